@@ -1,0 +1,5 @@
+//! The `penta` program.
+
+fn main() -> std::process::ExitCode {
+    penta_harness::main()
+}

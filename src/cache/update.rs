@@ -1,0 +1,108 @@
+//! Bringing the cache up to the journal's tip, in one transaction.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::tally::{self, Tally};
+use crate::git::{Oid, Repo};
+use crate::journal::{History, Journal, RawHistory, RunState};
+use crate::kit::{Context, Result};
+use crate::trace::AgentId;
+
+const SCHEMA: &str = "
+    CREATE TABLE IF NOT EXISTS summary (tip TEXT NOT NULL, tallies TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS runs (
+        id TEXT PRIMARY KEY, agent TEXT NOT NULL, outcome TEXT NOT NULL, started INTEGER, state TEXT NOT NULL);
+    CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
+    CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
+
+/// What is left of a purged run must not linger in the file's free pages.
+const CLEAR: &str =
+    "PRAGMA secure_delete = ON; DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;";
+
+/// Runs read from git before they are parsed together.
+const CHUNK: usize = 512;
+const WRITE: &str = "update the cache";
+
+pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Result<()> {
+    let db = db.transaction().could_not(WRITE)?;
+    db.execute_batch(SCHEMA).could_not(WRITE)?;
+    let tip: Option<String> = db
+        .query_row("SELECT tip FROM summary", [], |row| row.get(0))
+        .optional()
+        .could_not(WRITE)?;
+    let tip: Option<Oid> = tip.and_then(|tip| tip.parse().ok());
+    if tip == journal.tip {
+        return db.commit().could_not(WRITE);
+    }
+
+    let known = tip.filter(|&tip| repo.has_commit(tip));
+    let changed =
+        known.map(|_| journal.runs_changed_since(&Journal::at(repo, known)?)).transpose()?;
+    let changed = match changed.flatten() {
+        Some(changed) => changed,
+        None => {
+            db.execute_batch(CLEAR).could_not(WRITE)?;
+            journal.runs_changed_since(&Journal::at(repo, None)?)?.unwrap_or_default()
+        }
+    };
+
+    let mut tallies = tally::read_all(&db)?;
+    for ids in changed.chunks(CHUNK) {
+        let raw: Vec<_> = ids.iter().map(|id| journal.raw_history(id)).collect::<Result<_>>()?;
+        for history in raw.into_par_iter().map(RawHistory::parse).collect::<Vec<_>>() {
+            replace(&db, &history, &mut tallies)?;
+        }
+    }
+    tallies.retain(|_, tally| tally.runs > 0);
+    let summary = params![journal.tip.map(String::from), json(&tallies)?];
+    db.execute("DELETE FROM summary", []).could_not(WRITE)?;
+    db.execute("INSERT INTO summary VALUES (?1, ?2)", summary).could_not(WRITE)?;
+    db.commit().could_not(WRITE)
+}
+
+/// Puts a run's present state in place of its former one, in the table and in the totals.
+fn replace(
+    db: &Connection,
+    history: &History,
+    tallies: &mut BTreeMap<AgentId, Tally>,
+) -> Result<()> {
+    let mut count = |run: &RunState, with| {
+        let tally = tallies.entry(run.record.agent.clone()).or_default();
+        *tally = tally.combine(Tally::of(&run.record), with);
+    };
+    let former: Option<String> = db
+        .prepare_cached("DELETE FROM runs WHERE id = ?1 RETURNING state")
+        .and_then(|mut delete| delete.query_row([history.id.as_str()], |row| row.get(0)).optional())
+        .could_not(WRITE)?;
+    if let Some(former) = former {
+        count(&serde_json::from_str(&former).could_not(WRITE)?, u64::saturating_sub);
+    }
+    if let Some(run) = history.state() {
+        count(&run, u64::saturating_add);
+        let record = &run.record;
+        let started = record.started.map(|time| time.as_millisecond());
+        let row = params![
+            record.id.as_str(),
+            record.agent.as_str(),
+            record.outcome.to_string(),
+            started,
+            json(&run)?
+        ];
+        db.prepare_cached("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5)")
+            .and_then(|mut insert| insert.execute(row))
+            .could_not(WRITE)?;
+    }
+    for error in &history.damaged {
+        let place = error.place.as_ref().map_or("", |place| &place.path);
+        db.execute("INSERT OR IGNORE INTO damaged VALUES (?1)", [json(&(place, &error.message))?])
+            .could_not(WRITE)?;
+    }
+    Ok(())
+}
+
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).could_not(WRITE)
+}

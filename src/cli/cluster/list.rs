@@ -1,0 +1,43 @@
+//! `penta cluster list`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::cluster::{self, Agent, Requirement};
+use crate::kit::{Result, text};
+
+/// List agents, with their progress towards the next stage
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster list")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&cluster::list(door.project()?)?, |page, agents| {
+            if agents.is_empty() {
+                page.next(
+                    "No agent has been seen yet. Archive some runs",
+                    "penta library import PATH",
+                );
+                return;
+            }
+            page.table(["AGENT", "STAGE", ">RUNS", "RATE", "NEXT"], agents.iter().map(cells));
+            if agents.iter().any(|agent| agent.due) {
+                page.blank().next("Propose what is due", "penta cluster promote --due");
+            }
+        })
+    }
+}
+
+fn cells(agent: &Agent) -> [String; 5] {
+    let mut outlook = super::outlook(agent);
+    if let Some(next) = agent.next.filter(|_| agent.due) {
+        outlook += &format!("; then {next}: {}", Requirement::unmet(&agent.progress));
+    }
+    [
+        agent.id.to_string(),
+        agent.stage.to_string(),
+        text::number(agent.tally.runs),
+        page::rate(&agent.tally),
+        outlook,
+    ]
+}

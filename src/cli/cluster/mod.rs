@@ -1,0 +1,40 @@
+//! `penta cluster`.
+
+mod list;
+mod promote;
+mod show;
+mod stats;
+
+use super::{Door, Exit};
+use crate::cluster::{Agent, Requirement};
+use crate::kit::Result;
+
+/// See agents' stages, and promote those that have earned it
+#[derive(clap::Subcommand)]
+pub enum Command {
+    List(list::Args),
+    Show(show::Args),
+    Stats(stats::Args),
+    Promote(promote::Args),
+}
+
+impl Command {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self {
+            Self::List(args) => args.run(door),
+            Self::Show(args) => args.run(door),
+            Self::Stats(args) => args.run(door),
+            Self::Promote(args) => args.run(door),
+        }
+    }
+}
+
+/// Where an agent is heading, in a few words.
+fn outlook(agent: &Agent) -> String {
+    match agent.next {
+        _ if agent.due => format!("{} is due", agent.earned),
+        _ if agent.id.is_main() => "never promoted".into(),
+        Some(next) => format!("{next}: {}", Requirement::unmet(&agent.progress)),
+        None => "-".into(),
+    }
+}

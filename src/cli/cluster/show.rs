@@ -1,0 +1,69 @@
+//! `penta cluster show`.
+
+use crate::cli::page::{self, BOLD, GREEN, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::cluster;
+use crate::kit::{Result, text};
+
+/// Show one agent's record, stage and progress
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster show sql-helper")]
+pub struct Args {
+    /// The agent's name, or the start of it
+    agent: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&cluster::show(door.project()?, &self.agent)?, |page, agent| {
+            let tally = &agent.tally;
+            let (successes, failures) =
+                (text::count(tally.successes, "success"), text::count(tally.failures, "failure"));
+            page.styled(BOLD, &agent.id).field("Stage", agent.stage).field("Earned", agent.earned);
+            page.field(
+                "Runs",
+                format_args!(
+                    "{}: {successes}, {failures}, {} unknown",
+                    text::number(tally.runs),
+                    text::number(tally.unknown)
+                ),
+            );
+            page.field("Rate", page::rate(tally))
+                .field("Quality", text::count(tally.high_quality, "high-quality run"));
+            page.field("Adopted", text::count(agent.adopted, "suggestion"));
+            if let Some(evidence) = &agent.evidence {
+                let (successes, failures) = (
+                    text::count(evidence.successes, "success"),
+                    text::count(evidence.failures, "failure"),
+                );
+                page.field(
+                    "Evidence",
+                    format_args!(
+                        "{successes} and {failures} at journal commit {}",
+                        text::head(&evidence.journal, 10)
+                    ),
+                );
+            }
+            if let Some(decision) = &agent.overridden {
+                page.field("Override", format_args!("by {}: {}", decision.by, decision.reason));
+            }
+            if let Some(next) = agent.next {
+                page.blank().styled(BOLD, format_args!("Towards {next}"));
+            }
+            for requirement in &agent.progress {
+                let (style, state) = if requirement.is_met() {
+                    (GREEN, "  met      ")
+                } else {
+                    (YELLOW, "  not yet  ")
+                };
+                page.span(style, state).line(requirement);
+            }
+            if agent.due {
+                page.blank().next(
+                    &super::outlook(agent),
+                    format_args!("penta cluster promote {}", agent.id.quoted()),
+                );
+            }
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! `penta cluster stats`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::cluster;
+use crate::kit::{Result, text};
+use crate::memory::Stage;
+
+/// Count the agents at each stage
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster stats")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&cluster::stats(door.project()?)?, |page, stats| {
+            let cells = |stage: Stage| {
+                let agents = stats.stages.get(&stage).copied().unwrap_or(0);
+                [
+                    stage.to_string(),
+                    text::number(agents),
+                    text::percent(agents as f64 / stats.agents.max(1) as f64),
+                ]
+            };
+            page.table(["STAGE", ">AGENTS", ">SHARE"], Stage::ALL.map(cells)).blank();
+            page.field("Runs", text::number(stats.total.runs))
+                .field("Rate", page::rate(&stats.total));
+            page.field("Due", text::count(stats.due, "promotion"));
+        })
+    }
+}

@@ -1,0 +1,37 @@
+//! `penta demo`.
+
+use std::path::PathBuf;
+
+use crate::cli::page::{BOLD, CYAN};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::setup::demo::demo;
+
+/// Show the whole loop in a scratch repository, on a made-up history
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta demo")]
+pub struct Args {
+    /// A new or empty folder for the repository [default: a temporary one]
+    dir: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&demo(self.dir.as_deref())?, |page, tour| {
+            page.line("The commands below are real. The agents and their runs are made up.");
+            let mut number = 0;
+            for step in &tour.steps {
+                if !step.title.is_empty() {
+                    number += 1;
+                    page.blank().styled(BOLD, format_args!("{number}. {}", step.title));
+                }
+                page.blank().styled(CYAN, format_args!("   $ {}", step.command));
+                for line in step.output.lines() {
+                    page.line(format_args!("   {line}"));
+                }
+            }
+            let folder = text::shell_word(&tour.repository.display().to_string());
+            page.blank().next("The repository is yours to explore", format_args!("cd {folder}"));
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! `penta gepa apply`.
+
+use crate::cli::review::{proposed, what_next};
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+
+/// Put a suggestion's rule into its skill, on a review branch
+///
+/// To reword the rule first, edit `rule` in the suggestion's file.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa apply 3f9a1c")]
+pub struct Args {
+    /// The suggestion's id, or the start of it
+    id: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::apply(door.project()?, &self.id)?, |page, applied| {
+            proposed(page, &applied.proposed, format_args!("a rule for {}", applied.target));
+            what_next(page, &applied.proposed.branch);
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! `penta gepa history`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::gepa::{self, Filed};
+use crate::kit::{Result, text};
+
+/// List the suggestions that were applied or rejected
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa history")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let cells = |filed: &Filed| {
+            let when = filed.decided.map_or("not committed".into(), |time| page::time(Some(time)));
+            [
+                filed.suggestion.id.to_string(),
+                page::word(filed.status),
+                when,
+                text::line(&filed.suggestion.rule, 100),
+            ]
+        };
+        door.show(&gepa::history(door.project()?)?, |page, history| {
+            match history.len() {
+                0 => page.line("No suggestion has been applied or rejected yet."),
+                _ => page.table(["ID", "STATUS", "WHEN", "RULE"], history.iter().map(cells)),
+            };
+        })
+    }
+}

@@ -1,0 +1,22 @@
+//! `penta gepa pending`.
+
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+
+/// List the suggestions that await a decision, best first
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa pending")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::pending(door.project()?)?, |page, pending| {
+            pending.iter().for_each(|filed| super::card(page, filed));
+            match pending.len() {
+                0 => page.next("No suggestion is pending. Look for some", "penta gepa run"),
+                _ => page.next("Read one with its evidence", "penta gepa show ID"),
+            };
+        })
+    }
+}

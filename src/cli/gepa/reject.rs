@@ -1,0 +1,30 @@
+//! `penta gepa reject`.
+
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+
+/// Turn a suggestion down, so that it is not suggested again
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  penta gepa reject 3f9a1c --reason 'We are removing that script'"
+)]
+pub struct Args {
+    /// The suggestion's id, or the start of it
+    id: String,
+    /// Why, for whoever reads the history
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(
+            &gepa::reject(door.project()?, &self.id, self.reason.as_deref())?,
+            |page, filed| {
+                page.line(format_args!("Rejected {}, in {}.", filed.suggestion.id, filed.path));
+                page.line("Commit that file, and it holds in every clone.");
+            },
+        )
+    }
+}

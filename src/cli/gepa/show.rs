@@ -1,0 +1,47 @@
+//! `penta gepa show`.
+
+use crate::cli::page::{self, BOLD};
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+use crate::skill::Shelf;
+use crate::trace::AgentId;
+
+/// Show a suggestion's rule, evidence and diff
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa show 3f9a1c")]
+pub struct Args {
+    /// The suggestion's id, or the start of it
+    id: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::show(door.project()?, &self.id)?, |page, shown| {
+            let (filed, suggestion) = (&shown.filed, &shown.filed.suggestion);
+            let (id, kind, status) =
+                (&suggestion.id, page::word(suggestion.kind), page::word(filed.status));
+            page.styled(BOLD, format_args!("Suggestion {id} ({kind}, {status})"))
+                .field("Rule", &suggestion.rule);
+            page.field(
+                "Agents",
+                suggestion.agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(", "),
+            );
+            page.field("Skill", &suggestion.target).field("File", &filed.path);
+            if let Some(reason) =
+                suggestion.rejected.as_ref().and_then(|rejected| rejected.reason.as_ref())
+            {
+                page.field("Rejected", reason);
+            }
+            page.blank()
+                .styled(BOLD, "Evidence")
+                .line(&shown.explanation)
+                .blank()
+                .diff(&shown.diff);
+            if filed.status == Shelf::Pending {
+                page.blank().next("Take it", format_args!("penta gepa apply {id}"));
+                page.next("Or not", format_args!("penta gepa reject {id}"));
+            }
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! `penta library show`.
+
+use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::library::{self, Shown};
+use crate::trace::action::{command_line, main_text};
+use crate::trace::{ErrorKind, OutcomeSource, Step, salient};
+
+/// Show one run as a timeline
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta library show 3f9a1c")]
+pub struct Args {
+    /// The run's id, or the start of it
+    run: String,
+    /// Print every text whole
+    #[arg(long)]
+    full: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&library::show(door.project()?, &self.run)?, |page, shown| {
+            heading(page, shown);
+            shown.timeline.iter().for_each(|it| step(page, it, self.full));
+            if !shown.full_trace {
+                page.blank().styled(
+                    DIM,
+                    "This is the journal's digest. The full trace is not on this machine.",
+                );
+            }
+        })
+    }
+}
+
+const WIDTH: usize = 300;
+
+pub fn heading(page: &mut Page, shown: &Shown) {
+    let run = &shown.row.record;
+    let basis = match run.outcome_source {
+        OutcomeSource::Mark => "marked by a person".to_owned(),
+        OutcomeSource::Stated => "stated by its source".to_owned(),
+        OutcomeSource::Host => format!("the host reported: {}", page::word(run.ending)),
+        OutcomeSource::Marker => "unverified, from a marker in its answer".to_owned(),
+        OutcomeSource::Inferred => "unverified, inferred from its steps".to_owned(),
+        OutcomeSource::None => "nothing tells how it went".to_owned(),
+    };
+    let mut size = vec![text::count(run.tool_calls, "call"), text::count(run.tool_errors, "error")];
+    size.extend(run.tokens.map(|tokens| text::count(tokens, "token")));
+    size.extend(run.duration_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)));
+    page.styled(BOLD, format_args!("Run {} of {}", run.id, run.agent));
+    page.field("Outcome", format_args!("{} ({basis})", run.outcome)).field("Size", size.join(", "));
+    let started = run.started.map(|time| page::time(Some(time)));
+    let task = run.task.as_ref().map(|task| text::line(task, 2 * WIDTH));
+    for (name, value) in [
+        ("Started", &started),
+        ("Source", &Some(run.source.clone())),
+        ("Model", &run.model),
+        ("Tenant", &run.user),
+        ("Task", &task),
+    ] {
+        value.as_ref().map(|value| page.field(name, value));
+    }
+    page.blank();
+}
+
+pub fn step(page: &mut Page, step: &Step, full: bool) {
+    let (label, style, content) = match step {
+        Step::Thinking { text } => ("thinks", DIM, text.clone()),
+        Step::ToolCall { tool, input, .. } => {
+            let command =
+                input.get("command").and_then(command_line).or(main_text(input).map(str::to_owned));
+            let arguments =
+                command.filter(|_| !full).or((!input.is_null()).then(|| input.to_string()));
+            ("calls", CYAN, format!("{tool}  {}", arguments.unwrap_or_default()))
+        }
+        Step::ToolResult { output, .. } => ("  ok", GREEN, output.clone()),
+        Step::Error { output, kind, .. } => {
+            let label = match kind {
+                ErrorKind::Tool => "  error",
+                ErrorKind::Refusal => "  refused",
+                ErrorKind::Interrupt => "  stopped",
+                ErrorKind::Cancelled => "  cancelled",
+            };
+            (label, RED, salient::headline(output).filter(|_| !full).unwrap_or(output).to_owned())
+        }
+        Step::Correction { text } => ("corrected", YELLOW, text.clone()),
+        Step::Prompt { text } => ("asked", YELLOW, text.clone()),
+        Step::FinalAnswer { text } => ("answers", BOLD, text.clone()),
+        Step::Cut { steps } => ("…", DIM, format!("{} left out", text::count(*steps, "step"))),
+        Step::Unknown => return,
+    };
+    let content = if full {
+        content.trim_end().replace('\n', "\n            ")
+    } else {
+        text::line(&content, WIDTH)
+    };
+    page.span(style, format_args!("{label:<11}")).styled(PLAIN, format_args!(" {content}"));
+}

@@ -1,0 +1,114 @@
+//! The command line. Each command parses its arguments, calls one feature, and renders text or
+//! JSON from the value that comes back.
+
+mod check;
+mod cluster;
+mod demo;
+mod door;
+mod gepa;
+mod init;
+mod library;
+mod page;
+mod review;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::kit::{Context, Error, Result};
+use door::{Door, Exit};
+
+/// Gives AI sub-agents a career inside a git repository.
+///
+/// Runs are archived, agents earn stages, and lessons become skill edits on review branches.
+#[derive(Parser)]
+#[command(name = "penta", version, max_term_width = 100)]
+#[command(
+    after_help = "Example:\n  penta demo\n\nExit codes: 0 fine, 1 a check said no, 2 could not run."
+)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
+    folder: Option<PathBuf>,
+    /// Print one JSON value instead of text
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Args),
+    Demo(demo::Args),
+    #[command(subcommand)]
+    Library(library::Command),
+    #[command(subcommand)]
+    Cluster(cluster::Command),
+    #[command(subcommand)]
+    Gepa(gepa::Command),
+    #[command(subcommand)]
+    Review(review::Command),
+    Check(check::Args),
+}
+
+/// Runs penta with this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let door = Door::new(cli.json);
+    let result = cli.run(&door);
+    ExitCode::from(door.close(result) as u8)
+}
+
+impl Cli {
+    fn run(self, door: &Door) -> Result<Exit> {
+        if let Some(folder) = &self.folder {
+            std::env::set_current_dir(folder)
+                .could_not(format_args!("enter {}", folder.display()))?;
+        }
+        match self.command {
+            Command::Init(args) => args.run(door),
+            Command::Demo(args) => args.run(door),
+            Command::Library(command) => command.run(door),
+            Command::Cluster(command) => command.run(door),
+            Command::Gepa(command) => command.run(door),
+            Command::Review(command) => command.run(door),
+            Command::Check(args) => args.run(door),
+        }
+    }
+}
+
+/// Reads an argument into one of our own types.
+fn parse<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: Error| error.message)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    /// Every command's help has an example, and every example parses.
+    #[test]
+    fn help_examples_are_real_commands() {
+        let mut commands = vec![super::Cli::command()];
+        while let Some(command) = commands.pop() {
+            commands.extend(command.get_subcommands().cloned());
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> =
+                help.lines().filter(|line| line.starts_with("  penta ")).collect();
+            assert!(
+                command.has_subcommands() || !examples.is_empty(),
+                "{} has no example",
+                command.get_name()
+            );
+            for example in examples {
+                let words = example.split('\'').enumerate().flat_map(|(at, part)| match at % 2 {
+                    0 => part.split_whitespace().collect(),
+                    _ => vec![part],
+                });
+                assert!(super::Cli::command().try_get_matches_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! `penta review accept`.
+
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::review::{self, How};
+
+/// Land a review branch on the default branch
+///
+/// Unrelated staged and unstaged work is kept. If any would be overwritten, nothing changes.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta review accept penta/stage/sql-helper")]
+pub struct Args {
+    /// The branch, or the start of its last part
+    branch: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        door.show(&review::accept(project, &self.branch)?, |page, accepted| {
+            let (base, commit, title) = (&accepted.base, accepted.commit.short(), &accepted.title);
+            if accepted.how == How::AlreadyLanded {
+                page.line(format_args!("{base} already has this change: {title}"));
+                return;
+            }
+            page.line(format_args!("Landed on {base} as {commit}: {title}"));
+            match &accepted.worktree {
+                Some(folder) if folder == project.repo.root() => page,
+                Some(folder) => page.line(format_args!(
+                    "Its files are in {}, where {base} is checked out.",
+                    folder.display()
+                )),
+                None => page.line(format_args!(
+                    "{base} is not checked out, so the files here have not changed."
+                )),
+            };
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! `penta review drop`.
+
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::review::{self, Branch};
+
+/// Delete a review branch without landing it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta review drop penta/stage/sql-helper")]
+pub struct Args {
+    /// The branch, or the start of its last part
+    branch: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        door.show(
+            &review::drop(project, &Branch::find(&project.repo, &self.branch)?)?,
+            |page, dropped| {
+                page.line(format_args!("Dropped {}.", dropped.branch));
+                page.next(
+                    "To get it back",
+                    format_args!("git branch {} {}", dropped.branch, dropped.commit.short()),
+                );
+            },
+        )
+    }
+}

@@ -1,0 +1,33 @@
+//! `penta review list`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::review::{self, Summary};
+
+/// List review branches
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta review list")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let cells = |it: &Summary| {
+            [
+                it.branch.clone(),
+                page::word(it.state),
+                page::time(Some(it.created)),
+                it.title.clone(),
+            ]
+        };
+        door.show(&review::list(door.project()?)?, |page, branches| {
+            if branches.is_empty() {
+                page.line("Nothing awaits review.");
+                return;
+            }
+            page.table(["BRANCH", "STATE", "CREATED", "CHANGE"], branches.iter().map(cells))
+                .blank();
+            super::what_next(page, "BRANCH");
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! `penta review`.
+
+mod accept;
+mod drop;
+mod list;
+mod show;
+
+use super::{Door, Exit};
+use crate::cli::page::{self, CYAN, PLAIN, Page};
+use crate::kit::Result;
+use crate::review::{Proposed, Status};
+
+/// Look at review branches, and land or drop them
+#[derive(clap::Subcommand)]
+pub enum Command {
+    List(list::Args),
+    Show(show::Args),
+    Accept(accept::Args),
+    Drop(drop::Args),
+}
+
+impl Command {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self {
+            Self::List(args) => args.run(door),
+            Self::Show(args) => args.run(door),
+            Self::Accept(args) => args.run(door),
+            Self::Drop(args) => args.run(door),
+        }
+    }
+}
+
+/// Says what became of a proposal to make `change`.
+pub fn proposed(page: &mut Page, proposed: &Proposed, change: impl std::fmt::Display) {
+    page.span(PLAIN, format_args!("Proposed {change} on ")).span(CYAN, &proposed.branch);
+    match proposed.status {
+        Status::Created => page.blank(),
+        Status::Edited => page.line(" (a person has edited that branch, so it was left as it is)"),
+        status => page.line(format_args!(" ({})", page::word(status))),
+    };
+}
+
+pub fn what_next(page: &mut Page, branch: &str) {
+    page.next("Read it", format_args!("penta review show {branch}"));
+    page.next("Land it", format_args!("penta review accept {branch}"));
+}

@@ -1,0 +1,33 @@
+//! `penta review show`.
+
+use crate::cli::page::{self, BOLD};
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::review;
+
+/// Show a review branch's evidence, and what accepting it would change
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta review show penta/stage/sql-helper")]
+pub struct Args {
+    /// The branch, or the start of its last part
+    branch: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&review::show(door.project()?, &self.branch)?, |page, details| {
+            let summary = &details.summary;
+            page.styled(BOLD, &summary.branch)
+                .field("Base", &details.base)
+                .field("State", page::word(summary.state));
+            if let Some(problem) = &summary.problem {
+                page.field("Problem", problem);
+            }
+            page.field("Author", &summary.author)
+                .blank()
+                .line(&details.message)
+                .blank()
+                .diff(&details.diff);
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The settings in `.penta/config.md`. Every one has a default, and the file may be absent.
+
+mod skills;
+mod stages;
+
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub use skills::SkillGlobs;
+pub use stages::{Stages, Thresholds};
+
+use crate::document::Document;
+use crate::git::Snapshot;
+use crate::kit::{Error, Result};
+use crate::trace::AgentId;
+use crate::trace::outcome::Markers;
+
+pub const PATH: &str = ".penta/config.md";
+/// The version of everything that penta stores.
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    format: Option<u32>,
+    /// All of them, when absent.
+    modules: Option<Vec<Module>>,
+    #[serde(deserialize_with = "or_default")]
+    pub library: Library,
+    #[serde(deserialize_with = "or_default")]
+    pub redact: Redact,
+    #[serde(deserialize_with = "or_default")]
+    stages: Stages,
+    #[serde(deserialize_with = "or_default")]
+    pub agents: BTreeMap<AgentId, Agent>,
+    #[serde(deserialize_with = "or_default")]
+    pub gepa: Gepa,
+    #[serde(deserialize_with = "or_default")]
+    pub review: Review,
+    #[serde(deserialize_with = "or_default")]
+    pub skills: SkillGlobs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Module {
+    Library,
+    Cluster,
+    Memory,
+    Gepa,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default)]
+pub struct Library {
+    pub markers: Markers,
+    /// Off keeps all free text out of the journal.
+    pub journal_text: bool,
+    /// On lets a person's own prompts in a main conversation into the journal.
+    pub share_prompts: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Redact {
+    /// Regular expressions whose matches are secret.
+    #[serde(deserialize_with = "patterns")]
+    pub patterns: Vec<Regex>,
+}
+
+/// Settings for one agent.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Agent {
+    stages: Stages,
+    /// The name of the skill that takes its lessons.
+    pub skill: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default)]
+pub struct Gepa {
+    /// Runs that a kind of task needs before it is mined.
+    pub min_runs: usize,
+    /// Distinct tasks on which a response must have worked.
+    pub min_tasks: usize,
+    /// New suggestions from one `gepa run`.
+    pub limit: usize,
+    /// On lets tenants' runs be mined into skills that everyone shares.
+    pub mine_tenants: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    /// The branch that review branches start from and land on.
+    pub base: Option<String>,
+}
+
+impl Default for Library {
+    fn default() -> Self {
+        Self { markers: Markers::default(), journal_text: true, share_prompts: false }
+    }
+}
+
+impl Default for Gepa {
+    fn default() -> Self {
+        Self { min_runs: 10, min_tasks: 3, limit: 3, mine_tenants: false }
+    }
+}
+
+impl Config {
+    /// The settings in a snapshot, and a warning for each key that means nothing.
+    pub fn load(files: &Snapshot<'_>) -> Result<(Self, Vec<Error>)> {
+        Document::read(files, PATH)?
+            .map_or_else(|| Ok(Default::default()), |file| Self::parse(&file))
+    }
+
+    pub fn parse(file: &Document) -> Result<(Self, Vec<Error>)> {
+        // The format comes first: a newer file may well not fit today's types.
+        if let Some(format) = file.fields()?.get("format").and_then(|format| format.as_u64()) {
+            check_format(format).map_err(|error| error.at(PATH, file.line_of("format")))?;
+        }
+        let (config, unknown): (Self, _) = file.data_and_unknown_keys()?;
+        if config.format.is_none() {
+            let error = Error::new("the settings do not say which format they are in").at(PATH, 1);
+            return Err(error.hint(format!("add the line `format: {FORMAT}` to the front matter")));
+        }
+        let warn = |key: &String| {
+            file.error_at(key, format!("`{key}` is not a setting, so it has no effect"))
+                .hint("the settings are listed below the front matter")
+        };
+        Ok((config, unknown.iter().map(warn).collect()))
+    }
+
+    pub fn is_on(&self, module: Module) -> bool {
+        self.modules.as_ref().is_none_or(|modules| modules.contains(&module))
+    }
+
+    /// The defaults, overlaid with the project's thresholds and then the agent's own.
+    pub fn thresholds(&self, agent: &AgentId) -> Thresholds {
+        let project = self.stages.over(Thresholds::default());
+        self.agents.get(agent).map_or(project, |agent| agent.stages.over(project))
+    }
+}
+
+/// Refuses stored data that this version cannot be sure to read correctly.
+pub fn check_format(format: u64) -> Result<()> {
+    match format {
+        0 => Err(Error::new("there is no format 0").hint(format!("write `format: {FORMAT}`"))),
+        _ if format <= u64::from(FORMAT) => Ok(()),
+        _ => Err(Error::new(format!(
+            "this is in format {format}, and this penta reads up to {FORMAT}"
+        ))
+        .hint("upgrade penta")),
+    }
+}
+
+/// A section whose keys are all commented out is null, and means the defaults.
+fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    section: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(section).map(Option::unwrap_or_default)
+}
+
+fn patterns<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Regex>, D::Error> {
+    or_default::<_, Vec<String>>(list)?.iter().map(|source| pattern(source)).collect()
+}
+
+fn pattern<E: serde::de::Error>(source: &str) -> Result<Regex, E> {
+    Regex::new(source).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        E::custom(format!("`{source}` is not a regular expression: {cause}"))
+    })
+}

@@ -1,0 +1,58 @@
+//! Where the user's skills are.
+
+use std::sync::OnceLock;
+
+use globset::{Glob, GlobBuilder, GlobSet};
+use serde::Deserialize;
+
+const DEFAULT_FOLDERS: [&str; 3] = [".claude/skills", ".agents/skills", "skills"];
+
+/// Globs over paths from the repository's root.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct SkillGlobs {
+    globs: Vec<Glob>,
+    /// Built on first use, since most commands never look at a skill.
+    set: OnceLock<GlobSet>,
+}
+
+impl SkillGlobs {
+    pub fn matches(&self, path: &str) -> bool {
+        let is_readme =
+            path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("README.md"));
+        !is_readme
+            && self.set.get_or_init(|| GlobSet::new(&self.globs).unwrap_or_default()).is_match(path)
+    }
+
+    /// The folders that can hold a match, in the order given.
+    pub fn folders(&self) -> Vec<&str> {
+        let mut folders = Vec::new();
+        for glob in &self.globs {
+            let literal = glob.glob().split(['*', '?', '[', '{']).next().unwrap_or_default();
+            let folder = literal.rsplit_once('/').map_or("", |(folder, _)| folder);
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        folders
+    }
+}
+
+impl TryFrom<Vec<String>> for SkillGlobs {
+    type Error = globset::Error;
+
+    fn try_from(globs: Vec<String>) -> Result<Self, Self::Error> {
+        let parse = |glob: &String| {
+            GlobBuilder::new(glob.trim_start_matches("./")).literal_separator(true).build()
+        };
+        Ok(Self { globs: globs.iter().map(parse).collect::<Result<_, _>>()?, set: OnceLock::new() })
+    }
+}
+
+impl Default for SkillGlobs {
+    fn default() -> Self {
+        let globs = DEFAULT_FOLDERS
+            .map(|folder| [format!("{folder}/**/SKILL.md"), format!("{folder}/*.md")]);
+        Self::try_from(globs.concat()).expect("the default globs are compiled by the tests")
+    }
+}

@@ -1,0 +1,84 @@
+//! What it takes to earn each stage.
+
+use serde::{Deserialize, Serialize};
+
+/// The thresholds in force for one agent.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Thresholds {
+    pub candidate_successes: u64,
+    pub permanent_successes: u64,
+    pub permanent_rate: f64,
+    pub evolved_high_quality: u64,
+    pub evolved_adopted: u64,
+    /// Whether outcomes that rest on the agent's own account count.
+    pub count_unverified: bool,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            candidate_successes: 3,
+            permanent_successes: 10,
+            permanent_rate: 0.8,
+            evolved_high_quality: 20,
+            evolved_adopted: 5,
+            count_unverified: true,
+        }
+    }
+}
+
+/// Thresholds as the config spells them. What is left out stays as it was.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Stages {
+    candidate: Candidate,
+    permanent: Permanent,
+    evolved: Evolved,
+    count_unverified: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+struct Candidate {
+    successes: Option<u64>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+struct Permanent {
+    successes: Option<u64>,
+    rate: Option<Share>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+struct Evolved {
+    high_quality: Option<u64>,
+    adopted: Option<u64>,
+}
+
+/// A number from 0 to 1.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+struct Share(f64);
+
+impl TryFrom<f64> for Share {
+    type Error = String;
+
+    fn try_from(rate: f64) -> Result<Self, String> {
+        if !(0.0..=1.0).contains(&rate) {
+            return Err(format!("the rate {rate} is not between 0 and 1; write 80% as 0.8"));
+        }
+        Ok(Self(rate))
+    }
+}
+
+impl Stages {
+    pub(super) fn over(&self, base: Thresholds) -> Thresholds {
+        Thresholds {
+            candidate_successes: self.candidate.successes.unwrap_or(base.candidate_successes),
+            permanent_successes: self.permanent.successes.unwrap_or(base.permanent_successes),
+            permanent_rate: self.permanent.rate.map_or(base.permanent_rate, |rate| rate.0),
+            evolved_high_quality: self.evolved.high_quality.unwrap_or(base.evolved_high_quality),
+            evolved_adopted: self.evolved.adopted.unwrap_or(base.evolved_adopted),
+            count_unverified: self.count_unverified.unwrap_or(base.count_unverified),
+        }
+    }
+}

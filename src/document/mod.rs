@@ -1,0 +1,149 @@
+//! Markdown with YAML front matter: reading it as people save it, and changing only what is asked.
+
+mod edit;
+mod emit;
+mod fence;
+mod markdown;
+mod yaml;
+
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::git::Snapshot;
+use crate::kit::{Context, Error, Result, text};
+use fence::Layout;
+
+/// Front matter as untyped keys and values, in the file's order.
+pub type Fields = serde_json::Map<String, serde_json::Value>;
+
+const MAX_FILE: usize = 4 << 20;
+
+/// A file's exact text, and where its front matter and body lie.
+#[derive(Debug, Clone)]
+pub struct Document {
+    path: String,
+    text: String,
+    layout: Layout,
+}
+
+impl Document {
+    /// Reads a project file, if there is one.
+    pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Self>> {
+        files.read(path)?.map(|bytes| Self::parse(path, bytes)).transpose()
+    }
+
+    /// Finds the front matter. Its YAML is not looked at until it is asked for.
+    pub fn parse(path: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let text = decode(path, bytes.into())?;
+        let layout = fence::locate(path, &text)?;
+        Ok(Self { path: path.to_owned(), text, layout })
+    }
+
+    /// The text of a new file. The same data always gives the same bytes.
+    pub fn render(data: &impl Serialize, body: &str) -> Result<String> {
+        let gap = if body.is_empty() { "" } else { "\n" };
+        Ok(format!("---\n{}---\n{gap}{body}", emit::mapping(&to_fields(data)?)))
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Everything after the front matter, byte for byte.
+    pub fn body(&self) -> &str {
+        &self.text[self.layout.body..]
+    }
+
+    /// Whether a plain splitter finds the same front matter. Many miss it after a byte order mark
+    /// or a blank line, or when `...` closes it.
+    pub fn is_plainly_fenced(&self) -> bool {
+        fence::plain_split_agrees(&self.text[..self.layout.body], self.yaml())
+    }
+
+    /// The front matter, untyped. A file without any has no fields.
+    pub fn fields(&self) -> Result<Fields> {
+        yaml::fields(self.yaml()).map_err(|fault| self.explain(fault))
+    }
+
+    /// The front matter as agent hosts read it, even where it is not strict YAML.
+    pub fn loose_fields(&self) -> Fields {
+        self.fields().unwrap_or_else(|_| yaml::line_by_line(self.yaml()))
+    }
+
+    /// The front matter as a `T`. Keys that `T` does not know are passed over.
+    pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
+        self.data_and_unknown_keys().map(|(data, _)| data)
+    }
+
+    /// Like [`Self::data`], with the dotted paths of the keys that were passed over.
+    pub fn data_and_unknown_keys<T: DeserializeOwned>(&self) -> Result<(T, Vec<String>)> {
+        // The untyped pass enforces the limits, which the typed one would not.
+        let yaml = if self.fields()?.is_empty() { "{}" } else { self.yaml() };
+        yaml::typed(yaml).map_err(|fault| self.explain(fault))
+    }
+
+    /// The file line of a dotted key, or of the nearest enclosing key that is there.
+    pub fn line_of(&self, key: &str) -> usize {
+        let (mut lines, mut found) = (self.yaml().lines().enumerate(), None);
+        for name in key.split('.') {
+            let opens_with_name = |line: &str| {
+                let rest = line.trim_start_matches([' ', '"', '\'']).strip_prefix(name);
+                rest.is_some_and(|rest| rest.trim_start_matches([' ', '"', '\'']).starts_with(':'))
+            };
+            found = lines.find(|(_, line)| opens_with_name(line)).map(|(at, _)| at).or(found);
+        }
+        found.map_or(1, |at| self.first_yaml_line() + at)
+    }
+
+    /// An error that points at a key.
+    pub fn error_at(&self, key: &str, message: impl std::fmt::Display) -> Error {
+        Error::new(message).at(&self.path, self.line_of(key))
+    }
+
+    fn yaml(&self) -> &str {
+        self.layout.yaml.clone().map_or("", |range| &self.text[range])
+    }
+
+    fn first_yaml_line(&self) -> usize {
+        text::line_at(self.text.as_bytes(), self.layout.yaml.as_ref().map_or(0, |yaml| yaml.start))
+    }
+
+    fn explain(&self, fault: yaml::Fault) -> Error {
+        let line = self.first_yaml_line() + fault.line - 1;
+        Error::new(fault.message).at(&self.path, line).hint(fault.hint)
+    }
+
+    /// The line ending that the file already uses.
+    fn newline(&self) -> &'static str {
+        match self.text.split_once('\n') {
+            Some((first, _)) if first.ends_with('\r') => "\r\n",
+            _ => "\n",
+        }
+    }
+}
+
+pub fn to_fields(data: &impl Serialize) -> Result<Fields> {
+    serde_json::to_value(data).and_then(serde_json::from_value).could_not("write front matter")
+}
+
+fn decode(path: &str, bytes: Vec<u8>) -> Result<String> {
+    if bytes.len() > MAX_FILE {
+        let error = Error::new("this file is over the limit of 4 MiB for Markdown");
+        return Err(error.in_file(path).hint("split it into smaller files"));
+    }
+    let save_as_utf8 = |message, line| Error::new(message).at(path, line).hint("save it as UTF-8");
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) {
+        return Err(save_as_utf8("this file is saved as UTF-16, which agent hosts do not read", 1));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = text::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        save_as_utf8("this line is not valid UTF-8", line)
+    })
+}

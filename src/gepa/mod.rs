@@ -1,0 +1,15 @@
+//! Turning runs into skill edits, without a model.
+//!
+//! [`episode`] finds each error and the next attempt at the same work; [`signature`] says which
+//! errors are the same; [`recovery`] finds the response that clears one; [`wording`] makes it a
+//! rule; and [`desk`] keeps the suggestions until a person has decided.
+
+mod desk;
+mod episode;
+mod mine;
+mod recovery;
+mod signature;
+mod wording;
+
+pub use desk::{Filed, apply, history, pending, reject, show};
+pub use mine::run;

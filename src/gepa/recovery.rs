@@ -1,0 +1,191 @@
+//! Recovery lessons: for each error, the response that clears it.
+//!
+//! A response is judged by how often it worked and on how many tasks, never by how common it is.
+//! Each task has one vote, however often an agent went round in circles on it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::episode::Episode;
+use super::signature;
+use crate::trace::action::{Action, Style};
+
+/// A response has to work at least this often,
+const MIN_RATE: f64 = 0.6;
+/// at least this often by the lower end of its 95% interval,
+const MIN_SURE_RATE: f64 = 0.35;
+/// and this much more often than whatever else was tried.
+const MIN_ADVANTAGE: f64 = 0.2;
+
+/// Something that an agent did about an error. Of equally good ones, the later variant is chosen.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Response {
+    /// Made this call first.
+    Step(Callee),
+    /// Retried without this option.
+    Without(String),
+    /// Retried with this option.
+    With(String),
+    /// Gave the same work to this instead.
+    Instead(Callee),
+}
+
+/// What a call calls, whatever its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Callee {
+    tool: String,
+    head: String,
+}
+
+pub struct Lesson<'a> {
+    pub tool: String,
+    pub signature: String,
+    pub response: Response,
+    /// The episodes with this response, and the rest.
+    pub tried: Vec<&'a Episode<'a>>,
+    pub others: Vec<&'a Episode<'a>>,
+    pub standing: Standing,
+}
+
+/// How a set of episodes went, counted by task.
+#[derive(Debug, Clone, Copy)]
+pub struct Standing {
+    tasks: usize,
+    pub tasks_worked: usize,
+    pub rate: f64,
+}
+
+pub struct Findings<'a> {
+    /// Errors that were met on enough tasks to learn from.
+    pub recurring: usize,
+    pub lessons: Vec<Lesson<'a>>,
+}
+
+pub fn lessons<'a>(episodes: &'a [Episode<'a>], min_tasks: usize) -> Findings<'a> {
+    let mut errors = by_error(episodes, min_tasks);
+    errors.retain(|_, episodes| Standing::of(episodes).tasks >= min_tasks);
+    let recurring = errors.len();
+    let best = |((tool, signature), episodes): ((&str, String), Vec<_>)| {
+        best_lesson(tool, &signature, &episodes, min_tasks)
+    };
+    Findings { recurring, lessons: errors.into_iter().filter_map(best).collect() }
+}
+
+type ByError<'a> = BTreeMap<(&'a str, String), Vec<&'a Episode<'a>>>;
+
+fn by_error<'a>(episodes: &'a [Episode<'a>], min_tasks: usize) -> ByError<'a> {
+    let (mut errors, mut signatures) = (ByError::new(), BTreeMap::new());
+    for episode in episodes {
+        let signature =
+            signatures.entry(&episode.line).or_insert_with(|| signature::of(&episode.line));
+        errors.entry((&episode.failed.tool, signature.clone())).or_default().push(episode);
+    }
+    let rare = errors.iter().filter(|(_, episodes)| Standing::of(episodes).tasks < min_tasks);
+    let joint =
+        signature::generalise(rare.map(|((_, signature), _)| signature.as_str()), min_tasks);
+    let mut joined = ByError::new();
+    for ((tool, signature), episodes) in errors {
+        joined
+            .entry((tool, joint.get(&signature).cloned().unwrap_or(signature)))
+            .or_default()
+            .extend(episodes);
+    }
+    joined
+}
+
+fn best_lesson<'a>(
+    tool: &str,
+    signature: &str,
+    episodes: &[&'a Episode<'a>],
+    min_tasks: usize,
+) -> Option<Lesson<'a>> {
+    let mut by_response: BTreeMap<Response, Vec<&Episode<'_>>> = BTreeMap::new();
+    for &episode in episodes {
+        for response in responses(episode) {
+            by_response.entry(response).or_default().push(episode);
+        }
+    }
+    let lesson = |(response, tried): (Response, Vec<_>)| {
+        let standing = Standing::of(&tried);
+        if standing.tasks_worked < min_tasks
+            || standing.rate < MIN_RATE
+            || standing.sure_rate() < MIN_SURE_RATE.min(Standing::best_sure_rate(min_tasks))
+        {
+            return None;
+        }
+        let others: Vec<_> = episodes
+            .iter()
+            .copied()
+            .filter(|episode| !responses(episode).contains(&response))
+            .collect();
+        let rest = Standing::of(&others);
+        let stands_out = rest.tasks < min_tasks || standing.rate - rest.rate >= MIN_ADVANTAGE;
+        stands_out.then(|| Lesson {
+            tool: tool.into(),
+            signature: signature.into(),
+            response,
+            tried,
+            others,
+            standing,
+        })
+    };
+    by_response
+        .into_iter()
+        .filter_map(lesson)
+        .max_by(|a, b| a.standing.sure_rate().total_cmp(&b.standing.sure_rate()))
+}
+
+pub fn responses(episode: &Episode<'_>) -> BTreeSet<Response> {
+    let Episode { failed, attempt, steps, .. } = episode;
+    if !attempt.is_retry_of(failed) {
+        return [Response::Instead(Callee::of(attempt))].into();
+    }
+    // A structured argument whose value changed is still there.
+    let is_option = |flag: &&String| failed.style != Style::Structured || !flag.contains(": ");
+    let added = attempt.flags.difference(&failed.flags).cloned().map(Response::With);
+    let dropped =
+        failed.flags.difference(&attempt.flags).filter(is_option).cloned().map(Response::Without);
+    let steps = steps
+        .iter()
+        .filter(|step| !step.is_retry_of(failed))
+        .map(|step| Response::Step(Callee::of(step)));
+    added.chain(dropped).chain(steps).collect()
+}
+
+impl Callee {
+    pub fn of(action: &Action) -> Self {
+        Self { tool: action.tool.clone(), head: action.head.clone() }
+    }
+}
+
+impl Standing {
+    pub fn of(episodes: &[&Episode<'_>]) -> Self {
+        let mut by_task: BTreeMap<&str, (f64, f64)> = BTreeMap::new();
+        for episode in episodes {
+            let (worked, tried) = by_task.entry(&episode.run.task_key).or_default();
+            (*worked, *tried) = (*worked + f64::from(episode.worked), *tried + 1.0);
+        }
+        let votes: f64 = by_task.values().map(|(worked, tried)| worked / tried).sum();
+        Self {
+            tasks: by_task.len(),
+            tasks_worked: by_task.values().filter(|(worked, _)| *worked > 0.0).count(),
+            rate: votes / by_task.len().max(1) as f64,
+        }
+    }
+
+    /// The lower end of the rate's 95% Wilson interval.
+    fn sure_rate(&self) -> f64 {
+        let (n, z) = (self.tasks.max(1) as f64, 1.96);
+        let spread = z * (self.rate * (1.0 - self.rate) / n + z * z / (4.0 * n * n)).sqrt();
+        (self.rate + z * z / (2.0 * n) - spread) / (1.0 + z * z / n)
+    }
+
+    /// The most that can be asked of so few tasks.
+    fn best_sure_rate(tasks: usize) -> f64 {
+        Self { tasks, tasks_worked: tasks, rate: 1.0 }.sure_rate()
+    }
+
+    /// Grows with how surely a response works, and slowly with how widely.
+    pub fn score(&self) -> f64 {
+        self.sure_rate() * (self.tasks_worked as f64).ln_1p()
+    }
+}

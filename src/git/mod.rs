@@ -1,0 +1,103 @@
+//! Everything that touches git.
+//!
+//! Objects are read and built with `git2`, which is given the object folder and nothing else.
+//! Refs, the index, config, signing and the network go through the `git` program. So whatever
+//! repository format the user's git understands, penta does too.
+
+mod command;
+mod commit;
+mod objects;
+mod pack;
+mod refs;
+mod snapshot;
+mod worktree;
+
+use std::path::{Path, PathBuf};
+
+pub use command::LOCATION_VARIABLES;
+pub use commit::{Commit, Merge};
+pub use objects::{Entry, Mode, Oid};
+pub use pack::Pack;
+pub use snapshot::Snapshot;
+
+use crate::kit::{Error, Result};
+use command::Git;
+use objects::Objects;
+
+/// A repository, seen from one of its work trees.
+pub struct Repo {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    objects: Objects,
+}
+
+impl Repo {
+    /// Finds the repository that holds `folder`, as git would.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let output = Git::at(folder)
+            .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
+            .args(["--git-common-dir", "--git-path", "objects", "--show-object-format"])
+            .text()
+            .map_err(|error| match error.hint {
+                Some(_) => error,
+                None => error.hint("run penta inside a git work tree; `git init` makes one"),
+            })?;
+        let lines: Vec<_> = output.lines().collect();
+        let [root, git_dir, common_dir, objects, format] = lines[..] else {
+            return Err(Error::new("could not understand where git keeps this repository")
+                .hint("penta needs git 2.38 or newer; `git --version` shows yours"));
+        };
+        Ok(Self {
+            root: root.into(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            objects: Objects::open(objects, format)?,
+        })
+    }
+
+    /// Makes a repository on branch `main` whose commits are unsigned and by the given author.
+    pub fn create_scratch(folder: &Path, name: &str, email: &str) -> Result<()> {
+        let git = || Git::apart(folder);
+        git().args(["init", "--quiet", "--template=", "--initial-branch=main"]).run()?;
+        for setting in [
+            ["user.name", name],
+            ["user.email", email],
+            ["commit.gpgsign", "false"],
+            ["core.hooksPath", ".githooks"],
+        ] {
+            git().arg("config").args(setting).run()?;
+        }
+        Ok(())
+    }
+
+    /// The top of the work tree.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where penta keeps what stays on this machine. All work trees share it.
+    pub fn local_dir(&self) -> PathBuf {
+        self.common_dir.join("penta")
+    }
+
+    /// Where git looks for a hook, which `core.hooksPath` may have moved.
+    pub fn hook_path(&self, name: &str) -> Result<PathBuf> {
+        let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path"]);
+        git.arg(format!("hooks/{name}")).text().map(PathBuf::from)
+    }
+
+    /// A git setting.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.git().args(["config", "--get", key]).text_if_yes()
+    }
+
+    fn git(&self) -> Git {
+        let git = Git::at(&self.root);
+        // A relative GIT_DIR was meant for the folder we started in.
+        match std::env::var_os("GIT_DIR") {
+            Some(_) => git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root),
+            None => git,
+        }
+    }
+}

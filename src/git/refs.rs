@@ -1,0 +1,60 @@
+//! Reading and moving refs. Every move names the value it expects to replace.
+
+use std::time::Duration;
+
+use super::{Oid, Repo};
+use crate::kit::{Result, files};
+
+/// How long git waits for another process to release a ref.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+
+impl Repo {
+    /// The commit that a ref or revision names.
+    pub fn resolve(&self, revision: &str) -> Result<Option<Oid>> {
+        let git = self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
+        git.arg(format!("{revision}^{{commit}}")).text_if_yes()?.map(|id| id.parse()).transpose()
+    }
+
+    /// The refs at or below each of `patterns`, by full name.
+    pub fn refs(&self, patterns: &[&str]) -> Result<Vec<(String, Oid)>> {
+        let git = self.git().args(["for-each-ref", "--format=%(refname) %(objectname)"]);
+        let list = git.args(patterns).text()?;
+        let rows = list.lines().filter_map(|line| line.split_once(' '));
+        rows.map(|(name, id)| Ok((name.to_owned(), id.parse()?))).collect()
+    }
+
+    /// The ref that a symbolic ref such as `HEAD` points at.
+    pub fn symbolic_target(&self, name: &str) -> Result<Option<String>> {
+        self.git().args(["symbolic-ref", "--quiet", name]).text_if_yes()
+    }
+
+    /// Moves a ref, provided that it is still at `old` (`None`: that it does not exist).
+    pub fn move_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<()> {
+        let patience = LOCK_PATIENCE.as_millis();
+        self.git()
+            .args(["-c", &format!("core.filesRefLockTimeout={patience}")])
+            .args(["-c", &format!("reftable.lockTimeout={patience}")])
+            .args(["update-ref", "--create-reflog", "-m", reason, name])
+            .args([new.to_string(), old.map(String::from).unwrap_or_default()])
+            .run()
+    }
+
+    /// Like [`Self::move_ref`], for a ref whose writers all hold a lock that the caller holds now.
+    /// A lock file that outlasts git's patience was then left by a crash, and is removed.
+    pub fn move_own_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<()> {
+        let lock = self.common_dir.join(format!("{name}.lock"));
+        let stamp = || lock.metadata().and_then(|file| file.modified()).ok();
+        let before = stamp();
+        self.move_ref(name, old, new, reason).or_else(|error| {
+            if before.is_none() || before != stamp() {
+                return Err(error);
+            }
+            files::remove(&lock)?;
+            self.move_ref(name, old, new, reason)
+        })
+    }
+
+    pub fn delete_ref(&self, name: &str, old: Oid) -> Result<()> {
+        self.git().args(["update-ref", "-d", name, &old.to_string()]).run()
+    }
+}

@@ -1,0 +1,212 @@
+//! One way to read the project's files, whether from the work tree, the index or a commit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Entry, Mode, Oid, Repo};
+use crate::kit::files::{self, absent_as_none};
+use crate::kit::{Context, Error, Result};
+
+/// A file on disk is read only this far, which is past what any reader accepts.
+const READ_LIMIT: u64 = 8 << 20;
+const MAX_SYMLINKS: usize = 16;
+
+/// The project's files at one moment. Paths are relative to the root and use `/`.
+pub struct Snapshot<'r> {
+    repo: &'r Repo,
+    base: Base,
+    /// Over a tree, what is staged. Under the disk, what a sparse checkout leaves out.
+    listed: BTreeMap<String, Option<Entry>>,
+}
+
+enum Base {
+    Disk,
+    Tree(Option<Oid>),
+}
+
+impl<'r> Snapshot<'r> {
+    /// The files of a commit; no files for no commit.
+    pub fn of_commit(repo: &'r Repo, commit: Option<Oid>) -> Result<Self> {
+        Ok(Self { repo, base: Base::Tree(repo.tree_of(commit)?), listed: BTreeMap::new() })
+    }
+
+    /// The work tree, with the files that a sparse checkout hides.
+    pub fn of_work_tree(repo: &'r Repo) -> Result<Self> {
+        let mut listed = BTreeMap::new();
+        if repo.git_dir.join("info/sparse-checkout").exists() {
+            for row in repo.git().args(["ls-files", "-t", "--stage", "-z"]).text()?.split('\0') {
+                if let Some((about, path)) = row.split_once('\t')
+                    && let ["S", mode, id, _] = about.split(' ').collect::<Vec<_>>()[..]
+                {
+                    listed.insert(path.to_owned(), parse_entry(mode, id)?);
+                }
+            }
+        }
+        Ok(Self { repo, base: Base::Disk, listed })
+    }
+
+    /// What a commit on top of `head` would hold now. Git is asked, because during
+    /// `git commit -a` or `git commit PATH` only it knows which index counts.
+    pub fn of_index(repo: &'r Repo, head: Option<Oid>) -> Result<Self> {
+        let git = repo.git().args(["diff", "--cached", "--raw", "-z", "--no-abbrev"]);
+        let raw = git.args(["--no-renames", "--no-relative", "--no-color"]).text()?;
+        let mut staged = Self::of_commit(repo, head)?;
+        let mut fields = raw.split('\0');
+        while let (Some(about), Some(path)) = (fields.next(), fields.next()) {
+            if let [_, mode, _, id, status] = about.split(' ').collect::<Vec<_>>()[..]
+                && status != "U"
+            {
+                staged.listed.insert(path.to_owned(), parse_entry(mode, id)?);
+            }
+        }
+        Ok(staged)
+    }
+
+    /// The paths that the index adds, changes or removes.
+    pub fn staged_paths(&self) -> impl Iterator<Item = &str> {
+        self.listed.keys().map(String::as_str)
+    }
+
+    /// A file's content. Symlinks are followed as long as they stay inside the repository.
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let real = self.resolve(path)?;
+        if let Base::Disk = self.base {
+            let mut content = Vec::new();
+            let read = File::open(self.repo.root.join(&real))
+                .and_then(|file| file.take(READ_LIMIT).read_to_end(&mut content));
+            if absent_as_none(read).could_not(format_args!("read {path}"))?.is_some() {
+                return Ok(Some(content));
+            }
+        }
+        let file = self.entry(&real)?.filter(|entry| entry.mode.is_file());
+        file.map(|entry| self.repo.blob(entry.oid)).transpose()
+    }
+
+    /// Whether there is a file or folder at `path`.
+    pub fn exists(&self, path: &str) -> Result<bool> {
+        let real = self.resolve(path)?;
+        let inside = format!("{real}/");
+        let mut listed =
+            self.listed.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
+        Ok(matches!(self.base, Base::Disk) && self.repo.root.join(&real).exists()
+            || self.entry(&real)?.is_some()
+            || listed.any(|(_, entry)| entry.is_some()))
+    }
+
+    /// The files at any depth below `folder`, in order. Symlinks are listed and not entered.
+    pub fn list(&self, folder: &str) -> Result<Vec<String>> {
+        let folder = self.resolve(folder)?;
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let mut paths: BTreeSet<String> = match self.base {
+            Base::Disk => files_below(&self.repo.root.join(&folder))?,
+            Base::Tree(root) => {
+                let tree = self.repo.entry(root, &folder)?.and_then(Entry::as_folder);
+                self.repo.changes(None, tree)?.into_iter().map(|change| change.path).collect()
+            }
+        };
+        for (path, entry) in &self.listed {
+            match (path.strip_prefix(&prefix), entry) {
+                (Some(path), Some(_)) => paths.insert(path.to_owned()),
+                (Some(path), None) => paths.remove(path),
+                (None, _) => continue,
+            };
+        }
+        Ok(paths.into_iter().map(|path| format!("{prefix}{path}")).collect())
+    }
+
+    /// The path that `path` really names, once `..` and symlinks are followed.
+    pub fn resolve(&self, path: &str) -> Result<String> {
+        let outside = || {
+            Error::new("this path leads out of the repository's files, so penta does not use it")
+                .in_file(path)
+                .hint("use a file, or a relative symlink, that stays inside the repository")
+        };
+        let parts = |path: &str| path.rsplit('/').map(str::to_owned).collect::<Vec<_>>();
+        let (mut real, mut ahead, mut links) = (Vec::<String>::new(), parts(path), 0);
+        while let Some(part) = ahead.pop() {
+            match part.as_str() {
+                "" | "." => continue,
+                ".." => drop(real.pop().ok_or_else(outside)?),
+                name if name.eq_ignore_ascii_case(".git") => return Err(outside()),
+                _ => real.push(part),
+            }
+            if let Some(target) = self.link_target(&real.join("/"))? {
+                links += 1;
+                if links > MAX_SYMLINKS || Path::new(&target).has_root() {
+                    return Err(outside());
+                }
+                real.pop();
+                ahead.extend(parts(&target));
+            }
+        }
+        if Path::new(path).has_root() { Err(outside()) } else { Ok(real.join("/")) }
+    }
+
+    /// What git records at `path`. The work tree has entries only for files it hides.
+    pub fn entry(&self, path: &str) -> Result<Option<Entry>> {
+        match (self.listed.get(path), &self.base) {
+            (Some(entry), _) => Ok(*entry),
+            (None, Base::Tree(root)) => self.repo.entry(*root, path),
+            (None, Base::Disk) => Ok(None),
+        }
+    }
+
+    fn link_target(&self, path: &str) -> Result<Option<String>> {
+        if let (Base::Disk, Ok(target)) = (&self.base, self.repo.root.join(path).read_link()) {
+            return Ok(Some(slashed(&target)));
+        }
+        let link = self.entry(path)?.filter(|entry| entry.mode == Mode::Symlink);
+        link.map(|link| Ok(String::from_utf8_lossy(&self.repo.blob(link.oid)?).into())).transpose()
+    }
+}
+
+impl Repo {
+    /// Where a project path is on disk. Refuses one that leads out of the repository.
+    pub fn file(&self, path: &str) -> Result<PathBuf> {
+        let disk = Snapshot { repo: self, base: Base::Disk, listed: BTreeMap::new() };
+        Ok(self.root.join(disk.resolve(path)?))
+    }
+
+    /// Replaces a file in the work tree.
+    pub fn write_file(&self, path: &str, content: &str) -> Result<()> {
+        files::replace(&self.file(path)?, content.as_bytes())
+    }
+
+    /// A path as typed on the command line, relative to the root.
+    pub fn project_path(&self, typed: &Path) -> Result<String> {
+        let real =
+            |path: &Path| path.canonicalize().could_not(format_args!("find {}", path.display()));
+        real(typed)?.strip_prefix(real(&self.root)?).map(slashed).map_err(|_| {
+            Error::new("this is outside the repository")
+                .in_file(typed.display())
+                .hint("name a path inside it, or choose another repository with -C")
+        })
+    }
+}
+
+fn parse_entry(mode: &str, id: &str) -> Result<Option<Entry>> {
+    match i32::from_str_radix(mode, 8).could_not("read git's list of files")? {
+        0 => Ok(None),
+        bits => Ok(Some(Entry { oid: id.parse()?, mode: Mode::from_bits(bits) })),
+    }
+}
+
+fn files_below(folder: &Path) -> Result<BTreeSet<String>> {
+    let mut paths = BTreeSet::new();
+    if folder.is_dir() {
+        let walk = walkdir::WalkDir::new(folder).into_iter();
+        for entry in walk.filter_entry(|entry| entry.file_name() != ".git") {
+            let entry = entry.could_not(format_args!("list {}", folder.display()))?;
+            if entry.file_type().is_file() || entry.path_is_symlink() {
+                paths.extend(entry.path().strip_prefix(folder).map(slashed));
+            }
+        }
+    }
+    Ok(paths)
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

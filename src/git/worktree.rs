@@ -1,0 +1,89 @@
+//! The few operations that must know about, or change, a checked-out work tree.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::command::Git;
+use super::{Oid, Repo};
+use crate::kit::{Error, Result, files};
+
+pub struct Worktree {
+    pub path: PathBuf,
+    /// The full name of the branch checked out there.
+    pub branch: Option<String>,
+}
+
+impl Repo {
+    /// All work trees that git knows of, including those whose folder is gone.
+    pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        let list = self.git().args(["worktree", "list", "--porcelain", "-z"]).text()?;
+        let worktrees = list.split("\0\0").filter_map(|record| {
+            let field = |name| record.split('\0').find_map(|field| field.strip_prefix(name));
+            let path = Path::new(field("worktree ")?);
+            // In a submodule, git names the main work tree by its git folder.
+            let path = if path == self.git_dir { &self.root } else { path };
+            Some(Worktree { path: path.into(), branch: field("branch ").map(str::to_owned) })
+        });
+        Ok(worktrees.collect())
+    }
+
+    /// The work tree in which a branch, given by its full name, is checked out.
+    pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+        let mut worktrees = self.worktrees()?.into_iter();
+        let found = worktrees.find(|it| it.branch.as_deref() == Some(branch) && it.path.exists());
+        Ok(found.map(|worktree| worktree.path))
+    }
+
+    /// Moves a branch forward. Where it is checked out, git updates the files, keeps unrelated
+    /// staged and unstaged work, and refuses if any would be overwritten. Returns that work tree.
+    pub fn fast_forward(
+        &self,
+        branch: &str,
+        old: Option<Oid>,
+        new: Oid,
+    ) -> Result<Option<PathBuf>> {
+        let Some(folder) = self.checkout_of(branch)? else {
+            if self.is_being_rebased(branch) {
+                return Err(Error::new(format!("{branch} is being rebased"))
+                    .hint("finish or abort the rebase, then run the command again"));
+            }
+            return self.move_ref(branch, old, new, "penta: fast-forward").map(|()| None);
+        };
+        // The user's options for merging into this branch, such as --squash, are for other merges.
+        let name = branch.trim_start_matches("refs/heads/");
+        Git::apart(&folder)
+            .args(["-c", &format!("branch.{name}.mergeOptions=")])
+            .args(["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore"])
+            .arg(new.to_string())
+            .run()
+            .map_err(|error| {
+                error.hint(format!(
+                    "nothing was changed; commit, stash or move that work in {}, then try again",
+                    folder.display()
+                ))
+            })?;
+        Ok(Some(folder))
+    }
+
+    fn is_being_rebased(&self, branch: &str) -> bool {
+        let linked =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        linked
+            .map(|entry| entry.path())
+            .chain([self.common_dir.clone()])
+            .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|state| dir.join(state)))
+            .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
+            .any(|name| name.trim() == branch)
+    }
+
+    /// Removes a file from a work tree if git does not track it and it holds exactly `blob`.
+    pub fn remove_untracked(&self, worktree: &Path, path: &str, blob: Oid) -> Result<()> {
+        let file = worktree.join(path);
+        let Some(content) = files::read(&file)? else { return Ok(()) };
+        let tracked = Git::apart(worktree).args(["--literal-pathspecs", "ls-files", "--", path]);
+        if self.blob_id(&content)? == blob && tracked.text()?.is_empty() {
+            files::remove(&file)?;
+        }
+        Ok(())
+    }
+}

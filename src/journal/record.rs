@@ -1,0 +1,180 @@
+//! The files in the journal, and where each belongs.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::digest;
+use crate::config::Library;
+use crate::document::Document;
+use crate::kit::{Result, hash, text};
+use crate::redact::Redacted;
+use crate::trace::outcome::judge;
+use crate::trace::{AgentId, Ending, Outcome, OutcomeSource, Run, RunId, Step};
+
+pub const RUNS: &str = "runs";
+pub const MARKS: &str = "marks";
+pub const TOMBSTONES: &str = "tombstones";
+
+const MAX_TASK: usize = 400;
+const MAX_LABEL: usize = 120;
+
+/// The front matter of one revision of a run. Its body is the digest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub id: RunId,
+    pub agent: AgentId,
+    pub kind: String,
+    /// The opening of the task, unless the settings keep it local.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    pub task_key: String,
+    pub outcome: Outcome,
+    pub outcome_source: OutcomeSource,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
+    /// The source says that the run is over.
+    pub finished: bool,
+    /// It has a call, an answer and no unrecovered error.
+    pub clean: bool,
+    pub steps: usize,
+    pub tool_calls: u32,
+    pub tool_errors: u32,
+    pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<u64>,
+    /// A main conversation, which holds a person's own words.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub conversation: bool,
+    /// The digest has the shape of the steps and none of their text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub text_withheld: bool,
+    /// The hash of the full trace.
+    pub trace: String,
+    /// Revisions of the same length that this one corrects, by hash.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<String>,
+}
+
+/// A person's verdict on a run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub run: RunId,
+    pub outcome: Outcome,
+    pub by: String,
+    pub at: Timestamp,
+    /// The marks that this one replaces, by hash.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<String>,
+}
+
+/// Hides a run in every clone, and keeps it from being imported again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tombstone {
+    pub run: RunId,
+    /// The run's files must be gone from history too.
+    pub purge: bool,
+}
+
+/// A file ready for the journal.
+pub struct Record {
+    pub(super) path: String,
+    pub(super) text: String,
+}
+
+impl Record {
+    fn new(folder: &str, id: &RunId, data: &impl Serialize, body: &str) -> Result<Self> {
+        let text = Document::render(data, body)?;
+        Ok(Self { path: format!("{folder}/{id}.{}.md", hash::of(&[&text])), text })
+    }
+}
+
+/// A run in both of the forms in which it is kept.
+pub struct Archived {
+    pub record: RunRecord,
+    digest: String,
+    /// The full trace, in the run format.
+    pub(super) trace: String,
+}
+
+impl Archived {
+    pub fn new(id: RunId, run: &Redacted<Run>, settings: &Library) -> Result<Self> {
+        let (header, origin) = (&run.header, &run.header.origin);
+        let private = origin.conversation && !settings.share_prompts;
+        let judgement = judge(run, &settings.markers);
+        let label = |text: &String| text::line(text, MAX_LABEL);
+        let count = |is: fn(&&Step) -> bool| run.steps.iter().filter(is).count() as u32;
+        let answered = count(|step| matches!(step, Step::FinalAnswer { .. })) > 0;
+        let trace = run.to_lines()?;
+        let record = RunRecord {
+            agent: header.agent.clone(),
+            kind: header.kind.as_ref().map_or_else(|| header.agent.to_string(), label),
+            task: header
+                .task
+                .as_ref()
+                .filter(|_| settings.journal_text && !private)
+                .map(|task| text::line(task, MAX_TASK)),
+            task_key: match run.task_key(&id) {
+                key if settings.journal_text => label(&key),
+                key if hash::is_hash(&key) => key,
+                key => hash::of(&[&key]),
+            },
+            outcome: judgement.outcome,
+            outcome_source: judgement.source,
+            ending: origin.ending,
+            // A host's transcript can go on after an answer, and a conversation after anything.
+            finished: !origin.conversation
+                && (header.outcome.is_some_and(|outcome| outcome != Outcome::Unknown)
+                    || matches!(origin.ending, Some(Ending::Completed | Ending::TurnLimit))
+                    || (answered && origin.source == crate::trace::RUN_FORMAT)),
+            clean: judgement.clean,
+            steps: run.steps.len(),
+            tool_calls: count(|step| matches!(step, Step::ToolCall { .. })),
+            tool_errors: count(|step| matches!(step, Step::Error { .. })),
+            source: label(&origin.source),
+            source_id: header.id.as_ref().filter(|_| settings.journal_text).map(label),
+            model: header.model.as_ref().map(label),
+            user: header.user.as_ref().map(label),
+            started: header.started,
+            duration_ms: header.duration_ms,
+            tokens: header.tokens,
+            conversation: origin.conversation,
+            text_withheld: !settings.journal_text,
+            trace: hash::of(&[&trace]),
+            supersedes: Vec::new(),
+            id,
+        };
+        let keep = digest::Keep { text: settings.journal_text, prompts: !private };
+        Ok(Self { record, digest: digest::render(&run.steps, keep)?, trace })
+    }
+
+    pub fn to_record(&self) -> Result<Record> {
+        Record::new(&shard(RUNS, &self.record.id), &self.record.id, &self.record, &self.digest)
+    }
+}
+
+/// Runs and marks are spread over two levels, so that an append rewrites only small trees.
+fn shard(folder: &str, id: &RunId) -> String {
+    format!("{folder}/{}/{}", &id.as_str()[..2], &id.as_str()[2..4])
+}
+
+/// The folders that can hold files about a run.
+pub fn folders(id: &RunId) -> [String; 3] {
+    [shard(RUNS, id), shard(MARKS, id), TOMBSTONES.to_owned()]
+}
+
+/// The run that a journal file is about.
+pub fn run_of(path: &str) -> Option<RunId> {
+    let (folder, name) = path.rsplit_once('/')?;
+    let id = name.split('.').next()?.parse().ok()?;
+    folders(&id).iter().any(|known| known == folder).then_some(id)
+}

@@ -1,0 +1,111 @@
+//! The one error type: where it happened, what went wrong, and what to do next.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file, and a line in it when one is known.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub path: String,
+    pub line: Option<usize>,
+}
+
+/// Something that a person has to read: a fault, a refusal or a warning.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Error {
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    pub message: String,
+    pub hint: Option<String>,
+    /// The command ran and the answer is no, as opposed to being unable to run.
+    #[serde(skip)]
+    pub refusal: bool,
+}
+
+impl Error {
+    pub fn new(message: impl Display) -> Self {
+        Self { place: None, message: message.to_string(), hint: None, refusal: false }
+    }
+
+    pub fn refusal(message: impl Display) -> Self {
+        Self { refusal: true, ..Self::new(message) }
+    }
+
+    pub fn hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub fn at(self, path: impl Display, line: usize) -> Self {
+        Self { place: Some(Place { path: path.to_string(), line: Some(line) }), ..self }
+    }
+
+    pub fn in_file(self, path: impl Display) -> Self {
+        Self { place: Some(Place { path: path.to_string(), line: None }), ..self }
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.place.as_ref()?.line
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(Place { path, line: Some(line) }) => write!(f, "{path}:{line}: ")?,
+            Some(Place { path, line: None }) => write!(f, "{path}: ")?,
+            None => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// Turns another library's error into ours, saying what was being attempted.
+pub trait Context<T> {
+    /// `action` completes the sentence "could not ...".
+    fn could_not(self, action: impl Display) -> Result<T>;
+}
+
+impl<T, E: std::error::Error + 'static> Context<T> for Result<T, E> {
+    fn could_not(self, action: impl Display) -> Result<T> {
+        use std::io::ErrorKind::{PermissionDenied, StorageFull};
+        self.map_err(|cause| {
+            let error = Error::new(format!("could not {action}: {cause}"));
+            let cause: &dyn std::error::Error = &cause;
+            match cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind) {
+                Some(StorageFull) => error.hint("free some disk space, then run the command again"),
+                Some(PermissionDenied) => error.hint("check the file's owner and permissions"),
+                _ => error,
+            }
+        })
+    }
+}
+
+/// The one item whose id is `wanted` or starts with it.
+pub fn by_prefix<T>(
+    items: impl IntoIterator<Item = T>,
+    id: impl Fn(&T) -> &str,
+    wanted: &str,
+    noun: &str,
+    list_command: &str,
+) -> Result<T> {
+    let mut found: Vec<T> = items
+        .into_iter()
+        .filter(|item| !wanted.is_empty() && id(item).starts_with(wanted))
+        .collect();
+    if let Some(exact) = found.iter().position(|item| id(item) == wanted) {
+        return Ok(found.swap_remove(exact));
+    }
+    match found.len() {
+        1 => Ok(found.remove(0)),
+        0 => Err(Error::new(format!("no {noun} matches `{wanted}`"))
+            .hint(format!("`{list_command}` shows what there is"))),
+        _ => {
+            let names: Vec<_> = found.iter().take(5).map(id).collect();
+            Err(Error::new(format!("more than one {noun} starts with `{wanted}`"))
+                .hint(format!("type more of it, such as: {}", names.join(", "))))
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Writing to disk without leaving half a file, and locks that die with their process.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use super::{Context, Result};
+
+/// Replaces a file whole, by rename, creating its folder if need be. Permissions are kept.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    write_by_rename(path, content, true).could_not(format_args!("write {}", path.display()))
+}
+
+/// Like [`replace`], without waiting for the disk. For bulk data that can be made again.
+pub fn replace_unsynced(path: &Path, content: &[u8]) -> Result<()> {
+    write_by_rename(path, content, false).could_not(format_args!("write {}", path.display()))
+}
+
+fn write_by_rename(path: &Path, content: &[u8], sync: bool) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // `File::create_new` follows the umask, where a temporary file would be private.
+    let mut file =
+        tempfile::Builder::new().prefix(".tmp-").make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(content)?;
+    if let Ok(old) = fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    if sync {
+        file.as_file().sync_all()?;
+    }
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes a file. Returns whether there was one.
+pub fn remove(path: &Path) -> Result<bool> {
+    let removed = absent_as_none(fs::remove_file(path));
+    Ok(removed.could_not(format_args!("remove {}", path.display()))?.is_some())
+}
+
+/// Reads a file, or returns `None` if there is none.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    absent_as_none(fs::read(path)).could_not(format_args!("read {}", path.display()))
+}
+
+pub fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+/// Lets everyone who can read the file run it.
+pub fn make_executable(path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        fs::metadata(path)
+            .map(|file| file.permissions().mode())
+            .and_then(|mode| {
+                fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+            })
+            .could_not(format_args!("make {} executable", path.display()))?;
+    }
+    Ok(())
+}
+
+/// An exclusive lock, held until it is dropped or the process ends.
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl Lock {
+    /// Waits for the lock.
+    pub fn take(path: &Path) -> Result<Self> {
+        let take = || {
+            fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+            let file = File::options().create(true).append(true).open(path)?;
+            file.lock()?;
+            io::Result::Ok(Self(file))
+        };
+        take().could_not(format_args!("lock {}", path.display()))
+    }
+}

@@ -1,0 +1,8 @@
+//! Small tools that every other room uses. They know nothing about agents or git.
+
+pub mod error;
+pub mod files;
+pub mod hash;
+pub mod text;
+
+pub use error::{Context, Error, Result};

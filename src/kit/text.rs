@@ -1,0 +1,190 @@
+//! Keeping untrusted text as text: bounded, visible, and unable to act as markup or a path.
+
+use std::borrow::Cow;
+
+/// Whether a character is unseen, or changes the direction of the text around it.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}'
+        | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// Drops terminal escapes, and control and invisible characters. Line feeds and tabs stay.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let unwanted = |c: char| (c.is_control() && c != '\n' && c != '\t') || is_invisible(c);
+    if !text.contains(unwanted) {
+        return Cow::Borrowed(text);
+    }
+    // Line by line, so that an escape that is never closed cannot hide the rest.
+    let plain = text.split('\n').map(|line| anstream::adapter::strip_str(line).to_string());
+    Cow::Owned(plain.collect::<Vec<_>>().join("\n").replace(unwanted, ""))
+}
+
+/// One visible line of at most `max` characters. A cut ends in `…`.
+pub fn line(text: &str, max: usize) -> String {
+    let text = visible(text);
+    let mut chars =
+        text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut line: String = chars.by_ref().take(max).collect();
+    if chars.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+/// The longest start of `text` that fits in `max` bytes.
+pub fn head(text: &str, max: usize) -> &str {
+    let end = (0..=max.min(text.len())).rev().find(|&at| text.is_char_boundary(at));
+    &text[..end.unwrap_or(0)]
+}
+
+/// The longest end of `text` that fits in `max` bytes.
+pub fn tail(text: &str, max: usize) -> &str {
+    let start = (text.len().saturating_sub(max)..text.len()).find(|&at| text.is_char_boundary(at));
+    &text[start.unwrap_or(text.len())..]
+}
+
+/// The start of `text`, with a mark if more than `max` bytes had to go.
+pub fn opening(text: &str, max: usize) -> String {
+    if text.len() <= max { text.to_owned() } else { format!("{} [cut]", head(text, max)) }
+}
+
+/// A Markdown code span that `text` cannot break out of.
+pub fn code(text: &str, max: usize) -> String {
+    format!("`{}`", line(text, max).replace('`', "'").replace("<!--", "<! --"))
+}
+
+/// `1,234`.
+pub fn number(n: impl TryInto<u64>) -> String {
+    let mut digits = n.try_into().unwrap_or_default().to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// `1 run`, `1,234 runs`.
+pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
+    let n = n.try_into().unwrap_or_default();
+    let ending = match n {
+        1 => "",
+        _ if noun.ends_with("ss") || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(n))
+}
+
+/// A share as a percentage, rounded down so that a near miss never reads as the threshold.
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0)
+}
+
+/// Makes a name safe as one part of a file path or a git ref: `plugin:helper` becomes
+/// `plugin%3Ahelper`. Different names never give the same result.
+pub fn escape(name: &str) -> String {
+    let mut escaped = String::new();
+    for (at, c) in name.char_indices() {
+        let rest = &name[at + c.len_utf8()..];
+        let safe = match c {
+            '.' => at > 0 && !rest.is_empty() && !rest.starts_with('.') && rest != "lock",
+            '-' => at > 0,
+            _ => c == '_' || c.is_alphanumeric(),
+        };
+        if safe {
+            escaped.push(c);
+        } else {
+            escaped.extend(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        }
+    }
+    escaped
+}
+
+/// The reverse of [`escape`].
+pub fn unescape(name: &str) -> String {
+    let mut parts = name.split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        match part.get(..2).and_then(|digits| hex::decode(digits).ok()) {
+            Some(byte) => bytes.extend(byte.into_iter().chain(part[2..].bytes())),
+            None => bytes.extend("%".bytes().chain(part.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Quotes a word for a command that a person may paste into a shell.
+pub fn shell_word(word: &str) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "-_./:%@+=,".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let distance = |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_lowercase());
+    candidates
+        .into_iter()
+        .filter(|candidate| distance(candidate) <= (candidate.len() / 4).clamp(1, 2))
+        .min_by_key(|candidate| distance(candidate))
+}
+
+/// A unified diff of one file, where `None` is no file.
+pub fn diff(path: &str, old: Option<Vec<u8>>, new: Option<Vec<u8>>) -> String {
+    let side = |prefix, content: Option<Vec<u8>>| match content {
+        Some(bytes) => (format!("{prefix}/{path}"), String::from_utf8_lossy(&bytes).into_owned()),
+        None => ("/dev/null".to_owned(), String::new()),
+    };
+    let ((old_name, old), (new_name, new)) = (side("a", old), side("b", new));
+    similar::TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .header(&old_name, &new_name)
+        .to_string()
+}
+
+/// Compiles a regular expression that is written in the source.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("built-in patterns are compiled by the tests")
+}
+
+/// The 1-based line that a byte offset falls on.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_holds_nothing_that_a_terminal_would_obey() {
+        assert_eq!(line("\x1b[31mred\x1b[0m\r\n\tand\u{202e} on\x07", 40), "red and on");
+        assert_eq!(visible("a\x1b]0;title\nb"), "a\nb");
+        assert_eq!(line("数据库回滚", 4), "数据库…");
+    }
+
+    #[test]
+    fn numbers_read_as_people_write_them() {
+        assert_eq!([number(0), number(999), number(1000)], ["0", "999", "1,000"]);
+        assert_eq!(count(1_234_567, "success"), "1,234,567 successes");
+        assert_eq!([percent(0.79999), percent(0.8), percent(0.57)], ["79.9%", "80%", "57%"]);
+    }
+
+    #[test]
+    fn escaping_is_reversible_and_leaves_no_path_or_ref_syntax() {
+        for (name, escaped) in [
+            ("plugin:helper", "plugin%3Ahelper"),
+            ("../x", "%2E.%2Fx"),
+            ("a..b.lock", "a%2E.b%2Elock"),
+            ("-gpt-4.1", "%2Dgpt-4.1"),
+            ("审查 员%", "审查%20员%25"),
+        ] {
+            assert_eq!(escape(name), escaped);
+            assert_eq!(unescape(escaped), name);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Penta Harness gives AI sub-agents a career inside a git repository.
+//!
+//! The interface is the `penta` command line and its `--json` output; this library only starts it.
+//! `docs/architecture.md` is the map of the modules below, which are listed from the top floor down.
+
+// Doors
+mod cli;
+mod setup;
+
+// Features
+mod check;
+mod cluster;
+mod gepa;
+
+// Knowledge
+mod library;
+mod memory;
+mod skill;
+
+// Store
+mod cache;
+mod config;
+mod journal;
+mod project;
+mod review;
+
+// Ground
+mod document;
+mod git;
+mod kit;
+mod redact;
+mod trace;
+
+pub use cli::main;

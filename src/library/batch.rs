@@ -1,0 +1,171 @@
+//! From runs to one journal commit. Runs are prepared a few at a time on all cores, so memory
+//! follows the largest run and not the size of the import.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Imported;
+use crate::config::Library;
+use crate::journal::traces::Traces;
+use crate::journal::{Archived, History, Journal, Writer};
+use crate::kit::{Error, Result, text};
+use crate::project::Project;
+use crate::redact::{Redactor, Scrubbed};
+use crate::trace::{Run, RunId, Step};
+
+/// About how many bytes of runs wait to be prepared together.
+const WAITING_LIMIT: usize = 4 << 20;
+
+pub struct Batch<'p> {
+    pub project: &'p Project,
+    pub report: Imported,
+    journal: Journal<'p>,
+    writer: Writer<'p>,
+    waiting: Vec<Waiting>,
+    waiting_size: usize,
+    /// The runs that this import changes.
+    written: BTreeMap<RunId, Written>,
+}
+
+struct Waiting {
+    run: Run,
+    path: String,
+    line: usize,
+}
+
+struct Written {
+    is_new: bool,
+    progress: (bool, usize),
+    trace: String,
+}
+
+impl<'p> Batch<'p> {
+    pub fn new(project: &'p Project) -> Result<Self> {
+        Ok(Self {
+            project,
+            report: Imported::default(),
+            journal: Journal::open(&project.repo)?,
+            writer: Writer::new(&project.repo)?,
+            waiting: Vec::new(),
+            waiting_size: 0,
+            written: BTreeMap::new(),
+        })
+    }
+
+    pub fn add(&mut self, run: Run, path: &str, line: usize) -> Result<()> {
+        let size = |step: &Step| 512 + step.text().map_or(0, str::len);
+        self.waiting_size += 1024 + run.steps.iter().map(size).sum::<usize>();
+        self.waiting.push(Waiting { run, path: path.to_owned(), line });
+        if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
+    }
+
+    pub fn commit(mut self) -> Result<Imported> {
+        self.flush()?;
+        let Self { project, mut report, journal, writer, mut written, .. } = self;
+        let mut locked = writer.lock()?;
+        // Another import may have brought the same runs, or a person forgotten one, meanwhile.
+        if locked.journal.tip != journal.tip {
+            for (id, ours) in std::mem::take(&mut written) {
+                let history = locked.journal.history(&id)?;
+                let is_there =
+                    |other: &History| other.revisions.iter().any(|it| it.data.trace == ours.trace);
+                if history.tombstones.is_empty()
+                    && (!is_there(&history) || is_there(&journal.history(&id)?))
+                {
+                    written.insert(id, ours);
+                } else {
+                    locked.writer.withdraw(&id);
+                    report.unchanged += 1;
+                }
+            }
+        }
+        report.added = written.values().filter(|run| run.is_new).count();
+        report.updated = written.len() - report.added;
+        report.failed = report.errors.len();
+        report.commit = locked.commit(&format!("Record {}", text::count(written.len(), "run")))?;
+        if report.commit.is_some() {
+            project.or_warn(project.repo.tidy());
+        }
+        Ok(report)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let (redactor, settings) = (self.project.redactor(), &self.project.config.library);
+        self.waiting_size = 0;
+        let prepared: Vec<_> = std::mem::take(&mut self.waiting)
+            .into_par_iter()
+            .map(|Waiting { run, path, line }| (prepare(run, &redactor, settings), path, line))
+            .collect();
+        let mut kept = Vec::new();
+        for (result, path, line) in prepared {
+            let (mut run, cuts) = match result {
+                Ok(prepared) => prepared,
+                Err(error) => {
+                    self.report.errors.push(error.at(path, line));
+                    continue;
+                }
+            };
+            if let Some(largest) = cuts.iter().max() {
+                let (steps, bytes) =
+                    (text::count(cuts.len(), "step"), text::count(*largest, "byte"));
+                let message = format!(
+                    "this run has {steps} cut to the limit of 256 KiB; the largest had {bytes}"
+                );
+                self.report.warnings.push(Error::new(message).at(&path, line));
+            }
+            if self.record(&mut run, &path, line)? {
+                kept.push(run);
+            }
+        }
+        let traces = Traces::of(&self.project.repo);
+        kept.par_iter().try_for_each(|run| traces.save(run))
+    }
+
+    /// Adds the run if it is news. Returns whether the journal will then stand for this revision.
+    fn record(&mut self, run: &mut Archived, path: &str, line: usize) -> Result<bool> {
+        let (id, progress) = (run.record.id.clone(), run.record.progress());
+        let history = self.journal.history(&id)?;
+        if !history.tombstones.is_empty() {
+            self.report.skip(path, "a run that was forgotten");
+            return Ok(false);
+        }
+        let (winner, ours) = (history.winner(), self.written.get(&id));
+        let best = ours.map(|ours| ours.progress).or(winner.map(|winner| winner.data.progress()));
+        let was_seen =
+            history.revisions.iter().any(|known| known.data.is_same_reading(&run.record));
+        if was_seen
+            || best > Some(progress)
+            || ours.is_some_and(|ours| ours.trace == run.record.trace)
+        {
+            self.report.unchanged += 1;
+            return Ok(winner.is_some_and(|winner| winner.data.trace == run.record.trace));
+        }
+        if ours.is_some_and(|ours| ours.progress == progress) {
+            let warning = Error::new(
+                "an earlier run in this import has the same id, so only one of the two counts",
+            );
+            self.report.warnings.push(warning.at(path, line).hint("give each run its own `id`"));
+        }
+        let as_long = history.revisions.iter().filter(|known| known.data.progress() == progress);
+        run.record.supersedes = as_long.map(|known| known.hash.clone()).collect();
+        self.writer.add(run.to_record()?)?;
+        self.written.insert(
+            id,
+            Written { is_new: winner.is_none(), progress, trace: run.record.trace.clone() },
+        );
+        Ok(true)
+    }
+}
+
+/// Returns the run as it is stored, and the sizes of the steps that were cut.
+fn prepare(
+    mut run: Run,
+    redactor: &Redactor<'_>,
+    settings: &Library,
+) -> Result<(Archived, Vec<usize>)> {
+    let id = run.id()?;
+    run.header.origin.id = Some(id.clone());
+    let Scrubbed { run, cuts } = redactor.run(run)?;
+    Ok((Archived::new(id, &run, settings)?, cuts))
+}

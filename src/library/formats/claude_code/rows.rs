@@ -1,0 +1,137 @@
+//! The rows that hold the conversation. Other rows, and other fields, are passed over.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::kit::Result;
+use crate::library::input::Row;
+use crate::trace::lenient;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry<'a> {
+    #[serde(rename = "type")]
+    pub role: Role,
+    pub message: Message,
+    pub uuid: Option<String>,
+    pub parent_uuid: Option<String>,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
+    /// The sub-agent's name, in newer versions.
+    pub attribution_agent: Option<String>,
+    timestamp: Option<Value>,
+    #[serde(default)]
+    pub is_sidechain: bool,
+    /// Written by the host: a preloaded skill, a reminder or a hook's feedback.
+    #[serde(default)]
+    pub is_meta: bool,
+    #[serde(default)]
+    pub is_compact_summary: bool,
+    #[serde(default)]
+    pub is_api_error_message: bool,
+    #[serde(borrow)]
+    pub tool_use_result: Option<&'a RawValue>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+#[derive(Deserialize)]
+pub struct Message {
+    pub id: Option<String>,
+    pub model: Option<String>,
+    #[serde(default, deserialize_with = "blocks")]
+    pub content: Vec<Block>,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Deserialize)]
+pub struct Usage {
+    input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    Thinking {
+        #[serde(default)]
+        thinking: String,
+    },
+    ToolUse {
+        id: String,
+        name: String,
+        #[serde(default)]
+        input: Value,
+    },
+    ToolResult {
+        tool_use_id: String,
+        #[serde(default, deserialize_with = "blocks")]
+        content: Vec<Block>,
+        is_error: Option<bool>,
+    },
+    Image {},
+    #[serde(other)]
+    Other,
+}
+
+impl<'a> Entry<'a> {
+    /// `None` for a row of another type, even if it too has a `message`.
+    pub fn parse(row: &'a Row) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Kind {
+            #[serde(default, rename = "type", deserialize_with = "lenient::text")]
+            name: String,
+        }
+        let is_conversation = matches!(row.parse::<Kind>()?.name.as_str(), "user" | "assistant");
+        is_conversation.then(|| row.parse()).transpose()
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        lenient::parse_time(&lenient::to_text(self.timestamp.clone()?)).ok()
+    }
+}
+
+impl Usage {
+    pub fn total(&self) -> u64 {
+        let parts = [
+            self.input_tokens,
+            self.cache_creation_input_tokens,
+            self.cache_read_input_tokens,
+            self.output_tokens,
+        ];
+        parts.into_iter().flatten().fold(0, u64::saturating_add)
+    }
+}
+
+/// The text among some blocks.
+pub fn text_of(blocks: Vec<Block>) -> String {
+    let texts = blocks.into_iter().filter_map(|block| match block {
+        Block::Text { text } => Some(text),
+        Block::Image {} => Some("[image]".to_owned()),
+        _ => None,
+    });
+    texts.reduce(|all, next| all + "\n" + &next).unwrap_or_default()
+}
+
+/// Content is a list of blocks, or one text.
+fn blocks<'de, D: serde::Deserializer<'de>>(content: D) -> Result<Vec<Block>, D::Error> {
+    Ok(match Value::deserialize(content)? {
+        Value::Array(items) => items
+            .into_iter()
+            .map(|item| serde_json::from_value(item).unwrap_or(Block::Other))
+            .collect(),
+        other => vec![Block::Text { text: lenient::to_text(other) }],
+    })
+}

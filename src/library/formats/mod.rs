@@ -1,0 +1,62 @@
+//! The transcript formats, told apart by their content. A format is one file and one line below.
+
+mod claude_code;
+mod run_format;
+mod transcript;
+
+use super::input::{Input, Probe};
+use crate::kit::{Error, Result};
+use crate::trace::{AgentId, Run};
+
+/// How many rows are looked at before a file is given up as unknown.
+const ROWS_TO_RECOGNISE: usize = 50;
+
+pub trait Format {
+    /// Whether this row could only be in this format.
+    fn recognises(&self, row: &Probe<'_>) -> bool;
+
+    /// Reads every run. An error means that the rest of the input could not be read.
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()>;
+}
+
+/// Where a format puts what it finds.
+pub trait Sink {
+    /// A run, and the line that it starts on.
+    fn run(&mut self, run: Run, line: usize);
+    /// A run that could not be read.
+    fn fail(&mut self, error: Error);
+    /// Something that was repaired or left out of a run that still goes in.
+    fn warn(&mut self, warning: Error);
+    /// Something that is rightly no run.
+    fn skip(&mut self, reason: &str);
+}
+
+pub struct Formats(Vec<Box<dyn Format>>);
+
+impl Formats {
+    /// `agent` stands in where the run format names none.
+    pub fn new(agent: Option<AgentId>) -> Self {
+        Self(vec![
+            Box::new(run_format::RunFormat { agent }),
+            Box::new(claude_code::ClaudeCode::default()),
+        ])
+    }
+
+    /// The input's format; `None` for sound JSON in no known format.
+    pub fn detect(&mut self, input: &mut Input<'_>) -> Result<Option<&mut Box<dyn Format>>> {
+        let mut fault = None;
+        for n in 0..ROWS_TO_RECOGNISE {
+            let Some(row) = input.peek(n)? else { break };
+            match row.probe() {
+                Ok(probe) => {
+                    if let Some(found) = self.0.iter().position(|format| format.recognises(&probe))
+                    {
+                        return Ok(self.0.get_mut(found));
+                    }
+                }
+                Err(_) => fault = fault.or(row.parse::<serde::de::IgnoredAny>().err()),
+            }
+        }
+        fault.map_or(Ok(None), Err)
+    }
+}

@@ -1,0 +1,59 @@
+//! A repository together with its settings: what every feature starts from.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use crate::config::Config;
+use crate::git::{Repo, Snapshot};
+use crate::kit::{Error, Result};
+use crate::redact::Redactor;
+
+pub struct Project {
+    pub repo: Repo,
+    pub config: Config,
+    warnings: RefCell<Vec<Error>>,
+}
+
+impl Project {
+    /// Opens the repository that holds `folder`, with the settings in its work tree.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let repo = Repo::discover(folder)?;
+        let (config, warnings) = Config::load(&Snapshot::of_work_tree(&repo)?)?;
+        Ok(Self { repo, config, warnings: RefCell::new(warnings) })
+    }
+
+    /// With default settings, for commands that must work while the settings are broken.
+    pub fn open_unconfigured(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            repo: Repo::discover(folder)?,
+            config: Config::default(),
+            warnings: RefCell::default(),
+        })
+    }
+
+    /// The files in the work tree.
+    pub fn files(&self) -> Result<Snapshot<'_>> {
+        Snapshot::of_work_tree(&self.repo)
+    }
+
+    pub fn redactor(&self) -> Redactor<'_> {
+        Redactor::new(&self.config.redact.patterns)
+    }
+
+    /// Notes something that the user should hear, though the command goes on.
+    pub fn warn(&self, warning: Error) {
+        let mut warnings = self.warnings.borrow_mut();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    /// The value, or else a warning: for one broken file among many.
+    pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.warn(error)).ok()
+    }
+
+    pub fn take_warnings(&self) -> Vec<Error> {
+        self.warnings.take()
+    }
+}

@@ -1,0 +1,74 @@
+//! Landing a review branch: the commit is built off-tree, and then the base moves forward to it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::branch::{self, Landing};
+use super::{Base, Branch, Edit};
+use crate::git::Oid;
+use crate::kit::Result;
+use crate::kit::files::Lock;
+use crate::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Accepted {
+    pub branch: String,
+    pub title: String,
+    pub base: String,
+    /// The base's tip now.
+    pub commit: Oid,
+    pub how: How,
+    /// The work tree whose files were updated, if the base is checked out.
+    pub worktree: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum How {
+    FastForward,
+    Replayed,
+    Merged,
+    AlreadyLanded,
+}
+
+pub fn accept(project: &Project, name: &str) -> Result<Accepted> {
+    let repo = &project.repo;
+    let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
+    let (base, branch) = (Base::find(project)?, Branch::find(repo, name)?);
+    let Landing { tree, edits } = branch.landing(repo, &base)?;
+    let description = branch.description(repo, &base)?;
+    let title = description.lines().next().unwrap_or_default().to_owned();
+
+    let (commit, how) = match &edits {
+        _ if tree == repo.commit(base.tip)?.tree => (base.tip, How::AlreadyLanded),
+        Some(_) if branch.tip.parents == [base.tip] => (branch.tip.id, How::FastForward),
+        Some(edits) => {
+            let message = branch::message(&description, edits, base.tip)?;
+            (repo.commit_as_user(tree, &[base.tip], &message, Some(&branch.tip))?, How::Replayed)
+        }
+        None if repo.is_ancestor(base.tip, branch.tip.id)? => (branch.tip.id, How::FastForward),
+        None => {
+            let message = format!("Merge {}\n\n{title}\n", branch.name);
+            (repo.commit_as_user(tree, &[base.tip, branch.tip.id], &message, None)?, How::Merged)
+        }
+    };
+    let worktree = match how {
+        How::AlreadyLanded => None,
+        _ => repo.fast_forward(&branch::full_name(&base.name), base.local, commit)?,
+    };
+
+    // The change has landed, so what goes wrong in tidying up is only worth a warning.
+    for edit in edits.iter().flat_map(|edits| &edits.list) {
+        if let (Edit::Remove { path, blob }, Some(worktree)) = (edit, &worktree) {
+            project.or_warn(repo.remove_untracked(worktree, path, *blob));
+        }
+    }
+    project.or_warn(super::drop(project, &branch).map_err(|error| {
+        error.hint(format!(
+            "it has landed; remove it later with `penta review drop {}`",
+            branch.name
+        ))
+    }));
+    Ok(Accepted { branch: branch.name, title, base: base.name, commit, how, worktree })
+}

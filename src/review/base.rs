@@ -1,0 +1,68 @@
+//! The default branch, which review branches start from and land on.
+
+use super::branch::full_name;
+use crate::config::Config;
+use crate::git::{Oid, Repo, Snapshot};
+use crate::kit::{Error, Result};
+use crate::project::Project;
+
+const USUAL_NAMES: [&str; 3] = ["main", "master", "trunk"];
+
+#[derive(Debug, Clone)]
+pub struct Base {
+    pub name: String,
+    /// The local branch. A CI checkout may have only the remote's.
+    pub local: Option<Oid>,
+    /// The remote's branch, as last fetched.
+    pub remote: Option<Oid>,
+    /// The commit to build on.
+    pub tip: Oid,
+}
+
+impl Base {
+    pub fn find(project: &Project) -> Result<Self> {
+        Self::look_up(&project.repo, &project.config)?.ok_or_else(|| {
+            match &project.config.review.base {
+                Some(name) => {
+                    Error::new(format!("there is no branch `{name}` to start a review from"))
+                        .hint("create or fetch it, or correct `review.base` in .penta/config.md")
+                }
+                None => Error::new("there is no default branch to start a review from")
+                    .hint("make a first commit, or set `review.base` in .penta/config.md"),
+            }
+        })
+    }
+
+    /// The configured branch; else the remote's default; else one of the usual names; else the
+    /// only branch there is.
+    pub fn look_up(repo: &Repo, config: &Config) -> Result<Option<Self>> {
+        let refs = repo.refs(&["refs/heads", "refs/remotes"])?;
+        let tip_of =
+            |name: String| refs.iter().find(|(full, _)| *full == name).map(|(_, tip)| *tip);
+        let named = |name: &str| {
+            let (local, remote) =
+                (tip_of(full_name(name)), tip_of(format!("refs/remotes/origin/{name}")));
+            Some(Self { name: name.to_owned(), local, remote, tip: local.or(remote)? })
+        };
+        if let Some(name) = &config.review.base {
+            return Ok(named(name));
+        }
+        let remote_default = repo.symbolic_target("refs/remotes/origin/HEAD")?;
+        let remote_default =
+            remote_default.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
+        let own: Vec<_> = refs
+            .iter()
+            .filter_map(|(name, _)| name.strip_prefix("refs/heads/"))
+            .filter(|name| !name.starts_with("penta/"))
+            .collect();
+        let only = own.first().copied().filter(|_| own.len() == 1);
+        match remote_default.into_iter().chain(USUAL_NAMES).chain(only).find_map(named) {
+            Some(base) => Ok(Some(base)),
+            None => Ok(repo.setting("init.defaultBranch")?.and_then(|name| named(&name))),
+        }
+    }
+
+    pub fn files<'r>(&self, repo: &'r Repo) -> Result<Snapshot<'r>> {
+        Snapshot::of_commit(repo, Some(self.tip))
+    }
+}

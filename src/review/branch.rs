@@ -1,0 +1,179 @@
+//! One review branch: what it records, and what landing it would take.
+
+use serde::Serialize;
+
+use super::{Base, Edits};
+use crate::git::{Commit, Merge, Oid, Repo};
+use crate::kit::error::by_prefix;
+use crate::kit::{Context, Error, Result};
+
+const BASE_TRAILER: &str = "Penta-Base: ";
+const OPERATION_TRAILER: &str = "Penta-Operation: ";
+
+pub struct Branch {
+    /// Such as `penta/stage/sql-helper`.
+    pub name: String,
+    pub tip: Commit,
+}
+
+/// The tree that the base would have with the branch accepted.
+pub struct Landing {
+    pub tree: Oid,
+    /// The edits that were replayed; `None` if it took a merge.
+    pub edits: Option<Edits>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub branch: String,
+    pub title: String,
+    pub state: State,
+    /// Why it cannot land.
+    pub problem: Option<String>,
+    pub commit: Oid,
+    pub author: String,
+    pub created: jiff::Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Ready,
+    /// The base has moved. Accepting replays the change.
+    Behind,
+    /// A person has changed it. Accepting merges it.
+    Edited,
+    Conflict,
+    /// The base already has the change.
+    Landed,
+}
+
+pub fn full_name(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+/// A commit message that records the edits and the commit they were made on.
+pub fn message(description: &str, edits: &Edits, base: Oid) -> Result<String> {
+    let operation = serde_json::to_string(edits).could_not("record the change")?;
+    Ok(format!(
+        "{}\n\n{BASE_TRAILER}{base}\n{OPERATION_TRAILER}{operation}\n",
+        description.trim_end()
+    ))
+}
+
+/// A commit's message without penta's trailers.
+pub fn description(commit: &Commit) -> String {
+    let is_ours =
+        |line: &str| line.starts_with(BASE_TRAILER) || line.starts_with(OPERATION_TRAILER);
+    commit
+        .message
+        .lines()
+        .filter(|line| !is_ours(line))
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim_end()
+        .to_owned()
+}
+
+fn trailer<'a>(commit: &'a Commit, name: &str) -> Option<&'a str> {
+    commit.message.lines().rev().find_map(|line| line.strip_prefix(name))
+}
+
+impl Branch {
+    pub fn all(repo: &Repo) -> Result<Vec<Self>> {
+        let load = |(name, tip): (String, Oid)| {
+            Ok(Self {
+                name: name.trim_start_matches("refs/heads/").to_owned(),
+                tip: repo.commit(tip)?,
+            })
+        };
+        repo.refs(&["refs/heads/penta/"])?.into_iter().map(load).collect()
+    }
+
+    pub fn named(repo: &Repo, name: &str) -> Result<Option<Self>> {
+        let tip = repo.resolve(&full_name(name))?;
+        tip.map(|tip| Ok(Self { name: name.to_owned(), tip: repo.commit(tip)? })).transpose()
+    }
+
+    /// The branch meant by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or by a unique start of one.
+    pub fn find(repo: &Repo, typed: &str) -> Result<Self> {
+        let typed = typed.trim_start_matches("refs/heads/");
+        let (skipped, wanted) = match typed.split_once('/') {
+            Some(("penta", _)) => (0, typed.to_owned()),
+            Some(_) => (1, typed.to_owned()),
+            None if typed.contains('%') => (2, typed.to_owned()),
+            None => (2, crate::kit::text::escape(typed)),
+        };
+        let branches = Self::all(repo)?;
+        by_prefix(
+            branches,
+            |branch| branch.name.splitn(skipped + 1, '/').last().unwrap_or_default(),
+            &wanted,
+            "review branch",
+            "penta review list",
+        )
+    }
+
+    /// The recorded edits, if the branch is still exactly what they produce. `None` means that a
+    /// person has edited it, and that replaying would lose their work.
+    pub fn edits(&self, repo: &Repo, base: &Base) -> Result<Option<Edits>> {
+        let recorded = trailer(&self.tip, OPERATION_TRAILER)
+            .and_then(|json| serde_json::from_str::<Edits>(json).ok());
+        let (Some(edits), &[parent]) = (recorded, &self.tip.parents[..]) else { return Ok(None) };
+        let nothing_beneath = trailer(&self.tip, BASE_TRAILER) == Some(&parent.to_string())
+            || repo.is_ancestor(parent, base.tip)?;
+        Ok((nothing_beneath && edits.apply(repo, parent) == Ok(self.tip.tree)).then_some(edits))
+    }
+
+    pub fn landing(&self, repo: &Repo, base: &Base) -> Result<Landing> {
+        if repo.is_ancestor(self.tip.id, base.tip)? {
+            return Ok(Landing { tree: repo.commit(base.tip)?.tree, edits: None });
+        }
+        if let Some(edits) = self.edits(repo, base)? {
+            return Ok(Landing { tree: edits.apply(repo, base.tip)?, edits: Some(edits) });
+        }
+        match repo.merge(base.tip, self.tip.id)? {
+            Merge::Clean(tree) => Ok(Landing { tree, edits: None }),
+            Merge::Conflicts(paths) => {
+                let (name, base) = (&self.name, &base.name);
+                let message = format!(
+                    "{name} was edited by hand and conflicts with {base} in {}",
+                    paths.join(", ")
+                );
+                Err(Error::refusal(message)
+                    .hint(format!("switch to {name}, merge {base} into it, then accept it again")))
+            }
+        }
+    }
+
+    /// The text of the commit that penta made, even if a person has added others.
+    pub fn description(&self, repo: &Repo, base: &Base) -> Result<String> {
+        let is_ours = |commit: &Commit| trailer(commit, OPERATION_TRAILER).is_some();
+        let ours = if is_ours(&self.tip) {
+            None
+        } else {
+            repo.commits_since(base.tip, self.tip.id)?.into_iter().find(is_ours)
+        };
+        Ok(description(ours.as_ref().unwrap_or(&self.tip)))
+    }
+
+    pub fn summary(&self, repo: &Repo, base: &Base) -> Result<Summary> {
+        let landing = self.landing(repo, base);
+        let state = match &landing {
+            Err(_) => State::Conflict,
+            Ok(landing) if landing.tree == repo.commit(base.tip)?.tree => State::Landed,
+            Ok(Landing { edits: None, .. }) => State::Edited,
+            Ok(_) if self.tip.parents == [base.tip] => State::Ready,
+            Ok(_) => State::Behind,
+        };
+        Ok(Summary {
+            branch: self.name.clone(),
+            title: self.description(repo, base)?.lines().next().unwrap_or_default().to_owned(),
+            state,
+            problem: landing.err().map(|error| error.to_string()),
+            commit: self.tip.id,
+            author: self.tip.author.clone(),
+            created: self.tip.time,
+        })
+    }
+}

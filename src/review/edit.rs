@@ -1,0 +1,154 @@
+//! A change as data. Edits say what is meant, not which lines move, so that several changes to
+//! one file can land in any order.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::document::{Document, Fields};
+use crate::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
+use crate::kit::{Error, Result, text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Edit {
+    /// Puts a whole file in place. The blob is in the review commit's own tree.
+    Write { path: String, blob: Oid },
+    /// Starts a file that is not there yet.
+    Create { path: String, text: String },
+    /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
+    /// have the values that the proposal saw, or the ones that it sets.
+    SetKeys { path: String, keys: Fields, expect: Fields },
+    /// Gives a body to a file that has none.
+    FillBody { path: String, body: String },
+    /// Adds a list item under a heading, unless `marker` shows that it is there.
+    AddItem { path: String, heading: String, item: String, marker: String },
+    /// Removes a file. An untracked copy that holds exactly `blob` goes too, on accepting.
+    Remove { path: String, blob: Oid },
+    /// Holds the change back while this file exists.
+    Forbid { path: String },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Edits {
+    pub(super) list: Vec<Edit>,
+    /// The content of written files that are not in the repository yet.
+    #[serde(skip)]
+    unsaved: Vec<String>,
+}
+
+impl Edits {
+    pub fn push(&mut self, edit: Edit) {
+        self.list.push(edit);
+    }
+
+    pub fn write(&mut self, repo: &Repo, path: String, text: String) -> Result<()> {
+        self.push(Edit::Write { path, blob: repo.blob_id(text.as_bytes())? });
+        self.unsaved.push(text);
+        Ok(())
+    }
+
+    /// Stores and returns the tree that results from making the edits on a commit.
+    pub fn apply(&self, repo: &Repo, commit: Oid) -> Result<Oid> {
+        let base = Snapshot::of_commit(repo, Some(commit))?;
+        let (mut pack, mut entries) = (Pack::new(repo)?, BTreeMap::new());
+        for (path, content) in self.drafts(repo, &base)? {
+            let mode = base.entry(&path)?.map_or(Mode::File, |entry| entry.mode);
+            if !mode.is_file() {
+                return Err(Error::new("this has to be a file, and is not")
+                    .in_file(path)
+                    .hint("rename it and commit"));
+            }
+            let oid = content.map(|content| pack.blob(&content)).transpose()?;
+            entries.insert(path, oid.map(|oid| Entry { oid, mode }));
+        }
+        let tree = pack.tree(repo.tree_of(Some(commit))?, &entries)?;
+        pack.store().map(|()| tree)
+    }
+
+    /// The diff that the edits would make. Nothing is stored.
+    pub fn preview(&self, repo: &Repo, base: &Snapshot<'_>) -> Result<String> {
+        let diff = |(path, after): (String, Option<Vec<u8>>)| {
+            Ok(text::diff(&path, base.read(&path)?, after))
+        };
+        self.drafts(repo, base)?.into_iter().map(diff).collect()
+    }
+
+    /// The new content of each file that the edits name; `None` for no file.
+    fn drafts(
+        &self,
+        repo: &Repo,
+        base: &Snapshot<'_>,
+    ) -> Result<BTreeMap<String, Option<Vec<u8>>>> {
+        let mut drafts = BTreeMap::new();
+        for edit in &self.list {
+            let path = base.resolve(edit.path())?;
+            let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
+            drafts.insert(path, self.make(repo, edit, before)?);
+        }
+        Ok(drafts)
+    }
+
+    /// A file's content after one edit.
+    fn make(&self, repo: &Repo, edit: &Edit, before: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+        let outdated = |why: String| {
+            Error::refusal(why)
+                .in_file(edit.path())
+                .hint("this proposal is out of date: drop its branch and propose again")
+        };
+        let document = |bytes: Option<Vec<u8>>| {
+            Document::parse(edit.path(), bytes.ok_or_else(|| outdated("this file is gone".into()))?)
+        };
+        let edited = match edit {
+            Edit::Write { blob, .. } => {
+                let unsaved =
+                    self.unsaved.iter().find(|text| repo.blob_id(text.as_bytes()) == Ok(*blob));
+                return unsaved
+                    .map_or_else(|| repo.blob(*blob), |text| Ok(text.clone().into()))
+                    .map(Some);
+            }
+            Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
+            Edit::Remove { .. } => return Ok(None),
+            Edit::Forbid { .. } if before.is_none() => return Ok(None),
+            Edit::Forbid { .. } => return Err(outdated("this file rules the change out".into())),
+            Edit::SetKeys { keys, expect, .. } => {
+                let document = document(before)?;
+                let fields = document.fields()?;
+                for (key, seen) in expect {
+                    let now = fields.get(key).unwrap_or(&Value::Null);
+                    if now != seen && Some(now) != keys.get(key) {
+                        return Err(outdated(format!(
+                            "`{key}` has changed to {now} since this was proposed"
+                        )));
+                    }
+                }
+                document.with_keys(keys)?
+            }
+            Edit::FillBody { body, .. } => match document(before)? {
+                empty if empty.body().trim().is_empty() => empty.with_appended(body)?,
+                written => written,
+            },
+            Edit::AddItem { heading, item, marker, .. } => match document(before)? {
+                has_it if has_it.body().contains(marker) => has_it,
+                lacks_it => lacks_it.with_item(heading, item)?,
+            },
+        };
+        Ok(Some(edited.text().into()))
+    }
+}
+
+impl Edit {
+    fn path(&self) -> &str {
+        match self {
+            Self::Write { path, .. }
+            | Self::Create { path, .. }
+            | Self::SetKeys { path, .. }
+            | Self::FillBody { path, .. }
+            | Self::AddItem { path, .. }
+            | Self::Remove { path, .. }
+            | Self::Forbid { path } => path,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Review branches: the only way in which stages and skills change.
+//!
+//! A branch is one commit on the base, made without touching the work tree, the index or HEAD.
+//! Its message records the change as [`Edit`]s, so it can be done again on a base that has moved.
+
+mod accept;
+mod base;
+mod branch;
+mod edit;
+
+use serde::Serialize;
+
+pub use accept::{How, accept};
+pub use base::Base;
+pub use branch::{Branch, Summary};
+pub use edit::{Edit, Edits};
+
+use crate::git::Oid;
+use crate::kit::{Error, Result};
+use crate::project::Project;
+
+/// A change to put up for review.
+pub struct Proposal {
+    /// The branch's name after `penta/`, already escaped.
+    pub name: String,
+    /// The commit message, which is also the pull request's text.
+    pub message: String,
+    pub edits: Edits,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Proposed {
+    pub branch: String,
+    pub commit: Oid,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Created,
+    Updated,
+    Unchanged,
+    /// A person has edited the branch, so it was left alone.
+    Edited,
+}
+
+/// Makes a review branch, or brings up to date the one that is there.
+pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Proposed> {
+    let repo = &project.repo;
+    let name = format!("penta/{}", proposal.name);
+    let existing = Branch::named(repo, &name)?;
+    let done = |commit, status| Ok(Proposed { branch: name.clone(), commit, status });
+
+    if let Some(branch) = &existing
+        && branch.edits(repo, base)?.is_none()
+        && !repo.is_ancestor(branch.tip.id, base.tip)?
+    {
+        return done(branch.tip.id, Status::Edited);
+    }
+    let tree = proposal.edits.apply(repo, base.tip)?;
+    let old = existing.map(|branch| branch.tip);
+    if let Some(old) = old.as_ref().filter(|old| old.tree == tree && old.parents == [base.tip]) {
+        return done(old.id, Status::Unchanged);
+    }
+    let full_name = branch::full_name(&name);
+    refuse_if_checked_out(project, &name)?;
+    let message = branch::message(&proposal.message, &proposal.edits, base.tip)?;
+    let commit = repo.commit_as_user(tree, &[base.tip], &message, None)?;
+    repo.move_ref(&full_name, old.as_ref().map(|old| old.id), commit, "penta: propose")?;
+    done(commit, if old.is_some() { Status::Updated } else { Status::Created })
+}
+
+/// Every review branch, and whether it can land.
+pub fn list(project: &Project) -> Result<Vec<Summary>> {
+    let branches = Branch::all(&project.repo)?;
+    if branches.is_empty() {
+        return Ok(Vec::new());
+    }
+    let base = Base::find(project)?;
+    branches.iter().map(|branch| branch.summary(&project.repo, &base)).collect()
+}
+
+#[derive(Debug, Serialize)]
+pub struct Details {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub base: String,
+    pub message: String,
+    /// What accepting it now would change; for a conflict, what it changed when it was made.
+    pub diff: String,
+}
+
+pub fn show(project: &Project, name: &str) -> Result<Details> {
+    let (repo, base) = (&project.repo, Base::find(project)?);
+    let branch = Branch::find(repo, name)?;
+    let (from, to) = match branch.landing(repo, &base) {
+        Ok(landing) => (Some(base.tip), landing.tree),
+        Err(_) => (repo.merge_base(base.tip, branch.tip.id)?, branch.tip.tree),
+    };
+    Ok(Details {
+        summary: branch.summary(repo, &base)?,
+        message: branch.description(repo, &base)?,
+        diff: repo.diff(repo.tree_of(from)?, to)?,
+        base: base.name,
+    })
+}
+
+#[derive(Debug, Serialize)]
+pub struct Dropped {
+    pub branch: String,
+    pub commit: Oid,
+}
+
+pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
+    refuse_if_checked_out(project, &branch.name)?;
+    project.repo.delete_ref(&branch::full_name(&branch.name), branch.tip.id)?;
+    Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
+}
+
+/// Moving a branch from under its work tree would show there as changes that nobody made.
+fn refuse_if_checked_out(project: &Project, name: &str) -> Result<()> {
+    match project.repo.checkout_of(&branch::full_name(name))? {
+        Some(folder) => Err(Error::new(format!("{name} is checked out in {}", folder.display()))
+            .hint("switch to another branch there, then run the command again")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! The user's skills, and the rules that have been adopted into them.
+
+mod suggestion;
+
+pub use suggestion::{Evidence, Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
+
+use serde_json::json;
+
+use crate::config::{self, Config};
+use crate::document::Document;
+use crate::git::Snapshot;
+use crate::kit::{Error, Result, hash, text};
+use crate::review::Edit;
+use crate::trace::AgentId;
+
+const LESSONS_HEADING: &str = "Lessons from past runs";
+/// Takes the lessons of agents that have no definition of their own to load a skill.
+const PROJECT_SKILL: &str = "project-lessons";
+const MAX_NAME: usize = 64;
+
+/// The skills in one snapshot.
+pub struct Skills<'a> {
+    files: &'a Snapshot<'a>,
+    config: &'a Config,
+    pub paths: Vec<String>,
+}
+
+impl<'a> Skills<'a> {
+    pub fn find(files: &'a Snapshot<'a>, config: &'a Config) -> Result<Self> {
+        let mut paths = Vec::new();
+        for folder in config.skills.folders() {
+            // A folder that is a symlink to outside the repository holds no skill of the project's.
+            let Ok(real) = files.resolve(folder) else { continue };
+            let as_configured =
+                |path: &str| format!("{folder}{}", path.strip_prefix(&real).unwrap_or(path));
+            let found: Vec<_> = files
+                .list(&real)?
+                .into_iter()
+                .filter(|path| config.skills.matches(&as_configured(path)) && !paths.contains(path))
+                .collect();
+            paths.extend(found);
+        }
+        Ok(Self { files, config, paths })
+    }
+
+    /// Where a lesson about one kind of task goes: the skill that all its agents use, or else
+    /// one named after the kind. The skill need not exist yet.
+    pub fn target(&self, kind: &str, agents: &[AgentId]) -> Result<String> {
+        let own: Vec<_> = agents.iter().map(|agent| self.of_agent(agent)).collect::<Result<_>>()?;
+        if let [Some(first), rest @ ..] = &own[..]
+            && rest.iter().all(|other| other.as_ref() == Some(first))
+        {
+            return Ok(first.clone());
+        }
+        match (self.named(kind), agents) {
+            (Some(existing), _) => Ok(existing),
+            (None, [agent]) if agent.is_built_in() => self.named_or_new(PROJECT_SKILL),
+            (None, [agent]) => self.named_or_new(agent.as_str()),
+            (None, _) => self.named_or_new(kind),
+        }
+    }
+
+    /// The skill that the config gives an agent, the one with its name, or the first that its
+    /// definition preloads.
+    fn of_agent(&self, agent: &AgentId) -> Result<Option<String>> {
+        if let Some(name) =
+            self.config.agents.get(agent).and_then(|settings| settings.skill.as_ref())
+        {
+            return self.named_or_new(name).map(Some);
+        }
+        let preloaded = || {
+            let definition =
+                Document::read(self.files, &format!(".claude/agents/{}.md", agent.escaped()))
+                    .ok()??;
+            let listed = definition.loose_fields().remove("skills")?;
+            let names = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
+            names
+                .iter()
+                .filter_map(|names| names.as_str())
+                .flat_map(|names| names.split(','))
+                .find_map(|name| self.named(name.trim()))
+        };
+        Ok(self.named(agent.as_str()).or_else(preloaded))
+    }
+
+    fn named(&self, name: &str) -> Option<String> {
+        let valid = valid_name(name);
+        self.paths
+            .iter()
+            .find(|path| *path == name || [name, &valid].contains(&name_of(path)))
+            .cloned()
+    }
+
+    /// A new skill goes beside the existing ones, or else in the first folder that the config names.
+    fn named_or_new(&self, name: &str) -> Result<String> {
+        if let Some(existing) = self.named(name) {
+            return Ok(existing);
+        }
+        let name = valid_name(name);
+        let places: Vec<_> = (self.config.skills.folders().into_iter())
+            .filter_map(|folder| {
+                let layouts = [format!("{folder}/{name}/SKILL.md"), format!("{folder}/{name}.md")];
+                let path = layouts.into_iter().find(|path| self.config.skills.matches(path))?;
+                Some((self.files.exists(folder).ok()?, self.files.resolve(&path).ok()?))
+            })
+            .collect();
+        let place = places.iter().find(|(in_use, _)| *in_use).or(places.first());
+        place.map(|(_, path)| path.clone()).ok_or_else(|| {
+            Error::new(format!("no glob under `skills` has room for a new skill `{name}`"))
+                .in_file(config::PATH)
+                .hint("add one such as `.claude/skills/*/SKILL.md`")
+        })
+    }
+}
+
+/// A skill's name by its path: `NAME/SKILL.md` or `NAME.md`.
+pub fn name_of(path: &str) -> &str {
+    let path = path.strip_suffix("/SKILL.md").or(path.strip_suffix(".md")).unwrap_or(path);
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A name that the Agent Skills specification allows. One that loses letters gains a hash.
+fn valid_name(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug = words.collect::<Vec<_>>().join("-").to_lowercase();
+    if name.is_ascii() && (1..=MAX_NAME).contains(&slug.len()) {
+        return slug;
+    }
+    let start = if slug.is_empty() {
+        "agent"
+    } else {
+        text::head(&slug, MAX_NAME - 7).trim_end_matches('-')
+    };
+    format!("{start}-{}", &hash::of(&[name])[..6])
+}
+
+/// The comment that ties a rule in a skill to its suggestion.
+pub fn marker(id: &SuggestionId) -> String {
+    format!("<!-- penta:{id} -->")
+}
+
+/// The edits that put a suggestion's rule into its skill, making a valid skill if there is none.
+pub fn adopt(suggestion: &Suggestion) -> Result<[Edit; 2]> {
+    let (path, marker) = (suggestion.target.clone(), marker(&suggestion.id));
+    let name = name_of(&path);
+    let work = match name {
+        PROJECT_SKILL => "any task in this repository".to_owned(),
+        _ => format!("{name} tasks"),
+    };
+    let description = format!(
+        "Known errors and the steps that clear them. Use for {work}, and when a tool call fails."
+    );
+    let text = Document::render(
+        &json!({"name": name, "description": description}),
+        &format!("# {name}\n"),
+    )?;
+    let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
+    Ok([
+        Edit::Create { path: path.clone(), text },
+        Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
+    ])
+}

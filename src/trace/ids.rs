@@ -1,0 +1,125 @@
+//! The ids of agents and runs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::kit::{Error, Result, hash, text};
+
+/// File systems allow 255 bytes in a name, and git and penta add endings of their own.
+const MAX_ESCAPED_NAME: usize = 200;
+
+/// An agent's name, as one visible line.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct AgentId(String);
+
+impl AgentId {
+    /// The agent of a main conversation.
+    pub fn main() -> Self {
+        Self("main".into())
+    }
+
+    /// A sub-agent that its host gave no name.
+    pub fn unnamed() -> Self {
+        Self("general-purpose".into())
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.0 == "main"
+    }
+
+    /// One that a host brings along, as opposed to one that the project defines.
+    pub fn is_built_in(&self) -> bool {
+        const NAMES: [&str; 8] = [
+            "main",
+            "general-purpose",
+            "Explore",
+            "Plan",
+            "claude-code-guide",
+            "default",
+            "explorer",
+            "worker",
+        ];
+        NAMES.contains(&self.0.as_str())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The name as part of a path or a branch.
+    pub fn escaped(&self) -> String {
+        text::escape(&self.0)
+    }
+
+    /// The name as part of a command to paste.
+    pub fn quoted(&self) -> String {
+        text::shell_word(&self.0)
+    }
+}
+
+impl FromStr for AgentId {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let id = Self(text::line(name, usize::MAX));
+        match id.escaped().len() {
+            0 => Err(Error::new("the agent's name is empty")),
+            1..=MAX_ESCAPED_NAME => Ok(id),
+            _ => Err(Error::new(format!("the agent's name is over {MAX_ESCAPED_NAME} bytes long"))),
+        }
+    }
+}
+
+/// A hash of where a run came from. See [`super::Run::id`].
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RunId(String);
+
+impl RunId {
+    pub(super) fn of(parts: &[&str]) -> Self {
+        Self(hash::of(parts))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Enough of the id to type.
+    pub fn short(&self) -> &str {
+        &self.0[..10]
+    }
+}
+
+impl FromStr for RunId {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        if !hash::is_hash(id) {
+            return Err(Error::new(format!("{} is not a run id", text::code(id, 40))));
+        }
+        Ok(Self(id.to_owned()))
+    }
+}
+
+macro_rules! as_text {
+    ($($id:ty),*) => {$(
+        impl TryFrom<String> for $id {
+            type Error = Error;
+
+            fn try_from(text: String) -> Result<Self> {
+                text.parse()
+            }
+        }
+
+        impl fmt::Display for $id {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    )*};
+}
+
+as_text!(AgentId, RunId);
