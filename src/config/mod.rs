@@ -1,5 +1,6 @@
 //! The settings in `.penta/config.md`. Every one has a default, and the file may be absent.
 
+mod library;
 mod skills;
 mod stages;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
 
@@ -15,7 +17,6 @@ use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result};
 use crate::trace::AgentId;
-use crate::trace::outcome::Markers;
 
 pub const PATH: &str = ".penta/config.md";
 /// The version of everything that penta stores.
@@ -50,16 +51,6 @@ pub enum Module {
     Cluster,
     Memory,
     Gepa,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default)]
-pub struct Library {
-    pub markers: Markers,
-    /// Off keeps all free text out of the journal.
-    pub journal_text: bool,
-    /// On lets a person's own prompts in a main conversation into the journal.
-    pub share_prompts: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -97,12 +88,6 @@ pub struct Gepa {
 pub struct Review {
     /// The branch that review branches start from and land on.
     pub base: Option<String>,
-}
-
-impl Default for Library {
-    fn default() -> Self {
-        Self { markers: Markers::default(), journal_text: true, share_prompts: false }
-    }
 }
 
 impl Default for Gepa {

@@ -231,6 +231,7 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
             )));
         }
     }
+    let mut edits = filed.skill_edits(project, desk.reviewed_files())?;
     if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(
             "this skill is not on {}, so a review branch cannot edit it",
@@ -239,7 +240,6 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
         .in_file(target)
         .hint(format!("commit it to {} first", base.name)));
     }
-    let mut edits = filed.skill_edits(project, desk.reviewed_files())?;
     edits.push(Edit::Forbid { path: Shelf::Rejected.path(id) });
     edits.push(Edit::Remove {
         path: filed.path.clone(),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::episode::Episode;
 use super::signature;
-use crate::trace::action::{Action, Style};
+use crate::trace::action::{Action, Effect, Style};
 
 /// A response has to work at least this often,
 const MIN_RATE: f64 = 0.6;
@@ -33,7 +33,7 @@ pub enum Response {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Callee {
     tool: String,
-    head: String,
+    pub head: String,
 }
 
 pub struct Lesson<'a> {
@@ -104,37 +104,37 @@ fn best_lesson<'a>(
             by_response.entry(response).or_default().push(episode);
         }
     }
-    let lesson = |(response, tried): (Response, Vec<_>)| {
-        let standing = Standing::of(&tried);
-        if standing.tasks_worked < min_tasks
-            || standing.rate < MIN_RATE
-            || standing.sure_rate() < MIN_SURE_RATE.min(Standing::best_sure_rate(min_tasks))
-        {
-            return None;
-        }
-        let others: Vec<_> = episodes
-            .iter()
-            .copied()
-            .filter(|episode| !responses(episode).contains(&response))
-            .collect();
-        let rest = Standing::of(&others);
-        let stands_out = rest.tasks < min_tasks || standing.rate - rest.rate >= MIN_ADVANTAGE;
-        stands_out.then(|| Lesson {
+    let sure_enough = MIN_SURE_RATE.min(Standing::best_sure_rate(min_tasks));
+    by_response.retain(|_, tried| {
+        let standing = Standing::of(tried);
+        standing.tasks_worked >= min_tasks
+            && standing.rate >= MIN_RATE
+            && standing.sure_rate() >= sure_enough
+    });
+    let without = |is_used: &dyn Fn(&Response) -> bool| -> Vec<_> {
+        episodes.iter().copied().filter(|episode| !responses(episode).iter().any(is_used)).collect()
+    };
+    // Two good responses must not rule each other out, so each is compared with using neither.
+    let with_none = Standing::of(&without(&|response| by_response.contains_key(response)));
+    let lesson = |(response, tried): (&Response, &Vec<_>)| {
+        let (standing, others) = (Standing::of(tried), without(&|other| other == response));
+        let rest = if with_none.tasks >= min_tasks { with_none } else { Standing::of(&others) };
+        (rest.tasks < min_tasks || standing.rate - rest.rate >= MIN_ADVANTAGE).then(|| Lesson {
             tool: tool.into(),
             signature: signature.into(),
-            response,
-            tried,
+            response: response.clone(),
+            tried: tried.clone(),
             others,
             standing,
         })
     };
     by_response
-        .into_iter()
+        .iter()
         .filter_map(lesson)
-        .max_by(|a, b| a.standing.sure_rate().total_cmp(&b.standing.sure_rate()))
+        .max_by(|a, b| a.standing.score().total_cmp(&b.standing.score()))
 }
 
-pub fn responses(episode: &Episode<'_>) -> BTreeSet<Response> {
+fn responses(episode: &Episode<'_>) -> BTreeSet<Response> {
     let Episode { failed, attempt, steps, .. } = episode;
     if !attempt.is_retry_of(failed) {
         return [Response::Instead(Callee::of(attempt))].into();
@@ -144,9 +144,12 @@ pub fn responses(episode: &Episode<'_>) -> BTreeSet<Response> {
     let added = attempt.flags.difference(&failed.flags).cloned().map(Response::With);
     let dropped =
         failed.flags.difference(&attempt.flags).filter(is_option).cloned().map(Response::Without);
+    // Making the very thing that was looked for silences the error and answers nothing.
+    let conjures =
+        |step: &Action| failed.effect == Effect::Reads && matches!(&*step.head, "mkdir" | "touch");
     let steps = steps
         .iter()
-        .filter(|step| !step.is_retry_of(failed))
+        .filter(|step| !step.is_retry_of(failed) && !conjures(step))
         .map(|step| Response::Step(Callee::of(step)));
     added.chain(dropped).chain(steps).collect()
 }

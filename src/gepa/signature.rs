@@ -33,7 +33,9 @@ pub fn of(line: &str) -> String {
         let is_option = token.starts_with('-') && !token.contains(|c: char| c.is_ascii_digit());
         if is_word || is_option || is_name_of_error { token.to_owned() } else { MASK.to_owned() }
     });
-    text::line(masked.trim_start_matches("…: "), MAX_LENGTH)
+    // The path of the program that complains, or the shell's place in its script, says nothing.
+    let message = masked.split_once(": line …: ").map_or(&*masked, |(_, message)| message);
+    text::line(message.trim_start_matches("…: "), MAX_LENGTH)
 }
 
 /// A failing test is the work in progress, not an obstacle to it.

@@ -15,6 +15,7 @@ use crate::trace::action::{Action, Style};
 
 const MAX_ERROR: usize = 140;
 const MAX_COMMAND: usize = 60;
+const MAX_WORDS: usize = 6;
 /// The share of tasks in which something must hold to be said of the lesson as a whole.
 const MOSTLY: f64 = 0.6;
 const EXAMPLES: usize = 5;
@@ -49,59 +50,67 @@ fn error(lesson: &Lesson<'_>, worked: &[&Episode<'_>]) -> String {
         .first()
         .map(|first| &first.line)
         .filter(|line| worked.iter().all(|it| it.line == **line));
-    always.filter(|line| !line.contains(['/', '\\'])).unwrap_or(&lesson.signature).clone()
+    always
+        .filter(|line| !line.contains(['/', '\\']) && !line.contains(": line "))
+        .unwrap_or(&lesson.signature)
+        .clone()
 }
 
 /// The step that the lesson is about, with those that usually went with it, in their usual order.
 fn steps_before_retry(main: &Callee, worked: &[&Episode<'_>]) -> String {
-    let position = |episode: &Episode<'_>, callee: &Callee| {
-        episode.steps.iter().position(|step| Callee::of(step) == *callee)
-    };
     let seen: BTreeSet<_> =
         worked.iter().flat_map(|episode| &episode.steps).map(|step| Callee::of(step)).collect();
-    let mut steps: Vec<_> = seen
-        .iter()
-        .filter(|&it| it == main || usual(worked, |e| position(e, it).map(drop)).is_some())
-        .collect();
+    let is_usual =
+        |callee: &&Callee| usual(worked, |episode| step_to(episode, callee).map(drop)).is_some();
+    let mut steps: Vec<_> = seen.iter().filter(is_usual).collect();
     steps.sort_by_key(|callee| {
-        usual(worked, |episode| Some(position(episode, callee)?.cmp(&position(episode, main)?)))
+        usual(worked, |it| Some(step_to(it, callee)?.0.cmp(&step_to(it, main)?.0)))
     });
-    let names: Vec<_> = steps
-        .iter()
-        .filter_map(|callee| {
-            let used = |episode: &'_ Episode<'_>| {
-                position(episode, callee).map(|at| std::rc::Rc::clone(&episode.steps[at]))
-            };
-            let uses: Vec<_> =
-                worked.iter().copied().filter(|episode| used(episode).is_some()).collect();
-            let example = used(uses.first()?)?;
-            let same_text = usual(&uses, |episode| used(episode).map(|step| step.text.clone()));
-            Some(name(&example, same_text))
-        })
-        .collect();
+    let names: Vec<_> =
+        steps.iter().map(|callee| code(&name(callee, worked), MAX_COMMAND)).collect();
     let changed =
-        usual(worked, |episode| (episode.attempt.text != episode.failed.text).then_some(()))
-            .is_some();
-    let ending = if changed {
-        "and correct the call from what you see before you retry"
+        usual(worked, |episode| (episode.attempt.text != episode.failed.text).then_some(()));
+    let ending = if changed.is_some() {
+        ", and use what you see to correct the call"
     } else {
-        "before you retry"
+        " before you retry"
     };
-    format!("run {} {ending}", names.join(", then "))
+    format!("run {}{ending}", names.join(", then "))
 }
 
-/// A step in full if it was usually typed alike, and else only what it calls.
-fn name(step: &Action, usual_text: Option<String>) -> String {
-    let is_private =
-        |text: &String| text.split_whitespace().any(|word| word.starts_with(['/', '~']));
-    match usual_text.filter(|text| text.len() <= MAX_COMMAND && !is_private(text)) {
-        _ if step.style == Style::Structured => code(&step.head, MAX_COMMAND),
-        Some(text) => code(&text, MAX_COMMAND),
-        None => code(&format!("{} {MASK}", step.head), MAX_COMMAND),
-    }
+/// An episode's first step that calls `callee`, and its position.
+fn step_to<'e>(episode: &'e Episode<'_>, callee: &Callee) -> Option<(usize, &'e Action)> {
+    episode
+        .steps
+        .iter()
+        .map(|step| &**step)
+        .enumerate()
+        .find(|(_, step)| Callee::of(step) == *callee)
 }
 
-/// Limits a rule to one folder, if it only ever worked there and the error occurs elsewhere too.
+/// A step by as many of its words as were usually typed alike, stopping at any absolute path.
+fn name(callee: &Callee, worked: &[&Episode<'_>]) -> String {
+    let uses: Vec<_> =
+        worked.iter().copied().filter(|episode| step_to(episode, callee).is_some()).collect();
+    let opening = |length: usize| {
+        usual(&uses, |episode| {
+            let (_, step) =
+                step_to(episode, callee).filter(|(_, step)| step.style != Style::Structured)?;
+            let words: Vec<_> = step.text.split_whitespace().collect();
+            let kept = words
+                .get(..length)
+                .filter(|kept| !kept.iter().any(|word| word.starts_with(['/', '~'])))?;
+            Some(if words.len() > length {
+                format!("{} {MASK}", kept.join(" "))
+            } else {
+                kept.join(" ")
+            })
+        })
+    };
+    (1..=MAX_WORDS).rev().find_map(opening).unwrap_or_else(|| callee.head.clone())
+}
+
+/// Limits a rule to one folder, if it only ever worked there and may well not elsewhere.
 fn scope(worked: &[&Episode<'_>], others: &[&Episode<'_>]) -> Option<String> {
     let folder = |episode: &&Episode<'_>| {
         let folders = episode
@@ -113,7 +122,9 @@ fn scope(worked: &[&Episode<'_>], others: &[&Episode<'_>]) -> Option<String> {
     };
     let only = folder(worked.first()?)?;
     let holds = worked.iter().all(|episode| folder(episode).as_ref() == Some(&only));
-    let matters = others.iter().any(|episode| folder(episode).as_ref() != Some(&only));
+    let is_project_script = worked.first()?.attempt.head.contains('/');
+    let matters =
+        is_project_script || others.iter().any(|episode| folder(episode).as_ref() != Some(&only));
     (holds && matters)
         .then(|| format!(" for paths under {}", code(&format!("{only}/"), MAX_COMMAND)))
 }

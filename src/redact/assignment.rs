@@ -11,7 +11,7 @@ use crate::kit::text;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
-        r"(?i-u:pass(?:word|wd|phrase)|_pass|pwd|secret(?:_?key(?:_base)?)?|token|credentials?",
+        r"(?i-u:pass(?:word|wd|phrase)|_pass(?:word|wd|phrase)?|pwd|secret(?:_?key(?:_base)?)?|token|credentials?",
         r"|(?:api|access|account|private|auth|app|signing|encryption|master|license)[_ -]?key|_auth)",
         r"|密码|密钥|秘钥|口令|令牌",
     ))

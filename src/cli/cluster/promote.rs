@@ -42,7 +42,7 @@ fn render(page: &mut Page, promotions: &[Promotion]) {
     }
     match promotions {
         [] => {
-            drop(page.next("No promotion is due. See how near each agent is", "penta cluster list"))
+            page.next("No promotion is due. See how near each agent is", "penta cluster list");
         }
         [one] => what_next(page, &one.proposed.branch),
         _ => what_next(page, "BRANCH"),
