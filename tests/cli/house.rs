@@ -1,0 +1,70 @@
+//! The layout of the source: imports never point up or form a circle, and wrapped crates stay wrapped.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use regex::Regex;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Each top-level module's source, all files together.
+fn sources() -> BTreeMap<String, String> {
+    let (src, mut rooms) = (Path::new(ROOT).join("src"), BTreeMap::<String, String>::new());
+    for file in walkdir::WalkDir::new(&src)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
+        let room = file.path().strip_prefix(&src).unwrap().iter().next().unwrap().to_string_lossy();
+        *rooms.entry(room.trim_end_matches(".rs").into()).or_default() +=
+            &fs::read_to_string(file.path()).unwrap();
+    }
+    rooms
+}
+
+#[test]
+fn imports_never_point_up_or_form_a_circle() {
+    let mut sources = sources();
+    // `lib.rs` lists the modules in paragraphs, one to a floor, from the top down.
+    let (lib, _) = (sources.remove("lib").unwrap(), sources.remove("bin"));
+    let floor = |room: &str| {
+        lib.split("\n\n").position(|floor| floor.contains(&format!("mod {room};"))).unwrap()
+    };
+    let path = Regex::new(r"crate::(\{|\w+)").unwrap();
+    let mut imports: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (room, source) in &sources {
+        let used = path.captures_iter(source).map(|found| found.get(1).unwrap().as_str());
+        for other in used.filter(|other| other != room) {
+            assert_ne!(other, "{", "{room}: name one module in each `use crate::`");
+            assert!(floor(other) >= floor(room), "{room} imports {other} from a floor above");
+            imports.entry(room).or_default().insert(other);
+        }
+    }
+    while let Some(&leaf) =
+        imports.keys().find(|room| imports[*room].iter().all(|other| !imports.contains_key(other)))
+    {
+        imports.remove(leaf);
+    }
+    assert!(imports.is_empty(), "a circle among {imports:?}");
+}
+
+#[test]
+fn wrapped_crates_are_seen_by_one_module() {
+    for (room, source) in sources() {
+        for (name, home) in [
+            ("git2", "git"),
+            ("serde_yaml", "document"),
+            ("gray_matter", "document"),
+            ("rusqlite", "cache"),
+        ] {
+            assert!(room == home || !source.contains(&format!("{name}::")), "{room} uses {name}");
+        }
+    }
+}
+
+#[test]
+fn this_repositorys_hook_is_the_one_that_init_writes() {
+    let read = |path| fs::read(Path::new(ROOT).join(path)).unwrap();
+    assert_eq!(read(".githooks/pre-commit"), read("templates/pre-commit"));
+}

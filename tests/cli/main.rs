@@ -1,0 +1,17 @@
+//! The real binary, on real temporary repositories. One test binary, since linking is slow.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may fail it")]
+
+mod check;
+mod claude_code;
+mod cluster;
+mod gepa;
+mod house;
+mod import;
+mod journal;
+mod outside_data;
+mod repositories;
+mod review;
+mod runs;
+mod sandbox;
+mod setup;

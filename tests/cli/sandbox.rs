@@ -1,0 +1,217 @@
+//! A repository in a temporary folder, with its own HOME and a cleared environment.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PENTA: &str = env!("CARGO_BIN_EXE_penta");
+
+#[derive(Clone)]
+pub struct Sandbox {
+    top: Arc<TempDir>,
+    /// Where commands run.
+    pub dir: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    /// A repository with penta set up and committed.
+    pub fn new() -> Self {
+        Self::with_git_options(&[])
+    }
+
+    pub fn with_git_options(options: &[&str]) -> Self {
+        let repo = Self::no_repository();
+        repo.git(&[&["init", "-q", "-b", "main"], options].concat());
+        repo.penta(&["init"]).ok();
+        repo.commit("Set up penta");
+        repo
+    }
+
+    /// A repository with no commit.
+    pub fn empty() -> Self {
+        let repo = Self::no_repository();
+        repo.git(&["init", "-q", "-b", "main"]);
+        repo
+    }
+
+    pub fn no_repository() -> Self {
+        let top = Arc::new(TempDir::new().unwrap());
+        let sandbox = Self { dir: top.path().join("repo"), top };
+        fs::create_dir(&sandbox.dir).unwrap();
+        sandbox.write(
+            "../home/.gitconfig",
+            "[user]\nname = Test User\nemail = user@example.invalid\n",
+        );
+        sandbox
+    }
+
+    /// The same sandbox, in another folder.
+    pub fn at(&self, path: &str) -> Self {
+        fs::create_dir_all(self.path(path)).unwrap();
+        Self { top: Arc::clone(&self.top), dir: self.path(path).canonicalize().unwrap() }
+    }
+
+    /// A clone of this repository, in a folder beside it.
+    pub fn clone_as(&self, name: &str, options: &[&str]) -> Self {
+        let (url, path) = (format!("file://{}", self.dir.display()), format!("../{name}"));
+        self.git(&[&["clone", "-q", &url, &path], options].concat());
+        self.at(&path)
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.top.path().join("home")
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.dir.join(path)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// Replaces the settings with these lines, uncommitted.
+    pub fn configure(&self, yaml: &str) {
+        self.write(".penta/config.md", format!("---\nformat: 1\n{yaml}\n---\n"));
+    }
+
+    /// A command with penta on its PATH, and nothing else of this machine's environment.
+    pub fn command(&self, program: &str, args: &[&str]) -> Command {
+        let path = std::env::var_os("PATH").unwrap();
+        let path = Path::new(PENTA)
+            .parent()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(std::env::split_paths(&path));
+        let mut command = Command::new(program);
+        command.args(args).current_dir(&self.dir).env_clear();
+        command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.home());
+        command.env("TMPDIR", self.top.path()).env("GIT_CEILING_DIRECTORIES", self.top.path());
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("TZ", "UTC");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn penta(&self, args: &[&str]) -> Output {
+        run(&mut self.command(PENTA, args), "")
+    }
+
+    pub fn penta_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Output {
+        run(&mut self.command(PENTA, args), input)
+    }
+
+    /// The `--json` output of a command that has to succeed.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        self.penta(&[args, &["--json"]].concat()).ok().json()
+    }
+
+    /// Imports text that has to go in whole.
+    #[track_caller]
+    pub fn import(&self, runs: impl AsRef<[u8]>) -> Value {
+        self.penta_with_input(&["library", "import", "-", "--json"], runs).ok().json()
+    }
+
+    pub fn try_git(&self, args: &[&str]) -> Output {
+        run(&mut self.command("git", args), "")
+    }
+
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        self.try_git(args).ok().stdout.trim_end().to_owned()
+    }
+
+    #[track_caller]
+    pub fn commit(&self, message: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "-q", "--allow-empty", "--no-verify", "-m", message]);
+    }
+
+    pub fn status(&self) -> String {
+        self.git(&["status", "--porcelain", "--untracked-files=all"])
+    }
+
+    /// The text of every record in the journal's history.
+    pub fn journal_text(&self) -> String {
+        self.git(&["log", "-p", "-m", "refs/penta/journal"])
+    }
+}
+
+pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    let mut child = command.spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Output {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that either stream holds the text.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self:?}"))
+    }
+}
+
+/// Some keys of a JSON object as an array, to compare several at once.
+pub fn pick(object: &Value, keys: &[&str]) -> Value {
+    keys.iter().map(|key| object[key].clone()).collect()
+}
+
+/// One key of each object in a JSON array, as text.
+pub fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
+    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
+}
+
+/// The object in a JSON array that has this value for this key.
+#[track_caller]
+pub fn row<'a>(rows: &'a Value, key: &str, value: &str) -> &'a Value {
+    let found = rows.as_array().unwrap().iter().find(|row| row[key] == value);
+    found.unwrap_or_else(|| panic!("no row with {key} = {value} in {rows:#}"))
+}
