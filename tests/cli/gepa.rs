@@ -90,7 +90,7 @@ fn tools_with_named_arguments_or_a_language_of_their_own_are_understood() {
         rules_from(&(0..6).map(export).chain((0..5).map(store)).collect::<String>()),
         [
             "When `export` fails with `too large`, retry it with `paged: true`.",
-            "When `PUT` fails with `存储已锁定`, run `UNLOCK …` before you retry.",
+            "When `PUT` fails with `存储已锁定`, run `unlock …` before you retry.",
         ]
     );
 }
