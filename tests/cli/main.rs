@@ -5,7 +5,9 @@
 mod check;
 mod claude_code;
 mod cluster;
+mod discovery;
 mod gepa;
+mod hosts;
 mod house;
 mod import;
 mod journal;

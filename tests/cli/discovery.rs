@@ -1,0 +1,1 @@
+//! Finding the history that hosts keep, and telling who its agents are.
