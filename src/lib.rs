@@ -23,6 +23,7 @@ mod config;
 mod journal;
 mod project;
 mod review;
+mod trust;
 
 // Ground
 mod document;

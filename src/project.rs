@@ -11,6 +11,8 @@ use crate::redact::Redactor;
 pub struct Project {
     pub repo: Repo,
     pub config: Config,
+    /// The places that the settings name may be used without `penta trust`, as in CI.
+    pub trusts_settings: bool,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -19,7 +21,7 @@ impl Project {
     pub fn open(folder: &Path) -> Result<Self> {
         let repo = Repo::discover(folder)?;
         let (config, warnings) = Config::load(&Snapshot::of_work_tree(&repo)?)?;
-        Ok(Self { repo, config, warnings: RefCell::new(warnings) })
+        Ok(Self { repo, config, trusts_settings: false, warnings: RefCell::new(warnings) })
     }
 
     /// With default settings, for commands that must work while the settings are broken.
@@ -27,6 +29,7 @@ impl Project {
         Ok(Self {
             repo: Repo::discover(folder)?,
             config: Config::default(),
+            trusts_settings: false,
             warnings: RefCell::default(),
         })
     }

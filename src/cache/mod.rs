@@ -13,6 +13,7 @@ use rusqlite::{Connection, named_params};
 
 pub use tally::Tally;
 
+use crate::git::Repo;
 use crate::journal::{Journal, RunState};
 use crate::kit::error::by_prefix;
 use crate::kit::files::{self, Lock};
@@ -48,6 +49,11 @@ impl<'p> Cache<'p> {
     /// An index of the journal as it once was.
     pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
         Self { project, journal, on_disk: false }
+    }
+
+    /// Deletes the file. The next query builds it again.
+    pub fn discard(repo: &Repo) -> Result<()> {
+        lock(repo).and_then(|_held| remove(repo))
     }
 
     /// The totals of each agent. The cost does not grow with the number of runs.
@@ -98,14 +104,10 @@ impl<'p> Cache<'p> {
             read(&db)
         };
         let on_disk = || {
-            let (folder, path) =
-                (self.project.repo.local_dir(), self.project.repo.local_dir().join(FILE));
-            let _lock = Lock::take(&folder.join("cache.lock"))?;
-            using(Connection::open(&path)).or_else(|_| {
-                files::remove(&path)?;
-                files::remove(&folder.join(format!("{FILE}-journal")))?;
-                using(Connection::open(&path))
-            })
+            let (repo, path) = (&self.project.repo, self.project.repo.local_dir().join(FILE));
+            let _lock = lock(repo)?;
+            using(Connection::open(&path))
+                .or_else(|_| remove(repo).and_then(|()| using(Connection::open(&path))))
         };
         // A fault that is not the cache's own shows again in memory, and is reported from there.
         match (self.on_disk && self.journal.tip.is_some()).then(on_disk) {
@@ -113,6 +115,16 @@ impl<'p> Cache<'p> {
             _ => using(Connection::open_in_memory()),
         }
     }
+}
+
+fn lock(repo: &Repo) -> Result<Lock> {
+    Lock::take(&repo.local_dir().join("cache.lock"))
+}
+
+fn remove(repo: &Repo) -> Result<()> {
+    ["", "-journal"].iter().try_for_each(|ending| {
+        files::remove(&repo.local_dir().join(format!("{FILE}{ending}"))).map(drop)
+    })
 }
 
 /// The rows of a query whose one column is JSON.

@@ -18,9 +18,7 @@ const SCHEMA: &str = "
     CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
-/// What is left of a purged run must not linger in the file's free pages.
-const CLEAR: &str =
-    "PRAGMA secure_delete = ON; DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;";
+const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;";
 
 /// Runs read from git before they are parsed together.
 const CHUNK: usize = 512;
@@ -45,7 +43,7 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
         Some(changed) => changed,
         None => {
             db.execute_batch(CLEAR).could_not(WRITE)?;
-            journal.runs_changed_since(&Journal::at(repo, None)?)?.unwrap_or_default()
+            journal.runs_not_in(&Journal::at(repo, None)?)?
         }
     };
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::page::{Page, RED, YELLOW};
+use super::page::{BOLD, Page, RED, YELLOW};
 use crate::kit::{Context, Error, Result};
 use crate::project::Project;
 
@@ -19,12 +19,13 @@ pub enum Exit {
 
 pub struct Door {
     pub json: bool,
+    trust: bool,
     project: OnceCell<Project>,
 }
 
 impl Door {
-    pub fn new(json: bool) -> Self {
-        Self { json, project: OnceCell::new() }
+    pub fn new(json: bool, trust: bool) -> Self {
+        Self { json, trust, project: OnceCell::new() }
     }
 
     pub fn project(&self) -> Result<&Project> {
@@ -39,7 +40,11 @@ impl Door {
     fn open(&self, open: fn(&Path) -> Result<Project>) -> Result<&Project> {
         match self.project.get() {
             Some(project) => Ok(project),
-            None => open(Path::new(".")).map(|project| self.project.get_or_init(|| project)),
+            None => {
+                let mut project = open(Path::new("."))?;
+                project.trusts_settings = self.trust;
+                Ok(self.project.get_or_init(|| project))
+            }
         }
     }
 
@@ -49,34 +54,42 @@ impl Door {
         value: &T,
         render: impl FnOnce(&mut Page, &T),
     ) -> Result<Exit> {
-        let text = if self.json {
-            serde_json::to_string_pretty(value).could_not("write JSON")? + "\n"
+        self.print_warnings();
+        if self.json {
+            self.print_data(
+                &(serde_json::to_string_pretty(value).could_not("write JSON")? + "\n"),
+            )?;
         } else {
             let mut page = Page::default();
             render(&mut page, value);
-            page.finish()
-        };
-        self.print_warnings();
-        // JSON holds no escapes for the terminal, and must not be searched for any.
-        let written = if self.json {
-            std::io::stdout().write_all(text.as_bytes())
-        } else {
-            anstream::stdout().write_all(text.as_bytes())
-        };
-        match written {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(error).could_not("write the output")
-            }
-            _ => Ok(Exit::Fine),
+            unless_reader_left(anstream::stdout().write_all(page.finish().as_bytes()))?;
         }
+        Ok(Exit::Fine)
+    }
+
+    /// Prints text that a program will read, exactly as it is.
+    pub fn print_data(&self, text: &str) -> Result<()> {
+        unless_reader_left(std::io::stdout().write_all(text.as_bytes()))
+    }
+
+    /// Prints to stderr, which leaves stdout to the result.
+    pub fn print_aside(&self, page: &mut Page) {
+        // With stderr gone there is nobody left to tell.
+        anstream::stderr().write_all(page.finish().as_bytes()).ok();
+    }
+
+    /// Shows a page and a question. Returns the answer in lower case, or `None` when input has ended.
+    pub fn ask(&self, page: &mut Page, question: &str) -> Option<String> {
+        self.print_aside(page.blank().span(BOLD, format_args!("{question} ")));
+        Some(std::io::stdin().lines().next()?.ok()?.trim().to_lowercase())
     }
 
     pub fn print_warning(&self, warning: &Error) {
-        print_problem(Page::default().problem("warning", YELLOW, warning));
+        self.print_aside(Page::default().problem("warning", YELLOW, warning));
     }
 
     pub fn print_error(&self, error: &Error) {
-        print_problem(Page::default().problem("error", RED, error));
+        self.print_aside(Page::default().problem("error", RED, error));
     }
 
     /// Reports how the command ended. With `--json`, an error is a value on stdout too.
@@ -100,7 +113,10 @@ impl Door {
     }
 }
 
-fn print_problem(page: &mut Page) {
-    // With stderr gone there is nobody left to tell.
-    anstream::stderr().write_all(page.finish().as_bytes()).ok();
+/// A reader such as `head` closing the pipe is no fault.
+fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.could_not("write the output"),
+    }
 }

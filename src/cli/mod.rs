@@ -10,6 +10,8 @@ mod init;
 mod library;
 mod page;
 mod review;
+mod sync;
+mod trust;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,6 +36,9 @@ struct Cli {
     /// Print one JSON value instead of text
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
+    /// Use the places that the settings name without `penta trust`, as in CI
+    #[arg(long, global = true, help_heading = "Global options")]
+    trust: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -51,12 +56,14 @@ enum Command {
     #[command(subcommand)]
     Review(review::Command),
     Check(check::Args),
+    Sync(sync::Args),
+    Trust(trust::Args),
 }
 
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let door = Door::new(cli.json);
+    let door = Door::new(cli.json, cli.trust);
     let result = cli.run(&door);
     ExitCode::from(door.close(result) as u8)
 }
@@ -75,6 +82,8 @@ impl Cli {
             Command::Gepa(command) => command.run(door),
             Command::Review(command) => command.run(door),
             Command::Check(args) => args.run(door),
+            Command::Sync(args) => args.run(door),
+            Command::Trust(args) => args.run(door),
         }
     }
 }

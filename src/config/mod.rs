@@ -3,6 +3,7 @@
 mod library;
 mod skills;
 mod stages;
+mod traces;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
+pub use traces::{Bucket, Store, Traces};
 
 use crate::document::Document;
 use crate::git::Snapshot;
@@ -32,6 +34,8 @@ pub struct Config {
     pub library: Library,
     #[serde(deserialize_with = "or_default")]
     pub redact: Redact,
+    #[serde(deserialize_with = "or_default")]
+    pub traces: Traces,
     #[serde(deserialize_with = "or_default")]
     stages: Stages,
     #[serde(deserialize_with = "or_default")]

@@ -6,10 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::signature;
 use crate::journal::RunRecord;
 use crate::trace::action::{Action, Effect, Style, main_text, opening_word};
-use crate::trace::{Call, Reply, Step, calls, salient};
+use crate::trace::{Call, Reply, Step, calls, salient, signature};
 
 /// How many calls after an error can still be a response to it.
 const WINDOW: usize = 6;

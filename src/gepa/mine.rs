@@ -8,7 +8,7 @@ use super::desk::{Desk, Filed};
 use super::{episode, recovery, wording};
 use crate::cache::{Cache, Filter};
 use crate::document::Document;
-use crate::journal::{self, RunState};
+use crate::journal::RunState;
 use crate::kit::{Result, text};
 use crate::project::Project;
 use crate::skill::{Kind, Shelf, Skills, Suggestion, SuggestionId};
@@ -82,7 +82,7 @@ fn mine_kind(
     let min_tasks = project.config.gepa.min_tasks;
     mined.runs_mined += runs.len();
     let with_steps =
-        |run: RunState| Some((project.or_warn(journal::digest(&project.repo, &run))?, run.record));
+        |run: RunState| Some((project.or_warn(run.digest(&project.repo))?, run.record));
     let runs = runs.into_iter().filter(|run| run.record.tool_errors > 0).filter_map(with_steps);
     let runs: Vec<_> = runs.map(|(steps, record)| (record, steps)).collect();
     let episodes = episode::find(&runs);

@@ -1,14 +1,14 @@
 //! Turning runs into skill edits, without a model.
 //!
-//! [`episode`] finds each error and the next attempt at the same work; [`signature`] says which
-//! errors are the same; [`recovery`] finds the response that clears one; [`wording`] makes it a
-//! rule; and [`desk`] keeps the suggestions until a person has decided.
+//! [`episode`] finds each error and the next attempt at the same work; [`recovery`] finds the
+//! response that clears it; [`wording`] makes that a rule;
+//! and [`desk`] keeps the suggestions until a person has decided.
 
 mod desk;
 mod episode;
 mod mine;
 mod recovery;
-mod signature;
+
 mod wording;
 
 pub use desk::{Filed, apply, history, pending, reject, show};

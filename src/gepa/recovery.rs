@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::episode::Episode;
-use super::signature;
 use crate::trace::action::{Action, Effect, Style};
+use crate::trace::signature;
 
 /// A response has to work at least this often,
 const MIN_RATE: f64 = 0.6;

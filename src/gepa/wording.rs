@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::episode::Episode;
 use super::recovery::{Callee, Lesson, Response, Standing};
-use super::signature::MASK;
 use crate::kit::text::{self, code};
 use crate::skill::Evidence;
 use crate::trace::RunId;
 use crate::trace::action::{Action, Style};
+use crate::trace::signature::MASK;
 
 const MAX_ERROR: usize = 140;
 const MAX_COMMAND: usize = 60;

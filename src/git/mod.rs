@@ -9,6 +9,7 @@ mod commit;
 mod objects;
 mod pack;
 mod refs;
+mod remote;
 mod snapshot;
 mod worktree;
 
@@ -16,8 +17,9 @@ use std::path::{Path, PathBuf};
 
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
-pub use objects::{Entry, Mode, Oid};
+pub use objects::{Change, Entry, Mode, Oid};
 pub use pack::Pack;
+pub use remote::Remote;
 pub use snapshot::Snapshot;
 
 use crate::kit::{Error, Result};

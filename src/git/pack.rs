@@ -15,7 +15,7 @@ use crate::kit::{Context, Error, Result};
 /// Fewer objects than this are stored loose, as `git fetch` does.
 const UNPACK_LIMIT: usize = 100;
 /// Loose objects are packed once there are about this many.
-const LOOSE_LIMIT: usize = 1000;
+const LOOSE_LIMIT: usize = 400;
 const HEADER_SIZE: usize = 12;
 
 pub struct Pack<'r> {

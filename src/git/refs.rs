@@ -39,19 +39,30 @@ impl Repo {
             .run()
     }
 
-    /// Like [`Self::move_ref`], for a ref whose writers all hold a lock that the caller holds now.
-    /// A lock file that outlasts git's patience was then left by a crash, and is removed.
-    pub fn move_own_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<()> {
+    /// Runs `change` on a ref whose writers all hold a lock that the caller holds now. A lock file
+    /// that outlasts git's patience was then left by a crash: it is removed, and `change` run again.
+    pub fn healing(&self, name: &str, change: impl Fn() -> Result<()>) -> Result<()> {
         let lock = self.common_dir.join(format!("{name}.lock"));
         let stamp = || lock.metadata().and_then(|file| file.modified()).ok();
         let before = stamp();
-        self.move_ref(name, old, new, reason).or_else(|error| {
+        change().or_else(|error| {
             if before.is_none() || before != stamp() {
                 return Err(error);
             }
             files::remove(&lock)?;
-            self.move_ref(name, old, new, reason)
+            change()
         })
+    }
+
+    /// Sets a ref that only mirrors another repository's, and so needs neither a guard nor a reflog.
+    pub fn set_mirror_ref(&self, name: &str, tip: Oid) -> Result<()> {
+        self.git()
+            .args(["-c", "core.logAllRefUpdates=false", "update-ref", name, &tip.to_string()])
+            .run()
+    }
+
+    pub fn clear_reflog(&self, name: &str) -> Result<()> {
+        self.git().args(["reflog", "expire", "--expire=all", name]).run()
     }
 
     pub fn delete_ref(&self, name: &str, old: Oid) -> Result<()> {

@@ -1,6 +1,9 @@
 //! From all the files about a run to what the run is. Every clone reaches the same answer,
 //! whatever order the files arrived in.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::record::{MARKS, Mark, RUNS, RunRecord, Tombstone};
@@ -109,6 +112,11 @@ impl RunRecord {
     /// How far the run had got when this revision was read.
     pub fn progress(&self) -> (bool, usize) {
         (self.finished, self.steps)
+    }
+
+    pub fn ended(&self) -> Option<Timestamp> {
+        let duration = Duration::from_millis(self.duration_ms.unwrap_or(0));
+        self.started.map(|started| started.checked_add(duration).unwrap_or(started))
     }
 
     /// Whether two revisions say the same, apart from what they supersede.

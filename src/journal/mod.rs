@@ -7,17 +7,21 @@ mod digest;
 mod history;
 mod record;
 pub mod traces;
+mod unite;
 mod writer;
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 pub use history::{History, RawHistory, RunState};
-pub use record::{Archived, Record, RunRecord};
+pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
+pub use unite::REMOTES;
 pub use writer::Writer;
 
 use crate::config::{FORMAT, check_format};
 use crate::document::Document;
-use crate::git::{Oid, Repo};
+use crate::git::{Change, Oid, Repo};
 use crate::kit::Result;
 use crate::trace::{RunId, Step};
 
@@ -75,25 +79,36 @@ impl<'r> Journal<'r> {
         self.raw_history(id).map(RawHistory::parse)
     }
 
+    /// The runs that have a file here which `other` lacks.
+    pub fn runs_not_in(&self, other: &Self) -> Result<Vec<RunId>> {
+        Ok(runs_added(&self.repo.changes(other.tree, self.tree)?))
+    }
+
     /// The runs that have gained a file since `earlier`. `None` if any file was taken away.
     pub fn runs_changed_since(&self, earlier: &Self) -> Result<Option<Vec<RunId>>> {
         let changes = self.repo.changes(earlier.tree, self.tree)?;
-        if changes.iter().any(|change| change.old.is_some()) {
-            return Ok(None);
-        }
-        let mut ids: Vec<_> =
-            changes.iter().filter_map(|change| record::run_of(&change.path)).collect();
-        ids.sort();
-        ids.dedup();
-        Ok(Some(ids))
+        Ok(changes.iter().all(|change| change.old.is_none()).then(|| runs_added(&changes)))
     }
 }
 
-/// The bounded steps that the journal keeps of a run.
-pub fn digest(repo: &Repo, run: &RunState) -> Result<Vec<Step>> {
-    let path = place(run.record.id.as_str());
-    let file = Document::parse(&path, repo.blob(run.blob)?)?;
-    digest::parse(file.body()).map_err(|error| error.in_file(path))
+fn runs_added(changes: &[Change]) -> Vec<RunId> {
+    let added = changes.iter().filter(|change| change.old.is_none());
+    BTreeSet::from_iter(added.filter_map(|change| record::run_of(&change.path)))
+        .into_iter()
+        .collect()
+}
+
+/// The bounded steps that the journal keeps in one revision of a run.
+pub fn digest(repo: &Repo, id: &RunId, revision: Oid) -> Result<Vec<Step>> {
+    let path = place(id.as_str());
+    digest::parse(Document::parse(&path, repo.blob(revision)?)?.body())
+        .map_err(|error| error.in_file(path))
+}
+
+impl RunState {
+    pub fn digest(&self, repo: &Repo) -> Result<Vec<Step>> {
+        digest(repo, &self.record.id, self.blob)
+    }
 }
 
 /// How a journal file is named in messages: as `git show` takes it.

@@ -98,6 +98,18 @@ impl Record {
     }
 }
 
+impl Mark {
+    pub fn to_record(&self) -> Result<Record> {
+        Record::new(&shard(MARKS, &self.run), &self.run, self, "")
+    }
+}
+
+impl Tombstone {
+    pub fn to_record(&self) -> Result<Record> {
+        Record::new(TOMBSTONES, &self.run, self, "")
+    }
+}
+
 /// A run in both of the forms in which it is kept.
 pub struct Archived {
     pub record: RunRecord,

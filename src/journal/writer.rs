@@ -13,7 +13,7 @@ use crate::trace::RunId;
 pub struct Writer<'r> {
     repo: &'r Repo,
     pack: Pack<'r>,
-    files: BTreeMap<String, Option<Entry>>,
+    pub(super) files: BTreeMap<String, Option<Entry>>,
 }
 
 /// A writer that holds the journal's lock, and so knows its tip for certain.
@@ -52,27 +52,38 @@ impl<'r> Writer<'r> {
 
 impl Locked<'_> {
     /// Appends one commit. Returns `None` if the journal already held every file.
-    pub fn commit(self, message: &str) -> Result<Option<Oid>> {
-        let Self { journal, writer: Writer { repo, mut pack, mut files }, _lock } = self;
-        if files.is_empty() {
+    pub fn commit(mut self, message: &str) -> Result<Option<Oid>> {
+        let Journal { tip, header, .. } = self.journal;
+        if self.writer.files.is_empty() {
             return Ok(None);
         }
-        if journal.tip.is_none() {
-            files.insert(HEADER_PATH.into(), Some(header_file(&mut pack, journal.header)?));
-        }
-        let tree = pack.tree(journal.tree, &files)?;
-        if Some(tree) == journal.tree {
-            return Ok(None);
-        }
-        let commit = repo.commit_unsigned(&mut pack, tree, journal.tip.as_slice(), message)?;
-        pack.store()?;
-        repo.move_own_ref(REF, journal.tip, commit, message).map_err(|error| {
+        Ok(Some(self.publish(header, tip.as_slice(), message)?).filter(|&new| Some(new) != tip))
+    }
+
+    /// Moves the journal to a commit with the gathered files laid over its present ones. A lone
+    /// parent that has exactly those files is that commit.
+    pub(super) fn publish(
+        &mut self,
+        header: Header,
+        parents: &[Oid],
+        message: &str,
+    ) -> Result<Oid> {
+        let (repo, old) = (self.journal.repo, self.journal.tip);
+        let Writer { mut pack, mut files, .. } =
+            std::mem::replace(&mut self.writer, Writer::new(repo)?);
+        let header = pack.blob(Document::render(&header, "")?.as_bytes())?;
+        files.insert(HEADER_PATH.into(), Some(Entry::file(header)));
+        let tree = pack.tree(self.journal.tree, &files)?;
+        let new = match *parents {
+            [parent] if repo.commit(parent)?.tree == tree => parent,
+            _ => {
+                let commit = repo.commit_unsigned(&mut pack, tree, parents, message)?;
+                pack.store().map(|()| commit)?
+            }
+        };
+        repo.healing(REF, || repo.move_ref(REF, old, new, message)).map_err(|error| {
             error.hint("the journal is as it was; once the cause is gone, run the command again")
         })?;
-        Ok(Some(commit))
+        Ok(new)
     }
-}
-
-fn header_file(pack: &mut Pack<'_>, header: Header) -> Result<Entry> {
-    pack.blob(Document::render(&header, "")?.as_bytes()).map(Entry::file)
 }

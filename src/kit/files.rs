@@ -4,33 +4,63 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 use super::{Context, Result};
 
-/// Replaces a file whole, by rename, creating its folder if need be. Permissions are kept.
+/// Replaces a file whole, creating its folder if need be.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    write_by_rename(path, content, true).could_not(format_args!("write {}", path.display()))
+    let mut file = Replacement::new(path)?;
+    file.write(content).and_then(|()| file.finish(true))
 }
 
 /// Like [`replace`], without waiting for the disk. For bulk data that can be made again.
 pub fn replace_unsynced(path: &Path, content: &[u8]) -> Result<()> {
-    write_by_rename(path, content, false).could_not(format_args!("write {}", path.display()))
+    let mut file = Replacement::new(path)?;
+    file.write(content).and_then(|()| file.finish(false))
 }
 
-fn write_by_rename(path: &Path, content: &[u8], sync: bool) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // `File::create_new` follows the umask, where a temporary file would be private.
-    let mut file =
-        tempfile::Builder::new().prefix(".tmp-").make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(content)?;
-    if let Ok(old) = fs::metadata(path) {
-        file.as_file().set_permissions(old.permissions())?;
+/// A file's new content, which takes the old one's place by rename, or not at all.
+pub struct Replacement<'a> {
+    path: &'a Path,
+    file: NamedTempFile,
+}
+
+impl<'a> Replacement<'a> {
+    pub fn new(path: &'a Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let create = || {
+            if path.metadata().is_ok_and(|old| !old.is_file()) {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            fs::create_dir_all(folder)?;
+            // `File::create_new` follows the umask, where a temporary file would be private.
+            tempfile::Builder::new().prefix(".tmp-").make_in(folder, |path| File::create_new(path))
+        };
+        Ok(Self { path, file: create().could_not(format_args!("write {}", path.display()))? })
     }
-    if sync {
-        file.as_file().sync_all()?;
+
+    pub fn write(&mut self, content: &[u8]) -> Result<()> {
+        self.file
+            .as_file_mut()
+            .write_all(content)
+            .could_not(format_args!("write {}", self.path.display()))
     }
-    file.persist(path)?;
-    Ok(())
+
+    /// Keeps the old file's permissions. With `sync`, waits for the disk first.
+    pub fn finish(self, sync: bool) -> Result<()> {
+        let Self { path, file } = self;
+        let finish = || {
+            if let Ok(old) = fs::metadata(path) {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            if sync {
+                file.as_file().sync_all()?;
+            }
+            file.persist(path).map(drop).map_err(io::Error::from)
+        };
+        finish().could_not(format_args!("write {}", path.display()))
+    }
 }
 
 /// Removes a file. Returns whether there was one.

@@ -1,10 +1,22 @@
 //! The archive of runs: bringing them in from any host, and looking at them.
 
 mod batch;
+mod export;
 mod formats;
 mod import;
 mod input;
+mod mark;
 mod query;
+mod repeats;
+mod retention;
+mod search;
+mod sync;
 
+pub use export::{ExportFormat, Exported, export};
 pub use import::{Imported, Options, Progress, import};
-pub use query::{Row, Shown, list, show, stats};
+pub use mark::{Marked, mark, unverified};
+pub use query::{Row, Shown, Stats, list, show, stats};
+pub use repeats::{RECENT_RUNS, Repeat};
+pub use retention::{forget, prune};
+pub use search::{Query, search};
+pub use sync::{Direction, Outgoing, Synced, sync};

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::repeats::{Repeat, repeated_errors};
 use crate::cache::{Cache, Filter, Tally};
-use crate::journal::traces::Traces;
-use crate::journal::{self, RunRecord, RunState};
+use crate::journal::traces::{Name, Shared, Traces};
+use crate::journal::{RunRecord, RunState};
 use crate::kit::{Result, text};
 use crate::project::Project;
 use crate::trace::{AgentId, Run, Step};
@@ -16,13 +17,15 @@ pub struct Row {
     #[serde(flatten)]
     pub record: RunRecord,
     pub verified: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked_by: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Shown {
     #[serde(flatten)]
     pub row: Row,
-    /// False when only the journal's digest is on this machine.
+    /// False when only the journal's digest is to be had.
     pub full_trace: bool,
     pub timeline: Vec<Step>,
 }
@@ -33,44 +36,59 @@ pub struct Stats {
     pub total: Tally,
     pub rate: Option<f64>,
     pub agents: BTreeMap<AgentId, Tally>,
+    pub repeated_errors: Vec<Repeat>,
 }
 
 pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
-    Ok(Cache::open(project)?
-        .runs(filter)?
-        .into_iter()
-        .map(|run| row(project, run.record))
-        .collect())
+    Ok(Cache::open(project)?.runs(filter)?.into_iter().map(|run| row(project, run)).collect())
 }
 
 pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let run = Cache::open(project)?.run(id)?;
-    let mut row = row(project, run.record.clone());
-    let trace = trace(project, &run.record);
-    row.record.task = trace.as_ref().map_or(row.record.task, |trace| trace.header.task.clone());
-    Ok(Shown { row, full_trace: trace.is_some(), timeline: steps(project, &run, trace)? })
+    let from_store = || any_trace(project, Shared::open(project)?.as_ref(), &run.record);
+    let trace =
+        local_trace(project, &run.record).or_else(|| project.or_warn(from_store()).flatten());
+    let mut shown =
+        Shown { row: row(project, run.clone()), full_trace: trace.is_some(), timeline: Vec::new() };
+    match trace {
+        Some(trace) => (shown.row.record.task, shown.timeline) = (trace.header.task, trace.steps),
+        None => shown.timeline = run.digest(&project.repo)?,
+    }
+    Ok(shown)
 }
 
 pub fn stats(project: &Project) -> Result<Stats> {
     let agents = Cache::open(project)?.tallies()?;
     let total: Tally = agents.values().copied().sum();
-    Ok(Stats { total, rate: total.rate(), agents })
+    Ok(Stats { total, rate: total.rate(), agents, repeated_errors: repeated_errors(project)? })
 }
 
 /// A task that the settings keep out of the journal is taken from the local trace.
-fn row(project: &Project, mut record: RunRecord) -> Row {
+pub(super) fn row(project: &Project, RunState { mut record, mark, .. }: RunState) -> Row {
     if record.task.is_none() && (record.conversation || record.text_withheld) {
-        record.task = trace(project, &record)
+        record.task = local_trace(project, &record)
             .and_then(|trace| trace.header.task)
             .map(|task| text::line(&task, 400));
     }
-    Row { verified: record.outcome_source.is_verified(), record }
+    Row {
+        verified: record.outcome_source.is_verified(),
+        marked_by: mark.map(|mark| mark.by),
+        record,
+    }
 }
 
-fn trace(project: &Project, record: &RunRecord) -> Option<Run> {
+pub(super) fn local_trace(project: &Project, record: &RunRecord) -> Option<Run> {
     project.or_warn(Traces::of(&project.repo).load(record)).flatten()
 }
 
-fn steps(project: &Project, run: &RunState, trace: Option<Run>) -> Result<Vec<Step>> {
-    trace.map_or_else(|| journal::digest(&project.repo, run), |trace| Ok(trace.steps))
+/// The trace from this machine, or else from the team's store.
+pub(super) fn any_trace(
+    project: &Project,
+    store: Option<&Shared>,
+    record: &RunRecord,
+) -> Result<Option<Run>> {
+    match (local_trace(project, record), store.zip(Name::of(record))) {
+        (None, Some((store, name))) => store.load(&name),
+        (trace, _) => Ok(trace),
+    }
 }

@@ -89,7 +89,7 @@ fn next_steps(project: &Project, report: &Initialised) -> Result<Vec<NextStep>> 
             "penta check --staged || exit",
         );
     }
-    step("Archive your agents' runs", "penta library import PATH");
+    step("Archive your agents' runs", "penta library import");
     step("See who has earned what", "penta cluster list");
     Ok(steps)
 }

@@ -285,7 +285,17 @@ mod tests {
     use crate::trace::Reply;
 
     fn action(tool: &str, input: Value) -> Action {
-        Action::of(&Call { step: 0, tool, input: &input, turn: 0, reply: Reply::Missing }, false)
+        Action::of(
+            &Call {
+                step: 0,
+                tool,
+                input: &input,
+                turn: 0,
+                reply: Reply::Missing,
+                reply_step: None,
+            },
+            false,
+        )
     }
 
     fn sh(line: &str) -> Action {

@@ -15,6 +15,8 @@ pub struct Call<'a> {
     /// Calls with the same turn were issued together, so none is a response to another.
     pub turn: usize,
     pub reply: Reply<'a>,
+    /// The reply's position among the run's steps.
+    pub reply_step: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +41,14 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
                 turn += usize::from(replied && !parallel);
                 replied = false;
                 waiting.entry(id).or_default().push_back(calls.len());
-                calls.push(Call { step, tool, input, turn, reply: Reply::Missing });
+                calls.push(Call {
+                    step,
+                    tool,
+                    input,
+                    turn,
+                    reply: Reply::Missing,
+                    reply_step: None,
+                });
                 continue;
             }
             Step::ToolResult { id, .. } => (id, Reply::Success),
@@ -51,9 +60,16 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
         let latest = calls.len().checked_sub(1).filter(|&last| calls[last].reply == Reply::Missing);
         let by_id = waiting.get_mut(id.as_str()).and_then(VecDeque::pop_front);
         match by_id.or(latest.filter(|_| id.is_empty())) {
-            Some(call) => calls[call].reply = reply,
+            Some(call) => (calls[call].reply, calls[call].reply_step) = (reply, Some(step)),
             None if reply == Reply::Success => {}
-            None => calls.push(Call { step, tool: "", input: &Value::Null, turn, reply }),
+            None => calls.push(Call {
+                step,
+                tool: "",
+                input: &Value::Null,
+                turn,
+                reply,
+                reply_step: Some(step),
+            }),
         }
     }
     calls

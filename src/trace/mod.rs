@@ -9,6 +9,7 @@ pub mod lenient;
 pub mod outcome;
 pub mod salient;
 mod shell;
+pub mod signature;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

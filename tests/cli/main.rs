@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers may fail it")]
 
+mod archive;
 mod check;
 mod claude_code;
 mod cluster;
 mod discovery;
+mod faults;
 mod gepa;
 mod hosts;
 mod house;
@@ -17,3 +19,5 @@ mod review;
 mod runs;
 mod sandbox;
 mod setup;
+mod sync;
+mod trace_store;

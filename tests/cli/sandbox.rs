@@ -70,6 +70,21 @@ impl Sandbox {
         self.at(&path)
     }
 
+    /// Clones of a bare remote that has this repository's branches, and is at `../remote`.
+    pub fn team<const N: usize>(&self, names: [&str; N]) -> [Self; N] {
+        let remote = self.clone_as("remote", &["--bare"]);
+        names.map(|name| remote.clone_as(name, &[]))
+    }
+
+    pub fn run_count(&self) -> u64 {
+        self.json(&["library", "stats"])["runs"].as_u64().unwrap()
+    }
+
+    /// The content of every object, reachable or not.
+    pub fn all_objects(&self) -> String {
+        self.git(&["cat-file", "--batch-all-objects", "--batch"])
+    }
+
     pub fn home(&self) -> PathBuf {
         self.top.path().join("home")
     }

@@ -58,7 +58,7 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
         Verdict::Unverifiable(lacking) => problem(
             if is_raised { Severity::Error } else { Severity::Warning },
             format!("could not verify that {agent} earned {stage}: the runs here give {lacking}"),
-            "its evidence names a journal commit that this clone lacks; fetch the journal, then check again",
+            "its evidence names a journal commit that this clone lacks; run `penta sync --fetch-only`, then check again",
         ),
         Verdict::NeverEarned(lacking) => problem(
             Severity::Error,

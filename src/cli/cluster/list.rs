@@ -14,10 +14,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&cluster::list(door.project()?)?, |page, agents| {
             if agents.is_empty() {
-                page.next(
-                    "No agent has been seen yet. Archive some runs",
-                    "penta library import PATH",
-                );
+                page.next("No agent has been seen yet. Archive some runs", "penta library import");
                 return;
             }
             page.table(["AGENT", "STAGE", ">RUNS", "RATE", "NEXT"], agents.iter().map(cells));

@@ -1,9 +1,15 @@
 //! `penta library`.
 
+mod export;
+mod forget;
 mod import;
 mod list;
-mod show;
+mod mark;
+mod prune;
+mod search;
+pub mod show;
 mod stats;
+mod which;
 
 use super::{Door, Exit};
 use crate::kit::Result;
@@ -14,7 +20,12 @@ pub enum Command {
     Import(import::Args),
     List(list::Args),
     Show(show::Args),
+    Search(search::Args),
     Stats(stats::Args),
+    Mark(mark::Args),
+    Export(export::Args),
+    Prune(prune::Args),
+    Forget(forget::Args),
 }
 
 impl Command {
@@ -23,7 +34,12 @@ impl Command {
             Self::Import(args) => args.run(door),
             Self::List(args) => args.run(door),
             Self::Show(args) => args.run(door),
+            Self::Search(args) => args.run(door),
             Self::Stats(args) => args.run(door),
+            Self::Mark(args) => args.run(door),
+            Self::Export(args) => args.run(door),
+            Self::Prune(args) => args.run(door),
+            Self::Forget(args) => args.run(door),
         }
     }
 }

@@ -38,7 +38,9 @@ const WIDTH: usize = 300;
 pub fn heading(page: &mut Page, shown: &Shown) {
     let run = &shown.row.record;
     let basis = match run.outcome_source {
-        OutcomeSource::Mark => "marked by a person".to_owned(),
+        OutcomeSource::Mark => {
+            format!("marked by {}", shown.row.marked_by.as_deref().unwrap_or("a person"))
+        }
         OutcomeSource::Stated => "stated by its source".to_owned(),
         OutcomeSource::Host => format!("the host reported: {}", page::word(run.ending)),
         OutcomeSource::Marker => "unverified, from a marker in its answer".to_owned(),

@@ -1,51 +1,46 @@
 //! `penta library stats`.
 
 use crate::cache::Tally;
-use crate::cli::page;
+use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
-use crate::library;
+use crate::library::{self, RECENT_RUNS, Repeat, Stats};
 
-/// Count runs, outcomes, calls and errors
+/// Count runs, outcomes, calls and errors, and list the errors that keep coming back
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library stats --json")]
 pub struct Args {}
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::stats(door.project()?)?, |page, stats| {
-            if stats.total.runs == 0 {
-                page.next("There are no runs yet. Archive some", "penta library import PATH");
-                return;
-            }
-            let cells = |name: &str, tally: &Tally| {
-                let Tally { runs, successes, failures, unknown, tool_calls, tool_errors, .. } =
-                    *tally;
-                let [runs, successes, failures, unknown, calls, errors] =
-                    [runs, successes, failures, unknown, tool_calls, tool_errors].map(text::number);
-                [
-                    name.to_owned(),
-                    runs,
-                    successes,
-                    failures,
-                    unknown,
-                    calls,
-                    errors,
-                    page::rate(tally),
-                ]
-            };
-            let rows = stats.agents.iter().map(|(agent, tally)| cells(agent.as_str(), tally));
-            let titles = [
-                "AGENT",
-                ">RUNS",
-                ">SUCCESSES",
-                ">FAILURES",
-                ">UNKNOWN",
-                ">CALLS",
-                ">ERRORS",
-                "RATE",
-            ];
-            page.table(titles, rows.chain([cells("(all)", &stats.total)]));
-        })
+        door.show(&library::stats(door.project()?)?, render)
+    }
+}
+
+pub fn render(page: &mut Page, stats: &Stats) {
+    if stats.total.runs == 0 {
+        page.next("There are no runs yet. Archive some", "penta library import");
+        return;
+    }
+    let cells = |name: &str, tally: &Tally| {
+        let Tally { runs, successes, failures, unknown, tool_calls, tool_errors, .. } = *tally;
+        let [runs, successes, failures, unknown, calls, errors] =
+            [runs, successes, failures, unknown, tool_calls, tool_errors].map(text::number);
+        [name.to_owned(), runs, successes, failures, unknown, calls, errors, page::rate(tally)]
+    };
+    let rows = stats.agents.iter().map(|(agent, tally)| cells(agent.as_str(), tally));
+    let titles =
+        ["AGENT", ">RUNS", ">SUCCESSES", ">FAILURES", ">UNKNOWN", ">CALLS", ">ERRORS", "RATE"];
+    page.table(titles, rows.chain([cells("(all)", &stats.total)]));
+
+    if !stats.repeated_errors.is_empty() {
+        let title = match stats.total.runs > RECENT_RUNS as u64 {
+            true => format!("REPEATED ERROR (in the newest {})", text::count(RECENT_RUNS, "run")),
+            false => "REPEATED ERROR".to_owned(),
+        };
+        let cells = |it: &Repeat| {
+            [text::number(it.runs), text::number(it.times), text::line(&it.error, 100)]
+        };
+        page.blank().table([">RUNS", ">TIMES", &title], stats.repeated_errors.iter().map(cells));
     }
 }

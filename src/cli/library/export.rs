@@ -1,0 +1,85 @@
+//! `penta library export`.
+
+use std::path::PathBuf;
+
+use serde_json::value::RawValue;
+
+use super::which::Which;
+use crate::cli::page::Page;
+use crate::cli::{Door, Exit};
+use crate::kit::files::Replacement;
+use crate::kit::{Context, Result, text};
+use crate::library::{self, ExportFormat, Exported};
+
+/// Write full traces out, as the run format or as OpenAI chat
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta library export --agent sql-helper --output runs.jsonl\n  penta library export --format openai --outcome success"
+)]
+pub struct Args {
+    /// Only these runs
+    #[arg(value_name = "RUN", conflicts_with = "Which")]
+    runs: Vec<String>,
+    /// The format to write
+    #[arg(long, value_enum, default_value_t = ExportFormat::Run)]
+    format: ExportFormat,
+    /// Write to FILE instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let (project, filter) = (door.project()?, self.which.filter());
+        let export = |write: &mut dyn FnMut(&str) -> Result<()>| {
+            library::export(project, &self.runs, &filter, self.format, write)
+        };
+        if let Some(path) = &self.output {
+            let mut file = Replacement::new(path)?;
+            let report = export(&mut |lines| file.write(lines.as_bytes()))?;
+            file.finish(true)?;
+            return door.show(&report, render);
+        }
+        // Standard output is for the runs, so the report goes beside it.
+        let mut all = String::new();
+        let report = export(&mut |lines| {
+            if !door.json {
+                return door.print_data(lines);
+            }
+            all.push_str(lines);
+            Ok(())
+        })?;
+        let mut page = Page::default();
+        render(&mut page, &report);
+        door.print_aside(&mut page);
+        let rows: Vec<&RawValue> = all
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()
+            .could_not("write JSON")?;
+        door.show(&rows, |_, _| {})
+    }
+}
+
+fn render(page: &mut Page, report: &Exported) {
+    page.line(format_args!("Exported {}.", text::count(report.exported, "run")));
+    if report.without_trace > 0 {
+        let runs = text::count(report.without_trace, "run");
+        page.line(format_args!(
+            "Left out {runs} whose full trace was pruned, or is on another machine."
+        ));
+    }
+    if !report.dropped.is_empty() {
+        let dropped: Vec<_> = report
+            .dropped
+            .iter()
+            .map(|(what, n)| format!("{what} ({})", text::number(*n)))
+            .collect();
+        page.line(format_args!(
+            "Dropped, as the format has no place for them: {}.",
+            dropped.join(", ")
+        ));
+    }
+}

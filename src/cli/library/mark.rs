@@ -1,0 +1,85 @@
+//! `penta library mark`.
+
+use super::show;
+use crate::cache::Filter;
+use crate::cli::page::Page;
+use crate::cli::parse;
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::library::{self, Marked};
+use crate::trace::{AgentId, Outcome};
+
+/// Give your verdict on a run, or step through the unverified ones
+///
+/// A mark beats every other source of a run's outcome, and counts as verified.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta library mark 3f9a1c failure\n  penta library mark --agent sql-helper"
+)]
+pub struct Args {
+    /// The run's id, or the start of it
+    #[arg(requires = "outcome")]
+    run: Option<String>,
+    /// success, failure or unknown
+    #[arg(value_parser = parse::<Outcome>)]
+    outcome: Option<Outcome>,
+    /// Step through this agent's runs only
+    #[arg(long, value_name = "ID", value_parser = parse::<AgentId>, conflicts_with = "run")]
+    agent: Option<AgentId>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self.run.zip(self.outcome) {
+            Some((run, outcome)) => {
+                door.show(&library::mark(door.project()?, &run, outcome)?, |page, marked| {
+                    page.line(format_args!(
+                        "Marked run {} as {}; it was {}.",
+                        marked.id.short(),
+                        marked.outcome,
+                        marked.was
+                    ));
+                })
+            }
+            None => step_through(door, &Filter { agent: self.agent, ..Filter::default() }),
+        }
+    }
+}
+
+/// The last steps of a run, which are shown to judge it by.
+const STEPS_SHOWN: usize = 8;
+
+/// Each verdict is recorded as it is given, so stopping loses none.
+fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
+    let project = door.project()?;
+    let (runs, mut marks) = (library::unverified(project, filter)?, Vec::<Marked>::new());
+    'runs: for (at, id) in runs.iter().enumerate() {
+        let (shown, mut page) = (library::show(project, id.as_str())?, Page::default());
+        show::heading(page.blank(), &shown);
+        let ending = &shown.timeline[shown.timeline.len().saturating_sub(STEPS_SHOWN)..];
+        ending.iter().for_each(|step| show::step(&mut page, step, false));
+        let question = format!(
+            "({}/{}) [s]uccess, [f]ailure, [u]nknown, [n]ext or [q]uit?",
+            at + 1,
+            runs.len()
+        );
+        let outcome = loop {
+            match door.ask(&mut page, &question).as_deref() {
+                Some("s" | "success") => break Outcome::Success,
+                Some("f" | "failure") => break Outcome::Failure,
+                Some("u" | "unknown") => break Outcome::Unknown,
+                Some("" | "n" | "next" | "skip") => continue 'runs,
+                Some("q" | "quit") | None => break 'runs,
+                Some(_) => {}
+            }
+        };
+        marks.push(library::mark(project, id.as_str(), outcome)?);
+    }
+    door.show(&marks, |page, marks| {
+        page.line(format_args!(
+            "Marked {} of {}.",
+            text::number(marks.len()),
+            text::count(runs.len(), "unverified run")
+        ));
+    })
+}

@@ -1,0 +1,36 @@
+//! `penta library prune`.
+
+use indicatif::HumanBytes;
+
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::library;
+
+/// Drop old full traces from this machine
+///
+/// Records stay in the journal, so stages and lessons are not affected.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta library prune --days 7")]
+pub struct Args {
+    /// Keep the traces of the last N days [default: 30, or `traces.keep_days`]
+    #[arg(long, value_name = "N")]
+    days: Option<u32>,
+    /// Say what would go, and drop nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&library::prune(door.project()?, self.days, self.dry_run)?, |page, report| {
+            page.line(format_args!(
+                "{} {} ({}) past {} or outdated, and kept {}. Every record stays.",
+                if self.dry_run { "Would have dropped" } else { "Dropped" },
+                text::count(report.pruned, "trace"),
+                HumanBytes(report.bytes),
+                text::count(report.days, "day"),
+                text::number(report.kept),
+            ));
+        })
+    }
+}

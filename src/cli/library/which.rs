@@ -1,0 +1,55 @@
+//! The options with which several commands choose runs.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::cache::Filter;
+use crate::cli::parse;
+use crate::trace::lenient::parse_time;
+use crate::trace::{AgentId, Outcome};
+
+/// Rows on a page for a person, unless they ask for more.
+const PAGE: usize = 30;
+
+#[derive(clap::Args)]
+pub struct Which {
+    /// Only this agent's runs
+    #[arg(long, value_name = "ID", value_parser = parse::<AgentId>)]
+    agent: Option<AgentId>,
+    /// Only runs that ended in success, failure or unknown
+    #[arg(long, value_parser = parse::<Outcome>)]
+    outcome: Option<Outcome>,
+    /// Only runs started at or after this date or time (UTC unless it has a zone)
+    #[arg(long, value_name = "DATE", value_parser = parse_time)]
+    since: Option<Timestamp>,
+    /// Only runs started before this time, or up to the end of this date
+    #[arg(long, value_name = "DATE", value_parser = parse_end)]
+    until: Option<Timestamp>,
+    /// At most N runs, newest first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Which {
+    pub fn filter(self) -> Filter {
+        let Self { agent, outcome, since, until, limit } = self;
+        Filter { agent, outcome, since, until, limit }
+    }
+
+    /// The rows that `find` gives, and whether there are more. JSON has them all by default.
+    pub fn page<T, E>(
+        self,
+        json: bool,
+        find: impl FnOnce(&Filter) -> Result<Vec<T>, E>,
+    ) -> Result<(Vec<T>, bool), E> {
+        let limit = self.limit.or((!json).then_some(PAGE)).map(|shown| shown.saturating_add(1));
+        let mut rows = find(&Filter { limit, ..self.filter() })?;
+        let has_more = Some(rows.len()) == limit && rows.pop().is_some();
+        Ok((rows, has_more))
+    }
+}
+
+fn parse_end(text: &str) -> Result<Timestamp, String> {
+    let time = parse_time(text)?;
+    let is_date = !text.contains(':') && time.as_second() % (24 * 60 * 60) == 0;
+    Ok(time.checked_add(SignedDuration::from_hours(if is_date { 24 } else { 0 })).unwrap_or(time))
+}

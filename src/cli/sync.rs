@@ -1,0 +1,95 @@
+//! `penta sync`.
+
+use std::io::IsTerminal;
+
+use crate::cli::library::show;
+use crate::cli::page::{BOLD, DIM, Page};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::library::{self, Direction, Outgoing, Synced};
+
+/// Share the journal with a remote: fetch, unite and push
+///
+/// The first push to a remote shows what would leave this machine, and needs a yes.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta sync\n  penta sync origin --fetch-only")]
+pub struct Args {
+    /// The remote [default: origin, or the only one]
+    remote: Option<String>,
+    /// Fetch and unite, and send nothing
+    #[arg(long)]
+    fetch_only: bool,
+    /// Agree to the first push without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let agrees = |outgoing: &Outgoing| {
+            let ask = || door.ask(preview(&mut Page::default(), outgoing), "Push? [y/N]");
+            self.yes
+                || (std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes")))
+        };
+        let direction = if self.fetch_only {
+            Direction::FetchOnly
+        } else {
+            Direction::Both { agrees: &agrees }
+        };
+        let synced = library::sync(door.project()?, self.remote.as_deref(), &direction)?;
+        door.show(&synced, render)?;
+        Ok(if synced.withheld.is_some() { Exit::SaidNo } else { Exit::Fine })
+    }
+}
+
+/// Steps that are shown of each sample.
+const STEPS_SHOWN: usize = 10;
+
+fn render(page: &mut Page, synced: &Synced) {
+    if let Some(outgoing) = synced.withheld.as_ref().filter(|_| !std::io::stdin().is_terminal()) {
+        preview(page, outgoing).blank();
+    }
+    let (fetched, pushed) = (text::count(synced.fetched, "run"), text::number(synced.pushed));
+    match &synced.remote {
+        Some(remote) => {
+            page.line(format_args!("Fetched {fetched} from {remote}, and pushed {pushed}."))
+        }
+        None => page.next(
+            "There is no remote, so the journal stays here. Add one",
+            "git remote add origin URL",
+        ),
+    };
+    if synced.purged {
+        page.next(
+            "A purge has replaced the journal's history. Delete git's old copies",
+            "git gc --prune=now",
+        );
+    }
+    if synced.traces_shared > 0 {
+        page.line(format_args!("Shared {}.", text::count(synced.traces_shared, "full trace")));
+    }
+    if let Some(remote) = synced.remote.as_ref().filter(|_| synced.withheld.is_some()) {
+        page.next(
+            "The first push needs a yes",
+            format_args!("penta sync {} --yes", text::shell_word(remote)),
+        );
+    }
+}
+
+fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
+    let runs = text::count(outgoing.runs, "run");
+    page.styled(BOLD, format_args!("The records of {runs} would go to {}", outgoing.url));
+    page.line("Whoever can read that repository can read them. After redaction, they hold text like this:");
+    for sample in &outgoing.samples {
+        page.blank().span(BOLD, format_args!("{} {}  ", sample.id.short(), sample.agent));
+        page.line(sample.task.as_deref().unwrap_or_default());
+        sample.digest.iter().take(STEPS_SHOWN).for_each(|step| show::step(page, step, false));
+        if sample.digest.len() > STEPS_SHOWN {
+            page.styled(
+                DIM,
+                format_args!("and {}", text::count(sample.digest.len() - STEPS_SHOWN, "more step")),
+            );
+        }
+    }
+    page.blank().next("Read all of it", "git log -p refs/penta/journal")
+}

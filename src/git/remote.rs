@@ -1,0 +1,59 @@
+//! Talking to a remote, with the user's own credentials, transports and hooks.
+
+use super::{Oid, Repo};
+use crate::kit::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Remote {
+    pub name: String,
+    /// Where a push goes.
+    pub url: String,
+}
+
+impl Repo {
+    /// The remote called `name`; by default `origin`, or else the only one. `None` if there is none.
+    pub fn remote(&self, name: Option<&str>) -> Result<Option<Remote>> {
+        let list = self.git().arg("remote").text()?;
+        let known: Vec<_> = list.lines().collect();
+        let name = match (name, &known[..]) {
+            (None, []) => return Ok(None),
+            (None, [only]) => only,
+            (name, _) => name.unwrap_or("origin"),
+        };
+        if !known.contains(&name) {
+            return Err(Error::new(format!("there is no remote `{name}`"))
+                .hint("name one that `git remote` lists"));
+        }
+        let url = self.git().args(["remote", "get-url", "--push", "--", name]).text()?;
+        Ok(Some(Remote { name: name.to_owned(), url }))
+    }
+
+    /// What a ref holds on the remote right now.
+    pub fn remote_tip(&self, remote: &Remote, name: &str) -> Result<Option<Oid>> {
+        let list = self.git().args(["ls-remote", "--", &remote.name, name]).text()?;
+        let found = list
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .find(|(_, listed)| *listed == name);
+        found.map(|(id, _)| id.parse()).transpose()
+    }
+
+    /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
+    pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
+        self.git()
+            .args(["-c", "core.logAllRefUpdates=false"])
+            .args(["fetch", "--quiet", "--no-tags", "--no-filter", "--no-prune", "--refmap="])
+            .args(["--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"])
+            .args(["--", &remote.name, &format!("+{name}:{into}")])
+            .run()
+    }
+
+    /// Sets a ref on the remote, provided that it is still at `old` there.
+    pub fn push(&self, remote: &Remote, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
+        self.git()
+            .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
+            .arg(format!("--force-with-lease={name}:{}", old.map(String::from).unwrap_or_default()))
+            .args(["--", &remote.name, &format!("{new}:{name}")])
+            .run()
+    }
+}

@@ -1,0 +1,41 @@
+//! A person's verdict on a run, which beats every other source of its outcome.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::cache::{Cache, Filter};
+use crate::journal::{Mark, Writer};
+use crate::kit::{Error, Result};
+use crate::project::Project;
+use crate::trace::{Outcome, RunId};
+
+#[derive(Debug, Serialize)]
+pub struct Marked {
+    pub id: RunId,
+    pub outcome: Outcome,
+    pub was: Outcome,
+}
+
+pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
+    let id = Cache::open(project)?.run(run)?.record.id;
+    let by = project.repo.user_name().unwrap_or_else(|| "unknown".into());
+    let mut locked = Writer::new(&project.repo)?.lock()?;
+    let history = locked.journal.history(&id)?;
+    let state =
+        history.state().ok_or_else(|| Error::new(format!("run {id} has just been forgotten")))?;
+    if state.mark.is_none_or(|mark| mark.outcome != outcome) {
+        let supersedes = history.marks.into_iter().map(|mark| mark.hash).collect();
+        locked.writer.add(
+            Mark { run: id.clone(), outcome, by, at: Timestamp::now(), supersedes }.to_record()?,
+        )?;
+        locked.commit(&format!("Mark run {} as {outcome}", id.short()))?;
+        project.or_warn(project.repo.tidy());
+    }
+    Ok(Marked { id, outcome, was: state.record.outcome })
+}
+
+/// The runs that nobody has vouched for, newest first.
+pub fn unverified(project: &Project, filter: &Filter) -> Result<Vec<RunId>> {
+    let runs = Cache::open(project)?.runs(filter)?.into_iter().map(|run| run.record);
+    Ok(runs.filter(|run| !run.outcome_source.is_verified()).map(|run| run.id).collect())
+}

@@ -1,0 +1,191 @@
+//! Sharing the archive: fetch the remote's journal, unite it with ours, and push the result.
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::retention;
+use crate::cache::{Cache, Filter};
+use crate::git::Remote;
+use crate::journal::traces::{Name, Shared, Traces};
+use crate::journal::{self, Journal, REMOTES, Writer};
+use crate::kit::files::Lock;
+use crate::kit::{Result, text};
+use crate::project::Project;
+use crate::trace::{AgentId, RunId, Step};
+use crate::trust::Grant;
+
+/// Pushes that may be lost to a teammate's before giving up.
+const MAX_ATTEMPTS: u32 = 12;
+/// Records that are shown in full before a first push.
+const PREVIEWED: usize = 5;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Synced {
+    /// `None` if the repository has no remote.
+    pub remote: Option<String>,
+    /// Runs that came, or that changed, with the fetch.
+    pub fetched: usize,
+    pub pushed: usize,
+    /// The history was replaced, here or on the remote, to carry out a purge.
+    pub purged: bool,
+    /// What a first push would send, if it was not agreed to.
+    pub withheld: Option<Outgoing>,
+    pub traces_shared: usize,
+}
+
+/// The text that a push would take off this machine.
+#[derive(Debug, Serialize)]
+pub struct Outgoing {
+    pub url: String,
+    pub runs: usize,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Sample {
+    pub id: RunId,
+    pub agent: AgentId,
+    pub task: Option<String>,
+    pub digest: Vec<Step>,
+}
+
+pub enum Direction<'a> {
+    FetchOnly,
+    /// Asks before the first push to a remote.
+    Both {
+        agrees: &'a dyn Fn(&Outgoing) -> bool,
+    },
+}
+
+pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) -> Result<Synced> {
+    let repo = &project.repo;
+    let _one_at_a_time = Lock::take(&repo.local_dir().join("sync.lock"))?;
+    let (before, mut synced) = (Journal::open(repo)?, Synced::default());
+    let exchanged = repo
+        .remote(remote)?
+        .map_or(Ok(()), |remote| exchange(project, &remote, direction, &mut synced));
+
+    // What was fetched counts even if the push then failed.
+    let after = Journal::open(repo)?;
+    if after.tip != before.tip {
+        synced.fetched = after.runs_not_in(&before)?.len();
+        synced.purged |= before.tip.is_some() && after.purged()? != before.purged()?;
+        retention::clear_forgotten(project, &before)?;
+        project.or_warn(repo.tidy());
+    }
+    exchanged?;
+    if matches!(direction, Direction::Both { .. }) && synced.withheld.is_none() {
+        synced.traces_shared = share_traces(project)?;
+    }
+    Ok(synced)
+}
+
+fn exchange(
+    project: &Project,
+    remote: &Remote,
+    direction: &Direction<'_>,
+    synced: &mut Synced,
+) -> Result<()> {
+    let repo = &project.repo;
+    let tracking = format!("{REMOTES}{}/journal", remote.name);
+    synced.remote = Some(remote.name.clone());
+    for attempt in 1.. {
+        let theirs = fetch(project, remote, &tracking)?;
+        let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
+        let (Direction::Both { agrees }, Some(tip)) =
+            (direction, ours.tip.filter(|_| ours.tip != theirs.tip))
+        else {
+            break;
+        };
+
+        let (runs, grant) = (ours.runs_not_in(&theirs)?, Grant::push_journal(&remote.url));
+        if !grant.is_given(project)? {
+            let outgoing = outgoing(project, remote, &ours, &runs)?;
+            if !agrees(&outgoing) {
+                synced.withheld = Some(outgoing);
+                break;
+            }
+            grant.give(project)?;
+        }
+        let Err(error) = repo.push(remote, journal::REF, theirs.tip, tip) else {
+            synced.pushed = runs.len();
+            synced.purged = theirs.tip.is_some() && ours.purged()? != theirs.purged()?;
+            return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
+        };
+        // Each process waits differently, or the same two would meet again.
+        std::thread::sleep(Duration::from_millis(
+            (20 + u64::from(std::process::id() % 7) * 15) * u64::from(attempt),
+        ));
+        let lost_a_race = repo.remote_tip(remote, journal::REF).is_ok_and(|now| now != theirs.tip);
+        if attempt == MAX_ATTEMPTS || (attempt > 1 && !lost_a_race) {
+            return Err(error.hint(
+                "the journal here is safe; once the remote takes pushes to refs/penta/, sync again",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Journal<'p>> {
+    let repo = &project.repo;
+    let fetch = || match repo.remote_tip(remote, journal::REF)? {
+        None => Ok(None),
+        tip if tip == repo.resolve(tracking)? => Ok(tip),
+        _ => repo
+            .healing(tracking, || repo.fetch(remote, journal::REF, tracking))
+            .and_then(|()| repo.resolve(tracking)),
+    };
+    let hint = format!("the journal here is safe; sync again when {} can be reached", remote.name);
+    Journal::at(repo, fetch().map_err(|error| error.hint(hint))?)
+}
+
+fn outgoing(
+    project: &Project,
+    remote: &Remote,
+    journal: &Journal<'_>,
+    runs: &[RunId],
+) -> Result<Outgoing> {
+    let mut samples = Vec::new();
+    for id in runs.iter().take(PREVIEWED) {
+        // A run that is forgotten and not purged is hidden, and still sent.
+        if let Some(revision) = journal.history(id)?.winner() {
+            let digest = journal::digest(&project.repo, id, revision.blob)?;
+            samples.push(Sample {
+                id: id.clone(),
+                agent: revision.data.agent.clone(),
+                task: revision.data.task.clone(),
+                digest,
+            });
+        }
+    }
+    Ok(Outgoing {
+        url: text::line(&project.redactor().text(&remote.url), 300),
+        runs: runs.len(),
+        samples,
+    })
+}
+
+/// Uploads the traces that the store lacks, and removes those of forgotten runs from it.
+fn share_traces(project: &Project) -> Result<usize> {
+    let Some(store) = Shared::open(project)? else { return Ok(0) };
+    let (cache, local, there) = (Cache::open(project)?, Traces::of(&project.repo), store.list()?);
+    let forgotten = cache.journal.forgotten()?;
+    there
+        .iter()
+        .filter(|name| forgotten.contains_key(&name.run))
+        .try_for_each(|name| store.remove(name))?;
+
+    let runs = cache.runs(&Filter::default())?;
+    let shareable =
+        runs.iter().filter(|run| !run.record.conversation || project.config.library.share_prompts);
+    let missing: Vec<_> = shareable
+        .filter_map(|run| Name::of(&run.record))
+        .filter(|name| !there.contains(name))
+        .collect();
+    let upload = |name: &Name| {
+        local.packed(name)?.map_or(Ok(0), |packed| store.put(name, &packed).map(|()| 1))
+    };
+    missing.par_iter().map(upload).sum()
+}

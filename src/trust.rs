@@ -1,0 +1,60 @@
+//! What the person using this clone has agreed to.
+//!
+//! Settings arrive with a pull, so a place that they name gets nothing until it is recorded here.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::kit::{Result, files, hash};
+use crate::project::Project;
+
+/// Something that needs agreeing to. A change to it needs agreeing to again.
+#[derive(Debug, Clone, Serialize)]
+pub struct Grant {
+    pub purpose: &'static str,
+    pub target: String,
+}
+
+impl Grant {
+    pub fn push_journal(url: &str) -> Self {
+        Self { purpose: "push the journal to", target: url.to_owned() }
+    }
+
+    pub fn share_traces(store: &impl ToString) -> Self {
+        Self { purpose: "share full traces through", target: store.to_string() }
+    }
+
+    /// Everything that the settings name.
+    pub fn in_settings(project: &Project) -> Vec<Self> {
+        project.config.traces.store.iter().map(Self::share_traces).collect()
+    }
+
+    pub fn is_given(&self, project: &Project) -> Result<bool> {
+        Ok(given(project)?.contains(&self.key()))
+    }
+
+    pub fn give(&self, project: &Project) -> Result<()> {
+        let mut keys = given(project)?;
+        keys.insert(self.key());
+        files::replace(
+            &path(project),
+            keys.into_iter().map(|key| key + "\n").collect::<String>().as_bytes(),
+        )
+    }
+
+    /// A hash, since a remote's address can hold a password.
+    fn key(&self) -> String {
+        hash::of(&[self.purpose, &self.target])
+    }
+}
+
+fn path(project: &Project) -> PathBuf {
+    project.repo.local_dir().join("trust")
+}
+
+fn given(project: &Project) -> Result<BTreeSet<String>> {
+    let bytes = files::read(&path(project))?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect())
+}
