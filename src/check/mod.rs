@@ -1,5 +1,6 @@
 //! Validating the project's files. Findings are data, and nothing here writes or runs anything.
 
+mod baseline;
 mod rules;
 mod subject;
 
@@ -9,14 +10,15 @@ use crate::config::Config;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result};
 use crate::project::Project;
+use baseline::Baseline;
+pub use baseline::Change;
 use subject::{Role, Subject};
 
 /// What to check.
 pub struct Scope {
     /// Files or folders from the repository's root. With none, everything that penta knows.
     pub paths: Vec<String>,
-    /// Only what the next commit changes, as it is in the index.
-    pub staged: bool,
+    pub change: Change,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -49,22 +51,20 @@ struct Context<'a> {
     project: &'a Project,
     files: &'a Snapshot<'a>,
     config: &'a Config,
-    /// The files before the change that is being checked.
-    before: &'a Snapshot<'a>,
+    before: &'a Baseline<'a>,
 }
 
 pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
     let repo = &project.repo;
-    let head = repo.resolve("HEAD")?;
-    let files = if scope.staged { Snapshot::of_index(repo, head)? } else { project.files()? };
+    let before = Baseline::of(repo, &scope.change)?;
+    let files = if scope.change == Change::Staged {
+        Snapshot::of_index(repo, before.commit)?
+    } else {
+        project.files()?
+    };
     // Settings that cannot be read are a finding of their own, and the defaults stand in.
     let config = Config::load(&files).map(|(config, _)| config).unwrap_or_default();
-    let context = Context {
-        project,
-        files: &files,
-        config: &config,
-        before: &Snapshot::of_commit(repo, head)?,
-    };
+    let context = Context { project, files: &files, config: &config, before: &before };
 
     let mut checked = Checked { files: 0, findings: Vec::new() };
     for (path, role) in subject::select(&context, scope)? {

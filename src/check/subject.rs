@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Context, Scope};
+use super::{Change, Context, Scope};
 use crate::config;
 use crate::document::Document;
 use crate::git::Snapshot;
@@ -41,8 +41,8 @@ impl Subject {
 
 pub fn select(context: &Context<'_>, scope: &Scope) -> Result<BTreeMap<String, Role>> {
     let Context { files, config, .. } = context;
-    let mut paths = Vec::new();
-    if scope.staged {
+    let (mut paths, staged) = (Vec::new(), scope.change == Change::Staged);
+    if staged {
         paths.extend(files.staged_paths().filter(|path| path.ends_with(".md")).map(str::to_owned));
     } else {
         paths.extend(
@@ -50,7 +50,7 @@ pub fn select(context: &Context<'_>, scope: &Scope) -> Result<BTreeMap<String, R
         );
     }
     let skills = if paths.is_empty() { Vec::new() } else { Skills::find(files, config)?.paths };
-    paths.extend(skills.iter().filter(|_| !scope.staged).cloned());
+    paths.extend(skills.iter().filter(|_| !staged).cloned());
 
     let is_named = |path: &String| {
         let holds = |named: &String| {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::check::{self, Finding, Scope, Severity};
+use crate::check::{self, Change, Finding, Scope, Severity};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 
@@ -19,6 +19,9 @@ pub struct Args {
     /// Check what the next commit changes, as it is in the index
     #[arg(long)]
     staged: bool,
+    /// Check the work tree as a change to REF, whose thresholds then apply
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    base: Option<String>,
 }
 
 impl Args {
@@ -26,7 +29,10 @@ impl Args {
         let project = door.unconfigured_project()?;
         let paths =
             self.paths.iter().map(|path| project.repo.project_path(path)).collect::<Result<_>>()?;
-        let checked = check::check(project, &Scope { paths, staged: self.staged })?;
+        let change = self
+            .base
+            .map_or(if self.staged { Change::Staged } else { Change::Uncommitted }, Change::Since);
+        let checked = check::check(project, &Scope { paths, change })?;
         let (errors, warnings) = (checked.count(Severity::Error), checked.count(Severity::Warning));
         door.show(&checked.findings, |page, findings| {
             for finding in findings {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 pub use merit::{Merit, Requirement};
 pub use promote::{Promotion, promote, promote_due};
-pub use verify::{Verdict, verify};
+pub use verify::{Audited, Claim, Verdict, audit, verify};
 
 use crate::cache::{Cache, Tally};
 use crate::git::Snapshot;

@@ -2,19 +2,32 @@
 //!
 //! Whoever can push can invent runs, so this catches mistakes and not fraud.
 
+use serde::Serialize;
+
 use super::Merit;
 use crate::cache::Cache;
 use crate::config::Thresholds;
 use crate::journal::Journal;
-use crate::kit::Result;
+use crate::kit::{Error, Result};
 use crate::memory::{AgentFile, Stage};
 use crate::project::Project;
+use crate::skill;
 use crate::trace::AgentId;
 
+/// An agent's file, and what it is judged with.
+pub struct Claim<'a> {
+    pub agent: &'a AgentId,
+    pub file: &'a AgentFile,
+    pub adopted: u64,
+    pub thresholds: Thresholds,
+}
+
 /// Where a stage is not supported now, the text says what is lacking.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "verdict", content = "lacking", rename_all = "snake_case")]
 pub enum Verdict {
     Supported,
+    Overridden,
     /// It was earned at the journal commit that its evidence names.
     FallenBelow(String),
     /// Its evidence names a journal commit that this clone does not have.
@@ -22,39 +35,63 @@ pub enum Verdict {
     NeverEarned(String),
 }
 
-/// Judges a stage on evidence alone: an override is for the caller to weigh. The journal as it is
-/// now is held to `thresholds`, and as it was, to `thresholds_then`.
+#[derive(Debug, Serialize)]
+pub struct Audited {
+    pub id: AgentId,
+    pub stage: Stage,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub problem: Option<Error>,
+}
+
+/// Judges every stage that is recorded in the work tree.
+pub fn audit(project: &Project) -> Result<Vec<Audited>> {
+    if Journal::open(&project.repo)?.tip.is_none() {
+        return Err(Error::new("this clone has no journal to check stages against")
+            .hint("run `penta sync --fetch-only`; cloning does not bring it"));
+    }
+    let files = project.files()?;
+    let adopted = skill::adopted_counts(project, &files)?;
+    let audit = |id: AgentId| {
+        let (file, adopted) =
+            (AgentFile::read(&files, &id)?, adopted.get(&id).copied().unwrap_or(0));
+        let claim =
+            Claim { agent: &id, file: &file, adopted, thresholds: project.config.thresholds(&id) };
+        let verdict = verify(project, &claim)?;
+        let problem = verdict.problem(&claim).map(|problem| problem.in_file(AgentFile::path(&id)));
+        Ok(Audited { id, stage: file.stage, verdict, problem })
+    };
+    AgentFile::owners(&files)?.into_iter().map(audit).collect()
+}
+
+/// The journal as it is now is held to the claim's thresholds; as it was, to those in the evidence.
 pub fn verify(
     project: &Project,
-    agent: &AgentId,
-    file: &AgentFile,
-    adopted: u64,
-    thresholds: Thresholds,
-    thresholds_then: Thresholds,
+    &Claim { agent, file, adopted, thresholds }: &Claim<'_>,
 ) -> Result<Verdict> {
-    if file.stage <= Stage::Transient {
-        return Ok(Verdict::Supported);
+    match &file.overridden {
+        _ if file.stage <= Stage::Transient => return Ok(Verdict::Supported),
+        _ if agent.is_main() => {
+            return Ok(Verdict::NeverEarned("the main conversation is never promoted".into()));
+        }
+        Some(decision) if !decision.reason.trim().is_empty() => return Ok(Verdict::Overridden),
+        _ => {}
     }
-    if agent.is_main() {
-        return Ok(Verdict::NeverEarned("the main conversation is never promoted".into()));
-    }
-    let merit = |cache: Cache<'_>, thresholds| {
-        Result::<_>::Ok(Merit::new(
-            cache.tallies()?.remove(agent).unwrap_or_default(),
-            adopted,
-            thresholds,
-        ))
+    let merit = |cache: Cache<'_>, thresholds| -> Result<Merit> {
+        Ok(Merit::new(cache.tallies()?.remove(agent).unwrap_or_default(), adopted, thresholds))
     };
     let now = merit(Cache::open(project)?, thresholds)?;
     let lacking = now.shortfall(file.stage);
-    Ok(match file.evidence.as_ref().and_then(|evidence| evidence.journal.parse().ok()) {
+    let cited =
+        file.evidence.as_ref().and_then(|it| Some((it.journal.parse().ok()?, it.thresholds)));
+    Ok(match cited {
         _ if now.earned() >= file.stage => Verdict::Supported,
         None => Verdict::NeverEarned(lacking),
-        Some(commit) if !project.repo.has_commit(commit) => Verdict::Unverifiable(lacking),
-        Some(commit) => {
+        Some((commit, _)) if !project.repo.has_commit(commit) => Verdict::Unverifiable(lacking),
+        Some((commit, then)) => {
             let then = merit(
                 Cache::of(project, Journal::at(&project.repo, Some(commit))?),
-                thresholds_then,
+                then.unwrap_or(thresholds),
             )?;
             if then.earned() >= file.stage {
                 Verdict::FallenBelow(lacking)
@@ -63,4 +100,25 @@ pub fn verify(
             }
         }
     })
+}
+
+impl Verdict {
+    /// What is wrong and what to do, unless all is well.
+    pub fn problem(&self, Claim { agent, file, .. }: &Claim<'_>) -> Option<Error> {
+        let (stage, name) = (file.stage, agent.quoted());
+        Some(match self {
+            Self::Supported | Self::Overridden => return None,
+            Self::FallenBelow(lacking) => Error::new(format!("{agent} earned {stage}, and has since fallen below it: {lacking}"))
+                .hint(format!("`penta cluster demote {name}` proposes the stage that it earns now")),
+            Self::Unverifiable(lacking) => {
+                Error::new(format!("could not verify that {agent} earned {stage}: the runs here give {lacking}")).hint(
+                    "its evidence names a journal commit that this clone lacks; run `penta sync` where it was promoted, \
+                     and `penta sync --fetch-only` here",
+                )
+            }
+            Self::NeverEarned(lacking) => Error::new(format!("{agent} has not earned {stage}: {lacking}")).hint(format!(
+                "if runs are missing here, `penta sync`; to decide it anyway, `penta cluster promote {name} --force --reason WHY`"
+            )),
+        })
+    }
 }

@@ -30,6 +30,8 @@ pub struct AgentFile {
     /// The file's name says this too.
     pub id: Option<AgentId>,
     pub stage: Stage,
+    /// The highest stage that it had before it was demoted or retired.
+    pub peak: Option<Stage>,
     pub evidence: Option<Evidence>,
     #[serde(rename = "override")]
     pub overridden: Option<Override>,

@@ -1,5 +1,6 @@
 //! `penta cluster`.
 
+mod check;
 mod list;
 mod promote;
 mod show;
@@ -16,6 +17,7 @@ pub enum Command {
     Show(show::Args),
     Stats(stats::Args),
     Promote(promote::Args),
+    Check(check::Args),
 }
 
 impl Command {
@@ -25,6 +27,7 @@ impl Command {
             Self::Show(args) => args.run(door),
             Self::Stats(args) => args.run(door),
             Self::Promote(args) => args.run(door),
+            Self::Check(args) => args.run(door),
         }
     }
 }

@@ -1,0 +1,46 @@
+//! `penta cluster check`.
+
+use crate::cli::page::{self, RED, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::cluster::{self, Audited, Verdict};
+use crate::kit::Result;
+
+/// Audit every recorded stage against the journal
+///
+/// A stage that was never earned is an error. One that has slipped, or that this clone cannot
+/// verify, is a warning.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster check --strict")]
+pub struct Args {
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let audited = cluster::audit(door.project()?)?;
+        let is_error = |it: &Audited| matches!(it.verdict, Verdict::NeverEarned(_));
+        door.show(&audited, |page, audited| {
+            if audited.is_empty() {
+                page.line("No stage is recorded yet.");
+                return;
+            }
+            let cells = |it: &Audited| {
+                [
+                    it.id.to_string(),
+                    it.stage.to_string(),
+                    page::word(&serde_json::json!(it.verdict)["verdict"]),
+                ]
+            };
+            page.table(["AGENT", "STAGE", "VERDICT"], audited.iter().map(cells));
+            for (it, problem) in audited.iter().filter_map(|it| Some((it, it.problem.as_ref()?))) {
+                let (label, style) =
+                    if is_error(it) { ("error", RED) } else { ("warning", YELLOW) };
+                page.blank().problem(label, style, problem);
+            }
+        })?;
+        let fails = audited.iter().any(|it| is_error(it) || (self.strict && it.problem.is_some()));
+        Ok(if fails { Exit::SaidNo } else { Exit::Fine })
+    }
+}

@@ -1,0 +1,1 @@
+//! Stages going down as well as up, and the checks on them.
