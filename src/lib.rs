@@ -11,6 +11,7 @@ mod setup;
 mod check;
 mod cluster;
 mod gepa;
+mod publish;
 
 // Knowledge
 mod library;

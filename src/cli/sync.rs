@@ -26,11 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let agrees = |outgoing: &Outgoing| {
-            let ask = || door.ask(preview(&mut Page::default(), outgoing), "Push? [y/N]");
-            self.yes
-                || (std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes")))
-        };
+        let agrees = |outgoing: &Outgoing| self.yes || asks(door, outgoing);
         let direction = if self.fetch_only {
             Direction::FetchOnly
         } else {
@@ -45,7 +41,13 @@ impl Args {
 /// Steps that are shown of each sample.
 const STEPS_SHOWN: usize = 10;
 
-fn render(page: &mut Page, synced: &Synced) {
+/// Whether the person at the terminal, if there is one, agrees to a first push.
+pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
+    let ask = || door.ask(preview(&mut Page::default(), outgoing), "Push? [y/N]");
+    std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
+}
+
+pub fn render(page: &mut Page, synced: &Synced) {
     if let Some(outgoing) = synced.withheld.as_ref().filter(|_| !std::io::stdin().is_terminal()) {
         preview(page, outgoing).blank();
     }

@@ -1,7 +1,7 @@
 //! Stages: what each agent is recorded as, what it has earned, and proposing the step between.
 
 mod merit;
-mod promote;
+mod propose;
 mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use merit::{Merit, Requirement};
-pub use promote::{Promotion, promote, promote_due};
+pub use propose::{Proposer, StageChange};
 pub use verify::{Audited, Claim, Verdict, audit, verify};
 
 use crate::cache::{Cache, Tally};
@@ -42,6 +42,8 @@ pub struct Agent {
     pub overridden: Option<Override>,
     #[serde(skip)]
     merit: Merit,
+    #[serde(skip)]
+    peak: Option<Stage>,
 }
 
 #[derive(Debug, Serialize)]
@@ -90,7 +92,7 @@ fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<
     let (tallies, adopted) = (cache.tallies()?, skill::adopted_counts(project, files)?);
     let ids: BTreeSet<_> = tallies.keys().cloned().chain(AgentFile::owners(files)?).collect();
     let agent = |id: &AgentId| {
-        let AgentFile { stage, evidence, overridden, .. } = AgentFile::read(files, id)?;
+        let AgentFile { stage, peak, evidence, overridden, .. } = AgentFile::read(files, id)?;
         let (tally, adopted) =
             (tallies.get(id).copied().unwrap_or_default(), adopted.get(id).copied().unwrap_or(0));
         let merit = Merit::new(tally, adopted, project.config.thresholds(id));
@@ -111,6 +113,7 @@ fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<
             evidence,
             overridden,
             merit,
+            peak,
         })
     };
     Ok(ids.iter().map(|id| (id.clone(), agent(id))).collect())

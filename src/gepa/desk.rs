@@ -1,19 +1,21 @@
-//! The suggestions on file, and deciding on them.
+//! The suggestions on file.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
 
 use super::wording;
-use crate::document::{Document, to_fields};
+use crate::document::Document;
 use crate::git::Snapshot;
+use crate::journal::{Declined, Journal};
 use crate::kit::error::by_prefix;
-use crate::kit::{Error, Result, files, text};
+use crate::kit::{Error, Result, text};
 use crate::project::Project;
-use crate::review::{self, Base, Branch, Edit, Edits, Proposal, Proposed};
-use crate::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
+use crate::review::{Base, Branch, Edits};
+use crate::skill::{self, Shelf, Suggestion, SuggestionId};
+
+const BRANCH_PREFIX: &str = "penta/gepa/";
 
 #[derive(Debug, Serialize)]
 pub struct Filed {
@@ -27,7 +29,7 @@ pub struct Filed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decided: Option<Timestamp>,
     #[serde(skip)]
-    file: Document,
+    pub(super) file: Document,
 }
 
 #[derive(Debug, Serialize)]
@@ -40,19 +42,12 @@ pub struct Shown {
     pub diff: String,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Applied {
-    pub id: SuggestionId,
-    pub target: String,
-    #[serde(flatten)]
-    pub proposed: Proposed,
-}
-
 /// Looks at the default branch as well as the work tree, so that a decision holds whichever
 /// branch is checked out.
 pub struct Desk<'p> {
     project: &'p Project,
     base: Option<Base>,
+    journal: Journal<'p>,
     /// The default branch, if there is one, and then the work tree.
     snapshots: Vec<Snapshot<'p>>,
     /// By the id in the file's name, so that a file that cannot be read still counts as there.
@@ -76,7 +71,7 @@ impl<'p> Desk<'p> {
                 );
             }
         }
-        Ok(Self { project, base, snapshots, shelved })
+        Ok(Self { project, base, journal: Journal::open(&project.repo)?, snapshots, shelved })
     }
 
     /// The files that a review branch would start from.
@@ -84,16 +79,25 @@ impl<'p> Desk<'p> {
         &self.snapshots[0]
     }
 
+    pub fn holds(&self, id: &str) -> bool {
+        self.shelved.contains_key(id)
+    }
+
     pub fn knows(&self, suggestion: &Suggestion) -> bool {
         let is_said = |skill: Document| {
             skill.body().contains(&suggestion.rule)
                 || skill.body().contains(&skill::marker(&suggestion.id))
         };
-        self.shelved.contains_key(suggestion.id.as_str())
+        self.holds(suggestion.id.as_str())
+            || self.is_declined(&suggestion.id)
             || Document::read(self.reviewed_files(), &suggestion.target)
                 .ok()
                 .flatten()
                 .is_some_and(is_said)
+    }
+
+    fn is_declined(&self, id: &SuggestionId) -> bool {
+        self.project.or_warn(Declined { branch: &branch_of(id) }.is_in(&self.journal)) == Some(true)
     }
 
     fn load(&self, id: &str, &(shelf, at): &(Shelf, usize)) -> Result<Filed> {
@@ -113,7 +117,7 @@ impl<'p> Desk<'p> {
         Ok(filed)
     }
 
-    fn find(&self, id: &str) -> Result<Filed> {
+    pub(super) fn find(&self, id: &str) -> Result<Filed> {
         let (id, place) =
             by_prefix(&self.shelved, |(id, _)| id, id, "suggestion", "penta gepa pending")?;
         self.load(id, place)
@@ -137,11 +141,11 @@ impl Filed {
         })
     }
 
-    fn review_branch(&self, project: &Project) -> Result<Option<Branch>> {
-        Branch::named(&project.repo, &format!("penta/gepa/{}", self.suggestion.id))
+    pub(super) fn review_branch(&self, project: &Project) -> Result<Option<Branch>> {
+        Branch::named(&project.repo, &branch_of(&self.suggestion.id))
     }
 
-    fn explanation(&self) -> String {
+    pub(super) fn explanation(&self) -> String {
         self.suggestion
             .evidence
             .as_ref()
@@ -150,7 +154,7 @@ impl Filed {
 
     /// The edits to the skill. The file may have been written by anyone, so its target and its
     /// rule are checked here.
-    fn skill_edits(&self, project: &Project, base: &Snapshot<'_>) -> Result<Edits> {
+    pub(super) fn skill_edits(&self, project: &Project, base: &Snapshot<'_>) -> Result<Edits> {
         let Suggestion { target, rule, .. } = &self.suggestion;
         let is_skill = |path: &String| {
             project.config.skills.matches(path) && !path.split('/').any(|part| part == "..")
@@ -181,9 +185,20 @@ impl Filed {
     }
 }
 
+fn branch_of(id: &SuggestionId) -> String {
+    format!("{BRANCH_PREFIX}{id}")
+}
+
+/// The id of the suggestion that a review branch applies.
+pub fn suggestion_on(branch: &str) -> Option<&str> {
+    branch.strip_prefix(BRANCH_PREFIX)
+}
+
 /// The suggestions that await a decision, best first.
 pub fn pending(project: &Project) -> Result<Vec<Filed>> {
-    let mut pending = Desk::open(project)?.all(|shelf| shelf == Shelf::Pending);
+    let desk = Desk::open(project)?;
+    let mut pending = desk.all(|shelf| shelf == Shelf::Pending);
+    pending.retain(|filed| !desk.is_declined(&filed.suggestion.id));
     pending.sort_by(|a, b| b.suggestion.score().total_cmp(&a.suggestion.score()));
     Ok(pending)
 }
@@ -209,82 +224,4 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
             .preview(&project.repo, desk.reviewed_files())?,
     };
     Ok(Shown { explanation: filed.explanation(), filed, diff })
-}
-
-/// Makes the review branch that edits the skill and records the suggestion as applied.
-pub fn apply(project: &Project, id: &str) -> Result<Applied> {
-    let (repo, base) = (&project.repo, Base::find(project)?);
-    let desk = Desk::open(project)?;
-    let filed = desk.find(id)?;
-    let Suggestion { id, target, rule, .. } = &filed.suggestion;
-    match filed.status {
-        Shelf::Pending => {}
-        Shelf::Applied => {
-            return Err(Error::refusal(format!("{id} is already applied"))
-                .hint(format!("its rule is in {target}")));
-        }
-        Shelf::Rejected => {
-            return Err(Error::refusal(format!("{id} was rejected")).hint(format!(
-                "to reconsider it, move {} to {} and commit",
-                filed.path,
-                Shelf::Pending.folder()
-            )));
-        }
-    }
-    let mut edits = filed.skill_edits(project, desk.reviewed_files())?;
-    if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
-        return Err(Error::new(format!(
-            "this skill is not on {}, so a review branch cannot edit it",
-            base.name
-        ))
-        .in_file(target)
-        .hint(format!("commit it to {} first", base.name)));
-    }
-    edits.push(Edit::Forbid { path: Shelf::Rejected.path(id) });
-    edits.push(Edit::Remove {
-        path: filed.path.clone(),
-        blob: repo.blob_id(filed.file.text().as_bytes())?,
-    });
-    edits.write(repo, Shelf::Applied.path(id), filed.file.text().to_owned())?;
-
-    let about = filed.suggestion.evidence.as_ref().map_or(id.as_str(), |evidence| &evidence.error);
-    let message = format!(
-        "Teach {} about {}\n\nAdds this rule to {}:\n\n> {}\n\n{}",
-        skill::name_of(target),
-        text::code(about, 56),
-        text::code(target, 200),
-        text::line(rule, usize::MAX),
-        text::visible(&filed.explanation()),
-    );
-    let proposed =
-        review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
-    Ok(Applied { id: id.clone(), target: target.clone(), proposed })
-}
-
-/// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
-pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed> {
-    let filed = Desk::open(project)?.find(id)?;
-    let Suggestion { id, target, .. } = &filed.suggestion;
-    match filed.status {
-        Shelf::Pending => {}
-        Shelf::Rejected => return Ok(filed),
-        Shelf::Applied => {
-            return Err(Error::refusal(format!("{id} is already applied")).hint(format!(
-                "to take it back, remove its rule from {target} and move its file to {}",
-                Shelf::Rejected.folder()
-            )));
-        }
-    }
-    if let Some(branch) = filed.review_branch(project)? {
-        review::drop(project, &branch)?;
-    }
-    let reason = reason.map(|reason| project.redactor().text(reason).to_string());
-    let rejected = Rejection { by: project.repo.user_name(), reason };
-    let (path, file) = (
-        Shelf::Rejected.path(id),
-        filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?,
-    );
-    project.repo.write_file(&path, file.text())?;
-    files::remove(&project.repo.file(&filed.path)?)?;
-    Filed::new(Shelf::Rejected, Document::parse(&path, file.text())?)
 }

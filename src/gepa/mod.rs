@@ -4,6 +4,7 @@
 //! response that clears it; [`wording`] makes that a rule;
 //! and [`desk`] keeps the suggestions until a person has decided.
 
+mod decide;
 mod desk;
 mod episode;
 mod mine;
@@ -11,5 +12,6 @@ mod recovery;
 
 mod wording;
 
-pub use desk::{Filed, apply, history, pending, reject, show};
+pub use decide::{apply, decline, reject};
+pub use desk::{Filed, history, pending, show, suggestion_on};
 pub use mine::run;

@@ -61,6 +61,12 @@ impl Repo {
             .run()
     }
 
+    /// Whether a ref has ever been at this commit, as far as its reflog remembers.
+    pub fn has_held(&self, name: &str, commit: Oid) -> Result<bool> {
+        let held = self.git().args(["rev-list", "--walk-reflogs", name, "--"]).text()?;
+        Ok(held.lines().any(|id| id == commit.to_string()))
+    }
+
     pub fn clear_reflog(&self, name: &str) -> Result<()> {
         self.git().args(["reflog", "expire", "--expire=all", name]).run()
     }

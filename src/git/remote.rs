@@ -48,6 +48,19 @@ impl Repo {
             .run()
     }
 
+    /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.
+    pub fn fetch_branches(&self, remote: &Remote, names: &[&str]) -> Result<()> {
+        self.git()
+            .args(["-c", "fetch.pruneTags=false", "fetch", "--quiet", "--no-tags", "--prune"])
+            .args(["--no-write-fetch-head", "--no-recurse-submodules", "--", &remote.name])
+            .args(
+                names
+                    .iter()
+                    .map(|name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name)),
+            )
+            .run()
+    }
+
     /// Sets a ref on the remote, provided that it is still at `old` there.
     pub fn push(&self, remote: &Remote, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
         self.git()

@@ -3,6 +3,7 @@
 //! Its files are never edited and are named by their content, so two journals merge as the
 //! union of their trees. What a run *is* follows from all the files about it: see [`History`].
 
+mod declined;
 mod digest;
 mod history;
 mod record;
@@ -14,6 +15,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use declined::Declined;
 pub use history::{History, RawHistory, RunState};
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
 pub use unite::REMOTES;

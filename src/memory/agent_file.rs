@@ -13,7 +13,19 @@ use crate::trace::AgentId;
 pub const AGENTS_FOLDER: &str = ".memory/agents";
 
 /// In order of rank, so a change to a greater stage is a promotion.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Retired,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::branch::{self, Landing};
+use super::branch;
 use super::{Base, Branch, Edit};
 use crate::git::Oid;
 use crate::kit::Result;
@@ -36,22 +36,14 @@ pub fn accept(project: &Project, name: &str) -> Result<Accepted> {
     let repo = &project.repo;
     let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
     let (base, branch) = (Base::find(project)?, Branch::find(repo, name)?);
-    let Landing { tree, edits } = branch.landing(repo, &base)?;
-    let description = branch.description(repo, &base)?;
-    let title = description.lines().next().unwrap_or_default().to_owned();
+    let (landing, title) = (branch.landing(repo, &base)?, branch.title(repo, &base)?);
 
-    let (commit, how) = match &edits {
-        _ if tree == repo.commit(base.tip)?.tree => (base.tip, How::AlreadyLanded),
+    let (commit, how) = match &landing.edits {
+        _ if landing.tree == repo.commit(base.tip)?.tree => (base.tip, How::AlreadyLanded),
         Some(_) if branch.tip.parents == [base.tip] => (branch.tip.id, How::FastForward),
-        Some(edits) => {
-            let message = branch::message(&description, edits, base.tip)?;
-            (repo.commit_as_user(tree, &[base.tip], &message, Some(&branch.tip))?, How::Replayed)
-        }
+        Some(_) => (branch.replay(repo, &base, &landing)?, How::Replayed),
         None if repo.is_ancestor(base.tip, branch.tip.id)? => (branch.tip.id, How::FastForward),
-        None => {
-            let message = format!("Merge {}\n\n{title}\n", branch.name);
-            (repo.commit_as_user(tree, &[base.tip, branch.tip.id], &message, None)?, How::Merged)
-        }
+        None => (branch.replay(repo, &base, &landing)?, How::Merged),
     };
     let worktree = match how {
         How::AlreadyLanded => None,
@@ -59,7 +51,7 @@ pub fn accept(project: &Project, name: &str) -> Result<Accepted> {
     };
 
     // The change has landed, so what goes wrong in tidying up is only worth a warning.
-    for edit in edits.iter().flat_map(|edits| &edits.list) {
+    for edit in landing.edits.iter().flat_map(|edits| &edits.list) {
         if let (Edit::Remove { path, blob }, Some(worktree)) = (edit, &worktree) {
             project.or_warn(repo.remove_untracked(worktree, path, *blob));
         }

@@ -2,7 +2,7 @@
 
 use super::branch::full_name;
 use crate::config::Config;
-use crate::git::{Oid, Repo, Snapshot};
+use crate::git::{Oid, Remote, Repo, Snapshot};
 use crate::kit::{Error, Result};
 use crate::project::Project;
 
@@ -39,9 +39,17 @@ impl Base {
         let refs = repo.refs(&["refs/heads", "refs/remotes"])?;
         let tip_of =
             |name: String| refs.iter().find(|(full, _)| *full == name).map(|(_, tip)| *tip);
+        let on_a_remote = |name: &str| {
+            let is_it = |full: &str| {
+                full.strip_prefix("refs/remotes/")
+                    .and_then(|it| it.split_once('/'))
+                    .is_some_and(|it| it.1 == name)
+            };
+            tip_of(format!("refs/remotes/origin/{name}"))
+                .or(refs.iter().find(|it| is_it(&it.0)).map(|it| it.1))
+        };
         let named = |name: &str| {
-            let (local, remote) =
-                (tip_of(full_name(name)), tip_of(format!("refs/remotes/origin/{name}")));
+            let (local, remote) = (tip_of(full_name(name)), on_a_remote(name));
             Some(Self { name: name.to_owned(), local, remote, tip: local.or(remote)? })
         };
         if let Some(name) = &config.review.base {
@@ -60,6 +68,29 @@ impl Base {
             Some(base) => Ok(Some(base)),
             None => Ok(repo.setting("init.defaultBranch")?.and_then(|name| named(&name))),
         }
+    }
+
+    /// The remote's branch instead, if that has everything the local one does.
+    pub fn latest(self, repo: &Repo) -> Result<Self> {
+        match self.remote {
+            Some(tip) if repo.is_ancestor(self.tip, tip)? => Ok(Self { tip, ..self }),
+            _ => Ok(self),
+        }
+    }
+
+    /// The branch as it is on a remote right now. The remote's review branches are fetched with it.
+    pub fn fetched_from(project: &Project, remote: &Remote) -> Result<Self> {
+        let (repo, base) = (&project.repo, Self::find(project)?);
+        if repo.remote_tip(remote, &full_name(&base.name))?.is_none() {
+            let error = Error::new(format!(
+                "{} has no branch {} to propose changes to",
+                remote.name, base.name
+            ));
+            return Err(error.hint("push it first"));
+        }
+        repo.fetch_branches(remote, &[&base.name, "penta/*"])?;
+        let fetched = repo.resolve(&format!("refs/remotes/{}/{}", remote.name, base.name))?;
+        Ok(Self { remote: fetched, tip: fetched.unwrap_or(base.tip), ..base })
     }
 
     pub fn files<'r>(&self, repo: &'r Repo) -> Result<Snapshot<'r>> {

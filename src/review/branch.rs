@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Base, Edits};
-use crate::git::{Commit, Merge, Oid, Repo};
+use crate::git::{Commit, Merge, Oid, Remote, Repo};
 use crate::kit::error::by_prefix;
 use crate::kit::{Context, Error, Result};
 
@@ -81,13 +81,32 @@ fn trailer<'a>(commit: &'a Commit, name: &str) -> Option<&'a str> {
 
 impl Branch {
     pub fn all(repo: &Repo) -> Result<Vec<Self>> {
+        Self::below(repo, "refs/heads/")
+    }
+
+    /// The remote's review branches, as last fetched.
+    pub fn fetched(repo: &Repo, remote: &Remote) -> Result<Vec<Self>> {
+        Self::below(repo, &format!("refs/remotes/{}/", remote.name))
+    }
+
+    /// The branches that were typed, or all if none was.
+    pub fn chosen(repo: &Repo, typed: &[String]) -> Result<Vec<Self>> {
+        if typed.is_empty() {
+            Self::all(repo)
+        } else {
+            typed.iter().map(|name| Self::find(repo, name)).collect()
+        }
+    }
+
+    fn below(repo: &Repo, prefix: &str) -> Result<Vec<Self>> {
         let load = |(name, tip): (String, Oid)| {
-            Ok(Self {
-                name: name.trim_start_matches("refs/heads/").to_owned(),
-                tip: repo.commit(tip)?,
-            })
+            Ok(Self { name: name.trim_start_matches(prefix).to_owned(), tip: repo.commit(tip)? })
         };
-        repo.refs(&["refs/heads/penta/"])?.into_iter().map(load).collect()
+        repo.refs(&[&format!("{prefix}penta/")])?.into_iter().map(load).collect()
+    }
+
+    pub fn full_name(&self) -> String {
+        full_name(&self.name)
     }
 
     pub fn named(repo: &Repo, name: &str) -> Result<Option<Self>> {
@@ -157,6 +176,24 @@ impl Branch {
         Ok(description(ours.as_ref().unwrap_or(&self.tip)))
     }
 
+    pub fn title(&self, repo: &Repo, base: &Base) -> Result<String> {
+        Ok(self.description(repo, base)?.lines().next().unwrap_or_default().to_owned())
+    }
+
+    /// Commits a landing: as the same change again on the base, or as a merge if it was edited.
+    pub fn replay(&self, repo: &Repo, base: &Base, landing: &Landing) -> Result<Oid> {
+        match &landing.edits {
+            Some(edits) => {
+                let message = message(&self.description(repo, base)?, edits, base.tip)?;
+                repo.commit_as_user(landing.tree, &[base.tip], &message, Some(&self.tip))
+            }
+            None => {
+                let message = format!("Merge {}\n\n{}\n", self.name, self.title(repo, base)?);
+                repo.commit_as_user(landing.tree, &[base.tip, self.tip.id], &message, None)
+            }
+        }
+    }
+
     pub fn summary(&self, repo: &Repo, base: &Base) -> Result<Summary> {
         let landing = self.landing(repo, base);
         let state = match &landing {
@@ -168,7 +205,7 @@ impl Branch {
         };
         Ok(Summary {
             branch: self.name.clone(),
-            title: self.description(repo, base)?.lines().next().unwrap_or_default().to_owned(),
+            title: self.title(repo, base)?,
             state,
             problem: landing.err().map(|error| error.to_string()),
             commit: self.tip.id,

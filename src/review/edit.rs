@@ -13,12 +13,12 @@ use crate::kit::{Error, Result, text};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Edit {
-    /// Puts a whole file in place. The blob is in the review commit's own tree.
+    /// Like `Create`, for a long file. The blob is in the review commit's own tree.
     Write { path: String, blob: Oid },
     /// Starts a file that is not there yet.
     Create { path: String, text: String },
     /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
-    /// have the values that the proposal saw, or the ones that it sets.
+    /// have the values that the proposal saw; if they have the new ones, it has been done already.
     SetKeys { path: String, keys: Fields, expect: Fields },
     /// Gives a body to a file that has none.
     FillBody { path: String, body: String },
@@ -30,7 +30,7 @@ pub enum Edit {
     Forbid { path: String },
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Edits {
     pub(super) list: Vec<Edit>,
@@ -102,6 +102,7 @@ impl Edits {
             Document::parse(edit.path(), bytes.ok_or_else(|| outdated("this file is gone".into()))?)
         };
         let edited = match edit {
+            Edit::Write { .. } if before.is_some() => return Ok(before),
             Edit::Write { blob, .. } => {
                 let unsaved =
                     self.unsaved.iter().find(|text| repo.blob_id(text.as_bytes()) == Ok(*blob));
@@ -116,15 +117,17 @@ impl Edits {
             Edit::SetKeys { keys, expect, .. } => {
                 let document = document(before)?;
                 let fields = document.fields()?;
-                for (key, seen) in expect {
-                    let now = fields.get(key).unwrap_or(&Value::Null);
-                    if now != seen && Some(now) != keys.get(key) {
+                let now = |key| fields.get(key).unwrap_or(&Value::Null);
+                match expect.iter().find(|&(key, seen)| now(key) != seen) {
+                    None => document.with_keys(keys)?,
+                    Some((key, _)) if Some(now(key)) == keys.get(key) => document,
+                    Some((key, _)) => {
                         return Err(outdated(format!(
-                            "`{key}` has changed to {now} since this was proposed"
+                            "`{key}` has changed to {} since this was proposed",
+                            now(key)
                         )));
                     }
                 }
-                document.with_keys(keys)?
             }
             Edit::FillBody { body, .. } => match document(before)? {
                 empty if empty.body().trim().is_empty() => empty.with_appended(body)?,

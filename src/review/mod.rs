@@ -7,13 +7,15 @@ mod accept;
 mod base;
 mod branch;
 mod edit;
+mod refresh;
 
 use serde::Serialize;
 
 pub use accept::{How, accept};
 pub use base::Base;
-pub use branch::{Branch, Summary};
+pub use branch::{Branch, State, Summary};
 pub use edit::{Edit, Edits};
+pub use refresh::{Refresh, Refreshed, refresh};
 
 use crate::git::Oid;
 use crate::kit::{Error, Result};
@@ -54,7 +56,7 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
 
     if let Some(branch) = &existing
         && branch.edits(repo, base)?.is_none()
-        && !repo.is_ancestor(branch.tip.id, base.tip)?
+        && branch.summary(repo, base)?.state != State::Landed
     {
         return done(branch.tip.id, Status::Edited);
     }
@@ -114,7 +116,7 @@ pub struct Dropped {
 
 pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     refuse_if_checked_out(project, &branch.name)?;
-    project.repo.delete_ref(&branch::full_name(&branch.name), branch.tip.id)?;
+    project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 

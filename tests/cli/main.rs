@@ -16,6 +16,8 @@ mod install;
 mod journal;
 mod lifecycle;
 mod outside_data;
+#[cfg(unix)]
+mod pull_requests;
 mod repositories;
 mod review;
 mod runs;

@@ -1,8 +1,10 @@
 //! `penta cluster`.
 
 mod check;
+mod demote;
 mod list;
 mod promote;
+mod retire;
 mod show;
 mod stats;
 
@@ -17,6 +19,8 @@ pub enum Command {
     Show(show::Args),
     Stats(stats::Args),
     Promote(promote::Args),
+    Demote(demote::Args),
+    Retire(retire::Args),
     Check(check::Args),
 }
 
@@ -27,6 +31,8 @@ impl Command {
             Self::Show(args) => args.run(door),
             Self::Stats(args) => args.run(door),
             Self::Promote(args) => args.run(door),
+            Self::Demote(args) => args.run(door),
+            Self::Retire(args) => args.run(door),
             Self::Check(args) => args.run(door),
         }
     }

@@ -3,48 +3,67 @@
 use crate::cli::page::Page;
 use crate::cli::review::{proposed, what_next};
 use crate::cli::{Door, Exit};
-use crate::cluster::{self, Promotion};
+use crate::cluster::{Proposer, StageChange};
 use crate::kit::Result;
+use crate::memory::Stage;
 
 /// Propose the stage that an agent has earned, on a review branch
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  penta cluster promote sql-helper\n  penta cluster promote --due"
+    after_help = "Examples:\n  penta cluster promote sql-helper\n  penta cluster promote --due\n  penta cluster promote sql-helper --force --to permanent --reason 'Proven in another project'"
 )]
 pub struct Args {
     /// The agent's name, or the start of it
-    #[arg(required_unless_present = "due", conflicts_with = "due")]
+    #[arg(required_unless_present = "due")]
     agent: Option<String>,
     /// Propose every promotion that is due
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["agent", "force"])]
     due: bool,
+    /// Promote on your word, whether or not it is earned
+    #[arg(long, requires = "reason")]
+    force: bool,
+    /// Why, for whoever reviews it
+    #[arg(long, requires = "force")]
+    reason: Option<String>,
+    /// The stage to force [default: the next]
+    #[arg(long, value_name = "STAGE", requires = "force")]
+    to: Option<Stage>,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        match &self.agent {
-            Some(agent) => door.show(&cluster::promote(project, agent)?, |page, one| {
-                render(page, std::slice::from_ref(one))
+        let proposer = Proposer::new(door.project()?)?;
+        match (&self.agent, &self.reason) {
+            (Some(agent), Some(reason)) => {
+                door.show(&proposer.force(agent, self.to, reason)?, render)
+            }
+            (Some(agent), None) => door.show(&proposer.promote(agent)?, render),
+            (None, _) => door.show(&proposer.promote_due()?, |page, changes| match &changes[..] {
+                [] => {
+                    page.next(
+                        "No promotion is due. See how near each agent is",
+                        "penta cluster list",
+                    );
+                }
+                [one] => render(page, one),
+                several => {
+                    several.iter().for_each(|change| announce(page, change));
+                    what_next(page, "BRANCH");
+                }
             }),
-            None => door.show(&cluster::promote_due(project)?, |page, all| render(page, all)),
         }
     }
 }
 
-fn render(page: &mut Page, promotions: &[Promotion]) {
-    for promotion in promotions {
-        proposed(
-            page,
-            &promotion.proposed,
-            format_args!("{} from {} to {}", promotion.agent, promotion.from, promotion.to),
-        );
-    }
-    match promotions {
-        [] => {
-            page.next("No promotion is due. See how near each agent is", "penta cluster list");
-        }
-        [one] => what_next(page, &one.proposed.branch),
-        _ => what_next(page, "BRANCH"),
-    }
+pub fn render(page: &mut Page, change: &StageChange) {
+    announce(page, change);
+    what_next(page, &change.proposed.branch);
+}
+
+fn announce(page: &mut Page, change: &StageChange) {
+    proposed(
+        page,
+        &change.proposed,
+        format_args!("{} from {} to {}", change.agent, change.from, change.to),
+    );
 }

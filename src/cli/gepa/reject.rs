@@ -23,7 +23,7 @@ impl Args {
             &gepa::reject(door.project()?, &self.id, self.reason.as_deref())?,
             |page, filed| {
                 page.line(format_args!("Rejected {}, in {}.", filed.suggestion.id, filed.path));
-                page.line("Commit that file, and it holds in every clone.");
+                page.line("Commit that file and it holds in every clone. If the default branch is protected, commit it on a branch and open a pull request.");
             },
         )
     }

@@ -41,7 +41,7 @@ impl Args {
             page.blank();
             mined.suggestions.iter().for_each(|filed| super::card(page, filed));
             page.line(format_args!(
-                "Wrote {} to .gepa/pending; commit that folder to share them.",
+                "Wrote {} to .gepa/pending.",
                 text::count(mined.suggestions.len(), "suggestion")
             ));
             if mined.held_back > 0 {
@@ -51,6 +51,8 @@ impl Args {
                 ));
             }
             page.next("Read one with its evidence", "penta gepa show ID");
+page.next("Propose one as a pull request", "penta gepa apply ID && penta review push");
+page.line("To share them undecided, commit that folder: on a branch, if the default one is protected.");
         })
     }
 }

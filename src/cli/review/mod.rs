@@ -3,6 +3,8 @@
 mod accept;
 mod drop;
 mod list;
+mod push;
+mod refresh;
 mod show;
 
 use super::{Door, Exit};
@@ -17,6 +19,8 @@ pub enum Command {
     Show(show::Args),
     Accept(accept::Args),
     Drop(drop::Args),
+    Refresh(refresh::Args),
+    Push(push::Args),
 }
 
 impl Command {
@@ -25,6 +29,8 @@ impl Command {
             Self::List(args) => args.run(door),
             Self::Show(args) => args.run(door),
             Self::Accept(args) => args.run(door),
+            Self::Refresh(args) => args.run(door),
+            Self::Push(args) => args.run(door),
             Self::Drop(args) => args.run(door),
         }
     }
@@ -43,4 +49,5 @@ pub fn proposed(page: &mut Page, proposed: &Proposed, change: impl std::fmt::Dis
 pub fn what_next(page: &mut Page, branch: &str) {
     page.next("Read it", format_args!("penta review show {branch}"));
     page.next("Land it", format_args!("penta review accept {branch}"));
+    page.next("Or open a pull request", format_args!("penta review push {branch}"));
 }

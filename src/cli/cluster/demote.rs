@@ -1,0 +1,36 @@
+//! `penta cluster demote`.
+
+use super::promote::render;
+use crate::cli::{Door, Exit};
+use crate::cluster::Proposer;
+use crate::kit::Result;
+use crate::memory::Stage;
+
+/// Propose a lower stage for an agent, on a review branch
+///
+/// Its specialist memory is kept.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster demote sql-helper")]
+pub struct Args {
+    /// The agent's name, or the start of it
+    agent: String,
+    /// The stage [default: the one that it earns now, or else one down]
+    #[arg(long, value_name = "STAGE")]
+    to: Option<Stage>,
+    /// Why, for whoever reviews it
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(
+            &Proposer::new(door.project()?)?.demote(
+                &self.agent,
+                self.to,
+                self.reason.as_deref(),
+            )?,
+            render,
+        )
+    }
+}

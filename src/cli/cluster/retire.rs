@@ -1,0 +1,30 @@
+//! `penta cluster retire`.
+
+use super::promote::render;
+use crate::cli::{Door, Exit};
+use crate::cluster::Proposer;
+use crate::kit::Result;
+
+/// Propose to take an agent out of use, on a review branch
+///
+/// Its runs and its specialist memory are kept.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  penta cluster retire sql-helper --reason 'Replaced by db-helper'"
+)]
+pub struct Args {
+    /// The agent's name, or the start of it
+    agent: String,
+    /// Why, for whoever reviews it
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(
+            &Proposer::new(door.project()?)?.retire(&self.agent, self.reason.as_deref())?,
+            render,
+        )
+    }
+}

@@ -1,0 +1,68 @@
+//! `penta review push`.
+
+use crate::cli::page::{CYAN, PLAIN, Page};
+use crate::cli::sync;
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::library::Direction;
+use crate::publish::{self, Options, Publication, Published, Status};
+
+/// Sync the evidence, push review branches, and open their pull requests
+///
+/// Pull requests are opened through `gh`. Without it, the link to open each one is printed. One that
+/// was closed unmerged counts as a rejection.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta review push\n  penta review push penta/stage/sql-helper --yes"
+)]
+pub struct Args {
+    /// Only these branches
+    #[arg(value_name = "BRANCH")]
+    branches: Vec<String>,
+    /// The remote [default: origin, or the only one]
+    #[arg(long)]
+    remote: Option<String>,
+    /// Agree to the journal's first push without being asked
+    #[arg(long, short)]
+    yes: bool,
+    /// Open a pull request even if an earlier one was closed
+    #[arg(long, requires = "branches")]
+    again: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let options =
+            Options { branches: &self.branches, remote: self.remote.as_deref(), again: self.again };
+        let direction =
+            Direction::Both { agrees: &|outgoing| self.yes || sync::asks(door, outgoing) };
+        let Publication { synced, branches } =
+            publish::push(door.project()?, &options, &direction)?;
+        door.show(&branches, |page, branches| {
+            sync::render(page, &synced);
+            branches.iter().for_each(|published| render(page, published));
+            if branches.is_empty() && synced.withheld.is_none() {
+                page.line("Nothing awaits review.");
+            }
+        })?;
+        Ok(if synced.withheld.is_some() { Exit::SaidNo } else { Exit::Fine })
+    }
+}
+
+fn render(page: &mut Page, published: &Published) {
+    let what = match (published.status, published.pushed, &published.url) {
+        (Status::Opened, ..) => "opened a pull request",
+        (Status::Open, true, _) => "updated its pull request",
+        (Status::Open, false, _) => "has a pull request already",
+        (Status::Link, _, Some(_)) => "is on the remote; open its pull request at",
+        (Status::Link, _, None) => "is on the remote; open its pull request there",
+        (Status::Landed, ..) => "has landed, so the local branch was removed",
+        (Status::Declined, ..) => "was closed unmerged, so the local branch was removed",
+        (Status::Conflict, ..) => "is out of date, and was not pushed",
+    };
+    page.span(PLAIN, format_args!("{}: {what}", published.branch));
+    page.styled(CYAN, published.url.as_ref().map(|url| format!(" {url}")).unwrap_or_default());
+    if let Some(note) = &published.note {
+        page.line(format_args!("  {note}"));
+    }
+}

@@ -1,0 +1,44 @@
+//! `penta review refresh`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::review::{self, Refresh, Refreshed};
+
+/// Rebuild review branches that have fallen behind the default branch
+///
+/// It includes those fetched from the remote, and leaves alone any that a person has edited.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta review refresh")]
+pub struct Args {
+    /// Only these branches
+    #[arg(value_name = "BRANCH")]
+    branches: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let cells = |it: &Refreshed| {
+            let note = match it.status {
+                Refresh::Edited => "a person has edited it, so it was left alone",
+                Refresh::Landed => "the local branch was removed",
+                _ => "",
+            };
+            [
+                it.branch.clone(),
+                page::word(it.status),
+                it.problem.clone().unwrap_or_else(|| note.into()),
+            ]
+        };
+        door.show(&review::refresh(door.project()?, &self.branches)?, |page, branches| {
+            if branches.is_empty() {
+                page.line("Nothing awaits review.");
+                return;
+            }
+            page.table(["BRANCH", "STATUS", ""], branches.iter().map(cells));
+            if branches.iter().any(|it| it.status == Refresh::Rebuilt) {
+                page.blank().next("Update their pull requests", "penta review push");
+            }
+        })
+    }
+}

@@ -1,0 +1,257 @@
+//! Proposing a change of stage. Stages are read from the base branch, since that is what the
+//! proposal changes.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::merit::{Measure, Merit, Requirement};
+use super::{Agent, pick, roster};
+use crate::cache::Cache;
+use crate::config::Module;
+use crate::document::{Document, to_fields};
+use crate::kit::{Error, Result, text};
+use crate::memory::{AgentFile, Evidence, Override, Stage};
+use crate::project::Project;
+use crate::review::{self, Base, Branch, Edit, Edits, Proposal, Proposed};
+use crate::trace::AgentId;
+
+#[derive(Debug, Serialize)]
+pub struct StageChange {
+    pub agent: AgentId,
+    pub from: Stage,
+    pub to: Stage,
+    pub evidence: Option<Evidence>,
+    #[serde(rename = "override")]
+    pub overridden: Option<Override>,
+    #[serde(flatten)]
+    pub proposed: Proposed,
+}
+
+pub struct Proposer<'p> {
+    project: &'p Project,
+    base: Base,
+    cache: Cache<'p>,
+}
+
+impl<'p> Proposer<'p> {
+    pub fn new(project: &'p Project) -> Result<Self> {
+        Ok(Self { project, base: Base::find(project)?, cache: Cache::open(project)? })
+    }
+
+    /// To the highest stage that the agent has earned.
+    pub fn promote(&self, name: &str) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let (id, stage) = (&agent.id, agent.stage);
+        let force = format!("`penta cluster promote {} --force --reason WHY`", id.quoted());
+        match agent.next {
+            _ if agent.due => self.propose(&agent, agent.earned, None),
+            Some(next) => Err(Error::refusal(format!(
+                "{id} is {stage} and has not earned {next}: {}",
+                agent.merit.shortfall(next)
+            ))
+            .hint(format!("import more runs, or decide it yourself with {force}"))),
+            None if stage == Stage::Retired => {
+                Err(Error::refusal(format!("{id} is retired"))
+                    .hint(format!("{force} brings it back")))
+            }
+            None => Err(Error::refusal(format!("{id} is {stage}, which is the highest stage"))),
+        }
+    }
+
+    /// Every promotion that is due, except where a person's own decision awaits review.
+    pub fn promote_due(&self) -> Result<Vec<StageChange>> {
+        let (project, mut changes) = (self.project, Vec::new());
+        let agents = roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values();
+        for agent in agents.filter_map(|agent| project.or_warn(agent)).filter(|agent| agent.due) {
+            let is_routine =
+                |waiting: &str| Stage::EARNED.iter().any(|&to| waiting == title(&agent, to, false));
+            let waiting = Branch::named(&project.repo, &format!("penta/{}", branch(&agent.id)))?;
+            match waiting.map(|branch| branch.title(&project.repo, &self.base)).transpose()? {
+                Some(waiting) if !is_routine(&waiting) => {
+                    let warning =
+                        Error::new(format!("{} is due, but \"{waiting}\" awaits review", agent.id));
+                    project.warn(warning.hint("accept or drop that first"));
+                }
+                _ => changes.push(self.propose(&agent, agent.earned, None)?),
+            }
+        }
+        Ok(changes)
+    }
+
+    /// On a person's word: to `to`, or else one stage up, or as far as it has earned.
+    pub fn force(&self, name: &str, to: Option<Stage>, reason: &str) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let one_up = Stage::ALL.into_iter().filter(|&stage| stage > agent.stage).min();
+        match to.or(one_up.map(|next| next.max(agent.earned))) {
+            Some(to) if to > agent.stage => self.propose(&agent, to, Some(reason)),
+            _ => Err(Error::refusal(format!("{} is {} already", agent.id, agent.stage))
+                .hint("`penta cluster demote` lowers a stage")),
+        }
+    }
+
+    /// To `to`, or else to the stage that it earns now, or else one stage down.
+    pub fn demote(
+        &self,
+        name: &str,
+        to: Option<Stage>,
+        reason: Option<&str>,
+    ) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let one_down = Stage::ALL.into_iter().filter(|&stage| stage < agent.stage).max();
+        match to.or(one_down.map(|below| below.min(agent.earned))) {
+            Some(to) if to > agent.earned && to < agent.stage && reason.is_none() => {
+                let error = Error::refusal(format!(
+                    "{} does not earn {to} either: {}",
+                    agent.id,
+                    agent.merit.shortfall(to)
+                ));
+                Err(error.hint("give --reason to hold it there anyway, or leave out --to"))
+            }
+            Some(to) if to < agent.stage && to != Stage::Retired => {
+                self.propose(&agent, to, reason)
+            }
+            _ => Err(Error::refusal(format!(
+                "{} is {}, and cannot be demoted to that",
+                agent.id, agent.stage
+            ))
+            .hint("`penta cluster retire` takes an agent out of use")),
+        }
+    }
+
+    pub fn retire(&self, name: &str, reason: Option<&str>) -> Result<StageChange> {
+        match self.sub_agent(name)? {
+            agent if agent.stage == Stage::Retired => {
+                Err(Error::refusal(format!("{} is retired already", agent.id)))
+            }
+            agent => self.propose(&agent, Stage::Retired, reason),
+        }
+    }
+
+    fn sub_agent(&self, name: &str) -> Result<Agent> {
+        let agent =
+            pick(roster(self.project, &self.cache, &self.base.files(&self.project.repo)?)?, name)?;
+        if agent.id.is_main() && agent.stage == Stage::Transient {
+            return Err(Error::refusal(
+                "`main` is the main conversation, which is never promoted or retired",
+            )
+            .hint("`penta cluster list` shows the sub-agents"));
+        }
+        Ok(agent)
+    }
+
+    fn propose(&self, agent: &Agent, to: Stage, reason: Option<&str>) -> Result<StageChange> {
+        let Agent { id, stage: from, merit, .. } = agent;
+        let decision = reason.map(|reason| self.decision(reason)).transpose()?;
+        // A stage that the journal supports rests on that, so that it is noticed when it slips.
+        let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
+        let evidence = is_earned.then(|| self.evidence(merit));
+        let overridden = decision.clone().filter(|_| !is_earned);
+        let peak =
+            agent.peak.max(Some(*from)).filter(|&peak| peak > to && peak >= Stage::Permanent);
+
+        let (path, mut edits) = (AgentFile::path(id), Edits::default());
+        edits.push(Edit::Create {
+            path: path.clone(),
+            text: Document::render(&json!({"id": id, "stage": from}), "")?,
+        });
+        edits.push(Edit::SetKeys {
+            path: path.clone(),
+            keys: to_fields(
+                &json!({"stage": to, "peak": peak, "evidence": evidence, "override": overridden}),
+            )?,
+            expect: to_fields(&json!({"stage": from}))?,
+        });
+        if to >= Stage::Permanent && self.project.config.is_on(Module::Memory) {
+            let body = include_str!("../../templates/specialist-memory.md")
+                .replace("{agent}", &text::code(id.as_str(), 200));
+            edits.push(Edit::FillBody { path, body });
+        }
+        let message = message(agent, to, decision.as_ref(), evidence.as_ref());
+        let proposed = review::propose(
+            self.project,
+            &self.base,
+            &Proposal { name: branch(id), message, edits },
+        )?;
+        Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
+    }
+
+    fn decision(&self, reason: &str) -> Result<Override> {
+        let reason = text::line(&self.project.redactor().text(reason), 1000);
+        if reason.is_empty() {
+            return Err(Error::new("the reason is empty").hint("say why, for whoever reviews it"));
+        }
+        Ok(Override {
+            by: self.project.repo.user_name().unwrap_or_else(|| "unknown".into()),
+            reason,
+        })
+    }
+
+    fn evidence(&self, merit: &Merit) -> Evidence {
+        Evidence {
+            journal: self.cache.journal.tip.map(String::from).unwrap_or_default(),
+            successes: merit.tally.successes,
+            failures: merit.tally.failures,
+            unverified: merit.tally.unverified(),
+            high_quality: merit.tally.high_quality,
+            adopted: merit.adopted,
+            thresholds: Some(merit.thresholds),
+        }
+    }
+}
+
+fn branch(agent: &AgentId) -> String {
+    format!("stage/{}", agent.escaped())
+}
+
+fn title(Agent { id, stage, .. }: &Agent, to: Stage, is_decision: bool) -> String {
+    match to {
+        Stage::Retired => format!("Retire {id}"),
+        _ if to < *stage => format!("Demote {id} to {to}"),
+        _ if is_decision => format!("Promote {id} to {to}, by decision"),
+        _ => format!("Promote {id} to {to}"),
+    }
+}
+
+fn message(
+    agent: &Agent,
+    to: Stage,
+    decision: Option<&Override>,
+    evidence: Option<&Evidence>,
+) -> String {
+    let (tally, measured) = (&agent.merit.tally, to.max(agent.stage));
+    let mut paragraphs = vec![title(agent, to, decision.is_some())];
+    paragraphs.extend(decision.map(|it| format!("Decided by {}: {}", it.by, it.reason)));
+    let requirements: Vec<_> = agent.merit.requirements(measured).iter().map(requirement).collect();
+    if !requirements.is_empty() {
+        let name = text::code(agent.id.as_str(), 200);
+        paragraphs.push(format!(
+            "{name} is {}. Against what {measured} takes, it has:\n\n{}",
+            agent.stage,
+            requirements.join("\n")
+        ));
+    }
+    paragraphs.push(format!(
+        "Of {}: {}, {} and {} unknown.\n{} of the {} known outcomes rest on the agent's own account (unverified).",
+        text::count(tally.runs, "run"),
+        text::count(tally.successes, "success"),
+        text::count(tally.failures, "failure"),
+        text::number(tally.unknown),
+        text::number(tally.unverified()),
+        text::number(tally.decided()),
+    ));
+    paragraphs.extend(evidence.map(|evidence| format!("Journal commit: {}", evidence.journal)));
+    paragraphs.join("\n\n")
+}
+
+fn requirement(it: &Requirement) -> String {
+    let counted = |noun| (text::count(it.has as u64, noun), text::number(it.needs as u64));
+    let (has, needs) = match it.measure {
+        Measure::Successes => counted("success"),
+        Measure::Rate => {
+            (format!("a success rate of {}", text::percent(it.has)), text::percent(it.needs))
+        }
+        Measure::HighQuality => counted("high-quality run"),
+        Measure::Adopted => counted("adopted suggestion"),
+    };
+    format!("- {has} (needs {needs}){}", if it.is_met() { "" } else { ": not met" })
+}

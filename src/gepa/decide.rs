@@ -1,0 +1,117 @@
+//! Applying and rejecting suggestions.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::desk::{Desk, Filed};
+use crate::document::{Document, to_fields};
+use crate::journal::{Declined, Writer};
+use crate::kit::{Error, Result, files, text};
+use crate::project::Project;
+use crate::review::{self, Base, Branch, Edit, Proposal, Proposed};
+use crate::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
+
+#[derive(Debug, Serialize)]
+pub struct Applied {
+    pub id: SuggestionId,
+    pub target: String,
+    #[serde(flatten)]
+    pub proposed: Proposed,
+}
+
+/// Makes the review branch that edits the skill and records the suggestion as applied.
+pub fn apply(project: &Project, id: &str) -> Result<Applied> {
+    let (repo, base) = (&project.repo, Base::find(project)?);
+    let desk = Desk::open(project)?;
+    let filed = desk.find(id)?;
+    let Suggestion { id, target, rule, .. } = &filed.suggestion;
+    match filed.status {
+        Shelf::Pending => {}
+        Shelf::Applied => {
+            return Err(Error::refusal(format!("{id} is already applied"))
+                .hint(format!("its rule is in {target}")));
+        }
+        Shelf::Rejected => {
+            return Err(Error::refusal(format!("{id} was rejected")).hint(format!(
+                "to reconsider it, move {} to {} and commit",
+                filed.path,
+                Shelf::Pending.folder()
+            )));
+        }
+    }
+    let mut edits = filed.skill_edits(project, desk.reviewed_files())?;
+    if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
+        return Err(Error::new(format!(
+            "this skill is not on {}, so a review branch cannot edit it",
+            base.name
+        ))
+        .in_file(target)
+        .hint(format!("commit it to {} first", base.name)));
+    }
+    edits.push(Edit::Forbid { path: Shelf::Rejected.path(id) });
+    edits.push(Edit::Remove {
+        path: filed.path.clone(),
+        blob: repo.blob_id(filed.file.text().as_bytes())?,
+    });
+    edits.write(repo, Shelf::Applied.path(id), filed.file.text().to_owned())?;
+
+    let about = filed.suggestion.evidence.as_ref().map_or(id.as_str(), |evidence| &evidence.error);
+    let message = format!(
+        "Teach {} about {}\n\nAdds this rule to {}:\n\n> {}\n\n{}",
+        skill::name_of(target),
+        text::code(about, 56),
+        text::code(target, 200),
+        text::line(rule, usize::MAX),
+        text::visible(&filed.explanation()),
+    );
+    let proposed =
+        review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
+    Ok(Applied { id: id.clone(), target: target.clone(), proposed })
+}
+
+/// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
+pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed> {
+    let filed = Desk::open(project)?.find(id)?;
+    let Suggestion { id, target, .. } = &filed.suggestion;
+    match filed.status {
+        Shelf::Pending => {}
+        Shelf::Rejected => return Ok(filed),
+        Shelf::Applied => {
+            return Err(Error::refusal(format!("{id} is already applied")).hint(format!(
+                "to take it back, remove its rule from {target} and move its file to {}",
+                Shelf::Rejected.folder()
+            )));
+        }
+    }
+    if let Some(branch) = filed.review_branch(project)? {
+        review::drop(project, &branch)?;
+    }
+    let reason = reason.map(|reason| project.redactor().text(reason).to_string());
+    let rejected = Rejection { by: project.repo.user_name(), reason };
+    let (path, file) = (
+        Shelf::Rejected.path(id),
+        filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?,
+    );
+    project.repo.write_file(&path, file.text())?;
+    files::remove(&project.repo.file(&filed.path)?)?;
+    Filed::new(Shelf::Rejected, Document::parse(&path, file.text())?)
+}
+
+/// Rejects a suggestion whose pull request was closed: in the journal, which needs no commit to
+/// the default branch, and in the work tree if its file is here. Returns that file's path.
+pub fn decline(
+    project: &Project,
+    branch: &Branch,
+    id: &str,
+    pull_request: &str,
+) -> Result<Option<String>> {
+    let mut writer = Writer::new(&project.repo)?;
+    writer.add(Declined { branch: &branch.name }.to_record()?)?;
+    writer.lock()?.commit(&format!("Decline {}", branch.name))?;
+    project.or_warn(review::drop(project, branch));
+    if !Desk::open(project)?.holds(id) {
+        return Ok(None);
+    }
+    let reason = format!("Its pull request was closed unmerged: {pull_request}");
+    Ok(project.or_warn(reject(project, id, Some(&reason))).map(|filed| filed.path))
+}

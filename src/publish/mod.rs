@@ -1,0 +1,212 @@
+//! Turning review branches into pull requests.
+//!
+//! A branch's name comes from its change, so clones that propose the same thing meet on one
+//! branch and one pull request. Whoever pushed first is not overwritten.
+
+mod forge;
+
+use serde::Serialize;
+
+use crate::gepa;
+use crate::git::Remote;
+use crate::kit::{Error, Result};
+use crate::library::{self, Direction, Synced};
+use crate::project::Project;
+use crate::review::{self, Base, Branch, State};
+use forge::{Forge, PullRequest, PullState};
+
+pub struct Options<'a> {
+    pub branches: &'a [String],
+    pub remote: Option<&'a str>,
+    /// Open a pull request even if an earlier one was closed.
+    pub again: bool,
+}
+
+pub struct Publication {
+    pub synced: Synced,
+    /// Empty if the journal's first push was not agreed to.
+    pub branches: Vec<Published>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Published {
+    pub branch: String,
+    pub pushed: bool,
+    pub status: Status,
+    pub url: Option<String>,
+    /// What a person should know about this branch.
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Opened,
+    /// It has a pull request already.
+    Open,
+    /// It is on the remote, and a person has to open the pull request.
+    Link,
+    Landed,
+    /// Its pull request was closed unmerged.
+    Declined,
+    Conflict,
+}
+
+struct Publisher<'a> {
+    project: &'a Project,
+    remote: Remote,
+    base: Base,
+    forge: Forge,
+    again: bool,
+}
+
+/// Syncs the journal first, so that the evidence is there when CI looks for it.
+pub fn push(
+    project: &Project,
+    options: &Options<'_>,
+    direction: &Direction<'_>,
+) -> Result<Publication> {
+    let repo = &project.repo;
+    let remote = repo.remote(options.remote)?.ok_or_else(|| {
+        Error::new("there is no remote to push to")
+            .hint("add one, or land a branch here with `penta review accept`")
+    })?;
+    let chosen = Branch::chosen(repo, options.branches)?;
+    let synced = library::sync(project, Some(&remote.name), direction)?;
+    if synced.withheld.is_some() || chosen.is_empty() {
+        return Ok(Publication { synced, branches: Vec::new() });
+    }
+    let base = Base::fetched_from(project, &remote)?;
+    let publisher = Publisher {
+        project,
+        forge: Forge::of(&remote.url, repo.root()),
+        remote,
+        base,
+        again: options.again,
+    };
+    let branches: Vec<_> =
+        chosen.iter().map(|branch| publisher.publish(branch)).collect::<Result<_>>()?;
+    if branches.iter().any(|it| it.status == Status::Declined) {
+        library::sync(project, Some(&publisher.remote.name), direction)?;
+    }
+    Ok(Publication { synced, branches })
+}
+
+impl Publisher<'_> {
+    fn publish(&self, branch: &Branch) -> Result<Published> {
+        let (project, repo) = (self.project, &self.project.repo);
+        let report = |status, pushed, url, note| {
+            Ok(Published { branch: branch.name.clone(), pushed, status, url, note })
+        };
+        let summary = branch.summary(repo, &self.base)?;
+        if summary.state == State::Landed {
+            project.or_warn(review::drop(project, branch));
+            return report(Status::Landed, false, None, None);
+        }
+        let pulls = project.or_warn(self.forge.pull_requests(&branch.name)).flatten();
+        let known = pulls.as_deref().unwrap_or_default();
+        let open = known.iter().find(|pull| pull.state == PullState::Open);
+        let closed = known.iter().find(|pull| {
+            pull.state == PullState::Closed && self.is_about(pull, branch, &summary.title)
+        });
+        if let Some(closed) = closed.filter(|_| open.is_none() && !self.again) {
+            return report(
+                Status::Declined,
+                false,
+                Some(closed.url.clone()),
+                self.decline(branch, closed)?,
+            );
+        }
+        // A person's branch that conflicts is theirs to resolve, and that is done on the forge.
+        if summary.state == State::Conflict && branch.edits(repo, &self.base)?.is_some() {
+            return report(Status::Conflict, false, None, summary.problem);
+        }
+
+        let (pushed, theirs) = self.push(branch, known)?;
+        let note = theirs.as_ref().map(|_| {
+            "the remote has another version of this branch, which was left as it is".to_owned()
+        });
+        if let Some(open) = open {
+            return report(Status::Open, pushed, Some(open.url.clone()), note);
+        }
+        let description = theirs.as_ref().unwrap_or(branch).description(repo, &self.base)?;
+        let opened = pulls.and_then(|_| {
+            project.or_warn(self.forge.open(&branch.name, &self.base.name, &description))
+        });
+        match opened {
+            Some((url, is_new)) => {
+                report(if is_new { Status::Opened } else { Status::Open }, pushed, Some(url), note)
+            }
+            None => {
+                report(Status::Link, pushed, self.forge.link(&branch.name, &self.base.name), note)
+            }
+        }
+    }
+
+    /// An agent's branch is used for one change of stage after another, which their titles tell apart.
+    fn is_about(&self, pull: &PullRequest, branch: &Branch, title: &str) -> bool {
+        gepa::suggestion_on(&branch.name).is_some()
+            || pull.title.as_deref().is_none_or(|it| it == title)
+    }
+
+    /// Returns whether it pushed, and the remote's own version if that stays instead.
+    fn push(&self, ours: &Branch, pulls: &[PullRequest]) -> Result<(bool, Option<Branch>)> {
+        let (repo, name) = (&self.project.repo, ours.full_name());
+        let theirs = Branch::fetched(repo, &self.remote)?
+            .into_iter()
+            .find(|theirs| theirs.name == ours.name);
+        match theirs {
+            Some(theirs) if theirs.tip.id == ours.tip.id => return Ok((false, None)),
+            Some(theirs) if !self.may_replace(&theirs, ours, pulls)? => {
+                return Ok((false, Some(theirs).filter(|theirs| theirs.tip.tree != ours.tip.tree)));
+            }
+            _ => {}
+        }
+        if ours.edits(repo, &self.base)?.is_some()
+            && !repo.is_ancestor(ours.tip.parents[0], self.base.tip)?
+        {
+            let (base, remote) = (&self.base.name, &self.remote.name);
+            let warning = Error::new(format!(
+                "{} carries commits of {base} that {remote} does not have",
+                ours.name
+            ));
+            self.project
+                .warn(warning.hint(format!("push {base}, or the pull request shows them too")));
+        }
+        let old = theirs.map(|theirs| theirs.tip.id);
+        match repo.push(&self.remote, &name, old, ours.tip.id) {
+            Ok(()) => Ok((true, None)),
+            // Another clone got there first, with the same proposal.
+            Err(_) if repo.remote_tip(&self.remote, &name).is_ok_and(|now| now != old) => {
+                Ok((false, None))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Only what ours was built from, or what is over and done with, is ever overwritten.
+    fn may_replace(&self, theirs: &Branch, ours: &Branch, pulls: &[PullRequest]) -> Result<bool> {
+        let (repo, base) = (&self.project.repo, &self.base);
+        let summary = theirs.summary(repo, base)?;
+        let is_over = |pull: &PullRequest| pull.state != PullState::Open;
+        let was_decided = pulls.iter().all(is_over)
+            && pulls.iter().any(|pull| self.is_about(pull, theirs, &summary.title));
+        let is_by_hand = |branch: &Branch| branch.edits(repo, base).map(|edits| edits.is_none());
+        Ok(summary.state == State::Landed
+            || was_decided
+            || repo.is_ancestor(theirs.tip.id, ours.tip.id)?
+            || (repo.has_held(&ours.full_name(), theirs.tip.id)?
+                && (!is_by_hand(theirs)? || is_by_hand(ours)?)))
+    }
+
+    /// A pull request that was closed unmerged is a rejection.
+    fn decline(&self, branch: &Branch, pull: &PullRequest) -> Result<Option<String>> {
+        let project = self.project;
+        let Some(id) = gepa::suggestion_on(&branch.name) else {
+            project.or_warn(review::drop(project, branch));
+            return Ok(None);
+        };
+        let rejected = gepa::decline(project, branch, id, &pull.url)?;
+        Ok(rejected.map(|path| format!("recorded as rejected, in the journal and in {path}")))
+    }
+}
