@@ -3,6 +3,8 @@
 //! Storage takes only a [`Redacted`] value, and only this module can make one.
 
 mod assignment;
+mod home;
+mod placeholder;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -13,6 +15,7 @@ use std::ops::{Deref, Range};
 use regex::Regex;
 use serde_json::Value;
 
+use self::placeholder::is_among;
 use crate::kit::{Result, text};
 use crate::trace::{Run, Step, each_string};
 
@@ -20,6 +23,10 @@ use crate::trace::{Run, Step, each_string};
 pub const MAX_STEP: usize = 256 << 10;
 /// Text this far past a cut is searched too, so that no secret is split and missed.
 const MARGIN: usize = 16 << 10;
+/// What stands in for a secret is this, its kind, and `]`.
+const MARK: &str = "[redacted:";
+/// Replacing one secret can lay bare the start of another, so a changed text is searched again.
+const MAX_PASSES: usize = 4;
 
 /// A value that holds no secret that the rules can find.
 #[derive(Debug, Clone)]
@@ -56,7 +63,8 @@ impl<'a> Redactor<'a> {
         Self { patterns }
     }
 
-    /// The secrets in a text, in order. Overlapping finds are joined.
+    /// The secrets in a text, in order. Overlapping finds are joined. Placeholders such as
+    /// `your-api-key`, and the marks of an earlier redaction, are not secrets.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
         let own = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
         let own = own
@@ -64,6 +72,10 @@ impl<'a> Redactor<'a> {
             .map(|found| Secret { range: found.range(), kind: "custom" });
         let mut found: Vec<_> =
             rules::find(text).chain(assignment::find(text)).chain(own).collect();
+        if !found.is_empty() {
+            let marks = marks(text);
+            found.retain_mut(|secret| reaches_past_marks(&mut secret.range, &marks));
+        }
         found.sort_by_key(|secret| secret.range.start);
         found.dedup_by(|next, kept| {
             let overlaps = next.range.start < kept.range.end;
@@ -114,17 +126,24 @@ impl<'a> Redactor<'a> {
     }
 
     fn scrub(&self, text: &mut String) {
-        let secrets = self.secrets(text);
-        if !secrets.is_empty() {
-            let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
-            for Secret { range, kind } in secrets {
-                clean.extend([&text[done..range.start], "[redacted:", kind, "]"]);
-                done = range.end;
+        for _ in 0..MAX_PASSES {
+            let secrets = self.secrets(text);
+            let mut changed = !secrets.is_empty();
+            if changed {
+                let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
+                for Secret { range, kind } in secrets {
+                    clean.extend([&text[done..range.start], MARK, kind, "]"]);
+                    done = range.end;
+                }
+                *text = clean + &text[done..];
             }
-            *text = clean + &text[done..];
-        }
-        if let Cow::Owned(clean) = rules::without_home_names(text) {
-            *text = clean;
+            if let Cow::Owned(clean) = home::without_names(text) {
+                changed |= clean != *text;
+                *text = clean;
+            }
+            if !changed {
+                break;
+            }
         }
     }
 
@@ -154,7 +173,7 @@ impl<'a> Redactor<'a> {
     fn scrub_input(&self, input: &mut Value) -> Option<usize> {
         let mut cut = None;
         each_string(input, &mut |text| cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2)));
-        self.scrub_by_name(input);
+        self.scrub_by_name("", input);
         // Many values, each within its limit, can still be too much together.
         let mut whole = input.to_string();
         if whole.len() > MAX_STEP {
@@ -164,34 +183,72 @@ impl<'a> Redactor<'a> {
         cut
     }
 
-    /// Redacts the names of arguments, and values that only their name shows to be secret.
-    fn scrub_by_name(&self, value: &mut Value) {
+    /// Redacts the names of arguments, numbers, and values that only their `name` shows to be secret.
+    fn scrub_by_name(&self, name: &str, value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_by_name(item)),
-            Value::Object(fields) => {
-                for (mut name, mut value) in std::mem::take(fields) {
-                    if value.is_object() || value.is_array() {
-                        self.scrub_by_name(&mut value);
-                    } else if let Some(kind) = self.kind_by_name(&name, &value) {
-                        value = format!("[redacted:{kind}]").into();
-                    }
-                    self.scrub(&mut name);
-                    fields.insert(name, value);
+            Value::Array(items) => {
+                // In `["--password", "x"]` and `["X-Api-Key", "x"]`, an item names the next.
+                let is_pair = items.len() == 2;
+                let mut label = None;
+                for item in items {
+                    self.scrub_by_name(label.as_deref().unwrap_or(name), item);
+                    let names_next = |text: &&str| {
+                        text.starts_with("--") || is_pair && is_among(name, "headers env")
+                    };
+                    label = item.as_str().filter(names_next).map(str::to_owned);
                 }
             }
-            _ => {}
+            Value::Object(fields) => {
+                // In `{"name": "DB_PASSWORD", "value": "x"}`, one field names another.
+                let label = fields.iter().find(|(key, _)| is_among(key, "name key parameterkey"));
+                let label = label.and_then(|(_, label)| label.as_str()).unwrap_or(name).to_owned();
+                for (mut key, mut value) in std::mem::take(fields) {
+                    let is_value = is_among(&key, "value parametervalue");
+                    self.scrub_by_name(if is_value { &label } else { &key }, &mut value);
+                    self.scrub(&mut key);
+                    fields.insert(key, value);
+                }
+            }
+            Value::String(_) | Value::Number(_) => {
+                let own = || value.as_number().and_then(|n| self.secrets(&n.to_string()).pop());
+                if let Some(secret) = secret_by_name(name, value).or_else(own) {
+                    *value = format!("{MARK}{}]", secret.kind).into();
+                }
+            }
+            Value::Null | Value::Bool(_) => {}
         }
     }
+}
 
-    fn kind_by_name(&self, name: &str, value: &Value) -> Option<&'static str> {
-        let opening = match value {
-            Value::String(text) => Value::from(text::head(text, 256)),
-            other => other.clone(),
-        };
-        let secrets = self.secrets(&format!("{name}: {opening}"));
-        let across = |secret: &&Secret| (name.len()..name.len() + 16).contains(&secret.range.start);
-        // A secret that the value shows by itself is gone already, so what is left needs the name.
-        let alone = self.secrets(&opening.to_string());
-        secrets.iter().find(across).filter(|_| alone.is_empty()).map(|secret| secret.kind)
+/// The secret that `value` is when it is assigned to `name`, but not by itself.
+fn secret_by_name(name: &str, value: &Value) -> Option<Secret> {
+    let built_in = Redactor::new(&[]);
+    let name = text::tail(name, 64);
+    let opening = match value {
+        Value::String(text) => Value::from(text::head(text, 256)).to_string(),
+        other => other.to_string(),
+    };
+    let across = |secret: &Secret| (name.len()..name.len() + 16).contains(&secret.range.start);
+    let secret = built_in.secrets(&format!("{name}: {opening}")).into_iter().find(across)?;
+    built_in.secrets(&opening).is_empty().then_some(secret)
+}
+
+/// Where an earlier redaction left its marks, in order.
+fn marks(text: &str) -> Vec<Range<usize>> {
+    let mark = |(start, _)| {
+        let (kind, _) = text::head(&text[start + MARK.len()..], 16).split_once(']')?;
+        let is_kind = kind.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        is_kind.then(|| start..start + MARK.len() + kind.len() + 1)
+    };
+    text.match_indices(MARK).filter_map(mark).collect()
+}
+
+/// Whether a find holds anything but marks. If so, it is widened so that it splits none.
+fn reaches_past_marks(find: &mut Range<usize>, marks: &[Range<usize>]) -> bool {
+    let marks = &marks[marks.partition_point(|mark| mark.end <= find.start)..];
+    let marks = &marks[..marks.partition_point(|mark| mark.start < find.end)];
+    if let (Some(first), Some(last)) = (marks.first(), marks.last()) {
+        *find = find.start.min(first.start)..find.end.max(last.end);
     }
+    marks.iter().map(Range::len).sum::<usize>() < find.len()
 }

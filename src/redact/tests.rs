@@ -1,3 +1,7 @@
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
@@ -22,10 +26,28 @@ fn keys_are_found_wherever_they_stand() {
         "xoxb-",
         "AIza",
         "sk_live_",
+        "sk-proj-",
+        "npm_",
+        "gsk_",
+        "LTAI",
+        "AKID",
+        "ATATT3",
+        "ntn_",
+        "sbp_",
+        "nvapi-",
+        "tskey-",
+        "abc8Q~",
     ];
     for prefix in prefixes {
-        for frame in ["{}", "use {} now", "密钥是{}请保存", "令牌：{}", r#"{"log":"a\n{}"}"#]
-        {
+        for frame in [
+            "{}",
+            "use {} now",
+            "密钥是{}请保存",
+            "令牌：{}",
+            "\x1b[1m{}",
+            "q%3D{}",
+            r#"{"log":"a\n{}"}"#,
+        ] {
             let clean = redacted(&frame.replace("{}", &format!("{prefix}{BODY}")));
             assert_eq!(clean, frame.replace("{}", "[redacted:token]"), "{prefix}");
         }
@@ -54,6 +76,31 @@ fn values_are_found_by_what_carries_them() {
         "X-Api-Key: {}",
         "数据库密码：{}，请保密",
         "密码是{}",
+        "密碼：　「{}」",
+        "请设置password={}然后重启",
+        "redis://:{}@cache",
+        r"https:\/\/me:{}@host",
+        "headers['Authorization'] = 'Bearer {}'",
+        "curl x \\\n  -u me:{}",
+        "mysql -p'{}' shop && mkdir -pv x",
+        "docker login -u me -p {} registry",
+        "redis-cli -h db -a {} ping",
+        "machine example.org login me password {}",
+        "Server=db;Pwd={};Database=x",
+        "SMTP_PASS={}",
+        "auth: { pass: '{}' }",
+        r#"["login", "--password", "{}"]"#,
+        r#"{"db":{"auth":{"password":"{}"}}}"#,
+        r#"{"name": "DB_PASSWORD", "value": "{}"}"#,
+        r#"{"password": {"value": "{}"}}"#,
+        r#"\\\"token\\\": \\\"{}\\\""#,
+        "- name: API_TOKEN\r\n  value: {}\r\n",
+        "password: |\n  {}\nport: 1",
+        "<password>{}</password>",
+        "password: str = '{}'",
+        "SECRET = b'{}'",
+        "**Password:** `{}`",
+        r#"{"password": "{}"#,
     ] {
         let clean = redacted(&frame.replace("{}", "hunter2Zq8"));
         let (before, after) = frame.split_once("{}").unwrap();
@@ -89,6 +136,20 @@ fn hashes_and_code_survive() {
         "Authorization: Bearer $TOKEN",
         "https://example.com:8080/home/page?u=a@b src/home/index.ts",
         "git@github.com:a/b.git",
+        "def create_user(self, username, password=None):",
+        r#"ask("Password: ") + "!""#,
+        r#"url = "?token="+token+"&a=1""#,
+        r#"{"password": "Forgot the password?"}"#,
+        "--- PASS: TestLogin2 (0.01s) bypass=level2 first_pass=forward",
+        "eos_token = 151643",
+        "CACHE_KEY=9d905d5c4f1e8a7b6c5d4e3f2a1b0c9d",
+        "fetch(url, {credentials: 'same-origin'})",
+        "authorization = request.headers.authorization",
+        "GOOGLE_CREDENTIALS=./keys/app.json",
+        "tool --token --verbose2",
+        "docker run --name mysql -p3306:3306 mysql",
+        "iVBORw0KGgoLTAIAAAANSUhEUgAAAAEAAAAB",
+        "tool --home-dir x /api/users/42 my-home-page",
     ] {
         assert_eq!(redacted(text), text);
     }
@@ -121,4 +182,186 @@ fn every_field_of_a_run_is_redacted_and_a_cut_splits_no_secret() {
     }
     assert_eq!(cuts.len(), 1);
     assert!(run.steps[1].text().unwrap().len() <= MAX_STEP);
+}
+
+#[test]
+fn whole_values_go_however_they_look() {
+    let long = BODY.repeat(300);
+    for (frame, value, kind) in [
+        (r#"{"password":{},"a":1}"#, "839201", "password"),
+        ("password: {} # rotated", "swordfish", "password"),
+        ("tool --password {} go", "swordfish", "password"),
+        ("DB_PASSWORD={}", "correct.horse", "password"),
+        ("password={}", "pässwörd1", "password"),
+        ("password=\"{}\"", r#"a\"b{c"#, "password"),
+        ("password={}", "secret123", "password"),
+        ("aws_secret_access_key={}", &format!("/{BODY}+ab"), "secret"),
+        ("MAPS_KEY={}", BODY, "secret"),
+        ("token={} next", &long, "secret"),
+        ("token: '{}' next", &long, "secret"),
+        ("https://{}@host/x", BODY, "password"),
+        ("Cookie: {}\nHost: x", "theme=dark; sid=hunter2Zq8", "credential"),
+        ("x?a=1&sig={}&b=2", BODY, "credential"),
+    ] {
+        let expected = frame.replace("{}", &format!("[redacted:{kind}]"));
+        assert_eq!(redacted(&frame.replace("{}", value)), expected);
+        assert_eq!(redacted(&expected), expected);
+    }
+}
+
+fn key_marker(which: &str) -> String {
+    format!("-----{which} {} KEY-----", "PRIVATE")
+}
+
+#[test]
+fn private_keys_are_found_in_listings_and_when_cut_short() {
+    let (begin, end) = (key_marker("BEGIN"), key_marker("END"));
+    for text in [
+        format!(r"{begin}\n{BODY}\n{BODY}\n{end}\n"),
+        format!("-{begin}\n-{BODY}\n-{BODY}\n-{end}"),
+        format!("  1→{begin}\n  2→{BODY}\n  3→{BODY}"),
+        format!("{begin}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n{BODY}"),
+    ] {
+        assert!(!redacted(&text).contains(&BODY[..8]), "{text}");
+    }
+    for text in [format!("{begin}\n...\n{end}"), format!("pem.strip('{begin}').strip('{end}')")] {
+        assert_eq!(redacted(&text), text);
+    }
+}
+
+#[test]
+fn placeholders_are_not_secrets() {
+    for text in [
+        "stripe.api_key = \"sk_test_...\"",
+        "export ANTHROPIC_API_KEY=sk-ant-...",
+        "API_KEY=your-api-key TOKEN=YOUR_TOKEN_HERE",
+        "Authorization: Bearer <token>",
+        "Authorization: Bearer YOUR_ACCESS_TOKEN",
+        "Cookie: session=<session-id>",
+        "--password <your password> --token %TOKEN% --secret {secret1}",
+        "postgres://user:password@localhost/db",
+        "SECRET_KEY = 'fake-key'",
+        "password: ********",
+        "api_key: 'OPENAI_API_KEY'",
+        &format!("ghp_{}", "x".repeat(36)),
+        &format!("{}-your-bot-token", "xoxb"),
+    ] {
+        assert_eq!(Redactor::new(&[]).secrets(text), [], "{text}");
+    }
+}
+
+#[test]
+fn home_folders_are_found_on_every_system() {
+    for (frame, name) in [
+        (r"c:\users\{}\x", "ana"),
+        (r#""C:\\Users\\{}\\x""#, "Ana Maria"),
+        ("C:/Users/{}/x", "张三"),
+        ("/mnt/c/Users/{}/x", "ana.b"),
+        (r"\\wsl$\Ubuntu\home\{}\x", "ana"),
+        (r"\\wsl.localhost\Ubuntu-22.04\home\{}", "ana"),
+        ("file:///Users/{}/x", "josé"),
+        (r#""\/home\/{}\/x""#, "ana"),
+        ("?path=%2Fhome%2F{}%2Fx", "ana"),
+        ("It is in /home/{}.", "ana-b"),
+        ("在/home/{}下面", "ana"),
+        ("PATH=/home/{}/bin:/home/{}/go", "ana"),
+        ("projects/C--Users-{}-app", "ana"),
+        ("projects/-mnt-c-Users-{}-app", "ana"),
+        ("sessions/--home-{}-app--", "ana"),
+        ("total 2\n-Users-{}-app", "ana"),
+    ] {
+        assert_eq!(redacted(&frame.replace("{}", name)), frame.replace("{}", "USER"));
+    }
+}
+
+#[test]
+fn arguments_are_found_by_the_names_around_them() {
+    let input = |secret: &Value, password: &Value, own: &Value| {
+        json!({
+            "db": {"login": {"password": password}, "port": 5432, "account": own},
+            "env": [{"value": secret, "name": "API_TOKEN"}, {"name": "MODE", "value": "release2"}],
+            "headers": [["X-Api-Key", secret], ["Accept", "text/html"]],
+            "command": ["login", "--token", secret, "example2"],
+            "token": [secret, secret],
+            "secret": {"value": secret, "version": 1_000_000},
+        })
+    };
+    let patterns = [Regex::new("^77[0-9]{6}$").unwrap()];
+    let mut found = input(&json!("hunter2Zq8"), &json!(839_201), &json!(77_123_456));
+    let [secret, password, own] =
+        ["secret", "password", "custom"].map(|kind| json!(format!("[redacted:{kind}]")));
+    for _ in 0..2 {
+        Redactor::new(&patterns).scrub_input(&mut found);
+        assert_eq!(found, input(&secret, &password, &own));
+    }
+}
+
+#[test]
+fn own_patterns_leave_marks_alone() {
+    let patterns = [Regex::new("[a-z]{8}").unwrap(), Regex::new("x*").unwrap()];
+    let redactor = Redactor::new(&patterns);
+    let once = redactor.text(&format!("abcdefgh ghp_{BODY}"));
+    assert_eq!(*once, "[redacted:custom] [redacted:token]");
+    assert_eq!(redactor.secrets(&once), []);
+}
+
+#[test]
+fn repetitive_text_takes_linear_time() {
+    let open_key = format!("{}\n{BODY}\n", key_marker("BEGIN"));
+    for unit in [
+        "token=",
+        "token=(",
+        "token=\" ",
+        "password=a1 ",
+        "token",
+        "--token ",
+        "curl sshpass -p x ",
+        "mysql -px ",
+        "://a:",
+        "eyJ",
+        "sk-",
+        "/home/a ",
+        r"C:\Users\a B ",
+        "[redacted:",
+        "密码：",
+        &open_key,
+    ] {
+        let time = |size: usize| {
+            let (text, start) = (unit.repeat(size / unit.len()), Instant::now());
+            redacted(&text);
+            start.elapsed()
+        };
+        // Sixteen times the text would take 256 times as long. A busy machine gets more tries.
+        let is_linear = |_| time(MAX_STEP) < time(MAX_STEP / 16) * 64 + Duration::from_millis(50);
+        assert!((0..3).any(is_linear), "{unit}");
+    }
+}
+
+/// Text that is dense in what the rules look for, with any Unicode in between.
+fn tricky_text() -> impl Strategy<Value = String> {
+    let pieces = "password|token|_KEY|密码|--|=|: |：|是|\"|'|\\|`|“|”|「| |\n|,|)|@|://|/|/home/|-home-|\
+        C:\\Users\\|ghp_|sk-|Bearer |Cookie: a=|mysql -p|value|[redacted:token]|...|hunter2|ACME-1";
+    let piece = prop_oneof![
+        8 => proptest::sample::select(pieces.split('|').chain([BODY]).collect::<Vec<_>>()).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    proptest::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_is_redacted_once_and_for_all(text in tricky_text()) {
+        let patterns = [Regex::new("ACME-[0-9]+").unwrap()];
+        let redactor = Redactor::new(&patterns);
+        let once = redactor.text(&text);
+        prop_assert_eq!(redactor.secrets(&once), []);
+        prop_assert_eq!(&*redactor.text(&once), &*once);
+    }
 }
