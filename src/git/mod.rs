@@ -6,6 +6,7 @@
 
 mod command;
 mod commit;
+mod identify;
 mod objects;
 mod pack;
 mod refs;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
+pub use identify::Remote;
 pub use objects::{Entry, Mode, Oid};
 pub use pack::Pack;
 pub use snapshot::Snapshot;

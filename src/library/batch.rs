@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::Imported;
+use super::{Imported, identity};
 use crate::config::Library;
 use crate::journal::traces::Traces;
 use crate::journal::{Archived, History, Journal, Writer};
@@ -20,6 +20,8 @@ const WAITING_LIMIT: usize = 4 << 20;
 pub struct Batch<'p> {
     pub project: &'p Project,
     pub report: Imported,
+    /// Off when the user has named the agent, which beats tags and aliases.
+    renames: bool,
     journal: Journal<'p>,
     writer: Writer<'p>,
     waiting: Vec<Waiting>,
@@ -41,10 +43,11 @@ struct Written {
 }
 
 impl<'p> Batch<'p> {
-    pub fn new(project: &'p Project) -> Result<Self> {
+    pub fn new(project: &'p Project, report: Imported, renames: bool) -> Result<Self> {
         Ok(Self {
             project,
-            report: Imported::default(),
+            report,
+            renames,
             journal: Journal::open(&project.repo)?,
             writer: Writer::new(&project.repo)?,
             waiting: Vec::new(),
@@ -92,10 +95,13 @@ impl<'p> Batch<'p> {
 
     fn flush(&mut self) -> Result<()> {
         let (redactor, settings) = (self.project.redactor(), &self.project.config.library);
+        let renames = self.renames;
         self.waiting_size = 0;
         let prepared: Vec<_> = std::mem::take(&mut self.waiting)
             .into_par_iter()
-            .map(|Waiting { run, path, line }| (prepare(run, &redactor, settings), path, line))
+            .map(|Waiting { run, path, line }| {
+                (prepare(run, &redactor, settings, renames), path, line)
+            })
             .collect();
         let mut kept = Vec::new();
         for (result, path, line) in prepared {
@@ -163,9 +169,14 @@ fn prepare(
     mut run: Run,
     redactor: &Redactor<'_>,
     settings: &Library,
+    renames: bool,
 ) -> Result<(Archived, Vec<usize>)> {
     let id = run.id()?;
     run.header.origin.id = Some(id.clone());
+    // The id may depend on the agent. It comes first, so that a new alias updates a run.
+    if renames {
+        run.header.agent = identity::agent_of(&run.header, settings);
+    }
     let Scrubbed { run, cuts } = redactor.run(run)?;
     Ok((Archived::new(id, &run, settings)?, cuts))
 }

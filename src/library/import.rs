@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::batch::Batch;
+use super::discover::sub_agents_beside;
 use super::formats::{Formats, Sink};
 use super::input::{Input, open_file};
 use crate::git::Oid;
@@ -50,8 +51,9 @@ pub struct Skipped {
     pub reason: String,
 }
 
-enum Source {
-    Stdin,
+pub(super) enum Source {
+    /// Standard input, or rows that are made as they are read.
+    Stream { name: String, rows: Box<dyn Read> },
     /// A file that was asked for by name, and so has to be a transcript.
     Named(PathBuf),
     /// A file in a folder, which may be anything.
@@ -65,10 +67,22 @@ pub fn import(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Imported> {
-    let mut importer =
-        Importer { batch: Batch::new(project)?, options, name: String::new(), fault: None };
-    let sources: Vec<_> =
-        paths.iter().flat_map(|path| sources(path, &mut importer.batch.report)).collect();
+    let mut report = Imported::default();
+    let sources: Vec<_> = paths.iter().flat_map(|path| sources(path, &mut report)).collect();
+    report.warnings.extend(sources.iter().filter_map(|it| sub_agents_left_out(it, &sources)));
+    import_sources(project, sources, report, options, progress)
+}
+
+/// Imports as one commit, and adds what happened to `report`.
+pub(super) fn import_sources(
+    project: &Project,
+    sources: Vec<Source>,
+    report: Imported,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Imported> {
+    let batch = Batch::new(project, report, options.agent.is_none())?;
+    let mut importer = Importer { batch, options, name: String::new(), fault: None };
     progress.expect(
         sources
             .iter()
@@ -78,7 +92,7 @@ pub fn import(
     );
 
     let mut formats = Formats::new(options.agent.clone());
-    for source in &sources {
+    for source in sources {
         if let Err(error) = importer.read(source, &mut formats, progress) {
             importer.fail(error);
         }
@@ -89,7 +103,7 @@ pub fn import(
 
 fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     if path == Path::new("-") {
-        return vec![Source::Stdin];
+        return vec![Source::Stream { name: "<stdin>".into(), rows: Box::new(std::io::stdin()) }];
     }
     if !path.is_dir() {
         return vec![Source::Named(path.to_owned())];
@@ -121,10 +135,21 @@ fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     found
 }
 
+/// Whoever names a session's file may well expect its sub-agents to come with it.
+fn sub_agents_left_out(source: &Source, all: &[Source]) -> Option<Error> {
+    let Source::Named(session) = source else { return None };
+    let folder = sub_agents_beside(session)?;
+    let is_taken = all.iter().filter_map(Source::path).any(|path| path.starts_with(&folder));
+    let command = format!("penta library import {}", text::shell_word(&folder.to_string_lossy()));
+    let warning =
+        Error::new("this session's sub-agents are in a folder beside it, and were not imported");
+    (!is_taken).then(|| warning.in_file(session.display()).hint(format!("run `{command}`")))
+}
+
 impl Source {
     fn path(&self) -> Option<&Path> {
         match self {
-            Self::Stdin => None,
+            Self::Stream { .. } => None,
             Self::Named(path) | Self::Found(path) => Some(path),
         }
     }
@@ -148,22 +173,25 @@ struct Importer<'a> {
 impl Importer<'_> {
     fn read(
         &mut self,
-        source: &Source,
+        source: Source,
         formats: &mut Formats,
         progress: &dyn Progress,
     ) -> Result<()> {
-        self.name =
-            source.path().map_or_else(|| "<stdin>".into(), |path| path.display().to_string());
-        let bytes: Box<dyn Read> = match source.path() {
-            Some(path) => Box::new(open_file(path)?),
-            None => Box::new(std::io::stdin()),
+        let (path, may_be_anything) =
+            (source.path().map(Path::to_owned), matches!(source, Source::Found(_)));
+        let bytes: Box<dyn Read>;
+        (self.name, bytes) = match source {
+            Source::Stream { name, rows } => (name, rows),
+            Source::Named(path) | Source::Found(path) => {
+                (path.display().to_string(), Box::new(open_file(&path)?) as _)
+            }
         };
-        let mut input = Input::new(&self.name, source.path(), Counted { bytes, progress })?;
-        match (formats.detect(&mut input)?, input.peek(0)?, source) {
-            (Some(format), _, _) => format.read(&mut input, self)?,
-            (None, None, _) => self.skip("empty"),
-            (None, Some(_), Source::Found(_)) => self.skip("not in a known transcript format"),
-            (None, Some(row), _) => {
+        let mut input = Input::new(&self.name, path.as_deref(), Counted { bytes, progress })?;
+        match (formats.detect(&mut input)?, input.peek(0)?) {
+            (Some(format), _) => format.read(&mut input, self)?,
+            (None, None) => self.skip("empty"),
+            (None, Some(_)) if may_be_anything => self.skip("not in a known transcript format"),
+            (None, Some(row)) => {
                 let hint = r#"give a host's transcript, or the run format, which opens with {"type":"run","agent":"NAME"}"#;
                 return Err(row
                     .error("this is JSON, but not in a known transcript format")

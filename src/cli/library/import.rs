@@ -1,30 +1,33 @@
 //! `penta library import`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::page::Page;
+use crate::cache::Tally;
+use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
-use crate::library::{self, Imported, Options, Progress};
+use crate::library::{self, Discovered, Imported, Options, Progress, Searched};
 use crate::trace::AgentId;
 
-/// Archive runs from files, folders or standard input
+/// Archive runs from your hosts' history, or from files, folders or standard input
+///
+/// With no path, it finds what hosts keep for this repository, its subfolders and its worktrees.
 ///
 /// The format is told from the content. Importing again adds nothing, and a transcript that has
 /// grown updates its run. If some input cannot be read the rest still goes in, and the exit code is 2.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  penta library import runs.jsonl\n  penta library import - --agent sql-helper"
+    after_help = "Examples:\n  penta library import\n  penta library import runs.jsonl\n  penta library import - --agent sql-helper"
 )]
 pub struct Args {
     /// Files or folders, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Record every run as this agent's
-    #[arg(long, value_name = "ID", value_parser = crate::cli::parse::<AgentId>)]
+    #[arg(long, value_name = "ID", requires = "paths", value_parser = crate::cli::parse::<AgentId>)]
     agent: Option<AgentId>,
     /// The tenant of runs that name none
     #[arg(long, env = "PENTA_USER")]
@@ -39,20 +42,99 @@ impl Args {
         let style = ProgressStyle::with_template("Importing {wide_bar} {bytes}/{total_bytes}");
         let bar = ProgressBar::no_length()
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        if self.paths.is_empty() {
+            let found = library::discover(door.project()?, &options, &bar)?;
+            drop(bar);
+            let unreadable = found.hosts.iter().flat_map(|host| &host.unreadable);
+            unreadable.take(SHOWN).for_each(|warning| door.print_warning(warning));
+            let exit = print_problems(door, &found.imported);
+            return door.show(&found, render_discovered).and(Ok(exit));
+        }
         let imported = library::import(door.project()?, &self.paths, &options, &bar)?;
         drop(bar);
-
-        imported.warnings.iter().take(SHOWN).for_each(|warning| door.print_warning(warning));
-        imported.errors.iter().take(SHOWN).for_each(|error| door.print_error(error));
-        door.show(&imported, render)?;
-        Ok(if imported.failed > 0 { Exit::CouldNotRun } else { Exit::Fine })
+        let exit = print_problems(door, &imported);
+        door.show(&imported, render).and(Ok(exit))
     }
 }
 
 /// Errors, and warnings, that are printed in full. `--json` has them all.
 const SHOWN: usize = 20;
 
+/// Agents in the first view, which has to fit on a screen.
+const AGENTS_SHOWN: usize = 15;
+
+fn print_problems(door: &Door, imported: &Imported) -> Exit {
+    imported.warnings.iter().take(SHOWN).for_each(|warning| door.print_warning(warning));
+    imported.errors.iter().take(SHOWN).for_each(|error| door.print_error(error));
+    if imported.failed > 0 { Exit::CouldNotRun } else { Exit::Fine }
+}
+
 fn render(page: &mut Page, imported: &Imported) {
+    render_counts(page, imported);
+    if imported.commit.is_some() {
+        page.next("See who has earned what", "penta cluster list");
+    }
+}
+
+fn render_discovered(page: &mut Page, found: &Discovered) {
+    render_hosts(page, &found.hosts);
+    if found.hosts.iter().all(|host| host.found == 0) {
+        page.line("Found no history of this repository. Work here with a host, then import again.");
+        page.next("If the transcripts are elsewhere", "penta library import PATH");
+        page.next("To try penta on made-up history", "penta demo");
+        return;
+    }
+    render_counts(page, &found.imported);
+    if !found.agents.is_empty() {
+        render_agents(page.blank(), &found.agents);
+        page.blank().next("See who has earned what", "penta cluster list");
+    }
+}
+
+fn render_hosts(page: &mut Page, hosts: &[Searched]) {
+    let cells = |host: &Searched| {
+        let [found, others, unknown, unreadable] =
+            [host.found, host.other_projects, host.could_not_tell.len(), host.unreadable.len()]
+                .map(text::number);
+        let places: Vec<_> = host.looked_in.iter().map(|place| from_home(place)).collect();
+        [host.host.to_owned(), found, others, unknown, unreadable, places.join(", ")]
+    };
+    let titles =
+        ["HOST", ">TRANSCRIPTS", ">OTHER PROJECTS", ">COULD NOT TELL", ">UNREADABLE", "LOOKED IN"];
+    page.table(titles, hosts.iter().map(cells)).blank();
+    if let Some(first) = hosts.iter().find_map(|host| host.could_not_tell.first()) {
+        page.line(format_args!(
+            "Skipped what could not be told to be this repository's, such as {}",
+            from_home(first)
+        ));
+        page.line("--json lists them all. Import any that are yours by path.");
+    }
+}
+
+/// The busiest first.
+fn render_agents(page: &mut Page, agents: &BTreeMap<AgentId, Tally>) {
+    let mut agents: Vec<_> = agents.iter().collect();
+    agents.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.runs));
+    let rows = agents.iter().take(AGENTS_SHOWN).map(|(agent, tally)| {
+        let [runs, successes, failures, unknown] =
+            [tally.runs, tally.successes, tally.failures, tally.unknown].map(text::number);
+        [agent.to_string(), runs, successes, failures, unknown, page::rate(tally)]
+    });
+    page.table(["AGENT", ">RUNS", ">SUCCESSES", ">FAILURES", ">UNKNOWN", "RATE"], rows);
+    if agents.len() > AGENTS_SHOWN {
+        page.next(
+            &format!("See all {}", text::count(agents.len(), "agent")),
+            "penta library stats",
+        );
+    }
+}
+
+fn from_home(path: &str) -> String {
+    let below = std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok());
+    below.map_or_else(|| path.to_owned(), |below| format!("~/{}", below.display()))
+}
+
+fn render_counts(page: &mut Page, imported: &Imported) {
     let [updated, unchanged, failed] =
         [imported.updated, imported.unchanged, imported.failed].map(text::number);
     page.line(format_args!(
@@ -75,9 +157,6 @@ fn render(page: &mut Page, imported: &Imported) {
         page.line(format_args!(
             "Only the first {SHOWN} errors and warnings are shown; --json lists them all."
         ));
-    }
-    if imported.commit.is_some() {
-        page.next("See who has earned what", "penta cluster list");
     }
 }
 

@@ -1,0 +1,48 @@
+//! Telling this repository from others: by its folders, and by its remote.
+
+use std::path::{Path, PathBuf};
+
+use super::Repo;
+use super::command::Git;
+use crate::kit::Result;
+
+/// A remote's host and path, which are the same over SSH and HTTPS and with any credentials.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remote(String);
+
+impl Remote {
+    pub fn new(url: &str) -> Self {
+        let url = url.trim().trim_end_matches('/').trim_end_matches(".git");
+        let (authority, path) = match url.split_once("://") {
+            Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+            None => url.split_once(':').unwrap_or(("", url)),
+        };
+        let host = authority.rsplit('@').next().and_then(|host| host.split(':').next());
+        Self(format!("{}/{}", host.unwrap_or_default(), path.trim_matches('/')).to_lowercase())
+    }
+}
+
+impl Repo {
+    /// The tops of all work trees, deleted ones too, unless something else has taken their place.
+    pub fn own_folders(&self) -> Result<Vec<PathBuf>> {
+        let listed = self.worktrees()?.into_iter().map(|worktree| worktree.path);
+        let others = listed.filter(|it| *it != self.root && (!it.exists() || self.holds(it)));
+        Ok(others.chain([self.root.clone()]).collect())
+    }
+
+    /// Where `origin` is, since a further remote may be another project's. Without it, all remotes.
+    pub fn own_remotes(&self) -> Result<Vec<Remote>> {
+        let list = self.git().args(["remote", "--verbose"]).text()?;
+        let remotes: Vec<_> = list.lines().filter_map(|line| line.split_once('\t')).collect();
+        let has_origin = remotes.iter().any(|(name, _)| *name == "origin");
+        let own = remotes.into_iter().filter(|(name, _)| !has_origin || *name == "origin");
+        let urls = own.filter_map(|(_, rest)| rest.rsplit_once(" (").map(|(url, _)| url));
+        Ok(urls.map(Remote::new).collect())
+    }
+
+    fn holds(&self, folder: &Path) -> bool {
+        let git = Git::apart(folder).args(["rev-parse", "--path-format=absolute"]);
+        let theirs = git.arg("--git-common-dir").text().map(PathBuf::from);
+        theirs.is_ok_and(|theirs| theirs.canonicalize().ok() == self.common_dir.canonicalize().ok())
+    }
+}

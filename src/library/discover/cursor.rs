@@ -1,0 +1,62 @@
+//! Cursor's history. Its rows name no folder, so the project's folder has to tell: by the marker
+//! that Cursor leaves in it, or else by its name, which is the workspace's path with dashes.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::owner::{Owner, Owners};
+use super::search::{Search, in_opening};
+
+pub fn find(search: &mut Search<'_>, home: &Path) {
+    let owners = search.owners;
+    let mut projects = HashMap::new();
+    for file in search.files_in(&home.join(".cursor/projects")) {
+        let transcripts = file.ancestors().find(|folder| folder.ends_with("agent-transcripts"));
+        let Some(project) = transcripts.and_then(Path::parent).map(Path::to_owned) else {
+            continue;
+        };
+        let owner = *projects.entry(project).or_insert_with_key(|project| owner(project, owners));
+        search.take(file, Ok(owner));
+    }
+}
+
+fn owner(project: &Path, owners: &Owners<'_>) -> Owner {
+    let marker = project.join(".workspace-trusted");
+    match in_opening(&marker, |row| row["workspacePath"].as_str().map(PathBuf::from)) {
+        Ok(Some(workspace)) if workspace.is_absolute() => owners.of_folder(&workspace),
+        _ => owner_by_name(Path::new(project.file_name().unwrap_or_default()), owners),
+    }
+}
+
+/// Many paths have the same name, so all that are known have to agree.
+fn owner_by_name(name: &Path, owners: &Owners<'_>) -> Owner {
+    let wanted = words(name);
+    let mut folders = folders_spelling(Path::new("/"), &wanted);
+    folders.extend(owners.folders().iter().filter(|ours| words(ours) == wanted).cloned());
+    let verdicts = folders.iter().map(|folder| owners.of_folder(folder));
+    verdicts.reduce(|a, b| if a == b { a } else { Owner::Unknown }).unwrap_or(Owner::Unknown)
+}
+
+/// The folders whose path below `top` has exactly these words.
+fn folders_spelling(top: &Path, wanted: &[String]) -> Vec<PathBuf> {
+    let mut found = Vec::from_iter(wanted.is_empty().then(|| top.to_owned()));
+    for entry in fs::read_dir(top).into_iter().flatten().flatten() {
+        let (path, name) = (entry.path(), words(entry.file_name().as_ref()));
+        // A link whose name uses up no word could lead in a circle.
+        if let Some(rest) = wanted.strip_prefix(name.as_slice())
+            && path.is_dir()
+            && !(name.is_empty() && path.is_symlink())
+        {
+            found.extend(folders_spelling(&path, rest));
+        }
+    }
+    found
+}
+
+/// What Cursor keeps of a path.
+fn words(path: &Path) -> Vec<String> {
+    let path = path.to_string_lossy();
+    let words = path.split(|c: char| !c.is_ascii_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
