@@ -123,5 +123,5 @@ fn object(row: &Row<'_>) -> rusqlite::Result<Value> {
         };
         Ok((name.to_owned(), value))
     };
-    row.as_ref().column_names().into_iter().enumerate().map(field).collect()
+    row.as_ref().column_names().enumerate().map(field).collect()
 }
