@@ -33,6 +33,8 @@ pub struct Input<'a> {
 pub struct Row {
     name: Rc<str>,
     pub line: usize,
+    /// It is the first item of an outermost array.
+    pub opens_array: bool,
     text: String,
 }
 
@@ -119,7 +121,7 @@ impl<'a> Input<'a> {
     }
 
     fn row(&self, line: usize, text: String) -> Row {
-        Row { name: Rc::clone(&self.name), line, text: mend_surrogates(text) }
+        Row { name: Rc::clone(&self.name), line, opens_array: false, text: mend_surrogates(text) }
     }
 
     /// Reads the whole input as one text if its first line is not a row by itself.
@@ -153,11 +155,13 @@ impl<'a> Input<'a> {
         let (mut offset, mut line) = (0, 1);
         for value in serde_json::Deserializer::from_str(whole).into_iter::<&RawValue>() {
             let value = value.map_err(|error| json_error(&self.name, 1, &error))?;
+            let mut opens_array = value.get().starts_with('[');
             for item in serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]) {
                 let start = item.get().as_ptr() as usize - whole.as_ptr() as usize;
                 line += whole[offset..start].matches('\n').count();
                 offset = start;
-                self.ahead.push_back(self.row(line, item.get().to_owned()));
+                self.ahead.push_back(Row { opens_array, ..self.row(line, item.get().to_owned()) });
+                opens_array = false;
             }
         }
         Ok(())
@@ -186,6 +190,15 @@ impl Row {
 impl Probe<'_> {
     pub fn has(&self, key: &str) -> bool {
         self.0.contains_key(key)
+    }
+
+    /// Whether a key holds a list whose first item is an object with the key `inner`.
+    pub fn lists(&self, key: &str, inner: &str) -> bool {
+        let first = || {
+            let items: Vec<&RawValue> = serde_json::from_str(self.0.get(key)?.get()).ok()?;
+            serde_json::from_str(items.first()?.get()).ok().map(Probe)
+        };
+        first().is_some_and(|item| item.has(inner))
     }
 
     /// A key's value if it is a plain string, and otherwise nothing.

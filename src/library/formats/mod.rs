@@ -1,10 +1,20 @@
 //! The transcript formats, told apart by their content. A format is one file and one line below.
 
+mod atif;
+mod chat;
 mod claude_code;
+mod codex;
+mod content;
+mod cursor;
+mod hermes;
+mod openai;
+mod pi;
 mod run_format;
+mod sharegpt;
 mod transcript;
+mod verdict;
 
-use super::input::{Input, Probe};
+use super::input::{Input, Probe, Row};
 use crate::kit::{Error, Result};
 use crate::trace::{AgentId, Run};
 
@@ -39,6 +49,14 @@ impl Formats {
         Self(vec![
             Box::new(run_format::RunFormat { agent }),
             Box::new(claude_code::ClaudeCode::default()),
+            Box::new(codex::Codex),
+            Box::new(hermes::Hermes),
+            Box::new(pi::Pi),
+            Box::new(cursor::Cursor),
+            Box::new(atif::Atif),
+            Box::new(sharegpt::ShareGpt::default()),
+            // Last, since other formats hold chat messages too.
+            Box::new(openai::OpenAi::default()),
         ])
     }
 
@@ -59,4 +77,22 @@ impl Formats {
         }
         fault.map_or(Ok(None), Err)
     }
+}
+
+/// Reads each row in turn. One that cannot be read is a warning, and the others go in.
+fn each_row(
+    input: &mut Input<'_>,
+    sink: &mut dyn Sink,
+    mut read: impl FnMut(&Row, &mut dyn Sink) -> Result<()>,
+) -> Result<()> {
+    while let Some(row) = input.next_row()? {
+        if let Err(error) = read(&row, sink) {
+            sink.warn(left_out(error));
+        }
+    }
+    Ok(())
+}
+
+fn left_out(error: Error) -> Error {
+    Error { message: format!("{}; this line is left out", error.message), ..error }
 }

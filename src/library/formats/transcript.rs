@@ -1,11 +1,15 @@
 //! Building a run from a conversation, in the way that all hosts' formats share.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use regex::Regex;
 use serde_json::Value;
 
 use super::Sink;
+use super::verdict::Reply;
+use crate::kit::text;
 use crate::trace::{AgentId, Ending, ErrorKind, Header, Run, Step};
 
 /// Opens every prompt that penta itself gives a model, so that those are never learned from.
@@ -43,6 +47,22 @@ impl Transcript {
     pub fn time(&mut self, time: Option<Timestamp>) {
         self.header.started = self.header.started.into_iter().chain(time).min();
         self.last_time = self.last_time.max(time);
+    }
+
+    /// The last model that is named stands for the run.
+    pub fn model(&mut self, model: Option<String>) {
+        self.header.model = model.or(self.header.model.take());
+    }
+
+    /// For a format that cannot tell a sub-agent from a main conversation: only a task that was
+    /// delegated has an `[agent: NAME]` tag.
+    pub fn make_child_if_tagged(&mut self) {
+        static TAG: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r"(?i)\[agent:[ \t]*[^\]\s][^\]\n]*\]"));
+        let header = &mut self.header;
+        if header.origin.conversation && header.task.as_ref().is_some_and(|it| TAG.is_match(it)) {
+            (header.agent, header.origin.conversation) = (AgentId::unnamed(), false);
+        }
     }
 
     pub fn tokens(&mut self, response: &str, count: u64) {
@@ -91,6 +111,13 @@ impl Transcript {
     pub fn failed(&mut self, id: &str, output: String, kind: ErrorKind) {
         self.stopped |= matches!(kind, ErrorKind::Refusal | ErrorKind::Interrupt);
         self.steps.push(Step::Error { id: id.to_owned(), output, kind });
+    }
+
+    pub fn replied(&mut self, id: &str, reply: Reply) {
+        match reply.error {
+            Some(kind) => self.failed(id, reply.output, kind),
+            None => self.succeeded(id, reply.output),
+        }
     }
 
     /// The host's word on how the run ended. It is withdrawn if the agent goes on.

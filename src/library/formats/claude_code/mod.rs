@@ -10,8 +10,8 @@ mod thread;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Format, Sink};
-use crate::kit::{Error, Result};
+use super::{Format, Sink, left_out};
+use crate::kit::Result;
 use crate::library::input::{Input, Probe};
 use family::Delegations;
 use rows::Entry;
@@ -42,10 +42,7 @@ impl Format for ClaudeCode {
                 Ok(Some(entry)) => entry,
                 Ok(None) => continue,
                 Err(error) => {
-                    sink.warn(Error {
-                        message: format!("{}; this line is left out", error.message),
-                        ..error
-                    });
+                    sink.warn(left_out(error));
                     continue;
                 }
             };
