@@ -206,8 +206,9 @@ fn hermes_sessions_bring_their_children_and_the_database_is_left_alone() {
     ))
     .unwrap();
     let before = fs::read(&file).unwrap();
-    let report = repo.penta(&["library", "import", "--json"]).json();
-    assert_eq!(counts(&report, "Hermes"), json!([3, 2, 1]));
+    assert_eq!(counts(&repo.json(&IMPORT), "Hermes"), json!([3, 2, 1]));
+    assert_eq!(listed(&repo, "task"), ["a", "b", "c"]);
+    assert_eq!(repo.json(&["library", "stats"])["tool_calls"], 2, "an undone call is left out");
     assert_eq!(fs::read(&file).unwrap(), before);
 }
 
