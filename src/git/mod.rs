@@ -6,6 +6,7 @@
 
 mod command;
 mod commit;
+mod identify;
 mod objects;
 mod pack;
 mod refs;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
+pub use identify::RemoteAddress;
 pub use objects::{Change, Entry, Mode, Oid};
 pub use pack::Pack;
 pub use remote::Remote;

@@ -1,8 +1,10 @@
 //! The archive of runs: bringing them in from any host, and looking at them.
 
 mod batch;
+mod discover;
 mod export;
 mod formats;
+mod identity;
 mod import;
 mod input;
 mod mark;
@@ -12,6 +14,7 @@ mod retention;
 mod search;
 mod sync;
 
+pub use discover::{Discovered, Searched, discover};
 pub use export::{ExportFormat, Exported, export};
 pub use import::{Imported, Options, Progress, import};
 pub use mark::{Marked, mark, unverified};

@@ -17,7 +17,7 @@ impl Args {
     }
 }
 
-pub fn render(page: &mut Page, stats: &Stats) {
+fn render(page: &mut Page, stats: &Stats) {
     if stats.total.runs == 0 {
         page.next("There are no runs yet. Archive some", "penta library import");
         return;
@@ -32,15 +32,19 @@ pub fn render(page: &mut Page, stats: &Stats) {
     let titles =
         ["AGENT", ">RUNS", ">SUCCESSES", ">FAILURES", ">UNKNOWN", ">CALLS", ">ERRORS", "RATE"];
     page.table(titles, rows.chain([cells("(all)", &stats.total)]));
+    repeats(page, &stats.repeated_errors, stats.total.runs);
+}
 
-    if !stats.repeated_errors.is_empty() {
-        let title = match stats.total.runs > RECENT_RUNS as u64 {
+/// The errors that keep coming back in an archive of so many `runs`.
+pub fn repeats(page: &mut Page, repeats: &[Repeat], runs: u64) {
+    if !repeats.is_empty() {
+        let title = match runs > RECENT_RUNS as u64 {
             true => format!("REPEATED ERROR (in the newest {})", text::count(RECENT_RUNS, "run")),
             false => "REPEATED ERROR".to_owned(),
         };
         let cells = |it: &Repeat| {
             [text::number(it.runs), text::number(it.times), text::line(&it.error, 100)]
         };
-        page.blank().table([">RUNS", ">TIMES", &title], stats.repeated_errors.iter().map(cells));
+        page.blank().table([">RUNS", ">TIMES", &title], repeats.iter().map(cells));
     }
 }
