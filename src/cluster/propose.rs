@@ -141,7 +141,7 @@ impl<'p> Proposer<'p> {
 
     fn propose(&self, agent: &Agent, to: Stage, reason: Option<&str>) -> Result<StageChange> {
         let Agent { id, stage: from, merit, .. } = agent;
-        let decision = reason.map(|reason| self.decision(reason)).transpose()?;
+        let decision = reason.map(|reason| self.decision(to, reason)).transpose()?;
         // A stage that the journal supports rests on that, so that it is noticed when it slips.
         let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
         let evidence = is_earned.then(|| self.evidence(merit));
@@ -175,7 +175,7 @@ impl<'p> Proposer<'p> {
         Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
     }
 
-    fn decision(&self, reason: &str) -> Result<Override> {
+    fn decision(&self, stage: Stage, reason: &str) -> Result<Override> {
         let reason = text::line(&self.project.redactor().text(reason), 1000);
         if reason.is_empty() {
             return Err(Error::new("the reason is empty").hint("say why, for whoever reviews it"));
@@ -183,6 +183,7 @@ impl<'p> Proposer<'p> {
         Ok(Override {
             by: self.project.repo.user_name().unwrap_or_else(|| "unknown".into()),
             reason,
+            stage: Some(stage),
         })
     }
 

@@ -74,13 +74,19 @@ pub fn verify(
         _ if agent.is_main() => {
             return Ok(Verdict::NeverEarned("the main conversation is never promoted".into()));
         }
-        Some(decision) if !decision.reason.trim().is_empty() => return Ok(Verdict::Overridden),
+        Some(decision)
+            if !decision.reason.trim().is_empty()
+                && decision.stage.is_none_or(|it| it >= file.stage) =>
+        {
+            return Ok(Verdict::Overridden);
+        }
         _ => {}
     }
     let merit = |cache: Cache<'_>, thresholds| -> Result<Merit> {
         Ok(Merit::new(cache.tallies()?.remove(agent).unwrap_or_default(), adopted, thresholds))
     };
-    let now = merit(Cache::open(project)?, thresholds)?;
+    let cache = Cache::open(project)?;
+    let (has_journal, now) = (cache.journal.tip.is_some(), merit(cache, thresholds)?);
     let lacking = now.shortfall(file.stage);
     let cited =
         file.evidence.as_ref().and_then(|it| Some((it.journal.parse().ok()?, it.thresholds)));
@@ -93,10 +99,11 @@ pub fn verify(
                 Cache::of(project, Journal::at(&project.repo, Some(commit))?),
                 then.unwrap_or(thresholds),
             )?;
-            if then.earned() >= file.stage {
-                Verdict::FallenBelow(lacking)
-            } else {
-                Verdict::NeverEarned(lacking)
+            match then.earned() >= file.stage {
+                true if has_journal => Verdict::FallenBelow(lacking),
+                // A clone made on one machine has the journal's objects without its ref.
+                true => Verdict::Supported,
+                false => Verdict::NeverEarned(lacking),
             }
         }
     })

@@ -84,7 +84,7 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
         }
     }
     if let Some(branch) = filed.review_branch(project)? {
-        review::drop(project, &branch)?;
+        review::tidy_away(project, &branch)?;
     }
     let reason = reason.map(|reason| project.redactor().text(reason).to_string());
     let rejected = Rejection { by: project.repo.user_name(), reason };
@@ -108,7 +108,7 @@ pub fn decline(
     let mut writer = Writer::new(&project.repo)?;
     writer.add(Declined { branch: &branch.name }.to_record()?)?;
     writer.lock()?.commit(&format!("Decline {}", branch.name))?;
-    project.or_warn(review::drop(project, branch));
+    review::tidy_away(project, branch)?;
     if !Desk::open(project)?.holds(id) {
         return Ok(None);
     }

@@ -217,11 +217,11 @@ pub fn history(project: &Project) -> Result<Vec<Filed>> {
 pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let desk = Desk::open(project)?;
     let filed = desk.find(id)?;
-    let diff = match filed.status {
-        Shelf::Applied => String::new(),
-        _ => filed
-            .skill_edits(project, desk.reviewed_files())?
-            .preview(&project.repo, desk.reviewed_files())?,
-    };
+    let files = desk.reviewed_files();
+    let preview = || filed.skill_edits(project, files)?.preview(&project.repo, files);
+    let diff = (filed.status != Shelf::Applied)
+        .then(|| project.or_warn(preview()))
+        .flatten()
+        .unwrap_or_default();
     Ok(Shown { explanation: filed.explanation(), filed, diff })
 }

@@ -15,6 +15,8 @@ const MIN_RATE: f64 = 0.6;
 const MIN_SURE_RATE: f64 = 0.35;
 /// and this much more often than whatever else was tried.
 const MIN_ADVANTAGE: f64 = 0.2;
+/// Tasks on which something else must have been tried, for that to be more than luck.
+const MIN_TO_COMPARE: usize = 2;
 
 /// Something that an agent did about an error. Of equally good ones, the later variant is chosen.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +27,8 @@ pub enum Response {
     Without(String),
     /// Retried with this option.
     With(String),
+    /// Retried with this command before it on the same line.
+    After(String),
     /// Gave the same work to this instead.
     Instead(Callee),
 }
@@ -119,13 +123,15 @@ fn best_lesson<'a>(
     let lesson = |(response, tried): (&Response, &Vec<_>)| {
         let (standing, others) = (Standing::of(tried), without(&|other| other == response));
         let rest = if with_none.tasks >= min_tasks { with_none } else { Standing::of(&others) };
-        (rest.tasks < min_tasks || standing.rate - rest.rate >= MIN_ADVANTAGE).then(|| Lesson {
-            tool: tool.into(),
-            signature: signature.into(),
-            response: response.clone(),
-            tried: tried.clone(),
-            others,
-            standing,
+        (rest.tasks < MIN_TO_COMPARE || standing.rate - rest.rate >= MIN_ADVANTAGE).then(|| {
+            Lesson {
+                tool: tool.into(),
+                signature: signature.into(),
+                response: response.clone(),
+                tried: tried.clone(),
+                others,
+                standing,
+            }
         })
     };
     by_response
@@ -151,7 +157,8 @@ fn responses(episode: &Episode<'_>) -> BTreeSet<Response> {
         .iter()
         .filter(|step| !step.is_retry_of(failed) && !conjures(step))
         .map(|step| Response::Step(Callee::of(step)));
-    added.chain(dropped).chain(steps).collect()
+    let leads = attempt.lead.difference(&failed.lead).cloned().map(Response::After);
+    added.chain(leads).chain(dropped).chain(steps).collect()
 }
 
 impl Callee {

@@ -19,6 +19,8 @@ const MAX_WORDS: usize = 6;
 /// The share of tasks in which something must hold to be said of the lesson as a whole.
 const MOSTLY: f64 = 0.6;
 const EXAMPLES: usize = 5;
+pub const CAUTION: &str =
+    "Caution: this may work by overriding a safeguard, or by destroying something.";
 
 pub fn rule(lesson: &Lesson<'_>, min_tasks: usize) -> String {
     let worked: Vec<_> = lesson.tried.iter().copied().filter(|episode| episode.worked).collect();
@@ -27,6 +29,9 @@ pub fn rule(lesson: &Lesson<'_>, min_tasks: usize) -> String {
     let remedy = match &lesson.response {
         Response::Step(step) => steps_before_retry(step, &worked),
         Response::With(flag) => format!("retry it with {}", code(flag, MAX_COMMAND)),
+        Response::After(command) => {
+            format!("put {} before it", code(&format!("{command} &&"), MAX_COMMAND))
+        }
         Response::Without(flag) => format!("retry it without {}", code(flag, MAX_COMMAND)),
         Response::Instead(_) => {
             let name =
@@ -145,6 +150,21 @@ fn usual<'e, T: Ord>(
     (tasks.len() as f64 >= MOSTLY * all.len() as f64).then_some(value)
 }
 
+/// Whether a response may clear an error by overriding the check that raised it.
+fn is_forceful(response: &Response) -> bool {
+    const WORDS: [&str; 9] =
+        ["force", "no-verify", "insecure", "no-check", "skip", "ignore", "break", "sudo", "unsafe"];
+    match response {
+        Response::With(flag) => {
+            ["-f", "-k"].contains(&flag.as_str()) || WORDS.iter().any(|word| flag.contains(word))
+        }
+        Response::Step(callee) => {
+            ["rm", "chmod", "kill", "git reset", "git clean"].contains(&callee.head.as_str())
+        }
+        _ => false,
+    }
+}
+
 pub fn evidence(lesson: &Lesson<'_>) -> Evidence {
     let worked =
         |episodes: &[&Episode<'_>]| episodes.iter().filter(|episode| episode.worked).count();
@@ -156,6 +176,7 @@ pub fn evidence(lesson: &Lesson<'_>) -> Evidence {
     };
     Evidence {
         error: lesson.signature.clone(),
+        forceful: is_forceful(&lesson.response),
         tried: lesson.tried.len(),
         worked: worked(&lesson.tried),
         tasks: lesson.standing.tasks_worked,
@@ -189,11 +210,12 @@ pub fn explain(evidence: &Evidence) -> String {
     };
     format!(
         "- The error: {}\n- After this response the failed work succeeded {}, on {}.\n{others}{}{}\n\
-         These counts are observed in past runs; they are not from an experiment.\n",
+         These counts are observed in past runs; they are not from an experiment.\n{}",
         code(&evidence.error, MAX_ERROR),
         share(evidence.worked, evidence.tried),
         text::count(evidence.tasks, "distinct task"),
         runs("Runs where it worked", &evidence.supporting),
         runs("Runs where it did not", &evidence.contrary),
+        if evidence.forceful { format!("\n{CAUTION}\n") } else { String::new() },
     )
 }

@@ -69,6 +69,8 @@ pub struct Evidence {
 pub struct Override {
     pub by: String,
     pub reason: String,
+    /// The stage that was decided on. Without it, whatever the file says.
+    pub stage: Option<Stage>,
 }
 
 impl AgentFile {

@@ -203,8 +203,7 @@ impl Publisher<'_> {
     fn decline(&self, branch: &Branch, pull: &PullRequest) -> Result<Option<String>> {
         let project = self.project;
         let Some(id) = gepa::suggestion_on(&branch.name) else {
-            project.or_warn(review::drop(project, branch));
-            return Ok(None);
+            return review::tidy_away(project, branch).map(|()| None);
         };
         let rejected = gepa::decline(project, branch, id, &pull.url)?;
         Ok(rejected.map(|path| format!("recorded as rejected, in the journal and in {path}")))

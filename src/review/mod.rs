@@ -120,6 +120,17 @@ pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 
+/// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
+pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
+    if branch.edits(&project.repo, &Base::find(project)?)?.is_some() {
+        project.or_warn(drop(project, branch));
+    } else {
+        let warning = Error::new(format!("{} has a person's edits, so it was kept", branch.name));
+        project.warn(warning.hint(format!("`penta review drop {}` removes it", branch.name)));
+    }
+    Ok(())
+}
+
 /// Moving a branch from under its work tree would show there as changes that nobody made.
 fn refuse_if_checked_out(project: &Project, name: &str) -> Result<()> {
     match project.repo.checkout_of(&branch::full_name(name))? {

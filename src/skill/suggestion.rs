@@ -64,6 +64,9 @@ pub struct Evidence {
     /// The same for every other response to this error.
     pub others_tried: usize,
     pub others_worked: usize,
+    /// The response may work by overriding a safeguard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forceful: bool,
     /// What suggestions are ranked by.
     pub score: f64,
     pub supporting: Vec<RunId>,

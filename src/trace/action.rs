@@ -45,6 +45,8 @@ pub struct Action {
     pub head: String,
     /// Options: `--force`, `CI=1`, or an argument as both `limit` and `limit: 10`.
     pub flags: BTreeSet<String>,
+    /// The commands before it on its line, such as `cd web`.
+    pub lead: BTreeSet<String>,
     /// What it works on.
     pub operands: Vec<String>,
     pub effect: Effect,
@@ -113,6 +115,7 @@ impl Action {
             style,
             head: head.to_owned(),
             flags: BTreeSet::new(),
+            lead: BTreeSet::new(),
             operands: Vec::new(),
             effect: Effect::Other,
             text: text.trim().to_owned(),
@@ -157,7 +160,7 @@ impl Action {
     /// A line stands for its last command that does something, or else for its first.
     fn shell(tool: &str, line: &str) -> Self {
         let commands = shell::split(line);
-        let mut actions: Vec<Self> = Vec::new();
+        let (mut actions, mut lead) = (Vec::<Self>::new(), BTreeSet::new());
         for command in &commands {
             match actions.last_mut() {
                 Some(source) if command.piped => {
@@ -166,7 +169,13 @@ impl Action {
                         source.effect = Effect::EditsFiles;
                     }
                 }
-                _ => actions.extend(Self::command(tool, command)),
+                _ => {
+                    actions.extend(
+                        Self::command(tool, command)
+                            .map(|action| Self { lead: lead.clone(), ..action }),
+                    );
+                    lead.insert(command.words.join(" "));
+                }
             }
         }
         let main = actions.iter().rposition(|action| action.effect != Effect::Reads).unwrap_or(0);

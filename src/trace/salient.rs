@@ -49,7 +49,12 @@ fn best(lines: &[(usize, &str)]) -> Option<usize> {
 /// The one line that best says what went wrong, if any says anything.
 pub fn headline(output: &str) -> Option<&str> {
     let lines = ranked(output);
-    Some(lines[best(&lines)?].1.trim()).filter(|line| !is_framing(line))
+    let line = lines[best(&lines)?].1.trim();
+    let untagged = line.strip_prefix('<').and_then(|rest| {
+        let (tag, text) = rest.split_once('>')?;
+        text.strip_suffix(&format!("</{tag}>"))
+    });
+    Some(untagged.unwrap_or(line)).filter(|line| !is_framing(line))
 }
 
 /// About `max` bytes of the output: its most telling lines and its ends, in order, with cuts marked.

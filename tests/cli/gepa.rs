@@ -36,6 +36,45 @@ fn a_step_a_flag_and_another_command_are_all_found_best_first() {
 }
 
 #[test]
+fn a_step_chained_into_the_retry_is_found() {
+    let history = each(
+        "a",
+        0..10,
+        "success",
+        &["npm run lint => error: no package.json here", "cd web && npm run lint"],
+    );
+    assert_eq!(
+        rules_from(&history),
+        [
+            "When `npm run lint` fails with `error: no package.json here`, put `cd web &&` before it."
+        ]
+    );
+}
+
+#[test]
+fn a_rule_that_overrides_a_safeguard_comes_with_a_caution() {
+    let repo = Sandbox::new();
+    repo.import(each(
+        "a",
+        0..10,
+        "success",
+        &["git commit => error: hook refused", "git commit --no-verify"],
+    ));
+    repo.penta(&["gepa", "run"]).ok().says("Caution: ");
+}
+
+#[test]
+fn rejecting_keeps_a_branch_that_a_person_has_edited() {
+    let (repo, ids) = with_suggestions(Sandbox::new());
+    let branch = repo.json(&["gepa", "apply", &ids[0]])["branch"].as_str().unwrap().to_owned();
+    repo.git(&["switch", "-q", &branch]);
+    repo.git(&["commit", "-q", "--allow-empty", "-m", "Mine"]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.penta(&["gepa", "reject", &ids[0]]).ok().says("so it was kept");
+    assert_eq!(repo.git(&["log", "-1", "--format=%s", &branch]), "Mine");
+}
+
+#[test]
 fn the_response_that_works_beats_the_commonest() {
     let bad = "deploy => error: session expired";
     let history = each("a", 0..30, "failure", &[bad, bad, "cache clear", bad])
@@ -117,8 +156,8 @@ fn accidents_and_the_work_itself_are_no_lessons() {
         ),
         (
             "a plain retry does as well",
-            each("a", 0..6, "success", &[bad, "ls", "build"])
-                + &each("a", 6..12, "success", &[bad, "build"]),
+            each("a", 0..10, "success", &[bad, "ls", "build"])
+                + &each("a", 10..12, "success", &[bad, "build"]),
         ),
     ] {
         assert_eq!(rules_from(&history), [""; 0], "{why}");

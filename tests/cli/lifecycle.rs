@@ -73,7 +73,7 @@ fn a_forced_promotion_records_who_and_why() {
     );
     assert_eq!(
         repo.json(&["cluster", "show", "a"])["override"],
-        json!({"by": "Test User", "reason": "Proven: elsewhere"})
+        json!({"by": "Test User", "reason": "Proven: elsewhere", "stage": "candidate"})
     );
     assert_eq!(
         land(

@@ -8,8 +8,8 @@ mod run;
 mod show;
 
 use super::{Door, Exit};
-use crate::cli::page::{BOLD, DIM, Page};
-use crate::gepa::Filed;
+use crate::cli::page::{BOLD, DIM, Page, YELLOW};
+use crate::gepa::{CAUTION, Filed};
 use crate::kit::Result;
 use crate::kit::text;
 
@@ -51,6 +51,9 @@ fn card(page: &mut Page, filed: &Filed) {
                 text::count(evidence.tasks, "task")
             ),
         );
+    }
+    if suggestion.evidence.as_ref().is_some_and(|evidence| evidence.forceful) {
+        page.styled(YELLOW, format_args!("  {CAUTION}"));
     }
     if let Some(branch) = &filed.branch {
         page.styled(DIM, format_args!("  In review on {branch}."));

@@ -53,9 +53,13 @@ pub struct Message {
 
 #[derive(Deserialize)]
 pub struct Usage {
+    #[serde(default, deserialize_with = "lenient::amount")]
     input_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "lenient::amount")]
     cache_creation_input_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "lenient::amount")]
     cache_read_input_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "lenient::amount")]
     output_tokens: Option<u64>,
 }
 
