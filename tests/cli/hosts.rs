@@ -1,1 +1,0 @@
-//! Importing the transcripts of hosts other than Claude Code.
