@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::content::{self, Block, Content, arguments, or_default};
@@ -20,6 +20,7 @@ const RANDOM_ID_LENGTH: usize = 16;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Message {
+    #[serde(deserialize_with = "role")]
     pub role: String,
     pub content: Content,
     pub tool_calls: Option<Vec<Call>>,
@@ -55,6 +56,11 @@ pub struct Function {
     pub name: String,
     #[serde(default, alias = "input", alias = "args", deserialize_with = "arguments")]
     pub arguments: Value,
+}
+
+/// Logs that people put together spell roles loosely.
+fn role<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    lenient::text(deserializer).map(|role| role.trim().to_lowercase())
 }
 
 impl Call {

@@ -56,7 +56,7 @@ fn attempts_at_one_task_stay_apart_even_when_they_open_alike() {
 #[test]
 fn a_tagged_task_is_a_childs_and_legacy_calls_are_read() {
     let run = imported([
-        says("user", "[agent: builder] Build it"),
+        says("User ", "[agent: builder] Build it"),
         json!({"role": "assistant", "function_call": {"name": "sh", "arguments": "{broken"}}),
         json!({"role": "function", "name": "sh", "content": "ValueError: bad"}),
     ]);

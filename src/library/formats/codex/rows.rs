@@ -31,6 +31,7 @@ pub struct Meta {
     pub id: Option<String>,
     pub forked_from_id: Option<String>,
     /// Where a forked child's own rows begin.
+    #[serde(deserialize_with = "lenient::amount")]
     pub subagent_history_start_ordinal: Option<u64>,
     parent_thread_id: Option<String>,
     agent_role: Option<String>,
@@ -164,7 +165,7 @@ impl Entry {
             kind: String,
             #[serde(default, deserialize_with = "content::time")]
             timestamp: Option<Timestamp>,
-            #[serde(default, deserialize_with = "or_default")]
+            #[serde(default, deserialize_with = "lenient::amount")]
             ordinal: Option<u64>,
         }
         let Head { kind, timestamp: time, ordinal } = row.parse()?;
