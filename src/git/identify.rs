@@ -7,18 +7,45 @@ use super::command::Git;
 use crate::kit::Result;
 
 /// A remote's host and path, which are the same over SSH and HTTPS and with any credentials.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RemoteAddress(String);
+#[derive(Debug, Clone)]
+pub struct RemoteAddress {
+    /// Empty for a remote that is only a path.
+    pub host: String,
+    /// Such as `:8443`, if it is served on a web port of its own.
+    web_port: String,
+    path: String,
+}
 
 impl RemoteAddress {
     pub fn new(url: &str) -> Self {
         let url = url.trim().trim_end_matches('/').trim_end_matches(".git");
         let (authority, path) = match url.split_once("://") {
             Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-            None => url.split_once(':').unwrap_or(("", url)),
+            // One letter before the colon is a drive.
+            None => url
+                .split_once(':')
+                .filter(|(host, _)| host.len() > 1 && !host.contains('/'))
+                .unwrap_or(("", url)),
         };
-        let host = authority.rsplit('@').next().and_then(|host| host.split(':').next());
-        Self(format!("{}/{}", host.unwrap_or_default(), path.trim_matches('/')).to_lowercase())
+        let server = authority.rsplit('@').next().unwrap_or_default();
+        let (host, port) = server.split_at(server.find(':').unwrap_or(server.len()));
+        let web_port = if url.starts_with("http") { port } else { "" };
+        Self {
+            host: host.to_lowercase(),
+            web_port: web_port.into(),
+            path: path.trim_matches('/').into(),
+        }
+    }
+
+    /// Such as `github.com/owner/repo`, unless it is only a path.
+    pub fn on_the_web(&self) -> Option<String> {
+        (!self.host.is_empty()).then(|| format!("{}{}/{}", self.host, self.web_port, self.path))
+    }
+}
+
+impl PartialEq for RemoteAddress {
+    fn eq(&self, other: &Self) -> bool {
+        self.host == other.host && self.path.eq_ignore_ascii_case(&other.path)
     }
 }
 

@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
+use crate::git::RemoteAddress;
 use crate::kit::{Context, Error, Result, text};
 
 pub struct Forge {
-    /// Such as `github.com/owner/repo`. `None` for a remote that is only a path.
-    address: Option<String>,
+    address: RemoteAddress,
     folder: PathBuf,
 }
 
@@ -36,7 +36,7 @@ pub enum PullState {
 
 impl Forge {
     pub fn of(url: &str, folder: &Path) -> Self {
-        Self { address: address(url), folder: folder.to_owned() }
+        Self { address: RemoteAddress::new(url), folder: folder.to_owned() }
     }
 
     /// Every pull request from a branch. `None` if there is no way to ask.
@@ -91,7 +91,7 @@ impl Forge {
 
     /// The page on which a person opens the pull request.
     pub fn link(&self, branch: &str, base: &str) -> Option<String> {
-        let address = self.address.as_ref()?;
+        let address = self.address.on_the_web()?;
         let [branch, base] = [branch, base]
             .map(|name| name.split('/').map(text::escape).collect::<Vec<_>>().join("/"));
         Some(match self.is_gitlab() {
@@ -103,10 +103,7 @@ impl Forge {
     }
 
     fn is_gitlab(&self) -> bool {
-        self.address
-            .as_ref()
-            .and_then(|address| address.split('/').next())
-            .is_some_and(|host| host.contains("gitlab"))
+        self.address.host.contains("gitlab")
     }
 
     /// Standard output, or `None` if `gh` is not installed.
@@ -115,9 +112,8 @@ impl Forge {
         command.args(args).current_dir(&self.folder).env("GH_PROMPT_DISABLED", "1");
         // In a fork, gh would choose the upstream repository. A host with no dot is an SSH alias,
         // which it has to resolve itself.
-        let is_real =
-            |address: &&String| address.split('/').next().is_some_and(|host| host.contains('.'));
-        command.envs(self.address.iter().filter(is_real).map(|address| ("GH_REPO", address)));
+        let address = self.address.on_the_web().filter(|_| self.address.host.contains('.'));
+        command.envs(address.map(|address| ("GH_REPO", address)));
         let mut child = match command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -137,17 +133,6 @@ impl Forge {
         }
         Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned()))
     }
-}
-
-/// The host and path in a remote's URL, without any user, password or SSH port.
-fn address(url: &str) -> Option<String> {
-    let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
-    let (authority, path) =
-        if scheme.is_empty() { rest.split_once(':')? } else { rest.split_once('/')? };
-    let host = authority.rsplit('@').next()?;
-    let host = if scheme.starts_with("http") { host } else { host.split(':').next()? };
-    let is_host = host.len() > 1 && !host.contains('/');
-    is_host.then(|| format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")))
 }
 
 #[cfg(test)]
