@@ -92,6 +92,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// The content hash, by which other records name this one.
+    pub fn hash(&self) -> String {
+        hash::of(&[&self.text])
+    }
+
     fn new(folder: &str, id: &RunId, data: &impl Serialize, body: &str) -> Result<Self> {
         let text = Document::render(data, body)?;
         Ok(Self { path: format!("{folder}/{id}.{}.md", hash::of(&[&text])), text })

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::{Imported, identity};
 use crate::config::Library;
 use crate::journal::traces::Traces;
-use crate::journal::{Archived, History, Journal, Writer};
+use crate::journal::{Archived, History, Journal, RunRecord, Writer};
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
 use crate::redact::{Redactor, Scrubbed};
-use crate::trace::{Run, RunId, Step};
+use crate::trace::{RUN_FORMAT, Run, RunId, Step};
 
 /// About how many bytes of runs wait to be prepared together.
 const WAITING_LIMIT: usize = 4 << 20;
@@ -38,8 +38,16 @@ struct Waiting {
 
 struct Written {
     is_new: bool,
-    progress: (bool, usize),
+    worth: Worth,
+    hash: String,
     trace: String,
+}
+
+/// How far a revision got, and whether it knows its tokens. One worth less never replaces it.
+type Worth = ((bool, usize), bool);
+
+fn worth(record: &RunRecord) -> Worth {
+    (record.progress(), record.tokens.is_some())
 }
 
 impl<'p> Batch<'p> {
@@ -136,29 +144,36 @@ impl<'p> Batch<'p> {
             self.report.skip(path, "a run that was forgotten");
             return Ok(false);
         }
-        let (winner, ours) = (history.winner(), self.written.get(&id));
-        let best = ours.map(|ours| ours.progress).or(winner.map(|winner| winner.data.progress()));
+        let (winner, ours) = (history.winner().map(|it| &it.data), self.written.get(&id));
+        let best = ours.map(|ours| ours.worth).or(winner.map(worth));
         let was_seen =
             history.revisions.iter().any(|known| known.data.is_same_reading(&run.record));
         if was_seen
-            || best > Some(progress)
+            || best > Some(worth(&run.record))
             || ours.is_some_and(|ours| ours.trace == run.record.trace)
         {
             self.report.unchanged += 1;
-            return Ok(winner.is_some_and(|winner| winner.data.trace == run.record.trace));
+            return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
         }
-        if ours.is_some_and(|ours| ours.progress == progress) {
+        let twin = ours.filter(|ours| ours.worth.0 == progress);
+        // A host can keep one session in several forms, but a run file's ids are its writer's choice.
+        if twin.is_some() && run.record.source == RUN_FORMAT {
             let warning = Error::new(
-                "an earlier run in this import has the same id, so only one of the two counts",
+                "an earlier run in this import has the same id, so only this one counts",
             );
             self.report.warnings.push(warning.at(path, line).hint("give each run its own `id`"));
         }
         let as_long = history.revisions.iter().filter(|known| known.data.progress() == progress);
-        run.record.supersedes = as_long.map(|known| known.hash.clone()).collect();
-        self.writer.add(run.to_record()?)?;
+        run.record.supersedes = as_long
+            .map(|known| known.hash.clone())
+            .chain(twin.map(|twin| twin.hash.clone()))
+            .collect();
+        let file = run.to_record()?;
+        let (hash, trace) = (file.hash(), run.record.trace.clone());
+        self.writer.add(file)?;
         self.written.insert(
             id,
-            Written { is_new: winner.is_none(), progress, trace: run.record.trace.clone() },
+            Written { is_new: winner.is_none(), worth: worth(&run.record), hash, trace },
         );
         Ok(true)
     }

@@ -65,6 +65,7 @@ fn two_runs_with_one_id_count_once_and_are_reported() {
         .says("<stdin>:5: an earlier run")
         .says("Added 1 run");
     assert_eq!(counts(&repo.import(&twins)), json!([0, 0, 2, 0]));
+    assert_eq!(column(&repo.json(&["library", "list"]), "outcome"), ["failure"]);
 }
 
 #[test]
