@@ -1,6 +1,6 @@
 //! Values that only stand for a secret, as in templates and documentation.
 
-/// Words that describe a secret. One of them alone is no secret.
+/// Words that describe a secret.
 const NOUNS: &str = "secret password passwd pass pwd token key apikey credentials";
 /// Words that make a description an example, as in `fake-api-key`.
 const EXAMPLES: &str = "fake dummy example sample placeholder test dev new old here changeme \
@@ -59,10 +59,12 @@ fn is_description(value: &str) -> bool {
     }
     let words = || value.split(['-', '_', ' ']).filter(|word| !word.is_empty());
     let is_stock = |word| [NOUNS, EXAMPLES, FILLERS].iter().any(|list| is_among(word, list));
+    // People really do choose `secret` or `changeme`, so one such word alone is no description.
+    let is_phrase = words().count() > 1;
     let is_constant = !value.contains(char::is_lowercase)
         && value.rsplit_once('_').is_some_and(|(_, last)| is_among(last, NOUNS));
     is_constant
-        || is_among(value, NOUNS)
+        || is_among(value, "password token key apikey credentials")
         || words().any(|word| word.starts_with("your") || word == "YOUR")
-        || words().all(is_stock) && words().any(|word| is_among(word, EXAMPLES))
+        || is_phrase && words().all(is_stock) && words().any(|word| is_among(word, EXAMPLES))
 }

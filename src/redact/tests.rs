@@ -230,6 +230,13 @@ fn private_keys_are_found_in_listings_and_when_cut_short() {
 }
 
 #[test]
+fn a_weak_password_is_still_a_password() {
+    for text in ["DB_PASSWORD=changeme", "password: 'secret'", "redis://app:test@db"] {
+        assert!(redacted(text).contains("[redacted:password]"), "{text}");
+    }
+}
+
+#[test]
 fn placeholders_are_not_secrets() {
     for text in [
         "stripe.api_key = \"sk_test_...\"",
