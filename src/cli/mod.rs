@@ -7,11 +7,13 @@ mod demo;
 mod door;
 mod gepa;
 mod init;
+mod install;
 mod library;
 mod page;
 mod review;
 mod sync;
 mod trust;
+mod uninstall;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -46,6 +48,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Init(init::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
     Demo(demo::Args),
     #[command(subcommand)]
     Library(library::Command),
@@ -76,6 +80,8 @@ impl Cli {
         }
         match self.command {
             Command::Init(args) => args.run(door),
+            Command::Install(args) => args.run(door),
+            Command::Uninstall(args) => args.run(door),
             Command::Demo(args) => args.run(door),
             Command::Library(command) => command.run(door),
             Command::Cluster(command) => command.run(door),

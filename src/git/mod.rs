@@ -6,6 +6,7 @@
 
 mod command;
 mod commit;
+mod hooks;
 mod identify;
 mod objects;
 mod pack;
@@ -83,12 +84,6 @@ impl Repo {
     /// Where penta keeps what stays on this machine. All work trees share it.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("penta")
-    }
-
-    /// Where git looks for a hook, which `core.hooksPath` may have moved.
-    pub fn hook_path(&self, name: &str) -> Result<PathBuf> {
-        let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path"]);
-        git.arg(format!("hooks/{name}")).text().map(PathBuf::from)
     }
 
     /// A git setting.

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::install;
 use crate::config::{self, Module};
 use crate::document::{Document, to_fields};
 use crate::kit::{Error, Result, files};
 use crate::memory::PROJECT_MEMORY;
 use crate::project::Project;
 
-const HOOK: &str = ".githooks/pre-commit";
+pub(super) const HOOK: &str = ".githooks/pre-commit";
 
 /// Each file, the module that it belongs to if any, and its text.
 const TEMPLATES: [(&str, Option<Module>, &str); 5] = [
@@ -61,11 +62,11 @@ pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
         let warning = Error::new("the settings were kept, and leave off a module that you named");
         project.warn(warning.in_file(config::PATH).hint("add it to `modules` there"));
     }
-    report.next = next_steps(project, &report)?;
+    report.next = next_steps(project, &report);
     Ok(report)
 }
 
-fn next_steps(project: &Project, report: &Initialised) -> Result<Vec<NextStep>> {
+fn next_steps(project: &Project, report: &Initialised) -> Vec<NextStep> {
     let mut steps = Vec::new();
     let mut step = |what, command: &str| steps.push(NextStep { what, command: command.to_owned() });
     let mut folders: Vec<_> =
@@ -77,19 +78,10 @@ fn next_steps(project: &Project, report: &Initialised) -> Result<Vec<NextStep>> 
             &format!("git add {} && git commit -m 'Set up penta'", folders.join(" ")),
         );
     }
-    let hook = project.repo.hook_path("pre-commit")?;
-    let has_other_hooks = project.repo.setting("core.hooksPath")?.is_some() || hook.exists();
-    if !has_other_hooks {
-        step("Check every commit in this clone", "git config core.hooksPath .githooks");
-    } else if !String::from_utf8_lossy(&files::read(&hook)?.unwrap_or_default())
-        .contains("check --staged")
-    {
-        step(
-            "Check every commit, by adding this line to your own pre-commit hook",
-            "penta check --staged || exit",
-        );
+    if !install::checks_commits(project) {
+        step("Check every commit in this clone", "penta install git");
     }
     step("Archive your agents' runs", "penta library import");
     step("See who has earned what", "penta cluster list");
-    Ok(steps)
+    steps
 }

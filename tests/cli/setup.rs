@@ -30,11 +30,12 @@ fn init_only_sets_up_those_modules_and_remembers_them() {
 }
 
 #[test]
-fn init_names_the_line_to_add_to_an_existing_hook() {
+fn init_points_at_install_until_commits_are_checked() {
     let repo = Sandbox::empty();
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n");
-    let output = repo.penta(&["init"]).ok().says("penta check --staged");
-    assert!(!output.stdout.contains("core.hooksPath"));
+    repo.penta(&["init"]).ok().says("penta install git");
+    repo.penta(&["install", "git"]).ok();
+    assert!(!repo.penta(&["init"]).ok().stdout.contains("penta install git"));
 }
 
 #[test]

@@ -1,0 +1,63 @@
+//! `penta install`.
+
+use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::setup::install::{Action, Host, Plan};
+
+/// Have git check each commit, or GitHub check and open pull requests
+///
+/// It keeps what you have, commits nothing, and is safe to repeat. Where another tool manages the
+/// hooks, it says what to add there.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta install git\n  penta install github --dry-run")]
+pub struct Args {
+    /// What to connect penta to
+    host: Host,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        carry_out(door, self.host.plan_install(door.project()?)?, self.dry_run)
+    }
+}
+
+pub fn carry_out(door: &Door, mut plan: Plan, dry_run: bool) -> Result<Exit> {
+    if !dry_run {
+        plan.apply()?;
+    }
+    door.show(&plan, render)
+}
+
+fn render(page: &mut Page, plan: &Plan) {
+    let verb = |done, planned| if plan.applied { done } else { planned };
+    for step in &plan.steps {
+        let (style, verb, rest) = match &step.action {
+            Action::Write { .. } => (GREEN, verb("wrote", "would write"), String::new()),
+            Action::Move { to } => {
+                (YELLOW, verb("moved", "would move"), format!(" to {}", to.display()))
+            }
+            Action::Remove => (RED, verb("removed", "would remove"), String::new()),
+            Action::Keep { reason } => (DIM, verb("kept", "would keep"), format!(": {reason}")),
+            Action::Tidy => continue,
+        };
+        page.span(style, format_args!("{verb:<7} "))
+            .line(format_args!("{}{rest}", step.path.display()));
+    }
+    if plan.changes_nothing() {
+        page.line("Nothing was changed.");
+    }
+    for task in &plan.by_hand {
+        page.blank().styled(BOLD, format_args!("Left for you to do, in {}", task.path.display()));
+        page.line(format_args!("{}:", task.how)).blank();
+        for line in task.text.lines() {
+            page.styled(CYAN, format_args!("    {line}"));
+        }
+    }
+    for note in &plan.notes {
+        page.blank().line(note);
+    }
+}

@@ -1,0 +1,4 @@
+pre-commit:
+  commands:
+    penta:
+      run: @COMMAND@
