@@ -12,8 +12,15 @@ use crate::setup::install::{Action, Host, Plan};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  penta install git\n  penta install github --dry-run")]
 pub struct Args {
-    /// What to connect penta to
-    host: Host,
+    #[command(flatten)]
+    request: Request,
+}
+
+// Shared with `uninstall`. A doc comment here would compete with each command's own help.
+#[derive(clap::Args)]
+pub struct Request {
+    /// What penta works with
+    pub host: Host,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -21,15 +28,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        carry_out(door, self.host.plan_install(door.project()?)?, self.dry_run)
+        self.request.carry_out(door, self.request.host.plan_install(door.project()?)?)
     }
 }
 
-pub fn carry_out(door: &Door, mut plan: Plan, dry_run: bool) -> Result<Exit> {
-    if !dry_run {
-        plan.apply()?;
+impl Request {
+    pub fn carry_out(&self, door: &Door, mut plan: Plan) -> Result<Exit> {
+        if !self.dry_run {
+            plan.apply()?;
+        }
+        door.show(&plan, render)
     }
-    door.show(&plan, render)
 }
 
 fn render(page: &mut Page, plan: &Plan) {

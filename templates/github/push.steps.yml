@@ -4,7 +4,9 @@
         id: push
         env:
           GH_TOKEN: ${{ secrets.PENTA_TOKEN || github.token }}
-        run: penta review push --yes --json | tee "$RUNNER_TEMP/pushed.json"
+        run: |
+          penta review push --yes --json | tee "$RUNNER_TEMP/pushed.json"
+          jq -r '.[] | select(.status == "link") | "::warning::No pull request could be opened for \(.branch). The log says why."' "$RUNNER_TEMP/pushed.json"
       # Pushes and pull requests made with the default token start no checks by themselves. Those
       # made with the optional secret PENTA_TOKEN do. Without it, penta's check is started here.
       - name: Start the check on each pushed branch

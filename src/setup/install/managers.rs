@@ -76,7 +76,12 @@ impl Manager {
     }
 
     pub fn ask_to_remove(&self, plan: &mut Plan) -> Result<()> {
-        if let Some(line) = self.line_that_checks()? {
+        let Some(line) = self.line_that_checks()? else { return Ok(()) };
+        if self.file.ends_with(HOOK) {
+            // That script is the whole team's, and only the setting is this clone's.
+            let command = "git config --unset core.hooksPath".into();
+            plan.ask(&self.file, "Git still runs penta through this file. To stop that", command);
+        } else {
             plan.ask(&self.file, "This file still runs penta. Take out the part with", line);
         }
         Ok(())

@@ -67,6 +67,7 @@ fn a_clone_that_runs_the_projects_own_folder_needs_nothing() {
     let repo = Sandbox::new();
     repo.git(&["config", "core.hooksPath", ".githooks"]);
     is_connected(&repo);
+    repo.penta(&["uninstall", "git"]).ok().says("git config --unset core.hooksPath");
 }
 
 #[test]
