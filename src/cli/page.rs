@@ -4,7 +4,7 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Width, presets};
 use jiff::Timestamp;
 
 use crate::cache::Tally;
@@ -77,6 +77,12 @@ impl Page {
         table.add_rows(rows.into_iter().map(|row| row.map(|cell| text::line(&cell, usize::MAX))));
         for (column, title) in table.column_iter_mut().zip(titles) {
             column.set_padding((0, 2));
+            // Only the last column wraps, so ids and names stay whole and can be copied.
+            column.set_constraint(if column.index + 1 < N {
+                ColumnConstraint::ContentWidth
+            } else {
+                ColumnConstraint::LowerBoundary(Width::Fixed(24))
+            });
             column.set_cell_alignment(if title.starts_with('>') {
                 CellAlignment::Right
             } else {
