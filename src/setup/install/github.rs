@@ -16,16 +16,15 @@ const WORKFLOWS: [(&str, &str); 3] = [
 ];
 
 /// The steps that the workflows share, and then what those refer to.
-const PARTS: [(&str, &str); 4] = [
+const PARTS: [(&str, &str); 3] = [
     ("@SET_UP@\n", include_str!("../../../templates/github/set-up.steps.yml")),
     ("@PREPARE@\n", include_str!("../../../templates/github/prepare.steps.yml")),
     ("@PUSH@\n", include_str!("../../../templates/github/push.steps.yml")),
-    ("@VERSION@", env!("CARGO_PKG_VERSION")),
 ];
 
 const NOTES: [&str; 4] = [
     "Commit the workflows, and get them onto the default branch.",
-    "penta is not on crates.io yet, so the workflows cannot install it until you set the \
+    "penta is not on crates.io, so the workflows cannot install it until you set the \
      repository variable PENTA_GIT_URL to a git URL of its source.",
     "Turn on \"Allow GitHub Actions to create and approve pull requests\", under Settings > \
      Actions > General > Workflow permissions.",
