@@ -1,17 +1,36 @@
-//! Validating the project's files. Findings are data, and nothing here writes or runs anything.
+//! Validating the project's files. Findings are data, and only [`fix`] writes anything.
 
 mod baseline;
+mod catalog;
+mod context;
+mod finding;
+mod fix;
+mod mask;
 mod rules;
+mod schemas;
 mod subject;
 
-use serde::Serialize;
+use std::collections::BTreeMap;
 
-use crate::config::Config;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::config::{self, Config, Level};
+use crate::document::{Document, Splice};
 use crate::git::Snapshot;
-use crate::kit::{Error, Result};
+use crate::kit::Result;
 use crate::project::Project;
 use baseline::Baseline;
 pub use baseline::Change;
+use catalog::{Catalog, Places};
+use context::Context;
+use finding::Problem;
+pub use finding::{Finding, Severity};
+pub use fix::fix;
+pub use mask::reveal;
+use rules::Check;
+pub use rules::{ALL as RULES, Rule};
+pub use schemas::SchemaKind;
 use subject::{Role, Subject};
 
 /// What to check.
@@ -21,96 +40,111 @@ pub struct Scope {
     pub change: Change,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Finding {
-    pub path: String,
-    pub line: usize,
-    pub rule: &'static str,
-    pub severity: Severity,
-    pub message: String,
-    pub hint: Option<String>,
-    /// The text of the line.
-    #[serde(skip)]
-    pub source: Option<String>,
-}
-
+#[derive(Default)]
 pub struct Checked {
     pub files: usize,
     pub findings: Vec<Finding>,
+    /// The files that [`fix`] rewrote.
+    pub fixed: Vec<String>,
 }
 
-/// What the rules may look at besides the file in hand.
-struct Context<'a> {
-    project: &'a Project,
-    files: &'a Snapshot<'a>,
-    config: &'a Config,
-    before: &'a Baseline<'a>,
+/// A file, and what would safely repair it.
+struct Repair {
+    file: Document,
+    splices: Vec<Splice>,
 }
 
 pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
-    let repo = &project.repo;
-    let before = Baseline::of(repo, &scope.change)?;
-    let files = if scope.change == Change::Staged {
-        Snapshot::of_index(repo, before.commit)?
-    } else {
-        project.files()?
-    };
-    // Settings that cannot be read are a finding of their own, and the defaults stand in.
-    let config = Config::load(&files).map(|(config, _)| config).unwrap_or_default();
-    let context = Context { project, files: &files, config: &config, before: &before };
-
-    let mut checked = Checked { files: 0, findings: Vec::new() };
-    for (path, role) in subject::select(&context, scope)? {
-        let Some(subject) = Subject::load(&files, path, role) else { continue };
-        checked.files += 1;
-        for rule in rules::ALL {
-            let problems = (rule.check)(&subject, &context)?;
-            checked.findings.extend(
-                problems.into_iter().map(|problem| Finding::new(&subject, rule.name, problem)),
-            );
-        }
-    }
-    checked.findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    Ok(checked)
+    examine(project, scope).map(|(checked, _)| checked)
 }
 
-impl Finding {
-    fn new(subject: &Subject, rule: &'static str, (severity, error): (Severity, Error)) -> Self {
-        let line = error.line().unwrap_or(1);
-        let source =
-            subject.document.as_ref().ok().and_then(|file| file.text().lines().nth(line - 1));
-        let Error { message, hint, .. } = error;
-        Self {
-            path: subject.path.clone(),
-            line,
-            rule,
-            severity,
-            message,
-            hint,
-            source: source.map(str::to_owned),
+fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
+    let repo = &project.repo;
+    let staged = (scope.change == Change::Staged).then(|| Snapshot::of_staged(repo)).transpose()?;
+    let stages_none = |files: &Snapshot<'_>, is_ours: &dyn Fn(&str) -> bool| {
+        scope.change == Change::Staged
+            && scope.paths.is_empty()
+            && !files.staged_paths().any(is_ours)
+    };
+    // Most commits end here, before even HEAD is looked up.
+    if staged.as_ref().is_some_and(|staged| stages_none(staged, &|path| path.ends_with(".md"))) {
+        return Ok(Default::default());
+    }
+    let before = Baseline::of(repo, &scope.change)?;
+    let files = staged.map_or_else(|| project.files(), |staged| staged.over(before.commit))?;
+    let config = settings(&files);
+    let places = Places::of(&files, &config);
+    if stages_none(&files, &|path| places.role(path).is_some()) {
+        return Ok(Default::default());
+    }
+    let catalog = Catalog::load(project, &files, places, scope)?;
+    let context = Context::new(project, &files, &config, &before, catalog);
+    let problems = apply_rules(&context);
+    mask::warnings(project, &config);
+    Ok(report(&context, problems?))
+}
+
+/// Settings that cannot be read are a finding of their own, and the defaults stand in. The
+/// patterns are kept if they can be, since they say what must not be printed.
+fn settings(files: &Snapshot<'_>) -> Config {
+    #[derive(Deserialize)]
+    struct Salvaged {
+        redact: config::Redact,
+    }
+    let Ok(Some(file)) = Document::read(files, config::PATH) else { return Config::default() };
+    Config::parse(&file).map(|(config, _)| config).unwrap_or_else(|_| {
+        let mut config = Config::default();
+        if let Ok(Salvaged { redact }) = serde_json::from_value(file.loose_fields().into()) {
+            config.redact = redact;
+        }
+        config
+    })
+}
+
+fn apply_rules(context: &Context<'_>) -> Result<Vec<(&'static Rule, Problem)>> {
+    let (config, subjects) = (context.config, &context.catalog.selected);
+    let mut found = Vec::new();
+    for rule in &RULES {
+        let forced = match context.level(rule) {
+            Some(Level::Off) => continue,
+            Some(Level::Error) => Some(Severity::Error),
+            Some(Level::Warning) => Some(Severity::Warning),
+            None => None,
+        };
+        let problems = match rule.check {
+            Check::File(check) => {
+                subjects.par_iter().flat_map_iter(|it| check(it, config)).collect()
+            }
+            Check::Project(check) => check(context)?,
+        };
+        found.extend(problems.into_iter().map(|problem| {
+            (rule, Problem { severity: forced.unwrap_or(problem.severity), ..problem })
+        }));
+    }
+    Ok(found)
+}
+
+fn report(
+    context: &Context<'_>,
+    problems: Vec<(&'static Rule, Problem)>,
+) -> (Checked, Vec<Repair>) {
+    let (mut findings, mut repairs) = (Vec::new(), BTreeMap::new());
+    for (rule, problem) in problems {
+        let subject = context.catalog.get(problem.path());
+        findings.push(Finding::new(rule, &problem, subject));
+        let file = subject.and_then(|subject| subject.document.as_ref());
+        if let Some(file) = file.filter(|_| !problem.repair.is_empty()) {
+            let repair = || Repair { file: file.clone(), splices: Vec::new() };
+            repairs.entry(file.path()).or_insert_with(repair).splices.extend(problem.repair);
         }
     }
+    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    let checked = Checked { files: context.catalog.selected.len(), findings, fixed: Vec::new() };
+    (checked, repairs.into_values().collect())
 }
 
 impl Checked {
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
-    }
-}
-
-impl Role {
-    /// Files that penta owns are held strictly. What the user already had is at most a warning.
-    fn severity(&self) -> Severity {
-        match self {
-            Self::Config | Self::Agent(_) | Self::Suggestion => Severity::Error,
-            Self::Memory | Self::Skill => Severity::Warning,
-        }
     }
 }

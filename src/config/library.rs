@@ -4,13 +4,14 @@ use std::fmt;
 
 use globset::{Glob, GlobMatcher};
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::de::{Error, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use crate::trace::AgentId;
 use crate::trace::outcome::Markers;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Library {
     pub markers: Markers,
@@ -24,13 +25,15 @@ pub struct Library {
 }
 
 /// A rule that gives runs to another agent. It has at least one condition, and all must hold.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct Alias {
     pub agent: AgentId,
     #[serde(default, deserialize_with = "glob")]
+    #[schemars(with = "Option<String>")]
     from: Option<GlobMatcher>,
     #[serde(default, deserialize_with = "regex")]
+    #[schemars(with = "Option<String>")]
     task: Option<Regex>,
 }
 

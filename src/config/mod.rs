@@ -1,5 +1,6 @@
 //! The settings in `.penta/config.md`. Every one has a default, and the file may be absent.
 
+mod check;
 mod library;
 mod skills;
 mod stages;
@@ -8,8 +9,10 @@ mod traces;
 use std::collections::BTreeMap;
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use check::{Check, Level};
 pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
@@ -24,7 +27,7 @@ pub const PATH: &str = ".penta/config.md";
 /// The version of everything that penta stores.
 pub const FORMAT: u32 = 1;
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
     format: Option<u32>,
@@ -46,9 +49,13 @@ pub struct Config {
     pub review: Review,
     #[serde(deserialize_with = "or_default")]
     pub skills: SkillGlobs,
+    #[serde(deserialize_with = "or_default")]
+    pub check: Check,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Module {
     Library,
@@ -57,16 +64,17 @@ pub enum Module {
     Gepa,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Redact {
     /// Regular expressions whose matches are secret.
     #[serde(deserialize_with = "patterns")]
+    #[schemars(with = "Option<Vec<String>>")]
     pub patterns: Vec<Regex>,
 }
 
 /// Settings for one agent.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Agent {
     stages: Stages,
@@ -74,7 +82,7 @@ pub struct Agent {
     pub skill: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gepa {
     /// Runs that a kind of task needs before it is mined.
@@ -87,7 +95,7 @@ pub struct Gepa {
     pub mine_tenants: bool,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Review {
     /// The branch that review branches start from and land on.

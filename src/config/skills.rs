@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobSet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const DEFAULT_FOLDERS: [&str; 3] = [".claude/skills", ".agents/skills", "skills"];
 
 /// Globs over paths from the repository's root.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
+#[schemars(!try_from, with = "Vec<String>")]
 pub struct SkillGlobs {
     globs: Vec<Glob>,
     /// Built on first use, since most commands never look at a skill.

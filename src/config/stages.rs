@@ -1,9 +1,10 @@
 //! What it takes to earn each stage.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The thresholds in force for one agent.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Thresholds {
     pub candidate_successes: u64,
     pub permanent_successes: u64,
@@ -28,7 +29,7 @@ impl Default for Thresholds {
 }
 
 /// Thresholds as the config spells them. What is left out stays as it was.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stages {
     candidate: Candidate,
@@ -37,25 +38,25 @@ pub struct Stages {
     count_unverified: Option<bool>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Candidate {
     successes: Option<u64>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Permanent {
     successes: Option<u64>,
     rate: Option<Share>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Evolved {
     high_quality: Option<u64>,
     adopted: Option<u64>,
 }
 
 /// A number from 0 to 1.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 struct Share(f64);
 

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Traces {
     pub keep_days: u32,
@@ -13,8 +14,9 @@ pub struct Traces {
     pub store: Option<Store>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Spelled")]
+#[schemars(!try_from, with = "Spelled")]
 pub enum Store {
     /// Absolute, or from the repository's root.
     Folder(PathBuf),
@@ -30,7 +32,7 @@ pub struct Bucket {
     pub prefix: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Spelled {
     folder: Option<PathBuf>,
     bucket: Option<String>,

@@ -16,8 +16,14 @@ pub struct Layout {
     pub body: usize,
 }
 
+impl Layout {
+    pub fn all_body(text: &str) -> Self {
+        Self { yaml: None, body: text.len() - text.trim_start_matches('\u{feff}').len() }
+    }
+}
+
 pub fn locate(path: &str, text: &str) -> Result<Layout> {
-    let start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let start = Layout::all_body(text).body;
     let mut lines = text[start..].split_inclusive('\n').scan(start, |offset, line| {
         *offset += line.len();
         Some((*offset - line.len()..*offset, line.trim_end()))
@@ -41,6 +47,13 @@ pub fn locate(path: &str, text: &str) -> Result<Layout> {
             .hint("move long text into the body, below the closing `---`"));
     }
     Ok(Layout { yaml: Some(opening.end..closing.start), body: closing.end })
+}
+
+/// Whether the text opens with `---`, and the next line is not a `key:`.
+pub fn opens_with_rule(text: &str) -> bool {
+    let mut lines = text.trim_start_matches('\u{feff}').trim_start().lines();
+    lines.next().is_some_and(|line| line.trim_end() == "---")
+        && lines.next().and_then(super::yaml::split_key).is_none()
 }
 
 /// Whether `gray_matter`, which splits as most tools do, finds `yaml` in `head`.

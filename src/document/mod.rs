@@ -4,10 +4,15 @@ mod edit;
 mod emit;
 mod fence;
 mod markdown;
+mod outline;
+mod repair;
 mod yaml;
 
 #[cfg(test)]
 mod tests;
+
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +20,9 @@ use serde::de::DeserializeOwned;
 use crate::git::Snapshot;
 use crate::kit::{Context, Error, Result, text};
 use fence::Layout;
+pub use outline::Link;
+use outline::Outline;
+pub use repair::Splice;
 
 /// Front matter as untyped keys and values, in the file's order.
 pub type Fields = serde_json::Map<String, serde_json::Value>;
@@ -27,6 +35,10 @@ pub struct Document {
     path: String,
     text: String,
     layout: Layout,
+    // Each is worked out once, when it is first asked for.
+    fields: OnceLock<Result<Fields>>,
+    outline: OnceLock<Outline>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Document {
@@ -39,7 +51,35 @@ impl Document {
     pub fn parse(path: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let text = decode(path, bytes.into())?;
         let layout = fence::locate(path, &text)?;
-        Ok(Self { path: path.to_owned(), text, layout })
+        Ok(Self::new(path, text, layout))
+    }
+
+    /// Like [`Self::parse`], but a file whose front matter cannot be found is all body, and comes
+    /// with the reason. Fails only for what is not text.
+    pub fn salvage(path: &str, bytes: Vec<u8>) -> Result<(Self, Option<Error>)> {
+        let text = decode(path, bytes)?;
+        let (layout, fault) = match fence::locate(path, &text) {
+            Ok(layout) => (layout, None),
+            Err(fault) => (Layout::all_body(&text), Some(fault)),
+        };
+        Ok((Self::new(path, text, layout), fault))
+    }
+
+    /// Whether the `---` that opens the file is a horizontal rule, since no key follows it.
+    pub fn opens_with_rule(&self) -> bool {
+        fence::opens_with_rule(&self.text)
+            && (self.layout.yaml.is_none() || self.strict_fields().is_err())
+    }
+
+    /// The same text, with no part of it taken for front matter.
+    pub fn into_all_body(self) -> Self {
+        let layout = Layout::all_body(&self.text);
+        Self::new(&self.path, self.text, layout)
+    }
+
+    fn new(path: &str, text: String, layout: Layout) -> Self {
+        let (fields, outline, line_starts) = Default::default();
+        Self { path: path.to_owned(), text, layout, fields, outline, line_starts }
     }
 
     /// The text of a new file. The same data always gives the same bytes.
@@ -69,7 +109,13 @@ impl Document {
 
     /// The front matter, untyped. A file without any has no fields.
     pub fn fields(&self) -> Result<Fields> {
-        yaml::fields(self.yaml()).map_err(|fault| self.explain(fault))
+        self.strict_fields().cloned().map_err(Error::clone)
+    }
+
+    /// Like [`Self::fields`], without a copy.
+    pub fn strict_fields(&self) -> Result<&Fields, &Error> {
+        let parse = || yaml::fields(self.yaml()).map_err(|fault| self.explain(fault));
+        self.fields.get_or_init(parse).as_ref()
     }
 
     /// The front matter as agent hosts read it, even where it is not strict YAML.
@@ -100,6 +146,25 @@ impl Document {
             found = lines.find(|(_, line)| opens_with_name(line)).map(|(at, _)| at).or(found);
         }
         found.map_or(1, |at| self.first_yaml_line() + at)
+    }
+
+    /// The 1-based line that a byte of the text is on.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// Where a 1-based line is in the text, without its ending.
+    pub fn span_of_line(&self, line: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts().get(line.checked_sub(1)?)?;
+        let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        let length = self.text[start..end].trim_end_matches(['\r', '\n']).len();
+        (start < self.text.len()).then_some(start..start + length)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        })
     }
 
     /// An error that points at a key.

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -54,17 +55,38 @@ pub fn typed<T: DeserializeOwned>(yaml: &str) -> Result<(T, Vec<String>), Fault>
     Ok((data, unknown))
 }
 
-/// Reads each `key: value` line alone, taking the value as plain text where it is not YAML.
+/// Reads each top-level entry alone, taking the value as plain text where it is not YAML.
 pub fn line_by_line(yaml: &str) -> Fields {
     let mut found = Fields::new();
-    let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
-    for line in yaml.lines() {
-        if let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_key(key)) {
-            let parsed = fields(line).ok().and_then(|mut fields| fields.remove(key));
-            found.entry(key).or_insert(parsed.unwrap_or_else(|| value.trim().into()));
+    for entry in entries(yaml) {
+        let entry = &yaml[entry];
+        if let Some((key, value)) = split_key(entry) {
+            let parsed = fields(entry).ok().and_then(|mut fields| fields.remove(key));
+            let first_line = || value.trim_start().lines().next().unwrap_or_default().trim().into();
+            found.entry(key).or_insert_with(|| parsed.unwrap_or_else(first_line));
         }
     }
     found
+}
+
+/// Each line that starts in the first column, with the indented lines and list items under it.
+pub fn entries(yaml: &str) -> Vec<Range<usize>> {
+    let (mut entries, mut offset) = (Vec::<Range<usize>>::new(), 0);
+    for line in yaml.split_inclusive('\n') {
+        let continues = line.starts_with(char::is_whitespace) || line.starts_with("- ");
+        match entries.last_mut() {
+            Some(entry) if continues => entry.end += line.len(),
+            _ => entries.push(offset..offset + line.len()),
+        }
+        offset += line.len();
+    }
+    entries
+}
+
+/// A plain key, and what follows its colon.
+pub fn split_key(entry: &str) -> Option<(&str, &str)> {
+    let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+    entry.split_once(':').filter(|(key, _)| is_key(key))
 }
 
 impl Fault {

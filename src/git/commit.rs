@@ -129,6 +129,17 @@ impl Repo {
         git.text()?.lines().next().map(|id| Ok(self.commit(id.parse()?)?.time)).transpose()
     }
 
+    /// The commits in the history of `tip` that changed a path, newest first.
+    pub fn commits_changing(&self, tip: Oid, path: &str) -> Result<Vec<Oid>> {
+        let git = self.git().args(["--literal-pathspecs", "rev-list", "--full-history"]);
+        git.args([&tip.to_string(), "--", path]).text()?.lines().map(str::parse).collect()
+    }
+
+    /// Whether this clone's history is cut short.
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
+    }
+
     /// Merges two commits with git's own machinery, so renames and merge drivers apply.
     pub fn merge(&self, ours: Oid, theirs: Oid) -> Result<Merge> {
         let (code, output) = self

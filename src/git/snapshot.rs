@@ -47,12 +47,12 @@ impl<'r> Snapshot<'r> {
         Ok(Self { repo, base: Base::Disk, listed })
     }
 
-    /// What a commit on top of `head` would hold now. Git is asked, because during
-    /// `git commit -a` or `git commit PATH` only it knows which index counts.
-    pub fn of_index(repo: &'r Repo, head: Option<Oid>) -> Result<Self> {
+    /// Only the files that the index changes, at the cost of one git process. Git is asked,
+    /// because during `git commit -a` or `git commit PATH` only it knows which index counts.
+    pub fn of_staged(repo: &'r Repo) -> Result<Self> {
         let git = repo.git().args(["diff", "--cached", "--raw", "-z", "--no-abbrev"]);
         let raw = git.args(["--no-renames", "--no-relative", "--no-color"]).text()?;
-        let mut staged = Self::of_commit(repo, head)?;
+        let mut staged = Self::of_commit(repo, None)?;
         let mut fields = raw.split('\0');
         while let (Some(about), Some(path)) = (fields.next(), fields.next()) {
             if let [_, mode, _, id, status] = about.split(' ').collect::<Vec<_>>()[..]
@@ -62,6 +62,11 @@ impl<'r> Snapshot<'r> {
             }
         }
         Ok(staged)
+    }
+
+    /// Staged files laid over `head`: what a commit would hold now.
+    pub fn over(self, head: Option<Oid>) -> Result<Self> {
+        Ok(Self { base: Base::Tree(self.repo.tree_of(head)?), ..self })
     }
 
     /// The paths that the index adds, changes or removes.

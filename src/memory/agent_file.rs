@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Thresholds;
@@ -25,6 +26,7 @@ pub const AGENTS_FOLDER: &str = ".memory/agents";
     Serialize,
     Deserialize,
     clap::ValueEnum,
+    JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -37,7 +39,7 @@ pub enum Stage {
 }
 
 /// The front matter. An agent with no file is transient.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentFile {
     /// The file's name says this too.
     pub id: Option<AgentId>,
@@ -50,7 +52,7 @@ pub struct AgentFile {
 }
 
 /// What the journal said when the stage was proposed.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
     /// The journal's commit.
@@ -65,7 +67,7 @@ pub struct Evidence {
 }
 
 /// A person's decision, in place of evidence.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Override {
     pub by: String,
     pub reason: String,

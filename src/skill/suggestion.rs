@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::document::Document;
@@ -21,11 +22,11 @@ pub enum Shelf {
 }
 
 /// Letters, digits, `-` and `_`, so that it is safe in a path, a branch and a comment.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct SuggestionId(String);
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Suggestion {
     pub id: SuggestionId,
     pub kind: Kind,
@@ -41,7 +42,7 @@ pub struct Suggestion {
     pub rejected: Option<Rejection>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Recovery,
@@ -51,7 +52,7 @@ pub enum Kind {
     Evolved,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
     /// The error, with what varies masked.
@@ -73,7 +74,7 @@ pub struct Evidence {
     pub contrary: Vec<RunId>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Rejection {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::kit::{Error, Result, hash, text};
@@ -11,7 +12,9 @@ use crate::kit::{Error, Result, hash, text};
 const MAX_ESCAPED_NAME: usize = 200;
 
 /// An agent's name, as one visible line.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String")]
 pub struct AgentId(String);
 
@@ -74,7 +77,9 @@ impl FromStr for AgentId {
 }
 
 /// A hash of where a run came from. See [`super::Run::id`].
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String")]
 pub struct RunId(String);
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, Effect};
@@ -41,7 +42,7 @@ pub enum Ending {
 }
 
 /// Words with which an agent reports its own outcome in its answer.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Markers {
     pub success: Vec<String>,

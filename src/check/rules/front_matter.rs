@@ -1,30 +1,39 @@
 //! The file can be read, and its front matter is closed and is YAML.
 
-use super::{Context, Problems, Rule, Severity, Subject};
+use super::{Check, Problem, Problems, Rule, Subject};
 use crate::check::Role;
-use crate::kit::{Error, Result};
+use crate::config::Config;
+use crate::kit::Error;
 
-pub const RULE: Rule = Rule { name: "front-matter", check };
+pub const RULE: Rule = Rule {
+    name: "front-matter",
+    summary: "The file is UTF-8, and its front matter is closed and is YAML",
+    explanation: "penta cannot use a file of its own whose front matter it cannot read. Hosts are \
+        more forgiving, so in your skills, agent definitions and wiki this is a warning, and the \
+        keys are read line by line as hosts do. A page may have no front matter, or open with a \
+        `---` rule.",
+    bad: &[("skills/sql/SKILL.md", "---\nname: sql\ndescription: Use when: a query fails\n---\n")],
+    good: &[(
+        "skills/sql/SKILL.md",
+        "---\nname: sql\ndescription: 'Use when: a query fails'\n---\n",
+    )],
+    check: Check::File(check),
+};
 
-fn check(subject: &Subject, _: &Context<'_>) -> Result<Problems> {
-    let file = match &subject.document {
-        Ok(file) => file,
-        Err(error) => return Ok(vec![(Severity::Error, error.clone())]),
+fn check(subject: &Subject, _: &Config) -> Problems {
+    let Some(file) = subject.fenced() else {
+        let placed = |fault: &Error| fault.clone().at(&subject.path, fault.line().unwrap_or(1));
+        return subject.fault.iter().map(|fault| subject.problem(placed(fault))).collect();
     };
-    let is_skill = subject.role == Role::Skill;
-    Ok(match file.fields() {
-        // Hosts read a skill's front matter line by line where it is not strict YAML.
-        Err(error) => vec![(if is_skill { Severity::Warning } else { Severity::Error }, error)],
-        Ok(_) if is_skill && !file.is_plainly_fenced() => {
-            let warning =
-                Error::new("some tools will not find this front matter").at(file.path(), 1);
-            vec![(
-                Severity::Warning,
-                warning.hint(
-                    "open and close it with `---`, with no byte order mark or blank line before",
-                ),
-            )]
+    let is_for_hosts = matches!(subject.role, Role::Skill | Role::Definition);
+    match file.strict_fields() {
+        Err(error) => vec![subject.problem(error.clone()).with_repair(file.quoted_values())],
+        Ok(fields) if is_for_hosts && !fields.is_empty() && !file.is_plainly_fenced() => {
+            let error = Error::new("some tools will not find this front matter")
+                .at(file.path(), 1)
+                .hint("open and close it with `---`, with no byte order mark or blank line before");
+            vec![Problem::warning(error).with_repair(file.plain_fences())]
         }
         Ok(_) => Vec::new(),
-    })
+    }
 }

@@ -2,73 +2,129 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Context, Problems, Rule, Severity, Subject};
-use crate::check::Role;
+use super::{Check, Problem, Problems, Rule, Severity, Subject, did_you_mean};
+use crate::check::schemas::keys_beside;
+use crate::check::{Role, SchemaKind};
 use crate::config::Config;
 use crate::document::Document;
-use crate::kit::{Error, Result, text};
+use crate::kit::{Error, text};
 use crate::memory::AgentFile;
-use crate::skill::{Shelf, Suggestion};
+use crate::skill::Suggestion;
 
-pub const RULE: Rule = Rule { name: "schema", check };
+pub const RULE: Rule = Rule {
+    name: "schema",
+    summary: "Required keys are there, no key is misspelt, and values have the right type",
+    explanation: "A misspelt setting has no effect, and nothing else would tell you. In the \
+        settings and in suggestions, an unknown key is an error. In an agent's file it is a \
+        warning. Skills and agent definitions may have any key that their host knows, so only a \
+        missing `name` or `description`, or a near miss of a known key, is a warning there.",
+    bad: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_rusn: 5}\n---\n")],
+    good: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_runs: 5}\n---\n")],
+    check: Check::File(check),
+};
 
-fn check(subject: &Subject, _: &Context<'_>) -> Result<Problems> {
-    let unknown_keys = match (&subject.role, subject.well_formed(), &subject.document) {
-        (Role::Skill, _, Ok(file)) => Ok(lacking_in_skill(file)),
-        (Role::Config, Some(file), _) => Config::parse(file).map(|(_, warnings)| warnings),
-        (Role::Agent(agent), Some(file), _) => {
-            typed(file, agent.as_str(), |data: &AgentFile| data.id.as_ref().map(|id| id.as_str()))
-        }
-        (Role::Suggestion, Some(file), _) => {
-            let name = Shelf::of(file.path()).map_or("", |(_, name)| name);
-            typed(file, name, |data: &Suggestion| Some(data.id.as_str()))
-        }
-        _ => Ok(Vec::new()),
-    };
-    Ok(match unknown_keys {
-        Ok(warnings) => warnings.into_iter().map(|warning| (Severity::Warning, warning)).collect(),
-        Err(error) => vec![(subject.role.severity(), error)],
-    })
-}
+/// Keys of the Agent Skills specification and of hosts. Short ones are left out, since real
+/// words lie too near them.
+const OPTIONAL_FOR_HOSTS: [&str; 9] = [
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+    "argument-hint",
+    "disable-model-invocation",
+    "user-invocable",
+    "disallowedTools",
+    "permissionMode",
+];
+/// Spellings that a host or a registry really uses, though they lie near one of those.
+const ALSO_IN_USE: [&str; 2] = ["disallowed-tools", "user-invokable"];
 
-/// Reads the file as a `T` whose id is `name`, and returns a warning for each unknown key.
-fn typed<T: DeserializeOwned>(
-    file: &Document,
-    name: &str,
-    id: fn(&T) -> Option<&str>,
-) -> Result<Vec<Error>> {
-    let (data, unknown) = file.data_and_unknown_keys::<T>()?;
-    if let Some(id) = id(&data).filter(|id| *id != name) {
-        let message = format!(
-            "the id is {}, and the file is named for {}",
-            text::code(id, 80),
-            text::code(name, 80)
-        );
-        return Err(file.error_at("id", message).hint("change one to match the other"));
+fn check(subject: &Subject, _: &Config) -> Problems {
+    match (&subject.role, subject.well_formed(), subject.fenced()) {
+        (Role::Skill | Role::Definition, _, Some(file)) => for_hosts(subject, file),
+        (Role::Config, Some(file), _) => settings(file),
+        (Role::Agent(_), Some(file), _) => typed::<AgentFile>(file, SchemaKind::Agent),
+        (Role::Suggestion(_), Some(file), _) => typed::<Suggestion>(file, SchemaKind::Suggestion),
+        _ => Vec::new(),
     }
-    Ok(unknown
-        .iter()
-        .map(|key| {
-            file.error_at(key, format!("penta does not use the key {}", text::code(key, 80)))
-        })
-        .collect())
 }
 
-fn lacking_in_skill(file: &Document) -> Vec<Error> {
-    let fields = file.loose_fields();
-    let lacking = ["name", "description"]
-        .into_iter()
-        .filter(|key| fields.get(*key).is_none_or(|value| value.is_null()));
-    let warn = |key| {
-        let message = format!("this skill has no `{key}`, which hosts use to offer it");
-        match fields.keys().find(|typed| *typed != key && text::nearest(typed, [key]).is_some()) {
-            Some(typed) => {
-                file.error_at(typed, message).hint(format!("did you mean `{key}` for `{typed}`?"))
-            }
-            None => file
-                .error_at(key, message)
-                .hint(format!("add a line `{key}: ...` to its front matter")),
-        }
+fn settings(file: &Document) -> Problems {
+    let config = match Config::parse(file) {
+        Ok((config, _)) => config,
+        Err(error) => return vec![unreadable(file, SchemaKind::Config, error)],
     };
-    lacking.map(warn).collect()
+    let unknown_rule = |name: &String| {
+        let error = Rule::named(name).err()?;
+        let line = file.line_of(&format!("check.severity.{name}"));
+        Some(Problem::new(Severity::Error, error.at(file.path(), line)))
+    };
+    let mut problems = typed::<Config>(file, SchemaKind::Config);
+    problems.extend(config.check.severity.keys().filter_map(unknown_rule));
+    problems
+}
+
+fn typed<T: DeserializeOwned>(file: &Document, kind: SchemaKind) -> Problems {
+    let unknown = match file.data_and_unknown_keys::<T>() {
+        Ok((_, unknown)) if unknown.is_empty() => return Vec::new(),
+        Ok((_, unknown)) => unknown,
+        Err(error) => return vec![unreadable(file, kind, error)],
+    };
+    // People keep keys of their own in an agent's file, and penta's edits leave those be.
+    let severity = if kind == SchemaKind::Agent { Severity::Warning } else { Severity::Error };
+    let schema = kind.schema();
+    let problem = |key: &String| {
+        let known = keys_beside(&schema, key);
+        let meant = did_you_mean(key.rsplit('.').next().unwrap_or(key), known.iter().copied());
+        let error = file
+            .error_at(key, format!("penta does not use the key {}", text::code(key, 80)))
+            .hint(meant.unwrap_or_else(|| format!("the keys here are: {}", known.join(", "))));
+        Problem::new(severity, error)
+    };
+    unknown.iter().map(problem).collect()
+}
+
+/// Where a key is missed because it is misspelt, points at the misspelling.
+fn unreadable(file: &Document, kind: SchemaKind, error: Error) -> Problem {
+    let (schema, fields) = (kind.schema(), file.loose_fields());
+    let required = schema["required"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    let mut missed =
+        required.filter(|key| !fields.contains_key(*key) && error.message.contains(key));
+    let better = missed.find_map(|key| misspelt(file, fields.keys(), key, &error.message));
+    Problem::new(Severity::Error, better.unwrap_or(error))
+}
+
+fn for_hosts(subject: &Subject, file: &Document) -> Problems {
+    let fields = &subject.fields;
+    let lacking = |key: &&str| fields.get(*key).is_none_or(|value| value.is_null());
+    let missing = ["name", "description"].into_iter().filter(lacking).filter_map(|key| {
+        let message = format!("there is no `{key}`, which hosts use to offer this");
+        misspelt(file, fields.keys(), key, &message).or_else(|| {
+            // Cursor names an agent after its file, and asks for neither key.
+            let hint = format!("add a line `{key}: ...` to the front matter");
+            (!subject.path.starts_with(".cursor/agents/"))
+                .then(|| file.error_at(key, message).hint(hint))
+        })
+    });
+    let near_misses = OPTIONAL_FOR_HOSTS.into_iter().filter(lacking).filter_map(|key| {
+        let typed = fields.keys().filter(|typed| !ALSO_IN_USE.contains(&typed.as_str()));
+        misspelt(file, typed, key, "hosts do not know this key")
+    });
+    missing.chain(near_misses).map(Problem::warning).collect()
+}
+
+/// An error at the key among `typed` that is a misspelling of `key`.
+fn misspelt<'k>(
+    file: &Document,
+    mut typed: impl Iterator<Item = &'k String>,
+    key: &str,
+    message: &str,
+) -> Option<Error> {
+    let typed = typed.find(|typed| {
+        *typed != key
+            && typed.len().abs_diff(key.len()) <= 2
+            && text::nearest(typed, [key]).is_some()
+    })?;
+    let hint = format!("did you mean `{key}` for {}?", text::code(typed, 80));
+    Some(file.error_at(typed, message).hint(hint))
 }

@@ -1,16 +1,27 @@
 //! An agent's stage is earned, or carries a person's override with a reason.
 
-use super::{Context, Problems, Rule, Severity, Subject};
+use super::{Check, Context, Problem, Problems, Rule, Severity, Subject};
 use crate::check::{Change, Role};
 use crate::cluster::{self, Claim, Verdict};
-use crate::config::Config;
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::memory::AgentFile;
-use crate::skill;
 use crate::trace::AgentId;
 
-pub const RULE: Rule = Rule { name: "unearned-stage", check };
+pub const RULE: Rule = Rule {
+    name: "unearned-stage",
+    summary: "A stage is earned, or has an override with a reason",
+    explanation: "A stage decides what an agent is trusted with, so the journal has to bear it \
+        out. A stage that a change raises is held to the thresholds from before the change. One \
+        that was earned and has slipped since is a warning, and so is one whose evidence this \
+        clone lacks.",
+    bad: &[(".memory/agents/sql.md", "---\nstage: permanent\n---\n")],
+    good: &[(
+        ".memory/agents/sql.md",
+        "---\nstage: permanent\noverride: {by: Ada, reason: Proven in the billing project}\n---\n",
+    )],
+    check: Check::Project(|context| context.each(check)),
+};
 
 fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
     let (Role::Agent(agent), Some(document)) = (&subject.role, subject.well_formed()) else {
@@ -25,14 +36,11 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
     let mut thresholds = context.config.thresholds(agent);
     if is_raised {
         // A change cannot lower its own bar, name its own, or reuse an override of a lower stage.
-        thresholds = Config::load(&context.before.files)
-            .map(|(config, _)| config)
-            .unwrap_or_default()
-            .thresholds(agent);
+        thresholds = context.config_before().thresholds(agent);
         file.evidence.iter_mut().for_each(|evidence| evidence.thresholds = None);
         file.overridden.take_if(|it| Some(&*it) == before.overridden.as_ref());
     }
-    let adopted = skill::adopted_counts(context.project, context.files)?.remove(agent).unwrap_or(0);
+    let adopted = context.adopted(agent)?;
     let claim = Claim { agent, file: &file, adopted, thresholds };
     let verdict = cluster::verify(context.project, &claim)?;
     let severity = match verdict {
@@ -44,7 +52,7 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
     let problem = verdict
         .problem(&claim)
         .map(|problem| problem.at(document.path(), document.line_of("stage")));
-    Ok(problem.into_iter().map(|problem| (severity, problem)).collect())
+    Ok(problem.into_iter().map(|problem| Problem::new(severity, problem)).collect())
 }
 
 fn is_inherited(context: &Context<'_>, agent: &AgentId, file: &AgentFile) -> Result<bool> {

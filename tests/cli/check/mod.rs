@@ -1,11 +1,18 @@
 //! `check`, by hand and as a pre-commit hook.
 
+mod adoption;
+mod fix;
+mod output;
+mod rules;
+mod staged;
+
 use serde_json::{Value, json};
 
 use crate::runs;
 use crate::sandbox::{self, Sandbox, pick};
 
 const FILE: &str = ".memory/agents/a.md";
+const NOTHING: [&str; 0] = [];
 const FORGED: &str = "---\nstage: permanent\n---\n";
 
 fn findings(repo: &Sandbox, args: &[&str]) -> Vec<Value> {
@@ -16,6 +23,21 @@ fn findings(repo: &Sandbox, args: &[&str]) -> Vec<Value> {
         .iter()
         .map(|row| pick(row, &["path", "line", "rule", "severity"]))
         .collect()
+}
+
+/// The findings as `path:line rule severity`.
+fn found(repo: &Sandbox, args: &[&str]) -> Vec<String> {
+    let brief =
+        |row: Value| format!("{}:{} {} {}", row[0], row[1], row[2], row[3]).replace('"', "");
+    findings(repo, args).into_iter().map(brief).collect()
+}
+
+fn skill(name: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: Helps.\n---\n{body}")
+}
+
+fn suggestion(id: &str, target: &str) -> String {
+    format!("---\nid: {id}\nkind: pitfall\nrule: Use pnpm.\ntarget: {target}\nagents: [a]\n---\n")
 }
 
 fn hooked() -> Sandbox {

@@ -1,0 +1,69 @@
+//! What a rule may look at besides the file in hand.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use super::rules::{self, Problems};
+use super::{Baseline, Catalog, Change, Rule, Subject};
+use crate::config::{Config, Level};
+use crate::git::Snapshot;
+use crate::kit::Result;
+use crate::project::Project;
+use crate::skill;
+use crate::trace::AgentId;
+
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub files: &'a Snapshot<'a>,
+    pub config: &'a Config,
+    pub before: &'a Baseline<'a>,
+    pub catalog: Catalog<'a>,
+    config_before: OnceCell<Config>,
+    adopted: OnceCell<Result<BTreeMap<AgentId, u64>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        project: &'a Project,
+        files: &'a Snapshot<'a>,
+        config: &'a Config,
+        before: &'a Baseline<'a>,
+        catalog: Catalog<'a>,
+    ) -> Self {
+        let (config_before, adopted) = Default::default();
+        Self { project, files, config, before, catalog, config_before, adopted }
+    }
+
+    /// Applies a check to each selected file in turn.
+    pub fn each(
+        &self,
+        mut check: impl FnMut(&Subject, &Self) -> Result<Problems>,
+    ) -> Result<Problems> {
+        let mut problems = Vec::new();
+        for subject in &self.catalog.selected {
+            problems.extend(check(subject, self)?);
+        }
+        Ok(problems)
+    }
+
+    /// The settings from before the change.
+    pub fn config_before(&self) -> &Config {
+        let load = || Config::load(&self.before.files).map(|(config, _)| config);
+        self.config_before.get_or_init(|| load().unwrap_or_default())
+    }
+
+    /// What the settings make of a rule. A change has no say in how its own stages are judged.
+    pub fn level(&self, rule: &Rule) -> Option<Level> {
+        let is_guarded = rule.name == rules::STAGE && self.before.change != Change::Uncommitted;
+        let config = if is_guarded { self.config_before() } else { self.config };
+        config.check.severity.get(rule.name).copied()
+    }
+
+    /// How many adopted suggestions list an agent.
+    pub fn adopted(&self, agent: &AgentId) -> Result<u64> {
+        match self.adopted.get_or_init(|| skill::adopted_counts(self.project, self.files)) {
+            Ok(counts) => Ok(counts.get(agent).copied().unwrap_or(0)),
+            Err(error) => Err(error.clone()),
+        }
+    }
+}

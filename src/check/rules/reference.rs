@@ -1,0 +1,76 @@
+//! A key that names a skill names one that is there, or can be.
+
+use std::collections::HashSet;
+
+use super::{Check, Context, Problem, Problems, Rule, Subject, did_you_mean};
+use crate::check::Role;
+use crate::config;
+use crate::kit::{Result, text};
+use crate::skill::{self, Shelf, Skills};
+
+pub const RULE: Rule = Rule {
+    name: "broken-reference",
+    summary: "A suggestion's `target` and `agents.<id>.skill` name a skill",
+    explanation: "A rule that is written anywhere but in a skill reaches no agent. A pending \
+        suggestion's target need not exist yet, but has to be a path that `skills` matches. A \
+        skill that the settings give to an agent and that is not there is a warning, since the \
+        agent's first lesson would start it.",
+    bad: &[(
+        ".gepa/pending/a1.md",
+        "---\nid: a1\nkind: pitfall\nrule: Use pnpm.\ntarget: README.md\nagents: [web]\n---\n",
+    )],
+    good: &[(
+        ".gepa/pending/a1.md",
+        "---\nid: a1\nkind: pitfall\nrule: Use pnpm.\ntarget: skills/web/SKILL.md\nagents: [web]\n---\n",
+    )],
+    check: Check::Project(check),
+};
+
+fn check(context: &Context<'_>) -> Result<Problems> {
+    let targets = context.catalog.selected.iter().filter_map(|subject| target(subject, context));
+    Ok(targets.chain(agents_skills(context)?).collect())
+}
+
+fn target(subject: &Subject, context: &Context<'_>) -> Option<Problem> {
+    let (suggestion, file) = subject.suggestion()?;
+    // A rejected suggestion is history, and the skills may have moved since.
+    if subject.role == Role::Suggestion(Shelf::Rejected) {
+        return None;
+    }
+    let is_skill = |real: String| {
+        context.config.skills.matches(&suggestion.target)
+            || context.catalog.places.role(&real) == Some(Role::Skill)
+            || context.catalog.get(&real).is_some_and(|it| it.role == Role::Skill)
+    };
+    if context.files.resolve(&suggestion.target).is_ok_and(is_skill) {
+        return None;
+    }
+    let message = format!("{} is not a place for a skill", text::code(&suggestion.target, 200));
+    let hint = format!("name a path in the repository that `skills` in {} matches", config::PATH);
+    Some(subject.problem(file.error_at("target", message).hint(hint)))
+}
+
+fn agents_skills(context: &Context<'_>) -> Result<Problems> {
+    let Context { catalog, config, files, .. } = context;
+    let given: Vec<_> =
+        config.agents.iter().filter_map(|(agent, it)| Some((agent, it.skill.as_ref()?))).collect();
+    if given.is_empty() || !catalog.touches_any(|role| matches!(role, Role::Config | Role::Skill)) {
+        return Ok(Vec::new());
+    }
+    let Some(file) = catalog.get(config::PATH).and_then(Subject::fenced) else {
+        return Ok(Vec::new());
+    };
+    let skills = Skills::find(files, config)?;
+    let paths: HashSet<_> = skills.paths.iter().collect();
+    let missing = given.into_iter().filter(|(agent, name)| {
+        let target = skills.target(name, std::slice::from_ref(agent));
+        !target.is_ok_and(|path| paths.contains(&path))
+    });
+    let warn = |(agent, name): (_, &String)| {
+        let meant = did_you_mean(name, skills.paths.iter().map(|path| skill::name_of(path)));
+        let message = format!("there is no skill {}", text::code(name, 80));
+        let error = file.error_at(&format!("agents.{agent}.skill"), message);
+        Problem::warning(error.hint(meant.unwrap_or_else(|| "add it, or correct the name".into())))
+    };
+    Ok(missing.map(warn).collect())
+}

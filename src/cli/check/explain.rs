@@ -1,0 +1,57 @@
+//! `penta check --explain`, which needs no repository.
+
+use serde::Serialize;
+
+use crate::check::{RULES, Rule, reveal};
+use crate::cli::page::{BOLD, DIM, GREEN, Page, RED};
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+
+#[derive(Serialize)]
+struct Explained {
+    name: &'static str,
+    summary: &'static str,
+    explanation: &'static str,
+    bad: Vec<File>,
+    good: Vec<File>,
+}
+
+#[derive(Serialize)]
+struct File {
+    path: &'static str,
+    text: &'static str,
+}
+
+impl From<&Rule> for Explained {
+    fn from(rule: &Rule) -> Self {
+        let [bad, good] = [rule.bad, rule.good]
+            .map(|files| files.iter().map(|&(path, text)| File { path, text }).collect());
+        Self { name: rule.name, summary: rule.summary, explanation: rule.explanation, bad, good }
+    }
+}
+
+pub fn all(door: &Door) -> Result<Exit> {
+    door.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
+        let rows = rules.iter().map(|rule| [rule.name.to_owned(), rule.summary.to_owned()]);
+        page.table(["Rule", "Holds that"], rows);
+        page.blank().next("More about one", "penta check --explain RULE");
+    })
+}
+
+pub fn one(door: &Door, name: &str) -> Result<Exit> {
+    door.show(&Explained::from(Rule::named(name)?), |page, rule| {
+        page.styled(BOLD, format_args!("{}: {}", rule.name, rule.summary));
+        page.blank().line(rule.explanation);
+        example(page.blank().styled(RED, "Bad:"), &rule.bad);
+        example(page.blank().styled(GREEN, "Good:"), &rule.good);
+    })
+}
+
+fn example(page: &mut Page, files: &[File]) {
+    for file in files {
+        page.styled(DIM, format_args!("  {}", file.path));
+        for line in file.text.lines() {
+            page.line(format_args!("    {}", reveal(line)));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! `penta check`.
+
+mod explain;
+mod github;
+mod sarif;
+mod terminal;
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::check::{self, Change, SchemaKind, Scope, Severity};
+use crate::cli::{Door, Exit};
+use crate::git::Repo;
+use crate::kit::{Error, Result};
+
+/// Validate settings, agents, memory, the wiki, suggestions and skills
+///
+/// Exits with 1 if there is an error. Warnings alone exit with 0.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  penta check
+  penta check --staged
+  penta check --base origin/main --format github
+  penta check --fix skills
+  penta check --explain broken-link")]
+pub struct Args {
+    /// Check only these files or folders
+    paths: Vec<PathBuf>,
+    /// Check what the next commit changes, as it is in the index
+    #[arg(long)]
+    staged: bool,
+    /// Check the work tree as a change to REF, whose thresholds then apply
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    base: Option<String>,
+    /// Make the repairs that cannot change what a file means
+    #[arg(long, conflicts_with = "staged")]
+    fix: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Explain a rule, or list them all
+    #[arg(long, value_name = "RULE", conflicts_with_all = CHECKING)]
+    explain: Option<Option<String>>,
+    /// Print the JSON Schema of one kind of front matter, for editors
+    #[arg(long, value_name = "KIND", conflicts_with_all = CHECKING, conflicts_with = "explain")]
+    schema: Option<SchemaKind>,
+}
+
+/// The arguments that mean nothing unless files are checked.
+const CHECKING: [&str; 5] = ["paths", "staged", "base", "fix", "format"];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// For a person
+    #[default]
+    Text,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match (&self.explain, self.schema) {
+            (Some(Some(rule)), _) => explain::one(door, rule),
+            (Some(None), _) => explain::all(door),
+            (None, Some(kind)) => {
+                door.print_data(&format!("{:#}\n", kind.schema())).map(|()| Exit::Fine)
+            }
+            (None, None) => self.check(door),
+        }
+    }
+
+    fn check(&self, door: &Door) -> Result<Exit> {
+        if door.json && self.format != Format::Text {
+            return Err(Error::new("--json and --format each choose the output").hint("drop one"));
+        }
+        let project = door.unconfigured_project()?;
+        let scope = self.scope(&project.repo)?;
+        let checked =
+            if self.fix { check::fix(project, &scope) } else { check::check(project, &scope) }?;
+        match self.format {
+            // A hook with nothing to say stays silent.
+            Format::Text if self.staged && checked.findings.is_empty() => {
+                door.show(&checked.findings, |_, _| {}).map(drop)
+            }
+            Format::Text => {
+                door.show(&checked.findings, |page, _| terminal::render(page, &checked)).map(drop)
+            }
+            Format::Github => door.print_data(&github::render(&checked)),
+            Format::Sarif => door.print_data(&format!("{:#}\n", sarif::log(&checked.findings))),
+        }?;
+        door.print_aside(&mut terminal::fixed(&checked));
+        Ok(if checked.count(Severity::Error) > 0 { Exit::SaidNo } else { Exit::Fine })
+    }
+
+    fn scope(&self, repo: &Repo) -> Result<Scope> {
+        let change = match &self.base {
+            Some(base) => Change::Since(base.clone()),
+            None if self.staged => Change::Staged,
+            None => Change::Uncommitted,
+        };
+        let paths = self.paths.iter().map(|path| from_root(repo, path));
+        Ok(Scope { paths: paths.collect::<Result<_>>()?, change })
+    }
+}
+
+/// A typed path from the repository's root. It may be a symlink to elsewhere, or be only in the
+/// index, so the disk is asked about no more of it than need be.
+fn from_root(repo: &Repo, typed: &Path) -> Result<String> {
+    repo.project_path(typed).or_else(|error| {
+        match (typed.parent(), typed.components().next_back()) {
+            (Some(parent), Some(Component::Normal(name))) => {
+                let parent = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
+                let parent = from_root(repo, parent).map_err(|_| error)?;
+                Ok(format!("{parent}/{}", name.display()).trim_start_matches('/').to_owned())
+            }
+            _ => Err(error),
+        }
+    })
+}
