@@ -51,17 +51,12 @@ impl Role {
             _ => Severity::Error,
         }
     }
-
-    /// Whether the file is free prose, in which front matter is optional and wikilinks are at home.
-    pub fn is_page(&self) -> bool {
-        matches!(self, Self::Wiki | Self::Memory | Self::Note(_))
-    }
 }
 
 impl Subject {
     pub fn new(path: &str, role: &Role, content: Result<Vec<u8>>, config: &Config) -> Self {
         let (document, fault) = match content.and_then(|bytes| Document::salvage(path, bytes)) {
-            Ok((file, _)) if role.is_page() && file.opens_with_rule() => {
+            Ok((file, _)) if *role == Role::Wiki && file.opens_with_rule() => {
                 (Some(file.into_all_body()), None)
             }
             Ok((file, fault)) => (Some(file), fault),

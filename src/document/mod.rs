@@ -182,7 +182,12 @@ impl Document {
 
     fn explain(&self, fault: yaml::Fault) -> Error {
         let line = self.first_yaml_line() + fault.line - 1;
-        Error::new(fault.message).at(&self.path, line).hint(fault.hint)
+        let error = Error::new(fault.message).at(&self.path, line);
+        // Pasted from a web page, this looks right, and the parser blames some other line.
+        if self.yaml().contains(":\u{a0}") {
+            return error.hint("a no-break space follows a colon; type a plain space there");
+        }
+        error.hint(fault.hint)
     }
 
     /// The line ending that the file already uses.

@@ -10,8 +10,8 @@ pub const RULE: Rule = Rule {
     summary: "The file is UTF-8, and its front matter is closed and is YAML",
     explanation: "penta cannot use a file of its own whose front matter it cannot read. Hosts are \
         more forgiving, so in your skills, agent definitions and wiki this is a warning, and the \
-        keys are read line by line as hosts do. A page may have no front matter, or open with a \
-        `---` rule.",
+        keys are read line by line as hosts do. A wiki page may have no front matter, or open \
+        with a `---` rule.",
     bad: &[("skills/sql/SKILL.md", "---\nname: sql\ndescription: Use when: a query fails\n---\n")],
     good: &[(
         "skills/sql/SKILL.md",

@@ -67,7 +67,8 @@ fn dangling(
     // In a table, the bar before a link's label is escaped.
     let name = link.target.split(['#', '^']).next()?.trim_end_matches('\\').trim();
     // No host follows a wikilink in a skill, so there the brackets mean something else.
-    let is_at_home = subject.role.is_page() || matches!(subject.role, Role::Agent(_));
+    let is_at_home =
+        matches!(subject.role, Role::Wiki | Role::Memory | Role::Note(_) | Role::Agent(_));
     if !is_at_home
         || name.is_empty()
         || pages.contains(&page_name(name))

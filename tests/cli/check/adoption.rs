@@ -34,6 +34,13 @@ fn what_users_already_have_is_read_correctly() {
     );
 }
 
+#[test]
+fn a_no_break_space_is_named_as_the_cause() {
+    let repo = Sandbox::new();
+    repo.write("skills/a.md", skill("a", "").replace(": H", ":\u{a0}H"));
+    repo.penta(&["check"]).ok().says("a no-break space follows a colon").says("1 warning");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_symlink_is_followed_inside_the_repository_and_is_a_warning_outside() {
