@@ -16,6 +16,7 @@ fn adopt(repo: &Sandbox, agent: &str, numbers: std::ops::Range<usize>) {
         );
         repo.write(&format!(".gepa/applied/s{n}.md"), format!("---\n{keys}\n---\n"));
     }
+    repo.write("skills/a.md", "---\nname: a\ndescription: Helps.\n---\nDo it.\n");
     repo.commit("Adopt suggestions");
 }
 

@@ -26,7 +26,7 @@ fn two_clones_with_unrelated_journals_and_notes_merge_and_a_shared_run_counts_on
     let [one, two] = Sandbox::new().team(["one", "two"]);
     for (clone, name, numbers) in [(&one, "one", 0..3), (&two, "two", 2..4)] {
         clone.import(successes("a", numbers));
-        clone.write(&format!(".memory/agents/a/note-{name}.md"), "A note.\n");
+        clone.write(&format!(".memory/project-memory/note-{name}.md"), "A note.\n");
         clone.commit("Add a note");
         clone.git(&["pull", "-q", "--no-rebase", "--no-edit"]);
         clone.git(&["push", "-q"]);
