@@ -17,15 +17,15 @@ Both peers run many more rules than penta, so this compares waiting times and no
 
 import argparse
 import itertools
-import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from timing import timed
 
 PEERS = {"agnix": "0.59.3", "rumdl": "0.3.5"}
 SPEEDUP_TARGETS = {"agnix": 10, "rumdl": 4}
@@ -46,21 +46,7 @@ class Repository:
 
     def run(self, *command: str | Path, findings: bool = False) -> tuple[float, str]:
         """Return the wall time and output. With `findings`, exit code 1 is fine."""
-        env = {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "HOME": str(self.home),
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        start = time.perf_counter()
-        done = subprocess.run(
-            command, cwd=self.root, env=env, capture_output=True, check=False
-        )
-        elapsed = time.perf_counter() - start
-        if done.returncode != 0 and not (
-            findings and done.returncode == 1 and done.stdout
-        ):
-            sys.exit(f"{command[0]} failed:\n{done.stderr.decode(errors='replace')}")
-        return elapsed, done.stdout.decode(errors="replace")
+        return timed(command, self.root, self.home, findings)
 
     def medians(self, commands: dict[str, Command], rounds: int) -> dict[str, float]:
         """Time the commands in turn, and print and return each one's median."""

@@ -16,16 +16,16 @@ The contestants take turns, after one round that only warms the OS's file cache.
 
 import argparse
 import json
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+from timing import timed
 
 PEER = "claude-code-log"
 PEER_VERSION = "1.7.0"
@@ -53,20 +53,7 @@ class Trial:
 
     def run(self, *command: str | Path) -> tuple[float, str]:
         """Return the wall time and the output of a command that has to succeed."""
-        env = {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "HOME": str(self.folder),
-            "TMPDIR": str(self.folder),
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        start = time.perf_counter()
-        done = subprocess.run(
-            command, cwd=self.folder, env=env, capture_output=True, check=False
-        )
-        elapsed = time.perf_counter() - start
-        if done.returncode != 0:
-            sys.exit(f"{command[0]} failed:\n{done.stderr.decode(errors='replace')}")
-        return elapsed, done.stdout.decode()
+        return timed(command, self.folder, self.folder)
 
 
 def penta_import(trial: Trial, penta: Path) -> Seconds:

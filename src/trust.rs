@@ -18,8 +18,8 @@ pub struct Grant {
 }
 
 impl Grant {
-    pub fn push_journal(url: &str) -> Self {
-        Self { purpose: "push the journal to", target: url.to_owned() }
+    pub fn push_journal(urls: &[String]) -> Self {
+        Self { purpose: "push the journal to", target: urls.join(" ") }
     }
 
     pub fn share_traces(store: &impl ToString) -> Self {

@@ -46,11 +46,9 @@ impl<'r> Baseline<'r> {
     pub fn inherited(&self, repo: &Repo, config: &Config) -> Result<Vec<Oid>> {
         Ok(match self.change {
             Change::Since(_) => self.fork.into_iter().collect(),
-            _ => Base::look_up(repo, config)?
-                .iter()
-                .flat_map(|base| [base.local, base.remote])
-                .flatten()
-                .collect(),
+            _ => {
+                Base::look_up(repo, config)?.map_or(Ok(Vec::new()), |base| base.every_copy(repo))?
+            }
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use crate::cli::library::show;
-use crate::cli::page::{BOLD, DIM, Page};
+use crate::cli::page::{BOLD, DIM, Page, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 use crate::library::{self, Direction, Outgoing, Synced};
@@ -19,7 +19,7 @@ pub struct Args {
     /// Fetch and unite, and send nothing
     #[arg(long)]
     fetch_only: bool,
-    /// Agree to the first push without being asked
+    /// Agree to the push without being asked
     #[arg(long, short)]
     yes: bool,
 }
@@ -41,7 +41,7 @@ impl Args {
 /// Steps that are shown of each sample.
 const STEPS_SHOWN: usize = 10;
 
-/// Whether the person at the terminal, if there is one, agrees to a first push.
+/// Whether the person at the terminal, if there is one, agrees to a push.
 pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
     let ask = || door.ask(preview(&mut Page::default(), outgoing), "Push? [y/N]");
     std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
@@ -72,15 +72,28 @@ pub fn render(page: &mut Page, synced: &Synced) {
     }
     if let Some(remote) = synced.remote.as_ref().filter(|_| synced.withheld.is_some()) {
         page.next(
-            "The first push needs a yes",
+            "This push needs a yes",
             format_args!("penta sync {} --yes", text::shell_word(remote)),
         );
     }
 }
 
 fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
-    let runs = text::count(outgoing.runs, "run");
-    page.styled(BOLD, format_args!("The records of {runs} would go to {}", outgoing.url));
+    let records = text::count(outgoing.records, "run record");
+    page.styled(BOLD, format_args!("{records} would go to {}", outgoing.url));
+    if let Some(first) = outgoing.against_settings.first() {
+        let runs = text::count(outgoing.against_settings.len(), "run");
+        page.styled(
+            YELLOW,
+            format_args!(
+                "The records of {runs} hold text that today's settings would have kept out."
+            ),
+        );
+        page.next(
+            "To remove one for good",
+            format_args!("penta library forget {} --purge", first.short()),
+        );
+    }
     page.line("Whoever can read that repository can read them. After redaction, they hold text like this:");
     for sample in &outgoing.samples {
         page.blank().span(BOLD, format_args!("{} {}  ", sample.id.short(), sample.agent));

@@ -32,7 +32,7 @@ pub struct Agent {
     pub rate: Option<f64>,
     pub unverified: u64,
     pub adopted: u64,
-    /// It has earned more than its file says, and can be promoted.
+    /// It has earned more than its file says, and no person has decided against that.
     pub due: bool,
     /// The stage after both `stage` and `earned`, and how near it is.
     pub next: Option<Stage>,
@@ -97,6 +97,7 @@ fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<
             (tallies.get(id).copied().unwrap_or_default(), adopted.get(id).copied().unwrap_or(0));
         let merit = Merit::new(tally, adopted, project.config.thresholds(id));
         let earned = if id.is_main() { Stage::Transient } else { merit.earned() };
+        let is_held_down = overridden.is_some() && peak > Some(stage);
         let can_rise = !id.is_main() && stage != Stage::Retired;
         let next = Stage::EARNED.into_iter().find(|&next| can_rise && next > stage.max(earned));
         Ok(Agent {
@@ -107,7 +108,7 @@ fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<
             rate: tally.rate(),
             unverified: tally.unverified(),
             adopted,
-            due: can_rise && earned > stage,
+            due: can_rise && earned > stage && !is_held_down,
             next,
             progress: next.map(|next| merit.requirements(next)).unwrap_or_default(),
             evidence,

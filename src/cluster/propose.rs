@@ -44,7 +44,9 @@ impl<'p> Proposer<'p> {
         let (id, stage) = (&agent.id, agent.stage);
         let force = format!("`penta cluster promote {} --force --reason WHY`", id.quoted());
         match agent.next {
-            _ if agent.due => self.propose(&agent, agent.earned, None),
+            _ if agent.earned > stage && stage != Stage::Retired => {
+                self.propose(&agent, agent.earned, None)
+            }
             Some(next) => Err(Error::refusal(format!(
                 "{id} is {stage} and has not earned {next}: {}",
                 agent.merit.shortfall(next)
@@ -145,9 +147,8 @@ impl<'p> Proposer<'p> {
         // A stage that the journal supports rests on that, so that it is noticed when it slips.
         let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
         let evidence = is_earned.then(|| self.evidence(merit));
-        let overridden = decision.clone().filter(|_| !is_earned);
-        let peak =
-            agent.peak.max(Some(*from)).filter(|&peak| peak > to && peak >= Stage::Permanent);
+        let overridden = decision.clone().filter(|_| !is_earned || to < agent.earned);
+        let peak = agent.peak.max(Some(*from)).filter(|&peak| peak > to.max(Stage::Transient));
 
         let (path, mut edits) = (AgentFile::path(id), Edits::default());
         edits.push(Edit::Create {

@@ -120,7 +120,7 @@ impl Verdict {
             Self::Unverifiable(lacking) => {
                 Error::new(format!("could not verify that {agent} earned {stage}: the runs here give {lacking}")).hint(
                     "its evidence names a journal commit that this clone lacks; run `penta sync` where it was promoted, \
-                     and `penta sync --fetch-only` here",
+                     and `penta sync --fetch-only` here (after a purge it is gone for good, so demote it or force it)",
                 )
             }
             Self::NeverEarned(lacking) => Error::new(format!("{agent} has not earned {stage}: {lacking}")).hint(format!(

@@ -1,13 +1,13 @@
 //! Talking to a remote, with the user's own credentials, transports and hooks.
 
 use super::{Oid, Repo};
-use crate::kit::{Error, Result};
+use crate::kit::{Error, Result, files};
 
 #[derive(Debug, Clone)]
 pub struct Remote {
     pub name: String,
-    /// Where a push goes.
-    pub url: String,
+    /// Where a push goes: one address, or several.
+    pub urls: Vec<String>,
 }
 
 impl Repo {
@@ -24,8 +24,8 @@ impl Repo {
             return Err(Error::new(format!("there is no remote `{name}`"))
                 .hint("name one that `git remote` lists"));
         }
-        let url = self.git().args(["remote", "get-url", "--push", "--", name]).text()?;
-        Ok(Some(Remote { name: name.to_owned(), url }))
+        let urls = self.git().args(["remote", "get-url", "--push", "--all", "--", name]).text()?;
+        Ok(Some(Remote { name: name.to_owned(), urls: urls.lines().map(str::to_owned).collect() }))
     }
 
     /// What a ref holds on the remote right now.
@@ -59,6 +59,17 @@ impl Repo {
                     .map(|name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name)),
             )
             .run()
+    }
+
+    /// A branch's tip, if the last fetch or pull brought a branch of that name.
+    pub fn last_fetched(&self, branch: &str) -> Result<Option<Oid>> {
+        let list = files::read(&self.git_dir.join("FETCH_HEAD"))?.unwrap_or_default();
+        let (list, label) = (String::from_utf8_lossy(&list), format!("\tbranch '{branch}' of "));
+        let id = list
+            .lines()
+            .find(|line| line.contains(&label))
+            .and_then(|line| line.split('\t').next()?.parse().ok());
+        Ok(id.filter(|&id| self.has_commit(id)))
     }
 
     /// Sets a ref on the remote, provided that it is still at `old` there.

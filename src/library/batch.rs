@@ -146,8 +146,19 @@ impl<'p> Batch<'p> {
         }
         let (winner, ours) = (history.winner().map(|it| &it.data), self.written.get(&id));
         let best = ours.map(|ours| ours.worth).or(winner.map(worth));
-        let was_seen =
-            history.revisions.iter().any(|known| known.data.is_same_reading(&run.record));
+        // A reading that was corrected is news again if it changes the verdict or the agent back.
+        let changes_back = winner
+            .is_some_and(|it| (it.outcome, &it.agent) != (run.record.outcome, &run.record.agent));
+        let was_seen = !changes_back
+            && history.revisions.iter().any(|known| known.data.is_same_reading(&run.record));
+        let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
+        if is_current && ours.is_some_and(|ours| ours.worth == worth(&run.record)) {
+            // This import holds the run twice, and ends where the journal already is.
+            self.writer.withdraw(&id);
+            self.written.remove(&id);
+            self.report.unchanged += 2;
+            return Ok(false);
+        }
         if was_seen
             || best > Some(worth(&run.record))
             || ours.is_some_and(|ours| ours.trace == run.record.trace)

@@ -6,7 +6,7 @@ use super::query::{self, Row};
 use crate::cache::{Cache, Filter};
 use crate::kit::{Result, text};
 use crate::project::Project;
-use crate::trace::{Step, each_string};
+use crate::trace::{self, Step};
 
 const SNIPPET: usize = 160;
 
@@ -60,14 +60,7 @@ impl Query {
                 Some(errors.filter_map(Step::text).find_map(|output| around(output, wanted))?);
         }
         let Some(wanted) = &self.text else { return Some(snippet) };
-        let mut texts = vec![task];
-        for mut step in steps {
-            texts.extend(step.text_mut().map(std::mem::take));
-            if let Step::ToolCall { tool, mut input, .. } = step {
-                texts.push(tool);
-                each_string(&mut input, &mut |text| texts.push(std::mem::take(text)));
-            }
-        }
+        let texts = [vec![task], trace::texts(steps)].concat();
         let first = |wanted: &str| texts.iter().find_map(|text| around(text, wanted));
         let words: Vec<_> = wanted.split_whitespace().map(first).collect::<Option<_>>()?;
         Some(first(wanted).or(words.into_iter().next()).or(snippet))

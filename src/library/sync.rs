@@ -5,21 +5,19 @@ use std::time::Duration;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::retention;
+use super::{Outgoing, retention};
 use crate::cache::{Cache, Filter};
 use crate::git::Remote;
 use crate::journal::traces::{Name, Shared, Traces};
 use crate::journal::{self, Journal, REMOTES, Writer};
+use crate::kit::Result;
 use crate::kit::files::Lock;
-use crate::kit::{Result, text};
 use crate::project::Project;
-use crate::trace::{AgentId, RunId, Step};
+
 use crate::trust::Grant;
 
 /// Pushes that may be lost to a teammate's before giving up.
 const MAX_ATTEMPTS: u32 = 12;
-/// Records that are shown in full before a first push.
-const PREVIEWED: usize = 5;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Synced {
@@ -30,30 +28,14 @@ pub struct Synced {
     pub pushed: usize,
     /// The history was replaced, here or on the remote, to carry out a purge.
     pub purged: bool,
-    /// What a first push would send, if it was not agreed to.
+    /// What the push would send, if it was not agreed to.
     pub withheld: Option<Outgoing>,
     pub traces_shared: usize,
 }
 
-/// The text that a push would take off this machine.
-#[derive(Debug, Serialize)]
-pub struct Outgoing {
-    pub url: String,
-    pub runs: usize,
-    pub samples: Vec<Sample>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Sample {
-    pub id: RunId,
-    pub agent: AgentId,
-    pub task: Option<String>,
-    pub digest: Vec<Step>,
-}
-
 pub enum Direction<'a> {
     FetchOnly,
-    /// Asks before the first push to a remote.
+    /// Asks before the first push to a remote, and before sending what the settings now forbid.
     Both {
         agrees: &'a dyn Fn(&Outgoing) -> bool,
     },
@@ -94,15 +76,21 @@ fn exchange(
     for attempt in 1.. {
         let theirs = fetch(project, remote, &tracking)?;
         let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
+        // The remote's copy still holds what was purged here, and must not keep it alive.
+        if !theirs.purged()?.is_superset(&ours.purged()?)
+            && let Some(tip) = repo.resolve(&tracking)?
+        {
+            repo.delete_ref(&tracking, tip)?;
+        }
         let (Direction::Both { agrees }, Some(tip)) =
             (direction, ours.tip.filter(|_| ours.tip != theirs.tip))
         else {
             break;
         };
 
-        let (runs, grant) = (ours.runs_not_in(&theirs)?, Grant::push_journal(&remote.url));
-        if !grant.is_given(project)? {
-            let outgoing = outgoing(project, remote, &ours, &runs)?;
+        let (outgoing, grant) =
+            (Outgoing::of(project, remote, &ours, &theirs)?, Grant::push_journal(&remote.urls));
+        if !grant.is_given(project)? || !outgoing.against_settings.is_empty() {
             if !agrees(&outgoing) {
                 synced.withheld = Some(outgoing);
                 break;
@@ -110,7 +98,7 @@ fn exchange(
             grant.give(project)?;
         }
         let Err(error) = repo.push(remote, journal::REF, theirs.tip, tip) else {
-            synced.pushed = runs.len();
+            synced.pushed = ours.runs_not_in(&theirs)?.len();
             synced.purged = theirs.tip.is_some() && ours.purged()? != theirs.purged()?;
             return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
         };
@@ -139,32 +127,6 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
     };
     let hint = format!("the journal here is safe; sync again when {} can be reached", remote.name);
     Journal::at(repo, fetch().map_err(|error| error.hint(hint))?)
-}
-
-fn outgoing(
-    project: &Project,
-    remote: &Remote,
-    journal: &Journal<'_>,
-    runs: &[RunId],
-) -> Result<Outgoing> {
-    let mut samples = Vec::new();
-    for id in runs.iter().take(PREVIEWED) {
-        // A run that is forgotten and not purged is hidden, and still sent.
-        if let Some(revision) = journal.history(id)?.winner() {
-            let digest = journal::digest(&project.repo, id, revision.blob)?;
-            samples.push(Sample {
-                id: id.clone(),
-                agent: revision.data.agent.clone(),
-                task: revision.data.task.clone(),
-                digest,
-            });
-        }
-    }
-    Ok(Outgoing {
-        url: text::line(&project.redactor().text(&remote.url), 300),
-        runs: runs.len(),
-        samples,
-    })
 }
 
 /// Uploads the traces that the store lacks, and removes those of forgotten runs from it.

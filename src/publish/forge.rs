@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::git::RemoteAddress;
+use crate::git::{Oid, RemoteAddress};
 use crate::kit::{Context, Error, Result, text};
 
 pub struct Forge {
@@ -21,6 +21,7 @@ pub struct PullRequest {
     #[serde(default)]
     pub url: String,
     pub title: Option<String>,
+    head_ref_oid: Option<String>,
     /// From a fork, where anyone can use one of our branch names.
     #[serde(default)]
     is_cross_repository: bool,
@@ -34,6 +35,13 @@ pub enum PullState {
     Merged,
 }
 
+impl PullRequest {
+    /// The commit that its branch was at, when it was last seen or when it closed.
+    pub fn head(&self) -> Option<Oid> {
+        self.head_ref_oid.as_ref()?.parse().ok()
+    }
+}
+
 impl Forge {
     pub fn of(url: &str, folder: &Path) -> Self {
         Self { address: RemoteAddress::new(url), folder: folder.to_owned() }
@@ -44,7 +52,7 @@ impl Forge {
         if self.is_gitlab() {
             return Ok(None);
         }
-        let fields = "number,state,url,title,isCrossRepository";
+        let fields = "number,state,url,title,headRefOid,isCrossRepository";
         let Some(json) =
             self.gh(&["pr", "list", "--head", branch, "--state", "all", "--json", fields], "")?
         else {
@@ -87,6 +95,13 @@ impl Forge {
                     .ok_or(error)
             }
         }
+    }
+
+    /// Gives a branch's open pull request another commit's message.
+    pub fn reword(&self, branch: &str, message: &str) -> Result<()> {
+        let (title, body) = message.split_once('\n').unwrap_or((message, ""));
+        self.gh(&["pr", "edit", branch, "--title", title, "--body-file", "-"], body.trim())
+            .map(drop)
     }
 
     /// The page on which a person opens the pull request.

@@ -79,7 +79,7 @@ pub fn push(
     let base = Base::fetched_from(project, &remote)?;
     let publisher = Publisher {
         project,
-        forge: Forge::of(&remote.url, repo.root()),
+        forge: Forge::of(remote.urls.first().map_or("", String::as_str), repo.root()),
         remote,
         base,
         again: options.again,
@@ -105,10 +105,24 @@ impl Publisher<'_> {
         }
         let pulls = project.or_warn(self.forge.pull_requests(&branch.name)).flatten();
         let known = pulls.as_deref().unwrap_or_default();
+        let is_ours = |pull: &PullRequest| self.is_about(pull, branch, &summary.title);
+        // Its change is not on the base any more, which means that someone has undone it since.
+        let was_merged = |pull: &PullRequest| {
+            pull.state == PullState::Merged
+                && is_ours(pull)
+                && pull
+                    .head()
+                    .is_some_and(|head| repo.has_held(&branch.full_name(), head) == Ok(true))
+        };
+        if known.iter().any(was_merged)
+            && known.iter().all(|pull| pull.state != PullState::Open)
+            && !self.again
+        {
+            review::tidy_away(project, branch)?;
+            return report(Status::Landed, false, None, None);
+        }
         let open = known.iter().find(|pull| pull.state == PullState::Open);
-        let closed = known.iter().find(|pull| {
-            pull.state == PullState::Closed && self.is_about(pull, branch, &summary.title)
-        });
+        let closed = known.iter().find(|pull| pull.state == PullState::Closed && is_ours(pull));
         if let Some(closed) = closed.filter(|_| open.is_none() && !self.again) {
             return report(
                 Status::Declined,
@@ -126,10 +140,17 @@ impl Publisher<'_> {
         let note = theirs.as_ref().map(|_| {
             "the remote has another version of this branch, which was left as it is".to_owned()
         });
+        let description = theirs.as_ref().unwrap_or(branch).description(repo, &self.base)?;
         if let Some(open) = open {
+            if pushed && !is_ours(open) {
+                project.or_warn(self.forge.reword(&branch.name, &description));
+            }
             return report(Status::Open, pushed, Some(open.url.clone()), note);
         }
-        let description = theirs.as_ref().unwrap_or(branch).description(repo, &self.base)?;
+        if theirs.is_some() && !known.is_empty() {
+            let note = "the remote still has an earlier branch of this name, with work that is not here; delete it to go on";
+            return report(Status::Conflict, false, None, Some(note.into()));
+        }
         let opened = pulls.and_then(|_| {
             project.or_warn(self.forge.open(&branch.name, &self.base.name, &description))
         });
@@ -143,10 +164,18 @@ impl Publisher<'_> {
         }
     }
 
-    /// An agent's branch is used for one change of stage after another, which their titles tell apart.
+    /// An agent's branch is used for one change of stage after another. Their commits' titles tell
+    /// them apart; a pull request's own title can be edited, and stands in only for a missing commit.
     fn is_about(&self, pull: &PullRequest, branch: &Branch, title: &str) -> bool {
+        let repo = &self.project.repo;
+        let head = pull
+            .head()
+            .filter(|&head| repo.has_commit(head))
+            .and_then(|head| repo.commit(head).ok());
+        let of_head = head
+            .and_then(|tip| Branch { name: branch.name.clone(), tip }.title(repo, &self.base).ok());
         gepa::suggestion_on(&branch.name).is_some()
-            || pull.title.as_deref().is_none_or(|it| it == title)
+            || of_head.as_ref().or(pull.title.as_ref()).is_none_or(|it| it == title)
     }
 
     /// Returns whether it pushed, and the remote's own version if that stays instead.
@@ -193,7 +222,7 @@ impl Publisher<'_> {
             && pulls.iter().any(|pull| self.is_about(pull, theirs, &summary.title));
         let is_by_hand = |branch: &Branch| branch.edits(repo, base).map(|edits| edits.is_none());
         Ok(summary.state == State::Landed
-            || was_decided
+            || (was_decided && !is_by_hand(theirs)?)
             || repo.is_ancestor(theirs.tip.id, ours.tip.id)?
             || (repo.has_held(&ours.full_name(), theirs.tip.id)?
                 && (!is_by_hand(theirs)? || is_by_hand(ours)?)))

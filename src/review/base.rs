@@ -28,7 +28,7 @@ impl Base {
                         .hint("create or fetch it, or correct `review.base` in .penta/config.md")
                 }
                 None => Error::new("there is no default branch to start a review from")
-                    .hint("make a first commit, or set `review.base` in .penta/config.md"),
+                    .hint("make a first commit or fetch that branch, or set `review.base` in .penta/config.md"),
             }
         })
     }
@@ -64,10 +64,14 @@ impl Base {
             .filter(|name| !name.starts_with("penta/"))
             .collect();
         let only = own.first().copied().filter(|_| own.len() == 1);
-        match remote_default.into_iter().chain(USUAL_NAMES).chain(only).find_map(named) {
-            Some(base) => Ok(Some(base)),
-            None => Ok(repo.setting("init.defaultBranch")?.and_then(|name| named(&name))),
+        if let Some(base) = remote_default.into_iter().chain(USUAL_NAMES).find_map(named) {
+            return Ok(Some(base));
         }
+        // A clone of one branch says nothing about which is the default.
+        let is_single =
+            repo.setting("remote.origin.fetch")?.is_some_and(|refspec| !refspec.contains('*'));
+        let configured = repo.setting("init.defaultBranch")?;
+        Ok(only.filter(|_| !is_single).into_iter().chain(configured.as_deref()).find_map(named))
     }
 
     /// The remote's branch instead, if that has everything the local one does.
@@ -91,6 +95,13 @@ impl Base {
         repo.fetch_branches(remote, &[&base.name, "penta/*"])?;
         let fetched = repo.resolve(&format!("refs/remotes/{}/{}", remote.name, base.name))?;
         Ok(Self { remote: fetched, tip: fetched.unwrap_or(base.tip), ..base })
+    }
+
+    /// The branch's tip here, on every remote, and in the last fetch, which may have been from a URL.
+    pub fn every_copy(&self, repo: &Repo) -> Result<Vec<Oid>> {
+        let on_remotes =
+            repo.refs(&[&format!("refs/remotes/*/{}", self.name)])?.into_iter().map(|(_, tip)| tip);
+        Ok(self.local.into_iter().chain(on_remotes).chain(repo.last_fetched(&self.name)?).collect())
     }
 
     pub fn files<'r>(&self, repo: &'r Repo) -> Result<Snapshot<'r>> {

@@ -275,6 +275,19 @@ pub fn steps_from_lines(text: &str) -> Result<Vec<Step>> {
     text.lines().map(|line| serde_json::from_str(line).could_not("read a stored step")).collect()
 }
 
+/// Every text in some steps, with the tools' names and the strings in their inputs.
+pub fn texts(steps: Vec<Step>) -> Vec<String> {
+    let mut texts = Vec::new();
+    for mut step in steps {
+        texts.extend(step.text_mut().map(std::mem::take));
+        if let Step::ToolCall { tool, mut input, .. } = step {
+            texts.push(tool);
+            each_string(&mut input, &mut |text| texts.push(std::mem::take(text)));
+        }
+    }
+    texts
+}
+
 /// Calls `visit` on every string value in `value`.
 pub fn each_string(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
     match value {

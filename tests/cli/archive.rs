@@ -150,6 +150,11 @@ fn pruning_drops_old_traces_and_keeps_every_record() {
         .says("journal's digest");
     assert_eq!(column(&repo.json(&["library", "search", "migrate"]), "source_id"), ["old"]);
     repo.penta(&["library", "export"]).ok().says("Left out 1 run");
+    repo.write("earlier.jsonl", "the only copy");
+    repo.penta(&["library", "export", "old", "--output", "earlier.jsonl"])
+        .exits(2)
+        .says("left as it is");
+    assert_eq!(repo.read("earlier.jsonl"), "the only copy");
 }
 
 #[test]

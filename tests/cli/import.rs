@@ -45,7 +45,7 @@ fn a_longer_or_corrected_run_updates_and_an_older_one_does_not() {
     let repo = Sandbox::new();
     let short = runs::run("a", "t", "unknown", &["ls"]);
     repo.import(&short);
-    for outcome in ["failure", "success", "unknown"] {
+    for outcome in ["failure", "success", "failure", "unknown"] {
         assert_eq!(
             counts(&repo.import(runs::run("a", "t", outcome, &["ls", "make"]))),
             json!([0, 1, 0, 0])

@@ -127,3 +127,35 @@ fn against_a_base_only_a_raise_is_judged_and_by_the_bases_thresholds() {
     repo.penta(&["check", "--base", "main"]).exits(1).says("3/10 successes");
     repo.penta(&["check", "--base", "origin/none"]).exits(2).says("fetch it first");
 }
+
+#[test]
+fn a_demotion_with_a_reason_holds_until_a_person_promotes_again() {
+    let repo = with_permanent_agent();
+    assert_eq!(land(&repo, &["demote", "a", "--reason", "Too bold"]), "candidate");
+    assert_eq!(repo.json(&["cluster", "promote", "--due"]), json!([]));
+    assert_eq!(land(&repo, &["promote", "a"]), "permanent");
+}
+
+#[test]
+fn evidence_from_before_a_demotion_does_not_earn_the_stage_again() {
+    let repo = with_permanent_agent();
+    let earlier = repo.read(FILE);
+    repo.import(runs::each("a", 10..20, "failure", &[]));
+    land(&repo, &["demote", "a"]);
+    repo.write(FILE, earlier);
+    repo.penta(&["check", "--base", "main"]).exits(1).says("has not earned permanent");
+}
+
+#[test]
+fn an_unsynced_fork_can_merge_the_default_branch_from_another_remote_or_a_url() {
+    let upstream = Sandbox::new();
+    let [named, by_url] = upstream.team(["named", "by-url"]);
+    upstream.import(successes("a", 0..10));
+    land(&upstream, &["promote", "a"]);
+    named.git(&["remote", "add", "upstream", "../repo"]);
+    for (fork, source) in [(named, "upstream"), (by_url, "../repo")] {
+        fork.commit("Own work");
+        fork.git(&["pull", "-q", "--no-rebase", "--no-commit", source, "main"]);
+        fork.penta(&["check", "--staged"]).ok();
+    }
+}

@@ -16,11 +16,14 @@ const GH: &str = r#"#!/bin/sh
 [ ! -e "$HOME/logged-out" ] || { echo "not logged in" >&2; exit 4; }
 pull="$HOME/pulls/$(echo "$4" | tr / -)"
 case "$1 $2" in
-    "pr list") echo "[$(cat "$pull.json" 2>/dev/null)]" ;;
+    "pr list")
+        head=$(git ls-remote origin "refs/heads/$4" | cut -f1)
+        echo "[$(sed "s/@HEAD@/$head/" "$pull.json" 2>/dev/null)]" ;;
+    "pr edit") echo "$3 is now $5" >>"$HOME/pulls/log" ;;
     "pr create")
         cat >"$pull.md"
         echo "$4 into $6" >>"$HOME/pulls/log"
-        printf '{"state":"OPEN","url":"https://forge.invalid/%s","title":"%s"}' "$4" "$8" >"$pull.json"
+        printf '{"state":"OPEN","url":"https://forge.invalid/%s","title":"%s","headRefOid":"@HEAD@"}' "$4" "$8" >"$pull.json"
         echo "https://forge.invalid/$4" ;;
     *) exit 1 ;;
 esac
@@ -211,4 +214,47 @@ fn without_a_working_gh_the_branch_is_pushed_for_a_person_to_open() {
             .count(),
         2
     );
+}
+
+fn with_open_promotion() -> [Sandbox; 3] {
+    let team = team();
+    team[0].import(runs::successes("a", 0..3));
+    team[0].penta(&["cluster", "promote", "a"]).ok();
+    push(&team[0]);
+    team
+}
+
+#[test]
+fn a_pull_request_follows_its_branchs_change_and_is_rejected_as_that_change() {
+    let [one, ..] = with_open_promotion();
+    one.penta(&["cluster", "retire", "a"]).ok();
+    assert_eq!(push(&one), json!([["open", true]]));
+    assert!(one.read("../home/pulls/log").ends_with("penta/stage/a is now Retire a\n"));
+    set_state(&one, "penta/stage/a", "CLOSED");
+    assert_eq!(push(&one), json!([["declined", false]]));
+}
+
+#[test]
+fn a_change_that_was_merged_and_then_undone_does_not_come_back() {
+    let [one, ..] = with_open_promotion();
+    assert!(merge(&one, "penta/stage/a", "squash"));
+    let ci = fresh_clone(&one);
+    ci.git(&["revert", "--no-edit", "HEAD"]);
+    ci.git(&["push", "-q"]);
+    ci.penta(&["review", "refresh"]).ok();
+    assert_eq!(push(&ci), json!([["landed", false]]));
+}
+
+#[test]
+fn a_teammates_commit_on_a_closed_branch_is_not_overwritten() {
+    let [one, two, _] = with_open_promotion();
+    set_state(&one, "penta/stage/a", "CLOSED");
+    two.git(&["fetch", "-q"]);
+    two.git(&["switch", "-q", "penta/stage/a"]);
+    two.commit("Mine");
+    two.git(&["push", "-q"]);
+    one.import(runs::successes("a", 0..10));
+    one.penta(&["cluster", "promote", "a"]).ok();
+    review_push(&one, &[]).ok().says("work that is not here");
+    assert_eq!(one.at("../remote").git(&["log", "-1", "--format=%s", "penta/stage/a"]), "Mine");
 }

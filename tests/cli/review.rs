@@ -162,6 +162,17 @@ fn the_base_is_the_configured_or_the_only_branch() {
 }
 
 #[test]
+fn a_clone_of_one_branch_does_not_take_it_for_the_default() {
+    let repo = Sandbox::new();
+    repo.git(&["switch", "-qc", "feature"]);
+    repo.commit("Own work");
+    repo.git(&["switch", "-q", "main"]);
+    let clone = repo.clone_as("single", &["--single-branch", "--branch=feature"]);
+    clone.import(runs::successes("a", 0..3));
+    clone.penta(&["cluster", "promote", "a"]).exits(2).says("no default branch");
+}
+
+#[test]
 fn review_commits_are_signed_when_git_is_set_to_and_a_missing_key_leaves_no_branch() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..3));

@@ -59,7 +59,7 @@ fn the_first_push_shows_the_text_and_needs_a_yes_for_each_remote() {
     clone.penta(&["sync"]).ok().says("pushed 1");
     clone.git(&["init", "-q", "--bare", "../public"]);
     clone.git(&["remote", "set-url", "origin", "../public"]);
-    clone.penta(&["sync"]).exits(1).says("2 runs would go to ../public");
+    clone.penta(&["sync"]).exits(1).says("2 run records would go to ../public");
 }
 
 #[test]
@@ -167,4 +167,33 @@ fn two_purges_made_apart_both_hold() {
     for text in ["task 0", "task 1"] {
         assert_gone(text, &[&one, &two, &one.at("../remote")]);
     }
+}
+
+#[test]
+fn text_recorded_before_the_settings_changed_needs_another_yes() {
+    for settings in ["redact: {patterns: ['ACME-[0-9]+']}", "library: {journal_text: false}"] {
+        let [clone] = Sandbox::new().team(["one"]);
+        clone.import(successes("a", 0..1));
+        sync(&clone);
+        let run = runs::run("a", "t", "success", &["ship ACME-7"]);
+        clone.import(&run);
+        clone.configure(settings);
+        clone.import(&run);
+        clone
+            .penta(&["sync"])
+            .exits(1)
+            .says("today's settings")
+            .says("ship ACME-7")
+            .says("--purge");
+    }
+}
+
+#[test]
+fn fetching_after_a_purge_does_not_keep_the_remotes_old_history() {
+    let [clone] = Sandbox::new().team(["one"]);
+    clone.import(successes("a", 0..2));
+    sync(&clone);
+    clone.penta(&["library", "forget", "task 0", "--purge"]).ok();
+    clone.penta(&["sync", "--fetch-only"]).ok();
+    assert_gone("task 0", &[&clone]);
 }

@@ -38,6 +38,8 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
         // A change cannot lower its own bar, name its own, or reuse an override of a lower stage.
         thresholds = context.config_before().thresholds(agent);
         file.evidence.iter_mut().for_each(|evidence| evidence.thresholds = None);
+        // What earned a stage before a demotion does not earn it again.
+        file.evidence.take_if(|_| before.peak.is_some());
         file.overridden.take_if(|it| Some(&*it) == before.overridden.as_ref());
     }
     let adopted = context.adopted(agent)?;

@@ -8,7 +8,7 @@ use super::which::Which;
 use crate::cli::page::Page;
 use crate::cli::{Door, Exit};
 use crate::kit::files::Replacement;
-use crate::kit::{Context, Result, text};
+use crate::kit::{Context, Error, Result, text};
 use crate::library::{self, ExportFormat, Exported};
 
 /// Write full traces out, as the run format or as OpenAI chat
@@ -39,6 +39,13 @@ impl Args {
         if let Some(path) = &self.output {
             let mut file = Replacement::new(path)?;
             let report = export(&mut |lines| file.write(lines.as_bytes()))?;
+            if report.exported == 0 && path.exists() {
+                let error =
+                    Error::new("there was nothing to export, so this file was left as it is");
+                return Err(error
+                    .in_file(path.display())
+                    .hint("widen the choice of runs, or import their transcripts again"));
+            }
             file.finish(true)?;
             return door.show(&report, render);
         }

@@ -24,8 +24,12 @@ impl Args {
             let runs = text::count(forgotten.runs.len(), "run");
             if forgotten.purged {
                 page.line(format_args!("Purged {runs} from the journal and its history."));
-                page.next("Do the same on the remote, and through it in every clone", "penta sync");
+                page.next(
+                    "Do the same on each remote, and through it in every clone",
+                    "penta sync [REMOTE]",
+                );
                 page.next("Then have git delete its unreachable copies", "git gc --prune=now");
+                page.line("Suggestions in .gepa quote errors too, and are not touched.");
                 page.line(
                     "If a secret was ever pushed, change it: a forge may keep unreachable objects.",
                 );

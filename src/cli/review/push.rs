@@ -58,7 +58,7 @@ fn render(page: &mut Page, published: &Published) {
         (Status::Link, _, None) => "is on the remote; open its pull request there",
         (Status::Landed, ..) => "has landed, so the local branch was removed",
         (Status::Declined, ..) => "was closed unmerged, which counts as a rejection",
-        (Status::Conflict, ..) => "is out of date, and was not pushed",
+        (Status::Conflict, ..) => "was not pushed",
     };
     page.span(PLAIN, format_args!("{}: {what}", published.branch));
     page.styled(CYAN, published.url.as_ref().map(|url| format!(" {url}")).unwrap_or_default());
