@@ -145,12 +145,7 @@ impl<'p> Batch<'p> {
             return Ok(false);
         }
         let (winner, ours) = (history.winner().map(|it| &it.data), self.written.get(&id));
-        let best = ours.map(|ours| ours.worth).or(winner.map(worth));
-        // A reading that was corrected is news again if it changes the verdict or the agent back.
-        let changes_back = winner
-            .is_some_and(|it| (it.outcome, &it.agent) != (run.record.outcome, &run.record.agent));
-        let was_seen = !changes_back
-            && history.revisions.iter().any(|known| known.data.is_same_reading(&run.record));
+
         let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
         if is_current && ours.is_some_and(|ours| ours.worth == worth(&run.record)) {
             // This import holds the run twice, and ends where the journal already is.
@@ -159,10 +154,7 @@ impl<'p> Batch<'p> {
             self.report.unchanged += 2;
             return Ok(false);
         }
-        if was_seen
-            || best > Some(worth(&run.record))
-            || ours.is_some_and(|ours| ours.trace == run.record.trace)
-        {
+        if !is_news(&run.record, &history, ours) {
             self.report.unchanged += 1;
             return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
         }
@@ -188,6 +180,19 @@ impl<'p> Batch<'p> {
         );
         Ok(true)
     }
+}
+
+/// Whether a reading says more than the journal does, and than this import has written so far.
+fn is_news(record: &RunRecord, history: &History, ours: Option<&Written>) -> bool {
+    let winner = history.winner().map(|it| &it.data);
+    let best = ours.map(|ours| ours.worth).or(winner.map(worth));
+    let was_seen = history.revisions.iter().any(|known| known.data.is_same_reading(record));
+    // One that was corrected is news again if it changes the verdict or the agent back.
+    let changes_back =
+        winner.is_some_and(|it| (it.outcome, &it.agent) != (record.outcome, &record.agent));
+    (!was_seen || changes_back)
+        && best <= Some(worth(record))
+        && ours.is_none_or(|ours| ours.trace != record.trace)
 }
 
 /// Returns the run as it is stored, and the sizes of the steps that were cut.

@@ -15,6 +15,10 @@ use crate::project::Project;
 use crate::review::{self, Base, Branch, State};
 use forge::{Forge, PullRequest, PullState};
 
+const LEFT_ALONE: &str = "the remote has another version of this branch, which was left as it is";
+const IN_THE_WAY: &str = "the remote still has an earlier branch of this name, with work that is \
+    not here; delete it to go on";
+
 pub struct Options<'a> {
     pub branches: &'a [String],
     pub remote: Option<&'a str>,
@@ -92,76 +96,91 @@ pub fn push(
     Ok(Publication { synced, branches })
 }
 
+impl Published {
+    fn unpushed(branch: &Branch, status: Status, note: Option<String>) -> Self {
+        Self { branch: branch.name.clone(), pushed: false, status, url: None, note }
+    }
+}
+
 impl Publisher<'_> {
     fn publish(&self, branch: &Branch) -> Result<Published> {
         let (project, repo) = (self.project, &self.project.repo);
-        let report = |status, pushed, url, note| {
-            Ok(Published { branch: branch.name.clone(), pushed, status, url, note })
-        };
         let summary = branch.summary(repo, &self.base)?;
         if summary.state == State::Landed {
             project.or_warn(review::drop(project, branch));
-            return report(Status::Landed, false, None, None);
+            return Ok(Published::unpushed(branch, Status::Landed, None));
         }
         let pulls = project.or_warn(self.forge.pull_requests(&branch.name)).flatten();
-        let known = pulls.as_deref().unwrap_or_default();
-        let is_ours = |pull: &PullRequest| self.is_about(pull, branch, &summary.title);
-        // Its change is not on the base any more, which means that someone has undone it since.
-        let was_merged = |pull: &PullRequest| {
-            pull.state == PullState::Merged
-                && is_ours(pull)
-                && pull
-                    .head()
-                    .is_some_and(|head| repo.has_held(&branch.full_name(), head) == Ok(true))
-        };
-        if known.iter().any(was_merged)
-            && known.iter().all(|pull| pull.state != PullState::Open)
-            && !self.again
+        if let Some(decided) =
+            self.decided(branch, &summary.title, pulls.as_deref().unwrap_or_default())?
         {
-            review::tidy_away(project, branch)?;
-            return report(Status::Landed, false, None, None);
-        }
-        let open = known.iter().find(|pull| pull.state == PullState::Open);
-        let closed = known.iter().find(|pull| pull.state == PullState::Closed && is_ours(pull));
-        if let Some(closed) = closed.filter(|_| open.is_none() && !self.again) {
-            return report(
-                Status::Declined,
-                false,
-                Some(closed.url.clone()),
-                self.decline(branch, closed)?,
-            );
+            return Ok(decided);
         }
         // A person's branch that conflicts is theirs to resolve, and that is done on the forge.
         if summary.state == State::Conflict && branch.edits(repo, &self.base)?.is_some() {
-            return report(Status::Conflict, false, None, summary.problem);
+            return Ok(Published::unpushed(branch, Status::Conflict, summary.problem));
         }
+        self.propose(branch, &summary.title, pulls.as_deref())
+    }
 
+    /// Acts on an earlier pull request for the same change, if one was merged or closed.
+    fn decided(
+        &self,
+        branch: &Branch,
+        title: &str,
+        pulls: &[PullRequest],
+    ) -> Result<Option<Published>> {
+        if self.again || pulls.iter().any(|pull| pull.state == PullState::Open) {
+            return Ok(None);
+        }
+        let earlier = |state| {
+            pulls
+                .iter()
+                .filter(move |pull| pull.state == state && self.is_about(pull, branch, title))
+        };
+        for head in earlier(PullState::Merged).filter_map(PullRequest::head) {
+            // This very branch was merged, and someone has undone its change since.
+            if self.project.repo.has_held(&branch.full_name(), head)? {
+                review::tidy_away(self.project, branch)?;
+                return Ok(Some(Published::unpushed(branch, Status::Landed, None)));
+            }
+        }
+        let Some(closed) = earlier(PullState::Closed).next() else { return Ok(None) };
+        let declined = Published::unpushed(branch, Status::Declined, self.decline(branch, closed)?);
+        Ok(Some(Published { url: Some(closed.url.clone()), ..declined }))
+    }
+
+    /// Pushes, and sees to it that there is a pull request. `pulls` is `None` with no forge to ask.
+    fn propose(
+        &self,
+        branch: &Branch,
+        title: &str,
+        pulls: Option<&[PullRequest]>,
+    ) -> Result<Published> {
+        let (project, name, base) = (self.project, &branch.name, &self.base);
+        let known = pulls.unwrap_or_default();
         let (pushed, theirs) = self.push(branch, known)?;
-        let note = theirs.as_ref().map(|_| {
-            "the remote has another version of this branch, which was left as it is".to_owned()
-        });
-        let description = theirs.as_ref().unwrap_or(branch).description(repo, &self.base)?;
-        if let Some(open) = open {
-            if pushed && !is_ours(open) {
-                project.or_warn(self.forge.reword(&branch.name, &description));
+        let description = theirs.as_ref().unwrap_or(branch).description(&project.repo, base)?;
+        let (status, url) = match known.iter().find(|pull| pull.state == PullState::Open) {
+            Some(open) => {
+                if pushed && !self.is_about(open, branch, title) {
+                    project.or_warn(self.forge.reword(name, &description));
+                }
+                (Status::Open, Some(open.url.clone()))
             }
-            return report(Status::Open, pushed, Some(open.url.clone()), note);
-        }
-        if theirs.is_some() && !known.is_empty() {
-            let note = "the remote still has an earlier branch of this name, with work that is not here; delete it to go on";
-            return report(Status::Conflict, false, None, Some(note.into()));
-        }
-        let opened = pulls.and_then(|_| {
-            project.or_warn(self.forge.open(&branch.name, &self.base.name, &description))
-        });
-        match opened {
-            Some((url, is_new)) => {
-                report(if is_new { Status::Opened } else { Status::Open }, pushed, Some(url), note)
+            None if theirs.is_some() && !known.is_empty() => {
+                return Ok(Published::unpushed(branch, Status::Conflict, Some(IN_THE_WAY.into())));
             }
-            None => {
-                report(Status::Link, pushed, self.forge.link(&branch.name, &self.base.name), note)
-            }
-        }
+            None => match pulls
+                .and_then(|_| project.or_warn(self.forge.open(name, &base.name, &description)))
+            {
+                Some((url, true)) => (Status::Opened, Some(url)),
+                Some((url, false)) => (Status::Open, Some(url)),
+                None => (Status::Link, self.forge.link(name, &base.name)),
+            },
+        };
+        let note = theirs.map(|_| LEFT_ALONE.to_owned());
+        Ok(Published { branch: name.clone(), pushed, status, url, note })
     }
 
     /// An agent's branch is used for one change of stage after another. Their commits' titles tell
