@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use crate::journal::RunRecord;
 use crate::trace::action::{Action, Effect, Style, main_text, opening_word};
-use crate::trace::{Call, Reply, Step, calls, salient, signature};
+use crate::trace::{Call, Reply, Step, calls, signature};
 
 /// How many calls after an error can still be a response to it.
 const WINDOW: usize = 6;
@@ -51,8 +51,7 @@ fn episode<'a>(
 ) -> Option<Episode<'a>> {
     let (failure, failed) = (calls.first()?, actions.first()?);
     let Reply::Error(output) = failure.reply else { return None };
-    // A search that finds nothing exits with 1 and says nothing, so it has no headline.
-    let line = salient::headline(output).filter(|_| !signature::is_test_failure(output))?;
+    let line = signature::obstacle(output)?;
 
     let later: Vec<_> = calls
         .iter()

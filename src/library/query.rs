@@ -49,7 +49,7 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let trace =
         local_trace(project, &run.record).or_else(|| project.or_warn(from_store()).flatten());
     let mut shown =
-        Shown { row: row(project, run.clone()), full_trace: trace.is_some(), timeline: Vec::new() };
+        Shown { row: run.clone().into(), full_trace: trace.is_some(), timeline: Vec::new() };
     match trace {
         Some(trace) => (shown.row.record.task, shown.timeline) = (trace.header.task, trace.steps),
         None => shown.timeline = run.digest(&project.repo)?,
@@ -58,22 +58,36 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
 }
 
 pub fn stats(project: &Project) -> Result<Stats> {
-    let agents = Cache::open(project)?.tallies()?;
+    let cache = Cache::open(project)?;
+    let agents = cache.tallies()?;
     let total: Tally = agents.values().copied().sum();
-    Ok(Stats { total, rate: total.rate(), agents, repeated_errors: repeated_errors(project)? })
+    Ok(Stats {
+        total,
+        rate: total.rate(),
+        agents,
+        repeated_errors: repeated_errors(project, &cache)?,
+    })
 }
 
 /// A task that the settings keep out of the journal is taken from the local trace.
-pub(super) fn row(project: &Project, RunState { mut record, mark, .. }: RunState) -> Row {
+pub(super) fn row(project: &Project, run: RunState) -> Row {
+    let mut row = Row::from(run);
+    let record = &mut row.record;
     if record.task.is_none() && (record.conversation || record.text_withheld) {
-        record.task = local_trace(project, &record)
+        record.task = local_trace(project, record)
             .and_then(|trace| trace.header.task)
             .map(|task| text::line(&task, 400));
     }
-    Row {
-        verified: record.outcome_source.is_verified(),
-        marked_by: mark.map(|mark| mark.by),
-        record,
+    row
+}
+
+impl From<RunState> for Row {
+    fn from(RunState { record, mark, .. }: RunState) -> Self {
+        Self {
+            verified: record.outcome_source.is_verified(),
+            marked_by: mark.map(|mark| mark.by),
+            record,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::cache::{Cache, Filter};
 use crate::kit::Result;
 use crate::project::Project;
-use crate::trace::{Reply, calls, salient, signature};
+use crate::trace::{Reply, calls, signature};
 
 /// Only the newest runs are read, so the cost stays the same as the archive grows.
 pub const RECENT_RUNS: usize = 1000;
@@ -23,15 +23,13 @@ pub struct Repeat {
 }
 
 /// Tools' own errors that were met more than once, those in most runs first.
-pub fn repeated_errors(project: &Project) -> Result<Vec<Repeat>> {
-    let runs =
-        Cache::open(project)?.runs(&Filter { limit: Some(RECENT_RUNS), ..Filter::default() })?;
+pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
+    let runs = cache.runs(&Filter { limit: Some(RECENT_RUNS), ..Filter::default() })?;
     let mut seen: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.record.tool_errors > 0) {
         for call in calls(&project.or_warn(run.digest(&project.repo)).unwrap_or_default()) {
             if let Reply::Error(output) = call.reply
-                && let Some(line) =
-                    salient::headline(output).filter(|_| !signature::is_test_failure(output))
+                && let Some(line) = signature::obstacle(output)
             {
                 seen.entry(signature::of(line)).or_default().push(at);
             }

@@ -68,7 +68,7 @@ impl Forge {
     /// Opens a pull request with a commit's message. Returns its address, and `false` if another
     /// clone opened it a moment earlier.
     pub fn open(&self, branch: &str, base: &str, message: &str) -> Result<(String, bool)> {
-        let (title, body) = message.split_once('\n').unwrap_or((message, ""));
+        let (title, body) = title_and_body(message);
         match self.gh(
             &[
                 "pr",
@@ -82,7 +82,7 @@ impl Forge {
                 "--body-file",
                 "-",
             ],
-            body.trim(),
+            body,
         ) {
             Ok(output) => {
                 Ok((output.unwrap_or_default().lines().last().unwrap_or_default().to_owned(), true))
@@ -99,9 +99,8 @@ impl Forge {
 
     /// Gives a branch's open pull request another commit's message.
     pub fn reword(&self, branch: &str, message: &str) -> Result<()> {
-        let (title, body) = message.split_once('\n').unwrap_or((message, ""));
-        self.gh(&["pr", "edit", branch, "--title", title, "--body-file", "-"], body.trim())
-            .map(drop)
+        let (title, body) = title_and_body(message);
+        self.gh(&["pr", "edit", branch, "--title", title, "--body-file", "-"], body).map(drop)
     }
 
     /// The page on which a person opens the pull request.
@@ -148,6 +147,10 @@ impl Forge {
         }
         Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned()))
     }
+}
+
+fn title_and_body(message: &str) -> (&str, &str) {
+    message.split_once('\n').map_or((message, ""), |(title, body)| (title, body.trim()))
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ pub struct Options<'a> {
 
 pub struct Publication {
     pub synced: Synced,
-    /// Empty if the journal's first push was not agreed to.
+    /// Empty if the journal's push needed a yes and got none.
     pub branches: Vec<Published>,
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::salient;
 use crate::kit::text;
 
 pub const MASK: &str = "…";
@@ -36,6 +37,12 @@ pub fn of(line: &str) -> String {
     // The path of the program that complains, or the shell's place in its script, says nothing.
     let message = masked.split_once(": line …: ").map_or(&*masked, |(_, message)| message);
     text::line(message.trim_start_matches("…: "), MAX_LENGTH)
+}
+
+/// The line of a failed call's output that says what stood in its way. A failing test has none, and
+/// nor has a search that finds nothing, which exits with 1 in silence.
+pub fn obstacle(output: &str) -> Option<&str> {
+    salient::headline(output).filter(|_| !is_test_failure(output))
 }
 
 /// A failing test is the work in progress, not an obstacle to it.

@@ -22,7 +22,7 @@ pub struct Args {
     /// The remote [default: origin, or the only one]
     #[arg(long)]
     remote: Option<String>,
-    /// Agree to the journal's first push without being asked
+    /// Agree to the journal's push without being asked
     #[arg(long, short)]
     yes: bool,
     /// Open a pull request even if an earlier one was closed

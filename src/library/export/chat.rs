@@ -1,6 +1,6 @@
 //! A run as OpenAI chat messages, in which every tool call is followed at once by its result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -57,7 +57,8 @@ pub fn conversation<'a>(
         .collect();
     let turns: BTreeMap<_, _> =
         answered.chunk_by(|a, b| a.turn == b.turn).map(|turn| (turn[0].step, turn)).collect();
-    let is_paired = |at| answered.iter().any(|call| call.step == at || call.reply_step == Some(at));
+    let paired: BTreeSet<_> =
+        answered.iter().flat_map(|call| [Some(call.step), call.reply_step]).flatten().collect();
 
     let mut messages =
         Vec::from_iter(run.header.task.as_deref().map(|content| Message::User { content }));
@@ -70,8 +71,8 @@ pub fn conversation<'a>(
                 messages.push(Message::Assistant { content: Some(text), tool_calls: Vec::new() })
             }
             Step::Thinking { .. } => count("thinking"),
-            Step::ToolCall { .. } if !is_paired(at) => count("calls with no result"),
-            Step::ToolResult { .. } | Step::Error { .. } if !is_paired(at) => {
+            Step::ToolCall { .. } if !paired.contains(&at) => count("calls with no result"),
+            Step::ToolResult { .. } | Step::Error { .. } if !paired.contains(&at) => {
                 count("results with no call")
             }
             Step::Error { .. } => count("error flags"),
