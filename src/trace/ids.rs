@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,18 @@ impl AgentId {
     /// A sub-agent that its host gave no name.
     pub fn unnamed() -> Self {
         Self("general-purpose".into())
+    }
+
+    /// The first `[agent: NAME]` in a task that holds a name.
+    pub fn tagged_in(task: &str) -> Option<Self> {
+        /// What instructions about the tag have in the place of a name.
+        const PLACEHOLDERS: [&str; 4] = ["name", "<name>", "{name}", "..."];
+        static TAG: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r"\[\s*(?i:agent)\s*[:：]([^\[\]\n]*)\]"));
+        let mut names = TAG.captures_iter(task).filter_map(|found| found[1].parse::<Self>().ok());
+        names.find(|name| {
+            !name.is_main() && !PLACEHOLDERS.iter().any(|it| name.0.eq_ignore_ascii_case(it))
+        })
     }
 
     pub fn is_main(&self) -> bool {

@@ -1,15 +1,12 @@
 //! Building a run from a conversation, in the way that all hosts' formats share.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use regex::Regex;
 use serde_json::Value;
 
 use super::Sink;
 use super::verdict::Reply;
-use crate::kit::text;
 use crate::trace::{AgentId, Ending, ErrorKind, Header, Run, Step};
 
 /// Opens every prompt that penta itself gives a model, so that those are never learned from.
@@ -57,10 +54,10 @@ impl Transcript {
     /// For a format that cannot tell a sub-agent from a main conversation: only a task that was
     /// delegated has an `[agent: NAME]` tag.
     pub fn make_child_if_tagged(&mut self) {
-        static TAG: LazyLock<Regex> =
-            LazyLock::new(|| text::pattern(r"(?i)\[agent:[ \t]*[^\]\s][^\]\n]*\]"));
         let header = &mut self.header;
-        if header.origin.conversation && header.task.as_ref().is_some_and(|it| TAG.is_match(it)) {
+        if header.origin.conversation
+            && header.task.as_deref().and_then(AgentId::tagged_in).is_some()
+        {
             (header.agent, header.origin.conversation) = (AgentId::unnamed(), false);
         }
     }

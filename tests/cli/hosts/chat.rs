@@ -65,6 +65,21 @@ fn a_tagged_task_is_a_childs_and_legacy_calls_are_read() {
 }
 
 #[test]
+fn only_a_tag_that_names_an_agent_makes_a_child() {
+    for (task, agent) in [
+        ("[agent：builder] Build it", "builder"),
+        ("Start each task with [agent: NAME]", "main"),
+        ("[agent: main] Build it", "main"),
+    ] {
+        assert_eq!(
+            imported([says("user", task), says("assistant", "Done")])["agent"],
+            agent,
+            "{task}"
+        );
+    }
+}
+
+#[test]
 fn only_a_result_that_says_it_failed_is_an_error() {
     let cases = [
         ("Traceback (most recent call last):\n  x", true),
