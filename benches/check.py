@@ -18,14 +18,12 @@ Both peers run many more rules than penta, so this compares waiting times and no
 import argparse
 import itertools
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
-from timing import timed
+from timing import Command, Repository
 
 PEERS = {"agnix": "0.59.3", "rumdl": "0.3.5"}
 SPEEDUP_TARGETS = {"agnix": 10, "rumdl": 4}
@@ -33,33 +31,6 @@ HOOK_TARGET = 5
 SKILLS = ".claude/skills"
 # The hook takes milliseconds, so it needs more rounds for a steady median.
 HOOK_ROUNDS = 10
-
-Command = list[str | Path]
-
-
-@dataclass(frozen=True)
-class Repository:
-    """A git repository with a HOME of its own."""
-
-    root: Path
-    home: Path
-
-    def run(self, *command: str | Path, findings: bool = False) -> tuple[float, str]:
-        """Return the wall time and output. With `findings`, exit code 1 is fine."""
-        return timed(command, self.root, self.home, findings)
-
-    def medians(self, commands: dict[str, Command], rounds: int) -> dict[str, float]:
-        """Time the commands in turn, and print and return each one's median."""
-        times: dict[str, list[float]] = {name: [] for name in commands}
-        for _ in range(1 + rounds):
-            for name, command in commands.items():
-                times[name].append(self.run(*command, findings=True)[0])
-        medians = {}
-        for name, (_, *warm) in times.items():
-            medians[name] = statistics.median(warm)
-            spread = f"{min(warm) * 1000:.1f} to {max(warm) * 1000:.1f}"
-            print(f"{name:<12} {medians[name] * 1000:9.1f} ms  ({spread})")
-        return medians
 
 
 def copy_skills(source: Path, folder: Path, count: int) -> str:
@@ -79,19 +50,15 @@ def copy_skills(source: Path, folder: Path, count: int) -> str:
 
 def prepare(top: Path, penta: Path, skills: Path, count: int) -> Repository:
     """Commit penta's files and the skills, and stage one unrelated file."""
-    repo = Repository(top / "repo", top / "home")
-    repo.home.mkdir()
+    repo = Repository.create(top)
     print(copy_skills(skills, repo.root / SKILLS, count))
-    repo.run("git", "init", "--quiet", "--initial-branch=main")
-    repo.run("git", "config", "user.name", "Benchmark")
-    repo.run("git", "config", "user.email", "benchmark@example.invalid")
     repo.run(penta, "init")
     repo.run("git", "add", "--all")
     repo.run("git", "commit", "--quiet", "--no-verify", "--message=Add skills")
     (repo.root / "main.py").write_text("print('hello')\n")
     repo.run("git", "add", "main.py")
     report = repo.run(penta, "check", SKILLS, findings=True)[1]
-    if f"Checked {count:,} file" not in report:
+    if f"Checked {len(list((repo.root / SKILLS).iterdir())):,} file" not in report:
         sys.exit("penta did not check every skill")
     return repo
 

@@ -10,13 +10,16 @@ mod setup;
 // Features
 mod check;
 mod cluster;
+mod context;
 mod gepa;
 mod publish;
+mod search;
 
 // Knowledge
 mod library;
 mod memory;
 mod skill;
+mod wiki;
 
 // Store
 mod cache;
@@ -31,6 +34,7 @@ mod document;
 mod git;
 mod kit;
 mod redact;
+mod relevance;
 mod trace;
 
 pub use cli::main;

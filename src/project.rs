@@ -7,12 +7,15 @@ use crate::config::Config;
 use crate::git::{Repo, Snapshot};
 use crate::kit::{Error, Result};
 use crate::redact::Redactor;
+use crate::trace::Tenant;
 
 pub struct Project {
     pub repo: Repo,
     pub config: Config,
     /// The places that the settings name may be used without `penta trust`, as in CI.
     pub trusts_settings: bool,
+    /// On whose behalf the command runs, if the project has several users.
+    pub tenant: Option<Tenant>,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -21,7 +24,13 @@ impl Project {
     pub fn open(folder: &Path) -> Result<Self> {
         let repo = Repo::discover(folder)?;
         let (config, warnings) = Config::load(&Snapshot::of_work_tree(&repo)?)?;
-        Ok(Self { repo, config, trusts_settings: false, warnings: RefCell::new(warnings) })
+        Ok(Self {
+            repo,
+            config,
+            trusts_settings: false,
+            tenant: None,
+            warnings: RefCell::new(warnings),
+        })
     }
 
     /// With default settings, for commands that must work while the settings are broken.
@@ -30,6 +39,7 @@ impl Project {
             repo: Repo::discover(folder)?,
             config: Config::default(),
             trusts_settings: false,
+            tenant: None,
             warnings: RefCell::default(),
         })
     }
@@ -41,6 +51,11 @@ impl Project {
 
     pub fn redactor(&self) -> Redactor<'_> {
         Redactor::new(&self.config.redact.patterns)
+    }
+
+    /// Who is at the keyboard, for a record of what they decided or wrote.
+    pub fn person(&self) -> String {
+        self.repo.user_name().unwrap_or_else(|| "unknown".into())
     }
 
     /// Notes something that the user should hear, though the command goes on.

@@ -3,7 +3,9 @@
 //! It holds nothing of its own. It catches up before each query, and one that is missing,
 //! damaged or cannot be written is built again, in memory if need be.
 
+mod database;
 mod tally;
+pub mod texts;
 mod update;
 
 use std::collections::BTreeMap;
@@ -11,18 +13,15 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use rusqlite::{Connection, named_params};
 
+use database::{Database, json_rows};
 pub use tally::Tally;
 
 use crate::git::Repo;
 use crate::journal::{Journal, RunState};
 use crate::kit::error::by_prefix;
-use crate::kit::files::{self, Lock};
-use crate::kit::{Context, Error, Result};
+use crate::kit::{Error, Result};
 use crate::project::Project;
-use crate::trace::{AgentId, Outcome};
-
-/// The number is the layout's version, so two versions of penta never share a file.
-const FILE: &str = "cache-1.sqlite";
+use crate::trace::{AgentId, Outcome, RunId, Tenant};
 
 pub struct Cache<'p> {
     project: &'p Project,
@@ -38,7 +37,18 @@ pub struct Filter {
     pub outcome: Option<Outcome>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+    pub tenants: Tenants,
     pub limit: Option<usize>,
+}
+
+/// Whose runs to list.
+#[derive(Debug, Clone, Default)]
+pub enum Tenants {
+    #[default]
+    All,
+    Only(Tenant),
+    /// Those of no tenant, and this one's.
+    SharedAnd(Option<Tenant>),
 }
 
 impl<'p> Cache<'p> {
@@ -53,7 +63,7 @@ impl<'p> Cache<'p> {
 
     /// Deletes the file. The next query builds it again.
     pub fn discard(repo: &Repo) -> Result<()> {
-        lock(repo).and_then(|_held| remove(repo))
+        file(repo).discard()
     }
 
     /// The totals of each agent. The cost does not grow with the number of runs.
@@ -63,27 +73,45 @@ impl<'p> Cache<'p> {
 
     /// Runs, newest first.
     pub fn runs(&self, filter: &Filter) -> Result<Vec<RunState>> {
-        let sql = "SELECT state FROM runs
-                   WHERE (:agent IS NULL OR agent = :agent) AND (:outcome IS NULL OR outcome = :outcome)
-                     AND (:since IS NULL OR started >= :since) AND (:until IS NULL OR started < :until)
-                   ORDER BY started DESC, id LIMIT :limit";
+        // Spelled out, so that SQLite sees which index serves.
+        let of_agent = if filter.agent.is_some() { "agent = :agent" } else { ":agent IS NULL" };
+        let sql = format!(
+            "SELECT state FROM runs WHERE {of_agent} AND (:outcome IS NULL OR outcome = :outcome)
+            AND (:since IS NULL OR started >= :since) AND (:until IS NULL OR started < :until)
+            AND (:all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
+            ORDER BY started DESC, id LIMIT :limit"
+        );
+        let (all, shared, tenant) = filter.tenants.parts();
         let values = named_params! {
+            ":all": all,
+            ":shared": shared,
+            ":tenant": tenant,
             ":agent": filter.agent.as_ref().map(AgentId::as_str),
             ":outcome": filter.outcome.map(|outcome| outcome.to_string()),
             ":since": filter.since.map(Timestamp::as_millisecond),
             ":until": filter.until.map(Timestamp::as_millisecond),
             ":limit": filter.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1),
         };
-        self.query(|db| json_rows(db, sql, values))
+        self.query(|db| json_rows(db, &sql, values))
     }
 
-    /// The run whose id starts with `wanted`, or whose id in its source is `wanted`.
+    /// The run whose id starts with `wanted`, or whose id in its source is `wanted`. A tenant finds
+    /// no other tenant's.
     pub fn run(&self, wanted: &str) -> Result<RunState> {
+        let tenant = self.project.tenant.clone();
+        self.run_among(wanted, &tenant.map_or(Tenants::All, |own| Tenants::SharedAnd(Some(own))))
+    }
+
+    pub fn run_among(&self, wanted: &str, tenants: &Tenants) -> Result<RunState> {
+        let select = |sql| -> Result<Vec<RunState>> {
+            let mut runs: Vec<RunState> = self.query(|db| json_rows(db, sql, [wanted]))?;
+            runs.retain(|run| tenants.admits(run.record.user.as_deref()));
+            Ok(runs)
+        };
         let sql = "SELECT state FROM runs WHERE id >= ?1 AND id < ?1 || 'g' AND ?1 <> '' LIMIT 5";
-        let mut found: Vec<RunState> = self.query(|db| json_rows(db, sql, [wanted]))?;
+        let mut found = select(sql)?;
         if found.is_empty() {
-            let sql = "SELECT state FROM runs WHERE state ->> '$.record.source_id' = ?1 LIMIT 2";
-            found = self.query(|db| json_rows(db, sql, [wanted]))?;
+            found = select("SELECT state FROM runs WHERE state ->> '$.record.source_id' = ?1")?;
             if found.len() == 1 {
                 return Ok(found.remove(0));
             }
@@ -91,9 +119,16 @@ impl<'p> Cache<'p> {
         by_prefix(found, |run| run.record.id.as_str(), wanted, "run", "penta library list")
     }
 
+    /// Those of some runs that are one agent's.
+    pub fn runs_with(&self, ids: &[RunId], agent: &AgentId) -> Result<Vec<RunState>> {
+        let sql =
+            "SELECT state FROM runs WHERE id IN (SELECT value FROM json_each(?1)) AND +agent = ?2";
+        let ids = database::json(&ids)?;
+        self.query(|db| json_rows(db, sql, [&ids, agent.as_str()]))
+    }
+
     fn query<T>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {
-        let using = |db: rusqlite::Result<Connection>| {
-            let mut db = db.could_not("open the cache")?;
+        let work = |mut db: Connection| {
             update::catch_up(&mut db, &self.project.repo, &self.journal)?;
             let damaged: Vec<(String, String)> =
                 json_rows(&db, "SELECT error FROM damaged LIMIT 20", [])?;
@@ -103,41 +138,34 @@ impl<'p> Cache<'p> {
             }
             read(&db)
         };
-        let on_disk = || {
-            let (repo, path) = (&self.project.repo, self.project.repo.local_dir().join(FILE));
-            let _lock = lock(repo)?;
-            using(Connection::open(&path))
-                .or_else(|_| remove(repo).and_then(|()| using(Connection::open(&path))))
-        };
-        // A fault that is not the cache's own shows again in memory, and is reported from there.
-        match (self.on_disk && self.journal.tip.is_some()).then(on_disk) {
-            Some(Ok(answer)) => Ok(answer),
-            _ => using(Connection::open_in_memory()),
+        match self.journal.tip {
+            Some(_) if self.on_disk => file(&self.project.repo).with(work),
+            _ => database::in_memory(work),
         }
     }
 }
 
-fn lock(repo: &Repo) -> Result<Lock> {
-    Lock::take(&repo.local_dir().join("cache.lock"))
+fn file(repo: &Repo) -> Database {
+    Database { folder: repo.local_dir(), name: "cache", layout: 2 }
 }
 
-fn remove(repo: &Repo) -> Result<()> {
-    ["", "-journal"].iter().try_for_each(|ending| {
-        files::remove(&repo.local_dir().join(format!("{FILE}{ending}"))).map(drop)
-    })
-}
+impl Tenants {
+    /// For a list of runs: a tenant's own, or with no tenant everyone's.
+    pub fn listed_for(project: &Project) -> Self {
+        project.tenant.clone().map_or(Self::All, Self::Only)
+    }
 
-/// The rows of a query whose one column is JSON.
-fn json_rows<T: serde::de::DeserializeOwned>(
-    db: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-) -> Result<Vec<T>> {
-    let mut statement = db.prepare(sql).could_not("read the cache")?;
-    let rows =
-        statement.query_map(values, |row| row.get::<_, String>(0)).could_not("read the cache")?;
-    rows.map(|row| {
-        serde_json::from_str(&row.could_not("read the cache")?).could_not("read the cache")
-    })
-    .collect()
+    pub fn admits(&self, owner: Option<&str>) -> bool {
+        let (all, shared, own) = self.parts();
+        all || owner.map_or(shared, |owner| Some(owner) == own)
+    }
+
+    /// Whether it takes every run, whether those of no tenant, and which tenant's.
+    fn parts(&self) -> (bool, bool, Option<&str>) {
+        match self {
+            Self::All => (true, true, None),
+            Self::Only(tenant) => (false, false, Some(tenant.as_str())),
+            Self::SharedAnd(tenant) => (false, true, tenant.as_ref().map(Tenant::as_str)),
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::iter::Sum;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::json_rows;
+use super::database::json_rows;
 use crate::journal::RunRecord;
 use crate::kit::Result;
 use crate::trace::{AgentId, Outcome};

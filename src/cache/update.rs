@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::database::json;
 use super::tally::{self, Tally};
 use crate::git::{Oid, Repo};
 use crate::journal::{History, Journal, RawHistory, RunState};
@@ -14,7 +15,9 @@ use crate::trace::AgentId;
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS summary (tip TEXT NOT NULL, tallies TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS runs (
-        id TEXT PRIMARY KEY, agent TEXT NOT NULL, outcome TEXT NOT NULL, started INTEGER, state TEXT NOT NULL);
+        id TEXT PRIMARY KEY, agent TEXT NOT NULL, outcome TEXT NOT NULL, started INTEGER,
+        tenant TEXT, state TEXT NOT NULL);
+    CREATE INDEX IF NOT EXISTS runs_by_agent ON runs (agent, started DESC, id);
     CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
@@ -87,9 +90,10 @@ fn replace(
             record.agent.as_str(),
             record.outcome.to_string(),
             started,
+            record.user,
             json(&run)?
         ];
-        db.prepare_cached("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5)")
+        db.prepare_cached("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6)")
             .and_then(|mut insert| insert.execute(row))
             .could_not(WRITE)?;
     }
@@ -99,8 +103,4 @@ fn replace(
             .could_not(WRITE)?;
     }
     Ok(())
-}
-
-fn json(value: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(value).could_not(WRITE)
 }

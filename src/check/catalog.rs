@@ -9,20 +9,17 @@ use super::{Change, Role, Scope, Subject};
 use crate::config::{self, Config};
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, text};
-use crate::memory::AgentFile;
+use crate::memory::{self, AgentFile};
 use crate::project::Project;
 use crate::skill::Shelf;
+use crate::wiki;
 
-pub const MEMORY: &str = ".memory";
-pub const WIKI: &str = "wiki";
-/// Generated, so whatever is wrong in it is wrong in another file too.
-const INDEX: &str = ".memory/INDEX.md";
 const FOLDERS: [(&str, Role); 5] = [
-    (MEMORY, Role::Memory),
+    (memory::FOLDER, Role::Memory),
     (".gepa", Role::Suggestion(Shelf::Pending)),
     (".claude/agents", Role::Definition),
     (".cursor/agents", Role::Definition),
-    (WIKI, Role::Wiki),
+    (wiki::FOLDER, Role::Wiki),
 ];
 
 /// The folders that hold known files. With them, a path alone tells a file's role.
@@ -81,7 +78,8 @@ impl<'a> Places<'a> {
 
     fn role_in(&self, place: &Place<'_>, path: &str) -> Option<Role> {
         match &place.holds {
-            Role::Memory => (path != INDEX).then(|| memory_role(path)),
+            // Whatever is wrong in the index is wrong in another file too.
+            Role::Memory => (path != memory::INDEX).then(|| memory_role(path)),
             Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
             Role::Definition if path.ends_with("/README.md") => None,

@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 
 use super::RULES;
 use crate::config::{Config, FORMAT};
-use crate::memory::AgentFile;
-use crate::skill::Suggestion;
+use crate::memory::{About, AgentFile};
+use crate::skill::{MAX_NAME, Suggestion};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum SchemaKind {
     Config,
     Agent,
+    Note,
     Suggestion,
     Skill,
 }
@@ -41,7 +42,6 @@ struct Skill {
     allowed_tools: Option<Value>,
 }
 
-pub const MAX_NAME: usize = 64;
 pub const MAX_DESCRIPTION: usize = 1024;
 pub const MAX_COMPATIBILITY: usize = 500;
 
@@ -50,6 +50,7 @@ impl SchemaKind {
         match self {
             Self::Config => config(),
             Self::Agent => generate::<AgentFile>(settings()),
+            Self::Note => generate::<About>(settings()),
             Self::Suggestion => generate::<Suggestion>(closed()),
             Self::Skill => generate::<Skill>(settings()),
         }

@@ -19,13 +19,15 @@ pub enum Exit {
 
 pub struct Door {
     pub json: bool,
+    /// The tenant's name as it was given, which the ids of imported runs depend on.
+    pub user: Option<String>,
     trust: bool,
     project: OnceCell<Project>,
 }
 
 impl Door {
-    pub fn new(json: bool, trust: bool) -> Self {
-        Self { json, trust, project: OnceCell::new() }
+    pub fn new(json: bool, trust: bool, user: Option<String>) -> Self {
+        Self { json, trust, user: user.filter(|user| !user.is_empty()), project: OnceCell::new() }
     }
 
     pub fn project(&self) -> Result<&Project> {
@@ -43,6 +45,7 @@ impl Door {
             None => {
                 let mut project = open(Path::new("."))?;
                 project.trusts_settings = self.trust;
+                project.tenant = self.user.as_deref().and_then(|name| name.parse().ok());
                 Ok(self.project.get_or_init(|| project))
             }
         }

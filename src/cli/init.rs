@@ -1,10 +1,10 @@
 //! `penta init`.
 
-use crate::cli::page::{BOLD, CYAN, DIM, GREEN};
+use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::config::Module;
 use crate::kit::Result;
-use crate::setup::init::init;
+use crate::setup::init::{Initialised, init};
 
 /// Set up penta in this repository
 ///
@@ -19,18 +19,23 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&init(door.project()?, &self.only)?, |page, report| {
-            for path in &report.created {
-                page.span(GREEN, "created ").line(path);
-            }
-            for path in &report.kept {
-                page.span(DIM, "kept    ").line(path);
-            }
-            page.blank().styled(BOLD, "Next");
-            for step in &report.next {
-                page.line(format_args!("  {}:", step.what))
-                    .styled(CYAN, format_args!("    {}", step.command));
-            }
-        })
+        door.show(&init(door.project()?, &self.only)?, render)
+    }
+}
+
+pub fn render(page: &mut Page, report: &Initialised) {
+    for (style, verb, paths) in [
+        (GREEN, "created ", &report.created),
+        (YELLOW, "changed ", &report.changed),
+        (DIM, "kept    ", &report.kept),
+    ] {
+        for path in paths {
+            page.span(style, verb).line(path);
+        }
+    }
+    page.blank().styled(BOLD, "Next");
+    for step in &report.next {
+        page.line(format_args!("  {}:", step.what))
+            .styled(CYAN, format_args!("    {}", step.command));
     }
 }

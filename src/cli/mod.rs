@@ -3,17 +3,21 @@
 
 mod check;
 mod cluster;
+mod context;
 mod demo;
 mod door;
 mod gepa;
 mod init;
 mod install;
 mod library;
+mod memory;
 mod page;
 mod review;
+mod search;
 mod sync;
 mod trust;
 mod uninstall;
+mod wiki;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -41,6 +45,9 @@ struct Cli {
     /// Use the places that the settings name without `penta trust`, as in CI
     #[arg(long, global = true, help_heading = "Global options")]
     trust: bool,
+    /// The tenant: whose memory to use, whose runs to list, and whose an imported run is
+    #[arg(long, global = true, env = "PENTA_USER", help_heading = "Global options")]
+    user: Option<String>,
     #[command(subcommand)]
     command: Command,
 }
@@ -56,6 +63,12 @@ enum Command {
     #[command(subcommand)]
     Cluster(cluster::Command),
     #[command(subcommand)]
+    Memory(memory::Command),
+    #[command(subcommand)]
+    Wiki(wiki::Command),
+    Search(search::Args),
+    Context(context::Args),
+    #[command(subcommand)]
     Gepa(gepa::Command),
     #[command(subcommand)]
     Review(review::Command),
@@ -67,7 +80,7 @@ enum Command {
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let door = Door::new(cli.json, cli.trust);
+    let door = Door::new(cli.json, cli.trust, cli.user.clone());
     let result = cli.run(&door);
     ExitCode::from(door.close(result) as u8)
 }
@@ -85,6 +98,10 @@ impl Cli {
             Command::Demo(args) => args.run(door),
             Command::Library(command) => command.run(door),
             Command::Cluster(command) => command.run(door),
+            Command::Memory(command) => command.run(door),
+            Command::Wiki(command) => command.run(door),
+            Command::Search(args) => args.run(door),
+            Command::Context(args) => args.run(door),
             Command::Gepa(command) => command.run(door),
             Command::Review(command) => command.run(door),
             Command::Check(args) => args.run(door),

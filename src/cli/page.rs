@@ -8,6 +8,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Wi
 use jiff::Timestamp;
 
 use crate::cache::Tally;
+use crate::journal::RunRecord;
 use crate::kit::{Error, text};
 
 pub const PLAIN: Style = Style::new();
@@ -95,6 +96,20 @@ impl Page {
         self
     }
 
+    /// A titled table of one agent's runs, if there are any.
+    pub fn runs(&mut self, title: &str, runs: &[RunRecord]) -> &mut Self {
+        if runs.is_empty() {
+            return self;
+        }
+        let cells = |run: &RunRecord| {
+            let task = text::line(run.task.as_deref().unwrap_or("-"), 70);
+            [run.id.short().to_owned(), time(run.started), run.outcome.to_string(), task]
+        };
+        self.blank()
+            .styled(BOLD, title)
+            .table(["RUN", "STARTED", "OUTCOME", "TASK"], runs.iter().map(cells))
+    }
+
     pub fn diff(&mut self, diff: &str) -> &mut Self {
         for line in diff.lines() {
             let style = match line.as_bytes() {
@@ -131,6 +146,11 @@ pub fn time(time: Option<Timestamp>) -> String {
     time.map_or("-".into(), |time| {
         jiff::tz::TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
     })
+}
+
+/// The day alone.
+pub fn date(moment: Option<Timestamp>) -> String {
+    time(moment).split(' ').next().unwrap_or_default().to_owned()
 }
 
 /// A variant's name as `--json` spells it, with spaces.

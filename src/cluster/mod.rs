@@ -1,55 +1,57 @@
 //! Stages: what each agent is recorded as, what it has earned, and proposing the step between.
 
+mod agent;
+mod history;
 mod merit;
+mod profile;
 mod propose;
+mod route;
+mod share;
 mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+pub use agent::Agent;
 pub use merit::{Merit, Requirement};
+pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
+pub use route::{Routed, route};
+pub use share::share;
 pub use verify::{Audited, Claim, Verdict, audit, verify};
 
-use crate::cache::{Cache, Tally};
+use crate::cache::{Cache, Tally, Tenants};
 use crate::git::Snapshot;
+use crate::journal::RunRecord;
 use crate::kit::{Error, Result, text};
-use crate::memory::{AgentFile, Evidence, Override, Stage};
+use crate::memory::{self, AgentFile, Scope, Stage};
 use crate::project::Project;
 use crate::skill;
 use crate::trace::AgentId;
 
+const RECENT_TASKS: usize = 5;
+
 #[derive(Debug, Serialize)]
-pub struct Agent {
-    pub id: AgentId,
-    /// What the agent's file says.
-    pub stage: Stage,
-    /// What the journal supports.
-    pub earned: Stage,
+pub struct Shown {
     #[serde(flatten)]
-    pub tally: Tally,
-    pub rate: Option<f64>,
-    pub unverified: u64,
-    pub adopted: u64,
-    /// It has earned more than its file says, and no person has decided against that.
-    pub due: bool,
-    /// The stage after both `stage` and `earned`, and how near it is.
-    pub next: Option<Stage>,
-    pub progress: Vec<Requirement>,
-    pub evidence: Option<Evidence>,
-    #[serde(rename = "override")]
-    pub overridden: Option<Override>,
-    #[serde(skip)]
-    merit: Merit,
-    #[serde(skip)]
-    peak: Option<Stage>,
+    pub agent: Agent,
+    pub profile: Profile,
+    pub shared_skills: Vec<String>,
+    /// Newest first.
+    pub recent_tasks: Vec<RunRecord>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Stats {
     pub agents: usize,
     pub stages: BTreeMap<Stage, usize>,
+    /// Each stage's part of all agents, from 0 to 1.
+    pub shares: BTreeMap<Stage, f64>,
+    /// The mean of the agents' rates, where `rate` is over all runs. An agent with no known
+    /// outcome has none.
+    pub mean_rate: Option<f64>,
+    pub rated_agents: usize,
     /// Agents that can be promoted.
     pub due: usize,
     #[serde(flatten)]
@@ -67,8 +69,32 @@ pub fn list(project: &Project) -> Result<Vec<Agent>> {
     Ok(agents)
 }
 
-pub fn show(project: &Project, name: &str) -> Result<Agent> {
-    pick(roster(project, &Cache::open(project)?, &project.files()?)?, name)
+pub fn show(project: &Project, name: &str) -> Result<Shown> {
+    let (cache, files) = (Cache::open(project)?, project.files()?);
+    let agent = pick(roster(project, &cache, &files)?, name)?;
+    let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
+    Ok(Shown {
+        profile: Profile::of(project, &cache, &agent.id)?,
+        shared_skills: AgentFile::read(&files, &agent.id)?.shared_skills,
+        recent_tasks: recent.into_iter().take(RECENT_TASKS).map(|run| run.record).collect(),
+        agent,
+    })
+}
+
+/// The memory that a note goes to: the project's, or that of an agent that has earned one.
+pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> {
+    let files = project.files()?;
+    let agent = agent.map(|name| memory::agent_named(&files, name)).transpose()?;
+    if let Some(id) = &agent
+        && AgentFile::read(&files, id)?.stage < Stage::Permanent
+    {
+        let tally = Cache::open(project)?.tallies()?.remove(id).unwrap_or_default();
+        let mut error = Agent::new(project, &files, id, tally, 0)?
+            .not_yet(Stage::Permanent, "has specialist memory");
+        error.hint = error.hint.map(|it| it + "; with no agent, the note goes to project memory");
+        return Err(error);
+    }
+    Scope::own(project, agent)
 }
 
 pub fn stats(project: &Project) -> Result<Stats> {
@@ -76,9 +102,14 @@ pub fn stats(project: &Project) -> Result<Stats> {
     let total: Tally = agents.iter().map(|agent| agent.tally).sum();
     let at = |stage| (stage, agents.iter().filter(|agent| agent.stage == stage).count());
     let due = agents.iter().filter(|agent| agent.due).count();
+    let share = |(stage, count)| (stage, count as f64 / agents.len().max(1) as f64);
+    let rates: Vec<_> = agents.iter().filter_map(|agent| agent.rate).collect();
     Ok(Stats {
         agents: agents.len(),
         stages: Stage::ALL.map(at).into(),
+        shares: Stage::ALL.map(at).map(share).into(),
+        mean_rate: (!rates.is_empty()).then(|| rates.iter().sum::<f64>() / rates.len() as f64),
+        rated_agents: rates.len(),
         due,
         total,
         rate: total.rate(),
@@ -92,30 +123,8 @@ fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<
     let (tallies, adopted) = (cache.tallies()?, skill::adopted_counts(project, files)?);
     let ids: BTreeSet<_> = tallies.keys().cloned().chain(AgentFile::owners(files)?).collect();
     let agent = |id: &AgentId| {
-        let AgentFile { stage, peak, evidence, overridden, .. } = AgentFile::read(files, id)?;
-        let (tally, adopted) =
-            (tallies.get(id).copied().unwrap_or_default(), adopted.get(id).copied().unwrap_or(0));
-        let merit = Merit::new(tally, adopted, project.config.thresholds(id));
-        let earned = if id.is_main() { Stage::Transient } else { merit.earned() };
-        let is_held_down = overridden.is_some() && peak > Some(stage);
-        let can_rise = !id.is_main() && stage != Stage::Retired;
-        let next = Stage::EARNED.into_iter().find(|&next| can_rise && next > stage.max(earned));
-        Ok(Agent {
-            id: id.clone(),
-            stage,
-            earned,
-            tally,
-            rate: tally.rate(),
-            unverified: tally.unverified(),
-            adopted,
-            due: can_rise && earned > stage && !is_held_down,
-            next,
-            progress: next.map(|next| merit.requirements(next)).unwrap_or_default(),
-            evidence,
-            overridden,
-            merit,
-            peak,
-        })
+        let (tally, adopted) = (tallies.get(id).copied(), adopted.get(id).copied());
+        Agent::new(project, files, id, tally.unwrap_or_default(), adopted.unwrap_or(0))
     };
     Ok(ids.iter().map(|id| (id.clone(), agent(id))).collect())
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::merit::{Measure, Merit, Requirement};
-use super::{Agent, pick, roster};
+use super::{Agent, Profile, pick, roster};
 use crate::cache::Cache;
 use crate::config::Module;
 use crate::document::{Document, to_fields};
@@ -166,6 +166,10 @@ impl<'p> Proposer<'p> {
             let body = include_str!("../../templates/specialist-memory.md")
                 .replace("{agent}", &text::code(id.as_str(), 200));
             edits.push(Edit::FillBody { path, body });
+            if *from < Stage::Permanent {
+                let profile = Profile::of(self.project, &self.cache, id)?;
+                profile.edits(id)?.into_iter().for_each(|edit| edits.push(edit));
+            }
         }
         let message = message(agent, to, decision.as_ref(), evidence.as_ref());
         let proposed = review::propose(
@@ -181,11 +185,7 @@ impl<'p> Proposer<'p> {
         if reason.is_empty() {
             return Err(Error::new("the reason is empty").hint("say why, for whoever reviews it"));
         }
-        Ok(Override {
-            by: self.project.repo.user_name().unwrap_or_else(|| "unknown".into()),
-            reason,
-            stage: Some(stage),
-        })
+        Ok(Override { by: self.project.person(), reason, stage: Some(stage) })
     }
 
     fn evidence(&self, merit: &Merit) -> Evidence {

@@ -1,6 +1,7 @@
 //! The settings in `.penta/config.md`. Every one has a default, and the file may be absent.
 
 mod check;
+mod context;
 mod library;
 mod skills;
 mod stages;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use check::{Check, Level};
+pub use context::Context;
 pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
@@ -44,6 +46,10 @@ pub struct Config {
     #[serde(deserialize_with = "or_default")]
     pub agents: BTreeMap<AgentId, Agent>,
     #[serde(deserialize_with = "or_default")]
+    pub context: Context,
+    #[serde(deserialize_with = "or_default")]
+    pub wiki: Wiki,
+    #[serde(deserialize_with = "or_default")]
     pub gepa: Gepa,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
@@ -61,6 +67,7 @@ pub enum Module {
     Library,
     Cluster,
     Memory,
+    Wiki,
     Gepa,
 }
 
@@ -100,6 +107,19 @@ pub struct Gepa {
 pub struct Review {
     /// The branch that review branches start from and land on.
     pub base: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Wiki {
+    /// Days without an update after which a page is stale. 0 is never.
+    pub stale_days: u32,
+}
+
+impl Default for Wiki {
+    fn default() -> Self {
+        Self { stale_days: 180 }
+    }
 }
 
 impl Default for Gepa {

@@ -33,7 +33,7 @@ impl Document {
                 self.with_inserted(self.layout.body + end, &format!("{gap}- {item}"))?
             }
         };
-        if items(edited.body()) != items(body) + 1 {
+        if items(edited.body()) <= items(body) {
             return Err(Error::new(
                 "the text ends inside a code block or comment that is never closed",
             )
@@ -70,10 +70,11 @@ fn section(body: &str, title: &str) -> Option<Range<usize>> {
 }
 
 fn headings(body: &str) -> Vec<Heading> {
-    let mut headings: Vec<Heading> = Vec::new();
+    let (mut headings, mut item_end) = (Vec::<Heading>::new(), 0);
     for (event, span) in Parser::new(body).into_offset_iter() {
         match (event, headings.last_mut()) {
-            (Event::Start(Tag::Heading { level, .. }), _) => {
+            (Event::Start(Tag::Item), _) => item_end = item_end.max(span.end),
+            (Event::Start(Tag::Heading { level, .. }), _) if span.start >= item_end => {
                 headings.push(Heading { level, title: String::new(), span });
             }
             (Event::Text(text) | Event::Code(text), Some(open)) if span.start < open.span.end => {

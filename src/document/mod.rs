@@ -5,6 +5,7 @@ mod emit;
 mod fence;
 mod markdown;
 mod outline;
+mod passages;
 mod repair;
 mod yaml;
 
@@ -22,6 +23,7 @@ use crate::kit::{Context, Error, Result, text};
 use fence::Layout;
 pub use outline::Link;
 use outline::Outline;
+pub use passages::Passage;
 pub use repair::Splice;
 
 /// Front matter as untyped keys and values, in the file's order.

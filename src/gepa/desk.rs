@@ -96,6 +96,10 @@ impl<'p> Desk<'p> {
                 .is_some_and(is_said)
     }
 
+    pub fn is_turned_down(&self, id: &SuggestionId) -> bool {
+        matches!(self.shelved.get(id.as_str()), Some((Shelf::Rejected, _))) || self.is_declined(id)
+    }
+
     fn is_declined(&self, id: &SuggestionId) -> bool {
         self.project.or_warn(Declined { branch: &branch_of(id) }.is_in(&self.journal)) == Some(true)
     }

@@ -72,6 +72,25 @@ pub fn run(project: &Project, limit: Option<usize>) -> Result<Mined> {
     Ok(mined)
 }
 
+/// How one agent got over its errors in these runs, best first. What was turned down as a
+/// suggestion, or may override a safeguard, is left out.
+pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
+    let desk = Desk::open(project)?;
+    let skills = Skills::find(desk.reviewed_files(), &project.config)?;
+    let (mut found, mut kinds) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for run in runs.iter().filter(|run| !run.record.text_withheld) {
+        kinds.entry(&run.record.kind).or_default().push(run.clone());
+    }
+    for (kind, runs) in kinds {
+        found.extend(mine_kind(project, kind, runs, &skills, &mut Mined::default())?);
+    }
+    found.retain(|it| {
+        !desk.is_turned_down(&it.id) && !it.evidence.as_ref().is_some_and(|it| it.forceful)
+    });
+    found.sort_by(|a, b| b.score().total_cmp(&a.score()));
+    Ok(found.into_iter().map(|it| it.rule).collect())
+}
+
 fn mine_kind(
     project: &Project,
     kind: &str,

@@ -14,5 +14,5 @@ mod wording;
 
 pub use decide::{apply, decline, reject};
 pub use desk::{Filed, history, pending, show, suggestion_on};
-pub use mine::run;
+pub use mine::{recoveries, run};
 pub use wording::CAUTION;

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::episode::Episode;
+use crate::kit::stats;
 use crate::trace::action::{Action, Effect, Style};
 use crate::trace::signature;
 
@@ -182,11 +183,8 @@ impl Standing {
         }
     }
 
-    /// The lower end of the rate's 95% Wilson interval.
     fn sure_rate(&self) -> f64 {
-        let (n, z) = (self.tasks.max(1) as f64, 1.96);
-        let spread = z * (self.rate * (1.0 - self.rate) / n + z * z / (4.0 * n * n)).sqrt();
-        (self.rate + z * z / (2.0 * n) - spread) / (1.0 + z * z / n)
+        stats::sure_rate(self.rate, self.tasks)
     }
 
     /// The most that can be asked of so few tasks.

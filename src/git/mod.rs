@@ -8,11 +8,13 @@ mod command;
 mod commit;
 mod hooks;
 mod identify;
+mod log;
 mod objects;
 mod pack;
 mod refs;
 mod remote;
 mod snapshot;
+mod stamps;
 mod worktree;
 
 use std::path::{Path, PathBuf};
@@ -20,10 +22,12 @@ use std::path::{Path, PathBuf};
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
 pub use identify::RemoteAddress;
+pub use log::LogEntry;
 pub use objects::{Change, Entry, Mode, Oid};
 pub use pack::Pack;
 pub use remote::Remote;
 pub use snapshot::Snapshot;
+pub use stamps::{Stamp, stamp_of};
 
 use crate::kit::{Error, Result};
 use command::Git;
@@ -84,6 +88,11 @@ impl Repo {
     /// Where penta keeps what stays on this machine. All work trees share it.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("penta")
+    }
+
+    /// Where penta keeps what describes this work tree alone, and goes when that does.
+    pub fn work_tree_dir(&self) -> PathBuf {
+        self.git_dir.join("penta")
     }
 
     /// A git setting.

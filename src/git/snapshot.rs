@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::stamps::{self, Stamp, stamp_of};
 use super::{Entry, Mode, Oid, Repo};
 use crate::kit::files::{self, absent_as_none};
 use crate::kit::{Context, Error, Result};
@@ -119,6 +120,35 @@ impl<'r> Snapshot<'r> {
             };
         }
         Ok(paths.into_iter().map(|path| format!("{prefix}{path}")).collect())
+    }
+
+    /// Like [`Self::list`], with paths that start with `folder` even if that is a symlink.
+    pub fn list_through(&self, folder: &str) -> Result<Vec<String>> {
+        let real = self.resolve(folder)?;
+        Ok(self.list(&real)?.iter().map(|path| path.replacen(&real, folder, 1)).collect())
+    }
+
+    /// The files of [`Self::list_through`] in a work tree, in no order, each with its stamp.
+    pub fn stamps(&self, folder: &str) -> Result<Vec<(String, Stamp)>> {
+        let (real, mut found) = (self.resolve(folder)?, Vec::new());
+        absent_as_none(stamps::walk(&self.repo.root.join(&real), folder, &mut found))
+            .could_not(format_args!("list {folder}"))?;
+        let inside = format!("{real}/");
+        let hidden = self
+            .listed
+            .iter()
+            .filter(|(path, _)| path.starts_with(&inside) && !self.repo.root.join(path).exists());
+        found.extend(hidden.map(|(path, _)| (path.replacen(&real, folder, 1), self.stamp(path))));
+        Ok(found)
+    }
+
+    /// The stamp of one file in a work tree.
+    pub fn stamp(&self, path: &str) -> Stamp {
+        let file = self.repo.root.join(path).metadata();
+        match self.listed.get(path) {
+            Some(Some(hidden)) if file.is_err() => Some(stamp_of(hidden.oid.to_string())),
+            _ => stamps::of(file, std::time::SystemTime::now()),
+        }
     }
 
     /// The path that `path` really names, once `..` and symlinks are followed.

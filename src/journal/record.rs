@@ -9,14 +9,13 @@ use crate::document::Document;
 use crate::kit::{Result, hash, text};
 use crate::redact::Redacted;
 use crate::trace::outcome::judge;
-use crate::trace::{AgentId, Ending, Outcome, OutcomeSource, Run, RunId, Step};
+use crate::trace::{AgentId, Ending, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
 
 pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
 pub const TOMBSTONES: &str = "tombstones";
 
 const MAX_TASK: usize = 400;
-const MAX_LABEL: usize = 120;
 
 /// The front matter of one revision of a run. Its body is the digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -51,6 +51,42 @@ pub fn opening(text: &str, max: usize) -> String {
     if text.len() <= max { text.to_owned() } else { format!("{} [cut]", head(text, max)) }
 }
 
+/// The sentences and lines of a text, each with the space after it, so that they add up to it.
+pub fn sentences(text: &str) -> Vec<&str> {
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    let (mut is_over, mut before) = (false, ' ');
+    for (at, c) in text.char_indices() {
+        if is_over && !c.is_whitespace() {
+            sentences.push(&text[start..at]);
+            (start, is_over) = (at, false);
+        }
+        is_over |= "\n。！？".contains(c) || (c == ' ' && ".!?".contains(before));
+        before = c;
+    }
+    sentences.extend((start < text.len()).then(|| &text[start..]));
+    sentences
+}
+
+/// A list item that no line of `text` can step out of.
+pub fn item(text: &str) -> String {
+    let lines = text.trim().lines().map(|line| format!("  {line}").trim_end().to_owned());
+    format!("- {}", lines.collect::<Vec<_>>().join("\n").trim_start())
+}
+
+/// Words in lower case with `-` between them, for a file's name. Any script's letters stay.
+pub fn slug(text: &str, max: usize) -> String {
+    let lower = text.to_lowercase();
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let whole = words.collect::<Vec<_>>().join("-");
+    match head(&whole, max) {
+        cut if cut.len() < whole.len() => {
+            head(&whole, max + 1).rsplit_once('-').map_or(cut, |it| it.0)
+        }
+        all => all,
+    }
+    .to_owned()
+}
+
 /// A Markdown code span that `text` cannot break out of.
 pub fn code(text: &str, max: usize) -> String {
     format!("`{}`", line(text, max).replace('`', "'").replace("<!--", "<! --"))

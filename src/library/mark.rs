@@ -18,7 +18,7 @@ pub struct Marked {
 
 pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     let id = Cache::open(project)?.run(run)?.record.id;
-    let by = project.repo.user_name().unwrap_or_else(|| "unknown".into());
+    let by = project.person();
     let mut locked = Writer::new(&project.repo)?.lock()?;
     let history = locked.journal.history(&id)?;
     let state =

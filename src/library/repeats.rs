@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::cache::{Cache, Filter};
+use crate::cache::{Cache, Filter, Tenants};
 use crate::kit::Result;
 use crate::project::Project;
 use crate::trace::{Reply, calls, signature};
@@ -24,7 +24,11 @@ pub struct Repeat {
 
 /// Tools' own errors that were met more than once, those in most runs first.
 pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
-    let runs = cache.runs(&Filter { limit: Some(RECENT_RUNS), ..Filter::default() })?;
+    let runs = cache.runs(&Filter {
+        tenants: Tenants::listed_for(project),
+        limit: Some(RECENT_RUNS),
+        ..Filter::default()
+    })?;
     let mut seen: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.record.tool_errors > 0) {
         for call in calls(&project.or_warn(run.digest(&project.repo)).unwrap_or_default()) {

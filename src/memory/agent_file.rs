@@ -9,7 +9,7 @@ use crate::config::Thresholds;
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Result, text};
-use crate::trace::AgentId;
+use crate::trace::{AgentId, lenient};
 
 pub const AGENTS_FOLDER: &str = ".memory/agents";
 
@@ -49,6 +49,9 @@ pub struct AgentFile {
     pub evidence: Option<Evidence>,
     #[serde(rename = "override")]
     pub overridden: Option<Override>,
+    /// The paths of skills that evolved agents have handed to it.
+    #[serde(default, deserialize_with = "lenient::list")]
+    pub shared_skills: Vec<String>,
 }
 
 /// What the journal said when the stage was proposed.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::document::{Document, Fields};
 use crate::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::kit::{Error, Result, text};
+use crate::trace::lenient::to_list;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -26,6 +27,13 @@ pub enum Edit {
     AddItem { path: String, heading: String, item: String, marker: String },
     /// Removes a file. An untracked copy that holds exactly `blob` goes too, on accepting.
     Remove { path: String, blob: Oid },
+    /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
+    /// Once all such files are gone, the change has been made.
+    Consume { path: String, blob: Oid },
+    /// Removes the passage that has this comment.
+    RemovePassage { path: String, comment: String },
+    /// Adds a value to a list in the front matter, unless it is there.
+    AddToList { path: String, key: String, value: String },
     /// Holds the change back while this file exists.
     Forbid { path: String },
 }
@@ -83,6 +91,11 @@ impl Edits {
         base: &Snapshot<'_>,
     ) -> Result<BTreeMap<String, Option<Vec<u8>>>> {
         let mut drafts = BTreeMap::new();
+        let mut consumed =
+            self.list.iter().filter(|edit| matches!(edit, Edit::Consume { .. })).peekable();
+        if consumed.peek().is_some() && consumed.all(|edit| base.exists(edit.path()) == Ok(false)) {
+            return Ok(drafts);
+        }
         for edit in &self.list {
             let path = base.resolve(edit.path())?;
             let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
@@ -112,6 +125,29 @@ impl Edits {
             }
             Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
             Edit::Remove { .. } => return Ok(None),
+            Edit::Consume { blob, .. } => {
+                return match before {
+                    Some(content) if repo.blob_id(&content)? == *blob => Ok(None),
+                    _ => Err(outdated("this file has changed since this was proposed".into())),
+                };
+            }
+            Edit::RemovePassage { comment, .. } => {
+                let document = document(before)?;
+                match document.passages().iter().find(|it| it.comments.contains(comment)) {
+                    Some(passage) => document.without(passage)?,
+                    None => document,
+                }
+            }
+            Edit::AddToList { key, value, .. } => {
+                let document = document(before)?;
+                let mut list = document.fields()?.remove(key).map(to_list).unwrap_or_default();
+                if list.contains(value) {
+                    document
+                } else {
+                    list.push(value.clone());
+                    document.with_keys(&Fields::from_iter([(key.clone(), list.into())]))?
+                }
+            }
             Edit::Forbid { .. } if before.is_none() => return Ok(None),
             Edit::Forbid { .. } => return Err(outdated("this file rules the change out".into())),
             Edit::SetKeys { keys, expect, .. } => {
@@ -151,6 +187,9 @@ impl Edit {
             | Self::FillBody { path, .. }
             | Self::AddItem { path, .. }
             | Self::Remove { path, .. }
+            | Self::Consume { path, .. }
+            | Self::RemovePassage { path, .. }
+            | Self::AddToList { path, .. }
             | Self::Forbid { path } => path,
         }
     }

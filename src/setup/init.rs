@@ -1,30 +1,27 @@
 //! Writing the starting files. It can be repeated, overwrites nothing and commits nothing.
 
+use std::collections::BTreeSet;
+
+use clap::ValueEnum;
 use serde::Serialize;
 
 use super::install;
 use crate::config::{self, Module};
 use crate::document::{Document, to_fields};
-use crate::kit::{Error, Result, files};
-use crate::memory::PROJECT_MEMORY;
+use crate::kit::{Error, Result, files, text};
+use crate::memory;
 use crate::project::Project;
+use crate::skill::{BUNDLED, Skills};
+use crate::wiki;
 
 pub(super) const HOOK: &str = ".githooks/pre-commit";
 
-/// Each file, the module that it belongs to if any, and its text.
-const TEMPLATES: [(&str, Option<Module>, &str); 5] = [
-    (config::PATH, None, include_str!("../../templates/config.md")),
-    (HOOK, None, include_str!("../../templates/pre-commit")),
-    (PROJECT_MEMORY, Some(Module::Memory), include_str!("../../templates/project-memory.md")),
-    (".memory/.gitignore", Some(Module::Memory), include_str!("../../templates/memory.gitignore")),
-    (".gepa/README.md", Some(Module::Gepa), include_str!("../../templates/gepa-readme.md")),
-];
-
 #[derive(Debug, Default, Serialize)]
 pub struct Initialised {
-    pub created: Vec<&'static str>,
+    pub created: Vec<String>,
+    pub changed: Vec<String>,
     /// Files that were there already, and were left as they are.
-    pub kept: Vec<&'static str>,
+    pub kept: Vec<String>,
     pub next: Vec<NextStep>,
 }
 
@@ -34,54 +31,120 @@ pub struct NextStep {
     pub command: String,
 }
 
+/// A path and its text.
+type Starter = (String, String);
+
 /// Sets up the modules in `only`; with none given, those that the settings have on.
 pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
-    let (repo, existing) = (&project.repo, project.files()?);
-    let is_on = |module| {
-        if only.is_empty() { project.config.is_on(module) } else { only.contains(&module) }
-    };
-    let mut report = Initialised::default();
-    // Every path is looked at first, so that one that cannot be used leaves nothing half done.
-    let mut missing = Vec::new();
-    for (path, _, text) in TEMPLATES.into_iter().filter(|(_, module, _)| module.is_none_or(is_on)) {
-        if existing.exists(path)? { report.kept.push(path) } else { missing.push((path, text)) }
+    let mut settings = Document::parse(config::PATH, include_str!("../../templates/config.md"))?;
+    if !only.is_empty() {
+        settings = with_modules(&settings, only)?;
     }
-    for (path, template) in missing {
-        let mut text = template.to_owned();
-        if path == config::PATH && !only.is_empty() {
-            let modules = to_fields(&serde_json::json!({ "modules": only }))?;
-            text = Document::parse(path, text)?.with_keys(&modules)?.text().to_owned();
+    let mut starters = vec![
+        (config::PATH.into(), settings.text().into()),
+        (HOOK.into(), include_str!("../../templates/pre-commit").into()),
+    ];
+    for &module in Module::value_variants() {
+        if only.contains(&module) || (only.is_empty() && project.config.is_on(module)) {
+            starters.extend(starters_of(project, module)?);
         }
-        repo.write_file(path, &text)?;
-        if path == HOOK {
-            files::make_executable(&repo.file(path)?)?;
-        }
-        report.created.push(path);
     }
+    let mut report = write_missing(project, starters)?;
     if only.iter().any(|&module| !project.config.is_on(module)) {
         let warning = Error::new("the settings were kept, and leave off a module that you named");
         project.warn(warning.in_file(config::PATH).hint("add it to `modules` there"));
     }
-    report.next = next_steps(project, &report);
+    if !install::checks_commits(project) {
+        report.step("Check every commit in this clone", "penta install git");
+    }
+    report.step("Archive your agents' runs", "penta library import");
+    report.step("See who has earned what", "penta cluster list");
     Ok(report)
 }
 
-fn next_steps(project: &Project, report: &Initialised) -> Vec<NextStep> {
-    let mut steps = Vec::new();
-    let mut step = |what, command: &str| steps.push(NextStep { what, command: command.to_owned() });
-    let mut folders: Vec<_> =
-        report.created.iter().filter_map(|path| path.split('/').next()).collect();
-    folders.dedup();
+/// Sets up one module, and turns it on if the settings have it off.
+pub fn init_module(project: &Project, module: Module) -> Result<Initialised> {
+    let mut report = write_missing(project, starters_of(project, module)?)?;
+    if !project.config.is_on(module)
+        && let Some(settings) = Document::read(&project.files()?, config::PATH)?
+    {
+        let on =
+            Module::value_variants().iter().filter(|&&it| it == module || project.config.is_on(it));
+        let settings = with_modules(&settings, &on.copied().collect::<Vec<_>>())?;
+        project.repo.write_file(config::PATH, settings.text())?;
+        report.changed.push(config::PATH.into());
+    }
+    match module {
+        Module::Wiki => report.step("Start a page", "penta wiki new TITLE"),
+        _ => report.step("Write a note", "penta memory add TEXT"),
+    }
+    Ok(report)
+}
+
+fn with_modules(settings: &Document, modules: &[Module]) -> Result<Document> {
+    settings.with_keys(&to_fields(&serde_json::json!({ "modules": modules }))?)
+}
+
+fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
+    let plain = |(path, text): (&str, &str)| (path.to_owned(), text.to_owned());
+    let files = project.files()?;
+    let mut starters = match module {
+        Module::Memory => vec![
+            plain((memory::PROJECT_MEMORY, include_str!("../../templates/project-memory.md"))),
+            plain(memory::IGNORE_FILE),
+        ],
+        // A wiki that people have begun is theirs to arrange.
+        Module::Wiki if wiki::is_begun(&files)? => Vec::new(),
+        Module::Wiki => {
+            wiki::STARTERS.map(|(path, it, title)| (path.into(), it.with_title(title))).into()
+        }
+        Module::Gepa => {
+            vec![plain((".gepa/README.md", include_str!("../../templates/gepa-readme.md")))]
+        }
+        Module::Library | Module::Cluster => Vec::new(),
+    };
+    let skills = Skills::find(&files, &project.config)?;
+    for skill in BUNDLED.iter().filter(|skill| skill.module == module) {
+        let path = project.or_warn(skills.named_or_new(skill.name));
+        starters.extend(path.map(|path| (path, skill.text.into())));
+    }
+    Ok(starters)
+}
+
+fn write_missing(project: &Project, starters: Vec<Starter>) -> Result<Initialised> {
+    let (repo, existing) = (&project.repo, project.files()?);
+    let (mut report, mut missing) = (Initialised::default(), Vec::new());
+    // Every path is looked at first, so that one that cannot be used leaves nothing half done.
+    for (path, text) in starters {
+        if existing.exists(&path)? { report.kept.push(path) } else { missing.push((path, text)) }
+    }
+    for (path, text) in missing {
+        repo.write_file(&path, &text)?;
+        if path == HOOK {
+            files::make_executable(&repo.file(&path)?)?;
+        }
+        report.created.push(path);
+    }
+    // A host's folder holds other things than skills, which are not ours to add.
+    let top = |path: &String| {
+        let of_skills = project
+            .config
+            .skills
+            .folders()
+            .into_iter()
+            .find(|it| !it.is_empty() && path.starts_with(it));
+        text::shell_word(of_skills.or(path.split('/').next()).unwrap_or_default())
+    };
+    let folders = Vec::from_iter(report.created.iter().map(top).collect::<BTreeSet<_>>()).join(" ");
     if !folders.is_empty() {
-        step(
-            "From the repository's root, commit the new files",
-            &format!("git add {} && git commit -m 'Set up penta'", folders.join(" ")),
-        );
+        let command = format!("git add {folders} && git commit -m 'Set up penta'");
+        report.step("From the repository's root, commit the new files", &command);
     }
-    if !install::checks_commits(project) {
-        step("Check every commit in this clone", "penta install git");
+    Ok(report)
+}
+
+impl Initialised {
+    fn step(&mut self, what: &'static str, command: &str) {
+        self.next.push(NextStep { what, command: command.to_owned() });
     }
-    step("Archive your agents' runs", "penta library import");
-    step("See who has earned what", "penta cluster list");
-    steps
 }

@@ -1,7 +1,11 @@
 //! The user's skills, and the rules that have been adopted into them.
 
+mod bundled;
+mod rule;
 mod suggestion;
 
+pub use bundled::BUNDLED;
+pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Evidence, Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 
 use serde_json::json;
@@ -10,13 +14,15 @@ use crate::config::{self, Config};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, hash, text};
+use crate::project::Project;
 use crate::review::Edit;
 use crate::trace::AgentId;
 
-const LESSONS_HEADING: &str = "Lessons from past runs";
+pub const LESSONS_HEADING: &str = "Lessons from past runs";
 /// Takes the lessons of agents that have no definition of their own to load a skill.
 const PROJECT_SKILL: &str = "project-lessons";
-const MAX_NAME: usize = 64;
+/// By the Agent Skills specification.
+pub const MAX_NAME: usize = 64;
 
 /// The skills in one snapshot.
 pub struct Skills<'a> {
@@ -60,6 +66,21 @@ impl<'a> Skills<'a> {
         }
     }
 
+    /// The skills that are there and are one agent's own: the one that takes its lessons, and any
+    /// other into which one of its rules was adopted.
+    pub fn own(&self, project: &Project, agent: &AgentId) -> Result<Vec<String>> {
+        let rules = adopted_rules(project, self.files)?.into_iter();
+        let taught = rules.filter(|rule| rule.agents.contains(agent)).map(|rule| rule.target);
+        let mut own = Vec::new();
+        for path in self.of_agent(agent)?.into_iter().chain(taught) {
+            if self.paths.contains(&path) && !own.contains(&path) && name_of(&path) != PROJECT_SKILL
+            {
+                own.push(path);
+            }
+        }
+        Ok(own)
+    }
+
     /// The skill that the config gives an agent, the one with its name, or the first that its
     /// definition preloads.
     fn of_agent(&self, agent: &AgentId) -> Result<Option<String>> {
@@ -69,9 +90,7 @@ impl<'a> Skills<'a> {
             return self.named_or_new(name).map(Some);
         }
         let preloaded = || {
-            let definition =
-                Document::read(self.files, &format!(".claude/agents/{}.md", agent.escaped()))
-                    .ok()??;
+            let definition = Document::read(self.files, &agent.definition()).ok()??;
             let listed = definition.loose_fields().remove("skills")?;
             let names = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
             names
@@ -83,7 +102,8 @@ impl<'a> Skills<'a> {
         Ok(self.named(agent.as_str()).or_else(preloaded))
     }
 
-    fn named(&self, name: &str) -> Option<String> {
+    /// The skill with this name or path.
+    pub fn named(&self, name: &str) -> Option<String> {
         let valid = valid_name(name);
         self.paths
             .iter()
@@ -91,8 +111,8 @@ impl<'a> Skills<'a> {
             .cloned()
     }
 
-    /// A new skill goes beside the existing ones, or else in the first folder that the config names.
-    fn named_or_new(&self, name: &str) -> Result<String> {
+    /// A new skill goes beside the user's own, or else in the first folder that the config names.
+    pub fn named_or_new(&self, name: &str) -> Result<String> {
         if let Some(existing) = self.named(name) {
             return Ok(existing);
         }
@@ -101,15 +121,23 @@ impl<'a> Skills<'a> {
             .filter_map(|folder| {
                 let layouts = [format!("{folder}/{name}/SKILL.md"), format!("{folder}/{name}.md")];
                 let path = layouts.into_iter().find(|path| self.config.skills.matches(path))?;
-                Some((self.files.exists(folder).ok()?, self.files.resolve(&path).ok()?))
+                Some((self.claim_of(folder)?, self.files.resolve(&path).ok()?))
             })
             .collect();
-        let place = places.iter().find(|(in_use, _)| *in_use).or(places.first());
+        let place = places.iter().min_by_key(|(claim, _)| std::cmp::Reverse(claim));
         place.map(|(_, path)| path.clone()).ok_or_else(|| {
             Error::new(format!("no glob under `skills` has room for a new skill `{name}`"))
                 .in_file(config::PATH)
                 .hint("add one such as `.claude/skills/*/SKILL.md`")
         })
+    }
+
+    /// Whether a folder holds a skill of the user's, and whether it is there at all.
+    fn claim_of(&self, folder: &str) -> Option<(bool, bool)> {
+        let real = self.files.resolve(folder).ok()?;
+        let is_bundled = |path: &str| BUNDLED.iter().any(|it| it.name == name_of(path));
+        let is_used = self.paths.iter().any(|path| path.starts_with(&real) && !is_bundled(path));
+        Some((is_used, self.files.exists(folder).ok()?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The ids of agents and runs.
+//! The ids of agents, tenants and runs.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,6 +12,11 @@ use crate::kit::{Error, Result, hash, text};
 
 /// File systems allow 255 bytes in a name, and git and penta add endings of their own.
 const MAX_ESCAPED_NAME: usize = 200;
+/// Characters that a record keeps of a name.
+pub const MAX_LABEL: usize = 120;
+
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"\[\s*(?i:agent)\s*[:：]([^\[\]\n]*)\]"));
 
 /// An agent's name, as one visible line.
 #[derive(
@@ -35,12 +40,15 @@ impl AgentId {
     pub fn tagged_in(task: &str) -> Option<Self> {
         /// What instructions about the tag have in the place of a name.
         const PLACEHOLDERS: [&str; 4] = ["name", "<name>", "{name}", "..."];
-        static TAG: LazyLock<Regex> =
-            LazyLock::new(|| text::pattern(r"\[\s*(?i:agent)\s*[:：]([^\[\]\n]*)\]"));
+
         let mut names = TAG.captures_iter(task).filter_map(|found| found[1].parse::<Self>().ok());
         names.find(|name| {
             !name.is_main() && !PLACEHOLDERS.iter().any(|it| name.0.eq_ignore_ascii_case(it))
         })
+    }
+
+    pub fn without_tags(text: &str) -> String {
+        TAG.replace_all(text, "").into_owned()
     }
 
     pub fn is_main(&self) -> bool {
@@ -71,6 +79,11 @@ impl AgentId {
         text::escape(&self.0)
     }
 
+    /// Where a project defines it for Claude Code and Cursor.
+    pub fn definition(&self) -> String {
+        format!(".claude/agents/{}.md", self.escaped())
+    }
+
     /// The name as part of a command to paste.
     pub fn quoted(&self) -> String {
         text::shell_word(&self.0)
@@ -86,6 +99,28 @@ impl FromStr for AgentId {
             0 => Err(Error::new("the agent's name is empty")),
             1..=MAX_ESCAPED_NAME => Ok(id),
             _ => Err(Error::new(format!("the agent's name is over {MAX_ESCAPED_NAME} bytes long"))),
+        }
+    }
+}
+
+/// One user of a shared project, whose memory and runs are kept from the others'.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Tenant(String);
+
+impl Tenant {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Tenant {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match text::line(name, MAX_LABEL) {
+            name if name.is_empty() => Err(Error::new("the user's name is empty")),
+            name => Ok(Self(name)),
         }
     }
 }
@@ -141,4 +176,4 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(AgentId, RunId);
+as_text!(AgentId, Tenant, RunId);

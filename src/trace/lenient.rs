@@ -25,6 +25,28 @@ pub fn label<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String
     text(deserializer).map(|text| Some(text).filter(|text| !text.trim().is_empty()))
 }
 
+/// A list, or its items in one text with commas between them.
+pub fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Value::deserialize(deserializer).map(to_list)
+}
+
+pub fn to_list(value: Value) -> Vec<String> {
+    let items: Vec<_> = match value {
+        Value::Array(items) => items.into_iter().map(to_text).collect(),
+        one => to_text(one).split([',', '，']).map(str::to_owned).collect(),
+    };
+    items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
+}
+
+/// `true` or `false`, also as YAML 1.1 and people spell them.
+pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match text(deserializer)?.trim().to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" | "" => Ok(false),
+        other => Err(D::Error::custom(format!("{} is neither true nor false", code(other, 40)))),
+    }
+}
+
 pub fn outcome<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Outcome>, D::Error> {
     label(deserializer)?.map(|word| word.parse().map_err(D::Error::custom)).transpose()
 }

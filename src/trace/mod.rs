@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use calls::{Call, Reply, calls};
-pub use ids::{AgentId, RunId};
+pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
 pub use outcome::{Ending, Outcome, OutcomeSource};
 
 use crate::kit::{Context, Result, hash};

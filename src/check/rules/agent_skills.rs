@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::{Check, Problem, Problems, Rule, Subject};
 use crate::check::Role;
-use crate::check::schemas::{MAX_COMPATIBILITY, MAX_DESCRIPTION, MAX_NAME};
+use crate::check::schemas::{MAX_COMPATIBILITY, MAX_DESCRIPTION};
 use crate::config::Config;
 use crate::kit::text;
 use crate::skill;
+use crate::skill::MAX_NAME;
 
 pub const RULE: Rule = Rule {
     name: "agent-skills",

@@ -8,6 +8,7 @@ mod id;
 mod invisible;
 mod link;
 mod lost_rule;
+mod note;
 mod reference;
 mod schema;
 mod secret;
@@ -41,7 +42,7 @@ pub(super) enum Check {
     Project(fn(&Context<'_>) -> Result<Problems>),
 }
 
-pub static ALL: [Rule; 14] = [
+pub static ALL: [Rule; 15] = [
     front_matter::RULE,
     schema::RULE,
     id::RULE,
@@ -54,6 +55,7 @@ pub static ALL: [Rule; 14] = [
     duplicate::RULE,
     stage::RULE,
     specialist_memory::RULE,
+    note::RULE,
     lost_rule::RULE,
     agent_skills::RULE,
 ];

@@ -114,7 +114,7 @@ fn for_hosts(subject: &Subject, file: &Document) -> Problems {
 }
 
 /// An error at the key among `typed` that is a misspelling of `key`.
-fn misspelt<'k>(
+pub(super) fn misspelt<'k>(
     file: &Document,
     mut typed: impl Iterator<Item = &'k String>,
     key: &str,

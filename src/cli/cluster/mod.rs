@@ -5,6 +5,8 @@ mod demote;
 mod list;
 mod promote;
 mod retire;
+mod route;
+mod share;
 mod show;
 mod stats;
 
@@ -22,6 +24,8 @@ pub enum Command {
     Demote(demote::Args),
     Retire(retire::Args),
     Check(check::Args),
+    Route(route::Args),
+    Share(share::Args),
 }
 
 impl Command {
@@ -34,6 +38,8 @@ impl Command {
             Self::Demote(args) => args.run(door),
             Self::Retire(args) => args.run(door),
             Self::Check(args) => args.run(door),
+            Self::Route(args) => args.run(door),
+            Self::Share(args) => args.run(door),
         }
     }
 }

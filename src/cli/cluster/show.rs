@@ -1,11 +1,11 @@
 //! `penta cluster show`.
 
-use crate::cli::page::{self, BOLD, GREEN, YELLOW};
+use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::cluster;
+use crate::cluster::{self, Profile, Shown};
 use crate::kit::{Result, text};
 
-/// Show one agent's record, stage and progress
+/// Show one agent's record, stage, progress and specialities
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster show sql-helper")]
 pub struct Args {
@@ -15,8 +15,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&cluster::show(door.project()?, &self.agent)?, |page, agent| {
-            let tally = &agent.tally;
+        door.show(&cluster::show(door.project()?, &self.agent)?, |page, shown| {
+            let (agent, tally) = (&shown.agent, &shown.agent.tally);
             let (successes, failures) =
                 (text::count(tally.successes, "success"), text::count(tally.failures, "failure"));
             page.styled(BOLD, &agent.id).field("Stage", agent.stage).field("Earned", agent.earned);
@@ -47,6 +47,7 @@ impl Args {
             if let Some(decision) = &agent.overridden {
                 page.field("Override", format_args!("by {}: {}", decision.by, decision.reason));
             }
+            history(page, shown);
             if let Some(next) = agent.next {
                 page.blank().styled(BOLD, format_args!("Towards {next}"));
             }
@@ -66,4 +67,19 @@ impl Args {
             }
         })
     }
+}
+
+fn history(page: &mut Page, shown: &Shown) {
+    let Profile { domains, tools, recoveries } = &shown.profile;
+    for (name, values, gap) in [
+        ("Domains", domains, ", "),
+        ("Tools", tools, ", "),
+        ("Recoveries", recoveries, "\n"),
+        ("Given", &shown.shared_skills, ", "),
+    ] {
+        if !values.is_empty() {
+            page.field(name, values.join(gap));
+        }
+    }
+    page.runs("Recent tasks", &shown.recent_tasks);
 }

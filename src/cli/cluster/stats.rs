@@ -19,12 +19,16 @@ impl Args {
                 [
                     stage.to_string(),
                     text::number(agents),
-                    text::percent(agents as f64 / stats.agents.max(1) as f64),
+                    text::percent(stats.shares.get(&stage).copied().unwrap_or(0.0)),
                 ]
             };
             page.table(["STAGE", ">AGENTS", ">SHARE"], Stage::ALL.map(cells)).blank();
             page.field("Runs", text::number(stats.total.runs))
                 .field("Rate", page::rate(&stats.total));
+            if let Some(mean) = stats.mean_rate {
+                let agents = text::count(stats.rated_agents, "agent");
+                page.field("Mean rate", format_args!("{} over {agents}", text::percent(mean)));
+            }
             page.field("Due", text::count(stats.due, "promotion"));
         })
     }

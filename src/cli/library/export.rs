@@ -32,7 +32,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let (project, filter) = (door.project()?, self.which.filter());
+        let project = door.project()?;
+        let filter = self.which.filter(project);
         let export = |write: &mut dyn FnMut(&str) -> Result<()>| {
             library::export(project, &self.runs, &filter, self.format, write)
         };

@@ -29,15 +29,11 @@ pub struct Args {
     /// Record every run as this agent's
     #[arg(long, value_name = "ID", requires = "paths", value_parser = crate::cli::parse::<AgentId>)]
     agent: Option<AgentId>,
-    /// The tenant of runs that name none
-    #[arg(long, env = "PENTA_USER")]
-    user: Option<String>,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let options =
-            Options { agent: self.agent, user: self.user.filter(|user| !user.is_empty()) };
+        let options = Options { agent: self.agent, user: door.user.clone() };
         // It draws only on a terminal, and clears itself when dropped.
         let style = ProgressStyle::with_template("Importing {wide_bar} {bytes}/{total_bytes}");
         let bar = ProgressBar::no_length()

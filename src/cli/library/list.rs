@@ -17,7 +17,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let (rows, has_more) =
-            self.which.page(door.json, |filter| library::list(door.project()?, filter))?;
+            self.which.page(door, |filter| library::list(door.project()?, filter))?;
         door.show(&rows, |page, rows| {
             let rows: Vec<_> = rows.iter().map(|row| (row, row.record.task.as_deref())).collect();
             table(page, "TASK", &rows, has_more);

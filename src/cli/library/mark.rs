@@ -1,7 +1,7 @@
 //! `penta library mark`.
 
 use super::show;
-use crate::cache::Filter;
+use crate::cache::{Filter, Tenants};
 use crate::cli::page::Page;
 use crate::cli::parse;
 use crate::cli::{Door, Exit};
@@ -41,7 +41,10 @@ impl Args {
                     ));
                 })
             }
-            None => step_through(door, &Filter { agent: self.agent, ..Filter::default() }),
+            None => {
+                let tenants = Tenants::listed_for(door.project()?);
+                step_through(door, &Filter { agent: self.agent, tenants, ..Filter::default() })
+            }
         }
     }
 }

@@ -27,9 +27,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let query = Query { text: self.text, tool: self.tool, error: self.error };
-        let (hits, has_more) = self
-            .which
-            .page(door.json, |filter| library::search(door.project()?, &query, filter))?;
+        let (hits, has_more) =
+            self.which.page(door, |filter| library::search(door.project()?, &query, filter))?;
         door.show(&hits, |page, hits| {
             let rows: Vec<_> = hits
                 .iter()

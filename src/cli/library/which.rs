@@ -2,8 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::cache::Filter;
-use crate::cli::parse;
+use crate::cache::{Filter, Tenants};
+use crate::cli::{Door, parse};
+use crate::kit::Result;
+use crate::project::Project;
 use crate::trace::lenient::parse_time;
 use crate::trace::{AgentId, Outcome};
 
@@ -30,19 +32,20 @@ pub struct Which {
 }
 
 impl Which {
-    pub fn filter(self) -> Filter {
+    pub fn filter(self, project: &Project) -> Filter {
         let Self { agent, outcome, since, until, limit } = self;
-        Filter { agent, outcome, since, until, limit }
+        Filter { agent, outcome, since, until, limit, tenants: Tenants::listed_for(project) }
     }
 
     /// The rows that `find` gives, and whether there are more. JSON has them all by default.
-    pub fn page<T, E>(
+    pub fn page<T>(
         self,
-        json: bool,
-        find: impl FnOnce(&Filter) -> Result<Vec<T>, E>,
-    ) -> Result<(Vec<T>, bool), E> {
-        let limit = self.limit.or((!json).then_some(PAGE)).map(|shown| shown.saturating_add(1));
-        let mut rows = find(&Filter { limit, ..self.filter() })?;
+        door: &Door,
+        find: impl FnOnce(&Filter) -> Result<Vec<T>>,
+    ) -> Result<(Vec<T>, bool)> {
+        let limit =
+            self.limit.or((!door.json).then_some(PAGE)).map(|shown| shown.saturating_add(1));
+        let mut rows = find(&Filter { limit, ..self.filter(door.project()?) })?;
         let has_more = Some(rows.len()) == limit && rows.pop().is_some();
         Ok((rows, has_more))
     }

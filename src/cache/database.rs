@@ -1,0 +1,72 @@
+//! A SQLite file that holds nothing of its own, and so can be thrown away at the first fault.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+
+use crate::kit::files::{self, Lock};
+use crate::kit::{Context, Result};
+
+pub struct Database {
+    pub folder: PathBuf,
+    pub name: &'static str,
+    /// The version of the tables, so that two versions of penta never share a file.
+    pub layout: u32,
+}
+
+impl Database {
+    /// Does `work` on the file; failing that, on a new file; failing that, in memory. A fault that
+    /// is not the file's own shows again there, and is reported from there.
+    pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+        let on_disk = || {
+            let path = self.folder.join(format!("{}-{}.sqlite", self.name, self.layout));
+            let attempt = || work(Connection::open(&path).could_not("open the cache")?);
+            let _lock = self.lock()?;
+            if !path.exists() {
+                self.remove()?;
+            }
+            attempt().or_else(|_| self.remove().and_then(|()| attempt()))
+        };
+        on_disk().or_else(|_| in_memory(&work))
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        self.lock().and_then(|_held| self.remove())
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.folder.join(format!("{}.lock", self.name)))
+    }
+
+    /// Other layouts go too: they may hold what has since been purged.
+    fn remove(&self) -> Result<()> {
+        let prefix = format!("{}-", self.name);
+        let mut ours = (fs::read_dir(&self.folder).could_not("list the cache")?.flatten())
+            .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix));
+        ours.try_for_each(|file| files::remove(&file.path()).map(drop))
+    }
+}
+
+pub fn in_memory<T>(work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+    work(Connection::open_in_memory().could_not("open the cache")?)
+}
+
+/// The rows of a query whose one column is JSON.
+pub fn json_rows<T: serde::de::DeserializeOwned>(
+    db: &Connection,
+    sql: &str,
+    values: impl rusqlite::Params,
+) -> Result<Vec<T>> {
+    let mut statement = db.prepare_cached(sql).could_not("read the cache")?;
+    let rows =
+        statement.query_map(values, |row| row.get::<_, String>(0)).could_not("read the cache")?;
+    rows.map(|row| {
+        serde_json::from_str(&row.could_not("read the cache")?).could_not("read the cache")
+    })
+    .collect()
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).could_not("update the cache")
+}

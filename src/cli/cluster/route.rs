@@ -1,0 +1,47 @@
+//! `penta cluster route`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::cluster::{self, Routed};
+use crate::kit::{Result, text};
+
+/// Rank the agents for a task
+///
+/// By how much of it their history and memory know, by stage, and by a success rate that allows for
+/// sample size. Agents that know nothing of it are not listed.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster route 'Find why the orders query is slow'")]
+pub struct Args {
+    /// What has to be done
+    task: String,
+    /// At most N agents, best first
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let mut ranked = cluster::route(door.project()?, &self.task)?;
+        ranked.truncate(self.limit);
+        door.show(&ranked, |page, ranked| {
+            let cells = |it: &Routed| {
+                [
+                    it.id.to_string(),
+                    it.stage.to_string(),
+                    format!("{:.2}", it.score),
+                    format!("{:.2}", it.relevance),
+                    page::rate(&it.tally),
+                    text::line(&it.matched.join(", "), 60),
+                ]
+            };
+            if ranked.is_empty() {
+                page.line("No agent has done anything like this. Start a new one.");
+            } else {
+                page.table(
+                    ["AGENT", "STAGE", ">SCORE", ">RELEVANCE", "RATE", "KNOWS"],
+                    ranked.iter().map(cells),
+                );
+            }
+        })
+    }
+}

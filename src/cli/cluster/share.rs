@@ -1,0 +1,29 @@
+//! `penta cluster share`.
+
+use crate::cli::review::{proposed, what_next};
+use crate::cli::{Door, Exit};
+use crate::cluster;
+use crate::kit::Result;
+
+/// Hand an evolved agent's skill to another agent, on a review branch
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta cluster share sql-helper report-writer")]
+pub struct Args {
+    /// The evolved agent
+    from: String,
+    /// The agent whose context gains the skill
+    to: String,
+    /// Which of its skills, by name or path [default: the one that takes its lessons]
+    #[arg(long)]
+    skill: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let shared = cluster::share(door.project()?, &self.from, &self.to, self.skill.as_deref())?;
+        door.show(&shared, |page, it| {
+            proposed(page, &it.proposed, format_args!("to share {} with {}", it.skill, it.to));
+            what_next(page, &it.proposed.branch);
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! `penta context`.
+
+use std::collections::BTreeMap;
+
+use crate::cli::page::{self, BOLD, Page};
+use crate::cli::{Door, Exit};
+use crate::context::{self, Context, Item, Request};
+use crate::kit::{Result, text};
+use crate::memory;
+
+/// Items named for each reason. JSON has them all.
+const LISTED: usize = 10;
+
+/// Print what an agent should know before it starts
+///
+/// Its stage sets the byte budget and what is open to it, and its task picks the notes. An agent
+/// that has never been seen is transient.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta context sql-helper --task 'Count refunded orders'\n  penta context fixer --task 'Fix the slow query' --from profiler --explain"
+)]
+pub struct Args {
+    /// The agent's name
+    agent: String,
+    /// What it is about to be asked
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// Relay this run's result, or this agent's latest, as project background; repeatable
+    #[arg(long, value_name = "RUN")]
+    from: Vec<String>,
+    /// After the text, say what went in, what did not, and why
+    #[arg(long)]
+    explain: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let agent = &memory::agent_named(&project.files()?, &self.agent)?;
+        let task = self.task.as_deref().unwrap_or_default();
+        let request = Request { agent, task, from: &self.from, explain: self.explain };
+        door.show(&context::build(project, &request)?, |page, context| {
+            page.span(page::PLAIN, &context.text);
+            if let Some(excluded) = &context.excluded {
+                explain(page, context, excluded);
+            }
+        })
+    }
+}
+
+fn explain(page: &mut Page, context: &Context, excluded: &[Item]) {
+    let (used, budget) = (text::number(context.bytes), text::count(context.budget, "byte"));
+    page.blank().styled(
+        BOLD,
+        format_args!("{} is {}, and gets {used} of {budget}", context.agent, context.stage),
+    );
+    if !context.included.is_empty() {
+        let cells = |it: &Item| {
+            [page::word(it.section), text::number(it.text.len()), it.id.clone(), it.reason.clone()]
+        };
+        page.blank().table(["IN", ">BYTES", "ITEM", "WHY"], context.included.iter().map(cells));
+    }
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for item in excluded {
+        by_reason.entry(&item.reason).or_default().push(&item.id);
+    }
+    let rows = by_reason.into_iter().flat_map(|(reason, ids)| {
+        let more =
+            (ids.len() > LISTED).then(|| format!("and {} more", text::number(ids.len() - LISTED)));
+        let ids = ids.into_iter().take(LISTED).map(str::to_owned).chain(more);
+        ids.map(|id| [id, reason.to_owned()])
+    });
+    if !excluded.is_empty() {
+        page.blank().table(["LEFT OUT", "WHY"], rows);
+    }
+}

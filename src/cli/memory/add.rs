@@ -1,0 +1,112 @@
+//! `penta memory add`.
+
+use std::io::Read;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+
+use crate::cli::page::{CYAN, PLAIN, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::cluster;
+use crate::kit::{Context, Result, text};
+use crate::memory::{self, About, Addition, Draft};
+use crate::trace::lenient::parse_time;
+
+/// Far beyond the limit of a note, so that a larger input is refused and not cut.
+const MAX_INPUT: u64 = 1 << 20;
+
+/// Write a note to the project's memory, or to a permanent agent's
+///
+/// The note is a new file for you to commit. Secrets are taken out of it, and adding the same words
+/// again adds nothing.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta memory add 'Install with pnpm, never npm' --tag js --cite package.json\n  penta memory add 'Staging is frozen' --pin --expires 14d\n  penta memory add 'Orders are in shop.orders' --agent sql-helper --supersedes orders-are"
+)]
+pub struct Args {
+    /// One point, in a sentence or two; `-` reads it from stdin
+    text: String,
+    /// Write to this agent's specialist memory
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// A word to find it by; repeatable
+    #[arg(long, alias = "tags", value_delimiter = ',')]
+    tag: Vec<String>,
+    /// Give it to agents whatever their task
+    #[arg(long, alias = "pinned")]
+    pin: bool,
+    /// A file that it is about; if that is deleted, the note is flagged and held back
+    #[arg(long, alias = "file", value_name = "PATH")]
+    cite: Vec<String>,
+    /// The run in which it was learned
+    #[arg(long)]
+    run: Option<String>,
+    /// When it stops being true: a date, or a span such as 30d
+    #[arg(long, value_name = "WHEN", value_parser = parse_expiry)]
+    expires: Option<Timestamp>,
+    /// A note that it replaces; repeatable
+    #[arg(long, value_name = "NOTE")]
+    supersedes: Vec<String>,
+    /// Who wrote it [default: git's user.name]
+    #[arg(long, value_name = "NAME")]
+    author: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let scope = cluster::writable_memory(project, self.agent.as_deref())?;
+        let Self { mut text, tag: tags, pin: pinned, run, expires, supersedes, author, .. } = self;
+        if text == "-" {
+            text = std::io::read_to_string(std::io::stdin().take(MAX_INPUT))
+                .could_not("read the note")?;
+        }
+        // A path that is not found from here may count from the repository's root.
+        let from_root =
+            |typed: String| project.repo.project_path(Path::new(&typed)).unwrap_or(typed);
+        let files = self.cite.into_iter().map(from_root).collect();
+        let about = About { author, date: None, tags, pinned, files, run, expires, supersedes };
+        door.show(&memory::add(project, &scope, &Draft { text, about })?, |page, added| {
+            let verb = match added.status {
+                Addition::Added => "Added ",
+                Addition::Updated => "Updated ",
+                Addition::Unchanged => "Already there: ",
+            };
+            page.span(PLAIN, verb).span(CYAN, &added.id).line(format_args!(" in {scope}"));
+            page.field("File", &added.path);
+            if !added.supersedes.is_empty() {
+                page.field("Replaces", added.supersedes.join(", "));
+            }
+            if added.redacted {
+                page.styled(YELLOW, "A secret or a home folder was redacted from it.");
+            }
+            for note in &added.similar {
+                page.span(YELLOW, "Similar    ").line(format_args!(
+                    "{}: {}",
+                    note.id,
+                    text::line(&note.text, 80)
+                ));
+            }
+            if let Some(nearest) = added.similar.first() {
+                let id = text::shell_word(&nearest.id);
+                page.next(
+                    "If this replaces it, repeat the command with",
+                    format_args!("--supersedes {id}"),
+                );
+            }
+        })
+    }
+}
+
+fn parse_expiry(text: &str) -> Result<Timestamp, String> {
+    match text.parse::<Span>() {
+        Ok(span) => Timestamp::now()
+            .to_zoned_datetime(TimeZone::UTC)
+            .checked_add(span)
+            .map(|at| at.timestamp())
+            .and_then(|at| at.round(jiff::Unit::Second))
+            .map_err(|it| it.to_string()),
+        Err(_) => parse_time(text),
+    }
+}

@@ -1,0 +1,35 @@
+//! `penta memory forget`.
+
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::memory;
+
+/// Remove a note from the work tree
+///
+/// Commit the removal to share it. Git's history keeps what was committed before.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta memory forget use-pnpm")]
+pub struct Args {
+    /// The note's id, or the start of it
+    note: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&memory::forget(door.project()?, &self.note)?, |page, gone| {
+            let note = &gone.note;
+            page.line(format_args!(
+                "Forgot {}, from {}: {}",
+                note.id,
+                note.scope,
+                text::line(&note.text, 200)
+            ));
+            for id in &gone.revived {
+                page.next(
+                    &format!("{id} is in force again. If it should not be"),
+                    format_args!("penta memory forget {}", text::shell_word(id)),
+                );
+            }
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! `penta memory index`.
+
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::memory;
+
+/// Write .memory/INDEX.md, a list of the notes in force
+///
+/// Git ignores it, so it cannot conflict. No command depends on it being fresh.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta memory index")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&memory::index(door.project()?)?, |page, index| {
+            page.line(format_args!(
+                "Wrote {}, with {}.",
+                index.path,
+                text::count(index.notes, "note")
+            ));
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! `penta memory init`.
+
+use crate::cli::init::render;
+use crate::cli::{Door, Exit};
+use crate::config::Module;
+use crate::kit::Result;
+use crate::setup::init::init_module;
+
+/// Set up project memory, and the skills that explain it
+///
+/// It overwrites nothing and commits nothing. If the settings have the module off, it turns it on.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta memory init")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&init_module(door.project()?, Module::Memory)?, render)
+    }
+}

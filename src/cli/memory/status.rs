@@ -1,0 +1,40 @@
+//! `penta memory status`.
+
+use crate::cli::page::{self, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::memory::{self, Judged};
+
+/// Show the size and last update of each layer of memory
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta memory status")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&memory::status(door.project()?)?, |page, status| {
+            let rows = status.memories.iter().map(|it| {
+                [
+                    text::number(it.in_force),
+                    text::number(it.notes - it.in_force),
+                    text::number(it.bytes),
+                    page::time(it.updated),
+                    it.path.clone(),
+                ]
+            });
+            page.table([">NOTES", ">LAPSED", ">BYTES", "UPDATED", "MEMORY"], rows).blank();
+            let last =
+                status.last_recorded.map(|at| format!(", last written {}", page::time(Some(at))));
+            page.field(
+                "Log",
+                format_args!("{}{}", text::count(status.runs, "run"), last.unwrap_or_default()),
+            );
+            page.field("Index", format_args!("{}: {}", memory::INDEX, page::word(status.index)));
+            for warning in
+                status.stale.iter().filter_map(|Judged { note, fate }| fate.warning(note))
+            {
+                page.blank().problem("warning", YELLOW, &warning);
+            }
+        })
+    }
+}

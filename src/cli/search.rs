@@ -1,0 +1,50 @@
+//! `penta search`.
+
+use crate::cli::page::{CYAN, DIM, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::search::{Kind, search};
+
+/// Search memory, the wiki and skills
+///
+/// A few words or a whole question, in English, Chinese or Japanese. No punctuation is syntax.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta search 'how do I roll back a deploy?'\n  penta search 回滚 --in wiki --limit 3"
+)]
+pub struct Args {
+    /// What to look for
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Search only here
+    #[arg(long = "in", value_name = "PLACE")]
+    place: Option<Kind>,
+    /// At most N results, best first
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let hits = search(door.project()?, &self.query.join(" "), self.place, self.limit)?;
+        door.show(&hits, |page, hits| {
+            if hits.is_empty() {
+                page.next(
+                    "Nothing in memory, the wiki or skills matches. For past runs",
+                    "penta library search",
+                );
+            }
+            for hit in hits {
+                page.span(CYAN, format_args!("{}:{}", hit.path, hit.line));
+                if !hit.path.contains(&hit.title) {
+                    page.span(DIM, format_args!("  {}", hit.title));
+                }
+                page.styled(
+                    YELLOW,
+                    if hit.stale { "  stale: a file that it cites is missing" } else { "" },
+                );
+                page.line(format_args!("  {}", hit.snippet));
+            }
+        })
+    }
+}

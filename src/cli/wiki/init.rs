@@ -1,0 +1,20 @@
+//! `penta wiki init`.
+
+use crate::cli::init::render;
+use crate::cli::{Door, Exit};
+use crate::config::Module;
+use crate::kit::Result;
+use crate::setup::init::init_module;
+
+/// Start a wiki with pages for the environment, patterns and a glossary
+///
+/// It overwrites nothing and commits nothing. If the settings have the module off, it turns it on.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta wiki init")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&init_module(door.project()?, Module::Wiki)?, render)
+    }
+}

@@ -1,0 +1,47 @@
+//! `penta wiki lint`.
+
+use crate::cli::page::{self, RED, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::wiki::{self, Severity};
+
+/// Find broken links, orphans, stale pages, and text that memory repeats
+///
+/// A broken link or an unreadable page is an error, and the rest are warnings.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta wiki lint --strict")]
+pub struct Args {
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let findings = wiki::lint(door.project()?)?;
+        let errors = findings.iter().filter(|it| it.severity == Severity::Error).count();
+        door.show(&findings, |page, findings| {
+            for it in findings {
+                let style = if it.severity == Severity::Error { RED } else { YELLOW };
+                page.problem(
+                    &format!("{}[{}]", page::word(it.severity), page::word(it.rule)),
+                    style,
+                    &it.problem,
+                );
+            }
+            match findings.len() {
+                0 => page.line("The wiki is in order."),
+                all => page.blank().line(format_args!(
+                    "{} and {}.",
+                    text::count(errors, "error"),
+                    text::count(all - errors, "warning")
+                )),
+            };
+        })?;
+        Ok(if errors > 0 || (self.strict && !findings.is_empty()) {
+            Exit::SaidNo
+        } else {
+            Exit::Fine
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! `penta wiki log`.
+
+use crate::cli::page::{self, CYAN, DIM};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::wiki;
+
+/// Show the history of the wiki, or of one page through its renames
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta wiki log\n  penta wiki log glossary --limit 5")]
+pub struct Args {
+    /// A page's path, name or title
+    page: Option<String>,
+    /// At most N commits, newest first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&wiki::log(door.project()?, self.page.as_deref(), self.limit)?, |page, log| {
+            if log.is_empty() {
+                page.line("Nothing of it is committed yet.");
+            }
+            for entry in log {
+                page.span(CYAN, entry.commit.short());
+                page.span(
+                    DIM,
+                    format_args!("  {}  {}  ", page::time(Some(entry.time)), entry.author),
+                );
+                page.line(text::line(&entry.subject, 200));
+                for change in &entry.changes {
+                    let from = change
+                        .from
+                        .as_ref()
+                        .map(|from| format!(" (was {from})"))
+                        .unwrap_or_default();
+                    page.line(format_args!(
+                        "  {:<8} {}{from}",
+                        page::word(change.action),
+                        change.path
+                    ));
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! `penta wiki`.
+
+mod init;
+mod lint;
+mod log;
+mod new;
+mod show;
+mod status;
+
+use super::{Door, Exit};
+use crate::kit::Result;
+
+/// Keep stable knowledge in pages, for people and agents
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Init(init::Args),
+    Status(status::Args),
+    Log(log::Args),
+    Show(show::Args),
+    New(new::Args),
+    Lint(lint::Args),
+}
+
+impl Command {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self {
+            Self::Init(args) => args.run(door),
+            Self::Status(args) => args.run(door),
+            Self::Log(args) => args.run(door),
+            Self::Show(args) => args.run(door),
+            Self::New(args) => args.run(door),
+            Self::Lint(args) => args.run(door),
+        }
+    }
+}

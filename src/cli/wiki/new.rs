@@ -1,0 +1,28 @@
+//! `penta wiki new`.
+
+use crate::cli::page::{GREEN, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::wiki::{self, Template};
+
+/// Start a page from a template, and list it in wiki/index.md
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta wiki new 'ops/Rolling back' --template pattern")]
+pub struct Args {
+    /// Its title, after any folders
+    title: String,
+    /// What it starts with
+    #[arg(long, value_enum, default_value_t)]
+    template: Template,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&wiki::new(door.project()?, &self.title, self.template)?, |page, created| {
+            page.span(GREEN, "created ").line(&created.path);
+            if let Some(index) = created.linked_from {
+                page.span(YELLOW, "changed ").line(index);
+            }
+        })
+    }
+}

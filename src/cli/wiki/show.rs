@@ -1,0 +1,21 @@
+//! `penta wiki show`.
+
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::wiki;
+
+/// Print a page
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta wiki show glossary")]
+pub struct Args {
+    /// Its path, name, alias or title
+    page: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&wiki::show(door.project()?, &self.page)?, |page, shown| {
+            page.line(&shown.text);
+        })
+    }
+}

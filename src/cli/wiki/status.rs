@@ -1,0 +1,31 @@
+//! `penta wiki status`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::wiki;
+
+/// List the pages, with their sizes and last updates
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta wiki status")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&wiki::status(door.project()?)?, |page, status| {
+            if status.pages.is_empty() {
+                page.next("There is no page yet. Start a wiki", "penta wiki init");
+                return;
+            }
+            let rows = status.pages.iter().map(|it| {
+                let updated =
+                    format!("{}{}", page::date(it.updated), if it.stale { " (stale)" } else { "" });
+                [updated, text::number(it.bytes), it.path.clone(), text::line(&it.title, 60)]
+            });
+            page.table(["UPDATED", ">BYTES", "PAGE", "TITLE"], rows).blank();
+            let (pages, bytes) =
+                (text::count(status.pages.len(), "page"), text::count(status.bytes, "byte"));
+            page.line(format_args!("{pages}, {bytes}, {} stale.", status.stale));
+        })
+    }
+}

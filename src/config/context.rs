@@ -1,0 +1,36 @@
+//! How much an agent is told when it starts.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Context {
+    #[serde(deserialize_with = "super::or_default")]
+    pub budgets: Budgets,
+    /// The most notes that an agent inherits from memory that its stage does not open to it.
+    pub inherit: usize,
+}
+
+/// Bytes of context at each stage.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Budgets {
+    pub transient: usize,
+    pub candidate: usize,
+    pub permanent: usize,
+    pub evolved: usize,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self { budgets: Budgets::default(), inherit: 5 }
+    }
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        // Hosts cut injected text at about 10,000 bytes.
+        Self { transient: 1500, candidate: 3000, permanent: 8000, evolved: 9000 }
+    }
+}

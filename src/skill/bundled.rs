@@ -1,0 +1,28 @@
+//! The skills that come with penta, and tell agents how to use it.
+
+use crate::config::Module;
+
+pub struct Bundled {
+    pub name: &'static str,
+    pub module: Module,
+    pub text: &'static str,
+}
+
+macro_rules! bundled {
+    ($($name:literal: $module:ident),*) => {
+        [$(Bundled {
+            name: $name,
+            module: Module::$module,
+            text: include_str!(concat!("../../skills/", $name, "/SKILL.md")),
+        }),*]
+    };
+}
+
+pub const BUNDLED: [Bundled; 6] = bundled! {
+    "sub-agent-archiver": Library,
+    "liquid-cluster": Cluster,
+    "memory-system": Memory,
+    "memory-inheritance": Memory,
+    "wiki-knowledge": Wiki,
+    "gepa": Gepa
+};

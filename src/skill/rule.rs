@@ -1,0 +1,46 @@
+//! The rules that are in force.
+
+use std::collections::BTreeMap;
+
+use super::{PROJECT_SKILL, Shelf, Suggestion, SuggestionId, name_of};
+use crate::document::{Document, Passage};
+use crate::git::Snapshot;
+use crate::kit::Result;
+use crate::project::Project;
+use crate::trace::AgentId;
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub id: SuggestionId,
+    /// As its skill has it now, since a person may have reworded it there.
+    pub text: String,
+    pub target: String,
+    pub agents: Vec<AgentId>,
+}
+
+impl Rule {
+    /// The project's skill is for every agent.
+    pub fn is_for(&self, agent: &AgentId) -> bool {
+        self.agents.contains(agent) || name_of(&self.target) == PROJECT_SKILL
+    }
+}
+
+/// The rules of the applied suggestions. A file that cannot be read is a warning.
+pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
+    let (mut rules, mut skills) = (Vec::new(), BTreeMap::<String, Vec<Passage>>::new());
+    for path in Shelf::Applied.paths(files)? {
+        let read = Document::read(files, &path).and_then(|it| it.map(|it| it.data()).transpose());
+        let Some(Suggestion { id, rule, target, agents, .. }) = project.or_warn(read).flatten()
+        else {
+            continue;
+        };
+        let passages = skills.entry(target.clone()).or_insert_with(|| {
+            let skill = project.or_warn(Document::read(files, &target)).flatten();
+            skill.map(|skill| skill.passages()).unwrap_or_default()
+        });
+        let label = format!("penta:{id}");
+        let marked = passages.iter().find(|passage| passage.comments.contains(&label));
+        rules.push(Rule { text: marked.map_or(rule, |it| it.text.clone()), id, target, agents });
+    }
+    Ok(rules)
+}
