@@ -32,7 +32,9 @@ NOTES = ".memory/project-memory"
 TOP = 5
 SIZES = (50, 5000)
 CONTEXT_TARGET = 3
-INDEX_LINE = re.compile(r"^\s*[-*] \[\[([^\]|#]+)[^\]]*\]\]\s*[—–:：-]+\s*(.{8,})$", re.M)
+INDEX_LINE = re.compile(
+    r"^\s*[-*] \[\[([^\]|#]+)[^\]]*\]\]\s*[—–:：-]+\s*(.{8,})$", re.M
+)
 CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
 Corpus = dict[str, str]
@@ -50,11 +52,17 @@ def fts5(corpus: Corpus, spaced: bool) -> Search:
         return CJK.sub(r" \g<0> ", text) if spaced else text
 
     db = sqlite3.connect(":memory:")
-    db.execute("CREATE VIRTUAL TABLE t USING fts5(path UNINDEXED, body, tokenize=porter)")
-    db.executemany("INSERT INTO t VALUES (?, ?)", [(p, prepare(t)) for p, t in corpus.items()])
+    db.execute(
+        "CREATE VIRTUAL TABLE t USING fts5(path UNINDEXED, body, tokenize=porter)"
+    )
+    db.executemany(
+        "INSERT INTO t VALUES (?, ?)", [(p, prepare(t)) for p, t in corpus.items()]
+    )
 
     def search(query: str) -> list[str]:
-        words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", prepare(query)))
+        words = " OR ".join(
+            f'"{word}"' for word in re.findall(r"[^\W_]+", prepare(query))
+        )
         sql = "SELECT path FROM t WHERE t MATCH ? ORDER BY rank LIMIT ?"
         return [path for (path,) in db.execute(sql, (words, TOP))]
 
@@ -84,9 +92,15 @@ def compare(penta: Path, corpus: Corpus, sets: dict[str, list[Question]]) -> Non
             print(f"{title}: {len(questions)} queries over {len(corpus)} texts")
             for name, find in contestants.items():
                 found = [(it.relevant, find(it.query)) for it in questions]
-                recall = statistics.mean(len(want & set(got)) / len(want) for want, got in found)
-                first = statistics.mean(bool(want & set(got[:1])) for want, got in found)
-                print(f"  {name:<13} recall at {TOP} {recall:.1%}, right first {first:.1%}")
+                recall = statistics.mean(
+                    len(want & set(got)) / len(want) for want, got in found
+                )
+                first = statistics.mean(
+                    bool(want & set(got[:1])) for want, got in found
+                )
+                print(
+                    f"  {name:<13} recall at {TOP} {recall:.1%}, right first {first:.1%}"
+                )
 
 
 def lines(name: str) -> list[str]:
@@ -94,10 +108,15 @@ def lines(name: str) -> list[str]:
 
 
 def english(penta: Path) -> None:
-    corpus = {f"{NOTES}/{it['id']}.md": it["text"] for it in map(json.loads, lines("notes.jsonl"))}
+    corpus = {
+        f"{NOTES}/{it['id']}.md": it["text"]
+        for it in map(json.loads, lines("notes.jsonl"))
+    }
     sets: dict[str, list[Question]] = {}
     for it in map(json.loads, lines("questions.jsonl")):
-        question = Question(it["query"], {f"{NOTES}/{note}.md" for note in it["relevant"]})
+        question = Question(
+            it["query"], {f"{NOTES}/{note}.md" for note in it["relevant"]}
+        )
         sets.setdefault(f"English notes, {it['split']}", []).append(question)
     compare(penta, corpus, sets)
 
@@ -116,8 +135,12 @@ def wiki(penta: Path, folder: Path) -> None:
         if f"wiki/{target}.md" in corpus
     ]
     # Its first clause is what a person would type.
-    short = [Question(re.split(r"[，；：,;:]", it.query)[0], it.relevant) for it in questions]
-    compare(penta, corpus, {folder.name: questions, f"{folder.name}, first clause": short})
+    short = [
+        Question(re.split(r"[，；：,;:]", it.query)[0], it.relevant) for it in questions
+    ]
+    compare(
+        penta, corpus, {folder.name: questions, f"{folder.name}, first clause": short}
+    )
 
 
 def context(penta: Path, rounds: int) -> None:
@@ -126,11 +149,23 @@ def context(penta: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         commands: dict[str, Command] = {}
         for size in SIZES:
-            numbered = zip(range(size), itertools.cycle(texts[::4] if size < len(texts) else texts))
-            corpus = {f"{NOTES}/n{at}.md": f"{text} (case {at})" for at, text in numbered}
+            numbered = zip(
+                range(size), itertools.cycle(texts[::4] if size < len(texts) else texts)
+            )
+            corpus = {
+                f"{NOTES}/n{at}.md": f"{text} (case {at})" for at, text in numbered
+            }
             corpus[".memory/agents/helper.md"] = "---\nstage: permanent\n---\n"
             repo = filled(Path(folder) / str(size), corpus)
-            commands[f"{size:,} notes"] = [penta, "-C", repo.root, "context", "helper", "--task", task]
+            commands[f"{size:,} notes"] = [
+                penta,
+                "-C",
+                repo.root,
+                "context",
+                "helper",
+                "--task",
+                task,
+            ]
         # A file that was written a moment ago is read again each time.
         time.sleep(2.1)
         print("context of a permanent agent")
@@ -143,7 +178,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("penta", type=Path, help="a release build")
-    parser.add_argument("wiki", type=Path, nargs="?", help="a folder of pages with an index")
+    parser.add_argument(
+        "wiki", type=Path, nargs="?", help="a folder of pages with an index"
+    )
     parser.add_argument("--rounds", type=int, default=41)
     args = parser.parse_args()
     english(args.penta.resolve())

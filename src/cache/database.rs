@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Params};
+use serde::de::DeserializeOwned;
 
 use crate::kit::files::{self, Lock};
 use crate::kit::{Context, Result};
@@ -53,18 +54,34 @@ pub fn in_memory<T>(work: impl Fn(Connection) -> Result<T>) -> Result<T> {
 }
 
 /// The rows of a query whose one column is JSON.
-pub fn json_rows<T: serde::de::DeserializeOwned>(
+pub fn json_rows<T: DeserializeOwned>(
     db: &Connection,
     sql: &str,
-    values: impl rusqlite::Params,
+    values: impl Params,
 ) -> Result<Vec<T>> {
-    let mut statement = db.prepare_cached(sql).could_not("read the cache")?;
-    let rows =
-        statement.query_map(values, |row| row.get::<_, String>(0)).could_not("read the cache")?;
-    rows.map(|row| {
-        serde_json::from_str(&row.could_not("read the cache")?).could_not("read the cache")
-    })
-    .collect()
+    let mut rows = Vec::new();
+    each_row(db, sql, values, |row| {
+        rows.push(row);
+        true
+    })?;
+    Ok(rows)
+}
+
+/// Like [`json_rows`], one at a time and only for as long as `visit` returns true.
+pub fn each_row<T: DeserializeOwned>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    mut visit: impl FnMut(T) -> bool,
+) -> Result<()> {
+    const READ: &str = "read the cache";
+    let mut statement = db.prepare_cached(sql).could_not(READ)?;
+    for row in statement.query_map(values, |row| row.get::<_, String>(0)).could_not(READ)? {
+        if !visit(serde_json::from_str(&row.could_not(READ)?).could_not(READ)?) {
+            break;
+        }
+    }
+    Ok(())
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {

@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use super::history;
 use crate::cache::{Cache, Tenants};
+use crate::document::Document;
 use crate::gepa;
+use crate::git::Snapshot;
 use crate::journal::RunState;
 use crate::kit::{Result, hash, text};
-use crate::memory::{About, AgentFile, PROFILE_TAG};
+use crate::memory::{About, PROFILE_TAG, Scope};
 use crate::project::Project;
 use crate::relevance::{Strength, Term, terms};
 use crate::review::Edit;
@@ -47,37 +49,43 @@ impl Profile {
         Ok(Self { domains: domains(&good, agent), tools: tools(project, &good), recoveries })
     }
 
-    /// The edits that write it into the agent's file, below whatever is there.
-    pub(super) fn edits(&self, agent: &AgentId) -> Result<Vec<Edit>> {
-        let summary = |label: &str, words: &[String]| {
-            let words: Vec<_> = words.iter().map(|word| text::code(word, 60)).collect();
-            (!words.is_empty()).then(|| format!("{label}: {}.", words.join(", ")))
-        };
+    /// The edits that write it into the agent's file. If a person has written there, that file
+    /// stays as it is, and these become notes in its folder.
+    pub(super) fn edits(&self, files: &Snapshot<'_>, agent: &AgentId) -> Result<Vec<Edit>> {
+        let scope = Scope { tenant: None, agent: Some(agent.clone()) };
+        let file = Document::read(files, &scope.file())?;
+        let is_written = file.as_ref().is_some_and(Document::has_content);
         let id = |name: &str, subject: &str| {
             format!("{name}-{}", &hash::of(&[agent.as_str(), subject])[..6])
         };
-        let described = [
-            ("domains", summary("Domains", &self.domains)),
-            ("tools", summary("Usual tools", &self.tools)),
+        let summary = |name, label: &str, words: &[String]| {
+            let words: Vec<_> = words.iter().map(|word| text::code(word, 60)).collect();
+            let text = format!("{label}: {}.", words.join(", "));
+            (!words.is_empty()).then(|| ("Profile", PROFILE_TAG, id(name, ""), text))
+        };
+        let learned =
+            |rule: &String| Some(("Recoveries", "recovery", id("recovery", rule), rule.clone()));
+        let notes = [
+            summary("domains", "Domains", &self.domains),
+            summary("tools", "Usual tools", &self.tools),
         ];
-        let described = described
-            .into_iter()
-            .filter_map(|(name, text)| Some(("Profile", PROFILE_TAG, id(name, ""), text?)));
-        let learned = self
-            .recoveries
-            .iter()
-            .map(|it| ("Recoveries", "recovery", id("recovery", it), it.clone()));
+        let notes = notes.into_iter().chain(self.recoveries.iter().map(learned)).flatten();
         let edit = |(heading, tag, id, text): (&str, &str, String, String)| {
             let about = About { tags: vec![tag.into()], ..About::default() };
+            if is_written {
+                return Ok(Edit::Create {
+                    path: scope.note_path(&id),
+                    text: about.file(&id, &text)?,
+                });
+            }
             let (item, marker) = about.item(&id, &text)?;
-            Ok(Edit::AddItem {
-                path: AgentFile::path(agent),
-                heading: heading.into(),
-                item,
-                marker,
-            })
+            Ok(Edit::AddItem { path: scope.file(), heading: heading.into(), item, marker })
         };
-        described.chain(learned).map(edit).collect()
+        // An agent that was permanent before has some of them.
+        notes
+            .filter(|(_, _, id, _)| !file.as_ref().is_some_and(|it| it.body().contains(id)))
+            .map(edit)
+            .collect()
     }
 }
 

@@ -168,7 +168,7 @@ impl<'p> Proposer<'p> {
             edits.push(Edit::FillBody { path, body });
             if *from < Stage::Permanent {
                 let profile = Profile::of(self.project, &self.cache, id)?;
-                profile.edits(id)?.into_iter().for_each(|edit| edits.push(edit));
+                edits.extend(profile.edits(&self.base.files(&self.project.repo)?, id)?);
             }
         }
         let message = message(agent, to, decision.as_ref(), evidence.as_ref());

@@ -10,10 +10,8 @@ use crate::search::{Entry, Kind, Knowledge};
 
 /// A match is relevant if it scores at least this share of the best one.
 const NEAR_BEST: f64 = 0.25;
-/// Matches that are looked at, which is more than the largest budget holds.
+/// Matches that are looked at, beside those that are already decided.
 const MOST_MATCHES: usize = 100;
-/// Hardly a note is shorter, so this tells how many could fit.
-const SHORT_NOTE: usize = 40;
 const WIKI_PAGES: usize = 3;
 
 /// What a memory is to this agent.
@@ -35,14 +33,24 @@ struct Sorting<'a> {
     decided: HashSet<(String, usize)>,
     /// Notes of the project's or its own that were offered, or are not in force.
     accounted: usize,
+    budget: usize,
+    /// Bytes offered in each section, not counting notes that could never fit.
+    filled: BTreeMap<Section, usize>,
 }
 
 impl Brief<'_> {
     pub(super) fn offer_notes(&self, knowledge: &Knowledge<'_>, offers: &mut Offers) -> Result<()> {
         let access = knowledge.memories().map(|(scope, _)| (scope.clone(), self.access(&scope)));
         let (fates, decided) = (knowledge.fates(), HashSet::new());
-        let mut sorting =
-            Sorting { offers, fates, access: access.collect(), decided, accounted: 0 };
+        let mut sorting = Sorting {
+            offers,
+            fates,
+            access: access.collect(),
+            decided,
+            accounted: 0,
+            budget: self.budget,
+            filled: BTreeMap::new(),
+        };
 
         for note in knowledge.flagged.iter().chain(&knowledge.replaced()?) {
             let (fate, is_read) = (sorting.fates.of(note), sorting.is_read(&note.scope));
@@ -66,18 +74,20 @@ impl Brief<'_> {
                 }
                 _ => continue,
             };
-            for note in knowledge.first(&scope, self.budget / SHORT_NOTE + sorting.decided.len())? {
-                sorting.offer(section, &note, reason.into());
-            }
+            knowledge.browse(&scope, |note| {
+                sorting.offer(section, note, reason.into());
+                sorting.has_room(section)
+            })?;
         }
 
         let readable = knowledge.memories().filter(|(scope, _)| sorting.is_read(scope));
         let readable: usize = readable.map(|(_, notes)| notes).sum();
         sorting.offers.passed_over = readable.saturating_sub(sorting.accounted);
         for (scope, access) in sorting.access.clone().into_iter().filter(|_| self.request.explain) {
-            for note in knowledge.first(&scope, usize::MAX)? {
-                sorting.withhold(&note, self.why_not(&scope, access), false);
-            }
+            knowledge.browse(&scope, |note| {
+                sorting.withhold(note, self.why_not(&scope, access), false);
+                true
+            })?;
         }
         Ok(())
     }
@@ -98,7 +108,9 @@ impl Brief<'_> {
             {
                 continue;
             }
-            if found.score < NEAR_BEST * *best.get_or_insert(found.score) {
+            if found.score < NEAR_BEST * *best.get_or_insert(found.score)
+                || !sorting.has_room(Section::Inherited)
+            {
                 break;
             }
             let reason = self.why(found);
@@ -175,7 +187,7 @@ impl Brief<'_> {
                 "not relevant to the task, and project background opens at candidate".into()
             }
             Access::Related => "another agent's, and not relevant to the task".into(),
-            _ => "not relevant to the task, and older than what fills the budget".into(),
+            _ => "more relevant or newer notes fill the budget".into(),
         }
     }
 }
@@ -185,9 +197,16 @@ impl Sorting<'_> {
         matches!(self.access.get(scope), Some(Access::Project | Access::Own))
     }
 
+    /// Once a section could fill the budget alone, there is no use in reading more for it.
+    fn has_room(&self, section: Section) -> bool {
+        self.filled.get(&section).is_none_or(|&filled| filled < self.budget)
+    }
+
     fn offer(&mut self, section: Section, note: &Note, reason: String) {
         if self.decided.insert(key(note)) {
             self.accounted += usize::from(self.is_read(&note.scope));
+            let size = Some(note.text.len()).filter(|&size| size < self.budget);
+            *self.filled.entry(section).or_default() += size.unwrap_or(0);
             self.offers.offered.push(Item::of_note(section, note, reason));
         }
     }

@@ -184,7 +184,7 @@ impl Filed {
                 .hint("write the text for the skill, or reject it"));
         }
         let mut edits = Edits::default();
-        skill::adopt(&self.suggestion)?.into_iter().for_each(|edit| edits.push(edit));
+        edits.extend(skill::adopt(&self.suggestion)?);
         Ok(edits)
     }
 }

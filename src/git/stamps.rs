@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 
 /// Fewer files than this are looked at sooner than threads start.
-const WORTH_THREADS: usize = 256;
+const BATCH: usize = 128;
 
 /// Equal as long as a file is unchanged. `None` for one that was written so lately that the next
 /// write could get the same time.
@@ -21,26 +21,33 @@ pub fn stamp_of(value: impl Hash) -> i64 {
 
 /// Adds the files at any depth below `folder`, each named by `prefix` and its path from there.
 pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io::Result<()> {
-    let (now, mut files) = (SystemTime::now(), Vec::new());
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let path = [prefix, "/", &entry.file_name().to_string_lossy()].concat();
-        match entry.file_type()? {
-            kind if kind.is_file() || kind.is_symlink() => files.push((path, entry)),
-            kind if kind.is_dir() && entry.file_name() != ".git" => {
-                walk(&entry.path(), &path, found)?;
+    let (now, mut entries) = (SystemTime::now(), fs::read_dir(folder)?);
+    let mut batches = std::iter::from_fn(|| {
+        Some(entries.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
+    });
+    let look_at = |batch: Vec<io::Result<DirEntry>>| {
+        let mut found = Vec::with_capacity(batch.len());
+        for entry in batch {
+            let entry = entry?;
+            let (name, kind) = (entry.file_name(), entry.file_type()?);
+            let path = [prefix, "/", &name.to_string_lossy()].concat();
+            if kind.is_file() {
+                found.push((path, of(entry.metadata(), now)));
+            } else if kind.is_symlink() {
+                found.push((path, of(fs::metadata(entry.path()), now)));
+            } else if kind.is_dir() && name != ".git" {
+                walk(&entry.path(), &path, &mut found)?;
             }
-            _ => {}
         }
-    }
-    let stamp = |(path, entry): (String, DirEntry)| {
-        let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-        (path, of(if is_link { fs::metadata(entry.path()) } else { entry.metadata() }, now))
+        io::Result::Ok(found)
     };
-    if files.len() < WORTH_THREADS {
-        found.extend(files.into_iter().map(stamp));
+    let first = batches.next().unwrap_or_default();
+    if first.len() < BATCH {
+        found.extend(look_at(first)?);
     } else {
-        found.par_extend(files.into_par_iter().map(stamp));
+        // One thread lists the next batch while the others look at theirs.
+        let all = std::iter::once(first).chain(batches).par_bridge().map(look_at);
+        found.extend(all.collect::<io::Result<Vec<_>>>()?.into_iter().flatten());
     }
     Ok(())
 }

@@ -153,7 +153,7 @@ impl Note {
 
 impl About {
     /// The text of a note's own file.
-    pub(super) fn file(&self, id: &str, text: &str) -> Result<String> {
+    pub fn file(&self, id: &str, text: &str) -> Result<String> {
         Document::render(&Labelled { id: Some(id.to_owned()), about: self }, &format!("{text}\n"))
     }
 

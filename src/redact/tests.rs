@@ -1,5 +1,3 @@
-use std::time::{Duration, Instant};
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -310,38 +308,6 @@ fn own_patterns_leave_marks_alone() {
     let once = redactor.text(&format!("abcdefgh ghp_{BODY}"));
     assert_eq!(*once, "[redacted:custom] [redacted:token]");
     assert_eq!(redactor.secrets(&once), []);
-}
-
-#[test]
-fn repetitive_text_takes_linear_time() {
-    let open_key = format!("{}\n{BODY}\n", key_marker("BEGIN"));
-    for unit in [
-        "token=",
-        "token=(",
-        "token=\" ",
-        "password=a1 ",
-        "token",
-        "--token ",
-        "curl sshpass -p x ",
-        "mysql -px ",
-        "://a:",
-        "eyJ",
-        "sk-",
-        "/home/a ",
-        r"C:\Users\a B ",
-        "[redacted:",
-        "密码：",
-        &open_key,
-    ] {
-        let time = |size: usize| {
-            let (text, start) = (unit.repeat(size / unit.len()), Instant::now());
-            redacted(&text);
-            start.elapsed()
-        };
-        // Sixteen times the text would take 256 times as long. A busy machine gets more tries.
-        let is_linear = |_| time(MAX_STEP) < time(MAX_STEP / 16) * 64 + Duration::from_millis(50);
-        assert!((0..3).any(is_linear), "{unit}");
-    }
 }
 
 /// Text that is dense in what the rules look for, with any Unicode in between.

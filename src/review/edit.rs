@@ -52,6 +52,10 @@ impl Edits {
         self.list.push(edit);
     }
 
+    pub fn extend(&mut self, edits: impl IntoIterator<Item = Edit>) {
+        self.list.extend(edits);
+    }
+
     pub fn write(&mut self, repo: &Repo, path: String, text: String) -> Result<()> {
         self.push(Edit::Write { path, blob: repo.blob_id(text.as_bytes())? });
         self.unsaved.push(text);

@@ -94,11 +94,13 @@ impl<'a> Knowledge<'a> {
         self.shelves.iter().filter_map(|(_, shelf)| Some((Scope::of(&shelf.name)?, shelf.texts)))
     }
 
-    /// Up to `limit` notes of one memory: what is hand-written in its file, then the newest.
-    pub fn first(&self, scope: &Scope, limit: usize) -> Result<Vec<Note>> {
-        let shelf = self.shelves.iter().find(|(_, shelf)| shelf.name == scope.file());
-        let entries = shelf.map(|(_, shelf)| self.texts.first(shelf, limit)).transpose()?;
-        Ok(notes(entries.unwrap_or_default()).collect())
+    /// Shows one memory's notes to `visit` for as long as it returns true: first what is
+    /// hand-written in the file, then the newest.
+    pub fn browse(&self, scope: &Scope, mut visit: impl FnMut(&Note) -> bool) -> Result<()> {
+        let mut shelves = self.shelves.iter().filter(|(_, shelf)| shelf.name == scope.file());
+        shelves.try_for_each(|(_, shelf)| {
+            self.texts.browse(shelf, |entry| !matches!(&entry, Entry::Note(note) if !visit(note)))
+        })
     }
 
     /// The notes that another note names as superseded.

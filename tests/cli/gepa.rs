@@ -248,6 +248,7 @@ fn a_rule_goes_into_the_skill_that_the_agent_has_and_the_rest_of_it_stays() {
 fn a_symlinked_skill_folder_is_followed_inside_the_repository() {
     let repo = Sandbox::new();
     repo.write("shared/builder/SKILL.md", "---\nname: builder\ndescription: Builds.\n---\n");
+    std::fs::remove_dir_all(repo.path(".claude/skills")).unwrap();
     std::os::unix::fs::symlink("../shared", repo.at(".claude").path("skills")).unwrap();
     repo.commit("Share skills between hosts");
     let (repo, ids) = with_suggestions(repo);

@@ -15,6 +15,8 @@ mod import;
 mod install;
 mod journal;
 mod lifecycle;
+mod memory;
+mod modules;
 mod outside_data;
 #[cfg(unix)]
 mod pull_requests;
@@ -25,3 +27,4 @@ mod sandbox;
 mod setup;
 mod sync;
 mod trace_store;
+mod wiki;

@@ -13,7 +13,7 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::database::{Database, json_rows};
+use super::database::{Database, each_row, json_rows};
 use crate::git::{Repo, Stamp};
 use crate::kit::{Error, Result};
 use crate::relevance::Bag;
@@ -27,7 +27,7 @@ pub struct Text<T> {
     /// Texts are searched and counted by shelf.
     pub shelf: String,
     pub name: String,
-    /// [`Texts::first`] gives the greatest first.
+    /// [`Texts::browse`] gives the greatest first.
     pub precedence: i64,
     /// [`Texts::flagged`] gives these.
     pub flagged: bool,
@@ -96,8 +96,9 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         )
     }
 
-    pub fn first(&self, shelf: &Shelf, limit: usize) -> Result<Vec<T>> {
-        let sql = "SELECT data FROM texts WHERE shelf = ?1 ORDER BY precedence DESC, name LIMIT ?2";
-        json_rows(&self.db, sql, [shelf.number, limit.try_into().unwrap_or(-1)])
+    /// Shows a shelf's texts to `visit` in order of precedence, for as long as it returns true.
+    pub fn browse(&self, shelf: &Shelf, visit: impl FnMut(T) -> bool) -> Result<()> {
+        let sql = "SELECT data FROM texts WHERE shelf = ?1 ORDER BY precedence DESC, name";
+        each_row(&self.db, sql, [shelf.number], visit)
     }
 }

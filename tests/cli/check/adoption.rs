@@ -48,6 +48,7 @@ fn a_symlink_is_followed_inside_the_repository_and_is_a_warning_outside() {
     repo.write("../elsewhere/a/SKILL.md", skill("a", ""));
     repo.write("skills/b/SKILL.md", skill("b", ""));
     repo.write("vendor/c/SKILL.md", skill("c", "[x](gone.md)\n"));
+    std::fs::remove_dir_all(repo.path("wiki")).unwrap();
     for (link, target) in [
         ("skills/a", "../../elsewhere/a"),
         ("skills/file.md", "../../elsewhere/a/SKILL.md"),

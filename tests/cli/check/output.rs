@@ -23,7 +23,7 @@ warning[broken-link]: there is no file `b.md`
 Checked 1 file: 0 errors, 1 warning.
 More about a rule: penta check --explain broken-link
 ";
-    assert_eq!(repo.penta(&["check", "wiki"]).ok().stdout, expected);
+    assert_eq!(repo.penta(&["check", "wiki/a.md"]).ok().stdout, expected);
 }
 
 #[test]
