@@ -33,7 +33,7 @@ TOP = 5
 SIZES = (50, 5000)
 CONTEXT_TARGET = 3
 INDEX_LINE = re.compile(
-    r"^\s*[-*] \[\[([^\]|#]+)[^\]]*\]\]\s*[—–:：-]+\s*(.{8,})$", re.M
+    r"^\s*[-*] \[\[([^\]|#]+)[^\]]*\]\]\s*[—–:：-]+\s*(.{8,})$", re.MULTILINE
 )
 CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 
