@@ -5,12 +5,15 @@ use crate::cli::{Door, Exit};
 use crate::kit::Result;
 use crate::setup::install::{Action, Host, Plan};
 
-/// Have git check each commit, or GitHub check and open pull requests
+/// Connect an agent host, git or GitHub to penta
 ///
-/// It keeps what you have, commits nothing, and is safe to repeat. Where another tool manages the
-/// hooks, it says what to add there.
+/// An agent host gets hooks, skills, the MCP server and a section in AGENTS.md. It keeps what you
+/// have, commits nothing, and is safe to repeat. Where another tool manages git's hooks, it says
+/// what to add there.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta install git\n  penta install github --dry-run")]
+#[command(
+    after_help = "Examples:\n  penta install claude-code\n  penta install git\n  penta install github --dry-run"
+)]
 pub struct Args {
     #[command(flatten)]
     request: Request,
@@ -46,6 +49,12 @@ fn render(page: &mut Page, plan: &Plan) {
     for step in &plan.steps {
         let (style, verb, rest) = match &step.action {
             Action::Write { .. } => (GREEN, verb("wrote", "would write"), String::new()),
+            Action::Add { what, .. } => {
+                (GREEN, verb("changed", "would change"), format!(": with {what}"))
+            }
+            Action::TakeOut { what, .. } => {
+                (YELLOW, verb("changed", "would change"), format!(": without {what}"))
+            }
             Action::Move { to } => {
                 (YELLOW, verb("moved", "would move"), format!(" to {}", to.display()))
             }

@@ -1,7 +1,7 @@
 //! Markdown with YAML front matter: reading it as people save it, and changing only what is asked.
 
 mod edit;
-mod emit;
+pub mod emit;
 mod fence;
 mod markdown;
 mod outline;
@@ -199,6 +199,13 @@ impl Document {
             _ => "\n",
         }
     }
+}
+
+/// The keys of a file that is all YAML. An error has the line, and the caller adds the path.
+pub fn plain_yaml(text: &str) -> Result<Fields> {
+    yaml::fields(text).map_err(|fault| {
+        Error::new(fault.message.replace("the front matter", "this file")).at("", fault.line)
+    })
 }
 
 pub fn to_fields(data: &impl Serialize) -> Result<Fields> {

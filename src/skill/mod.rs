@@ -4,7 +4,7 @@ mod bundled;
 mod rule;
 mod suggestion;
 
-pub use bundled::BUNDLED;
+pub use bundled::{BUNDLED, Bundled};
 pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Evidence, Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 

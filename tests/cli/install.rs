@@ -1,8 +1,11 @@
 //! `install` and `uninstall`.
 
+mod adapters;
+mod agents;
 mod git;
 mod github;
 mod managers;
+mod settings;
 
 use std::collections::BTreeMap;
 use std::fs;

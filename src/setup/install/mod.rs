@@ -1,10 +1,13 @@
 //! Connecting penta to what surrounds it. Each host makes a plan, which is then shown or applied.
 
+mod agents;
 mod git;
 mod github;
 mod managers;
 mod plan;
+mod receipt;
 mod seal;
+mod settings;
 
 pub use plan::{Action, Plan};
 
@@ -13,6 +16,16 @@ use crate::project::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
+    /// Hooks, skills and the MCP server, in the repository
+    ClaudeCode,
+    /// Hooks, skills and the MCP server, in the repository
+    Codex,
+    /// Hooks, skills and the MCP server, in the repository
+    Cursor,
+    /// A plugin, skills and the MCP server, in your Hermes folder
+    Hermes,
+    /// An extension and skills in the repository, and the MCP server in your settings
+    PrimeAgent,
     /// A pre-commit hook in this clone, beside the hooks that it has
     Git,
     /// Workflows that check pull requests, refresh review branches and propose changes nightly
@@ -22,6 +35,11 @@ pub enum Host {
 impl Host {
     pub fn plan_install(self, project: &Project) -> Result<Plan> {
         match self {
+            Self::ClaudeCode => agents::CLAUDE_CODE.install(project),
+            Self::Codex => agents::CODEX.install(project),
+            Self::Cursor => agents::CURSOR.install(project),
+            Self::Hermes => agents::HERMES.install(project),
+            Self::PrimeAgent => agents::PRIME_AGENT.install(project),
             Self::Git => git::install(project),
             Self::Github => github::install(project),
         }
@@ -29,6 +47,11 @@ impl Host {
 
     pub fn plan_uninstall(self, project: &Project) -> Result<Plan> {
         match self {
+            Self::ClaudeCode => agents::CLAUDE_CODE.uninstall(project),
+            Self::Codex => agents::CODEX.uninstall(project),
+            Self::Cursor => agents::CURSOR.uninstall(project),
+            Self::Hermes => agents::HERMES.uninstall(project),
+            Self::PrimeAgent => agents::PRIME_AGENT.uninstall(project),
             Self::Git => git::uninstall(project),
             Self::Github => github::uninstall(project),
         }

@@ -34,6 +34,17 @@ pub enum Action {
         text: String,
         executable: bool,
     },
+    /// Adds to a file of the user's. Its text is not shown, since it may hold keys.
+    Add {
+        what: &'static str,
+        #[serde(skip)]
+        text: String,
+    },
+    TakeOut {
+        what: &'static str,
+        #[serde(skip)]
+        text: String,
+    },
     Move {
         to: PathBuf,
     },
@@ -97,6 +108,9 @@ impl Step {
             Action::Write { text, executable } => {
                 files::replace(&path, text.as_bytes())?;
                 if *executable { files::make_executable(&path) } else { Ok(()) }
+            }
+            Action::Add { text, .. } | Action::TakeOut { text, .. } => {
+                files::replace(&path, text.as_bytes())
             }
             Action::Move { to } => {
                 let target = root.join(to);

@@ -6,8 +6,7 @@ use std::path::Path;
 use super::plan::{Action, Plan};
 use crate::kit::{Result, files, hash};
 
-const LABEL: &str =
-    "# Written by `penta install`, which leaves this file alone once it is edited: ";
+const LABEL: &str = "Written by `penta install`, which leaves this file alone once it is edited: ";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Found {
@@ -18,8 +17,19 @@ pub enum Found {
     Theirs,
 }
 
-fn sealed(text: &str) -> String {
-    format!("{text}{LABEL}{}\n", hash::of(&[text]))
+/// How the seal's line opens and closes, as a comment in the file's language.
+fn comment(path: &Path) -> (String, &'static str) {
+    let (open, close) = match path.extension().and_then(|it| it.to_str()) {
+        Some("md") => ("\n<!--", " -->"),
+        Some("ts") => ("//", ""),
+        _ => ("#", ""),
+    };
+    (format!("{open} {LABEL}"), close)
+}
+
+fn sealed(path: &Path, text: &str) -> String {
+    let (open, close) = comment(path);
+    format!("{text}{open}{}{close}\n", hash::of(&[text]))
 }
 
 impl Found {
@@ -30,8 +40,8 @@ impl Found {
         let Some(bytes) = files::read(path)? else { return Ok(Self::Nothing) };
         // Line ends that git converted on checkout are no edit.
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-        Ok(match text.split_once(LABEL) {
-            Some((body, _)) if sealed(body) == text => Self::Ours(text),
+        Ok(match text.split_once(&comment(path).0) {
+            Some((body, _)) if sealed(path, body) == text => Self::Ours(text),
             Some(_) => Self::Edited,
             None => Self::Theirs,
         })
@@ -43,7 +53,7 @@ impl Found {
 
     /// Plans to put `text` at `path`, unless what was found there is the user's work.
     pub fn write(self, plan: &mut Plan, path: &Path, text: &str, executable: bool) {
-        let text = sealed(text);
+        let text = sealed(path, text);
         match self {
             Self::Ours(old) if old == text && (!executable || is_executable(path)) => {
                 plan.keep(path, "it is up to date");

@@ -1,0 +1,48 @@
+//! Codex.
+
+use serde_json::Value;
+
+use super::hooks::{self, Hooks};
+use super::part::Part;
+use super::{Agent, instructions, mcp};
+
+const NAME: &str = "codex";
+const HOOKS: &str = ".codex/hooks.json";
+/// The most that Codex allows when a session ends.
+const LAST_SECONDS: u32 = 3;
+
+pub const CODEX: Agent = Agent {
+    name: NAME,
+    parts,
+    skill_folders: &[".agents/skills", ".codex/skills"],
+    user: None,
+    notes: &["Codex skips hooks, in silence, until they are trusted. Start it here, trust the \
+              project, and review penta's hooks in /hooks. Each teammate does so once."],
+};
+
+fn parts() -> Vec<Part> {
+    vec![
+        Part::entry(HOOKS, Hooks { host: NAME, otherwise: "true", version: None, entries }),
+        Part::entry(".codex/config.toml", mcp::IN_TOML),
+        instructions::section(NAME),
+    ]
+}
+
+fn entries(command: &str) -> Vec<(&'static str, Value)> {
+    let with = |key: &str, value: u32| {
+        let mut group = hooks::group(None, command);
+        group["hooks"][0][key] = value.into();
+        group
+    };
+    // Without this, Codex cuts the middle out of a long context.
+    let uncut = || with("additionalContextLimit", 0);
+    vec![
+        ("SessionStart", uncut()),
+        // Multi-agent v2 puts a namespace before the tool's name.
+        ("PreToolUse", hooks::group(Some(".*spawn_agent$"), command)),
+        ("SubagentStart", uncut()),
+        ("SubagentStop", hooks::group(None, command)),
+        ("Stop", hooks::group(None, command)),
+        ("SessionEnd", with("timeout", LAST_SECONDS)),
+    ]
+}

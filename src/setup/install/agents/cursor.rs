@@ -1,0 +1,41 @@
+//! Cursor.
+
+use serde_json::{Value, json};
+
+use super::hooks::{Hooks, TIMEOUT_SECONDS};
+use super::part::Part;
+use super::{Agent, instructions, mcp};
+
+const NAME: &str = "cursor";
+
+pub const CURSOR: Agent = Agent {
+    name: NAME,
+    parts,
+    skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
+    user: None,
+    notes: &["Cursor runs a project's hooks only in a trusted workspace."],
+};
+
+fn parts() -> Vec<Part> {
+    // A permission hook whose answer is not JSON blocks the action.
+    let hooks = Hooks { host: NAME, otherwise: "echo '{}'", version: Some(1), entries };
+    vec![
+        Part::entry(".cursor/hooks.json", hooks),
+        Part::entry(".cursor/mcp.json", mcp::InJson),
+        instructions::section(NAME),
+    ]
+}
+
+fn entries(command: &str) -> Vec<(&'static str, Value)> {
+    let always = || json!({"command": command, "timeout": TIMEOUT_SECONDS});
+    vec![
+        ("sessionStart", always()),
+        ("preToolUse", json!({"command": command, "matcher": "Task", "timeout": TIMEOUT_SECONDS})),
+        ("subagentStart", always()),
+        ("subagentStop", always()),
+        ("postToolUse", always()),
+        ("postToolUseFailure", always()),
+        ("stop", always()),
+        ("sessionEnd", always()),
+    ]
+}

@@ -1,0 +1,111 @@
+//! Agent hosts. Each is a file that lists its parts; putting those in and taking them out is shared.
+
+mod claude_code;
+mod codex;
+mod cursor;
+mod hermes;
+mod hooks;
+mod instructions;
+mod mcp;
+mod part;
+mod prime_agent;
+mod skills;
+mod user;
+
+use std::path::PathBuf;
+
+use super::plan::Plan;
+use super::receipt::Receipt;
+use crate::config;
+use crate::git::Repo;
+use crate::kit::Result;
+use crate::project::Project;
+use part::{Job, Part};
+use user::UserSide;
+
+pub use claude_code::CLAUDE_CODE;
+pub use codex::CODEX;
+pub use cursor::CURSOR;
+pub use hermes::HERMES;
+pub use prime_agent::PRIME_AGENT;
+
+const ALL: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
+
+pub struct Agent {
+    /// As `penta install` and `penta hook` spell it.
+    name: &'static str,
+    /// What goes in the repository. The first part is the sign that the host is installed.
+    parts: fn() -> Vec<Part>,
+    /// The repository's folders that it loads skills from. New ones go in the first.
+    skill_folders: &'static [&'static str],
+    /// What the host takes only from the user's own folder.
+    user: Option<UserSide>,
+    notes: &'static [&'static str],
+}
+
+impl Agent {
+    pub fn install(&self, project: &Project) -> Result<Plan> {
+        let repo = &project.repo;
+        let mut job = Job::new(repo)?;
+        let is_first = !self.is_installed(repo)?;
+        for (path, part) in self.placed_parts(repo)? {
+            part.put(&mut job, &path, is_first)?;
+        }
+        skills::install(&mut job, project, self)?;
+        if let Some(user) = &self.user {
+            user.install(&mut job, project)?;
+        }
+
+        // The receipt goes first, so that an install that is cut short can be undone too.
+        let mut plan = Plan::new(repo);
+        job.receipt.save(repo, &mut plan)?;
+        plan.steps.append(&mut job.plan.steps);
+        if !repo.file(config::PATH)?.exists() {
+            plan.notes.push("This repository is not set up for penta yet: run `penta init`.");
+        }
+        plan.notes.extend(instructions::hides_claude_md(repo, self));
+        plan.notes.extend(self.notes);
+        plan.notes.push("Commit the repository's files, and start a new session of the host.");
+        Ok(plan)
+    }
+
+    pub fn uninstall(&self, project: &Project) -> Result<Plan> {
+        let repo = &project.repo;
+        let mut job = Job::new(repo)?;
+        let others = ALL.into_iter().filter(|other| other.name != self.name);
+        // A host whose file is broken may well be installed.
+        let others: Vec<_> = others.filter(|it| it.is_installed(repo).unwrap_or(true)).collect();
+        if let Some(user) = &self.user {
+            user.uninstall(&mut job, repo)?;
+        }
+        skills::uninstall(&mut job, repo, self, &others)?;
+        for (path, part) in self.placed_parts(repo)?.iter().rev() {
+            part.take(&mut job, path, repo.root())?;
+        }
+        if others.is_empty() {
+            job.receipt = Receipt::default();
+        }
+        job.receipt.save(repo, &mut job.plan)?;
+        Ok(job.plan)
+    }
+
+    /// By the repository's files alone.
+    pub fn is_installed(&self, repo: &Repo) -> Result<bool> {
+        let sign = (self.parts)().into_iter().next();
+        // Nothing is installed through a link that leads out of the repository.
+        let found = sign.and_then(|part| Some((repo.file(part.path).ok()?, part)));
+        found.map_or(Ok(false), |(path, part)| part.is_at(&path))
+    }
+
+    /// A file gets one part. So a CLAUDE.md that is a link to AGENTS.md does not import itself.
+    fn placed_parts(&self, repo: &Repo) -> Result<Vec<(PathBuf, Part)>> {
+        let mut placed = Vec::<(PathBuf, Part)>::new();
+        for part in (self.parts)() {
+            let path = repo.file(part.path)?;
+            if placed.iter().all(|(taken, _)| *taken != path) {
+                placed.push((path, part));
+            }
+        }
+        Ok(placed)
+    }
+}

@@ -1,0 +1,3 @@
+name: penta
+version: "1"
+description: Archives runs and briefs sub-agents, in repositories that use penta

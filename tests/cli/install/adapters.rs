@@ -1,0 +1,1 @@
+//! The Hermes plugin and the PrimeAgent extension.
