@@ -5,6 +5,7 @@
 
 // Doors
 mod cli;
+mod hook;
 mod setup;
 
 // Features

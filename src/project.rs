@@ -22,15 +22,8 @@ pub struct Project {
 impl Project {
     /// Opens the repository that holds `folder`, with the settings in its work tree.
     pub fn open(folder: &Path) -> Result<Self> {
-        let repo = Repo::discover(folder)?;
-        let (config, warnings) = Config::load(&Snapshot::of_work_tree(&repo)?)?;
-        Ok(Self {
-            repo,
-            config,
-            trusts_settings: false,
-            tenant: None,
-            warnings: RefCell::new(warnings),
-        })
+        let mut project = Self::open_unconfigured(folder)?;
+        project.configure().map(|()| project)
     }
 
     /// With default settings, for commands that must work while the settings are broken.
@@ -42,6 +35,14 @@ impl Project {
             tenant: None,
             warnings: RefCell::default(),
         })
+    }
+
+    /// Reads the settings in the work tree.
+    pub fn configure(&mut self) -> Result<()> {
+        let (config, warnings) = Config::load(&self.files()?)?;
+        self.config = config;
+        self.warnings.get_mut().extend(warnings);
+        Ok(())
     }
 
     /// The files in the work tree.

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::page::{BOLD, Page, RED, YELLOW};
+use crate::hook;
 use crate::kit::{Context, Error, Result};
 use crate::project::Project;
 
@@ -46,6 +47,7 @@ impl Door {
                 let mut project = open(Path::new("."))?;
                 project.trusts_settings = self.trust;
                 project.tenant = self.user.as_deref().and_then(|name| name.parse().ok());
+                hook::drain(&project);
                 Ok(self.project.get_or_init(|| project))
             }
         }

@@ -7,6 +7,7 @@ mod context;
 mod demo;
 mod door;
 mod gepa;
+mod hook;
 mod init;
 mod install;
 mod library;
@@ -75,14 +76,28 @@ enum Command {
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
+    Hook(hook::Args),
+    /// Archive what hooks have left. Every command does this first
+    #[command(hide = true)]
+    Drain,
 }
 
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let door = Door::new(cli.json, cli.trust, cli.user.clone());
+    // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.
+    let is_hook = hook::is_called(std::env::args_os().skip(1));
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if is_hook => {
+            error.print().ok();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
+    let door = Door::new(cli.json && !is_hook, cli.trust, cli.user.clone());
     let result = cli.run(&door);
-    ExitCode::from(door.close(result) as u8)
+    let exit = door.close(result);
+    ExitCode::from(if is_hook { Exit::Fine } else { exit } as u8)
 }
 
 impl Cli {
@@ -107,6 +122,8 @@ impl Cli {
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),
+            Command::Hook(args) => args.run(door),
+            Command::Drain => door.project().map(|_| Exit::Fine),
         }
     }
 }

@@ -62,9 +62,15 @@ impl<'p> Proposer<'p> {
 
     /// Every promotion that is due, except where a person's own decision awaits review.
     pub fn promote_due(&self) -> Result<Vec<StageChange>> {
+        self.promote_due_of(|_| true)
+    }
+
+    pub fn promote_due_of(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<Vec<StageChange>> {
         let (project, mut changes) = (self.project, Vec::new());
         let agents = roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values();
-        for agent in agents.filter_map(|agent| project.or_warn(agent)).filter(|agent| agent.due) {
+        for agent in
+            agents.filter_map(|agent| project.or_warn(agent)).filter(|it| it.due && chosen(&it.id))
+        {
             let is_routine =
                 |waiting: &str| Stage::EARNED.iter().any(|&to| waiting == title(&agent, to, false));
             let waiting = Branch::named(&project.repo, &format!("penta/{}", branch(&agent.id)))?;

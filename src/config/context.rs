@@ -20,6 +20,8 @@ pub struct Budgets {
     pub candidate: usize,
     pub permanent: usize,
     pub evolved: usize,
+    /// For the main conversation, which has no stage.
+    pub main: usize,
 }
 
 impl Default for Context {
@@ -31,6 +33,6 @@ impl Default for Context {
 impl Default for Budgets {
     fn default() -> Self {
         // Hosts cut injected text at about 10,000 bytes.
-        Self { transient: 1500, candidate: 3000, permanent: 8000, evolved: 9000 }
+        Self { transient: 1500, candidate: 3000, permanent: 8000, evolved: 9000, main: 4000 }
     }
 }

@@ -50,6 +50,8 @@ pub struct Config {
     #[serde(deserialize_with = "or_default")]
     pub wiki: Wiki,
     #[serde(deserialize_with = "or_default")]
+    pub hooks: Hooks,
+    #[serde(deserialize_with = "or_default")]
     pub gepa: Gepa,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
@@ -114,6 +116,19 @@ pub struct Review {
 pub struct Wiki {
     /// Days without an update after which a page is stale. 0 is never.
     pub stale_days: u32,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Hooks {
+    /// How many finished siblings' results a starting sub-agent is told. 0 keeps them independent.
+    pub relay: usize,
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { relay: 3 }
+    }
 }
 
 impl Default for Wiki {

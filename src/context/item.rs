@@ -11,6 +11,10 @@ use crate::memory::Note;
 pub enum Section {
     Pinned,
     Rule,
+    /// For the main conversation: the agents that are permanent or retired.
+    Team,
+    /// For the main conversation: what waits for a person.
+    Review,
     /// Notes that bear on the task, from the project or from another agent.
     Inherited,
     Specialist,
@@ -39,6 +43,8 @@ impl Section {
         match self {
             Self::Pinned => "Always",
             Self::Rule => "Rules from past runs",
+            Self::Team => "Sub-agents of this project",
+            Self::Review => "Awaiting the user's review",
             Self::Inherited => "Notes for this task",
             Self::Specialist => "Your specialist memory",
             Self::Wiki => "From the wiki",
@@ -51,7 +57,7 @@ impl Section {
     pub(super) fn weight(self) -> usize {
         match self {
             Self::Pinned | Self::Rule | Self::Inherited | Self::Relay => 8,
-            Self::Specialist => 4,
+            Self::Specialist | Self::Team | Self::Review => 4,
             Self::SharedSkill => 3,
             Self::Wiki => 2,
             Self::Background => 1,

@@ -3,6 +3,7 @@
 //! Each of [`notes`], [`skills`] and [`relay`] offers items, best first, and [`pack`] takes as
 //! many as the stage's budget holds.
 
+mod briefing;
 mod item;
 mod notes;
 mod pack;
@@ -12,6 +13,7 @@ mod skills;
 use serde::Serialize;
 
 pub use item::{Item, Section};
+pub use relay::Finding;
 
 use crate::config::Module;
 use crate::git::Snapshot;
@@ -20,7 +22,7 @@ use crate::memory::{AgentFile, Stage};
 use crate::project::Project;
 use crate::relevance::Query;
 use crate::search::Knowledge;
-use crate::trace::AgentId;
+use crate::trace::{AgentId, Given};
 
 pub struct Request<'a> {
     pub agent: &'a AgentId,
@@ -39,6 +41,8 @@ pub struct Context {
     pub bytes: usize,
     pub text: String,
     pub included: Vec<Item>,
+    /// The rules and notes among them, as the run format takes them.
+    pub given: Given,
     /// How many notes in force, rules and results it could have been given, and was not.
     pub omitted: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +54,7 @@ struct Brief<'a> {
     project: &'a Project,
     files: &'a Snapshot<'a>,
     request: &'a Request<'a>,
+    findings: &'a [Finding],
     file: AgentFile,
     query: Query,
     budget: usize,
@@ -65,10 +70,20 @@ struct Offers {
 }
 
 pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
+    build_with(project, request, &[])
+}
+
+/// Also relays what runs have found that are not in the archive yet.
+pub fn build_with(
+    project: &Project,
+    request: &Request<'_>,
+    findings: &[Finding],
+) -> Result<Context> {
     let (files, budgets) = (project.files()?, &project.config.context.budgets);
     // An agent whose file is broken still gets what every agent gets.
     let file = project.or_warn(AgentFile::read(&files, request.agent)).unwrap_or_default();
     let budget = match file.stage {
+        _ if request.agent.is_main() => budgets.main,
         Stage::Retired => 0,
         Stage::Transient => budgets.transient,
         Stage::Candidate => budgets.candidate,
@@ -76,7 +91,7 @@ pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
         Stage::Evolved => budgets.evolved,
     };
     let (stage, query) = (file.stage, Query::new(request.task));
-    let brief = Brief { project, files: &files, request, file, query, budget };
+    let brief = Brief { project, files: &files, request, findings, file, query, budget };
     let offers = if stage == Stage::Retired {
         let warning = Error::new(format!("{} is retired, so it gets no context", request.agent));
         project.warn(warning.hint("`penta cluster route TASK` finds an agent that is in use"));
@@ -91,10 +106,20 @@ pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
         budget,
         bytes: packed.text.len(),
         text: packed.text,
+        given: given(&packed.included),
         included: packed.included,
         omitted: packed.omitted,
         excluded: request.explain.then(|| [packed.crowded_out, offers.withheld].concat()),
     })
+}
+
+fn given(items: &[Item]) -> Given {
+    let versions = |sections: &[Section]| {
+        let items = items.iter().filter(|item| sections.contains(&item.section));
+        items.map(|item| (item.id.clone(), item.version.clone())).collect()
+    };
+    let notes = [Section::Pinned, Section::Inherited, Section::Specialist, Section::Background];
+    Given { rules: versions(&[Section::Rule]), notes: versions(&notes), cut: 0 }
 }
 
 impl Brief<'_> {
@@ -109,6 +134,9 @@ impl Brief<'_> {
             self.offer_shared_skills(knowledge, &mut offers)?;
             Ok(offers)
         })?;
+        if self.request.agent.is_main() {
+            offers.offered.extend(self.briefing()?);
+        }
         self.offer_results(&mut offers)?;
         Ok(offers)
     }

@@ -1,6 +1,10 @@
 //! Sub-agents cannot talk to each other, so the parent hands one's result to the next. It arrives
 //! as project background: the next agent should weigh what was found, not who found it.
 
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Brief, Item, Offers, Section};
 use crate::cache::{Cache, Tenants};
 use crate::journal::RunState;
@@ -13,45 +17,57 @@ const OVERHEAD: usize = 200;
 const CUT: &str = " […]";
 const ANONYMOUS: &str = "an earlier agent";
 
+/// What a finished run answered.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    pub sender: AgentId,
+    pub failed: bool,
+    pub answer: String,
+}
+
 impl Brief<'_> {
     /// Results share what the pinned notes, the rules and the best note leave, which is at least
     /// half of the budget. A longer one ends after a whole sentence.
     pub(super) fn offer_results(&self, offers: &mut Offers) -> Result<()> {
-        if self.request.from.is_empty() {
-            return Ok(());
-        }
-        let (cache, offered) = (Cache::open(self.project)?, &offers.offered);
+        let findings = [self.findings, &self.archived_findings(offers)?].concat();
+        let offered = &offers.offered;
         let best_note = offered.iter().find(|item| item.section == Section::Inherited);
         let vital = offered.iter().filter(|item| item.section <= Section::Rule).chain(best_note);
         let taken = vital.map(|item| item.line().len()).sum::<usize>().min(self.budget / 2);
         let mut room = self.budget.saturating_sub(taken + OVERHEAD);
 
-        let mut results = Vec::new();
-        for wanted in self.request.from {
-            let run = self.run_meant_by(&cache, wanted)?;
-            match library::answer(self.project, &run)? {
-                Some(answer) => results.push((results.len(), self.retold(&run, &answer), run)),
-                None => {
-                    let (id, why) = (&run.record.id, "it has no answer to relay");
-                    let warning = Error::new(format!("run {} is left out: {why}", id.short()));
-                    self.project.warn(warning.hint("import it again once it has finished"));
-                    offers.withheld.push(Item::new(Section::Relay, id.as_str(), "", why));
-                }
-            }
-        }
+        let mut texts: Vec<_> = findings.iter().map(|it| self.retold(it)).collect();
         // What a short one does not need goes to the longer ones.
-        results.sort_by_key(|(_, text, _)| text.len());
-        let (mut items, mut waiting) = (Vec::new(), results.len());
-        for (at, whole, run) in results {
-            let kept = opening(&whole, room / waiting);
-            let reason = if kept == whole { "relayed" } else { "relayed, and shortened to fit" };
-            let item = Item::new(Section::Relay, run.record.id.as_str(), &kept, reason);
-            (room, waiting) = (room.saturating_sub(item.line().len()), waiting - 1);
-            items.push((at, item));
+        let mut by_length: Vec<_> = texts.iter_mut().collect();
+        by_length.sort_by_key(|text| Reverse(text.len()));
+        while let Some(text) = by_length.pop() {
+            *text = opening(text, room / (by_length.len() + 1));
+            room = room.saturating_sub(text::item(text).len() + 1);
         }
-        items.sort_by_key(|(at, _)| *at);
-        offers.offered.extend(items.into_iter().map(|(_, item)| item));
+        offers.offered.extend(findings.iter().zip(&texts).map(|(finding, text)| {
+            let reason =
+                if text.ends_with(CUT) { "relayed, and shortened to fit" } else { "relayed" };
+            Item::new(Section::Relay, &finding.id, text, reason)
+        }));
         Ok(())
+    }
+
+    fn archived_findings(&self, offers: &mut Offers) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for wanted in self.request.from {
+            let run = self.run_meant_by(&Cache::open(self.project)?, wanted)?;
+            let (id, why) = (&run.record.id, "it has no answer to relay");
+            let Some(answer) = library::answer(self.project, &run)? else {
+                let warning = Error::new(format!("run {} is left out: {why}", id.short()));
+                self.project.warn(warning.hint("import it again once it has finished"));
+                offers.withheld.push(Item::new(Section::Relay, id.as_str(), "", why));
+                continue;
+            };
+            let failed = run.record.outcome == Outcome::Failure;
+            findings.push(Finding { id: id.to_string(), sender: run.record.agent, failed, answer });
+        }
+        Ok(findings)
     }
 
     /// An agent's name means its latest run.
@@ -69,16 +85,14 @@ impl Brief<'_> {
         }
     }
 
-    fn retold(&self, run: &RunState, answer: &str) -> String {
+    fn retold(&self, Finding { sender, failed, answer, .. }: &Finding) -> String {
         let markers = &self.project.config.library.markers;
         let markers = markers.success.iter().chain(&markers.failure).filter(|it| !it.is_empty());
         let answer =
             markers.fold(text::visible(answer).into_owned(), |it, marker| it.replace(marker, ""));
-        let opening = match run.record.outcome {
-            Outcome::Failure => "Reported by an earlier attempt, which failed",
-            _ => "Found earlier",
-        };
-        format!("{opening}: {}", unsigned(&answer, &run.record.agent).trim())
+        let opening =
+            if *failed { "Reported by an earlier attempt, which failed" } else { "Found earlier" };
+        format!("{opening}: {}", unsigned(&answer, sender).trim())
     }
 }
 
@@ -86,7 +100,7 @@ impl Brief<'_> {
 /// The names of built-in agents, such as `main` and `Plan`, are ordinary words and stay.
 fn unsigned(text: &str, sender: &AgentId) -> String {
     let text = AgentId::without_tags(text);
-    if sender.is_built_in() {
+    if sender.is_built_in() || !text.to_lowercase().contains(&sender.as_str().to_lowercase()) {
         return text;
     }
     let name = text::pattern(&format!("(?i){}", regex::escape(sender.as_str())));

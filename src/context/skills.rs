@@ -8,6 +8,7 @@ use crate::kit::{Error, Result, text};
 use crate::memory::{AgentFile, Stage};
 use crate::search::Knowledge;
 use crate::skill::{self, Skills};
+use crate::trace::AgentId;
 
 /// Of all shared skills together. The agent can read the rest in the files.
 const PASSAGES: usize = 8;
@@ -17,7 +18,10 @@ impl Brief<'_> {
     pub(super) fn rules(&self) -> Result<Vec<Item>> {
         let agent = self.request.agent;
         let mut rules = skill::adopted_rules(self.project, self.files)?;
-        rules.retain(|rule| rule.is_for(agent));
+        // The main conversation is where the host's own agents get their orders.
+        let is_passed_on =
+            |rule: &skill::Rule| agent.is_main() && rule.agents.iter().any(AgentId::is_built_in);
+        rules.retain(|rule| rule.is_for(agent) || is_passed_on(rule));
         rules.sort_by_cached_key(|rule| {
             (!rule.agents.contains(agent), Reverse(self.query.overlap(&rule.text)))
         });

@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::kit::{Result, hash, text};
 use crate::redact::Redacted;
 use crate::trace::outcome::judge;
-use crate::trace::{AgentId, Ending, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
+use crate::trace::{AgentId, Ending, Given, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
 
 pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
@@ -57,6 +57,8 @@ pub struct RunRecord {
     /// The digest has the shape of the steps and none of their text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub text_withheld: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<Given>,
     /// The hash of the full trace.
     pub trace: String,
     /// Revisions of the same length that this one corrects, by hash.
@@ -165,6 +167,7 @@ impl Archived {
             tokens: header.tokens,
             conversation: origin.conversation,
             text_withheld: !settings.journal_text,
+            given: None,
             trace: hash::of(&[&trace]),
             supersedes: Vec::new(),
             id,

@@ -1,8 +1,9 @@
 //! Writing to disk without leaving half a file, and locks that die with their process.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
@@ -18,6 +19,18 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 pub fn replace_unsynced(path: &Path, content: &[u8]) -> Result<()> {
     let mut file = Replacement::new(path)?;
     file.write(content).and_then(|()| file.finish(false))
+}
+
+/// Like [`replace_unsynced`], for a file that only its owner may read.
+pub fn replace_private(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(content)?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().could_not(format_args!("write {}", path.display()))
 }
 
 /// A file's new content, which takes the old one's place by rename, or not at all.
@@ -104,11 +117,29 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 impl Lock {
     /// Waits for the lock.
     pub fn take(path: &Path) -> Result<Self> {
+        Self::open(path, File::lock)
+    }
+
+    /// Waits for the lock, but no longer than `patience`.
+    pub fn within(path: &Path, patience: Duration) -> Result<Self> {
+        let start = Instant::now();
+        Self::open(path, |file| {
+            loop {
+                match file.try_lock() {
+                    Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
+                        std::thread::sleep(Duration::from_millis(10));
+                    }
+                    result => return result.map_err(io::Error::from),
+                }
+            }
+        })
+    }
+
+    fn open(path: &Path, lock: impl Fn(&File) -> io::Result<()>) -> Result<Self> {
         let take = || {
             fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
             let file = File::options().create(true).append(true).open(path)?;
-            file.lock()?;
-            io::Result::Ok(Self(file))
+            lock(&file).map(|()| Self(file))
         };
         take().could_not(format_args!("lock {}", path.display()))
     }

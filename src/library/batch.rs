@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::{Imported, identity};
 use crate::config::Library;
-use crate::journal::traces::Traces;
+use crate::journal::traces::{Name, Traces};
 use crate::journal::{Archived, History, Journal, RunRecord, Writer};
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
 use crate::redact::{Redactor, Scrubbed};
-use crate::trace::{RUN_FORMAT, Run, RunId, Step};
+use crate::trace::{Given, RUN_FORMAT, Run, RunId, Step};
 
 /// About how many bytes of runs wait to be prepared together.
 const WAITING_LIMIT: usize = 4 << 20;
@@ -28,6 +28,8 @@ pub struct Batch<'p> {
     waiting_size: usize,
     /// The runs that this import changes.
     written: BTreeMap<RunId, Written>,
+    /// The traces of the revisions that it replaces, if those are to go.
+    outdated: Option<Vec<RunRecord>>,
 }
 
 struct Waiting {
@@ -61,7 +63,13 @@ impl<'p> Batch<'p> {
             waiting: Vec::new(),
             waiting_size: 0,
             written: BTreeMap::new(),
+            outdated: None,
         })
+    }
+
+    /// A conversation is archived after every turn, and its traces would grow with the square of that.
+    pub fn replacing_traces(self) -> Self {
+        Self { outdated: Some(Vec::new()), ..self }
     }
 
     pub fn add(&mut self, run: Run, path: &str, line: usize) -> Result<()> {
@@ -73,7 +81,7 @@ impl<'p> Batch<'p> {
 
     pub fn commit(mut self) -> Result<Imported> {
         self.flush()?;
-        let Self { project, mut report, journal, writer, mut written, .. } = self;
+        let Self { project, mut report, journal, writer, mut written, outdated, .. } = self;
         let mut locked = writer.lock()?;
         // Another import may have brought the same runs, or a person forgotten one, meanwhile.
         if locked.journal.tip != journal.tip {
@@ -96,6 +104,10 @@ impl<'p> Batch<'p> {
         report.failed = report.errors.len();
         report.commit = locked.commit(&format!("Record {}", text::count(written.len(), "run")))?;
         if report.commit.is_some() {
+            let gone = outdated.iter().flatten().filter(|old| written.contains_key(&old.id));
+            for name in gone.filter_map(Name::of) {
+                project.or_warn(Traces::of(&project.repo).remove(&name));
+            }
             project.or_warn(project.repo.tidy());
         }
         Ok(report)
@@ -146,6 +158,9 @@ impl<'p> Batch<'p> {
         }
         let (winner, ours) = (history.winner().map(|it| &it.data), self.written.get(&id));
 
+        // Only a hook knows what a run was given, and the first to say so saw it start.
+        let known = history.revisions.iter().find_map(|it| it.data.given.clone());
+        run.record.given = known.or(run.record.given.take());
         let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
         if is_current && ours.is_some_and(|ours| ours.worth == worth(&run.record)) {
             // This import holds the run twice, and ends where the journal already is.
@@ -174,6 +189,9 @@ impl<'p> Batch<'p> {
         let file = run.to_record()?;
         let (hash, trace) = (file.hash(), run.record.trace.clone());
         self.writer.add(file)?;
+        if let Some(outdated) = &mut self.outdated {
+            outdated.extend(winner.filter(|old| old.trace != trace).cloned());
+        }
         self.written.insert(
             id,
             Written { is_new: winner.is_none(), worth: worth(&run.record), hash, trace },
@@ -208,6 +226,10 @@ fn prepare(
     if renames {
         run.header.agent = identity::agent_of(&run.header, settings);
     }
+    // It is kept out of the trace, which is then the same whether a hook or an import read it.
+    let given = run.header.given.take().as_ref().map(Given::bounded);
     let Scrubbed { run, cuts } = redactor.run(run)?;
-    Ok((Archived::new(id, &run, settings)?, cuts))
+    let mut archived = Archived::new(id, &run, settings)?;
+    archived.record.given = given;
+    Ok((archived, cuts))
 }

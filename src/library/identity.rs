@@ -5,10 +5,14 @@ use crate::trace::{AgentId, Header};
 
 /// The agent that a run counts for.
 pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
-    let (given, task) = (&header.agent, header.task.as_deref());
     if header.origin.conversation {
-        return given.clone();
+        return header.agent.clone();
     }
+    agent_for(&header.agent, header.task.as_deref(), settings)
+}
+
+/// The name of a sub-agent that its host calls `given`.
+pub fn agent_for(given: &AgentId, task: Option<&str>, settings: &Library) -> AgentId {
     let is_generic = given.is_built_in() && !given.is_main();
     let agent =
         task.filter(|_| is_generic).and_then(AgentId::tagged_in).unwrap_or_else(|| given.clone());

@@ -41,6 +41,8 @@ impl AgentId {
         /// What instructions about the tag have in the place of a name.
         const PLACEHOLDERS: [&str; 4] = ["name", "<name>", "{name}", "..."];
 
+        // Hooks ask this of every task, and most need no pattern compiled.
+        task.find('[')?;
         let mut names = TAG.captures_iter(task).filter_map(|found| found[1].parse::<Self>().ok());
         names.find(|name| {
             !name.is_main() && !PLACEHOLDERS.iter().any(|it| name.0.eq_ignore_ascii_case(it))
@@ -48,7 +50,7 @@ impl AgentId {
     }
 
     pub fn without_tags(text: &str) -> String {
-        TAG.replace_all(text, "").into_owned()
+        if text.contains('[') { TAG.replace_all(text, "").into_owned() } else { text.to_owned() }
     }
 
     pub fn is_main(&self) -> bool {

@@ -4,6 +4,7 @@
 
 pub mod action;
 mod calls;
+mod given;
 mod ids;
 pub mod lenient;
 pub mod outcome;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use calls::{Call, Reply, calls};
+pub use given::Given;
 pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
 pub use outcome::{Ending, Outcome, OutcomeSource};
 
@@ -72,6 +74,9 @@ pub struct Header {
         skip_serializing_if = "Option::is_none"
     )]
     pub tokens: Option<u64>,
+    /// Absent if that is not known, which is not the same as having been given nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<Given>,
     #[serde(default, rename = "penta")]
     pub origin: Origin,
 }
@@ -193,6 +198,7 @@ impl Header {
             started: None,
             duration_ms: None,
             tokens: None,
+            given: None,
             origin: Origin { source: source.into(), ..Origin::default() },
         }
     }

@@ -56,6 +56,10 @@ impl Default for Markers {
 }
 
 impl Markers {
+    pub fn report_failure(&self, answer: &str) -> bool {
+        self.find(answer) == Some(Outcome::Failure)
+    }
+
     /// An answer that holds both is quoting its instructions or changing its mind: the last counts.
     fn find(&self, answer: &str) -> Option<Outcome> {
         let last = |markers: &[String]| {

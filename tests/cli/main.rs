@@ -9,6 +9,7 @@ mod cluster;
 mod discovery;
 mod faults;
 mod gepa;
+mod hook;
 mod hosts;
 mod house;
 mod import;

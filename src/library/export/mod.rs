@@ -52,6 +52,7 @@ pub fn export(
         };
         // A person's verdict travels as a stated outcome. An inferred one must not.
         run.header.outcome = state.mark.map(|mark| mark.outcome).or(run.header.outcome);
+        run.header.given = state.record.given;
         write(&match format {
             ExportFormat::Run => run.to_lines()?,
             ExportFormat::Openai => to_lines([chat::conversation(&run, &mut report.dropped)])?,

@@ -14,6 +14,7 @@ use crate::kit::{Result, hash};
 use crate::library::input::{Input, Probe};
 use crate::trace::{AgentId, Ending};
 
+pub const CURSOR: &str = "cursor";
 const UUID_LENGTH: usize = 36;
 
 pub struct Cursor;
@@ -50,7 +51,7 @@ impl Format for Cursor {
         let folder = path.as_deref().and_then(Path::parent);
         let agent = folder.filter(|it| it.ends_with("subagents")).map(|_| AgentId::unnamed());
         let line = input.peek(0)?.map_or(1, |row| row.line);
-        let mut transcript = Transcript::new("cursor", None, agent, line);
+        let mut transcript = Transcript::new(CURSOR, None, agent, line);
         let mut opening = None;
         each_row(input, sink, |row, _| {
             let entry: Entry = row.parse()?;
@@ -78,7 +79,7 @@ impl Entry {
     fn add_to(self, transcript: &mut Transcript) {
         let mut content = self.message.content;
         match (self.role.as_str(), self.kind.as_str(), self.status.as_str()) {
-            ("user", ..) => transcript.asked(&persons_words(&content.text())),
+            ("user", ..) => transcript.asked(&without_context(&persons_words(&content.text()))),
             ("assistant", ..) => {
                 for block in &mut content.0 {
                     // This stands where the model's reasoning was.
@@ -94,6 +95,22 @@ impl Entry {
             _ => {}
         }
     }
+}
+
+/// A task with a context before it. Cursor has no other way in, and keeps both as the task.
+pub fn with_context(task: &str, context: &str) -> String {
+    format!(
+        "<penta_context>\n{}</penta_context>\n\n{task}",
+        context.replace("</penta_context", "< /penta_context")
+    )
+}
+
+pub fn without_context(task: &str) -> String {
+    let after = task
+        .trim_start()
+        .strip_prefix("<penta_context>")
+        .and_then(|it| it.split_once("</penta_context>"));
+    after.map_or(task, |(_, task)| task).trim().to_owned()
 }
 
 fn persons_words(text: &str) -> String {

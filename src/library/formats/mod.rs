@@ -6,6 +6,7 @@ mod claude_code;
 mod codex;
 mod content;
 mod cursor;
+mod cursor_results;
 mod hermes;
 mod openai;
 mod pi;
@@ -13,6 +14,10 @@ mod run_format;
 mod sharegpt;
 mod transcript;
 mod verdict;
+
+pub use claude_code::is_hosts_helper;
+pub use cursor::{CURSOR, with_context, without_context};
+pub use cursor_results::add_results;
 
 use super::input::{Input, Probe, Row};
 use crate::kit::{Error, Result};

@@ -16,6 +16,7 @@ use crate::library::input::{Input, Probe};
 use family::Delegations;
 use rows::Entry;
 use thread::Thread;
+pub use thread::is_hosts_helper;
 
 #[derive(Default)]
 pub struct ClaudeCode {

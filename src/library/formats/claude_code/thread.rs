@@ -26,6 +26,11 @@ const REFUSALS: [&str; 5] = [
     "Claude requested permissions",
 ];
 
+/// Whether a child's id is that of a compaction agent or its like.
+pub fn is_hosts_helper(id: &str) -> bool {
+    INTERNAL_AGENTS.iter().any(|start| id.starts_with(start))
+}
+
 pub struct Thread {
     transcript: Transcript,
     session: Option<String>,
@@ -261,10 +266,7 @@ impl Thread {
         let delegation = delegations.of(child, task);
         let sidecar = self.file.as_deref().map(Sidecar::beside).unwrap_or_default();
         let name = sidecar.agent_type.or(self.name).or_else(|| delegation?.agent.clone());
-        if INTERNAL_AGENTS.iter().any(|start| child.starts_with(start))
-            || name.as_deref() == Some("")
-            || task == "Warmup"
-        {
+        if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
             return sink.skip("the host's own helper, such as a compaction agent");
         }
         if let Some(agent) = name.and_then(|name| name.parse().ok()) {

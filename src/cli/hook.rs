@@ -1,0 +1,38 @@
+//! `penta hook`.
+
+use std::ffi::OsString;
+
+use crate::cli::{Door, Exit};
+use crate::hook::{self, Host};
+use crate::kit::Result;
+
+/// Answer one event of an agent host; `penta install HOST` sets this up
+///
+/// It reads the host's JSON on stdin, and always exits with 0. `penta status` shows its faults.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta hook claude-code < payload.json")]
+pub struct Args {
+    /// The host that is calling
+    host: Host,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        if let Some(answer) = hook::run(self.host, door.user.clone())? {
+            door.print_data(&format!("{answer}\n"))?;
+        }
+        Ok(Exit::Fine)
+    }
+}
+
+/// Whether these arguments ask for this command, even if they do not parse.
+pub fn is_called(mut args: impl Iterator<Item = OsString>) -> bool {
+    while let Some(arg) = args.next() {
+        match arg.to_str() {
+            Some("-C" | "--user") => drop(args.next()),
+            Some(option) if option.starts_with('-') => {}
+            command => return command == Some("hook"),
+        }
+    }
+    false
+}

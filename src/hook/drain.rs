@@ -1,0 +1,121 @@
+//! The slow part of a hook: from spooled events to archived runs and promotion branches.
+
+use std::collections::BTreeMap;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::event::Event;
+use super::watch::{self, Watch};
+use super::{Host, record_fault, store};
+use crate::cluster::{self, Proposer};
+use crate::config::Module;
+use crate::git::{LOCATION_VARIABLES, Repo};
+use crate::kit::files::{self, Lock};
+use crate::kit::{Context, Error, Result};
+use crate::library;
+use crate::memory::Stage;
+use crate::project::Project;
+use crate::trace::AgentId;
+
+const SPOOL: &str = "spool";
+/// How long a command waits for another drain, which may itself be waiting for a signing key.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Serialize, Deserialize)]
+pub struct Spooled {
+    pub host: Host,
+    pub at: Timestamp,
+    pub user: Option<String>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+pub fn spool(repo: &Repo, host: Host, user: Option<String>, events: Vec<Event>) -> Result<()> {
+    let spooled = |event| Spooled { host, at: Timestamp::now(), user: user.clone(), event };
+    match events.into_iter().filter(Event::is_kept).map(spooled).collect::<Vec<_>>() {
+        none if none.is_empty() => Ok(()),
+        all => store::write(&store::folder(repo, SPOOL).join(store::next_name()), &all),
+    }
+}
+
+/// Starts a process that drains the spool, and that the host neither waits for nor hears from.
+pub fn detach(repo: &Repo) -> Result<()> {
+    let mut command = Command::new(std::env::current_exe().could_not("find penta")?);
+    command.arg("drain").current_dir(repo.root());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // With no terminal, a signer that wants a passphrase fails and does not draw over the host.
+    for variable in LOCATION_VARIABLES.into_iter().chain(["GPG_TTY"]) {
+        command.env_remove(variable);
+    }
+    let mut command = process_wrap::std::CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessSession);
+    command.spawn().map(drop).could_not("start the process that archives runs")
+}
+
+/// Whether [`drain`] has anything to do, or another is at it. It costs next to nothing.
+fn is_waiting(repo: &Repo) -> bool {
+    !store::list(&store::folder(repo, SPOOL)).is_empty() || watch::any_due(repo)
+}
+
+/// Archives what hooks have left. A fault is logged, and what it held up is tried again next time.
+pub fn drain(project: &Project) {
+    let repo = &project.repo;
+    if !is_waiting(repo) {
+        return;
+    }
+    // A project of its own, so that its warnings are not taken for the command's.
+    let result = Project::open(repo.root()).and_then(|own| {
+        let _one_at_a_time = Lock::within(&store::folder(repo, "drain.lock"), PATIENCE)?;
+        let result = take_in(&own);
+        own.take_warnings().iter().for_each(|warning| record_fault(repo, None, warning));
+        result
+    });
+    if let Err(error) = result {
+        record_fault(repo, None, &error);
+        let warning = Error::new(format!("runs from hooks are still waiting: {error}"));
+        project.warn(Error { hint: error.hint, ..warning });
+    }
+}
+
+fn take_in(project: &Project) -> Result<()> {
+    let (mut watch, spooled) =
+        (Watch::load(project), store::list(&store::folder(&project.repo, SPOOL)));
+    for path in &spooled {
+        let events: Option<Vec<Spooled>> = project.or_warn(store::read(path)).flatten();
+        events.into_iter().flatten().try_for_each(|event| watch.apply(event))?;
+    }
+    watch.save()?;
+    spooled.iter().try_for_each(|path| files::remove(path).map(drop))?;
+
+    let has_use =
+        [Module::Library, Module::Cluster, Module::Gepa].map(|it| project.config.is_on(it));
+    let due = watch.due();
+    if !due.is_empty() && has_use.contains(&true) {
+        let imported = library::archive(project, &due)?;
+        imported.errors.into_iter().for_each(|error| project.warn(error));
+        if imported.commit.is_some() && project.config.is_on(Module::Cluster) {
+            project.or_warn(promote(project));
+        }
+    }
+    // Last, so that a command that finds nothing due finds the promotion made as well.
+    watch.settle()
+}
+
+/// Each promotion is offered once in a clone, so that a branch which a person dropped stays away.
+fn promote(project: &Project) -> Result<()> {
+    let path = store::folder(&project.repo, "offered");
+    let mut offered: BTreeMap<AgentId, Stage> =
+        store::read(&path).ok().flatten().unwrap_or_default();
+    let mut due = cluster::list(project)?;
+    due.retain(|agent| agent.due && offered.get(&agent.id) != Some(&agent.earned));
+    if due.is_empty() {
+        return Ok(());
+    }
+    Proposer::new(project)?.promote_due_of(|id| due.iter().any(|agent| agent.id == *id))?;
+    offered.extend(due.into_iter().map(|agent| (agent.id, agent.earned)));
+    store::write(&path, &offered)
+}

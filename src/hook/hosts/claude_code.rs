@@ -1,0 +1,150 @@
+//! Claude Code's hooks. Codex follows their shape.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::agent_or_unnamed;
+use crate::hook::event::{Event, Reply};
+use crate::kit::text;
+use crate::library::{self, Reported};
+use crate::trace::{AgentId, Ending};
+
+#[derive(Deserialize)]
+pub struct Payload {
+    pub hook_event_name: String,
+    pub session_id: String,
+    pub transcript_path: Option<PathBuf>,
+    pub agent_id: Option<String>,
+    pub agent_type: Option<String>,
+    pub agent_transcript_path: Option<PathBuf>,
+    pub last_assistant_message: Option<String>,
+    #[serde(default)]
+    pub tool_name: String,
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    #[serde(default)]
+    tool_response: Value,
+    background_tasks: Option<Vec<Task>>,
+}
+
+#[derive(Deserialize)]
+struct Task {
+    #[serde(default)]
+    id: String,
+}
+
+pub fn events(payload: Payload) -> Vec<Event> {
+    Vec::from_iter(payload.event())
+}
+
+impl Payload {
+    fn event(&self) -> Option<Event> {
+        let session = self.session_id.clone();
+        let is_delegation = matches!(self.tool_name.as_str(), "Agent" | "Task");
+        let own = || self.child(self.agent_id.as_deref()?, self.agent_type.as_deref()?);
+        Some(match self.hook_event_name.as_str() {
+            "PreToolUse" if is_delegation => Event::Delegating {
+                session,
+                call: self.tool_use_id.clone(),
+                agent: agent_or_unnamed(self.tool_input["subagent_type"].as_str()),
+                task: self.tool_input["prompt"].as_str().unwrap_or_default().into(),
+            },
+            // The only word of a child that ran out of turns.
+            "PostToolUse" if is_delegation && self.tool_response.get("turnLimit").is_some() => {
+                let agent = self.tool_input["subagent_type"].as_str().unwrap_or("general-purpose");
+                let run = self.child(self.tool_response["agentId"].as_str()?, agent)?;
+                Event::Stopped { session, run: Reported { ending: Some(Ending::TurnLimit), ..run } }
+            }
+            "SubagentStart" => {
+                let run = own()?;
+                Event::Started { session, call: run.transcript.as_deref().and_then(call_of), run }
+            }
+            "SubagentStop" => Event::Stopped { session, run: self.finished(own()?) },
+            "StopFailure" if self.agent_id.is_some() => Event::Stopped {
+                session,
+                run: Reported { ending: Some(Ending::ApiError), ..own()? },
+            },
+            _ => self.of_conversation("claude-code")?,
+        })
+    }
+
+    /// The events of the main conversation, which Codex has too.
+    pub fn of_conversation(&self, source: &str) -> Option<Event> {
+        let (session, transcript) = (self.session_id.clone(), self.transcript_path.clone());
+        let run = Reported {
+            source: source.into(),
+            id: Some(session.clone()),
+            transcript,
+            ..Reported::default()
+        };
+        let busy = self.background_tasks.as_ref();
+        let busy =
+            busy.map(|tasks| tasks.iter().map(|it| format!("{session}/{}", it.id)).collect());
+        match self.hook_event_name.as_str() {
+            _ if self.agent_id.is_some() => None,
+            "SessionStart" => Some(Event::Opened { session, run }),
+            "Stop" | "StopFailure" => Some(Event::Paused { session, run, busy }),
+            "SessionEnd" => Some(Event::Closed { session, run }),
+            _ => None,
+        }
+    }
+
+    /// A child as its stop event leaves it.
+    pub fn finished(&self, run: Reported) -> Reported {
+        Reported {
+            transcript: self.agent_transcript_path.clone().or(run.transcript),
+            answer: self.last_assistant_message.clone(),
+            ending: Some(Ending::Completed),
+            ..run
+        }
+    }
+
+    /// `None` for the host's own helpers, which have no name or a telling id.
+    fn child(&self, id: &str, agent: &str) -> Option<Reported> {
+        let agent: AgentId = agent.parse().ok().filter(|_| !library::is_hosts_helper(id))?;
+        let file = format!("subagents/agent-{}.jsonl", text::escape(id));
+        Some(Reported {
+            source: "claude-code".into(),
+            id: Some(format!("{}/{id}", self.session_id)),
+            agent: Some(agent),
+            transcript: self.transcript_path.as_ref().map(|it| it.with_extension("").join(file)),
+            ..Reported::default()
+        })
+    }
+}
+
+/// The parent's call, if the child's sidecar is written by now.
+fn call_of(transcript: &Path) -> Option<String> {
+    let sidecar = std::fs::read(transcript.with_extension("meta.json")).ok()?;
+    Some(serde_json::from_slice::<Value>(&sidecar).ok()?["toolUseId"].as_str()?.to_owned())
+}
+
+pub fn answer(payload: &Value, reply: Reply) -> Option<Value> {
+    let event = &payload["hook_event_name"];
+    let output = match reply {
+        Reply::Nothing => return None,
+        Reply::Context(text) => json!({"hookEventName": event, "additionalContext": text}),
+        Reply::Refusal(why) => {
+            json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": why})
+        }
+    };
+    Some(json!({"hookSpecificOutput": output}))
+}
+
+/// It stays the same when an agent changes folder.
+pub fn project_folder() -> Option<PathBuf> {
+    std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+}
+
+/// An isolated child's worktree lacks uncommitted notes, and is gone before the drain runs.
+pub fn outside_agent_worktree(folder: &Path) -> PathBuf {
+    let is_agents = |it: &&Path| {
+        it.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"))
+            && it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
+    };
+    let checkout = folder.ancestors().find(is_agents).and_then(|it| it.ancestors().nth(3));
+    checkout.unwrap_or(folder).to_owned()
+}

@@ -1,0 +1,116 @@
+//! Cursor's hooks, by its documentation.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::agent_or_unnamed;
+use crate::git::Repo;
+use crate::hook::event::{Event, Reply};
+use crate::library::{self, Reported};
+use crate::trace::{AgentId, Ending};
+
+#[derive(Deserialize)]
+struct Payload {
+    hook_event_name: String,
+    conversation_id: Option<String>,
+    session_id: Option<String>,
+    parent_conversation_id: Option<String>,
+    transcript_path: Option<PathBuf>,
+    tool_name: Option<String>,
+    #[serde(default)]
+    tool_input: Value,
+    tool_use_id: Option<String>,
+    tool_call_id: Option<String>,
+    subagent_id: Option<String>,
+    subagent_type: Option<String>,
+    task: Option<String>,
+    status: Option<String>,
+    summary: Option<String>,
+    agent_transcript_path: Option<PathBuf>,
+}
+
+pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
+    let payload = Payload::deserialize(raw)?;
+    let ids = [&payload.parent_conversation_id, &payload.conversation_id, &payload.session_id];
+    let session = ids.into_iter().flatten().next().cloned().unwrap_or_default();
+    let run = Reported { source: library::CURSOR.into(), ..Reported::default() };
+    let main = Reported {
+        id: Some(session.clone()),
+        transcript: payload.transcript_path.clone(),
+        ..run.clone()
+    };
+    let child = Reported {
+        id: payload.subagent_id.clone(),
+        agent: Some(agent(payload.subagent_type.as_deref())),
+        task: payload.task.as_deref().map(library::without_context),
+        ..run
+    };
+    Ok(vec![match payload.hook_event_name.as_str() {
+        "sessionStart" => Event::Opened { session, run: main },
+        "preToolUse" if payload.tool_name.as_deref() == Some("Task") => Event::Delegating {
+            session,
+            call: payload.tool_use_id,
+            agent: agent(payload.tool_input["subagent_type"].as_str()),
+            task: payload.tool_input["prompt"].as_str().unwrap_or_default().into(),
+        },
+        "subagentStart" => Event::Started { session, call: payload.tool_call_id, run: child },
+        "postToolUse" | "postToolUseFailure" => {
+            let mut kept = raw.clone();
+            kept["user_email"].take();
+            Event::Worked {
+                id: payload.conversation_id.unwrap_or(session),
+                payload: kept,
+                replaces: false,
+            }
+        }
+        "subagentStop" => {
+            let ending = match payload.status.as_deref() {
+                Some("error") => Ending::ApiError,
+                Some("aborted") => Ending::Interrupted,
+                _ => Ending::Completed,
+            };
+            let answer = payload.summary.filter(|_| ending == Ending::Completed);
+            let run = Reported {
+                transcript: payload.agent_transcript_path,
+                answer,
+                ending: Some(ending),
+                ..child
+            };
+            Event::Stopped { session, run }
+        }
+        "stop" => Event::Paused { session, run: main, busy: None },
+        "sessionEnd" => Event::Closed { session, run: main },
+        _ => return Ok(Vec::new()),
+    }])
+}
+
+fn agent(kind: Option<&str>) -> AgentId {
+    agent_or_unnamed(kind.filter(|kind| *kind != "generalPurpose"))
+}
+
+/// A permission hook that prints no JSON blocks the call, so there is always an answer.
+pub fn answer(payload: &Value, reply: Reply) -> Value {
+    match (payload["hook_event_name"].as_str(), reply) {
+        (_, Reply::Refusal(why)) => {
+            json!({"permission": "deny", "agent_message": why, "user_message": why})
+        }
+        (Some("preToolUse"), Reply::Context(text))
+            if payload["tool_input"]["prompt"].is_string() =>
+        {
+            let mut input = payload["tool_input"].clone();
+            input["prompt"] =
+                library::with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
+            json!({"permission": "allow", "updated_input": input})
+        }
+        (Some("sessionStart"), Reply::Context(text)) => json!({"additional_context": text}),
+        (Some("subagentStart"), _) => json!({"permission": "allow"}),
+        _ => json!({}),
+    }
+}
+
+pub fn has_own_hooks(repo: &Repo) -> bool {
+    let hooks = std::fs::read_to_string(repo.root().join(".cursor/hooks.json"));
+    hooks.is_ok_and(|hooks| hooks.contains("penta hook cursor"))
+}

@@ -1,0 +1,104 @@
+//! Each host's payloads and answers. Events and keys that are not known here are passed over.
+
+mod claude_code;
+mod codex;
+mod cursor;
+mod hermes;
+mod prime_agent;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::event::{Event, Reply};
+use crate::git::Repo;
+use crate::kit::{Context, Error, Result};
+use crate::trace::AgentId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    ClaudeCode,
+    Codex,
+    Cursor,
+    Hermes,
+    PrimeAgent,
+}
+
+impl Host {
+    /// As it is typed.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Cursor => "cursor",
+            Self::Hermes => "hermes",
+            Self::PrimeAgent => "prime-agent",
+        }
+    }
+
+    /// Whether its hooks are in the project's files, as opposed to the user's.
+    pub(super) fn is_set_up_by_project(self) -> bool {
+        self != Self::Hermes
+    }
+
+    /// Whether context has to go in with the parent's request, since a starting child takes none.
+    pub(super) fn injects_with_the_task(self) -> bool {
+        self == Self::Cursor
+    }
+
+    /// Where the conversation takes place.
+    pub(super) fn folder(self, payload: &Value) -> PathBuf {
+        let named =
+            [&payload["workspace_roots"][0], &payload["cwd"], &payload["session"]["header"]["cwd"]];
+        let named = named.into_iter().filter_map(Value::as_str).map(Path::new);
+        let fixed = (self == Self::ClaudeCode).then(claude_code::project_folder).flatten();
+        let mut folders = fixed.into_iter().chain(named.map(claude_code::outside_agent_worktree));
+        folders.find(|folder| folder.is_dir()).unwrap_or_else(|| ".".into())
+    }
+
+    /// Cursor also runs Claude Code's hooks, with its own payloads. If it has hooks of its own,
+    /// those answer, and this call is for nobody.
+    pub(super) fn really(self, payload: &Value, repo: &Repo) -> Option<Self> {
+        match self {
+            Self::ClaudeCode if payload.get("cursor_version").is_some() => {
+                (!cursor::has_own_hooks(repo)).then_some(Self::Cursor)
+            }
+            _ => Some(self),
+        }
+    }
+
+    pub(super) fn events(self, payload: &Value) -> Result<Vec<Event>> {
+        if !payload["hook_event_name"].is_string() {
+            return Err(Error::new("the payload has no `hook_event_name`")
+                .hint(format!("`penta install {}` sets the hook up", self.name())));
+        }
+        let events = match self {
+            Self::ClaudeCode => claude_code::Payload::deserialize(payload).map(claude_code::events),
+            Self::Codex => claude_code::Payload::deserialize(payload).map(codex::events),
+            Self::Cursor => cursor::events(payload),
+            Self::Hermes => hermes::events(payload),
+            Self::PrimeAgent => prime_agent::Payload::deserialize(payload).map(prime_agent::events),
+        };
+        // The cause may quote the payload, which is not redacted.
+        events
+            .map_err(|_| std::io::Error::other("a key is missing, or has another type"))
+            .could_not(format_args!("understand {}'s {}", self.name(), payload["hook_event_name"]))
+            .map_err(|error| error.hint("the host may have changed its hooks; upgrade penta"))
+    }
+
+    pub(super) fn answer(self, payload: &Value, reply: Reply) -> Option<Value> {
+        match self {
+            Self::ClaudeCode | Self::Codex => claude_code::answer(payload, reply),
+            Self::Cursor => Some(cursor::answer(payload, reply)),
+            Self::Hermes => hermes::answer(reply),
+            Self::PrimeAgent => prime_agent::answer(reply),
+        }
+    }
+}
+
+/// A sub-agent's name, where the host may have none.
+fn agent_or_unnamed(name: Option<&str>) -> AgentId {
+    name.and_then(|name| name.parse().ok()).unwrap_or_else(AgentId::unnamed)
+}

@@ -1,0 +1,100 @@
+//! PrimeAgent's events, as the extension passes them on. It has none for sub-agents: a child is a
+//! session whose depth is above 0.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::agent_or_unnamed;
+use crate::hook::event::{Event, Reply};
+use crate::kit::text;
+use crate::library::Reported;
+
+#[derive(Deserialize)]
+pub struct Payload {
+    hook_event_name: String,
+    #[serde(default)]
+    event: Value,
+    session: Session,
+}
+
+#[derive(Deserialize)]
+struct Session {
+    id: String,
+    name: Option<String>,
+    file: Option<String>,
+    header: Option<Header>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    rlm_depth: Option<u32>,
+    parent_session: Option<String>,
+}
+
+pub fn events(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
+    let header = own.header.unwrap_or_default();
+    let is_child = header.rlm_depth > Some(0);
+    // A child knows its parent only by that one's file.
+    let session =
+        header.parent_session.filter(|_| is_child).or(own.file.clone()).unwrap_or(own.id.clone());
+    let run = Reported {
+        source: "pi".into(),
+        id: Some(own.id),
+        agent: is_child.then(|| agent_or_unnamed(own.name.as_deref())),
+        transcript: own.file.map(PathBuf::from),
+        ..Reported::default()
+    };
+    vec![match hook_event_name.as_str() {
+        "tool_call" => {
+            return delegations(&session, event["input"]["code"].as_str().unwrap_or_default());
+        }
+        "before_agent_start" if is_child => {
+            let task = event["prompt"]
+                .as_str()
+                .map(|it| it.trim_start_matches("[task from parent]").trim().into());
+            Event::Started { session, call: None, run: Reported { task, ..run } }
+        }
+        "before_agent_start" => Event::Opened { session, run },
+        "agent_end" if is_child => {
+            Event::Stopped { session, run: Reported { answer: last_words(&event), ..run } }
+        }
+        "agent_end" => Event::Paused { session, run, busy: None },
+        "session_shutdown" if is_child => Event::Stopped { session, run },
+        "session_shutdown" => Event::Closed { session, run },
+        _ => return Vec::new(),
+    }]
+}
+
+/// The children that a Python cell names outright, as in `rlm(task, name="reviewer")`.
+fn delegations(session: &str, code: &str) -> Vec<Event> {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r#"(?s)rlm\(.*?[\s,(]name\s*=\s*["']([^"'\n]+)["']"#));
+    let request = |found: regex::Captures<'_>| Event::Delegating {
+        session: session.to_owned(),
+        call: None,
+        agent: agent_or_unnamed(Some(&found[1])),
+        task: String::new(),
+    };
+    NAMED.captures_iter(code).map(request).collect()
+}
+
+fn last_words(event: &Value) -> Option<String> {
+    let last = event["messages"].as_array()?.last().filter(|it| it["stopReason"] == "stop")?;
+    let texts = last["content"].as_array()?.iter().filter_map(|block| block["text"].as_str());
+    Some(texts.collect::<Vec<_>>().join("\n\n")).filter(|words| !words.trim().is_empty())
+}
+
+pub fn answer(reply: Reply) -> Option<Value> {
+    match reply {
+        Reply::Nothing => None,
+        Reply::Context(text) => {
+            Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
+        }
+        Reply::Refusal(why) => Some(json!({"block": true, "reason": why})),
+    }
+}

@@ -1,0 +1,157 @@
+//! The part of a hook that its host waits for. It reads no run, so its cost does not grow with the archive.
+
+use jiff::Timestamp;
+
+use super::Host;
+use super::event::{Event, Reply};
+use super::session::{Request, Session};
+use crate::context::{self, Context, Finding};
+use crate::kit::{Result, text};
+use crate::library::{self, Reported};
+use crate::memory::{AgentFile, Stage};
+use crate::project::Project;
+use crate::trace::{AgentId, Ending};
+
+/// More of a task or an answer than any context has use for.
+const MAX_TEXT: usize = 16 << 10;
+
+struct Responder<'a> {
+    project: &'a Project,
+    host: Host,
+}
+
+/// Makes the reply, and adds to the events what was learned on the way. A refused run is no event.
+pub fn respond(project: &Project, host: Host, events: &mut Vec<Event>) -> Result<Reply> {
+    let (responder, mut reply) = (Responder { project, host }, Reply::Nothing);
+    for event in events.iter_mut() {
+        match responder.to(event)? {
+            Reply::Nothing => {}
+            refusal @ Reply::Refusal(_) => {
+                events.clear();
+                return Ok(refusal);
+            }
+            context => reply = context,
+        }
+    }
+    Ok(reply)
+}
+
+impl Responder<'_> {
+    fn to(&self, event: &mut Event) -> Result<Reply> {
+        match event {
+            Event::Opened { run, .. } => {
+                let context = self.context(&AgentId::main(), "", &[])?;
+                run.given = Some(context.given.clone());
+                Ok(context.into())
+            }
+            Event::Delegating { session, call, agent, task } => {
+                self.delegating(&self.session(session), call.clone(), agent, task)
+            }
+            Event::Spawned { session, child } => {
+                self.session(child).set_parent(session).map(|()| Reply::Nothing)
+            }
+            Event::Started { session, call, run } => {
+                *session = self.session(session).parent().unwrap_or(session.clone());
+                self.started(&self.session(session), call.as_deref(), run)
+            }
+            Event::Stopped { session, run } => self.stopped(&self.session(session), run),
+            Event::Worked { .. } | Event::Paused { .. } | Event::Closed { .. } => {
+                Ok(Reply::Nothing)
+            }
+        }
+    }
+
+    fn delegating(
+        &self,
+        session: &Session,
+        call: Option<String>,
+        agent: &AgentId,
+        task: &str,
+    ) -> Result<Reply> {
+        let named = self.named(agent, task);
+        if let Some(refusal) = self.refusal(&named)? {
+            return Ok(refusal);
+        }
+        let context = self
+            .host
+            .injects_with_the_task()
+            .then(|| self.child_context(session, &named, task))
+            .transpose()?;
+        let (given, task) =
+            (context.as_ref().map(|it| it.given.clone()), text::head(task, MAX_TEXT).into());
+        session.add_request(&Request {
+            at: Timestamp::now(),
+            call,
+            agent: agent.clone(),
+            task,
+            given,
+        })?;
+        Ok(context.map(Reply::from).unwrap_or_default())
+    }
+
+    fn started(&self, session: &Session, call: Option<&str>, run: &mut Reported) -> Result<Reply> {
+        let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
+        if let Some(request) = session.take_request(call, &agent) {
+            (run.task, run.given) = (run.task.take().or(Some(request.task)), request.given);
+        }
+        let task = run.task.as_deref().unwrap_or_default();
+        let named = self.named(&agent, task);
+        if self.host.injects_with_the_task() {
+            return Ok(self.refusal(&named)?.unwrap_or_default());
+        }
+        let context = self.child_context(session, &named, task)?;
+        run.given = Some(context.given.clone());
+        Ok(context.into())
+    }
+
+    fn stopped(&self, session: &Session, run: &Reported) -> Result<Reply> {
+        if let Some(answer) = &run.answer {
+            session.add_finding(&Finding {
+                id: run.id.clone().or(run.task.clone()).unwrap_or_default(),
+                sender: run.agent.clone().unwrap_or_else(AgentId::unnamed),
+                failed: run.ending.is_some_and(|ending| ending != Ending::Completed)
+                    || self.project.config.library.markers.report_failure(answer),
+                answer: self.project.redactor().text(text::head(answer, MAX_TEXT)).to_string(),
+            })?;
+        }
+        Ok(Reply::Nothing)
+    }
+
+    /// The name that the archive will give the run.
+    fn named(&self, agent: &AgentId, task: &str) -> AgentId {
+        library::agent_for(agent, Some(task), &self.project.config.library)
+    }
+
+    fn refusal(&self, agent: &AgentId) -> Result<Option<Reply>> {
+        let file = self.project.or_warn(AgentFile::read(&self.project.files()?, agent));
+        Ok(file.filter(|file| file.stage == Stage::Retired).map(|_| {
+            Reply::Refusal(format!(
+                "The agent {} is retired in this project. Delegate to another: \
+                 `penta cluster route \"TASK\"` ranks them.",
+                text::code(agent.as_str(), 200)
+            ))
+        }))
+    }
+
+    fn child_context(&self, session: &Session, agent: &AgentId, task: &str) -> Result<Context> {
+        self.context(agent, task, &session.findings(self.project.config.hooks.relay))
+    }
+
+    fn context(&self, agent: &AgentId, task: &str, findings: &[Finding]) -> Result<Context> {
+        context::build_with(
+            self.project,
+            &context::Request { agent, task, from: &[], explain: false },
+            findings,
+        )
+    }
+
+    fn session(&self, id: &str) -> Session {
+        Session::of(&self.project.repo, self.host, id)
+    }
+}
+
+impl From<Context> for Reply {
+    fn from(context: Context) -> Self {
+        if context.text.is_empty() { Self::Nothing } else { Self::Context(context.text) }
+    }
+}

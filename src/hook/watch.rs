@@ -1,0 +1,222 @@
+//! The runs that have been seen and not yet archived for the last time.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::drain::Spooled;
+use super::event::Event;
+use super::session::{self, Session};
+use super::{Host, store};
+use crate::git::Repo;
+use crate::kit::{Context, Result, files, hash};
+use crate::library::Reported;
+use crate::project::Project;
+use crate::redact::Redactor;
+use crate::trace::each_string;
+
+const RUNS: &str = "runs";
+const LOGS: &str = "logs";
+/// A run that has been silent this long is archived as it stands,
+const IDLE: SignedDuration = SignedDuration::from_mins(30);
+/// and after this long is given up.
+const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Serialize, Deserialize)]
+pub struct Watched {
+    host: Host,
+    session: String,
+    run: Reported,
+    heard: Timestamp,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    AtWork,
+    Due,
+    /// It is read once more, since hosts write how a child ended only after its stop event.
+    Archived,
+    DueForTheLastTime,
+}
+
+pub struct Watch<'p> {
+    project: &'p Project,
+    runs: BTreeMap<PathBuf, Watched>,
+}
+
+impl Watched {
+    /// Its state, given how long it has been silent.
+    fn state_by_now(&self) -> State {
+        let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
+        let last = files.filter_map(|path| store::modified(path)).fold(self.heard, Ord::max);
+        match (self.state, store::age(last)) {
+            (_, silence) if silence > ABANDONED => State::DueForTheLastTime,
+            (State::AtWork, silence) if silence > IDLE => State::Due,
+            (state, _) => state,
+        }
+    }
+
+    fn is_due(&self) -> bool {
+        matches!(self.state_by_now(), State::Due | State::DueForTheLastTime)
+    }
+}
+
+/// Whether any run waits for the archive, though no event does.
+pub fn any_due(repo: &Repo) -> bool {
+    let is_due = |path: &PathBuf| {
+        store::read::<Watched>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
+    };
+    store::list(&store::folder(repo, RUNS)).iter().any(is_due)
+}
+
+impl<'p> Watch<'p> {
+    pub fn load(project: &'p Project) -> Self {
+        let read = |path: PathBuf| {
+            let watched =
+                project.or_warn(store::read(&path).inspect_err(|_| drop(files::remove(&path))));
+            Some((path, watched??))
+        };
+        let files = store::list(&store::folder(&project.repo, RUNS));
+        Self { project, runs: files.into_iter().filter_map(read).collect() }
+    }
+
+    pub fn apply(&mut self, Spooled { host, at, user, event }: Spooled) -> Result<()> {
+        let mut see = |session: &str, run: Reported, state| {
+            self.see(host, at, session, Reported { user: user.clone(), ..run }, state);
+        };
+        match event {
+            Event::Delegating { .. } | Event::Spawned { .. } => {}
+            Event::Worked { id, payload, replaces } => self.log(host, &id, payload, replaces)?,
+            Event::Started { session, run, .. } => {
+                see(&session, Reported { started: Some(at), ..run }, State::AtWork)
+            }
+            Event::Stopped { session, run } => {
+                see(&session, Reported { is_over: true, ..run }, State::Due)
+            }
+            Event::Opened { session, run } => {
+                see(&session, Reported { started: Some(at), ..run }, State::AtWork);
+                // Those of a conversation that crashed would otherwise wait for half an hour.
+                self.set(State::Due, |it| it.state == State::AtWork && it.session != session);
+            }
+            Event::Paused { session, run, busy } => {
+                see(&session, run, State::Due);
+                let is_idle = |id: &String| busy.as_ref().is_some_and(|busy| !busy.contains(id));
+                self.set(State::DueForTheLastTime, |it| {
+                    let is_done = it.run.is_over || it.run.id.as_ref().is_some_and(is_idle);
+                    it.session == session && it.run.agent.is_some() && is_done
+                });
+            }
+            Event::Closed { session, run } => {
+                see(&session, run, State::Due);
+                self.set(State::DueForTheLastTime, |it| it.session == session);
+                Session::of(&self.project.repo, host, &session).remove();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.runs.iter().try_for_each(|(path, watched)| store::write(path, watched))
+    }
+
+    pub fn due(&mut self) -> Vec<Reported> {
+        self.runs.values_mut().for_each(|watched| watched.state = watched.state_by_now());
+        let due = self.runs.values().filter(|watched| watched.is_due());
+        let report = |it: &Watched| Reported {
+            is_over: it.run.is_over || it.state == State::DueForTheLastTime,
+            ..it.run.clone()
+        };
+        due.map(report).collect()
+    }
+
+    /// Notes that what was [`Self::due`] is archived, and removes what is of no more use.
+    pub fn settle(mut self) -> Result<()> {
+        self.set(State::Archived, |it| it.state == State::Due);
+        for (path, _) in self.runs.extract_if(.., |_, it| it.state == State::DueForTheLastTime) {
+            files::remove(&path)?;
+        }
+        // A conversation that is taken up again may still need its log.
+        let repo = &self.project.repo;
+        let leftovers = [LOGS, session::FOLDER].map(|name| store::list(&store::folder(repo, name)));
+        for path in leftovers.concat() {
+            let parts = store::list(&path).into_iter().chain([path.clone()]);
+            if parts.filter_map(|it| store::modified(&it)).all(|it| store::age(it) > ABANDONED) {
+                fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
+            }
+        }
+        self.save()
+    }
+
+    fn see(
+        &mut self,
+        host: Host,
+        heard: Timestamp,
+        session: &str,
+        mut run: Reported,
+        state: State,
+    ) {
+        for text in [&mut run.task, &mut run.answer].into_iter().flatten() {
+            *text = self.project.redactor().text(text).to_string();
+        }
+        // Cursor does not say which child has stopped, only what its task was.
+        let by_task = |it: &&Watched| {
+            it.session == session && it.run.agent.is_some() && it.run.task == run.task
+        };
+        let alike = self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.heard));
+        let named_by_file =
+            || Some(run.transcript.as_ref()?.file_stem()?.to_string_lossy().into_owned());
+        let id = run.id.clone().or_else(|| alike?.run.id.clone()).or_else(named_by_file);
+        let id = id.unwrap_or_else(|| {
+            format!("{session}/{}", hash::of(&[run.task.as_deref().unwrap_or_default()]))
+        });
+        let logs = [named_by_file(), Some(id.clone())]
+            .into_iter()
+            .flatten()
+            .map(|id| self.log_path(host, &id));
+        run.log = logs.reduce(|by_file, by_id| if by_file.exists() { by_file } else { by_id });
+        let path = store::folder(&self.project.repo, RUNS).join(store::name_for(host, &id));
+        run.id = Some(id);
+        let mut known = self.runs.remove(&path).map(|watched| watched.run).unwrap_or_default();
+        known.update(run);
+        self.runs
+            .insert(path, Watched { host, session: session.to_owned(), run: known, heard, state });
+    }
+
+    fn set(&mut self, state: State, chosen: impl Fn(&Watched) -> bool) {
+        self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
+    }
+
+    fn log(&self, host: Host, id: &str, mut payload: Value, replaces: bool) -> Result<()> {
+        let (path, redactor) = (self.log_path(host, id), self.project.redactor());
+        each_string(&mut payload, &mut |text| redact_within(text, &redactor));
+        let line = format!("{payload}\n");
+        if replaces || !path.exists() {
+            return files::replace_private(&path, line.as_bytes());
+        }
+        let append = || File::options().append(true).open(&path)?.write_all(line.as_bytes());
+        append().could_not(format_args!("write {}", path.display()))
+    }
+
+    fn log_path(&self, host: Host, id: &str) -> PathBuf {
+        store::folder(&self.project.repo, LOGS).join(store::name_for(host, id))
+    }
+}
+
+/// Hosts put JSON inside strings, and it has to stay JSON.
+fn redact_within(text: &mut String, redactor: &Redactor<'_>) {
+    *text = match serde_json::from_str(text) {
+        Ok(mut inner @ Value::Object(_)) if !redactor.secrets(text).is_empty() => {
+            each_string(&mut inner, &mut |text| redact_within(text, redactor));
+            inner.to_string()
+        }
+        Ok(Value::Object(_)) => return,
+        _ => redactor.text(text).to_string(),
+    };
+}
