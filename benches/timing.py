@@ -13,7 +13,11 @@ Command = list[str | Path]
 
 
 def timed(
-    command: Sequence[str | Path], folder: Path, home: Path, findings: bool = False
+    command: Sequence[str | Path],
+    folder: Path,
+    home: Path,
+    findings: bool = False,
+    stdin: str = "",
 ) -> tuple[float, str]:
     """Return the wall time and output. With `findings`, exit code 1 is fine."""
     env = {
@@ -24,7 +28,12 @@ def timed(
     }
     start = time.perf_counter()
     done = subprocess.run(
-        command, cwd=folder, env=env, capture_output=True, check=False
+        command,
+        cwd=folder,
+        env=env,
+        input=stdin.encode(),
+        capture_output=True,
+        check=False,
     )
     elapsed = time.perf_counter() - start
     if done.returncode != 0 and not (findings and done.returncode == 1 and done.stdout):
@@ -50,9 +59,11 @@ class Repository:
         repo.run("git", "config", "user.email", "benchmark@example.invalid")
         return repo
 
-    def run(self, *command: str | Path, findings: bool = False) -> tuple[float, str]:
+    def run(
+        self, *command: str | Path, findings: bool = False, stdin: str = ""
+    ) -> tuple[float, str]:
         """Return the wall time and output. With `findings`, exit code 1 is fine."""
-        return timed(command, self.root, self.home, findings)
+        return timed(command, self.root, self.home, findings, stdin)
 
     def medians(self, commands: dict[str, Command], rounds: int) -> dict[str, float]:
         """Time the commands in turn, and print and return each one's median."""

@@ -14,7 +14,7 @@ use crate::journal::RunState;
 use crate::kit::{Result, hash, text};
 use crate::memory::{About, PROFILE_TAG, Scope};
 use crate::project::Project;
-use crate::relevance::{Strength, Term, terms};
+use crate::relevance::{Strength, Term, is_commonplace, terms};
 use crate::review::Edit;
 use crate::trace::action::{Action, Style};
 use crate::trace::{AgentId, Outcome, Reply, calls};
@@ -24,9 +24,6 @@ const TOOLS: usize = 8;
 const RECOVERIES: usize = 5;
 /// Something is usual if it is in this share of the tasks, and in two at least.
 const USUAL: f64 = 0.05;
-/// What tasks ask for in any domain, as stems.
-const ERRANDS: &str = "add all answer chang check creat find fix give help list look mani name new \
-    number read report return run show task tell updat work write";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Profile {
@@ -121,7 +118,7 @@ fn domains(runs: &[&RunState], agent: &AgentId) -> Vec<String> {
         term.strength == Strength::Word
             && term.key.chars().count() > 1
             && term.key.starts_with(char::is_alphabetic)
-            && !ERRANDS.split_whitespace().any(|errand| errand == term.key)
+            && !(term.key.is_ascii() && is_commonplace(&term.key))
     };
     let task = |run: &RunState| {
         terms(&AgentId::without_tags(run.record.task.as_deref().unwrap_or_default()))

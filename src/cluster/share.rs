@@ -77,7 +77,7 @@ fn choose(
     chosen.ok_or_else(|| match &own[..] {
         [] => Error::refusal(format!("{giver} has no skill of its own on the default branch"))
             .hint(format!(
-                "name one under `agents.{giver}.skill` in .penta/config.md, and commit it"
+                "add `agents: {{{giver}: {{skill: NAME}}}}` to .penta/config.md, and commit it"
             )),
         _ => Error::new(format!("that is not a skill of {giver}"))
             .hint(format!("it has {}", own.join(", "))),

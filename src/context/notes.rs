@@ -96,7 +96,7 @@ impl Brief<'_> {
         let (mut best, mut inherited) = (None, 0);
         let limit = self.project.config.context.inherit;
         let matches = knowledge.rank(&self.query, |kind| kind == Kind::Memory)?;
-        let matches = matches.iter().filter(|found| !found.terms.is_empty());
+        let matches = matches.iter().filter(|found| self.query.is_met_by(&found.terms));
         for found in matches.take(MOST_MATCHES + sorting.decided.len()) {
             let Entry::Note(note) = knowledge.get(found)? else { continue };
             let access = sorting.access.get(&note.scope).copied().unwrap_or(Access::Closed);
@@ -142,11 +142,14 @@ impl Brief<'_> {
             return Ok(());
         }
         let mut matches = knowledge.rank(&self.query, |kind| kind == Kind::Wiki)?;
-        matches.retain(|found| !found.terms.is_empty());
+        matches.retain(|found| self.query.is_met_by(&found.terms));
         let bar = matches.first().map_or(0.0, |best| NEAR_BEST * best.score);
         for found in matches.iter().take(WIKI_PAGES).filter(|found| found.score >= bar) {
             let Entry::Page(page) = knowledge.get(found)? else { continue };
             let Some(part) = page.best_part(&self.query).or(page.parts.first()) else { continue };
+            if !self.query.is_answered_by(&page.title, &part.text) {
+                continue;
+            }
             let (place, title) = (text::code(&page.path, 200), text::line(&page.title, 80));
             let text = match format!("{title} ({place}): {}", part.text) {
                 quoted if quoted.len() <= self.budget / 4 => quoted,

@@ -38,7 +38,7 @@ pub fn pack(offered: Vec<Item>, passed_over: usize, budget: usize) -> Packed {
     queue.sort_by_key(|(turn, at, _)| (*turn, *at));
 
     let mut packed = fill(&queue, passed_over, budget);
-    if packed.omitted > 0 {
+    if packed.omitted > 0 && !queue.is_empty() {
         let room = budget.saturating_sub(footer(passed_over + queue.len()).len());
         packed = fill(&queue, passed_over, room);
         if room > 0 {

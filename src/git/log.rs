@@ -54,9 +54,19 @@ impl Repo {
             let mut next = || fields.next().unwrap_or_default().to_owned();
             // A status is a capital letter, and perhaps a score.
             if field.starts_with(char::is_uppercase) {
-                let from = field.starts_with(['R', 'C']).then(&mut next);
-                let change = FileChange { action: FileAction::of(field), path: next(), from };
-                entries.last_mut().into_iter().zip([change]).for_each(|(it, c)| it.changes.push(c));
+                let is_copy = field.starts_with('C');
+                let from = field.starts_with(['R', 'C']).then(&mut next).filter(|_| !is_copy);
+                if let Some(entry) = entries.last_mut() {
+                    entry.changes.push(FileChange {
+                        action: FileAction::of(field),
+                        path: next(),
+                        from,
+                    });
+                }
+                // Pages from one template look like copies, and git goes on with the other's history.
+                if is_copy {
+                    break;
+                }
             } else if !field.is_empty() {
                 let time = next().parse().ok().and_then(|it| Timestamp::from_second(it).ok());
                 let (commit, time) = (field.parse()?, time.unwrap_or_default());

@@ -18,7 +18,15 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     }
     // Line by line, so that an escape that is never closed cannot hide the rest.
     let plain = text.split('\n').map(|line| anstream::adapter::strip_str(line).to_string());
-    Cow::Owned(plain.collect::<Vec<_>>().join("\n").replace(unwanted, ""))
+    let chars: Vec<char> = plain.collect::<Vec<_>>().join("\n").chars().collect();
+    // A joiner between two letters or pictures is part of Persian and Indic words, and of emoji.
+    let joins = |at: usize| {
+        let is_joinable = |at: usize| chars.get(at).is_some_and(|&c| !c.is_ascii() && !unwanted(c));
+        matches!(chars[at], '\u{200c}' | '\u{200d}')
+            && is_joinable(at.wrapping_sub(1))
+            && is_joinable(at + 1)
+    };
+    (0..chars.len()).filter(|&at| !unwanted(chars[at]) || joins(at)).map(|at| chars[at]).collect()
 }
 
 /// One visible line of at most `max` characters. A cut ends in `…`.

@@ -18,7 +18,7 @@ pub use compact::compact;
 pub use fate::{Fate, Fates, missing_file};
 pub use forget::forget;
 pub use note::{About, Note};
-pub use overview::{Judged, index, show, status};
+pub use overview::{IndexState, Judged, index, show, status};
 pub use scope::{Scope, agent_named, whose};
 
 use crate::git::Snapshot;

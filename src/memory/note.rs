@@ -87,6 +87,7 @@ impl Note {
         }
         let Some(file) = Document::read(files, path)? else { return Ok(Vec::new()) };
         refuse_conflict(&file)?;
+        refuse_bare_returns(&file)?;
         Self::all_in(&file, &scope)
     }
 
@@ -185,6 +186,15 @@ fn refuse_conflict(file: &Document) -> Result<()> {
         let error = Error::new("this file has a merge conflict, so it is not read");
         Err(error.at(file.path(), file.line_at(at)).hint("resolve it"))
     })
+}
+
+/// A passage is known by its line.
+fn refuse_bare_returns(file: &Document) -> Result<()> {
+    if Scope::is_file(file.path()) && file.text().trim_end().replace("\r\n", "").contains('\r') {
+        let error = Error::new("lines here end in a lone carriage return, so it is not read");
+        return Err(error.in_file(file.path()).hint("save it with LF or CRLF line endings"));
+    }
+    Ok(())
 }
 
 /// Nothing that a person put in `.memory` is passed over in silence.

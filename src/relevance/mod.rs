@@ -6,7 +6,7 @@ mod terms;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use query::{Query, Sought};
-pub use terms::{Strength, Term, terms};
+pub use terms::{Strength, Term, is_commonplace, terms};
 
 /// BM25's constants: how soon repeats of a word stop counting, and how much length is held
 /// against a text.

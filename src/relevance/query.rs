@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::{Strength, terms};
+use super::{Strength, gist, is_commonplace, terms};
 use crate::kit::text;
 
 /// A task says what it is about early, and the rest would only add noise and time.
@@ -44,6 +44,27 @@ impl Query {
             })
         });
         Self { terms: sought.take(MAX_TERMS).collect() }
+    }
+
+    /// Whether a text with the terms at these positions is about the same thing: one of them is
+    /// specific, or they are most of the query.
+    pub fn is_met_by(&self, found: &[usize]) -> bool {
+        let deciding = self.terms.iter().filter(|term| term.decides).count();
+        found.len() * 2 > deciding || found.iter().any(|&at| !is_commonplace(&self.terms[at].key))
+    }
+
+    /// Whether a passage from a long page has enough of the query. In so much text, any one word
+    /// turns up by chance.
+    pub fn is_answered_by(&self, title: &str, passage: &str) -> bool {
+        let specific = |text: &str| {
+            let keys = gist(text);
+            self.terms
+                .iter()
+                .filter(|it| keys.contains(&it.key) && !is_commonplace(&it.key))
+                .count()
+        };
+        let asked = self.terms.iter().filter(|it| it.decides && !is_commonplace(&it.key)).count();
+        specific(title) > 0 || specific(passage) >= asked.div_ceil(3).clamp(1, 2)
     }
 
     /// How many of its deciding terms a text has.

@@ -22,7 +22,12 @@ const FILLERS: &str = "a about after again all also am an and any anyone anythin
     怎么 怎样 我们 或者 所以 时候 是否 是什 有哪 没有 这个 这些 进行 通过 那个 那些 需要 帮我 请问";
 
 /// Particles. A pair of characters with one of these in it mostly straddles two words.
-const PARTICLES: &str = "的了吗呢吧啊么是和与把被请";
+const PARTICLES: &str = "的了吗呢吧啊么何是和与把被请";
+
+/// Stems that tasks and lessons have in any field, so that sharing one says little.
+const COMMONPLACES: &str = "add all answer call chang check code command creat error fail file find \
+    fix give help issu line list look mani name new number problem read report retri return run show \
+    task tell tri updat work write 问题 失败 错误 文件 任务 检查 修改 修复 代码 运行 执行";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
@@ -105,6 +110,10 @@ fn push_pairs(run: &[char], terms: &mut Vec<Term>) {
         let is_word = run.len() == 1 && !is_hiragana(c) && !PARTICLES.contains(*c);
         push(c.to_string(), if is_word { Strength::Word } else { Strength::Character });
     }
+}
+
+pub fn is_commonplace(key: &str) -> bool {
+    COMMONPLACES.split_whitespace().any(|it| it == key)
 }
 
 fn is_filler(word: &str) -> bool {

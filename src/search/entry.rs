@@ -16,6 +16,8 @@ use crate::wiki;
 // A word in the body weighs 1.
 const TITLE_WEIGHT: f64 = 4.0;
 const KEYWORD_WEIGHT: f64 = 2.0;
+/// penta's own skills are in every project, and say nothing of this one.
+const BUNDLED_WEIGHT: f64 = 0.15;
 /// Above any date in seconds: what a person wrote in a memory file comes before dated notes.
 const HAND_WRITTEN: i64 = 1 << 40;
 
@@ -24,6 +26,7 @@ const HAND_WRITTEN: i64 = 1 << 40;
 pub enum Kind {
     Memory,
     Wiki,
+    #[value(alias = "skills")]
     Skill,
 }
 
@@ -56,8 +59,20 @@ impl Kind {
 }
 
 impl Page {
-    pub fn best_part(&self, query: &Query) -> Option<&Part> {
-        self.parts.get(query.best_of(self.parts.iter().map(|part| part.text.as_str()))?)
+    pub fn best_part<'p>(&'p self, query: &Query) -> Option<&'p Part> {
+        let (lists, prose): (Vec<_>, Vec<_>) = self.parts.iter().partition(|part| part.is_links());
+        let best = |parts: &[&'p Part]| {
+            Some(parts[query.best_of(parts.iter().map(|it| it.text.as_str()))?])
+        };
+        best(&prose).or_else(|| best(&lists))
+    }
+}
+
+impl Part {
+    /// A line such as "See also" has a page's key words, and says nothing.
+    fn is_links(&self) -> bool {
+        let linked = self.text.split("[[").skip(1).filter_map(|rest| rest.find("]]"));
+        linked.sum::<usize>() * 3 > self.text.len()
     }
 }
 
@@ -124,6 +139,9 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
         }
         let text = clean(&passage.standing_alone(passage.heading.as_deref()));
         parts.push(Part { line: file.line_at(passage.span.start), text });
+    }
+    if kind == Kind::Skill && skill::BUNDLED.iter().any(|it| it.name == name) {
+        bag.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
     }
     Text {
         shelf: if kind == Kind::Wiki { Kind::WIKI_SHELF } else { Kind::SKILL_SHELF }.into(),

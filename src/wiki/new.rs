@@ -58,15 +58,21 @@ impl Template {
 
 /// `name` is a title, with any folders before it: `ops/Rolling back`.
 pub fn new(project: &Project, name: &str, template: Template) -> Result<Created> {
-    let typed = path_of(&text::line(name, usize::MAX))?;
-    let (folder, title) = typed.trim_end_matches(".md").rsplit_once('/').unwrap_or_default();
+    let (files, typed) = (project.files()?, path_of(&text::line(name, usize::MAX))?);
+    let whole = typed.trim_end_matches(".md");
+    // The slash in `CI/CD` is part of a title.
+    let is_folder = |path: &str| {
+        !path.contains(|c: char| c == ' ' || c.is_uppercase()) || files.exists(path) == Ok(true)
+    };
+    let mut splits = whole.rmatch_indices('/').map(|(at, _)| (&whole[..at], &whole[at + 1..]));
+    let (folder, title) = splits.find(|(folder, _)| is_folder(folder)).unwrap_or_default();
     let file = match text::slug(title, MAX_NAME) {
         slug if slug.is_empty() => {
             return Err(Error::new("a title needs a letter or a digit").hint("such as `Deploying`"));
         }
         slug => format!("{slug}.md"),
     };
-    let (files, path) = (project.files()?, format!("{folder}/{file}"));
+    let path = format!("{folder}/{file}");
     if let Some(taken) = [&path, &typed].into_iter().find(|it| files.exists(it) == Ok(true)) {
         let error = Error::new("this page is there already, and was left as it is");
         return Err(error.in_file(taken).hint("edit it, or choose another title"));

@@ -22,8 +22,11 @@ fn a_new_wiki_is_in_order_and_new_pages_come_from_templates() {
     repo.penta(&["wiki", "new", "术语 [旧]", "--template", "glossary"]).ok();
     repo.penta(&["wiki", "show", "rolling back"]).ok().says("## When it applies");
     repo.penta(&["wiki", "show", "术语 [旧]"]).ok();
+    assert_eq!(repo.json(&["wiki", "new", "CI/CD: how?"])["path"], "wiki/ci-cd-how.md");
     repo.penta(&["wiki", "lint", "--strict"]).ok();
-    assert_eq!(repo.json(&["wiki", "status"])["pages"].as_array().unwrap().len(), 6);
+    assert_eq!(repo.json(&["wiki", "status"])["pages"].as_array().unwrap().len(), 7);
+    repo.commit("Add pages");
+    assert_eq!(column(&repo.json(&["wiki", "log", "rolling-back"]), "subject"), ["Add pages"]);
 
     repo.penta(&["wiki", "new", "Glossary"]).exits(2).says("there already");
     repo.penta(&["wiki", "show", "glosary"]).exits(2).says("did you mean `glossary`");

@@ -26,6 +26,7 @@ const MAX_INPUT: u64 = 1 << 20;
 )]
 pub struct Args {
     /// One point, in a sentence or two; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
     text: String,
     /// Write to this agent's specialist memory
     #[arg(long, value_name = "ID")]
@@ -107,6 +108,6 @@ fn parse_expiry(text: &str) -> Result<Timestamp, String> {
             .map(|at| at.timestamp())
             .and_then(|at| at.round(jiff::Unit::Second))
             .map_err(|it| it.to_string()),
-        Err(_) => parse_time(text),
+        Err(_) => parse_time(text).map_err(|why| why + "; a date, or a span such as 30d, will do"),
     }
 }

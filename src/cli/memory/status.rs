@@ -3,7 +3,7 @@
 use crate::cli::page::{self, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
-use crate::memory::{self, Judged};
+use crate::memory::{self, IndexState, Judged};
 
 /// Show the size and last update of each layer of memory
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ impl Args {
                     text::number(it.notes - it.in_force),
                     text::number(it.bytes),
                     page::time(it.updated),
-                    it.path.clone(),
+                    it.scope.to_string(),
                 ]
             });
             page.table([">NOTES", ">LAPSED", ">BYTES", "UPDATED", "MEMORY"], rows).blank();
@@ -29,7 +29,12 @@ impl Args {
                 "Log",
                 format_args!("{}{}", text::count(status.runs, "run"), last.unwrap_or_default()),
             );
-            page.field("Index", format_args!("{}: {}", memory::INDEX, page::word(status.index)));
+            let hint = if status.index == IndexState::Current {
+                ""
+            } else {
+                "; `penta memory index` writes it"
+            };
+            page.field("Index", format_args!("{}{hint}", page::word(status.index)));
             for warning in
                 status.stale.iter().filter_map(|Judged { note, fate }| fate.warning(note))
             {

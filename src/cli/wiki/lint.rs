@@ -1,5 +1,7 @@
 //! `penta wiki lint`.
 
+use std::collections::BTreeMap;
+
 use crate::cli::page::{self, RED, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
@@ -29,12 +31,17 @@ impl Args {
                     &it.problem,
                 );
             }
+            let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+            findings.iter().for_each(|it| *counts.entry(page::word(it.rule)).or_default() += 1);
+            let counts: Vec<_> =
+                counts.iter().map(|(rule, &it)| format!("{} {rule}", text::number(it))).collect();
             match findings.len() {
                 0 => page.line("The wiki is in order."),
                 all => page.blank().line(format_args!(
-                    "{} and {}.",
+                    "{} and {}: {}.",
                     text::count(errors, "error"),
-                    text::count(all - errors, "warning")
+                    text::count(all - errors, "warning"),
+                    counts.join(", ")
                 )),
             };
         })?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::taught;
+use crate::outside_data::data;
 use crate::sandbox::Sandbox;
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -30,8 +31,7 @@ fn relocate(value: &mut Value, case: &Path) {
 #[test]
 #[ignore = "needs PENTA_TEST_DATA"]
 fn recorded_hooks_archive_what_an_import_would_and_no_more() {
-    let data = Path::new(&std::env::var_os("PENTA_TEST_DATA").unwrap()).canonicalize().unwrap();
-    let logs: Vec<_> = files(&data.join("hosts"))
+    let logs: Vec<_> = files(Path::new(&data("hosts")))
         .filter(|it| it.to_string_lossy().ends_with("hook-payloads.jsonl"))
         .collect();
     assert!(logs.len() > 15);

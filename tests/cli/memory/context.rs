@@ -116,6 +116,22 @@ fn a_new_agent_inherits_only_what_is_relevant_and_only_from_specialists() {
 }
 
 #[test]
+fn a_commonplace_word_or_one_word_in_a_long_page_is_not_relevance() {
+    let repo = Sandbox::new();
+    repo.stage("sql", "permanent");
+    repo.note("When the command fails, retry it with sudo", &[]);
+    repo.note("Ask 👩\u{200d}🎨 about the billing colours", &[]);
+    repo.write("wiki/laws.md", "# Laws\n\nEach module has its laws.\n");
+    repo.write(
+        "wiki/money.md",
+        "# Money\n\nSee [[billing-module-export]]\n\nThe billing module rounds down.\n",
+    );
+    let task = "Fix the failing export command in the billing module for Europe";
+    holds(&repo.context("new", task, &[]), &["👩\u{200d}🎨"], &["sudo"]);
+    holds(&repo.context("sql", task, &[]), &["rounds down"], &["its laws"]);
+}
+
+#[test]
 fn rules_reach_their_agent_as_the_skill_words_them() {
     let repo = Sandbox::new();
     repo.adopt("a1", "sql", "sql", "Look at the schema.");
