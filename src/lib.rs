@@ -6,6 +6,7 @@
 // Doors
 mod cli;
 mod hook;
+mod mcp;
 mod setup;
 
 // Features

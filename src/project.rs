@@ -45,6 +45,11 @@ impl Project {
         Ok(())
     }
 
+    /// With the global options: the tenant's name, and whether the settings are trusted as they are.
+    pub fn used_by(self, user: Option<&str>, trusts_settings: bool) -> Self {
+        Self { tenant: user.and_then(|name| name.parse().ok()), trusts_settings, ..self }
+    }
+
     /// The files in the work tree.
     pub fn files(&self) -> Result<Snapshot<'_>> {
         Snapshot::of_work_tree(&self.repo)

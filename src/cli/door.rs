@@ -22,7 +22,7 @@ pub struct Door {
     pub json: bool,
     /// The tenant's name as it was given, which the ids of imported runs depend on.
     pub user: Option<String>,
-    trust: bool,
+    pub trust: bool,
     project: OnceCell<Project>,
 }
 
@@ -44,9 +44,7 @@ impl Door {
         match self.project.get() {
             Some(project) => Ok(project),
             None => {
-                let mut project = open(Path::new("."))?;
-                project.trusts_settings = self.trust;
-                project.tenant = self.user.as_deref().and_then(|name| name.parse().ok());
+                let project = open(Path::new("."))?.used_by(self.user.as_deref(), self.trust);
                 hook::drain(&project);
                 Ok(self.project.get_or_init(|| project))
             }

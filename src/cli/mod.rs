@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod install;
 mod library;
+mod mcp;
 mod memory;
 mod page;
 mod review;
@@ -76,6 +77,7 @@ enum Command {
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
+    Mcp(mcp::Args),
     Hook(hook::Args),
     /// Archive what hooks have left. Every command does this first
     #[command(hide = true)]
@@ -122,6 +124,7 @@ impl Cli {
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),
+            Command::Mcp(args) => args.run(door),
             Command::Hook(args) => args.run(door),
             Command::Drain => door.project().map(|_| Exit::Fine),
         }

@@ -73,6 +73,13 @@ pub fn import(
     import_sources(project, sources, report, options, progress)
 }
 
+/// Imports one run that is already in hand, as it would be imported from a file.
+pub fn import_run(project: &Project, run: Run) -> Result<Imported> {
+    let mut batch = Batch::new(project, Imported::default(), true)?;
+    batch.add(run, "<run>", 1)?;
+    batch.commit()
+}
+
 /// Imports as one commit, and adds what happened to `report`.
 pub(super) fn import_sources(
     project: &Project,

@@ -1,5 +1,6 @@
 //! What the index holds of a note, a wiki page or a skill, and how much each of its parts weighs.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::texts::Text;
@@ -21,7 +22,9 @@ const BUNDLED_WEIGHT: f64 = 0.15;
 /// Above any date in seconds: what a person wrote in a memory file comes before dated notes.
 const HAND_WRITTEN: i64 = 1 << 40;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Memory,

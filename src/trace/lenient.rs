@@ -1,6 +1,6 @@
 //! Readers for values that programs spell in more than one way.
 
-use jiff::{Timestamp, civil, fmt::rfc2822, tz::TimeZone};
+use jiff::{Span, Timestamp, civil, fmt::rfc2822, tz::TimeZone};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::Value;
 
@@ -122,6 +122,19 @@ pub fn parse_time(text: &str) -> Result<Timestamp, String> {
     found
         .and_then(|time| TimeZone::UTC.to_timestamp(time).ok())
         .ok_or_else(|| format!("{} is not a time such as 2026-01-31T09:30:00Z", code(text, 40)))
+}
+
+/// A time, or a span such as `30d` from now.
+pub fn parse_expiry(text: &str) -> Result<Timestamp, String> {
+    match text.parse::<Span>() {
+        Ok(span) => Timestamp::now()
+            .to_zoned_datetime(TimeZone::UTC)
+            .checked_add(span)
+            .map(|at| at.timestamp())
+            .and_then(|at| at.round(jiff::Unit::Second))
+            .map_err(|it| it.to_string()),
+        Err(_) => parse_time(text).map_err(|why| why + "; a date, or a span such as 30d, will do"),
+    }
 }
 
 /// Seconds, or milli-, micro- or nanoseconds, since 1970, told apart by size.

@@ -10,7 +10,7 @@ use super::action::{Action, Effect};
 use super::{Reply, Run, Step, calls};
 use crate::kit::{Error, Result, text};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Success,

@@ -2,23 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// Each source file's path below `src`, and its text.
+fn files() -> Vec<(PathBuf, String)> {
+    let src = Path::new(ROOT).join("src");
+    let entries = walkdir::WalkDir::new(&src).into_iter().flatten();
+    let read = |file: walkdir::DirEntry| {
+        (file.path().strip_prefix(&src).unwrap().into(), fs::read_to_string(file.path()).unwrap())
+    };
+    entries.filter(|entry| entry.file_type().is_file()).map(read).collect()
+}
+
 /// Each top-level module's source, all files together.
 fn sources() -> BTreeMap<String, String> {
-    let (src, mut rooms) = (Path::new(ROOT).join("src"), BTreeMap::<String, String>::new());
-    for file in walkdir::WalkDir::new(&src)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-    {
-        let room = file.path().strip_prefix(&src).unwrap().iter().next().unwrap().to_string_lossy();
-        *rooms.entry(room.trim_end_matches(".rs").into()).or_default() +=
-            &fs::read_to_string(file.path()).unwrap();
+    let mut rooms = BTreeMap::<String, String>::new();
+    for (path, text) in files() {
+        let room = path.iter().next().unwrap().to_string_lossy();
+        *rooms.entry(room.trim_end_matches(".rs").into()).or_default() += &text;
     }
     rooms
 }
@@ -56,12 +61,33 @@ fn wrapped_crates_are_seen_by_one_module() {
             ("git2", "git"),
             ("serde_yaml", "document"),
             ("gray_matter", "document"),
+            ("rmcp", "mcp"),
+            ("tokio", "mcp"),
             // One host keeps its history in SQLite.
             ("rusqlite", if room == "library" { "library" } else { "cache" }),
         ] {
             assert!(room == home || !source.contains(&format!("{name}::")), "{room} uses {name}");
         }
     }
+}
+
+#[test]
+fn only_the_adapters_name_hermes_folders_variables_or_program() {
+    const ADAPTERS: [&str; 4] = ["library/discover", "library/formats", "setup/install", "hook"];
+    // `Hermes` alone is the host's name, which anything may say.
+    let its_own = Regex::new("hermes|HERMES").unwrap();
+    // In help: a list of hosts, or a host given to one of penta's own commands.
+    let as_a_host = Regex::new(
+        r"(codex|cursor)`?(, | or |\|)`?hermes\b|penta (install|uninstall|hook) hermes\b",
+    )
+    .unwrap();
+    let (inside, outside): (Vec<_>, Vec<_>) = files()
+        .into_iter()
+        .filter(|(_, text)| its_own.is_match(&as_a_host.replace_all(text, "")))
+        .map(|(path, _)| path)
+        .partition(|path| ADAPTERS.iter().any(|it| path.with_extension("").starts_with(it)));
+    assert!(outside.is_empty(), "{outside:?} must leave Hermes to {ADAPTERS:?}");
+    assert!(!inside.is_empty(), "the search finds nothing even in the adapters");
 }
 
 #[test]

@@ -8,14 +8,18 @@ mod claude_code;
 mod cluster;
 mod discovery;
 mod faults;
+mod frameworks;
 mod gepa;
 mod hook;
 mod hosts;
 mod house;
 mod import;
+#[cfg(target_os = "linux")]
+mod independence;
 mod install;
 mod journal;
 mod lifecycle;
+mod mcp;
 mod memory;
 mod modules;
 mod outside_data;

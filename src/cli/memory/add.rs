@@ -3,15 +3,14 @@
 use std::io::Read;
 use std::path::Path;
 
-use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp};
+use jiff::Timestamp;
 
 use crate::cli::page::{CYAN, PLAIN, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::cluster;
 use crate::kit::{Context, Result, text};
 use crate::memory::{self, About, Addition, Draft};
-use crate::trace::lenient::parse_time;
+use crate::trace::lenient::parse_expiry;
 
 /// Far beyond the limit of a note, so that a larger input is refused and not cut.
 const MAX_INPUT: u64 = 1 << 20;
@@ -97,17 +96,5 @@ impl Args {
                 );
             }
         })
-    }
-}
-
-fn parse_expiry(text: &str) -> Result<Timestamp, String> {
-    match text.parse::<Span>() {
-        Ok(span) => Timestamp::now()
-            .to_zoned_datetime(TimeZone::UTC)
-            .checked_add(span)
-            .map(|at| at.timestamp())
-            .and_then(|at| at.round(jiff::Unit::Second))
-            .map_err(|it| it.to_string()),
-        Err(_) => parse_time(text).map_err(|why| why + "; a date, or a span such as 30d, will do"),
     }
 }

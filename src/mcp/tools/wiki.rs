@@ -1,0 +1,58 @@
+//! Reading the wiki.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::kit::{Result, text};
+use crate::mcp::reply::{self, MAX_PART};
+use crate::mcp::tool::{Call, Tool};
+use crate::wiki;
+
+/// List the pages of the project's wiki, which holds its stable, documented knowledge. The latest
+/// come first, and a `stale` one has not been updated for a long time.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    /// The `next_offset` of the last result, to read on.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for List {
+    const NAME: &str = "wiki_list";
+
+    fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
+        reply::list("pages", &wiki::status(project)?.pages, self.offset, &project.redactor())
+    }
+}
+
+/// Read a page of the project's wiki. A long one comes in parts.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Show {
+    /// Its path, name, alias or title.
+    page: String,
+    /// The `next_offset` of the last result, to read on.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for Show {
+    const NAME: &str = "wiki_show";
+
+    fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
+        let (page, redactor) = (wiki::show(project, &self.page)?, project.redactor());
+        // Before it is cut, so that no secret escapes by lying across two parts.
+        let whole = reply::clean(&page.text, &redactor);
+        let start = text::head(&whole, self.offset).len();
+        let part = text::head(&whole[start..], MAX_PART);
+        Ok(json!({
+            "path": page.path,
+            "title": reply::one(&page.title, &redactor)?,
+            "text": part,
+            "bytes": whole.len(),
+            "next_offset": Some(start + part.len()).filter(|&next| next < whole.len()),
+        }))
+    }
+}
