@@ -5,6 +5,7 @@
 
 // Doors
 mod cli;
+mod health;
 mod hook;
 mod mcp;
 mod setup;

@@ -5,6 +5,7 @@ mod check;
 mod cluster;
 mod context;
 mod demo;
+mod doctor;
 mod door;
 mod gepa;
 mod hook;
@@ -16,6 +17,7 @@ mod memory;
 mod page;
 mod review;
 mod search;
+mod status;
 mod sync;
 mod trust;
 mod uninstall;
@@ -59,6 +61,8 @@ enum Command {
     Init(init::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Status(status::Args),
+    Doctor(doctor::Args),
     Demo(demo::Args),
     #[command(subcommand)]
     Library(library::Command),
@@ -112,6 +116,8 @@ impl Cli {
             Command::Init(args) => args.run(door),
             Command::Install(args) => args.run(door),
             Command::Uninstall(args) => args.run(door),
+            Command::Status(args) => args.run(door),
+            Command::Doctor(args) => args.run(door),
             Command::Demo(args) => args.run(door),
             Command::Library(command) => command.run(door),
             Command::Cluster(command) => command.run(door),

@@ -2,6 +2,7 @@
 
 mod agent;
 mod history;
+mod holdup;
 mod merit;
 mod profile;
 mod propose;
@@ -14,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use agent::Agent;
+pub use holdup::holdups;
 pub use merit::{Merit, Requirement};
 pub use profile::Profile;
 pub use propose::{Proposer, StageChange};

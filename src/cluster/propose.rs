@@ -207,7 +207,7 @@ impl<'p> Proposer<'p> {
     }
 }
 
-fn branch(agent: &AgentId) -> String {
+pub(super) fn branch(agent: &AgentId) -> String {
     format!("stage/{}", agent.escaped())
 }
 

@@ -30,4 +30,4 @@ pub use repeats::{RECENT_RUNS, Repeat};
 pub use reported::{Reported, archive};
 pub use retention::{forget, prune};
 pub use search::{Query, search};
-pub use sync::{Direction, Synced, sync};
+pub use sync::{Direction, Synced, Unsynced, sync, unsynced};

@@ -33,6 +33,12 @@ pub struct Synced {
     pub traces_shared: usize,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Unsynced {
+    pub remote: String,
+    pub runs: u64,
+}
+
 pub enum Direction<'a> {
     FetchOnly,
     /// Asks before the first push to a remote, and before sending what the settings now forbid.
@@ -64,6 +70,21 @@ pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) 
     Ok(synced)
 }
 
+/// The runs that the remote lacked at the last sync, or that came since. `None` if there is no remote.
+pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
+    let (repo, cache) = (&project.repo, Cache::open(project)?);
+    let Some(remote) = repo.remote(None)? else { return Ok(None) };
+    let runs = match repo.resolve(&tracking_ref(&remote))? {
+        None => cache.tallies()?.values().map(|tally| tally.runs).sum(),
+        tip => cache.journal.runs_not_in(&Journal::at(repo, tip)?)?.len() as u64,
+    };
+    Ok(Some(Unsynced { remote: remote.name, runs }))
+}
+
+fn tracking_ref(remote: &Remote) -> String {
+    format!("{REMOTES}{}/journal", remote.name)
+}
+
 fn exchange(
     project: &Project,
     remote: &Remote,
@@ -71,7 +92,7 @@ fn exchange(
     synced: &mut Synced,
 ) -> Result<()> {
     let repo = &project.repo;
-    let tracking = format!("{REMOTES}{}/journal", remote.name);
+    let tracking = tracking_ref(remote);
     synced.remote = Some(remote.name.clone());
     for attempt in 1.. {
         let theirs = fetch(project, remote, &tracking)?;

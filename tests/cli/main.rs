@@ -10,6 +10,7 @@ mod discovery;
 mod faults;
 mod frameworks;
 mod gepa;
+mod health;
 mod hook;
 mod hosts;
 mod house;

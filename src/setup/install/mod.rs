@@ -9,7 +9,9 @@ mod receipt;
 mod seal;
 mod settings;
 
+pub use agents::{AGENTS, Agent, Trust};
 pub use plan::{Action, Plan};
+pub use seal::is_executable;
 
 use crate::kit::Result;
 use crate::project::Project;

@@ -86,7 +86,7 @@ impl Plan {
     }
 
     pub fn changes_nothing(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step.action, Action::Keep { .. } | Action::Tidy))
+        !self.steps.iter().any(Step::is_change)
     }
 
     /// If this stops half way, a new plan picks up from there.
@@ -102,6 +102,10 @@ impl Plan {
 }
 
 impl Step {
+    pub(super) fn is_change(&self) -> bool {
+        !matches!(self.action, Action::Keep { .. } | Action::Tidy)
+    }
+
     fn apply(&self, root: &Path) -> Result<()> {
         let path = root.join(&self.path);
         match &self.action {

@@ -80,6 +80,17 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
 }
 
 #[test]
+fn an_install_that_was_mended_is_still_undone() {
+    let repo = Sandbox::new();
+    leaves_no_trace(&repo, || {
+        each(&repo, "install", &["claude-code"]);
+        std::fs::remove_file(repo.path(".claude/settings.json")).unwrap();
+        each(&repo, "install", &["claude-code"]);
+        each(&repo, "uninstall", &["claude-code"]);
+    });
+}
+
+#[test]
 fn what_hosts_share_goes_with_the_last_of_them() {
     let repo = Sandbox::new();
     repo.write("AGENTS.md", "# Ours\r\n\r\nBe brief.");

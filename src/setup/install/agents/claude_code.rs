@@ -3,8 +3,14 @@
 use serde_json::Value;
 
 use super::hooks::{self, Hooks};
+use super::inspect::{Trust, values};
 use super::part::Part;
+use super::user::Folder;
 use super::{Agent, instructions, mcp};
+use crate::git::Repo;
+use crate::hook::Host;
+use crate::kit::{Error, Result};
+use crate::setup::install::settings::json;
 
 const NAME: &str = "claude-code";
 const SETTINGS: &str = ".claude/settings.json";
@@ -12,10 +18,11 @@ const SETTINGS: &str = ".claude/settings.json";
 const DELEGATION: Option<&str> = Some("Agent|Task");
 
 pub const CLAUDE_CODE: Agent = Agent {
-    name: NAME,
+    host: Host::ClaudeCode,
     parts,
     skill_folders: &[".claude/skills"],
     user: None,
+    trust,
     notes: &["Claude Code asks once whether to use the project's MCP server."],
 };
 
@@ -40,4 +47,22 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("SessionEnd", None),
     ];
     events.map(|(event, matcher)| (event, hooks::group(matcher, command))).into()
+}
+
+/// The nearest settings file that speaks of `disableAllHooks` decides.
+fn trust(repo: &Repo) -> Result<Trust> {
+    let own = [".claude/settings.local.json", SETTINGS].map(|path| repo.root().join(path));
+    let user = Folder::find("CLAUDE_CONFIG_DIR", ".claude")?.file("settings.json");
+    for file in own.into_iter().chain([user]) {
+        match values(&file, json::value)?["disableAllHooks"].as_bool() {
+            Some(true) => {
+                let why = Error::new("`disableAllHooks` is on").in_file(file.display());
+                return Ok(Trust::Withheld(why.hint("take that setting out")));
+            }
+            Some(false) => break,
+            None => {}
+        }
+    }
+    let why = Error::new("that depends on the folder's trust, and on any managed settings");
+    Ok(Trust::Unknown(why.hint("if none fires, trust the folder in Claude Code, and see /hooks")))
 }

@@ -4,18 +4,20 @@ use serde_json::Value;
 
 use super::hooks::{self, Hooks};
 use super::part::Part;
-use super::{Agent, instructions, mcp};
+use super::{Agent, codex_trust, instructions, mcp};
+use crate::hook::Host;
 
-const NAME: &str = "codex";
-const HOOKS: &str = ".codex/hooks.json";
+pub const NAME: &str = "codex";
+pub const HOOKS: &str = ".codex/hooks.json";
 /// The most that Codex allows when a session ends.
 const LAST_SECONDS: u32 = 3;
 
 pub const CODEX: Agent = Agent {
-    name: NAME,
+    host: Host::Codex,
     parts,
     skill_folders: &[".agents/skills", ".codex/skills"],
     user: None,
+    trust: codex_trust::trust,
     notes: &["Codex skips hooks, in silence, until they are trusted. Start it here, trust the \
               project, and review penta's hooks in /hooks. Each teammate does so once."],
 };

@@ -4,15 +4,19 @@ use serde_json::{Value, json};
 
 use super::hooks::{Hooks, TIMEOUT_SECONDS};
 use super::part::Part;
-use super::{Agent, instructions, mcp};
+use super::{Agent, Trust, instructions, mcp};
+use crate::git::Repo;
+use crate::hook::Host;
+use crate::kit::{Error, Result};
 
 const NAME: &str = "cursor";
 
 pub const CURSOR: Agent = Agent {
-    name: NAME,
+    host: Host::Cursor,
     parts,
     skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     user: None,
+    trust,
     notes: &["Cursor runs a project's hooks only in a trusted workspace."],
 };
 
@@ -38,4 +42,9 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("stop", always()),
         ("sessionEnd", always()),
     ]
+}
+
+fn trust(_: &Repo) -> Result<Trust> {
+    let why = Error::new("Cursor keeps that to itself");
+    Ok(Trust::Unknown(why.hint("if none fires, trust the workspace, and see Settings > Hooks")))
 }

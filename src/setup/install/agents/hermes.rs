@@ -1,25 +1,37 @@
 //! Hermes, which takes plugins, skills and MCP servers from the user's folder.
 
-use serde_json::json;
+use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
+use super::inspect::{Trust, values};
 use super::part::Part;
 use super::user::{Folder, UserSide};
 use super::{Agent, instructions, mcp};
-use crate::kit::Result;
+use crate::git::Repo;
+use crate::hook::Host;
+use crate::kit::{Error, Result};
 use crate::setup::install::settings::{self, Addition, yaml};
 
 const NAME: &str = "hermes";
 const CONFIG: &str = "config.yaml";
+const SOURCE: &str = "plugins/penta/__init__.py";
 const MANIFEST: &str = include_str!("../../../../templates/hosts/hermes/plugin.yaml");
 const PLUGIN: &str = include_str!("../../../../templates/hosts/hermes/__init__.py");
 
 pub const HERMES: Agent = Agent {
-    name: NAME,
+    host: Host::Hermes,
     parts: || vec![instructions::section(NAME)],
     // Listing the repository's folder in `skills.external_dirs` would show its skills in every
     // project, and with two such repositories each bundled name would be ambiguous.
     skill_folders: &[],
-    user: Some(UserSide { folder, parts: user_parts, skills: Some("skills/penta") }),
+    user: Some(UserSide {
+        folder,
+        parts: user_parts,
+        skills: Some("skills/penta"),
+        named_skill_folders,
+    }),
+    trust,
     notes: &[
         "The plugin serves every repository that has run `penta init`. Each teammate installs it \
          once.",
@@ -33,7 +45,7 @@ struct Entries;
 
 fn user_parts() -> Vec<Part> {
     vec![
-        Part::file("plugins/penta/__init__.py", PLUGIN),
+        Part::file(SOURCE, PLUGIN),
         Part::file("plugins/penta/plugin.yaml", MANIFEST),
         Part::entry(CONFIG, Entries),
     ]
@@ -48,6 +60,38 @@ fn folder() -> Result<Folder> {
         folder.path = profile;
     }
     Ok(folder)
+}
+
+fn trust(_: &Repo) -> Result<Trust> {
+    let folder = folder()?;
+    if !folder.path.is_dir() {
+        return Ok(Trust::Unused);
+    }
+    let config = values(&folder.file(CONFIG), yaml::value)?;
+    let is_listed = |list| words(&config["plugins"][list]).contains(&"penta");
+    let withheld = |why, hint| Ok(Trust::Withheld(Error::new(why).hint(hint)));
+    if is_listed("disabled") {
+        withheld("the plugin is disabled", "run `hermes plugins enable penta`")
+    } else if !is_listed("enabled") || !folder.file(SOURCE).exists() {
+        withheld("the plugin is missing or not enabled", "run `penta install hermes`")
+    } else {
+        Ok(Trust::Given("the plugin is enabled"))
+    }
+}
+
+fn named_skill_folders() -> Result<Vec<PathBuf>> {
+    let folder = folder()?;
+    let config = values(&folder.file(CONFIG), yaml::value)?;
+    let expand = |path: &str| match path.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => folder.path.join(path),
+    };
+    Ok(words(&config["skills"]["external_dirs"]).into_iter().map(expand).collect())
+}
+
+/// A list of strings, or one alone.
+fn words(value: &Value) -> Vec<&str> {
+    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str).collect()
 }
 
 impl Addition for Entries {

@@ -2,9 +2,11 @@
 
 mod claude_code;
 mod codex;
+mod codex_trust;
 mod cursor;
 mod hermes;
 mod hooks;
+mod inspect;
 mod instructions;
 mod mcp;
 mod part;
@@ -18,6 +20,7 @@ use super::plan::Plan;
 use super::receipt::Receipt;
 use crate::config;
 use crate::git::Repo;
+use crate::hook::Host;
 use crate::kit::Result;
 use crate::project::Project;
 use part::{Job, Part};
@@ -27,19 +30,20 @@ pub use claude_code::CLAUDE_CODE;
 pub use codex::CODEX;
 pub use cursor::CURSOR;
 pub use hermes::HERMES;
+pub use inspect::Trust;
 pub use prime_agent::PRIME_AGENT;
 
-const ALL: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
+pub const AGENTS: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
 
 pub struct Agent {
-    /// As `penta install` and `penta hook` spell it.
-    name: &'static str,
+    pub host: Host,
     /// What goes in the repository. The first part is the sign that the host is installed.
     parts: fn() -> Vec<Part>,
     /// The repository's folders that it loads skills from. New ones go in the first.
-    skill_folders: &'static [&'static str],
+    pub skill_folders: &'static [&'static str],
     /// What the host takes only from the user's own folder.
     user: Option<UserSide>,
+    trust: fn(&Repo) -> Result<Trust>,
     notes: &'static [&'static str],
 }
 
@@ -47,7 +51,9 @@ impl Agent {
     pub fn install(&self, project: &Project) -> Result<Plan> {
         let repo = &project.repo;
         let mut job = Job::new(repo)?;
-        let is_first = !self.is_installed(repo)?;
+        // Either sign is enough, since the user may have deleted the other's file.
+        let section = instructions::section(self.host.name());
+        let is_first = !self.is_installed(repo)? && !section.is_at(&repo.file(section.path)?)?;
         for (path, part) in self.placed_parts(repo)? {
             part.put(&mut job, &path, is_first)?;
         }
@@ -72,7 +78,7 @@ impl Agent {
     pub fn uninstall(&self, project: &Project) -> Result<Plan> {
         let repo = &project.repo;
         let mut job = Job::new(repo)?;
-        let others = ALL.into_iter().filter(|other| other.name != self.name);
+        let others = AGENTS.into_iter().filter(|other| other.host != self.host);
         // A host whose file is broken may well be installed.
         let others: Vec<_> = others.filter(|it| it.is_installed(repo).unwrap_or(true)).collect();
         if let Some(user) = &self.user {

@@ -2,13 +2,14 @@
 
 use super::part::Part;
 use super::user::{Folder, UserSide};
-use super::{Agent, instructions, mcp};
+use super::{Agent, Trust, instructions, mcp};
+use crate::hook::Host;
 
 const NAME: &str = "prime-agent";
 const EXTENSION: &str = include_str!("../../../../templates/hosts/prime-agent/penta.ts");
 
 pub const PRIME_AGENT: Agent = Agent {
-    name: NAME,
+    host: Host::PrimeAgent,
     parts: || {
         vec![Part::file(".prime/agent/extensions/penta.ts", EXTENSION), instructions::section(NAME)]
     },
@@ -17,6 +18,8 @@ pub const PRIME_AGENT: Agent = Agent {
         folder: || Folder::find("PRIME_AGENT_CODING_AGENT_DIR", ".prime/agent"),
         parts: || vec![Part::entry("settings.json", mcp::InJson)],
         skills: None,
+        named_skill_folders: || Ok(Vec::new()),
     }),
+    trust: |_| Ok(Trust::Given("PrimeAgent loads extensions without asking")),
     notes: &["The MCP server is in your own settings, so each teammate who wants it installs too."],
 };

@@ -18,6 +18,8 @@ pub struct UserSide {
     pub parts: fn() -> Vec<Part>,
     /// Where the bundled skills go, for a host that loads none from a repository.
     pub skills: Option<&'static str>,
+    /// The folders of skills that the user's settings name.
+    pub named_skill_folders: fn() -> Result<Vec<PathBuf>>,
 }
 
 /// A host's folder among the user's files.

@@ -11,7 +11,7 @@ use std::path::Path;
 use crate::kit::{Error, Result, files};
 
 const BOM: &str = "\u{feff}";
-const CORRECT_IT: &str = "nothing was changed; correct the file, then run the command again";
+const CORRECT_IT: &str = "correct the file, then run the command again";
 
 /// Something that penta adds to a file. No file is the same as an empty text.
 pub trait Addition {

@@ -45,7 +45,7 @@ impl Addition for Table {
             return Ok(added);
         }
         Err(Error::new(format!("`{holder}` is written in a way that no table can be added to"))
-            .hint(format!("nothing was changed; write its entries as `[{holder}.NAME]` tables")))
+            .hint(format!("write its entries as `[{holder}.NAME]` tables")))
     }
 
     fn remove(&self, text: &str) -> Result<String> {

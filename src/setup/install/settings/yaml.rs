@@ -133,7 +133,7 @@ fn without_lines(text: &str, range: Range<usize>, is_top: bool) -> String {
 fn checked(text: Option<String>, expected: &Value, key: &str) -> Result<String> {
     text.filter(|text| value(text).is_ok_and(|it| it == *expected)).ok_or_else(|| {
         Error::new(format!("`{key}` cannot be edited here without rewriting the file"))
-            .hint("nothing was changed; write it as plain `key: value` lines, without anchors")
+            .hint("write it as plain `key: value` lines, without anchors")
     })
 }
 

@@ -1,0 +1,30 @@
+//! Skills that no installed host loads.
+
+use super::{Level, Report};
+use crate::kit::{Error, Result};
+use crate::project::Project;
+use crate::setup::install::Agent;
+use crate::skill::{BUNDLED, Skills, name_of};
+
+pub fn examine(report: &mut Report, project: &Project, installed: &[&Agent]) -> Result<()> {
+    let Some(first) = installed.iter().min_by_key(|agent| agent.skill_folders.is_empty()) else {
+        return Ok(());
+    };
+    let (repo, files) = (&project.repo, project.files()?);
+    let folders: Vec<_> = installed.iter().flat_map(|agent| agent.loaded_folders(repo)).collect();
+    // A bundled skill that a host lacks is a gap in its install, and is reported there.
+    let is_bundled = |path: &str| BUNDLED.iter().any(|skill| skill.name == name_of(path));
+    for path in Skills::find(&files, &project.config)?.paths.iter().filter(|it| !is_bundled(it)) {
+        let (name, file) = (name_of(path), repo.root().join(path).canonicalize().ok());
+        let is_loaded = |folder: &std::path::PathBuf| {
+            let linked = folder.join(name).join("SKILL.md").canonicalize().ok();
+            let is_inside = file.as_ref().is_some_and(|file| file.starts_with(folder));
+            (is_inside && path.ends_with("/SKILL.md")) || (linked.is_some() && linked == file)
+        };
+        if !folders.iter().any(is_loaded) {
+            let error = Error::new("no installed host loads this skill").in_file(path);
+            report.add(Level::Warning, "skills", "unloaded", error.hint(first.how_to_load(name)));
+        }
+    }
+    Ok(())
+}

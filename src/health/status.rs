@@ -1,0 +1,138 @@
+//! What is there, and what to do next. It reads totals, and looks into no host's own folder.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::cache::{Cache, Tally};
+use crate::cluster;
+use crate::config::{self, Module};
+use crate::gepa;
+use crate::hook::{self, Fault};
+use crate::kit::Result;
+use crate::library::{self, Unsynced};
+use crate::memory::{self, Fate, Fates, Stage};
+use crate::project::Project;
+use crate::review::{self, State, Summary};
+use crate::setup::init::NextStep;
+use crate::setup::install::AGENTS;
+use crate::trace::AgentId;
+use crate::wiki;
+
+/// A part is `None` if its module is off.
+#[derive(Debug, Serialize)]
+pub struct Status {
+    pub initialised: bool,
+    pub runs: Option<Tally>,
+    pub agents: Option<Agents>,
+    /// Those in force.
+    pub notes: Option<usize>,
+    pub wiki_pages: Option<usize>,
+    pub pending_suggestions: Option<usize>,
+    pub reviews: Vec<Summary>,
+    pub hosts: Vec<Host>,
+    /// `None` if there is no remote.
+    pub unsynced: Option<Unsynced>,
+    pub faults: Vec<Fault>,
+    pub next: Vec<NextStep>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Agents {
+    pub stages: BTreeMap<Stage, usize>,
+    /// Those with a promotion due that is not on a review branch yet.
+    pub due: Vec<AgentId>,
+}
+
+/// A host that is installed, or whose hooks have fired.
+#[derive(Debug, Serialize)]
+pub struct Host {
+    pub host: &'static str,
+    pub installed: bool,
+    pub last_fired: Option<Timestamp>,
+}
+
+pub fn status(project: &Project) -> Result<Status> {
+    let (repo, files) = (&project.repo, project.files()?);
+    let mut reviews = project.or_warn(review::list(project)).unwrap_or_default();
+    reviews.retain(|it| it.state != State::Landed);
+    let mut status = Status {
+        initialised: files.exists(config::PATH)?,
+        runs: if_on(project, Module::Library, || {
+            Ok(Cache::open(project)?.tallies()?.into_values().sum())
+        })?,
+        agents: if_on(project, Module::Cluster, || agents(project, &reviews))?,
+        notes: if_on(project, Module::Memory, || {
+            let notes = memory::notes(project, &files)?;
+            let fates = Fates::new(&files, &notes);
+            Ok(notes.iter().filter(|note| fates.of(note) == Fate::InForce).count())
+        })?,
+        wiki_pages: if_on(project, Module::Wiki, || {
+            Ok(files.list_through(wiki::FOLDER)?.iter().filter(|it| wiki::is_page(it)).count())
+        })?,
+        pending_suggestions: if_on(project, Module::Gepa, || Ok(gepa::pending(project)?.len()))?,
+        reviews,
+        hosts: hosts(project),
+        unsynced: project.or_warn(library::unsynced(project)).flatten(),
+        faults: hook::faults(repo),
+        next: Vec::new(),
+    };
+    status.next = status.next_steps();
+    Ok(status)
+}
+
+fn if_on<T>(
+    project: &Project,
+    module: Module,
+    read: impl FnOnce() -> Result<T>,
+) -> Result<Option<T>> {
+    project.config.is_on(module).then(read).transpose()
+}
+
+fn agents(project: &Project, reviews: &[Summary]) -> Result<Agents> {
+    let mut agents = Agents { stages: Stage::ALL.map(|stage| (stage, 0)).into(), due: Vec::new() };
+    for agent in cluster::list(project)?.into_iter().filter(|agent| !agent.id.is_main()) {
+        *agents.stages.entry(agent.stage).or_default() += 1;
+        if agent.due && agent.waiting_in(reviews).is_none() {
+            agents.due.push(agent.id);
+        }
+    }
+    Ok(agents)
+}
+
+fn hosts(project: &Project) -> Vec<Host> {
+    let all = AGENTS.map(|agent| Host {
+        host: agent.host.name(),
+        installed: project.or_warn(agent.is_installed(&project.repo)).unwrap_or(false),
+        last_fired: hook::last_fired(&project.repo, agent.host).into_values().max(),
+    });
+    all.into_iter().filter(|it| it.installed || it.last_fired.is_some()).collect()
+}
+
+impl Status {
+    fn next_steps(&self) -> Vec<NextStep> {
+        let has_no_runs = self.runs.is_some_and(|it| it.runs == 0);
+        let is_silent =
+            !self.hosts.is_empty() && self.hosts.iter().all(|it| it.last_fired.is_none());
+        let is_due = self.agents.as_ref().is_some_and(|it| !it.due.is_empty());
+        let has_unsynced = self.unsynced.as_ref().is_some_and(|it| it.runs > 0);
+        let steps = [
+            (!self.initialised, "Set up this repository", "penta init"),
+            (!self.faults.is_empty(), "See what went wrong in the hooks", "penta doctor"),
+            (self.hosts.is_empty(), "Connect your agent host", "penta install HOST"),
+            (
+                is_silent && self.faults.is_empty(),
+                "Start a session, then check that the hooks fired",
+                "penta doctor",
+            ),
+            (has_no_runs, "Archive your agents' past runs", "penta library import"),
+            (!self.reviews.is_empty(), "Review what is waiting", "penta review list"),
+            (is_due, "Propose the promotions", "penta cluster promote --due"),
+            (self.pending_suggestions > Some(0), "Decide on the suggestions", "penta gepa pending"),
+            (has_unsynced, "Share the new runs", "penta sync"),
+        ];
+        let wanted = steps.into_iter().filter(|(wanted, ..)| *wanted);
+        wanted.map(|(_, what, command)| NextStep { what, command: command.into() }).collect()
+    }
+}
