@@ -22,7 +22,7 @@ fn tenants_are_apart_in_memory_search_context_and_run_lists() {
     for (args, own, is_a_run_list) in [
         (&["memory", "show", "project"][..], "ann-desk", false),
         (&["memory", "show", "sql"], "ann-task", false),
-        (&["memory", "status"], "users/ann", false),
+        (&["memory", "status"], "memory for ann", false),
         (&["search", "invoices"], "ann-table", false),
         (&["context", "sql", "--task", "invoices", "--explain"], "ann-table", false),
         (&["cluster", "show", "sql"], "ann-task", false),
