@@ -1,0 +1,94 @@
+"""The whole loop: a sub-agent is briefed, reads the wrong file, then the right one."""
+
+import json
+
+import scenario
+from script import Json, Script
+from session import Session
+
+
+class Loop(Session):
+    @classmethod
+    def script(cls) -> Script:
+        return {
+            scenario.PARENT_TASK: [
+                cls.mcp("search", scenario.WIKI_SEARCH),
+                *cls.delegate(scenario.AGENT, scenario.CHILD_TASK),
+                scenario.PARENT_ANSWER,
+            ],
+            cls.as_sent(scenario.CHILD_TASK): [
+                cls.shell(scenario.FAILED_COMMAND),
+                cls.shell(scenario.CORRECTED_COMMAND),
+                scenario.CHILD_ANSWER,
+            ],
+        }
+
+    def test_the_parent_gets_the_project_rule(self) -> None:
+        self.assert_told(scenario.PARENT_TASK, scenario.PROJECT_RULE.text)
+
+    def test_the_child_gets_its_rule(self) -> None:
+        self.assert_told(self.as_sent(scenario.CHILD_TASK), scenario.AGENT_RULE.text)
+
+    def test_the_child_gets_only_the_relevant_note(self) -> None:
+        self.assert_told(self.as_sent(scenario.CHILD_TASK), scenario.RELEVANT_NOTE)
+        self.assert_not_told(
+            self.as_sent(scenario.CHILD_TASK), scenario.IRRELEVANT_NOTE
+        )
+
+    def test_the_child_reports_to_the_parent(self) -> None:
+        self.assert_told(scenario.PARENT_TASK, scenario.CHILD_ANSWER, -1)
+
+    def test_the_host_can_call_the_mcp_server(self) -> None:
+        self.assert_told(scenario.PARENT_TASK, scenario.WIKI_FACT, -1)
+
+    def test_the_hooks_archive_each_run_once_and_an_import_adds_nothing(self) -> None:
+        with self.subTest("by the hooks alone"):
+            self.check_archive()
+        imported = self.project.penta("library", "import")
+        self.assertEqual(imported["updated"] + imported["unchanged"], 2, imported)
+        with self.subTest("after an import"):
+            self.check_archive()
+
+    def check_archive(self) -> None:
+        self.assert_archived(scenario.AGENT)
+
+        child = self.run_of(scenario.AGENT)
+        self.assertEqual(
+            calls(child),
+            [
+                (scenario.FAILED_COMMAND, "error"),
+                (scenario.CORRECTED_COMMAND, "tool_result"),
+            ],
+        )
+        self.assertEqual(child["outcome"], "success")
+        self.assertIn(scenario.AGENT_RULE.id, child["given"]["rules"])
+        self.assertCountEqual(child["given"]["notes"], [self.note_id])
+
+        main = self.run_of("main")
+        self.assertIn(scenario.PARENT_ANSWER, json.dumps(main["timeline"]))
+        self.assertNotIn(scenario.FAILED_COMMAND, json.dumps(main["timeline"]))
+        self.assertIn(scenario.PROJECT_RULE.id, main["given"]["rules"])
+
+    def test_the_work_tree_stays_clean(self) -> None:
+        self.assertEqual(self.project.run("git", "status", "--porcelain"), "")
+
+    def test_no_hook_had_a_fault(self) -> None:
+        self.assertEqual(self.project.penta("status")["faults"], [])
+
+    def test_doctor_finds_that_the_hooks_fired(self) -> None:
+        findings = self.project.penta("doctor")["findings"]
+        levels = {f["check"]: f["level"] for f in findings if f["subject"] == self.host}
+        self.assertEqual((levels["installed"], levels["fired"]), ("fine", "fine"))
+
+
+def calls(run: Json) -> list[tuple[str, str | None]]:
+    """Each shell command of a run, and how it ended."""
+    steps = run["timeline"]
+    endings = {
+        s["id"]: s["type"] for s in steps if s["type"] in ("error", "tool_result")
+    }
+    return [
+        (step["input"].get("command") or step["input"]["cmd"], endings.get(step["id"]))
+        for step in steps
+        if step["type"] == "tool_call"
+    ]

@@ -1,0 +1,94 @@
+"""A scratch repository with its own HOME, and the commands that run in it."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from seal import CHECKOUT, SYSTEM_PATH, require_seal
+
+TARGET = CHECKOUT / "target"
+TOOLS = TARGET / "tools"
+TIMEOUT_SECONDS = 150
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+class Project:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.root, self.home, self.bin, temp = (
+            scratch / name for name in ("project", "home", "bin", "tmp")
+        )
+        for folder in (self.root, self.home, self.bin, temp):
+            folder.mkdir()
+        self.env = {
+            "HOME": str(self.home),
+            "TMPDIR": str(temp),
+            "PATH": f"{self.bin}:{SYSTEM_PATH}",
+            "LANG": "C.UTF-8",
+        }
+        self.put_on_path(TARGET / "debug/penta")
+        write(self.home / ".gitconfig", "[user]\nname = Ada\nemail = ada@example.com\n")
+        self.run("git", "init", "--initial-branch=main")
+
+    def put_on_path(self, program: Path) -> None:
+        (self.bin / program.name).symlink_to(program.resolve(strict=True))
+
+    def attempt(self, *command: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            command,
+            cwd=self.root,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=TIMEOUT_SECONDS,
+            check=False,
+        )
+        with (self.scratch / "commands.log").open("a", encoding="utf-8") as log:
+            log.write(describe(done))
+        return done
+
+    def run(self, *command: str) -> str:
+        """The output of a command that has to succeed."""
+        done = self.attempt(*command)
+        if done.returncode != 0:
+            raise AssertionError(describe(done))
+        return done.stdout
+
+    def penta(self, *arguments: str) -> Any:
+        return json.loads(self.run("penta", "--json", *arguments))
+
+    def commit(self) -> None:
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--message", "Set up the project")
+
+
+def describe(done: subprocess.CompletedProcess[str]) -> str:
+    command = " ".join(done.args)
+    return f"$ {command}\n{done.stdout}{done.stderr}[exit {done.returncode}]\n"
+
+
+@contextmanager
+def scratch_project(name: str) -> Iterator[Project]:
+    """A new project, which ends up in target/hosts/NAME for whoever has a failure to read.
+
+    It runs elsewhere, since hosts read instructions from every folder above their own.
+    """
+    require_seal()
+    kept = TARGET / "hosts" / name
+    shutil.rmtree(kept, ignore_errors=True)
+    kept.parent.mkdir(exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix="penta-hosts-")).resolve()
+    try:
+        yield Project(scratch)
+    finally:
+        shutil.move(scratch, kept)
