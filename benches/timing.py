@@ -12,6 +12,15 @@ from pathlib import Path
 Command = list[str | Path]
 
 
+def environment(home: Path) -> dict[str, str]:
+    return {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "HOME": str(home),
+        "TMPDIR": str(home),
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+
+
 def timed(
     command: Sequence[str | Path],
     folder: Path,
@@ -20,17 +29,11 @@ def timed(
     stdin: str = "",
 ) -> tuple[float, str]:
     """Return the wall time and output. With `findings`, exit code 1 is fine."""
-    env = {
-        "PATH": os.environ.get("PATH", os.defpath),
-        "HOME": str(home),
-        "TMPDIR": str(home),
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
     start = time.perf_counter()
     done = subprocess.run(
         command,
         cwd=folder,
-        env=env,
+        env=environment(home),
         input=stdin.encode(),
         capture_output=True,
         check=False,

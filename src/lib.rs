@@ -38,6 +38,7 @@ mod git;
 mod kit;
 mod redact;
 mod relevance;
+mod stats;
 mod trace;
 
 pub use cli::main;

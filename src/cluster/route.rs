@@ -8,10 +8,11 @@ use super::{Agent, history, roster};
 use crate::cache::{Cache, Tally, Tenants};
 use crate::document::Document;
 use crate::git::Snapshot;
-use crate::kit::{Error, Result, stats};
+use crate::kit::{Error, Result};
 use crate::memory::{self, Fate, Fates, Note, Stage};
 use crate::project::Project;
 use crate::relevance::{Query, gist, rarity};
+use crate::stats;
 use crate::trace::lenient::to_text;
 use crate::trace::{AgentId, Outcome};
 
@@ -76,8 +77,9 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
             .sum::<f64>()
             / whole;
         let counted = agent.merit.tally;
-        let sure_rate =
-            counted.rate().map_or(0.0, |rate| stats::sure_rate(rate, counted.decided() as usize));
+        let sure_rate = counted
+            .rate()
+            .map_or(0.0, |rate| stats::interval(rate, counted.decided() as usize).low);
         (!found.is_empty()).then(|| Routed {
             id: agent.id.clone(),
             stage: agent.stage,

@@ -2,6 +2,7 @@
 
 mod check;
 mod context;
+mod gepa;
 mod library;
 mod skills;
 mod stages;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use check::{Check, Level};
 pub use context::Context;
+pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
@@ -91,19 +93,6 @@ pub struct Agent {
     pub skill: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Gepa {
-    /// Runs that a kind of task needs before it is mined.
-    pub min_runs: usize,
-    /// Distinct tasks on which a response must have worked.
-    pub min_tasks: usize,
-    /// New suggestions from one `gepa run`.
-    pub limit: usize,
-    /// On lets tenants' runs be mined into skills that everyone shares.
-    pub mine_tenants: bool,
-}
-
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Review {
@@ -134,12 +123,6 @@ impl Default for Hooks {
 impl Default for Wiki {
     fn default() -> Self {
         Self { stale_days: 180 }
-    }
-}
-
-impl Default for Gepa {
-    fn default() -> Self {
-        Self { min_runs: 10, min_tasks: 3, limit: 3, mine_tenants: false }
     }
 }
 

@@ -71,6 +71,10 @@ impl TryFrom<f64> for Share {
     }
 }
 
+pub(super) fn share<'de, D: serde::Deserializer<'de>>(number: D) -> Result<f64, D::Error> {
+    Share::deserialize(number).map(|share| share.0)
+}
+
 impl Stages {
     pub(super) fn over(&self, base: Thresholds) -> Thresholds {
         Thresholds {

@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::desk::{Desk, Filed};
+use super::revert::removal;
 use crate::document::{Document, to_fields};
-use crate::journal::{Declined, Writer};
+use crate::journal::{Declined, Journal, Writer};
 use crate::kit::{Error, Result, files, text};
 use crate::project::Project;
 use crate::review::{self, Base, Branch, Edit, Proposal, Proposed};
@@ -24,7 +25,7 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
     let (repo, base) = (&project.repo, Base::find(project)?);
     let desk = Desk::open(project)?;
     let filed = desk.find(id)?;
-    let Suggestion { id, target, rule, .. } = &filed.suggestion;
+    let Suggestion { id, target, .. } = &filed.suggestion;
     match filed.status {
         Shelf::Pending => {}
         Shelf::Applied => {
@@ -39,7 +40,7 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
             )));
         }
     }
-    let mut edits = filed.skill_edits(project, desk.reviewed_files())?;
+    let mut edits = filed.edits(project, &desk)?;
     if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(
             "this skill is not on {}, so a review branch cannot edit it",
@@ -53,34 +54,54 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
         path: filed.path.clone(),
         blob: repo.blob_id(filed.file.text().as_bytes())?,
     });
-    edits.write(repo, Shelf::Applied.path(id), filed.file.text().to_owned())?;
-
-    let about = filed.suggestion.evidence.as_ref().map_or(id.as_str(), |evidence| &evidence.error);
-    let message = format!(
-        "Teach {} about {}\n\nAdds this rule to {}:\n\n> {}\n\n{}",
-        skill::name_of(target),
-        text::code(about, 56),
-        text::code(target, 200),
-        text::line(rule, usize::MAX),
-        text::visible(&filed.explanation()),
-    );
+    if filed.suggestion.retires.is_none() {
+        let journal = Journal::open(repo)?.tip.map(String::from);
+        let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
+        edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
+    }
+    let message = message(&desk, &filed);
     let proposed =
         review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })
 }
 
+fn message(desk: &Desk<'_>, filed: &Filed) -> String {
+    let Suggestion { id, target, rule, retires, evidence, .. } = &filed.suggestion;
+    let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
+    let (skill, about) =
+        (skill::name_of(target), text::code(about.map_or(id.as_str(), |it| it), 56));
+    let adds = format!(
+        "Adds this rule to {}:\n\n> {}",
+        text::code(target, 200),
+        text::line(rule, usize::MAX)
+    );
+    let paragraphs = [
+        Some(if retires.is_some() {
+            format!("Retire a rule of {skill}")
+        } else {
+            format!("Teach {skill} about {about}")
+        }),
+        retires.is_none().then_some(adds),
+        filed
+            .suggestion
+            .removes()
+            .and_then(|old| desk.find(old.as_str()).ok())
+            .map(|old| removal(&old)),
+        Some(text::visible(&filed.explanation()).into_owned()),
+    ];
+    paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}
+
 /// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
 pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed> {
     let filed = Desk::open(project)?.find(id)?;
-    let Suggestion { id, target, .. } = &filed.suggestion;
+    let id = &filed.suggestion.id;
     match filed.status {
         Shelf::Pending => {}
         Shelf::Rejected => return Ok(filed),
         Shelf::Applied => {
-            return Err(Error::refusal(format!("{id} is already applied")).hint(format!(
-                "to take it back, remove its rule from {target} and move its file to {}",
-                Shelf::Rejected.folder()
-            )));
+            return Err(Error::refusal(format!("{id} is already applied"))
+                .hint(format!("`penta gepa revert {id}` takes it back")));
         }
     }
     if let Some(branch) = filed.review_branch(project)? {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::wording;
+use super::{revert, wording};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::journal::{Declined, Journal};
@@ -46,7 +46,7 @@ pub struct Shown {
 /// branch is checked out.
 pub struct Desk<'p> {
     project: &'p Project,
-    base: Option<Base>,
+    pub(super) base: Option<Base>,
     journal: Journal<'p>,
     /// The default branch, if there is one, and then the work tree.
     snapshots: Vec<Snapshot<'p>>,
@@ -83,17 +83,17 @@ impl<'p> Desk<'p> {
         self.shelved.contains_key(id)
     }
 
-    pub fn knows(&self, suggestion: &Suggestion) -> bool {
-        let is_said = |skill: Document| {
-            skill.body().contains(&suggestion.rule)
-                || skill.body().contains(&skill::marker(&suggestion.id))
-        };
-        self.holds(suggestion.id.as_str())
-            || self.is_declined(&suggestion.id)
-            || Document::read(self.reviewed_files(), &suggestion.target)
-                .ok()
-                .flatten()
-                .is_some_and(is_said)
+    /// All that can be read, each with its shelf.
+    pub fn suggestions(&self) -> Vec<(Shelf, Suggestion)> {
+        let read = self
+            .shelved
+            .iter()
+            .filter_map(|(id, place)| self.project.or_warn(self.read(id, place)));
+        read.map(|filed| (filed.status, filed.suggestion)).collect()
+    }
+
+    fn is_adopted(&self, id: &SuggestionId) -> bool {
+        matches!(self.shelved.get(id.as_str()), Some((Shelf::Applied, _)))
     }
 
     pub fn is_turned_down(&self, id: &SuggestionId) -> bool {
@@ -104,10 +104,15 @@ impl<'p> Desk<'p> {
         self.project.or_warn(Declined { branch: &branch_of(id) }.is_in(&self.journal)) == Some(true)
     }
 
-    fn load(&self, id: &str, &(shelf, at): &(Shelf, usize)) -> Result<Filed> {
+    fn load(&self, id: &str, place: &(Shelf, usize)) -> Result<Filed> {
+        let filed = self.read(id, place)?;
+        Ok(Filed { branch: filed.review_branch(self.project)?.map(|branch| branch.name), ..filed })
+    }
+
+    fn read(&self, id: &str, &(shelf, at): &(Shelf, usize)) -> Result<Filed> {
         let path = format!("{}/{id}.md", shelf.folder());
         let file = Document::read(&self.snapshots[at], &path)?;
-        let mut filed = Filed::new(
+        let filed = Filed::new(
             shelf,
             file.ok_or_else(|| Error::new("this is not a file").in_file(&path))?,
         )?;
@@ -117,7 +122,7 @@ impl<'p> Desk<'p> {
                 .error_at("id", "the id is not the file's name")
                 .hint(format!("write `id: \"{id}\"`")));
         }
-        filed.branch = filed.review_branch(self.project)?.map(|branch| branch.name);
+
         Ok(filed)
     }
 
@@ -156,10 +161,13 @@ impl Filed {
             .map_or_else(|| self.file.body().trim().to_owned(), wording::explain)
     }
 
-    /// The edits to the skill. The file may have been written by anyone, so its target and its
-    /// rule are checked here.
-    pub(super) fn skill_edits(&self, project: &Project, base: &Snapshot<'_>) -> Result<Edits> {
-        let Suggestion { target, rule, .. } = &self.suggestion;
+    /// The file may have been written by anyone.
+    pub(super) fn refuse_other_targets(
+        &self,
+        project: &Project,
+        base: &Snapshot<'_>,
+    ) -> Result<()> {
+        let target = &self.suggestion.target;
         let is_skill = |path: &String| {
             project.config.skills.matches(path) && !path.split('/').any(|part| part == "..")
         };
@@ -177,6 +185,13 @@ impl Filed {
             );
             return Err(error.hint("name a path that matches `skills` in .penta/config.md"));
         }
+        Ok(())
+    }
+
+    /// The edits to the skill, and to the files of a rule that goes.
+    pub(super) fn edits(&self, project: &Project, desk: &Desk<'_>) -> Result<Edits> {
+        let Suggestion { id, rule, retires, .. } = &self.suggestion;
+        self.refuse_other_targets(project, desk.reviewed_files())?;
         if rule.trim().is_empty() {
             return Err(self
                 .file
@@ -184,7 +199,14 @@ impl Filed {
                 .hint("write the text for the skill, or reject it"));
         }
         let mut edits = Edits::default();
-        edits.extend(skill::adopt(&self.suggestion)?);
+        if let Some(old) = self.suggestion.removes().filter(|old| desk.is_adopted(old)) {
+            let reason =
+                if retires.is_some() { "Retired".into() } else { format!("Replaced by {id}") };
+            revert::withdraw(project, desk, &desk.find(old.as_str())?, &reason, &mut edits)?;
+        }
+        if retires.is_none() {
+            edits.extend(skill::adopt(&self.suggestion)?);
+        }
         Ok(edits)
     }
 }
@@ -202,7 +224,10 @@ pub fn suggestion_on(branch: &str) -> Option<&str> {
 pub fn pending(project: &Project) -> Result<Vec<Filed>> {
     let desk = Desk::open(project)?;
     let mut pending = desk.all(|shelf| shelf == Shelf::Pending);
-    pending.retain(|filed| !desk.is_declined(&filed.suggestion.id));
+    pending.retain(|Filed { suggestion, .. }| {
+        !desk.is_declined(&suggestion.id)
+            && suggestion.retires.as_ref().is_none_or(|old| desk.is_adopted(old))
+    });
     pending.sort_by(|a, b| b.suggestion.score().total_cmp(&a.suggestion.score()));
     Ok(pending)
 }
@@ -222,7 +247,7 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let desk = Desk::open(project)?;
     let filed = desk.find(id)?;
     let files = desk.reviewed_files();
-    let preview = || filed.skill_edits(project, files)?.preview(&project.repo, files);
+    let preview = || filed.edits(project, &desk)?.preview(&project.repo, files);
     let diff = (filed.status != Shelf::Applied)
         .then(|| project.or_warn(preview()))
         .flatten()

@@ -1,18 +1,30 @@
-//! Turning runs into skill edits, without a model.
+//! Turning runs into skill edits, without a model, and seeing afterwards whether they helped.
 //!
-//! [`episode`] finds each error and the next attempt at the same work; [`recovery`] finds the
-//! response that clears it; [`wording`] makes that a rule;
-//! and [`desk`] keeps the suggestions until a person has decided.
+//! [`material`] selects runs and boils each down; [`patterns`] finds the lessons in them;
+//! [`wording`] makes each a rule, and [`suggest`] keeps those that are new. The [`desk`] holds
+//! suggestions until a person has decided, and [`impact`] measures those that were adopted.
 
+mod budget;
+mod candidates;
 mod decide;
 mod desk;
-mod episode;
-mod mine;
-mod recovery;
-
+mod hints;
+mod impact;
+mod known;
+mod material;
+mod overview;
+mod patterns;
+mod revert;
+mod schedule;
+mod suggest;
 mod wording;
 
+pub use candidates::{Candidates, candidates, take_lead};
 pub use decide::{apply, decline, reject};
 pub use desk::{Filed, history, pending, show, suggestion_on};
-pub use mine::{recoveries, run};
-pub use wording::CAUTION;
+pub use impact::{Comparison, Impact, Measure, Verdict, impact};
+pub use overview::stats;
+pub use patterns::Hurdle;
+pub use revert::revert;
+pub use suggest::{Funnel, recoveries, run};
+pub use wording::{CAUTION, in_brief};

@@ -129,6 +129,37 @@ impl Repo {
         git.text()?.lines().next().map(|id| Ok(self.commit(id.parse()?)?.time)).transpose()
     }
 
+    /// When a file was last added to a branch. One that came by a merge counts from the merge.
+    pub fn arrival(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
+        let git = self.git().args([
+            "--literal-pathspecs",
+            "log",
+            "-1",
+            "--first-parent",
+            "--no-patch",
+            "--no-renames",
+        ]);
+        let git = git.args([
+            "--no-show-signature",
+            "--diff-filter=A",
+            "--format=%ct",
+            &tip.to_string(),
+            "--",
+            path,
+        ]);
+        Ok(git.text()?.trim().parse().ok().and_then(|time| jiff::Timestamp::from_second(time).ok()))
+    }
+
+    /// The last commit up to `tip` that was made before a time.
+    pub fn last_before(&self, tip: Oid, time: jiff::Timestamp) -> Result<Option<Oid>> {
+        let before = format!("--min-age={}", time.as_second() - 1);
+        let found = self
+            .git()
+            .args(["rev-list", "-1", "--first-parent", &before, &tip.to_string()])
+            .text()?;
+        found.lines().next().map(str::parse).transpose()
+    }
+
     /// The commits in the history of `tip` that changed a path, newest first.
     pub fn commits_changing(&self, tip: Oid, path: &str) -> Result<Vec<Oid>> {
         let git = self.git().args(["--literal-pathspecs", "rev-list", "--full-history"]);

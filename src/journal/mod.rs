@@ -102,9 +102,13 @@ fn runs_added(changes: &[Change]) -> Vec<RunId> {
 
 /// The bounded steps that the journal keeps in one revision of a run.
 pub fn digest(repo: &Repo, id: &RunId, revision: Oid) -> Result<Vec<Step>> {
+    digest_in(id, repo.blob(revision)?)
+}
+
+/// The same from the record's bytes, which any thread can do.
+pub fn digest_in(id: &RunId, record: Vec<u8>) -> Result<Vec<Step>> {
     let path = place(id.as_str());
-    digest::parse(Document::parse(&path, repo.blob(revision)?)?.body())
-        .map_err(|error| error.in_file(path))
+    digest::parse(Document::parse(&path, record)?.body()).map_err(|error| error.in_file(path))
 }
 
 impl RunState {

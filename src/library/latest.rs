@@ -54,13 +54,15 @@ pub fn latest(
     Ok(Some(newest))
 }
 
+/// From the trace if that is on this machine, and else from the journal's digest.
+pub fn steps(project: &Project, run: &RunState) -> Result<Vec<Step>> {
+    local_trace(project, &run.record)
+        .map_or_else(|| run.digest(&project.repo), |trace| Ok(trace.steps))
+}
+
 /// The last answer: whole if the trace is on this machine, and else the opening that the journal has.
 pub fn answer(project: &Project, run: &RunState) -> Result<Option<String>> {
-    let steps = match local_trace(project, &run.record) {
-        Some(trace) => trace.steps,
-        None => run.digest(&project.repo)?,
-    };
-    Ok(steps.into_iter().rev().find_map(|step| match step {
+    Ok(steps(project, run)?.into_iter().rev().find_map(|step| match step {
         Step::FinalAnswer { text } if !text.trim().is_empty() => Some(text),
         _ => None,
     }))

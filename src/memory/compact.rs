@@ -131,8 +131,8 @@ impl Folding<'_> {
         } else if let Some(file) = Document::read(self.files, &note.path)? {
             let passages = file.passages();
             let ours = passages.iter().find(|it| file.line_at(it.span.start) == note.line);
-            if let Some(comment) = ours.and_then(label_of).cloned() {
-                self.edits.push(Edit::RemovePassage { path: note.path.clone(), comment });
+            if let Some(sign) = ours.and_then(label_of).cloned() {
+                self.edits.push(Edit::RemovePassage { path: note.path.clone(), sign });
             }
         }
         self.report.dropped.push(note.id.clone());

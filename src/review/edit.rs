@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::document::{Document, Fields};
+use crate::document::{Document, Fields, Passage};
 use crate::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::kit::{Error, Result, text};
 use crate::trace::lenient::to_list;
@@ -30,8 +30,8 @@ pub enum Edit {
     /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
     /// Once all such files are gone, the change has been made.
     Consume { path: String, blob: Oid },
-    /// Removes the passage that has this comment.
-    RemovePassage { path: String, comment: String },
+    /// Removes the passage that has this comment, or whose whole text it is.
+    RemovePassage { path: String, sign: String },
     /// Adds a value to a list in the front matter, unless it is there.
     AddToList { path: String, key: String, value: String },
     /// Holds the change back while this file exists.
@@ -135,9 +135,12 @@ impl Edits {
                     _ => Err(outdated("this file has changed since this was proposed".into())),
                 };
             }
-            Edit::RemovePassage { comment, .. } => {
+            Edit::RemovePassage { sign, .. } => {
                 let document = document(before)?;
-                match document.passages().iter().find(|it| it.comments.contains(comment)) {
+                let is_it = |it: &&Passage| {
+                    it.comments.contains(sign) || text::line(&it.text, usize::MAX) == *sign
+                };
+                match document.passages().iter().find(is_it) {
                     Some(passage) => document.without(passage)?,
                     None => document,
                 }

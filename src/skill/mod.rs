@@ -1,12 +1,14 @@
 //! The user's skills, and the rules that have been adopted into them.
 
 mod bundled;
+mod evidence;
 mod rule;
 mod suggestion;
 
 pub use bundled::{BUNDLED, Bundled};
+pub use evidence::{Evidence, HeldOut, Measure};
 pub use rule::{Rule, adopted_rules};
-pub use suggestion::{Evidence, Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
+pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 
 use serde_json::json;
 
@@ -49,18 +51,21 @@ impl<'a> Skills<'a> {
         Ok(Self { files, config, paths })
     }
 
-    /// Where a lesson about one kind of task goes: the skill that all its agents use, or else
-    /// one named after the kind. The skill need not exist yet.
-    pub fn target(&self, kind: &str, agents: &[AgentId]) -> Result<String> {
+    /// Where a lesson goes: the skill that all its agents use, or else one named after its kind of
+    /// task, or for a lesson from several kinds the project's. The skill need not exist yet.
+    pub fn target(&self, kind: Option<&str>, agents: &[AgentId]) -> Result<String> {
         let own: Vec<_> = agents.iter().map(|agent| self.of_agent(agent)).collect::<Result<_>>()?;
         if let [Some(first), rest @ ..] = &own[..]
             && rest.iter().all(|other| other.as_ref() == Some(first))
         {
             return Ok(first.clone());
         }
+        let kind = kind.unwrap_or(PROJECT_SKILL);
         match (self.named(kind), agents) {
             (Some(existing), _) => Ok(existing),
-            (None, [agent]) if agent.is_built_in() => self.named_or_new(PROJECT_SKILL),
+            (None, _) if agents.iter().all(AgentId::is_built_in) => {
+                self.named_or_new(PROJECT_SKILL)
+            }
             (None, [agent]) => self.named_or_new(agent.as_str()),
             (None, _) => self.named_or_new(kind),
         }
@@ -73,8 +78,7 @@ impl<'a> Skills<'a> {
         let taught = rules.filter(|rule| rule.agents.contains(agent)).map(|rule| rule.target);
         let mut own = Vec::new();
         for path in self.of_agent(agent)?.into_iter().chain(taught) {
-            if self.paths.contains(&path) && !own.contains(&path) && name_of(&path) != PROJECT_SKILL
-            {
+            if self.paths.contains(&path) && !own.contains(&path) && !is_projects(&path) {
                 own.push(path);
             }
         }
@@ -147,6 +151,11 @@ pub fn name_of(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Whether a skill is the one whose rules are for every agent.
+pub fn is_projects(path: &str) -> bool {
+    name_of(path) == PROJECT_SKILL
+}
+
 /// A name that the Agent Skills specification allows. One that loses letters gains a hash.
 fn valid_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -164,7 +173,17 @@ fn valid_name(name: &str) -> String {
 
 /// The comment that ties a rule in a skill to its suggestion.
 pub fn marker(id: &SuggestionId) -> String {
-    format!("<!-- penta:{id} -->")
+    format!("<!-- {} -->", label(id))
+}
+
+fn label(id: &SuggestionId) -> String {
+    format!("penta:{id}")
+}
+
+/// The edits that take a rule out of its skill, which may have kept its comment or only its words.
+pub fn withdraw(suggestion: &Suggestion) -> [Edit; 2] {
+    [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
+        .map(|sign| Edit::RemovePassage { path: suggestion.target.clone(), sign })
 }
 
 /// The edits that put a suggestion's rule into its skill, making a valid skill if there is none.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{PROJECT_SKILL, Shelf, Suggestion, SuggestionId, name_of};
+use super::{Shelf, Suggestion, SuggestionId, is_projects, label};
 use crate::document::{Document, Passage};
 use crate::git::Snapshot;
 use crate::kit::Result;
@@ -21,7 +21,7 @@ pub struct Rule {
 impl Rule {
     /// The project's skill is for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent) || name_of(&self.target) == PROJECT_SKILL
+        self.agents.contains(agent) || is_projects(&self.target)
     }
 }
 
@@ -38,7 +38,7 @@ pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule
             let skill = project.or_warn(Document::read(files, &target)).flatten();
             skill.map(|skill| skill.passages()).unwrap_or_default()
         });
-        let label = format!("penta:{id}");
+        let label = label(&id);
         let marked = passages.iter().find(|passage| passage.comments.contains(&label));
         rules.push(Rule { text: marked.map_or(rule, |it| it.text.clone()), id, target, agents });
     }

@@ -6,11 +6,12 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Evidence;
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, hash, text};
 use crate::project::Project;
-use crate::trace::{AgentId, RunId};
+use crate::trace::AgentId;
 
 /// In order of precedence: a decision wins over a leftover pending file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -35,6 +36,15 @@ pub struct Suggestion {
     /// The skill's path.
     pub target: String,
     pub agents: Vec<AgentId>,
+    /// An adopted rule that makes room for this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<SuggestionId>,
+    /// An adopted rule to take out. Nothing is added, and `rule` only quotes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retires: Option<SuggestionId>,
+    /// The journal's commit when it was applied. No run up to there had the rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journal: Option<String>,
     /// Absent from a suggestion that a person wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
@@ -42,7 +52,9 @@ pub struct Suggestion {
     pub rejected: Option<Rejection>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Recovery,
@@ -50,28 +62,6 @@ pub enum Kind {
     Path,
     Tools,
     Evolved,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Evidence {
-    /// The error, with what varies masked.
-    pub error: String,
-    /// Times the response was tried, and times the failed work then succeeded.
-    pub tried: usize,
-    pub worked: usize,
-    /// Distinct tasks on which it worked.
-    pub tasks: usize,
-    /// The same for every other response to this error.
-    pub others_tried: usize,
-    pub others_worked: usize,
-    /// The response may work by overriding a safeguard.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub forceful: bool,
-    /// What suggestions are ranked by.
-    pub score: f64,
-    pub supporting: Vec<RunId>,
-    pub contrary: Vec<RunId>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -83,8 +73,29 @@ pub struct Rejection {
 }
 
 impl Suggestion {
+    pub fn new(
+        id: SuggestionId,
+        kind: Kind,
+        rule: String,
+        target: String,
+        agents: Vec<AgentId>,
+    ) -> Self {
+        let (replaces, retires, journal, evidence, rejected) = Default::default();
+        Self { id, kind, rule, target, agents, replaces, retires, journal, evidence, rejected }
+    }
+
+    /// Taking a bad rule out comes before putting any in.
     pub fn score(&self) -> f64 {
-        self.evidence.as_ref().map_or(0.0, |evidence| evidence.score)
+        self.retires
+            .as_ref()
+            .map(|_| f64::INFINITY)
+            .or(self.evidence.as_ref().map(|it| it.score))
+            .unwrap_or(0.0)
+    }
+
+    /// The adopted rule that applying it takes out.
+    pub fn removes(&self) -> Option<&SuggestionId> {
+        self.retires.as_ref().or(self.replaces.as_ref())
     }
 }
 

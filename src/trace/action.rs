@@ -1,6 +1,7 @@
 //! What a call was trying to do, in terms that let two calls be compared.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::Value;
 
@@ -18,6 +19,7 @@ const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar u
 const READING_TOOLS: &str =
     "read get list ls search find grep glob view show fetch lookup describe";
 const EDITING_TOOLS: &str = "edit multiedit write patch replace strreplace";
+const PLANNING_TOOLS: &str = "think todo todowrite update_plan taskcreate taskupdate";
 const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,8 +52,12 @@ pub struct Action {
     /// What it works on.
     pub operands: Vec<String>,
     pub effect: Effect,
+    /// A command before it on its line writes a file.
+    pub after_edit: bool,
     /// The command as it was written.
     pub text: String,
+    /// A hash of all that was asked: the whole line with its here-documents, or every argument.
+    fingerprint: u64,
 }
 
 impl Action {
@@ -65,13 +71,29 @@ impl Action {
         let is_shell = command.is_some() || has_word(call.tool, SHELL_TOOLS);
         let verb = text.and_then(opening_word);
         let in_capitals = verb.is_some_and(|verb| verb.len() > 2 && verb == verb.to_uppercase());
-        match (text, verb) {
+        let action = match (text, verb) {
             (Some(text), Some(verb)) if in_capitals || (opens_with_verb && !is_shell) => {
                 Self::statement(call.tool, verb, text)
             }
             (Some(line), _) if is_shell => Self::shell(call.tool, line),
             _ => Self::structured(call.tool, call.input),
+        };
+        let whole = text.filter(|_| action.style == Style::Shell).map_or(&*action.text, str::trim);
+        Self {
+            fingerprint: BuildHasherDefault::<DefaultHasher>::default().hash_one(whole),
+            ..action
         }
+    }
+
+    /// Whether it only thinks or plans, or is a shell's loop or condition, which names no command.
+    pub fn is_idle(&self) -> bool {
+        is_in(PLANNING_TOOLS, &self.tool.to_lowercase())
+            || (self.style == Style::Shell && is_in("if for while {", &self.head))
+    }
+
+    /// Whether this is the very same call.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.tool == other.tool && self.fingerprint == other.fingerprint
     }
 
     /// Whether this is another attempt at the same command or tool.
@@ -118,7 +140,9 @@ impl Action {
             lead: BTreeSet::new(),
             operands: Vec::new(),
             effect: Effect::Other,
+            after_edit: false,
             text: text.trim().to_owned(),
+            fingerprint: 0,
         }
     }
 
@@ -179,10 +203,14 @@ impl Action {
             }
         }
         let main = actions.iter().rposition(|action| action.effect != Effect::Reads).unwrap_or(0);
-        actions.into_iter().nth(main).unwrap_or_else(|| {
-            let first = commands.first().map_or("", |command| &command.words[0]);
-            Self::new(tool, Style::Shell, first, line)
-        })
+        let after_edit =
+            actions.iter().take(main).any(|action| action.effect == Effect::EditsFiles);
+        actions.into_iter().nth(main).map(|action| Self { after_edit, ..action }).unwrap_or_else(
+            || {
+                let first = commands.first().map_or("", |command| &command.words[0]);
+                Self::new(tool, Style::Shell, first, line)
+            },
+        )
     }
 
     fn command(tool: &str, command: &shell::Command) -> Option<Self> {
@@ -236,6 +264,13 @@ impl Action {
         }
         Some(action)
     }
+}
+
+/// Whether a command or a tool of this name only looks at things.
+pub fn only_reads(head: &str) -> bool {
+    let mut words = head.split(' ');
+    words.next().is_some_and(|first| is_in(VIEWERS, first) || has_word(first, READING_TOOLS))
+        || words.any(|word| is_in(VIEWING_SUBCOMMANDS, word))
 }
 
 /// A call's one text: the input itself, its only argument, or the argument named as its query.

@@ -25,6 +25,11 @@ pub fn of(line: &str) -> String {
         )
     });
     let line = text::line(line, 2 * MAX_LENGTH);
+    // A branch's name may be a plain word.
+    static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"\b([Bb]ranch |refspec )\S+( (?:has|is|was|does|already)\b)|\S+ -> \S+")
+    });
+    let line = BRANCH.replace_all(&line, format!("${{1}}{MASK}${{2}}"));
     let unquoted = QUOTED.replace_all(&line, format!("${{1}}'{MASK}'"));
     let masked = TOKEN.replace_all(&unquoted, |found: &Captures<'_>| {
         let token = &found[0];

@@ -79,6 +79,9 @@ fn the_core_commands_touch_nothing_of_one_host() {
         "context builder --task make --from builder",
         "gepa run",
         "check",
+        "status",
+        "gepa candidates",
+        "gepa impact",
     ] {
         probe.keeps_away(command, "");
     }

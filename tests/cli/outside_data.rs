@@ -82,6 +82,34 @@ fn the_other_data_sets_give_their_counts_and_no_false_lesson() {
 
 #[test]
 #[ignore = "needs outside data"]
+fn repeating_a_call_is_a_pitfall_and_no_habit_survives_a_fair_comparison() {
+    for (file, has_pitfall) in
+        [("sql", true), ("shell", true), ("airline", false), ("coding", false)]
+    {
+        let repo = Sandbox::new();
+        repo.penta(&["library", "import", &data(&format!("runs/{file}.jsonl"))]).ok();
+        let ready = repo.json(&["gepa", "candidates"])["ready"].clone();
+        let rules = column(&ready, "rule").join("\n");
+        assert_eq!(rules.contains("never repeat it unchanged"), has_pitfall, "{rules}");
+        assert!(
+            ready.as_array().unwrap().iter().all(|it| it["evidence"]["measure"].is_null()),
+            "{rules}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn a_few_real_sessions_give_an_early_lead() {
+    let repo = Sandbox::new();
+    repo.penta(&["library", "import", &data("transcripts/claude-code")]).ok();
+    let found = repo.json(&["gepa", "candidates"]);
+    assert!(column(&found["leads"], "rule")[0].contains("--set-upstream"), "{found:#}");
+    assert!(column(&found["setup_faults"], "error")[0].contains("secret_key_base"), "{found:#}");
+}
+
+#[test]
+#[ignore = "needs outside data"]
 fn claude_code_transcripts_match_a_count_of_their_blocks() {
     let transcripts =
         [files_in("transcripts/claude-code", "jsonl"), files_in("hosts/claude-code", "jsonl")]

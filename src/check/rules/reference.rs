@@ -63,7 +63,7 @@ fn agents_skills(context: &Context<'_>) -> Result<Problems> {
     let skills = Skills::find(files, config)?;
     let paths: HashSet<_> = skills.paths.iter().collect();
     let missing = given.into_iter().filter(|(agent, name)| {
-        let target = skills.target(name, std::slice::from_ref(agent));
+        let target = skills.target(Some(name), std::slice::from_ref(agent));
         !target.is_ok_and(|path| paths.contains(&path))
     });
     let warn = |(agent, name): (_, &String)| {

@@ -18,7 +18,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&gepa::apply(door.project()?, &self.id)?, |page, applied| {
-            proposed(page, &applied.proposed, format_args!("a rule for {}", applied.target));
+            proposed(page, &applied.proposed, format_args!("an edit of {}", applied.target));
             what_next(page, &applied.proposed.branch);
         })
     }

@@ -1,27 +1,37 @@
 //! `penta gepa`.
 
 mod apply;
+mod candidates;
 mod history;
+mod impact;
 mod pending;
 mod reject;
+mod revert;
 mod run;
 mod show;
+mod stats;
+mod suggest;
 
 use super::{Door, Exit};
-use crate::cli::page::{BOLD, DIM, Page, YELLOW};
-use crate::gepa::{CAUTION, Filed};
-use crate::kit::Result;
-use crate::kit::text;
+use crate::cli::page::{self, BOLD, DIM, Page, YELLOW};
+use crate::gepa::{self, CAUTION, Filed, Funnel};
+use crate::kit::{Result, text};
+use crate::skill::Suggestion;
 
 /// Turn runs into skill edits
 #[derive(clap::Subcommand)]
 pub enum Command {
     Run(run::Args),
+    Candidates(candidates::Args),
+    Suggest(suggest::Args),
     Pending(pending::Args),
     Show(show::Args),
     Apply(apply::Args),
     Reject(reject::Args),
     History(history::Args),
+    Stats(stats::Args),
+    Impact(impact::Args),
+    Revert(revert::Args),
 }
 
 impl Command {
@@ -33,30 +43,71 @@ impl Command {
             Self::Apply(args) => args.run(door),
             Self::Reject(args) => args.run(door),
             Self::History(args) => args.run(door),
+            Self::Candidates(args) => args.run(door),
+            Self::Suggest(args) => args.run(door),
+            Self::Stats(args) => args.run(door),
+            Self::Impact(args) => args.run(door),
+            Self::Revert(args) => args.run(door),
         }
     }
 }
 
-/// A suggestion in three lines.
+/// A filed suggestion in a few lines, and a blank one.
 fn card(page: &mut Page, filed: &Filed) {
-    let suggestion = &filed.suggestion;
-    page.span(BOLD, &suggestion.id).line(format_args!("  for {}", suggestion.target));
-    page.line(format_args!("  {}", text::line(&suggestion.rule, usize::MAX)));
-    if let Some(evidence) = &suggestion.evidence {
-        let (worked, tried) = (text::number(evidence.worked), text::count(evidence.tried, "time"));
-        page.styled(
-            DIM,
-            format_args!(
-                "  Worked {worked} of {tried}, on {}.",
-                text::count(evidence.tasks, "task")
-            ),
-        );
-    }
-    if suggestion.evidence.as_ref().is_some_and(|evidence| evidence.forceful) {
-        page.styled(YELLOW, format_args!("  {CAUTION}"));
-    }
+    summary(page, &filed.suggestion);
     if let Some(branch) = &filed.branch {
         page.styled(DIM, format_args!("  In review on {branch}."));
     }
     page.blank();
+}
+
+fn summary(page: &mut Page, suggestion: &Suggestion) {
+    let what = if suggestion.retires.is_some() {
+        "retire from".into()
+    } else {
+        format!("{} for", page::word(suggestion.kind))
+    };
+    page.span(BOLD, &suggestion.id).line(format_args!("  {what} {}", suggestion.target));
+    page.line(format_args!("  {}", text::line(&suggestion.rule, usize::MAX)));
+    if let Some(evidence) = &suggestion.evidence {
+        let early = if evidence.early { "Early lead. " } else { "" };
+        page.styled(DIM, format_args!("  {early}{}", gepa::in_brief(evidence)));
+        if evidence.forceful {
+            page.styled(YELLOW, format_args!("  {CAUTION}"));
+        }
+    }
+    if let Some(old) = &suggestion.replaces {
+        page.styled(YELLOW, format_args!("  The skill is full, so it replaces {old}."));
+    }
+}
+
+/// The three stages, a line each.
+fn funnel(page: &mut Page, funnel: &Funnel) {
+    let selection = &funnel.selection;
+    let mut left_out = String::new();
+    for (runs, why) in [
+        (selection.tenant_runs, "of tenants (`gepa.mine_tenants` is off)"),
+        (selection.runs_without_text, "recorded without text (`library.journal_text` was off)"),
+    ] {
+        left_out.extend(
+            (runs > 0).then(|| format!("; could not mine {} {why}", text::count(runs, "run"))),
+        );
+    }
+    let (mined, runs) = (text::number(funnel.runs_mined), text::count(selection.runs, "run"));
+    page.field("1. Select", format_args!("{mined} of {runs}{left_out}"));
+    let (errors, habits) = (
+        text::count(funnel.recurring_errors, "recurring error"),
+        text::count(funnel.habits.seen, "habit"),
+    );
+    page.field(
+        "2. Extract",
+        format_args!("{} from {errors} and {habits}", text::count(funnel.lessons, "lesson")),
+    );
+    let no_room =
+        (funnel.no_room > 0).then(|| format!(", {} with no room in their skill", funnel.no_room));
+    let new = funnel.lessons - funnel.known - funnel.no_room;
+    page.field(
+        "3. Suggest",
+        format_args!("{new} new, {} known already{}", funnel.known, no_room.unwrap_or_default()),
+    );
 }

@@ -144,6 +144,9 @@ fn reply(output: String) -> Reply {
         }
         Some(_) if starts(&["BLOCKED", "Command denied"]) => Some(ErrorKind::Refusal),
         Some(_) if output.contains("[Command interrupted") => Some(ErrorKind::Interrupt),
+        None if output.starts_with("Tool '") && output.contains("' does not exist") => {
+            Some(ErrorKind::Tool)
+        }
         other => other,
     };
     Reply { output, error }

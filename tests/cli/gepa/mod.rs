@@ -1,5 +1,9 @@
 //! Mining recovery lessons, and deciding on them.
 
+mod lessons;
+mod simulation;
+mod world;
+
 use serde_json::json;
 
 use crate::runs::{self, each, lines};
@@ -82,7 +86,8 @@ fn the_response_that_works_beats_the_commonest() {
     assert_eq!(
         rules_from(&history),
         [
-            "When `deploy` fails with `error: session expired`, run `auth login` before you retry. Do not just repeat the call."
+            "When `deploy` fails with `error: session expired`, run `auth login` before you retry. Do not just repeat the call.",
+            "When `deploy` fails with `error: session expired`, do not run `cache clear`, which does not clear it."
         ]
     );
 }

@@ -1,0 +1,83 @@
+//! `penta gepa candidates`.
+
+use std::collections::BTreeSet;
+
+use crate::cli::page::{BOLD, DIM, Page};
+use crate::cli::{Door, Exit};
+use crate::config::Gepa;
+use crate::gepa::{self, Candidates, Hurdle};
+use crate::kit::{Result, text};
+
+/// Show the funnel from runs to suggestions, and what a young archive offers
+///
+/// It lists early leads, people's corrections, and faults of the set-up. It writes nothing.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa candidates")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        door.show(&gepa::candidates(project)?, |page, found| {
+            super::funnel(page, &found.funnel);
+            stops(page, found, &project.config.gepa);
+            if let Some(reason) = &found.funnel.reason {
+                page.blank().line(format_args!("Nothing to suggest, because {reason}."));
+            } else {
+                page.blank().styled(BOLD, "Ready");
+                found.ready.iter().for_each(|it| super::summary(page, it));
+                page.next("Write the best of them", "penta gepa run");
+            }
+            hints(page, found);
+        })
+    }
+}
+
+fn stops(page: &mut Page, found: &Candidates, settings: &Gepa) {
+    let (errors, habits) = (&found.funnel.errors.stopped, &found.funnel.habits.stopped);
+    let row = |hurdle: &Hurdle| {
+        let why = match hurdle {
+            Hurdle::Runs => {
+                format!("under {} runs of its kind (`gepa.min_runs`)", settings.min_runs)
+            }
+            Hurdle::Tasks => {
+                format!("under {} distinct tasks (`gepa.min_tasks`)", settings.min_tasks)
+            }
+            Hurdle::Size => "works too seldom, or makes too little difference".into(),
+            Hurdle::Comparison => "no better than the rest, like for like".into(),
+            Hurdle::Chance => "could be luck (`gepa.false_discovery_rate`)".into(),
+            Hurdle::Confirmation => "did not hold on held-out tasks".into(),
+            Hurdle::Safety => "not safe to put in a skill".into(),
+        };
+        let [errors, habits] =
+            [errors, habits].map(|it| text::number(it.get(hurdle).copied().unwrap_or(0)));
+        [errors, habits, why]
+    };
+    let hurdles: BTreeSet<_> = errors.keys().chain(habits.keys()).collect();
+    if !hurdles.is_empty() {
+        page.blank().table([">ERRORS", ">HABITS", "STOPPED BY"], hurdles.into_iter().map(row));
+    }
+}
+
+fn hints(page: &mut Page, found: &Candidates) {
+    if !found.leads.is_empty() {
+        page.blank().styled(BOLD, "Early leads, below the thresholds");
+        found.leads.iter().for_each(|it| super::summary(page, &it.suggestion));
+        page.next("Make one a suggestion", "penta gepa suggest ID");
+    }
+    if !found.corrections.is_empty() {
+        page.blank().styled(BOLD, "Corrections that may be worth a note");
+        for it in &found.corrections {
+            page.span(DIM, format_args!("{}  ", it.run.short())).line(&it.text);
+        }
+        page.next("Keep one, in your own words", "penta memory add TEXT --run RUN");
+    }
+    if !found.setup_faults.is_empty() {
+        page.blank().styled(BOLD, "Set-up faults to fix in the repository");
+        let rows = found
+            .setup_faults
+            .iter()
+            .map(|it| [text::number(it.tasks), it.run.short().into(), it.error.clone()]);
+        page.table([">TASKS", "RUN", "ERROR"], rows);
+    }
+}

@@ -1,0 +1,76 @@
+//! `penta gepa impact`.
+
+use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::gepa::{self, Comparison, Impact, Measure, Verdict};
+use crate::kit::{Result, text};
+
+/// Say whether adopted rules helped, harmed, or it is too early to tell
+///
+/// Runs that got a rule are compared with runs of the same agents that did not.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta gepa impact\n  penta gepa impact 3f9a1c")]
+pub struct Args {
+    /// An adopted suggestion's id, or the start of it [default: all]
+    id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::impact(door.project()?, self.id.as_deref())?, |page, impacts| {
+impacts.iter().for_each(|impact| one(page, impact));
+match impacts.len() {
+0 => page.next("No rule is adopted yet", "penta gepa pending"),
+_ => page.styled(DIM, "These are associations: whatever else changed at the same time is in them too."),
+};
+})
+    }
+}
+
+fn one(page: &mut Page, impact: &Impact) {
+    let (style, verdict) = match impact.verdict {
+        Verdict::Helped => (GREEN, "helped"),
+        Verdict::Harmed => (RED, "harmed"),
+        Verdict::TooEarly => (YELLOW, "too early to tell"),
+    };
+    page.span(BOLD, format_args!("{}  ", impact.id))
+        .span(style, verdict)
+        .line(format_args!(": {}", impact.reason));
+    page.line(text::line(&impact.rule, usize::MAX));
+    if impact.given > 0 {
+        page.table(
+            ["", ">WITHOUT", ">WITH", "CHANGE, LIKE FOR LIKE (95% INTERVAL)"],
+            impact.measures.iter().map(cells),
+        );
+    }
+    if !impact.together_with.is_empty() {
+        let ids: Vec<_> = impact.together_with.iter().map(|id| id.as_str()).collect();
+        page.styled(
+            DIM,
+            format_args!(
+                "The same runs got {}, whose effect is in these figures too.",
+                ids.join(", ")
+            ),
+        );
+    }
+    if impact.verdict == Verdict::Harmed {
+        page.next("Take it out", format_args!("penta gepa revert {}", impact.id));
+    }
+    page.blank();
+}
+
+fn cells(it: &Comparison) -> [String; 4] {
+    let (scale, digits, unit) =
+        if it.measure == Measure::CallsToRecover { (1.0, 1, "") } else { (100.0, 0, "%") };
+    let [without, with] = [&it.without, &it.with].map(|side| {
+        side.mean.map_or("-".into(), |mean| {
+            format!("{:.digits$}{unit} of {}", scale * mean, text::number(side.runs))
+        })
+    });
+    let change = it.effect.map_or("-".into(), |it| {
+        let [estimate, low, high] =
+            [it.estimate, it.interval.low, it.interval.high].map(|it| scale * it);
+        format!("{estimate:+.digits$} ({low:+.digits$} to {high:+.digits$})")
+    });
+    [page::word(it.measure), without, with, change]
+}

@@ -1,0 +1,28 @@
+//! `penta gepa revert`.
+
+use crate::cli::review::{proposed, what_next};
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+
+/// Take an adopted rule out of its skill, on a review branch
+///
+/// Its suggestion is then rejected, and is not made again.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa revert 3f9a1c --reason 'It hides real failures'")]
+pub struct Args {
+    /// The suggestion's id, or the start of it
+    id: String,
+    /// Why, for whoever reviews it
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::revert(door.project()?, &self.id, self.reason.as_deref())?, |page, it| {
+            proposed(page, &it.proposed, format_args!("to take {} out of {}", it.id, it.target));
+            what_next(page, &it.proposed.branch);
+        })
+    }
+}

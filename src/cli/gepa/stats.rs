@@ -1,0 +1,62 @@
+//! `penta gepa stats`.
+
+use crate::cli::page;
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::{Result, text};
+
+/// Count suggestions by kind and decision, and show how full the skills are
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa stats")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        door.show(&gepa::stats(project)?, |page, stats| {
+            let rows = stats
+                .kinds
+                .iter()
+                .map(|(kind, it)| (page::word(kind), it))
+                .chain([("(all)".into(), &stats.total)]);
+            let cells = rows.map(|(kind, it)| {
+                [
+                    kind,
+                    text::number(it.pending),
+                    text::number(it.applied),
+                    text::number(it.rejected),
+                ]
+            });
+            page.table(["KIND", ">PENDING", ">APPLIED", ">REJECTED"], cells).blank();
+            if let Some(share) = stats.acceptance {
+                let decided = stats.total.applied + stats.total.rejected;
+                page.field(
+                    "Adopted",
+                    format_args!("{} of {decided} decided", text::percent(share)),
+                );
+            }
+            let due = if stats.due.due { "due" } else { "not due" };
+            page.field("Last mined", page::time(stats.due.last_mined));
+            page.field(
+                "Next",
+                format_args!("{due}, with {}", text::count(stats.due.new_runs, "new run")),
+            );
+            let of = |used: usize, most: usize| {
+                if most == 0 {
+                    text::number(used)
+                } else {
+                    format!("{}/{}", text::number(used), text::number(most))
+                }
+            };
+            let (rules, bytes) =
+                (project.config.gepa.max_rules, project.config.check.budgets.skill);
+            if !stats.skills.is_empty() {
+                let rows = stats
+                    .skills
+                    .iter()
+                    .map(|it| [of(it.rules, rules), of(it.bytes, bytes), it.path.clone()]);
+                page.blank().table([">RULES", ">BYTES", "SKILL"], rows);
+            }
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! `penta gepa suggest`.
+
+use crate::cli::{Door, Exit};
+use crate::gepa;
+use crate::kit::Result;
+
+/// Turn an early lead from `gepa candidates` into a suggestion
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gepa suggest 3f9a1c")]
+pub struct Args {
+    /// The lead's id, or the start of it
+    id: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&gepa::take_lead(door.project()?, &self.id)?, |page, filed| {
+            super::card(page, filed);
+            page.next(
+                &format!("Wrote {}. Propose it", filed.path),
+                format_args!("penta gepa apply {}", filed.suggestion.id),
+            );
+        })
+    }
+}

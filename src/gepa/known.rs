@@ -1,0 +1,109 @@
+//! Whether a lesson is news. More data can change its words, its agents and its id, so it is
+//! known by what it is about.
+
+use super::desk::Desk;
+use super::patterns::Lesson;
+use super::wording::quote;
+use crate::config::Granularity;
+use crate::document::Document;
+use crate::kit::text;
+use crate::project::Project;
+use crate::relevance::gist;
+use crate::skill::{self, Evidence, Kind, Shelf, Suggestion};
+
+/// Files that agents read beside their skills.
+const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+pub struct Known<'a> {
+    project: &'a Project,
+    desk: &'a Desk<'a>,
+    pub shelved: Vec<(Shelf, Suggestion)>,
+}
+
+impl<'a> Known<'a> {
+    pub fn new(project: &'a Project, desk: &'a Desk<'a>) -> Self {
+        Self { project, desk, shelved: desk.suggestions() }
+    }
+
+    pub fn is_turned_down(&self, lesson: &Lesson) -> bool {
+        lesson.ids().any(|id| self.desk.is_turned_down(id))
+            || self
+                .shelved
+                .iter()
+                .any(|(shelf, old)| *shelf == Shelf::Rejected && self.is_about(old, lesson))
+    }
+
+    /// Whether it is pending, adopted or rejected, or the skill at `target` already says it.
+    pub fn includes(&self, lesson: &Lesson, rule: &str, target: &str) -> bool {
+        let reaches_them = |old: &Suggestion| {
+            old.target == target
+                || skill::is_projects(&old.target)
+                || old.agents.iter().any(|agent| lesson.audience.agents.contains(agent))
+        };
+        self.desk.holds(lesson.id.as_str())
+            || self.is_turned_down(lesson)
+            || self.shelved.iter().any(|(_, old)| {
+                reaches_them(old) && (old.rule == rule || self.is_about(old, lesson))
+            })
+            || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
+    }
+
+    fn is_about(&self, old: &Suggestion, lesson: &Lesson) -> bool {
+        let (Some(before), now) = (&old.evidence, &lesson.evidence) else { return false };
+        let is_coarse = self.project.config.gepa.granularity == Granularity::Coarse;
+        let same_command = before.command == now.command;
+        let same_action = before.action == now.action;
+        let is_alike = |a: &String, b: &String| quote::fits(a, b) || quote::fits(b, a);
+        let same_error = before.errors().any(|a| now.errors().any(|b| is_alike(a, b)));
+        match (before.measure, now.measure) {
+            (Some(_), Some(_)) => same_action,
+            (None, None) if old.kind != lesson.kind => false,
+            (None, None) if old.kind == Kind::Pitfall => {
+                same_action && (same_error || same_command)
+            }
+            (None, None) if is_coarse => {
+                same_error || (same_command && same_action && !now.action.is_empty())
+            }
+            (None, None) => same_error && (same_command || before.command.is_empty()),
+            _ => false,
+        }
+    }
+
+    fn is_said_in(&self, path: &str, lesson: &Lesson, rule: &str) -> bool {
+        let Ok(Some(file)) = Document::read(self.desk.reviewed_files(), path) else { return false };
+        file.body().contains(rule)
+            || lesson.ids().any(|id| file.body().contains(&skill::marker(id)))
+            || file
+                .passages()
+                .iter()
+                .any(|it| says(&it.standing_alone(it.heading.as_deref()), lesson))
+    }
+}
+
+/// Whether a person's passage names both the advice and what it is for.
+fn says(passage: &str, Lesson { evidence, kind, .. }: &Lesson) -> bool {
+    let Evidence { action, command, .. } = evidence;
+    let (words, terms) = (text::line(passage, usize::MAX).to_lowercase(), gist(passage));
+    let names = |name: &str| {
+        let is_apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
+        let stands_alone = |(at, found): (usize, &str)| {
+            is_apart(words[..at].chars().last())
+                && is_apart(words[at + found.len()..].chars().next())
+        };
+        !name.is_empty() && words.match_indices(&name.to_lowercase()).any(stands_alone)
+    };
+    let has_any = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
+    let describes = |error: &String| {
+        let asked = gist(error);
+        !asked.is_empty() && 2 * asked.intersection(&terms).count() > asked.len()
+    };
+    let is_about_it = names(command) || evidence.errors().any(describes);
+    let is_about_repeating = has_any(&["repeat", "retry", "re-run", "rerun", "重复", "重试"]);
+    match (action.as_str(), kind) {
+        ("", Kind::Pitfall) => {
+            is_about_repeating && has_any(&["unchanged", "same", "identical", "原样", "相同"])
+        }
+        ("", _) => is_about_repeating && is_about_it,
+        _ => names(action) && (is_about_it || (command.is_empty() && evidence.error.is_empty())),
+    }
+}

@@ -1,0 +1,172 @@
+//! Episodes: an error, what the agent did about it, and whether the failed work then succeeded.
+//!
+//! Another call succeeding is not the failed work succeeding, so an error that is never
+//! followed by another attempt at the same work is no episode at all.
+
+use std::sync::Arc;
+
+use super::response::{self, Callee, Response};
+use super::{Label, Sample};
+use crate::kit::text;
+use crate::trace::action::{Action, Effect, Style};
+use crate::trace::{Call, Reply, salient, signature};
+
+/// How many calls after an error can still be a response to it.
+const WINDOW: usize = 6;
+/// More of a command than any rule quotes.
+const MAX_TEXT: usize = 160;
+
+pub struct Episode {
+    pub run: Arc<Label>,
+    /// The error's most telling line.
+    pub line: Arc<str>,
+    pub signature: Arc<str>,
+    pub failed: Callee,
+    /// The top folder of what the failed call worked on.
+    pub folder: Option<Box<str>>,
+    pub responses: Box<[Response]>,
+    /// The calls that succeeded between the error and the next attempt, each with its opening words.
+    pub steps: Box<[(Callee, Box<str>)]>,
+    /// The opening words of the next attempt, if it is a shell command.
+    pub attempt: Box<str>,
+    pub is_changed: bool,
+    pub worked: bool,
+    /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
+    pub row: Option<(usize, bool)>,
+}
+
+/// An error that a run met, however often.
+pub struct Trouble {
+    pub line: Arc<str>,
+    pub signature: Arc<str>,
+    /// Calls from when it was first met until the failed work succeeded, if it ever did.
+    pub calls_to_recover: Option<usize>,
+}
+
+/// Adds the episodes and troubles in some calls. Returns, for each call, whether it was made in
+/// response to an error.
+pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<bool> {
+    let errors: Vec<_> = calls.iter().map(|call| error_of(call, sample)).collect();
+    let next: Vec<_> = (0..calls.len()).map(|at| next_attempt(calls, actions, at)).collect();
+    let worked = |at: usize| match calls[at].reply {
+        Reply::Success => Some(true),
+        // The tests ran, which is what the call was for.
+        Reply::Error(output) => Some(signature::is_test_failure(output)),
+        Reply::Missing | Reply::Stopped => None,
+    };
+    let steps_of = |at: usize, attempt: usize| {
+        let is_between = move |&step: &usize| {
+            (calls[at].turn + 1..calls[attempt].turn).contains(&calls[step].turn)
+        };
+        (at + 1..attempt)
+            .filter(is_between)
+            .filter(|&step| calls[step].reply == Reply::Success && !actions[step].is_idle())
+    };
+    let repeat_of = |&at: &usize| {
+        next[at].filter(|&it| {
+            worked(at) == Some(false)
+                && actions[it].is_same_as(&actions[at])
+                && steps_of(at, it).count() == 0
+        })
+    };
+    let (mut responding, mut is_repeat) = (vec![false; calls.len()], vec![false; calls.len()]);
+
+    for (at, known) in errors.iter().enumerate() {
+        let Some(trouble) = known.map(|known| &mut sample.troubles[known]) else { continue };
+        let mut attempts = std::iter::successors(next[at], |&it| next[it]);
+        let recovered = attempts.find(|&it| worked(it) == Some(true));
+        trouble.calls_to_recover = trouble.calls_to_recover.or(recovered.map(|it| it - at));
+
+        let Some((attempt, did_work)) = next[at].and_then(|it| Some((it, worked(it)?))) else {
+            continue;
+        };
+        responding[at + 1..=attempt].fill(true);
+        let (failed, steps) =
+            (&actions[at], Vec::from_iter(steps_of(at, attempt).map(|it| &actions[it])));
+        // Once files were edited, there is no telling the edit's effect from anything else's.
+        let is_edited = steps.iter().any(|it| it.effect == Effect::EditsFiles || it.after_edit)
+            || actions[attempt].after_edit;
+        if is_edited || is_test_failure(&calls[at]) {
+            continue;
+        }
+        let repeats: Vec<_> =
+            std::iter::successors(repeat_of(&at).filter(|_| !is_repeat[at]), repeat_of).collect();
+        repeats.iter().for_each(|&it| is_repeat[it] = true);
+        sample.episodes.push(Episode {
+            run: Arc::clone(&sample.label),
+            line: Arc::clone(&trouble.line),
+            signature: Arc::clone(&trouble.signature),
+            failed: Callee::of(failed),
+            folder: folder(failed),
+            responses: response::all(failed, &steps, &actions[attempt]),
+            steps: steps.iter().map(|step| (Callee::of(step), opening(step))).collect(),
+            attempt: if failed.style == Style::Shell {
+                opening(&actions[attempt])
+            } else {
+                "".into()
+            },
+            is_changed: !actions[attempt].is_same_as(failed),
+            worked: did_work,
+            row: repeats.last().map(|&last| (repeats.len(), worked(last) == Some(true))),
+        });
+    }
+    responding
+}
+
+/// The position among the sample's troubles of a call's error, if that says anything.
+fn error_of(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
+    let Reply::Error(output) = call.reply else { return None };
+    let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
+    let troubles = &mut sample.troubles;
+    Some(troubles.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
+        troubles.push(Trouble {
+            line: line.into(),
+            signature: signature::of(line).into(),
+            calls_to_recover: None,
+        });
+        troubles.len() - 1
+    }))
+}
+
+fn is_test_failure(call: &Call<'_>) -> bool {
+    matches!(call.reply, Reply::Error(output) if signature::is_test_failure(output))
+}
+
+/// Where a failed call's work is tried again. Calls issued together with it do not count.
+fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usize> {
+    let Reply::Error(output) = calls[at].reply else { return None };
+    let (failed, later) = (&actions[at], at + 1..calls.len());
+    let mut later = later.filter(|&it| calls[it].turn > calls[at].turn).take(WINDOW);
+    let is_retry = |it: &Action| it.is_retry_of(failed) && same_subject(failed, it, output);
+    let stands_in = |it: &Action| {
+        failed.style != Style::Statement
+            && (it.stands_in_for(failed) || response::wrapper(failed, it).is_some())
+    };
+    let retry = later.clone().find(|&it| is_retry(&actions[it]));
+    retry.or_else(|| later.find(|&it| stands_in(&actions[it])))
+}
+
+/// One program does many jobs: running it on something unrelated is not a retry, unless that
+/// takes the place of the very word that the error complains of.
+fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
+    let alike = |a: &String| later.operands.iter().any(|b| strsim::sorensen_dice(a, b) >= 0.6);
+    let is_corrected = || {
+        failed.effect != Effect::Reads
+            && response::swap(failed, later).is_some_and(|(from, _)| error.contains(from))
+    };
+    failed.style != Style::Shell
+        || failed.operands.is_empty()
+        || failed.operands.iter().any(alike)
+        || is_corrected()
+}
+
+fn folder(failed: &Action) -> Option<Box<str>> {
+    let mut folders = failed.operands.iter().filter_map(|path| Some(path.split_once('/')?.0));
+    folders
+        .find(|folder| failed.style == Style::Shell && !["", ".", ".."].contains(folder))
+        .map(Box::from)
+}
+
+fn opening(action: &Action) -> Box<str> {
+    if action.style == Style::Structured { "" } else { text::head(&action.text, MAX_TEXT) }.into()
+}

@@ -1,0 +1,134 @@
+//! Gathering the episodes of one error, from every agent that met it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::advice::Audience;
+use super::standing::Standing;
+use crate::config::{Gepa, Granularity};
+use crate::gepa::material::{Episode, Response, Sample};
+use crate::gepa::wording::quote;
+use crate::trace::signature;
+
+pub struct Group<'a> {
+    pub tool: &'a str,
+    /// The command, if rules are to be fine.
+    pub head: Option<&'a str>,
+    pub signature: String,
+    pub episodes: Vec<&'a Episode>,
+    pub audience: Audience,
+    /// The runs of the kinds of task in which it was met.
+    pub runs: usize,
+}
+
+pub type ByKind<'a> = BTreeMap<&'a str, Vec<&'a Sample>>;
+
+/// An error is pooled over all kinds of task, except those that have a cure of their own for it.
+pub fn group<'a>(samples: &'a [Sample], by_kind: &ByKind<'_>, settings: &Gepa) -> Vec<Group<'a>> {
+    let mut exact: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for episode in samples.iter().flat_map(|sample| &sample.episodes) {
+        let head = (settings.granularity == Granularity::Fine).then_some(&*episode.failed.head);
+        exact.entry((&*episode.failed.tool, head, &*episode.signature)).or_default().push(episode);
+    }
+    let rare =
+        exact.iter().filter(|(_, episodes)| Standing::of(*episodes).tasks < settings.min_tasks);
+    let joint =
+        signature::generalise(rare.map(|((.., signature), _)| *signature), settings.min_tasks);
+    let mut joined: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((tool, head, signature), episodes) in exact {
+        let signature = joint.get(signature).map_or(signature, String::as_str);
+        joined.entry((tool, head, gist_of(signature))).or_default().extend(episodes);
+    }
+    let mut groups = Vec::new();
+    for ((tool, head, signature), episodes) in joined {
+        for episodes in split(episodes, settings.min_tasks) {
+            let audience = Audience::of(episodes.iter().map(|it| &*it.run));
+            let runs = audience
+                .kinds
+                .iter()
+                .filter_map(|kind| by_kind.get(kind.as_str()))
+                .map(Vec::len)
+                .sum();
+            groups.push(Group {
+                tool,
+                head,
+                signature: signature.clone(),
+                episodes,
+                audience,
+                runs,
+            });
+        }
+    }
+    groups
+}
+
+/// Errors that a rule would quote alike are one error, unless so little is quoted that it could be any.
+fn gist_of(signature: &str) -> String {
+    const TELLING: usize = 20;
+    Some(quote::error(signature))
+        .filter(|quoted| quoted.len() >= TELLING)
+        .unwrap_or(signature.into())
+}
+
+/// Parts the kinds of task whose most successful responses have nothing in common. Kinds with
+/// too little to go by stay with the largest part.
+fn split(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>> {
+    let mut by_kind: BTreeMap<&str, Vec<&Episode>> = BTreeMap::new();
+    episodes.into_iter().for_each(|it| by_kind.entry(&it.run.kind).or_default().push(it));
+    let mut parts: BTreeMap<Option<&Response>, Vec<&Episode>> = BTreeMap::new();
+    for episodes in by_kind.into_values() {
+        let mut cures: BTreeMap<&Response, BTreeSet<u64>> = BTreeMap::new();
+        for episode in episodes.iter().filter(|it| it.worked) {
+            episode
+                .responses
+                .iter()
+                .for_each(|it| _ = cures.entry(it).or_default().insert(episode.run.lot));
+        }
+        let shared = parts
+            .keys()
+            .flatten()
+            .find(|it| cures.get(*it).is_some_and(|tasks| tasks.len() >= min_tasks));
+        let own = cures
+            .iter()
+            .max_by_key(|(_, tasks)| tasks.len())
+            .filter(|(_, tasks)| tasks.len() >= min_tasks);
+        parts.entry(shared.copied().or(own.map(|(cure, _)| *cure))).or_default().extend(episodes);
+    }
+    let undecided = parts.remove(&None).unwrap_or_default();
+    let mut parts: Vec<_> = parts.into_values().collect();
+    match parts.iter_mut().max_by_key(|part| part.len()) {
+        Some(largest) => largest.extend(undecided),
+        None => parts.push(undecided),
+    }
+    parts
+}
+
+impl<'a> Group<'a> {
+    pub fn by_response(&self) -> BTreeMap<&'a Response, Vec<&'a Episode>> {
+        let mut by_response: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &episode in &self.episodes {
+            episode
+                .responses
+                .iter()
+                .for_each(|it| by_response.entry(it).or_default().push(episode));
+        }
+        by_response
+    }
+
+    /// The error as it was printed if several tasks printed it alike, and else its signature.
+    pub fn quoted(&self) -> String {
+        let mut lines = self.episodes.iter().map(|it| &*it.line);
+        let always = lines.next().filter(|first| lines.all(|line| line == *first));
+        let is_plain = |line: &&str| !line.contains(['/', '\\']) && !line.contains(": line ");
+        quote::error(
+            always
+                .filter(is_plain)
+                .filter(|_| Standing::of(&self.episodes).tasks > 1)
+                .unwrap_or(&self.signature),
+        )
+    }
+
+    /// What an id is made of. Not of the response: more data must not bring back a lesson that was rejected.
+    pub fn subject<'s>(&'s self, sort: &'s str, kind: &'s str) -> Vec<&'s str> {
+        [sort, kind, self.tool, &self.signature].into_iter().chain(self.head).collect()
+    }
+}

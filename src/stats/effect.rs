@@ -1,0 +1,171 @@
+//! How much a measure differs with and without something, like for like.
+//!
+//! It is a linear regression with a fixed effect for each stratum and, where tasks were attempted
+//! both ways, for each task. Errors are clustered by task, so a task counts once however often
+//! it was run.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Interval, Z};
+
+/// Tasks that must have been attempted both ways, for the comparison to be made within tasks.
+const MIN_PAIRED: usize = 5;
+/// The variation that must be left to compare by: as much as two pairs of runs give.
+const MIN_VARIATION: f64 = 0.99;
+const MAX_SWEEPS: usize = 50;
+
+/// Tasks and strata are numbered from 0.
+#[derive(Debug, Clone, Copy)]
+pub struct Observation {
+    pub task: usize,
+    /// What else is held equal, such as the agent.
+    pub stratum: usize,
+    pub exposed: bool,
+    pub value: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Design {
+    SameTaskAndAgent,
+    /// The tasks differ, and so may their difficulty.
+    SameAgent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Effect {
+    pub design: Design,
+    /// With it, less without it.
+    pub estimate: f64,
+    pub interval: Interval,
+    /// The same difference with nothing held equal.
+    pub raw: f64,
+    /// The score test's statistic, which is cautious when tasks are few.
+    pub z: f64,
+}
+
+impl Observation {
+    /// The distinct tasks that have an observation on one side.
+    pub fn tasks_on(all: &[Self], exposed: bool) -> usize {
+        BTreeSet::from_iter(all.iter().filter(|it| it.exposed == exposed).map(|it| it.task)).len()
+    }
+}
+
+impl Design {
+    /// The strictest that the observations allow.
+    pub fn of(all: &[Observation]) -> Self {
+        let mut sides = vec![[false; 2]; size(all, |it| it.task)];
+        all.iter().for_each(|it| sides[it.task][usize::from(it.exposed)] = true);
+        let tasks_with = |side: usize| sides.iter().filter(|it| it[side]).count();
+        let paired = sides.iter().filter(|it| it[0] && it[1]).count();
+        let is_enough = paired >= MIN_PAIRED.max(tasks_with(0).min(tasks_with(1)) / 5);
+        if is_enough { Self::SameTaskAndAgent } else { Self::SameAgent }
+    }
+}
+
+impl Effect {
+    /// `None` if being exposed cannot be told from the stratum or the task.
+    pub fn of(all: &[Observation], design: Design) -> Option<Self> {
+        let x = residuals(all, design, |it| f64::from(it.exposed));
+        let variation =
+            Some(x.iter().map(|x| x * x).sum::<f64>()).filter(|&it| it >= MIN_VARIATION)?;
+        let y = residuals(all, design, |it| it.value);
+        // For each task, the sums of xy and of xx.
+        let mut sums = vec![(0.0, 0.0); size(all, |it| it.task)];
+        for (it, (x, y)) in all.iter().zip(x.iter().zip(&y)) {
+            sums[it.task] = (sums[it.task].0 + x * y, sums[it.task].1 + x * x);
+        }
+        let score: f64 = sums.iter().map(|(xy, _)| xy).sum();
+        let estimate = score / variation;
+        let spread = |around: f64| {
+            sums.iter().map(|(xy, xx)| (xy - around * xx).powi(2)).sum::<f64>().sqrt()
+        };
+        let tasks = sums.iter().filter(|(_, xx)| *xx > 1e-9).count().max(2) as f64;
+        let margin = Z * spread(estimate) / variation * (tasks / (tasks - 1.0)).sqrt();
+        Some(Self {
+            design,
+            estimate,
+            interval: Interval { low: estimate - margin, high: estimate + margin },
+            raw: mean(all, true) - mean(all, false),
+            z: if spread(0.0) > 1e-6 { score / spread(0.0) } else { 0.0 },
+        })
+    }
+
+    pub fn rounded(self) -> Self {
+        let short = |value: f64| (value * 1000.0).round() / 1000.0;
+        let interval = Interval { low: short(self.interval.low), high: short(self.interval.high) };
+        Self {
+            estimate: short(self.estimate),
+            raw: short(self.raw),
+            z: short(self.z),
+            interval,
+            ..self
+        }
+    }
+}
+
+/// What is left of a variable once the means of its stratum and its task are taken out, in turn,
+/// until nothing changes.
+fn residuals(all: &[Observation], design: Design, of: impl Fn(&Observation) -> f64) -> Vec<f64> {
+    let mut values: Vec<_> = all.iter().map(of).collect();
+    centre(all, &mut values, |it| it.stratum);
+    for _ in (0..MAX_SWEEPS).filter(|_| design == Design::SameTaskAndAgent) {
+        centre(all, &mut values, |it| it.task);
+        if centre(all, &mut values, |it| it.stratum) < 1e-4 {
+            break;
+        }
+    }
+    values
+}
+
+/// Returns the largest mean that it took out.
+fn centre(all: &[Observation], values: &mut [f64], group: fn(&Observation) -> usize) -> f64 {
+    let mut sums = vec![(0.0, 0.0); size(all, group)];
+    for (it, value) in all.iter().zip(&*values) {
+        let (sum, count) = &mut sums[group(it)];
+        (*sum, *count) = (*sum + value, *count + 1.0);
+    }
+    let mut largest: f64 = 0.0;
+    for (it, value) in all.iter().zip(values) {
+        let (sum, count) = sums[group(it)];
+        *value -= sum / count;
+        largest = largest.max((sum / count).abs());
+    }
+    largest
+}
+
+fn size(all: &[Observation], group: fn(&Observation) -> usize) -> usize {
+    all.iter().map(group).max().map_or(0, |last| last + 1)
+}
+
+fn mean(all: &[Observation], exposed: bool) -> f64 {
+    let side = all.iter().filter(|it| it.exposed == exposed);
+    side.clone().map(|it| it.value).sum::<f64>() / side.count().max(1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_only_tells_the_agent_apart_is_worth_nothing() {
+        // The better agent is mostly the exposed one, and exposure itself adds 0.1.
+        let observe = |n: usize| {
+            let (task, stratum) = (n / 2, n % 2);
+            let exposed = (stratum == 1) != (task % 5 == 0);
+            let value = 0.5 * stratum as f64 + 0.01 * task as f64 + 0.1 * f64::from(exposed);
+            Observation { task, stratum, exposed, value }
+        };
+        let all: Vec<_> = (0..60).map(observe).collect();
+        let effect = Effect::of(&all, Design::of(&all)).unwrap().rounded();
+        assert_eq!(
+            (effect.design, effect.estimate, effect.raw),
+            (Design::SameTaskAndAgent, 0.1, 0.4)
+        );
+        let bound: Vec<_> =
+            all.iter().map(|&it| Observation { exposed: it.stratum == 1, ..it }).collect();
+        assert_eq!(Effect::of(&bound, Design::SameTaskAndAgent), None);
+    }
+}
