@@ -36,6 +36,8 @@ mod trust;
 mod document;
 mod git;
 mod kit;
+mod model;
+mod process;
 mod redact;
 mod relevance;
 mod stats;

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::kit::{Result, files, hash};
+use crate::model::{Backend, Models};
 use crate::project::Project;
 
 /// Something that needs agreeing to. A change to it needs agreeing to again.
@@ -26,9 +27,14 @@ impl Grant {
         Self { purpose: "share full traces through", target: store.to_string() }
     }
 
+    pub fn ask_model(backend: &Backend) -> Self {
+        Self { purpose: "send prompts to", target: backend.kind.to_string() }
+    }
+
     /// Everything that the settings name.
     pub fn in_settings(project: &Project) -> Vec<Self> {
-        project.config.traces.store.iter().map(Self::share_traces).collect()
+        let store = project.config.traces.store.iter().map(Self::share_traces);
+        store.chain(project.config.models.backends.values().map(Self::ask_model)).collect()
     }
 
     pub fn is_given(&self, project: &Project) -> Result<bool> {
@@ -48,6 +54,17 @@ impl Grant {
     fn key(&self) -> String {
         hash::of(&[self.purpose, &self.target])
     }
+}
+
+/// The models that the settings name. Each call makes a fresh budget, so a command makes one call.
+pub fn models(project: &Project) -> Result<Models> {
+    let (settings, given) = (project.config.models.clone(), given(project)?);
+    let trusted = settings.backends.iter().filter(|(_, backend)| {
+        project.trusts_settings || given.contains(&Grant::ask_model(backend).key())
+    });
+    let trusted = trusted.map(|(name, _)| name.clone()).collect();
+    let patterns = project.config.redact.patterns.clone();
+    Ok(Models::new(settings, trusted, project.repo.root().into(), patterns))
 }
 
 fn path(project: &Project) -> PathBuf {

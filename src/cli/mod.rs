@@ -14,6 +14,7 @@ mod install;
 mod library;
 mod mcp;
 mod memory;
+mod model;
 mod page;
 mod review;
 mod search;
@@ -78,6 +79,8 @@ enum Command {
     Gepa(gepa::Command),
     #[command(subcommand)]
     Review(review::Command),
+    #[command(subcommand)]
+    Model(model::Command),
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
@@ -127,6 +130,7 @@ impl Cli {
             Command::Context(args) => args.run(door),
             Command::Gepa(command) => command.run(door),
             Command::Review(command) => command.run(door),
+            Command::Model(command) => command.run(door),
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),

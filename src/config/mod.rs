@@ -25,6 +25,7 @@ pub use traces::{Bucket, Store, Traces};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result};
+use crate::model;
 use crate::trace::AgentId;
 
 pub const PATH: &str = ".penta/config.md";
@@ -57,6 +58,8 @@ pub struct Config {
     pub gepa: Gepa,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
+    #[serde(deserialize_with = "or_default")]
+    pub models: model::Settings,
     #[serde(deserialize_with = "or_default")]
     pub skills: SkillGlobs,
     #[serde(deserialize_with = "or_default")]

@@ -3,7 +3,7 @@
 pub mod error;
 pub mod files;
 pub mod hash;
-
+pub mod http;
 pub mod text;
 
 pub use error::{Context, Error, Result};

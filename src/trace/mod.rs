@@ -23,6 +23,9 @@ pub use outcome::{Ending, Outcome, OutcomeSource};
 
 use crate::kit::{Context, Result, hash};
 
+/// Opens every prompt that penta itself gives a model, so that those are never learned from.
+pub const OWN_CALL_MARK: &str = "[penta:internal]";
+
 /// The source name of runs that were written in the run format.
 pub const RUN_FORMAT: &str = "run";
 

@@ -5,14 +5,12 @@ use std::time::Duration;
 use rusty_s3::actions::ListObjectsV2;
 use rusty_s3::{Credentials, S3Action, UrlStyle};
 use ureq::http::{Response, StatusCode};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::MAX_TRACE;
 use crate::config;
-use crate::kit::{Context, Error, Result, text};
+use crate::kit::{Context, Error, Result, http, text};
 
 const SIGNED_FOR: Duration = Duration::from_secs(600);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Bucket {
@@ -40,19 +38,7 @@ impl Bucket {
             Error::new("there are no keys for the trace bucket")
                 .hint("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
         })?;
-        // This fails only if it has been done already.
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, and a far smaller build"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
-        let http = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(CALL_TIMEOUT))
-            .max_redirects(0)
-            .http_status_as_error(false);
-        Ok(Self { bucket, prefix, credentials, http: http.build().into() })
+        Ok(Self { bucket, prefix, credentials, http: http::client(CALL_TIMEOUT).build().into() })
     }
 
     pub fn list(&self) -> Result<Vec<String>> {

@@ -7,10 +7,7 @@ use serde_json::Value;
 
 use super::Sink;
 use super::verdict::Reply;
-use crate::trace::{AgentId, Ending, ErrorKind, Header, Run, Step};
-
-/// Opens every prompt that penta itself gives a model, so that those are never learned from.
-const OWN_CALL_MARK: &str = "[penta:internal]";
+use crate::trace::{AgentId, Ending, ErrorKind, Header, OWN_CALL_MARK, Run, Step};
 
 pub struct Transcript {
     pub header: Header,

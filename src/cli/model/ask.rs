@@ -1,0 +1,64 @@
+//! `penta model ask`.
+
+use std::time::Duration;
+
+use crate::cli::page::{DIM, Page, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::{Context, Error, Result, text};
+use crate::model::{Fallback, Purpose};
+use crate::trust;
+
+/// Send one prompt, and show who answered and who did not
+///
+/// Secrets are removed from the prompt first. Only the answer goes to stdout.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta model ask 'Say hello'\n  penta model ask 'Say hello' --purpose classify"
+)]
+pub struct Args {
+    /// What to ask, or - to read it from stdin
+    prompt: String,
+    /// Whose chain to ask
+    #[arg(long, value_enum, default_value_t = Purpose::Review)]
+    purpose: Purpose,
+    /// The time for the whole chain
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    timeout: u64,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let prompt = match self.prompt.as_str() {
+            "-" => std::io::read_to_string(std::io::stdin()).could_not("read the prompt")?,
+            _ => self.prompt,
+        };
+        let (prompt, timeout) =
+            (project.redactor().text(&prompt), Duration::from_secs(self.timeout));
+        match trust::models(project)?.ask(self.purpose, &prompt, timeout) {
+            Ok(answer) => door.show(&answer, |page, answer| {
+                let tokens = text::count(answer.tokens, "token");
+                let who = format_args!("{} answered, for {tokens}", answer.model);
+                door.print_aside(passed_over(&answer.fallbacks).styled(DIM, who));
+                page.line(&answer.text);
+            }),
+            Err(failure) if failure.fallbacks.is_empty() => Err(Error::new(failure.cause)),
+            Err(failure) => {
+                let error =
+                    Error::new("no model answered").hint("`penta model list` shows the set-up");
+                door.print_aside(&mut passed_over(&failure.fallbacks));
+                door.print_error(&error);
+                let value = serde_json::json!({"error": error, "fallbacks": failure.fallbacks});
+                door.show(&value, |_, _| {}).map(|_| Exit::CouldNotRun)
+            }
+        }
+    }
+}
+
+fn passed_over(fallbacks: &[Fallback]) -> Page {
+    let mut page = Page::default();
+    for Fallback { model, cause } in fallbacks {
+        page.span(YELLOW, format_args!("{model} gave no answer: ")).line(cause);
+    }
+    page
+}

@@ -1,0 +1,85 @@
+//! `penta model list`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::cli::{Door, Exit};
+use crate::config;
+use crate::kit::Result;
+use crate::model::{Backend, Kind, Purpose};
+use crate::trust;
+
+/// Show each back end, what it is asked for, and whether it is ready. This calls none
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta model list")]
+pub struct Args {}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    /// What the server calls it.
+    model: Option<&'a str>,
+    target: String,
+    /// Its place in each purpose's chain, from 1.
+    purposes: BTreeMap<&'static str, usize>,
+    trusted: bool,
+    /// The variable that should hold its key, and does not.
+    missing_key: Option<&'a str>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let (settings, models) = (&project.config.models, trust::models(project)?);
+        let rows = settings.backends.iter().map(|(name, Backend { kind, .. })| {
+            let place = |purpose: Purpose| {
+                let at = settings.chain(purpose).iter().position(|(other, _)| other == name)?;
+                Some((purpose.name(), at + 1))
+            };
+            let endpoint = match kind {
+                Kind::Api(endpoint) => Some(endpoint),
+                Kind::Command(_) => None,
+            };
+            let is_unset = |name: &&str| std::env::var(name).unwrap_or_default().trim().is_empty();
+            Row {
+                name,
+                model: endpoint.map(|it| it.model.as_str()),
+                target: kind.to_string(),
+                purposes: Purpose::ALL.into_iter().filter_map(place).collect(),
+                trusted: models.is_trusted(name),
+                missing_key: endpoint.and_then(|it| it.key_env.as_deref()).filter(is_unset),
+            }
+        });
+        door.show(&rows.collect::<Vec<_>>(), |page, rows| {
+            if rows.is_empty() {
+                page.next("No model is set up. To use one, fill in `models` in", config::PATH);
+                return;
+            }
+            page.table(["NAME", "ASKED TO", "STATE", "TARGET"], rows.iter().map(Row::cells));
+            for purpose in Purpose::ALL.into_iter().filter(|purpose| !models.has(*purpose)) {
+                page.line(format_args!("No model is set up to {purpose}."));
+            }
+            if rows.iter().any(|row| !row.trusted) {
+                page.blank().next("To let this clone use them", "penta trust");
+            }
+        })
+    }
+}
+
+impl Row<'_> {
+    fn cells(&self) -> [String; 4] {
+        let purpose = |(purpose, place): (&&str, &usize)| match place {
+            1 => purpose.to_string(),
+            _ => format!("{purpose} (#{place})"),
+        };
+        let purposes: Vec<_> = self.purposes.iter().map(purpose).collect();
+        let state = match (self.trusted, self.missing_key) {
+            (false, _) => "not trusted",
+            (true, Some(_)) => "no key",
+            (true, None) => "ready",
+        };
+        let model = self.model.map(|model| format!("{model} at ")).unwrap_or_default();
+        [self.name.into(), purposes.join(", "), state.into(), model + &self.target]
+    }
+}

@@ -1,0 +1,69 @@
+//! A server that answers prompts, and how to address it.
+
+use std::net::IpAddr;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use ureq::http::Uri;
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    OpenAi,
+    Anthropic,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LimitField {
+    MaxTokens,
+    MaxCompletionTokens,
+}
+
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    pub protocol: Protocol,
+    /// The whole address of a call.
+    pub url: Uri,
+    pub model: String,
+    pub key_env: Option<String>,
+    pub limit_field: LimitField,
+}
+
+impl Endpoint {
+    pub fn new(
+        protocol: Protocol,
+        base: &str,
+        model: String,
+        key_env: Option<String>,
+        limit_field: Option<LimitField>,
+    ) -> Result<Self, &'static str> {
+        if base.contains(['@', '?', '#']) {
+            return Err("`url` may hold no password, query or fragment; a key comes from the \
+                environment variable that `key_env` names");
+        }
+        let base = base.trim_end_matches('/');
+        let (base, path) = match protocol {
+            Protocol::OpenAi => (base.trim_end_matches("/chat/completions"), "/chat/completions"),
+            Protocol::Anthropic => {
+                (base.trim_end_matches("/v1/messages").trim_end_matches("/v1"), "/v1/messages")
+            }
+        };
+        let url = format!("{base}{path}").parse::<Uri>().ok();
+        let url = url
+            .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
+            .ok_or("`url` is not a web address such as http://127.0.0.1:8080/v1")?;
+        // OpenAI's reasoning models refuse the older field, and some other servers ignore the newer.
+        let is_openai = |host: &str| host.ends_with(".openai.com") || host.ends_with(".azure.com");
+        let limit_field = limit_field.unwrap_or(match url.host().is_some_and(is_openai) {
+            true => LimitField::MaxCompletionTokens,
+            false => LimitField::MaxTokens,
+        });
+        Ok(Self { protocol, url, model, key_env, limit_field })
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        let host = self.url.host().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    }
+}

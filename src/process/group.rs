@@ -1,0 +1,72 @@
+//! A process and all that it starts, which end together.
+
+use std::io;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+
+/// Killed when it is dropped.
+pub struct Group {
+    leader: Box<dyn ChildWrapper>,
+    watchdog: Option<Child>,
+}
+
+impl Group {
+    /// With no terminal, so a command that asks a question fails instead of waiting.
+    pub fn start(command: Command) -> io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessSession);
+        let leader = command.spawn()?;
+        Ok(Self { watchdog: watchdog(leader.id()), leader })
+    }
+
+    pub fn streams(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
+        (self.leader.stdin().take(), self.leader.stdout().take(), self.leader.stderr().take())
+    }
+
+    /// How the first process ended, or `None` if it has not by then.
+    pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+        let started = Instant::now();
+        loop {
+            let (status, waited) = (self.leader.try_wait()?, started.elapsed());
+            if status.is_some() || waited >= timeout {
+                return Ok(status);
+            }
+            std::thread::sleep((waited / 4).clamp(Duration::from_millis(1), LONGEST_PAUSE));
+        }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Killing fails when all have ended already.
+        if self.leader.start_kill().is_ok() {
+            self.leader.wait().ok();
+        }
+        if let Some(watchdog) = &mut self.watchdog {
+            watchdog.kill().and_then(|()| watchdog.wait()).ok();
+        }
+    }
+}
+
+/// Ctrl-C does not reach another session, and a killed penta drops nothing. So a shell reads from
+/// a pipe that only penta holds, and kills the group if that closes.
+#[cfg(unix)]
+fn watchdog(group: u32) -> Option<Child> {
+    use std::os::unix::process::CommandExt;
+    use std::process::Stdio;
+
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"read -r line; kill -s KILL -- "-$0""#, &group.to_string()]);
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    shell.process_group(0).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn watchdog(_: u32) -> Option<Child> {
+    None
+}
