@@ -14,6 +14,7 @@ mod setup;
 mod check;
 mod cluster;
 mod context;
+mod gate;
 mod gepa;
 mod publish;
 mod search;

@@ -7,6 +7,7 @@ mod context;
 mod demo;
 mod doctor;
 mod door;
+mod gate;
 mod gepa;
 mod hook;
 mod init;
@@ -81,6 +82,8 @@ enum Command {
     Review(review::Command),
     #[command(subcommand)]
     Model(model::Command),
+    #[command(subcommand)]
+    Gate(gate::Command),
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
@@ -131,6 +134,7 @@ impl Cli {
             Command::Gepa(command) => command.run(door),
             Command::Review(command) => command.run(door),
             Command::Model(command) => command.run(door),
+            Command::Gate(command) => command.run(door),
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),

@@ -76,6 +76,7 @@ pub enum Module {
     Memory,
     Wiki,
     Gepa,
+    Gate,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]

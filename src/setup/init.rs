@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::install;
 use crate::config::{self, Module};
 use crate::document::{Document, to_fields};
+use crate::gate;
 use crate::kit::{Error, Result, files, text};
 use crate::memory;
 use crate::project::Project;
@@ -101,6 +102,7 @@ fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
         Module::Gepa => {
             vec![plain((".gepa/README.md", include_str!("../../templates/gepa-readme.md")))]
         }
+        Module::Gate => vec![plain(gate::ALLOWLIST)],
         Module::Library | Module::Cluster => Vec::new(),
     };
     let skills = Skills::find(&files, &project.config)?;

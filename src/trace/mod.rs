@@ -9,7 +9,7 @@ mod ids;
 pub mod lenient;
 pub mod outcome;
 pub mod salient;
-mod shell;
+pub mod shell;
 pub mod signature;
 
 use jiff::Timestamp;

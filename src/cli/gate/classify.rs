@@ -1,0 +1,38 @@
+//! `penta gate classify`.
+
+use crate::cli::page::word;
+use crate::cli::{Door, Exit};
+use crate::gate::classify;
+use crate::kit::Result;
+use crate::trust;
+
+/// Say whether a task is GENERATE, ACTION, MAINTENANCE or QUERY
+///
+/// The allowlist is asked first, then rules, then a model if there is one. In doubt it is GENERATE.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta gate classify 'Add retries to the uploader'\n  penta gate classify 'git fetch && cargo test'"
+)]
+pub struct Args {
+    /// The task in English or Chinese, or a shell line
+    #[arg(required = true)]
+    task: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let found = classify(project, &trust::models(project)?, &self.task.join(" "));
+        door.show(&found, |page, found| {
+            page.field("Class", found.class);
+            page.field("Confidence", format_args!("{:.2}", found.confidence));
+            page.field("By", format_args!("{}: {}", word(found.by), found.reason));
+            for entry in &found.entries {
+                page.field("Entry", entry);
+            }
+            for fallback in &found.fallbacks {
+                page.field("Fallback", fallback);
+            }
+        })
+    }
+}
