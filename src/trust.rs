@@ -12,7 +12,7 @@ use crate::model::{Backend, Models};
 use crate::project::Project;
 
 /// Something that needs agreeing to. A change to it needs agreeing to again.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Grant {
     pub purpose: &'static str,
     pub target: String,
@@ -34,7 +34,10 @@ impl Grant {
     /// Everything that the settings name.
     pub fn in_settings(project: &Project) -> Vec<Self> {
         let store = project.config.traces.store.iter().map(Self::share_traces);
-        store.chain(project.config.models.backends.values().map(Self::ask_model)).collect()
+        // Several back ends may be at one place.
+        let models: BTreeSet<_> =
+            project.config.models.backends.values().map(Self::ask_model).collect();
+        store.chain(models).collect()
     }
 
     pub fn is_given(&self, project: &Project) -> Result<bool> {

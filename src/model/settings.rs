@@ -78,6 +78,9 @@ impl TryFrom<Spelled> for Settings {
             if backends.contains_key(chain) {
                 return Err(format!("`{chain}` names both a chain and a back end"));
             }
+            if names.is_empty() {
+                return Err(format!("the chain `{chain}` is empty"));
+            }
             for name in names {
                 known(name, backends.keys(), &format!("the chain `{chain}`"), "back end")?;
             }

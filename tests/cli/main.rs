@@ -22,6 +22,8 @@ mod journal;
 mod lifecycle;
 mod mcp;
 mod memory;
+mod model;
+mod model_server;
 mod modules;
 mod outside_data;
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Endpoint, Outgoing, sum, text_of};
 use crate::model::attempt::{Ending, Reply, Request};
 
-const VERSION: &str = "2023-06-01";
+const VERSION: &str = "2026-10-21";
 const USAGE: [&str; 4] =
     ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
 
