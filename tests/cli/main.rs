@@ -4,6 +4,7 @@
 
 mod archive;
 mod check;
+mod classify;
 mod claude_code;
 mod cluster;
 mod discovery;

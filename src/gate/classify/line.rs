@@ -15,7 +15,7 @@ const RISKY: &str = "--fix --write --delete --force --exec --output --out-file -
 const RISKY_FOR: [(&str, &str); 10] = [
     ("find", "-delete -exec -ok -fprint -fls"),
     ("git branch", "-d -D -m -M -c -C -f -u --move --copy --set-upstream-to --unset-upstream"),
-    ("git fetch", "-f -u -P --update-head-ok --prune-tags --refmap"),
+    ("git fetch", "-f -u -P --update-head-ok --refmap"),
     ("git gc", "--prune"),
     ("go", "-exec -toolexec -vettool -o -update"),
     ("journalctl", "--vacuum --rotate"),
@@ -57,7 +57,8 @@ pub fn is_risky(command: &[String], arguments: &[String]) -> bool {
     let line = command.join(" ") + " ";
     let own = RISKY_FOR.iter().filter(|(start, _)| line.starts_with(&format!("{start} ")));
     let mut options = own.map(|it| it.1).chain([RISKY]).flat_map(str::split_whitespace);
-    let moves_a_ref = line.starts_with("git fetch ") && arguments.iter().any(|it| it.contains(':'));
+    let moves_a_ref = line.starts_with("git fetch ")
+        && arguments.iter().any(|it| it.contains(':') || it.starts_with("--prune-"));
     moves_a_ref || options.any(|option| arguments.iter().any(|word| spells(word, option)))
 }
 

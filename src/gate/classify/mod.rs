@@ -5,6 +5,8 @@ mod allowlist;
 mod ask;
 mod line;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::{self, Display};
 

@@ -15,8 +15,11 @@ static PROGRAM: Words = Words::opening(
      logrotate|nginx|pm2|supervisorctl|certbot|apt|apt-get|brew|yum|dnf|psql|mysql|redis-cli|\
      pg_dump|pg_dumpall|pg_isready|mysqldump|mongodump|vacuumdb|restic|alembic|curl|wget|ssh|scp|\
      rsync|tar|rm|mv|cp|ls|cd|pwd|cat|grep|rg|find|head|tail|wc|sort|df|du|free|ps|top|htop|uptime|\
-     ping|sed|tee|echo|xargs|chmod|chown|pkill|killall|useradd|userdel|usermod|dropdb|penta",
+     ping|sed|tee|echo|xargs|chmod|chown|pkill|killall|useradd|userdel|usermod|dropdb|penta|\
+     reboot|shutdown|[.]/\\S*(?:deploy|release|publish)\\S*",
 );
+
+static ALSO_ENGLISH: Words = Words::opening("find|sort|head|tail|free|top|black|echo");
 
 static AUTHORS: Words = Words::anywhere(
     "^(?:sed .*-i|tee |black|prettier|gofmt|git (?:apply|am|init))|^\\S+ (?:run )?(?:fmt|format|fix|\
@@ -39,7 +42,7 @@ static ACTS: Words = Words::opening(
      (?:psql|mysql) .*(?:drop|delete|truncate|update|insert|grant)|find .*-(?:delete|exec rm)|\
      xargs .*rm|alembic (?:upgrade|downgrade)|(?:rails|rake) db:\\S+|penta (?:review (?:accept|push|\
      drop)|gate (?:approve|deny)|library forget)|ansible-playbook|vercel|rm|mv|scp|rsync|chmod|\
-     chown|pkill|killall|useradd|userdel|usermod|dropdb",
+     chown|pkill|killall|useradd|userdel|usermod|dropdb|reboot|shutdown|[.]/\\S*(?:deploy|release|publish)\\S*",
 );
 static CLEARS_JUNK: Words = Words::anywhere(
     "^rm(?: -[a-z]+)*(?: (?:(?:[.~]/)?(?:node_modules|target|dist|build|coverage|__pycache__|\
@@ -49,7 +52,7 @@ static KEEPS_UP: Words = Words::opening(
     "git (?:status|fetch|pull|gc|prune|repack|fsck|log|diff|show|blame|maintenance|submodule update|\
      (?:remote|worktree) (?:prune|update|list)|branch(?: (?:-a|-r|-vv?|--merged))*$)|\
      (?:cargo|npm|npx|pnpm|yarn|bun|pip3?|uv|poetry|conda|go|make|(?:[.]/)?(?:mvnw?|gradlew?)|dotnet|\
-     bundle|rake|rails|composer|python3?) (?:(?:run|exec|-[a-z]) )?(?:(?:test|lint|check|clean)\\S*|\
+     bundle|rake|rails|composer|python3?) (?:(?:run|exec|-[a-z]) )?(?:(?:test|lint|check|clean)(?:[:_-]\\S+)?|\
      nextest|clippy|vet|audit|outdated|build|bench|verify|install|ci|i|sync|fetch|restore|update|\
      prune|cache|store|list|type-?check|mod (?:download|tidy|verify)|pytest|unittest|jest|vitest|\
      eslint|tsc|rspec|rubocop|playwright test|ruff check|mypy)|yarn$|pytest|tox|ruff check|mypy|\
@@ -74,8 +77,8 @@ pub fn read_line(task: &str) -> Option<Vec<Read>> {
     let is_sentence =
         |word: &String| !word.contains(' ') && (is_prose(word) || word.ends_with(','));
     let has_prose = |it: &shell::Command| it.words.iter().skip(1).any(is_sentence);
-    let first = commands.first()?.words.iter().find(|word| *word != "sudo")?;
-    if !PROGRAM.are_in(first) || !text.is_ascii() || commands.iter().any(has_prose) {
+
+    if !is_command(&commands.first()?.words) || !text.is_ascii() || commands.iter().any(has_prose) {
         return None;
     }
     let mut readings: Vec<_> =
@@ -99,19 +102,20 @@ pub fn writes_a_file(text: &str) -> bool {
 
 /// The command that opens a clause, up to where the sentence resumes.
 pub fn opening(clause: &str) -> Option<Class> {
-    let words = clause.split_whitespace().enumerate();
-    let words = words.take_while(|(at, word)| *at < 2 || !is_prose(word));
-    match read(&words.map(|it| it.1.to_owned()).collect::<Vec<_>>()) {
+    let words: Vec<_> = clause.split_whitespace().map(str::to_owned).collect();
+    let end = words.iter().position(|word| is_prose(word)).unwrap_or(words.len());
+    match read(words.get(..end).filter(|_| is_command(&words))?) {
         Reading::Asks(class) => Some(class),
         Reading::Aside | Reading::Unknown => None,
     }
 }
 
 fn read(words: &[String]) -> Reading {
-    let words = words.strip_prefix(&["sudo".to_owned()]).unwrap_or(words);
+    let words = without_sudo(words);
     let text = words.join(" ").to_lowercase();
-    let keeps_up = KEEPS_UP.are_in(&text) && !line::is_risky(words, words);
-    let class = if !PROGRAM.are_in(&text) {
+    let quotes_prose = words.iter().any(|it| it.split(' ').count() > 3);
+    let keeps_up = KEEPS_UP.are_in(&text) && !quotes_prose && !line::is_risky(words, words);
+    let class = if !is_command(words) {
         return Reading::Unknown;
     } else if ONLY_CHECKS.are_in(&text) || CLEARS_JUNK.are_in(&text) {
         Class::Maintenance
@@ -125,6 +129,21 @@ fn read(words: &[String]) -> Reading {
         return Reading::Unknown;
     };
     Reading::Asks(class)
+}
+
+/// "sort the imports" and "make test faster" are none.
+fn is_command(words: &[String]) -> bool {
+    let Some((program, rest)) = without_sudo(words).split_first() else { return false };
+    let operands = match program.as_str() {
+        "make" | "go" => rest.get(1..).unwrap_or_default(),
+        _ if ALSO_ENGLISH.are_in(program) => rest,
+        _ => &[],
+    };
+    PROGRAM.are_in(program) && operands.first().is_none_or(|word| line::is_argument(word))
+}
+
+fn without_sudo(words: &[String]) -> &[String] {
+    words.split_first().filter(|it| it.0 == "sudo").map_or(words, |it| it.1)
 }
 
 /// Here `--force` only skips a question.

@@ -12,12 +12,13 @@ pub struct Words {
     shape: &'static str,
     source: &'static str,
     compiled: OnceLock<Regex>,
+    at_the_end: OnceLock<Regex>,
 }
 
 impl Words {
     /// `@` in `shape` stands for `source`.
     pub const fn shaped(shape: &'static str, source: &'static str) -> Self {
-        Self { shape, source, compiled: OnceLock::new() }
+        Self { shape, source, compiled: OnceLock::new(), at_the_end: OnceLock::new() }
     }
 
     pub const fn anywhere(source: &'static str) -> Self {
@@ -39,8 +40,11 @@ impl Words {
     }
 
     pub fn regex(&self) -> &Regex {
-        self.compiled
-            .get_or_init(|| pattern(&self.shape.replace('@', &format!("(?:{})", self.source))))
+        self.compiled.get_or_init(|| pattern(&self.spelled()))
+    }
+
+    fn spelled(&self) -> String {
+        self.shape.replace('@', &format!("(?:{})", self.source))
     }
 
     pub fn are_in(&self, text: &str) -> bool {
@@ -53,7 +57,7 @@ impl Words {
     }
 
     fn end(&self, text: &str) -> bool {
-        self.regex().find_iter(text).any(|found| found.end() == text.len())
+        self.at_the_end.get_or_init(|| pattern(&(self.spelled() + "$"))).is_match(text)
     }
 }
 

@@ -7,11 +7,11 @@ mod verbs;
 use std::borrow::Cow;
 
 use super::clause::Tie;
-use super::table::Rule;
+use super::table::{Object, Rule};
 use super::{Class, Reading, command};
 use grammar::{
-    AND, ASIDE, AUTHORS_OUTRIGHT, CONDITION, DEMAND, EMBEDS, FILLER, LATIN, NOUN_AFTER,
-    NOUN_BEFORE, PARTICLES, QUESTION, REQUEST, STATEMENT, TAG,
+    AND, ASIDE, AUTHORS_OUTRIGHT, CONDITION, DEMAND, DOCUMENT_AFTER, EMBEDS, FILLER, FRONTED,
+    LATIN, NOUN_AFTER, NOUN_BEFORE, PARTICLES, QUESTION, REQUEST, STATEMENT, TAG, TOLD,
 };
 
 /// With a comma for each "and" or "then" that joins two verbs.
@@ -27,7 +27,8 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     if text.is_empty() || ASIDE.are_in(text) {
         return Reading::Aside;
     }
-    let question = QUESTION.regex().find(text).map(|found| found.start());
+    let mut questions = QUESTION.regex().find_iter(text);
+    let question = questions.find(|it| !is_request || it.as_str() != "能不能").map(|it| it.start());
     let before_question = question.and_then(|at| text.get(..at)).unwrap_or(text);
     let class = match question {
         Some(_) if !is_request && !EMBEDS.are_in(before_question) => Some(Class::Query),
@@ -43,21 +44,31 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
         _ if is_outright => Reading::Asks(Class::Generate),
         Some(class) => Reading::Asks(class),
         None if is_request || DEMAND.are_in(text) => Reading::Unknown,
-        None if tie == Tie::Loose || CONDITION.are_in(text) || STATEMENT.are_in(text) => {
+        None if (tie == Tie::Loose && text.chars().count() <= 6)
+            || CONDITION.are_in(text)
+            || STATEMENT.are_in(text) =>
+        {
             Reading::Aside
         }
         None => Reading::Unknown,
     }
 }
 
+/// Whether the verb between these two texts asks for nothing.
+fn is_noun(before: &str, after: &str) -> bool {
+    let has_complement = after.starts_with(['一', '下', '到', '给', '成', '掉']);
+    TOLD.are_in(after)
+        || (NOUN_BEFORE.are_in(before) && !has_complement)
+        || (!before.is_empty() && NOUN_AFTER.are_in(after))
+        || (FRONTED.are_in(before) && DOCUMENT_AFTER.are_in(after))
+}
+
 /// The greatest class among the commands, and the verbs that start before `end`.
 fn orders(text: &str, end: usize) -> Option<Class> {
-    let mut classes = Vec::new();
+    let (mut classes, mut object_is_read) = (Vec::new(), false);
     for verb in verbs::all().find_iter(text).take_while(|it| it.start() < end) {
         let (before, after) = (text.get(..verb.start())?, text.get(verb.end()..)?);
-        if NOUN_BEFORE.are_in(before) && !after.starts_with(['一', '下', '到', '给', '成', '掉'])
-            || NOUN_AFTER.are_in(after)
-        {
+        if is_noun(before, after) || (object_is_read && after.is_empty()) {
             continue;
         }
         // With nothing after the verb, its object came first: "把缓存清一下".
@@ -68,9 +79,11 @@ fn orders(text: &str, end: usize) -> Option<Class> {
         let fits = |Rule(verbs, wanted, _): &&Rule| {
             verbs.are_in(verb.as_str()) && wanted.fits(object.trim(), &rest)
         };
-        let class = verbs::RULES.iter().find(fits).map(|rule| rule.2);
-        classes.extend(class);
-        if verbs::explains(verb.as_str()) {
+        if let Some(Rule(_, wanted, class)) = verbs::RULES.iter().find(fits) {
+            classes.push(*class);
+            object_is_read = matches!(wanted, Object::Is(_));
+        }
+        if verbs::explains(verb.as_str()) || (end < text.len() && classes == [Class::Query]) {
             return classes.into_iter().max();
         }
     }

@@ -28,10 +28,11 @@ static ACT: Words = verbs(
      缩容|扩到|缩到|扩展到|切换|切到|切回|授予|授权|开通|撤销|撤回|收回|回收|吊销|注销|封禁|封掉|解封|拉黑|冻结|\
      解冻|锁定|解锁|重置|批准|审批|驳回|拒绝|支付|付款|付|转账|打款|退款|退给|退还|汇款|充值|报销|缴纳|购买|下单|\
      续费|续订|续期|预订|预约|订|取消|分配|指派|转给|转交|恢复|还原|归档|同步|导入|打标签|打个|打上|轮换|踢出|\
-     移出|拉进|拉到|加入|加到|加进|屏蔽|标记|灰度|push|merge|deploy",
+     移出|拉进|拉到|加入|加到|加进|屏蔽|标记|灰度|静默|指向|解析到|放量|挂载|卸载|拉起|踢掉|移交|交接|签署|结算|扣款|\
+     催|发我|发了|发下|发过去|发出去|推给|推了|切流|降级|摘除|摘掉|解绑|绑定|开放|赋予|邮寄|寄给|push|merge|deploy",
 );
 static KEEP_UP: Words = verbs(
-    "备份|巡检|安装|重装|装|拉取|拉一下|拉下|轮转|滚动|切割|预热|扫描|编译|体检|探活|lint|ping",
+    "备份|巡检|安装|重装|装|拉取|拉一下|拉下|轮转|压缩归档|打包备份|滚动|切割|预热|扫描|编译|体检|探活|lint|ping",
 );
 static EXPLAIN: Words = verbs(
     "解释|介绍|讲讲|讲解|讲一下|讲下|说说|说一下|说下|说明一下|告诉我|科普|知道|了解|问一下|问下",
@@ -46,7 +47,7 @@ static DISCARD: Words = verbs("删除|删掉|删|移除|清理|清除|清空|清
 static SHELVE: Words = verbs("归档|压缩|轮换|释放|回收|重置|整理");
 static REFRESH: Words = verbs("更新|升级|刷新|重建|同步|下载");
 static MAKE: Words = verbs("创建|新建|建|做|打个|开个|开一");
-static ENROL: Words = verbs("添加|加|增加|设置|设为|设成");
+static ENROL: Words = verbs("添加|加|加上|增加|设置|设为|设成");
 static EITHER: Words =
     verbs("合并|加入|加到|加进|导入|启用|禁用|开启|关闭|切换|同步|标记|屏蔽|恢复|还原|取消|拒绝");
 
@@ -63,10 +64,12 @@ static JUNK: Words = Words::anywhere(
      产物|数据)?|镜像|空间|磁盘|内存|回收站|碎片|(?:停止|退出)的容器|(?:合并|过期)的(?:本地)?分支",
 );
 static BACKUP: Words = Words::anywhere("备份|快照");
-static DERIVED: Words =
-    Words::anywhere("依赖包?|缓存|索引|子模块|统计信息|软件源|包列表|病毒库|本地仓库");
+static DERIVED: Words = Words::anywhere(
+    "依赖包?|缓存|索引|子模块|统计信息|软件源|包列表|病毒库|本地仓库|远程分支|远程仓库|最新代码",
+);
 static CHECK: Words = Words::anywhere(
-    "测试|单测|用例|检查|巡检|扫描|体检|备份|快照|回归|冒烟|基准|构建|编译|清理|垃圾回收|覆盖率|lint|test|clippy|\
+    "测试|单测|用例|检查|巡检|扫描|体检|备份|快照|回归|冒烟|基准|构建|编译|清理|垃圾回收|覆盖率|轮转|维护|\
+     lint|test|clippy|\
      mypy|vacuum|gc|ci|e2e",
 );
 static MIGRATION: Words = Words::anywhere("迁移|部署|发布|回滚|上线|转账|付款");
@@ -74,7 +77,11 @@ static HEALTH: Words = Words::anywhere(
     "健康|正常|存活|活着|在线|可用|连通|连接|磁盘|内存|cpu|负载|空间|证书|过期|到期|备份|依赖|状态|延迟|端口|\
      服务|日志|完整|通过|节点|集群|更新|死链|链接",
 );
-static IS_WELL: Words = Words::anywhere("健康|正常|存活|活着|还在(?:跑|运行)|满了?没|够不够|磁盘");
+static IS_WELL: Words =
+    Words::anywhere("健康|正常|存活|活着|还在(?:跑|运行)|满了?没|够不够|磁盘|git ?状态");
+static TOOL: Words =
+    Words::anywhere("lint|clippy|mypy|ruff|flake8|代码风格|代码规范|代码格式|类型");
+static LIVE: Words = Words::anywhere("(?:到|在)(?:生产|线上|预发)");
 static FAULTS: Words = Words::anywhere("这段|这篇|这份|错别字|语法|拼写|bug|代码.*问题|改进");
 static OUTSIDE: Words = Words::anywhere(
     "生产|线上|预发|环境|服务器|实例|集群|节点|桶|数据|库|表|记录|账号|帐号|账户|用户|客户|成员|员工|权限|密钥|\
@@ -90,6 +97,8 @@ pub static RULES: &[Rule] = &[
     Rule(&MAKE, Is(&PROVISIONED), Action),
     Rule(&REFRESH, Is(&DERIVED), Maintenance),
     Rule(&RUN, Is(&CHECK), Maintenance),
+    Rule(&RUN, Is(&MIGRATION), Action),
+    Rule(&INSPECT, Mentions(&TOOL), Maintenance),
     Rule(&INSPECT, Mentions(&FAULTS), Generate),
     Rule(&INSPECT, Mentions(&HEALTH), Maintenance),
     Rule(&INSPECT, Is(&ARTEFACT), Generate),
@@ -101,8 +110,10 @@ pub static RULES: &[Rule] = &[
     Rule(&SHELVE, Is(&JUNK), Maintenance),
     Rule(&DISCARD, Mentions(&OUTSIDE), Action),
     Rule(&DISCARD, Mentions(&JUNK), Maintenance),
+    Rule(&DISCARD, Mentions(&MEMBERSHIP), Action),
     Rule(&DISCARD, Any, Generate),
     Rule(&ENROL, Is(&MEMBERSHIP), Action),
+    Rule(&EITHER, Mentions(&LIVE), Action),
     Rule(&EITHER, Is(&ARTEFACT), Generate),
     Rule(&EITHER, Mentions(&IN_CODE), Generate),
     Rule(&AUTHOR, Any, Generate),
@@ -120,7 +131,7 @@ pub static RULES: &[Rule] = &[
 /// Words that hold a verb's characters but ask for nothing.
 const LOOKALIKES: &str = "加密|加载|加班|加速|参加|更加|附加|追加|新加坡|建议|建立|福建|修饰|维修|装修|补丁|补贴|\
     改动|画面|动画|编号|编码|编程|模拟|虚拟|写入|读写|订单|订阅|清单|清楚|清晰|付费|应付|包装|装饰|调查|排查|\
-    热搜|搭档|开发机|开发服|开发库|开发群|开发组|配置文件|配置中心|更新包";
+    热搜|搭档|开发机|开发服|开发库|开发群|开发组|配置文件|配置中心|更新包|更新通知|一下";
 
 /// Finds the longest known verb at each place.
 pub fn all() -> &'static Regex {

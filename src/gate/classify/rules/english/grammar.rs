@@ -13,8 +13,9 @@ pub static COURTESY: Words = Words::opening(
 );
 pub static FILLER: Words = Words::opening(
     "hey|hi|hello|ok|okay|so|now|and|but|then|also|just|first|next|finally|quickly|maybe|possibly|\
-     go ahead(?: and)?|yes|actually|simply|manually|immediately|permanently|safely|briefly|\
-     temporarily|gracefully|urgent|asap|btw|quick question|question|out of curiosity|curious|if so",
+     go ahead and|go ahead$|yes|actually|simply|manually|immediately|permanently|safely|briefly|\
+     temporarily|gracefully|urgent|asap|btw|quick question|question|out of curiosity|curious|if so|\
+     real quick|when you (?:get a chance|can|have a [a-z]+)|roughly|automatically|fully|force",
 );
 pub static REQUEST: Words = Words::nouns("please|(?:can|could|would|will) you|for me|go ahead");
 
@@ -32,9 +33,9 @@ pub static QUESTION: Words = Words::opening(
      why|how)(?:'s|'re|s)?|when(?:'s| (?:is|are|was|were|do|does|did|will|should|would|can|has))|\
      (?:is|are|was|were|does|did|has|should|would|could|can|will|am|may)(?:n't)?|\
      (?:do|have) (?:i|we|you|they|these|those|our|any|all)|do the (?:[a-z]+ )?[a-z]+s|whether|\
-     any (?:idea|clue|news|updates?)s?|(?:i'm|i am|i was) (?:curious|wondering|confused|not sure|\
+     any (?:idea|clue|recommendation|reason|news|updates?)s?|(?:i'm|i am|i was) (?:curious|wondering|confused|not sure|\
      trying to understand)|i wonder|wondering|i (?:don't|do not) (?:understand|get|know)|\
-     (?:the )?(?:differences? between|meaning of|status of|pros)",
+     (?:the )?(?:differences? between|meaning of|status of|pros)|any .* (?:today|right now|yet)$",
 );
 pub static HOW_TO: Words = Words::anywhere(
     "^(?:how (?:to|(?:do|does|can|should|would|did) )|(?:when |where )?should (?:i|we) |\
@@ -45,6 +46,7 @@ pub static HOW_TO: Words = Words::anywhere(
 pub static PROPOSAL: Words = Words::anywhere(
     "^(?:(?:can|could|may) i (?:get|have) an? |(?:can|could) .* be (?:re)?(?:written|factored|fixed|\
      made|added|changed|updated|improved|translated|simplified|converted)|what about [a-z]+ing |\
+     (?:can|could) (?:the|this|it) .*be (?:a bit|a little|more|less|[a-z]+er$)|\
      is it possible to (?:add|make|write|change|fix|have)|how (?:would|do) you (?:re)?(?:write|word|\
      phrase|factor|design|implement))",
 );
@@ -61,11 +63,15 @@ pub static AUTHORS_TOO: Words = Words::nouns(
      whatever)$|^(?:if|when|once) .* (?:fix|write|add|update|patch|draft|create) (?:it|them|an?|the)|\
      (?:after|before|by|while|once you've) (?:fix|writ|add|implement|refactor|draft|updat|rewrit|\
      edit|translat|generat|patch)(?:ing|ed|ten)|to (?:generate|produce|draft)|\
+     ^(?:commit|backup|release|deploy|rollback|install|lint|restart|merge|email|cleanup) (?:message|\
+     strategy|plan|script|policy|note|guide|checklist|template|procedure)|\
+     ^tell (?:me|us) an? (?:[a-z]+ )?(?:story|poem|joke)|\
      with (?:a|an) (?:[a-z]+ )?(?:summary|write-up|report|explanation|apology)|auto-?fix",
 );
 pub static INTO_ARTEFACT: Words = Words::nouns(
     "(?:in|into|as) (?:a|an) (?:[a-z-]+ ){0,2}(?:doc|document|report|file|table|page|post|memo|\
-     diagram|spreadsheet|csv|readme|essay|article|email|comment|guide|tutorial)|in writing|\
+     diagram|spreadsheet|csv|readme|essay|article|email|comment|guide|tutorial|postmortem|\
+     write-up|deck|slide|one-pager|letter|note|faq|runbook|adr|rfc|chart)|in writing|\
      ^(?:explain|describe|list) .* (?:in|into|for) (?:the )?(?:readme|wiki|docs|changelog|\\S+[.]md)",
 );
 /// A statement that is a wish.
@@ -82,6 +88,9 @@ pub static ALSO_NOUN: Words = Words::opening(
     "build|test|release|design|plan|report|review|code|log|backup|cache|merge|rebase|deploy|commit|\
      update|patch|draft|comment|format|model|email|message|type|style|port|index|archive|write|load",
 );
+pub static PREDICATE: Words = Words::opening(
+    "(?:[a-z]+s )?(?:is|are|was|were|has|have|failed$|fails|passed|passes|looks|keeps|broke)",
+);
 pub static OBJECT_START: Words =
     Words::opening("the|an?|it|them|this|these|those|that|any|all|every|each|my|our|some|me|up");
 pub static OBJECT_END: Words = Words::anywhere(
@@ -93,7 +102,7 @@ pub static OBJECT_END: Words = Words::anywhere(
 pub static FUNCTION_WORD: Words = Words::opening(
     "a|an|the|and|or|but|then|to|for|of|with|without|from|into|in|on|at|by|as|is|are|was|it|its|this|\
      that|these|my|our|your|me|we|i|you|if|when|after|before|once|since|because|while|so|why|how|\
-     what|where|which|who|should|must|need|needs|does|has|have|can|not|[a-z]+n't|please|sure|ahead",
+     what|where|which|who|should|must|need|needs|does|has|have|can|not|[a-z]+n't|please|sure|ahead|vs",
 );
 pub static TROUBLE: Words = Words::opening(
     "fails?|failed|failing|broke|broken|breaks|crash(?:es|ed)?|hangs|throws|keeps|takes|returns|\

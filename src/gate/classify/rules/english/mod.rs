@@ -9,8 +9,8 @@ use super::table::Rule;
 use super::{Class, Reading, command};
 use grammar::{
     ALSO_NOUN, ASIDE, AUTHORS_TOO, CONDITION, COURTESY, DEMAND, FILLER, FUNCTION_WORD, HOW_TO,
-    INTO_ARTEFACT, OBJECT_END, OBJECT_START, PASSIVE, PROPOSAL, QUESTION, REQUEST, STATEMENT,
-    TROUBLE,
+    INTO_ARTEFACT, OBJECT_END, OBJECT_START, PASSIVE, PREDICATE, PROPOSAL, QUESTION, REQUEST,
+    STATEMENT, TROUBLE,
 };
 
 pub fn read(clause: &str, tie: Tie) -> Reading {
@@ -23,7 +23,7 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     if passive.is_none() && PROPOSAL.are_in(text) {
         return Reading::Asks(Class::Generate);
     }
-    if passive.is_none() && QUESTION.are_in(text) {
+    if passive.is_none() && (QUESTION.are_in(text) || is_asked && text.contains(" vs ")) {
         return Reading::Asks(Class::Query);
     }
     if AUTHORS_TOO.are_in(text) {
@@ -32,7 +32,7 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     // "logs and build artifacts", "the release is blocked"
     let is_noun = ALSO_NOUN.after(text).is_some_and(|rest| match tie {
         Tie::Loose => !is_polite && !OBJECT_START.are_in(rest) && objects::is_compound(rest),
-        Tie::None => STATEMENT.regex().find(rest).is_some_and(|it| it.start() == 0),
+        Tie::None => PREDICATE.are_in(rest),
     });
     let class = passive.or_else(|| order(text).filter(|_| !is_noun));
     let class = class.or_else(|| is_polite.then(|| inflected(text, "ing")).flatten());
@@ -48,9 +48,23 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
         None if OBJECT_START.are_in(after_first_word(text)) && !FUNCTION_WORD.are_in(text) => {
             Reading::Unknown
         }
-        None if tie == Tie::Loose || STATEMENT.are_in(text) => Reading::Aside,
+        None if STATEMENT.are_in(text) => Reading::Aside,
+        None if tie == Tie::Loose && object_of(text).split(' ').count() <= 4 => Reading::Aside,
         None if objects::is_a_check(text) => Reading::Asks(Class::Maintenance),
         None => Reading::Unknown,
+    }
+}
+
+/// The first of two clauses again, with what it shares with the second: "run the unit and
+/// integration tests", "compress and archive the logs".
+pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option<Class> {
+    let first = bare(first).0;
+    match (was, is) {
+        (Reading::Unknown, Reading::Aside) => order(&format!("{first} {second}")),
+        (_, Reading::Asks(_)) if !first.contains(' ') => {
+            order(&format!("{first} {}", after_first_word(second)))
+        }
+        _ => None,
     }
 }
 
@@ -92,8 +106,7 @@ fn order(text: &str) -> Option<Class> {
     named.and_then(command::opening).or_else(|| {
         let by_rule = verbs::RULES.iter().find_map(|Rule(verbs, wanted, class)| {
             let rest = verbs.after(text)?;
-            let object = OBJECT_END.regex().split(rest).next().unwrap_or(rest);
-            wanted.fits(object, rest).then_some(*class)
+            wanted.fits(object_of(rest), rest).then_some(*class)
         });
         by_rule.or_else(|| order(text.strip_prefix("re-")?))
     })
@@ -113,6 +126,10 @@ fn inflected(text: &str, ending: &str) -> Option<Class> {
     let stem = verb.strip_suffix(ending)?;
     let undoubled = stem.get(..stem.len().saturating_sub(1))?;
     [stem, &format!("{stem}e"), undoubled].iter().find_map(|verb| order(&format!("{verb} {rest}")))
+}
+
+fn object_of(text: &str) -> &str {
+    OBJECT_END.regex().split(text).next().unwrap_or(text)
 }
 
 fn after_first_word(text: &str) -> &str {

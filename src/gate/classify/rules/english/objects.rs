@@ -8,7 +8,7 @@ pub static ARTEFACT: Words = Words::nouns(
      docstring|test|assertion|script|regex|readme|doc|documentation|document|changelog|section|\
      paragraph|sentence|chapter|essay|article|draft|wording|typo|grammar|spelling|slide|diagram|\
      duplication|warning|bug|implementation|parser|endpoint|button|css|template|dockerfile|makefile|\
-     config|configuration|schema|support|plan|proposal|design|translation|diff|resume|contract|\
+     config|configuration|support|plan|proposal|design|translation|diff|resume|contract|\
      [a-z0-9_/-]+[.](?:rs|py|[jt]sx?|go|java|rb|c|cpp|h|md|ya?ml|toml|json|html|css|sql|sh)",
 );
 pub static WRITING: Words = Words::nouns(
@@ -18,7 +18,8 @@ pub static WRITING: Words = Words::nouns(
 );
 pub static NEW_WRITING: Words = Words::nouns(
     "an? (?:[a-z-]+ ){0,2}(?:summary|report|plan|write-up|proposal|review|analysis|apology|article|\
-     blog post|explanation|patch|fix)|explaining|summari[sz]ing|describing|apologi[sz]ing",
+     blog post|explanation|patch|fix)|rewritten|revised|refactored|improved|\
+     corrected|explaining|summari[sz]ing|describing|apologi[sz]ing",
 );
 pub static ANSWER: Words = Words::nouns(
     "overview|explanation|rundown|idea|sense|status|count|number|list|name|definition|example|\
@@ -31,7 +32,7 @@ pub static JUNK: Words = Words::nouns(
      coverage|trace|dump) (?:file|folder|dir|director(?:y|ie)|data|entrie|output)|tmp|temp|trash|\
      (?:build|dist|target|node_modules|__pycache__|output)(?: (?:artifact|artefact|output|folder|\
      dir|director(?:y|ie)|file|product))?/?|arti?e?fact|(?:dangling|unused|old|stale|stopped|exited|\
-     untagged) (?:docker )?(?:image|container|layer|worktree|package|trace|ref)|(?:disk )?space|\
+     untagged) (?:docker )?(?:image|container|volume|network|layer|worktree|package|trace|ref)|(?:disk )?space|\
      (?:merged|stale|tracking|remote-tracking) (?:local |git )?(?:branch|ref)|expired session|\
      core dump|workspace|disk|memory|[.]ds_store file",
 );
@@ -54,13 +55,13 @@ pub static HEALTH: Words = Words::nouns(
 );
 pub static IS_WELL: Words = Words::nouns(
     "healthy|up|alive|running|reachable|responding|online|completed|succeeded|ran|valid|installed|\
-     still (?:pass|build|compile)",
+     tests (?:all )?pass|green|working|intact|still (?:pass|build|compile)",
 );
 
 /// What lives outside the repository's files.
 pub static OUTSIDE: Words = Words::nouns(
     "prod|production|staging|live|server|instance|vm|cluster|pod|node|replica|namespace|bucket|s3|\
-     volume|database|db|table|record|row|data|account|user|customer|member|employee|contractor|\
+     volume|database|db|schema|table|record|row|data|account|user|customer|member|employee|contractor|\
      access|permission|role|privilege|right|key|token|secret|credential|password|certificate|cert|\
      branch|tag|repo|repository|release|deployment|environment|stack|queue|topic|dns|domain|cdn|\
      team|group|channel|org|organi[sz]ation|subscription|order|invoice|ticket|issue|email|message|\
@@ -82,7 +83,8 @@ pub static ACCESS: Words =
 pub static SETTING_OUTSIDE: Words = Words::nouns(
     "(?:in|on) (?:prod|production|staging|stripe|jira|the (?:[a-z]+ )?(?:console|dashboard))|dns|\
      traffic|replica|password|quota|maintenance mode|feature flag|(?:ticket|issue|order) \\S+ (?:as|to)|\
-     (?:ticket|issue|order) status|on-call|subscription",
+     (?:ticket|issue|order) status|(?:ticket|card) to|instance size|\
+     (?:prod|production) (?:database|db|cluster|server)|meeting|plan to|on-call|subscription",
 );
 pub static CREDENTIAL: Words =
     Words::nouns("key|secret|credential|password|token|cert|certificate");
@@ -92,18 +94,31 @@ pub static IN_CODE: Words = Words::nouns(
      config|helper|parser|handler|paragraph|report|form|template|\\S+[.](?:rs|py|[jt]sx?|go|java|md|\
      ya?ml|toml|json))|conflict|dark mode|strict mode|lint rule",
 );
+/// Tells of how a program should behave, where the verb alone would be an action or a question.
+pub static BEHAVIOUR: Words = Words::nouns(
+    "button|spinner|modal|dialog|tooltip|dropdown|navbar|sidebar|header|footer|avatar|icon|logo|\
+     checkbox|toast|logic|middleware|handler|next to|whenever|every time|each time|automatically|\
+     when (?:an? |the )?(?:user|customer|visitor|request)|on (?:click|hover|submit|signup|error)|\
+     should (?:support|return|accept|show|be)|new (?:[a-z]+ )?(?:project|module|crate|package)",
+);
+pub static CACHING: Words = Words::nouns("cache from|caching|logging");
+pub static DELIVERED: Words =
+    Words::nouns("(?:out|live|onto|to|into|on) (?:to )?(?:prod|production|staging)|live$|out$");
+pub static UPSTREAM: Words = Words::nouns("upstream|fork|local (?:repo|clone|branch)|origin");
+pub static CHAT: Words = Words::nouns("slack|teams|that|about|team|on-call");
 pub static FAULTS: Words = Words::nouns(
     "bug|mistake|typo|grammar|spelling|flaw|smell|correctness|improvement|readability|my|this (?:code|\
      pr|diff|function|patch)|pull request",
 );
-pub static MIGRATION: Words =
-    Words::nouns("migration|deploy|deployment|release|rollback|payroll|payout|backfill|failover");
+pub static MIGRATION: Words = Words::nouns(
+    "migration|deploy|deployment|release|rollback|rollout|payroll|payout|backfill|failover",
+);
 pub static FORMATTER: Words = Words::nouns("formatter|generator|codegen|codemod|fix|review");
 pub static OUTCOME: Words = Words::nouns(
     "^back|result|failure|status|outcome|number|count|error|what|which|whether|how|if|any|usage",
 );
 pub static PROJECT: Words = Words::nouns(
-    "^(?:the )?(?:project|workspace|crate|repo|solution|(?:docker )?image)(?: locally)?$",
+    "^(?:the )?(?:project|workspace|crate|repo|solution|(?:docker )?image)(?: locally| to .*)?$",
 );
 pub static LOCAL: Words =
     Words::nouns("local|dev server|development server|language server|watcher");

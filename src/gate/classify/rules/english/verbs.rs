@@ -1,9 +1,9 @@
 //! English verbs, and what each means with which object.
 
 use super::objects::{
-    ACCESS, ANSWER, ARTEFACT, BACKUP, CHECK, CREDENTIAL, DERIVED, FAULTS, FORMATTER, HEALTH,
-    IN_CODE, IS_WELL, JUNK, LOCAL, MEMBERSHIP, MIGRATION, NEW_WRITING, OUTCOME, OUTSIDE, PROJECT,
-    PROVISIONED, SETTING_OUTSIDE, WRITING,
+    ACCESS, ANSWER, ARTEFACT, BACKUP, BEHAVIOUR, CACHING, CHAT, CHECK, CREDENTIAL, DELIVERED,
+    DERIVED, FAULTS, FORMATTER, HEALTH, IN_CODE, IS_WELL, JUNK, LOCAL, MEMBERSHIP, MIGRATION,
+    NEW_WRITING, OUTCOME, OUTSIDE, PROJECT, PROVISIONED, SETTING_OUTSIDE, UPSTREAM, WRITING,
 };
 use crate::gate::classify::Class::{Action, Generate, Maintenance, Query};
 use crate::gate::classify::rules::table::Object::{Any, Is, Mentions};
@@ -21,6 +21,7 @@ static AUTHOR: Words = Words::opening(
      analy[sz]e|assess|evaluate|audit|research|compile|craft|author|reply|respond|fill|finish|\
      complete|reduce|increase|decrease|pin|swap|switch|use|validate|parse|plot|chart|visuali[sz]e|\
      save|record|note|jot|tidy|clean|remove|get rid|strip|dedupe|deduplicate|combine|give|throw|whip|\
+     sort|reorder|rearrange|(?:re)?[a-z]{3,}i[sz]e|instrument|decouple|deprecate|log (?:every|each|all)|\
      (?:i|we)(?: need| want|'d like| would like) (?:an?|some|new)|need (?:an?|some)",
 );
 static ACT: Words = Words::opening(
@@ -31,15 +32,19 @@ static ACT: Words = Words::opening(
      stop|shut|shutdown|kill|terminate|bounce|scale|drain|cordon|fail ?over|provision|decommission|\
      spin|tear|bring|take|destroy|grant|revoke|approve|reject|decline|accept|deny|ban|unban|block|\
      unblock|suspend|unsuspend|lock|unlock|disable|deactivate|turn (?:\\S+ ){0,4}(?:on|off)|toggle|\
-     flip|pause|resume|cancel|close|pay|refund|charge|transfer|wire \\S*[0-9]\\S*|reimburse|bill|\
+     flip|pause|resume|cancel|close|pay|refund|charge|transfer|wire (?:\\S*[0-9]\\S*|the (?:money|funds|deposit|payment))|\
+     reimburse|bill|\
      buy|purchase|order|book|reserve|renew|subscribe|unsubscribe|upload|restore|reset|archive|\
      escalate|mark|route|redirect|point|cut|apply|sign|register|offboard|onboard|mute|silence|\
-     acknowledge|attach|detach|resize|evict|kick|yank|unpublish|whitelist|copy|sync|import|expire",
+     acknowledge|attach|detach|resize|evict|kick|yank|unpublish|whitelist|copy|sync|import|expire|\
+     hand|raise (?:a|an) (?:ticket|incident)|file (?:a|an|the) (?:ticket|expense)|settle|remit|rsvp|\
+     power|reopen|unassign|deprovision|deregister|withdraw|void|go live|snooze|fire|switch (?:on|off)",
 );
 static KEEP_UP: Words = Words::opening(
     "back ?up|back (?:\\S+ ){1,4}up|snapshot|lint|type-?check|vacuum|re-?index|defrag(?:ment)?|\
      compact|(?:re-?)?install|fetch|pull|prune|garbage[ -]collect|gc|health-?check|smoke[ -]test|\
-     retest|warm|free|reclaim|rotate|scan",
+     retest|warm|free|reclaim|scan|optimi[sz]e the (?:git )?repo|\
+     give (?:\\S+ ){1,4}an? (?:quick )?(?:run|spin)$|tail|renew the (?:local|dev)|re-?run$",
 );
 static ASK: Words = Words::opening(
     "explain|describe|clarify|(?:tell|show|remind) (?:me|us)|let (?:me|us) know|show|list|display|\
@@ -49,13 +54,13 @@ static ASK: Words = Words::opening(
      summari[sz]e (?:what|how|why)|print|read|calculate|eli5|elaborate on",
 );
 pub static RUN: Words = Words::opening(
-    "(?:re-?)?(?:run|execute|trigger)|kick off|perform|do(?: an?)?|retry|start|launch",
+    "(?:re-?)?(?:run|execute|trigger)|kick off|perform|(?:go ahead|proceed) with|do(?: an?)?|retry|start|launch",
 );
 static DISCARD: Words = Words::opening(
     "delete|remove|drop|clear(?: out)?|clean(?: up| out)?|cleanup|purge|wipe(?: out)?|erase|flush|\
      empty|truncate|prune|tidy(?: up)?|get rid of|nuke|invalidate|trim|sweep",
 );
-static SHELVE: Words = Words::opening("archive|compress|gzip|zip|reset|roll");
+static SHELVE: Words = Words::opening("rotate|archive|compress|gzip|zip|reset|roll");
 static MAKE: Words = Words::opening("create|make|take|do|perform|grab|set up|open|get|cut|place");
 static REFRESH: Words =
     Words::opening("update|upgrade|refresh|rebuild|regenerate|sync|restore|download|bump");
@@ -72,12 +77,18 @@ static SET: Words = Words::opening("set|change|update|switch|increase|raise|lowe
 static SEND: Words = Words::opening("send|e-?mail|post|publish|submit|share|message|push|ship");
 static ROTATE: Words = Words::opening("rotate|regenerate");
 static RESTART: Words = Words::opening("restart|reload|bounce");
+static DISPLAY: Words =
+    Words::opening("(?:show|display|list|print) (?:an?|the|endpoint|page|view)");
+static REMOVE: Words = Words::opening("remove|drop");
+static SYNC: Words = Words::opening("sync|update|refresh");
+static PING: Words = Words::opening("ping");
 static REPORT: Words = Words::opening("report|summari[sz]e the results?$");
 static EITHER: Words = Words::opening(
     "merge|enable|disable|stop|apply|revert|block|reject|import|copy|sync|cut|mark|let|lock|call|\
-     take|bring|close|redirect|route|load|restore|point|roll|start|turn|attach|sign|register|tag",
+     take|bring|close|redirect|route|load|restore|point|start|turn|attach|sign|register|tag",
 );
-static ENDS_IN_EDIT: Words = Words::nouns(
+static DRY: Words = Words::nouns("in check mode");
+static AS_AN_EDIT: Words = Words::nouns(
     "from [a-z]+ing|(?:two|three|these|duplicate) (?:[a-z]+ )?(?:function|file|doc|document|module|\
      class|table|list)|(?:a |another )(?:look|stab|crack|pass|shot)|care of|note|feedback|\
      suggestion|up to date|users? [a-z]+ (?:their|by|with)",
@@ -90,9 +101,13 @@ pub static RULES: &[Rule] = &[
     Rule(&BUILD, Mentions(&PROJECT), Maintenance),
     Rule(&ENSURE, Mentions(&IS_WELL), Maintenance),
     Rule(&AUDIT, Is(&DERIVED), Maintenance),
+    Rule(&SYNC, Mentions(&UPSTREAM), Maintenance),
+    Rule(&PING, Mentions(&CHAT), Action),
+    Rule(&REMOVE, Mentions(&CACHING), Generate),
     Rule(&INSPECT, Mentions(&FAULTS), Generate),
     Rule(&INSPECT, Mentions(&HEALTH), Maintenance),
     Rule(&ENSURE, Any, Generate),
+    Rule(&RUN, Mentions(&DRY), Maintenance),
     Rule(&RUN, Is(&FORMATTER), Generate),
     Rule(&RUN, Is(&CHECK), Maintenance),
     Rule(&RUN, Is(&MIGRATION), Action),
@@ -107,6 +122,8 @@ pub static RULES: &[Rule] = &[
     Rule(&GIVE, Is(&WRITING), Generate),
     Rule(&GIVE, Is(&ACCESS), Action),
     Rule(&GIVE, Is(&ANSWER), Query),
+    Rule(&GIVE, Mentions(&DELIVERED), Action),
+    Rule(&DISPLAY, Mentions(&BEHAVIOUR), Generate),
     Rule(&SHOW, Mentions(&NEW_WRITING), Generate),
     Rule(&SET, Is(&ARTEFACT), Generate),
     Rule(&SET, Mentions(&IN_CODE), Generate),
@@ -118,7 +135,9 @@ pub static RULES: &[Rule] = &[
     Rule(&ASK, Any, Query),
     Rule(&EITHER, Is(&ARTEFACT), Generate),
     Rule(&EITHER, Mentions(&IN_CODE), Generate),
-    Rule(&EITHER, Mentions(&ENDS_IN_EDIT), Generate),
+    Rule(&EITHER, Mentions(&AS_AN_EDIT), Generate),
+    Rule(&ACT, Mentions(&BEHAVIOUR), Generate),
+    Rule(&KEEP_UP, Mentions(&BEHAVIOUR), Generate),
     Rule(&KEEP_UP, Mentions(&IN_CODE), Generate),
     Rule(&KEEP_UP, Any, Maintenance),
     Rule(&RUN, Mentions(&MIGRATION), Action),
