@@ -25,6 +25,8 @@ pub struct Budget<'a> {
     adopted: Vec<(&'a Suggestion, &'a Impact)>,
     /// Rules that some suggestion already replaces or retires.
     taken: BTreeSet<SuggestionId>,
+    /// Suggestions that will add a rule once they are adopted.
+    promised: Vec<Suggestion>,
 }
 
 impl Usage {
@@ -42,12 +44,14 @@ impl Usage {
         }
     }
 
-    fn has_room(&self, config: &Config, bytes: usize) -> bool {
+    fn has_room(&self, config: &Config, more: &[&Suggestion]) -> bool {
+        let line = |it: &&Suggestion| format!("- {} {}\n", it.rule, skill::marker(&it.id));
+        let bytes: usize = more.iter().map(|it| line(it).len()).sum();
         let (budgets, fits) =
             (&config.check.budgets, |size: usize, most: usize| most == 0 || size <= most);
-        fits(self.rules + 1, config.gepa.max_rules)
+        fits(self.rules + more.len(), config.gepa.max_rules)
             && fits(self.bytes + bytes, budgets.skill)
-            && fits(self.lines + 1, budgets.skill_lines)
+            && fits(self.lines + more.len(), budgets.skill_lines)
     }
 }
 
@@ -66,12 +70,15 @@ impl<'a> Budget<'a> {
             files,
             adopted: on(Shelf::Applied).filter_map(measured).collect(),
             taken: on(Shelf::Pending).filter_map(Suggestion::removes).cloned().collect(),
+            promised: on(Shelf::Pending).filter(|it| it.removes().is_none()).cloned().collect(),
         }
     }
 
     /// The suggestion as it fits its skill, perhaps in another rule's place. `None` if it does not.
     pub fn fit(&mut self, mut new: Suggestion) -> Option<Suggestion> {
-        if self.has_room(&new) {
+        let promised = self.promised.iter().filter(|it| it.target == new.target);
+        if self.has_room(&new.target, &Vec::from_iter(promised.chain([&new]))) {
+            self.promised.push(new.clone());
             return Some(new);
         }
         let is_useless = |impact: &Impact| impact.verdict == Verdict::Harmed || impact.dormant;
@@ -96,7 +103,7 @@ impl<'a> Budget<'a> {
         let retire = |&(old, impact): &(&Suggestion, &Impact)| {
             let reason = match impact.verdict {
                 Verdict::Harmed => format!("Runs that got this rule did worse: {}.", impact.reason),
-                _ if impact.dormant && !self.has_room(old) => {
+                _ if impact.dormant && !self.has_room(&old.target, &[old]) => {
                     format!(
                         "Its skill is full, and none of the {} runs that got this rule had a use for it.",
                         impact.given
@@ -121,11 +128,8 @@ impl<'a> Budget<'a> {
             .collect()
     }
 
-    fn has_room(&self, one_more: &Suggestion) -> bool {
-        let usage = Usage::of(self.files, &one_more.target, self.adopted.iter().map(|it| it.0));
-        usage.has_room(
-            self.config,
-            format!("- {} {}\n", one_more.rule, skill::marker(&one_more.id)).len(),
-        )
+    fn has_room(&self, target: &str, more: &[&Suggestion]) -> bool {
+        Usage::of(self.files, target, self.adopted.iter().map(|it| it.0))
+            .has_room(self.config, more)
     }
 }

@@ -15,6 +15,9 @@ use crate::project::Project;
 use crate::review::{Base, Branch, Edits};
 use crate::skill::{self, Shelf, Suggestion, SuggestionId};
 
+/// Opens the body of a suggestion's file.
+pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
+
 const BRANCH_PREFIX: &str = "penta/gepa/";
 
 #[derive(Debug, Serialize)]
@@ -155,10 +158,9 @@ impl Filed {
     }
 
     pub(super) fn explanation(&self) -> String {
-        self.suggestion
-            .evidence
-            .as_ref()
-            .map_or_else(|| self.file.body().trim().to_owned(), wording::explain)
+        let written =
+            || self.file.body().trim().trim_start_matches(EVIDENCE_HEADING).trim().to_owned();
+        self.suggestion.evidence.as_ref().map_or_else(written, wording::explain)
     }
 
     /// The file may have been written by anyone.

@@ -2,14 +2,15 @@
 //! known by what it is about.
 
 use super::desk::Desk;
-use super::patterns::Lesson;
+use super::patterns::{Advice, Lesson, Remedy};
 use super::wording::quote;
 use crate::config::Granularity;
 use crate::document::Document;
 use crate::kit::text;
 use crate::project::Project;
 use crate::relevance::gist;
-use crate::skill::{self, Evidence, Kind, Shelf, Suggestion};
+use crate::skill::{self, Kind, Shelf, Suggestion};
+use crate::trace::signature;
 
 /// Files that agents read beside their skills.
 const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
@@ -40,11 +41,15 @@ impl<'a> Known<'a> {
                 || skill::is_projects(&old.target)
                 || old.agents.iter().any(|agent| lesson.audience.agents.contains(agent))
         };
+        // Other agents may need another cure for an error, but the same cure is no news.
+        let is_same = |old: &Suggestion| {
+            let same_action =
+                old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action);
+            old.rule == rule || ((same_action || reaches_them(old)) && self.is_about(old, lesson))
+        };
         self.desk.holds(lesson.id.as_str())
             || self.is_turned_down(lesson)
-            || self.shelved.iter().any(|(_, old)| {
-                reaches_them(old) && (old.rule == rule || self.is_about(old, lesson))
-            })
+            || self.shelved.iter().any(|(_, old)| is_same(old))
             || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
     }
 
@@ -54,7 +59,11 @@ impl<'a> Known<'a> {
         let same_command = before.command == now.command;
         let same_action = before.action == now.action;
         let is_alike = |a: &String, b: &String| quote::fits(a, b) || quote::fits(b, a);
-        let same_error = before.errors().any(|a| now.errors().any(|b| is_alike(a, b)));
+        // A rule that masks a name is about the error under every name.
+        let covers =
+            |a: &String, b: &String| old.rule.contains(a) && is_alike(a, &signature::of(b));
+        let same_error =
+            before.errors().any(|a| now.errors().any(|b| is_alike(a, b) || covers(a, b)));
         match (before.measure, now.measure) {
             (Some(_), Some(_)) => same_action,
             (None, None) if old.kind != lesson.kind => false,
@@ -80,9 +89,23 @@ impl<'a> Known<'a> {
     }
 }
 
+/// The command or option that a lesson advises. A step has all its subcommands, since `npx prisma
+/// studio` is not `npx prisma generate`.
+fn advised(Lesson { advice, evidence, .. }: &Lesson) -> String {
+    let Advice::Recover { remedy: Remedy::Steps { commands, .. }, .. } = advice else {
+        return evidence.action.clone();
+    };
+    let rest = commands.iter().find_map(|it| it.strip_prefix(&evidence.action)).unwrap_or_default();
+    let is_plain = |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase());
+    let words =
+        [evidence.action.as_str()].into_iter().chain(rest.split_whitespace().take_while(is_plain));
+    Vec::from_iter(words).join(" ")
+}
+
 /// Whether a person's passage names both the advice and what it is for.
-fn says(passage: &str, Lesson { evidence, kind, .. }: &Lesson) -> bool {
-    let Evidence { action, command, .. } = evidence;
+fn says(passage: &str, lesson: &Lesson) -> bool {
+    let Lesson { evidence, kind, .. } = lesson;
+    let (action, command) = (&advised(lesson), &evidence.command);
     let (words, terms) = (text::line(passage, usize::MAX).to_lowercase(), gist(passage));
     let names = |name: &str| {
         let is_apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());

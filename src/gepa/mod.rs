@@ -27,4 +27,4 @@ pub use overview::stats;
 pub use patterns::Hurdle;
 pub use revert::revert;
 pub use suggest::{Funnel, recoveries, run};
-pub use wording::{CAUTION, in_brief};
+pub use wording::{cautions, in_brief};

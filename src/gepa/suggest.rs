@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::budget::Budget;
-use super::desk::{Desk, Filed};
+use super::desk::{Desk, EVIDENCE_HEADING, Filed};
 use super::known::Known;
 use super::material::{self, Sample, Selection};
 use super::patterns::{self, Findings, Hurdle, Lesson, Sieve};
@@ -27,7 +27,7 @@ pub struct Funnel {
     pub lessons: usize,
     /// Lessons that are pending, applied or rejected, or that their skill already says.
     pub known: usize,
-    /// Lessons whose skill is full of stronger rules.
+    /// Lessons whose skill is full of stronger rules or pending ones.
     pub no_room: usize,
     /// New lessons beyond the limit.
     pub held_back: usize,
@@ -138,12 +138,13 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
 }
 
 /// How one agent got over its errors in these runs, best first. What was turned down as a
-/// suggestion, or may override a safeguard, is left out.
+/// suggestion, or needs a caution, is left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
     let (desk, settings) = (Desk::open(project)?, &project.config.gepa);
     let mut lessons = patterns::recoveries(&material::read(project, runs), settings);
     let known = Known::new(project, &desk);
-    lessons.retain(|it| !it.evidence.forceful && !known.is_turned_down(it));
+    lessons
+        .retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_turned_down(it));
     Ok(lessons.iter().map(|it| wording::rule(&it.advice, settings.language)).collect())
 }
 
@@ -160,7 +161,7 @@ impl Draft {
     pub fn file(&self, project: &Project) -> Result<Filed> {
         let text = Document::render(
             &self.suggestion,
-            &format!("# Evidence\n\n{}\n", self.explanation.trim_end()),
+            &format!("{EVIDENCE_HEADING}\n\n{}\n", self.explanation.trim_end()),
         )?;
         let path = Shelf::Pending.path(&self.suggestion.id);
         project.repo.write_file(&path, &text)?;
@@ -182,7 +183,7 @@ impl Funnel {
             _ if most_runs == 0 => "every run belongs to a tenant, and `gepa.mine_tenants` is off".into(),
             Self { runs_mined: 0, .. } => format!("a kind of task needs {min_runs} runs (`gepa.min_runs`), and the largest has {most_runs}"),
             Self { no_room: 1.., .. } => {
-                "the skills are full of stronger rules (`gepa.max_rules`, `check.budgets.skill`)".into()
+                "the skills are full of stronger rules or pending ones (`gepa.max_rules`, `check.budgets.skill`)".into()
             }
             Self { lessons: 1.., .. } => "every lesson found is already pending, applied or rejected".into(),
             Self { recurring_errors: 0, .. } => format!("no error was met and retried on {tasks} (`gepa.min_tasks`)"),

@@ -48,6 +48,9 @@ pub struct Evidence {
     /// The response may work by overriding a safeguard.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forceful: bool,
+    /// The error's own text asked for the response, and anyone may have written that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dictated: bool,
     /// What suggestions are ranked by.
     pub score: f64,
     pub supporting: Vec<RunId>,

@@ -19,6 +19,11 @@ const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar u
 const READING_TOOLS: &str =
     "read get list ls search find grep glob view show fetch lookup describe";
 const EDITING_TOOLS: &str = "edit multiedit write patch replace strreplace";
+/// Verbs in the names of tools that change something.
+const CHANGING_TOOLS: &str = "add append apply book cancel close create delete insert modify move \
+                              overwrite post put remove rename save send set submit update";
+/// Options with which a command does not do its work.
+const DRY_RUNS: &str = "--dry-run --dryrun --simulate --noop --what-if --collect-only --help";
 const PLANNING_TOOLS: &str = "think todo todowrite update_plan taskcreate taskupdate";
 const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
 
@@ -91,6 +96,16 @@ impl Action {
             || (self.style == Style::Shell && is_in("if for while {", &self.head))
     }
 
+    /// Whether it only says what it would do.
+    pub fn is_dry_run(&self) -> bool {
+        let is_off = |flag: &str| {
+            ["none", "false"].iter().any(|it| self.text.contains(&format!("{flag}={it}")))
+        };
+        self.flags
+            .iter()
+            .any(|flag| (is_in(DRY_RUNS, flag) && !is_off(flag)) || flag == "dry_run: true")
+    }
+
     /// Whether this is the very same call.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.tool == other.tool && self.fingerprint == other.fingerprint
@@ -107,7 +122,7 @@ impl Action {
     /// same nature, given the same things to work on.
     pub fn stands_in_for(&self, failed: &Self) -> bool {
         if self.style != failed.style
-            || self.effect != failed.effect
+            || (self.effect != failed.effect && !self.may_read_like(failed))
             || (is_in(FILE_COMMANDS, self.program()) && !is_in(FILE_COMMANDS, failed.program()))
         {
             return false;
@@ -120,6 +135,15 @@ impl Action {
                 Style::Statement => shared * 2 > wanted.len(),
                 Style::Structured => shared == wanted.len(),
             }
+    }
+
+    /// A tool's name need not say that it reads: `cached_price` does what `fetch_price` does.
+    fn may_read_like(&self, reader: &Self) -> bool {
+        let noun = words_of(&reader.tool).pop().unwrap_or_default();
+        (self.style, self.effect, reader.effect)
+            == (Style::Structured, Effect::Other, Effect::Reads)
+            && has_word(&self.tool, &noun)
+            && !has_word(&self.tool, CHANGING_TOOLS)
     }
 
     fn program(&self) -> &str {
@@ -173,7 +197,8 @@ impl Action {
             action.flags.extend((value.len() <= 24).then(|| format!("{name}: {value}")));
             action.operands.push(value);
         }
-        if has_word(tool, EDITING_TOOLS) {
+        let changes_a_file = has_word(tool, CHANGING_TOOLS) && has_word(tool, "file files code");
+        if changes_a_file || has_word(tool, EDITING_TOOLS) {
             action.effect = Effect::EditsFiles;
         } else if has_word(tool, READING_TOOLS) {
             action.effect = Effect::Reads;
@@ -303,13 +328,16 @@ fn is_in(list: &str, word: &str) -> bool {
 
 /// Whether a name such as `read_file` or `WebFetch` holds one of the listed words.
 fn has_word(name: &str, list: &str) -> bool {
+    is_in(list, &name.to_lowercase()) || words_of(name).iter().any(|word| is_in(list, word))
+}
+
+fn words_of(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()
         .flat_map(|c| [c.is_uppercase().then_some(' '), Some(c.to_ascii_lowercase())])
         .flatten()
         .collect();
-    is_in(list, &name.to_lowercase())
-        || spaced.split([' ', '_', '-', '.']).any(|word| is_in(list, word))
+    spaced.split([' ', '_', '-', '.']).map(str::to_owned).collect()
 }
 
 fn is_name(word: &str) -> bool {

@@ -30,6 +30,13 @@ pub fn of(line: &str) -> String {
         text::pattern(r"\b([Bb]ranch |refspec )\S+( (?:has|is|was|does|already)\b)|\S+ -> \S+")
     });
     let line = BRANCH.replace_all(&line, format!("${{1}}{MASK}${{2}}"));
+    // A path may be in any script, and Chinese puts no space around it.
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        const NAME: &str = r#"[^\s/\\'"()，。：；、（）“”]+"#;
+        text::pattern(&format!(r"(?:~|[/\\]{NAME})(?:[/\\]{NAME})*[/\\](?:[A-Za-z0-9_.-]+|{NAME})"))
+    });
+    let line =
+        if line.is_ascii() { line } else { PATH.replace_all(&line, "/").into_owned().into() };
     let unquoted = QUOTED.replace_all(&line, format!("${{1}}'{MASK}'"));
     let masked = TOKEN.replace_all(&unquoted, |found: &Captures<'_>| {
         let token = &found[0];
@@ -54,10 +61,22 @@ pub fn obstacle(output: &str) -> Option<&str> {
 pub fn is_test_failure(output: &str) -> bool {
     static FAILING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
-            r"(?m)AssertionError|[Aa]ssertion.* failed|[1-9][0-9]* (?:failed|failing|failures?|exceptions)(?:[ ,]|$)|^(?:--- )?FAIL(?:ED)?[: ]|test result: FAILED",
+            r"(?m)AssertionError|[Aa]ssertion.* failed|[1-9][0-9]* (?:tests? )?(?:failed|failing|failures?|exceptions)(?:[ ,]|$)|^(?:--- )?FAIL(?:ED)?[: ]|test result: FAILED|(?:测试|用例|断言)(?:失败|[未不]通过)",
         )
     });
     FAILING.is_match(output)
+}
+
+/// Whether an output opens by saying that a person would not let the call run.
+pub fn is_refusal(output: &str) -> bool {
+    static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i-u:\b(?:user|operator|human) (?:has )?(?:(?:does|did)(?: not|n't) (?:want|approve|allow)|rejected|refused|declined|denied|cancell?ed|aborted|interrupted)",
+            r"|(?:rejected|refused|declined|denied|cancell?ed|aborted|interrupted) by (?:the )?(?:user|operator|human)\b)",
+            r"|用户已?(?:拒绝|取消|中断|不同意|不允许)",
+        ))
+    });
+    REFUSED.is_match(text::head(output, MAX_LENGTH))
 }
 
 /// Joins signatures that differ in one word, such as a branch's name, where at least `enough` do.
@@ -100,6 +119,7 @@ mod tests {
                 "a.b.TimeoutError: HTTP 429 after …, see --wait",
             ),
             ("找不到文件“a b”，位于/tmp/x", "找不到文件'…'，位于…"),
+            ("无法打开/home/张三/项目/a.db文件", "无法打开…文件"),
         ] {
             assert_eq!(of(line), signature);
         }

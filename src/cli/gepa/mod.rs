@@ -14,7 +14,7 @@ mod suggest;
 
 use super::{Door, Exit};
 use crate::cli::page::{self, BOLD, DIM, Page, YELLOW};
-use crate::gepa::{self, CAUTION, Filed, Funnel};
+use crate::gepa::{self, Filed, Funnel};
 use crate::kit::{Result, text};
 use crate::skill::Suggestion;
 
@@ -72,8 +72,8 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
     if let Some(evidence) = &suggestion.evidence {
         let early = if evidence.early { "Early lead. " } else { "" };
         page.styled(DIM, format_args!("  {early}{}", gepa::in_brief(evidence)));
-        if evidence.forceful {
-            page.styled(YELLOW, format_args!("  {CAUTION}"));
+        for caution in gepa::cautions(evidence) {
+            page.styled(YELLOW, format_args!("  {caution}"));
         }
     }
     if let Some(old) = &suggestion.replaces {

@@ -164,6 +164,9 @@ fn verdict(measures: &[Comparison]) -> (Verdict, String) {
     let by_success =
         measures.iter().find(|it| it.measure == Measure::Success).and_then(|it| it.better);
     let Some(is_better) = by_success.or(measures.iter().filter_map(|it| it.better).min()) else {
+        if measures[0].with.runs == 0 {
+            return (Verdict::TooEarly, "no run has both got it and had a use for it yet".into());
+        }
         let (with, without) =
             (text::count(measures[0].with.runs, "run"), text::number(measures[0].without.runs));
         return (
@@ -183,6 +186,16 @@ fn verdict(measures: &[Comparison]) -> (Verdict, String) {
 
 impl Measure {
     const ALL: [Self; 4] = [Self::Recurrence, Self::Recovery, Self::CallsToRecover, Self::Success];
+
+    /// A share cannot change by more than all of it.
+    fn bounded(self, mut effect: Effect) -> Effect {
+        if self != Self::CallsToRecover {
+            for it in [&mut effect.estimate, &mut effect.interval.low, &mut effect.interval.high] {
+                *it = it.clamp(-1.0, 1.0);
+            }
+        }
+        effect
+    }
 
     fn change(self, is_better: bool) -> &'static str {
         let (better, worse) = match self {
@@ -215,7 +228,7 @@ impl Comparison {
             measure,
             with: side(true),
             without: side(false),
-            effect: effect.map(Effect::rounded),
+            effect: effect.map(|it| measure.bounded(it).rounded()),
             better,
         }
     }
@@ -225,7 +238,7 @@ impl Comparison {
 struct Scope<'a> {
     errors: Vec<&'a String>,
     commands: Vec<&'a str>,
-    /// By signature, whether it is one of the errors.
+    /// By line, whether it is one of the errors.
     verdicts: HashMap<&'a str, bool>,
 }
 
@@ -245,9 +258,11 @@ impl<'a> Scope<'a> {
         let mut is_ours = |trouble: &&'a Trouble| {
             let fits = || {
                 self.errors.is_empty()
-                    || self.errors.iter().any(|it| quote::fits(it, &trouble.signature))
+                    || self.errors.iter().any(|it| {
+                        quote::fits(it, &trouble.signature) || quote::fits(it, &trouble.line)
+                    })
             };
-            *self.verdicts.entry(&trouble.signature).or_insert_with(fits)
+            *self.verdicts.entry(&trouble.line).or_insert_with(fits)
         };
         let met: Vec<_> = sample.troubles.iter().filter(&mut is_ours).collect();
         let is_named = |name: &str| self.commands.contains(&name);

@@ -30,6 +30,8 @@ pub struct Episode {
     /// The opening words of the next attempt, if it is a shell command.
     pub attempt: Box<str>,
     pub is_changed: bool,
+    /// The error's own text spelled out a command that was then run.
+    pub is_dictated: bool,
     pub worked: bool,
     /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
     pub row: Option<(usize, bool)>,
@@ -78,6 +80,15 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
         trouble.calls_to_recover = trouble.calls_to_recover.or(recovered.map(|it| it - at));
 
         let Some((attempt, did_work)) = next[at].and_then(|it| Some((it, worked(it)?))) else {
+            // The tool that an agent turns to when one has failed is a fallback, and no habit.
+            let is_fallback = |it: &Call<'_>| {
+                actions[at].style == Style::Structured
+                    && it.turn > calls[at].turn
+                    && it.tool != calls[at].tool
+            };
+            if calls.get(at + 1).is_some_and(is_fallback) {
+                responding[at + 1] = true;
+            }
             continue;
         };
         responding[at + 1..=attempt].fill(true);
@@ -106,6 +117,10 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
                 "".into()
             },
             is_changed: !actions[attempt].is_same_as(failed),
+            is_dictated: steps
+                .iter()
+                .chain([&&actions[attempt]])
+                .any(|it| dictates(&calls[at], failed, it)),
             worked: did_work,
             row: repeats.last().map(|&last| (repeats.len(), worked(last) == Some(true))),
         });
@@ -132,11 +147,25 @@ fn is_test_failure(call: &Call<'_>) -> bool {
     matches!(call.reply, Reply::Error(output) if signature::is_test_failure(output))
 }
 
-/// Where a failed call's work is tried again. Calls issued together with it do not count.
+/// Whether a call's error has the opening words of a later command, which the call itself lacked.
+fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
+    let Reply::Error(output) = call.reply else { return false };
+    let is_spelled_out = |command: &String| {
+        let opening = Vec::from_iter(command.split(' ').take(3)).join(" ");
+        opening.contains([' ', '/']) && !failed.text.contains(&opening) && output.contains(&opening)
+    };
+    later.style == Style::Shell
+        && later.effect != Effect::Reads
+        && later.lead.difference(&failed.lead).chain([&later.text]).any(is_spelled_out)
+}
+
+/// Where a failed call's work is tried again. Calls issued together with it do not count, and nor
+/// does a dry run.
 fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usize> {
     let Reply::Error(output) = calls[at].reply else { return None };
     let (failed, later) = (&actions[at], at + 1..calls.len());
-    let mut later = later.filter(|&it| calls[it].turn > calls[at].turn).take(WINDOW);
+    let later = later.filter(|&it| calls[it].turn > calls[at].turn).take(WINDOW);
+    let mut later = later.filter(|&it| failed.is_dry_run() || !actions[it].is_dry_run());
     let is_retry = |it: &Action| it.is_retry_of(failed) && same_subject(failed, it, output);
     let stands_in = |it: &Action| {
         failed.style != Style::Statement

@@ -19,7 +19,7 @@ use crate::cache::{Cache, Filter};
 use crate::journal::{self, RunRecord, RunState};
 use crate::kit::{Result, hash};
 use crate::project::Project;
-use crate::trace::{AgentId, Outcome, OutcomeSource, RunId, Step, calls};
+use crate::trace::{AgentId, Outcome, OutcomeSource, Reply, RunId, Step, calls, signature};
 use vocabulary::Vocabulary;
 
 /// Runs whose steps are in memory at once.
@@ -133,7 +133,13 @@ impl Sample {
         // is no telling what they changed.
         let is_break = |step: &Step| matches!(step, Step::Cut { .. } | Step::Prompt { .. });
         for part in steps.split(is_break) {
-            let calls = calls(part);
+            let mut calls = calls(part);
+            // Not every source marks its refusals.
+            for call in &mut calls {
+                if matches!(call.reply, Reply::Error(output) if signature::is_refusal(output)) {
+                    call.reply = Reply::Stopped;
+                }
+            }
             let actions: Vec<_> = calls.iter().map(|call| vocabulary.action(call)).collect();
             let responding = episode::find(&calls, &actions, &mut sample);
             usage::add(&calls, &actions, &responding, &mut sample.uses);

@@ -14,6 +14,8 @@ pub struct Group<'a> {
     /// The command, if rules are to be fine.
     pub head: Option<&'a str>,
     pub signature: String,
+    /// Whether that keeps a name which is masked as a rule, because the cure depends on it.
+    pub is_named: bool,
     pub episodes: Vec<&'a Episode>,
     pub audience: Audience,
     /// The runs of the kinds of task in which it was met.
@@ -40,7 +42,10 @@ pub fn group<'a>(samples: &'a [Sample], by_kind: &ByKind<'_>, settings: &Gepa) -
     }
     let mut groups = Vec::new();
     for ((tool, head, signature), episodes) in joined {
-        for episodes in split(episodes, settings.min_tasks) {
+        let parts = by_name(episodes, settings.min_tasks).into_iter().flat_map(|(name, part)| {
+            by_kind_of_task(part, settings.min_tasks).into_iter().map(move |it| (name.clone(), it))
+        });
+        for (name, episodes) in parts {
             let audience = Audience::of(episodes.iter().map(|it| &*it.run));
             let runs = audience
                 .kinds
@@ -51,7 +56,8 @@ pub fn group<'a>(samples: &'a [Sample], by_kind: &ByKind<'_>, settings: &Gepa) -
             groups.push(Group {
                 tool,
                 head,
-                signature: signature.clone(),
+                is_named: name.is_some(),
+                signature: name.unwrap_or_else(|| signature.clone()),
                 episodes,
                 audience,
                 runs,
@@ -69,20 +75,51 @@ fn gist_of(signature: &str) -> String {
         .unwrap_or(signature.into())
 }
 
+/// Sets apart each wording of an error whose best cure clears no other, as when two missing modules
+/// come from different generators. The rest stay together, under `None`. Among many names one
+/// will have a cure by luck, so this takes twice the usual tasks.
+fn by_name(episodes: Vec<&Episode>, min_tasks: usize) -> BTreeMap<Option<String>, Vec<&Episode>> {
+    let mut by_line: BTreeMap<&str, Vec<&Episode>> = BTreeMap::new();
+    episodes.iter().for_each(|it| by_line.entry(&it.line).or_default().push(it));
+    let cleared = cures(&episodes, |it| &*it.line);
+    let has_own_cure = |episodes: &[&Episode]| {
+        let best = cures(episodes, |it| it.run.lot).into_iter().max_by_key(|it| it.1.len());
+        best.is_some_and(|(cure, tasks)| tasks.len() >= 2 * min_tasks && cleared[cure].len() == 1)
+    };
+    let names: BTreeMap<_, _> = by_line
+        .iter()
+        .filter(|(_, episodes)| by_line.len() > 1 && has_own_cure(episodes))
+        .filter_map(|(&line, _)| Some((line, quote::verbatim(line)?)))
+        .collect();
+    let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &episode in &episodes {
+        parts.entry(names.get(&*episode.line).cloned()).or_default().push(episode);
+    }
+    parts
+}
+
+/// Each response that ever worked, with the distinct values of the episodes in which it did.
+fn cures<'a, T: Ord>(
+    episodes: &[&'a Episode],
+    value: impl Fn(&'a Episode) -> T,
+) -> BTreeMap<&'a Response, BTreeSet<T>> {
+    let mut cures: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for episode in episodes.iter().filter(|it| it.worked) {
+        for response in &episode.responses {
+            cures.entry(response).or_default().insert(value(episode));
+        }
+    }
+    cures
+}
+
 /// Parts the kinds of task whose most successful responses have nothing in common. Kinds with
 /// too little to go by stay with the largest part.
-fn split(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>> {
+fn by_kind_of_task(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>> {
     let mut by_kind: BTreeMap<&str, Vec<&Episode>> = BTreeMap::new();
     episodes.into_iter().for_each(|it| by_kind.entry(&it.run.kind).or_default().push(it));
     let mut parts: BTreeMap<Option<&Response>, Vec<&Episode>> = BTreeMap::new();
     for episodes in by_kind.into_values() {
-        let mut cures: BTreeMap<&Response, BTreeSet<u64>> = BTreeMap::new();
-        for episode in episodes.iter().filter(|it| it.worked) {
-            episode
-                .responses
-                .iter()
-                .for_each(|it| _ = cures.entry(it).or_default().insert(episode.run.lot));
-        }
+        let cures = cures(&episodes, |it| it.run.lot);
         let shared = parts
             .keys()
             .flatten()
@@ -118,13 +155,10 @@ impl<'a> Group<'a> {
     pub fn quoted(&self) -> String {
         let mut lines = self.episodes.iter().map(|it| &*it.line);
         let always = lines.next().filter(|first| lines.all(|line| line == *first));
-        let is_plain = |line: &&str| !line.contains(['/', '\\']) && !line.contains(": line ");
-        quote::error(
-            always
-                .filter(is_plain)
-                .filter(|_| Standing::of(&self.episodes).tasks > 1)
-                .unwrap_or(&self.signature),
-        )
+        always
+            .filter(|_| Standing::of(&self.episodes).tasks > 1)
+            .and_then(quote::verbatim)
+            .unwrap_or_else(|| quote::error(&self.signature))
     }
 
     /// What an id is made of. Not of the response: more data must not bring back a lesson that was rejected.

@@ -16,6 +16,9 @@ const AFTERMATH: [&str; 12] = [
     "commit", "push", "add", "pr", "submit", "finish", "done", "complete", "answer", "final", "rm",
     "echo",
 ];
+/// Undoing work, or giving it up, follows from failure in the same way.
+const RETREATS: [&str; 9] =
+    ["restore", "revert", "reset", "stash", "rollback", "undo", "discard", "abort", "escalate"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Habit {
@@ -103,7 +106,15 @@ impl Habit {
     }
 
     pub fn follows_from_success(&self) -> bool {
-        self.subject.to_lowercase().split([' ', '_', '-']).any(|word| AFTERMATH.contains(&word))
+        self.has_any(&AFTERMATH)
+    }
+
+    pub fn follows_from_failure(&self) -> bool {
+        self.has_any(&RETREATS)
+    }
+
+    fn has_any(&self, words: &[&str]) -> bool {
+        self.subject.to_lowercase().split([' ', '_', '-']).any(|word| words.contains(&word))
     }
 
     /// The other command that it names.

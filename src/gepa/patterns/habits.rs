@@ -255,7 +255,12 @@ fn is_large(habit: &Habit, effect: &Effect, measure: Measure) -> bool {
             effect.estimate >= 0.125 * strictness && !habit.follows_from_success()
         }
         // An agent that is lost looks around more, and is not lost because it looks.
-        Measure::Success => effect.estimate <= -0.15 * strictness && is_choice && !habit.reads,
+        Measure::Success => {
+            effect.estimate <= -0.15 * strictness
+                && is_choice
+                && !habit.reads
+                && !habit.follows_from_failure()
+        }
         _ => effect.estimate <= 0.75_f64.ln() * strictness,
     }
 }

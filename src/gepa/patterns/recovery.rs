@@ -13,6 +13,7 @@ use crate::gepa::material::{Episode, Response};
 use crate::gepa::wording::quote;
 use crate::skill::{Evidence, HeldOut, Kind, SuggestionId};
 use crate::stats::{self, Effect};
+use crate::trace::action;
 
 /// A response has to work at least this often,
 const MIN_RATE: f64 = 0.6;
@@ -43,6 +44,8 @@ struct Trial<'a> {
     rest: Standing,
     effect: Option<Effect>,
     chance: f64,
+    /// It, or what usually went with it, may work by force.
+    is_forceful: bool,
 }
 
 /// Adds the lessons and leads. Returns the positions of the groups that have a lesson.
@@ -108,6 +111,12 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     // Two good responses must not rule each other out, so each is compared with using neither.
     let with_none = without(&is_good);
     let is_enough = Standing::of(&with_none).tasks >= settings.min_tasks;
+    // Where too few used neither, a cure stands on its own rate. But if a bare retry or a look
+    // around does as well, the error passes by itself, so those always count against it.
+    let is_cure = |it: &Response| {
+        let Standing { tasks_worked, rate, .. } = standings[it];
+        tasks_worked >= MIN_TO_COMPARE && rate >= MIN_RATE && changes_something(it)
+    };
     let most = standings
         .values()
         .map(|it| it.tasks_worked)
@@ -117,6 +126,8 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     let trial = |(response, tried): (&'a Response, Vec<&'a Episode>)| {
         let others = if is_enough && is_good(response) {
             with_none.clone()
+        } else if is_cure(response) {
+            without(&is_cure)
         } else {
             without(&|it| it == response)
         };
@@ -127,17 +138,27 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     by_response.into_iter().filter(|(response, _)| is_supported(response)).map(trial).collect()
 }
 
+fn changes_something(response: &Response) -> bool {
+    match response {
+        Response::Repeat => false,
+        Response::Step(step) => !action::only_reads(step.name()) && step.name() != "sleep",
+        _ => true,
+    }
+}
+
 fn standing<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Standing {
     Standing::of_trials(
         episodes.into_iter().map(|it| (it.run.lot, it.row.map_or(it.worked, |row| row.1))),
     )
 }
 
-/// The one that gets furthest, and of those the best on the tasks that are not held out.
+/// The one that gets furthest, without force if possible, and of those the best on the tasks that
+/// are not held out.
 fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, bar: f64) -> Option<&'t Trial<'a>> {
     let rank = |it: &Trial<'_>| {
         let hurdle = it.hurdle(settings, bar).filter(|&hurdle| hurdle != Hurdle::Confirmation);
-        (hurdle.is_none(), it.is_promising(), it.found.score(), it.all.score())
+        let is_gentle = it.is_promising() && !it.is_forceful;
+        (hurdle.is_none(), is_gentle, it.is_promising(), it.found.score(), it.all.score())
     };
     trials.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
 }
@@ -159,7 +180,9 @@ impl<'a> Trial<'a> {
         let (all, rest) =
             (standing(&tried), if is_retry { Standing::default() } else { Standing::of(&others) });
         let controls = (rest.votes().0, rest.votes().1.max(MIN_CONTROLS));
+        let by_force = |it: &Episode| it.responses.iter().any(remedy::is_forceful).then_some(());
         Self {
+            is_forceful: usual(&tried, by_force).is_some(),
             found: part(false),
             held_out: part(true),
             effect: (!is_retry && all.rate >= MIN_RATE)
@@ -223,7 +246,7 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
     let (tried, everything) = (all(|it| &it.tried), all(|it| &it.group.episodes));
     let others: Vec<_> =
         everything.iter().copied().filter(|it| !it.responses.contains(first.response)).collect();
-    let whole = Trial::new(first.group, first.response, tried, others);
+    let whole = Trial::new(first.group, first.response, tried, all(|it| &it.others));
     let repeats =
         Standing::of(everything.iter().filter(|it| it.responses.contains(&Response::Repeat)));
     let remedy = with_retries(whole.remedy()?, first, siblings, settings)?;
@@ -240,13 +263,14 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
         tried: whole.tried.len(),
         worked: whole.tried.iter().filter(|it| worked(it)).count(),
         tasks: whole.all.tasks_worked,
-        others_tried: whole.others.len(),
-        others_worked: whole.others.iter().filter(|it| it.worked).count(),
+        others_tried: others.len(),
+        others_worked: others.iter().filter(|it| it.worked).count(),
         interval: Some(whole.all.interval()),
         effect: whole.effect,
         chance: Some(whole.chance),
         held_out: HeldOut::new(whole.held_out.tasks, whole.held_out.rate),
-        forceful: remedy::is_forceful(first.response),
+        forceful: whole.is_forceful,
+        dictated: whole.tried.iter().any(|it| it.is_dictated),
         score: whole.all.score(),
         supporting: runs(true),
         contrary: runs(false),
@@ -269,7 +293,8 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
 
 fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
     let kinds = group.audience.kinds.iter().map(String::as_str).chain([POOLED]);
-    let whole = group.episodes.first().map_or("", |it| &it.signature);
+    let first = group.episodes.first().filter(|_| !group.is_named);
+    let whole = first.map_or(&*group.signature, |it| &it.signature);
     let of_kind =
         |kind| [group.subject("recovery", kind), vec!["recovery", kind, group.tool, whole]];
     kinds.flat_map(of_kind).map(|subject| SuggestionId::of(&subject)).collect()

@@ -2,11 +2,15 @@
 //! get that far.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Remedy;
 use super::standing::{Standing, usual};
 use crate::gepa::material::{Callee, Episode, Response};
 use crate::gepa::wording::quote;
+use crate::kit::text;
 use crate::trace::signature::MASK;
 
 const MAX_WORDS: usize = 6;
@@ -82,19 +86,26 @@ fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     })
 }
 
-/// As many of a text's first words as were usually typed alike, in more than one task.
+/// As many of a text's first words as were usually typed alike, in more than one task. Words that
+/// went with only one of an error's wordings, such as the package for one missing module, are left out.
 fn opening<'e>(
     seen: &[&'e Episode],
     most: usize,
     text: impl Fn(&'e Episode) -> Option<&'e str>,
 ) -> Option<String> {
+    let wordings = |is_counted: &dyn Fn(&'e Episode) -> bool| {
+        BTreeSet::from_iter(seen.iter().filter(|it| is_counted(it)).map(|it| &it.line)).len()
+    };
+    let enough = wordings(&|_| true).min(2);
     let of_length = |length: usize| {
-        usual(seen, |episode| {
+        let typed = |episode| {
             let words: Vec<_> = text(episode)?.split_whitespace().collect();
             let mut kept = words.get(..length)?.to_vec();
             kept.extend((words.len() > length).then_some(MASK));
             Some(kept.join(" "))
-        })
+        };
+        usual(seen, typed)
+            .filter(|words| wordings(&|it| typed(it).as_ref() == Some(words)) >= enough)
     };
     (1..=most).rev().filter(|_| Standing::of(seen).tasks > 1).find_map(of_length)
 }
@@ -110,19 +121,25 @@ fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option
         .then(|| quote::action(&format!("{only}/")))?
 }
 
-/// Whether a response may clear an error by overriding the check that raised it.
+/// Whether a response may clear an error by overriding the check that raised it, or by destroying
+/// what was in the way.
 pub fn is_forceful(response: &Response) -> bool {
     const WORDS: [&str; 9] =
         ["force", "no-verify", "insecure", "no-check", "skip", "ignore", "break", "sudo", "unsafe"];
-    const COMMANDS: [&str; 7] = ["rm", "chmod", "chown", "kill", "pkill", "git reset", "git clean"];
+    static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)^(?:rm|rmdir|chmod|chown|p?kill|killall|git (?:clean|restore))(?: |$)",
+            r"|(?:^|[ _:-])(?:drop|delete|destroy|flush|prune|purge|reset|truncate|wipe)",
+        ))
+    });
     let subject = response.subject();
     match response {
         Response::With(_) | Response::Through(_) | Response::Swap(..) => {
             ["-f", "-k"].contains(&subject) || WORDS.iter().any(|word| subject.contains(word))
         }
-        Response::Step(_) | Response::After(_) => COMMANDS.iter().any(|it| {
-            subject.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
-        }),
-        _ => false,
+        Response::Step(_) | Response::After(_) | Response::Instead(_) => {
+            DESTRUCTIVE.is_match(subject)
+        }
+        Response::Repeat | Response::Without(_) => false,
     }
 }

@@ -6,8 +6,9 @@ use crate::skill::{Evidence, Measure};
 use crate::stats::{Design, Effect};
 use crate::trace::RunId;
 
-pub const CAUTION: &str =
+const FORCEFUL: &str =
     "Caution: this may work by overriding a safeguard, or by destroying something.";
+const DICTATED: &str = "Caution: the error's own text asked for this command. Check that you trust whatever printed it.";
 const EARLY: &str = "This is an early lead. It has not passed the tests that a lesson does.";
 
 /// One line.
@@ -23,6 +24,11 @@ pub fn in_brief(evidence: &Evidence) -> String {
             count(evidence.tried, "time")
         ),
     }
+}
+
+/// What a reviewer should check before adopting the rule.
+pub fn cautions(evidence: &Evidence) -> impl Iterator<Item = &'static str> {
+    evidence.forceful.then_some(FORCEFUL).into_iter().chain(evidence.dictated.then_some(DICTATED))
 }
 
 /// As Markdown.
@@ -41,9 +47,8 @@ pub fn explain(evidence: &Evidence) -> String {
         facts.extend((!ids.is_empty()).then(|| format!("{label}: {}", ids.join(", "))));
     }
     let facts: String = facts.iter().map(|fact| format!("- {fact}\n")).collect();
-    let warnings =
-        [(evidence.early, EARLY), (evidence.forceful, CAUTION)].into_iter().filter(|it| it.0);
-    let warnings: String = warnings.map(|(_, warning)| format!("\n{warning}\n")).collect();
+    let warnings = evidence.early.then_some(EARLY).into_iter().chain(cautions(evidence));
+    let warnings: String = warnings.map(|warning| format!("\n{warning}\n")).collect();
     format!(
         "{facts}\nThis is an association in past runs, not the result of an experiment.\n{warnings}"
     )

@@ -8,7 +8,7 @@ mod english;
 mod evidence;
 pub mod quote;
 
-pub use evidence::{CAUTION, explain, in_brief};
+pub use evidence::{cautions, explain, in_brief};
 
 use super::patterns::Advice;
 use crate::config::Language;
@@ -29,7 +29,8 @@ fn list(items: &[String], between: &str) -> String {
     items.iter().map(|it| code(it)).collect::<Vec<_>>().join(between)
 }
 
-/// Errors without the opening that they all share, such as `Error executing query:`.
+/// Errors without the opening that they all share, such as `Error executing query:`, and without
+/// those of which only a label is left.
 fn errors(all: &[String], between: &str) -> Option<String> {
     let opening = all.first()?.split_inclusive(": ").next()?;
     let is_shared =
@@ -37,6 +38,6 @@ fn errors(all: &[String], between: &str) -> Option<String> {
     let mut kept: Vec<_> =
         all.iter().map(|it| it[if is_shared { opening.len() } else { 0 }..].to_owned()).collect();
     kept.dedup();
-    kept.retain(|it| !it.is_empty());
+    kept.retain(|it| !["", "error", "fatal", "错误"].contains(&it.to_lowercase().as_str()));
     (!kept.is_empty()).then(|| list(&kept, between))
 }

@@ -37,6 +37,7 @@ fn row(Filed { suggestion, path, branch, .. }: &Filed) -> Value {
             "worked": it.worked,
             "tasks": it.tasks,
             "forceful": it.forceful,
+            "dictated": it.dictated,
         })
     });
     json!({

@@ -189,6 +189,37 @@ fn a_rejection_holds_when_more_agents_meet_the_error_and_a_skills_own_words_coun
 }
 
 #[test]
+fn a_cure_is_no_news_from_another_agent_and_is_news_beside_another_subcommand() {
+    let repo = Sandbox::new();
+    repo.write("AGENTS.md", "Before `make app`, look at the data with `npx prisma studio`.\n");
+    repo.commit("Add instructions");
+    let calls = [STALE[0], "npx prisma generate", STALE[2]];
+    repo.import(each("a", 0..10, "success", &calls));
+    repo.penta(&["gepa", "run"]).ok().says("`npx prisma generate`");
+    let pending = repo.json(&["gepa", "pending"])[0].clone();
+
+    let other = Sandbox::new();
+    let path = pending["path"].as_str().unwrap();
+    other.write(path, repo.read(path));
+    other.import(each("b", 0..10, "success", &calls));
+    assert_eq!(pick(&other.json(&["gepa", "run"]), &["suggestions", "known"]), json!([[], 1]));
+}
+
+#[test]
+fn pending_rules_count_towards_a_skills_budget() {
+    let repo = Sandbox::new();
+    repo.configure("gepa: {max_rules: 2}");
+    repo.import(runs::with_three_lessons());
+    for new in [2, 0] {
+        let mined = repo.json(&["gepa", "run"]);
+        assert_eq!(
+            (column(&mined["suggestions"], "id").len(), &mined["no_room"]),
+            (new, &json!(1))
+        );
+    }
+}
+
+#[test]
 fn in_a_full_skill_a_stronger_rule_replaces_the_weakest() {
     let repo = Sandbox::new();
     repo.configure("gepa: {max_rules: 1}");

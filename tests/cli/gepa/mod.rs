@@ -1,5 +1,6 @@
 //! Mining recovery lessons, and deciding on them.
 
+mod cures;
 mod lessons;
 mod simulation;
 mod world;
@@ -288,5 +289,5 @@ fn nothing_is_suggested_twice_and_a_rejection_holds_in_another_clone() {
     other.import(runs::with_three_lessons());
     let stale = "make app => error: lock file 'b' is stale";
     other.import(each("builder", 20..30, "success", &[stale, stale, "deps reset", "make app"]));
-    assert_eq!(pick(&other.json(&["gepa", "run"]), &["suggestions", "known"]), json!([[], 3]));
+    assert_eq!(pick(&other.json(&["gepa", "run"]), &["suggestions", "known"]), json!([[], 4]));
 }
