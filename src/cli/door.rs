@@ -16,6 +16,8 @@ pub enum Exit {
     Fine = 0,
     SaidNo = 1,
     CouldNotRun = 2,
+    /// A gate waits for a person.
+    Waiting = 3,
 }
 
 pub struct Door {

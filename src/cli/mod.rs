@@ -164,7 +164,7 @@ mod tests {
             let examples: Vec<_> =
                 help.lines().filter(|line| line.starts_with("  penta ")).collect();
             assert!(
-                command.has_subcommands() || !examples.is_empty(),
+                command.has_subcommands() || command.is_hide_set() || !examples.is_empty(),
                 "{} has no example",
                 command.get_name()
             );

@@ -36,6 +36,9 @@ fn render(page: &mut Page, status: &Status) {
     }
     let branches: Vec<_> = status.reviews.iter().map(|it| it.branch.as_str()).collect();
     page.field("Waiting", or_none(some_of(&branches)));
+    if !status.held_gates.is_empty() {
+        page.field("Held", text::count(status.held_gates.len(), "gate"));
+    }
     page.field("Hosts", or_none(Vec::from_iter(status.hosts.iter().map(host)).join("\n")));
     if let Some(it) = &status.unsynced {
         page.field("Unsynced", format_args!("{}, to {}", text::count(it.runs, "run"), it.remote));

@@ -1,6 +1,7 @@
 //! `penta trust`.
 
 use crate::cli::{Door, Exit};
+use crate::gate;
 use crate::kit::Result;
 use crate::trust::Grant;
 
@@ -15,7 +16,7 @@ pub struct Args {}
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let grants = Grant::in_settings(project);
+        let grants = [Grant::in_settings(project), gate::grants(project)?].concat();
         grants.iter().try_for_each(|grant| grant.give(project))?;
         door.show(&grants, |page, grants| {
             for Grant { purpose, target } in grants {

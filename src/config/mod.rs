@@ -2,6 +2,7 @@
 
 mod check;
 mod context;
+mod gate;
 mod gepa;
 mod library;
 mod skills;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use check::{Check, Level};
 pub use context::Context;
+pub use gate::{Gate, GateMode};
 pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
 pub use skills::SkillGlobs;
@@ -56,6 +58,8 @@ pub struct Config {
     pub hooks: Hooks,
     #[serde(deserialize_with = "or_default")]
     pub gepa: Gepa,
+    #[serde(deserialize_with = "or_default")]
+    pub gate: Gate,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
     #[serde(deserialize_with = "or_default")]

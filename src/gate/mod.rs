@@ -1,5 +1,29 @@
 //! The quality gates, which decide when an agent's work is reviewed.
+//!
+//! Gate 0 is [`classify`], Gate 1 is [`plan`], and Gate 2 is the [`machine`], which only says what
+//! is next. [`drive`] does it, and the [`ledger`] has each step before anything follows from it.
 
 mod classify;
+mod deliverable;
+mod drive;
+mod finding;
+mod ledger;
+mod machine;
+mod plan;
+mod repair;
+mod reply;
+mod report;
+mod review;
+mod role;
+mod step;
+mod submit;
+mod workspace;
 
 pub use classify::*;
+pub use deliverable::Deliverable;
+pub use machine::MAX_ROUNDS;
+pub use plan::Origin;
+pub use report::{Awaited, Report, held, status};
+pub use role::starters;
+pub use step::{LookBack, Verdict};
+pub use submit::{Submission, decide, grants, resume, run, run_for_author};

@@ -1,5 +1,6 @@
 //! The few operations that must know about, or change, a checked-out work tree.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -74,6 +75,35 @@ impl Repo {
             .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|state| dir.join(state)))
             .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
             .any(|name| name.trim() == branch)
+    }
+
+    /// The files of this work tree that differ from a commit, new ones too.
+    pub fn changed_since(&self, commit: Oid) -> Result<BTreeSet<String>> {
+        let changed = [
+            "diff",
+            "--name-only",
+            "--no-renames",
+            "--ignore-submodules",
+            "-z",
+            &commit.to_string(),
+            "--",
+        ];
+        let new = ["ls-files", "--others", "--exclude-standard", "-z"];
+        Ok(&self.paths(&changed)? | &self.paths(&new)?)
+    }
+
+    pub fn unignored_files(&self) -> Result<BTreeSet<String>> {
+        self.paths(&["ls-files", "--cached", "--others", "--exclude-standard", "-z"])
+    }
+
+    fn paths(&self, args: &[&str]) -> Result<BTreeSet<String>> {
+        let list = Git::apart(&self.root).args(args).text()?;
+        // A repository inside this one is listed as a folder.
+        Ok(list
+            .split('\0')
+            .filter(|it| !it.is_empty() && !it.ends_with('/'))
+            .map(str::to_owned)
+            .collect())
     }
 
     /// Removes a file from a work tree if git does not track it and it holds exactly `blob`.

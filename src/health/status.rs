@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::cache::{Cache, Tally};
 use crate::cluster;
 use crate::config::{self, Module};
+use crate::gate;
 use crate::gepa;
 use crate::hook::{self, Fault};
 use crate::kit::Result;
@@ -30,6 +31,8 @@ pub struct Status {
     pub notes: Option<usize>,
     pub wiki_pages: Option<usize>,
     pub pending_suggestions: Option<usize>,
+    /// Those that wait for a person.
+    pub held_gates: Vec<String>,
     pub reviews: Vec<Summary>,
     pub hosts: Vec<Host>,
     /// `None` if there is no remote.
@@ -72,6 +75,7 @@ pub fn status(project: &Project) -> Result<Status> {
             Ok(files.list_through(wiki::FOLDER)?.iter().filter(|it| wiki::is_page(it)).count())
         })?,
         pending_suggestions: if_on(project, Module::Gepa, || Ok(gepa::pending(project)?.len()))?,
+        held_gates: project.or_warn(gate::held(project)).unwrap_or_default(),
         reviews,
         hosts: hosts(project),
         unsynced: project.or_warn(library::unsynced(project)).flatten(),
@@ -128,6 +132,11 @@ impl Status {
             ),
             (has_no_runs, "Archive your agents' past runs", "penta library import"),
             (!self.reviews.is_empty(), "Review what is waiting", "penta review list"),
+            (
+                !self.held_gates.is_empty(),
+                "Decide on the deliverables that are held",
+                "penta gate status",
+            ),
             (is_due, "Propose the promotions", "penta cluster promote --due"),
             (self.pending_suggestions > Some(0), "Decide on the suggestions", "penta gepa pending"),
             (has_unsynced, "Share the new runs", "penta sync"),

@@ -64,6 +64,10 @@ pub enum Reply {
     Nothing,
     Context(String),
     Refusal(String),
+    /// A sub-agent is to go on, with these findings.
+    SendBack(String),
+    /// For the person.
+    Notice(String),
 }
 
 impl Event {

@@ -91,11 +91,16 @@ impl History {
     pub fn state(&self) -> Option<RunState> {
         let winner = self.winner().filter(|_| self.tombstones.is_empty())?;
         // Two people marked it without seeing each other's mark: the later word stands.
+        let mark = standing(&self.marks, |mark| &mark.supersedes)
+            .max_by_key(|it| (!it.data.gate, it.data.at, &it.hash));
         let mark =
-            standing(&self.marks, |mark| &mark.supersedes).max_by_key(|it| (it.data.at, &it.hash));
+            mark.filter(|it| !it.data.gate || winner.data.outcome_source != OutcomeSource::Stated);
         let mut record = winner.data.clone();
         if let Some(mark) = mark {
-            (record.outcome, record.outcome_source) = (mark.data.outcome, OutcomeSource::Mark);
+            (record.outcome, record.outcome_source) = (
+                mark.data.outcome,
+                if mark.data.gate { OutcomeSource::Gate } else { OutcomeSource::Mark },
+            );
         }
         Some(RunState { record, mark: mark.map(|mark| mark.data.clone()), blob: winner.blob })
     }

@@ -5,6 +5,7 @@
 
 mod declined;
 mod digest;
+mod gates;
 mod history;
 mod record;
 pub mod traces;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub use declined::Declined;
+pub use gates::GateStep;
 pub use history::{History, RawHistory, RunState};
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
 pub use unite::REMOTES;

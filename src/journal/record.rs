@@ -66,12 +66,15 @@ pub struct RunRecord {
     pub supersedes: Vec<String>,
 }
 
-/// A person's verdict on a run.
+/// A person's verdict on a run, or a gate's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     pub run: RunId,
     pub outcome: Outcome,
     pub by: String,
+    /// A gate's mark yields to any person's, and to a stated outcome.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gate: bool,
     pub at: Timestamp,
     /// The marks that this one replaces, by hash.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,4 +1,4 @@
-//! A person's verdict on a run, which beats every other source of its outcome.
+//! Verdicts on a run. A person's beats every other source of its outcome.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -23,15 +23,35 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     let history = locked.journal.history(&id)?;
     let state =
         history.state().ok_or_else(|| Error::new(format!("run {id} has just been forgotten")))?;
-    if state.mark.is_none_or(|mark| mark.outcome != outcome) {
+    if state.mark.is_none_or(|mark| mark.gate || mark.outcome != outcome) {
         let supersedes = history.marks.into_iter().map(|mark| mark.hash).collect();
         locked.writer.add(
-            Mark { run: id.clone(), outcome, by, at: Timestamp::now(), supersedes }.to_record()?,
+            Mark { run: id.clone(), outcome, by, gate: false, at: Timestamp::now(), supersedes }
+                .to_record()?,
         )?;
         locked.commit(&format!("Mark run {} as {outcome}", id.short()))?;
         project.or_warn(project.repo.tidy());
     }
     Ok(Marked { id, outcome, was: state.record.outcome })
+}
+
+/// Records a gate's verdict, once. The run need not be archived yet.
+pub fn mark_for_gate(project: &Project, run: &RunId, outcome: Outcome, gate: &str) -> Result<()> {
+    let (by, mut locked) = (format!("gate {gate}"), Writer::new(&project.repo)?.lock()?);
+    let history = locked.journal.history(run)?;
+    if history.tombstones.is_empty() && history.marks.iter().all(|mark| mark.data.by != by) {
+        let mark = Mark {
+            run: run.clone(),
+            outcome,
+            by,
+            gate: true,
+            at: Timestamp::now(),
+            supersedes: Vec::new(),
+        };
+        locked.writer.add(mark.to_record()?)?;
+        locked.commit(&format!("Mark run {} as {outcome}, by gate {gate}", run.short()))?;
+    }
+    Ok(())
 }
 
 /// The runs that nobody has vouched for, newest first.

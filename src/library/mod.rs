@@ -23,7 +23,7 @@ pub use formats::{CURSOR, is_hosts_helper, with_context, without_context};
 pub use identity::agent_for;
 pub use import::{Imported, Options, Progress, import, import_run};
 pub use latest::{answer, latest, steps};
-pub use mark::{Marked, mark, unverified};
+pub use mark::{Marked, mark, mark_for_gate, unverified};
 pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
 pub use repeats::{RECENT_RUNS, Repeat};

@@ -72,6 +72,17 @@ impl Reported {
         };
     }
 
+    /// The sub-agent's run as it stands.
+    pub fn so_far(&self) -> Run {
+        let mut found = Found::default();
+        self.read(&mut found);
+        found
+            .runs
+            .into_iter()
+            .rfind(|run| !run.header.origin.conversation)
+            .unwrap_or_else(|| self.outline())
+    }
+
     fn read(&self, found: &mut Found) {
         let there = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
         let (transcript, log) = (there(&self.transcript), there(&self.log));

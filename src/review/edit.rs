@@ -16,6 +16,8 @@ use crate::trace::lenient::to_list;
 pub enum Edit {
     /// Like `Create`, for a long file. The blob is in the review commit's own tree.
     Write { path: String, blob: Oid },
+    /// Gives a file the content `blob`, or removes it. It must still be as it `was`.
+    Replace { path: String, blob: Option<Oid>, was: Option<Oid> },
     /// Starts a file that is not there yet.
     Create { path: String, text: String },
     /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
@@ -59,6 +61,20 @@ impl Edits {
     pub fn write(&mut self, repo: &Repo, path: String, text: String) -> Result<()> {
         self.push(Edit::Write { path, blob: repo.blob_id(text.as_bytes())? });
         self.unsaved.push(text);
+        Ok(())
+    }
+
+    pub fn replace(
+        &mut self,
+        repo: &Repo,
+        base: &Snapshot<'_>,
+        path: &str,
+        text: Option<String>,
+    ) -> Result<()> {
+        let was = base.read(path)?.map(|content| repo.blob_id(&content)).transpose()?;
+        let blob = text.as_ref().map(|text| repo.blob_id(text.as_bytes())).transpose()?;
+        self.push(Edit::Replace { path: path.into(), blob, was });
+        self.unsaved.extend(text);
         Ok(())
     }
 
@@ -108,6 +124,11 @@ impl Edits {
         Ok(drafts)
     }
 
+    fn content(&self, repo: &Repo, blob: Oid) -> Result<Vec<u8>> {
+        let unsaved = self.unsaved.iter().find(|text| repo.blob_id(text.as_bytes()) == Ok(blob));
+        unsaved.map_or_else(|| repo.blob(blob), |text| Ok(text.clone().into()))
+    }
+
     /// A file's content after one edit.
     fn make(&self, repo: &Repo, edit: &Edit, before: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
         let outdated = |why: String| {
@@ -120,12 +141,13 @@ impl Edits {
         };
         let edited = match edit {
             Edit::Write { .. } if before.is_some() => return Ok(before),
-            Edit::Write { blob, .. } => {
-                let unsaved =
-                    self.unsaved.iter().find(|text| repo.blob_id(text.as_bytes()) == Ok(*blob));
-                return unsaved
-                    .map_or_else(|| repo.blob(*blob), |text| Ok(text.clone().into()))
-                    .map(Some);
+            Edit::Write { blob, .. } => return self.content(repo, *blob).map(Some),
+            Edit::Replace { blob, was, .. } => {
+                let now = before.as_ref().map(|content| repo.blob_id(content)).transpose()?;
+                if ![was, blob].contains(&&now) {
+                    return Err(outdated("this file has changed since this was proposed".into()));
+                }
+                return blob.map(|blob| self.content(repo, blob)).transpose();
             }
             Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
             Edit::Remove { .. } => return Ok(None),
@@ -189,6 +211,7 @@ impl Edit {
     fn path(&self) -> &str {
         match self {
             Self::Write { path, .. }
+            | Self::Replace { path, .. }
             | Self::Create { path, .. }
             | Self::SetKeys { path, .. }
             | Self::FillBody { path, .. }

@@ -102,7 +102,7 @@ fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
         Module::Gepa => {
             vec![plain((".gepa/README.md", include_str!("../../templates/gepa-readme.md")))]
         }
-        Module::Gate => vec![plain(gate::ALLOWLIST)],
+        Module::Gate => [plain(gate::ALLOWLIST)].into_iter().chain(gate::starters()).collect(),
         Module::Library | Module::Cluster => Vec::new(),
     };
     let skills = Skills::find(&files, &project.config)?;

@@ -18,11 +18,12 @@ macro_rules! bundled {
     };
 }
 
-pub const BUNDLED: [Bundled; 6] = bundled! {
+pub const BUNDLED: [Bundled; 7] = bundled! {
     "sub-agent-archiver": Library,
     "liquid-cluster": Cluster,
     "memory-system": Memory,
     "memory-inheritance": Memory,
     "wiki-knowledge": Wiki,
-    "gepa": Gepa
+    "gepa": Gepa,
+    "quality-gate": Gate
 };

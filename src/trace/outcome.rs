@@ -24,6 +24,7 @@ pub enum Outcome {
 pub enum OutcomeSource {
     Mark,
     Stated,
+    Gate,
     Host,
     Marker,
     Inferred,
@@ -144,7 +145,7 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
 impl OutcomeSource {
     /// Whether something other than the agent's own account vouches for the outcome.
     pub fn is_verified(self) -> bool {
-        matches!(self, Self::Mark | Self::Stated | Self::Host)
+        matches!(self, Self::Mark | Self::Stated | Self::Gate | Self::Host)
     }
 }
 

@@ -111,7 +111,7 @@ fn codex_hooks_are_trusted_one_by_one() {
         ("session_start", "a3ea144a78ca662c8f3c146be914ba17548c0d53c1357675aa7e6471afb25587"),
         ("pre_tool_use", "5759859683a049b4963ac725d14cafe82bad2baa2dd2310dda25cf83a949316b"),
         ("subagent_start", "452d9f4f52d7b58efa57e42b6066dbdfd355335a4efe5d3eb411d6a6ff7139a2"),
-        ("subagent_stop", "a37a693246ca2ab0bccf1c513c480bb2cd198f609ed8dac1a4132ad06da7b5a9"),
+        ("subagent_stop", "d0fdf83c9a75c15376d572b664cc07b8f452b75e7a64c98432d8fb6978c6439c"),
         ("stop", "f64f011786c7659562f7e3eea9de0db036c0acb89c0249ae0e1d7258747e28a2"),
         ("session_end", "3015b2c02e0cf3619692a898c62e895fec30f283c23ef0b759bf0926c859adb4"),
     ];

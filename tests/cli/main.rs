@@ -10,6 +10,7 @@ mod cluster;
 mod discovery;
 mod faults;
 mod frameworks;
+mod gates;
 mod gepa;
 mod health;
 mod hook;

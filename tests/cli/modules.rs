@@ -81,7 +81,7 @@ pub fn commands_in(markdown: &str) -> BTreeSet<Vec<String>> {
 fn every_command_that_a_skill_mentions_is_real() {
     let (repo, nowhere) = (Sandbox::new(), Sandbox::no_repository());
     let skills = repo.git(&["ls-files", ".claude/skills"]);
-    assert_eq!(skills.lines().count(), 6);
+    assert_eq!(skills.lines().count(), 7);
     for path in skills.lines() {
         let commands = commands_in(&repo.read(path));
         assert!(commands.len() >= 3, "{path}");

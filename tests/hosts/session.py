@@ -50,6 +50,10 @@ class Session(unittest.TestCase, ABC):
         return task
 
     @classmethod
+    def prepare(cls) -> None:
+        """Give the project what the story needs."""
+
+    @classmethod
     @abstractmethod
     def configure(cls) -> None:
         """Set the host up as a user has it before penta comes."""
@@ -64,6 +68,7 @@ class Session(unittest.TestCase, ABC):
         cls.project = cls.enterClassContext(scratch_project(cls.__name__))
         cls.model = cls.enterClassContext(serving(cls.script()))
         cls.note_id = scenario.set_scene(cls.project)
+        cls.prepare()
         cls.configure()
         cls.project.penta("install", cls.host)
         cls.project.commit()

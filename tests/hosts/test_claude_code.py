@@ -1,5 +1,6 @@
 """Claude Code, in print mode."""
 
+import gated
 import loop
 import scenario
 import session
@@ -66,4 +67,8 @@ class ClaudeCodeBackgroundLoop(ClaudeCode, loop.Loop):
 
 
 class ClaudeCodeTeam(ClaudeCode, team.Team):
+    pass
+
+
+class ClaudeCodeGated(ClaudeCode, gated.Gated):
     pass

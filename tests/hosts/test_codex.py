@@ -5,6 +5,7 @@ import json
 import re
 from typing import ClassVar
 
+import gated
 import loop
 import scenario
 import session
@@ -145,4 +146,8 @@ class CodexV1Team(CodexV1, team.Team):
 
 
 class CodexV2Loop(CodexV2, loop.Loop):
+    pass
+
+
+class CodexV1Gated(CodexV1, gated.Gated):
     pass

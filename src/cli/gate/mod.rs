@@ -1,6 +1,12 @@
 //! `penta gate`.
 
+mod approve;
 mod classify;
+mod deny;
+mod resume;
+mod run;
+mod status;
+mod view;
 
 use super::{Door, Exit};
 use crate::kit::Result;
@@ -9,12 +15,22 @@ use crate::kit::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Classify(classify::Args),
+    Run(run::Args),
+    Status(status::Args),
+    Resume(resume::Args),
+    Approve(approve::Args),
+    Deny(deny::Args),
 }
 
 impl Command {
     pub fn run(self, door: &Door) -> Result<Exit> {
         match self {
             Self::Classify(args) => args.run(door),
+            Self::Run(args) => args.run(door),
+            Self::Status(args) => args.run(door),
+            Self::Resume(args) => args.run(door),
+            Self::Approve(args) => args.run(door),
+            Self::Deny(args) => args.run(door),
         }
     }
 }

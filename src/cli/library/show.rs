@@ -43,6 +43,7 @@ pub fn heading(page: &mut Page, shown: &Shown) {
         }
         OutcomeSource::Stated => "stated by its source".to_owned(),
         OutcomeSource::Host => format!("the host reported: {}", page::word(run.ending)),
+        OutcomeSource::Gate => "by a quality gate".to_owned(),
         OutcomeSource::Marker => "unverified, from a marker in its answer".to_owned(),
         OutcomeSource::Inferred => "unverified, inferred from its steps".to_owned(),
         OutcomeSource::None => "nothing tells how it went".to_owned(),

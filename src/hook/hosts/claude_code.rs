@@ -126,6 +126,8 @@ pub fn answer(payload: &Value, reply: Reply) -> Option<Value> {
     let event = &payload["hook_event_name"];
     let output = match reply {
         Reply::Nothing => return None,
+        Reply::SendBack(findings) => return Some(json!({"decision": "block", "reason": findings})),
+        Reply::Notice(text) => return Some(json!({"systemMessage": text})),
         Reply::Context(text) => json!({"hookEventName": event, "additionalContext": text}),
         Reply::Refusal(why) => {
             json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": why})

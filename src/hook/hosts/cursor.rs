@@ -104,6 +104,7 @@ pub fn answer(payload: &Value, reply: Reply) -> Value {
                 library::with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
             json!({"permission": "allow", "updated_input": input})
         }
+        (_, Reply::SendBack(findings)) => json!({"followup_message": findings}),
         (Some("sessionStart"), Reply::Context(text)) => json!({"additional_context": text}),
         (Some("subagentStart"), _) => json!({"permission": "allow"}),
         _ => json!({}),

@@ -83,7 +83,7 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
 
 pub fn answer(reply: Reply) -> Option<Value> {
     match reply {
-        Reply::Nothing => None,
+        Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
         Reply::Context(text) => Some(json!({"context": text})),
         Reply::Refusal(why) => Some(json!({"action": "block", "message": why})),
     }

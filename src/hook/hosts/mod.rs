@@ -48,6 +48,11 @@ impl Host {
         self == Self::Cursor
     }
 
+    /// Whether the answer to a sub-agent's stop can make the work go on.
+    pub(super) fn can_send_back(self) -> bool {
+        matches!(self, Self::ClaudeCode | Self::Codex | Self::Cursor)
+    }
+
     /// Where the conversation takes place.
     pub(super) fn folder(self, payload: &Value) -> PathBuf {
         let named =

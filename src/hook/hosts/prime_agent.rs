@@ -91,7 +91,7 @@ fn last_words(event: &Value) -> Option<String> {
 
 pub fn answer(reply: Reply) -> Option<Value> {
     match reply {
-        Reply::Nothing => None,
+        Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
         Reply::Context(text) => {
             Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
         }

@@ -2,6 +2,8 @@
 
 mod claude_code;
 mod faults;
+#[cfg(unix)]
+mod gating;
 mod others;
 mod outside_data;
 

@@ -46,7 +46,11 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("Stop", None),
         ("SessionEnd", None),
     ];
-    events.map(|(event, matcher)| (event, hooks::group(matcher, command))).into()
+    let entry = |(event, matcher)| match (event, hooks::group(matcher, command)) {
+        ("SubagentStop", group) => (event, hooks::with(group, "timeout", hooks::GATE_SECONDS)),
+        entry => entry,
+    };
+    events.map(entry).into()
 }
 
 /// The nearest settings file that speaks of `disableAllHooks` decides.

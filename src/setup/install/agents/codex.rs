@@ -31,11 +31,7 @@ fn parts() -> Vec<Part> {
 }
 
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
-    let with = |key: &str, value: u32| {
-        let mut group = hooks::group(None, command);
-        group["hooks"][0][key] = value.into();
-        group
-    };
+    let with = |key: &str, value: u32| hooks::with(hooks::group(None, command), key, value);
     // Without this, Codex cuts the middle out of a long context.
     let uncut = || with("additionalContextLimit", 0);
     vec![
@@ -43,7 +39,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         // Multi-agent v2 puts a namespace before the tool's name.
         ("PreToolUse", hooks::group(Some(".*spawn_agent$"), command)),
         ("SubagentStart", uncut()),
-        ("SubagentStop", hooks::group(None, command)),
+        ("SubagentStop", with("timeout", hooks::GATE_SECONDS)),
         ("Stop", hooks::group(None, command)),
         ("SessionEnd", with("timeout", LAST_SECONDS)),
     ]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::hooks::{Hooks, TIMEOUT_SECONDS};
+use super::hooks::{GATE_SECONDS, Hooks, TIMEOUT_SECONDS};
 use super::part::Part;
 use super::{Agent, Trust, instructions, mcp};
 use crate::git::Repo;
@@ -36,7 +36,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("sessionStart", always()),
         ("preToolUse", json!({"command": command, "matcher": "Task", "timeout": TIMEOUT_SECONDS})),
         ("subagentStart", always()),
-        ("subagentStop", always()),
+        ("subagentStop", json!({"command": command, "timeout": GATE_SECONDS})),
         ("postToolUse", always()),
         ("postToolUseFailure", always()),
         ("stop", always()),

@@ -9,6 +9,9 @@ use crate::setup::install::settings::json::{self, Key};
 /// Twice as long as `penta hook` gives itself.
 pub const TIMEOUT_SECONDS: u32 = 10;
 
+/// For the stop of a sub-agent, which a gate may review in two rounds of ten minutes.
+pub const GATE_SECONDS: u32 = 1500;
+
 pub struct Hooks {
     pub host: &'static str,
     /// What the shell does where penta is missing or fails. It has to succeed.
@@ -23,6 +26,12 @@ pub struct Hooks {
 pub fn group(matcher: Option<&str>, command: &str) -> Value {
     let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]);
     matcher.map_or(json!({"hooks": hooks}), |it| json!({"matcher": it, "hooks": hooks}))
+}
+
+/// The same with one setting of its handler changed.
+pub fn with(mut group: Value, key: &str, value: u32) -> Value {
+    group["hooks"][0][key] = value.into();
+    group
 }
 
 /// The handlers in an event's list, each with the position of its entry and, if that is a group,

@@ -1,0 +1,25 @@
+//! `penta gate approve`.
+
+use super::view;
+use crate::cli::{Door, Exit};
+use crate::gate;
+use crate::kit::Result;
+
+/// Release a deliverable that waits for a person
+///
+/// The approval is for that exact content. A degraded gate stays marked as degraded.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta gate approve 3fa9 --reason 'Read it myself'")]
+pub struct Args {
+    /// The gate
+    id: String,
+    /// Why, for the journal
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        view::show(door, &gate::decide(door.project()?, &self.id, true, self.reason.as_deref())?)
+    }
+}

@@ -1,0 +1,39 @@
+//! `penta gate resume`.
+
+use super::view;
+use crate::cli::{Door, Exit};
+use crate::gate;
+use crate::kit::Result;
+
+/// Go on with a gate, or with all that are unfinished on this machine
+///
+/// No finished review is repeated. It also makes the reviews that asynchronous gates left for later.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta gate resume\n  penta gate resume 3fa9")]
+pub struct Args {
+    /// A gate
+    id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let reports = gate::resume(door.project()?, self.id.as_deref())?;
+        if let ([report], Some(_)) = (&reports[..], &self.id) {
+            return view::show(door, report);
+        }
+        door.show(&reports, |page, reports| {
+            for report in reports {
+                view::describe(page, report);
+                page.blank();
+            }
+            if reports.is_empty() {
+                page.line("No gate is unfinished.");
+            }
+        })?;
+        let exits: Vec<_> = reports.iter().map(view::exit).collect();
+        Ok([Exit::SaidNo, Exit::Waiting]
+            .into_iter()
+            .find(|exit| exits.contains(exit))
+            .unwrap_or(Exit::Fine))
+    }
+}

@@ -1,0 +1,88 @@
+//! `penta gate run`.
+
+use std::path::PathBuf;
+
+use super::view;
+use crate::cache::Cache;
+use crate::cli::{Door, Exit};
+use crate::gate::{self, Deliverable, Origin, Submission};
+use crate::kit::{Context, Result};
+use crate::process::INTERNAL_VARIABLE;
+
+/// Review a deliverable: files, a diff or an answer
+///
+/// It exits with 0 if the deliverable may go out, 1 if it failed, and 3 if it waits for a person.
+/// The same command goes on with the same gate, and repeats no review.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta gate run --task 'Add retries to the uploader' src/upload.py\n  penta gate run --task 'Fix the login test' --diff=main\n  penta gate run --task 'Write the runbook' --answer - < runbook.md"
+)]
+pub struct Args {
+    /// The task, in its own words
+    #[arg(long)]
+    task: String,
+    /// The files that were delivered
+    files: Vec<PathBuf>,
+    /// Everything in the work tree that differs from a commit
+    #[arg(long, value_name = "COMMIT", num_args = 0..=1, require_equals = true, default_missing_value = "HEAD")]
+    diff: Option<String>,
+    /// An answer; - reads it from stdin
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    answer: Option<String>,
+    /// Who set the task
+    #[arg(long, value_enum, default_value_t)]
+    origin: Origin,
+    /// Short for --origin unattended
+    #[arg(long, conflicts_with = "origin")]
+    unattended: bool,
+    /// Let it out at once, and leave the review to `gate resume`. Generated work cannot choose this
+    #[arg(long = "async")]
+    asynchronous: bool,
+    /// Hold it for a person's approval, whatever it says
+    #[arg(long)]
+    sensitive: bool,
+    /// Judge only what was submitted, as CI should
+    #[arg(long)]
+    no_repair: bool,
+    /// The archived run whose outcome the verdict is to be
+    #[arg(long)]
+    run: Option<String>,
+    /// Review it anew, though this exact deliverable has a gate
+    #[arg(long)]
+    again: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let mut deliverable = Deliverable { task: self.task, parts: Vec::new() };
+        self.diff.iter().try_for_each(|commit| deliverable.add_diff(&project.repo, commit))?;
+        self.files.iter().try_for_each(|file| deliverable.add_file(&project.repo, file))?;
+        match self.answer {
+            Some(dash) if dash == "-" => deliverable.add_answer(
+                std::io::read_to_string(std::io::stdin())
+                    .could_not("read the answer from stdin")?,
+            ),
+            Some(answer) => deliverable.add_answer(answer),
+            None => {}
+        }
+        let origin = match self.origin {
+            _ if std::env::var_os(INTERNAL_VARIABLE).is_some() => Origin::Platform,
+            _ if self.unattended => Origin::Unattended,
+            origin => origin,
+        };
+        let run = self
+            .run
+            .map(|run| Cache::open(project)?.run(&run).map(|it| it.record.id))
+            .transpose()?;
+        let submission = Submission {
+            deliverable,
+            origin,
+            run,
+            asks_for_async: self.asynchronous,
+            forbids_repair: self.no_repair,
+            is_sensitive: self.sensitive,
+        };
+        view::show(door, &gate::run(project, &submission, self.again)?)
+    }
+}

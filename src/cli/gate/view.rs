@@ -1,0 +1,92 @@
+//! How a gate is shown, and what its verdict means for the exit code.
+
+use crate::cli::page::{Page, word};
+use crate::cli::{Door, Exit};
+use crate::gate::{Awaited, LookBack, Report, Verdict};
+use crate::kit::{Result, text};
+
+pub fn show(door: &Door, report: &Report) -> Result<Exit> {
+    door.show(report, describe).map(|_| exit(report))
+}
+
+pub fn exit(report: &Report) -> Exit {
+    match report.verdict {
+        _ if report.is_released() => Exit::Fine,
+        Verdict::Fail => Exit::SaidNo,
+        _ => Exit::Waiting,
+    }
+}
+
+pub fn describe(page: &mut Page, report: &Report) {
+    let Report { id, verdict, reason, .. } = report;
+    page.field("Gate", id);
+    page.field("Task", format_args!("{} ({})", text::line(&report.task, 100), report.class));
+    page.field("Verdict", format_args!("{verdict}: {reason}"));
+    if report.rounds > 0 {
+        page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
+    }
+    if report.rounds > 0 && !report.idle_roles.is_empty() {
+        page.field("Idle", format_args!("{}, for want of a model", report.idle_roles.join(", ")));
+    }
+    if report.dropped > 0 {
+        let dropped = text::count(report.dropped, "finding");
+        page.field("Dropped", format_args!("{dropped}, with no quote and no requirement"));
+    }
+    for fallback in &report.fallbacks {
+        page.field("Fallback", fallback);
+    }
+    if let Some(fault) = &report.solver_fault {
+        page.field("Solver", fault);
+    }
+    if let Some(hindsight) = report.hindsight {
+        let why =
+            if report.look_back == Some(LookBack::Sample) { "as a sample" } else { "afterwards" };
+        page.field("Reviewed", format_args!("{why}: {}", word(hindsight)));
+    }
+    for entry in report.missed_by.iter().flatten() {
+        page.field("Missed by", format_args!("the allowlist entry {}", text::code(entry, 200)));
+    }
+    if !report.findings.is_empty() {
+        page.blank();
+    }
+    for finding in &report.findings {
+        page.line(finding);
+    }
+    describe_repairs(page, report);
+    describe_way_out(page, report);
+}
+
+fn describe_repairs(page: &mut Page, report: &Report) {
+    if report.repaired {
+        page.blank().line(
+            "The verdict is on a repaired copy. What you submitted is unchanged, and did not pass.",
+        );
+    }
+    if let Some(branch) = &report.branch {
+        page.next("See the repairs", format_args!("penta review show {branch}"));
+        page.next("Take them", format_args!("git restore --source {branch} -- FILE"));
+    }
+    for part in &report.repairs {
+        page.blank().line(format_args!("The repaired {}:", part.name()));
+        for line in part.text.iter().flat_map(|text| text.lines()) {
+            page.line(line);
+        }
+    }
+}
+
+fn describe_way_out(page: &mut Page, Report { id, verdict, waits_for, .. }: &Report) {
+    match waits_for {
+        Some(Awaited::Person) => {
+            page.blank().line("It is held until a person decides.");
+            page.next("Release it", format_args!("penta gate approve {id}"));
+            page.next("Refuse it", format_args!("penta gate deny {id}"));
+            if *verdict == Verdict::Degraded {
+                page.next("Or mend the reviewer, and repeat", "penta gate run --again …");
+            }
+        }
+        Some(Awaited::Resume) => {
+            page.blank().next("Go on with it", format_args!("penta gate resume {id}"));
+        }
+        Some(Awaited::Author) | None => {}
+    }
+}

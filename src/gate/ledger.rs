@@ -1,0 +1,157 @@
+//! Keeping gates: their steps in the journal, and their deliverables on this machine.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::deliverable::Deliverable;
+use super::machine::Gate;
+use super::step::{Opening, Step};
+use crate::document::Document;
+use crate::journal::{GateStep, Journal, Writer};
+use crate::kit::error::by_prefix;
+use crate::kit::files::{self, Lock};
+use crate::kit::{Context, Error, Result, hash};
+use crate::project::Project;
+
+/// One file of the journal.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    at: Timestamp,
+    #[serde(flatten)]
+    step: Step,
+}
+
+/// A gate that only this process may take further.
+pub struct Ledger<'p> {
+    pub project: &'p Project,
+    pub gate: Gate,
+    steps: usize,
+    _lock: Lock,
+}
+
+impl<'p> Ledger<'p> {
+    /// Takes up a gate. If there is none with this id, `opening` may make it.
+    pub fn open(
+        project: &'p Project,
+        id: &str,
+        opening: impl FnOnce() -> Result<Opening>,
+    ) -> Result<Self> {
+        let _lock = Lock::take(&folder(project).join(format!("{id}.lock")))?;
+        let mut steps = steps(project, &Journal::open(&project.repo)?, id)?;
+        if steps.is_empty() {
+            let step = Step::Opened(Box::new(opening()?));
+            steps.push((write(project, id, 0, &step)?, step));
+        }
+        Ok(Self { project, steps: steps.len(), gate: replay(id, steps)?, _lock })
+    }
+
+    pub fn find(project: &'p Project, id: &str) -> Result<Self> {
+        Self::open(project, &whole_id(project, id)?, || Err(Error::new("this gate has no steps")))
+    }
+
+    /// The step is in the journal before anything follows from it.
+    pub fn record(&mut self, step: Step) -> Result<()> {
+        let at = write(self.project, &self.gate.id, self.steps, &step)?;
+        self.gate.apply(at, step);
+        self.steps += 1;
+        Ok(())
+    }
+}
+
+/// Every gate, the newest first. One that cannot be read is a warning.
+pub fn all(project: &Project) -> Result<Vec<Gate>> {
+    let journal = Journal::open(&project.repo)?;
+    let ids = journal.gates()?;
+    let mut gates: Vec<_> = ids
+        .iter()
+        .filter_map(|id| {
+            project.or_warn(replay(id, project.or_warn(steps(project, &journal, id))?))
+        })
+        .collect();
+    gates.sort_by_key(|gate| std::cmp::Reverse(gate.opened));
+    Ok(gates)
+}
+
+/// The gates whose last step holds them for a person. It reads no more than that step of the others.
+pub fn held(project: &Project) -> Result<Vec<Gate>> {
+    let (journal, mut held) = (Journal::open(&project.repo)?, Vec::new());
+    for id in journal.gates()? {
+        let last = journal.gate_steps(&id)?.next_back().map(|file| file?.data()).transpose()?;
+        if matches!(last, Some(Entry { step: Step::Held, .. })) {
+            held.push(replay(&id, steps(project, &journal, &id)?)?);
+        }
+    }
+    Ok(held)
+}
+
+/// Without waiting for whoever is at work on it.
+pub fn read(project: &Project, id: &str) -> Result<Gate> {
+    let id = whole_id(project, id)?;
+    replay(&id, steps(project, &Journal::open(&project.repo)?, &id)?)
+}
+
+/// Returns its hash. It is not redacted, since repairs are made from it.
+pub fn keep(project: &Project, deliverable: &Deliverable) -> Result<String> {
+    let hash = deliverable.hash();
+    save(project, &hash, deliverable).map(|()| hash)
+}
+
+pub fn deliverable(project: &Project, hash: &str) -> Result<Deliverable> {
+    load(project, hash)?.filter(|it: &Deliverable| it.hash() == hash).ok_or_else(|| {
+        Error::new("this gate's deliverable is not on this machine")
+            .hint("go on with it in the clone where it was run")
+    })
+}
+
+fn whole_id(project: &Project, id: &str) -> Result<String> {
+    by_prefix(Journal::open(&project.repo)?.gates()?, |it| it, id, "gate", "penta gate status")
+}
+
+fn replay(id: &str, steps: Vec<(Timestamp, Step)>) -> Result<Gate> {
+    Gate::replay(id, steps).ok_or_else(|| Error::new(format!("gate {id} has lost its first step")))
+}
+
+fn steps(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Vec<(Timestamp, Step)>> {
+    let whole = |file: Result<Document>| {
+        let Entry { at, step } = file?.data()?;
+        Ok((at, load(project, &local_name(id, at))?.unwrap_or(step)))
+    };
+    journal.gate_steps(id)?.map(whole).collect()
+}
+
+fn write(project: &Project, id: &str, number: usize, step: &Step) -> Result<Timestamp> {
+    let mut entry = Entry { at: Timestamp::now(), step: step.clone() };
+    if !project.config.library.journal_text {
+        save(project, &local_name(id, entry.at), step)?;
+        entry.step = entry.step.without_text();
+    }
+    let mut writer = Writer::new(&project.repo)?;
+    writer.add(GateStep { gate: id, number, data: &entry }.to_record()?)?;
+    writer.lock()?.commit(&format!("Record step {number} of gate {id}"))?;
+    Ok(entry.at)
+}
+
+/// Of a step's text, when that is kept out of the journal.
+fn local_name(id: &str, at: Timestamp) -> String {
+    hash::of(&[id, &at.to_string()])
+}
+
+fn save(project: &Project, name: &str, value: &impl Serialize) -> Result<()> {
+    files::replace_private(
+        &folder(project).join(name),
+        &serde_json::to_vec(value).could_not("write JSON")?,
+    )
+}
+
+fn load<T: DeserializeOwned>(project: &Project, name: &str) -> Result<Option<T>> {
+    let bytes =
+        hash::is_hash(name).then(|| files::read(&folder(project).join(name))).transpose()?;
+    Ok(bytes.flatten().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+}
+
+fn folder(project: &Project) -> PathBuf {
+    project.repo.local_dir().join("gates")
+}

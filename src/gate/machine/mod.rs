@@ -1,0 +1,289 @@
+//! The state machine. It does nothing itself: a gate is the sum of its steps, and says what is next.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::finding::{self, Finding, MAX_TOTAL};
+use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, Verdict};
+use crate::kit::text;
+use crate::model::Fallback;
+
+pub const MIN_ROUNDS: usize = 2;
+pub const MAX_ROUNDS: usize = 5;
+
+#[derive(Debug, Clone)]
+pub struct Gate {
+    pub id: String,
+    pub opening: Opening,
+    pub opened: Timestamp,
+    /// Never empty.
+    pub rounds: Vec<Round>,
+    /// The content whose repairs were last delivered, and the branch that has them.
+    pub delivered: Option<(String, Option<String>)>,
+    pub held: Option<Timestamp>,
+    pub decision: Option<Decision>,
+    pub closed: Option<(Verdict, String)>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Round {
+    pub content: String,
+    pub reviews: BTreeMap<String, Review>,
+    /// Why the solver left it as it was.
+    pub repair_fault: Option<String>,
+    pub repair_fallbacks: Vec<Fallback>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Next {
+    /// These roles have not reviewed the last round yet.
+    Review(Vec<String>),
+    Repair,
+    Deliver,
+    Record(Step),
+    /// For a person.
+    Wait(Verdict, String),
+    Done,
+}
+
+/// What the clock and the settings say, which no step does.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    pub now: Timestamp,
+    /// After this, an approval that has not come is a denial.
+    pub patience: Option<SignedDuration>,
+}
+
+impl Round {
+    pub fn findings(&self) -> Vec<Finding> {
+        finding::merged(self.reviews.values().flat_map(|review| &review.findings))
+    }
+
+    pub fn is_clean(&self) -> bool {
+        let findings = self.findings();
+        finding::total(&findings) < MAX_TOTAL && !findings.iter().any(|it| it.severity.blocks())
+    }
+
+    pub fn fault(&self) -> Option<String> {
+        let mut faults =
+            self.reviews.values().filter_map(|it| Some((&it.role, it.fault.as_ref()?)));
+        faults.next().map(|(role, fault)| format!("the {role} review failed: {fault}"))
+    }
+}
+
+impl Gate {
+    /// `None` if the steps do not open one.
+    pub fn replay(id: &str, steps: impl IntoIterator<Item = (Timestamp, Step)>) -> Option<Self> {
+        let mut steps = steps.into_iter();
+        let (opened, Step::Opened(opening)) = steps.next()? else { return None };
+        let rounds = vec![Round { content: opening.content.clone(), ..Round::default() }];
+        let (delivered, held, decision, closed) = Default::default();
+        let mut gate = Self {
+            id: id.into(),
+            opening: *opening,
+            opened,
+            rounds,
+            delivered,
+            held,
+            decision,
+            closed,
+        };
+        steps.for_each(|(at, step)| gate.apply(at, step));
+        Some(gate)
+    }
+
+    /// Two clones can take one gate further at once, so a step that no longer fits is passed over.
+    pub fn apply(&mut self, at: Timestamp, step: Step) {
+        let is_open = self.closed.is_none();
+        match step {
+            Step::Reviewed(review) => {
+                if review.round == self.rounds.len() + 1 && self.needs_a_second_look() {
+                    self.rounds.push(Round { content: self.content().into(), ..Round::default() });
+                }
+                if let Some(round) = self.rounds.get_mut(review.round.wrapping_sub(1)) {
+                    round.reviews.entry(review.role.clone()).or_insert(review);
+                }
+            }
+            Step::Repaired { round, content, fault, fallbacks }
+                if is_open && round == self.rounds.len() =>
+            {
+                let ended = &mut self.rounds[round - 1];
+                (ended.repair_fault, ended.repair_fallbacks) = (fault, fallbacks);
+                self.rounds.push(Round { content, ..Round::default() });
+            }
+            Step::Delivered { content, branch } => self.delivered = Some((content, branch)),
+            Step::Held => self.held = self.held.or(Some(at)),
+            // A denial beats an approval that was given beside it.
+            Step::Decided(decision) if decision.content == self.content() => {
+                self.decision =
+                    self.decision.take().filter(|known| !known.approved).or(Some(decision));
+            }
+            Step::Closed { verdict, reason } if is_open || verdict == Verdict::Fail => {
+                self.closed = Some((verdict, reason));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn next(&self, moment: Moment) -> Next {
+        let is_undelivered = self.is_repaired()
+            && self.opening.solver == Solver::Model
+            && self.delivered.as_ref().is_none_or(|(content, _)| content != self.content());
+        if self.closed.is_some() {
+            return match self.awaited() {
+                _ if is_undelivered => Next::Deliver,
+                roles if self.look_back().is_some() && !roles.is_empty() => Next::Review(roles),
+                _ => Next::Done,
+            };
+        }
+        let (verdict, reason) = match self.judge() {
+            Continue(judged) => judged,
+            Break(work) => return work,
+        };
+        let close = |verdict, reason| Next::Record(Step::Closed { verdict, reason });
+        let is_sensitive = !self.opening.sensitive.is_empty();
+        if verdict == Verdict::Fail || !(is_sensitive || verdict == Verdict::Degraded) {
+            return close(verdict, reason);
+        }
+        let is_overdue = |held| {
+            is_sensitive && moment.patience.is_some_and(|it| moment.now.duration_since(held) >= it)
+        };
+        match (&self.decision, self.held) {
+            // The person has to see what they decide on.
+            _ if is_undelivered => Next::Deliver,
+            (_, None) => Next::Record(Step::Held),
+            (Some(Decision { approved: false, by, .. }), _) => {
+                close(Verdict::Fail, format!("denied by {by}"))
+            }
+            (Some(Decision { by, .. }), _) if verdict == Verdict::Degraded => {
+                close(verdict, format!("released unreviewed by {by}: {reason}"))
+            }
+            (Some(Decision { by, .. }), _) => close(Verdict::Pass, format!("approved by {by}")),
+            (None, Some(held)) if is_overdue(held) => {
+                close(Verdict::Fail, "denied, since no approval came in time".into())
+            }
+            (None, _) if is_sensitive => {
+                let operations = self.opening.sensitive.join(", ");
+                let unreviewed = (verdict == Verdict::Degraded)
+                    .then(|| format!("; and it is degraded: {reason}"));
+                Next::Wait(
+                    Verdict::Waiting,
+                    format!("it is sensitive ({operations}){}", unreviewed.unwrap_or_default()),
+                )
+            }
+            (None, _) => Next::Wait(verdict, reason),
+        }
+    }
+
+    /// The verdict of the reviews, or else the work that it takes to reach one.
+    fn judge(&self) -> ControlFlow<Next, (Verdict, String)> {
+        let (round, count) = (self.last(), self.rounds.len());
+        if let Plan::Skip { reason, .. } = &self.opening.plan {
+            return Continue((Verdict::Skipped, reason.clone()));
+        }
+        if self.opening.roles.is_empty() {
+            return Continue((
+                Verdict::Degraded,
+                "there is no reviewer: no model is set up, and no role is a command".into(),
+            ));
+        }
+        if let awaited @ [_, ..] = &self.awaited()[..] {
+            return Break(Next::Review(awaited.into()));
+        }
+        if let Some(fault) = round.fault() {
+            return Continue((Verdict::Degraded, fault));
+        }
+        let findings = self.findings();
+        let found = format!(
+            "{}, weighing {}",
+            text::count(findings.len(), "finding"),
+            finding::total(&findings)
+        );
+        match self.failing_round() {
+            None if count < MIN_ROUNDS => Break(Next::Review(self.opening.roles.clone())),
+            None => Continue((Verdict::Pass, format!("{found}, in round {count}"))),
+            Some(_) if count >= MAX_ROUNDS => Continue((
+                Verdict::Fail,
+                format!("the breaker tripped in round {count}, with {found}"),
+            )),
+            Some(_) if self.opening.solver == Solver::Nobody => {
+                Continue((Verdict::Fail, format!("{found}, and no solver to repair it")))
+            }
+            Some(_) => Break(Next::Repair),
+        }
+    }
+
+    /// Content that has failed does not pass by being asked about again.
+    fn failing_round(&self) -> Option<&Round> {
+        self.rounds.iter().rfind(|round| round.content == self.content() && !round.is_clean())
+    }
+
+    fn needs_a_second_look(&self) -> bool {
+        self.rounds.len() < MIN_ROUNDS
+            && self.awaited().is_empty()
+            && self.last().fault().is_none()
+            && self.last().is_clean()
+    }
+
+    /// The round that the reviews of [`Next::Review`] belong to.
+    pub fn round_under_review(&self) -> usize {
+        self.rounds.len() + usize::from(self.awaited().is_empty())
+    }
+
+    fn awaited(&self) -> Vec<String> {
+        self.opening
+            .roles
+            .iter()
+            .filter(|role| !self.last().reviews.contains_key(*role))
+            .cloned()
+            .collect()
+    }
+
+    /// Those that stand against the present content.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.failing_round().unwrap_or(self.last()).findings()
+    }
+
+    /// The P0s and P1s of the rounds before this one, which a reviewer is to check first.
+    pub fn blockers_before(&self, round: usize) -> Vec<Finding> {
+        let earlier =
+            self.rounds.iter().take(round.saturating_sub(1)).flat_map(|it| it.reviews.values());
+        finding::merged(
+            earlier.flat_map(|review| &review.findings).filter(|it| it.severity.blocks()),
+        )
+    }
+
+    pub fn look_back(&self) -> Option<LookBack> {
+        match self.opening.plan {
+            Plan::Skip { look_back, .. } => look_back,
+            Plan::Review => None,
+        }
+    }
+
+    /// What a look back found, once it is complete.
+    pub fn hindsight(&self) -> Option<Verdict> {
+        let round = self.last();
+        self.look_back().filter(|_| self.awaited().is_empty()).map(|_| match round.is_clean() {
+            false => Verdict::Fail,
+            true if round.fault().is_some() || round.reviews.is_empty() => Verdict::Degraded,
+            true => Verdict::Pass,
+        })
+    }
+
+    pub fn content(&self) -> &str {
+        &self.last().content
+    }
+
+    pub fn is_repaired(&self) -> bool {
+        self.content() != self.opening.content
+    }
+
+    fn last(&self) -> &Round {
+        &self.rounds[self.rounds.len() - 1]
+    }
+}
+
+#[cfg(test)]
+mod tests;

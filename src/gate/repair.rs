@@ -1,0 +1,117 @@
+//! The solver, which repairs a copy, and the review branch on which its repairs arrive.
+
+use std::path::Path;
+
+use super::deliverable::{Deliverable, Part};
+use super::finding::Finding;
+use super::machine::Gate;
+use super::review::MAX_PROMPT;
+use super::step::Verdict;
+use crate::kit::{Result, text};
+use crate::model::{Fallback, Models, Purpose};
+use crate::project::Project;
+use crate::review::{self, Base, Edits, Proposal};
+
+const INSTRUCTIONS: &str = include_str!("../../templates/gate/repair-prompt.txt");
+/// A reply with no frame is taken for the new text only if it has this much of the old.
+const MIN_LIKENESS: f64 = 0.4;
+
+/// The repaired copy, or why there is none.
+pub fn repair(
+    project: &Project,
+    models: &Models,
+    old: &Deliverable,
+    findings: &[Finding],
+) -> (Result<Deliverable, String>, Vec<Fallback>) {
+    let findings: String = findings.iter().map(|it| format!("- {it}\n")).collect();
+    let whole = old.framed(|part| part.text.clone().unwrap_or_default());
+    let prompt = format!(
+        "{INSTRUCTIONS}\nThe findings:\n{findings}\nThe task:\n{}\n\nThe deliverable:\n{whole}",
+        old.task
+    );
+    if prompt.len() > MAX_PROMPT {
+        return (Err("the deliverable is over 400 KiB".into()), Vec::new());
+    }
+    match models.ask(
+        Purpose::Solve,
+        &project.redactor().text(&prompt),
+        project.config.gate.timeout(),
+    ) {
+        Ok(answer) => (read(&answer.text, old), answer.fallbacks),
+        Err(failure) => (Err(failure.cause), failure.fallbacks),
+    }
+}
+
+/// Only the parts that there were can change, so a solver cannot write anywhere else.
+fn read(reply: &str, old: &Deliverable) -> Result<Deliverable, String> {
+    let mut new = old.clone();
+    for part in &mut new.parts {
+        let before = part.text.as_deref().unwrap_or_default();
+        let alone = || (old.parts.len() == 1).then(|| unframed(reply, before)).flatten();
+        let Some(text) = framed(reply, part).or_else(alone).filter(|it| it.trim() != before.trim())
+        else {
+            continue;
+        };
+        if text.matches("[redacted").count() > before.matches("[redacted").count() {
+            return Err(format!(
+                "{} holds a secret, which the solver did not see and would have overwritten",
+                part.name()
+            ));
+        }
+        let text = text.replace("\r\n", "\n") + if before.ends_with('\n') { "\n" } else { "" };
+        part.text = Some(if before.contains("\r\n") { text.replace('\n', "\r\n") } else { text });
+    }
+    if new == *old { Err("its reply held no change".into()) } else { Ok(new) }
+}
+
+fn framed<'r>(reply: &'r str, part: &Part) -> Option<&'r str> {
+    let ending = format!(" {} ===", part.name());
+    let mut frames = reply.split("=== BEGIN").skip(1).filter_map(|frame| frame.split_once('\n'));
+    let (_, rest) = frames.find(|(opening, _)| opening.trim_end().ends_with(&ending))?;
+    Some(rest.rsplit_once("=== END")?.0.trim_end()).filter(|text| !text.is_empty())
+}
+
+fn unframed<'r>(reply: &'r str, before: &str) -> Option<&'r str> {
+    let fenced = || Some(reply.split_once("```")?.1.split_once('\n')?.1.rsplit_once("```")?.0);
+    let text = fenced().filter(|_| !before.contains("```")).unwrap_or(reply).trim_end();
+    let is_a_review =
+        super::reply::findings(text).is_some() && super::reply::findings(before).is_none();
+    (!reply.contains("=== BEGIN")
+        && !is_a_review
+        && strsim::sorensen_dice(text, before) >= MIN_LIKENESS)
+        .then_some(text)
+}
+
+/// Puts the repaired files on a review branch. `None` if no file of the repository is among them.
+pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result<Option<String>> {
+    let files = repaired.parts.iter().filter_map(|part| Some((part.path.as_ref()?, &part.text)));
+    let files: Vec<_> = files.filter(|(path, _)| !Path::new(path).has_root()).collect();
+    let base = Base::look_up(&project.repo, &project.config)?;
+    let Some(base) = base.filter(|_| !files.is_empty()) else { return Ok(None) };
+    let mut edits = Edits::default();
+    for (path, text) in files {
+        edits.replace(&project.repo, &base.files(&project.repo)?, path, text.clone())?;
+    }
+    let standing = match &gate.closed {
+        Some((Verdict::Pass, _)) => "passed",
+        Some(_) => "did not pass",
+        None => "waits for a person",
+    };
+    let found: String =
+        gate.blockers_before(gate.rounds.len()).iter().map(|it| format!("- {it}\n")).collect();
+    let message = format!(
+        "Repair {} ({standing})\n\nThe task: {}\n\nGate {} took {}.\n\n{found}",
+        text::line(&gate.opening.files.join(", "), 50),
+        text::code(&project.redactor().text(&repaired.task), 300),
+        gate.id,
+        text::count(gate.rounds.len(), "round"),
+    );
+    Ok(Some(
+        review::propose(
+            project,
+            &base,
+            &Proposal { name: format!("gate/{}", gate.id), message, edits },
+        )?
+        .branch,
+    ))
+}

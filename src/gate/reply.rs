@@ -1,0 +1,173 @@
+//! Reading what a reviewer wrote. Any usual shape will do, but silence is never taken for approval.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::finding::{Finding, Severity};
+use crate::kit::text;
+use crate::relevance::gist;
+use crate::trace::lenient::to_text;
+
+const MAX_TEXT: usize = 300;
+const MIN_QUOTE: usize = 3;
+
+/// The findings, not yet checked against the deliverable. `None` if the reply cannot be read.
+pub fn findings(reply: &str) -> Option<Vec<Finding>> {
+    static TRAILING_COMMA: LazyLock<Regex> = LazyLock::new(|| text::pattern(r",(\s*[\]}])"));
+    static ALL_CLEAR: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?i)^\W*(?:lgtm|no (?:findings|issues|problems)(?: found)?|没有?(?:发现)?问题|未发现问题|无问题)\W*$",
+        )
+    });
+    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    let as_json = from_json(reply).or_else(|| from_json(&TRAILING_COMMA.replace_all(reply, "$1")));
+    let as_lines = Some(from_lines(reply)).filter(|found| !found.is_empty());
+    // An empty list does not outweigh findings in the prose around it.
+    as_json
+        .clone()
+        .filter(|found| !found.is_empty())
+        .or(as_lines)
+        .or(as_json)
+        .or(ALL_CLEAR.is_match(reply).then(Vec::new))
+}
+
+fn from_json(reply: &str) -> Option<Vec<Finding>> {
+    let (mut found, mut rest) = (None::<Vec<_>>, reply);
+    while let Some(start) = rest.find(['{', '[']) {
+        let before = reply[..reply.len() - rest.len() + start].trim_end();
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let (list, length) = match values.next() {
+            Some(Err(error)) if error.is_eof() => return None,
+            Some(Ok(Value::Object(mut keys))) if !keys.contains_key("severity") => (
+                ["findings", "issues", "problems"].iter().find_map(|key| keys.remove(*key)),
+                values.byte_offset(),
+            ),
+            Some(Ok(one @ Value::Object(_))) => (Some(vec![one].into()), values.byte_offset()),
+            // Brackets in the middle of a sentence are no list of findings.
+            Some(Ok(list)) => {
+                let stands_alone = before.is_empty()
+                    || before.lines().last().is_some_and(|it| it.starts_with("```"));
+                (Some(list).filter(|it| stands_alone || it[0].is_object()), values.byte_offset())
+            }
+            _ => (None, 1),
+        };
+        if let Some(Value::Array(items)) = list {
+            found
+                .get_or_insert_default()
+                .extend(items.into_iter().map(from_value).collect::<Option<Vec<_>>>()?);
+        }
+        rest = &rest[start + length..];
+    }
+    found
+}
+
+fn from_value(item: Value) -> Option<Finding> {
+    let Value::Object(keys) = item else { return from_lines(item.as_str()?).pop() };
+    let field = |names: &[&str]| {
+        let mut values =
+            keys.iter().filter(|(key, _)| names.contains(&key.to_lowercase().as_str()));
+        values
+            .find_map(|(_, value)| Some(to_text(value.clone())).filter(|it| !it.trim().is_empty()))
+            .unwrap_or_default()
+    };
+    Some(Finding {
+        severity: severity(&field(&["severity", "priority", "level"])),
+        problem: field(&["problem", "message", "description", "issue", "title", "summary"]),
+        quote: field(&["quote", "evidence", "snippet", "code"]),
+        missing: field(&["missing", "requirement", "missing_requirement"]),
+        roles: Vec::new(),
+    })
+}
+
+/// Such as `- P1: "x = 1 / n" divides by zero`.
+fn from_lines(reply: &str) -> Vec<Finding> {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"(?m)^[\s\d.)*#>\[-]*(P[0-4])\b[\]*:：\s-]*(.+)$"));
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r#"`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」"#));
+    let finding = |line: regex::Captures<'_>| {
+        let quote = QUOTED.captures(&line[2]).and_then(|it| it.iter().skip(1).flatten().next());
+        let missing =
+            ["issing", "缺少"].iter().find_map(|word| line[2].split_once(word)).map(|it| it.1);
+        Finding {
+            severity: severity(&line[1]),
+            problem: line[2].into(),
+            quote: quote.map_or("", |it| it.as_str()).into(),
+            missing: missing.unwrap_or_default().trim_start_matches([':', '：', ' ']).into(),
+            roles: Vec::new(),
+        }
+    };
+    LINE.captures_iter(reply).map(finding).collect()
+}
+
+/// One that is not understood weighs enough to hold the deliverable back.
+fn severity(word: &str) -> Severity {
+    let word = word.trim().to_lowercase();
+    match word.split([' ', ':', '(']).next().unwrap_or_default() {
+        "p0" | "0" | "critical" | "blocker" => Severity::P0,
+        "p1" | "1" | "high" | "major" => Severity::P1,
+        "p3" | "3" | "low" | "minor" => Severity::P3,
+        "p4" | "4" | "nit" | "info" | "trivial" => Severity::P4,
+        _ => Severity::P2,
+    }
+}
+
+/// What findings are held against: all that the reviewer was shown.
+pub struct Grounds {
+    pub task: String,
+    pub texts: Vec<String>,
+}
+
+impl Grounds {
+    /// The finding with only what is borne out, or `None` if nothing is.
+    pub fn check(&self, finding: Finding, role: &str) -> Option<Finding> {
+        let flat = |text: &str| text::line(text, usize::MAX);
+        let quote = flat(finding.quote.trim().trim_matches('`').trim_end_matches(['…', '.']));
+        let is_quoted = quote.chars().count() >= MIN_QUOTE
+            && self.texts.iter().any(|it| flat(it).contains(&quote));
+        let (named, asked) = (gist(&finding.missing), gist(&self.task));
+        let is_asked = !named.is_empty() && 2 * named.intersection(&asked).count() >= named.len();
+        let kept =
+            |text: &str, is_kept| if is_kept { text::line(text, MAX_TEXT) } else { String::new() };
+        (is_quoted || is_asked).then(|| Finding {
+            severity: finding.severity,
+            problem: kept(&finding.problem, true),
+            quote: kept(&quote, is_quoted),
+            missing: kept(&finding.missing, is_asked),
+            roles: vec![role.to_owned()],
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replies_are_read_in_any_usual_shape_and_silence_is_not_approval() {
+        use Severity::*;
+        for (reply, expected) in [
+            (r#"{"findings": []}"#, Some(vec![])),
+            ("```json\n[]\n```", Some(vec![])),
+            ("No issues found.", Some(vec![])),
+            ("<think>P0: maybe</think>未发现问题。", Some(vec![])),
+            (
+                "Sure [1]:\n```json\n{\"issues\": [{\"Priority\": \"high\", \"quote\": \"x\",},]}\n```",
+                Some(vec![P1]),
+            ),
+            ("{\"severity\": 0}\n{\"severity\": \"odd\"}", Some(vec![P0, P2])),
+            ("1. **P3** - `a` is odd\n- [P0] \"b\" leaks\n{\"findings\": []}", Some(vec![P3, P0])),
+            ("", None),
+            ("I could not open the file, so my list is [].", None),
+            ("No issues found, apart from the crash.", None),
+            (r#"{"verdict": "fail"}"#, None),
+            (r#"{"findings": ["it is broken"]}"#, None),
+            (r#"{"findings": [{"severity": "P4"}, {"severity": "P0", "quo"#, None),
+        ] {
+            let found = findings(reply).map(|all| all.iter().map(|it| it.severity).collect());
+            assert_eq!(found, expected, "{reply}");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A gate as it is shown.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Class;
+use super::deliverable::Part;
+use super::drive::moment;
+use super::finding::{self, Finding};
+use super::ledger;
+use super::machine::{Gate, Next};
+use super::step::{Decision, LookBack, Solver, Step, Verdict};
+use crate::kit::Result;
+use crate::model::Fallback;
+use crate::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub id: String,
+    pub opened: Timestamp,
+    pub task: String,
+    pub files: Vec<String>,
+    pub class: Class,
+    pub confidence: f64,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub waits_for: Option<Awaited>,
+    pub rounds: usize,
+    /// The weight of the findings. Absent unless the last round was reviewed in full.
+    pub score: Option<u32>,
+    pub findings: Vec<Finding>,
+    /// Findings in all rounds that neither quoted the deliverable nor named a requirement.
+    pub dropped: usize,
+    pub roles: Vec<String>,
+    /// Roles that need a model, when there is none.
+    pub idle_roles: Vec<String>,
+    pub sensitive: Vec<String>,
+    pub decision: Option<Decision>,
+    pub fallbacks: Vec<Fallback>,
+    /// Why the solver changed nothing, the last time that it did not.
+    pub solver_fault: Option<String>,
+    /// The verdict is on the solver's copy, and not on what was submitted.
+    pub repaired: bool,
+    pub branch: Option<String>,
+    /// The repaired parts that are on no branch, such as an answer.
+    pub repairs: Vec<Part>,
+    pub look_back: Option<LookBack>,
+    /// What the look back found.
+    pub hindsight: Option<Verdict>,
+    /// It was exempt, and did not pass when it was sampled. These allowlist entries let it through.
+    pub missed_by: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Awaited {
+    Person,
+    /// The agent that was sent back.
+    Author,
+    Resume,
+}
+
+/// One gate, or all of them, the newest first. It changes nothing.
+pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
+    let gates =
+        id.map_or_else(|| ledger::all(project), |id| Ok(vec![ledger::read(project, id)?]))?;
+    Ok(gates.iter().map(|gate| Report::of(project, gate)).collect())
+}
+
+/// The ids of the gates that wait for a person.
+pub fn held(project: &Project) -> Result<Vec<String>> {
+    let gates = ledger::held(project)?.into_iter();
+    Ok(gates
+        .filter(|it| matches!(it.next(moment(project)), Next::Wait(..)))
+        .map(|it| it.id)
+        .collect())
+}
+
+impl Report {
+    pub(super) fn of(project: &Project, gate: &Gate) -> Self {
+        let opening = &gate.opening;
+        let unfinished = |why: &str, whom| (Verdict::Waiting, why.to_owned(), Some(whom));
+        let (verdict, reason, waits_for) = match (gate.next(moment(project)), gate.closed.clone()) {
+            (next, Some((verdict, reason))) => {
+                (verdict, reason, (next != Next::Done).then_some(Awaited::Resume))
+            }
+            (Next::Wait(verdict, reason), _) => (verdict, reason, Some(Awaited::Person)),
+            // Such as an approval that has timed out.
+            (Next::Record(Step::Closed { verdict: Verdict::Fail, reason }), _) => {
+                (Verdict::Fail, reason, None)
+            }
+            (Next::Repair, _) if opening.solver == Solver::Author => {
+                unfinished("its author was sent back", Awaited::Author)
+            }
+            _ => unfinished("it is at work, or was interrupted", Awaited::Resume),
+        };
+        let reviews = || gate.rounds.iter().flat_map(|round| round.reviews.values());
+        let is_whole = gate.rounds.last().is_some_and(|it| {
+            !it.reviews.is_empty()
+                && it.reviews.len() == opening.roles.len()
+                && it.fault().is_none()
+        });
+        let repaired = gate.is_repaired() && opening.solver == Solver::Model;
+        let branch = gate.delivered.clone().and_then(|(_, branch)| branch);
+        let copy = ledger::deliverable(project, gate.content()).ok().filter(|_| repaired);
+        let is_astray = |part: &Part| {
+            branch.is_none()
+                || part.path.as_ref().is_none_or(|it| std::path::Path::new(it).has_root())
+        };
+        let is_miss =
+            gate.look_back() == Some(LookBack::Sample) && gate.hindsight() == Some(Verdict::Fail);
+        let fallbacks = reviews()
+            .flat_map(|it| &it.fallbacks)
+            .chain(gate.rounds.iter().flat_map(|it| &it.repair_fallbacks));
+        Self {
+            id: gate.id.clone(),
+            opened: gate.opened,
+            task: opening.task.clone(),
+            files: opening.files.clone(),
+            class: opening.classification.class,
+            confidence: opening.classification.confidence,
+            rounds: gate.rounds.iter().filter(|round| !round.reviews.is_empty()).count(),
+            score: is_whole.then(|| finding::total(&gate.findings())),
+            findings: gate.findings(),
+            dropped: reviews().map(|review| review.dropped).sum(),
+            roles: opening.roles.clone(),
+            idle_roles: opening.idle_roles.clone(),
+            sensitive: opening.sensitive.clone(),
+            decision: gate.decision.clone(),
+            fallbacks: opening.classification.fallbacks.iter().chain(fallbacks).cloned().collect(),
+            solver_fault: gate.rounds.iter().rev().find_map(|round| round.repair_fault.clone()),
+            repairs: copy.into_iter().flat_map(|it| it.parts).filter(is_astray).collect(),
+            look_back: gate.look_back(),
+            hindsight: gate.hindsight(),
+            missed_by: is_miss.then(|| opening.classification.entries.clone()),
+            verdict,
+            reason,
+            waits_for,
+            repaired,
+            branch,
+        }
+    }
+
+    /// Whether the deliverable may go out.
+    pub fn is_released(&self) -> bool {
+        match self.verdict {
+            Verdict::Pass | Verdict::Skipped => true,
+            Verdict::Degraded => self.waits_for != Some(Awaited::Person),
+            Verdict::Fail | Verdict::Waiting => false,
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! One round: each role looks at the deliverable, all at once.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::deliverable::{Deliverable, Part};
+use super::finding::{Finding, Severity};
+use super::reply::{self, Grounds};
+use super::role::Role;
+use super::step::Review;
+use super::workspace::Workspace;
+use crate::kit::{Result, text};
+use crate::model::{Models, Purpose};
+use crate::process::{CommandLine, Job};
+use crate::project::Project;
+use crate::redact::Redacted;
+use crate::trace::salient;
+
+/// No part of a deliverable is ever cut, so a larger one is not put before a model at all.
+pub const MAX_PROMPT: usize = 400 << 10;
+const MOST_FINDINGS: usize = 30;
+const INSTRUCTIONS: &str = include_str!("../../templates/gate/review-prompt.txt");
+
+pub struct Sitting<'a> {
+    pub project: &'a Project,
+    pub models: &'a Models,
+    pub deliverable: &'a Deliverable,
+    pub round: usize,
+    /// The P0s and P1s of earlier rounds.
+    pub earlier: Vec<Finding>,
+}
+
+/// What one role does, ready for another thread.
+enum Work<'a> {
+    Ask(Redacted<String>),
+    Run(&'a CommandLine, &'a Path),
+    Refuse(String),
+}
+
+/// What those threads share.
+struct Bench<'a> {
+    models: &'a Models,
+    grounds: Grounds,
+    input: String,
+    mark: String,
+    env: [(&'a str, &'a str); 3],
+    timeout: Duration,
+}
+
+impl Sitting<'_> {
+    /// Hands each review to `record` as soon as it is there, so that a crash loses no finished one.
+    pub fn hold(
+        &self,
+        roles: &[&Role],
+        mut record: impl FnMut(Review) -> Result<()>,
+    ) -> Result<()> {
+        let (project, deliverable) = (self.project, self.deliverable);
+        let has_command = roles.iter().any(|role| role.command.is_some());
+        let workspace =
+            has_command.then(|| Workspace::of(&project.repo, deliverable)).transpose()?;
+        let (round, files) =
+            (self.round.to_string(), deliverable.paths().collect::<Vec<_>>().join("\n"));
+        let clean = |text: &str| project.redactor().text(text).to_string();
+        let texts = deliverable
+            .parts
+            .iter()
+            .flat_map(|part| [part.shown(), part.text.clone().unwrap_or_default()]);
+        let bench = Bench {
+            models: self.models,
+            grounds: Grounds {
+                task: deliverable.task.clone(),
+                texts: texts.flat_map(|it| [clean(&it), it]).collect(),
+            },
+            input: deliverable.parts.iter().map(Part::shown).collect::<Vec<_>>().join("\n"),
+            mark: deliverable.mark(),
+            env: [
+                ("PENTA_TASK", text::head(&deliverable.task, 32 << 10)),
+                ("PENTA_FILES", &files),
+                ("PENTA_ROUND", &round),
+            ],
+            timeout: project.config.gate.timeout(),
+        };
+        let works: Vec<_> =
+            roles.iter().map(|role| self.work(role, workspace.as_ref())).collect::<Result<_>>()?;
+        std::thread::scope(|scope| {
+            let (done, reviews) = mpsc::channel();
+            for (role, work) in roles.iter().zip(works) {
+                let (done, bench) = (done.clone(), &bench);
+                scope.spawn(move || done.send(bench.review(role, work)).ok());
+            }
+            drop(done);
+            reviews.into_iter().try_for_each(|mut review: Review| {
+                let texts = review
+                    .findings
+                    .iter_mut()
+                    .flat_map(|it| [&mut it.problem, &mut it.quote, &mut it.missing]);
+                texts.chain(&mut review.fault).for_each(|text| *text = clean(text));
+                record(Review { round: self.round, ..review })
+            })
+        })
+    }
+
+    fn work<'w>(&self, role: &'w Role, workspace: Option<&'w Workspace>) -> Result<Work<'w>> {
+        let is_trusted = |grant: crate::trust::Grant| {
+            Ok(self.project.trusts_settings || grant.is_given(self.project)?)
+        };
+        if !role.grant().map_or(Ok(true), is_trusted)? {
+            return Ok(Work::Refuse(
+                "its command is not trusted in this clone; `penta trust` allows it".into(),
+            ));
+        }
+        Ok(match role.command.as_ref().zip(workspace) {
+            Some((command, workspace)) => Work::Run(command, workspace.folder()),
+            None => match self.prompt(role) {
+                prompt if prompt.len() > MAX_PROMPT => {
+                    Work::Refuse("the deliverable is over 400 KiB; gate it in parts".into())
+                }
+                prompt => Work::Ask(self.project.redactor().text(&prompt)),
+            },
+        })
+    }
+
+    fn prompt(&self, role: &Role) -> String {
+        let earlier: String = self.earlier.iter().map(|it| format!("- {it}\n")).collect();
+        let recheck = (!earlier.is_empty()).then(|| {
+            format!("Earlier rounds found these. Check each one first, and report it again if it is still there:\n{earlier}\n")
+        });
+        format!(
+            "You are the {} reviewer, in round {}.\n\n{}\n\n{INSTRUCTIONS}\n{}The task:\n{}\n\nThe deliverable:\n{}",
+            role.name,
+            self.round,
+            role.brief,
+            recheck.unwrap_or_default(),
+            self.deliverable.task,
+            self.deliverable.framed(Part::shown),
+        )
+    }
+}
+
+impl Bench<'_> {
+    fn review(&self, role: &Role, work: Work<'_>) -> Review {
+        let mut review = Review { role: role.name.clone(), ..Review::default() };
+        let result = match work {
+            Work::Refuse(why) => Err(why),
+            Work::Ask(prompt) => self.ask(&prompt, &mut review),
+            Work::Run(command, folder) => self.run(command, folder, role, &mut review),
+        };
+        Review { fault: result.err().map(|fault| text::line(&fault, 400)), ..review }
+    }
+
+    fn ask(&self, prompt: &Redacted<String>, review: &mut Review) -> Result<(), String> {
+        let answer = self.models.ask(Purpose::Review, prompt, self.timeout).map_err(|failure| {
+            review.fallbacks = failure.fallbacks;
+            failure.cause
+        })?;
+        (review.model, review.fallbacks) = (Some(answer.model), answer.fallbacks);
+        // A reply that only echoes the prompt would bring along whatever the deliverable says.
+        let found = reply::findings(&answer.text)
+            .filter(|_| !answer.text.contains(&format!("BEGIN {}", self.mark)));
+        self.keep(found.ok_or("its reply could not be read")?, review);
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        command: &CommandLine,
+        folder: &Path,
+        role: &Role,
+        review: &mut Review,
+    ) -> Result<(), String> {
+        let job = Job {
+            command,
+            folder,
+            input: self.input.as_bytes(),
+            env: &self.env,
+            timeout: self.timeout,
+        };
+        let finished = job.run().map_err(|error| error.to_string())?;
+        let output = format!("{}\n{}", finished.stdout, finished.stderr);
+        let said = salient::headline(&output).unwrap_or_default();
+        let code = match finished.code {
+            _ if finished.timed_out => {
+                return Err(format!("it timed out after {} s", self.timeout.as_secs()));
+            }
+            // The shell's codes for a command that it could not start, or that was killed.
+            None | Some(126..) => {
+                return Err(format!("its command did not run to its end: {said}"));
+            }
+            Some(code) => code,
+        };
+        if finished.stdout.trim_start().starts_with('{') {
+            self.keep(reply::findings(&finished.stdout).unwrap_or_default(), review);
+        }
+        if code != 0 && review.findings.is_empty() {
+            review.findings.push(Finding {
+                severity: role.severity.unwrap_or(Severity::P1),
+                problem: format!("{} exited with {code}.", text::code(&command.to_string(), 80)),
+                quote: text::line(&salient::excerpt(&output, 400), 500),
+                missing: String::new(),
+                roles: vec![role.name.clone()],
+            });
+        }
+        Ok(())
+    }
+
+    fn keep(&self, found: Vec<Finding>, review: &mut Review) {
+        let all = found.len();
+        review.findings =
+            found.into_iter().filter_map(|it| self.grounds.check(it, &review.role)).collect();
+        review.dropped = all - review.findings.len();
+        review.findings.sort_by_key(|finding| finding.severity);
+        review.findings.truncate(MOST_FINDINGS);
+    }
+}

@@ -1,0 +1,151 @@
+//! What can happen to a gate. The steps in the journal are all that a gate is.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Classification;
+use super::finding::Finding;
+use crate::model::Fallback;
+use crate::trace::RunId;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub enum Step {
+    Opened(Box<Opening>),
+    Reviewed(Review),
+    /// Ends a round that did not pass. The next one is of `content`.
+    Repaired {
+        round: usize,
+        content: String,
+        fault: Option<String>,
+        fallbacks: Vec<Fallback>,
+    },
+    /// The repairs in `content` are on a branch, or have no place on one.
+    Delivered {
+        content: String,
+        branch: Option<String>,
+    },
+    /// From here it waits for a person.
+    Held,
+    Decided(Decision),
+    Closed {
+        verdict: Verdict,
+        reason: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opening {
+    /// Its opening words.
+    pub task: String,
+    /// The hash of the deliverable, which itself stays on the machine that made it.
+    pub content: String,
+    pub files: Vec<String>,
+    pub classification: Classification,
+    pub plan: Plan,
+    /// The operations in it that only a person can allow.
+    pub sensitive: Vec<String>,
+    /// The commit that the roles were read from, the roles that review it, and those that cannot.
+    pub policy: Option<String>,
+    pub roles: Vec<String>,
+    pub idle_roles: Vec<String>,
+    pub solver: Solver,
+    /// The run whose outcome the verdict is.
+    pub run: Option<RunId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "gate", rename_all = "snake_case")]
+pub enum Plan {
+    Review,
+    /// With `look_back`, one round follows, and changes no verdict.
+    Skip {
+        reason: String,
+        look_back: Option<LookBack>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LookBack {
+    Sample,
+    Asynchronous,
+}
+
+/// Who repairs what does not pass.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Solver {
+    Nobody,
+    Model,
+    /// The agent that made it, when its host sends it back.
+    Author,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub round: usize,
+    pub role: String,
+    pub findings: Vec<Finding>,
+    /// Findings that neither quote the deliverable nor name a requirement.
+    pub dropped: usize,
+    /// Why there is no review. It is never the same as finding nothing.
+    pub fault: Option<String>,
+    pub model: Option<String>,
+    pub fallbacks: Vec<Fallback>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    pub approved: bool,
+    pub by: String,
+    pub reason: Option<String>,
+    /// It holds for this content and no other.
+    pub content: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    /// It could not be reviewed.
+    Degraded,
+    Skipped,
+    Waiting,
+}
+
+impl Step {
+    /// For a journal that is to hold no free text.
+    pub fn without_text(mut self) -> Self {
+        match &mut self {
+            Self::Opened(opening) => {
+                opening.task.clear();
+                opening.classification.reason.clear();
+                opening.sensitive.fill("withheld".into());
+            }
+            Self::Reviewed(review) => {
+                review.findings.iter_mut().for_each(Finding::withhold_text);
+                review.fault.iter_mut().for_each(|fault| *fault = "withheld".into());
+            }
+            Self::Repaired { fault, .. } => fault.iter_mut().for_each(String::clear),
+            Self::Closed { reason, .. } => reason.clear(),
+            Self::Delivered { .. } | Self::Held | Self::Decided(_) => {}
+        }
+        self
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Degraded => "degraded",
+            Self::Skipped => "skipped",
+            Self::Waiting => "waiting",
+        })
+    }
+}

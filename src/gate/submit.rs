@@ -1,0 +1,241 @@
+//! Putting a deliverable before the gates, and taking a gate further.
+
+use super::classify;
+use super::deliverable::Deliverable;
+use super::drive::{drive, moment};
+use super::ledger::{self, Ledger};
+use super::machine::Next;
+use super::plan::{self, Circumstances, Origin};
+use super::report::Report;
+use super::role::{self, Role};
+use super::step::{Decision, Opening, Plan, Solver, Step};
+use crate::config::{Config, GateMode};
+use crate::git::{Oid, Snapshot};
+use crate::journal::Journal;
+use crate::kit::{Error, Result, hash, text};
+use crate::model::{Models, Purpose};
+use crate::project::Project;
+use crate::review::Base;
+use crate::trace::RunId;
+use crate::trust::{self, Grant};
+
+#[derive(Default)]
+pub struct Submission {
+    pub deliverable: Deliverable,
+    pub origin: Origin,
+    pub asks_for_async: bool,
+    pub is_sensitive: bool,
+    /// The verdict is to be on what was submitted, and on no copy.
+    pub forbids_repair: bool,
+    pub run: Option<RunId>,
+}
+
+/// The reviewers for one deliverable, as the default branch has them.
+struct Policy {
+    commit: Option<Oid>,
+    roles: Vec<Role>,
+    /// Those that would need a model, when there is none.
+    idle: Vec<Role>,
+    mode: GateMode,
+}
+
+/// The same submission goes on with the same gate, unless it is to be reviewed `again`.
+pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
+    let Submission { deliverable, origin, asks_for_async, is_sensitive, forbids_repair, run } =
+        submission;
+    if deliverable.task.trim().is_empty() || deliverable.parts.is_empty() {
+        return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
+            .hint("give --task, and files, --diff or --answer"));
+    }
+    let models = trust::models(project)?;
+    let policy = Policy::of(project, &models, deliverable)?;
+    let reviewers: Vec<_> = policy
+        .roles
+        .iter()
+        .map(|it| (&it.name, &it.brief, it.command.as_ref().map(ToString::to_string)))
+        .collect();
+    let settings = &project.config.gate;
+    let how = format!(
+        "{origin:?} {asks_for_async} {is_sensitive} {forbids_repair} {run:?} {reviewers:?} {:?} {settings:?}",
+        policy.mode
+    );
+    let id_of = |attempt: usize| {
+        hash::of(&[&deliverable.hash(), &how, &attempt.to_string()])[..12].to_owned()
+    };
+    let known = Journal::open(&project.repo)?.gates()?;
+    let attempts = (0..).take_while(|&attempt| known.contains(&id_of(attempt))).count();
+    let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });
+
+    let solver =
+        if models.has(Purpose::Solve) && !forbids_repair { Solver::Model } else { Solver::Nobody };
+    let mut ledger =
+        Ledger::open(project, &id, || opening(project, &models, submission, policy, solver))?;
+    drive(&mut ledger, &models, false)?;
+    Ok(Report::of(project, &ledger.gate))
+}
+
+/// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
+pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
+    let (models, deliverable) = (trust::models(project)?, &submission.deliverable);
+    let open = || {
+        opening(
+            project,
+            &models,
+            submission,
+            Policy::of(project, &models, deliverable)?,
+            Solver::Author,
+        )
+    };
+    let known = Journal::open(&project.repo)?.gates()?;
+    let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
+    let turns = (0..).take_while(|&turn| known.contains(&id_of(turn))).count();
+    let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
+    match ledger.gate.next(moment(project)) {
+        Next::Repair => {
+            let (round, content) = (ledger.gate.rounds.len(), ledger::keep(project, deliverable)?);
+            ledger.record(Step::Repaired { round, content, fault: None, fallbacks: Vec::new() })?;
+        }
+        // It was taken up again, and what it says now is not what was reviewed.
+        _ if ledger.gate.content() != deliverable.hash() => {
+            ledger = Ledger::open(project, &id_of(turns), open)?
+        }
+        _ => {}
+    }
+    drive(&mut ledger, &models, false)?;
+    Ok(Report::of(project, &ledger.gate))
+}
+
+/// Goes on with one gate, or with all that were left unfinished on this machine.
+pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
+    let models = trust::models(project)?;
+    let mut gates =
+        id.map_or_else(|| ledger::all(project), |id| Ok(vec![ledger::read(project, id)?]))?;
+    gates.retain(|gate| {
+        id.is_some()
+            || (gate.next(moment(project)) != Next::Done
+                && ledger::deliverable(project, gate.content()).is_ok())
+    });
+    let go_on = |id: &str| {
+        let mut ledger = Ledger::find(project, id)?;
+        drive(&mut ledger, &models, true).map(|()| Report::of(project, &ledger.gate))
+    };
+    gates.iter().rev().map(|gate| go_on(&gate.id)).collect()
+}
+
+/// A person's word on a gate that waits for it.
+pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>) -> Result<Report> {
+    let (models, mut ledger) = (trust::models(project)?, Ledger::find(project, id)?);
+    let gate = &ledger.gate;
+    if !matches!(gate.next(moment(project)), Next::Wait(..)) {
+        let Report { verdict, reason, .. } = Report::of(project, gate);
+        return Err(Error::refusal(format!(
+            "gate {} waits for no decision. Its verdict is {verdict}: {reason}",
+            gate.id
+        ))
+        .hint("`penta gate run --again` reviews a deliverable anew"));
+    }
+    if approved
+        && let Some(path) = ledger::deliverable(project, gate.content()).and_then(|now| {
+            let first = ledger::deliverable(project, &gate.opening.content)?;
+            Ok(now
+                .differs_from_disk(&project.repo)
+                .and(first.differs_from_disk(&project.repo))
+                .map(str::to_owned))
+        })?
+    {
+        let error = Error::refusal(
+            "this has changed since the gate ran, and an approval is for that exact content",
+        );
+        return Err(error.in_file(path).hint("run `penta gate run` on it as it is now"));
+    }
+    let reason = reason.map(|reason| text::line(&project.redactor().text(reason), 1000));
+    ledger.record(Step::Decided(Decision {
+        approved,
+        by: project.person(),
+        reason,
+        content: gate.content().into(),
+    }))?;
+    drive(&mut ledger, &models, false)?;
+    Ok(Report::of(project, &ledger.gate))
+}
+
+/// The commands that the roles on the default branch run.
+pub fn grants(project: &Project) -> Result<Vec<Grant>> {
+    let tip = Base::look_up(&project.repo, &project.config)?.map(|base| base.tip);
+    Ok(Role::all(&Snapshot::of_commit(&project.repo, tip)?)?
+        .iter()
+        .filter_map(Role::grant)
+        .collect())
+}
+
+fn opening(
+    project: &Project,
+    models: &Models,
+    submission: &Submission,
+    policy: Policy,
+    solver: Solver,
+) -> Result<Opening> {
+    let (deliverable, settings) = (&submission.deliverable, &project.config.gate);
+    let classification = classify(project, models, &deliverable.task);
+    // By the clock too, so that no author can tell beforehand.
+    let lot = hash::of(&[&deliverable.hash(), &jiff::Timestamp::now().to_string()]);
+    let how = Circumstances {
+        origin: submission.origin,
+        reviews_unattended: settings.review_unattended,
+        asks_for_async: submission.asks_for_async,
+        is_always_async: policy.mode == GateMode::Async,
+        is_sampled: (u32::from_str_radix(&lot[..4], 16).unwrap_or(0) as f64)
+            < settings.sample * 65536.0,
+    };
+    let plan = plan::plan(deliverable, &classification, &how);
+    if submission.asks_for_async && plan == Plan::Review {
+        let warning =
+            Error::new("generated work cannot choose asynchronous mode, so it is reviewed now");
+        project.warn(warning.hint("a project can, with `gate.mode: async` on its default branch"));
+    }
+    let clean = |text: &str| text::line(&project.redactor().text(text), 400);
+    let mut sensitive = plan::sensitive(deliverable, classification.class, &settings.sensitive);
+    sensitive.extend(submission.is_sensitive.then(|| "as declared".into()));
+    let names = |roles: Vec<Role>| roles.into_iter().map(|role| role.name).collect();
+    Ok(Opening {
+        task: clean(&deliverable.task),
+        content: ledger::keep(project, deliverable)?,
+        files: deliverable.paths().take(100).map(clean).collect(),
+        sensitive: sensitive.iter().map(|it| clean(it)).collect(),
+        policy: policy.commit.map(String::from),
+        roles: names(policy.roles),
+        idle_roles: names(policy.idle),
+        run: submission.run.clone(),
+        classification,
+        plan,
+        solver,
+    })
+}
+
+impl Policy {
+    fn of(project: &Project, models: &Models, deliverable: &Deliverable) -> Result<Self> {
+        let commit = Base::look_up(&project.repo, &project.config)?.map(|base| base.tip);
+        let files = Snapshot::of_commit(&project.repo, commit)?;
+        let all = Role::all(&files)?;
+        let texts = |files: &Snapshot<'_>| {
+            let read = |path: String| {
+                Some(String::from_utf8_lossy(&files.read(&path).ok()??).replace('\r', ""))
+            };
+            files
+                .list_through(role::FOLDER)
+                .ok()
+                .map(|paths| paths.into_iter().map(read).collect::<Vec<_>>())
+        };
+        if texts(&project.files()?) != texts(&files) {
+            let warning = Error::new(
+                "the roles here differ from those on the default branch, which are the ones used",
+            );
+            project.warn(warning.in_file(role::FOLDER).hint("commit them there"));
+        }
+        let chosen = all.into_iter().filter(|role| role.is_for(deliverable));
+        let (roles, idle) =
+            chosen.partition(|role| role.command.is_some() || models.has(Purpose::Review));
+        let mode = Config::load(&files).map(|(config, _)| config.gate.mode).unwrap_or_default();
+        Ok(Self { commit, roles, idle, mode })
+    }
+}

@@ -1,0 +1,101 @@
+//! The opt-in gate on a sub-agent's stop, at which its host can send it back.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Host;
+use super::event::{Event, Reply};
+use crate::config::Module;
+use crate::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submission};
+use crate::kit::{Error, Result, text};
+use crate::library::Reported;
+use crate::project::Project;
+use crate::trace::{Ending, Run, Step, each_string};
+
+/// The sub-agent that is to be gated, if one has just ended by itself.
+pub fn due<'e>(project: &Project, host: Host, events: &'e [Event]) -> Option<&'e Reported> {
+    let is_on =
+        project.config.gate.hooks && project.config.is_on(Module::Gate) && host.can_send_back();
+    events.iter().filter(|_| is_on).find_map(|event| match event {
+        Event::Stopped { run, .. } if run.ending == Some(Ending::Completed) => Some(run),
+        _ => None,
+    })
+}
+
+/// What is not released and cannot be sent back is said aloud, as is a gate that could not run.
+pub fn gate(project: &Project, reported: &Reported) -> Reply {
+    let agent = text::code(reported.agent.as_ref().map_or("", |it| it.as_str()), 100);
+    let notice = match review(project, reported) {
+        Ok(report) if report.is_released() => return Reply::Nothing,
+        Ok(report) if report.waits_for == Some(Awaited::Author) => {
+            return Reply::SendBack(findings(&report));
+        }
+        Ok(Report { id, verdict, reason, .. }) => {
+            Error::new(format!("the work of {agent} is not released ({verdict}): {reason}"))
+                .hint(format!("see `penta gate status {id}`"))
+        }
+        Err(error) => Error {
+            hint: error.hint.clone(),
+            ..Error::new(format!("the work of {agent} was not reviewed: {error}"))
+        },
+    };
+    project.warn(notice.clone());
+    Reply::Notice(format!(
+        "penta: {notice}. Next: {}",
+        notice.hint.as_deref().unwrap_or("see `penta status`")
+    ))
+}
+
+fn review(project: &Project, reported: &Reported) -> Result<Report> {
+    let run = reported.so_far();
+    let task = run.header.task.clone().ok_or_else(|| {
+        Error::new("its task is not known").hint("let the host keep its transcripts")
+    })?;
+    let mut deliverable = Deliverable { task, parts: Vec::new() };
+    let root = project.repo.root();
+    for file in edited(&run).into_iter().map(|file| root.join(file)).filter(|file| file.is_file()) {
+        deliverable.add_file(&project.repo, &file)?;
+    }
+    let said = run.steps.iter().rev().find(|step| matches!(step, Step::FinalAnswer { .. }));
+    deliverable.add_answer(
+        reported.answer.as_deref().or(said.and_then(Step::text)).unwrap_or_default().into(),
+    );
+    let id = run.id()?;
+    gate::run_for_author(
+        project,
+        &Submission { deliverable, run: Some(id.clone()), ..Submission::default() },
+        id.as_str(),
+    )
+}
+
+/// The files that its editing tools name. What it wrote through a shell cannot be told from its siblings' work.
+fn edited(run: &Run) -> BTreeSet<PathBuf> {
+    static EDITOR: LazyLock<Regex> = LazyLock::new(|| text::pattern("(?i)edit|write|replace"));
+    static PATCHED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"\*\*\* (?:Add File|Update File|Move to): ([^\r\n\\]+)"));
+    let mut files = BTreeSet::new();
+    for step in &run.steps {
+        let Step::ToolCall { tool, input, .. } = step else { continue };
+        let named =
+            ["file_path", "notebook_path", "path", "target_file"].map(|key| input[key].as_str());
+        files.extend(
+            named.into_iter().flatten().filter(|_| EDITOR.is_match(tool)).map(PathBuf::from),
+        );
+        each_string(&mut input.clone(), &mut |text| {
+            files.extend(PATCHED.captures_iter(text).map(|it| it[1].trim().into()))
+        });
+    }
+    files
+}
+
+fn findings(report: &Report) -> String {
+    let list: String = report.findings.iter().take(12).map(|it| format!("- {it}\n")).collect();
+    format!(
+        "The quality gate sent your work back (round {} of at most {MAX_ROUNDS}). Put these right, the gravest first:\n{list}\
+         Then give your whole report again, since only your last message is delivered.",
+        report.rounds
+    )
+}

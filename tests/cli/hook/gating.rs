@@ -1,0 +1,79 @@
+//! The opt-in gate on a sub-agent's stop.
+
+use serde_json::{Value, json};
+
+use super::Claude;
+use crate::sandbox::{PENTA, Sandbox, pick, row, run};
+
+const UNTESTED: &str = "```\nread_minutes()\n```";
+const TESTED: &str = "```\nread_minutes()\n```\nIt is tested.";
+
+/// Its one reviewer wants to be told that the work is tested.
+fn gated(gate: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.configure(&format!("gate: {{{gate}}}"));
+    repo.write(
+        ".penta/gate/roles/proof.md",
+        "---\ncommand: grep -q tested || { echo Run the tests; exit 1; }\n---\n",
+    );
+    repo.commit("Gate sub-agents");
+    repo.penta(&["trust"]).ok();
+    repo
+}
+
+fn stop(repo: &Sandbox, answer: &str) -> Value {
+    let claude = Claude { repo, session: "s" };
+    claude.write(Some(("a", "coder")), Some(answer));
+    claude.fire(
+        "SubagentStop",
+        json!({"agent_id": "a", "agent_type": "coder", "last_assistant_message": answer}),
+    )
+}
+
+fn outcome(repo: &Sandbox) -> Value {
+    pick(row(&repo.json(&["library", "list"]), "agent", "coder"), &["outcome", "outcome_source"])
+}
+
+#[test]
+fn a_child_is_sent_back_with_the_findings_and_its_pass_is_its_outcome() {
+    let repo = gated("hooks: true");
+    let answer = stop(&repo, UNTESTED);
+    assert_eq!(answer["decision"], "block");
+    assert!(answer["reason"].as_str().unwrap().contains("Run the tests"));
+    assert_eq!(stop(&repo, TESTED), Value::Null);
+    assert_eq!(outcome(&repo), json!(["success", "gate"]));
+    assert_eq!(stop(&gated(""), UNTESTED), Value::Null);
+}
+
+#[test]
+fn the_fifth_stop_trips_the_breaker_and_the_person_is_told() {
+    let repo = gated("hooks: true");
+    for _ in 1..5 {
+        assert_eq!(stop(&repo, UNTESTED)["decision"], "block");
+    }
+    assert!(stop(&repo, UNTESTED)["systemMessage"].as_str().unwrap().contains("breaker"));
+    assert_eq!(outcome(&repo), json!(["failure", "gate"]));
+}
+
+#[test]
+fn work_that_nothing_can_review_is_not_delivered_in_silence() {
+    let repo = Sandbox::new();
+    repo.configure("gate: {hooks: true}");
+    assert!(stop(&repo, UNTESTED)["systemMessage"].as_str().unwrap().contains("degraded"));
+    repo.penta(&["status"]).says("is not released");
+}
+
+#[test]
+fn cursor_gets_a_follow_up_and_a_host_that_serves_as_a_model_gets_nothing() {
+    let repo = gated("hooks: true");
+    let payload = json!({"hook_event_name": "subagentStop", "conversation_id": "c", "subagent_type": "coder",
+        "task": "Write the reader", "status": "completed", "summary": UNTESTED});
+    assert!(
+        repo.hook("cursor", &payload)["followup_message"]
+            .as_str()
+            .unwrap()
+            .contains("Run the tests")
+    );
+    let mut command = repo.command(PENTA, &["hook", "cursor"]);
+    assert_eq!(run(command.env("PENTA_INTERNAL", "1"), payload.to_string()).ok().json(), json!({}));
+}
