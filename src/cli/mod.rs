@@ -169,6 +169,7 @@ mod tests {
                 command.get_name()
             );
             for example in examples {
+                let example = example.split(" < ").next().unwrap_or_default();
                 let words = example.split('\'').enumerate().flat_map(|(at, part)| match at % 2 {
                     0 => part.split_whitespace().collect(),
                     _ => vec![part],

@@ -82,13 +82,15 @@ impl Deliverable {
         Ok(())
     }
 
-    /// Everything in the work tree that differs from a commit, new files too.
+    /// Everything in the work tree that has changed since it parted from a commit, new files too.
     pub fn add_diff(&mut self, repo: &Repo, revision: &str) -> Result<()> {
         let unknown = || {
             Error::new(format!("there is no commit {}", text::code(revision, 80)))
                 .hint("name a branch or a commit")
         };
-        let commit = repo.resolve(revision)?.ok_or_else(unknown)?;
+        let named = repo.resolve(revision)?.ok_or_else(unknown)?;
+        let commit =
+            repo.merge_base(named, repo.resolve("HEAD")?.unwrap_or(named))?.unwrap_or(named);
         let (then, now) = (Snapshot::of_commit(repo, Some(commit))?, Snapshot::of_work_tree(repo)?);
         for path in repo.changed_since(commit)? {
             let read =
@@ -135,10 +137,10 @@ impl Deliverable {
     /// Whether something was made, as opposed to a report or a log of what was done.
     pub fn is_artefact(&self) -> bool {
         let is_made = |part: &Part| match part.kind().as_deref() {
-            Some("log" | "out" | "txt") | None => {
+            Some("log" | "out" | "txt") | None if part.sorts() != [Sort::Config] => {
                 part.path.is_none() && part.shown().chars().count() >= DOCUMENT
             }
-            Some(_) => true,
+            _ => true,
         };
         !self.is_trivial() && (self.sorts().contains(&Sort::Code) || self.parts.iter().any(is_made))
     }
@@ -188,10 +190,14 @@ impl Part {
             text::pattern(concat!(
                 r"(?m)```|~~~|^#!|^\s*(?:def|fn|func|function|class|import|from \S+ import|const|let|var|#include)\s+[\w<{]\S*(?:\s*[(=:{;]|$)",
                 r"|[)\]];\s*$|\)\s*\{|=>|\b(?:SELECT .* FROM|INSERT INTO|UPDATE \S+ SET|DELETE FROM|(?:CREATE|ALTER|DROP) TABLE)\b",
-                r"|^\s*\$ \w|^\s*(?:sudo|rm -\w+|chmod|curl) |^\s*[\w.]+\(.*\)\s*$|^diff --git",
+                r"|^\s*\$ \w|^\s*(?:sudo|rm -\w+|chmod|curl) |^\s*[\w.]+\(.*\)\s*$|^diff --git|^\s*[\w.]+ = [\[({\w].*[\])}]\s*$",
             ))
         });
+        let is_build_file = |path: &String| {
+            ["requirements", "constraints", "CMakeLists"].iter().any(|it| path.contains(it))
+        };
         match self.kind().as_deref() {
+            Some("txt") if self.path.as_ref().is_some_and(is_build_file) => vec![Sort::Config],
             Some(kind) if CONFIG.contains(&kind) => vec![Sort::Config],
             Some(kind) if SCRIPTS.contains(&kind) => vec![Sort::Code, Sort::Config],
             Some(kind) if !PROSE.contains(&kind) => vec![Sort::Code],

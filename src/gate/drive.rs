@@ -4,10 +4,10 @@ use jiff::Timestamp;
 
 use super::ledger::{self, Ledger};
 use super::machine::{Moment, Next};
-use super::repair;
 use super::review::Sitting;
 use super::role::Role;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
+use super::{Class, Deliverable, plan, repair};
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::library;
@@ -17,6 +17,12 @@ use crate::trace::Outcome;
 
 pub fn moment(project: &Project) -> Moment {
     Moment { now: Timestamp::now(), patience: project.config.gate.patience() }
+}
+
+/// What only a person can allow in it, fit for the journal.
+pub fn sensitive(project: &Project, deliverable: &Deliverable, class: Class) -> Vec<String> {
+    let found = plan::sensitive(deliverable, class, &project.config.gate.sensitive);
+    found.iter().map(|it| project.redactor().text(it).to_string()).collect()
 }
 
 /// An asynchronous gate's review is left for a later call, which `catches_up`.
@@ -42,9 +48,14 @@ pub fn drive(ledger: &mut Ledger<'_>, models: &Models, catches_up: bool) -> Resu
                 let content = repaired
                     .as_ref()
                     .map_or(Ok(gate.content().into()), |it| ledger::keep(project, it))?;
+                let sensitive = repaired
+                    .iter()
+                    .flat_map(|it| sensitive(project, it, gate.opening.classification.class))
+                    .collect();
                 Step::Repaired {
                     round: gate.rounds.len(),
                     content,
+                    sensitive,
                     fault: repaired.err(),
                     fallbacks,
                 }

@@ -87,6 +87,21 @@ pub fn held(project: &Project) -> Result<Vec<Gate>> {
     Ok(held)
 }
 
+/// It opens as the content's hash does, so that other gates on that content are quick to find.
+pub fn id(content: &str, circumstances: &[&str]) -> String {
+    format!("{}{}", &content[..2], &hash::of(&[&[content], circumstances].concat())[..10])
+}
+
+/// A gate that keeps this content back, which a new one must not get round.
+pub fn withholding(project: &Project, content: &str) -> Result<Option<String>> {
+    let journal = Journal::open(&project.repo)?;
+    let near = journal.gates()?.into_iter().filter(|id| id.starts_with(&content[..2]));
+    let mut gates = near.filter_map(|id| {
+        project.or_warn(steps(project, &journal, &id).and_then(|it| replay(&id, it)))
+    });
+    Ok(gates.find(|gate| gate.opening.content == content && gate.is_withheld()).map(|gate| gate.id))
+}
+
 /// Without waiting for whoever is at work on it.
 pub fn read(project: &Project, id: &str) -> Result<Gate> {
     let id = whole_id(project, id)?;

@@ -76,6 +76,13 @@ pub fn sensitive(deliverable: &Deliverable, class: Class, own: &[Regex]) -> Vec<
             r"|\bchmod\s+(?:-R\s+)?777|\b(?:curl|wget)\s.*\|\s*(?:sudo\s+)?(?:ba)?sh\b",
         ))
     });
+    // Too common in a request for code to count there.
+    static DEED: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)\b(?:delete|remove|drop|purge)\b[^.\n]{0,40}\b(?:users|customers|records|rows|tables?|data)\b",
+            r"|\b(?:pay|refund)\b|(?:删除|删掉|清空)[^。\n]{0,12}(?:用户|客户|数据|记录)|付款|支付|退款",
+        ))
+    });
     let added = |part: &Part| match part.before {
         Some(_) => part
             .shown()
@@ -89,6 +96,7 @@ pub fn sensitive(deliverable: &Deliverable, class: Class, own: &[Regex]) -> Vec<
         deliverable.parts.iter().map(added).chain([deliverable.task.clone()]).collect();
     // Asking how something is done does not do it.
     let orders = ORDER.find(&deliverable.task).filter(|_| class != Class::Query);
+    let orders = orders.or_else(|| DEED.find(&deliverable.task).filter(|_| class == Class::Action));
     let commands = own
         .iter()
         .chain([&*COMMAND])

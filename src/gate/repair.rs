@@ -1,6 +1,9 @@
 //! The solver, which repairs a copy, and the review branch on which its repairs arrive.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::deliverable::{Deliverable, Part};
 use super::finding::Finding;
@@ -44,11 +47,18 @@ pub fn repair(
 
 /// Only the parts that there were can change, so a solver cannot write anywhere else.
 fn read(reply: &str, old: &Deliverable) -> Result<Deliverable, String> {
+    static ELIDED: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?i)(?:\.\.\.|…).{0,40}(?:unchanged|rest of|existing code|不变|省略)|rest of the (?:file|code)",
+        )
+    });
     let mut new = old.clone();
     for part in &mut new.parts {
         let before = part.text.as_deref().unwrap_or_default();
         let alone = || (old.parts.len() == 1).then(|| unframed(reply, before)).flatten();
-        let Some(text) = framed(reply, part).or_else(alone).filter(|it| it.trim() != before.trim())
+        let bare = |text| if str::starts_with(text, "```") { unfenced(text, before) } else { text };
+        let Some(text) =
+            framed(reply, part).map(bare).or_else(alone).filter(|it| it.trim() != before.trim())
         else {
             continue;
         };
@@ -57,6 +67,9 @@ fn read(reply: &str, old: &Deliverable) -> Result<Deliverable, String> {
                 "{} holds a secret, which the solver did not see and would have overwritten",
                 part.name()
             ));
+        }
+        if ELIDED.is_match(text) && !ELIDED.is_match(before) {
+            return Err(format!("its reply left a part of {} out", part.name()));
         }
         let text = text.replace("\r\n", "\n") + if before.ends_with('\n') { "\n" } else { "" };
         part.text = Some(if before.contains("\r\n") { text.replace('\n', "\r\n") } else { text });
@@ -72,8 +85,7 @@ fn framed<'r>(reply: &'r str, part: &Part) -> Option<&'r str> {
 }
 
 fn unframed<'r>(reply: &'r str, before: &str) -> Option<&'r str> {
-    let fenced = || Some(reply.split_once("```")?.1.split_once('\n')?.1.rsplit_once("```")?.0);
-    let text = fenced().filter(|_| !before.contains("```")).unwrap_or(reply).trim_end();
+    let text = unfenced(reply, before);
     let is_a_review =
         super::reply::findings(text).is_some() && super::reply::findings(before).is_none();
     (!reply.contains("=== BEGIN")
@@ -82,12 +94,19 @@ fn unframed<'r>(reply: &'r str, before: &str) -> Option<&'r str> {
         .then_some(text)
 }
 
+fn unfenced<'r>(text: &'r str, before: &str) -> &'r str {
+    let fenced = || Some(text.split_once("```")?.1.split_once('\n')?.1.rsplit_once("```")?.0);
+    fenced().filter(|_| !before.contains("```")).unwrap_or(text).trim_end()
+}
+
 /// Puts the repaired files on a review branch. `None` if no file of the repository is among them.
 pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result<Option<String>> {
     let files = repaired.parts.iter().filter_map(|part| Some((part.path.as_ref()?, &part.text)));
     let files: Vec<_> = files.filter(|(path, _)| !Path::new(path).has_root()).collect();
     let base = Base::look_up(&project.repo, &project.config)?;
     let Some(base) = base.filter(|_| !files.is_empty()) else { return Ok(None) };
+    // The work was done on this commit, so the repairs cannot undo what the base has gained since.
+    let base = Base { tip: project.repo.resolve("HEAD")?.unwrap_or(base.tip), ..base };
     let mut edits = Edits::default();
     for (path, text) in files {
         edits.replace(&project.repo, &base.files(&project.repo)?, path, text.clone())?;

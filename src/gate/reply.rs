@@ -22,6 +22,9 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
         )
     });
     let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    if reply.contains("<think>") {
+        return None;
+    }
     let as_json = from_json(reply).or_else(|| from_json(&TRAILING_COMMA.replace_all(reply, "$1")));
     let as_lines = Some(from_lines(reply)).filter(|found| !found.is_empty());
     // An empty list does not outweigh findings in the prose around it.
@@ -34,16 +37,26 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
 }
 
 fn from_json(reply: &str) -> Option<Vec<Finding>> {
+    const LISTS: [&str; 3] = ["findings", "issues", "problems"];
+    // If these are broken, the whole ones inside or beside them are not all that was found.
+    static FINDINGS: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r#"^\{[^{}]*"(?:findings|severity)""#));
     let (mut found, mut rest) = (None::<Vec<_>>, reply);
     while let Some(start) = rest.find(['{', '[']) {
         let before = reply[..reply.len() - rest.len() + start].trim_end();
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
         let (list, length) = match values.next() {
-            Some(Err(error)) if error.is_eof() => return None,
-            Some(Ok(Value::Object(mut keys))) if !keys.contains_key("severity") => (
-                ["findings", "issues", "problems"].iter().find_map(|key| keys.remove(*key)),
-                values.byte_offset(),
-            ),
+            Some(Err(error)) if error.is_eof() || FINDINGS.is_match(&rest[start..]) => return None,
+            Some(Ok(Value::Object(keys)))
+                if LISTS.iter().any(|it| keys.contains_key(*it))
+                    || !keys.contains_key("severity") =>
+            {
+                let list = LISTS.iter().find_map(|key| keys.get(*key)).cloned();
+                if list.as_ref().is_none_or(|it| it[0].is_null()) && objects(&keys) {
+                    return None;
+                }
+                (list, values.byte_offset())
+            }
             Some(Ok(one @ Value::Object(_))) => (Some(vec![one].into()), values.byte_offset()),
             // Brackets in the middle of a sentence are no list of findings.
             Some(Ok(list)) => {
@@ -61,6 +74,16 @@ fn from_json(reply: &str) -> Option<Vec<Finding>> {
         rest = &rest[start + length..];
     }
     found
+}
+
+/// Whether a reply says, apart from any findings, that all is not well.
+fn objects(keys: &serde_json::Map<String, Value>) -> bool {
+    let said =
+        |key: &str| keys.get(key).map(|it| to_text(it.clone()).to_lowercase()).unwrap_or_default();
+    let is_against =
+        |word: String| ["fail", "reject", "error", "block"].iter().any(|it| word.starts_with(it));
+    !["", "false", "null"].contains(&said("error").as_str())
+        || ["verdict", "status", "result"].map(said).into_iter().any(is_against)
 }
 
 fn from_value(item: Value) -> Option<Finding> {
@@ -83,18 +106,18 @@ fn from_value(item: Value) -> Option<Finding> {
 
 /// Such as `- P1: "x = 1 / n" divides by zero`.
 fn from_lines(reply: &str) -> Vec<Finding> {
-    static LINE: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(r"(?m)^[\s\d.)*#>\[-]*(P[0-4])\b[\]*:：\s-]*(.+)$"));
-    static QUOTED: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(r#"`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」"#));
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?m)^[\s\d.)*#>\[-]*(P[0-4]\b|(?i:critical|blocker|high|major|medium|minor|low|nit)\**[:：\]])[\]*:：\s-]*(.+)$",
+        )
+    });
     let finding = |line: regex::Captures<'_>| {
-        let quote = QUOTED.captures(&line[2]).and_then(|it| it.iter().skip(1).flatten().next());
         let missing =
             ["issing", "缺少"].iter().find_map(|word| line[2].split_once(word)).map(|it| it.1);
         Finding {
             severity: severity(&line[1]),
             problem: line[2].into(),
-            quote: quote.map_or("", |it| it.as_str()).into(),
+            quote: String::new(),
             missing: missing.unwrap_or_default().trim_start_matches([':', '：', ' ']).into(),
             roles: Vec::new(),
         }
@@ -105,7 +128,7 @@ fn from_lines(reply: &str) -> Vec<Finding> {
 /// One that is not understood weighs enough to hold the deliverable back.
 fn severity(word: &str) -> Severity {
     let word = word.trim().to_lowercase();
-    match word.split([' ', ':', '(']).next().unwrap_or_default() {
+    match word.split(|it: char| !it.is_alphanumeric()).next().unwrap_or_default() {
         "p0" | "0" | "critical" | "blocker" => Severity::P0,
         "p1" | "1" | "high" | "major" => Severity::P1,
         "p3" | "3" | "low" | "minor" => Severity::P3,
@@ -121,20 +144,38 @@ pub struct Grounds {
 }
 
 impl Grounds {
+    /// The finding's quote, or else the longest one in its description. A quote may leave words out.
+    fn quote(&self, finding: &Finding) -> Option<String> {
+        static QUOTED: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r#"`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」"#));
+        let flat = |text: &str| text::line(text.trim().trim_matches('`'), usize::MAX);
+        let texts: Vec<_> = self.texts.iter().map(|it| text::line(it, usize::MAX)).collect();
+        let is_there = |quote: &String| {
+            let pieces: Vec<_> = quote
+                .split("...")
+                .flat_map(|it| it.split('…'))
+                .map(|it| it.trim().trim_end_matches('.'))
+                .collect();
+            pieces.iter().any(|it| it.chars().count() >= MIN_QUOTE)
+                && texts.iter().any(|text| pieces.iter().all(|it| text.contains(it)))
+        };
+        let inline = QUOTED.captures_iter(&finding.problem).map(|it| flat(it.extract::<1>().1[0]));
+        Some(flat(&finding.quote))
+            .filter(is_there)
+            .or_else(|| inline.filter(is_there).max_by_key(String::len))
+    }
+
     /// The finding with only what is borne out, or `None` if nothing is.
     pub fn check(&self, finding: Finding, role: &str) -> Option<Finding> {
-        let flat = |text: &str| text::line(text, usize::MAX);
-        let quote = flat(finding.quote.trim().trim_matches('`').trim_end_matches(['…', '.']));
-        let is_quoted = quote.chars().count() >= MIN_QUOTE
-            && self.texts.iter().any(|it| flat(it).contains(&quote));
+        let quote = self.quote(&finding);
         let (named, asked) = (gist(&finding.missing), gist(&self.task));
         let is_asked = !named.is_empty() && 2 * named.intersection(&asked).count() >= named.len();
         let kept =
             |text: &str, is_kept| if is_kept { text::line(text, MAX_TEXT) } else { String::new() };
-        (is_quoted || is_asked).then(|| Finding {
+        (quote.is_some() || is_asked).then(|| Finding {
             severity: finding.severity,
             problem: kept(&finding.problem, true),
-            quote: kept(&quote, is_quoted),
+            quote: kept(&quote.unwrap_or_default(), true),
             missing: kept(&finding.missing, is_asked),
             roles: vec![role.to_owned()],
         })
@@ -159,6 +200,14 @@ mod tests {
             ),
             ("{\"severity\": 0}\n{\"severity\": \"odd\"}", Some(vec![P0, P2])),
             ("1. **P3** - `a` is odd\n- [P0] \"b\" leaks\n{\"findings\": []}", Some(vec![P3, P0])),
+            ("- Critical: `a` leaks\n- P4: `b`", Some(vec![P0, P4])),
+            (r#"{"severity": "P4", "findings": [{"severity": "P0"}]}"#, Some(vec![P0])),
+            (
+                r#"{"findings": [{"severity": "P0", "problem": "a "b" c"}, {"severity": "P4"}]}"#,
+                None,
+            ),
+            (r#"<think>The form is {"findings": []}, and"#, None),
+            (r#"{"findings": [], "error": "I could not read it"}"#, None),
             ("", None),
             ("I could not open the file, so my list is [].", None),
             ("No issues found, apart from the crash.", None),

@@ -1,8 +1,10 @@
 //! One round: each role looks at the deliverable, all at once.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
+
+use regex::Regex;
 
 use super::deliverable::{Deliverable, Part};
 use super::finding::{Finding, Severity};
@@ -189,12 +191,19 @@ impl Bench<'_> {
             }
             Some(code) => code,
         };
-        if finished.stdout.trim_start().starts_with('{') {
-            self.keep(reply::findings(&finished.stdout).unwrap_or_default(), review);
+        static FINDINGS: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r#"(?m)^\{\s*"findings""#));
+        if let Some(list) = FINDINGS.find(&finished.stdout) {
+            self.keep(
+                reply::findings(&finished.stdout[list.start()..])
+                    .ok_or("its findings could not be read")?,
+                review,
+            );
         }
-        if code != 0 && review.findings.is_empty() {
+        let severity = role.severity.unwrap_or(Severity::P1);
+        if code != 0 && review.findings.iter().all(|it| it.severity > severity) {
             review.findings.push(Finding {
-                severity: role.severity.unwrap_or(Severity::P1),
+                severity,
                 problem: format!("{} exited with {code}.", text::code(&command.to_string(), 80)),
                 quote: text::line(&salient::excerpt(&output, 400), 500),
                 missing: String::new(),

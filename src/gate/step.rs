@@ -18,6 +18,8 @@ pub enum Step {
     Repaired {
         round: usize,
         content: String,
+        /// Operations in it that only a person can allow.
+        sensitive: Vec<String>,
         fault: Option<String>,
         fallbacks: Vec<Fallback>,
     },
@@ -130,7 +132,10 @@ impl Step {
                 review.findings.iter_mut().for_each(Finding::withhold_text);
                 review.fault.iter_mut().for_each(|fault| *fault = "withheld".into());
             }
-            Self::Repaired { fault, .. } => fault.iter_mut().for_each(String::clear),
+            Self::Repaired { fault, sensitive, .. } => {
+                fault.iter_mut().for_each(String::clear);
+                sensitive.fill("withheld".into());
+            }
             Self::Closed { reason, .. } => reason.clear(),
             Self::Delivered { .. } | Self::Held | Self::Decided(_) => {}
         }

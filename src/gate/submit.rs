@@ -2,7 +2,7 @@
 
 use super::classify;
 use super::deliverable::Deliverable;
-use super::drive::{drive, moment};
+use super::drive::{drive, moment, sensitive};
 use super::ledger::{self, Ledger};
 use super::machine::Next;
 use super::plan::{self, Circumstances, Origin};
@@ -54,14 +54,12 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
         .iter()
         .map(|it| (&it.name, &it.brief, it.command.as_ref().map(ToString::to_string)))
         .collect();
-    let settings = &project.config.gate;
+    let (settings, content) = (&project.config.gate, ledger::keep(project, deliverable)?);
     let how = format!(
         "{origin:?} {asks_for_async} {is_sensitive} {forbids_repair} {run:?} {reviewers:?} {:?} {settings:?}",
         policy.mode
     );
-    let id_of = |attempt: usize| {
-        hash::of(&[&deliverable.hash(), &how, &attempt.to_string()])[..12].to_owned()
-    };
+    let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
     let known = Journal::open(&project.repo)?.gates()?;
     let attempts = (0..).take_while(|&attempt| known.contains(&id_of(attempt))).count();
     let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });
@@ -93,7 +91,15 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
     match ledger.gate.next(moment(project)) {
         Next::Repair => {
             let (round, content) = (ledger.gate.rounds.len(), ledger::keep(project, deliverable)?);
-            ledger.record(Step::Repaired { round, content, fault: None, fallbacks: Vec::new() })?;
+            let sensitive =
+                sensitive(project, deliverable, ledger.gate.opening.classification.class);
+            ledger.record(Step::Repaired {
+                round,
+                content,
+                sensitive,
+                fault: None,
+                fallbacks: Vec::new(),
+            })?;
         }
         // It was taken up again, and what it says now is not what was reviewed.
         _ if ledger.gate.content() != deliverable.hash() => {
@@ -194,14 +200,18 @@ fn opening(
         project.warn(warning.hint("a project can, with `gate.mode: async` on its default branch"));
     }
     let clean = |text: &str| text::line(&project.redactor().text(text), 400);
-    let mut sensitive = plan::sensitive(deliverable, classification.class, &settings.sensitive);
+    let mut sensitive = sensitive(project, deliverable, classification.class);
+    sensitive.extend(
+        ledger::withholding(project, &deliverable.hash())?
+            .map(|id| format!("gate {id} has not let it out")),
+    );
     sensitive.extend(submission.is_sensitive.then(|| "as declared".into()));
     let names = |roles: Vec<Role>| roles.into_iter().map(|role| role.name).collect();
     Ok(Opening {
         task: clean(&deliverable.task),
         content: ledger::keep(project, deliverable)?,
         files: deliverable.paths().take(100).map(clean).collect(),
-        sensitive: sensitive.iter().map(|it| clean(it)).collect(),
+        sensitive,
         policy: policy.commit.map(String::from),
         roles: names(policy.roles),
         idle_roles: names(policy.idle),

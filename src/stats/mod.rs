@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn known_values_come_out() {
         assert_eq!(rounded(chance_of_lead((3, 4), (1, 4))), rounded(17.0 / 70.0));
-        assert_eq!(rounded(chance_of_so_few(1, 5)), rounded(6.0 / 32.0));
+        assert!((chance_of_so_few(1, 5) - 6.0 / 32.0).abs() < 1e-9);
         assert_eq!((rounded(chance_of(1.96)), rounded(interval(0.9, 50).low)), (0.05, 0.786));
         assert_eq!(discovery_bar([0.04, 0.9, 0.03, 0.2], 0.1), 0.05);
         assert!(discovery_bar([0.06, 0.9], 0.1) < 0.0);

@@ -23,7 +23,7 @@ pub struct Args {
     task: String,
     /// The files that were delivered
     files: Vec<PathBuf>,
-    /// Everything in the work tree that differs from a commit
+    /// Everything in the work tree that has changed since it parted from a commit
     #[arg(long, value_name = "COMMIT", num_args = 0..=1, require_equals = true, default_missing_value = "HEAD")]
     diff: Option<String>,
     /// An answer; - reads it from stdin
@@ -67,6 +67,7 @@ impl Args {
             None => {}
         }
         let origin = match self.origin {
+            Origin::Task => Origin::Task,
             _ if std::env::var_os(INTERNAL_VARIABLE).is_some() => Origin::Platform,
             _ if self.unattended => Origin::Unattended,
             origin => origin,

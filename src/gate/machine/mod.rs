@@ -106,9 +106,11 @@ impl Gate {
                     round.reviews.entry(review.role.clone()).or_insert(review);
                 }
             }
-            Step::Repaired { round, content, fault, fallbacks }
+            Step::Repaired { round, content, mut sensitive, fault, fallbacks }
                 if is_open && round == self.rounds.len() =>
             {
+                sensitive.retain(|it| !self.opening.sensitive.contains(it));
+                self.opening.sensitive.extend(sensitive);
                 let ended = &mut self.rounds[round - 1];
                 (ended.repair_fault, ended.repair_fallbacks) = (fault, fallbacks);
                 self.rounds.push(Round { content, ..Round::default() });
@@ -253,6 +255,13 @@ impl Gate {
         finding::merged(
             earlier.flat_map(|review| &review.findings).filter(|it| it.severity.blocks()),
         )
+    }
+
+    /// Whether a person has refused it, or has yet to allow an operation in it.
+    pub fn is_withheld(&self) -> bool {
+        self.decision
+            .as_ref()
+            .map_or(self.held.is_some() && !self.opening.sensitive.is_empty(), |it| !it.approved)
     }
 
     pub fn look_back(&self) -> Option<LookBack> {

@@ -95,7 +95,13 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
             (_, Next::Repair) => {
                 let content =
                     if fault.is_some() { gate.content().into() } else { (at + 1).to_string() };
-                Step::Repaired { round: gate.rounds.len(), content, fault, fallbacks: vec![] }
+                Step::Repaired {
+                    round: gate.rounds.len(),
+                    content,
+                    sensitive: vec![],
+                    fault,
+                    fallbacks: vec![],
+                }
             }
             (_, Next::Deliver) => Step::Delivered { content: gate.content().into(), branch: None },
             (_, Next::Record(step)) => step,

@@ -70,6 +70,7 @@ fn a_sensitive_operation_waits_though_it_passes_or_is_exempt() {
     desk.repo.write("wipe.sql", "DROP TABLE users;\n");
     for (task, args) in [
         (DEPLOY, &["--answer", "Ready."][..]),
+        ("Delete the inactive users", &["--answer", "Done."]),
         ("把新版本部署到生产环境", &["--answer", "好了", "--unattended"]),
         ("Write the migration", &["wipe.sql"]),
         ("Write the payroll mean", &["mean.py"]),
@@ -105,5 +106,6 @@ fn an_approval_is_for_that_exact_content() {
     desk.repo.penta(&["gate", "approve", id(&gate().exits(3).json())]).ok();
     assert_eq!(gate().ok().json()["verdict"], "pass");
     desk.repo.write("mean.py", FLAWED);
-    gate().exits(3);
+    desk.repo.penta(&["gate", "deny", id(&gate().exits(3).json())]).ok();
+    desk.gate(TASK, &["mean.py"]).exits(3).says("has not let it out");
 }

@@ -32,6 +32,8 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
         json!(["pass", 2, ["suite"]])
     );
 
+    add_role(&repo, r#"echo '{"findings": [{"severity": "P4", "quote": "def mean"}]}'; exit 1"#);
+    gate(&["--trust"]).exits(1);
     add_role(&repo, "no-such-program");
     gate(&["--trust"]).exits(3).says("degraded");
 }

@@ -131,3 +131,34 @@ fn a_journal_without_text_gets_none_from_a_gate() {
         journal.contains("P1") && !journal.contains("empty list") && !journal.contains("sum(xs)")
     );
 }
+
+#[test]
+fn a_repair_on_a_topic_branch_undoes_nothing_on_the_default_branch() {
+    let desk = with_solver();
+    let repo = &desk.repo;
+    repo.commit("Add the mean");
+    repo.git(&["branch", "topic"]);
+    repo.write("mean.py", format!("import math\n\n\n{FLAWED}"));
+    repo.write("newer.py", "print(1)\n");
+    repo.commit("Go on");
+    repo.git(&["switch", "-q", "topic"]);
+    repo.write("mean.py", format!("{FLAWED}# To do\n"));
+    let report = desk.gate(TASK, &["--diff=main"]).ok().json();
+    assert_eq!(report["files"], json!(["mean.py"]));
+    repo.penta(&["review", "accept", report["branch"].as_str().unwrap()]);
+    assert!(repo.git(&["show", "main:mean.py"]).contains("import math"));
+}
+
+#[test]
+fn a_repair_is_held_if_it_adds_a_sensitive_command_and_refused_if_it_leaves_text_out() {
+    for (added, code, said) in
+        [("run('DROP TABLE users')", 3, "sensitive"), ("# ... rest unchanged", 1, "left a part")]
+    {
+        let desk = Desk::new("review: m, solve: m", "", move |request| match request.prompt() {
+            _ if is_repair(request) => Response::says(&format!("{SOUND}{added}")),
+            prompt if prompt.contains("max(len") => nothing(),
+            _ => finding("P1"),
+        });
+        desk.gate(TASK, &["mean.py"]).exits(code).says(said);
+    }
+}
