@@ -191,7 +191,7 @@ impl Action {
 
     fn structured(tool: &str, input: &Value) -> Self {
         let mut action = Self::new(tool, Style::Structured, tool, &input.to_string());
-        for (name, value) in input.as_object().into_iter().flatten() {
+        for (name, value) in arguments(input) {
             let value = value.to_string();
             action.flags.insert(name.clone());
             action.flags.extend((value.len() <= 24).then(|| format!("{name}: {value}")));
@@ -296,6 +296,18 @@ pub fn only_reads(head: &str) -> bool {
     let mut words = head.split(' ');
     words.next().is_some_and(|first| is_in(VIEWERS, first) || has_word(first, READING_TOOLS))
         || words.any(|word| is_in(VIEWING_SUBCOMMANDS, word))
+}
+
+/// Those inside an object go by their path, such as `fields.priority`.
+fn arguments(input: &Value) -> Vec<(String, &Value)> {
+    let mut all = Vec::new();
+    for (name, value) in input.as_object().into_iter().flatten() {
+        match arguments(value) {
+            inner if inner.is_empty() => all.push((name.clone(), value)),
+            inner => all.extend(inner.into_iter().map(|(key, it)| (format!("{name}.{key}"), it))),
+        }
+    }
+    all
 }
 
 /// A call's one text: the input itself, its only argument, or the argument named as its query.

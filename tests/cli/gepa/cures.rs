@@ -98,3 +98,19 @@ fn a_cure_that_the_error_dictated_or_that_destroys_comes_with_a_caution() {
         repo.penta(&["gepa", "run"]).ok().says(caution);
     }
 }
+
+#[test]
+fn an_argument_inside_an_object_can_be_the_cure() {
+    let run = |n: usize| {
+        let call = |id, fields| json!({"type": "tool_call", "id": id, "tool": "file_ticket", "input": {"fields": fields}});
+        lines([
+            json!({"type": "run", "agent": "a", "task": n}),
+            call(1, json!({"summary": n})),
+            json!({"type": "error", "id": 1, "output": "priority is required"}),
+            call(2, json!({"summary": n, "priority": "P2"})),
+            json!({"type": "tool_result", "id": 2, "output": "ok"}),
+        ])
+    };
+    let rules = rules_from(&(0..10).map(run).collect::<String>());
+    assert!(matches!(&rules[..], [rule] if rule.contains("`fields.priority")), "{rules:?}");
+}

@@ -6,7 +6,6 @@ import sys
 from typing import Any
 
 from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
-
 from mcp import Client, StdioServerParameters
 
 
