@@ -10,6 +10,9 @@ mod hook;
 mod mcp;
 mod setup;
 
+// Work
+mod watch;
+
 // Features
 mod check;
 mod cluster;

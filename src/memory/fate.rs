@@ -44,6 +44,11 @@ impl<'a> Fates<'a> {
         Self { files, successors, now: Timestamp::now() }
     }
 
+    /// As of another time than the clock's.
+    pub fn at(self, now: Timestamp) -> Self {
+        Self { now, ..self }
+    }
+
     pub fn of(&self, note: &Note) -> Fate {
         let mut successors = self.successors.get(note.id.as_str()).into_iter().flatten();
         if let Some(later) = successors.find(|it| it.id != note.id && it.scope.reaches(&note.scope))

@@ -6,7 +6,7 @@ mod new;
 mod pages;
 
 pub use links::Links;
-pub use lint::{Severity, lint};
+pub use lint::{Rule, Severity, lint, lint_in};
 pub use new::{STARTERS, Template, new};
 pub use pages::{log, show, status};
 

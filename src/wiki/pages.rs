@@ -43,7 +43,7 @@ pub struct Shown {
 
 /// Every page, the latest first. One that cannot be read is a warning.
 pub fn status(project: &Project) -> Result<Status> {
-    let pages = all(project, &project.files()?)?.into_iter();
+    let pages = all(project, &project.files()?, Timestamp::now())?.into_iter();
     let mut pages: Vec<_> = pages.filter_map(|page| project.or_warn(page)).collect();
     pages.sort_by_key(|page| std::cmp::Reverse(page.updated));
     let (bytes, stale) =
@@ -51,7 +51,11 @@ pub fn status(project: &Project) -> Result<Status> {
     Ok(Status { bytes, stale: stale.count(), pages })
 }
 
-pub(super) fn all(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Result<Page>>> {
+pub(super) fn all(
+    project: &Project,
+    files: &Snapshot<'_>,
+    now: Timestamp,
+) -> Result<Vec<Result<Page>>> {
     let updates = project.repo.last_updates(&files.resolve(FOLDER)?)?;
     let days = project.config.wiki.stale_days;
     let limit = SignedDuration::from_hours(24 * i64::from(days));
@@ -62,8 +66,7 @@ pub(super) fn all(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Result<
             path: file.path().to_owned(),
             title: file.title().unwrap_or_else(|| name_of(file.path()).to_owned()),
             bytes: file.text().len(),
-            stale: days > 0
-                && updated.is_some_and(|it| Timestamp::now().duration_since(it) > limit),
+            stale: days > 0 && updated.is_some_and(|it| now.duration_since(it) > limit),
             updated,
             file,
         }

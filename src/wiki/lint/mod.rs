@@ -4,6 +4,7 @@ mod repeats;
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::links::{self, Links, Target};
@@ -50,16 +51,20 @@ pub enum Severity {
 }
 
 pub fn lint(project: &Project) -> Result<Vec<Finding>> {
-    let (files, mut pages, mut findings) = (project.files()?, Vec::new(), Vec::new());
-    for page in pages::all(project, &files)? {
+    lint_in(project, &project.files()?, Timestamp::now())
+}
+
+pub fn lint_in(project: &Project, files: &Snapshot<'_>, now: Timestamp) -> Result<Vec<Finding>> {
+    let (mut pages, mut findings) = (Vec::new(), Vec::new());
+    for page in pages::all(project, files, now)? {
         match page {
             Ok(page) => pages.push(page),
             Err(error) => findings.push(Finding::new(Rule::Unreadable, error)),
         }
     }
-    findings.extend(follow_links(&files, &pages));
-    findings.extend(pages.iter().filter_map(|page| stale(project, &files, page)));
-    findings.extend(repeats::find(project, &files, &pages)?);
+    findings.extend(follow_links(files, &pages));
+    findings.extend(pages.iter().filter_map(|page| stale(project, files, page)));
+    findings.extend(repeats::find(project, files, &pages, now)?);
     findings.sort_by_key(|it| it.problem.place.as_ref().map(|at| (at.path.clone(), at.line)));
     Ok(findings)
 }

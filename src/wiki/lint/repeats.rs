@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use jiff::Timestamp;
 use regex::Regex;
 use serde::Serialize;
 
@@ -24,9 +25,14 @@ pub enum Home {
     Memory,
 }
 
-pub fn find(project: &Project, files: &Snapshot<'_>, pages: &[Page]) -> Result<Vec<Finding>> {
+pub fn find(
+    project: &Project,
+    files: &Snapshot<'_>,
+    pages: &[Page],
+    now: Timestamp,
+) -> Result<Vec<Finding>> {
     let notes = memory::notes(project, files)?;
-    let fates = Fates::new(files, &notes);
+    let fates = Fates::new(files, &notes).at(now);
     let in_force = notes.iter().filter(|note| fates.of(note) == Fate::InForce);
     let pieces: Vec<_> =
         in_force.flat_map(|note| gists(&note.text).map(move |it| (note, it))).collect();

@@ -1,0 +1,3 @@
+//! Finding work, and acting on it.
+
+mod scan;

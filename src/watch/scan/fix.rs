@@ -1,0 +1,31 @@
+//! The changes that penta proposes by itself, each through the feature that owns it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::Proposer;
+use crate::kit::Result;
+use crate::memory;
+use crate::project::Project;
+use crate::trace::AgentId;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fix {
+    Promote(AgentId),
+    CompactMemory,
+}
+
+impl Fix {
+    /// Returns the review branch, or `None` if there is no longer anything to propose. The work
+    /// tree, the index and HEAD stay as they are.
+    pub fn open(&self, project: &Project) -> Result<Option<String>> {
+        let proposed = match self {
+            Self::Promote(agent) => Proposer::new(project)?
+                .promote_due_of(|it| it == agent)?
+                .pop()
+                .map(|it| it.proposed),
+            Self::CompactMemory => memory::compact(project, None)?.proposed,
+        };
+        Ok(proposed.map(|it| it.branch))
+    }
+}
