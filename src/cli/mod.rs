@@ -23,6 +23,7 @@ mod status;
 mod sync;
 mod trust;
 mod uninstall;
+mod watch;
 mod wiki;
 
 use std::path::PathBuf;
@@ -84,6 +85,8 @@ enum Command {
     Model(model::Command),
     #[command(subcommand)]
     Gate(gate::Command),
+    #[command(subcommand)]
+    Watch(watch::Command),
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
@@ -135,6 +138,7 @@ impl Cli {
             Command::Review(command) => command.run(door),
             Command::Model(command) => command.run(door),
             Command::Gate(command) => command.run(door),
+            Command::Watch(command) => command.run(door),
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),

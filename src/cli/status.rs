@@ -39,6 +39,10 @@ fn render(page: &mut Page, status: &Status) {
     if !status.held_gates.is_empty() {
         page.field("Held", text::count(status.held_gates.len(), "gate"));
     }
+    if let Some(it) = &status.findings {
+        let (open, when) = (text::number(it.open), page::time(Some(it.last_tick)));
+        page.field("Findings", format_args!("{open} open, as of the tick at {when}"));
+    }
     page.field("Hosts", or_none(Vec::from_iter(status.hosts.iter().map(host)).join("\n")));
     if let Some(it) = &status.unsynced {
         page.field("Unsynced", format_args!("{}, to {}", text::count(it.runs, "run"), it.remote));

@@ -8,6 +8,7 @@ mod library;
 mod skills;
 mod stages;
 mod traces;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -23,6 +24,7 @@ pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
 pub use traces::{Bucket, Store, Traces};
+pub use watch::Watch;
 
 use crate::document::Document;
 use crate::git::Snapshot;
@@ -62,6 +64,8 @@ pub struct Config {
     pub gate: Gate,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
+    #[serde(deserialize_with = "or_default")]
+    pub watch: Watch,
     #[serde(deserialize_with = "or_default")]
     pub models: model::Settings,
     #[serde(deserialize_with = "or_default")]

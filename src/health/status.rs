@@ -19,6 +19,7 @@ use crate::review::{self, State, Summary};
 use crate::setup::init::NextStep;
 use crate::setup::install::AGENTS;
 use crate::trace::AgentId;
+use crate::watch::{self, Glance};
 use crate::wiki;
 
 /// A part is `None` if its module is off.
@@ -34,6 +35,8 @@ pub struct Status {
     /// Those that wait for a person.
     pub held_gates: Vec<String>,
     pub reviews: Vec<Summary>,
+    /// `None` before the first tick.
+    pub findings: Option<Glance>,
     pub hosts: Vec<Host>,
     /// `None` if there is no remote.
     pub unsynced: Option<Unsynced>,
@@ -77,6 +80,7 @@ pub fn status(project: &Project) -> Result<Status> {
         pending_suggestions: if_on(project, Module::Gepa, || Ok(gepa::pending(project)?.len()))?,
         held_gates: project.or_warn(gate::held(project)).unwrap_or_default(),
         reviews,
+        findings: watch::glance(project),
         hosts: hosts(project),
         unsynced: project.or_warn(library::unsynced(project)).flatten(),
         faults: hook::faults(repo),
@@ -121,6 +125,7 @@ impl Status {
             !self.hosts.is_empty() && self.hosts.iter().all(|it| it.last_fired.is_none());
         let is_due = self.agents.as_ref().is_some_and(|it| !it.due.is_empty());
         let has_unsynced = self.unsynced.as_ref().is_some_and(|it| it.runs > 0);
+        let has_findings = self.findings.as_ref().is_some_and(|it| it.open > 0);
         let steps = [
             (!self.initialised, "Set up this repository", "penta init"),
             (!self.faults.is_empty(), "See what went wrong in the hooks", "penta doctor"),
@@ -139,6 +144,7 @@ impl Status {
             ),
             (is_due, "Propose the promotions", "penta cluster promote --due"),
             (self.pending_suggestions > Some(0), "Decide on the suggestions", "penta gepa pending"),
+            (has_findings, "See what the watcher has found", "penta watch findings"),
             (has_unsynced, "Share the new runs", "penta sync"),
         ];
         let wanted = steps.into_iter().filter(|(wanted, ..)| *wanted);

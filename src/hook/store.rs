@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::Host;
 use crate::git::Repo;
-use crate::kit::{Context, Result, files, hash};
+pub use crate::kit::files::{read_json as read, replace_json as write};
+use crate::kit::hash;
 
 pub fn folder(repo: &Repo, name: &str) -> PathBuf {
     repo.local_dir().join("hooks").join(name)
@@ -23,17 +22,6 @@ pub fn name_for(host: Host, id: &str) -> String {
 /// A name that sorts after those made before it.
 pub fn next_name() -> String {
     format!("{:020}-{}", Timestamp::now().as_nanosecond(), std::process::id())
-}
-
-pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
-    files::replace_private(path, &serde_json::to_vec(value).could_not("write JSON")?)
-}
-
-pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let parse = |bytes: Vec<u8>| {
-        serde_json::from_slice(&bytes).could_not(format_args!("read {}", path.display()))
-    };
-    files::read(path)?.map(parse).transpose()
 }
 
 /// What is in a folder, in order, without files that are still being written.

@@ -5,6 +5,7 @@
 
 mod declined;
 mod digest;
+mod findings;
 mod gates;
 mod history;
 mod record;

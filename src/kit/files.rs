@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 use super::{Context, Result};
@@ -87,6 +89,19 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     absent_as_none(fs::read(path)).could_not(format_args!("read {}", path.display()))
 }
 
+/// Keeps a value in a private file of penta's own.
+pub fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace_private(path, &serde_json::to_vec(value).could_not("write JSON")?)
+}
+
+/// Reads what [`replace_json`] kept, or returns `None` if there is no such file.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let parse = |bytes: Vec<u8>| {
+        serde_json::from_slice(&bytes).could_not(format_args!("read {}", path.display()))
+    };
+    read(path)?.map(parse).transpose()
+}
+
 pub fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -135,8 +150,19 @@ impl Lock {
         })
     }
 
-    fn open(path: &Path, lock: impl Fn(&File) -> io::Result<()>) -> Result<Self> {
-        let take = || {
+    /// `None` if another holds it.
+    pub fn if_free(path: &Path) -> Result<Option<Self>> {
+        let mut is_held = false;
+        let lock = Self::open(path, |file| {
+            let taken = file.try_lock();
+            is_held = matches!(taken, Err(TryLockError::WouldBlock));
+            taken.map_err(io::Error::from)
+        });
+        if is_held { Ok(None) } else { lock.map(Some) }
+    }
+
+    fn open(path: &Path, mut lock: impl FnMut(&File) -> io::Result<()>) -> Result<Self> {
+        let mut take = || {
             fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
             let file = File::options().create(true).append(true).open(path)?;
             lock(&file).map(|()| Self(file))

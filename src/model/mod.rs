@@ -36,6 +36,7 @@ pub enum Purpose {
     Classify,
     Review,
     Solve,
+    Watch,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -71,13 +72,14 @@ pub struct Models {
 }
 
 impl Purpose {
-    pub const ALL: [Self; 3] = [Self::Classify, Self::Review, Self::Solve];
+    pub const ALL: [Self; 4] = [Self::Classify, Self::Review, Self::Solve, Self::Watch];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Classify => "classify",
             Self::Review => "review",
             Self::Solve => "solve",
+            Self::Watch => "watch",
         }
     }
 }
@@ -98,6 +100,15 @@ impl Models {
         patterns: Vec<Regex>,
     ) -> Self {
         Self { budget: Budget::new(settings.budget), settings, trusted, folder, patterns }
+    }
+
+    /// The same with a short reply, and with no retry or fallback that would be a second call.
+    pub fn for_one_call(mut self, reply_tokens: u32) -> Self {
+        for backend in self.settings.backends.values_mut() {
+            (backend.max_tokens, backend.retries) = (backend.max_tokens.min(reply_tokens), 0);
+        }
+        self.settings.drop_fallbacks();
+        self
     }
 
     /// Whether the settings name a model for this, trusted or not.

@@ -38,19 +38,27 @@ struct Purposes {
     classify: Option<String>,
     review: Option<String>,
     solve: Option<String>,
+    /// Never the default: the watcher runs unattended, and asks only a model that is named here.
+    watch: Option<String>,
 }
 
 impl Settings {
     /// The back ends to try, in order, with their names.
     pub fn chain(&self, purpose: Purpose) -> Vec<(&str, &Backend)> {
-        let own = match purpose {
-            Purpose::Classify => &self.purposes.classify,
-            Purpose::Review => &self.purposes.review,
-            Purpose::Solve => &self.purposes.solve,
+        let Purposes { default, classify, review, solve, watch } = &self.purposes;
+        let name = match purpose {
+            Purpose::Classify => classify.as_ref().or(default.as_ref()),
+            Purpose::Review => review.as_ref().or(default.as_ref()),
+            Purpose::Solve => solve.as_ref().or(default.as_ref()),
+            Purpose::Watch => watch.as_ref(),
         };
-        let Some(name) = own.as_ref().or(self.purposes.default.as_ref()) else { return Vec::new() };
+        let Some(name) = name else { return Vec::new() };
         let names = self.chains.get(name).map_or(std::slice::from_ref(name), Vec::as_slice);
         names.iter().filter_map(|name| Some((name.as_str(), self.backends.get(name)?))).collect()
+    }
+
+    pub(super) fn drop_fallbacks(&mut self) {
+        self.chains.values_mut().for_each(|names| names.truncate(1));
     }
 
     pub(super) fn key_variables(&self) -> impl Iterator<Item = &str> {
@@ -63,7 +71,9 @@ impl Settings {
 
 impl Purposes {
     fn names(&self) -> impl Iterator<Item = &String> {
-        [&self.default, &self.classify, &self.review, &self.solve].into_iter().flatten()
+        [&self.default, &self.classify, &self.review, &self.solve, &self.watch]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -7,6 +7,7 @@ mod accept;
 mod base;
 mod branch;
 mod edit;
+mod ended;
 mod refresh;
 
 use serde::Serialize;
@@ -15,6 +16,7 @@ pub use accept::{How, accept};
 pub use base::Base;
 pub use branch::{Branch, State, Summary};
 pub use edit::{Edit, Edits};
+pub use ended::Ended;
 pub use refresh::{Refresh, Refreshed, refresh};
 
 use crate::git::Oid;
@@ -116,6 +118,7 @@ pub struct Dropped {
 
 pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     refuse_if_checked_out(project, &branch.name)?;
+    project.or_warn(Ended::note(project, branch));
     project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }

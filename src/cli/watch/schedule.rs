@@ -1,0 +1,41 @@
+//! `penta watch schedule`.
+
+use std::path::PathBuf;
+
+use super::{Repositories, tell_problems};
+use crate::cli::page::{DIM, Page};
+use crate::cli::{Door, Exit};
+use crate::kit::{Context, Result};
+use crate::watch::{self, Scheduler};
+
+/// Print a cron line or systemd units that do what `penta watch run` does
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta watch schedule cron\n  penta watch schedule systemd ../api ../web"
+)]
+pub struct Args {
+    scheduler: Scheduler,
+    #[command(flatten)]
+    repositories: Repositories,
+    /// The folder for the daily reports, in place of the first repository's
+    #[arg(long, value_name = "DIR")]
+    reports: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let round = self.repositories.open(door);
+        let reports =
+            self.reports.map(std::path::absolute).transpose().could_not("find that folder")?;
+        let options = Vec::from_iter(reports.map(|it| format!("--reports={}", it.display())));
+        let set_up = watch::set_up(&round, self.scheduler, &options)?;
+        let exit = tell_problems(door, &round.visit(|_| Ok(())));
+        door.show(&set_up, |page, set_up| {
+            for file in &set_up.files {
+                page.styled(DIM, format_args!("# {}", file.name)).line(&file.text).blank();
+            }
+            door.print_aside(Page::default().line(&set_up.install));
+        })?;
+        Ok(exit)
+    }
+}

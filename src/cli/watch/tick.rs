@@ -1,0 +1,76 @@
+//! `penta watch tick`.
+
+use super::{Clock, Repositories, findings, tell_problems};
+use crate::cli::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, YELLOW};
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::watch::{Decision, Taken, Tick, Visit};
+
+/// Scan once, and open review branches and tasks for what deserves them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta watch tick\n  penta watch tick ../api ../web --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    repositories: Repositories,
+    /// Show what would be decided, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let visits = self.repositories.open(door).tick(self.clock.now(), self.dry_run);
+        let exit = tell_problems(door, &visits);
+        door.show(&visits, |page, visits| {
+            visits.iter().for_each(|visit| render(page, visit));
+            if visits
+                .iter()
+                .flat_map(|it| &it.result)
+                .any(|it| !it.dry_run && !it.findings.is_empty())
+            {
+                page.blank().next("See what is open, and why", "penta watch findings");
+            }
+        })?;
+        Ok(exit)
+    }
+}
+
+pub fn render(page: &mut Page, visit: &Visit<Tick>) {
+    let Some(tick) = &visit.result else { return };
+    let changes = &tick.changes;
+    let dropped = tick.findings.iter().filter(|it| it.ruling.decision == Decision::Drop).count();
+    page.span(BOLD, visit.repository.display());
+    page.span(
+        PLAIN,
+        format_args!(": {}; {} open", changes.summary(), tick.findings.len() - dropped),
+    );
+    page.line(if dropped == 0 { String::new() } else { format!(", {dropped} dropped") });
+    if !tick.incomplete.is_empty() {
+        page.styled(YELLOW, format_args!("  did not finish: {}", tick.incomplete.join(", ")));
+    }
+    if tick.dry_run {
+        findings::table(page, &tick.findings);
+        let actions = text::count(tick.actions, "action");
+        page.styled(DIM, format_args!("This was a dry run. A tick would take {actions}."));
+        return;
+    }
+    for (label, style, list) in [
+        ("new", YELLOW, &changes.opened),
+        ("back", YELLOW, &changes.reopened),
+        ("closed", GREEN, &changes.closed),
+    ] {
+        for it in list {
+            page.span(style, format_args!("  {label:<8}"))
+                .line(format_args!("{}  {}", it.id, it.sighting.title));
+        }
+    }
+    for (label, list) in [("acted", &changes.acted), ("settled", &changes.settled)] {
+        for Taken { finding, action, .. } in list {
+            let outcome = action.outcome.map_or("", |it| it.told());
+            page.span(CYAN, format_args!("  {label:<8}"))
+                .line(format_args!("{finding}  {} {outcome}", action.deed));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! When the watcher looks and reports, and how much it may start.
+
+use std::num::NonZeroU16;
+
+use jiff::civil::Time;
+use schemars::JsonSchema;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Watch {
+    /// Between the ticks of `penta watch run`.
+    pub tick_minutes: NonZeroU16,
+    /// The local time of the daily report, such as 21:00.
+    #[serde(deserialize_with = "time_of_day")]
+    #[schemars(with = "String")]
+    pub report_at: Time,
+    /// A folder of the work tree for the daily reports. Unset keeps them in the git folder.
+    pub reports: Option<String>,
+    /// The branches and tasks that one tick may open. 0 only reports.
+    pub max_actions: usize,
+    /// No more are opened while this many wait for a worker or a person.
+    pub max_waiting: usize,
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self {
+            tick_minutes: NonZeroU16::new(15).unwrap_or(NonZeroU16::MIN),
+            report_at: Time::constant(21, 0, 0, 0),
+            reports: None,
+            max_actions: 3,
+            max_waiting: 10,
+        }
+    }
+}
+
+fn time_of_day<'de, D: Deserializer<'de>>(value: D) -> Result<Time, D::Error> {
+    let text = String::deserialize(value).unwrap_or_default();
+    let time = text
+        .split_once(':')
+        .and_then(|(hour, minute)| Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok());
+    time.ok_or_else(|| D::Error::custom("write a time of day from 00:00 to 23:59"))
+}

@@ -1,0 +1,113 @@
+//! A report as a person reads it. Whatever a scanner or a path says stays inside a code span.
+
+use super::{Head, Part, Report};
+use crate::kit::text::{self, code, count};
+use crate::watch::change::Taken;
+use crate::watch::finding::Finding;
+
+/// Items that a list names before it counts the rest.
+const LISTED: usize = 20;
+const MAX_QUOTE: usize = 300;
+
+impl Report {
+    pub fn to_markdown(&self) -> String {
+        let mut blocks = vec![format!("# Watch report for {}", self.head.date)];
+        let (mut lead, mut warnings, mut details) = (Vec::new(), Vec::new(), Vec::new());
+        for visit in &self.repositories {
+            let name = code(&visit.repository.to_string_lossy(), MAX_QUOTE);
+            if let Some(error) = &visit.error {
+                lead.push(format!(
+                    "{name} could not be read: {}",
+                    code(&error.to_string(), MAX_QUOTE)
+                ));
+            }
+            let Some(part) = &visit.result else { continue };
+            lead.push(format!("{name}: {}; {} open", part.changes.summary(), part.open.len()));
+            warnings.extend(part.idling.iter().map(|how| format!("{name}: {how}")));
+            let sections = part.sections();
+            details.extend((!sections.is_empty()).then(|| format!("## {name}")));
+            details.extend(sections);
+        }
+        blocks.extend([items(&lead), self.head.share()]);
+        blocks.extend(
+            (!warnings.is_empty())
+                .then(|| format!("**The watcher is idling.**\n\n{}", items(&warnings))),
+        );
+        blocks.extend(details);
+        blocks.join("\n\n") + "\n"
+    }
+}
+
+impl Head {
+    pub fn share(&self) -> String {
+        let share = match self.findings {
+            0 => "There was no finding to act on.".into(),
+            all => format!(
+                "{} of {} led to action ({}).",
+                self.led_to_action,
+                count(all, "finding"),
+                text::percent(self.led_to_action as f64 / all as f64)
+            ),
+        };
+        let ticks = format!(
+            "{} of {} acted on nothing.",
+            text::number(self.idle_ticks),
+            count(self.ticks, "tick")
+        );
+        match self.missed_days {
+            0 => format!("{share} {ticks}"),
+            days => format!(
+                "{share} {ticks} This also covers {}, when the watcher was not running at the report's time.",
+                count(days, "earlier day")
+            ),
+        }
+    }
+}
+
+impl Part {
+    fn sections(&self) -> Vec<String> {
+        let changes = &self.changes;
+        let (shown, dropped): (Vec<_>, Vec<_>) = self.open.iter().partition(|it| it.is_shown());
+        let rules = self.rules.iter().map(|(rule, it)| format!("{}: {it}", code(rule, MAX_QUOTE)));
+        let sections: [(_, Vec<_>); 8] = [
+            ("Acted on", changes.acted.iter().map(taken).collect()),
+            ("Settled", changes.settled.iter().map(taken).collect()),
+            ("New", changes.opened.iter().map(named).collect()),
+            ("Back again", changes.reopened.iter().map(named).collect()),
+            ("Closed", changes.closed.iter().map(named).collect()),
+            ("Still open", shown.into_iter().map(explained).collect()),
+            ("Dropped by the filter", dropped.into_iter().map(explained).collect()),
+            ("What the filter has learned", rules.collect()),
+        ];
+        let filled = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
+        filled
+            .map(|(title, mut lines)| {
+                let more = lines.drain(LISTED.min(lines.len())..).count();
+                lines.extend(
+                    (more > 0).then(|| format!("and {more} more: `penta watch findings --all`")),
+                );
+                format!("### {title}\n\n{}", items(&lines))
+            })
+            .collect()
+    }
+}
+
+fn named(it: &Finding) -> String {
+    let severity = format!("{:?}", it.sighting.severity).to_lowercase();
+    format!("{} ({severity}) {}", it.id, code(&it.sighting.title, MAX_QUOTE))
+}
+
+fn explained(it: &Finding) -> String {
+    let next = it.sighting.next.iter().map(|next| format!("\nNext: {}", code(next, MAX_QUOTE)));
+    format!("{}\nWhy: {}{}", named(it), code(&it.ruling.reason, MAX_QUOTE), String::from_iter(next))
+}
+
+fn taken(Taken { finding, about, action }: &Taken) -> String {
+    let deed = code(&action.deed.to_string(), MAX_QUOTE);
+    let outcome = action.outcome.map_or("is waiting", |it| it.told());
+    format!("{finding} {}: {deed} {outcome}", code(about, MAX_QUOTE))
+}
+
+fn items(lines: &[String]) -> String {
+    Vec::from_iter(lines.iter().map(|line| text::item(line))).join("\n")
+}
