@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Repo, Snapshot};
+use crate::git::{Entry, Oid, Repo, Snapshot};
 use crate::kit::{Context, Error, Result, hash, text};
 
 /// Under this many characters, and with no code, there is nothing to review.
@@ -40,6 +40,9 @@ const SCRIPTS: [&str; 5] = ["sh", "bash", "ps1", "sql", "makefile"];
 pub struct Deliverable {
     pub task: String,
     pub parts: Vec<Part>,
+    /// The commit that holds it, if the work tree does not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Oid>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +108,29 @@ impl Deliverable {
         Ok(())
     }
 
+    /// What a commit changes. Returns the paths that it had to leave out, as they are not text.
+    pub fn add_commit(&mut self, repo: &Repo, id: Oid) -> Result<Vec<String>> {
+        let (commit, mut unread) = (repo.commit(id)?, Vec::new());
+        let parent = repo.tree_of(commit.parents.first().copied())?;
+        for change in repo.changes(parent, Some(commit.tree))? {
+            let read = |entry: Entry| {
+                let bytes = entry.mode.is_file().then(|| repo.blob(entry.oid)).transpose()?;
+                let bytes = bytes.filter(|it| it.len() as u64 <= MAX_FILE);
+                Ok(bytes.and_then(|bytes| as_text(&change.path, bytes).ok()))
+            };
+            match (change.old.map(read).transpose()?, change.new.map(read).transpose()?) {
+                (_, Some(None)) => unread.push(change.path),
+                (before, text) => self.parts.push(Part {
+                    path: Some(change.path),
+                    text: text.flatten(),
+                    before: Some(before.flatten().unwrap_or_default()),
+                }),
+            }
+        }
+        self.commit = Some(id);
+        Ok(unread)
+    }
+
     pub fn hash(&self) -> String {
         let parts = self.parts.iter().flat_map(|it| [&it.path, &it.text, &it.before]);
         let parts: Vec<_> = parts.map(|it| format!("{it:?}")).chain([self.task.clone()]).collect();
@@ -115,14 +141,14 @@ impl Deliverable {
         self.parts.iter().filter_map(|part| part.path.as_deref())
     }
 
-    /// The first file that the work tree no longer has as it is here.
+    /// The first file that the work tree had, and no longer has as it is here.
     pub fn differs_from_disk(&self, repo: &Repo) -> Option<&str> {
         let differs = |part: &&Part| {
             let now =
                 part.path.as_ref().map(|path| std::fs::read_to_string(repo.root().join(path)).ok());
             now.is_some_and(|now| now != part.text)
         };
-        self.parts.iter().find(differs)?.path.as_deref()
+        self.parts.iter().filter(|_| self.commit.is_none()).find(differs)?.path.as_deref()
     }
 
     pub fn sorts(&self) -> BTreeSet<Sort> {

@@ -107,8 +107,6 @@ fn set_outcome(Ledger { project, gate, .. }: &Ledger<'_>) -> Result<()> {
         Some((Verdict::Pass | Verdict::Fail, _)) => Outcome::Failure,
         _ => return Ok(()),
     };
-    gate.opening
-        .run
-        .iter()
-        .try_for_each(|run| library::mark_for_gate(project, run, outcome, &gate.id))
+    let by = format!("gate {}", gate.id);
+    gate.opening.run.iter().try_for_each(|run| library::mark_by_machine(project, run, outcome, &by))
 }

@@ -10,7 +10,8 @@ use super::deliverable::Deliverable;
 use super::machine::Gate;
 use super::step::{Opening, Step};
 use crate::document::Document;
-use crate::journal::{GateStep, Journal, Writer};
+use crate::journal::Series::Gates;
+use crate::journal::{Journal, StepFile, Writer};
 use crate::kit::error::by_prefix;
 use crate::kit::files::{self, Lock};
 use crate::kit::{Context, Error, Result, hash};
@@ -64,13 +65,9 @@ impl<'p> Ledger<'p> {
 /// Every gate, the newest first. One that cannot be read is a warning.
 pub fn all(project: &Project) -> Result<Vec<Gate>> {
     let journal = Journal::open(&project.repo)?;
-    let ids = journal.gates()?;
-    let mut gates: Vec<_> = ids
-        .iter()
-        .filter_map(|id| {
-            project.or_warn(replay(id, project.or_warn(steps(project, &journal, id))?))
-        })
-        .collect();
+    let ids = journal.members(Gates, "")?;
+    let mut gates: Vec<_> =
+        ids.iter().filter_map(|(id, _)| project.or_warn(gate(project, &journal, id))).collect();
     gates.sort_by_key(|gate| std::cmp::Reverse(gate.opened));
     Ok(gates)
 }
@@ -78,10 +75,10 @@ pub fn all(project: &Project) -> Result<Vec<Gate>> {
 /// The gates whose last step holds them for a person. It reads no more than that step of the others.
 pub fn held(project: &Project) -> Result<Vec<Gate>> {
     let (journal, mut held) = (Journal::open(&project.repo)?, Vec::new());
-    for id in journal.gates()? {
-        let last = journal.gate_steps(&id)?.next_back().map(|file| file?.data()).transpose()?;
+    for (id, _) in journal.members(Gates, "")? {
+        let last = journal.steps(Gates, &id)?.next_back().map(|file| file?.data()).transpose()?;
         if matches!(last, Some(Entry { step: Step::Held, .. })) {
-            held.push(replay(&id, steps(project, &journal, &id)?)?);
+            held.push(gate(project, &journal, &id)?);
         }
     }
     Ok(held)
@@ -95,17 +92,23 @@ pub fn id(content: &str, circumstances: &[&str]) -> String {
 /// A gate that keeps this content back, which a new one must not get round.
 pub fn withholding(project: &Project, content: &str) -> Result<Option<String>> {
     let journal = Journal::open(&project.repo)?;
-    let near = journal.gates()?.into_iter().filter(|id| id.starts_with(&content[..2]));
-    let mut gates = near.filter_map(|id| {
-        project.or_warn(steps(project, &journal, &id).and_then(|it| replay(&id, it)))
-    });
+    let near = journal.members(Gates, &content[..2])?;
+    let mut gates = near.iter().filter_map(|(id, _)| project.or_warn(gate(project, &journal, id)));
     Ok(gates.find(|gate| gate.opening.content == content && gate.is_withheld()).map(|gate| gate.id))
 }
 
 /// Without waiting for whoever is at work on it.
 pub fn read(project: &Project, id: &str) -> Result<Gate> {
-    let id = whole_id(project, id)?;
-    replay(&id, steps(project, &Journal::open(&project.repo)?, &id)?)
+    gate(project, &Journal::open(&project.repo)?, &whole_id(project, id)?)
+}
+
+/// How many gates there are in a numbered row of ids.
+pub fn count(project: &Project, id_of: impl Fn(usize) -> String) -> Result<usize> {
+    let (journal, mut count) = (Journal::open(&project.repo)?, 0);
+    while !journal.step_files(Gates, &id_of(count))?.is_empty() {
+        count += 1;
+    }
+    Ok(count)
 }
 
 /// Returns its hash. It is not redacted, since repairs are made from it.
@@ -122,7 +125,12 @@ pub fn deliverable(project: &Project, hash: &str) -> Result<Deliverable> {
 }
 
 fn whole_id(project: &Project, id: &str) -> Result<String> {
-    by_prefix(Journal::open(&project.repo)?.gates()?, |it| it, id, "gate", "penta gate status")
+    let ids = Journal::open(&project.repo)?.members(Gates, id)?;
+    Ok(by_prefix(ids, |it| &it.0, id, "gate", "penta gate status")?.0)
+}
+
+fn gate(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Gate> {
+    replay(id, steps(project, journal, id)?)
 }
 
 fn replay(id: &str, steps: Vec<(Timestamp, Step)>) -> Result<Gate> {
@@ -134,7 +142,7 @@ fn steps(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Vec<(Time
         let Entry { at, step } = file?.data()?;
         Ok((at, load(project, &local_name(id, at))?.unwrap_or(step)))
     };
-    journal.gate_steps(id)?.map(whole).collect()
+    journal.steps(Gates, id)?.map(whole).collect()
 }
 
 fn write(project: &Project, id: &str, number: usize, step: &Step) -> Result<Timestamp> {
@@ -144,7 +152,7 @@ fn write(project: &Project, id: &str, number: usize, step: &Step) -> Result<Time
         entry.step = entry.step.without_text();
     }
     let mut writer = Writer::new(&project.repo)?;
-    writer.add(GateStep { gate: id, number, data: &entry }.to_record()?)?;
+    writer.add(Gates.record(id, StepFile::new(number, &entry, "")?))?;
     writer.lock()?.commit(&format!("Record step {number} of gate {id}"))?;
     Ok(entry.at)
 }

@@ -67,6 +67,10 @@ pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     Ok(gates.iter().map(|gate| Report::of(project, gate)).collect())
 }
 
+pub fn report(project: &Project, id: &str) -> Result<Report> {
+    Ok(Report::of(project, &ledger::read(project, id)?))
+}
+
 /// The ids of the gates that wait for a person.
 pub fn held(project: &Project) -> Result<Vec<String>> {
     let gates = ledger::held(project)?.into_iter();

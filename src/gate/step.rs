@@ -55,6 +55,9 @@ pub struct Opening {
     pub solver: Solver,
     /// The run whose outcome the verdict is.
     pub run: Option<RunId>,
+    /// It goes no further than a review branch, so a person reads it even if no reviewer could.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub for_review: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use super::role::{self, Role};
 use super::step::{Decision, Opening, Plan, Solver, Step};
 use crate::config::{Config, GateMode};
 use crate::git::{Oid, Snapshot};
-use crate::journal::Journal;
+
 use crate::kit::{Error, Result, hash, text};
 use crate::model::{Models, Purpose};
 use crate::project::Project;
@@ -60,8 +60,7 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
         policy.mode
     );
     let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
-    let known = Journal::open(&project.repo)?.gates()?;
-    let attempts = (0..).take_while(|&attempt| known.contains(&id_of(attempt))).count();
+    let attempts = ledger::count(project, id_of)?;
     let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });
 
     let solver =
@@ -84,9 +83,9 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
             Solver::Author,
         )
     };
-    let known = Journal::open(&project.repo)?.gates()?;
+
     let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
-    let turns = (0..).take_while(|&turn| known.contains(&id_of(turn))).count();
+    let turns = ledger::count(project, id_of)?;
     let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
     match ledger.gate.next(moment(project)) {
         Next::Repair => {
@@ -216,6 +215,7 @@ fn opening(
         roles: names(policy.roles),
         idle_roles: names(policy.idle),
         run: submission.run.clone(),
+        for_review: deliverable.commit.is_some(),
         classification,
         plan,
         solver,

@@ -12,19 +12,22 @@ use crate::kit::{Context, Result, files};
 pub enum Workspace {
     /// The work tree, which has that content.
     Original(PathBuf),
-    /// A copy of it with the repairs in place, and without the files that git ignores.
+    /// A commit, or the work tree with the repairs in place, without the files that git ignores.
     Copy(TempDir),
 }
 
 impl Workspace {
     pub fn of(repo: &Repo, deliverable: &Deliverable) -> Result<Self> {
-        if deliverable.differs_from_disk(repo).is_none() {
+        if deliverable.commit.is_none() && deliverable.differs_from_disk(repo).is_none() {
             return Ok(Self::Original(repo.root().into()));
         }
         let copy = tempfile::Builder::new()
             .prefix("penta-gate-")
             .tempdir()
             .could_not("make a folder to review in")?;
+        if let Some(commit) = deliverable.commit {
+            return repo.export(commit, copy.path()).map(|()| Self::Copy(copy));
+        }
         for path in repo.unignored_files()? {
             // A symlink is copied as the file that it leads to, so nothing is written through one.
             let Some(from) = repo.file(&path).ok().filter(|file| file.is_file()) else { continue };

@@ -99,7 +99,7 @@ pub struct Change {
     pub new: Option<Entry>,
 }
 
-type Folder = Rc<BTreeMap<String, Entry>>;
+pub type Folder = Rc<BTreeMap<String, Entry>>;
 
 /// The object database, opened without the repository around it.
 pub(super) struct Objects {

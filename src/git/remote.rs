@@ -1,6 +1,9 @@
 //! Talking to a remote, with the user's own credentials, transports and hooks.
 
-use super::{Oid, Repo};
+use std::collections::BTreeMap;
+
+use super::command::Git;
+use super::{Move, Oid, Repo};
 use crate::kit::{Error, Result, files};
 
 #[derive(Debug, Clone)]
@@ -30,22 +33,32 @@ impl Repo {
 
     /// What a ref holds on the remote right now.
     pub fn remote_tip(&self, remote: &Remote, name: &str) -> Result<Option<Oid>> {
-        let list = self.git().args(["ls-remote", "--", &remote.name, name]).text()?;
-        let found = list
-            .lines()
-            .filter_map(|line| line.split_once('\t'))
-            .find(|(_, listed)| *listed == name);
-        found.map(|(id, _)| id.parse()).transpose()
+        Ok(self.remote_refs(remote, &[name])?.remove(name))
+    }
+
+    /// The remote's refs with these names or globs, right now.
+    pub fn remote_refs(&self, remote: &Remote, names: &[&str]) -> Result<BTreeMap<String, Oid>> {
+        let list = self.git().args(["ls-remote", "--", &remote.name]).args(names).text()?;
+        let rows = list.lines().filter_map(|line| line.split_once('\t'));
+        rows.map(|(id, name)| Ok((name.to_owned(), id.parse()?))).collect()
     }
 
     /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
     pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
+        self.plain_fetch().args(["--", &remote.name, &format!("+{name}:{into}")]).run()
+    }
+
+    /// Fetches what these refs hold, and moves no ref here.
+    pub fn fetch_objects(&self, remote: &Remote, names: &[&str]) -> Result<()> {
+        let git = self.plain_fetch().args(["--stdin", "--", &remote.name]);
+        git.input(names.join("\n") + "\n").run()
+    }
+
+    fn plain_fetch(&self) -> Git {
         self.git()
             .args(["-c", "core.logAllRefUpdates=false"])
             .args(["fetch", "--quiet", "--no-tags", "--no-filter", "--no-prune", "--refmap="])
             .args(["--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"])
-            .args(["--", &remote.name, &format!("+{name}:{into}")])
-            .run()
     }
 
     /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.
@@ -74,10 +87,29 @@ impl Repo {
 
     /// Sets a ref on the remote, provided that it is still at `old` there.
     pub fn push(&self, remote: &Remote, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
+        self.push_with(remote, &[Move { name, old, new }], &[])
+    }
+
+    /// Makes all of the moves or none.
+    pub fn push_atomically(&self, remote: &Remote, moves: &[Move<'_>]) -> Result<()> {
+        self.push_with(remote, moves, &["--atomic"])
+    }
+
+    /// For a ref that holds no code, and so is not what a pre-push hook is there for.
+    pub fn push_unhooked(&self, remote: &Remote, change: Move<'_>) -> Result<()> {
+        self.push_with(remote, &[change], &["--no-verify"])
+    }
+
+    fn push_with(&self, remote: &Remote, moves: &[Move<'_>], options: &[&str]) -> Result<()> {
+        let lease = |Move { name, old, .. }: &Move<'_>| {
+            format!("--force-with-lease={name}:{}", old.map(String::from).unwrap_or_default())
+        };
         self.git()
             .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
-            .arg(format!("--force-with-lease={name}:{}", old.map(String::from).unwrap_or_default()))
-            .args(["--", &remote.name, &format!("{new}:{name}")])
+            .args(options)
+            .args(moves.iter().map(lease))
+            .args(["--", &remote.name])
+            .args(moves.iter().map(|it| format!("{}:{}", it.new, it.name)))
             .run()
     }
 }

@@ -54,7 +54,7 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
     let task = run.header.task.clone().ok_or_else(|| {
         Error::new("its task is not known").hint("let the host keep its transcripts")
     })?;
-    let mut deliverable = Deliverable { task, parts: Vec::new() };
+    let mut deliverable = Deliverable { task, ..Deliverable::default() };
     let root = project.repo.root();
     for file in edited(&run).into_iter().map(|file| root.join(file)).filter(|file| file.is_file()) {
         deliverable.add_file(&project.repo, &file)?;

@@ -6,9 +6,9 @@
 mod declined;
 mod digest;
 mod findings;
-mod gates;
 mod history;
 mod record;
+mod series;
 pub mod traces;
 mod unite;
 mod writer;
@@ -18,9 +18,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub use declined::Declined;
-pub use gates::GateStep;
+
 pub use history::{History, RawHistory, RunState};
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
+pub use series::{Series, StepFile};
 pub use unite::REMOTES;
 pub use writer::Writer;
 

@@ -35,21 +35,21 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     Ok(Marked { id, outcome, was: state.record.outcome })
 }
 
-/// Records a gate's verdict, once. The run need not be archived yet.
-pub fn mark_for_gate(project: &Project, run: &RunId, outcome: Outcome, gate: &str) -> Result<()> {
-    let (by, mut locked) = (format!("gate {gate}"), Writer::new(&project.repo)?.lock()?);
+/// Records the verdict of a gate or a check command, once. The run need not be archived yet.
+pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &str) -> Result<()> {
+    let mut locked = Writer::new(&project.repo)?.lock()?;
     let history = locked.journal.history(run)?;
     if history.tombstones.is_empty() && history.marks.iter().all(|mark| mark.data.by != by) {
         let mark = Mark {
             run: run.clone(),
             outcome,
-            by,
+            by: by.into(),
             gate: true,
             at: Timestamp::now(),
             supersedes: Vec::new(),
         };
         locked.writer.add(mark.to_record()?)?;
-        locked.commit(&format!("Mark run {} as {outcome}, by gate {gate}", run.short()))?;
+        locked.commit(&format!("Mark run {} as {outcome}, by {by}", run.short()))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Outgoing, retention};
 use crate::cache::{Cache, Filter};
-use crate::git::Remote;
+use crate::git::{Remote, Repo};
 use crate::journal::traces::{Name, Shared, Traces};
 use crate::journal::{self, Journal, REMOTES, Writer};
 use crate::kit::Result;
@@ -79,6 +79,12 @@ pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
         tip => cache.journal.runs_not_in(&Journal::at(repo, tip)?)?.len() as u64,
     };
     Ok(Some(Unsynced { remote: remote.name, runs }))
+}
+
+/// The default remote, if it had the journal at the last sync.
+pub fn shared_through(repo: &Repo) -> Result<Option<Remote>> {
+    let Ok(Some(remote)) = repo.remote(None) else { return Ok(None) };
+    Ok(repo.resolve(&tracking_ref(&remote))?.map(|_| remote))
 }
 
 fn tracking_ref(remote: &Remote) -> String {

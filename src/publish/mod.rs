@@ -239,7 +239,7 @@ impl Publisher<'_> {
         let is_over = |pull: &PullRequest| pull.state != PullState::Open;
         let was_decided = pulls.iter().all(is_over)
             && pulls.iter().any(|pull| self.is_about(pull, theirs, &summary.title));
-        let is_by_hand = |branch: &Branch| branch.edits(repo, base).map(|edits| edits.is_none());
+        let is_by_hand = |branch: &Branch| branch.is_by_hand(repo, base);
         Ok(summary.state == State::Landed
             || (was_decided && !is_by_hand(theirs)?)
             || repo.is_ancestor(theirs.tip.id, ours.tip.id)?

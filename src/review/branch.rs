@@ -61,6 +61,11 @@ pub fn message(description: &str, edits: &Edits, base: Oid) -> Result<String> {
     ))
 }
 
+/// A commit message for an agent's work, which is no operation to replay, and is merged.
+pub fn work_message(description: &str, base: Oid) -> String {
+    format!("{}\n\n{BASE_TRAILER}{base}\n", description.trim_end())
+}
+
 /// A commit's message without penta's trailers.
 pub fn description(commit: &Commit) -> String {
     let is_ours =
@@ -144,6 +149,16 @@ impl Branch {
         Ok((nothing_beneath && edits.apply(repo, parent) == Ok(self.tip.tree)).then_some(edits))
     }
 
+    /// Whether it is an agent's work, with no commit of a person's on top.
+    pub fn is_agents_work(&self) -> bool {
+        trailer(&self.tip, BASE_TRAILER).is_some()
+            && trailer(&self.tip, OPERATION_TRAILER).is_none()
+    }
+
+    pub fn is_by_hand(&self, repo: &Repo, base: &Base) -> Result<bool> {
+        Ok(!self.is_agents_work() && self.edits(repo, base)?.is_none())
+    }
+
     pub fn landing(&self, repo: &Repo, base: &Base) -> Result<Landing> {
         if repo.is_ancestor(self.tip.id, base.tip)? {
             return Ok(Landing { tree: repo.commit(base.tip)?.tree, edits: None });
@@ -155,10 +170,9 @@ impl Branch {
             Merge::Clean(tree) => Ok(Landing { tree, edits: None }),
             Merge::Conflicts(paths) => {
                 let (name, base) = (&self.name, &base.name);
-                let message = format!(
-                    "{name} was edited by hand and conflicts with {base} in {}",
-                    paths.join(", ")
-                );
+                let edited = if self.is_agents_work() { "" } else { " was edited by hand and" };
+                let message =
+                    format!("{name}{edited} conflicts with {base} in {}", paths.join(", "));
                 Err(Error::refusal(message)
                     .hint(format!("switch to {name}, merge {base} into it, then accept it again")))
             }
@@ -167,7 +181,7 @@ impl Branch {
 
     /// The text of the commit that penta made, even if a person has added others.
     pub fn description(&self, repo: &Repo, base: &Base) -> Result<String> {
-        let is_ours = |commit: &Commit| trailer(commit, OPERATION_TRAILER).is_some();
+        let is_ours = |commit: &Commit| trailer(commit, BASE_TRAILER).is_some();
         let ours = if is_ours(&self.tip) {
             None
         } else {
@@ -199,6 +213,7 @@ impl Branch {
         let state = match &landing {
             Err(_) => State::Conflict,
             Ok(landing) if landing.tree == repo.commit(base.tip)?.tree => State::Landed,
+            Ok(_) if self.is_agents_work() => State::Ready,
             Ok(Landing { edits: None, .. }) => State::Edited,
             Ok(_) if self.tip.parents == [base.tip] => State::Ready,
             Ok(_) => State::Behind,

@@ -2,6 +2,7 @@
 //!
 //! A branch is one commit on the base, made without touching the work tree, the index or HEAD.
 //! Its message records the change as [`Edit`]s, so it can be done again on a base that has moved.
+//! What an agent made for a task has no such record, and is merged.
 
 mod accept;
 mod base;
@@ -14,7 +15,7 @@ use serde::Serialize;
 
 pub use accept::{How, accept};
 pub use base::Base;
-pub use branch::{Branch, State, Summary};
+pub use branch::{Branch, State, Summary, work_message};
 pub use edit::{Edit, Edits};
 pub use ended::Ended;
 pub use refresh::{Refresh, Refreshed, refresh};
@@ -125,7 +126,7 @@ pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
 
 /// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
 pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
-    if branch.edits(&project.repo, &Base::find(project)?)?.is_some() {
+    if !branch.is_by_hand(&project.repo, &Base::find(project)?)? {
         project.or_warn(drop(project, branch));
     } else {
         let warning = Error::new(format!("{} has a person's edits, so it was kept", branch.name));

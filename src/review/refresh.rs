@@ -91,8 +91,7 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
 
 fn is_edited(repo: &Repo, base: &Base, ours: &Branch, theirs: Option<&Branch>) -> Result<bool> {
     for branch in [Some(ours), theirs].into_iter().flatten() {
-        if branch.edits(repo, base)?.is_none() && branch.summary(repo, base)?.state != State::Landed
-        {
+        if branch.is_by_hand(repo, base)? && branch.summary(repo, base)?.state != State::Landed {
             return Ok(true);
         }
     }

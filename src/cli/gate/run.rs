@@ -55,7 +55,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let mut deliverable = Deliverable { task: self.task, parts: Vec::new() };
+        let mut deliverable = Deliverable { task: self.task, ..Deliverable::default() };
         self.diff.iter().try_for_each(|commit| deliverable.add_diff(&project.repo, commit))?;
         self.files.iter().try_for_each(|file| deliverable.add_file(&project.repo, file))?;
         match self.answer {

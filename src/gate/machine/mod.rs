@@ -146,7 +146,8 @@ impl Gate {
         };
         let close = |verdict, reason| Next::Record(Step::Closed { verdict, reason });
         let is_sensitive = !self.opening.sensitive.is_empty();
-        if verdict == Verdict::Fail || !(is_sensitive || verdict == Verdict::Degraded) {
+        let is_unread = verdict == Verdict::Degraded && !self.opening.for_review;
+        if verdict == Verdict::Fail || !(is_sensitive || is_unread) {
             return close(verdict, reason);
         }
         let is_overdue = |held| {
