@@ -11,6 +11,7 @@ mod mcp;
 mod setup;
 
 // Work
+mod task;
 mod watch;
 
 // Features

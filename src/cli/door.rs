@@ -109,7 +109,7 @@ impl Door {
         })
     }
 
-    fn print_warnings(&self) {
+    pub fn print_warnings(&self) {
         self.project
             .get()
             .into_iter()

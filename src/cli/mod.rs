@@ -21,6 +21,7 @@ mod review;
 mod search;
 mod status;
 mod sync;
+mod task;
 mod trust;
 mod uninstall;
 mod watch;
@@ -87,6 +88,8 @@ enum Command {
     Gate(gate::Command),
     #[command(subcommand)]
     Watch(watch::Command),
+    #[command(subcommand)]
+    Task(task::Command),
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
@@ -139,6 +142,7 @@ impl Cli {
             Command::Model(command) => command.run(door),
             Command::Gate(command) => command.run(door),
             Command::Watch(command) => command.run(door),
+            Command::Task(command) => command.run(door),
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),

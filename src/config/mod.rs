@@ -7,6 +7,7 @@ mod gepa;
 mod library;
 mod skills;
 mod stages;
+mod tasks;
 mod traces;
 mod watch;
 
@@ -23,6 +24,7 @@ pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
 pub use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
+pub use tasks::Tasks;
 pub use traces::{Bucket, Store, Traces};
 pub use watch::Watch;
 
@@ -66,6 +68,8 @@ pub struct Config {
     pub review: Review,
     #[serde(deserialize_with = "or_default")]
     pub watch: Watch,
+    #[serde(deserialize_with = "or_default")]
+    pub tasks: Tasks,
     #[serde(deserialize_with = "or_default")]
     pub models: model::Settings,
     #[serde(deserialize_with = "or_default")]

@@ -1,0 +1,95 @@
+//! `penta task add`.
+
+use std::num::NonZeroU32;
+
+use jiff::Timestamp;
+
+use crate::cli::{Door, Exit, parse};
+use crate::kit::{Context, Result};
+use crate::process::CommandLine;
+use crate::task::{self, NewTask, Terms};
+use crate::trace::AgentId;
+use crate::trace::lenient::parse_expiry;
+
+/// Put a task in the queue
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta task add 'Add retries to the uploader' --check 'pytest -q'\n  penta task add 'Document the retries' --after 3fa9 --priority 5\n  penta task add --template investigate 'The import test is flaky'"
+)]
+pub struct Args {
+    /// What is to be done; - reads it from stdin
+    #[arg(required_unless_present = "template")]
+    text: Option<String>,
+    /// A template, which the text is put into
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
+    /// Higher goes first [default: 0]
+    #[arg(long, allow_negative_numbers = true)]
+    priority: Option<i32>,
+    /// A task that has to be done first. This one starts from its result
+    #[arg(long, value_name = "TASK", value_delimiter = ',')]
+    after: Vec<String>,
+    /// Not before this: a time, or a span such as 2h
+    #[arg(long, value_name = "WHEN", value_parser = parse_expiry)]
+    at: Option<Timestamp>,
+    /// Who does it [default: the agent that knows most of it]
+    #[arg(long, value_parser = parse::<AgentId>)]
+    agent: Option<AgentId>,
+    /// What runs the agent [default: `kernels.default` in the settings]
+    #[arg(long)]
+    kernel: Option<String>,
+    /// A command that has to pass on the result
+    #[arg(long, value_name = "COMMAND")]
+    check: Option<String>,
+    /// The time limit of one attempt
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<NonZeroU32>,
+    /// Further attempts after one that failed
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// Add nothing if a task was ever added with this key, in any clone
+    #[arg(long)]
+    key: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let Self {
+            text,
+            template,
+            priority,
+            after,
+            at,
+            agent,
+            kernel,
+            check,
+            timeout,
+            retries,
+            key,
+        } = self;
+        let project = door.project()?;
+        let text = match text {
+            Some(dash) if dash == "-" => {
+                std::io::read_to_string(std::io::stdin()).could_not("read the task from stdin")?
+            }
+            text => text.unwrap_or_default(),
+        };
+        let check = check.filter(|it| !it.trim().is_empty()).map(CommandLine::Shell);
+        let terms =
+            Terms { agent, kernel, check, timeout_seconds: timeout, retries, ..Terms::default() };
+        let new = NewTask { text, template, key, priority, after, not_before: at, terms };
+        let added = task::add(project, &new, Timestamp::now())?;
+        // Whoever has typed a command trusts it.
+        new.terms.grant().iter().try_for_each(|grant| grant.give(project))?;
+        door.show(&added, |page, added| {
+            match (added.created, &added.with[..]) {
+                (false, _) => page.line(format_args!("Task {} has that key already.", added.id)),
+                (true, []) => page.line(format_args!("Queued task {}.", added.id)),
+                (true, with) => {
+                    page.line(format_args!("Queued task {}, after {}.", added.id, with.join(", ")))
+                }
+            };
+            page.next("Have it done", "penta task work");
+        })
+    }
+}

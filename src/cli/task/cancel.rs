@@ -1,0 +1,24 @@
+//! `penta task cancel`.
+
+use jiff::Timestamp;
+
+use super::view;
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::task;
+
+/// Take a task out of the queue
+///
+/// A worker that has it stops, and delivers nothing.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta task cancel 3fa9")]
+pub struct Args {
+    /// The task's id, or a start of it
+    task: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&task::cancel(door.project()?, &self.task, Timestamp::now())?, view::standing)
+    }
+}

@@ -1,0 +1,49 @@
+//! `penta task list`.
+
+use jiff::Timestamp;
+
+use super::view;
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, text};
+use crate::task::{self, State};
+
+/// List the tasks, in the order in which they would be taken
+///
+/// Those that are done or cancelled are left out, except with --all, --state or --json.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  penta task list\n  penta task list --fetch --state running")]
+pub struct Args {
+    /// Also those that are done or cancelled
+    #[arg(long)]
+    all: bool,
+    /// Only those in this state
+    #[arg(long, value_enum)]
+    state: Option<State>,
+    /// Ask the remote first what other clones have added and claimed
+    #[arg(long)]
+    fetch: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let read = if self.fetch { task::fetch } else { task::list };
+        let mut tasks = read(door.project()?, Timestamp::now())?;
+        tasks.retain(|task| self.state.is_none_or(|state| state == task.state));
+        door.show(&tasks, |page, tasks| {
+            let (shown, past): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| {
+                self.all
+                    || self.state.is_some()
+                    || !matches!(task.state, State::Done | State::Cancelled)
+            });
+            match &shown[..] {
+                [] if self.state.is_some() => page.line("No task is in that state."),
+                [] => page.line("There is nothing to do.").next("Add one", "penta task add TEXT"),
+                shown => view::table(page, shown),
+            };
+            if !past.is_empty() {
+                let count = text::count(past.len(), "task");
+                page.next(&format!("With {count} done or cancelled"), "penta task list --all");
+            }
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! `penta task`.
+
+mod add;
+mod cancel;
+mod list;
+mod retry;
+mod set;
+mod show;
+mod templates;
+mod view;
+
+use super::{Door, Exit};
+use crate::kit::Result;
+
+/// Queue work for agents, and have it done on review branches
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Add(add::Args),
+    List(list::Args),
+    Show(show::Args),
+    Set(set::Args),
+    Cancel(cancel::Args),
+    Retry(retry::Args),
+    Templates(templates::Args),
+}
+
+impl Command {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self {
+            Self::Add(args) => args.run(door),
+            Self::List(args) => args.run(door),
+            Self::Show(args) => args.run(door),
+            Self::Set(args) => args.run(door),
+            Self::Cancel(args) => args.run(door),
+            Self::Retry(args) => args.run(door),
+            Self::Templates(args) => args.run(door),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! `penta task retry`.
+
+use jiff::Timestamp;
+
+use super::view;
+use crate::cli::{Door, Exit};
+use crate::kit::Result;
+use crate::task;
+
+/// Queue a failed or cancelled task again, or a scheduled one now
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta task retry 3fa9")]
+pub struct Args {
+    /// The task's id, or a start of it
+    task: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&task::retry(door.project()?, &self.task, Timestamp::now())?, view::standing)
+    }
+}

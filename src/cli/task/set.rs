@@ -1,0 +1,39 @@
+//! `penta task set`.
+
+use jiff::Timestamp;
+
+use super::view;
+use crate::cli::{Door, Exit, parse};
+use crate::kit::Result;
+use crate::task::{self, Change};
+use crate::trace::AgentId;
+
+/// Change a task's priority, agent, kernel or dependencies
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta task set 3fa9 --priority 10\n  penta task set 3fa9 --after 81c0,d27e"
+)]
+pub struct Args {
+    /// The task's id, or a start of it
+    task: String,
+    /// Higher goes first
+    #[arg(long, allow_negative_numbers = true)]
+    priority: Option<i32>,
+    /// Who does it
+    #[arg(long, value_parser = parse::<AgentId>)]
+    agent: Option<AgentId>,
+    /// What runs the agent
+    #[arg(long)]
+    kernel: Option<String>,
+    /// All the tasks that have to be done first; with none, it waits for nothing
+    #[arg(long, value_name = "TASK", value_delimiter = ',', num_args = 0..)]
+    after: Option<Vec<String>>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let Self { task, priority, agent, kernel, after } = self;
+        let change = Change { priority, agent, kernel, after };
+        door.show(&task::change(door.project()?, &task, change, Timestamp::now())?, view::standing)
+    }
+}

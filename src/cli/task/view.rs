@@ -1,0 +1,114 @@
+//! Tasks as text.
+
+use crate::cli::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
+use crate::gate::Verdict;
+use crate::kit::text;
+use crate::task::{History, State, Step, Task, Told};
+
+pub fn table<'p>(page: &'p mut Page, tasks: &[&Task]) -> &'p mut Page {
+    let row = |task: &&Task| {
+        let title = text::line(&task.opening.title, 60);
+        let about =
+            note(task).map_or(title.clone(), |note| format!("{title} ({})", text::line(&note, 90)));
+        [
+            task.id.clone(),
+            word(task.state),
+            task.priority().to_string(),
+            task.attempts.to_string(),
+            about,
+        ]
+    };
+    page.table(["TASK", "STATE", ">PRIORITY", ">ATTEMPTS", "TITLE"], tasks.iter().map(row))
+}
+
+/// One line on where it stands, and what a person can do about that.
+pub fn standing(page: &mut Page, task: &Task) {
+    let (id, style) = (
+        &task.id,
+        match task.state {
+            State::Done => GREEN,
+            State::Failed => RED,
+            State::Waiting | State::Blocked => YELLOW,
+            _ => PLAIN,
+        },
+    );
+    page.span(PLAIN, format_args!("Task {id} is ")).span(style, word(task.state));
+    page.line(note(task).map_or(".".into(), |note| format!(": {note}")));
+    match (task.state, &task.result) {
+        (State::Waiting, Some(result)) => {
+            if let Some(commit) = result.commit {
+                page.next("Read it", format_args!("git show {}", commit.short()));
+            }
+            if result.verdict == Verdict::Waiting {
+                page.next(
+                    "Let it out",
+                    format_args!("penta gate approve {} && penta task work", result.gate),
+                );
+            }
+        }
+        (State::Failed, _) => {
+            page.next("Queue it again", format_args!("penta task retry {id}"));
+        }
+        _ => {}
+    }
+}
+
+fn note(task: &Task) -> Option<String> {
+    let unreviewed = task.result.as_ref().is_some_and(|it| it.verdict == Verdict::Degraded);
+    let caveat = if unreviewed { ", which the gate could not review" } else { "" };
+    match (task.state, &task.branch, &task.reason) {
+        (State::Done, Some(branch), _) => Some(format!("{branch}{caveat}")),
+        (State::Done, None, _) => Some(format!("an answer with no change{caveat}")),
+        (State::Scheduled, _, None) => Some(format!("for {}", time(task.due()))),
+        (State::Scheduled, _, Some(why)) => {
+            Some(format!("again at {}, since {why}", time(task.due())))
+        }
+        (State::Queued, _, Some(why)) => Some(format!("again, since {why}")),
+        (_, _, reason) => reason.clone(),
+    }
+}
+
+pub fn details(page: &mut Page, History { task, steps }: &History) {
+    standing(page, task);
+    let (opening, terms, result) = (&task.opening, &task.opening.terms, task.result.as_ref());
+    let fields = [
+        ("priority", Some(task.priority().to_string())),
+        ("template", opening.template.clone()),
+        ("after", Some(opening.after.join(", ")).filter(|it| !it.is_empty())),
+        ("agent", result.map(|it| &it.agent).or(terms.agent.as_ref()).map(ToString::to_string)),
+        ("kernel", terms.kernel.clone()),
+        ("check", terms.check.as_ref().map(ToString::to_string)),
+        ("run", task.run.as_ref().map(|it| it.short().to_owned())),
+        ("gate", result.map(|it| format!("{} ({})", it.gate, it.verdict))),
+    ];
+    page.blank();
+    for (name, value) in fields.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        page.field(name, value);
+    }
+    let failure = steps.last().filter(|it| matches!(it.entry.step, Step::Failed { .. }));
+    let texts = [
+        ("Task", Some(&task.text)),
+        ("Answer", task.answer.as_ref()),
+        ("Why it failed", failure.map(|it| &it.text)),
+    ];
+    for (title, text) in texts.iter().filter_map(|(title, text)| Some((title, (*text)?))) {
+        page.blank().styled(BOLD, title).line(text);
+    }
+    let row = |told: &Told| [time(Some(told.entry.at)), told.entry.by.clone(), happening(told)];
+    page.blank().table(["WHEN", "BY", "STEP"], steps.iter().map(row));
+}
+
+fn happening(Told { entry, text }: &Told) -> String {
+    let why = text::line(text.lines().next().unwrap_or_default(), 100);
+    match entry.step {
+        Step::Added(_) => "added".into(),
+        Step::Changed(_) => "changed".into(),
+        Step::Claimed { .. } => "claimed".into(),
+        Step::Released => format!("given back: {why}"),
+        Step::Failed { .. } => format!("failed: {why}"),
+        Step::Held { .. } => "held".into(),
+        Step::Delivered { .. } => "delivered".into(),
+        Step::Cancelled => "cancelled".into(),
+        Step::Retried => "queued again".into(),
+    }
+}

@@ -1,0 +1,24 @@
+//! The task queue, and the worker that turns a task into a review branch.
+//!
+//! A task is its [`step`]s in the journal, and nothing else. The steps that need one winner pass
+//! through the task's [`claim`] on their way there.
+
+mod add;
+mod change;
+mod claim;
+mod history;
+mod lease;
+mod queue;
+mod result;
+mod schedule;
+mod step;
+mod store;
+mod template;
+mod venue;
+
+pub use add::{NewTask, add};
+pub use change::{cancel, change, retry};
+pub use history::{History, State, Task, Told};
+pub use queue::{fetch, find, list};
+pub use step::{Change, Step, Terms};
+pub use template::{FOLDER, Template, templates};
