@@ -5,7 +5,6 @@
 
 mod declined;
 mod digest;
-mod findings;
 mod history;
 mod record;
 mod series;

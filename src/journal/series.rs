@@ -11,6 +11,7 @@ use crate::kit::{Result, hash, text};
 pub enum Series {
     Gates,
     Tasks,
+    Findings,
 }
 
 /// One step as a file. Its name sorts by its number, and is the same in every clone.
@@ -42,6 +43,7 @@ impl Series {
         match self {
             Self::Gates => "gates",
             Self::Tasks => "tasks",
+            Self::Findings => "findings",
         }
     }
 

@@ -13,6 +13,7 @@ use super::step::{Decision, Deed, Outcome, Ruling, Step};
 use crate::kit::{Result, text};
 use crate::project::Project;
 use crate::review::{self, Base, Branch, Ended};
+use crate::task::{self, NewTask};
 
 /// One tick's hands.
 pub struct Actor<'p> {
@@ -71,22 +72,20 @@ impl<'p> Actor<'p> {
             Remedy::Task { .. } => (Decision::Queue, "an agent can take it on"),
         };
         if !self.dry_run {
+            let (deed, was_refused) = match remedy {
+                Remedy::Task { template, text } => (self.queue(&finding, template, text)?, false),
+                Remedy::Branch(fix) => match self.open(fix)? {
+                    Some(opened) => opened,
+                    None => {
+                        return Ok(Decision::Report.because("there is no change to propose now"));
+                    }
+                },
+            };
             let number = finding.actions.len();
-            let deed = match remedy {
-                Remedy::Branch(fix) => self.open(fix)?,
-                Remedy::Task { .. } => {
-                    return Ok(Decision::Report.because("there is no task queue"));
-                }
-            };
-            let Some(deed) = deed else {
-                return Ok(Decision::Report.because("there is no change to propose at present"));
-            };
-            let was_refused = self.withdraw_if_refused(&deed)?;
-            let told = format!("{deed} {}", Outcome::Dropped.told());
-            ledger.add(id, Step::Acted { number, deed });
+            ledger.add(id, Step::Acted { number, deed: deed.clone() });
             if was_refused {
                 ledger.add(id, Step::Settled { number, outcome: Outcome::Dropped });
-                return Ok(Decision::Report.because(told));
+                return Ok(Decision::Report.because(format!("{deed} {}", Outcome::Dropped.told())));
             }
         }
         self.taken += 1;
@@ -124,25 +123,36 @@ impl<'p> Actor<'p> {
         (advice == Some(false)).then(|| "the model thinks it is not worth a task".into())
     }
 
-    fn open(&self, fix: &Fix) -> Result<Option<Deed>> {
-        let repo = &self.project.repo;
-        let opened = fix.open(self.project)?.map(|name| Branch::named(repo, &name)).transpose()?;
+    /// Also says whether a person had dropped this very change before any tick recorded it. It is
+    /// then taken away again, since only making it tells what it is.
+    fn open(&self, fix: &Fix) -> Result<Option<(Deed, bool)>> {
+        let (project, repo) = (self.project, &self.project.repo);
+        let earlier = Branch::all(repo)?;
+        let opened = fix.open(project)?.map(|name| Branch::named(repo, &name)).transpose()?;
         let Some(branch) = opened.flatten() else { return Ok(None) };
-        let title = branch.title(repo, &Base::find(self.project)?)?;
-        let title = self.project.redactor().text(&title).to_string();
-        Ok(Some(Deed::Branch { branch: branch.name, commit: branch.tip.id, title }))
+        let title = branch.title(repo, &Base::find(project)?)?;
+        let was_refused = earlier.iter().all(|it| it.name != branch.name)
+            && Ended::of(repo, &branch.name)?.is_some_and(|it| !it.landed && it.title == title);
+        match was_refused {
+            true => review::tidy_away(project, &branch)?,
+            false => Ended::forget(repo, &branch.name)?,
+        }
+        let title = project.redactor().text(&title).to_string();
+        Ok(Some((Deed::Branch { branch: branch.name, commit: branch.tip.id, title }, was_refused)))
     }
 
-    /// A person may have dropped this very change before any tick recorded it.
-    fn withdraw_if_refused(&self, deed: &Deed) -> Result<bool> {
-        let Deed::Branch { branch, title, .. } = deed else { return Ok(false) };
-        let repo = &self.project.repo;
-        let was_refused =
-            Ended::of(repo, branch)?.is_some_and(|it| !it.landed && it.title == *title);
-        match Branch::named(repo, branch)?.filter(|_| was_refused) {
-            Some(branch) => review::tidy_away(self.project, &branch)?,
-            None => Ended::forget(repo, branch)?,
-        }
-        Ok(was_refused)
+    fn queue(&self, finding: &Finding, template: &str, text: &str) -> Result<Deed> {
+        let new = NewTask {
+            text: text.into(),
+            template: Some(template.into()),
+            key: Some(format!("finding {} action {}", finding.id, finding.actions.len())),
+            priority: Some(match finding.sighting.severity {
+                Severity::High => 1,
+                Severity::Medium => 0,
+                Severity::Low => -1,
+            }),
+            ..NewTask::default()
+        };
+        Ok(Deed::Task { task: task::add(self.project, &new, self.now)?.id })
     }
 }

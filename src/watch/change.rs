@@ -78,3 +78,11 @@ impl Changes {
         if self.is_empty() { "nothing changed".into() } else { Vec::from_iter(parts).join(", ") }
     }
 }
+
+/// Such as `3 open, 1 dropped`.
+pub fn headcount(open: &[Finding]) -> String {
+    match open.iter().filter(|it| !it.is_shown()).count() {
+        0 => format!("{} open", open.len()),
+        dropped => format!("{} open, {dropped} dropped", open.len() - dropped),
+    }
+}

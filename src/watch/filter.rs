@@ -35,6 +35,7 @@ pub fn weigh<'r>(finding: &Finding, remedy: Option<&'r Remedy>, standing: Standi
         _ if is_unwanted && (word.is_some() || finding.waiting().is_none()) => {
             Weighed::Ruled(Decision::Drop.because(grounds))
         }
+        _ if !finding.is_open() => report("a clone at a newer commit has closed it".into()),
         (Some(action), ..) => Weighed::Ruled(under_way(&action.deed)),
         (_, Some(reason), _) => report(reason),
         (.., None) => report("it takes a person, as penta has no remedy for it".into()),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::finding::{Finding, Findings};
 use super::step::{Entry, Step};
-use crate::journal::{Journal, Record, Writer};
+use crate::journal::{Journal, Series, StepFile, Writer};
 use crate::kit::files::Lock;
 use crate::kit::{Error, Result};
 use crate::project::Project;
@@ -45,7 +45,8 @@ impl<'p> Ledger<'p> {
                 }
                 step => step,
             };
-            writer.add(Record::of_finding(&id, number, &Entry { at: self.now, step })?)?;
+            let file = StepFile::new(number, &Entry { at: self.now, step }, "")?;
+            writer.add(Series::Findings.record(&id, file))?;
         }
         writer.lock()?.commit(message)?;
         self.project.or_warn(repo.tidy());
@@ -56,9 +57,9 @@ impl<'p> Ledger<'p> {
 /// A step that cannot be read is a warning.
 pub fn read(project: &Project, journal: &Journal<'_>) -> Result<Findings> {
     let mut findings = Findings::new();
-    for id in journal.findings()? {
+    for (id, _) in journal.members(Series::Findings, "")? {
         let mut steps = 0;
-        for file in journal.finding_steps(&id)? {
+        for file in journal.steps(Series::Findings, &id)? {
             steps += 1;
             if let Some(entry) = project.or_warn(file.and_then(|file| file.data())) {
                 apply(&mut findings, &id, entry);

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::finding::Findings;
-use super::step::{Decision, Ruling, Sighting};
+use super::finding::{Action, Findings, State};
+use super::step::{Decision, Deed, Ruling, Sighting};
 use crate::git::{Oid, Repo};
 use crate::kit::{Result, files};
 use crate::project::Project;
@@ -61,14 +61,31 @@ impl Local {
         files::replace_json(&path(repo), self)
     }
 
-    /// Puts the last tick's words in place of those that were recorded.
-    pub fn reword(&self, findings: &mut Findings) {
-        for finding in findings.values_mut().filter(|finding| finding.is_open()) {
-            let Some(Seen { sighting, ruling }) = self.seen.get(&finding.id) else { continue };
-            finding.sighting = sighting.clone();
-            if finding.ruling.decision == ruling.decision {
+    pub fn count_tick<'a>(&mut self, now: Timestamp, taken: impl Iterator<Item = &'a Action>) {
+        let mut is_idle = true;
+        for action in taken.filter(|action| action.outcome.is_none()) {
+            is_idle = false;
+            if let Deed::Branch { branch, commit, .. } = &action.deed {
+                self.branches.insert(branch.clone(), *commit);
+            }
+        }
+        if let Some(period) = &mut self.period {
+            period.ticks += 1;
+            period.idle_ticks += u64::from(is_idle);
+        }
+        self.last_tick = Some(now);
+    }
+
+    /// Lays what the last tick saw over what was recorded: its words, and that it is open here
+    /// though a clone at a newer commit has closed it.
+    pub fn overlay(&self, findings: &mut Findings) {
+        for (id, Seen { sighting, ruling }) in &self.seen {
+            let Some(finding) = findings.get_mut(id) else { continue };
+            if !finding.is_open() || finding.ruling.decision == ruling.decision {
                 finding.ruling = ruling.clone();
             }
+            (finding.state, finding.closed, finding.sighting) =
+                (State::Open, None, sighting.clone());
         }
     }
 }

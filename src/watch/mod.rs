@@ -24,13 +24,13 @@ mod tick;
 mod timer;
 mod version;
 
-pub use change::Taken;
+pub use change::{Taken, headcount};
 pub use finding::Finding;
 pub use local::{Glance, glance};
 pub use query::{Listed, feedback, find, findings};
 pub use report::Shelf;
 pub use round::{Round, Visit};
 pub use run::{Turn, Watcher};
-pub use step::{Decision, Verdict};
+pub use step::Verdict;
 pub use tick::Tick;
 pub use timer::{Scheduler, set_up};

@@ -53,17 +53,13 @@ pub fn feedback(
     // Dropping it, or taking it back, need not wait for a tick. Acting on it does.
     let (finding, mut local) = (&ledger.findings[&id], Local::load(project));
     let standing = Rewards::learn(&ledger.findings, now).of(&finding.sighting.rule);
-    if let Weighed::Ruled(ruling) = weigh(finding, None, standing) {
-        let ruling = match (verdict, finding.ruling.decision) {
-            (Verdict::Noise, _) => ruling,
-            (_, Decision::Drop) => {
-                Decision::Report.because("it was marked as useful since the last tick")
-            }
-            _ => finding.ruling.clone(),
-        };
-        if ruling.decision != finding.ruling.decision {
-            ledger.add(&id, Step::Decided(ruling.clone()));
-        }
+    let ruling = match (verdict, weigh(finding, None, standing), finding.ruling.decision) {
+        (Verdict::Noise, Weighed::Ruled(ruling), _) => Some(ruling),
+        (_, _, Decision::Drop) => Some(Decision::Report.because("the next tick weighs it anew")),
+        _ => None,
+    };
+    if let Some(ruling) = ruling.filter(|_| finding.is_open() || local.seen.contains_key(&id)) {
+        ledger.add(&id, Step::Decided(ruling.clone()));
         local.seen.entry(id.clone()).and_modify(|seen| seen.ruling = ruling);
     }
     ledger.commit(&format!("Record feedback on finding {id}"))?;
@@ -71,10 +67,10 @@ pub fn feedback(
     find(project, &id, now)
 }
 
-/// In the last tick's words.
+/// As this clone sees them.
 pub(super) fn current(project: &Project) -> Result<Findings> {
     let mut findings = ledger::read(project, &Journal::open(&project.repo)?)?;
-    Local::load(project).reword(&mut findings);
+    Local::load(project).overlay(&mut findings);
     Ok(findings)
 }
 

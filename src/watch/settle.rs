@@ -12,6 +12,7 @@ use crate::journal::{Declined, Journal};
 use crate::kit::Result;
 use crate::project::Project;
 use crate::review::{Base, Branch, Ended};
+use crate::task::{self, State, Task};
 
 pub struct Settler<'a> {
     pub project: &'a Project,
@@ -37,12 +38,17 @@ impl Settler<'_> {
             .values()
             .filter_map(|it| Some((it.clone(), it.waiting()?.deed.clone())));
         let (waiting, mut held) = (Vec::from_iter(waiting), BTreeMap::new());
+        let has_tasks = waiting.iter().any(|(_, deed)| matches!(deed, Deed::Task { .. }));
+        let tasks = if has_tasks { task::list(self.project, self.now)? } else { Vec::new() };
         for (finding, deed) in &waiting {
             let fate = match deed {
                 Deed::Branch { branch, commit, title } => {
                     self.of_branch(finding, branch, *commit, Some(title))
                 }
-                Deed::Task { .. } => continue,
+                Deed::Task { task } => match tasks.iter().find(|it| it.id == *task) {
+                    Some(task) => self.of_task(finding, task),
+                    None => continue,
+                },
             };
             match self.project.or_warn(fate) {
                 Some(Fate::Over(outcome)) => {
@@ -56,6 +62,26 @@ impl Settler<'_> {
             }
         }
         Ok(held)
+    }
+
+    fn of_task(&self, finding: &Finding, task: &Task) -> Result<Fate> {
+        let delivered = task.branch.as_ref().zip(task.result.as_ref().and_then(|it| it.commit));
+        Ok(match (task.state, delivered) {
+            (State::Done, Some((branch, commit))) => {
+                self.of_branch(finding, branch, commit, None)?
+            }
+            (State::Done, None) => Fate::Over(Outcome::Answered),
+            (State::Failed, _) => Fate::Over(Outcome::Failed),
+            (State::Cancelled, _) if finding.is_open() => Fate::Over(Outcome::Dropped),
+            (State::Cancelled, _) => Fate::Over(Outcome::Moot),
+            (State::Queued | State::Scheduled | State::Blocked, _) if !finding.is_open() => {
+                if !self.dry_run {
+                    task::cancel(self.project, &task.id, self.now)?;
+                }
+                Fate::Over(Outcome::Moot)
+            }
+            _ => Fate::Waiting(None),
+        })
     }
 
     /// `title` is given for a name that other changes use too.

@@ -9,13 +9,14 @@ use super::change::Changes;
 use super::filter::{Weighed, weigh};
 use super::finding::Finding;
 use super::ledger::Ledger;
-use super::local::{Local, Period, Seen};
+use super::local::{self, Local, Period, Seen};
 use super::reward::Rewards;
 use super::scan::scan;
 use super::settle::Settler;
-use super::step::{Deed, Step};
+use super::step::Step;
 use crate::journal::Journal;
 use crate::kit::Result;
+use crate::kit::files::Lock;
 use crate::project::Project;
 
 #[derive(Debug, Serialize)]
@@ -33,49 +34,28 @@ pub struct Tick {
 
 /// A dry run takes no action, asks no model and records nothing.
 pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
-    // Held through the scan too, so that a slow tick cannot record an older view over a newer one.
-    let mut ledger = Ledger::open(project, now)?;
-    let (before, mut local) = (ledger.findings.clone(), Local::load(project));
-    let first_period = Period::starting(now, Journal::open(&project.repo)?.tip, None);
-
+    // Or a slow tick could record an older view over a newer one.
+    let _one_at_a_time = Lock::take(&local::folder(&project.repo).join("tick.lock"))?;
     let survey = Survey::new(project, scan(project, now))?;
+    let mut ledger = Ledger::open(project, now)?;
+    let (mut before, mut local) = (ledger.findings.clone(), Local::load(project));
+    local.overlay(&mut before);
+    if local.period.is_none() {
+        local.period = Some(Period::starting(now, Journal::open(&project.repo)?.tip, None));
+    }
+
     survey.record(project, &local, &mut ledger)?;
     let settler = Settler { project, now, dry_run, before: &before, held: &local.branches };
     local.branches = settler.settle(&mut ledger)?;
-
     let rewards = Rewards::learn(&ledger.findings, now);
     let mut actor = Actor::new(project, &ledger, now, dry_run);
-    local.seen.retain(|id, seen| !survey.misses(id, &seen.sighting));
-    let present = ledger.findings.values().filter(|it| survey.present.contains_key(&it.id));
-    for finding in Vec::from_iter(rewards.rank(present).into_iter().cloned()) {
-        let (id, present) = (&finding.id, &survey.present[&finding.id]);
-        let standing = rewards.of(&finding.sighting.rule);
-        let ruling = match weigh(&finding, present.remedy.as_ref(), standing) {
-            _ if !finding.is_open() => finding.ruling.clone(),
-            Weighed::Ruled(ruling) => ruling,
-            Weighed::Worthy(remedy, grounds) => actor.act(&mut ledger, id, remedy, &grounds),
-        };
-        // A ruling that this clone has made before is no news, whatever another has recorded since.
-        let is_news = local.seen.get(id).is_none_or(|it| it.ruling.decision != ruling.decision);
-        if finding.steps == 1 || (is_news && finding.ruling.decision != ruling.decision) {
-            ledger.add(id, Step::Decided(ruling.clone()));
-        }
-        local.seen.insert(id.clone(), Seen { sighting: present.sighting.clone(), ruling });
-    }
+    decide(&survey, &rewards, &mut actor, &mut ledger, &mut local);
 
-    local.reword(&mut ledger.findings);
+    local.overlay(&mut ledger.findings);
     let changes = Changes::between(&before, &ledger.findings, &rewards);
     if !dry_run {
         ledger.commit(&format!("Watch: {}", changes.summary()))?;
-        for taken in &changes.acted {
-            if let Deed::Branch { branch, commit, .. } = &taken.action.deed {
-                local.branches.insert(branch.clone(), *commit);
-            }
-        }
-        let period = local.period.get_or_insert(first_period);
-        period.ticks += 1;
-        period.idle_ticks += u64::from(actor.taken() == 0);
-        local.last_tick = Some(now);
+        local.count_tick(now, changes.acted.iter().map(|it| &it.action));
         local.save(&project.repo)?;
     }
     let open = rewards.rank(ledger.findings.values().filter(|it| it.is_open()));
@@ -87,4 +67,31 @@ pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
         changes,
         findings: open.into_iter().cloned().collect(),
     })
+}
+
+/// Goes through what was seen in order of rank, so that the caps leave out what matters least.
+fn decide(
+    survey: &Survey,
+    rewards: &Rewards,
+    actor: &mut Actor<'_>,
+    ledger: &mut Ledger<'_>,
+    local: &mut Local,
+) {
+    local.seen.retain(|id, seen| !survey.misses(id, &seen.sighting));
+    let present = ledger.findings.values().filter(|it| survey.present.contains_key(&it.id));
+    for finding in Vec::from_iter(rewards.rank(present).into_iter().cloned()) {
+        let (id, present) = (&finding.id, &survey.present[&finding.id]);
+        let standing = rewards.of(&finding.sighting.rule);
+        let ruling = match weigh(&finding, present.remedy.as_ref(), standing) {
+            Weighed::Ruled(ruling) => ruling,
+            Weighed::Worthy(remedy, grounds) => actor.act(ledger, id, remedy, &grounds),
+        };
+        // A ruling that this clone has made before is no news, whatever another has recorded since.
+        let is_news = local.seen.get(id).is_none_or(|it| it.ruling.decision != ruling.decision)
+            && finding.ruling.decision != ruling.decision;
+        if finding.is_open() && (is_news || finding.steps == 1) {
+            ledger.add(id, Step::Decided(ruling.clone()));
+        }
+        local.seen.insert(id.clone(), Seen { sighting: present.sighting.clone(), ruling });
+    }
 }

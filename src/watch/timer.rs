@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::round::Round;
 use crate::kit::{Context, Error, Result, hash, text};
 
+const MAX_CRON_LINE: usize = 1000;
+
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Scheduler {
     Cron,
@@ -67,10 +69,13 @@ fn cron(minutes: &str, variables: &[String], command: &[String]) -> SetUp {
     let quoted = |word: &String| text::shell_word(word).replace('%', r"\%");
     let words = Vec::from_iter(variables.iter().chain(command).map(quoted)).join(" ");
     let text = format!("{minutes} * * * * env {words} >/dev/null\n");
-    SetUp {
-        files: vec![File { name: "crontab".into(), text }],
-        install: "Add this line with `crontab -e`.".into(),
-    }
+    let install = match text.len() {
+        ..MAX_CRON_LINE => "Add this line with `crontab -e`.",
+        _ => {
+            "This line is too long for many crons: shorten its PATH, then add it with `crontab -e`."
+        }
+    };
+    SetUp { files: vec![File { name: "crontab".into(), text }], install: install.into() }
 }
 
 fn systemd(name: &str, minutes: &str, variables: &[String], command: &[String]) -> SetUp {

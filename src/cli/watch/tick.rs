@@ -1,10 +1,10 @@
 //! `penta watch tick`.
 
 use super::{Clock, Repositories, findings, tell_problems};
-use crate::cli::page::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, YELLOW};
+use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
-use crate::watch::{Decision, Taken, Tick, Visit};
+use crate::watch::{Taken, Tick, Visit, headcount};
 
 /// Scan once, and open review branches and tasks for what deserves them
 #[derive(clap::Args)]
@@ -40,13 +40,8 @@ impl Args {
 pub fn render(page: &mut Page, visit: &Visit<Tick>) {
     let Some(tick) = &visit.result else { return };
     let changes = &tick.changes;
-    let dropped = tick.findings.iter().filter(|it| it.ruling.decision == Decision::Drop).count();
     page.span(BOLD, visit.repository.display());
-    page.span(
-        PLAIN,
-        format_args!(": {}; {} open", changes.summary(), tick.findings.len() - dropped),
-    );
-    page.line(if dropped == 0 { String::new() } else { format!(", {dropped} dropped") });
+    page.line(format_args!(": {}; {}", changes.summary(), headcount(&tick.findings)));
     if !tick.incomplete.is_empty() {
         page.styled(YELLOW, format_args!("  did not finish: {}", tick.incomplete.join(", ")));
     }

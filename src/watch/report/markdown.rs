@@ -2,7 +2,7 @@
 
 use super::{Head, Part, Report};
 use crate::kit::text::{self, code, count};
-use crate::watch::change::Taken;
+use crate::watch::change::{Taken, headcount};
 use crate::watch::finding::Finding;
 
 /// Items that a list names before it counts the rest.
@@ -22,7 +22,7 @@ impl Report {
                 ));
             }
             let Some(part) = &visit.result else { continue };
-            lead.push(format!("{name}: {}; {} open", part.changes.summary(), part.open.len()));
+            lead.push(format!("{name}: {}; {}", part.changes.summary(), headcount(&part.open)));
             warnings.extend(part.idling.iter().map(|how| format!("{name}: {how}")));
             let sections = part.sections();
             details.extend((!sections.is_empty()).then(|| format!("## {name}")));

@@ -6,8 +6,8 @@ mod shelf;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 pub use shelf::Shelf;
@@ -21,6 +21,10 @@ use super::{ledger, query};
 use crate::journal::Journal;
 use crate::kit::{Result, text};
 use crate::project::Project;
+use crate::task;
+
+/// How long a task may be ready with no worker before that is idling.
+const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 
 /// One report covers all the repositories that are watched together.
 #[derive(Debug, Serialize)]
@@ -114,19 +118,20 @@ impl Part {
             idling: Vec::new(),
             rules: judged.map(|(rule, standing)| (rule.into(), standing)).collect(),
         };
-        part.idling = part.idle_watcher().into_iter().collect();
+        part.idling = part.idle_watcher().into_iter().chain(idle_queue(project, now)?).collect();
         Ok(part)
     }
 
     fn idle_watcher(&self) -> Option<String> {
+        // What the filter drops by itself counts, or it could hide its own idling.
+        let open = self.open.iter().filter(|it| it.is_shown() || it.feedback.is_empty()).count();
         match self.ticks {
             0 => Some("no tick has run".into()),
-            _ if self.open.is_empty() || !self.changes.acted.is_empty() => None,
-            ticks => Some(format!(
-                "{} acted on nothing, with {} open",
-                text::count(ticks, "tick"),
-                text::count(self.open.len(), "finding")
-            )),
+            _ if open == 0 || !self.changes.acted.is_empty() => None,
+            ticks => {
+                let (ticks, open) = (text::count(ticks, "tick"), text::count(open, "finding"));
+                Some(format!("{ticks} acted on nothing, with {open} open"))
+            }
         }
     }
 }
@@ -142,4 +147,19 @@ fn findings_at(project: &Project, period: &Period, now: &Findings) -> Result<Fin
     before.retain(|_, finding| finding.opened < period.since);
     before.values_mut().for_each(|it| it.actions.retain(|action| action.at < period.since));
     Ok(before)
+}
+
+fn idle_queue(project: &Project, now: Timestamp) -> Result<Option<String>> {
+    let tasks = task::list(project, now)?;
+    let queued = tasks.iter().filter(|it| it.state == task::State::Queued);
+    let ready = queued.filter_map(|it| Some(it.added).max(it.opening.not_before));
+    let waits = ready.map(|since| now.duration_since(since)).filter(|wait| *wait >= PATIENCE);
+    let (count, longest) = (waits.clone().count(), waits.max());
+    Ok(longest.map(|longest| {
+        format!(
+            "no worker has taken {}, the oldest in {}; `penta task work` starts one",
+            text::count(count, "queued task"),
+            text::count(longest.as_hours(), "hour")
+        )
+    }))
 }
