@@ -20,6 +20,7 @@ mod cluster;
 mod context;
 mod gate;
 mod gepa;
+mod install;
 mod publish;
 mod search;
 
@@ -34,6 +35,7 @@ mod cache;
 mod config;
 mod journal;
 mod project;
+mod pulse;
 mod review;
 mod trust;
 

@@ -3,8 +3,8 @@
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::health::doctor::{Level, Report, examine};
-use crate::hook;
 use crate::kit::{Result, text};
+use crate::pulse;
 
 /// Find out why hooks do not fire, or an agent is not promoted
 ///
@@ -26,7 +26,7 @@ impl Args {
             Err(error) => (door.unconfigured_project()?, Some(error)),
         };
         if self.clear {
-            hook::clear_faults(&project.repo);
+            pulse::clear_faults(&project.repo);
         }
         let report = examine(project, bad_settings)?;
         door.show(&report, render)?;

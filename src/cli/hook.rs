@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 
 use crate::cli::{Door, Exit};
-use crate::hook::{self, Host};
+use crate::hook;
 use crate::kit::Result;
+use crate::pulse::Host;
 
 /// Answer one event of an agent host; `penta install HOST` sets this up
 ///

@@ -10,14 +10,14 @@ use crate::cluster;
 use crate::config::{self, Module};
 use crate::gate;
 use crate::gepa;
-use crate::hook::{self, Fault};
+use crate::install::AGENTS;
 use crate::kit::Result;
 use crate::library::{self, Unsynced};
 use crate::memory::{self, Fate, Fates, Stage};
 use crate::project::Project;
+use crate::pulse::{self, Fault};
 use crate::review::{self, State, Summary};
 use crate::setup::init::NextStep;
-use crate::setup::install::AGENTS;
 use crate::trace::AgentId;
 use crate::watch::{self, Glance};
 use crate::wiki;
@@ -83,7 +83,7 @@ pub fn status(project: &Project) -> Result<Status> {
         findings: watch::glance(project),
         hosts: hosts(project),
         unsynced: project.or_warn(library::unsynced(project)).flatten(),
-        faults: hook::faults(repo),
+        faults: pulse::faults(repo, Timestamp::now()),
         next: Vec::new(),
     };
     status.next = status.next_steps();
@@ -113,7 +113,7 @@ fn hosts(project: &Project) -> Vec<Host> {
     let all = AGENTS.map(|agent| Host {
         host: agent.host.name(),
         installed: project.or_warn(agent.is_installed(&project.repo)).unwrap_or(false),
-        last_fired: hook::last_fired(&project.repo, agent.host).into_values().max(),
+        last_fired: pulse::last_fired(&project.repo, agent.host).into_values().max(),
     });
     all.into_iter().filter(|it| it.installed || it.last_fired.is_some()).collect()
 }

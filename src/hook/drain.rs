@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::event::Event;
 use super::watch::{self, Watch};
-use super::{Host, record_fault, store};
 use crate::cluster::{self, Proposer};
 use crate::config::Module;
 use crate::git::{LOCATION_VARIABLES, Repo};
@@ -18,6 +17,7 @@ use crate::kit::{Context, Error, Result};
 use crate::library;
 use crate::memory::Stage;
 use crate::project::Project;
+use crate::pulse::{Host, record_fault, store};
 use crate::trace::AgentId;
 
 const SPOOL: &str = "spool";

@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Host;
 use super::event::{Event, Reply};
 use crate::config::Module;
 use crate::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submission};
 use crate::kit::{Error, Result, text};
 use crate::library::Reported;
 use crate::project::Project;
+use crate::pulse::Host;
 use crate::trace::{Ending, Run, Step, each_string};
 
 /// The sub-agent that is to be gated, if one has just ended by itself.

@@ -9,10 +9,8 @@ mod drain;
 mod event;
 mod gating;
 mod hosts;
-mod log;
 mod respond;
 mod session;
-mod store;
 mod watch;
 
 use std::io::Read;
@@ -23,16 +21,14 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use drain::drain;
-pub use hosts::Host;
-pub use log::{Fault, clear_faults, faults, last_fired};
 
 use crate::config;
 use crate::git::Repo;
 use crate::kit::{Context, Error, Result};
 use crate::process::INTERNAL_VARIABLE;
 use crate::project::Project;
+use crate::pulse::{Host, record_fault, record_firing};
 use event::{Event, Reply};
-use log::record_fault;
 
 /// A host that has waited this long gets no answer, and goes on without one.
 const DEADLINE: Duration = Duration::from_secs(4);
@@ -91,11 +87,7 @@ fn handle(host: Host, user: Option<String>, progress: &Progress) -> Result<Optio
     project.tenant = user.as_deref().and_then(|name| name.parse().ok());
     let Some(host) = host.really(&payload, &project.repo) else { return Ok(None) };
     let mut events = host.events(&payload)?;
-    log::record_firing(
-        &project.repo,
-        host,
-        payload["hook_event_name"].as_str().unwrap_or_default(),
-    );
+    record_firing(&project.repo, host, payload["hook_event_name"].as_str().unwrap_or_default());
 
     // The events are kept even if there can be no reply.
     let reply = project.configure().and_then(|()| reply(&project, host, &mut events, progress));

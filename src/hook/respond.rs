@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 
-use super::Host;
 use super::event::{Event, Reply};
 use super::session::{Request, Session};
 use crate::context::{self, Context, Finding};
@@ -10,6 +9,7 @@ use crate::kit::{Result, text};
 use crate::library::{self, Reported};
 use crate::memory::{AgentFile, Stage};
 use crate::project::Project;
+use crate::pulse::Host;
 use crate::trace::{AgentId, Ending};
 
 /// More of a task or an answer than any context has use for.

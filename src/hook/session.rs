@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Host, store};
 use crate::context::Finding;
 use crate::git::Repo;
 use crate::kit::{Result, files};
+use crate::pulse::{Host, store};
 use crate::trace::{AgentId, Given};
 
 pub const FOLDER: &str = "sessions";

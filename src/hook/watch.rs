@@ -12,11 +12,11 @@ use serde_json::Value;
 use super::drain::Spooled;
 use super::event::Event;
 use super::session::{self, Session};
-use super::{Host, store};
 use crate::git::Repo;
 use crate::kit::{Context, Result, files, hash};
 use crate::library::Reported;
 use crate::project::Project;
+use crate::pulse::{Host, store};
 use crate::redact::Redactor;
 use crate::trace::each_string;
 

@@ -5,17 +5,15 @@ use std::collections::BTreeSet;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::install;
 use crate::config::{self, Module};
 use crate::document::{Document, to_fields};
 use crate::gate;
+use crate::install::{self, HOOK};
 use crate::kit::{Error, Result, files, text};
 use crate::memory;
 use crate::project::Project;
 use crate::skill::{BUNDLED, Skills};
 use crate::wiki;
-
-pub(super) const HOOK: &str = ".githooks/pre-commit";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Initialised {

@@ -1,5 +1,4 @@
-//! Getting started: setting up a repository, connecting it to hosts, and the guided tour.
+//! Getting started: setting up a repository, and the guided tour.
 
 pub mod demo;
 pub mod init;
-pub mod install;

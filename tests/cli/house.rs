@@ -73,7 +73,8 @@ fn wrapped_crates_are_seen_by_one_module() {
 
 #[test]
 fn only_the_adapters_name_hermes_folders_variables_or_program() {
-    const ADAPTERS: [&str; 4] = ["library/discover", "library/formats", "setup/install", "hook"];
+    const ADAPTERS: [&str; 5] =
+        ["library/discover", "library/formats", "install", "hook", "pulse/host"];
     // `Hermes` alone is the host's name, which anything may say.
     let its_own = Regex::new("hermes|HERMES").unwrap();
     // In help: a list of hosts, or a host given to one of penta's own commands.

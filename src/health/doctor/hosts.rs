@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Level, Report, could_not_verify};
-use crate::hook;
+use crate::install::{Agent, Trust, is_executable};
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
-use crate::setup::install::{Agent, Trust, is_executable};
+use crate::pulse;
 
 #[derive(Debug, Serialize)]
 pub struct Host {
@@ -23,7 +23,7 @@ pub struct Host {
 
 /// Returns whether the host is installed.
 pub fn examine(report: &mut Report, project: &Project, agent: &Agent) -> bool {
-    let fired = hook::last_fired(&project.repo, agent.host);
+    let fired = pulse::last_fired(&project.repo, agent.host);
     let mut host = Host { host: agent.host.name(), installed: false, trusted: None, fired };
     if let Err(error) = host.examine(report, project, agent) {
         report.broken(agent.host.name(), "settings", error);

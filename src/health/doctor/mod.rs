@@ -1,20 +1,20 @@
 //! Why something is not happening. Each finding that is not fine says what to do about it.
 
 mod hosts;
-mod skills;
 
 use std::fmt::Display;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::cluster;
 use crate::config::{self, Module};
-use crate::hook::{self, Fault, Host};
+use crate::install::{AGENTS, unloaded_skills};
 use crate::kit::{Error, Result, text};
 use crate::library;
 use crate::project::Project;
+use crate::pulse::{self, Fault, Host};
 use crate::review::Base;
-use crate::setup::install::AGENTS;
 
 /// Faults that become findings. `faults` has them all.
 const FAULTS_SHOWN: usize = 5;
@@ -50,7 +50,8 @@ pub enum Level {
 
 /// `bad_settings` is why the project could be opened only with the default settings.
 pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report> {
-    let mut report = Report { faults: hook::faults(&project.repo), ..Report::default() };
+    let mut report =
+        Report { faults: pulse::faults(&project.repo, Timestamp::now()), ..Report::default() };
     if let Some(error) = bad_settings {
         report.broken("settings", "settings", error);
     } else if !project.files()?.exists(config::PATH)? {
@@ -60,8 +61,11 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     let installed: Vec<_> =
         AGENTS.into_iter().filter(|agent| hosts::examine(&mut report, project, agent)).collect();
     hosts::examine_program(&mut report, !installed.is_empty());
-    if let Err(error) = skills::examine(&mut report, project, &installed) {
-        report.broken("skills", "skills", error);
+    match unloaded_skills(project, &installed) {
+        Ok(all) => {
+            all.into_iter().for_each(|it| report.add(Level::Warning, "skills", "unloaded", it))
+        }
+        Err(error) => report.broken("skills", "skills", error),
     }
     report.list_faults();
     report.examine_sync(project);

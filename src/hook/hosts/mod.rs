@@ -8,36 +8,16 @@ mod prime_agent;
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::event::{Event, Reply};
 use crate::git::Repo;
 use crate::kit::{Context, Error, Result};
+use crate::pulse::Host;
 use crate::trace::AgentId;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Host {
-    ClaudeCode,
-    Codex,
-    Cursor,
-    Hermes,
-    PrimeAgent,
-}
-
 impl Host {
-    /// As it is typed.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Cursor => "cursor",
-            Self::Hermes => "hermes",
-            Self::PrimeAgent => "prime-agent",
-        }
-    }
-
     /// Whether its hooks are in the project's files, as opposed to the user's.
     pub(super) fn is_set_up_by_project(self) -> bool {
         self != Self::Hermes

@@ -1,19 +1,19 @@
 //! Skills that no installed host loads.
 
-use super::{Level, Report};
+use super::Agent;
 use crate::kit::{Error, Result};
 use crate::project::Project;
-use crate::setup::install::Agent;
 use crate::skill::{BUNDLED, Skills, name_of};
 
-pub fn examine(report: &mut Report, project: &Project, installed: &[&Agent]) -> Result<()> {
+pub fn unloaded_skills(project: &Project, installed: &[&Agent]) -> Result<Vec<Error>> {
     let Some(first) = installed.iter().min_by_key(|agent| agent.skill_folders.is_empty()) else {
-        return Ok(());
+        return Ok(Vec::new());
     };
     let (repo, files) = (&project.repo, project.files()?);
     let folders: Vec<_> = installed.iter().flat_map(|agent| agent.loaded_folders(repo)).collect();
     // A bundled skill that a host lacks is a gap in its install, and is reported there.
     let is_bundled = |path: &str| BUNDLED.iter().any(|skill| skill.name == name_of(path));
+    let mut unloaded = Vec::new();
     for path in Skills::find(&files, &project.config)?.paths.iter().filter(|it| !is_bundled(it)) {
         let (name, file) = (name_of(path), repo.root().join(path).canonicalize().ok());
         let is_loaded = |folder: &std::path::PathBuf| {
@@ -23,8 +23,8 @@ pub fn examine(report: &mut Report, project: &Project, installed: &[&Agent]) -> 
         };
         if !folders.iter().any(is_loaded) {
             let error = Error::new("no installed host loads this skill").in_file(path);
-            report.add(Level::Warning, "skills", "unloaded", error.hint(first.how_to_load(name)));
+            unloaded.push(error.hint(first.how_to_load(name)));
         }
     }
-    Ok(())
+    Ok(unloaded)
 }

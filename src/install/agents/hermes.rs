@@ -9,15 +9,15 @@ use super::part::Part;
 use super::user::{Folder, UserSide};
 use super::{Agent, instructions, mcp};
 use crate::git::Repo;
-use crate::hook::Host;
+use crate::install::settings::{self, Addition, yaml};
 use crate::kit::{Error, Result};
-use crate::setup::install::settings::{self, Addition, yaml};
+use crate::pulse::Host;
 
 const NAME: &str = "hermes";
 const CONFIG: &str = "config.yaml";
 const SOURCE: &str = "plugins/penta/__init__.py";
-const MANIFEST: &str = include_str!("../../../../templates/hosts/hermes/plugin.yaml");
-const PLUGIN: &str = include_str!("../../../../templates/hosts/hermes/__init__.py");
+const MANIFEST: &str = include_str!("../../../templates/hosts/hermes/plugin.yaml");
+const PLUGIN: &str = include_str!("../../../templates/hosts/hermes/__init__.py");
 
 pub const HERMES: Agent = Agent {
     host: Host::Hermes,

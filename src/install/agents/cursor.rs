@@ -6,8 +6,8 @@ use super::hooks::{GATE_SECONDS, Hooks, TIMEOUT_SECONDS};
 use super::part::Part;
 use super::{Agent, Trust, instructions, mcp};
 use crate::git::Repo;
-use crate::hook::Host;
 use crate::kit::{Error, Result};
+use crate::pulse::Host;
 
 const NAME: &str = "cursor";
 

@@ -3,10 +3,10 @@
 
 use serde_json::{Value, json};
 
+use crate::install::settings::json::{self, Key};
+use crate::install::settings::toml::Table;
+use crate::install::settings::{Addition, yaml};
 use crate::kit::Result;
-use crate::setup::install::settings::json::{self, Key};
-use crate::setup::install::settings::toml::Table;
-use crate::setup::install::settings::{Addition, yaml};
 
 const WHAT: &str = "the MCP server";
 

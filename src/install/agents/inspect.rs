@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Agent;
 use crate::git::Repo;
+use crate::install::settings;
 use crate::kit::{Error, Result};
 use crate::project::Project;
-use crate::setup::install::settings;
 
 /// Whether a host will run the hooks that are installed.
 pub enum Trust {

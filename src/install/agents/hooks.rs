@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::install::settings::Addition;
+use crate::install::settings::json::{self, Key};
 use crate::kit::Result;
-use crate::setup::install::settings::Addition;
-use crate::setup::install::settings::json::{self, Key};
 
 /// Twice as long as `penta hook` gives itself.
 pub const TIMEOUT_SECONDS: u32 = 10;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::part::{Job, Part};
 use super::skills;
 use crate::git::Repo;
+use crate::install::plan::Action;
+use crate::install::settings;
 use crate::kit::{Error, Result};
 use crate::project::Project;
-use crate::setup::install::plan::Action;
-use crate::setup::install::settings;
 
 const USERS: &str = "penta-repositories.txt";
 

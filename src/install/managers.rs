@@ -3,11 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::HOOK;
 use super::plan::Plan;
 use super::seal::is_executable;
 use crate::git::Repo;
 use crate::kit::{Result, files, text};
-use crate::setup::init::HOOK;
 
 const CHECK: &str = "check --staged";
 
@@ -97,12 +97,12 @@ impl Manager {
 
     fn addition(&self) -> (&'static str, String) {
         let text = match (self.kind, self.file.extension().and_then(|it| it.to_str())) {
-            (Kind::Husky, _) => include_str!("../../../templates/hooks/husky.sh"),
-            (Kind::Folder, _) => include_str!("../../../templates/hooks/any-folder.sh"),
-            (Kind::PreCommit, _) => include_str!("../../../templates/hooks/pre-commit-config.yaml"),
-            (_, Some("toml")) => include_str!("../../../templates/hooks/lefthook.toml"),
-            (_, Some("json" | "jsonc")) => include_str!("../../../templates/hooks/lefthook.json"),
-            (Kind::Lefthook, _) => include_str!("../../../templates/hooks/lefthook.yml"),
+            (Kind::Husky, _) => include_str!("../../templates/hooks/husky.sh"),
+            (Kind::Folder, _) => include_str!("../../templates/hooks/any-folder.sh"),
+            (Kind::PreCommit, _) => include_str!("../../templates/hooks/pre-commit-config.yaml"),
+            (_, Some("toml")) => include_str!("../../templates/hooks/lefthook.toml"),
+            (_, Some("json" | "jsonc")) => include_str!("../../templates/hooks/lefthook.json"),
+            (Kind::Lefthook, _) => include_str!("../../templates/hooks/lefthook.yml"),
         };
         let how = match self.kind {
             Kind::Husky | Kind::Folder if !self.file.exists() => {

@@ -35,10 +35,10 @@ pub fn record_fault(repo: &Repo, host: Option<Host>, error: &Error) {
 }
 
 /// Those of the last week, the latest first.
-pub fn faults(repo: &Repo) -> Vec<Fault> {
+pub fn faults(repo: &Repo, now: Timestamp) -> Vec<Fault> {
     let files = store::list(&store::folder(repo, "faults"));
     let mut faults: Vec<Fault> = files.iter().filter_map(|it| store::read(it).ok()?).collect();
-    faults.retain(|fault| store::age(fault.time) < SHOWN_FOR);
+    faults.retain(|fault| now.duration_since(fault.time) < SHOWN_FOR);
     faults.sort_by_key(|fault| std::cmp::Reverse(fault.time));
     faults
 }
@@ -47,7 +47,7 @@ pub fn clear_faults(repo: &Repo) {
     fs::remove_dir_all(store::folder(repo, "faults")).ok();
 }
 
-pub(super) fn record_firing(repo: &Repo, host: Host, event: &str) {
+pub fn record_firing(repo: &Repo, host: Host, event: &str) {
     let folder = store::folder(repo, "fired").join(host.name());
     // The file's time is the record.
     let touch = || fs::write(folder.join(text::escape(text::head(event, 40))), "\n");

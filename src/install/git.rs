@@ -14,8 +14,8 @@ use crate::project::Project;
 const HOOK: &str = "pre-commit";
 /// The hook's name, and what the pre-commit framework and lefthook rename it to when they move in.
 const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
-const RUN_EARLIER_HOOK: &str = include_str!("../../../templates/hooks/pre-commit");
-const CHECK: &str = include_str!("../../../templates/pre-commit");
+const RUN_EARLIER_HOOK: &str = include_str!("../../templates/hooks/pre-commit");
+const CHECK: &str = include_str!("../../templates/pre-commit");
 
 pub fn install(project: &Project) -> Result<Plan> {
     let (repo, mut plan) = (&project.repo, Plan::new(&project.repo));

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::Agent;
 use super::part::Job;
 use crate::git::Repo;
+use crate::install::seal::Found;
 use crate::kit::Result;
 use crate::project::Project;
-use crate::setup::install::seal::Found;
 use crate::skill::{BUNDLED, Bundled};
 
 pub fn wanted(project: &Project) -> impl Iterator<Item = &'static Bundled> {

@@ -9,12 +9,15 @@ mod receipt;
 mod seal;
 mod settings;
 
-pub use agents::{AGENTS, Agent, Trust};
+pub use agents::{AGENTS, Agent, Trust, unloaded_skills};
 pub use plan::{Action, Plan};
 pub use seal::is_executable;
 
 use crate::kit::Result;
 use crate::project::Project;
+
+/// The pre-commit hook that `penta init` writes.
+pub const HOOK: &str = ".githooks/pre-commit";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {

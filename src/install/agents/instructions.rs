@@ -7,12 +7,12 @@ use std::ops::Range;
 use super::Agent;
 use super::part::Part;
 use crate::git::Repo;
+use crate::install::settings::{Addition, fault, lines};
 use crate::kit::Result;
-use crate::setup::install::settings::{Addition, fault, lines};
 
 const AGENTS_MD: &str = "AGENTS.md";
 const CLAUDE_MD: &str = "CLAUDE.md";
-const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
+const TEXT: &str = include_str!("../../../templates/hosts/instructions.md");
 const IMPORT: &str = "@AGENTS.md\n";
 const BEGIN: &str = "<!-- penta:begin";
 const END: &str = "<!-- penta:end -->";

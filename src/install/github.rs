@@ -10,16 +10,16 @@ use crate::review::Base;
 const FOLDER: &str = ".github/workflows";
 
 const WORKFLOWS: [(&str, &str); 3] = [
-    ("penta-check.yml", include_str!("../../../templates/github/penta-check.yml")),
-    ("penta-refresh.yml", include_str!("../../../templates/github/penta-refresh.yml")),
-    ("penta-nightly.yml", include_str!("../../../templates/github/penta-nightly.yml")),
+    ("penta-check.yml", include_str!("../../templates/github/penta-check.yml")),
+    ("penta-refresh.yml", include_str!("../../templates/github/penta-refresh.yml")),
+    ("penta-nightly.yml", include_str!("../../templates/github/penta-nightly.yml")),
 ];
 
 /// The steps that the workflows share, and then what those refer to.
 const PARTS: [(&str, &str); 3] = [
-    ("@SET_UP@\n", include_str!("../../../templates/github/set-up.steps.yml")),
-    ("@PREPARE@\n", include_str!("../../../templates/github/prepare.steps.yml")),
-    ("@PUSH@\n", include_str!("../../../templates/github/push.steps.yml")),
+    ("@SET_UP@\n", include_str!("../../templates/github/set-up.steps.yml")),
+    ("@PREPARE@\n", include_str!("../../templates/github/prepare.steps.yml")),
+    ("@PUSH@\n", include_str!("../../templates/github/push.steps.yml")),
 ];
 
 const NOTES: [&str; 4] = [

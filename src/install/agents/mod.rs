@@ -12,6 +12,7 @@ mod mcp;
 mod part;
 mod prime_agent;
 mod skills;
+mod unloaded;
 mod user;
 
 use std::path::PathBuf;
@@ -20,9 +21,9 @@ use super::plan::Plan;
 use super::receipt::Receipt;
 use crate::config;
 use crate::git::Repo;
-use crate::hook::Host;
 use crate::kit::Result;
 use crate::project::Project;
+use crate::pulse::Host;
 use part::{Job, Part};
 use user::UserSide;
 
@@ -32,6 +33,7 @@ pub use cursor::CURSOR;
 pub use hermes::HERMES;
 pub use inspect::Trust;
 pub use prime_agent::PRIME_AGENT;
+pub use unloaded::unloaded_skills;
 
 pub const AGENTS: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
 

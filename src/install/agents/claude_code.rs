@@ -8,9 +8,9 @@ use super::part::Part;
 use super::user::Folder;
 use super::{Agent, instructions, mcp};
 use crate::git::Repo;
-use crate::hook::Host;
+use crate::install::settings::json;
 use crate::kit::{Error, Result};
-use crate::setup::install::settings::json;
+use crate::pulse::Host;
 
 const NAME: &str = "claude-code";
 const SETTINGS: &str = ".claude/settings.json";

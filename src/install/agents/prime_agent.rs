@@ -3,10 +3,10 @@
 use super::part::Part;
 use super::user::{Folder, UserSide};
 use super::{Agent, Trust, instructions, mcp};
-use crate::hook::Host;
+use crate::pulse::Host;
 
 const NAME: &str = "prime-agent";
-const EXTENSION: &str = include_str!("../../../../templates/hosts/prime-agent/penta.ts");
+const EXTENSION: &str = include_str!("../../../templates/hosts/prime-agent/penta.ts");
 
 pub const PRIME_AGENT: Agent = Agent {
     host: Host::PrimeAgent,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::hooks::{self, Hooks};
 use super::part::Part;
 use super::{Agent, codex_trust, instructions, mcp};
-use crate::hook::Host;
+use crate::pulse::Host;
 
 pub const NAME: &str = "codex";
 pub const HOOKS: &str = ".codex/hooks.json";

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use crate::git::Repo;
+use crate::install::plan::{Action, Plan};
+use crate::install::receipt::Receipt;
+use crate::install::seal::Found;
+use crate::install::settings::{self, Addition};
 use crate::kit::Result;
-use crate::setup::install::plan::{Action, Plan};
-use crate::setup::install::receipt::Receipt;
-use crate::setup::install::seal::Found;
-use crate::setup::install::settings::{self, Addition};
 
 pub struct Part {
     /// From the repository's root, or from the user's folder of the host.

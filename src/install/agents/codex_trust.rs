@@ -8,8 +8,8 @@ use super::hooks::{calls_penta, handlers};
 use super::inspect::{Trust, values};
 use super::user::Folder;
 use crate::git::Repo;
+use crate::install::settings::{self, json, toml};
 use crate::kit::{Error, Result, text};
-use crate::setup::install::settings::{self, json, toml};
 
 const REVIEW: &str = "start Codex here, trust the project, and review penta's hooks in /hooks";
 
