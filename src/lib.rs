@@ -11,6 +11,7 @@ mod mcp;
 mod setup;
 
 // Work
+mod attempt;
 mod task;
 mod watch;
 
@@ -42,6 +43,7 @@ mod trust;
 // Ground
 mod document;
 mod git;
+mod kernel;
 mod kit;
 mod model;
 mod process;

@@ -37,6 +37,17 @@ impl Project {
         })
     }
 
+    /// Another repository or work tree, with this one's settings and on the same behalf.
+    pub fn elsewhere(&self, folder: &Path) -> Result<Self> {
+        let (config, tenant) = (self.config.clone(), self.tenant.clone());
+        Ok(Self {
+            config,
+            tenant,
+            trusts_settings: self.trusts_settings,
+            ..Self::open_unconfigured(folder)?
+        })
+    }
+
     /// Reads the settings in the work tree.
     pub fn configure(&mut self) -> Result<()> {
         let (config, warnings) = Config::load(&self.files()?)?;

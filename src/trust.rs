@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::kit::{Result, files, hash};
+use crate::kernel::Kernel;
+use crate::kit::{Error, Result, files, hash, text};
 use crate::model::{Backend, Models};
 use crate::project::Project;
 
@@ -31,17 +32,34 @@ impl Grant {
         Self { purpose: "send prompts to", target: backend.kind.to_string() }
     }
 
+    pub fn run_kernel(kernel: &Kernel) -> Self {
+        Self { purpose: "run agents with", target: kernel.to_string() }
+    }
+
     /// Everything that the settings name.
     pub fn in_settings(project: &Project) -> Vec<Self> {
         let store = project.config.traces.store.iter().map(Self::share_traces);
         // Several back ends may be at one place.
         let models: BTreeSet<_> =
             project.config.models.backends.values().map(Self::ask_model).collect();
-        store.chain(models).collect()
+        store
+            .chain(models)
+            .chain(project.config.kernels.defined().map(|it| Self::run_kernel(&it)))
+            .collect()
     }
 
     pub fn is_given(&self, project: &Project) -> Result<bool> {
         Ok(given(project)?.contains(&self.key()))
+    }
+
+    /// Refuses unless it is given, or all is trusted as in CI.
+    pub fn demand(&self, project: &Project) -> Result<()> {
+        if project.trusts_settings || self.is_given(project)? {
+            return Ok(());
+        }
+        let target = text::code(&self.target, 200);
+        Err(Error::new(format!("{target} is not trusted in this clone"))
+            .hint(format!("if it may {} that, run `penta trust`; CI passes --trust", self.purpose)))
     }
 
     pub fn give(&self, project: &Project) -> Result<()> {
@@ -68,6 +86,12 @@ pub fn models(project: &Project) -> Result<Models> {
     let trusted = trusted.map(|(name, _)| name.clone()).collect();
     let patterns = project.config.redact.patterns.clone();
     Ok(Models::new(settings, trusted, project.repo.root().into(), patterns))
+}
+
+/// The kernel of that name, or else the project's default.
+pub fn kernel(project: &Project, name: Option<&str>) -> Result<Kernel> {
+    let kernel = project.config.kernels.kernel(name)?;
+    Grant::run_kernel(&kernel).demand(project).map(|()| kernel)
 }
 
 fn path(project: &Project) -> PathBuf {

@@ -3,6 +3,7 @@
 use crate::cli::{Door, Exit};
 use crate::gate;
 use crate::kit::Result;
+use crate::task;
 use crate::trust::Grant;
 
 /// Let this clone use the places that the settings name
@@ -16,7 +17,8 @@ pub struct Args {}
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let grants = [Grant::in_settings(project), gate::grants(project)?].concat();
+        let grants =
+            [Grant::in_settings(project), gate::grants(project)?, task::grants(project)?].concat();
         grants.iter().try_for_each(|grant| grant.give(project))?;
         door.show(&grants, |page, grants| {
             for Grant { purpose, target } in grants {

@@ -30,6 +30,7 @@ pub use watch::Watch;
 
 use crate::document::Document;
 use crate::git::Snapshot;
+use crate::kernel;
 use crate::kit::{Error, Result};
 use crate::model;
 use crate::trace::AgentId;
@@ -70,6 +71,8 @@ pub struct Config {
     pub watch: Watch,
     #[serde(deserialize_with = "or_default")]
     pub tasks: Tasks,
+    #[serde(deserialize_with = "or_default")]
+    pub kernels: kernel::Settings,
     #[serde(deserialize_with = "or_default")]
     pub models: model::Settings,
     #[serde(deserialize_with = "or_default")]

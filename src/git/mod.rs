@@ -4,6 +4,7 @@
 //! Refs, the index, config, signing and the network go through the `git` program. So whatever
 //! repository format the user's git understands, penta does too.
 
+mod checkout;
 mod command;
 mod commit;
 mod hooks;
@@ -19,6 +20,7 @@ mod worktree;
 
 use std::path::{Path, PathBuf};
 
+pub use checkout::Checkout;
 pub use command::LOCATION_VARIABLES;
 pub use commit::{Commit, Merge};
 pub use identify::RemoteAddress;

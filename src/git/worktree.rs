@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::command::Git;
 use super::{Oid, Repo};
-use crate::kit::{Context, Error, Result, files};
+use crate::kit::{Error, Result, files};
 
 pub struct Worktree {
     pub path: PathBuf,
@@ -75,19 +75,6 @@ impl Repo {
             .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|state| dir.join(state)))
             .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
             .any(|name| name.trim() == branch)
-    }
-
-    /// Writes a commit's files into an empty folder, which git is not told of.
-    pub fn export(&self, commit: Oid, folder: &Path) -> Result<()> {
-        let scratch = tempfile::tempdir().could_not("make a temporary folder")?;
-        Git::apart(folder)
-            .env("GIT_DIR", &self.git_dir)
-            .env("GIT_WORK_TREE", folder)
-            .env("GIT_INDEX_FILE", scratch.path().join("index"))
-            .args(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"])
-            .args(["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules"])
-            .arg(commit.to_string())
-            .run()
     }
 
     /// The files of this work tree that differ from a commit, new ones too.

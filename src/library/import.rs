@@ -73,10 +73,10 @@ pub fn import(
     import_sources(project, sources, report, options, progress)
 }
 
-/// Imports one run that is already in hand, as it would be imported from a file.
-pub fn import_run(project: &Project, run: Run) -> Result<Imported> {
+/// Imports runs that are already in hand, as they would be imported from a file.
+pub fn import_runs(project: &Project, runs: impl IntoIterator<Item = Run>) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?;
-    batch.add(run, "<run>", 1)?;
+    runs.into_iter().try_for_each(|run| batch.add(run, "<run>", 1))?;
     batch.commit()
 }
 

@@ -54,6 +54,13 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     batch.commit()
 }
 
+/// The runs in transcripts, and what could not be read.
+pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
+    let mut found = Found::default();
+    transcripts.iter().for_each(|file| found.read(file));
+    (found.runs, found.errors)
+}
+
 impl Reported {
     /// Takes up what a later event says.
     pub fn update(&mut self, later: Self) {

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::Stop;
+
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// Killed when it is dropped.
@@ -33,7 +35,7 @@ impl Group {
         let started = Instant::now();
         loop {
             let (status, waited) = (self.leader.try_wait()?, started.elapsed());
-            if status.is_some() || waited >= timeout {
+            if status.is_some() || waited >= timeout || Stop::is_requested() {
                 return Ok(status);
             }
             std::thread::sleep((waited / 4).clamp(Duration::from_millis(1), LONGEST_PAUSE));

@@ -3,6 +3,7 @@
 mod capture;
 mod command_line;
 mod group;
+mod stop;
 
 use std::io::Write;
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
+pub use stop::Stop;
 
 use self::capture::Capture;
 use self::group::Group;

@@ -13,6 +13,7 @@ use super::venue::Venue;
 use crate::git::{Oid, Repo};
 use crate::kit::files::{self, Lock};
 use crate::kit::{Result, hash};
+use crate::process::Stop;
 use crate::project::Project;
 
 /// How often a worker looks whether its task was cancelled or taken over.
@@ -41,4 +42,53 @@ pub fn this_clone(project: &Project) -> Result<String> {
         }
     };
     Ok(hash::of(&[&salt, &path.to_string_lossy()]))
+}
+
+pub struct Lease<'a> {
+    pub venue: &'a Venue,
+    pub id: &'a str,
+    /// The claim, as this worker left it.
+    pub tip: Oid,
+    pub length: Duration,
+}
+
+impl Lease<'_> {
+    /// Does the work, which is told to stop if the task is lost. Returns the claim's last tip too.
+    pub fn keep<T>(self, project: &Project, work: impl FnOnce() -> T) -> (T, Oid) {
+        let (root, stop, first) = (project.repo.root(), Stop::default(), self.tip);
+        let (working, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let stop = &stop;
+            let keeper = scope.spawn(move || {
+                Repo::discover(root).map_or(first, |repo| self.renew_until(&repo, &ended, stop))
+            });
+            let result = stop.watching(work);
+            drop(working);
+            (result, keeper.join().unwrap_or(first))
+        })
+    }
+
+    fn renew_until(mut self, repo: &Repo, ended: &mpsc::Receiver<()>, stop: &Stop) -> Oid {
+        let is_shared = self.venue.0.is_some();
+        let pause = if is_shared { LOOK_AFAR.min(self.length / 4) } else { LOOK_HERE };
+        let mut renewed = Instant::now();
+        while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            let is_due = is_shared && renewed.elapsed() >= self.length / 4;
+            let tip = if is_due {
+                self.venue.renew(repo, self.id, self.tip, Timestamp::now() + self.length)
+            } else {
+                self.venue.tip(repo, self.id).map(|tip| tip.filter(|&tip| tip == self.tip))
+            };
+            match tip {
+                Ok(Some(tip)) if is_due => (self.tip, renewed) = (tip, Instant::now()),
+                // Out of reach for now. If that lasts, the delivery finds out who has the task.
+                Ok(Some(_)) | Err(_) => {}
+                Ok(None) => {
+                    stop.request();
+                    break;
+                }
+            }
+        }
+        self.tip
+    }
 }

@@ -36,5 +36,7 @@ mod runs;
 mod sandbox;
 mod setup;
 mod sync;
+#[cfg(unix)]
+mod tasks;
 mod trace_store;
 mod wiki;

@@ -8,6 +8,7 @@ mod set;
 mod show;
 mod templates;
 mod view;
+mod work;
 
 use super::{Door, Exit};
 use crate::kit::Result;
@@ -18,6 +19,7 @@ pub enum Command {
     Add(add::Args),
     List(list::Args),
     Show(show::Args),
+    Work(work::Args),
     Set(set::Args),
     Cancel(cancel::Args),
     Retry(retry::Args),
@@ -30,6 +32,7 @@ impl Command {
             Self::Add(args) => args.run(door),
             Self::List(args) => args.run(door),
             Self::Show(args) => args.run(door),
+            Self::Work(args) => args.run(door),
             Self::Set(args) => args.run(door),
             Self::Cancel(args) => args.run(door),
             Self::Retry(args) => args.run(door),

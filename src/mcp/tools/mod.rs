@@ -1,16 +1,17 @@
 //! The tools. What a person has to decide is left out on purpose: none accepts a review, applies a
-//! suggestion or changes a stage.
+//! suggestion, approves a gate or changes a stage.
 
 mod agents;
 mod notes;
 mod record;
 mod search;
 mod suggestions;
+mod tasks;
 mod wiki;
 
 use super::tool::Entry;
 
-pub const ALL: [Entry; 10] = [
+pub const ALL: [Entry; 18] = [
     Entry::of::<agents::Context>(),
     Entry::of::<agents::Route>(),
     Entry::of::<search::Search>(),
@@ -21,4 +22,12 @@ pub const ALL: [Entry; 10] = [
     Entry::of::<wiki::Show>(),
     Entry::of::<record::Record>(),
     Entry::of::<suggestions::Pending>(),
+    Entry::of::<tasks::Add>(),
+    Entry::of::<tasks::List>(),
+    Entry::of::<tasks::Show>(),
+    Entry::of::<tasks::Templates>(),
+    Entry::of::<tasks::Set>(),
+    Entry::of::<tasks::Cancel>(),
+    Entry::of::<tasks::Retry>(),
+    Entry::of::<tasks::Work>(),
 ];

@@ -96,7 +96,7 @@ impl Tool for Record {
     fn call(self, &Call { project, user }: &Call<'_>) -> Result<Value> {
         let run = self.into_run(user)?;
         let id = run.id()?;
-        let mut imported = library::import_run(project, run)?;
+        let mut imported = library::import_runs(project, [run])?;
         imported.warnings.into_iter().for_each(|warning| project.warn(warning));
         imported.errors.pop().map_or(Ok(()), Err)?;
         let status = match (imported.added, imported.updated, imported.skipped.pop()) {

@@ -30,11 +30,20 @@ fn the_tools_are_exactly_these_and_as_the_docs_say() {
         ("wiki_show", true),
         ("record_run", false),
         ("suggestions", true),
+        ("task_add", false),
+        ("task_list", true),
+        ("task_show", true),
+        ("task_templates", true),
+        ("task_set", false),
+        ("task_cancel", false),
+        ("task_retry", false),
+        ("task_work", false),
     ];
     assert_eq!(column(&tools, "name"), expected.map(|(name, _)| name));
     holds(&tools.to_string(), &[], &["$ref", "oneOf", "anyOf", "\"format\""]);
     for (name, reads) in expected {
-        let (tool, removes) = (row(&tools, "name", name), name == "memory_forget");
+        let (tool, removes) =
+            (row(&tools, "name", name), ["memory_forget", "task_cancel"].contains(&name));
         let hints = pick(&tool["annotations"], &["readOnlyHint", "destructiveHint"]);
         assert_eq!(hints, json!([reads, removes]));
         assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");

@@ -190,3 +190,22 @@ fn a_call_first_takes_in_what_hooks_have_left() {
     let context = client.call("context", json!({"agent": "next", "from": ["sql"]}));
     holds(context["text"].as_str().unwrap(), &["There were 12."], &[]);
 }
+
+#[test]
+#[cfg(unix)]
+fn tasks_are_queued_changed_and_done() {
+    let repo = crate::tasks::workshop("");
+    let mut client = Client::open(&repo, &[]);
+    let mut add = |text| client.call("task_add", json!({"text": text}))["id"].take();
+    let (first, second) = (add("First\n$ echo one"), add("Second\n$ echo two > two.txt"));
+    client.call("task_set", json!({"id": first, "after": [second]}));
+    assert!(client.fails("task_set", json!({"id": second, "after": [first]})).contains("cycle"));
+    assert!(client.fails("task_add", json!({"text": "x", "check": "true"})).contains("`check`"));
+    assert_eq!(client.call("task_cancel", json!({"id": second}))["state"], "cancelled");
+    assert_eq!(client.call("task_retry", json!({"id": second}))["state"], "queued");
+
+    assert_eq!(client.call("task_work", json!({}))["tasks"][0]["id"], second);
+    assert!(client.call("task_show", json!({"id": second}))["branch"].is_string());
+    assert_eq!(client.call("task_list", json!({"state": "queued"}))["tasks"][0]["id"], first);
+    assert_eq!(client.call("task_templates", json!({}))["total"], 5);
+}

@@ -1,0 +1,162 @@
+//! Having an agent do something in a temporary worktree. Tasks and evaluations both start here.
+//!
+//! The kernel runs between [`prepare`] and [`Attempt::archive`], and needs no project, so several
+//! can run at once.
+
+mod place;
+mod version;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+pub use version::{Version, put};
+
+use self::place::Place;
+use crate::context;
+use crate::git::{Checkout, Oid, Repo};
+use crate::journal;
+use crate::kernel::{Assignment, Ending, Kernel};
+use crate::kit::{Error, Result};
+use crate::library;
+use crate::project::Project;
+use crate::trace::{self, AgentId, Header, Run, RunId, Step};
+
+const SOURCE: &str = "kernel";
+
+pub struct Request<'a> {
+    /// The run's own id.
+    pub id: &'a str,
+    pub task: &'a str,
+    pub agent: &'a AgentId,
+    pub kernel: &'a Kernel,
+    pub start: Oid,
+    /// Skills, memory and a wiki to take the place of those in `start`, as files and in the context.
+    pub knowledge: Option<&'a Version>,
+    /// Paths and texts that are laid over that knowledge, such as a candidate skill.
+    pub overlay: &'a [(String, String)],
+    pub timeout: Duration,
+}
+
+pub struct Prepared {
+    header: Header,
+    context: String,
+    kernel: Kernel,
+    timeout: Duration,
+    checkout: Checkout,
+    place: Place,
+}
+
+/// Its worktree lasts as long as it does.
+pub struct Attempt {
+    pub ending: Ending,
+    pub answer: Option<String>,
+    pub tokens: Option<u64>,
+    run: Run,
+    sub_agents: Vec<Run>,
+    /// What could not be read of its transcripts.
+    warnings: Vec<Error>,
+    checkout: Checkout,
+    _place: Place,
+}
+
+pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
+    let (repo, place) = (&project.repo, Place::new(project)?);
+    // With the journal, penta's own commands can search past runs from there.
+    let journal = repo.resolve(journal::REF)?.map(|tip| (journal::REF, tip));
+    let checkout = repo.check_out(request.start, place.path(), "work", journal.as_slice())?;
+    let there = project.elsewhere(&checkout.folder)?;
+    if let Some(knowledge) = request.knowledge {
+        knowledge.replace_in(&there, request.overlay)?;
+        checkout.settle()?;
+    }
+    let &Request { agent, task, .. } = request;
+    let context =
+        context::build(&there, &context::Request { agent, task, from: &[], explain: false })?;
+    there.take_warnings().into_iter().for_each(|warning| project.warn(warning));
+    let header = Header {
+        id: Some(request.id.into()),
+        task: Some(task.into()),
+        user: project.tenant.as_ref().map(|it| it.as_str().into()),
+        given: Some(context.given),
+        ..Header::new(SOURCE, agent.clone())
+    };
+    let (kernel, timeout) = (request.kernel.clone(), request.timeout);
+    Ok(Prepared { header, context: context.text, kernel, timeout, checkout, place })
+}
+
+impl Prepared {
+    /// Fails only if the kernel could not be started.
+    pub fn run(self) -> Result<Attempt> {
+        let Self { mut header, context, kernel, timeout, checkout, place } = self;
+        let clock = Instant::now();
+        header.started = Some(Timestamp::now());
+        let work = kernel.run(&Assignment {
+            id: header.id.as_deref().unwrap_or_default(),
+            agent: &header.agent,
+            task: header.task.as_deref().unwrap_or_default(),
+            context: &context,
+            folder: &checkout.folder,
+            scratch: &place.scratch()?,
+            timeout,
+        })?;
+        header.duration_ms = clock.elapsed().as_millis().try_into().ok();
+        header.origin.ending = Some(match work.ending {
+            Ending::Completed => trace::Ending::Completed,
+            Ending::Failed(_) => trace::Ending::ApiError,
+            Ending::TimedOut(_) => trace::Ending::TurnLimit,
+        });
+
+        let (runs, warnings) = library::read_runs(&work.transcripts);
+        let (mut runs, mut steps) = (runs.into_iter(), Vec::new());
+        // An outcome that it states for itself is not taken, as that would outrank the check's.
+        if let Some(own) = runs.next() {
+            (header.model, header.tokens, steps) = (own.header.model, own.header.tokens, own.steps);
+        }
+        header.tokens = work.tokens.or(header.tokens);
+        let said = steps.pop_if(|step| matches!(step, Step::FinalAnswer { .. }));
+        let answer = work.answer.or_else(|| Some(said?.text()?.to_owned()));
+        steps.extend(answer.clone().map(|text| Step::FinalAnswer { text }));
+        let of_user =
+            |run: Run| Run { header: Header { user: header.user.clone(), ..run.header }, ..run };
+        Ok(Attempt {
+            ending: work.ending,
+            answer,
+            tokens: header.tokens,
+            sub_agents: runs.map(of_user).collect(),
+            run: Run { header, steps },
+            warnings,
+            checkout,
+            _place: place,
+        })
+    }
+}
+
+impl Attempt {
+    pub fn folder(&self) -> &Path {
+        &self.checkout.folder
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.run.steps
+    }
+
+    /// The worktree's files, without those that git ignores.
+    pub fn tree(&self, repo: &Repo) -> Result<Oid> {
+        repo.tree_in(&self.checkout)
+    }
+
+    /// Records its run and its sub-agents'. Returns the id of the first.
+    pub fn archive(&self, project: &Project) -> Result<RunId> {
+        let imported = library::import_runs(
+            project,
+            [&self.run].into_iter().chain(&self.sub_agents).cloned(),
+        )?;
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(imported.errors)
+            .for_each(|warning| project.warn(warning));
+        self.run.id()
+    }
+}

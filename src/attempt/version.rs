@@ -1,0 +1,87 @@
+//! One version of the project's skills, memory and wiki.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::git::{Oid, Snapshot};
+use crate::kit::{Result, files};
+use crate::memory;
+use crate::project::Project;
+use crate::wiki;
+
+const TENANTS: &str = ".memory/users/";
+
+pub struct Version {
+    files: BTreeMap<String, Vec<u8>>,
+    /// The folders that the settings name for skills.
+    skill_folders: Vec<String>,
+}
+
+impl Version {
+    /// A commit's, or else the work tree's with its uncommitted edits.
+    pub fn of(project: &Project, commit: Option<Oid>) -> Result<Self> {
+        let snapshot = match commit {
+            Some(_) => Snapshot::of_commit(&project.repo, commit)?,
+            None => project.files()?,
+        };
+        let list =
+            |folder: &str| project.or_warn(snapshot.list_through(folder)).unwrap_or_default();
+        let (globs, mut paths) =
+            (&project.config.skills, [list(memory::FOLDER), list(wiki::FOLDER)].concat());
+        paths.retain(|path| path != memory::INDEX && !path.starts_with(TENANTS));
+        for path in globs.folders().into_iter().flat_map(list) {
+            // A skill's folder has its scripts too, and may be a symlink.
+            let linked = format!("{path}/SKILL.md");
+            match path.strip_suffix("/SKILL.md") {
+                Some(folder) if globs.matches(&path) => paths.extend(list(folder)),
+                _ if globs.matches(&path) => paths.push(path),
+                _ if globs.matches(&linked) && snapshot.exists(&linked) == Ok(true) => {
+                    paths.extend(list(&path))
+                }
+                _ => {}
+            }
+        }
+        let read =
+            |path: String| project.or_warn(snapshot.read(&path))?.map(|content| (path, content));
+        let skill_folders = globs.folders().into_iter().map(str::to_owned).collect();
+        Ok(Self { files: paths.into_iter().filter_map(read).collect(), skill_folders })
+    }
+
+    pub fn paths_unlike(&self, other: &Self) -> Vec<String> {
+        let paths: BTreeSet<_> = self.files.keys().chain(other.files.keys()).collect();
+        paths
+            .into_iter()
+            .filter(|it| self.files.get(*it) != other.files.get(*it))
+            .cloned()
+            .collect()
+    }
+
+    /// Makes it the version that a temporary worktree has.
+    pub(super) fn replace_in(&self, there: &Project, overlay: &[(String, String)]) -> Result<()> {
+        for path in Self::of(there, None)?.files.keys().filter(|it| !self.files.contains_key(*it)) {
+            files::remove(&there.repo.file(path)?)?;
+        }
+        self.under(overlay).try_for_each(|(path, content)| put(&there.repo.file(path)?, content))
+    }
+
+    fn under<'a>(
+        &'a self,
+        overlay: &'a [(String, String)],
+    ) -> impl Iterator<Item = (&'a String, &'a [u8])> {
+        let own = self.files.iter().map(|(path, content)| (path, content.as_slice()));
+        own.chain(overlay.iter().map(|(path, text)| (path, text.as_bytes())))
+    }
+
+    /// Returns the first folder of skills that has any.
+    pub fn copy_to(&self, root: &Path, overlay: &[(String, String)]) -> Result<PathBuf> {
+        self.under(overlay).try_for_each(|(path, content)| put(&root.join(path), content))?;
+        let mut folders = self.skill_folders.iter().map(|folder| root.join(folder));
+        Ok(folders.find(|folder| folder.is_dir()).unwrap_or_else(|| root.into()))
+    }
+}
+
+/// Writes a copy of a file. A script stays one that can be run.
+pub fn put(path: &Path, content: &[u8]) -> Result<()> {
+    files::replace_unsynced(path, content)?;
+    if content.starts_with(b"#!") { files::make_executable(path) } else { Ok(()) }
+}

@@ -1,0 +1,106 @@
+//! `penta task work`.
+
+use super::view;
+use crate::cli::page::{DIM, Page};
+use crate::cli::{Door, Exit};
+use crate::kit::{Error, Result, text};
+use crate::task::{self, Event, Shift, State, Task, Until};
+
+/// Do the tasks that are ready, each on a review branch
+///
+/// An agent works in a temporary worktree, and its result goes through the gates. Any number of
+/// workers can run at once, in any number of clones. It exits with 1 if a task failed, 2 if one
+/// could not be run here, and 3 if one waits for a person.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta task work\n  penta task work 3fa9\n  penta task work --follow"
+)]
+pub struct Args {
+    /// Only this task
+    task: Option<String>,
+    /// Stop after this many attempts
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// For the tasks that name no kernel [default: `kernels.default` in the settings]
+    #[arg(long)]
+    kernel: Option<String>,
+    /// Stay for retries, and for the tasks that other workers have
+    #[arg(long)]
+    wait: bool,
+    /// Stay for ever, and take tasks as they come
+    #[arg(long, conflicts_with_all = ["wait", "task"])]
+    follow: bool,
+    /// Agree that claims, results and the journal go to the remote that shares the queue
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let until = match (self.wait, self.follow) {
+            (_, true) => Until::Stopped,
+            (true, _) => Until::Settled,
+            _ => Until::NoneReady,
+        };
+        let shift = Shift {
+            only: self.task,
+            limit: self.limit,
+            kernel: self.kernel,
+            until,
+            agrees: self.yes,
+        };
+        let worked = task::work(door.project()?, &shift, &|event| tell(door, event))?;
+        door.show(&worked.tasks, |page, tasks| summary(page, tasks, &worked.left))?;
+        let any = |states: &[State]| worked.tasks.iter().any(|task| states.contains(&task.state));
+        Ok(match () {
+            () if any(&[State::Blocked]) => Exit::CouldNotRun,
+            () if any(&[State::Failed, State::Scheduled, State::Queued]) => Exit::SaidNo,
+            () if any(&[State::Waiting]) => Exit::Waiting,
+            () => Exit::Fine,
+        })
+    }
+}
+
+fn tell(door: &Door, event: Event<'_>) {
+    door.print_warnings();
+    let page = &mut Page::default();
+    match event {
+        Event::Started(task, agent) => {
+            page.styled(
+                DIM,
+                format_args!("{agent} takes task {}: {}", task.id, task.opening.title),
+            );
+        }
+        Event::Ended(task) => view::standing(page, task),
+        Event::Lost(task) => {
+            page.line(format_args!(
+                "Task {} was cancelled or taken over, so its result is dropped.",
+                task.id
+            ));
+        }
+        Event::Passed(task, error) => {
+            let message = format!("task {} cannot be done here: {error}", task.id);
+            door.print_error(&Error { hint: error.hint.clone(), ..Error::new(message) });
+        }
+        Event::Idle => {}
+    }
+    door.print_aside(page);
+}
+
+fn summary(page: &mut Page, tasks: &[Task], left: &[Task]) {
+    let done: Vec<_> = tasks.iter().filter(|task| task.state == State::Done).collect();
+    if tasks.is_empty() {
+        page.line("No task is ready.");
+    } else {
+        page.line(format_args!("Did {} of {}.", done.len(), text::count(tasks.len(), "task")));
+    }
+    if !left.is_empty() {
+        view::table(page.blank(), &left.iter().take(10).collect::<Vec<_>>());
+    }
+    if left.len() > 10 {
+        page.next(&format!("All {} that are left", left.len()), "penta task list");
+    }
+    if done.iter().any(|task| task.branch.is_some()) {
+        page.next("Review the results", "penta review list");
+    }
+}
