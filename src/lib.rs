@@ -12,6 +12,7 @@ mod setup;
 
 // Work
 mod attempt;
+mod eval;
 mod task;
 mod watch;
 
@@ -26,6 +27,7 @@ mod publish;
 mod search;
 
 // Knowledge
+mod case;
 mod library;
 mod memory;
 mod skill;

@@ -1,15 +1,14 @@
 //! One version of the project's skills, memory and wiki.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use crate::case;
 use crate::git::{Oid, Snapshot};
 use crate::kit::{Result, files};
-use crate::memory;
+use crate::memory::{self, Scope};
 use crate::project::Project;
 use crate::wiki;
-
-const TENANTS: &str = ".memory/users/";
 
 pub struct Version {
     files: BTreeMap<String, Vec<u8>>,
@@ -28,7 +27,7 @@ impl Version {
             |folder: &str| project.or_warn(snapshot.list_through(folder)).unwrap_or_default();
         let (globs, mut paths) =
             (&project.config.skills, [list(memory::FOLDER), list(wiki::FOLDER)].concat());
-        paths.retain(|path| path != memory::INDEX && !path.starts_with(TENANTS));
+        paths.retain(|path| path != memory::INDEX && Scope::is_open(path, project.tenant.as_ref()));
         for path in globs.folders().into_iter().flat_map(list) {
             // A skill's folder has its scripts too, and may be a symlink.
             let linked = format!("{path}/SKILL.md");
@@ -56,10 +55,14 @@ impl Version {
             .collect()
     }
 
-    /// Makes it the version that a temporary worktree has.
+    /// Makes it the version that a temporary worktree has. Cases go too, since they hold answers.
     pub(super) fn replace_in(&self, there: &Project, overlay: &[(String, String)]) -> Result<()> {
-        for path in Self::of(there, None)?.files.keys().filter(|it| !self.files.contains_key(*it)) {
-            files::remove(&there.repo.file(path)?)?;
+        let cases = there.files()?.list(case::FOLDER)?;
+        let cases = cases.into_iter().filter(|path| case::name_of(path).is_some());
+        let old =
+            Self::of(there, None)?.files.into_keys().filter(|it| !self.files.contains_key(it));
+        for path in old.chain(cases) {
+            files::remove(&there.repo.file(&path)?)?;
         }
         self.under(overlay).try_for_each(|(path, content)| put(&there.repo.file(path)?, content))
     }
@@ -72,11 +75,18 @@ impl Version {
         own.chain(overlay.iter().map(|(path, text)| (path, text.as_bytes())))
     }
 
-    /// Returns the first folder of skills that has any.
-    pub fn copy_to(&self, root: &Path, overlay: &[(String, String)]) -> Result<PathBuf> {
+    /// Copies all to `root`, and the skills again to `skills`, whichever folders they are from.
+    /// Of two skills with one name, that of the earlier folder wins.
+    pub fn copy_to(&self, root: &Path, skills: &Path, overlay: &[(String, String)]) -> Result<()> {
         self.under(overlay).try_for_each(|(path, content)| put(&root.join(path), content))?;
-        let mut folders = self.skill_folders.iter().map(|folder| root.join(folder));
-        Ok(folders.find(|folder| folder.is_dir()).unwrap_or_else(|| root.into()))
+        for folder in self.skill_folders.iter().rev() {
+            for (path, content) in self.under(overlay) {
+                if let Ok(inside) = Path::new(path).strip_prefix(folder) {
+                    put(&skills.join(inside), content)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::{Change, Role, Scope, Subject};
+use crate::case;
 use crate::config::{self, Config};
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, text};
@@ -14,7 +15,8 @@ use crate::project::Project;
 use crate::skill::Shelf;
 use crate::wiki;
 
-const FOLDERS: [(&str, Role); 5] = [
+const FOLDERS: [(&str, Role); 6] = [
+    (case::FOLDER, Role::Case),
     (memory::FOLDER, Role::Memory),
     (".gepa", Role::Suggestion(Shelf::Pending)),
     (".claude/agents", Role::Definition),
@@ -82,6 +84,7 @@ impl<'a> Places<'a> {
             Role::Memory => (path != memory::INDEX).then(|| memory_role(path)),
             Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
+            Role::Case => case::name_of(path).map(|_| Role::Case),
             Role::Definition if path.ends_with("/README.md") => None,
             other => Some(other.clone()),
         }

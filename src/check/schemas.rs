@@ -9,6 +9,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
 use super::RULES;
+use crate::case::CaseFile;
 use crate::config::{Config, FORMAT};
 use crate::memory::{About, AgentFile};
 use crate::skill::{MAX_NAME, Suggestion};
@@ -20,6 +21,7 @@ pub enum SchemaKind {
     Note,
     Suggestion,
     Skill,
+    Case,
 }
 
 /// A skill's front matter, by the Agent Skills specification. Hosts add keys of their own.
@@ -52,6 +54,7 @@ impl SchemaKind {
             Self::Agent => generate::<AgentFile>(settings()),
             Self::Note => generate::<About>(settings()),
             Self::Suggestion => generate::<Suggestion>(closed()),
+            Self::Case => generate::<CaseFile>(closed()),
             Self::Skill => generate::<Skill>(settings()),
         }
     }

@@ -22,6 +22,7 @@ pub enum Role {
     Note(AgentId),
     Memory,
     Suggestion(Shelf),
+    Case,
     Wiki,
     Skill,
     /// A host's definition of an agent.

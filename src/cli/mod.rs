@@ -7,6 +7,7 @@ mod context;
 mod demo;
 mod doctor;
 mod door;
+mod eval;
 mod gate;
 mod gepa;
 mod hook;
@@ -90,6 +91,8 @@ enum Command {
     Watch(watch::Command),
     #[command(subcommand)]
     Task(task::Command),
+    #[command(subcommand)]
+    Eval(eval::Command),
     Check(check::Args),
     Sync(sync::Args),
     Trust(trust::Args),
@@ -143,6 +146,7 @@ impl Cli {
             Command::Gate(command) => command.run(door),
             Command::Watch(command) => command.run(door),
             Command::Task(command) => command.run(door),
+            Command::Eval(command) => command.run(door),
             Command::Check(args) => args.run(door),
             Command::Sync(args) => args.run(door),
             Command::Trust(args) => args.run(door),

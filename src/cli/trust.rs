@@ -1,6 +1,7 @@
 //! `penta trust`.
 
 use crate::cli::{Door, Exit};
+use crate::eval;
 use crate::gate;
 use crate::kit::Result;
 use crate::task;
@@ -17,8 +18,13 @@ pub struct Args {}
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let grants =
-            [Grant::in_settings(project), gate::grants(project)?, task::grants(project)?].concat();
+        let grants = [
+            Grant::in_settings(project),
+            gate::grants(project)?,
+            task::grants(project)?,
+            eval::grants(project)?,
+        ]
+        .concat();
         grants.iter().try_for_each(|grant| grant.give(project))?;
         door.show(&grants, |page, grants| {
             for Grant { purpose, target } in grants {

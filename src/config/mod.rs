@@ -2,6 +2,7 @@
 
 mod check;
 mod context;
+mod eval;
 mod gate;
 mod gepa;
 mod library;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use check::{Check, Level};
 pub use context::Context;
+pub use eval::Eval;
 pub use gate::{Gate, GateMode};
 pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
@@ -65,6 +67,8 @@ pub struct Config {
     pub gepa: Gepa,
     #[serde(deserialize_with = "or_default")]
     pub gate: Gate,
+    #[serde(deserialize_with = "or_default")]
+    pub eval: Eval,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
     #[serde(deserialize_with = "or_default")]

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::rc::Rc;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use git2::{ErrorCode, ObjectFormat, Odb, Repository};
 use serde::{Deserialize, Serialize};
@@ -99,7 +99,7 @@ pub struct Change {
     pub new: Option<Entry>,
 }
 
-pub type Folder = Rc<BTreeMap<String, Entry>>;
+pub type Folder = Arc<BTreeMap<String, Entry>>;
 
 /// The object database, opened without the repository around it.
 pub(super) struct Objects {
@@ -150,7 +150,7 @@ impl Repo {
     pub fn folder(&self, tree: Option<Oid>) -> Result<Folder> {
         let Some(tree) = tree else { return Ok(Folder::default()) };
         if let Some(folder) = self.objects.wide.borrow().get(&tree) {
-            return Ok(Rc::clone(folder));
+            return Ok(Arc::clone(folder));
         }
         let folder = self.fetching(tree, |store| {
             let tree = store.find_tree(tree.0)?;
@@ -161,7 +161,7 @@ impl Repo {
             Ok(Folder::new(entries.collect()))
         })?;
         if folder.len() >= 16 {
-            self.objects.wide.borrow_mut().insert(tree, Rc::clone(&folder));
+            self.objects.wide.borrow_mut().insert(tree, Arc::clone(&folder));
         }
         Ok(folder)
     }

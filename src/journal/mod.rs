@@ -4,7 +4,7 @@
 //! union of their trees. What a run *is* follows from all the files about it: see [`History`].
 
 mod declined;
-mod digest;
+pub mod digest;
 mod history;
 mod record;
 mod series;

@@ -1,11 +1,13 @@
 //! Telling a pattern from luck.
 
 mod effect;
+mod paired;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Hypergeometric, Normal};
 
 pub use effect::{Design, Effect, Observation};
+pub use paired::{FEWEST_PAIRS, Paired};
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.96;

@@ -8,6 +8,8 @@ mod classify;
 mod claude_code;
 mod cluster;
 mod discovery;
+#[cfg(unix)]
+mod eval;
 mod faults;
 mod frameworks;
 mod gates;

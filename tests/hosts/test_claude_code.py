@@ -5,10 +5,22 @@ import loop
 import scenario
 import session
 import team
-from project import TOOLS, write
+from model import Model
+from project import TOOLS, Project, write
 from script import Call, Json
 
 PACKAGES = TOOLS / "claude-code/node_modules/@anthropic-ai"
+
+
+def point_at(project: Project, model: Model) -> None:
+    """Give the project the pinned host, talking to the scripted model."""
+    project.put_on_path(next(PACKAGES.glob("claude-code-linux-*/claude")))
+    project.env |= {
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_TMPDIR": project.env["TMPDIR"],
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
 
 
 class ClaudeCode(session.Session):
@@ -30,13 +42,7 @@ class ClaudeCode(session.Session):
 
     @classmethod
     def configure(cls) -> None:
-        cls.project.put_on_path(next(PACKAGES.glob("claude-code-linux-*/claude")))
-        cls.project.env |= {
-            "ANTHROPIC_BASE_URL": cls.model.url,
-            "ANTHROPIC_API_KEY": "dummy",
-            "CLAUDE_CODE_TMPDIR": cls.project.env["TMPDIR"],
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        }
+        point_at(cls.project, cls.model)
         for agent in scenario.AGENTS:
             write(
                 cls.project.root / f".claude/agents/{agent}.md",

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::{Check, Problem, Problems, Rule, Severity, Subject, did_you_mean};
+use crate::case::{Case, CaseFile};
 use crate::check::schemas::keys_beside;
 use crate::check::{Role, SchemaKind};
 use crate::config::Config;
@@ -15,7 +16,7 @@ pub const RULE: Rule = Rule {
     name: "schema",
     summary: "Required keys are there, no key is misspelt, and values have the right type",
     explanation: "A misspelt setting has no effect, and nothing else would tell you. In the \
-        settings and in suggestions, an unknown key is an error. In an agent's file it is a \
+        settings, suggestions and cases, an unknown key is an error. In an agent's file it is a \
         warning. Skills and agent definitions may have any key that their host knows, so only a \
         missing `name` or `description`, or a near miss of a known key, is a warning there.",
     bad: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_rusn: 5}\n---\n")],
@@ -39,12 +40,13 @@ const OPTIONAL_FOR_HOSTS: [&str; 9] = [
 /// Spellings that a host or a registry really uses, though they lie near one of those.
 const ALSO_IN_USE: [&str; 2] = ["disallowed-tools", "user-invokable"];
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, config: &Config) -> Problems {
     match (&subject.role, subject.well_formed(), subject.fenced()) {
         (Role::Skill | Role::Definition, _, Some(file)) => for_hosts(subject, file),
         (Role::Config, Some(file), _) => settings(file),
         (Role::Agent(_), Some(file), _) => typed::<AgentFile>(file, SchemaKind::Agent),
         (Role::Suggestion(_), Some(file), _) => typed::<Suggestion>(file, SchemaKind::Suggestion),
+        (Role::Case, Some(file), _) => case(file, config),
         _ => Vec::new(),
     }
 }
@@ -61,6 +63,15 @@ fn settings(file: &Document) -> Problems {
     };
     let mut problems = typed::<Config>(file, SchemaKind::Config);
     problems.extend(config.check.severity.keys().filter_map(unknown_rule));
+    problems
+}
+
+fn case(file: &Document, config: &Config) -> Problems {
+    let mut problems = typed::<CaseFile>(file, SchemaKind::Case);
+    if problems.is_empty() {
+        let fault = Case::parse(file, &config.eval).err();
+        problems.extend(fault.map(|error| Problem::new(Severity::Error, error)));
+    }
     problems
 }
 

@@ -104,7 +104,7 @@ fn rules_are_explained_outside_a_repository() {
 
 #[test]
 fn the_committed_schemas_are_current() {
-    for kind in ["config", "agent", "suggestion", "skill"] {
+    for kind in ["config", "agent", "suggestion", "skill", "case"] {
         let path = format!("docs/schemas/{kind}.json");
         let committed = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(&path)).unwrap();
         assert!(

@@ -1,0 +1,109 @@
+//! `penta eval add`.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+
+use crate::case::CaseFile;
+use crate::cli::{Door, Exit, parse};
+use crate::eval::{self, NewCase, Source};
+use crate::kit::{Context, Result, text};
+use crate::process::CommandLine;
+use crate::trace::AgentId;
+
+/// Make a regression case from a run, a task or plain words
+///
+/// It writes a file in .penta/evals for you to commit. A command that you type here is trusted in
+/// this clone.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  penta eval add --run 3f9a1c --check 'pytest tests/test_login.py' --check-file tests/test_login.py\n  penta eval add --task 7be2\n  penta eval add 'How many orders came in May?' --check 'grep -q 1204'"
+)]
+pub struct Args {
+    /// The task, in place of the run's or the task's own words; - reads it from stdin
+    #[arg(required_unless_present_any = ["run", "task"])]
+    text: Option<String>,
+    /// The archived run to take the task, the agent and the commit from
+    #[arg(long, value_name = "ID", conflicts_with = "task")]
+    run: Option<String>,
+    /// The task to take those from, with its kernel and its check
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
+    /// The case's name [default: from the task's words]
+    #[arg(long)]
+    name: Option<String>,
+    /// Passes or fails the kernel's work. It runs in the worktree, with the answer on stdin
+    #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
+    check: Option<String>,
+    /// A file that the check gets as it is today, and the kernel does not; may be repeated
+    #[arg(long = "check-file", value_name = "FILE")]
+    check_files: Vec<PathBuf>,
+    /// The check prints a score from 0 to 1, and feedback
+    #[arg(long)]
+    scored: bool,
+    /// Prints a score and feedback, in place of the kernel and the check
+    #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(conflicts_with_all = ["check", "check_files", "scored", "kernel", "start"])]
+    evaluator: Option<String>,
+    /// The mean score below which the case fails
+    #[arg(long, value_name = "SCORE")]
+    min_score: Option<f64>,
+    /// The commit that has the problem [default: the run's or the task's, or HEAD]
+    #[arg(long, value_name = "COMMIT")]
+    start: Option<String>,
+    /// Whose context the kernel gets
+    #[arg(long, value_parser = parse::<AgentId>)]
+    agent: Option<AgentId>,
+    /// The kernel that does the task
+    #[arg(long)]
+    kernel: Option<String>,
+    /// For the kernel, and again for the check
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<NonZeroU32>,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
+        let task = match self.text {
+            Some(dash) if dash == "-" => Some(
+                std::io::read_to_string(std::io::stdin()).could_not("read the task from stdin")?,
+            ),
+            text => text,
+        };
+        let check_files = self.check_files.iter().map(|file| project.repo.project_path(file));
+        let file = CaseFile {
+            agent: self.agent,
+            kernel: self.kernel,
+            start: self.start,
+            check: self.check.map(CommandLine::Shell),
+            check_files: Some(check_files.collect::<Result<Vec<_>>>()?).filter(|it| !it.is_empty()),
+            scored: self.scored.then_some(true),
+            evaluator: self.evaluator.map(CommandLine::Shell),
+            min_score: self.min_score,
+            timeout_seconds: self.timeout,
+            ..CaseFile::default()
+        };
+        let source = self.run.map(Source::Run).or(self.task.map(Source::Task));
+        door.show(
+            &eval::add(project, NewCase { source, name: self.name, task, file })?,
+            |page, added| {
+                page.line(format_args!("Wrote {}, for you to commit.", added.path));
+                if let Some(start) = &added.start {
+                    page.line(format_args!(
+                        "It starts from the code of {}.",
+                        text::head(start, 10)
+                    ));
+                }
+                if !added.trusted {
+                    page.next("Read its command, then allow it", "penta trust");
+                }
+                page.next(
+                    "Run it",
+                    format_args!("penta eval run {}", text::shell_word(&added.name)),
+                );
+            },
+        )
+    }
+}

@@ -1,0 +1,36 @@
+//! `penta eval list`.
+
+use crate::cli::{Door, Exit, page};
+use crate::eval;
+use crate::kit::{Result, text};
+
+/// List the regression cases
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta eval list")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&eval::list(door.project()?)?, |page, cases| {
+            if cases.is_empty() {
+                page.next("No cases yet. Make one", "penta eval add --help");
+                return;
+            }
+            let rows = cases.iter().map(|case| {
+                [
+                    case.name.clone(),
+                    case.last.map_or("-".into(), page::word),
+                    text::line(&case.judge.command().to_string(), 30),
+                    text::line(&case.task, 60),
+                ]
+            });
+            page.table(["CASE", "LAST RUN", "COMMAND", "TASK"], rows);
+            let untrusted = cases.iter().filter(|case| !case.trusted).count();
+            if untrusted > 0 {
+                let what =
+                    format!("Read and allow the commands of {}", text::count(untrusted, "case"));
+                page.blank().next(&what, "penta trust");
+            }
+        })
+    }
+}

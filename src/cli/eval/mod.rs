@@ -1,0 +1,29 @@
+//! `penta eval`.
+
+mod add;
+mod list;
+mod run;
+mod show;
+
+use super::{Door, Exit};
+use crate::kit::Result;
+
+/// Keep regression cases, and measure skills and memory on them
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Add(Box<add::Args>),
+    List(list::Args),
+    Run(run::Args),
+    Show(show::Args),
+}
+
+impl Command {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        match self {
+            Self::Add(args) => args.run(door),
+            Self::List(args) => args.run(door),
+            Self::Run(args) => args.run(door),
+            Self::Show(args) => args.run(door),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! `penta eval show`.
+
+use crate::cli::library::show::step;
+use crate::cli::page::{self, BOLD, Page, RED};
+use crate::cli::{Door, Exit};
+use crate::eval::{self, Trials};
+use crate::kit::{Result, text};
+use crate::trace::Step;
+
+/// Show a case's last run: each trial's steps, answer and feedback
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  penta eval show fix-the-login")]
+pub struct Args {
+    /// The case's name, or the start of it
+    case: String,
+}
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        door.show(&eval::last(door.project()?, &self.case)?, |page, result| {
+            page.styled(BOLD, format_args!("Case {}: {}", result.name, page::word(result.state)));
+            if let (Some(error), []) = (&result.error, &result.current.trials[..]) {
+                page.problem("error", RED, error);
+            }
+            trials(page, "the work tree", &result.current);
+            result.base.iter().for_each(|base| trials(page, "the base", base));
+        })
+    }
+}
+
+fn trials(page: &mut Page, side: &str, trials: &Trials) {
+    for (number, trial) in (1..).zip(&trials.trials) {
+        page.blank()
+            .styled(BOLD, format_args!("Trial {number}, with the skills and memory of {side}"));
+        let work = trial.work();
+        let on_the_way = work.trace.iter().filter(|it| !matches!(it, Step::FinalAnswer { .. }));
+        on_the_way.for_each(|it| step(page, it, false));
+        work.answer.as_ref().map(|answer| page.field("Answer", answer));
+        work.tokens.map(|tokens| page.field("Tokens", text::number(tokens)));
+        match trial.score() {
+            Ok(score) if score.feedback.is_empty() => page.field("Score", score.value),
+            Ok(score) => page.field("Score", score.value).field("Feedback", &score.feedback),
+            Err(error) => page.problem("error", RED, error),
+        };
+    }
+}

@@ -1,0 +1,219 @@
+//! Scoring one case once, from any thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::score::{Grade, Score, Trial, Work};
+use crate::attempt::{self, Request, Version};
+use crate::case::{Case, Judge};
+use crate::git::Oid;
+use crate::journal::digest::{self, Keep};
+use crate::kernel::{Ending, Kernel};
+use crate::kit::{Context, Error, Result, text};
+use crate::process::Job;
+use crate::project::Project;
+use crate::trace::{AgentId, Header, RUN_FORMAT, Run, Step};
+use crate::trust;
+
+/// The bytes that are kept of an answer, of feedback and of an error.
+const MAX_TEXT: usize = 8000;
+
+pub struct Bench {
+    /// A project is for one thread at a time, which also keeps worktrees from being added at once.
+    project: Mutex<Project>,
+    root: PathBuf,
+}
+
+/// A case that is trusted and has all that it needs, which is the same for every trial of it.
+pub struct Ready {
+    pub case: Case,
+    timeout: Duration,
+    /// Absent with an evaluator.
+    stage: Option<Stage>,
+}
+
+struct Stage {
+    kernel: Kernel,
+    start: Oid,
+    check_files: Vec<(String, Vec<u8>)>,
+}
+
+impl Ready {
+    /// `kernel` is used in place of the case's own.
+    pub fn new(project: &Project, case: Case, kernel: Option<&str>) -> Result<Self> {
+        let grant = case.judge.grant();
+        if !(project.trusts_settings || grant.is_given(project)?) {
+            let command = text::code(&grant.target, 200);
+            let error = Error::new(format!("the command {command} is not trusted in this clone"));
+            return Err(error.hint("read it, then run `penta trust`; CI passes --trust"));
+        }
+        let stage = match case.judge {
+            Judge::Evaluator(_) => None,
+            _ => Some(Stage::of(project, &case, kernel)?),
+        };
+        let seconds = case.file.timeout_seconds.unwrap_or(project.config.eval.timeout_seconds);
+        Ok(Self { case, timeout: Duration::from_secs(seconds.get().into()), stage })
+    }
+}
+
+impl Stage {
+    fn of(project: &Project, case: &Case, kernel: Option<&str>) -> Result<Self> {
+        let revision = case.file.start.as_deref().unwrap_or("HEAD");
+        let start = project.repo.resolve(revision)?.ok_or_else(|| {
+            Error::new(format!(
+                "this clone has no commit {} to start from",
+                text::code(revision, 80)
+            ))
+            .in_file(&case.path)
+            .hint("fetch the whole history, or change `start`")
+        })?;
+        let today = project.files()?;
+        let read = |path: &String| match today.read(path)? {
+            Some(content) => Ok((path.clone(), content)),
+            None => Err(Error::new(format!("there is no file {}", text::code(path, 200)))
+                .in_file(&case.path)
+                .hint("`check_files` are paths from the repository's root")),
+        };
+        let check_files =
+            case.file.check_files.iter().flatten().map(read).collect::<Result<_>>()?;
+        let kernel =
+            kernel.or(case.file.kernel.as_deref()).or(project.config.eval.kernel.as_deref());
+        Ok(Self { kernel: trust::kernel(project, kernel)?, start, check_files })
+    }
+}
+
+impl Bench {
+    pub fn new(project: &Project) -> Result<Self> {
+        let root = project.repo.root().to_owned();
+        let mut own = Project::open_unconfigured(&root)?;
+        own.config = project.config.clone();
+        (own.tenant, own.trusts_settings) = (project.tenant.clone(), project.trusts_settings);
+        Ok(Self { project: Mutex::new(own), root })
+    }
+
+    /// `overlay` is paths and texts that are laid over the version, such as a candidate skill.
+    pub fn trial(&self, ready: &Ready, version: &Version, overlay: &[(String, String)]) -> Trial {
+        let mut work = Work::default();
+        let grade = match &ready.stage {
+            Some(stage) => self.attempt(ready, stage, version, overlay, &mut work),
+            None => self.evaluate(ready, version, overlay),
+        };
+        let project = self.project();
+        let clean = |words: &str| shorten(&project.redactor().text(words));
+        work.answer = work.answer.as_deref().map(clean);
+        match grade {
+            Ok(Grade { score, feedback, tokens }) => {
+                work.tokens = work.tokens.into_iter().chain(tokens).reduce(u64::saturating_add);
+                Trial::Scored(Score {
+                    value: score,
+                    feedback: clean(&feedback.unwrap_or_default()),
+                    work,
+                })
+            }
+            Err(error) => {
+                Trial::Error { error: Error { message: clean(&error.message), ..error }, work }
+            }
+        }
+    }
+
+    /// Hands over what went wrong on the way, such as a note that could not be read.
+    pub fn close(self, project: &Project) {
+        self.project().take_warnings().into_iter().for_each(|warning| project.warn(warning));
+    }
+
+    fn attempt(
+        &self,
+        ready: &Ready,
+        stage: &Stage,
+        version: &Version,
+        overlay: &[(String, String)],
+        work: &mut Work,
+    ) -> Result<Grade> {
+        let case = &ready.case;
+        let agent = case.file.agent.clone().unwrap_or_else(AgentId::unnamed);
+        let request = Request {
+            id: &format!("eval {}", case.name),
+            task: &case.task,
+            agent: &agent,
+            kernel: &stage.kernel,
+            start: stage.start,
+            knowledge: Some(version),
+            overlay,
+            timeout: ready.timeout,
+        };
+        let prepared = attempt::prepare(&self.project(), &request)?;
+        let attempt = prepared.run()?;
+        (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
+        work.trace = self.digest(agent, attempt.steps().to_vec())?;
+        if attempt.ending != Ending::Completed {
+            return Err(Error::new(format!("the kernel {}", attempt.ending)));
+        }
+        for (path, content) in &stage.check_files {
+            attempt::put(&attempt.folder().join(path), content)?;
+        }
+        self.judge(ready, attempt.folder(), attempt.answer.as_deref().unwrap_or_default(), &[])
+    }
+
+    fn evaluate(
+        &self,
+        ready: &Ready,
+        version: &Version,
+        overlay: &[(String, String)],
+    ) -> Result<Grade> {
+        let copy = tempfile::Builder::new().prefix("penta-eval-").tempdir();
+        let copy = copy.could_not("make a temporary folder")?;
+        let (knowledge, skills) = (copy.path().join("knowledge"), copy.path().join("skills"));
+        version.copy_to(&knowledge, &skills, overlay)?;
+        let (knowledge, skills) = (knowledge.to_string_lossy(), skills.to_string_lossy());
+        let env = [("PENTA_KNOWLEDGE", &*knowledge), ("PENTA_SKILLS", &*skills)];
+        self.judge(ready, &self.root, &ready.case.task, &env)
+    }
+
+    fn judge(
+        &self,
+        ready: &Ready,
+        folder: &Path,
+        input: &str,
+        env: &[(&str, &str)],
+    ) -> Result<Grade> {
+        let case = &ready.case;
+        let (file, data) = (self.root.join(&case.path), case.file.data.clone().unwrap_or_default());
+        let (file, data) = (file.to_string_lossy(), data.to_string());
+        let about = [
+            ("PENTA_CASE", case.name.as_str()),
+            ("PENTA_CASE_FILE", &file),
+            ("PENTA_CASE_DATA", &data),
+        ];
+        let (command, env) = (case.judge.command(), &[&about, env].concat());
+        let finished =
+            Job { command, folder, input: input.as_bytes(), env, timeout: ready.timeout }.run()?;
+        match case.judge {
+            Judge::Check(_) => Grade::of_exit_code(&finished),
+            Judge::ScoredCheck(_) => Grade::of_output("check", &finished),
+            Judge::Evaluator(_) => Grade::of_output("evaluator", &finished),
+        }
+    }
+
+    fn digest(&self, agent: AgentId, steps: Vec<Step>) -> Result<Vec<Step>> {
+        let run = Run { header: Header::new(RUN_FORMAT, agent), steps };
+        let run = self.project().redactor().run(run)?.run;
+        digest::parse(&digest::render(&run.steps, Keep { text: true, prompts: true })?)
+    }
+
+    fn project(&self) -> MutexGuard<'_, Project> {
+        self.project.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Keeps both ends, since test runners sum up last. Comes after redaction, so it splits no secret.
+fn shorten(words: &str) -> String {
+    let words = text::visible(words);
+    match words.len() {
+        ..=MAX_TEXT => words.into(),
+        size => {
+            let (head, tail) = (text::head(&words, MAX_TEXT / 2), text::tail(&words, MAX_TEXT / 2));
+            format!("{head}\n[cut from {size} bytes]\n{tail}")
+        }
+    }
+}

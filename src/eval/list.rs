@@ -1,0 +1,47 @@
+//! What cases there are, and what they would run.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::kept;
+use super::report::State;
+use crate::case::{self, Case, Judge};
+use crate::kit::Result;
+use crate::project::Project;
+use crate::trace::AgentId;
+use crate::trust::Grant;
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub path: String,
+    pub task: String,
+    pub agent: Option<AgentId>,
+    #[serde(flatten)]
+    pub judge: Judge,
+    pub trusted: bool,
+    /// How its last run in this work tree went.
+    pub last: Option<State>,
+}
+
+/// A broken case is a warning.
+pub fn list(project: &Project) -> Result<Vec<Listed>> {
+    let listed = |Case { name, path, task, judge, file }| {
+        let trusted = project.trusts_settings || judge.grant().is_given(project)?;
+        let last = kept::read(project, &name).map(|result| result.state);
+        Ok(Listed { name, path, task, agent: file.agent, judge, trusted, last })
+    };
+    sound(project)?.map(listed).collect()
+}
+
+/// The commands of the cases, and the evaluator in the settings.
+pub fn grants(project: &Project) -> Result<Vec<Grant>> {
+    let evaluator = project.config.eval.evaluator.clone().map(Judge::Evaluator);
+    let judges = sound(project)?.map(|case| case.judge).chain(evaluator);
+    Ok(judges.map(|judge| judge.grant()).collect::<BTreeSet<_>>().into_iter().collect())
+}
+
+fn sound(project: &Project) -> Result<impl Iterator<Item = Case>> {
+    Ok(case::all(project)?.into_iter().filter_map(|found| project.or_warn(found.case)))
+}
