@@ -105,6 +105,9 @@ enum Command {
 
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(exit) = crate::process::serve_as_keeper() {
+        return exit;
+    }
     // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.
     let is_hook = hook::is_called(std::env::args_os().skip(1));
     let cli = match Cli::try_parse() {

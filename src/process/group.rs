@@ -6,24 +6,29 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::Stop;
+use super::{Stop, keeper};
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const KEEPERS_TIME: Duration = Duration::from_secs(5);
 
 /// Killed when it is dropped.
 pub struct Group {
     leader: Box<dyn ChildWrapper>,
+    is_kept: bool,
     watchdog: Option<Child>,
 }
 
 impl Group {
     /// With no terminal, so a command that asks a question fails instead of waiting.
     pub fn start(command: Command) -> io::Result<Self> {
-        let mut command = CommandWrap::from(command);
+        let kept = keeper::wrap(&command);
+        let is_kept = kept.is_some();
+        let mut command = CommandWrap::from(kept.unwrap_or(command));
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
         let leader = command.spawn()?;
-        Ok(Self { watchdog: watchdog(leader.id()), leader })
+        let watchdog = if is_kept { None } else { watchdog(leader.id()) };
+        Ok(Self { leader, is_kept, watchdog })
     }
 
     pub fn streams(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
@@ -45,6 +50,15 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
+        // A keeper whose command has died sees to the rest, and then ends.
+        let started = Instant::now();
+        while self.is_kept
+            && matches!(self.leader.try_wait(), Ok(None))
+            && started.elapsed() < KEEPERS_TIME
+        {
+            keeper::kill_children(self.leader.id());
+            std::thread::sleep(Duration::from_millis(5));
+        }
         // Killing fails when all have ended already.
         if self.leader.start_kill().is_ok() {
             self.leader.wait().ok();
@@ -55,7 +69,7 @@ impl Drop for Group {
     }
 }
 
-/// Ctrl-C does not reach another session, and a killed penta drops nothing. So a shell reads from
+/// Ctrl-C does not reach another session, and a killed penta drops nothing. So, with no keeper, a shell reads from
 /// a pipe that only penta holds, and kills the group if that closes.
 #[cfg(unix)]
 fn watchdog(group: u32) -> Option<Child> {

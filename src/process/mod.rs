@@ -3,6 +3,8 @@
 mod capture;
 mod command_line;
 mod group;
+#[cfg_attr(not(target_os = "linux"), path = "no_keeper.rs")]
+mod keeper;
 mod stop;
 
 use std::io::Write;
@@ -13,6 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
+pub use keeper::serve as serve_as_keeper;
 pub use stop::Stop;
 
 use self::capture::Capture;

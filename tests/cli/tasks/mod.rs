@@ -1,6 +1,7 @@
 //! The task queue and its workers, with a shell script as the kernel.
 
 mod gates;
+mod kernel;
 mod queue;
 mod team;
 mod templates;

@@ -124,8 +124,12 @@ fn a_tenants_task_is_only_for_that_tenants_worker() {
     work(&repo, &["--user", "ann"]).ok().says("Did 1 of 1 task");
 }
 
-/// The script of a task that leaves a process behind, and notes its id.
-const STRAGGLER: &str = r#"sleep 600 & echo $! > "$HOME/pid""#;
+/// The script of a task that leaves a process behind, and notes its id. On Linux that is a daemon.
+const STRAGGLER: &str = if cfg!(target_os = "linux") {
+    r#"(setsid sleep 600 & echo $! > "$HOME/pid")"#
+} else {
+    r#"sleep 600 & echo $! > "$HOME/pid""#
+};
 
 fn straggler_ends(repo: &Sandbox) {
     let pid = repo.read("../home/pid");
@@ -134,9 +138,17 @@ fn straggler_ends(repo: &Sandbox) {
 }
 
 #[test]
+fn a_kernel_that_ends_takes_all_it_started_along() {
+    let repo = workshop("");
+    add(&repo, "Leave a daemon", &format!("{STRAGGLER}; echo fine"), &[]);
+    work(&repo, &[]).ok();
+    straggler_ends(&repo);
+}
+
+#[test]
 fn a_kernel_is_stopped_at_its_time_limit_with_all_it_started() {
     let repo = workshop("tasks: {retries: 0}");
-    add(&repo, "Hang", &format!("{STRAGGLER}; wait"), &["--timeout", "3"]);
+    add(&repo, "Hang", &format!("{STRAGGLER}; sleep 600"), &["--timeout", "3"]);
     work(&repo, &[]).exits(1).says("time");
     straggler_ends(&repo);
     assert_eq!(repo.run_count(), 1);
@@ -155,7 +167,8 @@ fn a_killed_worker_leaves_no_process_and_gives_its_task_up_at_once() {
     repo.write("../home/go", "");
     work(&repo, &[]).ok();
     assert_eq!(pick(&show(&repo, &id), &["state", "attempts"]), json!(["done", 2]));
-    assert_eq!(repo.git(&["worktree", "list"]).lines().count(), 1);
+    let left = std::fs::read_dir(repo.path("..")).unwrap().flatten().map(|it| it.file_name());
+    assert_eq!(left.filter(|it| it.to_string_lossy().starts_with("penta-attempt")).count(), 0);
 }
 
 #[test]
