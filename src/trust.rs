@@ -91,7 +91,10 @@ pub fn models(project: &Project) -> Result<Models> {
 /// The kernel of that name, or else the project's default.
 pub fn kernel(project: &Project, name: Option<&str>) -> Result<Kernel> {
     let kernel = project.config.kernels.kernel(name)?;
-    Grant::run_kernel(&kernel).demand(project).map(|()| kernel)
+    if !kernel.is_built_in() {
+        Grant::run_kernel(&kernel).demand(project)?;
+    }
+    Ok(kernel)
 }
 
 fn path(project: &Project) -> PathBuf {

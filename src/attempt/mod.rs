@@ -51,6 +51,7 @@ pub struct Prepared {
 pub struct Attempt {
     pub ending: Ending,
     pub answer: Option<String>,
+    /// With its sub-agents'.
     pub tokens: Option<u64>,
     run: Run,
     sub_agents: Vec<Run>,
@@ -104,7 +105,7 @@ impl Prepared {
         header.origin.ending = Some(match work.ending {
             Ending::Completed => trace::Ending::Completed,
             Ending::Failed(_) => trace::Ending::ApiError,
-            Ending::TimedOut(_) => trace::Ending::TurnLimit,
+            Ending::OutOfTurns | Ending::TimedOut(_) => trace::Ending::TurnLimit,
         });
 
         let (runs, warnings) = library::read_runs(&work.transcripts);
@@ -119,13 +120,14 @@ impl Prepared {
         steps.extend(answer.clone().map(|text| Step::FinalAnswer { text }));
         let of_user =
             |run: Run| Run { header: Header { user: header.user.clone(), ..run.header }, ..run };
+        let spent = runs.as_slice().iter().map(|run| run.header.tokens).chain([header.tokens]);
         Ok(Attempt {
             ending: work.ending,
             answer,
-            tokens: header.tokens,
+            tokens: spent.flatten().reduce(u64::saturating_add),
             sub_agents: runs.map(of_user).collect(),
             run: Run { header, steps },
-            warnings,
+            warnings: [work.warnings, warnings].concat(),
             checkout,
             _place: place,
         })

@@ -9,8 +9,7 @@ use tempfile::TempDir;
 use crate::kit::files::{self, Lock};
 use crate::kit::{Context, Result};
 use crate::project::Project;
-
-const PREFIX: &str = "penta-attempt-";
+use crate::trace::ATTEMPT_FOLDER;
 
 /// Each has a locked file in the clone that names it. One that is not locked was left by a crash.
 pub struct Place {
@@ -26,7 +25,8 @@ impl Place {
         let mut private = tempfile::Builder::new();
         #[cfg(unix)]
         private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = private.prefix(PREFIX).tempdir().could_not("make a temporary folder")?;
+        let folder =
+            private.prefix(ATTEMPT_FOLDER).tempdir().could_not("make a temporary folder")?;
         let receipt = receipts.join(folder.path().file_name().unwrap_or_default());
         files::replace_unsynced(&receipt, folder.path().to_string_lossy().as_bytes())?;
         Ok(Self { _receipt: Lock::take(&receipt)?, folder })

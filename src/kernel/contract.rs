@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::kit::Error;
 use crate::trace::AgentId;
 
 /// It rises when a kernel that was written for the last one would break.
@@ -30,16 +31,19 @@ pub struct Assignment<'a> {
 pub struct Work {
     pub ending: Ending,
     pub answer: Option<String>,
+    /// Without its sub-agents'.
     pub tokens: Option<u64>,
     /// Files in any format that penta imports. The first run in them is the agent's own, and the
     /// others are its sub-agents'.
     pub transcripts: Vec<PathBuf>,
+    pub warnings: Vec<Error>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Completed,
     Failed(String),
+    OutOfTurns,
     TimedOut(Duration),
 }
 
@@ -59,6 +63,7 @@ impl fmt::Display for Ending {
         match self {
             Self::Completed => f.write_str("completed"),
             Self::Failed(why) => write!(f, "failed: {why}"),
+            Self::OutOfTurns => f.write_str("reached its limit of turns"),
             Self::TimedOut(limit) => write!(f, "ran out of time after {} s", limit.as_secs()),
         }
     }

@@ -1,8 +1,12 @@
 //! What runs an agent. A kernel is handed an [`Assignment`] and hands back [`Work`], and penta knows
 //! nothing else about it. `docs/kernels.md` states the contract.
 
+mod claude_code;
+mod codex;
 mod command;
 mod contract;
+mod headless;
+mod preset;
 mod settings;
 
 use std::fmt;
@@ -10,18 +14,28 @@ use std::fmt;
 pub use contract::{Assignment, Ending, Work};
 pub use settings::Settings;
 
+use self::preset::Preset;
 use crate::kit::Result;
 use crate::process::CommandLine;
 
 #[derive(Debug, Clone)]
 pub struct Kernel {
     command: CommandLine,
+    preset: Option<Preset>,
 }
 
 impl Kernel {
     /// Fails only if it could not be started. Whatever it has started ends with it.
     pub fn run(&self, assignment: &Assignment<'_>) -> Result<Work> {
-        command::run(&self.command, assignment)
+        match self.preset {
+            Some(preset) => preset.run(&self.command, assignment),
+            None => command::run(&self.command, assignment),
+        }
+    }
+
+    /// It runs a host as it comes, and no command that the repository names.
+    pub fn is_built_in(&self) -> bool {
+        self.preset.is_some_and(|preset| preset.command() == self.command)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The kernels that a project has. One that is broken stops only the work that needs it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Kernel;
 use super::contract::CONTRACT;
+use super::preset::Preset;
 use crate::kit::{Error, Result, text};
 use crate::process::CommandLine;
 
@@ -20,7 +21,10 @@ pub struct Settings {
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 struct Definition {
-    command: CommandLine,
+    /// The host that the command starts. penta adds the arguments that run it headless.
+    preset: Option<Preset>,
+    /// With a preset, the host's own program by default.
+    command: Option<CommandLine>,
     /// The version of the contract that it was written for.
     contract: Option<u32>,
 }
@@ -32,16 +36,24 @@ impl Settings {
                 .hint("give --kernel, or set `kernels.default` in .penta/config.md"));
         };
         let shown = text::code(name, 80);
-        let Some(Definition { command, contract }) =
+        let Some(Definition { preset, command, contract }) =
             self.definitions.as_ref().and_then(|it| it.get(name))
         else {
-            let known = self.names().collect::<Vec<_>>().join(", ");
+            if let Some(preset) = Preset::named(name) {
+                return Ok(Kernel { command: preset.command(), preset: Some(preset) });
+            }
+            let known = self.names().chain(Preset::ALL.iter().map(|it| it.name()));
+            let known = Vec::from_iter(BTreeSet::from_iter(known)).join(", ");
             return Err(Error::new(format!("there is no kernel {shown}")).hint(format!(
                 "define it under `kernels` in .penta/config.md, or use one of: {known}"
             )));
         };
+        let Some(command) = command.clone().or(preset.map(Preset::command)) else {
+            return Err(Error::new(format!("the kernel {shown} has nothing to run"))
+                .hint("give it a `command` or a `preset` in .penta/config.md"));
+        };
         match contract.unwrap_or(CONTRACT) {
-            CONTRACT => Ok(Kernel { command: command.clone() }),
+            CONTRACT => Ok(Kernel { command, preset: *preset }),
             other => Err(Error::new(format!(
                 "the kernel {shown} is written for contract {other}, and this penta has {CONTRACT}"
             ))
@@ -49,9 +61,9 @@ impl Settings {
         }
     }
 
-    /// Those that the settings define, and that can be used.
+    /// Those that run a command of the settings, and that can be used.
     pub fn defined(&self) -> impl Iterator<Item = Kernel> {
-        self.names().filter_map(|name| self.kernel(Some(name)).ok())
+        self.names().filter_map(|name| self.kernel(Some(name)).ok()).filter(|it| !it.is_built_in())
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

@@ -176,6 +176,10 @@ impl Sink for Found {
         self.runs.push(run);
     }
 
+    fn kernels_run(&mut self, run: Run, line: usize) {
+        self.run(run, line);
+    }
+
     fn fail(&mut self, error: Error) {
         self.errors.push(error);
     }

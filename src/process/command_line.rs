@@ -26,6 +26,29 @@ enum Spelled {
 }
 
 impl CommandLine {
+    /// The same, with more arguments at its end.
+    pub fn with(&self, more: &[&str]) -> Self {
+        match self.clone() {
+            Self::Shell(line) => {
+                let more: Vec<_> = more.iter().map(|word| text::shell_word(word)).collect();
+                Self::Shell(format!("{} {}", line.trim_end(), more.join(" ")))
+            }
+            Self::Words { program, mut arguments } => {
+                arguments.extend(more.iter().map(|&word| word.to_owned()));
+                Self::Words { program, arguments }
+            }
+        }
+    }
+
+    /// Whether an argument is one of these, alone or with `=VALUE`.
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        let is_one = |word: &str| word.split('=').next().is_some_and(|it| names.contains(&it));
+        match self {
+            Self::Shell(line) => line.split_whitespace().skip(1).any(is_one),
+            Self::Words { arguments, .. } => arguments.iter().any(|word| is_one(word)),
+        }
+    }
+
     pub(super) fn to_command(&self) -> Command {
         let (program, arguments) = match self {
             Self::Shell(line) => ("sh", vec!["-c", line]),

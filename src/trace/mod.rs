@@ -26,6 +26,9 @@ use crate::kit::{Context, Result, hash};
 /// Opens every prompt that penta itself gives a model, so that those are never learned from.
 pub const OWN_CALL_MARK: &str = "[penta:internal]";
 
+/// Starts the name of every folder in which a kernel works, so that an import can tell its runs.
+pub const ATTEMPT_FOLDER: &str = "penta-attempt-";
+
 /// The source name of runs that were written in the run format.
 pub const RUN_FORMAT: &str = "run";
 

@@ -11,7 +11,7 @@ mod prime_agent;
 mod search;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -21,6 +21,7 @@ pub use search::Searched;
 use super::import::{Imported, Options, Progress, import_sources};
 use super::{Repeat, Stats};
 use crate::cache::Tally;
+use crate::kit::files::moved_by;
 use crate::kit::{Error, Result};
 use crate::project::Project;
 use crate::trace::AgentId;
@@ -70,9 +71,4 @@ pub fn discover(
     let imported = import_sources(project, sources, Imported::default(), options, progress)?;
     let Stats { agents, repeated_errors, .. } = super::stats(project)?;
     Ok(Discovered { imported, hosts, agents, repeated_errors })
-}
-
-/// The folder to which an environment variable has moved a host's files.
-fn moved_by(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }

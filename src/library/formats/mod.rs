@@ -38,6 +38,10 @@ pub trait Format {
 pub trait Sink {
     /// A run, and the line that it starts on.
     fn run(&mut self, run: Run, line: usize);
+    /// A run in a kernel's worktree. It is archived by the task that it was for, or not at all.
+    fn kernels_run(&mut self, _run: Run, _line: usize) {
+        self.skip("a kernel's run, for a task or an evaluation");
+    }
     /// A run that could not be read.
     fn fail(&mut self, error: Error);
     /// Something that was repaired or left out of a run that still goes in.

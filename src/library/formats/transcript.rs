@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Sink;
 use super::verdict::Reply;
-use crate::trace::{AgentId, Ending, ErrorKind, Header, OWN_CALL_MARK, Run, Step};
+use crate::trace::{ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, OWN_CALL_MARK, Run, Step};
 
 pub struct Transcript {
     pub header: Header,
@@ -20,6 +20,7 @@ pub struct Transcript {
     tokens: HashMap<String, u64>,
     /// The person has stopped the agent, so their next words put it right.
     stopped: bool,
+    is_kernels: bool,
 }
 
 impl Transcript {
@@ -35,12 +36,18 @@ impl Transcript {
             last_time: None,
             tokens: HashMap::new(),
             stopped: false,
+            is_kernels: false,
         }
     }
 
     pub fn time(&mut self, time: Option<Timestamp>) {
         self.header.started = self.header.started.into_iter().chain(time).min();
         self.last_time = self.last_time.max(time);
+    }
+
+    /// The folder that the agent started in.
+    pub fn folder(&mut self, folder: &str) {
+        self.is_kernels = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
     }
 
     /// The last model that is named stands for the run.
@@ -139,7 +146,7 @@ impl Transcript {
 
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
-        let Self { mut header, steps, line, last_time, tokens, .. } = self;
+        let Self { mut header, steps, line, last_time, tokens, is_kernels, .. } = self;
         match header.task.as_deref() {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
                 return sink.skip("penta's own model call");
@@ -151,7 +158,8 @@ impl Transcript {
             header.started.zip(last_time).map(|(start, end)| end.duration_since(start).as_millis());
         header.duration_ms = header.duration_ms.or(span.and_then(|span| span.try_into().ok()));
         header.tokens = header.tokens.or(tokens.into_values().reduce(u64::saturating_add));
-        sink.run(Run { header, steps }, line);
+        let run = Run { header, steps };
+        if is_kernels { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }
 
     fn end_turn(&mut self, step: Step) {

@@ -19,6 +19,8 @@ pub struct Entry<'a> {
     pub parent_uuid: Option<String>,
     pub session_id: Option<String>,
     pub agent_id: Option<String>,
+    #[serde(default, deserialize_with = "lenient::text")]
+    pub cwd: String,
     /// The sub-agent's name, in newer versions.
     pub attribution_agent: Option<String>,
     timestamp: Option<Value>,

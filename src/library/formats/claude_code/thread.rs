@@ -57,13 +57,11 @@ impl Thread {
             Some(child) => format!("{session}/{child}"),
             None => session.clone(),
         });
+        let agent = child.as_ref().map(|_| AgentId::unnamed());
+        let mut transcript = Transcript::new("claude-code", id, agent, line);
+        transcript.folder(&entry.cwd);
         Self {
-            transcript: Transcript::new(
-                "claude-code",
-                id,
-                child.as_ref().map(|_| AgentId::unnamed()),
-                line,
-            ),
+            transcript,
             session: entry.session_id.clone(),
             child,
             file: file.map(Path::to_owned),

@@ -30,6 +30,8 @@ pub struct Meta {
     /// The thread's own. `session_id` is that of its root.
     pub id: Option<String>,
     pub forked_from_id: Option<String>,
+    #[serde(deserialize_with = "lenient::text")]
+    pub cwd: String,
     /// Where a forked child's own rows begin.
     #[serde(deserialize_with = "lenient::amount")]
     pub subagent_history_start_ordinal: Option<u64>,

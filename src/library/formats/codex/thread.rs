@@ -42,8 +42,10 @@ struct Script {
 
 impl Thread {
     pub fn new(meta: Meta, line: usize) -> Self {
+        let mut transcript = Transcript::new("codex", meta.id.clone(), meta.agent(), line);
+        transcript.folder(&meta.cwd);
         Self {
-            transcript: Transcript::new("codex", meta.id.clone(), meta.agent(), line),
+            transcript,
             meta,
             line,
             direct: HashSet::new(),
