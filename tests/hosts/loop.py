@@ -90,5 +90,5 @@ def calls(run: Json) -> list[tuple[str, str | None]]:
     return [
         (step["input"].get("command") or step["input"]["cmd"], endings.get(step["id"]))
         for step in steps
-        if step["type"] == "tool_call"
+        if step["type"] == "tool_call" and step["tool"] in ("Bash", "exec_command")
     ]

@@ -34,9 +34,16 @@ class Handler(BaseHTTPRequestHandler):
         task, reply = next_reply(self.server.script, request)
         if task:
             self.server.requests[task].append(request)
-        content_type, text = render(request, reply, next(self.server.serials))
+        if isinstance(reply, HTTPStatus):
+            error = {"type": "error", "error": {"message": reply.description}}
+            self.answer(reply, "application/json", json.dumps(error))
+        else:
+            serial = next(self.server.serials)
+            self.answer(HTTPStatus.OK, *render(request, reply, serial))
+
+    def answer(self, status: HTTPStatus, content_type: str, text: str) -> None:
         body = text.encode()
-        self.send_response(HTTPStatus.OK)
+        self.send_response(status)
         self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(body)))
         self.end_headers()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 Json = dict[str, Any]
@@ -17,8 +18,8 @@ class Call:
 
 
 Reply = Call | str
-# A step that depends on an earlier result is a function of the request.
-Step = Reply | Callable[[Json], Reply]
+# A step that depends on an earlier result is a function of the request. A status is a refusal.
+Step = Reply | HTTPStatus | Callable[[Json], Reply]
 # The steps of each agent, by the words of its task.
 Script = dict[str, list[Step]]
 
@@ -61,7 +62,7 @@ def current_task(script: Script, request: Json) -> tuple[str, int] | None:
     return task, sum(map(is_model_turn, items[given[task] :]))
 
 
-def next_reply(script: Script, request: Json) -> tuple[str | None, Reply]:
+def next_reply(script: Script, request: Json) -> tuple[str | None, Reply | HTTPStatus]:
     """The request's task, and the reply. An agent's last step repeats."""
     # Hosts also ask for titles and summaries, and offer no tools then.
     is_agent = request.get("tools") or "input" in request

@@ -1,10 +1,14 @@
 """Claude Code, in print mode."""
 
+from typing import ClassVar
+from unittest.mock import patch
+
 import gated
 import loop
 import scenario
 import session
 import team
+import worked
 from model import Model
 from project import TOOLS, Project, write
 from script import Call, Json
@@ -78,3 +82,38 @@ class ClaudeCodeTeam(ClaudeCode, team.Team):
 
 class ClaudeCodeGated(ClaudeCode, gated.Gated):
     pass
+
+
+class ClaudeCodeWorked(worked.Worked, ClaudeCode):
+    helper = scenario.SECOND_AGENT
+    history = ".claude/projects"
+
+    @classmethod
+    def create(cls, name: str, line: str) -> Call:
+        return Call("Write", {"file_path": name, "content": f"{line}\n"})
+
+
+class ClaudeCodeStopped(worked.Stopped, ClaudeCode):
+    definitions: ClassVar[Json] = {
+        "brief": {
+            "preset": "claude-code",
+            "command": ["claude", "--model", "haiku", "--max-turns", "2"],
+        }
+    }
+
+    @classmethod
+    def converse(cls) -> None:
+        cls.project.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+
+    def test_a_definition_chooses_the_model_and_limits_the_turns(self) -> None:
+        self.project.run("penta", "trust")
+        _, said = self.work(worked.ENDLESS_TASK, "brief")
+        self.assertIn("reached its limit of turns", said)
+        run = self.run_for(worked.ENDLESS_TASK)
+        self.assertEqual(run["ending"], "turn_limit")
+        self.assertIn("haiku", run["model"])
+
+    def test_with_no_key_it_says_how_to_log_in(self) -> None:
+        with patch.dict(self.project.env, ANTHROPIC_API_KEY=""):
+            _, said = self.work("Do anything.", self.host)
+        self.assertIn("claude auth login", said)

@@ -10,6 +10,7 @@ import loop
 import scenario
 import session
 import team
+import worked
 from codex_trust import is_trusted, trust_hooks
 from project import TOOLS, write
 from script import Call, Json, Step, history
@@ -150,4 +151,18 @@ class CodexV2Loop(CodexV2, loop.Loop):
 
 
 class CodexV1Gated(CodexV1, gated.Gated):
+    pass
+
+
+class CodexV2Worked(worked.Worked, CodexV2):
+    helper = "explorer"
+    history = ".codex/sessions"
+
+    @classmethod
+    def create(cls, name: str, line: str) -> Call:
+        patch = f"*** Begin Patch\n*** Add File: {name}\n+{line}\n*** End Patch"
+        return Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
+
+
+class CodexV1Stopped(worked.Stopped, CodexV1):
     pass
