@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::kernel::Kernel;
 use crate::kit::{Error, Result, files, hash, text};
 use crate::model::{Backend, Models};
+use crate::process::CommandLine;
 use crate::project::Project;
 
 /// Something that needs agreeing to. A change to it needs agreeing to again.
@@ -36,16 +37,20 @@ impl Grant {
         Self { purpose: "run agents with", target: kernel.to_string() }
     }
 
+    pub fn run_scanner(command: &CommandLine) -> Self {
+        Self { purpose: "scan with", target: command.to_string() }
+    }
+
     /// Everything that the settings name.
     pub fn in_settings(project: &Project) -> Vec<Self> {
         let store = project.config.traces.store.iter().map(Self::share_traces);
         // Several back ends may be at one place.
         let models: BTreeSet<_> =
             project.config.models.backends.values().map(Self::ask_model).collect();
-        store
-            .chain(models)
-            .chain(project.config.kernels.defined().map(|it| Self::run_kernel(&it)))
-            .collect()
+        let scanners =
+            project.config.watch.scanners.values().map(|it| Self::run_scanner(&it.command));
+        let kernels = project.config.kernels.defined().map(|it| Self::run_kernel(&it));
+        store.chain(models).chain(kernels).chain(scanners).collect()
     }
 
     pub fn is_given(&self, project: &Project) -> Result<bool> {

@@ -29,7 +29,7 @@ pub use finding::{Finding, Severity};
 pub use fix::fix;
 pub use mask::reveal;
 use rules::Check;
-pub use rules::{ALL as RULES, Rule};
+pub use rules::{ALL as RULES, Rule, SECRET};
 pub use schemas::SchemaKind;
 use subject::{Role, Subject};
 
@@ -56,6 +56,19 @@ struct Repair {
 
 pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
     examine(project, scope).map(|(checked, _)| checked)
+}
+
+/// What is wrong in some files as they stand. Stages are left out: judging one can cost a read of
+/// the whole journal.
+pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Finding>> {
+    let scope = Scope { paths: Vec::new(), change: Change::Uncommitted };
+    let (before, mut config) = (Baseline::of(&project.repo, &scope.change)?, settings(files));
+    config.check.severity.insert(rules::STAGE.into(), Level::Off);
+    let catalog = Catalog::load(project, files, Places::of(files, &config), &scope)?;
+    let context = Context::new(project, files, &config, &before, catalog);
+    let problems = apply_rules(&context);
+    mask::warnings(project, &config);
+    Ok(report(&context, problems?).0.findings)
 }
 
 fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use super::merit::Measure;
 use super::{Merit, Requirement};
 use crate::cache::Tally;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result};
 use crate::memory::{AgentFile, Evidence, Override, Stage};
 use crate::project::Project;
+use crate::stats;
 use crate::trace::AgentId;
 
 #[derive(Debug, Serialize)]
@@ -34,6 +36,13 @@ pub struct Agent {
     pub(super) merit: Merit,
     #[serde(skip)]
     pub(super) peak: Option<Stage>,
+}
+
+/// How an agent falls short of the stage that it holds.
+pub struct Slip {
+    pub lacking: String,
+    /// Only its rate is short, and the threshold is within that rate's 95% interval.
+    pub could_be_luck: bool,
 }
 
 impl Agent {
@@ -65,6 +74,20 @@ impl Agent {
             overridden,
             merit,
             peak,
+        })
+    }
+
+    /// `None` if its runs or a person's decision support its stage.
+    pub fn slip(&self) -> Option<Slip> {
+        let is_decided = self.overridden.as_ref().is_some_and(|it| it.covers(self.stage));
+        let requirements = self.merit.requirements(self.stage);
+        let is_near = |it: &Requirement| {
+            let trials = self.merit.tally.decided() as usize;
+            it.measure == Measure::Rate && stats::interval(it.has, trials).high >= it.needs
+        };
+        (self.stage > self.earned && !is_decided).then(|| Slip {
+            lacking: Requirement::unmet(&requirements),
+            could_be_luck: requirements.iter().all(|it| it.is_met() || is_near(it)),
         })
     }
 

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use agent::Agent;
+pub use agent::{Agent, Slip};
 pub use holdup::holdups;
 pub use merit::{Merit, Requirement};
 pub use profile::Profile;
@@ -63,7 +63,11 @@ pub struct Stats {
 
 /// Every agent that has a run or a file, the most advanced first.
 pub fn list(project: &Project) -> Result<Vec<Agent>> {
-    let agents = roster(project, &Cache::open(project)?, &project.files()?)?;
+    list_in(project, &project.files()?)
+}
+
+pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
+    let agents = roster(project, &Cache::open(project)?, files)?;
     let mut agents: Vec<_> =
         agents.into_values().filter_map(|agent| project.or_warn(agent)).collect();
     agents

@@ -71,19 +71,33 @@ impl<'p> Proposer<'p> {
         for agent in
             agents.filter_map(|agent| project.or_warn(agent)).filter(|it| it.due && chosen(&it.id))
         {
-            let is_routine =
-                |waiting: &str| Stage::EARNED.iter().any(|&to| waiting == title(&agent, to, false));
-            let waiting = Branch::named(&project.repo, &format!("penta/{}", branch(&agent.id)))?;
-            match waiting.map(|branch| branch.title(&project.repo, &self.base)).transpose()? {
-                Some(waiting) if !is_routine(&waiting) => {
-                    let warning =
-                        Error::new(format!("{} is due, but \"{waiting}\" awaits review", agent.id));
-                    project.warn(warning.hint("accept or drop that first"));
-                }
-                _ => changes.push(self.propose(&agent, agent.earned, None)?),
-            }
+            changes.extend(self.propose_earned(&agent)?);
         }
         Ok(changes)
+    }
+
+    /// Down to what it earns now, if it has slipped and no person's decision awaits review.
+    pub fn demote_slipped(&self, id: &AgentId) -> Result<Option<StageChange>> {
+        let agent = self.sub_agent(id.as_str())?;
+        agent.slip().map_or(Ok(None), |_| self.propose_earned(&agent))
+    }
+
+    fn propose_earned(&self, agent: &Agent) -> Result<Option<StageChange>> {
+        let repo = &self.project.repo;
+        let is_routine = |waiting: &str| match agent.earned < agent.stage {
+            true => waiting == title(agent, agent.earned, false),
+            false => Stage::EARNED.iter().any(|&to| waiting == title(agent, to, false)),
+        };
+        let waiting = Branch::named(repo, &format!("penta/{}", branch(&agent.id)))?;
+        match waiting.map(|branch| branch.title(repo, &self.base)).transpose()? {
+            Some(waiting) if !is_routine(&waiting) => {
+                let warning =
+                    Error::new(format!("{} is due, but \"{waiting}\" awaits review", agent.id));
+                self.project.warn(warning.hint("accept or drop that first"));
+                Ok(None)
+            }
+            _ => self.propose(agent, agent.earned, None).map(Some),
+        }
     }
 
     /// On a person's word: to `to`, or else one stage up, or as far as it has earned.

@@ -74,12 +74,7 @@ pub fn verify(
         _ if agent.is_main() => {
             return Ok(Verdict::NeverEarned("the main conversation is never promoted".into()));
         }
-        Some(decision)
-            if !decision.reason.trim().is_empty()
-                && decision.stage.is_none_or(|it| it >= file.stage) =>
-        {
-            return Ok(Verdict::Overridden);
-        }
+        Some(decision) if decision.covers(file.stage) => return Ok(Verdict::Overridden),
         _ => {}
     }
     let merit = |cache: Cache<'_>, thresholds| -> Result<Merit> {

@@ -1,11 +1,14 @@
 //! When the watcher looks and reports, and how much it may start.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
 use jiff::civil::Time;
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+
+use super::{ScanThresholds, Scanner, or_default};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -22,6 +25,11 @@ pub struct Watch {
     pub max_actions: usize,
     /// No more are opened while this many wait for a worker or a person.
     pub max_waiting: usize,
+    /// Your own scanners, by name.
+    #[serde(deserialize_with = "or_default")]
+    pub scanners: BTreeMap<String, Scanner>,
+    #[serde(deserialize_with = "or_default")]
+    pub thresholds: ScanThresholds,
 }
 
 impl Default for Watch {
@@ -32,6 +40,8 @@ impl Default for Watch {
             reports: None,
             max_actions: 3,
             max_waiting: 10,
+            scanners: BTreeMap::new(),
+            thresholds: ScanThresholds::default(),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::deliverable::Part;
 use super::drive::moment;
 use super::finding::{self, Finding};
 use super::ledger;
-use super::machine::{Gate, Next};
+use super::machine::{Gate, Moment, Next};
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use crate::kit::Result;
 use crate::model::Fallback;
@@ -73,11 +73,28 @@ pub fn report(project: &Project, id: &str) -> Result<Report> {
 
 /// The ids of the gates that wait for a person.
 pub fn held(project: &Project) -> Result<Vec<String>> {
-    let gates = ledger::held(project)?.into_iter();
-    Ok(gates
-        .filter(|it| matches!(it.next(moment(project)), Next::Wait(..)))
-        .map(|it| it.id)
-        .collect())
+    Ok(waiting(project, Timestamp::now())?.into_iter().map(|it| it.id).collect())
+}
+
+/// A gate that waits for a person.
+pub struct Waiting {
+    pub id: String,
+    pub since: Timestamp,
+    /// When it is denied, if nobody decides.
+    pub deadline: Option<Timestamp>,
+    pub reason: String,
+}
+
+pub fn waiting(project: &Project, now: Timestamp) -> Result<Vec<Waiting>> {
+    let moment = Moment { now, ..moment(project) };
+    let waiting = |gate: Gate| {
+        let Next::Wait(_, reason) = gate.next(moment) else { return None };
+        let since = gate.held.unwrap_or(gate.opened);
+        let patience = moment.patience.filter(|_| !gate.opening.sensitive.is_empty());
+        let deadline = patience.and_then(|it| since.checked_add(it).ok());
+        Some(Waiting { id: gate.id, since, deadline, reason })
+    };
+    Ok(ledger::held(project)?.into_iter().filter_map(waiting).collect())
 }
 
 impl Report {

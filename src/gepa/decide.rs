@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::desk::{Desk, Filed};
 use super::revert::removal;
+use super::suggest::Draft;
 use crate::document::{Document, to_fields};
 use crate::journal::{Declined, Journal, Writer};
 use crate::kit::{Error, Result, files, text};
@@ -22,9 +23,21 @@ pub struct Applied {
 
 /// Makes the review branch that edits the skill and records the suggestion as applied.
 pub fn apply(project: &Project, id: &str) -> Result<Applied> {
-    let (repo, base) = (&project.repo, Base::find(project)?);
     let desk = Desk::open(project)?;
-    let filed = desk.find(id)?;
+    propose(project, &desk, &desk.find(id)?)
+}
+
+/// Like [`apply`], with no file written first. `None` if it has been decided on meanwhile.
+pub fn apply_draft(project: &Project, draft: &Draft) -> Result<Option<Applied>> {
+    let (desk, id) = (Desk::open(project)?, &draft.suggestion.id);
+    let filed =
+        if desk.holds(id.as_str()) { desk.find(id.as_str())? } else { draft.as_pending()? };
+    let is_open = filed.status == Shelf::Pending && !desk.is_turned_down(id);
+    is_open.then(|| propose(project, &desk, &filed)).transpose()
+}
+
+fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied> {
+    let (repo, base) = (&project.repo, Base::find(project)?);
     let Suggestion { id, target, .. } = &filed.suggestion;
     match filed.status {
         Shelf::Pending => {}
@@ -40,7 +53,7 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
             )));
         }
     }
-    let mut edits = filed.edits(project, &desk)?;
+    let mut edits = filed.edits(project, desk)?;
     if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(
             "this skill is not on {}, so a review branch cannot edit it",
@@ -59,7 +72,7 @@ pub fn apply(project: &Project, id: &str) -> Result<Applied> {
         let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
         edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
     }
-    let message = message(&desk, &filed);
+    let message = message(desk, filed);
     let proposed =
         review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })

@@ -13,7 +13,7 @@ use crate::skill::{self, Kind, Shelf, Suggestion};
 use crate::trace::signature;
 
 /// Files that agents read beside their skills.
-const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+pub const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 pub struct Known<'a> {
     project: &'a Project,

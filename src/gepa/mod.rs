@@ -17,14 +17,16 @@ mod patterns;
 mod revert;
 mod schedule;
 mod suggest;
+mod survey;
 mod wording;
 
 pub use candidates::{Candidates, candidates, take_lead};
-pub use decide::{apply, decline, reject};
+pub use decide::{apply, apply_draft, decline, reject};
 pub use desk::{Filed, history, pending, show, suggestion_on};
 pub use impact::{Comparison, Impact, Measure, Verdict, impact};
 pub use overview::stats;
 pub use patterns::Hurdle;
 pub use revert::revert;
-pub use suggest::{Funnel, recoveries, run};
+pub use suggest::{Draft, Funnel, recoveries, run};
+pub use survey::{Recurring, Survey};
 pub use wording::{cautions, in_brief};

@@ -1,6 +1,6 @@
 //! The third stage, and the three together: from the journal's records to new files in `.gepa/pending`.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::desk::{Desk, EVIDENCE_HEADING, Filed};
@@ -45,9 +45,10 @@ pub struct Mined {
 }
 
 /// A suggestion that has not been written yet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Draft {
     pub suggestion: Suggestion,
-    explanation: String,
+    pub explanation: String,
 }
 
 /// Everything that the three stages give. Making it changes nothing.
@@ -159,12 +160,17 @@ impl From<Suggestion> for Draft {
 
 impl Draft {
     pub fn file(&self, project: &Project) -> Result<Filed> {
+        let filed = self.as_pending()?;
+        project.repo.write_file(&filed.path, filed.file.text())?;
+        Ok(filed)
+    }
+
+    pub(super) fn as_pending(&self) -> Result<Filed> {
         let text = Document::render(
             &self.suggestion,
             &format!("{EVIDENCE_HEADING}\n\n{}\n", self.explanation.trim_end()),
         )?;
         let path = Shelf::Pending.path(&self.suggestion.id);
-        project.repo.write_file(&path, &text)?;
         Filed::new(Shelf::Pending, Document::parse(&path, text)?)
     }
 }

@@ -14,6 +14,7 @@ mod objects;
 mod pack;
 mod refs;
 mod remote;
+mod size;
 mod snapshot;
 mod stamps;
 mod worktree;

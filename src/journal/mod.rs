@@ -66,6 +66,14 @@ impl<'r> Journal<'r> {
         Ok(Self { repo, tip, tree, header })
     }
 
+    /// Changes when the runs do, and not when anything else is recorded.
+    pub fn version_of_runs(&self) -> Result<String> {
+        let version = |folder| {
+            Ok(self.repo.entry(self.tree, folder)?.map_or("-".into(), |it| it.oid.to_string()))
+        };
+        [record::RUNS, record::MARKS, record::TOMBSTONES].into_iter().map(version).collect()
+    }
+
     /// Every file about one run, read and not yet parsed.
     pub fn raw_history(&self, id: &RunId) -> Result<RawHistory> {
         let (mut files, prefix) = (Vec::new(), format!("{id}."));

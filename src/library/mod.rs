@@ -30,4 +30,4 @@ pub use repeats::{RECENT_RUNS, Repeat};
 pub use reported::{Reported, archive, read_runs};
 pub use retention::{forget, prune};
 pub use search::{Query, search};
-pub use sync::{Direction, Synced, Unsynced, shared_through, sync, unsynced};
+pub use sync::{Direction, Synced, Unsynced, is_unsynced_since, shared_through, sync, unsynced};

@@ -87,6 +87,16 @@ pub fn shared_through(repo: &Repo) -> Result<Option<Remote>> {
     Ok(repo.resolve(&tracking_ref(&remote))?.map(|_| remote))
 }
 
+/// Whether a run that the remote lacks was here before a time.
+pub fn is_unsynced_since(project: &Project, time: jiff::Timestamp) -> Result<bool> {
+    let repo = &project.repo;
+    let Some((remote, tip)) = repo.remote(None)?.zip(Journal::open(repo)?.tip) else {
+        return Ok(false);
+    };
+    let theirs = Journal::at(repo, repo.resolve(&tracking_ref(&remote))?)?;
+    Ok(!Journal::at(repo, repo.last_before(tip, time)?)?.runs_not_in(&theirs)?.is_empty())
+}
+
 fn tracking_ref(remote: &Remote) -> String {
     format!("{REMOTES}{}/journal", remote.name)
 }

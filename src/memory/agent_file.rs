@@ -78,6 +78,13 @@ pub struct Override {
     pub stage: Option<Stage>,
 }
 
+impl Override {
+    /// Whether it accounts for an agent's being at a stage.
+    pub fn covers(&self, stage: Stage) -> bool {
+        !self.reason.trim().is_empty() && self.stage.is_none_or(|it| it >= stage)
+    }
+}
+
 impl AgentFile {
     pub fn path(agent: &AgentId) -> String {
         format!("{AGENTS_FOLDER}/{}.md", agent.escaped())

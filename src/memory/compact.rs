@@ -3,6 +3,7 @@
 //! A folded note keeps its id and its keys in a comment, so it can still expire, be superseded
 //! and be forgotten. Notes that have lapsed are dropped.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::note::label_of;
@@ -43,13 +44,30 @@ struct Folding<'a> {
 
 /// Compacts every memory of the project's tenant, or `only` that of [`super::whose`], as the base
 /// branch has it.
-pub fn compact(project: &Project, only: Option<Option<AgentId>>) -> Result<Compacted> {
+pub fn compact(
+    project: &Project,
+    only: Option<Option<AgentId>>,
+    now: Timestamp,
+) -> Result<Compacted> {
+    let (proposal, mut report) = plan_compaction(project, only, now)?;
+    if let Some(proposal) = proposal {
+        report.proposed = Some(review::propose(project, &Base::find(project)?, &proposal)?);
+    }
+    Ok(report)
+}
+
+/// What [`compact`] would propose, if anything.
+pub fn plan_compaction(
+    project: &Project,
+    only: Option<Option<AgentId>>,
+    now: Timestamp,
+) -> Result<(Option<Proposal>, Compacted)> {
     let (base, own) = (Base::find(project)?, Scope::own(project, only.clone().flatten())?);
     let is_chosen =
         |it: &Note| it.scope == own || (only.is_none() && it.scope.tenant == own.tenant);
     let files = base.files(&project.repo)?;
     let notes = super::notes(project, &files)?;
-    let fates = Fates::new(&files, &notes);
+    let fates = Fates::new(&files, &notes).at(now);
     let mut chosen: Vec<_> = notes.iter().filter(|note| is_chosen(note)).collect();
     chosen.sort_by_key(|note| (&note.scope, note.about.date));
     // A note's word holds against one that this does not drop, so it has to stay.
@@ -79,12 +97,12 @@ pub fn compact(project: &Project, only: Option<Option<AgentId>>) -> Result<Compa
         }
     }
 
-    let Folding { edits, mut report, .. } = folding;
-    if !report.folded.is_empty() || !report.dropped.is_empty() {
-        let proposal = Proposal { name: branch(&own), message: message(&report), edits };
-        report.proposed = Some(review::propose(project, &base, &proposal)?);
-    }
-    Ok(report)
+    let Folding { edits, report, .. } = folding;
+    let is_change = !report.folded.is_empty() || !report.dropped.is_empty();
+    Ok((
+        is_change.then(|| Proposal { name: branch(&own), message: message(&report), edits }),
+        report,
+    ))
 }
 
 /// A person's own prose in a memory file is never rewritten.

@@ -14,7 +14,7 @@ mod scope;
 
 pub use add::{Addition, Draft, add};
 pub use agent_file::{AgentFile, Evidence, Override, Stage};
-pub use compact::compact;
+pub use compact::{compact, plan_compaction};
 pub use fate::{Fate, Fates, missing_file};
 pub use forget::forget;
 pub use note::{About, Note};

@@ -21,7 +21,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
         let only = self.whose.map(|whose| memory::whose(&project.files()?, &whose)).transpose()?;
-        door.show(&memory::compact(project, only)?, |page, report| {
+        door.show(&memory::compact(project, only, jiff::Timestamp::now())?, |page, report| {
             for left in report.left.iter().take(LISTED) {
                 page.line(format_args!("Left {}: {}", left.id, left.reason));
             }

@@ -23,7 +23,7 @@ use crate::config;
 use crate::git::Repo;
 use crate::kit::Result;
 use crate::project::Project;
-use crate::pulse::Host;
+use crate::pulse::{self, Host};
 use part::{Job, Part};
 use user::UserSide;
 
@@ -103,6 +103,11 @@ impl Agent {
         // Nothing is installed through a link that leads out of the repository.
         let found = sign.and_then(|part| Some((repo.file(part.path).ok()?, part)));
         found.map_or(Ok(false), |(path, part)| part.is_at(&path))
+    }
+
+    /// When the sign of it was last written in this clone.
+    pub fn installed_at(&self, repo: &Repo) -> Option<jiff::Timestamp> {
+        pulse::store::modified(&repo.file((self.parts)().first()?.path).ok()?)
     }
 
     /// A file gets one part. So a CLAUDE.md that is a link to AGENTS.md does not import itself.

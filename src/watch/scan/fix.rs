@@ -1,8 +1,10 @@
 //! The changes that penta proposes by itself, each through the feature that owns it.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::Proposer;
+use crate::gepa::{self, Draft};
 use crate::kit::Result;
 use crate::memory;
 use crate::project::Project;
@@ -12,7 +14,11 @@ use crate::trace::AgentId;
 #[serde(rename_all = "snake_case")]
 pub enum Fix {
     Promote(AgentId),
-    CompactMemory,
+    Demote(AgentId),
+    /// A suggestion, which need not be on file.
+    Apply(Box<Draft>),
+    /// Dropping what had lapsed by this time.
+    CompactMemory(Timestamp),
 }
 
 impl Fix {
@@ -24,7 +30,11 @@ impl Fix {
                 .promote_due_of(|it| it == agent)?
                 .pop()
                 .map(|it| it.proposed),
-            Self::CompactMemory => memory::compact(project, None)?.proposed,
+            Self::Demote(agent) => {
+                Proposer::new(project)?.demote_slipped(agent)?.map(|it| it.proposed)
+            }
+            Self::Apply(draft) => gepa::apply_draft(project, draft)?.map(|it| it.proposed),
+            Self::CompactMemory(now) => memory::compact(project, None, *now)?.proposed,
         };
         Ok(proposed.map(|it| it.branch))
     }

@@ -4,12 +4,12 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use super::Fix;
+use super::{Fix, Severity};
 use crate::kit::Error;
 
-pub const SECRET: &str = "files/secret";
-pub const FAILED: &str = "scanner/failed";
-pub const NO_SOURCE: &str = "scanner/no-source";
+const SECRET: &str = "files/secret";
+const FAILED: &str = "scanner/failed";
+const NO_SOURCE: &str = "scanner/no-source";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {
@@ -24,16 +24,6 @@ pub struct Observation {
     /// The command that a person would run.
     pub next: Option<String>,
     pub remedy: Option<Remedy>,
-}
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    Low,
-    Medium,
-    High,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,6 +57,11 @@ impl Observation {
     pub fn failure(scanner: &str, error: &Error) -> Self {
         Self::new(FAILED, scanner, Severity::High, format!("The {scanner} scanner failed"))
             .detail(in_full(error))
+    }
+
+    /// For something that is on, and has nothing to look at.
+    pub fn no_source(what: &str, title: &str) -> Self {
+        Self::new(NO_SOURCE, what, Severity::Low, title)
     }
 
     pub fn path(self, path: impl Display) -> Self {

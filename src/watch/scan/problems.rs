@@ -58,7 +58,8 @@ impl Scan<'_> {
     /// Whether an agent may be sent to a file, which its model will then read.
     pub(super) fn may_send(&self, files: &Snapshot<'_>, path: &str) -> bool {
         let is_clean = |bytes: Option<Vec<u8>>| {
-            let bytes = bytes.unwrap_or_default();
+            // Without its zeros, UTF-16 shows what it holds.
+            let bytes: Vec<_> = bytes.into_iter().flatten().filter(|&byte| byte != 0).collect();
             self.project.redactor().secrets(&String::from_utf8_lossy(&bytes)).is_empty()
         };
         files.read(path).is_ok_and(is_clean)

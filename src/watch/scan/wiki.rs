@@ -1,6 +1,5 @@
 //! The wiki's health.
 
-use super::observation::NO_SOURCE;
 use super::problems::{self, Problem};
 use super::{Observation, Scan, Severity};
 use crate::kit::{Error, Result};
@@ -9,13 +8,7 @@ use crate::wiki::{self, Rule};
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
     if !project.files()?.list_through(wiki::FOLDER)?.iter().any(|path| wiki::is_page(path)) {
-        let missing = Observation::new(
-            NO_SOURCE,
-            "wiki",
-            Severity::Low,
-            "There is no wiki to scan",
-        )
-        .detail(
+        let missing = Observation::no_source("wiki", "There is no wiki to scan").detail(
             "The wiki module is on, and wiki/ has no page. Start one, or take it out of `modules`.",
         );
         seen.push(missing.next("penta wiki init"));

@@ -1,0 +1,40 @@
+//! The last results of costly work, in the git folder. Losing one only costs doing the work again.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Scan;
+use crate::config;
+use crate::kit::{Context, Result, files, hash};
+
+#[derive(Serialize, Deserialize)]
+struct Memo<T> {
+    key: String,
+    value: T,
+}
+
+impl Scan<'_> {
+    /// What `work` gave before, if the settings and the `grounds` are the same and it still `holds`.
+    pub(super) fn recall<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        grounds: &[&str],
+        holds: impl FnOnce(&T) -> bool,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let project = self.project;
+        let settings = project.files()?.read(config::PATH)?.unwrap_or_default();
+        let settings = String::from_utf8_lossy(&settings);
+        let key = hash::of(&[&[env!("CARGO_PKG_VERSION"), &settings], grounds].concat());
+        let path = project.repo.work_tree_dir().join("scans").join(hash::of(&[name]));
+        let old = files::read(&path).ok().flatten();
+        let old = old.and_then(|json| serde_json::from_slice::<Memo<T>>(&json).ok());
+        if let Some(old) = old.filter(|it| it.key == key && holds(&it.value)) {
+            return Ok(old.value);
+        }
+        let new = Memo { key, value: work()? };
+        let json = serde_json::to_vec(&new).could_not("write JSON");
+        project.or_warn(json.and_then(|json| files::replace_private(&path, &json)));
+        Ok(new.value)
+    }
+}
