@@ -92,12 +92,13 @@ impl Host for Codex {
         let all: Vec<_> = walk.into_iter().flatten().map(walkdir::DirEntry::into_path).collect();
         let name = format!("-{thread}.jsonl");
         let own = all.iter().rfind(|file| file.to_string_lossy().ends_with(&name))?;
-        let (mut family, mut found) = (vec![thread.to_owned()], vec![own.clone()]);
-        for file in all.iter().filter(|file| file.parent() >= own.parent()) {
-            if let Some(child) = Child::in_rollout(file)
-                && family.contains(&child.parent_thread_id)
-            {
-                family.push(child.id);
+        let later = all.iter().filter(|file| file.parent() >= own.parent());
+        let mut others: Vec<_> =
+            later.filter_map(|file| Some((Child::in_rollout(file)?, file))).collect();
+        let (mut parents, mut found) = (vec![thread.to_owned()], vec![own.clone()]);
+        while let Some(parent) = parents.pop() {
+            for (child, file) in others.extract_if(.., |(it, _)| it.parent_thread_id == parent) {
+                parents.push(child.id);
                 found.push(file.clone());
             }
         }

@@ -93,6 +93,12 @@ class ClaudeCodeWorked(worked.Worked, ClaudeCode):
         return Call("Write", {"file_path": name, "content": f"{line}\n"})
 
 
+class ClaudeCodeBackgroundWorked(ClaudeCodeWorked):
+    """The host's default, in which it prints a result for each of several turns."""
+
+    in_background = True
+
+
 class ClaudeCodeStopped(worked.Stopped, ClaudeCode):
     definitions: ClassVar[Json] = {
         "brief": {

@@ -112,8 +112,8 @@ class Stopped(AsKernel):
 
     @classmethod
     def prepare(cls) -> None:
-        settings = json.dumps({"definitions": cls.definitions})
-        write(cls.project.root / ".penta/config.md", f"---\nkernels: {settings}\n---\n")
+        settings = f"format: 1\nkernels: {json.dumps({'definitions': cls.definitions})}"
+        write(cls.project.root / ".penta/config.md", f"---\n{settings}\n---\n")
 
     @classmethod
     def converse(cls) -> None:

@@ -2,6 +2,7 @@
 
 mod gates;
 mod kernel;
+mod presets;
 mod queue;
 mod team;
 mod templates;
