@@ -83,7 +83,10 @@ impl Survey {
 
     /// Whether its scanner would have seen it, and did not.
     pub fn misses(&self, id: &str, sighting: &Sighting) -> bool {
-        !self.present.contains_key(id) && !self.incomplete.contains(&sighting.scanner)
+        // What keeps a scanner from finishing is said also when it does not.
+        let is_sure =
+            !self.incomplete.contains(&sighting.scanner) || sighting.rule.starts_with("scanner/");
+        is_sure && !self.present.contains_key(id)
     }
 }
 

@@ -64,7 +64,7 @@ fn said(Given { feedback, .. }: &Given) -> String {
 fn under_way(deed: &Deed) -> Ruling {
     match deed {
         Deed::Branch { .. } => Decision::Act.because(format!("{deed} awaits review")),
-        Deed::Task { .. } => Decision::Queue.because(format!("{deed} is for it")),
+        Deed::Task { .. } => Decision::Queue.because(format!("{deed} is under way")),
     }
 }
 

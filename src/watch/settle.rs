@@ -93,7 +93,14 @@ impl Settler<'_> {
         title: Option<&str>,
     ) -> Result<Fate> {
         let (repo, base) = (&self.project.repo, Base::find(self.project)?);
-        let here = Branch::named(repo, name)?.map(|branch| branch.tip.id);
+        let here = Branch::named(repo, name)?;
+        if let Some((branch, title)) = here.as_ref().zip(title).filter(|_| !finding.is_open())
+            && branch.title(repo, &base)? != title
+        {
+            // A later change has taken its place, and gets the credit or the blame.
+            return Ok(Fate::Over(Outcome::Moot));
+        }
+        let here = here.map(|branch| branch.tip.id);
         let is_it = |it: &Ended| here.is_none() && title.is_none_or(|title| title == it.title);
         let ended = Ended::of(repo, name)?.filter(is_it);
         let held = here.or(self.held.get(name).copied());

@@ -41,4 +41,5 @@ mod sync;
 #[cfg(unix)]
 mod tasks;
 mod trace_store;
+mod watch;
 mod wiki;

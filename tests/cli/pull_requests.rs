@@ -29,7 +29,7 @@ case "$1 $2" in
 esac
 "#;
 
-fn team() -> [Sandbox; 3] {
+pub fn team() -> [Sandbox; 3] {
     let team = Sandbox::new().team(["one", "two", "three"]);
     team[0].write("../home/pulls/log", "");
     team[0].write("../home/bin/gh", GH);
@@ -44,12 +44,12 @@ fn review_push(clone: &Sandbox, args: &[&str]) -> Output {
 }
 
 /// Each branch's status, and whether it was pushed.
-fn push(clone: &Sandbox) -> Value {
+pub fn push(clone: &Sandbox) -> Value {
     let published = review_push(clone, &["--yes", "--json"]).ok().json();
     published.as_array().unwrap().iter().map(|it| pick(it, &["status", "pushed"])).collect()
 }
 
-fn set_state(clone: &Sandbox, branch: &str, state: &str) {
+pub fn set_state(clone: &Sandbox, branch: &str, state: &str) {
     let file = format!("../home/pulls/{}.json", branch.replace('/', "-"));
     clone.write(&file, clone.read(&file).replace("OPEN", state));
 }

@@ -67,14 +67,18 @@ impl Head {
 impl Part {
     fn sections(&self) -> Vec<String> {
         let changes = &self.changes;
-        let (shown, dropped): (Vec<_>, Vec<_>) = self.open.iter().partition(|it| it.is_shown());
+        let is_news = |it: &Finding| {
+            changes.opened.iter().chain(&changes.reopened).any(|new| new.id == it.id)
+        };
+        let older = self.open.iter().filter(|it| !is_news(it));
+        let (shown, dropped): (Vec<_>, Vec<_>) = older.partition(|it| it.is_shown());
         let rules = self.rules.iter().map(|(rule, it)| format!("{}: {it}", code(rule, MAX_QUOTE)));
         let sections: [(_, Vec<_>); 8] = [
             ("Acted on", changes.acted.iter().map(taken).collect()),
             ("Settled", changes.settled.iter().map(taken).collect()),
-            ("New", changes.opened.iter().map(named).collect()),
-            ("Back again", changes.reopened.iter().map(named).collect()),
-            ("Closed", changes.closed.iter().map(named).collect()),
+            ("New", changes.opened.iter().map(explained).collect()),
+            ("Back again", changes.reopened.iter().map(explained).collect()),
+            ("Closed", changes.closed.iter().map(explained).collect()),
             ("Still open", shown.into_iter().map(explained).collect()),
             ("Dropped by the filter", dropped.into_iter().map(explained).collect()),
             ("What the filter has learned", rules.collect()),
@@ -92,14 +96,15 @@ impl Part {
     }
 }
 
-fn named(it: &Finding) -> String {
-    let severity = format!("{:?}", it.sighting.severity).to_lowercase();
-    format!("{} ({severity}) {}", it.id, code(&it.sighting.title, MAX_QUOTE))
-}
-
 fn explained(it: &Finding) -> String {
-    let next = it.sighting.next.iter().map(|next| format!("\nNext: {}", code(next, MAX_QUOTE)));
-    format!("{}\nWhy: {}{}", named(it), code(&it.ruling.reason, MAX_QUOTE), String::from_iter(next))
+    let Finding { id, sighting, ruling, .. } = it;
+    let severity = format!("{:?}", sighting.severity).to_lowercase();
+    let mut lines = vec![format!("{id} ({severity}) {}", code(&sighting.title, MAX_QUOTE))];
+    if it.is_open() {
+        lines.push(format!("{:?}: {}", ruling.decision, code(&ruling.reason, MAX_QUOTE)));
+        lines.extend(sighting.next.iter().map(|next| format!("Next: {}", code(next, MAX_QUOTE))));
+    }
+    lines.join("\n")
 }
 
 fn taken(Taken { finding, about, action }: &Taken) -> String {
