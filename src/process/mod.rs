@@ -2,6 +2,7 @@
 
 mod capture;
 mod command_line;
+mod dialogue;
 mod group;
 #[cfg_attr(not(target_os = "linux"), path = "no_keeper.rs")]
 mod keeper;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
+pub use dialogue::{Dialogue, Heard};
 pub use keeper::serve as serve_as_keeper;
 pub use stop::Stop;
 
@@ -50,24 +52,13 @@ pub struct Finished {
 impl Job<'_> {
     /// Fails only if the command could not be run. Whatever it has started ends with it.
     pub fn run(&self) -> Result<Finished> {
-        let mut command = self.command.to_command();
-        command.current_dir(self.folder);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for variable in LOCATION_VARIABLES {
-            command.env_remove(variable);
-        }
-        command.envs(self.env.iter().copied()).env(INTERNAL_VARIABLE, "1");
-        let program = text::code(&command.get_program().to_string_lossy(), 100);
-        let mut group = Group::start(command)
-            .could_not(format_args!("start {program}"))
-            .map_err(|error| error.hint("check that it is installed and on the PATH"))?;
-
+        let mut group = self.start()?;
         let (stdin, stdout, stderr) = group.streams();
         let input = self.input.to_vec();
         // A command need not read its input.
         thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
         let (stdout, stderr) = (Capture::start(stdout), Capture::start(stderr));
-        let status = group.wait(self.timeout).could_not(format_args!("wait for {program}"))?;
+        let status = group.wait(self.timeout).could_not("wait for a command")?;
         drop(group);
 
         let until = Instant::now() + LAST_OUTPUT;
@@ -77,5 +68,19 @@ impl Job<'_> {
             stdout: stdout.finish(until),
             stderr: stderr.finish(until),
         })
+    }
+
+    fn start(&self) -> Result<Group> {
+        let mut command = self.command.to_command();
+        command.current_dir(self.folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        for variable in LOCATION_VARIABLES {
+            command.env_remove(variable);
+        }
+        command.envs(self.env.iter().copied()).env(INTERNAL_VARIABLE, "1");
+        let program = text::code(&command.get_program().to_string_lossy(), 100);
+        Group::start(command)
+            .could_not(format_args!("start {program}"))
+            .map_err(|error| error.hint("check that it is installed and on the PATH"))
     }
 }
