@@ -16,7 +16,7 @@ use self::place::Place;
 use crate::context;
 use crate::git::{Checkout, Oid, Repo};
 use crate::journal;
-use crate::kernel::{Assignment, Ending, Kernel};
+use crate::kernel::{Assignment, Ending, Kernel, Refinement};
 use crate::kit::{Error, Result};
 use crate::library;
 use crate::project::Project;
@@ -53,6 +53,7 @@ pub struct Attempt {
     pub answer: Option<String>,
     /// With its sub-agents'.
     pub tokens: Option<u64>,
+    pub refinements: Vec<Refinement>,
     run: Run,
     sub_agents: Vec<Run>,
     /// What could not be read of its transcripts.
@@ -125,6 +126,7 @@ impl Prepared {
             ending: work.ending,
             answer,
             tokens: spent.flatten().reduce(u64::saturating_add),
+            refinements: work.refinements,
             sub_agents: runs.map(of_user).collect(),
             run: Run { header, steps },
             warnings: [work.warnings, warnings].concat(),

@@ -33,6 +33,7 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
         answer: Some(finished.stdout.trim().to_owned()).filter(|it| !it.is_empty()),
         tokens: None,
         transcripts: Vec::from_iter(trace.is_file().then_some(trace)),
+        refinements: Vec::new(),
         warnings: Vec::new(),
     })
 }

@@ -36,7 +36,16 @@ pub struct Work {
     /// Files in any format that penta imports. The first run in them is the agent's own, and the
     /// others are its sub-agents'.
     pub transcripts: Vec<PathBuf>,
+    pub refinements: Vec<Refinement>,
     pub warnings: Vec<Error>,
+}
+
+/// What an agent wanted to keep for later runs, in its own unchecked words.
+#[derive(Debug)]
+pub struct Refinement {
+    pub title: String,
+    pub text: String,
+    pub reason: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

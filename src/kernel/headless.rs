@@ -83,6 +83,7 @@ pub fn run<H: Host>(command: &CommandLine, assignment: &Assignment<'_>) -> Resul
         ending,
         tokens: report.tokens,
         transcripts: transcripts.unwrap_or_default(),
+        refinements: Vec::new(),
         warnings: Vec::from_iter(warning),
     })
 }

@@ -7,11 +7,12 @@ mod command;
 mod contract;
 mod headless;
 mod preset;
+mod rpc;
 mod settings;
 
 use std::fmt;
 
-pub use contract::{Assignment, Ending, Work};
+pub use contract::{Assignment, Ending, Refinement, Work};
 pub use settings::Settings;
 
 use self::preset::Preset;

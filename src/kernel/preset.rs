@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::claude_code::ClaudeCode;
 use super::codex::Codex;
 use super::contract::{Assignment, Work};
-use super::headless;
+use super::{headless, rpc};
 use crate::kit::Result;
 use crate::process::CommandLine;
 
@@ -15,10 +15,12 @@ use crate::process::CommandLine;
 pub enum Preset {
     ClaudeCode,
     Codex,
+    Pi,
+    PrimeAgent,
 }
 
 impl Preset {
-    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex];
+    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex, Self::Pi, Self::PrimeAgent];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|preset| preset.name() == name)
@@ -28,6 +30,8 @@ impl Preset {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
+            Self::Pi => "pi",
+            Self::PrimeAgent => "prime-agent",
         }
     }
 
@@ -44,6 +48,8 @@ impl Preset {
         match self {
             Self::ClaudeCode => headless::run::<ClaudeCode>(command, assignment),
             Self::Codex => headless::run::<Codex>(command, assignment),
+            Self::Pi => rpc::pi(command, assignment),
+            Self::PrimeAgent => rpc::prime_agent(command, assignment),
         }
     }
 }

@@ -62,6 +62,7 @@ pub enum Kind {
     Path,
     Tools,
     Evolved,
+    Refined,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -12,6 +12,7 @@ use super::step::Product;
 use crate::attempt::{self, Request};
 use crate::cluster;
 use crate::gate::{self, Deliverable, Origin, Report, Submission, Verdict};
+use crate::gepa::{self, Refined};
 use crate::git::{Oid, Pack};
 use crate::kernel::{Ending, Kernel};
 use crate::kit::{Error, Result, text};
@@ -61,7 +62,13 @@ impl Plan {
     }
 
     /// An error is this machine's, and says nothing about the task.
-    pub fn perform(&self, project: &Project, task: &Task, claim: Oid) -> Result<End> {
+    pub fn perform(
+        &self,
+        project: &Project,
+        task: &Task,
+        claim: Oid,
+        tell: impl Fn(&Refined),
+    ) -> Result<End> {
         let request = Request {
             id: &format!("task {} {}", task.id, claim.short()),
             task: &self.prompt,
@@ -77,6 +84,11 @@ impl Plan {
             return Ok(End::Failed { why: "it was stopped".into(), run: None });
         }
         let run = attempt.archive(project)?;
+        if !attempt.refinements.is_empty() {
+            let refined =
+                gepa::suggest_refinements(project, &self.agent, &run, &attempt.refinements);
+            project.or_warn(refined).inspect(tell);
+        }
         let failed = |why: String| Ok(End::Failed { why, run: Some(run.clone()) });
         let judged = |outcome| {
             library::mark_by_machine(

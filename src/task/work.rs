@@ -13,6 +13,7 @@ use super::queue::{self, Queue};
 use super::step::{Product, Step};
 use super::{result, schedule, store, templates};
 use crate::gate::{self, Verdict};
+use crate::gepa::Refined;
 use crate::kit::{Error, Result, text};
 use crate::library::{self, Direction, Outgoing};
 use crate::process::INTERNAL_VARIABLE;
@@ -48,6 +49,8 @@ pub enum Until {
 
 pub enum Event<'a> {
     Started(&'a Task, &'a AgentId),
+    /// The agent wanted to teach itself something.
+    Refined(&'a Refined),
     /// As it stands afterwards.
     Ended(&'a Task),
     /// It was cancelled or taken over meanwhile, and the result was dropped.
@@ -251,7 +254,8 @@ impl Worker<'_> {
 
         (self.tell)(Event::Started(task, &plan.agent));
         let lease = Lease { venue: &self.claims.venue, id: &task.id, tip, length };
-        let (end, tip) = lease.keep(project, || plan.perform(project, task, tip));
+        let tell = |refined: &Refined| (self.tell)(Event::Refined(refined));
+        let (end, tip) = lease.keep(project, || plan.perform(project, task, tip, tell));
         self.claims.renewed(&task.id, tip);
         match end {
             Ok(End::Made { result, answer, is_released: true }) => {

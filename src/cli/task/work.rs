@@ -3,6 +3,7 @@
 use super::view;
 use crate::cli::page::{DIM, Page};
 use crate::cli::{Door, Exit};
+use crate::gepa::{Filed, Refined};
 use crate::kit::{Error, Result, text};
 use crate::task::{self, Event, Shift, State, Task, Until};
 
@@ -71,6 +72,7 @@ fn tell(door: &Door, event: Event<'_>) {
                 format_args!("{agent} takes task {}: {}", task.id, task.opening.title),
             );
         }
+        Event::Refined(refined) => refinements(page, refined),
         Event::Ended(task) => view::standing(page, task),
         Event::Lost(task) => {
             page.line(format_args!(
@@ -85,6 +87,25 @@ fn tell(door: &Door, event: Event<'_>) {
         Event::Idle => {}
     }
     door.print_aside(page);
+}
+
+fn refinements(page: &mut Page, refined: &Refined) {
+    for Filed { suggestion, .. } in &refined.suggestions {
+        let rule = text::line(&suggestion.rule, 80);
+        page.line(format_args!("A refinement waits as suggestion {}: {rule}", suggestion.id));
+    }
+    for (count, why) in [
+        (refined.known, "already suggested, decided or in the skill"),
+        (refined.beyond_limit, "as many as `gepa.limit` already wait"),
+        (refined.private, "a tenant's, and `gepa.mine_tenants` is off"),
+    ] {
+        if count > 0 {
+            page.styled(DIM, format_args!("Dropped {}: {why}.", text::count(count, "refinement")));
+        }
+    }
+    if !refined.suggestions.is_empty() {
+        page.next("Apply or reject", "penta gepa pending");
+    }
 }
 
 fn summary(page: &mut Page, tasks: &[Task], left: &[Task]) {

@@ -4,6 +4,7 @@ mod gates;
 mod kernel;
 mod presets;
 mod queue;
+mod rpc;
 mod team;
 mod templates;
 mod work;
