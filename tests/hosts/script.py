@@ -19,7 +19,7 @@ class Call:
 
 Reply = Call | str
 # A step that depends on an earlier result is a function of the request. A status is a refusal.
-Step = Reply | HTTPStatus | Callable[[Json], Reply]
+Step = Reply | HTTPStatus | Callable[[Json], Reply | HTTPStatus]
 # The steps of each agent, by the words of its task.
 Script = dict[str, list[Step]]
 
