@@ -210,7 +210,7 @@ impl Command<'_> {
     }
 
     fn rule(&self, own: Option<&str>) -> String {
-        ["command", self.name].into_iter().chain(own).collect::<Vec<_>>().join("/")
+        ["command", self.name].into_iter().chain(own.map(str::trim)).collect::<Vec<_>>().join("/")
     }
 
     fn quoted(&self) -> String {
@@ -220,8 +220,14 @@ impl Command<'_> {
 
 /// The findings, and what is wrong with the first line that should have been one.
 fn read_lines(stdout: &str, output: ScannerOutput) -> (Vec<Line>, Option<Error>) {
-    let (mut findings, mut fault) = (Vec::new(), None);
-    for (at, line) in text::visible(stdout).lines().map(str::trim).enumerate() {
+    let stdout = stdout.replace("\r\n", "\n").replace('\r', "\n");
+    let (stdout, mut findings, mut fault) = (text::visible(&stdout), Vec::new(), None);
+    if let Ok(list) = serde_json::from_str::<Vec<Line>>(&stdout)
+        && output != ScannerOutput::Text
+    {
+        return (list, None);
+    }
+    for (at, line) in stdout.lines().map(str::trim).enumerate() {
         let is_meant = match output {
             ScannerOutput::Auto => line.starts_with('{'),
             ScannerOutput::Text => false,

@@ -96,22 +96,18 @@ mod tests {
             let outcomes: Vec<_> = (0..runs + more).rev().map(outcome).collect();
             (0..more).any(|unseen| Decline::find(&outcomes[unseen..], &bar).is_some())
         };
-        let count = (0..AGENTS).filter(is_flagged).count();
-        println!("{runs} runs at {rate}, then {more} at {later_rate}: {count} of {AGENTS}");
-        count
+        (0..AGENTS).filter(is_flagged).count()
     }
 
+    // The counts are those in docs/scanners.md.
     #[test]
     fn a_steady_agent_is_seldom_flagged_however_often_it_is_looked_at() {
-        for rate in [0.5, 0.7, 0.9] {
-            assert!(flagged((0, rate), (500, rate)) <= AGENTS / 20);
-        }
+        assert_eq!([0.5, 0.7, 0.9].map(|rate| flagged((0, rate), (500, rate))), [6, 5, 8]);
     }
 
     #[test]
     fn a_real_fall_is_found() {
-        assert!(flagged((200, 0.9), (20, 0.3)) >= AGENTS * 95 / 100);
-        assert!(flagged((200, 0.9), (40, 0.5)) >= AGENTS * 95 / 100);
-        assert!(flagged((200, 0.9), (80, 0.7)) >= AGENTS * 60 / 100);
+        let falls = [(20, 0.3), (40, 0.5), (80, 0.7)];
+        assert_eq!(falls.map(|fall| flagged((200, 0.9), fall)), [197, 193, 146]);
     }
 }
