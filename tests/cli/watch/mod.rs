@@ -7,6 +7,10 @@ mod learning;
 #[cfg(unix)]
 mod mending;
 mod reports;
+mod scanners;
+mod scanners_of_runs;
+#[cfg(unix)]
+mod scanners_of_users;
 
 use serde_json::Value;
 
