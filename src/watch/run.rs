@@ -1,6 +1,6 @@
 //! The watcher: each turn does what is due, and says when the next one is.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -76,12 +76,12 @@ impl Watcher {
 
     fn claim(&mut self, project: &Project) -> Result<()> {
         let path = local::folder(&project.repo).join("run.lock");
-        if !self.locks.contains_key(&path) {
-            let lock = Lock::if_free(&path)?.ok_or_else(|| {
+        if let Entry::Vacant(slot) = self.locks.entry(path) {
+            let lock = Lock::if_free(slot.key())?.ok_or_else(|| {
                 Error::refusal("another `penta watch run` is watching this repository")
                     .hint("stop that one first; `penta watch tick` may run beside it")
             })?;
-            self.locks.insert(path, lock);
+            slot.insert(lock);
         }
         Ok(())
     }
