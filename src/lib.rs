@@ -8,6 +8,7 @@ mod cli;
 mod health;
 mod hook;
 mod mcp;
+mod report;
 mod setup;
 
 // Work

@@ -4,6 +4,7 @@
 //! damaged or cannot be written is built again, in memory if need be.
 
 mod database;
+mod days;
 mod tally;
 pub mod texts;
 mod update;
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, named_params};
 
 use database::{Database, json_rows};
+pub use days::Day;
 pub use tally::Tally;
 
 use crate::git::Repo;
@@ -69,6 +71,11 @@ impl<'p> Cache<'p> {
     /// The totals of each agent. The cost does not grow with the number of runs.
     pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
         self.query(tally::read_all)
+    }
+
+    /// Each agent's outcomes on each day.
+    pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
+        self.query(|db| days::read(db, tenants))
     }
 
     /// Runs, newest first.

@@ -18,6 +18,7 @@ mod mcp;
 mod memory;
 mod model;
 mod page;
+mod report;
 mod review;
 mod search;
 mod status;
@@ -67,6 +68,7 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Status(status::Args),
+    Report(report::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
     #[command(subcommand)]
@@ -135,6 +137,7 @@ impl Cli {
             Command::Install(args) => args.run(door),
             Command::Uninstall(args) => args.run(door),
             Command::Status(args) => args.run(door),
+            Command::Report(args) => args.run(door),
             Command::Doctor(args) => args.run(door),
             Command::Demo(args) => args.run(door),
             Command::Library(command) => command.run(door),

@@ -23,7 +23,7 @@ pub use classify::*;
 pub use deliverable::Deliverable;
 pub use machine::MAX_ROUNDS;
 pub use plan::Origin;
-pub use report::{Awaited, Report, Waiting, held, report, status, waiting};
+pub use report::{Awaited, Report, Reviewed, Waiting, held, report, status, waiting};
 pub use role::starters;
 pub use step::{LookBack, Verdict};
 pub use submit::{Submission, decide, grants, resume, run, run_for_author};

@@ -8,7 +8,7 @@ use super::deliverable::Part;
 use super::drive::moment;
 use super::finding::{self, Finding};
 use super::ledger;
-use super::machine::{Gate, Moment, Next};
+use super::machine::{Gate, Moment, Next, Round};
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use crate::kit::Result;
 use crate::model::Fallback;
@@ -49,6 +49,20 @@ pub struct Report {
     pub hindsight: Option<Verdict>,
     /// It was exempt, and did not pass when it was sampled. These allowlist entries let it through.
     pub missed_by: Option<Vec<String>>,
+    #[serde(skip)]
+    pub history: Vec<Reviewed>,
+}
+
+/// What one round found.
+#[derive(Debug, Serialize)]
+pub struct Reviewed {
+    pub roles: Vec<String>,
+    pub findings: Vec<Finding>,
+    pub score: u32,
+    /// Why a review is missing.
+    pub fault: Option<String>,
+    /// Every role has reviewed it, and nothing that they found stands in its way.
+    pub passed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -133,6 +147,8 @@ impl Report {
         let fallbacks = reviews()
             .flat_map(|it| &it.fallbacks)
             .chain(gate.rounds.iter().flat_map(|it| &it.repair_fallbacks));
+        let reviewed = gate.rounds.iter().filter(|round| !round.reviews.is_empty());
+        let history: Vec<_> = reviewed.map(|round| Reviewed::of(gate, round)).collect();
         Self {
             id: gate.id.clone(),
             opened: gate.opened,
@@ -140,7 +156,7 @@ impl Report {
             files: opening.files.clone(),
             class: opening.classification.class,
             confidence: opening.classification.confidence,
-            rounds: gate.rounds.iter().filter(|round| !round.reviews.is_empty()).count(),
+            rounds: history.len(),
             score: is_whole.then(|| finding::total(&gate.findings())),
             findings: gate.findings(),
             dropped: reviews().map(|review| review.dropped).sum(),
@@ -159,6 +175,7 @@ impl Report {
             waits_for,
             repaired,
             branch,
+            history,
         }
     }
 
@@ -168,6 +185,20 @@ impl Report {
             Verdict::Pass | Verdict::Skipped => true,
             Verdict::Degraded => self.waits_for != Some(Awaited::Person),
             Verdict::Fail | Verdict::Waiting => false,
+        }
+    }
+}
+
+impl Reviewed {
+    fn of(gate: &Gate, round: &Round) -> Self {
+        let (findings, fault) = (round.findings(), round.fault());
+        let is_whole = round.reviews.len() == gate.opening.roles.len() && fault.is_none();
+        Self {
+            roles: round.reviews.keys().cloned().collect(),
+            score: finding::total(&findings),
+            passed: is_whole && round.is_clean(),
+            findings,
+            fault,
         }
     }
 }

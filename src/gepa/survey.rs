@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Filed};
 use super::known::INSTRUCTIONS;
+use super::material::{self, Sample};
 use super::suggest::{Draft, Harvest, harvest};
 use super::wording::quote;
 use crate::git::Snapshot;
+use crate::journal::RunState;
 use crate::kit::{Result, hash, text};
 use crate::memory::{self, Fate, Fates};
 use crate::project::Project;
@@ -48,23 +50,8 @@ pub struct Meeting {
 impl Survey {
     pub fn take(project: &Project, min_tasks: usize) -> Result<Self> {
         let Harvest { drafts, runs, samples, .. } = harvest(project)?;
-        let (mut errors, mut counted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-        for (run, sample) in runs.iter().zip(&samples).take(RECENT_RUNS) {
-            for trouble in &sample.troubles {
-                let error = quote::error(&trouble.signature);
-                if letters(&error).len() >= MIN_QUOTE
-                    && counted.insert((error.clone(), sample.label.lot))
-                {
-                    errors.entry(error).or_default().push(Meeting {
-                        run: run.record.id.clone(),
-                        started: run.record.started,
-                        recovered: trouble.calls_to_recover.is_some(),
-                    });
-                }
-            }
-        }
-        let recurring = errors.into_iter().filter(|(_, meetings)| meetings.len() >= min_tasks);
-        let recurring = recurring.map(|(error, meetings)| Recurring { error, meetings }).collect();
+        let recent = &runs[..runs.len().min(RECENT_RUNS)];
+        let recurring = Recurring::of(recent, &samples, min_tasks);
         Ok(Self { drafts, recurring })
     }
 
@@ -107,7 +94,32 @@ impl Survey {
 }
 
 impl Recurring {
-    fn is_subject_of(&self, rule: &Suggestion) -> bool {
+    /// The errors that at least `min_tasks` met in these runs, which are newest first.
+    pub fn among(project: &Project, runs: &[RunState], min_tasks: usize) -> Vec<Self> {
+        Self::of(runs, &material::read(project, runs), min_tasks)
+    }
+
+    fn of(runs: &[RunState], samples: &[Sample], min_tasks: usize) -> Vec<Self> {
+        let (mut errors, mut counted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        for (run, sample) in runs.iter().zip(samples) {
+            for trouble in &sample.troubles {
+                let error = quote::error(&trouble.signature);
+                if letters(&error).len() >= MIN_QUOTE
+                    && counted.insert((error.clone(), sample.label.lot))
+                {
+                    errors.entry(error).or_default().push(Meeting {
+                        run: run.record.id.clone(),
+                        started: run.record.started,
+                        recovered: trouble.calls_to_recover.is_some(),
+                    });
+                }
+            }
+        }
+        let recurring = errors.into_iter().filter(|(_, meetings)| meetings.len() >= min_tasks);
+        recurring.map(|(error, meetings)| Self { error, meetings }).collect()
+    }
+
+    pub fn is_subject_of(&self, rule: &Suggestion) -> bool {
         let mut errors = rule.evidence.iter().flat_map(|it| it.errors());
         errors
             .any(|it| quote::fits(it, &self.error) || quote::fits(&self.error, &signature::of(it)))

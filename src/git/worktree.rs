@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::command::Git;
 use super::{Oid, Repo};
-use crate::kit::{Error, Result, files};
+use crate::kit::{Context, Error, Result, files};
 
 pub struct Worktree {
     pub path: PathBuf,
@@ -94,6 +94,20 @@ impl Repo {
 
     pub fn unignored_files(&self) -> Result<BTreeSet<String>> {
         self.paths(&["ls-files", "--cached", "--others", "--exclude-standard", "-z"])
+    }
+
+    /// Whether `git add --all` in this work tree would take a file that exists.
+    pub fn would_add(&self, file: &Path) -> Result<bool> {
+        let real =
+            |path: &Path| path.canonicalize().could_not(format_args!("find {}", path.display()));
+        let file = real(file)?;
+        match file.strip_prefix(real(self.root())?) {
+            Ok(path) if !path.starts_with(".git") => {
+                let ask = self.git().args(["check-ignore", "--quiet", "--"]);
+                Ok(ask.arg(Path::new(".").join(path)).text_if_yes()?.is_none())
+            }
+            _ => Ok(false),
+        }
     }
 
     fn paths(&self, args: &[&str]) -> Result<BTreeSet<String>> {

@@ -28,6 +28,6 @@ pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
 pub use repeats::{RECENT_RUNS, Repeat};
 pub use reported::{Reported, archive, read_runs};
-pub use retention::{forget, prune};
+pub use retention::{forget, pages_folder, prune};
 pub use search::{Query, search};
 pub use sync::{Direction, Synced, Unsynced, is_unsynced_since, shared_through, sync, unsynced};

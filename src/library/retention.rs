@@ -1,15 +1,17 @@
 //! Letting go: of old traces, and of runs that should never have been kept.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::cache::{Cache, Filter};
+use crate::git::Repo;
 use crate::journal::traces::{Kept, Name, Traces};
 use crate::journal::{Journal, Tombstone, Writer};
 use crate::kit::error::by_prefix;
-use crate::kit::{Result, text};
+use crate::kit::{Context, Result, files, text};
 use crate::project::Project;
 use crate::trace::RunId;
 
@@ -100,6 +102,17 @@ pub(super) fn clear_forgotten(project: &Project, before: &Journal<'_>) -> Result
         .iter()
         .filter(|kept| forgotten.contains_key(&kept.name.run))
         .try_for_each(|kept| traces.remove(&kept.name))?;
+    if forgotten == before.forgotten()? {
+        return Ok(());
+    }
     // Deleted rows linger in a database's free pages.
-    if forgotten != before.forgotten()? { Cache::discard(&project.repo) } else { Ok(()) }
+    Cache::discard(&project.repo)?;
+    let pages = pages_folder(&project.repo);
+    let removed = files::absent_as_none(std::fs::remove_dir_all(&pages));
+    removed.map(drop).could_not(format_args!("remove {}", pages.display()))
+}
+
+/// For pages that quote runs and can be made again. It is emptied when a run is forgotten.
+pub fn pages_folder(repo: &Repo) -> PathBuf {
+    repo.local_dir().join("pages")
 }

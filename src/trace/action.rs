@@ -319,6 +319,13 @@ pub fn main_text(input: &Value) -> Option<&str> {
     }
 }
 
+/// A call's arguments for a person: its command or its one text, or else all of them.
+pub fn in_brief(input: &Value) -> Option<String> {
+    let command = input.get("command").and_then(command_line);
+    let text = command.or_else(|| main_text(input).map(str::to_owned));
+    text.or_else(|| (!input.is_null()).then(|| input.to_string()))
+}
+
 /// The first word, if it is all letters and more follows.
 pub fn opening_word(text: &str) -> Option<&str> {
     let (word, _) = text.trim().split_once(char::is_whitespace)?;

@@ -32,6 +32,7 @@ mod modules;
 mod outside_data;
 #[cfg(unix)]
 mod pull_requests;
+mod report;
 mod repositories;
 mod review;
 mod runs;

@@ -4,8 +4,7 @@ use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 use crate::library::{self, Shown};
-use crate::trace::action::{command_line, main_text};
-use crate::trace::{ErrorKind, OutcomeSource, Step, salient};
+use crate::trace::{ErrorKind, OutcomeSource, Step, action, salient};
 
 /// Show one run as a timeline
 #[derive(clap::Args)]
@@ -71,10 +70,8 @@ pub fn step(page: &mut Page, step: &Step, full: bool) {
     let (label, style, content) = match step {
         Step::Thinking { text } => ("thinks", DIM, text.clone()),
         Step::ToolCall { tool, input, .. } => {
-            let command =
-                input.get("command").and_then(command_line).or(main_text(input).map(str::to_owned));
-            let arguments =
-                command.filter(|_| !full).or((!input.is_null()).then(|| input.to_string()));
+            let whole = (full && !input.is_null()).then(|| input.to_string());
+            let arguments = whole.or_else(|| action::in_brief(input));
             ("calls", CYAN, format!("{tool}  {}", arguments.unwrap_or_default()))
         }
         Step::ToolResult { output, .. } => ("  ok", GREEN, output.clone()),

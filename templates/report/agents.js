@@ -1,0 +1,62 @@
+// Agents by stage, each with its way to the next.
+
+/** @import { Agent, Requirement } from "./data.js" */
+import { badge, count, desk, el, facts, fold, listing, number, passes, percent, rate, set } from "./kit.js";
+
+/** Agents that a stage shows at first. */
+const CARDS = 6;
+const LADDER = ["transient", "candidate", "permanent", "evolved"];
+const REQUIRED = {
+  successes: "Successes",
+  high_quality: "High-quality runs",
+  adopted: "Adopted rules",
+};
+
+export function drawAgents() {
+  return listing(desk.agents, {
+    keep: (it) => passes(it, [it.id]),
+    draw: ladder,
+    none: "No agent has been seen yet. `penta library import` archives the history that your hosts already have.",
+    all: "penta cluster list",
+  });
+}
+
+/** @param {Agent[]} agents */
+function ladder(agents) {
+  const stage = (/** @type {string} */ name) => {
+    const here = agents.filter((it) => it.stage === name);
+    const title = el("h3", name, " ", el("span.count", number(here.length)));
+    const [first, rest] = [here.slice(0, CARDS), here.slice(CARDS)];
+    const cards = (/** @type {Agent[]} */ some) => el("div.cards", ...some.map(agentCard));
+    const more = rest.length > 0 && fold([`${number(rest.length)} more`], () => [cards(rest)]);
+    return el(
+      "div.stage",
+      title,
+      first.length > 0 ? el("div", cards(first), more) : el("p.vacant", "Nobody"),
+    );
+  };
+  const stages = [...LADDER].reverse().concat(agents.some((it) => it.stage === "retired") ? ["retired"] : []);
+  return el("div.ladder", ...stages.map(stage));
+}
+
+/** @param {Agent} agent */
+function agentCard(agent) {
+  return el(
+    "article.card.agent",
+    el("h4", el("bdi", agent.id), agent.due && badge(`${agent.earned} is due`, "warn")),
+    facts(count(agent.runs, "run"), `success: ${rate(agent)}`),
+    agent.override && facts(`Set by ${agent.override.by}: ${agent.override.reason}`),
+    agent.next && el("p.towards", `Towards ${agent.next}`),
+    ...agent.progress.map((it) => requirement(it, agent.counted)),
+  );
+}
+
+/** @param {Requirement} it @param {number} counted */
+function requirement({ measure, has, needs }, counted) {
+  const name = measure === "rate" ? `Rate, in ${count(counted, "run")}` : REQUIRED[measure];
+  const show = measure === "rate" ? percent : number;
+  const isMet = has >= needs;
+  const bar = set(el("progress"), { value: isMet ? 1 : has / needs });
+  const figure = el("span", `${isMet ? "✓ " : ""}${show(has)} / ${show(needs)}`);
+  return el(`label.requirement.${isMet ? "met" : "unmet"}`, el("span", name), figure, bar);
+}

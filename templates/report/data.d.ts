@@ -1,0 +1,192 @@
+// What the script reads of the desk, which `src/report` writes.
+
+export type Section<T> = { state: "read"; data: T } | { state: "off" } | { state: "failed"; data: Problem };
+
+export interface Desk {
+  project: string;
+  tenant: string | null;
+  made: string;
+  last_tick: string | null;
+  notices: Problem[];
+  waiting: Bounded<Waiting>;
+  agents: Section<Bounded<Agent>>;
+  days: Section<Day[]>;
+  errors: Section<Bounded<RecurringError>>;
+  suggestions: Section<Bounded<Lesson>>;
+  gates: Section<Bounded<Gate>>;
+  tasks: Section<Bounded<Task>>;
+  findings: Section<Bounded<Finding>>;
+  runs: Section<Bounded<Run>>;
+}
+
+export interface Bounded<T> {
+  total: number;
+  items: T[];
+}
+
+export interface Problem {
+  path?: string;
+  line?: number | null;
+  message: string;
+  hint: string | null;
+}
+
+export interface Waiting {
+  kind: "gate" | "harm" | "task" | "review" | "promotion" | "suggestion" | "findings";
+  id: string;
+  title: string;
+  detail: string | null;
+  since: string | null;
+  agents: string[];
+  commands: string[];
+  change: { message: string; diff: string } | null;
+}
+
+export interface Tally {
+  successes: number;
+  failures: number;
+  unknown: number;
+  unverified: number;
+}
+
+export interface Day extends Tally {
+  day: number | null;
+  agent: string;
+}
+
+export interface Agent extends Tally {
+  id: string;
+  stage: string;
+  earned: string;
+  runs: number;
+  counted: number;
+  due: boolean;
+  next: string | null;
+  progress: Requirement[];
+  override: { by: string; reason: string } | null;
+}
+
+export interface Requirement {
+  measure: "successes" | "rate" | "high_quality" | "adopted";
+  has: number;
+  needs: number;
+}
+
+export interface RecurringError {
+  error: string;
+  tasks: number;
+  recovered: number;
+  last: string | null;
+  agents: string[];
+  examples: string[];
+  suggestions: string[];
+}
+
+export interface Lesson {
+  id: string;
+  kind: string;
+  rule: string;
+  target: string;
+  agents: string[];
+  status: "pending" | "applied" | "rejected";
+  retires?: string;
+  decided?: string;
+  rejected?: { by?: string; reason?: string };
+  explanation: string;
+  diff: string | null;
+  impact: Impact | null;
+}
+
+export interface Impact {
+  verdict: "helped" | "harmed" | "too_early";
+  reason: string;
+  given: number;
+  measures: Comparison[];
+  together_with: string[];
+}
+
+export interface Comparison {
+  measure: "recurrence" | "recovery" | "calls_to_recover" | "success";
+  with: Side;
+  without: Side;
+  effect: { estimate: number; interval: { low: number; high: number } } | null;
+  better: boolean | null;
+}
+
+export interface Side {
+  runs: number;
+  mean: number | null;
+}
+
+export interface Gate {
+  id: string;
+  opened: string;
+  task: string;
+  files: string[];
+  verdict: string;
+  reason: string;
+  waits_for: "person" | "author" | "resume" | null;
+  decided_by: string | null;
+  branch: string | null;
+  rounds: Round[];
+}
+
+export interface Round {
+  roles: string[];
+  findings: { severity: string; problem: string; quote?: string; missing?: string; roles: string[] }[];
+  score: number;
+  fault: string | null;
+  passed: boolean;
+}
+
+export interface Task {
+  id: string;
+  title: string;
+  state: string;
+  reason: string | null;
+  added: string;
+  attempts: number;
+  agent: string | null;
+  branch: string | null;
+  gate: string | null;
+  run: string | null;
+}
+
+export interface Finding {
+  id: string;
+  rule: string;
+  severity: string;
+  title: string;
+  detail: string;
+  path: string | null;
+  next: string | null;
+  decision: string;
+  reason: string;
+  opened: string;
+}
+
+export interface Run {
+  id: string;
+  agent: string;
+  task?: string;
+  outcome: string;
+  verified: boolean;
+  marked_by?: string;
+  started?: string;
+  duration_ms?: number;
+  tokens?: number;
+  tool_calls: number;
+  tool_errors: number;
+  source: string;
+  model?: string;
+  user?: string;
+  conversation?: boolean;
+  text_withheld?: boolean;
+  timeline: Moment[] | null;
+}
+
+export interface Moment {
+  kind: string;
+  tool?: string;
+  text: string;
+}

@@ -1,0 +1,149 @@
+// Recurring errors, and suggestions with their evidence, diff and impact.
+
+/** @import { Comparison, Impact, Lesson, RecurringError, Side } from "./data.js" */
+import {
+  badge,
+  count,
+  desk,
+  diff,
+  el,
+  facts,
+  fold,
+  itemsOf,
+  listing,
+  note,
+  number,
+  passes,
+  percent,
+  prose,
+  rows,
+  table,
+  time,
+} from "./kit.js";
+import { runLink } from "./runs.js";
+
+const SHELVES = { pending: "pending", applied: "adopted", rejected: "rejected" };
+const MEASURES = {
+  recurrence: "Met the error",
+  recovery: "Got over it",
+  calls_to_recover: "Calls to recover",
+  success: "Succeeded",
+};
+
+/** @param {string} id */
+export const lessonOf = (id) => itemsOf(desk.suggestions).find((it) => it.id === id);
+
+export function drawErrors() {
+  const searched = count(itemsOf(desk.runs).length, "run");
+  return listing(desk.errors, {
+    keep: (it) => passes(it, it.agents),
+    draw: (kept) => rows(kept, errorRow),
+    none: `No error has been met in two different tasks, in the newest ${searched}.`,
+    about: `In the newest ${searched}, counted once for each task.`,
+  });
+}
+
+/** @param {RecurringError} it */
+function errorRow(it) {
+  const shelves = new Set(it.suggestions.flatMap((id) => lessonOf(id)?.status ?? []));
+  const answer = [...shelves].map((shelf) => `a rule is ${SHELVES[shelf]}`).join(", ") || "no rule yet";
+  return el(
+    "div.row",
+    badge(count(it.tasks, "task")),
+    el(
+      "div",
+      el("p.title", el("code.bare", it.error)),
+      facts(
+        `recovered in ${number(it.recovered)} of ${number(it.tasks)}`,
+        answer,
+        it.agents.join(", "),
+        it.last && `last ${time(it.last)}`,
+      ),
+      facts(el("span", "Runs", ...it.examples.flatMap((id) => [" ", runLink(id)]))),
+    ),
+  );
+}
+
+export function drawSuggestions() {
+  return listing(desk.suggestions, {
+    keep: (it) => passes(it, it.agents),
+    draw: (kept) => rows(kept, lessonRow),
+    none: "There is no suggestion yet. `penta gepa run` mines the archive, and `penta gepa candidates` has early leads.",
+    all: "penta gepa history",
+  });
+}
+
+/** @param {Lesson} it */
+function lessonRow(it) {
+  const verdict =
+    it.impact && badge(it.impact.verdict === "too_early" ? "too early to tell" : it.impact.verdict);
+  const about = facts(
+    verdict,
+    it.retires ? "takes this rule out" : it.kind,
+    it.agents.join(", "),
+    time(it.decided),
+    el("code", it.id),
+  );
+  return fold([badge(SHELVES[it.status]), el("div", el("p.title", ...prose(it.rule)), about)], () =>
+    lessonBody(it),
+  );
+}
+
+/** @param {Lesson} it */
+export function lessonBody({ explanation, rejected, impact, target, diff: change }) {
+  return [
+    rejected &&
+      el(
+        "p",
+        `Rejected${rejected.by ? ` by ${rejected.by}` : ""}${rejected.reason ? `: ${rejected.reason}` : "."}`,
+      ),
+    ...(impact ? impactOf(impact) : []),
+    el("h4", "Evidence"),
+    el("div", ...(explanation || "None was given.").split("\n").map(evidenceLine)),
+    el("h4", "Skill ", el("code", target)),
+    change && diff(change),
+  ];
+}
+
+/** A list item or a paragraph, in which the ids of runs open them. @param {string} line */
+function evidenceLine(line) {
+  const linked = (/** @type {string | HTMLElement} */ part) =>
+    typeof part === "string"
+      ? part.split(/\b([0-9a-f]{10})\b/).map((it, at) => (at % 2 ? runLink(it) : it))
+      : part;
+  const isItem = line.startsWith("- ");
+  return el(isItem ? "p.bullet" : "p.spaced", ...prose(line.slice(isItem ? 2 : 0)).flatMap(linked));
+}
+
+/** @param {Impact} it */
+function impactOf({ reason, given, measures, together_with }) {
+  const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
+  return [
+    el("h4", "Impact"),
+    el("p", `${count(given, "run")} got it: ${reason}.`),
+    given > 0 && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
+    given > 0 &&
+      note(`These are associations: whatever else changed at the same time is in them too.${others}`),
+  ];
+}
+
+/** @param {Comparison} it */
+function comparison({ measure, without, with: having, effect, better }) {
+  const isShare = measure !== "calls_to_recover";
+  const side = (/** @type {Side} */ { mean, runs }) =>
+    mean === null
+      ? "–"
+      : isShare
+        ? `${percent(mean)} of ${number(runs)}`
+        : `${mean.toFixed(1)} in ${count(runs, "run")}`;
+  const signed = (/** @type {number} */ it) =>
+    (isShare ? 100 * it : it).toLocaleString("en", {
+      signDisplay: "exceptZero",
+      maximumFractionDigits: isShare ? 0 : 1,
+    });
+  const change =
+    effect &&
+    `${signed(effect.estimate)}${isShare ? " points" : ""} (${signed(effect.interval.low)} to ${signed(effect.interval.high)}) `;
+  const verdict = better !== null && (better ? badge("better", "good") : badge("worse", "bad"));
+  return [MEASURES[measure], side(without), side(having), el("span", change ?? "–", verdict)];
+}

@@ -1,0 +1,183 @@
+// What waits for a person, and the gates, tasks and findings.
+
+/** @import { Finding, Gate, Round, Task, Waiting } from "./data.js" */
+import {
+  badge,
+  command,
+  count,
+  desk,
+  diff,
+  el,
+  facts,
+  fold,
+  itemsOf,
+  listing,
+  note,
+  passes,
+  phrase,
+  prose,
+  rows,
+  time,
+} from "./kit.js";
+import { lessonBody, lessonOf } from "./lessons.js";
+import { runLink } from "./runs.js";
+
+const WAITS = {
+  gate: ["held gate", "bad"],
+  harm: ["harmful rule", "bad"],
+  task: ["stuck task", "warn"],
+  review: ["review", "calm"],
+  promotion: ["promotion", "good"],
+  suggestion: ["suggestion", "calm"],
+  findings: ["findings", "plain"],
+};
+const AWAITED = { person: "a person", author: "its author", resume: "penta gate resume" };
+
+export function drawWaiting() {
+  return listing(
+    { state: "read", data: desk.waiting },
+    {
+      keep: (it) => passes(it, it.agents),
+      draw: (kept) => rows(kept, waitingRow),
+      none: desk.notices.length > 0 ? "Nothing waits, in what could be read." : "Nothing waits for a person.",
+    },
+  );
+}
+
+/** @param {Waiting} it */
+function waitingRow(it) {
+  const [word, tone] = WAITS[it.kind];
+  const title =
+    it.kind === "findings"
+      ? [Object.assign(el("a", it.title), { href: "#findings" })]
+      : prose(it.title || it.id);
+  const about = facts(
+    it.detail && phrase(it.detail),
+    it.kind !== "promotion" && it.agents.join(", "),
+    it.since && `since ${time(it.since)}`,
+  );
+  const actions = el("div.actions", ...it.commands.map(command));
+  return el("div.row", badge(word, tone), el("div", el("p.title", ...title), about, actions, grounds(it)));
+}
+
+/** What a person needs in order to decide. @param {Waiting} it */
+function grounds({ kind, id, change }) {
+  const lesson = (kind === "suggestion" || kind === "harm") && lessonOf(id);
+  const gate = kind === "gate" && itemsOf(desk.gates).find((it) => it.id === id);
+  if (lesson)
+    return fold([kind === "harm" ? "Impact and evidence" : "Evidence and diff"], () => lessonBody(lesson));
+  if (gate) return gate.rounds.length > 0 && fold(["Rounds"], () => gateBody(gate));
+  return change && fold(["Message and diff"], () => [el("p.text", change.message), diff(change.diff)]);
+}
+
+export function drawGates() {
+  return listing(desk.gates, {
+    keep: (it) => passes(it, []),
+    draw: (kept) => rows(kept, gateRow),
+    none: "No deliverable has been gated yet. `penta gate run --task TASK FILE` reviews one.",
+    all: "penta gate status",
+  });
+}
+
+/** @param {Gate} it */
+function gateRow(it) {
+  const rounds = el(
+    "span",
+    count(it.rounds.length, "round"),
+    ...it.rounds.map((round) => el(`span.dot.${verdictOf(round)[1]}`)),
+  );
+  const about = facts(
+    rounds,
+    it.waits_for && `waits for ${AWAITED[it.waits_for]}`,
+    time(it.opened),
+    el("code", it.id),
+  );
+  return fold(
+    [badge(it.verdict), el("div", el("p.title", it.task || "Its task is kept out of the journal"), about)],
+    () => gateBody(it),
+  );
+}
+
+/** @param {Round} round */
+function verdictOf({ passed, fault, findings }) {
+  if (passed) return ["clean", "good"];
+  return fault || findings.length === 0 ? ["incomplete", "warn"] : ["not clean", "bad"];
+}
+
+/** @param {Gate} it */
+function gateBody({ reason, files, decided_by, branch, rounds }) {
+  return [
+    el("p", phrase(reason)),
+    facts(files.join(", "), decided_by && `decided by ${decided_by}`, branch && `repairs on ${branch}`),
+    ...rounds.map(roundOf),
+  ];
+}
+
+/** @param {Round} round @param {number} at */
+function roundOf(round, at) {
+  const [word, tone] = verdictOf(round);
+  const findings = round.findings.map(({ severity, problem, quote, missing, roles }) => {
+    const about = facts(roles.join(", "), missing && `missing: ${missing}`);
+    return el(
+      "div.finding",
+      badge(severity),
+      el("div", el("p", phrase(problem)), quote && el("pre", quote), about),
+    );
+  });
+  const about = facts(
+    `by ${round.roles.join(", ")}`,
+    round.findings.length > 0 && `weight ${round.score}`,
+    round.fault,
+  );
+  return el("div.round", el("h4", `Round ${at + 1} `, badge(word, tone)), about, ...findings);
+}
+
+export function drawTasks() {
+  return listing(desk.tasks, {
+    keep: (it) => passes(it, it.agent ? [it.agent] : []),
+    draw: (kept) => rows(kept, taskRow),
+    none: "The queue is empty. `penta task add TEXT` adds a task, and `penta task work` does it.",
+    all: "penta task list --all",
+  });
+}
+
+/** @param {Task} it */
+function taskRow(it) {
+  const about = facts(
+    it.reason,
+    it.agent,
+    it.attempts > 0 && count(it.attempts, "attempt"),
+    it.branch,
+    it.gate && `gate ${it.gate}`,
+    it.run && el("span", "run ", runLink(it.run)),
+    `added ${time(it.added)}`,
+    el("code", it.id),
+  );
+  return el(
+    "div.row",
+    badge(it.state),
+    el("div", el("p.title", it.title || "Its text is kept out of the journal"), about),
+  );
+}
+
+export function drawFindings() {
+  const tick = desk.last_tick && `As of the tick at ${time(desk.last_tick)}.`;
+  return listing(desk.findings, {
+    keep: (it) => passes(it, []),
+    draw: (kept) => rows(kept, findingRow),
+    none: tick ? `Nothing is open. ${tick}` : "No tick has run here yet. `penta watch tick` looks for work.",
+    all: "penta watch findings",
+    about: tick ?? "",
+  });
+}
+
+/** @param {Finding} it */
+function findingRow(it) {
+  const about = facts(it.rule, it.path, `since ${time(it.opened)}`, el("code", it.id));
+  return fold([badge(it.severity), el("div", el("p.title", ...prose(it.title)), about)], () => [
+    it.detail && el("p.text", it.detail),
+    it.next && el("p", "Next: ", it.next.startsWith("penta ") ? command(it.next) : phrase(it.next)),
+    note(`The filter's decision is to ${it.decision}: ${it.reason}.`),
+    el("div.actions", ...["useful", "noise"].map((word) => command(`penta watch feedback ${it.id} ${word}`))),
+  ]);
+}
