@@ -14,6 +14,7 @@ mod setup;
 // Work
 mod attempt;
 mod eval;
+mod evolve;
 mod task;
 mod watch;
 

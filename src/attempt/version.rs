@@ -1,13 +1,14 @@
-//! One version of the project's skills, memory and wiki.
+//! One version of the project's skills, adopted rules, memory and wiki.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::case;
 use crate::git::{Oid, Snapshot};
-use crate::kit::{Result, files};
+use crate::kit::{Result, files, hash};
 use crate::memory::{self, Scope};
 use crate::project::Project;
+use crate::skill::Shelf;
 use crate::wiki;
 
 pub struct Version {
@@ -25,8 +26,10 @@ impl Version {
         };
         let list =
             |folder: &str| project.or_warn(snapshot.list_through(folder)).unwrap_or_default();
-        let (globs, mut paths) =
-            (&project.config.skills, [list(memory::FOLDER), list(wiki::FOLDER)].concat());
+        let (globs, mut paths) = (
+            &project.config.skills,
+            [memory::FOLDER, wiki::FOLDER, Shelf::Applied.folder()].map(list).concat(),
+        );
         paths.retain(|path| path != memory::INDEX && Scope::is_open(path, project.tenant.as_ref()));
         for path in globs.folders().into_iter().flat_map(list) {
             // A skill's folder has its scripts too, and may be a symlink.
@@ -44,6 +47,13 @@ impl Version {
             |path: String| project.or_warn(snapshot.read(&path))?.map(|content| (path, content));
         let skill_folders = globs.folders().into_iter().map(str::to_owned).collect();
         Ok(Self { files: paths.into_iter().filter_map(read).collect(), skill_folders })
+    }
+
+    pub fn hash(&self) -> String {
+        let file = |(path, content): (&String, &Vec<u8>)| {
+            hash::of(&[path, &String::from_utf8_lossy(content)])
+        };
+        hash::of(&[&self.files.iter().map(file).collect::<String>()])
     }
 
     pub fn paths_unlike(&self, other: &Self) -> Vec<String> {

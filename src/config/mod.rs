@@ -3,6 +3,7 @@
 mod check;
 mod context;
 mod eval;
+mod evolve;
 mod gate;
 mod gepa;
 mod library;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub use check::{Check, Level};
 pub use context::Context;
 pub use eval::Eval;
+pub use evolve::Evolve;
 pub use gate::{Gate, GateMode};
 pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
@@ -71,6 +73,8 @@ pub struct Config {
     pub gate: Gate,
     #[serde(deserialize_with = "or_default")]
     pub eval: Eval,
+    #[serde(deserialize_with = "or_default")]
+    pub evolve: Evolve,
     #[serde(deserialize_with = "or_default")]
     pub review: Review,
     #[serde(deserialize_with = "or_default")]

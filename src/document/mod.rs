@@ -7,6 +7,7 @@ mod markdown;
 mod outline;
 mod passages;
 mod repair;
+mod revise;
 mod yaml;
 
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use outline::Link;
 use outline::Outline;
 pub use passages::Passage;
 pub use repair::Splice;
+pub use revise::{Revision, Statement};
 
 /// Front matter as untyped keys and values, in the file's order.
 pub type Fields = serde_json::Map<String, serde_json::Value>;

@@ -39,6 +39,11 @@ impl Document {
         next.is_some_and(|span| span.contains(&offset))
     }
 
+    /// The code blocks and spans, with their backticks.
+    pub fn code(&self) -> impl Iterator<Item = &str> {
+        self.outline().code.iter().map(|span| &self.text[span.clone()])
+    }
+
     /// Whether the body holds more than headings and comments.
     pub fn has_content(&self) -> bool {
         self.outline().has_content

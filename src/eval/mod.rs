@@ -16,5 +16,5 @@ pub use bench::{Bench, Ready};
 pub use kept::last;
 pub use list::{grants, list};
 pub use report::{CaseResult, Comparison, Report, State, Trials, Verdict};
-pub use run::{Options, run};
-pub use score::Trial;
+pub use run::{Options, in_parallel, run, select};
+pub use score::{Score, Trial};

@@ -79,7 +79,7 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
 }
 
 fn message(desk: &Desk<'_>, filed: &Filed) -> String {
-    let Suggestion { id, target, rule, retires, evidence, .. } = &filed.suggestion;
+    let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
     let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
     let (skill, about) =
         (skill::name_of(target), text::code(about.map_or(id.as_str(), |it| it), 56));
@@ -91,10 +91,12 @@ fn message(desk: &Desk<'_>, filed: &Filed) -> String {
     let paragraphs = [
         Some(if retires.is_some() {
             format!("Retire a rule of {skill}")
+        } else if evolution.is_some() {
+            format!("Evolve {skill}")
         } else {
             format!("Teach {skill} about {about}")
         }),
-        retires.is_none().then_some(adds),
+        (retires.is_none() && evolution.is_none()).then_some(adds),
         filed
             .suggestion
             .removes()

@@ -95,7 +95,7 @@ impl<'p> Desk<'p> {
         read.map(|filed| (filed.status, filed.suggestion)).collect()
     }
 
-    fn is_adopted(&self, id: &SuggestionId) -> bool {
+    pub fn is_adopted(&self, id: &SuggestionId) -> bool {
         matches!(self.shelved.get(id.as_str()), Some((Shelf::Applied, _)))
     }
 

@@ -7,12 +7,15 @@ use super::desk::{Desk, EVIDENCE_HEADING, Filed};
 use super::known::Known;
 use super::material::{self, Sample, Selection};
 use super::patterns::{self, Findings, Hurdle, Lesson, Sieve};
+use super::polish::polish;
 use super::{impact, schedule, wording};
 use crate::document::Document;
 use crate::journal::RunState;
 use crate::kit::{Result, text};
+use crate::model::Purpose;
 use crate::project::Project;
 use crate::skill::{Shelf, Skills, Suggestion};
+use crate::trust;
 
 /// How the runs narrowed down to suggestions.
 #[derive(Debug, Default, Serialize)]
@@ -61,7 +64,9 @@ pub struct Harvest {
     pub samples: Vec<Sample>,
 }
 
-pub fn run(project: &Project, limit: Option<usize>, if_due: bool) -> Result<Mined> {
+pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool) -> Result<Mined> {
+    let models = polishes.then(|| trust::models(project)).transpose()?;
+    models.iter().try_for_each(|models| models.demand(Purpose::Reflect))?;
     let due = schedule::Due::now(project)?;
     if let Some(reason) = due.why_not().filter(|_| if_due) {
         return Ok(Mined {
@@ -74,6 +79,11 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool) -> Result<Mine
     drafts.truncate(drafts.len() - funnel.held_back);
     if drafts.is_empty() && funnel.held_back > 0 {
         funnel.reason = Some("the limit is 0".into());
+    }
+    if let Some(models) = &models {
+        let mined =
+            drafts.iter_mut().map(|it| &mut it.suggestion).filter(|it| it.retires.is_none());
+        mined.for_each(|suggestion| polish(project, models, suggestion));
     }
     let suggestions = drafts.iter().map(|draft| draft.file(project)).collect::<Result<_>>()?;
     project.or_warn(due.reset(project));
@@ -138,6 +148,26 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
     Ok(Harvest { funnel, drafts, leads: early, runs, samples })
 }
 
+/// The rules for a skill that are pending, or that mining would suggest or has as leads, best first.
+/// Those that need a caution are left out.
+pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
+    let Harvest { drafts, leads, .. } = harvest(project)?;
+    let mined = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));
+    let all = super::pending(project)?
+        .into_iter()
+        .map(|it| it.suggestion)
+        .chain(mined.map(|it| it.suggestion));
+    let is_plain = |it: &Suggestion| {
+        let needs_caution = it.evidence.iter().flat_map(wording::cautions).next().is_some();
+        it.target == target && it.retires.is_none() && it.evolution.is_none() && !needs_caution
+    };
+    Ok(all
+        .filter(is_plain)
+        .take(project.config.gepa.max_rules.max(10))
+        .map(|it| text::line(&it.rule, usize::MAX))
+        .collect())
+}
+
 /// How one agent got over its errors in these runs, best first. What was turned down as a
 /// suggestion, or needs a caution, is left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
@@ -159,6 +189,11 @@ impl From<Suggestion> for Draft {
 }
 
 impl Draft {
+    pub fn file_unless_decided(&self, project: &Project) -> Result<Option<Filed>> {
+        let (desk, id) = (Desk::open(project)?, &self.suggestion.id);
+        (!desk.is_turned_down(id) && !desk.is_adopted(id)).then(|| self.file(project)).transpose()
+    }
+
     pub fn file(&self, project: &Project) -> Result<Filed> {
         let filed = self.as_pending()?;
         project.repo.write_file(&filed.path, filed.file.text())?;

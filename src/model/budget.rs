@@ -80,6 +80,10 @@ impl Budget {
         }
     }
 
+    pub fn covers(&self, tokens: u64) -> bool {
+        self.ledger().spent.saturating_add(tokens) <= self.limits.tokens
+    }
+
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }

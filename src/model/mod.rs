@@ -21,8 +21,8 @@ pub use backend::{Backend, Kind};
 pub use settings::Settings;
 
 use self::attempt::{Fault, Reply, Request};
-use self::budget::Budget;
-use crate::kit::text;
+use self::budget::{Budget, Limits};
+use crate::kit::{Error, text};
 use crate::redact::{Redacted, Redactor};
 use crate::trace::OWN_CALL_MARK;
 
@@ -36,6 +36,7 @@ pub enum Purpose {
     Classify,
     Review,
     Solve,
+    Reflect,
     Watch,
 }
 
@@ -72,13 +73,15 @@ pub struct Models {
 }
 
 impl Purpose {
-    pub const ALL: [Self; 4] = [Self::Classify, Self::Review, Self::Solve, Self::Watch];
+    pub const ALL: [Self; 5] =
+        [Self::Classify, Self::Review, Self::Solve, Self::Reflect, Self::Watch];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Classify => "classify",
             Self::Review => "review",
             Self::Solve => "solve",
+            Self::Reflect => "reflect",
             Self::Watch => "watch",
         }
     }
@@ -111,6 +114,38 @@ impl Models {
         self
     }
 
+    /// The same with no more than this many tokens to spend.
+    pub fn within(self, tokens: u64) -> Self {
+        let limits = self.settings.budget;
+        Self { budget: Budget::new(Limits { tokens: tokens.min(limits.tokens), ..limits }), ..self }
+    }
+
+    /// Whether the budget covers the most that the first call could cost.
+    pub fn can_afford(&self, purpose: Purpose, prompt: &str) -> bool {
+        self.settings.chain(purpose).first().is_some_and(|(_, backend)| {
+            let (prompt, max_tokens, deadline) =
+                (&marked(prompt), backend.max_tokens, Instant::now());
+            self.budget.covers(Request { purpose, prompt, max_tokens, deadline }.most_tokens())
+        })
+    }
+
+    /// For work that is pointless without a model: refuses before any of it is done.
+    pub fn demand(&self, purpose: Purpose) -> Result<(), Error> {
+        self.obstacle(purpose).map_or(Ok(()), |cause| Err(Error::new(cause)))
+    }
+
+    fn obstacle(&self, purpose: Purpose) -> Option<String> {
+        let chain = self.settings.chain(purpose);
+        if chain.is_empty() {
+            return Some(format!("no model is set up to {purpose}; name one under `models`"));
+        }
+        let (name, _) = chain.iter().find(|(name, _)| !self.is_trusted(name))?;
+        Some(format!(
+            "the model {} is not trusted in this clone; run `penta trust`, or pass --trust in CI",
+            text::code(name, 60)
+        ))
+    }
+
     /// Whether the settings name a model for this, trusted or not.
     pub fn has(&self, purpose: Purpose) -> bool {
         !self.settings.chain(purpose).is_empty()
@@ -128,17 +163,10 @@ impl Models {
         timeout: Duration,
     ) -> Result<Answer, Failure> {
         let chain = self.settings.chain(purpose);
-        let unasked = |cause| Err(Failure { cause, fallbacks: Vec::new() });
-        if chain.is_empty() {
-            return unasked(format!("no model is set up to {purpose}; name one under `models`"));
+        if let Some(cause) = self.obstacle(purpose) {
+            return Err(Failure { cause, fallbacks: Vec::new() });
         }
-        if let Some((name, _)) = chain.iter().find(|(name, _)| !self.is_trusted(name)) {
-            return unasked(format!(
-                "the model {} is not trusted in this clone; run `penta trust`, or pass --trust in CI",
-                text::code(name, 60)
-            ));
-        }
-        let prompt = format!("{OWN_CALL_MARK}\n{}", prompt.as_str());
+        let prompt = marked(prompt);
         let end = Instant::now() + timeout.min(LONGEST_TIMEOUT);
         let (mut fallbacks, mut tokens) = (Vec::new(), 0);
         for (at, &(name, backend)) in chain.iter().enumerate() {
@@ -188,6 +216,10 @@ impl Models {
         let cause = secrets::without_keys(cause, self.settings.key_variables());
         text::line(&Redactor::new(&self.patterns).text(&cause), MAX_CAUSE)
     }
+}
+
+fn marked(prompt: &str) -> String {
+    format!("{OWN_CALL_MARK}\n{prompt}")
 }
 
 impl fmt::Display for Fallback {

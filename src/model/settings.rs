@@ -38,6 +38,7 @@ struct Purposes {
     classify: Option<String>,
     review: Option<String>,
     solve: Option<String>,
+    reflect: Option<String>,
     /// Never the default: the watcher runs unattended, and asks only a model that is named here.
     watch: Option<String>,
 }
@@ -45,11 +46,12 @@ struct Purposes {
 impl Settings {
     /// The back ends to try, in order, with their names.
     pub fn chain(&self, purpose: Purpose) -> Vec<(&str, &Backend)> {
-        let Purposes { default, classify, review, solve, watch } = &self.purposes;
+        let Purposes { default, classify, review, solve, reflect, watch } = &self.purposes;
         let name = match purpose {
             Purpose::Classify => classify.as_ref().or(default.as_ref()),
             Purpose::Review => review.as_ref().or(default.as_ref()),
             Purpose::Solve => solve.as_ref().or(default.as_ref()),
+            Purpose::Reflect => reflect.as_ref().or(default.as_ref()),
             Purpose::Watch => watch.as_ref(),
         };
         let Some(name) = name else { return Vec::new() };
@@ -71,7 +73,7 @@ impl Settings {
 
 impl Purposes {
     fn names(&self) -> impl Iterator<Item = &String> {
-        [&self.default, &self.classify, &self.review, &self.solve, &self.watch]
+        [&self.default, &self.classify, &self.review, &self.solve, &self.reflect, &self.watch]
             .into_iter()
             .flatten()
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::document::{Document, Fields, Passage};
+use crate::document::{Document, Fields, Passage, Revision};
 use crate::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::kit::{Error, Result, text};
 use crate::trace::lenient::to_list;
@@ -34,6 +34,8 @@ pub enum Edit {
     Consume { path: String, blob: Oid },
     /// Removes the passage that has this comment, or whose whole text it is.
     RemovePassage { path: String, sign: String },
+    /// Adds, replaces or deletes one statement.
+    Revise { path: String, revision: Revision },
     /// Adds a value to a list in the front matter, unless it is there.
     AddToList { path: String, key: String, value: String },
     /// Holds the change back while this file exists.
@@ -167,6 +169,9 @@ impl Edits {
                     None => document,
                 }
             }
+            Edit::Revise { revision, .. } => {
+                document(before)?.revised(revision).map_err(|error| outdated(error.message))?
+            }
             Edit::AddToList { key, value, .. } => {
                 let document = document(before)?;
                 let mut list = document.fields()?.remove(key).map(to_list).unwrap_or_default();
@@ -219,6 +224,7 @@ impl Edit {
             | Self::Remove { path, .. }
             | Self::Consume { path, .. }
             | Self::RemovePassage { path, .. }
+            | Self::Revise { path, .. }
             | Self::AddToList { path, .. }
             | Self::Forbid { path } => path,
         }

@@ -2,18 +2,20 @@
 
 mod bundled;
 mod evidence;
+mod evolution;
 mod rule;
 mod suggestion;
 
 pub use bundled::{BUNDLED, Bundled};
 pub use evidence::{Evidence, HeldOut, Measure};
+pub use evolution::{Ancestor, Evolution, Gain, Origin};
 pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 
 use serde_json::json;
 
 use crate::config::{self, Config};
-use crate::document::Document;
+use crate::document::{Document, Revision};
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, hash, text};
 use crate::project::Project;
@@ -181,13 +183,24 @@ fn label(id: &SuggestionId) -> String {
 }
 
 /// The edits that take a rule out of its skill, which may have kept its comment or only its words.
-pub fn withdraw(suggestion: &Suggestion) -> [Edit; 2] {
+pub fn withdraw(suggestion: &Suggestion) -> Vec<Edit> {
+    if let Some(evolution) = &suggestion.evolution {
+        return revise(suggestion, evolution.edits.iter().rev().map(Revision::undone));
+    }
     [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
         .map(|sign| Edit::RemovePassage { path: suggestion.target.clone(), sign })
+        .into()
+}
+
+fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) -> Vec<Edit> {
+    revisions.map(|revision| Edit::Revise { path: suggestion.target.clone(), revision }).collect()
 }
 
 /// The edits that put a suggestion's rule into its skill, making a valid skill if there is none.
-pub fn adopt(suggestion: &Suggestion) -> Result<[Edit; 2]> {
+pub fn adopt(suggestion: &Suggestion) -> Result<Vec<Edit>> {
+    if let Some(evolution) = &suggestion.evolution {
+        return Ok(revise(suggestion, evolution.edits.iter().cloned()));
+    }
     let (path, marker) = (suggestion.target.clone(), marker(&suggestion.id));
     let name = name_of(&path);
     let work = match name {
@@ -202,7 +215,7 @@ pub fn adopt(suggestion: &Suggestion) -> Result<[Edit; 2]> {
         &format!("# {name}\n"),
     )?;
     let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
-    Ok([
+    Ok(vec![
         Edit::Create { path: path.clone(), text },
         Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
     ])

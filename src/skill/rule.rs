@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Shelf, Suggestion, SuggestionId, is_projects, label};
-use crate::document::{Document, Passage};
+use crate::document::{Document, Passage, Statement};
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::project::Project;
@@ -27,20 +27,32 @@ impl Rule {
 
 /// The rules of the applied suggestions. A file that cannot be read is a warning.
 pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
-    let (mut rules, mut skills) = (Vec::new(), BTreeMap::<String, Vec<Passage>>::new());
+    let (mut rules, mut skills) =
+        (Vec::new(), BTreeMap::<String, (Vec<Passage>, Vec<Statement>)>::new());
     for path in Shelf::Applied.paths(files)? {
         let read = Document::read(files, &path).and_then(|it| it.map(|it| it.data()).transpose());
-        let Some(Suggestion { id, rule, target, agents, .. }) = project.or_warn(read).flatten()
+        let Some(Suggestion { id, rule, target, agents, evolution, .. }) =
+            project.or_warn(read).flatten()
         else {
             continue;
         };
-        let passages = skills.entry(target.clone()).or_insert_with(|| {
+        let (passages, statements) = skills.entry(target.clone()).or_insert_with(|| {
             let skill = project.or_warn(Document::read(files, &target)).flatten();
-            skill.map(|skill| skill.passages()).unwrap_or_default()
+            skill.map(|skill| (skill.passages(), skill.statements())).unwrap_or_default()
         });
         let label = label(&id);
         let marked = passages.iter().find(|passage| passage.comments.contains(&label));
-        rules.push(Rule { text: marked.map_or(rule, |it| it.text.clone()), id, target, agents });
+        let is_still_there = |line: &&str| statements.iter().any(|it| it.text == *line);
+        let text = match &evolution {
+            Some(evolution) => Vec::from_iter(evolution.lines().filter(is_still_there)).join(" "),
+            None => marked.map_or(rule, |it| it.text.clone()),
+        };
+        rules.extend((evolution.is_none() || !text.is_empty()).then_some(Rule {
+            text,
+            id,
+            target,
+            agents,
+        }));
     }
     Ok(rules)
 }

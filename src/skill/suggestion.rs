@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
+use super::{Evidence, Evolution};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, hash, text};
@@ -33,6 +33,9 @@ pub struct Suggestion {
     pub kind: Kind,
     /// The text for the skill. A person may edit it before applying.
     pub rule: String,
+    /// The rule as it was mined, if a model has reworded it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mined: Option<String>,
     /// The skill's path.
     pub target: String,
     pub agents: Vec<AgentId>,
@@ -48,6 +51,9 @@ pub struct Suggestion {
     /// Absent from a suggestion that a person wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
+    /// From `gepa evolve`. Its edits are what is applied, and `rule` only sums them up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evolution: Option<Evolution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rejected: Option<Rejection>,
 }
@@ -81,8 +87,21 @@ impl Suggestion {
         target: String,
         agents: Vec<AgentId>,
     ) -> Self {
-        let (replaces, retires, journal, evidence, rejected) = Default::default();
-        Self { id, kind, rule, target, agents, replaces, retires, journal, evidence, rejected }
+        let (mined, replaces, retires, journal, evidence, evolution, rejected) = Default::default();
+        Self {
+            id,
+            kind,
+            rule,
+            mined,
+            target,
+            agents,
+            replaces,
+            retires,
+            journal,
+            evidence,
+            evolution,
+            rejected,
+        }
     }
 
     /// Taking a bad rule out comes before putting any in.

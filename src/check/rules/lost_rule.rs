@@ -41,6 +41,10 @@ fn check(context: &Context<'_>) -> Result<Problems> {
     let (mut problems, mut skills) = (Vec::new(), BTreeMap::new());
     for subject in catalog.every(|role| *role == applied) {
         let Some((suggestion, file)) = subject.suggestion() else { continue };
+        // An evolved skill's lines are the skill's own, for anyone to change.
+        if suggestion.evolution.is_some() {
+            continue;
+        }
         let Ok(real) = context.files.resolve(&suggestion.target) else { continue };
         if ![&subject.path, &suggestion.target, &real].iter().any(|path| catalog.touches(path)) {
             continue;

@@ -5,6 +5,8 @@ mod list;
 mod run;
 mod show;
 
+pub use run::progress_bar;
+
 use super::{Door, Exit};
 use crate::kit::Result;
 

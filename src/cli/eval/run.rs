@@ -46,11 +46,7 @@ impl Args {
             jobs: self.jobs,
             repeat: self.repeat,
         };
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} trials, {elapsed}");
-        let bar = ProgressBar::no_length()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-            .with_finish(ProgressFinish::AndClear);
-        bar.enable_steady_tick(Duration::from_secs(1));
+        let bar = progress_bar();
         let report = eval::run(door.project()?, &options, &bar)?;
         drop(bar);
         door.show(&report, render)?;
@@ -60,6 +56,16 @@ impl Args {
             _ => Exit::CouldNotRun,
         })
     }
+}
+
+/// Of trials. It shows only on a terminal.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} trials, {elapsed}");
+    let bar = ProgressBar::no_length()
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_secs(1));
+    bar
 }
 
 fn render(page: &mut Page, report: &Report) {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod candidates;
+mod evolve;
 mod history;
 mod impact;
 mod pending;
@@ -13,7 +14,7 @@ mod stats;
 mod suggest;
 
 use super::{Door, Exit};
-use crate::cli::page::{self, BOLD, DIM, Page, YELLOW};
+use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::gepa::{self, Filed, Funnel};
 use crate::kit::{Result, text};
 use crate::skill::Suggestion;
@@ -32,6 +33,7 @@ pub enum Command {
     Stats(stats::Args),
     Impact(impact::Args),
     Revert(revert::Args),
+    Evolve(evolve::Args),
 }
 
 impl Command {
@@ -48,6 +50,7 @@ impl Command {
             Self::Stats(args) => args.run(door),
             Self::Impact(args) => args.run(door),
             Self::Revert(args) => args.run(door),
+            Self::Evolve(args) => args.run(door),
         }
     }
 }
@@ -68,7 +71,22 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
         format!("{} for", page::word(suggestion.kind))
     };
     page.span(BOLD, &suggestion.id).line(format_args!("  {what} {}", suggestion.target));
-    page.line(format_args!("  {}", text::line(&suggestion.rule, usize::MAX)));
+    match &suggestion.evolution {
+        Some(evolution) => {
+            for edit in &evolution.edits {
+                for (style, sign, line) in [(RED, '-', &edit.old), (GREEN, '+', &edit.new)] {
+                    if let Some(line) = line {
+                        page.styled(
+                            style,
+                            format_args!("  {sign} {}", text::line(line, usize::MAX)),
+                        );
+                    }
+                }
+            }
+            page.styled(DIM, format_args!("  {}", evolution.held_out))
+        }
+        None => page.line(format_args!("  {}", text::line(&suggestion.rule, usize::MAX))),
+    };
     if let Some(evidence) = &suggestion.evidence {
         let early = if evidence.early { "Early lead. " } else { "" };
         page.styled(DIM, format_args!("  {early}{}", gepa::in_brief(evidence)));

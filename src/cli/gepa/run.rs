@@ -16,11 +16,14 @@ pub struct Args {
     /// Do nothing unless there are 50 new runs, or a day has passed with any
     #[arg(long)]
     if_due: bool,
+    /// Let the model for `reflect` reword each new rule. What it quotes, and its evidence, stay
+    #[arg(long)]
+    polish: bool,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::run(door.project()?, self.limit, self.if_due)?, |page, mined| {
+        door.show(&gepa::run(door.project()?, self.limit, self.if_due, self.polish)?, |page, mined| {
 if mined.ran {
 super::funnel(page, &mined.funnel);
 page.blank();

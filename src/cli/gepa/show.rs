@@ -27,6 +27,9 @@ impl Args {
                 "Agents",
                 suggestion.agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(", "),
             );
+            if let Some(mined) = &suggestion.mined {
+                page.field("As mined", mined);
+            }
             page.field("Skill", &suggestion.target).field("File", &filed.path);
             if let Some(reason) =
                 suggestion.rejected.as_ref().and_then(|rejected| rejected.reason.as_ref())

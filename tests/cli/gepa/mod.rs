@@ -1,7 +1,10 @@
 //! Mining recovery lessons, and deciding on them.
 
 mod cures;
+#[cfg(unix)]
+mod evolve;
 mod lessons;
+mod polish;
 mod simulation;
 mod world;
 

@@ -26,7 +26,7 @@ fn each_purpose_has_its_own_chain_or_the_default() {
     let rows = repo.json(&["model", "list"]);
     assert_eq!(
         row(&rows, "name", "small")["purposes"],
-        json!({"classify": 1, "review": 2, "solve": 2})
+        json!({"classify": 1, "review": 2, "solve": 2, "reflect": 2})
     );
 
     let repo = trusting(&format!("{both}, use: {{review: all}}"));

@@ -62,7 +62,7 @@ fn paused_worker(repo: &Sandbox) -> Child {
 }
 
 #[track_caller]
-fn wait_until(is_so: impl Fn() -> bool) {
+pub fn wait_until(is_so: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_so() {
         assert!(started.elapsed() < Duration::from_secs(300), "it never happened");

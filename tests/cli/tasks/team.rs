@@ -162,5 +162,4 @@ fn deliver_under_fire(count: usize) {
         assert_eq!(clone.status(), "");
         clone.git(&["fsck", "--no-dangling"]);
     }
-    println!("{count} tasks, {} attempts, {kills} kills", started());
 }
