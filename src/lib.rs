@@ -33,6 +33,7 @@ mod case;
 mod library;
 mod memory;
 mod skill;
+mod template;
 mod wiki;
 
 // Store

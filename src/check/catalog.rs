@@ -13,9 +13,11 @@ use crate::kit::{Error, Result, text};
 use crate::memory::{self, AgentFile};
 use crate::project::Project;
 use crate::skill::Shelf;
+use crate::template;
 use crate::wiki;
 
-const FOLDERS: [(&str, Role); 6] = [
+const FOLDERS: [(&str, Role); 7] = [
+    (template::FOLDER, Role::Template),
     (case::FOLDER, Role::Case),
     (memory::FOLDER, Role::Memory),
     (".gepa", Role::Suggestion(Shelf::Pending)),
@@ -85,6 +87,7 @@ impl<'a> Places<'a> {
             Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
             Role::Case => case::name_of(path).map(|_| Role::Case),
+            Role::Template => template::is_template(path).then_some(Role::Template),
             Role::Definition if path.ends_with("/README.md") => None,
             other => Some(other.clone()),
         }

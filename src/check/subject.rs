@@ -23,6 +23,8 @@ pub enum Role {
     Memory,
     Suggestion(Shelf),
     Case,
+    Template,
+
     Wiki,
     Skill,
     /// A host's definition of an agent.

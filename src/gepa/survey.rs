@@ -105,6 +105,7 @@ impl Recurring {
             for trouble in &sample.troubles {
                 let error = quote::error(&trouble.signature);
                 if letters(&error).len() >= MIN_QUOTE
+                    && !error.starts_with("Traceback (")
                     && counted.insert((error.clone(), sample.label.lot))
                 {
                     errors.entry(error).or_default().push(Meeting {

@@ -62,7 +62,19 @@ impl Repo {
 
     /// Stores its files as they are now, whether or not they were committed there.
     pub fn tree_in(&self, checkout: &Checkout) -> Result<Oid> {
-        self.git_for(checkout).args(["add", "--all", "--no-warn-embedded-repo"]).run()?;
+        // Git would record only that there is a repository inside it, and none of its files.
+        loop {
+            let new = self
+                .git_for(checkout)
+                .args(["ls-files", "--others", "--exclude-standard", "-z"])
+                .text()?;
+            let Some(nested) = new.split('\0').find(|path| path.ends_with('/')) else { break };
+            let own = checkout.folder.join(nested).join(".git");
+            fs::remove_dir_all(&own)
+                .or_else(|_| fs::remove_file(&own))
+                .could_not(format_args!("take in {nested}"))?;
+        }
+        self.git_for(checkout).args(["add", "--all"]).run()?;
         self.git_for(checkout).arg("write-tree").text()?.parse()
     }
 

@@ -79,6 +79,11 @@ impl Repo {
 
     /// The files of this work tree that differ from a commit, new ones too.
     pub fn changed_since(&self, commit: Oid) -> Result<BTreeSet<String>> {
+        let new = ["ls-files", "--others", "--exclude-standard", "-z"];
+        Ok(&self.tracked_changes(commit)? | &self.paths(&new)?)
+    }
+
+    pub fn tracked_changes(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let changed = [
             "diff",
             "--name-only",
@@ -88,8 +93,7 @@ impl Repo {
             &commit.to_string(),
             "--",
         ];
-        let new = ["ls-files", "--others", "--exclude-standard", "-z"];
-        Ok(&self.paths(&changed)? | &self.paths(&new)?)
+        self.paths(&changed)
     }
 
     pub fn unignored_files(&self) -> Result<BTreeSet<String>> {

@@ -136,6 +136,15 @@ impl Branch {
             "review branch",
             "penta review list",
         )
+        .map_err(|error| {
+            match repo.refs(&[&format!("refs/remotes/**/{}*", wanted.trim_start_matches("penta/"))])
+            {
+                Ok(fetched) if !fetched.is_empty() && error.message.starts_with("no ") => {
+                    error.hint("a remote has it; `penta review refresh` takes it up")
+                }
+                _ => error,
+            }
+        })
     }
 
     /// The recorded edits, if the branch is still exactly what they produce. `None` means that a

@@ -124,6 +124,28 @@ pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 
+/// A person's no. It warns of the places where the change lives on.
+pub fn discard(project: &Project, branch: &Branch) -> Result<Dropped> {
+    let (repo, name, dropped) = (&project.repo, &branch.name, drop(project, branch)?);
+    let base = Base::look_up(repo, &project.config)?;
+    if !branch.is_agents_work() || base.map_or(Ok(true), |base| branch.has_landed(repo, &base))? {
+        return Ok(dropped);
+    }
+    for other in Branch::all(repo)? {
+        if repo.is_ancestor(branch.tip.id, other.tip.id)? {
+            let warning =
+                Error::new(format!("{} was built on {name}, and would land it too", other.name));
+            project.warn(warning.hint("drop that one as well"));
+        }
+    }
+    for (fetched, _) in repo.refs(&[&format!("refs/remotes/*/{name}")])? {
+        let remote = fetched.split('/').nth(2).unwrap_or_default();
+        let warning = Error::new(format!("{remote} still has {name}"));
+        project.warn(warning.hint(format!("`git push {remote} --delete {name}` removes it there")));
+    }
+    Ok(dropped)
+}
+
 /// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
 pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
     if !branch.is_by_hand(&project.repo, &Base::find(project)?)? {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Base, Branch, State};
+use super::{Base, Branch, Ended, State};
 use crate::git::Repo;
 use crate::kit::Result;
 use crate::project::Project;
@@ -68,6 +68,8 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
     let (repo, name) = (&project.repo, theirs.full_name());
     let ours = Branch::named(repo, &theirs.name)?;
     let follows = match &ours {
+        // A task's result is made once, so one that was dropped here stays dropped.
+        None if theirs.is_agents_work() && Ended::of(repo, &theirs.name)?.is_some() => false,
         None => theirs.summary(repo, base)?.state != State::Landed,
         Some(_) if repo.has_held(&name, theirs.tip.id)? || repo.checkout_of(&name)?.is_some() => {
             false

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::queue::Queue;
-use super::step::{Opening, Step, Terms};
+use super::step::{Opening, Step};
 use super::store;
-use super::template::{Registry, Template};
 use crate::journal::Journal;
 use crate::journal::Series::Tasks;
 use crate::kit::{Error, Result, hash, text};
 use crate::project::Project;
+use crate::template::{Registry, Template, Terms};
 
 const ID_LENGTH: usize = 12;
 const MAX_TEXT: usize = 32_000;

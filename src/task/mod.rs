@@ -8,13 +8,14 @@ mod change;
 mod claim;
 mod history;
 mod lease;
+mod mend;
 mod perform;
 mod queue;
 mod result;
 mod schedule;
 mod step;
 mod store;
-mod template;
+
 mod venue;
 mod work;
 
@@ -22,6 +23,6 @@ pub use add::{NewTask, add};
 pub use change::{cancel, change, retry};
 pub use history::{History, State, Task, Told};
 pub use queue::{fetch, find, list};
-pub use step::{Change, Step, Terms};
-pub use template::{FOLDER, Template, templates};
+pub use step::{Change, Step};
+
 pub use work::{Event, Shift, Until, grants, work};

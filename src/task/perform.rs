@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::claim::Claims;
 use super::history::Task;
+use super::mend;
 use super::queue::Queue;
 use super::result::{self, Account};
 use super::step::Product;
@@ -103,11 +104,15 @@ impl Plan {
         }
 
         // Before the check, whose leavings are no part of the result.
-        let tree = Some(attempt.tree(&project.repo)?);
+        let tree = match attempt.tree(&project.repo) {
+            Ok(tree) => Some(tree),
+            Err(error) => return failed(format!("its files could not be read: {error}")),
+        };
         let unchanged = project.repo.tree_of(Some(self.start))?;
         let tree = tree.filter(|_| tree != unchanged);
         let answer = attempt.answer.as_deref().unwrap_or_default().trim();
-        let fault = match self.flaw(project, task, tree, answer)? {
+        let draft = self.draft(project, tree)?;
+        let fault = match self.flaw(project, task, tree.map(|_| draft), answer)? {
             None => self.check(task, attempt.folder(), answer)?,
             flaw => flaw,
         };
@@ -117,7 +122,7 @@ impl Plan {
             None => {}
         }
 
-        let (gate, unread) = self.gate(project, task, tree, answer, &run)?;
+        let (gate, unread) = Self::gate(project, task, draft, answer, &run)?;
         if gate.verdict == Verdict::Fail {
             return failed(refusal(&gate));
         }
@@ -130,16 +135,30 @@ impl Plan {
         Ok(End::Made { result, answer: text::opening(answer, MAX_TEXT), is_released })
     }
 
+    /// The result's own message will hold the verdicts, so they are reached on a stand-in.
+    fn draft(&self, project: &Project, tree: Option<Oid>) -> Result<Oid> {
+        let (repo, mut pack) = (&project.repo, Pack::new(&project.repo)?);
+        let files = tree.map_or_else(|| repo.commit(self.start).map(|it| it.tree), Ok)?;
+        let draft = repo.commit_unsigned(&mut pack, files, &[self.start], "A draft")?;
+        pack.store().map(|()| draft)
+    }
+
     fn flaw(
         &self,
         project: &Project,
         task: &Task,
-        tree: Option<Oid>,
+        change: Option<Oid>,
         answer: &str,
     ) -> Result<Option<String>> {
-        Ok(match tree {
-            Some(tree) => result::leak(project, self.start, tree)?
-                .map(|path| format!("it wrote a secret into {}", text::code(&path, 200))),
+        Ok(match change {
+            Some(draft) => match result::leak(project, self.start, draft)? {
+                Some(path) => Some(format!("it wrote a secret into {}", text::code(&path, 200))),
+                None if task.opening.terms.must_mend == Some(true) => {
+                    mend::unmended(project, &task.text, self.start, draft)?
+                        .map(|error| format!("it left an error: {error}"))
+                }
+                None => None,
+            },
             None if answer.is_empty() => Some("it changed no file and gave no answer".into()),
             None => (task.opening.terms.must_change == Some(true))
                 .then(|| format!("it changed no file, and said: {}", text::opening(answer, 1000))),
@@ -164,21 +183,14 @@ impl Plan {
 
     /// No solver repairs it: the next attempt does, with the findings. Also returns what is not text.
     fn gate(
-        &self,
         project: &Project,
         task: &Task,
-        tree: Option<Oid>,
+        draft: Oid,
         answer: &str,
         run: &RunId,
     ) -> Result<(Report, Vec<String>)> {
-        let repo = &project.repo;
-        // The result's own message will hold the verdict, so the gate gets a stand-in.
-        let mut pack = Pack::new(repo)?;
-        let files = tree.map_or_else(|| repo.commit(self.start).map(|it| it.tree), Ok)?;
-        let draft = repo.commit_unsigned(&mut pack, files, &[self.start], "For the gate")?;
-        pack.store()?;
         let mut deliverable = Deliverable { task: task.text.clone(), ..Deliverable::default() };
-        let unread = deliverable.add_commit(repo, draft)?;
+        let unread = deliverable.add_commit(&project.repo, draft)?;
         if deliverable.parts.is_empty() {
             deliverable.add_answer(answer.into());
         }

@@ -33,7 +33,7 @@ pub(super) fn start(project: &Project, claims: &Claims<'_>, task: &Task) -> Resu
 }
 
 /// The first file in which a change adds a secret. A branch is never redacted, and may be pushed.
-pub(super) fn leak(project: &Project, start: Oid, tree: Oid) -> Result<Option<String>> {
+pub(super) fn leak(project: &Project, start: Oid, result: Oid) -> Result<Option<String>> {
     let repo = &project.repo;
     let secrets = |entry: Option<Entry>| {
         let bytes = entry.filter(|it| it.mode.is_file()).map(|it| repo.blob(it.oid)).transpose()?;
@@ -41,7 +41,7 @@ pub(super) fn leak(project: &Project, start: Oid, tree: Oid) -> Result<Option<St
             project.redactor().secrets(&String::from_utf8_lossy(&bytes.unwrap_or_default())).len(),
         )
     };
-    for change in repo.changes(repo.tree_of(Some(start))?, Some(tree))? {
+    for change in repo.changes(repo.tree_of(Some(start))?, repo.tree_of(Some(result))?)? {
         if secrets(change.new)? > secrets(change.old)? {
             return Ok(Some(change.path));
         }

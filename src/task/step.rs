@@ -1,16 +1,13 @@
 //! What can happen to a task.
 
-use std::num::NonZeroU32;
-
 use jiff::Timestamp;
-use schemars::JsonSchema;
+
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Verdict;
 use crate::git::Oid;
-use crate::process::CommandLine;
+use crate::template::Terms;
 use crate::trace::{AgentId, RunId, Tenant};
-use crate::trust::Grant;
 
 /// One file of the journal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -69,22 +66,6 @@ pub struct Opening {
     pub terms: Terms,
 }
 
-/// How a task is to be done. What is unset comes from its template, and then from the settings.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Terms {
-    /// Higher goes first.
-    pub priority: Option<i32>,
-    pub agent: Option<AgentId>,
-    pub kernel: Option<String>,
-    pub timeout_seconds: Option<NonZeroU32>,
-    pub retries: Option<u32>,
-    /// Run in the worktree once the kernel is done. If it fails, the attempt has.
-    pub check: Option<CommandLine>,
-    /// An answer with no change to any file is a failed attempt.
-    pub must_change: Option<bool>,
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Change {
@@ -105,24 +86,4 @@ pub struct Product {
     pub commit: Option<Oid>,
     pub gate: String,
     pub verdict: Verdict,
-}
-
-impl Terms {
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            priority: self.priority.or(other.priority),
-            agent: self.agent.or(other.agent),
-            kernel: self.kernel.or(other.kernel),
-            timeout_seconds: self.timeout_seconds.or(other.timeout_seconds),
-            retries: self.retries.or(other.retries),
-            check: self.check.or(other.check),
-            must_change: self.must_change.or(other.must_change),
-        }
-    }
-
-    /// A check can arrive with a sync, so it runs only where it has been trusted.
-    pub fn grant(&self) -> Option<Grant> {
-        let command = self.check.as_ref()?;
-        Some(Grant { purpose: "check tasks with", target: command.to_string() })
-    }
 }

@@ -11,13 +11,14 @@ use super::lease::{self, Lease};
 use super::perform::{End, Plan, refusal};
 use super::queue::{self, Queue};
 use super::step::{Product, Step};
-use super::{result, schedule, store, templates};
+use super::{result, schedule, store};
 use crate::gate::{self, Verdict};
 use crate::gepa::Refined;
 use crate::kit::{Error, Result, text};
 use crate::library::{self, Direction, Outgoing};
 use crate::process::INTERNAL_VARIABLE;
 use crate::project::Project;
+use crate::template::{Registry, templates};
 use crate::trace::{AgentId, RunId};
 use crate::trust::Grant;
 
@@ -77,6 +78,8 @@ struct Worker<'a> {
     kernel: Option<&'a str>,
     /// The last word on each task that it has taken up.
     taken: BTreeMap<String, Task>,
+    /// About templates, each made once.
+    complaints: Vec<Error>,
     ended: usize,
 }
 
@@ -100,6 +103,7 @@ pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Resul
         only: None,
         kernel: shift.kernel.as_deref(),
         taken,
+        complaints: Vec::new(),
         ended: 0,
     };
     worker.claims.look(&mut worker.queue, Timestamp::now())?;
@@ -161,7 +165,18 @@ impl Worker<'_> {
     /// Queues what schedules have due, and reports what can never be ready.
     fn review_queue(&mut self) -> Result<()> {
         let (project, now) = (self.project, Timestamp::now());
-        if schedule::queue_due(project, &templates(project)?, &self.queue, now) {
+        let mut sound = Vec::new();
+        for template in Registry::read(&project.files()?)?.all() {
+            match template {
+                Ok(template) => sound.push(template),
+                Err(error) if self.complaints.contains(&error) => {}
+                Err(error) => {
+                    project.warn(error.clone());
+                    self.complaints.push(error);
+                }
+            }
+        }
+        if schedule::queue_due(project, &sound, &self.queue, now) {
             self.queue.refresh(project, now)?;
         }
         let blocked =

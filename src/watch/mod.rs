@@ -31,6 +31,6 @@ pub use query::{Listed, feedback, find, findings};
 pub use report::Shelf;
 pub use round::{Round, Visit};
 pub use run::{Turn, Watcher};
-pub use step::Verdict;
+pub use step::{Deed, Verdict};
 pub use tick::Tick;
 pub use timer::{Scheduler, set_up};

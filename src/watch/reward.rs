@@ -45,12 +45,21 @@ impl Rewards {
         self.0.iter().map(|(rule, standing)| (rule.as_str(), *standing))
     }
 
-    /// Open before closed, then the graver, the more wanted and the older.
+    /// Open before closed, then the graver. Among those, rules take turns, the more wanted first, so
+    /// that a hundred findings of one do not crowd out the others.
     pub fn rank<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Finding> {
         let mut ranked = Vec::from_iter(findings);
+        ranked.sort_by_key(|it| it.opened);
+        let mut counts = BTreeMap::<_, usize>::new();
+        let mut turns = BTreeMap::new();
+        for Finding { id, state, sighting, .. } in &ranked {
+            let count = counts.entry((state, sighting.severity, &sighting.rule)).or_default();
+            *count += 1;
+            turns.insert(id, *count);
+        }
         ranked.sort_by_cached_key(|it| {
             let reward = (self.of(&it.sighting.rule).reward * 1000.0) as u32;
-            (it.state, Reverse(it.sighting.severity), Reverse(reward), it.opened)
+            (it.state, Reverse(it.sighting.severity), turns[&it.id], Reverse(reward))
         });
         ranked
     }

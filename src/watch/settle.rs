@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::finding::{Finding, Findings};
 use super::ledger::Ledger;
-use super::step::{Deed, Outcome, Step};
+use super::step::{Deed, Outcome, Step, Verdict};
 use crate::git::Oid;
 use crate::journal::{Declined, Journal};
 use crate::kit::Result;
@@ -66,6 +66,8 @@ impl Settler<'_> {
 
     fn of_task(&self, finding: &Finding, task: &Task) -> Result<Fate> {
         let delivered = task.branch.as_ref().zip(task.result.as_ref().and_then(|it| it.commit));
+        let is_noise =
+            finding.feedback.last().is_some_and(|it| it.feedback.verdict == Verdict::Noise);
         Ok(match (task.state, delivered) {
             (State::Done, Some((branch, commit))) => {
                 self.of_branch(finding, branch, commit, None)?
@@ -74,7 +76,9 @@ impl Settler<'_> {
             (State::Failed, _) => Fate::Over(Outcome::Failed),
             (State::Cancelled, _) if finding.is_open() => Fate::Over(Outcome::Dropped),
             (State::Cancelled, _) => Fate::Over(Outcome::Moot),
-            (State::Queued | State::Scheduled | State::Blocked, _) if !finding.is_open() => {
+            (State::Queued | State::Scheduled | State::Blocked, _)
+                if !finding.is_open() || is_noise =>
+            {
                 if !self.dry_run {
                     task::cancel(self.project, &task.id, self.now)?;
                 }

@@ -61,7 +61,9 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
     let file = subject.fenced()?;
     let place = context.catalog.places.folder_of(&subject.path).unwrap_or(subject.folder());
     let (within, key, value) = match &subject.role {
-        Role::Config | Role::Case | Role::Suggestion(Shelf::Pending) => return None,
+        Role::Config | Role::Case | Role::Template | Role::Suggestion(Shelf::Pending) => {
+            return None;
+        }
         Role::Agent(agent) => (subject.folder(), "id", agent.to_string()),
         Role::Suggestion(_) => (place, "id", subject.stem().to_owned()),
         Role::Note(_) | Role::Memory => (subject.folder(), "id", subject.id()?),

@@ -11,6 +11,7 @@ use crate::document::Document;
 use crate::kit::{Error, text};
 use crate::memory::AgentFile;
 use crate::skill::Suggestion;
+use crate::template::Template;
 
 pub const RULE: Rule = Rule {
     name: "schema",
@@ -47,6 +48,9 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         (Role::Agent(_), Some(file), _) => typed::<AgentFile>(file, SchemaKind::Agent),
         (Role::Suggestion(_), Some(file), _) => typed::<Suggestion>(file, SchemaKind::Suggestion),
         (Role::Case, Some(file), _) => case(file, config),
+        (Role::Template, Some(file), _) => {
+            Vec::from_iter(Template::read(file).err().map(|it| Problem::new(Severity::Error, it)))
+        }
         _ => Vec::new(),
     }
 }

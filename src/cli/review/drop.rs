@@ -16,7 +16,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
         door.show(
-            &review::drop(project, &Branch::find(&project.repo, &self.branch)?)?,
+            &review::discard(project, &Branch::find(&project.repo, &self.branch)?)?,
             |page, dropped| {
                 page.line(format_args!("Dropped {}.", dropped.branch));
                 page.next(

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use crate::cli::{Door, Exit, parse};
 use crate::kit::{Context, Result};
 use crate::process::CommandLine;
-use crate::task::{self, NewTask, Terms};
+use crate::task::{self, NewTask};
+use crate::template::Terms;
 use crate::trace::AgentId;
 use crate::trace::lenient::parse_expiry;
 

@@ -2,7 +2,7 @@
 
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
-use crate::task::{self, FOLDER, Template};
+use crate::template::{self, FOLDER, Template};
 
 /// List the task templates
 #[derive(clap::Args)]
@@ -11,7 +11,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::templates(door.project()?)?, |page, templates| {
+        door.show(&template::templates(door.project()?)?, |page, templates| {
             let row = |it: &Template| {
                 let schedule =
                     it.schedule.as_ref().map(|it| format!("{} ({})", it.cron, it.time_zone));

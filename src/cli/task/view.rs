@@ -32,7 +32,8 @@ pub fn standing(page: &mut Page, task: &Task) {
             _ => PLAIN,
         },
     );
-    page.span(PLAIN, format_args!("Task {id} is ")).span(style, word(task.state));
+    let verb = if task.state == State::Failed { "has" } else { "is" };
+    page.span(PLAIN, format_args!("Task {id} {verb} ")).span(style, word(task.state));
     page.line(note(task).map_or(".".into(), |note| format!(": {note}")));
     match (task.state, &task.result) {
         (State::Waiting, Some(result)) => {

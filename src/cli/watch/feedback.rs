@@ -4,7 +4,7 @@ use super::Clock;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
-use crate::watch::{self, Listed, Verdict};
+use crate::watch::{self, Deed, Listed, Verdict};
 
 /// Tell the filter whether a finding was worth your attention
 #[derive(clap::Args)]
@@ -37,7 +37,13 @@ impl Args {
                 );
             }
             if let Some(action) = finding.waiting().filter(|_| verdict == Verdict::Noise) {
-                page.field("Waiting", format_args!("{} was left as it is", action.deed));
+                let fate = match action.deed {
+                    Deed::Task { .. } => {
+                        "is cancelled at the next tick, unless it has been started"
+                    }
+                    Deed::Branch { .. } => "was left as it is",
+                };
+                page.field("Waiting", format_args!("{} {fate}", action.deed));
             }
         })
     }

@@ -6,6 +6,8 @@ use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 use crate::watch::{Taken, Tick, Visit, headcount};
 
+const LISTED: usize = 20;
+
 /// Scan once, and open review branches and tasks for what deserves them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  penta watch tick\n  penta watch tick ../api ../web --dry-run")]
@@ -56,9 +58,12 @@ pub fn render(page: &mut Page, visit: &Visit<Tick>) {
         ("back", YELLOW, &changes.reopened),
         ("closed", GREEN, &changes.closed),
     ] {
-        for it in list {
+        for it in list.iter().take(LISTED) {
             page.span(style, format_args!("  {label:<8}"))
                 .line(format_args!("{}  {}", it.id, it.sighting.title));
+        }
+        if list.len() > LISTED {
+            page.styled(DIM, format_args!("  and {} more", text::number(list.len() - LISTED)));
         }
     }
     for (label, list) in [("acted", &changes.acted), ("settled", &changes.settled)] {

@@ -10,7 +10,8 @@ use serde_json::Value;
 use crate::kit::{Error, Result};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
-use crate::task::{self, Change, NewTask, Shift, State, Task, Terms};
+use crate::task::{self, Change, NewTask, Shift, State, Task};
+use crate::template::{self, Terms};
 use crate::trace::lenient::parse_expiry;
 
 /// Queue work for another agent, which does it later on a review branch. Returns the task's id.
@@ -146,7 +147,7 @@ impl Tool for Templates {
     const NAME: &str = "task_templates";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        reply::list("templates", &task::templates(project)?, self.offset, &project.redactor())
+        reply::list("templates", &template::templates(project)?, self.offset, &project.redactor())
     }
 }
 

@@ -73,9 +73,13 @@ impl Part {
         let older = self.open.iter().filter(|it| !is_news(it));
         let (shown, dropped): (Vec<_>, Vec<_>) = older.partition(|it| it.is_shown());
         let rules = self.rules.iter().map(|(rule, it)| format!("{}: {it}", code(rule, MAX_QUOTE)));
+        let acted: Vec<_> = changes.acted.iter().map(taken).collect();
         let sections: [(_, Vec<_>); 8] = [
-            ("Acted on", changes.acted.iter().map(taken).collect()),
-            ("Settled", changes.settled.iter().map(taken).collect()),
+            ("Acted on", acted.clone()),
+            (
+                "Settled",
+                changes.settled.iter().map(taken).filter(|it| !acted.contains(it)).collect(),
+            ),
             ("New", changes.opened.iter().map(explained).collect()),
             ("Back again", changes.reopened.iter().map(explained).collect()),
             ("Closed", changes.closed.iter().map(explained).collect()),
@@ -109,7 +113,7 @@ fn explained(it: &Finding) -> String {
 
 fn taken(Taken { finding, about, action }: &Taken) -> String {
     let deed = code(&action.deed.to_string(), MAX_QUOTE);
-    let outcome = action.outcome.map_or("is waiting", |it| it.told());
+    let outcome = action.outcome.map_or("is under way", |it| it.told());
     format!("{finding} {}: {deed} {outcome}", code(about, MAX_QUOTE))
 }
 

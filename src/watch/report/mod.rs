@@ -17,6 +17,7 @@ use super::finding::{Finding, Findings};
 use super::local::{Local, Period};
 use super::reward::{Rewards, Standing};
 use super::round::Visit;
+use super::scan::NO_SOURCE;
 use super::{ledger, query};
 use crate::journal::Journal;
 use crate::kit::{Result, text};
@@ -124,7 +125,9 @@ impl Part {
 
     fn idle_watcher(&self) -> Option<String> {
         // What the filter drops by itself counts, or it could hide its own idling.
-        let open = self.open.iter().filter(|it| it.is_shown() || it.feedback.is_empty()).count();
+        let open = self.open.iter().filter(|it| it.is_shown() || it.feedback.is_empty());
+        // Having nothing to look at yet is not idling.
+        let open = open.filter(|it| it.sighting.rule != NO_SOURCE).count();
         match self.ticks {
             0 => Some("no tick has run".into()),
             _ if open == 0 || !self.changes.acted.is_empty() => None,

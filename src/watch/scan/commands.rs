@@ -1,6 +1,9 @@
 //! The user's own scanners: a command that fails, or that prints findings as JSON lines.
 
+use std::sync::LazyLock;
+
 use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Observation, Scan, Scanned, Severity};
@@ -116,7 +119,7 @@ impl Command<'_> {
         if !seen.is_empty() && !settings.report_only {
             let obstacle = self.obstacle_to_task(&output)?;
             for it in seen.iter_mut().take(MOST_FINDINGS) {
-                *it = self.with_task(it.clone(), obstacle);
+                *it = self.with_task(it.clone(), obstacle.as_deref());
             }
         }
         fault.map_or(Ok(()), Err)
@@ -152,10 +155,12 @@ impl Command<'_> {
         let clean =
             |text: &str| self.scan.project.redactor().text(&text::visible(text)).to_string();
         let (title, path) = (clean(&line.title), line.path.as_deref().map(clean));
-        // Numbers in a title change while the problem stays. A name in quotes tells problems apart.
+        // Numbers in a title change while the problem stays. Those in a name, as in CVE-1, do not.
         let by_title = || {
-            let words = title.split(|c: char| c.is_ascii_digit()).filter(|it| !it.is_empty());
-            let words = words.collect::<Vec<_>>().join(signature::MASK);
+            static NUMBER: LazyLock<Regex> =
+                LazyLock::new(|| text::pattern(r"(^|[^\w-]|\p{Han})\d[\d.,]*"));
+            let words =
+                NUMBER.replace_all(&title, format!("${{1}}{}", signature::MASK)).into_owned();
             path.iter().cloned().chain([words]).collect::<Vec<_>>().join(": ")
         };
         let severity = match line.severity.map(|it| it.to_lowercase()).as_deref() {
@@ -192,21 +197,26 @@ impl Command<'_> {
     }
 
     /// An agent would run the command again, on the default branch, and its model would see the output.
-    fn obstacle_to_task(&self, output: &str) -> Result<Option<&'static str>> {
+    fn obstacle_to_task(&self, output: &str) -> Result<Option<String>> {
         let project = self.scan.project;
         if !project.redactor().secrets(&format!("{}\n{output}", self.settings.command)).is_empty() {
-            return Ok(Some("the command or its output seems to hold a secret"));
+            return Ok(Some("the command or its output seems to hold a secret".into()));
         }
         let Some(base) = Base::look_up(&project.repo, &project.config)? else {
-            return Ok(Some("there is no default branch"));
+            return Ok(Some("there is no default branch".into()));
         };
         let reports = project.config.watch.reports.as_deref();
         let own = [memory::FOLDER, ".penta", Shelf::Pending.folder()].into_iter().chain(reports);
         let is_own =
             |path: &String| own.clone().any(|it| std::path::Path::new(path).starts_with(it));
-        let is_same = project.repo.changed_since(base.tip)?.iter().all(is_own);
-        Ok((!is_same)
-            .then_some("the work tree differs from the default branch, where a task would start"))
+        // Not untracked files, which scanners themselves leave behind.
+        let other = project.repo.tracked_changes(base.tip)?.into_iter().find(|path| !is_own(path));
+        Ok(other.map(|path| {
+            format!(
+                "{} differs from the default branch, where a task would start",
+                text::code(&path, 200)
+            )
+        }))
     }
 
     fn rule(&self, own: Option<&str>) -> String {

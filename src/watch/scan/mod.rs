@@ -22,7 +22,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use fix::Fix;
-pub use observation::{Observation, Remedy, is_never_dropped};
+pub use observation::{NO_SOURCE, Observation, Remedy, is_never_dropped};
 
 use crate::cache::Cache;
 pub use crate::config::Severity;

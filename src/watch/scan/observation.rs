@@ -9,7 +9,7 @@ use crate::kit::Error;
 
 const SECRET: &str = "files/secret";
 const FAILED: &str = "scanner/failed";
-const NO_SOURCE: &str = "scanner/no-source";
+pub const NO_SOURCE: &str = "scanner/no-source";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {

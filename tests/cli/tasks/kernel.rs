@@ -106,10 +106,25 @@ fn a_sha256_repository_works_too() {
 
 #[test]
 fn the_adapter_has_at_most_ten_entry_points() {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/kernel");
-    let files = walkdir::WalkDir::new(source).into_iter().flatten();
-    let text: String = files.filter_map(|it| std::fs::read_to_string(it.path()).ok()).collect();
-    // Its modules are private, so only a method can be called from outside.
-    let methods = text.matches("\n    pub fn ").count();
-    assert!((1..=10).contains(&methods), "{methods} entry points");
+    let read = |name| {
+        std::fs::read_to_string(format!("{}/src/kernel/{name}.rs", env!("CARGO_MANIFEST_DIR")))
+            .unwrap()
+    };
+    let door = read("mod");
+    assert!(!door.contains("pub mod"));
+    let exports = door.lines().filter_map(|line| line.strip_prefix("pub use ")?.split("::").next());
+    let public: String = exports.map(read).chain([door.clone()]).collect();
+    assert!((1..=10).contains(&public.matches("pub fn ").count()), "{public}");
+}
+
+#[test]
+fn a_repository_that_the_agent_makes_is_delivered_as_files() {
+    let repo = workshop("");
+    let script = "git init -q new; touch new/a; git clone -q . new/copy; git -C new/copy rm -qr .";
+    let id = add(&repo, "Scaffold", &format!("{script}; touch new/copy/b"), &[]);
+    work(&repo, &[]).ok();
+    assert_eq!(
+        repo.git(&["diff", "--name-only", "main", &format!("penta/task/{id}")]),
+        "new/a\nnew/copy/b"
+    );
 }

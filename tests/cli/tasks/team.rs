@@ -112,6 +112,24 @@ fn a_shared_queue_is_not_worked_while_its_remote_is_away() {
 }
 
 #[test]
+fn a_result_is_found_in_another_clone_and_stays_dropped_there() {
+    let [ann, bob, _] = team("");
+    let first = add(&ann, "First", "echo a > a.txt", &[]);
+    let second = add(&ann, "Second", "echo b > b.txt", &["--after", &first]);
+    ann.penta(&["sync", "--yes"]).ok();
+    work(&ann, &[]).ok();
+    bob.git(&["fetch", "-q"]);
+    bob.penta(&["review", "show", &first]).exits(2).says("review refresh");
+    bob.penta(&["review", "refresh"]).ok();
+    bob.penta(&["review", "drop", &first])
+        .ok()
+        .says(&format!("{second} was built on"))
+        .says("--delete");
+    bob.penta(&["review", "refresh"]).ok();
+    assert_eq!(column(&bob.json(&["review", "list"]), "branch"), [format!("penta/task/{second}")]);
+}
+
+#[test]
 fn killed_workers_deliver_a_few_tasks_once_each() {
     deliver_under_fire(12);
 }

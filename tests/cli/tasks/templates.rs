@@ -67,3 +67,36 @@ fn a_file_takes_the_place_of_a_built_in_template() {
     let id = repo.json(&["task", "add", "--template", "fix-wiki", "A link"])["id"].clone();
     assert_eq!(show(&repo, id.as_str().unwrap())["text"], "Our way.\n\nA link");
 }
+
+#[test]
+fn check_refuses_a_broken_template() {
+    let repo = Sandbox::new();
+    repo.write(".penta/tasks/typo.md", "---\nshedule: '@daily'\n---\nAudit.");
+    repo.write(".penta/tasks/never.md", "---\nschedule: '0 6 31 2 *'\n---\nAudit.");
+    repo.penta(&["check"]).exits(1).says("has no `shedule`").says("never comes");
+}
+
+#[test]
+fn a_fix_has_to_mend_what_it_was_told_of_and_break_nothing() {
+    let repo = workshop("tasks: {retries: 0}");
+    repo.write("wiki/a.md", "# A\n\n[[gone]]\n");
+    repo.write("wiki/b.md", "# B\n\n[[lost]]\n");
+    repo.commit("Break two links");
+    let lint = repo.penta(&["wiki", "lint", "--json"]).json();
+    let problem = row(&lint, "rule", "broken-link")["message"].as_str().unwrap().to_owned();
+    for (script, code) in [
+        ("echo More >> wiki/a.md", 1),
+        ("echo '[[other]]' > wiki/a.md", 1),
+        ("echo '[[b]]' > wiki/a.md", 0),
+    ] {
+        repo.penta(&[
+            "task",
+            "add",
+            "--template",
+            "fix-wiki",
+            &format!("wiki/a.md: {problem}\n$ {script}"),
+        ])
+        .ok();
+        work(&repo, &[]).exits(code).says(if code == 0 { "is done" } else { "it left an error" });
+    }
+}

@@ -33,8 +33,10 @@ fn a_command_runs_only_while_it_is_trusted() {
 fn a_failing_command_is_a_task_with_its_telling_lines() {
     let repo = with_script("", "seq 2000; echo 'error: left != right' >&2; seq 2000 >&2; exit 1");
     repo.write("draft.txt", "Not committed.");
-    assert!(text(&one(seen(&repo, "")), "detail").contains("the work tree differs"));
+    repo.git(&["add", "draft.txt"]);
+    assert!(text(&one(seen(&repo, "")), "detail").contains("`draft.txt` differs"));
     repo.commit("Draft");
+    repo.write("results.xml", "What a scanner leaves behind.");
     tick(&repo, &[]);
     assert!(one(tasks(&repo)).to_string().contains("left != right"));
 

@@ -1,12 +1,15 @@
-//! The registry: tasks that are written once and queued many times.
+//! Task templates: tasks that are written once and queued many times.
+
+mod schedule;
+mod terms;
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::schedule::Schedule;
-use super::step::Terms;
+use self::schedule::Schedule;
+pub use self::terms::Terms;
+
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, text};
@@ -16,7 +19,7 @@ use crate::trace::lenient;
 
 pub const FOLDER: &str = ".penta/tasks";
 const SLOT: &str = "{{text}}";
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "description",
     "schedule",
     "time_zone",
@@ -28,6 +31,7 @@ const KEYS: [&str; 11] = [
     "retries",
     "check",
     "must_change",
+    "must_mend",
 ];
 
 macro_rules! built_in {
@@ -56,7 +60,7 @@ pub struct Template {
 }
 
 /// What a template has beside its [`Terms`].
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 struct Heading {
     description: Option<String>,
@@ -67,13 +71,15 @@ struct Heading {
 }
 
 /// By name. A broken one is in the way only of those that need it.
-pub(super) struct Registry(BTreeMap<String, Result<Template>>);
+pub struct Registry(BTreeMap<String, Result<Template>>);
 
 /// Those that can be used. Each of the others is a warning.
 pub fn templates(project: &Project) -> Result<Vec<Template>> {
-    let registry = Registry::read(&project.files()?)?;
-    let usable = |name: &String| project.or_warn(registry.chain(name))?.pop().cloned();
-    Ok(registry.0.keys().filter_map(usable).collect())
+    Ok(Registry::read(&project.files()?)?.all().filter_map(|it| project.or_warn(it)).collect())
+}
+
+pub fn is_template(path: &str) -> bool {
+    path.ends_with(".md") && !path.ends_with("/README.md")
 }
 
 impl Registry {
@@ -83,12 +89,19 @@ impl Registry {
             (name.to_owned(), template.map(|it| Template { path: None, ..it }))
         });
         let paths = files.list_through(FOLDER)?.into_iter();
-        let paths = paths.filter(|it| it.ends_with(".md") && !it.ends_with("/README.md"));
+        let paths = paths.filter(|it| is_template(it));
         let own = paths.filter_map(|path| {
             let file = Document::read(files, &path).transpose()?;
             Some((name_of(&path).to_owned(), file.and_then(|file| Template::read(&file))))
         });
         Ok(Self(built_in.into_iter().chain(own).collect()))
+    }
+
+    /// Each one, or why it cannot be used.
+    pub fn all(&self) -> impl Iterator<Item = Result<Template>> {
+        self.0
+            .keys()
+            .filter_map(|name| self.chain(name).map(|mut it| it.pop().cloned()).transpose())
     }
 
     /// All that a template comes after, each once and in an order to do them in, and then itself.
@@ -138,7 +151,7 @@ impl Template {
             return Err(error.hint(format!("its keys are {}", KEYS.join(", "))));
         }
         let Heading { description, schedule, time_zone, after } = file.data()?;
-        let body = file.body().trim().replace("\r\n", "\n");
+        let body = file.body().trim().replace("\r\n", "\n").replace("{{ text }}", SLOT);
         let Some(first_line) = body.lines().next() else {
             let error = Error::new("this template has no text").in_file(file.path());
             return Err(error.hint("write the task below the front matter"));
@@ -160,7 +173,7 @@ impl Template {
     }
 
     /// Its text, with `given` in its slot, or else at its end.
-    pub(super) fn filled(&self, given: &str) -> Result<String> {
+    pub fn filled(&self, given: &str) -> Result<String> {
         match (self.body.contains(SLOT), given) {
             (true, "") => Err(Error::new(format!("the template `{}` needs a text", self.name))
                 .hint(format!("add one: penta task add --template {} TEXT", self.name))),
