@@ -32,6 +32,10 @@ impl Member {
         Self { candidate, origin, parents, scores: BTreeMap::new() }
     }
 
+    pub fn feedback(&self, case: usize) -> Option<&str> {
+        Some(&self.scores.get(&case)?.last()?.feedback)
+    }
+
     pub fn score(&self, case: usize) -> Option<f64> {
         mean(self.scores.get(&case)?.iter().map(|it| it.value))
     }

@@ -229,12 +229,16 @@ impl<'a, 'l> Search<'a, 'l> {
             self.lab.measure(&mut self.pool.members[parent], best.as_slice())?;
             gain = self.gain(&child, parent, batch);
         }
-        if gain <= self.pool.noise() {
+        // What it can lose elsewhere and still be kept.
+        let noise = self.pool.noise();
+        let slack =
+            if self.undoes_harm(&child, parent, edits) { gain + noise } else { gain - noise };
+        if slack <= 0.0 {
             self.reject(edits, "it did no better".into(), Some(batch.into()));
             return Ok(false);
         }
-        if let Some(case) = self.harm(&mut child, parent, edits, gain)? {
-            let feedback = child.scores.get(&case).and_then(|it| it.last()).map(|it| &*it.feedback);
+        if let Some(case) = self.harm(&mut child, parent, edits, slack)? {
+            let feedback = child.feedback(case);
             self.reject(
                 edits,
                 reflect::harmed(self.lab.task(case), feedback.unwrap_or_default()),
@@ -250,6 +254,19 @@ impl<'a, 'l> Search<'a, 'l> {
         self.tally.kept += 1;
         self.pool.members.push(child);
         Ok(true)
+    }
+
+    /// Where two earlier edits both break a case, to undo one changes its feedback and not its score.
+    fn undoes_harm(&self, child: &Member, parent: usize, edits: &[Revision]) -> bool {
+        let parent = &self.pool.members[parent];
+        let is_own_line = |edit: &Revision| {
+            edit.old.is_some() && parent.candidate.edits.iter().any(|it| it.new == edit.old)
+        };
+        self.lab.is_deterministic()
+            && edits.iter().all(is_own_line)
+            && child.scores.keys().any(|&case| {
+                child.feedback(case).is_some_and(|it| Some(it) != parent.feedback(case))
+            })
     }
 
     /// One failure can come from the wrong cases, and with noisy scores two can come from luck.
@@ -271,7 +288,7 @@ impl<'a, 'l> Search<'a, 'l> {
         child: &mut Member,
         parent: usize,
         edits: &[Revision],
-        mut gain: f64,
+        mut slack: f64,
     ) -> Result<Option<usize>, Halt> {
         let noise = self.pool.noise();
         let went_well = |case: &usize| {
@@ -292,9 +309,9 @@ impl<'a, 'l> Search<'a, 'l> {
                     self.lab.measure(child, &[case])?;
                 }
                 self.measure(parent, &[case])?;
-                gain += self.gain(child, parent, &[case]);
+                slack += self.gain(child, parent, &[case]);
             }
-            if gain <= noise {
+            if slack <= 0.0 {
                 return Ok(Some(case));
             }
         }
