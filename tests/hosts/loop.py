@@ -81,6 +81,9 @@ class Loop(Session):
         self.assertEqual((levels["installed"], levels["fired"]), ("fine", "fine"))
 
 
+SHELL_TOOLS = ("Bash", "exec_command", "terminal")
+
+
 def calls(run: Json) -> list[tuple[str, str | None]]:
     """Each shell command of a run, and how it ended."""
     steps = run["timeline"]
@@ -90,5 +93,5 @@ def calls(run: Json) -> list[tuple[str, str | None]]:
     return [
         (step["input"].get("command") or step["input"]["cmd"], endings.get(step["id"]))
         for step in steps
-        if step["type"] == "tool_call" and step["tool"] in ("Bash", "exec_command")
+        if step["type"] == "tool_call" and step["tool"] in SHELL_TOOLS
     ]
