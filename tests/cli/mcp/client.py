@@ -41,6 +41,15 @@ async def main(mode: str) -> None:
         assert (await call("wiki_show", page=page))["text"]
         assert (await call("suggestions"))["total"] == 0
 
+        template = (await call("task_templates"))["templates"][0]["name"]
+        task = (await call("task_add", text="Count refunds", template=template))["id"]
+        assert (await call("task_set", id=task, priority=3))["priority"] == 3
+        assert (await call("task_cancel", id=task))["state"] == "cancelled"
+        assert (await call("task_work"))["total"] == 0
+        assert (await call("task_retry", id=task))["state"] == "queued"
+        assert (await call("task_list", state="queued"))["total"] == 1
+        assert "Count refunds" in (await call("task_show", id=task))["text"]
+
         await call("memory_forget", id=note["id"])
         refused = await client.call_tool("memory_forget", {"id": note["id"]})
         assert refused.is_error and refused.structured_content["error"]["hint"]
