@@ -57,9 +57,14 @@ impl Grant {
         Ok(given(project)?.contains(&self.key()))
     }
 
-    /// Refuses unless it is given, or all is trusted as in CI.
+    /// It is given, or all is trusted as in CI.
+    pub fn is_allowed(&self, project: &Project) -> Result<bool> {
+        Ok(project.trusts_settings || self.is_given(project)?)
+    }
+
+    /// Refuses unless it is allowed.
     pub fn demand(&self, project: &Project) -> Result<()> {
-        if project.trusts_settings || self.is_given(project)? {
+        if self.is_allowed(project)? {
             return Ok(());
         }
         let target = text::code(&self.target, 200);

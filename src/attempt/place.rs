@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -45,7 +44,7 @@ impl Place {
 /// What cannot be removed now is tried again next time.
 fn sweep(receipts: &Path) {
     let receipts = fs::read_dir(receipts).into_iter().flatten().flatten().map(|it| it.path());
-    for receipt in receipts.filter(|it| Lock::within(it, Duration::ZERO).is_ok()) {
+    for receipt in receipts.filter(|it| matches!(Lock::if_free(it), Ok(Some(_)))) {
         let folder = PathBuf::from(fs::read_to_string(&receipt).unwrap_or_default());
         let is_ours = folder.file_name() == receipt.file_name();
         if !is_ours || files::absent_as_none(fs::remove_dir_all(folder)).is_ok() {

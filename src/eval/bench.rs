@@ -43,7 +43,7 @@ impl Ready {
     /// `kernel` is used in place of the case's own.
     pub fn new(project: &Project, case: Case, kernel: Option<&str>) -> Result<Self> {
         let grant = case.judge.grant();
-        if !(project.trusts_settings || grant.is_given(project)?) {
+        if !grant.is_allowed(project)? {
             let command = text::code(&grant.target, 200);
             let error = Error::new(format!("the command {command} is not trusted in this clone"));
             return Err(error.hint("read it, then run `penta trust`; CI passes --trust"));
@@ -86,10 +86,7 @@ impl Stage {
 impl Bench {
     pub fn new(project: &Project) -> Result<Self> {
         let root = project.repo.root().to_owned();
-        let mut own = Project::open_unconfigured(&root)?;
-        own.config = project.config.clone();
-        (own.tenant, own.trusts_settings) = (project.tenant.clone(), project.trusts_settings);
-        Ok(Self { project: Mutex::new(own), root })
+        Ok(Self { project: Mutex::new(project.elsewhere(&root)?), root })
     }
 
     /// `overlay` is paths and texts that are laid over the version, such as a candidate skill.

@@ -28,7 +28,7 @@ pub struct Listed {
 /// A broken case is a warning.
 pub fn list(project: &Project) -> Result<Vec<Listed>> {
     let listed = |Case { name, path, task, judge, file }| {
-        let trusted = project.trusts_settings || judge.grant().is_given(project)?;
+        let trusted = judge.grant().is_allowed(project)?;
         let last = kept::read(project, &name).map(|result| result.state);
         Ok(Listed { name, path, task, agent: file.agent, judge, trusted, last })
     };

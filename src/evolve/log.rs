@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,10 +36,11 @@ pub struct Log {
 
 impl Log {
     pub fn open(path: &Path, restart: bool) -> Result<Self> {
-        let _lock = Lock::within(&path.with_extension("lock"), Duration::ZERO).map_err(|_| {
-            Error::new("the same run is under way in another process")
-                .hint("wait for it, or give another --seed")
-        })?;
+        let _lock =
+            Lock::if_free(&path.with_extension("lock")).ok().flatten().ok_or_else(|| {
+                Error::new("the same run is under way in another process")
+                    .hint("wait for it, or give another --seed")
+            })?;
         let mut old = if restart { Vec::new() } else { files::read(path)?.unwrap_or_default() };
         let lines = old.split(|&byte| byte == b'\n');
         let entries: Vec<(String, Entry)> =

@@ -104,10 +104,7 @@ impl Sitting<'_> {
     }
 
     fn work<'w>(&self, role: &'w Role, workspace: Option<&'w Workspace>) -> Result<Work<'w>> {
-        let is_trusted = |grant: crate::trust::Grant| {
-            Ok(self.project.trusts_settings || grant.is_given(self.project)?)
-        };
-        if !role.grant().map_or(Ok(true), is_trusted)? {
+        if !role.grant().map_or(Ok(true), |grant| grant.is_allowed(self.project))? {
             return Ok(Work::Refuse(
                 "its command is not trusted in this clone; `penta trust` allows it".into(),
             ));

@@ -52,10 +52,10 @@ impl<'p> Claims<'p> {
 
     /// Claims hold what the journal does, so they leave this machine on the same terms.
     pub fn demand_consent(&self) -> Result<()> {
-        let Some(remote) = self.venue.0.as_ref().filter(|_| !self.project.trusts_settings) else {
+        let Some(remote) = &self.venue.0 else {
             return Ok(());
         };
-        if Grant::push_journal(&remote.urls).is_given(self.project)? {
+        if Grant::push_journal(&remote.urls).is_allowed(self.project)? {
             return Ok(());
         }
         let name = &remote.name;

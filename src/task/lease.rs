@@ -22,7 +22,7 @@ const LOOK_AFAR: Duration = Duration::from_secs(20);
 
 /// `None` if another worker of this clone has the task.
 pub fn lock(project: &Project, id: &str) -> Option<Lock> {
-    Lock::within(&store::folder(project).join(format!("{id}.lock")), Duration::ZERO).ok()
+    Lock::if_free(&store::folder(project).join(format!("{id}.lock"))).ok()?
 }
 
 /// Whether the worker that claimed a task is alive. `None` if it is not of this clone.

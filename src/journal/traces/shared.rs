@@ -21,7 +21,7 @@ impl Shared {
     /// The store that the settings name. Until it is trusted there is none, and a warning.
     pub fn open(project: &Project) -> Result<Option<Self>> {
         let Some(store) = &project.config.traces.store else { return Ok(None) };
-        if !project.trusts_settings && !Grant::share_traces(store).is_given(project)? {
+        if !Grant::share_traces(store).is_allowed(project)? {
             let warning =
                 Error::new(format!("{store} is not trusted in this clone, so no trace is shared"));
             project.warn(

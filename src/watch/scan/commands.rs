@@ -49,9 +49,7 @@ struct Ran {
 
 pub fn scan(scan: &Scan<'_>, name: &str, settings: &Scanner) -> Scanned {
     let (project, command) = (scan.project, Command { scan, name, settings });
-    if !project.trusts_settings
-        && Grant::run_scanner(&settings.command).is_given(project) != Ok(true)
-    {
+    if Grant::run_scanner(&settings.command).is_allowed(project) != Ok(true) {
         let untrusted = Observation::new(
             "scanner/untrusted",
             name,
