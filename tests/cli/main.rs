@@ -24,6 +24,7 @@ mod independence;
 mod install;
 mod journal;
 mod lifecycle;
+mod manual;
 mod mcp;
 mod memory;
 mod model;
