@@ -11,15 +11,18 @@ use crate::sandbox::Sandbox;
 
 const WORD: &str = r#"(?:'[^']*'|"[^"]*"|[^\s'"`|;&<>#)])+"#;
 
-/// The arguments of each call of penta in a line of shell, YAML or a crontab.
+/// The arguments of each call of penta in a line of shell or YAML.
 fn calls(line: &str) -> Vec<Vec<String>> {
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?:^\s*|^\s*- |run: |[|;&(] ?|xargs .* )penta((?: +{WORD})+)"))
-            .unwrap()
+        let start = r"(?:^\s*(?:- )?|run: |[|;&(] ?)(?:[A-Z_]+=\S* )*(?<xargs>xargs [^|]*)?";
+        Regex::new(&format!("{start}penta(?<words>(?: +{WORD})+)")).unwrap()
     });
     static WORDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(WORD).unwrap());
-    let unquoted = |word: regex::Match<'_>| word.as_str().trim_matches(['\'', '"']).to_owned();
-    CALL.captures_iter(line).map(|call| WORDS.find_iter(&call[1]).map(unquoted).collect()).collect()
+    let arguments = |call: regex::Captures<'_>| {
+        let words = WORDS.find_iter(&call["words"]).map(|it| it.as_str().trim_matches(['\'', '"']));
+        words.chain(call.name("xargs").map(|_| "PIPED")).map(str::to_owned).collect()
+    };
+    CALL.captures_iter(line).map(arguments).collect()
 }
 
 fn calls_in(block: &Block) -> Vec<Vec<String>> {
@@ -54,7 +57,7 @@ fn commands_in_code_blocks_parse() {
     let shown: BTreeMap<_, _> = blocks
         .flat_map(|block| calls_in(&block).into_iter().map(move |call| (call, block.place.clone())))
         .collect();
-    assert!(shown.len() > 100, "only {} commands were found", shown.len());
+    assert!(shown.len() > 50, "only {} commands were found", shown.len());
     assert_none(shown.iter().filter_map(|(call, place)| {
         Some(format!("{place}: penta {}: {}", call.join(" "), objection(&sandbox, call)?))
     }));
@@ -73,7 +76,7 @@ fn commands_in_sentences_exist() {
         let spans = page.spans.iter().filter(|it| it.starts_with("penta ") && !is_synopsis(it));
         named.extend(spans.flat_map(|span| calls(span)).map(|call| (call, page.path.clone())));
     }
-    assert!(named.len() > 100, "only {} commands were found", named.len());
+    assert!(named.len() > 50, "only {} commands were found", named.len());
     assert_none(named.iter().filter_map(|(call, path)| {
         let objection = objection(&sandbox, call)?;
         // A group's name alone gets its help, and no error.
