@@ -128,6 +128,10 @@ impl Case {
         })
     }
 
+    pub fn agent(&self) -> AgentId {
+        self.file.agent.clone().unwrap_or_else(AgentId::unnamed)
+    }
+
     pub fn min_score(&self) -> Option<f64> {
         self.file.min_score.or(matches!(self.judge, Judge::Check(_)).then_some(1.0))
     }

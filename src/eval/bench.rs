@@ -128,7 +128,7 @@ impl Bench {
         work: &mut Work,
     ) -> Result<Grade> {
         let case = &ready.case;
-        let agent = case.file.agent.clone().unwrap_or_else(AgentId::unnamed);
+        let agent = case.agent();
         let request = Request {
             id: &format!("eval {}", case.name),
             task: &case.task,

@@ -5,17 +5,16 @@ use std::path::PathBuf;
 use super::report::CaseResult;
 use crate::case;
 use crate::kit::error::by_prefix;
-use crate::kit::{Context, Error, Result, files, hash};
+use crate::kit::{Error, Result, files, hash};
 use crate::project::Project;
 
 pub(super) fn keep(project: &Project, result: &CaseResult) -> Result<()> {
-    let json = serde_json::to_vec(result).could_not("write JSON")?;
-    files::replace_private(&path(project, &result.name), &json)
+    files::replace_json(&path(project, &result.name), result)
 }
 
 /// One that cannot be read is as good as none: the next run replaces it.
 pub(super) fn read(project: &Project, name: &str) -> Option<CaseResult> {
-    serde_json::from_slice(&files::read(&path(project, name)).ok()??).ok()
+    files::read_json(&path(project, name)).ok()?
 }
 
 pub fn last(project: &Project, wanted: &str) -> Result<CaseResult> {

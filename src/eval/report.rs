@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::score::Trial;
 use crate::git::Oid;
 use crate::kit::Error;
-use crate::stats::{FEWEST_PAIRS, Paired};
+use crate::stats::{self, FEWEST_PAIRS, Paired};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -72,8 +72,8 @@ pub enum Verdict {
 
 impl Trials {
     pub(super) fn of(trials: Vec<Trial>) -> Self {
-        let scores: Vec<_> = trials.iter().filter_map(|it| Some(it.score().ok()?.value)).collect();
-        Self { score: mean(&scores), trials }
+        let scores = trials.iter().filter_map(|it| Some(it.score().ok()?.value));
+        Self { score: mean_score(scores), trials }
     }
 }
 
@@ -105,7 +105,7 @@ impl CaseResult {
             (_, Some(score), Some(least)) if score >= least => State::Passed,
             _ => State::Failed,
         };
-        Self { error, difference: mean(&result.differences()), ..result }
+        Self { error, difference: mean_score(result.differences()), ..result }
     }
 
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
@@ -155,7 +155,7 @@ impl Report {
 }
 
 /// To nine places, so that three scores of 0.7 reach a `min_score` of 0.7.
-fn mean(values: &[f64]) -> Option<f64> {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (!values.is_empty()).then(|| (mean * 1e9).round() / 1e9 + 0.0)
+fn mean_score(scores: impl IntoIterator<Item = f64>) -> Option<f64> {
+    // Adding zero turns a negative zero into a plain one.
+    stats::mean(scores).map(|mean| (mean * 1e9).round() / 1e9 + 0.0)
 }

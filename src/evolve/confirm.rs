@@ -2,11 +2,10 @@
 
 use super::candidate::Candidate;
 use super::lab::{Halt, Lab};
-use super::pool::mean;
 use crate::eval::Ready;
 use crate::kit::{Error, Result, hash};
 use crate::skill::Gain;
-use crate::stats::{FEWEST_PAIRS, Interval, Paired, rounded};
+use crate::stats::{FEWEST_PAIRS, Interval, Paired, mean, rounded};
 
 /// With fewer, a gain that half of them show would often go unproven.
 const ENOUGH: usize = 16;

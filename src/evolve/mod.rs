@@ -35,7 +35,6 @@ use crate::library::Progress;
 use crate::model::Purpose;
 use crate::project::Project;
 use crate::skill::{self, Evolution, Gain, Skills};
-use crate::trace::AgentId;
 use crate::trust;
 
 pub struct Options<'a> {
@@ -75,8 +74,8 @@ pub fn evolve(
     let (start, cases) = (skill(project, options.skill)?, cases(project, options)?);
     let split = Split::of(&cases, limits.evaluations)?;
     trust::models(project)?.demand(Purpose::Reflect)?;
-    let agent = |it: &Ready| it.case.file.agent.clone().unwrap_or_else(AgentId::unnamed);
-    let subject = Subject { path: start.path().into(), agents: cases.iter().map(agent).collect() };
+    let agents = cases.iter().map(|it| it.case.agent()).collect();
+    let subject = Subject { path: start.path().into(), agents };
     let lessons = gepa::lessons_for(project, &subject.path)?;
     let (bench, version) = (Bench::new(project)?, Version::of(project, None)?);
     let log = log(project, options, &version, &cases)?;

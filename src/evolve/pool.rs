@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::candidate::Candidate;
 use crate::eval::Score;
 use crate::skill::{Ancestor, Origin};
-use crate::stats::rounded;
+use crate::stats::{mean, rounded};
 
 /// Smaller differences are rounding.
 const NOTHING: f64 = 1e-9;
@@ -131,11 +131,6 @@ impl Pool {
         };
         self.ancestors(member).into_iter().map(describe).collect()
     }
-}
-
-pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), it| (sum + it, count + 1));
-    (count > 0).then(|| sum / f64::from(count))
 }
 
 #[cfg(test)]

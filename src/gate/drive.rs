@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::ledger::{self, Ledger};
-use super::machine::{Moment, Next};
+use super::machine::{Gate, Moment, Next};
 use super::review::Sitting;
 use super::role::Role;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
@@ -11,7 +11,7 @@ use super::{Class, Deliverable, plan, repair};
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::library;
-use crate::model::Models;
+use crate::model::{Fallback, Models};
 use crate::project::Project;
 use crate::trace::Outcome;
 
@@ -20,9 +20,15 @@ pub fn moment(project: &Project) -> Moment {
 }
 
 /// What only a person can allow in it, fit for the journal.
-pub fn sensitive(project: &Project, deliverable: &Deliverable, class: Class) -> Vec<String> {
+pub fn sensitive(
+    project: &Project,
+    deliverable: &Deliverable,
+    class: Class,
+) -> Result<Vec<String>> {
     let found = plan::sensitive(deliverable, class, &project.config.gate.sensitive);
-    found.iter().map(|it| project.redactor().text(it).to_string()).collect()
+    let found = found.iter().map(|it| project.redactor().text(it).to_string());
+    let other = ledger::withholding(project, &deliverable.hash())?;
+    Ok(found.chain(other.map(|id| format!("gate {id} has not let it out"))).collect())
 }
 
 /// An asynchronous gate's review is left for a later call, which `catches_up`.
@@ -45,20 +51,7 @@ pub fn drive(ledger: &mut Ledger<'_>, models: &Models, catches_up: bool) -> Resu
             Next::Repair => {
                 let (repaired, fallbacks) =
                     repair::repair(project, models, &current()?, &gate.findings());
-                let content = repaired
-                    .as_ref()
-                    .map_or(Ok(gate.content().into()), |it| ledger::keep(project, it))?;
-                let sensitive = repaired
-                    .iter()
-                    .flat_map(|it| sensitive(project, it, gate.opening.classification.class))
-                    .collect();
-                Step::Repaired {
-                    round: gate.rounds.len(),
-                    content,
-                    sensitive,
-                    fault: repaired.err(),
-                    fallbacks,
-                }
+                after_repair(project, gate, repaired.as_ref(), fallbacks)?
             }
             Next::Deliver => Step::Delivered {
                 content: gate.content().into(),
@@ -68,6 +61,21 @@ pub fn drive(ledger: &mut Ledger<'_>, models: &Models, catches_up: bool) -> Resu
         };
         ledger.record(step)?;
     }
+}
+
+/// The step that ends the last round, with the solver's new content or with why there is none.
+pub fn after_repair(
+    project: &Project,
+    gate: &Gate,
+    repaired: Result<&Deliverable, &String>,
+    fallbacks: Vec<Fallback>,
+) -> Result<Step> {
+    let class = gate.opening.classification.class;
+    let (content, sensitive, fault) = match repaired {
+        Ok(new) => (ledger::keep(project, new)?, sensitive(project, new, class)?, None),
+        Err(fault) => (gate.content().into(), Vec::new(), Some(fault.clone())),
+    };
+    Ok(Step::Repaired { round: gate.rounds.len(), content, sensitive, fault, fallbacks })
 }
 
 fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String]) -> Result<()> {

@@ -83,6 +83,11 @@ pub fn total(findings: &[Finding]) -> u32 {
     findings.iter().map(|finding| finding.severity.weight()).sum()
 }
 
+/// As a Markdown list.
+pub fn list(findings: &[Finding]) -> String {
+    findings.iter().map(|it| format!("- {it}\n")).collect()
+}
+
 /// One line, for a person, a solver or the next reviewer.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

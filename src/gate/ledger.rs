@@ -14,7 +14,7 @@ use crate::journal::Series::Gates;
 use crate::journal::{Journal, StepFile, Writer};
 use crate::kit::error::by_prefix;
 use crate::kit::files::{self, Lock};
-use crate::kit::{Context, Error, Result, hash};
+use crate::kit::{Error, Result, hash};
 use crate::project::Project;
 
 /// One file of the journal.
@@ -102,6 +102,10 @@ pub fn read(project: &Project, id: &str) -> Result<Gate> {
     gate(project, &Journal::open(&project.repo)?, &whole_id(project, id)?)
 }
 
+pub fn one_or_all(project: &Project, id: Option<&str>) -> Result<Vec<Gate>> {
+    id.map_or_else(|| all(project), |id| Ok(vec![read(project, id)?]))
+}
+
 /// How many gates there are in a numbered row of ids.
 pub fn count(project: &Project, id_of: impl Fn(usize) -> String) -> Result<usize> {
     let (journal, mut count) = (Journal::open(&project.repo)?, 0);
@@ -163,10 +167,7 @@ fn local_name(id: &str, at: Timestamp) -> String {
 }
 
 fn save(project: &Project, name: &str, value: &impl Serialize) -> Result<()> {
-    files::replace_private(
-        &folder(project).join(name),
-        &serde_json::to_vec(value).could_not("write JSON")?,
-    )
+    files::replace_json(&folder(project).join(name), value)
 }
 
 fn load<T: DeserializeOwned>(project: &Project, name: &str) -> Result<Option<T>> {

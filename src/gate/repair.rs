@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::deliverable::{Deliverable, Part};
-use super::finding::Finding;
+use super::finding::{self, Finding};
 use super::machine::Gate;
 use super::review::MAX_PROMPT;
 use super::step::Verdict;
@@ -26,7 +26,7 @@ pub fn repair(
     old: &Deliverable,
     findings: &[Finding],
 ) -> (Result<Deliverable, String>, Vec<Fallback>) {
-    let findings: String = findings.iter().map(|it| format!("- {it}\n")).collect();
+    let findings = finding::list(findings);
     let whole = old.framed(|part| part.text.clone().unwrap_or_default());
     let prompt = format!(
         "{INSTRUCTIONS}\nThe findings:\n{findings}\nThe task:\n{}\n\nThe deliverable:\n{whole}",
@@ -116,8 +116,7 @@ pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result
         Some(_) => "did not pass",
         None => "waits for a person",
     };
-    let found: String =
-        gate.blockers_before(gate.rounds.len()).iter().map(|it| format!("- {it}\n")).collect();
+    let found = finding::list(&gate.blockers_before(gate.rounds.len()));
     let message = format!(
         "Repair {} ({standing})\n\nThe task: {}\n\nGate {} took {}.\n\n{found}",
         text::line(&gate.opening.files.join(", "), 50),
@@ -125,12 +124,6 @@ pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result
         gate.id,
         text::count(gate.rounds.len(), "round"),
     );
-    Ok(Some(
-        review::propose(
-            project,
-            &base,
-            &Proposal { name: format!("gate/{}", gate.id), message, edits },
-        )?
-        .branch,
-    ))
+    let proposal = Proposal { name: format!("gate/{}", gate.id), message, edits };
+    Ok(Some(review::propose(project, &base, &proposal)?.branch))
 }

@@ -14,6 +14,8 @@ use crate::kit::Result;
 use crate::model::Fallback;
 use crate::project::Project;
 
+const MOST_SENT_BACK: usize = 12;
+
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub id: String,
@@ -76,8 +78,7 @@ pub enum Awaited {
 
 /// One gate, or all of them, the newest first. It changes nothing.
 pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
-    let gates =
-        id.map_or_else(|| ledger::all(project), |id| Ok(vec![ledger::read(project, id)?]))?;
+    let gates = ledger::one_or_all(project, id)?;
     Ok(gates.iter().map(|gate| Report::of(project, gate)).collect())
 }
 
@@ -130,11 +131,7 @@ impl Report {
             _ => unfinished("it is at work, or was interrupted", Awaited::Resume),
         };
         let reviews = || gate.rounds.iter().flat_map(|round| round.reviews.values());
-        let is_whole = gate.rounds.last().is_some_and(|it| {
-            !it.reviews.is_empty()
-                && it.reviews.len() == opening.roles.len()
-                && it.fault().is_none()
-        });
+        let is_whole = gate.rounds.last().is_some_and(|round| gate.is_whole(round));
         let repaired = gate.is_repaired() && opening.solver == Solver::Model;
         let branch = gate.delivered.clone().and_then(|(_, branch)| branch);
         let copy = ledger::deliverable(project, gate.content()).ok().filter(|_| repaired);
@@ -179,6 +176,11 @@ impl Report {
         }
     }
 
+    /// As a list, for the agent that is to put them right.
+    pub fn gravest_findings(&self) -> String {
+        finding::list(&self.findings[..self.findings.len().min(MOST_SENT_BACK)])
+    }
+
     /// Whether the deliverable may go out.
     pub fn is_released(&self) -> bool {
         match self.verdict {
@@ -192,11 +194,10 @@ impl Report {
 impl Reviewed {
     fn of(gate: &Gate, round: &Round) -> Self {
         let (findings, fault) = (round.findings(), round.fault());
-        let is_whole = round.reviews.len() == gate.opening.roles.len() && fault.is_none();
         Self {
             roles: round.reviews.keys().cloned().collect(),
             score: finding::total(&findings),
-            passed: is_whole && round.is_clean(),
+            passed: gate.is_whole(round) && round.is_clean(),
             findings,
             fault,
         }

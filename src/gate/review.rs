@@ -7,7 +7,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::deliverable::{Deliverable, Part};
-use super::finding::{Finding, Severity};
+use super::finding::{self, Finding, Severity};
 use super::reply::{self, Grounds};
 use super::role::Role;
 use super::step::Review;
@@ -121,7 +121,7 @@ impl Sitting<'_> {
     }
 
     fn prompt(&self, role: &Role) -> String {
-        let earlier: String = self.earlier.iter().map(|it| format!("- {it}\n")).collect();
+        let earlier = finding::list(&self.earlier);
         let recheck = (!earlier.is_empty()).then(|| {
             format!("Earlier rounds found these. Check each one first, and report it again if it is still there:\n{earlier}\n")
         });

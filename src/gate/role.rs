@@ -10,6 +10,7 @@ use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::process::CommandLine;
 use crate::skill::name_of;
+use crate::template::is_template;
 use crate::trust::Grant;
 
 pub const FOLDER: &str = ".penta/gate/roles";
@@ -59,10 +60,7 @@ pub fn starters() -> [(String, String); 8] {
 
 impl Role {
     pub fn all(files: &Snapshot<'_>) -> Result<Vec<Self>> {
-        let paths = files
-            .list_through(FOLDER)?
-            .into_iter()
-            .filter(|it| it.ends_with(".md") && !it.ends_with("/README.md"));
+        let paths = files.list_through(FOLDER)?.into_iter().filter(|it| is_template(it));
         let mut found: Vec<_> =
             paths.filter_map(|path| Document::read(files, &path).transpose()).collect();
         if found.is_empty() {

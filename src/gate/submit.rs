@@ -2,9 +2,9 @@
 
 use super::classify;
 use super::deliverable::Deliverable;
-use super::drive::{drive, moment, sensitive};
+use super::drive::{after_repair, drive, moment, sensitive};
 use super::ledger::{self, Ledger};
-use super::machine::Next;
+use super::machine::{Gate, Next};
 use super::plan::{self, Circumstances, Origin};
 use super::report::Report;
 use super::role::{self, Role};
@@ -74,14 +74,10 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
 /// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
 pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
     let (models, deliverable) = (trust::models(project)?, &submission.deliverable);
+    let content = ledger::keep(project, deliverable)?;
     let open = || {
-        opening(
-            project,
-            &models,
-            submission,
-            Policy::of(project, &models, deliverable)?,
-            Solver::Author,
-        )
+        let policy = Policy::of(project, &models, deliverable)?;
+        opening(project, &models, submission, policy, Solver::Author)
     };
 
     let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
@@ -89,19 +85,10 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
     let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
     match ledger.gate.next(moment(project)) {
         Next::Repair => {
-            let (round, content) = (ledger.gate.rounds.len(), ledger::keep(project, deliverable)?);
-            let sensitive =
-                sensitive(project, deliverable, ledger.gate.opening.classification.class);
-            ledger.record(Step::Repaired {
-                round,
-                content,
-                sensitive,
-                fault: None,
-                fallbacks: Vec::new(),
-            })?;
+            ledger.record(after_repair(project, &ledger.gate, Ok(deliverable), Vec::new())?)?;
         }
         // It was taken up again, and what it says now is not what was reviewed.
-        _ if ledger.gate.content() != deliverable.hash() => {
+        _ if ledger.gate.content() != content => {
             ledger = Ledger::open(project, &id_of(turns), open)?
         }
         _ => {}
@@ -113,8 +100,7 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
 /// Goes on with one gate, or with all that were left unfinished on this machine.
 pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     let models = trust::models(project)?;
-    let mut gates =
-        id.map_or_else(|| ledger::all(project), |id| Ok(vec![ledger::read(project, id)?]))?;
+    let mut gates = ledger::one_or_all(project, id)?;
     gates.retain(|gate| {
         id.is_some()
             || (gate.next(moment(project)) != Next::Done
@@ -139,15 +125,7 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
         ))
         .hint("`penta gate run --again` reviews a deliverable anew"));
     }
-    if approved
-        && let Some(path) = ledger::deliverable(project, gate.content()).and_then(|now| {
-            let first = ledger::deliverable(project, &gate.opening.content)?;
-            Ok(now
-                .differs_from_disk(&project.repo)
-                .and(first.differs_from_disk(&project.repo))
-                .map(str::to_owned))
-        })?
-    {
+    if approved && let Some(path) = changed_file(project, gate)? {
         let error = Error::refusal(
             "this has changed since the gate ran, and an approval is for that exact content",
         );
@@ -162,6 +140,15 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
     }))?;
     drive(&mut ledger, &models, false)?;
     Ok(Report::of(project, &ledger.gate))
+}
+
+/// The work tree may hold what was submitted or its repair, and this is a file that shows neither.
+fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
+    let changed = |content| {
+        let kept = ledger::deliverable(project, content)?;
+        Ok::<_, Error>(kept.differs_from_disk(&project.repo).map(str::to_owned))
+    };
+    Ok(changed(gate.content())?.and(changed(&gate.opening.content)?))
 }
 
 /// The commands that the roles on the default branch run.
@@ -199,16 +186,12 @@ fn opening(
         project.warn(warning.hint("a project can, with `gate.mode: async` on its default branch"));
     }
     let clean = |text: &str| text::line(&project.redactor().text(text), 400);
-    let mut sensitive = sensitive(project, deliverable, classification.class);
-    sensitive.extend(
-        ledger::withholding(project, &deliverable.hash())?
-            .map(|id| format!("gate {id} has not let it out")),
-    );
+    let mut sensitive = sensitive(project, deliverable, classification.class)?;
     sensitive.extend(submission.is_sensitive.then(|| "as declared".into()));
     let names = |roles: Vec<Role>| roles.into_iter().map(|role| role.name).collect();
     Ok(Opening {
         task: clean(&deliverable.task),
-        content: ledger::keep(project, deliverable)?,
+        content: deliverable.hash(),
         files: deliverable.paths().take(100).map(clean).collect(),
         sensitive,
         policy: policy.commit.map(String::from),

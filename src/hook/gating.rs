@@ -92,7 +92,7 @@ fn edited(run: &Run) -> BTreeSet<PathBuf> {
 }
 
 fn findings(report: &Report) -> String {
-    let list: String = report.findings.iter().take(12).map(|it| format!("- {it}\n")).collect();
+    let list = report.gravest_findings();
     format!(
         "The quality gate sent your work back (round {} of at most {MAX_ROUNDS}). Put these right, the gravest first:\n{list}\
          Then give your whole report again, since only your last message is delivered.",

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::contract::{Assignment, CONTRACT, Ending, Work};
-use crate::kit::{Context, Error, Result, files, text};
+use crate::kit::{Error, Result, files, text};
 use crate::process::{CommandLine, Finished, Job};
 use crate::trace::salient;
 
@@ -19,7 +19,7 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     let &Assignment { agent, folder, scratch, timeout, .. } = assignment;
     let [request, trace] = ["request.json", "trace.jsonl"].map(|name| scratch.join(name));
     let data = Request { contract: CONTRACT, assignment, timeout_seconds: timeout.as_secs() };
-    files::replace_private(&request, &serde_json::to_vec(&data).could_not("write JSON")?)?;
+    files::replace_json(&request, &data)?;
     let env = [
         ("PENTA_CONTRACT", &*CONTRACT.to_string()),
         ("PENTA_AGENT", agent.as_str()),

@@ -46,6 +46,11 @@ impl Error {
         Self { place: Some(Place { path: path.to_string(), line: None }), ..self }
     }
 
+    /// Empty if it is about no file.
+    pub fn path(&self) -> &str {
+        self.place.as_ref().map_or("", |place| &place.path)
+    }
+
     pub fn line(&self) -> Option<usize> {
         self.place.as_ref()?.line
     }

@@ -1,6 +1,5 @@
 //! When a call is worth making again, and how long to wait first.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -53,7 +52,7 @@ pub fn until_answered(
 
 /// Doubles each time, and is spread so that parallel calls do not all come back at once.
 fn backoff(retried: u8) -> Duration {
-    let spread = (RandomState::new().hash_one(retried) % 256) as f64 / 1024.0;
+    let spread = fastrand::f64() / 4.0;
     (FIRST_PAUSE * (1 << retried.min(8))).min(LONGEST_PAUSE).mul_f64(1.0 - spread)
 }
 

@@ -56,12 +56,7 @@ pub fn record_firing(repo: &Repo, host: Host, event: &str) {
 
 /// When each of a host's events last reached penta in this clone.
 pub fn last_fired(repo: &Repo, host: Host) -> BTreeMap<String, Timestamp> {
-    let fired = store::list(&store::folder(repo, "fired"));
-    let files = fired
-        .iter()
-        .find(|it| it.ends_with(host.name()))
-        .map(|it| store::list(it))
-        .unwrap_or_default();
+    let files = store::list(&store::folder(repo, "fired").join(host.name()));
     let firing = |path: &PathBuf| {
         Some((text::unescape(path.file_name()?.to_str()?), store::modified(path)?))
     };

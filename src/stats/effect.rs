@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Z};
+use super::{Interval, Z, mean};
 
 /// Tasks that must have been attempted both ways, for the comparison to be made within tasks.
 const MIN_PAIRED: usize = 5;
@@ -84,11 +84,12 @@ impl Effect {
         };
         let tasks = sums.iter().filter(|(_, xx)| *xx > 1e-9).count().max(2) as f64;
         let margin = Z * spread(estimate) / variation * (tasks / (tasks - 1.0)).sqrt();
+        let side = |exposed| mean(all.iter().filter(|it| it.exposed == exposed).map(|it| it.value));
         Some(Self {
             design,
             estimate,
             interval: Interval { low: estimate - margin, high: estimate + margin },
-            raw: mean(all, true) - mean(all, false),
+            raw: side(true)? - side(false)?,
             z: if spread(0.0) > 1e-6 { score / spread(0.0) } else { 0.0 },
         })
     }
@@ -138,11 +139,6 @@ fn centre(all: &[Observation], values: &mut [f64], group: fn(&Observation) -> us
 
 fn size(all: &[Observation], group: fn(&Observation) -> usize) -> usize {
     all.iter().map(group).max().map_or(0, |last| last + 1)
-}
-
-fn mean(all: &[Observation], exposed: bool) -> f64 {
-    let side = all.iter().filter(|it| it.exposed == exposed);
-    side.clone().map(|it| it.value).sum::<f64>() / side.count().max(1) as f64
 }
 
 #[cfg(test)]

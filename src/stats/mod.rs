@@ -54,6 +54,12 @@ pub fn discovery_bar(chances: impl IntoIterator<Item = f64>, rate: f64) -> f64 {
     (1..=chances.len()).rev().find(|&rank| chances[rank - 1] <= allowed(rank)).map_or(-1.0, allowed)
 }
 
+/// `None` if there are no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), it| (sum + it, count + 1));
+    (count > 0).then(|| sum / f64::from(count))
+}
+
 /// To three significant digits, for a file that people read.
 pub fn rounded(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(value)

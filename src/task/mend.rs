@@ -18,9 +18,9 @@ pub(super) fn unmended(
     let before = errors(project, start)?;
     let is_fault = |error: &Error| {
         let is_old =
-            before.iter().any(|old| path(old) == path(error) && old.message == error.message);
+            before.iter().any(|old| old.path() == error.path() && old.message == error.message);
         !is_old
-            || (task.contains(path(error))
+            || (task.contains(error.path())
                 && task.contains(&text::line(&error.message, usize::MAX)))
     };
     Ok(errors(project, result)?.into_iter().find(is_fault))
@@ -34,8 +34,4 @@ fn errors(project: &Project, commit: Oid) -> Result<Vec<Error>> {
         .into_iter()
         .filter(|it| it.severity == check::Severity::Error);
     Ok(in_wiki.chain(others.map(|it| Error::new(it.message).at(it.path, it.line))).collect())
-}
-
-fn path(error: &Error) -> &str {
-    error.place.as_ref().map_or("", |place| &place.path)
 }

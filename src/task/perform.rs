@@ -206,7 +206,7 @@ impl Plan {
 }
 
 pub(super) fn refusal(gate: &Report) -> String {
-    let findings: String = gate.findings.iter().take(12).map(|it| format!("- {it}\n")).collect();
+    let findings = gate.gravest_findings();
     format!("gate {} refused it: {}\n\n{findings}", gate.id, gate.reason)
 }
 

@@ -39,9 +39,9 @@ pub fn ask(project: &Project, sighting: &Sighting, now: Timestamp) -> Result<Opt
     let Sighting { rule, title, detail, .. } = sighting;
     let whole = format!("{QUESTION}\n{rule}: {title}\n{}", text::line(detail, MAX_PROMPT));
     // A cut can leave what looks like a secret, and a secret's mark may be longer than it is.
-    let prompts =
+    let mut prompts =
         (0..=MAX_PROMPT).rev().map(|max| project.redactor().text(text::head(&whole, max)));
-    let Some(prompt) = { prompts }.find(|it| it.len() <= MAX_PROMPT) else { return Ok(None) };
+    let Some(prompt) = prompts.find(|it| it.len() <= MAX_PROMPT) else { return Ok(None) };
 
     let unadvised =
         |cause: &str| Error::new(format!("the filter went on without its model: {cause}"));

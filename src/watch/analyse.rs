@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::Finding;
 use super::ledger::Ledger;
 use super::local::Local;
-use super::scan::{Observation, Remedy, Scanned};
+use super::scan::{Observation, Scanned};
 use super::step::{Sighting, Step};
 use super::version::Version;
 use crate::kit::{Result, hash, text};
@@ -17,15 +17,10 @@ const MAX_DETAIL: usize = 4_000;
 
 /// One tick's observations, each under the id of its finding.
 pub struct Survey {
-    pub present: BTreeMap<String, Present>,
+    pub present: BTreeMap<String, Observation>,
     /// The scanners whose silence proves nothing.
     pub incomplete: BTreeSet<String>,
     version: Option<Version>,
-}
-
-pub struct Present {
-    pub sighting: Sighting,
-    pub remedy: Option<Remedy>,
 }
 
 impl Survey {
@@ -34,9 +29,9 @@ impl Survey {
         let mut survey = Self { present: BTreeMap::new(), incomplete: BTreeSet::new(), version };
         for Scanned { scanner, complete, observations, .. } in scans {
             for observation in observations {
-                let (id, new) = Present::new(project, &scanner, observation);
+                let (id, new) = cleaned(project, &scanner, observation);
                 let old = survey.present.remove(&id);
-                survey.present.insert(id, old.into_iter().fold(new, Present::merged_into));
+                survey.present.insert(id, old.into_iter().fold(new, merged));
             }
             survey.incomplete.extend((!complete).then_some(scanner));
         }
@@ -52,7 +47,7 @@ impl Survey {
             Some((a, b)) => a.is_before(b, &project.repo),
             None => Ok(false),
         };
-        for (id, Present { sighting, .. }) in &self.present {
+        for (id, Observation { sighting, .. }) in &self.present {
             let version = match ledger.findings.get(id) {
                 None => self.version,
                 Some(known) if known.is_open() && !has_moved(known, sighting, local) => continue,
@@ -96,36 +91,35 @@ fn has_moved(known: &Finding, now: &Sighting, local: &Local) -> bool {
     known.sighting.severity != now.severity && before != Some(now.severity)
 }
 
-impl Present {
-    fn new(project: &Project, scanner: &str, it: Observation) -> (String, Self) {
-        let redactor = project.redactor();
-        // Hidden characters go first, since they could split a secret.
-        let clean = |text: &str| redactor.text(&text::visible(text));
-        let line = |text: &str| text::line(&clean(text), MAX_LINE);
-        let id = hash::of(&[&it.rule, &clean(&it.subject)])[..ID_LENGTH].to_owned();
-        let sighting = Sighting {
-            scanner: scanner.into(),
-            rule: line(&it.rule),
-            subject: line(&it.subject),
-            path: it.path.as_deref().map(line),
-            severity: it.severity,
-            title: line(&it.title),
-            detail: text::opening(clean(&it.detail).trim(), MAX_DETAIL),
-            next: it.next.as_deref().map(line),
-        };
-        (id, Self { sighting, remedy: it.remedy })
-    }
+/// Redacted and bounded, and with the id of its finding.
+fn cleaned(project: &Project, scanner: &str, raw: Observation) -> (String, Observation) {
+    let (redactor, it) = (project.redactor(), raw.sighting);
+    // Hidden characters go first, since they could split a secret.
+    let clean = |text: &str| redactor.text(&text::visible(text));
+    let line = |text: &str| text::line(&clean(text), MAX_LINE);
+    let id = hash::of(&[&it.rule, &clean(&it.subject)])[..ID_LENGTH].to_owned();
+    let sighting = Sighting {
+        scanner: scanner.into(),
+        rule: line(&it.rule),
+        subject: line(&it.subject),
+        path: it.path.as_deref().map(line),
+        severity: it.severity,
+        title: line(&it.title),
+        detail: text::opening(clean(&it.detail).trim(), MAX_DETAIL),
+        next: it.next.as_deref().map(line),
+    };
+    (id, Observation { sighting, remedy: raw.remedy })
+}
 
-    /// The graver of the two, with what the other adds.
-    fn merged_into(self, earlier: Self) -> Self {
-        let (mut kept, other) = match self.sighting.severity > earlier.sighting.severity {
-            true => (self, earlier),
-            false => (earlier, self),
-        };
-        let (detail, more) = (&mut kept.sighting.detail, &other.sighting.detail);
-        if !detail.contains(more) {
-            *detail = text::opening(format!("{detail}\n{more}").trim(), MAX_DETAIL);
-        }
-        Self { remedy: kept.remedy.or(other.remedy), ..kept }
+/// The graver of the two, with what the other adds.
+fn merged(later: Observation, earlier: Observation) -> Observation {
+    let (mut kept, other) = match later.sighting.severity > earlier.sighting.severity {
+        true => (later, earlier),
+        false => (earlier, later),
+    };
+    let (detail, more) = (&mut kept.sighting.detail, &other.sighting.detail);
+    if !detail.contains(more) {
+        *detail = text::opening(format!("{detail}\n{more}").trim(), MAX_DETAIL);
     }
+    Observation { remedy: kept.remedy.or(other.remedy), ..kept }
 }

@@ -36,8 +36,8 @@ impl Daily {
     /// The last day whose time has come.
     pub fn latest(&self, now: Timestamp) -> Date {
         let today = self.zone.to_datetime(now).date();
-        let days = std::iter::successors(Some(today), |day| day.yesterday().ok());
-        { days }.find(|&day| self.moment(day) <= now).unwrap_or(today)
+        let mut days = std::iter::successors(Some(today), |day| day.yesterday().ok());
+        days.find(|&day| self.moment(day) <= now).unwrap_or(today)
     }
 
     /// The day to report on, if `last` was the last one.

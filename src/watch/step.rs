@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::scan::Severity;
 use super::version::Version;
+use crate::config::Severity;
 use crate::git::Oid;
 
 /// One file of the journal.
@@ -44,11 +44,13 @@ pub enum Step {
     },
 }
 
-/// What a scanner saw, redacted and bounded.
+/// What a scanner saw. In a step, it is redacted and bounded.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sighting {
     pub scanner: String,
+    /// Such as `wiki/broken-link`. The reward filter learns by it.
     pub rule: String,
+    /// With the rule, its identity: so it holds no count, date or line number.
     pub subject: String,
     pub path: Option<String>,
     pub severity: Severity,

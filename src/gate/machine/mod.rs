@@ -244,6 +244,12 @@ impl Gate {
             .collect()
     }
 
+    /// Whether every role has reviewed it.
+    pub fn is_whole(&self, round: &Round) -> bool {
+        let reviews = round.reviews.len();
+        reviews > 0 && reviews == self.opening.roles.len() && round.fault().is_none()
+    }
+
     /// Those that stand against the present content.
     pub fn findings(&self) -> Vec<Finding> {
         self.failing_round().unwrap_or(self.last()).findings()

@@ -60,8 +60,7 @@ impl Home {
 }
 
 fn users_folder() -> Option<PathBuf> {
-    let named = env::var_os(HOME_VARIABLE).filter(|it| !it.is_empty());
-    let named = PathBuf::from(named.unwrap_or_else(|| "~/.prime/agent".into()));
+    let named = files::moved_by(HOME_VARIABLE).unwrap_or_else(|| "~/.prime/agent".into());
     match named.strip_prefix("~") {
         Ok(below) => Some(env::home_dir()?.join(below)),
         Err(_) => std::path::absolute(named).ok(),

@@ -59,6 +59,7 @@ pub enum Event<'a> {
     Lost(&'a Task),
     /// This clone cannot do the task. It stays in the queue.
     Passed(&'a Task, &'a Error),
+    /// It has found nothing to do, and is about to pause.
     Idle,
 }
 

@@ -30,7 +30,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let found = scan.recall("agents", &[&version], |_| true, || examine(scan, &cache))?;
     let (files, recent) = (project.files()?, days(scan.bar().recent_days));
     for (observation, newest) in found {
-        let agent = observation.subject.parse::<AgentId>().ok();
+        let agent = observation.sighting.subject.parse::<AgentId>().ok();
         let file = agent.and_then(|id| AgentFile::read(&files, &id).ok());
         let is_retired = file.is_some_and(|it| it.stage == Stage::Retired);
         if !is_retired && !newest.is_some_and(|it| scan.has_passed(recent, it)) {

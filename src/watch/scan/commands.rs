@@ -169,28 +169,26 @@ impl Command<'_> {
         };
         let subject = line.subject.as_deref().map_or_else(by_title, clean);
         let next = line.next.unwrap_or_else(|| self.settings.command.to_string());
-        let seen = Observation::new(&self.rule(line.rule.as_deref()), subject, severity, &title);
-        Observation {
-            path,
-            ..seen.detail(clean(&line.detail.unwrap_or_default())).next(clean(&next))
-        }
+        let mut seen =
+            Observation::new(&self.rule(line.rule.as_deref()), subject, severity, &title);
+        seen.sighting.path = path;
+        seen.detail(clean(&line.detail.unwrap_or_default())).next(clean(&next))
     }
 
     fn with_task(&self, it: Observation, obstacle: Option<&str>) -> Observation {
+        let (path, detail) = (it.sighting.path.as_ref(), &it.sighting.detail);
         let files = self.scan.committed().ok().flatten();
-        let is_risky = it.path.as_ref().zip(files).is_some_and(|(path, files)| {
+        let is_risky = path.zip(files).is_some_and(|(path, files)| {
             files.read(path).is_ok() && !self.scan.may_send(&files, path)
         });
-        let place =
-            it.path.as_ref().map(|it| format!(" in {}", text::code(it, 300))).unwrap_or_default();
+        let place = path.map(|it| format!(" in {}", text::code(it, 300))).unwrap_or_default();
         if let Some(why) = obstacle.or(is_risky.then_some("its file seems to hold a secret")) {
-            let detail = format!("No task is offered, since {why}.\n\n{}", it.detail);
+            let detail = format!("No task is offered, since {why}.\n\n{detail}");
             return it.detail(detail.trim_end());
         }
         let check =
             format!("{} finds this{place}, and will show whether it is mended.", self.quoted());
-        let remedy =
-            it.clone().detail(format!("{check}\n\n{}", it.detail)).task("fix-check").remedy;
+        let remedy = it.clone().detail(format!("{check}\n\n{detail}")).task("fix-check").remedy;
         Observation { remedy, ..it }
     }
 

@@ -33,7 +33,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         );
     }
     for error in unloaded_skills(project, &installed)? {
-        let path = error.place.as_ref().map_or("", |it| &it.path);
+        let path = error.path();
         let title = format!("No installed host loads {path}");
         let unloaded = Observation::new("hooks/skill-not-loaded", path, Severity::Low, title);
         seen.push(unloaded.path(path).detail(in_full(&error)).next("penta doctor"));
@@ -94,8 +94,7 @@ fn silence(scan: &Scan<'_>, agent: &Agent) -> Result<Option<Observation>> {
 
 /// A fault in one of the repository's Markdown files is the `files` scanner's.
 fn faults(scan: &Scan<'_>) -> Option<Observation> {
-    let is_in_file =
-        |it: &Fault| it.error.place.as_ref().is_some_and(|at| at.path.ends_with(".md"));
+    let is_in_file = |it: &Fault| it.error.path().ends_with(".md");
     let mut faults = pulse::faults(&scan.project.repo, scan.now);
     faults.retain(|it| !is_in_file(it));
     let told = listed(faults.iter().map(|it| in_full(&it.error)).collect());

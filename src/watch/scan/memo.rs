@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scan;
 use crate::config;
-use crate::kit::{Context, Result, files, hash};
+use crate::kit::{Result, files, hash};
 
 #[derive(Serialize, Deserialize)]
 struct Memo<T> {
@@ -27,14 +27,12 @@ impl Scan<'_> {
         let settings = String::from_utf8_lossy(&settings);
         let key = hash::of(&[&[env!("CARGO_PKG_VERSION"), &settings], grounds].concat());
         let path = project.repo.work_tree_dir().join("scans").join(hash::of(&[name]));
-        let old = files::read(&path).ok().flatten();
-        let old = old.and_then(|json| serde_json::from_slice::<Memo<T>>(&json).ok());
+        let old = files::read_json::<Memo<T>>(&path).ok().flatten();
         if let Some(old) = old.filter(|it| it.key == key && holds(&it.value)) {
             return Ok(old.value);
         }
         let new = Memo { key, value: work()? };
-        let json = serde_json::to_vec(&new).could_not("write JSON");
-        project.or_warn(json.and_then(|json| files::replace_private(&path, &json)));
+        project.or_warn(files::replace_json(&path, &new));
         Ok(new.value)
     }
 }

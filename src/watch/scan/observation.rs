@@ -6,23 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fix, Severity};
 use crate::kit::Error;
+use crate::watch::step::Sighting;
 
 const SECRET: &str = "files/secret";
 const FAILED: &str = "scanner/failed";
 pub const NO_SOURCE: &str = "scanner/no-source";
 
+/// A scanner leaves its words raw and its own name out. The survey sees to both.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {
-    /// Such as `wiki/broken-link`. The reward filter learns by it.
-    pub rule: String,
-    /// With the rule, its identity: so it holds no count, date or line number.
-    pub subject: String,
-    pub path: Option<String>,
-    pub severity: Severity,
-    pub title: String,
-    pub detail: String,
-    /// The command that a person would run.
-    pub next: Option<String>,
+    #[serde(flatten)]
+    pub sighting: Sighting,
     pub remedy: Option<Remedy>,
 }
 
@@ -42,7 +36,8 @@ pub fn is_never_dropped(rule: &str) -> bool {
 
 impl Observation {
     pub fn new(rule: &str, subject: impl Display, severity: Severity, title: impl Display) -> Self {
-        Self {
+        let sighting = Sighting {
+            scanner: String::new(),
             rule: rule.into(),
             subject: subject.to_string(),
             path: None,
@@ -50,8 +45,8 @@ impl Observation {
             title: title.to_string(),
             detail: String::new(),
             next: None,
-            remedy: None,
-        }
+        };
+        Self { sighting, remedy: None }
     }
 
     pub fn failure(scanner: &str, error: &Error) -> Self {
@@ -64,16 +59,24 @@ impl Observation {
         Self::new(NO_SOURCE, what, Severity::Low, title)
     }
 
-    pub fn path(self, path: impl Display) -> Self {
-        Self { path: Some(path.to_string()), ..self }
+    pub fn path(mut self, path: impl Display) -> Self {
+        self.sighting.path = Some(path.to_string());
+        self
     }
 
-    pub fn detail(self, detail: impl Display) -> Self {
-        Self { detail: detail.to_string(), ..self }
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.sighting.severity = severity;
+        self
     }
 
-    pub fn next(self, command: impl Display) -> Self {
-        Self { next: Some(command.to_string()), ..self }
+    pub fn detail(mut self, detail: impl Display) -> Self {
+        self.sighting.detail = detail.to_string();
+        self
+    }
+
+    pub fn next(mut self, command: impl Display) -> Self {
+        self.sighting.next = Some(command.to_string());
+        self
     }
 
     pub fn fix(self, fix: Option<Fix>) -> Self {
@@ -82,7 +85,8 @@ impl Observation {
 
     /// Offers what it says so far as a task.
     pub fn task(self, template: &str) -> Self {
-        let text = format!("{}\n\n{}", self.title, self.detail).trim_end().to_owned();
+        let Sighting { title, detail, .. } = &self.sighting;
+        let text = format!("{title}\n\n{detail}").trim_end().to_owned();
         Self { remedy: Some(Remedy::Task { template: template.into(), text }), ..self }
     }
 }

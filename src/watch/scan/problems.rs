@@ -19,12 +19,6 @@ pub struct Problem {
     pub template: Option<&'static str>,
 }
 
-impl Problem {
-    fn path(&self) -> &str {
-        self.error.place.as_ref().map_or("", |place| &place.path)
-    }
-}
-
 /// What `find` finds in the work tree. A task is offered for what it finds on the default branch too.
 pub fn observe(
     scan: &Scan<'_>,
@@ -70,12 +64,14 @@ fn by_file<'a>(
     problems: impl IntoIterator<Item = &'a Problem>,
 ) -> BTreeMap<(&'a str, &'a str), Vec<&'a Problem>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    problems.into_iter().for_each(|it| groups.entry((&*it.rule, it.path())).or_default().push(it));
+    problems
+        .into_iter()
+        .for_each(|it| groups.entry((&*it.rule, it.error.path())).or_default().push(it));
     groups
 }
 
 fn title(problem: &Problem) -> String {
-    format!("{} {}", problem.path(), problem.gist)
+    format!("{} {}", problem.error.path(), problem.gist)
 }
 
 fn list(problems: &[&Problem]) -> String {

@@ -27,11 +27,10 @@ struct Sizes {
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     match Base::find(scan.project) {
         Ok(base) => seen.extend(dead_branches(scan, &base)?),
-        Err(error) => seen.push(Observation {
-            severity: Severity::Medium,
-            ..Observation::no_source("default branch", "Nothing can be proposed")
-                .detail(in_full(&error))
-        }),
+        Err(error) => {
+            let missing = Observation::no_source("default branch", "Nothing can be proposed");
+            seen.push(missing.severity(Severity::Medium).detail(in_full(&error)));
+        }
     }
     seen.extend(growth(scan)?);
     if scan.project.config.is_on(Module::Library) {
