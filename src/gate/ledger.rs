@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deliverable::Deliverable;
 use super::machine::Gate;
-use super::step::{Opening, Step};
+use super::step::{Opening, Step, Verdict};
 use crate::document::Document;
 use crate::journal::Series::Gates;
 use crate::journal::{Journal, StepFile, Writer};
@@ -72,16 +72,24 @@ pub fn all(project: &Project) -> Result<Vec<Gate>> {
     Ok(gates)
 }
 
-/// The gates whose last step holds them for a person. It reads no more than that step of the others.
+/// The gates whose last step holds them for a person.
 pub fn held(project: &Project) -> Result<Vec<Gate>> {
-    let (journal, mut held) = (Journal::open(&project.repo)?, Vec::new());
-    for (id, _) in journal.members(Gates, "")? {
-        let last = journal.steps(Gates, &id)?.next_back().map(|file| file?.data()).transpose()?;
-        if matches!(last, Some(Entry { step: Step::Held, .. })) {
-            held.push(gate(project, &journal, &id)?);
-        }
-    }
-    Ok(held)
+    chosen_by_last_step(project, |_, step| *step == Step::Held)
+}
+
+/// It reads no more than that step of the others. One that cannot be read is a warning.
+fn chosen_by_last_step(
+    project: &Project,
+    is_wanted: impl Fn(&str, &Step) -> bool,
+) -> Result<Vec<Gate>> {
+    let journal = Journal::open(&project.repo)?;
+    let read = |id: &str| {
+        let last = journal.steps(Gates, id)?.next_back().map(|file| file?.data::<Entry>());
+        let last = last.transpose()?.filter(|last| is_wanted(id, &last.step));
+        last.map(|_| gate(project, &journal, id)).transpose()
+    };
+    let ids = journal.members(Gates, "")?;
+    Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read(id))?).collect())
 }
 
 /// It opens as the content's hash does, so that other gates on that content are quick to find.
@@ -90,11 +98,16 @@ pub fn id(content: &str, circumstances: &[&str]) -> String {
 }
 
 /// A gate that keeps this content back, which a new one must not get round.
+///
+/// A hook's gate and a repair are not found by their ids, so all that ended in no release are read.
 pub fn withholding(project: &Project, content: &str) -> Result<Option<String>> {
-    let journal = Journal::open(&project.repo)?;
-    let near = journal.members(Gates, &content[..2])?;
-    let mut gates = near.iter().filter_map(|(id, _)| project.or_warn(gate(project, &journal, id)));
-    Ok(gates.find(|gate| gate.opening.content == content && gate.is_withheld()).map(|gate| gate.id))
+    let gates = chosen_by_last_step(project, |id, step| match step {
+        // Another clone may have denied it at the same time.
+        Step::Closed { verdict, .. } => *verdict == Verdict::Fail || id.starts_with(&content[..2]),
+        _ => true,
+    })?;
+    let has_it = |gate: &Gate| gate.opening.content == content || gate.content() == content;
+    Ok(gates.into_iter().find(|gate| has_it(gate) && gate.is_withheld()).map(|gate| gate.id))
 }
 
 /// Without waiting for whoever is at work on it.

@@ -77,3 +77,17 @@ fn cursor_gets_a_follow_up_and_a_host_that_serves_as_a_model_gets_nothing() {
     let mut command = repo.command(PENTA, &["hook", "cursor"]);
     assert_eq!(run(command.env("PENTA_INTERNAL", "1"), payload.to_string()).ok().json(), json!({}));
 }
+
+#[test]
+fn what_a_person_denied_in_a_hooks_gate_waits_again_in_any_other() {
+    let repo = gated("hooks: true, sensitive: [tested]");
+    assert_eq!(stop(&repo, UNTESTED)["decision"], "block");
+    stop(&repo, TESTED);
+    let gate = repo.json(&["gate", "status"])[0].take();
+    let [id, task] = ["id", "task"].map(|key| gate[key].as_str().unwrap());
+    repo.penta(&["gate", "deny", id]).ok();
+    repo.configure("gate: {hooks: true}");
+    repo.penta(&["gate", "run", "--task", task, "--answer", TESTED])
+        .exits(3)
+        .says(&format!("gate {id} has not let it out"));
+}
