@@ -16,6 +16,7 @@ mod report;
 mod review;
 mod role;
 mod step;
+mod submission;
 mod submit;
 mod workspace;
 
@@ -26,4 +27,5 @@ pub use plan::Origin;
 pub use report::{Awaited, Report, Reviewed, Waiting, held, report, status, waiting};
 pub use role::starters;
 pub use step::{LookBack, Verdict};
-pub use submit::{Submission, decide, grants, resume, run, run_for_author};
+pub use submission::Submission;
+pub use submit::{decide, grants, resume, run, run_for_author};

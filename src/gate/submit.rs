@@ -5,30 +5,18 @@ use super::deliverable::Deliverable;
 use super::drive::{after_repair, drive, moment, sensitive};
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
-use super::plan::{self, Circumstances, Origin};
+use super::plan::{self, Circumstances};
 use super::report::Report;
 use super::role::{self, Role};
 use super::step::{Decision, Opening, Plan, Solver, Step};
+use super::submission::{Submission, circumstances};
 use crate::config::{Config, GateMode};
 use crate::git::{Oid, Snapshot};
-
 use crate::kit::{Error, Result, hash, text};
 use crate::model::{Models, Purpose};
 use crate::project::Project;
 use crate::review::Base;
-use crate::trace::RunId;
 use crate::trust::{self, Grant};
-
-#[derive(Default)]
-pub struct Submission {
-    pub deliverable: Deliverable,
-    pub origin: Origin,
-    pub asks_for_async: bool,
-    pub is_sensitive: bool,
-    /// The verdict is to be on what was submitted, and on no copy.
-    pub forbids_repair: bool,
-    pub run: Option<RunId>,
-}
 
 /// The reviewers for one deliverable, as the default branch has them.
 struct Policy {
@@ -41,24 +29,15 @@ struct Policy {
 
 /// The same submission goes on with the same gate, unless it is to be reviewed `again`.
 pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
-    let Submission { deliverable, origin, asks_for_async, is_sensitive, forbids_repair, run } =
-        submission;
+    let Submission { deliverable, forbids_repair, .. } = submission;
     if deliverable.task.trim().is_empty() || deliverable.parts.is_empty() {
         return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
             .hint("give --task, and files, --diff or --answer"));
     }
     let models = trust::models(project)?;
     let policy = Policy::of(project, &models, deliverable)?;
-    let reviewers: Vec<_> = policy
-        .roles
-        .iter()
-        .map(|it| (&it.name, &it.brief, it.command.as_ref().map(ToString::to_string)))
-        .collect();
-    let (settings, content) = (&project.config.gate, ledger::keep(project, deliverable)?);
-    let how = format!(
-        "{origin:?} {asks_for_async} {is_sensitive} {forbids_repair} {run:?} {reviewers:?} {:?} {settings:?}",
-        policy.mode
-    );
+    let content = ledger::keep(project, deliverable)?;
+    let how = circumstances(submission, &policy.roles, policy.mode, &project.config.gate);
     let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
     let attempts = ledger::count(project, id_of)?;
     let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });

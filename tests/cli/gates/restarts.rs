@@ -1,4 +1,4 @@
-//! Gates whose process is killed.
+//! Gates whose process is killed, and gates that are taken up later.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, mpsc};
@@ -6,6 +6,7 @@ use std::sync::{Mutex, mpsc};
 use serde_json::json;
 
 use super::*;
+use crate::runs;
 use crate::sandbox::{PENTA, pick};
 
 #[test]
@@ -57,4 +58,26 @@ fn a_crash_in_a_round_repeats_only_the_review_that_was_not_finished() {
     process.kill().and_then(|()| process.wait()).unwrap();
     assert_eq!(desk.repo.json(&["gate", "resume"])[0]["verdict"], "pass");
     assert_eq!([1, 2].map(|round| desk.reviews_of_round(round).len()), [3, 2]);
+}
+
+#[test]
+fn a_submission_has_the_id_that_its_stored_gate_has() {
+    let repo = Sandbox::new();
+    repo.write(
+        ".penta/gate/roles/suite.md",
+        "---\ncommand: \"true\"\n---\nSay \"no\" if it’s bad.\n",
+    );
+    repo.commit("Add a role");
+    repo.write("mean.py", FLAWED);
+    let gate = |more: &[&str]| {
+        repo.json(&[&["gate", "run", "--trust", "--task", TASK, "mean.py"], more].concat())
+    };
+    assert_eq!(id(&gate(&[])), "a7e2a5c21370");
+
+    repo.configure(
+        r"gate: {hooks: true, approval_seconds: null, sample: 1, sensitive: [a\d, b-c]}",
+    );
+    repo.import(runs::run("a", "t", "success", &[]));
+    let run = repo.json(&["library", "list"])[0].take();
+    assert_eq!(id(&gate(&["--run", id(&run), "--origin=task", "--no-repair"])), "a73caecba019");
 }
