@@ -66,15 +66,12 @@ impl Role {
         if found.is_empty() {
             found.extend(starters().map(|(path, text)| Document::parse(&path, text)));
         }
-        found.into_iter().map(|file| Self::read(&file?)).collect()
+        let found = found.into_iter().collect::<Result<Vec<_>>>()?;
+        found.iter().map(|file| Self::read(file, name_among(file.path(), &found))).collect()
     }
 
-    fn read(file: &Document) -> Result<Self> {
-        let role = Self {
-            name: name_of(file.path()).into(),
-            brief: file.body().trim().into(),
-            ..file.data()?
-        };
+    fn read(file: &Document, name: &str) -> Result<Self> {
+        let role = Self { name: name.into(), brief: file.body().trim().into(), ..file.data()? };
         match role.paths.iter().find_map(|glob| Glob::new(glob).err()) {
             Some(error) => {
                 Err(file.error_at("paths", error).hint("correct the glob, and commit it"))
@@ -100,4 +97,13 @@ impl Role {
             .as_ref()
             .map(|command| Grant { purpose: "review with", target: command.to_string() })
     }
+}
+
+/// A round has one review under each name, so files of one name go by their folders too.
+fn name_among<'p>(path: &'p str, all: &[Document]) -> &'p str {
+    let name = name_of(path);
+    if all.iter().all(|other| other.path() == path || name_of(other.path()) != name) {
+        return name;
+    }
+    path.trim_start_matches(FOLDER).trim_start_matches('/').trim_end_matches(".md")
 }

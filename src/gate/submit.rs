@@ -89,7 +89,9 @@ pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
         let mut ledger = Ledger::find(project, id)?;
         drive(&mut ledger, &models, true).map(|()| Report::of(project, &ledger.gate))
     };
-    gates.iter().rev().map(|gate| go_on(&gate.id)).collect()
+    // All are tried before the first fault is told.
+    let reports: Vec<_> = gates.iter().rev().map(|gate| go_on(&gate.id)).collect();
+    reports.into_iter().collect()
 }
 
 /// A person's word on a gate that waits for it.

@@ -46,3 +46,16 @@ fn a_command_checks_the_repaired_copy() {
     assert_eq!(pick(&report, &["verdict", "rounds", "repaired"]), json!(["pass", 2, true]));
     assert_eq!(desk.repo.read("mean.py"), FLAWED);
 }
+
+#[test]
+fn roles_of_one_name_in_two_folders_are_both_heard() {
+    let repo = Sandbox::new();
+    repo.write(".penta/gate/roles/api/suite.md", "---\ncommand: exit 0\n---\n");
+    repo.write(".penta/gate/roles/web/suite.md", "---\ncommand: exit 1\n---\n");
+    repo.commit("Add two suites");
+    repo.write("mean.py", FLAWED);
+    repo.penta(&["gate", "run", "--trust", "--task", TASK, "mean.py"])
+        .exits(1)
+        .says("by api/suite, web/suite")
+        .says("P1 (web/suite)");
+}

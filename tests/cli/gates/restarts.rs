@@ -81,3 +81,13 @@ fn a_submission_has_the_id_that_its_stored_gate_has() {
     let run = repo.json(&["library", "list"])[0].take();
     assert_eq!(id(&gate(&["--run", id(&run), "--origin=task", "--no-repair"])), "a73caecba019");
 }
+
+#[test]
+fn a_gate_that_cannot_be_resumed_stops_no_other() {
+    let desk = Desk::saying("mode: async", nothing());
+    let [stuck, other] = [TASK, "Write a mean"].map(|it| desk.gate(it, &["mean.py"]).ok().json());
+    let lock = desk.repo.path(&format!(".git/penta/gates/{}.lock", id(&stuck)));
+    std::fs::remove_file(&lock).and_then(|()| std::fs::create_dir(&lock)).unwrap();
+    desk.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
+    assert_eq!(desk.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
+}
