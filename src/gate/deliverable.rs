@@ -40,6 +40,9 @@ const SCRIPTS: [&str; 5] = ["sh", "bash", "ps1", "sql", "makefile"];
 pub struct Deliverable {
     pub task: String,
     pub parts: Vec<Part>,
+    /// The files of a change that are not text, and so are no part.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
     /// The commit that holds it, if the work tree does not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Oid>,
@@ -78,7 +81,8 @@ impl Deliverable {
         }
         let absolute = || std::path::absolute(file).unwrap_or(file.into()).display().to_string();
         let path = repo.project_path(file).unwrap_or_else(|_| absolute());
-        let text = as_text(&path, std::fs::read(file).could_not(format_args!("read {path}"))?)?;
+        let bytes = std::fs::read(file).could_not(format_args!("read {path}"))?;
+        let text = as_text(bytes).ok_or_else(|| not_text(&path))?;
         if self.parts.iter().all(|part| part.path.as_ref() != Some(&path)) {
             self.parts.push(Part { path: Some(path), text: Some(text), before: None });
         }
@@ -96,45 +100,45 @@ impl Deliverable {
             repo.merge_base(named, repo.resolve("HEAD")?.unwrap_or(named))?.unwrap_or(named);
         let (then, now) = (Snapshot::of_commit(repo, Some(commit))?, Snapshot::of_work_tree(repo)?);
         for path in repo.changed_since(commit)? {
-            let read =
-                |files: &Snapshot<'_>| files.read(&path)?.map(|it| as_text(&path, it)).transpose();
-            let (text, before) = (read(&now)?, read(&then)?);
-            self.parts.push(Part {
-                path: Some(path),
-                text,
-                before: Some(before.unwrap_or_default()),
-            });
+            let (before, after) = (then.read(&path)?, now.read(&path)?);
+            self.add_change(path, before, after);
         }
         Ok(())
     }
 
-    /// What a commit changes. Returns the paths that it had to leave out, as they are not text.
-    pub fn add_commit(&mut self, repo: &Repo, id: Oid) -> Result<Vec<String>> {
-        let (commit, mut unread) = (repo.commit(id)?, Vec::new());
+    /// What a commit changes.
+    pub fn add_commit(&mut self, repo: &Repo, id: Oid) -> Result<()> {
+        let commit = repo.commit(id)?;
         let parent = repo.tree_of(commit.parents.first().copied())?;
+        let read = |entry: Option<Entry>| {
+            let bytes = entry.filter(|it| it.mode.is_file()).map(|it| repo.blob(it.oid));
+            Ok::<_, Error>(bytes.transpose()?.filter(|it| it.len() as u64 <= MAX_FILE))
+        };
         for change in repo.changes(parent, Some(commit.tree))? {
-            let read = |entry: Entry| {
-                let bytes = entry.mode.is_file().then(|| repo.blob(entry.oid)).transpose()?;
-                let bytes = bytes.filter(|it| it.len() as u64 <= MAX_FILE);
-                Ok(bytes.and_then(|bytes| as_text(&change.path, bytes).ok()))
-            };
-            match (change.old.map(read).transpose()?, change.new.map(read).transpose()?) {
-                (_, Some(None)) => unread.push(change.path),
-                (before, text) => self.parts.push(Part {
-                    path: Some(change.path),
-                    text: text.flatten(),
-                    before: Some(before.flatten().unwrap_or_default()),
-                }),
+            match read(change.new)? {
+                None if change.new.is_some() => self.unread.push(change.path),
+                after => self.add_change(change.path, read(change.old)?, after),
             }
         }
         self.commit = Some(id);
-        Ok(unread)
+        Ok(())
     }
 
+    /// `None` is no file. One that was not text is taken to have been empty.
+    fn add_change(&mut self, path: String, before: Option<Vec<u8>>, after: Option<Vec<u8>>) {
+        let before = Some(before.and_then(as_text).unwrap_or_default());
+        match after.map(as_text) {
+            Some(None) => self.unread.push(path),
+            text => self.parts.push(Part { path: Some(path), text: text.flatten(), before }),
+        }
+    }
+
+    /// Stored gates name their content by it, so it must not change.
     pub fn hash(&self) -> String {
         let parts = self.parts.iter().flat_map(|it| [&it.path, &it.text, &it.before]);
-        let parts: Vec<_> = parts.map(|it| format!("{it:?}")).chain([self.task.clone()]).collect();
-        hash::of(&parts.iter().map(String::as_str).collect::<Vec<_>>())
+        let parts: Vec<_> = parts.map(|it| format!("{it:?}")).collect();
+        let all = parts.iter().chain([&self.task]).chain(&self.unread);
+        hash::of(&Vec::from_iter(all.map(String::as_str)))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
@@ -235,9 +239,11 @@ impl Part {
     }
 }
 
-fn as_text(path: &str, bytes: Vec<u8>) -> Result<String> {
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-        let error = Error::new("this is not UTF-8 text, so no reviewer can read it").in_file(path);
-        error.hint("save it as UTF-8, or name the other files only")
-    })
+fn as_text(bytes: Vec<u8>) -> Option<String> {
+    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
+pub fn not_text(path: &str) -> Error {
+    let error = Error::new("this is not UTF-8 text, so no reviewer can read it").in_file(path);
+    error.hint("save it as UTF-8, or name the other files only")
 }

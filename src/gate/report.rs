@@ -22,6 +22,8 @@ pub struct Report {
     pub opened: Timestamp,
     pub task: String,
     pub files: Vec<String>,
+    /// The files of its change that are not text, which no reviewer has read.
+    pub unread: Vec<String>,
     pub class: Class,
     pub confidence: f64,
     pub verdict: Verdict,
@@ -151,6 +153,7 @@ impl Report {
             opened: gate.opened,
             task: opening.task.clone(),
             files: opening.files.clone(),
+            unread: opening.unread.clone(),
             class: opening.classification.class,
             confidence: opening.classification.confidence,
             rounds: history.len(),

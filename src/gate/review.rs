@@ -22,6 +22,7 @@ use crate::trace::salient;
 /// No part of a deliverable is ever cut, so a larger one is not put before a model at all.
 pub const MAX_PROMPT: usize = 400 << 10;
 const MOST_FINDINGS: usize = 30;
+const MOST_UNREAD: usize = 20;
 const INSTRUCTIONS: &str = include_str!("../../templates/gate/review-prompt.txt");
 
 pub struct Sitting<'a> {
@@ -125,8 +126,12 @@ impl Sitting<'_> {
         let recheck = (!earlier.is_empty()).then(|| {
             format!("Earlier rounds found these. Check each one first, and report it again if it is still there:\n{earlier}\n")
         });
+        let unread = self.deliverable.unread.iter().take(MOST_UNREAD);
+        let unread: String = unread
+            .map(|path| format!("{} changed too, and is not text.\n", text::code(path, 200)))
+            .collect();
         format!(
-            "You are the {} reviewer, in round {}.\n\n{}\n\n{INSTRUCTIONS}\n{}The task:\n{}\n\nThe deliverable:\n{}",
+            "You are the {} reviewer, in round {}.\n\n{}\n\n{INSTRUCTIONS}\n{}The task:\n{}\n\nThe deliverable:\n{}{unread}",
             role.name,
             self.round,
             role.brief,

@@ -44,6 +44,9 @@ pub struct Opening {
     /// The hash of the deliverable, which itself stays on the machine that made it.
     pub content: String,
     pub files: Vec<String>,
+    /// The files of its change that are not text, which no reviewer reads.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
     pub classification: Classification,
     pub plan: Plan,
     /// The operations in it that only a person can allow.

@@ -1,7 +1,7 @@
 //! Putting a deliverable before the gates, and taking a gate further.
 
 use super::classify;
-use super::deliverable::Deliverable;
+use super::deliverable::{Deliverable, not_text};
 use super::drive::{after_repair, drive, moment, sensitive};
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
@@ -18,6 +18,9 @@ use crate::project::Project;
 use crate::review::Base;
 use crate::trust::{self, Grant};
 
+/// Those that the journal names.
+const MOST_FILES: usize = 100;
+
 /// The reviewers for one deliverable, as the default branch has them.
 struct Policy {
     commit: Option<Oid>,
@@ -30,6 +33,9 @@ struct Policy {
 /// The same submission goes on with the same gate, unless it is to be reviewed `again`.
 pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
     let Submission { deliverable, forbids_repair, .. } = submission;
+    if let ([], [path, ..]) = (&deliverable.parts[..], &deliverable.unread[..]) {
+        return Err(not_text(path));
+    }
     if deliverable.task.trim().is_empty() || deliverable.parts.is_empty() {
         return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
             .hint("give --task, and files, --diff or --answer"));
@@ -173,7 +179,8 @@ fn opening(
     Ok(Opening {
         task: clean(&deliverable.task),
         content: deliverable.hash(),
-        files: deliverable.paths().take(100).map(clean).collect(),
+        files: deliverable.paths().take(MOST_FILES).map(clean).collect(),
+        unread: deliverable.unread.iter().take(MOST_FILES).map(|it| clean(it)).collect(),
         sensitive,
         policy: policy.commit.map(String::from),
         roles: names(policy.roles),

@@ -122,12 +122,11 @@ impl Plan {
             None => {}
         }
 
-        let (gate, unread) = Self::gate(project, task, draft, answer, &run)?;
+        let gate = Self::gate(project, task, draft, answer, &run)?;
         if gate.verdict == Verdict::Fail {
             return failed(refusal(&gate));
         }
-        let account =
-            Account { task, agent: &self.agent, run: &run, answer, gate: &gate, unread: &unread };
+        let account = Account { task, agent: &self.agent, run: &run, answer, gate: &gate };
         let commit = tree.map(|tree| account.commit(project, self.start, tree)).transpose()?;
         let (is_released, Report { id: gate, verdict, .. }) = (gate.is_released(), gate);
         let result =
@@ -181,16 +180,16 @@ impl Plan {
         Ok(Some(format!("the check {} {how}\n\n{output}", text::code(&command.to_string(), 200))))
     }
 
-    /// No solver repairs it: the next attempt does, with the findings. Also returns what is not text.
+    /// No solver repairs it: the next attempt does, with the findings.
     fn gate(
         project: &Project,
         task: &Task,
         draft: Oid,
         answer: &str,
         run: &RunId,
-    ) -> Result<(Report, Vec<String>)> {
+    ) -> Result<Report> {
         let mut deliverable = Deliverable { task: task.text.clone(), ..Deliverable::default() };
-        let unread = deliverable.add_commit(&project.repo, draft)?;
+        deliverable.add_commit(&project.repo, draft)?;
         if deliverable.parts.is_empty() {
             deliverable.add_answer(answer.into());
         }
@@ -201,7 +200,7 @@ impl Plan {
             run: Some(run.clone()),
             ..Submission::default()
         };
-        Ok((gate::run(project, &submission, false)?, unread))
+        gate::run(project, &submission, false)
     }
 }
 

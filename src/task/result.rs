@@ -56,8 +56,6 @@ pub(super) struct Account<'a> {
     pub run: &'a RunId,
     pub answer: &'a str,
     pub gate: &'a Report,
-    /// Files that are not text.
-    pub unread: &'a [String],
 }
 
 impl Account<'_> {
@@ -67,7 +65,7 @@ impl Account<'_> {
     }
 
     fn describe(&self) -> String {
-        let Self { task, agent, run, answer, gate, unread } = self;
+        let Self { task, agent, run, answer, gate } = self;
         let standing = match gate.verdict {
             Verdict::Pass => "passed it",
             Verdict::Degraded => "could NOT review it",
@@ -88,7 +86,7 @@ impl Account<'_> {
             check.map(|it| format!("The check {} passed.", text::code(&it.to_string(), 200))),
         );
         facts.extend(
-            unread
+            gate.unread
                 .iter()
                 .take(20)
                 .map(|it| format!("{} is not text, so no reviewer read it.", text::code(it, 200))),

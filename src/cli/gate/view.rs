@@ -28,6 +28,9 @@ pub fn describe(page: &mut Page, report: &Report) {
     if report.rounds > 0 && !report.idle_roles.is_empty() {
         page.field("Idle", format_args!("{}, for want of a model", report.idle_roles.join(", ")));
     }
+    for path in &report.unread {
+        page.field("Unread", format_args!("{path}, which is not text"));
+    }
     if report.dropped > 0 {
         let dropped = text::count(report.dropped, "finding");
         page.field("Dropped", format_args!("{dropped}, with no quote and no requirement"));

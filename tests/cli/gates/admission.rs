@@ -134,3 +134,22 @@ fn what_cannot_be_gated_is_an_error() {
     desk.repo.commit("Add a role");
     desk.gate(TASK, &["mean.py"]).exits(2).says("odd.md").says("comand");
 }
+
+#[test]
+fn a_diff_is_reviewed_without_its_binary_files_and_says_so() {
+    let desk = Desk::saying("", nothing());
+    desk.repo.write("old.png", b"\x89PNG\0");
+    desk.repo.commit("Add a mean and a logo");
+    desk.repo.write("logo.png", b"\x89PNG\0new");
+    desk.gate(TASK, &["--diff"]).exits(2).says("logo.png").says("not UTF-8 text");
+
+    desk.repo.git(&["rm", "-q", "old.png"]);
+    desk.repo.write("mean.py", SOUND);
+    let report = desk.gate(TASK, &["--diff"]).ok().json();
+    assert_eq!(
+        [&report["files"], &report["unread"]],
+        [&json!(["mean.py", "old.png"]), &json!(["logo.png"])]
+    );
+    assert!(desk.reviews_of_round(1)[0].contains("`logo.png` changed too"));
+    desk.repo.penta(&["gate", "status", id(&report)]).ok().says("logo.png, which is not text");
+}
