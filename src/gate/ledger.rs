@@ -40,7 +40,7 @@ impl<'p> Ledger<'p> {
         id: &str,
         opening: impl FnOnce() -> Result<Opening>,
     ) -> Result<Self> {
-        let _lock = Lock::take(&folder(project).join(format!("{id}.lock")))?;
+        let _lock = Lock::take(&folder(project).join(lock_name(id)))?;
         let mut steps = steps(project, &Journal::open(&project.repo)?, id)?;
         if steps.is_empty() {
             let step = Step::Opened(Box::new(opening()?));
@@ -189,6 +189,10 @@ fn load<T: DeserializeOwned>(project: &Project, name: &str) -> Result<Option<T>>
     Ok(bytes.flatten().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
 }
 
-fn folder(project: &Project) -> PathBuf {
+pub fn lock_name(id: &str) -> String {
+    format!("{id}.lock")
+}
+
+pub fn folder(project: &Project) -> PathBuf {
     project.repo.local_dir().join("gates")
 }

@@ -10,6 +10,7 @@ mod finding;
 mod ledger;
 mod machine;
 mod plan;
+mod prune;
 mod repair;
 mod reply;
 mod report;

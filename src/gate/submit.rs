@@ -6,6 +6,7 @@ use super::drive::{after_repair, drive, moment, sensitive};
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
 use super::plan::{self, Circumstances};
+use super::prune::prune;
 use super::report::Report;
 use super::role::{self, Role};
 use super::step::{Decision, Opening, Plan, Solver, Step};
@@ -50,10 +51,9 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
 
     let solver =
         if models.has(Purpose::Solve) && !forbids_repair { Solver::Model } else { Solver::Nobody };
-    let mut ledger =
+    let ledger =
         Ledger::open(project, &id, || opening(project, &models, submission, policy, solver))?;
-    drive(&mut ledger, &models, false)?;
-    Ok(Report::of(project, &ledger.gate))
+    go_on(ledger, &models)
 }
 
 /// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
@@ -78,8 +78,7 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
         }
         _ => {}
     }
-    drive(&mut ledger, &models, false)?;
-    Ok(Report::of(project, &ledger.gate))
+    go_on(ledger, &models)
 }
 
 /// Goes on with one gate, or with all that were left unfinished on this machine.
@@ -91,12 +90,12 @@ pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
             || (gate.next(moment(project)) != Next::Done
                 && ledger::deliverable(project, gate.content()).is_ok())
     });
-    let go_on = |id: &str| {
+    let catch_up = |id: &str| {
         let mut ledger = Ledger::find(project, id)?;
         drive(&mut ledger, &models, true).map(|()| Report::of(project, &ledger.gate))
     };
     // All are tried before the first fault is told.
-    let reports: Vec<_> = gates.iter().rev().map(|gate| go_on(&gate.id)).collect();
+    let reports: Vec<_> = gates.iter().rev().map(|gate| catch_up(&gate.id)).collect();
     reports.into_iter().collect()
 }
 
@@ -125,7 +124,14 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
         reason,
         content: gate.content().into(),
     }))?;
-    drive(&mut ledger, &models, false)?;
+    go_on(ledger, &models)
+}
+
+/// As far as it can go now.
+fn go_on(mut ledger: Ledger<'_>, models: &Models) -> Result<Report> {
+    let project = ledger.project;
+    drive(&mut ledger, models, false)?;
+    project.or_warn(prune(project));
     Ok(Report::of(project, &ledger.gate))
 }
 
