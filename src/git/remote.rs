@@ -100,6 +100,16 @@ impl Repo {
         self.push_with(remote, &[change], &["--no-verify"])
     }
 
+    /// Deletes refs that hold no code, each provided that it is still at its commit there.
+    pub fn delete_on(&self, remote: &Remote, refs: &[(&str, Oid)]) -> Result<()> {
+        self.git()
+            .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-verify"])
+            .args(refs.iter().map(|(name, old)| format!("--force-with-lease={name}:{old}")))
+            .args(["--", &remote.name])
+            .args(refs.iter().map(|(name, _)| format!(":{name}")))
+            .run()
+    }
+
     fn push_with(&self, remote: &Remote, moves: &[Move<'_>], options: &[&str]) -> Result<()> {
         let lease = |Move { name, old, .. }: &Move<'_>| {
             format!("--force-with-lease={name}:{}", old.map(String::from).unwrap_or_default())

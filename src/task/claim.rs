@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::add::is_id;
 use super::history::Task;
@@ -22,6 +22,11 @@ use crate::library::{self, Direction};
 use crate::project::Project;
 use crate::review::Base;
 use crate::trust::Grant;
+
+/// A worker that had seen a task before it was claimed would win it again once the claim is gone.
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// At a time, to keep git's command line short.
+const MOST_PRUNED: usize = 100;
 
 pub(super) struct Claims<'p> {
     project: &'p Project,
@@ -96,6 +101,26 @@ impl<'p> Claims<'p> {
             store::record(project, news, "Copy the steps of claimed tasks")?;
         }
         queue.refresh(project, now)
+    }
+
+    /// Deletes the old claims of tasks that are over, once the journal beside them has their steps.
+    pub fn prune(&mut self, queue: &Queue, now: Timestamp) -> Result<()> {
+        let repo = &self.project.repo;
+        let tip = self.refs.get(journal::REF).copied().filter(|&tip| repo.has_commit(tip));
+        let (journal, mut spent) = (Journal::at(repo, tip)?, Vec::new());
+        for (name, &tip) in &self.refs {
+            let task = name.strip_prefix(PREFIX).and_then(|id| queue.get(id));
+            if let Some(task) = task.filter(|it| it.state.is_over() && spent.len() < MOST_PRUNED)
+                && now.duration_since(repo.commit(tip)?.time) >= KEPT_FOR
+                && read(repo, &journal, &task.id, tip)?.0.is_empty()
+            {
+                spent.push((name.clone(), tip));
+            }
+        }
+        self.venue
+            .delete(repo, &Vec::from_iter(spent.iter().map(|(name, tip)| (&**name, *tip))))?;
+        self.refs.retain(|name, _| spent.iter().all(|it| it.0 != *name));
+        Ok(())
     }
 
     /// The commit that new work starts from. A shared result carries nothing that is not pushed.

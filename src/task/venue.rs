@@ -57,6 +57,14 @@ impl Venue {
         }
     }
 
+    /// Each claim only if it is still at that tip.
+    pub fn delete(&self, repo: &Repo, claims: &[(&str, Oid)]) -> Result<()> {
+        match &self.0 {
+            Some(remote) if !claims.is_empty() => repo.delete_on(remote, claims),
+            _ => claims.iter().try_for_each(|&(name, tip)| repo.delete_ref(name, tip)),
+        }
+    }
+
     /// Returns false if someone else has moved the claim.
     pub fn swap(&self, repo: &Repo, claim: Move<'_>, branch: Option<Move<'_>>) -> Result<bool> {
         let attempt = || match (&self.0, branch) {

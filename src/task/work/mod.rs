@@ -114,8 +114,8 @@ pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Resul
         .as_ref()
         .map(|it| worker.queue.find(it).map(|task| task.id.clone()))
         .transpose()?;
-
     worker.review_queue()?;
+    worker.prune();
 
     let (mut pause, mut shared, mut remembered) = (SHORT_PAUSE, 0, Instant::now());
     while shift.limit.is_none_or(|limit| worker.ended < limit) {
@@ -133,6 +133,7 @@ pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Resul
         }
         if shift.until == Until::Stopped && remembered.elapsed() >= MEMORY {
             (worker.taken, remembered) = (BTreeMap::new(), Instant::now());
+            worker.prune();
         }
         match worker.look() {
             // A worker that is to stay outlasts a remote that is away for a while.
@@ -192,6 +193,10 @@ impl Worker<'_> {
             self.pass(task, &error);
         }
         Ok(())
+    }
+
+    fn prune(&mut self) {
+        self.project.or_warn(self.claims.prune(&self.queue, Timestamp::now()));
     }
 
     fn mine(&self) -> impl Iterator<Item = &Task> {

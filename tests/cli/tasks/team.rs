@@ -9,7 +9,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::json;
 
 use super::{PAUSED, add, paused_worker, show, wait_until, work, workshop};
-use crate::sandbox::{PENTA, Sandbox, column, pick};
+use crate::sandbox::{PENTA, Sandbox, column, pick, run};
 
 /// Two clones that trust the kernel, and their remote, which logs every move of a ref.
 fn team(settings: &str) -> [Sandbox; 3] {
@@ -127,6 +127,35 @@ fn a_result_is_found_in_another_clone_and_stays_dropped_there() {
         .says("--delete");
     bob.penta(&["review", "refresh"]).ok();
     assert_eq!(column(&bob.json(&["review", "list"]), "branch"), [format!("penta/task/{second}")]);
+}
+
+#[test]
+fn an_old_claim_goes_once_its_task_is_over_and_the_journal_there_has_its_steps() {
+    let [ann, bob, remote] = team("");
+    let claims = |repo: &Sandbox| {
+        repo.git(&["for-each-ref", "--format=%(refname:lstrip=3)", "refs/penta/claims"])
+    };
+    let long_ago = |args: &[&str]| {
+        run(ann.command(PENTA, args).env("GIT_AUTHOR_DATE", "2020-01-01T00:00:00Z"), "").ok()
+    };
+    let local = add(&ann, "Local", "echo fine", &[]);
+    long_ago(&["task", "work"]);
+    assert_eq!(claims(&ann), local);
+    work(&ann, &[]).ok();
+    assert_eq!(claims(&ann), "");
+
+    let [old, recent] = ["Old", "Recent"].map(|title| add(&ann, title, "echo fine", &[]));
+    ann.penta(&["sync", "--yes"]).ok();
+    work(&ann, &[&recent]).ok();
+    long_ago(&["task", "cancel", &old]);
+    work(&bob, &["--yes"]).ok();
+    assert!(claims(&remote).contains(&old), "the cancellation is only in the claim");
+    ann.penta(&["sync"]).ok();
+    work(&bob, &[]).ok().says("No task is ready");
+    assert_eq!(claims(&remote), recent);
+
+    bob.penta(&["task", "retry", &old]).ok();
+    work(&bob, &[]).ok().says("Did 1 of 1 task");
 }
 
 #[test]
