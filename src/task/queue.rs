@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
 use super::{lease, store};
+use crate::gate::Verdict;
 use crate::git::Oid;
 use crate::journal::Journal;
 use crate::journal::Series::Tasks;
@@ -26,14 +27,14 @@ pub(super) struct Queue {
 
 /// As this clone knows them, in the order in which they would be taken. It asks no remote.
 pub fn list(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
-    Ok(Queue::read(project, now)?.in_order().into_iter().cloned().collect())
+    Ok(Queue::read(project, now)?.into_list())
 }
 
 /// The same, with what the claims on the remote say right now.
 pub fn fetch(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
     let mut queue = Queue::default();
     Claims::fetched(project)?.look(&mut queue, now)?;
-    Ok(queue.in_order().into_iter().cloned().collect())
+    Ok(queue.into_list())
 }
 
 pub fn find(project: &Project, prefix: &str) -> Result<Task> {
@@ -83,6 +84,10 @@ impl Queue {
         tasks
     }
 
+    fn into_list(self) -> Vec<Task> {
+        self.in_order().into_iter().cloned().collect()
+    }
+
     /// The way by which a task would wait for itself, if it came after these.
     pub fn cycle(&self, id: &str, after: &[String]) -> Option<Error> {
         let (mut seen, mut ways) = (BTreeSet::new(), vec![(vec![id], after)]);
@@ -105,8 +110,11 @@ impl Queue {
         let (from, reason) = match &task.phase {
             Phase::Over(state) => return (*state, failure.filter(|_| *state == State::Failed)),
             Phase::Held { .. } => {
-                let gate = task.result.as_ref().map(|it| format!("gate {} has it", it.gate));
-                return (State::Waiting, gate);
+                let reason = task.result.as_ref().map(|result| match result.verdict {
+                    Verdict::Waiting => format!("gate {} has it", result.gate),
+                    _ => "its delivery has to be tried again".into(),
+                });
+                return (State::Waiting, reason);
             }
             Phase::Claimed { clone, until, by } => {
                 let until = self.renewals.get(&task.id).map_or(*until, |it| *it.max(until));
@@ -120,7 +128,7 @@ impl Queue {
         match self.obstacle(task) {
             Some(obstacle) => (State::Blocked, Some(obstacle)),
             None if from.is_some_and(|from| now < from) => (State::Scheduled, reason),
-            None => (State::Queued, reason),
+            None => (State::Queued, kernel_fault(project, task).or(reason)),
         }
     }
 
@@ -138,4 +146,10 @@ impl Queue {
         let unmet = task.opening.after.iter().find_map(unmet)?;
         Some(self.cycle(&task.id, &task.opening.after).map_or(unmet, |cycle| cycle.message))
     }
+}
+
+/// It does not block the task, since another clone's settings may have that kernel.
+fn kernel_fault(project: &Project, task: &Task) -> Option<String> {
+    let error = project.config.kernels.kernel(Some(task.opening.terms.kernel.as_ref()?)).err()?;
+    Some(format!("it cannot be done here: {error}"))
 }

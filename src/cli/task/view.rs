@@ -64,7 +64,7 @@ fn note(task: &Task) -> Option<String> {
         (State::Scheduled, _, Some(why)) => {
             Some(format!("again at {}, since {why}", time(task.due())))
         }
-        (State::Queued, _, Some(why)) => Some(format!("again, since {why}")),
+        (State::Queued, _, Some(why)) if task.attempts > 0 => Some(format!("again, since {why}")),
         (_, _, reason) => reason.clone(),
     }
 }

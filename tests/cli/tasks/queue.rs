@@ -105,3 +105,15 @@ fn with_no_text_in_the_journal_only_its_own_clone_can_do_a_task() {
     );
     assert!(!ann.at("../remote").all_objects().contains("walruses"));
 }
+
+#[test]
+fn a_task_whose_kernel_is_unknown_here_is_listed_with_that_reason() {
+    let repo = workshop("");
+    let id = add(&repo, "Odd", "echo fine", &["--kernel", "scrpt"]);
+    repo.penta(&["task", "list"])
+        .ok()
+        .says("Odd (it cannot be done here: there is no kernel `scrpt`)");
+    work(&repo, &[]).exits(2).says("there is no kernel `scrpt`");
+    repo.penta(&["task", "set", &id, "--kernel", "script"]).ok();
+    assert_eq!(pick(&show(&repo, &id), &["state", "reason"]), json!(["queued", null]));
+}

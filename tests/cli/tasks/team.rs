@@ -92,6 +92,7 @@ fn a_delivery_that_the_remote_refuses_is_kept_whole_and_made_later() {
     ann.penta(&["sync", "--yes"]).ok();
     hook(&remote, "hooks/update", "case $1 in refs/heads/*) echo no branches today; exit 1;; esac");
     work(&ann, &[]).exits(2).says("no branches today").says("the result is kept");
+    assert_eq!(show(&ann, &id)["reason"], "its delivery has to be tried again");
     assert!(!remote.git(&["log", "-p", &format!("refs/penta/claims/{id}")]).contains("delivered"));
 
     hook(&remote, "hooks/update", "true");

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{PAUSED, add, paused_worker, show, wait_until, work, workshop};
 use crate::runs;
-use crate::sandbox::{Sandbox, column, pick};
+use crate::sandbox::{PENTA, Sandbox, column, pick};
 
 #[test]
 fn a_task_is_routed_briefed_archived_and_left_on_a_branch() {
@@ -192,4 +192,17 @@ fn a_kernel_cannot_start_a_worker() {
     let id = add(&repo, "Recurse", "penta task work 2>&1; true", &[]);
     work(&repo, &[]).ok();
     assert!(show(&repo, &id)["answer"].as_str().unwrap().contains("cannot start a worker"));
+}
+
+#[test]
+fn a_worker_that_follows_takes_tasks_as_they_come() {
+    let repo = workshop("");
+    let first = add(&repo, "First", "echo a > a.txt", &[]);
+    let args = ["task", "work", "--follow", "--limit=2"];
+    let mut worker = repo.command(PENTA, &args).spawn().unwrap();
+    wait_until(|| show(&repo, &first)["state"] == "done");
+    assert!(worker.try_wait().unwrap().is_none());
+    let second = add(&repo, "Second", "echo b > b.txt", &[]);
+    assert!(worker.wait_with_output().unwrap().status.success());
+    assert_eq!(show(&repo, &second)["state"], "done");
 }
