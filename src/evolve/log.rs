@@ -36,11 +36,10 @@ pub struct Log {
 
 impl Log {
     pub fn open(path: &Path, restart: bool) -> Result<Self> {
-        let _lock =
-            Lock::if_free(&path.with_extension("lock")).ok().flatten().ok_or_else(|| {
-                Error::new("the same run is under way in another process")
-                    .hint("wait for it, or give another --seed")
-            })?;
+        let _lock = Lock::if_free(&path.with_extension("lock"))?.ok_or_else(|| {
+            Error::new("the same run is under way in another process")
+                .hint("wait for it, or give another --seed")
+        })?;
         let mut old = if restart { Vec::new() } else { files::read(path)?.unwrap_or_default() };
         let lines = old.split(|&byte| byte == b'\n');
         let entries: Vec<(String, Entry)> =
@@ -78,5 +77,20 @@ impl Log {
 
     pub fn discard(&self) -> Result<()> {
         files::remove(&self.path).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Log;
+
+    #[test]
+    fn only_a_lock_that_is_held_is_taken_for_another_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("run.jsonl");
+        let fault = |path: &std::path::Path| Log::open(path, false).err().unwrap().message;
+        let _first = Log::open(&path, false).unwrap();
+        assert!(fault(&path).contains("under way"));
+        assert!(fault(&path.join("below-a-file")).contains("could not lock"));
     }
 }
