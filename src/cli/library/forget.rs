@@ -31,6 +31,9 @@ impl Args {
                 page.next("Then have git delete its unreachable copies", "git gc --prune=now");
                 page.line("Suggestions in .gepa quote errors too, and are not touched.");
                 page.line(
+                    "Nor are findings, tasks and gates: what they quote stays in the journal.",
+                );
+                page.line(
                     "If a secret was ever pushed, change it: a forge may keep unreachable objects.",
                 );
             } else {
