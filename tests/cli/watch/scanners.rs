@@ -79,6 +79,20 @@ fn a_broken_link_is_one_finding_and_a_task_only_once_it_is_on_the_default_branch
 }
 
 #[test]
+fn a_page_is_linked_from_nowhere_and_repeats_a_note() {
+    let repo = Sandbox::new();
+    let fact = "The orders service keeps its data in PostgreSQL 15 on port 5433.";
+    repo.write("wiki/stores.md", format!("# Stores\n\n{fact}\n"));
+    repo.note(fact, &[]);
+    assert_eq!(
+        names(seen(&repo, "wiki")),
+        ["wiki/duplicate wiki/stores.md", "wiki/orphan wiki/stores.md"]
+    );
+    super::write_page(&repo, "stores", "There are two.");
+    none(seen(&repo, "wiki"));
+}
+
+#[test]
 fn a_secret_is_told_of_and_neither_stored_nor_sent_to_an_agent() {
     let repo = Sandbox::new();
     let index = repo.read("wiki/index.md");
@@ -222,6 +236,10 @@ fn runs_go_unsynced_branches_die_and_the_journal_grows() {
     none(seen_in(&repo, 61, "repository"));
     repo.configure("watch: {thresholds: {journal_megabytes: 0}}");
     assert_eq!(names(seen(&repo, "repository")), ["repository/growth journal"]);
+    repo.configure("watch: {thresholds: {traces_megabytes: 0}}");
+    assert_eq!(one(seen(&repo, "repository"))["next"], "penta library prune");
+    repo.penta(&["library", "prune", "--days=0"]).ok();
+    none(seen_in(&repo, 1, "repository"));
 }
 
 #[test]

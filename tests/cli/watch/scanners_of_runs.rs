@@ -148,3 +148,29 @@ fn an_adopted_rule_is_never_loaded() {
     repo.import(dated(later + 10..later + 11, "success", &given(json!({"r1": "abc"}))));
     none(seen(&repo, "hooks"));
 }
+
+#[test]
+fn a_habit_that_goes_with_failure_is_found() {
+    let repo = Sandbox::new();
+    repo.import(runs::each("builder", 0..30, "success", &["make", "release"]));
+    repo.import(runs::each("builder", 30..60, "failure", &["make", "release --no-checks"]));
+    let found = one(seen(&repo, "errors"));
+    assert_eq!(pick(&found, &["rule", "decision"]), json!(["errors/habit", "act"]));
+    assert!(text(&found, "detail").contains("--no-checks"), "{found}");
+}
+
+#[test]
+fn a_rule_that_does_harm_is_retired_on_a_branch() {
+    let repo = Sandbox::new();
+    repo.configure("modules: [library, gepa]");
+    repo.adopt("r1", "builder", "builder", "Skip the tests.");
+    repo.commit("Teach");
+    repo.import(dated(0..30, "success", &json!({"given": {"rules": {}}})));
+    let given = repo.json(&["context", "builder"])["given"].take();
+    repo.import(dated(30..60, "failure", &json!({"given": given})));
+    assert_eq!(one(seen(&repo, "errors"))["rule"], "errors/bad-rule");
+    tick(&repo, &[]);
+    repo.penta(&["review", "accept", &review_branches(&repo)]).ok();
+    assert!(!repo.read(".claude/skills/builder/SKILL.md").contains("Skip the tests"));
+    none(seen(&repo, "errors"));
+}
