@@ -6,11 +6,15 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
+use super::version;
 use crate::kit::{Context, Error, Result};
 
 /// Variables with which a hook's git points at its own repository, work tree and index.
 pub const LOCATION_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+
+/// How git exits when it is given an option that it does not know.
+const BAD_USAGE: i32 = 129;
 
 /// One call of git, being put together.
 pub struct Git {
@@ -81,7 +85,10 @@ impl Git {
             Some(code) if expected.contains(&code) => {
                 Ok((code, stdout.strip_suffix('\n').unwrap_or(&stdout).to_owned()))
             }
-            _ => {
+            code => {
+                if code == Some(BAD_USAGE) {
+                    version::check_version()?;
+                }
                 let stderr = String::from_utf8_lossy(&output.stderr);
                 let said = if stderr.trim().is_empty() { stdout.trim() } else { stderr.trim() };
                 let said = if said.is_empty() { &output.status.to_string() } else { said };
@@ -93,8 +100,7 @@ impl Git {
     fn output(&mut self) -> Result<Output> {
         let mut child = match self.command.spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Err(Error::new("could not start git")
-                    .hint("install git 2.38 or newer and put it on the PATH"));
+                return Err(Error::new("could not start git").hint(version::how_to_get_one()));
             }
             other => other.could_not("start git")?,
         };

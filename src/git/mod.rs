@@ -17,6 +17,7 @@ mod remote;
 mod size;
 mod snapshot;
 mod stamps;
+mod version;
 mod worktree;
 
 use std::path::{Path, PathBuf};
@@ -32,6 +33,7 @@ pub use refs::Move;
 pub use remote::Remote;
 pub use snapshot::Snapshot;
 pub use stamps::{Stamp, stamp_of};
+pub use version::check_version;
 
 use crate::kit::{Error, Result};
 use command::Git;
@@ -58,8 +60,9 @@ impl Repo {
             })?;
         let lines: Vec<_> = output.lines().collect();
         let [root, git_dir, common_dir, objects, format] = lines[..] else {
+            check_version()?;
             return Err(Error::new("could not understand where git keeps this repository")
-                .hint("penta needs git 2.38 or newer; `git --version` shows yours"));
+                .hint("move it to a path that has no line break"));
         };
         Ok(Self {
             root: root.into(),

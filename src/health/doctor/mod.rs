@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::cluster;
 use crate::config::{self, Module};
+use crate::git;
 use crate::install::{AGENTS, unloaded_skills};
 use crate::kit::{Error, Result, text};
 use crate::library;
@@ -57,6 +58,9 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     } else if !project.files()?.exists(config::PATH)? {
         let error = Error::new("this repository is not set up for penta").hint("run `penta init`");
         report.add(Level::Warning, "settings", "settings", error);
+    }
+    if let Err(error) = git::check_version() {
+        report.add(Level::Warning, "git", "git", error);
     }
     let installed: Vec<_> =
         AGENTS.into_iter().filter(|agent| hosts::examine(&mut report, project, agent)).collect();
