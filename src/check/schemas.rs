@@ -83,6 +83,7 @@ fn config() -> Value {
     }
     schema["required"] = json!(["format"]);
     schema["properties"]["format"] = json!({"type": "integer", "minimum": 1, "maximum": FORMAT});
+    schema["properties"]["format"]["description"] = "The version of what penta stores.".into();
     let severity = &mut schema["properties"]["check"]["properties"]["severity"];
     let level = std::mem::replace(&mut severity["additionalProperties"], false.into());
     for rule in &RULES {

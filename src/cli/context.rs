@@ -16,9 +16,9 @@ const LISTED: usize = 10;
 /// Its stage sets the byte budget and what is open to it, and its task picks the notes. An agent
 /// that has never been seen is transient.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta context sql-helper --task 'Count refunded orders'\n  penta context fixer --task 'Fix the slow query' --from profiler --explain"
-)]
+#[command(after_help = "Examples:
+  penta context sql-helper --task 'Count refunded orders'
+  penta context fixer --task 'Fix the slow query' --from profiler --explain")]
 pub struct Args {
     /// The agent's name
     agent: String,

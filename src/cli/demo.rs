@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::page::{BOLD, CYAN};
+use crate::cli::page::{BOLD, COLUMNS_VARIABLE, CYAN, PLAIN, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 use crate::setup::demo::demo;
@@ -17,7 +17,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&demo(self.dir.as_deref())?, |page, tour| {
+        // The tour's commands write to a pipe, so they are told how much room their output gets.
+        let room = Page::for_stdout().width().filter(|_| !door.json);
+        let room = room.map(|width| (COLUMNS_VARIABLE, width.saturating_sub(3).to_string()));
+        door.show(&demo(self.dir.as_deref(), room.into_iter().collect())?, |page, tour| {
             page.line("The commands below are real. The agents and their runs are made up.");
             let mut number = 0;
             for step in &tour.steps {
@@ -25,9 +28,9 @@ impl Args {
                     number += 1;
                     page.blank().styled(BOLD, format_args!("{number}. {}", step.title));
                 }
-                page.blank().styled(CYAN, format_args!("   $ {}", step.command));
+                page.blank().verbatim(CYAN, format_args!("   $ {}", step.command));
                 for line in step.output.lines() {
-                    page.line(format_args!("   {line}"));
+                    page.verbatim(PLAIN, format_args!("   {line}"));
                 }
             }
             let folder = text::shell_word(&tour.repository.display().to_string());

@@ -12,7 +12,9 @@ use crate::pulse;
 /// skills that no host loads, unsynced runs and faults in hooks. It exits 1 only if something that
 /// was set up cannot work.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta doctor\n  penta doctor --clear")]
+#[command(after_help = "Examples:
+  penta doctor
+  penta doctor --clear")]
 pub struct Args {
     /// First forget the faults that hooks have logged
     #[arg(long)]
@@ -30,7 +32,7 @@ impl Args {
         }
         let report = examine(project, bad_settings)?;
         door.show(&report, render)?;
-        Ok(if report.count(Level::Broken) > 0 { Exit::SaidNo } else { Exit::Fine })
+        Ok(Exit::no_if(report.count(Level::Broken) > 0))
     }
 }
 
@@ -45,7 +47,7 @@ fn render(page: &mut Page, report: &Report) {
                 Level::Broken => RED,
             };
             page.span(style, format_args!("  {:<8}", page::word(finding.level)));
-            page.line(text::line(&finding.detail.to_string(), 600));
+            page.line(page::brief(&finding.detail.to_string(), 600));
             if let Some(hint) = &finding.detail.hint {
                 page.span(CYAN, "          next: ").line(hint);
             }

@@ -20,6 +20,12 @@ pub enum Exit {
     Waiting = 3,
 }
 
+impl Exit {
+    pub fn no_if(said_no: bool) -> Self {
+        if said_no { Self::SaidNo } else { Self::Fine }
+    }
+}
+
 pub struct Door {
     pub json: bool,
     /// The tenant's name as it was given, which the ids of imported runs depend on.
@@ -65,11 +71,19 @@ impl Door {
                 &(serde_json::to_string_pretty(value).could_not("write JSON")? + "\n"),
             )?;
         } else {
-            let mut page = Page::default();
+            let mut page = Page::for_stdout();
             render(&mut page, value);
             unless_reader_left(anstream::stdout().write_all(page.finish().as_bytes()))?;
         }
         Ok(Exit::Fine)
+    }
+
+    /// Prints a result: as JSON, or as the `text` in it, exactly as that is.
+    pub fn show_data<T: Serialize>(&self, value: &T, text: fn(&T) -> &str) -> Result<Exit> {
+        if !self.json {
+            self.print_data(text(value))?;
+        }
+        self.show(value, |_, _| {})
     }
 
     /// Prints text that a program will read, exactly as it is.
@@ -90,21 +104,24 @@ impl Door {
     }
 
     pub fn print_warning(&self, warning: &Error) {
-        self.print_aside(Page::default().problem("warning", YELLOW, warning));
+        self.print_aside(Page::for_stderr().problem("warning", YELLOW, warning));
     }
 
     pub fn print_error(&self, error: &Error) {
-        self.print_aside(Page::default().problem("error", RED, error));
+        self.print_aside(Page::for_stderr().problem("error", RED, error));
     }
 
-    /// Reports how the command ended. With `--json`, an error is a value on stdout too.
+    /// With `--json`, an error is a value on stdout too.
+    pub fn show_error(&self, error: &Error) {
+        self.show(&serde_json::json!({ "error": error }), |_, _| {}).ok();
+    }
+
+    /// Reports how the command ended.
     pub fn close(&self, result: Result<Exit>) -> Exit {
         self.print_warnings();
         result.unwrap_or_else(|error| {
             self.print_error(&error);
-            if self.json {
-                self.show(&serde_json::json!({ "error": error }), |_, _| {}).ok();
-            }
+            self.show_error(&error);
             if error.refusal { Exit::SaidNo } else { Exit::CouldNotRun }
         })
     }

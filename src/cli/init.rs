@@ -10,7 +10,9 @@ use crate::setup::init::{Initialised, init};
 ///
 /// Writes the starting files. It overwrites nothing and commits nothing, so it is safe to repeat.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta init\n  penta init --only library,gepa")]
+#[command(after_help = "Examples:
+  penta init
+  penta init --only library,gepa")]
 pub struct Args {
     /// Set up only these modules
     #[arg(long, value_delimiter = ',', value_name = "MODULES")]
@@ -36,6 +38,6 @@ pub fn render(page: &mut Page, report: &Initialised) {
     page.blank().styled(BOLD, "Next");
     for step in &report.next {
         page.line(format_args!("  {}:", step.what))
-            .styled(CYAN, format_args!("    {}", step.command));
+            .verbatim(CYAN, format_args!("    {}", step.command));
     }
 }

@@ -11,9 +11,10 @@ use crate::kit::Result;
 /// have, commits nothing, and is safe to repeat. Where another tool manages git's hooks, it says
 /// what to add there.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta install claude-code\n  penta install git\n  penta install github --dry-run"
-)]
+#[command(after_help = "Examples:
+  penta install claude-code
+  penta install git
+  penta install github --dry-run")]
 pub struct Args {
     #[command(flatten)]
     request: Request,
@@ -72,7 +73,7 @@ fn render(page: &mut Page, plan: &Plan) {
         page.blank().styled(BOLD, format_args!("Left for you to do, in {}", task.path.display()));
         page.line(format_args!("{}:", task.how)).blank();
         for line in task.text.lines() {
-            page.styled(CYAN, format_args!("    {line}"));
+            page.verbatim(CYAN, format_args!("    {line}"));
         }
     }
     for note in &plan.notes {

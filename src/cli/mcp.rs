@@ -9,7 +9,9 @@ use crate::mcp::{self, Caller};
 /// A host starts this and talks to it on standard input and output. No tool accepts a review,
 /// applies a suggestion or changes a stage, and none can act for another tenant than --user.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta mcp\n  penta mcp -C /srv/shop --user ann")]
+#[command(after_help = "Examples:
+  penta mcp
+  penta mcp -C /srv/shop --user ann")]
 pub struct Args {}
 
 impl Args {

@@ -3,6 +3,7 @@
 
 mod check;
 mod cluster;
+mod completions;
 mod context;
 mod demo;
 mod doctor;
@@ -10,14 +11,18 @@ mod door;
 mod eval;
 mod gate;
 mod gepa;
+mod help;
 mod hook;
 mod init;
 mod install;
 mod library;
+mod man;
 mod mcp;
 mod memory;
 mod model;
 mod page;
+mod progress;
+mod reference;
 mod report;
 mod review;
 mod search;
@@ -26,6 +31,7 @@ mod sync;
 mod task;
 mod trust;
 mod uninstall;
+mod usage;
 mod watch;
 mod wiki;
 
@@ -37,14 +43,24 @@ use clap::{Parser, Subcommand};
 use crate::kit::{Context, Error, Result};
 use door::{Door, Exit};
 
-/// Gives AI sub-agents a career inside a git repository.
+/// Gives AI sub-agents a career inside a git repository
 ///
-/// Runs are archived, agents earn stages, and lessons become skill edits on review branches.
+/// penta archives the runs of Claude Code, Codex and other hosts, promotes the agents that earn it,
+/// and turns the errors they keep meeting into skill edits. Those wait for you on review branches.
 #[derive(Parser)]
 #[command(name = "penta", version, max_term_width = 100)]
-#[command(
-    after_help = "Example:\n  penta demo\n\nExit codes: 0 fine, 1 a check said no, 2 could not run."
-)]
+#[command(after_help = format!(
+    "Examples:
+  penta demo
+  penta init
+  penta install claude-code
+  penta library import
+  penta status
+
+`penta COMMAND --help` explains one command.
+Exit codes: {}",
+    help::EXIT_CODES
+))]
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
@@ -100,8 +116,11 @@ enum Command {
     Trust(trust::Args),
     Mcp(mcp::Args),
     Hook(hook::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+    Reference(reference::Args),
     /// Archive what hooks have left. Every command does this first
-    #[command(hide = true)]
+    #[command(hide = true, after_help = "Example:\n  penta drain")]
     Drain,
 }
 
@@ -112,17 +131,13 @@ pub fn main() -> ExitCode {
     }
     // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.
     let is_hook = hook::is_called(std::env::args_os().skip(1));
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(error) if is_hook => {
-            error.print().ok();
-            return ExitCode::SUCCESS;
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            let door = Door::new(cli.json && !is_hook, cli.trust, cli.user.clone());
+            door.close(cli.run(&door))
         }
-        Err(error) => error.exit(),
+        Err(unparsed) => usage::answer(unparsed, usage::asks_for_json() && !is_hook),
     };
-    let door = Door::new(cli.json && !is_hook, cli.trust, cli.user.clone());
-    let result = cli.run(&door);
-    let exit = door.close(result);
     ExitCode::from(if is_hook { Exit::Fine } else { exit } as u8)
 }
 
@@ -158,6 +173,9 @@ impl Cli {
             Command::Trust(args) => args.run(door),
             Command::Mcp(args) => args.run(door),
             Command::Hook(args) => args.run(door),
+            Command::Completions(args) => args.run(door),
+            Command::Man(args) => args.run(door),
+            Command::Reference(args) => args.run(door),
             Command::Drain => door.project().map(|_| Exit::Fine),
         }
     }
@@ -168,32 +186,52 @@ fn parse<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| error.message)
 }
 
+/// An argument as it was typed, or standard input if it is `-`.
+fn or_stdin(typed: String) -> Result<String> {
+    if typed != "-" {
+        return Ok(typed);
+    }
+    std::io::read_to_string(std::io::stdin()).could_not("read standard input")
+}
+
 #[cfg(test)]
 mod tests {
     use clap::CommandFactory;
 
-    /// Every command's help has an example, and every example parses.
+    use super::{Cli, help};
+
     #[test]
-    fn help_examples_are_real_commands() {
-        let mut commands = vec![super::Cli::command()];
+    fn every_help_has_examples_of_its_own_command_that_parse() {
+        let mut root = Cli::command().disable_help_subcommand(true);
+        root.build();
+        let mut commands = vec![&root];
         while let Some(command) = commands.pop() {
-            commands.extend(command.get_subcommands().cloned());
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let examples: Vec<_> =
-                help.lines().filter(|line| line.starts_with("  penta ")).collect();
-            assert!(
-                command.has_subcommands() || command.is_hide_set() || !examples.is_empty(),
-                "{} has no example",
-                command.get_name()
-            );
+            commands.extend(command.get_subcommands());
+            let (name, examples) = (help::name(command), help::examples(command));
+            assert!(examples.iter().any(|it| it.contains(name)), "{name} has no example");
+            for arg in command.get_arguments() {
+                assert!(arg.get_help().is_some(), "{name} does not explain {arg}");
+            }
             for example in examples {
-                let example = example.split(" < ").next().unwrap_or_default();
-                let words = example.split('\'').enumerate().flat_map(|(at, part)| match at % 2 {
+                let typed = example.rsplit(" | ").next().unwrap();
+                let typed = typed.split(['<', '>']).next().unwrap();
+                let words = typed.split('\'').enumerate().flat_map(|(at, part)| match at % 2 {
                     0 => part.split_whitespace().collect(),
                     _ => vec![part],
                 });
-                assert!(super::Cli::command().try_get_matches_from(words).is_ok(), "{example}");
+                assert!(root.clone().try_get_matches_from(words).is_ok(), "{example}");
             }
         }
+    }
+
+    #[test]
+    fn every_command_is_under_one_topic() {
+        let root = Cli::command();
+        let shown = root.get_subcommands().filter(|command| !command.is_hide_set());
+        let mut names: Vec<_> = shown.map(clap::Command::get_name).collect();
+        let mut listed = help::TOPICS.map(|(_, names)| names).concat();
+        names.sort_unstable();
+        listed.sort_unstable();
+        assert_eq!(names, listed);
     }
 }

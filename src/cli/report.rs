@@ -11,7 +11,9 @@ use crate::report;
 /// It shows what waits for a person, agents, success over time, recurring errors, suggestions,
 /// gates, tasks, findings and the newest runs.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta report\n  penta report --output ../desk.html")]
+#[command(after_help = "Examples:
+  penta report
+  penta report --output ../desk.html")]
 pub struct Args {
     /// Where to write it [default: in the git folder, where no commit can take it]
     #[arg(long, value_name = "FILE")]

@@ -9,9 +9,9 @@ use crate::search::{Kind, search};
 ///
 /// A few words or a whole question, in English, Chinese or Japanese. No punctuation is syntax.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta search 'how do I roll back a deploy?'\n  penta search 回滚 --in wiki --limit 3"
-)]
+#[command(after_help = "Examples:
+  penta search 'how do I roll back a deploy?'
+  penta search 回滚 --in wiki --limit 3")]
 pub struct Args {
     /// What to look for
     #[arg(required = true)]

@@ -49,7 +49,7 @@ fn render(page: &mut Page, status: &Status) {
     }
     if let Some(last) = status.faults.first() {
         let (count, when) = (text::number(status.faults.len()), page::time(Some(last.time)));
-        let cause = text::line(&last.error.to_string(), 200);
+        let cause = page::brief(&last.error.to_string(), 200);
         page.field("Faults", format_args!("{count} in hooks this week, last at {when}:\n{cause}"));
     }
     page.blank().styled(BOLD, if status.next.is_empty() { "Nothing is waiting." } else { "Next" });

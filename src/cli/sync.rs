@@ -12,7 +12,9 @@ use crate::library::{self, Direction, Outgoing, Synced};
 ///
 /// The first push to a remote shows what would leave this machine, and needs a yes.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta sync\n  penta sync origin --fetch-only")]
+#[command(after_help = "Examples:
+  penta sync
+  penta sync origin --fetch-only")]
 pub struct Args {
     /// The remote [default: origin, or the only one]
     remote: Option<String>,
@@ -34,7 +36,7 @@ impl Args {
         };
         let synced = library::sync(door.project()?, self.remote.as_deref(), &direction)?;
         door.show(&synced, render)?;
-        Ok(if synced.withheld.is_some() { Exit::SaidNo } else { Exit::Fine })
+        Ok(Exit::no_if(synced.withheld.is_some()))
     }
 }
 
@@ -43,7 +45,7 @@ const STEPS_SHOWN: usize = 10;
 
 /// Whether the person at the terminal, if there is one, agrees to a push.
 pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
-    let ask = || door.ask(preview(&mut Page::default(), outgoing), "Push? [y/N]");
+    let ask = || door.ask(preview(&mut Page::for_stderr(), outgoing), "Push? [y/N]");
     std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
 }
 

@@ -1,5 +1,6 @@
 //! `penta trust`.
 
+use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
 use crate::eval;
 use crate::gate;
@@ -28,7 +29,7 @@ impl Args {
         grants.iter().try_for_each(|grant| grant.give(project))?;
         door.show(&grants, |page, grants| {
             for Grant { purpose, target } in grants {
-                page.line(format_args!("This clone may now {purpose} {target}"));
+                page.verbatim(PLAIN, format_args!("This clone may now {purpose} {target}"));
             }
             if grants.is_empty() {
                 page.line("The settings name nothing that needs trust.");

@@ -8,7 +8,9 @@ use crate::kit::Result;
 ///
 /// It removes only what penta wrote and you have not edited, and puts back what it set aside.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta uninstall codex\n  penta uninstall github --dry-run")]
+#[command(after_help = "Examples:
+  penta uninstall codex
+  penta uninstall github --dry-run")]
 pub struct Args {
     #[command(flatten)]
     request: Request,

@@ -16,9 +16,13 @@ pub struct Context {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Budgets {
+    /// Bytes for a transient agent.
     pub transient: usize,
+    /// Bytes for a candidate.
     pub candidate: usize,
+    /// Bytes for a permanent agent.
     pub permanent: usize,
+    /// Bytes for an evolved agent.
     pub evolved: usize,
     /// For the main conversation, which has no stage.
     pub main: usize,

@@ -18,6 +18,7 @@ pub struct Gate {
     timeout_seconds: u32,
     /// After this, a sensitive operation that nobody approved is denied. Null waits for ever.
     approval_seconds: Option<u32>,
+    /// On reviews unattended tasks too.
     pub review_unattended: bool,
     /// The share of exemptions that are reviewed all the same.
     #[serde(deserialize_with = "super::stages::share")]
@@ -31,6 +32,7 @@ pub struct Gate {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GateMode {
+    /// Deliverables wait for their review.
     #[default]
     Sync,
     /// Deliverables go out at once, and are only looked back on.

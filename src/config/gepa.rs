@@ -16,6 +16,7 @@ pub struct Gepa {
     /// New suggestions from one `gepa run`.
     pub limit: usize,
     pub granularity: Granularity,
+    /// Of new rules.
     pub language: Language,
     /// Adopted rules that one skill may hold. 0 is no limit.
     pub max_rules: usize,

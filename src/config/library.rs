@@ -28,10 +28,13 @@ pub struct Library {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct Alias {
+    /// The agent that gets the runs.
     pub agent: AgentId,
+    /// A glob that the run's agent has to match.
     #[serde(default, deserialize_with = "glob")]
     #[schemars(with = "Option<String>")]
     from: Option<GlobMatcher>,
+    /// A regular expression that the run's task has to match.
     #[serde(default, deserialize_with = "regex")]
     #[schemars(with = "Option<String>")]
     task: Option<Regex>,

@@ -42,6 +42,8 @@ use crate::model;
 use crate::trace::AgentId;
 
 pub const PATH: &str = ".penta/config.md";
+/// The file as `penta init` writes it: no settings, and a listing of them all.
+pub const TEMPLATE: &str = include_str!("../../templates/config.md");
 /// The version of everything that penta stores.
 pub const FORMAT: u32 = 1;
 
@@ -49,7 +51,7 @@ pub const FORMAT: u32 = 1;
 #[serde(default)]
 pub struct Config {
     format: Option<u32>,
-    /// All of them, when absent.
+    /// What `penta init` sets up. Memory or a wiki that is off is not searched or given to agents.
     modules: Option<Vec<Module>>,
     #[serde(deserialize_with = "or_default")]
     pub library: Library,
@@ -59,6 +61,7 @@ pub struct Config {
     pub traces: Traces,
     #[serde(deserialize_with = "or_default")]
     stages: Stages,
+    /// Settings for single agents, by name.
     #[serde(deserialize_with = "or_default")]
     pub agents: BTreeMap<AgentId, Agent>,
     #[serde(deserialize_with = "or_default")]

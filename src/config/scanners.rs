@@ -19,6 +19,7 @@ pub struct Scanner {
     /// How long its last result stands before it is run again. 0 runs it on every tick.
     #[serde(default)]
     pub every_minutes: u32,
+    /// `auto`, when absent.
     #[serde(default)]
     pub output: ScannerOutput,
     /// Of its findings, unless they give their own.

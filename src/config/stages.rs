@@ -28,30 +28,36 @@ impl Default for Thresholds {
     }
 }
 
-/// Thresholds as the config spells them. What is left out stays as it was.
+/// What it takes to earn each stage. An agent's own thresholds are laid over the project's.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stages {
     candidate: Candidate,
     permanent: Permanent,
     evolved: Evolved,
+    /// Off counts only outcomes that a person, the source or the host vouches for.
     count_unverified: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Candidate {
+    /// Successful runs that make an agent a candidate.
     successes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Permanent {
+    /// Successful runs that make it permanent.
     successes: Option<u64>,
+    /// The success rate that it needs too, from 0 to 1.
     rate: Option<Share>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Evolved {
+    /// High-quality runs that make it evolved.
     high_quality: Option<u64>,
+    /// The adopted suggestions that it needs too.
     adopted: Option<u64>,
 }
 

@@ -9,6 +9,7 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Traces {
+    /// `penta library prune` drops the full traces of runs that are older.
     pub keep_days: u32,
     /// With none, traces stay on this machine.
     pub store: Option<Store>,
@@ -34,10 +35,15 @@ pub struct Bucket {
 
 #[derive(Deserialize, JsonSchema)]
 struct Spelled {
+    /// A shared folder: absolute, or from the repository's root.
     folder: Option<PathBuf>,
+    /// An S3 bucket, in place of a folder.
     bucket: Option<String>,
+    /// The address of the bucket's server.
     endpoint: Option<String>,
+    /// The bucket's region. `us-east-1`, when absent.
     region: Option<String>,
+    /// The folder in the bucket.
     prefix: Option<String>,
 }
 

@@ -17,7 +17,7 @@ pub struct Watch {
     pub tick_minutes: NonZeroU16,
     /// The local time of the daily report, such as 21:00.
     #[serde(deserialize_with = "time_of_day")]
-    #[schemars(with = "String")]
+    #[schemars(with = "String", extend("default" = "21:00"))]
     pub report_at: Time,
     /// A folder of the work tree for the daily reports. Unset keeps them in the git folder.
     pub reports: Option<String>,

@@ -30,6 +30,6 @@ pub use overview::stats;
 pub use patterns::Hurdle;
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
-pub use suggest::{Draft, Funnel, lessons_for, recoveries, run};
+pub use suggest::{Draft, Funnel, Mined, lessons_for, recoveries, run};
 pub use survey::{Recurring, Survey};
 pub use wording::{cautions, in_brief};

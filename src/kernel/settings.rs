@@ -16,6 +16,7 @@ use crate::process::CommandLine;
 pub struct Settings {
     /// For the tasks and cases that name none.
     default: Option<String>,
+    /// Your own kernels, by name. Each is used only after `penta trust`.
     definitions: Option<BTreeMap<String, Definition>>,
 }
 

@@ -35,20 +35,23 @@ pub enum Kind {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Backend")]
 struct Spelled {
+    /// The protocol that the server speaks.
     api: Option<Protocol>,
     /// The base address, as the provider's own SDK takes it.
     url: Option<String>,
+    /// What the server calls the model.
     model: Option<String>,
     /// The name of the environment variable that holds the key.
     key_env: Option<String>,
     /// It gets the prompt on stdin, and answers on stdout.
     command: Option<CommandLine>,
-    /// The longest reply.
+    /// The longest reply. 8192, when absent.
     max_tokens: Option<NonZeroU32>,
     /// What an OpenAI-compatible server calls that limit.
     max_tokens_field: Option<LimitField>,
     /// For all its tries together. Unset: an even share of the time that the chain has left.
     timeout_seconds: Option<NonZeroU32>,
+    /// Further tries after one that failed. 2, when absent.
     retries: Option<u8>,
     #[serde(alias = "api_key", alias = "apiKey", alias = "api-key", alias = "token")]
     #[schemars(skip)]

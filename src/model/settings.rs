@@ -9,7 +9,7 @@ use super::budget::Limits;
 use super::{Backend, Kind, Purpose};
 use crate::kit::text;
 
-/// Every name in it has been found to mean something.
+/// The back ends, and which of them serve each purpose. Every name has to lead to one.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Spelled")]
 #[schemars(!try_from, with = "Spelled", rename = "Models")]
@@ -23,6 +23,7 @@ pub struct Settings {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Models")]
 struct Spelled {
+    /// By name. With none, no model is ever called. Each is used only after `penta trust`.
     backends: Option<BTreeMap<String, Backend>>,
     /// Back ends to try in order.
     chains: Option<BTreeMap<String, Vec<String>>>,
@@ -34,10 +35,15 @@ struct Spelled {
 /// The chain or back end for each purpose. It may be left out if there is only one back end.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Purposes {
+    /// For each purpose that names none, except `watch`.
     default: Option<String>,
+    /// Tells a task's class when the rules cannot.
     classify: Option<String>,
+    /// Reviews deliverables at a gate.
     review: Option<String>,
+    /// Repairs what a review has found.
     solve: Option<String>,
+    /// Rewords rules, and proposes edits in `gepa evolve`.
     reflect: Option<String>,
     /// Never the default: the watcher runs unattended, and asks only a model that is named here.
     watch: Option<String>,

@@ -16,6 +16,9 @@ const AGENT: &str = "test-runner";
 pub struct Tour {
     pub repository: PathBuf,
     pub steps: Vec<Step>,
+    /// What its commands get, beside this process's own.
+    #[serde(skip)]
+    variables: Vec<(&'static str, String)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -33,8 +36,8 @@ struct Pending {
 }
 
 /// Runs the tour in `folder`, which must be new or empty, or else in a temporary one that is kept.
-pub fn demo(folder: Option<&Path>) -> Result<Tour> {
-    let mut tour = Tour { repository: scratch_repository(folder)?, steps: Vec::new() };
+pub fn demo(folder: Option<&Path>, variables: Vec<(&'static str, String)>) -> Result<Tour> {
+    let mut tour = Tour { repository: scratch_repository(folder)?, steps: Vec::new(), variables };
     tour.show("Set up a repository", &["penta", "init"], "")?;
     tour.show("", &["git", "add", "--all"], "")?;
     tour.show("", &["git", "commit", "--quiet", "--message", "Set up penta"], "")?;
@@ -109,9 +112,9 @@ impl Tour {
             } else {
                 words[0].as_ref()
             });
-            command.args(&words[1..]).current_dir(&self.repository);
+            command.args(&words[1..]).current_dir(&self.repository).envs(self.variables.clone());
             command.env("PATH", std::env::join_paths(path).map_err(std::io::Error::other)?);
-            for variable in LOCATION_VARIABLES.into_iter().chain(["PENTA_USER"]) {
+            for variable in LOCATION_VARIABLES.into_iter().chain(["PENTA_USER", "CLICOLOR_FORCE"]) {
                 command.env_remove(variable);
             }
             let mut child = command

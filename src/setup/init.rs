@@ -35,7 +35,7 @@ type Starter = (String, String);
 
 /// Sets up the modules in `only`; with none given, those that the settings have on.
 pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
-    let mut settings = Document::parse(config::PATH, include_str!("../../templates/config.md"))?;
+    let mut settings = Document::parse(config::PATH, config::TEMPLATE)?;
     if !only.is_empty() {
         settings = with_modules(&settings, only)?;
     }

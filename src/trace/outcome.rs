@@ -46,7 +46,9 @@ pub enum Ending {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Markers {
+    /// Any of these reports a success.
     pub success: Vec<String>,
+    /// Any of these reports a failure.
     pub failure: Vec<String>,
 }
 

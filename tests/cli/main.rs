@@ -39,9 +39,12 @@ mod review;
 mod runs;
 mod sandbox;
 mod setup;
+mod shell;
 mod sync;
 #[cfg(unix)]
 mod tasks;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod trace_store;
 mod watch;
 mod wiki;

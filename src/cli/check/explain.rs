@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::check::{RULES, Rule, reveal};
-use crate::cli::page::{BOLD, DIM, GREEN, Page, RED};
+use crate::cli::page::{BOLD, DIM, GREEN, PLAIN, Page, RED};
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
 
@@ -33,7 +33,7 @@ impl From<&Rule> for Explained {
 pub fn all(door: &Door) -> Result<Exit> {
     door.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
         let rows = rules.iter().map(|rule| [rule.name.to_owned(), rule.summary.to_owned()]);
-        page.table(["Rule", "Holds that"], rows);
+        page.table(["RULE", "HOLDS THAT"], rows);
         page.blank().next("More about one", "penta check --explain RULE");
     })
 }
@@ -51,7 +51,7 @@ fn example(page: &mut Page, files: &[File]) {
     for file in files {
         page.styled(DIM, format_args!("  {}", file.path));
         for line in file.text.lines() {
-            page.line(format_args!("    {}", reveal(line)));
+            page.verbatim(PLAIN, format_args!("    {}", reveal(line)));
         }
     }
 }

@@ -91,7 +91,7 @@ impl Args {
             Format::Sarif => door.print_data(&format!("{:#}\n", sarif::log(&checked.findings))),
         }?;
         door.print_aside(&mut terminal::fixed(&checked));
-        Ok(if checked.count(Severity::Error) > 0 { Exit::SaidNo } else { Exit::Fine })
+        Ok(Exit::no_if(checked.count(Severity::Error) > 0))
     }
 
     fn scope(&self, repo: &Repo) -> Result<Scope> {

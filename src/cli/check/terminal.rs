@@ -1,5 +1,6 @@
 //! Findings for a person, in the manner of rustc.
 
+use annotate_snippets::renderer::DEFAULT_TERM_WIDTH;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
@@ -8,7 +9,9 @@ use crate::cli::page::Page;
 use crate::kit::text;
 
 pub fn render(page: &mut Page, checked: &Checked) {
-    for diagnostic in checked.findings.par_iter().map(diagnostic).collect::<Vec<_>>() {
+    let renderer = Renderer::styled().term_width(page.width().unwrap_or(DEFAULT_TERM_WIDTH));
+    let diagnostics = checked.findings.par_iter().map(|finding| diagnostic(&renderer, finding));
+    for diagnostic in diagnostics.collect::<Vec<_>>() {
         page.rendered(&diagnostic).blank();
     }
     page.line(summary(checked));
@@ -32,14 +35,14 @@ pub fn summary(checked: &Checked) -> String {
 
 /// The files that were rewritten.
 pub fn fixed(checked: &Checked) -> Page {
-    let mut page = Page::default();
+    let mut page = Page::for_stderr();
     for path in &checked.fixed {
         page.line(format_args!("Fixed {}", text::line(path, usize::MAX)));
     }
     page
 }
 
-fn diagnostic(finding: &Finding) -> String {
+fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -56,5 +59,5 @@ fn diagnostic(finding: &Finding) -> String {
         None => group.element(Origin::path(&path).line(finding.line)),
     };
     let hint = finding.hint.as_deref().map(|hint| Level::HELP.message(text::visible(hint)));
-    Renderer::styled().render(&[group.elements(hint)])
+    renderer.render(&[group.elements(hint)])
 }

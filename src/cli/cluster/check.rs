@@ -41,6 +41,6 @@ impl Args {
             }
         })?;
         let fails = audited.iter().any(|it| is_error(it) || (self.strict && it.problem.is_some()));
-        Ok(if fails { Exit::SaidNo } else { Exit::Fine })
+        Ok(Exit::no_if(fails))
     }
 }

@@ -16,6 +16,9 @@ use crate::kit::Result;
 
 /// See agents' stages, and promote those that have earned it
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta cluster list
+  penta cluster promote --due")]
 pub enum Command {
     List(list::Args),
     Show(show::Args),

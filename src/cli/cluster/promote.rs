@@ -9,9 +9,10 @@ use crate::memory::Stage;
 
 /// Propose the stage that an agent has earned, on a review branch
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta cluster promote sql-helper\n  penta cluster promote --due\n  penta cluster promote sql-helper --force --to permanent --reason 'Proven in another project'"
-)]
+#[command(after_help = "Examples:
+  penta cluster promote sql-helper
+  penta cluster promote --due
+  penta cluster promote sql-helper --force --to permanent --reason 'Proven in another project'")]
 pub struct Args {
     /// The agent's name, or the start of it
     #[arg(required_unless_present = "due")]

@@ -9,9 +9,8 @@ use crate::kit::Result;
 ///
 /// Its runs and its specialist memory are kept.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  penta cluster retire sql-helper --reason 'Replaced by db-helper'"
-)]
+#[command(after_help = "Example:
+  penta cluster retire sql-helper --reason 'Replaced by db-helper'")]
 pub struct Args {
     /// The agent's name, or the start of it
     agent: String,

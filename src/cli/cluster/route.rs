@@ -3,7 +3,7 @@
 use crate::cli::page;
 use crate::cli::{Door, Exit};
 use crate::cluster::{self, Routed};
-use crate::kit::{Result, text};
+use crate::kit::Result;
 
 /// Rank the agents for a task
 ///
@@ -31,7 +31,7 @@ impl Args {
                     format!("{:.2}", it.score),
                     format!("{:.2}", it.relevance),
                     page::rate(&it.tally),
-                    text::line(&it.matched.join(", "), 60),
+                    page::brief(&it.matched.join(", "), 60),
                 ]
             };
             if ranked.is_empty() {

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::case::CaseFile;
-use crate::cli::{Door, Exit, parse};
+use crate::cli::{Door, Exit, or_stdin, parse};
 use crate::eval::{self, NewCase, Source};
-use crate::kit::{Context, Result, text};
+use crate::kit::{Result, text};
 use crate::process::CommandLine;
 use crate::trace::AgentId;
 
@@ -17,9 +17,10 @@ use crate::trace::AgentId;
 /// It writes a file in .penta/evals for you to commit. A command that you type here is trusted in
 /// this clone.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta eval add --run 3f9a1c --check 'pytest tests/test_login.py' --check-file tests/test_login.py\n  penta eval add --task 7be2\n  penta eval add 'How many orders came in May?' --check 'grep -q 1204'"
-)]
+#[command(after_help = "Examples:
+  penta eval add --run 3f9a1c --check 'pytest tests/test_login.py' --check-file tests/test_login.py
+  penta eval add --task 7be2
+  penta eval add 'How many orders came in May?' --check 'grep -q 1204'")]
 pub struct Args {
     /// The task, in place of the run's or the task's own words; - reads it from stdin
     #[arg(required_unless_present_any = ["run", "task"])]
@@ -66,12 +67,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let task = match self.text {
-            Some(dash) if dash == "-" => Some(
-                std::io::read_to_string(std::io::stdin()).could_not("read the task from stdin")?,
-            ),
-            text => text,
-        };
+        let task = self.text.map(or_stdin).transpose()?;
         let check_files = self.check_files.iter().map(|file| project.repo.project_path(file));
         let file = CaseFile {
             agent: self.agent,

@@ -20,8 +20,8 @@ impl Args {
                 [
                     case.name.clone(),
                     case.last.map_or("-".into(), page::word),
-                    text::line(&case.judge.command().to_string(), 30),
-                    text::line(&case.task, 60),
+                    page::brief(&case.judge.command().to_string(), 30),
+                    page::brief(&case.task, 60),
                 ]
             });
             page.table(["CASE", "LAST RUN", "COMMAND", "TASK"], rows);

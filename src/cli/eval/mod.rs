@@ -5,13 +5,14 @@ mod list;
 mod run;
 mod show;
 
-pub use run::progress_bar;
-
 use super::{Door, Exit};
 use crate::kit::Result;
 
 /// Keep regression cases, and measure skills and memory on them
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta eval add 'How many orders came in May?' --check 'grep -q 1204'
+  penta eval run")]
 pub enum Command {
     Add(Box<add::Args>),
     List(list::Args),

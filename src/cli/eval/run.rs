@@ -1,12 +1,9 @@
 //! `penta eval run`.
 
 use std::num::NonZeroU16;
-use std::time::Duration;
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::page::{self, BOLD, GREEN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Door, Exit, progress};
 use crate::eval::{self, CaseResult, Comparison, Options, Report, State, Verdict};
 use crate::kit::{Error, Result, text};
 use crate::stats::FEWEST_PAIRS;
@@ -17,9 +14,9 @@ use crate::trace::salient;
 /// It exits with 1 if a case fails, or with --against only if the work tree's version is worse by
 /// more than chance. Otherwise it exits with 2 if any case had an error.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta eval run\n  penta eval run --against origin/main --repeat 3"
-)]
+#[command(after_help = "Examples:
+  penta eval run
+  penta eval run --against origin/main --repeat 3")]
 pub struct Args {
     /// Names of cases or of their folders [default: all]
     cases: Vec<String>,
@@ -46,7 +43,7 @@ impl Args {
             jobs: self.jobs,
             repeat: self.repeat,
         };
-        let bar = progress_bar();
+        let bar = progress::of_trials();
         let report = eval::run(door.project()?, &options, &bar)?;
         drop(bar);
         door.show(&report, render)?;
@@ -56,16 +53,6 @@ impl Args {
             _ => Exit::CouldNotRun,
         })
     }
-}
-
-/// Of trials. It shows only on a terminal.
-pub fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} trials, {elapsed}");
-    let bar = ProgressBar::no_length()
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_secs(1));
-    bar
 }
 
 fn render(page: &mut Page, report: &Report) {
@@ -109,7 +96,12 @@ fn alone(case: &CaseResult) -> [String; 4] {
     let scores = case.trials().filter_map(|trial| trial.score().ok());
     let worst = scores.min_by(|a, b| a.value.total_cmp(&b.value)).filter(|it| it.value < 1.0);
     let feedback = worst.map_or("", |it| salient::headline(&it.feedback).unwrap_or(&it.feedback));
-    [case.name.clone(), page::word(case.state), score(case.current.score), text::line(feedback, 80)]
+    [
+        case.name.clone(),
+        page::word(case.state),
+        score(case.current.score),
+        page::brief(feedback, 80),
+    ]
 }
 
 fn compared(case: &CaseResult) -> [String; 4] {
@@ -146,7 +138,7 @@ fn errors(page: &mut Page, report: &Report) {
         }
     }
     for (error, names) in causes {
-        page.problem(&format!("error in {}", text::line(&names.join(", "), 200)), RED, error)
+        page.problem(&format!("error in {}", page::brief(&names.join(", "), 200)), RED, error)
             .blank();
     }
 }
@@ -158,7 +150,7 @@ fn conclude(page: &mut Page, comparison: &Comparison, report: &Report) {
             "Skills and memory are the same as in {against}, so any change is noise."
         )),
         _ => page
-            .line(format_args!("Changed since {against}: {}", text::line(&files.join(", "), 200))),
+            .line(format_args!("Changed since {against}: {}", page::brief(&files.join(", "), 200))),
     };
     if let Some(paired) = paired {
         page.line(format_args!(

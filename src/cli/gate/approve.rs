@@ -11,7 +11,7 @@ use crate::kit::Result;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gate approve 3fa9 --reason 'Read it myself'")]
 pub struct Args {
-    /// The gate
+    /// The gate's id, or the start of it
     id: String,
     /// Why, for the journal
     #[arg(long)]

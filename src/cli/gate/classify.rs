@@ -10,9 +10,9 @@ use crate::trust;
 ///
 /// The allowlist is asked first, then rules, then a model if there is one. In doubt it is GENERATE.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta gate classify 'Add retries to the uploader'\n  penta gate classify 'git fetch && cargo test'"
-)]
+#[command(after_help = "Examples:
+  penta gate classify 'Add retries to the uploader'
+  penta gate classify 'git fetch && cargo test'")]
 pub struct Args {
     /// The task in English or Chinese, or a shell line
     #[arg(required = true)]

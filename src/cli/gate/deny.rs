@@ -9,7 +9,7 @@ use crate::kit::Result;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gate deny 3fa9 --reason 'Not during the freeze'")]
 pub struct Args {
-    /// The gate
+    /// The gate's id, or the start of it
     id: String,
     /// Why, for the journal
     #[arg(long)]

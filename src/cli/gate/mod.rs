@@ -13,6 +13,9 @@ use crate::kit::Result;
 
 /// Review an agent's work before it is delivered
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta gate run --task 'Add retries to the uploader' src/upload.py
+  penta gate status")]
 pub enum Command {
     Classify(classify::Args),
     Run(run::Args),

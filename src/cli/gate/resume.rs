@@ -9,9 +9,11 @@ use crate::kit::Result;
 ///
 /// No finished review is repeated. It also makes the reviews that asynchronous gates left for later.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta gate resume\n  penta gate resume 3fa9")]
+#[command(after_help = "Examples:
+  penta gate resume
+  penta gate resume 3fa9")]
 pub struct Args {
-    /// A gate
+    /// A gate's id, or the start of it
     id: Option<String>,
 }
 

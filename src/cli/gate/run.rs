@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::view;
 use crate::cache::Cache;
-use crate::cli::{Door, Exit};
+use crate::cli::{Door, Exit, or_stdin};
 use crate::gate::{self, Deliverable, Origin, Submission};
-use crate::kit::{Context, Result};
+use crate::kit::Result;
 use crate::process::INTERNAL_VARIABLE;
 
 /// Review a deliverable: files, a diff or an answer
@@ -14,9 +14,10 @@ use crate::process::INTERNAL_VARIABLE;
 /// It exits with 0 if the deliverable may go out, 1 if it failed, and 3 if it waits for a person.
 /// The same command goes on with the same gate, and repeats no review.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta gate run --task 'Add retries to the uploader' src/upload.py\n  penta gate run --task 'Fix the login test' --diff=main\n  penta gate run --task 'Write the runbook' --answer - < runbook.md"
-)]
+#[command(after_help = "Examples:
+  penta gate run --task 'Add retries to the uploader' src/upload.py
+  penta gate run --task 'Fix the login test' --diff=main
+  penta gate run --task 'Write the runbook' --answer - < runbook.md")]
 pub struct Args {
     /// The task, in its own words
     #[arg(long)]
@@ -58,13 +59,8 @@ impl Args {
         let mut deliverable = Deliverable { task: self.task, ..Deliverable::default() };
         self.diff.iter().try_for_each(|commit| deliverable.add_diff(&project.repo, commit))?;
         self.files.iter().try_for_each(|file| deliverable.add_file(&project.repo, file))?;
-        match self.answer {
-            Some(dash) if dash == "-" => deliverable.add_answer(
-                std::io::read_to_string(std::io::stdin())
-                    .could_not("read the answer from stdin")?,
-            ),
-            Some(answer) => deliverable.add_answer(answer),
-            None => {}
+        if let Some(answer) = self.answer {
+            deliverable.add_answer(or_stdin(answer)?);
         }
         let origin = match self.origin {
             Origin::Task => Origin::Task,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::view;
-use crate::cli::page::{Page, time};
+use crate::cli::page::{self, Page, time};
 use crate::cli::{Door, Exit};
 use crate::gate::{self, Awaited, LookBack, Report};
 use crate::kit::{Result, text};
@@ -12,9 +12,11 @@ use crate::kit::{Result, text};
 ///
 /// For one gate, the exit code is that of `gate run`.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta gate status\n  penta gate status 3fa9")]
+#[command(after_help = "Examples:
+  penta gate status
+  penta gate status 3fa9")]
 pub struct Args {
-    /// A gate
+    /// A gate's id, or the start of it
     id: Option<String>,
 }
 
@@ -45,7 +47,7 @@ fn list(page: &mut Page, reports: &[Report]) {
             it.verdict.to_string(),
             it.rounds.to_string(),
             awaited.into(),
-            text::line(&it.task, 50),
+            page::brief(&it.task, 50),
         ]
     };
     page.table(

@@ -1,6 +1,6 @@
 //! How a gate is shown, and what its verdict means for the exit code.
 
-use crate::cli::page::{Page, word};
+use crate::cli::page::{self, PLAIN, Page, word};
 use crate::cli::{Door, Exit};
 use crate::gate::{Awaited, LookBack, Report, Verdict};
 use crate::kit::{Result, text};
@@ -20,7 +20,7 @@ pub fn exit(report: &Report) -> Exit {
 pub fn describe(page: &mut Page, report: &Report) {
     let Report { id, verdict, reason, .. } = report;
     page.field("Gate", id);
-    page.field("Task", format_args!("{} ({})", text::line(&report.task, 100), report.class));
+    page.field("Task", format_args!("{} ({})", page::brief(&report.task, 100), report.class));
     page.field("Verdict", format_args!("{verdict}: {reason}"));
     if report.rounds > 0 {
         page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
@@ -72,7 +72,7 @@ fn describe_repairs(page: &mut Page, report: &Report) {
     for part in &report.repairs {
         page.blank().line(format_args!("The repaired {}:", part.name()));
         for line in part.text.iter().flat_map(|text| text.lines()) {
-            page.line(line);
+            page.verbatim(PLAIN, line);
         }
     }
 }

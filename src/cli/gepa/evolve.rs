@@ -2,9 +2,8 @@
 
 use std::num::NonZeroU16;
 
-use crate::cli::eval::progress_bar;
 use crate::cli::page::{BOLD, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Door, Exit, progress};
 use crate::config::Evolve;
 use crate::evolve::{self, Evolved, Halt, Options};
 use crate::kit::{Result, text};
@@ -14,9 +13,9 @@ use crate::kit::{Result, text};
 /// A model reflects on the cases that go badly. The best candidate becomes a suggestion only if it
 /// beats the skill on held-out cases by more than noise. An interrupted run resumes by itself.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta gepa evolve sql-helper\n  penta gepa evolve sql-helper --case sql --evaluations 400 --deterministic"
-)]
+#[command(after_help = "Examples:
+  penta gepa evolve sql-helper
+  penta gepa evolve sql-helper --case sql --evaluations 400 --deterministic")]
 pub struct Args {
     /// The skill's name or path
     skill: String,
@@ -63,7 +62,7 @@ impl Args {
             seed: self.seed,
             restart: self.restart,
         };
-        let evolved = evolve::evolve(project, &options, &progress_bar())?;
+        let evolved = evolve::evolve(project, &options, &progress::of_trials())?;
         door.show(&evolved, render)
     }
 }

@@ -3,7 +3,7 @@
 use crate::cli::page;
 use crate::cli::{Door, Exit};
 use crate::gepa::{self, Filed};
-use crate::kit::{Result, text};
+use crate::kit::Result;
 
 /// List the suggestions that were applied or rejected
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ impl Args {
                 filed.suggestion.id.to_string(),
                 page::word(filed.status),
                 when,
-                text::line(&filed.suggestion.rule, 100),
+                page::brief(&filed.suggestion.rule, 100),
             ]
         };
         door.show(&gepa::history(door.project()?)?, |page, history| {

@@ -9,7 +9,9 @@ use crate::kit::{Result, text};
 ///
 /// Runs that got a rule are compared with runs of the same agents that did not.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta gepa impact\n  penta gepa impact 3f9a1c")]
+#[command(after_help = "Examples:
+  penta gepa impact
+  penta gepa impact 3f9a1c")]
 pub struct Args {
     /// An adopted suggestion's id, or the start of it [default: all]
     id: Option<String>,

@@ -21,6 +21,10 @@ use crate::skill::Suggestion;
 
 /// Turn runs into skill edits
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta gepa run
+  penta gepa show 3f9a1c
+  penta gepa apply 3f9a1c")]
 pub enum Command {
     Run(run::Args),
     Candidates(candidates::Args),

@@ -6,9 +6,8 @@ use crate::kit::Result;
 
 /// Turn a suggestion down, so that it is not suggested again
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  penta gepa reject 3f9a1c --reason 'We are removing that script'"
-)]
+#[command(after_help = "Example:
+  penta gepa reject 3f9a1c --reason 'We are removing that script'")]
 pub struct Args {
     /// The suggestion's id, or the start of it
     id: String,
@@ -23,7 +22,10 @@ impl Args {
             &gepa::reject(door.project()?, &self.id, self.reason.as_deref())?,
             |page, filed| {
                 page.line(format_args!("Rejected {}, in {}.", filed.suggestion.id, filed.path));
-                page.line("Commit that file and it holds in every clone. If the default branch is protected, commit it on a branch and open a pull request.");
+                page.line(
+                    "Commit that file and it holds in every clone. If the default branch is \
+                     protected, commit it on a branch and open a pull request.",
+                );
             },
         )
     }

@@ -1,14 +1,17 @@
 //! `penta gepa run`.
 
+use crate::cli::page::Page;
 use crate::cli::{Door, Exit};
-use crate::gepa;
+use crate::gepa::{self, Mined};
 use crate::kit::{Result, text};
 
 /// Mine the archive for lessons, and write the best as suggestions
 ///
 /// Suggestions go to .gepa/pending. No skill changes until one is applied and its branch accepted.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta gepa run --limit 5\n  penta gepa run --if-due")]
+#[command(after_help = "Examples:
+  penta gepa run --limit 5
+  penta gepa run --if-due")]
 pub struct Args {
     /// Write at most N new suggestions [default: 3, or `gepa.limit`]
     #[arg(long, value_name = "N")]
@@ -23,26 +26,40 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::run(door.project()?, self.limit, self.if_due, self.polish)?, |page, mined| {
-if mined.ran {
-super::funnel(page, &mined.funnel);
-page.blank();
-}
-if let Some(reason) = &mined.funnel.reason {
-page.line(format_args!("No new suggestion, because {reason}."));
-if mined.ran {
-page.next("See what stopped each pattern, and any early leads", "penta gepa candidates");
-}
-return;
-}
-mined.suggestions.iter().for_each(|filed| super::card(page, filed));
-page.line(format_args!("Wrote {} to .gepa/pending.", text::count(mined.suggestions.len(), "suggestion")));
-if mined.funnel.held_back > 0 {
-page.line(format_args!("Held back {} for the next run.", text::count(mined.funnel.held_back, "weaker one")));
-}
-page.next("Read one with its evidence", "penta gepa show ID");
-page.next("Propose one as a pull request", "penta gepa apply ID && penta review push");
-page.line("To share them undecided, commit that folder: on a branch, if the default one is protected.");
-})
+        door.show(&gepa::run(door.project()?, self.limit, self.if_due, self.polish)?, render)
     }
+}
+
+fn render(page: &mut Page, mined: &Mined) {
+    if mined.ran {
+        super::funnel(page, &mined.funnel);
+        page.blank();
+    }
+    if let Some(reason) = &mined.funnel.reason {
+        page.line(format_args!("No new suggestion, because {reason}."));
+        if mined.ran {
+            page.next(
+                "See what stopped each pattern, and any early leads",
+                "penta gepa candidates",
+            );
+        }
+        return;
+    }
+    mined.suggestions.iter().for_each(|filed| super::card(page, filed));
+    page.line(format_args!(
+        "Wrote {} to .gepa/pending.",
+        text::count(mined.suggestions.len(), "suggestion")
+    ));
+    if mined.funnel.held_back > 0 {
+        page.line(format_args!(
+            "Held back {} for the next run.",
+            text::count(mined.funnel.held_back, "weaker one")
+        ));
+    }
+    page.next("Read one with its evidence", "penta gepa show ID");
+    page.next("Propose one as a pull request", "penta gepa apply ID && penta review push");
+    page.line(
+        "To share them undecided, commit that folder: on a branch, if the default one is \
+         protected.",
+    );
 }

@@ -13,9 +13,9 @@ use crate::library::{self, ExportFormat, Exported};
 
 /// Write full traces out, as the run format or as OpenAI chat
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta library export --agent sql-helper --output runs.jsonl\n  penta library export --format openai --outcome success"
-)]
+#[command(after_help = "Examples:
+  penta library export --agent sql-helper --output runs.jsonl
+  penta library export --format openai --outcome success")]
 pub struct Args {
     /// Only these runs
     #[arg(value_name = "RUN", conflicts_with = "Which")]
@@ -59,7 +59,7 @@ impl Args {
             all.push_str(lines);
             Ok(())
         })?;
-        let mut page = Page::default();
+        let mut page = Page::for_stderr();
         render(&mut page, &report);
         door.print_aside(&mut page);
         let rows: Vec<&RawValue> = all

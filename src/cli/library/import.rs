@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use crate::cache::Tally;
 use crate::cli::page::{self, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Door, Exit, parse, progress};
 use crate::kit::{Result, text};
 use crate::library::{self, Discovered, Imported, Options, Progress, Searched};
 use crate::trace::AgentId;
@@ -19,25 +19,23 @@ use crate::trace::AgentId;
 /// The format is told from the content. Importing again adds nothing, and a transcript that has
 /// grown updates its run. If some input cannot be read the rest still goes in, and the exit code is 2.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta library import\n  penta library import runs.jsonl\n  penta library import - --agent sql-helper"
-)]
+#[command(after_help = "Examples:
+  penta library import
+  penta library import runs.jsonl
+  penta library import - --agent sql-helper")]
 pub struct Args {
     /// Files or folders, or `-` for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Record every run as this agent's
-    #[arg(long, value_name = "ID", requires = "paths", value_parser = crate::cli::parse::<AgentId>)]
+    #[arg(long, value_name = "ID", requires = "paths", value_parser = parse::<AgentId>)]
     agent: Option<AgentId>,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let options = Options { agent: self.agent, user: door.user.clone() };
-        // It draws only on a terminal, and clears itself when dropped.
-        let style = ProgressStyle::with_template("Importing {wide_bar} {bytes}/{total_bytes}");
-        let bar = ProgressBar::no_length()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar = progress::of_import();
         if self.paths.is_empty() {
             let found = library::discover(door.project()?, &options, &bar)?;
             drop(bar);

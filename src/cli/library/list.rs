@@ -39,7 +39,7 @@ pub fn table(page: &mut Page, title: &str, rows: &[(&Row, Option<&str>)], has_mo
             format!("{}{}", run.outcome, if run.is_unverified() { "*" } else { "" }),
             text::number(run.tool_calls),
             text::number(run.tool_errors),
-            text::line(text.unwrap_or("-"), 70),
+            page::brief(text.unwrap_or("-"), 70),
         ]
     };
     page.table(

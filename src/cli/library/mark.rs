@@ -13,9 +13,9 @@ use crate::trace::{AgentId, Outcome};
 ///
 /// A mark beats every other source of a run's outcome, and counts as verified.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta library mark 3f9a1c failure\n  penta library mark --agent sql-helper"
-)]
+#[command(after_help = "Examples:
+  penta library mark 3f9a1c failure
+  penta library mark --agent sql-helper")]
 pub struct Args {
     /// The run's id, or the start of it
     #[arg(requires = "outcome")]
@@ -57,7 +57,7 @@ fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
     let project = door.project()?;
     let (runs, mut marks) = (library::unverified(project, filter)?, Vec::<Marked>::new());
     'runs: for (at, id) in runs.iter().enumerate() {
-        let (shown, mut page) = (library::show(project, id.as_str())?, Page::default());
+        let (shown, mut page) = (library::show(project, id.as_str())?, Page::for_stderr());
         show::heading(page.blank(), &shown);
         let ending = &shown.timeline[shown.timeline.len().saturating_sub(STEPS_SHOWN)..];
         ending.iter().for_each(|step| show::step(&mut page, step, false));

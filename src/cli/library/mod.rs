@@ -16,6 +16,10 @@ use crate::kit::Result;
 
 /// Archive runs, and look at them
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta library import
+  penta library list --outcome failure
+  penta library show 3f9a1c")]
 pub enum Command {
     Import(import::Args),
     List(list::Args),

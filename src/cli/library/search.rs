@@ -8,9 +8,9 @@ use crate::library::{self, Query};
 
 /// Find runs by text, tool, error, agent, outcome and date
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta library search 'connection refused' --tool Bash --since 2026-01-01\n  penta library search --error timeout"
-)]
+#[command(after_help = "Examples:
+  penta library search 'connection refused' --tool Bash --since 2026-01-01
+  penta library search --error timeout")]
 pub struct Args {
     /// Words that must all be in the run, in any letter case
     text: Option<String>,

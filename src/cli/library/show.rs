@@ -53,7 +53,7 @@ pub fn heading(page: &mut Page, shown: &Shown) {
     page.styled(BOLD, format_args!("Run {} of {}", run.id, run.agent));
     page.field("Outcome", format_args!("{} ({basis})", run.outcome)).field("Size", size.join(", "));
     let started = run.started.map(|time| page::time(Some(time)));
-    let task = run.task.as_ref().map(|task| text::line(task, 2 * WIDTH));
+    let task = run.task.as_ref().map(|task| text::line(task, usize::MAX));
     for (name, value) in [
         ("Started", &started),
         ("Source", &Some(run.source.clone())),
@@ -95,5 +95,10 @@ pub fn step(page: &mut Page, step: &Step, full: bool) {
     } else {
         text::line(&content, WIDTH)
     };
-    page.span(style, format_args!("{label:<11}")).styled(PLAIN, format_args!(" {content}"));
+    page.span(style, format_args!("{label:<11} "));
+    if full {
+        page.verbatim(PLAIN, content)
+    } else {
+        page.line(content)
+    };
 }

@@ -43,7 +43,7 @@ pub fn repeats(page: &mut Page, repeats: &[Repeat], runs: u64) {
             false => "REPEATED ERROR".to_owned(),
         };
         let cells = |it: &Repeat| {
-            [text::number(it.runs), text::number(it.times), text::line(&it.error, 100)]
+            [text::number(it.runs), text::number(it.times), page::brief(&it.error, 100)]
         };
         page.blank().table([">RUNS", ">TIMES", &title], repeats.iter().map(cells));
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::cli::page::{CYAN, PLAIN, YELLOW};
+use crate::cli::page::{self, CYAN, PLAIN, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::cluster;
 use crate::kit::{Context, Result, text};
@@ -20,9 +20,10 @@ const MAX_INPUT: u64 = 1 << 20;
 /// The note is a new file for you to commit. Secrets are taken out of it, and adding the same words
 /// again adds nothing.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta memory add 'Install with pnpm, never npm' --tag js --cite package.json\n  penta memory add 'Staging is frozen' --pin --expires 14d\n  penta memory add 'Orders are in shop.orders' --agent sql-helper --supersedes orders-are"
-)]
+#[command(after_help = "Examples:
+  penta memory add 'Install with pnpm, never npm' --tag js --cite package.json
+  penta memory add 'Staging is frozen' --pin --expires 14d
+  penta memory add 'Orders are in shop.orders' --agent sql-helper --supersedes orders-are")]
 pub struct Args {
     /// One point, in a sentence or two; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -85,7 +86,7 @@ impl Args {
                 page.span(YELLOW, "Similar    ").line(format_args!(
                     "{}: {}",
                     note.id,
-                    text::line(&note.text, 80)
+                    page::brief(&note.text, 80)
                 ));
             }
             if let Some(nearest) = added.similar.first() {

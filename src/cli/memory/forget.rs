@@ -1,6 +1,6 @@
 //! `penta memory forget`.
 
-use crate::cli::{Door, Exit};
+use crate::cli::{Door, Exit, page};
 use crate::kit::{Result, text};
 use crate::memory;
 
@@ -22,7 +22,7 @@ impl Args {
                 "Forgot {}, from {}: {}",
                 note.id,
                 note.scope,
-                text::line(&note.text, 200)
+                page::brief(&note.text, 200)
             ));
             for id in &gone.revived {
                 page.next(

@@ -13,6 +13,9 @@ use crate::kit::Result;
 
 /// Write, read and tidy what agents remember
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta memory add 'Install with pnpm, never npm'
+  penta memory show project")]
 pub enum Command {
     Init(init::Args),
     Status(status::Args),

@@ -7,9 +7,9 @@ use crate::memory::{self, Fate, Judged, Stage};
 
 /// Show the project's memory, or an agent's with its recent runs
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta memory show project\n  penta memory show sql-helper --all"
-)]
+#[command(after_help = "Examples:
+  penta memory show project
+  penta memory show sql-helper --all")]
 pub struct Args {
     /// `project`, or an agent's name
     #[arg(default_value = "project")]

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::cli::page::{DIM, Page, YELLOW};
-use crate::cli::{Door, Exit};
-use crate::kit::{Context, Error, Result, text};
+use crate::cli::page::{DIM, PLAIN, Page, YELLOW};
+use crate::cli::{Door, Exit, or_stdin};
+use crate::kit::{Error, Result, text};
 use crate::model::{Fallback, Purpose};
 use crate::trust;
 
@@ -12,9 +12,9 @@ use crate::trust;
 ///
 /// Secrets are removed from the prompt first. Only the answer goes to stdout.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta model ask 'Say hello'\n  penta model ask 'Say hello' --purpose classify"
-)]
+#[command(after_help = "Examples:
+  penta model ask 'Say hello'
+  penta model ask 'Say hello' --purpose classify")]
 pub struct Args {
     /// What to ask, or - to read it from stdin
     prompt: String,
@@ -29,18 +29,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let prompt = match self.prompt.as_str() {
-            "-" => std::io::read_to_string(std::io::stdin()).could_not("read the prompt")?,
-            _ => self.prompt,
-        };
-        let (prompt, timeout) =
-            (project.redactor().text(&prompt), Duration::from_secs(self.timeout));
+        let prompt = project.redactor().text(&or_stdin(self.prompt)?);
+        let timeout = Duration::from_secs(self.timeout);
         match trust::models(project)?.ask(self.purpose, &prompt, timeout) {
             Ok(answer) => door.show(&answer, |page, answer| {
                 let tokens = text::count(answer.tokens, "token");
                 let who = format_args!("{} answered, for {tokens}", answer.model);
                 door.print_aside(passed_over(&answer.fallbacks).styled(DIM, who));
-                page.line(&answer.text);
+                page.verbatim(PLAIN, &answer.text);
             }),
             Err(failure) if failure.fallbacks.is_empty() => Err(Error::new(failure.cause)),
             Err(failure) => {
@@ -56,7 +52,7 @@ impl Args {
 }
 
 fn passed_over(fallbacks: &[Fallback]) -> Page {
-    let mut page = Page::default();
+    let mut page = Page::for_stderr();
     for Fallback { model, cause } in fallbacks {
         page.span(YELLOW, format_args!("{model} gave no answer: ")).line(cause);
     }

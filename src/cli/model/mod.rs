@@ -8,6 +8,9 @@ use crate::kit::Result;
 
 /// Try the models that the settings name
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta model list
+  penta model ask 'Say hello'")]
 pub enum Command {
     List(list::Args),
     Ask(ask::Args),

@@ -14,6 +14,9 @@ use crate::review::{Proposed, Status};
 
 /// Look at review branches, and land or drop them
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta review list
+  penta review accept penta/stage/sql-helper")]
 pub enum Command {
     List(list::Args),
     Show(show::Args),

@@ -12,9 +12,9 @@ use crate::publish::{self, Options, Publication, Published, Status};
 /// Pull requests are opened through `gh`. Without it, the link to open each one is printed. One that
 /// was closed unmerged counts as a rejection.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta review push\n  penta review push penta/stage/sql-helper --yes"
-)]
+#[command(after_help = "Examples:
+  penta review push
+  penta review push penta/stage/sql-helper --yes")]
 pub struct Args {
     /// Only these branches
     #[arg(value_name = "BRANCH")]
@@ -45,7 +45,7 @@ impl Args {
                 page.line("Nothing awaits review.");
             }
         })?;
-        Ok(if synced.withheld.is_some() { Exit::SaidNo } else { Exit::Fine })
+        Ok(Exit::no_if(synced.withheld.is_some()))
     }
 }
 

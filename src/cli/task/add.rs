@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
-use crate::cli::{Door, Exit, parse};
-use crate::kit::{Context, Result};
+use crate::cli::{Door, Exit, or_stdin, parse};
+use crate::kit::Result;
 use crate::process::CommandLine;
 use crate::task::{self, NewTask};
 use crate::template::Terms;
@@ -14,9 +14,10 @@ use crate::trace::lenient::parse_expiry;
 
 /// Put a task in the queue
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta task add 'Add retries to the uploader' --check 'pytest -q'\n  penta task add 'Document the retries' --after 3fa9 --priority 5\n  penta task add --template investigate 'The import test is flaky'"
-)]
+#[command(after_help = "Examples:
+  penta task add 'Add retries to the uploader' --check 'pytest -q'
+  penta task add 'Document the retries' --after 3fa9 --priority 5
+  penta task add --template investigate 'The import test is flaky'")]
 pub struct Args {
     /// What is to be done; - reads it from stdin
     #[arg(required_unless_present = "template")]
@@ -69,12 +70,7 @@ impl Args {
             key,
         } = self;
         let project = door.project()?;
-        let text = match text {
-            Some(dash) if dash == "-" => {
-                std::io::read_to_string(std::io::stdin()).could_not("read the task from stdin")?
-            }
-            text => text.unwrap_or_default(),
-        };
+        let text = or_stdin(text.unwrap_or_default())?;
         let check = check.filter(|it| !it.trim().is_empty()).map(CommandLine::Shell);
         let terms =
             Terms { agent, kernel, check, timeout_seconds: timeout, retries, ..Terms::default() };

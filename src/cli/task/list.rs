@@ -11,7 +11,9 @@ use crate::task::{self, State};
 ///
 /// Those that are done or cancelled are left out, except with --all, --state or --json.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta task list\n  penta task list --fetch --state running")]
+#[command(after_help = "Examples:
+  penta task list
+  penta task list --fetch --state running")]
 pub struct Args {
     /// Also those that are done or cancelled
     #[arg(long)]

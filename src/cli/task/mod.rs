@@ -15,6 +15,9 @@ use crate::kit::Result;
 
 /// Queue work for agents, and have it done on review branches
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta task add 'Add retries to the uploader' --check 'pytest -q'
+  penta task work")]
 pub enum Command {
     Add(add::Args),
     List(list::Args),

@@ -11,7 +11,7 @@ use crate::task;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta task retry 3fa9")]
 pub struct Args {
-    /// The task's id, or a start of it
+    /// The task's id, or the start of it
     task: String,
 }
 

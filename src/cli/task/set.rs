@@ -10,11 +10,11 @@ use crate::trace::AgentId;
 
 /// Change a task's priority, agent, kernel or dependencies
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta task set 3fa9 --priority 10\n  penta task set 3fa9 --after 81c0,d27e"
-)]
+#[command(after_help = "Examples:
+  penta task set 3fa9 --priority 10
+  penta task set 3fa9 --after 81c0,d27e")]
 pub struct Args {
-    /// The task's id, or a start of it
+    /// The task's id, or the start of it
     task: String,
     /// Higher goes first
     #[arg(long, allow_negative_numbers = true)]

@@ -9,7 +9,7 @@ use crate::task;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta task show 3fa9")]
 pub struct Args {
-    /// The task's id, or a start of it
+    /// The task's id, or the start of it
     task: String,
 }
 

@@ -1,15 +1,14 @@
 //! Tasks as text.
 
-use crate::cli::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
+use crate::cli::page::{self, BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
 use crate::gate::Verdict;
-use crate::kit::text;
 use crate::task::{History, State, Step, Task, Told};
 
 pub fn table<'p>(page: &'p mut Page, tasks: &[&Task]) -> &'p mut Page {
     let row = |task: &&Task| {
-        let title = text::line(&task.opening.title, 60);
-        let about =
-            note(task).map_or(title.clone(), |note| format!("{title} ({})", text::line(&note, 90)));
+        let title = page::brief(&task.opening.title, 60);
+        let about = note(task)
+            .map_or(title.clone(), |note| format!("{title} ({})", page::brief(&note, 90)));
         [
             task.id.clone(),
             word(task.state),
@@ -100,7 +99,7 @@ pub fn details(page: &mut Page, History { task, steps }: &History) {
 }
 
 fn happening(Told { entry, text }: &Told) -> String {
-    let why = text::line(text.lines().next().unwrap_or_default(), 100);
+    let why = page::brief(text.lines().next().unwrap_or_default(), 100);
     match entry.step {
         Step::Added(_) => "added".into(),
         Step::Changed(_) => "changed".into(),

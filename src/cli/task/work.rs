@@ -1,7 +1,7 @@
 //! `penta task work`.
 
 use super::view;
-use crate::cli::page::{DIM, Page};
+use crate::cli::page::{self, DIM, Page};
 use crate::cli::{Door, Exit};
 use crate::gepa::{Filed, Refined};
 use crate::kit::{Error, Result, text};
@@ -13,9 +13,10 @@ use crate::task::{self, Event, Shift, State, Task, Until};
 /// workers can run at once, in any number of clones. It exits with 1 if a task failed, 2 if one
 /// could not be run here, and 3 if one waits for a person.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta task work\n  penta task work 3fa9\n  penta task work --follow"
-)]
+#[command(after_help = "Examples:
+  penta task work
+  penta task work 3fa9
+  penta task work --follow")]
 pub struct Args {
     /// Only this task
     task: Option<String>,
@@ -64,7 +65,7 @@ impl Args {
 
 fn tell(door: &Door, event: Event<'_>) {
     door.print_warnings();
-    let page = &mut Page::default();
+    let page = &mut Page::for_stderr();
     match event {
         Event::Started(task, agent) => {
             page.styled(
@@ -91,7 +92,7 @@ fn tell(door: &Door, event: Event<'_>) {
 
 fn refinements(page: &mut Page, refined: &Refined) {
     for Filed { suggestion, .. } in &refined.suggestions {
-        let rule = text::line(&suggestion.rule, 80);
+        let rule = page::brief(&suggestion.rule, 80);
         page.line(format_args!("A refinement waits as suggestion {}: {rule}", suggestion.id));
     }
     for (count, why) in [

@@ -8,11 +8,13 @@ use crate::watch::{self, Deed, Listed, Verdict};
 
 /// Tell the filter whether a finding was worth your attention
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta watch feedback 3f9a useful\n  \
-    penta watch feedback 3f9a noise --note 'That page is frozen on purpose'")]
+#[command(after_help = "Examples:
+  penta watch feedback 3f9a useful
+  penta watch feedback 3f9a noise --note 'That page is frozen on purpose'")]
 pub struct Args {
-    /// The finding's id, or its start
+    /// The finding's id, or the start of it
     finding: String,
+    /// What it was to you
     verdict: Verdict,
     /// Why, for whoever reads the finding later
     #[arg(long)]

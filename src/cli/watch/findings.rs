@@ -8,9 +8,11 @@ use crate::watch::{self, Finding, Listed};
 
 /// List the open findings, the gravest first, or show one in full
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta watch findings\n  penta watch findings 3f9a")]
+#[command(after_help = "Examples:
+  penta watch findings
+  penta watch findings 3f9a")]
 pub struct Args {
-    /// A finding's id, or its start
+    /// A finding's id, or the start of it
     finding: Option<String>,
     /// Those that are closed, or that the filter drops, too
     #[arg(long, conflicts_with = "finding")]

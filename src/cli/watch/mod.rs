@@ -19,6 +19,9 @@ use crate::watch::{Round, Visit};
 
 /// Look for work in repositories, act on it, and report daily
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta watch tick
+  penta watch findings")]
 pub enum Command {
     Tick(tick::Args),
     Findings(findings::Args),

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use super::{Clock, Repositories, tell_problems};
+use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
 use crate::watch::Shelf;
 
 /// Print the report for the time since the last daily one
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta watch report ../api ../web\n  penta watch report --list"
-)]
+#[command(after_help = "Examples:
+  penta watch report ../api ../web
+  penta watch report --list")]
 pub struct Args {
     #[command(flatten)]
     repositories: Repositories,
@@ -45,6 +46,7 @@ impl Args {
         }
         let report = round.report(self.clock.now());
         let exit = tell_problems(door, &report.repositories);
-        door.show(&report, |page, report| _ = page.line(report.to_markdown())).map(|_| exit)
+        door.show(&report, |page, report| _ = page.verbatim(PLAIN, report.to_markdown()))
+            .map(|_| exit)
     }
 }

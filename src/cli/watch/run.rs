@@ -18,7 +18,9 @@ const NAP: Duration = Duration::from_secs(20);
 ///
 /// It runs until it is stopped. With --json, each turn is then one line.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta watch run ../api ../web\n  penta watch run --once")]
+#[command(after_help = "Examples:
+  penta watch run ../api ../web
+  penta watch run --once")]
 #[command(mut_arg("now", |now| now.requires("once")))]
 pub struct Args {
     #[command(flatten)]

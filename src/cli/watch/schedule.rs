@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 
 use super::{Repositories, tell_problems};
-use crate::cli::page::{DIM, Page};
+use crate::cli::page::{DIM, PLAIN, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Context, Result};
 use crate::watch::{self, Scheduler};
 
 /// Print a cron line or systemd units that do what `penta watch run` does
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  penta watch schedule cron\n  penta watch schedule systemd ../api ../web"
-)]
+#[command(after_help = "Examples:
+  penta watch schedule cron
+  penta watch schedule systemd ../api ../web")]
 pub struct Args {
+    /// What will start it
     scheduler: Scheduler,
     #[command(flatten)]
     repositories: Repositories,
@@ -32,9 +33,11 @@ impl Args {
         let exit = tell_problems(door, &round.visit(|_| Ok(())));
         door.show(&set_up, |page, set_up| {
             for file in &set_up.files {
-                page.styled(DIM, format_args!("# {}", file.name)).line(&file.text).blank();
+                page.styled(DIM, format_args!("# {}", file.name))
+                    .verbatim(PLAIN, &file.text)
+                    .blank();
             }
-            door.print_aside(Page::default().line(&set_up.install));
+            door.print_aside(Page::for_stderr().verbatim(PLAIN, &set_up.install));
         })?;
         Ok(exit)
     }

@@ -10,7 +10,9 @@ const LISTED: usize = 20;
 
 /// Scan once, and open review branches and tasks for what deserves them
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta watch tick\n  penta watch tick ../api ../web --dry-run")]
+#[command(after_help = "Examples:
+  penta watch tick
+  penta watch tick ../api ../web --dry-run")]
 pub struct Args {
     #[command(flatten)]
     repositories: Repositories,

@@ -45,10 +45,6 @@ impl Args {
                 )),
             };
         })?;
-        Ok(if errors > 0 || (self.strict && !findings.is_empty()) {
-            Exit::SaidNo
-        } else {
-            Exit::Fine
-        })
+        Ok(Exit::no_if(errors > 0 || (self.strict && !findings.is_empty())))
     }
 }

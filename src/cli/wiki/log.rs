@@ -2,12 +2,14 @@
 
 use crate::cli::page::{self, CYAN, DIM};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
+use crate::kit::Result;
 use crate::wiki;
 
 /// Show the history of the wiki, or of one page through its renames
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  penta wiki log\n  penta wiki log glossary --limit 5")]
+#[command(after_help = "Examples:
+  penta wiki log
+  penta wiki log glossary --limit 5")]
 pub struct Args {
     /// A page's path, name or title
     page: Option<String>,
@@ -28,7 +30,7 @@ impl Args {
                     DIM,
                     format_args!("  {}  {}  ", page::time(Some(entry.time)), entry.author),
                 );
-                page.line(text::line(&entry.subject, 200));
+                page.line(page::brief(&entry.subject, 200));
                 for change in &entry.changes {
                     let from = change
                         .from

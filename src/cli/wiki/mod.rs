@@ -12,6 +12,9 @@ use crate::kit::Result;
 
 /// Keep stable knowledge in pages, for people and agents
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  penta wiki new 'ops/Rolling back'
+  penta wiki lint")]
 pub enum Command {
     Init(init::Args),
     Status(status::Args),

@@ -1,5 +1,6 @@
 //! `penta wiki show`.
 
+use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
 use crate::wiki;
@@ -15,7 +16,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&wiki::show(door.project()?, &self.page)?, |page, shown| {
-            page.line(&shown.text);
+            page.verbatim(PLAIN, &shown.text);
         })
     }
 }

@@ -20,7 +20,7 @@ impl Args {
             let rows = status.pages.iter().map(|it| {
                 let updated =
                     format!("{}{}", page::date(it.updated), if it.stale { " (stale)" } else { "" });
-                [updated, text::number(it.bytes), it.path.clone(), text::line(&it.title, 60)]
+                [updated, text::number(it.bytes), it.path.clone(), page::brief(&it.title, 60)]
             });
             page.table(["UPDATED", ">BYTES", "PAGE", "TITLE"], rows).blank();
             let (pages, bytes) =

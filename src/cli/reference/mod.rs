@@ -1,0 +1,67 @@
+//! `penta reference`, which writes the pages of the manual that are made from the source.
+
+mod commands;
+mod rules;
+mod settings;
+
+use std::path::PathBuf;
+
+use crate::cli::{Door, Exit};
+use crate::kit::{Result, files};
+
+const NOTICE: &str = "<!-- Generated. To refresh: cargo run -- reference docs/reference -->";
+
+/// Write the references of the commands, the settings and the rules, in Markdown
+#[derive(clap::Args)]
+#[command(hide = true, after_help = "Example:\n  penta reference docs/reference")]
+pub struct Args {
+    /// The folder for the pages
+    dir: PathBuf,
+}
+
+/// A page's headings, paragraphs, tables and code blocks.
+type Blocks = Vec<String>;
+
+impl Args {
+    pub fn run(self, door: &Door) -> Result<Exit> {
+        let mut written = Vec::new();
+        for (name, blocks) in [
+            ("cli.md", commands::page()),
+            ("config.md", settings::page()?),
+            ("rules.md", rules::page()),
+        ] {
+            let path = self.dir.join(name);
+            files::replace(&path, format!("{NOTICE}\n\n{}\n", blocks.join("\n\n")).as_bytes())?;
+            written.push(path);
+        }
+        door.show(&written, |page, written| {
+            for path in written {
+                page.line(format_args!("Wrote {}", path.display()));
+            }
+        })
+    }
+}
+
+fn table<const N: usize>(titles: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let line = |cells: [String; N]| {
+        format!("| {} |", cells.map(|cell| prose(&cell).replace('|', r"\|")).join(" | "))
+    };
+    let head = [line(titles.map(str::to_owned)), "|---".repeat(N) + "|"];
+    head.into_iter().chain(rows.into_iter().map(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// One line, in which nothing outside a code span can be taken for HTML.
+fn prose(text: &str) -> String {
+    let parts = text.split('`').enumerate();
+    let parts = parts.map(|(at, part)| part.replace('<', if at % 2 == 0 { "&lt;" } else { "<" }));
+    parts.collect::<Vec<_>>().join("`").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn sentence(text: &str) -> String {
+    if text.is_empty() || text.ends_with(['.', ']']) { text.to_owned() } else { format!("{text}.") }
+}
+
+fn code_block(language: &str, code: &str) -> String {
+    let fence = if code.contains("```") { "````" } else { "```" };
+    format!("{fence}{language}\n{}\n{fence}", code.trim_end())
+}
