@@ -117,17 +117,19 @@ pub fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 /// Lets everyone who can read the file run it.
+#[cfg(unix)]
 pub fn make_executable(path: &Path) -> Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        fs::metadata(path)
-            .map(|file| file.permissions().mode())
-            .and_then(|mode| {
-                fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
-            })
-            .could_not(format_args!("make {} executable", path.display()))?;
-    }
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path)
+        .map(|file| file.permissions().mode())
+        .and_then(|mode| {
+            fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+        })
+        .could_not(format_args!("make {} executable", path.display()))
+}
+
+#[cfg(not(unix))]
+pub fn make_executable(_: &Path) -> Result<()> {
     Ok(())
 }
 
