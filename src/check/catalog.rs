@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{Change, Role, Scope, Subject};
 use crate::case;
 use crate::config::{self, Config};
+use crate::gate;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, text};
 use crate::memory::{self, AgentFile};
@@ -16,9 +17,12 @@ use crate::skill::Shelf;
 use crate::template;
 use crate::wiki;
 
-const FOLDERS: [(&str, Role); 7] = [
+const FILES: [(&str, Role); 2] =
+    [(config::PATH, Role::Config), (gate::ALLOWLIST.0, Role::Allowlist)];
+const FOLDERS: [(&str, Role); 8] = [
     (template::FOLDER, Role::Template),
     (case::FOLDER, Role::Case),
+    (gate::ROLES_FOLDER, Role::Reviewer),
     (memory::FOLDER, Role::Memory),
     (".gepa", Role::Suggestion(Shelf::Pending)),
     (".claude/agents", Role::Definition),
@@ -61,10 +65,8 @@ impl<'a> Places<'a> {
     }
 
     pub fn role(&self, path: &str) -> Option<Role> {
-        if path == config::PATH {
-            return Some(Role::Config);
-        }
-        self.locate(path).map(|(_, role)| role)
+        let file = FILES.into_iter().find(|(file, _)| *file == path);
+        file.or_else(|| self.locate(path)).map(|(_, role)| role)
     }
 
     /// The folder, as it is configured, that makes a file known.
@@ -88,13 +90,13 @@ impl<'a> Places<'a> {
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
             Role::Case => case::name_of(path).map(|_| Role::Case),
             Role::Template => template::is_template(path).then_some(Role::Template),
-            Role::Definition if path.ends_with("/README.md") => None,
+            Role::Definition | Role::Reviewer if path.ends_with("/README.md") => None,
             other => Some(other.clone()),
         }
     }
 
     fn list(&self, files: &Snapshot<'_>) -> Result<BTreeMap<String, Role>> {
-        let mut known = BTreeMap::from([(config::PATH.to_owned(), Role::Config)]);
+        let mut known = BTreeMap::from(FILES.map(|(path, role)| (path.to_owned(), role)));
         let mut listed = BTreeSet::new();
         for place in &self.list {
             match &place.real {
@@ -220,12 +222,9 @@ fn named(
             }
         }
     }
-    if let Some(error) = unknown.pop_if(|_| named.is_empty()) {
-        unknown.into_iter().for_each(|warning| project.warn(warning));
-        return Err(error);
-    }
+    let error = unknown.pop_if(|_| named.is_empty());
     unknown.into_iter().for_each(|warning| project.warn(warning));
-    Ok(named)
+    error.map_or(Ok(named), Err)
 }
 
 fn at_or_below<'k>(

@@ -24,7 +24,9 @@ pub enum Role {
     Suggestion(Shelf),
     Case,
     Template,
-
+    /// One of the gate's roles.
+    Reviewer,
+    Allowlist,
     Wiki,
     Skill,
     /// A host's definition of an agent.

@@ -26,7 +26,7 @@ pub use deliverable::Deliverable;
 pub use machine::MAX_ROUNDS;
 pub use plan::Origin;
 pub use report::{Awaited, Report, Reviewed, Waiting, held, report, status, waiting};
-pub use role::starters;
+pub use role::{FOLDER as ROLES_FOLDER, Role, starters};
 pub use step::{LookBack, Verdict};
 pub use submission::Submission;
 pub use submit::{decide, grants, resume, run, run_for_author};

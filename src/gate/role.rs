@@ -70,7 +70,7 @@ impl Role {
         found.iter().map(|file| Self::read(file, name_among(file.path(), &found))).collect()
     }
 
-    fn read(file: &Document, name: &str) -> Result<Self> {
+    pub fn read(file: &Document, name: &str) -> Result<Self> {
         let role = Self { name: name.into(), brief: file.body().trim().into(), ..file.data()? };
         match role.paths.iter().find_map(|glob| Glob::new(glob).err()) {
             Some(error) => {

@@ -61,7 +61,12 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
     let file = subject.fenced()?;
     let place = context.catalog.places.folder_of(&subject.path).unwrap_or(subject.folder());
     let (within, key, value) = match &subject.role {
-        Role::Config | Role::Case | Role::Template | Role::Suggestion(Shelf::Pending) => {
+        Role::Config
+        | Role::Case
+        | Role::Template
+        | Role::Reviewer
+        | Role::Allowlist
+        | Role::Suggestion(Shelf::Pending) => {
             return None;
         }
         Role::Agent(agent) => (subject.folder(), "id", agent.to_string()),

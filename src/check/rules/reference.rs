@@ -1,20 +1,22 @@
-//! A key that names a skill names one that is there, or can be.
+//! A key that names a skill or a task template names one that is there, or can be.
 
 use std::collections::HashSet;
 
 use super::{Check, Context, Problem, Problems, Rule, Subject, did_you_mean};
 use crate::check::Role;
 use crate::config;
-use crate::kit::{Result, text};
+use crate::kit::{Error, Result, text};
 use crate::skill::{self, Shelf, Skills};
+use crate::template::{self, Registry, Template};
 
 pub const RULE: Rule = Rule {
     name: "broken-reference",
-    summary: "A suggestion's `target` and `agents.<id>.skill` name a skill",
+    summary: "`target` and `agents.<id>.skill` name a skill, and `after` a task template",
     explanation: "A rule that is written anywhere but in a skill reaches no agent. A pending \
         suggestion's target need not exist yet, but has to be a path that `skills` matches. A \
         skill that the settings give to an agent and that is not there is a warning, since the \
-        agent's first lesson would start it.",
+        agent's first lesson would start it. A task template cannot be queued if its `after` \
+        names one that is not there, or leads back to itself.",
     bad: &[(
         ".gepa/pending/a1.md",
         "---\nid: a1\nkind: pitfall\nrule: Use pnpm.\ntarget: README.md\nagents: [web]\n---\n",
@@ -28,7 +30,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Result<Problems> {
     let targets = context.catalog.selected.iter().filter_map(|subject| target(subject, context));
-    Ok(targets.chain(agents_skills(context)?).collect())
+    Ok(targets.chain(agents_skills(context)?).chain(prerequisites(context)?).collect())
 }
 
 fn target(subject: &Subject, context: &Context<'_>) -> Option<Problem> {
@@ -73,4 +75,27 @@ fn agents_skills(context: &Context<'_>) -> Result<Problems> {
         Problem::warning(error.hint(meant.unwrap_or_else(|| "add it, or correct the name".into())))
     };
     Ok(missing.map(warn).collect())
+}
+
+/// The faults in templates' `after`, where the template or one that it names is being checked.
+fn prerequisites(Context { catalog, files, .. }: &Context<'_>) -> Result<Problems> {
+    if !catalog.touches_any(|role| *role == Role::Template) {
+        return Ok(Vec::new());
+    }
+    let registry = Registry::read(files)?;
+    let is_touched = |name: &String| catalog.touches(&format!("{}/{name}.md", template::FOLDER));
+    let problem = |subject: &Subject| {
+        let file = subject.well_formed()?;
+        let Template { name, after, .. } = Template::read(file).ok()?;
+        if !catalog.touches(&subject.path) && !after.iter().any(is_touched) {
+            return None;
+        }
+        // A fault is laid to the template that takes the wrong step. In a cycle, that is the last.
+        let is_its_own =
+            |error: &Error| error.place.as_ref().is_some_and(|at| skill::name_of(&at.path) == name);
+        let mut faults =
+            [&name].into_iter().chain(&after).filter_map(|it| registry.chain(it).err());
+        Some(subject.problem(faults.find(is_its_own)?.at(&subject.path, file.line_of("after"))))
+    };
+    Ok(catalog.every(|role| *role == Role::Template).filter_map(problem).collect())
 }

@@ -8,7 +8,8 @@ use crate::check::schemas::keys_beside;
 use crate::check::{Role, SchemaKind};
 use crate::config::Config;
 use crate::document::Document;
-use crate::kit::{Error, text};
+use crate::gate;
+use crate::kit::{Error, Result, text};
 use crate::memory::AgentFile;
 use crate::skill::Suggestion;
 use crate::template::Template;
@@ -17,9 +18,11 @@ pub const RULE: Rule = Rule {
     name: "schema",
     summary: "Required keys are there, no key is misspelt, and values have the right type",
     explanation: "A misspelt setting has no effect, and nothing else would tell you. In the \
-        settings, suggestions and cases, an unknown key is an error. In an agent's file it is a \
-        warning. Skills and agent definitions may have any key that their host knows, so only a \
-        missing `name` or `description`, or a near miss of a known key, is a warning there.",
+        settings, suggestions, cases, task templates and gate roles, an unknown key is an error. \
+        So is an entry of the gate's allowlist that is not one plain command. In an agent's file \
+        an unknown key is a warning. Skills and agent definitions may have any key that their \
+        host knows, so only a missing `name` or `description`, or a near miss of a known key, is \
+        a warning there.",
     bad: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_rusn: 5}\n---\n")],
     good: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_runs: 5}\n---\n")],
     check: Check::File(check),
@@ -48,11 +51,16 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         (Role::Agent(_), Some(file), _) => typed::<AgentFile>(file, SchemaKind::Agent),
         (Role::Suggestion(_), Some(file), _) => typed::<Suggestion>(file, SchemaKind::Suggestion),
         (Role::Case, Some(file), _) => case(file, config),
-        (Role::Template, Some(file), _) => {
-            Vec::from_iter(Template::read(file).err().map(|it| Problem::new(Severity::Error, it)))
-        }
+        (Role::Template, Some(file), _) => refusal(Template::read(file)),
+        (Role::Reviewer, Some(file), _) => refusal(gate::Role::read(file, subject.stem())),
+        (Role::Allowlist, Some(file), _) => refusal(gate::Allowlist::parse(file)),
         _ => Vec::new(),
     }
+}
+
+/// Why the feature that reads a file would not take it.
+fn refusal<T>(read: Result<T>) -> Problems {
+    Vec::from_iter(read.err().map(|error| Problem::new(Severity::Error, error)))
 }
 
 fn settings(file: &Document) -> Problems {
@@ -71,12 +79,8 @@ fn settings(file: &Document) -> Problems {
 }
 
 fn case(file: &Document, config: &Config) -> Problems {
-    let mut problems = typed::<CaseFile>(file, SchemaKind::Case);
-    if problems.is_empty() {
-        let fault = Case::parse(file, &config.eval).err();
-        problems.extend(fault.map(|error| Problem::new(Severity::Error, error)));
-    }
-    problems
+    let problems = typed::<CaseFile>(file, SchemaKind::Case);
+    if problems.is_empty() { refusal(Case::parse(file, &config.eval)) } else { problems }
 }
 
 fn typed<T: DeserializeOwned>(file: &Document, kind: SchemaKind) -> Problems {

@@ -26,7 +26,9 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         return Vec::new();
     };
     let (key, budget) = match subject.role {
-        Role::Config | Role::Case | Role::Template => return Vec::new(),
+        Role::Config | Role::Case | Role::Template | Role::Reviewer | Role::Allowlist => {
+            return Vec::new();
+        }
         Role::Agent(_) | Role::Note(_) | Role::Memory => ("memory", budgets.memory),
         Role::Suggestion(_) => ("suggestion", budgets.suggestion),
         Role::Wiki => ("wiki", budgets.wiki),

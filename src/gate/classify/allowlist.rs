@@ -46,7 +46,7 @@ impl Allowlist {
     }
 
     /// An entry is a code span that opens a list item.
-    fn parse(file: &Document) -> Result<Self> {
+    pub fn parse(file: &Document) -> Result<Self> {
         let body_start = file.text().len() - file.body().len();
         let (mut entries, mut opens_item) = (Vec::new(), false);
         for (event, span) in Parser::new(file.body()).into_offset_iter() {

@@ -14,8 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Fallback, Models, Purpose};
 use crate::project::Project;
-pub use allowlist::ALLOWLIST;
-use allowlist::Allowlist;
+pub use allowlist::{ALLOWLIST, Allowlist};
 
 /// The least confidence at which an answer counts.
 const SURE: f64 = 0.6;

@@ -205,3 +205,42 @@ fn skills_are_held_to_the_specification() {
         ["a--b/SKILL.md:2", "c/SKILL.md:2", "d/SKILL.md:3", "d/SKILL.md:4", "d/SKILL.md:5"];
     assert_eq!(found(&repo, &[]), places.map(|it| format!("skills/{it} agent-skills warning")));
 }
+
+#[test]
+fn gate_roles_and_the_allowlist_are_read_as_the_gate_reads_them() {
+    let repo = Sandbox::new();
+    repo.write(".penta/gate/roles/README.md", "---\ntitle: Our reviewers\n---\n");
+    repo.write(".penta/gate/roles/glob.md", "---\nfor: [code]\npaths: ['src/[']\n---\nLook.");
+    repo.write(".penta/gate/roles/typo.md", "---\ncomand: make test\n---\n");
+    repo.write(".penta/gate/allowlist.md", "\u{feff}- `make test`\r\n- `make a && make b`\r\n");
+    let expected = [
+        ".penta/gate/allowlist.md:2 schema error",
+        ".penta/gate/roles/glob.md:3 schema error",
+        ".penta/gate/roles/typo.md:2 schema error",
+    ];
+    assert_eq!(found(&repo, &[]), expected);
+    repo.git(&["add", "--all"]);
+    assert_eq!(found(&repo, &["--staged"]), expected);
+}
+
+#[test]
+fn a_template_comes_after_templates_that_are_there_and_never_after_itself() {
+    let repo = Sandbox::new();
+    let template = |name: &str, after: &str| {
+        repo.write(&format!(".penta/tasks/{name}.md"), format!("---\nafter: [{after}]\n---\nGo."));
+    };
+    let fault = |name: &str| format!(".penta/tasks/{name}.md:2 broken-reference error");
+    template("build", "investigate");
+    template("test", "build");
+    template("ship", "test");
+    repo.commit("Add templates");
+    assert_eq!(found(&repo, &[]), NOTHING);
+
+    template("build", "test");
+    assert_eq!(found(&repo, &[]), [fault("build"), fault("test")]);
+    repo.penta(&["check"]).exits(1).says("cycle: test after build after test");
+    assert_eq!(found(&repo, &[".penta/tasks/ship.md"]), NOTHING);
+
+    repo.git(&["rm", "-qf", ".penta/tasks/build.md"]);
+    assert_eq!(found(&repo, &["--staged"]), [fault("test")]);
+}
