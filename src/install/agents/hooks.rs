@@ -58,6 +58,20 @@ impl Hooks {
         format!("command -v penta >/dev/null 2>&1 && penta hook {host} || {otherwise}")
     }
 
+    /// Gives a gated event its time, where a penta from before the gate wrote the usual timeout.
+    /// The handler stays in its place, by which Codex knows it.
+    fn with_gate_timeout(&self, mut text: String, event: &str, list: &Value) -> Result<String> {
+        for (at, inner, handler) in handlers(list) {
+            if handler["command"] == self.command() && handler["timeout"] == TIMEOUT_SECONDS {
+                let mut path = vec![Key::Name("hooks"), Key::Name(event), Key::Index(at)];
+                path.extend(inner.into_iter().flat_map(|it| [Key::Name("hooks"), Key::Index(it)]));
+                path.push(Key::Name("timeout"));
+                text = json::replace(&text, &path, &GATE_SECONDS.into())?;
+            }
+        }
+        Ok(text)
+    }
+
     /// The path of one of penta's handlers, or of its group if it is alone there.
     fn find<'v>(&self, file: &'v Value) -> Option<Vec<Key<'v>>> {
         file["hooks"].as_object()?.iter().find_map(|(event, list)| {
@@ -83,8 +97,11 @@ impl Addition for Hooks {
             text = json::insert(&text, &["version"], &json!(version))?;
         }
         for (event, entry) in (self.entries)(&self.command()) {
-            if !handlers(&file["hooks"][event]).iter().any(|(.., it)| calls_penta(it, self.host)) {
-                text = json::insert(&text, &["hooks", event], &json!([entry]))?;
+            let (list, new) = (&file["hooks"][event], json!([entry]));
+            if !handlers(list).iter().any(|(.., it)| calls_penta(it, self.host)) {
+                text = json::insert(&text, &["hooks", event], &new)?;
+            } else if handlers(&new).iter().any(|(.., it)| it["timeout"] == GATE_SECONDS) {
+                text = self.with_gate_timeout(text, event, list)?;
             }
         }
         Ok(text)

@@ -66,6 +66,15 @@ pub fn insert(text: &str, path: &[&str], value: &Value) -> Result<String> {
     }
 }
 
+/// Puts `value` in the place of what is at `path`, if anything is.
+pub fn replace(text: &str, path: &[Key<'_>], value: &Value) -> Result<String> {
+    let parsed = Parsed::new(text)?;
+    Ok(match parsed.root.as_ref().and_then(|root| descend(root, path)) {
+        Some(old) => lines::splice(text, span(old), &value.to_string()),
+        None => text.to_owned(),
+    })
+}
+
 /// Takes out what is at `path`, and whatever held nothing else.
 pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
     let parsed = Parsed::new(text)?;
@@ -78,7 +87,7 @@ pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
             String::new()
         });
     };
-    let holder = above.iter().try_fold(root, |node, key| Some(member(node, *key)?.1));
+    let holder = descend(root, above);
     let Some((holder, (ours, _))) = holder.and_then(|it| Some((it, member(it, *last)?))) else {
         return Ok(text.to_owned());
     };
@@ -156,6 +165,10 @@ impl<'t> Parsed<'t> {
         let indent = first.map(|first| lines::indent_at(self.text, first.start));
         indent.filter(|indent| !indent.is_empty()).unwrap_or("  ")
     }
+}
+
+fn descend<'n, 't>(root: &'n Node<'t>, path: &[Key<'_>]) -> Option<&'n Node<'t>> {
+    path.iter().try_fold(root, |node, key| Some(member(node, *key)?.1))
 }
 
 /// A member's span and its value. Of two with one name, hosts read the last.

@@ -17,7 +17,7 @@ const CORRECT_IT: &str = "correct the file, then run the command again";
 pub trait Addition {
     /// Its name in a plan.
     fn what(&self) -> &'static str;
-    /// The text with it. What is there already stays, even if the user has changed it.
+    /// The text with it, brought up to date. What the user has changed in it stays.
     fn add(&self, text: &str) -> Result<String>;
     /// The text without it, and without the lists and tables that this leaves empty.
     fn remove(&self, text: &str) -> Result<String>;
