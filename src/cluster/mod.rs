@@ -21,7 +21,7 @@ pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
 pub use route::{Routed, route};
 pub use share::share;
-pub use verify::{Audited, Claim, Verdict, audit, verify};
+pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
 
 use crate::cache::{Cache, Tally, Tenants};
 use crate::git::Snapshot;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Merit;
 use crate::cache::Cache;
 use crate::config::Thresholds;
+use crate::git::Snapshot;
 use crate::journal::Journal;
 use crate::kit::{Error, Result};
 use crate::memory::{AgentFile, Stage};
@@ -62,6 +63,36 @@ pub fn audit(project: &Project) -> Result<Vec<Audited>> {
         Ok(Audited { id, stage: file.stage, verdict, problem })
     };
     AgentFile::owners(&files)?.into_iter().map(audit).collect()
+}
+
+/// Refuses a change that raises a stage which the journal does not support now: runs may have
+/// failed, or been marked so, since it was proposed. Evidence that this clone lacks is a warning.
+pub fn refuse_unearned(
+    project: &Project,
+    before: &Snapshot<'_>,
+    after: &Snapshot<'_>,
+) -> Result<()> {
+    for agent in &AgentFile::owners(after)? {
+        let was = AgentFile::read(before, agent).unwrap_or_default().stage;
+        let Some(file) = AgentFile::read(after, agent).ok().filter(|it| it.stage > was) else {
+            continue;
+        };
+        let adopted = skill::adopted_counts(project, after)?.remove(agent).unwrap_or(0);
+        let claim =
+            Claim { agent, file: &file, adopted, thresholds: project.config.thresholds(agent) };
+        match verify(project, &claim)? {
+            Verdict::FallenBelow(lacking) | Verdict::NeverEarned(lacking) => {
+                let (stage, name) = (file.stage, agent.quoted());
+                let error = Error::refusal(format!("{agent} does not earn {stage} now: {lacking}"));
+                return Err(error.hint(format!(
+                    "drop this branch, or decide it yourself with \
+                     `penta cluster promote {name} --to {stage} --force --reason WHY`"
+                )));
+            }
+            verdict => verdict.problem(&claim).into_iter().for_each(|it| project.warn(it)),
+        }
+    }
+    Ok(())
 }
 
 /// The journal as it is now is held to the claim's thresholds; as it was, to those in the evidence.

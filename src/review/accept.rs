@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::branch;
 use super::{Base, Branch, Edit};
-use crate::git::Oid;
+use crate::git::{Oid, Snapshot};
 use crate::kit::Result;
 use crate::kit::files::Lock;
 use crate::project::Project;
@@ -32,7 +32,12 @@ pub enum How {
     AlreadyLanded,
 }
 
-pub fn accept(project: &Project, name: &str) -> Result<Accepted> {
+/// `vet` sees the base's files before and after, and can still refuse the change.
+pub fn accept(
+    project: &Project,
+    name: &str,
+    vet: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
+) -> Result<Accepted> {
     let repo = &project.repo;
     let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
     let (base, branch) = (Base::find(project)?, Branch::find(repo, name)?);
@@ -47,7 +52,10 @@ pub fn accept(project: &Project, name: &str) -> Result<Accepted> {
     };
     let worktree = match how {
         How::AlreadyLanded => None,
-        _ => repo.fast_forward(&branch::full_name(&base.name), base.local, commit)?,
+        _ => {
+            vet(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
+            repo.fast_forward(&branch::full_name(&base.name), base.local, commit)?
+        }
     };
 
     // The change has landed, so what goes wrong in tidying up is only worth a warning.

@@ -193,3 +193,24 @@ fn review_commits_are_signed_when_git_is_set_to_and_a_missing_key_leaves_no_bran
     assert_eq!(repo.json(&["review", "accept", "a"])["how"], "replayed");
     assert!(repo.git(&["cat-file", "commit", "main"]).contains("BEGIN SSH SIGNATURE"));
 }
+
+#[test]
+fn a_promotion_that_is_no_longer_earned_lands_only_by_decision() {
+    let repo = with_promotion();
+    let before = repo.git(&["rev-parse", "main", BRANCH]);
+    repo.import(runs::each("a", 10..20, "failure", &[]));
+    repo.penta(&["review", "accept", "a"]).exits(1).says("not earn permanent now: rate 50%/80%");
+    assert_eq!(repo.git(&["rev-parse", "main", BRANCH]), before);
+
+    repo.penta(&["cluster", "promote", "a", "--to", "permanent", "--force", "--reason", "Outage"])
+        .ok();
+    repo.penta(&["review", "accept", "a"]).ok();
+    assert!(repo.read(FILE).contains("stage: permanent"));
+}
+
+#[test]
+fn a_promotion_whose_runs_this_clone_lacks_lands_with_a_warning() {
+    let clone = with_promotion().clone_as("unsynced", &[]);
+    clone.penta(&["review", "refresh"]).ok();
+    clone.penta(&["review", "accept", "a"]).ok().says("could not verify that a earned permanent");
+}

@@ -1,6 +1,7 @@
 //! `penta review accept`.
 
 use crate::cli::{Door, Exit};
+use crate::cluster;
 use crate::kit::Result;
 use crate::review::{self, How};
 
@@ -17,7 +18,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        door.show(&review::accept(project, &self.branch)?, |page, accepted| {
+        let accepted = review::accept(project, &self.branch, |before, after| {
+            cluster::refuse_unearned(project, before, after)
+        })?;
+        door.show(&accepted, |page, accepted| {
             let (base, commit, title) = (&accepted.base, accepted.commit.short(), &accepted.title);
             if accepted.how == How::AlreadyLanded {
                 page.line(format_args!("{base} already has this change: {title}"));
