@@ -181,7 +181,12 @@ impl Report {
 
     /// As a list, for the agent that is to put them right.
     pub fn gravest_findings(&self) -> String {
-        finding::list(&self.findings[..self.findings.len().min(MOST_SENT_BACK)])
+        let (sent, rest) = self.findings.split_at(self.findings.len().min(MOST_SENT_BACK));
+        let mut list = finding::list(sent);
+        if !rest.is_empty() {
+            list += &format!("- and {} more, in `penta gate status {}`\n", rest.len(), self.id);
+        }
+        list
     }
 
     /// Whether the deliverable may go out.

@@ -13,7 +13,11 @@ use crate::kit::{Error, Result, text};
 use crate::library::Reported;
 use crate::project::Project;
 use crate::pulse::Host;
-use crate::trace::{Ending, Run, Step, each_string};
+use crate::trace::action::{Action, Effect};
+use crate::trace::{Ending, Run, Step, calls, each_string};
+
+/// The arguments in which editing tools take their file.
+const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "path", "target_file"];
 
 /// The sub-agent that is to be gated, if one has just ended by itself.
 pub fn due<'e>(project: &Project, host: Host, events: &'e [Event]) -> Option<&'e Reported> {
@@ -73,18 +77,16 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
 
 /// The files that its editing tools name. What it wrote through a shell cannot be told from its siblings' work.
 fn edited(run: &Run) -> BTreeSet<PathBuf> {
-    static EDITOR: LazyLock<Regex> = LazyLock::new(|| text::pattern("(?i)edit|write|replace"));
     static PATCHED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"\*\*\* (?:Add File|Update File|Move to): ([^\r\n\\]+)"));
     let mut files = BTreeSet::new();
-    for step in &run.steps {
-        let Step::ToolCall { tool, input, .. } = step else { continue };
-        let named =
-            ["file_path", "notebook_path", "path", "target_file"].map(|key| input[key].as_str());
-        files.extend(
-            named.into_iter().flatten().filter(|_| EDITOR.is_match(tool)).map(PathBuf::from),
-        );
-        each_string(&mut input.clone(), &mut |text| {
+    for call in calls(&run.steps) {
+        if Action::of(&call, false).effect == Effect::EditsFiles {
+            files.extend(
+                PATH_KEYS.iter().filter_map(|key| call.input[key].as_str()).map(PathBuf::from),
+            );
+        }
+        each_string(&mut call.input.clone(), &mut |text| {
             files.extend(PATCHED.captures_iter(text).map(|it| it[1].trim().into()))
         });
     }
@@ -98,4 +100,34 @@ fn findings(report: &Report) -> String {
          Then give your whole report again, since only your last message is delivered.",
         report.rounds
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::trace::{AgentId, Header};
+
+    #[test]
+    fn only_files_that_a_tool_changed_are_gated() {
+        let steps = [
+            ("Edit", json!({"file_path": "edited.rs", "old_string": "a"})),
+            ("create_file", json!({"path": "created.rs", "text": "a"})),
+            ("apply_patch", json!("*** Begin Patch\n*** Update File: patched.rs\n")),
+            ("Read", json!({"file_path": "read.rs"})),
+            ("mcp__billing__get_credits", json!({"path": "ledger.csv"})),
+        ]
+        .map(|(tool, input)| Step::ToolCall {
+            id: tool.into(),
+            tool: tool.into(),
+            input,
+            parallel: false,
+        });
+        let run = Run { header: Header::new("codex", AgentId::unnamed()), steps: steps.into() };
+        assert_eq!(
+            edited(&run),
+            ["created.rs", "edited.rs", "patched.rs"].map(PathBuf::from).into()
+        );
+    }
 }

@@ -91,3 +91,19 @@ fn what_a_person_denied_in_a_hooks_gate_waits_again_in_any_other() {
         .exits(3)
         .says(&format!("gate {id} has not let it out"));
 }
+
+#[test]
+fn a_child_is_told_of_the_findings_that_are_not_listed() {
+    let repo = gated("hooks: true");
+    for n in 10..23 {
+        let role = format!("---\ncommand: echo Fault {n}; exit 1\n---\n");
+        repo.write(&format!(".penta/gate/roles/strict-{n}.md"), role);
+    }
+    repo.commit("Ask for more");
+    repo.penta(&["trust"]).ok();
+    let answer = stop(&repo, UNTESTED);
+    assert!(
+        answer["reason"].as_str().unwrap().contains("- and 2 more, in `penta gate"),
+        "{answer}"
+    );
+}
