@@ -1,6 +1,7 @@
 //! Writing the starting files. It can be repeated, overwrites nothing and commits nothing.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -126,13 +127,10 @@ fn write_missing(project: &Project, starters: Vec<Starter>) -> Result<Initialise
         report.created.push(path);
     }
     // A host's folder holds other things than skills, which are not ours to add.
+    let skills = project.config.skills.folders();
     let top = |path: &String| {
-        let of_skills = project
-            .config
-            .skills
-            .folders()
-            .into_iter()
-            .find(|it| !it.is_empty() && path.starts_with(it));
+        let of_skills =
+            skills.iter().copied().find(|it| !it.is_empty() && Path::new(path).starts_with(it));
         text::shell_word(of_skills.or(path.split('/').next()).unwrap_or_default())
     };
     let folders = Vec::from_iter(report.created.iter().map(top).collect::<BTreeSet<_>>()).join(" ");

@@ -12,6 +12,8 @@ pub use evolution::{Ancestor, Evolution, Gain, Origin};
 pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 
+use std::path::Path;
+
 use serde_json::json;
 
 use crate::config::{self, Config};
@@ -142,7 +144,8 @@ impl<'a> Skills<'a> {
     fn claim_of(&self, folder: &str) -> Option<(bool, bool)> {
         let real = self.files.resolve(folder).ok()?;
         let is_bundled = |path: &str| BUNDLED.iter().any(|it| it.name == name_of(path));
-        let is_used = self.paths.iter().any(|path| path.starts_with(&real) && !is_bundled(path));
+        let is_used =
+            self.paths.iter().any(|path| Path::new(path).starts_with(&real) && !is_bundled(path));
         Some((is_used, self.files.exists(folder).ok()?))
     }
 }

@@ -102,3 +102,15 @@ fn every_command_takes_a_folder_and_reading_leaves_the_work_tree_clean() {
     assert_eq!(pick(&repo.json(&["cluster", "stats"]), &["agents", "due"]), json!([1, 1]));
     assert_eq!(repo.status(), "");
 }
+
+#[test]
+fn a_folder_of_skills_is_not_taken_for_another_whose_name_it_starts_with() {
+    let repo = Sandbox::empty();
+    repo.configure("skills: [skills/*/SKILL.md, skills-team/*/SKILL.md]");
+    repo.write("skills/README.md", "See skills-team.");
+    repo.write("skills-team/sql/SKILL.md", "---\nname: sql\ndescription: Queries.\n---\n");
+    repo.penta(&["init"])
+        .ok()
+        .says("created skills-team/gepa/SKILL.md")
+        .says(" skills-team wiki &&");
+}
