@@ -29,11 +29,11 @@ impl Grant {
         Self { purpose: "share full traces through", target: store.to_string() }
     }
 
-    pub fn ask_model(backend: &Backend) -> Self {
+    fn ask_model(backend: &Backend) -> Self {
         Self { purpose: "send prompts to", target: backend.kind.to_string() }
     }
 
-    pub fn run_kernel(kernel: &Kernel) -> Self {
+    fn run_kernel(kernel: &Kernel) -> Self {
         Self { purpose: "run agents with", target: kernel.to_string() }
     }
 

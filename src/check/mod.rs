@@ -65,10 +65,7 @@ pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Finding>> {
     let (before, mut config) = (Baseline::of(&project.repo, &scope.change)?, settings(files));
     config.check.severity.insert(rules::STAGE.into(), Level::Off);
     let catalog = Catalog::load(project, files, Places::of(files, &config), &scope)?;
-    let context = Context::new(project, files, &config, &before, catalog);
-    let problems = apply_rules(&context);
-    mask::warnings(project, &config);
-    Ok(report(&context, problems?).0.findings)
+    Ok(judge(&Context::new(project, files, &config, &before, catalog))?.0.findings)
 }
 
 fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
@@ -91,10 +88,14 @@ fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
         return Ok(Default::default());
     }
     let catalog = Catalog::load(project, &files, places, scope)?;
-    let context = Context::new(project, &files, &config, &before, catalog);
-    let problems = apply_rules(&context);
-    mask::warnings(project, &config);
-    Ok(report(&context, problems?))
+    judge(&Context::new(project, &files, &config, &before, catalog))
+}
+
+fn judge(context: &Context<'_>) -> Result<(Checked, Vec<Repair>)> {
+    let problems = apply_rules(context);
+    // Also if a rule could not run.
+    mask::warnings(context.project, context.config);
+    Ok(report(context, problems?))
 }
 
 /// Settings that cannot be read are a finding of their own, and the defaults stand in. The

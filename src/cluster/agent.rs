@@ -1,14 +1,17 @@
 //! One agent: what its file says, beside what the journal does.
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::merit::Measure;
 use super::{Merit, Requirement};
 use crate::cache::Tally;
+use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result};
 use crate::memory::{AgentFile, Evidence, Override, Stage};
 use crate::project::Project;
+use crate::review::Edit;
 use crate::stats;
 use crate::trace::AgentId;
 
@@ -89,6 +92,12 @@ impl Agent {
             lacking: Requirement::unmet(&requirements),
             could_be_luck: requirements.iter().all(|it| it.is_met() || is_near(it)),
         })
+    }
+
+    /// The edit that gives it a file, if it has none yet.
+    pub(super) fn start_file(&self) -> Result<Edit> {
+        let text = Document::render(&json!({"id": self.id, "stage": self.stage}), "")?;
+        Ok(Edit::Create { path: AgentFile::path(&self.id), text })
     }
 
     /// The refusal of a `privilege` that comes with a stage, saying how far off that is.

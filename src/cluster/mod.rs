@@ -26,6 +26,7 @@ pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
 use crate::cache::{Cache, Tally, Tenants};
 use crate::git::Snapshot;
 use crate::journal::RunRecord;
+use crate::kit::error::by_prefix;
 use crate::kit::{Error, Result, text};
 use crate::memory::{self, AgentFile, Scope, Stage};
 use crate::project::Project;
@@ -142,12 +143,5 @@ fn pick(roster: Roster, name: &str) -> Result<Agent> {
         return Err(Error::new(format!("no agent matches `{name}`"))
             .hint(format!("did you mean `{meant}`?")));
     }
-    crate::kit::error::by_prefix(
-        roster,
-        |(id, _)| id.as_str(),
-        name,
-        "agent",
-        "penta cluster list",
-    )?
-    .1
+    by_prefix(roster, |(id, _)| id.as_str(), name, "agent", "penta cluster list")?.1
 }

@@ -49,7 +49,7 @@ impl Profile {
     /// The edits that write it into the agent's file. If a person has written there, that file
     /// stays as it is, and these become notes in its folder.
     pub(super) fn edits(&self, files: &Snapshot<'_>, agent: &AgentId) -> Result<Vec<Edit>> {
-        let scope = Scope { tenant: None, agent: Some(agent.clone()) };
+        let scope = Scope::specialist(agent);
         let file = Document::read(files, &scope.file())?;
         let is_written = file.as_ref().is_some_and(Document::has_content);
         let id = |name: &str, subject: &str| {

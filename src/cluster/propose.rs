@@ -8,7 +8,7 @@ use super::merit::{Measure, Merit, Requirement};
 use super::{Agent, Profile, pick, roster};
 use crate::cache::Cache;
 use crate::config::Module;
-use crate::document::{Document, to_fields};
+use crate::document::to_fields;
 use crate::kit::{Error, Result, text};
 use crate::memory::{AgentFile, Evidence, Override, Stage};
 use crate::project::Project;
@@ -171,10 +171,7 @@ impl<'p> Proposer<'p> {
         let peak = agent.peak.max(Some(*from)).filter(|&peak| peak > to.max(Stage::Transient));
 
         let (path, mut edits) = (AgentFile::path(id), Edits::default());
-        edits.push(Edit::Create {
-            path: path.clone(),
-            text: Document::render(&json!({"id": id, "stage": from}), "")?,
-        });
+        edits.push(agent.start_file()?);
         edits.push(Edit::SetKeys {
             path: path.clone(),
             keys: to_fields(

@@ -1,11 +1,9 @@
 //! Handing an evolved agent's skill to another agent.
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::{Agent, pick, roster};
 use crate::cache::Cache;
-use crate::document::Document;
 use crate::kit::{Error, Result, text};
 use crate::memory::{AgentFile, Stage};
 use crate::project::Project;
@@ -36,8 +34,7 @@ pub fn share(project: &Project, from: &str, to: &str, skill: Option<&str>) -> Re
     }
 
     let (path, mut edits) = (AgentFile::path(&receiver.id), Edits::default());
-    let text = Document::render(&json!({"id": receiver.id, "stage": receiver.stage}), "")?;
-    edits.push(Edit::Create { path: path.clone(), text });
+    edits.push(receiver.start_file()?);
     edits.push(Edit::AddToList { path, key: "shared_skills".into(), value: skill.clone() });
     let [giving, receiving] = [&giver.id, &receiver.id].map(|id| text::code(id.as_str(), 200));
     let message = format!(

@@ -28,7 +28,7 @@ pub use gate::{Gate, GateMode};
 pub use gepa::{Gepa, Granularity, Language};
 pub use library::Library;
 pub use scanners::{ScanThresholds, Scanner, ScannerOutput, Severity};
-pub use skills::SkillGlobs;
+use skills::SkillGlobs;
 pub use stages::{Stages, Thresholds};
 pub use tasks::Tasks;
 pub use traces::{Bucket, Store, Traces};

@@ -24,13 +24,12 @@ pub struct Tasks {
 
 impl Default for Tasks {
     fn default() -> Self {
-        let seconds = |count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN);
         Self {
             agent: AgentId::unnamed(),
-            timeout_seconds: seconds(1800),
+            timeout_seconds: const { NonZeroU32::new(1800).unwrap() },
             retries: 2,
             retry_seconds: 60,
-            lease_seconds: seconds(300),
+            lease_seconds: const { NonZeroU32::new(300).unwrap() },
         }
     }
 }

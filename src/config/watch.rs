@@ -35,7 +35,7 @@ pub struct Watch {
 impl Default for Watch {
     fn default() -> Self {
         Self {
-            tick_minutes: NonZeroU16::new(15).unwrap_or(NonZeroU16::MIN),
+            tick_minutes: const { NonZeroU16::new(15).unwrap() },
             report_at: Time::constant(21, 0, 0, 0),
             reports: None,
             max_actions: 3,

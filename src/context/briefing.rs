@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Brief, Item, Section};
 use crate::document::Document;
 use crate::kit::{Result, text};
-use crate::memory::{AgentFile, Note, PROFILE_TAG, Scope, Stage};
+use crate::memory::{AgentFile, Note, Scope, Stage};
 use crate::review::Branch;
 use crate::skill::Shelf;
 use crate::trace::AgentId;
@@ -34,15 +34,14 @@ impl Brief<'_> {
 
     /// A permanent agent with its domains, or a retired one.
     fn introduction(&self, agent: &AgentId) -> Option<Item> {
-        let scope = Scope { tenant: None, agent: Some(agent.clone()) };
+        let scope = Scope::specialist(agent);
         let file = self.project.or_warn(Document::read(self.files, &scope.file())).flatten()?;
         let stage = self.project.or_warn(file.data::<AgentFile>())?.stage;
         let about = match stage {
             Stage::Retired => " Do not delegate to it.".to_owned(),
             Stage::Permanent | Stage::Evolved => {
                 let notes = Note::all_in(&file, &scope).unwrap_or_default();
-                let profile =
-                    notes.iter().find(|it| it.about.tags.iter().any(|tag| tag == PROFILE_TAG));
+                let profile = notes.iter().find(|it| it.about.is_profile());
                 profile.map(|note| format!(" {}", text::line(&note.text, 160))).unwrap_or_default()
             }
             Stage::Transient | Stage::Candidate => return None,

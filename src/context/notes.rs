@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::{Brief, Item, Offers, Section};
 use crate::cache::texts::Match;
 use crate::kit::{Result, text};
-use crate::memory::{AgentFile, Fate, Fates, Note, PROFILE_TAG, Scope, Stage};
+use crate::memory::{AgentFile, Fate, Fates, Note, Scope, Stage};
 use crate::search::{Entry, Kind, Knowledge};
 
 /// A match is relevant if it scores at least this share of the best one.
@@ -101,9 +101,8 @@ impl Brief<'_> {
             let Entry::Note(note) = knowledge.get(found)? else { continue };
             let access = sorting.access.get(&note.scope).copied().unwrap_or(Access::Closed);
             // What describes another agent is of no use to this one.
-            let is_profile = note.about.tags.iter().any(|tag| tag == PROFILE_TAG);
             if access == Access::Closed
-                || (access == Access::Related && is_profile)
+                || (access == Access::Related && note.about.is_profile())
                 || sorting.decided.contains(&key(&note))
             {
                 continue;
@@ -146,7 +145,7 @@ impl Brief<'_> {
         let bar = matches.first().map_or(0.0, |best| NEAR_BEST * best.score);
         for found in matches.iter().take(WIKI_PAGES).filter(|found| found.score >= bar) {
             let Entry::Page(page) = knowledge.get(found)? else { continue };
-            let Some(part) = page.best_part(&self.query).or(page.parts.first()) else { continue };
+            let Some(part) = page.best_part(&self.query) else { continue };
             if !self.query.is_answered_by(&page.title, &part.text) {
                 continue;
             }

@@ -15,7 +15,7 @@ const WORKFLOWS: [(&str, &str); 3] = [
     ("penta-nightly.yml", include_str!("../../templates/github/penta-nightly.yml")),
 ];
 
-/// The steps that the workflows share, and then what those refer to.
+/// The steps that the workflows share, each with the mark that it replaces.
 const PARTS: [(&str, &str); 3] = [
     ("@SET_UP@\n", include_str!("../../templates/github/set-up.steps.yml")),
     ("@PREPARE@\n", include_str!("../../templates/github/prepare.steps.yml")),

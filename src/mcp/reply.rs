@@ -4,13 +4,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::kit::{Context, Error, Result, text};
+use crate::memory;
+use crate::project::Project;
 use crate::redact::Redactor;
 use crate::trace::each_string;
 
 /// The bytes of a list, or of a page's text, that one reply holds.
 pub const MAX_PART: usize = 8000;
-/// The longest note that `memory add` takes. Only what was written by hand is longer.
-const MAX_TEXT: usize = 4000;
+/// A note comes whole, unless it was written by hand and is longer than `memory add` takes.
+const MAX_TEXT: usize = memory::MAX_NOTE;
 const MAX_WARNINGS: usize = 10;
 
 pub struct Reply {
@@ -44,8 +46,8 @@ pub fn clean(text: &str, redactor: &Redactor<'_>) -> String {
 }
 
 /// A feature's result, with each of its texts clean and short.
-pub fn one(result: &impl Serialize, redactor: &Redactor<'_>) -> Result<Value> {
-    Ok(tidied(serde_json::to_value(result).could_not("write JSON")?, redactor))
+pub fn one(result: &impl Serialize, project: &Project) -> Result<Value> {
+    Ok(tidied(serde_json::to_value(result).could_not("write JSON")?, &project.redactor()))
 }
 
 /// As many rows from `offset` on as fit, but at least one, with the offset of the next if any is left.
@@ -53,11 +55,11 @@ pub fn list(
     name: &str,
     rows: &[impl Serialize],
     offset: usize,
-    redactor: &Redactor<'_>,
+    project: &Project,
 ) -> Result<Value> {
     let (mut taken, mut bytes) = (Vec::new(), 0);
     for row in rows.iter().skip(offset) {
-        let row = one(row, redactor)?;
+        let row = one(row, project)?;
         bytes += row.to_string().len();
         if bytes > MAX_PART && !taken.is_empty() {
             break;

@@ -9,13 +9,12 @@ use crate::cache::Cache;
 use crate::config::{self, Module};
 use crate::document::{Document, to_fields};
 use crate::git::Snapshot;
-use crate::kit::files::Lock;
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
 use crate::relevance::{gist, likeness};
 
 /// Half of the largest context. What is longer is documentation.
-const MAX_NOTE: usize = 4000;
+pub const MAX_NOTE: usize = 4000;
 const MAX_LABEL: usize = 120;
 /// How alike two notes must be to be pointed out.
 const NEAR: f64 = 0.6;
@@ -53,7 +52,7 @@ pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let given = text::visible(draft.text.trim());
     refuse_size(&given)?;
     let text = project.redactor().text(given.trim()).to_string();
-    let _one_at_a_time = Lock::take(&project.repo.work_tree_dir().join("memory.lock"))?;
+    let _lock = super::lock(project)?;
     let files = project.files()?;
     let notes = super::notes(project, &files)?;
     let fates = Fates::new(&files, &notes);

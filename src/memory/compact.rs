@@ -128,7 +128,8 @@ impl Folding<'_> {
             self.leave(note, "its Markdown would not read the same in a list".into());
             return Ok(());
         };
-        if (1..grown.text().len()).contains(&self.project.config.check.budgets.memory) {
+        let budget = self.project.config.check.budgets.memory;
+        if budget > 0 && grown.text().len() > budget {
             self.leave(note, format!("{} would go over `check.budgets.memory`", file.path()));
             return Ok(());
         }
@@ -146,12 +147,10 @@ impl Folding<'_> {
     fn drop(&mut self, note: &Note) -> Result<()> {
         if note.has_own_file() {
             self.consume(note)?;
-        } else if let Some(file) = Document::read(self.files, &note.path)? {
-            let passages = file.passages();
-            let ours = passages.iter().find(|it| file.line_at(it.span.start) == note.line);
-            if let Some(sign) = ours.and_then(label_of).cloned() {
-                self.edits.push(Edit::RemovePassage { path: note.path.clone(), sign });
-            }
+        } else if let Some(file) = Document::read(self.files, &note.path)?
+            && let Some(sign) = note.passage_in(&file).as_ref().and_then(label_of).cloned()
+        {
+            self.edits.push(Edit::RemovePassage { path: note.path.clone(), sign });
         }
         self.report.dropped.push(note.id.clone());
         Ok(())

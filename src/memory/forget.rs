@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::{Fate, Fates, Note};
 use crate::document::Document;
-use crate::kit::files::{self, Lock};
-use crate::kit::{Error, Result};
+use crate::kit::{Error, Result, files};
 use crate::project::Project;
 
 #[derive(Debug, Serialize)]
@@ -18,7 +17,7 @@ pub struct Forgotten {
 }
 
 pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
-    let _one_at_a_time = Lock::take(&project.repo.work_tree_dir().join("memory.lock"))?;
+    let _lock = super::lock(project)?;
     let files = project.files()?;
     let mut notes = super::notes(project, &files)?;
     let note = Note::find(&notes, id)?.clone();
@@ -38,10 +37,9 @@ pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
         // Of a symlink, only the link goes.
         files::remove(&project.repo.root().join(&note.path))?;
     } else if let Some(file) = Document::read(&files, &note.path)?
-        && let Some(passage) =
-            file.passages().iter().find(|it| file.line_at(it.span.start) == note.line)
+        && let Some(passage) = note.passage_in(&file)
     {
-        project.repo.write_file(&note.path, file.without(passage)?.text())?;
+        project.repo.write_file(&note.path, file.without(&passage)?.text())?;
     }
     notes.retain(|other| *other != note);
     let fates = Fates::new(&files, &notes);

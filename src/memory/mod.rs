@@ -12,7 +12,7 @@ mod note;
 mod overview;
 mod scope;
 
-pub use add::{Addition, Draft, add};
+pub use add::{Addition, Draft, MAX_NOTE, add};
 pub use agent_file::{AgentFile, Evidence, Override, Stage};
 pub use compact::{compact, plan_compaction};
 pub use fate::{Fate, Fates, missing_file};
@@ -23,6 +23,7 @@ pub use scope::{Scope, agent_named, whose};
 
 use crate::git::Snapshot;
 use crate::kit::Result;
+use crate::kit::files::Lock;
 use crate::project::Project;
 
 pub const FOLDER: &str = ".memory";
@@ -39,4 +40,9 @@ pub fn notes(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Note>> {
     let paths = files.list_through(FOLDER)?;
     let open = paths.iter().filter(|path| Scope::is_open(path, project.tenant.as_ref()));
     Ok(open.filter_map(|path| project.or_warn(Note::read(files, path))).flatten().collect())
+}
+
+/// Notes are read and then written, so one process changes them at a time.
+fn lock(project: &Project) -> Result<Lock> {
+    Lock::take(&project.repo.work_tree_dir().join("memory.lock"))
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::scope::refuse_path;
-use super::{INDEX, Scope};
+use super::{INDEX, PROFILE_TAG, Scope};
 use crate::document::{Document, Passage};
 use crate::git::Snapshot;
 use crate::kit::error::by_prefix;
@@ -150,9 +150,19 @@ impl Note {
     pub fn has_own_file(&self) -> bool {
         !Scope::is_file(&self.path)
     }
+
+    /// Where it stands in its memory file.
+    pub(super) fn passage_in(&self, file: &Document) -> Option<Passage> {
+        file.passages().into_iter().find(|it| file.line_at(it.span.start) == self.line)
+    }
 }
 
 impl About {
+    /// Whether the note describes an agent.
+    pub fn is_profile(&self) -> bool {
+        self.tags.iter().any(|tag| tag == PROFILE_TAG)
+    }
+
     /// The text of a note's own file.
     pub fn file(&self, id: &str, text: &str) -> Result<String> {
         Document::render(&Labelled { id: Some(id.to_owned()), about: self }, &format!("{text}\n"))

@@ -29,6 +29,11 @@ impl Scope {
         Ok(Self { tenant: project.tenant.clone(), agent })
     }
 
+    /// An agent's memory that every tenant shares.
+    pub fn specialist(agent: &AgentId) -> Self {
+        Self { tenant: None, agent: Some(agent.clone()) }
+    }
+
     /// The memory that a file belongs to, as its memory file or as a note.
     pub fn of(path: &str) -> Option<Self> {
         let parts: Vec<_> = path.strip_suffix(".md")?.split('/').collect();

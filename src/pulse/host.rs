@@ -14,7 +14,7 @@ pub enum Host {
 
 impl Host {
     /// As it is typed.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",

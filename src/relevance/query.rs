@@ -12,7 +12,7 @@ const MAX_TERMS: usize = 200;
 /// What a lone character is worth beside a word. It tells `回滚` from `回答`, and little more.
 const CHARACTER_WEIGHT: f64 = 0.25;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Query {
     pub terms: Vec<Sought>,
 }

@@ -62,12 +62,13 @@ impl Kind {
 }
 
 impl Page {
+    /// The part that has most of the query, or else the first.
     pub fn best_part<'p>(&'p self, query: &Query) -> Option<&'p Part> {
         let (lists, prose): (Vec<_>, Vec<_>) = self.parts.iter().partition(|part| part.is_links());
         let best = |parts: &[&'p Part]| {
             Some(parts[query.best_of(parts.iter().map(|it| it.text.as_str()))?])
         };
-        best(&prose).or_else(|| best(&lists))
+        best(&prose).or_else(|| best(&lists)).or(self.parts.first())
     }
 }
 
@@ -124,6 +125,7 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
         |key: &str| clean(&fields.remove(key).map(to_list).unwrap_or_default().join(", "));
     let name = skill::name_of(path);
     let title = file.title().filter(|_| kind == Kind::Wiki).map_or(name.into(), |it| clean(&it));
+    // Most pages say their title twice here, once as their name.
     bag.add(&format!("{title} {name} {} {}", field("aliases"), field("name")), TITLE_WEIGHT / 2.0);
     let description = clean(&to_text(description.unwrap_or_default()));
     bag.add(&format!("{description} {}", field("tags")), KEYWORD_WEIGHT);
@@ -143,7 +145,7 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
         let text = clean(&passage.standing_alone(passage.heading.as_deref()));
         parts.push(Part { line: file.line_at(passage.span.start), text });
     }
-    if kind == Kind::Skill && skill::BUNDLED.iter().any(|it| it.name == name) {
+    if kind == Kind::Skill && skill::is_bundled(path) {
         bag.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
     }
     Text {

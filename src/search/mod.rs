@@ -55,7 +55,7 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
                     }),
                 },
                 Entry::Page(page) => {
-                    let part = page.best_part(&query).or(page.parts.first());
+                    let part = page.best_part(&query);
                     let snippet = snippet(part.map_or(&page.title, |it| &it.text), &query);
                     let (line, Page { path, kind, title, .. }) =
                         (part.map_or(1, |it| it.line), page);

@@ -27,3 +27,8 @@ pub const BUNDLED: [Bundled; 7] = bundled! {
     "gepa": Gepa,
     "quality-gate": Gate
 };
+
+/// Whether the skill at `path` has the name of one of these.
+pub fn is_bundled(path: &str) -> bool {
+    BUNDLED.iter().any(|skill| skill.name == super::name_of(path))
+}

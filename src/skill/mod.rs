@@ -6,7 +6,7 @@ mod evolution;
 mod rule;
 mod suggestion;
 
-pub use bundled::{BUNDLED, Bundled};
+pub use bundled::{BUNDLED, Bundled, is_bundled};
 pub use evidence::{Evidence, HeldOut, Measure};
 pub use evolution::{Ancestor, Evolution, Gain, Origin};
 pub use rule::{Rule, adopted_rules};
@@ -143,7 +143,6 @@ impl<'a> Skills<'a> {
     /// Whether a folder holds a skill of the user's, and whether it is there at all.
     fn claim_of(&self, folder: &str) -> Option<(bool, bool)> {
         let real = self.files.resolve(folder).ok()?;
-        let is_bundled = |path: &str| BUNDLED.iter().any(|it| it.name == name_of(path));
         let is_used =
             self.paths.iter().any(|path| Path::new(path).starts_with(&real) && !is_bundled(path));
         Some((is_used, self.files.exists(folder).ok()?))

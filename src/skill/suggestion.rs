@@ -1,6 +1,6 @@
 //! `.gepa/{pending,applied,rejected}/<id>.md`: a proposed rule. Its folder is its status.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -106,11 +106,10 @@ impl Suggestion {
 
     /// Taking a bad rule out comes before putting any in.
     pub fn score(&self) -> f64 {
-        self.retires
-            .as_ref()
-            .map(|_| f64::INFINITY)
-            .or(self.evidence.as_ref().map(|it| it.score))
-            .unwrap_or(0.0)
+        match self.retires {
+            Some(_) => f64::INFINITY,
+            None => self.evidence.as_ref().map_or(0.0, |it| it.score),
+        }
     }
 
     /// The adopted rule that applying it takes out.
@@ -152,7 +151,7 @@ impl Shelf {
 pub fn adopted_counts(project: &Project, files: &Snapshot<'_>) -> Result<BTreeMap<AgentId, u64>> {
     #[derive(Deserialize)]
     struct Listed {
-        agents: std::collections::BTreeSet<AgentId>,
+        agents: BTreeSet<AgentId>,
     }
     let mut counts = BTreeMap::new();
     for path in Shelf::Applied.paths(files)? {

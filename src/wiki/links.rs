@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::document::{Document, Link};
 use crate::git::Snapshot;
-use crate::kit::{Error, text};
+use crate::kit::{Error, Result, text};
 use crate::memory;
 use crate::trace::lenient::to_list;
 
@@ -45,19 +45,21 @@ impl<'a> Links<'a> {
         let name =
             name.split(if link.is_wikilink { '^' } else { '?' }).next().unwrap_or(name).trim();
         let is_url = name.split('/').next().is_some_and(|it| it.contains(':'));
+        let file = |path| Target::File(path, heading.clone());
         let found = match name {
-            "" => Some(Some(from.to_owned())),
+            "" => Some(file(from.to_owned())),
             _ if link.is_wikilink => {
-                self.beside(from, name).flatten().or_else(|| self.page(name)).map(Some)
+                self.beside(from, name).ok().flatten().or_else(|| self.page(name)).map(file)
             }
-            _ if is_url || name.starts_with(['/', '~']) || name.contains(['{', '$']) => Some(None),
-            _ => self.beside(from, &text::unescape(name)),
+            _ if is_url || name.starts_with(['/', '~']) || name.contains(['{', '$']) => {
+                Some(Target::Elsewhere)
+            }
+            // What lies outside the repository gets the benefit of the doubt.
+            _ => self
+                .beside(from, &text::unescape(name))
+                .map_or(Some(Target::Elsewhere), |path| path.map(file)),
         };
-        match found {
-            Some(Some(path)) => Target::File(path, heading),
-            Some(None) => Target::Elsewhere,
-            None => Target::Missing(name.to_owned()),
-        }
+        found.unwrap_or_else(|| Target::Missing(name.to_owned()))
     }
 
     /// The file that `[[name]]` means.
@@ -67,16 +69,17 @@ impl<'a> Links<'a> {
         self.names.get_or_init(|| self.all_names()).get(&name).or_else(by_alias).cloned()
     }
 
-    /// Wikis leave out `.md`. What lies outside the repository gets the benefit of the doubt, and
-    /// no path.
-    fn beside(&self, from: &str, target: &str) -> Option<Option<String>> {
-        ["", ".md"].iter().find_map(|ending| {
+    /// The file at a relative path, in which wikis leave out `.md`. It is an error to lead out of the
+    /// repository.
+    fn beside(&self, from: &str, target: &str) -> Result<Option<String>> {
+        for ending in ["", ".md"] {
             // A file that is a symlink has its neighbours where it really is.
-            let Ok(path) = self.files.resolve(&format!("{from}/../{target}{ending}")) else {
-                return Some(None);
-            };
-            self.files.exists(&path).unwrap_or(true).then_some(Some(path))
-        })
+            let path = self.files.resolve(&format!("{from}/../{target}{ending}"))?;
+            if self.files.exists(&path).unwrap_or(true) {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
     }
 
     /// Of two files with one name, the wiki's wins, and then the one nearer the top.

@@ -75,7 +75,7 @@ pub(super) fn all(
     Ok(read.filter_map(Result::transpose).map(|file| file.map(page)).collect())
 }
 
-pub(super) fn stated_date(file: &Document) -> Option<Timestamp> {
+fn stated_date(file: &Document) -> Option<Timestamp> {
     let mut fields = file.loose_fields();
     DATE_KEYS.iter().filter_map(|key| parse_time(&to_text(fields.remove(*key)?)).ok()).max()
 }

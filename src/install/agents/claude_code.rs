@@ -12,7 +12,7 @@ use crate::install::settings::json;
 use crate::kit::{Error, Result};
 use crate::pulse::Host;
 
-const NAME: &str = "claude-code";
+const NAME: &str = Host::ClaudeCode.name();
 const SETTINGS: &str = ".claude/settings.json";
 /// Older releases call the tool `Task`.
 const DELEGATION: Option<&str> = Some("Agent|Task");

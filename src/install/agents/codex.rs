@@ -7,7 +7,7 @@ use super::part::Part;
 use super::{Agent, codex_trust, instructions, mcp};
 use crate::pulse::Host;
 
-pub const NAME: &str = "codex";
+pub const NAME: &str = Host::Codex.name();
 pub const HOOKS: &str = ".codex/hooks.json";
 /// The most that Codex allows when a session ends.
 const LAST_SECONDS: u32 = 3;

@@ -9,7 +9,7 @@ use crate::git::Repo;
 use crate::kit::{Error, Result};
 use crate::pulse::Host;
 
-const NAME: &str = "cursor";
+const NAME: &str = Host::Cursor.name();
 
 pub const CURSOR: Agent = Agent {
     host: Host::Cursor,

@@ -13,7 +13,7 @@ use crate::install::settings::{self, Addition, yaml};
 use crate::kit::{Error, Result};
 use crate::pulse::Host;
 
-const NAME: &str = "hermes";
+const NAME: &str = Host::Hermes.name();
 const CONFIG: &str = "config.yaml";
 const SOURCE: &str = "plugins/penta/__init__.py";
 const MANIFEST: &str = include_str!("../../../templates/hosts/hermes/plugin.yaml");

@@ -5,7 +5,7 @@ use super::user::{Folder, UserSide};
 use super::{Agent, Trust, instructions, mcp};
 use crate::pulse::Host;
 
-const NAME: &str = "prime-agent";
+const NAME: &str = Host::PrimeAgent.name();
 const EXTENSION: &str = include_str!("../../../templates/hosts/prime-agent/penta.ts");
 
 pub const PRIME_AGENT: Agent = Agent {

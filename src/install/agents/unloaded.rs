@@ -3,7 +3,7 @@
 use super::Agent;
 use crate::kit::{Error, Result};
 use crate::project::Project;
-use crate::skill::{BUNDLED, Skills, name_of};
+use crate::skill::{Skills, is_bundled, name_of};
 
 pub fn unloaded_skills(project: &Project, installed: &[&Agent]) -> Result<Vec<Error>> {
     let Some(first) = installed.iter().min_by_key(|agent| agent.skill_folders.is_empty()) else {
@@ -11,9 +11,8 @@ pub fn unloaded_skills(project: &Project, installed: &[&Agent]) -> Result<Vec<Er
     };
     let (repo, files) = (&project.repo, project.files()?);
     let folders: Vec<_> = installed.iter().flat_map(|agent| agent.loaded_folders(repo)).collect();
-    // A bundled skill that a host lacks is a gap in its install, and is reported there.
-    let is_bundled = |path: &str| BUNDLED.iter().any(|skill| skill.name == name_of(path));
     let mut unloaded = Vec::new();
+    // A bundled skill that a host lacks is a gap in its install, and is reported there.
     for path in Skills::find(&files, &project.config)?.paths.iter().filter(|it| !is_bundled(it)) {
         let (name, file) = (name_of(path), repo.root().join(path).canonicalize().ok());
         let is_loaded = |folder: &std::path::PathBuf| {

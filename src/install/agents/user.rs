@@ -8,7 +8,7 @@ use super::skills;
 use crate::git::Repo;
 use crate::install::plan::Action;
 use crate::install::settings;
-use crate::kit::{Error, Result};
+use crate::kit::{Error, Result, files};
 use crate::project::Project;
 
 const USERS: &str = "penta-repositories.txt";
@@ -32,7 +32,7 @@ pub struct Folder {
 impl Folder {
     /// Where `variable` says, or else at `usual` in the home folder.
     pub fn find(variable: &str, usual: &str) -> Result<Self> {
-        let moved = std::env::var_os(variable).and_then(|it| std::path::absolute(it).ok());
+        let moved = files::moved_by(variable).and_then(|it| std::path::absolute(it).ok());
         if let Some(path) = moved {
             return Ok(Self { base: path.parent().unwrap_or(&path).to_owned(), path });
         }

@@ -56,6 +56,6 @@ impl Tool for Route {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let ranked = cluster::route(project, &self.task)?;
-        reply::list("agents", &ranked, self.offset, &project.redactor())
+        reply::list("agents", &ranked, self.offset, project)
     }
 }

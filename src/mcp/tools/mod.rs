@@ -9,7 +9,11 @@ mod suggestions;
 mod tasks;
 mod wiki;
 
+use jiff::Timestamp;
+
 use super::tool::Entry;
+use crate::kit::{Error, Result};
+use crate::trace::lenient::parse_expiry;
 
 pub const ALL: [Entry; 18] = [
     Entry::of::<agents::Context>(),
@@ -31,3 +35,9 @@ pub const ALL: [Entry; 18] = [
     Entry::of::<tasks::Retry>(),
     Entry::of::<tasks::Work>(),
 ];
+
+/// An argument that is a date, or a span from now.
+fn time_in(argument: &str, given: Option<String>) -> Result<Option<Timestamp>> {
+    let refusal = |cause| Error::new(cause).hint(format!("correct `{argument}`, or leave it out"));
+    given.as_deref().map(parse_expiry).transpose().map_err(refusal)
+}

@@ -5,11 +5,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cluster;
-use crate::kit::{Error, Result};
+use crate::kit::Result;
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
 use crate::memory::{self, About, Draft};
-use crate::trace::lenient::parse_expiry;
 
 /// Save something that later agents should know and cannot see from the code. It becomes a file for
 /// a person to commit, with secrets taken out. Adding the same words again adds nothing. If a note in
@@ -47,14 +46,10 @@ impl Tool for Add {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let Self { text, agent, tags, pinned, files, run, expires, supersedes, author } = self;
-        let expires = expires
-            .as_deref()
-            .map(parse_expiry)
-            .transpose()
-            .map_err(|cause| Error::new(cause).hint("correct `expires`, or leave it out"))?;
+        let expires = super::time_in("expires", expires)?;
         let scope = cluster::writable_memory(project, agent.as_deref())?;
         let about = About { author, date: None, tags, pinned, files, run, expires, supersedes };
-        reply::one(&memory::add(project, &scope, &Draft { text, about })?, &project.redactor())
+        reply::one(&memory::add(project, &scope, &Draft { text, about })?, project)
     }
 }
 
@@ -79,7 +74,7 @@ impl Tool for Show {
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let agent = memory::whose(&project.files()?, self.agent.as_deref().unwrap_or("project"))?;
         let shown = memory::show(project, agent, self.all)?;
-        reply::list("notes", &shown.notes, self.offset, &project.redactor())
+        reply::list("notes", &shown.notes, self.offset, project)
     }
 }
 
@@ -96,6 +91,6 @@ impl Tool for Forget {
     const EFFECT: Effect = Effect::Removes;
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        reply::one(&memory::forget(project, &self.id)?, &project.redactor())
+        reply::one(&memory::forget(project, &self.id)?, project)
     }
 }

@@ -37,6 +37,6 @@ impl Tool for Search {
             project.warn(warning.hint("narrow it with more words, or with `in`"));
         }
         let hits = search(project, &self.query, self.place, limit.min(MAX_HITS))?;
-        Ok(json!({ "hits": reply::one(&hits, &project.redactor())? }))
+        Ok(json!({ "hits": reply::one(&hits, project)? }))
     }
 }

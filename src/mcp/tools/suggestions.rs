@@ -24,7 +24,7 @@ impl Tool for Pending {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let rows: Vec<_> = gepa::pending(project)?.iter().map(row).collect();
-        reply::list("suggestions", &rows, self.offset, &project.redactor())
+        reply::list("suggestions", &rows, self.offset, project)
     }
 }
 

@@ -7,12 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::kit::{Error, Result};
+use crate::kit::Result;
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
 use crate::task::{self, Change, NewTask, Shift, State, Task};
 use crate::template::{self, Terms};
-use crate::trace::lenient::parse_expiry;
 
 /// Queue work for another agent, which does it later on a review branch. Returns the task's id.
 #[derive(Deserialize, JsonSchema)]
@@ -59,13 +58,11 @@ impl Tool for Add {
             retries,
             key,
         } = self;
-        let not_before = at.as_deref().map(parse_expiry).transpose();
-        let not_before =
-            not_before.map_err(|cause| Error::new(cause).hint("correct `at`, or leave it out"))?;
+        let not_before = super::time_in("at", at)?;
         let agent = agent.map(|it| it.parse()).transpose()?;
         let terms = Terms { agent, kernel, timeout_seconds, retries, ..Terms::default() };
         let new = NewTask { text, template, key, priority, after, not_before, terms };
-        reply::one(&task::add(project, &new, Timestamp::now())?, &project.redactor())
+        reply::one(&task::add(project, &new, Timestamp::now())?, project)
     }
 }
 
@@ -109,12 +106,7 @@ impl Tool for List {
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let tasks = task::list(project, Timestamp::now())?;
         let wanted = tasks.iter().filter(|task| self.state.is_none_or(|it| it == task.state));
-        reply::list(
-            "tasks",
-            &wanted.map(Row::from).collect::<Vec<_>>(),
-            self.offset,
-            &project.redactor(),
-        )
+        reply::list("tasks", &wanted.map(Row::from).collect::<Vec<_>>(), self.offset, project)
     }
 }
 
@@ -130,7 +122,7 @@ impl Tool for Show {
     const NAME: &str = "task_show";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        reply::one(&task::find(project, &self.id)?, &project.redactor())
+        reply::one(&task::find(project, &self.id)?, project)
     }
 }
 
@@ -147,7 +139,7 @@ impl Tool for Templates {
     const NAME: &str = "task_templates";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        reply::list("templates", &template::templates(project)?, self.offset, &project.redactor())
+        reply::list("templates", &template::templates(project)?, self.offset, project)
     }
 }
 
@@ -176,7 +168,7 @@ impl Tool for Set {
         let change =
             Change { priority, agent: agent.map(|it| it.parse()).transpose()?, kernel, after };
         let task = task::change(project, &id, change, Timestamp::now())?;
-        reply::one(&Row::from(&task), &project.redactor())
+        reply::one(&Row::from(&task), project)
     }
 }
 
@@ -194,7 +186,7 @@ impl Tool for Cancel {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let task = task::cancel(project, &self.id, Timestamp::now())?;
-        reply::one(&Row::from(&task), &project.redactor())
+        reply::one(&Row::from(&task), project)
     }
 }
 
@@ -212,7 +204,7 @@ impl Tool for Retry {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let task = task::retry(project, &self.id, Timestamp::now())?;
-        reply::one(&Row::from(&task), &project.redactor())
+        reply::one(&Row::from(&task), project)
     }
 }
 
@@ -231,6 +223,6 @@ impl Tool for Work {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let shift = Shift { only: self.id, limit: Some(1), ..Shift::default() };
-        reply::list("tasks", &task::work(project, &shift, &|_| {})?.tasks, 0, &project.redactor())
+        reply::list("tasks", &task::work(project, &shift, &|_| {})?.tasks, 0, project)
     }
 }

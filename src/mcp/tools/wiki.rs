@@ -23,7 +23,7 @@ impl Tool for List {
     const NAME: &str = "wiki_list";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        reply::list("pages", &wiki::status(project)?.pages, self.offset, &project.redactor())
+        reply::list("pages", &wiki::status(project)?.pages, self.offset, project)
     }
 }
 
@@ -42,14 +42,14 @@ impl Tool for Show {
     const NAME: &str = "wiki_show";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        let (page, redactor) = (wiki::show(project, &self.page)?, project.redactor());
+        let page = wiki::show(project, &self.page)?;
         // Before it is cut, so that no secret escapes by lying across two parts.
-        let whole = reply::clean(&page.text, &redactor);
+        let whole = reply::clean(&page.text, &project.redactor());
         let start = text::head(&whole, self.offset).len();
         let part = text::head(&whole[start..], MAX_PART);
         Ok(json!({
             "path": page.path,
-            "title": reply::one(&page.title, &redactor)?,
+            "title": reply::one(&page.title, project)?,
             "text": part,
             "bytes": whole.len(),
             "next_offset": Some(start + part.len()).filter(|&next| next < whole.len()),

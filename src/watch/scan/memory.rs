@@ -53,9 +53,7 @@ fn old(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Observation>> {
     let mut memories: BTreeMap<Scope, Vec<Note>> = BTreeMap::new();
     for (note, fate) in judged(scan, files)? {
         let about = &note.about;
-        let is_exempt = about.pinned
-            || about.expires.is_some()
-            || about.tags.iter().any(|it| it == memory::PROFILE_TAG);
+        let is_exempt = about.pinned || about.expires.is_some() || about.is_profile();
         let is_old = limit > 0 && about.date.is_some_and(|it| scan.has_passed(days(limit), it));
         if fate == Fate::InForce && is_old && !is_exempt {
             memories.entry(note.scope.clone()).or_default().push(note);
