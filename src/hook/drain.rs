@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::event::Event;
-use super::watch::{self, Watch};
+use super::tracker::{self, Tracker};
 use crate::cluster::{self, Proposer};
 use crate::config::Module;
 use crate::git::{LOCATION_VARIABLES, Repo};
@@ -58,7 +58,7 @@ pub fn detach(repo: &Repo) -> Result<()> {
 
 /// Whether [`drain`] has anything to do, or another is at it. It costs next to nothing.
 fn is_waiting(repo: &Repo) -> bool {
-    !store::list(&store::folder(repo, SPOOL)).is_empty() || watch::any_due(repo)
+    !store::list(&store::folder(repo, SPOOL)).is_empty() || tracker::any_due(repo)
 }
 
 /// Archives what hooks have left. A fault is logged, and what it held up is tried again next time.
@@ -82,19 +82,20 @@ pub fn drain(project: &Project) {
 }
 
 fn take_in(project: &Project) -> Result<()> {
-    let (mut watch, spooled) =
-        (Watch::load(project), store::list(&store::folder(&project.repo, SPOOL)));
+    let (mut tracker, spooled) =
+        (Tracker::load(project), store::list(&store::folder(&project.repo, SPOOL)));
     for path in &spooled {
         let events: Option<Vec<Spooled>> = project.or_warn(store::read(path)).flatten();
-        events.into_iter().flatten().try_for_each(|event| watch.apply(event))?;
+        events.into_iter().flatten().try_for_each(|event| tracker.apply(event))?;
     }
-    watch.save()?;
+    tracker.save()?;
     spooled.iter().try_for_each(|path| files::remove(path).map(drop))?;
 
-    let has_use =
-        [Module::Library, Module::Cluster, Module::Gepa].map(|it| project.config.is_on(it));
-    let due = watch.due();
-    if !due.is_empty() && has_use.contains(&true) {
+    let needs_runs = [Module::Library, Module::Cluster, Module::Gepa]
+        .into_iter()
+        .any(|it| project.config.is_on(it));
+    let due = tracker.due();
+    if !due.is_empty() && needs_runs {
         let imported = library::archive(project, &due)?;
         imported.errors.into_iter().for_each(|error| project.warn(error));
         if imported.commit.is_some() && project.config.is_on(Module::Cluster) {
@@ -102,7 +103,7 @@ fn take_in(project: &Project) -> Result<()> {
         }
     }
     // Last, so that a command that finds nothing due finds the promotion made as well.
-    watch.settle()
+    tracker.settle()
 }
 
 /// Each promotion is offered once in a clone, so that a branch which a person dropped stays away.

@@ -11,7 +11,7 @@ mod gating;
 mod hosts;
 mod respond;
 mod session;
-mod watch;
+mod tracker;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -84,8 +84,8 @@ fn handle(host: Host, user: Option<String>, progress: &Progress) -> Result<Optio
         // This host calls from every folder that its user works in.
         _ => return Ok(None),
     };
-    project.tenant = user.as_deref().and_then(|name| name.parse().ok());
-    let Some(host) = host.really(&payload, &project.repo) else { return Ok(None) };
+    project = project.used_by(user.as_deref(), false);
+    let Some(host) = host.actual_caller(&payload, &project.repo) else { return Ok(None) };
     let mut events = host.events(&payload)?;
     record_firing(&project.repo, host, payload["hook_event_name"].as_str().unwrap_or_default());
 

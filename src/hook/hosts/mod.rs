@@ -45,7 +45,7 @@ impl Host {
 
     /// Cursor also runs Claude Code's hooks, with its own payloads. If it has hooks of its own,
     /// those answer, and this call is for nobody.
-    pub(super) fn really(self, payload: &Value, repo: &Repo) -> Option<Self> {
+    pub(super) fn actual_caller(self, payload: &Value, repo: &Repo) -> Option<Self> {
         match self {
             Self::ClaudeCode if payload.get("cursor_version").is_some() => {
                 (!cursor::has_own_hooks(repo)).then_some(Self::Cursor)

@@ -28,7 +28,7 @@ const IDLE: SignedDuration = SignedDuration::from_mins(30);
 const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Serialize, Deserialize)]
-pub struct Watched {
+pub struct Tracked {
     host: Host,
     session: String,
     run: Reported,
@@ -46,12 +46,12 @@ enum State {
     DueForTheLastTime,
 }
 
-pub struct Watch<'p> {
+pub struct Tracker<'p> {
     project: &'p Project,
-    runs: BTreeMap<PathBuf, Watched>,
+    runs: BTreeMap<PathBuf, Tracked>,
 }
 
-impl Watched {
+impl Tracked {
     /// Its state, given how long it has been silent.
     fn state_by_now(&self) -> State {
         let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
@@ -71,17 +71,17 @@ impl Watched {
 /// Whether any run waits for the archive, though no event does.
 pub fn any_due(repo: &Repo) -> bool {
     let is_due = |path: &PathBuf| {
-        store::read::<Watched>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
+        store::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
     };
     store::list(&store::folder(repo, RUNS)).iter().any(is_due)
 }
 
-impl<'p> Watch<'p> {
+impl<'p> Tracker<'p> {
     pub fn load(project: &'p Project) -> Self {
         let read = |path: PathBuf| {
-            let watched =
+            let tracked =
                 project.or_warn(store::read(&path).inspect_err(|_| drop(files::remove(&path))));
-            Some((path, watched??))
+            Some((path, tracked??))
         };
         let files = store::list(&store::folder(&project.repo, RUNS));
         Self { project, runs: files.into_iter().filter_map(read).collect() }
@@ -123,13 +123,13 @@ impl<'p> Watch<'p> {
     }
 
     pub fn save(&self) -> Result<()> {
-        self.runs.iter().try_for_each(|(path, watched)| store::write(path, watched))
+        self.runs.iter().try_for_each(|(path, tracked)| store::write(path, tracked))
     }
 
     pub fn due(&mut self) -> Vec<Reported> {
-        self.runs.values_mut().for_each(|watched| watched.state = watched.state_by_now());
-        let due = self.runs.values().filter(|watched| watched.is_due());
-        let report = |it: &Watched| Reported {
+        self.runs.values_mut().for_each(|tracked| tracked.state = tracked.state_by_now());
+        let due = self.runs.values().filter(|tracked| tracked.is_due());
+        let report = |it: &Tracked| Reported {
             is_over: it.run.is_over || it.state == State::DueForTheLastTime,
             ..it.run.clone()
         };
@@ -166,7 +166,7 @@ impl<'p> Watch<'p> {
             *text = self.project.redactor().text(text).to_string();
         }
         // Cursor does not say which child has stopped, only what its task was.
-        let by_task = |it: &&Watched| {
+        let by_task = |it: &&Tracked| {
             it.session == session && it.run.agent.is_some() && it.run.task == run.task
         };
         let alike = self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.heard));
@@ -183,13 +183,13 @@ impl<'p> Watch<'p> {
         run.log = logs.reduce(|by_file, by_id| if by_file.exists() { by_file } else { by_id });
         let path = store::folder(&self.project.repo, RUNS).join(store::name_for(host, &id));
         run.id = Some(id);
-        let mut known = self.runs.remove(&path).map(|watched| watched.run).unwrap_or_default();
+        let mut known = self.runs.remove(&path).map(|tracked| tracked.run).unwrap_or_default();
         known.update(run);
         self.runs
-            .insert(path, Watched { host, session: session.to_owned(), run: known, heard, state });
+            .insert(path, Tracked { host, session: session.to_owned(), run: known, heard, state });
     }
 
-    fn set(&mut self, state: State, chosen: impl Fn(&Watched) -> bool) {
+    fn set(&mut self, state: State, chosen: impl Fn(&Tracked) -> bool) {
         self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
     }
 
