@@ -8,11 +8,11 @@ use crate::sandbox::{Sandbox, column};
 #[test]
 fn every_rule_is_documented_and_holds_its_own_examples() {
     let rules = Sandbox::no_repository().json(&["check", "--explain"]);
-    let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/checks.md");
+    let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/rules.md");
     let manual = std::fs::read_to_string(manual).unwrap();
     for rule in rules.as_array().unwrap() {
         let name = rule["name"].as_str().unwrap();
-        assert!(manual.contains(&format!("| `{name}` |")), "docs/checks.md lacks {name}");
+        assert!(manual.contains(&format!("## {name}\n")), "the reference lacks {name}");
         assert!(rule["explanation"].as_str().unwrap().len() > 80, "{name}");
         for (example, expected) in [("bad", vec![name]), ("good", vec![])] {
             let repo = Sandbox::empty();
