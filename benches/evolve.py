@@ -160,13 +160,11 @@ def with_penta(penta: Path, world: World, budget: int) -> float | None:
                 f"Work with {' and '.join(case)}.\n"
             )
         repo = Repository.create(Path(home))
-        for name, text in files.items():
-            (repo.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (repo.root / name).write_text(text)
-        _, output = repo.run(
+        repo.write(files)
+        done = repo.run(
             penta, "gepa", "evolve", "work", "--trust", "--json", f"--seed={world.seed}"
         )
-        result = json.loads(output)
+        result = json.loads(done.output)
         server.shutdown()
     if not world.calls == result["evaluations"] <= budget:
         raise SystemExit(

@@ -1,15 +1,13 @@
-#!/usr/bin/env python3
-"""Show that redaction takes linear time on text that keeps almost matching a rule.
+"""Redaction of text that keeps almost matching a rule.
 
 The same 256 KiB is imported as 16 steps and as one. If the time grew with the square of
 a text's length, the one step would take 16 times as long.
 """
 
 import json
-import sys
-import tempfile
 from pathlib import Path
 
+from figures import Figure, Table
 from timing import Repository
 
 SIZE = 255 << 10
@@ -36,23 +34,17 @@ def import_time(repo: Repository, penta: Path, unit: str, parts: int) -> float:
     rows = [{"type": "run", "agent": "a"}, *[step] * parts]
     runs = repo.home / "runs.jsonl"
     runs.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return min(repo.run(penta, "library", "import", runs)[0] for _ in range(3))
+    return min(repo.run(penta, "library", "import", runs).seconds for _ in range(3))
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(f"{__doc__}\nusage: redact.py PENTA")
-    penta = Path(sys.argv[1]).resolve()
-    with tempfile.TemporaryDirectory() as folder:
-        repo = Repository.create(Path(folder))
-        ratio, unit = max(
-            (import_time(repo, penta, it, 1) / import_time(repo, penta, it, PARTS), it)
-            for it in UNITS
-        )
-    print(
-        f"at worst {ratio:.1f} times as long, for {unit!r} (target: at most {TARGET})"
+def measure(penta: Path, scratch: Path) -> Table:
+    repo = Repository.create(scratch)
+    ratio = max(
+        import_time(repo, penta, it, 1) / import_time(repo, penta, it, PARTS)
+        for it in UNITS
     )
-
-
-if __name__ == "__main__":
-    main()
+    return Table(
+        "Redaction",
+        ["256 KiB of near matches", f"As one step, against {PARTS}"],
+        [[f"The worst of {len(UNITS)} kinds", Figure(ratio, at_most=TARGET)]],
+    )

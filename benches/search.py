@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure `penta search` against SQLite FTS5, and `penta context` against itself.
+"""Measure `penta search` against SQLite FTS5.
 
 Recall at 5 is the share of a query's right answers among its first five results.
 
@@ -14,24 +14,20 @@ space around each CJK character, which is the usual way to make it read Chinese.
 """
 
 import argparse
-import itertools
 import json
 import re
 import sqlite3
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import Command, Repository
+from timing import Repository
 
 DATA = Path(__file__).parent / "data"
 NOTES = ".memory/project-memory"
 TOP = 5
-SIZES = (50, 5000)
-CONTEXT_TARGET = 3
 INDEX_LINE = re.compile(
     r"^\s*[-*] \[\[([^\]|#]+)[^\]]*\]\]\s*[—–:：-]+\s*(.{8,})$", re.MULTILINE
 )
@@ -69,21 +65,14 @@ def fts5(corpus: Corpus, spaced: bool) -> Search:
     return search
 
 
-def filled(folder: Path, corpus: Corpus) -> Repository:
-    repo = Repository.create(folder)
-    for path, text in corpus.items():
-        (repo.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (repo.root / path).write_text(text, encoding="utf-8")
-    return repo
-
-
 def compare(penta: Path, corpus: Corpus, sets: dict[str, list[Question]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        repo = filled(Path(folder), corpus)
+        repo = Repository.create(Path(folder))
+        repo.write(corpus)
 
         def search(query: str) -> list[str]:
-            _, rows = repo.run(penta, "search", "--json", f"--limit={TOP}", "--", query)
-            return [row["path"] for row in json.loads(rows)]
+            done = repo.run(penta, "search", "--json", f"--limit={TOP}", "--", query)
+            return [row["path"] for row in json.loads(done.output)]
 
         contestants = {"penta": search, "FTS5": fts5(corpus, spaced=False)}
         if any(CJK.search(text) for text in corpus.values()):
@@ -143,36 +132,6 @@ def wiki(penta: Path, folder: Path) -> None:
     )
 
 
-def context(penta: Path, rounds: int) -> None:
-    texts = [json.loads(line)["text"] for line in lines("notes.jsonl")]
-    task = "The checkout tests fail in CI after the database migration. Find out why."
-    with tempfile.TemporaryDirectory() as folder:
-        commands: dict[str, Command] = {}
-        for size in SIZES:
-            numbered = zip(
-                range(size), itertools.cycle(texts[::4] if size < len(texts) else texts)
-            )
-            corpus = {
-                f"{NOTES}/n{at}.md": f"{text} (case {at})" for at, text in numbered
-            }
-            corpus[".memory/agents/helper.md"] = "---\nstage: permanent\n---\n"
-            repo = filled(Path(folder) / str(size), corpus)
-            commands[f"{size:,} notes"] = [
-                penta,
-                "-C",
-                repo.root,
-                "context",
-                "helper",
-                "--task",
-                task,
-            ]
-        # A file that was written a moment ago is read again each time.
-        time.sleep(2.1)
-        print("context of a permanent agent")
-        small, large = repo.medians(commands, rounds).values()
-    print(f"  {large / small:.1f} times the cost (target: at most {CONTEXT_TARGET})")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -181,12 +140,10 @@ def main() -> None:
     parser.add_argument(
         "wiki", type=Path, nargs="?", help="a folder of pages with an index"
     )
-    parser.add_argument("--rounds", type=int, default=41)
     args = parser.parse_args()
     english(args.penta.resolve())
     if args.wiki:
         wiki(args.penta.resolve(), args.wiki)
-    context(args.penta.resolve(), args.rounds)
 
 
 if __name__ == "__main__":

@@ -1,47 +1,25 @@
-"""Timing a whole process, with a HOME of its own and a cleared environment."""
+"""Measuring a whole process, with a HOME of its own and a cleared environment."""
 
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-Command = list[str | Path]
-
-
-def environment(home: Path) -> dict[str, str]:
-    return {
-        "PATH": os.environ.get("PATH", os.defpath),
-        "HOME": str(home),
-        "TMPDIR": str(home),
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
+Name = TypeVar("Name")
 
 
-def timed(
-    command: Sequence[str | Path],
-    folder: Path,
-    home: Path,
-    findings: bool = False,
-    stdin: str = "",
-) -> tuple[float, str]:
-    """Return the wall time and output. With `findings`, exit code 1 is fine."""
-    start = time.perf_counter()
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=environment(home),
-        input=stdin.encode(),
-        capture_output=True,
-        check=False,
-    )
-    elapsed = time.perf_counter() - start
-    if done.returncode != 0 and not (findings and done.returncode == 1 and done.stdout):
-        sys.exit(f"{command[0]} failed:\n{done.stderr.decode(errors='replace')}")
-    return elapsed, done.stdout.decode(errors="replace")
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    output: str = ""
+    # The peak of the process, or of its largest child.
+    megabytes: float = 0
 
 
 @dataclass(frozen=True)
@@ -52,31 +30,73 @@ class Repository:
     home: Path
 
     @classmethod
-    def create(cls, top: Path) -> "Repository":
-        """Make an empty one inside `top`."""
+    def create(cls, inside: Path) -> "Repository":
+        """Make an empty one, in a new folder."""
+        top = Path(tempfile.mkdtemp(dir=inside))
         repo = cls(top / "repo", top / "home")
-        repo.root.mkdir(parents=True)
+        repo.root.mkdir()
         repo.home.mkdir()
         repo.run("git", "init", "--quiet", "--initial-branch=main")
         repo.run("git", "config", "user.name", "Benchmark")
         repo.run("git", "config", "user.email", "benchmark@example.invalid")
         return repo
 
+    def write(self, files: Mapping[str, str]) -> None:
+        for path, text in files.items():
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_text(text, encoding="utf-8")
+
+    def commit(self) -> None:
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--quiet", "--no-verify", "--message=Set up")
+
     def run(
         self, *command: str | Path, findings: bool = False, stdin: str = ""
-    ) -> tuple[float, str]:
-        """Return the wall time and output. With `findings`, exit code 1 is fine."""
-        return timed(command, self.root, self.home, findings, stdin)
+    ) -> Measured:
+        """Run a command that has to succeed. With `findings`, exit code 1 is fine."""
+        environment = {
+            "PATH": os.environ.get("PATH", os.defpath),
+            "HOME": str(self.home),
+            "TMPDIR": str(self.home),
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.write(stdin.encode())
+            given.seek(0)
+            start = time.perf_counter()
+            with subprocess.Popen(
+                command,
+                cwd=self.root,
+                env=environment,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            ) as child:
+                output = child.stdout.read() if child.stdout else b""
+                _, status, usage = os.wait4(child.pid, 0)
+                seconds = time.perf_counter() - start
+                code = child.returncode = os.waitstatus_to_exitcode(status)
+            if code != 0 and not (findings and code == 1 and output):
+                errors.seek(0)
+                sys.exit(f"{command} failed:\n{errors.read().decode(errors='replace')}")
+        unit = 1 if sys.platform == "darwin" else 1024
+        return Measured(
+            seconds, output.decode(errors="replace"), usage.ru_maxrss * unit / 1e6
+        )
 
-    def medians(self, commands: dict[str, Command], rounds: int) -> dict[str, float]:
-        """Time the commands in turn, and print and return each one's median."""
-        times: dict[str, list[float]] = {name: [] for name in commands}
-        for _ in range(1 + rounds):
-            for name, command in commands.items():
-                times[name].append(self.run(*command, findings=True)[0])
-        medians = {}
-        for name, (_, *warm) in times.items():
-            medians[name] = statistics.median(warm)
-            spread = f"{min(warm) * 1000:.1f} to {max(warm) * 1000:.1f}"
-            print(f"{name:<12} {medians[name] * 1000:9.1f} ms  ({spread})")
-        return medians
+
+def in_turns(
+    contestants: Mapping[Name, Callable[[], Measured]], rounds: int, warm_up: int = 1
+) -> dict[Name, Measured]:
+    """Each one's median time and peak memory. They take turns, so noise hits all alike."""
+    taken: dict[Name, list[Measured]] = {name: [] for name in contestants}
+    for _ in range(warm_up + rounds):
+        for name, contestant in contestants.items():
+            taken[name].append(contestant())
+    return {
+        name: Measured(
+            statistics.median(it.seconds for it in each[warm_up:]),
+            megabytes=max(it.megabytes for it in each),
+        )
+        for name, each in taken.items()
+    }

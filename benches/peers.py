@@ -1,0 +1,24 @@
+"""The tools that penta is timed beside, pinned and installed once from PyPI."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+VERSIONS = {"agnix": "0.59.3", "claude-code-log": "1.7.0", "rumdl": "0.3.5"}
+FOLDER = Path(__file__).resolve().parents[1] / "target/tools/peers"
+
+
+def program(name: str) -> Path:
+    """A peer's command, or their `python`."""
+    pins = [f"{peer}=={version}" for peer, version in VERSIONS.items()]
+    installed = FOLDER / "pins"
+    if not installed.exists() or installed.read_text().split() != pins:
+        # These keep the caller's environment, which tells pip where its index is.
+        subprocess.run([sys.executable, "-m", "venv", "--clear", FOLDER], check=True)
+        subprocess.run([FOLDER / "bin/pip", "install", "--quiet", *pins], check=True)
+        installed.write_text(" ".join(pins))
+    return FOLDER / "bin" / name
+
+
+def label(name: str) -> str:
+    return f"`{name}` {VERSIONS[name]}"
