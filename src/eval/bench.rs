@@ -13,7 +13,7 @@ use crate::kernel::{Ending, Kernel};
 use crate::kit::{Context, Error, Result, text};
 use crate::process::Job;
 use crate::project::Project;
-use crate::trace::{AgentId, Header, RUN_FORMAT, Run, Step};
+use crate::trace::{AgentId, Step};
 use crate::trust;
 
 /// The bytes that are kept of an answer, of feedback and of an error.
@@ -142,7 +142,7 @@ impl Bench {
         let prepared = attempt::prepare(&self.project(), &request)?;
         let attempt = prepared.run()?;
         (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
-        work.trace = self.digest(agent, attempt.steps().to_vec())?;
+        work.trace = self.digest(attempt.steps().to_vec())?;
         if attempt.ending != Ending::Completed {
             return Err(Error::new(format!("the kernel {}", attempt.ending)));
         }
@@ -192,10 +192,11 @@ impl Bench {
         }
     }
 
-    fn digest(&self, agent: AgentId, steps: Vec<Step>) -> Result<Vec<Step>> {
-        let run = Run { header: Header::new(RUN_FORMAT, agent), steps };
-        let run = self.project().redactor().run(run)?.run;
-        digest::parse(&digest::render(&run.steps, Keep { text: true, prompts: true })?)
+    fn digest(&self, steps: Vec<Step>) -> Result<Vec<Step>> {
+        let project = self.project();
+        let redacted = |step| project.redactor().step(step, &mut Vec::new()).into_inner();
+        let steps: Vec<_> = steps.into_iter().map(redacted).collect();
+        digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
     }
 
     fn project(&self) -> MutexGuard<'_, Project> {

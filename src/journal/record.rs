@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::kit::{Result, hash, text};
 use crate::redact::Redacted;
 use crate::trace::outcome::judge;
-use crate::trace::{AgentId, Ending, Given, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
+use crate::trace::{AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
 
 pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
@@ -124,18 +124,29 @@ pub struct Archived {
     pub record: RunRecord,
     digest: String,
     /// The full trace, in the run format.
-    pub(super) trace: String,
+    pub(super) trace: Lines,
 }
 
 impl Archived {
-    pub fn new(id: RunId, run: &Redacted<Run>, settings: &Library) -> Result<Self> {
+    pub fn new(
+        id: RunId,
+        header: Redacted<Header>,
+        steps: impl Iterator<Item = Result<Redacted<Step>>>,
+        settings: &Library,
+    ) -> Result<Self> {
+        let mut trace = Lines::of(&*header)?;
+        let outline = steps.map(|step| {
+            let step = step?.into_inner();
+            trace.push(&step).map(|()| without_bulk(step))
+        });
+        let run = &Run { header: header.into_inner(), steps: outline.collect::<Result<_>>()? };
         let (header, origin) = (&run.header, &run.header.origin);
         let private = origin.conversation && !settings.share_prompts;
         let judgement = judge(run, &settings.markers);
         let label = |text: &String| text::line(text, MAX_LABEL);
         let count = |is: fn(&&Step) -> bool| run.steps.iter().filter(is).count() as u32;
         let answered = count(|step| matches!(step, Step::FinalAnswer { .. })) > 0;
-        let trace = run.to_lines()?;
+        
         let record = RunRecord {
             agent: header.agent.clone(),
             kind: header.kind.as_ref().map_or_else(|| header.agent.to_string(), label),
@@ -171,7 +182,7 @@ impl Archived {
             conversation: origin.conversation,
             text_withheld: !settings.journal_text,
             given: None,
-            trace: hash::of(&[&trace]),
+            trace: trace.hash_after(&[])?,
             supersedes: Vec::new(),
             id,
         };
@@ -182,6 +193,14 @@ impl Archived {
     pub fn to_record(&self) -> Result<Record> {
         Record::new(&shard(RUNS, &self.record.id), &self.record.id, &self.record, &self.digest)
     }
+}
+
+/// Most of a run's text is of no use to its record, and need not stay in memory.
+fn without_bulk(mut step: Step) -> Step {
+    if let Step::Thinking { text } | Step::ToolResult { output: text, .. } = &mut step {
+        *text = String::new();
+    }
+    step
 }
 
 /// Runs and marks are spread over two levels, so that an append rewrites only small trees.

@@ -62,6 +62,11 @@ impl<'a> Replacement<'a> {
             .could_not(format_args!("write {}", self.path.display()))
     }
 
+        /// For a writer of its own.
+    pub fn as_file(&self) -> &File {
+        self.file.as_file()
+    }
+
     /// Keeps the old file's permissions. With `sync`, waits for the disk first.
     pub fn finish(self, sync: bool) -> Result<()> {
         let Self { path, file } = self;

@@ -1,5 +1,7 @@
 //! Short content hashes, for ids that must come out the same in every clone.
 
+use std::io::{self, BufRead};
+
 use sha2::{Digest, Sha256};
 
 /// Hex digits in a hash.
@@ -7,11 +9,31 @@ pub const LENGTH: usize = 16;
 
 /// Hashes a list of parts. Each is preceded by its length, so parts cannot run together.
 pub fn of(parts: &[&str]) -> String {
+    finish(start(parts))
+}
+
+/// The same with one more part, of `length` bytes, that need not fit in memory.
+pub fn with_stream(parts: &[&str], length: u64, mut last: impl BufRead) -> io::Result<String> {
+    let mut hasher = start(parts);
+    hasher.update(length.to_be_bytes());
+    while let bytes @ [_, ..] = last.fill_buf()? {
+        hasher.update(bytes);
+        let read = bytes.len();
+        last.consume(read);
+    }
+    Ok(finish(hasher))
+}
+
+fn start(parts: &[&str]) -> Sha256 {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_be_bytes());
         hasher.update(part);
     }
+        hasher
+}
+
+fn finish(hasher: Sha256) -> String {
     hex::encode(&hasher.finalize()[..LENGTH / 2])
 }
 

@@ -11,8 +11,8 @@ use crate::journal::traces::{Name, Traces};
 use crate::journal::{Archived, History, Journal, RunRecord, Writer};
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
-use crate::redact::{Redactor, Scrubbed};
-use crate::trace::{Given, RUN_FORMAT, Run, RunId, Step};
+use crate::redact::Redactor;
+use crate::trace::{Given, Incoming, RUN_FORMAT, RunId};
 
 /// About how many bytes of runs wait to be prepared together.
 const WAITING_LIMIT: usize = 4 << 20;
@@ -33,7 +33,7 @@ pub struct Batch<'p> {
 }
 
 struct Waiting {
-    run: Run,
+        run: Incoming,
     path: String,
     line: usize,
 }
@@ -72,9 +72,8 @@ impl<'p> Batch<'p> {
         Self { outdated: Some(Vec::new()), ..self }
     }
 
-    pub fn add(&mut self, run: Run, path: &str, line: usize) -> Result<()> {
-        let size = |step: &Step| 512 + step.text().map_or(0, str::len);
-        self.waiting_size += 1024 + run.steps.iter().map(size).sum::<usize>();
+    pub fn add(&mut self, run: Incoming, path: &str, line: usize) -> Result<()> {
+        self.waiting_size += 1024 + run.steps.size();
         self.waiting.push(Waiting { run, path: path.to_owned(), line });
         if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
     }
@@ -145,7 +144,7 @@ impl<'p> Batch<'p> {
             }
         }
         let traces = Traces::of(&self.project.repo);
-        kept.par_iter().try_for_each(|run| traces.save(run))
+        kept.par_iter_mut().try_for_each(|run| traces.save(run))
     }
 
     /// Adds the run if it is news. Returns whether the journal will then stand for this revision.
@@ -215,7 +214,7 @@ fn is_news(record: &RunRecord, history: &History, ours: Option<&Written>) -> boo
 
 /// Returns the run as it is stored, and the sizes of the steps that were cut.
 fn prepare(
-    mut run: Run,
+    mut run: Incoming,
     redactor: &Redactor<'_>,
     settings: &Library,
     renames: bool,
@@ -228,8 +227,10 @@ fn prepare(
     }
     // It is kept out of the trace, which is then the same whether a hook or an import read it.
     let given = run.header.given.take().as_ref().map(Given::bounded);
-    let Scrubbed { run, cuts } = redactor.run(run)?;
-    let mut archived = Archived::new(id, &run, settings)?;
+    let mut cuts = Vec::new();
+    let header = redactor.header(run.header, &mut cuts)?;
+    let steps = run.steps.drain()?.map(|step| Ok(redactor.step(step?, &mut cuts)));
+    let mut archived = Archived::new(id, header, steps, settings)?;
     archived.record.given = given;
     Ok((archived, cuts))
 }

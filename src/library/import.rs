@@ -12,7 +12,7 @@ use super::input::{Input, open_file};
 use crate::git::Oid;
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
-use crate::trace::{AgentId, Run};
+use crate::trace::{AgentId, Incoming, Run};
 
 const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
 
@@ -76,7 +76,7 @@ pub fn import(
 /// Imports runs that are already in hand, as they would be imported from a file.
 pub fn import_runs(project: &Project, runs: impl IntoIterator<Item = Run>) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?;
-    runs.into_iter().try_for_each(|run| batch.add(run, "<run>", 1))?;
+    runs.into_iter().try_for_each(|run| batch.add(run.into(), "<run>", 1))?;
     batch.commit()
 }
 
@@ -211,7 +211,7 @@ impl Importer<'_> {
 }
 
 impl Sink for Importer<'_> {
-    fn run(&mut self, mut run: Run, line: usize) {
+    fn run(&mut self, mut run: Incoming, line: usize) {
         run.header.agent = self.options.agent.clone().unwrap_or(run.header.agent);
         run.header.user = run.header.user.or_else(|| self.options.user.clone());
         if self.fault.is_none() {

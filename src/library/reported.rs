@@ -12,7 +12,7 @@ use super::formats::{self, Formats, Sink};
 use super::input::Input;
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
-use crate::trace::{AgentId, Ending, Given, Header, Run, Step};
+use crate::trace::{AgentId, Ending, Given, Header, Incoming, Run, Step};
 
 /// What hooks know of a run. Where its transcript says otherwise, the transcript stands.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
         };
         batch.report.errors.extend(found.errors.into_iter().map(clean));
         for run in found.runs {
-            batch.add(run, &report.source, 1)?;
+            batch.add(run.into(), &report.source, 1)?;
         }
     }
     batch.commit()
@@ -172,11 +172,14 @@ impl Found {
 
 /// The host may be in the middle of a line, so what is left out of a run is no fault.
 impl Sink for Found {
-    fn run(&mut self, run: Run, _: usize) {
-        self.runs.push(run);
+    fn run(&mut self, run: Incoming, _: usize) {
+        match run.into_run() {
+            Ok(run) => self.runs.push(run),
+            Err(error) => self.fail(error),
+        }
     }
 
-    fn kernels_run(&mut self, run: Run, line: usize) {
+    fn kernels_run(&mut self, run: Incoming, line: usize) {
         self.run(run, line);
     }
 

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use self::placeholder::is_among;
 use crate::kit::{Result, text};
-use crate::trace::{Run, Step, each_string};
+use crate::trace::{Header, Step, each_string};
 
 /// The most that is stored of one step's text.
 pub const MAX_STEP: usize = 256 << 10;
@@ -32,6 +32,12 @@ const MAX_PASSES: usize = 4;
 #[derive(Debug, Clone)]
 pub struct Redacted<T>(T);
 
+impl<T> Redacted<T> {
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
+
 impl<T> Deref for Redacted<T> {
     type Target = T;
 
@@ -45,12 +51,6 @@ impl<T> Deref for Redacted<T> {
 pub struct Secret {
     pub range: Range<usize>,
     pub kind: &'static str,
-}
-
-/// A run made fit to store, and the size in bytes of each step that had to be cut.
-pub struct Scrubbed {
-    pub run: Redacted<Run>,
-    pub cuts: Vec<usize>,
 }
 
 pub struct Redactor<'a> {
@@ -93,36 +93,30 @@ impl<'a> Redactor<'a> {
         Redacted(text)
     }
 
-    /// Redacts every field of a run, and cuts steps down to [`MAX_STEP`].
-    pub fn run(&self, mut run: Run) -> Result<Scrubbed> {
-        let header = &mut run.header;
-        let mut cuts = Vec::new();
+    /// Redacts every field. The size of each that is cut down to [`MAX_STEP`] is added to `cuts`.
+    pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
         header.agent = self.text(header.agent.as_str()).parse()?;
         self.scrub(&mut header.origin.source);
-        let labels = [
-            &mut header.id,
-            &mut header.task_key,
-            &mut header.kind,
-            &mut header.model,
-            &mut header.user,
-        ];
-        for text in labels.into_iter().chain([&mut header.task]).flatten() {
+        let Header { id, task_key, kind, model, user, task, .. } = &mut header;
+        for text in [id, task_key, kind, model, user, task].into_iter().flatten() {
             cuts.extend(self.scrub_and_cut(text, MAX_STEP));
         }
-        for step in &mut run.steps {
-            if let Step::ToolCall { id, .. }
-            | Step::ToolResult { id, .. }
-            | Step::Error { id, .. } = step
-            {
-                self.scrub(id);
-            }
-            if let Step::ToolCall { tool, input, .. } = step {
-                self.scrub(tool);
-                cuts.extend(self.scrub_input(input));
-            }
-            cuts.extend(step.text_mut().and_then(|text| self.scrub_and_cut(text, MAX_STEP)));
+        Ok(Redacted(header))
+    }
+
+    /// The same for a step.
+    pub fn step(&self, mut step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
+        if let Step::ToolCall { id, .. } | Step::ToolResult { id, .. } | Step::Error { id, .. } =
+            &mut step
+        {
+            self.scrub(id);
         }
-        Ok(Scrubbed { run: Redacted(run), cuts })
+        if let Step::ToolCall { tool, input, .. } = &mut step {
+            self.scrub(tool);
+            cuts.extend(self.scrub_input(input));
+        }
+        cuts.extend(step.text_mut().and_then(|text| self.scrub_and_cut(text, MAX_STEP)));
+        Redacted(step)
     }
 
     fn scrub(&self, text: &mut String) {

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
-use crate::trace::{AgentId, Header};
+use crate::trace::{AgentId, Run};
 
 /// Made-up key material. Keys are put together here so that no scanner finds one in this file.
 const BODY: &str = "Zq8Lm3Vt7Xc1Rb5Nk9Wd2Hy6Fs4Gp0JuE7aT";
@@ -173,7 +173,10 @@ fn every_field_of_a_run_is_redacted_and_a_cut_splits_no_secret() {
         Step::ToolCall { id: key.clone(), tool: "http".into(), input, parallel: false },
         Step::ToolResult { id: key, output },
     ];
-    let Scrubbed { run, cuts } = Redactor::new(&patterns).run(Run { header, steps }).unwrap();
+    let (redactor, mut cuts) = (Redactor::new(&patterns), Vec::new());
+    let header = redactor.header(header, &mut cuts).unwrap().into_inner();
+    let steps = steps.into_iter().map(|step| redactor.step(step, &mut cuts).into_inner());
+    let run = Run { header, steps: steps.collect() };
     let stored = run.to_lines().unwrap();
     for secret in ["ghp_", "ACME-42", "swordfish", "hunter2"] {
         assert!(!stored.contains(secret), "{secret}");

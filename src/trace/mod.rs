@@ -6,7 +6,9 @@ pub mod action;
 mod calls;
 mod given;
 mod ids;
+mod incoming;
 pub mod lenient;
+mod lines;
 pub mod outcome;
 pub mod salient;
 pub mod shell;
@@ -19,6 +21,8 @@ use serde_json::Value;
 pub use calls::{Call, Reply, calls};
 pub use given::Given;
 pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
+pub use incoming::{Incoming, Steps};
+pub use lines::Lines;
 pub use outcome::{Ending, Outcome, OutcomeSource};
 
 use crate::kit::{Context, Result, hash};
@@ -208,12 +212,10 @@ impl Header {
             origin: Origin { source: source.into(), ..Origin::default() },
         }
     }
-}
 
-impl Run {
-    /// The id, which depends on the source alone: never on the clock, the clone or the settings.
-    pub fn id(&self) -> Result<RunId> {
-        let Header { id, agent, task, user, origin, .. } = &self.header;
+    /// `add_steps` is called only if the source gave the run no id.
+    fn run_id(&self, add_steps: impl FnOnce(&mut Lines) -> Result<()>) -> Result<RunId> {
+        let Self { id, agent, task, user, origin, .. } = self;
         let (source, user) = (origin.source.as_str(), user.as_deref().unwrap_or_default());
         Ok(match (&origin.id, id) {
             (Some(known), _) => known.clone(),
@@ -222,8 +224,19 @@ impl Run {
                 RunId::of(&[source, user, id, agent.as_str(), task.as_deref().unwrap_or_default()])
             }
             (None, Some(id)) => RunId::of(&[source, user, id]),
-            (None, None) => RunId::of(&[source, user, "", &self.to_lines()?]),
+            (None, None) => {
+                let mut content = Lines::of(self)?;
+                add_steps(&mut content)?;
+                RunId::of_content(&[source, user, ""], &mut content)?
+            }
         })
+    }
+}
+
+impl Run {
+    /// The id, which depends on the source alone: never on the clock, the clone or the settings.
+    pub fn id(&self) -> Result<RunId> {
+        self.header.run_id(|lines| self.steps.iter().try_for_each(|step| lines.push(step)))
     }
 
     /// The stated key, else one from the task's words. Runs with neither are each their own task.

@@ -5,7 +5,7 @@ mod bucket;
 mod shared;
 
 use std::fmt;
-use std::io::{Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
@@ -15,6 +15,7 @@ pub use shared::Shared;
 
 use super::{Archived, RunRecord};
 use crate::git::Repo;
+use crate::kit::files::Replacement;
 use crate::kit::{Context, Error, Result, files, hash};
 use crate::trace::{Run, RunId};
 
@@ -45,15 +46,17 @@ impl Traces {
     }
 
     /// Keeps a run's trace, unless it is here already.
-    pub fn save(&self, run: &Archived) -> Result<()> {
+    pub fn save(&self, run: &mut Archived) -> Result<()> {
         let Some(path) = Name::of(&run.record).map(|name| self.path(&name)) else { return Ok(()) };
         // A power cut can leave a renamed file empty.
         if path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
         }
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::new(2));
-        let packed = encoder.write_all(run.trace.as_bytes()).and_then(|()| encoder.finish());
-        files::replace_unsynced(&path, &packed.could_not("compress a trace")?)
+        let file = Replacement::new(&path)?;
+        let mut encoder = GzEncoder::new(BufWriter::new(file.as_file()), Compression::new(2));
+        let packed = io::copy(&mut run.trace.read()?, &mut encoder).and_then(|_| encoder.finish());
+        packed.and_then(|mut rest| rest.flush()).could_not(format_args!("write {}", path.display()))?;
+        file.finish(false)
     }
 
     /// The full run, if its trace is on this machine. A damaged one is removed, so that the

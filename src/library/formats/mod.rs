@@ -21,7 +21,7 @@ pub use cursor_results::add_results;
 
 use super::input::{Input, Probe, Row};
 use crate::kit::{Error, Result};
-use crate::trace::{AgentId, Run};
+use crate::trace::{AgentId, Incoming};
 
 /// How many rows are looked at before a file is given up as unknown.
 const ROWS_TO_RECOGNISE: usize = 50;
@@ -37,9 +37,9 @@ pub trait Format {
 /// Where a format puts what it finds.
 pub trait Sink {
     /// A run, and the line that it starts on.
-    fn run(&mut self, run: Run, line: usize);
+    fn run(&mut self, run: Incoming, line: usize);
     /// A run in a kernel's worktree. It is archived by the task that it was for, or not at all.
-    fn kernels_run(&mut self, _run: Run, _line: usize) {
+    fn kernels_run(&mut self, _run: Incoming, _line: usize) {
         self.skip("a kernel's run, for a task or an evaluation");
     }
     /// A run that could not be read.

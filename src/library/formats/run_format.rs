@@ -6,7 +6,7 @@ use super::{Format, Sink};
 use crate::document::Fields;
 use crate::kit::{Error, Result, text};
 use crate::library::input::{Input, Probe, Row};
-use crate::trace::{AgentId, Header, Run, Step};
+use crate::trace::{AgentId, Header, Incoming, Step, Steps};
 
 const KEYS: [&str; 12] = [
     "type",
@@ -29,7 +29,7 @@ pub struct RunFormat {
 
 enum Reading {
     NothingYet,
-    Run(Box<Run>, usize),
+    Run(Box<Incoming>, usize),
     /// The rest of a run that has failed.
     Skipping,
 }
@@ -46,7 +46,7 @@ impl Format for RunFormat {
                 reading.finish(sink);
                 reading = match self.header(&row, sink) {
                     Ok(header) => {
-                        Reading::Run(Box::new(Run { header, steps: Vec::new() }), row.line)
+                        Reading::Run(Box::new(Incoming { header, steps: Steps::default() }), row.line)
                     }
                     Err(error) => Reading::failed(error, sink),
                 };

@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::Sink;
 use super::verdict::Reply;
-use crate::trace::{ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, OWN_CALL_MARK, Run, Step};
+use crate::trace::{ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps};
 
 pub struct Transcript {
     pub header: Header,
     line: usize,
-    steps: Vec<Step>,
+    steps: Steps,
     /// What the agent has said since its last call. It is the answer if no call follows.
     said: Vec<String>,
     last_time: Option<Timestamp>,
@@ -31,7 +31,7 @@ impl Transcript {
         Self {
             header,
             line,
-            steps: vec![],
+            steps: Steps::default(),
             said: vec![],
             last_time: None,
             tokens: HashMap::new(),
@@ -158,7 +158,7 @@ impl Transcript {
             header.started.zip(last_time).map(|(start, end)| end.duration_since(start).as_millis());
         header.duration_ms = header.duration_ms.or(span.and_then(|span| span.try_into().ok()));
         header.tokens = header.tokens.or(tokens.into_values().reduce(u64::saturating_add));
-        let run = Run { header, steps };
+        let run = Incoming { header, steps };
         if is_kernels { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }
 
@@ -175,6 +175,6 @@ impl Transcript {
 
     /// What was said turns out to have been on the way, and no answer.
     fn demote_remarks(&mut self) {
-        self.steps.extend(self.said.drain(..).map(|text| Step::Thinking { text }));
+        self.said.drain(..).for_each(|text| self.steps.push(Step::Thinking { text }));
     }
 }
