@@ -12,7 +12,7 @@ use crate::gepa;
 use crate::git::Snapshot;
 use crate::journal::RunState;
 use crate::kit::{Result, hash, text};
-use crate::memory::{About, PROFILE_TAG, Scope};
+use crate::memory::{About, PROFILE_TAG, RECOVERY_TAG, Scope};
 use crate::project::Project;
 use crate::relevance::{Strength, Term, is_commonplace, terms};
 use crate::review::Edit;
@@ -61,7 +61,7 @@ impl Profile {
             (!words.is_empty()).then(|| ("Profile", PROFILE_TAG, id(name, ""), text))
         };
         let learned =
-            |rule: &String| Some(("Recoveries", "recovery", id("recovery", rule), rule.clone()));
+            |rule: &String| Some(("Recoveries", RECOVERY_TAG, id("recovery", rule), rule.clone()));
         let notes = [
             summary("domains", "Domains", &self.domains),
             summary("tools", "Usual tools", &self.tools),

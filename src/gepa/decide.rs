@@ -3,12 +3,14 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::copies;
 use super::desk::{Desk, Filed};
 use super::revert::removal;
 use super::suggest::Draft;
 use crate::document::{Document, to_fields};
 use crate::journal::{Declined, Journal, Writer};
 use crate::kit::{Error, Result, files, text};
+use crate::memory;
 use crate::project::Project;
 use crate::review::{self, Base, Branch, Edit, Proposal, Proposed};
 use crate::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
@@ -121,6 +123,11 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
     }
     if let Some(branch) = filed.review_branch(project)? {
         review::tidy_away(project, &branch)?;
+    }
+        for copy in copies::of(&filed.suggestion, &memory::notes(project, &project.files()?)?) {
+        let warning = Error::new("a promotion wrote the same advice here, so agents still get it");
+        let hint = format!("`penta memory forget {}` takes it out", copy.id);
+        project.warn(warning.at(&copy.path, copy.line).hint(hint));
     }
     let reason = reason.map(|reason| project.redactor().text(reason).to_string());
     let rejected = Rejection { by: project.repo.user_name(), reason };

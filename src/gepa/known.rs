@@ -1,6 +1,8 @@
 //! Whether a lesson is news. More data can change its words, its agents and its id, so it is
 //! known by what it is about.
 
+use serde::Serialize;
+
 use super::desk::Desk;
 use super::patterns::{Advice, Lesson, Remedy};
 use super::wording::quote;
@@ -9,11 +11,19 @@ use crate::document::Document;
 use crate::kit::text;
 use crate::project::Project;
 use crate::relevance::gist;
-use crate::skill::{self, Kind, Shelf, Suggestion};
-use crate::trace::signature;
+use crate::skill::{self, Kind, Shelf, Suggestion, SuggestionId};
+use crate::trace::{AgentId, signature};
 
 /// Files that agents read beside their skills.
 pub const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+/// Agents that have learned for themselves what an adopted rule tells only others.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Unreached {
+    pub id: SuggestionId,
+    pub path: String,
+    pub agents: Vec<AgentId>,
+}
 
 pub struct Known<'a> {
     project: &'a Project,
@@ -37,9 +47,7 @@ impl<'a> Known<'a> {
     /// Whether it is pending, adopted or rejected, or the skill at `target` already says it.
     pub fn includes(&self, lesson: &Lesson, rule: &str, target: &str) -> bool {
         let reaches_them = |old: &Suggestion| {
-            old.target == target
-                || skill::is_projects(&old.target)
-                || old.agents.iter().any(|agent| lesson.audience.agents.contains(agent))
+            old.target == target || lesson.audience.agents.iter().any(|agent| old.is_for(agent))
         };
         // Other agents may need another cure for an error, but the same cure is no news.
         let is_same = |old: &Suggestion| {
@@ -51,6 +59,20 @@ impl<'a> Known<'a> {
             || self.is_turned_down(lesson)
             || self.shelved.iter().any(|(_, old)| is_same(old))
             || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
+    }
+
+        /// An adopted rule that says this lesson, and the lesson's agents that do not get it.
+    pub fn unreached(&self, lesson: &Lesson) -> Option<Unreached> {
+        let says_it = |old: &&Suggestion| {
+            old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action)
+                && self.is_about(old, lesson)
+        };
+        let adopted = self.shelved.iter().filter(|it| it.0 == Shelf::Applied).map(|it| &it.1);
+        let rules: Vec<_> = adopted.filter(says_it).collect();
+        let lacks_it = |agent: &&AgentId| !rules.iter().any(|rule| rule.is_for(agent));
+        let agents: Vec<_> = lesson.audience.agents.iter().filter(lacks_it).cloned().collect();
+        let id = &rules.first().filter(|_| !agents.is_empty())?.id;
+        Some(Unreached { id: id.clone(), path: Shelf::Applied.path(id), agents })
     }
 
     fn is_about(&self, old: &Suggestion, lesson: &Lesson) -> bool {

@@ -6,6 +6,7 @@
 
 mod budget;
 mod candidates;
+mod copies;
 mod decide;
 mod desk;
 mod hints;
@@ -25,7 +26,7 @@ mod wording;
 pub use candidates::{Candidates, candidates, take_lead};
 pub use decide::{apply, apply_draft, decline, reject};
 pub use desk::{Filed, history, pending, show, suggestion_on};
-pub use impact::{Comparison, Impact, Measure, Verdict, impact};
+pub use impact::{Comparison, Impact, Measure, Verdict, impact, impact_so_far};
 pub use overview::stats;
 pub use patterns::Hurdle;
 pub use refined::{Refined, suggest_refinements};

@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
+use super::copies;
 use super::decide::Applied;
 use super::desk::{Desk, Filed};
 use super::impact::impact;
 use crate::document::{Document, to_fields};
 use crate::kit::{Error, Result, text};
+use crate::memory;
 use crate::project::Project;
 use crate::review::{self, Base, Edit, Edits, Proposal};
 use crate::skill::{self, Rejection, Shelf};
@@ -36,7 +38,8 @@ pub fn revert(project: &Project, id: &str, reason: Option<&str>) -> Result<Appli
     Ok(Applied { id, target, proposed })
 }
 
-/// Adds the edits that take a rule out. Its suggestion is then rejected, and so never comes back.
+/// Adds the edits that take a rule out of its skill and of agents' memory. Its suggestion is then
+/// rejected, and so never comes back.
 pub(super) fn withdraw(
     project: &Project,
     desk: &Desk<'_>,
@@ -54,7 +57,10 @@ pub(super) fn withdraw(
     };
     filed.refuse_other_targets(project, files)?;
     if files.exists(&suggestion.target)? {
-        edits.extend(skill::withdraw(suggestion));
+        edits.extend(skill::withdraw(suggestion)?);
+    }
+    for copy in copies::of(suggestion, &memory::notes(project, files)?) {
+        edits.extend(copy.removal(files)?);
     }
     edits.push(Edit::Consume {
         path: file.path().into(),

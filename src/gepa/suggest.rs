@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::desk::{Desk, EVIDENCE_HEADING, Filed};
-use super::known::Known;
+use super::known::{Known, Unreached};
 use super::material::{self, Sample, Selection};
 use super::patterns::{self, Findings, Hurdle, Lesson, Sieve};
 use super::polish::polish;
@@ -30,6 +30,8 @@ pub struct Funnel {
     pub lessons: usize,
     /// Lessons that are pending, applied or rejected, or that their skill already says.
     pub known: usize,
+        /// Adopted rules that more agents need.
+    pub unreached: Vec<Unreached>,
     /// Lessons whose skill is full of stronger rules or pending ones.
     pub no_room: usize,
     /// New lessons beyond the limit.
@@ -126,7 +128,10 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
         match new.map(|new| budget.fit(new)) {
             Some(Some(suggestion)) => drafts.push(suggestion.into()),
             Some(None) => funnel.no_room += 1,
-            None => funnel.known += 1,
+            None => {
+                funnel.known += 1;
+                funnel.unreached.extend(known.unreached(lesson));
+            }
         }
     }
     let retirements = budget

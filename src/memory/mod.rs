@@ -32,6 +32,8 @@ pub const PROJECT_MEMORY: &str = ".memory/project-memory.md";
 pub const INDEX: &str = ".memory/INDEX.md";
 /// Marks the notes that describe an agent, as opposed to those that it has learned.
 pub const PROFILE_TAG: &str = "profile";
+/// Of the notes in which a promotion writes how the agent gets over its errors.
+pub const RECOVERY_TAG: &str = "recovery";
 pub const IGNORE_FILE: (&str, &str) =
     (".memory/.gitignore", include_str!("../../templates/memory.gitignore"));
 

@@ -10,6 +10,7 @@ use crate::document::{Document, Passage};
 use crate::git::Snapshot;
 use crate::kit::error::by_prefix;
 use crate::kit::{Context, Error, Result, hash, text};
+use crate::review::Edit;
 use crate::trace::lenient;
 
 /// Opens the comment in which a passage keeps what a file would have in its front matter.
@@ -145,6 +146,24 @@ impl Note {
         refuse_path(typed, "a note")?;
         let id = typed.trim_end_matches(".md");
         by_prefix(notes, |note| &note.id, id, "note", "penta memory show project")
+    }
+
+        /// The edit that takes it out of its file, or removes that.
+    pub fn removal(&self, files: &Snapshot<'_>) -> Result<Option<Edit>> {
+        let (Some(file), path) = (Document::read(files, &self.path)?, self.path.clone()) else {
+            return Ok(None);
+        };
+        if self.has_own_file() {
+            return Ok(Some(Edit::Discard { path, text: file.text().into() }));
+        }
+        Ok(self.passage_in(&file).map(|it| {
+            let sign = label_of(&it).cloned().unwrap_or_else(|| text::line(&it.text, usize::MAX));
+            Edit::RemovePassage { path, sign }
+        }))
+    }
+
+    pub(super) fn passage_in(&self, file: &Document) -> Option<Passage> {
+        file.passages().into_iter().find(|it| file.line_at(it.span.start) == self.line)
     }
 
     pub fn has_own_file(&self) -> bool {

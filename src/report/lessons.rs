@@ -25,7 +25,10 @@ pub struct Lesson {
     explanation: String,
     /// What applying it would do, while it is pending.
     diff: Option<String>,
-    pub impact: Option<Impact>,
+        pub impact: Option<Impact>,
+    /// The impact is that in the newest runs only.
+    sampled: bool,
+
 }
 
 #[derive(Serialize)]
@@ -43,10 +46,10 @@ pub struct RecurringError {
 /// The pending ones, best first, and then the decided ones, latest first.
 pub fn all(project: &Project) -> Result<Vec<Lesson>> {
     let (pending, decided) = (gepa::pending(project)?, gepa::history(project)?);
-    // Measuring reads every run, which is the one slow thing here.
+    
     let has_rules = decided.iter().any(|it| it.status == Shelf::Applied);
-    let impacts = has_rules.then(|| project.or_warn(gepa::impact(project, None)));
-    let mut impacts = impacts.flatten().unwrap_or_default();
+    let impacts = has_rules.then(|| project.or_warn(gepa::impact_so_far(project)));
+    let (mut impacts, sampled) = impacts.flatten().unwrap_or_default();
     let lesson = |mut filed: Filed| {
         let rule = &mut filed.suggestion;
         let impact = impacts.extract_if(.., |it| it.id == rule.id).next();
@@ -58,6 +61,7 @@ pub fn all(project: &Project) -> Result<Vec<Lesson>> {
             impact: impact.map(|it| Impact { rule: rule.rule.clone(), ..it }),
             explanation: quoted(project, &filed.to_draft().explanation),
             diff: None,
+sampled,
             filed,
         }
     };

@@ -27,8 +27,12 @@ pub enum Edit {
     FillBody { path: String, body: String },
     /// Adds a list item under a heading, unless `marker` shows that it is there.
     AddItem { path: String, heading: String, item: String, marker: String },
-    /// Removes a file. An untracked copy that holds exactly `blob` goes too, on accepting.
+    /// Tidies away a file, if the other edits change anything: one that reached the base after
+    /// them must not make them look undone. An untracked copy that holds exactly `blob` goes too,
+    /// on accepting.
     Remove { path: String, blob: Oid },
+        /// Removes a file if it holds exactly `text`, and else leaves it.
+    Discard { path: String, text: String },
     /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
     /// Once all such files are gone, the change has been made.
     Consume { path: String, blob: Oid },
@@ -118,12 +122,15 @@ impl Edits {
         if consumed.peek().is_some() && consumed.all(|edit| base.exists(edit.path()) == Ok(false)) {
             return Ok(drafts);
         }
+        let mut is_news = false;
         for edit in &self.list {
             let path = base.resolve(edit.path())?;
             let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
-            drafts.insert(path, self.make(repo, edit, before)?);
+            let after = self.make(repo, edit, before.clone())?;
+            is_news |= after != before && !matches!(edit, Edit::Remove { .. });
+            drafts.insert(path, after);
         }
-        Ok(drafts)
+        Ok(if is_news { drafts } else { BTreeMap::new() })
     }
 
     fn content(&self, repo: &Repo, blob: Oid) -> Result<Vec<u8>> {
@@ -152,7 +159,9 @@ impl Edits {
                 return blob.map(|blob| self.content(repo, blob)).transpose();
             }
             Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
-            Edit::Remove { .. } => return Ok(None),
+                        Edit::Remove { .. } => return Ok(None),
+            Edit::Discard { text, .. } => return Ok(before.filter(|it| it != text.as_bytes())),
+
             Edit::Consume { blob, .. } => {
                 return match before {
                     Some(content) if repo.blob_id(&content)? == *blob => Ok(None),
@@ -222,7 +231,8 @@ impl Edit {
             | Self::FillBody { path, .. }
             | Self::AddItem { path, .. }
             | Self::Remove { path, .. }
-            | Self::Consume { path, .. }
+            | Self::Discard { path, .. }
+| Self::Consume { path, .. }
             | Self::RemovePassage { path, .. }
             | Self::Revise { path, .. }
             | Self::AddToList { path, .. }

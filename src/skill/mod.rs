@@ -185,13 +185,18 @@ fn label(id: &SuggestionId) -> String {
 }
 
 /// The edits that take a rule out of its skill, which may have kept its comment or only its words.
-pub fn withdraw(suggestion: &Suggestion) -> Vec<Edit> {
+/// A skill that penta started goes with its last rule, unless a person has written in it.
+pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
     if let Some(evolution) = &suggestion.evolution {
-        return revise(suggestion, evolution.edits.iter().rev().map(Revision::undone));
+        return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::undone)));
     }
-    [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
-        .map(|sign| Edit::RemovePassage { path: suggestion.target.clone(), sign })
-        .into()
+    let path = &suggestion.target;
+    let removals = [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
+        .map(|sign| Edit::RemovePassage { path: path.clone(), sign });
+    let taught = Document::parse(path, blank(suggestion)?)?.with_item(LESSONS_HEADING, "A rule")?;
+    let emptied = taught.passages().pop().map(|rule| taught.without(&rule)).transpose()?;
+    let discard = emptied.map(|it| Edit::Discard { path: path.clone(), text: it.text().into() });
+    Ok(removals.into_iter().chain(discard).collect())
 }
 
 fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) -> Vec<Edit> {
@@ -204,21 +209,25 @@ pub fn adopt(suggestion: &Suggestion) -> Result<Vec<Edit>> {
         return Ok(revise(suggestion, evolution.edits.iter().cloned()));
     }
     let (path, marker) = (suggestion.target.clone(), marker(&suggestion.id));
-    let name = name_of(&path);
+    let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
+    Ok(vec![
+        Edit::Create { path: path.clone(), text: blank(suggestion)? },
+        Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
+    ])
+}
+
+/// A new skill for a suggestion, without its rule.
+fn blank(Suggestion { target, agents, .. }: &Suggestion) -> Result<String> {
+    let name = name_of(target);
+    // Of a name such as 校对员, a skill's own keeps nothing.
+    let owner = agents.iter().map(AgentId::as_str).find(|it| valid_name(it) == name);
+    let title = owner.filter(|it| !it.is_ascii()).unwrap_or(name);
     let work = match name {
         PROJECT_SKILL => "any task in this repository".to_owned(),
-        _ => format!("{name} tasks"),
+        _ => format!("{title} tasks"),
     };
     let description = format!(
         "Known errors and the steps that clear them. Use for {work}, and when a tool call fails."
     );
-    let text = Document::render(
-        &json!({"name": name, "description": description}),
-        &format!("# {name}\n"),
-    )?;
-    let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
-    Ok(vec![
-        Edit::Create { path: path.clone(), text },
-        Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
-    ])
+    Document::render(&json!({"name": name, "description": description}), &format!("# {title}\n"))
 }

@@ -112,6 +112,11 @@ impl Suggestion {
         }
     }
 
+        /// The project's skill is for every agent.
+    pub fn is_for(&self, agent: &AgentId) -> bool {
+        self.agents.contains(agent) || super::is_projects(&self.target)
+    }
+
     /// The adopted rule that applying it takes out.
     pub fn removes(&self) -> Option<&SuggestionId> {
         self.retires.as_ref().or(self.replaces.as_ref())

@@ -16,6 +16,8 @@ const VIEWERS: &str = "cat head tail less more nl ls tree find fd grep egrep rg 
 const VIEWING_SUBCOMMANDS: &str = "status log diff show list ls get describe view info help";
 /// Commands whose first argument is a file, however much it looks like a subcommand.
 const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar unzip sleep kill";
+/// These say nothing without the script that they run.
+const INTERPRETERS: &str = "sh bash zsh source python python3 node ruby perl php pwsh";
 const READING_TOOLS: &str =
     "read get list ls search find grep glob view show fetch lookup describe";
 const EDITING_TOOLS: &str = "edit multiedit write patch replace strreplace";
@@ -116,6 +118,19 @@ impl Action {
         let same_effect =
             (self.effect == Effect::EditsFiles) == (failed.effect == Effect::EditsFiles);
         self.tool == failed.tool && self.head == failed.head && same_effect
+    }
+
+        /// The file that it gives to an interpreter.
+    pub fn script(&self) -> Option<&str> {
+        let is_file = |word: &&str| word.contains(['.', '/']) && !word.contains(char::is_whitespace);
+        let first = self.operands.first().filter(|_| self.style == Style::Shell);
+        first.map(String::as_str).filter(is_file).filter(|_| is_interpreter(&self.head))
+    }
+
+    /// Whether both run a script, and not the same one.
+    pub fn runs_another_script(&self, other: &Self) -> bool {
+        let name = |it: &'_ Self| it.script().and_then(|it| it.rsplit('/').next()).map(str::to_owned);
+        name(self).zip(name(other)).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
     /// Whether this does the failed call's work by other means: another command or tool of the
@@ -264,7 +279,7 @@ impl Action {
         if !reads && !is_in(FILE_COMMANDS, program) {
             // `run` only introduces the real subcommand, as in `npm run build`.
             while let [word, after @ ..] = rest
-                && is_subcommand(word)
+                && is_subcommand(word, action.head != program)
                 && (action.head == program || action.head.ends_with(" run"))
             {
                 (action.head, rest) = (format!("{} {word}", action.head), after);
@@ -289,6 +304,10 @@ impl Action {
         }
         Some(action)
     }
+}
+
+pub fn is_interpreter(program: &str) -> bool {
+    is_in(INTERPRETERS, program)
 }
 
 /// Whether a command or a tool of this name only looks at things.
@@ -363,9 +382,11 @@ fn is_name(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-fn is_subcommand(word: &str) -> bool {
+/// A project names its own scripts, and may use digits: `e2e`, `i18n`.
+fn is_subcommand(word: &str, is_script: bool) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c == '-' || c == ':';
     word.starts_with(|c: char| c.is_ascii_lowercase())
-        && word.chars().all(|c| c.is_ascii_lowercase() || c == '-' || c == ':')
+        && word.chars().all(|c| is_plain(c) || (is_script && c.is_ascii_digit()))
 }
 
 #[cfg(test)]

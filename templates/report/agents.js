@@ -46,7 +46,7 @@ function agentCard(agent) {
     el("h4", el("bdi", agent.id), agent.due && badge(`${agent.earned} is due`, "warn")),
     facts(count(agent.runs, "run"), `success: ${rate(agent)}`),
     agent.override && facts(`Set by ${agent.override.by}: ${agent.override.reason}`),
-    agent.next && el("p.towards", `Towards ${agent.next}`),
+    agent.next && el("p.towards", `${agent.due ? "After that, towards" : "Towards"} ${agent.next}`),
     ...agent.progress.map((it) => requirement(it, agent.counted)),
   );
 }

@@ -94,7 +94,9 @@ export interface Lesson {
   rejected?: { by?: string; reason?: string };
   explanation: string;
   diff: string | null;
-  impact: Impact | null;
+    impact: Impact | null;
+  sampled: boolean;
+
 }
 
 export interface Impact {

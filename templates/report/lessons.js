@@ -90,14 +90,14 @@ function lessonRow(it) {
 }
 
 /** @param {Lesson} it */
-export function lessonBody({ explanation, rejected, impact, target, diff: change }) {
+export function lessonBody({ explanation, rejected, impact, sampled, target, diff: change }) {
   return [
     rejected &&
       el(
         "p",
         `Rejected${rejected.by ? ` by ${rejected.by}` : ""}${rejected.reason ? `: ${rejected.reason}` : "."}`,
       ),
-    ...(impact ? impactOf(impact) : []),
+    ...(impact ? impactOf(impact, sampled) : []),
     el("h4", "Evidence"),
     el("div", ...(explanation || "None was given.").split("\n").map(evidenceLine)),
     el("h4", "Skill ", el("code", target)),
@@ -115,8 +115,8 @@ function evidenceLine(line) {
   return el(isItem ? "p.bullet" : "p.spaced", ...prose(line.slice(isItem ? 2 : 0)).flatMap(linked));
 }
 
-/** @param {Impact} it */
-function impactOf({ reason, given, measures, together_with }) {
+/** @param {Impact} it @param {boolean} sampled */
+function impactOf({ reason, given, measures, together_with }, sampled) {
   const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
   return [
     el("h4", "Impact"),
@@ -124,6 +124,8 @@ function impactOf({ reason, given, measures, together_with }) {
     given > 0 && table(["Measure", "Without", "With", "Like for like (95%)"], measures.map(comparison)),
     given > 0 &&
       note(`These are associations: whatever else changed at the same time is in them too.${others}`),
+    sampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
+
   ];
 }
 
@@ -141,9 +143,9 @@ function comparison({ measure, without, with: having, effect, better }) {
       signDisplay: "exceptZero",
       maximumFractionDigits: isShare ? 0 : 1,
     });
-  const change =
-    effect &&
-    `${signed(effect.estimate)}${isShare ? " points" : ""} (${signed(effect.interval.low)} to ${signed(effect.interval.high)}) `;
+    const range = (/** @type {{low: number, high: number}} */ { low, high }) =>
+    low === high ? "in every task" : `${signed(low)} to ${signed(high)}`;
+  const change = effect && `${signed(effect.estimate)}${isShare ? " points" : ""} (${range(effect.interval)}) `;
   const verdict = better !== null && (better ? badge("better", "good") : badge("worse", "bad"));
   return [MEASURES[measure], side(without), side(having), el("span", change ?? "–", verdict)];
 }

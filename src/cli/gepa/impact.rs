@@ -4,6 +4,7 @@ use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::gepa::{self, Comparison, Impact, Measure, Verdict};
 use crate::kit::{Result, text};
+use crate::stats::Effect;
 
 /// Say whether adopted rules helped, harmed, or it is too early to tell
 ///
@@ -62,17 +63,20 @@ fn one(page: &mut Page, impact: &Impact) {
 }
 
 fn cells(it: &Comparison) -> [String; 4] {
-    let (scale, digits, unit) =
-        if it.measure == Measure::CallsToRecover { (1.0, 1, "") } else { (100.0, 0, "%") };
-    let [without, with] = [&it.without, &it.with].map(|side| {
-        side.mean.map_or("-".into(), |mean| {
-            format!("{:.digits$}{unit} of {}", scale * mean, text::number(side.runs))
-        })
+    let is_share = it.measure != Measure::CallsToRecover;
+    let [without, with] = [&it.without, &it.with].map(|side| match side.mean {
+        None => "no run".into(),
+        Some(mean) if is_share => format!("{:.0}% of {}", 100.0 * mean, text::number(side.runs)),
+        Some(mean) => format!("{mean:.1} in {}", text::count(side.runs, "run")),
     });
-    let change = it.effect.map_or("-".into(), |it| {
-        let [estimate, low, high] =
-            [it.estimate, it.interval.low, it.interval.high].map(|it| scale * it);
-        format!("{estimate:+.digits$} ({low:+.digits$} to {high:+.digits$})")
+    let signed = |it: f64| if is_share { format!("{:+.0}", 100.0 * it) } else { format!("{it:+.1}") };
+    let change = it.effect.map_or("too few tasks".into(), |Effect { estimate, interval, .. }| {
+        // With no spread to go by, an interval would claim certainty.
+        let range = match interval.low == interval.high {
+            true => "in every task".into(),
+            false => format!("{} to {}", signed(interval.low), signed(interval.high)),
+        };
+        format!("{} {} ({range})", signed(estimate), if is_share { "points" } else { "calls" })
     });
     [page::word(it.measure), without, with, change]
 }

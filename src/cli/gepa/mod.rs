@@ -132,4 +132,11 @@ fn funnel(page: &mut Page, funnel: &Funnel) {
         "3. Suggest",
         format_args!("{new} new, {} known already{}", funnel.known, no_room.unwrap_or_default()),
     );
+    for it in &funnel.unreached {
+        let agents = Vec::from_iter(it.agents.iter().map(|agent| agent.as_str())).join(", ");
+        let (id, path) = (&it.id, &it.path);
+        page.line(format_args!(
+            "Rule {id} would also serve {agents}. To pass it on, extend `agents` in {path}."
+        ));
+    }
 }

@@ -58,8 +58,5 @@ fn render(page: &mut Page, mined: &Mined) {
     }
     page.next("Read one with its evidence", "penta gepa show ID");
     page.next("Propose one as a pull request", "penta gepa apply ID && penta review push");
-    page.line(
-        "To share them undecided, commit that folder: on a branch, if the default one is \
-         protected.",
-    );
+    page.line("They need no commit: whoever has synced mines the same ones.");
 }

@@ -4,32 +4,41 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use crate::gepa::copies;
 use crate::journal::{Journal, RunState};
 use crate::kit::Result;
+use crate::memory::Note;
 use crate::project::Project;
 use crate::review::Base;
-use crate::skill::{self, Shelf, Suggestion};
+use crate::skill::{Shelf, Suggestion};
 use crate::trace::RunId;
 
-/// For each run, whether it got the rule; `None` if the rule is not for it.
-///
-/// The record of what a run was given decides. Without one, the time at which it started does, or
-/// else whether it was archived after the rule was adopted.
+/// For each run, whether it got a rule; `None` if the rule is not for it.
+pub type Exposure = Vec<Option<bool>>;
+
+/// The record of what a run was given decides, where a copy among `notes` counts as the rule.
+/// Without a record, the time at which it started does, or else whether it was archived after the
+/// rule was adopted.
 pub fn exposure(
     project: &Project,
     base: Option<&Base>,
-    rule: &Suggestion,
+        rule: &Suggestion,
+    notes: &[Note],
     runs: &[RunState],
-) -> Result<Vec<Option<bool>>> {
+) -> Result<Exposure> {
     let path = Shelf::Applied.path(&rule.id);
     let adopted = base.map(|base| project.repo.arrival(base.tip, &path)).transpose()?.flatten();
     let is_undated = |run: &RunState| run.record.given.is_none() && run.record.started.is_none();
     let later =
         adopted.filter(|_| runs.iter().any(is_undated)).map(|at| archived_after(project, rule, at));
     let later = later.transpose()?.unwrap_or_default();
+        let copies = copies::of(rule, notes);
     let got = |RunState { record: run, .. }: &RunState| {
-        let was_given = run.given.as_ref().map(|given| given.rules.contains_key(rule.id.as_str()));
-        let is_for_it = rule.agents.contains(&run.agent) || skill::is_projects(&rule.target);
+        let was_given = run.given.as_ref().map(|given| {
+            given.rules.contains_key(rule.id.as_str())
+                || copies.iter().any(|note| given.notes.contains_key(&note.id))
+        });
+        let is_for_it = rule.is_for(&run.agent);
         let by_time = run.started.zip(adopted).map(|(started, adopted)| started >= adopted);
         Some(was_given.or(by_time).unwrap_or_else(|| later.contains(&run.id)))
             .filter(|_| is_for_it || was_given == Some(true))

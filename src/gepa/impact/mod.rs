@@ -12,10 +12,11 @@ use super::patterns::Numbering;
 use super::wording::quote;
 use crate::journal::RunState;
 use crate::kit::{Error, Result, text};
+use crate::memory;
 use crate::project::Project;
 use crate::skill::{Shelf, Suggestion, SuggestionId};
 use crate::stats::{Design, Effect, Observation};
-use exposure::exposure;
+use exposure::{Exposure, exposure};
 
 /// A chance of 5%, shared among the four measures.
 const DECISIVE_Z: f64 = 2.5;
@@ -24,6 +25,10 @@ const MIN_TASKS: usize = 5;
 const DORMANT_AFTER: usize = 100;
 /// Rules that reached the same runs this often cannot be told apart.
 const TOGETHER: f64 = 0.9;
+/// About how many runs [`impact_so_far`] reads,
+const QUICK_RUNS: usize = 10_000;
+/// with at least this many on each side of each rule.
+const QUICK_SIDE: usize = 500;
 
 #[derive(Debug, Serialize)]
 pub struct Impact {
@@ -92,6 +97,26 @@ pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
     Ok(impacts)
 }
 
+/// Of all adopted rules, at a cost that hardly grows with the archive: in a large one, only the
+/// newest runs with each rule and the newest without it are read. Says whether any were left out.
+pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
+    let desk = Desk::open(project)?;
+    let (shelved, (_, mut runs)) = (desk.suggestions(), material::select(project)?);
+    let total = runs.len();
+    if total > QUICK_RUNS {
+        let rules = exposures(project, &desk, &shelved, &runs)?;
+        let each = (QUICK_RUNS / 2 / rules.len().max(1)).max(QUICK_SIDE);
+        let mut is_kept = vec![false; total];
+        for ((_, got), side) in rules.iter().flat_map(|it| [(it, true), (it, false)]) {
+            let newest = (0..total).filter(|&at| got[at] == Some(side)).take(each);
+            newest.for_each(|at| is_kept[at] = true);
+        }
+        runs = runs.into_iter().zip(is_kept).filter_map(|(run, is)| is.then_some(run)).collect();
+    }
+    let impacts = of_adopted(project, &desk, &shelved, &runs, &material::read(project, &runs))?;
+    Ok((impacts, runs.len() < total))
+}
+
 pub(super) fn of_adopted(
     project: &Project,
     desk: &Desk<'_>,
@@ -99,21 +124,30 @@ pub(super) fn of_adopted(
     runs: &[RunState],
     samples: &[Sample],
 ) -> Result<Vec<Impact>> {
-    let rules = shelved.iter().filter(|(shelf, _)| *shelf == Shelf::Applied);
-    let exposed =
-        |(_, rule): &'_ (Shelf, Suggestion)| exposure(project, desk.base.as_ref(), rule, runs);
-    let exposures: Vec<_> = rules.clone().map(exposed).collect::<Result<_>>()?;
-    let all: Vec<_> =
-        rules.map(|(_, rule)| rule).zip(exposures.iter().map(Vec::as_slice)).collect();
-    Ok(all.iter().map(|&(rule, got)| assess(rule, got, &all, samples)).collect())
+    let all = exposures(project, desk, shelved, runs)?;
+    Ok(all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect())
 }
 
-type Exposure = [Option<bool>];
+fn exposures<'s>(
+    project: &Project,
+    desk: &Desk<'_>,
+    shelved: &'s [(Shelf, Suggestion)],
+    runs: &[RunState],
+) -> Result<Vec<(&'s Suggestion, Exposure)>> {
+    let rules: Vec<_> = shelved.iter().filter(|it| it.0 == Shelf::Applied).collect();
+    if rules.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (base, notes) = (desk.base.as_ref(), memory::notes(project, desk.reviewed_files())?);
+    let exposed =
+        |(_, rule): &'s (_, Suggestion)| Ok((rule, exposure(project, base, rule, &notes, runs)?));
+    rules.into_iter().map(exposed).collect()
+}
 
 fn assess(
     rule: &Suggestion,
     got: &Exposure,
-    all: &[(&Suggestion, &Exposure)],
+    all: &[(&Suggestion, Exposure)],
     samples: &[Sample],
 ) -> Impact {
     // Other rules are held equal, so that each is judged by what changed when it alone arrived.
@@ -126,7 +160,7 @@ fn assess(
             && pairs.clone().filter(|&same| same).count() as f64 >= TOGETHER * pairs.count() as f64
     };
     let (together, apart): (Vec<_>, Vec<_>) =
-        all.iter().filter(|it| it.0.id != rule.id).partition(|it| agrees(it.1));
+        all.iter().filter(|it| it.0.id != rule.id).partition(|it| agrees(&it.1));
     let (mut tasks, mut strata, mut scope) = (Numbering::new(), Numbering::new(), Scope::of(rule));
     let mut seen: [Vec<Observation>; 4] = Default::default();
     for (at, sample) in samples.iter().enumerate() {
@@ -136,7 +170,7 @@ fn assess(
             continue;
         };
         let others: Vec<_> =
-            apart.iter().map(|it: &&(_, &Exposure)| it.1[at] == Some(true)).collect();
+            apart.iter().map(|it: &&(_, Exposure)| it.1[at] == Some(true)).collect();
         let (task, stratum) =
             (tasks.of(sample.label.lot), strata.of((&sample.label.agent, others)));
         for (seen, value) in seen.iter_mut().zip(values) {

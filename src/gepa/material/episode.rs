@@ -22,6 +22,8 @@ pub struct Episode {
     pub line: Arc<str>,
     pub signature: Arc<str>,
     pub failed: Callee,
+        /// The script that it ran, if it is an interpreter.
+    pub script: Option<Box<str>>,
     /// The top folder of what the failed call worked on.
     pub folder: Option<Box<str>>,
     pub responses: Box<[Response]>,
@@ -108,7 +110,8 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
             line: Arc::clone(&trouble.line),
             signature: Arc::clone(&trouble.signature),
             failed: Callee::of(failed),
-            folder: folder(failed),
+            script: failed.script().map(Box::from),
+folder: folder(failed),
             responses: response::all(failed, &steps, &actions[attempt]),
             steps: steps.iter().map(|step| (Callee::of(step), opening(step))).collect(),
             attempt: if failed.style == Style::Shell {
@@ -171,14 +174,22 @@ fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usi
         failed.style != Style::Statement
             && (it.stands_in_for(failed) || response::wrapper(failed, it).is_some())
     };
-    let retry = later.clone().find(|&it| is_retry(&actions[it]));
+    // Another script that ran before this one's next turn was a step, however alike they are named.
+    let mut retries = later.clone().filter(|&it| is_retry(&actions[it]));
+    let same = retries.clone().find(|&it| !actions[it].runs_another_script(failed));
+    let retry = same.or_else(|| retries.next());
     retry.or_else(|| later.find(|&it| stands_in(&actions[it])))
 }
 
 /// One program does many jobs: running it on something unrelated is not a retry, unless that
 /// takes the place of the very word that the error complains of.
 fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
-    let alike = |a: &String| later.operands.iter().any(|b| strsim::sorensen_dice(a, b) >= 0.6);
+        // Scripts in one folder are no more alike for that.
+    let scripts = later.runs_another_script(failed);
+    let telling = |word: &'_ String| word.rsplit('/').next().filter(|_| scripts).unwrap_or(word).to_owned();
+    let alike = |a: &String| {
+        later.operands.iter().any(|b| strsim::sorensen_dice(&telling(a), &telling(b)) >= 0.6)
+    };
     let is_corrected = || {
         failed.effect != Effect::Reads
             && response::swap(failed, later).is_some_and(|(from, _)| error.contains(from))

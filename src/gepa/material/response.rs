@@ -89,7 +89,8 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
     // Making the very thing that was looked for silences the error and answers nothing.
     let conjures =
         |step: &Action| failed.effect == Effect::Reads && matches!(&*step.head, "mkdir" | "touch");
-    let steps = steps.iter().filter(|step| !step.is_retry_of(failed) && !conjures(step));
+    let is_other = |step: &Action| !step.is_retry_of(failed) || step.runs_another_script(failed);
+    let steps = steps.iter().filter(|step| is_other(step) && !conjures(step));
     found.extend(steps.map(|step| Response::Step(Callee::of(step))));
     if failed.style == Style::Shell && attempt.flags == failed.flags {
         found

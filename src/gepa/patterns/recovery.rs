@@ -14,6 +14,7 @@ use crate::gepa::wording::quote;
 use crate::skill::{Evidence, HeldOut, Kind, SuggestionId};
 use crate::stats::{self, Effect};
 use crate::trace::action;
+use crate::trace::signature::MASK;
 
 /// A response has to work at least this often,
 const MIN_RATE: f64 = 0.6;
@@ -232,6 +233,13 @@ impl<'a> Trial<'a> {
         quote::command(usual(&self.tried, |it| Some(it.failed.name())).unwrap_or(self.group.tool))
     }
 
+        /// An interpreter is named with its script, if several tasks ran the same.
+    fn command_in_full(&self) -> String {
+        let named = usual(&self.tried, |it| Some(format!("{} {}", it.failed.name(), it.script.as_ref()?)));
+        let named = named.filter(|_| self.all.tasks > 1).map(|it| quote::command(&it));
+        named.filter(|it| !it.ends_with(MASK)).unwrap_or_else(|| self.command())
+    }
+
     fn remedy(&self) -> Option<Remedy> {
         remedy::of(self.response, &self.tried, &self.others)
     }
@@ -281,8 +289,8 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
         former_ids: variants.iter().flat_map(|(trial, _)| ids(trial.group)).collect(),
         kind: Kind::Recovery,
         audience: Audience::of(everything.iter().map(|it| &*it.run)),
-        advice: Advice::Recover {
-            command: whole.command(),
+                advice: Advice::Recover {
+            command: whole.command_in_full(),
             errors: variants.iter().map(|(trial, _)| trial.group.quoted()).collect(),
             never_repeat: repeats.tasks >= settings.min_tasks && repeats.rate < 0.05,
             remedy,

@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::kit::text;
+use crate::trace::action::is_interpreter;
 use crate::trace::signature::MASK;
 
 const MAX_ERROR: usize = 110;
 const MAX_COMMAND: usize = 60;
-/// These say nothing without the script that they run.
-const INTERPRETERS: [&str; 7] = ["sh", "bash", "zsh", "source", "python", "python3", "node"];
 
 /// An error's first statement, up to anything that addresses its reader.
 pub fn error(line: &str) -> String {
@@ -66,7 +65,7 @@ pub fn action(words: &str) -> Option<String> {
     });
     let said = command(words);
     let is_left = said.contains(char::is_alphanumeric)
-        && said.strip_suffix(MASK).is_none_or(|it| !INTERPRETERS.contains(&it.trim_end()));
+        && said.strip_suffix(MASK).is_none_or(|it| !is_interpreter(it.trim_end()));
     (is_left && !HAZARD.is_match(words)).then_some(said)
 }
 

@@ -1,5 +1,6 @@
 //! Mining recovery lessons, and deciding on them.
 
+mod afterwards;
 mod cures;
 #[cfg(unix)]
 mod evolve;
@@ -41,6 +42,23 @@ fn a_step_a_flag_and_another_command_are_all_found_best_first() {
             "When `npm test` fails with `npm: command not found`, use `pnpm test` instead.",
         ]
     );
+}
+
+#[test]
+fn one_script_can_be_the_cure_for_another() {
+    for (fails, cures) in [
+        ("bash scripts/build.sh", "bash scripts/gen.sh"),
+        ("python3 build.py", "python3 gen.py"),
+        ("npm run e2e", "npm run i18n"),
+    ] {
+        let failure = format!("{fails} => error: the schema is stale");
+        assert_eq!(
+            rules_from(&each("a", 0..12, "success", &[&failure, cures, fails])),
+            [format!("When `{fails}` fails with `error: the schema is stale`, run `{cures}` before you retry.")]
+        );
+    }
+    let moved_on = ["bash scripts/build.sh => error: the schema is stale", "bash scripts/gen.sh"];
+    assert_eq!(rules_from(&each("a", 0..12, "success", &moved_on)), [""; 0]);
 }
 
 #[test]
