@@ -21,7 +21,7 @@ pub use tally::Tally;
 use crate::git::Repo;
 use crate::journal::{Journal, RunState};
 use crate::kit::error::by_prefix;
-use crate::kit::{Error, Result};
+use crate::kit::{Context, Error, Result};
 use crate::project::Project;
 use crate::trace::{AgentId, Outcome, RunId, Tenant};
 
@@ -132,6 +132,24 @@ impl<'p> Cache<'p> {
             "SELECT state FROM runs WHERE id IN (SELECT value FROM json_each(?1)) AND +agent = ?2";
         let ids = database::json(&ids)?;
         self.query(|db| json_rows(db, sql, [&ids, agent.as_str()]))
+    }
+
+        /// How many runs have a file that `other` lacks. Counting them costs as much as there are, so
+    /// the last count is kept.
+    pub fn lead_over(&self, other: &Journal<'_>) -> Result<usize> {
+        if self.journal.tip == other.tip {
+            return Ok(0);
+        }
+        let tips = database::json(&[self.journal.tip, other.tip])?;
+        self.query(|db| {
+            let sql = "SELECT json(runs) FROM lead WHERE tips = ?1";
+            if let Some(runs) = json_rows(db, sql, [&tips])?.pop() {
+                return Ok(runs);
+            }
+            let runs = self.journal.runs_not_in(other)?.len();
+            let sql = "REPLACE INTO lead (rowid, tips, runs) VALUES (1, ?1, ?2)";
+            db.execute(sql, [&tips, &runs.to_string()]).could_not("update the cache").map(|_| runs)
+        })
     }
 
     fn query<T>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {

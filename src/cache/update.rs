@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
+
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::database::json;
 use super::tally::{self, Tally};
 use crate::git::{Oid, Repo};
-use crate::journal::{History, Journal, RawHistory, RunState};
+use crate::journal::{CHUNK, History, Journal, RunState};
 use crate::kit::{Context, Result};
 use crate::trace::AgentId;
 
@@ -19,12 +19,14 @@ const SCHEMA: &str = "
         tenant TEXT, state TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS runs_by_agent ON runs (agent, started DESC, id);
     CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
+        CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
-const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;";
+/// The indexes are filled in no order, so their pages have to stay in memory: up to 64 MiB.
+const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;
+    PRAGMA cache_size = -65536;";
 
-/// Runs read from git before they are parsed together.
-const CHUNK: usize = 512;
+
 const WRITE: &str = "update the cache";
 
 pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Result<()> {
@@ -52,8 +54,7 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
 
     let mut tallies = tally::read_all(&db)?;
     for ids in changed.chunks(CHUNK) {
-        let raw: Vec<_> = ids.iter().map(|id| journal.raw_history(id)).collect::<Result<_>>()?;
-        for history in raw.into_par_iter().map(RawHistory::parse).collect::<Vec<_>>() {
+        for history in journal.histories(ids)? {
             replace(&db, &history, &mut tallies)?;
         }
     }

@@ -14,11 +14,13 @@ mod writer;
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use declined::Declined;
 
-pub use history::{History, RawHistory, RunState};
+use history::RawHistory;
+pub use history::{History, RunState, Stored};
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
 pub use series::{Series, StepFile};
 pub use unite::REMOTES;
@@ -31,6 +33,8 @@ use crate::kit::Result;
 use crate::trace::{RunId, Step};
 
 pub const REF: &str = "refs/penta/journal";
+/// How many runs to ask [`Journal::histories`] for at a time.
+pub const CHUNK: usize = 512;
 const HEADER_PATH: &str = "journal.md";
 
 /// The one file that describes the journal itself.
@@ -75,7 +79,7 @@ impl<'r> Journal<'r> {
     }
 
     /// Every file about one run, read and not yet parsed.
-    pub fn raw_history(&self, id: &RunId) -> Result<RawHistory> {
+    fn raw_history(&self, id: &RunId) -> Result<RawHistory> {
         let (mut files, prefix) = (Vec::new(), format!("{id}."));
         for folder in record::folders(id) {
             let entries = self.repo.folder_at(self.tree, &folder)?;
@@ -90,6 +94,12 @@ impl<'r> Journal<'r> {
 
     pub fn history(&self, id: &RunId) -> Result<History> {
         self.raw_history(id).map(RawHistory::parse)
+    }
+
+        /// Git's objects are read on one thread, and parsed on all.
+    pub fn histories(&self, ids: &[RunId]) -> Result<Vec<History>> {
+        let raw: Vec<_> = ids.iter().map(|id| self.raw_history(id)).collect::<Result<_>>()?;
+        Ok(raw.into_par_iter().map(RawHistory::parse).collect())
     }
 
     /// The runs that have a file here which `other` lacks.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::git::Remote;
-use crate::journal::{self, Journal, RunRecord};
+use crate::journal::{self, CHUNK, Journal, RunRecord, Stored};
 use crate::kit::{Result, text};
 use crate::project::Project;
 use crate::trace::{AgentId, RunId, Step, texts};
@@ -40,33 +40,29 @@ impl Outgoing {
         let url = text::line(&project.redactor().text(&remote.urls.join(" and ")), 300);
         let mut outgoing =
             Self { url, records: 0, against_settings: Vec::new(), samples: Vec::new() };
-        for id in ours.runs_not_in(theirs)? {
-            let sent = theirs.history(&id)?.revisions;
-            for revision in ours.history(&id)?.revisions {
-                if !sent.iter().any(|it| it.hash == revision.hash) {
-                    let digest =
-                        project.or_warn(journal::digest(&project.repo, &id, revision.blob));
-                    outgoing.add(project, revision.data, digest.unwrap_or_default());
-                }
+        for ids in ours.runs_not_in(theirs)?.chunks(CHUNK) {
+            for (ours, sent) in ours.histories(ids)?.into_iter().zip(theirs.histories(ids)?) {
+                let is_new = |it: &Stored<_>| sent.revisions.iter().all(|old| old.hash != it.hash);
+                ours.revisions.into_iter().filter(is_new).for_each(|it| outgoing.add(project, it));
             }
         }
         outgoing.against_settings.dedup();
         Ok(outgoing)
     }
 
-    fn add(&mut self, project: &Project, record: RunRecord, digest: Vec<Step>) {
+    fn add(&mut self, project: &Project, revision: Stored<RunRecord>) {
+        let (record, repo) = (&revision.data, &project.repo);
+        let digest =
+            || project.or_warn(journal::digest(repo, &record.id, revision.blob)).unwrap_or_default();
         self.records += 1;
-        let is_against = is_against_settings(project, &record, &digest);
+        let is_against = is_against_settings(project, record, digest);
         if is_against && self.against_settings.is_empty() {
             self.samples.clear();
         }
         self.against_settings.extend(is_against.then(|| record.id.clone()));
         if self.samples.len() < PREVIEWED && (is_against || self.against_settings.is_empty()) {
             self.samples.push(Sample {
-                id: record.id,
-                agent: record.agent,
-                task: record.task,
-                digest,
+                id: record.id.clone(), agent: record.agent.clone(), task: record.task.clone(), digest: digest(),
             });
         }
     }
@@ -74,12 +70,12 @@ impl Outgoing {
 
 /// Settings apply on import, so a record can be from before they changed, or from a checkout
 /// that had others.
-fn is_against_settings(project: &Project, record: &RunRecord, digest: &[Step]) -> bool {
+fn is_against_settings(project: &Project, record: &RunRecord, digest: impl Fn() -> Vec<Step>) -> bool {
     let (library, patterns) = (&project.config.library, &project.config.redact.patterns);
     let has_prompt = record.conversation && record.task.is_some();
     let matches =
         |text: &String| project.redactor().secrets(text).iter().any(|it| it.kind == "custom");
     (!library.journal_text && !record.text_withheld)
         || (!library.share_prompts && has_prompt)
-        || (!patterns.is_empty() && record.task.iter().chain(&texts(digest.to_vec())).any(matches))
+        || (!patterns.is_empty() && record.task.iter().chain(&texts(digest())).any(matches))
 }

@@ -76,7 +76,7 @@ pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
     let Some(remote) = repo.remote(None)? else { return Ok(None) };
     let runs = match repo.resolve(&tracking_ref(&remote))? {
         None => cache.tallies()?.values().map(|tally| tally.runs).sum(),
-        tip => cache.journal.runs_not_in(&Journal::at(repo, tip)?)?.len() as u64,
+        tip => cache.lead_over(&Journal::at(repo, tip)?)? as u64,
     };
     Ok(Some(Unsynced { remote: remote.name, runs }))
 }
