@@ -73,6 +73,11 @@ impl<'p> Cache<'p> {
         self.query(tally::read_all)
     }
 
+        /// The totals of all agents together.
+    pub fn total(&self) -> Result<Tally> {
+        Ok(self.tallies()?.into_values().sum())
+    }
+
     /// Each agent's outcomes on each day.
     pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
         self.query(|db| days::read(db, tenants))
@@ -155,7 +160,7 @@ impl<'p> Cache<'p> {
     fn query<T>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {
         let work = |mut db: Connection| {
             update::catch_up(&mut db, &self.project.repo, &self.journal)?;
-            let damaged: Vec<(String, String)> =
+                        let damaged: Vec<(String, String)> =
                 json_rows(&db, "SELECT error FROM damaged LIMIT 20", [])?;
             for (place, message) in damaged {
                 self.project

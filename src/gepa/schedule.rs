@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
-use crate::kit::{Context, Result, files, text};
+use crate::kit::{Result, files, text};
 use crate::project::Project;
 
 const FILE: &str = "last-mined.json";
@@ -29,9 +29,9 @@ pub struct Due {
 impl Due {
     pub fn now(project: &Project) -> Result<Self> {
         let (due_runs, due_hours) = (project.config.gepa.due_runs, project.config.gepa.due_hours);
-        let runs = Cache::open(project)?.tallies()?.values().map(|tally| tally.runs).sum();
-        let last = files::read(&project.repo.local_dir().join(FILE))?;
-        let last: Option<Last> = last.and_then(|json| serde_json::from_slice(&json).ok());
+        let runs = Cache::open(project)?.total()?.runs;
+        // With a record that cannot be read, it is as if there had been no mining.
+let last: Option<Last> = files::read_json(&project.repo.local_dir().join(FILE)).ok().flatten();
         let new_runs = last.as_ref().map_or(runs, |last| last.runs.abs_diff(runs));
         // A clock that was set back must not put it off for good.
         let is_old = |last: &Last| {
@@ -57,8 +57,7 @@ impl Due {
     }
 
     pub fn reset(&self, project: &Project) -> Result<()> {
-        let json = serde_json::to_vec(&Last { at: Timestamp::now(), runs: self.runs })
-            .could_not("write JSON")?;
-        files::replace_unsynced(&project.repo.local_dir().join(FILE), &json)
+        let last = Last { at: Timestamp::now(), runs: self.runs };
+files::replace_json(&project.repo.local_dir().join(FILE), &last)
     }
 }

@@ -95,7 +95,7 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
 pub fn harvest(project: &Project) -> Result<Harvest> {
     let (selection, runs) = material::select(project)?;
     let samples = material::read(project, &runs);
-    let Findings { lessons, mut leads, errors, recurring, habits, kinds } =
+    let Findings { lessons, leads, errors, recurring, habits, kinds } =
         patterns::extract(&samples, &project.config.gepa);
     let mut funnel = Funnel {
         runs_mined: kinds.iter().filter_map(|kind| selection.kinds.get(kind)).sum(),
@@ -143,7 +143,7 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
 
-    leads.sort_by(|(a, _), (b, _)| b.evidence.score.total_cmp(&a.evidence.score));
+    
     let mut early = Vec::new();
     for (mut lead, hurdle) in leads {
         lead.evidence.early = true;

@@ -7,14 +7,14 @@
 mod checkout;
 mod command;
 mod commit;
-mod hooks;
+
 mod identify;
 mod log;
 mod objects;
 mod pack;
 mod refs;
 mod remote;
-mod size;
+
 mod snapshot;
 mod stamps;
 mod version;
@@ -100,6 +100,17 @@ impl Repo {
     /// Where penta keeps what describes this work tree alone, and goes when that does.
     pub fn work_tree_dir(&self) -> PathBuf {
         self.git_dir.join("penta")
+    }
+
+        /// The folder whose hooks git runs. `core.hooksPath` or a link may have put it anywhere.
+    pub fn hooks_in_use(&self) -> Result<PathBuf> {
+        let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
+        git.text().map(PathBuf::from)
+    }
+
+    /// This clone's own hooks folder. All work trees share it, and no checkout changes it.
+    pub fn own_hooks(&self) -> PathBuf {
+        self.common_dir.join("hooks")
     }
 
     /// A git setting.

@@ -161,6 +161,13 @@ impl<'r> Pack<'r> {
 }
 
 impl Repo {
+    /// The bytes on disk of a commit with all its history.
+    pub fn disk_usage(&self, tip: Oid) -> Result<u64> {
+        let git = self.git().args(["rev-list", "--disk-usage", "--objects", "--missing=allow-any"]);
+        git.arg(tip.to_string()).text()?.trim().parse().could_not("measure the history")
+    }
+
+
     /// Packs loose objects when many have gathered, unless the user turned off `gc.auto`.
     pub fn tidy(&self) -> Result<()> {
         // Ids are evenly spread, so four of the 256 folders are a fair sample.

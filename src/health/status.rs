@@ -65,9 +65,7 @@ pub fn status(project: &Project) -> Result<Status> {
     reviews.retain(|it| it.state != State::Landed);
     let mut status = Status {
         initialised: files.exists(config::PATH)?,
-        runs: if_on(project, Module::Library, || {
-            Ok(Cache::open(project)?.tallies()?.into_values().sum())
-        })?,
+        runs: if_on(project, Module::Library, || Cache::open(project)?.total())?,
         agents: if_on(project, Module::Cluster, || agents(project, &reviews))?,
         notes: if_on(project, Module::Memory, || {
             let notes = memory::notes(project, &files)?;

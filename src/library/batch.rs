@@ -18,7 +18,7 @@ use crate::trace::{Given, Incoming, RUN_FORMAT, RunId};
 const WAITING_LIMIT: usize = 4 << 20;
 
 pub struct Batch<'p> {
-    pub project: &'p Project,
+        project: &'p Project,
     pub report: Imported,
     /// Off when the user has named the agent, which beats tags and aliases.
     renames: bool,
@@ -76,6 +76,16 @@ impl<'p> Batch<'p> {
         self.waiting_size += 1024 + run.steps.size();
         self.waiting.push(Waiting { run, path: path.to_owned(), line });
         if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
+    }
+
+        /// Notes something that could not be read.
+    pub fn fail(&mut self, error: Error) {
+        self.report.errors.push(self.redacted(error));
+    }
+
+    /// A message may quote the input, and may end up in a CI log.
+    pub fn redacted(&self, error: Error) -> Error {
+        Error { message: text::line(&self.project.redactor().text(&error.message), 400), ..error }
     }
 
     pub fn commit(mut self) -> Result<Imported> {

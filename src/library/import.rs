@@ -220,13 +220,12 @@ impl Sink for Importer<'_> {
     }
 
     fn fail(&mut self, error: Error) {
-        let error = self.redacted(error);
-        self.batch.report.errors.push(error);
+        self.batch.fail(error);
     }
 
     /// The same warning about one file is given once, for its first line.
     fn warn(&mut self, warning: Error) {
-        let warning = self.redacted(warning);
+        let warning = self.batch.redacted(warning);
         let warnings = &mut self.batch.report.warnings;
         let mut about_this_file = warnings
             .iter()
@@ -239,16 +238,6 @@ impl Sink for Importer<'_> {
 
     fn skip(&mut self, reason: &str) {
         self.batch.report.skip(&self.name, reason);
-    }
-}
-
-impl Importer<'_> {
-    /// A message may quote the input, and may end up in a CI log.
-    fn redacted(&self, error: Error) -> Error {
-        Error {
-            message: text::line(&self.batch.project.redactor().text(&error.message), 400),
-            ..error
-        }
     }
 }
 

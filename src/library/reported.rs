@@ -10,7 +10,7 @@ use super::Imported;
 use super::batch::Batch;
 use super::formats::{self, Formats, Sink};
 use super::input::Input;
-use crate::kit::{Error, Result, text};
+use crate::kit::{Error, Result};
 use crate::project::Project;
 use crate::trace::{AgentId, Ending, Given, Header, Incoming, Run, Step};
 
@@ -42,11 +42,7 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     for report in reports {
         let mut found = Found::default();
         report.read(&mut found);
-        let clean = |error: Error| Error {
-            message: text::line(&project.redactor().text(&error.message), 400),
-            ..error
-        };
-        batch.report.errors.extend(found.errors.into_iter().map(clean));
+        found.errors.into_iter().for_each(|error| batch.fail(error));
         for run in found.runs {
             batch.add(run.into(), &report.source, 1)?;
         }

@@ -75,7 +75,7 @@ pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
     let (repo, cache) = (&project.repo, Cache::open(project)?);
     let Some(remote) = repo.remote(None)? else { return Ok(None) };
     let runs = match repo.resolve(&tracking_ref(&remote))? {
-        None => cache.tallies()?.values().map(|tally| tally.runs).sum(),
+        None => cache.total()?.runs,
         tip => cache.lead_over(&Journal::at(repo, tip)?)? as u64,
     };
     Ok(Some(Unsynced { remote: remote.name, runs }))

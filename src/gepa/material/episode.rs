@@ -35,9 +35,17 @@ pub struct Episode {
     /// The error's own text spelled out a command that was then run.
     pub is_dictated: bool,
     pub worked: bool,
-    /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
+        /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
     pub row: Option<(usize, bool)>,
 }
+
+impl Episode {
+    /// A row of repeats is judged by how it ends.
+    pub fn ended_well(&self) -> bool {
+        self.row.map_or(self.worked, |(_, worked)| worked)
+    }
+}
+
 
 /// An error that a run met, however often.
 pub struct Trouble {

@@ -68,22 +68,32 @@ pub fn extract(samples: &[Sample], settings: &Gepa) -> Findings {
         findings.kinds.insert((*kind).to_owned());
         habits::find(samples, settings, &mut findings);
     }
-    findings.lessons.sort_by(|a, b| b.evidence.score.total_cmp(&a.evidence.score));
-    findings
+        findings.ranked()
+
 }
 
 /// Only the recovery lessons, best first.
 pub fn recoveries(samples: &[Sample], settings: &Gepa) -> Vec<Lesson> {
     let mut findings = Findings::default();
     recovery::find(&errors::group(samples, &by_kind(samples), settings), settings, &mut findings);
-    findings.lessons.sort_by(|a, b| b.evidence.score.total_cmp(&a.evidence.score));
-    findings.lessons
+        findings.ranked().lessons
+
 }
 
 fn by_kind(samples: &[Sample]) -> errors::ByKind<'_> {
     let mut by_kind = errors::ByKind::new();
     samples.iter().for_each(|it| by_kind.entry(&it.label.kind).or_default().push(it));
     by_kind
+}
+
+impl Findings {
+    /// With the best lessons and leads first.
+    fn ranked(mut self) -> Self {
+        let order = |a: &Lesson, b: &Lesson| b.evidence.score.total_cmp(&a.evidence.score);
+        self.lessons.sort_by(order);
+        self.leads.sort_by(|a, b| order(&a.0, &b.0));
+        self
+    }
 }
 
 impl Sieve {

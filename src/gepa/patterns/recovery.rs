@@ -149,7 +149,7 @@ fn changes_something(response: &Response) -> bool {
 
 fn standing<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Standing {
     Standing::of_trials(
-        episodes.into_iter().map(|it| (it.run.lot, it.row.map_or(it.worked, |row| row.1))),
+        episodes.into_iter().map(|it| (it.run.lot, it.ended_well())),
     )
 }
 
@@ -258,9 +258,8 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
     let repeats =
         Standing::of(everything.iter().filter(|it| it.responses.contains(&Response::Repeat)));
     let remedy = with_retries(whole.remedy()?, first, siblings, settings)?;
-    let worked = |it: &Episode| it.row.map_or(it.worked, |row| row.1);
     let runs = |did_work| {
-        examples(whole.tried.iter().filter(|it| worked(it) == did_work).map(|it| &*it.run))
+        examples(whole.tried.iter().filter(|it| it.ended_well() == did_work).map(|it| &*it.run))
     };
     let mut errors = variants.iter().map(|(trial, _)| quote::error(&trial.group.signature));
     let evidence = Evidence {
@@ -269,7 +268,7 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
         command: whole.command(),
         action: quote::command(first.response.subject()),
         tried: whole.tried.len(),
-        worked: whole.tried.iter().filter(|it| worked(it)).count(),
+        worked: whole.tried.iter().filter(|it| it.ended_well()).count(),
         tasks: whole.all.tasks_worked,
         others_tried: others.len(),
         others_worked: others.iter().filter(|it| it.worked).count(),

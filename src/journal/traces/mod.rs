@@ -46,7 +46,7 @@ impl Traces {
     }
 
     /// Keeps a run's trace, unless it is here already.
-    pub fn save(&self, run: &mut Archived) -> Result<()> {
+        pub fn save(&self, run: &mut Archived) -> Result<()> {
         let Some(path) = Name::of(&run.record).map(|name| self.path(&name)) else { return Ok(()) };
         // A power cut can leave a renamed file empty.
         if path.metadata().is_ok_and(|file| file.len() > 0) {
