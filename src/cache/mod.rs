@@ -73,7 +73,7 @@ impl<'p> Cache<'p> {
         self.query(tally::read_all)
     }
 
-        /// The totals of all agents together.
+    /// The totals of all agents together.
     pub fn total(&self) -> Result<Tally> {
         Ok(self.tallies()?.into_values().sum())
     }
@@ -139,7 +139,7 @@ impl<'p> Cache<'p> {
         self.query(|db| json_rows(db, sql, [&ids, agent.as_str()]))
     }
 
-        /// How many runs have a file that `other` lacks. Counting them costs as much as there are, so
+    /// How many runs have a file that `other` lacks. Counting them costs as much as there are, so
     /// the last count is kept.
     pub fn lead_over(&self, other: &Journal<'_>) -> Result<usize> {
         if self.journal.tip == other.tip {
@@ -160,7 +160,7 @@ impl<'p> Cache<'p> {
     fn query<T>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {
         let work = |mut db: Connection| {
             update::catch_up(&mut db, &self.project.repo, &self.journal)?;
-                        let damaged: Vec<(String, String)> =
+            let damaged: Vec<(String, String)> =
                 json_rows(&db, "SELECT error FROM damaged LIMIT 20", [])?;
             for (place, message) in damaged {
                 self.project

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::database::json;
@@ -25,7 +24,6 @@ const SCHEMA: &str = "
 /// The indexes are filled in no order, so their pages have to stay in memory: up to 64 MiB.
 const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;
     PRAGMA cache_size = -65536;";
-
 
 const WRITE: &str = "update the cache";
 

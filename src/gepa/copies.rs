@@ -13,9 +13,8 @@ pub fn of<'n>(rule: &Suggestion, notes: &'n [Note]) -> Vec<&'n Note> {
     let is_copy = |note: &&Note| {
         let Some(evidence) = &rule.evidence else { return note.text == rule.rule };
         let Ok(text) = Document::parse(&note.path, &*note.text) else { return false };
-        let is_its_error = |quoted: &str| {
-            evidence.errors().any(|it| quote::fits(it, &signature::of(quoted)))
-        };
+        let is_its_error =
+            |quoted: &str| evidence.errors().any(|it| quote::fits(it, &signature::of(quoted)));
         note.text == rule.rule
             || (text.code().any(is_its_error)
                 && text.code().any(|quoted| quoted.starts_with(&evidence.action)))

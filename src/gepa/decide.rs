@@ -124,7 +124,7 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
     if let Some(branch) = filed.review_branch(project)? {
         review::tidy_away(project, &branch)?;
     }
-        for copy in copies::of(&filed.suggestion, &memory::notes(project, &project.files()?)?) {
+    for copy in copies::of(&filed.suggestion, &memory::notes(project, &project.files()?)?) {
         let warning = Error::new("a promotion wrote the same advice here, so agents still get it");
         let hint = format!("`penta memory forget {}` takes it out", copy.id);
         project.warn(warning.at(&copy.path, copy.line).hint(hint));

@@ -61,7 +61,7 @@ impl<'a> Known<'a> {
             || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
     }
 
-        /// An adopted rule that says this lesson, and the lesson's agents that do not get it.
+    /// An adopted rule that says this lesson, and the lesson's agents that do not get it.
     pub fn unreached(&self, lesson: &Lesson) -> Option<Unreached> {
         let says_it = |old: &&Suggestion| {
             old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action)

@@ -31,7 +31,8 @@ impl Due {
         let (due_runs, due_hours) = (project.config.gepa.due_runs, project.config.gepa.due_hours);
         let runs = Cache::open(project)?.total()?.runs;
         // With a record that cannot be read, it is as if there had been no mining.
-let last: Option<Last> = files::read_json(&project.repo.local_dir().join(FILE)).ok().flatten();
+        let last: Option<Last> =
+            files::read_json(&project.repo.local_dir().join(FILE)).ok().flatten();
         let new_runs = last.as_ref().map_or(runs, |last| last.runs.abs_diff(runs));
         // A clock that was set back must not put it off for good.
         let is_old = |last: &Last| {
@@ -58,6 +59,6 @@ let last: Option<Last> = files::read_json(&project.repo.local_dir().join(FILE)).
 
     pub fn reset(&self, project: &Project) -> Result<()> {
         let last = Last { at: Timestamp::now(), runs: self.runs };
-files::replace_json(&project.repo.local_dir().join(FILE), &last)
+        files::replace_json(&project.repo.local_dir().join(FILE), &last)
     }
 }

@@ -30,7 +30,7 @@ pub struct Funnel {
     pub lessons: usize,
     /// Lessons that are pending, applied or rejected, or that their skill already says.
     pub known: usize,
-        /// Adopted rules that more agents need.
+    /// Adopted rules that more agents need.
     pub unreached: Vec<Unreached>,
     /// Lessons whose skill is full of stronger rules or pending ones.
     pub no_room: usize,
@@ -143,7 +143,6 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
 
-    
     let mut early = Vec::new();
     for (mut lead, hurdle) in leads {
         lead.evidence.early = true;

@@ -102,7 +102,7 @@ impl Repo {
         self.git_dir.join("penta")
     }
 
-        /// The folder whose hooks git runs. `core.hooksPath` or a link may have put it anywhere.
+    /// The folder whose hooks git runs. `core.hooksPath` or a link may have put it anywhere.
     pub fn hooks_in_use(&self) -> Result<PathBuf> {
         let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
         git.text().map(PathBuf::from)

@@ -167,7 +167,6 @@ impl Repo {
         git.arg(tip.to_string()).text()?.trim().parse().could_not("measure the history")
     }
 
-
     /// Packs loose objects when many have gathered, unless the user turned off `gc.auto`.
     pub fn tidy(&self) -> Result<()> {
         // Ids are evenly spread, so four of the 256 folders are a fair sample.

@@ -96,7 +96,7 @@ impl<'r> Journal<'r> {
         self.raw_history(id).map(RawHistory::parse)
     }
 
-        /// Git's objects are read on one thread, and parsed on all.
+    /// Git's objects are read on one thread, and parsed on all.
     pub fn histories(&self, ids: &[RunId]) -> Result<Vec<History>> {
         let raw: Vec<_> = ids.iter().map(|id| self.raw_history(id)).collect::<Result<_>>()?;
         Ok(raw.into_par_iter().map(RawHistory::parse).collect())

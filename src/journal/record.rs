@@ -9,7 +9,9 @@ use crate::document::Document;
 use crate::kit::{Result, hash, text};
 use crate::redact::Redacted;
 use crate::trace::outcome::judge;
-use crate::trace::{AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step};
+use crate::trace::{
+    AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step,
+};
 
 pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
@@ -146,7 +148,7 @@ impl Archived {
         let label = |text: &String| text::line(text, MAX_LABEL);
         let count = |is: fn(&&Step) -> bool| run.steps.iter().filter(is).count() as u32;
         let answered = count(|step| matches!(step, Step::FinalAnswer { .. })) > 0;
-        
+
         let record = RunRecord {
             agent: header.agent.clone(),
             kind: header.kind.as_ref().map_or_else(|| header.agent.to_string(), label),

@@ -62,7 +62,7 @@ impl<'a> Replacement<'a> {
             .could_not(format_args!("write {}", self.path.display()))
     }
 
-        /// For a writer of its own.
+    /// For a writer of its own.
     pub fn as_file(&self) -> &File {
         self.file.as_file()
     }

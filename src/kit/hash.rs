@@ -30,7 +30,7 @@ fn start(parts: &[&str]) -> Sha256 {
         hasher.update((part.len() as u64).to_be_bytes());
         hasher.update(part);
     }
-        hasher
+    hasher
 }
 
 fn finish(hasher: Sha256) -> String {

@@ -18,7 +18,7 @@ use crate::trace::{Given, Incoming, RUN_FORMAT, RunId};
 const WAITING_LIMIT: usize = 4 << 20;
 
 pub struct Batch<'p> {
-        project: &'p Project,
+    project: &'p Project,
     pub report: Imported,
     /// Off when the user has named the agent, which beats tags and aliases.
     renames: bool,
@@ -33,7 +33,7 @@ pub struct Batch<'p> {
 }
 
 struct Waiting {
-        run: Incoming,
+    run: Incoming,
     path: String,
     line: usize,
 }
@@ -78,7 +78,7 @@ impl<'p> Batch<'p> {
         if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
     }
 
-        /// Notes something that could not be read.
+    /// Notes something that could not be read.
     pub fn fail(&mut self, error: Error) {
         self.report.errors.push(self.redacted(error));
     }

@@ -52,8 +52,9 @@ impl Outgoing {
 
     fn add(&mut self, project: &Project, revision: Stored<RunRecord>) {
         let (record, repo) = (&revision.data, &project.repo);
-        let digest =
-            || project.or_warn(journal::digest(repo, &record.id, revision.blob)).unwrap_or_default();
+        let digest = || {
+            project.or_warn(journal::digest(repo, &record.id, revision.blob)).unwrap_or_default()
+        };
         self.records += 1;
         let is_against = is_against_settings(project, record, digest);
         if is_against && self.against_settings.is_empty() {
@@ -62,7 +63,10 @@ impl Outgoing {
         self.against_settings.extend(is_against.then(|| record.id.clone()));
         if self.samples.len() < PREVIEWED && (is_against || self.against_settings.is_empty()) {
             self.samples.push(Sample {
-                id: record.id.clone(), agent: record.agent.clone(), task: record.task.clone(), digest: digest(),
+                id: record.id.clone(),
+                agent: record.agent.clone(),
+                task: record.task.clone(),
+                digest: digest(),
             });
         }
     }
@@ -70,7 +74,11 @@ impl Outgoing {
 
 /// Settings apply on import, so a record can be from before they changed, or from a checkout
 /// that had others.
-fn is_against_settings(project: &Project, record: &RunRecord, digest: impl Fn() -> Vec<Step>) -> bool {
+fn is_against_settings(
+    project: &Project,
+    record: &RunRecord,
+    digest: impl Fn() -> Vec<Step>,
+) -> bool {
     let (library, patterns) = (&project.config.library, &project.config.redact.patterns);
     let has_prompt = record.conversation && record.task.is_some();
     let matches =

@@ -148,7 +148,7 @@ impl Note {
         by_prefix(notes, |note| &note.id, id, "note", "penta memory show project")
     }
 
-        /// The edit that takes it out of its file, or removes that.
+    /// The edit that takes it out of its file, or removes that.
     pub fn removal(&self, files: &Snapshot<'_>) -> Result<Option<Edit>> {
         let (Some(file), path) = (Document::read(files, &self.path)?, self.path.clone()) else {
             return Ok(None);

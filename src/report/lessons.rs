@@ -25,10 +25,9 @@ pub struct Lesson {
     explanation: String,
     /// What applying it would do, while it is pending.
     diff: Option<String>,
-        pub impact: Option<Impact>,
+    pub impact: Option<Impact>,
     /// The impact is that in the newest runs only.
     sampled: bool,
-
 }
 
 #[derive(Serialize)]
@@ -46,7 +45,7 @@ pub struct RecurringError {
 /// The pending ones, best first, and then the decided ones, latest first.
 pub fn all(project: &Project) -> Result<Vec<Lesson>> {
     let (pending, decided) = (gepa::pending(project)?, gepa::history(project)?);
-    
+
     let has_rules = decided.iter().any(|it| it.status == Shelf::Applied);
     let impacts = has_rules.then(|| project.or_warn(gepa::impact_so_far(project)));
     let (mut impacts, sampled) = impacts.flatten().unwrap_or_default();
@@ -61,7 +60,7 @@ pub fn all(project: &Project) -> Result<Vec<Lesson>> {
             impact: impact.map(|it| Impact { rule: rule.rule.clone(), ..it }),
             explanation: quoted(project, &filed.to_draft().explanation),
             diff: None,
-sampled,
+            sampled,
             filed,
         }
     };

@@ -31,7 +31,7 @@ pub enum Edit {
     /// them must not make them look undone. An untracked copy that holds exactly `blob` goes too,
     /// on accepting.
     Remove { path: String, blob: Oid },
-        /// Removes a file if it holds exactly `text`, and else leaves it.
+    /// Removes a file if it holds exactly `text`, and else leaves it.
     Discard { path: String, text: String },
     /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
     /// Once all such files are gone, the change has been made.
@@ -159,7 +159,7 @@ impl Edits {
                 return blob.map(|blob| self.content(repo, blob)).transpose();
             }
             Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
-                        Edit::Remove { .. } => return Ok(None),
+            Edit::Remove { .. } => return Ok(None),
             Edit::Discard { text, .. } => return Ok(before.filter(|it| it != text.as_bytes())),
 
             Edit::Consume { blob, .. } => {
@@ -232,7 +232,7 @@ impl Edit {
             | Self::AddItem { path, .. }
             | Self::Remove { path, .. }
             | Self::Discard { path, .. }
-| Self::Consume { path, .. }
+            | Self::Consume { path, .. }
             | Self::RemovePassage { path, .. }
             | Self::Revise { path, .. }
             | Self::AddToList { path, .. }

@@ -112,7 +112,7 @@ impl Suggestion {
         }
     }
 
-        /// The project's skill is for every agent.
+    /// The project's skill is for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
         self.agents.contains(agent) || super::is_projects(&self.target)
     }

@@ -120,16 +120,18 @@ impl Action {
         self.tool == failed.tool && self.head == failed.head && same_effect
     }
 
-        /// The file that it gives to an interpreter.
+    /// The file that it gives to an interpreter.
     pub fn script(&self) -> Option<&str> {
-        let is_file = |word: &&str| word.contains(['.', '/']) && !word.contains(char::is_whitespace);
+        let is_file =
+            |word: &&str| word.contains(['.', '/']) && !word.contains(char::is_whitespace);
         let first = self.operands.first().filter(|_| self.style == Style::Shell);
         first.map(String::as_str).filter(is_file).filter(|_| is_interpreter(&self.head))
     }
 
     /// Whether both run a script, and not the same one.
     pub fn runs_another_script(&self, other: &Self) -> bool {
-        let name = |it: &'_ Self| it.script().and_then(|it| it.rsplit('/').next()).map(str::to_owned);
+        let name =
+            |it: &'_ Self| it.script().and_then(|it| it.rsplit('/').next()).map(str::to_owned);
         name(self).zip(name(other)).is_some_and(|(ours, theirs)| ours != theirs)
     }
 

@@ -135,14 +135,13 @@ impl FromStr for Tenant {
 pub struct RunId(String);
 
 impl RunId {
-        pub(super) fn of(parts: &[&str]) -> Self {
+    pub(super) fn of(parts: &[&str]) -> Self {
         Self(hash::of(parts))
     }
 
     pub(super) fn of_content(parts: &[&str], content: &mut super::Lines) -> Result<Self> {
         content.hash_after(parts).map(Self)
     }
-
 
     pub fn as_str(&self) -> &str {
         &self.0

@@ -69,14 +69,16 @@ fn cells(it: &Comparison) -> [String; 4] {
         Some(mean) if is_share => format!("{:.0}% of {}", 100.0 * mean, text::number(side.runs)),
         Some(mean) => format!("{mean:.1} in {}", text::count(side.runs, "run")),
     });
-    let signed = |it: f64| if is_share { format!("{:+.0}", 100.0 * it) } else { format!("{it:+.1}") };
-    let change = it.effect.map_or("too few tasks".into(), |Effect { estimate, interval, .. }| {
-        // With no spread to go by, an interval would claim certainty.
-        let range = match interval.low == interval.high {
-            true => "in every task".into(),
-            false => format!("{} to {}", signed(interval.low), signed(interval.high)),
-        };
-        format!("{} {} ({range})", signed(estimate), if is_share { "points" } else { "calls" })
-    });
+    let signed =
+        |it: f64| if is_share { format!("{:+.0}", 100.0 * it) } else { format!("{it:+.1}") };
+    let change =
+        it.effect.map_or("too few tasks".into(), |Effect { estimate, interval, .. }| {
+            // With no spread to go by, an interval would claim certainty.
+            let range = match interval.low == interval.high {
+                true => "in every task".into(),
+                false => format!("{} to {}", signed(interval.low), signed(interval.high)),
+            };
+            format!("{} {} ({range})", signed(estimate), if is_share { "points" } else { "calls" })
+        });
     [page::word(it.measure), without, with, change]
 }

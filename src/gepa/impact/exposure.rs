@@ -22,7 +22,7 @@ pub type Exposure = Vec<Option<bool>>;
 pub fn exposure(
     project: &Project,
     base: Option<&Base>,
-        rule: &Suggestion,
+    rule: &Suggestion,
     notes: &[Note],
     runs: &[RunState],
 ) -> Result<Exposure> {
@@ -32,7 +32,7 @@ pub fn exposure(
     let later =
         adopted.filter(|_| runs.iter().any(is_undated)).map(|at| archived_after(project, rule, at));
     let later = later.transpose()?.unwrap_or_default();
-        let copies = copies::of(rule, notes);
+    let copies = copies::of(rule, notes);
     let got = |RunState { record: run, .. }: &RunState| {
         let was_given = run.given.as_ref().map(|given| {
             given.rules.contains_key(rule.id.as_str())

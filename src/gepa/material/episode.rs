@@ -22,7 +22,7 @@ pub struct Episode {
     pub line: Arc<str>,
     pub signature: Arc<str>,
     pub failed: Callee,
-        /// The script that it ran, if it is an interpreter.
+    /// The script that it ran, if it is an interpreter.
     pub script: Option<Box<str>>,
     /// The top folder of what the failed call worked on.
     pub folder: Option<Box<str>>,
@@ -35,7 +35,7 @@ pub struct Episode {
     /// The error's own text spelled out a command that was then run.
     pub is_dictated: bool,
     pub worked: bool,
-        /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
+    /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
     pub row: Option<(usize, bool)>,
 }
 
@@ -45,7 +45,6 @@ impl Episode {
         self.row.map_or(self.worked, |(_, worked)| worked)
     }
 }
-
 
 /// An error that a run met, however often.
 pub struct Trouble {
@@ -119,7 +118,7 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
             signature: Arc::clone(&trouble.signature),
             failed: Callee::of(failed),
             script: failed.script().map(Box::from),
-folder: folder(failed),
+            folder: folder(failed),
             responses: response::all(failed, &steps, &actions[attempt]),
             steps: steps.iter().map(|step| (Callee::of(step), opening(step))).collect(),
             attempt: if failed.style == Style::Shell {
@@ -192,9 +191,10 @@ fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usi
 /// One program does many jobs: running it on something unrelated is not a retry, unless that
 /// takes the place of the very word that the error complains of.
 fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
-        // Scripts in one folder are no more alike for that.
+    // Scripts in one folder are no more alike for that.
     let scripts = later.runs_another_script(failed);
-    let telling = |word: &'_ String| word.rsplit('/').next().filter(|_| scripts).unwrap_or(word).to_owned();
+    let telling =
+        |word: &'_ String| word.rsplit('/').next().filter(|_| scripts).unwrap_or(word).to_owned();
     let alike = |a: &String| {
         later.operands.iter().any(|b| strsim::sorensen_dice(&telling(a), &telling(b)) >= 0.6)
     };

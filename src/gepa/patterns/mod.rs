@@ -68,16 +68,14 @@ pub fn extract(samples: &[Sample], settings: &Gepa) -> Findings {
         findings.kinds.insert((*kind).to_owned());
         habits::find(samples, settings, &mut findings);
     }
-        findings.ranked()
-
+    findings.ranked()
 }
 
 /// Only the recovery lessons, best first.
 pub fn recoveries(samples: &[Sample], settings: &Gepa) -> Vec<Lesson> {
     let mut findings = Findings::default();
     recovery::find(&errors::group(samples, &by_kind(samples), settings), settings, &mut findings);
-        findings.ranked().lessons
-
+    findings.ranked().lessons
 }
 
 fn by_kind(samples: &[Sample]) -> errors::ByKind<'_> {

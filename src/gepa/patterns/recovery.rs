@@ -148,9 +148,7 @@ fn changes_something(response: &Response) -> bool {
 }
 
 fn standing<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Standing {
-    Standing::of_trials(
-        episodes.into_iter().map(|it| (it.run.lot, it.ended_well())),
-    )
+    Standing::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.ended_well())))
 }
 
 /// The one that gets furthest, without force if possible, and of those the best on the tasks that
@@ -233,9 +231,10 @@ impl<'a> Trial<'a> {
         quote::command(usual(&self.tried, |it| Some(it.failed.name())).unwrap_or(self.group.tool))
     }
 
-        /// An interpreter is named with its script, if several tasks ran the same.
+    /// An interpreter is named with its script, if several tasks ran the same.
     fn command_in_full(&self) -> String {
-        let named = usual(&self.tried, |it| Some(format!("{} {}", it.failed.name(), it.script.as_ref()?)));
+        let named =
+            usual(&self.tried, |it| Some(format!("{} {}", it.failed.name(), it.script.as_ref()?)));
         let named = named.filter(|_| self.all.tasks > 1).map(|it| quote::command(&it));
         named.filter(|it| !it.ends_with(MASK)).unwrap_or_else(|| self.command())
     }
@@ -288,7 +287,7 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
         former_ids: variants.iter().flat_map(|(trial, _)| ids(trial.group)).collect(),
         kind: Kind::Recovery,
         audience: Audience::of(everything.iter().map(|it| &*it.run)),
-                advice: Advice::Recover {
+        advice: Advice::Recover {
             command: whole.command_in_full(),
             errors: variants.iter().map(|(trial, _)| trial.group.quoted()).collect(),
             never_repeat: repeats.tasks >= settings.min_tasks && repeats.rate < 0.05,

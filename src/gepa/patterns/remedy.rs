@@ -19,8 +19,7 @@ const MAX_RETRIES: usize = 5;
 
 /// `None` if it cannot be told, or must not be. It goes by the episodes in which it worked, if any.
 pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Option<Remedy> {
-    let worked: Vec<_> =
-        tried.iter().copied().filter(|it| it.ended_well()).collect();
+    let worked: Vec<_> = tried.iter().copied().filter(|it| it.ended_well()).collect();
     let seen = if worked.is_empty() { tried } else { &worked };
     Some(match response {
         Response::Repeat => {

@@ -46,7 +46,7 @@ impl Traces {
     }
 
     /// Keeps a run's trace, unless it is here already.
-        pub fn save(&self, run: &mut Archived) -> Result<()> {
+    pub fn save(&self, run: &mut Archived) -> Result<()> {
         let Some(path) = Name::of(&run.record).map(|name| self.path(&name)) else { return Ok(()) };
         // A power cut can leave a renamed file empty.
         if path.metadata().is_ok_and(|file| file.len() > 0) {
@@ -55,7 +55,9 @@ impl Traces {
         let file = Replacement::new(&path)?;
         let mut encoder = GzEncoder::new(BufWriter::new(file.as_file()), Compression::new(2));
         let packed = io::copy(&mut run.trace.read()?, &mut encoder).and_then(|_| encoder.finish());
-        packed.and_then(|mut rest| rest.flush()).could_not(format_args!("write {}", path.display()))?;
+        packed
+            .and_then(|mut rest| rest.flush())
+            .could_not(format_args!("write {}", path.display()))?;
         file.finish(false)
     }
 

@@ -45,9 +45,10 @@ impl Format for RunFormat {
             if opens_run(&row) {
                 reading.finish(sink);
                 reading = match self.header(&row, sink) {
-                    Ok(header) => {
-                        Reading::Run(Box::new(Incoming { header, steps: Steps::default() }), row.line)
-                    }
+                    Ok(header) => Reading::Run(
+                        Box::new(Incoming { header, steps: Steps::default() }),
+                        row.line,
+                    ),
                     Err(error) => Reading::failed(error, sink),
                 };
                 continue;

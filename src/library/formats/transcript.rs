@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::Sink;
 use super::verdict::Reply;
-use crate::trace::{ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps};
+use crate::trace::{
+    ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
+};
 
 pub struct Transcript {
     pub header: Header,

@@ -54,7 +54,9 @@ fn one_script_can_be_the_cure_for_another() {
         let failure = format!("{fails} => error: the schema is stale");
         assert_eq!(
             rules_from(&each("a", 0..12, "success", &[&failure, cures, fails])),
-            [format!("When `{fails}` fails with `error: the schema is stale`, run `{cures}` before you retry.")]
+            [format!(
+                "When `{fails}` fails with `error: the schema is stale`, run `{cures}` before you retry."
+            )]
         );
     }
     let moved_on = ["bash scripts/build.sh => error: the schema is stale", "bash scripts/gen.sh"];
