@@ -91,7 +91,7 @@ fn agents_that_need_anothers_rule_are_named_until_they_get_it() {
     let path = format!(".gepa/applied/{id}.md");
     repo.penta(&["gepa", "run"]).ok().says("would also serve packer").says(&path);
 
-    let widened = repo.read(&path).replacen("agents: [builder]", "agents: [builder, packer]", 1);
+    let widened = repo.read(&path).replacen("- builder", "- builder\n  - packer", 1);
     repo.write(&path, widened);
     repo.commit("Pass it on");
     assert!(is_told(&repo, "packer"));
