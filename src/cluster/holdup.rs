@@ -62,7 +62,10 @@ impl Agent {
             (Some(Summary { branch, title, .. }), _) => (
                 "awaiting_review",
                 format!("\"{title}\" awaits review"),
-                format!("run `penta review accept {}`", text::shell_word(branch)),
+                format!(
+                    "run `penta review accept {0}`, or for a pull request `penta review push {0}`",
+                    text::shell_word(branch)
+                ),
             ),
             (_, Some((base, file))) if file.stage > (*stage).max(Stage::Transient) => (
                 "behind_base",

@@ -130,6 +130,8 @@ pub struct Agent {
 pub struct Review {
     /// The branch that review branches start from and land on.
     pub base: Option<String>,
+    /// That branch takes only pull requests, so `review accept` refuses.
+    pub protected: bool,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

@@ -9,6 +9,7 @@ mod drive;
 mod finding;
 mod ledger;
 mod machine;
+mod overtaken;
 mod plan;
 mod prune;
 mod repair;

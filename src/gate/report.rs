@@ -29,6 +29,8 @@ pub struct Report {
     pub verdict: Verdict,
     pub reason: String,
     pub waits_for: Option<Awaited>,
+    /// Its deliverable is on this machine, as it has to be for an approval.
+    pub here: bool,
     pub rounds: usize,
     /// The weight of the findings. Absent unless the last round was reviewed in full.
     pub score: Option<u32>,
@@ -136,7 +138,8 @@ impl Report {
         let is_whole = gate.rounds.last().is_some_and(|round| gate.is_whole(round));
         let repaired = gate.is_repaired() && opening.solver == Solver::Model;
         let branch = gate.delivered.clone().and_then(|(_, branch)| branch);
-        let copy = ledger::deliverable(project, gate.content()).ok().filter(|_| repaired);
+        let kept = ledger::deliverable(project, gate.content()).ok();
+        let (here, copy) = (kept.is_some(), kept.filter(|_| repaired));
         let is_astray = |part: &Part| {
             branch.is_none()
                 || part.path.as_ref().is_none_or(|it| std::path::Path::new(it).has_root())
@@ -173,6 +176,7 @@ impl Report {
             verdict,
             reason,
             waits_for,
+            here,
             repaired,
             branch,
             history,

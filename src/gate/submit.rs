@@ -5,6 +5,7 @@ use super::deliverable::{Deliverable, not_text};
 use super::drive::{after_repair, drive, moment, sensitive};
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
+use super::overtaken::close_overtaken;
 use super::plan::{self, Circumstances};
 use super::prune::prune;
 use super::report::Report;
@@ -44,7 +45,12 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
     let models = trust::models(project)?;
     let policy = Policy::of(project, &models, deliverable)?;
     let content = ledger::keep(project, deliverable)?;
-    let how = circumstances(submission, &policy.roles, policy.mode, &project.config.gate);
+    let mut how = circumstances(submission, &policy.roles, policy.mode, &project.config.gate);
+    // So that a review which lacked only trust is not taken for the last word once that is given.
+    for grant in policy.roles.iter().filter_map(Role::grant) {
+        how.extend((!grant.is_allowed(project)?).then_some(" untrusted"));
+    }
+
     let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
     let attempts = ledger::count(project, id_of)?;
     let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });
@@ -53,7 +59,9 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
         if models.has(Purpose::Solve) && !forbids_repair { Solver::Model } else { Solver::Nobody };
     let ledger =
         Ledger::open(project, &id, || opening(project, &models, submission, policy, solver))?;
-    go_on(ledger, &models)
+    let report = go_on(ledger, &models)?;
+    project.or_warn(close_overtaken(project, &report.id));
+    Ok(report)
 }
 
 /// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
@@ -146,11 +154,17 @@ fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
 
 /// The commands that the roles on the default branch run.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
-    let tip = Base::look_up(&project.repo, &project.config)?.map(|base| base.tip);
+    let tip = policy_commit(project)?;
     Ok(Role::all(&Snapshot::of_commit(&project.repo, tip)?)?
         .iter()
         .filter_map(Role::grant)
         .collect())
+}
+
+/// Of the default branch. One who works on other branches seldom pulls it, so a fetch is enough.
+fn policy_commit(project: &Project) -> Result<Option<Oid>> {
+    let base = Base::look_up(&project.repo, &project.config)?;
+    base.map(|base| Ok(base.latest(&project.repo)?.tip)).transpose()
 }
 
 fn opening(
@@ -201,7 +215,7 @@ fn opening(
 
 impl Policy {
     fn of(project: &Project, models: &Models, deliverable: &Deliverable) -> Result<Self> {
-        let commit = Base::look_up(&project.repo, &project.config)?.map(|base| base.tip);
+        let commit = policy_commit(project)?;
         let files = Snapshot::of_commit(&project.repo, commit)?;
         let all = Role::all(&files)?;
         let texts = |files: &Snapshot<'_>| {
@@ -217,7 +231,11 @@ impl Policy {
             let warning = Error::new(
                 "the roles here differ from those on the default branch, which are the ones used",
             );
-            project.warn(warning.in_file(role::FOLDER).hint("commit them there"));
+            project.warn(
+                warning
+                    .in_file(role::FOLDER)
+                    .hint("commit them there, or bring this checkout up to it"),
+            );
         }
         let chosen = all.into_iter().filter(|role| role.is_for(deliverable));
         let (roles, idle) =

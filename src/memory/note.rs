@@ -169,11 +169,6 @@ impl Note {
     pub fn has_own_file(&self) -> bool {
         !Scope::is_file(&self.path)
     }
-
-    /// Where it stands in its memory file.
-    pub(super) fn passage_in(&self, file: &Document) -> Option<Passage> {
-        file.passages().into_iter().find(|it| file.line_at(it.span.start) == self.line)
-    }
 }
 
 impl About {

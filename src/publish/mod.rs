@@ -179,7 +179,8 @@ impl Publisher<'_> {
                 None => (Status::Link, self.forge.link(name, &base.name)),
             },
         };
-        let note = theirs.map(|_| LEFT_ALONE.to_owned());
+        let title = description.lines().next().unwrap_or_default();
+        let note = theirs.map(|it| format!("{LEFT_ALONE}: \"{title}\", by {}", it.tip.author));
         Ok(Published { branch: name.clone(), pushed, status, url, note })
     }
 

@@ -63,7 +63,7 @@ impl Sources<'_> {
         let all = (self.held().map(gate))
             .chain(self.lessons.iter().filter_map(harm))
             .chain(self.tasks.iter().filter_map(|it| self.task(it)))
-            .chain(self.reviews.iter().filter_map(|it| self.review(it)))
+            .chain(self.reviews.iter().filter_map(|it| self.review(project, it)))
             .chain(self.agents.iter().filter_map(|it| self.promotion(it)))
             .chain(self.lessons.iter().filter_map(suggestion))
             .chain(self.findings());
@@ -88,12 +88,13 @@ impl Sources<'_> {
         })
     }
 
-    fn review(&self, review: &Summary) -> Option<Waiting> {
+    fn review(&self, project: &Project, review: &Summary) -> Option<Waiting> {
         let Summary { branch, title, .. } = review;
         let verbs: &[_] = match review.state {
             review::State::Landed => return None,
             review::State::Conflict => &["drop"],
-            _ => &["accept", "drop"],
+            _ if project.config.review.protected => &["push", "drop"],
+            _ => &["accept", "push", "drop"],
         };
         let promoted =
             self.agents.iter().filter(|it| it.waiting_in(std::slice::from_ref(review)).is_some());
@@ -129,10 +130,14 @@ impl Sources<'_> {
 }
 
 fn gate(gate: &Report) -> Waiting {
+    let (verbs, place): (&[_], _) = match gate.here {
+        true => (&["approve", "deny"], ""),
+        false => (&["deny"], "; it can be approved only in the clone where it was run"),
+    };
     Waiting {
-        detail: Some(gate.reason.clone()),
+        detail: Some(format!("{}{place}", gate.reason)),
         since: Some(gate.opened),
-        ..Waiting::new(Kind::Gate, &gate.id, &gate.task, "gate", &["approve", "deny"])
+        ..Waiting::new(Kind::Gate, &gate.id, &gate.task, "gate", verbs)
     }
 }
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::branch;
 use super::{Base, Branch, Edit};
 use crate::git::{Oid, Snapshot};
-use crate::kit::Result;
 use crate::kit::files::Lock;
+use crate::kit::{Error, Result, text};
 use crate::project::Project;
 
 #[derive(Debug, Serialize)]
@@ -39,6 +39,11 @@ pub fn accept(
     vet: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
 ) -> Result<Accepted> {
     let repo = &project.repo;
+    if project.config.review.protected {
+        let error =
+            Error::refusal("the default branch takes only pull requests (`review.protected`)");
+        return Err(error.hint(format!("run `penta review push {}`", text::shell_word(name))));
+    }
     let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
     let (base, branch) = (Base::find(project)?, Branch::find(repo, name)?);
     let (landing, title) = (branch.landing(repo, &base)?, branch.title(repo, &base)?);

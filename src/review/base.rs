@@ -82,6 +82,15 @@ impl Base {
         }
     }
 
+    /// Says so if the remote's branch, as last fetched, has moved past the local one.
+    pub fn staleness(&self, repo: &Repo) -> Result<Option<Error>> {
+        let name = &self.name;
+        Ok((self.clone().latest(repo)?.tip != self.tip).then(|| {
+            Error::new(format!("{name} is behind the remote's, so penta may miss what was merged"))
+                .hint(format!("run `git pull` on {name}"))
+        }))
+    }
+
     /// The branch as it is on a remote right now. The remote's review branches are fetched with it.
     pub fn fetched_from(project: &Project, remote: &Remote) -> Result<Self> {
         let (repo, base) = (&project.repo, Self::find(project)?);

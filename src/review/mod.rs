@@ -63,6 +63,7 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
     {
         return done(branch.tip.id, Status::Edited);
     }
+    base.staleness(repo)?.into_iter().for_each(|warning| project.warn(warning));
     let tree = proposal.edits.apply(repo, base.tip)?;
     let old = existing.map(|branch| branch.tip);
     if let Some(old) = old.as_ref().filter(|old| old.tree == tree && old.parents == [base.tip]) {

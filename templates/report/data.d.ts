@@ -94,9 +94,8 @@ export interface Lesson {
   rejected?: { by?: string; reason?: string };
   explanation: string;
   diff: string | null;
-    impact: Impact | null;
+  impact: Impact | null;
   sampled: boolean;
-
 }
 
 export interface Impact {

@@ -125,7 +125,6 @@ function impactOf({ reason, given, measures, together_with }, sampled) {
     given > 0 &&
       note(`These are associations: whatever else changed at the same time is in them too.${others}`),
     sampled && note("Only the newest runs with it and without it are counted. `penta gepa impact` reads them all."),
-
   ];
 }
 
@@ -143,7 +142,7 @@ function comparison({ measure, without, with: having, effect, better }) {
       signDisplay: "exceptZero",
       maximumFractionDigits: isShare ? 0 : 1,
     });
-    const range = (/** @type {{low: number, high: number}} */ { low, high }) =>
+  const range = (/** @type {{low: number, high: number}} */ { low, high }) =>
     low === high ? "in every task" : `${signed(low)} to ${signed(high)}`;
   const change = effect && `${signed(effect.estimate)}${isShare ? " points" : ""} (${range(effect.interval)}) `;
   const verdict = better !== null && (better ? badge("better", "good") : badge("worse", "bad"));

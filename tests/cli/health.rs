@@ -147,6 +147,22 @@ fn the_hermes_plugin_has_to_be_enabled() {
 }
 
 #[test]
+fn a_teammates_host_is_no_warning_but_ones_own_that_a_merge_lost_is() {
+    let repo = Sandbox::new();
+    repo.penta(&["install", "claude-code"]).ok();
+    let before = repo.read("AGENTS.md");
+    repo.penta(&["install", "hermes"]).ok();
+    fire(&repo, "claude-code");
+    assert_eq!(findings(&repo, "hermes").last().unwrap(), "note fired");
+
+    repo.write("AGENTS.md", before);
+    assert_eq!(findings(&repo, "hermes"), ["warning installed"]);
+    repo.penta(&["install", "hermes"]).ok();
+    repo.penta(&["uninstall", "hermes"]).ok().says("others need the section");
+    repo.penta(&["uninstall", "claude-code"]).ok().says("These stay").says(".git/penta");
+}
+
+#[test]
 fn skills_that_no_host_loads_are_named() {
     let repo = Sandbox::new();
     for path in [".claude/skills/a/SKILL.md", ".claude/skills/b.md", "skills/c/SKILL.md"] {

@@ -5,6 +5,10 @@ use crate::cli::{Door, Exit};
 use crate::gate::{Awaited, LookBack, Report, Verdict};
 use crate::kit::{Result, text};
 
+const NO_REVIEWER: &str = "To have your tests review it, add a line such as `command: npm test` to \
+    the front matter of .penta/gate/roles/tests.md. Once that is on the default branch, run `penta \
+    trust` and repeat this command.";
+
 pub fn show(door: &Door, report: &Report) -> Result<Exit> {
     door.show(report, describe).map(|_| exit(report))
 }
@@ -77,13 +81,17 @@ fn describe_repairs(page: &mut Page, report: &Report) {
     }
 }
 
-fn describe_way_out(page: &mut Page, Report { id, verdict, waits_for, .. }: &Report) {
+fn describe_way_out(page: &mut Page, report: &Report) {
+    let Report { id, verdict, waits_for, .. } = report;
     match waits_for {
         Some(Awaited::Person) => {
             page.blank().line("It is held until a person decides.");
-            page.next("Release it", format_args!("penta gate approve {id}"));
+            let release = if report.here { "Release it" } else { "In its own clone, release it" };
+            page.next(release, format_args!("penta gate approve {id}"));
             page.next("Refuse it", format_args!("penta gate deny {id}"));
-            if *verdict == Verdict::Degraded {
+            if *verdict == Verdict::Degraded && report.roles.is_empty() {
+                page.blank().line(NO_REVIEWER);
+            } else if *verdict == Verdict::Degraded {
                 page.next("Or mend the reviewer, and repeat", "penta gate run --again …");
             }
         }

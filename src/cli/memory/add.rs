@@ -75,7 +75,7 @@ impl Args {
                 Addition::Unchanged => "Already there: ",
             };
             page.span(PLAIN, verb).span(CYAN, &added.id).line(format_args!(" in {scope}"));
-            page.field("File", &added.path);
+            page.field("File", format_args!("{}, to commit", added.path));
             if !added.supersedes.is_empty() {
                 page.field("Replaces", added.supersedes.join(", "));
             }

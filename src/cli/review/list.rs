@@ -3,7 +3,7 @@
 use crate::cli::page;
 use crate::cli::{Door, Exit};
 use crate::kit::Result;
-use crate::review::{self, Summary};
+use crate::review::{self, State, Summary};
 
 /// List review branches
 #[derive(clap::Args)]
@@ -27,7 +27,17 @@ impl Args {
             }
             page.table(["BRANCH", "STATE", "CREATED", "CHANGE"], branches.iter().map(cells))
                 .blank();
-            super::what_next(page, "BRANCH");
+            let has = |state| branches.iter().any(|it| it.state == state);
+            if [State::Ready, State::Behind, State::Edited].into_iter().any(has) {
+                super::what_next(page, "BRANCH");
+            }
+            if has(State::Landed) {
+                page.next("Tidy away what has landed", "penta review refresh");
+            }
+            if has(State::Conflict) {
+                page.next("See why one cannot land", "penta review show BRANCH");
+                super::start_anew(page);
+            }
         })
     }
 }

@@ -49,8 +49,13 @@ pub fn proposed(page: &mut Page, proposed: &Proposed, change: impl std::fmt::Dis
     };
 }
 
+/// The way out for a branch in conflict.
+fn start_anew(page: &mut Page) {
+    page.next("Drop what is out of date, and propose it again", "penta review drop BRANCH");
+}
+
 pub fn what_next(page: &mut Page, branch: &str) {
     page.next("Read it", format_args!("penta review show {branch}"));
-    page.next("Land it", format_args!("penta review accept {branch}"));
+    page.next("Land it in this clone", format_args!("penta review accept {branch}"));
     page.next("Or open a pull request", format_args!("penta review push {branch}"));
 }

@@ -41,6 +41,9 @@ impl Args {
         door.show(&branches, |page, branches| {
             sync::render(page, &synced);
             branches.iter().for_each(|published| render(page, published));
+            if branches.iter().any(|it| it.status == Status::Conflict) {
+                super::start_anew(page);
+            }
             if branches.is_empty() && synced.withheld.is_none() {
                 page.line("Nothing awaits review.");
             }
@@ -54,6 +57,7 @@ fn render(page: &mut Page, published: &Published) {
         (Status::Opened, ..) => "opened a pull request",
         (Status::Open, true, _) => "updated its pull request",
         (Status::Open, false, _) => "has a pull request already",
+        (Status::Link, false, _) if published.note.is_some() => "was not pushed",
         (Status::Link, _, Some(_)) => "is on the remote; open its pull request at",
         (Status::Link, _, None) => "is on the remote; open its pull request there",
         (Status::Landed, ..) => "has landed, so the local branch was removed",

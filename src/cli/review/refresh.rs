@@ -36,6 +36,9 @@ impl Args {
                 return;
             }
             page.table(["BRANCH", "STATUS", ""], branches.iter().map(cells));
+            if branches.iter().any(|it| it.status == Refresh::Conflict) {
+                super::start_anew(page.blank());
+            }
             if branches.iter().any(|it| it.status == Refresh::Rebuilt) {
                 page.blank().next("Update their pull requests", "penta review push");
             }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Level, Report, could_not_verify};
-use crate::install::{Agent, Trust, is_executable};
+use crate::install::{AGENTS, Agent, Trust, is_executable};
 use crate::kit::{Error, Result, text};
 use crate::project::Project;
 use crate::pulse;
@@ -75,8 +75,11 @@ impl Host {
             format!("{kinds} of event came, last {event} at {time:.0}")
         });
         if !self.installed {
-            if let Some(last) = last {
-                let error = Error::new(format!("penta did not install it here, though {last}"));
+            if agent.is_users_choice(&project.repo) {
+                let error = Error::new("you installed it, but this checkout's files lack its part");
+                add(Level::Warning, "installed", error.hint(format!("{install}, and commit")));
+            } else if let Some(last) = last {
+                let error = Error::new(format!("it is not installed here, though {last}"));
                 add(Level::Note, "installed", error.hint(format!("to use it here, {install}")));
             }
             return Ok(());
@@ -112,8 +115,11 @@ impl Host {
             Some(last) => add(Level::Fine, "fired", Error::new(last)),
             None => {
                 let error = Error::new("no hook has fired in this clone yet")
-                    .hint("start a new session of the host here, then run `penta doctor` again");
-                add(Level::Warning, "fired", error);
+                    .hint("start a new session of the host here, then run `penta doctor` again; `penta library import` brings in the runs that were missed");
+                // Whoever uses another host has this one's files from a teammate.
+                let has_fired = |it: &&Agent| !pulse::last_fired(&project.repo, it.host).is_empty();
+                let level = if AGENTS.iter().any(has_fired) { Level::Note } else { Level::Warning };
+                add(level, "fired", error);
             }
         }
         Ok(())

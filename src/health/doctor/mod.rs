@@ -132,10 +132,14 @@ impl Report {
             self.add(Level::Note, "agents", "module_off", error);
             return Ok(());
         }
-        if let Err(error) = Base::find(project) {
-            // Before a first commit there is only work still to do.
-            let level = project.repo.resolve("HEAD")?.map_or(Level::Warning, |_| Level::Broken);
-            self.add(level, "review", "no_base", error);
+        match Base::find(project).and_then(|base| base.staleness(&project.repo)) {
+            Ok(None) => {}
+            Ok(Some(stale)) => self.add(Level::Warning, "review", "stale_base", stale),
+            Err(error) => {
+                // Before a first commit there is only work still to do.
+                let level = project.repo.resolve("HEAD")?.map_or(Level::Warning, |_| Level::Broken);
+                self.add(level, "review", "no_base", error);
+            }
         }
         for holdup in cluster::holdups(project)? {
             self.add(Level::Note, holdup.agent, holdup.reason, holdup.detail);

@@ -24,6 +24,11 @@ impl Agent {
         (self.trust)(repo)
     }
 
+    /// Whether the user's own folder of the host lists this repository.
+    pub fn is_users_choice(&self, repo: &Repo) -> bool {
+        self.user.as_ref().is_some_and(|user| user.serves(repo))
+    }
+
     /// The files that another install would write.
     pub fn lacking(&self, project: &Project) -> Result<Vec<String>> {
         let (plan, local) = (self.install(project)?, project.repo.work_tree_dir());

@@ -52,6 +52,10 @@ impl Addition for Section {
         if self.body == IMPORT { "the import of AGENTS.md" } else { "penta's section" }
     }
 
+    fn what_went(&self, rest: &str) -> &'static str {
+        if rest.contains(BEGIN) { "this host's name; others need the section" } else { self.what() }
+    }
+
     fn add(&self, text: &str) -> Result<String> {
         let is_import = |word: &str| ["@AGENTS.md", "@./AGENTS.md"].contains(&word);
         Ok(match marked(text)? {

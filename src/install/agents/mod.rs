@@ -37,6 +37,13 @@ pub use unloaded::unloaded_skills;
 
 pub const AGENTS: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
 
+const WHAT_STAYS: &str = "No host is connected now. These stay, until you delete them:
+  the commit check and workflows  `penta uninstall git`, `penta uninstall github`
+  what `penta init` wrote         .penta, .githooks/pre-commit, and penta's own skills
+  what was learned                .memory, wiki, .gepa, and the rules in your skills
+  the archive                     .git/penta, and the refs that `git for-each-ref refs/penta
+                                  refs/heads/penta` lists, also on a remote that you synced with";
+
 pub struct Agent {
     pub host: Host,
     /// What goes in the repository. The first part is the sign that the host is installed.
@@ -92,6 +99,7 @@ impl Agent {
         }
         if others.is_empty() {
             job.receipt = Receipt::default();
+            job.plan.notes.extend(repo.file(config::PATH)?.exists().then_some(WHAT_STAYS));
         }
         job.receipt.save(repo, &mut job.plan)?;
         Ok(job.plan)

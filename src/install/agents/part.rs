@@ -81,7 +81,7 @@ impl Part {
             }
             original => match original.unwrap_or(stripped) {
                 text if text == old => job.plan.keep(path, "nothing in it is as penta wrote it"),
-                text => job.plan.step(path, Action::TakeOut { what: entry.what(), text }),
+                text => job.plan.step(path, Action::TakeOut { what: entry.what_went(&text), text }),
             },
         }
         Ok(())

@@ -78,6 +78,11 @@ impl UserSide {
         Ok(())
     }
 
+    pub fn serves(&self, repo: &Repo) -> bool {
+        let users = (self.folder)().and_then(|folder| folder.users()).unwrap_or_default();
+        users.iter().any(|root| Path::new(root) == repo.root())
+    }
+
     pub fn uninstall(&self, job: &mut Job, repo: &Repo) -> Result<()> {
         let folder = (self.folder)()?;
         let (users, list) = (folder.users()?, folder.file(USERS));

@@ -17,6 +17,10 @@ const CORRECT_IT: &str = "correct the file, then run the command again";
 pub trait Addition {
     /// Its name in a plan.
     fn what(&self) -> &'static str;
+    /// The same for what [`Self::remove`] took, to leave `rest`.
+    fn what_went(&self, _rest: &str) -> &'static str {
+        self.what()
+    }
     /// The text with it, brought up to date. What the user has changed in it stays.
     fn add(&self, text: &str) -> Result<String>;
     /// The text without it, and without the lists and tables that this leaves empty.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::sandbox::pick;
+use crate::sandbox::{column, pick};
 
 const CHECK: &str = "grep -q 'max(len' mean.py || { echo 'ZeroDivisionError in mean'; exit 1; }";
 
@@ -21,11 +21,7 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
         |more: &[&str]| repo.penta(&[&["gate", "run", "--task", TASK, "mean.py"], more].concat());
     gate(&[]).exits(3).says("penta trust");
     repo.penta(&["trust"]).ok().says("review with");
-    gate(&["--again"])
-        .exits(1)
-        .says("P1 (suite)")
-        .says("ZeroDivisionError")
-        .says("for want of a model");
+    gate(&[]).exits(1).says("P1 (suite)").says("ZeroDivisionError").says("for want of a model");
     repo.write("mean.py", SOUND);
     assert_eq!(
         pick(&gate(&["--json"]).ok().json(), &["verdict", "rounds", "roles"]),
@@ -58,4 +54,38 @@ fn roles_of_one_name_in_two_folders_are_both_heard() {
         .exits(1)
         .says("by api/suite, web/suite")
         .says("P1 (web/suite)");
+}
+
+#[test]
+fn gates_that_could_not_review_stop_waiting_once_a_later_one_has() {
+    let repo = Sandbox::new();
+    let gate = |task| repo.penta(&["gate", "run", "--trust", "--task", task, "mean.py"]);
+    for content in [FLAWED, SOUND] {
+        repo.write("mean.py", content);
+        gate(TASK).exits(3).says(".penta/gate/roles/tests.md");
+    }
+    gate("Write a function that returns the median of a list").exits(3);
+    add_role(&repo, CHECK);
+    gate(TASK).ok();
+    let all = repo.json(&["gate", "status"]);
+    assert_eq!(column(&all, "verdict"), ["pass", "degraded", "pass", "fail"]);
+    assert_eq!(repo.json(&["status"])["held_gates"], json!([all[1]["id"]]));
+}
+
+#[test]
+fn a_teammate_gets_roles_by_a_fetch_and_is_told_where_a_gate_can_be_approved() {
+    let [one, two] = Sandbox::new().team(["one", "two"]);
+    two.git(&["switch", "-qc", "work"]);
+    two.write("mean.py", SOUND);
+    let held = two.penta(&["gate", "run", "--json", "--task", TASK, "mean.py"]).exits(3).json();
+    two.penta(&["sync", "--yes"]).ok();
+    one.penta(&["sync", "--fetch-only"]).ok();
+    one.penta(&["gate", "status", id(&held)]).says("In its own clone");
+
+    add_role(&one, CHECK);
+    one.git(&["push", "-q"]);
+    two.git(&["fetch", "-q"]);
+    two.penta(&["trust"]).ok().says("review with");
+    two.penta(&["gate", "run", "--task", TASK, "mean.py"]).ok();
+    two.penta(&["doctor"]).says("main is behind the remote's");
 }
