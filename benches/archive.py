@@ -82,7 +82,11 @@ class Archive:
 
     def adopt_rules(self) -> Children:
         """Adopt all that mining finds. Returns the hooks of an agent that gets the rules."""
-        for found in json.loads(self.run("gepa", "run", "--json").output)["suggestions"]:
-            applied = json.loads(self.run("gepa", "apply", found["id"], "--json").output)
+        for found in json.loads(self.run("gepa", "run", "--json").output)[
+            "suggestions"
+        ]:
+            applied = json.loads(
+                self.run("gepa", "apply", found["id"], "--json").output
+            )
             self.run("review", "accept", applied["branch"])
         return Children(self.penta, self.repo, "agent-0")

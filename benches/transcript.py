@@ -55,7 +55,11 @@ def measure(penta: Path, scratch: Path, transcript: Path) -> Table:
     times = in_turns({it: it for it in (ours, convert, load, call)}, ROUNDS)
     own = times[ours].seconds
     rows: list[Row] = [
-        [name, duration(times[it].seconds), Figure(times[it].seconds / own, None, least)]
+        [
+            name,
+            duration(times[it].seconds),
+            Figure(times[it].seconds / own, None, least),
+        ]
         for it, name, least in [
             (convert, f"{peers.label(PEER)}, which reads it and renders HTML", TARGET),
             (load, "A Python process that only loads it with that library", None),

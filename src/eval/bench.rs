@@ -13,7 +13,7 @@ use crate::kernel::{Ending, Kernel};
 use crate::kit::{Context, Error, Result, text};
 use crate::process::Job;
 use crate::project::Project;
-use crate::trace::{AgentId, Step};
+use crate::trace::Step;
 use crate::trust;
 
 /// The bytes that are kept of an answer, of feedback and of an error.

@@ -7,14 +7,12 @@
 mod checkout;
 mod command;
 mod commit;
-
 mod identify;
 mod log;
 mod objects;
 mod pack;
 mod refs;
 mod remote;
-
 mod snapshot;
 mod stamps;
 mod version;

@@ -148,7 +148,6 @@ impl Archived {
         let label = |text: &String| text::line(text, MAX_LABEL);
         let count = |is: fn(&&Step) -> bool| run.steps.iter().filter(is).count() as u32;
         let answered = count(|step| matches!(step, Step::FinalAnswer { .. })) > 0;
-
         let record = RunRecord {
             agent: header.agent.clone(),
             kind: header.kind.as_ref().map_or_else(|| header.agent.to_string(), label),

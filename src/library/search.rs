@@ -51,7 +51,8 @@ impl Query {
     /// `None` if the run does not match; else the snippet, if there is one to show.
     fn find(&self, task: String, steps: Vec<Step>) -> Option<Option<String>> {
         if let Some(wanted) = &self.tool {
-            steps.iter().find(|step| matches!(step, Step::ToolCall { tool, .. } if tool.eq_ignore_ascii_case(wanted)))?;
+            let is_it = |tool: &str| tool.eq_ignore_ascii_case(wanted);
+            steps.iter().find(|it| matches!(it, Step::ToolCall { tool, .. } if is_it(tool)))?;
         }
         let mut snippet = None;
         if let Some(wanted) = &self.error {

@@ -45,7 +45,6 @@ pub struct RecurringError {
 /// The pending ones, best first, and then the decided ones, latest first.
 pub fn all(project: &Project) -> Result<Vec<Lesson>> {
     let (pending, decided) = (gepa::pending(project)?, gepa::history(project)?);
-
     let has_rules = decided.iter().any(|it| it.status == Shelf::Applied);
     let impacts = has_rules.then(|| project.or_warn(gepa::impact_so_far(project)));
     let (mut impacts, sampled) = impacts.flatten().unwrap_or_default();

@@ -161,7 +161,6 @@ impl Edits {
             Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
             Edit::Remove { .. } => return Ok(None),
             Edit::Discard { text, .. } => return Ok(before.filter(|it| it != text.as_bytes())),
-
             Edit::Consume { blob, .. } => {
                 return match before {
                     Some(content) if repo.blob_id(&content)? == *blob => Ok(None),

@@ -6,6 +6,9 @@ use crate::gepa::{self, Comparison, Impact, Measure, Verdict};
 use crate::kit::{Result, text};
 use crate::stats::Effect;
 
+const CAVEAT: &str =
+    "These are associations: whatever else changed at the same time is in them too.";
+
 /// Say whether adopted rules helped, harmed, or it is too early to tell
 ///
 /// Runs that got a rule are compared with runs of the same agents that did not.
@@ -21,12 +24,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&gepa::impact(door.project()?, self.id.as_deref())?, |page, impacts| {
-impacts.iter().for_each(|impact| one(page, impact));
-match impacts.len() {
-0 => page.next("No rule is adopted yet", "penta gepa pending"),
-_ => page.styled(DIM, "These are associations: whatever else changed at the same time is in them too."),
-};
-})
+            impacts.iter().for_each(|impact| one(page, impact));
+            match impacts.len() {
+                0 => page.next("No rule is adopted yet", "penta gepa pending"),
+                _ => page.styled(DIM, CAVEAT),
+            };
+        })
     }
 }
 
