@@ -79,7 +79,7 @@ def warm(archives: Sequence[Archive], rounds: int) -> Table:
     taken |= take(archives, {"`report`": lambda it: it.run("report")}, rounds, 1)
     flat = ["Start hook", "Stop hook", "`cluster list`", "`status`"]
     of_python = {"Start hook": 0.5, "Stop hook": 1}
-    rows = [
+    rows: list[Row] = [
         [
             name,
             *times(each),
