@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::library::Progress;
+
 pub fn of_import() -> ProgressBar {
     bar("Importing {wide_bar} {bytes}/{total_bytes}")
 }
@@ -19,4 +21,14 @@ fn bar(template: &str) -> ProgressBar {
     ProgressBar::no_length()
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear)
+}
+
+impl Progress for ProgressBar {
+    fn expect(&self, total: u64) {
+        self.set_length(total);
+    }
+
+    fn advance(&self, bytes: u64) {
+        self.inc(bytes);
+    }
 }

@@ -1,6 +1,5 @@
 //! Findings for a person, in the manner of rustc.
 
-use annotate_snippets::renderer::DEFAULT_TERM_WIDTH;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
@@ -9,9 +8,7 @@ use crate::cli::page::Page;
 use crate::kit::text;
 
 pub fn render(page: &mut Page, checked: &Checked) {
-    let renderer = Renderer::styled().term_width(page.width().unwrap_or(DEFAULT_TERM_WIDTH));
-    let diagnostics = checked.findings.par_iter().map(|finding| diagnostic(&renderer, finding));
-    for diagnostic in diagnostics.collect::<Vec<_>>() {
+    for diagnostic in checked.findings.par_iter().map(diagnostic).collect::<Vec<_>>() {
         page.rendered(&diagnostic).blank();
     }
     page.line(summary(checked));
@@ -42,7 +39,7 @@ pub fn fixed(checked: &Checked) -> Page {
     page
 }
 
-fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
+fn diagnostic(finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -59,5 +56,5 @@ fn diagnostic(renderer: &Renderer, finding: &Finding) -> String {
         None => group.element(Origin::path(&path).line(finding.line)),
     };
     let hint = finding.hint.as_deref().map(|hint| Level::HELP.message(text::visible(hint)));
-    renderer.render(&[group.elements(hint)])
+    Renderer::styled().render(&[group.elements(hint)])
 }

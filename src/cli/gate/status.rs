@@ -51,7 +51,7 @@ fn list(page: &mut Page, reports: &[Report]) {
         ]
     };
     page.table(
-        ["GATE", "OPENED", "VERDICT", "ROUNDS", "WAITS FOR", "TASK"],
+        ["GATE", "OPENED", "VERDICT", ">ROUNDS", "WAITS FOR", "TASK"],
         reports.iter().map(row),
     );
     let sampled = reports

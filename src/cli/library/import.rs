@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-
 use crate::cache::Tally;
 use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit, parse, progress};
 use crate::kit::{Result, text};
-use crate::library::{self, Discovered, Imported, Options, Progress, Searched};
+use crate::library::{self, Discovered, Imported, Options, Searched};
 use crate::trace::AgentId;
 
 /// Archive runs from your hosts' history, or from files, folders or standard input
@@ -156,15 +154,5 @@ fn render_counts(page: &mut Page, imported: &Imported) {
         page.line(format_args!(
             "Only the first {SHOWN} errors and warnings are shown; --json lists them all."
         ));
-    }
-}
-
-impl Progress for ProgressBar {
-    fn expect(&self, total: u64) {
-        self.set_length(total);
-    }
-
-    fn advance(&self, bytes: u64) {
-        self.inc(bytes);
     }
 }

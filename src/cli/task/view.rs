@@ -72,14 +72,14 @@ pub fn details(page: &mut Page, History { task, steps }: &History) {
     standing(page, task);
     let (opening, terms, result) = (&task.opening, &task.opening.terms, task.result.as_ref());
     let fields = [
-        ("priority", Some(task.priority().to_string())),
-        ("template", opening.template.clone()),
-        ("after", Some(opening.after.join(", ")).filter(|it| !it.is_empty())),
-        ("agent", result.map(|it| &it.agent).or(terms.agent.as_ref()).map(ToString::to_string)),
-        ("kernel", terms.kernel.clone()),
-        ("check", terms.check.as_ref().map(ToString::to_string)),
-        ("run", task.run.as_ref().map(|it| it.short().to_owned())),
-        ("gate", result.map(|it| format!("{} ({})", it.gate, it.verdict))),
+        ("Priority", Some(task.priority().to_string())),
+        ("Template", opening.template.clone()),
+        ("After", Some(opening.after.join(", ")).filter(|it| !it.is_empty())),
+        ("Agent", result.map(|it| &it.agent).or(terms.agent.as_ref()).map(ToString::to_string)),
+        ("Kernel", terms.kernel.clone()),
+        ("Check", terms.check.as_ref().map(ToString::to_string)),
+        ("Run", task.run.as_ref().map(|it| it.short().to_owned())),
+        ("Gate", result.map(|it| format!("{} ({})", it.gate, it.verdict))),
     ];
     page.blank();
     for (name, value) in fields.into_iter().filter_map(|(name, value)| Some((name, value?))) {
