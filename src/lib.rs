@@ -57,4 +57,10 @@ mod relevance;
 mod stats;
 mod trace;
 
+#[cfg(any(test, fuzzing))]
+#[path = "../fuzz/targets/mod.rs"]
+pub mod fuzz;
+
+// Leaving it out spares the fuzzer's build most of the program.
+#[cfg(not(fuzzing))]
 pub use cli::main;

@@ -26,6 +26,8 @@ pub use classify::*;
 pub use deliverable::Deliverable;
 pub use machine::MAX_ROUNDS;
 pub use plan::Origin;
+#[cfg(any(test, fuzzing))]
+pub use reply::findings;
 pub use report::{Awaited, Report, Reviewed, Waiting, held, report, status, waiting};
 pub use role::{FOLDER as ROLES_FOLDER, Role, starters};
 pub use step::{LookBack, Verdict};

@@ -31,3 +31,9 @@ pub use reported::{Reported, archive, read_runs};
 pub use retention::{forget, pages_folder, prune};
 pub use search::{Query, search};
 pub use sync::{Direction, Synced, Unsynced, is_unsynced_since, shared_through, sync, unsynced};
+
+#[cfg(any(test, fuzzing))]
+pub use {
+    formats::{Formats, Sink, add_results},
+    input::Input,
+};

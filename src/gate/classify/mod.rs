@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Fallback, Models, Purpose};
 use crate::project::Project;
 pub use allowlist::{ALLOWLIST, Allowlist};
+#[cfg(any(test, fuzzing))]
+pub use line::plain_commands;
 
 /// The least confidence at which an answer counts.
 const SURE: f64 = 0.6;

@@ -1,0 +1,31 @@
+//! The shell splitter, the allowlist's stricter use of it, and quoting.
+
+use crate::gate::plain_commands;
+use crate::kit::text::shell_word;
+use crate::trace::action::Action;
+use crate::trace::{Step, calls, shell};
+
+pub fn check(input: &[u8]) {
+    let line = String::from_utf8_lossy(input);
+    let commands = shell::split(&line);
+    let words = || commands.iter().flat_map(|it| &it.words);
+    assert!(commands.iter().all(|it| !it.words.is_empty()));
+    assert!(words().map(String::len).sum::<usize>() <= line.len());
+
+    // The splitter drops an empty word, which says nothing about a command.
+    let given: Vec<_> = line.split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect();
+    let quoted = given.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" ");
+    let one = (!given.is_empty()).then_some(shell::Command { words: given, ..Default::default() });
+    assert_eq!(shell::split(&quoted), Vec::from_iter(one));
+
+    // What the allowlist sees is all that the line does.
+    if let Some(plain) = plain_commands(&line).filter(|_| !line.contains(['`', '$'])) {
+        assert!(commands.iter().all(|it| !it.writes));
+        assert!(plain.iter().eq(commands.iter().map(|it| &it.words)), "{plain:?} {commands:?}");
+    }
+
+    let (id, tool) = (String::new(), "Bash".into());
+    let steps = [Step::ToolCall { id, tool, input: (*line).into(), parallel: false }];
+    let action = Action::of(&calls(&steps)[0], false);
+    assert!(action.is_same_as(&action) && action.is_retry_of(&action));
+}
