@@ -24,14 +24,11 @@ impl Document {
                 yaml = set(yaml, key, expected.get(key), self.newline());
             }
         }
-        let mut text = self.text.clone();
-        match self.layout.yaml.clone() {
-            Some(range) => text.replace_range(range, &yaml),
-            None => {
-                text.insert_str(self.layout.body, &format!("---{0}{yaml}---{0}", self.newline()))
-            }
-        }
-        let edited = Self::parse(&self.path, text)?;
+        let (body, newline) = (self.layout.body, self.newline());
+        let edited = match self.layout.yaml.clone() {
+            Some(range) => self.with_replaced(range, &yaml)?,
+            None => self.with_replaced(body..body, &format!("---{newline}{yaml}---{newline}"))?,
+        };
         if edited.fields().ok() != Some(expected) {
             return Err(Error::new("this front matter cannot be edited without rewriting it")
                 .at(&self.path, self.first_yaml_line())

@@ -34,7 +34,7 @@ pub fn locate(path: &str, text: &str) -> Result<Layout> {
             let error = Error::new("the lines of this file end in a lone carriage return");
             return Err(error.at(path, 1).hint("save it with LF or CRLF line endings"));
         }
-        _ => return Ok(Layout { yaml: None, body: start }),
+        _ => return Ok(Layout::all_body(text)),
     };
     let error =
         |message| Error::new(message).at(path, text::line_at(text.as_bytes(), opening.start));

@@ -44,9 +44,7 @@ impl Document {
     }
 
     fn with_inserted(&self, at: usize, addition: &str) -> Result<Self> {
-        let mut text = self.text.clone();
-        text.insert_str(at, &addition.replace('\n', self.newline()));
-        Self::parse(&self.path, text)
+        self.with_replaced(at..at, &addition.replace('\n', self.newline()))
     }
 
     /// What it takes to leave one blank line after the text.

@@ -194,6 +194,15 @@ impl Document {
         error.hint(fault.hint)
     }
 
+    fn with_replaced(&self, span: Range<usize>, new: &str) -> Result<Self> {
+        Self::parse(&self.path, [&self.text[..span.start], new, &self.text[span.end..]].concat())
+    }
+
+    /// Where the line after a byte's own starts.
+    fn line_end(&self, offset: usize) -> usize {
+        self.text[offset..].find('\n').map_or(self.text.len(), |rest| offset + rest + 1)
+    }
+
     /// The line ending that the file already uses.
     fn newline(&self) -> &'static str {
         match self.text.split_once('\n') {

@@ -92,8 +92,7 @@ impl Document {
     pub fn without(&self, passage: &Passage) -> Result<Self> {
         let start = self.text[..passage.span.start].trim_end_matches(' ').len();
         let end = self.text[..passage.span.end].trim_end().len();
-        let end = self.text[end..].find('\n').map_or(self.text.len(), |rest| end + rest + 1);
-        Self::parse(&self.path, [&self.text[..start], &self.text[end..]].concat())
+        self.with_replaced(start..self.line_end(end), "")
     }
 }
 

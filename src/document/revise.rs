@@ -92,13 +92,13 @@ impl Document {
         };
         let (span, words) = match (old, find(old), new) {
             (_, Some(found), Some(new)) => (found.span.clone(), new),
-            (_, Some(found), None) => return self.with_words(self.lines_of(&found.span), ""),
+            (_, Some(found), None) => return self.with_replaced(self.lines_of(&found.span), ""),
             (_, None, None) => return Ok(self.clone()),
             (_, None, _) if find(new).is_some() => return Ok(self.clone()),
             (Some(old), None, _) => return Err(refusal("is no longer here", old)),
             (None, None, Some(new)) => return self.with_item(section, new)?.if_it_says(new),
         };
-        self.with_words(span, words)?.if_it_says(words)
+        self.with_replaced(span, words)?.if_it_says(words)
     }
 
     fn if_it_says(self, words: &str) -> Result<Self> {
@@ -110,66 +110,10 @@ impl Document {
 
     /// With the blank line after them, if there is one before them too.
     fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
-        let line_end =
-            |at: usize| self.text[at..].find('\n').map_or(self.text.len(), |it| at + it + 1);
-        let (start, end) =
-            (self.text[..span.start].rfind('\n').map_or(0, |it| it + 1), line_end(span.end));
+        let start = self.text[..span.start].rfind('\n').map_or(0, |it| it + 1);
+        let end = self.line_end(span.end);
         let follows_gap = ["\n\n", "\n\r\n"].iter().any(|gap| self.text[..start].ends_with(gap));
-        let leaves_gap = follows_gap && self.text[end..line_end(end)].trim().is_empty();
-        start..if leaves_gap { line_end(end) } else { end }
-    }
-
-    fn with_words(&self, span: Range<usize>, words: &str) -> Result<Self> {
-        Self::parse(&self.path, [&self.text[..span.start], words, &self.text[span.end..]].concat())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Document, Revision};
-
-    const SKILL: &str = "---\nname: x\n---\n# Title\n\nAn *intro*\nthat wraps.\n\n## Steps\n\n1. First\n   - inner\n2. Second\n\n```\ncode\n```\n";
-
-    fn revised(text: &str, section: &str, old: Option<&str>, new: Option<&str>) -> Option<String> {
-        let revision = Revision {
-            section: section.into(),
-            old: old.map(Into::into),
-            new: new.map(Into::into),
-        };
-        let once = Document::parse("s.md", text).unwrap().revised(&revision).ok()?;
-        assert_eq!(once.revised(&revision).unwrap().text(), once.text());
-        Some(once.text().into())
-    }
-
-    #[test]
-    fn only_the_statement_changes_whatever_the_line_endings() {
-        for ending in ["\n", "\r\n"] {
-            let saved = |text: &str| text.replace('\n', ending);
-            for (old, new, from, to) in [
-                ("First", Some("Begin"), "1. First", "1. Begin"),
-                ("inner", None, "   - inner\n", ""),
-                ("An *intro* that wraps.", Some("Short."), "An *intro*\nthat wraps.", "Short."),
-                ("An *intro* that wraps.", None, "An *intro*\nthat wraps.\n\n", ""),
-            ] {
-                assert_eq!(
-                    revised(&saved(SKILL), "Steps", Some(old), new),
-                    Some(saved(&SKILL.replace(from, to)))
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn a_new_line_cannot_change_the_structure() {
-        assert!(
-            revised(SKILL, "More", None, Some("Use `x`."))
-                .unwrap()
-                .ends_with("## More\n\n- Use `x`.\n")
-        );
-        for line in ["# Heading", "```", "<!-- open", "- nested", "> quote"] {
-            assert_eq!(revised(SKILL, "Steps", None, Some(line)), None, "{line}");
-            assert_eq!(revised(SKILL, "Steps", Some("Second"), Some(line)), None, "{line}");
-        }
-        assert_eq!(revised(SKILL, "Steps", Some("code"), Some("x")), None);
+        let leaves_gap = follows_gap && self.text[end..self.line_end(end)].trim().is_empty();
+        start..if leaves_gap { self.line_end(end) } else { end }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use sha2::{Digest, Sha256};
 
 /// Hex digits in a hash.
-pub const LENGTH: usize = 16;
+const LENGTH: usize = 16;
 
 /// Hashes a list of parts. Each is preceded by its length, so parts cannot run together.
 pub fn of(parts: &[&str]) -> String {

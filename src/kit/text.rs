@@ -44,14 +44,12 @@ pub fn line(text: &str, max: usize) -> String {
 
 /// The longest start of `text` that fits in `max` bytes.
 pub fn head(text: &str, max: usize) -> &str {
-    let end = (0..=max.min(text.len())).rev().find(|&at| text.is_char_boundary(at));
-    &text[..end.unwrap_or(0)]
+    &text[..text.floor_char_boundary(max)]
 }
 
 /// The longest end of `text` that fits in `max` bytes.
 pub fn tail(text: &str, max: usize) -> &str {
-    let start = (text.len().saturating_sub(max)..text.len()).find(|&at| text.is_char_boundary(at));
-    &text[start.unwrap_or(text.len())..]
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
 }
 
 /// The start of `text`, with a mark if more than `max` bytes had to go.
@@ -147,15 +145,7 @@ pub fn escape(name: &str) -> String {
 
 /// The reverse of [`escape`].
 pub fn unescape(name: &str) -> String {
-    let mut parts = name.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|digits| hex::decode(digits).ok()) {
-            Some(byte) => bytes.extend(byte.into_iter().chain(part[2..].bytes())),
-            None => bytes.extend("%".bytes().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned()
 }
 
 /// Quotes a word for a command that a person may paste into a shell.

@@ -20,7 +20,7 @@ use crate::kit::{Result, text};
 use crate::trace::{Header, Step, each_string};
 
 /// The most that is stored of one step's text.
-pub const MAX_STEP: usize = 256 << 10;
+const MAX_STEP: usize = 256 << 10;
 /// Text this far past a cut is searched too, so that no secret is split and missed.
 const MARGIN: usize = 16 << 10;
 /// What stands in for a secret is this, its kind, and `]`.

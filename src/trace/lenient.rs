@@ -138,7 +138,7 @@ pub fn parse_expiry(text: &str) -> Result<Timestamp, String> {
 }
 
 /// Seconds, or milli-, micro- or nanoseconds, since 1970, told apart by size.
-pub fn from_epoch(number: f64) -> Option<Timestamp> {
+fn from_epoch(number: f64) -> Option<Timestamp> {
     let per_second =
         [1.0, 1e3, 1e6, 1e9].into_iter().find(|unit| (1e8..1e11).contains(&(number / unit)))?;
     Timestamp::from_millisecond((number / per_second * 1e3).round() as i64).ok()

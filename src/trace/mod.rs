@@ -189,7 +189,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    pub fn is_tool(&self) -> bool {
+    fn is_tool(&self) -> bool {
         *self == Self::Tool
     }
 }

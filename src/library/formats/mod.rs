@@ -26,6 +26,10 @@ use crate::trace::{AgentId, Incoming};
 /// How many rows are looked at before a file is given up as unknown.
 const ROWS_TO_RECOGNISE: usize = 50;
 
+// Reasons to skip a run, which several formats give.
+const NO_CONVERSATION: &str = "no conversation in it";
+const HOSTS_HELPER: &str = "the host's own helper, such as a compaction agent";
+
 pub trait Format {
     /// Whether this row could only be in this format.
     fn recognises(&self, row: &Probe<'_>) -> bool;
@@ -96,12 +100,9 @@ fn each_row(
 ) -> Result<()> {
     while let Some(row) = input.next_row()? {
         if let Err(error) = read(&row, sink) {
-            sink.warn(left_out(error));
+            let message = format!("{}; this line is left out", error.message);
+            sink.warn(Error { message, ..error });
         }
     }
     Ok(())
-}
-
-fn left_out(error: Error) -> Error {
-    Error { message: format!("{}; this line is left out", error.message), ..error }
 }

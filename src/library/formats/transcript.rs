@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Sink;
 use super::verdict::Reply;
+use super::{NO_CONVERSATION, Sink};
 use crate::trace::{
     ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
 };
@@ -153,7 +153,7 @@ impl Transcript {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
                 return sink.skip("penta's own model call");
             }
-            None if steps.is_empty() => return sink.skip("no conversation in it"),
+            None if steps.is_empty() => return sink.skip(NO_CONVERSATION),
             _ => {}
         }
         let span =

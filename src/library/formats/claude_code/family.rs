@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::rows::{Block, Entry};
+use super::rows::Entry;
+use crate::library::formats::content::Block;
 use crate::library::input::Input;
 use crate::trace::Ending;
 
@@ -55,7 +56,7 @@ impl Delegations {
     }
 
     pub fn note(&mut self, entry: &Entry<'_>) {
-        for block in &entry.message.content {
+        for block in &entry.message.content.0 {
             match block {
                 Block::ToolUse { id, name, input } if SPAWNING_TOOLS.contains(&name.as_str()) => {
                     let text =

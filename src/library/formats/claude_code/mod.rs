@@ -10,7 +10,7 @@ mod thread;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Format, Sink, left_out};
+use super::{Format, NO_CONVERSATION, Sink, each_row};
 use crate::kit::Result;
 use crate::library::input::{Input, Probe};
 use family::Delegations;
@@ -38,15 +38,9 @@ impl Format for ClaudeCode {
         let mut threads: Vec<Thread> = Vec::new();
         let mut thread_of_row: HashMap<String, usize> = HashMap::new();
         let mut own = Delegations::default();
-        while let Some(row) = input.next_row()? {
-            let entry = match Entry::parse(&row) {
-                Ok(Some(entry)) => entry,
-                Ok(None) => continue,
-                Err(error) => {
-                    sink.warn(left_out(error));
-                    continue;
-                }
-            };
+        let path = input.path.clone();
+        each_row(input, sink, |row, sink| {
+            let Some(entry) = Entry::parse(row)? else { return Ok(()) };
             own.note(&entry);
             // The oldest layout gives a child no id: its rows are a chain of their own.
             let known = match entry.is_sidechain && entry.agent_id.is_none() {
@@ -61,16 +55,17 @@ impl Format for ClaudeCode {
                 .filter(|&last| threads[last].continues_with(&entry)));
             let at = known.unwrap_or(threads.len());
             if known.is_none() {
-                threads.push(Thread::starting_with(&entry, input.path.as_deref(), row.line));
+                threads.push(Thread::starting_with(&entry, path.as_deref(), row.line));
             }
             thread_of_row.extend(entry.uuid.clone().map(|uuid| (uuid, at)));
-            threads[at].add(entry, &row, sink);
-        }
+            threads[at].add(entry, row, sink);
+            Ok(())
+        })?;
         if threads.is_empty() {
-            sink.skip("no conversation in it");
+            sink.skip(NO_CONVERSATION);
         }
         for thread in threads {
-            let parent = thread.parent_file().filter(|parent| Some(parent) != input.path.as_ref());
+            let parent = thread.parent_file().filter(|parent| Some(parent) != path.as_ref());
             thread.finish(parent.map_or(&own, |parent| self.delegations_in(parent)), sink);
         }
         Ok(())

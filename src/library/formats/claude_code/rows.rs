@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::kit::Result;
+use crate::library::formats::content::{self, Content};
 use crate::library::input::Row;
 use crate::trace::lenient;
 
@@ -23,7 +23,8 @@ pub struct Entry<'a> {
     pub cwd: String,
     /// The sub-agent's name, in newer versions.
     pub attribution_agent: Option<String>,
-    timestamp: Option<Value>,
+    #[serde(default, deserialize_with = "content::time")]
+    pub timestamp: Option<Timestamp>,
     #[serde(default)]
     pub is_sidechain: bool,
     /// Written by the host: a preloaded skill, a reminder or a hook's feedback.
@@ -48,8 +49,8 @@ pub enum Role {
 pub struct Message {
     pub id: Option<String>,
     pub model: Option<String>,
-    #[serde(default, deserialize_with = "blocks")]
-    pub content: Vec<Block>,
+    #[serde(default)]
+    pub content: Content,
     pub usage: Option<Usage>,
 }
 
@@ -65,33 +66,6 @@ pub struct Usage {
     output_tokens: Option<u64>,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Block {
-    Text {
-        text: String,
-    },
-    Thinking {
-        #[serde(default)]
-        thinking: String,
-    },
-    ToolUse {
-        id: String,
-        name: String,
-        #[serde(default)]
-        input: Value,
-    },
-    ToolResult {
-        tool_use_id: String,
-        #[serde(default, deserialize_with = "blocks")]
-        content: Vec<Block>,
-        is_error: Option<bool>,
-    },
-    Image {},
-    #[serde(other)]
-    Other,
-}
-
 impl<'a> Entry<'a> {
     /// `None` for a row of another type, even if it too has a `message`.
     pub fn parse(row: &'a Row) -> Result<Option<Self>> {
@@ -102,10 +76,6 @@ impl<'a> Entry<'a> {
         }
         let is_conversation = matches!(row.parse::<Kind>()?.name.as_str(), "user" | "assistant");
         is_conversation.then(|| row.parse()).transpose()
-    }
-
-    pub fn time(&self) -> Option<Timestamp> {
-        lenient::parse_time(&lenient::to_text(self.timestamp.clone()?)).ok()
     }
 }
 
@@ -119,25 +89,4 @@ impl Usage {
         ];
         parts.into_iter().flatten().fold(0, u64::saturating_add)
     }
-}
-
-/// The text among some blocks.
-pub fn text_of(blocks: Vec<Block>) -> String {
-    let texts = blocks.into_iter().filter_map(|block| match block {
-        Block::Text { text } => Some(text),
-        Block::Image {} => Some("[image]".to_owned()),
-        _ => None,
-    });
-    texts.reduce(|all, next| all + "\n" + &next).unwrap_or_default()
-}
-
-/// Content is a list of blocks, or one text.
-fn blocks<'de, D: serde::Deserializer<'de>>(content: D) -> Result<Vec<Block>, D::Error> {
-    Ok(match Value::deserialize(content)? {
-        Value::Array(items) => items
-            .into_iter()
-            .map(|item| serde_json::from_value(item).unwrap_or(Block::Other))
-            .collect(),
-        other => vec![Block::Text { text: lenient::to_text(other) }],
-    })
 }

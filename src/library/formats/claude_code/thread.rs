@@ -8,10 +8,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::family::{Delegations, Sidecar};
-use super::rows::{Block, Entry, Role, text_of};
+use super::rows::{Entry, Role};
 use crate::kit::text;
-use crate::library::formats::Sink;
+use crate::library::formats::content::{Block, Content};
 use crate::library::formats::transcript::Transcript;
+use crate::library::formats::{HOSTS_HELPER, Sink};
 use crate::library::input::Row;
 use crate::trace::{AgentId, Ending, ErrorKind};
 
@@ -82,7 +83,7 @@ impl Thread {
     pub fn continues_with(&self, entry: &Entry<'_>) -> bool {
         let opens = entry.parent_uuid.is_none()
             && matches!(
-                (entry.role, entry.message.content.first()),
+                (entry.role, entry.message.content.0.first()),
                 (Role::User, Some(Block::Text { .. }))
             );
         self.child.is_some() && entry.is_sidechain && entry.agent_id.is_none() && !opens
@@ -93,7 +94,7 @@ impl Thread {
         {
             return;
         }
-        self.transcript.time(entry.time());
+        self.transcript.time(entry.timestamp);
         match entry.role {
             Role::Assistant if entry.is_api_error_message => {
                 self.transcript.ended(Ending::ApiError)
@@ -102,16 +103,16 @@ impl Thread {
             Role::User if entry.is_compact_summary => {}
             Role::User => {
                 let mut words = Vec::new();
-                for block in entry.message.content {
+                for block in entry.message.content.0 {
                     match block {
                         Block::ToolResult { tool_use_id, content, is_error } => {
-                            let output = self.in_full(text_of(content), row, sink);
+                            let output = self.in_full(content.text(), row, sink);
                             self.add_result(&tool_use_id, output, is_error == Some(true));
                         }
                         other => words.push(other),
                     }
                 }
-                self.add_words(&text_of(words), entry.is_meta);
+                self.add_words(&Content(words).text(), entry.is_meta);
             }
         }
     }
@@ -126,12 +127,12 @@ impl Thread {
             transcript.asked(&command);
         }
         self.name = self.name.take().or(entry.attribution_agent);
-        transcript.header.model = message.model.or(transcript.header.model.take());
+        transcript.model(message.model);
         let response = message.id.unwrap_or_else(|| line.to_string());
         if let Some(usage) = message.usage {
             transcript.tokens(&response, usage.total());
         }
-        for block in message.content {
+        for block in message.content.0 {
             match block {
                 Block::Text { text } => transcript.said(&text),
                 Block::Thinking { thinking } => transcript.thought(&thinking),
@@ -265,7 +266,7 @@ impl Thread {
         let sidecar = self.file.as_deref().map(Sidecar::beside).unwrap_or_default();
         let name = sidecar.agent_type.or(self.name).or_else(|| delegation?.agent.clone());
         if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
-            return sink.skip("the host's own helper, such as a compaction agent");
+            return sink.skip(HOSTS_HELPER);
         }
         if let Some(agent) = name.and_then(|name| name.parse().ok()) {
             self.transcript.header.agent = agent;

@@ -5,7 +5,7 @@ mod rows;
 mod thread;
 mod words;
 
-use super::{Format, Sink, each_row};
+use super::{Format, NO_CONVERSATION, Sink, each_row};
 use crate::kit::Result;
 use crate::library::input::{Input, Probe};
 use rows::{Body, Entry, Meta};
@@ -37,7 +37,7 @@ impl Format for Codex {
         })?;
         match current {
             Some(last) => last.finish(sink),
-            None => sink.skip("no conversation in it"),
+            None => sink.skip(NO_CONVERSATION),
         }
         Ok(())
     }

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::rows::{Body, Call, Completed, Entry, Event, Execution, Item, Meta};
 use super::{output, words};
 use crate::kit::text;
-use crate::library::formats::Sink;
 use crate::library::formats::content::Content;
 use crate::library::formats::transcript::Transcript;
 use crate::library::formats::verdict::Reply;
+use crate::library::formats::{HOSTS_HELPER, Sink};
 use crate::trace::action::command_line;
 use crate::trace::{Ending, ErrorKind};
 
@@ -89,7 +89,7 @@ impl Thread {
 
     pub fn finish(mut self, sink: &mut dyn Sink) {
         if self.meta.is_internal() {
-            return sink.skip("the host's own helper, such as a compaction agent");
+            return sink.skip(HOSTS_HELPER);
         }
         self.close_scripts();
         self.transcript.finish(sink);
