@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::event::Event;
@@ -82,14 +83,20 @@ pub fn drain(project: &Project) {
 }
 
 fn take_in(project: &Project) -> Result<()> {
-    let (mut tracker, spooled) =
-        (Tracker::load(project), store::list(&store::folder(&project.repo, SPOOL)));
-    for path in &spooled {
-        let events: Option<Vec<Spooled>> = project.or_warn(store::read(path)).flatten();
-        events.into_iter().flatten().try_for_each(|event| tracker.apply(event))?;
+    let (mut tracker, mut taken, mut has_newer) = (Tracker::load(project), Vec::new(), false);
+    for path in store::list(&store::folder(&project.repo, SPOOL)) {
+        match store::read::<Vec<Spooled>>(&path) {
+            // Sound JSON of another shape stays for the version that wrote it.
+            Err(_) if store::read::<IgnoredAny>(&path).is_ok() => has_newer = true,
+            read => {
+                let events = project.or_warn(read).flatten().unwrap_or_default();
+                events.into_iter().try_for_each(|event| tracker.apply(event))?;
+                taken.push(path);
+            }
+        }
     }
     tracker.save()?;
-    spooled.iter().try_for_each(|path| files::remove(path).map(drop))?;
+    taken.iter().try_for_each(|path| files::remove(path).map(drop))?;
 
     let needs_runs = [Module::Library, Module::Cluster, Module::Gepa]
         .into_iter()
@@ -103,7 +110,11 @@ fn take_in(project: &Project) -> Result<()> {
         }
     }
     // Last, so that a command that finds nothing due finds the promotion made as well.
-    tracker.settle()
+    tracker.settle()?;
+    if has_newer {
+        return Err(Error::new("a hook has left events in a newer format").hint("upgrade penta"));
+    }
+    Ok(())
 }
 
 /// Each promotion is offered once in a clone, so that a branch which a person dropped stays away.

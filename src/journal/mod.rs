@@ -45,6 +45,17 @@ struct Header {
     epoch: u32,
 }
 
+impl Header {
+    fn read(bytes: Vec<u8>) -> Result<Self> {
+        let file = Document::parse(&place(HEADER_PATH), bytes)?;
+        // The format comes first: a newer header may well have other keys.
+        if let Some(format) = file.fields()?.get("format").and_then(|it| it.as_u64()) {
+            check_format(format).map_err(|error| error.in_file(REF))?;
+        }
+        file.data()
+    }
+}
+
 /// The journal as it was at one commit.
 #[derive(Clone, Copy)]
 pub struct Journal<'r> {
@@ -63,10 +74,9 @@ impl<'r> Journal<'r> {
     pub fn at(repo: &'r Repo, tip: Option<Oid>) -> Result<Self> {
         let tree = repo.tree_of(tip)?;
         let header = match repo.entry(tree, HEADER_PATH)? {
-            Some(entry) => Document::parse(&place(HEADER_PATH), repo.blob(entry.oid)?)?.data()?,
+            Some(entry) => Header::read(repo.blob(entry.oid)?)?,
             None => Header { format: FORMAT, epoch: 0 },
         };
-        check_format(header.format.into()).map_err(|error| error.in_file(REF))?;
         Ok(Self { repo, tip, tree, header })
     }
 

@@ -163,7 +163,8 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
             .and_then(|()| repo.resolve(tracking)),
     };
     let hint = format!("the journal here is safe; sync again when {} can be reached", remote.name);
-    Journal::at(repo, fetch().map_err(|error| error.hint(hint))?)
+    let tip = fetch().map_err(|error| error.hint(hint))?;
+    Journal::at(repo, tip).map_err(|error| error.in_file(format!("the journal on {}", remote.name)))
 }
 
 /// Uploads the traces that the store lacks, and removes those of forgotten runs from it.

@@ -168,12 +168,23 @@ impl Branch {
         Ok(!self.is_agents_work() && self.edits(repo, base)?.is_none())
     }
 
+    /// Merging such a branch would pass over whatever its operation demands of the base.
+    fn is_from_a_later_version(&self) -> bool {
+        let operation = trailer(&self.tip, OPERATION_TRAILER);
+        operation
+            .is_some_and(|json| serde_json::from_str::<Edits>(json).is_err_and(|it| it.is_data()))
+    }
+
     pub fn landing(&self, repo: &Repo, base: &Base) -> Result<Landing> {
         if repo.is_ancestor(self.tip.id, base.tip)? {
             return Ok(Landing { tree: repo.commit(base.tip)?.tree, edits: None });
         }
         if let Some(edits) = self.edits(repo, base)? {
             return Ok(Landing { tree: edits.apply(repo, base.tip)?, edits: Some(edits) });
+        }
+        if self.is_from_a_later_version() {
+            let message = format!("{} holds an operation in a newer format", self.name);
+            return Err(Error::new(message).hint("upgrade penta"));
         }
         match repo.merge(base.tip, self.tip.id)? {
             Merge::Clean(tree) => Ok(Landing { tree, edits: None }),

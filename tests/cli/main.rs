@@ -11,6 +11,8 @@ mod discovery;
 #[cfg(unix)]
 mod eval;
 mod faults;
+#[cfg(unix)]
+mod format_1;
 mod frameworks;
 mod gates;
 mod gepa;

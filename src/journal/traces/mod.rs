@@ -65,8 +65,9 @@ impl Traces {
     /// next import can put it back.
     pub fn load(&self, record: &RunRecord) -> Result<Option<Run>> {
         let Some(name) = Name::of(record) else { return Ok(None) };
-        let run = self.packed(&name)?.map(|packed| name.unpack(&packed)).transpose();
-        run.or_else(|error| self.remove(&name).and(Err(error)))
+        let Some(packed) = self.packed(&name)? else { return Ok(None) };
+        let text = name.text(&packed).or_else(|error| self.remove(&name).and(Err(error)))?;
+        name.read(&text).map(Some)
     }
 
     pub fn packed(&self, name: &Name) -> Result<Option<Vec<u8>>> {
@@ -101,8 +102,20 @@ impl Name {
         Some(Self { run: run.parse().ok()?, hash: hash::is_hash(hash).then(|| hash.to_owned())? })
     }
 
-    /// Reads a trace, and holds it to the hash in its name.
     fn unpack(&self, packed: &[u8]) -> Result<Run> {
+        self.read(&self.text(packed)?)
+    }
+
+    /// The text is whole, so it is what some version of penta wrote.
+    fn read(&self, text: &str) -> Result<Run> {
+        Run::from_lines(text).map_err(|_| {
+            Error::new(format!("the trace of run {} is in a newer format", self.run.short()))
+                .hint("upgrade penta")
+        })
+    }
+
+    /// Unpacks a trace, and holds it to the hash in its name.
+    fn text(&self, packed: &[u8]) -> Result<String> {
         let mut text = String::new();
         if GzDecoder::new(packed).take(MAX_TRACE).read_to_string(&mut text).is_err()
             || hash::of(&[&text]) != self.hash
@@ -110,7 +123,7 @@ impl Name {
             let error = Error::new(format!("the trace of run {} is damaged", self.run.short()));
             return Err(error.hint("import its transcript again to restore it"));
         }
-        Run::from_lines(&text)
+        Ok(text)
     }
 }
 
