@@ -12,6 +12,8 @@ use crate::trace::lenient::to_text;
 
 const MAX_TEXT: usize = 300;
 const MIN_QUOTE: usize = 3;
+/// A finding in prose: its severity, and the rest.
+const LINE: &str = r"(?m)^[\s\d.)*#>\[-]*(P[0-4]\b|(?i:critical|blocker|high|major|medium|minor|low|nit)\**[:：\]])[\]*:：\s-]*(.+)$";
 
 /// The findings, not yet checked against the deliverable. `None` if the reply cannot be read.
 pub fn findings(reply: &str) -> Option<Vec<Finding>> {
@@ -21,19 +23,34 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
             r"(?i)^\W*(?:lgtm|no (?:findings|issues|problems)(?: found)?|没有?(?:发现)?问题|未发现问题|无问题)\W*$",
         )
     });
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    if reply.contains("<think>") {
-        return None;
-    }
+    static LIST: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r#""(?:findings|severity)"\s*:"#));
+    let reply = after_thinking(reply)?;
     let as_json = from_json(reply).or_else(|| from_json(&TRAILING_COMMA.replace_all(reply, "$1")));
-    let as_lines = Some(from_lines(reply)).filter(|found| !found.is_empty());
-    // An empty list does not outweigh findings in the prose around it.
-    as_json
-        .clone()
-        .filter(|found| !found.is_empty())
-        .or(as_lines)
-        .or(as_json)
-        .or(ALL_CLEAR.is_match(reply).then(Vec::new))
+    let as_lines = from_lines(reply);
+    match as_json {
+        // A list does not outweigh graver findings in the prose around it.
+        Some(mut found) => {
+            let gravest = found.iter().map(|it| it.severity).min();
+            found.extend(as_lines.into_iter().filter(|it| gravest.is_none_or(|g| it.severity < g)));
+            Some(found)
+        }
+        None if as_lines.iter().any(|it| it.severity.blocks()) => Some(as_lines),
+        // Nor do small ones in the prose stand in for a list that is broken.
+        None if LIST.is_match(reply) => None,
+        None => (!as_lines.is_empty() || ALL_CLEAR.is_match(reply)).then_some(as_lines),
+    }
+}
+
+/// `None` if the thinking never ends. A tag that a finding quotes is the deliverable's own text.
+fn after_thinking(reply: &str) -> Option<&str> {
+    static TAG_OR_QUOTE: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(&format!(r#"</?think>|"(?:[^"\\\n]|\\.)*"?|{LINE}"#)));
+    TAG_OR_QUOTE.find_iter(reply).fold(Some(reply), |answer, found| match found.as_str() {
+        "<think>" => None,
+        "</think>" => Some(&reply[found.end()..]),
+        _ => answer,
+    })
 }
 
 fn from_json(reply: &str) -> Option<Vec<Finding>> {
@@ -106,11 +123,7 @@ fn from_value(item: Value) -> Option<Finding> {
 
 /// Such as `- P1: "x = 1 / n" divides by zero`.
 fn from_lines(reply: &str) -> Vec<Finding> {
-    static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(
-            r"(?m)^[\s\d.)*#>\[-]*(P[0-4]\b|(?i:critical|blocker|high|major|medium|minor|low|nit)\**[:：\]])[\]*:：\s-]*(.+)$",
-        )
-    });
+    static LINES: LazyLock<Regex> = LazyLock::new(|| text::pattern(LINE));
     let finding = |line: regex::Captures<'_>| {
         let missing =
             ["issing", "缺少"].iter().find_map(|word| line[2].split_once(word)).map(|it| it.1);
@@ -122,7 +135,7 @@ fn from_lines(reply: &str) -> Vec<Finding> {
             roles: Vec::new(),
         }
     };
-    LINE.captures_iter(reply).map(finding).collect()
+    LINES.captures_iter(reply).map(finding).collect()
 }
 
 /// One that is not understood weighs enough to hold the deliverable back.
@@ -208,6 +221,11 @@ mod tests {
             ),
             (r#"<think>The form is {"findings": []}, and"#, None),
             (r#"{"findings": [], "error": "I could not read it"}"#, None),
+            (r#"{"findings": [{"severity": "P0", "quote": "</think>[]"}]}"#, Some(vec![P0])),
+            (r#"{"findings": [{"severity": "P3", "quote": "<think>"}]}"#, Some(vec![P3])),
+            ("P0: it prints </think>{\"findings\": []}", Some(vec![P0])),
+            ("P0: `a` leaks\n{\"findings\": [{\"severity\": \"P4\"}]}", Some(vec![P4, P0])),
+            ("P4: `a` is odd\n{\"findings\": [{\"severity\": \"P0\", \"quo", None),
             ("", None),
             ("I could not open the file, so my list is [].", None),
             ("No issues found, apart from the crash.", None),
