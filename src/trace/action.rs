@@ -226,33 +226,29 @@ impl Action {
     /// A line stands for its last command that does something, or else for its first.
     fn shell(tool: &str, line: &str) -> Self {
         let commands = shell::split(line);
-        let (mut actions, mut lead) = (Vec::<Self>::new(), BTreeSet::new());
+        let (mut actions, mut heads) = (Vec::<(usize, Self)>::new(), Vec::new());
         for command in &commands {
             match actions.last_mut() {
-                Some(source) if command.piped => {
+                Some((_, source)) if command.piped => {
                     let saves = command.writes || command.words[0] == "tee";
                     if saves && source.effect == Effect::Reads {
                         source.effect = Effect::EditsFiles;
                     }
                 }
                 _ => {
-                    actions.extend(
-                        Self::command(tool, command)
-                            .map(|action| Self { lead: lead.clone(), ..action }),
-                    );
-                    lead.insert(command.words.join(" "));
+                    actions.extend(Self::command(tool, command).map(|it| (heads.len(), it)));
+                    heads.push(command);
                 }
             }
         }
-        let main = actions.iter().rposition(|action| action.effect != Effect::Reads).unwrap_or(0);
-        let after_edit =
-            actions.iter().take(main).any(|action| action.effect == Effect::EditsFiles);
-        actions.into_iter().nth(main).map(|action| Self { after_edit, ..action }).unwrap_or_else(
-            || {
-                let first = commands.first().map_or("", |command| &command.words[0]);
-                Self::new(tool, Style::Shell, first, line)
-            },
-        )
+        let main = actions.iter().rposition(|(_, it)| it.effect != Effect::Reads).unwrap_or(0);
+        let after_edit = actions.iter().take(main).any(|(_, it)| it.effect == Effect::EditsFiles);
+        let Some((at, action)) = actions.into_iter().nth(main) else {
+            let first = commands.first().map_or("", |command| &command.words[0]);
+            return Self::new(tool, Style::Shell, first, line);
+        };
+        let lead = heads[..at].iter().map(|command| command.words.join(" ")).collect();
+        Self { after_edit, lead, ..action }
     }
 
     fn command(tool: &str, command: &shell::Command) -> Option<Self> {
@@ -440,5 +436,11 @@ mod tests {
         assert!(!sh("head t/a.py").stands_in_for(&failed));
         assert!(!sh("rm t/a.py").stands_in_for(&failed));
         assert!(sh("pnpm install").stands_in_for(&sh("npm install")));
+    }
+
+    #[test]
+    fn a_long_line_takes_memory_in_proportion() {
+        let line: String = (0..30_000).map(|n| format!("make a{n};")).collect();
+        assert_eq!(action("Bash", json!({"command": line})).lead.len(), 29_999);
     }
 }

@@ -43,7 +43,8 @@ pub fn split(line: &str) -> Vec<Command> {
             _ if c.is_whitespace() => drop(chars.next()),
             _ => {
                 let word = word(&mut chars);
-                let is_descriptor = word.len() == 1 && chars.peek() == Some(&'>');
+                let is_descriptor =
+                    matches!(word.as_bytes(), [b'0'..=b'9']) && chars.peek() == Some(&'>');
                 if !word.is_empty() && !is_descriptor {
                     current.words.push(word);
                 }
@@ -104,6 +105,7 @@ mod tests {
             ["cd·a", "make·x; y", "tail·-3"]
         );
         assert_eq!(words("echo $(date; id) \\\n done"), ["echo·$(date; id)·done"]);
+        assert_eq!(words("cat a>b"), ["cat·a"]);
         assert_eq!(words("echo \"never closed"), ["echo·never closed"]);
     }
 
