@@ -4,10 +4,21 @@
 //! journal records are named by their hash, so their bytes must not change with a library's
 //! version. Hence this small writer, which quotes whatever could be taken for anything but text.
 
+use regex::Captures;
 use serde_json::Value;
 
-use super::Fields;
+use super::{Fields, yaml};
 use crate::kit::text;
+
+/// Like [`mapping`]. Where texts open more brackets than the reader allows, those are escaped.
+pub fn front_matter(fields: &Fields) -> String {
+    let lines = mapping(fields);
+    if yaml::bracket_too_many(&lines).is_none() {
+        return lines;
+    }
+    let escape = |quoted: &Captures<'_>| quoted[0].replace('[', r"\x5b").replace('{', r"\x7b");
+    text::pattern(r#""(?:[^"\\]|\\.)*""#).replace_all(&lines, escape).into_owned()
+}
 
 /// Block-style lines, each ending in a line feed.
 pub fn mapping(fields: &Fields) -> String {

@@ -89,7 +89,7 @@ impl Document {
     /// The text of a new file. The same data always gives the same bytes.
     pub fn render(data: &impl Serialize, body: &str) -> Result<String> {
         let gap = if body.is_empty() { "" } else { "\n" };
-        Ok(format!("---\n{}---\n{gap}{body}", emit::mapping(&to_fields(data)?)))
+        Ok(format!("---\n{}---\n{gap}{body}", emit::front_matter(&to_fields(data)?)))
     }
 
     pub fn path(&self) -> &str {

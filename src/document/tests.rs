@@ -73,6 +73,12 @@ fn bombs_are_refused() {
 }
 
 #[test]
+fn text_full_of_brackets_is_not_taken_for_a_bomb() {
+    let fields = keys(json!({"a": "[\\\"{".repeat(600), "b": [["{"]]}));
+    assert_eq!(doc(&Document::render(&fields, "").unwrap()).fields().unwrap(), fields);
+}
+
+#[test]
 fn loose_reading_takes_an_unquoted_colon_as_text() {
     let doc = doc("---\nname: x\ndescription: Use when: always\ntools: [a]\n---\n");
     let expected = json!({"name": "x", "description": "Use when: always", "tools": ["a"]});

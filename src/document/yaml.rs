@@ -25,16 +25,7 @@ pub struct Fault {
 }
 
 pub fn fields(yaml: &str) -> Result<Fields, Fault> {
-    let mut open = 0usize;
-    let too_deep = yaml.bytes().position(|byte| {
-        open = match byte {
-            b'[' | b'{' => open + 1,
-            b']' | b'}' => open.saturating_sub(1),
-            _ => open,
-        };
-        open > MAX_OPEN_BRACKETS
-    });
-    if let Some(at) = too_deep {
+    if let Some(at) = bracket_too_many(yaml) {
         return Err(Fault::new(text::line_at(yaml.as_bytes(), at), TOO_DEEP.into()));
     }
     let budget = Cell::new(MAX_EXPANSION);
@@ -44,6 +35,19 @@ pub fn fields(yaml: &str) -> Result<Fields, Fault> {
         Value::Null => Ok(Fields::new()),
         _ => Err(Fault::new(1, "the front matter is not a set of `key: value` lines".into())),
     }
+}
+
+/// Where more brackets are open than the parser is ever given. Those in quotes count too.
+pub fn bracket_too_many(yaml: &str) -> Option<usize> {
+    let mut open = 0usize;
+    yaml.bytes().position(|byte| {
+        open = match byte {
+            b'[' | b'{' => open + 1,
+            b']' | b'}' => open.saturating_sub(1),
+            _ => open,
+        };
+        open > MAX_OPEN_BRACKETS
+    })
 }
 
 /// Returns the data and the dotted paths of the keys that it has no place for.

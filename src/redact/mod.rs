@@ -21,6 +21,8 @@ use crate::trace::{Header, Step, each_string};
 
 /// The most that is stored of one step's text.
 const MAX_STEP: usize = 256 << 10;
+/// JSON is read to 127 levels, and a step is one more around its input. A deeper one is kept as text.
+const MAX_DEPTH: usize = 126;
 /// Text this far past a cut is searched too, so that no secret is split and missed.
 const MARGIN: usize = 16 << 10;
 /// What stands in for a secret is this, its kind, and `]`.
@@ -170,7 +172,7 @@ impl<'a> Redactor<'a> {
         self.scrub_by_name("", input);
         // Many values, each within its limit, can still be too much together.
         let mut whole = input.to_string();
-        if whole.len() > MAX_STEP {
+        if whole.len() > MAX_STEP || depth(input) > MAX_DEPTH {
             cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4));
             *input = whole.into();
         }
@@ -211,6 +213,14 @@ impl<'a> Redactor<'a> {
             }
             Value::Null | Value::Bool(_) => {}
         }
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -341,3 +341,14 @@ proptest! {
         prop_assert_eq!(&*redactor.text(&once), &*once);
     }
 }
+
+#[test]
+fn the_deepest_input_can_be_read_back() {
+    for levels in [126, 127] {
+        let input = (0..levels).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
+        let call = Step::ToolCall { id: "1".into(), tool: "a".into(), input, parallel: false };
+        let header = crate::trace::Header::new("run", crate::trace::AgentId::main());
+        let stored = Redactor::new(&[]).run(Run { header, steps: vec![call] }).unwrap().run;
+        assert_eq!(Run::from_lines(&stored.to_lines().unwrap()).unwrap(), *stored);
+    }
+}
