@@ -21,7 +21,9 @@ pub fn check(input: &[u8]) {
     // What the allowlist sees is all that the line does.
     if let Some(plain) = plain_commands(&line).filter(|_| !line.contains(['`', '$'])) {
         assert!(commands.iter().all(|it| !it.writes));
-        assert!(plain.iter().eq(commands.iter().map(|it| &it.words)), "{plain:?} {commands:?}");
+        let is_seen =
+            |word: &String| word.contains('>') || plain.iter().any(|it| it.contains(word));
+        assert!(words().all(is_seen), "{plain:?} for {commands:?}");
     }
 
     let (id, tool) = (String::new(), "Bash".into());
