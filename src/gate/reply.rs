@@ -46,11 +46,8 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
 fn after_thinking(reply: &str) -> Option<&str> {
     static TAG_OR_QUOTE: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(&format!(r#"</?think>|"(?:[^"\\\n]|\\.)*"?|{LINE}"#)));
-    TAG_OR_QUOTE.find_iter(reply).fold(Some(reply), |answer, found| match found.as_str() {
-        "<think>" => None,
-        "</think>" => Some(&reply[found.end()..]),
-        _ => answer,
-    })
+    let tags = TAG_OR_QUOTE.find_iter(reply).filter(|it| it.as_str().starts_with('<'));
+    tags.last().map_or(Some(reply), |tag| (tag.as_str() == "</think>").then(|| &reply[tag.end()..]))
 }
 
 fn from_json(reply: &str) -> Option<Vec<Finding>> {
@@ -135,7 +132,9 @@ fn from_lines(reply: &str) -> Vec<Finding> {
             roles: Vec::new(),
         }
     };
-    LINES.captures_iter(reply).map(finding).collect()
+    // A severity alone on its line takes the next for its words, which may be a finding too.
+    let next = |last: &regex::Captures<'_>| LINES.captures_at(reply, last.get(1)?.end());
+    std::iter::successors(LINES.captures(reply), next).map(finding).collect()
 }
 
 /// One that is not understood weighs enough to hold the deliverable back.
@@ -226,6 +225,7 @@ mod tests {
             ("P0: it prints </think>{\"findings\": []}", Some(vec![P0])),
             ("P0: `a` leaks\n{\"findings\": [{\"severity\": \"P4\"}]}", Some(vec![P4, P0])),
             ("P4: `a` is odd\n{\"findings\": [{\"severity\": \"P0\", \"quo", None),
+            ("**P3**\n- P0: `a` leaks", Some(vec![P3, P0])),
             ("", None),
             ("I could not open the file, so my list is [].", None),
             ("No issues found, apart from the crash.", None),
