@@ -57,7 +57,10 @@ mod relevance;
 mod stats;
 mod trace;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
+#[path = "../fuzz/targets/mod.rs"]
+mod fuzz;
+#[cfg(fuzzing)]
 #[path = "../fuzz/targets/mod.rs"]
 pub mod fuzz;
 

@@ -23,7 +23,8 @@ pub fn check(input: &[u8]) {
         assert!(commands.iter().all(|it| !it.writes));
         let is_seen =
             |word: &String| word.contains('>') || plain.iter().any(|it| it.contains(word));
-        assert!(words().all(is_seen), "{plain:?} for {commands:?}");
+        let mut words = shell::split(line.trim()).into_iter().flat_map(|it| it.words);
+        assert!(words.all(|it| is_seen(&it)), "{plain:?} for {commands:?}");
     }
 
     let (id, tool) = (String::new(), "Bash".into());
