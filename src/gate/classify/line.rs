@@ -29,7 +29,7 @@ const RISKY_FOR: [(&str, &str); 10] = [
 /// substitution, a comment or anything else that its words would not show.
 pub fn plain_commands(line: &str) -> Option<Vec<Vec<String>>> {
     static DISCARDS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?: [12&])?> ?(?:&[12]|/dev/null)([\s;&|]|$)"));
+        LazyLock::new(|| pattern(r"(?: [12&])?>(?:&[12]| ?/dev/null)([\s;&|]|$)"));
     let line = DISCARDS.replace_all(unwrapped(line), " $1");
     let is_plain =
         |c: char| (c.is_ascii_graphic() || c.is_ascii_whitespace()) && !"$`<>(){}#\\!".contains(c);

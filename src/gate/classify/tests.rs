@@ -68,6 +68,7 @@ fn nothing_rides_on_a_listed_command() {
         "git log &> notes.md",
         "git log >| notes.md",
         "git log >/dev/null/../../notes.md",
+        "git log > &1",
         "git log --output=notes.md",
         "git log --outp notes.md",
         "ls $(rm -rf src)",
