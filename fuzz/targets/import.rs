@@ -5,16 +5,16 @@ use crate::document::Document;
 use crate::journal::{Archived, RunRecord};
 use crate::kit::{Error, Result};
 use crate::library::{Formats, Input, Sink, add_results};
-use crate::redact::Redactor;
-use crate::trace::{AgentId, Given, Header, Run, Step};
+use crate::redact::{Redacted, Redactor};
+use crate::trace::{AgentId, Given, Header, Incoming, Run, Step};
 
 #[derive(Default)]
 struct Runs(Vec<Run>);
 
 impl Sink for Runs {
-    fn run(&mut self, run: Run, line: usize) {
+    fn run(&mut self, run: Incoming, line: usize) {
         assert!(line > 0);
-        self.0.push(run);
+        self.0.push(run.into_run().unwrap());
     }
 
     fn fail(&mut self, error: Error) {
@@ -59,19 +59,34 @@ pub fn cursor_results(input: &[u8]) {
 }
 
 fn survives(mut run: Run) {
-    let (id, redactor) = (run.id().unwrap(), Redactor::new(&[]));
+    let id = run.id().unwrap();
     run.header.origin.id = Some(id.clone());
     let given = run.header.given.take().as_ref().map(Given::bounded);
-    let Ok(stored) = redactor.run(run).map(|it| it.run) else { return };
+    let Ok((header, steps)) = redacted(run) else { return };
 
-    let record = Archived::new(id, &stored, &Library::default()).unwrap().record;
-    let record = RunRecord { given, ..record };
+    let archived =
+        Archived::new(id, header.clone(), steps.iter().cloned().map(Ok), &Library::default());
+    let record = RunRecord { given, ..archived.unwrap().record };
     let file = Document::parse("a.md", Document::render(&record, "").unwrap()).unwrap();
     assert_eq!(file.data::<RunRecord>().unwrap(), record);
 
+    let whole = |(header, steps): Parts| Run {
+        header: header.into_inner(),
+        steps: steps.into_iter().map(Redacted::into_inner).collect(),
+    };
+    let stored = whole((header, steps));
     let export = stored.to_lines().unwrap();
-    let back = Run::from_lines(&export).unwrap();
-    assert_eq!(back.steps, stored.steps);
-    let again = read(export.as_bytes()).into_iter().map(|it| redactor.run(it).unwrap().run);
+    assert_eq!(Run::from_lines(&export).unwrap().steps, stored.steps);
+    let again = read(export.as_bytes()).into_iter().map(|it| whole(redacted(it).unwrap()));
     assert_eq!(again.map(|it| it.to_lines().unwrap()).collect::<Vec<_>>(), [export]);
+}
+
+type Parts = (Redacted<Header>, Vec<Redacted<Step>>);
+
+fn redacted(Run { header, steps }: Run) -> Result<Parts> {
+    let (redactor, cuts) = (Redactor::new(&[]), &mut Vec::new());
+    Ok((
+        redactor.header(header, cuts)?,
+        steps.into_iter().map(|it| redactor.step(it, cuts)).collect(),
+    ))
 }

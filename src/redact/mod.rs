@@ -100,8 +100,10 @@ impl<'a> Redactor<'a> {
         header.agent = self.text(header.agent.as_str()).parse()?;
         self.scrub(&mut header.origin.source);
         let Header { id, task_key, kind, model, user, task, .. } = &mut header;
-        for text in [id, task_key, kind, model, user, task].into_iter().flatten() {
-            cuts.extend(self.scrub_and_cut(text, MAX_STEP));
+        for label in [id, task_key, kind, model, user, task] {
+            // A blank one reads back as none.
+            label.take_if(|text| text.trim().is_empty());
+            cuts.extend(label.as_mut().and_then(|text| self.scrub_and_cut(text, MAX_STEP)));
         }
         Ok(Redacted(header))
     }

@@ -343,12 +343,14 @@ proptest! {
 }
 
 #[test]
-fn the_deepest_input_can_be_read_back() {
+fn the_deepest_input_and_a_blank_label_read_back() {
     for levels in [126, 127] {
         let input = (0..levels).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
         let call = Step::ToolCall { id: "1".into(), tool: "a".into(), input, parallel: false };
-        let header = crate::trace::Header::new("run", crate::trace::AgentId::main());
-        let stored = Redactor::new(&[]).run(Run { header, steps: vec![call] }).unwrap().run;
-        assert_eq!(Run::from_lines(&stored.to_lines().unwrap()).unwrap(), *stored);
+        let header = Header { id: Some(String::new()), ..Header::new("run", AgentId::main()) };
+        let (redactor, cuts) = (Redactor::new(&[]), &mut Vec::new());
+        let header = redactor.header(header, cuts).unwrap().into_inner();
+        let stored = Run { header, steps: vec![redactor.step(call, cuts).into_inner()] };
+        assert_eq!(Run::from_lines(&stored.to_lines().unwrap()).unwrap(), stored);
     }
 }
