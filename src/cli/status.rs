@@ -24,6 +24,9 @@ fn render(page: &mut Page, status: &Status) {
         Some(_) => format!("{}; success rate {}", text::number(it.runs), page::rate(&it)),
         None => text::number(it.runs),
     });
+    let apart = status.sub_agent_runs.filter(|it| Some(*it) != status.runs && it.rate().is_some());
+    let apart = apart.map(|it| format!("\nsub-agents alone: {}", page::rate(&it)));
+    let runs = runs.map(|runs| runs + &apart.unwrap_or_default());
     let pending = status.pending_suggestions.map(|it| text::count(it, "pending suggestion"));
     for (name, value) in [
         ("Runs", runs),

@@ -63,7 +63,7 @@ impl Agent {
                 "awaiting_review",
                 format!("\"{title}\" awaits review"),
                 format!(
-                    "run `penta review accept {0}`, or for a pull request `penta review push {0}`",
+                    "run `penta review push {0}` for a pull request, or else `penta review accept {0}`",
                     text::shell_word(branch)
                 ),
             ),

@@ -16,7 +16,7 @@ use crate::library::{self, Unsynced};
 use crate::memory::{self, Fate, Fates, Stage};
 use crate::project::Project;
 use crate::pulse::{self, Fault};
-use crate::review::{self, State, Summary};
+use crate::review::{self, Base, State, Summary};
 use crate::setup::init::NextStep;
 use crate::trace::AgentId;
 use crate::watch::{self, Glance};
@@ -27,6 +27,8 @@ use crate::wiki;
 pub struct Status {
     pub initialised: bool,
     pub runs: Option<Tally>,
+    /// The same without main conversations, which seldom end in a failure.
+    pub sub_agent_runs: Option<Tally>,
     pub agents: Option<Agents>,
     /// Those in force.
     pub notes: Option<usize>,
@@ -63,9 +65,12 @@ pub fn status(project: &Project) -> Result<Status> {
     let (repo, files) = (&project.repo, project.files()?);
     let mut reviews = project.or_warn(review::list(project)).unwrap_or_default();
     reviews.retain(|it| it.state != State::Landed);
+    let tallies = if_on(project, Module::Library, || Cache::open(project)?.tallies())?;
     let mut status = Status {
         initialised: files.exists(config::PATH)?,
-        runs: if_on(project, Module::Library, || Cache::open(project)?.total())?,
+        runs: tallies.as_ref().map(|it| it.values().copied().sum()),
+        sub_agent_runs: tallies
+            .map(|all| all.into_iter().filter(|it| !it.0.is_main()).map(|it| it.1).sum()),
         agents: if_on(project, Module::Cluster, || agents(project, &reviews))?,
         notes: if_on(project, Module::Memory, || {
             let notes = memory::notes(project, &files)?;
@@ -84,6 +89,12 @@ pub fn status(project: &Project) -> Result<Status> {
         faults: pulse::faults(repo, Timestamp::now()),
         next: Vec::new(),
     };
+    // What is due here may have been merged there.
+    if status.agents.as_ref().is_some_and(|it| !it.due.is_empty()) {
+        Base::look_up(repo, &project.config)?
+            .iter()
+            .try_for_each(|it| it.warn_if_stale(project))?;
+    }
     status.next = status.next_steps();
     Ok(status)
 }

@@ -18,6 +18,8 @@ use forge::{Forge, PullRequest, PullState};
 const LEFT_ALONE: &str = "the remote has another version of this branch, which was left as it is";
 const IN_THE_WAY: &str = "the remote still has an earlier branch of this name, with work that is \
     not here; delete it to go on";
+const DELETED: &str =
+    "it was deleted on the remote, unmerged: drop it, or name it to push it again";
 
 pub struct Options<'a> {
     pub branches: &'a [String],
@@ -53,6 +55,8 @@ pub enum Status {
     Landed,
     /// Its pull request was closed unmerged.
     Declined,
+    /// It was on the remote, and has been deleted there unmerged.
+    Deleted,
     Conflict,
 }
 
@@ -62,6 +66,8 @@ struct Publisher<'a> {
     base: Base,
     forge: Forge,
     again: bool,
+    /// The user has named the branches.
+    are_named: bool,
 }
 
 /// Syncs the journal first, so that the evidence is there when CI looks for it.
@@ -87,6 +93,7 @@ pub fn push(
         remote,
         base,
         again: options.again,
+        are_named: !options.branches.is_empty(),
     };
     let branches: Vec<_> =
         chosen.iter().map(|branch| publisher.publish(branch)).collect::<Result<_>>()?;
@@ -119,6 +126,13 @@ impl Publisher<'_> {
         // A person's branch that conflicts is theirs to resolve, and that is done on the forge.
         if summary.state == State::Conflict && branch.edits(repo, &self.base)?.is_some() {
             return Ok(Published::unpushed(branch, Status::Conflict, summary.problem));
+        }
+        if pulls.is_none()
+            && !self.are_named
+            && self.theirs(branch)?.is_none()
+            && branch.was_on_remote(repo, &self.base)?
+        {
+            return Ok(Published::unpushed(branch, Status::Deleted, Some(DELETED.into())));
         }
         self.propose(branch, &summary.title, pulls.as_deref())
     }
@@ -160,7 +174,9 @@ impl Publisher<'_> {
         let (project, name, base) = (self.project, &branch.name, &self.base);
         let known = pulls.unwrap_or_default();
         let (pushed, theirs) = self.push(branch, known)?;
-        let description = theirs.as_ref().unwrap_or(branch).description(&project.repo, base)?;
+        let shared = theirs.as_ref().unwrap_or(branch);
+        project.or_warn(shared.note_on_remote(&project.repo, base));
+        let description = shared.description(&project.repo, base)?;
         let (status, url) = match known.iter().find(|pull| pull.state == PullState::Open) {
             Some(open) => {
                 if pushed && !self.is_about(open, branch, title) {
@@ -201,9 +217,7 @@ impl Publisher<'_> {
     /// Returns whether it pushed, and the remote's own version if that stays instead.
     fn push(&self, ours: &Branch, pulls: &[PullRequest]) -> Result<(bool, Option<Branch>)> {
         let (repo, name) = (&self.project.repo, ours.full_name());
-        let theirs = Branch::fetched(repo, &self.remote)?
-            .into_iter()
-            .find(|theirs| theirs.name == ours.name);
+        let theirs = self.theirs(ours)?;
         match theirs {
             Some(theirs) if theirs.tip.id == ours.tip.id => return Ok((false, None)),
             Some(theirs) if !self.may_replace(&theirs, ours, pulls)? => {
@@ -231,6 +245,11 @@ impl Publisher<'_> {
             }
             Err(error) => Err(error),
         }
+    }
+
+    fn theirs(&self, ours: &Branch) -> Result<Option<Branch>> {
+        let fetched = Branch::fetched(&self.project.repo, &self.remote)?;
+        Ok(fetched.into_iter().find(|theirs| theirs.name == ours.name))
     }
 
     /// Only what ours was built from, or what is over and done with, is ever overwritten.

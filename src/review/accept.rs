@@ -19,6 +19,8 @@ pub struct Accepted {
     /// The base's tip now.
     pub commit: Oid,
     pub how: How,
+    /// A remote has the base too, and does not have this yet.
+    pub unpushed: bool,
     /// The work tree whose files were updated, if the base is checked out.
     pub worktree: Option<PathBuf>,
 }
@@ -75,5 +77,6 @@ pub fn accept(
             branch.name
         ))
     }));
-    Ok(Accepted { branch: branch.name, title, base: base.name, commit, how, worktree })
+    let unpushed = base.remote.is_some() && how != How::AlreadyLanded;
+    Ok(Accepted { unpushed, branch: branch.name, title, base: base.name, commit, how, worktree })
 }

@@ -91,6 +91,10 @@ impl Base {
         }))
     }
 
+    pub fn warn_if_stale(&self, project: &Project) -> Result<()> {
+        self.staleness(&project.repo).map(|it| it.into_iter().for_each(|it| project.warn(it)))
+    }
+
     /// The branch as it is on a remote right now. The remote's review branches are fetched with it.
     pub fn fetched_from(project: &Project, remote: &Remote) -> Result<Self> {
         let (repo, base) = (&project.repo, Self::find(project)?);

@@ -21,7 +21,8 @@ pub enum Edit {
     /// Starts a file that is not there yet.
     Create { path: String, text: String },
     /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
-    /// have the values that the proposal saw; if they have the new ones, it has been done already.
+    /// have the values that the proposal saw; if they have the new ones, the whole change has been
+    /// made already.
     SetKeys { path: String, keys: Fields, expect: Fields },
     /// Gives a body to a file that has none.
     FillBody { path: String, body: String },
@@ -126,6 +127,9 @@ impl Edits {
         for edit in &self.list {
             let path = base.resolve(edit.path())?;
             let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
+            if edit.is_overtaken(before.as_deref()) {
+                return Ok(BTreeMap::new());
+            }
             let after = self.make(repo, edit, before.clone())?;
             is_news |= after != before && !matches!(edit, Edit::Remove { .. });
             drafts.insert(path, after);
@@ -198,7 +202,7 @@ impl Edits {
                 let now = |key| fields.get(key).unwrap_or(&Value::Null);
                 match expect.iter().find(|&(key, seen)| now(key) != seen) {
                     None => document.with_keys(keys)?,
-                    Some((key, _)) if Some(now(key)) == keys.get(key) => document,
+
                     Some((key, _)) => {
                         return Err(outdated(format!(
                             "`{key}` has changed to {} since this was proposed",
@@ -221,6 +225,18 @@ impl Edits {
 }
 
 impl Edit {
+    /// Whether another proposal has set the same keys. What came with that one then stands.
+    fn is_overtaken(&self, content: Option<&[u8]>) -> bool {
+        let (Self::SetKeys { path, keys, expect }, Some(content)) = (self, content) else {
+            return false;
+        };
+        let fields = Document::parse(path, content).and_then(|it| it.fields()).unwrap_or_default();
+        let is_set = |(key, seen): (&String, &Value)| {
+            fields.get(key).is_some_and(|now| now != seen && Some(now) == keys.get(key))
+        };
+        expect.iter().any(is_set)
+    }
+
     fn path(&self) -> &str {
         match self {
             Self::Write { path, .. }

@@ -31,6 +31,9 @@ impl Ended {
         let Some(base) = Base::look_up(repo, &project.config)? else { return Ok(()) };
         let ended =
             Self { title: branch.title(repo, &base)?, landed: branch.has_landed(repo, &base)? };
+        if ended.landed {
+            branch.forget_sighting(repo)?;
+        }
         files::replace_json(&path(repo, &branch.name), &ended)
     }
 }

@@ -10,6 +10,7 @@ mod branch;
 mod edit;
 mod ended;
 mod refresh;
+mod sighting;
 
 use serde::Serialize;
 
@@ -63,7 +64,7 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
     {
         return done(branch.tip.id, Status::Edited);
     }
-    base.staleness(repo)?.into_iter().for_each(|warning| project.warn(warning));
+    base.warn_if_stale(project)?;
     let tree = proposal.edits.apply(repo, base.tip)?;
     let old = existing.map(|branch| branch.tip);
     if let Some(old) = old.as_ref().filter(|old| old.tree == tree && old.parents == [base.tip]) {
@@ -84,6 +85,7 @@ pub fn list(project: &Project) -> Result<Vec<Summary>> {
         return Ok(Vec::new());
     }
     let base = Base::find(project)?;
+    base.warn_if_stale(project)?;
     branches.iter().map(|branch| branch.summary(&project.repo, &base)).collect()
 }
 
@@ -129,11 +131,11 @@ pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
 pub fn discard(project: &Project, branch: &Branch) -> Result<Dropped> {
     let (repo, name, dropped) = (&project.repo, &branch.name, drop(project, branch)?);
     let base = Base::look_up(repo, &project.config)?;
-    if !branch.is_agents_work() || base.map_or(Ok(true), |base| branch.has_landed(repo, &base))? {
+    if base.map_or(Ok(true), |base| branch.has_landed(repo, &base))? {
         return Ok(dropped);
     }
     for other in Branch::all(repo)? {
-        if repo.is_ancestor(branch.tip.id, other.tip.id)? {
+        if branch.is_agents_work() && repo.is_ancestor(branch.tip.id, other.tip.id)? {
             let warning =
                 Error::new(format!("{} was built on {name}, and would land it too", other.name));
             project.warn(warning.hint("drop that one as well"));

@@ -67,9 +67,13 @@ pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
 fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
     let (repo, name) = (&project.repo, theirs.full_name());
     let ours = Branch::named(repo, &theirs.name)?;
+    // A task's result is made once. Other names are used for one change after another.
+    let was_dropped = || -> Result<bool> {
+        let (ended, title) = (Ended::of(repo, &theirs.name)?, theirs.title(repo, base)?);
+        Ok(ended.is_some_and(|it| theirs.is_agents_work() || (!it.landed && it.title == title)))
+    };
     let follows = match &ours {
-        // A task's result is made once, so one that was dropped here stays dropped.
-        None if theirs.is_agents_work() && Ended::of(repo, &theirs.name)?.is_some() => false,
+        None if was_dropped()? => false,
         None => theirs.summary(repo, base)?.state != State::Landed,
         Some(_) if repo.has_held(&name, theirs.tip.id)? || repo.checkout_of(&name)?.is_some() => {
             false
@@ -81,6 +85,7 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
         }
     };
     if follows {
+        theirs.note_on_remote(repo, base)?;
         repo.move_ref(
             &name,
             ours.map(|ours| ours.tip.id),

@@ -230,6 +230,23 @@ fn with_a_protected_main_nothing_lands_here_and_a_rival_branch_is_named() {
     review_push(&two, &["--yes"]).ok().says("was not pushed").says("Promote a to candidate");
 }
 
+#[test]
+fn without_gh_a_branch_that_was_deleted_or_dropped_does_not_come_back() {
+    let [one, two, _] = team();
+    one.write("../home/logged-out", "");
+    one.import(runs::successes("a", 0..3));
+    one.penta(&["cluster", "promote", "a"]).ok();
+    push(&one);
+    two.git(&["fetch", "-q"]);
+    two.penta(&["review", "refresh"]).ok().says("penta/stage/a");
+    two.penta(&["review", "drop", "a"]).ok().says("origin still has");
+    two.penta(&["review", "refresh"]).ok().says("Nothing awaits review");
+
+    one.at("../remote").git(&["branch", "-D", "penta/stage/a"]);
+    assert_eq!(push(&one), json!([["deleted", false]]));
+    assert_eq!(review_push(&one, &["a", "--json"]).ok().json()[0]["pushed"], true);
+}
+
 fn with_open_promotion() -> [Sandbox; 3] {
     let team = team();
     team[0].import(runs::successes("a", 0..3));

@@ -24,13 +24,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
         door.show(
-            &Proposer::new(door.project()?)?.demote(
-                &self.agent,
-                self.to,
-                self.reason.as_deref(),
-            )?,
-            render,
+            &Proposer::new(project)?.demote(&self.agent, self.to, self.reason.as_deref())?,
+            |page, change| render(page, project, change),
         )
     }
 }

@@ -6,6 +6,7 @@ use crate::cli::{Door, Exit};
 use crate::cluster::{Proposer, StageChange};
 use crate::kit::Result;
 use crate::memory::Stage;
+use crate::project::Project;
 
 /// Propose the stage that an agent has earned, on a review branch
 #[derive(clap::Args)]
@@ -33,7 +34,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let proposer = Proposer::new(door.project()?)?;
+        let project = door.project()?;
+        let proposer = Proposer::new(project)?;
+        let render = |page: &mut Page, change: &StageChange| render(page, project, change);
         match (&self.agent, &self.reason) {
             (Some(agent), Some(reason)) => {
                 door.show(&proposer.force(agent, self.to, reason)?, render)
@@ -49,16 +52,16 @@ impl Args {
                 [one] => render(page, one),
                 several => {
                     several.iter().for_each(|change| announce(page, change));
-                    what_next(page, "BRANCH");
+                    what_next(page, project, "BRANCH");
                 }
             }),
         }
     }
 }
 
-pub fn render(page: &mut Page, change: &StageChange) {
+pub fn render(page: &mut Page, project: &Project, change: &StageChange) {
     announce(page, change);
-    what_next(page, &change.proposed.branch);
+    what_next(page, project, &change.proposed.branch);
 }
 
 fn announce(page: &mut Page, change: &StageChange) {

@@ -21,9 +21,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
         door.show(
-            &Proposer::new(door.project()?)?.retire(&self.agent, self.reason.as_deref())?,
-            render,
+            &Proposer::new(project)?.retire(&self.agent, self.reason.as_deref())?,
+            |page, change| render(page, project, change),
         )
     }
 }

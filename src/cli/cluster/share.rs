@@ -20,10 +20,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let shared = cluster::share(door.project()?, &self.from, &self.to, self.skill.as_deref())?;
+        let project = door.project()?;
+        let shared = cluster::share(project, &self.from, &self.to, self.skill.as_deref())?;
         door.show(&shared, |page, it| {
             proposed(page, &it.proposed, format_args!("to share {} with {}", it.skill, it.to));
-            what_next(page, &it.proposed.branch);
+            what_next(page, project, &it.proposed.branch);
         })
     }
 }

@@ -19,6 +19,7 @@ use crate::kit::Result;
 pub enum Command {
     Classify(classify::Args),
     Run(run::Args),
+    #[command(alias = "list")]
     Status(status::Args),
     Resume(resume::Args),
     Approve(approve::Args),

@@ -5,9 +5,9 @@ use crate::cli::{Door, Exit};
 use crate::gate::{Awaited, LookBack, Report, Verdict};
 use crate::kit::{Result, text};
 
-const NO_REVIEWER: &str = "To have your tests review it, add a line such as `command: npm test` to \
-    the front matter of .penta/gate/roles/tests.md. Once that is on the default branch, run `penta \
-    trust` and repeat this command.";
+const NO_REVIEWER: &str = "A command can review it: add a line such as `command: npm test` to a \
+    role whose `for` or `paths` covers this work, as .penta/gate/roles/tests.md covers code. Once \
+    that is on the default branch, run `penta trust` and repeat this command.";
 
 pub fn show(door: &Door, report: &Report) -> Result<Exit> {
     door.show(report, describe).map(|_| exit(report))

@@ -17,9 +17,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::apply(door.project()?, &self.id)?, |page, applied| {
+        let project = door.project()?;
+        door.show(&gepa::apply(project, &self.id)?, |page, applied| {
             proposed(page, &applied.proposed, format_args!("an edit of {}", applied.target));
-            what_next(page, &applied.proposed.branch);
+            what_next(page, project, &applied.proposed.branch);
         })
     }
 }

@@ -49,6 +49,15 @@ fn one(page: &mut Page, impact: &Impact) {
             impact.measures.iter().map(cells),
         );
     }
+    let has_runs = |it: &Comparison| it.with.runs + it.without.runs > 0;
+    if impact.given > 0
+        && !impact.measures.iter().any(|it| it.measure == Measure::Success && has_runs(it))
+    {
+        page.styled(
+            DIM,
+            "Inferred outcomes do not count for success: `penta library mark` sets one.",
+        );
+    }
     if !impact.together_with.is_empty() {
         let ids: Vec<_> = impact.together_with.iter().map(|id| id.as_str()).collect();
         page.styled(

@@ -29,6 +29,7 @@ pub enum Command {
     Run(run::Args),
     Candidates(candidates::Args),
     Suggest(suggest::Args),
+    #[command(alias = "list")]
     Pending(pending::Args),
     Show(show::Args),
     Apply(apply::Args),

@@ -20,9 +20,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::revert(door.project()?, &self.id, self.reason.as_deref())?, |page, it| {
+        let project = door.project()?;
+        door.show(&gepa::revert(project, &self.id, self.reason.as_deref())?, |page, it| {
             proposed(page, &it.proposed, format_args!("to take {} out of {}", it.id, it.target));
-            what_next(page, &it.proposed.branch);
+            what_next(page, project, &it.proposed.branch);
         })
     }
 }

@@ -57,6 +57,6 @@ fn render(page: &mut Page, mined: &Mined) {
         ));
     }
     page.next("Read one with its evidence", "penta gepa show ID");
-    page.next("Propose one as a pull request", "penta gepa apply ID && penta review push");
+    page.next("Put one on a review branch", "penta gepa apply ID");
     page.line("They need no commit: whoever has synced mines the same ones.");
 }

@@ -38,7 +38,7 @@ impl Args {
             let (folded, dropped) =
                 (text::count(report.folded.len(), "note"), report.dropped.len());
             proposed(page, proposal, format_args!("to fold {folded} and drop {dropped}"));
-            what_next(page, &proposal.branch);
+            what_next(page, project, &proposal.branch);
         })
     }
 }

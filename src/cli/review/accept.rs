@@ -1,5 +1,6 @@
 //! `penta review accept`.
 
+use crate::cli::page::DIM;
 use crate::cli::{Door, Exit};
 use crate::cluster;
 use crate::kit::Result;
@@ -38,6 +39,10 @@ impl Args {
                     "{base} is not checked out, so the files here have not changed."
                 )),
             };
+            if accepted.unpushed {
+                page.line(format_args!("It is only in this clone until you push {base}."));
+                page.styled(DIM, "If that takes only pull requests, set `review.protected`.");
+            }
         })
     }
 }

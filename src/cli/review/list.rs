@@ -12,6 +12,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
+        let project = door.project()?;
         let cells = |it: &Summary| {
             [
                 it.branch.clone(),
@@ -20,7 +21,7 @@ impl Args {
                 it.title.clone(),
             ]
         };
-        door.show(&review::list(door.project()?)?, |page, branches| {
+        door.show(&review::list(project)?, |page, branches| {
             if branches.is_empty() {
                 page.line("Nothing awaits review.");
                 return;
@@ -29,7 +30,7 @@ impl Args {
                 .blank();
             let has = |state| branches.iter().any(|it| it.state == state);
             if [State::Ready, State::Behind, State::Edited].into_iter().any(has) {
-                super::what_next(page, "BRANCH");
+                super::what_next(page, project, "BRANCH");
             }
             if has(State::Landed) {
                 page.next("Tidy away what has landed", "penta review refresh");

@@ -10,6 +10,7 @@ mod show;
 use super::{Door, Exit};
 use crate::cli::page::{self, CYAN, PLAIN, Page};
 use crate::kit::Result;
+use crate::project::Project;
 use crate::review::{Proposed, Status};
 
 /// Look at review branches, and land or drop them
@@ -54,8 +55,12 @@ fn start_anew(page: &mut Page) {
     page.next("Drop what is out of date, and propose it again", "penta review drop BRANCH");
 }
 
-pub fn what_next(page: &mut Page, branch: &str) {
+pub fn what_next(page: &mut Page, project: &Project, branch: &str) {
     page.next("Read it", format_args!("penta review show {branch}"));
-    page.next("Land it in this clone", format_args!("penta review accept {branch}"));
-    page.next("Or open a pull request", format_args!("penta review push {branch}"));
+    if project.config.review.protected {
+        page.next("Open a pull request", format_args!("penta review push {branch}"));
+    } else {
+        page.next("Land it in this clone", format_args!("penta review accept {branch}"));
+        page.next("Or open a pull request", format_args!("penta review push {branch}"));
+    }
 }

@@ -39,7 +39,12 @@ impl Args {
         let Publication { synced, branches } =
             publish::push(door.project()?, &options, &direction)?;
         door.show(&branches, |page, branches| {
-            sync::render(page, &synced);
+            if synced.fetched + synced.pushed + synced.traces_shared > 0
+                || synced.purged
+                || synced.withheld.is_some()
+            {
+                sync::render(page, &synced);
+            }
             branches.iter().for_each(|published| render(page, published));
             if branches.iter().any(|it| it.status == Status::Conflict) {
                 super::start_anew(page);
@@ -62,7 +67,7 @@ fn render(page: &mut Page, published: &Published) {
         (Status::Link, _, None) => "is on the remote; open its pull request there",
         (Status::Landed, ..) => "has landed, so the local branch was removed",
         (Status::Declined, ..) => "was closed unmerged, which counts as a rejection",
-        (Status::Conflict, ..) => "was not pushed",
+        (Status::Conflict | Status::Deleted, ..) => "was not pushed",
     };
     page.span(PLAIN, format_args!("{}: {what}", published.branch));
     page.styled(CYAN, published.url.as_ref().map(|url| format!(" {url}")).unwrap_or_default());

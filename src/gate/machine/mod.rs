@@ -189,7 +189,8 @@ impl Gate {
         if self.opening.roles.is_empty() {
             return Continue((
                 Verdict::Degraded,
-                "there is no reviewer: no model is set up, and no role is a command".into(),
+                "there is no reviewer: no model is set up, and no role for such work is a command"
+                    .into(),
             ));
         }
         if let awaited @ [_, ..] = &self.awaited()[..] {

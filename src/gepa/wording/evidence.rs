@@ -111,9 +111,10 @@ fn expected(effect: &Effect, measure: Option<Measure>) -> String {
     };
     let [low, high, raw] =
         [effect.interval.low, effect.interval.high, effect.raw].map(|it| amount(it, unit));
-    format!(
-        "Expected effect: {what} (95% interval {low} to {high}) {equal}. With nothing held equal it is {raw}."
-    )
+    // With no spread to go by, an interval would claim certainty.
+    let range =
+        if low == high { "in every task".into() } else { format!("95% interval {low} to {high}") };
+    format!("Expected effect: {what} ({range}) {equal}. With nothing held equal it is {raw}.")
 }
 
 fn change(effect: f64, measure: Measure) -> String {

@@ -97,6 +97,9 @@ impl Agent {
         for (path, part) in self.placed_parts(repo)?.iter().rev() {
             part.take(&mut job, path, repo.root())?;
         }
+        if !job.plan.changes_nothing() {
+            job.plan.notes.push("Committing this disconnects the host for your teammates too.");
+        }
         if others.is_empty() {
             job.receipt = Receipt::default();
             job.plan.notes.extend(repo.file(config::PATH)?.exists().then_some(WHAT_STAYS));

@@ -103,3 +103,17 @@ fn a_new_skill_names_an_agent_that_its_own_name_cannot() {
     let (repo, id) = taught("校对员");
     repo.penta(&["gepa", "show", &id]).ok().says("Use for 校对员 tasks").says("# 校对员");
 }
+
+#[test]
+fn a_second_copy_of_a_promotion_does_not_bring_a_reverted_rule_back() {
+    let (repo, id) = taught("builder");
+    let branch = repo.json(&["cluster", "promote", "builder"])["branch"].clone();
+    let branch = branch.as_str().unwrap();
+    let twin = repo.git(&["rev-parse", branch]);
+    repo.git(&["merge", "--squash", branch]);
+    repo.git(&["commit", "-qm", "Promote the builder"]);
+    land(&repo, &["gepa", "apply", &id]);
+    land(&repo, &["gepa", "revert", &id]);
+    assert_eq!(repo.git(&["rev-parse", branch]), twin);
+    assert_eq!(column(&repo.json(&["review", "list"]), "state"), ["landed"]);
+}
