@@ -144,6 +144,11 @@ impl Status {
                 "Start a session, then check that the hooks fired",
                 "penta doctor",
             ),
+            (
+                has_no_runs && self.unsynced.is_some(),
+                "Fetch your team's runs",
+                "penta sync --fetch-only",
+            ),
             (has_no_runs, "Archive your agents' past runs", "penta library import"),
             (!self.reviews.is_empty(), "Review what is waiting", "penta review list"),
             (

@@ -30,7 +30,7 @@ impl Args {
             }
             page.line(format_args!("Landed on {base} as {commit}: {title}"));
             match &accepted.worktree {
-                Some(folder) if folder == project.repo.root() => page,
+                Some(folder) if folder == project.repo.root() => &mut *page,
                 Some(folder) => page.line(format_args!(
                     "Its files are in {}, where {base} is checked out.",
                     folder.display()
