@@ -1,7 +1,7 @@
 //! What a call was trying to do, in terms that let two calls be compared.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde_json::Value;
 
@@ -115,9 +115,12 @@ impl Action {
 
     /// Whether this is another attempt at the same command or tool.
     pub fn is_retry_of(&self, failed: &Self) -> bool {
-        let same_effect =
-            (self.effect == Effect::EditsFiles) == (failed.effect == Effect::EditsFiles);
-        self.tool == failed.tool && self.head == failed.head && same_effect
+        self.attempt() == failed.attempt()
+    }
+
+    /// What a call has in common with its retries.
+    pub fn attempt(&self) -> impl Hash + Eq {
+        (&self.tool, &self.head, self.effect == Effect::EditsFiles)
     }
 
     /// The file that it gives to an interpreter.

@@ -1,5 +1,6 @@
 //! Deciding how a run ended, and on whose word.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -103,20 +104,21 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
             && work().all(|(call, action)| call.step < *at || action.effect == Effect::Reads)
     });
 
+    let successes: Vec<_> = work().filter(|(call, _)| call.reply == Reply::Success).collect();
+    let last_turns: HashMap<_, _> =
+        successes.iter().map(|(call, action)| (action.attempt(), call.turn)).collect();
+
     // A search that finds nothing, or a file that is not there, is no failure of finished work.
-    let did_work = calls.iter().any(|call| call.reply == Reply::Success);
     let unrecovered = |at: usize| {
-        let (failed, attempt) = (&calls[at], &actions[at]);
-        let harmless = attempt.effect == Effect::Reads && did_work && answer.is_some();
-        let recovered = || {
-            work().skip(at + 1).any(|(call, action)| {
-                let same_work = action.is_retry_of(attempt) || action.stands_in_for(attempt);
-                call.reply == Reply::Success
-                    && call.turn > failed.turn
-                    && (same_work || failed.tool.is_empty())
-            })
+        let (failed, action) = (&calls[at], &actions[at]);
+        let harmless = action.effect == Effect::Reads && !successes.is_empty() && answer.is_some();
+        let retried = || last_turns.get(&action.attempt()).is_some_and(|&it| it > failed.turn);
+        let replaced = || {
+            let later =
+                &successes[successes.partition_point(|(call, _)| call.turn <= failed.turn)..];
+            later.iter().any(|(_, other)| failed.tool.is_empty() || other.stands_in_for(action))
         };
-        matches!(failed.reply, Reply::Error(_)) && !harmless && !recovered()
+        matches!(failed.reply, Reply::Error(_)) && !harmless && !retried() && !replaced()
     };
     let recovered_all = !(0..calls.len()).any(unrecovered);
 
