@@ -18,7 +18,7 @@ const SCHEMA: &str = "
         tenant TEXT, state TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS runs_by_agent ON runs (agent, started DESC, id);
     CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
-        CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
+    CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
 /// The indexes are filled in no order, so their pages have to stay in memory: up to 64 MiB.

@@ -2,16 +2,11 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::Document;
+use super::passages::{Heading, headings};
 use crate::kit::{Error, Result};
-
-struct Heading {
-    level: HeadingLevel,
-    title: String,
-    span: Range<usize>,
-}
 
 impl Document {
     /// The document with `text` after its body, in the file's own line endings.
@@ -65,23 +60,6 @@ fn section(body: &str, title: &str) -> Option<Range<usize>> {
     let start = headings.iter().filter(named).min_by_key(|heading| heading.level)?.span.end;
     let next = headings.iter().map(|heading| heading.span.start).find(|&next| next >= start);
     Some(start..next.unwrap_or(body.len()))
-}
-
-fn headings(body: &str) -> Vec<Heading> {
-    let (mut headings, mut item_end) = (Vec::<Heading>::new(), 0);
-    for (event, span) in Parser::new(body).into_offset_iter() {
-        match (event, headings.last_mut()) {
-            (Event::Start(Tag::Item), _) => item_end = item_end.max(span.end),
-            (Event::Start(Tag::Heading { level, .. }), _) if span.start >= item_end => {
-                headings.push(Heading { level, title: String::new(), span });
-            }
-            (Event::Text(text) | Event::Code(text), Some(open)) if span.start < open.span.end => {
-                open.title.push_str(&text);
-            }
-            _ => {}
-        }
-    }
-    headings
 }
 
 fn items(body: &str) -> usize {

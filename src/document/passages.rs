@@ -23,6 +23,14 @@ pub struct Passage {
     pub span: Range<usize>,
 }
 
+/// One that is not inside a list or a quote.
+pub struct Heading {
+    pub level: HeadingLevel,
+    pub title: String,
+    /// Where it is in the body.
+    pub span: Range<usize>,
+}
+
 #[derive(PartialEq, Eq)]
 enum Shape {
     Heading(HeadingLevel, String),
@@ -72,20 +80,15 @@ impl Document {
         passages
     }
 
-    /// The text of every heading, in order.
-    pub fn headings(&self) -> Vec<(HeadingLevel, String)> {
-        let heading = |block: Block| match block.shape {
-            Shape::Heading(level, title) => Some((level, title)),
-            _ => None,
-        };
-        blocks(self.body(), 0).into_iter().filter_map(heading).collect()
+    pub fn headings(&self) -> Vec<Heading> {
+        headings(self.body())
     }
 
     /// The `title` in the front matter, or else the heading that the body opens with.
     pub fn title(&self) -> Option<String> {
         let stated = self.loose_fields().get("title").and_then(|it| it.as_str().map(str::to_owned));
-        let first = || self.headings().into_iter().next().filter(|it| it.0 == HeadingLevel::H1);
-        stated.or_else(|| first().map(|(_, title)| title)).filter(|it| !it.trim().is_empty())
+        let first = || self.headings().into_iter().next().filter(|it| it.level == HeadingLevel::H1);
+        stated.or_else(|| first().map(|it| it.title)).filter(|it| !it.trim().is_empty())
     }
 
     /// The document without one passage, and with every other byte as it was.
@@ -109,6 +112,14 @@ impl Passage {
 fn introduces(text: &str) -> bool {
     const MAX_LEAD: usize = 200;
     text.len() <= MAX_LEAD && text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+}
+
+pub(super) fn headings(body: &str) -> Vec<Heading> {
+    let heading = |Block { shape, span, .. }| match shape {
+        Shape::Heading(level, title) => Some(Heading { level, title, span }),
+        _ => None,
+    };
+    blocks(body, 0).into_iter().filter_map(heading).collect()
 }
 
 fn blocks(body: &str, start: usize) -> Vec<Block> {

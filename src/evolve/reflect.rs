@@ -132,7 +132,7 @@ fn heading(skill: &Document, asked: Option<&str>) -> String {
     let asked = text::line(asked.unwrap_or_default().trim_matches(['#', ' ']), 60);
     let asked =
         if asked.is_empty() || asked.contains('<') { DEFAULT_SECTION.into() } else { asked };
-    let mut known = skill.headings().into_iter().map(|(_, title)| title);
+    let mut known = skill.headings().into_iter().map(|it| it.title);
     known.find(|title| title.eq_ignore_ascii_case(&asked)).unwrap_or(asked)
 }
 

@@ -129,8 +129,8 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
     bag.add(&format!("{title} {name} {} {}", field("aliases"), field("name")), TITLE_WEIGHT / 2.0);
     let description = clean(&to_text(description.unwrap_or_default()));
     bag.add(&format!("{description} {}", field("tags")), KEYWORD_WEIGHT);
-    for (_, heading) in file.headings() {
-        bag.add(&clean(&heading), KEYWORD_WEIGHT);
+    for heading in file.headings() {
+        bag.add(&clean(&heading.title), KEYWORD_WEIGHT);
     }
     let description = Some(description).filter(|it| !it.is_empty());
     let line = file.line_of("description");

@@ -150,7 +150,7 @@ pub(super) fn has_anchor(page: &Document, anchor: &str) -> bool {
     let unnumbered = last.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('-');
     let wanted: Vec<_> =
         [Some(anchor), Some(last), unnumbered].into_iter().flatten().map(letters).collect();
-    page.headings().iter().any(|(_, heading)| wanted.contains(&letters(heading)))
+    page.headings().iter().any(|it| wanted.contains(&letters(&it.title)))
         || [format!("=\"{anchor}\""), format!("{{#{anchor}}}")]
             .iter()
             .any(|id| page.body().contains(id))

@@ -120,7 +120,7 @@ fn missing_heading(page: &Document, heading: &str) -> Option<Error> {
         return None;
     }
     let headings = page.headings();
-    let hint = match text::nearest(heading, headings.iter().map(|(_, title)| title.as_str())) {
+    let hint = match text::nearest(heading, headings.iter().map(|it| it.title.as_str())) {
         Some(meant) => format!("did you mean {}?", text::code(meant, 80)),
         None => "correct the link, or add the heading".into(),
     };
