@@ -66,7 +66,8 @@ def bulk(archives: Sequence[Archive], rounds: int) -> Table:
 def warm(archives: Sequence[Archive], rounds: int) -> Table:
     children = {it.size: it.adopt_rules() for it in archives}
     notes.settle()
-    python = (sys.executable, "-c", "import json,sys,re,pathlib")
+    # With -S, packages that hook into every start do not slow it down.
+    python = (sys.executable, "-S", "-c", "import json,sys,re,pathlib")
     works: dict[str, Work] = {
         "Start hook": lambda it: children[it.size].start(),
         "Stop hook": lambda it: children[it.size].stop(),
