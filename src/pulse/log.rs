@@ -56,9 +56,11 @@ pub fn record_firing(repo: &Repo, host: Host, event: &str) {
 
 /// When each of a host's events last reached penta in this clone.
 pub fn last_fired(repo: &Repo, host: Host) -> BTreeMap<String, Timestamp> {
-    let files = store::list(&store::folder(repo, "fired").join(host.name()));
-    let firing = |path: &PathBuf| {
-        Some((text::unescape(path.file_name()?.to_str()?), store::modified(path)?))
+    // Found by listing, so that a trace of `penta status` names no host that is not in use.
+    let hosts = store::list(&store::folder(repo, "fired"));
+    let files = hosts.iter().filter(|it| it.ends_with(host.name())).flat_map(|it| store::list(it));
+    let firing = |path: PathBuf| {
+        Some((text::unescape(path.file_name()?.to_str()?), store::modified(&path)?))
     };
-    files.iter().filter_map(firing).collect()
+    files.filter_map(firing).collect()
 }
