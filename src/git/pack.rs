@@ -137,13 +137,18 @@ impl<'r> Pack<'r> {
             ObjectFormat::Sha256 => self.seal::<sha2::Sha256>(),
             _ => self.seal::<sha1::Sha1>(),
         };
+        let file = file.could_not("finish a pack")?;
         let command =
             if count < UNPACK_LIMIT { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
-        let git = repo.git().args(["-c", "core.fsync=committed", "-c", "core.fsyncMethod=batch"]);
-        git.args(command).input_file(file.could_not("finish a pack")?).run()
+        despite_tidying(|| {
+            let file = (&file).rewind().and_then(|()| file.try_clone()).could_not("read a pack")?;
+            let git =
+                repo.git().args(["-c", "core.fsync=committed", "-c", "core.fsyncMethod=batch"]);
+            git.args(command).input_file(file).run()
+        })
     }
 
-    /// Fills in the header, appends the checksum and rewinds.
+    /// Fills in the header and appends the checksum.
     fn seal<D: Digest>(self) -> io::Result<File> {
         let mut file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
         let count = u32::try_from(self.held.len()).map_err(io::Error::other)?;
@@ -155,8 +160,16 @@ impl<'r> Pack<'r> {
             checksum.update(&buffer[..read]);
         }
         file.write_all(&checksum.finalize())?;
-        file.rewind()?;
         Ok(file)
+    }
+}
+
+/// Packing removes the object folders that it empties, and a git that is about to write a loose
+/// object into one fails. So that failure gets a second try.
+pub(super) fn despite_tidying(write: impl Fn() -> Result<()>) -> Result<()> {
+    match write() {
+        Err(error) if error.message.contains("unpack-objects") => write(),
+        other => other,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::command::Git;
+use super::pack::despite_tidying;
 use super::{Move, Oid, Repo};
 use crate::kit::{Error, Result, files};
 
@@ -45,13 +46,14 @@ impl Repo {
 
     /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
     pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
-        self.plain_fetch().args(["--", &remote.name, &format!("+{name}:{into}")]).run()
+        let refspec = format!("+{name}:{into}");
+        despite_tidying(|| self.plain_fetch().args(["--", &remote.name, &refspec]).run())
     }
 
     /// Fetches what these refs hold, and moves no ref here.
     pub fn fetch_objects(&self, remote: &Remote, names: &[&str]) -> Result<()> {
-        let git = self.plain_fetch().args(["--stdin", "--", &remote.name]);
-        git.input(names.join("\n") + "\n").run()
+        let git = || self.plain_fetch().args(["--stdin", "--", &remote.name]);
+        despite_tidying(|| git().input(names.join("\n") + "\n").run())
     }
 
     fn plain_fetch(&self) -> Git {
@@ -63,15 +65,14 @@ impl Repo {
 
     /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.
     pub fn fetch_branches(&self, remote: &Remote, names: &[&str]) -> Result<()> {
-        self.git()
-            .args(["-c", "fetch.pruneTags=false", "fetch", "--quiet", "--no-tags", "--prune"])
-            .args(["--no-write-fetch-head", "--no-recurse-submodules", "--", &remote.name])
-            .args(
-                names
-                    .iter()
-                    .map(|name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name)),
-            )
-            .run()
+        let refspec = |name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name);
+        despite_tidying(|| {
+            self.git()
+                .args(["-c", "fetch.pruneTags=false", "fetch", "--quiet", "--no-tags", "--prune"])
+                .args(["--no-write-fetch-head", "--no-recurse-submodules", "--", &remote.name])
+                .args(names.iter().map(refspec))
+                .run()
+        })
     }
 
     /// A branch's tip, if the last fetch or pull brought a branch of that name.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::runs::{self, successes};
-use crate::sandbox::{Sandbox, pick};
+use crate::sandbox::{Sandbox, pick, run};
 
 fn sync(clone: &Sandbox) -> Value {
     pick(&clone.json(&["sync", "--yes"]), &["fetched", "pushed"])
@@ -38,6 +38,33 @@ fn two_clones_with_unrelated_journals_and_notes_merge_and_a_shared_run_counts_on
     );
     assert_eq!((one.run_count(), tip(&one), one.status()), (4, tip(&two), String::new()));
     assert_eq!(two.json(&["check"]), json!([]));
+}
+
+/// A stand-in for git fails once at each way of storing objects, as git does beside a repack.
+#[test]
+fn a_write_that_trips_over_a_repack_is_tried_again() {
+    let [one, two] = Sandbox::new().team(["one", "two"]);
+    one.import(successes("a", 0..2));
+    sync(&one);
+    two.write_program(
+        "../bin/git",
+        r#"#!/bin/sh
+for word in fetch unpack-objects; do
+    case " $* " in *" $word "*)
+        mkdir "$HOME/$word" 2>/dev/null && cat >/dev/null && echo 'unpack-objects failed' >&2 && exit 128
+    esac
+done
+PATH=${PATH#*:} exec git "$@"
+"#,
+    );
+    let tripping = |command: &str, input: &str| {
+        let line = format!("PATH={}:$PATH penta {command}", two.path("../bin").display());
+        run(&mut two.command("sh", &["-c", &line]), input).ok()
+    };
+    tripping("library import -", &successes("a", 2..3));
+    tripping("sync --fetch-only", "");
+    assert!(two.home().join("fetch").exists() && two.home().join("unpack-objects").exists());
+    assert_eq!(two.run_count(), 3);
 }
 
 #[test]
@@ -76,12 +103,9 @@ fn with_no_remote_or_no_network_nothing_is_lost() {
 #[cfg(unix)]
 #[test]
 fn a_lost_race_is_retried_and_a_refusal_is_reported() {
-    use std::os::unix::fs::PermissionsExt;
     let [one, two] = Sandbox::new().team(["one", "two"]);
     let hook = |script: &str| {
-        one.write(".git/hooks/pre-push", format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(one.path(".git/hooks/pre-push"), PermissionsExt::from_mode(0o755))
-            .unwrap();
+        one.write_program(".git/hooks/pre-push", &format!("#!/bin/sh\n{script}\n"));
     };
     one.import(successes("a", 0..1));
     two.import(successes("a", 1..2));
