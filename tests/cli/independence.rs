@@ -1,8 +1,5 @@
 //! The core needs no host: traced with `strace`, it never looks for Hermes, even where that is installed.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use crate::mcp::session_of;
@@ -24,8 +21,7 @@ impl Probe {
             let db = rusqlite::Connection::open(repo.path(&format!("{home}/state.db"))).unwrap();
             db.execute_batch("CREATE TABLE sessions (id, started_at)").unwrap();
         }
-        repo.write("../bin/hermes", "#!/bin/sh\n");
-        fs::set_permissions(repo.path("../bin/hermes"), fs::Permissions::from_mode(0o755)).unwrap();
+        repo.write_program("../bin/hermes", "#!/bin/sh\n");
         Self { repo }
     }
 

@@ -16,11 +16,6 @@ use crate::sandbox::{Output, Sandbox};
 
 const HOOK: &str = ".git/hooks/pre-commit";
 
-fn script(repo: &Sandbox, path: &str, text: &str) {
-    repo.write(path, text);
-    fs::set_permissions(repo.path(path), fs::Permissions::from_mode(0o755)).unwrap();
-}
-
 /// The mode, and the content or link target, of everything in the sandbox.
 fn everything(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     let entries = walkdir::WalkDir::new(repo.path("..")).into_iter().map(Result::unwrap);

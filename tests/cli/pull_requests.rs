@@ -1,8 +1,6 @@
 //! A team with a protected default branch: pushing, refreshing and merging review branches.
 //! The forge is a bare repository, and a script that stands in for `gh`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 
 use crate::gepa::with_suggestions;
@@ -32,9 +30,7 @@ esac
 pub fn team() -> [Sandbox; 3] {
     let team = Sandbox::new().team(["one", "two", "three"]);
     team[0].write("../home/pulls/log", "");
-    team[0].write("../home/bin/gh", GH);
-    std::fs::set_permissions(team[0].home().join("bin/gh"), PermissionsExt::from_mode(0o755))
-        .unwrap();
+    team[0].write_program("../home/bin/gh", GH);
     team
 }
 

@@ -4,7 +4,6 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::script;
 use crate::runs;
 use crate::sandbox::{self, Sandbox, row};
 
@@ -32,7 +31,7 @@ fn a_bad_penta_gives_no_answer(repo: &Sandbox, program: &str, args: &[&str], eve
     let bin = repo.at("../bin").dir;
     for penta in [None, Some("echo {}; exit 2"), Some("echo nonsense")] {
         if let Some(penta) = penta {
-            script(repo, "../bin/penta", &format!("#!/bin/sh\n{penta}\n"));
+            repo.write_program("../bin/penta", &format!("#!/bin/sh\n{penta}\n"));
         }
         let mut host = repo.command(program, args);
         let output = sandbox::run(host.env("PATH", &bin), json!([event]).to_string()).ok();

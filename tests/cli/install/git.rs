@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use super::{HOOK, blocks_only_a_bad_file, leaves_no_trace, script, try_commit};
+use super::{HOOK, blocks_only_a_bad_file, leaves_no_trace, try_commit};
 use crate::runs;
 use crate::sandbox::{self, Sandbox};
 
@@ -41,7 +41,7 @@ fn it_blocks_a_bad_file_in_every_work_tree_and_after_the_clone_is_moved() {
 fn every_earlier_hook_still_blocks_wherever_it_did() {
     let repo = with_history();
     let hooks = ["pre-commit", "commit-msg", "pre-push"];
-    hooks.iter().for_each(|hook| script(&repo, &format!(".git/hooks/{hook}"), VETO));
+    hooks.iter().for_each(|hook| repo.write_program(&format!(".git/hooks/{hook}"), VETO));
     install(&repo);
     repo.penta(&["install", "git"]).ok().says("Nothing was changed");
     repo.git(&["init", "-q", "--bare", "../remote"]);
@@ -72,13 +72,13 @@ fn an_earlier_hook_runs_as_git_would_have_run_it() {
     ] {
         let repo = Sandbox::new();
         if executable {
-            script(&repo, HOOK, text)
+            repo.write_program(HOOK, text)
         } else {
             repo.write(HOOK, text)
         }
         install(&repo);
         for helper in [".git/hooks/.helper", ".git/hooks/pre-commit.d/first"] {
-            script(&repo, helper, "echo mine >&2; exit 1\n");
+            repo.write_program(helper, "echo mine >&2; exit 1\n");
         }
         assert_eq!(try_commit(&repo).exits(code).stderr.trim() == "mine", executable, "{text}");
     }
@@ -88,8 +88,8 @@ fn an_earlier_hook_runs_as_git_would_have_run_it() {
 fn a_hook_that_is_a_link_still_runs_and_its_target_is_untouched() {
     for target in ["../../scripts/veto", "dispatcher"] {
         let repo = Sandbox::new();
-        script(&repo, "scripts/veto", VETO);
-        script(&repo, ".git/hooks/dispatcher", VETO);
+        repo.write_program("scripts/veto", VETO);
+        repo.write_program(".git/hooks/dispatcher", VETO);
         symlink(target, repo.path(HOOK)).unwrap();
         repo.write("../home/pre-commit", "");
         leaves_no_trace(&repo, || {
@@ -105,7 +105,7 @@ fn a_dry_run_changes_nothing_and_uninstall_puts_everything_back() {
     for has_hook in [false, true] {
         let repo = Sandbox::new();
         if has_hook {
-            script(&repo, HOOK, VETO);
+            repo.write_program(HOOK, VETO);
         }
         let unchanged = |args: &[&str], said| {
             leaves_no_trace(&repo, || drop(repo.penta(args).ok().says(said)));
@@ -124,7 +124,7 @@ fn a_dry_run_changes_nothing_and_uninstall_puts_everything_back() {
 #[test]
 fn no_hook_of_the_users_is_lost_when_ours_is_edited_or_replaced() {
     let repo = Sandbox::new();
-    script(&repo, HOOK, VETO);
+    repo.write_program(HOOK, VETO);
     install(&repo);
     repo.write(HOOK, repo.read(HOOK) + "make lint\n");
     leaves_no_trace(&repo, || {

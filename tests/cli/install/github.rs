@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{leaves_no_trace, script};
+use super::leaves_no_trace;
 use crate::runs;
 use crate::sandbox::{self, Output, Sandbox, column};
 
@@ -102,7 +102,7 @@ fn the_nightly_steps_propose_what_is_due_and_start_its_check() {
     }
     runner.git(&["rev-parse", "--verify", "penta/stage/a"]);
 
-    script(&runner, "../bin/gh", "#!/bin/sh\necho \"$*\"\n");
+    runner.write_program("../bin/gh", "#!/bin/sh\necho \"$*\"\n");
     let rows = r#"[{"branch": "penta/a'b", "pushed": true}, {"branch": "c", "pushed": false}]"#;
     for (pushed, has_token, calls) in [
         (rows, "false", "workflow run penta-check.yml --ref penta/a'b\n"),

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use super::{HOOK, blocks_only_a_bad_file, leaves_no_trace, script, try_commit};
+use super::{HOOK, blocks_only_a_bad_file, leaves_no_trace, try_commit};
 use crate::sandbox::{self, Sandbox};
 
 /// The text that install asks for in a file. It must write nothing itself.
@@ -36,8 +36,8 @@ fn with_husky_it_names_the_script_that_the_user_keeps() {
     for folder in [".husky", ".husky/_"] {
         let repo = Sandbox::new();
         repo.git(&["config", "core.hooksPath", folder]);
-        script(&repo, ".husky/_/pre-commit", "#!/bin/sh\nsh -e .husky/pre-commit\n");
-        script(&repo, ".husky/pre-commit", "# penta check --staged\n");
+        repo.write_program(".husky/_/pre-commit", "#!/bin/sh\nsh -e .husky/pre-commit\n");
+        repo.write_program(".husky/pre-commit", "# penta check --staged\n");
         repo.write(".husky/pre-commit", asked_for(&repo, ".husky/pre-commit") + "true\n");
         is_connected(&repo);
     }
@@ -57,7 +57,7 @@ fn a_shared_hooks_folder_is_never_written_to() {
         let text = asked_for(&repo, "shared/pre-commit");
         repo.write("../shared/pre-commit", &text);
         assert!(asked_for(&repo, "shared/pre-commit").starts_with("chmod +x"));
-        script(&repo, "../shared/pre-commit", &text);
+        repo.write_program("../shared/pre-commit", &text);
         is_connected(&repo);
     }
 }
@@ -78,7 +78,7 @@ fn with_lefthook_it_speaks_the_language_of_its_settings() {
         // Until lefthook is turned on, penta's own hook stands in.
         repo.penta(&["install", "git"]).ok().says("wrote").says(file);
         std::fs::rename(repo.path(HOOK), repo.path(".git/hooks/pre-commit.old")).unwrap();
-        script(&repo, HOOK, "#!/bin/sh\ncall_lefthook run \"pre-commit\" \"$@\"\n");
+        repo.write_program(HOOK, "#!/bin/sh\ncall_lefthook run \"pre-commit\" \"$@\"\n");
         assert!(asked_for(&repo, file).starts_with(start));
         repo.penta(&["uninstall", "git"]).ok().says("removed .git/hooks/pre-commit.old");
     }
@@ -98,7 +98,7 @@ fn pre_commit_runs_what_install_asks_for() {
 #[ignore = "needs pre-commit; .ci/run installs it"]
 fn pre_commit_can_move_in_afterwards() {
     let repo = Sandbox::new();
-    script(&repo, HOOK, "#!/bin/sh\necho mine\n");
+    repo.write_program(HOOK, "#!/bin/sh\necho mine\n");
     repo.penta(&["install", "git"]).ok();
     repo.write(".pre-commit-config.yaml", "repos: []\n");
     pre_commit(&repo, &["install"]).ok();

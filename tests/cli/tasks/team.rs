@@ -1,6 +1,5 @@
 //! Workers in several clones, which meet in the claims on the remote.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
@@ -22,8 +21,7 @@ fn team(settings: &str) -> [Sandbox; 3] {
 }
 
 fn hook(repo: &Sandbox, path: &str, script: &str) {
-    repo.write(path, format!("#!/bin/sh\n{script}\n"));
-    std::fs::set_permissions(repo.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
+    repo.write_program(path, &format!("#!/bin/sh\n{script}\n"));
 }
 
 #[test]

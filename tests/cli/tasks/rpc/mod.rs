@@ -4,8 +4,6 @@
 mod outside_data;
 mod refine;
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use super::{show, wait_until};
@@ -26,8 +24,7 @@ const END: &str = r#"> {"type":"agent_end","messages":[]}"#;
 fn with_hosts() -> Sandbox {
     let repo = Sandbox::new();
     for host in ["../bin/pi", "../bin/prime-agent"] {
-        repo.write(host, include_str!("host.sh"));
-        std::fs::set_permissions(repo.path(host), PermissionsExt::from_mode(0o755)).unwrap();
+        repo.write_program(host, include_str!("host.sh"));
     }
     repo
 }
