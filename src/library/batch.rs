@@ -1,5 +1,5 @@
 //! From runs to one journal commit. Runs are prepared a few at a time on all cores, so memory
-//! follows the largest run and not the size of the import.
+//! does not follow the size of the import.
 
 use std::collections::BTreeMap;
 
