@@ -34,6 +34,16 @@ def run_format(calls: int, megabytes: float) -> Pieces:
         yield "\n"
 
 
+def failed_writes(calls: int, megabytes: float) -> Pieces:
+    yield '{"type":"run","agent":"builder"}\n'
+    for n in range(calls):
+        given = {"path": f"src/m{n}.c", "content": "@"}
+        call = {"type": "tool_call", "id": n, "tool": "Write", "input": given}
+        for row in call, {"type": "error", "id": n, "output": "@"}:
+            yield from with_text(row, megabytes)
+            yield "\n"
+
+
 def claude_code(calls: int, megabytes: float) -> Pieces:
     def row(role: str, content: object) -> dict[str, object]:
         message = {"role": role, "content": content}
@@ -76,6 +86,8 @@ SHAPES: list[tuple[str, Callable[[int, float], Pieces], int, float]] = [
     ("OpenAI chat, 2,000 results on one line", chat, 2000, 0.1),
     ("Claude Code, 50 results", claude_code, 50, 10),
     ("Claude Code, 5,000 results", claude_code, 5000, 0.1),
+    ("The run format, 2,500 large inputs and errors", failed_writes, 2500, 0.1),
+    ("The run format, 100,000 empty results", run_format, 100_000, 0),
 ]
 
 

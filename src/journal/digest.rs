@@ -45,7 +45,7 @@ pub fn parse(body: &str) -> Result<Vec<Step>> {
     )
 }
 
-fn shorten(step: &Step, width: usize, keep: Keep) -> Option<Step> {
+pub fn shorten(step: &Step, width: usize, keep: Keep) -> Option<Step> {
     let opening = |text: &str, kept: bool| {
         if kept { text::opening(&text::visible(text), width) } else { String::new() }
     };

@@ -6,6 +6,7 @@
 mod declined;
 pub mod digest;
 mod history;
+mod outline;
 mod record;
 mod series;
 pub mod traces;

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::digest;
+use super::outline::Outline;
 use crate::config::Library;
 use crate::document::Document;
 use crate::kit::{Result, hash, text};
@@ -137,11 +138,13 @@ impl Archived {
         settings: &Library,
     ) -> Result<Self> {
         let mut trace = Lines::of(&*header)?;
-        let outline = steps.map(|step| {
+        let mut outline = Outline::default();
+        for step in steps {
             let step = step?.into_inner();
-            trace.push(&step).map(|()| without_bulk(step))
-        });
-        let run = &Run { header: header.into_inner(), steps: outline.collect::<Result<_>>()? };
+            trace.push(&step)?;
+            outline.push(step);
+        }
+        let run = &Run { header: header.into_inner(), steps: outline.steps };
         let (header, origin) = (&run.header, &run.header.origin);
         let private = origin.conversation && !settings.share_prompts;
         let judgement = judge(run, &settings.markers);
@@ -194,14 +197,6 @@ impl Archived {
     pub fn to_record(&self) -> Result<Record> {
         Record::new(&shard(RUNS, &self.record.id), &self.record.id, &self.record, &self.digest)
     }
-}
-
-/// Most of a run's text is of no use to its record, and need not stay in memory.
-fn without_bulk(mut step: Step) -> Step {
-    if let Step::Thinking { text } | Step::ToolResult { output: text, .. } = &mut step {
-        *text = String::new();
-    }
-    step
 }
 
 /// Runs and marks are spread over two levels, so that an append rewrites only small trees.

@@ -37,7 +37,7 @@ impl Incoming {
 
 impl From<Run> for Incoming {
     fn from(Run { header, steps }: Run) -> Self {
-        let size = steps.iter().map(weight).sum();
+        let size = steps.iter().map(Step::weight).sum();
         Self { header, steps: Steps { first: steps, size, rest: None } }
     }
 }
@@ -45,7 +45,7 @@ impl From<Run> for Incoming {
 impl Steps {
     pub fn push(&mut self, step: Step) {
         if self.size < IN_MEMORY {
-            self.size += weight(&step);
+            self.size += step.weight();
             return self.first.push(step);
         }
         self.rest = Some(match self.rest.take() {
@@ -73,10 +73,6 @@ impl Steps {
     fn rest(&mut self) -> Result<Option<&mut Lines>> {
         self.rest.as_mut().map(|rest| rest.as_mut().map_err(|error| error.clone())).transpose()
     }
-}
-
-fn weight(step: &Step) -> usize {
-    512 + step.text().map_or(0, str::len)
 }
 
 #[cfg(test)]

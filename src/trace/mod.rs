@@ -288,6 +288,24 @@ impl Step {
             Self::ToolCall { .. } | Self::Cut { .. } | Self::Unknown => None,
         }
     }
+
+    /// About how many bytes of memory it takes.
+    pub fn weight(&self) -> usize {
+        512 + match self {
+            Self::ToolCall { input, .. } => weight(input),
+            _ => self.text().map_or(0, str::len),
+        }
+    }
+}
+
+fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + weight(it)).sum(),
+            _ => 0,
+        }
 }
 
 /// JSON Lines.
