@@ -68,6 +68,17 @@ def codex(calls: int, megabytes: float) -> Pieces:
         yield "\n"
 
 
+def pi(calls: int, megabytes: float) -> Pieces:
+    yield '{"type":"session","id":"s","cwd":"/work"}\n'
+    for n in range(calls):
+        call = {"type": "toolCall", "id": f"c{n}", "name": "bash", "arguments": {}}
+        asking = {"role": "assistant", "content": [call]}
+        result = {"role": "toolResult", "toolCallId": f"c{n}", "content": "@"}
+        yield json.dumps({"type": "message", "message": asking}) + "\n"
+        yield from with_text({"type": "message", "message": result}, megabytes)
+        yield "\n"
+
+
 def chat(calls: int, megabytes: float) -> Pieces:
     yield '{"agent":"builder","messages":[{"role":"user","content":"Build it"}'
     for n in range(calls):
@@ -82,10 +93,12 @@ SHAPES: list[tuple[str, Callable[[int, float], Pieces], int, float]] = [
     ("The run format, one result", run_format, 1, 250),
     ("Claude Code, one result", claude_code, 1, 250),
     ("Codex, one result", codex, 1, 250),
+    ("pi, one result", pi, 1, 250),
     ("OpenAI chat, one result", chat, 1, 250),
     ("OpenAI chat, 2,000 results on one line", chat, 2000, 0.1),
     ("Claude Code, 50 results", claude_code, 50, 10),
     ("Claude Code, 5,000 results", claude_code, 5000, 0.1),
+    ("pi, 50 results", pi, 50, 10),
     ("The run format, 2,500 large inputs and errors", failed_writes, 2500, 0.1),
     ("The run format, 100,000 empty results", run_format, 100_000, 0),
 ]

@@ -13,15 +13,27 @@ const KEEP: &str = "keep a long run in the temporary folder";
 
 pub struct Lines(BufWriter<SpooledTempFile>);
 
+impl Default for Lines {
+    fn default() -> Self {
+        Self(BufWriter::new(SpooledTempFile::new(IN_MEMORY)))
+    }
+}
+
 impl Lines {
     pub fn of(first: &impl Serialize) -> Result<Self> {
-        let mut lines = Self(BufWriter::new(SpooledTempFile::new(IN_MEMORY)));
+        let mut lines = Self::default();
         lines.push(first).map(|()| lines)
     }
 
     pub fn push(&mut self, row: &impl Serialize) -> Result<()> {
         serde_json::to_writer(&mut self.0, row).could_not(KEEP)?;
         self.0.write_all(b"\n").could_not(KEEP)
+    }
+
+    /// For a row that is JSON already, where a line break can only be spacing.
+    pub fn push_json(&mut self, row: &str) -> Result<()> {
+        let mut parts = row.split('\n').chain(["\n"]);
+        parts.try_for_each(|part| self.0.write_all(part.as_bytes())).could_not(KEEP)
     }
 
     pub fn append(&mut self, other: &mut Self) -> Result<()> {

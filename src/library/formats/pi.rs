@@ -3,6 +3,7 @@
 //! A header is followed by entries that form a tree. The run is the branch that the last is on.
 
 use std::collections::HashMap;
+use std::io::BufRead;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -14,12 +15,13 @@ use serde_json::Value;
 use super::content::{self, Content, or_default};
 use super::transcript::Transcript;
 use super::{Format, Sink, each_row};
-use crate::kit::{Error, Result, text};
+use crate::kit::{Context, Error, Result, text};
 use crate::library::input::{Input, Probe};
-use crate::trace::{AgentId, Ending, ErrorKind, lenient};
+use crate::trace::{AgentId, Ending, ErrorKind, Lines, lenient};
 
 pub struct Pi;
 
+/// Read apart from its [`Body`], since flattening one into the other copies every text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
@@ -29,8 +31,6 @@ struct Entry {
     parent_id: Option<String>,
     #[serde(default, deserialize_with = "content::time")]
     timestamp: Option<Timestamp>,
-    #[serde(flatten)]
-    body: Body,
 }
 
 #[derive(Deserialize)]
@@ -96,11 +96,21 @@ struct Session {
     /// When it was forked from another session, whose entries up to then it repeats.
     forked: Option<Timestamp>,
     name: Option<String>,
-    /// Each with the position of its parent.
-    entries: Vec<(Entry, Option<usize>)>,
+    /// The entries wait here, out of memory, until the branch is known. So does a fault in that.
+    rows: Result<Lines>,
+    nodes: Vec<Node>,
     positions: HashMap<String, usize>,
     /// What a child has sent to its parent, which replaces its closing remark.
     report: Option<String>,
+}
+
+/// An entry's place in the tree.
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Option<usize>,
+    time: Option<Timestamp>,
+    is_message: bool,
+    is_on_branch: bool,
 }
 
 impl Format for Pi {
@@ -115,14 +125,14 @@ impl Format for Pi {
             if !row.probe()?.has("type") {
                 return Ok(());
             }
-            let entry: Entry = row.parse()?;
-            match (Session::opened_by(&entry, row.line), &mut session) {
+            let (entry, body) = (row.parse()?, row.parse()?);
+            match (Session::opened_by(&entry, &body, row.line), &mut session) {
                 (Some(next), _) => {
                     if let Some(last) = session.replace(next) {
                         last.finish(&name, path.as_deref(), sink);
                     }
                 }
-                (None, Some(session)) => session.add(entry),
+                (None, Some(session)) => session.add(entry, &body, row.text()),
                 (None, None) => {}
             }
             Ok(())
@@ -135,8 +145,8 @@ impl Format for Pi {
 }
 
 impl Session {
-    fn opened_by(header: &Entry, line: usize) -> Option<Self> {
-        let Body::Session { rlm_depth, parent_session } = &header.body else { return None };
+    fn opened_by(header: &Entry, body: &Body, line: usize) -> Option<Self> {
+        let Body::Session { rlm_depth, parent_session } = body else { return None };
         let agent = (*rlm_depth > Some(0)).then(AgentId::unnamed);
         Some(Self {
             forked: header.timestamp.filter(|_| parent_session.is_some() && agent.is_none()),
@@ -144,52 +154,61 @@ impl Session {
             transcript: Transcript::new("pi", header.id.clone(), agent, line),
             line,
             name: None,
-            entries: Vec::new(),
+            rows: Ok(Lines::default()),
+            nodes: Vec::new(),
             positions: HashMap::new(),
             report: None,
         })
     }
 
-    fn add(&mut self, entry: Entry) {
-        if let Body::SessionInfo { name } = &entry.body {
+    fn add(&mut self, entry: Entry, body: &Body, row: &str) {
+        if let Body::SessionInfo { name } = body {
             self.name.clone_from(name);
         }
         // The first version has no ids, and a parent may be on a line that could not be read.
-        let previous = self.entries.len().checked_sub(1);
+        let previous = self.nodes.len().checked_sub(1);
         let parent = match (&entry.id, &entry.parent_id) {
             (_, Some(parent)) => self.positions.get(parent).copied().or(previous),
             (Some(_), None) => None,
             (None, None) => previous,
         };
-        self.positions.extend(entry.id.clone().map(|id| (id, self.entries.len())));
-        self.entries.push((entry, parent));
+        self.positions.extend(entry.id.map(|id| (id, self.nodes.len())));
+        let is_message = matches!(body, Body::Message { .. });
+        self.nodes.push(Node { parent, time: entry.timestamp, is_message, is_on_branch: false });
+        if let Ok(Err(error)) = self.rows.as_mut().map(|rows| rows.push_json(row)) {
+            self.rows = Err(error);
+        }
     }
 
-    /// The entries on the last one's branch, and the number of messages on other branches.
-    fn take_branch(&mut self) -> (Vec<Entry>, usize) {
-        let (mut branch, mut abandoned) = (Vec::new(), 0);
-        let mut wanted = self.entries.len().checked_sub(1);
-        for (at, (entry, parent)) in self.entries.drain(..).enumerate().rev() {
-            if wanted == Some(at) {
-                wanted = parent;
-                branch.push(entry);
-            } else if matches!(entry.body, Body::Message { .. }) {
-                abandoned += 1;
+    /// Reads the entries on the last one's branch.
+    fn read_branch(&mut self) -> Result<()> {
+        const READ: &str = "read a session's entry back";
+        let mut wanted = self.nodes.len().checked_sub(1);
+        while let Some(node) = wanted.map(|at| &mut self.nodes[at]) {
+            (node.is_on_branch, wanted) = (true, node.parent);
+        }
+        let mut rows = std::mem::replace(&mut self.rows, Ok(Lines::default()))?;
+        for (at, row) in rows.read()?.lines().enumerate() {
+            let (row, Node { time, is_on_branch, .. }) = (row.could_not(READ)?, self.nodes[at]);
+            if is_on_branch && (time.is_none() || time >= self.forked) {
+                let body = serde_json::from_str(&row).could_not(READ)?;
+                drop(row);
+                self.read(body, at);
             }
         }
-        branch.retain(|entry| entry.timestamp.is_none() || entry.timestamp >= self.forked);
-        branch.reverse();
-        (branch, abandoned)
+        Ok(())
     }
 
     fn finish(mut self, input: &str, path: Option<&Path>, sink: &mut dyn Sink) {
-        let (branch, abandoned) = self.take_branch();
+        if let Err(error) = self.read_branch() {
+            return sink.fail(error.at(input, self.line));
+        }
+        let abandoned = self.nodes.iter().filter(|it| it.is_message && !it.is_on_branch).count();
         if abandoned > 0 {
             let messages = text::count(abandoned, "message");
             let warning = Error::new(format!("abandoned branches are left out, with {messages}"));
             sink.warn(warning.at(input, self.line));
         }
-        branch.into_iter().enumerate().for_each(|(at, entry)| self.read(entry, at));
         self.close_turn();
         let header = &mut self.transcript.header;
         if !header.origin.conversation {
@@ -201,8 +220,8 @@ impl Session {
         self.transcript.finish(sink);
     }
 
-    fn read(&mut self, entry: Entry, at: usize) {
-        match entry.body {
+    fn read(&mut self, body: Body, at: usize) {
+        match body {
             Body::Message { message } => match message.role.as_str() {
                 "user" => self.add_words(&message.content.text()),
                 "assistant" => self.add_response(message, at),
@@ -220,7 +239,7 @@ impl Session {
             }
             _ => return,
         }
-        self.transcript.time(entry.timestamp);
+        self.transcript.time(self.nodes[at].time);
     }
 
     fn add_words(&mut self, text: &str) {
