@@ -169,13 +169,13 @@ impl<'a> Input<'a> {
 }
 
 impl Row {
+    /// Without trailing space, some kinds of which are not JSON's.
     pub fn text(&self) -> &str {
-        &self.text
+        self.text.trim_end()
     }
 
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
-        serde_json::from_str(self.text.trim_end())
-            .map_err(|error| json_error(&self.name, self.line, &error))
+        serde_json::from_str(self.text()).map_err(|error| json_error(&self.name, self.line, &error))
     }
 
     pub fn probe(&self) -> Result<Probe<'_>> {

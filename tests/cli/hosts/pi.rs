@@ -72,6 +72,14 @@ fn the_sidecar_names_a_child_but_a_title_does_not_name_a_conversation() {
 }
 
 #[test]
+fn a_line_may_end_in_any_kind_of_space() {
+    let repo = Sandbox::empty();
+    let rows = lines([header(0), says("user", "Go"), says("assistant", "Done")]);
+    repo.import(rows.replace('\n', "\u{a0}\r\n"));
+    assert_eq!(story(&only_run(&repo)), ["final_answer: Done"]);
+}
+
+#[test]
 fn the_run_is_the_branch_of_the_last_entry() {
     let node =
         |id: &str, parent: Option<&str>, row| with(row, json!({"id": id, "parentId": parent}));

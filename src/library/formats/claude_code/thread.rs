@@ -90,8 +90,7 @@ impl Thread {
     }
 
     pub fn add(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
-        if entry.uuid.is_some() && !self.seen.1.insert(self.seen.0.hash_one(row.text().trim_end()))
-        {
+        if entry.uuid.is_some() && !self.seen.1.insert(self.seen.0.hash_one(row.text())) {
             return;
         }
         self.transcript.time(entry.timestamp);
