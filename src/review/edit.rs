@@ -202,7 +202,6 @@ impl Edits {
                 let now = |key| fields.get(key).unwrap_or(&Value::Null);
                 match expect.iter().find(|&(key, seen)| now(key) != seen) {
                     None => document.with_keys(keys)?,
-
                     Some((key, _)) => {
                         return Err(outdated(format!(
                             "`{key}` has changed to {} since this was proposed",

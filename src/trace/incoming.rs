@@ -48,10 +48,8 @@ impl Steps {
             self.size += step.weight();
             return self.first.push(step);
         }
-        self.rest = Some(match self.rest.take() {
-            None => Lines::of(&step),
-            Some(rest) => rest.and_then(|mut rest| rest.push(&step).map(|()| rest)),
-        });
+        let rest = self.rest.take().unwrap_or_else(|| Ok(Lines::default()));
+        self.rest = Some(rest.and_then(|mut rest| rest.push(&step).map(|()| rest)));
     }
 
     pub fn is_empty(&self) -> bool {
