@@ -1,6 +1,7 @@
 //! Keeping untrusted text as text: bounded, visible, and unable to act as markup or a path.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Whether a character is unseen, or changes the direction of the text around it.
 pub fn is_invisible(c: char) -> bool {
@@ -10,23 +11,61 @@ pub fn is_invisible(c: char) -> bool {
         | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
 }
 
+/// Whether a character is a control or an invisible one, other than a line feed or a tab.
+pub fn is_hidden(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t') || is_invisible(c)
+}
+
 /// Drops terminal escapes, and control and invisible characters. Line feeds and tabs stay.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    let unwanted = |c: char| (c.is_control() && c != '\n' && c != '\t') || is_invisible(c);
-    if !text.contains(unwanted) {
+    let hidden = hidden(text);
+    if hidden.is_empty() {
         return Cow::Borrowed(text);
     }
+    let (mut shown, mut done) = (String::with_capacity(text.len()), 0);
+    for range in hidden {
+        shown.push_str(&text[done..range.start]);
+        done = range.end;
+    }
+    Cow::Owned(shown + &text[done..])
+}
+
+/// Lists the parts of a text that [`visible`] drops, in order.
+pub fn hidden(text: &str) -> Vec<Range<usize>> {
+    if !text.contains(is_hidden) {
+        return Vec::new();
+    }
     // Line by line, so that an escape that is never closed cannot hide the rest.
-    let plain = text.split('\n').map(|line| anstream::adapter::strip_str(line).to_string());
-    let chars: Vec<char> = plain.collect::<Vec<_>>().join("\n").chars().collect();
-    // A joiner between two letters or pictures is part of Persian and Indic words, and of emoji.
-    let joins = |at: usize| {
-        let is_joinable = |at: usize| chars.get(at).is_some_and(|&c| !c.is_ascii() && !unwanted(c));
-        matches!(chars[at], '\u{200c}' | '\u{200d}')
-            && is_joinable(at.wrapping_sub(1))
-            && is_joinable(at + 1)
+    let pieces = text.split_inclusive('\n').flat_map(|line| {
+        let (content, ending) = line.split_at(line.trim_end_matches('\n').len());
+        anstream::adapter::strip_str(content).chain([ending])
+    });
+    let with_positions = |piece| {
+        let start = range_in(text, piece).start;
+        str::char_indices(piece).map(move |(at, c)| (start + at, c))
     };
-    (0..chars.len()).filter(|&at| !unwanted(chars[at]) || joins(at)).map(|at| chars[at]).collect()
+    let mut chars = pieces.flat_map(with_positions).peekable();
+    let (mut hidden, mut shown_to, mut before) = (Vec::new(), 0, ' ');
+    while let Some((at, c)) = chars.next() {
+        // A joiner between two letters or pictures is part of Persian and Indic words, and of emoji.
+        let is_joinable = |c: char| !c.is_ascii() && !is_hidden(c);
+        let joins = matches!(c, '\u{200c}' | '\u{200d}')
+            && is_joinable(before)
+            && chars.peek().is_some_and(|&(_, next)| is_joinable(next));
+        if joins || !is_hidden(c) {
+            hidden.extend((shown_to < at).then_some(shown_to..at));
+            shown_to = at + c.len_utf8();
+        }
+        before = c;
+    }
+    hidden.extend((shown_to < text.len()).then_some(shown_to..text.len()));
+    hidden
+}
+
+/// Returns where `part`, which must be a slice of `text`, is in it.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// One visible line of at most `max` characters. A cut ends in `…`.

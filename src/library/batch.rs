@@ -123,32 +123,26 @@ impl<'p> Batch<'p> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let (redactor, settings) = (self.project.redactor(), &self.project.config.library);
+        let config = &self.project.config;
+        let (patterns, settings) = (&config.redact.patterns, &config.library);
         let renames = self.renames;
         self.waiting_size = 0;
         let prepared: Vec<_> = std::mem::take(&mut self.waiting)
             .into_par_iter()
             .map(|Waiting { run, path, line }| {
-                (prepare(run, &redactor, settings, renames), path, line)
+                (prepare(run, Redactor::new(patterns), settings, renames), path, line)
             })
             .collect();
         let mut kept = Vec::new();
         for (result, path, line) in prepared {
-            let (mut run, cuts) = match result {
+            let (mut run, warnings) = match result {
                 Ok(prepared) => prepared,
                 Err(error) => {
                     self.report.errors.push(error.at(path, line));
                     continue;
                 }
             };
-            if let Some(largest) = cuts.iter().max() {
-                let (steps, bytes) =
-                    (text::count(cuts.len(), "step"), text::count(*largest, "byte"));
-                let message = format!(
-                    "this run has {steps} cut to the limit of 256 KiB; the largest had {bytes}"
-                );
-                self.report.warnings.push(Error::new(message).at(&path, line));
-            }
+            self.report.warnings.extend(warnings.into_iter().map(|it| it.at(&path, line)));
             if self.record(&mut run, &path, line)? {
                 kept.push(run);
             }
@@ -222,13 +216,13 @@ fn is_news(record: &RunRecord, history: &History, ours: Option<&Written>) -> boo
         && ours.is_none_or(|ours| ours.trace != record.trace)
 }
 
-/// Returns the run as it is stored, and the sizes of the steps that were cut.
+/// Returns the run as it is stored, and warnings about the limits that it met.
 fn prepare(
     mut run: Incoming,
-    redactor: &Redactor<'_>,
+    mut redactor: Redactor<'_>,
     settings: &Library,
     renames: bool,
-) -> Result<(Archived, Vec<usize>)> {
+) -> Result<(Archived, Vec<Error>)> {
     let id = run.id()?;
     run.header.origin.id = Some(id.clone());
     // The id may depend on the agent. It comes first, so that a new alias updates a run.
@@ -237,10 +231,26 @@ fn prepare(
     }
     // It is kept out of the trace, which is then the same whether a hook or an import read it.
     let given = run.header.given.take().as_ref().map(Given::bounded);
+    // A secret may stand bare before the step that gives it away, so the run is read twice.
+    redactor.learn(run.header.task.as_deref().unwrap_or_default());
+    run.steps.for_each(|step| redactor.learn_step(step))?;
     let mut cuts = Vec::new();
     let header = redactor.header(run.header, &mut cuts)?;
     let steps = run.steps.drain()?.map(|step| Ok(redactor.step(step?, &mut cuts)));
     let mut archived = Archived::new(id, header, steps, settings)?;
     archived.record.given = given;
-    Ok((archived, cuts))
+
+    let mut warnings = Vec::new();
+    if let Some(largest) = cuts.iter().max() {
+        let (steps, bytes) = (text::count(cuts.len(), "step"), text::count(*largest, "byte"));
+        warnings.push(Error::new(format!(
+            "this run has {steps} cut to the limit of 256 KiB; the largest had {bytes}"
+        )));
+    }
+    if redactor.has_forgotten_values() {
+        warnings.push(Error::new(
+            "this run has over 1 MiB of secrets, so the later ones are removed only where a rule finds them",
+        ));
+    }
+    Ok((archived, warnings))
 }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Secret;
 use super::placeholder::{has_digit, is_among, is_placeholder, looks_generated};
+use super::secret::Secret;
 use crate::kit::text;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,10 +1,10 @@
 //! The names of people's home folders. They are found by shape, so every clone gets the same text.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::secret::Secret;
 use crate::kit::text;
 
 /// A name ends where Chinese text starts, unless it is Chinese itself.
@@ -32,12 +32,21 @@ static HOME: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(&forms.join("|"))
 });
 
-/// Replaces the name in a home folder's path with `USER`.
-pub fn without_names(text: &str) -> Cow<'_, str> {
+/// What stands in for the name of a home folder.
+pub const USER: &str = "USER";
+
+/// Finds the names of home folders that are not yet replaced.
+pub fn find(text: &str) -> Vec<Secret> {
     static FOLDER: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"[/\\F-](?:home|Users|users|USERS)[/\\%-]"));
     if !FOLDER.is_match(text) {
-        return Cow::Borrowed(text);
+        return Vec::new();
     }
-    HOME.replace_all(text, "${1}${3}${4}USER${2}")
+    let name = |groups: regex::Captures<'_>| {
+        let before = groups.iter().skip(1).flatten().next()?;
+        let end = groups.get(2).map_or(groups.get_match().end(), |after| after.start());
+        let range = before.end()..end;
+        (&text[range.clone()] != USER).then_some(Secret { range, kind: "home" })
+    };
+    HOME.captures_iter(text).filter_map(name).collect()
 }

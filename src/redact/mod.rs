@@ -2,20 +2,28 @@
 //!
 //! Storage takes only a [`Redacted`] value, and only this module can make one.
 
+mod arguments;
 mod assignment;
+mod form;
 mod home;
+mod known;
 mod placeholder;
 mod rules;
+mod search;
+mod secret;
+mod shape;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 
 use regex::Regex;
 use serde_json::Value;
 
-use self::placeholder::is_among;
+use self::form::Form;
+use self::known::KnownValues;
+pub use self::secret::Secret;
+use self::shape::Shape;
 use crate::kit::{Result, text};
 use crate::trace::{Header, Step, each_string};
 
@@ -25,10 +33,10 @@ const MAX_STEP: usize = 256 << 10;
 const MAX_DEPTH: usize = 126;
 /// Text this far past a cut is searched too, so that no secret is split and missed.
 const MARGIN: usize = 16 << 10;
-/// What stands in for a secret is this, its kind, and `]`.
-const MARK: &str = "[redacted:";
 /// Replacing one secret can lay bare the start of another, so a changed text is searched again.
-const MAX_PASSES: usize = 4;
+const MAX_PASSES: usize = 8;
+/// The forms in which every text is searched, besides the one that it came in.
+const FORMS: [Form; 2] = [form::visible, form::unescaped];
 
 /// A value that holds no secret that the rules can find.
 #[derive(Debug, Clone)]
@@ -48,62 +56,79 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
-/// Where a secret is in a text, and what kind it is.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Secret {
-    pub range: Range<usize>,
-    pub kind: &'static str,
+/// Whether a text may later be joined into one line, as titles and reasons are.
+#[derive(Clone, Copy, PartialEq)]
+enum Lines {
+    Kept,
+    MayBeJoined,
 }
 
 pub struct Redactor<'a> {
     patterns: &'a [Regex],
+    known: KnownValues,
 }
 
 impl<'a> Redactor<'a> {
     /// The built-in rules, and the user's own `patterns`.
     pub fn new(patterns: &'a [Regex]) -> Self {
-        Self { patterns }
+        Self { patterns, known: KnownValues::default() }
+    }
+
+    /// Remembers the secret values in a text, so that they are also removed where nothing else
+    /// gives them away. A value that could be an ordinary word is not remembered.
+    pub fn learn(&mut self, text: &str) {
+        // A long text is read in overlapping parts, since a search copies what it reads.
+        let mut rest = text;
+        loop {
+            let part = text::head(rest, MAX_STEP + MARGIN);
+            for secret in form::search(part, &FORMS, &|text| self.find_by_rules(text)) {
+                self.remember(&part[secret.range], secret.kind);
+            }
+            if part.len() == rest.len() {
+                return;
+            }
+            rest = &rest[rest.floor_char_boundary(MAX_STEP)..];
+        }
+    }
+
+    /// Remembers the secret values in a step, as [`Self::learn`] does for a text.
+    pub fn learn_step(&mut self, step: &Step) {
+        if let Step::ToolCall { input, .. } = step {
+            self.learn_argument("", input);
+        }
+        if let Some(text) = step.text() {
+            self.learn(text);
+        }
+    }
+
+    /// Whether more values were learned than can be remembered.
+    pub fn has_forgotten_values(&self) -> bool {
+        self.known.is_full
     }
 
     /// The secrets in a text, in order. Overlapping finds are joined. Placeholders such as
     /// `your-api-key`, and the marks of an earlier redaction, are not secrets.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
-        let own = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
-        let own = own
-            .filter(|found| !found.is_empty())
-            .map(|found| Secret { range: found.range(), kind: "custom" });
-        let mut found: Vec<_> =
-            rules::find(text).chain(assignment::find(text)).chain(own).collect();
-        if !found.is_empty() {
-            let marks = marks(text);
-            found.retain_mut(|secret| reaches_past_marks(&mut secret.range, &marks));
-        }
-        found.sort_by_key(|secret| secret.range.start);
-        found.dedup_by(|next, kept| {
-            let overlaps = next.range.start < kept.range.end;
-            if overlaps {
-                kept.range.end = kept.range.end.max(next.range.end);
-            }
-            overlaps
-        });
-        found
+        self.secrets_with(text, Lines::Kept)
     }
 
+    /// Replaces the secrets and the names of home folders. Every other byte stays as it is, and
+    /// neither [`text::visible`] nor [`text::line`] brings a secret to light afterwards.
     pub fn text(&self, text: &str) -> Redacted<String> {
-        let mut text = text.to_owned();
-        self.scrub(&mut text);
-        Redacted(text)
+        Redacted(self.scrubbed(text, Lines::MayBeJoined))
     }
 
     /// Redacts every field. The size of each that is cut down to [`MAX_STEP`] is added to `cuts`.
     pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
         header.agent = self.text(header.agent.as_str()).parse()?;
-        self.scrub(&mut header.origin.source);
+        self.scrub(&mut header.origin.source, Lines::MayBeJoined);
         let Header { id, task_key, kind, model, user, task, .. } = &mut header;
         for label in [id, task_key, kind, model, user, task] {
             // A blank one reads back as none.
             label.take_if(|text| text.trim().is_empty());
-            cuts.extend(label.as_mut().and_then(|text| self.scrub_and_cut(text, MAX_STEP)));
+            if let Some(text) = label {
+                cuts.extend(self.scrub_and_cut(text, MAX_STEP, Lines::MayBeJoined));
+            }
         }
         Ok(Redacted(header))
     }
@@ -113,43 +138,95 @@ impl<'a> Redactor<'a> {
         if let Step::ToolCall { id, .. } | Step::ToolResult { id, .. } | Step::Error { id, .. } =
             &mut step
         {
-            self.scrub(id);
+            self.scrub(id, Lines::Kept);
         }
         if let Step::ToolCall { tool, input, .. } = &mut step {
-            self.scrub(tool);
+            self.scrub(tool, Lines::Kept);
             cuts.extend(self.scrub_input(input));
         }
-        cuts.extend(step.text_mut().and_then(|text| self.scrub_and_cut(text, MAX_STEP)));
+        if let Some(text) = step.text_mut() {
+            cuts.extend(self.scrub_and_cut(text, MAX_STEP, Lines::Kept));
+        }
         Redacted(step)
     }
 
-    fn scrub(&self, text: &mut String) {
-        for _ in 0..MAX_PASSES {
-            let secrets = self.secrets(text);
-            let mut changed = !secrets.is_empty();
-            if changed {
-                let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
-                for Secret { range, kind } in secrets {
-                    clean.extend([&text[done..range.start], MARK, kind, "]"]);
-                    done = range.end;
+    fn learn_argument(&mut self, name: &str, value: &Value) {
+        let names = arguments::names_within(name, value);
+        match value {
+            Value::Array(items) => {
+                for (at, secret) in arguments::in_command(items) {
+                    let item = items[at].as_str().unwrap_or_default();
+                    self.remember(&item[secret.range], secret.kind);
                 }
-                *text = clean + &text[done..];
+                names.iter().zip(items).for_each(|(name, item)| self.learn_argument(name, item));
             }
-            if let Cow::Owned(clean) = home::without_names(text) {
-                changed |= clean != *text;
-                *text = clean;
+            Value::Object(fields) => {
+                let fields = names.iter().zip(fields.values());
+                fields.for_each(|(name, field)| self.learn_argument(name, field));
             }
-            if !changed {
+            Value::String(text) => self.learn(text),
+            _ => {}
+        }
+        if let Some(kind) = arguments::kind_by_name(name, value) {
+            self.remember(&value.as_str().map_or_else(|| value.to_string(), str::to_owned), kind);
+        }
+    }
+
+    /// Remembers a value both as it is spelled and with its escapes decoded.
+    fn remember(&mut self, value: &str, kind: &'static str) {
+        self.known.add(&text::visible(value), kind);
+        self.known.add(&form::apply(value, &FORMS), kind);
+    }
+
+    /// Searches one form of a text with the built-in rules and the user's patterns.
+    fn find_by_rules(&self, text: &str) -> Vec<Secret> {
+        let own = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
+        let own = own.filter(|found| !found.is_empty());
+        let mut found = search::find(text);
+        found.extend(own.map(|found| Secret { range: found.range(), kind: "custom" }));
+        found
+    }
+
+    fn secrets_with(&self, text: &str, lines: Lines) -> Vec<Secret> {
+        let find = |text: &str| [self.find_by_rules(text), self.known.find(text)].concat();
+        let mut found = form::search(text, &FORMS, &find);
+        if lines == Lines::MayBeJoined {
+            // Joining also brings unrelated lines together, so a value must speak for itself.
+            let is_sure = |secret: &Secret| {
+                secret.kind == "custom" || Shape::of(&text[secret.range.clone()]) >= Shape::Chosen
+            };
+            found.extend(form::search_joined(text, &find).into_iter().filter(is_sure));
+        }
+        secret::merge(text, found)
+    }
+
+    fn scrubbed(&self, text: &str, lines: Lines) -> String {
+        let mut text = text.to_owned();
+        self.scrub(&mut text, lines);
+        text
+    }
+
+    fn scrub(&self, text: &mut String, lines: Lines) {
+        for _ in 0..MAX_PASSES {
+            let secrets = self.secrets_with(text, lines);
+            if !secrets.is_empty() {
+                *text = secret::replace(text, &secrets, |secret| secret::mark(secret.kind));
+            }
+            let names = secret::merge(text, form::search(text, &[form::visible], &home::find));
+            if !names.is_empty() {
+                *text = secret::replace(text, &names, |_| home::USER.to_owned());
+            }
+            if secrets.is_empty() && names.is_empty() {
                 break;
             }
         }
     }
 
     /// Keeps both ends of an overlong text. Returns its size if it was cut.
-    fn scrub_and_cut(&self, text: &mut String, max: usize) -> Option<usize> {
+    fn scrub_and_cut(&self, text: &mut String, max: usize, lines: Lines) -> Option<usize> {
         let size = text.len();
         if size <= max + 2 * MARGIN {
-            self.scrub(text);
+            self.scrub(text, lines);
             if text.len() <= max {
                 return None;
             }
@@ -157,8 +234,8 @@ impl<'a> Redactor<'a> {
         // The mark has to fit as well, or storing the text again would cut it again.
         let half = max / 2 - 64;
         let (head, tail) = (
-            self.text(text::head(text, half + MARGIN)),
-            self.text(text::tail(text, half + MARGIN)),
+            self.scrubbed(text::head(text, half + MARGIN), lines),
+            self.scrubbed(text::tail(text, half + MARGIN), lines),
         );
         *text = format!(
             "{}\n[cut from {size} bytes]\n{}",
@@ -170,12 +247,14 @@ impl<'a> Redactor<'a> {
 
     fn scrub_input(&self, input: &mut Value) -> Option<usize> {
         let mut cut = None;
-        each_string(input, &mut |text| cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2)));
+        each_string(input, &mut |text| {
+            cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2, Lines::Kept));
+        });
         self.scrub_by_name("", input);
         // Many values, each within its limit, can still be too much together.
         let mut whole = input.to_string();
         if whole.len() > MAX_STEP || depth(input) > MAX_DEPTH {
-            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4));
+            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Lines::Kept));
             *input = whole.into();
         }
         cut
@@ -183,37 +262,32 @@ impl<'a> Redactor<'a> {
 
     /// Redacts the names of arguments, numbers, and values that only their `name` shows to be secret.
     fn scrub_by_name(&self, name: &str, value: &mut Value) {
+        let names = arguments::names_within(name, value);
         match value {
             Value::Array(items) => {
-                // In `["--password", "x"]` and `["X-Api-Key", "x"]`, an item names the next.
-                let is_pair = items.len() == 2;
-                let mut label = None;
-                for item in items {
-                    self.scrub_by_name(label.as_deref().unwrap_or(name), item);
-                    let names_next = |text: &&str| {
-                        text.starts_with("--") || is_pair && is_among(name, "headers env")
-                    };
-                    label = item.as_str().filter(names_next).map(str::to_owned);
+                names
+                    .iter()
+                    .zip(&mut *items)
+                    .for_each(|(name, item)| self.scrub_by_name(name, item));
+                for (at, secret) in arguments::in_command(items).into_iter().rev() {
+                    if let Value::String(item) = &mut items[at] {
+                        item.replace_range(secret.range, &secret::mark(secret.kind));
+                    }
                 }
             }
             Value::Object(fields) => {
-                // In `{"name": "DB_PASSWORD", "value": "x"}`, one field names another.
-                let label = fields.iter().find(|(key, _)| is_among(key, "name key parameterkey"));
-                let label = label.and_then(|(_, label)| label.as_str()).unwrap_or(name).to_owned();
-                for (mut key, mut value) in std::mem::take(fields) {
-                    let is_value = is_among(&key, "value parametervalue");
-                    self.scrub_by_name(if is_value { &label } else { &key }, &mut value);
-                    self.scrub(&mut key);
-                    fields.insert(key, value);
+                for (name, (mut key, mut field)) in names.iter().zip(std::mem::take(fields)) {
+                    self.scrub_by_name(name, &mut field);
+                    self.scrub(&mut key, Lines::Kept);
+                    fields.insert(key, field);
                 }
             }
-            Value::String(_) | Value::Number(_) => {
-                let own = || value.as_number().and_then(|n| self.secrets(&n.to_string()).pop());
-                if let Some(secret) = secret_by_name(name, value).or_else(own) {
-                    *value = format!("{MARK}{}]", secret.kind).into();
+            _ => {
+                let of_number = || Some(self.secrets(&value.as_number()?.to_string()).pop()?.kind);
+                if let Some(kind) = arguments::kind_by_name(name, value).or_else(of_number) {
+                    *value = secret::mark(kind).into();
                 }
             }
-            Value::Null | Value::Bool(_) => {}
         }
     }
 }
@@ -224,37 +298,4 @@ fn depth(value: &Value) -> usize {
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
     }
-}
-
-/// The secret that `value` is when it is assigned to `name`, but not by itself.
-fn secret_by_name(name: &str, value: &Value) -> Option<Secret> {
-    let built_in = Redactor::new(&[]);
-    let name = text::tail(name, 64);
-    let opening = match value {
-        Value::String(text) => Value::from(text::head(text, 256)).to_string(),
-        other => other.to_string(),
-    };
-    let across = |secret: &Secret| (name.len()..name.len() + 16).contains(&secret.range.start);
-    let secret = built_in.secrets(&format!("{name}: {opening}")).into_iter().find(across)?;
-    built_in.secrets(&opening).is_empty().then_some(secret)
-}
-
-/// Where an earlier redaction left its marks, in order.
-fn marks(text: &str) -> Vec<Range<usize>> {
-    let mark = |(start, _)| {
-        let (kind, _) = text::head(&text[start + MARK.len()..], 16).split_once(']')?;
-        let is_kind = kind.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-        is_kind.then(|| start..start + MARK.len() + kind.len() + 1)
-    };
-    text.match_indices(MARK).filter_map(mark).collect()
-}
-
-/// Whether a find holds anything but marks. If so, it is widened so that it splits none.
-fn reaches_past_marks(find: &mut Range<usize>, marks: &[Range<usize>]) -> bool {
-    let marks = &marks[marks.partition_point(|mark| mark.end <= find.start)..];
-    let marks = &marks[..marks.partition_point(|mark| mark.start < find.end)];
-    if let (Some(first), Some(last)) = (marks.first(), marks.last()) {
-        *find = find.start.min(first.start)..find.end.max(last.end);
-    }
-    marks.iter().map(Range::len).sum::<usize>() < find.len()
 }

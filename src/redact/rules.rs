@@ -6,8 +6,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::{Regex, RegexSet};
 
-use super::Secret;
 use super::placeholder::{has_digit, is_placeholder, looks_generated};
+use super::secret::Secret;
 use crate::kit::text;
 
 struct Rule {

@@ -354,3 +354,46 @@ fn the_deepest_input_and_a_blank_label_read_back() {
         assert_eq!(Run::from_lines(&stored.to_lines().unwrap()).unwrap(), stored);
     }
 }
+
+#[test]
+fn a_secret_is_found_in_every_form_that_its_text_can_take() {
+    for (frame, value) in [
+        ("DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K={}", "hunter2Zq8".to_owned()),
+        ("\x1b[34m\"password\"\x1b[0m: \x1b[32m\"{}\"\x1b[0m", "hunter2Zq8".to_owned()),
+        (r"DB_\u001b[31mPASSWORD\u001b[0m={}", "hunter2Zq8".to_owned()),
+        (r"DB_\033[1mPASSWORD^[[0m={}\e[0m", "hunter2Zq8".to_owned()),
+        (r"\u5bc6\u7801\uff1a{}", "hunter2Zq8".to_owned()),
+        ("pass\u{200b}word:\u{a0}{}\r\n", "hunter\u{ad}2Zq8".to_owned()),
+        ("next=%2Fin%3Fpassword%3D{}", "hunter2Zq8".to_owned()),
+        ("Authorization: Basic\n  {}", "Zq8Lm3Vt7Xc1".to_owned()),
+        ("found \x1b[31m{} here", format!("ghp_\x1b[0m{BODY}")),
+        ("\x1b]8;;https://me:{}@host\x1b\\link", "hunter2Zq8".to_owned()),
+    ] {
+        let clean = redacted(&frame.replace("{}", &value));
+        let marks = ["password", "token", "credential"].map(secret::mark);
+        assert!(marks.iter().any(|mark| clean == frame.replace("{}", mark)), "{clean:?}");
+    }
+    assert_eq!(redacted("/home/\x1b[1mana\x1b[0m/x"), "/home/\x1b[1mUSER\x1b[0m/x");
+    let harmless = "\x1b[1mbold\x1b[0m\r\nzero\u{200b}width \\u001b[0m %20\u{a0}";
+    assert_eq!(redacted(harmless), harmless);
+}
+
+#[test]
+fn a_learned_value_is_removed_everywhere_unless_it_is_an_ordinary_word() {
+    let mut redactor = Redactor::new(&[]);
+    redactor
+        .learn("PGPASSWORD=postgres A_PASSWORD=123456 B_PASSWORD=admin1 redis://:p%40ssW0rd9@db");
+    let input = json!({"token": BODY, "argv": ["mysql", "-phunter2Zq8"]});
+    redactor.learn_step(&Step::ToolCall {
+        id: "1".into(),
+        tool: "a".into(),
+        input,
+        parallel: false,
+    });
+    assert_eq!(
+        *redactor.text(&format!("x{BODY}y hunter\x1b[0m2Zq8 p@ssW0rd9 admin1")),
+        "x[redacted:secret]y [redacted:password] [redacted:password] [redacted:password]",
+    );
+    let harmless = "postgres read 123456 rows for admin12";
+    assert_eq!(*redactor.text(harmless), harmless);
+}

@@ -61,11 +61,22 @@ impl Steps {
         self.size
     }
 
+    /// Shows every step to `visit`, and keeps them all. No step is to be added afterwards.
+    pub fn for_each(&mut self, mut visit: impl FnMut(&Step)) -> Result<()> {
+        self.first.iter().for_each(&mut visit);
+        self.read_rest()?.try_for_each(|step| step.map(|step| visit(&step)))
+    }
+
     pub fn drain(&mut self) -> Result<impl Iterator<Item = Result<Step>>> {
         let first = std::mem::take(&mut self.first).into_iter().map(Ok);
+        Ok(first.chain(self.read_rest()?))
+    }
+
+    /// Reads the steps that did not fit in memory.
+    fn read_rest(&mut self) -> Result<impl Iterator<Item = Result<Step>>> {
         let rest = self.rest()?.map(Lines::read).transpose()?.into_iter();
         let rest = rest.flat_map(|text| serde_json::Deserializer::from_reader(text).into_iter());
-        Ok(first.chain(rest.map(|step| step.could_not("read a long run's step back"))))
+        Ok(rest.map(|step| step.could_not("read a long run's step back")))
     }
 
     fn rest(&mut self) -> Result<Option<&mut Lines>> {
@@ -91,6 +102,9 @@ mod tests {
         assert_eq!(incoming.steps.first.len(), 1);
         let by_content = hash::of(&[RUN_FORMAT, "", "", &run.to_lines().unwrap()]);
         assert_eq!(incoming.id().unwrap().as_str(), by_content);
+        let mut seen = Vec::new();
+        incoming.steps.for_each(|step| seen.push(step.clone())).unwrap();
+        assert!(seen == run.steps);
         assert!(incoming.into_run().unwrap() == run);
     }
 }

@@ -1,0 +1,241 @@
+//! What a value looks like. The less its surroundings say, the more its shape has to.
+
+/// The shapes of values, from the least like a secret to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    /// A path, URL, host, mail address, date, version or amount.
+    Address,
+    /// Words with nothing else, or with a technical term: `swordfish`, `userName`, `sha256-sum`.
+    Words,
+    /// Digits only.
+    Number,
+    /// Words with a digit or a symbol: `hunter2`.
+    Mixed,
+    /// Generated, in a way that ids and hashes also are: hexadecimal, a UUID, `req_8fK2mN9pQ3`.
+    Id,
+    /// Built as people build passwords: `Summer2024`, `tr0ub4dor`.
+    Chosen,
+    /// Random in both letter cases, or with digits and symbols: `Zq8Lm3Vt7X`, `Summer#24`.
+    Strong,
+}
+
+/// The symbols that people put into passwords, and that names do not have.
+const SYMBOLS: [char; 11] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~'];
+
+/// Words that a number makes a technical term of, as in `sha256` and `OAuth2`.
+const TERMS: &str = "sha md utf base argon oauth aes rsa pbkdf pkcs ipv http tls tlsv ssl int uint \
+    float hs rs es ed ec curve secp chacha poly blake crc rfc iso cve cwe win windows python py \
+    node java php ubuntu log route auth fido wpa sqlite psycopg boto urllib varchar char arm amd \
+    gpt h i k p s u v x";
+
+/// For each letter from `a` to `z`, the letters that often follow it in English words.
+const FOLLOWERS: [&str; 26] = [
+    "bcdfgiklmnprstuvwxy",
+    "aeijlorsuy",
+    "acehiklortuy",
+    "abdegilmorsuy",
+    "abcdefglmnpqrstvwxy",
+    "aefilortuy",
+    "aeghilnorsu",
+    "aeiortuy",
+    "abcdefglmnoprstvxz",
+    "aeosu",
+    "aeins",
+    "adeilostuy",
+    "abeilmopsuy",
+    "acdefgiklnostuvy",
+    "abcdfgiklmnoprstuvwx",
+    "adehiloprstuy",
+    "lu",
+    "acdegiklmnorstuvy",
+    "acehiklopqstuwy",
+    "acehiloprstuy",
+    "abcdegilmnprst",
+    "aeio",
+    "aehinors",
+    "aceipt",
+    "eimnops",
+    "aeio",
+];
+
+impl Shape {
+    pub fn of(value: &str) -> Self {
+        let has_letter = value.contains(char::is_alphabetic);
+        if !has_letter && value.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Self::Number;
+        }
+        if is_hexadecimal(value) {
+            return Self::Id;
+        }
+        if !has_letter || is_address(value) {
+            return Self::Address;
+        }
+        let has_symbol = value.trim_start_matches(['@', '#', '$', '&', '*', '!']).contains(SYMBOLS);
+        let has_both_cases = has_lowercase(value) && has_uppercase(value);
+        let is_long = value.len() >= 8;
+        if is_long && has_symbol && has_digit(value) && (has_both_cases || value.len() >= 10) {
+            return Self::Strong;
+        }
+        if is_random(value) {
+            return if has_both_cases && !has_type_prefix(value) { Self::Strong } else { Self::Id };
+        }
+        let has_number = has_digit(value) && !has_only_terms(value);
+        if is_long && has_number && (is_name_and_number(value) || has_digits_for_letters(value)) {
+            return Self::Chosen;
+        }
+        let has_inner_symbol = value.trim_end_matches(['!', '?', '*']).contains(SYMBOLS);
+        if has_number || has_symbol && has_inner_symbol { Self::Mixed } else { Self::Words }
+    }
+}
+
+/// Whether `word` is one of the space-separated words of `list`, in any letter case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub fn has_lowercase(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+pub fn has_uppercase(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
+/// Whether a value came from a random generator, judged by how many of its neighbouring
+/// characters would not be neighbours in a word or a number.
+pub fn is_random(value: &str) -> bool {
+    let (mut pairs, mut odd) = (0, 0);
+    for pair in value.as_bytes().windows(2) {
+        if pair.iter().all(u8::is_ascii_alphanumeric) {
+            pairs += 1;
+            odd += usize::from(is_odd_pair(pair[0], pair[1]));
+        }
+    }
+    let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42;
+    is_mostly_odd && (has_digit(value) && !has_only_terms(value) || odd >= 7 && odd * 2 > pairs)
+}
+
+fn is_odd_pair(first: u8, second: u8) -> bool {
+    if first.is_ascii_digit() || second.is_ascii_digit() {
+        return first.is_ascii_digit() != second.is_ascii_digit();
+    }
+    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+    first.is_ascii_lowercase() && second.is_ascii_uppercase()
+        || !followers.as_bytes().contains(&second.to_ascii_lowercase())
+}
+
+/// Whether a value is random or hexadecimal, or has a long part that is.
+pub fn looks_generated(value: &str) -> bool {
+    let mut parts = value.split(|c: char| !c.is_ascii_alphanumeric());
+    value.len() >= 16 && (is_hexadecimal(value) || is_random(value))
+        || parts.any(|part| part.len() >= 16 && (is_hexadecimal(part) || is_random(part)))
+}
+
+/// Whether a value is a long hexadecimal number or a UUID.
+pub fn is_hexadecimal(value: &str) -> bool {
+    let digits = value.strip_prefix("0x").unwrap_or(value);
+    digits.len() >= 16
+        && digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && digits.bytes().any(|byte| byte.is_ascii_alphabetic())
+        && has_digit(digits)
+}
+
+/// Whether a word ends as English adjectives, participles and abstract nouns do.
+pub fn has_english_ending(word: &str) -> bool {
+    const ENDINGS: &str = "ed ing ly ble ive ory ary ent ant al ous less ic en wn ect ion ions \
+        ity ance ence ator ure ate ful where";
+    ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+}
+
+pub fn is_path(value: &str) -> bool {
+    let is_rooted = ["/", "~/", "./", "../", "\\\\"].iter().any(|start| value.starts_with(start))
+        || matches!(value.as_bytes(), [b'A'..=b'Z', b':', b'\\' | b'/', ..]);
+    // Base64 can start with a slash as well.
+    is_rooted && (has_folder_name(value) || !is_random(value))
+}
+
+fn has_folder_name(value: &str) -> bool {
+    let is_name = |part: &str| {
+        part.len() >= 3 && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-' | b'.'))
+    };
+    value.contains('/') && value.split('/').any(is_name)
+}
+
+fn is_address(value: &str) -> bool {
+    if value.contains("://") || value.starts_with("arn:") || is_path(value) {
+        return true;
+    }
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-/:@#".contains(c);
+    if !value.chars().all(is_plain) {
+        return false;
+    }
+    let without_line = value.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':');
+    let extension = without_line.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_file_or_host = (1..=8).contains(&extension.len())
+        && extension.bytes().all(|byte| byte.is_ascii_lowercase());
+    let unit = value.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+    let is_amount = unit.len() < value.len()
+        && is_among(
+            unit,
+            "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days hour hours minute minutes",
+        );
+    let is_time = value.chars().all(|c| !c.is_ascii_alphabetic() || "TZ".contains(c));
+    let is_version = value.split('.').skip(1).any(|part| {
+        (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    });
+    is_file_or_host
+        || is_amount
+        || is_time
+        || is_version
+        || has_folder_name(value)
+        || value.contains('/') && !is_random(value)
+}
+
+/// Whether a value starts with a word that says what it is the id of, as `cus_9fK2mN8p` does.
+fn has_type_prefix(value: &str) -> bool {
+    value.split_once(['_', '-', ':']).is_some_and(|(prefix, _)| {
+        let letters = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
+        letters.len() >= 2 && letters.bytes().all(|byte| byte.is_ascii_lowercase())
+            || is_among(letters, TERMS)
+    })
+}
+
+/// Whether every number in a value is part of a technical term.
+fn has_only_terms(value: &str) -> bool {
+    let mut before_numbers = value.split(|c: char| c.is_ascii_digit());
+    before_numbers.next_back();
+    let is_term = |before: &str| {
+        let word = before.trim_end_matches(['-', '_']);
+        let word = word.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(word);
+        let last_capital = word.rfind(|c: char| c.is_ascii_uppercase()).unwrap_or(0);
+        let camel_word = &word[last_capital..];
+        is_among(word, TERMS)
+            || (camel_word.len() > 1 || camel_word == "V") && is_among(camel_word, TERMS)
+    };
+    let numbers = value.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+    !value.starts_with(|c: char| c.is_ascii_digit())
+        && numbers.map(str::len).all(|digits| digits <= 5)
+        && before_numbers.filter(|before| !before.is_empty()).all(is_term)
+}
+
+/// Whether a value is capitalised and has a number of some length, as `Summer2024` has.
+fn is_name_and_number(value: &str) -> bool {
+    let has_two_digits =
+        value.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
+    value.starts_with(|c: char| c.is_ascii_uppercase()) && has_lowercase(value) && has_two_digits
+}
+
+/// Whether digits stand for letters in a value, as in `tr0ub4dor`.
+fn has_digits_for_letters(value: &str) -> bool {
+    let is_inside_word = |three: &&[u8]| {
+        three[0].is_ascii_alphabetic()
+            && b"013457".contains(&three[1])
+            && three[2].is_ascii_lowercase()
+    };
+    let is_commit_id = value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    !is_commit_id && value.as_bytes().windows(3).filter(is_inside_word).count() >= 2
+}
