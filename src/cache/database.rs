@@ -1,13 +1,13 @@
 //! A SQLite file that holds nothing of its own, and so can be thrown away at the first fault.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::PathBuf;
 
 use rusqlite::{Connection, Params};
 use serde::de::DeserializeOwned;
 
 use crate::kit::files::{self, Lock};
-use crate::kit::{Context, Result};
+use crate::kit::{Context, Result, dry_run};
 
 pub struct Database {
     pub folder: PathBuf,
@@ -20,16 +20,35 @@ impl Database {
     /// Does `work` on the file; failing that, on a new file; failing that, in memory. A fault that
     /// is not the file's own shows again there, and is reported from there.
     pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
-        let on_disk = || {
-            let path = self.folder.join(format!("{}-{}.sqlite", self.name, self.layout));
-            let attempt = || work(Connection::open(&path).could_not("open the cache")?);
-            let _lock = self.lock()?;
-            if !path.exists() {
-                self.remove()?;
-            }
-            attempt().or_else(|_| self.remove().and_then(|()| attempt()))
+        let copy = self.copy_for_dry_run();
+        copy.as_ref().unwrap_or(self).on_disk(&work).or_else(|_| in_memory(&work))
+    }
+
+    fn on_disk<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+        let path = self.path();
+        let attempt = || work(Connection::open(&path).could_not("open the cache")?);
+        let _lock = self.lock()?;
+        if !path.exists() {
+            self.remove()?;
+        }
+        attempt().or_else(|_| self.remove().and_then(|()| attempt()))
+    }
+
+    /// In a dry run, gives a temporary copy to work on, since even a query updates the file.
+    fn copy_for_dry_run(&self) -> Option<Self> {
+        let copy = Self { folder: dry_run::substitute_for(&self.folder)?, ..*self };
+        let fill = || {
+            // Unlike `Lock`, this creates no file.
+            let lock = File::open(self.lock_path())?;
+            lock.lock_shared()?;
+            fs::create_dir_all(&copy.folder)?;
+            fs::copy(self.path(), copy.path())
         };
-        on_disk().or_else(|_| in_memory(&work))
+        if !copy.path().exists() {
+            // What cannot be copied is built again.
+            fill().ok();
+        }
+        Some(copy)
     }
 
     pub fn discard(&self) -> Result<()> {
@@ -37,7 +56,15 @@ impl Database {
     }
 
     fn lock(&self) -> Result<Lock> {
-        Lock::take(&self.folder.join(format!("{}.lock", self.name)))
+        Lock::take(&self.lock_path())
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(format!("{}-{}.sqlite", self.name, self.layout))
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.folder.join(format!("{}.lock", self.name))
     }
 
     /// Other layouts go too: they may hold what has since been purged.

@@ -19,10 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        if let Some(answer) = hook::run(self.host, door.user.clone())? {
-            door.print_data(&format!("{answer}\n"))?;
-        }
-        Ok(Exit::Fine)
+        hook::run(self.host, door.user.as_deref(), &mut std::io::stdout()).map(|()| Exit::Fine)
     }
 }
 

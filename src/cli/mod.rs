@@ -38,9 +38,9 @@ mod wiki;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::kit::{Context, Error, Result};
+use crate::kit::{Context, Error, Result, dry_run};
 use door::{Door, Exit};
 
 /// Gives AI sub-agents a career inside a git repository
@@ -131,18 +131,30 @@ pub fn main() -> ExitCode {
     }
     // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.
     let is_hook = hook::is_called(std::env::args_os().skip(1));
-    let exit = match Cli::try_parse() {
-        Ok(cli) => {
+    let parsed = Cli::command()
+        .try_get_matches()
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_dry_run_flag(&matches))));
+    let exit = match parsed {
+        Ok((cli, is_dry_run)) => {
             let door = Door::new(cli.json && !is_hook, cli.trust, cli.user.clone());
-            door.close(cli.run(&door))
+            door.close(cli.run(&door, is_dry_run))
         }
         Err(unparsed) => usage::answer(unparsed, usage::asks_for_json() && !is_hook),
     };
     ExitCode::from(if is_hook { Exit::Fine } else { exit } as u8)
 }
 
+/// Whether `--dry-run` was given, to whichever subcommand has it.
+fn has_dry_run_flag(matches: &ArgMatches) -> bool {
+    match matches.subcommand() {
+        Some((_, inner)) => has_dry_run_flag(inner),
+        None => matches!(matches.try_get_one("dry_run"), Ok(Some(true))),
+    }
+}
+
 impl Cli {
-    fn run(self, door: &Door) -> Result<Exit> {
+    fn run(self, door: &Door, is_dry_run: bool) -> Result<Exit> {
+        let _temporary_files = is_dry_run.then(dry_run::begin).transpose()?;
         if let Some(folder) = &self.folder {
             std::env::set_current_dir(folder)
                 .could_not(format_args!("enter {}", folder.display()))?;

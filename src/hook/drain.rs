@@ -1,51 +1,32 @@
 //! The slow part of a hook: from spooled events to archived runs and promotion branches.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
-use super::event::Event;
+use super::spool::{self, Spooled};
 use super::tracker::{self, Tracker};
 use crate::cluster::{self, Proposer};
 use crate::config::Module;
 use crate::git::{LOCATION_VARIABLES, Repo};
 use crate::kit::files::{self, Lock};
-use crate::kit::{Context, Error, Result};
+use crate::kit::{Context, Error, Result, dry_run};
 use crate::library;
 use crate::memory::Stage;
 use crate::project::Project;
-use crate::pulse::{Host, record_fault, store};
+use crate::pulse::{record_fault, store};
 use crate::trace::AgentId;
 
-const SPOOL: &str = "spool";
 /// How long a command waits for another drain, which may itself be waiting for a signing key.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-#[derive(Serialize, Deserialize)]
-pub struct Spooled {
-    pub host: Host,
-    pub at: Timestamp,
-    pub user: Option<String>,
-    #[serde(flatten)]
-    pub event: Event,
-}
-
-pub fn spool(repo: &Repo, host: Host, user: Option<String>, events: Vec<Event>) -> Result<()> {
-    let spooled = |event| Spooled { host, at: Timestamp::now(), user: user.clone(), event };
-    match events.into_iter().filter(Event::is_kept).map(spooled).collect::<Vec<_>>() {
-        none if none.is_empty() => Ok(()),
-        all => store::write(&store::folder(repo, SPOOL).join(store::next_name()), &all),
-    }
-}
-
 /// Starts a process that drains the spool, and that the host neither waits for nor hears from.
-pub fn detach(repo: &Repo) -> Result<()> {
+pub fn detach(root: &Path) -> Result<()> {
     let mut command = Command::new(std::env::current_exe().could_not("find penta")?);
-    command.arg("drain").current_dir(repo.root());
+    command.arg("drain").current_dir(root);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // With no terminal, a signer that wants a passphrase fails and does not draw over the host.
     for variable in LOCATION_VARIABLES.into_iter().chain(["GPG_TTY"]) {
@@ -59,14 +40,22 @@ pub fn detach(repo: &Repo) -> Result<()> {
 
 /// Whether [`drain`] has anything to do, or another is at it. It costs next to nothing.
 fn is_waiting(repo: &Repo) -> bool {
-    !store::list(&store::folder(repo, SPOOL)).is_empty() || tracker::any_due(repo)
+    !spool::ready(repo).is_empty() || tracker::any_due(repo)
 }
 
 /// Archives what hooks have left. A fault is logged, and what it held up is tried again next time.
+/// A dry run only warns that something waits.
 pub fn drain(project: &Project) {
     let repo = &project.repo;
     if !is_waiting(repo) {
         return;
+    }
+    if dry_run::is_on() {
+        let warning = Error::new(
+            "runs from hooks are waiting to be archived, and this dry run leaves them out",
+        );
+        return project
+            .warn(warning.hint("a real run archives them first, as does `penta status`"));
     }
     // A project of its own, so that its warnings are not taken for the command's.
     let result = Project::open(repo.root()).and_then(|own| {
@@ -84,7 +73,7 @@ pub fn drain(project: &Project) {
 
 fn take_in(project: &Project) -> Result<()> {
     let (mut tracker, mut taken, mut has_newer) = (Tracker::load(project), Vec::new(), false);
-    for path in store::list(&store::folder(&project.repo, SPOOL)) {
+    for path in spool::ready(&project.repo) {
         match store::read::<Vec<Spooled>>(&path) {
             // Sound JSON of another shape stays for the version that wrote it.
             Err(_) if store::read::<IgnoredAny>(&path).is_ok() => has_newer = true,

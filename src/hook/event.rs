@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::library::Reported;
-use crate::trace::AgentId;
+use crate::trace::{AgentId, Given};
 
 /// `session` is always the main conversation, which its sub-agents share.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub enum Event {
         call: Option<String>,
         agent: AgentId,
         task: String,
+        /// The context that the hook's answer adds to the task, in a host that takes it there.
+        given: Option<Given>,
     },
     /// Says whose child a run is, for a host whose other events do not.
     Spawned {
@@ -74,6 +76,11 @@ impl Event {
     /// Whether the drain has any use for it.
     pub fn is_kept(&self) -> bool {
         !matches!(self, Self::Delegating { .. } | Self::Spawned { .. })
+    }
+
+    /// Whether it records which rules and notes a run was given.
+    pub fn has_given(&self) -> bool {
+        matches!(self, Self::Opened { run, .. } | Self::Started { run, .. } if run.given.is_some())
     }
 
     /// Whether it makes a run due for the archive.

@@ -1,9 +1,9 @@
 //! What happens when a host calls. A hook never fails. Unless a project opts into [`gating`], it
 //! answers at once and calls no model.
 //!
-//! A file in [`hosts`] turns a payload into [`Event`]s. [`respond`] makes the answer, and leaves
-//! the rest in the spool. [`drain`] takes it from there, in a detached process or before the next
-//! command, and archives the runs that are due.
+//! A file in [`hosts`] turns a payload into [`Event`]s, which are saved in the [`spool`] first of
+//! all. [`respond`] then makes the answer. [`drain`] takes the events from the spool, in a detached
+//! process or before the next command, and archives the runs that are due.
 
 mod drain;
 mod event;
@@ -11,12 +11,12 @@ mod gating;
 mod hosts;
 mod respond;
 mod session;
+mod spool;
 mod tracker;
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{Read, Write};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -35,81 +35,150 @@ const DEADLINE: Duration = Duration::from_secs(4);
 /// As for a line of a transcript.
 const MAX_PAYLOAD: u64 = 256 << 20;
 
-/// What the thread that answers has got to.
-#[derive(Default)]
-struct Progress {
-    folder: OnceLock<PathBuf>,
-    /// A gate has time limits of its own.
-    gating: OnceLock<()>,
+/// One call of a hook by its host.
+struct Call<'a> {
+    host: Host,
+    payload: Value,
+    deadline: Instant,
+    /// Where the answer goes, until one has been written.
+    output: Option<&'a mut dyn Write>,
 }
 
 /// Answers the payload on stdin. A fault is logged for `status`, and also returned.
-pub fn run(host: Host, user: Option<String>) -> Result<Option<Value>> {
-    let (progress, (answer, answered)) = (Arc::new(Progress::default()), mpsc::channel());
-    let shared = Arc::clone(&progress);
-    std::thread::spawn(move || answer.send(handle(host, user, &shared)));
-    // The channel also closes if that thread panics.
-    let result = answered.recv_timeout(DEADLINE).or_else(|cause| match progress.gating.get() {
-        Some(()) => Ok(answered.recv()?),
-        None => Err(cause),
+pub fn run(host: Host, user: Option<&str>, output: &mut dyn Write) -> Result<()> {
+    let deadline = Instant::now() + DEADLINE;
+    let mut call = Call { host, payload: Value::Null, deadline, output: Some(output) };
+    let result = read_payload().and_then(|payload| {
+        call.payload = payload;
+        call.handle(user)
     });
-    let result = result.unwrap_or_else(|cause| {
-        Err(Error::new(format!("the hook gave no answer in {} s: {cause}", DEADLINE.as_secs()))
-            .hint("if this recurs, see whether `penta context main` is slow"))
-    });
+    // One host blocks a call that gets no answer, so it is told even that there is nothing to say.
+    call.answer(Reply::Nothing);
     result.inspect_err(|error| {
-        if let Ok(repo) =
-            Repo::discover(progress.folder.get().map_or(Path::new("."), PathBuf::as_path))
-        {
+        if let Ok(repo) = Repo::discover(&host.folder(&call.payload)) {
             record_fault(&repo, Some(host), error);
         }
     })
 }
 
-fn handle(host: Host, user: Option<String>, progress: &Progress) -> Result<Option<Value>> {
-    let mut bytes = Vec::new();
-    std::io::stdin().take(MAX_PAYLOAD).read_to_end(&mut bytes).could_not("read the payload")?;
-    let payload: Value =
-        serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
-            .could_not("read the payload")
-            .map_err(|error| error.hint("a hook takes its host's JSON on stdin"))?;
-    // The host is serving as penta's model.
-    if std::env::var_os(INTERNAL_VARIABLE).is_some() {
-        return Ok(host.answer(&payload, Reply::Nothing));
-    }
-    let folder = progress.folder.get_or_init(|| host.folder(&payload));
-    let mut project = match Project::open_unconfigured(folder) {
-        Ok(it) if host.is_set_up_by_project() || it.repo.root().join(config::PATH).exists() => it,
-        Err(error) if host.is_set_up_by_project() => return Err(error),
-        // This host calls from every folder that its user works in.
-        _ => return Ok(None),
+fn read_payload() -> Result<Value> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(std::io::stdin().take(MAX_PAYLOAD).read_to_end(&mut bytes).map(|_| bytes))
+    });
+    const READ: &str = "read the payload";
+    let read = || {
+        let bytes = receiver.recv_timeout(DEADLINE).could_not(READ)?.could_not(READ)?;
+        let text = String::from_utf8_lossy(&bytes);
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).could_not(READ)
     };
-    project = project.used_by(user.as_deref(), false);
-    let Some(host) = host.actual_caller(&payload, &project.repo) else { return Ok(None) };
-    let mut events = host.events(&payload)?;
-    record_firing(&project.repo, host, payload["hook_event_name"].as_str().unwrap_or_default());
+    read().map_err(|error| error.hint("a hook takes its host's JSON on stdin"))
+}
 
-    // The events are kept even if there can be no reply.
-    let reply = project.configure().and_then(|()| reply(&project, host, &mut events, progress));
-    project.take_warnings().iter().for_each(|it| record_fault(&project.repo, Some(host), it));
-    let is_urgent = events.iter().any(Event::is_urgent);
-    drain::spool(&project.repo, host, user, events)?;
-    if is_urgent {
-        drain::detach(&project.repo)?;
+impl Call<'_> {
+    fn handle(&mut self, user: Option<&str>) -> Result<()> {
+        // The host is serving as penta's model or kernel.
+        if std::env::var_os(INTERNAL_VARIABLE).is_some() {
+            return Ok(());
+        }
+        let Some(project) = self.open_project()? else { return Ok(()) };
+        if self.host.is_answered_by_another_hook(&self.payload, &project.repo) {
+            self.output = None;
+            return Ok(());
+        }
+        let events = self.caller().events(&self.payload)?;
+        self.save_and_answer(project.used_by(user, false), user, events)
     }
-    Ok(host.answer(&payload, reply?))
+
+    /// Opens the project without its settings. Returns `None` if it does not use penta.
+    fn open_project(&self) -> Result<Option<Project>> {
+        let project = Project::open_unconfigured(&self.host.folder(&self.payload));
+        if self.host.is_set_up_by_project() {
+            return project.map(Some);
+        }
+        // This host calls from every folder that its user works in.
+        Ok(project.ok().filter(|it| it.repo.root().join(config::PATH).exists()))
+    }
+
+    fn save_and_answer(
+        &mut self,
+        project: Project,
+        user: Option<&str>,
+        mut events: Vec<Event>,
+    ) -> Result<()> {
+        let (host, repo) = (self.caller(), &project.repo);
+        let requests = session::link(repo, host, &mut events);
+        let saved = spool::save(repo, host, user, &events)?;
+        record_firing(repo, host, self.payload["hook_event_name"].as_str().unwrap_or_default());
+
+        let (root, is_urgent) = (repo.root().to_owned(), events.iter().any(Event::is_urgent));
+        let answered =
+            reply_by(self.deadline, project, host, events).and_then(|(reply, events)| {
+                // An answer that the host no longer reads gives no context and sends nobody back.
+                if self.answer(reply) {
+                    saved.map(|it| it.amend(&events)).transpose()?;
+                    requests?.amend(&events)?;
+                }
+                Ok(())
+            });
+        if is_urgent {
+            drain::detach(&root)?;
+        }
+        answered
+    }
+
+    fn caller(&self) -> Host {
+        self.host.actual_caller(&self.payload)
+    }
+
+    /// Writes the answer, unless one was written before. Returns whether it reached the host.
+    fn answer(&mut self, reply: Reply) -> bool {
+        let answer = self.caller().answer(&self.payload, reply);
+        self.output.take().is_some_and(|output| {
+            answer.is_none_or(|it| writeln!(output, "{it}").and_then(|()| output.flush()).is_ok())
+        })
+    }
+}
+
+/// Makes the reply in another thread, and gives that up at the deadline unless it is running a gate,
+/// which has time limits of its own. Also returns the events as the reply leaves them.
+fn reply_by(
+    deadline: Instant,
+    mut project: Project,
+    host: Host,
+    mut events: Vec<Event>,
+) -> Result<(Reply, Vec<Event>)> {
+    let (gating, (sender, receiver)) = (Arc::new(OnceLock::new()), mpsc::channel());
+    let gate_began = Arc::clone(&gating);
+    std::thread::spawn(move || {
+        let made =
+            project.configure().and_then(|()| reply(&project, host, &mut events, &gate_began));
+        project.take_warnings().iter().for_each(|it| record_fault(&project.repo, Some(host), it));
+        sender.send(made.map(|reply| (reply, events))).ok();
+    });
+    // The channel also closes if that thread panics.
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    let received = receiver.recv_timeout(time_left).or_else(|cause| match gating.get() {
+        Some(()) => Ok(receiver.recv()?),
+        None => Err(cause),
+    });
+    received.unwrap_or_else(|cause| {
+        Err(Error::new(format!("the hook gave no answer in {} s: {cause}", DEADLINE.as_secs()))
+            .hint("if this recurs, see whether `penta context main` is slow"))
+    })
 }
 
 fn reply(
     project: &Project,
     host: Host,
     events: &mut Vec<Event>,
-    progress: &Progress,
+    gate_began: &OnceLock<()>,
 ) -> Result<Reply> {
     let Some(run) = gating::due(project, host, events) else {
         return respond::respond(project, host, events);
     };
-    progress.gating.get_or_init(|| ());
+    gate_began.get_or_init(|| ());
     let verdict = gating::gate(project, run);
     // One that is sent back has not stopped.
     if matches!(verdict, Reply::SendBack(_)) {

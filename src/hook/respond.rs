@@ -1,19 +1,14 @@
 //! The part of a hook that its host waits for. It reads no run, so its cost does not grow with the archive.
 
-use jiff::Timestamp;
-
 use super::event::{Event, Reply};
-use super::session::{Request, Session};
+use super::session::{MAX_TEXT, Session};
 use crate::context::{self, Context, Finding};
 use crate::kit::{Result, text};
 use crate::library::{self, Reported};
 use crate::memory::{AgentFile, Stage};
 use crate::project::Project;
 use crate::pulse::Host;
-use crate::trace::{AgentId, Ending};
-
-/// More of a task or an answer than any context has use for.
-const MAX_TEXT: usize = 16 << 10;
+use crate::trace::{AgentId, Ending, Given};
 
 struct Responder<'a> {
     project: &'a Project,
@@ -44,56 +39,39 @@ impl Responder<'_> {
                 run.given = Some(context.given.clone());
                 Ok(context.into())
             }
-            Event::Delegating { session, call, agent, task } => {
-                self.delegating(&self.session(session), call.clone(), agent, task)
+            Event::Delegating { session, agent, task, given, .. } => {
+                self.delegating(&self.session(session), agent, task, given)
             }
-            Event::Spawned { session, child } => {
-                self.session(child).set_parent(session).map(|()| Reply::Nothing)
-            }
-            Event::Started { session, call, run } => {
-                *session = self.session(session).parent().unwrap_or(session.clone());
-                self.started(&self.session(session), call.as_deref(), run)
-            }
+            Event::Started { session, run, .. } => self.started(&self.session(session), run),
             Event::Stopped { session, run } => self.stopped(&self.session(session), run),
-            Event::Worked { .. } | Event::Paused { .. } | Event::Closed { .. } => {
-                Ok(Reply::Nothing)
-            }
+            Event::Spawned { .. }
+            | Event::Worked { .. }
+            | Event::Paused { .. }
+            | Event::Closed { .. } => Ok(Reply::Nothing),
         }
     }
 
     fn delegating(
         &self,
         session: &Session,
-        call: Option<String>,
         agent: &AgentId,
         task: &str,
+        given: &mut Option<Given>,
     ) -> Result<Reply> {
         let named = self.named(agent, task);
         if let Some(refusal) = self.refusal(&named)? {
             return Ok(refusal);
         }
-        let context = self
-            .host
-            .injects_with_the_task()
-            .then(|| self.child_context(session, &named, task))
-            .transpose()?;
-        let (given, task) =
-            (context.as_ref().map(|it| it.given.clone()), text::head(task, MAX_TEXT).into());
-        session.add_request(&Request {
-            at: Timestamp::now(),
-            call,
-            agent: agent.clone(),
-            task,
-            given,
-        })?;
-        Ok(context.map(Reply::from).unwrap_or_default())
+        if !self.host.injects_with_the_task() {
+            return Ok(Reply::Nothing);
+        }
+        let context = self.child_context(session, &named, task)?;
+        *given = Some(context.given.clone());
+        Ok(context.into())
     }
 
-    fn started(&self, session: &Session, call: Option<&str>, run: &mut Reported) -> Result<Reply> {
+    fn started(&self, session: &Session, run: &mut Reported) -> Result<Reply> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
-        if let Some(request) = session.take_request(call, &agent) {
-            (run.task, run.given) = (run.task.take().or(Some(request.task)), request.given);
-        }
         let task = run.task.as_deref().unwrap_or_default();
         let named = self.named(&agent, task);
         if self.host.injects_with_the_task() {

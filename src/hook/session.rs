@@ -6,15 +6,19 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::event::Event;
 use crate::context::Finding;
 use crate::git::Repo;
-use crate::kit::{Result, files};
+use crate::kit::{Result, files, text};
 use crate::pulse::{Host, store};
 use crate::trace::{AgentId, Given};
 
 pub const FOLDER: &str = "sessions";
 /// Children that are asked for together start within this time. An older request was turned down.
 const ONE_BATCH: SignedDuration = SignedDuration::from_secs(30);
+
+/// More of a task or an answer than any context has use for.
+pub const MAX_TEXT: usize = 16 << 10;
 
 pub struct Session {
     folder: PathBuf,
@@ -23,13 +27,62 @@ pub struct Session {
 
 /// A parent's request for a sub-agent. Most hosts give the task here, and not when the child starts.
 #[derive(Serialize, Deserialize)]
-pub struct Request {
-    pub at: Timestamp,
-    pub call: Option<String>,
-    pub agent: AgentId,
-    pub task: String,
+struct Request {
+    at: Timestamp,
+    call: Option<String>,
+    agent: AgentId,
+    task: String,
     /// If the context went in with the request.
-    pub given: Option<Given>,
+    given: Option<Given>,
+}
+
+/// The requests for sub-agents that one hook has saved, with their files.
+pub struct Requests(Vec<(PathBuf, Request)>);
+
+/// Saves what later hooks need of these events, and adds to them what earlier hooks have saved.
+/// It needs no settings, so it is done before anything that can be slow.
+pub fn link(repo: &Repo, host: Host, events: &mut [Event]) -> Result<Requests> {
+    let (session_of, mut requests) = (|id: &str| Session::of(repo, host, id), Vec::new());
+    for event in events {
+        match event {
+            Event::Delegating { session, call, agent, task, .. } => {
+                let request = Request {
+                    at: Timestamp::now(),
+                    call: call.clone(),
+                    agent: agent.clone(),
+                    task: text::head(task, MAX_TEXT).into(),
+                    given: None,
+                };
+                requests.push((session_of(session).add_request(&request)?, request));
+            }
+            Event::Spawned { session, child } => session_of(child).set_parent(session)?,
+            Event::Started { session, call, run } => {
+                *session = session_of(session).parent().unwrap_or(session.clone());
+                let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
+                if let Some(request) = session_of(session).take_request(call.as_deref(), &agent) {
+                    run.task = run.task.take().or(Some(request.task));
+                    run.given = request.given;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(Requests(requests))
+}
+
+impl Requests {
+    /// Removes the requests if they were refused, or else records the context that went with each.
+    pub fn amend(self, answered: &[Event]) -> Result<()> {
+        let mut contexts = answered.iter().filter_map(|event| match event {
+            Event::Delegating { given, .. } => Some(given.clone()),
+            _ => None,
+        });
+        self.0.into_iter().try_for_each(|(path, request)| match contexts.next() {
+            None => files::remove(&path).map(drop),
+            Some(None) => Ok(()),
+            Some(given) => store::write(&path, &Request { given, ..request }),
+        })
+    }
 }
 
 impl Session {
@@ -37,12 +90,13 @@ impl Session {
         Self { folder: store::folder(repo, FOLDER).join(store::name_for(host, id)), host }
     }
 
-    pub fn add_request(&self, request: &Request) -> Result<()> {
-        store::write(&self.folder.join("requests").join(store::next_name()), request)
+    fn add_request(&self, request: &Request) -> Result<PathBuf> {
+        let path = self.folder.join("requests").join(store::next_name());
+        store::write(&path, request).map(|()| path)
     }
 
     /// The request that a starting child answers: by its call, or else the first for that agent.
-    pub fn take_request(&self, call: Option<&str>, agent: &AgentId) -> Option<Request> {
+    fn take_request(&self, call: Option<&str>, agent: &AgentId) -> Option<Request> {
         let read = |path: PathBuf| Some((store::read::<Request>(&path).ok()??, path));
         let mut open: Vec<_> =
             store::list(&self.folder.join("requests")).into_iter().filter_map(read).collect();
@@ -70,11 +124,11 @@ impl Session {
         latest.iter().filter_map(|path| store::read(path).ok()?).collect()
     }
 
-    pub fn set_parent(&self, session: &str) -> Result<()> {
+    fn set_parent(&self, session: &str) -> Result<()> {
         store::write(&self.folder.join("parent"), &session)
     }
 
-    pub fn parent(&self) -> Option<String> {
+    fn parent(&self) -> Option<String> {
         store::read(&self.folder.join("parent")).ok()?
     }
 

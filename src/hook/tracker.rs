@@ -9,9 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::drain::Spooled;
 use super::event::Event;
 use super::session::{self, Session};
+use super::spool::Spooled;
 use crate::git::Repo;
 use crate::kit::{Context, Result, files, hash};
 use crate::library::Reported;

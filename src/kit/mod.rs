@@ -1,5 +1,6 @@
 //! Small tools that every other room uses. They know nothing about agents or git.
 
+pub mod dry_run;
 pub mod error;
 pub mod files;
 pub mod hash;

@@ -31,7 +31,7 @@ fn everything(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
 }
 
 #[track_caller]
-fn leaves_no_trace(repo: &Sandbox, act: impl FnOnce()) {
+pub fn leaves_no_trace(repo: &Sandbox, act: impl FnOnce()) {
     let before = everything(repo);
     act();
     let after = everything(repo);

@@ -51,6 +51,7 @@ impl Payload {
                 call: self.tool_use_id.clone(),
                 agent: agent_or_unnamed(self.tool_input["subagent_type"].as_str()),
                 task: self.tool_input["prompt"].as_str().unwrap_or_default().into(),
+                given: None,
             },
             // The only word of a child that ran out of turns.
             "PostToolUse" if is_delegation && self.tool_response.get("turnLimit").is_some() => {

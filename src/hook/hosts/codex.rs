@@ -25,6 +25,7 @@ pub fn events(payload: Payload) -> Vec<Event> {
                 call: payload.tool_use_id.clone(),
                 agent: role(payload.tool_input["agent_type"].as_str()),
                 task: task(&payload.tool_input),
+                given: None,
             })
         }
         ("SubagentStart", Some(run)) => {

@@ -54,6 +54,7 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
             call: payload.tool_use_id,
             agent: agent(payload.tool_input["subagent_type"].as_str()),
             task: payload.tool_input["prompt"].as_str().unwrap_or_default().into(),
+            given: None,
         },
         "subagentStart" => Event::Started { session, call: payload.tool_call_id, run: child },
         "postToolUse" | "postToolUseFailure" => {

@@ -55,6 +55,7 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
                 call: None,
                 agent: AgentId::unnamed(),
                 task: goal.into(),
+                given: None,
             };
             tasks.filter_map(|task| task["goal"].as_str()).map(request).collect()
         }

@@ -43,15 +43,17 @@ impl Host {
         folders.find(|folder| folder.is_dir()).unwrap_or_else(|| ".".into())
     }
 
-    /// Cursor also runs Claude Code's hooks, with its own payloads. If it has hooks of its own,
-    /// those answer, and this call is for nobody.
-    pub(super) fn actual_caller(self, payload: &Value, repo: &Repo) -> Option<Self> {
+    /// The host that sent the payload. Cursor also runs Claude Code's hooks, with its own payloads.
+    pub(super) fn actual_caller(self, payload: &Value) -> Self {
         match self {
-            Self::ClaudeCode if payload.get("cursor_version").is_some() => {
-                (!cursor::has_own_hooks(repo)).then_some(Self::Cursor)
-            }
-            _ => Some(self),
+            Self::ClaudeCode if payload.get("cursor_version").is_some() => Self::Cursor,
+            _ => self,
         }
+    }
+
+    /// Whether Cursor has called Claude Code's hook, and has hooks of its own for the same event.
+    pub(super) fn is_answered_by_another_hook(self, payload: &Value, repo: &Repo) -> bool {
+        self.actual_caller(payload) != self && cursor::has_own_hooks(repo)
     }
 
     pub(super) fn events(self, payload: &Value) -> Result<Vec<Event>> {

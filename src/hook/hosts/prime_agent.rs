@@ -79,6 +79,7 @@ fn delegations(session: &str, code: &str) -> Vec<Event> {
         call: None,
         agent: agent_or_unnamed(Some(&found[1])),
         task: String::new(),
+        given: None,
     };
     NAMED.captures_iter(code).map(request).collect()
 }

@@ -1,9 +1,12 @@
 //! Hosts' hooks, on payloads like theirs. `tests/hosts` runs the real hosts.
 
 mod claude_code;
+mod dry_run;
 mod faults;
 #[cfg(unix)]
 mod gating;
+#[cfg(unix)]
+mod killed;
 mod others;
 mod outside_data;
 
@@ -53,10 +56,14 @@ struct Claude<'r> {
 
 impl Claude<'_> {
     fn fire(&self, event: &str, own: Value) -> Value {
+        self.repo.hook("claude-code", &self.payload(event, own))
+    }
+
+    fn payload(&self, event: &str, own: Value) -> Value {
         let transcript = self.repo.home().join(format!("t/{}.jsonl", self.session));
         let mut payload = json!({"hook_event_name": event, "session_id": self.session, "transcript_path": transcript, "cwd": self.repo.dir});
         payload.as_object_mut().unwrap().extend(own.as_object().cloned().unwrap_or_default());
-        self.repo.hook("claude-code", &payload)
+        payload
     }
 
     fn ask(&self, agent: &str, task: &str) -> Value {

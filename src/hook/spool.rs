@@ -1,0 +1,87 @@
+//! The files in which hooks' events wait for the drain.
+//!
+//! A hook saves its events before it works out its answer, and holds a lock on their file until it
+//! has answered. The drain leaves a locked file alone. The lock ends with the process, so the events
+//! of a hook that was killed are archived as they were saved.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::event::Event;
+use crate::git::Repo;
+use crate::kit::{Context, Result, files};
+use crate::pulse::{Host, store};
+
+const FOLDER: &str = "spool";
+
+#[derive(Serialize, Deserialize)]
+pub struct Spooled {
+    pub host: Host,
+    pub at: Timestamp,
+    pub user: Option<String>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// One hook's saved events. The drain can take them once this is dropped.
+pub struct Saved {
+    path: PathBuf,
+    events: Vec<Spooled>,
+    _lock: File,
+}
+
+/// Saves the events that the drain has a use for. Returns `None` if there are none.
+pub fn save(
+    repo: &Repo,
+    host: Host,
+    user: Option<&str>,
+    events: &[Event],
+) -> Result<Option<Saved>> {
+    let (at, user) = (Timestamp::now(), user.map(str::to_owned));
+    let spooled = |event: &Event| Spooled { host, at, user: user.clone(), event: event.clone() };
+    let events: Vec<_> = events.iter().filter(|it| it.is_kept()).map(spooled).collect();
+    if events.is_empty() {
+        return Ok(None);
+    }
+    let (folder, name) = (store::folder(repo, FOLDER), store::next_name());
+    // The drain does not list a name with a dot, so it never sees the file before it is locked.
+    let (unlisted, path) = (folder.join(format!(".{name}")), folder.join(name));
+    store::write(&unlisted, &events)?;
+    let lock_and_list = || {
+        let file = File::open(&unlisted)?;
+        // A file system that has no locks must not cost the events.
+        file.lock().ok();
+        fs::rename(&unlisted, &path).map(|()| file)
+    };
+    let _lock = lock_and_list().could_not(format_args!("write {}", path.display()))?;
+    Ok(Some(Saved { path, events, _lock }))
+}
+
+impl Saved {
+    /// Replaces the events with what the hook's answer has made of them.
+    pub fn amend(mut self, answered: &[Event]) -> Result<()> {
+        if answered.is_empty() {
+            return files::remove(&self.path).map(drop);
+        }
+        if !answered.iter().any(Event::has_given) {
+            return Ok(());
+        }
+        let answered = answered.iter().filter(|it| it.is_kept()).cloned();
+        self.events.iter_mut().zip(answered).for_each(|(saved, event)| saved.event = event);
+        store::write(&self.path, &self.events)
+    }
+}
+
+/// Lists the files whose hooks have ended, oldest first.
+pub fn ready(repo: &Repo) -> Vec<PathBuf> {
+    let mut files = store::list(&store::folder(repo, FOLDER));
+    files.retain(|path| !is_locked(path));
+    files
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

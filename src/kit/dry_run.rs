@@ -1,0 +1,32 @@
+//! Whether this process is a dry run, which must leave every repository as it is.
+//!
+//! Commands that only read still write indexes and locks. In a dry run those go to a temporary
+//! folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use tempfile::TempDir;
+
+use super::{Context, Result, hash};
+
+static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// Makes the rest of this process a dry run. Dropping the result deletes what it has written.
+pub fn begin() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.tempdir().could_not("make a temporary folder for the dry run")?;
+    FOLDER.get_or_init(|| folder.path().to_owned());
+    Ok(folder)
+}
+
+pub fn is_on() -> bool {
+    FOLDER.get().is_some()
+}
+
+/// The temporary path that a dry run writes to in place of `path`, or `None` in any other run.
+pub fn substitute_for(path: &Path) -> Option<PathBuf> {
+    Some(FOLDER.get()?.join(hash::of(&[&path.to_string_lossy()])))
+}

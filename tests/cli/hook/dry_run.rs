@@ -1,0 +1,60 @@
+//! `--dry-run` writes nothing, not even what hooks have left or what only speeds a command up.
+
+use serde_json::json;
+
+use super::{Claude, taught};
+use crate::install::leaves_no_trace;
+use crate::runs;
+use crate::sandbox::Sandbox;
+
+const WAITING: &str = "runs from hooks are waiting";
+const COMMANDS: [&[&str]; 6] = [
+    &["install", "codex"],
+    &["install", "git"],
+    &["install", "github"],
+    &["uninstall", "cursor"],
+    &["uninstall", "git"],
+    &["library", "prune", "--days", "0"],
+];
+
+/// Leaves a sub-agent's start waiting, which unlike its stop starts no drain.
+fn leave_an_event(repo: &Sandbox) {
+    let started = json!({"agent_id": "a", "agent_type": "reader"});
+    Claude { repo, session: "s" }.fire("SubagentStart", started);
+}
+
+#[track_caller]
+fn each_leaves_no_trace(repo: &Sandbox, warns: bool) {
+    for command in COMMANDS {
+        leaves_no_trace(repo, || {
+            let output = repo.penta(&[command, &["--dry-run"]].concat()).ok();
+            assert_eq!(output.stderr.contains(WAITING), warns, "{command:?}: {output:?}");
+        });
+    }
+}
+
+#[test]
+fn a_dry_run_leaves_waiting_events_and_says_so() {
+    let repo = taught();
+    repo.penta(&["install", "cursor"]).ok();
+    leave_an_event(&repo);
+    each_leaves_no_trace(&repo, true);
+    repo.penta(&["status"]).ok();
+    each_leaves_no_trace(&repo, false);
+}
+
+#[test]
+fn a_dry_run_answers_from_an_index_that_is_missing_or_behind_and_leaves_it_so() {
+    let repo = taught();
+    let would_drop = || {
+        let dry_run = ["library", "prune", "--days", "0", "--dry-run"];
+        leaves_no_trace(&repo, || drop(repo.json(&dry_run)));
+        repo.json(&dry_run)
+    };
+    repo.import(runs::successes("builder", 0..2));
+    assert_eq!(would_drop()["pruned"], 2);
+    assert_eq!(repo.run_count(), 2);
+    repo.import(runs::successes("builder", 2..3));
+    each_leaves_no_trace(&repo, false);
+    assert_eq!(would_drop(), repo.json(&["library", "prune", "--days", "0"]));
+}
