@@ -128,6 +128,17 @@ impl Case {
         })
     }
 
+    /// Makes the grant that records a person's choice of a built-in kernel for this case as it is.
+    pub fn kernel_choice(&self, project: &Project) -> Option<Grant> {
+        let content = [self.task.as_str(), self.file.start.as_deref().unwrap_or_default()];
+        let subject = format!("the case {}", self.name);
+        Grant::for_chosen_kernel(project, self.file.kernel.as_ref()?, &subject, &content)
+    }
+
+    pub fn is_kernel_chosen(&self, project: &Project) -> Result<bool> {
+        self.kernel_choice(project).map_or(Ok(false), |grant| grant.is_given(project))
+    }
+
     pub fn agent(&self) -> AgentId {
         self.file.agent.clone().unwrap_or_else(AgentId::unnamed)
     }

@@ -5,17 +5,16 @@
 
 mod place;
 mod version;
+mod worktree;
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 pub use version::{Version, put};
+pub use worktree::Worktree;
 
-use self::place::Place;
 use crate::context;
-use crate::git::{Checkout, Oid, Repo};
-use crate::journal;
+use crate::git::Oid;
 use crate::kernel::{Assignment, Ending, Kernel, Refinement};
 use crate::kit::{Error, Result};
 use crate::library;
@@ -43,8 +42,7 @@ pub struct Prepared {
     context: String,
     kernel: Kernel,
     timeout: Duration,
-    checkout: Checkout,
-    place: Place,
+    worktree: Worktree,
 }
 
 /// Its worktree lasts as long as it does.
@@ -58,19 +56,15 @@ pub struct Attempt {
     sub_agents: Vec<Run>,
     /// What could not be read of its transcripts.
     warnings: Vec<Error>,
-    checkout: Checkout,
-    _place: Place,
+    pub worktree: Worktree,
 }
 
 pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
-    let (repo, place) = (&project.repo, Place::new(project)?);
-    // With the journal, penta's own commands can search past runs from there.
-    let journal = repo.resolve(journal::REF)?.map(|tip| (journal::REF, tip));
-    let checkout = repo.check_out(request.start, place.path(), "work", journal.as_slice())?;
-    let there = project.elsewhere(&checkout.folder)?;
+    let worktree = Worktree::new(project, request.start)?;
+    let there = project.elsewhere(worktree.folder())?;
     if let Some(knowledge) = request.knowledge {
         knowledge.replace_in(&there, request.overlay)?;
-        checkout.settle()?;
+        worktree.checkout.settle()?;
     }
     let &Request { agent, task, .. } = request;
     let context =
@@ -84,13 +78,13 @@ pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
         ..Header::new(SOURCE, agent.clone())
     };
     let (kernel, timeout) = (request.kernel.clone(), request.timeout);
-    Ok(Prepared { header, context: context.text, kernel, timeout, checkout, place })
+    Ok(Prepared { header, context: context.text, kernel, timeout, worktree })
 }
 
 impl Prepared {
-    /// Fails only if the kernel could not be started.
+    /// Runs the kernel. One that could not start is an attempt too, with that ending.
     pub fn run(self) -> Result<Attempt> {
-        let Self { mut header, context, kernel, timeout, checkout, place } = self;
+        let Self { mut header, context, kernel, timeout, worktree } = self;
         let clock = Instant::now();
         header.started = Some(Timestamp::now());
         let work = kernel.run(&Assignment {
@@ -98,14 +92,14 @@ impl Prepared {
             agent: &header.agent,
             task: header.task.as_deref().unwrap_or_default(),
             context: &context,
-            folder: &checkout.folder,
-            scratch: &place.scratch()?,
+            folder: worktree.folder(),
+            scratch: &worktree.place.scratch()?,
             timeout,
-        })?;
+        });
         header.duration_ms = clock.elapsed().as_millis().try_into().ok();
         header.origin.ending = Some(match work.ending {
             Ending::Completed => trace::Ending::Completed,
-            Ending::Failed(_) => trace::Ending::ApiError,
+            Ending::Failed(_) | Ending::NotStarted(_) => trace::Ending::ApiError,
             Ending::OutOfTurns | Ending::TimedOut(_) => trace::Ending::TurnLimit,
         });
 
@@ -130,28 +124,22 @@ impl Prepared {
             sub_agents: runs.map(of_user).collect(),
             run: Run { header, steps },
             warnings: [work.warnings, warnings].concat(),
-            checkout,
-            _place: place,
+            worktree,
         })
     }
 }
 
 impl Attempt {
-    pub fn folder(&self) -> &Path {
-        &self.checkout.folder
-    }
-
     pub fn steps(&self) -> &[Step] {
         &self.run.steps
     }
 
-    /// The worktree's files, without those that git ignores.
-    pub fn tree(&self, repo: &Repo) -> Result<Oid> {
-        repo.tree_in(&self.checkout)
+    pub fn run_id(&self) -> Result<RunId> {
+        self.run.id()
     }
 
-    /// Records its run and its sub-agents'. Returns the id of the first.
-    pub fn archive(&self, project: &Project) -> Result<RunId> {
+    /// Records its run and its sub-agents'.
+    pub fn archive(&self, project: &Project) -> Result<()> {
         let imported = library::import_runs(
             project,
             [&self.run].into_iter().chain(&self.sub_agents).cloned(),
@@ -161,6 +149,6 @@ impl Attempt {
             .cloned()
             .chain(imported.errors)
             .for_each(|warning| project.warn(warning));
-        self.run.id()
+        Ok(())
     }
 }

@@ -13,7 +13,8 @@ use crate::trace::ATTEMPT_FOLDER;
 /// Each has a locked file in the clone that names it. One that is not locked was left by a crash.
 pub struct Place {
     folder: TempDir,
-    _receipt: Lock,
+    receipt: PathBuf,
+    _lock: Lock,
 }
 
 impl Place {
@@ -28,11 +29,17 @@ impl Place {
             private.prefix(ATTEMPT_FOLDER).tempdir().could_not("make a temporary folder")?;
         let receipt = receipts.join(folder.path().file_name().unwrap_or_default());
         files::replace_unsynced(&receipt, folder.path().to_string_lossy().as_bytes())?;
-        Ok(Self { _receipt: Lock::take(&receipt)?, folder })
+        Ok(Self { _lock: Lock::take(&receipt)?, receipt, folder })
     }
 
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// Leaves the folder on disk for good.
+    pub fn keep(mut self) -> Result<()> {
+        self.folder.disable_cleanup(true);
+        files::remove(&self.receipt).map(drop)
     }
 
     pub fn scratch(&self) -> Result<PathBuf> {

@@ -40,6 +40,7 @@ struct Known {
     file: CaseFile,
     start: Option<Oid>,
     is_check_trusted: bool,
+    is_kernel_chosen: bool,
 }
 
 pub fn add(project: &Project, new: NewCase) -> Result<Added> {
@@ -49,6 +50,10 @@ pub fn add(project: &Project, new: NewCase) -> Result<Added> {
         None => Known::default(),
     };
     let task = new.task.or(known.task).unwrap_or_default();
+    if !project.redactor().secrets(&task).is_empty() {
+        project
+            .warn(Error::new("a secret was taken out of the task, so its agent will not see it"));
+    }
     let task = project.redactor().text(task.trim_start_matches('\u{feff}').trim());
     if task.is_empty() {
         return Err(
@@ -57,6 +62,7 @@ pub fn add(project: &Project, new: NewCase) -> Result<Added> {
     }
     // Whoever types a command has agreed to it.
     let is_typed = new.file.check.is_some() || new.file.evaluator.is_some();
+    let is_kernel_chosen = new.file.kernel.is_some() || known.is_kernel_chosen;
     let mut file = CaseFile {
         agent: new.file.agent.or(known.file.agent),
         kernel: new.file.kernel.or(known.file.kernel),
@@ -82,6 +88,9 @@ pub fn add(project: &Project, new: NewCase) -> Result<Added> {
     project.repo.write_file(&case.path, &content)?;
     if is_typed || known.is_check_trusted {
         case.judge.grant().give(project)?;
+    }
+    if let Some(choice) = case.kernel_choice(project).filter(|_| is_kernel_chosen) {
+        choice.give(project)?;
     }
     let trusted = case.judge.grant().is_given(project)?;
     Ok(Added { name, path: case.path, start: file.start, trusted })
@@ -110,11 +119,12 @@ fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<Known> {
         source: Some(format!("run {}", run.id)),
         ..CaseFile::default()
     };
-    Ok(Known { task, file, start, is_check_trusted: false })
+    Ok(Known { task, file, start, ..Known::default() })
 }
 
 fn of_task(project: &Project, id: &str) -> Result<Known> {
     let task = task::find(project, id)?;
+    let is_kernel_chosen = task::is_kernel_chosen(project, &task)?;
     let (terms, repo) = (task.opening.terms, &project.repo);
     let is_check_trusted = terms.grant().map(|it| it.is_given(project)).transpose()? == Some(true);
     let start = match (&task.result, repo.resolve("HEAD")?) {
@@ -130,7 +140,7 @@ fn of_task(project: &Project, id: &str) -> Result<Known> {
         source: Some(format!("task {}", task.id)),
         ..CaseFile::default()
     };
-    Ok(Known { task: Some(task.text), file, start, is_check_trusted })
+    Ok(Known { task: Some(task.text), file, start, is_check_trusted, is_kernel_chosen })
 }
 
 /// Always a commit's id, since a branch moves on to where the problem is fixed.

@@ -11,7 +11,7 @@ use crate::git::Oid;
 use crate::journal::digest::{self, Keep};
 use crate::kernel::{Ending, Kernel};
 use crate::kit::{Context, Error, Result, text};
-use crate::process::Job;
+use crate::process::{Job, StartFault};
 use crate::project::Project;
 use crate::trace::Step;
 use crate::trust;
@@ -77,9 +77,10 @@ impl Stage {
         };
         let check_files =
             case.file.check_files.iter().flatten().map(read).collect::<Result<_>>()?;
+        let is_chosen = kernel.is_some() || case.is_kernel_chosen(project)?;
         let kernel =
             kernel.or(case.file.kernel.as_deref()).or(project.config.eval.kernel.as_deref());
-        Ok(Self { kernel: trust::kernel(project, kernel)?, start, check_files })
+        Ok(Self { kernel: trust::kernel(project, kernel, is_chosen)?, start, check_files })
     }
 }
 
@@ -97,7 +98,7 @@ impl Bench {
             None => self.evaluate(ready, version, overlay),
         };
         let project = self.project();
-        let clean = |words: &str| shorten(&project.redactor().text(words));
+        let clean = |words: &str| shorten(&project.redactor().text(&text::visible(words)));
         work.answer = work.answer.as_deref().map(clean);
         match grade {
             Ok(Grade { score, feedback, tokens }) => {
@@ -143,13 +144,23 @@ impl Bench {
         let attempt = prepared.run()?;
         (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
         work.trace = self.digest(attempt.steps().to_vec())?;
-        if attempt.ending != Ending::Completed {
-            return Err(Error::new(format!("the kernel {}", attempt.ending)));
+        match &attempt.ending {
+            Ending::Completed => {}
+            Ending::NotStarted(error) => return Err(error.clone()),
+            ending => return Err(Error::new(format!("the kernel {ending}"))),
         }
+        let worktree = &attempt.worktree;
         for (path, content) in &stage.check_files {
-            attempt::put(&attempt.folder().join(path), content)?;
+            attempt::put(&worktree.folder().join(path), content)?;
         }
-        self.judge(ready, attempt.folder(), attempt.answer.as_deref().unwrap_or_default(), &[])
+        let is_agents_fault = |fault: &StartFault| {
+            let repo = &self.project().repo;
+            let mut changes = worktree.changes(repo, worktree.tree(repo)?)?;
+            changes.retain(|it| stage.check_files.iter().all(|(path, _)| *path != it.path));
+            Ok(fault.is_due_to(&case.task, &changes))
+        };
+        let answer = attempt.answer.as_deref().unwrap_or_default();
+        self.judge(ready, worktree.folder(), answer, &[], is_agents_fault)
     }
 
     fn evaluate(
@@ -164,15 +175,18 @@ impl Bench {
         version.copy_to(&knowledge, &skills, overlay)?;
         let (knowledge, skills) = (knowledge.to_string_lossy(), skills.to_string_lossy());
         let env = [("PENTA_KNOWLEDGE", &*knowledge), ("PENTA_SKILLS", &*skills)];
-        self.judge(ready, &self.root, &ready.case.task, &env)
+        self.judge(ready, &self.root, &ready.case.task, &env, |_| Ok(false))
     }
 
+    /// Runs the check or the evaluator. One that cannot start is an error, unless it is a plain
+    /// check and the agent is at fault for that.
     fn judge(
         &self,
         ready: &Ready,
         folder: &Path,
         input: &str,
         env: &[(&str, &str)],
+        is_agents_fault: impl Fn(&StartFault) -> Result<bool>,
     ) -> Result<Grade> {
         let case = &ready.case;
         let (file, data) = (self.root.join(&case.path), case.file.data.clone().unwrap_or_default());
@@ -183,12 +197,32 @@ impl Bench {
             ("PENTA_CASE_DATA", &data),
         ];
         let (command, env) = (case.judge.command(), &[&about, env].concat());
-        let finished =
-            Job { command, folder, input: input.as_bytes(), env, timeout: ready.timeout }.run()?;
-        match case.judge {
-            Judge::Check(_) => Grade::of_exit_code(&finished),
-            Judge::ScoredCheck(_) => Grade::of_output("check", &finished),
-            Judge::Evaluator(_) => Grade::of_output("evaluator", &finished),
+        let job = Job { command, folder, input: input.as_bytes(), env, timeout: ready.timeout };
+        let ended = job.run();
+        let (role, is_plain) = match case.judge {
+            Judge::Check(_) => ("check", true),
+            Judge::ScoredCheck(_) => ("check", false),
+            Judge::Evaluator(_) => ("evaluator", false),
+        };
+        let not_started = |fault: StartFault| fault.error(&format!("the {role}"));
+        match StartFault::of_run(&job, &ended) {
+            Some(fault) if is_plain && is_agents_fault(&fault)? => {
+                return Ok(Grade { score: 0.0, feedback: Some(fault.to_string()), tokens: None });
+            }
+            Some(fault) => return Err(not_started(fault)),
+            None => {}
+        }
+        let finished = ended?;
+        if is_plain {
+            return Grade::of_exit_code(&finished);
+        }
+        // A line such as `./test && echo 1 || echo 0` prints a zero when its test is missing.
+        let grade = Grade::of_output(role, &finished)?;
+        match StartFault::in_output(&job, &finished).filter(|_| grade.score == 0.0) {
+            Some(fault) if !finished.stderr.trim().is_empty() && !is_agents_fault(&fault)? => {
+                Err(not_started(fault))
+            }
+            _ => Ok(grade),
         }
     }
 
@@ -206,11 +240,10 @@ impl Bench {
 
 /// Keeps both ends, since test runners sum up last. Comes after redaction, so it splits no secret.
 fn shorten(words: &str) -> String {
-    let words = text::visible(words);
     match words.len() {
         ..=MAX_TEXT => words.into(),
         size => {
-            let (head, tail) = (text::head(&words, MAX_TEXT / 2), text::tail(&words, MAX_TEXT / 2));
+            let (head, tail) = (text::head(words, MAX_TEXT / 2), text::tail(words, MAX_TEXT / 2));
             format!("{head}\n[cut from {size} bytes]\n{tail}")
         }
     }

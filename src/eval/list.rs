@@ -35,11 +35,17 @@ pub fn list(project: &Project) -> Result<Vec<Listed>> {
     sound(project)?.map(listed).collect()
 }
 
-/// The commands of the cases, and the evaluator in the settings.
+/// Lists the grants that the cases' commands and kernels, and the evaluator in the settings, need.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let evaluator = project.config.eval.evaluator.clone().map(Judge::Evaluator);
-    let judges = sound(project)?.map(|case| case.judge).chain(evaluator);
-    Ok(judges.map(|judge| judge.grant()).collect::<BTreeSet<_>>().into_iter().collect())
+    let mut grants = BTreeSet::from_iter(evaluator.map(|judge| judge.grant()));
+    for case in sound(project)? {
+        grants.insert(case.judge.grant());
+        if !case.is_kernel_chosen(project)? {
+            grants.extend(case.file.kernel.and_then(|name| Grant::for_kernel(project, &name)));
+        }
+    }
+    Ok(grants.into_iter().collect())
 }
 
 fn sound(project: &Project) -> Result<impl Iterator<Item = Case>> {

@@ -3,12 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kit::{Error, Result};
-use crate::process::Finished;
+use crate::process::{CANNOT_JUDGE, Finished};
 use crate::trace::Step;
-
-/// As for `git bisect run`, this code means "cannot judge". Shells use those above it for a program
-/// that did not start or was killed.
-const CANNOT_JUDGE: i32 = 125;
 
 /// One case, done once. Its texts are redacted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -106,7 +102,6 @@ fn crash(role: &str, finished: &Finished) -> Error {
     let how = match finished.code {
         _ if finished.timed_out => "ran out of time".into(),
         None => "was killed".into(),
-        Some(126 | 127) => "could not start".into(),
         Some(code) => format!("exited with {code}"),
     };
     let error = with_output(format!("the {role} {how}"), finished);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::contract::{Assignment, CONTRACT, Ending, Work};
 use crate::kit::{Error, Result, files, text};
-use crate::process::{CommandLine, Finished, Job};
+use crate::process::{CommandLine, Finished, Job, StartFault};
 use crate::trace::salient;
 
 #[derive(Serialize)]
@@ -26,8 +26,14 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
         ("PENTA_REQUEST", &request.to_string_lossy()),
         ("PENTA_TRACE", &trace.to_string_lossy()),
     ];
-    let finished =
-        Job { command, folder, input: assignment.prompt().as_bytes(), env: &env, timeout }.run()?;
+    let prompt = assignment.prompt();
+    let job = Job { command, folder, input: prompt.as_bytes(), env: &env, timeout };
+    let finished = job.run()?;
+    // A kernel that has answered or left a trace has run, whatever failed in it later.
+    let has_run = !finished.stdout.trim().is_empty() || trace.is_file();
+    if let Some(fault) = StartFault::of(&job, &finished).filter(|_| !has_run) {
+        return Err(fault.error("the kernel"));
+    }
     Ok(Work {
         ending: ending(&finished, assignment)?,
         answer: Some(finished.stdout.trim().to_owned()).filter(|it| !it.is_empty()),

@@ -51,9 +51,24 @@ pub struct Refinement {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Completed,
+    /// No agent ran, so this is an error of the machine and says nothing about the task.
+    NotStarted(Error),
     Failed(String),
     OutOfTurns,
     TimedOut(Duration),
+}
+
+impl Work {
+    pub(super) fn not_started(error: Error) -> Self {
+        Self {
+            ending: Ending::NotStarted(error),
+            answer: None,
+            tokens: None,
+            transcripts: Vec::new(),
+            refinements: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
 }
 
 impl Assignment<'_> {
@@ -71,6 +86,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Completed => f.write_str("completed"),
+            Self::NotStarted(error) => write!(f, "did not start: {error}"),
             Self::Failed(why) => write!(f, "failed: {why}"),
             Self::OutOfTurns => f.write_str("reached its limit of turns"),
             Self::TimedOut(limit) => write!(f, "ran out of time after {} s", limit.as_secs()),

@@ -14,7 +14,7 @@ use crate::process::CommandLine;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
-    /// For the tasks and cases that name none.
+    /// For the tasks and cases that name none. It is used only after `penta trust`.
     default: Option<String>,
     /// Your own kernels, by name. Each is used only after `penta trust`.
     definitions: Option<BTreeMap<String, Definition>>,
@@ -41,7 +41,11 @@ impl Settings {
             self.definitions.as_ref().and_then(|it| it.get(name))
         else {
             if let Some(preset) = Preset::named(name) {
-                return Ok(Kernel { command: preset.command(), preset: Some(preset) });
+                return Ok(Kernel {
+                    command: preset.command(),
+                    preset: Some(preset),
+                    is_built_in: true,
+                });
             }
             let known = self.names().chain(Preset::ALL.iter().map(|it| it.name()));
             let known = Vec::from_iter(BTreeSet::from_iter(known)).join(", ");
@@ -53,8 +57,9 @@ impl Settings {
             return Err(Error::new(format!("the kernel {shown} has nothing to run"))
                 .hint("give it a `command` or a `preset` in .penta/config.md"));
         };
+        let is_built_in = preset.is_some_and(|it| it.name() == name && it.command() == command);
         match contract.unwrap_or(CONTRACT) {
-            CONTRACT => Ok(Kernel { command, preset: *preset }),
+            CONTRACT => Ok(Kernel { command, preset: *preset, is_built_in }),
             other => Err(Error::new(format!(
                 "the kernel {shown} is written for contract {other}, and this penta has {CONTRACT}"
             ))
@@ -62,9 +67,9 @@ impl Settings {
         }
     }
 
-    /// Those that run a command of the settings, and that can be used.
-    pub fn defined(&self) -> impl Iterator<Item = Kernel> {
-        self.names().filter_map(|name| self.kernel(Some(name)).ok()).filter(|it| !it.is_built_in())
+    /// Lists the names of the kernels that are defined, and of the default one.
+    pub fn named(&self) -> impl Iterator<Item = &str> {
+        self.names().chain(self.default.as_deref())
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

@@ -6,6 +6,7 @@ mod dialogue;
 mod group;
 #[cfg_attr(not(target_os = "linux"), path = "no_keeper.rs")]
 mod keeper;
+mod start_fault;
 mod stop;
 
 use std::io::Write;
@@ -18,6 +19,7 @@ pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
 pub use dialogue::{Dialogue, Heard};
 pub use keeper::serve as serve_as_keeper;
+pub use start_fault::{ChangedFile, StartFault};
 pub use stop::Stop;
 
 use self::capture::Capture;
@@ -27,6 +29,8 @@ use crate::kit::{Context, Result, text};
 
 /// Set in every job, so that a host which penta has started does not start penta's work again.
 pub const INTERNAL_VARIABLE: &str = "PENTA_INTERNAL";
+/// The exit code with which a check says that it cannot judge, as for `git bisect run`.
+pub const CANNOT_JUDGE: i32 = 125;
 /// How long output is waited for after the end. Only a process that left the group can hold it up.
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
 

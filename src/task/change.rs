@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::claim::Claims;
 use super::history::{State, Task};
+use super::kept::Unchecked;
 use super::queue::Queue;
 use super::step::{Change, Step};
 use super::{result, store};
@@ -62,6 +63,7 @@ pub fn cancel(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     queue.refresh(project, now)?;
     let task = unless_done(queue.find(&id)?)?;
     result::let_go(project, &id);
+    Unchecked::remove(project, &id);
     match shared {
         Err(error) if task.state != State::Cancelled => {
             let warning = Error::new(format!("other clones may still deliver task {id}: {error}"));

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::step::{Change, Entry, Opening, Product, Step};
+use crate::git::Oid;
 use crate::trace::RunId;
 
 #[derive(Debug, Clone, Serialize)]
@@ -76,6 +77,8 @@ pub struct History {
     #[serde(flatten)]
     pub task: Task,
     pub steps: Vec<Told>,
+    /// The commits in this clone that hold the files of attempts that were not delivered.
+    pub kept: Vec<Oid>,
 }
 
 #[derive(Serialize)]
@@ -164,9 +167,9 @@ impl Task {
         self.phase = phase;
     }
 
-    pub fn with_history(self) -> History {
+    pub fn with_history(self, kept: Vec<Oid>) -> History {
         let told = |entry: &Entry| Told { entry: entry.clone(), text: entry.text.clone() };
-        History { steps: self.steps.iter().map(told).collect(), task: self }
+        History { steps: self.steps.iter().map(told).collect(), task: self, kept }
     }
 
     /// When it can next be taken, if that is set.

@@ -16,22 +16,36 @@ pub(super) fn unmended(
     result: Oid,
 ) -> Result<Option<Error>> {
     let before = errors(project, start)?;
-    let is_fault = |error: &Error| {
-        let is_old =
-            before.iter().any(|old| old.path() == error.path() && old.message == error.message);
-        !is_old
-            || (task.contains(error.path())
-                && task.contains(&text::line(&error.message, usize::MAX)))
+    let is_fault = |found: &Found| {
+        let Found { error, is_secret } = found;
+        let is_old = before
+            .iter()
+            .any(|old| old.error.path() == error.path() && old.error.message == error.message);
+        let is_quoted =
+            task.contains(error.path()) && task.contains(&text::line(&error.message, usize::MAX));
+        // What looks like a new secret is for a person to judge, and holds the result until then.
+        is_quoted || !(is_old || *is_secret)
     };
-    Ok(errors(project, result)?.into_iter().find(is_fault))
+    Ok(errors(project, result)?.into_iter().find(is_fault).map(|found| found.error))
 }
 
-fn errors(project: &Project, commit: Oid) -> Result<Vec<Error>> {
+struct Found {
+    error: Error,
+    is_secret: bool,
+}
+
+fn errors(project: &Project, commit: Oid) -> Result<Vec<Found>> {
     let files = Snapshot::of_commit(&project.repo, Some(commit))?;
-    let in_wiki = wiki::lint_in(project, &files, Timestamp::now())?.into_iter();
-    let in_wiki = in_wiki.filter(|it| it.severity == wiki::Severity::Error).map(|it| it.problem);
+    let in_wiki = wiki::lint_in(project, &files, Timestamp::now())?
+        .into_iter()
+        .filter(|it| it.severity == wiki::Severity::Error)
+        .map(|it| Found { error: it.problem, is_secret: false });
     let others = check::files(project, &files)?
         .into_iter()
-        .filter(|it| it.severity == check::Severity::Error);
-    Ok(in_wiki.chain(others.map(|it| Error::new(it.message).at(it.path, it.line))).collect())
+        .filter(|it| it.severity == check::Severity::Error)
+        .map(|it| Found {
+            is_secret: it.rule == "secret",
+            error: Error::new(it.message).at(it.path, it.line),
+        });
+    Ok(in_wiki.chain(others).collect())
 }

@@ -6,23 +6,28 @@
 mod add;
 mod change;
 mod claim;
+mod consent;
 mod history;
+mod kept;
 mod lease;
 mod mend;
 mod perform;
 mod queue;
 mod result;
 mod schedule;
+mod secrets;
 mod step;
 mod store;
-
 mod venue;
+mod verify;
 mod work;
 
 pub use add::{NewTask, add};
 pub use change::{cancel, change, retry};
+pub use consent::{choose_kernel, grants, is_kernel_chosen};
 pub use history::{History, State, Task, Told};
+pub use kept::list as kept_work;
 pub use queue::{fetch, find, list};
+pub use secrets::allow_result;
 pub use step::{Change, Step};
-
-pub use work::{Event, Shift, Until, grants, work};
+pub use work::{Event, Shift, Until, work};

@@ -1,59 +1,73 @@
-//! One attempt at a task: the kernel, the archive, the check, and the gates.
+//! One attempt at a task: running its kernel, or going on with the work that one has left.
 
 use std::fmt::Write;
-use std::path::Path;
 use std::time::Duration;
 
 use super::claim::Claims;
 use super::history::Task;
-use super::mend;
+use super::kept::{self, Unchecked};
 use super::queue::Queue;
-use super::result::{self, Account};
-use super::step::Product;
-use crate::attempt::{self, Request};
+use super::verify::{End, Verifier};
+use super::{consent, result};
+use crate::attempt::{self, Attempt, Request, Worktree};
 use crate::cluster;
-use crate::gate::{self, Deliverable, Origin, Report, Submission, Verdict};
 use crate::gepa::{self, Refined};
-use crate::git::{Oid, Pack};
+use crate::git::{Merge, Oid};
 use crate::kernel::{Ending, Kernel};
 use crate::kit::{Error, Result, text};
-use crate::library;
 use crate::memory::{AgentFile, Stage};
-use crate::process::{Job, Stop};
+use crate::process::{CommandLine, Stop};
 use crate::project::Project;
-use crate::trace::{AgentId, Outcome, RunId, salient};
-use crate::trust;
+use crate::trace::{AgentId, RunId};
 
-/// The bytes of an answer, or of a check's output, that a step keeps.
-const MAX_TEXT: usize = 8000;
+/// What a person has named on the worker's command line.
+#[derive(Clone, Copy)]
+pub(super) struct Typed<'a> {
+    /// The kernel for a task that names none.
+    pub kernel: Option<&'a str>,
+    /// A check to use in place of the task's own.
+    pub check: Option<&'a CommandLine>,
+}
 
 /// All that an attempt needs, found before the task is claimed.
-pub(super) struct Plan {
+pub(super) struct Plan<'a> {
+    project: &'a Project,
+    task: &'a Task,
     pub agent: AgentId,
-    kernel: Kernel,
+    /// Work that an earlier attempt left with no verdict.
+    pub unchecked: Option<Unchecked>,
+    /// Going on with unchecked work needs no kernel.
+    kernel: Result<Kernel>,
+    check: Option<&'a CommandLine>,
     start: Oid,
     prompt: String,
     timeout: Duration,
 }
 
-pub(super) enum End {
-    Failed { why: String, run: Option<RunId> },
-    Made { result: Product, answer: String, is_released: bool },
-}
-
-impl Plan {
+impl<'a> Plan<'a> {
     pub fn of(
-        project: &Project,
+        project: &'a Project,
         claims: &Claims<'_>,
         queue: &Queue,
-        task: &Task,
-        kernel: Option<&str>,
+        task: &'a Task,
+        typed: Typed<'a>,
     ) -> Result<Self> {
         let (terms, settings) = (&task.opening.terms, &project.config.tasks);
-        terms.grant().iter().try_for_each(|grant| grant.demand(project))?;
+        if let Some(grant) = terms.grant().filter(|_| typed.check.is_none()) {
+            grant.demand(project)?;
+        }
+        let unchecked = Unchecked::read(project, &task.id);
+        let kernel = match consent::kernel(project, task, typed.kernel) {
+            Err(error) if unchecked.is_none() => return Err(error),
+            kernel => kernel,
+        };
         Ok(Self {
-            kernel: trust::kernel(project, terms.kernel.as_deref().or(kernel))?,
+            project,
+            task,
             agent: agent(project, task)?,
+            unchecked,
+            kernel,
+            check: typed.check.or(terms.check.as_ref()),
             start: result::start(project, claims, task)?,
             prompt: prompt(queue, task),
             timeout: Duration::from_secs(
@@ -63,150 +77,114 @@ impl Plan {
     }
 
     /// An error is this machine's, and says nothing about the task.
-    pub fn perform(
-        &self,
-        project: &Project,
-        task: &Task,
-        claim: Oid,
-        tell: impl Fn(&Refined),
-    ) -> Result<End> {
+    pub fn perform(&self, claim: Oid, tell: impl Fn(&Refined)) -> Result<End> {
+        if let Some(work) = &self.unchecked {
+            if let Some(end) = self.resume(work)? {
+                return Ok(end);
+            }
+            Unchecked::remove(self.project, &self.task.id);
+        }
+        self.run_agent(claim, tell)
+    }
+
+    /// Verifies kept work on today's start, which may have gained what its check lacked. Returns
+    /// `None` if the agent has to do the task again.
+    fn resume(&self, kept: &Unchecked) -> Result<Option<End>> {
+        let &Self { project, task, start, .. } = self;
+        let draft = match kept.draft {
+            Some(draft) if kept.start != start => {
+                // Only the agent's own change moves over, not a dropped result that it built on.
+                let tree = project.repo.commit(start)?.tree;
+                let today = kept::commit(project, &task.id, kept.start, tree)?;
+                match project.repo.merge(today, draft)? {
+                    Merge::Clean(tree) => kept::keep(project, &task.id, start, tree)?,
+                    Merge::Conflicts(_) => return Ok(None),
+                }
+            }
+            draft => draft,
+        };
+        let work = Unchecked { start, draft, ..kept.clone() };
+        work.save(project, &task.id)?;
+        let verifier = self.verifier(&work);
+        match verifier.find_failure(&Worktree::restore(project, start, draft.unwrap_or(start))?)? {
+            // The check may have needed the files that were not kept.
+            Some(_) if work.had_ignored_files && !Stop::is_requested() => Ok(None),
+            failure => verifier.conclude(failure).map(Some),
+        }
+    }
+
+    fn run_agent(&self, claim: Oid, tell: impl Fn(&Refined)) -> Result<End> {
+        let (&Self { project, task, start, .. }, repo) = (self, &self.project.repo);
         let request = Request {
             id: &format!("task {} {}", task.id, claim.short()),
             task: &self.prompt,
             agent: &self.agent,
-            kernel: &self.kernel,
-            start: self.start,
+            kernel: self.kernel.as_ref().map_err(Error::clone)?,
+            start,
             knowledge: None,
             overlay: &[],
             timeout: self.timeout,
         };
         let attempt = attempt::prepare(project, &request)?.run()?;
-        if Stop::is_requested() {
-            return Ok(End::Failed { why: "it was stopped".into(), run: None });
+        // The files are kept first, and before the check adds any of its own.
+        let stored = attempt
+            .worktree
+            .tree(repo)
+            .and_then(|tree| kept::keep(project, &task.id, start, tree).map(|draft| (tree, draft)));
+        if let Ending::NotStarted(error) = attempt.ending {
+            return Err(Error {
+                message: project.redactor().text(&error.message).into_inner(),
+                ..error
+            });
         }
-        let run = attempt.archive(project)?;
+        if Stop::is_requested() {
+            return Ok(End::stopped());
+        }
+        let run = self.archive(&attempt, tell)?;
+        let failed = |why: String| Ok(End::Failed { why, run: Some(run.clone()) });
+        let (tree, draft) = match stored {
+            Ok(stored) => stored,
+            Err(error) => {
+                let folder = attempt.worktree.keep()?;
+                project.warn(Error::new(format!(
+                    "the agent's files are left in {}",
+                    folder.display()
+                )));
+                return failed(format!("its files could not be stored: {error}"));
+            }
+        };
+        if attempt.ending != Ending::Completed {
+            return failed(format!("the kernel {}", attempt.ending));
+        }
+        let work = Unchecked {
+            agent: self.agent.clone(),
+            run,
+            start,
+            draft,
+            answer: attempt.answer.as_deref().unwrap_or_default().trim().into(),
+            had_ignored_files: attempt.worktree.has_files_beyond(repo, tree),
+        };
+        work.save(project, &task.id)?;
+        let verifier = self.verifier(&work);
+        verifier.conclude(verifier.find_failure(&attempt.worktree)?)
+    }
+
+    /// Archives the run and files its refinements. A fault in either does not stop the work.
+    fn archive(&self, attempt: &Attempt, tell: impl Fn(&Refined)) -> Result<RunId> {
+        let (project, run) = (self.project, attempt.run_id()?);
+        project.or_warn(attempt.archive(project));
         if !attempt.refinements.is_empty() {
             let refined =
                 gepa::suggest_refinements(project, &self.agent, &run, &attempt.refinements);
             project.or_warn(refined).inspect(tell);
         }
-        let failed = |why: String| Ok(End::Failed { why, run: Some(run.clone()) });
-        let judged = |outcome| {
-            library::mark_by_machine(
-                project,
-                &run,
-                outcome,
-                &format!("the check of task {}", task.id),
-            )
-        };
-        if attempt.ending != Ending::Completed {
-            return failed(format!("the kernel {}", attempt.ending));
-        }
-
-        // Before the check, whose leavings are no part of the result.
-        let tree = match attempt.tree(&project.repo) {
-            Ok(tree) => Some(tree),
-            Err(error) => return failed(format!("its files could not be read: {error}")),
-        };
-        let unchanged = project.repo.tree_of(Some(self.start))?;
-        let tree = tree.filter(|_| tree != unchanged);
-        let answer = attempt.answer.as_deref().unwrap_or_default().trim();
-        let draft = self.draft(project, tree)?;
-        let fault = match self.flaw(project, task, tree.map(|_| draft), answer)? {
-            None => self.check(task, attempt.folder(), answer)?,
-            flaw => flaw,
-        };
-        match fault {
-            Some(why) => return judged(Outcome::Failure).and_then(|()| failed(why)),
-            None if task.opening.terms.check.is_some() => judged(Outcome::Success)?,
-            None => {}
-        }
-
-        let gate = Self::gate(project, task, draft, answer, &run)?;
-        if gate.verdict == Verdict::Fail {
-            return failed(refusal(&gate));
-        }
-        let account = Account { task, agent: &self.agent, run: &run, answer, gate: &gate };
-        let commit = tree.map(|tree| account.commit(project, self.start, tree)).transpose()?;
-        let (is_released, Report { id: gate, verdict, .. }) = (gate.is_released(), gate);
-        let result =
-            Product { agent: self.agent.clone(), run, start: self.start, commit, gate, verdict };
-        Ok(End::Made { result, answer: text::opening(answer, MAX_TEXT), is_released })
+        Ok(run)
     }
 
-    /// The result's own message will hold the verdicts, so they are reached on a stand-in.
-    fn draft(&self, project: &Project, tree: Option<Oid>) -> Result<Oid> {
-        let (repo, mut pack) = (&project.repo, Pack::new(&project.repo)?);
-        let files = tree.map_or_else(|| repo.commit(self.start).map(|it| it.tree), Ok)?;
-        let draft = repo.commit_unsigned(&mut pack, files, &[self.start], "A draft")?;
-        pack.store().map(|()| draft)
+    fn verifier<'v>(&'v self, work: &'v Unchecked) -> Verifier<'v> {
+        let &Self { project, task, check, timeout, .. } = self;
+        Verifier { project, task, check, timeout, work }
     }
-
-    fn flaw(
-        &self,
-        project: &Project,
-        task: &Task,
-        change: Option<Oid>,
-        answer: &str,
-    ) -> Result<Option<String>> {
-        Ok(match change {
-            Some(draft) => match result::leak(project, self.start, draft)? {
-                Some(path) => Some(format!("it wrote a secret into {}", text::code(&path, 200))),
-                None if task.opening.terms.must_mend == Some(true) => {
-                    mend::unmended(project, &task.text, self.start, draft)?
-                        .map(|error| format!("it left an error: {error}"))
-                }
-                None => None,
-            },
-            None if answer.is_empty() => Some("it changed no file and gave no answer".into()),
-            None => (task.opening.terms.must_change == Some(true))
-                .then(|| format!("it changed no file, and said: {}", text::opening(answer, 1000))),
-        })
-    }
-
-    /// Why the check failed, if there is one and it did.
-    fn check(&self, task: &Task, folder: &Path, answer: &str) -> Result<Option<String>> {
-        let Some(command) = &task.opening.terms.check else { return Ok(None) };
-        let job =
-            Job { command, folder, input: answer.as_bytes(), env: &[], timeout: self.timeout };
-        let finished = job.run()?;
-        let how = match finished.code {
-            Some(0) => return Ok(None),
-            _ if finished.timed_out => format!("took over {} s", self.timeout.as_secs()),
-            _ => "failed".into(),
-        };
-        let output =
-            salient::excerpt(&format!("{}\n{}", finished.stdout, finished.stderr), MAX_TEXT);
-        Ok(Some(format!("the check {} {how}\n\n{output}", text::code(&command.to_string(), 200))))
-    }
-
-    /// No solver repairs it: the next attempt does, with the findings.
-    fn gate(
-        project: &Project,
-        task: &Task,
-        draft: Oid,
-        answer: &str,
-        run: &RunId,
-    ) -> Result<Report> {
-        let mut deliverable = Deliverable { task: task.text.clone(), ..Deliverable::default() };
-        deliverable.add_commit(&project.repo, draft)?;
-        if deliverable.parts.is_empty() {
-            deliverable.add_answer(answer.into());
-        }
-        let submission = Submission {
-            deliverable,
-            origin: Origin::Task,
-            forbids_repair: true,
-            run: Some(run.clone()),
-            ..Submission::default()
-        };
-        gate::run(project, &submission, false)
-    }
-}
-
-pub(super) fn refusal(gate: &Report) -> String {
-    let findings = gate.gravest_findings();
-    format!("gate {} refused it: {}\n\n{findings}", gate.id, gate.reason)
 }
 
 /// The one that the task names, or else the one that knows most of it.

@@ -112,6 +112,7 @@ impl Queue {
             Phase::Held { .. } => {
                 let reason = task.result.as_ref().map(|result| match result.verdict {
                     Verdict::Waiting => format!("gate {} has it", result.gate),
+                    _ if result.may_hold_secret => "its result has what looks like a secret".into(),
                     _ => "its delivery has to be tried again".into(),
                 });
                 return (State::Waiting, reason);

@@ -2,13 +2,14 @@
 
 use super::claim::Claims;
 use super::history::Task;
+use super::kept::Unchecked;
 use super::step::Product;
 use crate::gate::{Report, Verdict};
-use crate::git::{Entry, Merge, Oid};
+use crate::git::{Merge, Oid};
 use crate::kit::{Error, Result, text};
+use crate::process::CommandLine;
 use crate::project::Project;
 use crate::review;
-use crate::trace::{AgentId, RunId};
 
 /// The default branch, with the results that the task comes after and that still await review.
 pub(super) fn start(project: &Project, claims: &Claims<'_>, task: &Task) -> Result<Oid> {
@@ -32,40 +33,31 @@ pub(super) fn start(project: &Project, claims: &Claims<'_>, task: &Task) -> Resu
     Ok(start)
 }
 
-/// The first file in which a change adds a secret. A branch is never redacted, and may be pushed.
-pub(super) fn leak(project: &Project, start: Oid, result: Oid) -> Result<Option<String>> {
-    let repo = &project.repo;
-    let secrets = |entry: Option<Entry>| {
-        let bytes = entry.filter(|it| it.mode.is_file()).map(|it| repo.blob(it.oid)).transpose()?;
-        Ok::<_, Error>(
-            project.redactor().secrets(&String::from_utf8_lossy(&bytes.unwrap_or_default())).len(),
-        )
-    };
-    for change in repo.changes(repo.tree_of(Some(start))?, repo.tree_of(Some(result))?)? {
-        if secrets(change.new)? > secrets(change.old)? {
-            return Ok(Some(change.path));
-        }
-    }
-    Ok(None)
-}
-
 /// What a reviewer of the branch is told.
 pub(super) struct Account<'a> {
     pub task: &'a Task,
-    pub agent: &'a AgentId,
-    pub run: &'a RunId,
+    pub work: &'a Unchecked,
+    /// The answer, redacted.
     pub answer: &'a str,
+    pub check: Option<&'a CommandLine>,
     pub gate: &'a Report,
+    /// Where the result has what looks like a secret.
+    pub secrets: &'a [String],
 }
 
 impl Account<'_> {
-    pub fn commit(&self, project: &Project, start: Oid, tree: Oid) -> Result<Oid> {
-        let message = review::work_message(&project.redactor().text(&self.describe()), start);
-        project.repo.commit_as_user(tree, &[start], &message, None)
+    /// Commits the files of `draft` as the user, with this account as the message.
+    pub fn commit(&self, project: &Project, draft: Oid) -> Result<Oid> {
+        let (repo, start) = (&project.repo, self.work.start);
+        let account = self.describe(project.config.library.journal_text);
+        let message = review::work_message(&project.redactor().text(&account), start);
+        repo.commit_as_user(repo.commit(draft)?.tree, &[start], &message, None)
     }
 
-    fn describe(&self) -> String {
-        let Self { task, agent, run, answer, gate } = self;
+    /// A branch is pushed with its message, so that has no text which the journal may not have.
+    fn describe(&self, may_quote: bool) -> String {
+        let Self { task, work: Unchecked { agent, run, .. }, answer, check, gate, secrets } = self;
+        let reason = may_quote.then(|| format!(": {}", text::line(&gate.reason, 300)));
         let standing = match gate.verdict {
             Verdict::Pass => "passed it",
             Verdict::Degraded => "could NOT review it",
@@ -79,12 +71,18 @@ impl Account<'_> {
                 text::code(agent.as_str(), 100),
                 run.short()
             ),
-            format!("Gate {} {standing}: {}.", gate.id, text::line(&gate.reason, 300)),
+            format!("Gate {} {standing}{}.", gate.id, reason.unwrap_or_default()),
         ];
-        let check = task.opening.terms.check.as_ref();
-        facts.extend(
-            check.map(|it| format!("The check {} passed.", text::code(&it.to_string(), 200))),
-        );
+        facts.extend(check.map(|it| match may_quote {
+            true => format!("The check {} passed.", text::code(&it.to_string(), 200)),
+            false => "Its check passed.".into(),
+        }));
+        facts.extend(secrets.iter().take(20).map(|place| {
+            format!(
+                "{} looks like a secret, so the result was held for a person.",
+                text::code(place, 200)
+            )
+        }));
         facts.extend(
             gate.unread
                 .iter()
@@ -98,6 +96,9 @@ impl Account<'_> {
                 .map(|id| format!("It comes after task {id}, and holds its result.")),
         );
         let facts: String = facts.iter().map(|fact| format!("- {fact}\n")).collect();
+        if !may_quote {
+            return format!("Deliver task {}\n\n{facts}", task.id);
+        }
         let (title, asked) = (text::line(&task.opening.title, 72), quoted(&task.text));
         format!(
             "{title}\n\n{facts}\nThe task:\n\n{asked}\nThe agent's answer:\n\n{}",
@@ -117,6 +118,11 @@ fn quoted(text: &str) -> String {
 /// Keeps a result that cannot be delivered yet from git's garbage collection.
 pub(super) fn hold(project: &Project, id: &str, result: &Product) -> Result<()> {
     result.commit.iter().try_for_each(|&commit| project.repo.set_mirror_ref(&held_ref(id), commit))
+}
+
+/// Finds the commit that this clone holds for a task.
+pub(super) fn held(project: &Project, id: &str) -> Result<Option<Oid>> {
+    project.repo.resolve(&held_ref(id))
 }
 
 pub(super) fn let_go(project: &Project, id: &str) {

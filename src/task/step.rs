@@ -86,4 +86,7 @@ pub struct Product {
     pub commit: Option<Oid>,
     pub gate: String,
     pub verdict: Verdict,
+    /// It adds what looks like a secret, so a person has to read it before it is delivered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_hold_secret: bool,
 }

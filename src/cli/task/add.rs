@@ -75,9 +75,17 @@ impl Args {
         let terms =
             Terms { agent, kernel, check, timeout_seconds: timeout, retries, ..Terms::default() };
         let new = NewTask { text, template, key, priority, after, not_before: at, terms };
-        let added = task::add(project, &new, Timestamp::now())?;
+        let now = Timestamp::now();
+        let added = task::add(project, &new, now)?;
         // Whoever has typed a command trusts it.
         new.terms.grant().iter().try_for_each(|grant| grant.give(project))?;
+        for id in added.with.iter().chain([&added.id]).filter(|_| new.terms.kernel.is_some()) {
+            // A task that another clone added under the same key is not the one that was typed.
+            let task = task::find(project, id)?;
+            if task.added == now && task.opening.terms.kernel == new.terms.kernel {
+                task::choose_kernel(project, &task)?;
+            }
+        }
         door.show(&added, |page, added| {
             match (added.created, &added.with[..]) {
                 (false, _) => page.line(format_args!("Task {} has that key already.", added.id)),

@@ -33,7 +33,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let Self { task, priority, agent, kernel, after } = self;
+        let project = door.project()?;
+        let before = task::find(project, &task)?;
+        // The kernel that a person has chosen stays chosen through their own changes.
+        let was_chosen = task::is_kernel_chosen(project, &before)?;
+        let chosen = kernel.clone().or(before.opening.terms.kernel.filter(|_| was_chosen));
         let change = Change { priority, agent, kernel, after };
-        door.show(&task::change(door.project()?, &task, change, Timestamp::now())?, view::standing)
+        let changed = task::change(project, &before.id, change, Timestamp::now())?;
+        if chosen.is_some() && chosen == changed.opening.terms.kernel {
+            task::choose_kernel(project, &changed)?;
+        }
+        door.show(&changed, view::standing)
     }
 }

@@ -15,6 +15,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::find(door.project()?, &self.task)?.with_history(), view::details)
+        let project = door.project()?;
+        let task = task::find(project, &self.task)?;
+        let kept = task::kept_work(project, &task.id)?;
+        door.show(&task.with_history(kept), view::details)
     }
 }

@@ -39,6 +39,13 @@ pub fn standing(page: &mut Page, task: &Task) {
             if let Some(commit) = result.commit {
                 page.next("Read it", format_args!("git show {}", commit.short()));
             }
+            if result.may_hold_secret {
+                page.next(
+                    "If no secret is real",
+                    format_args!("penta trust --result {id} && penta task work"),
+                );
+                page.next("If one is", format_args!("penta task cancel {id}"));
+            }
             if result.verdict == Verdict::Waiting {
                 page.next(
                     "Let it out",
@@ -68,7 +75,7 @@ fn note(task: &Task) -> Option<String> {
     }
 }
 
-pub fn details(page: &mut Page, History { task, steps }: &History) {
+pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
     standing(page, task);
     let (opening, terms, result) = (&task.opening, &task.opening.terms, task.result.as_ref());
     let fields = [
@@ -84,6 +91,9 @@ pub fn details(page: &mut Page, History { task, steps }: &History) {
     page.blank();
     for (name, value) in fields.into_iter().filter_map(|(name, value)| Some((name, value?))) {
         page.field(name, value);
+    }
+    for commit in kept {
+        page.field("Kept work", format_args!("git show {}", commit.short()));
     }
     let failure = steps.last().filter(|it| matches!(it.entry.step, Step::Failed { .. }));
     let texts = [

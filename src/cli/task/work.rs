@@ -1,10 +1,13 @@
 //! `penta task work`.
 
+use clap::builder::NonEmptyStringValueParser;
+
 use super::view;
 use crate::cli::page::{self, DIM, Page};
 use crate::cli::{Door, Exit};
 use crate::gepa::{Filed, Refined};
 use crate::kit::{Error, Result, text};
+use crate::process::CommandLine;
 use crate::task::{self, Event, Shift, State, Task, Until};
 
 /// Do the tasks that are ready, each on a review branch
@@ -26,6 +29,10 @@ pub struct Args {
     /// For the tasks that name no kernel [default: `kernels.default` in the settings]
     #[arg(long)]
     kernel: Option<String>,
+    /// Check the task's result with this command, in place of its own check
+    #[arg(long, value_name = "COMMAND", requires = "task")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    check: Option<String>,
     /// Stay for retries, and for the tasks that other workers have
     #[arg(long)]
     wait: bool,
@@ -48,6 +55,7 @@ impl Args {
             only: self.task,
             limit: self.limit,
             kernel: self.kernel,
+            check: self.check.map(CommandLine::Shell),
             until,
             agrees: self.yes,
         };
@@ -72,6 +80,12 @@ fn tell(door: &Door, event: Event<'_>) {
                 DIM,
                 format_args!("{agent} takes task {}: {}", task.id, task.opening.title),
             );
+        }
+        Event::Resumed => {
+            page.styled(DIM, "It goes on with the work that an earlier attempt left.");
+        }
+        Event::Kept(commit) => {
+            page.next("The agent's files are kept", format_args!("git show {}", commit.short()));
         }
         Event::Refined(refined) => refinements(page, refined),
         Event::Ended(task) => view::standing(page, task),

@@ -2,24 +2,25 @@
 
 mod turn;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
-use super::lease;
-use super::queue::{self, Queue};
-use super::schedule;
-use super::step::Step;
+use super::perform::Typed;
+use super::queue::Queue;
+use super::step::{Product, Step};
+use super::{kept, lease, result, schedule, secrets};
 use crate::gate::{self, Verdict};
 use crate::gepa::Refined;
+use crate::git::Oid;
 use crate::kit::{Error, Result};
 use crate::library::{self, Direction, Outgoing};
-use crate::process::INTERNAL_VARIABLE;
+use crate::process::{CommandLine, INTERNAL_VARIABLE};
 use crate::project::Project;
-use crate::template::{Registry, templates};
+use crate::template::Registry;
 use crate::trace::AgentId;
 use crate::trust::Grant;
 
@@ -35,6 +36,8 @@ pub struct Shift {
     pub limit: Option<usize>,
     /// For the tasks that name none.
     pub kernel: Option<String>,
+    /// Takes the place of the check of the one task that is named.
+    pub check: Option<CommandLine>,
     pub until: Until,
     /// Claims, results and the journal may be pushed.
     pub agrees: bool,
@@ -51,6 +54,10 @@ pub enum Until {
 
 pub enum Event<'a> {
     Started(&'a Task, &'a AgentId),
+    /// An earlier attempt left finished work, which is verified in place of running the agent.
+    Resumed,
+    /// The files of an attempt that was not delivered are in this commit.
+    Kept(Oid),
     /// The agent wanted to teach itself something.
     Refined(&'a Refined),
     /// As it stands afterwards.
@@ -77,7 +84,7 @@ struct Worker<'a> {
     clone: String,
     tell: &'a dyn Fn(Event<'_>),
     only: Option<String>,
-    kernel: Option<&'a str>,
+    typed: Typed<'a>,
     /// The last word on each task that it has taken up.
     taken: BTreeMap<String, Task>,
     /// About templates, each made once.
@@ -103,7 +110,7 @@ pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Resul
         clone,
         tell,
         only: None,
-        kernel: shift.kernel.as_deref(),
+        typed: Typed { kernel: shift.kernel.as_deref(), check: shift.check.as_ref() },
         taken,
         complaints: Vec::new(),
         ended: 0,
@@ -154,14 +161,6 @@ pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Resul
     Ok(Worked { tasks, left })
 }
 
-/// The check commands of the templates, and of the tasks that are still to do.
-pub fn grants(project: &Project) -> Result<Vec<Grant>> {
-    let tasks = queue::list(project, Timestamp::now())?.into_iter();
-    let queued = tasks.filter(|it| it.state != State::Done).map(|it| it.opening.terms);
-    let terms = templates(project)?.into_iter().map(|it| it.terms).chain(queued);
-    Ok(BTreeSet::from_iter(terms.filter_map(|it| it.grant())).into_iter().collect())
-}
-
 impl Worker<'_> {
     fn look(&mut self) -> Result<()> {
         self.claims.look(&mut self.queue, Timestamp::now())?;
@@ -197,6 +196,7 @@ impl Worker<'_> {
 
     fn prune(&mut self) {
         self.project.or_warn(self.claims.prune(&self.queue, Timestamp::now()));
+        self.project.or_warn(kept::prune(self.project, &self.queue, Timestamp::now()));
     }
 
     fn mine(&self) -> impl Iterator<Item = &Task> {
@@ -231,22 +231,28 @@ impl Worker<'_> {
 
     /// Returns false if there was nothing to do.
     fn take_one(&mut self) -> bool {
-        let held_here = Phase::Held { clone: self.clone.clone() };
         let is_ready = |task: &&Task| {
             self.passed(task).is_none()
                 && (task.state == State::Queued
-                    || (task.phase == held_here && self.is_decided(task)))
+                    || self.held_here(task).is_some_and(|it| self.is_decided(task, it)))
         };
         let locked = |task: &Task| Some((lease::lock(self.project, &task.id)?, task.clone()));
         let Some((_lock, task)) = self.mine().filter(is_ready).find_map(locked) else {
             return false;
         };
-        let taken = match &task.result {
-            Some(result) if task.phase == held_here => self.release(&task, result),
-            _ => self.attempt(&task),
+        let (project, id) = (self.project, task.id.clone());
+        let kept = || project.or_warn(kept::list(project, &id)).unwrap_or_default();
+        let kept_before = kept();
+        let taken = match self.held_here(&task) {
+            Some(result) => self.release(&task, result),
+            None => self.attempt(&task),
         };
         if let Err(error) = taken {
             self.pass(task, &error);
+        }
+        if self.queue.get(&id).is_some_and(|it| it.state != State::Waiting) {
+            let new = kept().into_iter().filter(|commit| !kept_before.contains(commit));
+            new.for_each(|commit| (self.tell)(Event::Kept(commit)));
         }
         true
     }
@@ -257,17 +263,31 @@ impl Worker<'_> {
         self.taken.insert(task.id.clone(), Task { state: State::Blocked, reason, ..task });
     }
 
-    fn is_decided(&self, task: &Task) -> bool {
-        let gate = task
-            .result
-            .as_ref()
-            .and_then(|it| self.project.or_warn(gate::report(self.project, &it.gate)));
-        gate.is_some_and(|gate| gate.is_released() || gate.verdict == Verdict::Fail)
+    /// Finds the result that this clone holds for a task. Any clone can write the step that says
+    /// so, which is why a commit has to be under this clone's own ref too.
+    fn held_here<'t>(&self, task: &'t Task) -> Option<&'t Product> {
+        let (Phase::Held { clone }, Some(result)) = (&task.phase, &task.result) else {
+            return None;
+        };
+        let is_here = match result.commit {
+            Some(_) => self.project.or_warn(result::held(self.project, &task.id))? == result.commit,
+            None => *clone == self.clone,
+        };
+        is_here.then_some(result)
+    }
+
+    /// Tells whether a held result waits for nobody any more.
+    fn is_decided(&self, task: &Task, result: &Product) -> bool {
+        let project = self.project;
+        let Some(gate) = project.or_warn(gate::report(project, &result.gate)) else { return false };
+        let is_unread = |commit| secrets::is_allowed(project, &task.id, commit) != Ok(true);
+        let waits_for_reader = result.may_hold_secret && result.commit.is_some_and(is_unread);
+        gate.verdict == Verdict::Fail || (gate.is_released() && !waits_for_reader)
     }
 
     /// The claims have told the other clones all but the runs and the gates.
     fn share(&self) {
-        if self.claims.venue.0.is_some() {
+        if self.claims.venue.0.is_some() && self.claims.demand_consent().is_ok() {
             let agrees = |outgoing: &Outgoing| outgoing.against_settings.is_empty();
             self.project.or_warn(library::sync(
                 self.project,

@@ -7,12 +7,15 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Event, Worker};
 use crate::gate;
 use crate::gepa::Refined;
-use crate::kit::{Result, text};
+use crate::kit::{Error, Result, text};
+use crate::project::Project;
 use crate::task::history::{State, Task};
+use crate::task::kept::{self, Unchecked};
 use crate::task::lease::Lease;
-use crate::task::perform::{End, Plan, refusal};
+use crate::task::perform::Plan;
 use crate::task::step::{Product, Step};
-use crate::task::{result, store};
+use crate::task::verify::{End, refusal};
+use crate::task::{result, secrets, store};
 use crate::trace::RunId;
 
 /// Workers that may die on one task before it is taken to be what kills them.
@@ -21,20 +24,25 @@ const MAX_CRASHES: u32 = 10;
 impl Worker<'_> {
     pub(super) fn attempt(&mut self, task: &Task) -> Result<()> {
         let project = self.project;
+        // Consent may have been revoked since the worker started.
+        self.claims.demand_consent()?;
         if task.crashes >= MAX_CRASHES {
             let why = format!("{} died on it", text::count(task.crashes, "worker"));
             return self.end(task, Step::Failed { run: None, retry_at: None }, &why);
         }
-        let plan = Plan::of(project, &self.claims, &self.queue, task, self.kernel)?;
+        let plan = Plan::of(project, &self.claims, &self.queue, task, self.typed)?;
         let length = Duration::from_secs(project.config.tasks.lease_seconds.get().into());
         let claim = Step::Claimed { clone: self.clone.clone(), until: Timestamp::now() + length };
         let won = self.claims.take_step(task, claim, "")?;
         let Some(tip) = self.claims.tip(&task.id).filter(|_| won) else { return Ok(()) };
 
         (self.tell)(Event::Started(task, &plan.agent));
+        if plan.unchecked.is_some() {
+            (self.tell)(Event::Resumed);
+        }
         let lease = Lease { venue: &self.claims.venue, id: &task.id, tip, length };
         let tell = |refined: &Refined| (self.tell)(Event::Refined(refined));
-        let (end, tip) = lease.keep(project, || plan.perform(project, task, tip, tell));
+        let (end, tip) = lease.keep(project, || plan.perform(tip, tell));
         self.claims.renewed(&task.id, tip);
         match end {
             Ok(End::Made { result, answer, is_released: true }) => {
@@ -51,7 +59,7 @@ impl Worker<'_> {
             Ok(End::Failed { why, run }) => self.fail(task, run, &why),
             Err(error) => {
                 project.or_warn(self.claims.take_step(task, Step::Released, &error.to_string()));
-                Err(error)
+                Err(with_way_on(project, task, error))
             }
         }
     }
@@ -59,7 +67,11 @@ impl Worker<'_> {
     /// Goes on with a result that was held. A person's no is final.
     pub(super) fn release(&mut self, task: &Task, result: &Product) -> Result<()> {
         let gate = gate::report(self.project, &result.gate)?;
+        self.claims.demand_consent()?;
         let (step, text) = if gate.is_released() {
+            if let Some(commit) = result.commit {
+                secrets::demand_allowed(self.project, &task.id, commit)?;
+            }
             let result = Product { verdict: gate.verdict, ..result.clone() }.into();
             (Step::Delivered { result }, task.answer.clone().unwrap_or_default())
         } else {
@@ -100,11 +112,30 @@ impl Worker<'_> {
             return Ok(());
         }
         self.ended += 1;
+        Unchecked::remove(self.project, &task.id);
         self.queue.refresh(self.project, Timestamp::now())?;
         let task = self.queue.find(&task.id)?;
+        if let (State::Done, Some(commit)) =
+            (task.state, task.result.as_ref().and_then(|it| it.commit))
+        {
+            self.project.or_warn(kept::remove_delivered(self.project, &task.id, commit));
+        }
         (self.tell)(Event::Ended(task));
         self.taken.insert(task.id.clone(), task.clone());
         self.project.or_warn(self.project.repo.tidy());
         Ok(())
     }
+}
+
+/// Adds to an error's hint that the agent's work is kept, if it is, and how to go on with it.
+fn with_way_on(project: &Project, task: &Task, error: Error) -> Error {
+    if Unchecked::read(project, &task.id).is_none() {
+        return error;
+    }
+    let mut hint = error.hint.as_ref().map(|it| format!("{it}. ")).unwrap_or_default();
+    hint += "The agent's work is kept, and the next `penta task work` goes on with it";
+    if task.opening.terms.check.is_some() {
+        hint += &format!("; `penta task work {} --check COMMAND` uses another check", task.id);
+    }
+    error.hint(hint)
 }

@@ -2,6 +2,7 @@
 
 mod against;
 mod cases;
+mod checks;
 mod run;
 
 use serde_json::Value;

@@ -1,12 +1,15 @@
 //! The task queue and its workers, with a shell script as the kernel.
 
 mod gates;
+mod kept;
 mod kernel;
 mod presets;
 mod queue;
 mod rpc;
+mod secrets;
 mod team;
 mod templates;
+mod trust;
 mod work;
 
 use std::process::Child;

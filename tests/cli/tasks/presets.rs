@@ -96,7 +96,7 @@ fn rollout(id: &str, parent: Option<&str>) -> String {
 }
 
 #[test]
-fn claude_code_needs_no_trust_and_its_runs_are_archived_once() {
+fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
     // More than is kept of an output.
     let long = json!({"type": "user", "message": {"content": "x".repeat(5 << 20)}});
     let repo = with_hosts(&claude_events(&[long], json!({})), "");
@@ -166,10 +166,11 @@ fn a_definition_needs_trust_and_its_choices_stand() {
     work(&repo, "claude-code").1.says("`claude --allowedTools Read` is not trusted");
     work(&repo, "empty").1.says("the kernel `empty` has nothing to run");
     work(&repo, "claude").1.says("claude-code, codex");
+    work(&repo, "plain").1.says("`claude` is not trusted");
     assert!(!repo.home().join("arguments").exists());
-    work(&repo, "plain").1.ok().says("Claude Code left no transcript, so the run has no steps");
 
     repo.penta(&["trust"]).ok();
+    work(&repo, "plain").1.ok().says("Claude Code left no transcript, so the run has no steps");
     work(&repo, "claude-code").1.ok();
     assert_eq!(
         repo.read("../home/arguments"),

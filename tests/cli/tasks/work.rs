@@ -85,11 +85,9 @@ fn retries_wait_and_run_out() {
 #[test]
 fn what_is_no_result_fails_the_attempt() {
     let repo = workshop("tasks: {retries: 0}");
-    let secret = "printf 'ghp_%s' $(yes a1B2c3 | head -6 | tr -d '\\n') > .env";
-    add(&repo, "Leak", secret, &[]);
     add(&repo, "Be silent", "true", &[]);
     add(&repo, "A link", "echo I would rather not", &["--template", "fix-wiki"]);
-    let worked = work(&repo, &[]).exits(1).says("it wrote a secret into `.env`");
+    let worked = work(&repo, &[]).exits(1);
     worked.says("it changed no file and gave no answer").says("and said: I would rather not");
     assert_eq!(repo.json(&["review", "list"]), json!([]));
 }

@@ -1,0 +1,83 @@
+//! The temporary worktree of one attempt.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::place::Place;
+use crate::git::{Checkout, Entry, Mode, Oid, Repo};
+use crate::journal;
+use crate::kit::{Result, files};
+use crate::process::ChangedFile;
+use crate::project::Project;
+
+/// Its folder is removed when it is dropped.
+pub struct Worktree {
+    start: Oid,
+    pub(super) checkout: Checkout,
+    pub(super) place: Place,
+}
+
+impl Worktree {
+    pub(super) fn new(project: &Project, start: Oid) -> Result<Self> {
+        let (repo, place) = (&project.repo, Place::new(project)?);
+        // With the journal, penta's own commands can search past runs from there.
+        let journal = repo.resolve(journal::REF)?.map(|tip| (journal::REF, tip));
+        let checkout = repo.check_out(start, place.path(), "work", journal.as_slice())?;
+        Ok(Self { start, checkout, place })
+    }
+
+    /// Makes a worktree as an agent left it: at `start`, with the files of `work` uncommitted.
+    pub fn restore(project: &Project, start: Oid, work: Oid) -> Result<Self> {
+        let (repo, worktree) = (&project.repo, Self::new(project, start)?);
+        for change in repo.changes(repo.tree_of(Some(start))?, repo.tree_of(Some(work))?)? {
+            if change.new.is_none() && change.old.is_some_and(|it| it.mode != Mode::Submodule) {
+                files::remove(&worktree.folder().join(change.path))?;
+            }
+        }
+        repo.export(work, worktree.folder()).map(|()| worktree)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.checkout.folder
+    }
+
+    /// Stores its files, without those that git ignores.
+    pub fn tree(&self, repo: &Repo) -> Result<Oid> {
+        repo.tree_in(&self.checkout)
+    }
+
+    /// Tells whether it has a file that `tree` lacks, such as an installed dependency.
+    pub fn has_files_beyond(&self, repo: &Repo, tree: Oid) -> bool {
+        let is_stored = |file: &Path| {
+            let path = file.strip_prefix(self.folder()).unwrap_or(file).to_string_lossy();
+            repo.entry(Some(tree), &path).is_ok_and(|entry| entry.is_some())
+        };
+        let walk = WalkDir::new(self.folder()).into_iter();
+        let entries = walk.filter_entry(|it| it.file_name() != ".git").flatten();
+        entries.filter(|it| it.file_type().is_file()).any(|it| !is_stored(it.path()))
+    }
+
+    /// Lists the files in which `tree` differs from the commit that the worktree started from.
+    pub fn changes(&self, repo: &Repo, tree: Oid) -> Result<Vec<ChangedFile>> {
+        let text = |entry: Option<Entry>| -> Result<Option<String>> {
+            let bytes = entry.filter(|it| it.mode != Mode::Submodule).map(|it| repo.blob(it.oid));
+            bytes.map(|it| Ok(String::from_utf8_lossy(&it?).into_owned())).transpose()
+        };
+        let mut files = Vec::new();
+        for change in repo.changes(repo.tree_of(Some(self.start))?, Some(tree))? {
+            files.push(ChangedFile {
+                path: change.path,
+                before: text(change.old)?,
+                after: text(change.new)?,
+                has_new_mode: change.old.map(|it| it.mode) != change.new.map(|it| it.mode),
+            });
+        }
+        Ok(files)
+    }
+
+    /// Leaves the folder on disk for a person, and returns its path.
+    pub fn keep(self) -> Result<PathBuf> {
+        self.place.keep().map(|()| self.checkout.folder)
+    }
+}

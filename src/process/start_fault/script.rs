@@ -1,0 +1,81 @@
+//! Finding the script that a command runs, as opposed to the code that the script tests.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{file_name, relative_to};
+use crate::kit::text;
+use crate::process::{CommandLine, Job};
+use crate::trace::shell;
+
+/// Splits a command into the words of each program that it runs.
+pub(super) fn commands(command: &CommandLine) -> Vec<Vec<String>> {
+    shell::split(&command.to_string()).into_iter().map(|it| it.words).collect()
+}
+
+/// Lists the files that the command hands to an interpreter. A command that changes its folder
+/// gives none, since its paths start somewhere else.
+pub(super) fn operands(command: &CommandLine) -> Vec<String> {
+    static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"^(?:(?:ba|da|z|k|fi)?sh|python|pypy|node|deno|bun|tsx|ruby|perl|php|lua|Rscript|julia|pwsh|java|go|awk)[\d.]*$",
+        )
+    });
+    let operand = |words: &Vec<String>| {
+        let mut rest = words.iter().skip_while(|word| !INTERPRETER.is_match(file_name(word)));
+        rest.next()?;
+        let is_inline = |word: &&String| ["-c", "-e", "-m", "-p", "-r"].contains(&word.as_str());
+        let mut arguments = rest.take_while(|word| !is_inline(word));
+        let first = arguments.find(|word| !word.starts_with('-') && *word != "run")?;
+        let is_literal = !first.contains(['$', '*', '?', '~', '`', ' ']) && !first.contains("...");
+        (is_literal && file_name(first).contains('.')).then(|| first.clone())
+    };
+    let commands = commands(command);
+    if commands.iter().flatten().any(|word| word == "cd") {
+        return Vec::new();
+    }
+    commands.iter().filter_map(operand).collect()
+}
+
+pub(super) fn is_operand(job: &Job<'_>, name: &str) -> bool {
+    operands(job.command).iter().any(|it| it == name)
+}
+
+/// Reads a script in which an error arose, if it is the command's own. Returns `None` for the
+/// code under test, and for a script that runs that code as part of itself.
+pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
+    static SYNTAX_CHECK: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"py_compile|compileall|sh -n\b|node (?:--check|-c)\b|(?:perl|ruby) -w?c\b")
+    });
+    static RUNS_OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"\beval\b|\b(?:exec|compile)\(|import \*|\|\s*(?:ba)?sh\b|\$\(cat\b")
+    });
+    static NAMED_AS_CHECK: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"(?i)test|check|spec|verif|makefile"));
+
+    let (line, words) = (job.command.to_string(), commands(job.command).concat());
+    let name = file_name(script);
+    let is_in_command = words.iter().any(|word| relative_to(job.folder, word) == script);
+    let source = match name {
+        _ if SYNTAX_CHECK.is_match(&line) => return None,
+        "sh" | "bash" => line,
+        "<string>" | "-e" | "[eval]" | "[eval1]" => {
+            words.windows(2).find(|pair| ["-c", "-e"].contains(&pair[0].as_str()))?[1].clone()
+        }
+        _ if is_in_command || NAMED_AS_CHECK.is_match(name) => {
+            std::fs::read_to_string(job.folder.join(script)).ok()?
+        }
+        _ => return None,
+    };
+    (!RUNS_OTHER_CODE.is_match(&source)).then_some(source)
+}
+
+/// Tells whether a line raises an error under no condition, so that the script can never pass.
+pub(super) fn always_raises(source: &str, line: usize) -> bool {
+    static CONDITION: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"\b(?:if|exit|quit|return|assert)\b|SystemExit"));
+    let lines: Vec<_> = source.lines().take(line).collect();
+    let raises = |it: &&str| it.starts_with("raise ") || it.starts_with("throw ");
+    lines.last().is_some_and(raises) && !lines.iter().any(|it| CONDITION.is_match(it))
+}

@@ -1,0 +1,173 @@
+//! Deciding on an agent's finished work: the task's terms, its check, and the gates.
+
+use std::time::Duration;
+
+use super::history::Task;
+use super::kept::{self, Unchecked};
+use super::result::Account;
+use super::step::Product;
+use super::{mend, secrets};
+use crate::attempt::Worktree;
+use crate::gate::{self, Deliverable, Origin, Report, Submission, Verdict};
+use crate::git::Oid;
+use crate::kit::{Error, Result, text};
+use crate::library;
+use crate::process::{CANNOT_JUDGE, CommandLine, Finished, Job, StartFault, Stop};
+use crate::project::Project;
+use crate::trace::{Outcome, RunId, salient};
+
+/// The bytes of an answer, or of a check's output, that a step keeps.
+const MAX_TEXT: usize = 8000;
+
+pub(super) enum End {
+    Failed { why: String, run: Option<RunId> },
+    Made { result: Product, answer: String, is_released: bool },
+}
+
+pub(super) struct Verifier<'a> {
+    pub project: &'a Project,
+    pub task: &'a Task,
+    pub check: Option<&'a CommandLine>,
+    pub timeout: Duration,
+    pub work: &'a Unchecked,
+}
+
+impl End {
+    /// The task was cancelled or taken over, so this end is never recorded.
+    pub fn stopped() -> Self {
+        Self::Failed { why: "it was stopped".into(), run: None }
+    }
+}
+
+impl Verifier<'_> {
+    /// Returns why the work fails its terms or its check, if it does. An error means that the
+    /// check could not tell, which says nothing about the work.
+    pub fn find_failure(&self, worktree: &Worktree) -> Result<Option<String>> {
+        match (self.unmet_term()?, self.check) {
+            (None, Some(command)) => self.run_check(command, worktree),
+            (unmet, _) => Ok(unmet),
+        }
+    }
+
+    /// Records the run's outcome, and takes work with no `failure` through the gates.
+    pub fn conclude(&self, failure: Option<String>) -> Result<End> {
+        let (&Self { project, task, check, work, .. }, run) = (self, &self.work.run);
+        if Stop::is_requested() {
+            return Ok(End::stopped());
+        }
+        let failed = |why| End::Failed { why, run: Some(run.clone()) };
+        let by = format!("the check of task {}", task.id);
+        let mark = |outcome| library::mark_by_machine(project, run, outcome, &by);
+        match failure {
+            Some(why) => return mark(Outcome::Failure).map(|()| failed(why)),
+            None if check.is_some() => mark(Outcome::Success)?,
+            None => {}
+        }
+
+        let gate = self.gate()?;
+        if gate.verdict == Verdict::Fail {
+            return Ok(failed(refusal(&gate)));
+        }
+        let secrets = work.draft.map(|draft| secrets::added_by(project, draft)).transpose()?;
+        let (secrets, answer) = (secrets.unwrap_or_default(), self.redacted(&work.answer));
+        let account =
+            Account { task, work, answer: &answer, check, gate: &gate, secrets: &secrets };
+        let commit = work.draft.map(|draft| account.commit(project, draft)).transpose()?;
+        let may_hold_secret = !secrets.is_empty();
+        if may_hold_secret {
+            let places = secrets::named(&secrets);
+            project.warn(Error::new(format!("what looks like a secret is in {places}")));
+        }
+        let is_released = gate.is_released() && !may_hold_secret;
+        let result = Product {
+            agent: work.agent.clone(),
+            run: run.clone(),
+            start: work.start,
+            commit,
+            gate: gate.id,
+            verdict: gate.verdict,
+            may_hold_secret,
+        };
+        Ok(End::Made { result, answer: text::opening(&answer, MAX_TEXT), is_released })
+    }
+
+    fn unmet_term(&self) -> Result<Option<String>> {
+        let (Self { project, task, work, .. }, terms) = (self, &self.task.opening.terms);
+        Ok(match work.draft {
+            Some(draft) if terms.must_mend == Some(true) => {
+                let error = mend::unmended(project, &task.text, work.start, draft)?;
+                error.map(|error| format!("it left an error: {error}"))
+            }
+            None if work.answer.is_empty() => Some("it changed no file and gave no answer".into()),
+            None if terms.must_change == Some(true) => {
+                let said = text::opening(&self.redacted(&work.answer), 1000);
+                Some(format!("it changed no file, and said: {said}"))
+            }
+            _ => None,
+        })
+    }
+
+    fn run_check(&self, command: &CommandLine, worktree: &Worktree) -> Result<Option<String>> {
+        let (input, folder) = (self.work.answer.as_bytes(), worktree.folder());
+        let job = Job { command, folder, input, env: &[], timeout: self.timeout };
+        let check = format!("the check {}", text::code(&command.to_string(), 200));
+        let ended = job.run();
+        if let Some(fault) = StartFault::of_run(&job, &ended) {
+            let changes = worktree.changes(&self.project.repo, self.tree()?)?;
+            if fault.is_due_to(&self.task.text, &changes) {
+                return Ok(Some(format!("{check} failed\n\n{fault}")));
+            }
+            let error = fault.error(&check);
+            return Err(Error { message: self.redacted(&error.message), ..error });
+        }
+        let Finished { code, timed_out, stdout, stderr } = ended?;
+        let output = salient::excerpt(&self.redacted(&format!("{stdout}\n{stderr}")), MAX_TEXT);
+        let undecided = |how: &str| {
+            let error = Error::new(format!("{check} {how}\n{}", output.trim()).trim_end());
+            Err(error.hint("make it work by hand first"))
+        };
+        match code {
+            Some(0) => Ok(None),
+            _ if timed_out => {
+                Ok(Some(format!("{check} took over {} s\n\n{output}", self.timeout.as_secs())))
+            }
+            Some(CANNOT_JUDGE) => undecided("could not judge the work"),
+            // A failed assertion ends a test with a signal too, but it says so first.
+            None if output.trim().is_empty() => undecided("was killed"),
+            _ => Ok(Some(format!("{check} failed\n\n{output}"))),
+        }
+    }
+
+    /// No solver repairs it: the next attempt does, with the findings.
+    fn gate(&self) -> Result<Report> {
+        let &Self { project, task, work, .. } = self;
+        let unchanged = || kept::commit(project, &task.id, work.start, self.tree()?);
+        let mut deliverable = Deliverable { task: task.text.clone(), ..Deliverable::default() };
+        deliverable.add_commit(&project.repo, work.draft.map_or_else(unchanged, Ok)?)?;
+        if deliverable.parts.is_empty() {
+            deliverable.add_answer(work.answer.clone());
+        }
+        let submission = Submission {
+            deliverable,
+            origin: Origin::Task,
+            forbids_repair: true,
+            run: Some(work.run.clone()),
+            ..Submission::default()
+        };
+        gate::run(project, &submission, false)
+    }
+
+    fn tree(&self) -> Result<Oid> {
+        Ok(self.project.repo.commit(self.work.draft.unwrap_or(self.work.start))?.tree)
+    }
+
+    /// A text is redacted before it is cut, since half a secret would not be recognised.
+    fn redacted(&self, words: &str) -> String {
+        self.project.redactor().text(&text::visible(words)).into_inner()
+    }
+}
+
+pub(super) fn refusal(gate: &Report) -> String {
+    let findings = gate.gravest_findings();
+    format!("gate {} refused it: {}\n\n{findings}", gate.id, gate.reason)
+}

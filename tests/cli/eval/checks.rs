@@ -1,0 +1,103 @@
+//! Telling a check that could not start from one that found a failure.
+
+use super::{case, eval, with_kernel};
+
+const FILES: [(&str, &str); 14] = [
+    ("plain.sh", "true\n"),
+    ("needs.sh", "no-such-tool --all\n"),
+    ("broken.sh", "fi\n"),
+    ("imports.py", "import no_such_package\n"),
+    ("typo.py", "import sys\nprnit(sys.argv)\n"),
+    ("unparsed.py", "def f(:\n"),
+    ("stub.py", "raise NotImplementedError('to do')\n"),
+    ("secret.py", "import os\nos.environ['NO_SUCH_KEY']\n"),
+    ("calc.py", "def add(a, b):\n    return a - b\n"),
+    ("adds.py", "import calc\nassert calc.add(1, 2) == 3\n"),
+    ("raises.py", "import calc\nif calc.add(1, 2) != 3:\n    raise ValueError('wrong')\n"),
+    ("reads.py", "print(open('out.txt').read())\n"),
+    ("uses.py", "import unparsed\n"),
+    ("Makefile", "fails:\n\tfalse\nneeds:\n\tno-such-tool\n"),
+];
+
+/// Runs a case for each check and task. The kernel obeys a line of the task that starts with `$ `.
+fn assert_state(state: &str, cases: &[(&str, &str)], more: &str) {
+    let repo = with_kernel(r#"eval "$(sed -n 's/^[$] //p')"; echo 1204"#);
+    FILES.iter().for_each(|(path, text)| repo.write(path, text));
+    repo.commit("Add checks");
+    for (number, (check, task)) in cases.iter().enumerate() {
+        let file = format!("---\ncheck: {check:?}\n{more}\n---\n{task}\n");
+        repo.write(&format!(".penta/evals/{number}.md"), file);
+    }
+    let report = eval(&repo, &["--json"]).json();
+    for (number, (check, task)) in cases.iter().enumerate() {
+        let result = case(&report, &number.to_string());
+        assert_eq!(result["state"], state, "{check} after {task}: {result:#}");
+    }
+}
+
+#[test]
+fn a_check_that_tested_nothing_is_an_error() {
+    let checks = [
+        "python3 gone.py",
+        "python3 gone.py 2>&1",
+        "python3 -m gone",
+        "python3 -m gone.cli",
+        "python3 -m unittest gone",
+        "sh gone.sh",
+        "bash gone.sh",
+        "perl gone.pl",
+        "./plain.sh",
+        "cd gone && true",
+        "grep -q 1204 && no-such-tool",
+        "no-such-tool | tail -1",
+        "! no-such-tool",
+        "python3 gone.py | grep -q ok",
+        "sh needs.sh",
+        "sh broken.sh",
+        "bash broken.sh",
+        "grep 'unclosed",
+        "python3 imports.py",
+        "python3 typo.py",
+        "python3 unparsed.py",
+        "python3 stub.py",
+        "python3 secret.py",
+        "python3 -c 'prnit(1)'",
+        "make gone",
+        "make needs",
+    ];
+    assert_state("error", &checks.map(|check| (check, "Count the orders.")), "");
+}
+
+#[test]
+fn a_check_that_found_the_work_wanting_is_a_failure() {
+    let cases = [
+        ("python3 adds.py", "Fix the sum."),
+        ("python3 raises.py", "Fix the sum."),
+        ("python3 reads.py", "Write the total down."),
+        ("python3 uses.py", "Fix the build."),
+        ("python3 -m py_compile unparsed.py", "Fix the build."),
+        ("python3 typo.py", "Fix the crash in typo.py."),
+        ("grep -q 1 out.txt", "Write the total down."),
+        ("make fails", "Count."),
+        ("python3 hello.py", "Write hello.py."),
+        ("python3 -m greet", "Write a module called greet."),
+        ("make lint", "Add a lint target."),
+        ("sh plain.sh", "$ rm pl*.sh"),
+        ("make fails", "$ rm Make*"),
+        ("python3 adds.py", "$ rm cal*"),
+        ("python3 adds.py", "$ echo import nothing_$$ >> $(ls cal*)"),
+        ("python3 x1.py", "$ echo 'def f(:' > x$((0 + 1)).py"),
+        ("./x1", "$ echo true > x$((0 + 1))"),
+    ];
+    assert_state("failed", &cases, "");
+}
+
+#[test]
+fn a_zero_that_is_printed_for_a_missing_test_is_an_error() {
+    let scored = |state, test: &str| {
+        let check = format!("{test} && echo 1 || echo 0");
+        assert_state(state, &[(&check, "Count.")], "scored: true");
+    };
+    scored("error", "python3 gone.py");
+    scored("scored", "python3 adds.py");
+}
