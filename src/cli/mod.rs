@@ -154,6 +154,8 @@ fn has_dry_run_flag(matches: &ArgMatches) -> bool {
 
 impl Cli {
     fn run(self, door: &Door, is_dry_run: bool) -> Result<Exit> {
+        let typed = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+        crate::hook::refuse_if_unattended(&Vec::from_iter(typed))?;
         let _temporary_files = is_dry_run.then(dry_run::begin).transpose()?;
         if let Some(folder) = &self.folder {
             std::env::set_current_dir(folder)

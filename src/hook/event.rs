@@ -66,6 +66,8 @@ pub enum Reply {
     Nothing,
     Context(String),
     Refusal(String),
+    /// The call may run only if the person allows it, for this reason.
+    Ask(String),
     /// A sub-agent is to go on, with these findings.
     SendBack(String),
     /// For the person.

@@ -4,10 +4,13 @@
 //! A file in [`hosts`] turns a payload into [`Event`]s, which are saved in the [`spool`] first of
 //! all. [`respond`] then makes the answer. [`drain`] takes the events from the spool, in a detached
 //! process or before the next command, and archives the runs that are due.
+//!
+//! A shell call goes to the [`guard`] instead, and opens no repository.
 
 mod drain;
 mod event;
 mod gating;
+mod guard;
 mod hosts;
 mod respond;
 mod session;
@@ -21,11 +24,11 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use drain::drain;
+pub use guard::refuse_if_unattended;
 
 use crate::config;
 use crate::git::Repo;
 use crate::kit::{Context, Error, Result};
-use crate::process::INTERNAL_VARIABLE;
 use crate::project::Project;
 use crate::pulse::{Host, record_fault, record_firing};
 use event::{Event, Reply};
@@ -78,8 +81,19 @@ fn read_payload() -> Result<Value> {
 
 impl Call<'_> {
     fn handle(&mut self, user: Option<&str>) -> Result<()> {
-        // The host is serving as penta's model or kernel.
-        if std::env::var_os(INTERNAL_VARIABLE).is_some() {
+        let (caller, payload) = (self.caller(), &self.payload);
+        if let Some(script) = caller.script(payload) {
+            if let Some(reply) = guard::check(&script, caller.can_ask(payload)) {
+                self.answer(reply);
+                return Ok(());
+            }
+            // A Python cell can also start a sub-agent.
+            if !caller.events(payload).is_ok_and(|events| !events.is_empty()) {
+                return Ok(());
+            }
+        }
+        // The host is serving as penta's model or kernel, whose runs penta archives itself.
+        if guard::is_started_by_penta() {
             return Ok(());
         }
         let Some(project) = self.open_project()? else { return Ok(()) };

@@ -1,8 +1,8 @@
 //! Splitting a shell line into its commands, well enough to tell what it was for.
 //! Nothing is expanded or run, and a line that is cut short or malformed still splits.
 
-use std::iter::Peekable;
-use std::str::Chars;
+/// A `$(` that is nested deeper than this is read as plain text.
+const MAX_DEPTH: usize = 32;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Command {
@@ -11,82 +11,167 @@ pub struct Command {
     pub piped: bool,
     /// Its output goes into a file.
     pub writes: bool,
+    /// The here-document or here-string that it reads.
+    pub input: Option<String>,
+    /// The commands that the shell runs first, for its `$(...)` and backticks.
+    pub substitutions: Vec<Command>,
 }
 
 pub fn split(line: &str) -> Vec<Command> {
-    let mut chars = line.chars().peekable();
-    let (mut commands, mut current) = (Vec::new(), Command::default());
-    let mut here_documents = Vec::new();
-    while let Some(&c) = chars.peek() {
-        match c {
-            '#' => while chars.next_if(|&c| c != '\n').is_some() {},
-            '\n' | ';' | '&' | '|' | '(' | ')' => {
-                chars.next();
-                let doubled = matches!(c, '&' | '|') && chars.next_if_eq(&c).is_some();
-                let next = Command { piped: c == '|' && !doubled, ..Command::default() };
-                commands.push(std::mem::replace(&mut current, next));
-                if c == '\n' {
-                    here_documents.drain(..).for_each(|end: String| skip_through(&mut chars, &end));
-                }
-            }
-            '<' | '>' => {
-                let operator: String =
-                    std::iter::from_fn(|| chars.next_if(|&c| "<>&-".contains(c))).collect();
-                while chars.next_if_eq(&' ').is_some() {}
-                let target = word(&mut chars);
-                match operator.as_str() {
-                    "<<" | "<<-" => here_documents.push(target),
-                    ">" | ">>" => current.writes |= !target.starts_with("/dev/"),
-                    _ => {}
-                }
-            }
-            _ if c.is_whitespace() => drop(chars.next()),
-            _ => {
-                let word = word(&mut chars);
-                let is_descriptor =
-                    matches!(word.as_bytes(), [b'0'..=b'9']) && chars.peek() == Some(&'>');
-                if !word.is_empty() && !is_descriptor {
-                    current.words.push(word);
-                }
-            }
-        }
-    }
-    commands.push(current);
-    commands.retain(|command| !command.words.is_empty());
-    commands
+    Splitter { rest: line, depth: 0, in_backticks: false }.commands()
 }
 
-fn word(chars: &mut Peekable<Chars<'_>>) -> String {
-    let (mut word, mut quote, mut depth) = (String::new(), None, 0usize);
-    while let Some(&c) = chars.peek() {
-        let substitution = c == '(' && (depth > 0 || word.ends_with('$'));
-        if quote.is_none()
-            && depth == 0
-            && !substitution
-            && (c.is_whitespace() || ";&|()<>".contains(c))
-        {
-            break;
-        }
-        chars.next();
-        match (c, quote) {
-            ('\\', None | Some('"')) => word.extend(chars.next().filter(|&c| c != '\n')),
-            ('\'' | '"', None) => quote = Some(c),
-            (_, Some(open)) if c == open => quote = None,
-            (_, Some(_)) => word.push(c),
-            (_, None) => {
-                depth = (depth + usize::from(substitution)).saturating_sub(usize::from(c == ')'));
-                word.push(c);
-            }
-        }
-    }
-    word
+struct Splitter<'a> {
+    rest: &'a str,
+    /// How many `$(` are open.
+    depth: usize,
+    in_backticks: bool,
 }
 
-fn skip_through(chars: &mut Peekable<Chars<'_>>, last_line: &str) {
-    while chars.peek().is_some() {
-        if chars.by_ref().take_while(|&c| c != '\n').collect::<String>().trim() == last_line {
-            return;
+/// A here-document whose text begins on the next line.
+struct HereDocument {
+    /// The position of the command that reads it.
+    reader: usize,
+    last_line: String,
+    /// Whether the shell runs the substitutions in it, as it does unless `last_line` was quoted.
+    expands: bool,
+}
+
+impl<'a> Splitter<'a> {
+    /// Reads up to the end of the line, or through the `)` that closes an open `$(`.
+    fn commands(&mut self) -> Vec<Command> {
+        let (mut commands, mut current) = (Vec::new(), Command::default());
+        let (mut here_documents, mut subshells) = (Vec::new(), 0usize);
+        while let Some(c) = self.rest.chars().next() {
+            match c {
+                '#' => _ = self.take_while(|c| c != '\n'),
+                '\n' | ';' | '&' | '|' | '(' | ')' => {
+                    self.take(c);
+                    match c {
+                        ')' if subshells == 0 && self.depth > 0 => break,
+                        ')' => subshells = subshells.saturating_sub(1),
+                        '(' => subshells += 1,
+                        _ => {}
+                    }
+                    let doubled = matches!(c, '&' | '|') && self.take(c);
+                    let next = Command { piped: c == '|' && !doubled, ..Command::default() };
+                    commands.push(std::mem::replace(&mut current, next));
+                    if c == '\n' {
+                        here_documents.drain(..).for_each(|it| self.read_into(&mut commands, it));
+                    }
+                }
+                '<' | '>' => here_documents.extend(self.redirection(&mut current, commands.len())),
+                _ if c.is_whitespace() => _ = self.take(c),
+                _ => {
+                    let word = self.word(&mut current.substitutions);
+                    let is_descriptor =
+                        matches!(word.as_bytes(), [b'0'..=b'9']) && self.rest.starts_with('>');
+                    if !word.is_empty() && !is_descriptor {
+                        current.words.push(word);
+                    }
+                }
+            }
         }
+        commands.push(current);
+        commands.retain(|command| !command.words.is_empty());
+        commands
+    }
+
+    fn redirection(&mut self, command: &mut Command, position: usize) -> Option<HereDocument> {
+        let operator = self.take_while(|c| "<>&-".contains(c));
+        self.take_while(|c| c == ' ');
+        let is_quoted = self.rest.starts_with(['\'', '"', '\\']);
+        let target = self.word(&mut command.substitutions);
+        match operator {
+            "<<" | "<<-" => {
+                return Some(HereDocument {
+                    reader: position,
+                    last_line: target,
+                    expands: !is_quoted,
+                });
+            }
+            "<<<" => command.input = Some(target),
+            ">" | ">>" => command.writes |= !target.starts_with("/dev/"),
+            _ => {}
+        }
+        None
+    }
+
+    fn word(&mut self, substitutions: &mut Vec<Command>) -> String {
+        let (mut word, mut quote) = (String::new(), None);
+        let ends_word = |c: char| c.is_whitespace() || ";&|()<>".contains(c);
+        while let Some(c) = self.take_if(|c| quote.is_some() || !ends_word(c)) {
+            match (c, quote) {
+                ('\\', None | Some('"')) => {
+                    word.extend(self.take_if(|_| true).filter(|&c| c != '\n'))
+                }
+                ('\'' | '"', None) => quote = Some(c),
+                (_, Some(open)) if c == open => quote = None,
+                (_, Some('\'')) => word.push(c),
+                _ => {
+                    word.push(c);
+                    word += self.substitution(c, substitutions);
+                }
+            }
+        }
+        word
+    }
+
+    /// If `opening`, which was just read, begins a substitution, adds its commands to `found`.
+    /// Returns the text that this has read.
+    fn substitution(&mut self, opening: char, found: &mut Vec<Command>) -> &'a str {
+        let start = self.rest;
+        if opening == '$' && self.depth < MAX_DEPTH && self.take('(') {
+            self.depth += 1;
+            found.extend(self.commands());
+            self.depth -= 1;
+        } else if opening == '`' {
+            // Prose has backticks too, so their text also stays among the words around them.
+            self.in_backticks = !self.in_backticks;
+            let inner = self.in_backticks.then(|| start.split_once('`')).flatten();
+            found.extend(inner.into_iter().flat_map(|(inner, _)| split(inner)));
+        }
+        &start[..start.len() - self.rest.len()]
+    }
+
+    /// Reads a here-document's text, and gives it to the command that reads it.
+    fn read_into(&mut self, commands: &mut [Command], document: HereDocument) {
+        let (reader, mut text) = (&mut commands[document.reader], String::new());
+        while !self.rest.is_empty() {
+            let line = self.take_while(|c| c != '\n');
+            self.take('\n');
+            if line.trim() == document.last_line {
+                break;
+            }
+            text.extend([line, "\n"]);
+        }
+        if document.expands {
+            let mut inside = Splitter { rest: &text, depth: self.depth, in_backticks: false };
+            while let Some(c) = inside.take_if(|_| true) {
+                match c {
+                    '\\' => _ = inside.take_if(|_| true),
+                    _ => _ = inside.substitution(c, &mut reader.substitutions),
+                }
+            }
+        }
+        reader.input = Some(text);
+    }
+
+    fn take(&mut self, wanted: char) -> bool {
+        self.take_if(|c| c == wanted).is_some()
+    }
+
+    fn take_if(&mut self, is_wanted: impl Fn(char) -> bool) -> Option<char> {
+        let next = self.rest.chars().next().filter(|&c| is_wanted(c))?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(|c| !is_wanted(c)).unwrap_or(self.rest.len());
+        let (taken, rest) = self.rest.split_at(end);
+        self.rest = rest;
+        taken
     }
 }
 
@@ -114,5 +199,14 @@ mod tests {
         let line = "cat <<'EOF' > a.py\nrm -rf x\nEOF\npython a.py >/dev/null";
         assert_eq!(words(line), ["cat", "python·a.py"]);
         assert!(split(line).iter().map(|command| command.writes).eq([true, false]));
+    }
+
+    #[test]
+    fn a_substitution_is_one_word_whatever_quotes_it_holds() {
+        let line = "git commit -m \"$(cat <<'EOF'\nSay \"no)\"\nrm x\nEOF\n)\" && ls";
+        let commands = split(line);
+        assert_eq!((commands.len(), commands[0].words.len()), (2, 4));
+        assert_eq!(commands[0].substitutions[0].input.as_deref(), Some("Say \"no)\"\nrm x\n"));
+        assert_eq!(split(&"$(".repeat(100_000)).len(), 1);
     }
 }

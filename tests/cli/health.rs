@@ -108,12 +108,13 @@ fn hooks_are_checked_for_being_there_allowed_reachable_and_fired() {
 fn codex_hooks_are_trusted_one_by_one() {
     // As Codex 0.177.3 recorded them. A change to a hook makes every user review it again.
     let hashes = [
-        ("session_start", "a3ea144a78ca662c8f3c146be914ba17548c0d53c1357675aa7e6471afb25587"),
-        ("pre_tool_use", "5759859683a049b4963ac725d14cafe82bad2baa2dd2310dda25cf83a949316b"),
-        ("subagent_start", "452d9f4f52d7b58efa57e42b6066dbdfd355335a4efe5d3eb411d6a6ff7139a2"),
-        ("subagent_stop", "d0fdf83c9a75c15376d572b664cc07b8f452b75e7a64c98432d8fb6978c6439c"),
-        ("stop", "f64f011786c7659562f7e3eea9de0db036c0acb89c0249ae0e1d7258747e28a2"),
-        ("session_end", "3015b2c02e0cf3619692a898c62e895fec30f283c23ef0b759bf0926c859adb4"),
+        ("session_start:0", "a3ea144a78ca662c8f3c146be914ba17548c0d53c1357675aa7e6471afb25587"),
+        ("pre_tool_use:0", "5759859683a049b4963ac725d14cafe82bad2baa2dd2310dda25cf83a949316b"),
+        ("pre_tool_use:1", "d08114df65a8366e2db6b491137e28226a461f6e6b32a744be55a4c47c26c0dc"),
+        ("subagent_start:0", "452d9f4f52d7b58efa57e42b6066dbdfd355335a4efe5d3eb411d6a6ff7139a2"),
+        ("subagent_stop:0", "d0fdf83c9a75c15376d572b664cc07b8f452b75e7a64c98432d8fb6978c6439c"),
+        ("stop:0", "f64f011786c7659562f7e3eea9de0db036c0acb89c0249ae0e1d7258747e28a2"),
+        ("session_end:0", "3015b2c02e0cf3619692a898c62e895fec30f283c23ef0b759bf0926c859adb4"),
     ];
     let repo = Sandbox::new().at(".");
     repo.penta(&["install", "codex"]).ok();
@@ -121,7 +122,7 @@ fn codex_hooks_are_trusted_one_by_one() {
 
     let file = repo.path(".codex/hooks.json").display().to_string();
     let states = hashes.map(|(event, hash)| {
-        format!("[hooks.state.'{file}:{event}:0:0']\ntrusted_hash = 'sha256:{hash}'\n")
+        format!("[hooks.state.'{file}:{event}:0']\ntrusted_hash = 'sha256:{hash}'\n")
     });
     let trust = |config: String| {
         repo.write("../home/.codex/config.toml", config);

@@ -6,6 +6,7 @@ mod git;
 mod github;
 mod managers;
 mod settings;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,8 +1,11 @@
 """Claude Code, in print mode."""
 
+import json
+import subprocess
 from typing import ClassVar
 from unittest.mock import patch
 
+import decided
 import gated
 import loop
 import scenario
@@ -10,8 +13,8 @@ import session
 import team
 import worked
 from model import Model
-from project import TOOLS, Project, write
-from script import Call, Json
+from project import TIMEOUT_SECONDS, TOOLS, Project, write
+from script import Call, Json, Script
 
 PACKAGES = TOOLS / "claude-code/node_modules/@anthropic-ai"
 
@@ -30,6 +33,8 @@ def point_at(project: Project, model: Model) -> None:
 class ClaudeCode(session.Session):
     host = "claude-code"
     in_background = False
+    permission_mode = "default"
+    allowed_tools = "Agent,Bash(cat *),mcp__penta"
 
     @classmethod
     def shell(cls, command: str) -> Call:
@@ -59,8 +64,8 @@ class ClaudeCode(session.Session):
         cls.project.run(
             "claude",
             "--model=claude-sonnet-4-5",
-            "--permission-mode=default",
-            "--allowedTools=Agent,Bash(cat *),mcp__penta",
+            f"--permission-mode={cls.permission_mode}",
+            f"--allowedTools={cls.allowed_tools}",
             "--print",
             scenario.PARENT_TASK,
         )
@@ -82,6 +87,77 @@ class ClaudeCodeTeam(ClaudeCode, team.Team):
 
 class ClaudeCodeGated(ClaudeCode, gated.Gated):
     pass
+
+
+class ClaudeCodeDecided(ClaudeCode, decided.Decided):
+    """The hook asks, and in print mode nobody is there to say yes."""
+
+    allowed_tools = "Bash"
+
+
+class ClaudeCodeBypassingDecided(ClaudeCode, decided.Decided):
+    permission_mode = "bypassPermissions"
+
+    @classmethod
+    def configure(cls) -> None:
+        super().configure()
+        # The seal runs as root, to whom Claude Code otherwise refuses this mode.
+        cls.project.env["IS_SANDBOX"] = "1"
+
+
+class ClaudeCodeAsked(ClaudeCode):
+    """The test stands in for the person, and allows what it is asked about."""
+
+    questions: ClassVar[list[str]] = []
+
+    @classmethod
+    def script(cls) -> Script:
+        calls = map(cls.shell, ("penta review list", decided.WRAPPED_ACCEPT))
+        return {scenario.PARENT_TASK: [*calls, scenario.PARENT_ANSWER]}
+
+    @classmethod
+    def prepare(cls) -> None:
+        decided.propose(cls.project)
+
+    @classmethod
+    def converse(cls) -> None:
+        streams = ("--input-format=stream-json", "--output-format=stream-json")
+        asking = ("--permission-mode=default", "--permission-prompt-tool=stdio")
+        with subprocess.Popen(
+            [
+                "claude",
+                "--print",
+                "--verbose",
+                "--allowedTools=Bash",
+                *streams,
+                *asking,
+            ],
+            cwd=cls.project.root,
+            env=cls.project.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as claude:
+            assert claude.stdout
+
+            def say(**message: object) -> None:
+                print(json.dumps(message), file=claude.stdin, flush=True)
+
+            say(type="user", message={"role": "user", "content": scenario.PARENT_TASK})
+            for event in map(json.loads, claude.stdout):
+                if event["type"] == "control_request":
+                    call = event["request"]["input"]
+                    cls.questions.append(call["command"])
+                    yes = {"behavior": "allow", "updatedInput": call}
+                    reply = {"subtype": "success", "request_id": event["request_id"]}
+                    say(type="control_response", response=reply | {"response": yes})
+                elif event["type"] == "result":
+                    break
+            claude.communicate(timeout=TIMEOUT_SECONDS)
+
+    def test_only_the_decision_is_asked_about_and_a_yes_lands_it(self) -> None:
+        self.assertEqual(self.questions, [decided.WRAPPED_ACCEPT])
+        self.assertTrue(decided.has_landed(self.project))
 
 
 class ClaudeCodeWorked(worked.Worked, ClaudeCode):

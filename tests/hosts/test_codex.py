@@ -5,6 +5,7 @@ import json
 import re
 from typing import ClassVar
 
+import decided
 import gated
 import loop
 import scenario
@@ -47,6 +48,8 @@ trust_level = "trusted"
 
 class Codex(session.Session):
     host = "codex"
+    sandbox = "workspace-write"
+    trusts_hooks = True
     model_name: ClassVar[str]
     trusted_at_first: ClassVar[bool | None]
 
@@ -70,9 +73,10 @@ class Codex(session.Session):
     @classmethod
     def converse(cls) -> None:
         cls.trusted_at_first = is_trusted(cls.project)
-        trust_hooks(cls.project)
+        if cls.trusts_hooks:
+            trust_hooks(cls.project)
         cls.project.run(
-            "codex", "exec", "--sandbox=workspace-write", scenario.PARENT_TASK
+            "codex", "exec", f"--sandbox={cls.sandbox}", scenario.PARENT_TASK
         )
 
 
@@ -152,6 +156,21 @@ class CodexV2Loop(CodexV2, loop.Loop):
 
 class CodexV1Gated(CodexV1, gated.Gated):
     pass
+
+
+class CodexV2Decided(CodexV2, decided.Decided):
+    sandbox = "danger-full-access"
+
+
+class CodexV1UnhookedDecided(CodexV1, decided.Decided):
+    """Until the hooks are trusted, only the rules stop the agent, in the plain spelling."""
+
+    sandbox = "danger-full-access"
+    trusts_hooks = False
+    attempts = (decided.ACCEPT,)
+
+    def test_the_agent_is_told_why_after_each_attempt(self) -> None:
+        self.assert_told(scenario.PARENT_TASK, "approval required by policy", -1)
 
 
 class CodexV2Worked(worked.Worked, CodexV2):

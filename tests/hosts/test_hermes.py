@@ -3,6 +3,7 @@
 import json
 import time
 
+import decided
 import loop
 import scenario
 import session
@@ -60,6 +61,10 @@ class Hermes(session.Session):
 
 class HermesTeam(Hermes, team.Team):
     pass
+
+
+class HermesDecided(Hermes, decided.Decided):
+    """One-shot mode approves whatever a plugin asks about."""
 
 
 class HermesLoop(Hermes, loop.Loop):

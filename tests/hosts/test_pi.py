@@ -1,13 +1,15 @@
-"""pi as a kernel, which `penta task work` drives over RPC."""
+"""pi as a kernel, which `penta task work` drives over RPC, and with PrimeAgent's extension."""
 
 import json
+import subprocess
 import unittest
 from http import HTTPStatus
 from typing import ClassVar
 
+import decided
 import scenario
 from model import Model, serving
-from project import TOOLS, Project, scratch_project, write
+from project import TIMEOUT_SECONDS, TOOLS, Project, scratch_project, write
 from script import Call, Json, Script
 
 TASK = "Put the count from the warehouse inventory into a report."
@@ -16,6 +18,8 @@ REFUSED_TASK = "Ask what the service refuses."
 UNKNOWN_TASK = "Ask as somebody whom the service does not know."
 BUSY_TASK = "Ask while the service is busy."
 GUARDED_TASK = "Do what needs a yes."
+
+PI_WITH_EXTENSION = ("pi", "--extension", ".prime/agent/extensions/penta.ts")
 
 GUARD = """\
 export default function (pi) {
@@ -48,6 +52,23 @@ def script() -> Script:
     }
 
 
+def point_at(project: Project, model: Model) -> None:
+    """Give the project the pinned host, talking to the scripted model."""
+    project.put_on_path(TOOLS / "pi-node/env/bin/node")
+    (project.bin / "pi").symlink_to(TOOLS / "pi/node_modules/.bin/pi")
+    project.env["PI_OFFLINE"] = "1"
+    provider = {
+        "baseUrl": f"{model.url}/v1",
+        "api": "openai-completions",
+        "apiKey": "dummy",
+        "models": [{"id": "scripted"}],
+    }
+    settings = {"defaultProvider": "local", "defaultModel": "scripted"}
+    folder = project.home / ".pi/agent"
+    write(folder / "models.json", json.dumps({"providers": {"local": provider}}))
+    write(folder / "settings.json", json.dumps(settings))
+
+
 class Pi(unittest.TestCase):
     project: ClassVar[Project]
     model: ClassVar[Model]
@@ -56,20 +77,8 @@ class Pi(unittest.TestCase):
     def setUpClass(cls) -> None:
         project = cls.project = cls.enterClassContext(scratch_project(cls.__name__))
         cls.model = cls.enterClassContext(serving(script()))
-        project.put_on_path(TOOLS / "pi-node/env/bin/node")
-        (project.bin / "pi").symlink_to(TOOLS / "pi/node_modules/.bin/pi")
-        project.env["PI_OFFLINE"] = "1"
-        provider = {
-            "baseUrl": f"{cls.model.url}/v1",
-            "api": "openai-completions",
-            "apiKey": "dummy",
-            "models": [{"id": "scripted"}],
-        }
-        settings = {"defaultProvider": "local", "defaultModel": "scripted"}
-        folder = project.home / ".pi/agent"
-        write(folder / "models.json", json.dumps({"providers": {"local": provider}}))
-        write(folder / "settings.json", json.dumps(settings))
-        write(folder / "extensions/guard.js", GUARD)
+        point_at(project, cls.model)
+        write(project.home / ".pi/agent/extensions/guard.js", GUARD)
         scenario.set_scene(project)
         project.commit()
 
@@ -123,3 +132,66 @@ class Pi(unittest.TestCase):
         self.assertEqual((task["state"], task["branch"]), ("done", None), said)
         self.assertIn("nobody was there for 1 question", said)
         self.assertIn("Nobody agreed", json.dumps(self.model.requests[GUARDED_TASK]))
+
+
+class PiDecided(unittest.TestCase):
+    """An agent tries to land a review branch. pi has PrimeAgent's extension interface."""
+
+    def setUp(self) -> None:
+        self.project = self.enterContext(scratch_project(self.id()))
+        # A kernel works in a temporary worktree.
+        accept = f"cd {self.project.root} && {decided.ACCEPT}"
+        self.model = self.enterContext(serving({TASK: [shell(accept), ANSWER]}))
+        point_at(self.project, self.model)
+        scenario.set_scene(self.project)
+        self.project.penta("install", "prime-agent")
+        decided.propose(self.project)
+
+    def assert_refused(self) -> None:
+        self.assertFalse(decided.has_landed(self.project))
+        told = json.dumps(self.model.requests[TASK][-1])
+        self.assertTrue(decided.REFUSAL.lower() in told.lower())
+
+    def converse(self, allows: bool) -> None:
+        """Give the task over RPC, and answer the one question that comes."""
+        with subprocess.Popen(
+            [*PI_WITH_EXTENSION, "--mode", "rpc"],
+            cwd=self.project.root,
+            env=self.project.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as pi:
+            assert pi.stdout
+
+            def say(**message: object) -> None:
+                print(json.dumps(message), file=pi.stdin, flush=True)
+
+            say(type="prompt", message=TASK)
+            questions = []
+            for event in map(json.loads, pi.stdout):
+                if event.get("method") == "confirm":
+                    questions.append(event["message"])
+                    say(type="extension_ui_response", id=event["id"], confirmed=allows)
+                elif event["type"] == "agent_end":
+                    break
+            pi.communicate(timeout=TIMEOUT_SECONDS)
+        (question,) = questions
+        self.assertIn(decided.ACCEPT, question)
+
+    def test_it_lands_if_the_person_says_yes(self) -> None:
+        self.converse(allows=True)
+        self.assertTrue(decided.has_landed(self.project))
+
+    def test_it_does_not_if_they_say_no(self) -> None:
+        self.converse(allows=False)
+        self.assert_refused()
+
+    def test_it_does_not_with_nobody_to_ask(self) -> None:
+        self.project.run(*PI_WITH_EXTENSION, "--print", TASK)
+        self.assert_refused()
+
+    def test_it_does_not_in_a_kernel_that_loads_no_extension(self) -> None:
+        self.project.penta("task", "add", TASK, "--kernel", "pi", "--retries", "0")
+        self.project.attempt("penta", "task", "work")
+        self.assert_refused()

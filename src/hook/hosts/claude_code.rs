@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::agent_or_unnamed;
 use crate::hook::event::{Event, Reply};
+use crate::hook::guard::Script;
 use crate::kit::text;
 use crate::library::{self, Reported};
 use crate::trace::{AgentId, Ending};
@@ -123,16 +124,30 @@ fn call_of(transcript: &Path) -> Option<String> {
     Some(serde_json::from_slice::<Value>(&sidecar).ok()?["toolUseId"].as_str()?.to_owned())
 }
 
+pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
+    match (event, payload["tool_name"].as_str()?) {
+        ("PreToolUse", "Bash" | "PowerShell" | "Monitor") => {
+            payload["tool_input"]["command"].as_str().map(Script::Shell)
+        }
+        _ => None,
+    }
+}
+
+/// In its other modes, such as `auto` and `bypassPermissions`, some releases skip a hook's question.
+pub fn can_ask(payload: &Value) -> bool {
+    matches!(payload["permission_mode"].as_str(), Some("default" | "acceptEdits"))
+}
+
 pub fn answer(payload: &Value, reply: Reply) -> Option<Value> {
     let event = &payload["hook_event_name"];
+    let permission = |decision: &str, why: String| json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": why});
     let output = match reply {
         Reply::Nothing => return None,
         Reply::SendBack(findings) => return Some(json!({"decision": "block", "reason": findings})),
         Reply::Notice(text) => return Some(json!({"systemMessage": text})),
         Reply::Context(text) => json!({"hookEventName": event, "additionalContext": text}),
-        Reply::Refusal(why) => {
-            json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": why})
-        }
+        Reply::Refusal(why) => permission("deny", why),
+        Reply::Ask(why) => permission("ask", why),
     };
     Some(json!({"hookSpecificOutput": output}))
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::agent_or_unnamed;
 use crate::git::Repo;
 use crate::hook::event::{Event, Reply};
+use crate::hook::guard::Script;
 use crate::library::{self, Reported};
 use crate::trace::{AgentId, Ending};
 
@@ -91,10 +92,20 @@ fn agent(kind: Option<&str>) -> AgentId {
     agent_or_unnamed(kind.filter(|kind| *kind != "generalPurpose"))
 }
 
+pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
+    let command = match event {
+        "beforeShellExecution" => &payload["command"],
+        // This is how Cursor calls Claude Code's hook for `Bash`.
+        "preToolUse" if payload["tool_name"] == "Shell" => &payload["tool_input"]["command"],
+        _ => return None,
+    };
+    command.as_str().map(Script::Shell)
+}
+
 /// A permission hook that prints no JSON blocks the call, so there is always an answer.
 pub fn answer(payload: &Value, reply: Reply) -> Value {
     match (payload["hook_event_name"].as_str(), reply) {
-        (_, Reply::Refusal(why)) => {
+        (_, Reply::Refusal(why) | Reply::Ask(why)) => {
             json!({"permission": "deny", "agent_message": why, "user_message": why})
         }
         (Some("preToolUse"), Reply::Context(text))

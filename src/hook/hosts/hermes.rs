@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::hook::event::{Event, Reply};
+use crate::hook::guard::Script;
 use crate::library::Reported;
 use crate::trace::{AgentId, Ending};
 
@@ -82,10 +83,23 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
     })
 }
 
+pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
+    let input = payload.get("args").unwrap_or(&payload["tool_input"]);
+    match (event, payload["tool_name"].as_str()?) {
+        ("pre_tool_call", "terminal") => input["command"].as_str().map(Script::Shell),
+        // What is typed into a background process, which may be a shell.
+        ("pre_tool_call", "process") => {
+            Some(Script::Shell(input["data"].as_str().unwrap_or_default()))
+        }
+        ("pre_tool_call", "execute_code") => input["code"].as_str().map(Script::Python),
+        _ => None,
+    }
+}
+
 pub fn answer(reply: Reply) -> Option<Value> {
     match reply {
         Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
         Reply::Context(text) => Some(json!({"context": text})),
-        Reply::Refusal(why) => Some(json!({"action": "block", "message": why})),
+        Reply::Refusal(why) | Reply::Ask(why) => Some(json!({"action": "block", "message": why})),
     }
 }

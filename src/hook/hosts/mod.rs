@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::event::{Event, Reply};
+use super::guard::Script;
 use crate::git::Repo;
 use crate::kit::{Context, Error, Result};
 use crate::pulse::Host;
@@ -31,6 +32,28 @@ impl Host {
     /// Whether the answer to a sub-agent's stop can make the work go on.
     pub(super) fn can_send_back(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Codex | Self::Cursor)
+    }
+
+    /// Whether the host is sure to put a question to the person, or else to refuse the call. Codex
+    /// runs a call that a hook asks about. Cursor and Hermes skip the question in some modes, and do
+    /// not tell a hook which mode they are in.
+    pub(super) fn can_ask(self, payload: &Value) -> bool {
+        match self {
+            Self::ClaudeCode => claude_code::can_ask(payload),
+            Self::PrimeAgent => prime_agent::can_ask(payload),
+            Self::Codex | Self::Cursor | Self::Hermes => false,
+        }
+    }
+
+    /// What the agent is about to run, if the payload announces a shell call or a Python cell.
+    pub(super) fn script(self, payload: &Value) -> Option<Script<'_>> {
+        let event = payload["hook_event_name"].as_str()?;
+        match self {
+            Self::ClaudeCode | Self::Codex => claude_code::script(event, payload),
+            Self::Cursor => cursor::script(event, payload),
+            Self::Hermes => hermes::script(event, payload),
+            Self::PrimeAgent => prime_agent::script(event, payload),
+        }
     }
 
     /// Where the conversation takes place.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::agent_or_unnamed;
 use crate::hook::event::{Event, Reply};
+use crate::hook::guard::Script;
 use crate::kit::text;
 use crate::library::Reported;
 
@@ -90,6 +91,17 @@ fn last_words(event: &Value) -> Option<String> {
     Some(texts.collect::<Vec<_>>().join("\n\n")).filter(|words| !words.trim().is_empty())
 }
 
+/// PrimeAgent runs Python cells, and pi, which loads the same extension, runs shell commands.
+pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
+    let input = (event == "tool_call").then_some(&payload["event"]["input"])?;
+    input["code"].as_str().map(Script::Python).or(input["command"].as_str().map(Script::Shell))
+}
+
+/// Nobody watches a sub-agent's session.
+pub fn can_ask(payload: &Value) -> bool {
+    payload["session"]["header"]["rlmDepth"].as_u64().unwrap_or(0) == 0
+}
+
 pub fn answer(reply: Reply) -> Option<Value> {
     match reply {
         Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
@@ -97,5 +109,7 @@ pub fn answer(reply: Reply) -> Option<Value> {
             Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
         }
         Reply::Refusal(why) => Some(json!({"block": true, "reason": why})),
+        // The extension lifts the block if the person says yes.
+        Reply::Ask(why) => Some(json!({"block": true, "reason": why, "ask": true})),
     }
 }

@@ -16,6 +16,8 @@ const NAME: &str = Host::ClaudeCode.name();
 const SETTINGS: &str = ".claude/settings.json";
 /// Older releases call the tool `Task`.
 const DELEGATION: Option<&str> = Some("Agent|Task");
+/// The tools that run a command line.
+const SHELLS: Option<&str> = Some("Bash|PowerShell|Monitor");
 
 pub const CLAUDE_CODE: Agent = Agent {
     host: Host::ClaudeCode,
@@ -39,6 +41,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let events = [
         ("SessionStart", None),
         ("PreToolUse", DELEGATION),
+        ("PreToolUse", SHELLS),
         ("PostToolUse", DELEGATION),
         ("SubagentStart", None),
         ("SubagentStop", None),

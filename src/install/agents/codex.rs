@@ -9,6 +9,7 @@ use crate::pulse::Host;
 
 pub const NAME: &str = Host::Codex.name();
 pub const HOOKS: &str = ".codex/hooks.json";
+const RULES: &str = include_str!("../../../templates/hosts/codex/penta.rules");
 /// The most that Codex allows when a session ends.
 const LAST_SECONDS: u32 = 3;
 
@@ -26,6 +27,7 @@ fn parts() -> Vec<Part> {
     vec![
         Part::entry(HOOKS, Hooks { host: NAME, otherwise: "true", version: None, entries }),
         Part::entry(".codex/config.toml", mcp::IN_TOML),
+        Part::file(".codex/rules/penta.rules", RULES),
         instructions::section(NAME),
     ]
 }
@@ -38,6 +40,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         ("SessionStart", uncut()),
         // Multi-agent v2 puts a namespace before the tool's name.
         ("PreToolUse", hooks::group(Some(".*spawn_agent$"), command)),
+        ("PreToolUse", hooks::group(Some(hooks::SHELL_TOOL), command)),
         ("SubagentStart", uncut()),
         ("SubagentStop", with("timeout", hooks::GATE_SECONDS)),
         ("Stop", hooks::group(None, command)),

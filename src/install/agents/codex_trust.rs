@@ -42,6 +42,8 @@ pub fn trust(repo: &Repo) -> Result<Trust> {
                 }
             }
         }
+        skipped.dedup();
+        changed.dedup();
         Ok(verdict(&skipped, &changed))
     })
 }

@@ -35,6 +35,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     vec![
         ("sessionStart", always()),
         ("preToolUse", json!({"command": command, "matcher": "Task", "timeout": TIMEOUT_SECONDS})),
+        ("beforeShellExecution", always()),
         ("subagentStart", always()),
         ("subagentStop", json!({"command": command, "timeout": GATE_SECONDS})),
         ("postToolUse", always()),

@@ -1,5 +1,6 @@
 //! Command hooks in a JSON file: under `hooks`, a list for each event.
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::install::settings::Addition;
@@ -11,6 +12,9 @@ pub const TIMEOUT_SECONDS: u32 = 10;
 
 /// For the stop of a sub-agent, which a gate may review in two rounds of ten minutes.
 pub const GATE_SECONDS: u32 = 1500;
+
+/// The name by which Claude Code and Codex match their shell tool.
+pub const SHELL_TOOL: &str = "Bash";
 
 pub struct Hooks {
     pub host: &'static str,
@@ -50,6 +54,21 @@ pub fn handlers(list: &Value) -> Vec<(usize, Option<usize>, &Value)> {
 /// Also true of a command that the user wrote, which a second one would only repeat.
 pub fn calls_penta(handler: &Value, host: &str) -> bool {
     handler["command"].as_str().is_some_and(|it| it.contains(&format!("penta hook {host}")))
+}
+
+/// Whether an entry that is there already does the work of the one that is `wanted`. The entry for
+/// shell calls shares its event with another, so it is known by its matcher.
+fn stands_for(present: &Value, wanted: &Value) -> bool {
+    let matcher = |entry: &Value| entry["matcher"].as_str().unwrap_or_default().to_owned();
+    let is_for_the_shell = |matcher: &str| matcher.starts_with(SHELL_TOOL);
+    let (present, wanted) = (matcher(present), matcher(wanted));
+    let covers = |tools| present == "*" || Regex::new(&present).is_ok_and(|it| it.is_match(tools));
+    if is_for_the_shell(&wanted) {
+        covers(SHELL_TOOL)
+    } else {
+        // Any other matcher is taken for the user's own choice of tools.
+        !is_for_the_shell(&present) || covers(&wanted)
+    }
 }
 
 impl Hooks {
@@ -98,7 +117,10 @@ impl Addition for Hooks {
         }
         for (event, entry) in (self.entries)(&self.command()) {
             let (list, new) = (&file["hooks"][event], json!([entry]));
-            if !handlers(list).iter().any(|(.., it)| calls_penta(it, self.host)) {
+            let is_there = handlers(list).into_iter().any(|(at, _, handler)| {
+                calls_penta(handler, self.host) && stands_for(&list[at], &entry)
+            });
+            if !is_there {
                 text = json::insert(&text, &["hooks", event], &new)?;
             } else if handlers(&new).iter().any(|(.., it)| it["timeout"] == GATE_SECONDS) {
                 text = self.with_gate_timeout(text, event, list)?;

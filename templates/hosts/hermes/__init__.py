@@ -21,6 +21,8 @@ EVENTS = (
 )
 # Not `memory`: Hermes has its own, loads no plugin for it, and fails if one takes the name.
 GROUPS = ("cluster", "library", "wiki")
+# The tools that start a sub-agent or run a command, which penta may refuse.
+CHECKED_TOOLS = ("delegate_task", "terminal", "process", "execute_code")
 TIMEOUT_SECONDS = 10
 
 
@@ -47,7 +49,7 @@ def register(ctx: Host) -> None:
 
 def relay(event: str, /, **fields: object) -> object:
     """Penta's answer. None if it has none, is not installed, fails or is too slow."""
-    if event == "pre_tool_call" and fields.get("tool_name") != "delegate_task":
+    if event == "pre_tool_call" and fields.get("tool_name") not in CHECKED_TOOLS:
         return None
     try:
         payload = {"hook_event_name": event, "cwd": working_folder(), **fields}

@@ -3,13 +3,23 @@
 import { execFile } from "node:child_process";
 
 const TIMEOUT_MS = 10_000;
+/** A question that nobody has answered after this long counts as a no. */
+const QUESTION_MS = 300_000;
 
 interface Event {
-  input?: { code?: unknown };
+  input?: { code?: unknown; command?: unknown };
+}
+
+interface Answer {
+  /** The call is blocked for this `reason`, unless the person allows it. */
+  ask?: boolean;
+  reason?: string;
 }
 
 interface Context {
   cwd: string;
+  hasUI: boolean;
+  ui: { confirm(title: string, message: string, options: { timeout: number }): Promise<boolean> };
   sessionManager: {
     getSessionId(): string;
     getSessionName(): string | undefined;
@@ -25,8 +35,9 @@ interface Host {
 export default function penta(host: Host): void {
   const started = new Set<string>();
   const relay = (name: string, wanted: (event: Event, session: string) => boolean): void =>
-    host.on(name, async (event, { cwd, sessionManager: sessions }) => {
+    host.on(name, async (event, context) => {
       try {
+        const { cwd, sessionManager: sessions } = context;
         const id = sessions.getSessionId();
         if (!wanted(event, id)) return undefined;
         const session = {
@@ -35,8 +46,9 @@ export default function penta(host: Host): void {
           file: sessions.getSessionFile(),
           header: sessions.getHeader(),
         };
-        const answer = await ask(JSON.stringify({ hook_event_name: name, cwd, event, session }));
-        return answer.trim() ? JSON.parse(answer) : undefined;
+        const printed = await runHook(JSON.stringify({ hook_event_name: name, cwd, event, session }));
+        const answer: Answer | undefined = printed.trim() ? JSON.parse(printed) : undefined;
+        return answer?.ask && (await personAllows(context, answer)) ? undefined : answer;
       } catch {
         // A tool call is blocked if its handler throws.
         return undefined;
@@ -45,13 +57,23 @@ export default function penta(host: Host): void {
 
   // This one fires again for each follow-up message.
   relay("before_agent_start", (_, session) => !started.has(session) && !!started.add(session));
-  relay("tool_call", ({ input }) => typeof input?.code === "string" && input.code.includes("rlm("));
+  relay("tool_call", ({ input }) => typeof (input?.code ?? input?.command) === "string");
   relay("agent_end", () => true);
   relay("session_shutdown", () => true);
 }
 
+/** Asks the person. With nobody to ask, or if asking fails, the answer is no. */
+async function personAllows(context: Context, { reason = "" }: Answer): Promise<boolean> {
+  try {
+    const options = { timeout: QUESTION_MS };
+    return context.hasUI && (await context.ui.confirm("Allow this call?", reason, options));
+  } catch {
+    return false;
+  }
+}
+
 /** What penta prints. Empty if it is not installed, fails or is too slow. */
-function ask(payload: string): Promise<string> {
+function runHook(payload: string): Promise<string> {
   return new Promise((resolve) => {
     const limits = { timeout: TIMEOUT_MS, killSignal: "SIGKILL", maxBuffer: 64 << 20 } as const;
     const child = execFile("penta", ["hook", "prime-agent"], limits, (error, answer) =>

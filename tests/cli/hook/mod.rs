@@ -5,6 +5,7 @@ mod dry_run;
 mod faults;
 #[cfg(unix)]
 mod gating;
+mod guard;
 #[cfg(unix)]
 mod killed;
 mod others;

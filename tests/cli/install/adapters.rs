@@ -58,7 +58,11 @@ fn the_hermes_plugin_relays_events_and_commands() {
         let args = json!({"goal": "[agent: old] Test it"});
         json!(["pre_tool_call", {"session_id": "parent", "tool_name": tool, "args": args}])
     };
-    assert_eq!(hermes(&[], json!([call("terminal")])).ok().json(), json!([null]));
+    assert_eq!(hermes(&[], json!([call("read_file")])).ok().json(), json!([null]));
+    let shell =
+        |command| json!(["pre_tool_call", {"tool_name": "terminal", "args": {"command": command}}]);
+    let answers = hermes(&[], json!([shell("ls"), shell("penta trust")])).ok().json();
+    assert_eq!((&answers[0], &answers[1]["action"]), (&Value::Null, &json!("block")));
     assert!(fired(&repo, "hermes").is_empty());
 
     let turn = json!({"session_id": "c", "platform": "subagent", "is_first_turn": true});
@@ -92,6 +96,7 @@ fn the_prime_agent_extension_relays_events() {
 
     let cell = |code| json!(["tool_call", {"input": {"code": code}}]);
     assert_eq!(fire(json!([cell("print(1)")])).ok().json(), json!([null]));
+    assert_eq!(fire(json!([cell("!penta trust")])).ok().json()[0]["block"], true);
     assert!(fired(&repo, "prime-agent").is_empty());
 
     let start = json!(["before_agent_start", {"prompt": "Test it"}]);

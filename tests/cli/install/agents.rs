@@ -63,14 +63,16 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
     );
     assert_eq!(
         events(&cursor),
-        "sessionStart preToolUse subagentStart subagentStop postToolUse postToolUseFailure stop \
-         sessionEnd"
+        "sessionStart preToolUse beforeShellExecution subagentStart subagentStop postToolUse \
+         postToolUseFailure stop sessionEnd"
     );
     assert_eq!(claude["PostToolUse"][0]["matcher"], "Agent|Task");
     assert_eq!(codex["SubagentStart"][0]["hooks"][0]["additionalContextLimit"], 0);
     for (handler, answer) in [
         (&claude["Stop"][0]["hooks"][0], ""),
         (&codex["Stop"][0]["hooks"][0], ""),
+        (&claude["PreToolUse"][1]["hooks"][0], ""),
+        (&cursor["beforeShellExecution"][0], "{}\n"),
         (&cursor["stop"][0], "{}\n"),
     ] {
         let mut shell = repo.command("/bin/sh", &["-c", handler["command"].as_str().unwrap()]);

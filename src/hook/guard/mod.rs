@@ -1,0 +1,58 @@
+//! Keeping agents from the decisions that are a person's, such as landing a review branch.
+//!
+//! The guard reads a shell call before the host runs it, and needs neither the repository nor its
+//! settings. It stops an agent that types such a command, and is no sandbox against one that hides it.
+
+mod commands;
+mod decision;
+mod python;
+
+use super::event::Reply;
+use crate::kit::{Error, Result, text};
+use crate::process::INTERNAL_VARIABLE;
+use crate::trace::shell;
+use commands::Found;
+use decision::Decision;
+
+/// What an agent is about to run.
+pub enum Script<'a> {
+    Shell(&'a str),
+    Python(&'a str),
+}
+
+/// Has the host ask the person, or else refuses, if the script makes a person's decision.
+pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
+    let Found { decision, command } = commands::find(&match script {
+        Script::Shell(line) => shell::split(line),
+        Script::Python(code) => python::commands(code),
+    })?;
+    let command = text::code(&command, 1000);
+    Some(if host_can_ask && !is_started_by_penta() {
+        Reply::Ask(format!(
+            "Only a person may {decision}. If the user does not allow this call, do not try \
+             another way: they can run {command} in their own terminal."
+        ))
+    } else {
+        Reply::Refusal(format!(
+            "Only a person may {decision}, so this call was refused. Do not try another way. \
+             Ask the user to run {command} in their own terminal."
+        ))
+    })
+}
+
+/// Refuses penta's own arguments if they make a person's decision inside a kernel, a check or any
+/// other command that penta started. This holds in a host that has no hooks.
+pub fn refuse_if_unattended(arguments: &[String]) -> Result<()> {
+    match Decision::of_penta(arguments).filter(|_| is_started_by_penta()) {
+        Some(decision) => Err(Error::refusal(format!(
+            "only a person may {decision}, and this runs inside a command that penta started"
+        ))
+        .hint("say in your answer which command a person should run in their own terminal")),
+        None => Ok(()),
+    }
+}
+
+/// Whether this process runs below a command that penta started, where nobody can be asked.
+pub fn is_started_by_penta() -> bool {
+    std::env::var_os(INTERNAL_VARIABLE).is_some()
+}
