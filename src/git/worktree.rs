@@ -1,12 +1,14 @@
 //! The few operations that must know about, or change, a checked-out work tree.
 
+mod backup;
+mod fast_forward;
+
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::command::Git;
 use super::{Oid, Repo};
-use crate::kit::{Context, Error, Result, files};
+use crate::kit::{Context, Result, files};
 
 pub struct Worktree {
     pub path: PathBuf,
@@ -33,48 +35,6 @@ impl Repo {
         let mut worktrees = self.worktrees()?.into_iter();
         let found = worktrees.find(|it| it.branch.as_deref() == Some(branch) && it.path.exists());
         Ok(found.map(|worktree| worktree.path))
-    }
-
-    /// Moves a branch forward. Where it is checked out, git updates the files, keeps unrelated
-    /// staged and unstaged work, and refuses if any would be overwritten. Returns that work tree.
-    pub fn fast_forward(
-        &self,
-        branch: &str,
-        old: Option<Oid>,
-        new: Oid,
-    ) -> Result<Option<PathBuf>> {
-        let Some(folder) = self.checkout_of(branch)? else {
-            if self.is_being_rebased(branch) {
-                return Err(Error::new(format!("{branch} is being rebased"))
-                    .hint("finish or abort the rebase, then run the command again"));
-            }
-            return self.move_ref(branch, old, new, "penta: fast-forward").map(|()| None);
-        };
-        // The user's options for merging into this branch, such as --squash, are for other merges.
-        let name = branch.trim_start_matches("refs/heads/");
-        Git::apart(&folder)
-            .args(["-c", &format!("branch.{name}.mergeOptions=")])
-            .args(["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore"])
-            .arg(new.to_string())
-            .run()
-            .map_err(|error| {
-                error.hint(format!(
-                    "nothing was changed; commit, stash or move that work in {}, then try again",
-                    folder.display()
-                ))
-            })?;
-        Ok(Some(folder))
-    }
-
-    fn is_being_rebased(&self, branch: &str) -> bool {
-        let linked =
-            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        linked
-            .map(|entry| entry.path())
-            .chain([self.common_dir.clone()])
-            .flat_map(|dir| ["rebase-merge", "rebase-apply"].map(|state| dir.join(state)))
-            .filter_map(|state| fs::read_to_string(state.join("head-name")).ok())
-            .any(|name| name.trim() == branch)
     }
 
     /// The files of this work tree that differ from a commit, new ones too.

@@ -1,5 +1,7 @@
 //! Review branches: listing, landing and dropping them.
 
+mod failed_writes;
+
 use serde_json::json;
 
 use crate::gepa::with_suggestions;

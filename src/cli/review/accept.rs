@@ -8,7 +8,8 @@ use crate::review::{self, How};
 
 /// Land a review branch on the default branch
 ///
-/// Unrelated staged and unstaged work is kept. If any would be overwritten, nothing changes.
+/// Unrelated staged and unstaged work is kept. If any would be overwritten, or a write fails,
+/// nothing changes.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review accept penta/stage/sql-helper")]
 pub struct Args {
