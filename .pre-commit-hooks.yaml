@@ -1,7 +1,7 @@
 # penta reads the index itself, so it takes no file names, and also runs when a commit only deletes.
 - id: penta
   name: penta check
-  description: Checks what a commit changes in penta's files, with the penta on your PATH.
+  description: Checks what a commit changes in the files that agents are given, with the penta on your PATH.
   entry: penta check --staged
   language: system
   pass_filenames: false

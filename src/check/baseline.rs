@@ -41,6 +41,11 @@ impl<'r> Baseline<'r> {
         Ok(Self { files: Snapshot::of_commit(repo, commit)?, commit, fork, change: change.clone() })
     }
 
+    /// Reads the files that the change started from, without what its base has gained since.
+    pub fn start<'a>(&self, repo: &'a Repo) -> Result<Snapshot<'a>> {
+        Snapshot::of_commit(repo, self.fork.or(self.commit))
+    }
+
     /// Other commits whose content is not this change's doing: where it left its base, or the
     /// default branch, from which a merge may be bringing things in.
     pub fn inherited(&self, repo: &Repo, config: &Config) -> Result<Vec<Oid>> {

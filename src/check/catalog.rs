@@ -2,10 +2,14 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
+use regex::Regex;
 
-use super::{Change, Role, Scope, Subject};
+use super::instructions;
+use super::staged::Staged;
+use super::subject::{Content, Role, Subject, is_markdown};
 use crate::case;
 use crate::config::{self, Config};
 use crate::gate;
@@ -48,10 +52,15 @@ pub struct Catalog<'a> {
     pub places: Places<'a>,
     /// Every known file. One that is not selected is read only if a rule asks for it.
     known: BTreeMap<String, (Role, OnceCell<Option<Subject>>)>,
-    /// The paths that were asked about, with those that the index deletes.
+    /// The paths that are being checked, with those that the index deletes.
     touched: BTreeMap<String, Role>,
     /// The files among them, in order.
     pub selected: Vec<Subject>,
+    /// The files or folders that the user named.
+    named: &'a [String],
+    /// The next commit, if that is what is being checked.
+    pub staged: Option<&'a Staged>,
+    patterns: Arc<[Regex]>,
 }
 
 impl<'a> Places<'a> {
@@ -144,32 +153,80 @@ fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
 }
 
 impl<'a> Catalog<'a> {
-    pub fn load(
-        project: &Project,
+    /// Lists the known files, and selects none. Hosts' files are looked for among `candidates`.
+    pub fn list(
         files: &'a Snapshot<'a>,
-        places: Places<'a>,
-        scope: &Scope,
+        config: &'a Config,
+        candidates: &BTreeSet<String>,
     ) -> Result<Self> {
-        let known = places.list(files)?;
-        let mut touched = known.clone();
-        if scope.change == Change::Staged {
-            let staged: BTreeSet<_> = files.staged_paths().collect();
-            touched.extend(staged.iter().filter_map(|&it| Some((it.to_owned(), places.role(it)?))));
-            touched = named(project, files, &scope.paths, touched)?;
-            touched.retain(|path, _| staged.contains(path.as_str()));
-        } else {
-            touched = named(project, files, &scope.paths, touched)?;
-        }
-        // Git's objects are read on one thread. All that follows is spread over the others.
-        let contents: Vec<_> = (touched.iter())
-            .filter_map(|(path, role)| Some((path, role, files.read(path).transpose()?)))
-            .collect();
-        let config = places.config;
-        let selected = (contents.into_par_iter())
-            .map(|(path, role, content)| Subject::new(path, role, content, config))
-            .collect();
+        let places = Places::of(files, config);
+        let own = places.list(files)?;
+        let mut known = skill_resources(&own, candidates);
+        // Of a file's roles, the one with more rules counts.
+        known.extend(instructions::find(files, candidates));
+        known.extend(own);
         let known = known.into_iter().map(|(path, role)| (path, (role, OnceCell::new()))).collect();
-        Ok(Self { files, places, known, touched, selected })
+        Ok(Self {
+            files,
+            places,
+            known,
+            touched: BTreeMap::new(),
+            selected: Vec::new(),
+            named: &[],
+            staged: None,
+            patterns: config.redact.patterns.as_slice().into(),
+        })
+    }
+
+    /// Selects the known files at or below `paths`, or all if there are none. Of named files, a
+    /// staged check takes only those that the commit changes.
+    pub fn select(
+        self,
+        project: &Project,
+        paths: &'a [String],
+        staged: Option<&'a Staged>,
+    ) -> Result<Self> {
+        let mut wanted = self.roles();
+        for path in staged.iter().flat_map(|staged| &staged.paths) {
+            wanted.extend(self.places.role(path).map(|role| (path.clone(), role)));
+        }
+        let mut wanted = named(project, self.files, paths, wanted)?;
+        if let Some(staged) = staged.filter(|_| !paths.is_empty()) {
+            wanted.retain(|path, _| staged.paths.contains(path));
+        }
+        Ok(Self { named: paths, staged, ..self }.read(wanted))
+    }
+
+    /// Selects those of `paths` that are known files.
+    pub fn select_known(self, paths: &BTreeSet<&str>) -> Self {
+        let mut wanted = self.roles();
+        wanted.retain(|path, _| paths.contains(path.as_str()));
+        self.read(wanted)
+    }
+
+    fn roles(&self) -> BTreeMap<String, Role> {
+        self.known.iter().map(|(path, (role, _))| (path.clone(), role.clone())).collect()
+    }
+
+    fn read(self, touched: BTreeMap<String, Role>) -> Self {
+        // Git's objects are read on one thread. All that follows is spread over the others.
+        let contents: Vec<_> = touched
+            .iter()
+            .filter_map(|(path, role)| Some((path, role, self.content(path)?)))
+            .collect();
+        let patterns = &self.patterns;
+        let selected = (contents.into_par_iter())
+            .map(|(path, role, content)| Subject::new(path, role, content, patterns))
+            .collect();
+        Self { touched, selected, ..self }
+    }
+
+    fn content(&self, path: &str) -> Option<Content> {
+        Some(match self.files.read(path).transpose()? {
+            Ok(bytes) => Content::Bytes(bytes),
+            Err(error) if self.files.resolve(path).is_err() => Content::Outside(error),
+            Err(error) => Content::Unreadable(error),
+        })
     }
 
     pub fn get(&self, path: &str) -> Option<&Subject> {
@@ -177,10 +234,35 @@ impl<'a> Catalog<'a> {
             return self.selected.get(at);
         }
         let (role, subject) = self.known.get(path)?;
-        let content = || self.files.read(path).transpose();
-        subject
-            .get_or_init(|| Some(Subject::new(path, role, content()?, self.places.config)))
-            .as_ref()
+        let read = || Some(Subject::new(path, role, self.content(path)?, &self.patterns));
+        subject.get_or_init(read).as_ref()
+    }
+
+    /// Lists the paths of the known files that exist, selected or not.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        // The settings and the allowlist are known without being there, and so is a host's file
+        // that git still tracks after it was deleted.
+        let may_be_absent =
+            |role: &Role| role.is_free_form() || matches!(role, Role::Config | Role::Allowlist);
+        let present = self.known.iter().filter(move |(path, (role, _))| {
+            !may_be_absent(role) || self.files.exists(path) == Ok(true)
+        });
+        present.map(|(path, _)| path.as_str())
+    }
+
+    pub fn knows(&self, path: &str) -> bool {
+        self.known.contains_key(path)
+    }
+
+    /// Tells whether the user asked about a path, which need not exist.
+    pub fn is_in_scope(&self, path: &str) -> bool {
+        let holds_it = |named: &String| named == path || below(named, path).is_some();
+        self.named.is_empty() || self.named.iter().any(holds_it)
+    }
+
+    /// Ranks files that are at fault together. The finding goes to the one that ranks highest.
+    pub fn involvement(&self, path: &str) -> (bool, bool) {
+        (self.touches(path), self.staged.is_some_and(|staged| staged.paths.contains(path)))
     }
 
     /// Every file with such a role, selected or not.
@@ -196,6 +278,23 @@ impl<'a> Catalog<'a> {
     pub fn touches_any(&self, wanted: impl Fn(&Role) -> bool) -> bool {
         self.touched.values().any(wanted)
     }
+}
+
+/// Lists the Markdown files in the folders of skills, which agents read as the skill directs.
+fn skill_resources(
+    known: &BTreeMap<String, Role>,
+    candidates: &BTreeSet<String>,
+) -> BTreeMap<String, Role> {
+    let skills = known.iter().filter(|(_, role)| **role == Role::Skill);
+    let folders = skills.filter_map(|(path, _)| path.strip_suffix("/SKILL.md"));
+    let inside = folders.flat_map(|folder| {
+        let from_folder = candidates.range(format!("{folder}/")..);
+        from_folder.take_while(move |path| below(folder, path).is_some())
+    });
+    inside
+        .filter(|path| is_markdown(path))
+        .map(|path| (path.clone(), Role::SkillResource))
+        .collect()
 }
 
 /// The known files at or below `paths`. A path that holds none is a warning, or an error if it is
@@ -239,7 +338,8 @@ fn at_or_below<'k>(
 fn not_known(path: &str) -> Error {
     let folders: Vec<_> = FOLDERS.iter().map(|(folder, _)| text::code(folder, 40)).collect();
     Error::new("penta knows no file here, so it was not checked").in_file(path).hint(format!(
-        "it checks Markdown in {}, and what `skills` matches in {}",
+        "it checks Markdown in {}, what `skills` matches in {}, and hosts' instruction files such \
+         as `AGENTS.md` unless git ignores them",
         folders.join(", "),
         config::PATH
     ))

@@ -52,11 +52,16 @@ impl<'a> Context<'a> {
         self.config_before.get_or_init(|| load().unwrap_or_default())
     }
 
-    /// What the settings make of a rule. A change has no say in how its own stages are judged.
+    /// Gives a rule's severity in the settings. A change cannot lower it for the rules that judge
+    /// the change itself, so those take the stricter of the settings before and after it.
     pub fn level(&self, rule: &Rule) -> Option<Level> {
-        let is_guarded = rule.name == rules::STAGE && self.before.change != Change::Uncommitted;
-        let config = if is_guarded { self.config_before() } else { self.config };
-        config.check.severity.get(rule.name).copied()
+        let level_in = |config: &Config| config.check.severity.get(rule.name).copied();
+        let now = level_in(self.config);
+        let is_guarded = [rules::STAGE, rules::WEAKENED].contains(&rule.name);
+        if !is_guarded || self.before.change == Change::Uncommitted {
+            return now;
+        }
+        std::cmp::max_by_key(now, level_in(self.config_before()), |it| Level::strictness(*it))
     }
 
     /// How many adopted suggestions list an agent.

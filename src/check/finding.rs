@@ -9,7 +9,7 @@ use super::{Rule, Subject, rules};
 use crate::document::Splice;
 use crate::kit::Error;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
@@ -74,7 +74,7 @@ impl Finding {
     pub(super) fn new(rule: &Rule, problem: &Problem, subject: Option<&Subject>) -> Self {
         let line = problem.error.line().unwrap_or(1);
         // That rule quotes nothing, and a password that is "password" would garble its words.
-        let mask = subject.filter(|_| rule.name != rules::SECRET).map(|subject| &subject.mask);
+        let mask = subject.filter(|_| rule.name != rules::SECRET).map(Subject::mask);
         let hide = |text: &str| mask.map_or_else(|| text.to_owned(), |mask| mask.hide(text));
         Self {
             path: problem.path().to_owned(),

@@ -68,7 +68,7 @@ impl Excerpt {
         let after = text::head(&text[end..line.end], MAX_PART);
         let [before, marked, after] =
             [start - before.len()..start, start..end, end..end + after.len()]
-                .map(|part| reveal(&without_secrets(text, part, &subject.secrets)));
+                .map(|part| reveal(&without_secrets(text, part, subject.secrets())));
         let span = before.len()..before.len() + marked.len();
         Some(Self { text: before + &marked + &after, marked: span })
     }

@@ -5,12 +5,14 @@ mod catalog;
 mod context;
 mod finding;
 mod fix;
+mod instructions;
 mod mask;
 mod rules;
 mod schemas;
+mod staged;
 mod subject;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -22,7 +24,7 @@ use crate::kit::Result;
 use crate::project::Project;
 use baseline::Baseline;
 pub use baseline::Change;
-use catalog::{Catalog, Places};
+use catalog::Catalog;
 use context::Context;
 use finding::Problem;
 pub use finding::{Finding, Severity};
@@ -31,6 +33,7 @@ pub use mask::reveal;
 use rules::Check;
 pub use rules::{ALL as RULES, Rule, SECRET};
 pub use schemas::SchemaKind;
+use staged::Staged;
 use subject::{Role, Subject};
 
 /// What to check.
@@ -48,6 +51,9 @@ pub struct Checked {
     pub fixed: Vec<String>,
 }
 
+/// A rule, and one place that breaks it.
+type Broken = (&'static Rule, Problem);
+
 /// A file, and what would safely repair it.
 struct Repair {
     file: Document,
@@ -61,41 +67,92 @@ pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
 /// What is wrong in some files as they stand. Stages are left out: judging one can cost a read of
 /// the whole journal.
 pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Finding>> {
-    let scope = Scope { paths: Vec::new(), change: Change::Uncommitted };
-    let (before, mut config) = (Baseline::of(&project.repo, &scope.change)?, settings(files));
+    let before = Baseline::of(&project.repo, &Change::Uncommitted)?;
+    let mut config = settings(files);
     config.check.severity.insert(rules::STAGE.into(), Level::Off);
-    let catalog = Catalog::load(project, files, Places::of(files, &config), &scope)?;
+    let catalog = Catalog::list(files, &config, &files.unignored()?)?.select(project, &[], None)?;
     Ok(judge(&Context::new(project, files, &config, &before, catalog))?.0.findings)
 }
 
 fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
-    let repo = &project.repo;
-    let staged = (scope.change == Change::Staged).then(|| Snapshot::of_staged(repo)).transpose()?;
-    let stages_none = |files: &Snapshot<'_>, is_ours: &dyn Fn(&str) -> bool| {
-        scope.change == Change::Staged
-            && scope.paths.is_empty()
-            && !files.staged_paths().any(is_ours)
-    };
-    // Most commits end here, before even HEAD is looked up.
-    if staged.as_ref().is_some_and(|staged| stages_none(staged, &|path| path.ends_with(".md"))) {
-        return Ok(Default::default());
+    if scope.change == Change::Staged {
+        return Ok((examine_staged(project, &scope.paths)?, Vec::new()));
     }
-    let before = Baseline::of(repo, &scope.change)?;
-    let files = staged.map_or_else(|| project.files(), |staged| staged.over(before.commit))?;
+    let (before, files) = (Baseline::of(&project.repo, &scope.change)?, project.files()?);
     let config = settings(&files);
-    let places = Places::of(&files, &config);
-    if stages_none(&files, &|path| places.role(path).is_some()) {
-        return Ok(Default::default());
-    }
-    let catalog = Catalog::load(project, &files, places, scope)?;
+    let catalog = Catalog::list(&files, &config, &files.unignored()?)?;
+    let catalog = catalog.select(project, &scope.paths, None)?;
     judge(&Context::new(project, &files, &config, &before, catalog))
 }
 
+/// Finds all that is wrong in the files that the next commit changes, and what it breaks in others.
+fn examine_staged(project: &Project, paths: &[String]) -> Result<Checked> {
+    let (changes, documents) = Snapshot::of_staged(&project.repo, &instructions::ENDINGS)?;
+    let staged = Staged::of(&changes, &documents);
+    // Most commits end here, before even HEAD is looked up.
+    if paths.is_empty() && staged.is_only_source(&documents) {
+        return Ok(Checked::default());
+    }
+    let before = Baseline::of(&project.repo, &Change::Staged)?;
+    let files = changes.over(before.commit)?;
+    let config = settings(&files);
+    let catalog = Catalog::list(&files, &config, &staged.candidates)?;
+    let known_count = staged.paths.iter().filter(|path| catalog.knows(path)).count();
+    if paths.is_empty() && known_count == 0 && !staged.can_break_links() {
+        return Ok(Checked::default());
+    }
+    let catalog = catalog.select(project, paths, Some(&staged))?;
+    let context = Context::new(project, &files, &config, &before, catalog);
+    let mut problems = find_problems(&context)?;
+    if !paths.is_empty() {
+        return Ok(report(&context, problems).0);
+    }
+    drop_earlier_problems(&context, &staged, &mut problems)?;
+    let (checked, _) = report(&context, problems);
+    let reported = checked.findings.iter().map(|finding| &finding.path);
+    let unchanged: BTreeSet<_> = reported.filter(|it| !staged.paths.contains(*it)).collect();
+    Ok(Checked { files: known_count + unchanged.len(), ..checked })
+}
+
+/// Drops the problems in unchanged files that HEAD has too, so that an old fault stops no commit.
+fn drop_earlier_problems(
+    context: &Context<'_>,
+    staged: &Staged,
+    problems: &mut Vec<Broken>,
+) -> Result<()> {
+    // The rule for stages makes this comparison itself.
+    let may_be_old = |(rule, problem): &Broken| {
+        !staged.paths.contains(problem.path()) && rule.name != rules::STAGE
+    };
+    let paths: BTreeSet<_> =
+        problems.iter().filter(|it| may_be_old(it)).map(|(_, problem)| problem.path()).collect();
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let (project, files) = (context.project, &context.before.files);
+    let config = settings(files);
+    let catalog = Catalog::list(files, &config, &staged.candidates)?.select_known(&paths);
+    let at_head = Context::new(project, files, &config, context.before, catalog);
+    // Running a rule again that found nothing in those files would only cost time.
+    let rules = RULES
+        .iter()
+        .filter(|rule| problems.iter().any(|it| it.0.name == rule.name && may_be_old(it)));
+    let identity =
+        |(rule, problem): &Broken| (rule.name, problem.severity, problem.error.to_string());
+    let earlier: HashSet<_> = apply_rules(&at_head, rules)?.iter().map(identity).collect();
+    problems.retain(|it| !may_be_old(it) || !earlier.contains(&identity(it)));
+    Ok(())
+}
+
 fn judge(context: &Context<'_>) -> Result<(Checked, Vec<Repair>)> {
-    let problems = apply_rules(context);
+    Ok(report(context, find_problems(context)?))
+}
+
+fn find_problems(context: &Context<'_>) -> Result<Vec<Broken>> {
+    let problems = apply_rules(context, RULES.iter());
     // Also if a rule could not run.
     mask::warnings(context.project, context.config);
-    Ok(report(context, problems?))
+    problems
 }
 
 /// Settings that cannot be read are a finding of their own, and the defaults stand in. The
@@ -115,10 +172,15 @@ fn settings(files: &Snapshot<'_>) -> Config {
     })
 }
 
-fn apply_rules(context: &Context<'_>) -> Result<Vec<(&'static Rule, Problem)>> {
-    let (config, subjects) = (context.config, &context.catalog.selected);
+fn apply_rules(
+    context: &Context<'_>,
+    rules: impl Iterator<Item = &'static Rule>,
+) -> Result<Vec<Broken>> {
+    let (config, catalog) = (context.config, &context.catalog);
+    let is_affected = |subject: &&Subject| catalog.staged.is_none_or(|it| it.affects(subject));
+    let subjects: Vec<_> = catalog.selected.iter().filter(is_affected).collect();
     let mut found = Vec::new();
-    for rule in &RULES {
+    for rule in rules {
         let forced = match context.level(rule) {
             Some(Level::Off) => continue,
             Some(Level::Error) => Some(Severity::Error),
@@ -138,10 +200,7 @@ fn apply_rules(context: &Context<'_>) -> Result<Vec<(&'static Rule, Problem)>> {
     Ok(found)
 }
 
-fn report(
-    context: &Context<'_>,
-    problems: Vec<(&'static Rule, Problem)>,
-) -> (Checked, Vec<Repair>) {
+fn report(context: &Context<'_>, problems: Vec<Broken>) -> (Checked, Vec<Repair>) {
     let (mut findings, mut repairs) = (Vec::new(), BTreeMap::new());
     for (rule, problem) in problems {
         let subject = context.catalog.get(problem.path());

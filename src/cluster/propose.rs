@@ -7,7 +7,7 @@ use serde_json::json;
 use super::merit::{Measure, Merit, Requirement};
 use super::{Agent, Profile, pick, roster};
 use crate::cache::Cache;
-use crate::config::Module;
+use crate::config::{self, Module};
 use crate::document::to_fields;
 use crate::kit::{Error, Result, text};
 use crate::memory::{AgentFile, Evidence, Override, Stage};
@@ -25,6 +25,16 @@ pub struct StageChange {
     pub overridden: Option<Override>,
     #[serde(flatten)]
     pub proposed: Proposed,
+}
+
+/// What came of proposing the promotions that are due.
+#[derive(Default)]
+pub struct DuePromotions {
+    pub changes: Vec<StageChange>,
+    /// The agents' files that cannot be read, so that it is not known whether they are due.
+    pub unreadable: Vec<Error>,
+    /// Why promotions that are due could not be proposed.
+    pub failed: Vec<Error>,
 }
 
 pub struct Proposer<'p> {
@@ -60,20 +70,33 @@ impl<'p> Proposer<'p> {
         }
     }
 
-    /// Every promotion that is due, except where a person's own decision awaits review.
-    pub fn promote_due(&self) -> Result<Vec<StageChange>> {
-        self.promote_due_of(|_| true)
+    /// Proposes every promotion that is due, except where a person's own decision awaits review.
+    /// What goes wrong for one agent stops no other.
+    pub fn promote_due(&self) -> Result<DuePromotions> {
+        self.propose_due(|_| true)
     }
 
+    /// Does the same for some agents. Problems are warnings, unless no proposal could be made.
     pub fn promote_due_of(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<Vec<StageChange>> {
-        let (project, mut changes) = (self.project, Vec::new());
-        let agents = roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values();
-        for agent in
-            agents.filter_map(|agent| project.or_warn(agent)).filter(|it| it.due && chosen(&it.id))
-        {
-            changes.extend(self.propose_earned(&agent)?);
+        let DuePromotions { changes, unreadable, mut failed } = self.propose_due(chosen)?;
+        let error = failed.pop_if(|_| changes.is_empty());
+        unreadable.into_iter().chain(failed).for_each(|problem| self.project.warn(problem));
+        error.map_or(Ok(changes), Err)
+    }
+
+    fn propose_due(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<DuePromotions> {
+        let (project, mut due) = (self.project, DuePromotions::default());
+        for agent in roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values() {
+            match agent {
+                Ok(agent) if agent.due && chosen(&agent.id) => match self.propose_earned(&agent) {
+                    Ok(change) => due.changes.extend(change),
+                    Err(error) => due.failed.push(error),
+                },
+                Ok(_) => {}
+                Err(error) => due.unreadable.push(error),
+            }
         }
-        Ok(changes)
+        Ok(due)
     }
 
     /// Down to what it earns now, if it has slipped and no person's decision awaits review.
@@ -163,6 +186,7 @@ impl<'p> Proposer<'p> {
 
     fn propose(&self, agent: &Agent, to: Stage, reason: Option<&str>) -> Result<StageChange> {
         let Agent { id, stage: from, merit, .. } = agent;
+        self.refuse_other_spelling(id)?;
         let decision = reason.map(|reason| self.decision(to, reason)).transpose()?;
         // A stage that the journal supports rests on that, so that it is noticed when it slips.
         let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
@@ -195,6 +219,21 @@ impl<'p> Proposer<'p> {
             &Proposal { name: branch(id), message, edits },
         )?;
         Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
+    }
+
+    /// Refuses an agent whose file or branch would differ from another's only in case or form.
+    fn refuse_other_spelling(&self, agent: &AgentId) -> Result<()> {
+        let repo = &self.project.repo;
+        (self.base.files(repo)?.refuse_other_spelling(&AgentFile::path(agent)))
+            .and_then(|()| Branch::refuse_other_spelling(repo, &format!("penta/{}", branch(agent))))
+            .map_err(|error| match error.refusal {
+                true => error.hint(format!(
+                    "macOS and Windows cannot keep both; give the runs of {agent} to the other \
+                     agent, or to a new name, with `library.aliases` in {}, and import them again",
+                    config::PATH
+                )),
+                false => error,
+            })
     }
 
     fn decision(&self, stage: Stage, reason: &str) -> Result<Override> {

@@ -34,12 +34,15 @@ pub enum Verdict {
     /// Its evidence names a journal commit that this clone does not have.
     Unverifiable(String),
     NeverEarned(String),
+    /// The agent's file cannot be read, so its stage is not known.
+    Unreadable,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Audited {
     pub id: AgentId,
-    pub stage: Stage,
+    /// Absent if the agent's file cannot be read.
+    pub stage: Option<Stage>,
     #[serde(flatten)]
     pub verdict: Verdict,
     pub problem: Option<Error>,
@@ -54,13 +57,19 @@ pub fn audit(project: &Project) -> Result<Vec<Audited>> {
     let files = project.files()?;
     let adopted = skill::adopted_counts(project, &files)?;
     let audit = |id: AgentId| {
-        let (file, adopted) =
-            (AgentFile::read(&files, &id)?, adopted.get(&id).copied().unwrap_or(0));
+        let file = match AgentFile::read(&files, &id) {
+            Ok(file) => file,
+            Err(error) => {
+                let (verdict, problem) = (Verdict::Unreadable, Some(error));
+                return Ok(Audited { id, stage: None, verdict, problem });
+            }
+        };
+        let adopted = adopted.get(&id).copied().unwrap_or(0);
         let claim =
             Claim { agent: &id, file: &file, adopted, thresholds: project.config.thresholds(&id) };
         let verdict = verify(project, &claim)?;
         let problem = verdict.problem(&claim).map(|problem| problem.in_file(AgentFile::path(&id)));
-        Ok(Audited { id, stage: file.stage, verdict, problem })
+        Ok(Audited { id, stage: Some(file.stage), verdict, problem })
     };
     AgentFile::owners(&files)?.into_iter().map(audit).collect()
 }
@@ -108,22 +117,23 @@ pub fn verify(
         Some(decision) if decision.covers(file.stage) => return Ok(Verdict::Overridden),
         _ => {}
     }
-    let merit = |cache: Cache<'_>, thresholds| -> Result<Merit> {
+    let merit = |cache: Cache<'_>, adopted, thresholds| -> Result<Merit> {
         Ok(Merit::new(cache.tallies()?.remove(agent).unwrap_or_default(), adopted, thresholds))
     };
     let cache = Cache::open(project)?;
-    let (has_journal, now) = (cache.journal.tip.is_some(), merit(cache, thresholds)?);
+    let (has_journal, now) = (cache.journal.tip.is_some(), merit(cache, adopted, thresholds)?);
     let lacking = now.shortfall(file.stage);
-    let cited =
-        file.evidence.as_ref().and_then(|it| Some((it.journal.parse().ok()?, it.thresholds)));
+    let cited = file.evidence.as_ref().and_then(|it| Some((it.journal.parse().ok()?, it)));
     Ok(match cited {
         _ if now.earned() >= file.stage => Verdict::Supported,
         None => Verdict::NeverEarned(lacking),
         Some((commit, _)) if !project.repo.has_commit(commit) => Verdict::Unverifiable(lacking),
-        Some((commit, then)) => {
+        Some((commit, evidence)) => {
             let then = merit(
                 Cache::of(project, Journal::at(&project.repo, Some(commit))?),
-                then.unwrap_or(thresholds),
+                // A rule that has been reverted since still counted then.
+                adopted.max(evidence.adopted),
+                evidence.thresholds.unwrap_or(thresholds),
             )?;
             match then.earned() >= file.stage {
                 true if has_journal => Verdict::FallenBelow(lacking),
@@ -140,7 +150,7 @@ impl Verdict {
     pub fn problem(&self, Claim { agent, file, .. }: &Claim<'_>) -> Option<Error> {
         let (stage, name) = (file.stage, agent.quoted());
         Some(match self {
-            Self::Supported | Self::Overridden => return None,
+            Self::Supported | Self::Overridden | Self::Unreadable => return None,
             Self::FallenBelow(lacking) => Error::new(format!("{agent} earned {stage}, and has since fallen below it: {lacking}"))
                 .hint(format!("`penta cluster demote {name}` proposes the stage that it earns now")),
             Self::Unverifiable(lacking) => {

@@ -23,6 +23,18 @@ pub enum Level {
     Off,
 }
 
+impl Level {
+    /// Ranks a rule's setting. With none, some findings are errors and the others warnings.
+    pub fn strictness(level: Option<Self>) -> u8 {
+        match level {
+            Some(Self::Off) => 0,
+            Some(Self::Warning) => 1,
+            None => 2,
+            Some(Self::Error) => 3,
+        }
+    }
+}
+
 /// The most that one file may hold. 0 is no limit.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -40,6 +40,12 @@ impl SkillGlobs {
     }
 }
 
+impl PartialEq for SkillGlobs {
+    fn eq(&self, other: &Self) -> bool {
+        self.globs == other.globs
+    }
+}
+
 impl TryFrom<Vec<String>> for SkillGlobs {
     type Error = globset::Error;
 

@@ -38,6 +38,19 @@ impl Document {
         Ok(edited)
     }
 
+    /// Lists the code spans that open a list item, each with its line.
+    pub fn code_opening_items(&self) -> Vec<(String, usize)> {
+        let (mut found, mut opens_item) = (Vec::new(), false);
+        for (event, span) in Parser::new(self.body()).into_offset_iter() {
+            if let (Event::Code(code), true) = (&event, opens_item) {
+                found.push((code.to_string(), self.line_at(self.layout.body + span.start)));
+            }
+            opens_item = event == Event::Start(Tag::Item)
+                || (opens_item && event == Event::Start(Tag::Paragraph));
+        }
+        found
+    }
+
     fn with_inserted(&self, at: usize, addition: &str) -> Result<Self> {
         self.with_replaced(at..at, &addition.replace('\n', self.newline()))
     }

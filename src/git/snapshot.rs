@@ -1,5 +1,7 @@
 //! One way to read the project's files, whether from the work tree, the index or a commit.
 
+mod spelling;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::Read;
@@ -48,21 +50,38 @@ impl<'r> Snapshot<'r> {
         Ok(Self { repo, base: Base::Disk, listed })
     }
 
-    /// Only the files that the index changes, at the cost of one git process. Git is asked,
-    /// because during `git commit -a` or `git commit PATH` only it knows which index counts.
-    pub fn of_staged(repo: &'r Repo) -> Result<Self> {
-        let git = repo.git().args(["diff", "--cached", "--raw", "-z", "--no-abbrev"]);
-        let raw = git.args(["--no-renames", "--no-relative", "--no-color"]).text()?;
-        let mut staged = Self::of_commit(repo, None)?;
+    /// Reads two parts of the index: the files that it changes, and those together with all files
+    /// whose names have one of `endings`. Git is asked, because during `git commit -a` or
+    /// `git commit PATH` only it knows which index counts. Its two processes run side by side.
+    pub fn of_staged(repo: &'r Repo, endings: &[&str]) -> Result<(Self, Self)> {
+        let diff = repo.git().args(["diff", "--cached", "--raw", "-z", "--no-abbrev"]);
+        let diff = diff.args(["--no-renames", "--no-relative", "--no-color"]);
+        // Some editors run git, and so its hooks, with literal pathspecs.
+        let list = repo.git().args(["--no-literal-pathspecs", "ls-files", "--stage", "-z", "--"]);
+        let list = list.args(endings.iter().map(|ending| format!(":(icase)*{ending}")));
+        let mut rows = Ok(String::new());
+        let raw = std::thread::scope(|scope| {
+            scope.spawn(|| rows = list.text());
+            diff.text()
+        })?;
+
+        let (mut changes, mut documents) =
+            (Self::of_commit(repo, None)?, Self::of_commit(repo, None)?);
         let mut fields = raw.split('\0');
         while let (Some(about), Some(path)) = (fields.next(), fields.next()) {
             if let [_, mode, _, id, status] = about.split(' ').collect::<Vec<_>>()[..]
                 && status != "U"
             {
-                staged.listed.insert(path.to_owned(), parse_entry(mode, id)?);
+                changes.listed.insert(path.to_owned(), parse_entry(mode, id)?);
             }
         }
-        Ok(staged)
+        for (about, path) in rows?.split('\0').filter_map(|row| row.split_once('\t')) {
+            if let [mode, id, "0"] = about.split(' ').collect::<Vec<_>>()[..] {
+                documents.listed.insert(path.to_owned(), parse_entry(mode, id)?);
+            }
+        }
+        documents.listed.extend(changes.listed.clone());
+        Ok((changes, documents))
     }
 
     /// Staged files laid over `head`: what a commit would hold now.
@@ -70,9 +89,18 @@ impl<'r> Snapshot<'r> {
         Ok(Self { base: Base::Tree(self.repo.tree_of(head)?), ..self })
     }
 
-    /// The paths that the index adds, changes or removes.
-    pub fn staged_paths(&self) -> impl Iterator<Item = &str> {
-        self.listed.keys().map(String::as_str)
+    /// Lists the paths that were read from the index, each with its mode. A removed one has none.
+    pub fn listed(&self) -> impl Iterator<Item = (&str, Option<Mode>)> {
+        self.listed.iter().map(|(path, entry)| (path.as_str(), entry.map(|entry| entry.mode)))
+    }
+
+    /// Lists every file, except those of a work tree that git ignores.
+    pub fn unignored(&self) -> Result<BTreeSet<String>> {
+        if let Base::Tree(_) = self.base {
+            return Ok(self.list("")?.into_iter().collect());
+        }
+        let git = self.repo.git().args(["ls-files", "--cached", "--others", "--exclude-standard"]);
+        Ok(git.arg("-z").text()?.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// A file's content. Symlinks are followed as long as they stay inside the repository.
@@ -94,11 +122,19 @@ impl<'r> Snapshot<'r> {
     pub fn exists(&self, path: &str) -> Result<bool> {
         let real = self.resolve(path)?;
         let inside = format!("{real}/");
-        let mut listed =
-            self.listed.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
-        Ok(matches!(self.base, Base::Disk) && self.repo.root.join(&real).exists()
-            || self.entry(&real)?.is_some()
-            || listed.any(|(_, entry)| entry.is_some()))
+        let listed =
+            || self.listed.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
+        if matches!(self.base, Base::Disk) && self.repo.root.join(&real).exists()
+            || listed().any(|(_, entry)| entry.is_some())
+        {
+            return Ok(true);
+        }
+        // A folder goes with the last of its files that the index removes.
+        let is_emptied = || Ok(listed().next().is_some() && self.list(&real)?.is_empty());
+        match self.entry(&real)? {
+            Some(entry) if entry.mode == Mode::Folder => is_emptied().map(|is_gone| !is_gone),
+            entry => Ok(entry.is_some()),
+        }
     }
 
     /// The files at any depth below `folder`, in order. Symlinks are listed and not entered.

@@ -151,6 +151,7 @@ fn create(
     about.date = now.round(Unit::Second).ok();
     let id = new_id(text, &format!("{now} {}", about.author.as_deref().unwrap_or_default()));
     let path = scope.note_path(&id);
+    project.files()?.refuse_other_spelling(&path)?;
     project.repo.write_file(&path, &about.file(&id, text)?)?;
     Ok((id, path, Addition::Added))
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::branch;
 use super::{Base, Branch, Edit};
+use crate::config::Config;
 use crate::git::{Oid, Snapshot};
 use crate::kit::files::Lock;
 use crate::kit::{Error, Result, text};
@@ -41,13 +42,16 @@ pub fn accept(
     vet: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
 ) -> Result<Accepted> {
     let repo = &project.repo;
-    if project.config.review.protected {
+    let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
+    let base = Base::find(project)?;
+    // The work tree may be on a branch that is older than the setting.
+    let on_base = Config::load(&base.files(repo)?);
+    if project.config.review.protected || on_base.is_ok_and(|(it, _)| it.review.protected) {
         let error =
             Error::refusal("the default branch takes only pull requests (`review.protected`)");
         return Err(error.hint(format!("run `penta review push {}`", text::shell_word(name))));
     }
-    let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
-    let (base, branch) = (Base::find(project)?, Branch::find(repo, name)?);
+    let branch = Branch::find(repo, name)?;
     let (landing, title) = (branch.landing(repo, &base)?, branch.title(repo, &base)?);
 
     let (commit, how) = match &landing.edits {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Base, Edits};
-use crate::git::{Commit, Merge, Oid, Remote, Repo};
+use crate::git::{Commit, Merge, Oid, Remote, Repo, Snapshot};
 use crate::kit::error::by_prefix;
 use crate::kit::{Context, Error, Result};
 
@@ -119,6 +119,22 @@ impl Branch {
         tip.map(|tip| Ok(Self { name: name.to_owned(), tip: repo.commit(tip)? })).transpose()
     }
 
+    /// Refuses a new branch whose name differs from another's only in letter case or Unicode form.
+    /// Git keeps a branch in a file, so on macOS and Windows one would replace the other.
+    pub fn refuse_other_spelling(repo: &Repo, name: &str) -> Result<()> {
+        let refs = repo.refs(&["refs/heads/penta/"])?;
+        let names: Vec<_> =
+            refs.iter().map(|(it, _)| it.trim_start_matches("refs/heads/")).collect();
+        let folded = Snapshot::folded(name);
+        match names.iter().find(|other| Snapshot::folded(other) == folded) {
+            Some(other) if !names.contains(&name) => Err(Error::refusal(format!(
+                "{other} exists, and differs from {name} only in letter case or Unicode form"
+            ))
+            .hint("macOS and Windows cannot keep both; accept or drop that branch first")),
+            _ => Ok(()),
+        }
+    }
+
     /// The branch meant by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or by a unique start of one.
     pub fn find(repo: &Repo, typed: &str) -> Result<Self> {
         let typed = typed.trim_start_matches("refs/heads/");
@@ -155,7 +171,7 @@ impl Branch {
         let (Some(edits), &[parent]) = (recorded, &self.tip.parents[..]) else { return Ok(None) };
         let nothing_beneath = trailer(&self.tip, BASE_TRAILER) == Some(&parent.to_string())
             || repo.is_ancestor(parent, base.tip)?;
-        Ok((nothing_beneath && edits.apply(repo, parent) == Ok(self.tip.tree)).then_some(edits))
+        Ok((nothing_beneath && edits.result_in(repo, parent, self.tip.tree)?).then_some(edits))
     }
 
     /// Whether it is an agent's work, with no commit of a person's on top.

@@ -96,11 +96,30 @@ impl Edits {
                     .in_file(path)
                     .hint("rename it and commit"));
             }
+            if content.is_some() && !base.exists(&path)? {
+                base.refuse_other_spelling(&path)?;
+            }
             let oid = content.map(|content| pack.blob(&content)).transpose()?;
             entries.insert(path, oid.map(|oid| Entry { oid, mode }));
         }
         let tree = pack.tree(repo.tree_of(Some(commit))?, &entries)?;
         pack.store().map(|()| tree)
+    }
+
+    /// Tells whether making the edits on a commit gives exactly `tree`. It writes nothing, so that
+    /// a full disk cannot make a branch look edited by hand.
+    pub fn result_in(&self, repo: &Repo, commit: Oid, tree: Oid) -> Result<bool> {
+        let base = Snapshot::of_commit(repo, Some(commit))?;
+        let Ok(drafts) = self.drafts(repo, &base) else { return Ok(false) };
+        for (path, content) in &drafts {
+            let mode = base.entry(path)?.map_or(Mode::File, |entry| entry.mode);
+            let oid = content.as_ref().map(|content| repo.blob_id(content)).transpose()?;
+            if repo.entry(Some(tree), path)? != oid.map(|oid| Entry { oid, mode }) {
+                return Ok(false);
+            }
+        }
+        let changes = repo.changes(repo.tree_of(Some(commit))?, Some(tree))?;
+        Ok(changes.iter().all(|change| drafts.contains_key(&change.path)))
     }
 
     /// The diff that the edits would make. Nothing is stored.

@@ -21,8 +21,8 @@ pub use edit::{Edit, Edits};
 pub use ended::Ended;
 pub use refresh::{Refresh, Refreshed, refresh};
 
-use crate::git::Oid;
-use crate::kit::{Error, Result};
+use crate::git::{Entry, Mode, Oid, Repo};
+use crate::kit::{Error, Result, text};
 use crate::project::Project;
 
 /// A change to put up for review.
@@ -55,6 +55,7 @@ pub enum Status {
 pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Proposed> {
     let repo = &project.repo;
     let name = format!("penta/{}", proposal.name);
+    Branch::refuse_other_spelling(repo, &name)?;
     let existing = Branch::named(repo, &name)?;
     let done = |commit, status| Ok(Proposed { branch: name.clone(), commit, status });
 
@@ -109,9 +110,32 @@ pub fn show(project: &Project, name: &str) -> Result<Details> {
     Ok(Details {
         summary: branch.summary(repo, &base)?,
         message: branch.description(repo, &base)?,
-        diff: repo.diff(repo.tree_of(from)?, to)?,
+        diff: whole_diff(repo, repo.tree_of(from)?, to)?,
         base: base.name,
     })
+}
+
+/// Gives the diff of two trees, after a line for each change that the files' text does not show.
+fn whole_diff(repo: &Repo, old: Option<Oid>, new: Oid) -> Result<String> {
+    let describe = |entry: Option<Entry>| -> Result<String> {
+        let Some(Entry { oid, mode }) = entry else { return Ok("absent".into()) };
+        Ok(match mode {
+            Mode::Symlink => format!("a symlink to {}", String::from_utf8_lossy(&repo.blob(oid)?)),
+            Mode::Submodule => format!("a submodule at {}", oid.short()),
+            Mode::Executable => "an executable file".into(),
+            Mode::File | Mode::Folder => "a file".into(),
+        })
+    };
+    let mut notes = String::new();
+    for change in repo.changes(old, Some(new))? {
+        let (was, is) = (describe(change.old)?, describe(change.new)?);
+        let is_special = |entry: Option<Entry>| entry.is_some_and(|it| it.mode != Mode::File);
+        if was != is && (is_special(change.old) || is_special(change.new)) {
+            let note = format!("{} was {was}, and is now {is}", change.path);
+            notes += &format!("{}\n", text::line(&note, usize::MAX));
+        }
+    }
+    Ok(notes + &repo.diff(old, new)?)
 }
 
 #[derive(Debug, Serialize)]

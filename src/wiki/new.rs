@@ -77,6 +77,7 @@ pub fn new(project: &Project, name: &str, template: Template) -> Result<Created>
         let error = Error::new("this page is there already, and was left as it is");
         return Err(error.in_file(taken).hint("edit it, or choose another title"));
     }
+    files.refuse_other_spelling(&path)?;
     let title = text::line(title, MAX_TITLE).replace('<', "&lt;");
     project.repo.write_file(&path, &template.with_title(&title))?;
 

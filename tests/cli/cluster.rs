@@ -170,8 +170,33 @@ fn a_retired_agent_stays_retired_and_a_broken_file_stops_no_other() {
     repo.import(["old", "bad", "good"].map(|agent| successes(agent, 0..3)).concat());
     let output = repo
         .penta(&["cluster", "promote", "--due", "--json"])
-        .ok()
+        .exits(1)
         .says("bad.md:2")
         .says("did you mean `permanent`?");
     assert_eq!(column(&output.json(), "agent"), ["good"]);
+}
+
+#[test]
+fn the_audit_judges_the_other_agents_and_fails_for_a_file_that_it_cannot_read() {
+    let repo = Sandbox::new();
+    repo.import(successes("sound", 0..3));
+    repo.write(".memory/agents/latin1.md", b"---\nstage: candidate\n---\ncaf\xe9\n");
+    repo.write(".memory/agents/open.md", "---\nstage: candidate\n");
+    repo.write(".memory/agents/sound.md", "---\nstage: candidate\n---\n");
+    let audited = repo.penta(&["cluster", "check", "--json"]).exits(1).json();
+    assert_eq!(column(&audited, "verdict"), ["unreadable", "unreadable", "supported"]);
+    repo.write(".memory/agents/sound.md", "---\nstage: permanent\n---\n");
+    let output = repo.penta(&["cluster", "check"]).exits(1);
+    output.says("latin1.md:4").says("open.md:1").says("permanent  never_earned");
+}
+
+#[test]
+fn a_promotion_that_cannot_be_proposed_holds_back_no_other() {
+    let repo = Sandbox::new();
+    repo.import(successes("a", 0..3));
+    repo.penta(&["cluster", "promote", "a"]).ok();
+    repo.git(&["switch", "-q", "penta/stage/a"]);
+    repo.import(successes("a", 3..10) + &successes("b", 0..3));
+    let output = repo.penta(&["cluster", "promote", "--due", "--json"]).exits(2);
+    assert_eq!(column(&output.says("is checked out").json(), "agent"), ["b"]);
 }

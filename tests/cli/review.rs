@@ -216,3 +216,26 @@ fn a_promotion_whose_runs_this_clone_lacks_lands_with_a_warning() {
     clone.penta(&["review", "refresh"]).ok();
     clone.penta(&["review", "accept", "a"]).ok().says("could not verify that a earned permanent");
 }
+
+#[test]
+fn a_protected_default_branch_is_protected_from_an_older_branch_too() {
+    let repo = with_promotion();
+    repo.git(&["branch", "older"]);
+    repo.configure("review: {protected: true}");
+    repo.commit("Protect main");
+    repo.git(&["switch", "-q", "older"]);
+    repo.penta(&["review", "accept", "a"]).exits(1).says("only pull requests");
+}
+
+#[test]
+fn show_tells_of_symlinks_and_modes_which_have_no_lines_to_compare() {
+    let repo = with_promotion();
+    repo.git(&["switch", "-q", BRANCH]);
+    std::os::unix::fs::symlink("../outside", repo.path("link")).unwrap();
+    repo.write_program("one", "1");
+    repo.commit("Edit");
+    repo.penta(&["review", "show", "a"])
+        .ok()
+        .says("link was absent, and is now a symlink to ../outside")
+        .says("one was a file, and is now an executable file");
+}

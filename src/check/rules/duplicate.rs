@@ -49,7 +49,7 @@ fn check(context: &Context<'_>) -> Result<Problems> {
         let mut seen = HashSet::new();
         group.retain(|subject| seen.insert(context.files.resolve(&subject.path).ok()));
         // The finding goes to the file that is being checked, where only one of them is.
-        group.sort_by_key(|subject| catalog.touches(&subject.path));
+        group.sort_by_key(|subject| catalog.involvement(&subject.path));
         let Some((first, rest)) = group.split_first() else { continue };
         let checked = rest.iter().filter(|subject| catalog.touches(&subject.path));
         problems.extend(checked.map(|subject| problem(subject, &identity, first)));
@@ -66,6 +66,8 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
         | Role::Template
         | Role::Reviewer
         | Role::Allowlist
+        | Role::Instructions
+        | Role::SkillResource
         | Role::Suggestion(Shelf::Pending) => {
             return None;
         }

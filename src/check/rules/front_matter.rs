@@ -1,6 +1,6 @@
 //! The file can be read, and its front matter is closed and is YAML.
 
-use super::{Check, Problem, Problems, Rule, Subject};
+use super::{Check, Problem, Problems, Rule, Severity, Subject};
 use crate::check::Role;
 use crate::config::Config;
 use crate::kit::Error;
@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
     explanation: "penta cannot use a file of its own whose front matter it cannot read. Hosts are \
         more forgiving, so in your skills, agent definitions and wiki this is a warning, and the \
         keys are read line by line as hosts do. A wiki page may have no front matter, or open \
-        with a `---` rule.",
+        with a `---` rule. A file that cannot be read as text at all is an error anywhere, since \
+        no rule could look for secrets in it.",
     bad: &[("skills/sql/SKILL.md", "---\nname: sql\ndescription: Use when: a query fails\n---\n")],
     good: &[(
         "skills/sql/SKILL.md",
@@ -23,7 +24,8 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, _: &Config) -> Problems {
     let Some(file) = subject.fenced() else {
         let placed = |fault: &Error| fault.clone().at(&subject.path, fault.line().unwrap_or(1));
-        return subject.fault.iter().map(|fault| subject.problem(placed(fault))).collect();
+        let severity = if subject.is_unchecked { Severity::Error } else { subject.role.severity() };
+        return subject.fault.iter().map(|fault| Problem::new(severity, placed(fault))).collect();
     };
     let is_for_hosts = matches!(subject.role, Role::Skill | Role::Definition);
     match file.strict_fields() {

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::{Check, Problem, Problems, Rule, Severity, Subject};
 use crate::check::mask::is_unseen;
+use crate::check::subject::is_markdown;
 use crate::config::Config;
 use crate::document::{Document, Splice};
 use crate::kit::{Error, text};
@@ -16,8 +17,8 @@ pub const RULE: Rule = Rule {
     summary: "No character is invisible, or changes the direction of the text",
     explanation: "A model reads characters that a reviewer cannot see. Tag characters can spell \
         whole instructions and direction overrides can reorder a line, so those are errors \
-        anywhere. The rest are warnings in your skills, agent definitions and wiki. A byte order \
-        mark at the start is fine, and so are the joiners and marks that emoji and scripts such \
+        anywhere. The rest are warnings in your own files, such as skills and `AGENTS.md`. A byte \
+        order mark at the start is fine, and so are the joiners and marks that emoji and scripts such \
         as Persian need.",
     bad: &[(".memory/project-memory.md", "Run pn\u{200b}pm test.\n")],
     good: &[(".memory/project-memory.md", "Run pnpm test.\n")],
@@ -69,7 +70,9 @@ fn problem(subject: &Subject, file: &Document, run: Range<usize>) -> Problem {
     };
     let deceives = |c| matches!(c, '\u{202d}' | '\u{202e}' | '\u{e0000}'..='\u{e007f}');
     let severity = if found.contains(deceives) { Severity::Error } else { subject.role.severity() };
-    let repair = is_stray(file, &run).then(|| Splice::removing(run.clone()));
+    // An imported source file may need the character, and a faulty file is not rewritten.
+    let may_repair = is_markdown(&subject.path) && subject.fault.is_none();
+    let repair = (may_repair && is_stray(file, &run)).then(|| Splice::removing(run.clone()));
     let error = Error::new(message).hint("delete it, or spell it as an escape if it is meant");
     subject.problem_at(run, error).with_severity(severity).with_repair(Vec::from_iter(repair))
 }

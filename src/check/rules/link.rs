@@ -24,6 +24,7 @@ pub const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Result<Problems> {
     // Parsing is the slow part, and needs no repository.
     let linking: Vec<_> = (context.catalog.selected.par_iter())
+        .filter(|subject| !subject.role.is_free_form())
         .filter_map(|subject| Some((subject, subject.document.as_ref()?.links())))
         .collect();
     let links = Links::new(context.files);

@@ -8,6 +8,7 @@ mod id;
 mod invisible;
 mod link;
 mod lost_rule;
+mod name_clash;
 mod note;
 mod reference;
 mod schema;
@@ -15,6 +16,7 @@ mod secret;
 mod size;
 mod specialist_memory;
 mod stage;
+mod weakened;
 
 use super::{Context, Problem, Severity, Subject};
 use crate::config::Config;
@@ -42,7 +44,7 @@ pub(super) enum Check {
     Project(fn(&Context<'_>) -> Result<Problems>),
 }
 
-pub static ALL: [Rule; 15] = [
+pub static ALL: [Rule; 17] = [
     front_matter::RULE,
     schema::RULE,
     id::RULE,
@@ -53,15 +55,18 @@ pub static ALL: [Rule; 15] = [
     link::RULE,
     reference::RULE,
     duplicate::RULE,
+    name_clash::RULE,
     stage::RULE,
     specialist_memory::RULE,
     note::RULE,
     lost_rule::RULE,
     agent_skills::RULE,
+    weakened::RULE,
 ];
 
 pub const SECRET: &str = secret::RULE.name;
 pub const STAGE: &str = stage::RULE.name;
+pub const WEAKENED: &str = weakened::RULE.name;
 
 impl Rule {
     pub fn named(name: &str) -> Result<&'static Self> {

@@ -11,8 +11,9 @@ pub const RULE: Rule = Rule {
     summary: "No token, key or password is written down",
     explanation: "These files are pushed, and sent to models. A provider's token, a private key or \
         a match of `redact.patterns` is an error anywhere. What only its name or its place gives \
-        away is a guess, and documentation is full of samples, so in your skills, agent \
-        definitions and wiki that is a warning. The secret itself is never printed.",
+        away is a guess, and documentation is full of samples, so in your own files that is a \
+        warning. In an instruction file or an agent definition it is an error if the value looks \
+        generated. The secret itself is never printed.",
     bad: &[(".memory/project-memory.md", "Log in with DB_PASSWORD=k8Qz2vLp9w\n")],
     good: &[(".memory/project-memory.md", "Log in with DB_PASSWORD=$STAGING_PASSWORD\n")],
     check: Check::File(check),
@@ -31,11 +32,13 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         };
         let error = Error::new(message)
             .hint("put a placeholder such as `<token>` here, and revoke it if it was ever pushed");
-        let severity =
-            if is_certain(secret.kind, value) { Severity::Error } else { subject.role.severity() };
+        let is_always_loaded = matches!(subject.role, Role::Instructions | Role::Definition);
+        let is_real =
+            is_certain(secret.kind, value) || (is_always_loaded && looks_generated(value));
+        let severity = if is_real { Severity::Error } else { subject.role.severity() };
         Some(subject.problem_at(secret.range.clone(), error).with_severity(severity))
     };
-    subject.secrets.iter().filter_map(problem).collect()
+    subject.secrets().iter().filter_map(problem).collect()
 }
 
 /// A pattern that is plain text matches itself, where the settings spell it.
@@ -44,7 +47,25 @@ fn is_part_of_a_pattern(kind: &str, value: &str, config: &Config) -> bool {
 }
 
 fn is_certain(kind: &str, value: &str) -> bool {
+    kind == "custom" || matches!(kind, "token" | "private-key") && !is_sample(value)
+}
+
+fn is_sample(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
-    let is_sample = ["example", "xxxxxx", "your", "..."].iter().any(|sign| value.contains(sign));
-    kind == "custom" || matches!(kind, "token" | "private-key") && !is_sample
+    ["example", "xxxxxx", "your", "..."].iter().any(|sign| value.contains(sign))
+}
+
+/// Tells whether letters and digits alternate as in a random password. A sample is mostly words
+/// with a number at the end, or counts up, as `a1b2c3` does.
+fn looks_generated(value: &str) -> bool {
+    const MIN_LENGTH: usize = 8;
+    const MIN_ALTERNATIONS: usize = 3;
+
+    let symbols: Vec<_> = value.bytes().filter(u8::is_ascii_alphanumeric).collect();
+    let alternates = |pair: &&[u8]| pair[0].is_ascii_digit() != pair[1].is_ascii_digit();
+    let digits: String = value.chars().filter(char::is_ascii_digit).collect();
+    value.len() >= MIN_LENGTH
+        && symbols.windows(2).filter(alternates).count() >= MIN_ALTERNATIONS
+        && !digits.starts_with("123")
+        && !is_sample(value)
 }

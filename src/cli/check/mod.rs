@@ -12,7 +12,7 @@ use crate::cli::{Door, Exit};
 use crate::git::Repo;
 use crate::kit::{Error, Result};
 
-/// Validate settings, agents, memory, the wiki, suggestions and skills
+/// Validate settings, agents, memory, the wiki, skills and instruction files
 ///
 /// Exits with 1 if there is an error. Warnings alone exit with 0.
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Args {
     /// Check what the next commit changes, as it is in the index
     #[arg(long)]
     staged: bool,
-    /// Check the work tree as a change to REF, whose thresholds then apply
+    /// Check the work tree as a change to REF, and point out any safeguard that it weakens
     #[arg(long, value_name = "REF", conflicts_with = "staged")]
     base: Option<String>,
     /// Make the repairs that cannot change what a file means

@@ -1,14 +1,14 @@
 //! `penta cluster check`.
 
-use crate::cli::page::{self, RED, YELLOW};
+use crate::cli::page::{RED, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::cluster::{self, Audited, Verdict};
 use crate::kit::Result;
 
 /// Audit every recorded stage against the journal
 ///
-/// A stage that was never earned is an error. One that has slipped, or that this clone cannot
-/// verify, is a warning.
+/// A stage that was never earned is an error, and so is a file that cannot be read. A stage that
+/// has slipped, or that this clone cannot verify, is a warning.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster check --strict")]
 pub struct Args {
@@ -20,7 +20,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let audited = cluster::audit(door.project()?)?;
-        let is_error = |it: &Audited| matches!(it.verdict, Verdict::NeverEarned(_));
+        let is_error =
+            |it: &Audited| matches!(it.verdict, Verdict::NeverEarned(_) | Verdict::Unreadable);
         door.show(&audited, |page, audited| {
             if audited.is_empty() {
                 page.line("No stage is recorded yet.");
@@ -29,8 +30,9 @@ impl Args {
             let cells = |it: &Audited| {
                 [
                     it.id.to_string(),
-                    it.stage.to_string(),
-                    page::word(&serde_json::json!(it.verdict)["verdict"]),
+                    it.stage.map_or("-".into(), |stage| stage.to_string()),
+                    // The verdict has one spelling here, in `--json` and in the manual.
+                    serde_json::json!(it.verdict)["verdict"].as_str().unwrap_or_default().into(),
                 ]
             };
             page.table(["AGENT", "STAGE", "VERDICT"], audited.iter().map(cells));

@@ -42,21 +42,32 @@ impl Args {
                 door.show(&proposer.force(agent, self.to, reason)?, render)
             }
             (Some(agent), None) => door.show(&proposer.promote(agent)?, render),
-            (None, _) => door.show(&proposer.promote_due()?, |page, changes| match &changes[..] {
-                [] => {
-                    page.next(
-                        "No promotion is due. See how near each agent is",
-                        "penta cluster list",
-                    );
-                }
-                [one] => render(page, one),
-                several => {
-                    several.iter().for_each(|change| announce(page, change));
-                    what_next(page, project, "BRANCH");
-                }
-            }),
+            (None, _) => promote_due(door, project, &proposer),
         }
     }
+}
+
+fn promote_due(door: &Door, project: &Project, proposer: &Proposer<'_>) -> Result<Exit> {
+    let due = proposer.promote_due()?;
+    let problems: Vec<_> = due.unreadable.iter().chain(&due.failed).collect();
+    door.show(&due.changes, |page, changes| match &changes[..] {
+        [] if !problems.is_empty() => {
+            page.line("No promotion was proposed.");
+        }
+        [] => {
+            page.next("No promotion is due. See how near each agent is", "penta cluster list");
+        }
+        [one] => render(page, project, one),
+        several => {
+            several.iter().for_each(|change| announce(page, change));
+            what_next(page, project, "BRANCH");
+        }
+    })?;
+    problems.iter().for_each(|problem| door.print_error(problem));
+    if due.failed.iter().any(|error| !error.refusal) {
+        return Ok(Exit::CouldNotRun);
+    }
+    Ok(Exit::no_if(!problems.is_empty()))
 }
 
 pub fn render(page: &mut Page, project: &Project, change: &StageChange) {

@@ -2,9 +2,13 @@
 
 mod adoption;
 mod fix;
+mod instructions;
 mod output;
 mod rules;
+mod side_effects;
+mod spelling;
 mod staged;
+mod weakened;
 
 use serde_json::{Value, json};
 

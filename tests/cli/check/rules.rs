@@ -16,12 +16,14 @@ fn every_rule_is_documented_and_holds_its_own_examples() {
         assert!(rule["explanation"].as_str().unwrap().len() > 80, "{name}");
         for (example, expected) in [("bad", vec![name]), ("good", vec![])] {
             let repo = Sandbox::empty();
+            repo.commit("Start");
             for file in rule[example].as_array().unwrap() {
                 repo.write(file["path"].as_str().unwrap(), file["text"].as_str().unwrap());
             }
             repo.git(&["add", "--all"]);
-            for args in [&["check", "--json"][..], &["check", "--json", "--staged"]] {
-                let findings = repo.penta(args).json();
+            let modes = [&["--base", "HEAD"][..], &["--staged"], &[]];
+            for args in if name == "weakened-safeguard" { &modes[..1] } else { &modes[1..] } {
+                let findings = repo.penta(&[&["check", "--json"], *args].concat()).json();
                 assert_eq!(column(&findings, "rule"), expected, "{name}, {example}: {findings:#}");
                 assert!(column(&findings, "hint").iter().all(|hint| !hint.is_empty()));
             }

@@ -61,9 +61,11 @@ fn an_unrelated_commit_costs_a_few_git_processes_and_never_opens_the_journal() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..3));
     repo.write(FILE, FORGED);
+    repo.write("CLAUDE.md", "@AGENTS.md\n");
+    repo.write("AGENTS.md", "Be brief.\n");
     repo.commit("Forge");
     std::fs::remove_dir_all(repo.path(".git/penta")).unwrap();
-    for (path, processes) in [("src/main.rs", 2), ("README.md", 3)] {
+    for (path, processes) in [("src/main.rs", 3), ("README.md", 4)] {
         repo.write(path, "x");
         repo.git(&["add", "--all"]);
         let log = repo.home().join(format!("trace-{processes}"));
