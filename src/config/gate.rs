@@ -35,7 +35,7 @@ pub enum GateMode {
     /// Deliverables wait for their review.
     #[default]
     Sync,
-    /// Deliverables go out at once, and are only looked back on.
+    /// Deliverables go out once their commands pass, and models only look back on them.
     Async,
 }
 

@@ -1,21 +1,24 @@
 //! What is put before a gate: files, a diff or an answer, with the task that asked for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Entry, Oid, Repo, Snapshot};
+use super::content::{Content, Unread, UnreadKind};
+use super::nested;
+use crate::git::{Oid, Repo, Snapshot};
 use crate::kit::{Context, Error, Result, hash, text};
 
 /// Under this many characters, and with no code, there is nothing to review.
 const TRIVIAL: usize = 200;
 /// An answer as long as this is a document.
 const DOCUMENT: usize = 2000;
-const MAX_FILE: u64 = 4 << 20;
 pub const ANSWER: &str = "answer";
+/// These files do their job by being there, so an empty one is not empty work.
+const MARKERS: [&str; 5] = [".gitkeep", ".keep", ".nojekyll", "__init__.py", "py.typed"];
 
 const PROSE: [&str; 8] = ["md", "markdown", "mdx", "rst", "adoc", "txt", "log", "out"];
 const CONFIG: [&str; 14] = [
@@ -40,9 +43,12 @@ const SCRIPTS: [&str; 5] = ["sh", "bash", "ps1", "sql", "makefile"];
 pub struct Deliverable {
     pub task: String,
     pub parts: Vec<Part>,
-    /// The files of a change that are not text, and so are no part.
+    /// The files of a change that no reviewer can read, and so are no part.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// What is known of each of those files, by its path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unread_content: BTreeMap<String, Unread>,
     /// The commit that holds it, if the work tree does not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Oid>,
@@ -73,20 +79,35 @@ impl Deliverable {
         self.parts.push(Part { path: None, text: Some(text), before: None });
     }
 
+    /// Adds a file that a user has named, which has to be text, an image or a font.
     pub fn add_file(&mut self, repo: &Repo, file: &Path) -> Result<()> {
-        let size = file.metadata().could_not(format_args!("read {}", file.display()))?;
-        if !size.is_file() || size.len() > MAX_FILE {
-            let error = Error::new("this is not a file of at most 4 MiB").in_file(file.display());
+        let path = self.add_any_file(repo, file)?;
+        match self.unread_content.get(&path).map(|it| it.kind) {
+            None | Some(UnreadKind::Asset) => Ok(()),
+            Some(kind) => Err(Error::new(format!("no reviewer can read {kind}"))
+                .in_file(path)
+                .hint("save it as UTF-8 text, or use --diff, which holds it for a person")),
+        }
+    }
+
+    /// Adds a file whether or not it can be read, and returns the path that it goes by.
+    pub fn add_any_file(&mut self, repo: &Repo, file: &Path) -> Result<String> {
+        let real = file.canonicalize().could_not(format_args!("read {}", file.display()))?;
+        if !real.is_file() {
+            let error = Error::new("this is not a file").in_file(file.display());
             return Err(error.hint("name the files themselves, or use --diff"));
         }
-        let absolute = || std::path::absolute(file).unwrap_or(file.into()).display().to_string();
-        let path = repo.project_path(file).unwrap_or_else(|_| absolute());
-        let bytes = std::fs::read(file).could_not(format_args!("read {path}"))?;
-        let text = as_text(bytes).ok_or_else(|| not_text(&path))?;
-        if self.parts.iter().all(|part| part.path.as_ref() != Some(&path)) {
-            self.parts.push(Part { path: Some(path), text: Some(text), before: None });
+        let path = repo.project_path(file).unwrap_or_else(|_| real.display().to_string());
+        if self.all_paths().all(|known| known != path) {
+            match Content::on_disk(repo, &path)? {
+                Content::Absent => {
+                    let error = Error::new("penta cannot use this path").in_file(path);
+                    return Err(error.hint("give it a name in UTF-8, outside `.git`"));
+                }
+                content => self.add(path.clone(), None, content),
+            }
         }
-        Ok(())
+        Ok(path)
     }
 
     /// Everything in the work tree that has changed since it parted from a commit, new files too.
@@ -99,9 +120,18 @@ impl Deliverable {
         let commit =
             repo.merge_base(named, repo.resolve("HEAD")?.unwrap_or(named))?.unwrap_or(named);
         let (then, now) = (Snapshot::of_commit(repo, Some(commit))?, Snapshot::of_work_tree(repo)?);
-        for path in repo.changed_since(commit)? {
-            let (before, after) = (then.read(&path)?, now.read(&path)?);
-            self.add_change(path, before, after);
+        for path in &repo.changed_since(commit)? | &nested::changed_since(repo, commit)? {
+            let after = match Content::on_disk(repo, &path)? {
+                // Git listed a name that is not UTF-8, so the file cannot be found by it.
+                Content::Absent if path.contains(char::REPLACEMENT_CHARACTER) => {
+                    Content::unread(UnreadKind::NotText, hash::of(&[&path]))
+                }
+                // A sparse checkout may hide it.
+                Content::Absent => Content::recorded(&now, &path)?,
+                content => content,
+            };
+            let before = Content::recorded(&then, &path)?;
+            self.add(path, Some(before), after);
         }
         Ok(())
     }
@@ -109,28 +139,35 @@ impl Deliverable {
     /// What a commit changes.
     pub fn add_commit(&mut self, repo: &Repo, id: Oid) -> Result<()> {
         let commit = repo.commit(id)?;
-        let parent = repo.tree_of(commit.parents.first().copied())?;
-        let read = |entry: Option<Entry>| {
-            let bytes = entry.filter(|it| it.mode.is_file()).map(|it| repo.blob(it.oid));
-            Ok::<_, Error>(bytes.transpose()?.filter(|it| it.len() as u64 <= MAX_FILE))
-        };
-        for change in repo.changes(parent, Some(commit.tree))? {
-            match read(change.new)? {
-                None if change.new.is_some() => self.unread.push(change.path),
-                after => self.add_change(change.path, read(change.old)?, after),
-            }
+        let parent = commit.parents.first().copied();
+        let (then, now) =
+            (Snapshot::of_commit(repo, parent)?, Snapshot::of_commit(repo, Some(id))?);
+        for change in repo.changes(repo.tree_of(parent)?, Some(commit.tree))? {
+            let before = Content::recorded(&then, &change.path)?;
+            let after = Content::recorded(&now, &change.path)?;
+            self.add(change.path, Some(before), after);
         }
         self.commit = Some(id);
         Ok(())
     }
 
-    /// `None` is no file. One that was not text is taken to have been empty.
-    fn add_change(&mut self, path: String, before: Option<Vec<u8>>, after: Option<Vec<u8>>) {
-        let before = Some(before.and_then(as_text).unwrap_or_default());
-        match after.map(as_text) {
-            Some(None) => self.unread.push(path),
-            text => self.parts.push(Part { path: Some(path), text: text.flatten(), before }),
-        }
+    /// Adds a file, or with `before` a change to one. What was not text is taken to have been empty.
+    fn add(&mut self, path: String, before: Option<Content>, after: Content) {
+        let text = match after {
+            Content::Absent if before == Some(Content::Absent) => return,
+            Content::Absent => None,
+            Content::Text(text) => Some(text),
+            Content::Unread(unread) => {
+                self.unread.push(path.clone());
+                self.unread_content.insert(path, unread);
+                return;
+            }
+        };
+        let before = before.map(|content| match content {
+            Content::Text(text) => text,
+            Content::Absent | Content::Unread(_) => String::new(),
+        });
+        self.parts.push(Part { path: Some(path), text, before });
     }
 
     /// Stored gates name their content by it, so it must not change.
@@ -138,6 +175,7 @@ impl Deliverable {
         let parts = self.parts.iter().flat_map(|it| [&it.path, &it.text, &it.before]);
         let parts: Vec<_> = parts.map(|it| format!("{it:?}")).collect();
         let all = parts.iter().chain([&self.task]).chain(&self.unread);
+        let all = all.chain(self.unread_content.values().map(|it| &it.hash));
         hash::of(&Vec::from_iter(all.map(String::as_str)))
     }
 
@@ -145,22 +183,51 @@ impl Deliverable {
         self.parts.iter().filter_map(|part| part.path.as_deref())
     }
 
+    /// Lists the paths of its parts, and of the files that cannot be read.
+    pub fn all_paths(&self) -> impl Iterator<Item = &str> {
+        self.paths().chain(self.unread.iter().map(String::as_str))
+    }
+
     /// The first file that the work tree had, and no longer has as it is here.
     pub fn differs_from_disk(&self, repo: &Repo) -> Option<&str> {
-        let differs = |part: &&Part| {
-            let now =
-                part.path.as_ref().map(|path| std::fs::read_to_string(repo.root().join(path)).ok());
-            now.is_some_and(|now| now != part.text)
-        };
-        self.parts.iter().filter(|_| self.commit.is_none()).find(differs)?.path.as_deref()
+        let texts = self.parts.iter().filter_map(|part| {
+            Some((part.path.as_ref()?, part.text.clone().map_or(Content::Absent, Content::Text)))
+        });
+        let unread =
+            self.unread_content.iter().map(|(path, it)| (path, Content::Unread(it.clone())));
+        let findable = unread.filter(|(path, _)| !path.contains(char::REPLACEMENT_CHARACTER));
+        let mut files = texts.chain(findable).filter(|_| self.commit.is_none());
+        let differing =
+            files.find(|(path, kept)| Content::on_disk(repo, path).as_ref() != Ok(kept));
+        differing.map(|(path, _)| path.as_str())
+    }
+
+    /// Tells whether all its files are blank or, if it has none, its answer is.
+    pub fn is_empty(&self) -> bool {
+        let has_files = self.paths().next().is_some();
+        let mut work = self.parts.iter().filter(|part| part.path.is_some() == has_files);
+        self.unread.is_empty() && work.all(Part::is_blank)
+    }
+
+    /// Says why a person has to look at it, if no reviewer can read enough of it.
+    pub fn unreadable(&self) -> Option<UnreadKind> {
+        // UTF-16 from standard input can be valid UTF-8 with a NUL in every other byte.
+        let has_nul = |part: &Part| part.text.as_ref().is_some_and(|text| text.contains('\0'));
+        let has_readable_file = self.parts.iter().any(|it| it.path.is_some() && !it.is_blank());
+        let mut kinds = self.unread_content.values().map(|it| it.kind);
+        let unread = kinds.find(|&kind| kind != UnreadKind::Asset || !has_readable_file);
+        unread.or(self.parts.iter().any(has_nul).then_some(UnreadKind::NotText))
     }
 
     pub fn sorts(&self) -> BTreeSet<Sort> {
-        self.parts.iter().flat_map(Part::sorts).collect()
+        let unread = self.unread_content.iter().filter(|(_, it)| it.kind != UnreadKind::Asset);
+        let by_name = |path: &String| Part { path: Some(path.clone()), text: None, before: None };
+        let unread = unread.flat_map(|(path, _)| by_name(path).sorts());
+        self.parts.iter().flat_map(Part::sorts).chain(unread).collect()
     }
 
     pub fn is_trivial(&self) -> bool {
-        let length: usize = self.parts.iter().map(|part| part.shown().trim().chars().count()).sum();
+        let length: usize = self.parts.iter().map(Part::length).sum();
         length < TRIVIAL && self.sorts().iter().all(|&sort| sort == Sort::Prose)
     }
 
@@ -210,8 +277,43 @@ impl Part {
         }
     }
 
+    /// Returns the lines that a change adds, or else the whole text. A text may itself be a patch.
+    pub fn added(&self) -> String {
+        let shown = self.shown();
+        let Some((_, hunks)) = shown.split_once("\n@@ -") else {
+            return if self.before.is_some() { String::new() } else { shown };
+        };
+        let lines = hunks.lines().filter(|line| !line.starts_with("+++ "));
+        Vec::from_iter(lines.filter_map(|line| line.strip_prefix('+'))).join("\n")
+    }
+
+    /// Tells whether it is a file inside the repository, which a branch can hold.
+    pub fn is_in_repository(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| !Path::new(path).has_root())
+    }
+
+    /// Tells whether it is short and has no code.
+    pub fn is_trivial(&self) -> bool {
+        self.length() < TRIVIAL && self.sorts() == [Sort::Prose]
+    }
+
+    /// Tells whether it is an answer or a document, which may quote code.
+    pub fn is_prose(&self) -> bool {
+        self.sorts().contains(&Sort::Prose)
+    }
+
+    fn is_blank(&self) -> bool {
+        let name = self.path.as_ref().and_then(|path| path.rsplit('/').next());
+        let is_marker = name.is_some_and(|name| MARKERS.contains(&name));
+        !is_marker && self.text.as_ref().is_some_and(|it| text::visible(it).trim().is_empty())
+    }
+
+    fn length(&self) -> usize {
+        self.shown().trim().chars().count()
+    }
+
     /// A file's ending, or its whole name if it has none.
-    fn kind(&self) -> Option<String> {
+    pub fn kind(&self) -> Option<String> {
         Some(self.path.as_ref()?.rsplit(['/', '.']).next()?.to_lowercase())
     }
 
@@ -237,13 +339,4 @@ impl Part {
             _ => vec![Sort::Prose],
         }
     }
-}
-
-fn as_text(bytes: Vec<u8>) -> Option<String> {
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
-}
-
-pub fn not_text(path: &str) -> Error {
-    let error = Error::new("this is not UTF-8 text, so no reviewer can read it").in_file(path);
-    error.hint("save it as UTF-8, or name the other files only")
 }

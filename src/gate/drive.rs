@@ -2,12 +2,16 @@
 
 use jiff::Timestamp;
 
-use super::ledger::{self, Ledger};
+use super::finding::{Finding, Severity};
+use super::holds::{self, Holds};
+use super::ledger::Ledger;
 use super::machine::{Gate, Moment, Next};
+use super::policy::Policy;
 use super::review::Sitting;
 use super::role::Role;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
-use super::{Class, Deliverable, plan, repair};
+use super::workspace::tree_stamp;
+use super::{Deliverable, copies, repair, sensitive};
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::library;
@@ -19,39 +23,55 @@ pub fn moment(project: &Project) -> Moment {
     Moment { now: Timestamp::now(), patience: project.config.gate.patience() }
 }
 
-/// What only a person can allow in it, fit for the journal.
-pub fn sensitive(
-    project: &Project,
-    deliverable: &Deliverable,
-    class: Class,
-) -> Result<Vec<String>> {
-    let found = plan::sensitive(deliverable, class, &project.config.gate.sensitive);
-    let found = found.iter().map(|it| project.redactor().text(it).to_string());
-    let other = ledger::withholding(project, &deliverable.hash())?;
-    Ok(found.chain(other.map(|id| format!("gate {id} has not let it out"))).collect())
-}
-
 /// An asynchronous gate's review is left for a later call, which `catches_up`.
-pub fn drive(ledger: &mut Ledger<'_>, models: &Models, catches_up: bool) -> Result<()> {
+pub fn drive(
+    ledger: &mut Ledger<'_>,
+    models: &Models,
+    policy: &Policy,
+    catches_up: bool,
+) -> Result<()> {
     let project = ledger.project;
+    // No command is repeated in the call that ran it, though it may have changed the work tree.
+    let mut have_run = Vec::new();
     loop {
         let gate = &ledger.gate;
-        let current = || ledger::deliverable(project, gate.content());
-        let step = match gate.next(moment(project)) {
-            Next::Done => return set_outcome(ledger),
+        let current = || copies::current(project, gate);
+        let next = gate.next(moment(project));
+        let is_asynchronous = gate.look_back() == Some(LookBack::Asynchronous);
+        let is_left_for_later =
+            gate.closed.is_some() && is_asynchronous && matches!(next, Next::Review(_));
+        // Asynchronous work has gone out already, so catching up on it repeats no command.
+        if is_left_for_later && catches_up {
+            have_run.clone_from(&gate.opening.commands);
+        }
+        let step = match next {
+            Next::Review(roles) if catches_up || !is_left_for_later => {
+                let round = gate.round_under_review();
+                review(ledger, models, &roles, round)?;
+                have_run.extend(roles);
+                continue;
+            }
+            Next::Done | Next::Review(_) => {
+                let (stale, round) = (stale_commands(project, gate, &have_run), gate.rounds.len());
+                if stale.is_empty() {
+                    return set_outcome(ledger);
+                }
+                review(ledger, models, &stale, round)?;
+                have_run.extend(stale);
+                continue;
+            }
             Next::Wait(..) => return Ok(()),
             Next::Repair if gate.opening.solver == Solver::Author => return Ok(()),
-            Next::Review(_) if gate.look_back() == Some(LookBack::Asynchronous) && !catches_up => {
-                return Ok(());
-            }
-            Next::Review(roles) => {
-                review(ledger, models, &roles)?;
+            Next::Hold => {
+                for step in holds::steps(project, gate, &policy.sensitive) {
+                    ledger.record(step)?;
+                }
                 continue;
             }
             Next::Repair => {
                 let (repaired, fallbacks) =
                     repair::repair(project, models, &current()?, &gate.findings());
-                after_repair(project, gate, repaired.as_ref(), fallbacks)?
+                after_repair(project, policy, gate, repaired.as_ref(), fallbacks)?
             }
             Next::Deliver => Step::Delivered {
                 content: gate.content().into(),
@@ -63,25 +83,49 @@ pub fn drive(ledger: &mut Ledger<'_>, models: &Models, catches_up: bool) -> Resu
     }
 }
 
+/// Lists the commands that have to pass again before a closed gate lets its work out, because the
+/// work tree has changed since they ran.
+fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<String> {
+    let is_on_disk = |copy: Deliverable| copy.differs_from_disk(&project.repo).is_none();
+    let may_be_stale = !matches!(gate.closed, Some((Verdict::Fail, _)))
+        && gate.opening.commands.iter().any(|role| !have_run.contains(role))
+        && copies::current(project, gate).is_ok_and(is_on_disk);
+    if !may_be_stale {
+        return Vec::new();
+    }
+    let mut stale = gate.commands_run_elsewhere(|| tree_stamp(&project.repo));
+    stale.retain(|role| !have_run.contains(role));
+    stale
+}
+
 /// The step that ends the last round, with the solver's new content or with why there is none.
 pub fn after_repair(
     project: &Project,
+    policy: &Policy,
     gate: &Gate,
     repaired: Result<&Deliverable, &String>,
     fallbacks: Vec<Fallback>,
 ) -> Result<Step> {
     let class = gate.opening.classification.class;
     let (content, sensitive, fault) = match repaired {
-        Ok(new) => (ledger::keep(project, new)?, sensitive(project, new, class)?, None),
+        Ok(new) => {
+            let mut found = policy.sensitive.in_deliverable(project, new, class);
+            found.extend(
+                Holds::on(project, new)?.withheld_by.as_deref().map(sensitive::withheld_by),
+            );
+            (copies::keep(project, gate, new)?, found, None)
+        }
         Err(fault) => (gate.content().into(), Vec::new(), Some(fault.clone())),
     };
     Ok(Step::Repaired { round: gate.rounds.len(), content, sensitive, fault, fallbacks })
 }
 
-fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String]) -> Result<()> {
+fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usize) -> Result<()> {
     let (project, gate) = (ledger.project, &ledger.gate);
-    let (round, deliverable) =
-        (gate.round_under_review(), ledger::deliverable(project, gate.content())?);
+    let deliverable = copies::current(project, gate)?;
+    if deliverable.is_empty() {
+        return names.iter().try_for_each(|role| ledger.record(empty_work(role, round)));
+    }
     let policy = gate.opening.policy.as_ref().map(|commit| commit.parse()).transpose()?;
     let all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
     let sitting = Sitting {
@@ -102,6 +146,23 @@ fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String]) -> Result<
     }
     let roles: Vec<_> = all.iter().filter(|role| names.contains(&role.name)).collect();
     sitting.hold(&roles, |review| ledger.record(Step::Reviewed(review)))
+}
+
+/// Returns the review that empty work gets, for which no model or command is needed.
+fn empty_work(role: &str, round: usize) -> Step {
+    let finding = Finding {
+        severity: Severity::P0,
+        problem: "The deliverable is empty.".into(),
+        quote: String::new(),
+        missing: "the work that the task asks for".into(),
+        roles: vec![role.into()],
+    };
+    Step::Reviewed(Review {
+        round,
+        role: role.into(),
+        findings: vec![finding],
+        ..Review::default()
+    })
 }
 
 /// What a solver had to repair was the run's failure.

@@ -1,12 +1,12 @@
-//! Keeping gates: their steps in the journal, and their deliverables on this machine.
+//! Keeping the steps of gates in the journal.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::deliverable::Deliverable;
 use super::machine::Gate;
 use super::step::{Opening, Step, Verdict};
 use crate::document::Document;
@@ -74,43 +74,43 @@ pub fn all(project: &Project) -> Result<Vec<Gate>> {
 
 /// The gates whose last step holds them for a person.
 pub fn held(project: &Project) -> Result<Vec<Gate>> {
-    chosen_by_last_step(project, |_, step| *step == Step::Held)
+    chosen_by_last_step(project, |step, _| matches!(step, Step::Held { .. }))
 }
 
-/// It reads no more than that step of the others. One that cannot be read is a warning.
+/// Lists the gates that may not have let their work out.
+pub fn unreleased(project: &Project) -> Result<Vec<Gate>> {
+    chosen_by_last_step(project, |step, has_forked| match step {
+        // Another clone may have denied it at the same time.
+        Step::Closed { verdict, .. } => *verdict == Verdict::Fail || has_forked,
+        _ => true,
+    })
+}
+
+/// Reads the gates that are wanted, and only the last step of the others. The test is also told
+/// whether two clones took the gate further at once. A gate that cannot be read is a warning.
 fn chosen_by_last_step(
     project: &Project,
-    is_wanted: impl Fn(&str, &Step) -> bool,
+    is_wanted: impl Fn(&Step, bool) -> bool,
 ) -> Result<Vec<Gate>> {
     let journal = Journal::open(&project.repo)?;
     let read = |id: &str| {
         let last = journal.steps(Gates, id)?.next_back().map(|file| file?.data::<Entry>());
-        let last = last.transpose()?.filter(|last| is_wanted(id, &last.step));
+        let files = journal.step_files(Gates, id)?;
+        let numbers: BTreeSet<_> = files.keys().map(|name| name.split('.').next()).collect();
+        let has_forked = numbers.len() < files.len();
+        let last = last.transpose()?.filter(|last| is_wanted(&last.step, has_forked));
         last.map(|_| gate(project, &journal, id)).transpose()
     };
     let ids = journal.members(Gates, "")?;
     Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read(id))?).collect())
 }
 
-/// It opens as the content's hash does, so that other gates on that content are quick to find.
+/// Makes the id of the gate for this content under these circumstances.
 pub fn id(content: &str, circumstances: &[&str]) -> String {
     format!("{}{}", &content[..2], &hash::of(&[&[content], circumstances].concat())[..10])
 }
 
-/// A gate that keeps this content back, which a new one must not get round.
-///
-/// A hook's gate and a repair are not found by their ids, so all that ended in no release are read.
-pub fn withholding(project: &Project, content: &str) -> Result<Option<String>> {
-    let gates = chosen_by_last_step(project, |id, step| match step {
-        // Another clone may have denied it at the same time.
-        Step::Closed { verdict, .. } => *verdict == Verdict::Fail || id.starts_with(&content[..2]),
-        _ => true,
-    })?;
-    let has_it = |gate: &Gate| gate.opening.content == content || gate.content() == content;
-    Ok(gates.into_iter().find(|gate| has_it(gate) && gate.is_withheld()).map(|gate| gate.id))
-}
-
-/// Without waiting for whoever is at work on it.
+/// Reads a gate without taking its lock.
 pub fn read(project: &Project, id: &str) -> Result<Gate> {
     gate(project, &Journal::open(&project.repo)?, &whole_id(project, id)?)
 }
@@ -119,26 +119,13 @@ pub fn one_or_all(project: &Project, id: Option<&str>) -> Result<Vec<Gate>> {
     id.map_or_else(|| all(project), |id| Ok(vec![read(project, id)?]))
 }
 
-/// How many gates there are in a numbered row of ids.
-pub fn count(project: &Project, id_of: impl Fn(usize) -> String) -> Result<usize> {
-    let (journal, mut count) = (Journal::open(&project.repo)?, 0);
-    while !journal.step_files(Gates, &id_of(count))?.is_empty() {
-        count += 1;
+/// Reads the earlier attempts at one submission, whose ids are made from their numbers.
+pub fn attempts(project: &Project, id_of: impl Fn(usize) -> String) -> Result<Vec<Gate>> {
+    let (journal, mut gates) = (Journal::open(&project.repo)?, Vec::new());
+    while !journal.step_files(Gates, &id_of(gates.len()))?.is_empty() {
+        gates.push(gate(project, &journal, &id_of(gates.len()))?);
     }
-    Ok(count)
-}
-
-/// Returns its hash. It is not redacted, since repairs are made from it.
-pub fn keep(project: &Project, deliverable: &Deliverable) -> Result<String> {
-    let hash = deliverable.hash();
-    save(project, &hash, deliverable).map(|()| hash)
-}
-
-pub fn deliverable(project: &Project, hash: &str) -> Result<Deliverable> {
-    load(project, hash)?.filter(|it: &Deliverable| it.hash() == hash).ok_or_else(|| {
-        Error::new("this gate's deliverable is not on this machine")
-            .hint("go on with it in the clone where it was run")
-    })
+    Ok(gates)
 }
 
 fn whole_id(project: &Project, id: &str) -> Result<String> {

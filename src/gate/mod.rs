@@ -4,19 +4,28 @@
 //! is next. [`drive`] does it, and the [`ledger`] has each step before anything follows from it.
 
 mod classify;
+mod content;
+mod copies;
 mod deliverable;
 mod drive;
 mod finding;
+mod fingerprint;
+mod holds;
 mod ledger;
 mod machine;
+mod nested;
+mod opening;
+mod outdated;
 mod overtaken;
 mod plan;
+mod policy;
 mod prune;
 mod repair;
 mod reply;
 mod report;
 mod review;
 mod role;
+mod sensitive;
 mod step;
 mod submission;
 mod submit;
@@ -26,10 +35,11 @@ pub use classify::*;
 pub use deliverable::Deliverable;
 pub use machine::MAX_ROUNDS;
 pub use plan::Origin;
+pub use policy::grants;
 #[cfg(any(test, fuzzing))]
 pub use reply::findings;
 pub use report::{Awaited, Report, Reviewed, Waiting, held, report, status, waiting};
 pub use role::{FOLDER as ROLES_FOLDER, Role, starters};
 pub use step::{LookBack, Verdict};
 pub use submission::Submission;
-pub use submit::{decide, grants, resume, run, run_for_author};
+pub use submit::{decide, resume, run, run_for_author};

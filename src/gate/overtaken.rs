@@ -1,5 +1,6 @@
 //! A gate that could not review waits for a person, unless a later one reviews the same work.
 
+use super::copies;
 use super::drive::moment;
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
@@ -30,7 +31,7 @@ fn fate(project: &Project, old: &Gate, new: &Gate) -> Option<(Verdict, String)> 
     // Nobody can approve what is no longer on disk. But failing it would fail its run too.
     let (was, is) = (&old.opening, &new.opening);
     let is_same_work = (&was.task, &was.files) == (&is.task, &is.files) && was.run.is_none();
-    let kept = ledger::deliverable(project, old.content()).ok().filter(|_| is_same_work)?;
+    let kept = copies::current(project, old).ok().filter(|_| is_same_work)?;
     let reason = format!("it was changed unreviewed, and then went to gate {}", new.id);
     kept.differs_from_disk(&project.repo).map(|_| (Verdict::Fail, reason))
 }

@@ -1,6 +1,5 @@
 //! The solver, which repairs a copy, and the review branch on which its repairs arrive.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -101,8 +100,8 @@ fn unfenced<'r>(text: &'r str, before: &str) -> &'r str {
 
 /// Puts the repaired files on a review branch. `None` if no file of the repository is among them.
 pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result<Option<String>> {
-    let files = repaired.parts.iter().filter_map(|part| Some((part.path.as_ref()?, &part.text)));
-    let files: Vec<_> = files.filter(|(path, _)| !Path::new(path).has_root()).collect();
+    let parts = repaired.parts.iter().filter(|part| part.is_in_repository());
+    let files: Vec<_> = parts.filter_map(|part| Some((part.path.as_ref()?, &part.text))).collect();
     let base = Base::look_up(&project.repo, &project.config)?;
     let Some(base) = base.filter(|_| !files.is_empty()) else { return Ok(None) };
     // The work was done on this commit, so the repairs cannot undo what the base has gained since.

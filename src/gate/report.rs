@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Class;
+use super::copies;
 use super::deliverable::Part;
 use super::drive::moment;
 use super::finding::{self, Finding};
@@ -22,12 +23,14 @@ pub struct Report {
     pub opened: Timestamp,
     pub task: String,
     pub files: Vec<String>,
-    /// The files of its change that are not text, which no reviewer has read.
+    /// The files of its change that no reviewer could read.
     pub unread: Vec<String>,
     pub class: Class,
     pub confidence: f64,
     pub verdict: Verdict,
     pub reason: String,
+    /// Why the verdict no longer speaks for the work as it is now. Only `gate resume` sets it.
+    pub outdated: Option<String>,
     pub waits_for: Option<Awaited>,
     /// Its deliverable is on this machine, as it has to be for an approval.
     pub here: bool,
@@ -135,15 +138,13 @@ impl Report {
             _ => unfinished("it is at work, or was interrupted", Awaited::Resume),
         };
         let reviews = || gate.rounds.iter().flat_map(|round| round.reviews.values());
-        let is_whole = gate.rounds.last().is_some_and(|round| gate.is_whole(round));
-        let repaired = gate.is_repaired() && opening.solver == Solver::Model;
-        let branch = gate.delivered.clone().and_then(|(_, branch)| branch);
-        let kept = ledger::deliverable(project, gate.content()).ok();
+        let is_whole = opening.unreadable.is_none()
+            && gate.rounds.last().is_some_and(|round| gate.is_whole(round));
+        let repaired = gate.is_repaired_by_model();
+        let branch = gate.branch().map(str::to_owned);
+        let kept = copies::current(project, gate).ok();
         let (here, copy) = (kept.is_some(), kept.filter(|_| repaired));
-        let is_astray = |part: &Part| {
-            branch.is_none()
-                || part.path.as_ref().is_none_or(|it| std::path::Path::new(it).has_root())
-        };
+        let is_astray = |part: &Part| branch.is_none() || !part.is_in_repository();
         let is_miss =
             gate.look_back() == Some(LookBack::Sample) && gate.hindsight() == Some(Verdict::Fail);
         let fallbacks = reviews()
@@ -175,6 +176,7 @@ impl Report {
             missed_by: is_miss.then(|| opening.classification.entries.clone()),
             verdict,
             reason,
+            outdated: None,
             waits_for,
             here,
             repaired,

@@ -11,7 +11,7 @@ use super::finding::{self, Finding, Severity};
 use super::reply::{self, Grounds};
 use super::role::Role;
 use super::step::Review;
-use super::workspace::Workspace;
+use super::workspace::{Workspace, tree_stamp};
 use crate::kit::{Result, text};
 use crate::model::{Models, Purpose};
 use crate::process::{CommandLine, Job};
@@ -21,6 +21,8 @@ use crate::trace::salient;
 
 /// No part of a deliverable is ever cut, so a larger one is not put before a model at all.
 pub const MAX_PROMPT: usize = 400 << 10;
+/// It is set for a role's command, and so for whatever that command starts.
+pub const ROUND_VARIABLE: &str = "PENTA_ROUND";
 const MOST_FINDINGS: usize = 30;
 const MOST_UNREAD: usize = 20;
 const INSTRUCTIONS: &str = include_str!("../../templates/gate/review-prompt.txt");
@@ -62,6 +64,9 @@ impl Sitting<'_> {
         let has_command = roles.iter().any(|role| role.command.is_some());
         let workspace =
             has_command.then(|| Workspace::of(&project.repo, deliverable)).transpose()?;
+        let tree = (has_command && deliverable.commit.is_none()).then(|| tree_stamp(&project.repo));
+        let is_command =
+            |name: &str| roles.iter().any(|role| role.name == name && role.command.is_some());
         let (round, files) =
             (self.round.to_string(), deliverable.paths().collect::<Vec<_>>().join("\n"));
         let clean = |text: &str| project.redactor().text(text).to_string();
@@ -80,7 +85,7 @@ impl Sitting<'_> {
             env: [
                 ("PENTA_TASK", text::head(&deliverable.task, 32 << 10)),
                 ("PENTA_FILES", &files),
-                ("PENTA_ROUND", &round),
+                (ROUND_VARIABLE, &round),
             ],
             timeout: project.config.gate.timeout(),
         };
@@ -99,7 +104,8 @@ impl Sitting<'_> {
                     .iter_mut()
                     .flat_map(|it| [&mut it.problem, &mut it.quote, &mut it.missing]);
                 texts.chain(&mut review.fault).for_each(|text| *text = clean(text));
-                record(Review { round: self.round, ..review })
+                let tree = tree.clone().filter(|_| is_command(&review.role));
+                record(Review { round: self.round, tree, ..review })
             })
         })
     }
@@ -128,7 +134,7 @@ impl Sitting<'_> {
         });
         let unread = self.deliverable.unread.iter().take(MOST_UNREAD);
         let unread: String = unread
-            .map(|path| format!("{} changed too, and is not text.\n", text::code(path, 200)))
+            .map(|path| format!("{} changed too, and cannot be shown.\n", text::code(path, 200)))
             .collect();
         format!(
             "You are the {} reviewer, in round {}.\n\n{}\n\n{INSTRUCTIONS}\n{}The task:\n{}\n\nThe deliverable:\n{}{unread}",

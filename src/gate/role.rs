@@ -88,7 +88,7 @@ impl Role {
             .map(|it| it.compile_matcher());
         (self.sorts.is_empty() && self.paths.is_empty())
             || deliverable.sorts().iter().any(|sort| self.sorts.contains(sort))
-            || globs.into_iter().any(|glob| deliverable.paths().any(|path| glob.is_match(path)))
+            || globs.into_iter().any(|glob| deliverable.all_paths().any(|path| glob.is_match(path)))
     }
 
     /// What `penta trust` has to have recorded, if it runs a command.

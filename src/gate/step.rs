@@ -5,7 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Classification;
+use super::content::UnreadKind;
 use super::finding::Finding;
+use super::fingerprint::Fingerprint;
 use crate::model::Fallback;
 use crate::trace::RunId;
 
@@ -28,8 +30,15 @@ pub enum Step {
         content: String,
         branch: Option<String>,
     },
-    /// From here it waits for a person.
-    Held,
+    /// From here it waits for a person. Work with many files takes several of these steps.
+    Held {
+        /// Later gates recognise its work by these.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        fingerprints: Vec<Fingerprint>,
+        /// The fingerprints of the parts that need approval.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        sensitive: Vec<Fingerprint>,
+    },
     Decided(Decision),
     Closed {
         verdict: Verdict,
@@ -47,6 +56,15 @@ pub struct Opening {
     /// The files of its change that are not text, which no reviewer reads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// Why a person has to look at what no reviewer can read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unreadable: Option<UnreadKind>,
+    /// The hash of `files` as they were on disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_disk: Option<String>,
+    /// The hash of the roles, settings and models that its verdict rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<String>,
     pub classification: Classification,
     pub plan: Plan,
     /// The operations in it that only a person can allow.
@@ -55,6 +73,9 @@ pub struct Opening {
     pub policy: Option<String>,
     pub roles: Vec<String>,
     pub idle_roles: Vec<String>,
+    /// Those of its roles that are commands. They have to pass even if the review is skipped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
     pub solver: Solver,
     /// The run whose outcome the verdict is.
     pub run: Option<RunId>,
@@ -102,6 +123,9 @@ pub struct Review {
     /// Why there is no review. It is never the same as finding nothing.
     pub fault: Option<String>,
     pub model: Option<String>,
+    /// For a command, the stamp of the work tree that it ran in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
     pub fallbacks: Vec<Fallback>,
 }
 
@@ -143,7 +167,7 @@ impl Step {
                 sensitive.fill("withheld".into());
             }
             Self::Closed { reason, .. } => reason.clear(),
-            Self::Delivered { .. } | Self::Held | Self::Decided(_) => {}
+            Self::Delivered { .. } | Self::Held { .. } | Self::Decided(_) => {}
         }
         self
     }

@@ -17,13 +17,13 @@ pub struct Submission {
     pub run: Option<RunId>,
 }
 
-/// All beside the deliverable that a verdict depends on. `mode` is the default branch's.
+/// Describes what tells one gate from another on the same deliverable. `mode` is the default branch's.
 ///
 /// Stored gates are found by a hash of this text, so its spelling is part of the format. It is
 /// written out so that neither a new setting nor a renamed type changes it.
 pub fn circumstances(
     submission: &Submission,
-    roles: &[Role],
+    roles: &[&Role],
     mode: GateMode,
     settings: &config::Gate,
 ) -> String {

@@ -1,115 +1,114 @@
 //! Putting a deliverable before the gates, and taking a gate further.
 
-use super::classify;
-use super::deliverable::{Deliverable, not_text};
-use super::drive::{after_repair, drive, moment, sensitive};
+use super::drive::{after_repair, drive, moment};
+use super::holds::Holds;
 use super::ledger::{self, Ledger};
 use super::machine::{Gate, Next};
+use super::opening::Intake;
 use super::overtaken::close_overtaken;
-use super::plan::{self, Circumstances};
-use super::prune::prune;
+use super::policy::Policy;
+use super::prune::{prune, sweep};
 use super::report::Report;
-use super::role::{self, Role};
-use super::step::{Decision, Opening, Plan, Solver, Step};
+use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use super::submission::{Submission, circumstances};
-use crate::config::{Config, GateMode};
-use crate::git::{Oid, Snapshot};
+use super::{copies, outdated};
 use crate::kit::{Error, Result, hash, text};
-use crate::model::{Models, Purpose};
+use crate::model::Purpose;
 use crate::project::Project;
-use crate::review::Base;
-use crate::trust::{self, Grant};
+use crate::trust;
 
-/// Those that the journal names.
-const MOST_FILES: usize = 100;
-
-/// The reviewers for one deliverable, as the default branch has them.
-struct Policy {
-    commit: Option<Oid>,
-    roles: Vec<Role>,
-    /// Those that would need a model, when there is none.
-    idle: Vec<Role>,
-    mode: GateMode,
-}
-
-/// The same submission goes on with the same gate, unless it is to be reviewed `again`.
+/// The same submission goes on with the same gate, unless it is to be reviewed `again` or that
+/// gate's verdict no longer holds.
 pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
-    let Submission { deliverable, forbids_repair, .. } = submission;
-    if let ([], [path, ..]) = (&deliverable.parts[..], &deliverable.unread[..]) {
-        return Err(not_text(path));
-    }
-    if deliverable.task.trim().is_empty() || deliverable.parts.is_empty() {
+    let work = &submission.deliverable;
+    if work.task.trim().is_empty() || (work.parts.is_empty() && work.unread.is_empty()) {
         return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
             .hint("give --task, and files, --diff or --answer"));
     }
-    let models = trust::models(project)?;
-    let policy = Policy::of(project, &models, deliverable)?;
-    let content = ledger::keep(project, deliverable)?;
-    let mut how = circumstances(submission, &policy.roles, policy.mode, &project.config.gate);
+    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    policy.warn_of_other_roles_here(project)?;
+    let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
+    let (roles, _) = policy.roles_for(work, models);
+    let mut how = circumstances(submission, &roles, policy.mode, &project.config.gate);
     // So that a review which lacked only trust is not taken for the last word once that is given.
-    for grant in policy.roles.iter().filter_map(Role::grant) {
+    for grant in roles.iter().filter_map(|role| role.grant()) {
         how.extend((!grant.is_allowed(project)?).then_some(" untrusted"));
     }
 
+    let content = work.hash();
     let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
-    let attempts = ledger::count(project, id_of)?;
-    let id = id_of(if again { attempts } else { attempts.saturating_sub(1) });
+    let earlier = ledger::attempts(project, id_of)?;
+    let still_holds =
+        |gate: &&Gate| !again && !outdated::needs_new_gate(project, gate, policy, &intake.holds);
+    let id = earlier.last().filter(still_holds).map_or(id_of(earlier.len()), |it| it.id.clone());
+    let is_approved = !again && earlier.iter().any(|it| it.is_approved() && !it.is_repaired());
 
-    let solver =
-        if models.has(Purpose::Solve) && !forbids_repair { Solver::Model } else { Solver::Nobody };
-    let ledger =
-        Ledger::open(project, &id, || opening(project, &models, submission, policy, solver))?;
-    let report = go_on(ledger, &models)?;
+    let may_repair = models.has(Purpose::Solve) && !submission.forbids_repair;
+    let solver = if may_repair { Solver::Model } else { Solver::Nobody };
+    let ledger = Ledger::open(project, &id, || intake.opening(solver, is_approved))?;
+    let report = go_on(ledger, &intake)?;
     project.or_warn(close_overtaken(project, &report.id));
+    project.or_warn(sweep(project));
     Ok(report)
 }
 
 /// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
 pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
-    let (models, deliverable) = (trust::models(project)?, &submission.deliverable);
-    let content = ledger::keep(project, deliverable)?;
-    let open = || {
-        let policy = Policy::of(project, &models, deliverable)?;
-        opening(project, &models, submission, policy, Solver::Author)
-    };
+    let work = &submission.deliverable;
+    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    policy.warn_of_other_roles_here(project)?;
+    let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
+    let open = || intake.opening(Solver::Author, false);
 
     let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
-    let turns = ledger::count(project, id_of)?;
+    let turns = ledger::attempts(project, id_of)?.len();
     let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
-    match ledger.gate.next(moment(project)) {
-        Next::Repair => {
-            ledger.record(after_repair(project, &ledger.gate, Ok(deliverable), Vec::new())?)?;
+    let gate = &ledger.gate;
+    if gate.next(moment(project)) != Next::Repair {
+        let is_outdated = gate.content() != work.hash()
+            || outdated::needs_new_gate(project, gate, policy, &intake.holds);
+        if turns > 0 && is_outdated {
+            ledger = Ledger::open(project, &id_of(turns), open)?;
         }
-        // It was taken up again, and what it says now is not what was reviewed.
-        _ if ledger.gate.content() != content => {
-            ledger = Ledger::open(project, &id_of(turns), open)?
-        }
-        _ => {}
+    } else if intake.outgrows(&gate.opening)? {
+        let reason = format!("its author's next version went to gate {}", id_of(turns));
+        ledger.record(Step::Closed { verdict: Verdict::Fail, reason })?;
+        ledger = Ledger::open(project, &id_of(turns), open)?;
+    } else {
+        ledger.record(after_repair(project, policy, gate, Ok(work), Vec::new())?)?;
     }
-    go_on(ledger, &models)
+    let report = go_on(ledger, &intake)?;
+    project.or_warn(sweep(project));
+    Ok(report)
 }
 
 /// Goes on with one gate, or with all that were left unfinished on this machine.
 pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
-    let models = trust::models(project)?;
+    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
     let mut gates = ledger::one_or_all(project, id)?;
     gates.retain(|gate| {
         id.is_some()
-            || (gate.next(moment(project)) != Next::Done
-                && ledger::deliverable(project, gate.content()).is_ok())
+            || (gate.next(moment(project)) != Next::Done && copies::current(project, gate).is_ok())
     });
     let catch_up = |id: &str| {
         let mut ledger = Ledger::find(project, id)?;
-        drive(&mut ledger, &models, true).map(|()| Report::of(project, &ledger.gate))
+        // Asynchronous work went out when it was submitted, so this call releases nothing.
+        let only_looks_back = ledger.gate.closed.is_some()
+            && ledger.gate.look_back() == Some(LookBack::Asynchronous)
+            && ledger.gate.hindsight().is_none();
+        drive(&mut ledger, &models, &policy, true)?;
+        finish(&ledger, (!only_looks_back).then_some(&policy))
     };
     // All are tried before the first fault is told.
     let reports: Vec<_> = gates.iter().rev().map(|gate| catch_up(&gate.id)).collect();
+    project.or_warn(sweep(project));
     reports.into_iter().collect()
 }
 
-/// A person's word on a gate that waits for it.
+/// Records a person's decision on a gate that waits for one.
 pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>) -> Result<Report> {
-    let (models, mut ledger) = (trust::models(project)?, Ledger::find(project, id)?);
+    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
+    let mut ledger = Ledger::find(project, id)?;
     let gate = &ledger.gate;
     if !matches!(gate.next(moment(project)), Next::Wait(..)) {
         let Report { verdict, reason, .. } = Report::of(project, gate);
@@ -132,115 +131,32 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
         reason,
         content: gate.content().into(),
     }))?;
-    go_on(ledger, &models)
+    drive(&mut ledger, &models, &policy, false)?;
+    finish(&ledger, None)
 }
 
-/// As far as it can go now.
-fn go_on(mut ledger: Ledger<'_>, models: &Models) -> Result<Report> {
-    let project = ledger.project;
-    drive(&mut ledger, models, false)?;
-    project.or_warn(prune(project));
-    Ok(Report::of(project, &ledger.gate))
+/// Takes a submission's gate as far as it can go now.
+fn go_on(mut ledger: Ledger<'_>, intake: &Intake<'_>) -> Result<Report> {
+    copies::keep(intake.project, &ledger.gate, &intake.submission.deliverable)?;
+    drive(&mut ledger, intake.models, intake.policy, false)?;
+    finish(&ledger, None)
+}
+
+/// Reports on a gate, and then prunes it. With a policy, it checks that a release is not outdated.
+fn finish(Ledger { project, gate, .. }: &Ledger<'_>, policy: Option<&Policy>) -> Result<Report> {
+    let mut report = Report::of(project, gate);
+    if let Some(policy) = policy.filter(|_| report.is_released() && !report.repaired) {
+        report.outdated = outdated::reason(project, gate, policy)?;
+    }
+    project.or_warn(prune(project, gate));
+    Ok(report)
 }
 
 /// The work tree may hold what was submitted or its repair, and this is a file that shows neither.
 fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
     let changed = |content| {
-        let kept = ledger::deliverable(project, content)?;
+        let kept = copies::load(project, gate, content)?;
         Ok::<_, Error>(kept.differs_from_disk(&project.repo).map(str::to_owned))
     };
     Ok(changed(gate.content())?.and(changed(&gate.opening.content)?))
-}
-
-/// The commands that the roles on the default branch run.
-pub fn grants(project: &Project) -> Result<Vec<Grant>> {
-    let tip = policy_commit(project)?;
-    Ok(Role::all(&Snapshot::of_commit(&project.repo, tip)?)?
-        .iter()
-        .filter_map(Role::grant)
-        .collect())
-}
-
-/// Of the default branch. One who works on other branches seldom pulls it, so a fetch is enough.
-fn policy_commit(project: &Project) -> Result<Option<Oid>> {
-    let base = Base::look_up(&project.repo, &project.config)?;
-    base.map(|base| Ok(base.latest(&project.repo)?.tip)).transpose()
-}
-
-fn opening(
-    project: &Project,
-    models: &Models,
-    submission: &Submission,
-    policy: Policy,
-    solver: Solver,
-) -> Result<Opening> {
-    let (deliverable, settings) = (&submission.deliverable, &project.config.gate);
-    let classification = classify(project, models, &deliverable.task);
-    // By the clock too, so that no author can tell beforehand.
-    let lot = hash::of(&[&deliverable.hash(), &jiff::Timestamp::now().to_string()]);
-    let how = Circumstances {
-        origin: submission.origin,
-        reviews_unattended: settings.review_unattended,
-        asks_for_async: submission.asks_for_async,
-        is_always_async: policy.mode == GateMode::Async,
-        is_sampled: (u32::from_str_radix(&lot[..4], 16).unwrap_or(0) as f64)
-            < settings.sample * 65536.0,
-    };
-    let plan = plan::plan(deliverable, &classification, &how);
-    if submission.asks_for_async && plan == Plan::Review {
-        let warning =
-            Error::new("generated work cannot choose asynchronous mode, so it is reviewed now");
-        project.warn(warning.hint("a project can, with `gate.mode: async` on its default branch"));
-    }
-    let clean = |text: &str| text::line(&project.redactor().text(text), 400);
-    let mut sensitive = sensitive(project, deliverable, classification.class)?;
-    sensitive.extend(submission.is_sensitive.then(|| "as declared".into()));
-    let names = |roles: Vec<Role>| roles.into_iter().map(|role| role.name).collect();
-    Ok(Opening {
-        task: clean(&deliverable.task),
-        content: deliverable.hash(),
-        files: deliverable.paths().take(MOST_FILES).map(clean).collect(),
-        unread: deliverable.unread.iter().take(MOST_FILES).map(|it| clean(it)).collect(),
-        sensitive,
-        policy: policy.commit.map(String::from),
-        roles: names(policy.roles),
-        idle_roles: names(policy.idle),
-        run: submission.run.clone(),
-        for_review: deliverable.commit.is_some(),
-        classification,
-        plan,
-        solver,
-    })
-}
-
-impl Policy {
-    fn of(project: &Project, models: &Models, deliverable: &Deliverable) -> Result<Self> {
-        let commit = policy_commit(project)?;
-        let files = Snapshot::of_commit(&project.repo, commit)?;
-        let all = Role::all(&files)?;
-        let texts = |files: &Snapshot<'_>| {
-            let read = |path: String| {
-                Some(String::from_utf8_lossy(&files.read(&path).ok()??).replace('\r', ""))
-            };
-            files
-                .list_through(role::FOLDER)
-                .ok()
-                .map(|paths| paths.into_iter().map(read).collect::<Vec<_>>())
-        };
-        if texts(&project.files()?) != texts(&files) {
-            let warning = Error::new(
-                "the roles here differ from those on the default branch, which are the ones used",
-            );
-            project.warn(
-                warning
-                    .in_file(role::FOLDER)
-                    .hint("commit them there, or bring this checkout up to it"),
-            );
-        }
-        let chosen = all.into_iter().filter(|role| role.is_for(deliverable));
-        let (roles, idle) =
-            chosen.partition(|role| role.command.is_some() || models.has(Purpose::Review));
-        let mode = Config::load(&files).map(|(config, _)| config.gate.mode).unwrap_or_default();
-        Ok(Self { commit, roles, idle, mode })
-    }
 }

@@ -61,12 +61,15 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
     let mut deliverable = Deliverable { task, ..Deliverable::default() };
     let root = project.repo.root();
     for file in edited(&run).into_iter().map(|file| root.join(file)).filter(|file| file.is_file()) {
-        deliverable.add_file(&project.repo, &file)?;
+        deliverable.add_any_file(&project.repo, &file)?;
     }
     let said = run.steps.iter().rev().find(|step| matches!(step, Step::FinalAnswer { .. }));
-    deliverable.add_answer(
-        reported.answer.as_deref().or(said.and_then(Step::text)).unwrap_or_default().into(),
-    );
+    let answer = reported.answer.as_deref().or(said.and_then(Step::text));
+    if answer.is_none() && deliverable.all_paths().next().is_none() {
+        return Err(Error::new("it edited no file, and its answer is not known")
+            .hint("let the host keep its transcripts"));
+    }
+    deliverable.add_answer(answer.unwrap_or_default().into());
     let id = run.id()?;
     gate::run_for_author(
         project,

@@ -20,6 +20,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        view::show(door, &gate::decide(door.project()?, &self.id, true, self.reason.as_deref())?)
+        let report = gate::decide(door.project()?, &self.id, true, self.reason.as_deref())?;
+        door.show(&report, view::describe)?;
+        Ok(Exit::no_if(!report.is_released()))
     }
 }

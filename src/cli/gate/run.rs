@@ -11,8 +11,8 @@ use crate::process::INTERNAL_VARIABLE;
 
 /// Review a deliverable: files, a diff or an answer
 ///
-/// It exits with 0 if the deliverable may go out, 1 if it failed, and 3 if it waits for a person.
-/// The same command goes on with the same gate, and repeats no review.
+/// It exits with 0 if the deliverable may go out, 1 if it failed or needed repair, and 3 if it waits
+/// for a person. The same command repeats no review, unless files, roles or settings have changed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gate run --task 'Add retries to the uploader' src/upload.py
@@ -36,13 +36,13 @@ pub struct Args {
     /// Short for --origin unattended
     #[arg(long, conflicts_with = "origin")]
     unattended: bool,
-    /// Let it out at once, and leave the review to `gate resume`. Generated work cannot choose this
+    /// Let it out once its commands pass, and leave the review to `gate resume`. Generated work cannot choose this
     #[arg(long = "async")]
     asynchronous: bool,
     /// Hold it for a person's approval, whatever it says
     #[arg(long)]
     sensitive: bool,
-    /// Judge only what was submitted, as CI should
+    /// Have no model repair what fails
     #[arg(long)]
     no_repair: bool,
     /// The archived run whose outcome the verdict is to be

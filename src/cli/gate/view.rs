@@ -15,6 +15,9 @@ pub fn show(door: &Door, report: &Report) -> Result<Exit> {
 
 pub fn exit(report: &Report) -> Exit {
     match report.verdict {
+        _ if report.outdated.is_some() => Exit::Waiting,
+        // What was submitted did not pass, and that is what the caller would go on to deliver.
+        _ if report.is_released() && report.repaired => Exit::SaidNo,
         _ if report.is_released() => Exit::Fine,
         Verdict::Fail => Exit::SaidNo,
         _ => Exit::Waiting,
@@ -26,6 +29,9 @@ pub fn describe(page: &mut Page, report: &Report) {
     page.field("Gate", id);
     page.field("Task", format_args!("{} ({})", page::brief(&report.task, 100), report.class));
     page.field("Verdict", format_args!("{verdict}: {reason}"));
+    if let Some(reason) = &report.outdated {
+        page.field("Outdated", format_args!("{reason}. Repeat `penta gate run`."));
+    }
     if report.rounds > 0 {
         page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
     }
@@ -33,7 +39,7 @@ pub fn describe(page: &mut Page, report: &Report) {
         page.field("Idle", format_args!("{}, for want of a model", report.idle_roles.join(", ")));
     }
     for path in &report.unread {
-        page.field("Unread", format_args!("{path}, which is not text"));
+        page.field("Unread", path);
     }
     if report.dropped > 0 {
         let dropped = text::count(report.dropped, "finding");
@@ -89,9 +95,11 @@ fn describe_way_out(page: &mut Page, report: &Report) {
             let release = if report.here { "Release it" } else { "In its own clone, release it" };
             page.next(release, format_args!("penta gate approve {id}"));
             page.next("Refuse it", format_args!("penta gate deny {id}"));
-            if *verdict == Verdict::Degraded && report.roles.is_empty() {
+            let has_fault = report.history.last().is_some_and(|round| round.fault.is_some());
+            if *verdict == Verdict::Degraded && report.roles.is_empty() && report.unread.is_empty()
+            {
                 page.blank().line(NO_REVIEWER);
-            } else if *verdict == Verdict::Degraded {
+            } else if *verdict == Verdict::Degraded && has_fault {
                 page.next("Or mend the reviewer, and repeat", "penta gate run --again …");
             }
         }

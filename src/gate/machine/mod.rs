@@ -6,6 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use jiff::{SignedDuration, Timestamp};
 
 use super::finding::{self, Finding, MAX_TOTAL};
+use super::fingerprint::Fingerprint;
 use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, Verdict};
 use crate::kit::text;
 use crate::model::Fallback;
@@ -23,8 +24,14 @@ pub struct Gate {
     /// The content whose repairs were last delivered, and the branch that has them.
     pub delivered: Option<(String, Option<String>)>,
     pub held: Option<Timestamp>,
+    /// The fingerprints of the work that it held, and of the parts of it that need approval.
+    pub fingerprints: Vec<Fingerprint>,
+    pub sensitive_fingerprints: Vec<Fingerprint>,
     pub decision: Option<Decision>,
+    pub decided: Option<Timestamp>,
     pub closed: Option<(Verdict, String)>,
+    /// Why its release no longer holds, if a command was run again and did not pass.
+    overturned: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -42,6 +49,8 @@ pub enum Next {
     Review(Vec<String>),
     Repair,
     Deliver,
+    /// Record that it waits for a person.
+    Hold,
     Record(Step),
     /// For a person.
     Wait(Verdict, String),
@@ -79,16 +88,19 @@ impl Gate {
         let mut steps = steps.into_iter();
         let (opened, Step::Opened(opening)) = steps.next()? else { return None };
         let rounds = vec![Round { content: opening.content.clone(), ..Round::default() }];
-        let (delivered, held, decision, closed) = Default::default();
         let mut gate = Self {
             id: id.into(),
             opening: *opening,
             opened,
             rounds,
-            delivered,
-            held,
-            decision,
-            closed,
+            delivered: None,
+            held: None,
+            fingerprints: Vec::new(),
+            sensitive_fingerprints: Vec::new(),
+            decision: None,
+            decided: None,
+            closed: None,
+            overturned: None,
         };
         steps.for_each(|(at, step)| gate.apply(at, step));
         Some(gate)
@@ -98,6 +110,9 @@ impl Gate {
     pub fn apply(&mut self, at: Timestamp, step: Step) {
         let is_open = self.closed.is_none();
         match step {
+            Step::Reviewed(review) if !is_open && self.repeats_a_command(&review) => {
+                self.replace_review(review);
+            }
             Step::Reviewed(review) => {
                 if review.round == self.rounds.len() + 1 && self.needs_a_second_look() {
                     self.rounds.push(Round { content: self.content().into(), ..Round::default() });
@@ -116,11 +131,16 @@ impl Gate {
                 self.rounds.push(Round { content, ..Round::default() });
             }
             Step::Delivered { content, branch } => self.delivered = Some((content, branch)),
-            Step::Held => self.held = self.held.or(Some(at)),
+            Step::Held { fingerprints, sensitive } => {
+                self.held = self.held.or(Some(at));
+                self.fingerprints.extend(fingerprints);
+                self.sensitive_fingerprints.extend(sensitive);
+            }
             // A denial beats an approval that was given beside it.
             Step::Decided(decision) if decision.content == self.content() => {
                 self.decision =
                     self.decision.take().filter(|known| !known.approved).or(Some(decision));
+                self.decided = Some(at);
             }
             Step::Closed { verdict, reason } if is_open || verdict == Verdict::Fail => {
                 self.closed = Some((verdict, reason));
@@ -129,25 +149,49 @@ impl Gate {
         }
     }
 
+    /// Tells whether this is a command of the last round, run again in a work tree that has changed.
+    fn repeats_a_command(&self, review: &Review) -> bool {
+        let earlier = self.last().reviews.get(&review.role);
+        review.round == self.rounds.len() && earlier.is_some_and(|it| it.tree != review.tree)
+    }
+
+    fn replace_review(&mut self, review: Review) {
+        let (role, has_fault) = (review.role.clone(), review.fault.is_some());
+        if let Some(round) = self.rounds.last_mut() {
+            round.reviews.insert(role.clone(), review);
+        }
+        let mut binding = self.last().clone();
+        binding.reviews.retain(|role, _| self.deciding_roles().contains(role));
+        if has_fault || !binding.is_clean() {
+            self.overturned = Some(format!("files have changed, and {role} no longer passes"));
+        }
+    }
+
     pub fn next(&self, moment: Moment) -> Next {
-        let is_undelivered = self.is_repaired()
-            && self.opening.solver == Solver::Model
+        let close = |verdict, reason| Next::Record(Step::Closed { verdict, reason });
+        let is_undelivered = self.is_repaired_by_model()
             && self.delivered.as_ref().is_none_or(|(content, _)| content != self.content());
-        if self.closed.is_some() {
-            return match self.awaited() {
+        if let Some((verdict, _)) = self.closed {
+            return match (&self.overturned, self.awaited(&self.opening.roles)) {
                 _ if is_undelivered => Next::Deliver,
-                roles if self.look_back().is_some() && !roles.is_empty() => Next::Review(roles),
+                _ if verdict == Verdict::Fail => Next::Done,
+                (Some(reason), _) => close(Verdict::Fail, reason.clone()),
+                (_, roles) if self.look_back().is_some() && !roles.is_empty() => {
+                    Next::Review(roles)
+                }
                 _ => Next::Done,
             };
         }
-        let (verdict, reason) = match self.judge() {
-            Continue(judged) => judged,
-            Break(work) => return work,
+        let (verdict, reason) = match (self.judge(), self.opening.unreadable) {
+            (Break(work), _) => return work,
+            (Continue((verdict, _)), Some(kind)) if verdict != Verdict::Fail => {
+                (Verdict::Degraded, format!("no reviewer can read {kind}"))
+            }
+            (Continue(judged), _) => judged,
         };
-        let close = |verdict, reason| Next::Record(Step::Closed { verdict, reason });
         let is_sensitive = !self.opening.sensitive.is_empty();
-        let is_unread = verdict == Verdict::Degraded && !self.opening.for_review;
-        if verdict == Verdict::Fail || !(is_sensitive || is_unread) {
+        let is_unreviewed = verdict == Verdict::Degraded && !self.may_go_to_review_branch();
+        if verdict == Verdict::Fail || !(is_sensitive || is_unreviewed) {
             return close(verdict, reason);
         }
         let is_overdue = |held| {
@@ -156,7 +200,7 @@ impl Gate {
         match (&self.decision, self.held) {
             // The person has to see what they decide on.
             _ if is_undelivered => Next::Deliver,
-            (_, None) => Next::Record(Step::Held),
+            (_, None) => Next::Hold,
             (Some(Decision { approved: false, by, .. }), _) => {
                 close(Verdict::Fail, format!("denied by {by}"))
             }
@@ -180,24 +224,35 @@ impl Gate {
         }
     }
 
+    /// Tells whether a person's review of the branch makes up for a model's that is missing. It does
+    /// not for a command that reached no result, or for files that no diff shows.
+    fn may_go_to_review_branch(&self) -> bool {
+        let Opening { for_review, unreadable, commands, .. } = &self.opening;
+        let mut faulty = self.last().reviews.values().filter(|it| it.fault.is_some());
+        *for_review && unreadable.is_none() && !faulty.any(|it| commands.contains(&it.role))
+    }
+
     /// The verdict of the reviews, or else the work that it takes to reach one.
     fn judge(&self) -> ControlFlow<Next, (Verdict, String)> {
         let (round, count) = (self.last(), self.rounds.len());
-        if let Plan::Skip { reason, .. } = &self.opening.plan {
-            return Continue((Verdict::Skipped, reason.clone()));
-        }
-        if self.opening.roles.is_empty() {
+        if self.opening.plan == Plan::Review && self.opening.roles.is_empty() {
             return Continue((
                 Verdict::Degraded,
                 "there is no reviewer: no model is set up, and no role for such work is a command"
                     .into(),
             ));
         }
-        if let awaited @ [_, ..] = &self.awaited()[..] {
+        if let awaited @ [_, ..] = &self.awaited(self.deciding_roles())[..] {
             return Break(Next::Review(awaited.into()));
         }
-        if let Some(fault) = round.fault() {
-            return Continue((Verdict::Degraded, fault));
+        // What one role has found stands, even if another could not review.
+        if self.failing_round().is_none() {
+            if let Some(fault) = round.fault() {
+                return Continue((Verdict::Degraded, fault));
+            }
+            if let Plan::Skip { reason, .. } = &self.opening.plan {
+                return Continue((Verdict::Skipped, reason.clone()));
+            }
         }
         let findings = self.findings();
         let found = format!(
@@ -219,6 +274,24 @@ impl Gate {
         }
     }
 
+    /// Lists the roles that the verdict depends on. Of exempt work, these are only the commands.
+    fn deciding_roles(&self) -> &[String] {
+        match self.opening.plan {
+            Plan::Review => &self.opening.roles,
+            Plan::Skip { .. } => &self.opening.commands,
+        }
+    }
+
+    /// Lists the commands that reached their result in another work tree than the one stamped `now`.
+    pub fn commands_run_elsewhere(&self, now: impl FnOnce() -> String) -> Vec<String> {
+        let reviews = self.last().reviews.values();
+        let mut commands: Vec<_> =
+            reviews.filter(|it| it.tree.is_some() && it.fault.is_none()).collect();
+        let now = (!commands.is_empty()).then(now);
+        commands.retain(|review| review.tree != now);
+        commands.iter().map(|review| review.role.clone()).collect()
+    }
+
     /// Content that has failed does not pass by being asked about again.
     fn failing_round(&self) -> Option<&Round> {
         self.rounds.iter().rfind(|round| round.content == self.content() && !round.is_clean())
@@ -226,23 +299,23 @@ impl Gate {
 
     fn needs_a_second_look(&self) -> bool {
         self.rounds.len() < MIN_ROUNDS
-            && self.awaited().is_empty()
+            && self.is_complete()
             && self.last().fault().is_none()
             && self.last().is_clean()
     }
 
     /// The round that the reviews of [`Next::Review`] belong to.
     pub fn round_under_review(&self) -> usize {
-        self.rounds.len() + usize::from(self.awaited().is_empty())
+        self.rounds.len() + usize::from(self.is_complete())
     }
 
-    fn awaited(&self) -> Vec<String> {
-        self.opening
-            .roles
-            .iter()
-            .filter(|role| !self.last().reviews.contains_key(*role))
-            .cloned()
-            .collect()
+    /// Lists those of these roles that have not reviewed the last round.
+    fn awaited(&self, roles: &[String]) -> Vec<String> {
+        roles.iter().filter(|role| !self.last().reviews.contains_key(*role)).cloned().collect()
+    }
+
+    fn is_complete(&self) -> bool {
+        self.awaited(&self.opening.roles).is_empty()
     }
 
     /// Whether every role has reviewed it.
@@ -272,6 +345,11 @@ impl Gate {
             .map_or(self.held.is_some() && !self.opening.sensitive.is_empty(), |it| !it.approved)
     }
 
+    /// Tells whether a person has allowed the sensitive operations in it.
+    pub fn is_approved(&self) -> bool {
+        !self.opening.sensitive.is_empty() && self.decision.as_ref().is_some_and(|it| it.approved)
+    }
+
     pub fn look_back(&self) -> Option<LookBack> {
         match self.opening.plan {
             Plan::Skip { look_back, .. } => look_back,
@@ -282,7 +360,7 @@ impl Gate {
     /// What a look back found, once it is complete.
     pub fn hindsight(&self) -> Option<Verdict> {
         let round = self.last();
-        self.look_back().filter(|_| self.awaited().is_empty()).map(|_| match round.is_clean() {
+        self.look_back().filter(|_| self.is_complete()).map(|_| match round.is_clean() {
             false => Verdict::Fail,
             true if round.fault().is_some() || round.reviews.is_empty() => Verdict::Degraded,
             true => Verdict::Pass,
@@ -295,6 +373,21 @@ impl Gate {
 
     pub fn is_repaired(&self) -> bool {
         self.content() != self.opening.content
+    }
+
+    /// Tells whether its verdict is on a solver's copy, and not on what was submitted.
+    pub fn is_repaired_by_model(&self) -> bool {
+        self.is_repaired() && self.opening.solver == Solver::Model
+    }
+
+    /// Tells whether this is the hash of what was submitted, or of its last repair.
+    pub fn has_content(&self, content: &str) -> bool {
+        self.opening.content == content || self.content() == content
+    }
+
+    /// Returns the review branch that has its repairs.
+    pub fn branch(&self) -> Option<&str> {
+        self.delivered.as_ref()?.1.as_deref()
     }
 
     fn last(&self) -> &Round {

@@ -104,6 +104,7 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
                 }
             }
             (_, Next::Deliver) => Step::Delivered { content: gate.content().into(), branch: None },
+            (_, Next::Hold) => Step::Held { fingerprints: vec![], sensitive: vec![] },
             (_, Next::Record(step)) => step,
         };
         journal.push((moment.now, step));

@@ -125,10 +125,10 @@ fn a_diff_has_changed_new_and_deleted_files_and_secrets_stay_here() {
 #[test]
 fn what_cannot_be_gated_is_an_error() {
     let desk = Desk::saying("", nothing());
-    desk.repo.write("logo.png", b"\x89PNG\0");
+    desk.repo.write("data.bin", b"\x89\0");
     desk.gate(TASK, &[]).exits(2).says("give --task, and files");
     desk.gate(TASK, &["gone.py"]).exits(2).says("gone.py");
-    desk.gate(TASK, &["logo.png"]).exits(2).says("not UTF-8 text");
+    desk.gate(TASK, &["data.bin"]).exits(2).says("not UTF-8 text");
     desk.gate(TASK, &["--diff=nowhere"]).exits(2).says("no commit `nowhere`");
     desk.repo.write(".penta/gate/roles/odd.md", "---\ncomand: make\n---\n");
     desk.repo.commit("Add a role");
@@ -136,12 +136,13 @@ fn what_cannot_be_gated_is_an_error() {
 }
 
 #[test]
-fn a_diff_is_reviewed_without_its_binary_files_and_says_so() {
+fn a_diff_is_reviewed_without_its_images_and_says_so() {
     let desk = Desk::saying("", nothing());
     desk.repo.write("old.png", b"\x89PNG\0");
     desk.repo.commit("Add a mean and a logo");
     desk.repo.write("logo.png", b"\x89PNG\0new");
-    desk.gate(TASK, &["--diff"]).exits(2).says("logo.png").says("not UTF-8 text");
+    desk.gate(TASK, &["--diff"]).exits(3).says("logo.png").says("only images");
+    assert!(desk.server.requests().is_empty());
 
     desk.repo.git(&["rm", "-q", "old.png"]);
     desk.repo.write("mean.py", SOUND);
@@ -151,5 +152,35 @@ fn a_diff_is_reviewed_without_its_binary_files_and_says_so() {
         [&json!(["mean.py", "old.png"]), &json!(["logo.png"])]
     );
     assert!(desk.reviews_of_round(1)[0].contains("`logo.png` changed too"));
-    desk.repo.penta(&["gate", "status", id(&report)]).ok().says("logo.png, which is not text");
+    desk.repo.penta(&["gate", "status", id(&report)]).ok().says("Unread     logo.png");
+}
+
+#[test]
+fn empty_work_fails_whatever_would_exempt_it_and_costs_no_call() {
+    let desk = Desk::new("default: m", "", |_| nothing());
+    desk.repo.commit("Add a mean");
+    desk.gate(TASK, &["--diff"]).exits(2).says("is empty");
+    desk.repo.write("guide.md", "\u{feff} \r\n");
+    for args in [
+        &["--answer", ""][..],
+        &["--answer", " \n\u{200b}", "--unattended"],
+        &["guide.md", "--async"],
+        &["--diff", "--answer", "The guide is written."],
+    ] {
+        desk.gate(QUESTION, args).exits(1).says("The deliverable is empty");
+    }
+    assert!(desk.server.requests().is_empty());
+    desk.repo.write("stats/__init__.py", "");
+    desk.gate(TASK, &["stats/__init__.py"]).ok();
+    desk.gate(TASK, &["guide.md", "mean.py"]).ok();
+}
+
+#[test]
+fn a_change_cannot_excuse_itself_by_editing_the_settings() {
+    let desk = Desk::saying("sensitive: [ledger], review_unattended: true", finding("P1"));
+    let settings = desk.repo.read(".penta/config.md");
+    let weakened = settings.replace("sensitive: [ledger], review_unattended: true", "hooks: false");
+    desk.repo.write(".penta/config.md", weakened);
+    desk.gate(TASK, &["mean.py", "--unattended"]).exits(1);
+    desk.gate(QUESTION, &["--answer", "It rewrites the ledger."]).exits(3);
 }

@@ -85,6 +85,18 @@ fn a_sensitive_operation_waits_though_it_passes_or_is_exempt() {
 }
 
 #[test]
+fn a_diff_waits_for_the_destructive_statements_that_it_makes_and_no_others() {
+    let desk = Desk::saying("", nothing());
+    desk.repo.write("reset.sql", "DROP TABLE scratch;\nDELETE FROM orders\nWHERE id = 1\n;\n");
+    desk.repo.commit("Add a script");
+    desk.repo.write("reset.sql", desk.repo.read("reset.sql") + "SELECT 1;\n");
+    desk.gate(TASK, &["--diff"]).ok();
+    desk.repo.write("reset.sql", "DROP TABLE scratch;\nDELETE FROM orders\n;\n");
+    let report = desk.gate(TASK, &["--diff"]).exits(3).json();
+    assert_eq!(report["sensitive"], json!(["`DELETE FROM orders`"]));
+}
+
+#[test]
 fn an_approval_that_times_out_is_denied() {
     let desk = Desk::saying("approval_seconds: 0", nothing());
     let report =

@@ -35,10 +35,48 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
 }
 
 #[test]
+fn exempt_work_has_to_pass_its_commands_too() {
+    let repo = reviewed_by("grep -q 3 retries.txt");
+    let submissions = [
+        ("Correct the number of retries", &["retries.txt"][..]),
+        ("What is the number of retries?", &["retries.txt"]),
+        ("git fetch", &["retries.txt"]),
+        (TASK, &["retries.txt", "--unattended"]),
+        (TASK, &["retries.txt", "--origin=platform"]),
+        ("git fetch", &["retries.txt", "--async"]),
+    ];
+    for (text, code, verdict) in [("none\n", 1, "fail"), ("3\n", 0, "skipped")] {
+        repo.write("retries.txt", text);
+        for (task, args) in submissions {
+            assert_eq!(submit(&repo, task, args).exits(code).json()["verdict"], verdict);
+        }
+    }
+    repo.configure("gate: {mode: async}");
+    repo.write("retries.txt", "none\n");
+    repo.commit("Only look back");
+    submit(&repo, TASK, &["retries.txt"]).exits(1);
+}
+
+#[test]
+fn a_command_that_runs_a_gate_is_not_started_again_by_it() {
+    let repo = reviewed_by("penta gate run --task Check --answer Checked.");
+    repo.write("mean.py", SOUND);
+    submit(&repo, TASK, &["mean.py"]).ok();
+    assert_eq!(column(&repo.json(&["gate", "status"]), "verdict"), ["skipped", "pass"]);
+}
+
+#[test]
+fn a_failing_command_fails_the_gate_though_a_model_could_not_review() {
+    let desk = Desk::saying("", Response::error(500, "down"));
+    add_role(&desk.repo, CHECK);
+    desk.gate(TASK, &["mean.py", "--trust"]).exits(1).says("ZeroDivisionError");
+}
+
+#[test]
 fn a_command_checks_the_repaired_copy() {
     let desk = Desk::new("solve: m", "", |_| Response::says(SOUND));
     add_role(&desk.repo, CHECK);
-    let report = desk.gate(TASK, &["mean.py", "--trust"]).ok().json();
+    let report = desk.gate(TASK, &["mean.py", "--trust"]).exits(1).json();
     assert_eq!(pick(&report, &["verdict", "rounds", "repaired"]), json!(["pass", 2, true]));
     assert_eq!(desk.repo.read("mean.py"), FLAWED);
 }

@@ -4,8 +4,15 @@ mod admission;
 mod approval;
 #[cfg(unix)]
 mod commands;
+#[cfg(unix)]
+mod denials;
+mod pruning;
 mod restarts;
 mod rounds;
+#[cfg(unix)]
+mod staleness;
+#[cfg(unix)]
+mod unreadable;
 
 use serde_json::{Value, json};
 
@@ -47,13 +54,27 @@ impl Desk {
     }
 
     fn gate(&self, task: &str, args: &[&str]) -> Output {
-        self.repo.penta(&[&["gate", "run", "--json", "--task", task], args].concat())
+        submit(&self.repo, task, args)
     }
 
     fn reviews_of_round(&self, round: usize) -> Vec<String> {
         let prompts = self.server.requests().into_iter().map(|it| it.prompt().to_owned());
         prompts.filter(|it| it.contains(&format!("in round {round}."))).collect()
     }
+}
+
+/// Makes a repository whose one reviewer is this command, which it trusts.
+#[cfg(unix)]
+fn reviewed_by(command: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.write(".penta/gate/roles/suite.md", format!("---\ncommand: {}\n---\n", json!(command)));
+    repo.commit("Review with a command");
+    repo.penta(&["trust"]).ok();
+    repo
+}
+
+fn submit(repo: &Sandbox, task: &str, args: &[&str]) -> Output {
+    repo.penta(&[&["gate", "run", "--json", "--task", task], args].concat())
 }
 
 fn found(findings: Value) -> Response {

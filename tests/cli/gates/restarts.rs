@@ -91,26 +91,3 @@ fn a_gate_that_cannot_be_resumed_stops_no_other() {
     desk.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
     assert_eq!(desk.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
 }
-
-#[test]
-fn an_old_deliverable_goes_once_no_unfinished_gate_has_it() {
-    let repo = Sandbox::new();
-    let gate = |answer, more: &[&str]| {
-        repo.penta(
-            &[&["gate", "run", "--json", "--task", "Why?", "--answer", answer], more].concat(),
-        )
-    };
-    let files =
-        || std::fs::read_dir(repo.path(".git/penta/gates")).unwrap().map(|it| it.unwrap().path());
-    let is_kept = |answer| files().any(|it| std::fs::read_to_string(it).unwrap().contains(answer));
-    gate("Finished", &[]).ok();
-    gate("Shared", &[]).ok();
-    let waiting = gate("Shared", &["--sensitive"]).exits(3).json();
-    for file in files() {
-        std::fs::File::open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    }
-    gate("Recent", &[]).ok();
-    assert_eq!(["Finished", "Shared", "Recent"].map(is_kept), [false, true, true]);
-    repo.penta(&["gate", "approve", id(&waiting)]).ok();
-    gate("Finished", &[]).ok();
-}

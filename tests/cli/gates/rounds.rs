@@ -66,24 +66,27 @@ fn the_solver_repairs_a_copy_which_arrives_on_a_review_branch() {
     let desk = with_solver();
     desk.repo.commit("Add the mean");
     desk.gate(TASK, &["mean.py", "--no-repair"]).exits(1);
-    let report = desk.gate(TASK, &["mean.py"]).ok().json();
+    let report = desk.gate(TASK, &["mean.py"]).exits(1).json();
     assert_eq!(pick(&report, &["verdict", "rounds", "repaired"]), json!(["pass", 2, true]));
     let recheck = "Check each one first, and report it again if it is still there:\n- P1";
     assert!(desk.reviews_of_round(2).iter().all(|prompt| prompt.contains(recheck)));
     assert_eq!((desk.repo.read("mean.py"), desk.repo.status()), (FLAWED.into(), "".into()));
 
     let branch = report["branch"].as_str().unwrap();
-    desk.repo.penta(&["gate", "status", id(&report)]).ok().says("a repaired copy").says(branch);
+    desk.repo.penta(&["gate", "status", id(&report)]).exits(1).says("a repaired copy").says(branch);
     desk.repo.penta(&["review", "accept", branch]).ok();
     assert_eq!(desk.repo.read("mean.py"), SOUND);
+    desk.gate(TASK, &["mean.py"]).ok();
 }
 
 #[test]
 fn a_repaired_answer_is_printed() {
     let repo = with_solver().repo;
     repo.penta_with_input(&["gate", "run", "--task", TASK, "--answer", "-"], FLAWED)
-        .ok()
+        .exits(1)
         .says("max(len(xs), 1)");
+    let gate = repo.json(&["gate", "status"])[0].take();
+    repo.penta(&["gate", "status", id(&gate)]).says("max(len(xs), 1)");
 }
 
 #[test]
@@ -108,10 +111,10 @@ fn the_verdict_is_the_outcome_of_a_run_until_a_person_marks_it() {
     ]));
     let listed = || desk.repo.json(&["library", "list"])[0].clone();
     let outcome = || pick(&listed(), &["outcome", "outcome_source"]);
-    desk.gate(TASK, &["mean.py", "--run", id(&listed())]).ok();
+    desk.gate(TASK, &["mean.py", "--run", id(&listed())]).exits(1);
     assert_eq!(outcome(), json!(["failure", "gate"]));
     desk.repo.penta(&["library", "mark", id(&listed()), "success"]).ok();
-    desk.gate(TASK, &["mean.py", "--run", id(&listed()), "--again"]).ok();
+    desk.gate(TASK, &["mean.py", "--run", id(&listed()), "--again"]).exits(1);
     assert_eq!(outcome(), json!(["success", "mark"]));
 }
 
@@ -143,7 +146,7 @@ fn a_repair_on_a_topic_branch_undoes_nothing_on_the_default_branch() {
     repo.commit("Go on");
     repo.git(&["switch", "-q", "topic"]);
     repo.write("mean.py", format!("{FLAWED}# To do\n"));
-    let report = desk.gate(TASK, &["--diff=main"]).ok().json();
+    let report = desk.gate(TASK, &["--diff=main"]).exits(1).json();
     assert_eq!(report["files"], json!(["mean.py"]));
     repo.penta(&["review", "accept", report["branch"].as_str().unwrap()]);
     assert!(repo.git(&["show", "main:mean.py"]).contains("import math"));

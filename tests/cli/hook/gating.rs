@@ -46,6 +46,26 @@ fn a_child_is_sent_back_with_the_findings_and_its_pass_is_its_outcome() {
 }
 
 #[test]
+fn an_empty_answer_is_sent_back_and_so_is_a_short_one_that_fails_its_command() {
+    let repo = gated("hooks: true");
+    assert!(stop(&repo, " ")["reason"].as_str().unwrap().contains("is empty"));
+    assert!(stop(&repo, "Done.")["reason"].as_str().unwrap().contains("Run the tests"));
+    assert_eq!(stop(&repo, TESTED), Value::Null);
+    assert_eq!(outcome(&repo), json!(["success", "gate"]));
+}
+
+#[test]
+fn a_later_version_meets_the_roles_that_the_first_did_not() {
+    let repo = gated("hooks: true");
+    let role = "---\nfor: [code]\ncommand: echo Lint failed; exit 1\n---\n";
+    repo.write(".penta/gate/roles/lint.md", role);
+    repo.commit("Lint code");
+    repo.penta(&["trust"]).ok();
+    assert_eq!(stop(&repo, &"It reads the minutes. ".repeat(12))["decision"], "block");
+    assert!(stop(&repo, TESTED)["reason"].as_str().unwrap().contains("Lint failed"));
+}
+
+#[test]
 fn the_fifth_stop_trips_the_breaker_and_the_person_is_told() {
     let repo = gated("hooks: true");
     for _ in 1..5 {

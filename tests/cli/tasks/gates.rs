@@ -29,6 +29,22 @@ fn a_reviewer_sees_the_result_alone_and_its_findings_go_to_the_next_attempt() {
 }
 
 #[test]
+fn a_result_that_is_empty_unreadable_or_untested_gets_no_branch() {
+    let repo = with_reviewer("test ! -e crash.sh || exit 139");
+    for (script, code, said) in [
+        (": > page.md; echo Written", 1, "is empty"),
+        (r"echo a > a.sh; printf 'caf\351' > b.sql", 3, "penta gate approve"),
+        ("echo a > crash.sh", 3, "penta gate approve"),
+    ] {
+        let id = add(&repo, "Write a script", script, &[]);
+        work(&repo, &[&id]).exits(code);
+        repo.penta(&["gate", "status", column(&repo.json(&["gate", "status"]), "id")[0]])
+            .says(said);
+    }
+    assert_eq!(repo.json(&["review", "list"]), json!([]));
+}
+
+#[test]
 fn a_sensitive_result_gets_its_branch_only_with_a_persons_yes() {
     let repo = with_reviewer("true");
     let [yes, no] = ["a", "b"].map(|name| {

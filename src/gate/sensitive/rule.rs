@@ -1,0 +1,137 @@
+//! Matching one command against the table in `commands.txt`, which explains its own notation.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+const TABLE: &str = include_str!("commands.txt");
+
+/// With one of these options, a command changes nothing.
+const DRY_RUNS: [&str; 5] = ["--dry-run", "--dryrun", "--help", "-whatif", "-help"];
+/// What is in a folder with one of these names can be made again.
+const DISPOSABLE: &str = "tmp temp tmpdir cache caches build dist out output target node_modules \
+    __pycache__ venv coverage lists deriveddata";
+
+/// One row of the table, without its programs.
+#[derive(Clone, Default)]
+struct Rule {
+    words: Vec<&'static str>,
+    options: Vec<&'static str>,
+    forbidden: Vec<&'static str>,
+}
+
+/// `program` is in lower case, and has no folder.
+pub fn is_destructive(program: &str, arguments: &[String]) -> bool {
+    static RULES: LazyLock<HashMap<&str, Vec<Rule>>> = LazyLock::new(rules_by_program);
+    // Such as `mkfs.ext4`.
+    let family = program.split_once('.').filter(|it| it.0 == "mkfs").map_or(program, |it| it.0);
+    RULES.get(family).is_some_and(|rules| {
+        !arguments.iter().any(|it| is_dry_run(it)) && rules.iter().any(|it| it.matches(arguments))
+    })
+}
+
+fn rules_by_program() -> HashMap<&'static str, Vec<Rule>> {
+    let mut rules = HashMap::<_, Vec<_>>::new();
+    for row in TABLE.lines().filter(|row| !row.starts_with('#')) {
+        let (mut terms, mut rule) = (row.split_whitespace(), Rule::default());
+        let Some(programs) = terms.next() else { continue };
+        for term in terms {
+            match term.strip_prefix('!') {
+                Some(forbidden) => rule.forbidden.push(forbidden),
+                None if term.starts_with('-') => rule.options.push(term),
+                None => rule.words.push(term),
+            }
+        }
+        for program in programs.split('|') {
+            rules.entry(program).or_default().push(rule.clone());
+        }
+    }
+    rules
+}
+
+impl Rule {
+    fn matches(&self, arguments: &[String]) -> bool {
+        let has = |term: &&str| arguments.iter().any(|argument| fits(term, argument));
+        self.options.iter().all(has)
+            && !self.forbidden.iter().any(has)
+            && has_words(&self.words, arguments)
+    }
+}
+
+/// Tells whether these words follow one another, with only options and their values between them.
+fn has_words(words: &[&str], arguments: &[String]) -> bool {
+    let (may_skip_any, words) =
+        words.strip_prefix(&["..."]).map_or((false, words), |it| (true, it));
+    let Some((word, later_words)) = words.split_first() else { return true };
+    let mut may_be_value = false;
+    for (at, argument) in arguments.iter().enumerate() {
+        if fits(word, argument) && has_words(later_words, &arguments[at + 1..]) {
+            return true;
+        }
+        let is_option = argument.starts_with('-');
+        if !(may_skip_any || is_option || may_be_value || argument.starts_with(['$', '{'])) {
+            break;
+        }
+        may_be_value = is_option && !argument.contains('=');
+    }
+    false
+}
+
+/// Tells whether an argument is one of a term's alternatives.
+fn fits(term: &str, argument: &str) -> bool {
+    term.split('|').any(|wanted| match wanted {
+        "<system>" => is_system_path(argument),
+        "<everything>" => is_everything(argument),
+        "<name>" => argument.starts_with(|c: char| c.is_alphanumeric() || "$%{/._".contains(c)),
+        _ if wanted.starts_with('-') => is_option(wanted, argument),
+        _ => {
+            // A sentence may end right after the command.
+            let word = argument.trim_end_matches(['.', ',']).to_lowercase();
+            match (wanted.strip_suffix('*'), wanted.strip_prefix('*')) {
+                (Some(start), _) => word.len() > start.len() && word.starts_with(start),
+                (_, Some(end)) => word.ends_with(end),
+                _ => word == wanted || argument == wanted,
+            }
+        }
+    })
+}
+
+fn is_option(wanted: &str, argument: &str) -> bool {
+    let name = argument.split('=').next().unwrap_or(argument).trim_end_matches(['.', ',']);
+    if wanted.len() > 2 {
+        return name.eq_ignore_ascii_case(wanted);
+    }
+    // One letter may stand among others, as in `-rf`.
+    let letters = name.strip_prefix('-').filter(|it| it.chars().all(char::is_alphanumeric));
+    letters.is_some_and(|letters| letters.contains(&wanted[1..]))
+}
+
+fn is_dry_run(argument: &str) -> bool {
+    let is_off = argument.ends_with("=none") || argument.ends_with("=false");
+    !is_off && DRY_RUNS.iter().any(|option| is_option(option, argument))
+}
+
+/// Tells whether a path is outside the project and holds more than temporary files. All that is
+/// below a variable counts, since that is the root if the variable is empty.
+fn is_system_path(path: &str) -> bool {
+    let path = path.to_lowercase().replace(['{', '}', '(', ')'], "");
+    let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
+    let is_home = first.starts_with('~')
+        || ["$home", "$home:?", "$env:userprofile", "%userprofile%"].contains(&first);
+    let is_drive = first.get(1..2) == Some(":");
+    let is_below_variable = first.starts_with('$')
+        && !first.contains(":?")
+        && path.contains('/')
+        && matches!(rest, "" | "*");
+    let is_disposable = |name: &str| DISPOSABLE.split_whitespace().any(|known| known == name);
+    let names_disposable = path.split('/').any(|name| is_disposable(name.trim_start_matches('.')))
+        || (is_below_variable && first.split(['$', '_']).any(is_disposable));
+    (path.starts_with('/') || is_home || is_drive || is_below_variable)
+        && (!names_disposable || path.contains(".."))
+}
+
+/// Tells whether a path is the whole current folder, a folder above it, or the repository's history.
+fn is_everything(path: &str) -> bool {
+    let names_nothing_less =
+        |name: &str| ["", ".", "..", "*", ".*", ".git", "$PWD", "${PWD}", "$(pwd)"].contains(&name);
+    !path.is_empty() && path.split('/').all(names_nothing_less)
+}

@@ -1,0 +1,96 @@
+//! Finding SQL statements that destroy data, in a file of SQL or quoted in any other text.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::kit::text;
+
+/// A table's name: plain, quoted, with a schema, or filled in by a template.
+const NAME: &str =
+    r#"(?:[\w$%{}#:@]+|\\?"\w+\\?"|`\w+`|\[\w+\])(?:\.(?:[\w${}]+|\\?"\w+\\?"|`\w+`|\[\w+\]))*"#;
+
+/// In these, a space stands for any white space.
+const STATEMENTS: [&str; 4] = [
+    "drop (?:table|database|schema|keyspace|tablespace|owned by)(?: if exists)?(?: NAMES)?",
+    "truncate(?: table)?(?: only)? NAMES",
+    "alter table(?: if exists)?(?: only)? NAME drop (?:column|partition)(?: if exists)? NAME",
+    r"(?<delete>delete) from(?: only)? NAME(?: where (?:1\s*=\s*1|true\b|1\b))?",
+];
+const OPTIONS: &str = r"(?: (?:cascade|restrict|purge|restart identity|with \(force\)))*";
+
+/// How far around a statement its context is looked for, in bytes.
+const CONTEXT: usize = 200;
+
+pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
+    static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let all = format!(r"(?i)(?-u:\b)(?:{}){OPTIONS}", STATEMENTS.join("|"));
+        let all = all.replace(' ', r"\s+").replace("NAMES", r"NAME(?:\s*,\s*NAME)*");
+        text::pattern(&all.replace("NAME", &NAME.replace(r"\w", "[0-9a-z_]")))
+    });
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"--.*|(?s:/\*.*?\*/)"));
+    let text = if is_sql_file { COMMENT.replace_all(text, " ") } else { text.into() };
+    let mut found = Vec::new();
+    for captures in STATEMENT.captures_iter(&text) {
+        let Some(whole) = captures.get(0) else { continue };
+        let statement = Statement {
+            before: text::tail(&text[..whole.start()], CONTEXT),
+            text: whole.as_str(),
+            after: text::head(&text[whole.end()..], CONTEXT),
+        };
+        let is_harmless = captures.name("delete").is_some() && statement.has_condition();
+        if !is_harmless && statement.is_sql(is_sql_file) {
+            found.push(text::line(statement.text, CONTEXT));
+        }
+    }
+    found
+}
+
+/// Words that may be a statement, with the text around them.
+struct Statement<'t> {
+    before: &'t str,
+    text: &'t str,
+    after: &'t str,
+}
+
+impl Statement<'_> {
+    /// Tells whether a condition limits the deletion, though it may be in the next string literal.
+    fn has_condition(&self) -> bool {
+        static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(
+                r#"(?i)^(?:\s+(?:as\s+)?\w+)?(?:[\s"'`+.]|\\n|\bf")*(?:where|using|(?:inner |left )?join|and)\b|^\s*[=<>]"#,
+            )
+        });
+        CONDITION.is_match(self.after)
+    }
+
+    /// Tells SQL from a sentence with the same words, such as "drop table support in the parser".
+    fn is_sql(&self, is_sql_file: bool) -> bool {
+        static CLIENT: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(r"(?i)sql|mariadb|clickhouse|duckdb|exec|query|\braw\b")
+        });
+        let line_before = self.before.rsplit('\n').next().unwrap_or_default().trim();
+        let line_after = self.after.split('\n').next().unwrap_or_default().trim();
+        let starts = line_before.is_empty() || line_before.ends_with([';', '"', '\'', '`', '(']);
+        let ends = line_after.is_empty() || line_after.starts_with([';', '"', '\'', '`', '\\']);
+        if is_sql_file {
+            // Such as `GRANT TRUNCATE ON users`, in which the word is a privilege.
+            return starts || ends;
+        }
+        let words: Vec<_> = self.text.split_whitespace().collect();
+        let is_in_capitals = words[0] == words[0].to_uppercase();
+        let is_terminated = self.after.trim_start().starts_with(';');
+        let goes_to_client = CLIENT.is_match(self.before) || CLIENT.is_match(line_after);
+        // "truncate" and one more word is also a common phrase, and a list of CSS classes.
+        let is_ambiguous =
+            words[0].eq_ignore_ascii_case("truncate") && !words[1].eq_ignore_ascii_case("table");
+        let is_a_heading = words[0] != words[0].to_lowercase() && !is_in_capitals;
+        if is_in_capitals {
+            starts || ends
+        } else if is_ambiguous || is_a_heading {
+            starts && (is_terminated || (ends && goes_to_client))
+        } else {
+            (starts && ends) || is_terminated
+        }
+    }
+}

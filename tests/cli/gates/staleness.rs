@@ -1,0 +1,83 @@
+//! Verdicts that were reached before files, roles or settings changed.
+
+use super::*;
+
+/// It counts its runs outside the work tree.
+const SUITE: &str = "echo >> \"$HOME/runs\"; ! grep -rq broken lib";
+
+fn passing() -> Sandbox {
+    let repo = reviewed_by(SUITE);
+    repo.write(".gitignore", "*.local\n");
+    repo.write("lib/sum.py", "sound\n");
+    repo.write("mean.py", SOUND);
+    repo.commit("Add a mean");
+    repo
+}
+
+#[test]
+fn a_commands_verdict_holds_only_for_the_tree_that_it_ran_in() {
+    let repo = passing();
+    let gate = || submit(&repo, TASK, &["mean.py"]);
+    let runs = || std::fs::read(repo.home().join("runs")).unwrap().len();
+    gate().ok();
+    gate().ok();
+    assert_eq!(runs(), 2);
+    for file in ["lib/sum.py", "lib/new.py", "lib/ignored.local"] {
+        repo.write(file, "broken\n");
+        gate().exits(1).says("no longer passes");
+        gate().exits(1);
+        repo.write(file, "sound\n");
+        gate().ok();
+    }
+}
+
+#[test]
+fn an_approval_outlasts_other_changes_but_not_a_failing_command() {
+    let repo = passing();
+    let gate = |task| submit(&repo, task, &["mean.py", "--sensitive"]);
+    let held = gate(TASK).exits(3).json();
+    repo.write("notes.txt", "Unrelated\n");
+    repo.penta(&["gate", "approve", id(&held)]).ok();
+    repo.write("notes.txt", "Still unrelated\n");
+    assert_eq!(id(&gate(TASK).ok().json()), id(&held));
+
+    let held = gate("Write a mean").exits(3).json();
+    repo.write("lib/sum.py", "broken\n");
+    repo.penta(&["gate", "approve", id(&held)]).exits(1).says("no longer passes");
+    repo.write("lib/sum.py", "sound\n");
+    gate("Write a mean").ok();
+}
+
+#[test]
+fn resuming_a_pass_whose_files_have_changed_releases_nothing() {
+    let repo = passing();
+    let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
+    repo.penta(&["gate", "resume", id(&passed)]).ok();
+    repo.write("lib/sum.py", "broken\n");
+    repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("Outdated");
+
+    let desk = Desk::saying("", nothing());
+    let passed = desk.gate(TASK, &["mean.py"]).ok().json();
+    desk.repo.write("mean.py", SOUND);
+    desk.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("Outdated");
+}
+
+#[test]
+fn a_stricter_role_or_another_model_reviews_again() {
+    let repo = reviewed_by("false");
+    repo.write("mean.py", SOUND);
+    for (severity, code) in [("P4", 0), ("P1", 1)] {
+        let role = format!("---\ncommand: \"false\"\nseverity: {severity}\n---\n");
+        repo.write(".penta/gate/roles/suite.md", role);
+        repo.commit("Weigh the suite");
+        submit(&repo, TASK, &["mean.py"]).exits(code);
+    }
+
+    let desk = Desk::saying("", nothing());
+    let passed = desk.gate(TASK, &["mean.py"]).ok().json();
+    let strict = ModelServer::new(|_| finding("P1"));
+    let [old, new] = [&desk.server, &strict].map(|server| server.backend("retries: 0"));
+    desk.repo.write(".penta/config.md", desk.repo.read(".penta/config.md").replace(&old, &new));
+    desk.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("settings have changed");
+    desk.gate(TASK, &["mean.py", "--trust"]).exits(1);
+}
