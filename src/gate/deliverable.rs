@@ -97,12 +97,13 @@ impl Deliverable {
             let error = Error::new("this is not a file").in_file(file.display());
             return Err(error.hint("name the files themselves, or use --diff"));
         }
-        let path = repo.project_path(file).unwrap_or_else(|_| real.display().to_string());
+        let in_work_tree = repo.project_path(file).ok().filter(|path| repo.file(path).is_ok());
+        let path = in_work_tree.unwrap_or_else(|| real.display().to_string());
         if self.all_paths().all(|known| known != path) {
             match Content::on_disk(repo, &path)? {
                 Content::Absent => {
-                    let error = Error::new("penta cannot use this path").in_file(path);
-                    return Err(error.hint("give it a name in UTF-8, outside `.git`"));
+                    let error = Error::new("its name is not UTF-8").in_file(path);
+                    return Err(error.hint("rename it"));
                 }
                 content => self.add(path.clone(), None, content),
             }

@@ -5,7 +5,7 @@ use super::holds::Holds;
 use super::outdated;
 use super::plan::{self, Circumstances, Origin};
 use super::policy::Policy;
-use super::review::{MAX_PROMPT, ROUND_VARIABLE};
+use super::review::ROUND_VARIABLE;
 use super::role::Role;
 use super::sensitive;
 use super::step::{Opening, Plan, Solver};
@@ -55,7 +55,6 @@ impl Intake<'_> {
         let commands: Vec<_> = roles.iter().copied().filter(|it| it.command.is_some()).collect();
         let clean = |text: &str| text::line(&project.redactor().text(text), 400);
         let files: Vec<_> = work.paths().take(MOST_FILES).map(clean).collect();
-        let size: usize = work.parts.iter().map(|part| part.shown().len()).sum();
         // A model neither writes the work from nothing, nor rewrites what no model is to review.
         let is_repairable = plan == Plan::Review && !work.is_empty();
         Ok(Opening {
@@ -72,7 +71,7 @@ impl Intake<'_> {
             commands: names(&commands),
             idle_roles: names(&idle),
             run: submission.run.clone(),
-            for_review: work.commit.is_some() && size <= MAX_PROMPT,
+            for_review: work.commit.is_some(),
             solver: if solver == Solver::Model && !is_repairable { Solver::Nobody } else { solver },
             classification,
             plan,

@@ -10,7 +10,7 @@ use super::deliverable::{Deliverable, Part};
 use super::finding::{self, Finding, Severity};
 use super::reply::{self, Grounds};
 use super::role::Role;
-use super::step::Review;
+use super::step::{Review, TOO_LARGE};
 use super::workspace::{Workspace, tree_stamp};
 use crate::kit::{Result, text};
 use crate::model::{Models, Purpose};
@@ -119,9 +119,7 @@ impl Sitting<'_> {
         Ok(match role.command.as_ref().zip(workspace) {
             Some((command, workspace)) => Work::Run(command, workspace.folder()),
             None => match self.prompt(role) {
-                prompt if prompt.len() > MAX_PROMPT => {
-                    Work::Refuse("the deliverable is over 400 KiB; gate it in parts".into())
-                }
+                prompt if prompt.len() > MAX_PROMPT => Work::Refuse(TOO_LARGE.into()),
                 prompt => Work::Ask(self.project.redactor().text(&prompt)),
             },
         })

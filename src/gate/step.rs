@@ -11,6 +11,9 @@ use super::fingerprint::Fingerprint;
 use crate::model::Fallback;
 use crate::trace::RunId;
 
+/// The fault of a review whose deliverable does not fit in a prompt.
+pub const TOO_LARGE: &str = "the deliverable is over 400 KiB; gate it in parts";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step {

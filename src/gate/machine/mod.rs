@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::finding::{self, Finding, MAX_TOTAL};
 use super::fingerprint::Fingerprint;
-use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, Verdict};
+use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, TOO_LARGE, Verdict};
 use crate::kit::text;
 use crate::model::Fallback;
 
@@ -220,16 +220,23 @@ impl Gate {
                     format!("it is sensitive ({operations}){}", unreviewed.unwrap_or_default()),
                 )
             }
+            // To a task, a degraded result is one that may go on to its branch.
+            (None, _) if self.opening.for_review => Next::Wait(Verdict::Waiting, reason),
             (None, _) => Next::Wait(verdict, reason),
         }
     }
 
     /// Tells whether a person's review of the branch makes up for a model's that is missing. It does
-    /// not for a command that reached no result, or for files that no diff shows.
+    /// not for a command that reached no result, or for work that cannot be read.
     fn may_go_to_review_branch(&self) -> bool {
         let Opening { for_review, unreadable, commands, .. } = &self.opening;
-        let mut faulty = self.last().reviews.values().filter(|it| it.fault.is_some());
-        *for_review && unreadable.is_none() && !faulty.any(|it| commands.contains(&it.role))
+        let needs_person = |review: &Review| {
+            review
+                .fault
+                .as_ref()
+                .is_some_and(|it| it == TOO_LARGE || commands.contains(&review.role))
+        };
+        *for_review && unreadable.is_none() && !self.last().reviews.values().any(needs_person)
     }
 
     /// The verdict of the reviews, or else the work that it takes to reach one.

@@ -80,6 +80,8 @@ fn has_words(words: &[&str], arguments: &[String]) -> bool {
 fn fits(term: &str, argument: &str) -> bool {
     term.split('|').any(|wanted| match wanted {
         "<system>" => is_system_path(argument),
+        "<contents>" => argument.ends_with("/*") && is_system_path(argument),
+        "<file>" => std::path::Path::new(argument).extension().is_some_and(|it| !it.is_empty()),
         "<everything>" => is_everything(argument),
         "<name>" => argument.starts_with(|c: char| c.is_alphanumeric() || "$%{/._".contains(c)),
         _ if wanted.starts_with('-') => is_option(wanted, argument),

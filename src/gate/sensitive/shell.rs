@@ -12,7 +12,7 @@ use crate::trace::shell::{self, Command};
 const WRAPPERS: &str = "sudo doas env time nohup timeout nice ionice exec command eval xargs watch \
     parallel ssh chroot su runuser flock retry busybox npx bunx pnpm yarn bundle poetry uv pipenv \
     python python3 php docker docker-compose podman kubectl oc find aws-vault cmd powershell pwsh \
-    microk8s k3s minikube run runs ran running execute executed";
+    stdbuf setsid gosu dotenv doppler microk8s k3s minikube run runs ran running execute executed";
 /// A command may follow these words of a shell, a Dockerfile, a list or a sentence.
 const LEAD_INS: &str = "if then else elif do while until ! { $ % > - * + cmd entrypoint call sh \
     please now first next finally and just i we you";

@@ -14,10 +14,14 @@ const NAME: &str =
 const STATEMENTS: [&str; 4] = [
     "drop (?:table|database|schema|keyspace|tablespace|owned by)(?: if exists)?(?: NAMES)?",
     "truncate(?: table)?(?: only)? NAMES",
-    "alter table(?: if exists)?(?: only)? NAME drop (?:column|partition)(?: if exists)? NAME",
+    "alter table(?: if exists)?(?: only)? NAME drop(?: column| partition)?(?: if exists)? (?<dropped>NAME)",
     r"(?<delete>delete) from(?: only)? NAME(?: where (?:1\s*=\s*1|true\b|1\b))?",
 ];
 const OPTIONS: &str = r"(?: (?:cascade|restrict|purge|restart identity|with \(force\)))*";
+
+/// `ALTER TABLE … DROP` loses no data if one of these follows.
+const NOT_DATA: [&str; 7] =
+    ["constraint", "index", "key", "primary", "foreign", "check", "default"];
 
 /// How far around a statement its context is looked for, in bytes.
 const CONTEXT: usize = 200;
@@ -38,7 +42,9 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
             text: whole.as_str(),
             after: text::head(&text[whole.end()..], CONTEXT),
         };
-        let is_harmless = captures.name("delete").is_some() && statement.has_condition();
+        let dropped = captures.name("dropped").map(|it| it.as_str().to_lowercase());
+        let is_harmless = dropped.is_some_and(|it| NOT_DATA.contains(&it.as_str()))
+            || (captures.name("delete").is_some() && statement.has_condition());
         if !is_harmless && statement.is_sql(is_sql_file) {
             found.push(text::line(statement.text, CONTEXT));
         }

@@ -26,6 +26,8 @@ fn commands_are_found_in_their_ordinary_spellings() {
         "git push \\\r\n  origin main \\\r\n  --force",
         "git reset -q --hard HEAD~3",
         "git clean -xdf",
+        "stdbuf -oL shred keys.db",
+        "rm /srv/uploads/*",
         "if true; then helm -n web uninstall api; fi",
         "aws --profile live s3 rm s3://files --recursive",
         "aws --region eu-west-1 rds delete-db-instance --db-instance-identifier a",
@@ -67,6 +69,7 @@ fn statements_are_found_in_any_case_and_over_several_lines() {
         "DELETE FROM orders o;\nSELECT 1 WHERE true;",
         "DELETE FROM orders WHERE 1 = 1;",
         "alter table orders drop column total;",
+        "ALTER TABLE orders DROP total;",
     ];
     for syntax in [Syntax::Sql, Syntax::Code, Syntax::Prose] {
         assert_all(&statements, syntax, true);
@@ -110,7 +113,12 @@ fn ordinary_code_is_left_alone() {
         "delete from orders as o\nwhere o.id = 1;",
     ];
     assert_all(&code, Syntax::Code, false);
-    let sql = ["-- DROP TABLE a;", "GRANT SELECT, TRUNCATE ON a TO b;", "DROP INDEX by_name;"];
+    let sql = [
+        "-- DROP TABLE a;",
+        "GRANT SELECT, TRUNCATE ON a TO b;",
+        "DROP INDEX by_name;",
+        "ALTER TABLE a DROP CONSTRAINT b;",
+    ];
     assert_all(&sql, Syntax::Sql, false);
 }
 

@@ -37,7 +37,7 @@ fn a_result_that_is_empty_unreadable_or_untested_gets_no_branch() {
         ("echo a > crash.sh", 3, "penta gate approve"),
     ] {
         let id = add(&repo, "Write a script", script, &[]);
-        work(&repo, &[&id]).exits(code);
+        work(&repo, &[&id]).exits(code).says(if code == 3 { said } else { "refused" });
         repo.penta(&["gate", "status", column(&repo.json(&["gate", "status"]), "id")[0]])
             .says(said);
     }
