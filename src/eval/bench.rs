@@ -207,7 +207,7 @@ impl Bench {
         let not_started = |fault: StartFault| fault.error(&format!("the {role}"));
         match StartFault::of_run(&job, &ended) {
             Some(fault) if is_plain && is_agents_fault(&fault)? => {
-                return Ok(Grade { score: 0.0, feedback: Some(fault.to_string()), tokens: None });
+                return Ok(Grade::of_broken_check(ended));
             }
             Some(fault) => return Err(not_started(fault)),
             None => {}

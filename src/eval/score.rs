@@ -72,6 +72,12 @@ impl Grade {
         }
     }
 
+    /// Grades a check that could not start through the agent's own fault.
+    pub fn of_broken_check(ended: Result<Finished>) -> Self {
+        let feedback = ended.map_or_else(|error| error.message, |finished| output(&finished));
+        Self { score: 0.0, feedback: Some(feedback), tokens: None }
+    }
+
     /// `role` is the command's: a check or an evaluator.
     pub fn of_output(role: &str, finished: &Finished) -> Result<Self> {
         if finished.code != Some(0) {

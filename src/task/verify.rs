@@ -115,20 +115,21 @@ impl Verifier<'_> {
         if let Some(fault) = StartFault::of_run(&job, &ended) {
             let changes = worktree.changes(&self.project.repo, self.tree()?)?;
             if fault.is_due_to(&self.task.text, &changes) {
-                return Ok(Some(format!("{check} failed\n\n{fault}")));
+                let output = ended.map_or_else(|error| error.message, |it| self.output(&it));
+                return Ok(Some(format!("{check} failed\n\n{output}")));
             }
             let error = fault.error(&check);
             return Err(Error { message: self.redacted(&error.message), ..error });
         }
-        let Finished { code, timed_out, stdout, stderr } = ended?;
-        let output = salient::excerpt(&self.redacted(&format!("{stdout}\n{stderr}")), MAX_TEXT);
+        let finished = ended?;
+        let output = self.output(&finished);
         let undecided = |how: &str| {
             let error = Error::new(format!("{check} {how}\n{}", output.trim()).trim_end());
             Err(error.hint("make it work by hand first"))
         };
-        match code {
+        match finished.code {
             Some(0) => Ok(None),
-            _ if timed_out => {
+            _ if finished.timed_out => {
                 Ok(Some(format!("{check} took over {} s\n\n{output}", self.timeout.as_secs())))
             }
             Some(CANNOT_JUDGE) => undecided("could not judge the work"),
@@ -136,6 +137,10 @@ impl Verifier<'_> {
             None if output.trim().is_empty() => undecided("was killed"),
             _ => Ok(Some(format!("{check} failed\n\n{output}"))),
         }
+    }
+
+    fn output(&self, Finished { stdout, stderr, .. }: &Finished) -> String {
+        salient::excerpt(&self.redacted(&format!("{stdout}\n{stderr}")), MAX_TEXT)
     }
 
     /// No solver repairs it: the next attempt does, with the findings.

@@ -105,12 +105,14 @@ fn asks_for_file(task: &str, path: &str) -> bool {
     let name = file_name(path.trim_end_matches('/'));
     // A name such as `test` is an everyday word too.
     let is_distinct = name.contains(['.', '_', '-']) || name == "Makefile";
-    sentences_asking_for(task, name).any(|sentence| {
+    let is_named = |sentence: &str| {
         is_distinct
             || sentence.contains(&format!("/{name}"))
             || sentence.contains(&format!("`{name}`"))
             || names_as(sentence, name, "script|program|executable|file|folder|脚本|程序|文件")
-    })
+    };
+    let stem = name.split('.').next().unwrap_or(name);
+    sentences_asking_for(task, name).any(is_named) || says_to_write(task, stem)
 }
 
 fn asks_for_module(task: &str, name: &str) -> bool {
@@ -118,13 +120,23 @@ fn asks_for_module(task: &str, name: &str) -> bool {
         let is_file = [".py", ".js", ".mjs", ".ts", ".rb", ".pm", ".java", "/"]
             .iter()
             .any(|ending| sentence.contains(&format!("{name}{ending}")));
-        is_file || names_as(sentence, name, "module|package|class|模块|包")
+        is_file
+            || names_as(sentence, name, "module|package|class|模块|包")
+            || says_to_write(sentence, name)
     })
 }
 
 fn asks_for_target(task: &str, name: &str) -> bool {
     sentences_asking_for(task, name)
         .any(|sentence| names_as(sentence, name, "script|target|recipe|rule|脚本|目标"))
+}
+
+/// Tells whether a text has a name as the whole object of a verb, as in "write greet, which".
+fn says_to_write(text: &str, name: &str) -> bool {
+    let name = regex::escape(name);
+    let pattern =
+        format!(r"(?im)\b(?:write|create|implement) `?{name}`?(?:$|[,:]|\.(?:\s|$)| that| to| so)");
+    Regex::new(&pattern).is_ok_and(|it| it.is_match(text))
 }
 
 /// Tells whether a sentence has a name beside one of `nouns`, as in "a target called lint".

@@ -34,6 +34,9 @@ const FRAME: &str = r#"^  File "(?<script>[^"]+)", line (?<line>\d+).*\n(?:    .
 /// The source line with which Node opens an uncaught error.
 const SOURCE: &str = r"^(?<script>\S+\.[cm]?[jt]s|\S*\[eval\d*\]):(?<line>\d+)\n(?:.*\n){1,4}";
 
+/// A path whose name says that it holds what a test expects.
+const EXPECTED: &str = r"[^\s']*(?:expected|golden|fixture)[^\s']*";
+
 /// A message that ends in `\z` counts only as the last thing that the command said. Earlier, it
 /// may be from a step that the command can do without.
 static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
@@ -66,6 +69,13 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
                 r"(?:-c: line \d+: )?(?:[Ss]yntax error|unexpected EOF).*(?:\n\S+: .*line \d+: .*)?\z",
             ],
         ),
+        (
+            MissingFile,
+            &[SHELL, r"(?:source: )?(?<name>\S+\.(?:ba)?sh): No such file or directory\z"],
+        ),
+        // A file of expected results belongs to the check, and not to the work.
+        (MissingFile, &[r"^\S+: (?<name>", EXPECTED, r"): No such file or directory\z"]),
+        (MissingFile, &[r"^FileNotFoundError: .*'(?<name>", EXPECTED, r")'\z"]),
         // Python.
         (MissingFile, &[r"^\S+: can't open file '(?<name>.+)': \[Errno.*\z"]),
         (MissingModule, &[r"^\S+: No module named (?<name>[\w.]*\w).*\z"]),
@@ -76,6 +86,21 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
             ],
         ),
         (MissingModule, &[FRAME, r"ModuleNotFoundError: No module named '(?<name>[\w.]+)'.*\z"]),
+        (
+            MissingModule,
+            &[
+                r"^ImportError: Failed to import test module: .*\n(?:.+\n)*?",
+                FRAME,
+                r"ModuleNotFoundError: No module named '(?<name>[\w.]+)'",
+            ],
+        ),
+        (
+            MissingModule,
+            &[
+                r"^(?<script>\S+\.py):(?<line>\d+): in <module>\n.*\nE +ModuleNotFoundError: No module named '(?<name>[\w.]+)'",
+            ],
+        ),
+        (MissingFile, &[r"^ImportError: Start directory is not importable: '(?<name>.+)'\z"]),
         (MissingFile, &[r"^ERROR: file or directory not found: (?<name>[^:\n]+)"]),
         (
             Crash,
@@ -148,7 +173,7 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
 /// Test runners say this when a test has failed, so whatever else they print, they have run.
 static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(
-        r"(?m)\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:--- )?FAIL|^not ok\b|^# fail [1-9]|^AssertionError\b",
+        r"(?m)\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:--- )?FAIL\b|^FAILED (?:[^(]|\(failures)|^not ok\b|^# fail [1-9]|^AssertionError\b",
     )
 });
 
@@ -162,9 +187,6 @@ static RUNNER_TRAILER: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
     let ending = |stream: &str| text::visible(text::tail(stream, SEARCHED)).trim_end().to_owned();
     let (stdout, stderr) = (ending(&finished.stdout), ending(&finished.stderr));
-    if let Some(fault) = missing_unittest_module(job, &stderr) {
-        return Some(fault);
-    }
     let is_refused = matches!(finished.code, Some(126 | 127))
         || ["] Error 126", "] Error 127"].iter().any(|code| stderr.contains(code));
     if !is_refused && (FAILED_TEST.is_match(&stdout) || FAILED_TEST.is_match(&stderr)) {
@@ -177,7 +199,9 @@ pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
         let found = pattern.captures(&without_trailer).or_else(|| pattern.captures(output))?;
         read(job, *meaning, &found, is_refused)
     });
-    known.or_else(|| missing_script(job, output))
+    let fault = known.or_else(|| missing_script(job, output))?;
+    let message = fault.message.replace(&format!("{}/", job.folder.display()), "");
+    Some(StartFault { message, ..fault })
 }
 
 fn read(
@@ -198,7 +222,7 @@ fn read(
         Meaning::Crash | Meaning::Raised => {
             let source = script::own_source(job, script.as_ref()?)?;
             if matches!(meaning, Meaning::Raised)
-                && !script::always_raises(&source, group("line")?.parse().ok()?)
+                && !script::always_fails(&source, group("line")?.parse().ok()?)
             {
                 return None;
             }
@@ -217,20 +241,6 @@ fn program(job: &Job<'_>, name: &str) -> Cause {
     }
     let is_in_command = script::commands(job.command).concat().iter().any(|word| word == name);
     Cause::Program { name: name.into(), is_in_command }
-}
-
-/// Python's unittest reports a module that is named on its command line and missing as a failed test.
-fn missing_unittest_module(job: &Job<'_>, stderr: &str) -> Option<StartFault> {
-    let (_, rest) = stderr.split_once("ImportError: Failed to import test module: ")?;
-    let (module, rest) = rest.split_once('\n')?;
-    let message = rest.lines().find(|line| line.starts_with("ModuleNotFoundError: "))?;
-    let is_that_module =
-        [format!("'{module}'"), format!(".{module}'")].iter().any(|end| message.ends_with(end));
-    (is_that_module && job.command.to_string().contains(module)).then(|| StartFault {
-        cause: Cause::Module(module.into()),
-        script: None,
-        message: message.into(),
-    })
 }
 
 /// Covers the interpreters, and the languages of messages, that the table lacks.

@@ -71,11 +71,28 @@ pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     (!RUNS_OTHER_CODE.is_match(&source)).then_some(source)
 }
 
-/// Tells whether a line raises an error under no condition, so that the script can never pass.
-pub(super) fn always_raises(source: &str, line: usize) -> bool {
+/// Tells whether an error at this line cannot depend on the work: the line raises it under no
+/// condition, or the script has had no means yet of looking at the work.
+pub(super) fn always_fails(source: &str, line: usize) -> bool {
     static CONDITION: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"\b(?:if|exit|quit|return|assert)\b|SystemExit"));
+    static PLAIN_IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?m)\bimport (?:(?:sys|os|re|json|math|time|subprocess|pathlib)(?:, *)?)+(?:;|$)",
+        )
+    });
+    static LOOKS_OUTSIDE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)import|require|open|stdin|input|argv|env|path|process|system|read|dir|stat|walk",
+            r"|access|exec|spawn|fetch|\bfs\b",
+        ))
+    });
     let lines: Vec<_> = source.lines().take(line).collect();
-    let raises = |it: &&str| it.starts_with("raise ") || it.starts_with("throw ");
-    lines.last().is_some_and(raises) && !lines.iter().any(|it| CONDITION.is_match(it))
+    let failed = lines.last().copied().unwrap_or_default();
+    let is_raise = failed.starts_with("raise ") || failed.starts_with("throw ");
+    // A line inside a function may have been reached from anywhere in the script.
+    let is_nested = failed.starts_with(char::is_whitespace);
+    let run_so_far = if is_nested { source.into() } else { lines.join("\n") };
+    (is_raise && !CONDITION.is_match(&run_so_far))
+        || !LOOKS_OUTSIDE.is_match(&PLAIN_IMPORT.replace_all(&run_so_far, ""))
 }

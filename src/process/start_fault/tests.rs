@@ -18,6 +18,8 @@ const NO_JS_FILE: &str = "Error: Cannot find module 'HERE/a.js'\n    at Module._
 const NO_PACKAGE: &str = "Error: Cannot find module 'chai'\nRequire stack:\n- HERE/a.js\n";
 const NO_SCRIPT: &str = "npm error Missing script: \"lint\"\nnpm error\nnpm error   npm run\n";
 const NO_TARGET: &str = "make: *** No rule to make target 'lint'.  Stop.\n";
+const NO_IMPORT: &str =
+    "conftest.py:1: in <module>\n    import yaml\nE   ModuleNotFoundError: No module named 'yaml'";
 const NO_JEST: &str = "sh: 1: jest: not found\nnpm error code 127\n";
 
 #[test]
@@ -28,6 +30,7 @@ fn each_tools_message_names_what_is_missing() {
     let no_gem =
         "<internal:kernel_require.rb>:85:in `require': cannot load such file -- rspec (LoadError)";
     for (line, code, stderr, cause) in [
+        ("pytest", 4, NO_IMPORT, Cause::Module("yaml".into())),
         ("node a.js", 1, NO_JS_FILE, file("a.js")),
         ("node a.js", 1, NO_PACKAGE, Cause::Module("chai".into())),
         ("npm run lint", 1, NO_SCRIPT, Cause::Target("lint".into())),
@@ -63,7 +66,10 @@ fn a_command_that_ran_and_failed_has_no_start_fault() {
         ("node --check app.js", 1, "HERE/app.js:1\nf(\n  ^\n\nSyntaxError: Unexpected end"),
         ("node t.js", 1, "HERE/t.js:2\n  throw new Error('wrong')\n  ^\n\nError: wrong"),
     ] {
-        let files = [("app.js", "f("), ("t.js", "if (f() != 3)\n  throw new Error('wrong')")];
+        let files = [
+            ("app.js", "f("),
+            ("t.js", "if (require('./sum')() != 3)\n  throw new Error('wrong')"),
+        ];
         assert!(fault(line, &files, code, stderr).is_none(), "{stderr}");
     }
 }
@@ -80,6 +86,8 @@ fn the_work_is_to_blame_for_what_it_removed_added_or_was_asked_for() {
     for (stderr, task, change, is_to_blame) in [
         (NO_JS_FILE, "Write lib/a.js, which adds up", None, true),
         (NO_JS_FILE, "新建a.js", None, true),
+        (NO_JS_FILE, "Write a, which adds up", None, true),
+        (NO_JS_FILE, "Write a sum", None, false),
         (NO_JS_FILE, "Write data.js", None, false),
         (NO_JS_FILE, "Fix the sum so that `a.js` passes", None, false),
         (NO_JS_FILE, "Fix the sum. Verify it with `node a.js`.", None, false),

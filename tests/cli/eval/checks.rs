@@ -2,7 +2,7 @@
 
 use super::{case, eval, with_kernel};
 
-const FILES: [(&str, &str); 14] = [
+const FILES: [(&str, &str); 16] = [
     ("plain.sh", "true\n"),
     ("needs.sh", "no-such-tool --all\n"),
     ("broken.sh", "fi\n"),
@@ -11,6 +11,8 @@ const FILES: [(&str, &str); 14] = [
     ("unparsed.py", "def f(:\n"),
     ("stub.py", "raise NotImplementedError('to do')\n"),
     ("secret.py", "import os\nos.environ['NO_SUCH_KEY']\n"),
+    ("early.py", "import os, sys\nos.nothing()\nprint(sys.stdin.read())\n"),
+    ("late.py", "import sys\nsys.stdin.read().nothing()\n"),
     ("calc.py", "def add(a, b):\n    return a - b\n"),
     ("adds.py", "import calc\nassert calc.add(1, 2) == 3\n"),
     ("raises.py", "import calc\nif calc.add(1, 2) != 3:\n    raise ValueError('wrong')\n"),
@@ -62,6 +64,11 @@ fn a_check_that_tested_nothing_is_an_error() {
         "python3 stub.py",
         "python3 secret.py",
         "python3 -c 'prnit(1)'",
+        "python3 early.py",
+        "python3 -m unittest imports",
+        "python3 -m unittest discover -s gone",
+        "bash -c 'source gone.sh'",
+        "diff - expected.txt",
         "make gone",
         "make needs",
     ];
@@ -74,6 +81,8 @@ fn a_check_that_found_the_work_wanting_is_a_failure() {
         ("python3 adds.py", "Fix the sum."),
         ("python3 raises.py", "Fix the sum."),
         ("python3 reads.py", "Write the total down."),
+        ("python3 late.py", "Count."),
+        ("python3 -m unittest adds", "Fix the sum."),
         ("python3 uses.py", "Fix the build."),
         ("python3 -m py_compile unparsed.py", "Fix the build."),
         ("python3 typo.py", "Fix the crash in typo.py."),

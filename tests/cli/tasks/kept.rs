@@ -59,7 +59,12 @@ fn kept_work_is_not_failed_for_the_ignored_files_that_it_has_lost() {
     let repo = workshop("tasks: {retries: 0}");
     repo.write(".gitignore", "built\n");
     repo.commit("Ignore what is built");
-    let id = add(&repo, "Build", &format!("touch built; {WRITE}"), &["--check", "no-such-test -e built"]);
+    let id = add(
+        &repo,
+        "Build",
+        &format!("touch built; {WRITE}"),
+        &["--check", "no-such-test -e built"],
+    );
     work(&repo, &[]).exits(2);
     work(&repo, &[&id, "--check", "test -e built"]).ok();
     assert_eq!((agent_runs(&repo), &repo.json(&["library", "stats"])["failures"]), (2, &json!(0)));
