@@ -31,8 +31,18 @@ fn relocate(value: &mut Value, case: &Path) {
 #[test]
 #[ignore = "needs PENTA_TEST_DATA"]
 fn recorded_hooks_archive_what_an_import_would_and_no_more() {
-    let logs: Vec<_> = files(Path::new(&data("hosts")))
+    // Some recordings hold only the hooks after calls, and no whole conversation.
+    let has_start = |log: &PathBuf| {
+        let payloads = std::fs::read_to_string(log).unwrap();
+        ["SessionStart", "pre_llm_call", "before_agent_start"]
+            .iter()
+            .any(|it| payloads.contains(it))
+    };
+    let logs: Vec<_> = ["claude-code", "codex", "hermes", "prime-agent"]
+        .into_iter()
+        .flat_map(|host| Vec::from_iter(files(&Path::new(&data("hosts")).join(host))))
         .filter(|it| it.to_string_lossy().ends_with("hook-payloads.jsonl"))
+        .filter(has_start)
         .collect();
     assert!(logs.len() > 15);
     for log in &logs {
