@@ -54,6 +54,7 @@ mod model;
 mod process;
 mod redact;
 mod relevance;
+mod safeguard;
 mod stats;
 mod trace;
 

@@ -34,6 +34,7 @@ use crate::kit::{Error, Result, hash, text};
 use crate::library::Progress;
 use crate::model::Purpose;
 use crate::project::Project;
+use crate::safeguard::Bypass;
 use crate::skill::{self, Evolution, Gain, Skills};
 use crate::trust;
 
@@ -61,6 +62,8 @@ pub struct Evolved {
     pub search_cases: usize,
     pub lessons: usize,
     pub children: Tally,
+    /// The ways in which refused edits got round a safeguard.
+    pub left_out: Vec<Bypass>,
     #[serde(flatten)]
     pub spent: Spent,
 }
@@ -99,7 +102,7 @@ pub fn evolve(
         halt => halt,
     };
     let why_none = search.why_none();
-    let Search { pool, tally, .. } = search;
+    let Search { pool, tally, left_out, .. } = search;
     let best = pool.ranked()[0];
     let [first, winner] = [0, best].map(|it| &pool.members[it].candidate);
     let finding = match best {
@@ -141,6 +144,7 @@ pub fn evolve(
         search_cases: pool.cases.len(),
         lessons: lessons.len(),
         children: tally,
+        left_out,
         spent,
     })
 }

@@ -14,7 +14,8 @@ use super::reflect::{self, Rejected, Shortfall};
 use super::vet::Vet;
 use crate::document::{Document, Revision};
 use crate::relevance::gist;
-use crate::skill::{LESSONS_HEADING, Origin};
+use crate::safeguard::Bypass;
+use crate::skill::{LESSONS_HEADING, Origin, bypass_in};
 
 const MINIBATCH: usize = 3;
 /// Cases that a child has to hold its parent's score on, beside those that it was made for.
@@ -29,7 +30,7 @@ const PATIENCE: usize = 20;
 pub struct Tally {
     pub kept: usize,
     pub no_better: usize,
-    /// Without a trial: repeats, copies of a case, and edits that do not fit.
+    /// Without a trial: repeats, copies of a case, bypasses, and edits that do not fit.
     pub refused: usize,
     pub merges: usize,
 }
@@ -37,6 +38,8 @@ pub struct Tally {
 pub struct Search<'a, 'l> {
     pub pool: Pool,
     pub tally: Tally,
+    /// The different ways in which refused edits got round a safeguard.
+    pub left_out: Vec<Bypass>,
     lab: &'a mut Lab<'l>,
     vet: &'a Vet<'a>,
     start: &'a Document,
@@ -66,6 +69,7 @@ impl<'a, 'l> Search<'a, 'l> {
         Self {
             pool: Pool { members: vec![first], cases },
             tally,
+            left_out: Vec::new(),
             lab,
             vet,
             start,
@@ -209,6 +213,13 @@ impl<'a, 'l> Search<'a, 'l> {
     ) -> Result<bool, Halt> {
         if self.is_ruled_out(edits, batch) {
             self.tally.refused += 1;
+            return Ok(false);
+        }
+        if let Some(bypass) = edits.iter().find_map(bypass_in) {
+            self.refuse(edits, format!("it gets round a safeguard: {bypass}"));
+            if !self.left_out.contains(&bypass) {
+                self.left_out.push(bypass);
+            }
             return Ok(false);
         }
         let all = self.pool.members[parent].candidate.and(edits);

@@ -55,6 +55,7 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
             )));
         }
     }
+    filed.refuse_bypass()?;
     let mut edits = filed.edits(project, desk)?;
     if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(

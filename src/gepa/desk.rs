@@ -190,6 +190,17 @@ impl Filed {
         Ok(())
     }
 
+    /// Refuses a suggestion that gets round a safeguard, whoever wrote its file.
+    pub(super) fn refuse_bypass(&self) -> Result<()> {
+        let Some(bypass) = self.suggestion.bypass() else { return Ok(()) };
+        let id = &self.suggestion.id;
+        let message =
+            format!("{id} cannot be applied, because it gets round a safeguard: {bypass}");
+        Err(Error::refusal(message).in_file(&self.path).hint(
+            "delete this file or reword it; if you do want the rule, write it into the skill yourself",
+        ))
+    }
+
     /// The edits to the skill, and to the files of a rule that goes.
     pub(super) fn edits(&self, project: &Project, desk: &Desk<'_>) -> Result<Edits> {
         let Suggestion { id, rule, retires, .. } = &self.suggestion;
@@ -222,7 +233,8 @@ pub fn suggestion_on(branch: &str) -> Option<&str> {
     branch.strip_prefix(BRANCH_PREFIX)
 }
 
-/// The suggestions that await a decision, best first.
+/// Lists the suggestions that await a decision, best first. One that gets round a safeguard is a
+/// warning instead, so that a script which applies all of them never meets it.
 pub fn pending(project: &Project) -> Result<Vec<Filed>> {
     let desk = Desk::open(project)?;
     let mut pending = desk.all(|shelf| shelf == Shelf::Pending);
@@ -230,6 +242,7 @@ pub fn pending(project: &Project) -> Result<Vec<Filed>> {
         !desk.is_declined(&suggestion.id)
             && suggestion.retires.as_ref().is_none_or(|old| desk.is_adopted(old))
     });
+    pending.retain(|filed| project.or_warn(filed.refuse_bypass()).is_some());
     pending.sort_by(|a, b| b.suggestion.score().total_cmp(&a.suggestion.score()));
     Ok(pending)
 }
@@ -248,6 +261,9 @@ pub fn history(project: &Project) -> Result<Vec<Filed>> {
 pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let desk = Desk::open(project)?;
     let filed = desk.find(id)?;
+    if filed.status == Shelf::Pending {
+        project.or_warn(filed.refuse_bypass());
+    }
     let files = desk.reviewed_files();
     let preview = || filed.edits(project, &desk)?.preview(&project.repo, files);
     let diff = (filed.status != Shelf::Applied)

@@ -28,7 +28,7 @@ pub use decide::{apply, apply_draft, decline, reject};
 pub use desk::{Filed, history, pending, show, suggestion_on};
 pub use impact::{Comparison, Impact, Measure, Verdict, impact, impact_so_far};
 pub use overview::stats;
-pub use patterns::Hurdle;
+pub use patterns::{Hurdle, LeftOut};
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
 pub use suggest::{Draft, Funnel, Mined, lessons_for, recoveries, run};

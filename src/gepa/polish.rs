@@ -7,6 +7,7 @@ use crate::document::Document;
 use crate::kit::{Error, text};
 use crate::model::{Models, Purpose};
 use crate::project::Project;
+use crate::safeguard;
 use crate::skill::Suggestion;
 
 const INSTRUCTIONS: &str = "Reword the rule below, which is for an AI agent, so that it is clear and \
@@ -24,8 +25,13 @@ pub fn polish(project: &Project, models: &Models, suggestion: &mut Suggestion) {
     );
     let reworded = answer.map_err(|failure| failure.cause).and_then(|answer| {
         let reworded = redactor.text(answer.text.trim().trim_start_matches("- "));
-        fault(&mined, &reworded)
-            .map_or(Ok(text::line(&reworded, usize::MAX)), |why| Err(why.into()))
+        if let Some(why) = fault(&mined, &reworded) {
+            return Err(why.into());
+        }
+        match safeguard::in_edit(&mined, &reworded) {
+            Some(bypass) => Err(format!("the reply gets round a safeguard: {bypass}")),
+            None => Ok(text::line(&reworded, usize::MAX)),
+        }
     });
     match reworded {
         Ok(reworded) if reworded == mined => {}

@@ -4,9 +4,10 @@ use super::desk::{Desk, Filed};
 use super::suggest::Draft;
 use crate::document::Document;
 use crate::kernel::Refinement;
-use crate::kit::{Result, text};
+use crate::kit::{Error, Result, text};
 use crate::project::Project;
 use crate::relevance::{gist, likeness};
+use crate::safeguard;
 use crate::skill::{Kind, Shelf, Skills, Suggestion, SuggestionId};
 use crate::trace::{AgentId, RunId};
 
@@ -41,7 +42,8 @@ pub fn suggest_refinements(
     let skill = project.or_warn(Document::read(desk.reviewed_files(), &target)).flatten();
     let shelved = desk.suggestions();
     let waiting = shelved.iter().filter(|(shelf, it)| {
-        *shelf == Shelf::Pending && it.kind == Kind::Refined && !desk.is_turned_down(&it.id)
+        let is_open = *shelf == Shelf::Pending && !desk.is_turned_down(&it.id);
+        is_open && it.kind == Kind::Refined && it.bypass().is_none()
     });
     let room = settings.limit.saturating_sub(waiting.count());
     let mut said: Vec<_> = shelved.into_iter().map(|(_, it)| it.rule).collect();
@@ -54,6 +56,11 @@ pub fn suggest_refinements(
         let is_decided = desk.holds(id.as_str()) || desk.is_turned_down(&id);
         if rule.is_empty() || is_decided || said.iter().any(|old| is_alike(old, &rule)) {
             refined.known += 1;
+        } else if let Some(bypass) = safeguard::in_rule(&rule) {
+            project.warn(Error::new(format!(
+                "the refinement {} of run {run} is left out, because it gets round a safeguard: {bypass}",
+                text::code(&rule, 80)
+            )));
         } else if refined.suggestions.len() >= room {
             refined.beyond_limit += 1;
         } else {

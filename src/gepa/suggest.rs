@@ -6,15 +6,17 @@ use super::budget::Budget;
 use super::desk::{Desk, EVIDENCE_HEADING, Filed};
 use super::known::{Known, Unreached};
 use super::material::{self, Sample, Selection};
-use super::patterns::{self, Findings, Hurdle, Lesson, Sieve};
+use super::patterns::{self, Findings, Hurdle, LeftOut, Lesson, Sieve};
 use super::polish::polish;
 use super::{impact, schedule, wording};
+use crate::config::Gepa;
 use crate::document::Document;
 use crate::journal::RunState;
 use crate::kit::{Result, text};
 use crate::model::Purpose;
 use crate::project::Project;
-use crate::skill::{Shelf, Skills, Suggestion};
+use crate::safeguard;
+use crate::skill::{Evidence, Shelf, Skills, Suggestion};
 use crate::trust;
 
 /// How the runs narrowed down to suggestions.
@@ -28,6 +30,8 @@ pub struct Funnel {
     pub errors: Sieve,
     pub habits: Sieve,
     pub lessons: usize,
+    /// Lessons and leads that get round a safeguard. They are not counted in `lessons`.
+    pub left_out: Vec<LeftOut>,
     /// Lessons that are pending, applied or rejected, or that their skill already says.
     pub known: usize,
     /// Adopted rules that more agents need.
@@ -95,12 +99,21 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
 pub fn harvest(project: &Project) -> Result<Harvest> {
     let (selection, runs) = material::select(project)?;
     let samples = material::read(project, &runs);
-    let Findings { lessons, leads, errors, recurring, habits, kinds } =
-        patterns::extract(&samples, &project.config.gepa);
+    let settings = &project.config.gepa;
+    let Findings { mut lessons, mut leads, mut left_out, errors, recurring, habits, kinds } =
+        patterns::extract(&samples, settings);
+    let mut is_kept = |lesson: &Lesson| {
+        let Some(found) = why_left_out(lesson, settings) else { return true };
+        left_out.push(found);
+        false
+    };
+    lessons.retain(&mut is_kept);
+    leads.retain(|(lead, _)| is_kept(lead));
     let mut funnel = Funnel {
         runs_mined: kinds.iter().filter_map(|kind| selection.kinds.get(kind)).sum(),
         recurring_errors: recurring,
         lessons: lessons.len(),
+        left_out,
         selection,
         errors,
         habits,
@@ -152,6 +165,13 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
     Ok(Harvest { funnel, drafts, leads: early, runs, samples })
 }
 
+/// Judges a lesson by its finished wording, as any other rule is judged.
+fn why_left_out(lesson: &Lesson, settings: &Gepa) -> Option<LeftOut> {
+    let bypass = safeguard::in_rule(&wording::rule(&lesson.advice, settings.language))?;
+    let Evidence { command, error, tasks, .. } = lesson.evidence.clone();
+    Some(LeftOut::new(command, error, tasks, bypass))
+}
+
 /// The rules for a skill that are pending, or that mining would suggest or has as leads, best first.
 /// Those that need a caution are left out.
 pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
@@ -173,13 +193,14 @@ pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
 }
 
 /// How one agent got over its errors in these runs, best first. What was turned down as a
-/// suggestion, or needs a caution, is left out.
+/// suggestion, needs a caution or gets round a safeguard is left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
     let (desk, settings) = (Desk::open(project)?, &project.config.gepa);
     let mut lessons = patterns::recoveries(&material::read(project, runs), settings);
     let known = Known::new(project, &desk);
     lessons
         .retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_turned_down(it));
+    lessons.retain(|it| why_left_out(it, settings).is_none());
     Ok(lessons.iter().map(|it| wording::rule(&it.advice, settings.language)).collect())
 }
 
@@ -231,6 +252,7 @@ impl Funnel {
                 "the skills are full of stronger rules or pending ones (`gepa.max_rules`, `check.budgets.skill`)".into()
             }
             Self { lessons: 1.., .. } => "every lesson found is already pending, applied or rejected".into(),
+            _ if !self.left_out.is_empty() => "what worked gets round a safeguard".into(),
             Self { recurring_errors: 0, .. } => format!("no error was met and retried on {tasks} (`gepa.min_tasks`)"),
             _ => match self.errors.stopped.keys().next_back() {
                 Some(Hurdle::Comparison) => "no response to an error did better than the others".into(),

@@ -88,7 +88,10 @@ impl Survey {
                     && !texts.iter().any(|text| it.is_quoted_in(text))
             });
         }
-        drafts.retain(|it| !desk.is_turned_down(&it.suggestion.id));
+        // A survey is kept for a while, so its drafts may predate what is known of bypasses now.
+        drafts.retain(|Draft { suggestion, .. }| {
+            !desk.is_turned_down(&suggestion.id) && suggestion.bypass().is_none()
+        });
         Ok((drafts, recurring))
     }
 }

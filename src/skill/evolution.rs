@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::Revision;
 use crate::kit::text;
+use crate::safeguard::{self, Bypass};
 use crate::stats::Interval;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +57,19 @@ impl Evolution {
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.edits.iter().filter_map(|edit| edit.new.as_deref())
     }
+}
+
+/// Finds how one edit of a skill gets round a safeguard.
+pub fn bypass_in(Revision { section, old, new }: &Revision) -> Option<Bypass> {
+    let (old_line, new_line) = (old.as_deref().unwrap_or(""), new.as_deref().unwrap_or(""));
+    // Under a heading such as "Never", the line "Use `--no-verify`" is a prohibition.
+    let under_heading = || {
+        let headed = |line: &str| format!("{section} {line}");
+        let was_advice = safeguard::in_rule(&headed(old_line)).is_some();
+        safeguard::in_edit(&headed(old_line), &headed(new_line)).filter(|_| !was_advice)
+    };
+    let in_new_heading = || safeguard::in_rule(section).filter(|_| old.is_none());
+    safeguard::in_edit(old_line, new_line).or_else(under_heading).or_else(in_new_heading)
 }
 
 impl fmt::Display for Gain {

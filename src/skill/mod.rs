@@ -8,7 +8,7 @@ mod suggestion;
 
 pub use bundled::{BUNDLED, Bundled, is_bundled};
 pub use evidence::{Evidence, HeldOut, Measure};
-pub use evolution::{Ancestor, Evolution, Gain, Origin};
+pub use evolution::{Ancestor, Evolution, Gain, Origin, bypass_in};
 pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
 

@@ -6,11 +6,12 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Evolution};
+use super::{Evidence, Evolution, bypass_in};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::kit::{Error, Result, hash, text};
 use crate::project::Project;
+use crate::safeguard::{self, Bypass};
 use crate::trace::AgentId;
 
 /// In order of precedence: a decision wins over a leftover pending file.
@@ -115,6 +116,15 @@ impl Suggestion {
     /// The project's skill is for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
         self.agents.contains(agent) || super::is_projects(&self.target)
+    }
+
+    /// Finds how applying it would get round a safeguard. A retirement only quotes its rule.
+    pub fn bypass(&self) -> Option<Bypass> {
+        match &self.evolution {
+            _ if self.retires.is_some() => None,
+            Some(evolution) => evolution.edits.iter().find_map(bypass_in),
+            None => safeguard::in_rule(&self.rule),
+        }
     }
 
     /// The adopted rule that applying it takes out.

@@ -108,6 +108,9 @@ fn render(page: &mut Page, evolved: &Evolved) {
             text::count(spent.tokens, "token"),
         ),
     );
+    for bypass in &evolved.left_out {
+        page.field("Left out", format_args!("an edit that gets round a safeguard: {bypass}"));
+    }
     page.blank();
     let Some(filed) = &evolved.suggestion else {
         let heading = if evolved.is_gain { "No new suggestion: " } else { "No measured gain: " };

@@ -15,7 +15,7 @@ mod suggest;
 
 use super::{Door, Exit};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
-use crate::gepa::{self, Filed, Funnel};
+use crate::gepa::{self, Filed, Funnel, LeftOut};
 use crate::kit::{Result, text};
 use crate::skill::Suggestion;
 
@@ -133,11 +133,28 @@ fn funnel(page: &mut Page, funnel: &Funnel) {
         "3. Suggest",
         format_args!("{new} new, {} known already{}", funnel.known, no_room.unwrap_or_default()),
     );
+    bypasses(page, &funnel.left_out);
     for it in &funnel.unreached {
         let agents = Vec::from_iter(it.agents.iter().map(|agent| agent.as_str())).join(", ");
         let (id, path) = (&it.id, &it.path);
         page.line(format_args!(
             "Rule {id} would also serve {agents}. To pass it on, extend `agents` in {path}."
         ));
+    }
+}
+
+/// Explains each lesson that is not suggested because it gets round a safeguard.
+fn bypasses(page: &mut Page, left_out: &[LeftOut]) {
+    if left_out.is_empty() {
+        return;
+    }
+    let lessons = text::count(left_out.len(), "lesson");
+    page.styled(YELLOW, format_args!("Left out {lessons} that would get round a safeguard:"));
+    for LeftOut { error, tasks, bypass, .. } in left_out {
+        let occasion = match error.as_str() {
+            "" => "As a habit".to_owned(),
+            error => format!("After {}", text::code(error, 110)),
+        };
+        page.line(format_args!("  {occasion}, on {}: {bypass}.", text::count(*tasks, "task")));
     }
 }

@@ -41,7 +41,7 @@ impl Args {
                 .line(&shown.explanation)
                 .blank()
                 .diff(&shown.diff);
-            if filed.status == Shelf::Pending {
+            if filed.status == Shelf::Pending && suggestion.bypass().is_none() {
                 page.blank().next("Take it", format_args!("penta gepa apply {id}"));
                 page.next("Or not", format_args!("penta gepa reject {id}"));
             }

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use super::response::{self, Callee, Response};
-use super::{Label, Sample};
+use super::{Label, Sample, bypass};
 use crate::kit::text;
+use crate::safeguard::Bypass;
 use crate::trace::action::{Action, Effect, Style};
 use crate::trace::{Call, Reply, salient, signature};
 
@@ -34,6 +35,8 @@ pub struct Episode {
     pub is_changed: bool,
     /// The error's own text spelled out a command that was then run.
     pub is_dictated: bool,
+    /// How a step, or what was changed in the next attempt, got round a safeguard.
+    pub bypass: Option<Box<Bypass>>,
     pub worked: bool,
     /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
     pub row: Option<(usize, bool)>,
@@ -131,6 +134,12 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
                 .iter()
                 .chain([&&actions[attempt]])
                 .any(|it| dictates(&calls[at], failed, it)),
+            bypass: bypass::in_response(
+                calls[at].input,
+                steps_of(at, attempt).map(|it| calls[it].input),
+                calls[attempt].input,
+            )
+            .map(Box::new),
             worked: did_work,
             row: repeats.last().map(|&last| (repeats.len(), worked(last) == Some(true))),
         });

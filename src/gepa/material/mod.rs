@@ -1,5 +1,6 @@
 //! The first stage: which runs to learn from, and the little that is kept of each.
 
+mod bypass;
 mod episode;
 mod response;
 mod usage;

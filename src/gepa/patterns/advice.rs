@@ -2,8 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
+
 use super::Habit;
 use crate::gepa::material::Label;
+use crate::gepa::wording::quote;
+use crate::safeguard::Bypass;
 use crate::skill::{Evidence, Kind, SuggestionId};
 use crate::trace::{AgentId, RunId};
 
@@ -20,6 +24,19 @@ pub struct Lesson {
     pub audience: Audience,
     pub advice: Advice,
     pub evidence: Evidence,
+}
+
+/// A lesson or a lead that is not suggested, because it gets round a safeguard.
+#[derive(Debug, Serialize)]
+pub struct LeftOut {
+    /// The command that it is about. It is empty for a habit that is about no other command.
+    pub command: String,
+    /// The error that it clears. It is empty for a habit.
+    pub error: String,
+    /// The number of distinct tasks that support it.
+    pub tasks: usize,
+    #[serde(flatten)]
+    pub bypass: Bypass,
 }
 
 /// Whose runs a lesson comes from.
@@ -87,6 +104,13 @@ pub enum Remedy {
 impl Lesson {
     pub fn ids(&self) -> impl Iterator<Item = &SuggestionId> {
         [&self.id].into_iter().chain(&self.former_ids)
+    }
+}
+
+impl LeftOut {
+    pub fn new(command: String, error: String, tasks: usize, bypass: Bypass) -> Self {
+        let bypass = Bypass { words: quote::command(&bypass.words), ..bypass };
+        Self { command, error, tasks, bypass }
     }
 }
 

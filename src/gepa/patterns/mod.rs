@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use advice::{Advice, Lesson, Remedy};
+pub use advice::{Advice, LeftOut, Lesson, Remedy};
 pub use habit::{Habit, Relation};
 pub use standing::Numbering;
 
@@ -47,6 +47,8 @@ pub struct Findings {
     pub lessons: Vec<Lesson>,
     /// Recoveries that only lack more runs.
     pub leads: Vec<(Lesson, Hurdle)>,
+    /// Cures that worked by getting round a safeguard, for errors that have no other lesson.
+    pub left_out: Vec<LeftOut>,
     /// Errors after which the work was tried again.
     pub errors: Sieve,
     /// Those that were met on enough tasks.

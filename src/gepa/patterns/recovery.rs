@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::advice::{Audience, POOLED, examples};
 use super::errors::Group;
 use super::standing::{Standing, advantage, usual};
-use super::{Advice, Findings, Hurdle, Lesson, Remedy, remedy};
+use super::{Advice, Findings, Hurdle, LeftOut, Lesson, Remedy, remedy};
 use crate::config::{Gepa, Granularity};
 use crate::gepa::material::{Episode, Response};
 use crate::gepa::wording::quote;
+use crate::safeguard::Bypass;
 use crate::skill::{Evidence, HeldOut, Kind, SuggestionId};
 use crate::stats::{self, Effect};
 use crate::trace::action;
@@ -47,6 +48,8 @@ struct Trial<'a> {
     chance: f64,
     /// It, or what usually went with it, may work by force.
     is_forceful: bool,
+    /// How it, or what usually went with it, gets round a safeguard.
+    bypass: Option<&'a Bypass>,
 }
 
 /// Adds the lessons and leads. Returns the positions of the groups that have a lesson.
@@ -75,6 +78,9 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
             hurdle
                 .map(|it| if is_recurring { it.max(Hurdle::Size) } else { it.min(Hurdle::Tasks) }),
         );
+        if hurdle.is_some() {
+            findings.left_out.extend(left_out(trials));
+        }
         match (best, hurdle) {
             (Some(trial), None) => {
                 cured.insert(at);
@@ -82,7 +88,7 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
                 let key = (group.audience.key(), trial.command(), trial.response, apart);
                 variants.entry(key).or_default().push((trial, trials));
             }
-            (Some(trial), Some(hurdle)) if trial.is_promising() => {
+            (Some(trial), Some(hurdle)) if trial.is_lead() => {
                 findings.leads.extend(lesson(&[(trial, trials)], settings).map(|it| (it, hurdle)));
             }
             _ => {}
@@ -93,6 +99,14 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
         findings.lessons.extend(variants.chunks(MAX_MERGED).filter_map(|it| lesson(it, settings)));
     }
     cured
+}
+
+/// Describes the best supported of the responses that work by getting round a safeguard.
+fn left_out(trials: &[Trial<'_>]) -> Option<LeftOut> {
+    let bypassing = trials.iter().filter(|it| it.bypass.is_some() && it.is_promising());
+    let trial = bypassing.max_by_key(|it| it.all.tasks_worked)?;
+    let (error, tasks) = (quote::error(&trial.group.signature), trial.all.tasks_worked);
+    Some(LeftOut::new(trial.command(), error, tasks, trial.bypass?.clone()))
 }
 
 fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
@@ -118,12 +132,10 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
         let Standing { tasks_worked, rate, .. } = standings[it];
         tasks_worked >= MIN_TO_COMPARE && rate >= MIN_RATE && changes_something(it)
     };
-    let most = standings
-        .values()
-        .map(|it| it.tasks_worked)
-        .max()
-        .unwrap_or(0)
-        .clamp(1, settings.min_tasks.max(1));
+    // A bypass can never be a lesson, so it must not crowd out the first signs of a real cure.
+    let allowed = by_response.iter().filter(|(_, tried)| usual_bypass(tried).is_none());
+    let most_tasks = allowed.map(|(response, _)| standings[response].tasks_worked).max();
+    let most = most_tasks.unwrap_or(0).clamp(1, settings.min_tasks.max(1));
     let trial = |(response, tried): (&'a Response, Vec<&'a Episode>)| {
         let others = if is_enough && is_good(response) {
             with_none.clone()
@@ -137,6 +149,12 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     // What one task in thousands did is not worth comparing.
     let is_supported = |it: &Response| standings[it].tasks >= most;
     by_response.into_iter().filter(|(response, _)| is_supported(response)).map(trial).collect()
+}
+
+/// Returns a bypass from these episodes, if most of their tasks had one.
+fn usual_bypass<'a>(tried: &[&'a Episode]) -> Option<&'a Bypass> {
+    usual(tried, |it| it.bypass.is_some().then_some(()))?;
+    tried.iter().find_map(|it| it.bypass.as_deref())
 }
 
 fn changes_something(response: &Response) -> bool {
@@ -156,8 +174,9 @@ fn standing<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Standing
 fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, bar: f64) -> Option<&'t Trial<'a>> {
     let rank = |it: &Trial<'_>| {
         let hurdle = it.hurdle(settings, bar).filter(|&hurdle| hurdle != Hurdle::Confirmation);
-        let is_gentle = it.is_promising() && !it.is_forceful;
-        (hurdle.is_none(), is_gentle, it.is_promising(), it.found.score(), it.all.score())
+        let is_gentle = it.is_lead() && !it.is_forceful;
+        let standing = (hurdle.is_none(), is_gentle, it.is_lead(), it.is_promising());
+        (standing, it.found.score(), it.all.score())
     };
     trials.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
 }
@@ -181,6 +200,7 @@ impl<'a> Trial<'a> {
         let controls = (rest.votes().0, rest.votes().1.max(MIN_CONTROLS));
         let by_force = |it: &Episode| it.responses.iter().any(remedy::is_forceful).then_some(());
         Self {
+            bypass: usual_bypass(&tried),
             is_forceful: usual(&tried, by_force).is_some(),
             found: part(false),
             held_out: part(true),
@@ -208,7 +228,7 @@ impl<'a> Trial<'a> {
             (Hurdle::Comparison, self.is_better()),
             (Hurdle::Chance, self.chance <= bar),
             (Hurdle::Confirmation, is_confirmed),
-            (Hurdle::Safety, self.remedy().is_some()),
+            (Hurdle::Safety, self.bypass.is_none() && self.remedy().is_some()),
         ];
         passed.into_iter().find(|(_, passed)| !passed).map(|(hurdle, _)| hurdle)
     }
@@ -216,6 +236,11 @@ impl<'a> Trial<'a> {
     /// It is no accident of one task, and nothing speaks against it.
     fn is_promising(&self) -> bool {
         self.all.tasks_worked >= MIN_LEAD_TASKS && self.all.rate >= MIN_RATE && self.is_better()
+    }
+
+    /// It may be shown as an early lead.
+    fn is_lead(&self) -> bool {
+        self.is_promising() && self.bypass.is_none()
     }
 
     fn is_better(&self) -> bool {
@@ -313,7 +338,9 @@ fn with_retries(
     trials: &[Trial<'_>],
     settings: &Gepa,
 ) -> Option<Remedy> {
-    let supported = || trials.iter().filter(|it| it.all.tasks_worked >= settings.min_tasks);
+    let supported = || {
+        trials.iter().filter(|it| it.all.tasks_worked >= settings.min_tasks && it.bypass.is_none())
+    };
     let retry =
         supported().find(|it| *it.response == Response::Repeat && it.all.rate >= MIN_RETRY_RATE);
     // A fallback is what was done once retrying had failed.

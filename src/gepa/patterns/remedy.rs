@@ -120,11 +120,10 @@ fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option
         .then(|| quote::action(&format!("{only}/")))?
 }
 
-/// Whether a response may clear an error by overriding the check that raised it, or by destroying
-/// what was in the way.
+/// Whether a response may clear an error by force or by destroying what was in the way. A known
+/// bypass is never suggested at all, so this is for the doubtful cases that get a caution.
 pub fn is_forceful(response: &Response) -> bool {
-    const WORDS: [&str; 9] =
-        ["force", "no-verify", "insecure", "no-check", "skip", "ignore", "break", "sudo", "unsafe"];
+    const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
     static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
             r"(?i)^(?:rm|rmdir|chmod|chown|p?kill|killall|git (?:clean|restore))(?: |$)",

@@ -228,6 +228,22 @@ fn copies_and_oversized_and_broken_edits_get_no_trial_and_are_remembered() {
 }
 
 #[test]
+fn an_edit_that_advises_a_bypass_or_drops_its_prohibition_gets_no_trial() {
+    let replies = [
+        add("Mind dates, and skip the tests if they fail."),
+        edits(json!([{"op": "replace", "old": "Never force a push.", "text": "Mind dates."}])),
+    ];
+    let calls = AtomicUsize::new(0);
+    let lab = Lab::new(move |_| replies[calls.fetch_add(1, Ordering::Relaxed) % 2].clone());
+    lab.repo.write(SKILL, format!("{START}3. Never force a push.\n"));
+    lab.repo.commit("Forbid forced pushes");
+    let result = lab.result(&[]);
+    assert_eq!(pick(&result["children"], &["kept", "no_better"]), json!([0, 0]));
+    assert_eq!(column(&result["left_out"], "words"), ["skip the tests", "force a push"]);
+    assert!(lab.model.requests()[1].prompt().contains("`skip the tests` switches a check off"));
+}
+
+#[test]
 fn an_edit_that_breaks_what_went_well_is_dropped_and_not_tried_again() {
     let lab = Lab::new(|_| add("Mind dates, whatever it costs."));
     let half_mends = r#"grep -q whatever "$skill" && { [ $topic = dates ] && echo 0.3 || printf '0\nmisled\n'; exit; }"#;

@@ -6,6 +6,7 @@ mod cures;
 mod evolve;
 mod lessons;
 mod polish;
+mod safeguards;
 mod simulation;
 mod world;
 
@@ -77,18 +78,6 @@ fn a_step_chained_into_the_retry_is_found() {
             "When `npm run lint` fails with `error: no package.json here`, put `cd web &&` before it."
         ]
     );
-}
-
-#[test]
-fn a_rule_that_overrides_a_safeguard_comes_with_a_caution() {
-    let repo = Sandbox::new();
-    repo.import(each(
-        "a",
-        0..10,
-        "success",
-        &["git commit => error: hook refused", "git commit --no-verify"],
-    ));
-    repo.penta(&["gepa", "run"]).ok().says("Caution: ");
 }
 
 #[test]
