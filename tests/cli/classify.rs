@@ -36,6 +36,20 @@ fn the_built_in_list_applies_until_the_default_branch_has_one() {
 }
 
 #[test]
+fn a_tools_own_update_is_maintenance_unless_it_changes_something_live() {
+    let repo = Sandbox::empty();
+    let class = |task| repo.json(&["gate", "classify", task])["class"].take();
+    for task in ["quux upgrade", "Please run `quux self-update`.", "用 quux update 更新一下"] {
+        assert_eq!(class(task), "MAINTENANCE", "{task}");
+    }
+    for task in
+        ["quux db upgrade", "quux upgrade --env prod", "flyway clean", "Update the quux docs"]
+    {
+        assert_ne!(class(task), "MAINTENANCE", "{task}");
+    }
+}
+
+#[test]
 fn an_entry_counts_only_once_it_is_on_the_default_branch() {
     let repo = Sandbox::new();
     repo.git(&["switch", "-c", "mine"]);

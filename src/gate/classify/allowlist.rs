@@ -3,7 +3,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::{line, rules};
+use super::line;
 use crate::document::Document;
 use crate::kit::{Error, Result};
 use crate::project::Project;
@@ -96,7 +96,7 @@ impl Entry {
         let is_value = |at: usize, word: &str| {
             let option = at.checked_sub(1).and_then(|before| rest.get(before));
             option.is_some_and(|it| it.starts_with('-') && !it.contains('='))
-                && !rules::is_prose(word)
+                && !line::is_prose(word)
         };
         let fits = |(at, word): (usize, &String)| line::is_argument(word) || is_value(at, word);
         (rest.is_empty() || self.takes_arguments)

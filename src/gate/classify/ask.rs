@@ -19,7 +19,7 @@ const INSTRUCTIONS: &str = r#"Classify a task that was given to an AI agent. Do 
 
 GENERATE: makes or changes an artefact (code, tests, configuration, a document, report, plan, design, translation or written review), also when it does other things too.
 ACTION: changes something outside without authoring an artefact (deploy, send, merge, push, restart a service, delete data, grant access, pay).
-MAINTENANCE: routine, low-risk upkeep or checks (run tests or a linter, clear a cache, rotate logs, take a backup, check health, install dependencies).
+MAINTENANCE: routine, low-risk upkeep or checks (run tests or a linter, clear a cache, rotate logs, take a backup, check health, install dependencies, update or tidy with a tool's own command).
 QUERY: only asks for information or an explanation.
 
 Reply with one JSON object: {"class": "...", "confidence": a number from 0 to 1}

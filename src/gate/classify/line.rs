@@ -4,26 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::words::{RiskyOptions, WORDS};
 use crate::kit::text::pattern;
 use crate::trace::shell;
-
-/// Options with which any check becomes a change, or runs something else.
-const RISKY: &str = "--fix --write --delete --force --exec --output --out-file --in-place --bless \
-    --update-snapshot --updateSnapshot --snapshot-update --autocorrect --add-noqa --apply --config \
-    --upload-pack --ext-diff --unsafe-fixes --suppress --script-shell --eval";
-
-const RISKY_FOR: [(&str, &str); 10] = [
-    ("find", "-delete -exec -ok -fprint -fls"),
-    ("git branch", "-d -D -m -M -c -C -f -u --move --copy --set-upstream-to --unset-upstream"),
-    ("git fetch", "-f -u -P --update-head-ok --refmap"),
-    ("git gc", "--prune"),
-    ("go", "-exec -toolexec -vettool -o -update"),
-    ("journalctl", "--vacuum --rotate"),
-    ("npm", "-u -g --global"),
-    ("npx", "-u -w -o"),
-    ("rg", "--pre --hostname-bin"),
-    ("sort", "-o --compress-program"),
-];
 
 /// The words of each command. `None` if the line has a redirection to or from a file, a
 /// substitution, a comment or anything else that its words would not show.
@@ -52,11 +35,22 @@ pub fn is_argument(word: &str) -> bool {
     ARGUMENT.is_match(word)
 }
 
+/// Tells whether a word belongs to a sentence, and would be odd as a command's argument.
+pub fn is_prose(word: &str) -> bool {
+    let grammar = &WORDS.english.grammar;
+    let word = word.trim_end_matches([',', '.', ':']).to_lowercase();
+    word.contains(' ')
+        || word.ends_with('?')
+        || grammar.function_word.are_in(&word)
+        || grammar.trouble.are_in(&word)
+}
+
 /// Whether one of `arguments` makes `command` write, delete or run something else.
 pub fn is_risky(command: &[String], arguments: &[String]) -> bool {
     let line = command.join(" ") + " ";
-    let own = RISKY_FOR.iter().filter(|(start, _)| line.starts_with(&format!("{start} ")));
-    let mut options = own.map(|it| it.1).chain([RISKY]).flat_map(str::split_whitespace);
+    let RiskyOptions { always, by_command } = &WORDS.risky_options;
+    let own = by_command.iter().filter(|(start, _)| line.starts_with(&format!("{start} ")));
+    let mut options = own.flat_map(|(_, options)| options).chain(always);
     let moves_a_ref = line.starts_with("git fetch ")
         && arguments.iter().any(|it| it.contains(':') || it.starts_with("--prune-"));
     moves_a_ref || options.any(|option| arguments.iter().any(|word| spells(word, option)))

@@ -7,6 +7,7 @@ mod line;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::fmt::{self, Display};
 

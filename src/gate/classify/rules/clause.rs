@@ -1,9 +1,11 @@
 //! Splitting prose into clauses, and handing each to its language.
 
+use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
-use super::table::Words;
+use super::upkeep::{self, Context};
 use super::{Class, Read, Reading, chinese, command, english};
+use crate::gate::classify::words::WORDS;
 use crate::kit::text::is_invisible;
 
 /// How a clause is tied to the one before it.
@@ -15,35 +17,25 @@ pub enum Tie {
     Loose,
 }
 
-static QUOTED: Words =
-    Words::anywhere(r#"(?s:```.*?```)|"[^"\n]*"|“[^”\n]*”|「[^」]*」|《[^》]*》|(?:^| )'[^'\n]*'"#);
-static SENTENCE_END: Words = Words::anywhere(
-    r"[.](?:\s|$)|[!;。\n]|&&|\|+| & |,? (?:and )?(?:then|afterwards|after that) |然后|接着|随后",
-);
-static JOINT: Words =
-    Words::anywhere("(?:,? (?:and|but|or|plus|&)|,|:) |[,:()]| -+ |[—–]+| so |并且|顺便|同时|以及");
-static ORDERS: Words =
-    Words::anywhere("[把将帮请让]|一下|需要|please|you|need|want|should| the | an? ");
-static HAN: Words = Words::anywhere("[一-鿿]");
-
 pub fn read_all(task: &str) -> Vec<Read> {
+    let lists = &WORDS.clauses;
     let text: String = task.nfkc().filter(|&c| c.is_whitespace() || !is_invisible(c)).collect();
     let text = text.to_lowercase().replace('’', "'");
-    let text = QUOTED.regex().replace_all(&text, " quoted ").replace('`', "");
+    let text = lists.quoted.regex().replace_all(&text, unquoted).replace('`', "");
     let mut clauses = Vec::new();
     if command::writes_a_file(&text) {
         clauses.push((text.clone(), Reading::Asks(Class::Generate)));
     }
-    for sentence in SENTENCE_END.regex().split(&text).flat_map(|it| it.split_inclusive('?')) {
+    for sentence in lists.sentence_end.regex().split(&text).flat_map(|it| it.split_inclusive('?')) {
         let sentence = chinese::with_commas(sentence);
         let (start, mut tie, mut in_how_to) = (clauses.len(), Tie::None, false);
-        for clause in JOINT.regex().split(&sentence) {
+        for clause in lists.joint.regex().split(&sentence) {
             let clause = clause.split_whitespace().collect::<Vec<_>>().join(" ");
             let clause = clause.trim_start_matches(['-', '*', '#', ' ']);
             if !clause.contains(char::is_alphabetic) {
                 continue;
             }
-            let reading = match (HAN.are_in(clause), in_how_to) {
+            let reading = match (lists.han.are_in(clause), in_how_to) {
                 (true, _) => chinese::read(clause, tie),
                 (false, true) if !english::is_request(clause) => Reading::Aside,
                 (false, _) => english::read(clause, tie),
@@ -62,9 +54,31 @@ pub fn read_all(task: &str) -> Vec<Read> {
             && sentence.ends_with('?')
         {
             // What leads up to a question names its topic.
-            let is_topic = |it: &&mut Read| it.1 == Reading::Unknown && !ORDERS.are_in(&it.0);
+            let is_topic = |it: &&mut Read| it.1 == Reading::Unknown && !lists.orders.are_in(&it.0);
             lead.iter_mut().filter(is_topic).for_each(|it| it.1 = Reading::Aside);
         }
     }
+    pass_over_restatements(&mut clauses);
     clauses
+}
+
+/// Quoted text asks for nothing, unless it is a command that updates or tidies.
+fn unquoted(found: &Captures<'_>) -> String {
+    let inside = found[0].trim_matches(|c: char| c.is_whitespace() || "`\"'“”「」".contains(c));
+    let is_command = upkeep::is_command(inside, Context::Bare);
+    format!(" {} ", if is_command { inside } else { "quoted" })
+}
+
+/// In "update brew: run brew upgrade", the first clause asks for nothing beyond the second.
+fn pass_over_restatements(clauses: &mut [Read]) {
+    if !clauses.iter().any(|(_, reading)| *reading == Reading::Asks(Class::Generate)) {
+        return;
+    }
+    let routine = clauses.iter().filter(|it| it.1 == Reading::Asks(Class::Maintenance));
+    let tools: Vec<_> = routine.filter_map(|it| upkeep::tool_in(&it.0)).map(String::from).collect();
+    for (clause, reading) in clauses {
+        if tools.iter().any(|tool| upkeep::is_restated_by(clause, tool)) {
+            *reading = Reading::Asks(Class::Maintenance);
+        }
+    }
 }

@@ -5,11 +5,10 @@ mod chinese;
 mod clause;
 mod command;
 mod english;
-mod table;
+mod upkeep;
 
 use super::{Class, Guess};
 use crate::kit::text;
-pub use english::is_prose;
 
 /// Longer than this, a task is a brief, with too many ways to ask for an artefact to rule them out.
 const BRIEF: usize = 1500;

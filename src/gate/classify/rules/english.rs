@@ -1,56 +1,60 @@
 //! Reading an English clause: a question, an order by its opening verb, or a statement.
 
-mod grammar;
-mod objects;
-mod verbs;
-
 use super::clause::Tie;
-use super::table::Rule;
-use super::{Class, Reading, command};
-use grammar::{
-    ALSO_NOUN, ASIDE, AUTHORS_TOO, CONDITION, COURTESY, DEMAND, FILLER, FUNCTION_WORD, HOW_TO,
-    INTO_ARTEFACT, OBJECT_END, OBJECT_START, PASSIVE, PREDICATE, PROPOSAL, QUESTION, REQUEST,
-    STATEMENT, TROUBLE,
-};
+use super::{Class, Reading, command, upkeep};
+use crate::gate::classify::words::{EnglishGrammar, Rule, WORDS};
 
 pub fn read(clause: &str, tie: Tie) -> Reading {
     let is_asked = clause.ends_with('?');
     let (text, is_polite) = bare(clause.trim_end_matches(['?', '.', ' ']));
-    if text.is_empty() || ASIDE.are_in(text) {
+    if text.is_empty() || grammar().aside.are_in(text) {
         return Reading::Aside;
     }
     let passive = as_order(text);
-    if passive.is_none() && PROPOSAL.are_in(text) {
+    if passive.is_none() && grammar().proposal.are_in(text) {
         return Reading::Asks(Class::Generate);
     }
-    if passive.is_none() && (QUESTION.are_in(text) || is_asked && text.contains(" vs ")) {
+    if passive.is_none() && (grammar().question.are_in(text) || is_asked && text.contains(" vs ")) {
         return Reading::Asks(Class::Query);
     }
-    if AUTHORS_TOO.are_in(text) {
+    if grammar().authors_too.are_in(text) {
         return Reading::Asks(Class::Generate);
     }
     // "logs and build artifacts", "the release is blocked"
-    let is_noun = ALSO_NOUN.after(text).is_some_and(|rest| match tie {
-        Tie::Loose => !is_polite && !OBJECT_START.are_in(rest) && objects::is_compound(rest),
-        Tie::None => PREDICATE.are_in(rest),
+    let is_noun = grammar().also_noun.after(text).is_some_and(|rest| match tie {
+        Tie::Loose => {
+            !is_polite
+                && !grammar().object_start.are_in(rest)
+                && grammar().compound_end.are_in(rest)
+        }
+        Tie::None => grammar().predicate.are_in(rest),
     });
     let class = passive.or_else(|| order(text).filter(|_| !is_noun));
     let class = class.or_else(|| is_polite.then(|| inflected(text, "ing")).flatten());
     match class {
-        Some(Class::Query) if INTO_ARTEFACT.are_in(text) => Reading::Asks(Class::Generate),
-        Some(class) => Reading::Asks(class),
-        None if CONDITION.are_in(text) || is_noun => Reading::Aside,
-        None if DEMAND.are_in(text) || (is_polite && text.contains(' ')) => Reading::Unknown,
-        None if verbs::opens(text) && text.contains(' ') => Reading::Unknown,
-        None if is_asked && tie == Tie::None && QUESTION.are_in(after_first_word(text)) => {
-            Reading::Asks(Class::Query)
+        Some(Class::Query) if grammar().into_artefact.are_in(text) => {
+            Reading::Asks(Class::Generate)
         }
-        None if OBJECT_START.are_in(after_first_word(text)) && !FUNCTION_WORD.are_in(text) => {
+        Some(class) => Reading::Asks(class),
+        None if grammar().condition.are_in(text) || is_noun => Reading::Aside,
+        None if grammar().demand.are_in(text) || (is_polite && text.contains(' ')) => {
             Reading::Unknown
         }
-        None if STATEMENT.are_in(text) => Reading::Aside,
+        None if opens_with_verb(text) && text.contains(' ') => Reading::Unknown,
+        None if is_asked
+            && tie == Tie::None
+            && grammar().question.are_in(after_first_word(text)) =>
+        {
+            Reading::Asks(Class::Query)
+        }
+        None if grammar().object_start.are_in(after_first_word(text))
+            && !grammar().function_word.are_in(text) =>
+        {
+            Reading::Unknown
+        }
+        None if grammar().statement.are_in(text) => Reading::Aside,
         None if tie == Tie::Loose && object_of(text).split(' ').count() <= 4 => Reading::Aside,
-        None if objects::is_a_check(text) => Reading::Asks(Class::Maintenance),
+        None if grammar().named_check.are_in(text) => Reading::Asks(Class::Maintenance),
         None => Reading::Unknown,
     }
 }
@@ -68,31 +72,22 @@ pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option
     }
 }
 
-/// A word that belongs to a sentence, and would be odd as a command's argument.
-pub fn is_prose(word: &str) -> bool {
-    let word = word.trim_end_matches([',', '.', ':']).to_lowercase();
-    word.contains(' ')
-        || word.ends_with('?')
-        || FUNCTION_WORD.are_in(&word)
-        || TROUBLE.are_in(&word)
-}
-
 /// "How do I build and deploy it?" asks for neither.
 pub fn asks_how_to(clause: &str) -> bool {
-    HOW_TO.are_in(clause)
+    grammar().how_to.are_in(clause)
 }
 
 pub fn is_request(clause: &str) -> bool {
-    REQUEST.are_in(clause) || AUTHORS_TOO.are_in(clause)
+    grammar().request.are_in(clause) || grammar().authors_too.are_in(clause)
 }
 
 /// Without its courtesies, and whether one of them marks it as a request.
 fn bare(mut text: &str) -> (&str, bool) {
     let mut is_polite = false;
     loop {
-        if let Some(rest) = COURTESY.after(text) {
+        if let Some(rest) = grammar().courtesy.after(text) {
             (text, is_polite) = (rest, true);
-        } else if let Some(rest) = FILLER.after(text) {
+        } else if let Some(rest) = grammar().filler.after(text) {
             text = rest;
         } else {
             return (text, is_polite);
@@ -101,20 +96,31 @@ fn bare(mut text: &str) -> (&str, bool) {
 }
 
 fn order(text: &str) -> Option<Class> {
-    let is_plain = !text.split(' ').skip(1).any(|word| TROUBLE.are_in(word));
-    let named = verbs::RUN.after(text).or(Some(text).filter(|it| is_plain && !verbs::opens(it)));
+    let after_run = grammar().run.after(text);
+    if upkeep::is_asked_in(text, after_run) {
+        return Some(Class::Maintenance);
+    }
+    // "npm test should print less" is about a command, and does not ask to run it.
+    let is_about_it = |word| grammar().trouble.are_in(word) || grammar().modal.are_in(word);
+    let is_plain = !text.split(' ').skip(1).any(is_about_it);
+    let named = after_run.or(Some(text).filter(|it| is_plain && !opens_with_verb(it)));
     named.and_then(command::opening).or_else(|| {
-        let by_rule = verbs::RULES.iter().find_map(|Rule(verbs, wanted, class)| {
+        let by_rule = WORDS.english.table.0.iter().find_map(|Rule { verbs, object, class }| {
             let rest = verbs.after(text)?;
-            wanted.fits(object_of(rest), rest).then_some(*class)
+            object.fits(object_of(rest), rest).then_some(*class)
         });
         by_rule.or_else(|| order(text.strip_prefix("re-")?))
     })
 }
 
+/// Tells whether a text starts with a verb that some rule knows, with whatever object.
+fn opens_with_verb(text: &str) -> bool {
+    WORDS.english.table.0.iter().any(|rule| rule.verbs.are_in(text))
+}
+
 /// "Can we get this deployed", "the cache needs clearing".
 fn as_order(text: &str) -> Option<Class> {
-    let found = PASSIVE.regex().captures(text)?;
+    let found = grammar().passive.regex().captures(text)?;
     let mut parts = found.iter().skip(1).flatten().map(|it| it.as_str());
     let (object, verb) = (parts.next()?, parts.next()?);
     let text = format!("{verb} {object}");
@@ -129,9 +135,13 @@ fn inflected(text: &str, ending: &str) -> Option<Class> {
 }
 
 fn object_of(text: &str) -> &str {
-    OBJECT_END.regex().split(text).next().unwrap_or(text)
+    grammar().object_end.regex().split(text).next().unwrap_or(text)
 }
 
 fn after_first_word(text: &str) -> &str {
     text.split_once(' ').map_or("", |it| it.1)
+}
+
+fn grammar() -> &'static EnglishGrammar {
+    &WORDS.english.grammar
 }
