@@ -28,7 +28,7 @@ impl Place {
         let folder =
             private.prefix(ATTEMPT_FOLDER).tempdir().could_not("make a temporary folder")?;
         let receipt = receipts.join(folder.path().file_name().unwrap_or_default());
-        files::replace_unsynced(&receipt, folder.path().to_string_lossy().as_bytes())?;
+        files::replace_private(&receipt, folder.path().to_string_lossy().as_bytes())?;
         Ok(Self { _lock: Lock::take(&receipt)?, receipt, folder })
     }
 

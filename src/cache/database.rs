@@ -26,7 +26,11 @@ impl Database {
 
     fn on_disk<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let path = self.path();
-        let attempt = || work(Connection::open(&path).could_not("open the cache")?);
+        let attempt = || {
+            // SQLite would create the file readable by everyone.
+            files::open_private(&path).could_not("create the cache")?;
+            work(Connection::open(&path).could_not("open the cache")?)
+        };
         let _lock = self.lock()?;
         if !path.exists() {
             self.remove()?;

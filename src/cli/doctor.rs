@@ -9,8 +9,8 @@ use crate::pulse;
 /// Find out why hooks do not fire, or an agent is not promoted
 ///
 /// For each host it checks that the hooks are installed, are trusted and have fired. It also finds
-/// skills that no host loads, unsynced runs and faults in hooks. It exits 1 only if something that
-/// was set up cannot work.
+/// skills that no host loads, unsynced runs, secrets that are already shared, privacy settings that
+/// have no effect, and faults in hooks. It exits 1 only if something that was set up cannot work.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta doctor

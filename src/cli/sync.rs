@@ -3,14 +3,15 @@
 use std::io::IsTerminal;
 
 use crate::cli::library::show;
-use crate::cli::page::{BOLD, DIM, Page, YELLOW};
+use crate::cli::page::{self, BOLD, DIM, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
 use crate::library::{self, Direction, Outgoing, Synced};
 
 /// Share the journal with a remote: fetch, unite and push
 ///
-/// The first push to a remote shows what would leave this machine, and needs a yes.
+/// The first push to a remote shows what would leave this machine, and needs a yes. Before each
+/// push, today's redaction and privacy settings are applied to all that the remote lacks.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta sync
@@ -42,6 +43,8 @@ impl Args {
 
 /// Steps that are shown of each sample.
 const STEPS_SHOWN: usize = 10;
+/// Characters that are shown of each text of a task, gate or finding.
+const TEXT_SHOWN: usize = 300;
 
 /// Whether the person at the terminal, if there is one, agrees to a push.
 pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
@@ -63,6 +66,12 @@ pub fn render(page: &mut Page, synced: &Synced) {
             "git remote add origin URL",
         ),
     };
+    if synced.cleaned > 0 {
+        let records = text::count(synced.cleaned, "earlier record");
+        page.line(format_args!(
+            "Today's redaction and privacy settings took text out of {records}."
+        ));
+    }
     if synced.purged {
         page.next(
             "A purge has replaced the journal's history. Delete git's old copies",
@@ -81,21 +90,21 @@ pub fn render(page: &mut Page, synced: &Synced) {
 }
 
 fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
-    let records = text::count(outgoing.records, "run record");
-    page.styled(BOLD, format_args!("{records} would go to {}", outgoing.url));
-    if let Some(first) = outgoing.against_settings.first() {
-        let runs = text::count(outgoing.against_settings.len(), "run");
-        page.styled(
-            YELLOW,
-            format_args!(
-                "The records of {runs} hold text that today's settings would have kept out."
-            ),
-        );
-        page.next(
-            "To remove one for good",
-            format_args!("penta library forget {} --purge", first.short()),
-        );
-    }
+    let counts = [
+        (outgoing.records, "run record"),
+        (outgoing.tasks, "task"),
+        (outgoing.gates, "gate"),
+        (outgoing.findings, "finding"),
+        (outgoing.marks, "mark"),
+    ];
+    let kinds = counts.into_iter().filter(|(count, _)| *count > 0);
+    let kinds: Vec<_> = kinds.map(|(count, noun)| text::count(count, noun)).collect();
+    let what = match kinds.split_last() {
+        None => "Only ids".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+    };
+    page.styled(BOLD, format_args!("{what} would go to {}", outgoing.url));
     page.line("Whoever can read that repository can read them. After redaction, they hold text like this:");
     for sample in &outgoing.samples {
         page.blank().span(BOLD, format_args!("{} {}  ", sample.id.short(), sample.agent));
@@ -107,6 +116,21 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
                 format_args!("and {}", text::count(sample.digest.len() - STEPS_SHOWN, "more step")),
             );
         }
+    }
+    for sample in &outgoing.step_samples {
+        let member = &sample.member;
+        page.blank().styled(BOLD, format_args!("{} {}", member.series.noun(), member.id));
+        for text in sample.texts.iter().take(STEPS_SHOWN) {
+            page.line(format_args!("  {}", text::line(text, TEXT_SHOWN)));
+        }
+        if sample.texts.len() > STEPS_SHOWN {
+            let more = text::count(sample.texts.len() - STEPS_SHOWN, "more text");
+            page.styled(DIM, format_args!("and {more}"));
+        }
+    }
+    for mark in &outgoing.mark_samples {
+        page.blank().span(BOLD, format_args!("mark on {}  ", mark.run.short()));
+        page.line(format_args!("{}, by {}", page::word(mark.outcome), mark.by));
     }
     page.blank().next("Read all of it", "git log -p refs/penta/journal")
 }

@@ -7,6 +7,7 @@ mod evolve;
 mod gate;
 mod gepa;
 mod library;
+pub mod misplaced;
 mod scanners;
 mod skills;
 mod stages;
@@ -182,6 +183,36 @@ impl Config {
                 .hint("the settings are listed below the front matter")
         };
         Ok((config, unknown.iter().map(warn).collect()))
+    }
+
+    /// Lists the privacy settings in a file that are misspelt or misplaced, and so have no effect.
+    pub fn privacy_faults(file: &Document) -> Result<Vec<Error>> {
+        Self::parse(file)?;
+        misplaced::in_settings_file(file, &file.data_and_unknown_keys::<Self>()?.1)
+    }
+
+    /// Takes the stricter of each privacy switch, and the other's redaction patterns as well.
+    /// Returns the names of the switches that this turns off.
+    pub fn tighten_privacy(&mut self, other: &Self) -> Vec<&'static str> {
+        for pattern in &other.redact.patterns {
+            if self.redact.patterns.iter().all(|own| own.as_str() != pattern.as_str()) {
+                self.redact.patterns.push(pattern.clone());
+            }
+        }
+        let (ours, theirs) = (&mut self.library, &other.library);
+        let switches = [
+            ("library.journal_text", &mut ours.journal_text, theirs.journal_text),
+            ("library.share_prompts", &mut ours.share_prompts, theirs.share_prompts),
+            ("gepa.mine_tenants", &mut self.gepa.mine_tenants, other.gepa.mine_tenants),
+        ];
+        let mut turned_off = Vec::new();
+        for (name, is_on, is_allowed) in switches {
+            if *is_on && !is_allowed {
+                *is_on = false;
+                turned_off.push(name);
+            }
+        }
+        turned_off
     }
 
     pub fn is_on(&self, module: Module) -> bool {

@@ -15,7 +15,7 @@ pub struct Traces {
     pub store: Option<Store>,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "Spelled")]
 #[schemars(!try_from, with = "Spelled")]
 pub enum Store {
@@ -24,7 +24,7 @@ pub enum Store {
     Bucket(Bucket),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Bucket {
     pub endpoint: String,
     pub name: String,

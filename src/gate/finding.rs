@@ -50,10 +50,6 @@ impl Severity {
 }
 
 impl Finding {
-    pub(super) fn withhold_text(&mut self) {
-        (self.problem, self.quote, self.missing) = Default::default();
-    }
-
     fn is_same(&self, other: &Self) -> bool {
         let overlap =
             |a: &str, b: &str| !a.is_empty() && !b.is_empty() && (a.contains(b) || b.contains(a));

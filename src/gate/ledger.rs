@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Gate;
 use super::step::{Opening, Step, Verdict};
 use crate::document::Document;
 use crate::journal::Series::Gates;
-use crate::journal::{Journal, StepFile, Writer};
+use crate::journal::{Journal, Writer};
 use crate::kit::error::by_prefix;
-use crate::kit::files::{self, Lock};
+use crate::kit::files::Lock;
 use crate::kit::{Error, Result, hash};
 use crate::project::Project;
 
@@ -41,7 +40,7 @@ impl<'p> Ledger<'p> {
         opening: impl FnOnce() -> Result<Opening>,
     ) -> Result<Self> {
         let _lock = Lock::take(&folder(project).join(lock_name(id)))?;
-        let mut steps = steps(project, &Journal::open(&project.repo)?, id)?;
+        let mut steps = steps(&Journal::open(&project.repo)?, id)?;
         if steps.is_empty() {
             let step = Step::Opened(Box::new(opening()?));
             steps.push((write(project, id, 0, &step)?, step));
@@ -67,7 +66,7 @@ pub fn all(project: &Project) -> Result<Vec<Gate>> {
     let journal = Journal::open(&project.repo)?;
     let ids = journal.members(Gates, "")?;
     let mut gates: Vec<_> =
-        ids.iter().filter_map(|(id, _)| project.or_warn(gate(project, &journal, id))).collect();
+        ids.iter().filter_map(|(id, _)| project.or_warn(gate(&journal, id))).collect();
     gates.sort_by_key(|gate| std::cmp::Reverse(gate.opened));
     Ok(gates)
 }
@@ -99,7 +98,7 @@ fn chosen_by_last_step(
         let numbers: BTreeSet<_> = files.keys().map(|name| name.split('.').next()).collect();
         let has_forked = numbers.len() < files.len();
         let last = last.transpose()?.filter(|last| is_wanted(&last.step, has_forked));
-        last.map(|_| gate(project, &journal, id)).transpose()
+        last.map(|_| gate(&journal, id)).transpose()
     };
     let ids = journal.members(Gates, "")?;
     Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read(id))?).collect())
@@ -112,7 +111,7 @@ pub fn id(content: &str, circumstances: &[&str]) -> String {
 
 /// Reads a gate without taking its lock.
 pub fn read(project: &Project, id: &str) -> Result<Gate> {
-    gate(project, &Journal::open(&project.repo)?, &whole_id(project, id)?)
+    gate(&Journal::open(&project.repo)?, &whole_id(project, id)?)
 }
 
 pub fn one_or_all(project: &Project, id: Option<&str>) -> Result<Vec<Gate>> {
@@ -123,7 +122,7 @@ pub fn one_or_all(project: &Project, id: Option<&str>) -> Result<Vec<Gate>> {
 pub fn attempts(project: &Project, id_of: impl Fn(usize) -> String) -> Result<Vec<Gate>> {
     let (journal, mut gates) = (Journal::open(&project.repo)?, Vec::new());
     while !journal.step_files(Gates, &id_of(gates.len()))?.is_empty() {
-        gates.push(gate(project, &journal, &id_of(gates.len()))?);
+        gates.push(gate(&journal, &id_of(gates.len()))?);
     }
     Ok(gates)
 }
@@ -133,47 +132,25 @@ fn whole_id(project: &Project, id: &str) -> Result<String> {
     Ok(by_prefix(ids, |it| &it.0, id, "gate", "penta gate status")?.0)
 }
 
-fn gate(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Gate> {
-    replay(id, steps(project, journal, id)?)
+fn gate(journal: &Journal<'_>, id: &str) -> Result<Gate> {
+    replay(id, steps(journal, id)?)
 }
 
 fn replay(id: &str, steps: Vec<(Timestamp, Step)>) -> Result<Gate> {
     Gate::replay(id, steps).ok_or_else(|| Error::new(format!("gate {id} has lost its first step")))
 }
 
-fn steps(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Vec<(Timestamp, Step)>> {
-    let whole = |file: Result<Document>| {
-        let Entry { at, step } = file?.data()?;
-        Ok((at, load(project, &local_name(id, at))?.unwrap_or(step)))
-    };
-    journal.steps(Gates, id)?.map(whole).collect()
+fn steps(journal: &Journal<'_>, id: &str) -> Result<Vec<(Timestamp, Step)>> {
+    let read = |file: Result<Document>| file?.data().map(|Entry { at, step }| (at, step));
+    journal.steps(Gates, id)?.map(read).collect()
 }
 
 fn write(project: &Project, id: &str, number: usize, step: &Step) -> Result<Timestamp> {
-    let mut entry = Entry { at: Timestamp::now(), step: step.clone() };
-    if !project.config.library.journal_text {
-        save(project, &local_name(id, entry.at), step)?;
-        entry.step = entry.step.without_text();
-    }
+    let entry = Entry { at: Timestamp::now(), step: step.clone() };
     let mut writer = Writer::new(&project.repo)?;
-    writer.add(Gates.record(id, StepFile::new(number, &entry, "")?))?;
+    writer.add(Gates.record(id, Gates.draft(project, id, number, &entry, "")?))?;
     writer.lock()?.commit(&format!("Record step {number} of gate {id}"))?;
     Ok(entry.at)
-}
-
-/// Of a step's text, when that is kept out of the journal.
-fn local_name(id: &str, at: Timestamp) -> String {
-    hash::of(&[id, &at.to_string()])
-}
-
-fn save(project: &Project, name: &str, value: &impl Serialize) -> Result<()> {
-    files::replace_json(&folder(project).join(name), value)
-}
-
-fn load<T: DeserializeOwned>(project: &Project, name: &str) -> Result<Option<T>> {
-    let bytes =
-        hash::is_hash(name).then(|| files::read(&folder(project).join(name))).transpose()?;
-    Ok(bytes.flatten().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
 }
 
 pub fn lock_name(id: &str) -> String {

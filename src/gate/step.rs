@@ -1,4 +1,6 @@
 //! What can happen to a gate. The steps in the journal are all that a gate is.
+//!
+//! A key that holds free text needs an entry in `journal::step_text`.
 
 use std::fmt;
 
@@ -39,7 +41,7 @@ pub enum Step {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         fingerprints: Vec<Fingerprint>,
         /// The fingerprints of the parts that need approval.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[serde(rename = "needing_approval", default, skip_serializing_if = "Vec::is_empty")]
         sensitive: Vec<Fingerprint>,
     },
     Decided(Decision),
@@ -150,30 +152,6 @@ pub enum Verdict {
     Degraded,
     Skipped,
     Waiting,
-}
-
-impl Step {
-    /// For a journal that is to hold no free text.
-    pub fn without_text(mut self) -> Self {
-        match &mut self {
-            Self::Opened(opening) => {
-                opening.task.clear();
-                opening.classification.reason.clear();
-                opening.sensitive.fill("withheld".into());
-            }
-            Self::Reviewed(review) => {
-                review.findings.iter_mut().for_each(Finding::withhold_text);
-                review.fault.iter_mut().for_each(|fault| *fault = "withheld".into());
-            }
-            Self::Repaired { fault, sensitive, .. } => {
-                fault.iter_mut().for_each(String::clear);
-                sensitive.fill("withheld".into());
-            }
-            Self::Closed { reason, .. } => reason.clear(),
-            Self::Delivered { .. } | Self::Held { .. } | Self::Decided(_) => {}
-        }
-        self
-    }
 }
 
 impl fmt::Display for Verdict {

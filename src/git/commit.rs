@@ -116,6 +116,21 @@ impl Repo {
         list.lines().map(|id| self.commit(id.parse()?)).collect()
     }
 
+    /// Lists the blobs and trees that the history of `tip` has and that of `base` lacks, with paths.
+    pub fn objects_since(&self, base: Option<Oid>, tip: Oid) -> Result<Vec<(Oid, String)>> {
+        let git = self.git().args(["rev-list", "--objects", &tip.to_string()]);
+        let list = git.args(base.map(|base| format!("^{base}"))).text()?;
+        let rows = list.lines().filter_map(|line| line.split_once(' '));
+        rows.map(|(id, path)| Ok((id.parse()?, path.to_owned()))).collect()
+    }
+
+    /// Lists the commits on any local or remote-tracking branch whose message has one of `words`.
+    pub fn commits_mentioning(&self, words: &[&str]) -> Result<Vec<Commit>> {
+        let git = self.git().args(["rev-list", "--branches", "--remotes", "--fixed-strings"]);
+        let list = git.args(words.iter().map(|word| format!("--grep={word}"))).text()?;
+        list.lines().map(|id| self.commit(id.parse()?)).collect()
+    }
+
     /// When a path last changed in the history of a commit.
     pub fn last_change(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
         let git = self.git().args([

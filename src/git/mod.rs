@@ -7,6 +7,7 @@
 mod checkout;
 mod command;
 mod commit;
+mod default_branch;
 mod identify;
 mod log;
 mod objects;

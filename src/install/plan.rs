@@ -13,6 +13,9 @@ use crate::kit::{Context, Result, files};
 pub struct Plan {
     #[serde(skip)]
     root: PathBuf,
+    /// The folder of penta's own files, which only their owner may read.
+    #[serde(skip)]
+    private: PathBuf,
     pub applied: bool,
     pub steps: Vec<Step>,
     /// What is left for the user to do, in files that are not penta's to change.
@@ -66,7 +69,14 @@ pub struct ByHand {
 impl Plan {
     pub(super) fn new(repo: &Repo) -> Self {
         let root = repo.root().to_owned();
-        Self { root, applied: false, steps: Vec::new(), by_hand: Vec::new(), notes: Vec::new() }
+        Self {
+            root,
+            private: repo.work_tree_dir(),
+            applied: false,
+            steps: Vec::new(),
+            by_hand: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     pub(super) fn step(&mut self, path: &Path, action: Action) {
@@ -91,7 +101,7 @@ impl Plan {
 
     /// If this stops half way, a new plan picks up from there.
     pub fn apply(&mut self) -> Result<()> {
-        self.steps.iter().try_for_each(|step| step.apply(&self.root))?;
+        self.steps.iter().try_for_each(|step| step.apply(&self.root, &self.private))?;
         self.applied = true;
         Ok(())
     }
@@ -106,9 +116,12 @@ impl Step {
         !matches!(self.action, Action::Keep { .. } | Action::Tidy)
     }
 
-    fn apply(&self, root: &Path) -> Result<()> {
+    fn apply(&self, root: &Path, private: &Path) -> Result<()> {
         let path = root.join(&self.path);
         match &self.action {
+            Action::Write { text, .. } if path.starts_with(private) => {
+                files::replace_private(&path, text.as_bytes())
+            }
             Action::Write { text, executable } => {
                 files::replace(&path, text.as_bytes())?;
                 if *executable { files::make_executable(&path) } else { Ok(()) }

@@ -1,16 +1,23 @@
 //! The execution log: an append-only chain of commits at `refs/penta/journal`.
 //!
-//! Its files are never edited and are named by their content, so two journals merge as the
-//! union of their trees. What a run *is* follows from all the files about it: see [`History`].
+//! Its files are named by their content, so two journals merge as the union of their trees. A file
+//! is edited only to take text out of it, and then keeps its name. What a run *is* follows from all the files about it: see [`History`].
 
+mod claims;
 mod declined;
 pub mod digest;
 mod history;
 mod outline;
+mod purge;
+mod quotes;
+mod recheck;
 mod record;
 mod series;
+mod step_text;
+mod survey;
 pub mod traces;
 mod unite;
+mod unshared;
 mod writer;
 
 use std::collections::BTreeSet;
@@ -18,13 +25,14 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use claims::CLAIMS;
 pub use declined::Declined;
-
 use history::RawHistory;
-pub use history::{History, RunState, Stored};
+pub use history::{History, RunState};
+pub use quotes::Quotes;
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
-pub use series::{Series, StepFile};
-pub use unite::REMOTES;
+pub use series::{Member, Series, StepFile};
+pub use survey::{Contents, WithSecrets};
 pub use writer::Writer;
 
 use crate::config::{FORMAT, check_format};
@@ -34,6 +42,8 @@ use crate::kit::Result;
 use crate::trace::{RunId, Step};
 
 pub const REF: &str = "refs/penta/journal";
+/// Where each remote's journal is fetched to, as `<remote>/journal`.
+pub const REMOTES: &str = "refs/penta/remotes/";
 /// How many runs to ask [`Journal::histories`] for at a time.
 pub const CHUNK: usize = 512;
 const HEADER_PATH: &str = "journal.md";

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::digest;
 use super::outline::Outline;
+use super::step_text::WITHHELD;
 use crate::config::Library;
 use crate::document::Document;
 use crate::kit::{Result, hash, text};
@@ -18,7 +19,7 @@ pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
 pub const TOMBSTONES: &str = "tombstones";
 
-const MAX_TASK: usize = 400;
+pub const MAX_TASK: usize = 400;
 
 /// The front matter of one revision of a run. Its body is the digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,6 +91,9 @@ pub struct Tombstone {
     pub run: RunId,
     /// The run's files must be gone from history too.
     pub purge: bool,
+    /// The folder of a gate, task or finding whose text is purged. `run` then names no run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<String>,
 }
 
 /// A file ready for the journal.
@@ -117,6 +121,13 @@ impl Mark {
 }
 
 impl Tombstone {
+    /// Makes the tombstone that purges the text of the `count` steps in a folder. Once there are
+    /// more steps, another tombstone can purge those.
+    pub fn for_steps(folder: String, count: usize) -> Result<Self> {
+        let run = hash::of(&[&folder, &count.to_string()]).parse()?;
+        Ok(Self { run, purge: true, steps: Some(folder) })
+    }
+
     pub fn to_record(&self) -> Result<Record> {
         Record::new(TOMBSTONES, &self.run, self, "")
     }
@@ -161,8 +172,7 @@ impl Archived {
                 .map(|task| text::line(task, MAX_TASK)),
             task_key: match run.task_key(&id) {
                 key if settings.journal_text => label(&key),
-                key if hash::is_hash(&key) => key,
-                key => hash::of(&[&key]),
+                key => private_task_key(key),
             },
             outcome: judgement.outcome,
             outcome_source: judgement.source,
@@ -196,6 +206,32 @@ impl Archived {
 
     pub fn to_record(&self) -> Result<Record> {
         Record::new(&shard(RUNS, &self.record.id), &self.record.id, &self.record, &self.digest)
+    }
+}
+
+/// Returns a key that still tells tasks apart, and holds none of their words.
+pub fn private_task_key(key: String) -> String {
+    if hash::is_hash(&key) { key } else { hash::of(&[&key]) }
+}
+
+/// How much text has been taken out of a file since it was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TextLost {
+    None,
+    Some,
+    All,
+}
+
+/// Tells from a file's name, which has the hash of its first text, what it has lost.
+pub fn text_lost(path: &str, content: &[u8]) -> TextLost {
+    let content = String::from_utf8_lossy(content);
+    let front_matter = content.split_inclusive("\n---\n").next().unwrap_or_default();
+    if front_matter.contains(&format!("\n{WITHHELD}: true\n")) {
+        TextLost::All
+    } else if path.ends_with(&format!(".{}.md", hash::of(&[&content]))) {
+        TextLost::None
+    } else {
+        TextLost::Some
     }
 }
 

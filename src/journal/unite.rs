@@ -1,41 +1,53 @@
-//! Joining two journals, and purging runs from one.
+//! Joining two journals.
 //!
 //! A union would bring a purged run back through the other side's history. So a purge starts a
 //! new root, and a journal that lacks that purge gives up its commits and keeps only its files.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::purge::let_go_of_history;
+use super::quotes::Quotes;
 use super::writer::Locked;
-use super::{Header, Journal, REF, record};
-use crate::git::{Entry, Oid};
+use super::{HEADER_PATH, Header, Journal, record};
+use crate::git::{Change, Oid};
 use crate::kit::Result;
-use crate::trace::RunId;
-
-/// Where each remote's journal is fetched to, as `<remote>/journal`.
-pub const REMOTES: &str = "refs/penta/remotes/";
 
 impl Locked<'_> {
     /// Makes the journal hold everything that `theirs` does. Returns its tip.
     pub fn unite(mut self, theirs: &Journal<'_>) -> Result<Option<Oid>> {
         let (ours, repo) = (self.journal, self.journal.repo);
         let Some(their_tip) = theirs.tip else { return Ok(ours.tip) };
-        let (we_purged, they_purged) = (ours.purged()?, theirs.purged()?);
-        let (we_are_clean, they_are_clean) =
-            (we_purged.is_superset(&they_purged), they_purged.is_superset(&we_purged));
+        let (only_ours, only_theirs) = (ours.purges_not_in(theirs)?, theirs.purges_not_in(&ours)?);
+        let (we_are_clean, they_are_clean) = (only_theirs.is_empty(), only_ours.is_empty());
         if let Some(our_tip) = ours.tip.filter(|_| we_are_clean)
             && repo.is_ancestor(their_tip, our_tip)?
         {
             return Ok(ours.tip);
         }
-        let purged = &we_purged | &they_purged;
-        let mut files = removals(&ours, &purged)?;
-        for change in repo.changes(ours.tree, theirs.tree)? {
-            let is_purged = record::run_of(&change.path).is_some_and(|id| purged.contains(&id));
-            if change.old.is_none() && (!is_purged || change.path.starts_with(record::TOMBSTONES)) {
-                files.insert(change.path, change.new);
+
+        let purged = &ours.purged()? | &theirs.purged()?;
+        self.remove_runs(purged.iter())?;
+        for Change { path, old, new } in repo.changes(ours.tree, theirs.tree)? {
+            let is_purged = record::run_of(&path).is_some_and(|id| purged.contains(&id))
+                && !path.starts_with(record::TOMBSTONES);
+            let takes_theirs = match (old, new) {
+                _ if is_purged || path == HEADER_PATH => false,
+                (_, None) => false,
+                (None, Some(_)) => true,
+                // Text is only ever taken out of a file, so the version that has lost more wins.
+                (Some(our_file), Some(their_file)) => {
+                    let our_loss = record::text_lost(&path, &repo.blob(our_file.oid)?);
+                    let their_loss = record::text_lost(&path, &repo.blob(their_file.oid)?);
+                    (their_loss, they_are_clean) >= (our_loss, we_are_clean)
+                }
+            };
+            if takes_theirs {
+                self.writer.files.insert(path, new);
             }
         }
-        self.writer.files.extend(files);
+        // Each side may have steps that the other never saw, and so could not purge.
+        let new_purges = [only_ours, only_theirs].concat();
+        if !new_purges.is_empty() {
+            self.remove_quotes(&Quotes::of(&new_purges, &[ours, *theirs])?)?;
+        }
 
         let clean_tips = [ours.tip.filter(|_| we_are_clean), theirs.tip.filter(|_| they_are_clean)];
         let parents: Vec<_> = match clean_tips {
@@ -46,54 +58,8 @@ impl Locked<'_> {
             ours.header.epoch.max(theirs.header.epoch).saturating_add(parents.is_empty().into());
         let tip = self.publish(Header { epoch, ..ours.header }, &parents, "Unite journals")?;
         if !we_are_clean {
-            let_go_of_history(&ours)?;
+            let_go_of_history(repo)?;
         }
         Ok(Some(tip))
     }
-
-    /// Starts a new root that has the gathered records, and nothing else about `runs`.
-    pub fn purge(mut self, runs: &BTreeSet<RunId>) -> Result<Oid> {
-        let before = self.journal;
-        self.writer.files.extend(removals(&before, runs)?);
-        let header = Header { epoch: before.header.epoch.saturating_add(1), ..before.header };
-        let tip = self.publish(header, &[], "Start anew after a purge")?;
-        let_go_of_history(&before).map(|()| tip)
-    }
-}
-
-impl Journal<'_> {
-    /// The runs that have a tombstone, and whether it asks for a purge.
-    pub fn forgotten(&self) -> Result<BTreeMap<RunId, bool>> {
-        let names = self.repo.folder_at(self.tree, record::TOMBSTONES)?;
-        let ids = names
-            .keys()
-            .filter_map(|name| record::run_of(&format!("{}/{name}", record::TOMBSTONES)));
-        ids.map(|id| Ok((id.clone(), self.history(&id)?.tombstones.iter().any(|it| it.data.purge))))
-            .collect()
-    }
-
-    pub fn purged(&self) -> Result<BTreeSet<RunId>> {
-        Ok(self.forgotten()?.into_iter().filter_map(|(id, purge)| purge.then_some(id)).collect())
-    }
-}
-
-/// The edits that take away every file about these runs, except their tombstones.
-fn removals(
-    journal: &Journal<'_>,
-    runs: &BTreeSet<RunId>,
-) -> Result<BTreeMap<String, Option<Entry>>> {
-    let mut removals = BTreeMap::new();
-    for id in runs {
-        let paths = journal.raw_history(id)?.files.into_iter().map(|(path, ..)| path);
-        removals.extend(
-            paths.filter(|path| !path.starts_with(record::TOMBSTONES)).map(|path| (path, None)),
-        );
-    }
-    Ok(removals)
-}
-
-/// Drops what else keeps the old commits alive: the reflog, and the copies fetched from remotes.
-fn let_go_of_history(Journal { repo, .. }: &Journal<'_>) -> Result<()> {
-    repo.clear_reflog(REF)?;
-    repo.refs(&[REMOTES])?.into_iter().try_for_each(|(name, tip)| repo.delete_ref(&name, tip))
 }

@@ -29,8 +29,13 @@ impl<'r> Writer<'r> {
     }
 
     pub fn add(&mut self, record: Record) -> Result<()> {
-        let blob = self.pack.blob(record.text.as_bytes())?;
-        self.files.insert(record.path, Some(Entry::file(blob)));
+        self.replace(&record.path, &record.text)
+    }
+
+    /// Sets the text of the file at `path`.
+    pub(super) fn replace(&mut self, path: &str, text: &str) -> Result<()> {
+        let blob = self.pack.blob(text.as_bytes())?;
+        self.files.insert(path.to_owned(), Some(Entry::file(blob)));
         Ok(())
     }
 

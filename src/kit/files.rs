@@ -25,15 +25,46 @@ pub fn replace_unsynced(path: &Path, content: &[u8]) -> Result<()> {
 
 /// Like [`replace_unsynced`], for a file that only its owner may read.
 pub fn replace_private(path: &Path, content: &[u8]) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut file = NamedTempFile::new_in(folder)?;
-        file.write_all(content)?;
-        file.persist(path).map(drop).map_err(io::Error::from)
-    };
-    write().could_not(format_args!("write {}", path.display()))
+    let mut file = Replacement::private(path)?;
+    file.write(content).and_then(|()| file.finish(false))
 }
+
+/// Opens a file for appending. It and its folders are created, private to their owner, if need be.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).open(path)
+}
+
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Closes a folder that others can enter, and all that is in it, to everyone but its owner. What
+/// belongs to someone else stays as it is.
+#[cfg(unix)]
+pub fn make_private(folder: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+    const OTHERS: u32 = 0o077;
+    if !folder.metadata().is_ok_and(|it| it.permissions().mode() & OTHERS != 0) {
+        return;
+    }
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    for entry in entries.filter(|entry| entry.depth() == 0 || !entry.path_is_symlink()) {
+        if let Ok(file) = entry.path().metadata() {
+            let private = fs::Permissions::from_mode(file.permissions().mode() & !OTHERS);
+            fs::set_permissions(entry.path(), private).ok();
+        }
+    }
+}
+
+#[cfg(not(unix))]
+pub fn make_private(_: &Path) {}
 
 /// A file's new content, which takes the old one's place by rename, or not at all.
 pub struct Replacement<'a> {
@@ -53,6 +84,13 @@ impl<'a> Replacement<'a> {
             tempfile::Builder::new().prefix(".tmp-").make_in(folder, |path| File::create_new(path))
         };
         Ok(Self { path, file: create().could_not(format_args!("write {}", path.display()))? })
+    }
+
+    /// Like [`Self::new`], for a file that only its owner may read, in folders that are as private.
+    pub fn private(path: &'a Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let file = create_private_folder(folder).and_then(|()| NamedTempFile::new_in(folder));
+        Ok(Self { path, file: file.could_not(format_args!("write {}", path.display()))? })
     }
 
     pub fn write(&mut self, content: &[u8]) -> Result<()> {
@@ -175,8 +213,7 @@ impl Lock {
 
     fn open(path: &Path, mut lock: impl FnMut(&File) -> io::Result<()>) -> Result<Self> {
         let mut take = || {
-            fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-            let file = File::options().create(true).append(true).open(path)?;
+            let file = open_private(path)?;
             lock(&file).map(|()| Self(file))
         };
         take().could_not(format_args!("lock {}", path.display()))

@@ -3,34 +3,44 @@
 mod batch;
 mod discover;
 mod export;
+mod forget;
 mod formats;
 mod identity;
 mod import;
 mod input;
 mod latest;
+mod leftovers;
 mod mark;
 mod outgoing;
 mod query;
+mod quoting_files;
 mod repeats;
 mod reported;
 mod retention;
 mod search;
 mod sync;
+mod trace_store;
 
 pub use discover::{Discovered, Searched, discover};
 pub use export::{ExportFormat, Exported, export};
+pub use forget::{Forgotten, forget};
 pub use formats::{CURSOR, is_hosts_helper, with_context, without_context};
 pub use identity::agent_for;
 pub use import::{Imported, Options, Progress, import, import_runs};
 pub use latest::{answer, latest, steps};
+pub use leftovers::pages_folder;
 pub use mark::{Marked, mark, mark_by_machine, unverified};
 pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
+pub use quoting_files::Quoting;
 pub use repeats::{RECENT_RUNS, Repeat};
 pub use reported::{Reported, archive, read_runs};
-pub use retention::{forget, pages_folder, prune};
+pub use retention::prune;
 pub use search::{Query, search};
-pub use sync::{Direction, Synced, Unsynced, is_unsynced_since, shared_through, sync, unsynced};
+pub use sync::{
+    Direction, Synced, Unsynced, is_unsynced_since, ready_tasks_to_share, shared_secrets,
+    shared_through, sync, unsynced,
+};
 
 #[cfg(any(test, fuzzing))]
 pub use {

@@ -1,25 +1,32 @@
 //! The text that a push would take off this machine.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use crate::git::Remote;
-use crate::journal::{self, CHUNK, Journal, RunRecord, Stored};
+use crate::git::{Oid, Remote};
+use crate::journal::{self, Contents, Journal, Mark, Member, RunRecord, Series};
 use crate::kit::{Result, text};
 use crate::project::Project;
-use crate::trace::{AgentId, RunId, Step, texts};
+use crate::trace::{AgentId, RunId, Step};
 
-/// Records that are shown in full.
+/// How many records of each kind are shown in full.
 const PREVIEWED: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Outgoing {
     pub url: String,
-    /// Every revision of a run is sent, and so is a run that is forgotten and not purged.
+    /// The number of run records. Every revision of a run is sent.
     pub records: usize,
-    /// Runs with a record that holds text which today's settings would have kept out.
-    pub against_settings: Vec<RunId>,
-    /// Those runs' records, if there are any; else the first few.
+    pub tasks: usize,
+    pub gates: usize,
+    pub findings: usize,
+    pub marks: usize,
+    /// The first few run records.
     pub samples: Vec<Sample>,
+    /// The first few tasks, gates and findings that hold text.
+    pub step_samples: Vec<StepSample>,
+    pub mark_samples: Vec<Mark>,
 }
 
 #[derive(Debug, Serialize)]
@@ -30,6 +37,13 @@ pub struct Sample {
     pub digest: Vec<Step>,
 }
 
+#[derive(Debug, Serialize)]
+pub struct StepSample {
+    #[serde(flatten)]
+    pub member: Member,
+    pub texts: Vec<String>,
+}
+
 impl Outgoing {
     pub fn of(
         project: &Project,
@@ -37,53 +51,50 @@ impl Outgoing {
         ours: &Journal<'_>,
         theirs: &Journal<'_>,
     ) -> Result<Self> {
-        let url = text::line(&project.redactor().text(&remote.urls.join(" and ")), 300);
-        let mut outgoing =
-            Self { url, records: 0, against_settings: Vec::new(), samples: Vec::new() };
-        for ids in ours.runs_not_in(theirs)?.chunks(CHUNK) {
-            for (ours, sent) in ours.histories(ids)?.into_iter().zip(theirs.histories(ids)?) {
-                let is_new = |it: &Stored<_>| sent.revisions.iter().all(|old| old.hash != it.hash);
-                ours.revisions.into_iter().filter(is_new).for_each(|it| outgoing.add(project, it));
-            }
-        }
-        outgoing.against_settings.dedup();
-        Ok(outgoing)
-    }
-
-    fn add(&mut self, project: &Project, revision: Stored<RunRecord>) {
-        let (record, repo) = (&revision.data, &project.repo);
-        let digest = || {
-            project.or_warn(journal::digest(repo, &record.id, revision.blob)).unwrap_or_default()
+        let Contents { revisions, marks, steps } = Contents::of(ours.files_not_in(theirs)?);
+        let count = |series| steps.keys().filter(|member| member.series == series).count();
+        let sample = |(id, blob): &(RunId, Oid)| {
+            let RunRecord { agent, task, .. } = ours.file(*blob)?.data()?;
+            let digest = journal::digest(&project.repo, id, *blob)?;
+            Ok(Sample { id: id.clone(), agent, task, digest })
         };
-        self.records += 1;
-        let is_against = is_against_settings(project, record, digest);
-        if is_against && self.against_settings.is_empty() {
-            self.samples.clear();
-        }
-        self.against_settings.extend(is_against.then(|| record.id.clone()));
-        if self.samples.len() < PREVIEWED && (is_against || self.against_settings.is_empty()) {
-            self.samples.push(Sample {
-                id: record.id.clone(),
-                agent: record.agent.clone(),
-                task: record.task.clone(),
-                digest: digest(),
-            });
-        }
+        let mark = |blob: &Oid| project.or_warn(ours.file(*blob).and_then(|file| file.data()));
+        Ok(Self {
+            url: text::line(&project.redactor().text(&remote.urls.join(" and ")), 300),
+            records: revisions.len(),
+            tasks: count(Series::Tasks),
+            gates: count(Series::Gates),
+            findings: count(Series::Findings),
+            marks: marks.len(),
+            samples: revisions.iter().take(PREVIEWED).map(sample).collect::<Result<_>>()?,
+            step_samples: step_samples(ours, &steps)?,
+            mark_samples: marks.iter().take(PREVIEWED).filter_map(mark).collect(),
+        })
     }
 }
 
-/// Settings apply on import, so a record can be from before they changed, or from a checkout
-/// that had others.
-fn is_against_settings(
-    project: &Project,
-    record: &RunRecord,
-    digest: impl Fn() -> Vec<Step>,
-) -> bool {
-    let (library, patterns) = (&project.config.library, &project.config.redact.patterns);
-    let has_prompt = record.conversation && record.task.is_some();
-    let matches =
-        |text: &String| project.redactor().secrets(text).iter().any(|it| it.kind == "custom");
-    (!library.journal_text && !record.text_withheld)
-        || (!library.share_prompts && has_prompt)
-        || (!patterns.is_empty() && record.task.iter().chain(&texts(digest())).any(matches))
+fn step_samples(
+    journal: &Journal<'_>,
+    steps: &BTreeMap<Member, Vec<Oid>>,
+) -> Result<Vec<StepSample>> {
+    let mut samples = Vec::new();
+    for series in Series::ALL {
+        let enough = samples.len() + PREVIEWED;
+        for (member, blobs) in steps.iter().filter(|(member, _)| member.series == series) {
+            let mut texts: Vec<String> = Vec::new();
+            for text in journal.texts_of_steps(blobs)? {
+                // A task's title is the start of its text, and a finding's subject is in its title.
+                texts.retain(|earlier| !text.contains(earlier));
+                if texts.iter().all(|earlier| !earlier.contains(&text)) {
+                    texts.push(text);
+                }
+            }
+            samples
+                .extend((!texts.is_empty()).then(|| StepSample { member: member.clone(), texts }));
+            if samples.len() == enough {
+                break;
+            }
+        }
+    }
+    Ok(samples)
 }

@@ -2,18 +2,16 @@
 
 use std::time::Duration;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Outgoing, retention};
-use crate::cache::{Cache, Filter};
-use crate::git::{Remote, Repo};
-use crate::journal::traces::{Name, Shared, Traces};
-use crate::journal::{self, Journal, REMOTES, Writer};
+use super::outgoing::Outgoing;
+use super::{leftovers, trace_store};
+use crate::cache::Cache;
+use crate::git::{Move, Remote, Repo};
+use crate::journal::{self, CLAIMS, Journal, Member, REMOTES, Series, WithSecrets, Writer};
 use crate::kit::Result;
 use crate::kit::files::Lock;
 use crate::project::Project;
-
 use crate::trust::Grant;
 
 /// Pushes that may be lost to a teammate's before giving up.
@@ -31,6 +29,8 @@ pub struct Synced {
     /// What the push would send, if it was not agreed to.
     pub withheld: Option<Outgoing>,
     pub traces_shared: usize,
+    /// Records that were written earlier, and lost text to today's redaction or privacy settings.
+    pub cleaned: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -41,7 +41,7 @@ pub struct Unsynced {
 
 pub enum Direction<'a> {
     FetchOnly,
-    /// Asks before the first push to a remote, and before sending what the settings now forbid.
+    /// Asks before the first push to a remote.
     Both {
         agrees: &'a dyn Fn(&Outgoing) -> bool,
     },
@@ -49,25 +49,72 @@ pub enum Direction<'a> {
 
 pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) -> Result<Synced> {
     let repo = &project.repo;
+    let pushes = matches!(direction, Direction::Both { .. });
+    if pushes {
+        project.require_clear_privacy()?;
+        project.overruled.iter().for_each(|note| project.warn(note.clone()));
+    }
     let _one_at_a_time = Lock::take(&repo.local_dir().join("sync.lock"))?;
-    let (before, mut synced) = (Journal::open(repo)?, Synced::default());
-    let exchanged = repo
-        .remote(remote)?
-        .map_or(Ok(()), |remote| exchange(project, &remote, direction, &mut synced));
+    let (remote, mut synced) = (repo.remote(remote)?, Synced::default());
+    sync_journal(project, remote.as_ref(), direction, &mut synced)?;
+    if pushes && synced.withheld.is_none() {
+        let uploaded = trace_store::share(project)?;
+        synced.traces_shared = uploaded.traces;
+        if uploaded.cleaned > 0 {
+            // Teammates find a trace by the hash in its record, which has just changed.
+            synced.cleaned += uploaded.cleaned;
+            sync_journal(project, remote.as_ref(), direction, &mut synced)?;
+        }
+    }
+    Ok(synced)
+}
+
+fn sync_journal(
+    project: &Project,
+    remote: Option<&Remote>,
+    direction: &Direction<'_>,
+    synced: &mut Synced,
+) -> Result<()> {
+    let repo = &project.repo;
+    let before = Journal::open(repo)?;
+    let exchanged = remote.map_or(Ok(()), |remote| exchange(project, remote, direction, synced));
 
     // What was fetched counts even if the push then failed.
     let after = Journal::open(repo)?;
     if after.tip != before.tip {
-        synced.fetched = after.runs_not_in(&before)?.len();
+        synced.fetched += after.runs_not_in(&before)?.len();
         synced.purged |= before.tip.is_some() && after.purged()? != before.purged()?;
-        retention::clear_forgotten(project, &before)?;
+        leftovers::remove(project, &before)?;
         project.or_warn(repo.tidy());
     }
-    exchanged?;
-    if matches!(direction, Direction::Both { .. }) && synced.withheld.is_none() {
-        synced.traces_shared = share_traces(project)?;
+    exchanged
+}
+
+/// Holds the steps of tasks that a remote lacks to today's redaction and privacy settings. A claim
+/// carries its task's steps to the remote before any sync does.
+pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
+    project.require_clear_privacy()?;
+    let repo = &project.repo;
+    let theirs = Journal::at(repo, repo.resolve(&tracking_ref(remote))?)?;
+    let is_task = |path: &str| Member::at(path).is_some_and(|it| it.series == Series::Tasks);
+    let unshared_tasks = |ours: &Journal<'_>| {
+        Ok(ours.files_not_in(&theirs)?.into_iter().filter(|(path, _)| is_task(path)).collect())
+    };
+    Journal::clean_files(project, unshared_tasks).map(drop)
+}
+
+/// Searches each remote's journal, as it was at the last sync, for what today's redaction would
+/// have removed. Returns the name of each remote that has some, with the records.
+pub fn shared_secrets(project: &Project) -> Result<Vec<(String, WithSecrets)>> {
+    let mut found = Vec::new();
+    for (name, tip) in project.repo.refs(&[REMOTES])? {
+        let records = Journal::at(&project.repo, Some(tip))?.find_secrets(&project.config)?;
+        if !records.runs.is_empty() || !records.members.is_empty() {
+            let remote = name.trim_start_matches(REMOTES).trim_end_matches("/journal");
+            found.push((remote.to_owned(), records));
+        }
     }
-    Ok(synced)
+    Ok(found)
 }
 
 /// The runs that the remote lacked at the last sync, or that came since. `None` if there is no remote.
@@ -114,29 +161,31 @@ fn exchange(
         let theirs = fetch(project, remote, &tracking)?;
         let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
         // The remote's copy still holds what was purged here, and must not keep it alive.
-        if !theirs.purged()?.is_superset(&ours.purged()?)
-            && let Some(tip) = repo.resolve(&tracking)?
-        {
+        let carries_a_purge = !ours.purges_not_in(&theirs)?.is_empty();
+        if carries_a_purge && let Some(tip) = repo.resolve(&tracking)? {
             repo.delete_ref(&tracking, tip)?;
         }
-        let (Direction::Both { agrees }, Some(tip)) =
-            (direction, ours.tip.filter(|_| ours.tip != theirs.tip))
-        else {
-            break;
-        };
+        let Direction::Both { agrees } = direction else { break };
+        let (ours, cleaned) = Journal::ready_to_push(project, &theirs)?;
+        synced.cleaned += cleaned;
+        let Some(tip) = ours.tip.filter(|_| ours.tip != theirs.tip) else { break };
 
-        let (outgoing, grant) =
-            (Outgoing::of(project, remote, &ours, &theirs)?, Grant::push_journal(&remote.urls));
-        if !grant.is_given(project)? || !outgoing.against_settings.is_empty() {
+        let grant = Grant::push_journal(&remote.urls);
+        if !grant.is_given(project)? {
+            let outgoing = Outgoing::of(project, remote, &ours, &theirs)?;
             if !agrees(&outgoing) {
                 synced.withheld = Some(outgoing);
                 break;
             }
             grant.give(project)?;
         }
+        // The claims go first, so that a failure leaves the whole purge to the next sync.
+        if carries_a_purge {
+            purge_claims(repo, remote, &ours)?;
+        }
         let Err(error) = repo.push(remote, journal::REF, theirs.tip, tip) else {
-            synced.pushed = ours.runs_not_in(&theirs)?.len();
-            synced.purged = theirs.tip.is_some() && ours.purged()? != theirs.purged()?;
+            synced.pushed += ours.runs_not_in(&theirs)?.len();
+            synced.purged |= theirs.tip.is_some() && carries_a_purge;
             return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
         };
         // Each process waits differently, or the same two would meet again.
@@ -167,25 +216,20 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
     Journal::at(repo, tip).map_err(|error| error.in_file(format!("the journal on {}", remote.name)))
 }
 
-/// Uploads the traces that the store lacks, and removes those of forgotten runs from it.
-fn share_traces(project: &Project) -> Result<usize> {
-    let Some(store) = Shared::open(project)? else { return Ok(0) };
-    let (cache, local, there) = (Cache::open(project)?, Traces::of(&project.repo), store.list()?);
-    let forgotten = cache.journal.forgotten()?;
-    there
-        .iter()
-        .filter(|name| forgotten.contains_key(&name.run))
-        .try_for_each(|name| store.remove(name))?;
-
-    let runs = cache.runs(&Filter::default())?;
-    let shareable =
-        runs.iter().filter(|run| !run.record.conversation || project.config.library.share_prompts);
-    let missing: Vec<_> = shareable
-        .filter_map(|run| Name::of(&run.record))
-        .filter(|name| !there.contains(name))
-        .collect();
-    let upload = |name: &Name| {
-        local.packed(name)?.map_or(Ok(0), |packed| store.put(name, &packed).map(|()| 1))
-    };
-    missing.par_iter().map(upload).sum()
+/// Replaces the claims on a remote that hold text which a purge has taken out of the journal.
+fn purge_claims(repo: &Repo, remote: &Remote, journal: &Journal<'_>) -> Result<()> {
+    let claims = repo.remote_refs(remote, &[&format!("{CLAIMS}*")])?;
+    let missing = claims.iter().filter(|(_, tip)| !repo.has_commit(**tip));
+    let missing: Vec<_> = missing.map(|(name, _)| name.as_str()).collect();
+    if !missing.is_empty() {
+        repo.fetch_objects(remote, &missing)?;
+    }
+    for (name, &tip) in &claims {
+        if let Some(new) = journal.purged_claim(name, tip)? {
+            repo.push_unhooked(remote, Move { name, old: Some(tip), new }).map_err(|error| {
+                error.hint("the purge has not reached this remote yet; sync again")
+            })?;
+        }
+    }
+    Ok(())
 }

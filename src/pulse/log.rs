@@ -50,8 +50,7 @@ pub fn clear_faults(repo: &Repo) {
 pub fn record_firing(repo: &Repo, host: Host, event: &str) {
     let folder = store::folder(repo, "fired").join(host.name());
     // The file's time is the record.
-    let touch = || fs::write(folder.join(text::escape(text::head(event, 40))), "\n");
-    touch().or_else(|_| fs::create_dir_all(&folder).and_then(|()| touch())).ok();
+    files::replace_private(&folder.join(text::escape(text::head(event, 40))), b"\n").ok();
 }
 
 /// When each of a host's events last reached penta in this clone.

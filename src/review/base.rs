@@ -6,8 +6,6 @@ use crate::git::{Oid, Remote, Repo, Snapshot};
 use crate::kit::{Error, Result};
 use crate::project::Project;
 
-const USUAL_NAMES: [&str; 3] = ["main", "master", "trunk"];
-
 #[derive(Debug, Clone)]
 pub struct Base {
     pub name: String,
@@ -33,45 +31,13 @@ impl Base {
         })
     }
 
-    /// The configured branch; else the remote's default; else one of the usual names; else the
-    /// only branch there is.
+    /// Finds the branch that `review.base` names, or else the repository's default branch.
     pub fn look_up(repo: &Repo, config: &Config) -> Result<Option<Self>> {
-        let refs = repo.refs(&["refs/heads", "refs/remotes"])?;
-        let tip_of =
-            |name: String| refs.iter().find(|(full, _)| *full == name).map(|(_, tip)| *tip);
-        let on_a_remote = |name: &str| {
-            let is_it = |full: &str| {
-                full.strip_prefix("refs/remotes/")
-                    .and_then(|it| it.split_once('/'))
-                    .is_some_and(|it| it.1 == name)
-            };
-            tip_of(format!("refs/remotes/origin/{name}"))
-                .or(refs.iter().find(|it| is_it(&it.0)).map(|it| it.1))
-        };
-        let named = |name: &str| {
-            let (local, remote) = (tip_of(full_name(name)), on_a_remote(name));
-            Some(Self { name: name.to_owned(), local, remote, tip: local.or(remote)? })
-        };
-        if let Some(name) = &config.review.base {
-            return Ok(named(name));
-        }
-        let remote_default = repo.symbolic_target("refs/remotes/origin/HEAD")?;
-        let remote_default =
-            remote_default.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-        let own: Vec<_> = refs
-            .iter()
-            .filter_map(|(name, _)| name.strip_prefix("refs/heads/"))
-            .filter(|name| !name.starts_with("penta/"))
-            .collect();
-        let only = own.first().copied().filter(|_| own.len() == 1);
-        if let Some(base) = remote_default.into_iter().chain(USUAL_NAMES).find_map(named) {
-            return Ok(Some(base));
-        }
-        // A clone of one branch says nothing about which is the default.
-        let is_single =
-            repo.setting("remote.origin.fetch")?.is_some_and(|refspec| !refspec.contains('*'));
-        let configured = repo.setting("init.defaultBranch")?;
-        Ok(only.filter(|_| !is_single).into_iter().chain(configured.as_deref()).find_map(named))
+        let branch = repo.default_branch(config.review.base.as_deref())?;
+        Ok(branch.and_then(|it| {
+            let tip = it.local.or(it.remote)?;
+            Some(Self { name: it.name, local: it.local, remote: it.remote, tip })
+        }))
     }
 
     /// The remote's branch instead, if that has everything the local one does.

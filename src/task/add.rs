@@ -52,7 +52,7 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
     let mut earlier = new.template.as_ref().map_or(Ok(Vec::new()), |name| registry.chain(name))?;
     let own = earlier.pop();
     let after = dependencies(project, &new.after, now)?;
-    let draft = |template: Option<&Template>, terms: Terms, title: &str| {
+    let draft = |id: &str, template: Option<&Template>, terms: Terms, title: &str| {
         let names = template.iter().flat_map(|it| &it.after);
         let opening = Opening {
             title: text::line(&project.redactor().text(title), 100),
@@ -63,15 +63,17 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
             terms: terms.or(template.map(|it| it.terms.clone()).unwrap_or_default()),
         };
         let text = template.map_or(Ok(given.clone()), |it| it.filled(&given))?;
-        store::draft(project, 0, now, Step::Added(opening.into()), &text)
+        store::draft(project, id, 0, now, Step::Added(opening.into()), &text)
     };
     let terms = Terms { priority: new.priority.or(new.terms.priority), ..new.terms.clone() };
     let title = given.lines().next().or(own.map(|it| &*it.description)).unwrap_or_default();
-    let mut steps = vec![(id.clone(), draft(own, terms.clone(), title)?)];
+    let mut steps = vec![(id.clone(), draft(&id, own, terms.clone(), title)?)];
     for template in &earlier {
         let terms =
             Terms { priority: terms.priority, kernel: terms.kernel.clone(), ..Terms::default() };
-        steps.push((id_of(&template.name), draft(Some(template), terms, &template.description)?));
+        let id = id_of(&template.name);
+        let step = draft(&id, Some(template), terms, &template.description)?;
+        steps.push((id, step));
     }
     store::record(project, steps, &format!("Add task {id}"))?;
     project.or_warn(project.repo.tidy());

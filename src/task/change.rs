@@ -86,7 +86,7 @@ fn unless_done(task: &Task) -> Result<&Task> {
 }
 
 fn append(project: &Project, task: &Task, step: Step, now: Timestamp) -> Result<Task> {
-    let file = store::draft(project, task.steps.len(), now, step, "")?;
+    let file = store::draft(project, &task.id, task.steps.len(), now, step, "")?;
     store::record(project, [(task.id.clone(), file)], &format!("Change task {}", task.id))?;
     Queue::read(project, now)?.find(&task.id).cloned()
 }

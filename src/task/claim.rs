@@ -12,11 +12,11 @@ use super::history::Task;
 use super::queue::Queue;
 use super::step::Step;
 use super::store;
-use super::venue::{PREFIX, RENEWAL, Renewal, Venue, branch_ref, claim_ref};
+use super::venue::{RENEWAL, Renewal, Venue, branch_ref, claim_ref};
 use crate::document::Document;
 use crate::git::{Entry, Move, Oid, Pack, Repo};
 use crate::journal::Series::Tasks;
-use crate::journal::{self, Journal, StepFile};
+use crate::journal::{self, CLAIMS, Journal, StepFile};
 use crate::kit::{Error, Result};
 use crate::library::{self, Direction};
 use crate::project::Project;
@@ -60,33 +60,33 @@ impl<'p> Claims<'p> {
         let Some(remote) = &self.venue.0 else {
             return Ok(());
         };
-        if Grant::push_journal(&remote.urls).is_allowed(self.project)? {
-            return Ok(());
+        if !Grant::push_journal(&remote.urls).is_allowed(self.project)? {
+            let name = &remote.name;
+            return Err(Error::new(format!(
+                "the queue is shared on {name}, and nothing was ever agreed to go there"
+            ))
+            .hint("agree with `penta task work --yes`"));
         }
-        let name = &remote.name;
-        Err(Error::new(format!(
-            "the queue is shared on {name}, and nothing was ever agreed to go there"
-        ))
-        .hint("agree with `penta task work --yes`"))
+        library::ready_tasks_to_share(self.project, remote)
     }
 
     /// Brings the journal, and then the queue, up to date with every claim.
     pub fn look(&mut self, queue: &mut Queue, now: Timestamp) -> Result<()> {
         let (project, repo) = (self.project, &self.project.repo);
-        let claims = format!("{PREFIX}*");
+        let claims = format!("{CLAIMS}*");
         let names = [&claims, "refs/heads/penta/task/*", journal::REF];
         let refs =
             self.venue.list(repo, &[&names[..], self.base.as_deref().as_slice()].concat())?;
         let moved = refs.iter().filter(|&(name, tip)| self.refs.get(name) != Some(tip));
         let moved: Vec<_> = moved.map(|(name, tip)| (name.as_str(), *tip)).collect();
-        let claims: Vec<_> = moved.iter().copied().filter(|it| it.0.starts_with(PREFIX)).collect();
+        let claims: Vec<_> = moved.iter().copied().filter(|it| it.0.starts_with(CLAIMS)).collect();
         if self.venue.0.is_some() && moved.iter().any(|it| it.0 == journal::REF) {
             library::sync(project, None, &Direction::FetchOnly)?;
         }
         self.venue.fetch(repo, &claims)?;
 
         let (journal, mut news) = (Journal::open(repo)?, Vec::new());
-        for (id, tip) in claims.iter().map(|(name, tip)| (&name[PREFIX.len()..], *tip)) {
+        for (id, tip) in claims.iter().map(|(name, tip)| (&name[CLAIMS.len()..], *tip)) {
             // One that moved again before it was fetched is read next time, and cannot be swapped.
             if is_id(id) && repo.has_commit(tip) {
                 let (steps, renewal) =
@@ -96,7 +96,7 @@ impl<'p> Claims<'p> {
             }
         }
         self.refs = refs;
-        self.refs.retain(|name, tip| !name.starts_with(PREFIX) || repo.has_commit(*tip));
+        self.refs.retain(|name, tip| !name.starts_with(CLAIMS) || repo.has_commit(*tip));
         if !news.is_empty() {
             store::record(project, news, "Copy the steps of claimed tasks")?;
         }
@@ -109,7 +109,7 @@ impl<'p> Claims<'p> {
         let tip = self.refs.get(journal::REF).copied().filter(|&tip| repo.has_commit(tip));
         let (journal, mut spent) = (Journal::at(repo, tip)?, Vec::new());
         for (name, &tip) in &self.refs {
-            let task = name.strip_prefix(PREFIX).and_then(|id| queue.get(id));
+            let task = name.strip_prefix(CLAIMS).and_then(|id| queue.get(id));
             if let Some(task) = task.filter(|it| it.state.is_over() && spent.len() < MOST_PRUNED)
                 && now.duration_since(repo.commit(tip)?.time) >= KEPT_FOR
                 && read(repo, &journal, &task.id, tip)?.0.is_empty()
@@ -161,7 +161,7 @@ impl<'p> Claims<'p> {
             _ => None,
         };
         let known = Journal::open(repo)?.step_files(Tasks, id)?;
-        let file = store::draft(project, known.len(), Timestamp::now(), step, text)?;
+        let file = store::draft(project, id, known.len(), Timestamp::now(), step, text)?;
         let mut pack = Pack::new(repo)?;
         let mut files: BTreeMap<_, _> =
             known.iter().map(|(name, it)| (name.clone(), Some(*it))).collect();

@@ -38,7 +38,7 @@ pub fn this_clone(project: &Project) -> Result<String> {
         Some(salt) => String::from_utf8_lossy(&salt).into_owned(),
         None => {
             let salt = format!("{} {}", Timestamp::now(), std::process::id());
-            files::replace(&path, salt.as_bytes()).map(|()| salt)?
+            files::replace_private(&path, salt.as_bytes()).map(|()| salt)?
         }
     };
     Ok(hash::of(&[&salt, &path.to_string_lossy()]))

@@ -52,7 +52,7 @@ impl Queue {
         let journal = Journal::open(&project.repo)?;
         for (id, version) in journal.members(Tasks, "")? {
             if self.versions.insert(id.clone(), version) != Some(version) {
-                let task = store::entries(project, &journal, &id).and_then(|steps| {
+                let task = store::entries(&journal, &id).and_then(|steps| {
                     let lost = || Error::new(format!("task {id} has lost its first step"));
                     Task::replay(&id, steps).ok_or_else(lost)
                 });
@@ -135,7 +135,7 @@ impl Queue {
 
     fn obstacle(&self, task: &Task) -> Option<String> {
         if task.text.is_empty() {
-            return Some("its text stays in the clone that added it".into());
+            return Some("its text stays in the clone that added it, or was purged".into());
         }
         let unmet = |id: &String| match self.get(id).map(|it| &it.phase) {
             Some(Phase::Over(State::Done)) => None,

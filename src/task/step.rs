@@ -1,4 +1,6 @@
 //! What can happen to a task.
+//!
+//! A key that holds free text needs an entry in `journal::step_text`.
 
 use jiff::Timestamp;
 

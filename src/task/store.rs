@@ -8,29 +8,22 @@ use super::step::{Entry, Step};
 use crate::document::Document;
 use crate::journal::Series::Tasks;
 use crate::journal::{Journal, StepFile, Writer};
-use crate::kit::{Result, files, hash};
+use crate::kit::Result;
 use crate::project::Project;
 
-/// A step that follows `number` others. Its text is redacted, and kept local if the settings say so.
+/// Makes the step that follows `number` others. Its text is redacted, and kept local if the
+/// settings say so.
 pub fn draft(
     project: &Project,
+    id: &str,
     number: usize,
     at: Timestamp,
     step: Step,
     text: &str,
 ) -> Result<StepFile> {
     let (by, text) = (project.person(), project.redactor().text(text).to_string());
-    let mut entry = Entry { number, at, by, step, text, text_withheld: false };
-    let whole = StepFile::new(number, &entry, &entry.text)?;
-    if project.config.library.journal_text || entry.text.is_empty() {
-        return Ok(whole);
-    }
-    if let Step::Added(opening) = &mut entry.step {
-        opening.title.clear();
-    }
-    let bare = StepFile::new(number, &Entry { text_withheld: true, ..entry }, "")?;
-    files::replace_private(&local_copy(project, &bare.text), whole.text.as_bytes())?;
-    Ok(bare)
+    let entry = Entry { number, at, by, step, text, text_withheld: false };
+    Tasks.draft(project, id, number, &entry, &entry.text)
 }
 
 /// Steps, each with its task's id. One that the journal has already changes nothing.
@@ -44,19 +37,11 @@ pub fn record(
     writer.lock()?.commit(message).map(drop)
 }
 
-/// In order.
-pub fn entries(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Vec<Entry>> {
-    let read = |file: &Document| Ok(Entry { text: file.body().trim().into(), ..file.data()? });
-    let whole = |file: Result<Document>| {
-        let file = file?;
-        let entry: Entry = read(&file)?;
-        let copy = entry.text_withheld.then(|| files::read(&local_copy(project, file.text())));
-        match copy.transpose()?.flatten() {
-            Some(copy) => read(&Document::parse(file.path(), copy)?),
-            None => Ok(entry),
-        }
-    };
-    let mut entries = journal.steps(Tasks, id)?.map(whole).collect::<Result<Vec<_>>>()?;
+/// Reads a task's steps, in order.
+pub fn entries(journal: &Journal<'_>, id: &str) -> Result<Vec<Entry>> {
+    let read = |file: Document| Ok(Entry { text: file.body().trim().into(), ..file.data()? });
+    let steps = journal.steps(Tasks, id)?.map(|file| read(file?));
+    let mut entries = steps.collect::<Result<Vec<Entry>>>()?;
     entries.sort_by_key(|entry| (entry.number, entry.at));
     Ok(entries)
 }
@@ -64,8 +49,4 @@ pub fn entries(project: &Project, journal: &Journal<'_>, id: &str) -> Result<Vec
 /// What this clone alone keeps about tasks.
 pub fn folder(project: &Project) -> PathBuf {
     project.repo.local_dir().join("tasks")
-}
-
-fn local_copy(project: &Project, bare: &str) -> PathBuf {
-    folder(project).join(hash::of(&[bare]))
 }

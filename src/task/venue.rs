@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::history;
 use crate::document::Document;
 use crate::git::{Entry, Move, Oid, Pack, Remote, Repo};
+use crate::journal::CLAIMS;
 use crate::kit::Result;
 use crate::kit::files::Lock;
 
-pub const PREFIX: &str = "refs/penta/claims/";
 /// The one file of a claim that is no step.
 pub const RENEWAL: &str = "lease.md";
 
@@ -92,7 +92,7 @@ impl Venue {
 }
 
 pub fn claim_ref(id: &str) -> String {
-    format!("{PREFIX}{id}")
+    format!("{CLAIMS}{id}")
 }
 
 pub fn branch_ref(id: &str) -> String {

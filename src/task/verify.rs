@@ -8,6 +8,7 @@ use super::result::Account;
 use super::step::Product;
 use super::{mend, secrets};
 use crate::attempt::Worktree;
+use crate::cache::Cache;
 use crate::gate::{self, Deliverable, Origin, Report, Submission, Verdict};
 use crate::git::Oid;
 use crate::kit::{Error, Result, text};
@@ -69,7 +70,7 @@ impl Verifier<'_> {
             return Ok(failed(refusal(&gate)));
         }
         let secrets = work.draft.map(|draft| secrets::added_by(project, draft)).transpose()?;
-        let (secrets, answer) = (secrets.unwrap_or_default(), self.redacted(&work.answer));
+        let (secrets, answer) = (secrets.unwrap_or_default(), self.answer_to_share());
         let account =
             Account { task, work, answer: &answer, check, gate: &gate, secrets: &secrets };
         let commit = work.draft.map(|draft| account.commit(project, draft)).transpose()?;
@@ -91,6 +92,17 @@ impl Verifier<'_> {
         Ok(End::Made { result, answer: text::opening(&answer, MAX_TEXT), is_released })
     }
 
+    /// Returns the answer as it was archived, which also lacks the secrets that only the rest of
+    /// the run gave away.
+    fn answer_to_share(&self) -> String {
+        let (project, work) = (self.project, self.work);
+        let run = Cache::open(project).and_then(|cache| cache.run(work.run.as_str()));
+        match run.and_then(|run| library::answer(project, &run)) {
+            Ok(Some(archived)) if !work.answer.is_empty() => archived.trim().to_owned(),
+            _ => self.redacted(&work.answer),
+        }
+    }
+
     fn unmet_term(&self) -> Result<Option<String>> {
         let (Self { project, task, work, .. }, terms) = (self, &self.task.opening.terms);
         Ok(match work.draft {
@@ -100,7 +112,7 @@ impl Verifier<'_> {
             }
             None if work.answer.is_empty() => Some("it changed no file and gave no answer".into()),
             None if terms.must_change == Some(true) => {
-                let said = text::opening(&self.redacted(&work.answer), 1000);
+                let said = text::opening(&self.answer_to_share(), 1000);
                 Some(format!("it changed no file, and said: {said}"))
             }
             _ => None,

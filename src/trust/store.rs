@@ -44,7 +44,7 @@ impl Store {
         store.descriptions.retain(|id, _| store.ids.contains(id));
         files::replace_json(&path.with_extension("json"), &store.descriptions)?;
         let lines: String = store.ids.iter().map(|id| format!("{id}\n")).collect();
-        files::replace(&path, lines.as_bytes()).map(|()| result)
+        files::replace_private(&path, lines.as_bytes()).map(|()| result)
     }
 
     /// Tells whether an id is there with no description, as the first release stored them.

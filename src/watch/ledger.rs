@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::finding::{Finding, Findings};
 use super::step::{Entry, Step};
-use crate::journal::{Journal, Series, StepFile, Writer};
+use crate::journal::{Journal, Series, Writer};
 use crate::kit::files::Lock;
 use crate::kit::{Error, Result};
 use crate::project::Project;
@@ -39,13 +39,8 @@ impl<'p> Ledger<'p> {
         let repo = &self.project.repo;
         let mut writer = Writer::new(repo)?;
         for (id, number, step) in self.unwritten.drain(..) {
-            let step = match step {
-                Step::Opened { sighting, version } if !self.project.config.library.journal_text => {
-                    Step::Opened { sighting: sighting.without_text().into(), version }
-                }
-                step => step,
-            };
-            let file = StepFile::new(number, &Entry { at: self.now, step }, "")?;
+            let entry = Entry { at: self.now, step };
+            let file = Series::Findings.draft(self.project, &id, number, &entry, "")?;
             writer.add(Series::Findings.record(&id, file))?;
         }
         writer.lock()?.commit(message)?;
@@ -66,7 +61,10 @@ pub fn read(project: &Project, journal: &Journal<'_>) -> Result<Findings> {
             }
         }
         match findings.get_mut(&id) {
-            Some(finding) => finding.steps = steps,
+            Some(finding) => {
+                finding.steps = steps;
+                finding.sighting.explain_missing_text();
+            }
             None => project.warn(Error::new(format!("finding {id} has lost its first step"))),
         }
     }

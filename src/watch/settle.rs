@@ -43,7 +43,9 @@ impl Settler<'_> {
         for (finding, deed) in &waiting {
             let fate = match deed {
                 Deed::Branch { branch, commit, title } => {
-                    self.of_branch(finding, branch, *commit, Some(title))
+                    // The title is empty where the journal keeps no text.
+                    let title = Some(title.as_str()).filter(|title| !title.is_empty());
+                    self.of_branch(finding, branch, *commit, title)
                 }
                 Deed::Task { task } => match tasks.iter().find(|it| it.id == *task) {
                     Some(task) => self.of_task(finding, task),

@@ -1,4 +1,6 @@
 //! What can happen to a finding.
+//!
+//! A key that holds free text needs an entry in `journal::step_text`.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -112,10 +114,12 @@ pub enum Verdict {
 }
 
 impl Sighting {
-    /// For `library.journal_text: false`, since a finding can quote a run.
-    pub fn without_text(self) -> Self {
-        let title = format!("A finding of {}, whose text stays where it was seen", self.rule);
-        Self { subject: String::new(), title, detail: String::new(), next: None, ..self }
+    /// Gives a title to a finding whose text was withheld from the journal, or purged.
+    pub fn explain_missing_text(&mut self) {
+        if self.title.is_empty() {
+            self.title = format!("A finding of {}, whose text is not in the journal", self.rule);
+            (self.path, self.next) = (None, None);
+        }
     }
 }
 

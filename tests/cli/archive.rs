@@ -165,7 +165,7 @@ fn a_forgotten_run_is_hidden_for_good_and_can_still_be_purged() {
     assert_eq!(column(&repo.json(&["library", "list"]), "source_id"), ["new"]);
     assert!(repo.journal_text().contains("Migrate"));
 
-    repo.penta(&["library", "forget", &id[..8], "--purge"]).ok().says("findings, tasks and gates");
+    repo.penta(&["library", "forget", &id[..8], "--purge"]).ok().says("Purged 1 run");
     repo.git(&["gc", "-q", "--prune=now"]);
     assert!(!repo.all_objects().contains("Migrate") && repo.run_count() == 1);
     for file in walkdir::WalkDir::new(repo.path(".git/penta")).into_iter().flatten() {

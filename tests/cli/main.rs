@@ -34,6 +34,8 @@ mod model_server;
 mod modules;
 mod outside_data;
 #[cfg(unix)]
+mod privacy;
+#[cfg(unix)]
 mod pull_requests;
 mod report;
 mod repositories;

@@ -194,25 +194,6 @@ fn two_purges_made_apart_both_hold() {
 }
 
 #[test]
-fn text_recorded_before_the_settings_changed_needs_another_yes() {
-    for settings in ["redact: {patterns: ['ACME-[0-9]+']}", "library: {journal_text: false}"] {
-        let [clone] = Sandbox::new().team(["one"]);
-        clone.import(successes("a", 0..1));
-        sync(&clone);
-        let run = runs::run("a", "t", "success", &["ship ACME-7"]);
-        clone.import(&run);
-        clone.configure(settings);
-        clone.import(&run);
-        clone
-            .penta(&["sync"])
-            .exits(1)
-            .says("today's settings")
-            .says("ship ACME-7")
-            .says("--purge");
-    }
-}
-
-#[test]
 fn fetching_after_a_purge_does_not_keep_the_remotes_old_history() {
     let [clone] = Sandbox::new().team(["one"]);
     clone.import(successes("a", 0..2));

@@ -6,7 +6,7 @@ use super::{Check, Problem, Problems, Rule, Severity, Subject, did_you_mean};
 use crate::case::{Case, CaseFile};
 use crate::check::schemas::keys_beside;
 use crate::check::{Role, SchemaKind};
-use crate::config::Config;
+use crate::config::{Config, misplaced};
 use crate::document::Document;
 use crate::gate;
 use crate::kit::{Error, Result, text};
@@ -75,6 +75,8 @@ fn settings(file: &Document) -> Problems {
     };
     let mut problems = typed::<Config>(file, SchemaKind::Config);
     problems.extend(config.check.severity.keys().filter_map(unknown_rule));
+    let misplaced = misplaced::below_front_matter(file).unwrap_or_default();
+    problems.extend(misplaced.into_iter().map(|error| Problem::new(Severity::Error, error)));
     problems
 }
 

@@ -1,16 +1,21 @@
 //! `penta library forget`.
 
+use crate::cli::page::{BOLD, Page};
 use crate::cli::{Door, Exit};
 use crate::kit::{Result, text};
-use crate::library;
+use crate::library::{self, Forgotten, Quoting};
+
+/// The files and commits that are listed. `--json` has them all.
+const PLACES_SHOWN: usize = 20;
 
 /// Hide runs in every clone, and keep them from being imported again
 ///
-/// Their text stays in the journal's history, unless you purge it.
+/// What was already shared of them stays in the journal's history, unless you purge it. A purge
+/// also removes what tasks, gates and findings quote of them, and names the files that still do.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library forget 3f9a1c --purge")]
 pub struct Args {
-    /// The runs' ids, or the starts of them
+    /// The runs' ids, or the starts of them. With --purge, also the id of a task, gate or finding
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<String>,
     /// Also remove them from the journal's history, for good
@@ -20,28 +25,44 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::forget(door.project()?, &self.runs, self.purge)?, |page, forgotten| {
-            let runs = text::count(forgotten.runs.len(), "run");
-            if forgotten.purged {
-                page.line(format_args!("Purged {runs} from the journal and its history."));
-                page.next(
-                    "Do the same on each remote, and through it in every clone",
-                    "penta sync [REMOTE]",
-                );
-                page.next("Then have git delete its unreachable copies", "git gc --prune=now");
-                page.line("Suggestions in .gepa quote errors too, and are not touched.");
-                page.line(
-                    "Nor are findings, tasks and gates: what they quote stays in the journal.",
-                );
-                page.line(
-                    "If a secret was ever pushed, change it: a forge may keep unreachable objects.",
-                );
-            } else {
-                page.line(format_args!(
-                    "Forgot {runs}. The text stays in the journal's history; --purge removes it."
-                ));
-                page.next("Tell the other clones", "penta sync");
-            }
-        })
+        door.show(&library::forget(door.project()?, &self.runs, self.purge)?, render)
     }
+}
+
+fn render(page: &mut Page, forgotten: &Forgotten) {
+    let runs = text::count(forgotten.runs.len(), "run");
+    if !forgotten.purged {
+        page.line(format_args!(
+            "Forgot {runs}. The text stays in the journal's history; --purge removes it."
+        ));
+        page.next("Tell the other clones", "penta sync");
+        return;
+    }
+    if !forgotten.runs.is_empty() {
+        page.line(format_args!("Purged {runs} from the journal and its history."));
+    }
+    for member in &forgotten.text_removed_from {
+        page.line(format_args!("Purged text from {} {}.", member.series.noun(), member.id));
+    }
+    if !forgotten.still_quoted_in.is_empty() {
+        page.blank().styled(BOLD, "These still quote it, and are yours to change:");
+        forgotten.still_quoted_in.iter().take(PLACES_SHOWN).for_each(|it| render_place(page, it));
+        if let more @ 1.. = forgotten.still_quoted_in.len().saturating_sub(PLACES_SHOWN) {
+            page.line(format_args!("  and {more} more; `git grep` finds them by their words"));
+        }
+        page.blank();
+    }
+    page.next("Do the same on each remote, and through it in every clone", "penta sync [REMOTE]");
+    page.next("Then have git delete its unreachable copies", "git gc --prune=now");
+    page.line("If a secret was ever pushed, change it: a forge may keep unreachable objects.");
+}
+
+fn render_place(page: &mut Page, place: &Quoting) {
+    page.line(match place {
+        Quoting::File { path, branch: None } => format!("  {path}"),
+        Quoting::File { path, branch: Some(branch) } => format!("  {path}, on {branch}"),
+        Quoting::Commit { commit, subject } => {
+            format!("  the message of commit {}: {subject}", commit.short())
+        }
+    });
 }

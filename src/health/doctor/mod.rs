@@ -1,6 +1,7 @@
 //! Why something is not happening. Each finding that is not fine says what to do about it.
 
 mod hosts;
+mod privacy;
 
 use std::fmt::Display;
 
@@ -53,11 +54,15 @@ pub enum Level {
 pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report> {
     let mut report =
         Report { faults: pulse::faults(&project.repo, Timestamp::now()), ..Report::default() };
+    let has_settings = bad_settings.is_none();
     if let Some(error) = bad_settings {
         report.broken("settings", "settings", error);
     } else if !project.files()?.exists(config::PATH)? {
         let error = Error::new("this repository is not set up for penta").hint("run `penta init`");
         report.add(Level::Warning, "settings", "settings", error);
+    }
+    if has_settings {
+        privacy::examine_settings(&mut report, project);
     }
     if let Err(error) = git::check_version() {
         report.add(Level::Warning, "git", "git", error);
@@ -73,6 +78,7 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     }
     report.list_faults();
     report.examine_sync(project);
+    privacy::examine_shared(&mut report, project);
     if let Err(error) = report.examine_promotions(project) {
         report.broken("agents", "promotion", error);
     }

@@ -6,7 +6,7 @@ mod shared;
 
 use std::fmt;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use jiff::Timestamp;
@@ -52,13 +52,13 @@ impl Traces {
         if path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
         }
-        let file = Replacement::new(&path)?;
-        let mut encoder = GzEncoder::new(BufWriter::new(file.as_file()), Compression::new(2));
-        let packed = io::copy(&mut run.trace.read()?, &mut encoder).and_then(|_| encoder.finish());
-        packed
-            .and_then(|mut rest| rest.flush())
-            .could_not(format_args!("write {}", path.display()))?;
-        file.finish(false)
+        write_packed(&path, run.trace.read()?)
+    }
+
+    /// Keeps a trace that has been redacted again, under the name that [`hash_of`] gives it.
+    pub fn save_run(&self, id: &RunId, run: &Run) -> Result<()> {
+        let name = Name { run: id.clone(), hash: hash_of(run)? };
+        write_packed(&self.path(&name), run.to_lines()?.as_bytes())
     }
 
     /// The full run, if its trace is on this machine. A damaged one is removed, so that the
@@ -89,6 +89,19 @@ impl Traces {
     fn path(&self, name: &Name) -> PathBuf {
         self.folder.join(&name.run.as_str()[..2]).join(name.to_string())
     }
+}
+
+/// Returns the hash by which a run's record names this trace.
+pub fn hash_of(run: &Run) -> Result<String> {
+    Ok(hash::of(&[&run.to_lines()?]))
+}
+
+fn write_packed(path: &Path, mut text: impl Read) -> Result<()> {
+    let file = Replacement::private(path)?;
+    let mut encoder = GzEncoder::new(BufWriter::new(file.as_file()), Compression::new(2));
+    let packed = io::copy(&mut text, &mut encoder).and_then(|_| encoder.finish());
+    packed.and_then(|mut rest| rest.flush()).could_not(format_args!("write {}", path.display()))?;
+    file.finish(false)
 }
 
 impl Name {

@@ -288,7 +288,7 @@ impl Worker<'_> {
     /// The claims have told the other clones all but the runs and the gates.
     fn share(&self) {
         if self.claims.venue.0.is_some() && self.claims.demand_consent().is_ok() {
-            let agrees = |outgoing: &Outgoing| outgoing.against_settings.is_empty();
+            let agrees = |_: &Outgoing| true;
             self.project.or_warn(library::sync(
                 self.project,
                 None,

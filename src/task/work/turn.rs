@@ -87,7 +87,8 @@ impl Worker<'_> {
         let Err(error) = delivered else { return Ok(()) };
         result::hold(project, &task.id, &result)?;
         let held = Step::Held { clone: self.clone.clone(), result: result.into() };
-        let file = store::draft(project, task.steps.len() + 1, Timestamp::now(), held, answer)?;
+        let file =
+            store::draft(project, &task.id, task.steps.len() + 1, Timestamp::now(), held, answer)?;
         store::record(project, [(task.id.clone(), file)], &format!("Hold task {}", task.id))?;
         Err(error.hint("the result is kept, and the next `penta task work` delivers it"))
     }

@@ -14,7 +14,7 @@ fn a_task_is_routed_briefed_archived_and_left_on_a_branch() {
     repo.write("old.txt", "old");
     repo.commit("Add a note");
     repo.write("draft.txt", "not committed");
-    let script = r"printf '#!/bin/sh\n' > count; chmod +x count; printf '\0\1' > blob; rm old.txt; ls; echo Counted";
+    let script = r"printf '#!/bin/sh\n' > count; chmod +x count; printf '\211PNG\0' > blob.png; rm old.txt; ls; echo Counted";
     let id = add(&repo, "Write a script for the orders table", script, &[]);
     let (head, branch) = (repo.git(&["rev-parse", "HEAD"]), format!("penta/task/{id}"));
 
@@ -29,7 +29,7 @@ fn a_task_is_routed_briefed_archived_and_left_on_a_branch() {
         "sql-helper"
     );
     let shown = repo.penta(&["review", "show", &branch]).ok();
-    shown.says("could NOT review it").says("`blob` is not text").says("    Counted");
+    shown.says("could NOT review it").says("`blob.png` is not text").says("    Counted");
 
     repo.write("other.txt", "meanwhile");
     repo.commit("Move on");

@@ -1,11 +1,13 @@
 //! A repository together with its settings: what every feature starts from.
 
+mod privacy;
+
 use std::cell::RefCell;
 use std::path::Path;
 
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::git::{Repo, Snapshot};
-use crate::kit::{Error, Result};
+use crate::kit::{Error, Result, dry_run, files};
 use crate::redact::Redactor;
 use crate::trace::Tenant;
 
@@ -16,6 +18,8 @@ pub struct Project {
     pub trusts_settings: bool,
     /// On whose behalf the command runs, if the project has several users.
     pub tenant: Option<Tenant>,
+    /// A note for each privacy setting of the work tree that the default branch overrules.
+    pub overruled: Vec<Error>,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -28,11 +32,17 @@ impl Project {
 
     /// With default settings, for commands that must work while the settings are broken.
     pub fn open_unconfigured(folder: &Path) -> Result<Self> {
+        let repo = Repo::discover(folder)?;
+        if !dry_run::is_on() {
+            files::make_private(&repo.local_dir());
+            files::make_private(&repo.work_tree_dir());
+        }
         Ok(Self {
-            repo: Repo::discover(folder)?,
+            repo,
             config: Config::default(),
             trusts_settings: false,
             tenant: None,
+            overruled: Vec::new(),
             warnings: RefCell::default(),
         })
     }
@@ -48,11 +58,32 @@ impl Project {
         })
     }
 
-    /// Reads the settings in the work tree.
+    /// Reads the settings in the work tree. Where the default branch has a stricter privacy
+    /// setting, that one holds.
     pub fn configure(&mut self) -> Result<()> {
-        let (config, warnings) = Config::load(&self.files()?)?;
+        let (mut config, warnings) = Config::load(&self.files()?)?;
+        self.overruled = privacy::tighten(&self.repo, &mut config)?;
         self.config = config;
         self.warnings.get_mut().extend(warnings);
+        Ok(())
+    }
+
+    /// Lists the privacy settings that are misspelt, misplaced or unreadable.
+    pub fn privacy_faults(&self) -> Result<Vec<Error>> {
+        privacy::faults(&self.repo, &self.config)
+    }
+
+    /// Fails unless every privacy setting is understood and in force. Whatever pushes records calls
+    /// this first.
+    pub fn require_clear_privacy(&self) -> Result<()> {
+        if let Some(fault) = self.privacy_faults()?.into_iter().next() {
+            let message = format!("{}; nothing is pushed until that is corrected", fault.message);
+            return Err(Error { message, ..fault });
+        }
+        if privacy::have_become_stricter(&self.repo, &self.config)? {
+            let message = "the privacy settings have become stricter since this command started";
+            return Err(Error::new(message).in_file(config::PATH).hint("start it again"));
+        }
         Ok(())
     }
 

@@ -1,0 +1,50 @@
+//! Whether the privacy settings have their effect, and whether a secret is already shared.
+
+use super::{Level, Report, could_not_verify};
+use crate::journal::{Series, WithSecrets};
+use crate::kit::{Error, text};
+use crate::library;
+use crate::project::Project;
+
+pub fn examine_settings(report: &mut Report, project: &Project) {
+    for fault in project.privacy_faults().unwrap_or_else(|error| vec![error]) {
+        let message = format!("{}, and `penta sync` pushes nothing", fault.message);
+        report.broken("settings", "privacy", Error { message, ..fault });
+    }
+    for note in &project.overruled {
+        report.add(Level::Note, "settings", "privacy", note.clone());
+    }
+}
+
+pub fn examine_shared(report: &mut Report, project: &Project) {
+    match library::shared_secrets(project) {
+        Ok(remotes) => {
+            for (remote, records) in remotes {
+                report.add(Level::Warning, "journal", "shared_secret", describe(&remote, &records));
+            }
+        }
+        Err(error) => {
+            let detail = could_not_verify("that no secret is shared", error);
+            report.add(Level::Note, "journal", "shared_secret", detail);
+        }
+    }
+}
+
+fn describe(remote: &str, WithSecrets { runs, members }: &WithSecrets) -> Error {
+    let of_series = |series: Series| {
+        (members.iter().filter(|member| member.series == series).count(), series.noun())
+    };
+    let counts = [(runs.len(), "run")].into_iter().chain(Series::ALL.map(of_series));
+    let counts: Vec<_> =
+        counts.filter(|(count, _)| *count > 0).map(|(n, noun)| text::count(n, noun)).collect();
+    let ids = runs.iter().map(|run| run.short()).chain(members.iter().map(|it| it.id.as_str()));
+    Error::new(format!(
+        "the journal on {remote} holds what would be redacted today, in {}",
+        counts.join(", ")
+    ))
+    .hint(format!(
+        "change those secrets, then run `penta library forget {} --purge` and `penta sync {}`",
+        ids.collect::<Vec<_>>().join(" "),
+        text::shell_word(remote)
+    ))
+}

@@ -1,0 +1,135 @@
+//! Which privacy settings are in force, and whether they are clear enough for anything to be pushed.
+//!
+//! The journal is shared by all branches, so an old or a new branch must not loosen what may go
+//! into it. The stricter of the work tree's and the default branch's value wins.
+
+use crate::config::{self, Config, misplaced};
+use crate::document::Document;
+use crate::git::{Repo, Snapshot};
+use crate::kit::{Error, Result};
+
+/// The settings file on one copy of the default branch.
+struct Committed {
+    /// How messages name it, such as `main:.penta/config.md`.
+    place: String,
+    content: Vec<u8>,
+}
+
+/// Makes the work tree's privacy settings at least as strict as the default branch's. Returns a
+/// note for each setting that this changes.
+pub fn tighten(repo: &Repo, config: &mut Config) -> Result<Vec<Error>> {
+    let own = Snapshot::of_work_tree(repo)?.read(config::PATH)?;
+    let mut notes = Vec::new();
+    for committed in on_default_branch(repo, config)? {
+        if Some(&committed.content) == own.as_ref() {
+            continue;
+        }
+        // Settings that cannot be read allow no more than the defaults. They also stop every push.
+        let file = Document::parse(&committed.place, committed.content);
+        let theirs = file.and_then(|file| Config::parse(&file)).unwrap_or_default().0;
+        let mut overruled = config.tighten_privacy(&theirs);
+        if config.traces.store.is_some()
+            && config.traces.store != theirs.traces.store
+            && is_store_committed(repo, config)?
+        {
+            config.traces.store = None;
+            overruled.push("traces.store");
+        }
+        notes.extend(overruled.into_iter().map(|key| {
+            Error::new(format!("`{key}` is stricter in {}, and that holds", committed.place))
+                .in_file(config::PATH)
+                .hint("to loosen it, commit the change on the default branch and push that")
+        }));
+    }
+    Ok(notes)
+}
+
+/// Whether the settings that are in force now allow less than `loaded`, which a worker may have
+/// read days ago.
+pub fn have_become_stricter(repo: &Repo, loaded: &Config) -> Result<bool> {
+    let (mut current, _) = Config::load(&Snapshot::of_work_tree(repo)?)?;
+    tighten(repo, &mut current)?;
+    let mut combined = loaded.clone();
+    let turned_off = combined.tighten_privacy(&current);
+    Ok(!turned_off.is_empty() || combined.redact.patterns.len() > loaded.redact.patterns.len())
+}
+
+/// Lists what keeps the privacy settings from being understood, here or on the default branch.
+pub fn faults(repo: &Repo, config: &Config) -> Result<Vec<Error>> {
+    let files = Snapshot::of_work_tree(repo)?;
+    let own = Document::read(&files, config::PATH)?;
+    let mut faults = own.as_ref().map(Config::privacy_faults).transpose()?.unwrap_or_default();
+
+    let in_force = own.as_ref().map(Document::fields).transpose()?.unwrap_or_default();
+    for path in lookalike_files(repo) {
+        let content = files.read(&path).ok().flatten().unwrap_or_default();
+        faults.extend(misplaced::in_other_file(
+            &path,
+            &String::from_utf8_lossy(&content),
+            &in_force,
+        ));
+    }
+
+    for Committed { place, content } in on_default_branch(repo, config)? {
+        if own.as_ref().is_some_and(|own| own.text().as_bytes() == content) {
+            continue;
+        }
+        let found = Document::parse(&place, content).and_then(|it| Config::privacy_faults(&it));
+        faults.extend(found.unwrap_or_else(|unreadable| vec![unreadable]).into_iter().map(
+            |fault| {
+                let correction = fault.hint.clone().unwrap_or_else(|| "correct it".into());
+                fault.hint(format!("{correction}; commit that on the default branch, and push it"))
+            },
+        ));
+    }
+    Ok(faults)
+}
+
+/// Reads the settings of the default branch, both here and as last fetched. A checked-out branch
+/// can name another `review.base`, so the branch that git takes for the default counts as well.
+fn on_default_branch(repo: &Repo, config: &Config) -> Result<Vec<Committed>> {
+    let mut branches = Vec::from_iter(repo.default_branch(None)?);
+    if let Some(base) = &config.review.base
+        && branches.iter().all(|branch| branch.name != *base)
+    {
+        branches.extend(repo.default_branch(Some(base))?);
+    }
+    let mut found: Vec<Committed> = Vec::new();
+    for branch in branches {
+        for (whose, tip) in [("", branch.local), ("the remote's ", branch.remote)] {
+            if let Some(content) = Snapshot::of_commit(repo, tip)?.read(config::PATH)?
+                && found.iter().all(|known| known.content != content)
+            {
+                let place = format!("{whose}{}:{}", branch.name, config::PATH);
+                found.push(Committed { place, content });
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Whether the trace store came with the checked-out commit. One that the user has just typed is
+/// their own choice, and still needs `penta trust`.
+fn is_store_committed(repo: &Repo, config: &Config) -> Result<bool> {
+    let head = Snapshot::of_commit(repo, repo.resolve("HEAD")?)?;
+    Ok(Config::load(&head).is_ok_and(|(head, _)| head.traces.store == config.traces.store))
+}
+
+/// Lists files that a person may take for the settings, such as `.penta/config.yaml` or `penta.yml`.
+fn lookalike_files(repo: &Repo) -> Vec<String> {
+    let names_in = |folder: &str| {
+        let entries = std::fs::read_dir(repo.root().join(folder)).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| entry.path().is_file());
+        files.map(|entry| entry.file_name().to_string_lossy().into_owned())
+    };
+    let is_named_penta =
+        |name: &String| name.trim_start_matches('.').starts_with("penta") && !name.ends_with(".md");
+    let beside_the_settings = names_in(".penta").map(|name| format!(".penta/{name}"));
+    let mut paths: Vec<_> =
+        beside_the_settings.chain(names_in("").filter(is_named_penta)).collect();
+    // An editor's backup holds an earlier choice, and not one that the person expects to hold.
+    let is_backup = |path: &str| ["~", ".bak", ".orig", ".swp"].iter().any(|it| path.ends_with(it));
+    paths.retain(|path| path != config::PATH && !is_backup(path));
+    paths.sort();
+    paths
+}
