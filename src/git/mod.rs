@@ -16,6 +16,7 @@ mod refs;
 mod remote;
 mod snapshot;
 mod stamps;
+mod substitutes;
 mod version;
 mod worktree;
 
@@ -34,7 +35,7 @@ pub use snapshot::Snapshot;
 pub use stamps::{Stamp, stamp_of};
 pub use version::check_version;
 
-use crate::kit::{Error, Result};
+use crate::kit::{Error, Result, dry_run};
 use command::Git;
 use objects::Objects;
 
@@ -63,11 +64,12 @@ impl Repo {
             return Err(Error::new("could not understand where git keeps this repository")
                 .hint("move it to a path that has no line break"));
         };
+        substitutes::copy_index(Path::new(git_dir))?;
         Ok(Self {
             root: root.into(),
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
-            objects: Objects::open(objects, format)?,
+            objects: Objects::open(&substitutes::object_folder(objects)?, format)?,
         })
     }
 
@@ -118,7 +120,10 @@ impl Repo {
     }
 
     fn git(&self) -> Git {
-        let git = Git::at(&self.root);
+        let mut git = Git::at(&self.root);
+        if let Some(index) = dry_run::substitute_for(&self.git_dir.join("index")) {
+            git = git.env("GIT_INDEX_FILE", index).env("GIT_OBJECT_DIRECTORY", &self.objects.dir);
+        }
         // A relative GIT_DIR was meant for the folder we started in.
         match std::env::var_os("GIT_DIR") {
             Some(_) => git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root),

@@ -10,7 +10,7 @@ use git2::{ObjectFormat, ObjectType, Odb, Repository};
 use sha2::Digest;
 
 use super::{Entry, Mode, Oid, Repo, objects};
-use crate::kit::{Context, Error, Result};
+use crate::kit::{Context, Error, Result, dry_run};
 
 /// Fewer objects than this are stored loose, as `git fetch` does.
 const UNPACK_LIMIT: usize = 100;
@@ -138,8 +138,10 @@ impl<'r> Pack<'r> {
             _ => self.seal::<sha1::Sha1>(),
         };
         let file = file.could_not("finish a pack")?;
+        // Unpacking an object that the repository already has would touch its file.
+        let is_unpacked = count < UNPACK_LIMIT && !dry_run::is_on();
         let command =
-            if count < UNPACK_LIMIT { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
+            if is_unpacked { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
         despite_tidying(|| {
             let file = (&file).rewind().and_then(|()| file.try_clone()).could_not("read a pack")?;
             let git =

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use super::{Context, Result};
+use super::{Context, Result, dry_run};
 
 /// Replaces a file whole, creating its folder if need be.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
@@ -212,6 +212,8 @@ impl Lock {
     }
 
     fn open(path: &Path, mut lock: impl FnMut(&File) -> io::Result<()>) -> Result<Self> {
+        // A dry run changes nothing that a lock guards, and must not create the lock's file.
+        let path = &dry_run::substitute_for(path).unwrap_or_else(|| path.to_owned());
         let mut take = || {
             let file = open_private(path)?;
             lock(&file).map(|()| Self(file))

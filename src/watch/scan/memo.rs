@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scan;
 use crate::config;
-use crate::kit::{Result, files, hash};
+use crate::kit::{Result, dry_run, files, hash};
 
 #[derive(Serialize, Deserialize)]
 struct Memo<T> {
@@ -32,7 +32,9 @@ impl Scan<'_> {
             return Ok(old.value);
         }
         let new = Memo { key, value: work()? };
-        project.or_warn(files::replace_json(&path, &new));
+        if !dry_run::is_on() {
+            project.or_warn(files::replace_json(&path, &new));
+        }
         Ok(new.value)
     }
 }

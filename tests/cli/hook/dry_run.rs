@@ -58,3 +58,37 @@ fn a_dry_run_answers_from_an_index_that_is_missing_or_behind_and_leaves_it_so() 
     each_leaves_no_trace(&repo, false);
     assert_eq!(would_drop(), repo.json(&["library", "prune", "--days", "0"]));
 }
+
+#[test]
+fn a_dry_tick_leaves_no_lock_result_index_or_object_and_finds_what_a_real_one_does() {
+    let repo = taught();
+    repo.configure("watch: {scanners: {own: {command: 'echo Broken; exit 1'}}}");
+    repo.commit("Scan");
+    repo.penta(&["trust"]).ok();
+    let others = runs::successes("replayed", 0..3) + &runs::successes("merged", 0..3);
+    repo.import(runs::with_three_lessons() + &others);
+    repo.penta(&["cluster", "promote", "replayed"]).ok();
+    repo.penta(&["cluster", "promote", "merged"]).ok();
+    repo.git(&["switch", "-q", "penta/stage/merged"]);
+    repo.write("by-hand.txt", "Edited");
+    repo.commit("Edit the branch");
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("later.txt", "Later");
+    repo.commit("Move on");
+    // The same content in a new file, for which git would refresh its index.
+    std::fs::remove_file(repo.path("later.txt")).unwrap();
+    repo.write("later.txt", "Later");
+    leave_an_event(&repo);
+
+    let found = |tick: &serde_json::Value| {
+        assert_eq!(tick[0]["incomplete"], json!([]));
+        crate::sandbox::column(&tick[0]["findings"], "id").join(" ")
+    };
+    let mut dry = json!(null);
+    leaves_no_trace(&repo, || {
+        dry = repo.penta(&["watch", "tick", "--dry-run", "--json"]).ok().says(WAITING).json();
+    });
+    let real = repo.json(&["watch", "tick"]);
+    assert_eq!((found(&dry), &dry[0]["actions"]), (found(&real), &real[0]["actions"]));
+    assert!(dry[0]["actions"].as_u64() > Some(0));
+}
