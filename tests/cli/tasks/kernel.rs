@@ -120,8 +120,9 @@ fn the_adapter_has_at_most_ten_entry_points() {
 #[test]
 fn a_repository_that_the_agent_makes_is_delivered_as_files() {
     let repo = workshop("");
-    let script = "git init -q new; touch new/a; git clone -q . new/copy; git -C new/copy rm -qr .";
-    let id = add(&repo, "Scaffold", &format!("{script}; touch new/copy/b"), &[]);
+    let script =
+        "git init -q new; echo a > new/a; git clone -q . new/copy; git -C new/copy rm -qr .";
+    let id = add(&repo, "Scaffold", &format!("{script}; echo b > new/copy/b"), &[]);
     work(&repo, &[]).ok();
     assert_eq!(
         repo.git(&["diff", "--name-only", "main", &format!("penta/task/{id}")]),
