@@ -26,6 +26,7 @@ UNITS = [
         OPEN_KEY,
     ),
     *("/home/a ", "C:\\Users\\a B "),
+    *("password is ", "key!", "a|password\n", "\x1b[1m", "\\n"),
 ]
 
 

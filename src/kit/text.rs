@@ -32,7 +32,9 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 
 /// Lists the parts of a text that [`visible`] drops, in order.
 pub fn hidden(text: &str) -> Vec<Range<usize>> {
-    if !text.contains(is_hidden) {
+    let is_plain_ascii = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    let start = text.bytes().position(|byte| !is_plain_ascii(byte)).unwrap_or(text.len());
+    if !text[start..].contains(is_hidden) {
         return Vec::new();
     }
     // Line by line, so that an escape that is never closed cannot hide the rest.

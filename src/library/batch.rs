@@ -231,12 +231,11 @@ fn prepare(
     }
     // It is kept out of the trace, which is then the same whether a hook or an import read it.
     let given = run.header.given.take().as_ref().map(Given::bounded);
-    // A secret may stand bare before the step that gives it away, so the run is read twice.
     redactor.learn(run.header.task.as_deref().unwrap_or_default());
-    run.steps.for_each(|step| redactor.learn_step(step))?;
+    let mut learned = redactor.learn_steps(run.steps)?;
     let mut cuts = Vec::new();
     let header = redactor.header(run.header, &mut cuts)?;
-    let steps = run.steps.drain()?.map(|step| Ok(redactor.step(step?, &mut cuts)));
+    let steps = redactor.steps(&mut learned, &mut cuts)?;
     let mut archived = Archived::new(id, header, steps, settings)?;
     archived.record.given = given;
 

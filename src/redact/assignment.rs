@@ -1,4 +1,4 @@
-//! Secrets that only their name gives away: `password=...` in shell, JSON, YAML and prose.
+//! Values that are assigned to a secret's name: in shell, options, JSON, YAML, XML and code.
 //!
 //! The hard part is leaving code alone, where the same names are set to variables, calls and types.
 
@@ -6,223 +6,321 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::placeholder::{has_digit, is_among, is_placeholder, looks_generated};
-use super::secret::Secret;
+use super::link::{self, Link, WINDOW};
+use super::name::{Name, Noun};
+use super::placeholder::{is_not_a_value, is_placeholder, is_prose, names_a_secret};
+use super::shape::{self, Shape, has_digit, has_uppercase, is_among, is_path, is_random};
 use crate::kit::text;
 
-static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    text::pattern(concat!(
-        r"(?i-u:pass(?:word|wd|phrase)?|pwd|secret(?:_?key(?:_base)?)?|token|credentials?|_auth|key-data",
-        r"|(?:api|access|account|private|auth|app|secret|signing|encryption|master|license|subscription)[_ -]?key)",
-        r"|_KEY|密[码碼钥鑰]|秘钥|金鑰|口令|令牌",
-    ))
-});
+/// Words that make a password of `pass` in the same name.
+const LOGIN_WORDS: &str = "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy";
 
-/// What stands between a name and its value.
-static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-    text::pattern(concat!(
-        // The second half of a name/value pair, or a tag.
-        r#"\A(?:(?:[ \t\r\n,:{"']|\\+[rn"])+(?:Parameter)?[Vv]alue\\*["']? *[:=] *|>"#,
-        // A YAML block, or a declaration with a type.
-        r"|: *[|>][+-]?\r?\n +|: *&?(?:str|[Ss]tring) *= *",
-        // An operator, perhaps after the name's closing quote or inside Markdown's emphasis.
-        r#"|(?:\\*["']\]?|\*\*)?[ \t]*(?:=>|:=|[=＝]|[:：](?:\*\* )?|[是为為][:：]?)[ \t　]*"#,
-        // What parts an option from its value, in a command line or a list of arguments.
-        r#"|["'], *| +)"#,
-    ))
-});
-
-/// A value is judged by this many bytes, so that text made of nothing but names takes linear time.
-const WINDOW: usize = 256;
-
-/// Words that follow such a name in code and messages, and are nobody's secret.
-const NOT_SECRETS: &str = "none null nil undefined true false yes no str string int bool boolean \
-    bytes text any object number required optional missing invalid incorrect expired empty \
-    unknown self this await new read write inherit include omit same-origin varchar \
-    u8 u16 u32 u64 i32 i64";
-
-/// Words that give a name another meaning, as in `eos_token`, `first_pass` and `CACHE_KEY`.
-const OTHER_MEANINGS: &str = "max min num bos eos pad unk sep cls mask stop first second render \
-    should cache public primary foreign partition sort idempotency";
-
-pub fn find(text: &str) -> impl Iterator<Item = Secret> {
-    let mut done = 0;
-    NAME.find_iter(text).filter_map(move |name| {
-        if name.start() < done {
-            return None;
+/// Returns the value that is assigned to `name`, if it is a secret.
+pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
+    if name.noun == Noun::Account {
+        return None;
+    }
+    let assignment = Assignment::read(name)?;
+    let secret = assignment.secret()?;
+    let rest = &name.after[text::range_in(name.after, secret).start..];
+    Some(match assignment.link {
+        Link::Block => block(rest, assignment.separator),
+        _ if assignment.after.is_empty() && secret.len() > WINDOW - 16 => {
+            &rest[..value_length(rest, assignment.quote)]
         }
-        let assignment = Assignment::read(text, name)?;
-        let secret = assignment.secret()?;
-        let start = assignment.start;
-        let runs_on = assignment.after.is_empty() && secret.len() > WINDOW - 16;
-        done = start + secret.len();
-        if runs_on {
-            done = done.max(start + value_length(&text[start..], assignment.quote));
-        }
-        let kind = if assignment.is_password() { "password" } else { "secret" };
-        Some(Secret { range: start..done, kind })
+        _ => secret,
     })
 }
 
 /// `DB_PASSWORD = "value"`, in parts.
-struct Assignment<'a> {
-    /// The start of the name: `DB_`.
-    prefix: &'a str,
-    /// The part of the name that tells of a secret: `PASSWORD`.
-    key: &'a str,
+struct Assignment<'n, 'a> {
+    name: &'n Name<'a>,
     separator: &'a str,
+    link: Link,
     /// What closes the value, if it is quoted.
-    quote: Option<&'a str>,
-    /// Where the value is in the text.
-    start: usize,
+    quote: Option<char>,
     value: &'a str,
     /// The rest of the window.
     after: &'a str,
 }
 
-impl<'a> Assignment<'a> {
-    fn read(text: &'a str, name: regex::Match<'a>) -> Option<Self> {
-        let separator = SEPARATOR.find(text::head(&text[name.end()..], WINDOW))?.as_str();
-        let prefix = text[..name.start()]
-            .rsplit(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))
-            .next()?;
-        let mut start = name.end() + separator.len();
-        let (opening, quote) = match text.as_bytes()[start..] {
-            [b'"' | b'\'', ..] => (1, text.get(start..start + 1)),
-            [b'b' | b'r' | b'u', b'"' | b'\'', ..] => (2, text.get(start + 1..start + 2)),
-            [b'\\', b'"', ..] => (2, Some(r#"\""#)),
-            [b'\\', b'\\', b'\\', b'"', ..] => (4, Some(r#"\\\""#)),
-            // In Markdown, what is between backticks may still be code.
-            [b'`', ..] if !separator.contains('=') => (1, None),
-            _ if text[start..].starts_with('“') => ('“'.len_utf8(), Some("”")),
-            _ if text[start..].starts_with('「') => ('「'.len_utf8(), Some("」")),
-            _ => (0, None),
-        };
-        start += opening;
-        let window = text::head(&text[start..], WINDOW);
+impl<'n, 'a> Assignment<'n, 'a> {
+    fn read(name: &'n Name<'a>) -> Option<Self> {
+        let (separator, link) = link::after(name)?;
+        let (rest, quote) = open_quote(&name.after[separator.len()..], link);
+        let window = text::head(rest, WINDOW);
         let (value, after) = window.split_at(value_length(window, quote));
-        Some(Self { prefix, key: name.as_str(), separator, quote, start, value, after })
+        Some(Self { name, separator, link, quote, value, after })
     }
 
-    fn is_password(&self) -> bool {
-        is_among(self.key, "pass password passwd passphrase pwd 密码 密碼 口令")
-    }
-
-    /// The start of the value that is secret, if any is.
+    /// Returns the start of the value that is secret, if any is.
     fn secret(&self) -> Option<&'a str> {
-        if !self.names_a_secret() {
-            return None;
-        }
         let secret = match self.quote {
-            Some(quote) => self.quoted_secret(quote)?,
-            None => self.bare_secret()?,
+            Some(quote) => self.quoted(quote)?,
+            None => self.bare()?,
         };
-        let is_folder = is_among(self.key, "pwd") && secret.contains(['/', '\\']);
-        let too_short = secret.len() < if self.is_password() { 3 } else { 6 };
-        let is_harmless = is_among(secret, NOT_SECRETS) || is_placeholder(secret);
-        (!too_short && !is_folder && !is_harmless).then_some(secret)
+        let is_location = is_path(secret) || secret.contains("://");
+        let is_harmless = is_location || is_not_a_value(secret) || is_placeholder(secret);
+        (!is_harmless && self.fits_name(secret)).then_some(secret)
     }
 
-    fn names_a_secret(&self) -> bool {
-        let qualifier = self.prefix.rsplit(['_', '-']).find(|word| !word.is_empty());
-        if qualifier.is_some_and(|word| is_among(word, OTHER_MEANINGS)) {
-            return false;
-        }
-        match self.separator.trim() {
-            // Only a command's option takes its value after a mere space.
-            "" | "\"," | "'," => self.prefix.starts_with("--") && !self.value.starts_with('-'),
-            ">" => self.value.contains("</"),
-            _ if self.key == "_KEY" => looks_generated(self.value),
-            // Not `bypass=...`, nor a test runner's `PASS: name`.
-            operator if is_among(self.key, "pass") && !self.prefix.ends_with(['_', '-']) => {
-                self.prefix.is_empty()
-                    && has_digit(self.value)
-                    && (self.quote.is_some() || operator == "=")
-            }
-            _ => true,
-        }
-    }
-
-    fn quoted_secret(&self, quote: &str) -> Option<&'a str> {
+    fn quoted(&self, quote: char) -> Option<&'a str> {
         let value = self.value;
         let (is_closed, has_space) = (self.after.starts_with(quote), value.contains(' '));
         // In `ask("Password: ") + "!"`, the quote ends a string and what follows is code.
-        let is_code = value.starts_with([' ', ')', ',', ';', '+'])
-            && (has_space || !is_closed || value.ends_with(['+', '(', ',']));
-        // A label, such as `"password": "Forgot your password?"`.
-        let is_prose =
-            has_space && (!self.is_password() || value.to_lowercase().contains(" password"));
-        ((is_closed || self.after.is_empty()) && !is_code && !is_prose).then_some(value)
+        let is_code = value.starts_with([' ', ')', ',', ';', '+', '.', ']', '}', ':'])
+            && (has_space || !is_closed || value.ends_with(['+', '(', ',', '.', ':', '{']));
+        let may_have_spaces = self.name.noun == Noun::Password || self.name.is_constant();
+        let is_label = has_space && (!may_have_spaces || is_prose(value))
+            || value.contains(|c| c >= '\u{2e80}') && !has_digit(value);
+        ((is_closed || self.after.is_empty()) && !is_code && !is_label).then_some(value)
     }
 
-    /// The secret at the start of an unquoted value, unless that value reads as code.
-    fn bare_secret(&self) -> Option<&'a str> {
-        static NEXT_FIELD: LazyLock<Regex> =
-            LazyLock::new(|| text::pattern(r"[&;,][A-Za-z_-]+=|</|&&"));
-        let field = NEXT_FIELD.split(self.value).next()?;
+    /// Returns the secret at the start of an unquoted value, unless that value reads as code.
+    fn bare(&self) -> Option<&'a str> {
+        if let Some(phrase) = self.bare_phrase() {
+            return Some(phrase);
+        }
+        let field = self.first_field()?;
         let value = field.trim_end_matches([',', ';', ':', ')', '}', ']', '.']);
-        let name = value.trim_start_matches(['&', '*']).to_lowercase();
-        if is_placeholder(field) || is_among(&name, NOT_SECRETS) {
+        let in_code = self.link == Link::Code || self.value[value.len()..].starts_with([',', ')']);
+        let is_variable = self.link == Link::Argument || self.separator.trim_end().ends_with(',');
+        let is_type = self.link == Link::Colon && self.after.starts_with(" = ");
+        if is_variable || is_type || is_placeholder(field) || self.is_expression(value, in_code) {
             return None;
         }
-        let in_code = self.value[value.len()..].starts_with([',', ')'])
-            || self.separator.starts_with(' ') && self.separator.contains('=');
-        if self.is_expression(value, in_code) {
-            return None;
-        }
-        let key = self.key.to_lowercase();
-        let is_word = name.chars().all(|c| c.is_alphabetic() || c == '_');
-        let is_namesake = name.contains(&key) && (is_word || name.len() <= key.len() + 1);
-        let is_secret = match self.separator.trim() {
-            _ if in_code && is_namesake => false,
-            _ if !is_word => true,
-            _ if in_code => false,
-            "=" | ">" | "：" | "是" | "为" | "為" => true,
-            "" if self.is_password() => !is_among(value, "and are for flag from option the was"),
-            // After a colon, a lone word could as well be a type or the start of a sentence.
-            _ => {
+        let is_identifier =
+            value.trim_start_matches(['&', '*']).chars().all(|c| c.is_alphanumeric() || c == '_');
+        let digits = value.bytes().filter(u8::is_ascii_digit).count();
+        let is_environment = self.name.is_constant() && !in_code;
+        let is_namesake = is_identifier && digits <= 1 && names_a_secret(value) && !is_environment;
+
+        let is_secret = match Shape::of(value) {
+            Shape::Words | Shape::Mixed if is_namesake && (in_code || value != "secret") => false,
+            Shape::Words if in_code => {
+                value.matches('-').count() >= 2 || self.is_in_ini_file(value)
+            }
+            Shape::Words if self.link == Link::Colon => {
+                // After a colon, a lone word could as well be a type or the start of a sentence.
                 let rest = self.after.trim_start_matches(' ');
                 let ends_line = value == self.value
                     && (rest.is_empty() || rest.starts_with(['\r', '\n', '\\', '"', '#']));
-                ends_line && !is_namesake && (self.is_password() || value.len() >= 16)
+                let is_type_or_state = is_identifier
+                    && (has_uppercase(value)
+                        || value.contains('_')
+                        || shape::has_english_ending(value));
+                ends_line && (!is_type_or_state || is_environment && self.name.is_compound())
             }
+            _ => true,
         };
         is_secret.then_some(value)
     }
 
-    /// Whether an unquoted value is a call, an attribute, a path, or the rest of an operator.
+    /// Whether `password = word` is a whole line below a `[section]`, where no word is a variable.
+    fn is_in_ini_file(&self, value: &str) -> bool {
+        let is_section = |line: &str| line.starts_with('[') && line.trim_end().ends_with(']');
+        let is_whole_line = self.name.before.ends_with('\n')
+            && value == self.value
+            && self.after.lines().next().is_none_or(str::is_empty);
+        is_whole_line && text::tail(self.name.before, WINDOW).lines().any(is_section)
+    }
+
+    /// Returns several unquoted words that fill the line: a passphrase, or an app password in groups of four.
+    fn bare_phrase(&self) -> Option<&'a str> {
+        let start = text::range_in(self.name.after, self.value).start;
+        let line = text::head(&self.name.after[start..], WINDOW).lines().next()?.trim_end();
+        let words = || line.split(' ');
+        let is_phrase = self.name.noun == Noun::Password
+            && line.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
+            && words().count() >= 4
+            && !is_prose(line);
+        let is_expected = self.name.is_constant()
+            || self.name.text.ends_with("phrase")
+            || words().all(|word| word.len() == 4);
+        (is_phrase && is_expected).then_some(line)
+    }
+
+    /// Cuts an unquoted value where the next field of a query, a connection string or XML starts.
+    fn first_field(&self) -> Option<&'a str> {
+        static NEXT_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(r"[&;,][A-Za-z_][A-Za-z_.-]*=|;[A-Z][a-z]+$|</|&&|\]\]>")
+        });
+        let is_element = self.separator.ends_with('>') && !self.separator.ends_with("=>");
+        let field = NEXT_FIELD.split(self.value).next()?;
+        (!is_element || self.value.contains("</")).then_some(field)
+    }
+
+    /// Whether an unquoted value is a call, an attribute, an option, or the rest of an operator.
     fn is_expression(&self, value: &str, in_code: bool) -> bool {
         static CALL: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(r"\A(?:[=:>|(\[{]|[&*!@$-]?[A-Za-z_][A-Za-z0-9_.?]*(?:[(\[<]|::|->))")
+            text::pattern(
+                r"\A(?:[=:>|(\[{?]|-+[a-z]|[&*!@$-]*[A-Za-z_][A-Za-z0-9_.?]*(?:!?[(\[<{]|::|->))",
+            )
         });
         static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(r"\A[&*!@-]?[A-Za-z_][A-Za-z0-9_]*\??\.[A-Za-z_]+(?:[^A-Za-z0-9]|\z)")
+            text::pattern(
+                r"\A[&*!@$-]?[A-Za-z_][A-Za-z0-9_]*(?:[?!]?\.[A-Za-z_][A-Za-z0-9_-]*)+(?:[^A-Za-z0-9]|\z)",
+            )
         });
-        let in_shell = self.separator == "=" && !in_code && !self.key.contains(char::is_lowercase);
-        let is_path = ["/", "~/", "./", "../"].iter().any(|start| value.starts_with(start));
-        // Base64 can start with a slash as well.
-        let is_base64 = value.len() >= 32
-            && has_digit(value)
-            && value.chars().all(|c| c.is_ascii_alphanumeric() || "+/=".contains(c));
-        CALL.is_match(value)
-            || is_path && !is_base64
-            || !in_shell && ATTRIBUTE.is_match(value) && !looks_generated(value)
+        // A generated password has brackets too, but they rarely pair up or end it.
+        let has_stray_bracket =
+            !in_code && is_random(value) && !self.value.ends_with([')', ']', '(', '[', ';']);
+        let in_shell = self.separator == "=" && !in_code && self.name.is_constant();
+        let is_alias =
+            value.starts_with(['*', '&', '!', '@']) && Shape::of(&value[1..]) <= Shape::Words;
+        is_alias
+            || CALL.is_match(value) && !has_stray_bracket
+            || ATTRIBUTE.is_match(value)
+                && !is_random(value)
+                && (!in_shell || names_a_secret(value))
+    }
+
+    /// Whether a value looks enough like a secret, given how much its name says.
+    fn fits_name(&self, value: &str) -> bool {
+        let (name, shape) = (self.name, Shape::of(value));
+        let is_generated = shape >= Shape::Id && shape::looks_generated(value);
+        let is_strong = shape == Shape::Strong;
+        if self.is_label() {
+            return is_strong;
+        }
+        match (name.noun, name.is_exact) {
+            (Noun::Password | Noun::Secret, true) if self.is_loose(value) => {
+                let is_name =
+                    shape == Shape::Mixed && names_a_secret(value) && value.contains(['_', '-']);
+                shape >= Shape::Mixed && value.len() >= 6 && !is_name
+            }
+            (Noun::Password, true) => self.is_password(value, shape),
+            (Noun::Secret, true) => self.is_token(value, shape),
+            (Noun::Password, false) if name.is_constant() => {
+                shape >= Shape::Mixed && value.len() >= 6
+            }
+            (Noun::Password, false) => shape >= Shape::Id,
+            (Noun::Pin, true) if shape == Shape::Number => (4..=10).contains(&value.len()),
+            (Noun::Secret, false) => is_generated || is_strong,
+            (Noun::Key, true) if name.is_compound() => is_generated || is_strong,
+            (Noun::Key | Noun::Pin, _) => is_generated && is_strong,
+            (Noun::Login, true) if name.is_constant() && name.text.ends_with("AUTH") => {
+                shape >= Shape::Mixed && value.len() >= 8 && !value.contains([':', '/'])
+                    || is_generated
+            }
+            (Noun::Login, true) => is_strong || is_generated && !name.text.ends_with("login"),
+            (Noun::Login | Noun::Account, _) => false,
+        }
+    }
+
+    /// Whether the name only labels a line or a part of an id: `/etc/passwd: x`, `arn:aws:secret:x`,
+    /// and a test runner's `PASS: x`.
+    fn is_label(&self) -> bool {
+        let before = self.name.before;
+        let is_last_part = before.ends_with(['/', ':']) && !before.ends_with(" /");
+        self.link == Link::Colon
+            && self.quote.is_none()
+            && (is_last_part || self.name.text == "PASS")
+    }
+
+    /// Whether the value may just as well be the next of some names, as in `["password", "email"]`.
+    fn is_loose(&self, value: &str) -> bool {
+        let is_variable_and_value = self.name.is_constant() && shape::has_lowercase(value);
+        let is_tight_colon = self.separator == ":" && self.quote.is_none();
+        (self.link == Link::Argument || is_tight_colon) && !is_variable_and_value
+    }
+
+    fn is_password(&self, value: &str, shape: Shape) -> bool {
+        // `pass` also means a test that passes, and a round of some work.
+        let is_short_name =
+            shape::words(self.name.text).last().is_some_and(|word| is_among(word, "pass pw"));
+        let is_login_pass = shape::words(self.name.text).any(|word| is_among(word, LOGIN_WORDS));
+        let is_field = self.quote.is_some() && !self.name.is_compound();
+        let is_ambiguous = is_short_name && !is_login_pass && !is_field && !self.name.is_constant();
+        match shape {
+            Shape::Address => {
+                let is_file = value.contains(['/', '\\']) && !is_random(value);
+                value.contains(char::is_alphabetic) && value.len() >= 7 && !is_file
+            }
+            Shape::Words => value.len() >= 3 && !is_ambiguous && !self.is_reference(value),
+            Shape::Number => value.len() >= if is_ambiguous { 6 } else { 4 },
+            _ => value.len() >= 4,
+        }
+    }
+
+    fn is_token(&self, value: &str, shape: Shape) -> bool {
+        // Outside the environment these names also stand for a lexer's tokens and for stored secrets' names.
+        let shortest_plain = if self.name.is_constant() { 6 } else { 10 };
+        let is_lone = !self.name.is_compound() && !self.name.is_constant();
+        match shape {
+            Shape::Address => shape::looks_generated(value),
+            Shape::Words => {
+                let is_name =
+                    is_lone && (self.quote.is_none() || is_among(self.name.text, "token"));
+                let is_long_phrase = value.len() >= 20 && !names_a_secret(value);
+                value.len() >= shortest_plain
+                    && (!is_name || is_long_phrase)
+                    && !self.is_reference(value)
+            }
+            Shape::Number => value.len() >= shortest_plain,
+            _ => value.len() >= 6,
+        }
+    }
+
+    /// Whether a value of mere words is the name of a secret, a field or a header: `db-credentials`.
+    fn is_reference(&self, value: &str) -> bool {
+        let is_boast = shape::words(value).any(|word| is_among(word, "super very top"));
+        let is_several = shape::words(value).count() > 1;
+        let repeats_name = || {
+            shape::words(value)
+                .map(str::to_lowercase)
+                .eq(shape::words(self.name.text).map(str::to_lowercase))
+        };
+        is_several && names_a_secret(value) && !is_boast || value.starts_with('_') || repeats_name()
     }
 }
 
-/// How far a value reaches: to its closing quote or the line's end, or else to a space or a quote.
-fn value_length(text: &str, quote: Option<&str>) -> usize {
-    let Some(quote) = quote else {
-        // Chinese text and its punctuation follow without a space.
-        let ends = |c| matches!(c, '\0'..=' ' | '"' | '\'' | '`' | '\\' | '\x7f'..='\u{a0}' | '\u{2000}'..);
-        return text.find(ends).unwrap_or(text.len());
+/// Skips what opens a value. Returns the rest, and the quote that will close it.
+fn open_quote(text: &str, link: Link) -> (&str, Option<char>) {
+    // A string's prefix in Python, C# and SQL, or what wraps it in Go, Rust and Python.
+    const OPENINGS: [&str; 9] =
+        ["b", "r", "u", "N", "@", "[]byte(", "Some(", "String::from(", "SecretStr("];
+    let prefixed = OPENINGS.iter().find_map(|it| text.strip_prefix(it));
+    let string = prefixed.filter(|rest| rest.starts_with(['"', '\''])).unwrap_or(text);
+    let mut chars = string.chars();
+    let closing = match chars.next() {
+        Some(quote @ ('"' | '\'')) => Some(quote),
+        Some('“') => Some('”'),
+        Some('‘') => Some('’'),
+        Some('「') => Some('」'),
+        // In Markdown, what is between backticks may still be code.
+        Some('`') if link != Link::Setting => None,
+        _ => return (text, None),
     };
-    let mut escaped = false;
+    (chars.as_str(), closing)
+}
+
+/// Measures a value: to its closing quote or the line's end, or else to a space or a quote.
+fn value_length(text: &str, quote: Option<char>) -> usize {
+    let mut is_escaped = false;
     for (at, c) in text.char_indices() {
-        if c == '\n' || !escaped && quote.starts_with(c) && text[at..].starts_with(quote) {
+        let ends = match (quote, c) {
+            (Some(quote), _) => c == '\n' || c == quote && !is_escaped,
+            // A shell's escape of a symbol is part of the value, but `\n` and `\"` are not.
+            (None, '\\') => !text[at + 1..].starts_with(|c| "!$&#*?;()@".contains(c)),
+            // Chinese text and its punctuation follow without a space.
+            (None, _) => {
+                matches!(c, '\0'..=' ' | '"' | '\'' | '`' | '\x7f'..='\u{a0}' | '\u{2000}'..)
+            }
+        };
+        if ends {
             return at;
         }
-        escaped = !escaped && c == '\\' && quote != "'";
+        is_escaped = !is_escaped && c == '\\' && quote != Some('\'');
     }
     text.len()
+}
+
+/// Returns the YAML block that `text` starts with. `separator` ends with its indentation.
+fn block<'a>(text: &'a str, separator: &str) -> &'a str {
+    let indentation = separator.rsplit('\n').next().unwrap_or_default();
+    let mut lines = text.split_inclusive('\n');
+    let first = lines.next().map_or(0, str::len);
+    let is_part = |line: &&str| line.strip_prefix(indentation).is_some_and(|it| !it.contains(": "));
+    text[..first + lines.take_while(is_part).map(str::len).sum::<usize>()].trim_end()
 }

@@ -24,8 +24,8 @@ pub struct Rewritten {
 struct Edit {
     /// Where the replacement is in the new text.
     new: Range<usize>,
-    /// Where the replaced part ended in the old text.
-    old_end: usize,
+    /// Where the replaced part was in the old text.
+    old: Range<usize>,
 }
 
 impl Rewritten {
@@ -36,8 +36,8 @@ impl Rewritten {
             text.push_str(&old[done..range.start]);
             let start = text.len();
             text.extend(replacement);
-            edits.push(Edit { new: start..text.len(), old_end: range.end });
             done = range.end;
+            edits.push(Edit { new: start..text.len(), old: range });
         }
         (!edits.is_empty()).then(|| Self { text: text + &old[done..], edits })
     }
@@ -48,11 +48,21 @@ impl Rewritten {
         found.map(|secret| Secret { range: self.old_range(&secret.range), ..secret }).collect()
     }
 
+    /// Whether a range of the old text starts with a piece of an escape, as `0mWORD` and the
+    /// `nword` of `\nword` do, and goes on after it.
+    fn starts_in_escape(&self, range: &Range<usize>) -> bool {
+        let edit = self.edits.get(self.edits.partition_point(|edit| edit.old.end <= range.start));
+        edit.is_some_and(|edit| {
+            let is_dropped_whole = edit.old.start == range.start && edit.new.is_empty();
+            (edit.old.start < range.start || is_dropped_whole) && edit.old.end < range.end
+        })
+    }
+
     /// Maps a range of the new text to the old. Parts that were dropped at its ends stay outside.
     fn old_range(&self, range: &Range<usize>) -> Range<usize> {
         let shifted = |position: usize, edits_before: usize| match self.edits[..edits_before].last()
         {
-            Some(edit) => edit.old_end + (position - edit.new.end),
+            Some(edit) => edit.old.end + (position - edit.new.end),
             None => position,
         };
         shifted(range.start, self.edits.partition_point(|edit| edit.new.end <= range.start))
@@ -66,6 +76,9 @@ pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -
     let mut found = find(text);
     let next = forms.iter().enumerate().find_map(|(at, form)| Some((form(text)?, at)));
     if let Some((rewritten, at)) = next {
+        // Such a value looks odd only because of the escape, so the next form judges it.
+        let goes_by_looks = |secret: &Secret| matches!(secret.kind, "password" | "secret");
+        found.retain(|it| !(goes_by_looks(it) && rewritten.starts_in_escape(&it.range)));
         found.extend(rewritten.search(|text| search(text, &forms[at + 1..], find)));
     }
     found

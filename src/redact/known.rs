@@ -50,8 +50,12 @@ impl KnownValues {
         self.searcher.take();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     pub fn find(&self, text: &str) -> Vec<Secret> {
-        if self.values.is_empty() {
+        if self.is_empty() {
             return Vec::new();
         }
         let searcher = self.searcher.get_or_init(|| {

@@ -4,16 +4,26 @@
 
 mod arguments;
 mod assignment;
+mod candidate;
+mod clients;
+mod command;
 mod form;
 mod home;
 mod known;
+mod link;
+mod name;
 mod placeholder;
 mod rules;
 mod search;
 mod secret;
+mod sentence;
 mod shape;
+mod table;
 #[cfg(test)]
 mod tests;
+mod token;
+mod url;
+mod word;
 
 use std::ops::Deref;
 
@@ -25,7 +35,7 @@ use self::known::KnownValues;
 pub use self::secret::Secret;
 use self::shape::Shape;
 use crate::kit::{Result, text};
-use crate::trace::{Header, Step, each_string};
+use crate::trace::{Header, Step, Steps, each_string};
 
 /// The most that is stored of one step's text.
 const MAX_STEP: usize = 256 << 10;
@@ -56,22 +66,35 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
-/// Whether a text may later be joined into one line, as titles and reasons are.
-#[derive(Clone, Copy, PartialEq)]
-enum Lines {
-    Kept,
-    MayBeJoined,
+/// How far a text is searched.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// For known values only, since the rules have found nothing in it.
+    KnownValues,
+    /// In all of [`FORMS`].
+    Forms,
+    /// Also as one line, since titles and reasons are later stored that way.
+    FormsAndOneLine,
+}
+
+/// The steps of a run that a [`Redactor`] has learned from.
+pub struct LearnedSteps {
+    steps: Steps,
+    /// How far each step still has to be searched.
+    scopes: Vec<Scope>,
 }
 
 pub struct Redactor<'a> {
     patterns: &'a [Regex],
     known: KnownValues,
+    /// How many secrets were met while learning, also those that were not remembered.
+    met: usize,
 }
 
 impl<'a> Redactor<'a> {
     /// The built-in rules, and the user's own `patterns`.
     pub fn new(patterns: &'a [Regex]) -> Self {
-        Self { patterns, known: KnownValues::default() }
+        Self { patterns, known: KnownValues::default(), met: 0 }
     }
 
     /// Remembers the secret values in a text, so that they are also removed where nothing else
@@ -80,7 +103,7 @@ impl<'a> Redactor<'a> {
         // A long text is read in overlapping parts, since a search copies what it reads.
         let mut rest = text;
         loop {
-            let part = text::head(rest, MAX_STEP + MARGIN);
+            let part = text::head(rest, MAX_STEP + 2 * MARGIN);
             for secret in form::search(part, &FORMS, &|text| self.find_by_rules(text)) {
                 self.remember(&part[secret.range], secret.kind);
             }
@@ -109,43 +132,69 @@ impl<'a> Redactor<'a> {
     /// The secrets in a text, in order. Overlapping finds are joined. Placeholders such as
     /// `your-api-key`, and the marks of an earlier redaction, are not secrets.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
-        self.secrets_with(text, Lines::Kept)
+        self.secrets_with(text, Scope::Forms)
     }
 
     /// Replaces the secrets and the names of home folders. Every other byte stays as it is, and
     /// neither [`text::visible`] nor [`text::line`] brings a secret to light afterwards.
     pub fn text(&self, text: &str) -> Redacted<String> {
-        Redacted(self.scrubbed(text, Lines::MayBeJoined))
+        Redacted(self.scrubbed(text, Scope::FormsAndOneLine))
     }
 
     /// Redacts every field. The size of each that is cut down to [`MAX_STEP`] is added to `cuts`.
     pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
         header.agent = self.text(header.agent.as_str()).parse()?;
-        self.scrub(&mut header.origin.source, Lines::MayBeJoined);
+        self.scrub(&mut header.origin.source, Scope::FormsAndOneLine);
         let Header { id, task_key, kind, model, user, task, .. } = &mut header;
         for label in [id, task_key, kind, model, user, task] {
             // A blank one reads back as none.
             label.take_if(|text| text.trim().is_empty());
             if let Some(text) = label {
-                cuts.extend(self.scrub_and_cut(text, MAX_STEP, Lines::MayBeJoined));
+                cuts.extend(self.scrub_and_cut(text, MAX_STEP, Scope::FormsAndOneLine));
             }
         }
         Ok(Redacted(header))
     }
 
     /// The same for a step.
-    pub fn step(&self, mut step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
+    pub fn step(&self, step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
+        self.step_in(Scope::Forms, step, cuts)
+    }
+
+    /// Learns from all steps of a run, since a secret may stand bare before the step that gives it
+    /// away. [`Self::steps`] then redacts them.
+    pub fn learn_steps(&mut self, mut steps: Steps) -> Result<LearnedSteps> {
+        let mut scopes = Vec::new();
+        steps.for_each(|step| {
+            let met = self.met;
+            self.learn_step(step);
+            scopes.push(if self.met == met { Scope::KnownValues } else { Scope::Forms });
+        })?;
+        Ok(LearnedSteps { steps, scopes })
+    }
+
+    /// Redacts steps that this redactor has learned from, without searching the clean ones again.
+    pub fn steps(
+        &self,
+        learned: &mut LearnedSteps,
+        cuts: &mut Vec<usize>,
+    ) -> Result<impl Iterator<Item = Result<Redacted<Step>>>> {
+        let steps = learned.steps.drain()?.zip(&learned.scopes);
+        Ok(steps.map(|(step, &scope)| Ok(self.step_in(scope, step?, cuts))))
+    }
+
+    fn step_in(&self, scope: Scope, mut step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
         if let Step::ToolCall { id, .. } | Step::ToolResult { id, .. } | Step::Error { id, .. } =
             &mut step
         {
-            self.scrub(id, Lines::Kept);
+            self.scrub(id, Scope::Forms);
         }
         if let Step::ToolCall { tool, input, .. } = &mut step {
-            self.scrub(tool, Lines::Kept);
-            cuts.extend(self.scrub_input(input));
+            self.scrub(tool, Scope::Forms);
+            cuts.extend(self.scrub_input(input, scope));
         }
         if let Some(text) = step.text_mut() {
-            cuts.extend(self.scrub_and_cut(text, MAX_STEP, Lines::Kept));
+            cuts.extend(self.scrub_and_cut(text, MAX_STEP, scope));
         }
         Redacted(step)
     }
@@ -174,6 +223,7 @@ impl<'a> Redactor<'a> {
 
     /// Remembers a value both as it is spelled and with its escapes decoded.
     fn remember(&mut self, value: &str, kind: &'static str) {
+        self.met += 1;
         self.known.add(&text::visible(value), kind);
         self.known.add(&form::apply(value, &FORMS), kind);
     }
@@ -187,10 +237,14 @@ impl<'a> Redactor<'a> {
         found
     }
 
-    fn secrets_with(&self, text: &str, lines: Lines) -> Vec<Secret> {
+    fn secrets_with(&self, text: &str, scope: Scope) -> Vec<Secret> {
+        if scope == Scope::KnownValues {
+            let forms = if self.known.is_empty() { &[][..] } else { &FORMS };
+            return secret::merge(text, form::search(text, forms, &|text| self.known.find(text)));
+        }
         let find = |text: &str| [self.find_by_rules(text), self.known.find(text)].concat();
         let mut found = form::search(text, &FORMS, &find);
-        if lines == Lines::MayBeJoined {
+        if scope == Scope::FormsAndOneLine {
             // Joining also brings unrelated lines together, so a value must speak for itself.
             let is_sure = |secret: &Secret| {
                 secret.kind == "custom" || Shape::of(&text[secret.range.clone()]) >= Shape::Chosen
@@ -200,15 +254,15 @@ impl<'a> Redactor<'a> {
         secret::merge(text, found)
     }
 
-    fn scrubbed(&self, text: &str, lines: Lines) -> String {
+    fn scrubbed(&self, text: &str, scope: Scope) -> String {
         let mut text = text.to_owned();
-        self.scrub(&mut text, lines);
+        self.scrub(&mut text, scope);
         text
     }
 
-    fn scrub(&self, text: &mut String, lines: Lines) {
+    fn scrub(&self, text: &mut String, mut scope: Scope) {
         for _ in 0..MAX_PASSES {
-            let secrets = self.secrets_with(text, lines);
+            let secrets = self.secrets_with(text, scope);
             if !secrets.is_empty() {
                 *text = secret::replace(text, &secrets, |secret| secret::mark(secret.kind));
             }
@@ -219,23 +273,24 @@ impl<'a> Redactor<'a> {
             if secrets.is_empty() && names.is_empty() {
                 break;
             }
+            scope = scope.max(Scope::Forms);
         }
     }
 
     /// Keeps both ends of an overlong text. Returns its size if it was cut.
-    fn scrub_and_cut(&self, text: &mut String, max: usize, lines: Lines) -> Option<usize> {
+    fn scrub_and_cut(&self, text: &mut String, max: usize, scope: Scope) -> Option<usize> {
         let size = text.len();
         if size <= max + 2 * MARGIN {
-            self.scrub(text, lines);
+            self.scrub(text, scope);
             if text.len() <= max {
                 return None;
             }
         }
         // The mark has to fit as well, or storing the text again would cut it again.
-        let half = max / 2 - 64;
+        let (half, scope) = (max / 2 - 64, scope.max(Scope::Forms));
         let (head, tail) = (
-            self.scrubbed(text::head(text, half + MARGIN), lines),
-            self.scrubbed(text::tail(text, half + MARGIN), lines),
+            self.scrubbed(text::head(text, half + MARGIN), scope),
+            self.scrubbed(text::tail(text, half + MARGIN), scope),
         );
         *text = format!(
             "{}\n[cut from {size} bytes]\n{}",
@@ -245,16 +300,16 @@ impl<'a> Redactor<'a> {
         Some(size)
     }
 
-    fn scrub_input(&self, input: &mut Value) -> Option<usize> {
+    fn scrub_input(&self, input: &mut Value, scope: Scope) -> Option<usize> {
         let mut cut = None;
         each_string(input, &mut |text| {
-            cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2, Lines::Kept));
+            cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2, scope));
         });
         self.scrub_by_name("", input);
         // Many values, each within its limit, can still be too much together.
         let mut whole = input.to_string();
         if whole.len() > MAX_STEP || depth(input) > MAX_DEPTH {
-            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Lines::Kept));
+            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Scope::Forms));
             *input = whole.into();
         }
         cut
@@ -278,7 +333,7 @@ impl<'a> Redactor<'a> {
             Value::Object(fields) => {
                 for (name, (mut key, mut field)) in names.iter().zip(std::mem::take(fields)) {
                     self.scrub_by_name(name, &mut field);
-                    self.scrub(&mut key, Lines::Kept);
+                    self.scrub(&mut key, Scope::Forms);
                     fields.insert(key, field);
                 }
             }

@@ -1,29 +1,32 @@
-//! Secrets that can be told by their own shape, or by the syntax that carries them.
+//! Secrets that a regular expression describes, by their own shape or by the syntax that carries them.
 //!
 //! Word boundaries are ASCII ones, so a key directly after Chinese text is still found.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
-use regex::{Regex, RegexSet};
+use regex::Regex;
 
-use super::placeholder::{has_digit, is_placeholder, looks_generated};
-use super::secret::Secret;
+use super::placeholder::{is_not_a_value, is_placeholder, is_prose};
+use super::shape::{Shape, has_digit, is_among, is_random, looks_generated, words};
 use crate::kit::text;
 
-struct Rule {
-    kind: &'static str,
-    /// Literals, one of which every match holds. The pattern is not compiled until one turns up.
-    cue: &'static str,
-    /// Where it has groups, the one that matched is the secret. A branch that can read far and then
-    /// fail needs a rule of its own, or every match of another branch would repeat that reading.
+pub struct Rule {
+    pub kind: &'static str,
+    /// Literals, separated by `|`. Every match holds one in some letter case, and the pattern is not
+    /// compiled until one turns up.
+    pub cues: &'static str,
+    /// Where it has groups, the last one that matched is the secret. A branch that can read far and
+    /// then fail needs a rule of its own, or every match of another branch would repeat that reading.
     pattern: &'static str,
     /// Whether a match is a secret indeed.
     confirm: fn(&str) -> bool,
+    /// Picks the secrets from a match that holds several values.
+    split: Option<fn(&str) -> Vec<&str>>,
     compiled: OnceLock<Regex>,
 }
 
-const fn rule(kind: &'static str, cue: &'static str, pattern: &'static str) -> Rule {
-    Rule { kind, cue, pattern, confirm: |_| true, compiled: OnceLock::new() }
+const fn rule(kind: &'static str, cues: &'static str, pattern: &'static str) -> Rule {
+    Rule { kind, cues, pattern, confirm: |_| true, split: None, compiled: OnceLock::new() }
 }
 
 impl Rule {
@@ -31,12 +34,25 @@ impl Rule {
         self.confirm = confirm;
         self
     }
+
+    const fn split_by(mut self, split: fn(&str) -> Vec<&str>) -> Self {
+        self.split = Some(split);
+        self
+    }
+
+    /// Returns the secrets, as slices of `text`.
+    pub fn find<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let pattern = self.compiled.get_or_init(|| text::pattern(self.pattern));
+        let matches =
+            pattern.captures_iter(text).filter_map(|groups| groups.iter().flatten().last());
+        let values = matches.flat_map(|it| {
+            self.split.map_or_else(|| vec![it.as_str()], |split| split(it.as_str()))
+        });
+        values.filter(|value| (self.confirm)(value) && !is_placeholder(value)).collect()
+    }
 }
 
-/// The cue that every text holds. An empty one would match, slowly, at every byte.
-const ALWAYS: &str = "^";
-
-static RULES: [Rule; 14] = [
+pub static RULES: [Rule; 24] = [
     rule(
         "private-key",
         "PRIVATE KEY",
@@ -49,105 +65,120 @@ static RULES: [Rule; 14] = [
         ),
     )
     // Code and documentation name both markers with no key between them.
-    .only_if(|block| looks_generated(block) || !block.contains(['.', '…', '(', '<', '{', '"'])),
-    rule(
-        "token",
-        ALWAYS,
-        concat!(
-            // GitHub, GitLab, npm, PyPI
-            r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|gl(?:pat|rt|dt|ptt)-[A-Za-z0-9_-]{20,}",
-            r"|npm_[A-Za-z0-9]{30,}|pypi-AgE[A-Za-z0-9_-]{20,}|dckr_pat_[A-Za-z0-9_-]{20,}",
-            // AWS, Google, Doppler, DigitalOcean, Vault, Databricks
-            r"|(?:AKIA|ASIA)[A-Z0-9]{16}(?-u:\b)|AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9_-]{20,}",
-            r"|GOCSPX-[A-Za-z0-9_-]{20,}|dp\.(?:pt|st|sa)\.[A-Za-z0-9_.-]{40,}",
-            r"|do[opr]_v1_[a-f0-9]{40,}|hv[sb]\.[A-Za-z0-9_-]{24,}|dapi[a-f0-9]{32,}",
-            // Anthropic, OpenAI, OpenRouter, Hugging Face, Groq, xAI, Perplexity, Replicate
-            r"|sk-(?:ant|proj|svcacct|admin|or-v1)-[A-Za-z0-9_-]{20,}|hf_[A-Za-z0-9]{30,}",
-            r"|gsk_[A-Za-z0-9]{30,}|xai-[A-Za-z0-9]{30,}|pplx-[A-Za-z0-9]{30,}|r8_[A-Za-z0-9]{30,}",
-            // Slack, Discord, Stripe, SendGrid, Shopify, Linear, age
-            r"|xox[abeprs]-[A-Za-z0-9-]{10,}|xapp-[0-9]-[A-Za-z0-9-]{10,}",
-            r"|hooks\.slack\.com/services/[A-Za-z0-9/]{20,}|discord\.com/api/webhooks/[A-Za-z0-9/_-]{30,}",
-            r"|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{20,}",
-            r"|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}|shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
-            r"|lin_api_[A-Za-z0-9]{30,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-            // Atlassian, Notion, Figma, Supabase, Netlify, Grafana, Sentry, Postman, Tailscale
-            r"|ATATT3[A-Za-z0-9_=-]{30,}|(?:ntn|sbp|nfp)_[A-Za-z0-9]{36,}|(?:figd|sb_secret|glsa)_[A-Za-z0-9_-]{30,}",
-            r"|sntry[su]_[A-Za-z0-9+/=_]{30,}|(?:PMAK|tskey)-[A-Za-z0-9-]{30,}",
-            // NVIDIA, Tavily, LangSmith, Pinecone, RubyGems, Square, Feishu
-            r"|(?:nvapi-|tvly-|lsv2_|pcsk_)[A-Za-z0-9_-]{30,}|rubygems_[a-f0-9]{48}",
-            r"|sq0(?:atp|csp)-[A-Za-z0-9_-]{22,}|open-apis/bot/v2/hook/[a-f0-9-]{30,}",
-        ),
-    ),
-    // Short prefixes that also occur inside words and Base64. Escapes count as boundaries.
-    rule(
-        "token",
-        "sk-|:AA|LTAI|AKID|SK|Q~",
-        concat!(
-            r"(?:(?-u:\b)|\\[nrt]|_|\[[0-9;]*m|%[0-9A-F]{2}|/bot)",
-            // OpenAI and its imitators, Telegram, Alibaba, Tencent, Twilio, Azure
-            r"(sk-[A-Za-z0-9_-]*[A-Za-z0-9]{20}[A-Za-z0-9_-]*|[0-9]{8,10}:AA[A-Za-z0-9_-]{33}",
-            r"|LTAI[A-Za-z0-9]{12,}|AKID[A-Za-z0-9]{28,}|SK[a-f0-9]{32}",
-            r"|[A-Za-z0-9_~.-]{3}[78]Q~[A-Za-z0-9_~.-]{31,})",
-        ),
-    ),
+    .only_if(|block| looks_generated(block) || !block.contains(['.', '…', '(', '<', '{', '"']) && !block.contains("XXXX")),
+    // The end of a key whose start is not shown, as `tail` prints it.
+    rule("private-key", "PRIVATE KEY", r"((?:[A-Za-z0-9+/=]{40,}\r?\n)+(?:[A-Za-z0-9+/=]+\r?\n)?)-----END [A-Z0-9 ]*PRIVATE KEY")
+        .split_by(|lines| vec![lines.trim_end()]),
+    // A PEM key in Base64, as in a kubeconfig. These are `-----BEGIN` with `RSA P`, `PRIVA`, `EC PR` or `OPENS`.
+    rule("private-key", "LS0tLS1CRUdJTi", r"LS0tLS1CRUdJTi(?:BSU0EgUFJ|BQUklWQV|BFQyBQUk|BPUEVOU1)[A-Za-z0-9+/=]{40,}"),
     rule("jwt", "eyJ", r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}(?:\.[A-Za-z0-9_-]+|\.)"),
-    rule("password", "@", r#":(?://|\\/\\/)(?:[^\s/:@"'\[]*:([^\s/"']+)|([A-Za-z0-9_-]{20,}))@"#),
+    // Telegram and Azure
+    rule("token", ":AA", r"(?:(?-u:\b)|/bot)([0-9]{8,10}:AA[A-Za-z0-9_-]{30,})"),
+    rule("token", "7Q~|8Q~", r"(?-u:\b)[A-Za-z0-9_~.-]{3}[78]Q~[A-Za-z0-9_~.-]{31,}"),
     rule(
         "credential",
-        "uthorization|UTHORIZATION",
+        "authorization",
         concat!(
-            r#"(?i-u:authorization)\\*["']?\]?[ \t]*(?:[:=,：]|=>)[ \t]*\\*["']?"#,
-            r"(?i-u:bearer|basic|token|bot|api-?key|negotiate|ntlm) +([A-Za-z0-9._~+/=:-]{6,})",
+            r#"(?i-u:authorization)["']?\]?[ \t]*(?:[:=,： ]|=>)[ \t]*["'`]?"#,
+            r"(?i-u:bearer|basic|token|bot|key|api-?key|negotiate|ntlm|ssws|oauth|splunk) +([A-Za-z0-9._~+/=:|-]{6,})",
         ),
     )
-    .only_if(|value| !["auth", "token"].iter().any(|word| value.starts_with(word)) || has_digit(value)),
+    .only_if(|value| Shape::of(value) > Shape::Words || is_random(value) || value.ends_with("==")),
     rule(
         "credential",
-        "uthorization|UTHORIZATION|earer ",
-        r#"(?:(?i-u:authorization)\\*["']?\]?[ \t]*[:=：][ \t]*\\*["']?|[Bb]earer +)([A-Za-z0-9._~+/=-]{20,})"#,
+        "authorization|bearer |basic ",
+        r#"(?:(?i-u:authorization)["']?\]?[ \t]*[:=：][ \t]*["']?|(?:[Bb]earer|Basic) +)([A-Za-z0-9._~+/=-]{16,})"#,
     )
-    .only_if(|value| has_digit(value) || !value.contains(['.', '_', '-', '/'])),
+    .only_if(looks_generated),
     rule(
         "credential",
-        "ookie|OOKIE",
-        r#"(?:(?i-u:cookie)\\*["']?[:：] *|--cookie[ =])\\*["']?([A-Za-z0-9_.-]+=[^\r\n"'`\\]{8,})"#,
+        "cookie| -b ",
+        r#"(?:(?i-u:cookies?)["']?\]?(?:[:：,]| ?=) *|--cookie[ =]| -b )["']?([A-Za-z0-9_.-]+=[^\r\n"'`\\]{6,})"#,
     )
-    .only_if(|cookies| {
-        let mut values = cookies.split(';').filter_map(|cookie| cookie.split_once('='));
-        values.any(|(_, value)| value.len() >= 6 && !is_placeholder(value))
-    }),
+    .split_by(cookie_values),
+    // Cookies as a dictionary in code.
+    rule("credential", "cookies", r#"cookies["']? ?[=:] ?\{ ?["'][A-Za-z0-9_.-]+["']: ?["']([^\s"']+)"#).only_if(looks_generated),
+    // A line of a cookie jar.
+    rule("credential", "\tTRUE\t|\tFALSE\t", r"\t(?:TRUE|FALSE)\t[0-9]+\t[!-~]+\t([!-~]{16,})").only_if(looks_generated),
     rule(
         "credential",
-        "key=|sig=|ignature=",
-        r"[?&](?:key|sig|(?:X-Amz-|X-Goog-)?[Ss]ignature)=([A-Za-z0-9%_-]{20,})",
-    ),
-    rule("password", "curl ", r#"curl (?:[^\n|;]|\\\r?\n)*?(?:-u ?|--user[ =])["']?[^\s:"'/]+:([^\s"'`]+)"#),
+        "key=|sig=|signature=|sign=|code=|sid=|session=",
+        r"[?&](?:key|sig|sign|code|sid|session|(?:X-Amz-|X-Goog-)?[Ss]ignature)=([A-Za-z0-9%_+/=-]{20,})",
+    )
+    .only_if(looks_generated),
+    // A connection string with no scheme: Go's MySQL driver, and Oracle's.
+    rule("password", "@tcp(|@unix(", r#"[A-Za-z0-9_.-]:([^\s"'`]+)@(?:tcp|unix)\("#)
+        .split_by(|login| vec![login.strip_prefix("//").and_then(|it| it.split_once(':')).map_or(login, |it| it.1)]),
+    rule("password", "jdbc:oracle:", r#"jdbc:oracle:[a-z]+:[A-Za-z0-9_$#]+/([^\s"'`]+)@"#),
     rule(
         "password",
-        "mysql|mariadb",
-        r#"(?:mysql[a-z]*|mariadb)(?: [^\n|;&]*?)?? -p(?:'([^'\n]+)'|"([^"\n]+)"|([^\s"'`]+))"#,
+        "identified |password '|password for |password(",
+        concat!(
+            r"(?:IDENTIFIED(?: WITH [A-Za-z0-9_]+)? BY(?: PASSWORD)?|(?:(?-u:\b)PASSWORD|(?i-u:(?:with|encrypted|login) password))",
+            r#"(?: FOR [!-~]+ =)?|(?i-u:user [!-~]+ identified by))[ \t\r\n(]+(?:'([^'\n]+)'|"([^"\s]+)")"#,
+        ),
     )
-    // Not a container's published port.
-    .only_if(|value| !value.contains(':') || value.contains(char::is_alphabetic)),
-    rule("password", "sshpass| login ", r#"(?:sshpass|(?:docker|podman|az) login(?: [!-%'-:<-{]+){0,6}?) -p ?["']?([^\s"'`]+)"#),
-    rule("password", "redis-cli", r#"redis-cli(?: [^\n|;&]*?)?? -a ["']?([^\s"'`]+)"#),
-    // An entry of `.netrc`.
-    rule("password", "machine ", r#"machine \S+\s+login \S+\s+password ([^\s"'`\\]+)"#),
+    .only_if(|value| !value.starts_with([' ', '+', ',']) && !is_prose(value) || value == "secret"),
+    rule("password", "identified ", r#"(?i-u:(?:user|to) [!-~]+ identified(?: with [a-z0-9_]+)? by) +["']?([!#-&(-:<-~]{6,})"#)
+        .only_if(|value| Shape::of(value) >= Shape::Mixed),
+    // A password on its way into a hash function.
+    rule("password", "crypt(|hash(|hashpw(|hashsync(", r#"(?:(?-u:\b)crypt|password_hash|bcrypt\.[A-Za-z]+)\(b?["']([^\s"']{6,})["']"#)
+        .only_if(|value| Shape::of(value) >= Shape::Mixed),
+    // A string that is a word, a number and a symbol, as in `"Summer2024!"`, is rarely anything else.
+    rule(
+        "password",
+        "0!|1!|2!|3!|4!|5!|6!|7!|8!|9!",
+        r#"["']([A-Z][A-Za-z]{3,}[-_@#]?[0-9]{2,}![!@#$%]*)["'\\]"#,
+    ),
+    // A login with no scheme before it.
+    rule("password", "ftp |scp |ssh |rsync |proxy", r#"[ ="'][a-z][a-z0-9_.-]*:([^\s"'`/:]{8,})@[a-z0-9-]+[.:][a-z0-9]"#)
+        .only_if(|value| Shape::of(value) >= Shape::Chosen),
+    rule("secret", "--from-literal", r#"secret generic [^\n|;&]*"#).split_by(literal_values),
+    // An entry of `.netrc`, and one of `.pgpass`.
+    rule("password", "machine ", r#"machine [!-~]+[ \t\r\n]+login [!-~]+[ \t\r\n]+password ([^\s"'`\\]+)"#),
+    rule(
+        "password",
+        "432:|:*:|pgpass",
+        r#"[A-Za-z0-9*]:(?:[0-9]{4,5}|\*):[A-Za-z*][A-Za-z0-9_-]*:[A-Za-z*][A-Za-z0-9_.@-]*:([^\s"'`]{4,})"#,
+    ),
+    // A password's hash, as in `/etc/shadow` and `.htpasswd`, can be cracked.
+    rule(
+        "password",
+        "$2a$|$2b$|$2y$|$1$|$5$|$6$|$y$|$apr1$|$argon2",
+        r"\$(?:2[aby]|[156y]|apr1|argon2(?:id|i|d))\$[A-Za-z0-9./+$=,]{24,}",
+    )
+    .only_if(looks_generated),
+    // A wallet's recovery phrase.
+    rule(
+        "secret",
+        "mnemonic|seed phrase|seed_phrase|recovery phrase|助记词",
+        r#"(?:(?i-u:mnemonic|(?:seed|recovery)[ _]phrase)|助记词)(?: is|是)?[ \n:：="'`]+((?:[a-z]{3,8} ){11,23}[a-z]{3,8})"#,
+    )
+    .only_if(|phrase| !phrase.split(' ').any(|word| is_among(word, "the and for are was with"))),
 ];
 
-pub fn find(text: &str) -> impl Iterator<Item = Secret> {
-    static CUES: LazyLock<RegexSet> = LazyLock::new(|| {
-        RegexSet::new(RULES.iter().map(|rule| rule.cue)).expect("the cues are valid patterns")
-    });
-    let cued = CUES.matches(text).into_iter().map(|at| {
-        let rule = &RULES[at];
-        (rule, rule.compiled.get_or_init(|| text::pattern(rule.pattern)))
-    });
-    cued.filter(|(_, pattern)| pattern.is_match(text)).flat_map(move |(rule, pattern)| {
-        pattern.captures_iter(text).filter_map(|groups| {
-            let secret = groups.iter().flatten().last()?;
-            ((rule.confirm)(secret.as_str()) && !is_placeholder(secret.as_str()))
-                .then(|| Secret { range: secret.range(), kind: rule.kind })
-        })
-    })
+/// Picks the values that could be a session's from `theme=dark; sid=x; Path=/`.
+fn cookie_values(cookies: &str) -> Vec<&str> {
+    let secret = |cookie| {
+        let (name, value) = str::split_once(cookie, '=')?;
+        let value = value.split(' ').next()?;
+        let name = name.trim().to_lowercase();
+        let is_session = ["sess", "sid", "auth", "token", "jwt"].iter().any(|it| name.contains(it));
+        let is_setting =
+            words(&name).any(|word| is_among(word, "path domain expires age samesite ga gid"));
+        let is_secret = looks_generated(value)
+            || Shape::of(value) >= if is_session { Shape::Number } else { Shape::Id }
+            || is_session && has_digit(value);
+        (is_secret && !is_setting && value.len() >= 6 && !is_not_a_value(value)).then_some(value)
+    };
+    cookies.split(';').filter_map(secret).collect()
+}
+
+/// Picks the values that look like secrets from the `--from-literal=name=value` options of a command.
+fn literal_values(command: &str) -> Vec<&str> {
+    let literals = command.split("--from-literal").skip(1);
+    let values =
+        literals.filter_map(|literal| literal.get(1..)?.split(' ').next()?.split_once('='));
+    let values = values.map(|(_, value)| value.trim_matches(['"', '\'']));
+    values.filter(|value| Shape::of(value) >= Shape::Id).collect()
 }

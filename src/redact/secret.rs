@@ -14,6 +14,13 @@ pub struct Secret {
     pub kind: &'static str,
 }
 
+impl Secret {
+    /// Locates `value`, which must be a slice of `text`.
+    pub(super) fn at(text: &str, value: &str, kind: &'static str) -> Self {
+        Self { range: text::range_in(text, value), kind }
+    }
+}
+
 /// Returns the mark that replaces a secret of this kind.
 pub fn mark(kind: &str) -> String {
     format!("{MARK}{kind}]")

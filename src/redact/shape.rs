@@ -1,5 +1,7 @@
 //! What a value looks like. The less its surroundings say, the more its shape has to.
 
+use std::borrow::Cow;
+
 /// The shapes of values, from the least like a secret to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
@@ -26,7 +28,11 @@ const SYMBOLS: [char; 11] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '
 const TERMS: &str = "sha md utf base argon oauth aes rsa pbkdf pkcs ipv http tls tlsv ssl int uint \
     float hs rs es ed ec curve secp chacha poly blake crc rfc iso cve cwe win windows python py \
     node java php ubuntu log route auth fido wpa sqlite psycopg boto urllib varchar char arm amd \
-    gpt h i k p s u v x";
+    gpt e h i k p s u v x";
+
+/// What follows the number in an amount.
+const UNITS: &str = "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days \
+    hour hours minute minutes";
 
 /// For each letter from `a` to `z`, the letters that often follow it in English words.
 const FOLLOWERS: [&str; 26] = [
@@ -70,27 +76,43 @@ impl Shape {
         if !has_letter || is_address(value) {
             return Self::Address;
         }
-        let has_symbol = value.trim_start_matches(['@', '#', '$', '&', '*', '!']).contains(SYMBOLS);
-        let has_both_cases = has_lowercase(value) && has_uppercase(value);
-        let is_long = value.len() >= 8;
-        if is_long && has_symbol && has_digit(value) && (has_both_cases || value.len() >= 10) {
+        if is_random(value) {
+            let has_both_cases = has_lowercase(value) && has_uppercase(value);
+            let is_id = !has_both_cases || has_type_prefix(value);
+            return if is_id && !has_symbol_and_digit(value) { Self::Id } else { Self::Strong };
+        }
+        if has_symbol_and_digit(value) {
             return Self::Strong;
         }
-        if is_random(value) {
-            return if has_both_cases && !has_type_prefix(value) { Self::Strong } else { Self::Id };
-        }
         let has_number = has_digit(value) && !has_only_terms(value);
-        if is_long && has_number && (is_name_and_number(value) || has_digits_for_letters(value)) {
+        let is_chosen = is_name_and_number(value) || has_digits_for_letters(value);
+        if has_number && is_chosen && (8..=32).contains(&value.len()) {
             return Self::Chosen;
         }
-        let has_inner_symbol = value.trim_end_matches(['!', '?', '*']).contains(SYMBOLS);
-        if has_number || has_symbol && has_inner_symbol { Self::Mixed } else { Self::Words }
+        let inside = value.trim_start_matches(SYMBOLS).trim_end_matches(['!', '?', '*']);
+        if has_number || inside.contains(SYMBOLS) { Self::Mixed } else { Self::Words }
     }
 }
 
-/// Whether `word` is one of the space-separated words of `list`, in any letter case.
+/// Whether a value has the digit and the symbol that password rules ask for, and is no piece of
+/// code such as `count*2`, `a.b+1` or `action@v1`.
+pub fn has_symbol_and_digit(value: &str) -> bool {
+    let inside = value.trim_start_matches(['@', '#', '$', '&', '*', '!']);
+    let has_symbol = inside.contains(SYMBOLS);
+    let is_plain_start = inside.starts_with(|c: char| c.is_ascii_uppercase());
+    let is_arithmetic = !is_plain_start && !inside.contains(['!', '@', '#', '$', '%']);
+    let is_structured = inside.contains(['.', '/', ':', '=']) || inside.contains("@v");
+    let is_long_enough = value.len() >= if has_uppercase(value) { 8 } else { 10 };
+    let is_base64 = value.len() >= 20 && !inside.contains(|c| c != '+' && SYMBOLS.contains(&c));
+    let is_code = (is_arithmetic || is_structured) && !is_random(value);
+    has_symbol && has_digit(value) && is_long_enough && !is_base64 && !is_code
+}
+
+/// Whether `word`, in any letter case, is in a list of lowercase words separated by spaces.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    let word =
+        if has_uppercase(word) { Cow::Owned(word.to_ascii_lowercase()) } else { word.into() };
+    list.contains(&*word) && list.split(' ').any(|listed| listed == word)
 }
 
 pub fn has_digit(value: &str) -> bool {
@@ -115,8 +137,11 @@ pub fn is_random(value: &str) -> bool {
             odd += usize::from(is_odd_pair(pair[0], pair[1]));
         }
     }
-    let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42;
-    is_mostly_odd && (has_digit(value) && !has_only_terms(value) || odd >= 7 && odd * 2 > pairs)
+    let is_constant = !has_lowercase(value) && value.matches('_').count() >= 2;
+    let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42 && !is_constant;
+    // Without digits, a name in camel case comes close, so more is asked of mere letters.
+    let is_scrambled = odd >= 5 && pairs >= 9 && odd * 2 > pairs;
+    is_mostly_odd && (is_scrambled || has_digit(value) && !has_only_terms(value))
 }
 
 fn is_odd_pair(first: u8, second: u8) -> bool {
@@ -166,7 +191,9 @@ fn has_folder_name(value: &str) -> bool {
 }
 
 fn is_address(value: &str) -> bool {
-    if value.contains("://") || value.starts_with("arn:") || is_path(value) {
+    let is_short_hexadecimal = value.len() <= 10 && (value.starts_with("0x") || is_colour(value));
+    if is_short_hexadecimal || value.contains("://") || value.starts_with("arn:") || is_path(value)
+    {
         return true;
     }
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-/:@#".contains(c);
@@ -178,11 +205,7 @@ fn is_address(value: &str) -> bool {
     let is_file_or_host = (1..=8).contains(&extension.len())
         && extension.bytes().all(|byte| byte.is_ascii_lowercase());
     let unit = value.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
-    let is_amount = unit.len() < value.len()
-        && is_among(
-            unit,
-            "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days hour hours minute minutes",
-        );
+    let is_amount = unit.len() < value.len() && is_among(unit, UNITS);
     let is_time = value.chars().all(|c| !c.is_ascii_alphabetic() || "TZ".contains(c));
     let is_version = value.split('.').skip(1).any(|part| {
         (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
@@ -195,11 +218,20 @@ fn is_address(value: &str) -> bool {
         || value.contains('/') && !is_random(value)
 }
 
+fn is_colour(value: &str) -> bool {
+    value
+        .strip_prefix('#')
+        .is_some_and(|it| it.len() == 6 && it.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
 /// Whether a value starts with a word that says what it is the id of, as `cus_9fK2mN8p` does.
 fn has_type_prefix(value: &str) -> bool {
     value.split_once(['_', '-', ':']).is_some_and(|(prefix, _)| {
         let letters = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
-        letters.len() >= 2 && letters.bytes().all(|byte| byte.is_ascii_lowercase())
+        let is_lowercase = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_capitalised_word = letters.len() >= 5 && letters.get(1..).is_some_and(is_lowercase);
+        letters.len() >= 2 && is_lowercase(letters)
+            || is_capitalised_word
             || is_among(letters, TERMS)
     })
 }
@@ -226,7 +258,9 @@ fn has_only_terms(value: &str) -> bool {
 fn is_name_and_number(value: &str) -> bool {
     let has_two_digits =
         value.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
-    value.starts_with(|c: char| c.is_ascii_uppercase()) && has_lowercase(value) && has_two_digits
+    let is_capitalised =
+        value.starts_with(|c: char| c.is_ascii_uppercase()) && has_lowercase(value);
+    is_capitalised && has_two_digits && words(value).count() <= 5
 }
 
 /// Whether digits stand for letters in a value, as in `tr0ub4dor`.
@@ -238,4 +272,24 @@ fn has_digits_for_letters(value: &str) -> bool {
     };
     let is_commit_id = value.bytes().all(|byte| byte.is_ascii_hexdigit());
     !is_commit_id && value.as_bytes().windows(3).filter(is_inside_word).count() >= 2
+}
+
+/// Splits a name into its words and numbers, at separators and at changes of letter case.
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let bytes = rest.as_bytes();
+        let starts_word = |&at: &usize| {
+            let (previous, this) = (bytes[at - 1], bytes[at]);
+            let is_before_lowercase = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            !this.is_ascii_alphanumeric()
+                || previous.is_ascii_digit() != this.is_ascii_digit()
+                || this.is_ascii_uppercase()
+                    && (previous.is_ascii_lowercase() || is_before_lowercase)
+        };
+        let word;
+        (word, rest) = rest.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
+        Some(word).filter(|word| !word.is_empty())
+    })
 }

@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -201,7 +203,9 @@ fn whole_values_go_however_they_look() {
         ("token={} next", &long, "secret"),
         ("token: '{}' next", &long, "secret"),
         ("https://{}@host/x", BODY, "password"),
-        ("Cookie: {}\nHost: x", "theme=dark; sid=hunter2Zq8", "credential"),
+        ("Cookie: theme=dark; sid={}\nHost: x", "hunter2Zq8", "credential"),
+        ("password: |\n  {}\nport: 1", "first line\n  second line", "password"),
+        ("postgres://me@corp.test:{}@db:5432/x?a=b@c", "p@ss/w#rd9", "password"),
         ("x?a=1&sig={}&b=2", BODY, "credential"),
     ] {
         let expected = frame.replace("{}", &format!("[redacted:{kind}]"));
@@ -232,7 +236,7 @@ fn private_keys_are_found_in_listings_and_when_cut_short() {
 
 #[test]
 fn a_weak_password_is_still_a_password() {
-    for text in ["DB_PASSWORD=changeme", "password: 'secret'", "redis://app:test@db"] {
+    for text in ["DB_PASSWORD=letmein", "password: 'secret'", "redis://app:test@db"] {
         assert!(redacted(text).contains("[redacted:password]"), "{text}");
     }
 }
@@ -250,6 +254,8 @@ fn placeholders_are_not_secrets() {
         "postgres://user:password@localhost/db",
         "SECRET_KEY = 'fake-key'",
         "password: ********",
+        "DB_PASSWORD=changeme",
+        "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE",
         "api_key: 'OPENAI_API_KEY'",
         &format!("ghp_{}", "x".repeat(36)),
         &format!("{}-your-bot-token", "xoxb"),
@@ -299,7 +305,7 @@ fn arguments_are_found_by_the_names_around_them() {
     let [secret, password, own] =
         ["secret", "password", "custom"].map(|kind| json!(format!("[redacted:{kind}]")));
     for _ in 0..2 {
-        Redactor::new(&patterns).scrub_input(&mut found);
+        Redactor::new(&patterns).scrub_input(&mut found, Scope::Forms);
         assert_eq!(found, input(&secret, &password, &own));
     }
 }
@@ -316,7 +322,8 @@ fn own_patterns_leave_marks_alone() {
 /// Text that is dense in what the rules look for, with any Unicode in between.
 fn tricky_text() -> impl Strategy<Value = String> {
     let pieces = "password|token|_KEY|密码|--|=|: |：|是|\"|'|\\|`|“|”|「| |\n|,|)|@|://|/|/home/|-home-|\
-        C:\\Users\\|ghp_|sk-|Bearer |Cookie: a=|mysql -p|value|[redacted:token]|...|hunter2|ACME-1";
+        C:\\Users\\|ghp_|sk-|Bearer |Cookie: a=|mysql -p|value|[redacted:token]|...|hunter2|ACME-1|\
+        \x1b[1m|\x1b|\u{200b}|\r|\\n|%40|\\u001b[0m| is |admin|login|curl -u |echo |Summer24!|\t|;|(|key";
     let piece = prop_oneof![
         8 => proptest::sample::select(pieces.split('|').chain([BODY]).collect::<Vec<_>>()).prop_map(String::from),
         1 => any::<char>().prop_map(String::from),
@@ -364,6 +371,8 @@ fn a_secret_is_found_in_every_form_that_its_text_can_take() {
         (r"DB_\033[1mPASSWORD^[[0m={}\e[0m", "hunter2Zq8".to_owned()),
         (r"\u5bc6\u7801\uff1a{}", "hunter2Zq8".to_owned()),
         ("pass\u{200b}word:\u{a0}{}\r\n", "hunter\u{ad}2Zq8".to_owned()),
+        ("SMTP_PASS\x1b[0mWORD=\x1b[32m{}\x1b[0m", "hunter2Zq8".to_owned()),
+        (r"the password is:\n{}\nThanks", "Zq8Lm3Vt7Xc1".to_owned()),
         ("next=%2Fin%3Fpassword%3D{}", "hunter2Zq8".to_owned()),
         ("Authorization: Basic\n  {}", "Zq8Lm3Vt7Xc1".to_owned()),
         ("found \x1b[31m{} here", format!("ghp_\x1b[0m{BODY}")),
@@ -396,4 +405,58 @@ fn a_learned_value_is_removed_everywhere_unless_it_is_an_ordinary_word() {
     );
     let harmless = "postgres read 123456 rows for admin12";
     assert_eq!(*redactor.text(harmless), harmless);
+}
+
+#[test]
+fn each_example_loses_its_secret_and_nothing_else() {
+    let examples = include_str!("../../tests/data/redaction-examples.txt").lines();
+    let examples = examples.filter(|line| !line.is_empty() && !line.starts_with("# "));
+    let any_mark = text::pattern(r"\[redacted:[a-z-]+\]");
+    let marked = text::pattern("«.*»");
+    let is_wrong = |example: &String| {
+        let clean = redacted(&example.replace(['«', '»'], ""));
+        any_mark.replace_all(&clean, "…") != marked.replace(example, "…")
+    };
+    let wrong = examples.map(|line| line.replace('⏎', "\n")).filter(is_wrong);
+    let wrong: Vec<_> = wrong.map(|example| redacted(&example.replace(['«', '»'], ""))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// A row of a labelled set. Its texts are written backwards, so that no scanner takes them for real keys.
+#[derive(serde::Deserialize)]
+struct Labelled {
+    text_reversed: String,
+    /// Absent in a harmless row.
+    secret_reversed: Option<String>,
+}
+
+#[test]
+fn few_labelled_secrets_leak_and_few_harmless_lines_change() {
+    let sets = [("tuning", include_str!("../../tests/data/redaction-tuning.jsonl"))];
+    let forwards = |text: &str| text.chars().rev().collect::<String>();
+    for (name, set) in sets {
+        let (mut secrets, mut leaked, mut harmless, mut mangled) = (0, vec![], 0, vec![]);
+        for row in set.lines().map(|line| serde_json::from_str::<Labelled>(line).unwrap()) {
+            let given = forwards(&row.text_reversed);
+            let clean = redacted(&given);
+            assert_eq!(redacted(&clean), clean, "redacting twice changes nothing");
+            if let Some(secret) = row.secret_reversed.as_deref().map(forwards) {
+                secrets += 1;
+                let has_leaked = clean.contains(&secret) || text::visible(&clean).contains(&secret);
+                leaked.extend(has_leaked.then_some(clean));
+            } else {
+                harmless += 1;
+                mangled.extend((clean != given).then_some(clean));
+            }
+        }
+        let figures = format!(
+            "{name}: {} of {secrets} leaked, {} of {harmless} mangled",
+            leaked.len(),
+            mangled.len()
+        );
+        writeln!(std::io::stderr(), "{figures}").unwrap();
+        assert!(secrets >= 150 && harmless >= 150, "{figures}");
+        assert!(leaked.len() * 100 <= secrets * 3, "{figures}: {leaked:#?}");
+        assert!(mangled.len() * 100 <= harmless * 3, "{figures}: {mangled:#?}");
+    }
 }

@@ -217,3 +217,48 @@ fn the_agent_and_the_tenant_can_be_given() {
     }
     assert_eq!(column(&repo.json(&["library", "list"]), "agent"), ["named", "named"]);
 }
+
+/// All that an import stored: the journal's objects, and the full traces.
+fn all_stored(repo: &Sandbox) -> String {
+    repo.all_objects() + &repo.penta(&["library", "export"]).ok().stdout
+}
+
+#[test]
+fn a_secret_that_one_step_gives_away_is_removed_from_its_whole_run() {
+    let repo = Sandbox::new();
+    let call = |id, command| json!({"type": "tool_call", "id": id, "tool": "Bash", "input": {"command": command}});
+    let run = lines([
+        json!({"type": "run", "id": "1", "agent": "a", "task": "Try lantern4417 on postgres"}),
+        call("1", "./unlock lantern4417"),
+        json!({"type": "error", "id": "1", "output": "error: lantern\x1b[0m4417 was refused"}),
+        call("2", "cat .env"),
+        json!({"type": "tool_result", "id": "2", "output": "VAULT_PW=lantern4417\nPGPASSWORD=postgres"}),
+        json!({"type": "final_answer", "text": "postgres accepts lantern4417."}),
+    ]);
+    assert_eq!(counts(&repo.import(&run)), json!([1, 0, 0, 0]));
+    let stored = all_stored(&repo);
+    assert!(!stored.contains("lantern") && !stored.contains("4417"), "{stored}");
+    assert!(stored.contains("Try [redacted:password] on postgres"), "{stored}");
+
+    let export = repo.penta(&["library", "export"]).ok().stdout;
+    assert_eq!(counts(&repo.import(export)), json!([0, 0, 1, 0]));
+    // What one run gives away says nothing about another.
+    repo.import(lines([
+        json!({"type": "run", "id": "2", "agent": "a", "task": "Buy lantern4417"}),
+    ]));
+    assert!(all_stored(&repo).contains("Buy lantern4417"));
+}
+
+#[test]
+fn colour_codes_and_line_breaks_hide_no_secret_from_the_journal() {
+    let repo = Sandbox::new();
+    let output = "error: \x1b[1;31mSMTP_PASS\x1b[0mWORD=\x1b[32mharbour\u{200b}5521\x1b[0m";
+    repo.import(lines([
+        json!({"type": "run", "id": "1", "agent": "a", "task": "Run sshpass -p\n  Meadow7733 ssh db"}),
+        json!({"type": "tool_call", "id": "1", "tool": "Bash", "input": {"command": "make"}}),
+        json!({"type": "error", "id": "1", "output": output}),
+    ]));
+    let stored = all_stored(&repo);
+    assert!(!stored.contains("harbour") && !stored.contains("Meadow"), "{stored}");
+    assert!(stored.contains("error: SMTP_PASSWORD=[redacted:password]"), "{stored}");
+}
