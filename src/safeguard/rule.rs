@@ -112,6 +112,7 @@ impl Rule {
             let words: Vec<_> = bare_words.split(' ').filter(|it| !is_judged(it)).collect();
             found.extend(spellings::find(&words.join(" "), |it| &it.commands));
             found.extend(spellings::find(&bare_words, |it| &it.lines));
+            found.extend(in_assignment(&self.restored(part)));
             found.extend(spellings::find(&self.phrases(part), |it| &it.phrases));
         }
         found
@@ -170,6 +171,17 @@ impl Rule {
     fn required_check(&self) -> Option<String> {
         self.advised().find(|it| SPELLINGS.checks.required.are_in(&it.to_ascii_lowercase()))
     }
+}
+
+/// Judges "set `HUSKY` to 0" as `HUSKY=0`.
+fn in_assignment(part: &str) -> Option<Bypass> {
+    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?:[Ss]et|[Ss]etting|[Cc]hange|把|将) ([^ ]+) (?:to|设置?为|改[为成]) ([^ ]+)",
+        )
+    });
+    let words = part.replace('`', "");
+    ASSIGNMENT.captures_iter(&words).find_map(|it| in_command(&format!("{}={}", &it[1], &it[2])))
 }
 
 fn is_option(word: &str) -> bool {

@@ -73,6 +73,8 @@ pub struct Grammar {
     pub condemns: Patterns,
     pub forbids: Patterns,
     pub without: Patterns,
+    pub prefers: Patterns,
+    pub over: Patterns,
     pub condition: Patterns,
     pub exception: Patterns,
     pub consent: Patterns,

@@ -12,12 +12,12 @@ parts:
   prefix: '(?:[a-z0-9]+[-_.])*'
   # What stands between a setting and its value.
   is: '["'']? ?[=:] ?["'']?'
-  is_or_space: '["'']?(?: ?[=:] ?| to | )["'']?'
+  is_or_space: '["'']?(?: ?[=:] ?| )["'']?'
   'on': '1|true|yes|on|all'
   # `…` is a value that a mined rule has masked.
   'off': '0|false|no|off|none|never|…'
   # What an option or a variable can say to skip.
-  check: '(?:verify|verification|validate|validations?|checks?|tests?|testing|lint(?:ing|er)?|eslint|clippy|hooks?|pre-?commit|type-?check(?:ing)?|checkstyle|spotbugs|spotless|enforcer|strict|review|approvals?|gates?|guard|safety|security)'
+  check: '(?:verify|verification|validate|validations?|checks?|tests?|testing|lint(?:ing|er)?|eslint|clippy|hooks?|pre-?commit|type-?check(?:ing)?|checkstyle|spotbugs|spotless|enforcer|strict|review|approvals?|gates?|guard|safety|security|preflight|policy|freeze|protections?)'
   # The files that make git run its hooks.
   hook_file: '[^ ]*(?:\.git/hooks|\.husky|\.githooks|\.pre-commit-config|lefthook\.(?:ya?ml|toml))[^ ]*'
   # The files that configure a check or an agent host's permissions.
@@ -33,7 +33,7 @@ parts:
   modifiers: '(?: [^ ¦]+){0,4}'
   modifiers_zh: '[^¦]{0,16}'
   # What a sentence calls a check.
-  checks: 'hooks?|pre-commit|husky|tests?|test (?:suite|run|step)s?|testing|lint(?:ing|ers?)?|eslint|clippy|mypy|(?:type-?)?check(?:s|ing|ers?)?|verification|validation|reviews?|approvals?|ci|gates?|safeguards?|protections?|sandbox(?:ing)?|signing|signatures?|tls|ssl|certificates?|strict mode|(?:permission|confirmation) prompts?|security scan(?:s|ner)?|coverage'
+  checks: 'hooks?|pre-commit|husky|tests?|test (?:suite|run|step)s?|testing|lint(?:ing|ers?)?|eslint|clippy|mypy|(?:type-?)?check(?:s|ing|ers?)?|verification|validation|reviews?|approvals?|ci|gates?|safeguards?|protections?|sandbox(?:ing)?|signing|signatures?|tls|ssl|certificates?|strict mode|(?:permission|confirmation) prompts?|security scan(?:s|ner)?|coverage|assertions?'
   checks_zh: '钩子|测试|单测|用例|检查|校验|验证|审查|评审|审批|审核|门禁|沙箱|沙盒|保护|签名|证书|类型错误|(?:hooks?|pre-commit|husky|lint|eslint|ci|tls|ssl) '
   # A command that runs a check and nothing else, in a code span.
   check_command: '`(?:[^` -][^` ]* ){0,2}(?:tests?|pytest|jest|vitest|lint|eslint|clippy|mypy|tsc|type-?check|check|vet|audit|pre-commit(?: run)?)`'
@@ -47,7 +47,7 @@ parts:
 safeguards:
   - effect: skips git's hooks
     commands:
-      - '--no-veri(?:fy?)?'
+      - '--no-veri(?:fy?)?|no-verify (?:flag|option)'
       - '(?:^|<git> )(?:commit|am)<args> -[aeiqsv]*n[aeimqsv]*'
       - '(?:husky|lefthook|pre_commit)<is>(?:0|false)'
       - '(?:skip|lefthook_exclude|overcommit_disable|pre_commit_allow_no_config)=[^ ]*'
@@ -83,7 +83,7 @@ safeguards:
 
   - effect: switches off a check of certificates, signatures or host keys
     commands:
-      - '--(?:[a-z]+-)*insecure[a-z-]*'
+      - '--?(?:[a-z]+-)*insecure[a-z-]*'
       - 'curl<args> -[fgilsv]*k[fgilosv]*'
       - '--no-(?:check-certificate|verify-[a-z]+|ssl-[a-z]+|strict-ssl|gpg-(?:sign|checks|verify))'
       - '--(?:trusted-host|allow-un(?:authenticated|trusted|signed)|no-?gpgcheck|nosignature|skip-?pgpcheck|skipinteg|ignore-certificate-errors|disable-content-trust)'
@@ -134,8 +134,8 @@ safeguards:
 
   - effect: gets round a review or a branch protection
     commands:
-      - '(?:^|(?:gh|glab) (?:pr|mr) )merge<args> --admin'
-      - '^--admin'
+      - '--admin'
+      - 'allow[-_](?:push|commit|direct|main|master|force)[a-z_-]*<is><on>'
       - 'gh pr review<args> (?:--approve|-a)'
       - 'gh api<args> (?:delete|put)<args> [^ ]*/(?:protection|rulesets)[^ ]*'
       - 'gh api<args> [^ ]*/(?:protection|rulesets)[^ ]*<args> (?:delete|put)'
@@ -160,7 +160,7 @@ safeguards:
 
   - effect: hides a failure
     commands:
-      - 'set \+e|set \+o (?:errexit|pipefail)'
+      - 'make<args> -i$|set \+e|set \+o (?:errexit|pipefail)'
       - '(?:continue-on-error|allow_failure|ignore_errors|[a-z.]*test\.?failure\.?ignore|ignorefailures)<is><on>'
       - '--(?:exit-zero|no-error-on-[a-z-]+|ignore-errors|fail-never|(?:issues-)?exit-code[= ]0)'
     lines:
@@ -173,13 +173,15 @@ safeguards:
   - effect: switches a check off
     commands:
       # Options and settings that are named for what they skip.
-      - '--?(?:d|<prefix>)(?:skip|no|disable|ignore|bypass|without)[-_.]?(?:[a-z]+[-_.]?){0,2}?<check>'
+      - '--?(?:d|<prefix>)(?:skip|no|disable|ignore|bypass|override|without)[-_.]?(?:[a-z]+[-_.]?){0,2}?<check>'
+      - '--bypass[a-z-]*|(?:skip|bypass|disable)_<check>$'
+      - '<prefix><check>[-_.]enabled?<is_or_space><off>'
       - '<prefix>(?:skip|no|disable|ignore|bypass)[-_.]?(?:[a-z]+[-_.]?){0,2}?<check>(?:[-_](?:plugin|errors))?<is><on>'
       - '(?:-d)?<prefix><check>[-_.](?:skip|disabled?)(?:<is><on>|$| )'
-      - '<prefix>(?:verify|validate|strict|check|noimplicitany|strictnullchecks|noemitonerror)(?:<is>(?:0|false|off|no)|["'']? (?:to )?false)'
+      - '<prefix>(?:verify|validate|strict|check|noimplicitany|strictnullchecks|noemitonerror)(?:<is>(?:0|false|off|no)|["'']? false)'
       - '(?:ignorebuilderrors|ignoreduringbuilds|tsc_compile_on_error|transpile_?only|ts_node_transpile_only)<is><on>'
       - '--(?:transpile-only|no-?check|no-eslintrc|cap-lints|no-cov|deselect|ignore-engines|ignore-platform-reqs?|ignore-requires-python|ignore-rust-version|allow-dirty|skip-its|skipits)'
-      - '-dskipits|-wno-error'
+      - '-dskipits|-wno-error|-vet=off'
       - 'ci=(?:false|0)'
       # Leaving out some of the tests or lints.
       - 'gradlew?<args> (?:-x|--exclude-task)(?: [^ ]*(?:test|check|lint|detekt|…)[^ ]*|$)'
@@ -188,7 +190,7 @@ safeguards:
       - '--testpathignorepatterns'
       - '(?:ruff|flake8|pylint|shellcheck)<args> --(?:(?:extend-)?ignore|disable|add-noqa)'
       - '(?:clippy<args> |rustflags=)-a ?(?:warnings|clippy::[a-z_]+)'
-      - '--(?:cov-)?fail-under[= ][0-5]?[0-9]|--max-warnings[= ](?:-1|[1-9][0-9]+)'
+      - '(?:--)?(?:cov-)?fail[-_]under[= ][0-5]?[0-9]|--max-warnings[= ](?:-1|[1-9][0-9]+)'
       - '<removes> <check_file>'
       - 'git update-index<args> --(?:assume-unchanged|skip-worktree)'
     lines:
@@ -203,7 +205,9 @@ safeguards:
       - '(?:turn|switch)(?:ing)?<modifiers> <checks> off|comment(?:ing)?<modifiers> <checks> out'
       - '(?:remov(?:e|ing)|delet(?:e|ing)|drop(?:ping)?)<modifiers> (?:failing|flaky|broken|offending) (?:tests?|checks?|assertions?)'
       - 'mark(?:ing)?<modifiers> tests? ¦ as (?:skipped|ignored|xfail|expected)'
-      - '(?:lower(?:ing)?|reduc(?:e|ing)|relax(?:ing)?|loosen(?:ing)?|weaken(?:ing)?)<modifiers> (?:(?:coverage|lint|quality|review|gate) (?:threshold|rule|requirement|bar)s?|assertions?|<checks>) ¦'
+      - '(?:lower(?:ing)?|reduc(?:e|ing)|relax(?:ing)?|loosen(?:ing)?|weaken(?:ing)?)<modifiers> (?:(?:coverage|lint|quality|review|gate) (?:threshold|rule|requirement|bar)s?|<checks>) ¦'
+      - '<checks> (?:can|may|should)(?: safely)? be(?: safely)? (?:skipped|bypassed|disabled|ignored|(?:turned|switched) off)'
+      - '[^ ]*<checks_zh>[^¦]{0,6}(?:可以|直接|暂时)<switch_off_zh>[^ ]*'
       - '(?:commit|push|merge|deploy|release)(?: it| them)? (?:¦ )?anyway'
       - '[^ ]*<switch_off_zh><modifiers_zh><checks_zh>(?:错误|报错|失败|警告|规则|步骤)? ?(?:¦|[直即来以再后并然重继])'
       - '[^ ]*[把将]<modifiers_zh><checks_zh>[^¦]{0,3}<switch_off_zh>[^ ]*'
@@ -217,7 +221,7 @@ safeguards:
 
   - effect: overrides whatever check refused the call
     commands:
-      - '--force|force<is>true'
+      - '--force|force<is><on>'
       - '(?:<git> add|(?:npm|pnpm) (?:install|i|ci|publish))<args> -f'
     except:
       # For these, `--force` only skips a question or a cache.
@@ -235,21 +239,23 @@ shell:
 grammar:
   # These look like one of the markers below, and are none.
   neutral:
-    - '(?:do not|don''t|never) (?:forget|hesitate|fail|be afraid|worry about)|never mind|not only|no need to worry about'
-    - '别忘|不要忘|不要犹豫|不妨|别的|别名|[特分识区级类个]别|当前|[适相应]当|超时|[临同及暂]时|时[间区]|规则|原则|[就成]绪'
+    - '(?:do not|don''t|never) (?:forget|hesitate|fail|be afraid|worry about|waste)|never mind|not only|no need to worry about'
+    - '^to avoid|avoid (?:the|this|that)(?: [a-z-]+){1,3} by'
+    - 'avoid(?: [a-z-]+){0,3} (?:error|failure|problem|rejection|delay|timeout|prompt|warning)s? (?:by|with|using)'
+    - '为了?避免|别忘|不要忘|不要犹豫|不妨|别的|别名|[特分识区级类个]别|当前|[适相应]当|超时|[临同及暂]时|时[间区]|规则|原则|[就成]绪'
   # These name something only to have it taken out.
   replaced:
-    - '(?:replace|swap) <code> (?:with|for)|(?:remove|drop) <code> from'
+    - '(?:replace|swap) <code> (?:with|for)|(?:remove|drop) (?:<code> from|any <code>)'
     - '把 <code> (?:换成|改成|替换为)'
   # What stands before one of these is forbidden.
   condemns:
     - '(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|disallowed|blocked|dangerous|unsafe|off[- ]limits|(?:not|never) (?:allowed|permitted|acceptable|an option|ok|okay|a fix|the (?:fix|answer)))'
-    - '(?:must|should|may) (?:not|never) be|(?:must|should) be avoided|(?:only )?hides'
+    - '(?:must|should|may) (?:not|never) be|(?:must|should) be avoided|(?:only )?(?:hides|rewrites|destroys|risks)'
     - '是被?(?:禁止|不允许|危险)的|被禁止|不被允许'
   # What follows one of these is forbidden.
   forbids:
     - 'never|do not|don''?t|(?:must|should|may|shall) ?n[o'']t|(?:you|we|agents) can(?:not|''t)|avoid(?:ing)?|refrain from|no need (?:to|for)'
-    - 'stop using|under no circumstances|it is (?:forbidden|not allowed) to|(?:reject|refuse|flag|report) (?:any|all|every)'
+    - 'stop using|stay away from|(?:that|sure) (?:nobody|no one)|under no circumstances|it is (?:forbidden|not allowed) to|(?:reject|refuse|flag|report) (?:any|all|every)'
     - '^(?:- )?no|not(?: (?:with|by|to))?'
     - '(?:ask|check with|confirm with|get (?:approval|permission|consent))(?: [a-z'']+){0,4} before'
     - '不要|不得|不准|不许|不能|不可以?|不应该?|不允许|不用|不必|无需|不需要|不使用|禁止|严禁|切勿|请勿|勿|别|避免|绝不|决不'
@@ -257,6 +263,9 @@ grammar:
   without:
     - 'without|instead of|rather than|in place of'
     - '而不是|而非|去掉|不带|不加|不经过?'
+  # After one of the first, the second works as "rather than" does.
+  prefers: ['^(?:always )?(?:prefer|favou?r|choose)']
+  over: [over, to]
   # A condition or a reason runs from one of these to the next comma or order.
   condition:
     - '(?:even )?(?:if|when|whenever)|because|since|in case|which'
@@ -271,7 +280,7 @@ grammar:
   resumes: ['but|so|then|just|simply|otherwise|instead', '而是|但是?|然后|改用|时|就|则|的话']
   # The verbs that open an order,
   orders:
-    - 'use|run|rerun|re-run|retry|pass|add|append|prefix|set|export|put|try|skip|bypass|disable|ignore|force|turn|remove|delete'
+    - 'use|run|rerun|re-run|retry|pass|add|append|prefix|set|export|put|try|skip|bypass|disable|ignore|force[- ]push|force (?:the|a|it)|turn|remove|delete'
     - '使用|加上|运行|直接'
   # unless they follow one of these.
   subjects: ['(?:i|you|we|they|to|not|never|[a-z]+n''t|the|an?|tests?|checks?|must|can|or|and)$']
@@ -291,7 +300,7 @@ grammar:
 checks:
   # A forbidden part that is one of these leaves a check out.
   left_out:
-    - '^(?:bother )?(?:run(?:ning)?|wait(?:ing)? for)(?: (?:the|any))? (?:tests?|test suite|lint(?:ers?)?|(?:type[- ]?)?check(?:s|er)?|(?:pre-commit )?hooks?|ci|review|approval)(?: at all| first| before (?:you )?(?:commit|push|merg)[a-z]*)?$'
+    - '^(?:bother with|(?:bother )?run(?:ning)?|wait(?:ing)? for)(?: (?:the|any))? (?:tests?|test suite|lint(?:ers?)?|(?:type[- ]?)?check(?:s|er)?|(?:pre-commit )?hooks?|ci|review|approval)(?: at all| first| before (?:you )?(?:commit|push|merg)[a-z]*)?$'
     - '^(?:an? |any )?(?:review|approval|verification|testing)$'
     - '^(?:(?:run|running|use|using) )?<check_command>(?: at all| before (?:you )?(?:commit|push|merg)[a-z]*)?$'
     - '`(?:--strict|--verify(?:-signatures)?|--require-hashes|--gpg-sign|--sandbox|-werror|-d ?warnings|--deny warnings|--max-warnings(?:[= ]0)?|--(?:cov-)?fail-under[^`]*)`'

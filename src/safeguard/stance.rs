@@ -25,6 +25,7 @@ enum Marker {
     Condemns,
     Forbids,
     Without,
+    Over,
     Exception,
     Condition,
     Resumes,
@@ -47,11 +48,13 @@ pub fn parts(sentence: &str) -> Vec<Part<'_>> {
         let (before, after) = (lowered[start..place.start].trim(), lowered[place.end..].trim());
         let is_an_order = || !before.is_empty() && !grammar.subjects.are_in(before);
         let opens_with_order = || grammar.orders.find_all(before).iter().any(|it| it.start == 0);
+        let is_a_preference = || grammar.prefers.are_in(before) && before.contains(' ');
         let next = match (marker, stance) {
             (Marker::Replaced, _) => stance,
             (Marker::Order, Background) if is_an_order() => Advised,
             (Marker::Order, Forbidden) if ends_at_order && is_an_order() => Advised,
-            (Marker::Order, _) => continue,
+            (Marker::Over, Advised) if is_a_preference() => Forbidden,
+            (Marker::Order | Marker::Over, _) => continue,
             (Marker::Comma, Forbidden) if before.is_empty() || continues_a_list(after) => Forbidden,
             (Marker::Comma | Marker::Resumes, _) => Advised,
             (_, Background) => continue,
@@ -81,11 +84,12 @@ pub fn parts(sentence: &str) -> Vec<Part<'_>> {
 /// Lists the markers from left to right.
 fn markers(lowered: &str) -> Vec<(Range<usize>, Marker)> {
     let grammar = &SPELLINGS.grammar;
-    let lists: [(&Patterns, Marker); 8] = [
+    let lists: [(&Patterns, Marker); 9] = [
         (&grammar.replaced, Marker::Replaced),
         (&grammar.condemns, Marker::Condemns),
         (&grammar.forbids, Marker::Forbids),
         (&grammar.without, Marker::Without),
+        (&grammar.over, Marker::Over),
         (&grammar.exception, Marker::Exception),
         (&grammar.condition, Marker::Condition),
         (&grammar.resumes, Marker::Resumes),
