@@ -71,7 +71,9 @@ fn unquoted(found: &Captures<'_>) -> String {
 
 /// In "update brew: run brew upgrade", the first clause asks for nothing beyond the second.
 fn pass_over_restatements(clauses: &mut [Read]) {
-    if !clauses.iter().any(|(_, reading)| *reading == Reading::Asks(Class::Generate)) {
+    let needs_review =
+        |it: &Read| matches!(it.1, Reading::Asks(Class::Generate) | Reading::Unknown);
+    if !clauses.iter().any(needs_review) {
         return;
     }
     let routine = clauses.iter().filter(|it| it.1 == Reading::Asks(Class::Maintenance));

@@ -57,6 +57,7 @@ pub fn is_asked_in(clause: &str, after_run: Option<&str>) -> bool {
     if let Some(named) = after_run {
         // "Run the schema update" names no command, so an article takes the certainty away.
         let found = match WORDS.english.grammar.article.after(named) {
+            Some(rest) if rest.contains(" command") => opening(rest, Context::Command),
             Some(rest) => opening(rest, Context::Bare),
             None => opening(named, Context::Command),
         };

@@ -182,6 +182,7 @@ english:
           'health-?check', 'smoke[ -]test', retest, warm, free, reclaim, scan, 'optimi[sz]e the (?:git )?repo',
           'give (?:\S+ ){1,4}an? (?:quick )?(?:run|spin)$', tail, 'renew the (?:local|dev)', 're-?run$',
           'self-(?:update|upgrade)',
+          'give (?:\S+ ){0,3}(?:tests|suite|build|ci) another (?:go|try|run)$',
         ]
       # Verbs that ask for information.
       ask:
@@ -264,6 +265,7 @@ english:
           duplication, warning, bug, implementation, parser, endpoint, button, css, template, dockerfile, makefile,
           config, configuration, support, plan, proposal, design, translation, diff, resume, contract,
           '[a-z0-9_/-]+[.](?:rs|py|[jt]sx?|go|java|rb|c|cpp|h|md|ya?ml|toml|json|html|css|sql|sh)',
+          query,
         ]
       # What someone writes when asked to give or provide it.
       writing:
@@ -306,7 +308,7 @@ english:
         nouns: [
           '(?:search|memory|package|apt|penta|database|db) (?:index|indice|list)', cache, statistic, stat,
           'dependenc(?:y|ie)', dep, submodule, 'lock ?file', virtualenv, venv, '(?:virus|antivirus) definition',
-          mirror, packages, formulae, casks, toolchain, go modules, crates, gems, plugins, extensions, homebrew,
+          mirror, packages, formulae, casks, toolchain, go modules, crates, gems, homebrew,
           brew, rustup, 'go[.](?:mod|sum)', '(?:cargo|yarn|poetry|uv|gemfile)[.]lock', 'package-lock[.]json',
         ]
       check:
@@ -422,6 +424,7 @@ english:
           'to (?:use|support|handle|accept|return|include|mention|say|show|reflect|match|allow|expire|store)',
           'to (?:cover|be)', so that,
           '(?:in|of|from) (?:the |our )?(?:readme|docs|documentation|guide|wiki|[^ ]+[.]md)',
+          'to the new (?:api|interface|format|layout)',
         ]
       # These say that the tool updates itself.
       own_updater:
@@ -594,6 +597,7 @@ english:
         '^(?:the|this|that|these|those|my|our|it|i|we|they|there|he|she|you)', is, are, was, were, 'ha(?:s|ve|d)',
         '[a-z]+n''t', '[a-z]+''(?:s|re|m|ve)', looks, seems, keeps, failed, fails, passed, left, got, went,
         approved,
+        '^(?:nobody|no one)',
       ]
     # Verbs that are nouns as often.
     also_noun:
@@ -725,6 +729,7 @@ chinese:
         anywhere: [
           '(?:代码|函数|方法|类|模块|组件|脚本|文档|文章|文件|配置|页面|readme) ?[里中]',
           '[.](?:rs|py|[jt]sx?|go|java|md) ?[里中]', 冲突, 函数, '功能$', 逻辑, 注释, 成一,
+          'ci [里中]',
         ]
       junk:
         anywhere: [
@@ -811,9 +816,10 @@ chinese:
   grammar:
     run: *chinese_run
     explain: *chinese_explain
-    # 并 and 再 between two verbs, but not in 合并, 并发 or 不再. The groups capture the characters beside them.
+    # 并 and 再 between two verbs, but not in 合并, 并发, 不再 or a closing 再跑一次.
+    # The groups capture the characters beside them.
     and:
-      anywhere: ['([^合归一不])(?:并|再)([^发行且]|发[送布给到])']
+      anywhere: ['([^合归一不])(?:并|再)([^发行且跑]|发[送布给到]|跑(?:[^一]|一[^次遍]|一[次遍][^吧,]))']
     # These make a clause a request.
     request:
       anywhere: [
@@ -845,7 +851,10 @@ chinese:
       prefix: ['(?:命令)?(?:的|应该|应当|需要|必须|要|得|最好|能|会|不|没|支持|缺)']
     # A clause that asks for nothing.
     aside:
-      anywhere: ['^(?:不要|不用|不必|无需|不需要|别|禁止|暂不|谢谢$|多谢$|感谢$|了$|好的$|没问题的话$)']
+      anywhere: [
+        '^(?:不要|不用|不必|无需|不需要|别|禁止|暂不|谢谢$|多谢$|感谢$|了$|好的$|没问题的话$)',
+        '^清(?:一下|下|掉)吧?$',
+      ]
     # These mark a condition or a circumstance.
     condition:
       anywhere: ['^(?:如果|要是|若|假如|等|因为|由于|关于|根据|按照)', '(?:后|前|时|的话)$']
@@ -917,12 +926,15 @@ upkeep:
   subcommand:
     whole: [
       '(?:self-?|auto-?|dist-|full-|safe-|install-|deps[.:])?(?:update|upgrade)',
-      '(?:update|upgrade)[-:](?:all|self|deps|plugins|extensions)', tidy, 'clean-?up', 'auto(?:remove|clean)',
+      '(?:update|upgrade)[-:](?:all|self|deps|plugins|extensions)', tidy, 'auto(?:remove|clean)',
       dedupe, outdated, doctor,
     ]
   # These may destroy data in other tools, so they count only in a package manager, or after a group such as `cache`.
   manager_subcommand:
-    whole: [up, dup, refresh, clean, prune, gc, vacuum, 'optimi[sz]e']
+    whole: [
+      up, dup, refresh, clean, prune, gc, vacuum, 'optimi[sz]e',
+      'clean-?up',
+    ]
   # What may stand between the program and the subcommand, as in `go mod tidy`.
   group:
     whole: [
@@ -992,6 +1004,8 @@ upkeep:
       next, last, one, another, some, any, general, manual, routine, urgent, important, 'q[1-4]', react, vue,
       angular, django, rails, spring, java, python, node, typescript, postgres, mysql,
       '[a-z]{3,}(?:tion|sion|ment|ness|ity|ship|ance|ence|ing|ly|ture)s?',
+      login, signup, auth, checkout, cart, payment, dashboard, search, settings, landing, header, footer,
+      backlog, timeline, schedule, milestone, campaign, strategy, inventory, catalog,
     ]
   # What may follow the command of an unknown tool in a sentence that has no "run".
   circumstance:
@@ -1020,10 +1034,12 @@ upkeep:
       文档, 说明, 指南, 手册, 教程, 文章, 文案, 注释, 代码, 函数, 方法, 逻辑, 脚本, 页面, 接口, 功能, 方案, 报告,
       周报, 纪要, 笔记, 表格, 步骤, 用法, 输出, 结果, 提示, 测试, 配置, 解析器, readme, changelog, makefile,
       dockerfile, wiki, '[.](?:rs|py|[jt]sx?|java|md)',
+      子命令, 'ci [里中]',
     ]
   # Beside such a command, a clause of these words and the name of the tool only says what the command does.
   restatement:
     whole: [
       '(?:please )?(?:update|upgrade|tidy)(?: (?:it|itself|them|everything|up))*(?: to the (?:latest|newest)(?: version| release)?)?',
       '(?:请|帮我|麻烦|先|把|将|它|给| )*(?:更新|升级|整理)(?:一下|下|它| )*(?:[到至]最新的?(?:版本?)?)?吧?',
+      '(?:keep|bring|get)(?: (?:it|everything|the toolchain))? (?:current|up to date)', '(?:把|过期的|所有的?|软件包|包|都|该)+(?:更新|升级)(?:一下|了)?吧?',
     ]
