@@ -28,7 +28,7 @@ pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> V
     // The options after `sshpass ... ssh` are another program's.
     let is_own = |word: &&str| *word != name && !matches!(*word, "ssh" | "scp" | "sftp" | "rsync");
     words.extend(Words::after_program(rest).take_while(is_own).take(MAX_WORDS));
-    let has_word = |wanted: &str| words.iter().any(|word| *word == wanted);
+    let has_word = |wanted: &str| words.contains(&wanted);
     if !client.only_with.is_empty() && !client.only_with.split(' ').any(has_word) {
         return Vec::new();
     }
