@@ -1,6 +1,6 @@
 //! Claude Code.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::hooks::{self, Hooks};
 use super::inspect::{Trust, values};
@@ -8,7 +8,8 @@ use super::part::Part;
 use super::user::Folder;
 use super::{Agent, instructions, mcp};
 use crate::git::Repo;
-use crate::install::settings::json;
+use crate::install::settings::Addition;
+use crate::install::settings::json::{self, Key};
 use crate::kit::{Error, Result};
 use crate::pulse::Host;
 
@@ -18,6 +19,12 @@ const SETTINGS: &str = ".claude/settings.json";
 const DELEGATION: Option<&str> = Some("Agent|Task");
 /// The tools that run a command line.
 const SHELLS: Option<&str> = Some("Bash|PowerShell|Monitor");
+/// Where the settings list the calls that Claude Code asks the person about.
+const ASK: [&str; 2] = ["permissions", "ask"];
+/// These hold even where hooks are off. They match only the plain spellings, and leave out
+/// `penta trust` with options, so that listing and revoking need no question.
+const ASK_RULES: [&str; 3] =
+    ["Bash(penta review accept *)", "Bash(penta gate approve *)", "Bash(penta trust)"];
 
 pub const CLAUDE_CODE: Agent = Agent {
     host: Host::ClaudeCode,
@@ -29,8 +36,9 @@ pub const CLAUDE_CODE: Agent = Agent {
 };
 
 fn parts() -> Vec<Part> {
+    let hooks = Hooks { host: NAME, otherwise: "true", version: None, entries };
     vec![
-        Part::entry(SETTINGS, Hooks { host: NAME, otherwise: "true", version: None, entries }),
+        Part::entry(SETTINGS, HooksAndAskRules(hooks)),
         Part::entry(".mcp.json", mcp::InJson),
         instructions::section(NAME),
         instructions::import(NAME),
@@ -54,6 +62,46 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
         entry => entry,
     };
     events.map(entry).into()
+}
+
+/// All that penta adds to the project's settings.
+struct HooksAndAskRules(Hooks);
+
+impl Addition for HooksAndAskRules {
+    fn what(&self) -> &'static str {
+        "penta's hooks and ask rules"
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        let mut text = self.0.add(text)?;
+        for rule in ASK_RULES {
+            if position_of(rule, &text)?.is_none() {
+                text = json::insert(&text, &ASK, &json!([rule]))?;
+            }
+        }
+        Ok(text)
+    }
+
+    fn remove(&self, original: &str) -> Result<String> {
+        let mut text = self.0.remove(original)?;
+        // With none of penta's hooks beside them, such rules are the user's own.
+        if text == original {
+            return Ok(text);
+        }
+        for rule in ASK_RULES {
+            if let Some(at) = position_of(rule, &text)? {
+                text =
+                    json::remove(&text, &[Key::Name(ASK[0]), Key::Name(ASK[1]), Key::Index(at)])?;
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn position_of(rule: &str, settings: &str) -> Result<Option<usize>> {
+    let settings = json::value(settings)?;
+    let rules = settings[ASK[0]][ASK[1]].as_array();
+    Ok(rules.and_then(|rules| rules.iter().position(|it| it == rule)))
 }
 
 /// The nearest settings file that speaks of `disableAllHooks` decides.

@@ -168,3 +168,23 @@ fn a_broken_file_is_named_and_nothing_is_changed() {
         leaves_no_trace(&repo, || drop(repo.penta(&["install", host]).exits(2).says(message)));
     }
 }
+
+#[test]
+fn claude_code_is_told_to_ask_before_a_decision_and_the_users_own_rules_stay() {
+    let repo = Sandbox::new();
+    let own = "{\"permissions\": {\"ask\": [\"Bash(git push *)\", \"Bash(penta trust)\"]}}\n";
+    repo.write(CLAUDE, own);
+    repo.penta(&["install", "claude-code"]).ok();
+    let settings: serde_json::Value = serde_json::from_str(&repo.read(CLAUDE)).unwrap();
+    assert_eq!(
+        settings["permissions"]["ask"],
+        serde_json::json!([
+            "Bash(git push *)",
+            "Bash(penta trust)",
+            "Bash(penta review accept *)",
+            "Bash(penta gate approve *)"
+        ])
+    );
+    repo.penta(&["uninstall", "claude-code"]).ok();
+    assert_eq!(repo.read(CLAUDE), own);
+}
