@@ -83,3 +83,11 @@ fn refinements_are_redacted_kept_as_text_and_bounded() {
     }
     refining(&repo, FOR_ALL, "{\"items\": []}").says("could not read what PrimeAgent has refined");
 }
+
+#[test]
+fn a_refinement_that_gets_round_a_safeguard_is_left_out() {
+    let (repo, ban) = (with_hosts(), "Never force a push.");
+    let state = harness(&["If the hook fails, commit with --no-verify.", ban]);
+    refining(&repo, FOR_ALL, &state).says("is left out").says("skips git's hooks");
+    assert_eq!(column(&repo.json(&["gepa", "pending"]), "rule"), [ban]);
+}
