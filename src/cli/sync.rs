@@ -100,7 +100,9 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
     let kinds = counts.into_iter().filter(|(count, _)| *count > 0);
     let kinds: Vec<_> = kinds.map(|(count, noun)| text::count(count, noun)).collect();
     let what = match kinds.split_last() {
-        None => "Only ids".to_owned(),
+        None => {
+            return page.line(format_args!("Only ids, and no text, would go to {}", outgoing.url));
+        }
         Some((only, [])) => only.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
     };

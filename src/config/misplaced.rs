@@ -70,7 +70,7 @@ impl Setting {
     fn how_to_write(self) -> String {
         let value = self.switched.map_or("['PATTERN']".into(), |value| value.to_string());
         format!(
-            "write `{}: {{{}: {value}}}` between the `---` lines at the top of .penta/config.md",
+            "write `{}: {{{}: {value}}}` between the `---` lines at the top of .penta/config.md, or remove it",
             self.section, self.key
         )
     }
@@ -134,13 +134,13 @@ fn stray_settings(content: &str, in_force: &Fields) -> Vec<(usize, Setting)> {
     let lines: Vec<_> = content.lines().collect();
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        if line.trim_start().starts_with('#') {
+        if !opens_with_key(line) {
             continue;
         }
         let line = line.split(" #").next().unwrap_or_default();
         for (at, sign) in line.match_indices([':', '=', '：']) {
             let value = line[at + sign.len()..].trim();
-            if let Some(setting) = Setting::meant_by(last_word(&line[..at]))
+            if let Some(setting) = Setting::meant_by(last_key(&line[..at]))
                 && setting.asks_for_more(value, &lines[index + 1..], in_force)
             {
                 found.push((index, setting));
@@ -150,9 +150,16 @@ fn stray_settings(content: &str, in_force: &Fields) -> Vec<(usize, Setting)> {
     found
 }
 
-fn last_word(text: &str) -> &str {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    text.rsplit(|c| !is_in_word(c)).find(|word| !word.is_empty()).unwrap_or_default()
+/// Whether a line reads as a setting, and not as a comment or a sentence that mentions one.
+fn opens_with_key(line: &str) -> bool {
+    line.split_once([':', '=', '：'])
+        .is_some_and(|(key, _)| !key.contains(['#', '`']) && key.split_whitespace().count() <= 2)
+}
+
+/// Returns the last key in a text, without the sections that it is in.
+fn last_key(text: &str) -> &str {
+    let key = text.rsplit([':', '{', ',', '.']).next().unwrap_or_default();
+    key.trim_matches(|c: char| !c.is_alphanumeric())
 }
 
 fn parse_switch(value: &str) -> Option<bool> {
@@ -164,16 +171,16 @@ fn parse_switch(value: &str) -> Option<bool> {
     }
 }
 
-/// Reads a list that is written in brackets after a colon, or as `- item` lines below it. A list
-/// that cannot be parsed counts as one item.
+/// Reads what follows a colon, or the `- item` lines below it. Anything but a list counts as one item.
 fn list_items(value: &str, following: &[&str]) -> Vec<Value> {
     let list = if value.is_empty() {
-        let items = following.iter().map(|line| line.trim()).take_while(|it| it.starts_with("- "));
-        items.collect::<Vec<_>>().join("\n")
+        let lines = following.iter().map(|line| line.trim());
+        let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+        lines.take_while(|line| line.starts_with("- ")).collect::<Vec<_>>().join("\n")
     } else if value.starts_with('[') {
         value.trim_end_matches(['}', ',', ' ']).to_owned()
     } else {
-        String::new()
+        value.to_owned()
     };
     if list.is_empty() {
         return Vec::new();

@@ -215,6 +215,13 @@ impl Config {
         turned_off
     }
 
+    /// Whether these settings keep something back that `other` lets out.
+    pub fn is_more_private_than(&self, other: &Self) -> bool {
+        let mut combined = other.clone();
+        let turned_off = combined.tighten_privacy(self);
+        !turned_off.is_empty() || combined.redact.patterns.len() > other.redact.patterns.len()
+    }
+
     pub fn is_on(&self, module: Module) -> bool {
         self.modules.as_ref().is_none_or(|modules| modules.contains(&module))
     }

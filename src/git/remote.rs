@@ -56,11 +56,43 @@ impl Repo {
         despite_tidying(|| git().input(names.join("\n") + "\n").run())
     }
 
+    /// Starts a fetch that gets every object, also in a partial clone.
     fn plain_fetch(&self) -> Git {
+        self.quiet_fetch().arg("--no-filter")
+    }
+
+    /// Starts a fetch that touches no ref but those that it is given.
+    fn quiet_fetch(&self) -> Git {
         self.git()
             .args(["-c", "core.logAllRefUpdates=false"])
-            .args(["fetch", "--quiet", "--no-tags", "--no-filter", "--no-prune", "--refmap="])
+            .args(["fetch", "--quiet", "--no-tags", "--no-prune", "--refmap="])
             .args(["--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"])
+    }
+
+    /// Returns the tips that a remote's `HEAD` and the branches with these names have right now. A
+    /// tip that is not here is fetched under a ref of penta's, so that no branch of the user's moves.
+    pub fn fetch_default_branch(&self, remote: &Remote, names: &[&str]) -> Result<Vec<Oid>> {
+        let branches = names.iter().map(|name| format!("refs/heads/{name}"));
+        let wanted: Vec<_> = branches.chain(["HEAD".to_owned()]).collect();
+        let listed =
+            self.remote_refs(remote, &Vec::from_iter(wanted.iter().map(String::as_str)))?;
+        let mut tips = Vec::new();
+        for (name, mut tip) in listed.into_iter().filter(|(name, _)| wanted.contains(name)) {
+            if !self.has_commit(tip) {
+                let into = format!("refs/penta/default/{}/{name}", remote.name);
+                let fetch = || {
+                    let git = self.quiet_fetch().args(self.is_shallow().then_some("--depth=1"));
+                    git.args(["--", &remote.name, &format!("+{name}:{into}")]).run()
+                };
+                self.healing(&into, || despite_tidying(fetch))?;
+                // The branch may have moved since it was listed.
+                tip = self.resolve(&into)?.unwrap_or(tip);
+            }
+            if !tips.contains(&tip) {
+                tips.push(tip);
+            }
+        }
+        Ok(tips)
     }
 
     /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.

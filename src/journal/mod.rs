@@ -30,6 +30,7 @@ pub use declined::Declined;
 use history::RawHistory;
 pub use history::{History, RunState};
 pub use quotes::Quotes;
+pub use recheck::trace_has_secret;
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
 pub use series::{Member, Series, StepFile};
 pub use survey::{Contents, WithSecrets};

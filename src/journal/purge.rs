@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::quotes::Quotes;
 use super::series::{self, Member, Series};
 use super::step_text::StepText;
+use super::traces::{Name, Traces};
 use super::writer::Locked;
-use super::{Header, Journal, REF, REMOTES, Tombstone, place, record};
+use super::{Header, Journal, REF, REMOTES, RunRecord, Tombstone, place, recheck, record};
 use crate::document::Document;
 use crate::git::{Oid, Repo};
 use crate::kit::Result;
@@ -48,26 +49,72 @@ impl Locked<'_> {
     /// quotations out of any other. Returns those that lost text.
     pub(super) fn remove_quotes(&mut self, quotes: &Quotes) -> Result<BTreeSet<Member>> {
         let (repo, mut changed) = (self.journal.repo, BTreeSet::new());
+        let mut members = Vec::new();
         for (member, files) in self.steps_by_member()? {
             let steps = read_steps(repo, files)?;
             let loses_all_text = quotes.members.contains(&member)
                 || steps.iter().any(|step| quotes.names_a_run(step.whole().text()));
-            // A queued task may well share its wording, or a command, with a run that it never saw.
-            let phrases = match member.series {
-                Series::Tasks => &quotes.results,
-                _ => &quotes.everything,
+            members.push((member, steps, loses_all_text));
+        }
+        let purged_tasks: Vec<_> = members
+            .iter()
+            .filter(|(member, _, loses_all_text)| *loses_all_text && member.series == Series::Tasks)
+            .map(|(member, ..)| member.id.as_str())
+            .collect();
+
+        for (member, steps, loses_all_text) in &members {
+            let without = |step: &StepText| match member.series {
+                _ if *loses_all_text => step.without_text(),
+                Series::Tasks => step.with_each_prose(|text| quotes.remove_sentences(text)),
+                _ => step.with_each_prose(|text| quotes.remove_all(text)),
             };
-            let without = |step: &StepText| match loses_all_text {
-                true => step.without_text(),
-                false => step.with_each_text(|text| phrases.remove_from(text)),
-            };
-            for step in &steps {
+            for step in steps {
                 if self.rewrite_step(step, without)? {
                     changed.insert(member.clone());
                 }
             }
+            // A retry is told why the last attempt failed, and a later task what an earlier one found.
+            let follows = |id: &&str| {
+                member.id == *id || steps.iter().any(|step| step.shared.text().contains(id))
+            };
+            if member.series == Series::Tasks && purged_tasks.iter().any(follows) {
+                let runs = steps.iter().filter_map(|step| StepText::of(&step.shared).ok()?.run());
+                for run in runs.collect::<BTreeSet<_>>() {
+                    self.rewrite_run(&run, quotes)?;
+                }
+            }
         }
         Ok(changed)
+    }
+
+    /// Takes the quotations of a purged run's results out of another run's records and traces.
+    fn rewrite_run(&mut self, id: &RunId, quotes: &Quotes) -> Result<()> {
+        let (repo, traces) = (self.journal.repo, Traces::of(self.journal.repo));
+        let mut files: BTreeMap<_, _> = self
+            .journal
+            .files_of([id].into_iter())?
+            .into_iter()
+            .map(|it| (it.0, Some(it.1)))
+            .collect();
+        let gathered = self.writer.files.iter().filter(|(path, _)| path.contains(id.as_str()));
+        files.extend(gathered.map(|(path, entry)| (path.clone(), entry.map(|it| it.oid))));
+
+        for (path, blob) in files.into_iter().filter(|(path, _)| path.starts_with(record::RUNS)) {
+            let Some(blob) = blob else { continue };
+            let file = Document::parse(&place(&path), repo.blob(blob)?)?;
+            let old: RunRecord = file.data()?;
+            let trace = traces.load(&old).ok().flatten();
+            let Some(new) = recheck::run_without(&file, trace, |it| quotes.remove_results(it))?
+            else {
+                continue;
+            };
+            self.writer.replace(&path, &new.record)?;
+            if let Some((trace, old_name)) = new.trace.zip(Name::of(&old)) {
+                traces.save_run(id, &trace)?;
+                traces.remove(&old_name)?;
+            }
+        }
+        Ok(())
     }
 
     /// Rewrites a step and its local copy. Returns whether either has changed.

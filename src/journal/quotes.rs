@@ -16,6 +16,10 @@ const PHRASE: usize = 28;
 const SHORTEST_LINE: usize = 16;
 /// A line that has a word made of letters and digits counts from this many bytes.
 const SHORTEST_CODE: usize = 8;
+/// A text that was cut short may end in the start of a phrase, which counts from this many bytes.
+const SHORTEST_START: usize = 8;
+/// Fewer words than this, counted by their spaces, are a command or a path and not a sentence.
+const SHORTEST_SENTENCE: usize = 5;
 /// The bytes of an answer or an error that another record can hold.
 const MOST_QUOTED: usize = 8000;
 /// What stands in for a quotation.
@@ -29,16 +33,16 @@ pub struct Quotes {
     /// The gates, tasks and findings that are themselves purged.
     pub members: BTreeSet<Member>,
     /// The phrases of the runs' errors and answers.
-    pub results: Phrases,
-    /// Those, and the phrases of their tasks, prompts and calls.
-    pub everything: Phrases,
+    results: Phrases,
+    /// The phrases of their tasks, prompts and calls.
+    requests: Phrases,
 }
 
 /// A set of phrases, which match in any letter case and with any punctuation between their words.
 #[derive(Default)]
-pub struct Phrases {
+struct Phrases {
     first_words: HashSet<String>,
-    joined: HashSet<String>,
+    joined: BTreeSet<String>,
 }
 
 impl Quotes {
@@ -72,8 +76,38 @@ impl Quotes {
         self.runs().any(|id| text.contains(id))
     }
 
+    pub fn is_quoted_in(&self, text: &str) -> bool {
+        [&self.results, &self.requests].iter().any(|phrases| !phrases.find(text).is_empty())
+    }
+
+    /// Replaces each quotation of a purged run with a mark.
+    pub fn remove_all(&self, text: &mut String) {
+        self.remove_results(text);
+        replace(text, self.requests.find(text));
+    }
+
+    /// Replaces each quotation of a purged run's errors and answers with a mark.
+    pub fn remove_results(&self, text: &mut String) {
+        replace(text, self.results.find(text));
+    }
+
+    /// Like [`Self::remove_results`], for a text that someone still has to work from. A command,
+    /// a path or the wording of a request stays, since any task may have the same by chance.
+    pub fn remove_sentences(&self, text: &mut String) {
+        let mut found = self.results.find(text);
+        found.retain(|range| {
+            let quotation = &text[range.clone()];
+            let is_sentence = quotation.split_whitespace().count() >= SHORTEST_SENTENCE
+                || !quotation.is_ascii()
+                || text[range.end..].trim_start().starts_with('…');
+            let is_code = matches!(&words(quotation)[..], [only] if only.is_code());
+            (is_sentence || is_code) && self.requests.find(quotation).is_empty()
+        });
+        replace(text, found);
+    }
+
     fn add_run(&mut self, task: Option<&str>, steps: &[Step]) {
-        self.everything.add(task.unwrap_or_default());
+        self.requests.add(task.unwrap_or_default());
         let keep = Keep { text: true, prompts: true };
         for step in steps.iter().filter_map(|step| digest::shorten(step, MOST_QUOTED, keep)) {
             let is_result = matches!(step, Step::Error { .. } | Step::FinalAnswer { .. });
@@ -82,28 +116,19 @@ impl Quotes {
                 Step::Error { output, .. } => output.lines().map(signature::of).collect(),
                 _ => Vec::new(),
             };
-            for text in trace::texts(vec![step]).iter().chain(&masked) {
-                self.everything.add(text);
-                if is_result {
-                    self.results.add(text);
-                }
-            }
+            let phrases = if is_result { &mut self.results } else { &mut self.requests };
+            trace::texts(vec![step]).iter().chain(&masked).for_each(|text| phrases.add(text));
         }
     }
 }
 
+fn replace(text: &mut String, quotations: Vec<Range<usize>>) {
+    for quotation in quotations.into_iter().rev() {
+        text.replace_range(quotation, MARK);
+    }
+}
+
 impl Phrases {
-    pub fn is_in(&self, text: &str) -> bool {
-        !self.find(text).is_empty()
-    }
-
-    /// Replaces each quotation in a text with a mark.
-    pub fn remove_from(&self, text: &mut String) {
-        for found in self.find(text).into_iter().rev() {
-            text.replace_range(found, MARK);
-        }
-    }
-
     fn add(&mut self, text: &str) {
         for line in text.lines() {
             let words = words(line);
@@ -129,12 +154,12 @@ impl Phrases {
 
     /// Finds the quotations in a text, in order. Those that overlap or touch are joined.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let words = words(text);
+        let cut_short = text.strip_suffix('…').or_else(|| text.strip_suffix(" [cut]"));
+        let words = words(cut_short.unwrap_or(text));
         let mut found: Vec<Range<usize>> = Vec::new();
         for start in 0..words.len() {
-            let Some(end) = self.longest_match(&words[start..]).map(|length| start + length) else {
-                continue;
-            };
+            let length = self.longest_match(&words[start..], cut_short.is_some());
+            let Some(end) = length.map(|length| start + length) else { continue };
             match found.last_mut() {
                 Some(last) if start <= last.end => last.end = last.end.max(end),
                 _ => found.push(start..end),
@@ -143,8 +168,9 @@ impl Phrases {
         found.into_iter().map(|it| words[it.start].span.start..words[it.end - 1].span.end).collect()
     }
 
-    /// Counts the words in the longest known phrase that `words` start with.
-    fn longest_match(&self, words: &[Word]) -> Option<usize> {
+    /// Counts the words in the longest known phrase that `words` start with. If they were cut
+    /// short, it is enough that a known phrase starts with them.
+    fn longest_match(&self, words: &[Word], is_cut_short: bool) -> Option<usize> {
         self.first_words.get(&words.first()?.lower_case)?;
         let (mut phrase, mut longest) = (String::new(), None);
         for (index, word) in words.iter().enumerate() {
@@ -153,10 +179,13 @@ impl Phrases {
                 longest = Some(index + 1);
             }
             if phrase.len() >= PHRASE {
-                break;
+                return longest;
             }
         }
-        longest
+        let next = self.joined.range(phrase.clone()..).next();
+        let starts_a_phrase =
+            phrase.len() >= SHORTEST_START && next.is_some_and(|next| next.starts_with(&phrase));
+        if is_cut_short && starts_a_phrase { Some(words.len()) } else { longest }
     }
 }
 
@@ -199,9 +228,9 @@ mod tests {
     use super::*;
 
     fn without(source: &str, text: &str) -> String {
-        let (mut phrases, mut text) = (Phrases::default(), text.to_owned());
-        phrases.add(source);
-        phrases.remove_from(&mut text);
+        let (mut quotes, mut text) = (Quotes::default(), text.to_owned());
+        quotes.results.add(source);
+        quotes.remove_results(&mut text);
         text
     }
 
@@ -216,6 +245,7 @@ mod tests {
             without("客户张三的账户余额不足，无法扣款", "错误：客户张三的账户余额不足。"),
             "错误：[purged]。"
         );
+        assert_eq!(without(error, "Follow up: Ada Quill of Ta…"), "Follow up: [purged]…");
         assert_eq!(without("kiwi4471", "The code is KIWI4471."), "The code is [purged].");
     }
 

@@ -68,6 +68,42 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
     Ok(Some(RecheckedRun { record, trace: new_trace }))
 }
 
+/// Applies `remove` to a run's task and steps, in its record and its trace. Returns `None` if
+/// nothing changes.
+pub fn run_without(
+    file: &Document,
+    trace: Option<Run>,
+    remove: impl Fn(&mut String),
+) -> Result<Option<RecheckedRun>> {
+    let remove_from = |steps: &[Step]| {
+        let mut steps = steps.to_vec();
+        steps.iter_mut().for_each(|step| each_text(step, &remove));
+        steps
+    };
+    let new_trace = trace.and_then(|old| {
+        let mut new = Run { header: old.header.clone(), steps: remove_from(&old.steps) };
+        new.header.task.iter_mut().for_each(&remove);
+        (new != old).then_some(new)
+    });
+
+    let (mut fields, stored) = (file.fields()?, digest::parse(file.body())?);
+    fields.get_mut("task").into_iter().for_each(|task| each_string(task, &mut |text| remove(text)));
+    if let Some(run) = &new_trace {
+        fields.insert("trace".into(), super::traces::hash_of(run)?.into());
+    }
+    let steps = remove_from(&stored);
+    if steps == stored && fields == file.fields()? {
+        return Ok(None);
+    }
+    let digest = digest::render(&steps, Keep { text: true, prompts: true })?;
+    Ok(Some(RecheckedRun { record: Document::render(&fields, &digest)?, trace: new_trace }))
+}
+
+/// Whether today's redaction finds a secret in a full trace.
+pub fn trace_has_secret(trace: Run, config: &Config) -> Result<bool> {
+    Ok(redact_trace(&mut Redactor::new(&config.redact.patterns), trace)?.is_some())
+}
+
 /// Whether today's redaction finds a secret in a run's record.
 pub fn run_has_secret(file: &Document, config: &Config) -> Result<bool> {
     let (record, stored): (RunRecord, _) = (file.data()?, stored_digest(file)?);
@@ -90,13 +126,15 @@ pub fn redacted_step(step: &StepText, config: &Config) -> StepText {
 
 fn stored_digest(file: &Document) -> Result<Vec<Step>> {
     let mut steps = digest::parse(file.body()).map_err(|error| error.in_file(file.path()))?;
-    for step in &mut steps {
-        step.text_mut().into_iter().for_each(drop_cut_mark);
-        if let Step::ToolCall { input, .. } = step {
-            each_string(input, &mut drop_cut_mark);
-        }
-    }
+    steps.iter_mut().for_each(|step| each_text(step, drop_cut_mark));
     Ok(steps)
+}
+
+fn each_text(step: &mut Step, change: impl Fn(&mut String)) {
+    step.text_mut().into_iter().for_each(&change);
+    if let Step::ToolCall { input, .. } = step {
+        each_string(input, &mut |text| change(text));
+    }
 }
 
 /// Shortening can leave half a redaction mark at the end of a text, which would read as a secret.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::document::{Document, Fields};
 use crate::kit::Result;
-use crate::trace::each_string;
+use crate::trace::{RunId, each_string};
 
 /// Keys whose text is left empty when it is withheld.
 const EMPTIED: [&str; 11] = [
@@ -46,6 +46,12 @@ impl StepText {
         self.fields.get(key)?.as_str()
     }
 
+    /// Returns the run that a task's step reports on.
+    pub fn run(&self) -> Option<RunId> {
+        let in_result = || self.fields.get("result")?.get("run")?.as_str();
+        self.field("run").or_else(in_result)?.parse().ok()
+    }
+
     pub fn is_withheld(&self) -> bool {
         self.fields.get(WITHHELD) == Some(&Value::Bool(true))
     }
@@ -62,6 +68,17 @@ impl StepText {
     pub fn with_each_text(&self, mut change: impl FnMut(&mut String)) -> Self {
         let mut changed = self.clone();
         changed.visit(&mut |_, text| change(text));
+        changed
+    }
+
+    /// Like [`Self::with_each_text`], but leaves a task's check as it is, since that will be run.
+    pub fn with_each_prose(&self, mut change: impl FnMut(&mut String)) -> Self {
+        let mut changed = self.clone();
+        changed.visit(&mut |key, text| {
+            if key != "check" {
+                change(text);
+            }
+        });
         changed
     }
 

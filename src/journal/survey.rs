@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::series::Member;
+use super::series::{Member, Series};
 use super::step_text::StepText;
 use super::unshared::Files;
 use super::{CHUNK, Journal, place, recheck, record};
@@ -60,6 +60,12 @@ impl Journal<'_> {
             texts.extend(StepText::of(&self.file(blob)?)?.texts());
         }
         Ok(texts)
+    }
+
+    /// Lists the runs that a task's steps report on.
+    pub fn runs_of_task(&self, id: &str) -> Result<BTreeSet<RunId>> {
+        let steps = self.steps(Series::Tasks, id)?.flatten();
+        Ok(steps.filter_map(|file| StepText::of(&file).ok()?.run()).collect())
     }
 
     /// Searches the whole journal. A file that cannot be read is passed over.

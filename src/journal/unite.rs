@@ -6,9 +6,9 @@
 use super::purge::let_go_of_history;
 use super::quotes::Quotes;
 use super::writer::Locked;
-use super::{HEADER_PATH, Header, Journal, record};
+use super::{HEADER_PATH, Header, Journal, Tombstone, record};
 use crate::git::{Change, Oid};
-use crate::kit::Result;
+use crate::kit::{Result, hash};
 
 impl Locked<'_> {
     /// Makes the journal hold everything that `theirs` does. Returns its tip.
@@ -43,13 +43,16 @@ impl Locked<'_> {
                 self.writer.files.insert(path, new);
             }
         }
-        // Each side may have steps that the other never saw, and so could not purge.
+        let mut clean_sides = [(ours, we_are_clean), (*theirs, they_are_clean)]
+            .map(|(journal, is_clean)| Some(journal).filter(|_| is_clean));
         let new_purges = [only_ours, only_theirs].concat();
-        if !new_purges.is_empty() {
-            self.remove_quotes(&Quotes::of(&new_purges, &[ours, *theirs])?)?;
+        if !new_purges.is_empty()
+            && self.finish_purges(&Quotes::of(&new_purges, &[ours, *theirs])?, &clean_sides)?
+        {
+            clean_sides = [None, None];
         }
 
-        let clean_tips = [ours.tip.filter(|_| we_are_clean), theirs.tip.filter(|_| they_are_clean)];
+        let clean_tips = clean_sides.map(|side| side?.tip);
         let parents: Vec<_> = match clean_tips {
             [Some(our_tip), Some(_)] if repo.is_ancestor(our_tip, their_tip)? => vec![their_tip],
             tips => tips.into_iter().flatten().collect(),
@@ -57,9 +60,36 @@ impl Locked<'_> {
         let epoch =
             ours.header.epoch.max(theirs.header.epoch).saturating_add(parents.is_empty().into());
         let tip = self.publish(Header { epoch, ..ours.header }, &parents, "Unite journals")?;
-        if !we_are_clean {
+        if clean_sides[0].is_none() {
             let_go_of_history(repo)?;
         }
         Ok(Some(tip))
+    }
+
+    /// Removes the quotations that the purging clone could not, because it lacked a step or the
+    /// run's trace. Returns whether one of them is in the history of a side that had the purge.
+    fn finish_purges(
+        &mut self,
+        quotes: &Quotes,
+        clean_sides: &[Option<Journal<'_>>],
+    ) -> Result<bool> {
+        let before = self.writer.files.clone();
+        self.remove_quotes(quotes)?;
+        let mut missed = Vec::new();
+        for (path, new) in
+            self.writer.files.iter().filter(|(path, new)| before.get(*path) != Some(new))
+        {
+            for side in clean_sides.iter().flatten() {
+                if side.repo.entry(side.tree, path)?.is_some_and(|old| Some(old) != *new) {
+                    missed.push(path.as_str());
+                }
+            }
+        }
+        if missed.is_empty() {
+            return Ok(false);
+        }
+        // It names no run, and only makes every other clone give up its history once more.
+        let tombstone = Tombstone { run: hash::of(&missed).parse()?, purge: true, steps: None };
+        self.writer.add(tombstone.to_record()?).map(|()| true)
     }
 }

@@ -37,21 +37,24 @@ pub fn forget(project: &Project, wanted: &[String], purge: bool) -> Result<Forgo
     let mut forgotten = Forgotten { purged: purge, ..Forgotten::default() };
     let mut tombstones = Vec::new();
     for id in wanted {
-        tombstones.push(match find(&cache, hidden.keys(), id)? {
-            Target::Run(run) => {
-                forgotten.runs.insert(run.clone());
-                Tombstone { run, purge, steps: None }
-            }
+        match find(&cache, hidden.keys(), id)? {
+            Target::Run(run) => forgotten.runs.extend([run]),
             Target::Steps(member) if purge => {
+                // Each run of a task holds its text as well.
+                if member.series == Series::Tasks {
+                    forgotten.runs.extend(before.runs_of_task(&member.id)?);
+                }
                 let steps = before.step_files(member.series, &member.id)?;
-                Tombstone::for_steps(member.folder(), steps.len())?
+                tombstones.push(Tombstone::for_steps(member.folder(), steps.len())?);
             }
             Target::Steps(member) => {
                 let message = format!("{id} is a {}, which cannot be hidden", member.series.noun());
                 return Err(Error::new(message).hint("add --purge to remove its text for good"));
             }
-        });
+        }
     }
+    let runs = forgotten.runs.iter().cloned();
+    tombstones.extend(runs.map(|run| Tombstone { run, purge, steps: None }));
     tombstones.retain(|it| hidden.get(&it.run).is_none_or(|&is_purged| purge && !is_purged));
 
     let mut writer = Writer::new(&project.repo)?;

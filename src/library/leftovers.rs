@@ -83,20 +83,21 @@ fn remove_deliverables(repo: &Repo, journal: &Journal<'_>, quotes: &Quotes) -> R
     Ok(())
 }
 
-/// Takes the quotations out of a JSON or text file.
+/// Takes the quotations out of a JSON or text file. One that is all about a purged run is removed.
 fn remove_quotes(path: &Path, quotes: &Quotes) -> Result<()> {
     let Some(bytes) = files::read(path)? else { return Ok(()) };
     if let Ok(old) = serde_json::from_slice::<Value>(&bytes) {
+        if old["run"].as_str().is_some_and(|run| quotes.names_a_run(run)) {
+            return files::remove(path).map(drop);
+        }
         let mut new = old.clone();
-        each_string(&mut new, &mut |text| quotes.results.remove_from(text));
+        each_string(&mut new, &mut |text| quotes.remove_results(text));
         return if new == old { Ok(()) } else { files::replace_json(path, &new) };
     }
-    let mut text = String::from_utf8_lossy(&bytes).into_owned();
-    if !quotes.results.is_in(&text) {
-        return Ok(());
-    }
-    quotes.results.remove_from(&mut text);
-    files::replace_private(path, text.as_bytes())
+    let old = String::from_utf8_lossy(&bytes);
+    let mut new = old.to_string();
+    quotes.remove_results(&mut new);
+    if new == old { Ok(()) } else { files::replace_private(path, new.as_bytes()) }
 }
 
 fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -38,8 +38,8 @@ pub use reported::{Reported, archive, read_runs};
 pub use retention::prune;
 pub use search::{Query, search};
 pub use sync::{
-    Direction, Synced, Unsynced, is_unsynced_since, ready_tasks_to_share, shared_secrets,
-    shared_through, sync, unsynced,
+    Direction, SharedPlace, Synced, Unsynced, is_unsynced_since, ready_tasks_to_share,
+    shared_secrets, shared_through, sync, unsynced,
 };
 
 #[cfg(any(test, fuzzing))]

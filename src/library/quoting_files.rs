@@ -100,6 +100,5 @@ fn search_changes(
 }
 
 fn is_quoting(content: &[u8], quotes: &Quotes) -> bool {
-    str::from_utf8(content)
-        .is_ok_and(|text| quotes.names_a_run(text) || quotes.everything.is_in(text))
+    str::from_utf8(content).is_ok_and(|text| quotes.names_a_run(text) || quotes.is_quoted_in(text))
 }

@@ -9,8 +9,8 @@ use super::{leftovers, trace_store};
 use crate::cache::Cache;
 use crate::git::{Move, Remote, Repo};
 use crate::journal::{self, CLAIMS, Journal, Member, REMOTES, Series, WithSecrets, Writer};
-use crate::kit::Result;
 use crate::kit::files::Lock;
+use crate::kit::{Error, Result};
 use crate::project::Project;
 use crate::trust::Grant;
 
@@ -39,6 +39,12 @@ pub struct Unsynced {
     pub runs: u64,
 }
 
+/// A place from which teammates can read records.
+pub enum SharedPlace {
+    Remote(String),
+    TraceStore,
+}
+
 pub enum Direction<'a> {
     FetchOnly,
     /// Asks before the first push to a remote.
@@ -49,21 +55,34 @@ pub enum Direction<'a> {
 
 pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) -> Result<Synced> {
     let repo = &project.repo;
-    let pushes = matches!(direction, Direction::Both { .. });
-    if pushes {
-        project.require_clear_privacy()?;
-        project.overruled.iter().for_each(|note| project.warn(note.clone()));
-    }
     let _one_at_a_time = Lock::take(&repo.local_dir().join("sync.lock"))?;
-    let (remote, mut synced) = (repo.remote(remote)?, Synced::default());
-    sync_journal(project, remote.as_ref(), direction, &mut synced)?;
-    if pushes && synced.withheld.is_none() {
+    let remote = repo.remote(remote)?;
+    if matches!(direction, Direction::FetchOnly) {
+        let mut synced = Synced::default();
+        return sync_journal(project, remote.as_ref(), direction, &mut synced).map(|()| synced);
+    }
+    project.require_clear_privacy()?;
+    let for_push = project.for_push_to(remote.as_ref())?;
+    let synced = sync_both_ways(&for_push, remote.as_ref(), direction);
+    let notes = project.overruled.iter().chain(&for_push.overruled).cloned();
+    notes.chain(for_push.take_warnings()).for_each(|warning| project.warn(warning));
+    synced
+}
+
+fn sync_both_ways(
+    project: &Project,
+    remote: Option<&Remote>,
+    direction: &Direction<'_>,
+) -> Result<Synced> {
+    let mut synced = Synced::default();
+    sync_journal(project, remote, direction, &mut synced)?;
+    if synced.withheld.is_none() {
         let uploaded = trace_store::share(project)?;
         synced.traces_shared = uploaded.traces;
         if uploaded.cleaned > 0 {
             // Teammates find a trace by the hash in its record, which has just changed.
             synced.cleaned += uploaded.cleaned;
-            sync_journal(project, remote.as_ref(), direction, &mut synced)?;
+            sync_journal(project, remote, direction, &mut synced)?;
         }
     }
     Ok(synced)
@@ -94,6 +113,11 @@ fn sync_journal(
 /// carries its task's steps to the remote before any sync does.
 pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     project.require_clear_privacy()?;
+    // The worker writes new steps by its own settings, so stricter ones cannot just be applied here.
+    if project.for_push_to(Some(remote))?.config.is_more_private_than(&project.config) {
+        let message = format!("the privacy settings on {} are stricter than here", remote.name);
+        return Err(Error::new(message).hint("pull the default branch, then run the command again"));
+    }
     let repo = &project.repo;
     let theirs = Journal::at(repo, repo.resolve(&tracking_ref(remote))?)?;
     let is_task = |path: &str| Member::at(path).is_some_and(|it| it.series == Series::Tasks);
@@ -103,17 +127,18 @@ pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     Journal::clean_files(project, unshared_tasks).map(drop)
 }
 
-/// Searches each remote's journal, as it was at the last sync, for what today's redaction would
-/// have removed. Returns the name of each remote that has some, with the records.
-pub fn shared_secrets(project: &Project) -> Result<Vec<(String, WithSecrets)>> {
+/// Searches each remote's journal, as it was at the last sync, and the trace store for what today's
+/// redaction would have removed. Returns each place that has some, with the records.
+pub fn shared_secrets(project: &Project) -> Result<Vec<(SharedPlace, WithSecrets)>> {
     let mut found = Vec::new();
     for (name, tip) in project.repo.refs(&[REMOTES])? {
         let records = Journal::at(&project.repo, Some(tip))?.find_secrets(&project.config)?;
-        if !records.runs.is_empty() || !records.members.is_empty() {
-            let remote = name.trim_start_matches(REMOTES).trim_end_matches("/journal");
-            found.push((remote.to_owned(), records));
-        }
+        let remote = name.trim_start_matches(REMOTES).trim_end_matches("/journal");
+        found.push((SharedPlace::Remote(remote.to_owned()), records));
     }
+    let runs = project.or_warn(trace_store::with_secrets(project)).unwrap_or_default();
+    found.push((SharedPlace::TraceStore, WithSecrets { runs, ..WithSecrets::default() }));
+    found.retain(|(_, records)| !records.runs.is_empty() || !records.members.is_empty());
     Ok(found)
 }
 
@@ -177,7 +202,10 @@ fn exchange(
                 synced.withheld = Some(outgoing);
                 break;
             }
-            grant.give(project)?;
+            // `--trust` holds for one command, and records nothing.
+            if !project.trusts_settings {
+                grant.give(project)?;
+            }
         }
         // The claims go first, so that a failure leaves the whole purge to the next sync.
         if carries_a_purge {

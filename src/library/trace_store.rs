@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use crate::cache::{Cache, Filter};
-use crate::journal::Journal;
 use crate::journal::traces::{Name, Shared, Traces};
+use crate::journal::{History, Journal, RunRecord, trace_has_secret};
 use crate::kit::Result;
 use crate::project::Project;
+use crate::trace::RunId;
 
 #[derive(Default)]
 pub struct Uploaded {
@@ -17,13 +18,12 @@ pub struct Uploaded {
     pub cleaned: usize,
 }
 
-/// Uploads the traces that the store lacks, and removes those of forgotten runs from it.
+/// Uploads the traces that the store lacks, and removes those that should not be there.
 pub fn share(project: &Project) -> Result<Uploaded> {
     let Some(store) = Shared::open(project)? else { return Ok(Uploaded::default()) };
     let there = store.list()?;
-    let forgotten = Journal::open(&project.repo)?.forgotten()?;
-    for name in there.iter().filter(|name| forgotten.contains_key(&name.run)) {
-        store.remove(name)?;
+    for name in unwanted(project, &there)? {
+        store.remove(&name)?;
     }
 
     // A trace may be older than the store, and than today's redaction.
@@ -39,6 +39,41 @@ pub fn share(project: &Project) -> Result<Uploaded> {
         local.packed(name)?.map_or(Ok(0), |packed| store.put(name, &packed).map(|()| 1))
     };
     Ok(Uploaded { traces: missing.par_iter().map(upload).sum::<Result<_>>()?, cleaned })
+}
+
+/// Finds the runs whose trace is in the store, and holds what today's redaction would remove. Only
+/// the traces that this machine also has are read.
+pub fn with_secrets(project: &Project) -> Result<BTreeSet<RunId>> {
+    let Some(store) = Shared::open(project)? else { return Ok(BTreeSet::new()) };
+    let (there, local, config) = (store.list()?, Traces::of(&project.repo), &project.config);
+    let has_secret = |record: &RunRecord| {
+        let is_there = Name::of(record).is_some_and(|name| there.contains(&name));
+        let trace = is_there.then(|| local.load(record).ok().flatten()).flatten();
+        trace.is_some_and(|trace| trace_has_secret(trace, config) == Ok(true))
+    };
+    let runs = Cache::open(project)?.runs(&Filter::default())?;
+    Ok(runs
+        .into_par_iter()
+        .filter(|run| has_secret(&run.record))
+        .map(|run| run.record.id)
+        .collect())
+}
+
+/// Picks the traces of forgotten runs, and those that a trace with less text has replaced.
+fn unwanted(project: &Project, there: &BTreeSet<Name>) -> Result<Vec<Name>> {
+    let cache = Cache::open(project)?;
+    let runs = cache.runs(&Filter::default())?;
+    let current: BTreeSet<_> = runs.iter().filter_map(|run| Name::of(&run.record)).collect();
+    let mut unwanted = Vec::new();
+    for name in there.difference(&current) {
+        let History { revisions, tombstones, .. } = cache.journal.history(&name.run)?;
+        let is_named = revisions.iter().any(|it| Name::of(&it.data).as_ref() == Some(name));
+        // A run that is not here at all is a teammate's, whose record has yet to arrive.
+        if !tombstones.is_empty() || (!revisions.is_empty() && !is_named) {
+            unwanted.push(name.clone());
+        }
+    }
+    Ok(unwanted)
 }
 
 /// Lists the traces on this machine that may be shared, and that are not `there`.

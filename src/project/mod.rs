@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use crate::config::{self, Config};
-use crate::git::{Repo, Snapshot};
+use crate::git::{Remote, Repo, Snapshot};
 use crate::kit::{Error, Result, dry_run, files};
 use crate::redact::Redactor;
 use crate::trace::Tenant;
@@ -77,14 +77,24 @@ impl Project {
     /// this first.
     pub fn require_clear_privacy(&self) -> Result<()> {
         if let Some(fault) = self.privacy_faults()?.into_iter().next() {
-            let message = format!("{}; nothing is pushed until that is corrected", fault.message);
-            return Err(Error { message, ..fault });
+            return Err(privacy::stops_the_push(fault));
         }
         if privacy::have_become_stricter(&self.repo, &self.config)? {
             let message = "the privacy settings have become stricter since this command started";
             return Err(Error::new(message).in_file(config::PATH).hint("start it again"));
         }
         Ok(())
+    }
+
+    /// Returns this project with the privacy settings that hold for a push to a remote. They are
+    /// stricter than its own if the default branch there has become so.
+    pub fn for_push_to(&self, remote: Option<&Remote>) -> Result<Self> {
+        let mut project = self.elsewhere(self.repo.root())?;
+        if let Some(remote) = remote {
+            project.overruled =
+                privacy::tighten_by_remote(&self.repo, remote, &mut project.config)?;
+        }
+        Ok(project)
     }
 
     /// With the global options: the tenant's name, and whether the settings are trusted as they are.

@@ -5,7 +5,7 @@
 
 use crate::config::{self, Config, misplaced};
 use crate::document::Document;
-use crate::git::{Repo, Snapshot};
+use crate::git::{Remote, Repo, Snapshot};
 use crate::kit::{Error, Result};
 
 /// The settings file on one copy of the default branch.
@@ -15,12 +15,52 @@ struct Committed {
     content: Vec<u8>,
 }
 
+impl Committed {
+    fn faults(&self) -> Vec<Error> {
+        let file = Document::parse(&self.place, self.content.clone());
+        let found = file.and_then(|file| Config::privacy_faults(&file));
+        let with_advice = |fault: Error| {
+            let correction = fault.hint.clone().unwrap_or_else(|| "correct it".into());
+            fault.hint(format!("{correction}; commit that on the default branch, and push it"))
+        };
+        found.unwrap_or_else(|unreadable| vec![unreadable]).into_iter().map(with_advice).collect()
+    }
+}
+
 /// Makes the work tree's privacy settings at least as strict as the default branch's. Returns a
 /// note for each setting that this changes.
 pub fn tighten(repo: &Repo, config: &mut Config) -> Result<Vec<Error>> {
+    tighten_by(repo, on_default_branch(repo, config)?, config)
+}
+
+/// Does the same for the default branch as it is on a remote right now, which this clone may never
+/// have fetched. Fails if a privacy setting there is not understood.
+pub fn tighten_by_remote(repo: &Repo, remote: &Remote, config: &mut Config) -> Result<Vec<Error>> {
+    let known = repo.default_branch(None)?.map(|branch| branch.name);
+    let names: Vec<_> = known.iter().chain(&config.review.base).map(String::as_str).collect();
+    let mut found = Vec::new();
+    let hint = format!("the journal here is safe; try again when {} can be reached", remote.name);
+    for tip in repo.fetch_default_branch(remote, &names).map_err(|error| error.hint(hint))? {
+        let place = format!("{}'s default branch:{}", remote.name, config::PATH);
+        let content = Snapshot::of_commit(repo, Some(tip))?.read(config::PATH)?;
+        found.extend(content.map(|content| Committed { place, content }));
+    }
+    if let Some(fault) = found.iter().flat_map(Committed::faults).next() {
+        return Err(stops_the_push(fault));
+    }
+    tighten_by(repo, found, config)
+}
+
+/// Words a fault as the reason why a push does not happen.
+pub fn stops_the_push(fault: Error) -> Error {
+    let message = format!("{}; nothing is pushed until that is corrected", fault.message);
+    Error { message, ..fault }
+}
+
+fn tighten_by(repo: &Repo, others: Vec<Committed>, config: &mut Config) -> Result<Vec<Error>> {
     let own = Snapshot::of_work_tree(repo)?.read(config::PATH)?;
     let mut notes = Vec::new();
-    for committed in on_default_branch(repo, config)? {
+    for committed in others {
         if Some(&committed.content) == own.as_ref() {
             continue;
         }
@@ -49,9 +89,7 @@ pub fn tighten(repo: &Repo, config: &mut Config) -> Result<Vec<Error>> {
 pub fn have_become_stricter(repo: &Repo, loaded: &Config) -> Result<bool> {
     let (mut current, _) = Config::load(&Snapshot::of_work_tree(repo)?)?;
     tighten(repo, &mut current)?;
-    let mut combined = loaded.clone();
-    let turned_off = combined.tighten_privacy(&current);
-    Ok(!turned_off.is_empty() || combined.redact.patterns.len() > loaded.redact.patterns.len())
+    Ok(current.is_more_private_than(loaded))
 }
 
 /// Lists what keeps the privacy settings from being understood, here or on the default branch.
@@ -61,7 +99,7 @@ pub fn faults(repo: &Repo, config: &Config) -> Result<Vec<Error>> {
     let mut faults = own.as_ref().map(Config::privacy_faults).transpose()?.unwrap_or_default();
 
     let in_force = own.as_ref().map(Document::fields).transpose()?.unwrap_or_default();
-    for path in lookalike_files(repo) {
+    for path in lookalike_files(&files)? {
         let content = files.read(&path).ok().flatten().unwrap_or_default();
         faults.extend(misplaced::in_other_file(
             &path,
@@ -70,17 +108,10 @@ pub fn faults(repo: &Repo, config: &Config) -> Result<Vec<Error>> {
         ));
     }
 
-    for Committed { place, content } in on_default_branch(repo, config)? {
-        if own.as_ref().is_some_and(|own| own.text().as_bytes() == content) {
-            continue;
+    for committed in on_default_branch(repo, config)? {
+        if own.as_ref().is_none_or(|own| own.text().as_bytes() != committed.content) {
+            faults.extend(committed.faults());
         }
-        let found = Document::parse(&place, content).and_then(|it| Config::privacy_faults(&it));
-        faults.extend(found.unwrap_or_else(|unreadable| vec![unreadable]).into_iter().map(
-            |fault| {
-                let correction = fault.hint.clone().unwrap_or_else(|| "correct it".into());
-                fault.hint(format!("{correction}; commit that on the default branch, and push it"))
-            },
-        ));
     }
     Ok(faults)
 }
@@ -116,20 +147,16 @@ fn is_store_committed(repo: &Repo, config: &Config) -> Result<bool> {
 }
 
 /// Lists files that a person may take for the settings, such as `.penta/config.yaml` or `penta.yml`.
-fn lookalike_files(repo: &Repo) -> Vec<String> {
-    let names_in = |folder: &str| {
-        let entries = std::fs::read_dir(repo.root().join(folder)).into_iter().flatten().flatten();
-        let files = entries.filter(|entry| entry.path().is_file());
-        files.map(|entry| entry.file_name().to_string_lossy().into_owned())
+fn lookalike_files(files: &Snapshot<'_>) -> Result<Vec<String>> {
+    const ENDINGS: [&str; 5] = ["md", "yaml", "yml", "toml", "json"];
+    let is_named_as_settings = |path: &String| {
+        let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+        name.split_once('.').is_some_and(|(stem, ending)| {
+            ["config", "settings", "penta", "privacy"].contains(&stem) && ENDINGS.contains(&ending)
+        })
     };
-    let is_named_penta =
-        |name: &String| name.trim_start_matches('.').starts_with("penta") && !name.ends_with(".md");
-    let beside_the_settings = names_in(".penta").map(|name| format!(".penta/{name}"));
-    let mut paths: Vec<_> =
-        beside_the_settings.chain(names_in("").filter(is_named_penta)).collect();
-    // An editor's backup holds an earlier choice, and not one that the person expects to hold.
-    let is_backup = |path: &str| ["~", ".bak", ".orig", ".swp"].iter().any(|it| path.ends_with(it));
-    paths.retain(|path| path != config::PATH && !is_backup(path));
-    paths.sort();
-    paths
+    let mut paths = files.list(".penta")?;
+    paths.retain(|path| path != config::PATH && is_named_as_settings(path));
+    paths.extend(ENDINGS.iter().flat_map(|it| [format!("penta.{it}"), format!(".penta.{it}")]));
+    Ok(paths)
 }

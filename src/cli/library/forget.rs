@@ -2,6 +2,7 @@
 
 use crate::cli::page::{BOLD, Page};
 use crate::cli::{Door, Exit};
+use crate::journal::Series;
 use crate::kit::{Result, text};
 use crate::library::{self, Forgotten, Quoting};
 
@@ -43,6 +44,11 @@ fn render(page: &mut Page, forgotten: &Forgotten) {
     }
     for member in &forgotten.text_removed_from {
         page.line(format_args!("Purged text from {} {}.", member.series.noun(), member.id));
+    }
+    if forgotten.text_removed_from.iter().any(|member| member.series == Series::Tasks) {
+        page.line(
+            "A task that has lost all its text cannot be tried again. Add it anew if need be.",
+        );
     }
     if !forgotten.still_quoted_in.is_empty() {
         page.blank().styled(BOLD, "These still quote it, and are yours to change:");

@@ -3,7 +3,7 @@
 use super::{Level, Report, could_not_verify};
 use crate::journal::{Series, WithSecrets};
 use crate::kit::{Error, text};
-use crate::library;
+use crate::library::{self, SharedPlace};
 use crate::project::Project;
 
 pub fn examine_settings(report: &mut Report, project: &Project) {
@@ -18,9 +18,9 @@ pub fn examine_settings(report: &mut Report, project: &Project) {
 
 pub fn examine_shared(report: &mut Report, project: &Project) {
     match library::shared_secrets(project) {
-        Ok(remotes) => {
-            for (remote, records) in remotes {
-                report.add(Level::Warning, "journal", "shared_secret", describe(&remote, &records));
+        Ok(places) => {
+            for (place, records) in places {
+                report.add(Level::Warning, "journal", "shared_secret", describe(&place, &records));
             }
         }
         Err(error) => {
@@ -30,7 +30,7 @@ pub fn examine_shared(report: &mut Report, project: &Project) {
     }
 }
 
-fn describe(remote: &str, WithSecrets { runs, members }: &WithSecrets) -> Error {
+fn describe(place: &SharedPlace, WithSecrets { runs, members }: &WithSecrets) -> Error {
     let of_series = |series: Series| {
         (members.iter().filter(|member| member.series == series).count(), series.noun())
     };
@@ -38,13 +38,15 @@ fn describe(remote: &str, WithSecrets { runs, members }: &WithSecrets) -> Error 
     let counts: Vec<_> =
         counts.filter(|(count, _)| *count > 0).map(|(n, noun)| text::count(n, noun)).collect();
     let ids = runs.iter().map(|run| run.short()).chain(members.iter().map(|it| it.id.as_str()));
-    Error::new(format!(
-        "the journal on {remote} holds what would be redacted today, in {}",
-        counts.join(", ")
-    ))
-    .hint(format!(
-        "change those secrets, then run `penta library forget {} --purge` and `penta sync {}`",
-        ids.collect::<Vec<_>>().join(" "),
-        text::shell_word(remote)
-    ))
+    let ids = ids.collect::<Vec<_>>().join(" ");
+    let (place, sync) = match place {
+        SharedPlace::Remote(name) => {
+            (format!("the journal on {name}"), format!("penta sync {}", text::shell_word(name)))
+        }
+        SharedPlace::TraceStore => ("the trace store".into(), "penta sync".into()),
+    };
+    Error::new(format!("{place} holds what would be redacted today, in {}", counts.join(", ")))
+        .hint(format!(
+            "change those secrets, then run `penta library forget {ids} --purge` and `{sync}`"
+        ))
 }

@@ -119,3 +119,16 @@ fn doctor_names_what_is_already_shared_and_its_command_purges_that() {
     let task = first_id(&clone.json(&["task", "list"]));
     clone.penta(&["library", "forget", &task]).exits(2).says("add --purge");
 }
+
+#[test]
+fn doctor_finds_a_secret_that_is_only_in_an_uploaded_trace() {
+    let store = "traces: {store: {folder: ../store}}";
+    let clone = sharing_clone(store);
+    clone.import(runs::lines([
+        json!({"type": "run", "id": "thinker", "agent": "a"}),
+        json!({"type": "thinking", "text": "I will use ORCHID-5"}),
+    ]));
+    clone.penta(&["sync"]).ok();
+    clone.configure(&format!("{store}\n{BETTER}"));
+    clone.penta(&["doctor"]).says("the trace store holds what would be redacted today, in 1 run");
+}

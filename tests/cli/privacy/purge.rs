@@ -111,3 +111,56 @@ fn the_files_that_still_quote_the_run_are_named() {
         .ok()
         .says(&format!(".gepa/applied/{suggestion}.md, on penta/"));
 }
+
+#[test]
+fn a_later_tasks_run_loses_the_answer_that_it_was_told() {
+    let clone = sharing_clone(KERNEL);
+    let work = |word| run(clone.command("penta", &["task", "work"]).env("WORD", word), "").ok();
+    let first = clone.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
+    work("the Orchid in the garden shed");
+    clone.penta(&["task", "add", "Write it down", "--after", &first]).ok();
+    work("nothing");
+
+    // The task's id stands for the task, its run and its gate.
+    clone.penta(&["library", "forget", &first, "--purge"]).ok().says("Purged 1 run");
+    clone.penta(&["sync"]).ok();
+    [&clone, &clone.at("../remote")].into_iter().for_each(assert_gone);
+    let traces = clone.penta(&["library", "export"]).ok().says("[purged]").stdout;
+    assert!(!traces.contains("Orchid"), "{traces}");
+}
+
+#[test]
+fn a_queued_task_keeps_the_paths_and_commands_that_it_shares_with_the_run() {
+    let repo = Sandbox::new();
+    let (command, path) = ("npm run test:integration", "src/billing/exports/monthly_invoice.py");
+    repo.import(runs::run(
+        "a",
+        "Bill",
+        "failure",
+        &[&format!("make => {command}\n{path}\n{ERROR}")],
+    ));
+    let text = format!("Add CSV output to {path}, and see that {command} passes");
+    repo.penta(&["task", "add", &text, "--check", command]).ok();
+    repo.penta(&["library", "forget", "Bill", "--purge"]).ok();
+    let task = &repo.json(&["task", "list"])[0];
+    assert_eq!([&task["text"], &task["check"]], [&text, command]);
+}
+
+#[test]
+fn a_quotation_that_only_the_clone_with_the_trace_can_find_leaves_the_history_too() {
+    let clone = sharing_clone("");
+    let answer = format!("{}\n{ERROR}", "All went well. ".repeat(60));
+    clone.import(runs::lines([
+        serde_json::json!({"type": "run", "id": "long", "agent": "a"}),
+        serde_json::json!({"type": "final_answer", "text": answer}),
+    ]));
+    clone.penta(&["task", "add", &format!("Follow up on this: {ERROR}")]).ok();
+    clone.penta(&["sync"]).ok();
+    let teammate = clone.at("../remote").clone_as("two", &[]);
+    teammate.penta(&["sync", "--fetch-only"]).ok();
+    teammate.penta(&["library", "forget", "long", "--purge"]).ok();
+    for repo in [&teammate, &clone, &teammate] {
+        repo.penta(&["sync", "--yes"]).ok();
+    }
+    [&clone, &teammate, &clone.at("../remote")].into_iter().for_each(assert_gone);
+}

@@ -35,6 +35,24 @@ fn settings_that_were_fetched_and_not_pulled_hold_too() {
 }
 
 #[test]
+fn a_push_asks_the_remote_for_its_default_branchs_settings() {
+    let repo = Sandbox::new();
+    repo.git(&["branch", "-m", "develop"]);
+    repo.git(&["branch", "older"]);
+    let [stale, lead] = repo.team(["stale", "lead"]);
+    change_settings_on_main(&lead, "library: {journal_text: false}");
+    let ci = lead.at("../remote").clone_as("ci", &["--depth=1", "--branch=older"]);
+    for (number, clone) in [stale, ci].iter().enumerate() {
+        let branches = || clone.git(&["for-each-ref", "refs/heads", "refs/remotes"]);
+        let before = branches();
+        clone.import(runs::run("a", &format!("Ship orchid {number}"), "success", &[]));
+        clone.penta(&["sync", "--yes"]).ok().says("pushed 1").says("stricter in origin's default");
+        assert!(!on_remote(clone).contains("orchid"));
+        assert_eq!(branches(), before);
+    }
+}
+
+#[test]
 fn a_branch_cannot_share_prompts_until_the_default_branch_does() {
     let clone = sharing_clone("");
     clone.git(&["switch", "-qc", "topic"]);
@@ -85,13 +103,15 @@ fn a_misspelt_or_misplaced_setting_stops_the_push_and_says_how_to_write_it() {
         (front("") + "library:\n  journal_text: no\n", text_off),
         (template.replace("journal_text: true", "journal_text: false"), text_off),
         (template.replace("patterns: []", "patterns: ['orchid']"), patterns),
-        (template.replace("patterns: []", "patterns:\n    - orchid"), patterns),
+        (template.replace("patterns: []", "patterns:\n    # ours\n    - orchid"), patterns),
+        (template.replace("patterns: []", "patterns: orchid"), patterns),
+        (front("") + "journal text = off\n", text_off),
     ] {
         clone.write(".penta/config.md", &settings);
         clone.penta(&["sync", "--yes"]).exits(2).says("nothing is pushed").says(advice);
     }
-    clone.penta(&["doctor"]).exits(1).says("`patterns` has no effect here");
-    clone.penta(&["check"]).exits(1).says("`patterns` has no effect here");
+    clone.penta(&["doctor"]).exits(1).says("`journal_text` has no effect here");
+    clone.penta(&["check"]).exits(1).says("`journal_text` has no effect here");
     clone.penta(&["sync", "--fetch-only"]).ok();
 
     clone.configure("");
@@ -116,7 +136,8 @@ fn a_misspelt_setting_on_the_default_branch_stops_the_push_from_any_branch() {
 #[test]
 fn other_slips_and_the_listing_as_init_writes_it_stop_nothing() {
     let clone = sharing_clone("");
-    let template = Sandbox::new().read(".penta/config.md");
+    let template = Sandbox::new().read(".penta/config.md") + "Never set `mine_tenants: true`.\n";
+    clone.write("pentagon.py", "patterns = ['solid']\n");
     for front in
         ["", "gepa: {min_rusn: 5}", "library: {aliasses: []}", "redact: {patterns: ['x+y']}"]
     {
