@@ -33,6 +33,14 @@ impl StartFault {
             let mut callers = changes.iter().filter(|it| it.is_at(script)).chain(manifests());
             callers.any(|it| has_word(&it.after, name) && !has_word(&it.before, name))
         };
+        let is_module_lost_or_asked_for = |module: &str| {
+            let name = module_name(module);
+            changes.iter().any(|it| it.after.is_none() && it.is_part_of_module(name))
+                || is_newly_needed(name)
+                || asks_for_module(task, name)
+                || sentences_asking_for(task, file_name(script))
+                    .any(|it| it.contains("import") || it.contains("导入"))
+        };
         match &self.cause {
             Cause::Program { name, is_in_command } => !is_in_command && is_newly_needed(name),
             Cause::File(path) => {
@@ -41,13 +49,20 @@ impl StartFault {
                     || is_newly_needed(file_name(path))
                     || asks_for_file(task, path)
             }
-            Cause::Module(module) => {
-                let name = module_name(module);
-                changes.iter().any(|it| it.after.is_none() && it.is_part_of_module(name))
-                    || is_newly_needed(name)
-                    || asks_for_module(task, name)
-                    || sentences_asking_for(task, file_name(script))
-                        .any(|it| it.contains("import") || it.contains("导入"))
+            Cause::Module(module) => is_module_lost_or_asked_for(module),
+            Cause::Import { name, found_at, is_incidental } => {
+                let is_left_out = match found_at {
+                    Some(path) => changes.iter().any(|it| it.is_at(path) && it.before.is_none()),
+                    None => !is_incidental || asks_for_code(task, module_name(name)),
+                };
+                is_left_out || is_module_lost_or_asked_for(name)
+            }
+            Cause::Variable(name) => {
+                let drops_it =
+                    |it: &ChangedFile| has_word(&it.before, name) && !has_word(&it.after, name);
+                is_newly_needed(name)
+                    || changes.iter().any(drops_it)
+                    || (script.contains('.') && asks_for_file(task, script))
             }
             Cause::Target(name) => {
                 manifests().any(|it| has_word(&it.before, name) && !it.defines(name))
@@ -58,7 +73,7 @@ impl StartFault {
                     || (script.contains('.') && asks_for_file(task, script))
                     || undefined.as_ref().is_some_and(|name| task.contains(&format!("{name}(")))
             }
-            Cause::Unknown => false,
+            Cause::Refused | Cause::Unknown => false,
         }
     }
 }
@@ -124,6 +139,15 @@ fn asks_for_module(task: &str, name: &str) -> bool {
             || names_as(sentence, name, "module|package|class|模块|包")
             || says_to_write(sentence, name)
     })
+}
+
+/// Tells whether a task asks for a module at all, or has a word that starts with the name of one.
+fn asks_for_code(task: &str, module: &str) -> bool {
+    let module = regex::escape(module);
+    let pattern = format!(
+        r"(?i)\b(?:implement|module|package|library|function|class\b|{module})|实现|模块|函数"
+    );
+    Regex::new(&pattern).is_ok_and(|it| it.is_match(task))
 }
 
 fn asks_for_target(task: &str, name: &str) -> bool {

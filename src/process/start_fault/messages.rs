@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Cause, StartFault, relative_to, script};
+use super::{Cause, StartFault, import, relative_to, script};
 use crate::kit::text;
 use crate::process::{Finished, Job};
 
@@ -20,8 +20,16 @@ enum Meaning {
     MissingFile,
     /// A file of a fixed name is missing.
     Missing(&'static str),
+    /// The same, but only if the script sources it, since bash says it of a redirection too.
+    MissingSourcedFile,
     MissingModule,
+    /// Node's message, in which any name but a path is that of a package.
+    MissingNodeModule,
     MissingTarget,
+    MissingVariable,
+    /// The same in the script's own words, if it requires the variable with `${NAME:?...}`.
+    RequiredVariable,
+    Refusal,
     Crash,
     /// The script raised an error, which is a crash only if it does so whatever the work is.
     Raised,
@@ -43,6 +51,11 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
     use Meaning::*;
     let refused = "No such file or directory|Permission denied|Is a directory|cannot execute.*|.*bad interpreter.*";
     let table: &[(Meaning, &[&str])] = &[
+        // penta itself, in text or in JSON.
+        (
+            Refusal,
+            &[r#"(?:^error: |"message": ?").*(?:only a person may|that penta started cannot).*"#],
+        ),
         // Shells, and programs that start another.
         (MissingProgram, &[SHELL, r"(?<name>[^:\n]+): [Cc]ommand not found\z"]),
         (
@@ -73,9 +86,27 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
             MissingFile,
             &[SHELL, r"(?:source: )?(?<name>\S+\.(?:ba)?sh): No such file or directory\z"],
         ),
+        (
+            MissingSourcedFile,
+            &[
+                SHELL,
+                r"(?:source: |\.: )?(?<name>[^:\n]+): (?:No such file or directory|file not found)\z",
+            ],
+        ),
+        (
+            MissingVariable,
+            &[
+                SHELL,
+                r"(?<name>[A-Z][A-Z0-9_]*): (?:unbound variable|parameter (?:null or )?not set.*)\z",
+            ],
+        ),
+        (RequiredVariable, &[SHELL, r"(?<name>[A-Z][A-Z0-9_]*): .*\z"]),
+        (Crash, &[SHELL, r"\$?\w+: (?:unbound variable|parameter not set)\z"]),
+        (MissingProgram, &[r"^(?:git|docker): '(?<name>.+)' is not a (?:git|docker) command.*"]),
         // A file of expected results belongs to the check, and not to the work.
         (MissingFile, &[r"^\S+: (?<name>", EXPECTED, r"): No such file or directory\z"]),
         (MissingFile, &[r"^FileNotFoundError: .*'(?<name>", EXPECTED, r")'\z"]),
+        (MissingFile, &[r"^Error.*: Cannot find module '(?<name>[./]", EXPECTED, r")'"]),
         // Python.
         (MissingFile, &[r"^\S+: can't open file '(?<name>.+)': \[Errno.*\z"]),
         (MissingModule, &[r"^\S+: No module named (?<name>[\w.]*\w).*\z"]),
@@ -124,7 +155,7 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
             &[r"^(?:Error.*: Cannot find module|Could not find) '(?<name>/.+)'(?:\n    at |\z)"],
         ),
         (
-            MissingModule,
+            MissingNodeModule,
             &[
                 r"^Error.*: Cannot find (?:module|package) '(?<name>[^']+)'(?:\nRequire stack:\n- | imported from )(?<script>.+)",
             ],
@@ -217,7 +248,22 @@ fn read(
         Meaning::MissingProgram | Meaning::RefusedProgram => program(job, name?),
         Meaning::MissingFile => Cause::File(relative_to(job.folder, name?)),
         Meaning::Missing(file) => Cause::File(file.into()),
-        Meaning::MissingModule => Cause::Module(relative_to(job.folder, name?)),
+        Meaning::MissingSourcedFile if !script::sources_file(job, script.as_ref()?, name?) => {
+            return None;
+        }
+        Meaning::MissingSourcedFile => Cause::File(relative_to(job.folder, name?)),
+        Meaning::MissingNodeModule if !name?.starts_with(['.', '/']) => Cause::Module(name?.into()),
+        Meaning::MissingModule | Meaning::MissingNodeModule => {
+            import::cause(job, name?, script.as_deref())
+        }
+        Meaning::MissingVariable => Cause::Variable(name?.into()),
+        Meaning::RequiredVariable => {
+            let (name, source) = (name?, script::source(job, script.as_ref()?)?);
+            let is_required =
+                [":?", "?"].iter().any(|it| source.contains(&format!("${{{name}{it}")));
+            is_required.then(|| Cause::Variable(name.into()))?
+        }
+        Meaning::Refusal => Cause::Refused,
         Meaning::MissingTarget => Cause::Target(name?.into()),
         Meaning::Crash | Meaning::Raised => {
             let source = script::own_source(job, script.as_ref()?)?;

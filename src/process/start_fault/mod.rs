@@ -5,6 +5,8 @@
 //! the work under test is itself the cause is a second question, which [`blame`] answers.
 
 mod blame;
+mod hidden;
+mod import;
 mod messages;
 mod script;
 #[cfg(test)]
@@ -14,7 +16,7 @@ use std::fmt;
 use std::path::Path;
 
 pub use self::blame::ChangedFile;
-use super::{CommandLine, Finished, Job};
+use super::{Finished, Job};
 use crate::kit::{Error, Result, text};
 use crate::trace::salient;
 
@@ -34,8 +36,20 @@ enum Cause {
     Program { name: String, is_in_command: bool },
     /// A file or folder that is missing, or cannot be executed.
     File(String),
-    /// A module that cannot be imported.
+    /// A tool or a dependency that cannot be imported.
     Module(String),
+    /// A module that the project's own code imports, and that is no known dependency.
+    Import {
+        name: String,
+        /// The module's file, if the worktree has it in a place where it was not looked for.
+        found_at: Option<String>,
+        /// The script that imports it tests something else.
+        is_incidental: bool,
+    },
+    /// An environment variable that a script requires.
+    Variable(String),
+    /// penta refused a part of the command, because no person is there.
+    Refused,
     /// An npm script, make target or the like that is not defined.
     Target(String),
     /// A mistake in the command's own script, such as a name that is not defined.
@@ -48,7 +62,7 @@ impl StartFault {
     /// Finds the fault in how a job ended. Returns `None` if it ran, whether it passed or failed.
     pub fn of(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         match finished.code? {
-            0 => Self::in_output(job, finished).filter(|it| it.is_hidden_by_shell(job.command)),
+            0 => hidden::find(job, finished),
             126 | 127 => Self::in_output(job, finished).or_else(|| {
                 let said = salient::headline(&finished.stderr);
                 Some(Self::of_program(job, said.unwrap_or("it exited with 126 or 127")))
@@ -79,25 +93,17 @@ impl StartFault {
         Self { cause, script: None, message: message.into() }
     }
 
-    /// A line such as `pytest | tail` or `! grep -q x file` exits with 0 when its program is
-    /// missing. A line that has a fallback for that case means to.
-    fn is_hidden_by_shell(&self, command: &CommandLine) -> bool {
-        let line = command.to_string();
-        let has_fallback = line.contains("||") || line.split_whitespace().any(|it| it == "if");
-        let is_named = match &self.cause {
-            Cause::Program { is_in_command, .. } => *is_in_command,
-            Cause::File(path) => line.contains(path),
-            _ => false,
-        };
-        is_named && !has_fallback
-    }
-
     /// Makes the error to show. `role` names the command, such as "the check".
     pub fn error(&self, role: &str) -> Error {
         let hint = match self.cause {
             Cause::Program { .. } | Cause::Unknown => "check that it is installed and on the PATH",
             Cause::File(_) => "check that the file is committed, and executable if it is a program",
-            Cause::Module(_) => "install the module, or have the command install it",
+            Cause::Import { found_at: Some(_), .. } => "have the command put it on the module path",
+            Cause::Module(_) | Cause::Import { .. } => {
+                "install the module, or have the command install it"
+            }
+            Cause::Variable(_) => "set the variable in penta's environment, or in the command",
+            Cause::Refused => "take that out of the command, and run it in your own terminal",
             Cause::Target(_) => "check that a committed file defines it",
             Cause::Crash { .. } => "correct the command or its script",
         };

@@ -9,9 +9,16 @@ use crate::kit::text;
 use crate::process::{CommandLine, Job};
 use crate::trace::shell;
 
-/// Splits a command into the words of each program that it runs.
+/// What interpreters call code that is given to them as an argument.
+const INLINE: [&str; 4] = ["<string>", "-e", "[eval]", "[eval1]"];
+
+/// Splits a command into the words of each program that it runs, also inside `$(...)`.
 pub(super) fn commands(command: &CommandLine) -> Vec<Vec<String>> {
-    shell::split(&command.to_string()).into_iter().map(|it| it.words).collect()
+    fn flatten(command: shell::Command) -> Vec<Vec<String>> {
+        let inner = command.substitutions.into_iter().flat_map(flatten);
+        [command.words].into_iter().chain(inner).collect()
+    }
+    shell::split(&command.to_string()).into_iter().flat_map(flatten).collect()
 }
 
 /// Lists the files that the command hands to an interpreter. A command that changes its folder
@@ -42,6 +49,26 @@ pub(super) fn is_operand(job: &Job<'_>, name: &str) -> bool {
     operands(job.command).iter().any(|it| it == name)
 }
 
+/// Reads the script that a message names. Code that is given inline is taken from the command.
+pub(super) fn source(job: &Job<'_>, script: &str) -> Option<String> {
+    match file_name(script) {
+        "sh" | "bash" => Some(job.command.to_string()),
+        name if INLINE.contains(&name) => {
+            let words = commands(job.command).concat();
+            let pair = words.windows(2).find(|pair| ["-c", "-e"].contains(&pair[0].as_str()))?;
+            Some(pair[1].clone())
+        }
+        _ => std::fs::read_to_string(job.folder.join(script)).ok(),
+    }
+}
+
+/// Tells whether a shell script reads the file at `path` with `source` or `.`.
+pub(super) fn sources_file(job: &Job<'_>, script: &str, path: &str) -> bool {
+    let pattern =
+        format!(r#"(?m)(?:^|[\s;&("'])(?:source|\.)\s+\S*{}"#, regex::escape(file_name(path)));
+    source(job, script).is_some_and(|code| Regex::new(&pattern).is_ok_and(|it| it.is_match(&code)))
+}
+
 /// Reads a script in which an error arose, if it is the command's own. Returns `None` for the
 /// code under test, and for a script that runs that code as part of itself.
 pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
@@ -57,17 +84,12 @@ pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     let (line, words) = (job.command.to_string(), commands(job.command).concat());
     let name = file_name(script);
     let is_in_command = words.iter().any(|word| relative_to(job.folder, word) == script);
-    let source = match name {
-        _ if SYNTAX_CHECK.is_match(&line) => return None,
-        "sh" | "bash" => line,
-        "<string>" | "-e" | "[eval]" | "[eval1]" => {
-            words.windows(2).find(|pair| ["-c", "-e"].contains(&pair[0].as_str()))?[1].clone()
-        }
-        _ if is_in_command || NAMED_AS_CHECK.is_match(name) => {
-            std::fs::read_to_string(job.folder.join(script)).ok()?
-        }
-        _ => return None,
-    };
+    let is_inline = ["sh", "bash"].contains(&name) || INLINE.contains(&name);
+    let is_own = is_inline || is_in_command || NAMED_AS_CHECK.is_match(name);
+    if !is_own || SYNTAX_CHECK.is_match(&line) {
+        return None;
+    }
+    let source = source(job, script)?;
     (!RUNS_OTHER_CODE.is_match(&source)).then_some(source)
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::process::CommandLine;
 
 fn fault(line: &str, files: &[(&str, &str)], code: i32, stderr: &str) -> Option<StartFault> {
     let folder = tempfile::tempdir().unwrap();
@@ -102,5 +103,26 @@ fn the_work_is_to_blame_for_what_it_removed_added_or_was_asked_for() {
     ] {
         let fault = fault("npm test", &[], 1, stderr).unwrap();
         assert_eq!(fault.is_due_to(task, change.as_slice()), is_to_blame, "{task}");
+    }
+}
+
+#[test]
+fn a_missing_import_is_the_works_fault_unless_it_is_a_dependency() {
+    let node = |name| format!("Error: Cannot find module '{name}'\nRequire stack:\n- HERE/t.js\n");
+    let ruby = |name| format!("cannot load such file -- {name} (LoadError)\n\tfrom t.rb:1:in `x'");
+    for (stderr, is_to_blame) in [
+        (node("./slug"), true),
+        (node("../lib/slug"), true),
+        (node("./dist/slug"), false),
+        (node("slug"), false),
+        (node("./redis"), true),
+        (node("./expected.json"), false),
+        (ruby("HERE/lib/slug"), true),
+        (ruby("slug"), true),
+        (ruby("sluggish"), false),
+        (ruby("minitest/autorun"), false),
+    ] {
+        let fault = fault("./t", &[("Gemfile", "gem 'sluggish'")], 1, &stderr).unwrap();
+        assert_eq!(fault.is_due_to("Make the tests pass", &[]), is_to_blame, "{stderr}");
     }
 }

@@ -2,7 +2,19 @@
 
 use super::{case, eval, with_kernel};
 
-const FILES: [(&str, &str); 16] = [
+const FILES: [(&str, &str); 28] = [
+    ("requirements-dev.txt", "# tools\nAcme-Client>=2\npython-fancy\n"),
+    ("pyproject.toml", "[project]\nname = \"ledger\"\ndependencies = [\"zorp[all]>=1\"]\n"),
+    ("declared.py", "import acme_client\nassert acme_client.get()\n"),
+    ("known.py", "import xgboost\nassert xgboost.train\n"),
+    ("answer.py", "import sys, matcher\nassert matcher.fits(sys.stdin.read())\n"),
+    ("first.py", "from ledger import total\nassert total() == 3\n"),
+    ("sub/far.py", "import calc\nassert calc.add(1, 2) == 3\n"),
+    ("venv.sh", "set -e\nsource .venv/bin/activate\ntrue\n"),
+    ("unset.sh", "set -u\necho \"$NO_SUCH_URL\"\n"),
+    ("demands.sh", ": \"${NO_SUCH_URL:?give the address}\"\n"),
+    ("format.sh", "bad=$(no-such-fmt -l .)\nif [ -n \"$bad\" ]; then exit 1; fi\necho ok >&2\n"),
+    ("colour.sh", "red=$(no-such-tput setaf 1)\necho \"${red}ok\"\n"),
     ("plain.sh", "true\n"),
     ("needs.sh", "no-such-tool --all\n"),
     ("broken.sh", "fi\n"),
@@ -71,6 +83,21 @@ fn a_check_that_tested_nothing_is_an_error() {
         "diff - expected.txt",
         "make gone",
         "make needs",
+        "python3 declared.py",
+        "python3 known.py",
+        "python3 answer.py",
+        "python3 sub/far.py",
+        "python3 -c 'import fancy; fancy.go()'",
+        "python3 -c 'import zorp; zorp.go()'",
+        "test -z \"$(no-such-fmt -l .)\"",
+        "test -z \"$(no-such-fmt -l .)\" || exit 1",
+        "sh format.sh",
+        "bash venv.sh",
+        "bash -c 'source .env && true'",
+        "bash unset.sh",
+        "sh unset.sh",
+        "bash demands.sh",
+        "git no-such-extension fsck",
     ];
     assert_state("error", &checks.map(|check| (check, "Count the orders.")), "");
 }
@@ -88,6 +115,11 @@ fn a_check_that_found_the_work_wanting_is_a_failure() {
         ("python3 typo.py", "Fix the crash in typo.py."),
         ("grep -q 1 out.txt", "Write the total down."),
         ("make fails", "Count."),
+        ("python3 first.py", "Make the tests pass."),
+        ("python3 -m unittest first", "Make the tests pass."),
+        ("python3 -c 'import greet'", "Write a greeter."),
+        ("bash -c 'wc < out.txt'", "Write the total down."),
+        ("bash unset.sh", "Give unset.sh a default address."),
         ("python3 hello.py", "Write hello.py."),
         ("python3 -m greet", "Write a module called greet."),
         ("make lint", "Add a lint target."),
@@ -109,4 +141,10 @@ fn a_zero_that_is_printed_for_a_missing_test_is_an_error() {
     };
     scored("error", "python3 gone.py");
     scored("scored", "python3 adds.py");
+}
+
+#[test]
+fn a_check_that_can_do_without_a_missing_program_passes() {
+    let checks = ["sh colour.sh", "test -n \"$(no-such-tool || echo 1)\"", "no-such-tool || true"];
+    assert_state("passed", &checks.map(|check| (check, "Count.")), "");
 }
