@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::place::Place;
 use crate::git::{Checkout, Entry, Mode, Oid, Repo};
@@ -49,13 +49,25 @@ impl Worktree {
 
     /// Tells whether it has a file that `tree` lacks, such as an installed dependency.
     pub fn has_files_beyond(&self, repo: &Repo, tree: Oid) -> bool {
-        let is_stored = |file: &Path| {
-            let path = file.strip_prefix(self.folder()).unwrap_or(file).to_string_lossy();
-            repo.entry(Some(tree), &path).is_ok_and(|entry| entry.is_some())
-        };
         let walk = WalkDir::new(self.folder()).into_iter();
         let entries = walk.filter_entry(|it| it.file_name() != ".git").flatten();
-        entries.filter(|it| it.file_type().is_file()).any(|it| !is_stored(it.path()))
+        entries.filter(|it| it.file_type().is_file()).any(|it| !self.is_in(repo, tree, &it))
+    }
+
+    /// Lists the files that `tree` lacks in the folders that it has. A folder that git ignores as
+    /// a whole, such as one of dependencies, is left out.
+    pub fn ignored_files_beside(&self, repo: &Repo, tree: Oid) -> Vec<PathBuf> {
+        let walk = WalkDir::new(self.folder()).min_depth(1).into_iter();
+        let entries = walk.filter_entry(|it| match it.file_type().is_dir() {
+            true => self.is_in(repo, tree, it),
+            false => !self.is_in(repo, tree, it),
+        });
+        entries.flatten().filter(|it| it.file_type().is_file()).map(DirEntry::into_path).collect()
+    }
+
+    fn is_in(&self, repo: &Repo, tree: Oid, file: &DirEntry) -> bool {
+        let path = file.path().strip_prefix(self.folder()).unwrap_or(file.path());
+        repo.entry(Some(tree), &path.to_string_lossy()).is_ok_and(|entry| entry.is_some())
     }
 
     /// Lists the files in which `tree` differs from the commit that the worktree started from.

@@ -37,8 +37,10 @@ fn render(page: &mut Page, status: &Status) {
     ] {
         page.field(name, value.as_deref().unwrap_or("off"));
     }
-    let branches: Vec<_> = status.reviews.iter().map(|it| it.branch.as_str()).collect();
-    page.field("Waiting", or_none(some_of(&branches)));
+    let tasks: Vec<_> = status.waiting_tasks.iter().map(|id| format!("task {id}")).collect();
+    let branches = status.reviews.iter().map(|it| it.branch.as_str());
+    let waiting: Vec<_> = tasks.iter().map(String::as_str).chain(branches).collect();
+    page.field("Waiting", or_none(some_of(&waiting)));
     if !status.held_gates.is_empty() {
         page.field("Held", text::count(status.held_gates.len(), "gate"));
     }

@@ -18,6 +18,7 @@ use crate::project::Project;
 use crate::pulse::{self, Fault};
 use crate::review::{self, Base, State, Summary};
 use crate::setup::init::NextStep;
+use crate::task;
 use crate::trace::AgentId;
 use crate::watch::{self, Glance};
 use crate::wiki;
@@ -36,6 +37,8 @@ pub struct Status {
     pub pending_suggestions: Option<usize>,
     /// Those that wait for a person.
     pub held_gates: Vec<String>,
+    /// The ids of the tasks whose results wait for a person, or to be delivered again.
+    pub waiting_tasks: Vec<String>,
     pub reviews: Vec<Summary>,
     /// `None` before the first tick.
     pub findings: Option<Glance>,
@@ -82,6 +85,7 @@ pub fn status(project: &Project) -> Result<Status> {
         })?,
         pending_suggestions: if_on(project, Module::Gepa, || Ok(gepa::pending(project)?.len()))?,
         held_gates: project.or_warn(gate::held(project)).unwrap_or_default(),
+        waiting_tasks: waiting_tasks(project),
         reviews,
         findings: watch::glance(project),
         hosts: hosts(project),
@@ -116,6 +120,11 @@ fn agents(project: &Project, reviews: &[Summary]) -> Result<Agents> {
         }
     }
     Ok(agents)
+}
+
+fn waiting_tasks(project: &Project) -> Vec<String> {
+    let tasks = project.or_warn(task::list(project, Timestamp::now())).unwrap_or_default();
+    tasks.into_iter().filter(|it| it.state == task::State::Waiting).map(|it| it.id).collect()
 }
 
 fn hosts(project: &Project) -> Vec<Host> {
@@ -155,6 +164,11 @@ impl Status {
                 !self.held_gates.is_empty(),
                 "Decide on the deliverables that are held",
                 "penta gate status",
+            ),
+            (
+                !self.waiting_tasks.is_empty(),
+                "See why tasks are waiting",
+                "penta task list --state waiting",
             ),
             (is_due, "Propose the promotions", "penta cluster promote --due"),
             (self.pending_suggestions > Some(0), "Decide on the suggestions", "penta gepa pending"),

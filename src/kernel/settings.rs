@@ -15,7 +15,7 @@ use crate::process::CommandLine;
 #[serde(default)]
 pub struct Settings {
     /// For the tasks and cases that name none. It is used only after `penta trust`.
-    default: Option<String>,
+    pub default: Option<String>,
     /// Your own kernels, by name. Each is used only after `penta trust`.
     definitions: Option<BTreeMap<String, Definition>>,
 }

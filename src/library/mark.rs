@@ -36,17 +36,21 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
 }
 
 /// Records the verdict of a gate or a check command, once. The run need not be archived yet.
+///
+/// `Unknown` says that the verdict is still to come, and that verdict replaces it.
 pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &str) -> Result<()> {
     let mut locked = Writer::new(&project.repo)?.lock()?;
     let history = locked.journal.history(run)?;
-    if history.tombstones.is_empty() && history.marks.iter().all(|mark| mark.data.by != by) {
+    let earlier: Vec<_> = history.marks.iter().filter(|mark| mark.data.by == by).collect();
+    let is_news = |known: Outcome| known == Outcome::Unknown && outcome != Outcome::Unknown;
+    if history.tombstones.is_empty() && earlier.iter().all(|mark| is_news(mark.data.outcome)) {
         let mark = Mark {
             run: run.clone(),
             outcome,
             by: by.into(),
             gate: true,
             at: Timestamp::now(),
-            supersedes: Vec::new(),
+            supersedes: earlier.iter().map(|mark| mark.hash.clone()).collect(),
         };
         locked.writer.add(mark.to_record()?)?;
         locked.commit(&format!("Mark run {} as {outcome}, by {by}", run.short()))?;

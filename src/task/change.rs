@@ -34,9 +34,23 @@ pub fn change(project: &Project, prefix: &str, change: Change, now: Timestamp) -
 pub fn retry(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     let queue = Queue::read(project, now)?;
     let task = unless_done(queue.find(prefix)?)?;
-    if !matches!(task.state, State::Failed | State::Cancelled | State::Scheduled) {
-        return Err(Error::refusal(format!("task {} is still on its way", task.id))
-            .hint(format!("`penta task show {}` says where it stands", task.id)));
+    let id = &task.id;
+    let refuse = |how: &str, hint: String| {
+        let reason = task.reason.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+        Err(Error::refusal(format!("task {id} {how}{reason}")).hint(hint))
+    };
+    let show = format!("`penta task show {id}` says what to do next");
+    match task.state {
+        State::Waiting => {
+            let hint = format!("{show}; to have it done afresh, cancel it and then retry it");
+            return refuse("has a result that is held", hint);
+        }
+        State::Queued => return refuse("is in the queue already", "run `penta task work`".into()),
+        State::Blocked => return refuse("is blocked", show),
+        State::Running => {
+            return refuse("is running", format!("`penta task cancel {id}` stops it"));
+        }
+        State::Failed | State::Cancelled | State::Scheduled | State::Done => {}
     }
     append(project, task, Step::Retried, now)
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::step::{Change, Entry, Opening, Product, Step};
 use crate::git::Oid;
+use crate::kit::Error;
 use crate::trace::RunId;
 
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +25,9 @@ pub struct Task {
     pub answer: Option<String>,
     /// The run of the last attempt that had one.
     pub run: Option<RunId>,
+    /// What keeps this clone from doing a queued task. Another clone may be able to do it.
+    #[serde(skip)]
+    pub local_fault: Option<Error>,
     #[serde(skip)]
     pub(super) steps: Vec<Entry>,
     #[serde(skip)]
@@ -113,6 +117,7 @@ impl Task {
             result: None,
             answer: None,
             run: None,
+            local_fault: None,
             steps: Vec::new(),
             failures: Vec::new(),
             crashes: 0,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::history::State;
 use super::queue::Queue;
+use super::secret_values::SecretValues;
 use crate::git::{Oid, Pack};
 use crate::kit::{Result, files};
 use crate::project::Project;
@@ -31,6 +32,8 @@ pub(super) struct Unchecked {
     pub answer: String,
     /// The agent also left files that git ignores, which are not kept.
     pub had_ignored_files: bool,
+    #[serde(default)]
+    pub secret_values: SecretValues,
 }
 
 impl Unchecked {

@@ -7,6 +7,7 @@ use super::claim::Claims;
 use super::history::Task;
 use super::kept::{self, Unchecked};
 use super::queue::Queue;
+use super::secret_values::SecretValues;
 use super::verify::{End, Verifier};
 use super::{consent, result};
 use crate::attempt::{self, Attempt, Request, Worktree};
@@ -105,12 +106,15 @@ impl<'a> Plan<'a> {
         };
         let work = Unchecked { start, draft, ..kept.clone() };
         work.save(project, &task.id)?;
-        let verifier = self.verifier(&work);
-        match verifier.find_failure(&Worktree::restore(project, start, draft.unwrap_or(start))?)? {
-            // The check may have needed the files that were not kept.
-            Some(_) if work.had_ignored_files && !Stop::is_requested() => Ok(None),
-            failure => verifier.conclude(failure).map(Some),
-        }
+        let worktree = Worktree::restore(project, start, draft.unwrap_or(start))?;
+        work.secret_values.redact_during(project, |redacting| {
+            let verifier = self.verifier(redacting, &work);
+            match verifier.find_failure(&worktree)? {
+                // The check may have needed the files that were not kept.
+                Some(_) if work.had_ignored_files && !Stop::is_requested() => Ok(None),
+                failure => verifier.conclude(failure).map(Some),
+            }
+        })
     }
 
     fn run_agent(&self, claim: Oid, tell: impl Fn(&Refined)) -> Result<End> {
@@ -140,8 +144,17 @@ impl<'a> Plan<'a> {
         if Stop::is_requested() {
             return Ok(End::stopped());
         }
-        let run = self.archive(&attempt, tell)?;
-        let failed = |why: String| Ok(End::Failed { why, run: Some(run.clone()) });
+        let secret_values = match &stored {
+            Ok((tree, _)) => SecretValues::find(project, &attempt.worktree, start, *tree)?,
+            Err(_) => SecretValues::default(),
+        };
+        let run = secret_values.redact_during(project, |it| self.archive(it, &attempt, tell))?;
+        let failed = |why: String| {
+            secret_values.redact_during(project, |redacting| {
+                let why = redacting.redactor().text(&why).into_inner();
+                Ok(End::Failed { why, run: Some(run.clone()) })
+            })
+        };
         let (tree, draft) = match stored {
             Ok(stored) => stored,
             Err(error) => {
@@ -163,15 +176,23 @@ impl<'a> Plan<'a> {
             draft,
             answer: attempt.answer.as_deref().unwrap_or_default().trim().into(),
             had_ignored_files: attempt.worktree.has_files_beyond(repo, tree),
+            secret_values,
         };
         work.save(project, &task.id)?;
-        let verifier = self.verifier(&work);
-        verifier.conclude(verifier.find_failure(&attempt.worktree)?)
+        work.secret_values.redact_during(project, |redacting| {
+            let verifier = self.verifier(redacting, &work);
+            verifier.conclude(verifier.find_failure(&attempt.worktree)?)
+        })
     }
 
     /// Archives the run and files its refinements. A fault in either does not stop the work.
-    fn archive(&self, attempt: &Attempt, tell: impl Fn(&Refined)) -> Result<RunId> {
-        let (project, run) = (self.project, attempt.run_id()?);
+    fn archive(
+        &self,
+        project: &Project,
+        attempt: &Attempt,
+        tell: impl Fn(&Refined),
+    ) -> Result<RunId> {
+        let run = attempt.run_id()?;
         project.or_warn(attempt.archive(project));
         if !attempt.refinements.is_empty() {
             let refined =
@@ -181,9 +202,9 @@ impl<'a> Plan<'a> {
         Ok(run)
     }
 
-    fn verifier<'v>(&'v self, work: &'v Unchecked) -> Verifier<'v> {
+    fn verifier<'v>(&'v self, redacting: &'v Project, work: &'v Unchecked) -> Verifier<'v> {
         let &Self { project, task, check, timeout, .. } = self;
-        Verifier { project, task, check, timeout, work }
+        Verifier { project, redacting, task, check, timeout, work }
     }
 }
 

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
-use super::{lease, store};
+use super::step::Step;
+use super::{consent, lease, store};
 use crate::gate::Verdict;
 use crate::git::Oid;
 use crate::journal::Journal;
@@ -66,6 +67,11 @@ impl Queue {
             self.tasks.values().map(|task| self.standing(project, task, now)).collect();
         for (task, standing) in self.tasks.values_mut().zip(standings) {
             (task.state, task.reason) = standing;
+            let is_queued = task.state == State::Queued;
+            task.local_fault = is_queued.then(|| consent::fault(project, task)).flatten();
+            if let Some(error) = &task.local_fault {
+                task.reason = Some(format!("it cannot be done here: {error}"));
+            }
         }
         Ok(())
     }
@@ -106,7 +112,7 @@ impl Queue {
     }
 
     fn standing(&self, project: &Project, task: &Task, now: Timestamp) -> (State, Option<String>) {
-        let failure = task.failures.last().map(|why| text::line(why, 200));
+        let failure = task.failures.last().and_then(|why| summary(why));
         let (from, reason) = match &task.phase {
             Phase::Over(state) => return (*state, failure.filter(|_| *state == State::Failed)),
             Phase::Held { .. } => {
@@ -124,12 +130,12 @@ impl Queue {
                 }
                 (None, Some(format!("the worker of {by} has not been heard from")))
             }
-            Phase::Open { from } => (*from, failure),
+            Phase::Open { from } => (*from, why_given_back(task).or(failure)),
         };
         match self.obstacle(task) {
             Some(obstacle) => (State::Blocked, Some(obstacle)),
             None if from.is_some_and(|from| now < from) => (State::Scheduled, reason),
-            None => (State::Queued, kernel_fault(project, task).or(reason)),
+            None => (State::Queued, reason),
         }
     }
 
@@ -149,8 +155,17 @@ impl Queue {
     }
 }
 
-/// It does not block the task, since another clone's settings may have that kernel.
-fn kernel_fault(project: &Project, task: &Task) -> Option<String> {
-    let error = project.config.kernels.kernel(Some(task.opening.terms.kernel.as_ref()?)).err()?;
-    Some(format!("it cannot be done here: {error}"))
+/// Says why the last worker could not finish a task, if nothing has happened to it since.
+fn why_given_back(task: &Task) -> Option<String> {
+    let last = task.steps.last().filter(|it| matches!(it.step, Step::Released))?;
+    Some(format!("a worker gave it back: {}", summary(&last.text)?))
+}
+
+/// Puts a cause, and the output below it, on one line. A text that was withheld gives `None`.
+fn summary(why: &str) -> Option<String> {
+    let joined = match why.trim().split_once('\n') {
+        Some((cause, output)) => format!("{}: {output}", cause.trim_end_matches([':', '.'])),
+        None => why.into(),
+    };
+    Some(text::line(&joined, 200)).filter(|it| !it.is_empty())
 }

@@ -56,7 +56,8 @@ pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
     Ok(places)
 }
 
-fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
+/// Reads a file of a commit as text. One that is absent is empty.
+pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
     let Some(entry) = entry.filter(|it| it.mode != Mode::Submodule) else {
         return Ok(String::new());
     };

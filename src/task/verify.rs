@@ -1,6 +1,9 @@
 //! Deciding on an agent's finished work: the task's terms, its check, and the gates.
 
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::Regex;
 
 use super::history::Task;
 use super::kept::{self, Unchecked};
@@ -27,6 +30,9 @@ pub(super) enum End {
 
 pub(super) struct Verifier<'a> {
     pub project: &'a Project,
+    /// The same project, which also redacts the secret values in the agent's files. Every text
+    /// that is stored goes through this one.
+    pub redacting: &'a Project,
     pub task: &'a Task,
     pub check: Option<&'a CommandLine>,
     pub timeout: Duration,
@@ -45,8 +51,12 @@ impl Verifier<'_> {
     /// check could not tell, which says nothing about the work.
     pub fn find_failure(&self, worktree: &Worktree) -> Result<Option<String>> {
         match (self.unmet_term()?, self.check) {
-            (None, Some(command)) => self.run_check(command, worktree),
-            (unmet, _) => Ok(unmet),
+            (None, Some(command)) => {
+                // Until the check has a verdict, the agent's own account must not count.
+                self.mark(Outcome::Unknown)?;
+                self.run_check(command, worktree)
+            }
+            (unmet, _) => Ok(unmet.map(|why| self.redacted(&why))),
         }
     }
 
@@ -57,11 +67,9 @@ impl Verifier<'_> {
             return Ok(End::stopped());
         }
         let failed = |why| End::Failed { why, run: Some(run.clone()) };
-        let by = format!("the check of task {}", task.id);
-        let mark = |outcome| library::mark_by_machine(project, run, outcome, &by);
         match failure {
-            Some(why) => return mark(Outcome::Failure).map(|()| failed(why)),
-            None if check.is_some() => mark(Outcome::Success)?,
+            Some(why) => return self.mark(Outcome::Failure).map(|()| failed(why)),
+            None if check.is_some() => self.mark(Outcome::Success)?,
             None => {}
         }
 
@@ -73,7 +81,7 @@ impl Verifier<'_> {
         let (secrets, answer) = (secrets.unwrap_or_default(), self.answer_to_share());
         let account =
             Account { task, work, answer: &answer, check, gate: &gate, secrets: &secrets };
-        let commit = work.draft.map(|draft| account.commit(project, draft)).transpose()?;
+        let commit = work.draft.map(|draft| account.commit(self.redacting, draft)).transpose()?;
         let may_hold_secret = !secrets.is_empty();
         if may_hold_secret {
             let places = secrets::named(&secrets);
@@ -90,6 +98,11 @@ impl Verifier<'_> {
             may_hold_secret,
         };
         Ok(End::Made { result, answer: text::opening(&answer, MAX_TEXT), is_released })
+    }
+
+    fn mark(&self, outcome: Outcome) -> Result<()> {
+        let by = format!("the check of task {}", self.task.id);
+        library::mark_by_machine(self.project, &self.work.run, outcome, &by)
     }
 
     /// Returns the answer as it was archived, which also lacks the secrets that only the rest of
@@ -136,7 +149,10 @@ impl Verifier<'_> {
         let finished = ended?;
         let output = self.output(&finished);
         let undecided = |how: &str| {
-            let error = Error::new(format!("{check} {how}\n{}", output.trim()).trim_end());
+            let error = match output.trim() {
+                "" => Error::new(format!("{check} {how}")),
+                output => Error::new(format!("{check} {how}:\n{output}")),
+            };
             Err(error.hint("make it work by hand first"))
         };
         match finished.code {
@@ -163,6 +179,11 @@ impl Verifier<'_> {
         deliverable.add_commit(&project.repo, work.draft.map_or_else(unchanged, Ok)?)?;
         if deliverable.parts.is_empty() {
             deliverable.add_answer(work.answer.clone());
+        } else if deliverable.is_empty() && self.adds_empty_files_as_asked()? {
+            // A gate fails empty files, so it gets the answer and their names in their place.
+            let names = Vec::from_iter(deliverable.paths()).join(", ");
+            deliverable.parts.clear();
+            deliverable.add_answer(format!("{}\n\nThe new empty files: {names}", work.answer));
         }
         let submission = Submission {
             deliverable,
@@ -171,7 +192,20 @@ impl Verifier<'_> {
             run: Some(work.run.clone()),
             ..Submission::default()
         };
-        gate::run(project, &submission, false)
+        gate::run(self.redacting, &submission, false)
+    }
+
+    /// Tells whether the task speaks of empty files, and all the files that changed are new.
+    fn adds_empty_files_as_asked(&self) -> Result<bool> {
+        static ASKS_FOR_EMPTY: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(concat!(
+                r"(?i)(?:^|\s)(?:empty|blank|zero-byte|placeholder|marker)\s+(?:\S+\s+){0,2}(?:files?\b|\S*[./]\w)",
+                r"|(?m:^|`)touch\s|空白?的?文件",
+            ))
+        });
+        let repo = &self.project.repo;
+        let changes = repo.changes(repo.tree_of(Some(self.work.start))?, Some(self.tree()?))?;
+        Ok(ASKS_FOR_EMPTY.is_match(&self.task.text) && changes.iter().all(|it| it.old.is_none()))
     }
 
     fn tree(&self) -> Result<Oid> {
@@ -180,7 +214,7 @@ impl Verifier<'_> {
 
     /// A text is redacted before it is cut, since half a secret would not be recognised.
     fn redacted(&self, words: &str) -> String {
-        self.project.redactor().text(&text::visible(words)).into_inner()
+        self.redacting.redactor().text(&text::visible(words)).into_inner()
     }
 }
 

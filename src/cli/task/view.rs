@@ -4,9 +4,15 @@ use crate::cli::page::{self, BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
 use crate::gate::Verdict;
 use crate::task::{History, State, Step, Task, Told};
 
+/// Stands in for the title and the text of a task that has neither in this clone.
+const NO_TEXT: &str = "[text withheld or purged]";
+
 pub fn table<'p>(page: &'p mut Page, tasks: &[&Task]) -> &'p mut Page {
     let row = |task: &&Task| {
-        let title = page::brief(&task.opening.title, 60);
+        let title = match task.opening.title.as_str() {
+            "" => NO_TEXT.into(),
+            title => page::brief(title, 60),
+        };
         let about = note(task)
             .map_or(title.clone(), |note| format!("{title} ({})", page::brief(&note, 90)));
         [
@@ -53,6 +59,16 @@ pub fn standing(page: &mut Page, task: &Task) {
                 );
             }
         }
+        (State::Failed | State::Blocked, _) if task.text.is_empty() => {
+            page.line("Only a clone that has its text can do it, and this one does not.");
+            page.next("To do it here, add it again", "penta task add TEXT");
+            page.next("Take this one out", format_args!("penta task cancel {id}"));
+        }
+        (State::Queued, _) => {
+            if let Some(hint) = task.local_fault.as_ref().and_then(|it| it.hint.as_ref()) {
+                page.line(format_args!("  hint: {hint}"));
+            }
+        }
         (State::Failed, _) => {
             page.next("Queue it again", format_args!("penta task retry {id}"));
         }
@@ -70,7 +86,9 @@ fn note(task: &Task) -> Option<String> {
         (State::Scheduled, _, Some(why)) => {
             Some(format!("again at {}, since {why}", time(task.due())))
         }
-        (State::Queued, _, Some(why)) if task.attempts > 0 => Some(format!("again, since {why}")),
+        (State::Queued, _, Some(why)) if task.attempts > 0 && task.local_fault.is_none() => {
+            Some(format!("again, since {why}"))
+        }
         (_, _, reason) => reason.clone(),
     }
 }
@@ -102,7 +120,7 @@ pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
         ("Why it failed", failure.map(|it| &it.text)),
     ];
     for (title, text) in texts.iter().filter_map(|(title, text)| Some((title, (*text)?))) {
-        page.blank().styled(BOLD, title).line(text);
+        page.blank().styled(BOLD, title).line(if text.is_empty() { NO_TEXT } else { text });
     }
     let row = |told: &Told| [time(Some(told.entry.at)), told.entry.by.clone(), happening(told)];
     page.blank().table(["WHEN", "BY", "STEP"], steps.iter().map(row));
@@ -110,12 +128,13 @@ pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
 
 fn happening(Told { entry, text }: &Told) -> String {
     let why = page::brief(text.lines().next().unwrap_or_default(), 100);
+    let why = if why.is_empty() { why } else { format!(": {why}") };
     match entry.step {
         Step::Added(_) => "added".into(),
         Step::Changed(_) => "changed".into(),
         Step::Claimed { .. } => "claimed".into(),
-        Step::Released => format!("given back: {why}"),
-        Step::Failed { .. } => format!("failed: {why}"),
+        Step::Released => format!("given back{why}"),
+        Step::Failed { .. } => format!("failed{why}"),
         Step::Held { .. } => "held".into(),
         Step::Delivered { .. } => "delivered".into(),
         Step::Cancelled => "cancelled".into(),

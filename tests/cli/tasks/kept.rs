@@ -27,6 +27,9 @@ fn a_check_that_cannot_start_costs_nothing_and_runs_on_the_same_work_later() {
     work(&repo, &[]).exits(2).says("could not start").says("The agent's files are kept");
     work(&repo, &[]).exits(2).says("verify.sh");
     assert_eq!(pick(&show(&repo, &id), &["state", "attempts"]), json!(["queued", 0]));
+    repo.penta(&["task", "list"]).ok().says("a worker gave it back");
+    let totals = pick(&repo.json(&["library", "stats"]), &["runs", "successes", "failures"]);
+    assert_eq!(totals, json!([2, 1, 0]), "only the other task's run has an outcome");
     assert_eq!(show(&repo, &other)["state"], "done");
     assert_eq!(kept_file(&repo, &id, "n.txt"), "42");
 
@@ -152,4 +155,23 @@ fn a_kernel_whose_script_is_missing_or_broken_costs_no_attempt() {
     }
     assert_eq!(pick(&show(&repo, &id), &["state", "attempts"]), json!(["queued", 0]));
     assert_eq!(repo.run_count(), 0);
+}
+
+#[test]
+fn a_module_that_the_tests_wait_for_is_the_agents_to_write_in_a_further_attempt() {
+    let repo = workshop("tasks: {retries: 1, retry_seconds: 0}");
+    repo.write("test_tax.py", "from tax import rate\nassert rate() == 7\n");
+    repo.commit("Add the test first");
+    add(&repo, "Make the test pass", WRITE, &["--check", "python3 test_tax.py"]);
+    work(&repo, &["--wait"]).exits(1).says("has failed");
+    assert_eq!((agent_runs(&repo), &repo.json(&["library", "stats"])["failures"]), (2, &json!(2)));
+}
+
+#[test]
+fn a_check_that_penta_refuses_is_no_failure_of_the_agent() {
+    let repo = workshop("tasks: {retries: 0}");
+    add(&repo, "Write", WRITE, &["--check", &format!("'{PENTA}' --trust check")]);
+    work(&repo, &[]).exits(2).says("only a person may").says("take that out of the command");
+    let totals = pick(&repo.json(&["library", "stats"]), &["successes", "failures"]);
+    assert_eq!(totals, json!([0, 0]));
 }

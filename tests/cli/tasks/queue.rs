@@ -59,7 +59,7 @@ fn cancelling_blocks_what_comes_after_until_a_retry() {
     let repo = Sandbox::new();
     let first = add(&repo, "first", "", &[]);
     let second = add(&repo, "second", "", &["--after", &first]);
-    repo.penta(&["task", "retry", &first]).exits(1).says("still on its way");
+    repo.penta(&["task", "retry", &first]).exits(1).says("is in the queue already");
     repo.penta(&["task", "cancel", &first]).ok().says("is cancelled");
     repo.penta(&["task", "cancel", &first]).ok();
     repo.penta(&["task", "show", &second]).ok().says("which was cancelled");
@@ -116,4 +116,50 @@ fn a_task_whose_kernel_is_unknown_here_is_listed_with_that_reason() {
     work(&repo, &[]).exits(2).says("there is no kernel `scrpt`");
     repo.penta(&["task", "set", &id, "--kernel", "script"]).ok();
     assert_eq!(pick(&show(&repo, &id), &["state", "reason"]), json!(["queued", null]));
+}
+
+#[test]
+fn a_queued_task_says_what_this_clone_does_not_trust() {
+    let repo = workshop("");
+    let plain = add(&repo, "Plain", "echo fine", &[]);
+    let checked = add(&repo, "Checked", "echo fine", &["--check", "grep fine"]);
+    repo.penta(&["trust", "--revoke-all"]).ok();
+    repo.penta(&["task", "list"]).ok().says("`grep fine` is not trusted").says("kernel.sh");
+    repo.penta(&["task", "show", &plain]).ok().says("penta trust");
+    repo.penta(&["trust"]).ok();
+    assert_eq!(pick(&show(&repo, &checked), &["state", "reason"]), json!(["queued", null]));
+}
+
+#[test]
+fn a_failed_task_shows_its_cause_or_else_that_its_text_is_withheld() {
+    let [ann, bob] = workshop("library: {journal_text: false}").team(["ann", "bob"]);
+    let id = add(&ann, "Count", "echo 3", &["--check", "echo Wrong; false", "--retries", "0"]);
+    ann.penta(&["sync", "--yes"]).ok();
+    work(&ann, &["--trust"]).exits(1).says("failed: Wrong").says("penta task retry");
+    bob.penta(&["sync", "--fetch-only"]).ok();
+    let listed = bob.penta(&["task", "list"]).ok().says("[text withheld or purged]");
+    let shown = bob.penta(&["task", "show", &id]).ok().says("penta task add");
+    assert!(!listed.stdout.contains("()") && !shown.stdout.contains("task retry"));
+}
+
+#[test]
+fn new_empty_files_are_a_result_if_they_are_markers_or_were_asked_for() {
+    let repo = workshop("tasks: {retries: 0}");
+    for (title, path, state) in [
+        ("Keep the logs folder", "logs/.gitkeep", "done"),
+        ("Make it a package", "shop/__init__.py", "done"),
+        ("Add an empty docs/TODO.md", "docs/TODO.md", "done"),
+        ("Write docs/report.md", "docs/report.md", "failed"),
+    ] {
+        let script = format!("mkdir -p $(dirname {path}); : > {path}; echo Added");
+        let id = add(&repo, title, &script, &[]);
+        work(&repo, &[]);
+        assert_eq!(show(&repo, &id)["state"], state, "{title}");
+        if state == "done" {
+            assert_eq!(
+                repo.git(&["diff", "--name-only", "main", &format!("penta/task/{id}")]),
+                path
+            );
+        }
+    }
 }

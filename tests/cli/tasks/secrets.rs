@@ -23,6 +23,8 @@ fn it_waits_in_its_clone_until_a_person_has_read_it() {
     ann.penta(&["sync", "--yes"]).ok();
 
     work(&ann, &[]).exits(3).says("`login.py:2`").says(&format!("penta trust --result {id}"));
+    ann.penta(&["status"]).ok().says(&format!("task {id}")).says("--state waiting");
+    ann.penta(&["task", "retry", &id]).exits(1).says("has a result that is held");
     ann.penta(&["trust"]).ok();
     work(&ann, &["--trust"]).ok().says("No task is ready");
     bob.penta(&["sync"]).ok();
@@ -79,4 +81,49 @@ fn with_no_text_in_the_journal_a_branch_quotes_neither_task_nor_answer() {
     work(&repo, &[]).ok();
     assert!(!repo.git(&["log", "-1", &format!("penta/task/{id}")]).contains("walruses"));
     assert_eq!(column(&repo.json(&["review", "list"]), "state"), ["ready"]);
+}
+
+#[test]
+fn a_value_that_only_a_file_gives_away_is_removed_from_all_that_is_stored() {
+    let (repo, value) = (workshop("tasks: {retries: 0}"), "Vt47nRw2hBq9");
+    repo.write("../home/value", value);
+    repo.write(".gitignore", "local.env\n");
+    let role =
+        "---\ncommand: 'test ! -e refused || { cat \"$HOME/value\"; false; }'\n---\nRefuses.\n";
+    repo.write(".penta/gate/roles/strict.md", role);
+    repo.commit("Add a reviewer");
+    let write = |file: &str| {
+        format!(r#"v=$(cat "$HOME/value"); echo "SMTP_PASSWORD=$v" > {file}; echo "It is $v now""#)
+    };
+    let tell = r#"cat "$HOME/value""#;
+    for (script, check, state) in [
+        (write("mail.env"), "true".into(), "waiting"),
+        (write("mail.env"), format!("{tell}; false"), "failed"),
+        (write("mail.env"), format!("{tell}; exit 125"), "queued"),
+        (format!("{}; {tell} >&2; exit 3", write("mail.env")), "true".into(), "failed"),
+        (format!("{}; echo 'f()' > refused", write("mail.env")), "true".into(), "failed"),
+        (format!("{}; echo x > x.txt", write("local.env")), "true".to_owned(), "done"),
+    ] {
+        let id = add(&repo, "Set up mail", &script, &["--check", &check]);
+        work(&repo, &[&id, "--trust"]);
+        assert_eq!(show(&repo, &id)["state"], state, "{script} | {check}");
+        if state == "queued" {
+            work(&repo, &[&id, "--trust", "--check", &format!("{tell}; false")]).exits(1);
+        }
+        let stored = repo.journal_text() + &repo.git(&["log", "--all", "--format=%B"]);
+        assert!(!stored.contains(value), "{script} | {check}");
+    }
+    assert!(repo.journal_text().contains("It is [redacted:"));
+}
+
+#[test]
+fn a_value_that_the_agent_takes_out_is_removed_and_an_ordinary_word_is_not() {
+    let repo = workshop("");
+    repo.write("db.env", "DB_PASSWORD=Vt47nRw2hBq9\nPGPASSWORD=postgres\n");
+    repo.commit("Add the settings");
+    let script =
+        r#"echo "Removed $(sed -n 's/^DB.*=//p' db.env) for postgres"; echo '# x' > db.env"#;
+    let id = add(&repo, "Clean up", script, &[]);
+    work(&repo, &[]);
+    assert_eq!(show(&repo, &id)["answer"], "Removed [redacted:custom] for postgres");
 }
