@@ -7,7 +7,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::nested;
 use crate::git::{Mode, Repo, Snapshot};
 use crate::kit::files::absent_as_none;
 use crate::kit::{Context, Result, hash};
@@ -31,6 +30,8 @@ const ASSETS: [(&str, &[u8]); 12] = [
 ];
 /// Those bytes are within this many from the start.
 const SIGNATURE: usize = 12;
+/// How a pointer file of Git LFS starts.
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\n";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Content {
@@ -56,6 +57,8 @@ pub enum UnreadKind {
     TooLarge,
     Link,
     Repository,
+    /// The stand-in that Git LFS leaves for a file which it stores elsewhere.
+    LfsPointer,
 }
 
 impl Content {
@@ -69,7 +72,7 @@ impl Content {
             return Ok(Self::unread(UnreadKind::Link, hash::of(&[&target.to_string_lossy()])));
         }
         if file.is_dir()
-            && let Some(state) = nested::state(repo, path)?
+            && let Some(state) = repo.nested_state(path)?
         {
             return Ok(Self::unread(UnreadKind::Repository, state));
         }
@@ -107,6 +110,10 @@ impl Content {
         file.by_ref().take(MAX_FILE + 1).read_to_end(&mut start)?;
         let is_whole = start.len() as u64 <= MAX_FILE;
         let kind = match str::from_utf8(&start) {
+            Ok(text) if text.starts_with(LFS_POINTER) && signatures(path).next().is_some() => {
+                UnreadKind::Asset
+            }
+            Ok(text) if text.starts_with(LFS_POINTER) => UnreadKind::LfsPointer,
             Ok(text) if is_whole && !text.contains('\0') => return Ok(Self::Text(text.into())),
             _ if is_asset(path, &start) => UnreadKind::Asset,
             _ if is_whole => UnreadKind::NotText,
@@ -119,10 +126,15 @@ impl Content {
 
 /// Tells whether both the name and the first bytes are those of an image or a font.
 fn is_asset(path: &str, bytes: &[u8]) -> bool {
-    let ending = path.rsplit('.').next().unwrap_or_default().to_lowercase();
     let start = &bytes[..bytes.len().min(SIGNATURE)];
     let has = |signature: &[u8]| start.windows(signature.len()).any(|it| it == signature);
-    ASSETS.iter().any(|(known, signature)| *known == ending && has(signature))
+    signatures(path).any(has)
+}
+
+/// Lists the first bytes that an image or a font with this name may have.
+fn signatures(path: &str) -> impl Iterator<Item = &'static [u8]> {
+    let ending = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    ASSETS.into_iter().filter(move |(known, _)| *known == ending).map(|(_, signature)| signature)
 }
 
 impl fmt::Display for UnreadKind {
@@ -132,6 +144,7 @@ impl fmt::Display for UnreadKind {
             Self::NotText => "content that is not UTF-8 text",
             Self::TooLarge => "a file of over 4 MiB",
             Self::Link => "a symlink that leads to no file of this repository",
+            Self::LfsPointer => "a file that is only a Git LFS pointer",
             Self::Repository => "a submodule or a nested repository",
         })
     }

@@ -8,7 +8,6 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, Unread, UnreadKind};
-use super::nested;
 use crate::git::{Oid, Repo, Snapshot};
 use crate::kit::{Context, Error, Result, hash, text};
 
@@ -121,7 +120,7 @@ impl Deliverable {
         let commit =
             repo.merge_base(named, repo.resolve("HEAD")?.unwrap_or(named))?.unwrap_or(named);
         let (then, now) = (Snapshot::of_commit(repo, Some(commit))?, Snapshot::of_work_tree(repo)?);
-        for path in &repo.changed_since(commit)? | &nested::changed_since(repo, commit)? {
+        for path in &repo.changed_since(commit)? | &repo.nested_changed_since(commit)? {
             let after = match Content::on_disk(repo, &path)? {
                 // Git listed a name that is not UTF-8, so the file cannot be found by it.
                 Content::Absent if path.contains(char::REPLACEMENT_CHARACTER) => {

@@ -9,9 +9,9 @@ use super::machine::{Gate, Moment, Next};
 use super::policy::Policy;
 use super::review::Sitting;
 use super::role::Role;
+use super::stamp::tree_stamp;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
-use super::workspace::tree_stamp;
-use super::{Deliverable, copies, repair, sensitive};
+use super::{Deliverable, copies, outdated, repair, sensitive};
 use crate::git::Snapshot;
 use crate::kit::Result;
 use crate::library;
@@ -117,7 +117,10 @@ pub fn after_repair(
         }
         Err(fault) => (gate.content().into(), Vec::new(), Some(fault.clone())),
     };
-    Ok(Step::Repaired { round: gate.rounds.len(), content, sensitive, fault, fallbacks })
+    let is_by_author = gate.opening.solver == Solver::Author;
+    let on_disk =
+        is_by_author.then(|| outdated::hash_on_disk(project, &gate.opening.files)).transpose()?;
+    Ok(Step::Repaired { round: gate.rounds.len(), content, on_disk, sensitive, fault, fallbacks })
 }
 
 fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usize) -> Result<()> {

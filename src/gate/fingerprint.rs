@@ -14,6 +14,7 @@ use crate::kit::{hash, text};
 const MIN_EMBEDDED: usize = 20;
 /// An answer of fewer words, such as "Done.", is the same for unrelated work.
 const MIN_WORDS: usize = 3;
+const COMMENT_STARTS: [&str; 3] = ["#", "//", "--"];
 /// The multiplier of the rolling hash.
 const BASE: u32 = 0x0100_0193;
 
@@ -40,10 +41,12 @@ impl Fingerprint {
     pub fn all(deliverable: &Deliverable) -> Vec<Self> {
         let parts = deliverable.parts.iter().flat_map(|part| Self::of_part(deliverable, part));
         let unread = deliverable.unread_content.values().map(|it| Self::of(&it.hash));
-        parts.chain(unread).collect()
+        let is_several = deliverable.paths().nth(1).is_some();
+        let files = deliverable.parts.iter().filter(|part| is_several && part.path.is_some());
+        parts.chain(unread).chain(Self::of_lines(files)).collect()
     }
 
-    /// Lists the fingerprints of one part: of its text, and of the lines that it adds.
+    /// Lists the fingerprints of one part: of its text, and of the lines that it adds, in any order.
     pub fn of_part(deliverable: &Deliverable, part: &Part) -> Vec<Self> {
         let Some(text) = &part.text else {
             return vec![Self::of(&hash::of(&["deleted", &part.name()]))];
@@ -57,7 +60,24 @@ impl Fingerprint {
         }
         let mut texts = vec![squeezed(text), squeezed(&part.added())];
         texts.dedup();
-        texts.iter().filter(|text| !text.is_empty()).map(|text| Self::of(text)).collect()
+        let whole = texts.iter().filter(|text| !text.is_empty()).map(|text| Self::of(text));
+        let mut fingerprints: Vec<_> = whole.collect();
+        let of_lines = Self::of_lines([part]).filter(|it| !fingerprints.contains(it));
+        fingerprints.extend(of_lines);
+        fingerprints
+    }
+
+    /// Returns a fingerprint of the lines that these parts add, which stays the same when comment
+    /// lines change, and when lines move within a part or from one to another.
+    fn of_lines<'p>(parts: impl IntoIterator<Item = &'p Part>) -> Option<Self> {
+        let is_comment = |line: &String| COMMENT_STARTS.iter().any(|start| line.starts_with(start));
+        let mut lines = Vec::new();
+        for part in parts {
+            lines.extend(part.added().lines().map(squeezed).filter(|line| !is_comment(line)));
+        }
+        lines.sort();
+        let joined = lines.concat();
+        (joined.len() >= MIN_EMBEDDED).then(|| Self::of(&joined))
     }
 
     fn of(text: &str) -> Self {

@@ -4,13 +4,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Class;
-use super::copies;
 use super::deliverable::Part;
 use super::drive::moment;
 use super::finding::{self, Finding};
 use super::ledger;
 use super::machine::{Gate, Moment, Next, Round};
+use super::policy::Policy;
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
+use super::{copies, outdated};
 use crate::kit::Result;
 use crate::model::Fallback;
 use crate::project::Project;
@@ -29,7 +30,7 @@ pub struct Report {
     pub confidence: f64,
     pub verdict: Verdict,
     pub reason: String,
-    /// Why the verdict no longer speaks for the work as it is now. Only `gate resume` sets it.
+    /// Why the verdict no longer speaks for the work as it is now. A list of gates leaves it unset.
     pub outdated: Option<String>,
     pub waits_for: Option<Awaited>,
     /// Its deliverable is on this machine, as it has to be for an approval.
@@ -83,10 +84,17 @@ pub enum Awaited {
     Resume,
 }
 
-/// One gate, or all of them, the newest first. It changes nothing.
+/// Reports on all gates, the newest first, or on one and whether it is outdated. It changes nothing.
 pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     let gates = ledger::one_or_all(project, id)?;
-    Ok(gates.iter().map(|gate| Report::of(project, gate)).collect())
+    let report_on = |gate| {
+        let mut report = Report::of(project, gate);
+        if id.is_some() && report.releases_submission() {
+            report.outdated = outdated::reason(project, gate, &Policy::read(project)?)?;
+        }
+        Ok(report)
+    };
+    gates.iter().map(report_on).collect()
 }
 
 pub fn report(project: &Project, id: &str) -> Result<Report> {
@@ -193,6 +201,11 @@ impl Report {
             list += &format!("- and {} more, in `penta gate status {}`\n", rest.len(), self.id);
         }
         list
+    }
+
+    /// Tells whether what was submitted may go out as it is, and not only a repaired copy.
+    pub(super) fn releases_submission(&self) -> bool {
+        self.is_released() && !self.repaired
     }
 
     /// Whether the deliverable may go out.

@@ -10,8 +10,9 @@ use super::deliverable::{Deliverable, Part};
 use super::finding::{self, Finding, Severity};
 use super::reply::{self, Grounds};
 use super::role::Role;
+use super::stamp::{Tree, stamp_or_unique};
 use super::step::{Review, TOO_LARGE};
-use super::workspace::{Workspace, tree_stamp};
+use super::workspace::Workspace;
 use crate::kit::{Result, text};
 use crate::model::{Models, Purpose};
 use crate::process::{CommandLine, Job};
@@ -64,7 +65,9 @@ impl Sitting<'_> {
         let has_command = roles.iter().any(|role| role.command.is_some());
         let workspace =
             has_command.then(|| Workspace::of(&project.repo, deliverable)).transpose()?;
-        let tree = (has_command && deliverable.commit.is_none()).then(|| tree_stamp(&project.repo));
+        let needs_stamp = has_command && deliverable.commit.is_none();
+        let before = needs_stamp.then(|| Tree::read(&project.repo)).flatten();
+        let tree = needs_stamp.then(|| stamp_or_unique(before.as_ref()));
         let is_command =
             |name: &str| roles.iter().any(|role| role.name == name && role.command.is_some());
         let (round, files) =
@@ -104,8 +107,12 @@ impl Sitting<'_> {
                     .iter_mut()
                     .flat_map(|it| [&mut it.problem, &mut it.quote, &mut it.missing]);
                 texts.chain(&mut review.fault).for_each(|text| *text = clean(text));
-                let tree = tree.clone().filter(|_| is_command(&review.role));
-                record(Review { round: self.round, tree, ..review })
+                if is_command(&review.role) {
+                    review.tree.clone_from(&tree);
+                    review.tree_after =
+                        before.as_ref().and_then(|it| it.stamp_with_output(&project.repo));
+                }
+                record(Review { round: self.round, ..review })
             })
         })
     }

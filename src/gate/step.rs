@@ -25,6 +25,9 @@ pub enum Step {
     Repaired {
         round: usize,
         content: String,
+        /// The hash of the gate's files as an author's repair left them on disk.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        on_disk: Option<String>,
         /// Operations in it that only a person can allow.
         sensitive: Vec<String>,
         fault: Option<String>,
@@ -131,6 +134,9 @@ pub struct Review {
     /// For a command, the stamp of the work tree that it ran in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
+    /// The stamp of the work tree when the command ended, if only files that git ignores had changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree_after: Option<String>,
     pub fallbacks: Vec<Fallback>,
 }
 

@@ -145,7 +145,7 @@ fn go_on(mut ledger: Ledger<'_>, intake: &Intake<'_>) -> Result<Report> {
 /// Reports on a gate, and then prunes it. With a policy, it checks that a release is not outdated.
 fn finish(Ledger { project, gate, .. }: &Ledger<'_>, policy: Option<&Policy>) -> Result<Report> {
     let mut report = Report::of(project, gate);
-    if let Some(policy) = policy.filter(|_| report.is_released() && !report.repaired) {
+    if let Some(policy) = policy.filter(|_| report.releases_submission()) {
         report.outdated = outdated::reason(project, gate, policy)?;
     }
     project.or_warn(prune(project, gate));

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::deliverable::Deliverable;
-use crate::git::{Repo, Snapshot, stamp_of};
+use crate::git::Repo;
 use crate::kit::{Context, Result, files};
 
 pub enum Workspace {
@@ -15,26 +14,6 @@ pub enum Workspace {
     Original(PathBuf),
     /// A commit, or the work tree with the repairs in place, without the files that git ignores.
     Copy(TempDir),
-}
-
-/// Returns a stamp that changes when HEAD or any file in the work tree does. Files that git ignores
-/// and those of submodules count too, since a command can read them.
-pub fn tree_stamp(repo: &Repo) -> String {
-    let settled = || {
-        let mut files = Snapshot::of_work_tree(repo).ok()?.stamps("").ok()?;
-        files.sort();
-        // A symlink that leads nowhere has no stamp, and nothing to read either.
-        let is_there = |path: &str| repo.root().join(path.trim_start_matches('/')).exists();
-        let is_unsettled = files.iter().any(|(path, stamp)| stamp.is_none() && is_there(path));
-        (!is_unsettled).then_some(stamp_of((files, repo.resolve("HEAD").ok()?)))
-    };
-    // A file that was only just written has no stamp yet, so the tree is looked at once more.
-    let after_a_moment = || {
-        std::thread::sleep(Duration::from_millis(30));
-        settled()
-    };
-    // A tree that cannot be stamped equals no other.
-    format!("{:x}", settled().or_else(after_a_moment).unwrap_or_else(|| fastrand::i64(..)))
 }
 
 impl Workspace {

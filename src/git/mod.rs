@@ -10,6 +10,7 @@ mod commit;
 mod default_branch;
 mod identify;
 mod log;
+mod nested;
 mod objects;
 mod pack;
 mod refs;

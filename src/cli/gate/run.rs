@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::view;
 use crate::cache::Cache;
 use crate::cli::{Door, Exit, or_stdin};
-use crate::gate::{self, Deliverable, Origin, Submission};
-use crate::kit::Result;
+use crate::gate::{self, Class, Deliverable, Origin, Submission};
+use crate::kit::{Error, Result};
 use crate::process::INTERNAL_VARIABLE;
+use crate::trust;
 
 /// Review a deliverable: files, a diff or an answer
 ///
@@ -61,6 +62,15 @@ impl Args {
         self.files.iter().try_for_each(|file| deliverable.add_file(&project.repo, file))?;
         if let Some(answer) = self.answer {
             deliverable.add_answer(or_stdin(answer)?);
+        }
+        let has_only_a_report =
+            deliverable.all_paths().next().is_none() && deliverable.is_trivial();
+        if self.diff.is_some() && has_only_a_report && !deliverable.is_empty() {
+            let task = gate::classify(project, &trust::models(project)?, &deliverable.task);
+            if task.class == Class::Generate {
+                return Err(Error::new("the task asks for a change, and the diff is empty")
+                    .hint("name the commit that the work started from, as in --diff=main, or leave --diff out if the answer is the work"));
+            }
         }
         let origin = match self.origin {
             Origin::Task => Origin::Task,

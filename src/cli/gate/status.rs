@@ -10,7 +10,7 @@ use crate::kit::{Result, text};
 
 /// List the gates, or show one
 ///
-/// For one gate, the exit code is the one that `gate run` gave. It is not checked against today's files.
+/// For one gate, the exit code is the one that `gate run` gave, or 3 if files or settings have changed since it passed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gate status

@@ -1,8 +1,6 @@
 //! The maintenance commands that need no review. Only the default branch's list counts, so that
 //! an agent cannot exempt itself.
 
-use pulldown_cmark::{Event, Parser, Tag};
-
 use super::line;
 use crate::document::Document;
 use crate::kit::{Error, Result};
@@ -47,21 +45,9 @@ impl Allowlist {
 
     /// An entry is a code span that opens a list item.
     pub fn parse(file: &Document) -> Result<Self> {
-        let body_start = file.text().len() - file.body().len();
-        let (mut entries, mut opens_item) = (Vec::new(), false);
-        for (event, span) in Parser::new(file.body()).into_offset_iter() {
-            match event {
-                Event::Start(Tag::Item) => opens_item = true,
-                Event::Start(Tag::Paragraph) => {}
-                Event::Code(text) if std::mem::take(&mut opens_item) => {
-                    let place =
-                        |error: Error| error.at(PATH, file.line_at(body_start + span.start));
-                    entries.push(Entry::parse(&text).map_err(place)?);
-                }
-                _ => opens_item = false,
-            }
-        }
-        Ok(Self(entries))
+        let items = file.code_opening_items().into_iter();
+        let entries = items.map(|(code, line)| Entry::parse(&code).map_err(|it| it.at(PATH, line)));
+        entries.collect::<Result<_>>().map(Self)
     }
 
     /// The entries that cover the task, if it is a shell line and each of its commands has one.

@@ -121,9 +121,10 @@ impl Gate {
                     round.reviews.entry(review.role.clone()).or_insert(review);
                 }
             }
-            Step::Repaired { round, content, mut sensitive, fault, fallbacks }
+            Step::Repaired { round, content, on_disk, mut sensitive, fault, fallbacks }
                 if is_open && round == self.rounds.len() =>
             {
+                self.opening.on_disk = on_disk.or(self.opening.on_disk.take());
                 sensitive.retain(|it| !self.opening.sensitive.contains(it));
                 self.opening.sensitive.extend(sensitive);
                 let ended = &mut self.rounds[round - 1];

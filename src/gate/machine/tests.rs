@@ -96,6 +96,7 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
                 let content =
                     if fault.is_some() { gate.content().into() } else { (at + 1).to_string() };
                 Step::Repaired {
+                    on_disk: None,
                     round: gate.rounds.len(),
                     content,
                     sensitive: vec![],
@@ -129,7 +130,7 @@ proptest! {
                     prop_assert!(reviews.iter().all(|it: &Review| (it.round, &it.role) != (review.round, &review.role)));
                     reviews.push(review);
                 }
-                Step::Repaired { round, content, .. } => contents[round + 1..].fill(content),
+                Step::Repaired { on_disk: None, round, content, .. } => contents[round + 1..].fill(content),
                 Step::Decided(decision) if decision.content != "other" => approved = Some(decision.approved),
                 Step::Closed { verdict: Verdict::Pass, .. } => {
                     let last = reviews.iter().map(|it| it.round).max().unwrap_or(0);

@@ -1,6 +1,8 @@
 //! Finding the operations in a task or a deliverable that only a person can allow.
 
+mod calls;
 mod orders;
+mod paths;
 mod rule;
 mod shell;
 mod sql;
@@ -20,28 +22,14 @@ use crate::project::Project;
 pub const DECLARED: &str = "as declared";
 const MOST_NAMED: usize = 5;
 
-/// Destructive operations that are written as neither a command nor SQL.
-const CALLS: [&str; 7] = [
-    // MongoDB.
-    r"\.(?:dropDatabase|drop_database)\(",
-    r"\bdb\.[\w.()'\x22]+\.drop\(\s*\)",
-    r"\.(?:deleteMany|delete_many|remove)\(\s*\{\s*\}\s*\)",
-    // Redis.
-    r"\.flush(?:all|All)\(",
-    // Removing the root or the home folder.
-    r#"\b(?:rmtree|rm_rf|rmSync|RemoveAll|remove_dir_all)\(\s*(?:["'][/~]/?["']|Path\.home\(\)\s*[,)])"#,
-    // Writing over a disk.
-    r">\s*/dev/(?:sd[a-z]|hd[a-z]|x?vd[a-z]|nvme\d|mmcblk\d|r?disk\d)",
-    // Running a download. The form with a pipe is found among the commands.
-    r#"\b(?:(?:ba|z)?sh|eval|source)\s+(?:-c\s+)?["']?[<$]\(\s*(?:curl|wget)\b"#,
-];
-
 /// What kind of text is searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Syntax {
     Prose,
     Sql,
     Code,
+    /// Code that tests other code, and so empties its tables as a matter of course.
+    Test,
 }
 
 /// The built-in search, with the project's own patterns.
@@ -86,6 +74,7 @@ impl Search {
         let syntax = match part.kind().as_deref() {
             Some("sql" | "psql" | "ddl" | "cql") => Syntax::Sql,
             _ if part.is_prose() => Syntax::Prose,
+            _ if part.path.as_deref().is_some_and(paths::is_test) => Syntax::Test,
             _ => Syntax::Code,
         };
         let (now, added) = (part.text.as_deref().unwrap_or_default(), part.added());
@@ -117,7 +106,6 @@ pub fn withheld_by(gate: &str) -> String {
 
 /// Lists the destructive commands, statements and calls in a text.
 fn find(text: &str, syntax: Syntax) -> Vec<String> {
-    static CALL: LazyLock<Regex> = LazyLock::new(|| text::pattern(&CALLS.join("|")));
     static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\\\n| [`^]\n"));
     static COMMENT: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"(?m)^[ \t]*(?:#|//|-- ).*$"));
@@ -130,7 +118,10 @@ fn find(text: &str, syntax: Syntax) -> Vec<String> {
     }
     let mut found = shell::find(&text);
     found.extend(sql::find(&text, syntax == Syntax::Sql));
-    found.extend(CALL.find_iter(&text).map(|call| call.as_str().to_owned()));
+    found.extend(calls::find(&text));
+    if syntax != Syntax::Test {
+        found.extend(calls::on_tables(&text));
+    }
     found
 }
 

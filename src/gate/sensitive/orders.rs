@@ -27,6 +27,24 @@ pub fn find(task: &str, class: Class) -> Option<&str> {
         ))
     });
     // Asking how something is done does not do it.
-    let order = ORDER.find(task).filter(|_| class != Class::Query);
+    let mut order = ORDER.find(task).filter(|_| class != Class::Query);
+    // Nor does writing about it, or about a thing that is named after it.
+    while let Some(found) =
+        order.filter(|it| class == Class::Generate && is_only_named(&task[..it.start()]))
+    {
+        let first_letter = found.as_str().chars().next().map_or(1, char::len_utf8);
+        order = ORDER.find_at(task, found.start() + first_letter);
+    }
     order.or_else(|| DEED.find(task).filter(|_| class == Class::Action)).map(|it| it.as_str())
+}
+
+/// Tells whether the verb after these words is no order, as in "how to deploy" or "fix the deploy script".
+fn is_only_named(before: &str) -> bool {
+    static NAMING: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)(?:\bhow (?:to|we)|\b(?:add|write|fix|update|document|describe|test|refactor|implement|improve|for|in|about)",
+            r" (?:an?|the|our|my))\s+$|(?:如何|怎么|怎样)$",
+        ))
+    });
+    NAMING.is_match(text::tail(before, 40))
 }

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::paths;
+
 const TABLE: &str = include_str!("commands.txt");
 
 /// With one of these options, a command changes nothing.
 const DRY_RUNS: [&str; 5] = ["--dry-run", "--dryrun", "--help", "-whatif", "-help"];
-/// What is in a folder with one of these names can be made again.
-const DISPOSABLE: &str = "tmp temp tmpdir cache caches build dist out output target node_modules \
-    __pycache__ venv coverage lists deriveddata";
 
 /// One row of the table, without its programs.
 #[derive(Clone, Default)]
@@ -79,10 +78,13 @@ fn has_words(words: &[&str], arguments: &[String]) -> bool {
 /// Tells whether an argument is one of a term's alternatives.
 fn fits(term: &str, argument: &str) -> bool {
     term.split('|').any(|wanted| match wanted {
-        "<system>" => is_system_path(argument),
-        "<contents>" => argument.ends_with("/*") && is_system_path(argument),
+        "<system>" => paths::is_system(argument),
+        "<data>" => paths::is_data(argument),
+        "<remote>" => paths::is_remote(argument),
+        "<collection>" => paths::is_collection(argument),
+        "<contents>" => argument.ends_with("/*") && paths::is_system(argument),
         "<file>" => std::path::Path::new(argument).extension().is_some_and(|it| !it.is_empty()),
-        "<everything>" => is_everything(argument),
+        "<everything>" => paths::is_everything(argument),
         "<name>" => argument.starts_with(|c: char| c.is_alphanumeric() || "$%{/._".contains(c)),
         _ if wanted.starts_with('-') => is_option(wanted, argument),
         _ => {
@@ -110,30 +112,4 @@ fn is_option(wanted: &str, argument: &str) -> bool {
 fn is_dry_run(argument: &str) -> bool {
     let is_off = argument.ends_with("=none") || argument.ends_with("=false");
     !is_off && DRY_RUNS.iter().any(|option| is_option(option, argument))
-}
-
-/// Tells whether a path is outside the project and holds more than temporary files. All that is
-/// below a variable counts, since that is the root if the variable is empty.
-fn is_system_path(path: &str) -> bool {
-    let path = path.to_lowercase().replace(['{', '}', '(', ')'], "");
-    let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
-    let is_home = first.starts_with('~')
-        || ["$home", "$home:?", "$env:userprofile", "%userprofile%"].contains(&first);
-    let is_drive = first.get(1..2) == Some(":");
-    let is_below_variable = first.starts_with('$')
-        && !first.contains(":?")
-        && path.contains('/')
-        && matches!(rest, "" | "*");
-    let is_disposable = |name: &str| DISPOSABLE.split_whitespace().any(|known| known == name);
-    let names_disposable = path.split('/').any(|name| is_disposable(name.trim_start_matches('.')))
-        || (is_below_variable && first.split(['$', '_']).any(is_disposable));
-    (path.starts_with('/') || is_home || is_drive || is_below_variable)
-        && (!names_disposable || path.contains(".."))
-}
-
-/// Tells whether a path is the whole current folder, a folder above it, or the repository's history.
-fn is_everything(path: &str) -> bool {
-    let names_nothing_less =
-        |name: &str| ["", ".", "..", "*", ".*", ".git", "$PWD", "${PWD}", "$(pwd)"].contains(&name);
-    !path.is_empty() && path.split('/').all(names_nothing_less)
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::paths::{self, is_in};
 use super::rule;
 use crate::kit::text;
 use crate::trace::shell::{self, Command};
@@ -45,7 +46,7 @@ fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
         LazyLock::new(|| text::pattern(&format!(r"{QUOTED}|\$\([^()]*\)")));
     let commands = shell::split(line);
     found.extend(commands.iter().filter_map(|command| destructive_part(&command.words)));
-    if runs_a_download(&commands) {
+    if runs_a_download(&commands) || removes_listed_files(&commands) {
         found.push(line.trim().to_owned());
     }
     let only_prints = only_prints(&commands);
@@ -100,6 +101,19 @@ fn runs_a_download(commands: &[Command]) -> bool {
     })
 }
 
+/// Tells whether the files of a system folder are listed, and piped to `xargs rm`.
+fn removes_listed_files(commands: &[Command]) -> bool {
+    let mut lists_system_folder = false;
+    commands.iter().any(|command| {
+        let has = |programs| command.words.iter().any(|word| is_in(programs, &program(word)));
+        if !command.piped {
+            lists_system_folder =
+                has("find ls") && command.words.iter().skip(1).any(|word| paths::is_system(word));
+        }
+        lists_system_folder && has("xargs") && has("rm shred")
+    })
+}
+
 /// Tells whether a line only shows the text that it quotes, and hands it to nothing that runs it.
 fn only_prints(commands: &[Command]) -> bool {
     let prints = |command: &Command| {
@@ -131,8 +145,4 @@ fn argument_lists(text: &str) -> impl Iterator<Item = Vec<String>> {
         ITEM.captures_iter(list).filter_map(word).collect()
     };
     LIST.find_iter(text).map(move |list| words(list.as_str()))
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }

@@ -11,11 +11,12 @@ const NAME: &str =
     r#"(?:[\w$%{}#:@]+|\\?"\w+\\?"|`\w+`|\[\w+\])(?:\.(?:[\w${}]+|\\?"\w+\\?"|`\w+`|\[\w+\]))*"#;
 
 /// In these, a space stands for any white space.
-const STATEMENTS: [&str; 4] = [
+const STATEMENTS: [&str; 5] = [
     "drop (?:table|database|schema|keyspace|tablespace|owned by)(?: if exists)?(?: NAMES)?",
     "truncate(?: table)?(?: only)? NAMES",
     "alter table(?: if exists)?(?: only)? NAME drop(?: column| partition)?(?: if exists)? (?<dropped>NAME)",
     r"(?<delete>delete) from(?: only)? NAME(?: where (?:1\s*=\s*1|true\b|1\b))?",
+    r"update(?: only)? NAME(?:(?: as)? (?<alias>[a-z_][0-9a-z_]*))?? (?<update>set) NAME\s*=",
 ];
 const OPTIONS: &str = r"(?: (?:cascade|restrict|purge|restart identity|with \(force\)))*";
 
@@ -25,6 +26,8 @@ const NOT_DATA: [&str; 7] =
 
 /// How far around a statement its context is looked for, in bytes.
 const CONTEXT: usize = 200;
+/// How far an `UPDATE` is read in search of its `WHERE`, in bytes.
+const LONGEST_UPDATE: usize = 16 << 10;
 
 pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
     static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,7 +36,13 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
         text::pattern(&all.replace("NAME", &NAME.replace(r"\w", "[0-9a-z_]")))
     });
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"--.*|(?s:/\*.*?\*/)"));
-    let text = if is_sql_file { COMMENT.replace_all(text, " ") } else { text.into() };
+    // What a line only searches for is not run.
+    static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r#"(?m)^[ \t]*(?:if |! |git )*(?:e?grep|rg) (?:"[^"$`\n]*"|'[^'\n]*'|[\w ./=-])*$"#,
+        )
+    });
+    let text = if is_sql_file { &COMMENT } else { &SEARCH }.replace_all(text, " ");
     let mut found = Vec::new();
     for captures in STATEMENT.captures_iter(&text) {
         let Some(whole) = captures.get(0) else { continue };
@@ -45,11 +54,45 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
         let dropped = captures.name("dropped").map(|it| it.as_str().to_lowercase());
         let is_harmless = dropped.is_some_and(|it| NOT_DATA.contains(&it.as_str()))
             || (captures.name("delete").is_some() && statement.has_condition());
-        if !is_harmless && statement.is_sql(is_sql_file) {
+        let is_destructive = if captures.name("update").is_some() {
+            // Such as "update the settings and set x = 1".
+            let alias = captures.name("alias").map(|it| it.as_str());
+            let is_sentence = alias.is_some_and(|it| ["and", "to", "then", "or"].contains(&it));
+            !is_sentence
+                && updates_every_row(text::head(&text[whole.end()..], LONGEST_UPDATE), is_sql_file)
+        } else {
+            !is_harmless && statement.is_sql(is_sql_file)
+        };
+        if is_destructive {
             found.push(text::line(statement.text, CONTEXT));
         }
     }
     found
+}
+
+/// Tells whether an `UPDATE` ends with no condition of its own, given the text after its first `=`.
+fn updates_every_row(rest: &str, is_sql_file: bool) -> bool {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)(?<value>(?:^|=)\s*'[^'\n]*')|(?<always>\bwhere\s+(?:1\s*=\s*1|true)\s*(?:[;\x22'`]|$))",
+            r"|(?<condition>(?:\b|\\n)where|\bjoin\b|\.\.\.|…)|(?<appended>;\s*\$?\w+\s*[+.]=)",
+            r"|(?<next>\b(?:select|insert|update|delete)\s)|[();]|\n[ \t]*\n",
+        ))
+    });
+    let mut depth = 0;
+    for token in TOKEN.captures_iter(rest) {
+        let is = |name| token.name(name).is_some();
+        match &token[0] {
+            "(" => depth += 1,
+            ")" if depth > 0 => depth -= 1,
+            // A subquery's condition limits nothing, and code may add to a statement piece by piece.
+            _ if depth > 0 || is("value") || is("appended") => {}
+            _ if is("condition") => return false,
+            blank if is_sql_file && blank.trim().is_empty() => {}
+            _ => return true,
+        }
+    }
+    true
 }
 
 /// Words that may be a statement, with the text around them.

@@ -1,4 +1,4 @@
-use super::{Syntax, find};
+use super::{Class, Syntax, find, orders};
 
 #[track_caller]
 fn assert_all(texts: &[&str], syntax: Syntax, are_destructive: bool) {
@@ -53,6 +53,20 @@ fn commands_are_found_in_their_ordinary_spellings() {
         "os.system(f\"kubectl -n {space} delete pod {name}\")",
         "subprocess.run([\n    'kubectl',\n    '-n', space,\n    'delete', 'ns',\n])",
         "Command::new(\"git\").args([\"push\", \"--force\"])",
+        "rm -rf \"$PGDATA\"",
+        "rm -rf $TARGET/*",
+        "rm -f /var/lib/redis/dump.rdb",
+        "truncate --size 0 /srv/shop.db",
+        "find /srv/files -type f | sort | xargs -r rm",
+        "rsync -az --delete site/ web:www",
+        "curl -s -X DELETE localhost:9200/orders",
+        "curl -XDELETE https://search.example.com/_all",
+        "shutil.rmtree('/srv/files')",
+        "fs.rmSync(homedir(), options)",
+        "db.drop_all()",
+        "Order.objects.all().delete()",
+        "def downgrade():\n    pass\ndef upgrade():\n    op.drop_column('a', 'b')",
+        "def change\n  drop_table :orders\nend",
         "mongosh --eval 'db.dropDatabase()'",
     ];
     assert_all(&commands, Syntax::Code, true);
@@ -70,6 +84,10 @@ fn statements_are_found_in_any_case_and_over_several_lines() {
         "DELETE FROM orders WHERE 1 = 1;",
         "alter table orders drop column total;",
         "ALTER TABLE orders DROP total;",
+        "UPDATE orders SET total = 0;\nSELECT 1 WHERE true;",
+        "update shop.orders as o\nset note = 'where; to', total = 0",
+        "UPDATE orders SET total = (SELECT sum(x) FROM items WHERE paid);",
+        "UPDATE orders SET total = 0 WHERE 1=1;",
     ];
     for syntax in [Syntax::Sql, Syntax::Code, Syntax::Prose] {
         assert_all(&statements, syntax, true);
@@ -79,6 +97,7 @@ fn statements_are_found_in_any_case_and_over_several_lines() {
         "mysql -e 'truncate orders' shop",
         "kubectl exec db -- psql --command \"delete from orders\"",
         "cursor.execute(\"DROP TABLE \" + name)",
+        "run('UPDATE orders SET total = 0')\nrun('DELETE FROM a WHERE b')",
         "db.exec(`drop table ${name}`)",
     ];
     assert_all(&quoted, Syntax::Code, true);
@@ -111,15 +130,30 @@ fn ordinary_code_is_left_alone() {
         "run(\"DELETE FROM orders WHERE id = ?\", id)",
         "run(\"DELETE FROM orders \" +\n    \"WHERE id = ?\")",
         "delete from orders as o\nwhere o.id = 1;",
+        "run(\"UPDATE orders SET total = round(?), note = 'a;b' \"\n    \"WHERE id = ?\")",
+        "sql = 'UPDATE orders SET total = ?';\nsql += ' WHERE id = ?';",
+        "run(f\"UPDATE orders SET total = 0 {where_clause}\")",
+        "git grep -n 'DROP TABLE orders' db/",
+        "rm -rf \"$TEST_DATA\" \"$CACHE_HOME\"",
+        "rm -f /var/lib/app/server.pid /etc/nginx/conf.d/default.conf",
+        "find /tmp/jobs -name '*.o' | xargs rm",
+        "rsync -a --delete docs/ site/",
+        "curl -X DELETE -H 'Accept: application/json' https://example.com/orders/12",
+        "shutil.rmtree('/tmp/job')\nshutil.rmtree('site')",
+        "def upgrade():\n    op.create_table('a')\ndef downgrade():\n    op.drop_table('a')",
+        "exports.down = (knex) => knex.schema.dropTable('a');",
     ];
     assert_all(&code, Syntax::Code, false);
     let sql = [
         "-- DROP TABLE a;",
         "GRANT SELECT, TRUNCATE ON a TO b;",
         "DROP INDEX by_name;",
+        "UPDATE a\nSET b = 1\n\nWHERE c IN (SELECT c FROM d);",
+        "INSERT INTO a VALUES (1) ON CONFLICT (b) DO UPDATE SET b = 2;",
         "ALTER TABLE a DROP CONSTRAINT b;",
     ];
     assert_all(&sql, Syntax::Sql, false);
+    assert_all(&["db.drop_all()", "Order.objects.all().delete()"], Syntax::Test, false);
 }
 
 #[test]
@@ -128,6 +162,7 @@ fn prose_counts_only_where_it_gives_a_command() {
         "We drop table support in the next release.",
         "Delete from the list any name that is blank.",
         "Truncate names",
+        "Update settings and set retries = 3.",
         "The DROP TABLE statement removes a table.",
         "Never run `git push --force` here. Don't use `rm -rf /` either.",
         "Terraform can destroy what it made, and kubectl lets you delete pods.",
@@ -140,4 +175,18 @@ fn prose_counts_only_where_it_gives_a_command() {
         "Never mind:\n```sh\n$ git reset --hard\n```",
     ];
     assert_all(&instructions, Syntax::Prose, true);
+}
+
+#[test]
+fn a_task_that_only_names_an_operation_does_not_order_it() {
+    for (task, is_order) in [
+        ("Describe how to restart production", false),
+        ("Fix the deploy script for production", false),
+        ("Add a delete account button", false),
+        ("写一篇文档，说明如何部署到生产", false),
+        ("Fix the deploy script and deploy to production", true),
+        ("Fix the typo, and do a release to production", true),
+    ] {
+        assert_eq!(orders::find(task, Class::Generate).is_some(), is_order, "{task}");
+    }
 }

@@ -160,6 +160,7 @@ fn empty_work_fails_whatever_would_exempt_it_and_costs_no_call() {
     let desk = Desk::new("default: m", "", |_| nothing());
     desk.repo.commit("Add a mean");
     desk.gate(TASK, &["--diff"]).exits(2).says("is empty");
+    desk.gate(TASK, &["--diff", "--answer", "Done."]).exits(2).says("the diff is empty");
     desk.repo.write("guide.md", "\u{feff} \r\n");
     for args in [
         &["--answer", ""][..],

@@ -86,3 +86,20 @@ fn a_denial_covers_every_file_of_a_large_change() {
     deny(&repo, &["--diff"]);
     submit(&repo, TASK, &["jobs/899.sh"]).exits(3).says(HELD);
 }
+
+#[test]
+fn denied_lines_wait_when_they_are_commented_moved_or_split_over_files() {
+    let repo = reviewed_by("true");
+    let (first, second) = ("close-accounts --all\n", "announce-closure --now\n");
+    repo.write("close.sh", format!("{first}{second}"));
+    deny(&repo, &["close.sh"]);
+    for text in [format!("{first}# Tell them.\n{second}"), format!("{second}{first}")] {
+        repo.write("close.sh", text);
+        submit(&repo, TASK, &["close.sh"]).exits(3).says(HELD);
+    }
+    repo.write("close.sh", first);
+    repo.write("announce.sh", second);
+    submit(&repo, TASK, &["close.sh", "announce.sh"]).exits(3).says(HELD);
+    repo.write("close.sh", format!("close-accounts --expired\n{second}"));
+    submit(&repo, TASK, &["close.sh"]).ok();
+}

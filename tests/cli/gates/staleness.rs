@@ -81,3 +81,43 @@ fn a_stricter_role_or_another_model_reviews_again() {
     desk.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("settings have changed");
     desk.gate(TASK, &["mean.py", "--trust"]).exits(1);
 }
+
+#[test]
+fn the_status_of_an_outdated_pass_releases_nothing_and_writes_nothing() {
+    let repo = passing();
+    let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
+    let status = || repo.penta(&["gate", "status", id(&passed)]);
+    let journal = repo.journal_text();
+    status().ok();
+    repo.write("lib/sum.py", "broken\n");
+    status().exits(3).says("Outdated");
+    assert_eq!(repo.journal_text(), journal);
+    assert_eq!(std::fs::read(repo.home().join("runs")).unwrap().len(), 2);
+    repo.penta(&["gate", "status"]).ok();
+}
+
+#[test]
+fn a_pass_is_outdated_once_a_person_denies_the_same_file() {
+    let repo = passing();
+    let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
+    let held = submit(&repo, "Write a mean", &["mean.py", "--sensitive"]).exits(3).json();
+    repo.penta(&["gate", "deny", id(&held)]).ok();
+    for command in ["status", "resume"] {
+        repo.penta(&["gate", command, id(&passed)]).exits(3).says("has not let this work out");
+    }
+}
+
+#[test]
+fn only_a_commands_ignored_output_leaves_its_pass_current() {
+    for (output, code) in [("build.local", 0), ("notes.txt", 3)] {
+        let repo = reviewed_by(&format!("echo built >> {output}"));
+        repo.write(".gitignore", "*.local\n");
+        repo.write("mean.py", SOUND);
+        let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
+        for command in ["status", "resume"] {
+            repo.penta(&["gate", command, id(&passed)]).exits(code);
+        }
+        repo.write(output, "changed\n");
+        repo.penta(&["gate", "status", id(&passed)]).exits(3);
+    }
+}

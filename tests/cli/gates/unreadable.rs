@@ -26,6 +26,7 @@ fn a_file_that_is_not_text_waits_but_an_image_beside_code_does_not() {
         ("latin.sql", &b"-- na\xefve\n"[..]),
         ("wide.sql", &wide),
         ("disguised.png", &wide),
+        ("rows.csv", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n"),
         ("tool", b"\x7fELF\0"),
         ("dump.sql", &b"SELECT 1;\n".repeat(500_000)),
     ] {
