@@ -28,9 +28,9 @@ const CALLS: [&str; 7] = [
 
 /// Calls with which ORMs and migration tools drop or empty a table.
 const TABLE_CALLS: [&str; 4] = [
-    r"\.(?:drop_all|drop_table|drop_column|dropTable|dropTableIfExists|dropColumn|removeColumn)\(.*",
+    r"\.(?:drop_all|drop_table|drop_column|dropTable|dropTableIfExists|dropColumn)\(.*",
     r"(?m:^[ \t]*(?:drop_table|remove_column)[ (][:'\x22].*)",
-    r"\b(?:Schema::drop(?:IfExists)?|migrations\.(?:DeleteModel|RemoveField))\(.*",
+    r"\b(?:Schema::drop(?:IfExists)?|queryInterface\.removeColumn|migrations\.(?:DeleteModel|RemoveField))\(.*",
     r"\b\w+(?:\.objects\.all\(\)\.delete\(\)|\.query\.delete\(\)|\.deleteMany\(\))",
 ];
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::kit::text;
 
@@ -35,14 +35,22 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
         let all = all.replace(' ', r"\s+").replace("NAMES", r"NAME(?:\s*,\s*NAME)*");
         text::pattern(&all.replace("NAME", &NAME.replace(r"\w", "[0-9a-z_]")))
     });
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"--.*|(?s:/\*.*?\*/)"));
+    static COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"(?<literal>'[^'\n]*')|--.*|(?s:/\*.*?\*/)"));
     // What a line only searches for is not run.
     static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
             r#"(?m)^[ \t]*(?:if |! |git )*(?:e?grep|rg) (?:"[^"$`\n]*"|'[^'\n]*'|[\w ./=-])*$"#,
         )
     });
-    let text = if is_sql_file { &COMMENT } else { &SEARCH }.replace_all(text, " ");
+    let text = if is_sql_file {
+        // Dashes in a string literal start no comment.
+        let unless_literal =
+            |it: &Captures<'_>| it.name("literal").map_or(" ", |it| it.as_str()).to_owned();
+        COMMENT.replace_all(text, unless_literal)
+    } else {
+        SEARCH.replace_all(text, " ")
+    };
     let mut found = Vec::new();
     for captures in STATEMENT.captures_iter(&text) {
         let Some(whole) = captures.get(0) else { continue };
@@ -72,15 +80,20 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
 
 /// Tells whether an `UPDATE` ends with no condition of its own, given the text after its first `=`.
 fn updates_every_row(rest: &str, is_sql_file: bool) -> bool {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(concat!(
-            r"(?i)(?<value>(?:^|=)\s*'[^'\n]*')|(?<always>\bwhere\s+(?:1\s*=\s*1|true)\s*(?:[;\x22'`]|$))",
-            r"|(?<condition>(?:\b|\\n)where|\bjoin\b|\.\.\.|…)|(?<appended>;\s*\$?\w+\s*[+.]=)",
-            r"|(?<next>\b(?:select|insert|update|delete)\s)|[();]|\n[ \t]*\n",
-        ))
-    });
+    const TOKENS: &str = concat!(
+        r"(?<always>\bwhere\s+(?:1\s*=\s*1|true)\s*(?:[;\x22'`]|$))",
+        r"|(?<condition>(?:\b|\\n)where|\bjoin\b|\.\.\.|…)|(?<appended>;\s*\$?\w+\s*[+.]=)",
+        r"|(?<next>\b(?:select|insert|update|delete)\s)|[();]|\n[ \t]*\n",
+    );
+    fn tokens_or(value: &str) -> Regex {
+        text::pattern(&format!("(?i)(?<value>{value})|{TOKENS}"))
+    }
+    static IN_SQL: LazyLock<Regex> = LazyLock::new(|| tokens_or("'[^']*'"));
+    // In other code, a quote may instead end the string that holds the statement.
+    static IN_CODE: LazyLock<Regex> = LazyLock::new(|| tokens_or(r"(?:^|=)\s*'[^'\n]*'"));
+    let tokens = if is_sql_file { &IN_SQL } else { &IN_CODE };
     let mut depth = 0;
-    for token in TOKEN.captures_iter(rest) {
+    for token in tokens.captures_iter(rest) {
         let is = |name| token.name(name).is_some();
         match &token[0] {
             "(" => depth += 1,

@@ -127,3 +127,27 @@ fn a_child_is_told_of_the_findings_that_are_not_listed() {
         "{answer}"
     );
 }
+
+#[test]
+fn a_pass_after_a_childs_own_repair_is_current_until_its_file_changes() {
+    let repo = gated("hooks: true");
+    let claude = Claude { repo: &repo, session: "s" };
+    claude.write(Some(("a", "coder")), None);
+    let path = "../home/t/s/subagents/agent-a.jsonl";
+    let edit =
+        json!({"type": "tool_use", "id": "3", "name": "Write", "input": {"file_path": "read.py"}});
+    let edit = json!({"type": "assistant", "uuid": "9", "sessionId": "s", "isSidechain": true, "agentId": "a",
+        "timestamp": "2026-01-01T00:00:00Z", "message": {"role": "assistant", "content": [edit]}});
+    repo.write(path, format!("{}\n{edit}\n", repo.read(path).trim_end()));
+    for text in [UNTESTED, TESTED] {
+        repo.write("read.py", text);
+        let stop = json!({"agent_id": "a", "agent_type": "coder", "last_assistant_message": text});
+        claude.fire("SubagentStop", stop);
+    }
+    let gate = repo.json(&["gate", "status"])[0].take();
+    assert_eq!(pick(&gate, &["verdict", "files"]), json!(["pass", ["read.py"]]));
+    let status = || repo.penta(&["gate", "status", gate["id"].as_str().unwrap()]);
+    status().ok();
+    repo.write("read.py", UNTESTED);
+    status().exits(3);
+}
