@@ -137,16 +137,20 @@ fn each_text(step: &mut Step, change: impl Fn(&mut String)) {
     }
 }
 
-/// Shortening can leave half a redaction mark at the end of a text, which would read as a secret.
+/// Shortening can end a text in the middle of a redaction mark, or of the `USER` that stands for a
+/// home folder's name. That part would be redacted again and again, so it is dropped.
 fn drop_cut_mark(text: &mut String) {
     let Some(kept) = text.strip_suffix(" [cut]").or_else(|| text.strip_suffix('…')) else {
         return;
     };
-    if let Some(start) = kept.rfind('[')
-        && let half = &kept[start..]
-        && !half.contains([']', ' '])
-        && (half.starts_with(REDACTION_MARK) || REDACTION_MARK.starts_with(half))
-    {
+    let in_mark = kept.rfind('[').filter(|&start| {
+        let part = &kept[start..];
+        !part.contains([']', ' '])
+            && (part.starts_with(REDACTION_MARK) || REDACTION_MARK.starts_with(part))
+    });
+    let last_name = kept.rfind(['/', '\\', '-']).map(|at| at + 1);
+    let in_user = last_name.filter(|&start| "USER".starts_with(&kept[start..]));
+    if let Some(start) = in_mark.or(in_user) {
         text.truncate(start);
     }
 }

@@ -42,6 +42,19 @@ fn a_secret_that_the_digest_cut_in_two_is_found_through_the_trace() {
 }
 
 #[test]
+fn a_mark_that_the_digest_cut_in_two_is_not_taken_for_a_secret() {
+    let clone = sharing_clone("");
+    let cut_after = |padding: usize| {
+        let calls = ["/home/ada/app", "DB_PASSWORD=x7Kq92mfLp"];
+        let calls = calls.map(|call| format!("{} {call}", "x".repeat(padding)));
+        runs::run("a", &format!("Ship {padding}"), "success", &[&calls[0], &calls[1]])
+    };
+    clone.import((565..600).map(cut_after).collect::<String>());
+    assert_eq!(clone.json(&["sync"])["cleaned"], 0);
+    assert!(!clone.penta(&["doctor"]).stdout.contains("would be redacted"));
+}
+
+#[test]
 fn one_remotes_history_does_not_carry_a_secret_to_another() {
     let clone = sharing_clone("");
     record_secrets(&clone);
