@@ -101,6 +101,8 @@ fn a_hang_and_a_missing_program_are_failures_of_the_scanner() {
 fn a_slow_command_need_not_run_on_every_tick() {
     let repo = with_script("every_minutes: 720", "echo ran >> ../log; exit 1");
     for days in [0, 0, 1] {
+        super::tick(&repo, &["--now", &super::in_days(days)]);
+        // A dry run takes the last result too, and keeps none of its own.
         one(seen_in(&repo, days, "command"));
     }
     assert_eq!(repo.read("../log"), "ran\nran\n");
