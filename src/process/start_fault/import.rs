@@ -1,8 +1,11 @@
 //! Telling a missing module that the project should have from a dependency that is not installed.
 
+use std::fs::File;
+use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use encoding_rs_io::DecodeReaderBytes;
 use regex::Regex;
 use walkdir::WalkDir;
 
@@ -31,8 +34,8 @@ pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Caus
     let files = source_files(job.folder);
     let package = normalized(name.split(['.', '/']).next().unwrap_or_default());
     let is_declared_in = |path: &String| {
-        let content = || std::fs::read_to_string(job.folder.join(path)).unwrap_or_default();
-        lists_dependencies(path) && declares(&content(), &package)
+        lists_dependencies(path)
+            && read_text(&job.folder.join(path)).is_ok_and(|list| declares(&list, &package))
     };
     if WELL_KNOWN.split_whitespace().any(|it| it == package) || files.iter().any(is_declared_in) {
         return Cause::Module(name);
@@ -66,6 +69,11 @@ fn is_file_of(path: &str, name: &str) -> bool {
         .any(|ending| Path::new(path).ends_with(ending))
 }
 
+/// PowerShell saves the output of `pip freeze` as UTF-16, so a byte order mark is followed.
+fn read_text(path: &Path) -> io::Result<String> {
+    io::read_to_string(DecodeReaderBytes::new(File::open(path)?))
+}
+
 fn lists_dependencies(path: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -81,8 +89,9 @@ fn lists_dependencies(path: &str) -> bool {
 /// Tells whether a list of dependencies has a package that provides the module `package`.
 fn declares(list: &str, package: &str) -> bool {
     // A name opens a line or a string, and only a version or the end of the entry follows it.
-    static REQUIREMENT: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(r#"(?:^[\s-]*|["'])(\w[\w.:-]*)\s*(?:[\[<>=~!;@#"']|$)"#));
+    static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r#"(?:^[\s-]*|["'])(\w[\w.:-]*)(?:["']|\s*(?:[\[<>=~!;@#]|$))"#)
+    });
     // A comment, an entry point such as `shop.cli:main`, or a key that names the project's own code.
     static ABOUT_THE_PROJECT: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

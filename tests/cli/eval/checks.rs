@@ -3,7 +3,7 @@
 use super::{case, eval, with_kernel};
 
 const FILES: [(&str, &str); 28] = [
-    ("requirements-dev.txt", "# tools\nAcme-Client>=2\npython-fancy\n"),
+    ("requirements-dev.txt", "\u{feff}Acme-Client>=2\r\n# tools\r\npython-fancy\r\n"),
     ("pyproject.toml", "[project]\nname = \"ledger\"\ndependencies = [\"zorp[all]>=1\"]\n"),
     ("declared.py", "import acme_client\nassert acme_client.get()\n"),
     ("known.py", "import xgboost\nassert xgboost.train\n"),
