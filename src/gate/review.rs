@@ -15,7 +15,7 @@ use super::step::{Review, TOO_LARGE};
 use super::workspace::Workspace;
 use crate::kit::{Result, text};
 use crate::model::{Models, Purpose};
-use crate::process::{CommandLine, Job};
+use crate::process::{ChangedFile, CommandLine, Job, StartFault};
 use crate::project::Project;
 use crate::redact::Redacted;
 use crate::trace::salient;
@@ -49,6 +49,8 @@ struct Bench<'a> {
     models: &'a Models,
     grounds: Grounds,
     input: String,
+    /// What tells whether the work is to blame for a command that could not start.
+    changes: Vec<ChangedFile>,
     mark: String,
     env: [(&'a str, &'a str); 3],
     timeout: Duration,
@@ -84,6 +86,7 @@ impl Sitting<'_> {
                 texts: texts.flat_map(|it| [clean(&it), it]).collect(),
             },
             input: deliverable.parts.iter().map(Part::shown).collect::<Vec<_>>().join("\n"),
+            changes: deliverable.parts.iter().filter_map(changed_file).collect(),
             mark: deliverable.mark(),
             env: [
                 ("PENTA_TASK", text::head(&deliverable.task, 32 << 10)),
@@ -194,6 +197,11 @@ impl Bench<'_> {
         let finished = job.run().map_err(|error| error.to_string())?;
         let output = format!("{}\n{}", finished.stdout, finished.stderr);
         let said = salient::headline(&output).unwrap_or_default();
+        if let Some(fault) = StartFault::of(&job, &finished)
+            && (finished.code == Some(0) || !fault.is_due_to(&self.grounds.task, &self.changes))
+        {
+            return Err(fault.error("its command").message);
+        }
         let code = match finished.code {
             _ if finished.timed_out => {
                 return Err(format!("it timed out after {} s", self.timeout.as_secs()));
@@ -234,4 +242,10 @@ impl Bench<'_> {
         review.findings.sort_by_key(|finding| finding.severity);
         review.findings.truncate(MOST_FINDINGS);
     }
+}
+
+fn changed_file(part: &Part) -> Option<ChangedFile> {
+    let (before, after) = (part.before.clone(), part.text.clone());
+    let has_new_mode = before.is_none() || after.is_none();
+    Some(ChangedFile { path: part.path.clone()?, before, after, has_new_mode })
 }

@@ -35,6 +35,16 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
 }
 
 #[test]
+fn a_command_that_tested_nothing_neither_passes_nor_fails_the_work() {
+    for command in ["sh lost-tests.sh", "python3 lost_tests.py", r#"test -z "$(lost-linter -l .)""#]
+    {
+        let repo = reviewed_by(command);
+        repo.write("mean.py", SOUND);
+        submit(&repo, TASK, &["mean.py"]).exits(3).says("degraded").says("could not start");
+    }
+}
+
+#[test]
 fn exempt_work_has_to_pass_its_commands_too() {
     let repo = reviewed_by("grep -q 3 retries.txt");
     let submissions = [
