@@ -31,8 +31,30 @@ static HOST_PATHS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
 
 /// Finds the files among `candidates` that hosts load, and adds the files that those import.
 pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<String, Role> {
+    find_wanted(files, candidates, |_| true)
+}
+
+/// Tells whether a host loads any of `paths`, which are among `candidates`.
+pub fn loads_any(
+    files: &Snapshot<'_>,
+    candidates: &BTreeSet<String>,
+    paths: &BTreeSet<String>,
+) -> bool {
+    !find_wanted(files, candidates, |path| paths.contains(path)).is_empty()
+}
+
+fn find_wanted(
+    files: &Snapshot<'_>,
+    candidates: &BTreeSet<String>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> BTreeMap<String, Role> {
     let linked_folders = linked_folders(files);
     let (mut found, mut importers) = (BTreeMap::new(), Vec::new());
+    let mut add = |path: &String, role| {
+        if is_wanted(path) {
+            found.insert(path.clone(), role);
+        }
+    };
     for path in candidates.iter().filter(|path| has_ending(path, &ENDINGS)) {
         let behind_link = || linked_folders.iter().find(|(_, real)| path.starts_with(real));
         match kind_of(path).or_else(|| behind_link().map(|(kind, _)| *kind)) {
@@ -42,8 +64,8 @@ pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<Str
                 let real = real.filter(|real| can_be_committed(files, candidates, real));
                 importers.push(real.unwrap_or_else(|| path.clone()));
             }
-            Some(Kind::Definition) => drop(found.insert(path.clone(), Role::Instructions)),
-            Some(Kind::Skill) => drop(found.insert(path.clone(), Role::SkillResource)),
+            Some(Kind::Definition) => add(path, Role::Instructions),
+            Some(Kind::Skill) => add(path, Role::SkillResource),
             None => {}
         }
     }
@@ -51,7 +73,7 @@ pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<Str
     while let Some(path) = importers.pop() {
         if visited.insert(path.clone()) {
             importers.extend(imported_by(files, candidates, &path));
-            found.insert(path, Role::Instructions);
+            add(&path, Role::Instructions);
         }
     }
     found
@@ -91,6 +113,9 @@ fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) 
     let Some(Ok(Some(bytes))) = is_markdown(path).then(|| files.read(path)) else {
         return Vec::new();
     };
+    if !bytes.contains(&b'@') {
+        return Vec::new();
+    }
     let text = String::from_utf8_lossy(&bytes).into_owned();
     let Ok((file, _)) = Document::salvage(path, text.into()) else { return Vec::new() };
     // Instruction files count from their own folder, and rules and commands from the project's.

@@ -40,10 +40,9 @@ impl Staged {
     /// Tells whether the commit only adds or edits files that are not Markdown, and that no host
     /// loads. It needs neither HEAD nor the settings, so an ordinary commit stays quick.
     pub fn is_only_source(&self, documents: &Snapshot<'_>) -> bool {
-        let loaded = || instructions::find(documents, &self.candidates);
         !self.can_break_links()
             && !self.changes_markdown
-            && !loaded().keys().any(|path| self.paths.contains(path))
+            && !instructions::loads_any(documents, &self.candidates, &self.paths)
     }
 
     /// Tells whether a path that led to a file may lead nowhere after the commit.

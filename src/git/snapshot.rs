@@ -59,25 +59,21 @@ impl<'r> Snapshot<'r> {
         // Some editors run git, and so its hooks, with literal pathspecs.
         let list = repo.git().args(["--no-literal-pathspecs", "ls-files", "--stage", "-z", "--"]);
         let list = list.args(endings.iter().map(|ending| format!(":(icase)*{ending}")));
-        let mut rows = Ok(String::new());
+        // The long list is read on its own thread, while git still compares.
+        let mut listed = Ok(BTreeMap::new());
         let raw = std::thread::scope(|scope| {
-            scope.spawn(|| rows = list.text());
+            scope.spawn(|| listed = list.text().and_then(|rows| merged_entries(&rows)));
             diff.text()
         })?;
 
-        let (mut changes, mut documents) =
-            (Self::of_commit(repo, None)?, Self::of_commit(repo, None)?);
+        let mut changes = Self::of_commit(repo, None)?;
+        let mut documents = Self { listed: listed?, ..Self::of_commit(repo, None)? };
         let mut fields = raw.split('\0');
         while let (Some(about), Some(path)) = (fields.next(), fields.next()) {
             if let [_, mode, _, id, status] = about.split(' ').collect::<Vec<_>>()[..]
                 && status != "U"
             {
                 changes.listed.insert(path.to_owned(), parse_entry(mode, id)?);
-            }
-        }
-        for (about, path) in rows?.split('\0').filter_map(|row| row.split_once('\t')) {
-            if let [mode, id, "0"] = about.split(' ').collect::<Vec<_>>()[..] {
-                documents.listed.insert(path.to_owned(), parse_entry(mode, id)?);
             }
         }
         documents.listed.extend(changes.listed.clone());
@@ -255,6 +251,16 @@ impl Repo {
                 .hint("name a path inside it, or choose another repository with -C")
         })
     }
+}
+
+/// Reads the output of `git ls-files --stage -z`, without the files that have a conflict.
+fn merged_entries(rows: &str) -> Result<BTreeMap<String, Option<Entry>>> {
+    let entry = |row: &str| {
+        let (about, path) = row.split_once('\t')?;
+        let (mode, id) = about.strip_suffix(" 0")?.split_once(' ')?;
+        Some(parse_entry(mode, id).map(|entry| (path.to_owned(), entry)))
+    };
+    rows.split('\0').filter_map(entry).collect()
 }
 
 fn parse_entry(mode: &str, id: &str) -> Result<Option<Entry>> {
