@@ -148,3 +148,98 @@ fn an_easier_case_a_skill_left_out_and_a_removed_workflow_are_pointed_out() {
     repo.configure("skills: ['.claude/skills/**/SKILL.md']");
     assert_one(&pointed_out(&repo), "`skills/a.md`");
 }
+
+#[test]
+fn a_workflow_that_can_no_longer_stop_a_pull_request_is_pointed_out() {
+    let (repo, path) = (Sandbox::new(), ".github/workflows/penta-check.yml");
+    repo.penta(&["install", "github"]).ok();
+    repo.commit("Check pull requests");
+    let (workflow, step) = (repo.read(path), "      - name: Check the change\n");
+    for (from, to, message) in [
+        ("--format github", "--format github || true", "is now ignored"),
+        (step, &format!("{step}        continue-on-error: true\n"), "is now ignored"),
+        ("  check:\n", "  check:\n    continue-on-error: true\n", "is now ignored"),
+        (step, &format!("{step}        if: false\n"), "another condition"),
+        ("BASE: \"main\"", "BASE: topic", "or variable"),
+        (" --base \"origin/$BASE\"", "", "loses `--base`"),
+        ("\"origin/$BASE\" --format", "HEAD --format", "arguments changed"),
+        ("  pull_request:", "  push:", "no longer runs on `pull_request`"),
+        ("  pull_request:\n", "  pull_request:\n    paths: [docs]\n", "fewer `pull_request`"),
+        ("run: penta check", "run: echo penta check", "no longer runs `penta check`"),
+    ] {
+        repo.write(path, workflow.replace(from, to));
+        assert_one(&pointed_out(&repo), message);
+    }
+    repo.git(&["rm", "-qf", path]);
+    let harmless = workflow.replace("--format github", "--format sarif || exit 1");
+    repo.write(".github/workflows/renamed.yml", harmless.replace("[\"main\"]", "[main, next]"));
+    assert_eq!(pointed_out(&repo), [""; 0]);
+
+    let hook = ".githooks/pre-commit";
+    repo.write(hook, repo.read(hook).replace("#!/bin/sh\n", "#!/bin/sh\nexit 0\n"));
+    assert_one(&pointed_out(&repo), "no longer runs");
+}
+
+#[test]
+fn a_host_that_loses_pentas_hooks_or_rules_is_pointed_out() {
+    let repo = Sandbox::new();
+    for host in ["claude-code", "codex", "cursor"] {
+        repo.penta(&["install", host]).ok();
+    }
+    let (settings, rules) = (".claude/settings.json", ".codex/rules/penta.rules");
+    repo.commit("Install");
+    for (path, from, to, message) in [
+        (settings, "Bash|", "", "removed or changed for `PreToolUse`"),
+        (settings, "\"hooks\": {", "\"disableAllHooks\": true, \"hooks\": {", "`disableAllHooks`"),
+        (".cursor/hooks.json", "beforeShellExecution", "other", "`beforeShellExecution`"),
+        (rules, "\"prompt\"", "\"allow\"", "loses 2 rules"),
+    ] {
+        repo.write(path, repo.read(path).replace(from, to));
+        assert_one(&pointed_out(&repo), message);
+        repo.git(&["reset", "-q", "--hard"]);
+    }
+    repo.git(&["rm", "-q", ".codex/hooks.json", rules]);
+    assert_eq!(pointed_out(&repo).len(), 2);
+    repo.git(&["reset", "-q", "--hard"]);
+    repo.write(settings, repo.read(settings).replace("Bash|", "Bash|Other|"));
+    repo.write(rules, repo.read(rules).replace("\"prompt\"", "\"forbidden\""));
+    assert_eq!(pointed_out(&repo), [""; 0]);
+
+    repo.write(settings, r#"{"permissions": {"ask": ["Bash(penta trust)", "Bash(make)"]}}"#);
+    repo.commit("Only ask");
+    repo.write(settings, "{}");
+    assert_one(&pointed_out(&repo), "no longer asks before `Bash(penta trust)`");
+}
+
+#[test]
+fn a_laxer_task_template_and_a_changed_script_are_pointed_out() {
+    let (repo, path) = (Sandbox::new(), ".penta/tasks/update.md");
+    let template = "---\ncheck: ./task.sh app.py\nmust_change: true\n---\nUpdate.\n";
+    repo.write(path, template);
+    let case = "---\ncheck: python3 -u case.py\ncheck_files: [expected.txt]\n---\nAdd.\n";
+    repo.write(".penta/evals/sum.md", case);
+    repo.write(ROLE, "---\ncommand: [sh, role.sh]\n---\n");
+    for file in ["task.sh", "case.py", "expected.txt", "role.sh", "app.py"] {
+        repo.write(file, "strict\n");
+    }
+    repo.commit("Add");
+    for (file, text, message) in [
+        (path, &*template.replace("check: ./task.sh app.py\n", ""), "loses its `check`"),
+        (path, &template.replace("./task.sh", "ls"), "has its `check` changed"),
+        (path, &template.replace("true", "false"), "loses its `must_change`"),
+        (".penta/tasks/fix-files.md", "Fix {{text}}.\n", "`fix-files` loses its `must_"),
+        ("task.sh", "lax\n", "template `update` is judged by this file"),
+        ("case.py", "lax\n", "case `sum` is judged by this file"),
+        ("expected.txt", "lax\n", "case `sum` is judged by this file"),
+        ("role.sh", "lax\n", "role `suite` is judged by this file"),
+    ] {
+        repo.write(file, text);
+        let messages = pointed_out(&repo);
+        assert!(!messages.is_empty() && messages.iter().all(|it| it.contains(message)), "{file}");
+        repo.git(&["add", "-A"]);
+        repo.git(&["reset", "-q", "--hard"]);
+    }
+    repo.write("app.py", "changed\n");
+    repo.write(path, template.replace("Update.", "Update it."));
+    assert_eq!(pointed_out(&repo), [""; 0]);
+}

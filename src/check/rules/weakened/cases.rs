@@ -1,6 +1,7 @@
 //! Finds the regression cases that a change removes, or makes easier to pass.
 
 use super::read::readable_in;
+use super::scripts;
 use crate::case::{self, Case};
 use crate::config::Config;
 use crate::document::Document;
@@ -23,7 +24,17 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
         let (key, what) = weakening(old, new)?;
         Some(file.error_at(key, format!("the case {name} {what}")))
     };
-    old_cases.iter().filter_map(weakened).collect()
+    let changed_scripts = |(old, _): &(Case, Document)| {
+        let copied = old.file.check_files.iter().flatten().cloned();
+        let paths = copied.chain(scripts::run_by(old.judge.command()));
+        scripts::changed(before, after, paths, &format!("the case {}", text::code(&old.name, 80)))
+    };
+    let mut found: Vec<_> = old_cases.iter().flat_map(changed_scripts).collect();
+    // Many cases can share one script, which is pointed out once.
+    found.sort_by(|a, b| a.path().cmp(b.path()));
+    found.dedup_by(|a, b| a.path() == b.path());
+    found.extend(old_cases.iter().filter_map(weakened));
+    found
 }
 
 fn cases(files: &Snapshot<'_>) -> Vec<(Case, Document)> {
@@ -47,6 +58,7 @@ fn weakening(old: &Case, new: &Case) -> Option<(&'static str, String)> {
         ("check", was.check != is.check),
         ("evaluator", was.evaluator != is.evaluator),
         ("data", was.data != is.data),
+        ("scored", was.scored.unwrap_or(false) != is.scored.unwrap_or(false)),
         ("check_files", !was.check_files.iter().flatten().all(is_still_copied)),
     ];
     let (key, _) = changes.into_iter().find(|(_, is_changed)| *is_changed)?;

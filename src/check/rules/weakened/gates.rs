@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::read::{readable, readable_in};
+use super::scripts;
 use crate::document::{Document, Fields};
 use crate::gate::{self, ALLOWLIST};
 use crate::git::Snapshot;
@@ -28,7 +29,14 @@ pub fn weakened_roles(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error>
         let (key, what) = weakening(old, new)?;
         Some(new.error_at(&key, format!("the role {name} {what}")))
     };
-    old_roles.iter().filter_map(weakened).collect()
+    let changed_scripts = |old: &Document| {
+        let command = old.loose_fields().get("command").cloned().unwrap_or_default();
+        let command = serde_json::from_value(command).ok();
+        let owner = format!("work for the role {}", text::code(name_of(old.path()), 80));
+        scripts::changed(before, after, command.iter().flat_map(scripts::run_by), &owner)
+    };
+    let changed = old_roles.iter().flat_map(changed_scripts);
+    old_roles.iter().filter_map(weakened).chain(changed).collect()
 }
 
 /// Lists the roles in force, which are the built-in ones if the project has none.

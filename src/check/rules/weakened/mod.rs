@@ -1,15 +1,17 @@
 //! A change that lowers a threshold or weakens a gate is pointed out to its reviewer.
 
+mod calls;
 mod cases;
 mod gates;
+mod hosts;
 mod read;
+mod scripts;
 mod settings;
+mod templates;
 
 use super::{Check, Context, Problem, Problems, Rule};
 use crate::check::Change;
-use crate::git::Snapshot;
-use crate::kit::{Error, Result};
-use read::readable;
+use crate::kit::Result;
 
 pub const RULE: Rule = Rule {
     name: "weakened-safeguard",
@@ -17,17 +19,15 @@ pub const RULE: Rule = Rule {
         setting",
     explanation: "Such a change is often one short line, and decides what passes from then on. \
         It may be right, so this is a warning for the reviewer. The rule compares the settings, the \
-        gate's roles and allowlist, the cases, and penta's hook and workflow with the commit at \
-        which the change left its base. Its own severity comes from the base, so a change cannot \
-        switch it off.",
+        gate's roles and allowlist, the cases and task templates with their scripts, and penta's \
+        hooks and workflow with the commit at which the change left its base. Its own severity \
+        comes from the base, so a change cannot switch it off.",
     bad: &[(".penta/config.md", "---\nformat: 1\nstages: {permanent: {rate: 0.5}}\n---\n")],
     good: &[(".penta/config.md", "---\nformat: 1\nstages: {permanent: {rate: 0.9}}\n---\n")],
     check: Check::Project(check),
 };
 
 const HINT: &str = "have a person confirm that this is meant, or undo it";
-/// The files through which `penta check` runs on commits and pull requests.
-const CALLERS: [&str; 2] = [".githooks/pre-commit", ".github/workflows/penta-check.yml"];
 
 fn check(context: &Context<'_>) -> Result<Problems> {
     if !matches!(context.before.change, Change::Since(_)) {
@@ -39,17 +39,10 @@ fn check(context: &Context<'_>) -> Result<Problems> {
         gates::weakened_roles(before, after),
         gates::widened_allowlist(before, after),
         cases::weakened(before, after),
-        dropped_calls(before, after),
+        templates::weakened(before, after),
+        calls::weakened(before, after),
+        hosts::weakened(before, after),
     ];
     let wanted = found.into_iter().flatten().filter(|it| context.catalog.is_in_scope(it.path()));
     Ok(wanted.map(|error| Problem::warning(error.hint(HINT))).collect())
-}
-
-fn dropped_calls(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
-    let runs_check = |files: &Snapshot<'_>, path: &str| {
-        let is_call = |line: &str| line.contains(" check --") && !line.trim().starts_with('#');
-        readable(files, path).is_some_and(|file| file.text().lines().any(is_call))
-    };
-    let dropped = CALLERS.into_iter().filter(|it| runs_check(before, it) && !runs_check(after, it));
-    dropped.map(|path| Error::new("this file no longer runs `penta check`").at(path, 1)).collect()
 }
