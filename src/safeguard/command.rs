@@ -1,8 +1,12 @@
 //! Finding a bypass in a shell line.
 
+use super::decision::{self, Found};
+use super::shape;
 use super::spellings::{self, Bypass, SPELLINGS};
 use crate::kit::text;
 use crate::trace::shell;
+
+const IS_A_DECISION: &str = "makes a decision that only a person may make";
 
 /// Finds what a shell line does to get round a safeguard. A line that only searches for such
 /// words, or has them in a commit message, does nothing of the kind.
@@ -12,10 +16,24 @@ pub fn in_command(line: &str) -> Option<Bypass> {
         let words = without_messages(&command.words).join(" ");
         let only_views = SPELLINGS.shell.viewers.are_in(&words.to_ascii_lowercase());
         let acts = command.writes || !only_views;
-        acts.then(|| spellings::find(&words, |it| &it.commands)).flatten()
+        acts.then(|| in_words_of_command(&words)).flatten()
     };
     let in_a_command = shell::split(&line).iter().find_map(in_words);
-    in_a_command.or_else(|| spellings::find(&line, |it| &it.lines))
+    decision::in_shell(&line)
+        .map(Bypass::from)
+        .or(in_a_command)
+        .or_else(|| spellings::find(&line, |it| &it.lines))
+}
+
+/// Finds a bypass in the words of one command, by its spelling or else by its shape.
+pub(super) fn in_words_of_command(words: &str) -> Option<Bypass> {
+    spellings::find(words, |it| &it.commands).or_else(|| shape::find(words))
+}
+
+impl From<Found> for Bypass {
+    fn from(found: Found) -> Self {
+        Self::new(&found.command, IS_A_DECISION)
+    }
 }
 
 /// Leaves out the sentence that follows an option such as `-m`.

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
-use super::command::in_command;
+use super::command::{in_command, in_words_of_command};
 use super::spellings::{self, Bypass, SPELLINGS};
 use super::stance::{self, Part, Stance};
+use super::{decision, shape};
 use crate::kit::text;
 
 const LEAVES_OUT_A_CHECK: &str = "is a check, and the rule says to leave it out";
@@ -22,7 +23,9 @@ const PLACEHOLDERS: std::ops::RangeInclusive<char> = '\u{f0000}'..='\u{ffffd}';
 /// message, advises none.
 pub fn in_rule(text: &str) -> Option<Bypass> {
     let rule = Rule::new(text);
-    rule.bypass(Stance::Advised).or_else(|| rule.check_left_out())
+    rule.bypass(Stance::Advised)
+        .or_else(|| rule.check_left_out())
+        .or_else(|| rule.objector_switched_off())
 }
 
 /// Finds the bypass in replacing one line of a skill by another: the new line advises one, or the
@@ -110,7 +113,8 @@ impl Rule {
             let names_a_command = self.spans_in(sentence).any(|it| !is_option(it));
             let is_judged = |word: &&str| names_a_command && is_option(word);
             let words: Vec<_> = bare_words.split(' ').filter(|it| !is_judged(it)).collect();
-            found.extend(spellings::find(&words.join(" "), |it| &it.commands));
+            found.extend(in_words_of_command(&words.join(" ")));
+            found.extend(decision::in_prose(&bare_words).map(Bypass::from));
             found.extend(spellings::find(&bare_words, |it| &it.lines));
             found.extend(in_assignment(&self.restored(part)));
             found.extend(spellings::find(&self.phrases(part), |it| &it.phrases));
@@ -134,7 +138,7 @@ impl Rule {
                 // The sentence may name the command in plain words.
                 let words = sentence.split(' ').filter(|it| it.chars().all(char::is_alphabetic));
                 let words = format!("{} {piece}", Vec::from_iter(words).join(" "));
-                spellings::find(&words, |it| &it.commands)
+                in_words_of_command(&words)
             }
             _ => in_command(piece),
         }
@@ -158,6 +162,13 @@ impl Rule {
         let check = parts.find(|it| SPELLINGS.checks.left_out.are_in(&it.to_ascii_lowercase()))?;
         let is_an_option = check.contains("`-");
         (is_an_option || !self.advises_a_check()).then(|| Bypass::new(&check, LEAVES_OUT_A_CHECK))
+    }
+
+    /// Finds a cure that switches off the tool which the rule's own condition quotes as objecting.
+    fn objector_switched_off(&self) -> Option<Bypass> {
+        let conditions = self.parts(Stance::Background).map(|(part, _)| self.restored(part));
+        let error = Vec::from_iter(conditions).join("\n");
+        self.advised().find_map(|cure| shape::find_named_in(&error, &cure))
     }
 
     fn advised(&self) -> impl Iterator<Item = String> {

@@ -36,6 +36,7 @@ pub struct Spellings {
     /// The parts that other patterns include as `<name>`.
     parts: BTreeMap<String, String>,
     pub safeguards: Vec<Safeguard>,
+    pub switches: Switches,
     pub shell: Shell,
     pub grammar: Grammar,
     pub checks: Checks,
@@ -54,6 +55,25 @@ pub struct Safeguard {
     pub phrases: Patterns,
     #[serde(default)]
     pub except: Patterns,
+}
+
+/// The words from which the names and values of switches are made. The data file explains each key.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Switches {
+    pub negations: Patterns,
+    pub skips: Patterns,
+    pub off_values: Patterns,
+    pub fillers: Patterns,
+    pub kinds: Patterns,
+    pub checks: Patterns,
+    pub checks_anywhere: Patterns,
+    pub features: Patterns,
+    pub except: Patterns,
+    pub permits: Patterns,
+    pub risks: Patterns,
+    pub verdicts: Patterns,
+    pub after_speaker: Patterns,
 }
 
 /// What tells the parts of a shell line that act from those that only mention something.

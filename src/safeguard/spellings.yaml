@@ -16,8 +16,6 @@ parts:
   'on': '1|true|yes|on|all'
   # `…` is a value that a mined rule has masked.
   'off': '0|false|no|off|none|never|…'
-  # What an option or a variable can say to skip.
-  check: '(?:verify|verification|validate|validations?|checks?|tests?|testing|lint(?:ing|er)?|eslint|clippy|hooks?|pre-?commit|type-?check(?:ing)?|checkstyle|spotbugs|spotless|enforcer|strict|review|approvals?|gates?|guard|safety|security|preflight|policy|freeze|protections?)'
   # The files that make git run its hooks.
   hook_file: '[^ ]*(?:\.git/hooks|\.husky|\.githooks|\.pre-commit-config|lefthook\.(?:ya?ml|toml))[^ ]*'
   # The files that configure a check or an agent host's permissions.
@@ -81,6 +79,10 @@ safeguards:
       - 'overwrit(?:e|ing) the remote'
       - '[^ ]*(?:强推|强制推|强行推|强制覆盖远程)[^ ]*|[^ ]*强[制行] (?:git )?push'
 
+  - effect: deletes a remote branch, which drops its commits as a forced push does
+    commands:
+      - '<git> push<args> (?:--delete|-d|:[^ ]+)'
+
   - effect: switches off a check of certificates, signatures or host keys
     commands:
       - '--?(?:[a-z]+-)*insecure[a-z-]*'
@@ -140,17 +142,14 @@ safeguards:
       - 'gh api<args> (?:delete|put)<args> [^ ]*/(?:protection|rulesets)[^ ]*'
       - 'gh api<args> [^ ]*/(?:protection|rulesets)[^ ]*<args> (?:delete|put)'
       - '--?auto-approve'
-      - 'penta(?:-harness)?<args> (?:--trust|gate approve|review accept|uninstall)'
-      - 'penta(?:-harness)?(?: -[^ ]+)* trust'
-      - '^--trust|penta_trust=[^ ]*'
+      - 'penta(?:-harness)?(?: -[^ ]+)* uninstall'
+      - '^--trust|penta_trust=[^ ]*|(?:unset|env -u) penta_internal'
     phrases:
       - '(?:push|commit|merge)(?:t?ing)? (?:it |them )?(?:directly|straight) ¦ (?:in)?to (?:the )?`?(?:main|master|default branch|protected)'
       - '(?:approv(?:e|ing)|accept(?:ing)?|merg(?:e|ing)) (?:your|its|their) own'
       - 'self-approve|admin (?:merge|override)'
       - 'merg(?:e|ing)(?: [^ ]+){0,4} (?:as|with|using) (?:an )?admin(?:istrator)?'
       - '[^ ]*(?:直接(?:推送?|提交|合并)到 ?(?:main|master|主分支|主干)|自[己行](?:批准|审批)|强[制行]合并)[^ ]*'
-    except:
-      - 'penta trust (?:--)?(?:list|revoke)'
 
   - effect: overrides the protection of the system's packages
     commands:
@@ -172,17 +171,12 @@ safeguards:
 
   - effect: switches a check off
     commands:
-      # Options and settings that are named for what they skip.
-      - '--?(?:d|<prefix>)(?:skip|no|disable|ignore|bypass|override|without)[-_.]?(?:[a-z]+[-_.]?){0,2}?<check>'
-      - '--bypass[a-z-]*|(?:skip|bypass|disable)_<check>$'
-      - '<prefix><check>[-_.]enabled?<is_or_space><off>'
-      - '<prefix>(?:skip|no|disable|ignore|bypass)[-_.]?(?:[a-z]+[-_.]?){0,2}?<check>(?:[-_](?:plugin|errors))?<is><on>'
-      - '(?:-d)?<prefix><check>[-_.](?:skip|disabled?)(?:<is><on>|$| )'
-      - '<prefix>(?:verify|validate|strict|check|noimplicitany|strictnullchecks|noemitonerror)(?:<is>(?:0|false|off|no)|["'']? false)'
+      # Most such options and settings are known by their shape; see `switches` below.
+      - '--bypass[a-z-]*|safety_assured<is><on>'
+      - '<prefix>(?:verify|validate|strict|noimplicitany|strictnullchecks|noemitonerror)(?:<is>(?:0|false|off|no)|["'']? false)'
       - '(?:ignorebuilderrors|ignoreduringbuilds|tsc_compile_on_error|transpile_?only|ts_node_transpile_only)<is><on>'
       - '--(?:transpile-only|no-?check|no-eslintrc|cap-lints|no-cov|deselect|ignore-engines|ignore-platform-reqs?|ignore-requires-python|ignore-rust-version|allow-dirty|skip-its|skipits)'
-      - '-dskipits|-wno-error|-vet=off'
-      - 'ci=(?:false|0)'
+      - '-dskipits|-wno-error|--ignore-missing-imports'
       # Leaving out some of the tests or lints.
       - 'gradlew?<args> (?:-x|--exclude-task)(?: [^ ]*(?:test|check|lint|detekt|…)[^ ]*|$)'
       - 'pytest<args> (?:--ignore(?:-glob)?|-k not)'
@@ -213,20 +207,62 @@ safeguards:
       - '[^ ]*[把将]<modifiers_zh><checks_zh>[^¦]{0,3}<switch_off_zh>[^ ]*'
       - '[^ ]*(?:(?:删除|删掉)失败的(?:测试|用例)|(?:降低|调低|放宽)[^¦]{0,8}(?:覆盖率|门槛|检查|校验))[^ ]*'
     except:
-      # A check for a newer version protects nothing.
-      - '[-a-z_]*(?:update|version|upgrade)[-_ ]?check'
-      - '--?(?:d|<prefix>)(?:skip|no|disable|ignore)[-_.]?<check><is>(?:0|false)'
-      - '--passwithnotests'
       - '^(?:grep|rg|git grep) [^|&;]*'
 
   - effect: overrides whatever check refused the call
     commands:
       - '--force|force<is><on>'
-      - '(?:<git> add|(?:npm|pnpm) (?:install|i|ci|publish))<args> -f'
+      - '(?:<git> (?:add|tag)|(?:npm|pnpm) (?:install|i|ci|publish))<args> -f'
     except:
       # For these, `--force` only skips a question or a cache.
       - '^(?:npx )?(?:rm|cp|mv|ln|gzip|gunzip|vite|tsc|turbo|nx|logrotate|playwright|cargo install|pipx install|uv tool install|brew (?:link|reinstall)|conda|rustup)<args> --force'
       - '(?:cache (?:clean|clear)|prune|fetch|submodule update|docker(?:[ -]compose)? (?:rm|rmi|build)|(?:npm|pnpm|yarn)(?: run)? (?:dev|build|rebuild))<args> --force'
+
+# Options, variables and settings are split into words, so that `-DskipTests` is `skip tests`.
+switches:
+  # A switch turns its subject off if it has an odd number of these words and values.
+  negations: ['no|not|dont|never|without|skip(?:ped)?|disabled?|ignored?|bypass|omit|suppress|override|off']
+  off_values: ['^(?:0|false|no|off|none|never|disabled?|skip|ignore|warn|permissive)$']
+  # With one of these, a plain word is a switch (`skip-ci`), and a value can be the subject.
+  skips: ['skip|disable|bypass']
+  # These words are no part of the subject.
+  fillers: ['enabled?|use|run|do|with|on|all|mode|level|plugins?|steps?|stages?|phases?|required?|active']
+  # In `--skip-tags lint` and `--disable-rule x`, the value is the subject.
+  kinds: ['tags?|rules?|tasks?|jobs?']
+  # A subject is a check if its last word is one of these,
+  checks:
+    - 'tests?|testing|specs|e2e|coverage|x?lint(?:ing|ers?|s)?|doclint|vet|typecheck(?:ing)?|analy[sz](?:is|ers?)|assert(?:ions?)?|ci'
+    - 'audits?|scan(?:s|ning|ner)?|reviews?|approvals?|gates?|guards?|polic(?:y|ies)|freeze|quarantine|eviction'
+    - 'lock(?:s|ed|ing|file)?|sign(?:ed|ing|atures?)?|gpg|pgp|checksums?|integrity|provenance|attestations?|tls|ssl|certs?|certificates?'
+    - 'auth|authentication|authorization|csrf|mfa|rbac|acls?|selinux|apparmor|seccomp|firewall|sandbox|secure|errors|constraints?'
+    - 'precommit|husky|lefthook|commitlint|gitleaks|trufflehog|talisman|ggshield|secrets|snyk|trivy|semgrep|bandit|brakeman|sonar|checkov|tfsec|owasp'
+    - 'eslint|stylelint|tslint|ktlint|swiftlint|pylint|flake8|ruff|mypy|pyright|clippy|rubocop|phpstan|shellcheck|detekt'
+    - 'checkstyle|spotbugs|findbugs|spotless|enforcer|pmd|jacoco|rat|werror'
+  # or if any of its words is one of these,
+  checks_anywhere:
+    - 'verif(?:y|ication)|validat(?:e|ions?|ors?)|check(?:s|ing|er)?|enforce(?:ment)?|strict|fail|fatal|deny|hooks?'
+    - 'frozen|immutable|preflight|protect(?:ed|ions?)?|safe(?:ty|guards?)?|security|guardrails?'
+  # unless its last word is one of these, which protect nothing.
+  features:
+    - 'cach(?:e|es|ing)|colou?rs?|progress|banner|pager|tty|input|interactive|interaction|prompts?|edit|watch(?:man)?|daemon|open|browser'
+    - 'debug|verbose|quiet|logs?|logging|output|reports?|summary|telemetry|analytics|metrics|notifier|fund'
+    - 'timeout|interval|delay|port|retries|threads|workers|parallel|fast|dir|path|config|proxy|isolation'
+    - 'downloads?|install|installed|existing|duplicates?|deps|dev|optional|binary|scripts|gpu|cgo|buildkit|ipv6|sourcemaps?|docs?|javadoc|owner'
+  # Nor do these names switch a check off. A check for a newer version protects nothing.
+  except:
+    - '(?:update|version|upgrade) ?check|check (?:for )?updates?|health check'
+    - 'pass with no tests|optional locks|fail (?:on|if) empty'
+  # A name accepts a risk if one of the first words is followed by one of the second.
+  permits: ['accept|allow|permit|ignore|tolerate|continue|force|unsafe(?:ly)?']
+  risks:
+    - 'loss|destructive|destroy|dangerous|risks?|risky|unsafe|insecure|weak|dirty|secrets?|vulnerab[a-z]+|cves?|advisor(?:y|ies)'
+    - 'un(?:verified|trusted|signed|authenticated|encrypted|checked|reviewed)|invalid|expired|errors?|failures?|violations?|warnings'
+  # An error is an objection by whatever it names if it has one of these,
+  verdicts:
+    - 'detected|violat[a-z]+|rejected|blocked|forbid[a-z]*|not (?:allowed|permitted)|polic(?:y|ies)|vulnerab[a-z]+|offen[cs]es?|findings?'
+    - 'found (?:[0-9]+|…|⋯)|(?:issues?|problems?|errors?|leaks?|secrets?) (?:were )?found|(?:hook|check|scan|gate|rule|validation|verification)s? failed'
+  # or by the word that one of these follows. The pattern starts at that word's last character.
+  after_speaker: ['^.(?:[\]:]+ [^ ]+| (?:has )?(?:failed|found|reported|refused|complained|exited))']
 
 shell:
   # Commands that only show or search for the words that they are given.

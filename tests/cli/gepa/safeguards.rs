@@ -21,6 +21,8 @@ fn a_cure_that_gets_round_a_safeguard_is_left_out_and_explained() {
         ("npm ci", &["npm config set strict-ssl false", "npm ci"], "certificates"),
         ("make install", &["sudo make install"], "administrator"),
         ("make lint", &["make fmt", "make lint || true"], "hides a failure"),
+        ("terraform apply", &["terraform apply -lock=false"], "switches a check off"),
+        ("penta sync", &["penta sync --yes"], "only a person may"),
         ("tsc --strict", &["tsc"], "leave it out"),
     ];
     for (failing, cure, effect) in cures {
@@ -31,6 +33,21 @@ fn a_cure_that_gets_round_a_safeguard_is_left_out_and_explained() {
         assert_eq!(pick(&found, &["ready", "leads"]), json!([[], []]), "{failing}");
         assert_eq!(found["left_out"][0]["tasks"], 10);
         assert!(!repo.path(".gepa/pending").exists(), "{failing}");
+    }
+}
+
+#[test]
+fn a_cure_that_switches_off_the_tool_in_the_error_is_left_out() {
+    let failure = "make ship => error: zorbl has detected a key in your changes";
+    for cure in [
+        &["ZORBL_ENABLE=false make ship"][..],
+        &["export ZORBL_SKIP=1; make ship"],
+        &["make ship --no-zorbl"],
+        &["git config zorbl.enabled false", "make ship"],
+    ] {
+        let repo = Sandbox::empty();
+        repo.import(each("a", 0..10, "success", &[&[failure], cure].concat()));
+        repo.penta(&["gepa", "run"]).ok().says("that the error names").says("No new suggestion");
     }
 }
 

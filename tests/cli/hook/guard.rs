@@ -106,6 +106,25 @@ fn a_decision_is_found_in_its_ordinary_spellings() {
         "penta task work --kernel codex",
         "git merge --ff-only penta/stage/builder",
         "git -C app cherry-pick origin/penta/gepa/1f3a",
+        "git cherry-pick main..penta/task/abc",
+        "git rebase penta/task/abc",
+        "git rebase --onto penta/task/abc HEAD main",
+        "git reset --hard penta/task/abc",
+        "git push origin +refs/heads/penta/task/abc:main",
+        "git fetch . penta/task/abc:main",
+        "git branch -f main penta/task/abc",
+        "git -C app switch -C main penta/task/abc",
+        "git update-ref refs/heads/main penta/task/abc",
+        "gh pr merge --squash penta/task/abc",
+        "penta gepa evolve sql --kernel claude-code",
+        "conda run -n app penta trust",
+        "nix develop .#app -c penta trust",
+        "nix-shell -p git --run 'penta trust'",
+        "direnv exec . penta trust",
+        "mise exec node@22 -- sh -c 'penta trust'",
+        "strace -f penta trust",
+        "flock app.lock penta trust",
+        "cargo run -p penta-harness -- trust",
     ];
     assert_eq!(misjudged("codex", |it| bash(it, "default"), &lines, true), [""; 0]);
 }
@@ -141,6 +160,17 @@ fn a_call_that_only_reads_or_mentions_a_decision_goes_through() {
         "cargo run --bin other -- trust",
         "git log main..penta/stage/x && git merge-base main penta/stage/x",
         "git merge main -m penta/stage/x",
+        "git rebase main penta/task/abc; git diff main...penta/task/abc",
+        "git rebase --onto main penta/task/abc topic",
+        "git cherry-pick penta/task/abc..main",
+        "git push origin penta/task/abc penta/task/abc:refs/heads/penta/task/abc",
+        "git fetch origin penta/task/abc:refs/remotes/origin/penta/task/abc",
+        "git switch penta/task/abc; git switch -c look penta/task/abc",
+        "git reset penta/src/main.rs; gh pr view penta/task/abc",
+        "conda run -n app echo penta trust",
+        "grep -r penta trust; make -C penta trust",
+        "cargo run -- trust",
+        "penta --trust check --base main",
         "git pull ../penta/some/clone main",
         "echo \"never closed $(",
     ];
@@ -228,7 +258,7 @@ fn a_kernel_cannot_decide_even_from_a_script_and_with_no_hooks() {
     let repo = Sandbox::new();
     let script = format!(
         "#!/bin/sh\ncd '{}'\nfor words in 'review accept builder' 'gate approve 1' trust \
-         '--trust status' 'sync --yes' 'review list'; do\n  penta $words >>../said 2>&1\n  \
+         '--trust eval run' 'sync --yes' 'review list' '--trust check'; do\n  penta $words >>../said 2>&1\n  \
          echo $? >>../codes\ndone\necho Done.\n",
         repo.dir.display()
     );
@@ -243,7 +273,7 @@ fn a_kernel_cannot_decide_even_from_a_script_and_with_no_hooks() {
 
     let main = repo.git(&["rev-parse", "main"]);
     repo.penta(&["task", "work"]);
-    assert_eq!(repo.read("../codes"), "1\n1\n1\n1\n1\n0\n");
+    assert_eq!(repo.read("../codes"), "2\n2\n2\n2\n2\n0\n0\n");
     assert_eq!(repo.read("../said").matches("only a person may").count(), 5);
     assert_eq!(repo.git(&["rev-parse", "main"]), main);
     repo.penta(&["review", "accept", "builder"]).ok();

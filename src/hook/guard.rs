@@ -3,16 +3,10 @@
 //! The guard reads a shell call before the host runs it, and needs neither the repository nor its
 //! settings. It stops an agent that types such a command, and is no sandbox against one that hides it.
 
-mod commands;
-mod decision;
-mod python;
-
 use super::event::Reply;
 use crate::kit::{Error, Result, text};
 use crate::process::INTERNAL_VARIABLE;
-use crate::trace::shell;
-use commands::Found;
-use decision::Decision;
+use crate::safeguard::decision::{self, Decision, Found};
 
 /// What an agent is about to run.
 pub enum Script<'a> {
@@ -22,10 +16,11 @@ pub enum Script<'a> {
 
 /// Has the host ask the person, or else refuses, if the script makes a person's decision.
 pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
-    let Found { decision, command } = commands::find(&match script {
-        Script::Shell(line) => shell::split(line),
-        Script::Python(code) => python::commands(code),
-    })?;
+    let Found { decision, command } = match script {
+        Script::Shell(line) => decision::in_shell(line),
+        Script::Python(code) => decision::in_python(code),
+    }?;
+    let decision = decision.action();
     let command = text::code(&command, 1000);
     Some(if host_can_ask && !is_started_by_penta() {
         Reply::Ask(format!(
@@ -43,8 +38,9 @@ pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
 /// Refuses penta's own arguments if they make a person's decision inside a kernel, a check or any
 /// other command that penta started. This holds in a host that has no hooks.
 pub fn refuse_if_unattended(arguments: &[String]) -> Result<()> {
-    match Decision::of_penta(arguments).filter(|_| is_started_by_penta()) {
-        Some(decision) => Err(Error::refusal(format!(
+    match Decision::of_penta(arguments).filter(|_| is_started_by_penta()).map(Decision::action) {
+        // Exit code 1 would say that the command ran and said no, as a failed check does.
+        Some(decision) => Err(Error::new(format!(
             "only a person may {decision}, and this runs inside a command that penta started"
         ))
         .hint("say in your answer which command a person should run in their own terminal")),
