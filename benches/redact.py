@@ -26,6 +26,7 @@ UNITS = [
         OPEN_KEY,
     ),
     *("/home/a ", "C:\\Users\\a B "),
+    *("insert into a (pw) values ('", ";pwd={", ";pwd=a ", "passwords:\n", "acl setuser "),
     *("password is ", "key!", "a|password\n", "\x1b[1m", "\\n"),
 ]
 

@@ -13,6 +13,7 @@ use crate::kernel::{Ending, Kernel};
 use crate::kit::{Context, Error, Result, text};
 use crate::process::{Job, StartFault};
 use crate::project::Project;
+use crate::redact::Redactor;
 use crate::trace::Step;
 use crate::trust;
 
@@ -92,13 +93,27 @@ impl Bench {
 
     /// `overlay` is paths and texts that are laid over the version, such as a candidate skill.
     pub fn trial(&self, ready: &Ready, version: &Version, overlay: &[(String, String)]) -> Trial {
-        let mut work = Work::default();
+        let (mut work, mut steps) = (Work::default(), Vec::new());
         let grade = match &ready.stage {
-            Some(stage) => self.attempt(ready, stage, version, overlay, &mut work),
+            Some(stage) => self.attempt(ready, stage, version, overlay, &mut work, &mut steps),
             None => self.evaluate(ready, version, overlay),
         };
         let project = self.project();
-        let clean = |words: &str| shorten(&project.redactor().text(&text::visible(words)));
+        // A secret that one part of the trial gives away is removed from all of them.
+        let mut redactor = project.redactor();
+        steps.iter().for_each(|step| redactor.learn_step(step));
+        let verdict = match &grade {
+            Ok(grade) => grade.feedback.as_ref(),
+            Err(error) => Some(&error.message),
+        };
+        let texts = [Some(&ready.case.task), work.answer.as_ref(), verdict];
+        texts.into_iter().flatten().for_each(|text| redactor.learn(text));
+
+        let grade = digest_of(steps, &redactor).and_then(|trace| {
+            work.trace = trace;
+            grade
+        });
+        let clean = |words: &str| shorten(&redactor.text(&text::visible(words)));
         work.answer = work.answer.as_deref().map(clean);
         match grade {
             Ok(Grade { score, feedback, tokens }) => {
@@ -127,6 +142,7 @@ impl Bench {
         version: &Version,
         overlay: &[(String, String)],
         work: &mut Work,
+        steps: &mut Vec<Step>,
     ) -> Result<Grade> {
         let case = &ready.case;
         let agent = case.agent();
@@ -143,7 +159,7 @@ impl Bench {
         let prepared = attempt::prepare(&self.project(), &request)?;
         let attempt = prepared.run()?;
         (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
-        work.trace = self.digest(attempt.steps().to_vec())?;
+        *steps = attempt.steps().to_vec();
         match &attempt.ending {
             Ending::Completed => {}
             Ending::NotStarted(error) => return Err(error.clone()),
@@ -226,16 +242,15 @@ impl Bench {
         }
     }
 
-    fn digest(&self, steps: Vec<Step>) -> Result<Vec<Step>> {
-        let project = self.project();
-        let redacted = |step| project.redactor().step(step, &mut Vec::new()).into_inner();
-        let steps: Vec<_> = steps.into_iter().map(redacted).collect();
-        digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
-    }
-
     fn project(&self) -> MutexGuard<'_, Project> {
         self.project.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn digest_of(steps: Vec<Step>, redactor: &Redactor<'_>) -> Result<Vec<Step>> {
+    let redacted = |step| redactor.step(step, &mut Vec::new()).into_inner();
+    let steps: Vec<_> = steps.into_iter().map(redacted).collect();
+    digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
 }
 
 /// Keeps both ends, since test runners sum up last. Comes after redaction, so it splits no secret.

@@ -71,11 +71,23 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
     }
     deliverable.add_answer(answer.unwrap_or_default().into());
     let id = run.id()?;
-    gate::run_for_author(
-        project,
-        &Submission { deliverable, run: Some(id.clone()), ..Submission::default() },
-        id.as_str(),
-    )
+    let submission = Submission { deliverable, run: Some(id.clone()), ..Submission::default() };
+    let gating = with_secrets_of(&run, answer.unwrap_or_default(), project)?;
+    let report = gate::run_for_author(&gating, &submission, id.as_str());
+    gating.take_warnings().into_iter().for_each(|warning| project.warn(warning));
+    report
+}
+
+/// Returns the project with the run's secret values among its patterns. The gate quotes the task, the
+/// answer and the files, where such a value may stand with nothing to give it away.
+fn with_secrets_of(run: &Run, answer: &str, project: &Project) -> Result<Project> {
+    let mut redactor = project.redactor();
+    redactor.learn(run.header.task.as_deref().unwrap_or_default());
+    run.steps.iter().for_each(|step| redactor.learn_step(step));
+    redactor.learn(answer);
+    let mut gating = project.elsewhere(project.repo.root())?;
+    gating.config.redact.patterns.extend(redactor.learned_patterns());
+    Ok(gating)
 }
 
 /// The files that its editing tools name. What it wrote through a shell cannot be told from its siblings' work.

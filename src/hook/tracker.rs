@@ -1,4 +1,7 @@
 //! The runs that have been seen and not yet archived for the last time.
+//!
+//! What is kept here is not redacted, and only its owner can read it. The import redacts a run as a
+//! whole, and has to see a secret in one step to remove it from the others.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -17,8 +20,6 @@ use crate::kit::{Context, Result, files, hash};
 use crate::library::Reported;
 use crate::project::Project;
 use crate::pulse::{Host, store};
-use crate::redact::Redactor;
-use crate::trace::each_string;
 
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
@@ -162,9 +163,6 @@ impl<'p> Tracker<'p> {
         mut run: Reported,
         state: State,
     ) {
-        for text in [&mut run.task, &mut run.answer].into_iter().flatten() {
-            *text = self.project.redactor().text(text).to_string();
-        }
         // Cursor does not say which child has stopped, only what its task was.
         let by_task = |it: &&Tracked| {
             it.session == session && it.run.agent.is_some() && it.run.task == run.task
@@ -174,7 +172,9 @@ impl<'p> Tracker<'p> {
             || Some(run.transcript.as_ref()?.file_stem()?.to_string_lossy().into_owned());
         let id = run.id.clone().or_else(|| alike?.run.id.clone()).or_else(named_by_file);
         let id = id.unwrap_or_else(|| {
-            format!("{session}/{}", hash::of(&[run.task.as_deref().unwrap_or_default()]))
+            // The id is shared, and a hash of a short secret could be guessed.
+            let task = self.project.redactor().text(run.task.as_deref().unwrap_or_default());
+            format!("{session}/{}", hash::of(&[task.as_str()]))
         });
         let logs = [named_by_file(), Some(id.clone())]
             .into_iter()
@@ -193,9 +193,8 @@ impl<'p> Tracker<'p> {
         self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
     }
 
-    fn log(&self, host: Host, id: &str, mut payload: Value, replaces: bool) -> Result<()> {
-        let (path, redactor) = (self.log_path(host, id), self.project.redactor());
-        each_string(&mut payload, &mut |text| redact_within(text, &redactor));
+    fn log(&self, host: Host, id: &str, payload: Value, replaces: bool) -> Result<()> {
+        let path = self.log_path(host, id);
         let line = format!("{payload}\n");
         if replaces || !path.exists() {
             return files::replace_private(&path, line.as_bytes());
@@ -207,16 +206,4 @@ impl<'p> Tracker<'p> {
     fn log_path(&self, host: Host, id: &str) -> PathBuf {
         store::folder(&self.project.repo, LOGS).join(store::name_for(host, id))
     }
-}
-
-/// Hosts put JSON inside strings, and it has to stay JSON.
-fn redact_within(text: &mut String, redactor: &Redactor<'_>) {
-    *text = match serde_json::from_str(text) {
-        Ok(mut inner @ Value::Object(_)) if !redactor.secrets(text).is_empty() => {
-            each_string(&mut inner, &mut |text| redact_within(text, redactor));
-            inner.to_string()
-        }
-        Ok(Value::Object(_)) => return,
-        _ => redactor.text(text).to_string(),
-    };
 }

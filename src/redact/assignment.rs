@@ -7,13 +7,23 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::link::{self, Link, WINDOW};
-use super::name::{Name, Noun};
-use super::placeholder::{is_not_a_value, is_placeholder, is_prose, names_a_secret};
+use super::name::{Name, Noun, is_attribute};
+use super::placeholder::{
+    is_chosen_word, is_message, is_not_a_value, is_ordinary_word, is_placeholder, is_prose,
+    names_a_secret,
+};
 use super::shape::{self, Shape, has_digit, has_uppercase, is_among, is_path, is_random};
 use crate::kit::text;
 
 /// Words that make a password of `pass` in the same name.
-const LOGIN_WORDS: &str = "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy";
+const LOGIN_WORDS: &str = "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy key store keystore ldap bind login wifi vpn sql pg mongo";
+
+/// The last words of the names of types that hold a password.
+const TYPES: &str = "str string bytes text input data buffer array option config info value box model schema control";
+
+/// Parts of a dotted value that show it to be code, as in `args.pw1` and `field.value`.
+const CODE_WORDS: &str = "self this args opts options config cfg conf settings env var local data form \
+    user req request value text";
 
 /// Returns the value that is assigned to `name`, if it is a secret.
 pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
@@ -27,6 +37,14 @@ pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
         Link::Block => block(rest, assignment.separator),
         _ if assignment.after.is_empty() && secret.len() > WINDOW - 16 => {
             &rest[..value_length(rest, assignment.quote)]
+        }
+        // In `BASIC_AUTH=ana:x`, the user's name stays.
+        _ if name.noun == Noun::Login && name.is_constant() => {
+            let login =
+                secret.split_once([':', '/']).filter(|(user, _)| Shape::of(user) <= Shape::Mixed);
+            login
+                .filter(|(user, _)| user.len() >= 3 && !has_uppercase(user))
+                .map_or(secret, |(_, password)| password)
         }
         _ => secret,
     })
@@ -71,7 +89,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
         let is_code = value.starts_with([' ', ')', ',', ';', '+', '.', ']', '}', ':'])
             && (has_space || !is_closed || value.ends_with(['+', '(', ',', '.', ':', '{']));
         let may_have_spaces = self.name.noun == Noun::Password || self.name.is_constant();
-        let is_label = has_space && (!may_have_spaces || is_prose(value))
+        let is_label = has_space && (!may_have_spaces || is_message(value))
             || value.contains(|c| c >= '\u{2e80}') && !has_digit(value);
         ((is_closed || self.after.is_empty()) && !is_code && !is_label).then_some(value)
     }
@@ -83,7 +101,11 @@ impl<'n, 'a> Assignment<'n, 'a> {
         }
         let field = self.first_field()?;
         let value = field.trim_end_matches([',', ';', ':', ')', '}', ']', '.']);
-        let in_code = self.link == Link::Code || self.value[value.len()..].starts_with([',', ')']);
+        // Outside a call, a comma parts the settings of one option, as in `--set a=x,b=y`.
+        let is_in_settings =
+            field.len() < self.value.len() && !self.name.line_before().contains('(');
+        let in_code = self.link == Link::Code
+            || !is_in_settings && self.value[value.len()..].starts_with([',', ')']);
         let is_variable = self.link == Link::Argument || self.separator.trim_end().ends_with(',');
         let is_type = self.link == Link::Colon && self.after.starts_with(" = ");
         if is_variable || is_type || is_placeholder(field) || self.is_expression(value, in_code) {
@@ -105,15 +127,30 @@ impl<'n, 'a> Assignment<'n, 'a> {
                 let rest = self.after.trim_start_matches(' ');
                 let ends_line = value == self.value
                     && (rest.is_empty() || rest.starts_with(['\r', '\n', '\\', '"', '#']));
-                let is_type_or_state = is_identifier
-                    && (has_uppercase(value)
-                        || value.contains('_')
-                        || shape::has_english_ending(value));
-                ends_line && (!is_type_or_state || is_environment && self.name.is_compound())
+                let is_type_or_state = is_identifier && !self.is_word_after_colon(value);
+                let is_variables_value =
+                    is_environment && self.separator.contains("value") && is_chosen_word(value);
+                is_variables_value
+                    || ends_line && (!is_type_or_state || is_environment && self.name.is_compound())
             }
             _ => true,
         };
         is_secret.then_some(value)
+    }
+
+    /// Whether the word in `name: word` is neither a type, a variable nor a state.
+    fn is_word_after_colon(&self, word: &str) -> bool {
+        let is_yaml_password =
+            self.name.noun == Noun::Password && self.name.line_before().ends_with("  ");
+        if is_yaml_password && word.ends_with("ing") && shape::words(word).count() == 1 {
+            return !is_among(word, "pending nothing something");
+        }
+        if !has_uppercase(word) {
+            return !word.contains('_') && !is_ordinary_word(word);
+        }
+        let is_capitalised = word.starts_with(char::is_uppercase) && shape::has_lowercase(word);
+        let is_type = shape::words(word).last().is_some_and(|last| is_among(last, TYPES));
+        self.name.noun == Noun::Password && is_capitalised && is_chosen_word(word) && !is_type
     }
 
     /// Whether `password = word` is a whole line below a `[section]`, where no word is a variable.
@@ -132,9 +169,14 @@ impl<'n, 'a> Assignment<'n, 'a> {
         let words = || line.split(' ');
         let is_phrase = self.name.noun == Noun::Password
             && line.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
-            && words().count() >= 4
+            && words().count() >= 3
             && !is_prose(line);
-        let is_expected = self.name.is_constant()
+        let is_yaml_entry = self.separator == ": "
+            && self.name.line_before().ends_with("  ")
+            && words().all(|word| word.len() >= 3 && !is_attribute(word))
+            && !words().skip(1).any(is_ordinary_word);
+        let is_expected = is_yaml_entry
+            || self.name.is_constant()
             || self.name.text.ends_with("phrase")
             || words().all(|word| word.len() == 4);
         (is_phrase && is_expected).then_some(line)
@@ -165,7 +207,15 @@ impl<'n, 'a> Assignment<'n, 'a> {
         // A generated password has brackets too, but they rarely pair up or end it.
         let has_stray_bracket =
             !in_code && is_random(value) && !self.value.ends_with([')', ']', '(', '[', ';']);
-        let in_shell = self.separator == "=" && !in_code && self.name.is_constant();
+        let is_password = self.name.noun == Noun::Password
+            && !is_attribute(value)
+            && !value.split('.').any(|part| is_among(part, CODE_WORDS));
+        let is_literal = match self.link {
+            Link::Setting => self.name.is_constant() || is_password,
+            Link::Colon => is_password && has_digit(value),
+            _ => false,
+        };
+        let in_shell = is_literal && !in_code;
         let is_alias =
             value.starts_with(['*', '&', '!', '@']) && Shape::of(&value[1..]) <= Shape::Words;
         is_alias
@@ -192,20 +242,33 @@ impl<'n, 'a> Assignment<'n, 'a> {
             (Noun::Password, true) => self.is_password(value, shape),
             (Noun::Secret, true) => self.is_token(value, shape),
             (Noun::Password, false) if name.is_constant() => {
-                shape >= Shape::Mixed && value.len() >= 6
+                let is_word = value.len() >= 8 && is_chosen_word(value) && !name.has_attribute();
+                shape >= Shape::Mixed && value.len() >= 6 || is_word
             }
-            (Noun::Password, false) => shape >= Shape::Id,
+            (Noun::Password, false) => shape >= Shape::Id || self.is_mixed_literal(value, 8),
             (Noun::Pin, true) if shape == Shape::Number => (4..=10).contains(&value.len()),
-            (Noun::Secret, false) => is_generated || is_strong,
+            (Noun::Secret, false) => {
+                is_generated || is_strong || name.is_constant() && self.is_mixed_literal(value, 12)
+            }
             (Noun::Key, true) if name.is_compound() => is_generated || is_strong,
             (Noun::Key | Noun::Pin, _) => is_generated && is_strong,
-            (Noun::Login, true) if name.is_constant() && name.text.ends_with("AUTH") => {
-                shape >= Shape::Mixed && value.len() >= 8 && !value.contains([':', '/'])
-                    || is_generated
+            (Noun::Login, true) if name.is_constant() && !name.text.ends_with("LOGIN") => {
+                is_generated || self.is_login(value, shape)
             }
             (Noun::Login, true) => is_strong || is_generated && !name.text.ends_with("login"),
             (Noun::Login | Noun::Account, _) => false,
         }
+    }
+
+    /// Whether a value is no code, and mixes words with digits or symbols. That is enough under a
+    /// name whose suffix is not known, as in `db_password_billing`.
+    fn is_mixed_literal(&self, value: &str, shortest: usize) -> bool {
+        (self.quote.is_some() || self.link == Link::Setting)
+            && value.len() >= shortest
+            && Shape::of(value) >= Shape::Mixed
+            && !value.contains(' ')
+            && !names_a_secret(value)
+            && !self.name.has_attribute()
     }
 
     /// Whether the name only labels a line or a part of an id: `/etc/passwd: x`, `arn:aws:secret:x`,
@@ -221,15 +284,31 @@ impl<'n, 'a> Assignment<'n, 'a> {
     /// Whether the value may just as well be the next of some names, as in `["password", "email"]`.
     fn is_loose(&self, value: &str) -> bool {
         let is_variable_and_value = self.name.is_constant() && shape::has_lowercase(value);
-        let is_tight_colon = self.separator == ":" && self.quote.is_none();
+        let is_tight_colon =
+            self.separator == ":" && self.quote.is_none() && !self.name.before.ends_with(" /");
         (self.link == Link::Argument || is_tight_colon) && !is_variable_and_value
+    }
+
+    /// Judges the value of a variable such as `BASIC_AUTH`, which may also name a method or a file.
+    fn is_login(&self, value: &str, shape: Shape) -> bool {
+        let is_password = |value: &str| {
+            Shape::of(value) >= Shape::Mixed && value.len() >= 8 || is_chosen_word(value)
+        };
+        match value.split_once([':', '/']) {
+            Some((_, password)) => !password.contains('/') && is_password(password),
+            // Redis calls its password `AUTH`.
+            None => {
+                (shape > Shape::Words || self.name.text.contains("REDIS")) && is_password(value)
+            }
+        }
     }
 
     fn is_password(&self, value: &str, shape: Shape) -> bool {
         // `pass` also means a test that passes, and a round of some work.
         let is_short_name =
             shape::words(self.name.text).last().is_some_and(|word| is_among(word, "pass pw"));
-        let is_login_pass = shape::words(self.name.text).any(|word| is_among(word, LOGIN_WORDS));
+        let is_login_pass = shape::words(self.name.text).any(|word| is_among(word, LOGIN_WORDS))
+            || !self.name.is_compound() && self.name.follows_user();
         let is_field = self.quote.is_some() && !self.name.is_compound();
         let is_ambiguous = is_short_name && !is_login_pass && !is_field && !self.name.is_constant();
         match shape {
@@ -277,10 +356,9 @@ impl<'n, 'a> Assignment<'n, 'a> {
 
 /// Skips what opens a value. Returns the rest, and the quote that will close it.
 fn open_quote(text: &str, link: Link) -> (&str, Option<char>) {
-    // A string's prefix in Python, C# and SQL, or what wraps it in Go, Rust and Python.
-    const OPENINGS: [&str; 9] =
-        ["b", "r", "u", "N", "@", "[]byte(", "Some(", "String::from(", "SecretStr("];
-    let prefixed = OPENINGS.iter().find_map(|it| text.strip_prefix(it));
+    // A string's prefix in Python, C# and SQL, or what wraps it in Go, Rust, Python and SQL.
+    const OPENINGS: &str = "b r u N @ []byte( Some( String::from( SecretStr( MD5( md5( SHA1( SHA2(";
+    let prefixed = OPENINGS.split(' ').find_map(|it| text.strip_prefix(it));
     let string = prefixed.filter(|rest| rest.starts_with(['"', '\''])).unwrap_or(text);
     let mut chars = string.chars();
     let closing = match chars.next() {
@@ -299,7 +377,11 @@ fn open_quote(text: &str, link: Link) -> (&str, Option<char>) {
 fn value_length(text: &str, quote: Option<char>) -> usize {
     let mut is_escaped = false;
     for (at, c) in text.char_indices() {
+        // YAML and SQL escape a single quote by doubling it.
+        let is_doubled =
+            quote == Some('\'') && at > 0 && !is_escaped && text[at..].starts_with("''");
         let ends = match (quote, c) {
+            _ if is_doubled => false,
             (Some(quote), _) => c == '\n' || c == quote && !is_escaped,
             // A shell's escape of a symbol is part of the value, but `\n` and `\"` are not.
             (None, '\\') => !text[at + 1..].starts_with(|c| "!$&#*?;()@".contains(c)),
@@ -311,7 +393,7 @@ fn value_length(text: &str, quote: Option<char>) -> usize {
         if ends {
             return at;
         }
-        is_escaped = !is_escaped && c == '\\' && quote != Some('\'');
+        is_escaped = is_doubled || !is_escaped && c == '\\' && quote != Some('\'');
     }
     text.len()
 }

@@ -3,11 +3,11 @@
 //! The looser the tie between the name and the word, the more the word has to look like a secret.
 
 use super::name::{Name, Noun};
-use super::placeholder::{is_not_a_value, is_placeholder, names_a_secret};
+use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder, names_a_secret};
 use super::shape::{
-    Shape, has_digit, has_english_ending, has_symbol_and_digit, is_random, looks_generated,
+    Shape, has_digit, has_symbol_and_digit, has_uppercase, is_among, is_random, looks_generated,
 };
-use super::word::{WINDOW, Word};
+use super::word::Word;
 use crate::kit::text;
 
 /// How closely a word is tied to the name.
@@ -55,7 +55,12 @@ impl<'w, 'a> Candidate<'w, 'a> {
         {
             return Some(phrase);
         }
-        if shape == Shape::Address || shape == Shape::Words && name.noun != Noun::Password {
+        if self.is_dotted_password(name) {
+            return Some(value);
+        }
+        let is_key_of_field = self.word.is_quoted() && self.word.after[1..].starts_with(':');
+        let may_be_words = matches!(name.noun, Noun::Password | Noun::Login | Noun::Account);
+        if is_key_of_field || shape == Shape::Address || shape == Shape::Words && !may_be_words {
             return None;
         }
         let is_secret = match name.noun {
@@ -78,15 +83,15 @@ impl<'w, 'a> Candidate<'w, 'a> {
         if is_verb && tie == Tie::Next && value.contains(['_', '-']) {
             return shape >= Shape::Chosen;
         }
-        let is_set_off = word.is_quoted() || word.ends_clause();
+        let is_set_off = word.is_quoted() || word.ends_clause() || word.after.starts_with(" (");
         match shape {
             Shape::Address => false,
             Shape::Words => {
                 let is_phrase = value.matches('-').count() >= 2
                     && !value.split('-').any(|part| part.is_empty() || is_not_a_value(part));
                 let is_noun = value.len() >= 8
-                    && value.bytes().all(|byte| byte.is_ascii_lowercase())
-                    && !has_english_ending(value)
+                    && !has_uppercase(value)
+                    && is_chosen_word(value)
                     && !value.contains("pass");
                 // Gradle's `storePassword 'x'`.
                 let is_before_quote = name.after.starts_with(" '") || name.after.starts_with(" \"");
@@ -94,6 +99,8 @@ impl<'w, 'a> Candidate<'w, 'a> {
                 is_set_off
                     && (is_noun && (tie == Tie::Told || is_setting)
                         || is_phrase && tie >= Tie::Linked)
+                    || self.is_word_in_sentence(name)
+                    || self.is_last_string_of_call(name) && is_chosen_word(value)
             }
             Shape::Number => {
                 value.len() >= 6 && !is_verb && (tie == Tie::Told || tie > Tie::Near && is_set_off)
@@ -115,6 +122,74 @@ impl<'w, 'a> Candidate<'w, 'a> {
         }
     }
 
+    /// Whether the sentence says that the word is the password, as `the password for staging is x` does.
+    fn is_stated(&self, name: &Name<'_>) -> bool {
+        let between = &name.after[..text::range_in(name.after, self.word.spelled).start];
+        let between = between.trim_end_matches([' ', '"', '\'', '`', '“', '「', '了']);
+        if !name.text.is_ascii() {
+            return between.trim_end_matches([':', '：']).ends_with(['是', '为', '成']);
+        }
+        let mut words = between.trim_end_matches(':').split_whitespace();
+        let (first, last) = (words.clone().next(), words.next_back());
+        let has_verb = last.is_some_and(|it| is_among(it, "is was to now still 's"));
+        let has_colon = between.ends_with(':') && last.is_some_and(|it| it != "user");
+        // `The password for staging is` speaks of the password, and `the password form is` does not.
+        let is_subject = first.is_some_and(|it| is_among(it, "for on of to in"));
+        match self.tie {
+            Tie::Told => has_verb,
+            Tie::Linked => is_subject && (has_verb || has_colon),
+            Tie::Next | Tie::Near => false,
+        }
+    }
+
+    /// Whether a sentence gives a value of letters only as the password.
+    fn is_word_in_sentence(&self, name: &Name<'_>) -> bool {
+        let Self { word, value, tie, .. } = *self;
+        let is_next = tie == Tie::Next && !has_uppercase(value) && word.ends_clause();
+        if !name.text.is_ascii() {
+            // Many words in pinyin end as English participles do.
+            let is_word = is_chosen_word(value) || value.len() >= 8 && value.ends_with("ing");
+            return is_word && (is_next || self.is_stated(name));
+        }
+        // As in `log in as admin with password x`.
+        let is_introduced =
+            is_among(name.previous_word(), "with and") || name.before.ends_with(", ");
+        let is_part_of_login = is_next
+            && name.after.starts_with(' ')
+            && value.len() >= 8
+            && is_introduced
+            && name.follows_user();
+        let next_word = text::head(word.after, 16).split_whitespace().next().unwrap_or_default();
+        let is_before_clause =
+            next_word.starts_with('(') || is_among(next_word, "and but so if then for - —");
+        let is_last =
+            word.is_quoted() || word.ends_clause() || value.len() >= 8 && is_before_clause;
+        is_chosen_word(value) && (is_part_of_login || is_last && self.is_stated(name))
+    }
+
+    /// Whether a sentence gives a value with a dot, which elsewhere would be a host or a file.
+    fn is_dotted_password(&self, name: &Name<'_>) -> bool {
+        let value = self.value;
+        name.noun == Noun::Password
+            && name.is_exact
+            && value.len() >= 8
+            && value.starts_with(char::is_alphabetic)
+            && value.contains('.')
+            && value.ends_with(|c: char| c.is_ascii_digit() || c == '!')
+            && !value.contains(['/', ':', '(', '[', '='])
+            && !names_a_secret(value)
+            && self.is_stated(name)
+    }
+
+    /// Whether the word is the last of several strings in a call of the name, as in `login("ana", "x")`.
+    fn is_last_string_of_call(&self, name: &Name<'_>) -> bool {
+        let is_call = name.after.starts_with('(') || name.after.starts_with("=(");
+        is_call
+            && self.is_after_user
+            && self.word.is_quoted()
+            && self.word.after[1..].starts_with(')')
+    }
+
     fn is_token(&self, name: &Name<'_>) -> bool {
         let is_generated = self.shape >= Shape::Id && looks_generated(self.value);
         let is_strong = self.shape == Shape::Strong;
@@ -124,7 +199,9 @@ impl<'w, 'a> Candidate<'w, 'a> {
                 && (is_generated || has_symbol_and_digit(self.value));
         }
         // A lone `key: x` is more often a map's key, but `the key is x` is not.
-        let is_in_prose = !name.after.starts_with([':', '"', '=']) && self.tie > Tie::Next;
+        let has_article = is_among(name.previous_word(), "the my our your");
+        let is_in_prose =
+            (has_article || !name.after.starts_with([':', '"', '='])) && self.tie > Tie::Next;
         match name.noun {
             Noun::Secret => is_generated || self.shape >= Shape::Chosen,
             _ if name.is_compound() => {
@@ -142,7 +219,7 @@ impl<'w, 'a> Candidate<'w, 'a> {
             && (name.is_exact || !name.text.is_ascii() || name.text.contains(' '));
         let is_option_value = name.text.starts_with(' ') && self.tie == Tie::Next;
         let has_user_option = || {
-            let line = text::tail(name.before, WINDOW).rsplit('\n').next().unwrap_or_default();
+            let line = name.line_before();
             !line.ends_with("mkdir")
                 && line.split(' ').any(|word| matches!(word, "-u" | "-U" | "--user" | "--username"))
         };
@@ -152,7 +229,12 @@ impl<'w, 'a> Candidate<'w, 'a> {
             self.tie == Tie::Next && (name.text == "AUTH" || name.text == "login" && is_last_word);
         let is_connection = name.text.to_ascii_lowercase().contains("connect")
             && self.word.after.get(1..2) == Some(")");
+        let is_after_superuser = is_among(name.text, "root admin")
+            && self.tie == Tie::Next
+            && self.word.is_quoted()
+            && name.line_before().contains("connect(");
         let is_in_place = is_command
+            || is_after_superuser
             || is_option_value && has_user_option()
             || self.is_after_user && (is_login || is_connection);
         match self.shape {
@@ -168,6 +250,12 @@ impl<'w, 'a> Candidate<'w, 'a> {
                 let is_branch =
                     self.value.matches('-').count() > 1 && !self.value.ends_with(char::is_numeric);
                 is_in_place && !is_branch && has_digit(self.value) && is_plain_password(self.value)
+            }
+            Shape::Words => {
+                let is_login_option = is_option_value && name.line_before().contains(" login ");
+                is_in_place
+                    && (is_login_option || self.is_last_string_of_call(name))
+                    && is_chosen_word(self.value)
             }
             _ => false,
         }

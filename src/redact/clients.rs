@@ -9,6 +9,7 @@ pub struct Client {
     /// Separated by spaces.
     pub programs: &'static str,
     /// Words, one of which the command must have for the places to hold a password. Empty for any command.
+    /// A word that ends in a dot stands for all that start with it.
     pub only_with: &'static str,
     pub places: &'static [Place],
 }
@@ -36,18 +37,18 @@ const fn client(
     Client { programs, only_with, places }
 }
 
-pub static CLIENTS: [Client; 50] = [
+pub static CLIENTS: &[Client] = &[
     // Databases
     client(
         "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mysqlpump mysqlbinlog mariadb \
-         mariadb-dump mariadb-admin mycli obclient",
+         mariadb-dump mariadb-admin mycli obclient mysqlslap mysqlshow mysql_upgrade xtrabackup taos",
         "",
         &[Attached("-p")],
     ),
     client("mysqladmin mariadb-admin", "", &[Argument("password", 1)]),
     client(
         "mongo mongosh mongodump mongorestore mongoexport mongoimport mongostat cqlsh cypher-shell \
-         couchbase-cli beeline mydumper myloader",
+         couchbase-cli beeline mydumper myloader nebula-console",
         "",
         &[Value("-p")],
     ),
@@ -55,9 +56,13 @@ pub static CLIENTS: [Client; 50] = [
     client(
         "redis-cli valkey-cli keydb-cli redis-benchmark",
         "",
-        &[Value("-a"), Argument("AUTH auth", 1)],
+        &[Value("-a"), Argument("AUTH auth", 1), Argument("AUTH auth", 2)],
     ),
-    client("sqlplus expdp impdp sqlldr rman", "", &[Login("", '/')]),
+    client("sqlplus expdp impdp sqlldr rman sqlcl disql", "", &[Login("", '/')]),
+    client("db2", "", &[Argument("using USING", 1)]),
+    client("vsql", "", &[Value("-w")]),
+    client("gsql", "", &[Value("-W")]),
+    client("elasticsearch-users", "", &[Value("-p")]),
     client("influx", "", &[Value("-p -t")]),
     client("etcdctl", "", &[Login("--user", ':')]),
     client("neo4j-admin", "", &[Argument("set-initial-password", 1)]),
@@ -68,20 +73,33 @@ pub static CLIENTS: [Client; 50] = [
         &[Login("-u -U --user --proxy-user -E --cert", ':'), Value("--oauth2-bearer")],
     ),
     client("http https xh", "", &[Login("-a --auth", ':')]),
+    client("ab", "", &[Login("-A -P", ':')]),
+    client("rclone", "", &[Argument("obscure", 1)]),
     client("lftp", "", &[Login("-u", ',')]),
     client("ncftp ncftpget ncftpput", "", &[Value("-p")]),
-    client("smbclient rpcclient smbget", "", &[Login("-U --user", '%')]),
+    client(
+        "smbclient rpcclient smbget smbcacls smbtree winexe samba-tool net",
+        "",
+        &[Login("-U --user", '%')],
+    ),
     client("swaks", "", &[Value("-ap")]),
     client("mc", "alias", &[Argument("set", 4)]),
+    client("mc", "user", &[Argument("add", 3)]),
     client("ossutil ossutil64", "", &[Value("-k")]),
     // Remote machines and directories
     client("sshpass", "", &[Argument("-p", 1), Attached("-p")]),
     client("plink pscp putty", "", &[Value("-pw")]),
     client("xfreerdp", "", &[Attached("/p:")]),
-    client("rdesktop psexec evil-winrm", "", &[Value("-p")]),
-    client("ipmitool", "", &[Value("-P")]),
-    client("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "", &[Value("-w")]),
-    client("ldappasswd slappasswd", "", &[Value("-s")]),
+    client("rdesktop psexec evil-winrm smbmap racadm", "", &[Value("-p")]),
+    client("ipmitool", "", &[Value("-P"), Argument("password", 2)]),
+    client(
+        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd ldapmodrdn ldapcompare kadmin",
+        "",
+        &[Value("-w")],
+    ),
+    client("ldappasswd slappasswd", "", &[Value("-s -a")]),
+    client("nmcli", "", &[Argument("password wifi-sec.psk", 1)]),
+    client("networksetup", "", &[Argument("-setairportnetwork", 3)]),
     client("snmpwalk snmpget snmpset snmpbulkwalk", "", &[Value("-c -A -X")]),
     client("wpa_passphrase", "", &[Argument("wpa_passphrase", 2)]),
     // Message brokers
@@ -94,7 +112,7 @@ pub static CLIENTS: [Client; 50] = [
         "login",
         &[Value("-p"), Input],
     ),
-    client("poetry composer", "config", &[Argument("config", 3)]),
+    client("poetry composer", "http-basic.", &[Argument("config", 3)]),
     client("bundle", "config", &[Login("", ':')]),
     client("twine", "", &[Value("-p")]),
     client("vault", "", &[Argument("login unseal", 1)]),
@@ -102,22 +120,31 @@ pub static CLIENTS: [Client; 50] = [
     client("nuget", "push", &[Value("-k")]),
     client("docker wrangler", "secret", &[Input]),
     // Accounts
-    client(
-        "htpasswd mosquitto_passwd",
-        "-b -bc -cb -bB -Bb -bcB -Bbc -cbB -Bcb",
-        &[Argument("htpasswd mosquitto_passwd", 3)],
-    ),
-    client("htpasswd", "-nb -bn -nbB -Bbn -nBb -bnB -Bnb", &[Argument("htpasswd", 2)]),
-    client("chpasswd passwd smbpasswd kinit cryptsetup", "", &[Input]),
+    client("htpasswd mosquitto_passwd", "-b", &[Argument("htpasswd mosquitto_passwd", 3)]),
+    client("htpasswd", "-n", &[Argument("htpasswd", 2)]),
+    client("chpasswd passwd smbpasswd vncpasswd kinit cryptsetup", "", &[Input]),
+    client("samba-tool", "user", &[Argument("create add", 2)]),
+    client("dscl", "", &[Argument("-passwd", 2)]),
+    client("schtasks", "", &[Argument("/RP /rp", 1)]),
+    client("airflow", "users", &[Value("-p")]),
+    client("caddy", "hash-password", &[Value("-p --plaintext")]),
+    client("grafana-cli grafana", "", &[Argument("reset-admin-password", 1)]),
     client("useradd usermod", "", &[Value("-p")]),
     client("sudo", "-S", &[Input]),
     client("net", "user", &[Argument("user", 2)]),
     client("net", "use", &[Argument("use", 2), Argument("use", 3)]),
     client("ConvertTo-SecureString", "", &[Argument("ConvertTo-SecureString", 1)]),
     // Archives and keys
-    client("zip unzip", "", &[Argument("-P", 1)]),
+    client("zip unzip", "", &[Value("-P"), Attached("-P")]),
     client("7z 7za 7zz rar unrar", "", &[Attached("-p -hp")]),
-    client("openssl", "enc", &[Value("-k -K")]),
+    client("openssl", "enc aes-256-cbc aes-128-cbc des3", &[Value("-k -K")]),
+    client("openssl", "", &[Argument("passwd", 1)]),
+    client("openssl", "-salt", &[Argument("passwd", 2)]),
+    client("keytool", "", &[Value("-new")]),
+    client("gpg", "--passphrase-fd", &[Input]),
+    client("certutil", "-importpfx -importPFX -exportpfx -exportPFX", &[Value("-p")]),
+    client("pk12util", "", &[Value("-W -K")]),
+    client("signtool", "", &[Argument("/p", 1)]),
     client("ssh-keygen", "", &[Value("-N -P")]),
     client(
         "security",

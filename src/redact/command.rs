@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use super::clients::{Client, Place};
-use super::placeholder::{is_not_a_value, is_placeholder};
-use super::shape::{Shape, is_among, is_path, looks_generated};
+use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder};
+use super::shape::{Shape, has_digit, has_uppercase, is_among, is_path, looks_generated};
 use crate::kit::text;
 
 /// The most that is read of a command, in bytes and in words.
@@ -28,12 +28,23 @@ pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> V
     // The options after `sshpass ... ssh` are another program's.
     let is_own = |word: &&str| *word != name && !matches!(*word, "ssh" | "scp" | "sftp" | "rsync");
     words.extend(Words::after_program(rest).take_while(is_own).take(MAX_WORDS));
-    let has_word = |wanted: &str| words.contains(&wanted);
+    let has_word = |wanted: &str| words.iter().any(|word| stands_for(wanted, word));
     if !client.only_with.is_empty() && !client.only_with.split(' ').any(has_word) {
         return Vec::new();
     }
     let found = client.places.iter().flat_map(|place| values_at(place, &words, before));
     found.filter(|value| is_password(value)).collect()
+}
+
+/// Whether `word` is the `wanted` one, has it as its start, or joins it with other short options.
+fn stands_for(wanted: &str, word: &str) -> bool {
+    let is_joined = match (wanted.as_bytes(), word.as_bytes()) {
+        ([b'-', flag], [b'-', flags @ ..]) => {
+            flags.len() <= 5 && flags.iter().all(u8::is_ascii_alphabetic) && flags.contains(flag)
+        }
+        _ => false,
+    };
+    word == wanted || is_joined || wanted.ends_with('.') && word.starts_with(wanted)
 }
 
 fn values_at<'a>(place: &Place, words: &[&'a str], before: &'a str) -> Vec<&'a str> {
@@ -57,8 +68,10 @@ fn values_at<'a>(place: &Place, words: &[&'a str], before: &'a str) -> Vec<&'a s
             let logins = option_values(options, words).into_iter();
             logins.filter_map(|login| password_of(login, separator)).collect()
         }
-        Place::Argument(after, count) => argument(words, after, count).into_iter().collect(),
-        Place::Input => input(words, before).into_iter().collect(),
+        Place::Argument(after, count) => {
+            argument(words, before, after, count).into_iter().collect()
+        }
+        Place::Input => input(words, before).unwrap_or_default(),
     }
 }
 
@@ -85,20 +98,46 @@ fn option_values<'a>(options: &str, words: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// Returns the argument that is `count` places after one of the words in `after`.
-fn argument<'a>(words: &[&'a str], after: &str, count: usize) -> Option<&'a str> {
+fn argument<'a>(words: &[&'a str], before: &str, after: &str, count: usize) -> Option<&'a str> {
     let at = words.iter().position(|word| after.split(' ').any(|it| it == *word))?;
-    let is_argument = |word: &&&str| !word.starts_with('-') && !word.starts_with("/user:");
-    let word = *words[at + 1..].iter().filter(is_argument).nth(count - 1)?;
+    let is_argument = |word: &&&str| !word.starts_with(if words[0] == "net" { '/' } else { '-' });
+    let is_redirection = |word: &&&str| word.starts_with('>') || word.starts_with("2>");
+    let mut arguments =
+        words[at + 1..].iter().take_while(|it| !is_redirection(it)).filter(is_argument);
+    let word = *arguments.nth(count - 1)?;
+    let is_last = arguments.next().is_none();
     let value = unquoted(word);
     // With no option to mark it, a bare word may as well be prose: `vault login fails`.
     let is_marked = after.starts_with('-') || value != word;
     let is_setting = value.split_once('=').is_some_and(|(_, rest)| !rest.is_empty() && rest != "=");
     let is_path = value.contains('\\') || value.starts_with('/');
-    (is_marked || !is_setting && !is_path && Shape::of(value) > Shape::Words).then_some(value)
+    let is_chosen = match Shape::of(value) {
+        Shape::Address => {
+            let is_name = has_digit(value) && has_uppercase(value) && !value.contains(['/', ':']);
+            is_last && is_name && reads_as_command(words, before)
+        }
+        Shape::Words => {
+            let is_phrase = value.contains(['-', '_']) && value.len() >= 8;
+            is_last && (is_chosen_word(value) || is_phrase) && reads_as_command(words, before)
+        }
+        _ => true,
+    };
+    (is_marked || !is_setting && !is_path && is_chosen).then_some(value)
 }
 
-/// Returns what a here-string, or an `echo` earlier on the line, gives a command to read.
-fn input<'a>(words: &[&'a str], before: &'a str) -> Option<&'a str> {
+/// Whether some words are a command, and not a sentence that names the program.
+fn reads_as_command(words: &[&str], before: &str) -> bool {
+    let before = text::tail(before, 16).trim_end_matches(' ');
+    let starts_command = before.is_empty()
+        || before.ends_with(['\n', '$', '#', '>', '&', ';', '`', '"', '\'', '/'])
+        || before.ends_with("sudo");
+    let has_syntax = words[..words.len() - 1].iter().any(|word| word.contains(['-', '_', '/']));
+    let has_small_word = words.iter().any(|word| is_among(word, "the a an is to and with for of"));
+    (starts_command || has_syntax) && !has_small_word
+}
+
+/// Returns the lines that a here-string, or an `echo` earlier on the line, gives a command to read.
+fn input<'a>(words: &[&'a str], before: &'a str) -> Option<Vec<&'a str>> {
     let echoed = || {
         let line = text::tail(before, 256).rsplit('\n').next()?;
         let (source, between) = line.rsplit_once('|')?;
@@ -111,8 +150,13 @@ fn input<'a>(words: &[&'a str], before: &'a str) -> Option<&'a str> {
     };
     let here_string = words.iter().position(|word| *word == "<<<").and_then(|at| words.get(at + 1));
     let given = unquoted(here_string.copied().or_else(echoed)?);
-    let line = given.split("\\n").next()?;
-    if words[0] == "chpasswd" { password_of(line, ':') } else { Some(line) }
+    let lines = given.split("\\n");
+    Some(match words[0] {
+        "chpasswd" => lines.filter_map(|line| password_of(line, ':')).collect(),
+        // The lines after the password are for the command that `sudo` runs.
+        "sudo" => lines.take(1).collect(),
+        _ => lines.collect(),
+    })
 }
 
 /// Returns the password in `user:password`, or the user if that is a key, as in `KEY:`.

@@ -1,12 +1,15 @@
 //! Values that were recognised as secrets once, and are then found wherever else they stand.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use regex::Regex;
 
 use super::secret::{MARK, Secret};
 use super::shape::{Shape, has_english_ending, looks_generated};
+use crate::kit::text;
 
 /// The most bytes of values that are remembered, so that memory does not follow a run's length.
 const MAX_BYTES: usize = 1 << 20;
@@ -52,6 +55,15 @@ impl KnownValues {
 
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
+    }
+
+    /// Returns patterns that together match every value.
+    pub fn patterns(&self) -> Vec<Regex> {
+        let mut literals: Vec<_> = self.values.keys().map(|value| regex::escape(value)).collect();
+        // The first alternative that matches wins, and one value may be the start of another.
+        literals.sort_by_key(|literal| Reverse(literal.len()));
+        // So few values of at most `MAX_VALUE` bytes stay far below the size limit of a pattern.
+        literals.chunks(16).map(|some| text::pattern(&some.join("|"))).collect()
     }
 
     pub fn find(&self, text: &str) -> Vec<Secret> {

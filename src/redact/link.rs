@@ -16,6 +16,8 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         // The second half of a name/value pair, or the default of a Terraform variable.
         r#"\A(?:[ \t\r\n,:{"']+(?:Parameter)?[Vv]alue["']? *[:=] *|" *\{[^{}]*?default *= *"#,
+        // An option that gives the value of the name before it.
+        r"| --value[= ]",
         // An element of XML or of a property list.
         r#"|["']?>(?:<!\[CDATA\[)?|</key>[ \t\r\n]*<string>"#,
         // A YAML block, or a declaration with a type.
@@ -24,8 +26,8 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
         r#"|(?:["'][\])])? +(?:\|\||\?\?|\?:|or) +"#,
         // An operator, perhaps after the name's closing quote or inside Markdown's emphasis.
         r#"|(?:["'`]\]?|\*\*)?[ \t]*(?:=>|:=|:-|\?=|<-|[=＝]|[:：](?:\*\* )?)[ \t]*"#,
-        // What parts arguments in code and on a command line.
-        r#"|["'], *(?:default=)?|\(|[ \t]+(?:\\\r?\n[ \t]*)?)"#,
+        // What parts arguments in code, in a YAML list and on a command line.
+        r#"|["'], *(?:default=)?|\(|["']?\r?\n *- |["']?[ \t]+(?:\\\r?\n[ \t]*)?)"#,
     ))
 });
 
@@ -54,7 +56,9 @@ fn link(name: &Name<'_>, separator: &str) -> Option<Link> {
     let is_option = name.text.starts_with('-') && !name.before.ends_with(char::is_alphanumeric);
     let operator = separator.trim_matches(|c: char| c.is_whitespace() || "\"'`])*\\".contains(c));
     Some(match operator {
-        "" | "," if is_option => Link::Setting,
+        "" | "," | "-" if is_option => Link::Setting,
+        "-" => return None,
+        "--value=" => Link::Setting,
         "" => return is_directive(name, &name.after[separator.len()..]).then_some(Link::Setting),
         "(" => {
             let verb = shape::words(name.text.rsplit('.').next()?).next()?;
@@ -64,6 +68,8 @@ fn link(name: &Name<'_>, separator: &str) -> Option<Link> {
         }
         "," | ",default=" | ", default=" | "||" | "??" | "?:" | "or" => Link::Argument,
         ":-" => return name.before.ends_with("${").then_some(Link::Setting),
+        // An option on Windows, as in `/password:x`.
+        ":" if separator == ":" && name.before.ends_with(" /") => Link::Setting,
         ":" if separator.starts_with(' ') => Link::Code,
         _ if operator.starts_with(':')
             && separator.contains('\n')
@@ -90,7 +96,12 @@ fn is_directive(name: &Name<'_>, rest: &str) -> bool {
     let starts_line = name.before.is_empty() || name.before.ends_with('\n');
     let is_own_line = starts_line && after_value.is_empty() && !shape::has_uppercase(name.text);
     let is_password_setting = name.noun == Noun::Password && is_own_line;
-    name.is_compound()
-        && !is_sentence
-        && (is_password_setting || COMMANDS.contains(&name.previous_word()))
+    // The name may have a quote or a section before it, and the command may have options.
+    let mut earlier = name.line_before().rsplit(' ').skip(1).filter(|word| !word.starts_with('-'));
+    let is_config_set = earlier.next() == Some("set")
+        && earlier
+            .next()
+            .is_some_and(|word| is_among(word, "config configure secrets user-secrets"));
+    let is_command = is_password_setting || COMMANDS.contains(&name.previous_word());
+    !is_sentence && (is_config_set || name.is_compound() && is_command)
 }

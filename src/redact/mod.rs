@@ -18,6 +18,7 @@ mod search;
 mod secret;
 mod sentence;
 mod shape;
+mod sql;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -122,6 +123,12 @@ impl<'a> Redactor<'a> {
         if let Some(text) = step.text() {
             self.learn(text);
         }
+    }
+
+    /// Returns patterns that match the learned values, for work that makes its own redactors from
+    /// the settings.
+    pub fn learned_patterns(&self) -> Vec<Regex> {
+        self.known.patterns()
     }
 
     /// Whether more values were learned than can be remembered.

@@ -6,7 +6,7 @@ use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
 use crate::kit::text;
 
 /// Literals, separated by `|`. Every name that is of interest holds one, in some letter case.
-pub const CUES: &str = "pass|pw|secret|token|key|cred|auth|psk|_pat|pin|otp|sessid|sessionid|_sk|jwt\
+pub const CUES: &str = "pass|pw|psw|secret|token|tkn|key|cred|auth|psk|_pat|pin|otp|sessid|sessionid|_sk|jwt\
     |salt|pepper|community|login|log in|logged in|sign in|admin|root|user|connect| -p \
     |密码|密碼|口令|密钥|密鑰|秘钥|金鑰|私钥|令牌|授权码|凭证|凭据|账号|帐号|账户|账密|登录|パスワード";
 
@@ -22,7 +22,7 @@ const SECRET_KEYS: &str = "api access account private priv auth app application 
 const OTHER_MEANINGS: &str = "max min num bos eos pad unk sep cls mask stop first second render \
     should cache public pub publishable site foreign partition sort idempotency dedup dedupe host gpg kms websocket socket progress \
     object row routing issue project translation page next continuation pagination cursor sync \
-    cancellation design has is use require requires existing show hide forgot enable allow";
+    cancellation design has is use require requires existing show hide forgot enable allow no ask skip without";
 
 /// Words after a noun that leave its meaning as it is, as in `DB_PASSWORD_PROD`.
 const VARIANTS: &str = "prod production prd dev development staging stage stg test testing qa uat live \
@@ -38,7 +38,8 @@ const ATTRIBUTES: &str = "file files filename path dir directory folder url uri 
     variable hash hashes hashing digest checksum sha fingerprint thumbprint algorithm alg encoder \
     version enabled required provider manager store storage usage alias command cmd at time date \
     issuer audience scope scopes column index strength rules class mint contract cost rounds \
-    iterations hasher scheme source param backend strategy rotation encryption encoding";
+    iterations hasher scheme source param backend strategy rotation encryption encoding \
+    level interval model bucket region namespace redirect owner subject template title view";
 
 /// Words that end in `pass` and are no passwords.
 const OTHER_PASSES: &str = "bypass compass encompass surpass overpass underpass trespass lowpass \
@@ -130,6 +131,23 @@ impl<'a> Name<'a> {
         !is_among(self.text.trim_start_matches('-'), LONE)
     }
 
+    /// What is before it on the same line, or the end of that if the line is long.
+    pub fn line_before(&self) -> &'a str {
+        text::tail(self.before, 120).rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// Whether any of its words is one for a fact about a secret, as in `PASSWORD_HASH_LIBRARY`.
+    pub fn has_attribute(&self) -> bool {
+        words(self.text).any(|word| is_among(word, ATTRIBUTES))
+    }
+
+    /// Whether a user or a login is mentioned shortly before it.
+    pub fn follows_user(&self) -> bool {
+        let before = text::tail(self.before, 60);
+        words(before).any(|word| is_among(word, "user username login admin root secret"))
+            || ["账号", "用户"].iter().any(|word| before.contains(word))
+    }
+
     /// The word before it on the same line.
     pub fn previous_word(&self) -> &'a str {
         previous_word(self.before)
@@ -175,6 +193,8 @@ fn noun(word: &str, qualifier: &str) -> Option<Noun> {
     let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(&lower);
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     if ends_with_any(&["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pw"])
+        || ends_with_any(&["pswd", "psw", "passw"])
+        || word == "pword"
         || word.ends_with("pass") && !is_among(word, OTHER_PASSES)
         || matches!(word, "psk" | "masterauth")
     {
@@ -188,9 +208,11 @@ fn noun(word: &str, qualifier: &str) -> Option<Noun> {
         return if is_secret { Some(Noun::Secret) } else { stem.is_empty().then_some(Noun::Key) };
     }
     match word {
-        _ if word == "jwt" || ends_with_any(&["secret", "token"]) => Some(Noun::Secret),
+        _ if matches!(word, "jwt" | "tkn") || ends_with_any(&["secret", "token"]) => {
+            Some(Noun::Secret)
+        }
         "pin" | "otp" | "totp" => Some(Noun::Pin),
-        "credential" | "cred" | "auth" | "login" | "authenticate" => Some(Noun::Login),
+        "credential" | "cred" | "auth" | "login" | "addlogin" | "authenticate" => Some(Noun::Login),
         "pat" | "sk" | "salt" | "pepper" | "community" | "rocommunity" | "rwcommunity" => {
             Some(Noun::Key)
         }

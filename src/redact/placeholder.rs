@@ -1,5 +1,6 @@
 //! Values that only stand for a secret, as in templates, code and documentation.
 
+use super::name::is_attribute;
 use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_generated, words};
 use crate::kit::text;
 
@@ -20,9 +21,31 @@ const NOT_VALUES: &str = "none null nil undefined true false yes no on off str s
     boolean bytes text any object number required optional missing invalid incorrect wrong expired \
     empty blank unset unknown disabled enabled auto default self this await new read write inherit \
     include omit same-origin varchar u8 u16 u32 u64 i32 i64 n/a ok bearer basic bcrypt plaintext \
-    stdin prompt ask env file keyring \
+    stdin prompt ask env file keyring b64enc b64dec \
     a an and are as at be by for from if in is it not of or so that the to was when which will with \
     can must should please enter flag option options argument parameter instead";
+
+/// Small words that a passphrase has as often as a message does.
+const JOINING_WORDS: &str = "an and are at by for from in is of on the to with";
+
+/// Words that are said of a password, and that have none of the [`ORDINARY_ENDINGS`].
+const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeric always ambiguous \
+    anything automatic before better broken chosen cleartext common compliant complete complex \
+    consistent constant correct current different dynamic earlier either enough equivalent \
+    forbidden forgotten fragile frozen garbage generic given handled harder hidden immediate \
+    important inadequate incomplete inconsistent independent insecure instant insufficient \
+    internal external irrelevant known later legacy legit literal longer lowercase manual mismatch \
+    needed normal numeric obsolete opaque original overkill overridden overwritten perfect \
+    permanent persistent present private problematic public random readonly recent redundant \
+    relevant removed reset right robust safer secret secure separate shorter shown similar simple \
+    simpler stale standard static straightforward strict strong stronger sufficient taken today \
+    tomorrow transient transparent trivial unclear unicode unique unsafe unsure untouched \
+    uppercase weaker whatever whitespace within without written yesterday yours \
+    support recovery change changes check checks failure process update below above scrypt ciphertext \
+    continue proceed together nonsense minimal";
+/// The endings of participles, adverbs, adjectives and abstract nouns.
+const ORDINARY_ENDINGS: &str = "ed ing ally tly ely sly rly ible able ive ory ary ous less tion sion \
+    tions ity ance ence ator ful where ical ional ment";
 
 pub fn is_placeholder(value: &str) -> bool {
     // `grep --color` puts colour codes into the middle of a variable's name.
@@ -46,6 +69,32 @@ pub fn is_prose(value: &str) -> bool {
         || value
             .split(' ')
             .any(|word| word.len() > 1 && is_not_a_value(word) || is_among(word, NOUNS))
+}
+
+/// Whether some quoted words are a label or a message. The quotes already speak for a passphrase,
+/// so a word such as `the` does not count against one.
+pub fn is_message(value: &str) -> bool {
+    let is_telling = |word: &str| {
+        is_prose(word) && !is_among(word, JOINING_WORDS) || is_among(word, "your characters")
+    };
+    value.split(' ').any(is_telling)
+}
+
+/// Whether a word could be said of a password, as in `the password is different`.
+pub fn is_ordinary_word(word: &str) -> bool {
+    is_not_a_value(word)
+        || is_among(word, ORDINARY_WORDS)
+        || ORDINARY_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+}
+
+/// Whether a value of letters only could be a password that somebody chose: `butterscotch`, `BlueOtter`.
+pub fn is_chosen_word(value: &str) -> bool {
+    value.len() >= 6
+        && value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !is_ordinary_word(value)
+        && !names_a_secret(value)
+        && !is_attribute(value.strip_suffix('s').unwrap_or(value))
+        && !is_attribute(value)
 }
 
 /// `$TOKEN`, `${token}`, `%TOKEN%`, `{token}`, `<token>`, `%s`, `app-${SUFFIX}`, `ENC[...]`.

@@ -6,8 +6,13 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::placeholder::{is_not_a_value, is_placeholder, is_prose};
-use super::shape::{Shape, has_digit, is_among, is_random, looks_generated, words};
+use super::placeholder::{
+    is_chosen_word, is_not_a_value, is_ordinary_word, is_placeholder, is_prose, names_a_secret,
+};
+use super::shape::{
+    Shape, has_digit, has_symbol_and_digit, is_among, is_path, is_random, looks_generated, words,
+};
+use super::sql;
 use crate::kit::text;
 
 pub struct Rule {
@@ -52,7 +57,7 @@ impl Rule {
     }
 }
 
-pub static RULES: [Rule; 24] = [
+pub static RULES: [Rule; 37] = [
     rule(
         "private-key",
         "PRIVATE KEY",
@@ -97,7 +102,8 @@ pub static RULES: [Rule; 24] = [
     )
     .split_by(cookie_values),
     // Cookies as a dictionary in code.
-    rule("credential", "cookies", r#"cookies["']? ?[=:] ?\{ ?["'][A-Za-z0-9_.-]+["']: ?["']([^\s"']+)"#).only_if(looks_generated),
+    rule("credential", "cookies", r#"cookies["']? ?[=:] ?\{ ?["'][A-Za-z0-9_.-]+["']: ?["']([^\s"']+)"#)
+        .only_if(|value| looks_generated(value) || value.len() >= 16 && Shape::of(value) >= Shape::Mixed),
     // A line of a cookie jar.
     rule("credential", "\tTRUE\t|\tFALSE\t", r"\t(?:TRUE|FALSE)\t[0-9]+\t[!-~]+\t([!-~]{16,})").only_if(looks_generated),
     rule(
@@ -109,21 +115,60 @@ pub static RULES: [Rule; 24] = [
     // A connection string with no scheme: Go's MySQL driver, and Oracle's.
     rule("password", "@tcp(|@unix(", r#"[A-Za-z0-9_.-]:([^\s"'`]+)@(?:tcp|unix)\("#)
         .split_by(|login| vec![login.strip_prefix("//").and_then(|it| it.split_once(':')).map_or(login, |it| it.1)]),
+    // In ODBC and JDBC, braces hold a password with special characters. In a template they hold a variable.
+    rule("password", "password={|pwd={", r"; ?(?i-u:password|pwd)=\{((?:[^}\n]|\}\})+)\}")
+        .only_if(|value| value.contains(';') || Shape::of(value) >= Shape::Mixed && !names_a_secret(value)),
+    // In ADO.NET, an unquoted password may have spaces.
+    rule("password", ";password=|;pwd=", r#";(?i-u:password|pwd)=([A-Za-z0-9][^;\n"']*);[A-Z][A-Za-z ]+="#)
+        .only_if(|value| value.contains(' ')),
     rule("password", "jdbc:oracle:", r#"jdbc:oracle:[a-z]+:[A-Za-z0-9_$#]+/([^\s"'`]+)@"#),
     rule(
         "password",
         "identified |password '|password for |password(",
         concat!(
-            r"(?:IDENTIFIED(?: WITH [A-Za-z0-9_]+)? BY(?: PASSWORD)?|(?:(?-u:\b)PASSWORD|(?i-u:(?:with|encrypted|login) password))",
-            r#"(?: FOR [!-~]+ =)?|(?i-u:user [!-~]+ identified by))[ \t\r\n(]+(?:'([^'\n]+)'|"([^"\s]+)")"#,
+            r"(?:IDENTIFIED(?: WITH [A-Za-z0-9_]+)? BY(?: PASSWORD)?|(?:(?-u:\b)PASSWORD|(?i-u:(?:with|encrypted|login|(?:alter|create) (?:role|user) [!-~]+) password))",
+            r#"(?: FOR [!-~]+ =)?|(?i-u:(?:user|to|exists) [!-~]+ identified(?: with [a-z0-9_]+)? by))[ \t\r\n(]+(?:'([^'\n]+)'|"([^"\s]+(?: [A-Za-z0-9][^"\s;,)]*)*)")"#,
         ),
     )
-    .only_if(|value| !value.starts_with([' ', '+', ',']) && !is_prose(value) || value == "secret"),
+    .only_if(|value| {
+        let is_prompt = value.contains(' ') && names_a_secret(value) || value.ends_with([':', '?']);
+        !value.starts_with([' ', '+', ',']) && !is_prompt && !is_not_a_value(value)
+    }),
     rule("password", "identified ", r#"(?i-u:(?:user|to) [!-~]+ identified(?: with [a-z0-9_]+)? by) +["']?([!#-&(-:<-~]{6,})"#)
         .only_if(|value| Shape::of(value) >= Shape::Mixed),
+    // A login at Oracle's prompt, or in a script for it.
+    rule("password", "conn |connect ", r"(?m)(?:^|SQL> )(?i-u:conn(?:ect)?) [A-Za-z0-9_]+/([^\s/@;]{3,})(?:@|(?i-u: as sys))"),
+    // Oracle needs no quotes.
+    rule("password", "identified by", r"(?i-u:(?:create|alter) user [!-~]+ identified by) +([A-Za-z][A-Za-z_]{5,})(?:[ ;\r\n]|\z)")
+        .only_if(|value| !is_among(value, "values random")),
+    rule("password", "insert into", r"(?i-u:insert into) [^\s(]+\s*\([^()]+\)\s*(?i-u:values)\s*\((?:[^;'\n]|'[^'\n]*'|,\s+)*")
+        .split_by(sql::inserted_passwords),
+    // OpenSSL's way to give a password, which other programs have taken over.
+    rule("password", "pass:", r#"-pass(?:in|out|word)?[ =](?:'pass:([^'\n]+)'|"pass:([^"\n]+)"|pass:([^\s"'`\\]+))"#),
+    // An Expect script's answer to a prompt.
+    rule("password", "send ", r#"assword[:* ]*"[ \t\r\n{]*send (?:-- )?"([^"\\\r\n]{3,})"#),
+    rule("password", "passphrase is", r"(?m)[Pp]assphrase is:? ((?:[a-z]+ ){3,7}[a-z]+)(?:[.,]|$)")
+        .only_if(|phrase| {
+            let first = phrase.split(' ').next().unwrap_or_default();
+            !is_prose(phrase) && !is_ordinary_word(first) && !is_among(first, "never only also just too then kept")
+        }),
+    // SQLCipher
+    rule("password", "pragma ", r#"(?i-u:pragma (?:re)?key) *= *['"]([^'"\n]{4,})['"]"#).only_if(|value| !value.starts_with([' ', '+'])),
+    // Redis: the passwords of a user's rules, and a login at the client's prompt.
+    rule("password", "acl setuser", r"(?i-u:acl setuser) [^\n]*").split_by(acl_passwords),
+    rule("password", "> auth ", r"(?m)[0-9\]]> (?i-u:auth) (?:[!-~]+ )?([!-~]{4,})\r?$"),
+    // The lines of `user:password` in a here-document or in cloud-init's settings.
+    rule(
+        "password",
+        "chpasswd",
+        r#"chpasswd(?::\s+(?:expire: [A-Za-z]+\s+)?list: *\|?| *<<-? *["']?[A-Z]+["']?)((?:\r?\n[ -]*[a-z][a-z0-9_-]*:[!-~]+)+)"#,
+    )
+    .split_by(|lines| lines.lines().filter_map(|line| Some(line.split_once(':')?.1)).collect()),
+    // A user and a password with nothing else to say so, as in `ana@example.org / Summer#24`.
+    rule("password", " / ", r#"[a-z0-9] / ([A-Z][!-~&&[^,;.()"'`\\]]{7,})"#).only_if(has_symbol_and_digit),
     // A password on its way into a hash function.
     rule("password", "crypt(|hash(|hashpw(|hashsync(", r#"(?:(?-u:\b)crypt|password_hash|bcrypt\.[A-Za-z]+)\(b?["']([^\s"']{6,})["']"#)
-        .only_if(|value| Shape::of(value) >= Shape::Mixed),
+        .only_if(|value| Shape::of(value) >= Shape::Mixed || is_chosen_word(value)),
     // A string that is a word, a number and a symbol, as in `"Summer2024!"`, is rarely anything else.
     rule(
         "password",
@@ -172,6 +217,13 @@ fn cookie_values(cookies: &str) -> Vec<&str> {
         (is_secret && !is_setting && value.len() >= 6 && !is_not_a_value(value)).then_some(value)
     };
     cookies.split(';').filter_map(secret).collect()
+}
+
+/// Picks the passwords from `ACL SETUSER ana on >x ~*`.
+fn acl_passwords(command: &str) -> Vec<&str> {
+    let rules = command.split_whitespace().map(|rule| rule.trim_matches(['"', '\'', '`', '\\']));
+    let passwords = rules.filter_map(|rule| rule.strip_prefix('>'));
+    passwords.filter(|password| password.len() >= 3 && !is_path(password)).collect()
 }
 
 /// Picks the values that look like secrets from the `--from-literal=name=value` options of a command.

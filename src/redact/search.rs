@@ -42,7 +42,7 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
     for format in &FORMATS {
         all.extend(format.prefixes.split(' ').map(|prefix| (prefix, Cue::Token(format, prefix))));
     }
-    for client in &CLIENTS {
+    for client in CLIENTS {
         all.extend(client.programs.split(' ').map(|program| (program, Cue::Client(client))));
     }
     for (at, rule) in RULES.iter().enumerate() {
@@ -122,6 +122,7 @@ impl<'a> Search<'a> {
             return self.found.push(secret);
         }
         self.add(sentence::values(&name), name.kind());
+        self.add(table::values_below(&name), name.kind());
         if !self.table_rows.contains(&start)
             && let Some((rows, cells)) = table::column(&name)
         {

@@ -4,7 +4,7 @@
 use super::candidate::{Candidate, Tie, is_code, is_plain_password};
 use super::name::{self, Name, Noun};
 use super::placeholder::is_placeholder;
-use super::shape::{Shape, has_digit, is_among, looks_generated};
+use super::shape::{Shape, has_digit, is_among, is_random, looks_generated};
 use super::word::{MAX_VALUE, WINDOW, Word, is_word_character};
 use crate::kit::text;
 
@@ -159,7 +159,9 @@ fn on_later_lines<'a>(name: &Name<'a>, rest: &'a str, is_linked: bool) -> Vec<&'
         }
         (Noun::Secret, shape) => {
             let least = if is_linked || name.is_constant() { Shape::Id } else { Shape::Strong };
-            shape >= least && looks_generated(value)
+            let is_short_key =
+                value.len() >= 12 && !value.contains(['-', '_', '.', '/']) && is_random(value);
+            shape >= least && (looks_generated(value) || is_linked && is_short_key)
         }
         _ => false,
     };

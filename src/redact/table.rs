@@ -1,10 +1,11 @@
-//! Values that a heading some lines above gives away: a table's column, or a Kubernetes Secret's data.
+//! Values that a heading some lines above gives away: a table's column, a YAML map of secrets,
+//! or a Kubernetes Secret's data.
 
 use std::ops::Range;
 
-use super::name::{Name, Noun};
-use super::placeholder::is_placeholder;
-use super::shape::{Shape, looks_generated};
+use super::name::{self, Name, Noun};
+use super::placeholder::{is_chosen_word, is_placeholder};
+use super::shape::{Shape, has_symbol_and_digit, looks_generated};
 use crate::kit::text;
 
 /// The most that is read of a table's first row, on each side of a name.
@@ -55,6 +56,36 @@ pub fn column<'a>(name: &Name<'a>) -> Option<(Range<usize>, Vec<&'a str>)> {
         cells.map(|cell| cell.trim().trim_matches(['"', '`'])).filter(is_secret).collect();
     let start = name.before.len() + name.text.len() + right.len() + 1;
     Some((start..start + rows.iter().map(|row| row.len()).sum::<usize>(), secrets))
+}
+
+/// Returns the values of the YAML map or list below a name such as `passwords:`.
+pub fn values_below<'a>(name: &Name<'a>) -> Vec<&'a str> {
+    let is_heading = matches!(name.noun, Noun::Password | Noun::Secret)
+        && name.text.ends_with(['s', 'S'])
+        && !name.is_exact;
+    let Some(below) = name.after.strip_prefix(":\n").filter(|_| is_heading) else {
+        return Vec::new();
+    };
+    let indentation = name.line_before().len();
+    let value_of = |line: &'a str| {
+        let entry = line.trim_start();
+        let (key, value) =
+            entry.strip_prefix("- ").map(|item| ("", item)).or(entry.split_once(": "))?;
+        (line.len() - entry.len() > indentation)
+            .then_some((key, value.trim().trim_matches(['"', '\''])))
+    };
+    let is_secret = |(key, value): &(&str, &str)| {
+        let is_chosen =
+            is_chosen_word(value) || value.len() >= 6 && Shape::of(value) >= Shape::Number;
+        let fits = if name.noun == Noun::Password {
+            is_chosen
+        } else {
+            Shape::of(value) >= Shape::Id && looks_generated(value) || has_symbol_and_digit(value)
+        };
+        fits && !value.contains(' ') && !is_placeholder(value) && !name::is_attribute(key)
+    };
+    let entries = text::head(below, MAX_DISTANCE).lines().map_while(value_of);
+    entries.filter(is_secret).map(|(_, value)| value).collect()
 }
 
 /// Returns the Base64 values below the `data:` line at `heading`, if that is part of a Secret.

@@ -11,7 +11,12 @@ const WINDOW: usize = 512;
 /// after its `://`.
 pub fn password(rest: &str) -> Option<&str> {
     let rest = text::head(rest, WINDOW);
-    let url = &rest[..rest.find(|c: char| c <= ' ' || "\"'`".contains(c)).unwrap_or(rest.len())];
+    // An apostrophe before a letter is part of the password, and closes no string.
+    let is_end = |&(at, c): &(usize, char)| match c {
+        '\'' => !rest[at + 1..].starts_with(char::is_alphanumeric),
+        _ => c <= ' ' || "\"`".contains(c),
+    };
+    let url = &rest[..rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at)];
     let url = url.split("://").next()?;
     let login = &url[..host_separator(url)?];
     let (user, password) = login.split_once(':').unwrap_or((login, ""));

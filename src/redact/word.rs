@@ -82,6 +82,6 @@ impl<'a> Word<'a> {
         let (rest, _) = text::head(self.after, 80).split_once(quote)?;
         let phrase = &self.onward[..self.spelled.len() + rest.len()];
         let is_words = phrase.chars().all(|c| c.is_ascii_alphanumeric() || " !".contains(c));
-        (is_words && phrase.split(' ').count() >= 3 && !is_prose(phrase)).then_some(phrase)
+        (is_words && phrase.split(' ').count() >= 2 && !is_prose(phrase)).then_some(phrase)
     }
 }

@@ -97,6 +97,20 @@ fn an_evaluator_gets_the_case_and_the_skills_and_its_words_are_redacted() {
 }
 
 #[test]
+fn a_secret_in_one_part_of_a_trial_is_removed_from_the_others() {
+    let repo = super::with_kernel("echo Unlocked with heron42lake");
+    repo.write("../check.sh", "echo 0.5; echo DB_PASSWORD=heron42lake");
+    write_case(
+        &repo,
+        "unlock",
+        &format!("check: [sh, {:?}]\nscored: true", repo.path("../check.sh")),
+    );
+    eval(&repo, &[]);
+    let shown = repo.penta(&["eval", "show", "unlock", "--json"]).ok();
+    assert!(!shown.says("Unlocked with [redacted:password]").stdout.contains("heron42lake"));
+}
+
+#[test]
 fn trials_run_at_once_up_to_the_number_of_jobs() {
     let repo = Sandbox::new();
     // Each ends only when all three have begun.

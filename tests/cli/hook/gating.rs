@@ -151,3 +151,16 @@ fn a_pass_after_a_childs_own_repair_is_current_until_its_file_changes() {
     repo.write("read.py", UNTESTED);
     status().exits(3);
 }
+
+#[test]
+fn a_secret_that_the_run_gave_away_is_not_quoted_by_its_gate() {
+    let repo = gated("hooks: true");
+    repo.write("../role.sh", "echo Refused heron42lake; exit 1");
+    let role = format!("---\ncommand: [sh, {:?}]\n---\n", repo.path("../role.sh"));
+    repo.write(".penta/gate/roles/proof.md", role);
+    repo.commit("Print a value");
+    repo.penta(&["trust"]).ok();
+    let answer = stop(&repo, "```\nDB_PASSWORD=heron42lake\n```");
+    assert!(answer["reason"].as_str().unwrap().contains("Refused [redacted:"), "{answer}");
+    assert!(!repo.all_objects().contains("heron42lake"));
+}

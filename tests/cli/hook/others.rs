@@ -101,7 +101,7 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 }
 
 #[test]
-fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
+fn hermes_names_children_by_tag_and_archives_no_secret() {
     let (repo, goal) = (taught(), "[agent: reader] Read the minutes");
     let fire =
         |event, own| repo.hook("hermes", &with(&json!({"platform": "subagent"}), event, own));
@@ -126,9 +126,7 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
         json!({"parent_session_id": "p", "child_session_id": "c1", "child_status": "interrupted"}),
     );
     assert_eq!(repo.archived(), ["reader unknown 1/1"]);
-    let kept = walkdir::WalkDir::new(repo.path(".git/penta/hooks")).into_iter().flatten();
-    kept.filter_map(|it| std::fs::read_to_string(it.path()).ok())
-        .for_each(|it| holds(&it, &[], &["a1B2"]));
+    holds(&repo.all_objects(), &["[redacted:token]"], &["a1B2"]);
 
     fire(
         "subagent_stop",
@@ -138,6 +136,31 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
     repo.stage("reader", "retired");
     let batch = json!({"session_id": "p", "tool_name": "delegate_task", "args": {"tasks": [{"goal": "Other"}, {"goal": goal}]}});
     assert_eq!(fire("pre_tool_call", batch)["action"], "block");
+}
+
+#[test]
+fn a_secret_in_one_payload_is_removed_from_the_others() {
+    let repo = Sandbox::new();
+    let fire =
+        |event, own| repo.hook("hermes", &with(&json!({"platform": "subagent"}), event, own));
+    let history = json!([{"role": "user", "content": "Unlock it"}]);
+    fire("subagent_start", json!({"parent_session_id": "p", "child_session_id": "c"}));
+    fire(
+        "pre_llm_call",
+        json!({"session_id": "c", "is_first_turn": true, "user_message": "Unlock it", "conversation_history": history}),
+    );
+    for command in ["./unlock heron42lake", "export DB_PASSWORD=heron42lake"] {
+        fire(
+            "post_tool_call",
+            json!({"session_id": "c", "tool_name": "terminal", "args": {"command": command}, "tool_call_id": command, "result": "ok"}),
+        );
+    }
+    fire(
+        "subagent_stop",
+        json!({"parent_session_id": "p", "child_session_id": "c", "child_status": "completed", "child_summary": "heron42lake works."}),
+    );
+    assert_eq!(repo.archived().len(), 1);
+    holds(&repo.all_objects(), &["./unlock [redacted:password]"], &["heron42lake"]);
 }
 
 #[test]
