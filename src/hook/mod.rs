@@ -9,6 +9,7 @@
 
 mod drain;
 mod event;
+mod finished;
 mod gating;
 mod guard;
 mod hosts;

@@ -1,7 +1,6 @@
 //! The runs that have been seen and not yet archived for the last time.
 //!
-//! What is kept here is not redacted, and only its owner can read it. The import redacts a run as a
-//! whole, and has to see a secret in one step to remove it from the others.
+//! What is kept of a run is not redacted until the run is [`finished`]. Only its owner can read it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::event::Event;
+use super::finished;
 use super::session::{self, Session};
 use super::spool::Spooled;
 use crate::git::Repo;
@@ -139,6 +139,12 @@ impl<'p> Tracker<'p> {
 
     /// Notes that what was [`Self::due`] is archived, and removes what is of no more use.
     pub fn settle(mut self) -> Result<()> {
+        for tracked in self.runs.values_mut() {
+            let is_over = tracked.state == State::Due && tracked.run.is_over;
+            if is_over || tracked.state == State::DueForTheLastTime {
+                self.project.or_warn(finished::redact(self.project, &mut tracked.run));
+            }
+        }
         self.set(State::Archived, |it| it.state == State::Due);
         for (path, _) in self.runs.extract_if(.., |_, it| it.state == State::DueForTheLastTime) {
             files::remove(&path)?;

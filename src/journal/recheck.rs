@@ -10,12 +10,11 @@ use super::step_text::{StepText, WITHHELD};
 use crate::config::Config;
 use crate::document::Document;
 use crate::kit::{Result, text};
-use crate::redact::Redactor;
+use crate::redact::{MARK, Redactor, USER};
 use crate::trace::{Run, Step, each_string};
 
 /// The keys of a run's record that hold text from its source.
 const FROM_SOURCE: [&str; 6] = ["task", "task_key", "source_id", "kind", "model", "user"];
-const REDACTION_MARK: &str = "[redacted:";
 
 /// A run's record as it may be shared today.
 pub struct RecheckedRun {
@@ -145,11 +144,10 @@ fn drop_cut_mark(text: &mut String) {
     };
     let in_mark = kept.rfind('[').filter(|&start| {
         let part = &kept[start..];
-        !part.contains([']', ' '])
-            && (part.starts_with(REDACTION_MARK) || REDACTION_MARK.starts_with(part))
+        !part.contains([']', ' ']) && (part.starts_with(MARK) || MARK.starts_with(part))
     });
     let last_name = kept.rfind(['/', '\\', '-']).map(|at| at + 1);
-    let in_user = last_name.filter(|&start| "USER".starts_with(&kept[start..]));
+    let in_user = last_name.filter(|&start| USER.starts_with(&kept[start..]));
     if let Some(start) = in_mark.or(in_user) {
         text.truncate(start);
     }
@@ -186,7 +184,7 @@ fn redact_in_place(redactor: &Redactor<'_>, text: &mut String) {
     let mut whole = text.clone();
     drop_cut_mark(&mut whole);
     let redacted = redactor.text(&whole).into_inner();
-    if redacted != whole && redacted.contains(REDACTION_MARK) {
+    if redacted != whole && redacted.contains(MARK) {
         *text = redacted;
     }
 }

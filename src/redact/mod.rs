@@ -32,8 +32,9 @@ use regex::Regex;
 use serde_json::Value;
 
 use self::form::Form;
+pub use self::home::USER;
 use self::known::KnownValues;
-pub use self::secret::Secret;
+pub use self::secret::{MARK, Secret};
 use self::shape::Shape;
 use crate::kit::{Result, text};
 use crate::trace::{Header, Step, Steps, each_string};

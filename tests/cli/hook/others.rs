@@ -101,7 +101,7 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 }
 
 #[test]
-fn hermes_names_children_by_tag_and_archives_no_secret() {
+fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
     let (repo, goal) = (taught(), "[agent: reader] Read the minutes");
     let fire =
         |event, own| repo.hook("hermes", &with(&json!({"platform": "subagent"}), event, own));
@@ -127,6 +127,7 @@ fn hermes_names_children_by_tag_and_archives_no_secret() {
     );
     assert_eq!(repo.archived(), ["reader unknown 1/1"]);
     holds(&repo.all_objects(), &["[redacted:token]"], &["a1B2"]);
+    holds(&kept_by_hooks(&repo), &["[redacted:token]"], &["a1B2"]);
 
     fire(
         "subagent_stop",
@@ -161,6 +162,7 @@ fn a_secret_in_one_payload_is_removed_from_the_others() {
     );
     assert_eq!(repo.archived().len(), 1);
     holds(&repo.all_objects(), &["./unlock [redacted:password]"], &["heron42lake"]);
+    holds(&kept_by_hooks(&repo), &["./unlock [redacted:password]"], &["heron42lake"]);
 }
 
 #[test]
@@ -191,4 +193,9 @@ fn prime_agents_children_are_sessions_below_the_top() {
         fire("tool_call", json!({"input": {"code": "await rlm(f('x'), name='reader')"}}))["block"],
         true
     );
+}
+
+fn kept_by_hooks(repo: &Sandbox) -> String {
+    let files = walkdir::WalkDir::new(repo.path(".git/penta/hooks")).into_iter().flatten();
+    files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
 }

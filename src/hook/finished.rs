@@ -1,0 +1,51 @@
+//! Redacting what hooks keep of a run, once the run is over and archived.
+//!
+//! It cannot be done sooner. The import has to see a secret in one step to remove it from the others.
+
+use serde_json::Value;
+
+use crate::kit::{Result, files};
+use crate::library::Reported;
+use crate::project::Project;
+use crate::redact::{MARK, Redactor};
+use crate::trace::{self, each_string};
+
+/// Redacts a run's task, its answer and its log of payloads, as one whole.
+pub fn redact(project: &Project, run: &mut Reported) -> Result<()> {
+    let log = run.log.as_deref().map(files::read).transpose()?.flatten().unwrap_or_default();
+    let log = String::from_utf8_lossy(&log);
+    let mut payloads: Vec<Value> = log.lines().flat_map(serde_json::from_str).collect();
+
+    let mut redactor = project.redactor();
+    [&run.task, &run.answer].into_iter().flatten().for_each(|text| redactor.learn(text));
+    for payload in &mut payloads {
+        each_string(payload, &mut |text| redactor.learn(text));
+    }
+
+    for text in [&mut run.task, &mut run.answer].into_iter().flatten() {
+        redact_within(text, &redactor);
+    }
+    for payload in &mut payloads {
+        each_string(payload, &mut |text| redact_within(text, &redactor));
+    }
+    let redacted = trace::to_lines(&payloads)?;
+    match &run.log {
+        Some(path) if redacted != log => files::replace_private(path, redacted.as_bytes()),
+        _ => Ok(()),
+    }
+}
+
+/// Changes a text only if it has a secret. Hosts put JSON inside strings, and that has to stay JSON.
+fn redact_within(text: &mut String, redactor: &Redactor<'_>) {
+    let redacted = redactor.text(text).into_inner();
+    if !redacted.contains(MARK) {
+        return;
+    }
+    *text = match serde_json::from_str(text) {
+        Ok(mut inner @ Value::Object(_)) => {
+            each_string(&mut inner, &mut |text| redact_within(text, redactor));
+            inner.to_string()
+        }
+        _ => redacted,
+    };
+}
