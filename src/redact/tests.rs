@@ -432,7 +432,10 @@ struct Labelled {
 
 #[test]
 fn few_labelled_secrets_leak_and_few_harmless_lines_change() {
-    let sets = [("tuning", include_str!("../../tests/data/redaction-tuning.jsonl"))];
+    let sets = [
+        ("tuning", include_str!("../../tests/data/redaction-tuning.jsonl")),
+        ("held out", include_str!("../../tests/data/redaction-held-out.jsonl")),
+    ];
     let forwards = |text: &str| text.chars().rev().collect::<String>();
     for (name, set) in sets {
         let (mut secrets, mut leaked, mut harmless, mut mangled) = (0, vec![], 0, vec![]);
