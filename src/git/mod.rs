@@ -36,7 +36,7 @@ pub use snapshot::Snapshot;
 pub use stamps::{Stamp, stamp_of};
 pub use version::check_version;
 
-use crate::kit::{Error, Result, dry_run};
+use crate::kit::{Error, Result};
 use command::Git;
 use objects::Objects;
 
@@ -121,10 +121,7 @@ impl Repo {
     }
 
     fn git(&self) -> Git {
-        let mut git = Git::at(&self.root);
-        if let Some(index) = dry_run::substitute_for(&self.git_dir.join("index")) {
-            git = git.env("GIT_INDEX_FILE", index).env("GIT_OBJECT_DIRECTORY", &self.objects.dir);
-        }
+        let git = self.with_substitutes(Git::at(&self.root));
         // A relative GIT_DIR was meant for the folder we started in.
         match std::env::var_os("GIT_DIR") {
             Some(_) => git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root),

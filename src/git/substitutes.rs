@@ -4,7 +4,21 @@
 use std::fs;
 use std::path::Path;
 
+use super::Repo;
+use super::command::Git;
 use crate::kit::{Context, Result, dry_run, files};
+
+impl Repo {
+    /// In a dry run, has git use the temporary index and object folder.
+    pub(super) fn with_substitutes(&self, git: Git) -> Git {
+        match dry_run::substitute_for(&self.git_dir.join("index")) {
+            Some(index) => {
+                git.env("GIT_INDEX_FILE", index).env("GIT_OBJECT_DIRECTORY", &self.objects.dir)
+            }
+            None => git,
+        }
+    }
+}
 
 /// Gives the folder that takes new objects. In a dry run it is a temporary one, through which the
 /// objects in `real` can still be read.

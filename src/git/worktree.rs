@@ -75,7 +75,7 @@ impl Repo {
     }
 
     fn paths(&self, args: &[&str]) -> Result<BTreeSet<String>> {
-        let list = Git::apart(&self.root).args(args).text()?;
+        let list = self.with_substitutes(Git::apart(&self.root)).args(args).text()?;
         // A repository inside this one is listed as a folder.
         Ok(list
             .split('\0')

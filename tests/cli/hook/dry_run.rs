@@ -75,9 +75,9 @@ fn a_dry_tick_leaves_no_lock_result_index_or_object_and_finds_what_a_real_one_do
     repo.git(&["switch", "-q", "main"]);
     repo.write("later.txt", "Later");
     repo.commit("Move on");
-    // The same content in a new file, for which git would refresh its index.
-    std::fs::remove_file(repo.path("later.txt")).unwrap();
-    repo.write("later.txt", "Later");
+    // The same content with another time, for which git would refresh its index.
+    let later = std::fs::File::options().write(true).open(repo.path("later.txt")).unwrap();
+    later.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
     leave_an_event(&repo);
 
     let found = |tick: &serde_json::Value| {
