@@ -4,14 +4,16 @@
 
 use serde_json::Value;
 
+use super::session::Session;
 use crate::kit::{Result, files};
 use crate::library::Reported;
 use crate::project::Project;
 use crate::redact::{MARK, Redactor};
 use crate::trace::{self, each_string};
 
-/// Redacts a run's task, its answer and its log of payloads, as one whole.
-pub fn redact(project: &Project, run: &mut Reported) -> Result<()> {
+/// Redacts a run's task, its answer, the copy of that for its siblings and its log of payloads, as
+/// one whole.
+pub fn redact(project: &Project, session: &Session, run: &mut Reported) -> Result<()> {
     let log = run.log.as_deref().map(files::read).transpose()?.flatten().unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
     let mut payloads: Vec<Value> = log.lines().flat_map(serde_json::from_str).collect();
@@ -28,6 +30,7 @@ pub fn redact(project: &Project, run: &mut Reported) -> Result<()> {
     for payload in &mut payloads {
         each_string(payload, &mut |text| redact_within(text, &redactor));
     }
+    run.id.iter().try_for_each(|id| session.redact_finding(id, &redactor))?;
     let redacted = trace::to_lines(&payloads)?;
     match &run.log {
         Some(path) if redacted != log => files::replace_private(path, redacted.as_bytes()),

@@ -11,6 +11,7 @@ use crate::context::Finding;
 use crate::git::Repo;
 use crate::kit::{Result, files, text};
 use crate::pulse::{Host, store};
+use crate::redact::Redactor;
 use crate::trace::{AgentId, Given};
 
 pub const FOLDER: &str = "sessions";
@@ -110,10 +111,20 @@ impl Session {
     }
 
     pub fn add_finding(&self, finding: &Finding) -> Result<()> {
-        store::write(
-            &self.folder.join("findings").join(store::name_for(self.host, &finding.id)),
-            finding,
-        )
+        store::write(&self.finding_path(&finding.id), finding)
+    }
+
+    /// Redacts a child's answer again, with the secrets that the rest of its run gave away.
+    pub fn redact_finding(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
+        let Some(finding) = store::read::<Finding>(&self.finding_path(id))? else { return Ok(()) };
+        match redactor.text(&finding.answer).into_inner() {
+            answer if answer == finding.answer => Ok(()),
+            answer => self.add_finding(&Finding { answer, ..finding }),
+        }
+    }
+
+    fn finding_path(&self, id: &str) -> PathBuf {
+        self.folder.join("findings").join(store::name_for(self.host, id))
     }
 
     /// What the children that finished last have found, in the order in which they did.

@@ -142,7 +142,8 @@ impl<'p> Tracker<'p> {
         for tracked in self.runs.values_mut() {
             let is_over = tracked.state == State::Due && tracked.run.is_over;
             if is_over || tracked.state == State::DueForTheLastTime {
-                self.project.or_warn(finished::redact(self.project, &mut tracked.run));
+                let session = Session::of(&self.project.repo, tracked.host, &tracked.session);
+                self.project.or_warn(finished::redact(self.project, &session, &mut tracked.run));
             }
         }
         self.set(State::Archived, |it| it.state == State::Due);
