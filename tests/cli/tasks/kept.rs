@@ -170,7 +170,7 @@ fn a_module_that_the_tests_wait_for_is_the_agents_to_write_in_a_further_attempt(
 #[test]
 fn a_check_that_penta_refuses_is_no_failure_of_the_agent() {
     let repo = workshop("tasks: {retries: 0}");
-    add(&repo, "Write", WRITE, &["--check", &format!("'{PENTA}' --trust check")]);
+    add(&repo, "Write", WRITE, &["--check", &format!("'{PENTA}' trust")]);
     work(&repo, &[]).exits(2).says("only a person may").says("take that out of the command");
     let totals = pick(&repo.json(&["library", "stats"]), &["successes", "failures"]);
     assert_eq!(totals, json!([0, 0]));
