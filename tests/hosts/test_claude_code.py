@@ -90,9 +90,14 @@ class ClaudeCodeGated(ClaudeCode, gated.Gated):
 
 
 class ClaudeCodeDecided(ClaudeCode, decided.Decided):
-    """The hook asks, and in print mode nobody is there to say yes."""
+    """The ask rule and the hook ask, and in print mode nobody is there to say yes."""
 
     allowed_tools = "Bash"
+
+    def test_the_agent_is_told_why_after_each_attempt(self) -> None:
+        # The rule matches only the plain spelling, and the host then uses its own words.
+        self.assert_told(scenario.PARENT_TASK, "you haven't granted it yet", -1)
+        self.assert_told(scenario.PARENT_TASK, decided.REFUSAL, -1)
 
 
 class ClaudeCodeBypassingDecided(ClaudeCode, decided.Decided):
