@@ -116,7 +116,10 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
             .concat();
     let (mut runs, mut calls, mut errors) = (0, 0, 0);
     for file in transcripts.iter().filter(|file| file.iter().any(|part| part == "transcripts")) {
-        runs += usize::from(!file.to_string_lossy().contains("acompact"));
+        // A workflow's journal lies among the transcripts, and is none.
+        let is_run =
+            !file.to_string_lossy().contains("acompact") && !file.ends_with("journal.jsonl");
+        runs += usize::from(is_run);
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let row: Value = serde_json::from_str(line).unwrap();
             let blocks = row["message"]["content"]
@@ -143,7 +146,7 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
     let agents = repo.json(&["cluster", "list"]);
     assert_eq!(
         pick(row(&agents, "id", "note-reader"), &["successes", "failures", "unknown"]),
-        json!([4, 1, 1])
+        json!([8, 1, 2])
     );
     assert_eq!(
         [&row(&agents, "id", "Explore")["runs"], &row(&agents, "id", "claude-code-guide")["runs"]],

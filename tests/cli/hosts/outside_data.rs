@@ -121,5 +121,5 @@ fn whole_folders_give_each_session_once() {
     let runs = repo.json(&["library", "list"]);
     let count = |source: &str| items(&runs).filter(|run| run["source"] == source).count();
     let sources = ["codex", "hermes", "pi", "cursor", "atif", "openai-chat", "sharegpt"];
-    assert_eq!(sources.map(count), [9, 8, 5, 1, 4, 3, 0]);
+    assert_eq!(sources.map(count), [12, 8, 5, 1, 4, 3, 0]);
 }
