@@ -228,25 +228,25 @@ fn a_secret_that_one_step_gives_away_is_removed_from_its_whole_run() {
     let repo = Sandbox::new();
     let call = |id, command| json!({"type": "tool_call", "id": id, "tool": "Bash", "input": {"command": command}});
     let run = lines([
-        json!({"type": "run", "id": "1", "agent": "a", "task": "Try lantern4417 on postgres"}),
-        call("1", "./unlock lantern4417"),
-        json!({"type": "error", "id": "1", "output": "error: lantern\x1b[0m4417 was refused"}),
+        json!({"type": "run", "id": "1", "agent": "a", "task": "Try lantern44z7 on postgres"}),
+        call("1", "./unlock lantern44z7"),
+        json!({"type": "error", "id": "1", "output": "error: lantern\x1b[0m44z7 was refused"}),
         call("2", "cat .env"),
-        json!({"type": "tool_result", "id": "2", "output": "VAULT_PW=lantern4417\nPGPASSWORD=postgres"}),
-        json!({"type": "final_answer", "text": "postgres accepts lantern4417."}),
+        json!({"type": "tool_result", "id": "2", "output": "VAULT_PW=lantern44z7\nPGPASSWORD=postgres"}),
+        json!({"type": "final_answer", "text": "postgres accepts lantern44z7."}),
     ]);
     assert_eq!(counts(&repo.import(&run)), json!([1, 0, 0, 0]));
     let stored = all_stored(&repo);
-    assert!(!stored.contains("lantern") && !stored.contains("4417"), "{stored}");
+    assert!(!stored.contains("lantern") && !stored.contains("44z7"), "{stored}");
     assert!(stored.contains("Try [redacted:password] on postgres"), "{stored}");
 
     let export = repo.penta(&["library", "export"]).ok().stdout;
     assert_eq!(counts(&repo.import(export)), json!([0, 0, 1, 0]));
     // What one run gives away says nothing about another.
     repo.import(lines([
-        json!({"type": "run", "id": "2", "agent": "a", "task": "Buy lantern4417"}),
+        json!({"type": "run", "id": "2", "agent": "a", "task": "Buy lantern44z7"}),
     ]));
-    assert!(all_stored(&repo).contains("Buy lantern4417"));
+    assert!(all_stored(&repo).contains("Buy lantern44z7"));
 }
 
 #[test]
