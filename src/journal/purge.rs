@@ -37,11 +37,9 @@ impl Locked<'_> {
 
     /// Takes away every file about these runs, except their tombstones.
     pub(super) fn remove_runs<'a>(&mut self, runs: impl Iterator<Item = &'a RunId>) -> Result<()> {
-        for id in runs {
-            let paths = self.journal.raw_history(id)?.files.into_iter().map(|(path, ..)| path);
-            let paths = paths.filter(|path| !path.starts_with(record::TOMBSTONES));
-            self.writer.files.extend(paths.map(|path| (path, None)));
-        }
+        let paths = self.journal.files_of(runs)?.into_keys();
+        let paths = paths.filter(|path| !path.starts_with(record::TOMBSTONES));
+        self.writer.files.extend(paths.map(|path| (path, None)));
         Ok(())
     }
 
