@@ -1,62 +1,47 @@
-//! Penta Harness gives AI sub-agents a career inside a git repository.
+//! Penta Harness makes a team's AI agents learn from their own history, inside a git repository.
 //!
 //! The interface is the `penta` command line and its `--json` output; this library only starts it.
-//! `docs/architecture.md` is the map of the modules below, which are listed from the top floor down.
+//! Each folder below imports only from those that are listed after it. `docs/architecture.md`
+//! follows one run through them.
 
-// Doors
+// Arguments in, and text or JSON out.
 mod cli;
-mod health;
-mod hook;
+
+// The MCP server.
 mod mcp;
-mod report;
+
+// What is there, and what needs a person.
+mod overview;
+
+// Work that happens without a person.
+mod automation;
+
+// `init`, `demo` and `install`.
 mod setup;
 
-// Work
-mod attempt;
-mod eval;
-mod evolve;
-mod task;
-mod watch;
+// What happens on a host's event.
+mod hook;
 
-// Features
-mod check;
-mod cluster;
-mod context;
-mod gate;
-mod gepa;
-mod install;
-mod publish;
-mod search;
+// Checks and gates.
+mod quality;
 
-// Knowledge
-mod case;
-mod library;
-mod memory;
-mod skill;
-mod template;
-mod wiki;
+// Lessons, impact, stages, context, evaluations and evolution.
+mod learning;
 
-// Store
-mod cache;
-mod config;
-mod journal;
-mod project;
-mod pulse;
-mod review;
-mod trust;
+// Notes, pages, skills, cases and templates, and search over them.
+mod knowledge;
 
-// Ground
-mod document;
-mod git;
-mod kernel;
-mod kit;
-mod model;
-mod process;
-mod redact;
-mod relevance;
-mod safeguard;
-mod stats;
-mod trace;
+// Import, outcomes, queries, sync and retention.
+mod archive;
+
+// What is kept, and how it changes.
+mod store;
+
+// What penta knows about each host.
+mod hosts;
+
+// Building blocks that know nothing of penta's features.
+mod base;
 
 #[cfg(test)]
 #[path = "../fuzz/targets/mod.rs"]

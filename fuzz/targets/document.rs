@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::document::{Document, Fields, Revision};
+use crate::base::document::{Document, Fields, Revision};
 
 pub fn front_matter(input: &[u8]) {
     let Ok((file, fault)) = Document::salvage("a.md", input.into()) else { return };

@@ -1,12 +1,12 @@
 //! The importers: whatever one reads can be stored, read back, exported and imported again.
 
-use crate::config::Library;
-use crate::document::Document;
-use crate::journal::{Archived, RunRecord};
-use crate::kit::{Error, Result};
-use crate::library::{Formats, Input, Sink, add_results};
-use crate::redact::{Redacted, Redactor};
-use crate::trace::{AgentId, Given, Header, Incoming, Run, Step};
+use crate::archive::{Formats, Input, Sink, add_results};
+use crate::base::document::Document;
+use crate::base::redact::{Redacted, Redactor};
+use crate::base::trace::{AgentId, Given, Header, Incoming, Run, Step};
+use crate::base::{Error, Result};
+use crate::store::config::Library;
+use crate::store::journal::{Archived, RunRecord};
 
 #[derive(Default)]
 struct Runs(Vec<Run>);

@@ -1,6 +1,6 @@
 //! Redaction: no text around a token hides it, and what is stored has nothing left to redact.
 
-use crate::redact::Redactor;
+use crate::base::redact::Redactor;
 
 pub fn check(input: &[u8]) {
     let (text, redactor) = (String::from_utf8_lossy(input), Redactor::new(&[]));

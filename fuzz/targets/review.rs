@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::gate::findings;
+use crate::quality::gate::findings;
 
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);

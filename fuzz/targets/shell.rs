@@ -1,9 +1,9 @@
 //! The shell splitter, the allowlist's stricter use of it, and quoting.
 
-use crate::gate::plain_commands;
-use crate::kit::text::shell_word;
-use crate::trace::action::Action;
-use crate::trace::{Step, calls, shell};
+use crate::base::text::shell_word;
+use crate::base::trace::action::Action;
+use crate::base::trace::{Step, calls, shell};
+use crate::quality::gate::plain_commands;
 
 pub fn check(input: &[u8]) {
     let line = String::from_utf8_lossy(input);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap_complete::Shell;
 use serde::Serialize;
 
+use crate::base::Result;
 use crate::cli::{Door, Exit, help};
-use crate::kit::Result;
 
 /// The program's other name, for machines where another `penta` is installed.
 const LONG_NAME: &str = "penta-harness";

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Door, Exit};
-use crate::context::{self, Context, Item, Request};
-use crate::kit::{Result, text};
-use crate::memory;
+use crate::knowledge::memory;
+use crate::learning::context::{self, Context, Item, Request};
 
 /// Items named for each reason. JSON has them all.
 const LISTED: usize = 10;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::base::{Result, text};
 use crate::cli::page::{BOLD, COLUMNS_VARIABLE, CYAN, PLAIN, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
 use crate::setup::demo::demo;
 
 /// Show the whole loop in a scratch repository, on a made-up history

@@ -1,10 +1,10 @@
 //! `penta doctor`.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::health::doctor::{Level, Report, examine};
-use crate::kit::{Result, text};
-use crate::pulse;
+use crate::overview::doctor::{Level, Report, examine};
+use crate::store::hook_log;
 
 /// Find out why hooks do not fire, or an agent is not promoted
 ///
@@ -28,7 +28,7 @@ impl Args {
             Err(error) => (door.unconfigured_project()?, Some(error)),
         };
         if self.clear {
-            pulse::clear_faults(&project.repo);
+            hook_log::clear_faults(&project.repo);
         }
         let report = examine(project, bad_settings)?;
         door.show(&report, render)?;

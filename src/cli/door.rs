@@ -7,9 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::page::{BOLD, Page, RED, YELLOW};
+use crate::base::{Context, Error, Result};
 use crate::hook;
-use crate::kit::{Context, Error, Result};
-use crate::project::Project;
+use crate::store::project::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {

@@ -2,10 +2,10 @@
 
 use std::ffi::OsString;
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
 use crate::hook;
-use crate::kit::Result;
-use crate::pulse::Host;
+use crate::store::hook_log::Host;
 
 /// Answer one event of an agent host; `penta install HOST` sets this up
 ///

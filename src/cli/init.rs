@@ -1,10 +1,10 @@
 //! `penta init`.
 
+use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::config::Module;
-use crate::kit::Result;
 use crate::setup::init::{Initialised, init};
+use crate::store::config::Module;
 
 /// Set up penta in this repository
 ///

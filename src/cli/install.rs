@@ -1,9 +1,9 @@
 //! `penta install`.
 
+use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::install::{Action, Host, Plan};
-use crate::kit::Result;
+use crate::setup::install::{Action, Host, Plan};
 
 /// Connect an agent host, git or GitHub to penta
 ///

@@ -7,8 +7,8 @@ use clap::Command;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
+use crate::base::{Context, Result, files, text};
 use crate::cli::{Door, Exit, help};
-use crate::kit::{Context, Result, files, text};
 
 /// Write the man pages, one for each command
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! `penta mcp`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
 use crate::mcp::{self, Caller};
 
 /// Serve context, search, memory, the wiki and routing to an agent, over MCP

@@ -40,7 +40,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::kit::{Context, Error, Result, dry_run};
+use crate::base::{Context, Error, Result, dry_run};
 use door::{Door, Exit};
 
 /// Gives AI sub-agents a career inside a git repository
@@ -126,7 +126,7 @@ enum Command {
 
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(exit) = crate::process::serve_as_keeper() {
+    if let Some(exit) = crate::base::process::serve_as_keeper() {
         return exit;
     }
     // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.

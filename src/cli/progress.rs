@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::library::Progress;
+use crate::archive::Progress;
 
 pub fn of_import() -> ProgressBar {
     bar("Importing {wide_bar} {bytes}/{total_bytes}")

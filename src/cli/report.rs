@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::report;
+use crate::overview::report;
 
 /// Write the review desk: one HTML page that works offline
 ///

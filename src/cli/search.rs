@@ -1,9 +1,9 @@
 //! `penta search`.
 
+use crate::base::Result;
 use crate::cli::page::{CYAN, DIM, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::search::{Kind, search};
+use crate::knowledge::search::{Kind, search};
 
 /// Search memory, the wiki and skills
 ///

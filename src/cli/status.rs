@@ -1,9 +1,9 @@
 //! `penta status`.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Door, Exit};
-use crate::health::status::{Agents, Host, Status, status};
-use crate::kit::{Result, text};
+use crate::overview::status::{Agents, Host, Status, status};
 
 /// Names that a line lists before it counts the rest.
 const LISTED: usize = 3;

@@ -2,11 +2,11 @@
 
 use std::io::IsTerminal;
 
+use crate::archive::{self, Direction, Outgoing, Synced};
+use crate::base::{Result, text};
 use crate::cli::library::show;
 use crate::cli::page::{self, BOLD, DIM, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library::{self, Direction, Outgoing, Synced};
 
 /// Share the journal with a remote: fetch, unite and push
 ///
@@ -35,7 +35,7 @@ impl Args {
         } else {
             Direction::Both { agrees: &agrees }
         };
-        let synced = library::sync(door.project()?, self.remote.as_deref(), &direction)?;
+        let synced = archive::sync(door.project()?, self.remote.as_deref(), &direction)?;
         door.show(&synced, render)?;
         Ok(Exit::no_if(synced.withheld.is_some()))
     }

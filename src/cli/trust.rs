@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 
+use crate::automation::task;
+use crate::base::{Result, text};
 use crate::cli::page::{PLAIN, Page};
 use crate::cli::{Door, Exit};
-use crate::eval;
-use crate::gate;
-use crate::journal::REMOTES;
-use crate::kit::{Result, text};
-use crate::project::Project;
-use crate::task;
-use crate::trust::{self, Given, Grant};
+use crate::learning::eval;
+use crate::quality::gate;
+use crate::store::journal::REMOTES;
+use crate::store::project::Project;
+use crate::store::trust::{self, Given, Grant};
 
 /// Let this clone use what the settings name, or list or revoke that trust
 ///

@@ -1,8 +1,8 @@
 //! `penta uninstall`.
 
+use crate::base::Result;
 use crate::cli::install::Request;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
 
 /// Undo `penta install`
 ///

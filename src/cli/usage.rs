@@ -3,7 +3,7 @@
 use clap::error::ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
 
 use super::{Door, Exit, help};
-use crate::kit::Error;
+use crate::base::Error;
 
 pub fn answer(unparsed: clap::Error, json: bool) -> Exit {
     let unparsed = match unparsed.kind() {

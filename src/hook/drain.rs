@@ -9,16 +9,16 @@ use serde::de::IgnoredAny;
 
 use super::spool::{self, Spooled};
 use super::tracker::{self, Tracker};
-use crate::cluster::{self, Proposer};
-use crate::config::Module;
-use crate::git::{LOCATION_VARIABLES, Repo};
-use crate::kit::files::{self, Lock};
-use crate::kit::{Context, Error, Result, dry_run};
-use crate::library;
-use crate::memory::Stage;
-use crate::project::Project;
-use crate::pulse::{record_fault, store};
-use crate::trace::AgentId;
+use crate::archive;
+use crate::base::files::{self, Lock};
+use crate::base::git::{LOCATION_VARIABLES, Repo};
+use crate::base::trace::AgentId;
+use crate::base::{Context, Error, Result, dry_run};
+use crate::knowledge::memory::Stage;
+use crate::learning::cluster::{self, Proposer};
+use crate::store::config::Module;
+use crate::store::hook_log::{record_fault, store};
+use crate::store::project::Project;
 
 /// How long a command waits for another drain, which may itself be waiting for a signing key.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -92,7 +92,7 @@ fn take_in(project: &Project) -> Result<()> {
         .any(|it| project.config.is_on(it));
     let due = tracker.due();
     if !due.is_empty() && needs_runs {
-        let imported = library::archive(project, &due)?;
+        let imported = archive::archive(project, &due)?;
         imported.errors.into_iter().for_each(|error| project.warn(error));
         if imported.commit.is_some() && project.config.is_on(Module::Cluster) {
             project.or_warn(promote(project));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::library::Reported;
-use crate::trace::{AgentId, Given};
+use crate::archive::Reported;
+use crate::base::trace::{AgentId, Given};
 
 /// `session` is always the main conversation, which its sub-agents share.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -5,11 +5,11 @@
 use serde_json::Value;
 
 use super::session::Session;
-use crate::kit::{Result, files};
-use crate::library::Reported;
-use crate::project::Project;
-use crate::redact::{MARK, Redactor};
-use crate::trace::{self, each_string};
+use crate::archive::Reported;
+use crate::base::redact::{MARK, Redactor};
+use crate::base::trace::{self, each_string};
+use crate::base::{Result, files};
+use crate::store::project::Project;
 
 /// Redacts a run's task, its answer, the copy of that for its siblings and its log of payloads, as
 /// one whole.

@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::event::{Event, Reply};
-use crate::config::Module;
-use crate::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submission};
-use crate::kit::{Error, Result, text};
-use crate::library::Reported;
-use crate::project::Project;
-use crate::pulse::Host;
-use crate::trace::action::{Action, Effect};
-use crate::trace::{Ending, Run, Step, calls, each_string};
+use crate::archive::Reported;
+use crate::base::trace::action::{Action, Effect};
+use crate::base::trace::{Ending, Run, Step, calls, each_string};
+use crate::base::{Error, Result, text};
+use crate::quality::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submission};
+use crate::store::config::Module;
+use crate::store::hook_log::Host;
+use crate::store::project::Project;
 
 /// The arguments in which editing tools take their file.
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "path", "target_file"];
@@ -122,7 +122,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::trace::{AgentId, Header};
+    use crate::base::trace::{AgentId, Header};
 
     #[test]
     fn only_files_that_a_tool_changed_are_gated() {

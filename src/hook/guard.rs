@@ -4,9 +4,9 @@
 //! settings. It stops an agent that types such a command, and is no sandbox against one that hides it.
 
 use super::event::Reply;
-use crate::kit::{Error, Result, text};
-use crate::process::INTERNAL_VARIABLE;
-use crate::safeguard::decision::{self, Decision, Found};
+use crate::base::process::INTERNAL_VARIABLE;
+use crate::base::safeguard::decision::{self, Decision, Found};
+use crate::base::{Error, Result, text};
 
 /// What an agent is about to run.
 pub enum Script<'a> {

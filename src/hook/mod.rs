@@ -27,11 +27,11 @@ use serde_json::Value;
 pub use drain::drain;
 pub use guard::refuse_if_unattended;
 
-use crate::config;
-use crate::git::Repo;
-use crate::kit::{Context, Error, Result};
-use crate::project::Project;
-use crate::pulse::{Host, record_fault, record_firing};
+use crate::base::git::Repo;
+use crate::base::{Context, Error, Result};
+use crate::store::config;
+use crate::store::hook_log::{Host, record_fault, record_firing};
+use crate::store::project::Project;
 use event::{Event, Reply};
 
 /// A host that has waited this long gets no answer, and goes on without one.

@@ -2,13 +2,13 @@
 
 use super::event::{Event, Reply};
 use super::session::{MAX_TEXT, Session};
-use crate::context::{self, Context, Finding};
-use crate::kit::{Result, text};
-use crate::library::{self, Reported};
-use crate::memory::{AgentFile, Stage};
-use crate::project::Project;
-use crate::pulse::Host;
-use crate::trace::{AgentId, Ending, Given};
+use crate::archive::{self, Reported};
+use crate::base::trace::{AgentId, Ending, Given};
+use crate::base::{Result, text};
+use crate::knowledge::memory::{AgentFile, Stage};
+use crate::learning::context::{self, Context, Finding};
+use crate::store::hook_log::Host;
+use crate::store::project::Project;
 
 struct Responder<'a> {
     project: &'a Project,
@@ -97,7 +97,7 @@ impl Responder<'_> {
 
     /// The name that the archive will give the run.
     fn named(&self, agent: &AgentId, task: &str) -> AgentId {
-        library::agent_for(agent, Some(task), &self.project.config.library)
+        archive::agent_for(agent, Some(task), &self.project.config.library)
     }
 
     fn refusal(&self, agent: &AgentId) -> Result<Option<Reply>> {

@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::event::Event;
-use crate::context::Finding;
-use crate::git::Repo;
-use crate::kit::{Result, files, text};
-use crate::pulse::{Host, store};
-use crate::redact::Redactor;
-use crate::trace::{AgentId, Given};
+use crate::base::git::Repo;
+use crate::base::redact::Redactor;
+use crate::base::trace::{AgentId, Given};
+use crate::base::{Result, files, text};
+use crate::learning::context::Finding;
+use crate::store::hook_log::{Host, store};
 
 pub const FOLDER: &str = "sessions";
 /// Children that are asked for together start within this time. An older request was turned down.

@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::event::Event;
-use crate::git::Repo;
-use crate::kit::{Context, Result, files};
-use crate::pulse::{Host, store};
+use crate::base::git::Repo;
+use crate::base::{Context, Result, files};
+use crate::store::hook_log::{Host, store};
 
 const FOLDER: &str = "spool";
 

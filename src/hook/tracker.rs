@@ -15,11 +15,11 @@ use super::event::Event;
 use super::finished;
 use super::session::{self, Session};
 use super::spool::Spooled;
-use crate::git::Repo;
-use crate::kit::{Context, Result, files, hash};
-use crate::library::Reported;
-use crate::project::Project;
-use crate::pulse::{Host, store};
+use crate::archive::Reported;
+use crate::base::git::Repo;
+use crate::base::{Context, Result, files, hash};
+use crate::store::hook_log::{Host, store};
+use crate::store::project::Project;
 
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";

@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use server::serve;
 
 use crate::hook;
-use crate::project::Project;
+use crate::store::project::Project;
 use reply::Reply;
 use tool::{Call, Entry};
 

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::kit::{Context, Error, Result, text};
-use crate::memory;
-use crate::project::Project;
-use crate::redact::Redactor;
-use crate::trace::each_string;
+use crate::base::redact::Redactor;
+use crate::base::trace::each_string;
+use crate::base::{Context, Error, Result, text};
+use crate::knowledge::memory;
+use crate::store::project::Project;
 
 /// The bytes of a list, or of a page's text, that one reply holds.
 pub const MAX_PART: usize = 8000;

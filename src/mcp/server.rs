@@ -11,7 +11,7 @@ use super::Caller;
 use super::reply::Reply;
 use super::tool::{Effect, Entry};
 use super::tools::ALL;
-use crate::kit::{Context, Error, Result, text};
+use crate::base::{Context, Error, Result, text};
 
 const INSTRUCTIONS: &str = "This project's memory, wiki and record of its sub-agents. Use `search` \
     before working something out again, and `memory_add` for what the next agent should know. To \

@@ -6,9 +6,9 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::kit::{Error, Result};
-use crate::project::Project;
-use crate::trace::lenient::to_text;
+use crate::base::trace::lenient::to_text;
+use crate::base::{Error, Result};
+use crate::store::project::Project;
 
 pub trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;

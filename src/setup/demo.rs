@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use crate::git::{LOCATION_VARIABLES, Repo};
-use crate::kit::{Context, Error, Result, text};
+use crate::base::git::{LOCATION_VARIABLES, Repo};
+use crate::base::{Context, Error, Result, text};
 
 const HISTORY: &str = include_str!("../../templates/demo/made-up-history.jsonl");
 const AGENT: &str = "test-runner";

@@ -6,15 +6,15 @@ use std::path::Path;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::config::{self, Module};
-use crate::document::{Document, to_fields};
-use crate::gate;
-use crate::install::{self, HOOK};
-use crate::kit::{Error, Result, files, text};
-use crate::memory;
-use crate::project::Project;
-use crate::skill::{BUNDLED, Skills};
-use crate::wiki;
+use crate::base::document::{Document, to_fields};
+use crate::base::{Error, Result, files, text};
+use crate::knowledge::memory;
+use crate::knowledge::skill::{BUNDLED, Skills};
+use crate::knowledge::wiki;
+use crate::quality::gate;
+use crate::setup::install::{self, HOOK};
+use crate::store::config::{self, Module};
+use crate::store::project::Project;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Initialised {

@@ -128,7 +128,7 @@ function legend(rule, at) {
   return el("li", el("span.pin", String(at + 1)), el("p", when, phrase(rule.rule)));
 }
 
-/** The Wilson interval, as in `src/stats`. @param {number} share @param {number} n */
+/** The Wilson interval, as in `src/base/stats`. @param {number} share @param {number} n */
 function interval(share, n) {
   const z = 1.96;
   const spread = z * Math.sqrt((share * (1 - share)) / n + (z * z) / (4 * n * n));

@@ -1,4 +1,4 @@
-// What the script reads of the desk, which `src/report` writes.
+// What the script reads of the desk, which `src/overview/report` writes.
 
 export type Section<T> = { state: "read"; data: T } | { state: "off" } | { state: "failed"; data: Problem };
 

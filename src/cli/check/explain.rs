@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::check::{RULES, Rule, reveal};
+use crate::base::Result;
 use crate::cli::page::{BOLD, DIM, GREEN, PLAIN, Page, RED};
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
+use crate::quality::check::{RULES, Rule, reveal};
 
 #[derive(Serialize)]
 struct Explained {

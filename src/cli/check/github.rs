@@ -1,9 +1,9 @@
 //! Findings as the workflow commands from which GitHub Actions makes annotations.
 
 use super::terminal;
-use crate::check::{Checked, Finding};
+use crate::base::text;
 use crate::cli::page;
-use crate::kit::text;
+use crate::quality::check::{Checked, Finding};
 
 pub fn render(checked: &Checked) -> String {
     let lines = checked.findings.iter().map(command).chain([terminal::summary(checked)]);

@@ -7,10 +7,10 @@ mod terminal;
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::check::{self, Change, SchemaKind, Scope, Severity};
+use crate::base::git::Repo;
+use crate::base::{Error, Result};
 use crate::cli::{Door, Exit};
-use crate::git::Repo;
-use crate::kit::{Error, Result};
+use crate::quality::check::{self, Change, SchemaKind, Scope, Severity};
 
 /// Validate settings, agents, memory, the wiki, skills and instruction files
 ///

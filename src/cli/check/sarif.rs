@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::check::{Finding, RULES, Rule};
+use crate::quality::check::{Finding, RULES, Rule};
 
 /// All but what RFC 3986 leaves unreserved, and the slash.
 const IN_PATH: &AsciiSet =

@@ -3,9 +3,9 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
-use crate::check::{Checked, Finding, Severity};
+use crate::base::text;
 use crate::cli::page::Page;
-use crate::kit::text;
+use crate::quality::check::{Checked, Finding, Severity};
 
 pub fn render(page: &mut Page, checked: &Checked) {
     for diagnostic in checked.findings.par_iter().map(diagnostic).collect::<Vec<_>>() {

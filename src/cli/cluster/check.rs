@@ -1,9 +1,9 @@
 //! `penta cluster check`.
 
+use crate::base::Result;
 use crate::cli::page::{RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::cluster::{self, Audited, Verdict};
-use crate::kit::Result;
+use crate::learning::cluster::{self, Audited, Verdict};
 
 /// Audit every recorded stage against the journal
 ///

@@ -1,10 +1,10 @@
 //! `penta cluster demote`.
 
 use super::promote::render;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::cluster::Proposer;
-use crate::kit::Result;
-use crate::memory::Stage;
+use crate::knowledge::memory::Stage;
+use crate::learning::cluster::Proposer;
 
 /// Propose a lower stage for an agent, on a review branch
 ///

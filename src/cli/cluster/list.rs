@@ -1,9 +1,9 @@
 //! `penta cluster list`.
 
+use crate::base::{Result, text};
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::cluster::{self, Agent, Requirement};
-use crate::kit::{Result, text};
+use crate::learning::cluster::{self, Agent, Requirement};
 
 /// List agents, with their progress towards the next stage
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ mod show;
 mod stats;
 
 use super::{Door, Exit};
-use crate::cluster::{Agent, Requirement};
-use crate::kit::Result;
+use crate::base::Result;
+use crate::learning::cluster::{Agent, Requirement};
 
 /// See agents' stages, and promote those that have earned it
 #[derive(clap::Subcommand)]

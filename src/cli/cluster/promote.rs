@@ -1,12 +1,12 @@
 //! `penta cluster promote`.
 
+use crate::base::Result;
 use crate::cli::page::Page;
 use crate::cli::review::{proposed, what_next};
 use crate::cli::{Door, Exit};
-use crate::cluster::{Proposer, StageChange};
-use crate::kit::Result;
-use crate::memory::Stage;
-use crate::project::Project;
+use crate::knowledge::memory::Stage;
+use crate::learning::cluster::{Proposer, StageChange};
+use crate::store::project::Project;
 
 /// Propose the stage that an agent has earned, on a review branch
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 //! `penta cluster retire`.
 
 use super::promote::render;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::cluster::Proposer;
-use crate::kit::Result;
+use crate::learning::cluster::Proposer;
 
 /// Propose to take an agent out of use, on a review branch
 ///

@@ -1,9 +1,9 @@
 //! `penta cluster route`.
 
+use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::cluster::{self, Routed};
-use crate::kit::Result;
+use crate::learning::cluster::{self, Routed};
 
 /// Rank the agents for a task
 ///

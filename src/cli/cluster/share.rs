@@ -1,9 +1,9 @@
 //! `penta cluster share`.
 
+use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
 use crate::cli::{Door, Exit};
-use crate::cluster;
-use crate::kit::Result;
+use crate::learning::cluster;
 
 /// Hand an evolved agent's skill to another agent, on a review branch
 #[derive(clap::Args)]

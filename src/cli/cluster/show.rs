@@ -1,9 +1,9 @@
 //! `penta cluster show`.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::cluster::{self, Profile, Shown};
-use crate::kit::{Result, text};
+use crate::learning::cluster::{self, Profile, Shown};
 
 /// Show one agent's record, stage, progress and specialities
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! `penta cluster stats`.
 
+use crate::base::{Result, text};
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::cluster;
-use crate::kit::{Result, text};
-use crate::memory::Stage;
+use crate::knowledge::memory::Stage;
+use crate::learning::cluster;
 
 /// Count the agents at each stage
 #[derive(clap::Args)]

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 
-use crate::case::CaseFile;
+use crate::base::process::CommandLine;
+use crate::base::trace::AgentId;
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit, or_stdin, parse};
-use crate::eval::{self, NewCase, Source};
-use crate::kit::{Result, text};
-use crate::process::CommandLine;
-use crate::trace::AgentId;
+use crate::knowledge::case::CaseFile;
+use crate::learning::eval::{self, NewCase, Source};
 
 /// Make a regression case from a run, a task or plain words
 ///

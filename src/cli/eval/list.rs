@@ -1,8 +1,8 @@
 //! `penta eval list`.
 
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit, page};
-use crate::eval;
-use crate::kit::{Result, text};
+use crate::learning::eval;
 
 /// List the regression cases
 #[derive(clap::Args)]

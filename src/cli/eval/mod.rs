@@ -6,7 +6,7 @@ mod run;
 mod show;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Keep regression cases, and measure skills and memory on them
 #[derive(clap::Subcommand)]

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU16;
 
+use crate::base::stats::FEWEST_PAIRS;
+use crate::base::trace::salient;
+use crate::base::{Error, Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit, progress};
-use crate::eval::{self, CaseResult, Comparison, Options, Report, State, Verdict};
-use crate::kit::{Error, Result, text};
-use crate::stats::FEWEST_PAIRS;
-use crate::trace::salient;
+use crate::learning::eval::{self, CaseResult, Comparison, Options, Report, State, Verdict};
 
 /// Run the regression cases, or compare two versions of skills and memory on them
 ///

@@ -1,11 +1,11 @@
 //! `penta eval show`.
 
+use crate::base::trace::Step;
+use crate::base::{Result, text};
 use crate::cli::library::show::step;
 use crate::cli::page::{self, BOLD, Page, RED};
 use crate::cli::{Door, Exit};
-use crate::eval::{self, Trials};
-use crate::kit::{Result, text};
-use crate::trace::Step;
+use crate::learning::eval::{self, Trials};
 
 /// Show a case's last run: each trial's steps, answer and feedback
 #[derive(clap::Args)]

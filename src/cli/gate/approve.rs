@@ -1,9 +1,9 @@
 //! `penta gate approve`.
 
 use super::view;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gate;
-use crate::kit::Result;
+use crate::quality::gate;
 
 /// Release a deliverable that waits for a person
 ///

@@ -1,10 +1,10 @@
 //! `penta gate classify`.
 
+use crate::base::Result;
 use crate::cli::page::word;
 use crate::cli::{Door, Exit};
-use crate::gate::classify;
-use crate::kit::Result;
-use crate::trust;
+use crate::quality::gate::classify;
+use crate::store::trust;
 
 /// Say whether a task is GENERATE, ACTION, MAINTENANCE or QUERY
 ///

@@ -1,9 +1,9 @@
 //! `penta gate deny`.
 
 use super::view;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gate;
-use crate::kit::Result;
+use crate::quality::gate;
 
 /// Refuse a deliverable that waits for a person
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ mod status;
 mod view;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Review an agent's work before it is delivered
 #[derive(clap::Subcommand)]

@@ -1,9 +1,9 @@
 //! `penta gate resume`.
 
 use super::view;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gate;
-use crate::kit::Result;
+use crate::quality::gate;
 
 /// Go on with a gate, or with all that are unfinished on this machine
 ///

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::view;
-use crate::cache::Cache;
+use crate::base::process::INTERNAL_VARIABLE;
+use crate::base::{Error, Result};
 use crate::cli::{Door, Exit, or_stdin};
-use crate::gate::{self, Class, Deliverable, Origin, Submission};
-use crate::kit::{Error, Result};
-use crate::process::INTERNAL_VARIABLE;
-use crate::trust;
+use crate::quality::gate::{self, Class, Deliverable, Origin, Submission};
+use crate::store::cache::Cache;
+use crate::store::trust;
 
 /// Review a deliverable: files, a diff or an answer
 ///

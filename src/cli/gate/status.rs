@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::view;
+use crate::base::{Result, text};
 use crate::cli::page::{self, Page, time};
 use crate::cli::{Door, Exit};
-use crate::gate::{self, Awaited, LookBack, Report};
-use crate::kit::{Result, text};
+use crate::quality::gate::{self, Awaited, LookBack, Report};
 
 /// List the gates, or show one
 ///

@@ -1,9 +1,9 @@
 //! How a gate is shown, and what its verdict means for the exit code.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, PLAIN, Page, word};
 use crate::cli::{Door, Exit};
-use crate::gate::{Awaited, LookBack, Report, Verdict};
-use crate::kit::{Result, text};
+use crate::quality::gate::{Awaited, LookBack, Report, Verdict};
 
 const NO_REVIEWER: &str = "A command can review it: add a line such as `command: npm test` to a \
     role whose `for` or `paths` covers this work, as .penta/gate/roles/tests.md covers code. Once \

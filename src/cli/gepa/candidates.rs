@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::{Result, text};
 use crate::cli::page::{BOLD, DIM, Page};
 use crate::cli::{Door, Exit};
-use crate::config::Gepa;
-use crate::gepa::{self, Candidates, Hurdle};
-use crate::kit::{Result, text};
+use crate::learning::gepa::{self, Candidates, Hurdle};
+use crate::store::config::Gepa;
 
 /// Show the funnel from runs to suggestions, and what a young archive offers
 ///

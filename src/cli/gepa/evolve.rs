@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU16;
 
+use crate::base::{Result, text};
 use crate::cli::page::{BOLD, Page};
 use crate::cli::{Door, Exit, progress};
-use crate::config::Evolve;
-use crate::evolve::{self, Evolved, Halt, Options};
-use crate::kit::{Result, text};
+use crate::learning::evolve::{self, Evolved, Halt, Options};
+use crate::store::config::Evolve;
 
 /// Search for edits to a skill that measurably help on the regression cases
 ///

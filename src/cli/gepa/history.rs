@@ -1,9 +1,9 @@
 //! `penta gepa history`.
 
+use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::gepa::{self, Filed};
-use crate::kit::Result;
+use crate::learning::gepa::{self, Filed};
 
 /// List the suggestions that were applied or rejected
 #[derive(clap::Args)]

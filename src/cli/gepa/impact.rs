@@ -1,10 +1,10 @@
 //! `penta gepa impact`.
 
+use crate::base::stats::Effect;
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::gepa::{self, Comparison, Impact, Measure, Verdict};
-use crate::kit::{Result, text};
-use crate::stats::Effect;
+use crate::learning::gepa::{self, Comparison, Impact, Measure, Verdict};
 
 const CAVEAT: &str =
     "These are associations: whatever else changed at the same time is in them too.";

@@ -14,10 +14,10 @@ mod stats;
 mod suggest;
 
 use super::{Door, Exit};
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
-use crate::gepa::{self, Filed, Funnel, LeftOut};
-use crate::kit::{Result, text};
-use crate::skill::Suggestion;
+use crate::knowledge::skill::Suggestion;
+use crate::learning::gepa::{self, Filed, Funnel, LeftOut};
 
 /// Turn runs into skill edits
 #[derive(clap::Subcommand)]

@@ -1,8 +1,8 @@
 //! `penta gepa pending`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::Result;
+use crate::learning::gepa;
 
 /// List the suggestions that await a decision, best first
 #[derive(clap::Args)]

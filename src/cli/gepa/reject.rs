@@ -1,8 +1,8 @@
 //! `penta gepa reject`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::Result;
+use crate::learning::gepa;
 
 /// Turn a suggestion down, so that it is not suggested again
 #[derive(clap::Args)]

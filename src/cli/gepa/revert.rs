@@ -1,9 +1,9 @@
 //! `penta gepa revert`.
 
+use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::Result;
+use crate::learning::gepa;
 
 /// Take an adopted rule out of its skill, on a review branch
 ///

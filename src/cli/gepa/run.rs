@@ -1,9 +1,9 @@
 //! `penta gepa run`.
 
+use crate::base::{Result, text};
 use crate::cli::page::Page;
 use crate::cli::{Door, Exit};
-use crate::gepa::{self, Mined};
-use crate::kit::{Result, text};
+use crate::learning::gepa::{self, Mined};
 
 /// Mine the archive for lessons, and write the best as suggestions
 ///

@@ -1,11 +1,11 @@
 //! `penta gepa show`.
 
+use crate::base::Result;
+use crate::base::trace::AgentId;
 use crate::cli::page::{self, BOLD};
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::Result;
-use crate::skill::Shelf;
-use crate::trace::AgentId;
+use crate::knowledge::skill::Shelf;
+use crate::learning::gepa;
 
 /// Show a suggestion's rule, evidence and diff
 #[derive(clap::Args)]

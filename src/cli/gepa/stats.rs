@@ -1,9 +1,9 @@
 //! `penta gepa stats`.
 
+use crate::base::{Result, text};
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::{Result, text};
+use crate::learning::gepa;
 
 /// Count suggestions by kind and decision, and show how full the skills are
 #[derive(clap::Args)]

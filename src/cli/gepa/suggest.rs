@@ -1,8 +1,8 @@
 //! `penta gepa suggest`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::gepa;
-use crate::kit::Result;
+use crate::learning::gepa;
 
 /// Turn an early lead from `gepa candidates` into a suggestion
 #[derive(clap::Args)]

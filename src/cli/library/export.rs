@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use serde_json::value::RawValue;
 
 use super::which::Which;
+use crate::archive::{self, ExportFormat, Exported};
+use crate::base::files::Replacement;
+use crate::base::{Context, Error, Result, text};
 use crate::cli::page::Page;
 use crate::cli::{Door, Exit};
-use crate::kit::files::Replacement;
-use crate::kit::{Context, Error, Result, text};
-use crate::library::{self, ExportFormat, Exported};
 
 /// Write full traces out, as the run format or as OpenAI chat
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl Args {
         let project = door.project()?;
         let filter = self.which.filter(project);
         let export = |write: &mut dyn FnMut(&str) -> Result<()>| {
-            library::export(project, &self.runs, &filter, self.format, write)
+            archive::export(project, &self.runs, &filter, self.format, write)
         };
         if let Some(path) = &self.output {
             let mut file = Replacement::new(path)?;

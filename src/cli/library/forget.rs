@@ -1,10 +1,10 @@
 //! `penta library forget`.
 
+use crate::archive::{self, Forgotten, Quoting};
+use crate::base::{Result, text};
 use crate::cli::page::{BOLD, Page};
 use crate::cli::{Door, Exit};
-use crate::journal::Series;
-use crate::kit::{Result, text};
-use crate::library::{self, Forgotten, Quoting};
+use crate::store::journal::Series;
 
 /// The files and commits that are listed. `--json` has them all.
 const PLACES_SHOWN: usize = 20;
@@ -26,7 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::forget(door.project()?, &self.runs, self.purge)?, render)
+        door.show(&archive::forget(door.project()?, &self.runs, self.purge)?, render)
     }
 }
 

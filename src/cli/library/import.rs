@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::cache::Tally;
+use crate::archive::{self, Discovered, Imported, Options, Searched};
+use crate::base::trace::AgentId;
+use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit, parse, progress};
-use crate::kit::{Result, text};
-use crate::library::{self, Discovered, Imported, Options, Searched};
-use crate::trace::AgentId;
+use crate::store::cache::Tally;
 
 /// Archive runs from your hosts' history, or from files, folders or standard input
 ///
@@ -35,14 +35,14 @@ impl Args {
         let options = Options { agent: self.agent, user: door.user.clone() };
         let bar = progress::of_import();
         if self.paths.is_empty() {
-            let found = library::discover(door.project()?, &options, &bar)?;
+            let found = archive::discover(door.project()?, &options, &bar)?;
             drop(bar);
             let unreadable = found.hosts.iter().flat_map(|host| &host.unreadable);
             unreadable.take(SHOWN).for_each(|warning| door.print_warning(warning));
             let exit = print_problems(door, &found.imported);
             return door.show(&found, render_discovered).and(Ok(exit));
         }
-        let imported = library::import(door.project()?, &self.paths, &options, &bar)?;
+        let imported = archive::import(door.project()?, &self.paths, &options, &bar)?;
         drop(bar);
         let exit = print_problems(door, &imported);
         door.show(&imported, render).and(Ok(exit))

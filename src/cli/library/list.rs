@@ -1,10 +1,10 @@
 //! `penta library list`.
 
 use super::which::Which;
+use crate::archive::{self, Row};
+use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library::{self, Row};
 
 /// List runs, newest first
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let (rows, has_more) =
-            self.which.page(door, |filter| library::list(door.project()?, filter))?;
+            self.which.page(door, |filter| archive::list(door.project()?, filter))?;
         door.show(&rows, |page, rows| {
             let rows: Vec<_> = rows.iter().map(|row| (row, row.record.task.as_deref())).collect();
             table(page, "TASK", &rows, has_more);

@@ -1,13 +1,13 @@
 //! `penta library mark`.
 
 use super::show;
-use crate::cache::{Filter, Tenants};
+use crate::archive::{self, Marked};
+use crate::base::trace::{AgentId, Outcome};
+use crate::base::{Result, text};
 use crate::cli::page::Page;
 use crate::cli::parse;
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library::{self, Marked};
-use crate::trace::{AgentId, Outcome};
+use crate::store::cache::{Filter, Tenants};
 
 /// Give your verdict on a run, or step through the unverified ones
 ///
@@ -32,7 +32,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         match self.run.zip(self.outcome) {
             Some((run, outcome)) => {
-                door.show(&library::mark(door.project()?, &run, outcome)?, |page, marked| {
+                door.show(&archive::mark(door.project()?, &run, outcome)?, |page, marked| {
                     page.line(format_args!(
                         "Marked run {} as {}; it was {}.",
                         marked.id.short(),
@@ -55,9 +55,9 @@ const STEPS_SHOWN: usize = 8;
 /// Each verdict is recorded as it is given, so stopping loses none.
 fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
     let project = door.project()?;
-    let (runs, mut marks) = (library::unverified(project, filter)?, Vec::<Marked>::new());
+    let (runs, mut marks) = (archive::unverified(project, filter)?, Vec::<Marked>::new());
     'runs: for (at, id) in runs.iter().enumerate() {
-        let (shown, mut page) = (library::show(project, id.as_str())?, Page::for_stderr());
+        let (shown, mut page) = (archive::show(project, id.as_str())?, Page::for_stderr());
         show::heading(page.blank(), &shown);
         let ending = &shown.timeline[shown.timeline.len().saturating_sub(STEPS_SHOWN)..];
         ending.iter().for_each(|step| show::step(&mut page, step, false));
@@ -76,7 +76,7 @@ fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
                 Some(_) => {}
             }
         };
-        marks.push(library::mark(project, id.as_str(), outcome)?);
+        marks.push(archive::mark(project, id.as_str(), outcome)?);
     }
     door.show(&marks, |page, marks| {
         page.line(format_args!(

@@ -12,7 +12,7 @@ mod stats;
 mod which;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Archive runs, and look at them
 #[derive(clap::Subcommand)]

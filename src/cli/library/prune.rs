@@ -2,9 +2,9 @@
 
 use indicatif::HumanBytes;
 
+use crate::archive;
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library;
 
 /// Drop old full traces from this machine
 ///
@@ -22,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::prune(door.project()?, self.days, self.dry_run)?, |page, report| {
+        door.show(&archive::prune(door.project()?, self.days, self.dry_run)?, |page, report| {
             page.line(format_args!(
                 "{} {} ({}) past {} or outdated, and kept {}. Every record stays.",
                 if self.dry_run { "Would have dropped" } else { "Dropped" },

@@ -2,9 +2,9 @@
 
 use super::list::table;
 use super::which::Which;
+use crate::archive::{self, Query};
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::library::{self, Query};
 
 /// Find runs by text, tool, error, agent, outcome and date
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let query = Query { text: self.text, tool: self.tool, error: self.error };
         let (hits, has_more) =
-            self.which.page(door, |filter| library::search(door.project()?, &query, filter))?;
+            self.which.page(door, |filter| archive::search(door.project()?, &query, filter))?;
         door.show(&hits, |page, hits| {
             let rows: Vec<_> = hits
                 .iter()

@@ -1,10 +1,10 @@
 //! `penta library show`.
 
+use crate::archive::{self, Shown};
+use crate::base::trace::{ErrorKind, OutcomeSource, Step, action, salient};
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library::{self, Shown};
-use crate::trace::{ErrorKind, OutcomeSource, Step, action, salient};
 
 /// Show one run as a timeline
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::show(door.project()?, &self.run)?, |page, shown| {
+        door.show(&archive::show(door.project()?, &self.run)?, |page, shown| {
             heading(page, shown);
             shown.timeline.iter().for_each(|it| step(page, it, self.full));
             if !shown.full_trace {

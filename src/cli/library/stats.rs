@@ -1,10 +1,10 @@
 //! `penta library stats`.
 
-use crate::cache::Tally;
+use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
+use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::library::{self, RECENT_RUNS, Repeat, Stats};
+use crate::store::cache::Tally;
 
 /// Count runs, outcomes, calls and errors, and list the errors that keep coming back
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&library::stats(door.project()?)?, render)
+        door.show(&archive::stats(door.project()?)?, render)
     }
 }
 

@@ -2,12 +2,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::cache::{Filter, Tenants};
+use crate::base::Result;
+use crate::base::trace::lenient::parse_time;
+use crate::base::trace::{AgentId, Outcome};
 use crate::cli::{Door, parse};
-use crate::kit::Result;
-use crate::project::Project;
-use crate::trace::lenient::parse_time;
-use crate::trace::{AgentId, Outcome};
+use crate::store::cache::{Filter, Tenants};
+use crate::store::project::Project;
 
 /// Rows on a page for a person, unless they ask for more.
 const PAGE: usize = 30;

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::base::trace::lenient::parse_expiry;
+use crate::base::{Context, Result, text};
 use crate::cli::page::{self, CYAN, PLAIN, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::cluster;
-use crate::kit::{Context, Result, text};
-use crate::memory::{self, About, Addition, Draft};
-use crate::trace::lenient::parse_expiry;
+use crate::knowledge::memory::{self, About, Addition, Draft};
+use crate::learning::cluster;
 
 /// Far beyond the limit of a note, so that a larger input is refused and not cut.
 const MAX_INPUT: u64 = 1 << 20;

@@ -1,9 +1,9 @@
 //! `penta memory compact`.
 
+use crate::base::{Result, text};
 use crate::cli::review::{proposed, what_next};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::memory;
+use crate::knowledge::memory;
 
 const LISTED: usize = 10;
 

@@ -1,8 +1,8 @@
 //! `penta memory forget`.
 
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit, page};
-use crate::kit::{Result, text};
-use crate::memory;
+use crate::knowledge::memory;
 
 /// Remove a note from the work tree
 ///

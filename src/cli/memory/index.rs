@@ -1,8 +1,8 @@
 //! `penta memory index`.
 
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::memory;
+use crate::knowledge::memory;
 
 /// Write .memory/INDEX.md, a list of the notes in force
 ///

@@ -1,10 +1,10 @@
 //! `penta memory init`.
 
+use crate::base::Result;
 use crate::cli::init::render;
 use crate::cli::{Door, Exit};
-use crate::config::Module;
-use crate::kit::Result;
 use crate::setup::init::init_module;
+use crate::store::config::Module;
 
 /// Set up project memory, and the skills that explain it
 ///

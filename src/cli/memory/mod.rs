@@ -9,7 +9,7 @@ mod show;
 mod status;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Write, read and tidy what agents remember
 #[derive(clap::Subcommand)]

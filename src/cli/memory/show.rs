@@ -1,9 +1,9 @@
 //! `penta memory show`.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::memory::{self, Fate, Judged, Stage};
+use crate::knowledge::memory::{self, Fate, Judged, Stage};
 
 /// Show the project's memory, or an agent's with its recent runs
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 //! `penta memory status`.
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::memory::{self, IndexState, Judged};
+use crate::knowledge::memory::{self, IndexState, Judged};
 
 /// Show the size and last update of each layer of memory
 #[derive(clap::Args)]

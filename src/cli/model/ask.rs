@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use crate::base::model::{Fallback, Purpose};
+use crate::base::{Error, Result, text};
 use crate::cli::page::{DIM, PLAIN, Page, YELLOW};
 use crate::cli::{Door, Exit, or_stdin};
-use crate::kit::{Error, Result, text};
-use crate::model::{Fallback, Purpose};
-use crate::trust;
+use crate::store::trust;
 
 /// Send one prompt, and show who answered and who did not
 ///

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::base::Result;
+use crate::base::model::{Backend, Kind, Purpose};
 use crate::cli::{Door, Exit};
-use crate::config;
-use crate::kit::Result;
-use crate::model::{Backend, Kind, Purpose};
-use crate::trust;
+use crate::store::config;
+use crate::store::trust;
 
 /// Show each back end, what it is asked for, and whether it is ready. This calls none
 #[derive(clap::Args)]

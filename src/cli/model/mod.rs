@@ -4,7 +4,7 @@ mod ask;
 mod list;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Try the models that the settings name
 #[derive(clap::Subcommand)]

@@ -14,9 +14,9 @@ use jiff::Timestamp;
 use terminal_size::{Height, Width, terminal_size_of};
 use unicode_width::UnicodeWidthStr;
 
-use crate::cache::Tally;
-use crate::journal::RunRecord;
-use crate::kit::{Error, text};
+use crate::base::{Error, text};
+use crate::store::cache::Tally;
+use crate::store::journal::RunRecord;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, PLAIN, Page};
-use crate::kit::text;
+use crate::base::text;
 
 const GAP: &str = "  ";
 /// The least that is worth wrapping the last column in.

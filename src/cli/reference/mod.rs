@@ -6,8 +6,8 @@ mod settings;
 
 use std::path::PathBuf;
 
+use crate::base::{Result, files};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, files};
 
 const NOTICE: &str = "<!-- Generated. To refresh: cargo run -- reference docs/reference -->";
 

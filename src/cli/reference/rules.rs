@@ -1,7 +1,7 @@
 //! Every rule of `penta check`, with the examples that its tests run.
 
 use super::{Blocks, code_block, prose, sentence, table};
-use crate::check::{RULES, reveal};
+use crate::quality::check::{RULES, reveal};
 
 pub fn page() -> Blocks {
     let rows = RULES.iter().map(|rule| [format!("[`{0}`](#{0})", rule.name), rule.summary.into()]);

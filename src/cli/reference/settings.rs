@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::{Blocks, prose, table};
-use crate::check::SchemaKind;
-use crate::config;
-use crate::document::Document;
-use crate::kit::Result;
+use crate::base::Result;
+use crate::base::document::Document;
+use crate::quality::check::SchemaKind;
+use crate::store::config;
 
 pub fn page() -> Result<Blocks> {
     let (schema, usual) = (SchemaKind::Config.schema(), usual_values()?);

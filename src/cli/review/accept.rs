@@ -1,10 +1,10 @@
 //! `penta review accept`.
 
+use crate::base::Result;
 use crate::cli::page::DIM;
 use crate::cli::{Door, Exit};
-use crate::cluster;
-use crate::kit::Result;
-use crate::review::{self, How};
+use crate::learning::cluster;
+use crate::store::review::{self, How};
 
 /// Land a review branch on the default branch
 ///

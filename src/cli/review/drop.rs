@@ -1,8 +1,8 @@
 //! `penta review drop`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::review::{self, Branch};
+use crate::store::review::{self, Branch};
 
 /// Delete a review branch without landing it
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 //! `penta review list`.
 
+use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::review::{self, State, Summary};
+use crate::store::review::{self, State, Summary};
 
 /// List review branches
 #[derive(clap::Args)]

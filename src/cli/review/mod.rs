@@ -8,10 +8,10 @@ mod refresh;
 mod show;
 
 use super::{Door, Exit};
+use crate::base::Result;
 use crate::cli::page::{self, CYAN, PLAIN, Page};
-use crate::kit::Result;
-use crate::project::Project;
-use crate::review::{Proposed, Status};
+use crate::store::project::Project;
+use crate::store::review::{Proposed, Status};
 
 /// Look at review branches, and land or drop them
 #[derive(clap::Subcommand)]

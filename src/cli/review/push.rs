@@ -1,11 +1,11 @@
 //! `penta review push`.
 
+use crate::archive::Direction;
+use crate::automation::publish::{self, Options, Publication, Published, Status};
+use crate::base::Result;
 use crate::cli::page::{CYAN, PLAIN, Page};
 use crate::cli::sync;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::library::Direction;
-use crate::publish::{self, Options, Publication, Published, Status};
 
 /// Sync the evidence, push review branches, and open their pull requests
 ///

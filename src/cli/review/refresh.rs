@@ -1,9 +1,9 @@
 //! `penta review refresh`.
 
+use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::review::{self, Refresh, Refreshed};
+use crate::store::review::{self, Refresh, Refreshed};
 
 /// Rebuild review branches that have fallen behind the default branch
 ///

@@ -1,9 +1,9 @@
 //! `penta review show`.
 
+use crate::base::Result;
 use crate::cli::page::{self, BOLD};
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::review;
+use crate::store::review;
 
 /// Show a review branch's evidence, and what accepting it would change
 #[derive(clap::Args)]

@@ -4,13 +4,13 @@ use std::num::NonZeroU32;
 
 use jiff::Timestamp;
 
+use crate::automation::task::{self, NewTask};
+use crate::base::Result;
+use crate::base::process::CommandLine;
+use crate::base::trace::AgentId;
+use crate::base::trace::lenient::parse_expiry;
 use crate::cli::{Door, Exit, or_stdin, parse};
-use crate::kit::Result;
-use crate::process::CommandLine;
-use crate::task::{self, NewTask};
-use crate::template::Terms;
-use crate::trace::AgentId;
-use crate::trace::lenient::parse_expiry;
+use crate::knowledge::template::Terms;
 
 /// Put a task in the queue
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::view;
+use crate::automation::task::{self, State};
+use crate::base::{Result, text};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::task::{self, State};
 
 /// List the tasks, in the order in which they would be taken
 ///

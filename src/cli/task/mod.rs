@@ -11,7 +11,7 @@ mod view;
 mod work;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Queue work for agents, and have it done on review branches
 #[derive(clap::Subcommand)]

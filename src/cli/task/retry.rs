@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::view;
+use crate::automation::task;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::task;
 
 /// Queue a failed or cancelled task again, or a scheduled one now
 #[derive(clap::Args)]

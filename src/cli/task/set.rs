@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 
 use super::view;
+use crate::automation::task::{self, Change};
+use crate::base::Result;
+use crate::base::trace::AgentId;
 use crate::cli::{Door, Exit, parse};
-use crate::kit::Result;
-use crate::task::{self, Change};
-use crate::trace::AgentId;
 
 /// Change a task's priority, agent, kernel or dependencies
 #[derive(clap::Args)]

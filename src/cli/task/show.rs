@@ -1,9 +1,9 @@
 //! `penta task show`.
 
 use super::view;
+use crate::automation::task;
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::task;
 
 /// Show a task, its result, and all that has happened to it
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 //! `penta task templates`.
 
+use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::template::{self, FOLDER, Template};
+use crate::knowledge::template::{self, FOLDER, Template};
 
 /// List the task templates
 #[derive(clap::Args)]

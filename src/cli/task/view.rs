@@ -1,8 +1,8 @@
 //! Tasks as text.
 
+use crate::automation::task::{History, State, Step, Task, Told};
 use crate::cli::page::{self, BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
-use crate::gate::Verdict;
-use crate::task::{History, State, Step, Task, Told};
+use crate::quality::gate::Verdict;
 
 /// Stands in for the title and the text of a task that has neither in this clone.
 const NO_TEXT: &str = "[text withheld or purged]";

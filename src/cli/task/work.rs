@@ -3,12 +3,12 @@
 use clap::builder::NonEmptyStringValueParser;
 
 use super::view;
+use crate::automation::task::{self, Event, Shift, State, Task, Until};
+use crate::base::process::CommandLine;
+use crate::base::{Error, Result, text};
 use crate::cli::page::{self, DIM, Page};
 use crate::cli::{Door, Exit};
-use crate::gepa::{Filed, Refined};
-use crate::kit::{Error, Result, text};
-use crate::process::CommandLine;
-use crate::task::{self, Event, Shift, State, Task, Until};
+use crate::learning::gepa::{Filed, Refined};
 
 /// Do the tasks that are ready, each on a review branch
 ///

@@ -1,10 +1,10 @@
 //! `penta watch feedback`.
 
 use super::Clock;
+use crate::automation::watch::{self, Deed, Listed, Verdict};
+use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::watch::{self, Deed, Listed, Verdict};
 
 /// Tell the filter whether a finding was worth your attention
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! `penta watch findings`.
 
 use super::Clock;
+use crate::automation::watch::{self, Finding, Listed};
+use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::watch::{self, Finding, Listed};
 
 /// List the open findings, the gravest first, or show one in full
 #[derive(clap::Args)]

@@ -12,10 +12,10 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Door, Exit};
+use crate::automation::watch::{Round, Visit};
+use crate::base::Result;
 use crate::hook;
-use crate::kit::Result;
-use crate::project::Project;
-use crate::watch::{Round, Visit};
+use crate::store::project::Project;
 
 /// Look for work in repositories, act on it, and report daily
 #[derive(clap::Subcommand)]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Clock, Repositories, tell_problems};
+use crate::automation::watch::Shelf;
+use crate::base::Result;
 use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::watch::Shelf;
 
 /// Print the report for the time since the last daily one
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{Clock, Repositories, tell_problems, tick};
+use crate::automation::watch::{Turn, Watcher};
+use crate::base::{Context, Result};
 use crate::cli::page::{self, DIM, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Context, Result};
-use crate::watch::{Turn, Watcher};
 
 /// A sleep does not count the time for which the machine is suspended, so the clock is read often.
 const NAP: Duration = Duration::from_secs(20);

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Repositories, tell_problems};
+use crate::automation::watch::{self, Scheduler};
+use crate::base::{Context, Result};
 use crate::cli::page::{DIM, PLAIN, Page};
 use crate::cli::{Door, Exit};
-use crate::kit::{Context, Result};
-use crate::watch::{self, Scheduler};
 
 /// Print a cron line or systemd units that do what `penta watch run` does
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! `penta watch tick`.
 
 use super::{Clock, Repositories, findings, tell_problems};
+use crate::automation::watch::{Taken, Tick, Visit, headcount};
+use crate::base::{Result, text};
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::watch::{Taken, Tick, Visit, headcount};
 
 const LISTED: usize = 20;
 

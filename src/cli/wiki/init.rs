@@ -1,10 +1,10 @@
 //! `penta wiki init`.
 
+use crate::base::Result;
 use crate::cli::init::render;
 use crate::cli::{Door, Exit};
-use crate::config::Module;
-use crate::kit::Result;
 use crate::setup::init::init_module;
+use crate::store::config::Module;
 
 /// Start a wiki with pages for the environment, patterns and a glossary
 ///

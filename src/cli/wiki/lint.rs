@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::{Result, text};
 use crate::cli::page::{self, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::wiki::{self, Severity};
+use crate::knowledge::wiki::{self, Severity};
 
 /// Find broken links, orphans, stale pages, and text that memory repeats
 ///

@@ -1,9 +1,9 @@
 //! `penta wiki log`.
 
+use crate::base::Result;
 use crate::cli::page::{self, CYAN, DIM};
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::wiki;
+use crate::knowledge::wiki;
 
 /// Show the history of the wiki, or of one page through its renames
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ mod show;
 mod status;
 
 use super::{Door, Exit};
-use crate::kit::Result;
+use crate::base::Result;
 
 /// Keep stable knowledge in pages, for people and agents
 #[derive(clap::Subcommand)]

@@ -1,9 +1,9 @@
 //! `penta wiki new`.
 
+use crate::base::Result;
 use crate::cli::page::{GREEN, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::wiki::{self, Template};
+use crate::knowledge::wiki::{self, Template};
 
 /// Start a page from a template, and list it in wiki/index.md
 #[derive(clap::Args)]

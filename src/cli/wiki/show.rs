@@ -1,9 +1,9 @@
 //! `penta wiki show`.
 
+use crate::base::Result;
 use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
-use crate::kit::Result;
-use crate::wiki;
+use crate::knowledge::wiki;
 
 /// Print a page
 #[derive(clap::Args)]

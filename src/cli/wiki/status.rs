@@ -1,9 +1,9 @@
 //! `penta wiki status`.
 
+use crate::base::{Result, text};
 use crate::cli::page;
 use crate::cli::{Door, Exit};
-use crate::kit::{Result, text};
-use crate::wiki;
+use crate::knowledge::wiki;
 
 /// List the pages, with their sizes and last updates
 #[derive(clap::Args)]

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::agent_or_unnamed;
+use crate::archive::{self, Reported};
+use crate::base::text;
+use crate::base::trace::{AgentId, Ending};
 use crate::hook::event::{Event, Reply};
 use crate::hook::guard::Script;
-use crate::kit::text;
-use crate::library::{self, Reported};
-use crate::trace::{AgentId, Ending};
 
 #[derive(Deserialize)]
 pub struct Payload {
@@ -106,7 +106,7 @@ impl Payload {
 
     /// `None` for the host's own helpers, which have no name or a telling id.
     fn child(&self, id: &str, agent: &str) -> Option<Reported> {
-        let agent: AgentId = agent.parse().ok().filter(|_| !library::is_hosts_helper(id))?;
+        let agent: AgentId = agent.parse().ok().filter(|_| !archive::is_hosts_helper(id))?;
         let file = format!("subagents/agent-{}.jsonl", text::escape(id));
         Some(Reported {
             source: "claude-code".into(),

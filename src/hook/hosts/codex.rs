@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::claude_code::Payload;
+use crate::archive::Reported;
+use crate::base::trace::AgentId;
 use crate::hook::event::Event;
-use crate::library::Reported;
-use crate::trace::AgentId;
 
 const SOURCE: &str = "codex";
 

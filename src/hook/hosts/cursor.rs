@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::agent_or_unnamed;
-use crate::git::Repo;
+use crate::archive::{self, Reported};
+use crate::base::git::Repo;
+use crate::base::trace::{AgentId, Ending};
 use crate::hook::event::{Event, Reply};
 use crate::hook::guard::Script;
-use crate::library::{self, Reported};
-use crate::trace::{AgentId, Ending};
 
 #[derive(Deserialize)]
 struct Payload {
@@ -36,7 +36,7 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
     let payload = Payload::deserialize(raw)?;
     let ids = [&payload.parent_conversation_id, &payload.conversation_id, &payload.session_id];
     let session = ids.into_iter().flatten().next().cloned().unwrap_or_default();
-    let run = Reported { source: library::CURSOR.into(), ..Reported::default() };
+    let run = Reported { source: archive::CURSOR.into(), ..Reported::default() };
     let main = Reported {
         id: Some(session.clone()),
         transcript: payload.transcript_path.clone(),
@@ -45,7 +45,7 @@ pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
     let child = Reported {
         id: payload.subagent_id.clone(),
         agent: Some(agent(payload.subagent_type.as_deref())),
-        task: payload.task.as_deref().map(library::without_context),
+        task: payload.task.as_deref().map(archive::without_context),
         ..run
     };
     Ok(vec![match payload.hook_event_name.as_str() {
@@ -113,7 +113,7 @@ pub fn answer(payload: &Value, reply: Reply) -> Value {
         {
             let mut input = payload["tool_input"].clone();
             input["prompt"] =
-                library::with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
+                archive::with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
             json!({"permission": "allow", "updated_input": input})
         }
         (_, Reply::SendBack(findings)) => json!({"followup_message": findings}),

@@ -4,10 +4,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::archive::Reported;
+use crate::base::trace::{AgentId, Ending};
 use crate::hook::event::{Event, Reply};
 use crate::hook::guard::Script;
-use crate::library::Reported;
-use crate::trace::{AgentId, Ending};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

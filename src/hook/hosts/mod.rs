@@ -13,10 +13,10 @@ use serde_json::Value;
 
 use super::event::{Event, Reply};
 use super::guard::Script;
-use crate::git::Repo;
-use crate::kit::{Context, Error, Result};
-use crate::pulse::Host;
-use crate::trace::AgentId;
+use crate::base::git::Repo;
+use crate::base::trace::AgentId;
+use crate::base::{Context, Error, Result};
+use crate::store::hook_log::Host;
 
 impl Host {
     /// Whether its hooks are in the project's files, as opposed to the user's.

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::agent_or_unnamed;
+use crate::archive::Reported;
+use crate::base::text;
 use crate::hook::event::{Event, Reply};
 use crate::hook::guard::Script;
-use crate::kit::text;
-use crate::library::Reported;
 
 #[derive(Deserialize)]
 pub struct Payload {

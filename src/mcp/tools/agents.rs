@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::cluster;
-use crate::context::{self, Request};
-use crate::kit::Result;
+use crate::base::Result;
+use crate::knowledge::memory;
+use crate::learning::cluster;
+use crate::learning::context::{self, Request};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Tool};
-use crate::memory;
 
 /// Get the briefing for a sub-agent: the rules, notes and wiki passages that its stage and its task
 /// call for. Put the result's `text` before the task when you start the agent.

@@ -12,8 +12,8 @@ mod wiki;
 use jiff::Timestamp;
 
 use super::tool::Entry;
-use crate::kit::{Error, Result};
-use crate::trace::lenient::parse_expiry;
+use crate::base::trace::lenient::parse_expiry;
+use crate::base::{Error, Result};
 
 pub const ALL: [Entry; 18] = [
     Entry::of::<agents::Context>(),

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cluster;
-use crate::kit::Result;
+use crate::base::Result;
+use crate::knowledge::memory::{self, About, Draft};
+use crate::learning::cluster;
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
-use crate::memory::{self, About, Draft};
 
 /// Save something that later agents should know and cannot see from the code. It becomes a file for
 /// a person to commit, with secrets taken out. Adding the same words again adds nothing. If a note in

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::kit::{Error, Result};
-use crate::library;
+use crate::archive;
+use crate::base::trace::{self, ErrorKind, Header, Outcome, RUN_FORMAT, Run, lenient};
+use crate::base::{Error, Result};
 use crate::mcp::tool::{Call, Effect, Tool};
-use crate::trace::{self, ErrorKind, Header, Outcome, RUN_FORMAT, Run, lenient};
 
 /// Archive what an agent did on one task, so that it counts towards the agent's stage and lessons can
 /// be learned from its errors. Secrets are taken out. Give failed calls as they happened. Do not
@@ -96,7 +96,7 @@ impl Tool for Record {
     fn call(self, &Call { project, user }: &Call<'_>) -> Result<Value> {
         let run = self.into_run(user)?;
         let id = run.id()?;
-        let mut imported = library::import_runs(project, [run])?;
+        let mut imported = archive::import_runs(project, [run])?;
         imported.warnings.into_iter().for_each(|warning| project.warn(warning));
         imported.errors.pop().map_or(Ok(()), Err)?;
         let status = match (imported.added, imported.updated, imported.skipped.pop()) {

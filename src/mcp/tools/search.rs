@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::kit::{Error, Result};
+use crate::base::{Error, Result};
+use crate::knowledge::search::{Kind, search};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Tool};
-use crate::search::{Kind, search};
 
 const USUAL_HITS: usize = 10;
 const MAX_HITS: usize = 25;

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::gepa::{self, Filed};
-use crate::kit::Result;
+use crate::base::Result;
+use crate::learning::gepa::{self, Filed};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Tool};
 

@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::kit::Result;
+use crate::automation::task::{self, Change, NewTask, Shift, State, Task};
+use crate::base::Result;
+use crate::knowledge::template::{self, Terms};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
-use crate::task::{self, Change, NewTask, Shift, State, Task};
-use crate::template::{self, Terms};
 
 /// Queue work for another agent, which does it later on a review branch. Returns the task's id.
 #[derive(Deserialize, JsonSchema)]

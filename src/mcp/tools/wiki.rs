@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::kit::{Result, text};
+use crate::base::{Result, text};
+use crate::knowledge::wiki;
 use crate::mcp::reply::{self, MAX_PART};
 use crate::mcp::tool::{Call, Tool};
-use crate::wiki;
 
 /// List the pages of the project's wiki, which holds its stable, documented knowledge. The latest
 /// come first, and a `stale` one has not been updated for a long time.

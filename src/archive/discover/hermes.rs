@@ -1,0 +1,127 @@
+//! Hermes's history, which is one SQLite database for all projects. Our sessions are handed on as
+//! the lines that `hermes sessions export` writes, so that either way gives the same runs.
+
+use std::collections::HashMap;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags, Row};
+use serde_json::Value;
+
+use super::moved_by;
+use super::owner::{Owner, Owners};
+use super::search::{Search, whereabouts};
+use crate::archive::import::Source;
+use crate::base::Context;
+
+/// Opens a message whose content is a list of parts, as opposed to text.
+const JSON_CONTENT: &str = "\0json:";
+
+struct Session {
+    id: String,
+    parent: Option<String>,
+    /// By its own folder alone.
+    owner: Owner,
+}
+
+pub fn find(search: &mut Search<'_>, home: &Path) {
+    let file = moved_by("HERMES_HOME").unwrap_or_else(|| home.join(".hermes")).join("state.db");
+    if search.look_in(&file)
+        && let Err(error) = take_ours(search, &file).could_not("read the sessions")
+    {
+        let hint = "write them out with `hermes sessions export FILE`, and import that";
+        search.report.unreadable.push(error.in_file(file.display()).hint(hint));
+    }
+}
+
+fn take_ours(search: &mut Search<'_>, file: &Path) -> rusqlite::Result<()> {
+    let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let sessions = sessions(&db, search.owners)?;
+    let by_id: HashMap<_, _> = sessions.iter().map(|session| (&session.id, session)).collect();
+    let mut ours = Vec::new();
+    for session in &sessions {
+        // A child has no folder of its own. The bound ends a circle in a damaged database.
+        let line =
+            std::iter::successors(Some(session), |it| by_id.get(it.parent.as_ref()?).copied());
+        let mut verdicts = line.take(sessions.len()).map(|it| it.owner);
+        let owner = verdicts.find(|owner| *owner != Owner::Unknown).unwrap_or(Owner::Unknown);
+        search.count(format_args!("{}, session {}", file.display(), session.id), owner);
+        ours.extend((owner == Owner::Ours).then(|| session.id.clone()));
+    }
+    if !ours.is_empty() {
+        let rows = Box::new(Export { db, ids: ours.into_iter(), line: Cursor::default() });
+        search.sources.push(Source::Stream { name: file.display().to_string(), rows });
+    }
+    Ok(())
+}
+
+fn sessions(db: &Connection, owners: &Owners<'_>) -> rusqlite::Result<Vec<Session>> {
+    // Older versions have no `cwd`, so no column is asked for by name.
+    let mut all = db.prepare("SELECT * FROM sessions ORDER BY started_at, id")?;
+    let session = |row: &Row<'_>| {
+        let row = object(row)?;
+        let text = |key: &str| row[key].as_str().map(str::to_owned);
+        let owner = owners.of(&whereabouts(&row["cwd"], &Value::Null, &Value::Null));
+        Ok(Session { id: text("id").unwrap_or_default(), parent: text("parent_session_id"), owner })
+    };
+    all.query_map([], session)?.collect()
+}
+
+/// Makes each line when it is read, so that only one session is in memory and none is on disk.
+struct Export {
+    db: Connection,
+    ids: std::vec::IntoIter<String>,
+    line: Cursor<String>,
+}
+
+impl Read for Export {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.line.position() == self.line.get_ref().len() as u64
+            && let Some(id) = self.ids.next()
+        {
+            let session = exported(&self.db, &id).map_err(io::Error::other)?;
+            self.line = Cursor::new(format!("{session}\n"));
+        }
+        self.line.read(buffer)
+    }
+}
+
+fn exported(db: &Connection, id: &str) -> rusqlite::Result<Value> {
+    let mut session = db.query_row(
+        "SELECT *, coalesce((SELECT max(timestamp) FROM messages WHERE session_id = ?1), started_at)
+         AS last_active FROM sessions WHERE id = ?1",
+        [id],
+        object,
+    )?;
+    let mut all = db.prepare("SELECT * FROM messages WHERE session_id = ?1 ORDER BY id")?;
+    let messages = all.query_map([id], object)?.collect::<rusqlite::Result<Vec<_>>>()?;
+    // An export leaves out the messages that were undone.
+    session["messages"] =
+        messages.into_iter().filter(|message| message["active"] != 0).map(decoded).collect();
+    Ok(session)
+}
+
+/// Unpacks the columns that hold JSON as text.
+fn decoded(mut message: Value) -> Value {
+    for (key, prefix) in [("tool_calls", ""), ("content", JSON_CONTENT)] {
+        let json = message[key].as_str().and_then(|text| text.strip_prefix(prefix));
+        if let Some(Ok(value)) = json.map(serde_json::from_str) {
+            message[key] = value;
+        }
+    }
+    message
+}
+
+fn object(row: &Row<'_>) -> rusqlite::Result<Value> {
+    let field = |(at, name): (usize, &str)| {
+        let value = match row.get_ref(at)? {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => number.into(),
+            ValueRef::Real(number) => number.into(),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
+        };
+        Ok((name.to_owned(), value))
+    };
+    row.as_ref().column_names().enumerate().map(field).collect()
+}

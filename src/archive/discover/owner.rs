@@ -1,0 +1,77 @@
+//! Whose a transcript is. In doubt it is not ours: another project's history must stay out.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::Result;
+use crate::base::git::{RemoteAddress, Repo};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Ours,
+    Other,
+    Unknown,
+}
+
+/// What a transcript says of where it was recorded.
+#[derive(Default)]
+pub struct Whereabouts {
+    pub cwd: Option<PathBuf>,
+    pub remote: Option<RemoteAddress>,
+    pub commit: Option<String>,
+}
+
+pub struct Owners<'r> {
+    repo: &'r Repo,
+    /// The tops of our work trees, free of symlinks.
+    folders: Vec<PathBuf>,
+    remotes: Vec<RemoteAddress>,
+}
+
+impl<'r> Owners<'r> {
+    pub fn new(repo: &'r Repo) -> Result<Self> {
+        let folders = repo.own_folders()?.iter().map(|folder| resolve(folder)).collect();
+        Ok(Self { repo, folders, remotes: repo.own_remotes()? })
+    }
+
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
+    pub fn of(&self, place: &Whereabouts) -> Owner {
+        let cwd = place.cwd.as_deref().filter(|cwd| cwd.is_absolute());
+        let same_remote = place.remote.as_ref().map(|remote| self.remotes.contains(remote));
+        let commit = place.commit.as_ref().and_then(|commit| commit.parse().ok());
+        let has_commit = || commit.is_some_and(|commit| self.repo.has_commit(commit));
+        match (cwd.map_or(Owner::Unknown, |cwd| self.of_folder(cwd)), same_remote) {
+            // Another repository was at this path then. A remote that only moved keeps its commits.
+            (Owner::Ours, Some(false)) if !has_commit() => Owner::Other,
+            (Owner::Ours, _) => Owner::Ours,
+            _ if cwd.is_some_and(Path::exists) => Owner::Other,
+            (_, Some(true)) => Owner::Ours,
+            // Forks share commits, so a commit counts only when nothing speaks against it.
+            (Owner::Other, _) | (_, Some(false)) => Owner::Other,
+            _ if has_commit() => Owner::Ours,
+            _ => Owner::Unknown,
+        }
+    }
+
+    /// The nearest work tree around a folder decides, so a nested repository is not ours.
+    pub fn of_folder(&self, folder: &Path) -> Owner {
+        for above in resolve(folder).ancestors() {
+            if self.folders.iter().any(|ours| ours == above) {
+                return Owner::Ours;
+            }
+            if above.join(".git").exists() {
+                return Owner::Other;
+            }
+        }
+        if folder.exists() { Owner::Other } else { Owner::Unknown }
+    }
+}
+
+/// Follows the symlinks in as much of a path as still exists.
+fn resolve(path: &Path) -> PathBuf {
+    let through =
+        |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+    path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,98 @@
+//! Forgetting runs that should never have been kept, and purging them from the journal's history.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::leftovers;
+use super::quoting_files::{self, Quoting};
+use crate::base::error::by_prefix;
+use crate::base::trace::RunId;
+use crate::base::{Error, Result, text};
+use crate::store::cache::Cache;
+use crate::store::journal::{Journal, Member, Quotes, Series, Tombstone, Writer};
+use crate::store::project::Project;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Forgotten {
+    pub runs: BTreeSet<RunId>,
+    pub purged: bool,
+    /// The tasks, gates and findings from which the purge took text.
+    pub text_removed_from: BTreeSet<Member>,
+    /// The files and commits that still quote the runs. Only a person can change those.
+    pub still_quoted_in: Vec<Quoting>,
+}
+
+/// What an id on the command line names.
+enum Target {
+    Run(RunId),
+    Steps(Member),
+}
+
+/// Hides runs in every clone that syncs. A purge also takes them out of the journal's history,
+/// and may name a task, a gate or a finding, which then loses its text.
+pub fn forget(project: &Project, wanted: &[String], purge: bool) -> Result<Forgotten> {
+    let cache = Cache::open(project)?;
+    let (before, hidden) = (cache.journal, cache.journal.forgotten()?);
+    let mut forgotten = Forgotten { purged: purge, ..Forgotten::default() };
+    let mut tombstones = Vec::new();
+    for id in wanted {
+        match find(&cache, hidden.keys(), id)? {
+            Target::Run(run) => forgotten.runs.extend([run]),
+            Target::Steps(member) if purge => {
+                // Each run of a task holds its text as well.
+                if member.series == Series::Tasks {
+                    forgotten.runs.extend(before.runs_of_task(&member.id)?);
+                }
+                let steps = before.step_files(member.series, &member.id)?;
+                tombstones.push(Tombstone::for_steps(member.folder(), steps.len())?);
+            }
+            Target::Steps(member) => {
+                let message = format!("{id} is a {}, which cannot be hidden", member.series.noun());
+                return Err(Error::new(message).hint("add --purge to remove its text for good"));
+            }
+        }
+    }
+    let runs = forgotten.runs.iter().cloned();
+    tombstones.extend(runs.map(|run| Tombstone { run, purge, steps: None }));
+    tombstones.retain(|it| hidden.get(&it.run).is_none_or(|&is_purged| purge && !is_purged));
+
+    let mut writer = Writer::new(&project.repo)?;
+    if purge && !tombstones.is_empty() {
+        let quotes = Quotes::of(&tombstones, &[before])?;
+        forgotten.text_removed_from = writer.lock()?.purge(&tombstones, &quotes)?;
+        let quoting = quoting_files::find(project, &quotes);
+        forgotten.still_quoted_in = project.or_warn(quoting).unwrap_or_default();
+    } else {
+        tombstones.iter().try_for_each(|tombstone| writer.add(tombstone.to_record()?))?;
+        writer.lock()?.commit(&format!("Forget {}", text::count(tombstones.len(), "run")))?;
+    }
+    leftovers::remove(project, &before)?;
+    Ok(forgotten)
+}
+
+/// Finds a run, or else a task, gate or finding. A run that is only hidden can still be purged.
+fn find<'a>(
+    cache: &Cache<'_>,
+    hidden: impl Iterator<Item = &'a RunId>,
+    wanted: &str,
+) -> Result<Target> {
+    let no_such_run = match cache.run(wanted) {
+        Ok(run) => return Ok(Target::Run(run.record.id)),
+        Err(error) => error,
+    };
+    if let Ok(run) = by_prefix(hidden, |run| run.as_str(), wanted, "run", "") {
+        return Ok(Target::Run(run.clone()));
+    }
+    members_named(&cache.journal, wanted)?.pop().map(Target::Steps).ok_or(no_such_run)
+}
+
+/// It takes a whole id, so that a mistyped run cannot purge something else.
+fn members_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<Member>> {
+    let mut found = Vec::new();
+    for series in Series::ALL {
+        let ids = journal.members(series, wanted)?.into_iter().map(|(id, _)| id);
+        found.extend(ids.filter(|id| id == wanted).map(|id| Member { series, id }));
+    }
+    Ok(found)
+}

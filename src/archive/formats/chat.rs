@@ -1,0 +1,161 @@
+//! Chat Completions messages, which several formats hold or can be turned into.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use regex::Regex;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use super::content::{self, Block, Content, arguments, or_default};
+use super::transcript::Transcript;
+use super::verdict::Reply;
+use crate::base::hash;
+use crate::base::trace::lenient;
+
+/// A call id this long was drawn at random by a provider, unlike `call_1`.
+const RANDOM_ID_LENGTH: usize = 16;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    #[serde(deserialize_with = "role")]
+    pub role: String,
+    pub content: Content,
+    pub tool_calls: Option<Vec<Call>>,
+    /// The one call of the legacy API. It has no id, and its result follows it.
+    pub function_call: Option<Function>,
+    #[serde(deserialize_with = "lenient::text")]
+    pub tool_call_id: String,
+    #[serde(deserialize_with = "or_default")]
+    pub reasoning: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub reasoning_content: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub refusal: String,
+    #[serde(deserialize_with = "or_default")]
+    pub finish_reason: String,
+    #[serde(deserialize_with = "content::time")]
+    pub timestamp: Option<Timestamp>,
+}
+
+#[derive(Deserialize)]
+pub struct Call {
+    #[serde(default, deserialize_with = "lenient::text")]
+    pub id: String,
+    #[serde(alias = "custom")]
+    pub function: Option<Function>,
+    /// Some logs put the name and the arguments beside the id.
+    #[serde(flatten)]
+    beside: Option<Function>,
+}
+
+#[derive(Deserialize)]
+pub struct Function {
+    pub name: String,
+    #[serde(default, alias = "input", alias = "args", deserialize_with = "arguments")]
+    pub arguments: Value,
+}
+
+/// Logs that people put together spell roles loosely.
+fn role<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    lenient::text(deserializer).map(|role| role.trim().to_lowercase())
+}
+
+impl Call {
+    pub fn new(id: String, function: Function) -> Self {
+        Self { id, function: Some(function), beside: None }
+    }
+}
+
+impl Message {
+    pub fn new(role: &str, content: impl Into<Value>) -> Self {
+        Self { role: role.to_owned(), content: content.into().into(), ..Self::default() }
+    }
+
+    pub fn calls(&self) -> &[Call] {
+        self.tool_calls.as_deref().unwrap_or_default()
+    }
+
+    /// `judge` tells an error from a result.
+    pub fn add_to(self, transcript: &mut Transcript, judge: fn(String) -> Reply) {
+        static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
+            content::elements("system-reminder environment_context environment_details")
+        });
+        transcript.time(self.timestamp);
+        match self.role.as_str() {
+            "assistant" => self.add_response(transcript),
+            "tool" | "function" => {
+                transcript.replied(&self.tool_call_id, judge(self.content.text()))
+            }
+            "user" => {
+                // The Messages API's blocks turn up in the same logs.
+                for block in &self.content.0 {
+                    if let Block::ToolResult { tool_use_id, content, is_error } = block {
+                        let reply = Reply::new(content.text(), *is_error == Some(true));
+                        transcript.replied(tool_use_id, reply);
+                    }
+                }
+                transcript.asked(&INJECTED.replace_all(&self.content.text(), ""));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_response(self, transcript: &mut Transcript) {
+        static THINKING: LazyLock<Regex> =
+            LazyLock::new(|| content::elements("think thinking REASONING_SCRATCHPAD"));
+        let reasoning = self.reasoning.filter(|it| !it.is_empty()).or(self.reasoning_content);
+        let mut blocks = Vec::from_iter(reasoning.map(|thinking| Block::Thinking { thinking }));
+        for block in self.content.0 {
+            let Block::Text { text } = block else {
+                blocks.push(block);
+                continue;
+            };
+            let thoughts = content::insides(&THINKING, &text);
+            blocks.extend(thoughts.map(|it| Block::Thinking { thinking: it.to_owned() }));
+            blocks.push(Block::Text { text: THINKING.replace_all(&text, "").trim().to_owned() });
+        }
+        blocks.push(Block::Text { text: self.refusal });
+        let legacy = self.function_call.map(|function| Call::new(String::new(), function));
+        blocks.extend(self.tool_calls.into_iter().flatten().chain(legacy).filter_map(|call| {
+            let Function { name, arguments } = call.function.or(call.beside)?;
+            Some(Block::ToolUse { id: call.id, name, input: arguments })
+        }));
+        Content(blocks).add_response_to(transcript);
+    }
+
+    fn fingerprint(&self) -> String {
+        let ids: String = self.calls().iter().map(|call| call.id.as_str()).collect();
+        hash::of(&[&self.role, &self.content.text(), &ids])
+    }
+}
+
+/// Ids for conversations that have no id, or only one such as `1` that repeats from file to file.
+/// It holds the messages' fingerprints for each id that it has given.
+#[derive(Default)]
+pub struct Openings(HashMap<String, Vec<String>>);
+
+impl Openings {
+    /// An id that stays as the conversation grows: from the task and the stated id, or else from
+    /// all up to the first call. The task alone would merge separate attempts at it. With `None`,
+    /// the run is known by its whole content.
+    pub fn id(&mut self, stated: Option<&str>, messages: &[Message]) -> Option<String> {
+        let last = match stated {
+            Some(_) => messages.iter().position(|message| message.role == "user")?,
+            None => messages.iter().position(|message| {
+                message.calls().iter().any(|call| call.id.len() >= RANDOM_ID_LENGTH)
+            })?,
+        };
+        let prints: Vec<_> = messages.iter().map(Message::fingerprint).collect();
+        let opening = hash::of(&prints[..=last].iter().map(String::as_str).collect::<Vec<_>>());
+        let id = stated.map(|stated| format!("{stated}/{opening}")).unwrap_or(opening);
+        let known = self.0.entry(id.clone()).or_default();
+        if known.iter().zip(&prints).any(|(known, ours)| known != ours) {
+            return None;
+        }
+        known.extend(prints.into_iter().skip(known.len()));
+        Some(id)
+    }
+}

@@ -1,0 +1,283 @@
+//! One conversation among a file's rows: the main one, or a sub-agent's.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::family::{Delegations, Sidecar};
+use super::rows::{Entry, Role};
+use crate::archive::formats::content::{Block, Content};
+use crate::archive::formats::transcript::Transcript;
+use crate::archive::formats::{HOSTS_HELPER, Sink};
+use crate::archive::input::Row;
+use crate::base::text;
+use crate::base::trace::{AgentId, Ending, ErrorKind};
+
+/// How the ids of the host's own helpers start.
+const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
+const INTERRUPT: &str = "[Request interrupted by user";
+const REFUSALS: [&str; 5] = [
+    "The user doesn't want to",
+    "User rejected",
+    "Permission to use",
+    "Permission for this",
+    "Claude requested permissions",
+];
+
+/// Whether a child's id is that of a compaction agent or its like.
+pub fn is_hosts_helper(id: &str) -> bool {
+    INTERNAL_AGENTS.iter().any(|start| id.starts_with(start))
+}
+
+pub struct Thread {
+    transcript: Transcript,
+    session: Option<String>,
+    /// The sub-agent's id, or in the oldest layout that of its first row.
+    child: Option<String>,
+    file: Option<PathBuf>,
+    name: Option<String>,
+    /// The slash command that is the task, unless words follow before the agent starts.
+    command: Option<String>,
+    /// The response that made the last call.
+    response: Option<String>,
+    /// A report sent with the hand-back tool, which replaces the closing remark.
+    handed_back: Option<String>,
+    /// Resuming a session can write its rows again.
+    seen: (RandomState, HashSet<u64>),
+}
+
+impl Thread {
+    pub fn starting_with(entry: &Entry<'_>, file: Option<&Path>, line: usize) -> Self {
+        let child = entry
+            .is_sidechain
+            .then(|| entry.agent_id.clone().or(entry.uuid.clone()).unwrap_or_default());
+        let id = entry.session_id.as_ref().or(entry.uuid.as_ref()).map(|session| match &child {
+            Some(child) => format!("{session}/{child}"),
+            None => session.clone(),
+        });
+        let agent = child.as_ref().map(|_| AgentId::unnamed());
+        let mut transcript = Transcript::new("claude-code", id, agent, line);
+        transcript.folder(&entry.cwd);
+        Self {
+            transcript,
+            session: entry.session_id.clone(),
+            child,
+            file: file.map(Path::to_owned),
+            name: None,
+            command: None,
+            response: None,
+            handed_back: None,
+            seen: Default::default(),
+        }
+    }
+
+    pub fn holds(&self, entry: &Entry<'_>) -> bool {
+        self.session == entry.session_id
+            && self.child.as_ref() == entry.agent_id.as_ref().filter(|_| entry.is_sidechain)
+    }
+
+    /// Whether a child's row whose chain was broken by a row of another type belongs here.
+    pub fn continues_with(&self, entry: &Entry<'_>) -> bool {
+        let opens = entry.parent_uuid.is_none()
+            && matches!(
+                (entry.role, entry.message.content.0.first()),
+                (Role::User, Some(Block::Text { .. }))
+            );
+        self.child.is_some() && entry.is_sidechain && entry.agent_id.is_none() && !opens
+    }
+
+    pub fn add(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
+        if entry.uuid.is_some() && !self.seen.1.insert(self.seen.0.hash_one(row.text())) {
+            return;
+        }
+        self.transcript.time(entry.timestamp);
+        match entry.role {
+            Role::Assistant if entry.is_api_error_message => {
+                self.transcript.ended(Ending::ApiError)
+            }
+            Role::Assistant => self.add_response(entry, row.line),
+            Role::User if entry.is_compact_summary => {}
+            Role::User => {
+                let mut words = Vec::new();
+                for block in entry.message.content.0 {
+                    match block {
+                        Block::ToolResult { tool_use_id, content, is_error } => {
+                            let output = self.in_full(content.text(), row, sink);
+                            self.add_result(&tool_use_id, output, is_error == Some(true));
+                        }
+                        other => words.push(other),
+                    }
+                }
+                self.add_words(&Content(words).text(), entry.is_meta);
+            }
+        }
+    }
+
+    fn add_response(&mut self, entry: Entry<'_>, line: usize) {
+        let (message, transcript) = (entry.message, &mut self.transcript);
+        // The host fills gaps with messages of its own, such as "No response requested."
+        if message.model.as_deref() == Some("<synthetic>") {
+            return;
+        }
+        if let Some(command) = self.command.take() {
+            transcript.asked(&command);
+        }
+        self.name = self.name.take().or(entry.attribution_agent);
+        transcript.model(message.model);
+        let response = message.id.unwrap_or_else(|| line.to_string());
+        if let Some(usage) = message.usage {
+            transcript.tokens(&response, usage.total());
+        }
+        for block in message.content.0 {
+            match block {
+                Block::Text { text } => transcript.said(&text),
+                Block::Thinking { thinking } => transcript.thought(&thinking),
+                Block::ToolUse { id, name, input } => {
+                    let report = input.get("message").and_then(|report| report.as_str());
+                    self.handed_back =
+                        report.filter(|_| name == "SubagentHandback").map(str::to_owned);
+                    let parallel =
+                        self.response.replace(response.clone()).as_ref() == Some(&response);
+                    transcript.called(&id, &name, input, parallel);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_result(&mut self, id: &str, output: String, is_error: bool) {
+        if !is_error {
+            return self.transcript.succeeded(id, output);
+        }
+        let bare = output
+            .trim()
+            .strip_prefix("<tool_use_error>")
+            .map(|rest| rest.trim_end_matches("</tool_use_error>"));
+        let output = bare.map(str::to_owned).unwrap_or(output);
+        let starts = |opening: &str| output.starts_with(opening);
+        let kind = match () {
+            _ if REFUSALS.into_iter().any(starts) || starts("PreToolUse:") => ErrorKind::Refusal,
+            _ if starts(INTERRUPT) || starts("Interrupted by user") => ErrorKind::Interrupt,
+            _ if starts("Sibling tool call errored") || starts("Cancelled: parallel tool call") => {
+                ErrorKind::Cancelled
+            }
+            _ => ErrorKind::Tool,
+        };
+        match output.split_once("the user said:").filter(|_| kind == ErrorKind::Refusal) {
+            Some((notice, words)) => {
+                self.transcript.failed(
+                    id,
+                    notice.trim_end_matches("To tell you how to proceed, ").trim().to_owned(),
+                    kind,
+                );
+                // The host writes this one itself, when a question is answered with "let's talk".
+                if !words.trim().starts_with("The user wants to clarify") {
+                    self.transcript.corrected(words);
+                }
+            }
+            None => self.transcript.failed(id, output, kind),
+        }
+    }
+
+    fn add_words(&mut self, text: &str, is_meta: bool) {
+        static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
+            let tags = "system-reminder task-notification ide_opened_file ide_selection command-name command-message \
+                        command-args local-command-caveat local-command-stdout local-command-stderr bash-input \
+                        bash-stdout bash-stderr user-prompt-submit-hook";
+            text::pattern(
+                &tags
+                    .split_whitespace()
+                    .map(|tag| format!("(?s:<{tag}>.*?</{tag}>)"))
+                    .collect::<Vec<_>>()
+                    .join("|"),
+            )
+        });
+        let inside = |tag: &str| {
+            Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
+        };
+        if let Some(feedback) = text.strip_prefix("Stop hook feedback:") {
+            self.transcript.corrected(feedback);
+        } else if text.starts_with(INTERRUPT) {
+            self.transcript.ended(Ending::Interrupted);
+        } else if !is_meta
+            && !text.is_empty()
+            && !text.starts_with("This session is being continued from")
+        {
+            self.command = inside("command-name")
+                .map(|name| format!("{name} {}", inside("command-args").unwrap_or_default()));
+            self.transcript.asked(&if text.contains("</") {
+                WRAPPED.replace_all(text, "")
+            } else {
+                text.into()
+            });
+        }
+    }
+
+    /// A long output is moved to the session's `tool-results` folder, leaving only a preview.
+    fn in_full(&self, output: String, row: &Row, sink: &mut dyn Sink) -> String {
+        let saved = output
+            .strip_prefix("<persisted-output>")
+            .and_then(|rest| rest.split_once("saved to: "));
+        // Only the name is used: the path in a transcript is not to be trusted, and may have moved.
+        let Some(name) =
+            saved.and_then(|(_, rest)| rest.lines().next()?.trim().rsplit(['/', '\\']).next())
+        else {
+            return output;
+        };
+        let file = self.session_folder().map(|folder| folder.join("tool-results").join(name));
+        match file
+            .filter(|file| file.is_file() && !file.is_symlink())
+            .and_then(|file| std::fs::read(file).ok())
+        {
+            Some(bytes) => String::from_utf8(bytes)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+            None => {
+                sink.warn(row.error("a long tool result was saved apart and is not here, so only its preview is kept"));
+                output
+            }
+        }
+    }
+
+    fn session_folder(&self) -> Option<PathBuf> {
+        let file = self.file.as_ref()?;
+        match (&self.child, file.ancestors().find(|folder| folder.ends_with("subagents"))) {
+            (None, _) => Some(file.with_extension("")),
+            (Some(_), Some(subagents)) => subagents.parent().map(Path::to_owned),
+            (Some(_), None) => Some(file.with_file_name(text::escape(self.session.as_ref()?))),
+        }
+    }
+
+    /// For a sub-agent, its parent's transcript if that is at hand.
+    pub fn parent_file(&self) -> Option<PathBuf> {
+        self.child.as_ref()?;
+        let mut parent = self.session_folder()?.into_os_string();
+        parent.push(".jsonl");
+        Some(PathBuf::from(parent)).filter(|parent| parent.is_file())
+    }
+
+    pub fn finish(mut self, delegations: &Delegations, sink: &mut dyn Sink) {
+        let Some(child) = &self.child else { return self.transcript.finish(sink) };
+        let task = self.transcript.header.task.as_deref().unwrap_or_default();
+        let delegation = delegations.of(child, task);
+        let sidecar = self.file.as_deref().map(Sidecar::beside).unwrap_or_default();
+        let name = sidecar.agent_type.or(self.name).or_else(|| delegation?.agent.clone());
+        if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
+            return sink.skip(HOSTS_HELPER);
+        }
+        if let Some(agent) = name.and_then(|name| name.parse().ok()) {
+            self.transcript.header.agent = agent;
+        }
+        if let Some(report) = self.handed_back {
+            self.transcript.replace_answer(&report);
+        }
+        if let (None, Some(ending)) =
+            (self.transcript.header.origin.ending, delegation.and_then(|it| it.ending))
+        {
+            self.transcript.ended(ending);
+        }
+        self.transcript.finish(sink);
+    }
+}

@@ -1,0 +1,44 @@
+//! Codex's rollouts: one file for each thread, a sub-agent's included.
+
+mod output;
+mod rows;
+mod thread;
+mod words;
+
+use super::{Format, NO_CONVERSATION, Sink, each_row};
+use crate::archive::input::{Input, Probe};
+use crate::base::Result;
+use rows::{Body, Entry, Meta};
+use thread::Thread;
+
+pub struct Codex;
+
+impl Format for Codex {
+    fn recognises(&self, row: &Probe<'_>) -> bool {
+        row.has("payload") && matches!(row.word("type"), "session_meta" | "response_item")
+    }
+
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        let mut current: Option<Thread> = None;
+        each_row(input, sink, |row, sink| {
+            let Some(entry) = Entry::parse(row)? else { return Ok(()) };
+            match (&entry.body, &current) {
+                (_, Some(thread)) if thread.inherits(&entry) => return Ok(()),
+                // Several rollouts can come joined, on a stream.
+                (Body::Meta(meta), _) if !current.as_ref().is_some_and(|it| it.is(meta)) => {
+                    if let Some(last) = current.replace(Thread::new(meta.clone(), row.line)) {
+                        last.finish(sink);
+                    }
+                }
+                _ => {}
+            }
+            current.get_or_insert_with(|| Thread::new(Meta::default(), row.line)).add(entry);
+            Ok(())
+        })?;
+        match current {
+            Some(last) => last.finish(sink),
+            None => sink.skip(NO_CONVERSATION),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! How a call went. A rollout has no error flag, and each version words the exit code its own way.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::rows::Execution;
+use crate::archive::formats::content::{Content, starts_with_any};
+use crate::archive::formats::verdict::{Reply, leading_object};
+use crate::base::text;
+use crate::base::trace::ErrorKind;
+
+/// How the host's messages start when it could not carry a call out.
+const FAULTS: [&str; 12] = [
+    "apply_patch verification failed",
+    "failed to parse function arguments",
+    "failed in sandbox",
+    "execution error",
+    "exec_command failed",
+    "write_stdin failed",
+    "unsupported call",
+    "unsupported custom tool call",
+    "tool call error",
+    "collab spawn failed",
+    "Script failed",
+    "Script error",
+];
+const REFUSALS: [&str; 6] = [
+    "exec command rejected",
+    "patch rejected",
+    "rejected by user",
+    "user rejected",
+    "Command blocked by PreToolUse hook",
+    "Tool call blocked by PreToolUse hook",
+];
+
+pub fn reply(output: String) -> Reply {
+    static ABORTED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"^(?:Wall time: .*\n)?aborted(?: by user.*)?\s*$"));
+    if let Some(reply) = from_json(&output).or_else(|| from_heading(&output)) {
+        return reply;
+    }
+    let is_fault = starts_with_any(&output, &FAULTS);
+    let error = match () {
+        _ if starts_with_any(&output, &REFUSALS) => Some(ErrorKind::Refusal),
+        _ if is_fault && output.contains("rejected by user") => Some(ErrorKind::Refusal),
+        _ if ABORTED.is_match(&output) => Some(ErrorKind::Interrupt),
+        _ => is_fault.then_some(ErrorKind::Tool),
+    };
+    Reply { output, error }
+}
+
+/// For a script whose commands were not recorded one by one: it may have printed their results.
+pub fn script_reply(output: &Content) -> Reply {
+    let failed = output.texts().filter_map(from_json).find(|reply| reply.error.is_some());
+    failed.unwrap_or_else(|| reply(output.text()))
+}
+
+/// `{"output": …, "metadata": {"exit_code": 1}}`, or in a script with the code beside the output.
+fn from_json(output: &str) -> Option<Reply> {
+    let fields = leading_object(output)?;
+    let code = fields.get("exit_code").or_else(|| fields.get("metadata")?.get("exit_code"))?;
+    Some(Reply::new(fields.get("output")?.as_str()?.to_owned(), code.as_i64()? != 0))
+}
+
+/// Lines such as `Exit code: 1`, then `Output:`. Their ids and timings would make like errors differ.
+fn from_heading(output: &str) -> Option<Reply> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?[0-9]+)$")
+    });
+    let (heading, body) = output.split_once("\nOutput:")?;
+    let failed = &CODE.captures(heading)?[1] != "0";
+    Some(Reply::new(body.strip_prefix('\n').unwrap_or(body).to_owned(), failed))
+}
+
+impl Execution {
+    pub fn error(&self) -> Option<ErrorKind> {
+        match (self.status.as_str(), self.exit_code) {
+            ("declined", _) => Some(ErrorKind::Refusal),
+            (_, Some(code)) => (code != 0).then_some(ErrorKind::Tool),
+            (status, None) => (status == "failed").then_some(ErrorKind::Tool),
+        }
+    }
+}

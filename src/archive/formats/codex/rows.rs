@@ -1,0 +1,208 @@
+//! The rows that matter. Other rows, and other fields, are passed over.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::archive::formats::content::{self, Content, arguments, or_default};
+use crate::archive::input::Row;
+use crate::base::Result;
+use crate::base::trace::{AgentId, lenient};
+
+pub struct Entry {
+    pub time: Option<Timestamp>,
+    pub ordinal: Option<u64>,
+    pub body: Body,
+}
+
+pub enum Body {
+    Meta(Meta),
+    Context(Context),
+    Item(Item),
+    Event(Event),
+    Usage(UsageRecord),
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Meta {
+    /// The thread's own. `session_id` is that of its root.
+    pub id: Option<String>,
+    pub forked_from_id: Option<String>,
+    #[serde(deserialize_with = "lenient::text")]
+    pub cwd: String,
+    /// Where a forked child's own rows begin.
+    #[serde(deserialize_with = "lenient::amount")]
+    pub subagent_history_start_ordinal: Option<u64>,
+    parent_thread_id: Option<String>,
+    agent_role: Option<String>,
+    source: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Context {
+    pub model: Option<String>,
+}
+
+/// What the model was sent, or gave back.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Item {
+    Message {
+        role: String,
+        #[serde(default)]
+        content: Content,
+    },
+    AgentMessage {
+        #[serde(default, deserialize_with = "lenient::text")]
+        author: String,
+        #[serde(default, deserialize_with = "lenient::text")]
+        recipient: String,
+        #[serde(default)]
+        content: Content,
+    },
+    Reasoning {
+        #[serde(default)]
+        summary: Content,
+        #[serde(default)]
+        content: Content,
+    },
+    FunctionCall(Call),
+    CustomToolCall(Call),
+    LocalShellCall(Call),
+    WebSearchCall(Call),
+    #[serde(alias = "custom_tool_call_output")]
+    FunctionCallOutput {
+        #[serde(default, deserialize_with = "lenient::text")]
+        call_id: String,
+        #[serde(default)]
+        output: Content,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    #[serde(deserialize_with = "lenient::text")]
+    pub call_id: String,
+    pub name: String,
+    #[serde(alias = "arguments", alias = "action", deserialize_with = "arguments")]
+    pub input: Value,
+}
+
+/// What the screen was told. Most events repeat an item.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    ItemCompleted {
+        item: Completed,
+    },
+    TokenCount {
+        #[serde(default, deserialize_with = "or_default")]
+        info: Option<TokenCount>,
+    },
+    #[serde(alias = "turn_complete")]
+    TaskComplete {
+        #[serde(default)]
+        error: Value,
+    },
+    TurnAborted {},
+    Error {},
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+pub enum Completed {
+    CommandExecution(Execution),
+    #[serde(alias = "FileChange")]
+    McpToolCall(Execution),
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Execution {
+    pub id: String,
+    pub command: Value,
+    #[serde(deserialize_with = "lenient::text")]
+    pub source: String,
+    #[serde(deserialize_with = "lenient::text")]
+    pub status: String,
+    pub exit_code: Option<i64>,
+    #[serde(deserialize_with = "lenient::text")]
+    pub aggregated_output: String,
+}
+
+#[derive(Deserialize)]
+pub struct TokenCount {
+    pub total_token_usage: Usage,
+    pub last_token_usage: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct UsageRecord {
+    pub response_id: String,
+    pub usage: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub total_tokens: u64,
+}
+
+impl Entry {
+    /// `None` for a row of another type.
+    pub fn parse(row: &Row) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Head {
+            #[serde(default, rename = "type", deserialize_with = "lenient::text")]
+            kind: String,
+            #[serde(default, deserialize_with = "content::time")]
+            timestamp: Option<Timestamp>,
+            #[serde(default, deserialize_with = "lenient::amount")]
+            ordinal: Option<u64>,
+        }
+        let Head { kind, timestamp: time, ordinal } = row.parse()?;
+        let body = match kind.as_str() {
+            "session_meta" => Body::Meta(payload(row)?),
+            "turn_context" => Body::Context(payload(row)?),
+            "response_item" => Body::Item(payload(row)?),
+            "event_msg" => Body::Event(payload(row)?),
+            "token_usage_record" => Body::Usage(payload(row)?),
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { time, ordinal, body }))
+    }
+}
+
+fn payload<T: DeserializeOwned>(row: &Row) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Wrapped<T> {
+        payload: T,
+    }
+    row.parse().map(|Wrapped { payload }| payload)
+}
+
+impl Meta {
+    /// `None` for a main conversation. A child's nickname is random, so only its role names it.
+    pub fn agent(&self) -> Option<AgentId> {
+        let kind = &self.source["subagent"];
+        let role = self.agent_role.as_deref().or(kind["thread_spawn"]["agent_role"].as_str());
+        let role = role.or(kind.as_str()).and_then(|role| role.parse().ok());
+        (self.parent_thread_id.is_some() || !kind.is_null())
+            .then(|| role.unwrap_or_else(AgentId::unnamed))
+    }
+
+    pub fn is_internal(&self) -> bool {
+        let kind = &self.source["subagent"];
+        kind == "compact" || kind == "memory_consolidation" || kind["other"] == "guardian"
+    }
+}

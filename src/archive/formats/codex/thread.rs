@@ -1,0 +1,224 @@
+//! One thread's rows, as a run.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::json;
+
+use super::rows::{Body, Call, Completed, Entry, Event, Execution, Item, Meta};
+use super::{output, words};
+use crate::archive::formats::content::Content;
+use crate::archive::formats::transcript::Transcript;
+use crate::archive::formats::verdict::Reply;
+use crate::archive::formats::{HOSTS_HELPER, Sink};
+use crate::base::text;
+use crate::base::trace::action::command_line;
+use crate::base::trace::{Ending, ErrorKind};
+
+/// In versions without ordinals, the result that ends what a forked child has inherited.
+const FORK_NOTICE: &str = "You are the newly spawned agent";
+
+pub struct Thread {
+    meta: Meta,
+    line: usize,
+    transcript: Transcript,
+    /// The calls that the model made itself. Their events add a verdict, and no second call.
+    direct: HashSet<String>,
+    verdicts: HashMap<String, ErrorKind>,
+    /// In code mode, the scripts that have no output yet.
+    scripts: Vec<Script>,
+    code_mode: bool,
+    /// Newer versions give usage twice.
+    has_usage_records: bool,
+}
+
+/// JavaScript that calls tools. The commands that it runs stand for it.
+struct Script {
+    call: Call,
+    commands: usize,
+    failed: bool,
+}
+
+impl Thread {
+    pub fn new(meta: Meta, line: usize) -> Self {
+        let mut transcript = Transcript::new("codex", meta.id.clone(), meta.agent(), line);
+        transcript.folder(&meta.cwd);
+        Self {
+            transcript,
+            meta,
+            line,
+            direct: HashSet::new(),
+            verdicts: HashMap::new(),
+            scripts: Vec::new(),
+            code_mode: false,
+            has_usage_records: false,
+        }
+    }
+
+    pub fn is(&self, meta: &Meta) -> bool {
+        self.meta.id == meta.id
+    }
+
+    /// Whether a row is a copy of one of the parent's.
+    pub fn inherits(&self, entry: &Entry) -> bool {
+        match (entry.ordinal, self.meta.subagent_history_start_ordinal) {
+            (Some(0), _) => false,
+            (Some(ordinal), Some(start)) => ordinal < start,
+            _ => {
+                matches!(entry.body, Body::Meta(_))
+                    && self.meta.forked_from_id.is_some()
+                    && self.transcript.header.task.is_none()
+            }
+        }
+    }
+
+    pub fn add(&mut self, entry: Entry) {
+        self.transcript.time(entry.time);
+        match entry.body {
+            Body::Meta(_) => {}
+            Body::Context(context) => self.transcript.model(context.model),
+            Body::Item(item) => self.add_item(item),
+            Body::Event(event) => self.add_event(event),
+            Body::Usage(record) => {
+                self.has_usage_records = true;
+                self.transcript.tokens(&record.response_id, record.usage.total_tokens);
+            }
+        }
+    }
+
+    pub fn finish(mut self, sink: &mut dyn Sink) {
+        if self.meta.is_internal() {
+            return sink.skip(HOSTS_HELPER);
+        }
+        self.close_scripts();
+        self.transcript.finish(sink);
+    }
+
+    fn add_item(&mut self, item: Item) {
+        match item {
+            Item::Message { role, content } => match role.as_str() {
+                "user" => words::add_user_message(&content, &mut self.transcript),
+                "assistant" => self.transcript.said(&content.text()),
+                _ => {}
+            },
+            // Agents are named by path, so this passes over the reports of the thread's children.
+            Item::AgentMessage { author, recipient, content }
+                if !author.starts_with(&format!("{recipient}/")) =>
+            {
+                self.transcript.asked(&words::request(&content).unwrap_or_default());
+            }
+            Item::Reasoning { summary, content } => {
+                let whole = Some(content.text()).filter(|text| !text.is_empty());
+                self.transcript.thought(&whole.unwrap_or_else(|| summary.text()));
+            }
+            Item::CustomToolCall(call) if call.name == "exec" => {
+                self.code_mode = true;
+                self.scripts.push(Script { call, commands: 0, failed: false });
+            }
+            Item::FunctionCall(call) | Item::CustomToolCall(call) => self.add_call(call),
+            Item::LocalShellCall(call) => self.add_call(Call { name: "shell".into(), ..call }),
+            // The provider runs it, and its results are not recorded.
+            Item::WebSearchCall(call) => self.add_call(Call { name: "web_search".into(), ..call }),
+            Item::FunctionCallOutput { call_id, output } => self.add_output(&call_id, &output),
+            Item::AgentMessage { .. } | Item::Other => {}
+        }
+    }
+
+    fn add_call(&mut self, call: Call) {
+        self.transcript.called(&call.call_id, &call.name, call.input, false);
+        self.direct.insert(call.call_id);
+    }
+
+    fn add_output(&mut self, id: &str, output: &Content) {
+        if let Some(at) = self.scripts.iter().position(|script| script.call.call_id == id) {
+            let script = self.scripts.remove(at);
+            return self.add_script(script, output);
+        }
+        let text = output.text();
+        if self.meta.forked_from_id.is_some() && text.starts_with(FORK_NOTICE) {
+            *self = Self::new(self.meta.clone(), self.line);
+            return;
+        }
+        let Reply { output, error } = output::reply(text);
+        let error = match (error, self.verdicts.remove(id)) {
+            (None | Some(ErrorKind::Tool), Some(verdict)) => Some(verdict),
+            _ => error,
+        };
+        self.transcript.replied(id, Reply { output, error });
+    }
+
+    /// A script is a call of its own only where its commands do not tell the whole story.
+    fn add_script(&mut self, script: Script, output: &Content) {
+        let reply = match script.commands {
+            0 => output::script_reply(output),
+            _ if script.failed => Reply::new(output.text(), false),
+            _ => output::reply(output.text()),
+        };
+        if script.commands == 0 || reply.error.is_some() || script.uses_other_tools() {
+            let Call { call_id, name, input } = script.call;
+            self.transcript.called(&call_id, &name, input, script.commands > 0);
+            self.transcript.replied(&call_id, reply);
+        }
+    }
+
+    fn close_scripts(&mut self) {
+        for script in std::mem::take(&mut self.scripts) {
+            if script.commands == 0 {
+                self.add_call(script.call);
+            }
+        }
+    }
+
+    fn add_event(&mut self, event: Event) {
+        match event {
+            Event::ItemCompleted { item: Completed::CommandExecution(command) }
+                if self.code_mode && !self.direct.contains(&command.id) =>
+            {
+                self.add_scripted_command(command);
+            }
+            Event::ItemCompleted {
+                item: Completed::CommandExecution(call) | Completed::McpToolCall(call),
+            } => self.verdicts.extend(call.error().map(|kind| (call.id, kind))),
+            // The same count is written again and again, and the total tells when it is new.
+            Event::TokenCount { info: Some(info) } if !self.has_usage_records => {
+                let total = info.total_token_usage.total_tokens.to_string();
+                self.transcript.tokens(&total, info.last_token_usage.total_tokens);
+            }
+            // This ends a turn and not the run: a child can be given more to do.
+            Event::TaskComplete { error } if error.is_null() => self.transcript.answered(),
+            Event::TaskComplete { .. } | Event::Error {} => self.end(Ending::ApiError),
+            Event::TurnAborted {} => self.end(Ending::Interrupted),
+            _ => {}
+        }
+    }
+
+    fn add_scripted_command(&mut self, command: Execution) {
+        if command.source == "user_shell" {
+            return;
+        }
+        let (error, mut parallel) = (command.error(), false);
+        if let Some(script) = self.scripts.last_mut() {
+            parallel = script.commands > 0;
+            script.commands += 1;
+            script.failed |= error.is_some();
+        }
+        // As the model would have called it outside code mode, so that the two can be compared.
+        let input = json!({"cmd": command_line(&command.command)});
+        self.transcript.called(&command.id, "exec_command", input, parallel);
+        self.transcript.replied(&command.id, Reply { output: command.aggregated_output, error });
+    }
+
+    fn end(&mut self, ending: Ending) {
+        self.close_scripts();
+        self.transcript.ended(ending);
+    }
+}
+
+impl Script {
+    fn uses_other_tools(&self) -> bool {
+        static TOOL: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\btools\.(\w+)\("));
+        let mut tools = TOOL.captures_iter(self.call.input.as_str().unwrap_or_default());
+        tools.any(|tool| !matches!(&tool[1], "exec_command" | "shell_command" | "write_stdin"))
+    }
+}

@@ -1,0 +1,50 @@
+//! Finding what a person, a parent or a hook said, among all that the host sends in their name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::archive::formats::content::{self, Block, Content, starts_with_any};
+use crate::archive::formats::transcript::Transcript;
+
+const INJECTED: [&str; 3] = [
+    "# AGENTS.md instructions",
+    "Another language model started to solve this problem",
+    "Warning: apply_patch was requested via",
+];
+/// The editor extension puts the open files first, and the person's words after this.
+const REQUEST: &str = "## My request for Codex:";
+
+pub fn add_user_message(content: &Content, transcript: &mut Transcript) {
+    static HOOK: LazyLock<Regex> = LazyLock::new(|| content::elements("hook_prompt"));
+    static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
+        content::elements(
+            "environment_context user_instructions subagent_notification turn_aborted skill \
+             user_shell_command user_action recommended_plugins hook_prompt",
+        )
+    });
+    let own: Vec<_> = content.texts().filter(|text| !starts_with_any(text, &INJECTED)).collect();
+    let text = own.join("\n");
+    content::insides(&HOOK, &text).for_each(|feedback| transcript.corrected(feedback));
+    let request = text.split_once(REQUEST).map_or(text.as_str(), |(_, request)| request);
+    transcript.asked(&WRAPPED.replace_all(request, ""));
+}
+
+/// What another agent asks of this one. With OpenAI's service the words are encrypted, and only
+/// the task's name can be read.
+pub fn request(content: &Content) -> Option<String> {
+    let text = content.text();
+    let (heading, plain) = text.split_once("Payload:").unwrap_or(("", &text));
+    let sealed = content.0.iter().filter_map(|block| match block {
+        Block::EncryptedContent { encrypted_content } => Some(encrypted_content.as_str()),
+        _ => None,
+    });
+    let mut words = std::iter::once(plain).chain(sealed).map(str::trim);
+    let name = heading.lines().find_map(|line| line.strip_prefix("Task name:"));
+    let name = name.filter(|_| heading.contains("NEW_TASK")).and_then(|it| it.rsplit('/').next());
+    words.find(|words| !words.is_empty() && !is_ciphertext(words)).or(name).map(str::to_owned)
+}
+
+fn is_ciphertext(text: &str) -> bool {
+    text.len() >= 32 && text.chars().all(|c| c.is_ascii_alphanumeric() || "+/=-_.:".contains(c))
+}

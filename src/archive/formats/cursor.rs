@@ -1,0 +1,126 @@
+//! Cursor's agent transcripts. They hold no results, ids or times, so the file's path is all that
+//! tells one conversation from another, and a sub-agent from its parent.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::content::{self, Block, Content, or_default};
+use super::transcript::Transcript;
+use super::{Format, Sink, each_row};
+use crate::archive::input::{Input, Probe};
+use crate::base::trace::{AgentId, Ending};
+use crate::base::{Result, hash};
+
+pub const CURSOR: &str = "cursor";
+const UUID_LENGTH: usize = 36;
+
+pub struct Cursor;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entry {
+    #[serde(deserialize_with = "or_default")]
+    role: String,
+    #[serde(deserialize_with = "or_default")]
+    message: Message,
+    #[serde(rename = "type", deserialize_with = "or_default")]
+    kind: String,
+    #[serde(deserialize_with = "or_default")]
+    status: String,
+}
+
+#[derive(Default, Deserialize)]
+struct Message {
+    content: Content,
+}
+
+impl Format for Cursor {
+    fn recognises(&self, row: &Probe<'_>) -> bool {
+        // Claude Code's rows have the same `message`, with `type` for `role`.
+        matches!(row.word("role"), "user" | "assistant")
+            && row.has("message")
+            && !row.has("type")
+            && !row.has("content")
+    }
+
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        let path = input.path.as_deref().and_then(|path| std::path::absolute(path).ok());
+        let folder = path.as_deref().and_then(Path::parent);
+        let agent = folder.filter(|it| it.ends_with("subagents")).map(|_| AgentId::unnamed());
+        let line = input.peek(0)?.map_or(1, |row| row.line);
+        let mut transcript = Transcript::new(CURSOR, None, agent, line);
+        let mut opening = None;
+        each_row(input, sink, |row, _| {
+            let entry: Entry = row.parse()?;
+            opening.get_or_insert_with(|| entry.message.content.text());
+            entry.add_to(&mut transcript);
+            Ok(())
+        })?;
+        transcript.header.id = path.and_then(|path| id(&path, &opening?));
+        transcript.make_child_if_tagged();
+        transcript.finish(sink);
+        Ok(())
+    }
+}
+
+/// Cursor names a file by its conversation's id. A copy's name, such as `log`, may be anyone's.
+fn id(path: &Path, opening: &str) -> Option<String> {
+    let name = path.file_stem()?.to_string_lossy();
+    Some(match name.len() {
+        UUID_LENGTH => name.into_owned(),
+        _ => format!("{name}/{}", hash::of(&[opening])),
+    })
+}
+
+impl Entry {
+    fn add_to(self, transcript: &mut Transcript) {
+        let mut content = self.message.content;
+        match (self.role.as_str(), self.kind.as_str(), self.status.as_str()) {
+            ("user", ..) => transcript.asked(&without_context(&persons_words(&content.text()))),
+            ("assistant", ..) => {
+                for block in &mut content.0 {
+                    // This stands where the model's reasoning was.
+                    if let Block::Text { text } = block {
+                        *text = text.trim_end_matches("[REDACTED]").trim_end().to_owned();
+                    }
+                }
+                content.add_response_to(transcript);
+            }
+            (_, "turn_ended", "aborted") => transcript.ended(Ending::Interrupted),
+            (_, "turn_ended", "error") => transcript.ended(Ending::ApiError),
+            (_, "turn_ended", _) => transcript.answered(),
+            _ => {}
+        }
+    }
+}
+
+/// A task with a context before it. Cursor has no other way in, and keeps both as the task.
+pub fn with_context(task: &str, context: &str) -> String {
+    format!(
+        "<penta_context>\n{}</penta_context>\n\n{task}",
+        context.replace("</penta_context", "< /penta_context")
+    )
+}
+
+pub fn without_context(task: &str) -> String {
+    let after = task
+        .trim_start()
+        .strip_prefix("<penta_context>")
+        .and_then(|it| it.split_once("</penta_context>"));
+    after.map_or(task, |(_, task)| task).trim().to_owned()
+}
+
+fn persons_words(text: &str) -> String {
+    static QUERY: LazyLock<Regex> = LazyLock::new(|| content::elements("user_query"));
+    static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
+        content::elements(
+            "timestamp user_info rules attached_files git_status system_reminder \
+             system_notification open_and_recently_viewed_files",
+        )
+    });
+    let query = content::insides(&QUERY, text).last();
+    query.map_or_else(|| INJECTED.replace_all(text, "").into_owned(), str::to_owned)
+}

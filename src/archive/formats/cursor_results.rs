@@ -1,0 +1,81 @@
+//! The results that Cursor's transcripts lack, from a log of its tool hooks.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::verdict::Reply;
+use crate::archive::input::Input;
+use crate::base::Result;
+use crate::base::trace::{ErrorKind, Run, Step, lenient};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: String,
+    tool_name: String,
+    tool_input: Value,
+    #[serde(deserialize_with = "lenient::text")]
+    tool_use_id: String,
+    #[serde(alias = "error_message", deserialize_with = "lenient::text")]
+    tool_output: String,
+    #[serde(deserialize_with = "lenient::text")]
+    failure_type: String,
+    #[serde(deserialize_with = "lenient::switch")]
+    is_interrupt: bool,
+}
+
+/// Puts each logged result after its call. A run with no calls gets the logged ones.
+pub fn add_results(run: &mut Run, log: &Path) -> Result<()> {
+    let (mut input, mut logged) = (Input::open(log)?, Vec::<Payload>::new());
+    while let Some(row) = input.next_row()? {
+        let payload: Payload = row.parse()?;
+        // With both its own hooks and Claude Code's, Cursor reports a call twice.
+        if payload.tool_use_id.is_empty()
+            || logged.iter().all(|it| it.tool_use_id != payload.tool_use_id)
+        {
+            logged.push(payload);
+        }
+    }
+    if !run.steps.iter().any(|step| matches!(step, Step::ToolCall { .. })) {
+        run.steps.splice(0..0, logged.iter().map(Payload::call));
+    }
+    for step in std::mem::take(&mut run.steps) {
+        let result = match &step {
+            // The transcript has no ids, and may spell an input differently.
+            Step::ToolCall { id, tool, input, .. } => {
+                let is_same = |it: &Payload| it.tool_name == *tool && it.tool_input == *input;
+                let at = logged
+                    .iter()
+                    .position(is_same)
+                    .or(logged.iter().position(|it| it.tool_name == *tool));
+                at.map(|at| logged.remove(at).result(id.clone()))
+            }
+            _ => None,
+        };
+        run.steps.extend([step].into_iter().chain(result));
+    }
+    Ok(())
+}
+
+impl Payload {
+    fn call(&self) -> Step {
+        let (id, tool) = (self.tool_use_id.clone(), self.tool_name.clone());
+        Step::ToolCall { id, tool, input: self.tool_input.clone(), parallel: false }
+    }
+
+    fn result(self, id: String) -> Step {
+        let Reply { output, error } = Reply::judged(self.tool_output);
+        let kind = match self.failure_type.as_str() {
+            _ if self.is_interrupt => Some(ErrorKind::Interrupt),
+            "permission_denied" => Some(ErrorKind::Refusal),
+            _ if self.hook_event_name == "postToolUseFailure" => Some(ErrorKind::Tool),
+            _ => error,
+        };
+        match kind {
+            Some(kind) => Step::Error { id, output, kind },
+            None => Step::ToolResult { id, output },
+        }
+    }
+}

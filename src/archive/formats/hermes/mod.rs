@@ -1,0 +1,153 @@
+//! Hermes's sessions: from `hermes sessions export`, from a per-session snapshot, or from its
+//! hooks' payloads. All three give a session the same id, so it is one run.
+
+mod hooks;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::chat::Message;
+use super::content::{self, starts_with_any};
+use super::transcript::Transcript;
+use super::verdict::Reply;
+use super::{Format, Sink, each_row};
+use crate::archive::input::{Input, Probe};
+use crate::base::Result;
+use crate::base::trace::{AgentId, Ending, ErrorKind};
+use hooks::Hooks;
+
+/// How the messages start that the host writes in a person's or the model's place.
+const INJECTED: [&str; 7] = [
+    "[CONTEXT COMPACTION",
+    "[CONTEXT SUMMARY]",
+    "[System:",
+    "[SYSTEM:",
+    "[IMPORTANT: Background process",
+    "[ASYNC DELEGATION",
+    "[Your active task list",
+];
+const TURN_LIMIT: &str = "You've reached the maximum number of tool-calling iterations";
+
+pub struct Hermes;
+
+/// The aliases are a snapshot's names.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Session {
+    #[serde(alias = "session_id")]
+    id: Option<String>,
+    #[serde(alias = "platform")]
+    source: Option<String>,
+    model: Option<String>,
+    #[serde(alias = "session_start", deserialize_with = "content::time")]
+    started_at: Option<Timestamp>,
+    #[serde(alias = "last_updated", deserialize_with = "content::time")]
+    ended_at: Option<Timestamp>,
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+    messages: Vec<Message>,
+    /// Only hooks tell these two.
+    #[serde(skip)]
+    interrupted: bool,
+    #[serde(skip)]
+    duration_ms: Option<u64>,
+}
+
+impl Format for Hermes {
+    fn recognises(&self, row: &Probe<'_>) -> bool {
+        let is_export = row.has("source") && row.has("started_at");
+        let is_snapshot = row.has("session_id") && row.has("session_start");
+        (row.has("messages") && (is_export || is_snapshot))
+            || matches!(row.word("hook_event_name"), "pre_llm_call" | "post_llm_call")
+    }
+
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        let mut hooks = Hooks::default();
+        each_row(input, sink, |row, sink| {
+            let probe = row.probe()?;
+            if probe.has("hook_event_name") {
+                hooks.add(row.parse()?, row.line);
+            } else if probe.has("messages") {
+                row.parse::<Session>()?.finish(row.line, sink);
+            }
+            Ok(())
+        })?;
+        hooks.into_sessions().for_each(|(session, line)| session.finish(line, sink));
+        Ok(())
+    }
+}
+
+impl Session {
+    fn finish(self, line: usize, sink: &mut dyn Sink) {
+        // A parent's id proves nothing: a conversation gets one when it is compressed.
+        let agent = (self.source.as_deref() == Some("subagent")).then(AgentId::unnamed);
+        let mut transcript = Transcript::new("hermes", self.id, agent, line);
+        transcript.model(self.model);
+        transcript.time(self.started_at);
+        transcript.time(self.ended_at);
+        let tokens = [
+            self.input_tokens,
+            self.output_tokens,
+            self.cache_read_tokens,
+            self.cache_write_tokens,
+        ];
+        transcript.header.tokens = tokens.into_iter().flatten().reduce(u64::saturating_add);
+        transcript.header.duration_ms = self.duration_ms;
+        add_messages(self.messages, &mut transcript);
+        if self.interrupted {
+            transcript.ended(Ending::Interrupted);
+        }
+        transcript.finish(sink);
+    }
+}
+
+/// Adds chat messages, among which the host has put notices of its own.
+pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
+    let (mut out_of_turns, mut sent_back) = (false, false);
+    for message in messages {
+        let words = if message.role == "tool" { String::new() } else { message.content.text() };
+        let was_sent_back = std::mem::replace(
+            &mut sent_back,
+            matches!(&*message.finish_reason, "verify_hook_continue" | "verification_required"),
+        );
+        match message.role.as_str() {
+            "user" if was_sent_back => transcript.corrected(&words),
+            _ if starts_with_any(&words, &INJECTED) && message.calls().is_empty() => {}
+            "user" if words.starts_with(TURN_LIMIT) => out_of_turns = true,
+            "assistant" if words.starts_with("Operation interrupted") => {
+                transcript.ended(Ending::Interrupted);
+            }
+            role => {
+                out_of_turns &= role != "user";
+                message.add_to(transcript, reply);
+            }
+        }
+        // The gate's words are seldom saved, and the next answer must not run on from this one.
+        if sent_back {
+            transcript.answered();
+        }
+    }
+    if out_of_turns {
+        transcript.answered();
+        transcript.ended(Ending::TurnLimit);
+    }
+}
+
+fn reply(output: String) -> Reply {
+    let Reply { output, error } = Reply::judged(output);
+    let starts = |openings: &[&str]| starts_with_any(&output, openings);
+    let error = match error {
+        _ if starts(&["[Tool execution cancelled", "[Tool execution skipped"]) => {
+            Some(ErrorKind::Cancelled)
+        }
+        Some(_) if starts(&["BLOCKED", "Command denied"]) => Some(ErrorKind::Refusal),
+        Some(_) if output.contains("[Command interrupted") => Some(ErrorKind::Interrupt),
+        None if output.starts_with("Tool '") && output.contains("' does not exist") => {
+            Some(ErrorKind::Tool)
+        }
+        other => other,
+    };
+    Reply { output, error }
+}

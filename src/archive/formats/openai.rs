@@ -1,0 +1,91 @@
+//! OpenAI chat messages: a list of them, one on each line, or objects that hold `messages`.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::chat::{Message, Openings};
+use super::content::{self, or_default};
+use super::transcript::Transcript;
+use super::verdict::Reply;
+use super::{Format, Sink, each_row};
+use crate::archive::input::{Input, Probe};
+use crate::base::Result;
+use crate::base::trace::lenient;
+
+const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
+
+#[derive(Default)]
+pub struct OpenAi(Openings);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Conversation {
+    messages: Vec<Message>,
+    #[serde(deserialize_with = "lenient::label")]
+    id: Option<String>,
+    #[serde(deserialize_with = "lenient::label")]
+    conversation_id: Option<String>,
+    #[serde(deserialize_with = "lenient::label")]
+    session_id: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    model: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    usage: Usage,
+    #[serde(deserialize_with = "content::time")]
+    created: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+struct Usage {
+    total_tokens: Option<u64>,
+}
+
+impl Format for OpenAi {
+    fn recognises(&self, row: &Probe<'_>) -> bool {
+        // Hosts' events repeat messages that their transcripts hold.
+        let is_event = row.has("type") || row.has("hook_event_name");
+        let has_body = ["content", "tool_calls", "function_call"].iter().any(|key| row.has(key));
+        (ROLES.contains(&row.word("role")) && has_body)
+            || (!is_event && row.lists("messages", "role"))
+    }
+
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        let (mut loose, mut line) = (Conversation::default(), 0);
+        each_row(input, sink, |row, sink| {
+            if row.opens_array {
+                self.finish(std::mem::take(&mut loose), line, sink);
+            }
+            let probe = row.probe()?;
+            if probe.has("messages") {
+                self.finish(row.parse()?, row.line, sink);
+            } else if probe.has("role") {
+                if loose.messages.is_empty() {
+                    line = row.line;
+                }
+                loose.messages.push(row.parse()?);
+            }
+            Ok(())
+        })?;
+        self.finish(loose, line, sink);
+        Ok(())
+    }
+}
+
+impl OpenAi {
+    fn finish(&mut self, chat: Conversation, line: usize, sink: &mut dyn Sink) {
+        if chat.messages.is_empty() {
+            return;
+        }
+        let stated = chat.conversation_id.or(chat.session_id).or(chat.id);
+        let id = self.0.id(stated.as_deref(), &chat.messages);
+        let mut transcript = Transcript::new("openai-chat", id, None, line);
+        transcript.model(chat.model);
+        transcript.time(chat.created);
+        transcript.header.tokens = chat.usage.total_tokens;
+        for message in chat.messages {
+            message.add_to(&mut transcript, Reply::judged);
+        }
+        transcript.make_child_if_tagged();
+        transcript.finish(sink);
+    }
+}

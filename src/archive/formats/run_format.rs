@@ -1,0 +1,126 @@
+//! penta's own run format. A run with a bad line is left out whole, and the others go in.
+
+use serde_json::Value;
+
+use super::{Format, Sink};
+use crate::archive::input::{Input, Probe, Row};
+use crate::base::document::Fields;
+use crate::base::trace::{AgentId, Header, Incoming, Step, Steps};
+use crate::base::{Error, Result, text};
+
+const KEYS: [&str; 12] = [
+    "type",
+    "id",
+    "agent",
+    "task",
+    "task_key",
+    "kind",
+    "outcome",
+    "model",
+    "user",
+    "started",
+    "duration_ms",
+    "tokens",
+];
+
+pub struct RunFormat {
+    pub agent: Option<AgentId>,
+}
+
+enum Reading {
+    NothingYet,
+    Run(Box<Incoming>, usize),
+    /// The rest of a run that has failed.
+    Skipping,
+}
+
+impl Format for RunFormat {
+    fn recognises(&self, row: &Probe<'_>) -> bool {
+        row.word("type") == "run" || (row.word("type") == "tool_call" && row.has("tool"))
+    }
+
+    fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
+        let mut reading = Reading::NothingYet;
+        while let Some(row) = input.next_row()? {
+            if opens_run(&row) {
+                reading.finish(sink);
+                reading = match self.header(&row, sink) {
+                    Ok(header) => Reading::Run(
+                        Box::new(Incoming { header, steps: Steps::default() }),
+                        row.line,
+                    ),
+                    Err(error) => Reading::failed(error, sink),
+                };
+                continue;
+            }
+            match (row.parse(), &mut reading) {
+                (_, Reading::Skipping) => {}
+                (Ok(Step::Unknown), _) => {
+                    let kind = text::code(row.probe()?.word("type"), 40);
+                    sink.warn(row.error(format!("lines of the unknown type {kind} are left out")));
+                }
+                (Ok(step), Reading::Run(run, _)) => run.steps.push(step),
+                (Ok(_), Reading::NothingYet) => {
+                    let error = row.error("this step comes before any `run` line");
+                    reading = Reading::failed(
+                        error.hint(r#"open each run with {"type":"run","agent":"NAME"}"#),
+                        sink,
+                    );
+                }
+                (Err(error), Reading::Run(_, line)) => {
+                    let message =
+                        format!("{}; the run from line {line} is left out", error.message);
+                    reading = Reading::failed(Error { message, ..error }, sink);
+                }
+                (Err(error), Reading::NothingYet) => reading = Reading::failed(error, sink),
+            }
+        }
+        reading.finish(sink);
+        Ok(())
+    }
+}
+
+impl RunFormat {
+    fn header(&self, row: &Row, sink: &mut dyn Sink) -> Result<Header> {
+        let mut fields: Fields = row.parse()?;
+        for key in fields.keys().filter(|key| !KEYS.contains(&key.as_str())) {
+            if let Some(meant) =
+                text::nearest(key, KEYS).filter(|meant| !fields.contains_key(*meant))
+            {
+                let warning =
+                    row.error(format!("the key {} means nothing here", text::code(key, 40)));
+                sink.warn(warning.hint(format!("did you mean `{meant}`?")));
+            }
+        }
+        fields.extend(self.agent.iter().map(|agent| ("agent".to_owned(), agent.as_str().into())));
+        if !fields.get("agent").is_some_and(Value::is_string) {
+            return Err(row
+                .error("this run names no `agent`")
+                .hint(r#"add "agent":"NAME", or import with --agent NAME"#));
+        }
+        serde_json::from_value(fields.into())
+            .map_err(|error| row.error(error).hint("correct this line, then import again"))
+    }
+}
+
+impl Reading {
+    fn failed(error: Error, sink: &mut dyn Sink) -> Self {
+        sink.fail(error);
+        Self::Skipping
+    }
+
+    fn finish(self, sink: &mut dyn Sink) {
+        if let Self::Run(run, line) = self {
+            sink.run(*run, line);
+        }
+    }
+}
+
+/// Also true of a broken `run` line, which must not take the sound run before it along.
+fn opens_run(row: &Row) -> bool {
+    row.text().contains("\"run\"")
+        && row.probe().map_or_else(
+            |_| text::head(row.text(), 200).replace(' ', "").contains(r#""type":"run""#),
+            |probe| probe.word("type") == "run",
+        )
+}

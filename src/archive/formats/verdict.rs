@@ -1,0 +1,90 @@
+//! Telling an error from a result where the source has no flag for it.
+//!
+//! A false error teaches a false lesson, so only what a result says of itself counts: its own
+//! fields, its opening words or a stated exit code. A log that merely mentions an error is none.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use crate::base::text;
+use crate::base::trace::{ErrorKind, lenient};
+
+const EXIT_CODES: [&str; 4] = ["exit_code", "exitCode", "returncode", "return_code"];
+
+/// What a call gave back.
+pub struct Reply {
+    pub output: String,
+    pub error: Option<ErrorKind>,
+}
+
+impl Reply {
+    pub fn new(output: String, failed: bool) -> Self {
+        Self { output, error: failed.then_some(ErrorKind::Tool) }
+    }
+
+    pub fn judged(output: String) -> Self {
+        match leading_object(&output) {
+            Some(fields) => Self::of_fields(&fields, output),
+            None => {
+                let failed = reads_as_error(&output);
+                Self::new(output, failed)
+            }
+        }
+    }
+
+    fn of_fields(fields: &Map<String, Value>, whole: String) -> Self {
+        let is = |key: &str, value: Value| fields.get(key) == Some(&value);
+        let code = EXIT_CODES.iter().find_map(|key| fields.get(*key)?.as_i64());
+        let failed = code.is_some_and(|code| code != 0)
+            || fields.get("error").is_some_and(is_stated)
+            || is("success", false.into())
+            || is("is_error", true.into())
+            || is("isError", true.into());
+        // Errors are compared by their lines, which JSON's quoting would hide.
+        let words = ["output", "stdout", "stderr", "error"]
+            .iter()
+            .filter_map(|key| fields.get(*key).filter(|it| is_stated(it) && !it.is_boolean()))
+            .map(|value| lenient::to_text(value.clone()))
+            .reduce(|all, next| all + "\n" + &next);
+        Self::new(words.filter(|_| failed || code.is_some()).unwrap_or(whole), failed)
+    }
+}
+
+/// The JSON object that a text opens with. Hosts add hints of their own after it.
+pub fn leading_object(text: &str) -> Option<Map<String, Value>> {
+    serde_json::Deserializer::from_str(text).into_iter().next()?.ok()
+}
+
+/// A number does not count: an `error` of 0.02 is a measurement.
+fn is_stated(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Number(_) => false,
+        Value::Bool(flag) => *flag,
+        Value::String(text) => !text.trim().is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+    }
+}
+
+fn reads_as_error(output: &str) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"^(?:(?i:error|fatal):|[\w.]*(?:Error|Exception):|Error (?:executing|calling|running) ",
+            r"|Traceback \(most recent call last\)|<tool_use_error>)",
+        ))
+    });
+    static EXIT_CODE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)^(?:<returncode>|exit code:? )(-?[0-9]+)",
+            r"|(?:^|\n)\[?(?:the )?(?:command|process) (?:exited|finished|completed|failed) ",
+            r"with (?:exit )?code (-?[0-9]+)\.?\]?$",
+        ))
+    });
+    let output = output.trim();
+    match EXIT_CODE.captures(output).and_then(|found| found.get(1).or(found.get(2))) {
+        Some(code) => code.as_str() != "0",
+        None => OPENING.is_match(output),
+    }
+}

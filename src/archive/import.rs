@@ -1,0 +1,253 @@
+//! Importing files, folders and streams. One bad input never stops the others.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::batch::Batch;
+use super::discover::sub_agents_beside;
+use super::formats::{Formats, Sink};
+use super::input::{Input, open_file};
+use crate::base::git::Oid;
+use crate::base::trace::{AgentId, Incoming, Run};
+use crate::base::{Error, Result, text};
+use crate::store::project::Project;
+
+const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
+
+#[derive(Default)]
+pub struct Options {
+    /// The agent of every run, whatever the source says.
+    pub agent: Option<AgentId>,
+    /// The tenant of runs that name none.
+    pub user: Option<String>,
+}
+
+/// Told how far an import has got, in bytes.
+pub trait Progress {
+    fn expect(&self, total: u64);
+    fn advance(&self, bytes: u64);
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Imported {
+    pub added: usize,
+    /// Runs that were known, and have grown or been corrected.
+    pub updated: usize,
+    pub unchanged: usize,
+    /// Runs and files that could not be read. Each is in `errors`.
+    pub failed: usize,
+    pub errors: Vec<Error>,
+    pub warnings: Vec<Error>,
+    pub skipped: Vec<Skipped>,
+    /// The journal's new commit, if anything went in.
+    pub commit: Option<Oid>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+pub(super) enum Source {
+    /// Standard input, or rows that are made as they are read.
+    Stream { name: String, rows: Box<dyn Read> },
+    /// A file that was asked for by name, and so has to be a transcript.
+    Named(PathBuf),
+    /// A file in a folder, which may be anything.
+    Found(PathBuf),
+}
+
+/// Imports files and folders, and standard input for `-`, as one commit to the journal.
+pub fn import(
+    project: &Project,
+    paths: &[PathBuf],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Imported> {
+    let mut report = Imported::default();
+    let sources: Vec<_> = paths.iter().flat_map(|path| sources(path, &mut report)).collect();
+    report.warnings.extend(sources.iter().filter_map(|it| sub_agents_left_out(it, &sources)));
+    import_sources(project, sources, report, options, progress)
+}
+
+/// Imports runs that are already in hand, as they would be imported from a file.
+pub fn import_runs(project: &Project, runs: impl IntoIterator<Item = Run>) -> Result<Imported> {
+    let mut batch = Batch::new(project, Imported::default(), true)?;
+    runs.into_iter().try_for_each(|run| batch.add(run.into(), "<run>", 1))?;
+    batch.commit()
+}
+
+/// Imports as one commit, and adds what happened to `report`.
+pub(super) fn import_sources(
+    project: &Project,
+    sources: Vec<Source>,
+    report: Imported,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Imported> {
+    let batch = Batch::new(project, report, options.agent.is_none())?;
+    let mut importer = Importer { batch, options, name: String::new(), fault: None };
+    progress.expect(
+        sources
+            .iter()
+            .filter_map(|source| source.path()?.metadata().ok())
+            .map(|file| file.len())
+            .sum(),
+    );
+
+    let mut formats = Formats::new(options.agent.clone());
+    for source in sources {
+        if let Err(error) = importer.read(source, &mut formats, progress) {
+            importer.fail(error);
+        }
+        importer.fault.take().map_or(Ok(()), Err)?;
+    }
+    importer.batch.commit()
+}
+
+fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
+    if path == Path::new("-") {
+        return vec![Source::Stream { name: "<stdin>".into(), rows: Box::new(std::io::stdin()) }];
+    }
+    if !path.is_dir() {
+        return vec![Source::Named(path.to_owned())];
+    }
+    let mut found = Vec::new();
+    let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+    // Offloaded results and sidecars are read with the transcript that they belong to.
+    for entry in walk
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "tool-results")
+    {
+        match entry.map(walkdir::DirEntry::into_path) {
+            Err(error) => {
+                report.errors.push(Error::new(error).hint("check the folder's permissions"))
+            }
+            Ok(file) if !file.is_file() || file.to_string_lossy().ends_with(".meta.json") => {}
+            Ok(file)
+                if EXTENSIONS.iter().any(|known| {
+                    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(known))
+                }) =>
+            {
+                found.push(Source::Found(file));
+            }
+            Ok(file) => report.skip(&file.display().to_string(), "not a .jsonl or .json file"),
+        }
+    }
+    if found.is_empty() {
+        report.skip(&path.display().to_string(), "a folder with no .jsonl or .json file");
+    }
+    found
+}
+
+/// Whoever names a session's file may well expect its sub-agents to come with it.
+fn sub_agents_left_out(source: &Source, all: &[Source]) -> Option<Error> {
+    let Source::Named(session) = source else { return None };
+    let folder = sub_agents_beside(session)?;
+    let is_taken = all.iter().filter_map(Source::path).any(|path| path.starts_with(&folder));
+    let command = format!("penta library import {}", text::shell_word(&folder.to_string_lossy()));
+    let warning =
+        Error::new("this session's sub-agents are in a folder beside it, and were not imported");
+    (!is_taken).then(|| warning.in_file(session.display()).hint(format!("run `{command}`")))
+}
+
+impl Source {
+    fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stream { .. } => None,
+            Self::Named(path) | Self::Found(path) => Some(path),
+        }
+    }
+}
+
+impl Imported {
+    pub(super) fn skip(&mut self, path: &str, reason: &str) {
+        self.skipped.push(Skipped { path: path.to_owned(), reason: reason.to_owned() });
+    }
+}
+
+struct Importer<'a> {
+    batch: Batch<'a>,
+    options: &'a Options,
+    /// The input being read.
+    name: String,
+    /// A fault of the repository, such as a full disk, which ends the whole import.
+    fault: Option<Error>,
+}
+
+impl Importer<'_> {
+    fn read(
+        &mut self,
+        source: Source,
+        formats: &mut Formats,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let (path, may_be_anything) =
+            (source.path().map(Path::to_owned), matches!(source, Source::Found(_)));
+        let bytes: Box<dyn Read>;
+        (self.name, bytes) = match source {
+            Source::Stream { name, rows } => (name, rows),
+            Source::Named(path) | Source::Found(path) => {
+                (path.display().to_string(), Box::new(open_file(&path)?) as _)
+            }
+        };
+        let mut input = Input::new(&self.name, path.as_deref(), Counted { bytes, progress })?;
+        match (formats.detect(&mut input)?, input.peek(0)?) {
+            (Some(format), _) => format.read(&mut input, self)?,
+            (None, None) => self.skip("empty"),
+            (None, Some(_)) if may_be_anything => self.skip("not in a known transcript format"),
+            (None, Some(row)) => {
+                let hint = r#"give a host's transcript, or the run format, which opens with {"type":"run","agent":"NAME"}"#;
+                return Err(row
+                    .error("this is JSON, but not in a known transcript format")
+                    .hint(hint));
+            }
+        }
+        input.encoding_warning().into_iter().for_each(|warning| self.warn(warning));
+        Ok(())
+    }
+}
+
+impl Sink for Importer<'_> {
+    fn run(&mut self, mut run: Incoming, line: usize) {
+        run.header.agent = self.options.agent.clone().unwrap_or(run.header.agent);
+        run.header.user = run.header.user.or_else(|| self.options.user.clone());
+        if self.fault.is_none() {
+            self.fault = self.batch.add(run, &self.name, line).err();
+        }
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.batch.fail(error);
+    }
+
+    /// The same warning about one file is given once, for its first line.
+    fn warn(&mut self, warning: Error) {
+        let warning = self.batch.redacted(warning);
+        let warnings = &mut self.batch.report.warnings;
+        let mut about_this_file = warnings
+            .iter()
+            .rev()
+            .take_while(|it| it.place.as_ref().is_some_and(|at| at.path == self.name));
+        if !about_this_file.any(|given| given.message == warning.message) {
+            warnings.push(warning);
+        }
+    }
+
+    fn skip(&mut self, reason: &str) {
+        self.batch.report.skip(&self.name, reason);
+    }
+}
+
+struct Counted<'a> {
+    bytes: Box<dyn Read>,
+    progress: &'a dyn Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.bytes.read(buffer).inspect(|&read| self.progress.advance(read as u64))
+    }
+}

@@ -1,0 +1,247 @@
+//! Turning a file or a stream into JSON rows, one at a time, however it was saved.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::{Captures, Regex};
+use serde::de::{Deserialize, IgnoredAny};
+use serde_json::value::RawValue;
+
+use crate::base::{Context, Error, Result, text};
+
+const MAX_LINE: u64 = 256 << 20;
+
+/// JSON Lines, or JSON laid out over many lines. The items of an outermost array are rows too.
+pub struct Input<'a> {
+    /// How messages name it.
+    pub name: Rc<str>,
+    /// `None` for a stream.
+    pub path: Option<PathBuf>,
+    reader: BufReader<Box<dyn Read + 'a>>,
+    ahead: VecDeque<Row>,
+    line: usize,
+    /// The lines whose bytes were not all UTF-8.
+    repaired: Vec<usize>,
+}
+
+/// The text of one JSON value.
+pub struct Row {
+    name: Rc<str>,
+    pub line: usize,
+    /// It is the first item of an outermost array.
+    pub opens_array: bool,
+    text: String,
+}
+
+/// A row's outermost keys: enough to tell its format, and cheap however large the row is.
+pub struct Probe<'a>(HashMap<String, &'a RawValue>);
+
+impl<'a> Input<'a> {
+    pub fn new(name: &str, path: Option<&Path>, bytes: impl Read + 'a) -> Result<Self> {
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let mut input = Self {
+            name: name.into(),
+            path: path.map(Path::to_owned),
+            reader: BufReader::with_capacity(1 << 16, Box::new(decoded)),
+            ahead: VecDeque::new(),
+            line: 0,
+            repaired: Vec::new(),
+        };
+        input.find_layout()?;
+        Ok(input)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::new(&path.display().to_string(), Some(path), open_file(path)?)
+    }
+
+    pub fn next_row(&mut self) -> Result<Option<Row>> {
+        self.ahead.pop_front().map_or_else(|| self.read_line(), |row| Ok(Some(row)))
+    }
+
+    /// The row `n` places ahead, which stays to be read.
+    pub fn peek(&mut self, n: usize) -> Result<Option<&Row>> {
+        while self.ahead.len() <= n
+            && let Some(row) = self.read_line()?
+        {
+            self.ahead.push_back(row);
+        }
+        Ok(self.ahead.get(n))
+    }
+
+    /// Says so if any bytes had to be replaced.
+    pub fn encoding_warning(&self) -> Option<Error> {
+        let lines = text::count(self.repaired.len(), "line");
+        let warning =
+            Error::new(format!("bytes that are not UTF-8 were replaced with U+FFFD, on {lines}"));
+        Some(
+            warning
+                .at(&self.name, *self.repaired.first()?)
+                .hint("save the file as UTF-8 to keep them"),
+        )
+    }
+
+    fn read_line(&mut self) -> Result<Option<Row>> {
+        loop {
+            let mut bytes = Vec::new();
+            let read = self.reader.by_ref().take(MAX_LINE + 1).read_until(b'\n', &mut bytes);
+            self.line += 1;
+            let error = |message| Error::new(message).at(&self.name, self.line);
+            match read.could_not("read it").map_err(|error| error.at(&self.name, self.line))? as u64
+            {
+                0 => return Ok(None),
+                size if size > MAX_LINE => {
+                    return Err(error("this line is over the limit of 256 MiB")
+                        .hint("remove or shorten it"));
+                }
+                _ if self.line == 1 && bytes.iter().take(8).any(|&byte| byte == 0) => {
+                    let error = error("this is binary, or UTF-16 without a byte order mark");
+                    return Err(error.hint("unpack it, or save it as UTF-8"));
+                }
+                _ => {}
+            }
+            let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
+                self.repaired.push(self.line);
+                String::from_utf8_lossy(error.as_bytes()).into_owned()
+            });
+            // Joining files leaves their byte order marks in the middle.
+            if text.starts_with('\u{feff}') {
+                text.remove(0);
+            }
+            if !text.trim_matches(|c: char| c.is_whitespace() || c == '\u{1a}').is_empty() {
+                return Ok(Some(self.row(self.line, text)));
+            }
+        }
+    }
+
+    fn row(&self, line: usize, text: String) -> Row {
+        Row { name: Rc::clone(&self.name), line, opens_array: false, text: mend_surrogates(text) }
+    }
+
+    /// Reads the whole input as one text if its first line is not a row by itself.
+    fn find_layout(&mut self) -> Result<()> {
+        let Some(first) = self.peek(0)? else { return Ok(()) };
+        let opening = first.text.trim();
+        let is_array = opening.starts_with('[');
+        let lone_returns = opening.contains("}\r{");
+        let unfinished =
+            || serde_json::from_str::<IgnoredAny>(opening).is_err_and(|error| error.is_eof());
+        let is_spread = !is_array && opening.starts_with('{') && unfinished();
+        let is_spread = is_spread && self.peek(1)?.is_some_and(|second| second.probe().is_err());
+        if !(is_array || is_spread || lone_returns) {
+            return Ok(());
+        }
+        let (mut whole, mut lines) = (String::new(), 1);
+        while let Some(row) = self.next_row()? {
+            whole.extend(std::iter::repeat_n('\n', row.line - lines));
+            whole.push_str(&row.text);
+            lines = row.line + 1;
+            if whole.len() as u64 > MAX_LINE {
+                let error = Error::new("this JSON document is over the limit of 256 MiB")
+                    .in_file(&self.name);
+                return Err(error.hint("convert it to one value on each line, as `jq -c` does"));
+            }
+        }
+        self.split(&whole)
+    }
+
+    fn split(&mut self, whole: &str) -> Result<()> {
+        let (mut offset, mut line) = (0, 1);
+        for value in serde_json::Deserializer::from_str(whole).into_iter::<&RawValue>() {
+            let value = value.map_err(|error| json_error(&self.name, 1, &error))?;
+            let mut opens_array = value.get().starts_with('[');
+            for item in serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]) {
+                let start = item.get().as_ptr() as usize - whole.as_ptr() as usize;
+                line += whole[offset..start].matches('\n').count();
+                offset = start;
+                self.ahead.push_back(Row { opens_array, ..self.row(line, item.get().to_owned()) });
+                opens_array = false;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Row {
+    /// Without trailing space, some kinds of which are not JSON's.
+    pub fn text(&self) -> &str {
+        self.text.trim_end()
+    }
+
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        serde_json::from_str(self.text()).map_err(|error| json_error(&self.name, self.line, &error))
+    }
+
+    pub fn probe(&self) -> Result<Probe<'_>> {
+        self.parse().map(Probe)
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::new(message).at(&self.name, self.line)
+    }
+}
+
+impl Probe<'_> {
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// Whether a key holds a list whose first item is an object with the key `inner`.
+    pub fn lists(&self, key: &str, inner: &str) -> bool {
+        let first = || {
+            let items: Vec<&RawValue> = serde_json::from_str(self.0.get(key)?.get()).ok()?;
+            serde_json::from_str(items.first()?.get()).ok().map(Probe)
+        };
+        first().is_some_and(|item| item.has(inner))
+    }
+
+    /// A key's value if it is a plain string, and otherwise nothing.
+    pub fn word(&self, key: &str) -> &str {
+        self.0.get(key).and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
+    }
+}
+
+pub fn open_file(path: &Path) -> Result<File> {
+    File::open(path)
+        .could_not("open it")
+        .map_err(|error| error.in_file(path.display()).hint("check the path"))
+}
+
+fn json_error(name: &str, first_line: usize, error: &serde_json::Error) -> Error {
+    let whole = error.to_string();
+    let cause = text::line(whole.rsplit_once(" at line ").map_or(&whole, |(cause, _)| cause), 200);
+    let (message, hint) = match error {
+        _ if error.is_eof() => (
+            "the JSON stops before its end".to_owned(),
+            "complete or remove this line, then import again",
+        ),
+        _ if error.is_syntax() => (
+            format!("this is not valid JSON: {cause} at column {}", error.column()),
+            "correct or remove this line, then import again",
+        ),
+        _ => (cause, "correct this line, then import again"),
+    };
+    Error::new(message).at(name, first_line + error.line().saturating_sub(1)).hint(hint)
+}
+
+/// JavaScript cuts strings between the halves of an emoji and writes the half that is left.
+/// That is no character, so it becomes U+FFFD.
+fn mend_surrogates(text: String) -> String {
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?i-u)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}",
+        )
+    });
+    if !text.contains("\\ud") && !text.contains("\\uD") {
+        return text;
+    }
+    let mend =
+        |found: &Captures<'_>| found.get(1).map_or("\\ufffd", |sound| sound.as_str()).to_owned();
+    ESCAPES.replace_all(&text, mend).into_owned()
+}

@@ -1,0 +1,65 @@
+//! Verdicts on a run. A person's beats every other source of its outcome.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::base::trace::{Outcome, RunId};
+use crate::base::{Error, Result};
+use crate::store::cache::{Cache, Filter};
+use crate::store::journal::{Mark, Writer};
+use crate::store::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Marked {
+    pub id: RunId,
+    pub outcome: Outcome,
+    pub was: Outcome,
+}
+
+pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
+    let id = Cache::open(project)?.run(run)?.record.id;
+    let by = project.person();
+    let mut locked = Writer::new(&project.repo)?.lock()?;
+    let history = locked.journal.history(&id)?;
+    let state =
+        history.state().ok_or_else(|| Error::new(format!("run {id} has just been forgotten")))?;
+    if state.mark.is_none_or(|mark| mark.gate || mark.outcome != outcome) {
+        let supersedes = history.marks.into_iter().map(|mark| mark.hash).collect();
+        locked.writer.add(
+            Mark { run: id.clone(), outcome, by, gate: false, at: Timestamp::now(), supersedes }
+                .to_record()?,
+        )?;
+        locked.commit(&format!("Mark run {} as {outcome}", id.short()))?;
+        project.or_warn(project.repo.tidy());
+    }
+    Ok(Marked { id, outcome, was: state.record.outcome })
+}
+
+/// Records the verdict of a gate or a check command, once. The run need not be archived yet.
+///
+/// `Unknown` says that the verdict is still to come, and that verdict replaces it.
+pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &str) -> Result<()> {
+    let mut locked = Writer::new(&project.repo)?.lock()?;
+    let history = locked.journal.history(run)?;
+    let earlier: Vec<_> = history.marks.iter().filter(|mark| mark.data.by == by).collect();
+    let is_news = |known: Outcome| known == Outcome::Unknown && outcome != Outcome::Unknown;
+    if history.tombstones.is_empty() && earlier.iter().all(|mark| is_news(mark.data.outcome)) {
+        let mark = Mark {
+            run: run.clone(),
+            outcome,
+            by: by.into(),
+            gate: true,
+            at: Timestamp::now(),
+            supersedes: earlier.iter().map(|mark| mark.hash.clone()).collect(),
+        };
+        locked.writer.add(mark.to_record()?)?;
+        locked.commit(&format!("Mark run {} as {outcome}, by {by}", run.short()))?;
+    }
+    Ok(())
+}
+
+/// The runs that nobody has vouched for, newest first.
+pub fn unverified(project: &Project, filter: &Filter) -> Result<Vec<RunId>> {
+    let runs = Cache::open(project)?.runs(filter)?.into_iter().map(|run| run.record);
+    Ok(runs.filter(|run| !run.outcome_source.is_verified()).map(|run| run.id).collect())
+}

@@ -1,0 +1,100 @@
+//! The text that a push would take off this machine.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::base::git::{Oid, Remote};
+use crate::base::trace::{AgentId, RunId, Step};
+use crate::base::{Result, text};
+use crate::store::journal::{self, Contents, Journal, Mark, Member, RunRecord, Series};
+use crate::store::project::Project;
+
+/// How many records of each kind are shown in full.
+const PREVIEWED: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Outgoing {
+    pub url: String,
+    /// The number of run records. Every revision of a run is sent.
+    pub records: usize,
+    pub tasks: usize,
+    pub gates: usize,
+    pub findings: usize,
+    pub marks: usize,
+    /// The first few run records.
+    pub samples: Vec<Sample>,
+    /// The first few tasks, gates and findings that hold text.
+    pub step_samples: Vec<StepSample>,
+    pub mark_samples: Vec<Mark>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Sample {
+    pub id: RunId,
+    pub agent: AgentId,
+    pub task: Option<String>,
+    pub digest: Vec<Step>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StepSample {
+    #[serde(flatten)]
+    pub member: Member,
+    pub texts: Vec<String>,
+}
+
+impl Outgoing {
+    pub fn of(
+        project: &Project,
+        remote: &Remote,
+        ours: &Journal<'_>,
+        theirs: &Journal<'_>,
+    ) -> Result<Self> {
+        let Contents { revisions, marks, steps } = Contents::of(ours.files_not_in(theirs)?);
+        let count = |series| steps.keys().filter(|member| member.series == series).count();
+        let sample = |(id, blob): &(RunId, Oid)| {
+            let RunRecord { agent, task, .. } = ours.file(*blob)?.data()?;
+            let digest = journal::digest(&project.repo, id, *blob)?;
+            Ok(Sample { id: id.clone(), agent, task, digest })
+        };
+        let mark = |blob: &Oid| project.or_warn(ours.file(*blob).and_then(|file| file.data()));
+        Ok(Self {
+            url: text::line(&project.redactor().text(&remote.urls.join(" and ")), 300),
+            records: revisions.len(),
+            tasks: count(Series::Tasks),
+            gates: count(Series::Gates),
+            findings: count(Series::Findings),
+            marks: marks.len(),
+            samples: revisions.iter().take(PREVIEWED).map(sample).collect::<Result<_>>()?,
+            step_samples: step_samples(ours, &steps)?,
+            mark_samples: marks.iter().take(PREVIEWED).filter_map(mark).collect(),
+        })
+    }
+}
+
+fn step_samples(
+    journal: &Journal<'_>,
+    steps: &BTreeMap<Member, Vec<Oid>>,
+) -> Result<Vec<StepSample>> {
+    let mut samples = Vec::new();
+    for series in Series::ALL {
+        let enough = samples.len() + PREVIEWED;
+        for (member, blobs) in steps.iter().filter(|(member, _)| member.series == series) {
+            let mut texts: Vec<String> = Vec::new();
+            for text in journal.texts_of_steps(blobs)? {
+                // A task's title is the start of its text, and a finding's subject is in its title.
+                texts.retain(|earlier| !text.contains(earlier));
+                if texts.iter().all(|earlier| !earlier.contains(&text)) {
+                    texts.push(text);
+                }
+            }
+            samples
+                .extend((!texts.is_empty()).then(|| StepSample { member: member.clone(), texts }));
+            if samples.len() == enough {
+                break;
+            }
+        }
+    }
+    Ok(samples)
+}

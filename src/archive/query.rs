@@ -1,0 +1,108 @@
+//! Looking at the archive.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::repeats::{Repeat, repeated_errors};
+use crate::base::trace::{AgentId, Run, Step};
+use crate::base::{Result, text};
+use crate::store::cache::{Cache, Filter, Tally};
+use crate::store::journal::traces::{Name, Shared, Traces};
+use crate::store::journal::{RunRecord, RunState};
+use crate::store::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub record: RunRecord,
+    pub verified: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked_by: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub row: Row,
+    /// False when only the journal's digest is to be had.
+    pub full_trace: bool,
+    pub timeline: Vec<Step>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    #[serde(flatten)]
+    pub total: Tally,
+    pub rate: Option<f64>,
+    pub agents: BTreeMap<AgentId, Tally>,
+    pub repeated_errors: Vec<Repeat>,
+}
+
+pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
+    Ok(Cache::open(project)?.runs(filter)?.into_iter().map(|run| row(project, run)).collect())
+}
+
+pub fn show(project: &Project, id: &str) -> Result<Shown> {
+    let run = Cache::open(project)?.run(id)?;
+    let from_store = || any_trace(project, Shared::open(project)?.as_ref(), &run.record);
+    let trace =
+        local_trace(project, &run.record).or_else(|| project.or_warn(from_store()).flatten());
+    let mut shown =
+        Shown { row: run.clone().into(), full_trace: trace.is_some(), timeline: Vec::new() };
+    match trace {
+        Some(trace) => (shown.row.record.task, shown.timeline) = (trace.header.task, trace.steps),
+        None => shown.timeline = run.digest(&project.repo)?,
+    }
+    Ok(shown)
+}
+
+pub fn stats(project: &Project) -> Result<Stats> {
+    let cache = Cache::open(project)?;
+    let agents = cache.tallies()?;
+    let total: Tally = agents.values().copied().sum();
+    Ok(Stats {
+        total,
+        rate: total.rate(),
+        agents,
+        repeated_errors: repeated_errors(project, &cache)?,
+    })
+}
+
+/// A task that the settings keep out of the journal is taken from the local trace.
+pub(super) fn row(project: &Project, run: RunState) -> Row {
+    let mut row = Row::from(run);
+    let record = &mut row.record;
+    if record.task.is_none() && (record.conversation || record.text_withheld) {
+        record.task = local_trace(project, record)
+            .and_then(|trace| trace.header.task)
+            .map(|task| text::line(&task, 400));
+    }
+    row
+}
+
+impl From<RunState> for Row {
+    fn from(RunState { record, mark, .. }: RunState) -> Self {
+        Self {
+            verified: record.outcome_source.is_verified(),
+            marked_by: mark.map(|mark| mark.by),
+            record,
+        }
+    }
+}
+
+pub(super) fn local_trace(project: &Project, record: &RunRecord) -> Option<Run> {
+    project.or_warn(Traces::of(&project.repo).load(record)).flatten()
+}
+
+/// The trace from this machine, or else from the team's store.
+pub(super) fn any_trace(
+    project: &Project,
+    store: Option<&Shared>,
+    record: &RunRecord,
+) -> Result<Option<Run>> {
+    match (local_trace(project, record), store.zip(Name::of(record))) {
+        (None, Some((store, name))) => store.load(&name),
+        (trace, _) => Ok(trace),
+    }
+}

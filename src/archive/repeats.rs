@@ -1,0 +1,52 @@
+//! The errors that keep coming back.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::base::Result;
+use crate::base::trace::{Reply, calls, signature};
+use crate::store::cache::{Cache, Filter, Tenants};
+use crate::store::project::Project;
+
+/// Only the newest runs are read, so the cost stays the same as the archive grows.
+pub const RECENT_RUNS: usize = 1000;
+const LISTED: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Repeat {
+    /// With what varies masked.
+    pub error: String,
+    pub times: usize,
+    pub runs: usize,
+}
+
+/// Tools' own errors that were met more than once, those in most runs first.
+pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
+    let runs = cache.runs(&Filter {
+        tenants: Tenants::listed_for(project),
+        limit: Some(RECENT_RUNS),
+        ..Filter::default()
+    })?;
+    let mut seen: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.record.tool_errors > 0) {
+        for call in calls(&project.or_warn(run.digest(&project.repo)).unwrap_or_default()) {
+            if let Reply::Error(output) = call.reply
+                && let Some(line) = signature::obstacle(output)
+            {
+                seen.entry(signature::of(line)).or_default().push(at);
+            }
+        }
+    }
+    let repeat = |(error, runs): (String, Vec<_>)| Repeat {
+        error,
+        times: runs.len(),
+        runs: BTreeSet::from_iter(runs).len(),
+    };
+    let mut repeats: Vec<_> =
+        seen.into_iter().map(repeat).filter(|repeat| repeat.times > 1).collect();
+    repeats.sort_by_key(|repeat| Reverse((repeat.runs, repeat.times)));
+    repeats.truncate(LISTED);
+    Ok(repeats)
+}

@@ -1,0 +1,263 @@
+//! Sharing the archive: fetch the remote's journal, unite it with ours, and push the result.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::outgoing::Outgoing;
+use super::{leftovers, trace_store};
+use crate::base::files::Lock;
+use crate::base::git::{Move, Remote, Repo};
+use crate::base::{Error, Result};
+use crate::store::cache::Cache;
+use crate::store::journal::{self, CLAIMS, Journal, Member, REMOTES, Series, WithSecrets, Writer};
+use crate::store::project::Project;
+use crate::store::trust::Grant;
+
+/// Pushes that may be lost to a teammate's before giving up.
+const MAX_ATTEMPTS: u32 = 12;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Synced {
+    /// `None` if the repository has no remote.
+    pub remote: Option<String>,
+    /// Runs that came, or that changed, with the fetch.
+    pub fetched: usize,
+    pub pushed: usize,
+    /// The history was replaced, here or on the remote, to carry out a purge.
+    pub purged: bool,
+    /// What the push would send, if it was not agreed to.
+    pub withheld: Option<Outgoing>,
+    pub traces_shared: usize,
+    /// Records that were written earlier, and lost text to today's redaction or privacy settings.
+    pub cleaned: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Unsynced {
+    pub remote: String,
+    pub runs: u64,
+}
+
+/// A place from which teammates can read records.
+pub enum SharedPlace {
+    Remote(String),
+    TraceStore,
+}
+
+pub enum Direction<'a> {
+    FetchOnly,
+    /// Asks before the first push to a remote.
+    Both {
+        agrees: &'a dyn Fn(&Outgoing) -> bool,
+    },
+}
+
+pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) -> Result<Synced> {
+    let repo = &project.repo;
+    let _one_at_a_time = Lock::take(&repo.local_dir().join("sync.lock"))?;
+    let remote = repo.remote(remote)?;
+    if matches!(direction, Direction::FetchOnly) {
+        let mut synced = Synced::default();
+        return sync_journal(project, remote.as_ref(), direction, &mut synced).map(|()| synced);
+    }
+    project.require_clear_privacy()?;
+    let for_push = project.for_push_to(remote.as_ref())?;
+    let synced = sync_both_ways(&for_push, remote.as_ref(), direction);
+    let notes = project.overruled.iter().chain(&for_push.overruled).cloned();
+    notes.chain(for_push.take_warnings()).for_each(|warning| project.warn(warning));
+    synced
+}
+
+fn sync_both_ways(
+    project: &Project,
+    remote: Option<&Remote>,
+    direction: &Direction<'_>,
+) -> Result<Synced> {
+    let mut synced = Synced::default();
+    sync_journal(project, remote, direction, &mut synced)?;
+    if synced.withheld.is_none() {
+        let uploaded = trace_store::share(project)?;
+        synced.traces_shared = uploaded.traces;
+        if uploaded.cleaned > 0 {
+            // Teammates find a trace by the hash in its record, which has just changed.
+            synced.cleaned += uploaded.cleaned;
+            sync_journal(project, remote, direction, &mut synced)?;
+        }
+    }
+    Ok(synced)
+}
+
+fn sync_journal(
+    project: &Project,
+    remote: Option<&Remote>,
+    direction: &Direction<'_>,
+    synced: &mut Synced,
+) -> Result<()> {
+    let repo = &project.repo;
+    let before = Journal::open(repo)?;
+    let exchanged = remote.map_or(Ok(()), |remote| exchange(project, remote, direction, synced));
+
+    // What was fetched counts even if the push then failed.
+    let after = Journal::open(repo)?;
+    if after.tip != before.tip {
+        synced.fetched += after.runs_not_in(&before)?.len();
+        synced.purged |= before.tip.is_some() && after.purged()? != before.purged()?;
+        leftovers::remove(project, &before)?;
+        project.or_warn(repo.tidy());
+    }
+    exchanged
+}
+
+/// Holds the steps of tasks that a remote lacks to today's redaction and privacy settings. A claim
+/// carries its task's steps to the remote before any sync does.
+pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
+    project.require_clear_privacy()?;
+    // The worker writes new steps by its own settings, so stricter ones cannot just be applied here.
+    if project.for_push_to(Some(remote))?.config.is_more_private_than(&project.config) {
+        let message = format!("the privacy settings on {} are stricter than here", remote.name);
+        return Err(Error::new(message).hint("pull the default branch, then run the command again"));
+    }
+    let repo = &project.repo;
+    let theirs = Journal::at(repo, repo.resolve(&tracking_ref(remote))?)?;
+    let is_task = |path: &str| Member::at(path).is_some_and(|it| it.series == Series::Tasks);
+    let unshared_tasks = |ours: &Journal<'_>| {
+        Ok(ours.files_not_in(&theirs)?.into_iter().filter(|(path, _)| is_task(path)).collect())
+    };
+    Journal::clean_files(project, unshared_tasks).map(drop)
+}
+
+/// Searches each remote's journal, as it was at the last sync, and the trace store for what today's
+/// redaction would have removed. Returns each place that has some, with the records.
+pub fn shared_secrets(project: &Project) -> Result<Vec<(SharedPlace, WithSecrets)>> {
+    let mut found = Vec::new();
+    for (name, tip) in project.repo.refs(&[REMOTES])? {
+        let records = Journal::at(&project.repo, Some(tip))?.find_secrets(&project.config)?;
+        let remote = name.trim_start_matches(REMOTES).trim_end_matches("/journal");
+        found.push((SharedPlace::Remote(remote.to_owned()), records));
+    }
+    let runs = project.or_warn(trace_store::with_secrets(project)).unwrap_or_default();
+    found.push((SharedPlace::TraceStore, WithSecrets { runs, ..WithSecrets::default() }));
+    found.retain(|(_, records)| !records.runs.is_empty() || !records.members.is_empty());
+    Ok(found)
+}
+
+/// The runs that the remote lacked at the last sync, or that came since. `None` if there is no remote.
+pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
+    let (repo, cache) = (&project.repo, Cache::open(project)?);
+    let Some(remote) = repo.remote(None)? else { return Ok(None) };
+    let runs = match repo.resolve(&tracking_ref(&remote))? {
+        None => cache.total()?.runs,
+        tip => cache.lead_over(&Journal::at(repo, tip)?)? as u64,
+    };
+    Ok(Some(Unsynced { remote: remote.name, runs }))
+}
+
+/// The default remote, if it had the journal at the last sync.
+pub fn shared_through(repo: &Repo) -> Result<Option<Remote>> {
+    let Ok(Some(remote)) = repo.remote(None) else { return Ok(None) };
+    Ok(repo.resolve(&tracking_ref(&remote))?.map(|_| remote))
+}
+
+/// Whether a run that the remote lacks was here before a time.
+pub fn is_unsynced_since(project: &Project, time: jiff::Timestamp) -> Result<bool> {
+    let repo = &project.repo;
+    let Some((remote, tip)) = repo.remote(None)?.zip(Journal::open(repo)?.tip) else {
+        return Ok(false);
+    };
+    let theirs = Journal::at(repo, repo.resolve(&tracking_ref(&remote))?)?;
+    Ok(!Journal::at(repo, repo.last_before(tip, time)?)?.runs_not_in(&theirs)?.is_empty())
+}
+
+fn tracking_ref(remote: &Remote) -> String {
+    format!("{REMOTES}{}/journal", remote.name)
+}
+
+fn exchange(
+    project: &Project,
+    remote: &Remote,
+    direction: &Direction<'_>,
+    synced: &mut Synced,
+) -> Result<()> {
+    let repo = &project.repo;
+    let tracking = tracking_ref(remote);
+    synced.remote = Some(remote.name.clone());
+    for attempt in 1.. {
+        let theirs = fetch(project, remote, &tracking)?;
+        let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
+        // The remote's copy still holds what was purged here, and must not keep it alive.
+        let carries_a_purge = !ours.purges_not_in(&theirs)?.is_empty();
+        if carries_a_purge && let Some(tip) = repo.resolve(&tracking)? {
+            repo.delete_ref(&tracking, tip)?;
+        }
+        let Direction::Both { agrees } = direction else { break };
+        let (ours, cleaned) = Journal::ready_to_push(project, &theirs)?;
+        synced.cleaned += cleaned;
+        let Some(tip) = ours.tip.filter(|_| ours.tip != theirs.tip) else { break };
+
+        let grant = Grant::push_journal(&remote.urls);
+        if !grant.is_given(project)? {
+            let outgoing = Outgoing::of(project, remote, &ours, &theirs)?;
+            if !agrees(&outgoing) {
+                synced.withheld = Some(outgoing);
+                break;
+            }
+            // `--trust` holds for one command, and records nothing.
+            if !project.trusts_settings {
+                grant.give(project)?;
+            }
+        }
+        // The claims go first, so that a failure leaves the whole purge to the next sync.
+        if carries_a_purge {
+            purge_claims(repo, remote, &ours)?;
+        }
+        let Err(error) = repo.push(remote, journal::REF, theirs.tip, tip) else {
+            synced.pushed += ours.runs_not_in(&theirs)?.len();
+            synced.purged |= theirs.tip.is_some() && carries_a_purge;
+            return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
+        };
+        // Each process waits differently, or the same two would meet again.
+        std::thread::sleep(Duration::from_millis(
+            (20 + u64::from(std::process::id() % 7) * 15) * u64::from(attempt),
+        ));
+        let lost_a_race = repo.remote_tip(remote, journal::REF).is_ok_and(|now| now != theirs.tip);
+        if attempt == MAX_ATTEMPTS || (attempt > 1 && !lost_a_race) {
+            return Err(error.hint(
+                "the journal here is safe; once the remote takes pushes to refs/penta/, sync again",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Journal<'p>> {
+    let repo = &project.repo;
+    let fetch = || match repo.remote_tip(remote, journal::REF)? {
+        None => Ok(None),
+        tip if tip == repo.resolve(tracking)? => Ok(tip),
+        _ => repo
+            .healing(tracking, || repo.fetch(remote, journal::REF, tracking))
+            .and_then(|()| repo.resolve(tracking)),
+    };
+    let hint = format!("the journal here is safe; sync again when {} can be reached", remote.name);
+    let tip = fetch().map_err(|error| error.hint(hint))?;
+    Journal::at(repo, tip).map_err(|error| error.in_file(format!("the journal on {}", remote.name)))
+}
+
+/// Replaces the claims on a remote that hold text which a purge has taken out of the journal.
+fn purge_claims(repo: &Repo, remote: &Remote, journal: &Journal<'_>) -> Result<()> {
+    let claims = repo.remote_refs(remote, &[&format!("{CLAIMS}*")])?;
+    let missing = claims.iter().filter(|(_, tip)| !repo.has_commit(**tip));
+    let missing: Vec<_> = missing.map(|(name, _)| name.as_str()).collect();
+    if !missing.is_empty() {
+        repo.fetch_objects(remote, &missing)?;
+    }
+    for (name, &tip) in &claims {
+        if let Some(new) = journal.purged_claim(name, tip)? {
+            repo.push_unhooked(remote, Move { name, old: Some(tip), new }).map_err(|error| {
+                error.hint("the purge has not reached this remote yet; sync again")
+            })?;
+        }
+    }
+    Ok(())
+}

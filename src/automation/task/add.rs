@@ -1,0 +1,122 @@
+//! Putting a task in the queue.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::queue::Queue;
+use super::step::{Opening, Step};
+use super::store;
+use crate::base::{Error, Result, hash, text};
+use crate::knowledge::template::{Registry, Template, Terms};
+use crate::store::journal::Journal;
+use crate::store::journal::Series::Tasks;
+use crate::store::project::Project;
+
+const ID_LENGTH: usize = 12;
+const MAX_TEXT: usize = 32_000;
+
+#[derive(Debug, Default)]
+pub struct NewTask {
+    pub text: String,
+    pub template: Option<String>,
+    /// The same key is the same task, in every clone.
+    pub key: Option<String>,
+    pub priority: Option<i32>,
+    /// The starts of other tasks' ids.
+    pub after: Vec<String>,
+    pub not_before: Option<Timestamp>,
+    pub terms: Terms,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Added {
+    pub id: String,
+    /// False if there was a task with that key.
+    pub created: bool,
+    /// The tasks that its template comes after, which were queued with it.
+    pub with: Vec<String>,
+}
+
+pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
+    let given = new.check(project)?;
+    let unique = || format!("{now} {} {given}", std::process::id());
+    let key = new.key.clone().unwrap_or_else(unique);
+    let user = project.tenant.as_ref().map_or("", |it| it.as_str());
+    let id_of = |part: &str| hash::of(&[user, &key, part])[..ID_LENGTH].to_owned();
+    let id = id_of("");
+    if !Journal::open(&project.repo)?.step_files(Tasks, &id)?.is_empty() {
+        return Ok(Added { id, created: false, with: Vec::new() });
+    }
+
+    let registry = Registry::read(&project.files()?)?;
+    let mut earlier = new.template.as_ref().map_or(Ok(Vec::new()), |name| registry.chain(name))?;
+    let own = earlier.pop();
+    let after = dependencies(project, &new.after, now)?;
+    let draft = |id: &str, template: Option<&Template>, terms: Terms, title: &str| {
+        let names = template.iter().flat_map(|it| &it.after);
+        let opening = Opening {
+            title: text::line(&project.redactor().text(title), 100),
+            template: template.map(|it| it.name.clone()),
+            user: project.tenant.clone(),
+            after: after.iter().cloned().chain(names.map(|name| id_of(name))).collect(),
+            not_before: new.not_before,
+            terms: terms.or(template.map(|it| it.terms.clone()).unwrap_or_default()),
+        };
+        let text = template.map_or(Ok(given.clone()), |it| it.filled(&given))?;
+        store::draft(project, id, 0, now, Step::Added(opening.into()), &text)
+    };
+    let terms = Terms { priority: new.priority.or(new.terms.priority), ..new.terms.clone() };
+    let title = given.lines().next().or(own.map(|it| &*it.description)).unwrap_or_default();
+    let mut steps = vec![(id.clone(), draft(&id, own, terms.clone(), title)?)];
+    for template in &earlier {
+        let terms =
+            Terms { priority: terms.priority, kernel: terms.kernel.clone(), ..Terms::default() };
+        let id = id_of(&template.name);
+        let step = draft(&id, Some(template), terms, &template.description)?;
+        steps.push((id, step));
+    }
+    store::record(project, steps, &format!("Add task {id}"))?;
+    project.or_warn(project.repo.tidy());
+    Ok(Added { id, created: true, with: earlier.iter().map(|it| id_of(&it.name)).collect() })
+}
+
+pub(super) fn is_id(text: &str) -> bool {
+    text.len() == ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn dependencies(project: &Project, typed: &[String], now: Timestamp) -> Result<Vec<String>> {
+    if typed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let queue = Queue::read(project, now)?;
+    typed.iter().map(|prefix| Ok(queue.find(prefix)?.id.clone())).collect()
+}
+
+impl NewTask {
+    /// Returns its text, fit to keep.
+    fn check(&self, project: &Project) -> Result<String> {
+        let given = text::visible(&self.text.replace("\r\n", "\n")).trim().to_owned();
+        let has_secret = |text: &str| !project.redactor().secrets(text).is_empty();
+        if given.is_empty() && self.template.is_none() {
+            return Err(Error::new("the task is empty")
+                .hint("say what is to be done, or name a --template"));
+        }
+        if given.len() > MAX_TEXT {
+            return Err(Error::new(format!(
+                "the task is over {} bytes long",
+                text::number(MAX_TEXT)
+            ))
+            .hint("commit the details as a file, and name that in the task"));
+        }
+        if self.terms.check.as_ref().is_some_and(|command| has_secret(&command.to_string())) {
+            return Err(Error::new("the check command holds a secret, and tasks are shared")
+                .hint("have it read an environment variable"));
+        }
+        if has_secret(&given) {
+            project.warn(Error::new(
+                "a secret was taken out of the task, so its agent will not see it",
+            ));
+        }
+        Ok(given)
+    }
+}

@@ -1,0 +1,207 @@
+//! From a task's steps to what the task is. Every clone with the same steps reaches the same answer.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::step::{Change, Entry, Opening, Product, Step};
+use crate::base::Error;
+use crate::base::git::Oid;
+use crate::base::trace::RunId;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Task {
+    pub id: String,
+    pub state: State,
+    /// Why it is in that state.
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub opening: Opening,
+    pub text: String,
+    pub added: Timestamp,
+    pub attempts: u32,
+    /// The review branch, once it is delivered with a change.
+    pub branch: Option<String>,
+    pub result: Option<Product>,
+    pub answer: Option<String>,
+    /// The run of the last attempt that had one.
+    pub run: Option<RunId>,
+    /// What keeps this clone from doing a queued task. Another clone may be able to do it.
+    #[serde(skip)]
+    pub local_fault: Option<Error>,
+    #[serde(skip)]
+    pub(super) steps: Vec<Entry>,
+    #[serde(skip)]
+    pub(super) phase: Phase,
+    /// Since it was added or last retried by a person: why attempts failed, and how many never ended.
+    #[serde(skip)]
+    pub(super) failures: Vec<String>,
+    #[serde(skip)]
+    pub(super) crashes: u32,
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum State {
+    Running,
+    // Its gate needs a person, or its delivery has to be tried again.
+    Waiting,
+    Queued,
+    Scheduled,
+    Blocked,
+    Failed,
+    Done,
+    Cancelled,
+}
+
+/// As far as its own steps tell, without the time and the other tasks.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Phase {
+    Open { from: Option<Timestamp> },
+    Claimed { clone: String, until: Timestamp, by: String },
+    Held { clone: String },
+    Over(State),
+}
+
+/// A task with all that has happened to it.
+#[derive(Serialize)]
+pub struct History {
+    #[serde(flatten)]
+    pub task: Task,
+    pub steps: Vec<Told>,
+    /// The commits in this clone that hold the files of attempts that were not delivered.
+    pub kept: Vec<Oid>,
+}
+
+#[derive(Serialize)]
+pub struct Told {
+    #[serde(flatten)]
+    pub entry: Entry,
+    pub text: String,
+}
+
+impl State {
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Failed | Self::Done | Self::Cancelled)
+    }
+}
+
+impl Task {
+    /// `None` without the step that added it. If two clones added it, the first one counts.
+    pub(super) fn replay(id: &str, steps: Vec<Entry>) -> Option<Self> {
+        let Entry { step: Step::Added(opening), at, text, .. } = steps.first()? else {
+            return None;
+        };
+        let mut task = Self {
+            id: id.into(),
+            state: State::Queued,
+            reason: None,
+            phase: Phase::Open { from: opening.not_before },
+            opening: *opening.clone(),
+            text: text.clone(),
+            added: *at,
+            attempts: 0,
+            branch: None,
+            result: None,
+            answer: None,
+            run: None,
+            local_fault: None,
+            steps: Vec::new(),
+            failures: Vec::new(),
+            crashes: 0,
+        };
+        steps.iter().for_each(|entry| task.apply(entry));
+        Some(Self { steps, ..task })
+    }
+
+    /// Clones write without seeing each other. A delivery beats everything, and a cancellation
+    /// everything else until a person retries.
+    fn apply(&mut self, Entry { step, by, text, .. }: &Entry) {
+        match (step, &self.phase) {
+            (Step::Added(_), _) | (_, Phase::Over(State::Done)) => {}
+            (Step::Delivered { result }, _) => {
+                self.branch = result.commit.map(|_| branch_name(&self.id));
+                self.keep(result, text, Phase::Over(State::Done));
+            }
+            (Step::Changed(change), _) => self.opening.change(change.clone()),
+            (Step::Retried, Phase::Over(_) | Phase::Open { .. }) => {
+                (self.phase, self.crashes) = (Phase::Open { from: None }, 0);
+                self.failures.clear();
+            }
+            (Step::Retried, _) | (_, Phase::Over(State::Cancelled)) => {}
+            (Step::Cancelled, _) => self.phase = Phase::Over(State::Cancelled),
+            (Step::Claimed { clone, until }, phase) => {
+                self.crashes += u32::from(matches!(phase, Phase::Claimed { .. }));
+                self.attempts += 1;
+                self.phase = Phase::Claimed { clone: clone.clone(), until: *until, by: by.clone() };
+            }
+            (Step::Released, _) => {
+                self.attempts = self.attempts.saturating_sub(1);
+                self.phase = Phase::Open { from: None };
+            }
+            (Step::Failed { run, retry_at }, _) => {
+                self.failures.push(text.clone());
+                (self.result, self.answer) = (None, None);
+                self.run = run.clone().or(self.run.take());
+                self.phase = match retry_at {
+                    Some(_) => Phase::Open { from: *retry_at },
+                    None => Phase::Over(State::Failed),
+                };
+            }
+            (Step::Held { clone, result }, _) => {
+                self.keep(result, text, Phase::Held { clone: clone.clone() });
+            }
+        }
+    }
+
+    fn keep(&mut self, result: &Product, answer: &str, phase: Phase) {
+        (self.run, self.result) = (Some(result.run.clone()), Some(result.clone()));
+        self.answer = Some(answer.to_owned()).filter(|it| !it.is_empty());
+        self.phase = phase;
+    }
+
+    pub fn with_history(self, kept: Vec<Oid>) -> History {
+        let told = |entry: &Entry| Told { entry: entry.clone(), text: entry.text.clone() };
+        History { steps: self.steps.iter().map(told).collect(), task: self, kept }
+    }
+
+    /// When it can next be taken, if that is set.
+    pub fn due(&self) -> Option<Timestamp> {
+        match self.phase {
+            Phase::Open { from } => from,
+            _ => None,
+        }
+    }
+
+    pub fn priority(&self) -> i32 {
+        self.opening.terms.priority.unwrap_or(0)
+    }
+}
+
+pub(super) fn branch_name(id: &str) -> String {
+    format!("penta/task/{id}")
+}
+
+impl Opening {
+    fn change(&mut self, Change { priority, agent, kernel, after }: Change) {
+        let terms = &mut self.terms;
+        terms.priority = priority.or(terms.priority);
+        terms.agent = agent.or(terms.agent.take());
+        terms.kernel = kernel.or(terms.kernel.take());
+        if let Some(after) = after {
+            self.after = after;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Keeping the secrets in an agent's files out of everything that is stored about its attempt.
+//!
+//! A file gives a secret away by its context, as in `DB_PASSWORD=...`. The agent's answer, or the
+//! output of a check, may then repeat the value with nothing around it that a rule could find.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::secrets;
+use crate::base::git::Oid;
+use crate::base::{Context, Result, text};
+use crate::learning::attempt::Worktree;
+use crate::store::project::Project;
+
+/// An ignored file that is larger than this is taken for data, and is not searched.
+const MAX_IGNORED_FILE: u64 = 64 << 10;
+/// Of a longer secret, such as a private key, only the lines are kept.
+const MAX_VALUE: usize = 4096;
+/// A regular expression has a size limit, so each holds only this many values.
+const VALUES_PER_PATTERN: usize = 16;
+
+/// The values of the secrets in an attempt's files. They never leave this clone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct SecretValues(BTreeSet<String>);
+
+impl SecretValues {
+    /// Reads the files that differ between `start` and `tree`, before and after the change, and
+    /// the files that git ignores beside them, such as `.env`.
+    pub fn find(project: &Project, worktree: &Worktree, start: Oid, tree: Oid) -> Result<Self> {
+        let (repo, mut values) = (&project.repo, Self::default());
+        for change in repo.changes(repo.tree_of(Some(start))?, Some(tree))? {
+            for entry in [change.old, change.new] {
+                values.add_from(project, &secrets::text_of(project, entry)?);
+            }
+        }
+        for file in worktree.ignored_files_beside(repo, tree) {
+            let is_small = file.metadata().is_ok_and(|it| it.len() <= MAX_IGNORED_FILE);
+            if is_small && let Ok(content) = std::fs::read_to_string(file) {
+                values.add_from(project, &content);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Adds the secrets of one file, except those that could also be an ordinary word.
+    fn add_from(&mut self, project: &Project, content: &str) {
+        let mut redactor = project.redactor();
+        let found = redactor.secrets(content);
+        if found.is_empty() {
+            return;
+        }
+        redactor.learn(content);
+        for secret in found {
+            let value = &content[secret.range];
+            let decoded = text::unescape(value);
+            let spellings = [value, &decoded].into_iter().chain(value.split_whitespace());
+            for spelling in spellings.filter(|it| it.len() <= MAX_VALUE) {
+                // The redactor finds a value that stands alone only if it is distinctive.
+                let alone = redactor.secrets(spelling);
+                self.0.extend(alone.into_iter().map(|it| spelling[it.range].to_owned()));
+            }
+        }
+    }
+
+    /// Runs `action` with a project that also redacts these values wherever they stand.
+    pub fn redact_during<T>(
+        &self,
+        project: &Project,
+        action: impl FnOnce(&Project) -> Result<T>,
+    ) -> Result<T> {
+        if self.0.is_empty() {
+            return action(project);
+        }
+        let mut redacting = project.elsewhere(project.repo.root())?;
+        redacting.config.redact.patterns.extend(self.patterns()?);
+        let result = action(&redacting);
+        redacting.take_warnings().into_iter().for_each(|warning| project.warn(warning));
+        result
+    }
+
+    fn patterns(&self) -> Result<Vec<Regex>> {
+        // In reverse order, a value comes before any other that is only its start.
+        let escaped: Vec<_> = self.0.iter().rev().map(|value| regex::escape(value)).collect();
+        let compile = |values: &[String]| {
+            Regex::new(&values.join("|")).could_not("search for the secrets in the agent's files")
+        };
+        escaped.chunks(VALUES_PER_PATTERN).map(compile).collect()
+    }
+}

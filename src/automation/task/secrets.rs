@@ -1,0 +1,114 @@
+//! Holding back a result that adds what looks like a secret, until a person has read it.
+//!
+//! A branch is never redacted, and may be pushed. No rule can tell a test's dummy password from a
+//! real one, so such a result is neither delivered nor counted as a failure.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::history::Phase;
+use super::queue::Queue;
+use super::result;
+use crate::base::git::{Entry, Mode, Oid};
+use crate::base::{Context, Error, Result, text};
+use crate::store::project::Project;
+use crate::store::trust::Grant;
+
+/// The places that a message names.
+const MOST_NAMED: usize = 5;
+
+/// A held result that a person has let out.
+#[derive(Serialize)]
+pub struct Allowed {
+    pub task: String,
+    pub commit: Oid,
+    /// Where it has what looks like a secret, as `path:line`.
+    pub places: Vec<String>,
+}
+
+/// Finds the secrets that a commit adds, as `path:line`. One that it only moves is not added.
+pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
+    let (repo, redactor) = (&project.repo, project.redactor());
+    let commit = repo.commit(commit)?;
+    let changes =
+        repo.changes(repo.tree_of(commit.parents.first().copied())?, Some(commit.tree))?;
+    let mut known = BTreeSet::new();
+    for change in &changes {
+        let old = text_of(project, change.old)?;
+        known.extend(redactor.secrets(&old).into_iter().map(|it| old[it.range].to_owned()));
+    }
+    let mut places = Vec::new();
+    for change in &changes {
+        let (path, new) = (redactor.text(&change.path), text_of(project, change.new)?);
+        if change.old.is_none() && !redactor.secrets(&change.path).is_empty() {
+            places.push(path.to_string());
+        }
+        let mut added = redactor.secrets(&new);
+        added.retain(|it| !known.contains(&new[it.range.clone()]));
+        let lines = added.iter().map(|it| text::line_at(new.as_bytes(), it.range.start));
+        places.extend(lines.map(|line| format!("{}:{line}", *path)));
+    }
+    places.dedup();
+    Ok(places)
+}
+
+/// Reads a file of a commit as text. One that is absent is empty.
+pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
+    let Some(entry) = entry.filter(|it| it.mode != Mode::Submodule) else {
+        return Ok(String::new());
+    };
+    let (bytes, mut decoded) = (project.repo.blob(entry.oid)?, Vec::new());
+    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes.as_slice());
+    reader.read_to_end(&mut decoded).could_not("read a file of the result")?;
+    Ok(text::visible(&String::from_utf8_lossy(&decoded)).into_owned())
+}
+
+/// Names the first few places, for a message.
+pub(super) fn named(places: &[String]) -> String {
+    let first: Vec<_> = places.iter().take(MOST_NAMED).map(|it| text::code(it, 200)).collect();
+    match places.len() - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+/// Tells whether a person has let this very commit out. `--trust` does not, as nobody has read it.
+pub(super) fn is_allowed(project: &Project, id: &str, commit: Oid) -> Result<bool> {
+    grant(id, commit).is_given(project)
+}
+
+/// Refuses a commit that adds a secret and has not been let out.
+pub(super) fn demand_allowed(project: &Project, id: &str, commit: Oid) -> Result<()> {
+    let places = added_by(project, commit)?;
+    if places.is_empty() || is_allowed(project, id, commit)? {
+        return Ok(());
+    }
+    let error =
+        Error::new(format!("its result has what looks like a secret in {}", named(&places)));
+    Err(error
+        .hint(format!("read `git show {}`, then run `penta trust --result {id}`", commit.short())))
+}
+
+/// Records a person's word that a task's held result has no real secret.
+pub fn allow_result(project: &Project, prefix: &str, now: Timestamp) -> Result<Allowed> {
+    let queue = Queue::read(project, now)?;
+    let task = queue.find(prefix)?;
+    let held =
+        result::held(project, &task.id)?.filter(|_| matches!(task.phase, Phase::Held { .. }));
+    let places = held.map(|commit| added_by(project, commit)).transpose()?.unwrap_or_default();
+    let Some(commit) = held.filter(|_| !places.is_empty()) else {
+        let error = format!("this clone holds no result of task {} for a secret", task.id);
+        let hint = format!("`penta task show {}` says where it stands", task.id);
+        return Err(Error::refusal(error).hint(hint));
+    };
+    grant(&task.id, commit).give(project)?;
+    Ok(Allowed { task: task.id.clone(), commit, places })
+}
+
+fn grant(id: &str, commit: Oid) -> Grant {
+    Grant { purpose: "deliver", target: format!("the result of task {id}, commit {commit}") }
+}

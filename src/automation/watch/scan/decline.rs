@@ -1,0 +1,113 @@
+//! Whether a success rate has fallen by more than luck would explain.
+//!
+//! The newest outcomes are set against those before them, by Fisher's exact test. A sharp fall
+//! shows in a short window and a slight one in a long window, so several share the allowed chance.
+
+use std::fmt;
+
+use crate::base::stats;
+use crate::base::text;
+use crate::store::config::ScanThresholds;
+
+const WINDOWS: [usize; 4] = [10, 20, 40, 80];
+const MIN_BEFORE: usize = 20;
+const MAX_BEFORE: usize = 200;
+/// The newest outcomes, by which a fall is seen to be over.
+const LATEST: usize = 20;
+/// The fewest outcomes that can show a fall.
+pub const MIN_OUTCOMES: usize = WINDOWS[0] + MIN_BEFORE;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Decline {
+    pub recent: Score,
+    pub before: Score,
+    /// Of so great a fall in any window, if nothing had changed.
+    pub chance: f64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Score {
+    successes: usize,
+    pub trials: usize,
+}
+
+impl Decline {
+    /// `outcomes` are newest first, and true is a success.
+    pub fn find(outcomes: &[bool], bar: &ScanThresholds) -> Option<Self> {
+        let latest = Score::of(outcomes, LATEST);
+        let at = |window| {
+            let earlier = outcomes.get(window..).filter(|it| it.len() >= MIN_BEFORE)?;
+            let (recent, before) = (Score::of(outcomes, window), Score::of(earlier, MAX_BEFORE));
+            let is_over = window > LATEST && before.rate() - latest.rate() < bar.decline / 2.0;
+            let chance =
+                || stats::chance_of_lead(before.pair(), recent.pair()) * WINDOWS.len() as f64;
+            let it = Self { recent, before, chance: 1.0 };
+            (it.fall() >= bar.decline && !is_over).then(|| Self { chance: chance(), ..it })
+        };
+        let falls = WINDOWS.into_iter().filter_map(at).filter(|it| it.chance <= bar.decline_chance);
+        falls.min_by(|a, b| a.chance.total_cmp(&b.chance))
+    }
+
+    pub fn fall(&self) -> f64 {
+        self.before.rate() - self.recent.rate()
+    }
+}
+
+impl Score {
+    fn of(outcomes: &[bool], most: usize) -> Self {
+        let successes = outcomes.iter().take(most).filter(|&&it| it).count();
+        Self { successes, trials: outcomes.len().min(most) }
+    }
+
+    fn pair(self) -> (u64, u64) {
+        (self.successes as u64, self.trials as u64)
+    }
+
+    pub fn rate(self) -> f64 {
+        self.successes as f64 / self.trials.max(1) as f64
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stats::Interval { low, high } = stats::interval(self.rate(), self.trials);
+        let [rate, low, high] = [self.rate(), low, high].map(text::percent);
+        write!(f, "{} of {} ({rate}; 95% interval {low} to {high})", self.successes, self.trials)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::hash;
+
+    const AGENTS: usize = 200;
+
+    /// Of many agents with `runs` at one rate and then `more` at another, those that are flagged by
+    /// a look after any of the later runs.
+    fn flagged((runs, rate): (usize, f64), (more, later_rate): (usize, f64)) -> usize {
+        let bar = ScanThresholds::default();
+        let is_flagged = |agent: &usize| {
+            let outcome = |run: usize| {
+                let dice =
+                    u64::from_str_radix(&hash::of(&[&format!("{agent} {run}")]), 16).unwrap();
+                (dice as f64 / u64::MAX as f64) < if run < runs { rate } else { later_rate }
+            };
+            let outcomes: Vec<_> = (0..runs + more).rev().map(outcome).collect();
+            (0..more).any(|unseen| Decline::find(&outcomes[unseen..], &bar).is_some())
+        };
+        (0..AGENTS).filter(is_flagged).count()
+    }
+
+    // The counts are those in docs/scanners.md.
+    #[test]
+    fn a_steady_agent_is_seldom_flagged_however_often_it_is_looked_at() {
+        assert_eq!([0.5, 0.7, 0.9].map(|rate| flagged((0, rate), (500, rate))), [6, 5, 8]);
+    }
+
+    #[test]
+    fn a_real_fall_is_found() {
+        let falls = [(20, 0.3), (40, 0.5), (80, 0.7)];
+        assert_eq!(falls.map(|fall| flagged((200, 0.9), fall)), [197, 193, 146]);
+    }
+}

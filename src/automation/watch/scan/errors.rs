@@ -1,0 +1,104 @@
+//! Errors that recur with no rule: those that the runs show a cure for, and those that they do not.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Fix, Observation, Scan, Severity, days, hours};
+use crate::base::{Result, text};
+use crate::knowledge::skill::{self, Suggestion};
+use crate::learning::gepa::{self, Draft, Recurring, Survey};
+use crate::store::journal::Journal;
+
+/// Mining reads every run, so a large archive waits until it has grown by one part in this many.
+const GROWTH: u64 = 100;
+const EXAMPLES: usize = 5;
+
+#[derive(Serialize, Deserialize)]
+struct Mined {
+    at: Timestamp,
+    version: String,
+    runs: u64,
+    survey: Survey,
+}
+
+pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
+    let project = scan.project;
+    // Filing a lesson with `gepa run` does not settle it, so it stays the same finding.
+    let pending = gepa::pending(project)?;
+    let mined = pending.iter().filter(|it| is_mined(&it.suggestion));
+    seen.extend(mined.map(|it| lesson(it.to_draft(), "penta gepa show")));
+    if scan.run_count()? == 0 {
+        return Ok(());
+    }
+    let (drafts, recurring) = survey(scan)?.news(project, scan.now)?;
+    seen.extend(drafts.into_iter().map(|it| lesson(it, "penta gepa suggest")));
+    seen.extend(recurring.into_iter().filter_map(|it| without_cure(scan, it)));
+    Ok(())
+}
+
+/// As opposed to written by a person or a model.
+pub fn is_mined(suggestion: &Suggestion) -> bool {
+    suggestion.evidence.is_some() || suggestion.retires.is_some()
+}
+
+fn survey(scan: &Scan<'_>) -> Result<Survey> {
+    let (project, runs) = (scan.project, scan.run_count()?);
+    let version = Journal::open(&project.repo)?.version_of_runs()?;
+    let holds = |old: &Mined| {
+        let is_little = runs.checked_sub(old.runs).is_some_and(|new| new.max(1) * GROWTH < runs);
+        let is_fresh =
+            old.at <= scan.now && !scan.has_passed(hours(project.config.gepa.due_hours), old.at);
+        old.version == version || (is_little && is_fresh)
+    };
+    let mine = || {
+        let survey = Survey::take(project, scan.bar().error_tasks)?;
+        Ok(Mined { at: scan.now, version: version.clone(), runs, survey })
+    };
+    Ok(scan.recall("errors", &[&Survey::grounds(project)?], holds, mine)?.survey)
+}
+
+fn lesson(draft: Draft, command: &str) -> Observation {
+    let Suggestion { id, rule, target, retires, evidence, .. } = &draft.suggestion;
+    let (skill, error) =
+        (skill::name_of(target), evidence.as_ref().and_then(|it| it.errors().next()));
+    let (name, severity, title) = match (retires, error) {
+        (Some(_), _) => {
+            ("errors/bad-rule", Severity::Medium, format!("A rule of {skill} should be retired"))
+        }
+        (_, Some(error)) => (
+            "errors/lesson",
+            Severity::Medium,
+            format!("{} recurs, and the runs show a rule for it", text::code(error, 80)),
+        ),
+        _ => ("errors/habit", Severity::Low, format!("The runs show a better habit for {skill}")),
+    };
+    Observation::new(name, id, severity, title)
+        .detail(format!("> {}\n\n{}", text::line(rule, 1000), draft.explanation))
+        .next(format!("{command} {id}"))
+        .fix(Some(Fix::Apply(draft.into())))
+}
+
+fn without_cure(
+    scan: &Scan<'_>,
+    Recurring { error, mut meetings }: Recurring,
+) -> Option<Observation> {
+    let recent = days(scan.bar().recent_days);
+    meetings.retain(|it| !it.started.is_some_and(|it| scan.has_passed(recent, it)));
+    if meetings.len() < scan.bar().error_tasks {
+        return None;
+    }
+    let stuck = meetings.iter().filter(|it| !it.recovered).count();
+    let examples: Vec<_> = meetings.iter().take(EXAMPLES).map(|it| it.run.as_str()).collect();
+    let title = format!("{} recurs, and no rule speaks of it", text::code(&error, 80));
+    let detail = format!(
+        "{} met it, and in {stuck} the failed work never succeeded. The runs show no reliable cure.\n\
+         Runs, for `penta library show`: {}.",
+        text::count(meetings.len(), "recent task"),
+        examples.join(", ")
+    );
+    let is_costly = 2 * stuck >= meetings.len();
+    let severity = if is_costly { Severity::Medium } else { Severity::Low };
+    let seen = Observation::new("errors/no-rule", error, severity, title).detail(detail);
+    let seen = seen.next(format!("penta library show {}", examples.first()?));
+    Some(if is_costly { seen.task("investigate") } else { seen })
+}

@@ -1,0 +1,160 @@
+//! Whether what penta knows reaches the agents: silent or failing hooks, and rules never loaded.
+
+use jiff::Timestamp;
+
+use super::observation::in_full;
+use super::problems::listed;
+use super::{Observation, Scan, Severity, days};
+use crate::base::{Result, text};
+use crate::knowledge::skill::{self, Rule, Shelf};
+use crate::setup::install::{AGENTS, Agent, Trust, unloaded_skills};
+use crate::store::cache::{Cache, Filter};
+use crate::store::config::Module;
+use crate::store::hook_log::{self, Fault};
+use crate::store::journal::RunRecord;
+use crate::store::review::Base;
+
+/// The newest runs, in which adopted rules are looked for.
+const RUNS_READ: usize = 500;
+
+pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
+    let (project, mut installed) = (scan.project, Vec::new());
+    seen.extend(faults(scan));
+    for agent in AGENTS {
+        match agent.is_installed(&project.repo) {
+            Ok(is_installed) => installed.extend(is_installed.then_some(agent)),
+            Err(error) => seen.push(silent(agent, Severity::High, in_full(&error))),
+        }
+    }
+    for agent in &installed {
+        seen.extend(
+            silence(scan, agent)
+                .unwrap_or_else(|it| Some(silent(agent, Severity::Medium, in_full(&it)))),
+        );
+    }
+    for error in unloaded_skills(project, &installed)? {
+        let path = error.path();
+        let title = format!("No installed host loads {path}");
+        let unloaded = Observation::new("hooks/skill-not-loaded", path, Severity::Low, title);
+        seen.push(unloaded.path(path).detail(in_full(&error)).next("penta doctor"));
+    }
+    // With no runs either, the `agents` scanner says what to do.
+    if scan.run_count()? == 0 {
+        return Ok(());
+    }
+    if installed.is_empty() && AGENTS.iter().all(|it| last_fired(scan, it).is_none()) {
+        let missing = Observation::no_source("hooks", "No agent host is connected")
+            .detail("Runs arrive only by import, and no hook gives agents their rules and notes.");
+        seen.push(missing.next("penta install --help"));
+    }
+    if project.config.is_on(Module::Gepa) {
+        seen.extend(rules_not_loaded(scan)?);
+    }
+    Ok(())
+}
+
+fn last_fired(scan: &Scan<'_>, agent: &Agent) -> Option<Timestamp> {
+    hook_log::last_fired(&scan.project.repo, agent.host).into_values().max()
+}
+
+fn silent(agent: &Agent, severity: Severity, why: String) -> Observation {
+    let host = agent.host.name();
+    Observation::new("hooks/silent", host, severity, format!("The hooks of {host} are silent"))
+        .detail(why)
+        .next("penta doctor")
+}
+
+fn silence(scan: &Scan<'_>, agent: &Agent) -> Result<Option<Observation>> {
+    let (repo, patience) = (&scan.project.repo, days(scan.bar().silent_days));
+    let day = |time: Timestamp| time.strftime("%Y-%m-%d").to_string();
+    let (severity, why) = match (agent.trust(repo)?, last_fired(scan, agent)) {
+        (Trust::Withheld(why), _) => (Severity::High, in_full(&why)),
+        // A teammate has installed it.
+        (Trust::Unused, None) => return Ok(None),
+        (_, None) => match agent.installed_at(repo).filter(|&it| scan.has_passed(patience, it)) {
+            Some(time) => {
+                (Severity::Medium, format!("None has fired here since they came on {}.", day(time)))
+            }
+            None => return Ok(None),
+        },
+        (_, Some(last)) => {
+            // A clone in which nobody works is silent for good reason.
+            let head = repo.resolve("HEAD")?.map(|it| repo.commit(it)).transpose()?;
+            if head.is_none_or(|it| it.time.min(scan.now).duration_since(last) < patience) {
+                return Ok(None);
+            }
+            (
+                Severity::Medium,
+                format!("The last fired on {}, and work has gone on since.", day(last)),
+            )
+        }
+    };
+    Ok(Some(silent(agent, severity, why)))
+}
+
+/// A fault in one of the repository's Markdown files is the `files` scanner's.
+fn faults(scan: &Scan<'_>) -> Option<Observation> {
+    let is_in_file = |it: &Fault| it.error.path().ends_with(".md");
+    let mut faults = hook_log::faults(&scan.project.repo, scan.now);
+    faults.retain(|it| !is_in_file(it));
+    let told = listed(faults.iter().map(|it| in_full(&it.error)).collect());
+    (!faults.is_empty()).then(|| {
+        Observation::new(
+            "hooks/fault",
+            "hooks",
+            Severity::Medium,
+            "Hooks have failed in the last week",
+        )
+        .detail(format!("{told}\nOnce that is mended, run `penta doctor --clear`."))
+        .next("penta doctor")
+    })
+}
+
+/// Adopted rules that the latest runs of their agents all went without, by the record of what a
+/// hook gave each.
+fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
+    let (project, enough) = (scan.project, scan.bar().unloaded_runs.max(1));
+    let Some(base) = Base::look_up(&project.repo, &project.config)? else { return Ok(Vec::new()) };
+    let rules = skill::adopted_rules(project, &base.files(&project.repo)?)?;
+    if rules.is_empty() {
+        return Ok(Vec::new());
+    }
+    let runs =
+        Cache::open(project)?.runs(&Filter { limit: Some(RUNS_READ), ..Filter::default() })?;
+    let mut seen = Vec::new();
+    for rule in &rules {
+        let told = runs
+            .iter()
+            .map(|it| &it.record)
+            .filter(|it| rule.is_for(&it.agent) && it.given.is_some());
+        let latest: Vec<_> = told.take(enough).collect();
+        if latest.len() < enough || latest.iter().any(|run| may_have_had(run, rule)) {
+            continue;
+        }
+        let adopted = project.repo.arrival(base.tip, &Shelf::Applied.path(&rule.id))?;
+        if latest.iter().all(|run| run.started > adopted) {
+            let (skill, agent) = (skill::name_of(&rule.target), latest[0].agent.quoted());
+            let detail = format!(
+                "> {}\n\nNone of the last {} that it is for got it. It may not fit in their context, \
+                 or their checkouts may be behind {}.",
+                text::line(&rule.text, 300),
+                text::count(enough, "run"),
+                base.name
+            );
+            let title = format!("An adopted rule of {skill} is never loaded");
+            let unloaded =
+                Observation::new("hooks/rule-not-loaded", &rule.id, Severity::Medium, title);
+            seen.push(
+                unloaded
+                    .path(&rule.target)
+                    .detail(detail)
+                    .next(format!("penta context {agent} --explain")),
+            );
+        }
+    }
+    Ok(seen)
+}
+
+fn may_have_had(run: &RunRecord, rule: &Rule) -> bool {
+    run.given.as_ref().is_some_and(|it| it.cut > 0 || it.rules.contains_key(rule.id.as_str()))
+}

@@ -1,0 +1,97 @@
+//! One thing that a scanner saw, and what could be done about it.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fix, Severity};
+use crate::automation::watch::step::Sighting;
+use crate::base::Error;
+
+const SECRET: &str = "files/secret";
+const FAILED: &str = "scanner/failed";
+pub const NO_SOURCE: &str = "scanner/no-source";
+
+/// A scanner leaves its words raw and its own name out. The survey sees to both.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Observation {
+    #[serde(flatten)]
+    pub sighting: Sighting,
+    pub remedy: Option<Remedy>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Remedy {
+    /// A change that penta can propose by itself.
+    Branch(Fix),
+    /// Work for an agent. `text` is the problem, and goes into the template.
+    Task { template: String, text: String },
+}
+
+/// Whether a rule's findings have to be shown, however unwelcome they have been.
+pub fn is_never_dropped(rule: &str) -> bool {
+    [SECRET, FAILED].contains(&rule)
+}
+
+impl Observation {
+    pub fn new(rule: &str, subject: impl Display, severity: Severity, title: impl Display) -> Self {
+        let sighting = Sighting {
+            scanner: String::new(),
+            rule: rule.into(),
+            subject: subject.to_string(),
+            path: None,
+            severity,
+            title: title.to_string(),
+            detail: String::new(),
+            next: None,
+        };
+        Self { sighting, remedy: None }
+    }
+
+    pub fn failure(scanner: &str, error: &Error) -> Self {
+        Self::new(FAILED, scanner, Severity::High, format!("The {scanner} scanner failed"))
+            .detail(in_full(error))
+    }
+
+    /// For something that is on, and has nothing to look at.
+    pub fn no_source(what: &str, title: &str) -> Self {
+        Self::new(NO_SOURCE, what, Severity::Low, title)
+    }
+
+    pub fn path(mut self, path: impl Display) -> Self {
+        self.sighting.path = Some(path.to_string());
+        self
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.sighting.severity = severity;
+        self
+    }
+
+    pub fn detail(mut self, detail: impl Display) -> Self {
+        self.sighting.detail = detail.to_string();
+        self
+    }
+
+    pub fn next(mut self, command: impl Display) -> Self {
+        self.sighting.next = Some(command.to_string());
+        self
+    }
+
+    pub fn fix(self, fix: Option<Fix>) -> Self {
+        Self { remedy: fix.map(Remedy::Branch), ..self }
+    }
+
+    /// Offers what it says so far as a task.
+    pub fn task(self, template: &str) -> Self {
+        let Sighting { title, detail, .. } = &self.sighting;
+        let text = format!("{title}\n\n{detail}").trim_end().to_owned();
+        Self { remedy: Some(Remedy::Task { template: template.into(), text }), ..self }
+    }
+}
+
+/// With its place and its hint, on one line.
+pub fn in_full(error: &Error) -> String {
+    error.hint.as_ref().map_or(error.to_string(), |hint| format!("{error} ({hint})"))
+}

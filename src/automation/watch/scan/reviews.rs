@@ -1,0 +1,88 @@
+//! Review branches, suggestions and gates that have been left waiting for a person.
+
+use jiff::Timestamp;
+
+use super::errors::is_mined;
+use super::{Fix, Observation, Scan, Severity, days, hours};
+use crate::base::{Result, text};
+use crate::knowledge::skill::{self, Shelf};
+use crate::learning::gepa::{self, Filed};
+use crate::quality::gate::{self, Waiting};
+use crate::store::config::Module;
+use crate::store::review::{self, Branch, State, Summary};
+
+pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
+    let project = scan.project;
+    if project.config.is_on(Module::Gate) {
+        let patience = hours(scan.bar().approval_hours);
+        let gates = gate::waiting(project, scan.now)?.into_iter();
+        seen.extend(gates.filter(|it| scan.has_passed(patience, it.since)).map(approval));
+    }
+    if project.config.is_on(Module::Gepa) {
+        seen.extend(suggestions(scan)?);
+    }
+    if !Branch::all(&project.repo)?.is_empty() && scan.committed()?.is_some() {
+        seen.extend(review::list(project)?.into_iter().filter_map(|it| branch(scan, it)));
+    }
+    Ok(())
+}
+
+fn approval(Waiting { id, since, deadline, reason }: Waiting) -> Observation {
+    let mut detail = format!("It has been held since {since:.0}: {reason}.");
+    detail.extend(deadline.map(|it| format!(" With no decision, it is denied at {it:.0}.")));
+    let severity = if deadline.is_some() { Severity::High } else { Severity::Medium };
+    Observation::new("reviews/approval", &id, severity, format!("Gate {id} waits for approval"))
+        .detail(detail)
+        .next(format!("penta gate status {id}"))
+}
+
+fn branch(scan: &Scan<'_>, it: Summary) -> Option<Observation> {
+    let (name, title) = (text::shell_word(&it.branch), text::line(&it.title, 100));
+    let (rule, title, detail) = match it.state {
+        State::Landed => return None,
+        State::Conflict => (
+            "reviews/conflict",
+            format!("\"{title}\" can no longer land"),
+            it.problem.unwrap_or_default(),
+        ),
+        _ if !scan.has_passed(days(scan.bar().review_days), it.created) => return None,
+        _ => (
+            "reviews/waiting",
+            format!("\"{title}\" awaits review"),
+            format!("{} has waited {}.", it.branch, since(it.created)),
+        ),
+    };
+    let seen = Observation::new(rule, &it.branch, Severity::Medium, title);
+    Some(seen.detail(detail).next(format!("penta review show {name}")))
+}
+
+/// Those that are on no branch. Mined ones are the `errors` scanner's.
+fn suggestions(scan: &Scan<'_>) -> Result<Vec<Observation>> {
+    let (project, mut pending) = (scan.project, gepa::pending(scan.project)?);
+    pending.retain(|it| it.branch.is_none() && !is_mined(&it.suggestion));
+    if pending.is_empty() {
+        return Ok(Vec::new());
+    }
+    let updates = project.repo.last_updates(Shelf::Pending.folder())?;
+    let observe = |filed: &Filed| {
+        let written = *updates.get(&filed.path)?;
+        let (id, skill) = (&filed.suggestion.id, skill::name_of(&filed.suggestion.target));
+        scan.has_passed(days(scan.bar().review_days), written).then(|| {
+            Observation::new(
+                "reviews/suggestion",
+                id,
+                Severity::Low,
+                format!("A suggestion for {skill} awaits a decision"),
+            )
+            .path(&filed.path)
+            .detail(format!("It has been pending {}.", since(written)))
+            .next(format!("penta gepa show {id}"))
+            .fix(Some(Fix::Apply(filed.to_draft().into())))
+        })
+    };
+    Ok(pending.iter().filter_map(observe).collect())
+}
+
+fn since(time: Timestamp) -> String {
+    format!("since {}", time.strftime("%Y-%m-%d"))
+}

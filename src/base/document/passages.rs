@@ -1,0 +1,228 @@
+//! A body as passages: the smallest pieces that still make sense when read alone.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::Document;
+use crate::base::Result;
+
+/// A paragraph, a table, a numbered list, or one item of a plain list. A code block stays with
+/// the paragraph before it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Passage {
+    /// Its Markdown, without comments or a list's bullet.
+    pub text: String,
+    /// The heading above it, unless that is the document's title.
+    pub heading: Option<String>,
+    /// For an item, the line ending in a colon that introduces its list.
+    pub lead: Option<String>,
+    /// The text inside each of its `<!-- comments -->`.
+    pub comments: Vec<String>,
+    /// Where it is in the document's text.
+    pub span: Range<usize>,
+}
+
+/// One that is not inside a list or a quote.
+pub struct Heading {
+    pub level: HeadingLevel,
+    pub title: String,
+    /// Where it is in the body.
+    pub span: Range<usize>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Shape {
+    Heading(HeadingLevel, String),
+    Paragraph,
+    Item,
+    /// Code, a table or a numbered list, which the paragraph before may introduce.
+    Exhibit,
+}
+
+struct Block {
+    shape: Shape,
+    span: Range<usize>,
+    /// Where it has HTML, and so may have comments.
+    html: Vec<Range<usize>>,
+}
+
+impl Document {
+    pub fn passages(&self) -> Vec<Passage> {
+        let mut passages: Vec<Passage> = Vec::new();
+        let (mut heading, mut lead, mut is_titled) = (None, None, false);
+        let mut after_paragraph = false;
+        for block in blocks(self.body(), self.layout.body) {
+            let (text, comments) = block.read(&self.text);
+            let previous = passages.last_mut().filter(|_| after_paragraph);
+            after_paragraph = block.shape == Shape::Paragraph && !text.is_empty();
+            match (block.shape, previous) {
+                (Shape::Heading(level, title), _) => {
+                    heading = (is_titled || level > HeadingLevel::H1).then_some(title);
+                    (lead, is_titled) = (None, true);
+                    continue;
+                }
+                _ if text.is_empty() => continue,
+                (Shape::Exhibit, Some(previous)) => {
+                    previous.text += &format!("\n\n{text}");
+                    previous.span.end = block.span.end;
+                    continue;
+                }
+                (Shape::Item, Some(previous)) if introduces(&previous.text) => {
+                    lead = passages.pop().map(|introduction| introduction.text);
+                }
+                (Shape::Item, _) => {}
+                _ => lead = None,
+            }
+            let (heading, lead) = (heading.clone(), lead.clone());
+            passages.push(Passage { text, heading, lead, comments, span: block.span });
+        }
+        passages
+    }
+
+    pub fn headings(&self) -> Vec<Heading> {
+        headings(self.body())
+    }
+
+    /// The `title` in the front matter, or else the heading that the body opens with.
+    pub fn title(&self) -> Option<String> {
+        let stated = self.loose_fields().get("title").and_then(|it| it.as_str().map(str::to_owned));
+        let first = || self.headings().into_iter().next().filter(|it| it.level == HeadingLevel::H1);
+        stated.or_else(|| first().map(|it| it.title)).filter(|it| !it.trim().is_empty())
+    }
+
+    /// The document without one passage, and with every other byte as it was.
+    pub fn without(&self, passage: &Passage) -> Result<Self> {
+        let start = self.text[..passage.span.start].trim_end_matches(' ').len();
+        let end = self.text[..passage.span.end].trim_end().len();
+        self.with_replaced(start..self.line_end(end), "")
+    }
+}
+
+impl Passage {
+    /// Its text behind a heading and its lead, without which "main" would not say "never push to".
+    pub fn standing_alone(&self, heading: Option<&str>) -> String {
+        let heading = heading.map(|it| format!("{}:", it.trim().trim_end_matches([':', '：'])));
+        let opening = Vec::from_iter(heading.into_iter().chain(self.lead.clone())).join(" ");
+        let is_prose = !self.text.starts_with(['|', '~']) && !self.text.starts_with("```");
+        format!("{opening}{}{}", if is_prose { " " } else { "\n" }, self.text).trim_start().into()
+    }
+}
+
+fn introduces(text: &str) -> bool {
+    const MAX_LEAD: usize = 200;
+    text.len() <= MAX_LEAD && text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+}
+
+pub(super) fn headings(body: &str) -> Vec<Heading> {
+    let heading = |Block { shape, span, .. }| match shape {
+        Shape::Heading(level, title) => Some(Heading { level, title, span }),
+        _ => None,
+    };
+    blocks(body, 0).into_iter().filter_map(heading).collect()
+}
+
+fn blocks(body: &str, start: usize) -> Vec<Block> {
+    let (mut blocks, mut depth) = (Vec::<Block>::new(), 0);
+    for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+        let span = start + span.start..start + span.end;
+        match &event {
+            // A plain list is only the sum of its items.
+            Event::Start(Tag::List(None)) | Event::End(TagEnd::List(false)) if depth == 0 => {}
+            Event::Start(tag) => {
+                if depth == 0 {
+                    blocks.push(Block { shape: Shape::of(tag), span: span.clone(), html: vec![] });
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        match (event, blocks.last_mut()) {
+            (Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_), Some(it)) => it.html.push(span),
+            (
+                Event::Text(text) | Event::Code(text),
+                Some(Block { shape: Shape::Heading(_, title), .. }),
+            ) => title.push_str(&text),
+            _ => {}
+        }
+    }
+    blocks
+}
+
+impl Shape {
+    fn of(tag: &Tag<'_>) -> Self {
+        match tag {
+            Tag::Heading { level, .. } => Self::Heading(*level, String::new()),
+            Tag::Item => Self::Item,
+            Tag::CodeBlock(_) | Tag::Table(_) | Tag::List(_) => Self::Exhibit,
+            _ => Self::Paragraph,
+        }
+    }
+}
+
+impl Block {
+    /// Its text and its comments.
+    fn read(&self, source: &str) -> (String, Vec<String>) {
+        let (mut text, mut comments, mut at) = (String::new(), Vec::new(), self.span.start);
+        for html in &self.html {
+            while let Some(open) = source
+                .get(at.max(html.start)..html.end)
+                .and_then(|rest| rest.find("<!--").map(|found| at.max(html.start) + found))
+            {
+                let rest = &source[open + "<!--".len()..html.end];
+                let (comment, after) = rest.split_once("-->").unwrap_or((rest, ""));
+                text += &source[at..open];
+                comments.push(comment.trim().to_owned());
+                at = html.end - after.len();
+            }
+        }
+        text += source.get(at..self.span.end).unwrap_or_default();
+        let text = text.replace("\r\n", "\n");
+        (if self.shape == Shape::Item { unbulleted(&text) } else { text.trim().into() }, comments)
+    }
+}
+
+fn unbulleted(item: &str) -> String {
+    let content = item.trim_start().trim_start_matches(['-', '*', '+']).trim_start_matches(' ');
+    let indent = " ".repeat(item.len() - content.len());
+    content.replace(&format!("\n{indent}"), "\n").trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAGE: &str = "---\na: 1\n---\n# Title\n\n<!-- a hint -->\n\nStart with\nthis:\n\n```sh\nmake\n```\n\n\
+        ## Branches\n\nNever push to:\n\n- main <!-- why -->\n- `<!-- release -->`\n  - or below\n\n\
+        Then:\n\n1. tag\n2. push\n";
+
+    #[test]
+    fn passages_keep_what_gives_them_their_meaning() {
+        for page in [PAGE.to_owned(), PAGE.replace('\n', "\r\n")] {
+            let passages = Document::parse("a.md", page).unwrap().passages();
+            let seen: Vec<_> = passages
+                .iter()
+                .map(|it| (it.heading.as_deref(), it.lead.as_deref(), it.text.as_str()))
+                .collect();
+            let (heading, lead) = (Some("Branches"), Some("Never push to:"));
+            assert_eq!(
+                seen,
+                [
+                    (None, None, "Start with\nthis:\n\n```sh\nmake\n```"),
+                    (heading, lead, "main"),
+                    (heading, lead, "`<!-- release -->`\n- or below"),
+                    (heading, None, "Then:\n\n1. tag\n2. push"),
+                ]
+            );
+            assert_eq!(passages[1].comments, ["why"]);
+        }
+    }
+
+    #[test]
+    fn removing_a_passage_leaves_the_rest_as_it_was() {
+        let page = Document::parse("a.md", PAGE).unwrap();
+        let without = page.without(&page.passages()[1]).unwrap();
+        assert_eq!(without.text(), PAGE.replace("- main <!-- why -->\n", ""));
+    }
+}

@@ -1,0 +1,119 @@
+//! Small edits that name what they change by its words, so that they hold wherever it has moved.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Document;
+use crate::base::{Error, Result, text};
+
+/// Adds a list item, or replaces or deletes a statement.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Revision {
+    /// The heading above it.
+    pub section: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new: Option<String>,
+}
+
+/// The words of a paragraph or of a list item.
+#[derive(Debug)]
+pub struct Statement {
+    pub section: String,
+    /// Its Markdown, on one line.
+    pub text: String,
+    span: Range<usize>,
+}
+
+impl Revision {
+    pub fn undone(&self) -> Self {
+        Self { section: self.section.clone(), old: self.new.clone(), new: self.old.clone() }
+    }
+}
+
+impl Document {
+    /// Headings, code and tables hold none.
+    pub fn statements(&self) -> Vec<Statement> {
+        let (mut found, mut section) = (Vec::<Statement>::new(), String::new());
+        let (mut in_heading, mut in_exhibit, mut is_open) = (false, false, false);
+        for (event, span) in Parser::new_ext(self.body(), Options::ENABLE_TABLES).into_offset_iter()
+        {
+            let span = self.layout.body + span.start..self.layout.body + span.end;
+            match event {
+                Event::Start(Tag::Heading { .. }) => (in_heading, section) = (true, String::new()),
+                Event::End(TagEnd::Heading(_)) => in_heading = false,
+                Event::Text(words) | Event::Code(words) if in_heading => section += &words,
+                Event::Start(Tag::CodeBlock(_) | Tag::Table(_) | Tag::HtmlBlock) => {
+                    in_exhibit = true
+                }
+                Event::End(TagEnd::CodeBlock | TagEnd::Table | TagEnd::HtmlBlock) => {
+                    in_exhibit = false
+                }
+                Event::Start(Tag::Paragraph | Tag::Item | Tag::List(_) | Tag::BlockQuote(_))
+                | Event::End(
+                    TagEnd::Paragraph | TagEnd::Item | TagEnd::List(_) | TagEnd::BlockQuote(_),
+                )
+                | Event::Rule => {}
+                _ if in_heading || in_exhibit => {}
+                _ => {
+                    match found.last_mut().filter(|_| is_open) {
+                        Some(open) => open.span.end = open.span.end.max(span.end),
+                        None => found.push(Statement {
+                            section: section.clone(),
+                            text: String::new(),
+                            span,
+                        }),
+                    }
+                    is_open = true;
+                    continue;
+                }
+            }
+            is_open = false;
+        }
+        found
+            .iter_mut()
+            .for_each(|it| it.text = text::line(&self.text[it.span.clone()], usize::MAX));
+        found
+    }
+
+    /// One that has been made already changes nothing. Every other byte stays as it was.
+    pub fn revised(&self, Revision { section, old, new }: &Revision) -> Result<Self> {
+        let statements = self.statements();
+        let find = |words: &Option<String>| {
+            let same = statements.iter().filter(|it| Some(&it.text) == words.as_ref());
+            same.min_by_key(|it| it.section != *section)
+        };
+        let refusal = |why: &str, words| {
+            Error::refusal(format!("{} {why}", text::code(words, 80))).in_file(&self.path)
+        };
+        let (span, words) = match (old, find(old), new) {
+            (_, Some(found), Some(new)) => (found.span.clone(), new),
+            (_, Some(found), None) => return self.with_replaced(self.lines_of(&found.span), ""),
+            (_, None, None) => return Ok(self.clone()),
+            (_, None, _) if find(new).is_some() => return Ok(self.clone()),
+            (Some(old), None, _) => return Err(refusal("is no longer here", old)),
+            (None, None, Some(new)) => return self.with_item(section, new)?.if_it_says(new),
+        };
+        self.with_replaced(span, words)?.if_it_says(words)
+    }
+
+    fn if_it_says(self, words: &str) -> Result<Self> {
+        if self.statements().iter().any(|it| it.text == words) {
+            return Ok(self);
+        }
+        Err(Error::refusal(format!("{} is not one plain line of text", text::code(words, 80))))
+    }
+
+    /// With the blank line after them, if there is one before them too.
+    fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
+        let start = self.text[..span.start].rfind('\n').map_or(0, |it| it + 1);
+        let end = self.line_end(span.end);
+        let follows_gap = ["\n\n", "\n\r\n"].iter().any(|gap| self.text[..start].ends_with(gap));
+        let leaves_gap = follows_gap && self.text[end..self.line_end(end)].trim().is_empty();
+        start..if leaves_gap { self.line_end(end) } else { end }
+    }
+}

@@ -1,0 +1,131 @@
+//! Everything that touches git.
+//!
+//! Objects are read and built with `git2`, which is given the object folder and nothing else.
+//! Refs, the index, config, signing and the network go through the `git` program. So whatever
+//! repository format the user's git understands, penta does too.
+
+mod checkout;
+mod command;
+mod commit;
+mod default_branch;
+mod identify;
+mod log;
+mod nested;
+mod objects;
+mod pack;
+mod refs;
+mod remote;
+mod snapshot;
+mod stamps;
+mod substitutes;
+mod version;
+mod worktree;
+
+use std::path::{Path, PathBuf};
+
+pub use checkout::Checkout;
+pub use command::LOCATION_VARIABLES;
+pub use commit::{Commit, Merge};
+pub use identify::RemoteAddress;
+pub use log::LogEntry;
+pub use objects::{Change, Entry, Folder, Mode, Oid};
+pub use pack::Pack;
+pub use refs::Move;
+pub use remote::Remote;
+pub use snapshot::Snapshot;
+pub use stamps::{Stamp, stamp_of};
+pub use version::check_version;
+
+use crate::base::{Error, Result};
+use command::Git;
+use objects::Objects;
+
+/// A repository, seen from one of its work trees.
+pub struct Repo {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    objects: Objects,
+}
+
+impl Repo {
+    /// Finds the repository that holds `folder`, as git would.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let output = Git::at(folder)
+            .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
+            .args(["--git-common-dir", "--git-path", "objects", "--show-object-format"])
+            .text()
+            .map_err(|error| match error.hint {
+                Some(_) => error,
+                None => error.hint("run penta inside a git work tree; `git init` makes one"),
+            })?;
+        let lines: Vec<_> = output.lines().collect();
+        let [root, git_dir, common_dir, objects, format] = lines[..] else {
+            check_version()?;
+            return Err(Error::new("could not understand where git keeps this repository")
+                .hint("move it to a path that has no line break"));
+        };
+        substitutes::copy_index(Path::new(git_dir))?;
+        Ok(Self {
+            root: root.into(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            objects: Objects::open(&substitutes::object_folder(objects)?, format)?,
+        })
+    }
+
+    /// Makes a repository on branch `main` whose commits are unsigned and by the given author.
+    pub fn create_scratch(folder: &Path, name: &str, email: &str) -> Result<()> {
+        let git = || Git::apart(folder);
+        git().args(["init", "--quiet", "--template=", "--initial-branch=main"]).run()?;
+        for setting in [
+            ["user.name", name],
+            ["user.email", email],
+            ["commit.gpgsign", "false"],
+            ["core.hooksPath", ".githooks"],
+        ] {
+            git().arg("config").args(setting).run()?;
+        }
+        Ok(())
+    }
+
+    /// The top of the work tree.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where penta keeps what stays on this machine. All work trees share it.
+    pub fn local_dir(&self) -> PathBuf {
+        self.common_dir.join("penta")
+    }
+
+    /// Where penta keeps what describes this work tree alone, and goes when that does.
+    pub fn work_tree_dir(&self) -> PathBuf {
+        self.git_dir.join("penta")
+    }
+
+    /// The folder whose hooks git runs. `core.hooksPath` or a link may have put it anywhere.
+    pub fn hooks_in_use(&self) -> Result<PathBuf> {
+        let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
+        git.text().map(PathBuf::from)
+    }
+
+    /// This clone's own hooks folder. All work trees share it, and no checkout changes it.
+    pub fn own_hooks(&self) -> PathBuf {
+        self.common_dir.join("hooks")
+    }
+
+    /// A git setting.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.git().args(["config", "--get", key]).text_if_yes()
+    }
+
+    fn git(&self) -> Git {
+        let git = self.with_substitutes(Git::at(&self.root));
+        // A relative GIT_DIR was meant for the folder we started in.
+        match std::env::var_os("GIT_DIR") {
+            Some(_) => git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root),
+            None => git,
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Writing objects. They gather in a nameless temporary file in git's pack format and enter the
+//! repository together, so memory stays flat and a crash before [`Pack::store`] leaves nothing.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Seek, Write};
+
+use flate2::{Compression, write::ZlibEncoder};
+use git2::{ObjectFormat, ObjectType, Odb, Repository};
+use sha2::Digest;
+
+use super::{Entry, Mode, Oid, Repo, objects};
+use crate::base::{Context, Error, Result, dry_run};
+
+/// Fewer objects than this are stored loose, as `git fetch` does.
+const UNPACK_LIMIT: usize = 100;
+/// Loose objects are packed once there are about this many.
+const LOOSE_LIMIT: usize = 400;
+const HEADER_SIZE: usize = 12;
+
+pub struct Pack<'r> {
+    repo: &'r Repo,
+    file: BufWriter<File>,
+    encoder: ZlibEncoder<Vec<u8>>,
+    held: HashSet<Oid>,
+}
+
+impl<'r> Pack<'r> {
+    pub fn new(repo: &'r Repo) -> Result<Self> {
+        let mut file = tempfile::tempfile_in(&repo.common_dir)
+            .map(BufWriter::new)
+            .could_not(format_args!("write in {}", repo.common_dir.display()))?;
+        file.write_all(&[0; HEADER_SIZE]).could_not("start a pack")?;
+        let encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
+        Ok(Self { repo, file, encoder, held: HashSet::new() })
+    }
+
+    pub fn blob(&mut self, content: &[u8]) -> Result<Oid> {
+        self.add(ObjectType::Blob, content)
+    }
+
+    /// The tree that results from setting paths of `base`, or removing those set to `None`.
+    pub fn tree(
+        &mut self,
+        base: Option<Oid>,
+        edits: &BTreeMap<String, Option<Entry>>,
+    ) -> Result<Oid> {
+        let scratch = Odb::new_ext(self.repo.objects.format)
+            .and_then(|odb| {
+                odb.add_new_mempack_backend(1).map(drop).and_then(|()| objects::wrap(odb))
+            })
+            .could_not("build a tree")?;
+        let edits: Vec<_> = edits.iter().map(|(path, entry)| (path.as_str(), *entry)).collect();
+        match self.subtree(&scratch, base, &edits)? {
+            Some(tree) => Ok(tree),
+            None => self.add(ObjectType::Tree, b""),
+        }
+    }
+
+    /// Returns `None` for a folder that ends up empty.
+    fn subtree(
+        &mut self,
+        scratch: &Repository,
+        base: Option<Oid>,
+        edits: &[(&str, Option<Entry>)],
+    ) -> Result<Option<Oid>> {
+        let mut own = Vec::new();
+        let mut deeper: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for &(path, entry) in edits {
+            match path.split_once('/') {
+                Some((name, rest)) => deeper.entry(name).or_default().push((rest, entry)),
+                None => own.push((path, entry)),
+            }
+        }
+        let existing = self.repo.folder(base)?;
+        for (name, edits) in deeper {
+            let old = existing.get(name);
+            if old.is_some_and(|old| old.mode != Mode::Folder) {
+                return Err(Error::new(format!("`{name}` has to be a folder, and is not"))
+                    .hint("rename it and commit, then run the command again"));
+            }
+            let tree = self.subtree(scratch, old.map(|old| old.oid), &edits)?;
+            own.push((name, tree.map(|oid| Entry { oid, mode: Mode::Folder })));
+        }
+        let content = self.encode_tree(scratch, base, &own).could_not("build a tree")?;
+        if content.is_empty() { Ok(None) } else { self.add(ObjectType::Tree, &content).map(Some) }
+    }
+
+    fn encode_tree(
+        &self,
+        scratch: &Repository,
+        base: Option<Oid>,
+        edits: &[(&str, Option<Entry>)],
+    ) -> Result<Vec<u8>, git2::Error> {
+        let base = base.map(|base| self.repo.objects.store.find_tree(base.0)).transpose()?;
+        let mut builder = scratch.treebuilder(base.as_ref())?;
+        for &(name, entry) in edits {
+            match entry {
+                Some(entry) => drop(builder.insert(name, entry.oid.0, entry.mode as i32)?),
+                None if builder.get(name)?.is_some() => builder.remove(name)?,
+                None => {}
+            }
+        }
+        if builder.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(scratch.odb()?.read(builder.write()?)?.data().to_vec())
+    }
+
+    pub(super) fn add(&mut self, kind: ObjectType, content: &[u8]) -> Result<Oid> {
+        let oid = git2::Oid::hash_object_ext(kind, content, self.repo.objects.format)
+            .map(Oid)
+            .could_not("hash a git object")?;
+        if self.held.insert(oid) {
+            self.append(kind, content).could_not("write a git object")?;
+        }
+        Ok(oid)
+    }
+
+    /// An entry is its type and size in a variable-length header, then its deflated content.
+    fn append(&mut self, kind: ObjectType, content: &[u8]) -> io::Result<()> {
+        let mut byte = (kind.raw() as u8) << 4 | (content.len() & 0x0f) as u8;
+        let mut rest = content.len() >> 4;
+        while rest > 0 {
+            self.file.write_all(&[byte | 0x80])?;
+            (byte, rest) = ((rest & 0x7f) as u8, rest >> 7);
+        }
+        self.file.write_all(&[byte])?;
+        self.encoder.write_all(content)?;
+        self.file.write_all(&self.encoder.reset(Vec::new())?)
+    }
+
+    /// Hands the objects to git, which checks them and makes them durable.
+    pub fn store(self) -> Result<()> {
+        let (repo, count) = (self.repo, self.held.len());
+        let file = match repo.objects.format {
+            ObjectFormat::Sha256 => self.seal::<sha2::Sha256>(),
+            _ => self.seal::<sha1::Sha1>(),
+        };
+        let file = file.could_not("finish a pack")?;
+        // Unpacking an object that the repository already has would touch its file.
+        let is_unpacked = count < UNPACK_LIMIT && !dry_run::is_on();
+        let command =
+            if is_unpacked { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
+        despite_tidying(|| {
+            let file = (&file).rewind().and_then(|()| file.try_clone()).could_not("read a pack")?;
+            let git =
+                repo.git().args(["-c", "core.fsync=committed", "-c", "core.fsyncMethod=batch"]);
+            git.args(command).input_file(file).run()
+        })
+    }
+
+    /// Fills in the header and appends the checksum.
+    fn seal<D: Digest>(self) -> io::Result<File> {
+        let mut file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let count = u32::try_from(self.held.len()).map_err(io::Error::other)?;
+        file.rewind()?;
+        file.write_all(&[*b"PACK", 2u32.to_be_bytes(), count.to_be_bytes()].concat())?;
+        file.rewind()?;
+        let (mut checksum, mut buffer) = (D::new(), vec![0; 1 << 16]);
+        while let read @ 1.. = file.read(&mut buffer)? {
+            checksum.update(&buffer[..read]);
+        }
+        file.write_all(&checksum.finalize())?;
+        Ok(file)
+    }
+}
+
+/// Packing removes the object folders that it empties, and a git that is about to write a loose
+/// object into one fails. So that failure gets a second try.
+pub(super) fn despite_tidying(write: impl Fn() -> Result<()>) -> Result<()> {
+    match write() {
+        Err(error) if error.message.contains("unpack-objects") => write(),
+        other => other,
+    }
+}
+
+impl Repo {
+    /// The bytes on disk of a commit with all its history.
+    pub fn disk_usage(&self, tip: Oid) -> Result<u64> {
+        let git = self.git().args(["rev-list", "--disk-usage", "--objects", "--missing=allow-any"]);
+        git.arg(tip.to_string()).text()?.trim().parse().could_not("measure the history")
+    }
+
+    /// Packs loose objects when many have gathered, unless the user turned off `gc.auto`.
+    pub fn tidy(&self) -> Result<()> {
+        // Ids are evenly spread, so four of the 256 folders are a fair sample.
+        let folder = |name| fs::read_dir(format!("{}/{name}", self.objects.dir));
+        let sample: usize =
+            ["17", "57", "97", "d7"].map(folder).into_iter().flatten().map(Iterator::count).sum();
+        if sample * 64 < LOOSE_LIMIT || self.setting("gc.auto")?.as_deref() == Some("0") {
+            return Ok(());
+        }
+        self.git().args(["repack", "-d", "-l", "-q", "--no-write-bitmap-index"]).run()?;
+        self.git().args(["gc", "--auto", "--quiet"]).run()
+    }
+}

@@ -1,0 +1,158 @@
+//! Talking to a remote, with the user's own credentials, transports and hooks.
+
+use std::collections::BTreeMap;
+
+use super::command::Git;
+use super::pack::despite_tidying;
+use super::{Move, Oid, Repo};
+use crate::base::{Error, Result, files};
+
+#[derive(Debug, Clone)]
+pub struct Remote {
+    pub name: String,
+    /// Where a push goes: one address, or several.
+    pub urls: Vec<String>,
+}
+
+impl Repo {
+    /// The remote called `name`; by default `origin`, or else the only one. `None` if there is none.
+    pub fn remote(&self, name: Option<&str>) -> Result<Option<Remote>> {
+        let list = self.git().arg("remote").text()?;
+        let known: Vec<_> = list.lines().collect();
+        let name = match (name, &known[..]) {
+            (None, []) => return Ok(None),
+            (None, [only]) => only,
+            (name, _) => name.unwrap_or("origin"),
+        };
+        if !known.contains(&name) {
+            return Err(Error::new(format!("there is no remote `{name}`"))
+                .hint("name one that `git remote` lists"));
+        }
+        let urls = self.git().args(["remote", "get-url", "--push", "--all", "--", name]).text()?;
+        Ok(Some(Remote { name: name.to_owned(), urls: urls.lines().map(str::to_owned).collect() }))
+    }
+
+    /// What a ref holds on the remote right now.
+    pub fn remote_tip(&self, remote: &Remote, name: &str) -> Result<Option<Oid>> {
+        Ok(self.remote_refs(remote, &[name])?.remove(name))
+    }
+
+    /// The remote's refs with these names or globs, right now.
+    pub fn remote_refs(&self, remote: &Remote, names: &[&str]) -> Result<BTreeMap<String, Oid>> {
+        let list = self.git().args(["ls-remote", "--", &remote.name]).args(names).text()?;
+        let rows = list.lines().filter_map(|line| line.split_once('\t'));
+        rows.map(|(id, name)| Ok((name.to_owned(), id.parse()?))).collect()
+    }
+
+    /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
+    pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
+        let refspec = format!("+{name}:{into}");
+        despite_tidying(|| self.plain_fetch().args(["--", &remote.name, &refspec]).run())
+    }
+
+    /// Fetches what these refs hold, and moves no ref here.
+    pub fn fetch_objects(&self, remote: &Remote, names: &[&str]) -> Result<()> {
+        let git = || self.plain_fetch().args(["--stdin", "--", &remote.name]);
+        despite_tidying(|| git().input(names.join("\n") + "\n").run())
+    }
+
+    /// Starts a fetch that gets every object, also in a partial clone.
+    fn plain_fetch(&self) -> Git {
+        self.quiet_fetch().arg("--no-filter")
+    }
+
+    /// Starts a fetch that touches no ref but those that it is given.
+    fn quiet_fetch(&self) -> Git {
+        self.git()
+            .args(["-c", "core.logAllRefUpdates=false"])
+            .args(["fetch", "--quiet", "--no-tags", "--no-prune", "--refmap="])
+            .args(["--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"])
+    }
+
+    /// Returns the tips that a remote's `HEAD` and the branches with these names have right now. A
+    /// tip that is not here is fetched under a ref of penta's, so that no branch of the user's moves.
+    pub fn fetch_default_branch(&self, remote: &Remote, names: &[&str]) -> Result<Vec<Oid>> {
+        let branches = names.iter().map(|name| format!("refs/heads/{name}"));
+        let wanted: Vec<_> = branches.chain(["HEAD".to_owned()]).collect();
+        let listed =
+            self.remote_refs(remote, &Vec::from_iter(wanted.iter().map(String::as_str)))?;
+        let mut tips = Vec::new();
+        for (name, mut tip) in listed.into_iter().filter(|(name, _)| wanted.contains(name)) {
+            if !self.has_commit(tip) {
+                let into = format!("refs/penta/default/{}/{name}", remote.name);
+                let fetch = || {
+                    let git = self.quiet_fetch().args(self.is_shallow().then_some("--depth=1"));
+                    git.args(["--", &remote.name, &format!("+{name}:{into}")]).run()
+                };
+                self.healing(&into, || despite_tidying(fetch))?;
+                // The branch may have moved since it was listed.
+                tip = self.resolve(&into)?.unwrap_or(tip);
+            }
+            if !tips.contains(&tip) {
+                tips.push(tip);
+            }
+        }
+        Ok(tips)
+    }
+
+    /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.
+    pub fn fetch_branches(&self, remote: &Remote, names: &[&str]) -> Result<()> {
+        let refspec = |name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name);
+        despite_tidying(|| {
+            self.git()
+                .args(["-c", "fetch.pruneTags=false", "fetch", "--quiet", "--no-tags", "--prune"])
+                .args(["--no-write-fetch-head", "--no-recurse-submodules", "--", &remote.name])
+                .args(names.iter().map(refspec))
+                .run()
+        })
+    }
+
+    /// A branch's tip, if the last fetch or pull brought a branch of that name.
+    pub fn last_fetched(&self, branch: &str) -> Result<Option<Oid>> {
+        let list = files::read(&self.git_dir.join("FETCH_HEAD"))?.unwrap_or_default();
+        let (list, label) = (String::from_utf8_lossy(&list), format!("\tbranch '{branch}' of "));
+        let id = list
+            .lines()
+            .find(|line| line.contains(&label))
+            .and_then(|line| line.split('\t').next()?.parse().ok());
+        Ok(id.filter(|&id| self.has_commit(id)))
+    }
+
+    /// Sets a ref on the remote, provided that it is still at `old` there.
+    pub fn push(&self, remote: &Remote, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
+        self.push_with(remote, &[Move { name, old, new }], &[])
+    }
+
+    /// Makes all of the moves or none.
+    pub fn push_atomically(&self, remote: &Remote, moves: &[Move<'_>]) -> Result<()> {
+        self.push_with(remote, moves, &["--atomic"])
+    }
+
+    /// For a ref that holds no code, and so is not what a pre-push hook is there for.
+    pub fn push_unhooked(&self, remote: &Remote, change: Move<'_>) -> Result<()> {
+        self.push_with(remote, &[change], &["--no-verify"])
+    }
+
+    /// Deletes refs that hold no code, each provided that it is still at its commit there.
+    pub fn delete_on(&self, remote: &Remote, refs: &[(&str, Oid)]) -> Result<()> {
+        self.git()
+            .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-verify"])
+            .args(refs.iter().map(|(name, old)| format!("--force-with-lease={name}:{old}")))
+            .args(["--", &remote.name])
+            .args(refs.iter().map(|(name, _)| format!(":{name}")))
+            .run()
+    }
+
+    fn push_with(&self, remote: &Remote, moves: &[Move<'_>], options: &[&str]) -> Result<()> {
+        let lease = |Move { name, old, .. }: &Move<'_>| {
+            format!("--force-with-lease={name}:{}", old.map(String::from).unwrap_or_default())
+        };
+        self.git()
+            .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
+            .args(options)
+            .args(moves.iter().map(lease))
+            .args(["--", &remote.name])
+            .args(moves.iter().map(|it| format!("{}:{}", it.new, it.name)))
+            .run()
+    }
+}

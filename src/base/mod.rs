@@ -1,0 +1,22 @@
+//! Building blocks that know nothing of penta's features or settings: git, Markdown documents, the
+//! model of a run, redaction, models, processes, statistics and text.
+//!
+//! Start with [`trace`], which defines a run, and [`error`], which every other folder returns.
+
+pub mod document;
+pub mod dry_run;
+pub mod error;
+pub mod files;
+pub mod git;
+pub mod hash;
+pub mod http;
+pub mod model;
+pub mod process;
+pub mod redact;
+pub mod relevance;
+pub mod safeguard;
+pub mod stats;
+pub mod text;
+pub mod trace;
+
+pub use error::{Context, Error, Result};

@@ -1,0 +1,117 @@
+//! A server as a model: one request, and what its response means.
+
+mod anthropic;
+mod endpoint;
+mod openai;
+
+use jiff::Timestamp;
+use serde_json::Value;
+use ureq::http::{HeaderMap, StatusCode};
+
+pub use endpoint::{Endpoint, LimitField, Protocol};
+
+use super::attempt::{Fault, Reply, Request, Retry};
+use super::retry;
+use crate::base::http;
+
+const MAX_RESPONSE: u64 = 8 << 20;
+
+/// What a protocol puts into a request.
+struct Outgoing {
+    headers: Vec<(&'static str, String)>,
+    body: Value,
+}
+
+pub fn call(endpoint: &Endpoint, request: &Request) -> Result<Reply, Fault> {
+    let key = endpoint.key_env.as_deref().map(key).transpose()?;
+    let Outgoing { headers, body } = match endpoint.protocol {
+        Protocol::OpenAi => openai::outgoing(endpoint, request, key),
+        Protocol::Anthropic => anthropic::outgoing(endpoint, request, key),
+    };
+    let timeout = request.time_left();
+    let mut client = http::client(timeout);
+    if endpoint.is_loopback() {
+        client = client.proxy(None);
+    }
+    let post = client.build().new_agent().post(&endpoint.url).content_type("application/json");
+    let post = headers.into_iter().fold(post, |post, (name, value)| post.header(name, value));
+    let mut response = post.send(body.to_string()).map_err(|error| match error {
+        ureq::Error::Timeout(ureq::Timeout::Global) => Fault::timed_out(timeout),
+        error => {
+            Fault::free(format!("could not reach {}: {error}", endpoint.url)).retry(Retry::Soon)
+        }
+    })?;
+    let read = response.body_mut().with_config().limit(MAX_RESPONSE).read_to_vec();
+    let json = read.as_ref().ok().and_then(|bytes| serde_json::from_slice(bytes).ok());
+    let json = json.unwrap_or(Value::Null);
+    if !response.status().is_success() {
+        return Err(refusal(endpoint, response.status(), response.headers(), &json));
+    }
+    read.map_err(|error| match error {
+        ureq::Error::Timeout(_) => Fault::timed_out(timeout),
+        ureq::Error::BodyExceedsLimit(_) => {
+            Fault::costly(format!("the response is over {} MiB", MAX_RESPONSE >> 20))
+        }
+        error => Fault::costly(format!("the response broke off: {error}")).retry(Retry::Soon),
+    })?;
+    let reply = match endpoint.protocol {
+        Protocol::OpenAi => openai::reply(&json),
+        Protocol::Anthropic => anthropic::reply(&json),
+    };
+    reply.ok_or_else(|| {
+        Fault::costly(match complaint(&json) {
+            Some(said) => format!("the server reported an error: {said}"),
+            None => "the response is not a model's reply; check `api` and `url`".into(),
+        })
+    })
+}
+
+fn key(variable: &str) -> Result<String, Fault> {
+    match std::env::var(variable).unwrap_or_default().trim() {
+        "" => Err(Fault::free(format!("there is no key; set {variable}"))),
+        key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(key.to_owned()),
+        _ => Err(Fault::free(format!("{variable} holds characters that no key has"))),
+    }
+}
+
+fn refusal(endpoint: &Endpoint, status: StatusCode, headers: &HeaderMap, body: &Value) -> Fault {
+    let detail = match (status.as_u16(), &endpoint.key_env) {
+        (300..=399, _) => {
+            Some("redirects are not followed, so put the final address in `url`".into())
+        }
+        // The server's own words are left out, since they tend to repeat part of the key.
+        (401 | 403, Some(variable)) => Some(format!("check the key in {variable}")),
+        (401 | 403, None) => Some("name the key's environment variable in `key_env`".into()),
+        _ => complaint(body).map(str::to_owned),
+    };
+    let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
+    let fault = Fault::free(format!("the server answered {}{detail}", status.as_u16()));
+    if !matches!(status.as_u16(), 408 | 409 | 429 | 500..) {
+        return fault;
+    }
+    let asked = headers.get("retry-after").and_then(|value| value.to_str().ok());
+    let pause = asked.and_then(|asked| retry::after(asked, Timestamp::now()));
+    fault.retry(pause.map_or(Retry::Soon, Retry::After))
+}
+
+fn complaint(body: &Value) -> Option<&str> {
+    [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]]
+        .into_iter()
+        .find_map(Value::as_str)
+}
+
+/// The text of a message, whose content is a string or a list of blocks. Thinking is left out.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(blocks) => blocks
+            .iter()
+            .filter(|block| block["type"] == "text")
+            .filter_map(|block| block["text"].as_str())
+            .collect(),
+        other => other.as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+fn sum(usage: &Value, fields: &[&str]) -> Option<u64> {
+    fields.iter().filter_map(|field| usage[field].as_u64()).reduce(u64::saturating_add)
+}

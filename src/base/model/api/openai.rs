@@ -1,0 +1,43 @@
+//! OpenAI's chat completions, which most other servers speak too.
+
+use serde_json::{Value, json};
+
+use super::{Endpoint, LimitField, Outgoing, sum, text_of};
+use crate::base::model::attempt::{Ending, Reply, Request};
+
+pub fn outgoing(endpoint: &Endpoint, request: &Request, key: Option<String>) -> Outgoing {
+    let limit = match endpoint.limit_field {
+        LimitField::MaxTokens => "max_tokens",
+        LimitField::MaxCompletionTokens => "max_completion_tokens",
+    };
+    Outgoing {
+        headers: key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect(),
+        body: json!({
+            "model": endpoint.model,
+            "messages": [{"role": "user", "content": request.prompt}],
+            limit: request.max_tokens,
+        }),
+    }
+}
+
+pub fn reply(body: &Value) -> Option<Reply> {
+    let choice = &body["choices"][0];
+    let message = choice.get("message")?;
+    let has_refused = message["refusal"].as_str().is_some_and(|words| !words.is_empty());
+    // Compatible servers have many words for a natural end, so it is the others that are listed.
+    let ending = match choice["finish_reason"].as_str().unwrap_or_default() {
+        "length" | "model_length" => Ending::Truncated,
+        reason @ ("content_filter"
+        | "tool_calls"
+        | "function_call"
+        | "error"
+        | "abort"
+        | "insufficient_system_resource") => Ending::Stopped(reason.into()),
+        _ if has_refused => Ending::Stopped("refusal".into()),
+        _ => Ending::Whole,
+    };
+    let usage = &body["usage"];
+    let tokens =
+        usage["total_tokens"].as_u64().max(sum(usage, &["prompt_tokens", "completion_tokens"]));
+    Some(Reply { text: text_of(&message["content"]), ending, tokens })
+}

@@ -1,0 +1,133 @@
+//! The `models` section of the settings: which back ends there are, and which serve each purpose.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::budget::Limits;
+use super::{Backend, Kind, Purpose};
+use crate::base::text;
+
+/// The back ends, and which of them serve each purpose. Every name has to lead to one.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Spelled")]
+#[schemars(!try_from, with = "Spelled", rename = "Models")]
+pub struct Settings {
+    pub backends: BTreeMap<String, Backend>,
+    pub budget: Limits,
+    chains: BTreeMap<String, Vec<String>>,
+    purposes: Purposes,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Models")]
+struct Spelled {
+    /// By name. With none, no model is ever called. Each is used only after `penta trust`.
+    backends: Option<BTreeMap<String, Backend>>,
+    /// Back ends to try in order.
+    chains: Option<BTreeMap<String, Vec<String>>>,
+    #[serde(rename = "use")]
+    purposes: Option<Purposes>,
+    budget: Option<Limits>,
+}
+
+/// The chain or back end for each purpose. It may be left out if there is only one back end.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+struct Purposes {
+    /// For each purpose that names none, except `watch`.
+    default: Option<String>,
+    /// Tells a task's class when the rules cannot.
+    classify: Option<String>,
+    /// Reviews deliverables at a gate.
+    review: Option<String>,
+    /// Repairs what a review has found.
+    solve: Option<String>,
+    /// Rewords rules, and proposes edits in `gepa evolve`.
+    reflect: Option<String>,
+    /// Never the default: the watcher runs unattended, and asks only a model that is named here.
+    watch: Option<String>,
+}
+
+impl Settings {
+    /// The back ends to try, in order, with their names.
+    pub fn chain(&self, purpose: Purpose) -> Vec<(&str, &Backend)> {
+        let Purposes { default, classify, review, solve, reflect, watch } = &self.purposes;
+        let name = match purpose {
+            Purpose::Classify => classify.as_ref().or(default.as_ref()),
+            Purpose::Review => review.as_ref().or(default.as_ref()),
+            Purpose::Solve => solve.as_ref().or(default.as_ref()),
+            Purpose::Reflect => reflect.as_ref().or(default.as_ref()),
+            Purpose::Watch => watch.as_ref(),
+        };
+        let Some(name) = name else { return Vec::new() };
+        let names = self.chains.get(name).map_or(std::slice::from_ref(name), Vec::as_slice);
+        names.iter().filter_map(|name| Some((name.as_str(), self.backends.get(name)?))).collect()
+    }
+
+    pub(super) fn drop_fallbacks(&mut self) {
+        self.chains.values_mut().for_each(|names| names.truncate(1));
+    }
+
+    pub(super) fn key_variables(&self) -> impl Iterator<Item = &str> {
+        self.backends.values().filter_map(|backend| match &backend.kind {
+            Kind::Api(endpoint) => endpoint.key_env.as_deref(),
+            Kind::Command(_) => None,
+        })
+    }
+}
+
+impl Purposes {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.default, &self.classify, &self.review, &self.solve, &self.reflect, &self.watch]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl TryFrom<Spelled> for Settings {
+    type Error = String;
+
+    fn try_from(spelled: Spelled) -> Result<Self, String> {
+        let backends = spelled.backends.unwrap_or_default();
+        let chains = spelled.chains.unwrap_or_default();
+        let mut purposes = spelled.purposes.unwrap_or_default();
+        for (chain, names) in &chains {
+            if backends.contains_key(chain) {
+                return Err(format!("`{chain}` names both a chain and a back end"));
+            }
+            if names.is_empty() {
+                return Err(format!("the chain `{chain}` is empty"));
+            }
+            for name in names {
+                known(name, backends.keys(), &format!("the chain `{chain}`"), "back end")?;
+            }
+        }
+        for name in purposes.names() {
+            known(name, chains.keys().chain(backends.keys()), "`use`", "chain or back end")?;
+        }
+        if purposes.names().next().is_none() {
+            if backends.len() > 1 {
+                return Err(
+                    "say which chain or back end to ask, with `use: {default: NAME}`".into()
+                );
+            }
+            purposes.default = backends.keys().next().cloned();
+        }
+        Ok(Self { backends, budget: spelled.budget.unwrap_or_default(), chains, purposes })
+    }
+}
+
+fn known<'a>(
+    name: &str,
+    among: impl Iterator<Item = &'a String>,
+    place: &str,
+    noun: &str,
+) -> Result<(), String> {
+    let among: Vec<_> = among.map(String::as_str).collect();
+    if among.contains(&name) {
+        return Ok(());
+    }
+    let guess = text::nearest(name, among).map(|meant| format!("; did you mean `{meant}`?"));
+    Err(format!("{place} names `{name}`, which is no {noun}{}", guess.unwrap_or_default()))
+}

@@ -1,0 +1,101 @@
+//! A command as it is written in settings.
+
+use std::fmt;
+use std::process::Command;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::text;
+
+/// A line for `sh -c`, or a program and its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Spelled", into = "Spelled")]
+#[schemars(!try_from, !into, with = "Spelled")]
+pub enum CommandLine {
+    Shell(String),
+    Words { program: String, arguments: Vec<String> },
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+#[serde(untagged, expecting = "a command is a line of text or a list of words; quote any numbers")]
+enum Spelled {
+    Shell(String),
+    Words(Vec<String>),
+}
+
+impl CommandLine {
+    /// The same, with more arguments at its end.
+    pub fn with(&self, more: &[&str]) -> Self {
+        match self.clone() {
+            Self::Shell(line) => {
+                let more: Vec<_> = more.iter().map(|word| text::shell_word(word)).collect();
+                Self::Shell(format!("{} {}", line.trim_end(), more.join(" ")))
+            }
+            Self::Words { program, mut arguments } => {
+                arguments.extend(more.iter().map(|&word| word.to_owned()));
+                Self::Words { program, arguments }
+            }
+        }
+    }
+
+    /// Whether an argument is one of these, alone or with `=VALUE`.
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        let is_one = |word: &str| word.split('=').next().is_some_and(|it| names.contains(&it));
+        match self {
+            Self::Shell(line) => line.split_whitespace().skip(1).any(is_one),
+            Self::Words { arguments, .. } => arguments.iter().any(|word| is_one(word)),
+        }
+    }
+
+    pub(super) fn to_command(&self) -> Command {
+        let (program, arguments) = match self {
+            Self::Shell(line) => ("sh", vec!["-c", line]),
+            Self::Words { program, arguments } => {
+                (program.as_str(), arguments.iter().map(String::as_str).collect())
+            }
+        };
+        let mut command = Command::new(program);
+        command.args(arguments);
+        command
+    }
+}
+
+impl TryFrom<Spelled> for CommandLine {
+    type Error = &'static str;
+
+    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
+        match spelled {
+            Spelled::Shell(line) if !line.trim().is_empty() => Ok(Self::Shell(line)),
+            Spelled::Words(mut words) if words.first().is_some_and(|word| !word.is_empty()) => {
+                Ok(Self::Words { program: words.remove(0), arguments: words })
+            }
+            _ => Err("the command is empty"),
+        }
+    }
+}
+
+impl From<CommandLine> for Spelled {
+    fn from(command: CommandLine) -> Self {
+        match command {
+            CommandLine::Shell(line) => Self::Shell(line),
+            CommandLine::Words { program, arguments } => {
+                Self::Words([program].into_iter().chain(arguments).collect())
+            }
+        }
+    }
+}
+
+/// As it would be typed into a shell.
+impl fmt::Display for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shell(line) => f.write_str(line),
+            Self::Words { program, arguments } => {
+                f.write_str(&text::shell_word(program))?;
+                arguments.iter().try_for_each(|word| write!(f, " {}", text::shell_word(word)))
+            }
+        }
+    }
+}

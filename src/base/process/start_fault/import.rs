@@ -1,0 +1,130 @@
+//! Telling a missing module that the project should have from a dependency that is not installed.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use encoding_rs_io::DecodeReaderBytes;
+use regex::Regex;
+use walkdir::WalkDir;
+
+use super::{Cause, file_name, relative_to, script};
+use crate::base::process::Job;
+use crate::base::text;
+
+/// Import names of widely used packages, which projects often use without declaring them.
+const WELL_KNOWN: &str = include_str!("../../../../templates/well-known-modules.txt");
+/// Folders that hold installed or generated files.
+const NOT_SOURCE: [&str; 8] =
+    [".git", ".tox", ".venv", "venv", "site-packages", "node_modules", "dist", "target"];
+/// How many folders deep a worktree is searched.
+const MAX_DEPTH: usize = 6;
+
+/// Classifies a module that `importer`, a script, could not import.
+pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Cause {
+    let name = relative_to(job.folder, module);
+    let is_own = |importer: &&str| is_source(importer) && !importer.starts_with("..");
+    let Some(importer) = importer.filter(is_own).filter(|_| is_source(&name)) else {
+        return Cause::Module(name);
+    };
+    if module.starts_with(['.', '/']) {
+        return Cause::Import { name, found_at: None, is_incidental: false };
+    }
+    let files = source_files(job.folder);
+    let package = normalized(name.split(['.', '/']).next().unwrap_or_default());
+    let is_declared_in = |path: &String| {
+        lists_dependencies(path)
+            && read_text(&job.folder.join(path)).is_ok_and(|list| declares(&list, &package))
+    };
+    if WELL_KNOWN.split_whitespace().any(|it| it == package) || files.iter().any(is_declared_in) {
+        return Cause::Module(name);
+    }
+    let source = script::source(job, importer).unwrap_or_default();
+    let is_python = importer.ends_with(".py") || importer == "<string>";
+    Cause::Import {
+        found_at: files.into_iter().find(|path| is_python && is_file_of(path, &name)),
+        is_incidental: is_python && is_incidental(&source, &name),
+        name,
+    }
+}
+
+/// Tells whether a path is inside the worktree, and outside what is installed or generated there.
+fn is_source(path: &str) -> bool {
+    !path.starts_with('/') && !path.split('/').any(|part| NOT_SOURCE.contains(&part))
+}
+
+fn source_files(folder: &Path) -> Vec<String> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(MAX_DEPTH).into_iter();
+    let entries = walk.filter_entry(|it| NOT_SOURCE.iter().all(|name| it.file_name() != *name));
+    let files = entries.flatten().filter(|it| it.file_type().is_file());
+    files.filter_map(|it| Some(it.path().strip_prefix(folder).ok()?.to_str()?.to_owned())).collect()
+}
+
+/// Tells whether a file is the Python module `name`, whatever folder the module path starts in.
+fn is_file_of(path: &str, name: &str) -> bool {
+    let stem = name.replace('.', "/");
+    [format!("{stem}.py"), format!("{stem}/__init__.py")]
+        .iter()
+        .any(|ending| Path::new(path).ends_with(ending))
+}
+
+/// PowerShell saves the output of `pip freeze` as UTF-16, so a byte order mark is followed.
+fn read_text(path: &Path) -> io::Result<String> {
+    io::read_to_string(DecodeReaderBytes::new(File::open(path)?))
+}
+
+fn lists_dependencies(path: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"^(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|environment\.ya?ml",
+            r"|Gemfile|.*\.gemspec|cpanfile|Makefile\.PL)$",
+        ))
+    });
+    let is_requirements = path.contains("requirements") || path.contains("constraints");
+    NAME.is_match(file_name(path))
+        || (is_requirements && (path.ends_with(".txt") || path.ends_with(".in")))
+}
+
+/// Tells whether a list of dependencies has a package that provides the module `package`.
+fn declares(list: &str, package: &str) -> bool {
+    // A name opens a line or a string, and only a version or the end of the entry follows it.
+    static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r#"(?:^[\s-]*|["'])(\w[\w.:-]*)(?:["']|\s*(?:[\[<>=~!;@#]|$))"#)
+    });
+    // A comment, an entry point such as `shop.cli:main`, or a key that names the project's own code.
+    static ABOUT_THE_PROJECT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?i)^\s*#|\w:[a-z_]|\b(?:name|packages|py.modules|module|include|source|keywords|testpaths|known.first.party)\s*[=:]",
+        )
+    });
+    let provides = |distribution: &str| {
+        let name = normalized(distribution);
+        let without_language = name.strip_prefix("python_").or(name.strip_prefix("py"));
+        [Some(name.as_str()), without_language, name.split('_').next()].contains(&Some(package))
+    };
+    let lines = list.lines().filter(|line| !ABOUT_THE_PROJECT.is_match(line));
+    lines.flat_map(|line| REQUIREMENT.captures_iter(line)).any(|found| provides(&found[1]))
+}
+
+fn normalized(name: &str) -> String {
+    name.to_lowercase().replace(['-', '.', ':'], "_")
+}
+
+/// Tells whether a Python script tests something other than the module that it imports: it reads
+/// the agent's answer, or it never uses what it imports.
+fn is_incidental(source: &str, module: &str) -> bool {
+    let words = |text: &str| -> Vec<String> {
+        let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        parts.filter(|it| !it.is_empty()).map(str::to_owned).collect()
+    };
+    let is_the_import =
+        |statement: &&str| statement.contains("import ") && statement.contains(module);
+    let (imports, others): (Vec<_>, Vec<_>) = source.split(['\n', ';']).partition(is_the_import);
+    let (imports, used) = (imports.join("\n"), words(&others.join("\n")));
+    // These forms do not list their names on the line that has the module.
+    let has_unseen_names = imports.is_empty() || imports.contains(['*', '(']);
+    let mut imported = words(&imports);
+    imported.retain(|word| !["from", "import", "as"].contains(&word.as_str()));
+    source.contains("stdin") || !(has_unseen_names || imported.iter().any(|it| used.contains(it)))
+}

@@ -1,0 +1,302 @@
+//! What shells, interpreters and task runners print when they cannot start something.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::{Cause, StartFault, import, relative_to, script};
+use crate::base::process::{Finished, Job};
+use crate::base::text;
+
+/// The bytes at the end of an output that are searched.
+const SEARCHED: usize = 16 << 10;
+
+/// What a message says about its `name` or its `script`.
+#[derive(Clone, Copy)]
+enum Meaning {
+    MissingProgram,
+    /// The same, but only with exit code 126 or 127, since `cat` says it of a missing file too.
+    RefusedProgram,
+    MissingFile,
+    /// A file of a fixed name is missing.
+    Missing(&'static str),
+    /// The same, but only if the script sources it, since bash says it of a redirection too.
+    MissingSourcedFile,
+    MissingModule,
+    /// Node's message, in which any name but a path is that of a package.
+    MissingNodeModule,
+    MissingTarget,
+    MissingVariable,
+    /// The same in the script's own words, if it requires the variable with `${NAME:?...}`.
+    RequiredVariable,
+    Refusal,
+    Crash,
+    /// The script raised an error, which is a crash only if it does so whatever the work is.
+    Raised,
+}
+
+/// A shell's opening words, such as `check.sh: line 3: `.
+const SHELL: &str = r"^(?<script>[^\s:]+): (?:(?:line )?\d+: )?(?:exec: |eval: )?";
+/// The last frame of a Python traceback, with the source that it quotes.
+const FRAME: &str = r#"^  File "(?<script>[^"]+)", line (?<line>\d+).*\n(?:    .*\n)*"#;
+/// The source line with which Node opens an uncaught error.
+const SOURCE: &str = r"^(?<script>\S+\.[cm]?[jt]s|\S*\[eval\d*\]):(?<line>\d+)\n(?:.*\n){1,4}";
+
+/// A path whose name says that it holds what a test expects.
+const EXPECTED: &str = r"[^\s']*(?:expected|golden|fixture)[^\s']*";
+
+/// A message that ends in `\z` counts only as the last thing that the command said. Earlier, it
+/// may be from a step that the command can do without.
+static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
+    use Meaning::*;
+    let refused = "No such file or directory|Permission denied|Is a directory|cannot execute.*|.*bad interpreter.*";
+    let table: &[(Meaning, &[&str])] = &[
+        // penta itself, in text or in JSON.
+        (
+            Refusal,
+            &[r#"(?:^error: |"message": ?").*(?:only a person may|that penta started cannot).*"#],
+        ),
+        // Shells, and programs that start another.
+        (MissingProgram, &[SHELL, r"(?<name>[^:\n]+): [Cc]ommand not found\z"]),
+        (
+            MissingProgram,
+            &[
+                r"^(?<script>[^\s:]+): (?:line )?\d+: (?:exec: |eval: )?(?<name>[^:\n]+): not found\z",
+            ],
+        ),
+        (MissingProgram, &[r"^(?<script>[^\s:]+):\d+: command not found: (?<name>.+)\z"]),
+        (
+            RefusedProgram,
+            &[r"^\S+ (?:failed to run command )?['‘](?<name>.+)['’]: (?:", refused, r")\z"],
+        ),
+        (RefusedProgram, &[SHELL, r"(?<name>[^:\n]+): (?:", refused, r")\z"]),
+        (
+            MissingFile,
+            &[r"^(?<script>\S+): (?:0|\d+: \.): (?:cannot|Can't) open (?<name>[^:\n]+).*\z"],
+        ),
+        (MissingFile, &[SHELL, r"cd: (?:can't cd to )?(?<name>[^:\n]+).*\z"]),
+        (
+            Crash,
+            &[
+                SHELL,
+                r"(?:-c: line \d+: )?(?:[Ss]yntax error|unexpected EOF).*(?:\n\S+: .*line \d+: .*)?\z",
+            ],
+        ),
+        (
+            MissingFile,
+            &[SHELL, r"(?:source: )?(?<name>\S+\.(?:ba)?sh): No such file or directory\z"],
+        ),
+        (
+            MissingSourcedFile,
+            &[
+                SHELL,
+                r"(?:source: |\.: )?(?<name>[^:\n]+): (?:No such file or directory|file not found)\z",
+            ],
+        ),
+        (
+            MissingVariable,
+            &[
+                SHELL,
+                r"(?<name>[A-Z][A-Z0-9_]*): (?:unbound variable|parameter (?:null or )?not set.*)\z",
+            ],
+        ),
+        (RequiredVariable, &[SHELL, r"(?<name>[A-Z][A-Z0-9_]*): .*\z"]),
+        (Crash, &[SHELL, r"\$?\w+: (?:unbound variable|parameter not set)\z"]),
+        (MissingProgram, &[r"^(?:git|docker): '(?<name>.+)' is not a (?:git|docker) command.*"]),
+        // A file of expected results belongs to the check, and not to the work.
+        (MissingFile, &[r"^\S+: (?<name>", EXPECTED, r"): No such file or directory\z"]),
+        (MissingFile, &[r"^FileNotFoundError: .*'(?<name>", EXPECTED, r")'\z"]),
+        (MissingFile, &[r"^Error.*: Cannot find module '(?<name>[./]", EXPECTED, r")'"]),
+        // Python.
+        (MissingFile, &[r"^\S+: can't open file '(?<name>.+)': \[Errno.*\z"]),
+        (MissingModule, &[r"^\S+: No module named (?<name>[\w.]*\w).*\z"]),
+        (
+            MissingModule,
+            &[
+                r"^\S+: Error while finding module specification.*No module named '(?<name>[\w.]+)'.*\z",
+            ],
+        ),
+        (MissingModule, &[FRAME, r"ModuleNotFoundError: No module named '(?<name>[\w.]+)'.*\z"]),
+        (
+            MissingModule,
+            &[
+                r"^ImportError: Failed to import test module: .*\n(?:.+\n)*?",
+                FRAME,
+                r"ModuleNotFoundError: No module named '(?<name>[\w.]+)'",
+            ],
+        ),
+        (
+            MissingModule,
+            &[
+                r"^(?<script>\S+\.py):(?<line>\d+): in <module>\n.*\nE +ModuleNotFoundError: No module named '(?<name>[\w.]+)'",
+            ],
+        ),
+        (MissingFile, &[r"^ImportError: Start directory is not importable: '(?<name>.+)'\z"]),
+        (MissingFile, &[r"^ERROR: file or directory not found: (?<name>[^:\n]+)"]),
+        (
+            Crash,
+            &[
+                FRAME,
+                r"(?:SyntaxError|IndentationError|TabError|ZeroDivisionError|UnboundLocalError): .*\z",
+            ],
+        ),
+        (Crash, &[FRAME, r"NameError: name '(?<name>\w+)'.*\z"]),
+        (
+            Crash,
+            &[
+                FRAME,
+                r#"  File "(?:<frozen os>|.*/os\.py)", .* in __getitem__\n(?:    .*\n)*KeyError: .*\z"#,
+            ],
+        ),
+        (Raised, &[FRAME, r"[\w.]+(?:: .*)?\z"]),
+        // Node.
+        (
+            MissingFile,
+            &[r"^(?:Error.*: Cannot find module|Could not find) '(?<name>/.+)'(?:\n    at |\z)"],
+        ),
+        (
+            MissingNodeModule,
+            &[
+                r"^Error.*: Cannot find (?:module|package) '(?<name>[^']+)'(?:\nRequire stack:\n- | imported from )(?<script>.+)",
+            ],
+        ),
+        (Crash, &[SOURCE, r"(?:SyntaxError: |ReferenceError: (?<name>\w+) ).*"]),
+        (Raised, &[SOURCE, r"\w*Error\b.*"]),
+        // Ruby, Perl and Java.
+        (MissingFile, &[r"^\S*ruby\S*: No such file or directory -- (?<name>.+) \(LoadError\)"]),
+        (
+            MissingModule,
+            &[
+                r"cannot load such file -- (?<name>.+) \(LoadError\)(?:\n\s+from <.*)*(?:\n\s+from (?<script>[^:\n]+))?",
+            ],
+        ),
+        (Crash, &[r"^(?:\S+: )?(?<script>\S+\.rb|-e):\d+: syntax errors?\b.*"]),
+        (MissingFile, &[r#"^Can't open perl script "(?<name>.+)": .*\z"#]),
+        (
+            MissingModule,
+            &[r"^Can't locate (?<name>\S+)\.pm in @INC.*?(?: at (?<script>\S+) line \d+)?\.$"],
+        ),
+        (Crash, &[r"^syntax error at (?<script>\S+) line \d+.*"]),
+        (MissingModule, &[r"^Error: Could not find or load main class (?<name>\S+)"]),
+        (MissingFile, &[r"^Error: Unable to access jarfile (?<name>.+)"]),
+        // Task runners and build tools.
+        (MissingTarget, &[r#"^npm (?:error|ERR!) [Mm]issing script: "?(?<name>[^"\n]+)"?"#]),
+        (MissingTarget, &[r"ERR_PNPM_NO_SCRIPT\W+Missing script: (?<name>\S+)"]),
+        (MissingTarget, &[r#"^error Command "(?<name>.+)" not found"#]),
+        (MissingTarget, &[r#"Couldn't find a script named "(?<name>.+)""#]),
+        (MissingTarget, &[r"^Error: no (?<name>test) specified\z"]),
+        (
+            MissingTarget,
+            &[r"^\w*make\S*: \*\*\* No rule to make target [`'‘](?<name>[^'’]+)['’]\.  Stop\."],
+        ),
+        (MissingTarget, &[r"^error: [Jj]ustfile does not contain recipe `(?<name>.+)`"]),
+        (MissingProgram, &[r"^error: no such (?:sub)?command: `(?<name>.+)`"]),
+        (Missing("package.json"), &[r"^npm (?:error|ERR!) enoent .*package\.json'"]),
+        (Missing("Makefile"), &[r"^\w*make\S*: \*\*\* No targets specified and no makefile found"]),
+        (Missing("Cargo.toml"), &[r"^error: could not find `Cargo\.toml` in "]),
+        (Missing("go.mod"), &[r"^go: (?:go\.mod file not found|cannot find main module)"]),
+        (Crash, &[r"^(?<script>\S*[Mm]akefile):\d+: \*\*\* missing separator.*"]),
+    ];
+    let compile = |parts: &[&str]| text::pattern(&format!("(?m){}", parts.concat()));
+    table.iter().map(|(meaning, parts)| (*meaning, compile(parts))).collect()
+});
+
+/// Test runners say this when a test has failed, so whatever else they print, they have run.
+static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(
+        r"(?m)\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:--- )?FAIL\b|^FAILED (?:[^(]|\(failures)|^not ok\b|^# fail [1-9]|^AssertionError\b",
+    )
+});
+
+/// What make and package managers add after a command of theirs has failed.
+static RUNNER_TRAILER: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(
+        r"(?:\n(?:\w*make\S*: (?:\*\*\* \[|Leaving)|npm (?:error|ERR!|notice)|error Command failed|error: Recipe).*)+\z",
+    )
+});
+
+pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
+    let ending = |stream: &str| text::visible(text::tail(stream, SEARCHED)).trim_end().to_owned();
+    let (stdout, stderr) = (ending(&finished.stdout), ending(&finished.stderr));
+    let is_refused = matches!(finished.code, Some(126 | 127))
+        || ["] Error 126", "] Error 127"].iter().any(|code| stderr.contains(code));
+    if !is_refused && (FAILED_TEST.is_match(&stdout) || FAILED_TEST.is_match(&stderr)) {
+        return None;
+    }
+    // A command that ends in `2>&1` says it all on stdout.
+    let output = if stderr.is_empty() { &stdout } else { &stderr };
+    let without_trailer = RUNNER_TRAILER.replace(output, "");
+    let known = MESSAGES.iter().find_map(|(meaning, pattern)| {
+        let found = pattern.captures(&without_trailer).or_else(|| pattern.captures(output))?;
+        read(job, *meaning, &found, is_refused)
+    });
+    let fault = known.or_else(|| missing_script(job, output))?;
+    let message = fault.message.replace(&format!("{}/", job.folder.display()), "");
+    Some(StartFault { message, ..fault })
+}
+
+fn read(
+    job: &Job<'_>,
+    meaning: Meaning,
+    found: &Captures<'_>,
+    is_refused: bool,
+) -> Option<StartFault> {
+    let group = |name| found.name(name).map(|it| it.as_str());
+    let (name, script) = (group("name"), group("script").map(|it| relative_to(job.folder, it)));
+    let cause = match meaning {
+        Meaning::RefusedProgram if !is_refused => return None,
+        Meaning::MissingProgram | Meaning::RefusedProgram => program(job, name?),
+        Meaning::MissingFile => Cause::File(relative_to(job.folder, name?)),
+        Meaning::Missing(file) => Cause::File(file.into()),
+        Meaning::MissingSourcedFile if !script::sources_file(job, script.as_ref()?, name?) => {
+            return None;
+        }
+        Meaning::MissingSourcedFile => Cause::File(relative_to(job.folder, name?)),
+        Meaning::MissingNodeModule if !name?.starts_with(['.', '/']) => Cause::Module(name?.into()),
+        Meaning::MissingModule | Meaning::MissingNodeModule => {
+            import::cause(job, name?, script.as_deref())
+        }
+        Meaning::MissingVariable => Cause::Variable(name?.into()),
+        Meaning::RequiredVariable => {
+            let (name, source) = (name?, script::source(job, script.as_ref()?)?);
+            let is_required =
+                [":?", "?"].iter().any(|it| source.contains(&format!("${{{name}{it}")));
+            is_required.then(|| Cause::Variable(name.into()))?
+        }
+        Meaning::Refusal => Cause::Refused,
+        Meaning::MissingTarget => Cause::Target(name?.into()),
+        Meaning::Crash | Meaning::Raised => {
+            let source = script::own_source(job, script.as_ref()?)?;
+            if matches!(meaning, Meaning::Raised)
+                && !script::always_fails(&source, group("line")?.parse().ok()?)
+            {
+                return None;
+            }
+            Cause::Crash { undefined: name.map(str::to_owned) }
+        }
+    };
+    // After a traceback or a line of source, the last line is the one that names the error.
+    let mut lines = found[0].trim_end().lines();
+    let message = if group("line").is_some() { lines.next_back() } else { lines.next() };
+    Some(StartFault { cause, script, message: message?.into() })
+}
+
+fn program(job: &Job<'_>, name: &str) -> Cause {
+    if name.contains('/') || job.folder.join(name).exists() || script::is_operand(job, name) {
+        return Cause::File(relative_to(job.folder, name));
+    }
+    let is_in_command = script::commands(job.command).concat().iter().any(|word| word == name);
+    Cause::Program { name: name.into(), is_in_command }
+}
+
+/// Covers the interpreters, and the languages of messages, that the table lacks.
+fn missing_script(job: &Job<'_>, output: &str) -> Option<StartFault> {
+    script::operands(job.command).into_iter().find_map(|path| {
+        let message = output.lines().find(|line| line.contains(super::file_name(&path)))?;
+        (!job.folder.join(&path).exists()).then(|| StartFault {
+            cause: Cause::File(relative_to(job.folder, &path)),
+            script: None,
+            message: message.into(),
+        })
+    })
+}

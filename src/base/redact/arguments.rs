@@ -1,0 +1,77 @@
+//! Secrets in a tool call's arguments that only the JSON around them gives away.
+
+use serde_json::Value;
+
+use super::search;
+use super::secret::{self, MARK, Secret};
+use super::shape::is_among;
+use crate::base::text;
+
+/// Returns the name that each item or field of `value` goes by, in order. `name` is its own.
+pub fn names_within(name: &str, value: &Value) -> Vec<String> {
+    let name = text::tail(name, 64);
+    match value {
+        Value::Array(items) => {
+            // In `["--password", "x"]` and `["X-Api-Key", "x"]`, an item names the next.
+            let is_pair = items.len() == 2 && is_among(name, "headers env");
+            let labels = items.iter().map(|item| {
+                item.as_str().filter(|text| is_pair || text.starts_with("--") && text.len() <= 64)
+            });
+            let names = [None].into_iter().chain(labels).take(items.len());
+            names.map(|label| label.unwrap_or(name).to_owned()).collect()
+        }
+        Value::Object(fields) => {
+            // In `{"name": "DB_PASSWORD", "value": "x"}`, one field names another.
+            let label = fields.iter().find(|(key, _)| {
+                is_among(key, "name key parameterkey label field element selector")
+            });
+            let label = label.and_then(|(_, label)| label.as_str()).unwrap_or(name);
+            let name_of = |key: &String| {
+                let is_value =
+                    is_among(key, "value parametervalue") || key == "text" && label != name;
+                if is_value { label.to_owned() } else { key.clone() }
+            };
+            fields.keys().map(name_of).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Returns the kind of secret that a string or number is when it is assigned to `name`.
+/// A value with a secret of its own in it is left to the search of its text.
+pub fn kind_by_name(name: &str, value: &Value) -> Option<&'static str> {
+    let name = text::visible(text::tail(name, 64));
+    let opening = match value {
+        Value::String(text) => Value::from(text::visible(text::head(text, 256))).to_string(),
+        Value::Number(number) => number.to_string(),
+        _ => return None,
+    };
+    let is_whole_value = |secret: &Secret| {
+        (name.len()..name.len() + 16).contains(&secret.range.start) && !opening.contains(MARK)
+    };
+    let secret = search::find(&format!("{name}: {opening}")).into_iter().find(is_whole_value)?;
+    search::find(&opening).is_empty().then_some(secret.kind)
+}
+
+/// Reads a list such as `["mysql", "-px"]` as a command line.
+/// Returns each secret with the position of the item that it is in.
+pub fn in_command(items: &[Value]) -> Vec<(usize, Secret)> {
+    let is_word = |item: &&str| item.len() <= 256 && !item.contains(char::is_whitespace);
+    let words: Vec<_> =
+        items.iter().map(|item| item.as_str().filter(is_word).unwrap_or("_")).collect();
+    if !words.iter().any(|word| word.starts_with('-') || *word == "set") {
+        return Vec::new();
+    }
+    let mut starts = vec![0];
+    for word in &words {
+        starts.push(starts[starts.len() - 1] + word.len() + 1);
+    }
+    let line = words.join(" ");
+    let in_item = |secret: Secret| {
+        let at = starts.partition_point(|&start| start <= secret.range.start) - 1;
+        let range = secret.range.start - starts[at]..secret.range.end - starts[at];
+        let is_inside = items[at].as_str() == Some(words[at]) && range.end <= words[at].len();
+        is_inside.then_some((at, Secret { range, ..secret }))
+    };
+    secret::merge(&line, search::find(&line)).into_iter().filter_map(in_item).collect()
+}

@@ -1,0 +1,143 @@
+//! The other forms that a text takes when it is stored, shown or read: without colour codes,
+//! with its escapes decoded, and on one line.
+//!
+//! Each form is searched, and what is found there is traced back to the original. So the text
+//! loses a secret that only shows in a later form, and stays the same in every other byte.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::secret::Secret;
+use crate::base::text;
+
+/// Rewrites a text, or returns `None` if that would change nothing.
+pub type Form = fn(&str) -> Option<Rewritten>;
+
+/// A text after some edits, with the way back to the positions before them.
+pub struct Rewritten {
+    text: String,
+    edits: Vec<Edit>,
+}
+
+struct Edit {
+    /// Where the replacement is in the new text.
+    new: Range<usize>,
+    /// Where the replaced part was in the old text.
+    old: Range<usize>,
+}
+
+impl Rewritten {
+    /// Replaces each range, in order, with a character or with nothing.
+    fn new(old: &str, changes: impl Iterator<Item = (Range<usize>, Option<char>)>) -> Option<Self> {
+        let (mut text, mut edits, mut done) = (String::new(), Vec::new(), 0);
+        for (range, replacement) in changes {
+            text.push_str(&old[done..range.start]);
+            let start = text.len();
+            text.extend(replacement);
+            done = range.end;
+            edits.push(Edit { new: start..text.len(), old: range });
+        }
+        (!edits.is_empty()).then(|| Self { text: text + &old[done..], edits })
+    }
+
+    /// Runs `find` on the new text, and returns ranges in the old.
+    fn search(&self, find: impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
+        let found = find(&self.text).into_iter();
+        found.map(|secret| Secret { range: self.old_range(&secret.range), ..secret }).collect()
+    }
+
+    /// Whether a range of the old text starts with a piece of an escape, as `0mWORD` and the
+    /// `nword` of `\nword` do, and goes on after it.
+    fn starts_in_escape(&self, range: &Range<usize>) -> bool {
+        let edit = self.edits.get(self.edits.partition_point(|edit| edit.old.end <= range.start));
+        edit.is_some_and(|edit| {
+            let is_dropped_whole = edit.old.start == range.start && edit.new.is_empty();
+            (edit.old.start < range.start || is_dropped_whole) && edit.old.end < range.end
+        })
+    }
+
+    /// Maps a range of the new text to the old. Parts that were dropped at its ends stay outside.
+    fn old_range(&self, range: &Range<usize>) -> Range<usize> {
+        let shifted = |position: usize, edits_before: usize| match self.edits[..edits_before].last()
+        {
+            Some(edit) => edit.old.end + (position - edit.new.end),
+            None => position,
+        };
+        shifted(range.start, self.edits.partition_point(|edit| edit.new.end <= range.start))
+            ..shifted(range.end, self.edits.partition_point(|edit| edit.new.start < range.end))
+    }
+}
+
+/// Runs `find` on a text, and again after each of `forms` that changes it.
+/// All ranges are in the original text.
+pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
+    let mut found = find(text);
+    let next = forms.iter().enumerate().find_map(|(at, form)| Some((form(text)?, at)));
+    if let Some((rewritten, at)) = next {
+        // Such a value looks odd only because of the escape, so the next form judges it.
+        let goes_by_looks = |secret: &Secret| matches!(secret.kind, "password" | "secret");
+        found.retain(|it| !(goes_by_looks(it) && rewritten.starts_in_escape(&it.range)));
+        found.extend(rewritten.search(|text| search(text, &forms[at + 1..], find)));
+    }
+    found
+}
+
+/// Runs `find` on the form that [`text::line`] gives, if that differs from the visible one.
+pub fn search_joined(text: &str, find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
+    static SPACING: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\s{2,}|[\s&&[^ ]]"));
+    let find_joined = |text: &str| {
+        let spaces = SPACING.find_iter(text).map(|found| (found.range(), Some(' ')));
+        Rewritten::new(text, spaces).map_or_else(Vec::new, |joined| joined.search(find))
+    };
+    match visible(text) {
+        Some(visible) => visible.search(find_joined),
+        None => find_joined(text),
+    }
+}
+
+/// Brings a text through all of `forms`.
+pub fn apply(text: &str, forms: &[Form]) -> String {
+    forms.iter().fold(text.to_owned(), |text, form| form(&text).map_or(text, |it| it.text))
+}
+
+/// The form that [`text::visible`] gives, in which the journal keeps text.
+pub fn visible(text: &str) -> Option<Rewritten> {
+    Rewritten::new(text, text::hidden(text).into_iter().map(|range| (range, None)))
+}
+
+/// The form that a reader sees through the escapes of JSON, shells, URLs and HTML.
+/// Colour codes that are spelled out are dropped, and every kind of space becomes a plain one.
+pub fn unescaped(text: &str) -> Option<Rewritten> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?:\\+(?:u001[bB]|u\{1[bB]\}|x1[bB]|0?33|[eE])|\^\[|␛|#033|%1B|&#27;|&#x1[bB];)",
+            r"(?:\[[0-9;:?]*[A-Za-z]|\(B)",
+            // Some logs drop the escape character and keep the rest of a colour code.
+            r"|\[[0-9][0-9;]*m(?:\[K)?|\[m\[K",
+            r#"|\\+(?:[nrt"'/]|u[0-9a-fA-F]{4})|%[2-7][0-9A-F]|&(?:quot|amp|apos|#34|#39);"#,
+            r"|[\u{a0}\u{1680}\u{2000}-\u{200a}\u{202f}\u{205f}\u{3000}]",
+        ))
+    });
+    Rewritten::new(
+        text,
+        ESCAPE.find_iter(text).map(|found| (found.range(), decode(found.as_str()))),
+    )
+}
+
+/// Returns the character that an escape stands for, unless it is one that cannot be seen.
+fn decode(escape: &str) -> Option<char> {
+    let by_number = |digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?);
+    let character = match escape.trim_start_matches('\\') {
+        "n" => '\n',
+        "t" => '\t',
+        "\"" | "&quot;" | "&#34;" => '"',
+        "'" | "&apos;" | "&#39;" => '\'',
+        "/" => '/',
+        "&amp;" => '&',
+        space if space.trim().is_empty() => ' ',
+        other => by_number(other.strip_prefix(['u', '%'])?)?,
+    };
+    Some(character).filter(|&c| !text::is_hidden(c))
+}

@@ -1,0 +1,112 @@
+//! Values that were recognised as secrets once, and are then found wherever else they stand.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use regex::Regex;
+
+use super::secret::{MARK, Secret};
+use super::shape::{Shape, has_english_ending, looks_generated};
+use crate::base::text;
+
+/// The most bytes of values that are remembered, so that memory does not follow a run's length.
+const MAX_BYTES: usize = 1 << 20;
+/// Of a longer value, such as a private key, only the generated parts are remembered.
+const MAX_VALUE: usize = 4096;
+
+#[derive(Default)]
+pub struct KnownValues {
+    /// Each value, with its kind.
+    values: BTreeMap<String, &'static str>,
+    bytes: usize,
+    /// Whether a value was left out for lack of room.
+    pub is_full: bool,
+    /// Built at the first search after a value was added.
+    searcher: OnceLock<Option<AhoCorasick>>,
+}
+
+impl KnownValues {
+    /// Remembers a value, unless it could also be an ordinary word or number.
+    pub fn add(&mut self, value: &str, kind: &'static str) {
+        if value.len() <= MAX_VALUE && !value.contains(MARK) && is_distinctive(value) {
+            self.insert(value, kind);
+        }
+        if value.contains(char::is_whitespace) {
+            for part in value.split_whitespace().filter(|part| looks_generated(part)) {
+                self.add(part, kind);
+            }
+        }
+    }
+
+    fn insert(&mut self, value: &str, kind: &'static str) {
+        if self.values.contains_key(value) {
+            return;
+        }
+        if self.bytes + value.len() > MAX_BYTES {
+            self.is_full = true;
+            return;
+        }
+        self.bytes += value.len();
+        self.values.insert(value.to_owned(), kind);
+        self.searcher.take();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Returns patterns that together match every value.
+    pub fn patterns(&self) -> Vec<Regex> {
+        let mut literals: Vec<_> = self.values.keys().map(|value| regex::escape(value)).collect();
+        // The first alternative that matches wins, and one value may be the start of another.
+        literals.sort_by_key(|literal| Reverse(literal.len()));
+        // So few values of at most `MAX_VALUE` bytes stay far below the size limit of a pattern.
+        literals.chunks(16).map(|some| text::pattern(&some.join("|"))).collect()
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Secret> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let searcher = self.searcher.get_or_init(|| {
+            let mut builder = AhoCorasick::builder();
+            builder
+                .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::ContiguousNFA));
+            // Building fails only for far more than `MAX_BYTES` of values.
+            builder.build(self.values.keys()).ok()
+        });
+        let found = searcher.iter().flat_map(|searcher| searcher.find_iter(text));
+        let secret = |found: aho_corasick::Match| {
+            let value = &text[found.range()];
+            let is_in_a_word = text[..found.start()].ends_with(|c: char| c.is_ascii_alphanumeric())
+                || text[found.end()..].starts_with(|c: char| c.is_ascii_alphanumeric());
+            // `admin1` is no secret in `admin12`, but a generated value is one anywhere.
+            let counts = !is_in_a_word || value.len() >= 12 || Shape::of(value) >= Shape::Id;
+            counts.then_some(Secret { range: found.range(), kind: self.values.get(value)? })
+        };
+        found.filter_map(secret).collect()
+    }
+}
+
+/// Whether a value is unlikely to stand anywhere for another reason than being this secret.
+fn is_distinctive(value: &str) -> bool {
+    match Shape::of(value) {
+        Shape::Address => looks_generated(value),
+        Shape::Words => {
+            let lower = value.to_lowercase();
+            let names_a_secret =
+                ["pass", "secret", "token", "key"].iter().any(|it| lower.contains(it));
+            let is_one_word = value.chars().all(char::is_alphabetic);
+            let is_ordinary = is_one_word && has_english_ending(value) || value.contains('_');
+            value.len() >= 20 && !value.contains('_')
+                || value.len() >= 12 && !names_a_secret && !is_ordinary
+        }
+        Shape::Number => {
+            value.len() >= 6 && !"01234567890".contains(value) && !value.ends_with("000")
+        }
+        _ => value.len() >= 6,
+    }
+}

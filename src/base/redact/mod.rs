@@ -1,0 +1,364 @@
+//! Removing secrets, once, on the way in.
+//!
+//! Storage takes only a [`Redacted`] value, and only this module can make one.
+
+mod arguments;
+mod assignment;
+mod candidate;
+mod clients;
+mod command;
+mod form;
+mod home;
+mod known;
+mod link;
+mod name;
+mod placeholder;
+mod rules;
+mod search;
+mod secret;
+mod sentence;
+mod shape;
+mod sql;
+mod table;
+#[cfg(test)]
+mod tests;
+mod token;
+mod url;
+mod word;
+
+use std::ops::Deref;
+
+use regex::Regex;
+use serde_json::Value;
+
+use self::form::Form;
+pub use self::home::USER;
+use self::known::KnownValues;
+pub use self::secret::{MARK, Secret};
+use self::shape::Shape;
+use crate::base::trace::{Header, Step, Steps, each_string};
+use crate::base::{Result, text};
+
+/// The most that is stored of one step's text.
+const MAX_STEP: usize = 256 << 10;
+/// JSON is read to 127 levels, and a step is one more around its input. A deeper one is kept as text.
+const MAX_DEPTH: usize = 126;
+/// Text this far past a cut is searched too, so that no secret is split and missed.
+const MARGIN: usize = 16 << 10;
+/// Replacing one secret can lay bare the start of another, so a changed text is searched again.
+const MAX_PASSES: usize = 8;
+/// The forms in which every text is searched, besides the one that it came in.
+const FORMS: [Form; 2] = [form::visible, form::unescaped];
+
+/// A value that holds no secret that the rules can find.
+#[derive(Debug, Clone)]
+pub struct Redacted<T>(T);
+
+impl<T> Redacted<T> {
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
+
+impl<T> Deref for Redacted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// How far a text is searched.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// For known values only, since the rules have found nothing in it.
+    KnownValues,
+    /// In all of [`FORMS`].
+    Forms,
+    /// Also as one line, since titles and reasons are later stored that way.
+    FormsAndOneLine,
+}
+
+/// The steps of a run that a [`Redactor`] has learned from.
+pub struct LearnedSteps {
+    steps: Steps,
+    /// How far each step still has to be searched.
+    scopes: Vec<Scope>,
+}
+
+pub struct Redactor<'a> {
+    patterns: &'a [Regex],
+    known: KnownValues,
+    /// How many secrets were met while learning, also those that were not remembered.
+    met: usize,
+}
+
+impl<'a> Redactor<'a> {
+    /// The built-in rules, and the user's own `patterns`.
+    pub fn new(patterns: &'a [Regex]) -> Self {
+        Self { patterns, known: KnownValues::default(), met: 0 }
+    }
+
+    /// Remembers the secret values in a text, so that they are also removed where nothing else
+    /// gives them away. A value that could be an ordinary word is not remembered.
+    pub fn learn(&mut self, text: &str) {
+        // A long text is read in overlapping parts, since a search copies what it reads.
+        let mut rest = text;
+        loop {
+            let part = text::head(rest, MAX_STEP + 2 * MARGIN);
+            for secret in form::search(part, &FORMS, &|text| self.find_by_rules(text)) {
+                self.remember(&part[secret.range], secret.kind);
+            }
+            if part.len() == rest.len() {
+                return;
+            }
+            rest = &rest[rest.floor_char_boundary(MAX_STEP)..];
+        }
+    }
+
+    /// Remembers the secret values in a step, as [`Self::learn`] does for a text.
+    pub fn learn_step(&mut self, step: &Step) {
+        if let Step::ToolCall { input, .. } = step {
+            self.learn_argument("", input);
+        }
+        if let Some(text) = step.text() {
+            self.learn(text);
+        }
+    }
+
+    /// Returns patterns that match the learned values, for work that makes its own redactors from
+    /// the settings.
+    pub fn learned_patterns(&self) -> Vec<Regex> {
+        self.known.patterns()
+    }
+
+    /// Whether more values were learned than can be remembered.
+    pub fn has_forgotten_values(&self) -> bool {
+        self.known.is_full
+    }
+
+    /// The secrets in a text, in order. Overlapping finds are joined. Placeholders such as
+    /// `your-api-key`, and the marks of an earlier redaction, are not secrets.
+    pub fn secrets(&self, text: &str) -> Vec<Secret> {
+        self.secrets_with(text, Scope::Forms)
+    }
+
+    /// Replaces the secrets and the names of home folders. Every other byte stays as it is, and
+    /// neither [`text::visible`] nor [`text::line`] brings a secret to light afterwards.
+    pub fn text(&self, text: &str) -> Redacted<String> {
+        Redacted(self.scrubbed(text, Scope::FormsAndOneLine))
+    }
+
+    /// Redacts every field. The size of each that is cut down to [`MAX_STEP`] is added to `cuts`.
+    pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
+        header.agent = self.text(header.agent.as_str()).parse()?;
+        self.scrub(&mut header.origin.source, Scope::FormsAndOneLine);
+        let Header { id, task_key, kind, model, user, task, .. } = &mut header;
+        for label in [id, task_key, kind, model, user, task] {
+            // A blank one reads back as none.
+            label.take_if(|text| text.trim().is_empty());
+            if let Some(text) = label {
+                cuts.extend(self.scrub_and_cut(text, MAX_STEP, Scope::FormsAndOneLine));
+            }
+        }
+        Ok(Redacted(header))
+    }
+
+    /// The same for a step.
+    pub fn step(&self, step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
+        self.step_in(Scope::Forms, step, cuts)
+    }
+
+    /// Learns from all steps of a run, since a secret may stand bare before the step that gives it
+    /// away. [`Self::steps`] then redacts them.
+    pub fn learn_steps(&mut self, mut steps: Steps) -> Result<LearnedSteps> {
+        let mut scopes = Vec::new();
+        steps.for_each(|step| {
+            let met = self.met;
+            self.learn_step(step);
+            scopes.push(if self.met == met { Scope::KnownValues } else { Scope::Forms });
+        })?;
+        Ok(LearnedSteps { steps, scopes })
+    }
+
+    /// Redacts steps that this redactor has learned from, without searching the clean ones again.
+    pub fn steps(
+        &self,
+        learned: &mut LearnedSteps,
+        cuts: &mut Vec<usize>,
+    ) -> Result<impl Iterator<Item = Result<Redacted<Step>>>> {
+        let steps = learned.steps.drain()?.zip(&learned.scopes);
+        Ok(steps.map(|(step, &scope)| Ok(self.step_in(scope, step?, cuts))))
+    }
+
+    fn step_in(&self, scope: Scope, mut step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
+        if let Step::ToolCall { id, .. } | Step::ToolResult { id, .. } | Step::Error { id, .. } =
+            &mut step
+        {
+            self.scrub(id, Scope::Forms);
+        }
+        if let Step::ToolCall { tool, input, .. } = &mut step {
+            self.scrub(tool, Scope::Forms);
+            cuts.extend(self.scrub_input(input, scope));
+        }
+        if let Some(text) = step.text_mut() {
+            cuts.extend(self.scrub_and_cut(text, MAX_STEP, scope));
+        }
+        Redacted(step)
+    }
+
+    fn learn_argument(&mut self, name: &str, value: &Value) {
+        let names = arguments::names_within(name, value);
+        match value {
+            Value::Array(items) => {
+                for (at, secret) in arguments::in_command(items) {
+                    let item = items[at].as_str().unwrap_or_default();
+                    self.remember(&item[secret.range], secret.kind);
+                }
+                names.iter().zip(items).for_each(|(name, item)| self.learn_argument(name, item));
+            }
+            Value::Object(fields) => {
+                let fields = names.iter().zip(fields.values());
+                fields.for_each(|(name, field)| self.learn_argument(name, field));
+            }
+            Value::String(text) => self.learn(text),
+            _ => {}
+        }
+        if let Some(kind) = arguments::kind_by_name(name, value) {
+            self.remember(&value.as_str().map_or_else(|| value.to_string(), str::to_owned), kind);
+        }
+    }
+
+    /// Remembers a value both as it is spelled and with its escapes decoded.
+    fn remember(&mut self, value: &str, kind: &'static str) {
+        self.met += 1;
+        self.known.add(&text::visible(value), kind);
+        self.known.add(&form::apply(value, &FORMS), kind);
+    }
+
+    /// Searches one form of a text with the built-in rules and the user's patterns.
+    fn find_by_rules(&self, text: &str) -> Vec<Secret> {
+        let own = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
+        let own = own.filter(|found| !found.is_empty());
+        let mut found = search::find(text);
+        found.extend(own.map(|found| Secret { range: found.range(), kind: "custom" }));
+        found
+    }
+
+    fn secrets_with(&self, text: &str, scope: Scope) -> Vec<Secret> {
+        if scope == Scope::KnownValues {
+            let forms = if self.known.is_empty() { &[][..] } else { &FORMS };
+            return secret::merge(text, form::search(text, forms, &|text| self.known.find(text)));
+        }
+        let find = |text: &str| [self.find_by_rules(text), self.known.find(text)].concat();
+        let mut found = form::search(text, &FORMS, &find);
+        if scope == Scope::FormsAndOneLine {
+            // Joining also brings unrelated lines together, so a value must speak for itself.
+            let is_sure = |secret: &Secret| {
+                secret.kind == "custom" || Shape::of(&text[secret.range.clone()]) >= Shape::Chosen
+            };
+            found.extend(form::search_joined(text, &find).into_iter().filter(is_sure));
+        }
+        secret::merge(text, found)
+    }
+
+    fn scrubbed(&self, text: &str, scope: Scope) -> String {
+        let mut text = text.to_owned();
+        self.scrub(&mut text, scope);
+        text
+    }
+
+    fn scrub(&self, text: &mut String, mut scope: Scope) {
+        for _ in 0..MAX_PASSES {
+            let secrets = self.secrets_with(text, scope);
+            if !secrets.is_empty() {
+                *text = secret::replace(text, &secrets, |secret| secret::mark(secret.kind));
+            }
+            let names = secret::merge(text, form::search(text, &[form::visible], &home::find));
+            if !names.is_empty() {
+                *text = secret::replace(text, &names, |_| home::USER.to_owned());
+            }
+            if secrets.is_empty() && names.is_empty() {
+                break;
+            }
+            scope = scope.max(Scope::Forms);
+        }
+    }
+
+    /// Keeps both ends of an overlong text. Returns its size if it was cut.
+    fn scrub_and_cut(&self, text: &mut String, max: usize, scope: Scope) -> Option<usize> {
+        let size = text.len();
+        if size <= max + 2 * MARGIN {
+            self.scrub(text, scope);
+            if text.len() <= max {
+                return None;
+            }
+        }
+        // The mark has to fit as well, or storing the text again would cut it again.
+        let (half, scope) = (max / 2 - 64, scope.max(Scope::Forms));
+        let (head, tail) = (
+            self.scrubbed(text::head(text, half + MARGIN), scope),
+            self.scrubbed(text::tail(text, half + MARGIN), scope),
+        );
+        *text = format!(
+            "{}\n[cut from {size} bytes]\n{}",
+            text::head(&head, half),
+            text::tail(&tail, half)
+        );
+        Some(size)
+    }
+
+    fn scrub_input(&self, input: &mut Value, scope: Scope) -> Option<usize> {
+        let mut cut = None;
+        each_string(input, &mut |text| {
+            cut = cut.max(self.scrub_and_cut(text, MAX_STEP / 2, scope));
+        });
+        self.scrub_by_name("", input);
+        // Many values, each within its limit, can still be too much together.
+        let mut whole = input.to_string();
+        if whole.len() > MAX_STEP || depth(input) > MAX_DEPTH {
+            cut = cut.max(self.scrub_and_cut(&mut whole, MAX_STEP / 4, Scope::Forms));
+            *input = whole.into();
+        }
+        cut
+    }
+
+    /// Redacts the names of arguments, numbers, and values that only their `name` shows to be secret.
+    fn scrub_by_name(&self, name: &str, value: &mut Value) {
+        let names = arguments::names_within(name, value);
+        match value {
+            Value::Array(items) => {
+                names
+                    .iter()
+                    .zip(&mut *items)
+                    .for_each(|(name, item)| self.scrub_by_name(name, item));
+                for (at, secret) in arguments::in_command(items).into_iter().rev() {
+                    if let Value::String(item) = &mut items[at] {
+                        item.replace_range(secret.range, &secret::mark(secret.kind));
+                    }
+                }
+            }
+            Value::Object(fields) => {
+                for (name, (mut key, mut field)) in names.iter().zip(std::mem::take(fields)) {
+                    self.scrub_by_name(name, &mut field);
+                    self.scrub(&mut key, Scope::Forms);
+                    fields.insert(key, field);
+                }
+            }
+            _ => {
+                let of_number = || Some(self.secrets(&value.as_number()?.to_string()).pop()?.kind);
+                if let Some(kind) = arguments::kind_by_name(name, value).or_else(of_number) {
+                    *value = secret::mark(kind).into();
+                }
+            }
+        }
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}

@@ -1,0 +1,223 @@
+//! What a name such as `DB_PASSWORD_PROD` or `apiKey` says about the value that it is given.
+
+use std::ops::Range;
+
+use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
+use crate::base::text;
+
+/// Literals, separated by `|`. Every name that is of interest holds one, in some letter case.
+pub const CUES: &str = "pass|pw|psw|secret|token|tkn|key|cred|auth|psk|_pat|pin|otp|sessid|sessionid|_sk|jwt\
+    |salt|pepper|community|login|log in|logged in|sign in|admin|root|user|connect| -p \
+    |密码|密碼|口令|密钥|密鑰|秘钥|金鑰|私钥|令牌|授权码|凭证|凭据|账号|帐号|账户|账密|登录|パスワード";
+
+/// A longer run of letters and digits is data and not a name.
+const MAX_NAME: usize = 100;
+
+/// Words before `key` that make it a secret.
+const SECRET_KEYS: &str = "api access account private priv auth app application secret signing sign \
+    encryption encrypt enc crypto master license licence subscription shared preshared admin service \
+    role hmac aes jwt client consumer deploy webhook stream unseal recovery root activation";
+
+/// Words before a noun that give it another meaning, as in `eos_token` and `CACHE_KEY`.
+const OTHER_MEANINGS: &str = "max min num bos eos pad unk sep cls mask stop first second render \
+    should cache public pub publishable site foreign partition sort idempotency dedup dedupe host gpg kms websocket socket progress \
+    object row routing issue project translation page next continuation pagination cursor sync \
+    cancellation design has is use require requires existing show hide forgot enable allow no ask skip without";
+
+/// Words after a noun that leave its meaning as it is, as in `DB_PASSWORD_PROD`.
+const VARIANTS: &str = "prod production prd dev development staging stage stg test testing qa uat live \
+    local ci sandbox old new current previous primary secondary backup default admin root ro rw \
+    readonly replica value val data string str plain plaintext text raw base b hex confirm \
+    confirmation phrase v eu us";
+
+/// Words that make a name one for some fact about a secret, as in `TOKEN_URL` and `password_length`.
+const ATTRIBUTES: &str = "file files filename path dir directory folder url uri endpoint host address \
+    addr name names username id ids uuid uid arn ref reference length len size count limit min max \
+    ttl timeout expiry expires expiration lifetime age type kind format mode method policy pattern \
+    regex field label placeholder prompt message msg error hint header prefix suffix env var \
+    variable hash hashes hashing digest checksum sha fingerprint thumbprint algorithm alg encoder \
+    version enabled required provider manager store storage usage alias command cmd at time date \
+    issuer audience scope scopes column index strength rules class mint contract cost rounds \
+    iterations hasher scheme source param backend strategy rotation encryption encoding \
+    level interval model bucket region namespace redirect owner subject template title view";
+
+/// Words that end in `pass` and are no passwords.
+const OTHER_PASSES: &str = "bypass compass encompass surpass overpass underpass trespass lowpass \
+    highpass bandpass multipass subpass renderpass askpass lastpass keepass";
+
+/// What a name stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Noun {
+    /// Something that a person chooses, and that can look like anything.
+    Password,
+    /// A few digits.
+    Pin,
+    /// A token or a key, which is usually generated.
+    Secret,
+    /// A word such as `key`, that names a secret only if the value is generated.
+    Key,
+    /// A word such as `login`, after which a user's name and a password may follow.
+    Login,
+    /// A word such as `admin`, that is near a password now and then.
+    Account,
+}
+
+pub struct Name<'a> {
+    pub before: &'a str,
+    pub text: &'a str,
+    pub after: &'a str,
+    pub noun: Noun,
+    /// Whether the name surely stands for the secret itself. `DB_PASSWORD_PROD` does, but
+    /// `password_reset` and `tokens` may not.
+    pub is_exact: bool,
+}
+
+/// Widens a cue to the whole name that it is part of.
+pub fn around(text: &str, cue: Range<usize>) -> Range<usize> {
+    let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let bytes = text.as_bytes();
+    if !bytes[cue.clone()].iter().all(is_name_byte) {
+        return cue.start..cue.start + text[cue].trim_end().len();
+    }
+    let start =
+        cue.start - bytes[..cue.start].iter().rev().take_while(|it| is_name_byte(it)).count();
+    let tail = bytes[cue.end..].iter().take_while(|it| is_name_byte(it)).count();
+    start..cue.end + text[cue.end..cue.end + tail].trim_end_matches(['.', '-']).len()
+}
+
+/// Whether a word or a name is for a fact about a secret, or about something else: `id`, `requestId`.
+pub fn is_attribute(name: &str) -> bool {
+    words(name).last().is_some_and(|word| is_among(word, ATTRIBUTES))
+}
+
+impl<'a> Name<'a> {
+    /// Reads the name at `range`, unless it has nothing to do with secrets.
+    pub fn read(text: &'a str, range: Range<usize>) -> Option<Self> {
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let text = Some(&text[range]).filter(|name| name.len() <= MAX_NAME)?;
+        let (noun, is_exact) = match text {
+            "密码" | "密碼" | "口令" | "授权码" | "パスワード" => {
+                (Noun::Password, true)
+            }
+            "密钥" | "密鑰" | "秘钥" | "金鑰" | "私钥" | "令牌" => (Noun::Secret, true),
+            "凭证" | "凭据" | "账号" | "帐号" | "账户" | "账密" | "登录" => {
+                (Noun::Login, false)
+            }
+            " -p" | " -P" => (Noun::Account, false),
+            phrase if phrase.contains(' ') => (Noun::Login, false),
+            // Base64 holds every short word sooner or later.
+            _ if !text.contains(['_', '-', '.']) && has_digit(text) && is_random(text) => {
+                return None;
+            }
+            _ => meaning(text, before)?,
+        };
+        Some(Self { before, text, after, noun, is_exact })
+    }
+
+    /// The kind of the secret that it names.
+    pub fn kind(&self) -> &'static str {
+        if matches!(self.noun, Noun::Secret | Noun::Key) { "secret" } else { "password" }
+    }
+
+    /// Whether it is written as environment variables and constants are.
+    pub fn is_constant(&self) -> bool {
+        self.text.is_ascii() && !has_lowercase(self.text)
+    }
+
+    /// Whether it is more than a lone noun, as `db.password` is.
+    pub fn is_compound(&self) -> bool {
+        const LONE: &str =
+            "password passwd pass pwd pw secret token jwt key auth credential credentials";
+        !is_among(self.text.trim_start_matches('-'), LONE)
+    }
+
+    /// What is before it on the same line, or the end of that if the line is long.
+    pub fn line_before(&self) -> &'a str {
+        text::tail(self.before, 120).rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// Whether any of its words is one for a fact about a secret, as in `PASSWORD_HASH_LIBRARY`.
+    pub fn has_attribute(&self) -> bool {
+        words(self.text).any(|word| is_among(word, ATTRIBUTES))
+    }
+
+    /// Whether a user or a login is mentioned shortly before it.
+    pub fn follows_user(&self) -> bool {
+        let before = text::tail(self.before, 60);
+        words(before).any(|word| is_among(word, "user username login admin root secret"))
+            || ["账号", "用户"].iter().any(|word| before.contains(word))
+    }
+
+    /// The word before it on the same line.
+    pub fn previous_word(&self) -> &'a str {
+        previous_word(self.before)
+    }
+}
+
+fn previous_word(before: &str) -> &str {
+    let before = text::tail(before, 32).strip_suffix(' ').unwrap_or_default();
+    before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
+}
+
+/// Finds the noun that decides what a name stands for, and whether the name is exact.
+fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
+    let all: Vec<_> =
+        words(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
+    // In prose the qualifier is a word of its own: `API key`, `public key`.
+    let qualifier = |at: usize| if at > 0 { all[at - 1] } else { previous_word(before) };
+    let nouns = || (0..all.len()).rev().filter_map(|at| Some((at, noun(all[at], qualifier(at))?)));
+    let is_secret = |(_, noun): &(usize, Noun)| !matches!(noun, Noun::Login | Noun::Account);
+    let (at, noun) = nouns().find(is_secret).or_else(|| nouns().next())?;
+    let (word, rest) = (all[at], &all[at + 1..]);
+
+    // Vault's `secret_id` is itself a secret.
+    if word.eq_ignore_ascii_case("secret") && matches!(rest, [id] if id.eq_ignore_ascii_case("id"))
+    {
+        return Some((Noun::Key, true));
+    }
+    // Outside a name, `the host password is` and `use token` have their usual meaning.
+    let is_verb = is_among(qualifier(at), "is has use require requires existing first second");
+    let is_qualified = at > 0 || noun != Noun::Password && !is_verb;
+    let has_other_meaning = is_qualified && is_among(qualifier(at), OTHER_MEANINGS);
+    let is_plain_variant = |word: &&str| is_among(word, VARIANTS) || word.len() == 1;
+    let last = rest.iter().rfind(|word| !is_plain_variant(word));
+    if has_other_meaning || last.is_some_and(|word| is_among(word, ATTRIBUTES)) {
+        return None;
+    }
+    let is_plural = is_among(word, "passwords secrets tokens keys apikeys");
+    Some((noun, last.is_none() && !is_plural))
+}
+
+fn noun(word: &str, qualifier: &str) -> Option<Noun> {
+    let lower = word.to_ascii_lowercase();
+    let word = lower.strip_suffix('s').filter(|it| !it.ends_with('s')).unwrap_or(&lower);
+    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+    if ends_with_any(&["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pw"])
+        || ends_with_any(&["pswd", "psw", "passw"])
+        || word == "pword"
+        || word.ends_with("pass") && !is_among(word, OTHER_PASSES)
+        || matches!(word, "psk" | "masterauth")
+    {
+        return Some(Noun::Password);
+    }
+    // Git's `signingkey` is the id of a key.
+    if let Some(stem) = word.strip_suffix("key").filter(|stem| *stem != "signing") {
+        let qualifier = if stem.is_empty() { qualifier } else { stem };
+        let is_secret =
+            is_among(qualifier, SECRET_KEYS) || stem.ends_with("api") || stem.ends_with("access");
+        return if is_secret { Some(Noun::Secret) } else { stem.is_empty().then_some(Noun::Key) };
+    }
+    match word {
+        _ if matches!(word, "jwt" | "tkn") || ends_with_any(&["secret", "token"]) => {
+            Some(Noun::Secret)
+        }
+        "pin" | "otp" | "totp" => Some(Noun::Pin),
+        "credential" | "cred" | "auth" | "login" | "addlogin" | "authenticate" => Some(Noun::Login),
+        "pat" | "sk" | "salt" | "pepper" | "community" | "rocommunity" | "rwcommunity" => {
+            Some(Noun::Key)
+        }
+        "jsessionid" | "phpsessid" | "sessionid" => Some(Noun::Key),
+        "admin" | "root" | "user" | "username" | "connect" | "connection" => Some(Noun::Account),
+        _ => None,
+    }
+}

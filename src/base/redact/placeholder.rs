@@ -1,0 +1,161 @@
+//! Values that only stand for a secret, as in templates, code and documentation.
+
+use super::name::is_attribute;
+use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_generated, words};
+use crate::base::text;
+
+/// Words that describe a secret.
+const NOUNS: &str = "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds";
+/// Words that make any phrase an example, as in `fake-api-key`.
+const EXAMPLES: &str = "your fake dummy example sample placeholder here changeme replace insert \
+    paste redacted removed masked hidden todo tbd fixme mock stub xxx xxxx";
+/// Words that make an example of a phrase that has only stock words, as in `test-token`.
+const WEAK_EXAMPLES: &str =
+    "test testing dev new old change some not invalid wrong bad valid expired my";
+/// Other words that such a phrase is made of.
+const FILLERS: &str = "api access auth client db local me this it with in production prod only sk ant a \
+    real set jwt refresh bearer value user";
+
+/// Words that follow a secret's name in code, settings and messages, and are nobody's secret.
+const NOT_VALUES: &str = "none null nil undefined true false yes no on off str string int integer bool \
+    boolean bytes text any object number required optional missing invalid incorrect wrong expired \
+    empty blank unset unknown disabled enabled auto default self this await new read write inherit \
+    include omit same-origin varchar u8 u16 u32 u64 i32 i64 n/a ok bearer basic bcrypt plaintext \
+    stdin prompt ask env file keyring b64enc b64dec \
+    a an and are as at be by for from if in is it not of or so that the to was when which will with \
+    can must should please enter flag option options argument parameter instead";
+
+/// Small words that a passphrase has as often as a message does.
+const JOINING_WORDS: &str = "an and are at by for from in is of on the to with";
+
+/// Words that are said of a password, and that have none of the [`ORDINARY_ENDINGS`].
+const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeric always ambiguous \
+    anything automatic before better broken chosen cleartext common compliant complete complex \
+    consistent constant correct current different dynamic earlier either enough equivalent \
+    forbidden forgotten fragile frozen garbage generic given handled harder hidden immediate \
+    important inadequate incomplete inconsistent independent insecure instant insufficient \
+    internal external irrelevant known later legacy legit literal longer lowercase manual mismatch \
+    needed normal numeric obsolete opaque original overkill overridden overwritten perfect \
+    permanent persistent present private problematic public random readonly recent redundant \
+    relevant removed reset right robust safer secret secure separate shorter shown similar simple \
+    simpler stale standard static straightforward strict strong stronger sufficient taken today \
+    tomorrow transient transparent trivial unclear unicode unique unsafe unsure untouched \
+    uppercase weaker whatever whitespace within without written yesterday yours \
+    support recovery change changes check checks failure process update below above scrypt ciphertext \
+    continue proceed together nonsense minimal";
+/// The endings of participles, adverbs, adjectives and abstract nouns.
+const ORDINARY_ENDINGS: &str = "ed ing ally tly ely sly rly ible able ive ory ary ous less tion sion \
+    tions ity ance ence ator ful where ical ional ment";
+
+pub fn is_placeholder(value: &str) -> bool {
+    // `grep --color` puts colour codes into the middle of a variable's name.
+    let value = &*text::visible(value);
+    is_variable(value) || is_masked(value) || is_description(value)
+}
+
+/// Whether a value is a keyword, a type, a state, or a small word of a sentence.
+pub fn is_not_a_value(value: &str) -> bool {
+    is_among(value, NOT_VALUES)
+}
+
+/// Whether one of the words of a value is a word for a secret, as in `db-credentials`.
+pub fn names_a_secret(value: &str) -> bool {
+    words(value).any(|word| is_among(word, NOUNS))
+}
+
+/// Whether some words are a label or a message, and not a passphrase.
+pub fn is_prose(value: &str) -> bool {
+    value.ends_with(['.', ':', '?'])
+        || value
+            .split(' ')
+            .any(|word| word.len() > 1 && is_not_a_value(word) || is_among(word, NOUNS))
+}
+
+/// Whether some quoted words are a label or a message. The quotes already speak for a passphrase,
+/// so a word such as `the` does not count against one.
+pub fn is_message(value: &str) -> bool {
+    let is_telling = |word: &str| {
+        is_prose(word) && !is_among(word, JOINING_WORDS) || is_among(word, "your characters")
+    };
+    value.split(' ').any(is_telling)
+}
+
+/// Whether a word could be said of a password, as in `the password is different`.
+pub fn is_ordinary_word(word: &str) -> bool {
+    is_not_a_value(word)
+        || is_among(word, ORDINARY_WORDS)
+        || ORDINARY_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+}
+
+/// Whether a value of letters only could be a password that somebody chose: `butterscotch`, `BlueOtter`.
+pub fn is_chosen_word(value: &str) -> bool {
+    value.len() >= 6
+        && value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !is_ordinary_word(value)
+        && !names_a_secret(value)
+        && !is_attribute(value.strip_suffix('s').unwrap_or(value))
+        && !is_attribute(value)
+}
+
+/// `$TOKEN`, `${token}`, `%TOKEN%`, `{token}`, `<token>`, `%s`, `app-${SUFFIX}`, `ENC[...]`.
+fn is_variable(value: &str) -> bool {
+    const TEMPLATES: [&str; 8] = ["${", "{{", "$(", "#{", "<%", "%(", "%s:", "(?:"];
+    const ENCRYPTED: [&str; 5] = ["ENC[", "ENC(", "$ANSIBLE_VAULT", "!vault", "vault:"];
+    let is_reference = match value.split_at_checked(1) {
+        Some(("$", name)) => name.starts_with(['{', '(']) || is_variable_name(name),
+        Some(("%", name)) => is_variable_name(name.trim_end_matches('%')),
+        Some(("<" | "{" | "[", name)) => {
+            name.ends_with(['>', '}', ']']) || !has_digit(name) && !is_random(name)
+        }
+        _ => value.ends_with(['>', '}']) && value.contains(['<', '{']) && !is_random(value),
+    };
+    is_reference
+        || ENCRYPTED.iter().any(|start| value.starts_with(start))
+        || TEMPLATES.iter().any(|start| value.contains(start)) && !looks_generated(value)
+}
+
+/// Whether what follows a `$` is a variable, as in `$pass1` and `$HOME/x`, and not the rest of a password.
+fn is_variable_name(name: &str) -> bool {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_:.->/$".contains(c));
+    let digits = name.bytes().filter(u8::is_ascii_digit).count();
+    let is_constant = !has_lowercase(name) && (name.contains('_') || !is_random(name));
+    is_plain
+        && (is_constant || !is_random(name) && (digits <= 1 || Shape::of(name) == Shape::Words))
+}
+
+/// `***`, `ghp_xxxx`, `sk_test_...`, `sk-****1a2b`, `00000000-0000`.
+fn is_masked(value: &str) -> bool {
+    let is_mask = |part: &str| part.chars().all(|c| "*.•●xX#-_/".contains(c));
+    let is_elided = value.contains("...") || value.contains('…');
+    let has_run = ["***", "xxxxxx", "XXXXXX", "•••"].iter().any(|run| value.contains(run));
+    is_mask(value)
+        || value.len() >= 16 && value.chars().all(|c| c == '0' || c == '-')
+        || value.rsplit(['-', '_']).next().is_some_and(|last| last.len() >= 3 && is_mask(last))
+        || has_run && !value.split(['*', 'x', 'X', '•']).any(looks_generated)
+        || is_elided
+            && !value.split(['.', '…']).any(|part| part.len() > 20 && looks_generated(part))
+}
+
+/// `password`, `your-api-key`, `fake_token_1`, `OPENAI_API_KEY`, and the samples in AWS's documentation.
+fn is_description(value: &str) -> bool {
+    let aws_sample = value.split_once("EXAMPLE");
+    if aws_sample.is_some_and(|(_, end)| matches!(end, "" | "KEY") || end.starts_with(['/', '%'])) {
+        return true;
+    }
+    if !value.chars().all(|c| c.is_ascii_alphanumeric() || "-_ /".contains(c)) || is_random(value) {
+        return false;
+    }
+    let letters = || words(value).filter(|word| !has_digit(word));
+    let is_stock = |word| [NOUNS, WEAK_EXAMPLES, FILLERS].iter().any(|list| is_among(word, list));
+    // People really do choose `secret`, `test123` or `MyPassword1`, so those are no descriptions.
+    let is_phrase = value.contains(['-', '_', ' ']) && letters().count() > 1;
+    let is_constant = !has_lowercase(value)
+        && value.rsplit_once('_').is_some_and(|(_, last)| is_among(last, NOUNS));
+    let is_example = |word: &str| is_among(word, EXAMPLES) || word.starts_with("your");
+    is_constant
+        || is_among(value, "password passwd pass pwd token key apikey credentials")
+        || (is_phrase || !has_digit(value)) && letters().any(is_example) && !looks_generated(value)
+        || is_phrase
+            && letters().all(is_stock)
+            && letters().any(|word| is_among(word, WEAK_EXAMPLES))
+}

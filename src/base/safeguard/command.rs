@@ -1,0 +1,50 @@
+//! Finding a bypass in a shell line.
+
+use super::decision::{self, Found};
+use super::shape;
+use super::spellings::{self, Bypass, SPELLINGS};
+use crate::base::text;
+use crate::base::trace::shell;
+
+const IS_A_DECISION: &str = "makes a decision that only a person may make";
+
+/// Finds what a shell line does to get round a safeguard. A line that only searches for such
+/// words, or has them in a commit message, does nothing of the kind.
+pub fn in_command(line: &str) -> Option<Bypass> {
+    let line = text::visible(line);
+    let in_words = |command: &shell::Command| {
+        let words = without_messages(&command.words).join(" ");
+        let only_views = SPELLINGS.shell.viewers.are_in(&words.to_ascii_lowercase());
+        let acts = command.writes || !only_views;
+        acts.then(|| in_words_of_command(&words)).flatten()
+    };
+    let in_a_command = shell::split(&line).iter().find_map(in_words);
+    decision::in_shell(&line)
+        .map(Bypass::from)
+        .or(in_a_command)
+        .or_else(|| spellings::find(&line, |it| &it.lines))
+}
+
+/// Finds a bypass in the words of one command, by its spelling or else by its shape.
+pub(super) fn in_words_of_command(words: &str) -> Option<Bypass> {
+    spellings::find(words, |it| &it.commands).or_else(|| shape::find(words))
+}
+
+impl From<Found> for Bypass {
+    fn from(found: Found) -> Self {
+        Self::new(&found.command, IS_A_DECISION)
+    }
+}
+
+/// Leaves out the sentence that follows an option such as `-m`.
+fn without_messages(words: &[String]) -> Vec<&str> {
+    let takes_message = |option: &str| SPELLINGS.shell.message_options.are_in(option);
+    let is_message = |at: usize| {
+        let word = &words[at];
+        let inline_option = word.split_once('=').map(|(option, _)| option);
+        word.contains(char::is_whitespace)
+            && (words[..at].last().is_some_and(|it| takes_message(it))
+                || inline_option.is_some_and(takes_message))
+    };
+    (0..words.len()).filter(|&at| !is_message(at)).map(|at| words[at].as_str()).collect()
+}

@@ -1,0 +1,120 @@
+//! The shell commands that Python code or a notebook cell runs, as far as it writes them out.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::base::text;
+use crate::base::trace::shell::{self, Command};
+
+/// The functions that run a command: Python's own, and those that hosts give their agents.
+const RUNNERS: &str = "Popen bash call check_call check_output create_subprocess_exec \
+    create_subprocess_shell getoutput getstatusoutput popen run sh shell system terminal";
+/// How far an expression is read, in tokens, and how many words are kept of it.
+const MAX_EXPRESSION: usize = 200;
+/// Stands for an argument that the code computes.
+const UNKNOWN: &str = "ARGUMENT";
+
+enum Token<'a> {
+    /// A line that a notebook hands to the shell, such as `!ls`.
+    ShellLine(&'a str),
+    Text(String),
+    Name(&'a str),
+    Sign(&'a str),
+}
+
+/// The words of the text or list that each variable was last given.
+type Variables<'a> = HashMap<&'a str, Vec<String>>;
+
+pub fn commands(code: &str) -> Vec<Command> {
+    let (first_line, body) = code.trim_start().split_once('\n').unwrap_or_default();
+    match first_line.split_whitespace().next() {
+        Some("%%bash" | "%%sh" | "%%script" | "%%sx" | "%%system" | "%%!") => shell::split(body),
+        Some("%%writefile" | "%%file") => Vec::new(),
+        _ => run_by(&tokens(code)),
+    }
+}
+
+fn run_by(tokens: &[Token<'_>]) -> Vec<Command> {
+    let (mut commands, mut variables) = (Vec::new(), Variables::new());
+    let is_runner = |name: &str| RUNNERS.split_whitespace().any(|runner| runner == name);
+    for at in 0..tokens.len() {
+        match &tokens[at..] {
+            [Token::ShellLine(line), ..] => commands.extend(shell::split(line)),
+            [Token::Name(name), Token::Sign("="), value @ ..] => {
+                let words = words(value, &variables, "\n");
+                variables.insert(name, words);
+            }
+            [Token::Name(name), Token::Sign("("), arguments @ ..] if is_runner(name) => {
+                let words = words(arguments, &variables, ")");
+                match words.first() {
+                    Some(line) if line.contains(' ') => {
+                        commands.extend(shell::split(&words.join(" ")))
+                    }
+                    _ => commands.push(Command { words, ..Command::default() }),
+                }
+            }
+            _ => {}
+        }
+    }
+    commands
+}
+
+/// Lists the texts up to the sign `end`, with a stand-in for each item of a list that has none.
+fn words(tokens: &[Token<'_>], variables: &Variables<'_>, end: &str) -> Vec<String> {
+    let (mut words, mut open, mut words_before_item) = (Vec::new(), Vec::new(), 0);
+    for (at, token) in tokens.iter().enumerate().take(MAX_EXPRESSION) {
+        let is_keyword = matches!(tokens.get(at + 1), Some(Token::Sign("=")));
+        match token {
+            Token::Text(text) => words.push(text.clone()),
+            Token::Name(name) if !is_keyword => {
+                words.extend(variables.get(name).into_iter().flatten().cloned());
+            }
+            Token::Sign(bracket @ ("(" | "[")) => open.push(*bracket),
+            Token::Sign(")" | "]") if open.is_empty() => break,
+            Token::Sign(")" | "]") => _ = open.pop(),
+            Token::Sign(sign) if open.is_empty() && *sign == end => break,
+            Token::Sign(",") if open.last() == Some(&"[") => {
+                if words.len() == words_before_item {
+                    words.push(UNKNOWN.into());
+                }
+                words_before_item = words.len();
+            }
+            _ => {}
+        }
+        words.truncate(MAX_EXPRESSION);
+    }
+    words
+}
+
+/// Comments, and the signs that say nothing about a call, are left out.
+fn tokens(code: &str) -> Vec<Token<'_>> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r#"(?xms)
+              ^[\ \t]* (?:[[:word:]]+ \ *=\ *)? (?:!!?|%sx\ |%system\ ) (?<shell>[^\n]*)
+            | \#[^\n]*
+            | [bBfFrR]{0,2} (?<text> """.*?""" | '''.*?''' | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*')
+            | (?<name>[[:word:]]+)
+            | (?<sign>[()\[\],=\n])"#,
+        )
+    });
+    TOKEN.captures_iter(code).filter_map(|found| token(&found)).collect()
+}
+
+fn token<'a>(found: &Captures<'a>) -> Option<Token<'a>> {
+    let part = |name| found.name(name).map(|it| it.as_str());
+    (part("shell").map(Token::ShellLine))
+        .or_else(|| part("text").map(unquote).map(Token::Text))
+        .or_else(|| part("name").map(Token::Name))
+        .or_else(|| part("sign").map(Token::Sign))
+}
+
+fn unquote(literal: &str) -> String {
+    let is_triple =
+        literal.len() >= 6 && ["\"\"\"", "'''"].iter().any(|it| literal.starts_with(it));
+    let quotes = if is_triple { 3 } else { 1 };
+    let inner = &literal[quotes..literal.len() - quotes];
+    inner.replace("\\n", "\n").replace("\\\"", "\"").replace("\\'", "'")
+}

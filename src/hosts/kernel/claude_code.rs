@@ -1,0 +1,109 @@
+//! Claude Code, in print mode.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use super::contract::Ending;
+use super::headless::{Host, Report};
+use crate::base::process::CommandLine;
+
+const HEADLESS: [&str; 3] = ["--print", "--output-format=stream-json", "--verbose"];
+const MODE: [&str; 2] = ["--permission-mode", "--dangerously-skip-permissions"];
+const ALLOWED: [&str; 2] = ["--allowedTools", "--allowed-tools"];
+
+pub struct ClaudeCode;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    System {
+        session_id: String,
+    },
+    Assistant {
+        error: Option<String>,
+        parent_tool_use_id: Option<String>,
+    },
+    /// One for each turn, and a sub-agent that ends in the background starts another.
+    Result(Turn),
+}
+
+#[derive(Deserialize)]
+pub struct Turn {
+    subtype: String,
+    is_error: bool,
+    result: Option<String>,
+    #[serde(default)]
+    errors: Vec<String>,
+    #[serde(default)]
+    usage: Usage,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Usage {
+    input_tokens: u64,
+    cache_creation_input_tokens: u64,
+    cache_read_input_tokens: u64,
+    output_tokens: u64,
+}
+
+impl Host for ClaudeCode {
+    const NAME: &str = "Claude Code";
+    const FOLDER: (&str, &str) = ("CLAUDE_CONFIG_DIR", ".claude");
+    const LOG_IN: &str = "run `claude auth login`, or set ANTHROPIC_API_KEY";
+    type Event = Event;
+
+    fn arguments(command: &CommandLine) -> Vec<&'static str> {
+        let mode = (!command.has_any(&MODE)).then_some("--permission-mode=acceptEdits");
+        let allowed = (!command.has_any(&ALLOWED)).then_some("--allowedTools=Bash");
+        HEADLESS.into_iter().chain(mode).chain(allowed).collect()
+    }
+
+    fn note(event: Event, report: &mut Report) {
+        match event {
+            Event::System { session_id } => report.session = Some(session_id),
+            Event::Assistant { error, parent_tool_use_id: None } => {
+                report.has_begun |= error.is_none();
+                report.is_locked_out = error.as_deref() == Some("authentication_failed");
+            }
+            Event::Assistant { .. } => {}
+            Event::Result(turn) => turn.close(report),
+        }
+    }
+
+    /// The folder of a project is named by its path in a way that has changed, so all are tried.
+    fn transcripts(folder: &Path, session: &str) -> Option<Vec<PathBuf>> {
+        let projects = folder.join("projects").read_dir().ok()?.flatten();
+        let mut places = projects.map(|it| it.path().join(format!("{session}.jsonl")));
+        let own = places.find(|file| file.is_file())?;
+        let beside = WalkDir::new(own.with_extension("").join("subagents")).sort_by_file_name();
+        let sub_agents = beside.into_iter().flatten().map(walkdir::DirEntry::into_path);
+        let sub_agents = sub_agents.filter(|it| it.extension().is_some_and(|it| it == "jsonl"));
+        Some([own].into_iter().chain(sub_agents).collect())
+    }
+}
+
+impl Turn {
+    fn close(self, report: &mut Report) {
+        report.spend(self.usage.total());
+        match (self.subtype.as_str(), self.is_error) {
+            ("success", false) => {
+                (report.ending, report.answer) = (Some(Ending::Completed), self.result);
+            }
+            ("error_max_turns", _) => report.ending = Some(Ending::OutOfTurns),
+            _ => report.fail(self.result.as_ref().or(self.errors.first()).unwrap_or(&self.subtype)),
+        }
+    }
+}
+
+impl Usage {
+    fn total(&self) -> u64 {
+        let cached = [self.cache_creation_input_tokens, self.cache_read_input_tokens];
+        cached
+            .into_iter()
+            .chain([self.input_tokens, self.output_tokens])
+            .fold(0, u64::saturating_add)
+    }
+}

@@ -1,0 +1,124 @@
+//! Codex, by `codex exec`.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use super::contract::Ending;
+use super::headless::{Host, Report};
+use crate::base::process::CommandLine;
+
+const SANDBOX: [&str; 5] =
+    ["--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo"];
+const LOCKED_OUT: [&str; 2] = ["401 Unauthorized", "Missing environment variable"];
+
+pub struct Codex;
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+pub enum Event {
+    #[serde(rename = "thread.started")]
+    Started { thread_id: String },
+    #[serde(rename = "item.completed")]
+    Item { item: Item },
+    #[serde(rename = "turn.completed")]
+    Completed { usage: Option<Usage> },
+    #[serde(rename = "turn.failed")]
+    Failed { error: Fault },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Item {
+    AgentMessage {
+        text: String,
+    },
+    /// A warning, which is none of the agent's doing.
+    Error {},
+    #[serde(other)]
+    Other,
+}
+
+/// Cached and reasoning tokens are part of these.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    input_tokens: u64,
+    output_tokens: u64,
+}
+
+#[derive(Deserialize)]
+pub struct Fault {
+    message: String,
+}
+
+impl Host for Codex {
+    const NAME: &str = "Codex";
+    const FOLDER: (&str, &str) = ("CODEX_HOME", ".codex");
+    const LOG_IN: &str = "run `codex login`, or set CODEX_API_KEY";
+    type Event = Event;
+
+    fn arguments(command: &CommandLine) -> Vec<&'static str> {
+        let exec = (!command.has_any(&["exec"])).then_some("exec");
+        let sandbox = (!command.has_any(&SANDBOX)).then_some("--sandbox=workspace-write");
+        exec.into_iter().chain(["--json"]).chain(sandbox).chain(["-"]).collect()
+    }
+
+    fn note(event: Event, report: &mut Report) {
+        match event {
+            Event::Started { thread_id } => report.session = Some(thread_id),
+            Event::Item { item: Item::AgentMessage { text } } => report.answer = Some(text),
+            Event::Item { item: Item::Other } => report.has_begun = true,
+            Event::Item { item: Item::Error {} } => {}
+            Event::Completed { usage } => {
+                report.ending = Some(Ending::Completed);
+                if let Some(Usage { input_tokens, output_tokens }) = usage {
+                    report.spend(input_tokens.saturating_add(output_tokens));
+                }
+            }
+            Event::Failed { error: Fault { message } } => {
+                report.is_locked_out = LOCKED_OUT.iter().any(|words| message.contains(words));
+                report.fail(&message);
+            }
+        }
+    }
+
+    /// Rollouts are filed by day, and a sub-agent's is never older than its parent's.
+    fn transcripts(folder: &Path, thread: &str) -> Option<Vec<PathBuf>> {
+        let walk = WalkDir::new(folder.join("sessions")).follow_links(true).sort_by_file_name();
+        let all: Vec<_> = walk.into_iter().flatten().map(walkdir::DirEntry::into_path).collect();
+        let name = format!("-{thread}.jsonl");
+        let own = all.iter().rfind(|file| file.to_string_lossy().ends_with(&name))?;
+        let later = all.iter().filter(|file| file.parent() >= own.parent());
+        let mut others: Vec<_> =
+            later.filter_map(|file| Some((Child::in_rollout(file)?, file))).collect();
+        let (mut parents, mut found) = (vec![thread.to_owned()], vec![own.clone()]);
+        while let Some(parent) = parents.pop() {
+            for (child, file) in others.extract_if(.., |(it, _)| it.parent_thread_id == parent) {
+                parents.push(child.id);
+                found.push(file.clone());
+            }
+        }
+        Some(found)
+    }
+}
+
+#[derive(Deserialize)]
+struct Child {
+    id: String,
+    parent_thread_id: String,
+}
+
+impl Child {
+    fn in_rollout(file: &Path) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Opening {
+            payload: Child,
+        }
+        let line = BufReader::new(File::open(file).ok()?).lines().next()?.ok()?;
+        serde_json::from_str(&line).ok().map(|Opening { payload }| payload)
+    }
+}

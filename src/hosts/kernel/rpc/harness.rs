@@ -1,0 +1,59 @@
+//! The file in which PrimeAgent keeps what `/refine` has taught it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::base::{Context, Result};
+use crate::hosts::kernel::Refinement;
+
+/// Below the folder of a session, or below PrimeAgent's own for all sessions.
+pub const PATH: &str = "harness/harness_state.json";
+
+#[derive(Default, Deserialize)]
+pub struct Harness {
+    /// By kind, and then by id.
+    entries: BTreeMap<String, BTreeMap<String, Entry>>,
+    #[serde(default)]
+    refinements: Vec<Round>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    title: Option<String>,
+    content: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Round {
+    /// Such as `create memory:notes_file`.
+    changes: Vec<String>,
+    evidence: Option<String>,
+}
+
+impl Harness {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        serde_json::from_slice(bytes).could_not("read what PrimeAgent has refined")
+    }
+
+    pub fn news_since(&self, before: &Self) -> Vec<Refinement> {
+        let known: Vec<_> = before.all().map(|(.., entry)| &entry.content).collect();
+        let news = self.all().filter(|(.., entry)| !known.contains(&&entry.content));
+        news.map(|(kind, id, entry)| Refinement {
+            title: entry.title.as_ref().unwrap_or(id).clone(),
+            text: entry.content.clone(),
+            reason: self.reason(&format!(" {kind}:{id}")),
+        })
+        .collect()
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&String, &String, &Entry)> {
+        self.entries.iter().flat_map(|(kind, all)| all.iter().map(move |(id, it)| (kind, id, it)))
+    }
+
+    fn reason(&self, entry: &str) -> Option<String> {
+        let changed_it = |round: &&Round| round.changes.iter().any(|it| it.ends_with(entry));
+        self.refinements.iter().rfind(changed_it)?.evidence.clone().filter(|it| !it.is_empty())
+    }
+}

@@ -1,0 +1,78 @@
+//! PrimeAgent's own folder, for one run.
+//!
+//! PrimeAgent applies a refinement at once, and the agent's Python can write one with no event at
+//! all. So nothing is intercepted: it refines a copy, which is read afterwards and thrown away.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::harness::{self, Harness};
+use super::{ARTIFACTS, SESSIONS, files_below, is_session};
+use crate::base::{Context, Error, Result, files};
+use crate::hosts::kernel::Refinement;
+
+pub const HOME_VARIABLE: &str = "PRIME_AGENT_CODING_AGENT_DIR";
+/// The starts of the names of what runs leave behind, and of what the user's daemon works on.
+const NOT_LENT: [&str; 7] =
+    [SESSIONS, ARTIFACTS, "harness", "session-leases", "rlm-ledger", "daemon-", "cron-jobs"];
+
+pub struct Home {
+    pub folder: PathBuf,
+    /// The user's own refinements, with which the run starts.
+    before: Harness,
+}
+
+impl Home {
+    /// Links to the user's settings, logins and extensions, so that a renewed token is not lost.
+    pub fn lend(scratch: &Path) -> Result<Self> {
+        let folder = scratch.join("agent");
+        fs::create_dir(&folder).could_not("make a temporary folder")?;
+        let mut home = Self { folder, before: Harness::default() };
+        let Some(users) = users_folder() else { return Ok(home) };
+        let lending = format!("lend {} to the kernel", users.display());
+        let entries = files::absent_as_none(fs::read_dir(&users)).could_not(&lending)?;
+        for entry in entries.into_iter().flatten().flatten() {
+            let (name, path) = (entry.file_name(), entry.path());
+            let is_state = NOT_LENT.iter().any(|it| name.to_string_lossy().starts_with(it));
+            if !is_state && !is_session(&path) && path.extension().is_none_or(|it| it != "lock") {
+                link(&path, &home.folder.join(name)).could_not(&lending)?;
+            }
+        }
+        if let Some(state) = files::read(&users.join(harness::PATH))? {
+            files::replace_private(&home.folder.join(harness::PATH), &state)?;
+            // If it cannot be read, nor can its copy, and that is reported after the run.
+            home.before = Harness::parse(&state).unwrap_or_default();
+        }
+        Ok(home)
+    }
+
+    /// What the agent and its sub-agents have added or changed, for one session or for all.
+    pub fn refinements(&self, warnings: &mut Vec<Error>) -> Vec<Refinement> {
+        let mut found = Vec::new();
+        for path in files_below(&self.folder, |path| path.ends_with(harness::PATH)) {
+            match files::read(&path).and_then(|it| Harness::parse(&it.unwrap_or_default())) {
+                Ok(after) => found.extend(after.news_since(&self.before)),
+                Err(error) => warnings.push(error),
+            }
+        }
+        found
+    }
+}
+
+fn users_folder() -> Option<PathBuf> {
+    let named = files::moved_by(HOME_VARIABLE).unwrap_or_else(|| "~/.prime/agent".into());
+    match named.strip_prefix("~") {
+        Ok(below) => Some(env::home_dir()?.join(below)),
+        Err(_) => std::path::absolute(named).ok(),
+    }
+}
+
+#[cfg(unix)]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
+#[cfg(not(unix))]
+fn link(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

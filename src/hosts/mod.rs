@@ -1,0 +1,5 @@
+//! What penta knows about the programs that run agents.
+//!
+//! Start with [`kernel`].
+
+pub mod kernel;

@@ -1,0 +1,111 @@
+//! Whether a note still holds.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Note;
+use crate::base::git::Snapshot;
+use crate::base::{Error, text};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Fate {
+    InForce,
+    Superseded {
+        by: String,
+    },
+    Expired,
+    /// A file that it cites is gone, so a person has to say whether it is still true.
+    Stale {
+        missing: String,
+    },
+}
+
+pub struct Fates<'a> {
+    files: &'a Snapshot<'a>,
+    /// By the id that they supersede. One that has itself lapsed still counts: what it replaced
+    /// is no truer for that.
+    successors: HashMap<&'a str, Vec<&'a Note>>,
+    now: Timestamp,
+}
+
+impl<'a> Fates<'a> {
+    /// `notes` must include every visible note that supersedes another.
+    pub fn new(files: &'a Snapshot<'a>, notes: &'a [Note]) -> Self {
+        let mut successors: HashMap<_, Vec<_>> = HashMap::new();
+        for note in notes {
+            for id in note.superseded_ids() {
+                successors.entry(id).or_default().push(note);
+            }
+        }
+        Self { files, successors, now: Timestamp::now() }
+    }
+
+    /// As of another time than the clock's.
+    pub fn at(self, now: Timestamp) -> Self {
+        Self { now, ..self }
+    }
+
+    pub fn of(&self, note: &Note) -> Fate {
+        let mut successors = self.successors.get(note.id.as_str()).into_iter().flatten();
+        if let Some(later) = successors.find(|it| it.id != note.id && it.scope.reaches(&note.scope))
+        {
+            return Fate::Superseded { by: later.id.clone() };
+        }
+        if note.about.expires.is_some_and(|expires| expires <= self.now) {
+            return Fate::Expired;
+        }
+        missing_file(self.files, &note.about.files)
+            .map_or(Fate::InForce, |missing| Fate::Stale { missing: missing.to_owned() })
+    }
+}
+
+/// The first of some cited files that is not there. A citation may end in `:LINE` or `#PART`.
+pub fn missing_file<'c>(files: &Snapshot<'_>, cited: &'c [String]) -> Option<&'c str> {
+    let is_there = |cited: &str| {
+        let bare = cited.split([':', '#']).next().unwrap_or(cited);
+        [cited, bare].iter().any(|path| files.exists(path) == Ok(true))
+    };
+    cited.iter().map(String::as_str).find(|cited| !is_there(cited))
+}
+
+impl Note {
+    /// A person may have written a file's name for an id.
+    pub fn superseded_ids(&self) -> impl Iterator<Item = &str> {
+        let names = self.about.supersedes.iter().filter_map(|typed| typed.rsplit('/').next());
+        names.map(|name| name.trim_end_matches(".md"))
+    }
+}
+
+impl Fate {
+    /// Whether it is over for good, with nothing for a person to decide.
+    pub fn has_lapsed(&self) -> bool {
+        matches!(self, Self::Superseded { .. } | Self::Expired)
+    }
+
+    /// What a person has to look at, if anything.
+    pub fn warning(&self, note: &Note) -> Option<Error> {
+        matches!(self, Self::Stale { .. }).then(|| {
+            Error::new(format!("this note is {self}, so no agent gets it"))
+                .at(&note.path, note.line)
+                .hint(format!(
+                    "correct its `files`, or run `penta memory forget {}`",
+                    text::shell_word(&note.id)
+                ))
+        })
+    }
+}
+
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InForce => f.write_str("in force"),
+            Self::Superseded { by } => write!(f, "superseded by {by}"),
+            Self::Expired => f.write_str("expired"),
+            Self::Stale { missing } => write!(f, "stale: {} is missing", text::code(missing, 200)),
+        }
+    }
+}

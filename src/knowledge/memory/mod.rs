@@ -1,0 +1,50 @@
+//! What agents know, in `.memory/`.
+//!
+//! A [`Scope`] is one memory: a file, and a folder of the same name with a note in each file. Each
+//! passage of the file is a [`Note`] too, so what a person writes there is treated like the rest.
+
+mod add;
+mod agent_file;
+mod compact;
+mod fate;
+mod forget;
+mod note;
+mod overview;
+mod scope;
+
+pub use add::{Addition, Draft, MAX_NOTE, add};
+pub use agent_file::{AgentFile, Evidence, Override, Stage};
+pub use compact::{compact, plan_compaction};
+pub use fate::{Fate, Fates, missing_file};
+pub use forget::forget;
+pub use note::{About, Note};
+pub use overview::{IndexState, Judged, index, show, status};
+pub use scope::{Scope, agent_named, whose};
+
+use crate::base::Result;
+use crate::base::files::Lock;
+use crate::base::git::Snapshot;
+use crate::store::project::Project;
+
+pub const FOLDER: &str = ".memory";
+pub const PROJECT_MEMORY: &str = ".memory/project-memory.md";
+/// Generated, and ignored by git.
+pub const INDEX: &str = ".memory/INDEX.md";
+/// Marks the notes that describe an agent, as opposed to those that it has learned.
+pub const PROFILE_TAG: &str = "profile";
+/// Of the notes in which a promotion writes how the agent gets over its errors.
+pub const RECOVERY_TAG: &str = "recovery";
+pub const IGNORE_FILE: (&str, &str) =
+    (".memory/.gitignore", include_str!("../../../templates/memory.gitignore"));
+
+/// Every note that the project's tenant may see. A file that cannot be read is a warning.
+pub fn notes(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Note>> {
+    let paths = files.list_through(FOLDER)?;
+    let open = paths.iter().filter(|path| Scope::is_open(path, project.tenant.as_ref()));
+    Ok(open.filter_map(|path| project.or_warn(Note::read(files, path))).flatten().collect())
+}
+
+/// Notes are read and then written, so one process changes them at a time.
+fn lock(project: &Project) -> Result<Lock> {
+    Lock::take(&project.repo.work_tree_dir().join("memory.lock"))
+}

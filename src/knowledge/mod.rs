@@ -1,0 +1,11 @@
+//! What agents can be told: notes, wiki pages, skills, regression cases and task templates, with
+//! one search over them.
+//!
+//! Start with [`memory`] for notes, and [`skill`] for skills and their rules.
+
+pub mod case;
+pub mod memory;
+pub mod search;
+pub mod skill;
+pub mod template;
+pub mod wiki;

@@ -1,0 +1,159 @@
+//! What the index holds of a note, a wiki page or a skill, and how much each of its parts weighs.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::document::Document;
+use crate::base::git::Snapshot;
+use crate::base::redact::Redactor;
+use crate::base::relevance::{Bag, Query};
+use crate::base::trace::lenient::{to_list, to_text};
+use crate::base::{Result, text};
+use crate::knowledge::memory::Note;
+use crate::knowledge::skill;
+use crate::knowledge::wiki;
+use crate::store::cache::texts::Text;
+
+// A word in the body weighs 1.
+const TITLE_WEIGHT: f64 = 4.0;
+const KEYWORD_WEIGHT: f64 = 2.0;
+/// penta's own skills are in every project, and say nothing of this one.
+const BUNDLED_WEIGHT: f64 = 0.15;
+/// Above any date in seconds: what a person wrote in a memory file comes before dated notes.
+const HAND_WRITTEN: i64 = 1 << 40;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Memory,
+    Wiki,
+    #[value(alias = "skills")]
+    Skill,
+}
+
+/// Its text is redacted, since a hand-written file has not been.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Entry {
+    Note(Note),
+    Page(Page),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Page {
+    pub kind: Kind,
+    pub path: String,
+    pub title: String,
+    pub description: Option<String>,
+    pub parts: Vec<Part>,
+}
+
+/// One passage of a page.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Part {
+    pub line: usize,
+    pub text: String,
+}
+
+impl Kind {
+    pub(super) const WIKI_SHELF: &str = "wiki";
+    pub(super) const SKILL_SHELF: &str = "skills";
+}
+
+impl Page {
+    /// The part that has most of the query, or else the first.
+    pub fn best_part<'p>(&'p self, query: &Query) -> Option<&'p Part> {
+        let (lists, prose): (Vec<_>, Vec<_>) = self.parts.iter().partition(|part| part.is_links());
+        let best = |parts: &[&'p Part]| {
+            Some(parts[query.best_of(parts.iter().map(|it| it.text.as_str()))?])
+        };
+        best(&prose).or_else(|| best(&lists)).or(self.parts.first())
+    }
+}
+
+impl Part {
+    /// A line such as "See also" has a page's key words, and says nothing.
+    fn is_links(&self) -> bool {
+        let linked = self.text.split("[[").skip(1).filter_map(|rest| rest.find("]]"));
+        linked.sum::<usize>() * 3 > self.text.len()
+    }
+}
+
+pub(super) fn read(
+    files: &Snapshot<'_>,
+    redactor: &Redactor<'_>,
+    path: &str,
+    kind: Kind,
+) -> Result<Vec<Text<Entry>>> {
+    let clean = |text: &str| redactor.text(&text::visible(text)).to_string();
+    let file = match kind {
+        Kind::Memory => {
+            let cleaned = |note: Note| of_note(Note { text: clean(&note.text), ..note });
+            return Ok(Note::read(files, path)?.into_iter().map(cleaned).collect());
+        }
+        Kind::Wiki => wiki::read(files, path)?,
+        Kind::Skill => Document::read(files, path)?,
+    };
+    Ok(Vec::from_iter(file.map(|file| of_page(&file, kind, &clean))))
+}
+
+fn of_note(note: Note) -> Text<Entry> {
+    let (about, mut bag) = (&note.about, Bag::default());
+    bag.add(&note.text, 1.0);
+    bag.add(&about.tags.join(" "), KEYWORD_WEIGHT);
+    bag.add(&about.files.join(" "), 1.0);
+    let undated = if note.has_own_file() { 0 } else { HAND_WRITTEN - note.line as i64 };
+    Text {
+        shelf: note.scope.file(),
+        name: note.id.clone(),
+        precedence: about.date.map_or(undated, |date| date.as_second()),
+        // These matter whatever the query is.
+        flagged: about.pinned
+            || about.expires.is_some()
+            || !about.supersedes.is_empty()
+            || !about.files.is_empty(),
+        bag,
+        data: Entry::Note(note),
+    }
+}
+
+fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<Entry> {
+    let (path, mut fields, mut bag) = (file.path(), file.loose_fields(), Bag::default());
+    let description = fields.remove("description");
+    let mut field =
+        |key: &str| clean(&fields.remove(key).map(to_list).unwrap_or_default().join(", "));
+    let name = skill::name_of(path);
+    let title = file.title().filter(|_| kind == Kind::Wiki).map_or(name.into(), |it| clean(&it));
+    // Most pages say their title twice here, once as their name.
+    bag.add(&format!("{title} {name} {} {}", field("aliases"), field("name")), TITLE_WEIGHT / 2.0);
+    let description = clean(&to_text(description.unwrap_or_default()));
+    bag.add(&format!("{description} {}", field("tags")), KEYWORD_WEIGHT);
+    for heading in file.headings() {
+        bag.add(&clean(&heading.title), KEYWORD_WEIGHT);
+    }
+    let description = Some(description).filter(|it| !it.is_empty());
+    let line = file.line_of("description");
+    let mut parts = Vec::from_iter(description.clone().map(|text| Part { line, text }));
+    let mut lead = None;
+    for passage in file.passages() {
+        bag.add(&clean(&passage.text), 1.0);
+        if passage.lead != lead {
+            bag.add(&clean(passage.lead.as_deref().unwrap_or_default()), 1.0);
+            lead.clone_from(&passage.lead);
+        }
+        let text = clean(&passage.standing_alone(passage.heading.as_deref()));
+        parts.push(Part { line: file.line_at(passage.span.start), text });
+    }
+    if kind == Kind::Skill && skill::is_bundled(path) {
+        bag.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
+    }
+    Text {
+        shelf: if kind == Kind::Wiki { Kind::WIKI_SHELF } else { Kind::SKILL_SHELF }.into(),
+        name: path.to_owned(),
+        precedence: 0,
+        flagged: false,
+        bag,
+        data: Entry::Page(Page { kind, path: path.to_owned(), title, description, parts }),
+    }
+}

@@ -1,0 +1,233 @@
+//! The user's skills, and the rules that have been adopted into them.
+
+mod bundled;
+mod evidence;
+mod evolution;
+mod rule;
+mod suggestion;
+
+pub use bundled::{BUNDLED, Bundled, is_bundled};
+pub use evidence::{Evidence, HeldOut, Measure};
+pub use evolution::{Ancestor, Evolution, Gain, Origin, bypass_in};
+pub use rule::{Rule, adopted_rules};
+pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::base::document::{Document, Revision};
+use crate::base::git::Snapshot;
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, hash, text};
+use crate::store::config::{self, Config};
+use crate::store::project::Project;
+use crate::store::review::Edit;
+
+pub const LESSONS_HEADING: &str = "Lessons from past runs";
+/// Takes the lessons of agents that have no definition of their own to load a skill.
+const PROJECT_SKILL: &str = "project-lessons";
+/// By the Agent Skills specification.
+pub const MAX_NAME: usize = 64;
+
+/// The skills in one snapshot.
+pub struct Skills<'a> {
+    files: &'a Snapshot<'a>,
+    config: &'a Config,
+    pub paths: Vec<String>,
+}
+
+impl<'a> Skills<'a> {
+    pub fn find(files: &'a Snapshot<'a>, config: &'a Config) -> Result<Self> {
+        let mut paths = Vec::new();
+        for folder in config.skills.folders() {
+            // A folder that is a symlink to outside the repository holds no skill of the project's.
+            let Ok(real) = files.resolve(folder) else { continue };
+            let as_configured =
+                |path: &str| format!("{folder}{}", path.strip_prefix(&real).unwrap_or(path));
+            let found: Vec<_> = files
+                .list(&real)?
+                .into_iter()
+                .filter(|path| config.skills.matches(&as_configured(path)) && !paths.contains(path))
+                .collect();
+            paths.extend(found);
+        }
+        Ok(Self { files, config, paths })
+    }
+
+    /// Where a lesson goes: the skill that all its agents use, or else one named after its kind of
+    /// task, or for a lesson from several kinds the project's. The skill need not exist yet.
+    pub fn target(&self, kind: Option<&str>, agents: &[AgentId]) -> Result<String> {
+        let own: Vec<_> = agents.iter().map(|agent| self.of_agent(agent)).collect::<Result<_>>()?;
+        if let [Some(first), rest @ ..] = &own[..]
+            && rest.iter().all(|other| other.as_ref() == Some(first))
+        {
+            return Ok(first.clone());
+        }
+        let kind = kind.unwrap_or(PROJECT_SKILL);
+        match (self.named(kind), agents) {
+            (Some(existing), _) => Ok(existing),
+            (None, _) if agents.iter().all(AgentId::is_built_in) => {
+                self.named_or_new(PROJECT_SKILL)
+            }
+            (None, [agent]) => self.named_or_new(agent.as_str()),
+            (None, _) => self.named_or_new(kind),
+        }
+    }
+
+    /// The skills that are there and are one agent's own: the one that takes its lessons, and any
+    /// other into which one of its rules was adopted.
+    pub fn own(&self, project: &Project, agent: &AgentId) -> Result<Vec<String>> {
+        let rules = adopted_rules(project, self.files)?.into_iter();
+        let taught = rules.filter(|rule| rule.agents.contains(agent)).map(|rule| rule.target);
+        let mut own = Vec::new();
+        for path in self.of_agent(agent)?.into_iter().chain(taught) {
+            if self.paths.contains(&path) && !own.contains(&path) && !is_projects(&path) {
+                own.push(path);
+            }
+        }
+        Ok(own)
+    }
+
+    /// The skill that the config gives an agent, the one with its name, or the first that its
+    /// definition preloads.
+    fn of_agent(&self, agent: &AgentId) -> Result<Option<String>> {
+        if let Some(name) =
+            self.config.agents.get(agent).and_then(|settings| settings.skill.as_ref())
+        {
+            return self.named_or_new(name).map(Some);
+        }
+        let preloaded = || {
+            let definition = Document::read(self.files, &agent.definition()).ok()??;
+            let listed = definition.loose_fields().remove("skills")?;
+            let names = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
+            names
+                .iter()
+                .filter_map(|names| names.as_str())
+                .flat_map(|names| names.split(','))
+                .find_map(|name| self.named(name.trim()))
+        };
+        Ok(self.named(agent.as_str()).or_else(preloaded))
+    }
+
+    /// The skill with this name or path.
+    pub fn named(&self, name: &str) -> Option<String> {
+        let valid = valid_name(name);
+        self.paths
+            .iter()
+            .find(|path| *path == name || [name, &valid].contains(&name_of(path)))
+            .cloned()
+    }
+
+    /// A new skill goes beside the user's own, or else in the first folder that the config names.
+    pub fn named_or_new(&self, name: &str) -> Result<String> {
+        if let Some(existing) = self.named(name) {
+            return Ok(existing);
+        }
+        let name = valid_name(name);
+        let places: Vec<_> = (self.config.skills.folders().into_iter())
+            .filter_map(|folder| {
+                let layouts = [format!("{folder}/{name}/SKILL.md"), format!("{folder}/{name}.md")];
+                let path = layouts.into_iter().find(|path| self.config.skills.matches(path))?;
+                Some((self.claim_of(folder)?, self.files.resolve(&path).ok()?))
+            })
+            .collect();
+        let place = places.iter().min_by_key(|(claim, _)| std::cmp::Reverse(claim));
+        place.map(|(_, path)| path.clone()).ok_or_else(|| {
+            Error::new(format!("no glob under `skills` has room for a new skill `{name}`"))
+                .in_file(config::PATH)
+                .hint("add one such as `.claude/skills/*/SKILL.md`")
+        })
+    }
+
+    /// Whether a folder holds a skill of the user's, and whether it is there at all.
+    fn claim_of(&self, folder: &str) -> Option<(bool, bool)> {
+        let real = self.files.resolve(folder).ok()?;
+        let is_used =
+            self.paths.iter().any(|path| Path::new(path).starts_with(&real) && !is_bundled(path));
+        Some((is_used, self.files.exists(folder).ok()?))
+    }
+}
+
+/// A skill's name by its path: `NAME/SKILL.md` or `NAME.md`.
+pub fn name_of(path: &str) -> &str {
+    let path = path.strip_suffix("/SKILL.md").or(path.strip_suffix(".md")).unwrap_or(path);
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether a skill is the one whose rules are for every agent.
+pub fn is_projects(path: &str) -> bool {
+    name_of(path) == PROJECT_SKILL
+}
+
+/// A name that the Agent Skills specification allows. One that loses letters gains a hash.
+fn valid_name(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug = words.collect::<Vec<_>>().join("-").to_lowercase();
+    if name.is_ascii() && (1..=MAX_NAME).contains(&slug.len()) {
+        return slug;
+    }
+    let start = if slug.is_empty() {
+        "agent"
+    } else {
+        text::head(&slug, MAX_NAME - 7).trim_end_matches('-')
+    };
+    format!("{start}-{}", &hash::of(&[name])[..6])
+}
+
+/// The comment that ties a rule in a skill to its suggestion.
+pub fn marker(id: &SuggestionId) -> String {
+    format!("<!-- {} -->", label(id))
+}
+
+fn label(id: &SuggestionId) -> String {
+    format!("penta:{id}")
+}
+
+/// The edits that take a rule out of its skill, which may have kept its comment or only its words.
+/// A skill that penta started goes with its last rule, unless a person has written in it.
+pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
+    if let Some(evolution) = &suggestion.evolution {
+        return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::undone)));
+    }
+    let path = &suggestion.target;
+    let removals = [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
+        .map(|sign| Edit::RemovePassage { path: path.clone(), sign });
+    let taught = Document::parse(path, blank(suggestion)?)?.with_item(LESSONS_HEADING, "A rule")?;
+    let emptied = taught.passages().pop().map(|rule| taught.without(&rule)).transpose()?;
+    let discard = emptied.map(|it| Edit::Discard { path: path.clone(), text: it.text().into() });
+    Ok(removals.into_iter().chain(discard).collect())
+}
+
+fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) -> Vec<Edit> {
+    revisions.map(|revision| Edit::Revise { path: suggestion.target.clone(), revision }).collect()
+}
+
+/// The edits that put a suggestion's rule into its skill, making a valid skill if there is none.
+pub fn adopt(suggestion: &Suggestion) -> Result<Vec<Edit>> {
+    if let Some(evolution) = &suggestion.evolution {
+        return Ok(revise(suggestion, evolution.edits.iter().cloned()));
+    }
+    let (path, marker) = (suggestion.target.clone(), marker(&suggestion.id));
+    let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
+    Ok(vec![
+        Edit::Create { path: path.clone(), text: blank(suggestion)? },
+        Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
+    ])
+}
+
+/// A new skill for a suggestion, without its rule.
+fn blank(Suggestion { target, agents, .. }: &Suggestion) -> Result<String> {
+    let name = name_of(target);
+    // Of a name such as 校对员, a skill's own keeps nothing.
+    let owner = agents.iter().map(AgentId::as_str).find(|it| valid_name(it) == name);
+    let title = owner.filter(|it| !it.is_ascii()).unwrap_or(name);
+    let work = match name {
+        PROJECT_SKILL => "any task in this repository".to_owned(),
+        _ => format!("{title} tasks"),
+    };
+    let description = format!(
+        "Known errors and the steps that clear them. Use for {work}, and when a tool call fails."
+    );
+    Document::render(&json!({"name": name, "description": description}), &format!("# {title}\n"))
+}

@@ -1,0 +1,58 @@
+//! The rules that are in force.
+
+use std::collections::BTreeMap;
+
+use super::{Shelf, Suggestion, SuggestionId, is_projects, label};
+use crate::base::Result;
+use crate::base::document::{Document, Passage, Statement};
+use crate::base::git::Snapshot;
+use crate::base::trace::AgentId;
+use crate::store::project::Project;
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub id: SuggestionId,
+    /// As its skill has it now, since a person may have reworded it there.
+    pub text: String,
+    pub target: String,
+    pub agents: Vec<AgentId>,
+}
+
+impl Rule {
+    /// The project's skill is for every agent.
+    pub fn is_for(&self, agent: &AgentId) -> bool {
+        self.agents.contains(agent) || is_projects(&self.target)
+    }
+}
+
+/// The rules of the applied suggestions. A file that cannot be read is a warning.
+pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
+    let (mut rules, mut skills) =
+        (Vec::new(), BTreeMap::<String, (Vec<Passage>, Vec<Statement>)>::new());
+    for path in Shelf::Applied.paths(files)? {
+        let read = Document::read(files, &path).and_then(|it| it.map(|it| it.data()).transpose());
+        let Some(Suggestion { id, rule, target, agents, evolution, .. }) =
+            project.or_warn(read).flatten()
+        else {
+            continue;
+        };
+        let (passages, statements) = skills.entry(target.clone()).or_insert_with(|| {
+            let skill = project.or_warn(Document::read(files, &target)).flatten();
+            skill.map(|skill| (skill.passages(), skill.statements())).unwrap_or_default()
+        });
+        let label = label(&id);
+        let marked = passages.iter().find(|passage| passage.comments.contains(&label));
+        let is_still_there = |line: &&str| statements.iter().any(|it| it.text == *line);
+        let text = match &evolution {
+            Some(evolution) => Vec::from_iter(evolution.lines().filter(is_still_there)).join(" "),
+            None => marked.map_or(rule, |it| it.text.clone()),
+        };
+        rules.extend((evolution.is_none() || !text.is_empty()).then_some(Rule {
+            text,
+            id,
+            target,
+            agents,
+        }));
+    }
+    Ok(rules)
+}

@@ -1,0 +1,212 @@
+//! `.gepa/{pending,applied,rejected}/<id>.md`: a proposed rule. Its folder is its status.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Evolution, bypass_in};
+use crate::base::document::Document;
+use crate::base::git::Snapshot;
+use crate::base::safeguard::{self, Bypass};
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, hash, text};
+use crate::store::project::Project;
+
+/// In order of precedence: a decision wins over a leftover pending file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shelf {
+    Pending,
+    Rejected,
+    Applied,
+}
+
+/// Letters, digits, `-` and `_`, so that it is safe in a path, a branch and a comment.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct SuggestionId(String);
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Suggestion {
+    pub id: SuggestionId,
+    pub kind: Kind,
+    /// The text for the skill. A person may edit it before applying.
+    pub rule: String,
+    /// The rule as it was mined, if a model has reworded it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mined: Option<String>,
+    /// The skill's path.
+    pub target: String,
+    pub agents: Vec<AgentId>,
+    /// An adopted rule that makes room for this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<SuggestionId>,
+    /// An adopted rule to take out. Nothing is added, and `rule` only quotes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retires: Option<SuggestionId>,
+    /// The journal's commit when it was applied. No run up to there had the rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journal: Option<String>,
+    /// Absent from a suggestion that a person wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    /// From `gepa evolve`. Its edits are what is applied, and `rule` only sums them up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evolution: Option<Evolution>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejected: Option<Rejection>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Recovery,
+    Pitfall,
+    Path,
+    Tools,
+    Evolved,
+    Refined,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Rejection {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Suggestion {
+    pub fn new(
+        id: SuggestionId,
+        kind: Kind,
+        rule: String,
+        target: String,
+        agents: Vec<AgentId>,
+    ) -> Self {
+        let (mined, replaces, retires, journal, evidence, evolution, rejected) = Default::default();
+        Self {
+            id,
+            kind,
+            rule,
+            mined,
+            target,
+            agents,
+            replaces,
+            retires,
+            journal,
+            evidence,
+            evolution,
+            rejected,
+        }
+    }
+
+    /// Taking a bad rule out comes before putting any in.
+    pub fn score(&self) -> f64 {
+        match self.retires {
+            Some(_) => f64::INFINITY,
+            None => self.evidence.as_ref().map_or(0.0, |it| it.score),
+        }
+    }
+
+    /// The project's skill is for every agent.
+    pub fn is_for(&self, agent: &AgentId) -> bool {
+        self.agents.contains(agent) || super::is_projects(&self.target)
+    }
+
+    /// Finds how applying it would get round a safeguard. A retirement only quotes its rule.
+    pub fn bypass(&self) -> Option<Bypass> {
+        match &self.evolution {
+            _ if self.retires.is_some() => None,
+            Some(evolution) => evolution.edits.iter().find_map(bypass_in),
+            None => safeguard::in_rule(&self.rule),
+        }
+    }
+
+    /// The adopted rule that applying it takes out.
+    pub fn removes(&self) -> Option<&SuggestionId> {
+        self.retires.as_ref().or(self.replaces.as_ref())
+    }
+}
+
+impl Shelf {
+    pub const ALL: [Self; 3] = [Self::Pending, Self::Rejected, Self::Applied];
+
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Pending => ".gepa/pending",
+            Self::Rejected => ".gepa/rejected",
+            Self::Applied => ".gepa/applied",
+        }
+    }
+
+    pub fn path(self, id: &SuggestionId) -> String {
+        format!("{}/{id}.md", self.folder())
+    }
+
+    /// The shelf that a path is on, and the id that its name gives.
+    pub fn of(path: &str) -> Option<(Self, &str)> {
+        let (folder, name) = path.strip_suffix(".md")?.rsplit_once('/')?;
+        Self::ALL
+            .into_iter()
+            .find(|shelf| shelf.folder() == folder && name != "README")
+            .map(|shelf| (shelf, name))
+    }
+
+    pub fn paths(self, files: &Snapshot<'_>) -> Result<Vec<String>> {
+        Ok(files.list(self.folder())?.into_iter().filter(|path| Self::of(path).is_some()).collect())
+    }
+}
+
+/// How many adopted suggestions list each agent. A file that cannot be read is a warning.
+pub fn adopted_counts(project: &Project, files: &Snapshot<'_>) -> Result<BTreeMap<AgentId, u64>> {
+    #[derive(Deserialize)]
+    struct Listed {
+        agents: BTreeSet<AgentId>,
+    }
+    let mut counts = BTreeMap::new();
+    for path in Shelf::Applied.paths(files)? {
+        let listed = Document::read(files, &path)
+            .and_then(|file| file.map(|file| file.data::<Listed>()).transpose());
+        for agent in project.or_warn(listed).flatten().into_iter().flat_map(|listed| listed.agents)
+        {
+            *counts.entry(agent).or_default() += 1;
+        }
+    }
+    Ok(counts)
+}
+
+impl SuggestionId {
+    /// The same for one lesson in every clone, however much data it was found in.
+    pub fn of(subject: &[&str]) -> Self {
+        Self(hash::of(subject)[..12].to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for SuggestionId {
+    type Error = Error;
+
+    fn try_from(id: String) -> Result<Self> {
+        if id.is_empty() || id.len() > 100 || id.contains('.') || text::escape(&id) != id {
+            return Err(Error::new(format!(
+                "the id {} is not made of letters, digits and `-`",
+                text::code(&id, 40)
+            )));
+        }
+        Ok(Self(id))
+    }
+}
+
+impl fmt::Display for SuggestionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,42 @@
+//! When a template queues itself.
+
+use croner::Cron;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use crate::base::Result;
+use crate::base::document::Document;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Schedule {
+    pub cron: String,
+    /// Never the machine's own, on which clones could differ.
+    pub time_zone: String,
+    #[serde(skip)]
+    parsed: (Box<Cron>, TimeZone),
+}
+
+impl Schedule {
+    pub(super) fn read(file: &Document, cron: String, time_zone: Option<String>) -> Result<Self> {
+        let times = cron.parse::<Cron>().map_err(|cause| {
+            file.error_at("schedule", format!("this is no cron schedule: {cause}"))
+                .hint("write five fields in quotes, such as '0 9 * * MON', or '@daily'")
+        })?;
+        let zone = time_zone.as_deref().map_or(Ok(TimeZone::UTC), TimeZone::get).map_err(|_| {
+            file.error_at("time_zone", "this machine knows no such time zone")
+                .hint("write its IANA name, such as Asia/Shanghai")
+        })?;
+        let time_zone = time_zone.unwrap_or_else(|| "UTC".into());
+        let schedule = Self { cron, time_zone, parsed: (times.into(), zone) };
+        let never =
+            || file.error_at("schedule", "this time never comes").hint("check its day and month");
+        schedule.last_due(Timestamp::now()).map(|_| schedule).ok_or_else(never)
+    }
+
+    pub fn last_due(&self, now: Timestamp) -> Option<Timestamp> {
+        let (times, zone) = &self.parsed;
+        let now = Timestamp::from_second(now.as_second()).ok()?.to_zoned_datetime(zone.clone());
+        Some(times.find_previous_occurrence(&now, true).ok()?.timestamp())
+    }
+}

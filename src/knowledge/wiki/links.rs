@@ -1,0 +1,163 @@
+//! Where a link leads.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::document::{Document, Link};
+use crate::base::git::Snapshot;
+use crate::base::trace::lenient::to_list;
+use crate::base::{Error, Result, text};
+use crate::knowledge::memory;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    /// With the heading that the link names, if any.
+    File(String, Option<String>),
+    /// A URL, or something else that is not followed.
+    Elsewhere,
+    Missing(String),
+}
+
+/// Resolves links. A wikilink names a file in the wiki or in memory by the end of its path, in any
+/// letter case, or by one of the `aliases` in its front matter.
+pub struct Links<'a> {
+    files: &'a Snapshot<'a>,
+    names: OnceCell<HashMap<String, String>>,
+    /// Apart from the names, since it takes a read of every page.
+    aliases: OnceCell<HashMap<String, String>>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(files: &'a Snapshot<'a>) -> Self {
+        Self { files, names: OnceCell::new(), aliases: OnceCell::new() }
+    }
+
+    /// Follows a link in the file at `from`.
+    pub fn follow(&self, from: &str, link: &Link) -> Target {
+        // In a table, the bar before a wikilink's label is escaped.
+        let whole = link.target.trim_end_matches('\\');
+        let (name, heading) = whole.split_once('#').map_or((whole, None), |it| (it.0, Some(it.1)));
+        // `^id` marks a block, which has no heading.
+        let heading =
+            heading.filter(|it| !it.is_empty() && !it.starts_with('^')).map(text::unescape);
+        let name =
+            name.split(if link.is_wikilink { '^' } else { '?' }).next().unwrap_or(name).trim();
+        let is_url = name.split('/').next().is_some_and(|it| it.contains(':'));
+        let file = |path| Target::File(path, heading.clone());
+        let found = match name {
+            "" => Some(file(from.to_owned())),
+            _ if link.is_wikilink => {
+                self.beside(from, name).ok().flatten().or_else(|| self.page(name)).map(file)
+            }
+            _ if is_url || name.starts_with(['/', '~']) || name.contains(['{', '$']) => {
+                Some(Target::Elsewhere)
+            }
+            // What lies outside the repository gets the benefit of the doubt.
+            _ => self
+                .beside(from, &text::unescape(name))
+                .map_or(Some(Target::Elsewhere), |path| path.map(file)),
+        };
+        found.unwrap_or_else(|| Target::Missing(name.to_owned()))
+    }
+
+    /// The file that `[[name]]` means.
+    pub fn page(&self, name: &str) -> Option<String> {
+        let name = normal(name);
+        let by_alias = || self.aliases.get_or_init(|| self.all_aliases()).get(&name);
+        self.names.get_or_init(|| self.all_names()).get(&name).or_else(by_alias).cloned()
+    }
+
+    /// The file at a relative path, in which wikis leave out `.md`. It is an error to lead out of the
+    /// repository.
+    fn beside(&self, from: &str, target: &str) -> Result<Option<String>> {
+        for ending in ["", ".md"] {
+            // A file that is a symlink has its neighbours where it really is.
+            let path = self.files.resolve(&format!("{from}/../{target}{ending}"))?;
+            if self.files.exists(&path).unwrap_or(true) {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Of two files with one name, the wiki's wins, and then the one nearer the top.
+    fn all_names(&self) -> HashMap<String, String> {
+        let mut names = HashMap::new();
+        for folder in [super::FOLDER, memory::FOLDER] {
+            // A folder that cannot be listed is reported by whoever reads it.
+            let mut paths = self.files.list_through(folder).unwrap_or_default();
+            paths.sort_by_key(|path| path.matches('/').count());
+            for path in paths {
+                let name = normal(&path);
+                let starts = name.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+                for start in starts {
+                    names.entry(name[start..].to_owned()).or_insert_with(|| path.clone());
+                }
+            }
+        }
+        names
+    }
+
+    fn all_aliases(&self) -> HashMap<String, String> {
+        let aliases_of = |path: String| {
+            let mut fields = super::read(self.files, &path).ok()??.loose_fields();
+            let aliases = to_list(fields.remove("aliases").or(fields.remove("alias"))?);
+            Some(aliases.into_iter().map(move |alias| (normal(&alias), path.clone())))
+        };
+        super::paths(self.files)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(aliases_of)
+            .flatten()
+            .collect()
+    }
+}
+
+impl Target {
+    /// What to tell the writer of a link that leads nowhere.
+    pub fn problem(&self, link: &Link) -> Option<Error> {
+        let Self::Missing(name) = self else { return None };
+        let name = text::code(name, 200);
+        Some(if link.is_wikilink {
+            Error::new(format!("there is no page {name}"))
+                .hint("write the page, or correct the link")
+        } else {
+            Error::new(format!("there is no file {name}"))
+                .hint("correct the link, which counts from this file's folder, or add the file")
+        })
+    }
+}
+
+/// A page's links, with the wikilinks in its front matter.
+pub(super) fn all_in(page: &Document) -> Vec<Link> {
+    let front = &page.text()[..page.text().len() - page.body().len()];
+    let in_front = front.match_indices("[[").filter_map(|(at, _)| {
+        let (inside, _) = front[at + 2..].lines().next()?.split_once("]]")?;
+        let target = inside.split('|').next().filter(|it| !it.contains(['[', ']', '"']))?;
+        Some(Link { target: target.into(), is_wikilink: true, span: at..at + inside.len() + 4 })
+    });
+    in_front.chain(page.links().iter().cloned()).collect()
+}
+
+/// Whether a link's `#anchor` names a heading or an HTML id. Forges and editors each spell anchors
+/// their own way, so only letters and digits are compared.
+pub(super) fn has_anchor(page: &Document, anchor: &str) -> bool {
+    let letters = |text: &str| normal(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let last = anchor.rsplit('#').next().unwrap_or(anchor);
+    // A forge numbers the second heading of one name.
+    let unnumbered = last.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('-');
+    let wanted: Vec<_> =
+        [Some(anchor), Some(last), unnumbered].into_iter().flatten().map(letters).collect();
+    page.headings().iter().any(|it| wanted.contains(&letters(&it.title)))
+        || [format!("=\"{anchor}\""), format!("{{#{anchor}}}")]
+            .iter()
+            .any(|id| page.body().contains(id))
+}
+
+/// macOS may keep a name's accents apart from their letters.
+fn normal(name: &str) -> String {
+    let name = name.strip_suffix(".md").unwrap_or(name).trim_start_matches('/');
+    name.nfc().collect::<String>().to_lowercase().replace(' ', "-")
+}

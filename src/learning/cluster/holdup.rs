@@ -1,0 +1,137 @@
+//! Why an agent is not being promoted.
+
+use super::{Agent, Requirement, list};
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, text};
+use crate::knowledge::memory::{AgentFile, Stage};
+use crate::store::config;
+use crate::store::project::Project;
+use crate::store::review::{self, Base, State, Summary};
+
+pub struct Holdup {
+    pub agent: AgentId,
+    /// A name for programs.
+    pub reason: &'static str,
+    pub detail: Error,
+}
+
+type Reason = (&'static str, Error);
+
+/// Every reason, for each sub-agent that is not at the top.
+pub fn holdups(project: &Project) -> Result<Vec<Holdup>> {
+    let base = Base::look_up(&project.repo, &project.config)?;
+    let reviews = if base.is_some() { review::list(project)? } else { Vec::new() };
+    let mut holdups = Vec::new();
+    for agent in list(project)?.into_iter().filter(|agent| !agent.id.is_main()) {
+        let reasons = match agent.decision_pending(project, base.as_ref(), &reviews)? {
+            Some(reason) => vec![reason],
+            None => agent.gaps(),
+        };
+        for (reason, detail) in reasons.into_iter().chain(agent.generic_name()) {
+            holdups.push(Holdup { agent: agent.id.clone(), reason, detail });
+        }
+    }
+    Ok(holdups)
+}
+
+impl Agent {
+    /// The review branch that would change its stage.
+    pub fn waiting_in<'r>(&self, reviews: &'r [Summary]) -> Option<&'r Summary> {
+        let name = format!("penta/{}", super::propose::branch(&self.id));
+        reviews.iter().find(|it| it.branch == name && it.state != State::Landed)
+    }
+
+    /// What depends on a person, and not on more runs.
+    fn decision_pending(
+        &self,
+        project: &Project,
+        base: Option<&Base>,
+        reviews: &[Summary],
+    ) -> Result<Option<Reason>> {
+        let Self { stage, earned, .. } = self;
+        let promote = format!("penta cluster promote {}", self.id.quoted());
+        let why = self.overridden.as_ref().map(|it| format!(" by {}: {}", it.by, it.reason));
+        let on_base = base.map(|it| it.files(&project.repo)).transpose()?;
+        let on_base = on_base.and_then(|files| AgentFile::read(&files, &self.id).ok());
+        let (reason, message, hint) = match (self.waiting_in(reviews), base.zip(on_base)) {
+            (Some(Summary { branch, problem: Some(problem), .. }), _) => (
+                "branch_conflict",
+                format!("{branch} cannot land: {problem}"),
+                format!("run `penta review drop {}`, then propose again", text::shell_word(branch)),
+            ),
+            (Some(Summary { branch, title, .. }), _) => (
+                "awaiting_review",
+                format!("\"{title}\" awaits review"),
+                format!(
+                    "run `penta review push {0}` for a pull request, or else `penta review accept {0}`",
+                    text::shell_word(branch)
+                ),
+            ),
+            (_, Some((base, file))) if file.stage > (*stage).max(Stage::Transient) => (
+                "behind_base",
+                format!("it is {} on {}, and {stage} in this checkout", file.stage, base.name),
+                format!("merge {} into what is checked out", base.name),
+            ),
+            _ if *stage == Stage::Retired => (
+                "retired",
+                format!("it was retired{}", why.unwrap_or_default()),
+                format!("`{promote} --force --reason WHY` brings it back"),
+            ),
+            _ if self.due && base.is_none() => (
+                "no_base",
+                format!("it has earned {earned}, but there is no branch to propose that against"),
+                format!("make a first commit, or set `review.base` in {}", config::PATH),
+            ),
+            _ if self.due => (
+                "due",
+                format!("it has earned {earned}, and that has not been proposed"),
+                format!("run `{promote}`"),
+            ),
+            _ if earned > stage => (
+                "held_down",
+                format!(
+                    "it has earned {earned}, but is held at {stage}{}",
+                    why.unwrap_or_default()
+                ),
+                format!("`{promote}` proposes it all the same"),
+            ),
+            _ => return Ok(None),
+        };
+        Ok(Some((reason, Error::new(message).hint(hint))))
+    }
+
+    /// What its record lacks for the next stage, and which of its runs do not count.
+    fn gaps(&self) -> Vec<Reason> {
+        let Some(next) = self.next else { return Vec::new() };
+        let (name, unmet) = (self.id.quoted(), Requirement::unmet(&self.progress));
+        let shortfall = Error::new(format!("it is {}, and for {next} has {unmet}", self.stage))
+            .hint(format!("give it more work; `penta cluster show {name}` follows its progress"));
+        let mut gaps = vec![("shortfall", shortfall)];
+        if self.tally.unknown > 0 {
+            let runs = text::count(self.tally.unknown, "run");
+            let error = Error::new(format!("not counted, as the outcome is unknown: {runs}")).hint(
+                "judge one with `penta library mark RUN success`; `penta library list` has them",
+            );
+            gaps.push(("unknown_outcomes", error));
+        }
+        if !self.merit.thresholds.count_unverified && self.unverified > 0 {
+            let runs = text::count(self.unverified, "run");
+            let error = Error::new(format!("not counted, as `count_unverified` is off: {runs}"))
+                .hint(format!("confirm their outcomes with `penta library mark --agent {name}`"));
+            gaps.push(("unverified_outcomes", error));
+        }
+        gaps
+    }
+
+    fn generic_name(&self) -> Option<Reason> {
+        let error = Error::new(
+            "this is a host's generic name, so unrelated work shares one record",
+        )
+        .hint(format!(
+            "define named sub-agents, begin tasks with `[agent: NAME]`, or set \
+                 `library.aliases` in {}",
+            config::PATH
+        ));
+        (self.id.is_built_in() && self.next.is_some()).then_some(("generic_name", error))
+    }
+}

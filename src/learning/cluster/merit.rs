@@ -1,0 +1,109 @@
+//! Measuring an agent's record against the thresholds.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::base::text;
+use crate::knowledge::memory::Stage;
+use crate::store::cache::Tally;
+use crate::store::config::Thresholds;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Merit {
+    /// The runs as they count: without unverified outcomes, if the thresholds refuse those.
+    pub tally: Tally,
+    pub adopted: u64,
+    pub thresholds: Thresholds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Requirement {
+    pub measure: Measure,
+    pub has: f64,
+    pub needs: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    Successes,
+    Rate,
+    HighQuality,
+    Adopted,
+}
+
+impl Merit {
+    pub fn new(tally: Tally, adopted: u64, thresholds: Thresholds) -> Self {
+        Self {
+            tally: if thresholds.count_unverified { tally } else { tally.verified_only() },
+            adopted,
+            thresholds,
+        }
+    }
+
+    /// Everything that a stage takes.
+    pub fn requirements(&self, stage: Stage) -> Vec<Requirement> {
+        let (tally, bar) = (&self.tally, &self.thresholds);
+        let count = |measure, has: u64, needs: u64| Requirement {
+            measure,
+            has: has as f64,
+            needs: needs as f64,
+        };
+        let permanent = [
+            count(Measure::Successes, tally.successes, bar.permanent_successes),
+            Requirement {
+                measure: Measure::Rate,
+                has: tally.rate().unwrap_or(0.0),
+                needs: bar.permanent_rate,
+            },
+        ];
+        let evolved = [
+            count(Measure::HighQuality, tally.high_quality, bar.evolved_high_quality),
+            count(Measure::Adopted, self.adopted, bar.evolved_adopted),
+        ];
+        match stage {
+            Stage::Retired | Stage::Transient => Vec::new(),
+            Stage::Candidate => {
+                vec![count(Measure::Successes, tally.successes, bar.candidate_successes)]
+            }
+            Stage::Permanent => permanent.into(),
+            Stage::Evolved => [permanent, evolved].concat(),
+        }
+    }
+
+    pub fn earned(&self) -> Stage {
+        let is_earned = |&stage: &Stage| self.requirements(stage).iter().all(Requirement::is_met);
+        Stage::EARNED.into_iter().rfind(is_earned).unwrap_or(Stage::Transient)
+    }
+
+    /// What is lacking for a stage, in words.
+    pub fn shortfall(&self, stage: Stage) -> String {
+        Requirement::unmet(&self.requirements(stage))
+    }
+}
+
+impl Requirement {
+    pub fn is_met(&self) -> bool {
+        self.has >= self.needs
+    }
+
+    /// Those that are not met, in words.
+    pub fn unmet(all: &[Self]) -> String {
+        all.iter().filter(|it| !it.is_met()).map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (has, needs) = (text::number(self.has as u64), text::number(self.needs as u64));
+        match self.measure {
+            Measure::Successes => write!(f, "{has}/{needs} successes"),
+            Measure::Rate => {
+                write!(f, "rate {}/{}", text::percent(self.has), text::percent(self.needs))
+            }
+            Measure::HighQuality => write!(f, "{has}/{needs} high-quality runs"),
+            Measure::Adopted => write!(f, "{has}/{needs} adopted suggestions"),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Stages: what each agent is recorded as, what it has earned, and proposing the step between.
+
+mod agent;
+mod history;
+mod holdup;
+mod merit;
+mod profile;
+mod propose;
+mod route;
+mod share;
+mod verify;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use agent::{Agent, Slip};
+pub use holdup::holdups;
+pub use merit::{Merit, Requirement};
+pub use profile::Profile;
+pub use propose::{Proposer, StageChange};
+pub use route::{Routed, route};
+pub use share::share;
+pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
+
+use crate::base::error::by_prefix;
+use crate::base::git::Snapshot;
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, text};
+use crate::knowledge::memory::{self, AgentFile, Scope, Stage};
+use crate::knowledge::skill;
+use crate::store::cache::{Cache, Tally, Tenants};
+use crate::store::journal::RunRecord;
+use crate::store::project::Project;
+
+const RECENT_TASKS: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub agent: Agent,
+    pub profile: Profile,
+    pub shared_skills: Vec<String>,
+    /// Newest first.
+    pub recent_tasks: Vec<RunRecord>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    pub agents: usize,
+    pub stages: BTreeMap<Stage, usize>,
+    /// Each stage's part of all agents, from 0 to 1.
+    pub shares: BTreeMap<Stage, f64>,
+    /// The mean of the agents' rates, where `rate` is over all runs. An agent with no known
+    /// outcome has none.
+    pub mean_rate: Option<f64>,
+    pub rated_agents: usize,
+    /// Agents that can be promoted.
+    pub due: usize,
+    #[serde(flatten)]
+    pub total: Tally,
+    pub rate: Option<f64>,
+}
+
+/// Every agent that has a run or a file, the most advanced first.
+pub fn list(project: &Project) -> Result<Vec<Agent>> {
+    list_in(project, &project.files()?)
+}
+
+pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
+    let agents = roster(project, &Cache::open(project)?, files)?;
+    let mut agents: Vec<_> =
+        agents.into_values().filter_map(|agent| project.or_warn(agent)).collect();
+    agents
+        .sort_by_key(|agent| std::cmp::Reverse((agent.stage, agent.earned, agent.tally.successes)));
+    Ok(agents)
+}
+
+pub fn show(project: &Project, name: &str) -> Result<Shown> {
+    let (cache, files) = (Cache::open(project)?, project.files()?);
+    let agent = pick(roster(project, &cache, &files)?, name)?;
+    let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
+    Ok(Shown {
+        profile: Profile::of(project, &cache, &agent.id)?,
+        shared_skills: AgentFile::read(&files, &agent.id)?.shared_skills,
+        recent_tasks: recent.into_iter().take(RECENT_TASKS).map(|run| run.record).collect(),
+        agent,
+    })
+}
+
+/// The memory that a note goes to: the project's, or that of an agent that has earned one.
+pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> {
+    let files = project.files()?;
+    let agent = agent.map(|name| memory::agent_named(&files, name)).transpose()?;
+    if let Some(id) = &agent
+        && AgentFile::read(&files, id)?.stage < Stage::Permanent
+    {
+        let tally = Cache::open(project)?.tallies()?.remove(id).unwrap_or_default();
+        let mut error = Agent::new(project, &files, id, tally, 0)?
+            .not_yet(Stage::Permanent, "has specialist memory");
+        error.hint = error.hint.map(|it| it + "; with no agent, the note goes to project memory");
+        return Err(error);
+    }
+    Scope::own(project, agent)
+}
+
+pub fn stats(project: &Project) -> Result<Stats> {
+    let agents = list(project)?;
+    let total: Tally = agents.iter().map(|agent| agent.tally).sum();
+    let at = |stage| (stage, agents.iter().filter(|agent| agent.stage == stage).count());
+    let due = agents.iter().filter(|agent| agent.due).count();
+    let share = |(stage, count)| (stage, count as f64 / agents.len().max(1) as f64);
+    let rates: Vec<_> = agents.iter().filter_map(|agent| agent.rate).collect();
+    Ok(Stats {
+        agents: agents.len(),
+        stages: Stage::ALL.map(at).into(),
+        shares: Stage::ALL.map(at).map(share).into(),
+        mean_rate: (!rates.is_empty()).then(|| rates.iter().sum::<f64>() / rates.len() as f64),
+        rated_agents: rates.len(),
+        due,
+        total,
+        rate: total.rate(),
+    })
+}
+
+/// An agent whose file cannot be read is an error of its own, so that it stops no other.
+type Roster = BTreeMap<AgentId, Result<Agent>>;
+
+fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<Roster> {
+    let (tallies, adopted) = (cache.tallies()?, skill::adopted_counts(project, files)?);
+    let ids: BTreeSet<_> = tallies.keys().cloned().chain(AgentFile::owners(files)?).collect();
+    let agent = |id: &AgentId| {
+        let (tally, adopted) = (tallies.get(id).copied(), adopted.get(id).copied());
+        Agent::new(project, files, id, tally.unwrap_or_default(), adopted.unwrap_or(0))
+    };
+    Ok(ids.iter().map(|id| (id.clone(), agent(id))).collect())
+}
+
+fn pick(roster: Roster, name: &str) -> Result<Agent> {
+    if !roster.keys().any(|id| id.as_str().starts_with(name))
+        && let Some(meant) = text::nearest(name, roster.keys().map(AgentId::as_str))
+    {
+        return Err(Error::new(format!("no agent matches `{name}`"))
+            .hint(format!("did you mean `{meant}`?")));
+    }
+    by_prefix(roster, |(id, _)| id.as_str(), name, "agent", "penta cluster list")?.1
+}

@@ -1,0 +1,315 @@
+//! Proposing a change of stage. Stages are read from the base branch, since that is what the
+//! proposal changes.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::merit::{Measure, Merit, Requirement};
+use super::{Agent, Profile, pick, roster};
+use crate::base::document::to_fields;
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, text};
+use crate::knowledge::memory::{AgentFile, Evidence, Override, Stage};
+use crate::store::cache::Cache;
+use crate::store::config::{self, Module};
+use crate::store::project::Project;
+use crate::store::review::{self, Base, Branch, Edit, Edits, Proposal, Proposed};
+
+#[derive(Debug, Serialize)]
+pub struct StageChange {
+    pub agent: AgentId,
+    pub from: Stage,
+    pub to: Stage,
+    pub evidence: Option<Evidence>,
+    #[serde(rename = "override")]
+    pub overridden: Option<Override>,
+    #[serde(flatten)]
+    pub proposed: Proposed,
+}
+
+/// What came of proposing the promotions that are due.
+#[derive(Default)]
+pub struct DuePromotions {
+    pub changes: Vec<StageChange>,
+    /// The agents' files that cannot be read, so that it is not known whether they are due.
+    pub unreadable: Vec<Error>,
+    /// Why promotions that are due could not be proposed.
+    pub failed: Vec<Error>,
+}
+
+pub struct Proposer<'p> {
+    project: &'p Project,
+    base: Base,
+    cache: Cache<'p>,
+}
+
+impl<'p> Proposer<'p> {
+    pub fn new(project: &'p Project) -> Result<Self> {
+        Ok(Self { project, base: Base::find(project)?, cache: Cache::open(project)? })
+    }
+
+    /// To the highest stage that the agent has earned.
+    pub fn promote(&self, name: &str) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let (id, stage) = (&agent.id, agent.stage);
+        let force = format!("`penta cluster promote {} --force --reason WHY`", id.quoted());
+        match agent.next {
+            _ if agent.earned > stage && stage != Stage::Retired => {
+                self.propose(&agent, agent.earned, None)
+            }
+            Some(next) => Err(Error::refusal(format!(
+                "{id} is {stage} and has not earned {next}: {}",
+                agent.merit.shortfall(next)
+            ))
+            .hint(format!("import more runs, or decide it yourself with {force}"))),
+            None if stage == Stage::Retired => {
+                Err(Error::refusal(format!("{id} is retired"))
+                    .hint(format!("{force} brings it back")))
+            }
+            None => Err(Error::refusal(format!("{id} is {stage}, which is the highest stage"))),
+        }
+    }
+
+    /// Proposes every promotion that is due, except where a person's own decision awaits review.
+    /// What goes wrong for one agent stops no other.
+    pub fn promote_due(&self) -> Result<DuePromotions> {
+        self.propose_due(|_| true)
+    }
+
+    /// Does the same for some agents. Problems are warnings, unless no proposal could be made.
+    pub fn promote_due_of(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<Vec<StageChange>> {
+        let DuePromotions { changes, unreadable, mut failed } = self.propose_due(chosen)?;
+        let error = failed.pop_if(|_| changes.is_empty());
+        unreadable.into_iter().chain(failed).for_each(|problem| self.project.warn(problem));
+        error.map_or(Ok(changes), Err)
+    }
+
+    fn propose_due(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<DuePromotions> {
+        let (project, mut due) = (self.project, DuePromotions::default());
+        for agent in roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values() {
+            match agent {
+                Ok(agent) if agent.due && chosen(&agent.id) => match self.propose_earned(&agent) {
+                    Ok(change) => due.changes.extend(change),
+                    Err(error) => due.failed.push(error),
+                },
+                Ok(_) => {}
+                Err(error) => due.unreadable.push(error),
+            }
+        }
+        Ok(due)
+    }
+
+    /// Down to what it earns now, if it has slipped and no person's decision awaits review.
+    pub fn demote_slipped(&self, id: &AgentId) -> Result<Option<StageChange>> {
+        let agent = self.sub_agent(id.as_str())?;
+        agent.slip().map_or(Ok(None), |_| self.propose_earned(&agent))
+    }
+
+    fn propose_earned(&self, agent: &Agent) -> Result<Option<StageChange>> {
+        let repo = &self.project.repo;
+        let is_routine = |waiting: &str| match agent.earned < agent.stage {
+            true => waiting == title(agent, agent.earned, false),
+            false => Stage::EARNED.iter().any(|&to| waiting == title(agent, to, false)),
+        };
+        let waiting = Branch::named(repo, &format!("penta/{}", branch(&agent.id)))?;
+        match waiting.map(|branch| branch.title(repo, &self.base)).transpose()? {
+            Some(waiting) if !is_routine(&waiting) => {
+                let warning =
+                    Error::new(format!("{} is due, but \"{waiting}\" awaits review", agent.id));
+                self.project.warn(warning.hint("accept or drop that first"));
+                Ok(None)
+            }
+            _ => self.propose(agent, agent.earned, None).map(Some),
+        }
+    }
+
+    /// On a person's word: to `to`, or else one stage up, or as far as it has earned.
+    pub fn force(&self, name: &str, to: Option<Stage>, reason: &str) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let one_up = Stage::ALL.into_iter().filter(|&stage| stage > agent.stage).min();
+        match to.or(one_up.map(|next| next.max(agent.earned))) {
+            Some(to) if to > agent.stage => self.propose(&agent, to, Some(reason)),
+            _ => Err(Error::refusal(format!("{} is {} already", agent.id, agent.stage))
+                .hint("`penta cluster demote` lowers a stage")),
+        }
+    }
+
+    /// To `to`, or else to the stage that it earns now, or else one stage down.
+    pub fn demote(
+        &self,
+        name: &str,
+        to: Option<Stage>,
+        reason: Option<&str>,
+    ) -> Result<StageChange> {
+        let agent = self.sub_agent(name)?;
+        let one_down = Stage::ALL.into_iter().filter(|&stage| stage < agent.stage).max();
+        match to.or(one_down.map(|below| below.min(agent.earned))) {
+            Some(to) if to > agent.earned && to < agent.stage && reason.is_none() => {
+                let error = Error::refusal(format!(
+                    "{} does not earn {to} either: {}",
+                    agent.id,
+                    agent.merit.shortfall(to)
+                ));
+                Err(error.hint("give --reason to hold it there anyway, or leave out --to"))
+            }
+            Some(to) if to < agent.stage && to != Stage::Retired => {
+                self.propose(&agent, to, reason)
+            }
+            _ => Err(Error::refusal(format!(
+                "{} is {}, and cannot be demoted to that",
+                agent.id, agent.stage
+            ))
+            .hint("`penta cluster retire` takes an agent out of use")),
+        }
+    }
+
+    pub fn retire(&self, name: &str, reason: Option<&str>) -> Result<StageChange> {
+        match self.sub_agent(name)? {
+            agent if agent.stage == Stage::Retired => {
+                Err(Error::refusal(format!("{} is retired already", agent.id)))
+            }
+            agent => self.propose(&agent, Stage::Retired, reason),
+        }
+    }
+
+    fn sub_agent(&self, name: &str) -> Result<Agent> {
+        let agent =
+            pick(roster(self.project, &self.cache, &self.base.files(&self.project.repo)?)?, name)?;
+        if agent.id.is_main() && agent.stage == Stage::Transient {
+            return Err(Error::refusal(
+                "`main` is the main conversation, which is never promoted or retired",
+            )
+            .hint("`penta cluster list` shows the sub-agents"));
+        }
+        Ok(agent)
+    }
+
+    fn propose(&self, agent: &Agent, to: Stage, reason: Option<&str>) -> Result<StageChange> {
+        let Agent { id, stage: from, merit, .. } = agent;
+        self.refuse_other_spelling(id)?;
+        let decision = reason.map(|reason| self.decision(to, reason)).transpose()?;
+        // A stage that the journal supports rests on that, so that it is noticed when it slips.
+        let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
+        let evidence = is_earned.then(|| self.evidence(merit));
+        let overridden = decision.clone().filter(|_| !is_earned || to < agent.earned);
+        let peak = agent.peak.max(Some(*from)).filter(|&peak| peak > to.max(Stage::Transient));
+
+        let (path, mut edits) = (AgentFile::path(id), Edits::default());
+        edits.push(agent.start_file()?);
+        edits.push(Edit::SetKeys {
+            path: path.clone(),
+            keys: to_fields(
+                &json!({"stage": to, "peak": peak, "evidence": evidence, "override": overridden}),
+            )?,
+            expect: to_fields(&json!({"stage": from}))?,
+        });
+        if to >= Stage::Permanent && self.project.config.is_on(Module::Memory) {
+            let body = include_str!("../../../templates/specialist-memory.md")
+                .replace("{agent}", &text::code(id.as_str(), 200));
+            edits.push(Edit::FillBody { path, body });
+            if *from < Stage::Permanent {
+                let profile = Profile::of(self.project, &self.cache, id)?;
+                edits.extend(profile.edits(&self.base.files(&self.project.repo)?, id)?);
+            }
+        }
+        let message = message(agent, to, decision.as_ref(), evidence.as_ref());
+        let proposed = review::propose(
+            self.project,
+            &self.base,
+            &Proposal { name: branch(id), message, edits },
+        )?;
+        Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
+    }
+
+    /// Refuses an agent whose file or branch would differ from another's only in case or form.
+    fn refuse_other_spelling(&self, agent: &AgentId) -> Result<()> {
+        let repo = &self.project.repo;
+        (self.base.files(repo)?.refuse_other_spelling(&AgentFile::path(agent)))
+            .and_then(|()| Branch::refuse_other_spelling(repo, &format!("penta/{}", branch(agent))))
+            .map_err(|error| match error.refusal {
+                true => error.hint(format!(
+                    "macOS and Windows cannot keep both; give the runs of {agent} to the other \
+                     agent, or to a new name, with `library.aliases` in {}, and import them again",
+                    config::PATH
+                )),
+                false => error,
+            })
+    }
+
+    fn decision(&self, stage: Stage, reason: &str) -> Result<Override> {
+        let reason = text::line(&self.project.redactor().text(reason), 1000);
+        if reason.is_empty() {
+            return Err(Error::new("the reason is empty").hint("say why, for whoever reviews it"));
+        }
+        Ok(Override { by: self.project.person(), reason, stage: Some(stage) })
+    }
+
+    fn evidence(&self, merit: &Merit) -> Evidence {
+        Evidence {
+            journal: self.cache.journal.tip.map(String::from).unwrap_or_default(),
+            successes: merit.tally.successes,
+            failures: merit.tally.failures,
+            unverified: merit.tally.unverified(),
+            high_quality: merit.tally.high_quality,
+            adopted: merit.adopted,
+            thresholds: Some(merit.thresholds),
+        }
+    }
+}
+
+pub(super) fn branch(agent: &AgentId) -> String {
+    format!("stage/{}", agent.escaped())
+}
+
+fn title(Agent { id, stage, .. }: &Agent, to: Stage, is_decision: bool) -> String {
+    match to {
+        Stage::Retired => format!("Retire {id}"),
+        _ if to < *stage => format!("Demote {id} to {to}"),
+        _ if is_decision => format!("Promote {id} to {to}, by decision"),
+        _ => format!("Promote {id} to {to}"),
+    }
+}
+
+fn message(
+    agent: &Agent,
+    to: Stage,
+    decision: Option<&Override>,
+    evidence: Option<&Evidence>,
+) -> String {
+    let (tally, measured) = (&agent.merit.tally, to.max(agent.stage));
+    let mut paragraphs = vec![title(agent, to, decision.is_some())];
+    paragraphs.extend(decision.map(|it| format!("Decided by {}: {}", it.by, it.reason)));
+    let requirements: Vec<_> = agent.merit.requirements(measured).iter().map(requirement).collect();
+    if !requirements.is_empty() {
+        let name = text::code(agent.id.as_str(), 200);
+        paragraphs.push(format!(
+            "{name} is {}. Against what {measured} takes, it has:\n\n{}",
+            agent.stage,
+            requirements.join("\n")
+        ));
+    }
+    paragraphs.push(format!(
+        "Of {}: {}, {} and {} unknown.\n{} of the {} known outcomes rest on the agent's own account (unverified).",
+        text::count(tally.runs, "run"),
+        text::count(tally.successes, "success"),
+        text::count(tally.failures, "failure"),
+        text::number(tally.unknown),
+        text::number(tally.unverified()),
+        text::number(tally.decided()),
+    ));
+    paragraphs.extend(evidence.map(|evidence| format!("Journal commit: {}", evidence.journal)));
+    paragraphs.join("\n\n")
+}
+
+fn requirement(it: &Requirement) -> String {
+    let counted = |noun| (text::count(it.has as u64, noun), text::number(it.needs as u64));
+    let (has, needs) = match it.measure {
+        Measure::Successes => counted("success"),
+        Measure::Rate => {
+            (format!("a success rate of {}", text::percent(it.has)), text::percent(it.needs))
+        }
+        Measure::HighQuality => counted("high-quality run"),
+        Measure::Adopted => counted("adopted suggestion"),
+    };
+    format!("- {has} (needs {needs}){}", if it.is_met() { "" } else { ": not met" })
+}

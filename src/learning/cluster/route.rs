@@ -1,0 +1,140 @@
+//! Choosing an agent for a task.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Agent, history, roster};
+use crate::base::document::Document;
+use crate::base::git::Snapshot;
+use crate::base::relevance::{Query, gist, rarity};
+use crate::base::stats;
+use crate::base::trace::lenient::to_text;
+use crate::base::trace::{AgentId, Outcome};
+use crate::base::{Error, Result};
+use crate::knowledge::memory::{self, Fate, Fates, Note, Stage};
+use crate::store::cache::{Cache, Tally, Tenants};
+use crate::store::project::Project;
+
+/// What a text that has a word counts for, beside a task that succeeded.
+const FAILED_TASK: f64 = 0.25;
+const NOTE: f64 = 1.0;
+const DESCRIPTION: f64 = 3.0;
+/// With this much behind it, a word is half as familiar as it can be.
+const HALF_FAMILIAR: f64 = 2.0;
+/// What an agent with no record is trusted with, so that relevance still orders such agents.
+const UNPROVEN: f64 = 0.2;
+
+#[derive(Debug, Serialize)]
+pub struct Routed {
+    pub id: AgentId,
+    pub stage: Stage,
+    /// The product of relevance, a weight for the stage, and the sure rate.
+    pub score: f64,
+    /// From 0 to 1: how much of the task its history and memory know.
+    pub relevance: f64,
+    /// The lower end of the rate's 95% interval: 3 of 3 gives 44%, and 45 of 50 gives 79%.
+    pub sure_rate: f64,
+    pub rate: Option<f64>,
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The task's words that it knows.
+    pub matched: Vec<String>,
+}
+
+/// The agents that know anything of the task, best first. Retired ones and `main` are never among them.
+pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
+    if task.trim().is_empty() {
+        return Err(Error::new("the task is empty").hint("describe it as you would to the agent"));
+    }
+    let (cache, files, query) = (Cache::open(project)?, project.files()?, Query::new(task));
+    let notes = memory::notes(project, &files)?;
+    let fates = Fates::new(&files, &notes);
+    let notes: Vec<_> = notes
+        .iter()
+        .filter(|it| it.scope.agent.is_some() && fates.of(it) == Fate::InForce)
+        .collect();
+    let agents =
+        roster(project, &cache, &files)?.into_values().filter_map(|it| project.or_warn(it));
+    let agents = agents.filter(|agent| agent.stage != Stage::Retired && !agent.id.is_main());
+    let known = |agent: Agent| Ok((familiarity(project, &cache, &files, &notes, &agent)?, agent));
+    let agents: Vec<_> = agents.map(known).collect::<Result<_>>()?;
+
+    let holders = |key: &str| agents.iter().filter(|(known, _)| known.contains_key(key)).count();
+    // A word that nobody knows weighs as much as one that only one agent does.
+    let words = query.terms.iter().filter(|term| term.decides);
+    let words: Vec<_> =
+        words.map(|it| (it, rarity(holders(&it.key).max(1), agents.len()))).collect();
+    let whole: f64 = words.iter().map(|(_, weight)| weight).sum();
+    let rank = |(known, agent): &(BTreeMap<String, f64>, Agent)| {
+        let found: Vec<_> = words
+            .iter()
+            .filter_map(|(it, weight)| Some((it, weight, known.get(&it.key)?)))
+            .collect();
+        let relevance = found
+            .iter()
+            .map(|&(_, weight, seen)| weight * seen / (seen + HALF_FAMILIAR))
+            .sum::<f64>()
+            / whole;
+        let counted = agent.merit.tally;
+        let sure_rate = counted
+            .rate()
+            .map_or(0.0, |rate| stats::interval(rate, counted.decided() as usize).low);
+        (!found.is_empty()).then(|| Routed {
+            id: agent.id.clone(),
+            stage: agent.stage,
+            score: relevance * preference(agent.stage) * (UNPROVEN + (1.0 - UNPROVEN) * sure_rate),
+            relevance,
+            sure_rate,
+            rate: agent.rate,
+            tally: agent.tally,
+            matched: found.iter().map(|(term, ..)| term.word.clone()).collect(),
+        })
+    };
+    let mut ranked: Vec<_> = agents.iter().filter_map(rank).collect();
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(ranked)
+}
+
+fn preference(stage: Stage) -> f64 {
+    match stage {
+        Stage::Retired => 0.0,
+        Stage::Transient => 0.6,
+        Stage::Candidate => 0.7,
+        Stage::Permanent => 0.9,
+        Stage::Evolved => 1.0,
+    }
+}
+
+/// How much of the agent's tasks, notes and description has each term.
+fn familiarity(
+    project: &Project,
+    cache: &Cache<'_>,
+    files: &Snapshot<'_>,
+    notes: &[&Note],
+    agent: &Agent,
+) -> Result<BTreeMap<String, f64>> {
+    let mut known: BTreeMap<String, f64> = BTreeMap::new();
+    let mut add = |text: &str, weight| {
+        gist(text).into_iter().for_each(|it| *known.entry(it).or_default() += weight)
+    };
+    let mut seen = BTreeSet::new();
+    for run in history::recent(cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))? {
+        let (run, failed) = (&run.record, run.record.outcome == Outcome::Failure);
+        if seen.insert((run.task_key.clone(), failed)) {
+            let task = format!("{} {}", run.kind, run.task.as_deref().unwrap_or_default());
+            add(&AgentId::without_tags(&task), if failed { FAILED_TASK } else { 1.0 });
+        }
+    }
+    let is_own = |note: &&&Note| {
+        agent.stage >= Stage::Permanent && note.scope.agent.as_ref() == Some(&agent.id)
+    };
+    notes
+        .iter()
+        .filter(is_own)
+        .for_each(|it| add(&format!("{} {}", it.text, it.about.tags.join(" ")), NOTE));
+    let definition = Document::read(files, &agent.id.definition()).ok().flatten();
+    let description = definition.and_then(|file| file.loose_fields().remove("description"));
+    add(&format!("{} {}", agent.id, to_text(description.unwrap_or_default())), DESCRIPTION);
+    Ok(known)
+}

@@ -1,0 +1,86 @@
+//! What an agent is offered from skills: its adopted rules, and the skills shared with it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Brief, Item, Offers, Section};
+use crate::base::trace::AgentId;
+use crate::base::{Error, Result, text};
+use crate::knowledge::memory::{AgentFile, Stage};
+use crate::knowledge::search::Knowledge;
+use crate::knowledge::skill::{self, Skills};
+
+/// Of all shared skills together. The agent can read the rest in the files.
+const PASSAGES: usize = 8;
+
+impl Brief<'_> {
+    /// Its own rules before the project's, and of each the one nearest to the task first.
+    pub(super) fn rules(&self) -> Result<Vec<Item>> {
+        let agent = self.request.agent;
+        let mut rules = skill::adopted_rules(self.project, self.files)?;
+        // The main conversation is where the host's own agents get their orders.
+        let is_passed_on =
+            |rule: &skill::Rule| agent.is_main() && rule.agents.iter().any(AgentId::is_built_in);
+        rules.retain(|rule| rule.is_for(agent) || is_passed_on(rule));
+        rules.sort_by_cached_key(|rule| {
+            (!rule.agents.contains(agent), Reverse(self.query.overlap(&rule.text)))
+        });
+        let item = |rule: &skill::Rule| {
+            let whom = if rule.agents.contains(agent) { "this agent" } else { "the project" };
+            Item::new(Section::Rule, rule.id.as_str(), &rule.text, format!("adopted for {whom}"))
+                .at(&rule.target)
+        };
+        Ok(rules.iter().map(item).collect())
+    }
+
+    /// Each skill is named, with its description. Then come the passages nearest to the task, and
+    /// then adopted rules.
+    pub(super) fn offer_shared_skills(
+        &self,
+        knowledge: &Knowledge<'_>,
+        offers: &mut Offers,
+    ) -> Result<()> {
+        let mut passages = Vec::new();
+        for (path, reason) in self.shared_skills()? {
+            let Some(page) = knowledge.page(&path)? else {
+                let warning = Error::new(format!("the shared skill {path} is not there"));
+                let file = AgentFile::path(self.request.agent);
+                self.project.warn(warning.in_file(file).hint("correct `shared_skills`"));
+                continue;
+            };
+            let item = |text: &str| Item::new(Section::SharedSkill, &path, text, &reason).at(&path);
+            let about = page.description.as_ref().map_or(String::new(), |it| format!(": {it}"));
+            offers.offered.push(item(&format!("{}{about}", text::code(&path, 200))));
+            let is_rule = |text: &str| text.starts_with(skill::LESSONS_HEADING);
+            let parts = page.parts.iter().filter(|it| Some(&it.text) != page.description.as_ref());
+            passages.extend(
+                parts.map(|it| (is_rule(&it.text), self.query.overlap(&it.text), item(&it.text))),
+            );
+        }
+        passages.sort_by_key(|(is_rule, overlap, _)| Reverse((*overlap, *is_rule)));
+        offers.offered.extend(passages.into_iter().take(PASSAGES).map(|(.., item)| item));
+        Ok(())
+    }
+
+    /// Those that were handed to it, and for an evolved agent those of its peers.
+    fn shared_skills(&self) -> Result<BTreeMap<String, String>> {
+        let mut shared = BTreeMap::new();
+        if self.file.stage == Stage::Evolved {
+            let skills = Skills::find(self.files, &self.project.config)?;
+            for peer in AgentFile::owners(self.files)?.iter().filter(|it| *it != self.request.agent)
+            {
+                if AgentFile::read(self.files, peer).is_ok_and(|file| file.stage == Stage::Evolved)
+                {
+                    let reason = format!("the skill of {peer}, which is evolved too");
+                    shared.extend(
+                        skills.own(self.project, peer)?.into_iter().map(|it| (it, reason.clone())),
+                    );
+                }
+            }
+        }
+        for path in &self.file.shared_skills {
+            shared.insert(path.clone(), "shared with this agent".into());
+        }
+        Ok(shared)
+    }
+}

@@ -1,0 +1,199 @@
+//! Making a case from a run, a task or plain words.
+
+use serde::Serialize;
+
+use crate::archive;
+use crate::automation::task;
+use crate::base::document::{self, Document};
+use crate::base::git::Oid;
+use crate::base::{Error, Result, text};
+use crate::knowledge::case::{self, Case, CaseFile, Judge};
+use crate::store::project::Project;
+
+const MAX_NAME: usize = 48;
+
+pub struct NewCase {
+    pub source: Option<Source>,
+    pub name: Option<String>,
+    /// This and `file` win over what the source says.
+    pub task: Option<String>,
+    pub file: CaseFile,
+}
+
+pub enum Source {
+    Run(String),
+    Task(String),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Added {
+    pub name: String,
+    pub path: String,
+    pub start: Option<String>,
+    pub trusted: bool,
+}
+
+/// What a source knows.
+#[derive(Default)]
+struct Known {
+    task: Option<String>,
+    file: CaseFile,
+    start: Option<Oid>,
+    is_check_trusted: bool,
+    is_kernel_chosen: bool,
+}
+
+pub fn add(project: &Project, new: NewCase) -> Result<Added> {
+    let known = match &new.source {
+        Some(Source::Run(id)) => of_run(project, id, &new)?,
+        Some(Source::Task(id)) => of_task(project, id)?,
+        None => Known::default(),
+    };
+    let task = new.task.or(known.task).unwrap_or_default();
+    if !project.redactor().secrets(&task).is_empty() {
+        project
+            .warn(Error::new("a secret was taken out of the task, so its agent will not see it"));
+    }
+    let task = project.redactor().text(task.trim_start_matches('\u{feff}').trim());
+    if task.is_empty() {
+        return Err(
+            Error::new("the case would have no task").hint("give the task's words as an argument")
+        );
+    }
+    // Whoever types a command has agreed to it.
+    let is_typed = new.file.check.is_some() || new.file.evaluator.is_some();
+    let is_kernel_chosen = new.file.kernel.is_some() || known.is_kernel_chosen;
+    let mut file = CaseFile {
+        agent: new.file.agent.or(known.file.agent),
+        kernel: new.file.kernel.or(known.file.kernel),
+        check: new.file.check.or(known.file.check.filter(|_| !is_typed)),
+        timeout_seconds: new.file.timeout_seconds.or(known.file.timeout_seconds),
+        source: known.file.source,
+        ..new.file
+    };
+    if file.check.is_some() {
+        file.start = Some(start(project, file.start.as_deref(), known.start)?.to_string());
+    } else if file.evaluator.is_none() && project.config.eval.evaluator.is_none() {
+        let error = Error::new("nothing would tell whether the case went well");
+        return Err(error.hint("add --check COMMAND or --evaluator COMMAND"));
+    }
+
+    let name = name(project, new.name.as_deref(), &task)?;
+    let mut fields = document::to_fields(&file)?;
+    fields.retain(|_, value| !value.is_null());
+    let content = Document::render(&fields, &format!("{}\n", *task))?;
+    let case =
+        Case::parse(&Document::parse(&path(&name), content.as_str())?, &project.config.eval)?;
+    refuse_secret(project, &case.judge)?;
+    project.repo.write_file(&case.path, &content)?;
+    if is_typed || known.is_check_trusted {
+        case.judge.grant().give(project)?;
+    }
+    if let Some(choice) = case.kernel_choice(project).filter(|_| is_kernel_chosen) {
+        choice.give(project)?;
+    }
+    let trusted = case.judge.grant().is_given(project)?;
+    Ok(Added { name, path: case.path, start: file.start, trusted })
+}
+
+fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<Known> {
+    let shown = archive::show(project, id)?;
+    let (run, repo) = (shown.row.record, &project.repo);
+    if !shown.full_trace && new.task.is_none() {
+        let warning =
+            Error::new("the run's trace is not on this machine, so its task may be cut short");
+        project.warn(warning.hint("read the case's file, and complete it"));
+    }
+    let before =
+        repo.resolve("HEAD")?.zip(run.started).map(|(head, time)| repo.last_before(head, time));
+    let start = before.transpose()?.flatten();
+    if start.is_none() && new.file.start.is_none() && new.file.check.is_some() {
+        let warning = Error::new(
+            "no commit is known to be from before the run, so the case starts from HEAD",
+        );
+        project.warn(warning.hint("if the problem is fixed there, set `start` in the case's file"));
+    }
+    let task = run.task.map(|task| archive::without_context(&task));
+    let file = CaseFile {
+        agent: Some(run.agent),
+        source: Some(format!("run {}", run.id)),
+        ..CaseFile::default()
+    };
+    Ok(Known { task, file, start, ..Known::default() })
+}
+
+fn of_task(project: &Project, id: &str) -> Result<Known> {
+    let task = task::find(project, id)?;
+    let is_kernel_chosen = task::is_kernel_chosen(project, &task)?;
+    let (terms, repo) = (task.opening.terms, &project.repo);
+    let is_check_trusted = terms.grant().map(|it| it.is_given(project)).transpose()? == Some(true);
+    let start = match (&task.result, repo.resolve("HEAD")?) {
+        (Some(result), _) => Some(result.start),
+        (None, Some(head)) => repo.last_before(head, task.added)?,
+        (None, None) => None,
+    };
+    let file = CaseFile {
+        agent: task.result.map(|result| result.agent).or(terms.agent),
+        kernel: terms.kernel,
+        check: terms.check,
+        timeout_seconds: terms.timeout_seconds,
+        source: Some(format!("task {}", task.id)),
+        ..CaseFile::default()
+    };
+    Ok(Known { task: Some(task.text), file, start, is_check_trusted, is_kernel_chosen })
+}
+
+/// Always a commit's id, since a branch moves on to where the problem is fixed.
+fn start(project: &Project, typed: Option<&str>, known: Option<Oid>) -> Result<Oid> {
+    if let (None, Some(start)) = (typed, known) {
+        return Ok(start);
+    }
+    let revision = typed.unwrap_or("HEAD");
+    project.repo.resolve(revision)?.ok_or_else(|| {
+        Error::new(format!("there is no commit {} to start from", text::code(revision, 80)))
+            .hint("name one that has the problem with --start")
+    })
+}
+
+fn name(project: &Project, typed: Option<&str>, task: &str) -> Result<String> {
+    let files = project.files()?;
+    let is_free = |name: &String| {
+        case::name_of(&path(name)).is_some() && files.exists(&path(name)) == Ok(false)
+    };
+    let Some(typed) = typed else {
+        let stem =
+            Some(text::slug(task, MAX_NAME)).filter(|it| !it.is_empty()).unwrap_or("case".into());
+        let numbered = (2..1000).map(|number| format!("{stem}-{number}"));
+        let free = [stem.clone()].into_iter().chain(numbered).find(is_free);
+        return free.ok_or_else(|| {
+            Error::new("no name is free for the case").hint("give it one with --name")
+        });
+    };
+    let is_plain = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    let (name, shown) = (typed.trim_end_matches(".md").to_owned(), text::code(typed, 80));
+    if !name.split('/').all(is_plain) {
+        let error = Error::new(format!("{shown} cannot be a case's name"));
+        return Err(error.hint("use letters, digits and hyphens, and `/` for a folder"));
+    }
+    if !is_free(&name) {
+        return Err(
+            Error::new(format!("the name {shown} is taken")).hint("choose another with --name")
+        );
+    }
+    Ok(name)
+}
+
+fn path(name: &str) -> String {
+    format!("{}/{name}.md", case::FOLDER)
+}
+
+fn refuse_secret(project: &Project, judge: &Judge) -> Result<()> {
+    if project.redactor().secrets(&judge.command().to_string()).is_empty() {
+        return Ok(());
+    }
+    Err(Error::new("the command holds a secret, and cases are committed")
+        .hint("read it from an environment variable instead"))
+}

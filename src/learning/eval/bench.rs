@@ -1,0 +1,265 @@
+//! Scoring one case once, from any thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::score::{Grade, Score, Trial, Work};
+use crate::base::git::Oid;
+use crate::base::process::{Job, StartFault};
+use crate::base::redact::Redactor;
+use crate::base::trace::Step;
+use crate::base::{Context, Error, Result, text};
+use crate::hosts::kernel::{Ending, Kernel};
+use crate::knowledge::case::{Case, Judge};
+use crate::learning::attempt::{self, Request, Version};
+use crate::store::journal::digest::{self, Keep};
+use crate::store::project::Project;
+use crate::store::trust;
+
+/// The bytes that are kept of an answer, of feedback and of an error.
+const MAX_TEXT: usize = 8000;
+
+pub struct Bench {
+    /// A project is for one thread at a time, which also keeps worktrees from being added at once.
+    project: Mutex<Project>,
+    root: PathBuf,
+}
+
+/// A case that is trusted and has all that it needs, which is the same for every trial of it.
+pub struct Ready {
+    pub case: Case,
+    timeout: Duration,
+    /// Absent with an evaluator.
+    stage: Option<Stage>,
+}
+
+struct Stage {
+    kernel: Kernel,
+    start: Oid,
+    check_files: Vec<(String, Vec<u8>)>,
+}
+
+impl Ready {
+    /// `kernel` is used in place of the case's own.
+    pub fn new(project: &Project, case: Case, kernel: Option<&str>) -> Result<Self> {
+        let grant = case.judge.grant();
+        if !grant.is_allowed(project)? {
+            let command = text::code(&grant.target, 200);
+            let error = Error::new(format!("the command {command} is not trusted in this clone"));
+            return Err(error.hint("read it, then run `penta trust`; CI passes --trust"));
+        }
+        let stage = match case.judge {
+            Judge::Evaluator(_) => None,
+            _ => Some(Stage::of(project, &case, kernel)?),
+        };
+        let seconds = case.file.timeout_seconds.unwrap_or(project.config.eval.timeout_seconds);
+        Ok(Self { case, timeout: Duration::from_secs(seconds.get().into()), stage })
+    }
+}
+
+impl Stage {
+    fn of(project: &Project, case: &Case, kernel: Option<&str>) -> Result<Self> {
+        let revision = case.file.start.as_deref().unwrap_or("HEAD");
+        let start = project.repo.resolve(revision)?.ok_or_else(|| {
+            Error::new(format!(
+                "this clone has no commit {} to start from",
+                text::code(revision, 80)
+            ))
+            .in_file(&case.path)
+            .hint("fetch the whole history, or change `start`")
+        })?;
+        let today = project.files()?;
+        let read = |path: &String| match today.read(path)? {
+            Some(content) => Ok((path.clone(), content)),
+            None => Err(Error::new(format!("there is no file {}", text::code(path, 200)))
+                .in_file(&case.path)
+                .hint("`check_files` are paths from the repository's root")),
+        };
+        let check_files =
+            case.file.check_files.iter().flatten().map(read).collect::<Result<_>>()?;
+        let is_chosen = kernel.is_some() || case.is_kernel_chosen(project)?;
+        let kernel =
+            kernel.or(case.file.kernel.as_deref()).or(project.config.eval.kernel.as_deref());
+        Ok(Self { kernel: trust::kernel(project, kernel, is_chosen)?, start, check_files })
+    }
+}
+
+impl Bench {
+    pub fn new(project: &Project) -> Result<Self> {
+        let root = project.repo.root().to_owned();
+        Ok(Self { project: Mutex::new(project.elsewhere(&root)?), root })
+    }
+
+    /// `overlay` is paths and texts that are laid over the version, such as a candidate skill.
+    pub fn trial(&self, ready: &Ready, version: &Version, overlay: &[(String, String)]) -> Trial {
+        let (mut work, mut steps) = (Work::default(), Vec::new());
+        let grade = match &ready.stage {
+            Some(stage) => self.attempt(ready, stage, version, overlay, &mut work, &mut steps),
+            None => self.evaluate(ready, version, overlay),
+        };
+        let project = self.project();
+        // A secret that one part of the trial gives away is removed from all of them.
+        let mut redactor = project.redactor();
+        steps.iter().for_each(|step| redactor.learn_step(step));
+        let verdict = match &grade {
+            Ok(grade) => grade.feedback.as_ref(),
+            Err(error) => Some(&error.message),
+        };
+        let texts = [Some(&ready.case.task), work.answer.as_ref(), verdict];
+        texts.into_iter().flatten().for_each(|text| redactor.learn(text));
+
+        let grade = digest_of(steps, &redactor).and_then(|trace| {
+            work.trace = trace;
+            grade
+        });
+        let clean = |words: &str| shorten(&redactor.text(&text::visible(words)));
+        work.answer = work.answer.as_deref().map(clean);
+        match grade {
+            Ok(Grade { score, feedback, tokens }) => {
+                work.tokens = work.tokens.into_iter().chain(tokens).reduce(u64::saturating_add);
+                Trial::Scored(Score {
+                    value: score,
+                    feedback: clean(&feedback.unwrap_or_default()),
+                    work,
+                })
+            }
+            Err(error) => {
+                Trial::Error { error: Error { message: clean(&error.message), ..error }, work }
+            }
+        }
+    }
+
+    /// Hands over what went wrong on the way, such as a note that could not be read.
+    pub fn close(self, project: &Project) {
+        self.project().take_warnings().into_iter().for_each(|warning| project.warn(warning));
+    }
+
+    fn attempt(
+        &self,
+        ready: &Ready,
+        stage: &Stage,
+        version: &Version,
+        overlay: &[(String, String)],
+        work: &mut Work,
+        steps: &mut Vec<Step>,
+    ) -> Result<Grade> {
+        let case = &ready.case;
+        let agent = case.agent();
+        let request = Request {
+            id: &format!("eval {}", case.name),
+            task: &case.task,
+            agent: &agent,
+            kernel: &stage.kernel,
+            start: stage.start,
+            knowledge: Some(version),
+            overlay,
+            timeout: ready.timeout,
+        };
+        let prepared = attempt::prepare(&self.project(), &request)?;
+        let attempt = prepared.run()?;
+        (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
+        *steps = attempt.steps().to_vec();
+        match &attempt.ending {
+            Ending::Completed => {}
+            Ending::NotStarted(error) => return Err(error.clone()),
+            ending => return Err(Error::new(format!("the kernel {ending}"))),
+        }
+        let worktree = &attempt.worktree;
+        for (path, content) in &stage.check_files {
+            attempt::put(&worktree.folder().join(path), content)?;
+        }
+        let is_agents_fault = |fault: &StartFault| {
+            let repo = &self.project().repo;
+            let mut changes = worktree.changes(repo, worktree.tree(repo)?)?;
+            changes.retain(|it| stage.check_files.iter().all(|(path, _)| *path != it.path));
+            Ok(fault.is_due_to(&case.task, &changes))
+        };
+        let answer = attempt.answer.as_deref().unwrap_or_default();
+        self.judge(ready, worktree.folder(), answer, &[], is_agents_fault)
+    }
+
+    fn evaluate(
+        &self,
+        ready: &Ready,
+        version: &Version,
+        overlay: &[(String, String)],
+    ) -> Result<Grade> {
+        let copy = tempfile::Builder::new().prefix("penta-eval-").tempdir();
+        let copy = copy.could_not("make a temporary folder")?;
+        let (knowledge, skills) = (copy.path().join("knowledge"), copy.path().join("skills"));
+        version.copy_to(&knowledge, &skills, overlay)?;
+        let (knowledge, skills) = (knowledge.to_string_lossy(), skills.to_string_lossy());
+        let env = [("PENTA_KNOWLEDGE", &*knowledge), ("PENTA_SKILLS", &*skills)];
+        self.judge(ready, &self.root, &ready.case.task, &env, |_| Ok(false))
+    }
+
+    /// Runs the check or the evaluator. One that cannot start is an error, unless it is a plain
+    /// check and the agent is at fault for that.
+    fn judge(
+        &self,
+        ready: &Ready,
+        folder: &Path,
+        input: &str,
+        env: &[(&str, &str)],
+        is_agents_fault: impl Fn(&StartFault) -> Result<bool>,
+    ) -> Result<Grade> {
+        let case = &ready.case;
+        let (file, data) = (self.root.join(&case.path), case.file.data.clone().unwrap_or_default());
+        let (file, data) = (file.to_string_lossy(), data.to_string());
+        let about = [
+            ("PENTA_CASE", case.name.as_str()),
+            ("PENTA_CASE_FILE", &file),
+            ("PENTA_CASE_DATA", &data),
+        ];
+        let (command, env) = (case.judge.command(), &[&about, env].concat());
+        let job = Job { command, folder, input: input.as_bytes(), env, timeout: ready.timeout };
+        let ended = job.run();
+        let (role, is_plain) = match case.judge {
+            Judge::Check(_) => ("check", true),
+            Judge::ScoredCheck(_) => ("check", false),
+            Judge::Evaluator(_) => ("evaluator", false),
+        };
+        let not_started = |fault: StartFault| fault.error(&format!("the {role}"));
+        match StartFault::of_run(&job, &ended) {
+            Some(fault) if is_plain && is_agents_fault(&fault)? => {
+                return Ok(Grade::of_broken_check(ended));
+            }
+            Some(fault) => return Err(not_started(fault)),
+            None => {}
+        }
+        let finished = ended?;
+        if is_plain {
+            return Grade::of_exit_code(&finished);
+        }
+        // A line such as `./test && echo 1 || echo 0` prints a zero when its test is missing.
+        let grade = Grade::of_output(role, &finished)?;
+        match StartFault::in_output(&job, &finished).filter(|_| grade.score == 0.0) {
+            Some(fault) if !finished.stderr.trim().is_empty() && !is_agents_fault(&fault)? => {
+                Err(not_started(fault))
+            }
+            _ => Ok(grade),
+        }
+    }
+
+    fn project(&self) -> MutexGuard<'_, Project> {
+        self.project.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn digest_of(steps: Vec<Step>, redactor: &Redactor<'_>) -> Result<Vec<Step>> {
+    let redacted = |step| redactor.step(step, &mut Vec::new()).into_inner();
+    let steps: Vec<_> = steps.into_iter().map(redacted).collect();
+    digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
+}
+
+/// Keeps both ends, since test runners sum up last. Comes after redaction, so it splits no secret.
+fn shorten(words: &str) -> String {
+    match words.len() {
+        ..=MAX_TEXT => words.into(),
+        size => {
+            let (head, tail) = (text::head(words, MAX_TEXT / 2), text::tail(words, MAX_TEXT / 2));
+            format!("{head}\n[cut from {size} bytes]\n{tail}")
+        }
+    }
+}

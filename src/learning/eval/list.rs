@@ -1,0 +1,53 @@
+//! What cases there are, and what they would run.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::kept;
+use super::report::State;
+use crate::base::Result;
+use crate::base::trace::AgentId;
+use crate::knowledge::case::{self, Case, Judge};
+use crate::store::project::Project;
+use crate::store::trust::Grant;
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub path: String,
+    pub task: String,
+    pub agent: Option<AgentId>,
+    #[serde(flatten)]
+    pub judge: Judge,
+    pub trusted: bool,
+    /// How its last run in this work tree went.
+    pub last: Option<State>,
+}
+
+/// A broken case is a warning.
+pub fn list(project: &Project) -> Result<Vec<Listed>> {
+    let listed = |Case { name, path, task, judge, file }| {
+        let trusted = judge.grant().is_allowed(project)?;
+        let last = kept::read(project, &name).map(|result| result.state);
+        Ok(Listed { name, path, task, agent: file.agent, judge, trusted, last })
+    };
+    sound(project)?.map(listed).collect()
+}
+
+/// Lists the grants that the cases' commands and kernels, and the evaluator in the settings, need.
+pub fn grants(project: &Project) -> Result<Vec<Grant>> {
+    let evaluator = project.config.eval.evaluator.clone().map(Judge::Evaluator);
+    let mut grants = BTreeSet::from_iter(evaluator.map(|judge| judge.grant()));
+    for case in sound(project)? {
+        grants.insert(case.judge.grant());
+        if !case.is_kernel_chosen(project)? {
+            grants.extend(case.file.kernel.and_then(|name| Grant::for_kernel(project, &name)));
+        }
+    }
+    Ok(grants.into_iter().collect())
+}
+
+fn sound(project: &Project) -> Result<impl Iterator<Item = Case>> {
+    Ok(case::all(project)?.into_iter().filter_map(|found| project.or_warn(found.case)))
+}

@@ -1,0 +1,161 @@
+//! What the trials of a set come to.
+
+use serde::{Deserialize, Serialize};
+
+use super::score::Trial;
+use crate::base::Error;
+use crate::base::git::Oid;
+use crate::base::stats::{self, FEWEST_PAIRS, Paired};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub cases: Vec<CaseResult>,
+    /// Cases that failed, and cases with an error in any trial.
+    pub failed: usize,
+    pub errors: usize,
+    pub tokens: Option<u64>,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub state: State,
+    /// Why it could not start, or else the first error of a trial.
+    pub error: Option<Error>,
+    /// With the work tree's skills and memory.
+    #[serde(flatten)]
+    pub current: Trials,
+    /// With those that they were compared against.
+    pub base: Option<Trials>,
+    /// The mean over the pairs of trials that both have a score.
+    pub difference: Option<f64>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Trials {
+    /// The mean of those that have one.
+    pub score: Option<f64>,
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Passed,
+    Failed,
+    /// It has a score, and no `min_score` to hold that against.
+    Scored,
+    Error,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    pub against: String,
+    pub commit: Oid,
+    /// The files of skills, memory and the wiki that differ.
+    pub files: Vec<String>,
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub paired: Option<Paired>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Better,
+    Worse,
+    NoClearChange,
+    /// No results from so few pairs could have told.
+    TooFew,
+}
+
+impl Trials {
+    pub(super) fn of(trials: Vec<Trial>) -> Self {
+        let scores = trials.iter().filter_map(|it| Some(it.score().ok()?.value));
+        Self { score: mean_score(scores), trials }
+    }
+}
+
+impl CaseResult {
+    pub(super) fn not_run(name: String, error: Error) -> Self {
+        let current = Trials::default();
+        Self {
+            name,
+            state: State::Error,
+            error: Some(error),
+            current,
+            base: None,
+            difference: None,
+        }
+    }
+
+    pub(super) fn of(
+        name: String,
+        min_score: Option<f64>,
+        current: Trials,
+        base: Option<Trials>,
+    ) -> Self {
+        let mut result =
+            Self { name, state: State::Error, error: None, current, base, difference: None };
+        let error = result.trials().find_map(|trial| trial.score().err()).cloned();
+        result.state = match (&error, result.current.score, min_score) {
+            (Some(_), ..) | (_, None, _) => State::Error,
+            (_, _, None) => State::Scored,
+            (_, Some(score), Some(least)) if score >= least => State::Passed,
+            _ => State::Failed,
+        };
+        Self { error, difference: mean_score(result.differences()), ..result }
+    }
+
+    pub fn trials(&self) -> impl Iterator<Item = &Trial> {
+        self.current.trials.iter().chain(self.base.iter().flat_map(|base| &base.trials))
+    }
+
+    fn differences(&self) -> Vec<f64> {
+        let pairs = self.current.trials.iter().zip(self.base.iter().flat_map(|base| &base.trials));
+        pairs
+            .filter_map(|(new, old)| Some(new.score().ok()?.value - old.score().ok()?.value))
+            .collect()
+    }
+}
+
+impl Comparison {
+    pub(super) fn of(against: &str, commit: Oid, files: Vec<String>, cases: &[CaseResult]) -> Self {
+        let paired =
+            Paired::of(&cases.iter().flat_map(CaseResult::differences).collect::<Vec<_>>());
+        let verdict = match paired {
+            Some(paired) if paired.is_loss() => Verdict::Worse,
+            Some(paired) if paired.is_gain() => Verdict::Better,
+            Some(paired) if paired.pairs >= FEWEST_PAIRS => Verdict::NoClearChange,
+            _ => Verdict::TooFew,
+        };
+        Self { against: against.into(), commit, files, verdict, paired }
+    }
+}
+
+impl Report {
+    pub(super) fn of(cases: Vec<CaseResult>, comparison: Option<Comparison>) -> Self {
+        let count = |state| cases.iter().filter(|case| case.state == state).count();
+        let spent = cases.iter().flat_map(CaseResult::trials).filter_map(|it| it.work().tokens);
+        let tokens = spent.reduce(u64::saturating_add);
+        Self {
+            failed: count(State::Failed),
+            errors: count(State::Error),
+            tokens,
+            cases,
+            comparison,
+        }
+    }
+
+    /// In a comparison, a case that fails on both sides is no news.
+    pub fn says_no(&self) -> bool {
+        self.comparison.as_ref().map_or(self.failed > 0, |it| it.verdict == Verdict::Worse)
+    }
+}
+
+/// To nine places, so that three scores of 0.7 reach a `min_score` of 0.7.
+fn mean_score(scores: impl IntoIterator<Item = f64>) -> Option<f64> {
+    // Adding zero turns a negative zero into a plain one.
+    stats::mean(scores).map(|mean| (mean * 1e9).round() / 1e9 + 0.0)
+}

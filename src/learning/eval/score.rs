@@ -1,0 +1,173 @@
+//! What a trial comes to, and how that is read from a command's end.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::process::{CANNOT_JUDGE, Finished};
+use crate::base::trace::Step;
+use crate::base::{Error, Result};
+
+/// One case, done once. Its texts are redacted.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Trial {
+    Scored(Score),
+    /// Says nothing about how well the case was done, so it is never a zero.
+    Error {
+        error: Error,
+        #[serde(flatten)]
+        work: Work,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Score {
+    /// From 0 to 1.
+    #[serde(rename = "score")]
+    pub value: f64,
+    pub feedback: String,
+    #[serde(flatten)]
+    pub work: Work,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Work {
+    pub answer: Option<String>,
+    /// The kernel's steps, shortened as the journal would.
+    pub trace: Vec<Step>,
+    pub tokens: Option<u64>,
+}
+
+/// What a check or an evaluator said.
+#[derive(Debug, PartialEq, Deserialize)]
+pub(super) struct Grade {
+    pub score: f64,
+    pub feedback: Option<String>,
+    pub tokens: Option<u64>,
+}
+
+impl Trial {
+    pub fn score(&self) -> Result<&Score, &Error> {
+        match self {
+            Self::Scored(score) => Ok(score),
+            Self::Error { error, .. } => Err(error),
+        }
+    }
+
+    /// A trial that ends in an error may have spent tokens too.
+    pub fn work(&self) -> &Work {
+        let (Self::Scored(Score { work, .. }) | Self::Error { work, .. }) = self;
+        work
+    }
+}
+
+impl Grade {
+    pub fn of_exit_code(finished: &Finished) -> Result<Self> {
+        match finished.code {
+            Some(code @ 0..CANNOT_JUDGE) => {
+                let silence = || (code != 0).then(|| format!("the check exited with {code}"));
+                let feedback = Some(output(finished)).filter(|it| !it.is_empty()).or_else(silence);
+                Ok(Self { score: f64::from(code == 0), feedback, tokens: None })
+            }
+            _ => Err(crash("check", finished)),
+        }
+    }
+
+    /// Grades a check that could not start through the agent's own fault.
+    pub fn of_broken_check(ended: Result<Finished>) -> Self {
+        let feedback = ended.map_or_else(|error| error.message, |finished| output(&finished));
+        Self { score: 0.0, feedback: Some(feedback), tokens: None }
+    }
+
+    /// `role` is the command's: a check or an evaluator.
+    pub fn of_output(role: &str, finished: &Finished) -> Result<Self> {
+        if finished.code != Some(0) {
+            return Err(crash(role, finished));
+        }
+        let error = match Self::parse(&finished.stdout) {
+            Some(grade) if (0.0..=1.0).contains(&grade.score) => return Ok(grade),
+            Some(Self { score, .. }) => Error::new(format!("the {role} printed the score {score}")),
+            None => with_output(format!("the {role} printed no score"), finished),
+        };
+        Err(error.hint(r#"print a number from 0 to 1 on the first line, or {"score": 0.5, "feedback": "..."} on the last"#))
+    }
+
+    fn parse(stdout: &str) -> Option<Self> {
+        let stdout = stdout.trim_start_matches('\u{feff}').trim();
+        let json = |text: &str| text.starts_with('{').then(|| serde_json::from_str(text).ok())?;
+        let plain = || {
+            let (first, rest) = stdout.split_once('\n').unwrap_or((stdout, ""));
+            let number = first.to_lowercase().trim_start_matches("score:").trim().parse().ok();
+            number.map(|score| Self { score, feedback: Some(rest.trim().into()), tokens: None })
+        };
+        // A log line that happens to be a number must not win over a stated score.
+        json(stdout).or_else(|| json(stdout.lines().last()?)).or_else(plain)
+    }
+}
+
+fn crash(role: &str, finished: &Finished) -> Error {
+    let how = match finished.code {
+        _ if finished.timed_out => "ran out of time".into(),
+        None => "was killed".into(),
+        Some(code) => format!("exited with {code}"),
+    };
+    let error = with_output(format!("the {role} {how}"), finished);
+    if finished.timed_out {
+        error.hint("raise `timeout_seconds` if it needs longer")
+    } else {
+        error
+    }
+}
+
+fn with_output(message: String, finished: &Finished) -> Error {
+    Error::new(format!("{message}\n{}", output(finished)).trim_end())
+}
+
+fn output(finished: &Finished) -> String {
+    format!("{}\n{}", finished.stdout.trim(), finished.stderr.trim()).trim().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(stdout: &str) -> Option<(f64, String)> {
+        let finished = Finished {
+            code: Some(0),
+            timed_out: false,
+            stdout: stdout.into(),
+            stderr: String::new(),
+        };
+        let grade = Grade::of_output("check", &finished).ok()?;
+        Some((grade.score, grade.feedback.unwrap_or_default()))
+    }
+
+    #[test]
+    fn a_score_is_read_as_people_print_it() {
+        for stdout in [
+            "0.5\nclose",
+            "\u{feff}\r\nScore: .5\r\nclose\r\n",
+            "{\n  \"score\": 0.5,\n  \"feedback\": \"close\"\n}",
+            "1\nloading\n{\"score\": 5e-1, \"feedback\": \"close\", \"more\": 1}\n",
+        ] {
+            assert_eq!(printed(stdout), Some((0.5, "close".into())), "{stdout}");
+        }
+    }
+
+    #[test]
+    fn nothing_else_is_taken_for_one() {
+        for stdout in [
+            "",
+            "fine",
+            "1 test failed",
+            "NaN",
+            "inf",
+            "-0.1",
+            "80",
+            "0,5",
+            "[1, null, null]",
+            "{}",
+        ] {
+            assert_eq!(printed(stdout), None, "{stdout}");
+        }
+    }
+}

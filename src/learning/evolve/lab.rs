@@ -1,0 +1,210 @@
+//! Everything that costs something: trials and the model. Nothing is started that the budget cannot pay for.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::candidate::Candidate;
+use super::log::{Entry, Log};
+use super::pool::Member;
+use super::proposal::Subject;
+use crate::archive::Progress;
+use crate::base::model::Purpose;
+use crate::base::{Error, Result, hash};
+use crate::learning::attempt::Version;
+use crate::learning::eval::{Bench, Ready, Trial, in_parallel};
+use crate::store::config::Evolve;
+use crate::store::project::Project;
+use crate::store::trust;
+
+/// Trials in a row with an error, after which it is the evaluator that is broken.
+const MAX_ERRORS: usize = 8;
+const MODEL_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Why a search ends.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Halt {
+    Evaluations,
+    Tokens,
+    ModelCalls,
+    /// No case falls short, but for those that many edits have failed on.
+    NothingLeft,
+    Stalled,
+    /// What has been paid for is kept, for the run to resume.
+    #[serde(skip)]
+    Fault(Error),
+}
+
+#[derive(Debug, Default, Clone, Copy, Serialize)]
+pub struct Spent {
+    pub evaluations: usize,
+    /// Of those, how many an interrupted run had started.
+    pub resumed: usize,
+    pub errors: usize,
+    pub model_calls: u32,
+    pub tokens: u64,
+}
+
+pub struct Lab<'a> {
+    pub spent: Spent,
+    /// Trials that the search has to leave for the held-out cases.
+    pub reserved: usize,
+    /// Each case's last error.
+    pub errors: BTreeMap<&'a str, Error>,
+    setup: Setup<'a>,
+    /// By skill and case, since one that is not in the pool may be proposed again.
+    done: HashMap<String, Vec<Trial>>,
+    dearest_trial: u64,
+    errors_in_a_row: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub project: &'a Project,
+    pub subject: &'a Subject,
+    pub cases: &'a [Ready],
+    pub bench: &'a Bench,
+    pub version: &'a Version,
+    pub log: &'a Log,
+    pub limits: Evolve,
+    pub jobs: NonZeroU16,
+    pub progress: &'a (dyn Progress + Sync),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Fault(error)
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(setup: Setup<'a>, reserved: usize) -> Self {
+        let spent =
+            Spent { evaluations: setup.log.lost, resumed: setup.log.started, ..Spent::default() };
+        setup.progress.expect(setup.limits.evaluations as u64);
+        let (errors, done) = Default::default();
+        Self { spent, reserved, errors, setup, done, dearest_trial: 0, errors_in_a_row: 0 }
+    }
+
+    pub fn task(&self, case: usize) -> &'a str {
+        &self.setup.cases[case].case.task
+    }
+
+    pub fn is_deterministic(&self) -> bool {
+        self.setup.limits.deterministic
+    }
+
+    /// Gives the member one more score on each case, or none where there is an error.
+    pub fn measure(&mut self, member: &mut Member, cases: &[usize]) -> Result<(), Halt> {
+        let pairs: Vec<_> = cases.iter().map(|&case| (&member.candidate, case)).collect();
+        for (&case, trial) in cases.iter().zip(self.trials(&pairs)?) {
+            member.scores.entry(case).or_default().extend(trial.score().ok().cloned());
+        }
+        Ok(())
+    }
+
+    /// Runs them at the same time. A deterministic one that has been run is not run again.
+    pub fn trials(&mut self, pairs: &[(&Candidate, usize)]) -> Result<Vec<Trial>, Halt> {
+        let Setup { subject, cases, bench, version, log, jobs, progress, .. } = self.setup;
+        let key = |&(candidate, case): &(&Candidate, usize)| {
+            hash::of(&[candidate.skill.text(), &cases[case].case.name])
+        };
+        let count = |pair| self.done.get(&key(pair)).map_or(0, Vec::len);
+        let due = pairs.iter().filter(|pair| !self.is_deterministic() || count(pair) == 0);
+        let due: Vec<_> =
+            due.map(|pair| (pair, format!("{} {}", key(pair), count(pair)))).collect();
+        if self.spent.evaluations + due.len() + self.reserved > self.setup.limits.evaluations {
+            return Err(Halt::Evaluations);
+        }
+        // The first trial runs alone, since it shows what the others will cost.
+        if let ([first, _, ..], true) = (pairs, self.done.is_empty()) {
+            let first = self.trials(&[*first])?;
+            return Ok([first, self.trials(&pairs[1..])?].concat());
+        }
+        self.tokens_left(due.len()).ok_or(Halt::Tokens)?;
+
+        let trials = in_parallel(&due, jobs, |((candidate, case), entry)| {
+            let trial = match log.get(entry) {
+                Some(Entry::Trial(trial)) => trial.clone(),
+                _ => {
+                    log.put(entry, &Entry::Started)?;
+                    let trial = bench.trial(&cases[*case], version, &subject.overlay(candidate)?);
+                    log.put(entry, &Entry::Trial(trial.clone())).map(|()| trial)?
+                }
+            };
+            progress.advance(1);
+            Ok::<_, Error>(trial)
+        });
+        for ((pair, _), trial) in due.iter().zip(trials) {
+            let trial = trial?;
+            self.count(pair.1, &trial)?;
+            self.done.entry(key(pair)).or_default().push(trial);
+        }
+        Ok(pairs.iter().filter_map(|pair| self.done.get(&key(pair))?.last().cloned()).collect())
+    }
+
+    fn count(&mut self, case: usize, trial: &Trial) -> Result<()> {
+        let (tokens, name) = (trial.work().tokens.unwrap_or(0), &self.setup.cases[case].case.name);
+        self.spent.evaluations += 1;
+        self.spent.tokens = self.spent.tokens.saturating_add(tokens);
+        self.dearest_trial = self.dearest_trial.max(tokens);
+        let Err(error) = trial.score() else {
+            self.errors_in_a_row = 0;
+            return Ok(());
+        };
+        self.errors.insert(name, error.clone());
+        self.spent.errors += 1;
+        self.errors_in_a_row += 1;
+        if self.errors_in_a_row < MAX_ERRORS {
+            return Ok(());
+        }
+        // To resume would be to replay the errors.
+        self.setup.log.discard()?;
+        Err(Error::new(format!(
+            "{MAX_ERRORS} trials in a row had an error, the last in {name}: {error}"
+        ))
+        .hint("make `penta eval run` work first"))
+    }
+
+    /// A trial's tokens are known only afterwards, so each is taken to cost as much as any has.
+    fn tokens_left(&self, trials: usize) -> Option<u64> {
+        let promised = self.dearest_trial.saturating_mul((trials + self.reserved) as u64);
+        self.setup.limits.tokens.checked_sub(self.spent.tokens.saturating_add(promised))
+    }
+
+    pub fn ask(&mut self, prompt: &str) -> Result<String, Halt> {
+        let Setup { project, log, limits, .. } = self.setup;
+        if self.spent.evaluations + self.reserved >= limits.evaluations {
+            return Err(Halt::Evaluations);
+        }
+        if self.spent.model_calls >= project.config.models.budget.calls {
+            return Err(Halt::ModelCalls);
+        }
+        let key = hash::of(&[prompt, &self.spent.model_calls.to_string()]);
+        let (text, tokens) = match log.get(&key) {
+            Some(Entry::Reply { text, tokens }) => (text.clone(), *tokens),
+            _ => {
+                let left = self.tokens_left(1).ok_or(Halt::Tokens)?;
+                let (models, prompt) =
+                    (trust::models(project)?.within(left), project.redactor().text(prompt));
+                if !models.can_afford(Purpose::Reflect, &prompt) {
+                    return Err(Halt::Tokens);
+                }
+                let answer =
+                    models.ask(Purpose::Reflect, &prompt, MODEL_TIMEOUT).map_err(|failure| {
+                        Error::new(failure.cause)
+                            .hint("once it answers, the same command resumes this run")
+                    })?;
+                let text = project.redactor().text(&answer.text).to_string();
+                log.put(&key, &Entry::Reply { text: text.clone(), tokens: answer.tokens })?;
+                (text, answer.tokens)
+            }
+        };
+        self.spent.model_calls += 1;
+        self.spent.tokens = self.spent.tokens.saturating_add(tokens);
+        Ok(text)
+    }
+}

@@ -1,0 +1,173 @@
+//! The candidates that were kept, and which of them are best on which case.
+//!
+//! Most of what the published algorithm spends goes on running every kept child on every case. Here
+//! an edit is small, so a child is taken to score as its parent does until it has been run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::candidate::Candidate;
+use crate::base::stats::{mean, rounded};
+use crate::knowledge::skill::{Ancestor, Origin};
+use crate::learning::eval::Score;
+
+/// Smaller differences are rounding.
+const NOTHING: f64 = 1e-9;
+
+pub struct Member {
+    pub candidate: Candidate,
+    pub origin: Origin,
+    pub parents: Vec<usize>,
+    /// By case. One that it was run on and that has no score had an error.
+    pub scores: BTreeMap<usize, Vec<Score>>,
+}
+
+pub struct Pool {
+    pub members: Vec<Member>,
+    /// The cases that the search may use.
+    pub cases: Vec<usize>,
+}
+
+impl Member {
+    pub fn new(candidate: Candidate, origin: Origin, parents: Vec<usize>) -> Self {
+        Self { candidate, origin, parents, scores: BTreeMap::new() }
+    }
+
+    pub fn feedback(&self, case: usize) -> Option<&str> {
+        Some(&self.scores.get(&case)?.last()?.feedback)
+    }
+
+    pub fn score(&self, case: usize) -> Option<f64> {
+        mean(self.scores.get(&case)?.iter().map(|it| it.value))
+    }
+}
+
+impl Pool {
+    /// Its own score, or else that of its nearest ancestor, and how many generations back that is.
+    pub fn inherited(&self, member: usize, case: usize) -> Option<(f64, usize)> {
+        let mut generation = vec![member];
+        for age in 0..self.members.len() {
+            let scores = generation.iter().filter_map(|&it| self.members[it].score(case));
+            if let Some(score) = scores.reduce(f64::max) {
+                return Some((score, age));
+            }
+            generation =
+                generation.iter().flat_map(|&it| self.members[it].parents.clone()).collect();
+            generation.sort_unstable();
+            generation.dedup();
+        }
+        None
+    }
+
+    /// With nothing to inherit, it is taken to be like the first that was run on the case.
+    pub fn estimate(&self, member: usize, case: usize) -> Option<f64> {
+        let first = || self.members.iter().find_map(|it| it.score(case));
+        self.inherited(member, case).map(|(score, _)| score).or_else(first)
+    }
+
+    pub fn mean(&self, member: usize) -> f64 {
+        mean(self.cases.iter().filter_map(|&case| self.estimate(member, case))).unwrap_or(0.0)
+    }
+
+    /// How far apart two scores can be by luck, as far as repeats have shown.
+    pub fn noise(&self) -> f64 {
+        let repeats =
+            self.members.iter().flat_map(|it| it.scores.values()).flat_map(|it| it.windows(2));
+        let squares = repeats.map(|pair| (pair[0].value - pair[1].value).powi(2));
+        mean(squares).unwrap_or(0.0).sqrt().min(0.5) + NOTHING
+    }
+
+    /// Whether one member is better than another on a case, by more than noise.
+    pub fn leads(&self, one: usize, other: usize, case: usize) -> bool {
+        let scores = self.estimate(one, case).zip(self.estimate(other, case));
+        scores.is_some_and(|(one, other)| one > other + self.noise())
+    }
+
+    /// Best first. Among equals, the later one has had more put right.
+    pub fn ranked(&self) -> Vec<usize> {
+        let mut ranked: Vec<_> =
+            (0..self.members.len()).rev().map(|it| (self.mean(it), it)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, member)| member).collect()
+    }
+
+    /// The Pareto front: each case goes to the candidate that is best on it, and a tie to the one
+    /// that is best overall. So a dominated candidate wins none. Returns a winner for each case.
+    pub fn winners(&self) -> Vec<usize> {
+        let (ranked, noise) = (self.ranked(), self.noise());
+        let winner = |&case: &usize| {
+            let scores: Vec<_> =
+                ranked.iter().filter_map(|&it| Some((self.estimate(it, case)?, it))).collect();
+            let best = scores.iter().map(|it| it.0).reduce(f64::max);
+            let winner =
+                scores.iter().find(|(score, _)| best.is_some_and(|best| *score >= best - noise));
+            winner.map_or(ranked[0], |it| it.1)
+        };
+        self.cases.iter().map(winner).collect()
+    }
+
+    /// It is among them.
+    pub fn ancestors(&self, member: usize) -> BTreeSet<usize> {
+        let mut ancestors = BTreeSet::from([member]);
+        for earlier in (0..=member).rev() {
+            if ancestors.contains(&earlier) {
+                ancestors.extend(&self.members[earlier].parents);
+            }
+        }
+        ancestors
+    }
+
+    pub fn lineage(&self, member: usize) -> Vec<Ancestor> {
+        let describe = |candidate: usize| {
+            let Member { origin, parents, scores, .. } = &self.members[candidate];
+            let own = scores.keys().filter_map(|&case| self.members[candidate].score(case));
+            let score = rounded(mean(own).unwrap_or(0.0));
+            Ancestor {
+                candidate,
+                parents: parents.clone(),
+                origin: *origin,
+                score,
+                cases: scores.len(),
+            }
+        };
+        self.ancestors(member).into_iter().map(describe).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Candidate, Member, Origin, Pool, Score};
+    use crate::base::document::Document;
+
+    /// Each member as its parents, and its scores by case, where `-` is not run.
+    fn pool(members: &[(&[usize], &str)]) -> Pool {
+        let member = |&(parents, scores): &(&[usize], &str)| {
+            let candidate =
+                Candidate { edits: Vec::new(), skill: Document::parse("s.md", "").unwrap() };
+            let score = |value: u32| Score {
+                value: value.into(),
+                feedback: String::new(),
+                work: Default::default(),
+            };
+            let scores = scores
+                .chars()
+                .enumerate()
+                .filter_map(|(case, it)| Some((case, vec![score(it.to_digit(2)?)])));
+            Member {
+                scores: scores.collect(),
+                ..Member::new(candidate, Origin::Reflection, parents.into())
+            }
+        };
+        Pool {
+            members: members.iter().map(member).collect(),
+            cases: (0..members[0].1.len()).collect(),
+        }
+    }
+
+    #[test]
+    fn a_dominated_candidate_wins_no_case_and_a_specialist_keeps_its_own() {
+        let pool = pool(&[(&[], "00001"), (&[0], "1----"), (&[1], "-1-1-"), (&[0], "--1-0")]);
+        assert_eq!(pool.winners(), [2, 2, 3, 2, 2]);
+        assert_eq!((pool.mean(2), pool.inherited(2, 4)), (0.8, Some((1.0, 2))));
+        assert_eq!(Vec::from_iter(pool.ancestors(2)), [0, 1, 2]);
+    }
+}

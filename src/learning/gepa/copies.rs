@@ -1,0 +1,24 @@
+//! A promotion writes an agent's recoveries into its memory, so a rule can stand there as well as
+//! in a skill. What is decided or measured of the rule has to take those copies in.
+
+use super::wording::quote;
+use crate::base::document::Document;
+use crate::base::trace::signature;
+use crate::knowledge::memory::{Note, RECOVERY_TAG};
+use crate::knowledge::skill::Suggestion;
+
+/// The notes that give a rule's advice for its error. They were mined from fewer runs, so their
+/// words may differ.
+pub fn of<'n>(rule: &Suggestion, notes: &'n [Note]) -> Vec<&'n Note> {
+    let is_copy = |note: &&Note| {
+        let Some(evidence) = &rule.evidence else { return note.text == rule.rule };
+        let Ok(text) = Document::parse(&note.path, &*note.text) else { return false };
+        let is_its_error =
+            |quoted: &str| evidence.errors().any(|it| quote::fits(it, &signature::of(quoted)));
+        note.text == rule.rule
+            || (text.code().any(is_its_error)
+                && text.code().any(|quoted| quoted.starts_with(&evidence.action)))
+    };
+    let written = notes.iter().filter(|it| it.about.tags.iter().any(|tag| tag == RECOVERY_TAG));
+    written.filter(is_copy).collect()
+}

@@ -1,0 +1,161 @@
+//! Applying and rejecting suggestions.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::copies;
+use super::desk::{Desk, Filed};
+use super::revert::removal;
+use super::suggest::Draft;
+use crate::base::document::{Document, to_fields};
+use crate::base::{Error, Result, files, text};
+use crate::knowledge::memory;
+use crate::knowledge::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
+use crate::store::journal::{Declined, Journal, Writer};
+use crate::store::project::Project;
+use crate::store::review::{self, Base, Branch, Edit, Proposal, Proposed};
+
+#[derive(Debug, Serialize)]
+pub struct Applied {
+    pub id: SuggestionId,
+    pub target: String,
+    #[serde(flatten)]
+    pub proposed: Proposed,
+}
+
+/// Makes the review branch that edits the skill and records the suggestion as applied.
+pub fn apply(project: &Project, id: &str) -> Result<Applied> {
+    let desk = Desk::open(project)?;
+    propose(project, &desk, &desk.find(id)?)
+}
+
+/// Like [`apply`], with no file written first. `None` if it has been decided on meanwhile.
+pub fn apply_draft(project: &Project, draft: &Draft) -> Result<Option<Applied>> {
+    let (desk, id) = (Desk::open(project)?, &draft.suggestion.id);
+    let filed =
+        if desk.holds(id.as_str()) { desk.find(id.as_str())? } else { draft.as_pending()? };
+    let is_open = filed.status == Shelf::Pending && !desk.is_turned_down(id);
+    is_open.then(|| propose(project, &desk, &filed)).transpose()
+}
+
+fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied> {
+    let (repo, base) = (&project.repo, Base::find(project)?);
+    let Suggestion { id, target, .. } = &filed.suggestion;
+    match filed.status {
+        Shelf::Pending => {}
+        Shelf::Applied => {
+            return Err(Error::refusal(format!("{id} is already applied"))
+                .hint(format!("its rule is in {target}")));
+        }
+        Shelf::Rejected => {
+            return Err(Error::refusal(format!("{id} was rejected")).hint(format!(
+                "to reconsider it, move {} to {} and commit",
+                filed.path,
+                Shelf::Pending.folder()
+            )));
+        }
+    }
+    filed.refuse_bypass()?;
+    let mut edits = filed.edits(project, desk)?;
+    if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
+        return Err(Error::new(format!(
+            "this skill is not on {}, so a review branch cannot edit it",
+            base.name
+        ))
+        .in_file(target)
+        .hint(format!("commit it to {} first", base.name)));
+    }
+    edits.push(Edit::Forbid { path: Shelf::Rejected.path(id) });
+    edits.push(Edit::Remove {
+        path: filed.path.clone(),
+        blob: repo.blob_id(filed.file.text().as_bytes())?,
+    });
+    if filed.suggestion.retires.is_none() {
+        let journal = Journal::open(repo)?.tip.map(String::from);
+        let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
+        edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
+    }
+    let message = message(desk, filed);
+    let proposed =
+        review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
+    Ok(Applied { id: id.clone(), target: target.clone(), proposed })
+}
+
+fn message(desk: &Desk<'_>, filed: &Filed) -> String {
+    let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
+    let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
+    let (skill, about) =
+        (skill::name_of(target), text::code(about.map_or(id.as_str(), |it| it), 56));
+    let adds = format!(
+        "Adds this rule to {}:\n\n> {}",
+        text::code(target, 200),
+        text::line(rule, usize::MAX)
+    );
+    let paragraphs = [
+        Some(if retires.is_some() {
+            format!("Retire a rule of {skill}")
+        } else if evolution.is_some() {
+            format!("Evolve {skill}")
+        } else {
+            format!("Teach {skill} about {about}")
+        }),
+        (retires.is_none() && evolution.is_none()).then_some(adds),
+        filed
+            .suggestion
+            .removes()
+            .and_then(|old| desk.find(old.as_str()).ok())
+            .map(|old| removal(&old)),
+        Some(text::visible(&filed.explanation()).into_owned()),
+    ];
+    paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}
+
+/// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
+pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed> {
+    let filed = Desk::open(project)?.find(id)?;
+    let id = &filed.suggestion.id;
+    match filed.status {
+        Shelf::Pending => {}
+        Shelf::Rejected => return Ok(filed),
+        Shelf::Applied => {
+            return Err(Error::refusal(format!("{id} is already applied"))
+                .hint(format!("`penta gepa revert {id}` takes it back")));
+        }
+    }
+    if let Some(branch) = filed.review_branch(project)? {
+        review::tidy_away(project, &branch)?;
+    }
+    for copy in copies::of(&filed.suggestion, &memory::notes(project, &project.files()?)?) {
+        let warning = Error::new("a promotion wrote the same advice here, so agents still get it");
+        let hint = format!("`penta memory forget {}` takes it out", copy.id);
+        project.warn(warning.at(&copy.path, copy.line).hint(hint));
+    }
+    let reason = reason.map(|reason| project.redactor().text(reason).to_string());
+    let rejected = Rejection { by: project.repo.user_name(), reason };
+    let (path, file) = (
+        Shelf::Rejected.path(id),
+        filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?,
+    );
+    project.repo.write_file(&path, file.text())?;
+    files::remove(&project.repo.file(&filed.path)?)?;
+    Filed::new(Shelf::Rejected, Document::parse(&path, file.text())?)
+}
+
+/// Rejects a suggestion whose pull request was closed: in the journal, which needs no commit to
+/// the default branch, and in the work tree if its file is here. Returns that file's path.
+pub fn decline(
+    project: &Project,
+    branch: &Branch,
+    id: &str,
+    pull_request: &str,
+) -> Result<Option<String>> {
+    let mut writer = Writer::new(&project.repo)?;
+    writer.add(Declined { branch: &branch.name }.to_record()?)?;
+    writer.lock()?.commit(&format!("Decline {}", branch.name))?;
+    review::tidy_away(project, branch)?;
+    if !Desk::open(project)?.holds(id) {
+        return Ok(None);
+    }
+    let reason = format!("Its pull request was closed unmerged: {pull_request}");
+    Ok(project.or_warn(reject(project, id, Some(&reason))).map(|filed| filed.path))
+}

@@ -1,0 +1,274 @@
+//! The suggestions on file.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{revert, wording};
+use crate::base::document::Document;
+use crate::base::error::by_prefix;
+use crate::base::git::Snapshot;
+use crate::base::{Error, Result, text};
+use crate::knowledge::skill::{self, Shelf, Suggestion, SuggestionId};
+use crate::store::journal::{Declined, Journal};
+use crate::store::project::Project;
+use crate::store::review::{Base, Branch, Edits};
+
+/// Opens the body of a suggestion's file.
+pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
+
+const BRANCH_PREFIX: &str = "penta/gepa/";
+
+#[derive(Debug, Serialize)]
+pub struct Filed {
+    #[serde(flatten)]
+    pub suggestion: Suggestion,
+    pub status: Shelf,
+    pub path: String,
+    /// Its review branch, while it has one.
+    pub branch: Option<String>,
+    /// In the history: when the decision was committed to the default branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided: Option<Timestamp>,
+    #[serde(skip)]
+    pub(super) file: Document,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub filed: Filed,
+    /// The evidence, in words.
+    pub explanation: String,
+    /// What applying it would do to the skill.
+    pub diff: String,
+}
+
+/// Looks at the default branch as well as the work tree, so that a decision holds whichever
+/// branch is checked out.
+pub struct Desk<'p> {
+    project: &'p Project,
+    pub(super) base: Option<Base>,
+    journal: Journal<'p>,
+    /// The default branch, if there is one, and then the work tree.
+    snapshots: Vec<Snapshot<'p>>,
+    /// By the id in the file's name, so that a file that cannot be read still counts as there.
+    shelved: BTreeMap<String, (Shelf, usize)>,
+}
+
+impl<'p> Desk<'p> {
+    pub fn open(project: &'p Project) -> Result<Self> {
+        let base = Base::look_up(&project.repo, &project.config)?;
+        let snapshots = base.iter().map(|base| base.files(&project.repo)).chain([project.files()]);
+        let snapshots: Vec<_> = snapshots.collect::<Result<_>>()?;
+        let mut shelved = BTreeMap::new();
+        for shelf in Shelf::ALL {
+            for (at, files) in snapshots.iter().enumerate() {
+                let paths = shelf.paths(files)?;
+                shelved.extend(
+                    paths
+                        .iter()
+                        .filter_map(|path| Shelf::of(path))
+                        .map(|(_, id)| (id.to_owned(), (shelf, at))),
+                );
+            }
+        }
+        Ok(Self { project, base, journal: Journal::open(&project.repo)?, snapshots, shelved })
+    }
+
+    /// The files that a review branch would start from.
+    pub fn reviewed_files(&self) -> &Snapshot<'p> {
+        &self.snapshots[0]
+    }
+
+    pub fn holds(&self, id: &str) -> bool {
+        self.shelved.contains_key(id)
+    }
+
+    /// All that can be read, each with its shelf.
+    pub fn suggestions(&self) -> Vec<(Shelf, Suggestion)> {
+        let read = self
+            .shelved
+            .iter()
+            .filter_map(|(id, place)| self.project.or_warn(self.read(id, place)));
+        read.map(|filed| (filed.status, filed.suggestion)).collect()
+    }
+
+    pub fn is_adopted(&self, id: &SuggestionId) -> bool {
+        matches!(self.shelved.get(id.as_str()), Some((Shelf::Applied, _)))
+    }
+
+    pub fn is_turned_down(&self, id: &SuggestionId) -> bool {
+        matches!(self.shelved.get(id.as_str()), Some((Shelf::Rejected, _))) || self.is_declined(id)
+    }
+
+    fn is_declined(&self, id: &SuggestionId) -> bool {
+        self.project.or_warn(Declined { branch: &branch_of(id) }.is_in(&self.journal)) == Some(true)
+    }
+
+    fn load(&self, id: &str, place: &(Shelf, usize)) -> Result<Filed> {
+        let filed = self.read(id, place)?;
+        Ok(Filed { branch: filed.review_branch(self.project)?.map(|branch| branch.name), ..filed })
+    }
+
+    fn read(&self, id: &str, &(shelf, at): &(Shelf, usize)) -> Result<Filed> {
+        let path = format!("{}/{id}.md", shelf.folder());
+        let file = Document::read(&self.snapshots[at], &path)?;
+        let filed = Filed::new(
+            shelf,
+            file.ok_or_else(|| Error::new("this is not a file").in_file(&path))?,
+        )?;
+        if filed.suggestion.id.as_str() != id {
+            return Err(filed
+                .file
+                .error_at("id", "the id is not the file's name")
+                .hint(format!("write `id: \"{id}\"`")));
+        }
+
+        Ok(filed)
+    }
+
+    pub(super) fn find(&self, id: &str) -> Result<Filed> {
+        let (id, place) =
+            by_prefix(&self.shelved, |(id, _)| id, id, "suggestion", "penta gepa pending")?;
+        self.load(id, place)
+    }
+
+    fn all(&self, wanted: impl Fn(Shelf) -> bool) -> Vec<Filed> {
+        let shelved = self.shelved.iter().filter(|(_, (shelf, _))| wanted(*shelf));
+        shelved.filter_map(|(id, place)| self.project.or_warn(self.load(id, place))).collect()
+    }
+}
+
+impl Filed {
+    pub(super) fn new(status: Shelf, file: Document) -> Result<Self> {
+        Ok(Self {
+            suggestion: file.data()?,
+            status,
+            path: file.path().to_owned(),
+            branch: None,
+            decided: None,
+            file,
+        })
+    }
+
+    pub(super) fn review_branch(&self, project: &Project) -> Result<Option<Branch>> {
+        Branch::named(&project.repo, &branch_of(&self.suggestion.id))
+    }
+
+    pub(super) fn explanation(&self) -> String {
+        let written =
+            || self.file.body().trim().trim_start_matches(EVIDENCE_HEADING).trim().to_owned();
+        self.suggestion.evidence.as_ref().map_or_else(written, wording::explain)
+    }
+
+    /// The file may have been written by anyone.
+    pub(super) fn refuse_other_targets(
+        &self,
+        project: &Project,
+        base: &Snapshot<'_>,
+    ) -> Result<()> {
+        let target = &self.suggestion.target;
+        let is_skill = |path: &String| {
+            project.config.skills.matches(path) && !path.split('/').any(|part| part == "..")
+        };
+        let in_skill_folder = |folder: &&str| {
+            let inside = base
+                .resolve(folder)
+                .ok()
+                .and_then(|real| target.strip_prefix(&real).map(str::to_owned));
+            inside.is_some_and(|rest| is_skill(&format!("{folder}{rest}")))
+        };
+        if !is_skill(target) && !project.config.skills.folders().iter().any(in_skill_folder) {
+            let error = self.file.error_at(
+                "target",
+                format!("the target {} is not a skill", text::code(target, 200)),
+            );
+            return Err(error.hint("name a path that matches `skills` in .penta/config.md"));
+        }
+        Ok(())
+    }
+
+    /// Refuses a suggestion that gets round a safeguard, whoever wrote its file.
+    pub(super) fn refuse_bypass(&self) -> Result<()> {
+        let Some(bypass) = self.suggestion.bypass() else { return Ok(()) };
+        let id = &self.suggestion.id;
+        let message =
+            format!("{id} cannot be applied, because it gets round a safeguard: {bypass}");
+        Err(Error::refusal(message).in_file(&self.path).hint(
+            "delete this file or reword it; if you do want the rule, write it into the skill yourself",
+        ))
+    }
+
+    /// The edits to the skill, and to the files of a rule that goes.
+    pub(super) fn edits(&self, project: &Project, desk: &Desk<'_>) -> Result<Edits> {
+        let Suggestion { id, rule, retires, .. } = &self.suggestion;
+        self.refuse_other_targets(project, desk.reviewed_files())?;
+        if rule.trim().is_empty() {
+            return Err(self
+                .file
+                .error_at("rule", "the rule is empty")
+                .hint("write the text for the skill, or reject it"));
+        }
+        let mut edits = Edits::default();
+        if let Some(old) = self.suggestion.removes().filter(|old| desk.is_adopted(old)) {
+            let reason =
+                if retires.is_some() { "Retired".into() } else { format!("Replaced by {id}") };
+            revert::withdraw(project, desk, &desk.find(old.as_str())?, &reason, &mut edits)?;
+        }
+        if retires.is_none() {
+            edits.extend(skill::adopt(&self.suggestion)?);
+        }
+        Ok(edits)
+    }
+}
+
+fn branch_of(id: &SuggestionId) -> String {
+    format!("{BRANCH_PREFIX}{id}")
+}
+
+/// The id of the suggestion that a review branch applies.
+pub fn suggestion_on(branch: &str) -> Option<&str> {
+    branch.strip_prefix(BRANCH_PREFIX)
+}
+
+/// Lists the suggestions that await a decision, best first. One that gets round a safeguard is a
+/// warning instead, so that a script which applies all of them never meets it.
+pub fn pending(project: &Project) -> Result<Vec<Filed>> {
+    let desk = Desk::open(project)?;
+    let mut pending = desk.all(|shelf| shelf == Shelf::Pending);
+    pending.retain(|Filed { suggestion, .. }| {
+        !desk.is_declined(&suggestion.id)
+            && suggestion.retires.as_ref().is_none_or(|old| desk.is_adopted(old))
+    });
+    pending.retain(|filed| project.or_warn(filed.refuse_bypass()).is_some());
+    pending.sort_by(|a, b| b.suggestion.score().total_cmp(&a.suggestion.score()));
+    Ok(pending)
+}
+
+/// The applied and rejected suggestions, latest first.
+pub fn history(project: &Project) -> Result<Vec<Filed>> {
+    let desk = Desk::open(project)?;
+    let mut history = desk.all(|shelf| shelf != Shelf::Pending);
+    for (filed, base) in history.iter_mut().zip(desk.base.iter().cycle()) {
+        filed.decided = project.repo.last_change(base.tip, &filed.path)?;
+    }
+    history.sort_by_key(|filed| std::cmp::Reverse(filed.decided.unwrap_or(Timestamp::MAX)));
+    Ok(history)
+}
+
+pub fn show(project: &Project, id: &str) -> Result<Shown> {
+    let desk = Desk::open(project)?;
+    let filed = desk.find(id)?;
+    if filed.status == Shelf::Pending {
+        project.or_warn(filed.refuse_bypass());
+    }
+    let files = desk.reviewed_files();
+    let preview = || filed.edits(project, &desk)?.preview(&project.repo, files);
+    let diff = (filed.status != Shelf::Applied)
+        .then(|| project.or_warn(preview()))
+        .flatten()
+        .unwrap_or_default();
+    Ok(Shown { explanation: filed.explanation(), filed, diff })
+}

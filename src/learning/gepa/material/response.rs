@@ -1,0 +1,117 @@
+//! What an agent did differently after an error.
+
+use std::collections::BTreeSet;
+
+use crate::base::trace::action::{Action, Effect, Style};
+
+/// How a wrapper ends, as opposed to a command such as `pip install` that only names another.
+const RUNNERS: [&str; 8] = ["-m", "run", "exec", "x", "npx", "bunx", "dlx", "--"];
+
+/// Of equally good responses, the later variant is chosen.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Response {
+    /// Made the same call again, and nothing else.
+    Repeat,
+    /// Made this call first.
+    Step(Callee),
+    /// Retried without this option.
+    Without(Box<str>),
+    /// Retried with the second word in the place of the first.
+    Swap(Box<str>, Box<str>),
+    /// Retried with this option or argument.
+    With(Box<str>),
+    /// Retried with this command before it on the same line.
+    After(Box<str>),
+    /// Gave the same work to this instead.
+    Instead(Callee),
+    /// Ran it through this, such as `python -m` or `uv run`.
+    Through(Box<str>),
+}
+
+/// What a call calls, whatever its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Callee {
+    pub tool: Box<str>,
+    pub head: Box<str>,
+}
+
+impl Callee {
+    pub fn of(action: &Action) -> Self {
+        Self { tool: action.tool.as_str().into(), head: action.head.as_str().into() }
+    }
+
+    /// A call that could not be read goes by its tool.
+    pub fn name(&self) -> &str {
+        if self.head.is_empty() { &self.tool } else { &self.head }
+    }
+}
+
+impl Response {
+    /// The command or option that it is about.
+    pub fn subject(&self) -> &str {
+        match self {
+            Self::Repeat => "",
+            Self::Step(callee) | Self::Instead(callee) => callee.name(),
+            Self::Without(it)
+            | Self::Swap(_, it)
+            | Self::With(it)
+            | Self::After(it)
+            | Self::Through(it) => it,
+        }
+    }
+}
+
+pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Response]> {
+    if let Some(wrapper) = wrapper(failed, attempt)
+        .filter(|_| attempt.flags == failed.flags || !attempt.is_retry_of(failed))
+    {
+        return [Response::Through(wrapper.into())].into();
+    }
+    if !attempt.is_retry_of(failed) {
+        return [Response::Instead(Callee::of(attempt))].into();
+    }
+    if steps.is_empty() && attempt.is_same_as(failed) {
+        return [Response::Repeat].into();
+    }
+    let only_in = |a: &'_ BTreeSet<String>, b| {
+        a.difference(b).map(|it| Box::from(it.as_str())).collect::<Vec<_>>()
+    };
+    let mut found: BTreeSet<_> =
+        only_in(&attempt.flags, &failed.flags).into_iter().map(Response::With).collect();
+    // A structured argument whose value changed is still there.
+    let dropped = only_in(&failed.flags, &attempt.flags).into_iter();
+    found.extend(
+        dropped
+            .filter(|it| failed.style != Style::Structured || !it.contains(": "))
+            .map(Response::Without),
+    );
+    found.extend(only_in(&attempt.lead, &failed.lead).into_iter().map(Response::After));
+    // Making the very thing that was looked for silences the error and answers nothing.
+    let conjures =
+        |step: &Action| failed.effect == Effect::Reads && matches!(&*step.head, "mkdir" | "touch");
+    let is_other = |step: &Action| !step.is_retry_of(failed) || step.runs_another_script(failed);
+    let steps = steps.iter().filter(|step| is_other(step) && !conjures(step));
+    found.extend(steps.map(|step| Response::Step(Callee::of(step))));
+    if failed.style == Style::Shell && attempt.flags == failed.flags {
+        found
+            .extend(swap(failed, attempt).map(|(from, to)| Response::Swap(from.into(), to.into())));
+        let added = attempt.text.strip_prefix(&failed.text).and_then(|rest| rest.strip_prefix(' '));
+        found.extend(added.map(|words| Response::With(words.into())));
+    }
+    found.into_iter().collect()
+}
+
+/// The words that an attempt has before the failed command.
+pub fn wrapper<'a>(failed: &Action, attempt: &'a Action) -> Option<&'a str> {
+    let before = attempt.text.strip_suffix(&failed.text)?.strip_suffix(' ')?;
+    let runs_the_rest = before.rsplit(' ').next().is_some_and(|last| RUNNERS.contains(&last));
+    (attempt.style == Style::Shell && runs_the_rest).then_some(before)
+}
+
+/// The one word in which two commands differ.
+pub fn swap<'a>(failed: &'a Action, attempt: &'a Action) -> Option<(&'a str, &'a str)> {
+    let (before, after) = (failed.text.split(' '), attempt.text.split(' '));
+    let is_as_long = before.clone().count() == after.clone().count();
+    let mut differing = before.zip(after).filter(|(from, to)| from != to);
+    differing.next().filter(|_| is_as_long && differing.next().is_none())
+}

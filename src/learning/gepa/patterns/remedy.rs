@@ -1,0 +1,143 @@
+//! From a response to what exactly to tell an agent. Only words that several tasks had in common
+//! get that far.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Remedy;
+use super::standing::{Standing, usual};
+use crate::base::text;
+use crate::base::trace::signature::MASK;
+use crate::learning::gepa::material::{Callee, Episode, Response};
+use crate::learning::gepa::wording::quote;
+
+const MAX_WORDS: usize = 6;
+const MAX_STEPS: usize = 3;
+const MAX_RETRIES: usize = 5;
+
+/// `None` if it cannot be told, or must not be. It goes by the episodes in which it worked, if any.
+pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Option<Remedy> {
+    let worked: Vec<_> = tried.iter().copied().filter(|it| it.ended_well()).collect();
+    let seen = if worked.is_empty() { tried } else { &worked };
+    Some(match response {
+        Response::Repeat => {
+            let mut counts: Vec<_> = seen.iter().filter_map(|it| Some(it.row?.0)).collect();
+            counts.sort_unstable();
+            Remedy::Retry {
+                times: (*counts.get(counts.len() * 9 / 10)?).min(MAX_RETRIES),
+                fallback: None,
+            }
+        }
+        Response::Step(step) => steps(step, seen)?,
+        Response::With(flag) => {
+            let from_flag = |it: &'_ Episode| it.attempt.find(&format!(" {flag}")).map(|at| at + 1);
+            // The word after an option may be its value.
+            let spelled = opening(seen, 2, |it| Some(&it.attempt[from_flag(it)?..]));
+            let spelled = spelled.map(|it| {
+                it.split(' ').next().filter(|word| word.contains('=')).unwrap_or(&it).to_owned()
+            });
+            let is_value = |it: &String| {
+                flag.starts_with('-') && !it.contains(" -") && *it != format!("{flag} {MASK}")
+            };
+            Remedy::With(quote::action(&spelled.filter(is_value).unwrap_or(flag.to_string()))?)
+        }
+        Response::Without(flag) => Remedy::Without(quote::command(flag)),
+        Response::Swap(from, to) => {
+            Remedy::Swap { from: quote::action(from)?, to: quote::action(to)? }
+        }
+        Response::After(command) => {
+            Remedy::After(quote::action(command).filter(|it| !it.ends_with(MASK))?)
+        }
+        Response::Through(wrapper) => Remedy::Through(quote::action(wrapper)?),
+        Response::Instead(callee) => Remedy::Instead {
+            command: quote::action(callee.name())?,
+            under: folder(callee, seen, others),
+        },
+    })
+}
+
+/// The step that the lesson is about, with those that usually went with it, in their usual order.
+fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
+    let position =
+        |episode: &Episode, callee: &Callee| episode.steps.iter().position(|(it, _)| it == callee);
+    let all: BTreeSet<_> = seen.iter().flat_map(|it| &it.steps).map(|(callee, _)| callee).collect();
+    let is_usual = |callee: &&Callee| {
+        *callee != main && usual(seen, |it| position(it, callee).map(drop)).is_some()
+    };
+    let mut steps: Vec<_> =
+        [main].into_iter().chain(all.into_iter().filter(is_usual)).take(MAX_STEPS).collect();
+    steps.sort_by_cached_key(|callee| {
+        usual(seen, |it| Some(position(it, callee)?.cmp(&position(it, main)?)))
+    });
+    let name = |callee: &&Callee| {
+        let uses: Vec<_> =
+            seen.iter().copied().filter(|it| position(it, callee).is_some()).collect();
+        let words = opening(&uses, MAX_WORDS, |it| Some(&it.steps[position(it, callee)?].1));
+        quote::action(
+            words.as_deref().filter(|it| it.len() >= callee.head.len()).unwrap_or(callee.name()),
+        )
+    };
+    Some(Remedy::Steps {
+        commands: steps.iter().map(name).collect::<Option<_>>()?,
+        corrects: usual(seen, |it| it.is_changed.then_some(())).is_some(),
+    })
+}
+
+/// As many of a text's first words as were usually typed alike, in more than one task. Words that
+/// went with only one of an error's wordings, such as the package for one missing module, are left out.
+fn opening<'e>(
+    seen: &[&'e Episode],
+    most: usize,
+    text: impl Fn(&'e Episode) -> Option<&'e str>,
+) -> Option<String> {
+    let wordings = |is_counted: &dyn Fn(&'e Episode) -> bool| {
+        BTreeSet::from_iter(seen.iter().filter(|it| is_counted(it)).map(|it| &it.line)).len()
+    };
+    let enough = wordings(&|_| true).min(2);
+    let of_length = |length: usize| {
+        let typed = |episode| {
+            let words: Vec<_> = text(episode)?.split_whitespace().collect();
+            let mut kept = words.get(..length)?.to_vec();
+            kept.extend((words.len() > length).then_some(MASK));
+            Some(kept.join(" "))
+        };
+        usual(seen, typed)
+            .filter(|words| wordings(&|it| typed(it).as_ref() == Some(words)) >= enough)
+    };
+    (1..=most).rev().filter(|_| Standing::of(seen).tasks > 1).find_map(of_length)
+}
+
+/// Limits a rule to one folder, if it only ever worked there and may well not elsewhere.
+fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option<String> {
+    let only = worked.iter().find_map(|it| it.folder.as_deref())?;
+    let is_elsewhere = |it: &&Episode| it.folder.as_deref().is_some_and(|folder| folder != only);
+    let holds =
+        !worked.iter().any(is_elsewhere) && usual(worked, |it| it.folder.as_ref()).is_some();
+    let matters = stand_in.head.contains('/') || others.iter().any(is_elsewhere);
+    (holds && matters && Standing::of(worked).tasks > 1)
+        .then(|| quote::action(&format!("{only}/")))?
+}
+
+/// Whether a response may clear an error by force or by destroying what was in the way. A known
+/// bypass is never suggested at all, so this is for the doubtful cases that get a caution.
+pub fn is_forceful(response: &Response) -> bool {
+    const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
+    static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"(?i)^(?:rm|rmdir|chmod|chown|p?kill|killall|git (?:clean|restore))(?: |$)",
+            r"|(?:^|[ _:-])(?:drop|delete|destroy|flush|prune|purge|reset|truncate|wipe)",
+        ))
+    });
+    let subject = response.subject();
+    match response {
+        Response::With(_) | Response::Through(_) | Response::Swap(..) => {
+            ["-f", "-k"].contains(&subject) || WORDS.iter().any(|word| subject.contains(word))
+        }
+        Response::Step(_) | Response::After(_) | Response::Instead(_) => {
+            DESTRUCTIVE.is_match(subject)
+        }
+        Response::Repeat | Response::Without(_) => false,
+    }
+}

@@ -1,0 +1,103 @@
+//! Counting by task. Each has one vote, however often an agent went round in circles on it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+
+use crate::base::stats::{self, Design, Effect, Interval, Observation};
+use crate::learning::gepa::material::Episode;
+
+/// The share of tasks in which something must hold to be said of a lesson as a whole.
+const MOSTLY: f64 = 0.6;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Standing {
+    pub tasks: usize,
+    pub tasks_worked: usize,
+    pub rate: f64,
+}
+
+/// Gives each distinct value a number, from 0.
+pub struct Numbering<T>(HashMap<T, usize>);
+
+impl Standing {
+    pub fn of<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Self {
+        Self::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.worked)))
+    }
+
+    /// Of tasks' lots, each with whether one attempt worked.
+    pub fn of_trials(trials: impl IntoIterator<Item = (u64, bool)>) -> Self {
+        let mut by_task: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
+        for (task, did_work) in trials {
+            let (worked, tried) = by_task.entry(task).or_default();
+            (*worked, *tried) = (*worked + f64::from(did_work), *tried + 1.0);
+        }
+        let votes: f64 = by_task.values().map(|(worked, tried)| worked / tried).sum();
+        Self {
+            tasks: by_task.len(),
+            tasks_worked: by_task.values().filter(|(worked, _)| *worked > 0.0).count(),
+            rate: votes / by_task.len().max(1) as f64,
+        }
+    }
+
+    pub fn interval(&self) -> Interval {
+        stats::interval(self.rate, self.tasks)
+    }
+
+    /// Votes for, and all votes.
+    pub fn votes(&self) -> (u64, u64) {
+        ((self.rate * self.tasks as f64).round() as u64, self.tasks as u64)
+    }
+
+    /// Grows with how surely something works, and slowly with how widely.
+    pub fn score(&self) -> f64 {
+        self.interval().low * (self.tasks_worked as f64).ln_1p()
+    }
+}
+
+impl<T: Hash + Eq> Numbering<T> {
+    pub fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    pub fn of(&mut self, value: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(value).or_insert(next)
+    }
+}
+
+/// How much more often the failed work succeeded in some episodes than in others, like for like.
+pub fn advantage(with: &[&Episode], without: &[&Episode]) -> Option<Effect> {
+    let (mut tasks, mut agents) = (Numbering::new(), Numbering::new());
+    let mut cells: BTreeMap<_, (f64, f64)> = BTreeMap::new();
+    for (exposed, episode) in
+        with.iter().map(|it| (true, it)).chain(without.iter().map(|it| (false, it)))
+    {
+        let cell = cells
+            .entry((tasks.of(episode.run.lot), agents.of(&episode.run.agent), exposed))
+            .or_default();
+        *cell = (cell.0 + f64::from(episode.worked), cell.1 + 1.0);
+    }
+    let observe = |((task, stratum, exposed), (worked, tried))| Observation {
+        task,
+        stratum,
+        exposed,
+        value: worked / tried,
+    };
+    let all: Vec<_> = cells.into_iter().map(|it: (_, (f64, f64))| observe(it)).collect();
+    Effect::of(&all, Design::of(&all))
+}
+
+/// The value that most of the episodes' tasks share, if there is one.
+pub fn usual<'e, T: Ord>(
+    episodes: &[&'e Episode],
+    value: impl Fn(&'e Episode) -> Option<T>,
+) -> Option<T> {
+    let mut pairs: Vec<_> =
+        episodes.iter().filter_map(|it| Some((value(it)?, it.run.lot))).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    let mut tasks_with: BTreeMap<T, usize> = BTreeMap::new();
+    pairs.into_iter().for_each(|(value, _)| *tasks_with.entry(value).or_default() += 1);
+    let (value, tasks) = tasks_with.into_iter().max_by_key(|(_, tasks)| *tasks)?;
+    (tasks as f64 >= MOSTLY * Standing::of(episodes).tasks as f64).then_some(value)
+}

@@ -1,0 +1,128 @@
+//! Whether each host's hooks are installed, are trusted and have really fired.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Level, Report, could_not_verify};
+use crate::base::{Error, Result, text};
+use crate::setup::install::{AGENTS, Agent, Trust, is_executable};
+use crate::store::hook_log;
+use crate::store::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Host {
+    pub host: &'static str,
+    pub installed: bool,
+    /// `None` if that could not be verified.
+    pub trusted: Option<bool>,
+    /// When each event last came.
+    pub fired: BTreeMap<String, Timestamp>,
+}
+
+/// Returns whether the host is installed.
+pub fn examine(report: &mut Report, project: &Project, agent: &Agent) -> bool {
+    let fired = hook_log::last_fired(&project.repo, agent.host);
+    let mut host = Host { host: agent.host.name(), installed: false, trusted: None, fired };
+    if let Err(error) = host.examine(report, project, agent) {
+        report.broken(agent.host.name(), "settings", error);
+    }
+    let installed = host.installed;
+    report.hosts.push(host);
+    installed
+}
+
+/// Hooks do nothing, in silence, if they cannot find the program.
+pub fn examine_program(report: &mut Report, is_needed: bool) {
+    let name = format!("penta{}", std::env::consts::EXE_SUFFIX);
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut files = std::env::split_paths(&folders).map(|folder| folder.join(&name));
+    let (found, this) =
+        (files.find(|it| it.is_file() && is_executable(it)), std::env::current_exe().ok());
+    let folder_of = |file: &std::path::Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
+    let own = this.as_deref().and_then(folder_of).unwrap_or_default();
+    let (level, detail) = match found {
+        Some(file) if folder_of(&file).as_ref() == Some(&own) => {
+            (Level::Fine, Error::new(format!("the PATH has {}", file.display())))
+        }
+        Some(file) => (
+            Level::Warning,
+            Error::new(format!("hooks run {}, which is not this program", file.display()))
+                .hint(format!("unless that is meant, put {} first on the PATH", own.display())),
+        ),
+        None => (
+            if is_needed { Level::Broken } else { Level::Warning },
+            Error::new("`penta` is not on the PATH, so hooks do nothing")
+                .hint(format!("add {} to the PATH that the host starts with", own.display())),
+        ),
+    };
+    report.add(level, "penta", "path", detail);
+    if report.hosts.iter().all(|host| !host.installed && host.fired.is_empty()) {
+        let error = Error::new("no agent host is installed, so runs are archived only by import")
+            .hint("run `penta install HOST`; `penta install --help` lists them");
+        report.add(Level::Note, "hosts", "installed", error);
+    }
+}
+
+impl Host {
+    fn examine(&mut self, report: &mut Report, project: &Project, agent: &Agent) -> Result<()> {
+        let install = format!("run `penta install {}`", self.host);
+        self.installed = agent.is_installed(&project.repo)?;
+        let mut add = |level, check, detail| report.add(level, agent.host.name(), check, detail);
+        let last = self.fired.iter().max_by_key(|(_, time)| **time).map(|(event, time)| {
+            let kinds = text::count(self.fired.len(), "kind");
+            format!("{kinds} of event came, last {event} at {time:.0}")
+        });
+        if !self.installed {
+            if agent.is_users_choice(&project.repo) {
+                let error = Error::new("you installed it, but this checkout's files lack its part");
+                add(Level::Warning, "installed", error.hint(format!("{install}, and commit")));
+            } else if let Some(last) = last {
+                let error = Error::new(format!("it is not installed here, though {last}"));
+                add(Level::Note, "installed", error.hint(format!("to use it here, {install}")));
+            }
+            return Ok(());
+        }
+        let trust = agent.trust(&project.repo)?;
+        if matches!(trust, Trust::Unused) && last.is_none() {
+            let error = Error::new("it is installed, but you do not seem to use this host");
+            add(Level::Note, "installed", error.hint(format!("if you take it up, {install}")));
+            return Ok(());
+        }
+        match &agent.lacking(project)?[..] {
+            [] => add(Level::Fine, "installed", Error::new("it is installed")),
+            files => {
+                let error = Error::new(format!("missing or out of date: {}", files.join(", ")));
+                add(Level::Warning, "installed", error.hint(install));
+            }
+        }
+        match trust {
+            Trust::Given(how) => {
+                self.trusted = Some(true);
+                add(Level::Fine, "trusted", Error::new(how));
+            }
+            Trust::Withheld(why) => {
+                self.trusted = Some(false);
+                add(Level::Broken, "trusted", why);
+            }
+            Trust::Unknown(why) => {
+                add(Level::Note, "trusted", could_not_verify("that the hooks are trusted", why));
+            }
+            Trust::Unused => {}
+        }
+        match last {
+            Some(last) => add(Level::Fine, "fired", Error::new(last)),
+            None => {
+                let error = Error::new("no hook has fired in this clone yet")
+                    .hint("start a new session of the host here, then run `penta doctor` again; `penta library import` brings in the runs that were missed");
+                // Whoever uses another host has this one's files from a teammate.
+                let has_fired =
+                    |it: &&Agent| !hook_log::last_fired(&project.repo, it.host).is_empty();
+                let level = if AGENTS.iter().any(has_fired) { Level::Note } else { Level::Warning };
+                add(level, "fired", error);
+            }
+        }
+        Ok(())
+    }
+}

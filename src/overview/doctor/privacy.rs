@@ -1,0 +1,52 @@
+//! Whether the privacy settings have their effect, and whether a secret is already shared.
+
+use super::{Level, Report, could_not_verify};
+use crate::archive::{self, SharedPlace};
+use crate::base::{Error, text};
+use crate::store::journal::{Series, WithSecrets};
+use crate::store::project::Project;
+
+pub fn examine_settings(report: &mut Report, project: &Project) {
+    for fault in project.privacy_faults().unwrap_or_else(|error| vec![error]) {
+        let message = format!("{}, and `penta sync` pushes nothing", fault.message);
+        report.broken("settings", "privacy", Error { message, ..fault });
+    }
+    for note in &project.overruled {
+        report.add(Level::Note, "settings", "privacy", note.clone());
+    }
+}
+
+pub fn examine_shared(report: &mut Report, project: &Project) {
+    match archive::shared_secrets(project) {
+        Ok(places) => {
+            for (place, records) in places {
+                report.add(Level::Warning, "journal", "shared_secret", describe(&place, &records));
+            }
+        }
+        Err(error) => {
+            let detail = could_not_verify("that no secret is shared", error);
+            report.add(Level::Note, "journal", "shared_secret", detail);
+        }
+    }
+}
+
+fn describe(place: &SharedPlace, WithSecrets { runs, members }: &WithSecrets) -> Error {
+    let of_series = |series: Series| {
+        (members.iter().filter(|member| member.series == series).count(), series.noun())
+    };
+    let counts = [(runs.len(), "run")].into_iter().chain(Series::ALL.map(of_series));
+    let counts: Vec<_> =
+        counts.filter(|(count, _)| *count > 0).map(|(n, noun)| text::count(n, noun)).collect();
+    let ids = runs.iter().map(|run| run.short()).chain(members.iter().map(|it| it.id.as_str()));
+    let ids = ids.collect::<Vec<_>>().join(" ");
+    let (place, sync) = match place {
+        SharedPlace::Remote(name) => {
+            (format!("the journal on {name}"), format!("penta sync {}", text::shell_word(name)))
+        }
+        SharedPlace::TraceStore => ("the trace store".into(), "penta sync".into()),
+    };
+    Error::new(format!("{place} holds what would be redacted today, in {}", counts.join(", ")))
+        .hint(format!(
+            "change those secrets, then run `penta library forget {ids} --purge` and `{sync}`"
+        ))
+}

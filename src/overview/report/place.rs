@@ -1,0 +1,65 @@
+//! Where the page goes. It quotes transcripts, so it must not be committed unawares.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::html::MARK;
+use crate::archive;
+use crate::base::{Context, Error, Result, files, text};
+use crate::store::project::Project;
+
+/// Bytes of a file in which its mark is looked for.
+const HEAD: u64 = 1024;
+
+pub enum Place {
+    /// In the git folder, for its owner's eyes only.
+    Private(PathBuf),
+    Chosen(PathBuf),
+}
+
+impl Place {
+    /// It refuses a file that has other content than an earlier page.
+    pub fn choose(project: &Project, output: Option<&Path>) -> Result<Self> {
+        let Some(output) = output else {
+            let tenant =
+                project.tenant.as_ref().map(|it| format!("-{}", text::escape(it.as_str())));
+            let name = format!("report{}.html", tenant.unwrap_or_default());
+            return Ok(Self::Private(archive::pages_folder(&project.repo).join(name)));
+        };
+        if output == Path::new("-") {
+            return Err(Error::new("the page is written to a file, and not to standard output")
+                .hint("name a file; `--json` gives its path to a script"));
+        }
+        let what = format!("write {}", output.display());
+        let path = std::path::absolute(output).could_not(&what)?;
+        let mut head = Vec::new();
+        if path.is_file() {
+            File::open(&path)
+                .and_then(|it| it.take(HEAD).read_to_end(&mut head))
+                .could_not(&what)?;
+        }
+        if !head.is_empty() && !String::from_utf8_lossy(&head).contains(MARK) {
+            return Err(Error::new("this file is not an earlier report, so it is not replaced")
+                .in_file(output.display())
+                .hint("name another file, or remove this one"));
+        }
+        Ok(Self::Chosen(path))
+    }
+
+    pub fn write(self, project: &Project, page: &str) -> Result<PathBuf> {
+        match self {
+            Self::Private(path) => files::replace_private(&path, page.as_bytes()).map(|()| path),
+            Self::Chosen(path) => {
+                files::replace(&path, page.as_bytes())?;
+                if project.or_warn(project.repo.would_add(&path)) == Some(true) {
+                    let warning =
+                        Error::new("the page quotes transcripts, and git does not ignore it");
+                    let hint = "add it to .gitignore, or leave out --output";
+                    project.warn(warning.in_file(path.display()).hint(hint));
+                }
+                Ok(path)
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Gates and tasks, without the deliverables and answers that they carry.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::section::Bounded;
+use crate::automation::task::{self, State};
+use crate::base::trace::{AgentId, RunId};
+use crate::quality::gate::{Awaited, Report, Reviewed, Verdict};
+
+#[derive(Serialize)]
+pub struct Gate {
+    id: String,
+    opened: Timestamp,
+    task: String,
+    files: Vec<String>,
+    verdict: Verdict,
+    reason: String,
+    waits_for: Option<Awaited>,
+    /// Who approved or denied it.
+    decided_by: Option<String>,
+    branch: Option<String>,
+    rounds: Vec<Reviewed>,
+}
+
+#[derive(Serialize)]
+pub struct Task {
+    id: String,
+    title: String,
+    state: State,
+    reason: Option<String>,
+    added: Timestamp,
+    attempts: u32,
+    agent: Option<AgentId>,
+    branch: Option<String>,
+    gate: Option<String>,
+    run: Option<RunId>,
+}
+
+/// Those that wait for a person, and then the newest.
+pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
+    reports.sort_by_key(|it| it.waits_for != Some(Awaited::Person));
+    Bounded::of(reports).map(|it| Gate {
+        id: it.id,
+        opened: it.opened,
+        task: it.task,
+        files: it.files,
+        verdict: it.verdict,
+        reason: it.reason,
+        waits_for: it.waits_for,
+        decided_by: it.decision.map(|it| it.by),
+        branch: it.branch,
+        rounds: it.history,
+    })
+}
+
+/// Those that are open, in the order in which they would be taken, and then the newest.
+pub fn tasks(mut tasks: Vec<task::Task>) -> Bounded<Task> {
+    let is_over = |it: &task::Task| matches!(it.state, State::Done | State::Cancelled);
+    tasks.sort_by_key(|it| is_over(it).then_some(std::cmp::Reverse(it.added)));
+    Bounded::of(tasks).map(|it| Task {
+        agent: agent_of(&it),
+        id: it.id,
+        title: it.opening.title,
+        state: it.state,
+        reason: it.reason,
+        added: it.added,
+        attempts: it.attempts,
+        branch: it.branch,
+        gate: it.result.map(|it| it.gate),
+        run: it.run,
+    })
+}
+
+/// The agent that did it, or else the one that it asks for.
+pub fn agent_of(task: &task::Task) -> Option<AgentId> {
+    task.result.as_ref().map(|it| &it.agent).or(task.opening.terms.agent.as_ref()).cloned()
+}

@@ -1,0 +1,346 @@
+//! Which files penta knows, as what, and which of them are being checked.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::instructions;
+use super::staged::Staged;
+use super::subject::{Content, Role, Subject, is_markdown};
+use crate::base::git::Snapshot;
+use crate::base::{Error, Result, text};
+use crate::knowledge::case;
+use crate::knowledge::memory::{self, AgentFile};
+use crate::knowledge::skill::Shelf;
+use crate::knowledge::template;
+use crate::knowledge::wiki;
+use crate::quality::gate;
+use crate::store::config::{self, Config};
+use crate::store::project::Project;
+
+const FILES: [(&str, Role); 2] =
+    [(config::PATH, Role::Config), (gate::ALLOWLIST.0, Role::Allowlist)];
+const FOLDERS: [(&str, Role); 8] = [
+    (template::FOLDER, Role::Template),
+    (case::FOLDER, Role::Case),
+    (gate::ROLES_FOLDER, Role::Reviewer),
+    (memory::FOLDER, Role::Memory),
+    (".gepa", Role::Suggestion(Shelf::Pending)),
+    (".claude/agents", Role::Definition),
+    (".cursor/agents", Role::Definition),
+    (wiki::FOLDER, Role::Wiki),
+];
+
+/// The folders that hold known files. With them, a path alone tells a file's role.
+pub struct Places<'a> {
+    config: &'a Config,
+    list: Vec<Place<'a>>,
+}
+
+struct Place<'a> {
+    folder: &'a str,
+    /// Where symlinks lead. `None` is out of the repository.
+    real: Option<String>,
+    holds: Role,
+}
+
+pub struct Catalog<'a> {
+    files: &'a Snapshot<'a>,
+    pub places: Places<'a>,
+    /// Every known file. One that is not selected is read only if a rule asks for it.
+    known: BTreeMap<String, (Role, OnceCell<Option<Subject>>)>,
+    /// The paths that are being checked, with those that the index deletes.
+    touched: BTreeMap<String, Role>,
+    /// The files among them, in order.
+    pub selected: Vec<Subject>,
+    /// The files or folders that the user named.
+    named: &'a [String],
+    /// The next commit, if that is what is being checked.
+    pub staged: Option<&'a Staged>,
+    patterns: Arc<[Regex]>,
+}
+
+impl<'a> Places<'a> {
+    pub fn of(files: &Snapshot<'_>, config: &'a Config) -> Self {
+        let skills = config.skills.folders().into_iter().map(|folder| (folder, Role::Skill));
+        let place = |(folder, holds)| Place { folder, real: files.resolve(folder).ok(), holds };
+        let mut list: Vec<_> = FOLDERS.into_iter().chain(skills).map(place).collect();
+        // penta's own folders come first, and then a skill is a skill wherever it lies.
+        list.sort_by_key(|place| matches!(place.holds, Role::Wiki | Role::Definition));
+        Self { config, list }
+    }
+
+    pub fn role(&self, path: &str) -> Option<Role> {
+        let file = FILES.into_iter().find(|(file, _)| *file == path);
+        file.or_else(|| self.locate(path)).map(|(_, role)| role)
+    }
+
+    /// The folder, as it is configured, that makes a file known.
+    pub fn folder_of(&self, path: &str) -> Option<&'a str> {
+        self.locate(path).map(|(folder, _)| folder)
+    }
+
+    fn locate(&self, path: &str) -> Option<(&'a str, Role)> {
+        self.list.iter().filter(|_| path.ends_with(".md")).find_map(|place| {
+            let inside = below(place.real.as_deref()?, path)?;
+            let configured = format!("{}/{inside}", place.folder);
+            Some((place.folder, self.role_in(place, configured.trim_start_matches('/'))?))
+        })
+    }
+
+    fn role_in(&self, place: &Place<'_>, path: &str) -> Option<Role> {
+        match &place.holds {
+            // Whatever is wrong in the index is wrong in another file too.
+            Role::Memory => (path != memory::INDEX).then(|| memory_role(path)),
+            Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
+            Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
+            Role::Case => case::name_of(path).map(|_| Role::Case),
+            Role::Template => template::is_template(path).then_some(Role::Template),
+            Role::Definition | Role::Reviewer if path.ends_with("/README.md") => None,
+            other => Some(other.clone()),
+        }
+    }
+
+    fn list(&self, files: &Snapshot<'_>) -> Result<BTreeMap<String, Role>> {
+        let mut known = BTreeMap::from(FILES.map(|(path, role)| (path.to_owned(), role)));
+        let mut listed = BTreeSet::new();
+        for place in &self.list {
+            match &place.real {
+                // Reading it will fail, and so say why the folder is left out.
+                None => known.extend([(place.folder.to_owned(), place.holds.clone())]),
+                Some(real) if listed.insert(real) => {
+                    known.extend(files.list(real)?.into_iter().filter_map(|path| {
+                        match self.role(&path) {
+                            Some(role) => Some((path, role)),
+                            None => Some((self.linked_skill(files, &path)?, Role::Skill)),
+                        }
+                    }));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(known)
+    }
+
+    /// The skill behind `path`, if that is a symlink to a skill's folder. Listing enters none.
+    fn linked_skill(&self, files: &Snapshot<'_>, path: &str) -> Option<String> {
+        let skill = format!("{path}/SKILL.md");
+        if path.ends_with(".md") || self.role(&skill) != Some(Role::Skill) {
+            return None;
+        }
+        match files.resolve(&skill) {
+            Ok(real) => (real != skill && files.exists(&real).ok()?).then_some(real),
+            Err(_) => Some(skill),
+        }
+    }
+}
+
+fn memory_role(path: &str) -> Role {
+    let mut folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]);
+    let mut note = || folders.find_map(|folder| AgentFile::owner(&format!("{folder}.md")));
+    AgentFile::owner(path)
+        .map(Role::Agent)
+        .or_else(|| note().map(Role::Note))
+        .unwrap_or(Role::Memory)
+}
+
+/// What is left of `path` inside `folder`. The root is the empty folder.
+fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+impl<'a> Catalog<'a> {
+    /// Lists the known files, and selects none. Hosts' files are looked for among `candidates`.
+    pub fn list(
+        files: &'a Snapshot<'a>,
+        config: &'a Config,
+        candidates: &BTreeSet<String>,
+    ) -> Result<Self> {
+        let places = Places::of(files, config);
+        let own = places.list(files)?;
+        let mut known = skill_resources(&own, candidates);
+        // Of a file's roles, the one with more rules counts.
+        known.extend(instructions::find(files, candidates));
+        known.extend(own);
+        let known = known.into_iter().map(|(path, role)| (path, (role, OnceCell::new()))).collect();
+        Ok(Self {
+            files,
+            places,
+            known,
+            touched: BTreeMap::new(),
+            selected: Vec::new(),
+            named: &[],
+            staged: None,
+            patterns: config.redact.patterns.as_slice().into(),
+        })
+    }
+
+    /// Selects the known files at or below `paths`, or all if there are none. Of named files, a
+    /// staged check takes only those that the commit changes.
+    pub fn select(
+        self,
+        project: &Project,
+        paths: &'a [String],
+        staged: Option<&'a Staged>,
+    ) -> Result<Self> {
+        let mut wanted = self.roles();
+        for path in staged.iter().flat_map(|staged| &staged.paths) {
+            wanted.extend(self.places.role(path).map(|role| (path.clone(), role)));
+        }
+        let mut wanted = named(project, self.files, paths, wanted)?;
+        if let Some(staged) = staged.filter(|_| !paths.is_empty()) {
+            wanted.retain(|path, _| staged.paths.contains(path));
+        }
+        Ok(Self { named: paths, staged, ..self }.read(wanted))
+    }
+
+    /// Selects those of `paths` that are known files.
+    pub fn select_known(self, paths: &BTreeSet<&str>) -> Self {
+        let mut wanted = self.roles();
+        wanted.retain(|path, _| paths.contains(path.as_str()));
+        self.read(wanted)
+    }
+
+    fn roles(&self) -> BTreeMap<String, Role> {
+        self.known.iter().map(|(path, (role, _))| (path.clone(), role.clone())).collect()
+    }
+
+    fn read(self, touched: BTreeMap<String, Role>) -> Self {
+        // Git's objects are read on one thread. All that follows is spread over the others.
+        let contents: Vec<_> = touched
+            .iter()
+            .filter_map(|(path, role)| Some((path, role, self.content(path)?)))
+            .collect();
+        let patterns = &self.patterns;
+        let selected = (contents.into_par_iter())
+            .map(|(path, role, content)| Subject::new(path, role, content, patterns))
+            .collect();
+        Self { touched, selected, ..self }
+    }
+
+    fn content(&self, path: &str) -> Option<Content> {
+        Some(match self.files.read(path).transpose()? {
+            Ok(bytes) => Content::Bytes(bytes),
+            Err(error) if self.files.resolve(path).is_err() => Content::Outside(error),
+            Err(error) => Content::Unreadable(error),
+        })
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Subject> {
+        if let Ok(at) = self.selected.binary_search_by(|subject| subject.path.as_str().cmp(path)) {
+            return self.selected.get(at);
+        }
+        let (role, subject) = self.known.get(path)?;
+        let read = || Some(Subject::new(path, role, self.content(path)?, &self.patterns));
+        subject.get_or_init(read).as_ref()
+    }
+
+    /// Lists the paths of the known files that exist, selected or not.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        // The settings and the allowlist are known without being there, and so is a host's file
+        // that git still tracks after it was deleted.
+        let may_be_absent =
+            |role: &Role| role.is_free_form() || matches!(role, Role::Config | Role::Allowlist);
+        let present = self.known.iter().filter(move |(path, (role, _))| {
+            !may_be_absent(role) || self.files.exists(path) == Ok(true)
+        });
+        present.map(|(path, _)| path.as_str())
+    }
+
+    pub fn knows(&self, path: &str) -> bool {
+        self.known.contains_key(path)
+    }
+
+    /// Tells whether the user asked about a path, which need not exist.
+    pub fn is_in_scope(&self, path: &str) -> bool {
+        let holds_it = |named: &String| named == path || below(named, path).is_some();
+        self.named.is_empty() || self.named.iter().any(holds_it)
+    }
+
+    /// Ranks files that are at fault together. The finding goes to the one that ranks highest.
+    pub fn involvement(&self, path: &str) -> (bool, bool) {
+        (self.touches(path), self.staged.is_some_and(|staged| staged.paths.contains(path)))
+    }
+
+    /// Every file with such a role, selected or not.
+    pub fn every(&self, wanted: impl Fn(&Role) -> bool) -> impl Iterator<Item = &Subject> {
+        let known = self.known.iter().filter(move |(_, (role, _))| wanted(role));
+        known.filter_map(|(path, _)| self.get(path))
+    }
+
+    pub fn touches(&self, path: &str) -> bool {
+        self.touched.contains_key(path)
+    }
+
+    pub fn touches_any(&self, wanted: impl Fn(&Role) -> bool) -> bool {
+        self.touched.values().any(wanted)
+    }
+}
+
+/// Lists the Markdown files in the folders of skills, which agents read as the skill directs.
+fn skill_resources(
+    known: &BTreeMap<String, Role>,
+    candidates: &BTreeSet<String>,
+) -> BTreeMap<String, Role> {
+    let skills = known.iter().filter(|(_, role)| **role == Role::Skill);
+    let folders = skills.filter_map(|(path, _)| path.strip_suffix("/SKILL.md"));
+    let inside = folders.flat_map(|folder| {
+        let from_folder = candidates.range(format!("{folder}/")..);
+        from_folder.take_while(move |path| below(folder, path).is_some())
+    });
+    inside
+        .filter(|path| is_markdown(path))
+        .map(|path| (path.clone(), Role::SkillResource))
+        .collect()
+}
+
+/// The known files at or below `paths`. A path that holds none is a warning, or an error if it is
+/// not there or nothing else was named.
+fn named(
+    project: &Project,
+    files: &Snapshot<'_>,
+    paths: &[String],
+    known: BTreeMap<String, Role>,
+) -> Result<BTreeMap<String, Role>> {
+    if paths.is_empty() {
+        return Ok(known);
+    }
+    let (mut named, mut unknown) = (BTreeMap::new(), Vec::new());
+    for path in paths {
+        let real = files.resolve(path).unwrap_or_else(|_| path.clone());
+        let mut held = at_or_below(&known, path).chain(at_or_below(&known, &real)).peekable();
+        match held.peek() {
+            Some(_) => named.extend(held.map(|(path, role)| (path.clone(), role.clone()))),
+            None if files.exists(path)? => unknown.push(not_known(path)),
+            None => {
+                let error = Error::new("there is no such file or folder").in_file(path);
+                return Err(error.hint("check the spelling; with --staged, add it to the index"));
+            }
+        }
+    }
+    let error = unknown.pop_if(|_| named.is_empty());
+    unknown.into_iter().for_each(|warning| project.warn(warning));
+    error.map_or(Ok(named), Err)
+}
+
+fn at_or_below<'k>(
+    known: &'k BTreeMap<String, Role>,
+    path: &str,
+) -> impl Iterator<Item = (&'k String, &'k Role)> {
+    let inside = if path.is_empty() { String::new() } else { format!("{path}/") };
+    let below = known.range(inside.clone()..).take_while(move |(it, _)| it.starts_with(&inside));
+    known.get_key_value(path).into_iter().chain(below)
+}
+
+fn not_known(path: &str) -> Error {
+    let folders: Vec<_> = FOLDERS.iter().map(|(folder, _)| text::code(folder, 40)).collect();
+    Error::new("penta knows no file here, so it was not checked").in_file(path).hint(format!(
+        "it checks Markdown in {}, what `skills` matches in {}, and hosts' instruction files such \
+         as `AGENTS.md` unless git ignores them",
+        folders.join(", "),
+        config::PATH
+    ))
+}

@@ -1,0 +1,147 @@
+//! Finds the files that hosts give to agents without penta: instruction files, rules, commands,
+//! agent definitions, and the files that these import.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use super::subject::{Role, has_ending, is_markdown};
+use crate::base::document::Document;
+use crate::base::git::Snapshot;
+
+/// The endings of the files that hosts load by their path. An imported file may have any ending.
+pub const ENDINGS: [&str; 4] = [".md", ".mdc", ".cursorrules", ".toml"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Instructions,
+    Definition,
+    Skill,
+}
+
+/// The ends of the paths that hosts read. A folder ends in `/`.
+static HOST_PATHS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
+    let row = |line: &'static str| match line.split_once(' ')? {
+        ("instructions", path) => Some((Kind::Instructions, path)),
+        ("definition", path) => Some((Kind::Definition, path)),
+        ("skill", path) => Some((Kind::Skill, path)),
+        _ => None,
+    };
+    include_str!("../../../templates/instruction-files.txt").lines().filter_map(row).collect()
+});
+
+/// Finds the files among `candidates` that hosts load, and adds the files that those import.
+pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<String, Role> {
+    find_wanted(files, candidates, |_| true)
+}
+
+/// Tells whether a host loads any of `paths`, which are among `candidates`.
+pub fn loads_any(
+    files: &Snapshot<'_>,
+    candidates: &BTreeSet<String>,
+    paths: &BTreeSet<String>,
+) -> bool {
+    !find_wanted(files, candidates, |path| paths.contains(path)).is_empty()
+}
+
+fn find_wanted(
+    files: &Snapshot<'_>,
+    candidates: &BTreeSet<String>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> BTreeMap<String, Role> {
+    let linked_folders = linked_folders(files);
+    let (mut found, mut importers) = (BTreeMap::new(), Vec::new());
+    let mut add = |path: &String, role| {
+        if is_wanted(path) {
+            found.insert(path.clone(), role);
+        }
+    };
+    for path in candidates.iter().filter(|path| has_ending(path, &ENDINGS)) {
+        let behind_link = || linked_folders.iter().find(|(_, real)| path.starts_with(real));
+        match kind_of(path).or_else(|| behind_link().map(|(kind, _)| *kind)) {
+            Some(Kind::Instructions) => {
+                // `CLAUDE.md` is often a symlink to `AGENTS.md`, and the two are checked as one.
+                let real = files.resolve(path).ok();
+                let real = real.filter(|real| can_be_committed(files, candidates, real));
+                importers.push(real.unwrap_or_else(|| path.clone()));
+            }
+            Some(Kind::Definition) => add(path, Role::Instructions),
+            Some(Kind::Skill) => add(path, Role::SkillResource),
+            None => {}
+        }
+    }
+    let mut visited = BTreeSet::new();
+    while let Some(path) = importers.pop() {
+        if visited.insert(path.clone()) {
+            importers.extend(imported_by(files, candidates, &path));
+            add(&path, Role::Instructions);
+        }
+    }
+    found
+}
+
+fn kind_of(path: &str) -> Option<Kind> {
+    let path = path.to_ascii_lowercase();
+    let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+    // Each entry is a file's name or opens with a hidden folder, so few ends need comparing.
+    let mut ends =
+        starts.map(|at| &path[at..]).filter(|it| it.starts_with('.') || !it.contains('/'));
+    ends.find_map(|end| {
+        let is_match =
+            |entry: &str| end.starts_with(entry) && (end == entry || entry.ends_with('/'));
+        HOST_PATHS.iter().find(|(_, entry)| is_match(entry)).map(|(kind, _)| *kind)
+    })
+}
+
+/// Lists where the hosts' folders at the root really are, for those that are symlinks.
+fn linked_folders(files: &Snapshot<'_>) -> Vec<(Kind, String)> {
+    let linked = |(kind, end): &(Kind, &str)| {
+        let folder = end.strip_suffix('/')?;
+        let real = files.resolve(folder).ok().filter(|real| real != folder)?;
+        Some((*kind, format!("{real}/")))
+    };
+    HOST_PATHS.iter().filter_map(linked).collect()
+}
+
+/// A file that git ignores, such as an imported `.env`, is never pushed, so it is not checked.
+fn can_be_committed(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> bool {
+    candidates.contains(path) || matches!(files.entry(path), Ok(Some(it)) if it.mode.is_file())
+}
+
+/// Lists the files that a Markdown file imports with `@path`, outside code.
+fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> Vec<String> {
+    // A file that cannot be read is reported when it is checked.
+    let Some(Ok(Some(bytes))) = is_markdown(path).then(|| files.read(path)) else {
+        return Vec::new();
+    };
+    if !bytes.contains(&b'@') {
+        return Vec::new();
+    }
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let Ok((file, _)) = Document::salvage(path, text.into()) else { return Vec::new() };
+    // Instruction files count from their own folder, and rules and commands from the project's.
+    let folders: Vec<_> =
+        path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""]).collect();
+    let locate = |name: &str| {
+        let mut places = folders.iter().filter_map(|it| files.resolve(&format!("{it}{name}")).ok());
+        places.find(|place| can_be_committed(files, candidates, place))
+    };
+    let import = |(at, name): (usize, String)| {
+        let without_punctuation = name.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let target = locate(&name).or_else(|| locate(without_punctuation))?;
+        (!file.is_in_code(at)).then_some(target)
+    };
+    mentions(file.text()).filter_map(import).collect()
+}
+
+/// Lists each `@name` that opens a word, with its offset. A backslash lets a name hold a space.
+fn mentions(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let opens_word = |at: &usize| !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    text.match_indices('@').map(|(at, _)| at).filter(opens_word).map(|at| {
+        let (rest, mut previous) = (&text[at + 1..], '@');
+        let ends_name = |c: char| {
+            let is_escaped = std::mem::replace(&mut previous, c) == '\\';
+            (c.is_whitespace() && !is_escaped) || "#@]<，。；：、）".contains(c)
+        };
+        (at, rest[..rest.find(ends_name).unwrap_or(rest.len())].replace("\\ ", " "))
+    })
+}

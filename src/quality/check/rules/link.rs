@@ -1,0 +1,44 @@
+//! Links lead somewhere.
+
+use rayon::prelude::*;
+
+use super::{Check, Context, Problems, Rule, Severity, Subject};
+use crate::base::Result;
+use crate::base::document::Link;
+use crate::knowledge::wiki::Links;
+use crate::quality::check::Role;
+
+pub const RULE: Rule = Rule {
+    name: "broken-link",
+    summary: "Relative links and wikilinks lead to a file",
+    explanation: "An agent that follows a dead link wastes a step, or guesses what was there. A \
+        wikilink names a file in the wiki or in memory by the end of its path, in any letter \
+        case, or by one of its `aliases`. \
+        One that dangles is only a warning, since it may be a page that is yet to be \
+        written. URLs, anchors and paths that leave the repository are not followed.",
+    bad: &[("wiki/index.md", "See [the setup](setup.md).\n")],
+    good: &[("wiki/index.md", "See [the setup](setup.md).\n"), ("wiki/setup.md", "Use pnpm.\n")],
+    check: Check::Project(check),
+};
+
+fn check(context: &Context<'_>) -> Result<Problems> {
+    // Parsing is the slow part, and needs no repository.
+    let linking: Vec<_> = (context.catalog.selected.par_iter())
+        .filter(|subject| !subject.role.is_free_form())
+        .filter_map(|subject| Some((subject, subject.document.as_ref()?.links())))
+        .collect();
+    let links = Links::new(context.files);
+    let broken = |(subject, link): (&Subject, &Link)| {
+        // No host follows a wikilink in a skill, so there the brackets mean something else.
+        let is_at_home =
+            matches!(subject.role, Role::Wiki | Role::Memory | Role::Note(_) | Role::Agent(_));
+        if link.is_wikilink && !is_at_home {
+            return None;
+        }
+        let error = links.follow(&subject.path, link).problem(link)?;
+        let problem = subject.problem_at(link.span.clone(), error);
+        Some(if link.is_wikilink { problem.with_severity(Severity::Warning) } else { problem })
+    };
+    let all = linking.into_iter().flat_map(|(it, links)| links.iter().map(move |link| (it, link)));
+    Ok(all.filter_map(broken).collect())
+}

@@ -1,0 +1,77 @@
+//! An applied suggestion's rule is still in its skill.
+
+use std::collections::BTreeMap;
+
+use super::{Check, Context, Problems, Rule};
+use crate::base::{Result, text};
+use crate::knowledge::skill::{self, Shelf};
+use crate::quality::check::Role;
+
+const APPLIED: (&str, &str) = (
+    ".gepa/applied/a1.md",
+    "---\nid: a1\nkind: pitfall\nrule: Use pnpm.\ntarget: skills/web/SKILL.md\nagents: [web]\n---\n",
+);
+
+pub const RULE: Rule = Rule {
+    name: "lost-rule",
+    summary: "An applied suggestion's rule is still in its skill",
+    explanation: "An applied suggestion counts toward an agent's stage and is never suggested \
+        again, so its rule has to be in force. You may reword the rule while its \
+        `<!-- penta:ID -->` comment stays, or drop the comment while the words stay. A change to \
+        the skill alone is checked too.",
+    bad: &[
+        APPLIED,
+        ("skills/web/SKILL.md", "---\nname: web\ndescription: Builds the site.\n---\n"),
+    ],
+    good: &[
+        APPLIED,
+        (
+            "skills/web/SKILL.md",
+            "---\nname: web\ndescription: Builds the site.\n---\n\n- Prefer pnpm. <!-- penta:a1 -->\n",
+        ),
+    ],
+    check: Check::Project(check),
+};
+
+fn check(context: &Context<'_>) -> Result<Problems> {
+    let (catalog, applied) = (&context.catalog, Role::Suggestion(Shelf::Applied));
+    if !catalog.touches_any(|role| *role == Role::Skill || *role == applied) {
+        return Ok(Vec::new());
+    }
+    let (mut problems, mut skills) = (Vec::new(), BTreeMap::new());
+    for subject in catalog.every(|role| *role == applied) {
+        let Some((suggestion, file)) = subject.suggestion() else { continue };
+        // An evolved skill's lines are the skill's own, for anyone to change.
+        if suggestion.evolution.is_some() {
+            continue;
+        }
+        let Ok(real) = context.files.resolve(&suggestion.target) else { continue };
+        if ![&subject.path, &suggestion.target, &real].iter().any(|path| catalog.touches(path)) {
+            continue;
+        }
+        let words = skills.entry(real).or_insert_with_key(|real| words_of(context, real));
+        let signs = [skill::marker(&suggestion.id), text::line(&suggestion.rule, usize::MAX)];
+        let target = text::code(&suggestion.target, 200);
+        let error = match words {
+            Some(words) if signs.iter().any(|it| !it.is_empty() && words.contains(it)) => continue,
+            Some(_) => file.error_at("rule", format!("this rule is no longer in {target}")),
+            None => file.error_at("target", format!("the skill {target} with this rule is gone")),
+        };
+        problems.push(subject.problem(error.hint(format!(
+            "put the rule back, correct `target` if it has moved, or move this file to {}",
+            Shelf::Rejected.folder()
+        ))));
+    }
+    Ok(problems)
+}
+
+/// A skill's text on one line, so that a rule is found however it has been wrapped.
+fn words_of(context: &Context<'_>, path: &str) -> Option<String> {
+    match context.catalog.get(path).and_then(|subject| subject.document.as_ref()) {
+        Some(file) => Some(text::line(file.text(), usize::MAX)),
+        None => {
+            let bytes = context.files.read(path).ok()??;
+            Some(text::line(&String::from_utf8_lossy(&bytes), usize::MAX))
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! A note can be read, and what it cites is there.
+
+use super::schema::misspelt;
+use super::{Check, Context, Problem, Problems, Rule, Subject};
+use crate::base::Result;
+use crate::knowledge::memory::{Fates, Note, Scope};
+
+pub const RULE: Rule = Rule {
+    name: "unusable-note",
+    summary: "A note's keys can be read, and the files that it cites are there",
+    explanation: "No agent gets a note whose date cannot be read, or that cites a file which is \
+        gone, and a misspelt `supersedes` leaves the old note in force. Each is a warning.",
+    bad: &[(
+        ".memory/project-memory/db.md",
+        "---\nfiles: [db.sql]\n---\n\nOrders are in `shop`.\n",
+    )],
+    good: &[(".memory/project-memory/db.md", "---\ntags: [sql]\n---\n\nOrders are in `shop`.\n")],
+    check: Check::Project(|context| context.each(check)),
+};
+
+const WEIGHTY_KEYS: [&str; 3] = ["supersedes", "expires", "pinned"];
+
+fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
+    let Some((file, scope)) = subject.well_formed().zip(Scope::of(&subject.path)) else {
+        return Ok(Vec::new());
+    };
+    let mut errors = match Note::all_in(file, &scope) {
+        Ok(notes) => {
+            let fates = Fates::new(context.files, &notes);
+            notes.iter().filter_map(|note| fates.of(note).warning(note)).collect()
+        }
+        Err(error) => vec![error],
+    };
+    let near_miss = |key| misspelt(file, subject.fields.keys(), key, "this key has no effect");
+    errors.extend(WEIGHTY_KEYS.into_iter().filter_map(near_miss));
+    Ok(errors.into_iter().map(Problem::warning).collect())
+}

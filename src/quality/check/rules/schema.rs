@@ -1,0 +1,151 @@
+//! The front matter has the keys that its file needs, with values of the right type.
+
+use serde::de::DeserializeOwned;
+
+use super::{Check, Problem, Problems, Rule, Severity, Subject, did_you_mean};
+use crate::base::document::Document;
+use crate::base::{Error, Result, text};
+use crate::knowledge::case::{Case, CaseFile};
+use crate::knowledge::memory::AgentFile;
+use crate::knowledge::skill::Suggestion;
+use crate::knowledge::template::Template;
+use crate::quality::check::schemas::keys_beside;
+use crate::quality::check::{Role, SchemaKind};
+use crate::quality::gate;
+use crate::store::config::{Config, misplaced};
+
+pub const RULE: Rule = Rule {
+    name: "schema",
+    summary: "Required keys are there, no key is misspelt, and values have the right type",
+    explanation: "A misspelt setting has no effect, and nothing else would tell you. In the \
+        settings, suggestions, cases, task templates and gate roles, an unknown key is an error. \
+        So is an entry of the gate's allowlist that is not one plain command. In an agent's file \
+        an unknown key is a warning. Skills and agent definitions may have any key that their \
+        host knows, so only a missing `name` or `description`, or a near miss of a known key, is \
+        a warning there.",
+    bad: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_rusn: 5}\n---\n")],
+    good: &[(".penta/config.md", "---\nformat: 1\ngepa: {min_runs: 5}\n---\n")],
+    check: Check::File(check),
+};
+
+/// Keys of the Agent Skills specification and of hosts. Short ones are left out, since real
+/// words lie too near them.
+const OPTIONAL_FOR_HOSTS: [&str; 9] = [
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+    "argument-hint",
+    "disable-model-invocation",
+    "user-invocable",
+    "disallowedTools",
+    "permissionMode",
+];
+/// Spellings that a host or a registry really uses, though they lie near one of those.
+const ALSO_IN_USE: [&str; 2] = ["disallowed-tools", "user-invokable"];
+
+fn check(subject: &Subject, config: &Config) -> Problems {
+    match (&subject.role, subject.well_formed(), subject.fenced()) {
+        (Role::Skill | Role::Definition, _, Some(file)) => for_hosts(subject, file),
+        (Role::Config, Some(file), _) => settings(file),
+        (Role::Agent(_), Some(file), _) => typed::<AgentFile>(file, SchemaKind::Agent),
+        (Role::Suggestion(_), Some(file), _) => typed::<Suggestion>(file, SchemaKind::Suggestion),
+        (Role::Case, Some(file), _) => case(file, config),
+        (Role::Template, Some(file), _) => refusal(Template::read(file)),
+        (Role::Reviewer, Some(file), _) => refusal(gate::Role::read(file, subject.stem())),
+        (Role::Allowlist, Some(file), _) => refusal(gate::Allowlist::parse(file)),
+        _ => Vec::new(),
+    }
+}
+
+/// Why the feature that reads a file would not take it.
+fn refusal<T>(read: Result<T>) -> Problems {
+    Vec::from_iter(read.err().map(|error| Problem::new(Severity::Error, error)))
+}
+
+fn settings(file: &Document) -> Problems {
+    let config = match Config::parse(file) {
+        Ok((config, _)) => config,
+        Err(error) => return vec![unreadable(file, SchemaKind::Config, error)],
+    };
+    let unknown_rule = |name: &String| {
+        let error = Rule::named(name).err()?;
+        let line = file.line_of(&format!("check.severity.{name}"));
+        Some(Problem::new(Severity::Error, error.at(file.path(), line)))
+    };
+    let mut problems = typed::<Config>(file, SchemaKind::Config);
+    problems.extend(config.check.severity.keys().filter_map(unknown_rule));
+    let misplaced = misplaced::below_front_matter(file).unwrap_or_default();
+    problems.extend(misplaced.into_iter().map(|error| Problem::new(Severity::Error, error)));
+    problems
+}
+
+fn case(file: &Document, config: &Config) -> Problems {
+    let problems = typed::<CaseFile>(file, SchemaKind::Case);
+    if problems.is_empty() { refusal(Case::parse(file, &config.eval)) } else { problems }
+}
+
+fn typed<T: DeserializeOwned>(file: &Document, kind: SchemaKind) -> Problems {
+    let unknown = match file.data_and_unknown_keys::<T>() {
+        Ok((_, unknown)) if unknown.is_empty() => return Vec::new(),
+        Ok((_, unknown)) => unknown,
+        Err(error) => return vec![unreadable(file, kind, error)],
+    };
+    // People keep keys of their own in an agent's file, and penta's edits leave those be.
+    let severity = if kind == SchemaKind::Agent { Severity::Warning } else { Severity::Error };
+    let schema = kind.schema();
+    let problem = |key: &String| {
+        let known = keys_beside(&schema, key);
+        let meant = did_you_mean(key.rsplit('.').next().unwrap_or(key), known.iter().copied());
+        let error = file
+            .error_at(key, format!("penta does not use the key {}", text::code(key, 80)))
+            .hint(meant.unwrap_or_else(|| format!("the keys here are: {}", known.join(", "))));
+        Problem::new(severity, error)
+    };
+    unknown.iter().map(problem).collect()
+}
+
+/// Where a key is missed because it is misspelt, points at the misspelling.
+fn unreadable(file: &Document, kind: SchemaKind, error: Error) -> Problem {
+    let (schema, fields) = (kind.schema(), file.loose_fields());
+    let required = schema["required"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    let mut missed =
+        required.filter(|key| !fields.contains_key(*key) && error.message.contains(key));
+    let better = missed.find_map(|key| misspelt(file, fields.keys(), key, &error.message));
+    Problem::new(Severity::Error, better.unwrap_or(error))
+}
+
+fn for_hosts(subject: &Subject, file: &Document) -> Problems {
+    let fields = &subject.fields;
+    let lacking = |key: &&str| fields.get(*key).is_none_or(|value| value.is_null());
+    let missing = ["name", "description"].into_iter().filter(lacking).filter_map(|key| {
+        let message = format!("there is no `{key}`, which hosts use to offer this");
+        misspelt(file, fields.keys(), key, &message).or_else(|| {
+            // Cursor names an agent after its file, and asks for neither key.
+            let hint = format!("add a line `{key}: ...` to the front matter");
+            (!subject.path.starts_with(".cursor/agents/"))
+                .then(|| file.error_at(key, message).hint(hint))
+        })
+    });
+    let near_misses = OPTIONAL_FOR_HOSTS.into_iter().filter(lacking).filter_map(|key| {
+        let typed = fields.keys().filter(|typed| !ALSO_IN_USE.contains(&typed.as_str()));
+        misspelt(file, typed, key, "hosts do not know this key")
+    });
+    missing.chain(near_misses).map(Problem::warning).collect()
+}
+
+/// An error at the key among `typed` that is a misspelling of `key`.
+pub(super) fn misspelt<'k>(
+    file: &Document,
+    mut typed: impl Iterator<Item = &'k String>,
+    key: &str,
+    message: &str,
+) -> Option<Error> {
+    let typed = typed.find(|typed| {
+        *typed != key
+            && typed.len().abs_diff(key.len()) <= 2
+            && text::nearest(typed, [key]).is_some()
+    })?;
+    let hint = format!("did you mean `{key}` for {}?", text::code(typed, 80));
+    Some(file.error_at(typed, message).hint(hint))
+}

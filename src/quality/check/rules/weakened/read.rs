@@ -1,0 +1,15 @@
+//! Reads the files to compare. One that cannot be read counts as absent, and another rule says why.
+
+use crate::base::document::Document;
+use crate::base::git::Snapshot;
+
+pub fn readable(files: &Snapshot<'_>, path: &str) -> Option<Document> {
+    let bytes = files.read(path).ok()??;
+    Document::salvage(path, bytes).ok().map(|(file, _)| file)
+}
+
+/// Reads the files below a folder whose paths are `wanted`.
+pub fn readable_in(files: &Snapshot<'_>, folder: &str, wanted: fn(&str) -> bool) -> Vec<Document> {
+    let paths = files.list_through(folder).unwrap_or_default();
+    paths.iter().filter(|path| wanted(path)).filter_map(|path| readable(files, path)).collect()
+}

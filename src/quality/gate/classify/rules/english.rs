@@ -1,0 +1,147 @@
+//! Reading an English clause: a question, an order by its opening verb, or a statement.
+
+use super::clause::Tie;
+use super::{Class, Reading, command, upkeep};
+use crate::quality::gate::classify::words::{EnglishGrammar, Rule, WORDS};
+
+pub fn read(clause: &str, tie: Tie) -> Reading {
+    let is_asked = clause.ends_with('?');
+    let (text, is_polite) = bare(clause.trim_end_matches(['?', '.', ' ']));
+    if text.is_empty() || grammar().aside.are_in(text) {
+        return Reading::Aside;
+    }
+    let passive = as_order(text);
+    if passive.is_none() && grammar().proposal.are_in(text) {
+        return Reading::Asks(Class::Generate);
+    }
+    if passive.is_none() && (grammar().question.are_in(text) || is_asked && text.contains(" vs ")) {
+        return Reading::Asks(Class::Query);
+    }
+    if grammar().authors_too.are_in(text) {
+        return Reading::Asks(Class::Generate);
+    }
+    // "logs and build artifacts", "the release is blocked"
+    let is_noun = grammar().also_noun.after(text).is_some_and(|rest| match tie {
+        Tie::Loose => {
+            !is_polite
+                && !grammar().object_start.are_in(rest)
+                && grammar().compound_end.are_in(rest)
+        }
+        Tie::None => grammar().predicate.are_in(rest),
+    });
+    let class = passive.or_else(|| order(text).filter(|_| !is_noun));
+    let class = class.or_else(|| is_polite.then(|| inflected(text, "ing")).flatten());
+    match class {
+        Some(Class::Query) if grammar().into_artefact.are_in(text) => {
+            Reading::Asks(Class::Generate)
+        }
+        Some(class) => Reading::Asks(class),
+        None if grammar().condition.are_in(text) || is_noun => Reading::Aside,
+        None if grammar().demand.are_in(text) || (is_polite && text.contains(' ')) => {
+            Reading::Unknown
+        }
+        None if opens_with_verb(text) && text.contains(' ') => Reading::Unknown,
+        None if is_asked
+            && tie == Tie::None
+            && grammar().question.are_in(after_first_word(text)) =>
+        {
+            Reading::Asks(Class::Query)
+        }
+        None if grammar().object_start.are_in(after_first_word(text))
+            && !grammar().function_word.are_in(text) =>
+        {
+            Reading::Unknown
+        }
+        None if grammar().statement.are_in(text) => Reading::Aside,
+        None if tie == Tie::Loose && object_of(text).split(' ').count() <= 4 => Reading::Aside,
+        None if grammar().named_check.are_in(text) => Reading::Asks(Class::Maintenance),
+        None => Reading::Unknown,
+    }
+}
+
+/// The first of two clauses again, with what it shares with the second: "run the unit and
+/// integration tests", "compress and archive the logs".
+pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option<Class> {
+    let first = bare(first).0;
+    match (was, is) {
+        (Reading::Unknown, Reading::Aside) => order(&format!("{first} {second}")),
+        (_, Reading::Asks(_)) if !first.contains(' ') => {
+            order(&format!("{first} {}", after_first_word(second)))
+        }
+        _ => None,
+    }
+}
+
+/// "How do I build and deploy it?" asks for neither.
+pub fn asks_how_to(clause: &str) -> bool {
+    grammar().how_to.are_in(clause)
+}
+
+pub fn is_request(clause: &str) -> bool {
+    grammar().request.are_in(clause) || grammar().authors_too.are_in(clause)
+}
+
+/// Without its courtesies, and whether one of them marks it as a request.
+fn bare(mut text: &str) -> (&str, bool) {
+    let mut is_polite = false;
+    loop {
+        if let Some(rest) = grammar().courtesy.after(text) {
+            (text, is_polite) = (rest, true);
+        } else if let Some(rest) = grammar().filler.after(text) {
+            text = rest;
+        } else {
+            return (text, is_polite);
+        }
+    }
+}
+
+fn order(text: &str) -> Option<Class> {
+    let after_run = grammar().run.after(text);
+    if upkeep::is_asked_in(text, after_run) {
+        return Some(Class::Maintenance);
+    }
+    // "npm test should print less" is about a command, and does not ask to run it.
+    let is_about_it = |word| grammar().trouble.are_in(word) || grammar().modal.are_in(word);
+    let is_plain = !text.split(' ').skip(1).any(is_about_it);
+    let named = after_run.or(Some(text).filter(|it| is_plain && !opens_with_verb(it)));
+    named.and_then(command::opening).or_else(|| {
+        let by_rule = WORDS.english.table.0.iter().find_map(|Rule { verbs, object, class }| {
+            let rest = verbs.after(text)?;
+            object.fits(object_of(rest), rest).then_some(*class)
+        });
+        by_rule.or_else(|| order(text.strip_prefix("re-")?))
+    })
+}
+
+/// Tells whether a text starts with a verb that some rule knows, with whatever object.
+fn opens_with_verb(text: &str) -> bool {
+    WORDS.english.table.0.iter().any(|rule| rule.verbs.are_in(text))
+}
+
+/// "Can we get this deployed", "the cache needs clearing".
+fn as_order(text: &str) -> Option<Class> {
+    let found = grammar().passive.regex().captures(text)?;
+    let mut parts = found.iter().skip(1).flatten().map(|it| it.as_str());
+    let (object, verb) = (parts.next()?, parts.next()?);
+    let text = format!("{verb} {object}");
+    inflected(&text, "ed").or_else(|| inflected(&text, "ing")).or_else(|| order(&text))
+}
+
+fn inflected(text: &str, ending: &str) -> Option<Class> {
+    let (verb, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let stem = verb.strip_suffix(ending)?;
+    let undoubled = stem.get(..stem.len().saturating_sub(1))?;
+    [stem, &format!("{stem}e"), undoubled].iter().find_map(|verb| order(&format!("{verb} {rest}")))
+}
+
+fn object_of(text: &str) -> &str {
+    grammar().object_end.regex().split(text).next().unwrap_or(text)
+}
+
+fn after_first_word(text: &str) -> &str {
+    text.split_once(' ').map_or("", |it| it.1)
+}
+
+fn grammar() -> &'static EnglishGrammar {
+    &WORDS.english.grammar
+}

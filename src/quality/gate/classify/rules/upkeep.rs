@@ -1,0 +1,163 @@
+//! Recognises a tool's own command for updating or tidying, such as `brew upgrade` or
+//! `go mod tidy`. It goes by the command's shape, so the tool need not be in any list.
+
+use crate::quality::gate::classify::line;
+use crate::quality::gate::classify::words::WORDS;
+
+/// The most words that stand between a program and its subcommand, as `self` does.
+const MAX_GROUPS: usize = 2;
+
+/// What shows that some words are a command. "Status update" has the shape of one too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// They follow "run", or they are a code span or part of a longer shell line.
+    Command,
+    /// Nothing does.
+    Bare,
+}
+
+/// Tells whether some words, in lower case, are one whole command that updates or tidies.
+pub fn is_command(words: &str, context: Context) -> bool {
+    let (lists, words) = (&WORDS.upkeep, without_launchers(words));
+    let all: Vec<_> = words.split(' ').collect();
+    let [program, rest @ ..] = &all[..] else { return false };
+    let is_manager = lists.manager.are_in(program);
+    let has_the_shape = || match operands(rest, is_manager) {
+        Some(operands) => are_packages(operands, is_manager || context == Context::Command),
+        None => false,
+    };
+    let is_named = || is_manager || is_program(program, context);
+    let is_upkeep = lists.other_forms.are_in(words) || (has_the_shape() && is_named());
+    is_upkeep && !lists.never.are_in(words)
+}
+
+/// Finds the command that opens a clause. Returns it, and the rest of the clause.
+pub fn opening(clause: &str, context: Context) -> Option<(&str, &str)> {
+    let (lists, grammar) = (&WORDS.upkeep, &WORDS.english.grammar);
+    let command_words = clause.split(' ').take_while(|word| {
+        !line::is_prose(word) && !lists.circumstance.are_in(word) && *word != "command"
+    });
+    let length = command_words.map(|word| word.len() + 1).sum::<usize>().min(clause.len());
+    let (command, rest) = (clause[..length].trim_end(), &clause[length..]);
+    let rest = rest.strip_prefix("command").unwrap_or(rest).trim_start();
+    let is_order = match context {
+        Context::Command => true,
+        Context::Bare if lists.manager.are_in(program(command)) => {
+            !grammar.modal.are_in(rest) && !grammar.trouble.are_in(rest)
+        }
+        Context::Bare => rest.is_empty() || lists.circumstance.are_in(rest),
+    };
+    (is_order && is_command(command, context)).then_some((command, rest))
+}
+
+/// Tells whether an English clause asks for such a command, as "run it", "update the tool with it"
+/// and "use it to update the tool" do. `after_run` is what follows "run", if the clause opens so.
+pub fn is_asked_in(clause: &str, after_run: Option<&str>) -> bool {
+    let lists = &WORDS.upkeep;
+    if let Some(named) = after_run {
+        // "Run the schema update" names no command, so an article takes the certainty away.
+        let found = match WORDS.english.grammar.article.after(named) {
+            Some(rest) if rest.contains(" command") => opening(rest, Context::Command),
+            Some(rest) => opening(rest, Context::Bare),
+            None => opening(named, Context::Command),
+        };
+        return found.is_some();
+    }
+    if let Some(named) = lists.r#use.after(clause) {
+        let named = WORDS.english.grammar.article.after(named).unwrap_or(named);
+        return opening(named, Context::Command).is_some_and(|(_, rest)| {
+            rest.is_empty() || rest.strip_prefix("to ").is_some_and(is_about_upkeep)
+        });
+    }
+    let names_its_means = lists.means.regex().find_iter(clause).any(|means| {
+        opening(&clause[means.end()..], Context::Bare).is_some()
+            && is_about_upkeep(&clause[..means.start()])
+    });
+    names_its_means || opening(clause, Context::Bare).is_some()
+}
+
+/// Returns the name of the tool whose command a clause has, at any place.
+pub fn tool_in(clause: &str) -> Option<&str> {
+    let mut runs = WORDS.chinese.grammar.latin.regex().find_iter(clause);
+    runs.find_map(|run| {
+        let run = run.as_str().trim_end();
+        let mut starts = [0].into_iter().chain(run.match_indices(' ').map(|(at, _)| at + 1));
+        starts.find_map(|at| Some(program(opening(&run[at..], Context::Bare)?.0)))
+    })
+}
+
+/// Tells whether a clause only says what a tool's command does, as "update it" does.
+pub fn is_restated_by(clause: &str, tool: &str) -> bool {
+    let without_tool = clause.replace(tool, " ");
+    let words: Vec<_> = without_tool.split_whitespace().collect();
+    WORDS.upkeep.restatement.are_in(&words.join(" "))
+}
+
+fn is_about_upkeep(clause: &str) -> bool {
+    let lists = &WORDS.upkeep;
+    lists.verb.after(clause).is_some_and(|it| !lists.written.are_in(it) && !lists.live.are_in(it))
+}
+
+fn without_launchers(mut command: &str) -> &str {
+    while let Some(rest) = WORDS.upkeep.launcher.after(command).filter(|it| !it.is_empty()) {
+        command = rest;
+    }
+    command
+}
+
+fn program(command: &str) -> &str {
+    without_launchers(command).split(' ').next().unwrap_or_default()
+}
+
+/// Returns the words after the subcommand, if the subcommand is one that updates or tidies.
+fn operands<'w>(after_program: &'w [&'w str], is_manager: bool) -> Option<&'w [&'w str]> {
+    let (lists, mut groups) = (&WORDS.upkeep, 0);
+    for (at, word) in after_program.iter().enumerate() {
+        let is_safe_here = is_manager || groups > 0;
+        if lists.subcommand.are_in(word) || (is_safe_here && lists.manager_subcommand.are_in(word))
+        {
+            return Some(&after_program[at + 1..]);
+        }
+        if lists.group.are_in(word) && groups < MAX_GROUPS {
+            groups += 1;
+        } else if !word.starts_with('-') {
+            break;
+        }
+    }
+    None
+}
+
+/// Tells whether the operands are options and names of packages, as opposed to the rest of a
+/// sentence or the name of something outside.
+fn are_packages(operands: &[&str], may_be_many: bool) -> bool {
+    let lists = &WORDS.upkeep;
+    let is_value = |at: usize| operands[..at].last().is_some_and(|it| it.starts_with('-'));
+    let is_name = |&at: &usize| !line::is_argument(operands[at]) && !is_value(at);
+    let names: Vec<_> = (0..operands.len()).filter(is_name).map(|at| operands[at]).collect();
+    // A name such as `react-router` or `@types/node` is a package's, whatever words it has.
+    let is_one_word = |word: &&&str| word.trim_matches('-').chars().all(char::is_alphabetic);
+    let is_live = operands.iter().filter(is_one_word).any(|word| lists.live.are_in(word));
+    let is_written = names.iter().filter(is_one_word).any(|name| lists.written.are_in(name));
+    let is_prose = operands.iter().any(|word| line::is_prose(word));
+    !is_live && !is_written && !is_prose && (may_be_many || names.len() <= 1)
+}
+
+/// Tells whether a word that no list of programs has can be the name of one.
+fn is_program(word: &str, context: Context) -> bool {
+    let (lists, english) = (&WORDS.upkeep, &WORDS.english);
+    let is_name_character = |c: char| c.is_ascii_alphanumeric() || "-_./@+".contains(c);
+    let is_one_word = word.chars().all(char::is_alphabetic);
+    let is_noun = || is_one_word && (lists.live.are_in(word) || lists.written.are_in(word));
+    let is_english = || {
+        lists.english_word.are_in(word)
+            || lists.written.end(word)
+            || english.grammar.courtesy.are_in(word)
+            || english.grammar.filler.are_in(word)
+            || english.table.0.iter().any(|rule| rule.verbs.are_in(word))
+    };
+    word.chars().all(is_name_character)
+        && word.starts_with(|c: char| c.is_ascii_alphabetic() || "./@".contains(c))
+        && !line::is_prose(word)
+        && !is_noun()
+        && (context == Context::Command || !is_english())
+}

@@ -1,0 +1,78 @@
+//! Rules of the form "one of these verbs, with such an object, means this class".
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::list::Words;
+use crate::quality::gate::classify::Class;
+
+/// The rules of one language, of which the first that fits wins.
+#[derive(Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Table(pub Vec<Rule>);
+
+pub struct Rule {
+    pub verbs: Arc<Words>,
+    pub object: Object,
+    pub class: Class,
+}
+
+pub enum Object {
+    Any,
+    /// The object's last noun, which in both languages says what it is: "cache layer" is no cache.
+    Is(Arc<Words>),
+    /// Anywhere in the clause but its verb.
+    Mentions(Arc<Words>),
+}
+
+/// A table as the data file has it, where rules refer to lists by name.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    verbs: BTreeMap<String, Words>,
+    objects: BTreeMap<String, Words>,
+    rules: Vec<WrittenRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenRule {
+    verb: String,
+    is: Option<String>,
+    mentions: Option<String>,
+    class: Class,
+}
+
+impl Object {
+    pub fn fits(&self, object: &str, rest: &str) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Is(nouns) => nouns.end(object),
+            Self::Mentions(words) => words.are_in(rest),
+        }
+    }
+}
+
+impl TryFrom<Written> for Table {
+    type Error = String;
+
+    fn try_from(Written { verbs, objects, rules }: Written) -> Result<Self, String> {
+        let [verbs, objects]: [BTreeMap<_, _>; 2] = [verbs, objects]
+            .map(|lists| lists.into_iter().map(|(name, list)| (name, Arc::new(list))).collect());
+        let named = |lists: &BTreeMap<String, Arc<Words>>, name: &str| {
+            lists.get(name).cloned().ok_or_else(|| format!("there is no list `{name}`"))
+        };
+        let resolve = |WrittenRule { verb, is, mentions, class }| {
+            let object = match (is, mentions) {
+                (None, None) => Object::Any,
+                (Some(name), None) => Object::Is(named(&objects, &name)?),
+                (None, Some(name)) => Object::Mentions(named(&objects, &name)?),
+                _ => return Err(format!("a rule for `{verb}` has both `is` and `mentions`")),
+            };
+            Ok(Rule { verbs: named(&verbs, &verb)?, object, class })
+        };
+        rules.into_iter().map(resolve).collect::<Result<_, _>>().map(Self)
+    }
+}

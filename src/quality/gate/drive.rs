@@ -1,0 +1,184 @@
+//! Doing what the machine says is next, until it is done or needs someone else.
+
+use jiff::Timestamp;
+
+use super::finding::{Finding, Severity};
+use super::holds::{self, Holds};
+use super::ledger::Ledger;
+use super::machine::{Gate, Moment, Next};
+use super::policy::Policy;
+use super::review::Sitting;
+use super::role::Role;
+use super::stamp::tree_stamp;
+use super::step::{LookBack, Review, Solver, Step, Verdict};
+use super::{Deliverable, copies, outdated, repair, sensitive};
+use crate::archive;
+use crate::base::Result;
+use crate::base::git::Snapshot;
+use crate::base::model::{Fallback, Models};
+use crate::base::trace::Outcome;
+use crate::store::project::Project;
+
+pub fn moment(project: &Project) -> Moment {
+    Moment { now: Timestamp::now(), patience: project.config.gate.patience() }
+}
+
+/// An asynchronous gate's review is left for a later call, which `catches_up`.
+pub fn drive(
+    ledger: &mut Ledger<'_>,
+    models: &Models,
+    policy: &Policy,
+    catches_up: bool,
+) -> Result<()> {
+    let project = ledger.project;
+    // No command is repeated in the call that ran it, though it may have changed the work tree.
+    let mut have_run = Vec::new();
+    loop {
+        let gate = &ledger.gate;
+        let current = || copies::current(project, gate);
+        let next = gate.next(moment(project));
+        let is_asynchronous = gate.look_back() == Some(LookBack::Asynchronous);
+        let is_left_for_later =
+            gate.closed.is_some() && is_asynchronous && matches!(next, Next::Review(_));
+        // Asynchronous work has gone out already, so catching up on it repeats no command.
+        if is_left_for_later && catches_up {
+            have_run.clone_from(&gate.opening.commands);
+        }
+        let step = match next {
+            Next::Review(roles) if catches_up || !is_left_for_later => {
+                let round = gate.round_under_review();
+                review(ledger, models, &roles, round)?;
+                have_run.extend(roles);
+                continue;
+            }
+            Next::Done | Next::Review(_) => {
+                let (stale, round) = (stale_commands(project, gate, &have_run), gate.rounds.len());
+                if stale.is_empty() {
+                    return set_outcome(ledger);
+                }
+                review(ledger, models, &stale, round)?;
+                have_run.extend(stale);
+                continue;
+            }
+            Next::Wait(..) => return Ok(()),
+            Next::Repair if gate.opening.solver == Solver::Author => return Ok(()),
+            Next::Hold => {
+                for step in holds::steps(project, gate, &policy.sensitive) {
+                    ledger.record(step)?;
+                }
+                continue;
+            }
+            Next::Repair => {
+                let (repaired, fallbacks) =
+                    repair::repair(project, models, &current()?, &gate.findings());
+                after_repair(project, policy, gate, repaired.as_ref(), fallbacks)?
+            }
+            Next::Deliver => Step::Delivered {
+                content: gate.content().into(),
+                branch: repair::deliver(project, gate, &current()?)?,
+            },
+            Next::Record(step) => step,
+        };
+        ledger.record(step)?;
+    }
+}
+
+/// Lists the commands that have to pass again before a closed gate lets its work out, because the
+/// work tree has changed since they ran.
+fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<String> {
+    let is_on_disk = |copy: Deliverable| copy.differs_from_disk(&project.repo).is_none();
+    let may_be_stale = !matches!(gate.closed, Some((Verdict::Fail, _)))
+        && gate.opening.commands.iter().any(|role| !have_run.contains(role))
+        && copies::current(project, gate).is_ok_and(is_on_disk);
+    if !may_be_stale {
+        return Vec::new();
+    }
+    let mut stale = gate.commands_run_elsewhere(|| tree_stamp(&project.repo));
+    stale.retain(|role| !have_run.contains(role));
+    stale
+}
+
+/// The step that ends the last round, with the solver's new content or with why there is none.
+pub fn after_repair(
+    project: &Project,
+    policy: &Policy,
+    gate: &Gate,
+    repaired: Result<&Deliverable, &String>,
+    fallbacks: Vec<Fallback>,
+) -> Result<Step> {
+    let class = gate.opening.classification.class;
+    let (content, sensitive, fault) = match repaired {
+        Ok(new) => {
+            let mut found = policy.sensitive.in_deliverable(project, new, class);
+            found.extend(
+                Holds::on(project, new)?.withheld_by.as_deref().map(sensitive::withheld_by),
+            );
+            (copies::keep(project, gate, new)?, found, None)
+        }
+        Err(fault) => (gate.content().into(), Vec::new(), Some(fault.clone())),
+    };
+    let is_by_author = gate.opening.solver == Solver::Author;
+    let on_disk =
+        is_by_author.then(|| outdated::hash_on_disk(project, &gate.opening.files)).transpose()?;
+    Ok(Step::Repaired { round: gate.rounds.len(), content, on_disk, sensitive, fault, fallbacks })
+}
+
+fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usize) -> Result<()> {
+    let (project, gate) = (ledger.project, &ledger.gate);
+    let deliverable = copies::current(project, gate)?;
+    if deliverable.is_empty() {
+        return names.iter().try_for_each(|role| ledger.record(empty_work(role, round)));
+    }
+    let policy = gate.opening.policy.as_ref().map(|commit| commit.parse()).transpose()?;
+    let all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
+    let sitting = Sitting {
+        project,
+        models,
+        deliverable: &deliverable,
+        round,
+        earlier: gate.blockers_before(round),
+    };
+    for gone in names.iter().filter(|name| all.iter().all(|role| role.name != **name)) {
+        let fault = Some("this version of penta does not have that role".into());
+        ledger.record(Step::Reviewed(Review {
+            round,
+            role: gone.clone(),
+            fault,
+            ..Review::default()
+        }))?;
+    }
+    let roles: Vec<_> = all.iter().filter(|role| names.contains(&role.name)).collect();
+    sitting.hold(&roles, |review| ledger.record(Step::Reviewed(review)))
+}
+
+/// Returns the review that empty work gets, for which no model or command is needed.
+fn empty_work(role: &str, round: usize) -> Step {
+    let finding = Finding {
+        severity: Severity::P0,
+        problem: "The deliverable is empty.".into(),
+        quote: String::new(),
+        missing: "the work that the task asks for".into(),
+        roles: vec![role.into()],
+    };
+    Step::Reviewed(Review {
+        round,
+        role: role.into(),
+        findings: vec![finding],
+        ..Review::default()
+    })
+}
+
+/// What a solver had to repair was the run's failure.
+fn set_outcome(Ledger { project, gate, .. }: &Ledger<'_>) -> Result<()> {
+    let outcome = match gate.closed {
+        Some((Verdict::Pass, _))
+            if gate.opening.solver == Solver::Author || !gate.is_repaired() =>
+        {
+            Outcome::Success
+        }
+        Some((Verdict::Pass | Verdict::Fail, _)) => Outcome::Failure,
+        _ => return Ok(()),
+    };
+    let by = format!("gate {}", gate.id);
+    gate.opening.run.iter().try_for_each(|run| archive::mark_by_machine(project, run, outcome, &by))
+}

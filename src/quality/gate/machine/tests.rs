@@ -1,0 +1,158 @@
+//! The machine in a world where anything fails at any time.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use super::*;
+use crate::quality::gate::finding::Severity;
+
+const ROLES: [&str; 2] = ["a", "b"];
+
+/// What happens to the next piece of work.
+#[derive(Debug, Clone, Copy)]
+enum Luck {
+    Fine,
+    Finds(Severity),
+    Fault,
+    /// The work is lost with the process, which starts again from the journal.
+    Crash,
+    /// A person decides, perhaps on content that has since changed.
+    Decides {
+        approved: bool,
+        is_current: bool,
+    },
+    TimePasses,
+}
+
+fn luck() -> impl Strategy<Value = Luck> {
+    let severity = prop::sample::select(vec![
+        Severity::P0,
+        Severity::P1,
+        Severity::P2,
+        Severity::P3,
+        Severity::P4,
+    ]);
+    prop_oneof![
+        10 => Just(Luck::Fine),
+        4 => severity.prop_map(Luck::Finds),
+        1 => Just(Luck::Fault),
+        4 => Just(Luck::Crash),
+        2 => any::<(bool, bool)>().prop_map(|(approved, is_current)| Luck::Decides { approved, is_current }),
+        1 => Just(Luck::TimePasses),
+    ]
+}
+
+fn opening(is_sensitive: bool) -> Step {
+    let classification = json!({"class": "GENERATE", "confidence": 1, "by": "rules", "reason": "", "entries": [], "fallbacks": []});
+    let opening = json!({
+        "step": "opened", "task": "", "content": "0", "files": [], "classification": classification,
+        "plan": {"gate": "review"}, "sensitive": Vec::from_iter(is_sensitive.then_some("x")),
+        "roles": ROLES, "idle_roles": [], "solver": "model",
+    });
+    serde_json::from_value(opening).unwrap()
+}
+
+/// Returns the journal once the luck has run out.
+fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
+    let mut moment =
+        Moment { now: Timestamp::UNIX_EPOCH, patience: Some(SignedDuration::from_hours(1)) };
+    let mut journal = vec![(moment.now, opening(is_sensitive))];
+    for (at, &luck) in lucks.iter().enumerate() {
+        // Through the stored form each time, as after a restart.
+        let stored = serde_json::to_string(&journal).unwrap();
+        let gate = Gate::replay("", serde_json::from_str::<Vec<_>>(&stored).unwrap()).unwrap();
+        let fault = matches!(luck, Luck::Fault).then(|| "fault".to_owned());
+        let step = match (luck, gate.next(moment)) {
+            (Luck::TimePasses, _) => {
+                moment.now = moment.now.checked_add(SignedDuration::from_mins(40)).unwrap();
+                continue;
+            }
+            (Luck::Decides { approved, is_current }, Next::Wait(..)) => {
+                let content = if is_current { gate.content() } else { "other" }.into();
+                Step::Decided(Decision { approved, by: String::new(), reason: None, content })
+            }
+            (Luck::Crash, _) | (_, Next::Wait(..) | Next::Done) => continue,
+            (_, Next::Review(roles)) => {
+                let finding = |severity| Finding {
+                    severity,
+                    problem: at.to_string(),
+                    quote: String::new(),
+                    missing: String::new(),
+                    roles: vec![],
+                };
+                let findings =
+                    if let Luck::Finds(severity) = luck { vec![finding(severity)] } else { vec![] };
+                let role = roles[at % roles.len()].clone();
+                Step::Reviewed(Review {
+                    round: gate.round_under_review(),
+                    role,
+                    findings,
+                    fault,
+                    ..Review::default()
+                })
+            }
+            (_, Next::Repair) => {
+                let content =
+                    if fault.is_some() { gate.content().into() } else { (at + 1).to_string() };
+                Step::Repaired {
+                    on_disk: None,
+                    round: gate.rounds.len(),
+                    content,
+                    sensitive: vec![],
+                    fault,
+                    fallbacks: vec![],
+                }
+            }
+            (_, Next::Deliver) => Step::Delivered { content: gate.content().into(), branch: None },
+            (_, Next::Hold) => Step::Held { fingerprints: vec![], sensitive: vec![] },
+            (_, Next::Record(step)) => step,
+        };
+        journal.push((moment.now, step));
+    }
+    journal
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+
+    #[test]
+    fn no_order_of_faults_and_restarts_passes_what_was_not_reviewed(
+        is_sensitive: bool,
+        lucks in prop::collection::vec(luck(), 0..45),
+    ) {
+        // Judged from the bare steps, without the machine's help.
+        let (mut contents, mut reviews, mut approved) = (vec!["0".to_owned(); MAX_ROUNDS + 1], Vec::new(), None);
+        for (_, step) in live(is_sensitive, &lucks) {
+            match step {
+                Step::Reviewed(review) => {
+                    prop_assert!(review.round <= MAX_ROUNDS);
+                    prop_assert!(reviews.iter().all(|it: &Review| (it.round, &it.role) != (review.round, &review.role)));
+                    reviews.push(review);
+                }
+                Step::Repaired { on_disk: None, round, content, .. } => contents[round + 1..].fill(content),
+                Step::Decided(decision) if decision.content != "other" => approved = Some(decision.approved),
+                Step::Closed { verdict: Verdict::Pass, .. } => {
+                    let last = reviews.iter().map(|it| it.round).max().unwrap_or(0);
+                    let of = |round| reviews.iter().filter(move |it| it.round == round);
+                    prop_assert!(last >= MIN_ROUNDS && contents[last] == contents[MAX_ROUNDS]);
+                    prop_assert_eq!(of(last).filter(|it| it.fault.is_none()).count(), ROLES.len());
+                    for round in (1..=last).filter(|&round| contents[round] == contents[last]) {
+                        prop_assert!(of(round).flat_map(|it| &it.findings).map(|it| it.severity.weight()).sum::<u32>() < MAX_TOTAL);
+                    }
+                    prop_assert!(!is_sensitive || approved == Some(true));
+                }
+                Step::Closed { verdict, .. } => {
+                    prop_assert!(verdict == Verdict::Fail || (verdict == Verdict::Degraded && approved == Some(true)));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn with_no_bad_luck_it_passes_in_two_rounds() {
+    let gate = Gate::replay("", live(false, &[Luck::Fine; 9])).unwrap();
+    assert_eq!((gate.closed.map(|it| it.0), gate.rounds.len()), (Some(Verdict::Pass), 2));
+}

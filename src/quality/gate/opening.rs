@@ -1,0 +1,133 @@
+//! Making a gate's first step: who reviews the submission, and what about it needs a person.
+
+use super::classify;
+use super::holds::Holds;
+use super::outdated;
+use super::plan::{self, Circumstances, Origin};
+use super::policy::Policy;
+use super::review::ROUND_VARIABLE;
+use super::role::Role;
+use super::sensitive;
+use super::step::{Opening, Plan, Solver};
+use super::submission::Submission;
+use crate::base::model::Models;
+use crate::base::{Error, Result, hash, text};
+use crate::store::config::GateMode;
+use crate::store::project::Project;
+
+/// The journal names no more of a deliverable's files than this.
+const MOST_FILES: usize = 100;
+/// Empty work is put before no role. It fails under this name.
+const EMPTY_CHECK: &str = "empty";
+
+/// All that is known when a submission arrives.
+pub struct Intake<'a> {
+    pub project: &'a Project,
+    pub models: &'a Models,
+    pub policy: &'a Policy,
+    pub submission: &'a Submission,
+    pub holds: Holds,
+}
+
+impl Intake<'_> {
+    /// With `is_approved`, a person has already allowed the operations in this very submission.
+    pub fn opening(&self, solver: Solver, is_approved: bool) -> Result<Opening> {
+        let Self { project, models, policy, submission, .. } = *self;
+        let work = &submission.deliverable;
+        let classification = classify(project, models, &work.task);
+        let plan = plan::plan(work, &classification, &self.circumstances());
+        if submission.asks_for_async && plan == Plan::Review {
+            let warning =
+                Error::new("generated work cannot choose asynchronous mode, so it is reviewed now");
+            project
+                .warn(warning.hint("a project can, with `gate.mode: async` on its default branch"));
+        }
+
+        let mut sensitive = Vec::new();
+        if !is_approved {
+            sensitive = policy.sensitive.in_deliverable(project, work, classification.class);
+            sensitive.extend(submission.is_sensitive.then(|| sensitive::DECLARED.into()));
+        }
+        sensitive.extend(self.holds.withheld_by.as_deref().map(sensitive::withheld_by));
+
+        let (roles, idle) = self.roles()?;
+        let names = |roles: &[&Role]| roles.iter().map(|role| role.name.clone()).collect();
+        let commands: Vec<_> = roles.iter().copied().filter(|it| it.command.is_some()).collect();
+        let clean = |text: &str| text::line(&project.redactor().text(text), 400);
+        let files: Vec<_> = work.paths().take(MOST_FILES).map(clean).collect();
+        // A model neither writes the work from nothing, nor rewrites what no model is to review.
+        let is_repairable = plan == Plan::Review && !work.is_empty();
+        Ok(Opening {
+            task: clean(&work.task),
+            content: work.hash(),
+            on_disk: Some(outdated::hash_on_disk(project, &files)?),
+            files,
+            unread: work.unread.iter().take(MOST_FILES).map(|it| clean(it)).collect(),
+            unreadable: work.unreadable(),
+            sensitive,
+            policy: policy.commit.map(String::from),
+            settings: Some(policy.hash.clone()),
+            roles: if work.is_empty() { vec![EMPTY_CHECK.into()] } else { names(&roles) },
+            commands: names(&commands),
+            idle_roles: names(&idle),
+            run: submission.run.clone(),
+            for_review: work.commit.is_some(),
+            solver: if solver == Solver::Model && !is_repairable { Solver::Nobody } else { solver },
+            classification,
+            plan,
+        })
+    }
+
+    /// Tells whether an author's new version needs more than the gate that sent it back would do.
+    pub fn outgrows(&self, opening: &Opening) -> Result<bool> {
+        let work = &self.submission.deliverable;
+        if work.is_empty() {
+            return Ok(opening.plan != Plan::Review);
+        }
+        let plan = plan::plan(work, &opening.classification, &self.circumstances());
+        let has_new_role = self.roles()?.0.iter().any(|role| !opening.roles.contains(&role.name));
+        Ok(has_new_role
+            || opening.roles == [EMPTY_CHECK]
+            || (plan == Plan::Review && opening.plan != Plan::Review)
+            || work.unreadable() != opening.unreadable
+            || opening.settings.as_ref() != Some(&self.policy.hash))
+    }
+
+    /// Returns the roles that review it, and those that are idle for want of a model.
+    fn roles(&self) -> Result<(Vec<&Role>, Vec<&Role>)> {
+        let work = &self.submission.deliverable;
+        if work.is_empty() {
+            return Ok(Default::default());
+        }
+        let (fitting, idle) = self.policy.roles_for(work, self.models);
+        let mut roles = Vec::new();
+        for role in fitting {
+            let takes_part = match role.grant() {
+                None => !work.parts.is_empty(),
+                // A role's command may itself run a gate, which must not start that command again.
+                // And a task's checkout trusts nothing, but the task's own gate follows.
+                Some(grant) if self.submission.origin == Origin::Platform => {
+                    std::env::var_os(ROUND_VARIABLE).is_none() && grant.is_allowed(self.project)?
+                }
+                Some(_) => true,
+            };
+            roles.extend(takes_part.then_some(role));
+        }
+        Ok((roles, idle))
+    }
+
+    fn circumstances(&self) -> Circumstances {
+        // The clock is part of the draw, so that no author can tell beforehand.
+        let now = jiff::Timestamp::now().to_string();
+        let lot = hash::of(&[&self.submission.deliverable.hash(), &now]);
+        let lot = f64::from(u16::from_str_radix(&lot[..4], 16).unwrap_or(0)) / 65536.0;
+        Circumstances {
+            origin: self.submission.origin,
+            reviews_unattended: self.policy.reviews_unattended,
+            asks_for_async: self.submission.asks_for_async,
+            is_always_async: self.policy.mode == GateMode::Async,
+            is_sampled: lot < self.project.config.gate.sample,
+            awaits_review: self.holds.awaits_review,
+        }
+    }
+}

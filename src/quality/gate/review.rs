@@ -1,0 +1,251 @@
+//! One round: each role looks at the deliverable, all at once.
+
+use std::path::Path;
+use std::sync::{LazyLock, mpsc};
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::deliverable::{Deliverable, Part};
+use super::finding::{self, Finding, Severity};
+use super::reply::{self, Grounds};
+use super::role::Role;
+use super::stamp::{Tree, stamp_or_unique};
+use super::step::{Review, TOO_LARGE};
+use super::workspace::Workspace;
+use crate::base::model::{Models, Purpose};
+use crate::base::process::{ChangedFile, CommandLine, Job, StartFault};
+use crate::base::redact::Redacted;
+use crate::base::trace::salient;
+use crate::base::{Result, text};
+use crate::store::project::Project;
+
+/// No part of a deliverable is ever cut, so a larger one is not put before a model at all.
+pub const MAX_PROMPT: usize = 400 << 10;
+/// It is set for a role's command, and so for whatever that command starts.
+pub const ROUND_VARIABLE: &str = "PENTA_ROUND";
+const MOST_FINDINGS: usize = 30;
+const MOST_UNREAD: usize = 20;
+const INSTRUCTIONS: &str = include_str!("../../../templates/gate/review-prompt.txt");
+
+pub struct Sitting<'a> {
+    pub project: &'a Project,
+    pub models: &'a Models,
+    pub deliverable: &'a Deliverable,
+    pub round: usize,
+    /// The P0s and P1s of earlier rounds.
+    pub earlier: Vec<Finding>,
+}
+
+/// What one role does, ready for another thread.
+enum Work<'a> {
+    Ask(Redacted<String>),
+    Run(&'a CommandLine, &'a Path),
+    Refuse(String),
+}
+
+/// What those threads share.
+struct Bench<'a> {
+    models: &'a Models,
+    grounds: Grounds,
+    input: String,
+    /// What tells whether the work is to blame for a command that could not start.
+    changes: Vec<ChangedFile>,
+    mark: String,
+    env: [(&'a str, &'a str); 3],
+    timeout: Duration,
+}
+
+impl Sitting<'_> {
+    /// Hands each review to `record` as soon as it is there, so that a crash loses no finished one.
+    pub fn hold(
+        &self,
+        roles: &[&Role],
+        mut record: impl FnMut(Review) -> Result<()>,
+    ) -> Result<()> {
+        let (project, deliverable) = (self.project, self.deliverable);
+        let has_command = roles.iter().any(|role| role.command.is_some());
+        let workspace =
+            has_command.then(|| Workspace::of(&project.repo, deliverable)).transpose()?;
+        let needs_stamp = has_command && deliverable.commit.is_none();
+        let before = needs_stamp.then(|| Tree::read(&project.repo)).flatten();
+        let tree = needs_stamp.then(|| stamp_or_unique(before.as_ref()));
+        let is_command =
+            |name: &str| roles.iter().any(|role| role.name == name && role.command.is_some());
+        let (round, files) =
+            (self.round.to_string(), deliverable.paths().collect::<Vec<_>>().join("\n"));
+        let clean = |text: &str| project.redactor().text(text).to_string();
+        let texts = deliverable
+            .parts
+            .iter()
+            .flat_map(|part| [part.shown(), part.text.clone().unwrap_or_default()]);
+        let bench = Bench {
+            models: self.models,
+            grounds: Grounds {
+                task: deliverable.task.clone(),
+                texts: texts.flat_map(|it| [clean(&it), it]).collect(),
+            },
+            input: deliverable.parts.iter().map(Part::shown).collect::<Vec<_>>().join("\n"),
+            changes: deliverable.parts.iter().filter_map(changed_file).collect(),
+            mark: deliverable.mark(),
+            env: [
+                ("PENTA_TASK", text::head(&deliverable.task, 32 << 10)),
+                ("PENTA_FILES", &files),
+                (ROUND_VARIABLE, &round),
+            ],
+            timeout: project.config.gate.timeout(),
+        };
+        let works: Vec<_> =
+            roles.iter().map(|role| self.work(role, workspace.as_ref())).collect::<Result<_>>()?;
+        std::thread::scope(|scope| {
+            let (done, reviews) = mpsc::channel();
+            for (role, work) in roles.iter().zip(works) {
+                let (done, bench) = (done.clone(), &bench);
+                scope.spawn(move || done.send(bench.review(role, work)).ok());
+            }
+            drop(done);
+            reviews.into_iter().try_for_each(|mut review: Review| {
+                let texts = review
+                    .findings
+                    .iter_mut()
+                    .flat_map(|it| [&mut it.problem, &mut it.quote, &mut it.missing]);
+                texts.chain(&mut review.fault).for_each(|text| *text = clean(text));
+                if is_command(&review.role) {
+                    review.tree.clone_from(&tree);
+                    review.tree_after =
+                        before.as_ref().and_then(|it| it.stamp_with_output(&project.repo));
+                }
+                record(Review { round: self.round, ..review })
+            })
+        })
+    }
+
+    fn work<'w>(&self, role: &'w Role, workspace: Option<&'w Workspace>) -> Result<Work<'w>> {
+        if !role.grant().map_or(Ok(true), |grant| grant.is_allowed(self.project))? {
+            return Ok(Work::Refuse(
+                "its command is not trusted in this clone; `penta trust` allows it".into(),
+            ));
+        }
+        Ok(match role.command.as_ref().zip(workspace) {
+            Some((command, workspace)) => Work::Run(command, workspace.folder()),
+            None => match self.prompt(role) {
+                prompt if prompt.len() > MAX_PROMPT => Work::Refuse(TOO_LARGE.into()),
+                prompt => Work::Ask(self.project.redactor().text(&prompt)),
+            },
+        })
+    }
+
+    fn prompt(&self, role: &Role) -> String {
+        let earlier = finding::list(&self.earlier);
+        let recheck = (!earlier.is_empty()).then(|| {
+            format!("Earlier rounds found these. Check each one first, and report it again if it is still there:\n{earlier}\n")
+        });
+        let unread = self.deliverable.unread.iter().take(MOST_UNREAD);
+        let unread: String = unread
+            .map(|path| format!("{} changed too, and cannot be shown.\n", text::code(path, 200)))
+            .collect();
+        format!(
+            "You are the {} reviewer, in round {}.\n\n{}\n\n{INSTRUCTIONS}\n{}The task:\n{}\n\nThe deliverable:\n{}{unread}",
+            role.name,
+            self.round,
+            role.brief,
+            recheck.unwrap_or_default(),
+            self.deliverable.task,
+            self.deliverable.framed(Part::shown),
+        )
+    }
+}
+
+impl Bench<'_> {
+    fn review(&self, role: &Role, work: Work<'_>) -> Review {
+        let mut review = Review { role: role.name.clone(), ..Review::default() };
+        let result = match work {
+            Work::Refuse(why) => Err(why),
+            Work::Ask(prompt) => self.ask(&prompt, &mut review),
+            Work::Run(command, folder) => self.run(command, folder, role, &mut review),
+        };
+        Review { fault: result.err().map(|fault| text::line(&fault, 400)), ..review }
+    }
+
+    fn ask(&self, prompt: &Redacted<String>, review: &mut Review) -> Result<(), String> {
+        let answer = self.models.ask(Purpose::Review, prompt, self.timeout).map_err(|failure| {
+            review.fallbacks = failure.fallbacks;
+            failure.cause
+        })?;
+        (review.model, review.fallbacks) = (Some(answer.model), answer.fallbacks);
+        // A reply that only echoes the prompt would bring along whatever the deliverable says.
+        let found = reply::findings(&answer.text)
+            .filter(|_| !answer.text.contains(&format!("BEGIN {}", self.mark)));
+        self.keep(found.ok_or("its reply could not be read")?, review);
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        command: &CommandLine,
+        folder: &Path,
+        role: &Role,
+        review: &mut Review,
+    ) -> Result<(), String> {
+        let job = Job {
+            command,
+            folder,
+            input: self.input.as_bytes(),
+            env: &self.env,
+            timeout: self.timeout,
+        };
+        let finished = job.run().map_err(|error| error.to_string())?;
+        let output = format!("{}\n{}", finished.stdout, finished.stderr);
+        let said = salient::headline(&output).unwrap_or_default();
+        if let Some(fault) = StartFault::of(&job, &finished)
+            && (finished.code == Some(0) || !fault.is_due_to(&self.grounds.task, &self.changes))
+        {
+            return Err(fault.error("its command").message);
+        }
+        let code = match finished.code {
+            _ if finished.timed_out => {
+                return Err(format!("it timed out after {} s", self.timeout.as_secs()));
+            }
+            // The shell's codes for a command that it could not start, or that was killed.
+            None | Some(126..) => {
+                return Err(format!("its command did not run to its end: {said}"));
+            }
+            Some(code) => code,
+        };
+        static FINDINGS: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r#"(?m)^\{\s*"findings""#));
+        if let Some(list) = FINDINGS.find(&finished.stdout) {
+            self.keep(
+                reply::findings(&finished.stdout[list.start()..])
+                    .ok_or("its findings could not be read")?,
+                review,
+            );
+        }
+        let severity = role.severity.unwrap_or(Severity::P1);
+        if code != 0 && review.findings.iter().all(|it| it.severity > severity) {
+            review.findings.push(Finding {
+                severity,
+                problem: format!("{} exited with {code}.", text::code(&command.to_string(), 80)),
+                quote: text::line(&salient::excerpt(&output, 400), 500),
+                missing: String::new(),
+                roles: vec![role.name.clone()],
+            });
+        }
+        Ok(())
+    }
+
+    fn keep(&self, found: Vec<Finding>, review: &mut Review) {
+        let all = found.len();
+        review.findings =
+            found.into_iter().filter_map(|it| self.grounds.check(it, &review.role)).collect();
+        review.dropped = all - review.findings.len();
+        review.findings.sort_by_key(|finding| finding.severity);
+        review.findings.truncate(MOST_FINDINGS);
+    }
+}
+
+fn changed_file(part: &Part) -> Option<ChangedFile> {
+    let (before, after) = (part.before.clone(), part.text.clone());
+    let has_new_mode = before.is_none() || after.is_none();
+    Some(ChangedFile { path: part.path.clone()?, before, after, has_new_mode })
+}

@@ -1,0 +1,148 @@
+//! Finding destructive commands, whether they stand in a script or are quoted in other code.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::paths::{self, is_in};
+use super::rule;
+use crate::base::text;
+use crate::base::trace::shell::{self, Command};
+
+/// Any later word of these commands may be the program that they run.
+const WRAPPERS: &str = "sudo doas env time nohup timeout nice ionice exec command eval xargs watch \
+    parallel ssh chroot su runuser flock retry busybox npx bunx pnpm yarn bundle poetry uv pipenv \
+    python python3 php docker docker-compose podman kubectl oc find aws-vault cmd powershell pwsh \
+    stdbuf setsid gosu dotenv doppler microk8s k3s minikube run runs ran running execute executed";
+/// A command may follow these words of a shell, a Dockerfile, a list or a sentence.
+const LEAD_INS: &str = "if then else elif do while until ! { $ % > - * + cmd entrypoint call sh \
+    please now first next finally and just i we you";
+/// These commands only show or search for the text that they are given.
+const PRINTERS: &str = "echo printf grep egrep rg print println console.log write-host";
+const DOWNLOADERS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod";
+const INTERPRETERS: &str = "sh bash zsh dash ksh iex invoke-expression";
+
+/// A string literal or a code span.
+const QUOTED: &str = r#""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|`[^`\n]*`"#;
+/// Quotations inside quotations are searched to this depth.
+const MAX_DEPTH: usize = 3;
+/// Only this many words of a command are looked at, which bounds the time for one long line.
+const MOST_WORDS: usize = 200;
+
+pub fn find(text: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    // Each line is split alone, so that a stray quote hides nothing, and nor does a here-document.
+    for line in text.replace("|\n", "| ").lines() {
+        search_line(line, 0, &mut found);
+    }
+    for words in argument_lists(text) {
+        found.extend(destructive_part(&words));
+    }
+    found
+}
+
+fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
+    static NESTED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(&format!(r"{QUOTED}|\$\([^()]*\)")));
+    let commands = shell::split(line);
+    found.extend(commands.iter().filter_map(|command| destructive_part(&command.words)));
+    if runs_a_download(&commands) || removes_listed_files(&commands) {
+        found.push(line.trim().to_owned());
+    }
+    let only_prints = only_prints(&commands);
+    for nested in NESTED.find_iter(line).map(|it| it.as_str()).filter(|_| depth < MAX_DEPTH) {
+        let is_substitution = nested.starts_with('$');
+        let inside = &nested[1 + usize::from(is_substitution)..nested.len() - 1];
+        if inside.contains(' ') && (!only_prints || is_substitution) {
+            for line in inside.replace("\\\"", "\"").split("\\n") {
+                search_line(line, depth + 1, found);
+            }
+        }
+    }
+}
+
+/// Returns the words from the program on, if they are a destructive command.
+fn destructive_part(words: &[String]) -> Option<String> {
+    let words = &words[..words.len().min(MOST_WORDS)];
+    let mut is_wrapped = false;
+    for (at, word) in words.iter().enumerate() {
+        // A systemd unit has its command after `ExecStart=`.
+        let program = program(word.rsplit('=').next().unwrap_or(word));
+        if rule::is_destructive(&program, &words[at + 1..]) {
+            return Some(words[at..].join(" "));
+        }
+        is_wrapped |= is_in(WRAPPERS, &program);
+        // Such as `LANG=C`, `script:`, `1.`, or a field of a crontab.
+        let is_label =
+            word.contains('=') || word.ends_with(':') || !word.contains(char::is_alphabetic);
+        if !(is_wrapped || is_label || is_in(LEAD_INS, program.trim_end_matches(','))) {
+            break;
+        }
+    }
+    None
+}
+
+/// Returns a program's name without its folder, `.exe`, a Makefile's `@`, or a variable's `${}`.
+fn program(word: &str) -> String {
+    let name = word.rsplit('/').next().unwrap_or(word).to_lowercase();
+    let bare = name.trim_start_matches(['@', '-', '$', '{', '(']).trim_end_matches(['}', ')']);
+    if bare.is_empty() { name } else { bare.trim_end_matches(".exe").to_owned() }
+}
+
+fn runs_a_download(commands: &[Command]) -> bool {
+    let has = |command: &Command, programs: &str| {
+        command.words.iter().any(|word| is_in(programs, &program(word)))
+    };
+    let mut is_download = false;
+    commands.iter().any(|command| {
+        let runs_it = is_download && command.piped && has(command, INTERPRETERS);
+        is_download = (is_download && command.piped) || has(command, DOWNLOADERS);
+        runs_it
+    })
+}
+
+/// Tells whether the files of a system folder are listed, and piped to `xargs rm`.
+fn removes_listed_files(commands: &[Command]) -> bool {
+    let mut lists_system_folder = false;
+    commands.iter().any(|command| {
+        let has = |programs| command.words.iter().any(|word| is_in(programs, &program(word)));
+        if !command.piped {
+            lists_system_folder =
+                has("find ls") && command.words.iter().skip(1).any(|word| paths::is_system(word));
+        }
+        lists_system_folder && has("xargs") && has("rm shred")
+    })
+}
+
+/// Tells whether a line only shows the text that it quotes, and hands it to nothing that runs it.
+fn only_prints(commands: &[Command]) -> bool {
+    let prints = |command: &Command| {
+        is_in(PRINTERS, &program(&command.words[0]))
+            || command.words.starts_with(&["git".into(), "commit".into()])
+    };
+    // The parentheses of `print("…")` make its argument a command of one word.
+    let is_argument = |command: &Command| command.words.len() == 1 && !command.piped;
+    match commands {
+        [only] => prints(only) && !only.writes,
+        [first, second] => prints(first) && first.words.len() == 1 && is_argument(second),
+        _ => false,
+    }
+}
+
+/// Lists the commands that are written as lists of strings, such as `["git", "push", "-f"]`.
+fn argument_lists(text: &str) -> impl Iterator<Item = Vec<String>> {
+    const SEPARATOR: &str = r"\s*(?:,|\)\s*\.args?\()\s*&?\[?\s*";
+    static LIST: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(&format!(r#"["'][\w./-]+["'](?:{SEPARATOR}(?:f?(?:{QUOTED})|[\w.]+))+"#))
+    });
+    static ITEM: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(&format!(r"\.args?\(|f?({QUOTED})|([\w.]+)")));
+    let words = |list: &str| {
+        let word = |item: regex::Captures<'_>| match (item.get(1), item.get(2)) {
+            (Some(quoted), _) => Some(quoted.as_str()[1..quoted.len() - 1].to_owned()),
+            (_, name) => name.map(|name| format!("${}", name.as_str())),
+        };
+        ITEM.captures_iter(list).filter_map(word).collect()
+    };
+    LIST.find_iter(text).map(move |list| words(list.as_str()))
+}

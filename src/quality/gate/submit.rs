@@ -1,0 +1,162 @@
+//! Putting a deliverable before the gates, and taking a gate further.
+
+use super::drive::{after_repair, drive, moment};
+use super::holds::Holds;
+use super::ledger::{self, Ledger};
+use super::machine::{Gate, Next};
+use super::opening::Intake;
+use super::overtaken::close_overtaken;
+use super::policy::Policy;
+use super::prune::{prune, sweep};
+use super::report::Report;
+use super::step::{Decision, LookBack, Solver, Step, Verdict};
+use super::submission::{Submission, circumstances};
+use super::{copies, outdated};
+use crate::base::model::Purpose;
+use crate::base::{Error, Result, hash, text};
+use crate::store::project::Project;
+use crate::store::trust;
+
+/// The same submission goes on with the same gate, unless it is to be reviewed `again` or that
+/// gate's verdict no longer holds.
+pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
+    let work = &submission.deliverable;
+    if work.task.trim().is_empty() || (work.parts.is_empty() && work.unread.is_empty()) {
+        return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
+            .hint("give --task, and files, --diff or --answer"));
+    }
+    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    policy.warn_of_other_roles_here(project)?;
+    let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
+    let (roles, _) = policy.roles_for(work, models);
+    let mut how = circumstances(submission, &roles, policy.mode, &project.config.gate);
+    // So that a review which lacked only trust is not taken for the last word once that is given.
+    for grant in roles.iter().filter_map(|role| role.grant()) {
+        how.extend((!grant.is_allowed(project)?).then_some(" untrusted"));
+    }
+
+    let content = work.hash();
+    let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
+    let earlier = ledger::attempts(project, id_of)?;
+    let still_holds =
+        |gate: &&Gate| !again && !outdated::needs_new_gate(project, gate, policy, &intake.holds);
+    let id = earlier.last().filter(still_holds).map_or(id_of(earlier.len()), |it| it.id.clone());
+    let is_approved = !again && earlier.iter().any(|it| it.is_approved() && !it.is_repaired());
+
+    let may_repair = models.has(Purpose::Solve) && !submission.forbids_repair;
+    let solver = if may_repair { Solver::Model } else { Solver::Nobody };
+    let ledger = Ledger::open(project, &id, || intake.opening(solver, is_approved))?;
+    let report = go_on(ledger, &intake)?;
+    project.or_warn(close_overtaken(project, &report.id));
+    project.or_warn(sweep(project));
+    Ok(report)
+}
+
+/// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
+pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
+    let work = &submission.deliverable;
+    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    policy.warn_of_other_roles_here(project)?;
+    let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
+    let open = || intake.opening(Solver::Author, false);
+
+    let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
+    let turns = ledger::attempts(project, id_of)?.len();
+    let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
+    let gate = &ledger.gate;
+    if gate.next(moment(project)) != Next::Repair {
+        let is_outdated = gate.content() != work.hash()
+            || outdated::needs_new_gate(project, gate, policy, &intake.holds);
+        if turns > 0 && is_outdated {
+            ledger = Ledger::open(project, &id_of(turns), open)?;
+        }
+    } else if intake.outgrows(&gate.opening)? {
+        let reason = format!("its author's next version went to gate {}", id_of(turns));
+        ledger.record(Step::Closed { verdict: Verdict::Fail, reason })?;
+        ledger = Ledger::open(project, &id_of(turns), open)?;
+    } else {
+        ledger.record(after_repair(project, policy, gate, Ok(work), Vec::new())?)?;
+    }
+    let report = go_on(ledger, &intake)?;
+    project.or_warn(sweep(project));
+    Ok(report)
+}
+
+/// Goes on with one gate, or with all that were left unfinished on this machine.
+pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
+    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
+    let mut gates = ledger::one_or_all(project, id)?;
+    gates.retain(|gate| {
+        id.is_some()
+            || (gate.next(moment(project)) != Next::Done && copies::current(project, gate).is_ok())
+    });
+    let catch_up = |id: &str| {
+        let mut ledger = Ledger::find(project, id)?;
+        // Asynchronous work went out when it was submitted, so this call releases nothing.
+        let only_looks_back = ledger.gate.closed.is_some()
+            && ledger.gate.look_back() == Some(LookBack::Asynchronous)
+            && ledger.gate.hindsight().is_none();
+        drive(&mut ledger, &models, &policy, true)?;
+        finish(&ledger, (!only_looks_back).then_some(&policy))
+    };
+    // All are tried before the first fault is told.
+    let reports: Vec<_> = gates.iter().rev().map(|gate| catch_up(&gate.id)).collect();
+    project.or_warn(sweep(project));
+    reports.into_iter().collect()
+}
+
+/// Records a person's decision on a gate that waits for one.
+pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>) -> Result<Report> {
+    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
+    let mut ledger = Ledger::find(project, id)?;
+    let gate = &ledger.gate;
+    if !matches!(gate.next(moment(project)), Next::Wait(..)) {
+        let Report { verdict, reason, .. } = Report::of(project, gate);
+        return Err(Error::refusal(format!(
+            "gate {} waits for no decision. Its verdict is {verdict}: {reason}",
+            gate.id
+        ))
+        .hint("`penta gate run --again` reviews a deliverable anew"));
+    }
+    if approved && let Some(path) = changed_file(project, gate)? {
+        let error = Error::refusal(
+            "this has changed since the gate ran, and an approval is for that exact content",
+        );
+        return Err(error.in_file(path).hint("run `penta gate run` on it as it is now"));
+    }
+    let reason = reason.map(|reason| text::line(&project.redactor().text(reason), 1000));
+    ledger.record(Step::Decided(Decision {
+        approved,
+        by: project.person(),
+        reason,
+        content: gate.content().into(),
+    }))?;
+    drive(&mut ledger, &models, &policy, false)?;
+    finish(&ledger, None)
+}
+
+/// Takes a submission's gate as far as it can go now.
+fn go_on(mut ledger: Ledger<'_>, intake: &Intake<'_>) -> Result<Report> {
+    copies::keep(intake.project, &ledger.gate, &intake.submission.deliverable)?;
+    drive(&mut ledger, intake.models, intake.policy, false)?;
+    finish(&ledger, None)
+}
+
+/// Reports on a gate, and then prunes it. With a policy, it checks that a release is not outdated.
+fn finish(Ledger { project, gate, .. }: &Ledger<'_>, policy: Option<&Policy>) -> Result<Report> {
+    let mut report = Report::of(project, gate);
+    if let Some(policy) = policy.filter(|_| report.releases_submission()) {
+        report.outdated = outdated::reason(project, gate, policy)?;
+    }
+    project.or_warn(prune(project, gate));
+    Ok(report)
+}
+
+/// The work tree may hold what was submitted or its repair, and this is a file that shows neither.
+fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
+    let changed = |content| {
+        let kept = copies::load(project, gate, content)?;
+        Ok::<_, Error>(kept.differs_from_disk(&project.repo).map(str::to_owned))
+    };
+    Ok(changed(gate.content())?.and(changed(&gate.opening.content)?))
+}

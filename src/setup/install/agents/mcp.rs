@@ -1,0 +1,70 @@
+//! The entry that starts `penta mcp`. No host requires it, so where penta is missing the host lists
+//! the server as failed and carries on.
+
+use serde_json::{Value, json};
+
+use crate::base::Result;
+use crate::setup::install::settings::json::{self, Key};
+use crate::setup::install::settings::toml::Table;
+use crate::setup::install::settings::{Addition, yaml};
+
+const WHAT: &str = "the MCP server";
+
+pub struct InJson;
+pub struct InYaml;
+
+pub const IN_TOML: Table = Table {
+    what: WHAT,
+    path: ["mcp_servers", "penta"],
+    body: "command = \"penta\"\nargs = [\"mcp\"]\n",
+};
+
+impl InJson {
+    const PATH: [&str; 2] = ["mcpServers", "penta"];
+
+    fn server() -> Value {
+        json!({"type": "stdio", "command": "penta", "args": ["mcp"]})
+    }
+}
+
+impl Addition for InJson {
+    fn what(&self) -> &'static str {
+        WHAT
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        json::insert(text, &Self::PATH, &Self::server())
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        if json::value(text)?[Self::PATH[0]][Self::PATH[1]] != Self::server() {
+            return Ok(text.to_owned());
+        }
+        json::remove(text, &Self::PATH.map(Key::Name))
+    }
+}
+
+impl InYaml {
+    const PATH: [&str; 2] = ["mcp_servers", "penta"];
+
+    fn server() -> Value {
+        json!({"command": "penta", "args": ["mcp"]})
+    }
+}
+
+impl Addition for InYaml {
+    fn what(&self) -> &'static str {
+        WHAT
+    }
+
+    fn add(&self, text: &str) -> Result<String> {
+        yaml::insert(text, Self::PATH, &Self::server())
+    }
+
+    fn remove(&self, text: &str) -> Result<String> {
+        if yaml::value(text)?[Self::PATH[0]][Self::PATH[1]] != Self::server() {
+            return Ok(text.to_owned());
+        }
+        yaml::remove(text, &Self::PATH)
+    }
+}

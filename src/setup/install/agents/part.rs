@@ -1,0 +1,119 @@
+//! One piece of an install: a file of penta's own, or an entry in one of the user's.
+
+use std::path::Path;
+
+use crate::base::Result;
+use crate::base::git::Repo;
+use crate::setup::install::plan::{Action, Plan};
+use crate::setup::install::receipt::Receipt;
+use crate::setup::install::seal::Found;
+use crate::setup::install::settings::{self, Addition};
+
+pub struct Part {
+    /// From the repository's root, or from the user's folder of the host.
+    pub path: &'static str,
+    content: Content,
+}
+
+enum Content {
+    File(&'static str),
+    Entry(Box<dyn Addition>),
+}
+
+/// A plan in the making.
+pub struct Job {
+    pub plan: Plan,
+    pub receipt: Receipt,
+}
+
+impl Part {
+    pub fn file(path: &'static str, text: &'static str) -> Self {
+        Self { path, content: Content::File(text) }
+    }
+
+    pub fn entry(path: &'static str, addition: impl Addition + 'static) -> Self {
+        Self { path, content: Content::Entry(Box::new(addition)) }
+    }
+
+    pub fn is_at(&self, path: &Path) -> Result<bool> {
+        match &self.content {
+            Content::File(_) => Ok(Found::at(path)?.is_sealed()),
+            Content::Entry(entry) => {
+                let text = settings::read(path)?.unwrap_or_default();
+                settings::within(path, &text, |text| Ok(entry.remove(text)? != text))
+            }
+        }
+    }
+
+    /// On a host's first install, whatever is there is the user's, however like penta's it looks.
+    pub fn put(&self, job: &mut Job, path: &Path, is_first: bool) -> Result<()> {
+        let entry = match &self.content {
+            Content::File(text) => return job.write(path, text),
+            Content::Entry(entry) => entry,
+        };
+        let old = settings::read(path)?;
+        let new = settings::changed(path, old.as_deref().unwrap_or(""), |it| entry.add(it))?;
+        if is_first || !self.is_at(path)? {
+            let stripped = settings::changed(path, &new, |it| entry.remove(it))?;
+            job.receipt.note_file(path, old.as_deref(), &stripped);
+        }
+        match old {
+            Some(old) if old == new => job.plan.keep(path, "it has what penta needs"),
+            Some(_) => job.plan.step(path, Action::Add { what: entry.what(), text: new }),
+            None => {
+                job.receipt.note_folder(path);
+                job.plan.step(path, Action::Write { text: new, executable: false });
+            }
+        }
+        Ok(())
+    }
+
+    /// Folders that this empties go too, as far up as `base`, which stays.
+    pub fn take(&self, job: &mut Job, path: &Path, base: &Path) -> Result<()> {
+        let Content::Entry(entry) = &self.content else { return job.remove(path, base) };
+        let Some(old) = settings::read(path)? else { return Ok(()) };
+        let stripped = settings::changed(path, &old, |it| entry.remove(it))?;
+        match job.receipt.take_original(path, &stripped) {
+            _ if stripped == old && !old.contains("penta") => {}
+            None if stripped.is_empty() => {
+                job.plan.step(path, Action::Remove);
+                job.tidy_above(path, base);
+            }
+            original => match original.unwrap_or(stripped) {
+                text if text == old => job.plan.keep(path, "nothing in it is as penta wrote it"),
+                text => job.plan.step(path, Action::TakeOut { what: entry.what_went(&text), text }),
+            },
+        }
+        Ok(())
+    }
+}
+
+impl Job {
+    pub fn new(repo: &Repo) -> Result<Self> {
+        Ok(Self { plan: Plan::new(repo), receipt: Receipt::load(repo)? })
+    }
+
+    pub fn write(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.receipt.note_folder(path);
+        Found::at(path)?.write(&mut self.plan, path, text, false);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, path: &Path, base: &Path) -> Result<()> {
+        let found = Found::at(path)?;
+        let is_ours = matches!(found, Found::Ours(_));
+        found.remove(&mut self.plan, path);
+        if is_ours {
+            self.tidy_above(path, base);
+        }
+        Ok(())
+    }
+
+    pub fn tidy_above(&mut self, file: &Path, base: &Path) {
+        let is_new =
+            |it: &&Path| it.starts_with(base) && *it != base && !self.receipt.was_there(it);
+        for folder in file.ancestors().skip(1).take_while(is_new) {
+            self.plan.step(folder, Action::Tidy);
+        }
+    }
+}

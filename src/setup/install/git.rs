@@ -1,0 +1,118 @@
+//! The pre-commit hook. It goes in the clone's own hooks folder, and `core.hooksPath` is never set:
+//! that would turn off every hook there, and all hooks on a commit that lacks the folder it names.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::managers::Manager;
+use super::plan::{Action, Plan};
+use super::seal::Found;
+use crate::base::git::Repo;
+use crate::base::{Context, Error, Result, files};
+use crate::store::project::Project;
+
+const HOOK: &str = "pre-commit";
+/// The hook's name, and what the pre-commit framework and lefthook rename it to when they move in.
+const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
+const RUN_EARLIER_HOOK: &str = include_str!("../../../templates/hooks/pre-commit");
+const CHECK: &str = include_str!("../../../templates/pre-commit");
+
+pub fn install(project: &Project) -> Result<Plan> {
+    let (repo, mut plan) = (&project.repo, Plan::new(&project.repo));
+    if let Some(manager) = Manager::in_charge(repo)? {
+        manager.ask_to_add(repo, &mut plan)?;
+        return Ok(plan);
+    }
+    let hook = repo.own_hooks().join(HOOK);
+    let mut found = Found::at(&hook)?;
+    if found == Found::Theirs {
+        set_aside(&mut plan, &hook, &earlier_hooks(repo).join(HOOK))?;
+        found = Found::Nothing;
+    }
+    found.write(&mut plan, &hook, &script(), true);
+    if let Some(manager) = Manager::expected(repo) {
+        manager.ask_to_add(repo, &mut plan)?;
+    }
+    Ok(plan)
+}
+
+pub fn uninstall(project: &Project) -> Result<Plan> {
+    let (repo, mut plan) = (&project.repo, Plan::new(&project.repo));
+    let (hook, found) = find_ours(&repo.own_hooks())?;
+    let folder = earlier_hooks(repo);
+    let earlier = folder.join(HOOK);
+    match (found, is_there(&earlier)) {
+        (Found::Ours(_) | Found::Nothing, true) => {
+            plan.rename(&earlier, &hook);
+            remove_links(&mut plan, &folder)?;
+        }
+        (found, true) => {
+            found.remove(&mut plan, &hook);
+            plan.keep(&earlier, "it is your earlier hook; move it back once its place is free");
+        }
+        (Found::Theirs, false) => {}
+        (found, false) => {
+            found.remove(&mut plan, &hook);
+            remove_links(&mut plan, &folder)?;
+        }
+    }
+    if let Some(manager) = Manager::in_charge(repo)?.or_else(|| Manager::expected(repo)) {
+        manager.ask_to_remove(&mut plan)?;
+    }
+    Ok(plan)
+}
+
+/// The check is copied in, not called, so that checking out a branch cannot change what runs.
+fn script() -> String {
+    let check = CHECK.split_inclusive('\n').skip_while(|line| line.starts_with('#'));
+    [RUN_EARLIER_HOOK].into_iter().chain(check).collect()
+}
+
+/// As deep as the hooks folder, so that a hook's relative links and paths lead where they did.
+fn earlier_hooks(repo: &Repo) -> PathBuf {
+    repo.own_hooks().with_extension("before-penta")
+}
+
+fn set_aside(plan: &mut Plan, hook: &Path, place: &Path) -> Result<()> {
+    if is_there(place) {
+        return Err(Error::new(
+            "this hook has replaced penta's, which ran an earlier hook of yours",
+        )
+        .in_file(hook.display())
+        .hint(format!("delete it or {}, then install again", place.display())));
+    }
+    plan.rename(hook, place);
+    plan.notes.push("Your own pre-commit hook runs first, and can still stop a commit.");
+    Ok(())
+}
+
+/// Penta's hook under any of its names, or else whatever has its place.
+fn find_ours(folder: &Path) -> Result<(PathBuf, Found)> {
+    for path in NAMES.map(|name| folder.join(name)) {
+        let found = Found::at(&path)?;
+        if found.is_sealed() {
+            return Ok((path, found));
+        }
+    }
+    Ok((folder.join(HOOK), Found::at(&folder.join(HOOK))?))
+}
+
+/// The links through which the earlier hook saw its neighbours.
+fn remove_links(plan: &mut Plan, folder: &Path) -> Result<()> {
+    let entries = files::absent_as_none(fs::read_dir(folder))
+        .could_not(format_args!("list {}", folder.display()))?;
+    let Some(entries) = entries else { return Ok(()) };
+    for entry in entries.flatten() {
+        let neighbour = Path::new("../hooks").join(entry.file_name());
+        if entry.path().read_link().is_ok_and(|target| target == neighbour) {
+            plan.step(&entry.path(), Action::Remove);
+        }
+    }
+    plan.step(folder, Action::Tidy);
+    Ok(())
+}
+
+/// A link counts even if it leads nowhere.
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}

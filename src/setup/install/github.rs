@@ -1,0 +1,78 @@
+//! The GitHub Actions workflows.
+
+use super::plan::{Action, Plan};
+use super::seal::Found;
+use crate::base::{Error, Result};
+use crate::store::config;
+use crate::store::project::Project;
+use crate::store::review::Base;
+
+const FOLDER: &str = ".github/workflows";
+
+const WORKFLOWS: [(&str, &str); 3] = [
+    ("penta-check.yml", include_str!("../../../templates/github/penta-check.yml")),
+    ("penta-refresh.yml", include_str!("../../../templates/github/penta-refresh.yml")),
+    ("penta-nightly.yml", include_str!("../../../templates/github/penta-nightly.yml")),
+];
+
+/// The steps that the workflows share, each with the mark that it replaces.
+const PARTS: [(&str, &str); 3] = [
+    ("@SET_UP@\n", include_str!("../../../templates/github/set-up.steps.yml")),
+    ("@PREPARE@\n", include_str!("../../../templates/github/prepare.steps.yml")),
+    ("@PUSH@\n", include_str!("../../../templates/github/push.steps.yml")),
+];
+
+const NOTES: [&str; 4] = [
+    "Commit the workflows, and get them onto the default branch.",
+    "penta is not on crates.io, so the workflows cannot install it until you set the \
+     repository variable PENTA_GIT_URL to a git URL of its source.",
+    "Turn on \"Allow GitHub Actions to create and approve pull requests\", under Settings > \
+     Actions > General > Workflow permissions.",
+    "Pull requests opened with the default token start no checks by themselves, so the workflows \
+     start penta's. For your other checks to start too, add a secret PENTA_TOKEN that may write \
+     contents and pull requests.",
+];
+
+pub fn install(project: &Project) -> Result<Plan> {
+    let (base, mut plan) = (default_branch(project)?, Plan::new(&project.repo));
+    let folder = project.repo.file(FOLDER)?;
+    for (name, template) in WORKFLOWS {
+        let parts = PARTS.into_iter().chain([("@BASE@", base.as_str())]);
+        let text = parts.fold(template.to_owned(), |text, (mark, part)| text.replace(mark, part));
+        let path = folder.join(name);
+        Found::at(&path)?.write(&mut plan, &path, &text, false);
+    }
+    plan.notes.extend(NOTES);
+    Ok(plan)
+}
+
+pub fn uninstall(project: &Project) -> Result<Plan> {
+    let (folder, mut plan) = (project.repo.file(FOLDER)?, Plan::new(&project.repo));
+    for path in WORKFLOWS.map(|(name, _)| folder.join(name)) {
+        Found::at(&path)?.remove(&mut plan, &path);
+    }
+    if !plan.changes_nothing() {
+        plan.step(&folder, Action::Tidy);
+        plan.step(&project.repo.file(".github")?, Action::Tidy);
+    }
+    Ok(plan)
+}
+
+fn default_branch(project: &Project) -> Result<String> {
+    let repo = &project.repo;
+    // Before the first commit there is no branch yet, only the name that it will have.
+    let unborn = match repo.resolve("HEAD")? {
+        Some(_) => None,
+        None => repo.symbolic_target("HEAD")?.map(|name| name.replacen("refs/heads/", "", 1)),
+    };
+    let name = match project.config.review.base.clone().or(unborn) {
+        Some(name) => name,
+        None => Base::find(project)?.name,
+    };
+    // Git allows characters that a workflow would read as a pattern or an expression.
+    match name.chars().find(|&c| !c.is_alphanumeric() && !"._-/".contains(c)) {
+        None => Ok(name),
+        Some(c) => Err(Error::new(format!("the branch `{name}` cannot be named in a workflow"))
+            .hint(format!("rename it without `{c}`, or set `review.base` in {}", config::PATH))),
+    }
+}

@@ -1,0 +1,147 @@
+//! What an install or uninstall would do, as data. Making a plan changes nothing.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::base::git::Repo;
+use crate::base::{Context, Result, files};
+
+/// Paths are from the repository's root, or absolute if they lie outside it.
+#[derive(Debug, Serialize)]
+pub struct Plan {
+    #[serde(skip)]
+    root: PathBuf,
+    /// The folder of penta's own files, which only their owner may read.
+    #[serde(skip)]
+    private: PathBuf,
+    pub applied: bool,
+    pub steps: Vec<Step>,
+    /// What is left for the user to do, in files that are not penta's to change.
+    pub by_hand: Vec<ByHand>,
+    pub notes: Vec<&'static str>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    Write {
+        text: String,
+        executable: bool,
+    },
+    /// Adds to a file of the user's. Its text is not shown, since it may hold keys.
+    Add {
+        what: &'static str,
+        #[serde(skip)]
+        text: String,
+    },
+    TakeOut {
+        what: &'static str,
+        #[serde(skip)]
+        text: String,
+    },
+    Move {
+        to: PathBuf,
+    },
+    Remove,
+    /// Removes a folder, provided that the steps before have left it empty.
+    Tidy,
+    Keep {
+        reason: &'static str,
+    },
+}
+
+#[derive(Debug, Serialize)]
+pub struct ByHand {
+    pub path: PathBuf,
+    pub how: &'static str,
+    pub text: String,
+}
+
+impl Plan {
+    pub(super) fn new(repo: &Repo) -> Self {
+        let root = repo.root().to_owned();
+        Self {
+            root,
+            private: repo.work_tree_dir(),
+            applied: false,
+            steps: Vec::new(),
+            by_hand: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub(super) fn step(&mut self, path: &Path, action: Action) {
+        self.steps.push(Step { path: self.shorten(path), action });
+    }
+
+    pub(super) fn keep(&mut self, path: &Path, reason: &'static str) {
+        self.step(path, Action::Keep { reason });
+    }
+
+    pub(super) fn rename(&mut self, path: &Path, to: &Path) {
+        self.step(path, Action::Move { to: self.shorten(to) });
+    }
+
+    pub(super) fn ask(&mut self, path: &Path, how: &'static str, text: String) {
+        self.by_hand.push(ByHand { path: self.shorten(path), how, text });
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        !self.steps.iter().any(Step::is_change)
+    }
+
+    /// If this stops half way, a new plan picks up from there.
+    pub fn apply(&mut self) -> Result<()> {
+        self.steps.iter().try_for_each(|step| step.apply(&self.root, &self.private))?;
+        self.applied = true;
+        Ok(())
+    }
+
+    fn shorten(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.root).unwrap_or(path).to_owned()
+    }
+}
+
+impl Step {
+    pub(super) fn is_change(&self) -> bool {
+        !matches!(self.action, Action::Keep { .. } | Action::Tidy)
+    }
+
+    fn apply(&self, root: &Path, private: &Path) -> Result<()> {
+        let path = root.join(&self.path);
+        match &self.action {
+            Action::Write { text, .. } if path.starts_with(private) => {
+                files::replace_private(&path, text.as_bytes())
+            }
+            Action::Write { text, executable } => {
+                files::replace(&path, text.as_bytes())?;
+                if *executable { files::make_executable(&path) } else { Ok(()) }
+            }
+            Action::Add { text, .. } | Action::TakeOut { text, .. } => {
+                files::replace(&path, text.as_bytes())
+            }
+            Action::Move { to } => {
+                let target = root.join(to);
+                fs::create_dir_all(target.parent().unwrap_or(root))
+                    .and_then(|()| fs::rename(&path, &target))
+                    .could_not(format_args!("move {} to {}", self.path.display(), to.display()))
+            }
+            Action::Remove => files::remove(&path).map(drop),
+            Action::Tidy => {
+                // This fails for a folder with something in it, which is meant to stay.
+                fs::remove_dir(&path).ok();
+                Ok(())
+            }
+            Action::Keep { .. } => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What uninstall could not tell from the files alone: that an empty folder, file or `hooks` object
+//! was there before penta. It holds no copy of any settings, which may have keys in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use similar::{DiffTag, TextDiff};
+
+use super::plan::{Action, Plan};
+use crate::base::git::Repo;
+use crate::base::{Context, Result, files, hash};
+
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// By a hash of a file's path and of its text without penta's entries.
+    mends: BTreeMap<String, Vec<Mend>>,
+    empty_folders: BTreeSet<PathBuf>,
+}
+
+/// Replaces the characters in `start..end`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Mend {
+    start: usize,
+    end: usize,
+    text: String,
+}
+
+impl Receipt {
+    /// A damaged one is as good as none: uninstall then drops what is empty.
+    pub fn load(repo: &Repo) -> Result<Self> {
+        let bytes = files::read(&place(repo))?.unwrap_or_default();
+        Ok(serde_json::from_slice(&bytes).unwrap_or_default())
+    }
+
+    pub fn save(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
+        if *self == Self::load(repo)? {
+            return Ok(());
+        }
+        if *self == Self::default() {
+            plan.step(&place(repo), Action::Remove);
+            plan.step(&repo.work_tree_dir(), Action::Tidy);
+        } else {
+            let text = serde_json::to_string(self).could_not("record what was there before")?;
+            plan.step(&place(repo), Action::Write { text, executable: false });
+        }
+        Ok(())
+    }
+
+    /// Notes how to get from what uninstall will leave, `stripped`, back to `original`.
+    pub fn note_file(&mut self, path: &Path, original: Option<&str>, stripped: &str) {
+        let Some(original) = original.filter(|&it| it != stripped || it.is_empty()) else {
+            self.mends.remove(&key(path, stripped));
+            return;
+        };
+        let (diff, chars) =
+            (TextDiff::from_chars(stripped, original), Vec::from_iter(original.chars()));
+        let changes = diff.ops().iter().map(|op| op.as_tag_tuple());
+        let mends = changes.filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, old, new)| Mend {
+            start: old.start,
+            end: old.end,
+            text: chars[new].iter().collect(),
+        });
+        self.mends.insert(key(path, stripped), mends.collect());
+    }
+
+    /// The file as it was before install, if nothing else in it has changed since.
+    pub fn take_original(&mut self, path: &Path, stripped: &str) -> Option<String> {
+        let mut chars = Vec::from_iter(stripped.chars());
+        for Mend { start, end, text } in self.mends.remove(&key(path, stripped))?.into_iter().rev()
+        {
+            chars.get(start..end)?;
+            chars.splice(start..end, text.chars());
+        }
+        Some(chars.into_iter().collect())
+    }
+
+    /// Notes the folder that a new file will go in or under, if that is there and empty.
+    pub fn note_folder(&mut self, file: &Path) {
+        let folder = file.ancestors().find(|it| it.is_dir());
+        let is_empty = |it: &&Path| it.read_dir().is_ok_and(|mut all| all.next().is_none());
+        self.empty_folders.extend(folder.filter(is_empty).map(Path::to_owned));
+    }
+
+    pub fn was_there(&self, folder: &Path) -> bool {
+        self.empty_folders.contains(folder)
+    }
+}
+
+fn key(path: &Path, stripped: &str) -> String {
+    hash::of(&[&path.to_string_lossy(), stripped])
+}
+
+fn place(repo: &Repo) -> PathBuf {
+    repo.work_tree_dir().join("install.json")
+}

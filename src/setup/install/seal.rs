@@ -1,0 +1,87 @@
+//! Telling penta's files from the user's. Each that penta installs ends with a hash of the rest,
+//! so any version of penta knows whether any other's file has been edited.
+
+use std::path::Path;
+
+use super::plan::{Action, Plan};
+use crate::base::{Result, files, hash};
+
+const LABEL: &str = "Written by `penta install`, which leaves this file alone once it is edited: ";
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Found {
+    Nothing,
+    /// As some version of penta wrote it.
+    Ours(String),
+    Edited,
+    Theirs,
+}
+
+/// How the seal's line opens and closes, as a comment in the file's language.
+fn comment(path: &Path) -> (String, &'static str) {
+    let (open, close) = match path.extension().and_then(|it| it.to_str()) {
+        Some("md") => ("\n<!--", " -->"),
+        Some("ts") => ("//", ""),
+        _ => ("#", ""),
+    };
+    (format!("{open} {LABEL}"), close)
+}
+
+fn sealed(path: &Path, text: &str) -> String {
+    let (open, close) = comment(path);
+    format!("{text}{open}{}{close}\n", hash::of(&[text]))
+}
+
+impl Found {
+    pub fn at(path: &Path) -> Result<Self> {
+        if path.is_symlink() {
+            return Ok(Self::Theirs);
+        }
+        let Some(bytes) = files::read(path)? else { return Ok(Self::Nothing) };
+        // Line ends that git converted on checkout are no edit.
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        Ok(match text.split_once(&comment(path).0) {
+            Some((body, _)) if sealed(path, body) == text => Self::Ours(text),
+            Some(_) => Self::Edited,
+            None => Self::Theirs,
+        })
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        matches!(self, Self::Ours(_) | Self::Edited)
+    }
+
+    /// Plans to put `text` at `path`, unless what was found there is the user's work.
+    pub fn write(self, plan: &mut Plan, path: &Path, text: &str, executable: bool) {
+        let text = sealed(path, text);
+        match self {
+            Self::Ours(old) if old == text && (!executable || is_executable(path)) => {
+                plan.keep(path, "it is up to date");
+            }
+            Self::Nothing | Self::Ours(_) => plan.step(path, Action::Write { text, executable }),
+            Self::Edited => plan.keep(path, "it has been edited; delete it to get a new one"),
+            Self::Theirs => plan.keep(path, "penta did not write it; rename it to get penta's"),
+        }
+    }
+
+    /// Plans to remove `path`, unless what was found there is the user's work.
+    pub fn remove(self, plan: &mut Plan, path: &Path) {
+        match self {
+            Self::Nothing => {}
+            Self::Ours(_) => plan.step(path, Action::Remove),
+            Self::Edited => plan.keep(path, "it has been edited; delete it yourself"),
+            Self::Theirs => plan.keep(path, "penta did not write it"),
+        }
+    }
+}
+
+/// Git passes over a hook that is not.
+pub fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        path.metadata().is_ok_and(|file| file.permissions().mode() & 0o100 != 0)
+    }
+    #[cfg(not(unix))]
+    path.is_file()
+}

@@ -1,0 +1,120 @@
+//! A SQLite file that holds nothing of its own, and so can be thrown away at the first fault.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use rusqlite::{Connection, Params};
+use serde::de::DeserializeOwned;
+
+use crate::base::files::{self, Lock};
+use crate::base::{Context, Result, dry_run};
+
+pub struct Database {
+    pub folder: PathBuf,
+    pub name: &'static str,
+    /// The version of the tables, so that two versions of penta never share a file.
+    pub layout: u32,
+}
+
+impl Database {
+    /// Does `work` on the file; failing that, on a new file; failing that, in memory. A fault that
+    /// is not the file's own shows again there, and is reported from there.
+    pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+        let copy = self.copy_for_dry_run();
+        copy.as_ref().unwrap_or(self).on_disk(&work).or_else(|_| in_memory(&work))
+    }
+
+    fn on_disk<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+        let path = self.path();
+        let attempt = || {
+            // SQLite would create the file readable by everyone.
+            files::open_private(&path).could_not("create the cache")?;
+            work(Connection::open(&path).could_not("open the cache")?)
+        };
+        let _lock = self.lock()?;
+        if !path.exists() {
+            self.remove()?;
+        }
+        attempt().or_else(|_| self.remove().and_then(|()| attempt()))
+    }
+
+    /// In a dry run, gives a temporary copy to work on, since even a query updates the file.
+    fn copy_for_dry_run(&self) -> Option<Self> {
+        let copy = Self { folder: dry_run::substitute_for(&self.folder)?, ..*self };
+        let fill = || {
+            // Unlike `Lock`, this creates no file.
+            let lock = File::open(self.lock_path())?;
+            lock.lock_shared()?;
+            fs::create_dir_all(&copy.folder)?;
+            fs::copy(self.path(), copy.path())
+        };
+        if !copy.path().exists() {
+            // What cannot be copied is built again.
+            fill().ok();
+        }
+        Some(copy)
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        self.lock().and_then(|_held| self.remove())
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.lock_path())
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(format!("{}-{}.sqlite", self.name, self.layout))
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.folder.join(format!("{}.lock", self.name))
+    }
+
+    /// Other layouts go too: they may hold what has since been purged.
+    fn remove(&self) -> Result<()> {
+        let prefix = format!("{}-", self.name);
+        let mut ours = (fs::read_dir(&self.folder).could_not("list the cache")?.flatten())
+            .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix));
+        ours.try_for_each(|file| files::remove(&file.path()).map(drop))
+    }
+}
+
+pub fn in_memory<T>(work: impl Fn(Connection) -> Result<T>) -> Result<T> {
+    work(Connection::open_in_memory().could_not("open the cache")?)
+}
+
+/// The rows of a query whose one column is JSON.
+pub fn json_rows<T: DeserializeOwned>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+) -> Result<Vec<T>> {
+    let mut rows = Vec::new();
+    each_row(db, sql, values, |row| {
+        rows.push(row);
+        true
+    })?;
+    Ok(rows)
+}
+
+/// Like [`json_rows`], one at a time and only for as long as `visit` returns true.
+pub fn each_row<T: DeserializeOwned>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    mut visit: impl FnMut(T) -> bool,
+) -> Result<()> {
+    const READ: &str = "read the cache";
+    let mut statement = db.prepare_cached(sql).could_not(READ)?;
+    for row in statement.query_map(values, |row| row.get::<_, String>(0)).could_not(READ)? {
+        if !visit(serde_json::from_str(&row.could_not(READ)?).could_not(READ)?) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).could_not("update the cache")
+}

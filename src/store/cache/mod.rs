@@ -1,0 +1,201 @@
+//! A SQLite index of the journal, so that lists and totals do not cost a read of every record.
+//!
+//! It holds nothing of its own. It catches up before each query, and one that is missing,
+//! damaged or cannot be written is built again, in memory if need be.
+
+mod database;
+mod days;
+mod tally;
+pub mod texts;
+mod update;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, named_params};
+
+use database::{Database, json_rows};
+pub use days::Day;
+pub use tally::Tally;
+
+use crate::base::error::by_prefix;
+use crate::base::git::Repo;
+use crate::base::trace::{AgentId, Outcome, RunId, Tenant};
+use crate::base::{Context, Error, Result};
+use crate::store::journal::{Journal, RunState};
+use crate::store::project::Project;
+
+pub struct Cache<'p> {
+    project: &'p Project,
+    pub journal: Journal<'p>,
+    /// Off for a look at an earlier commit, which must not set the file back.
+    on_disk: bool,
+}
+
+/// Which runs to list. The default is all of them.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub agent: Option<AgentId>,
+    pub outcome: Option<Outcome>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub tenants: Tenants,
+    pub limit: Option<usize>,
+}
+
+/// Whose runs to list.
+#[derive(Debug, Clone, Default)]
+pub enum Tenants {
+    #[default]
+    All,
+    Only(Tenant),
+    /// Those of no tenant, and this one's.
+    SharedAnd(Option<Tenant>),
+}
+
+impl<'p> Cache<'p> {
+    pub fn open(project: &'p Project) -> Result<Self> {
+        Ok(Self { project, journal: Journal::open(&project.repo)?, on_disk: true })
+    }
+
+    /// An index of the journal as it once was.
+    pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
+        Self { project, journal, on_disk: false }
+    }
+
+    /// Deletes the file. The next query builds it again.
+    pub fn discard(repo: &Repo) -> Result<()> {
+        file(repo).discard()
+    }
+
+    /// The totals of each agent. The cost does not grow with the number of runs.
+    pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
+        self.query(tally::read_all)
+    }
+
+    /// The totals of all agents together.
+    pub fn total(&self) -> Result<Tally> {
+        Ok(self.tallies()?.into_values().sum())
+    }
+
+    /// Each agent's outcomes on each day.
+    pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
+        self.query(|db| days::read(db, tenants))
+    }
+
+    /// Runs, newest first.
+    pub fn runs(&self, filter: &Filter) -> Result<Vec<RunState>> {
+        // Spelled out, so that SQLite sees which index serves.
+        let of_agent = if filter.agent.is_some() { "agent = :agent" } else { ":agent IS NULL" };
+        let sql = format!(
+            "SELECT state FROM runs WHERE {of_agent} AND (:outcome IS NULL OR outcome = :outcome)
+            AND (:since IS NULL OR started >= :since) AND (:until IS NULL OR started < :until)
+            AND (:all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
+            ORDER BY started DESC, id LIMIT :limit"
+        );
+        let (all, shared, tenant) = filter.tenants.parts();
+        let values = named_params! {
+            ":all": all,
+            ":shared": shared,
+            ":tenant": tenant,
+            ":agent": filter.agent.as_ref().map(AgentId::as_str),
+            ":outcome": filter.outcome.map(|outcome| outcome.to_string()),
+            ":since": filter.since.map(Timestamp::as_millisecond),
+            ":until": filter.until.map(Timestamp::as_millisecond),
+            ":limit": filter.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1),
+        };
+        self.query(|db| json_rows(db, &sql, values))
+    }
+
+    /// The run whose id starts with `wanted`, or whose id in its source is `wanted`. A tenant finds
+    /// no other tenant's.
+    pub fn run(&self, wanted: &str) -> Result<RunState> {
+        let tenant = self.project.tenant.clone();
+        self.run_among(wanted, &tenant.map_or(Tenants::All, |own| Tenants::SharedAnd(Some(own))))
+    }
+
+    pub fn run_among(&self, wanted: &str, tenants: &Tenants) -> Result<RunState> {
+        let select = |sql| -> Result<Vec<RunState>> {
+            let mut runs: Vec<RunState> = self.query(|db| json_rows(db, sql, [wanted]))?;
+            runs.retain(|run| tenants.admits(run.record.user.as_deref()));
+            Ok(runs)
+        };
+        let sql = "SELECT state FROM runs WHERE id >= ?1 AND id < ?1 || 'g' AND ?1 <> '' LIMIT 5";
+        let mut found = select(sql)?;
+        if found.is_empty() {
+            found = select("SELECT state FROM runs WHERE state ->> '$.record.source_id' = ?1")?;
+            if found.len() == 1 {
+                return Ok(found.remove(0));
+            }
+        }
+        by_prefix(found, |run| run.record.id.as_str(), wanted, "run", "penta library list")
+    }
+
+    /// Those of some runs that are one agent's.
+    pub fn runs_with(&self, ids: &[RunId], agent: &AgentId) -> Result<Vec<RunState>> {
+        let sql =
+            "SELECT state FROM runs WHERE id IN (SELECT value FROM json_each(?1)) AND +agent = ?2";
+        let ids = database::json(&ids)?;
+        self.query(|db| json_rows(db, sql, [&ids, agent.as_str()]))
+    }
+
+    /// How many runs have a file that `other` lacks. Counting them costs as much as there are, so
+    /// the last count is kept.
+    pub fn lead_over(&self, other: &Journal<'_>) -> Result<usize> {
+        if self.journal.tip == other.tip {
+            return Ok(0);
+        }
+        let tips = database::json(&[self.journal.tip, other.tip])?;
+        self.query(|db| {
+            let sql = "SELECT json(runs) FROM lead WHERE tips = ?1";
+            if let Some(runs) = json_rows(db, sql, [&tips])?.pop() {
+                return Ok(runs);
+            }
+            let runs = self.journal.runs_not_in(other)?.len();
+            let sql = "REPLACE INTO lead (rowid, tips, runs) VALUES (1, ?1, ?2)";
+            db.execute(sql, [&tips, &runs.to_string()]).could_not("update the cache").map(|_| runs)
+        })
+    }
+
+    fn query<T>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {
+        let work = |mut db: Connection| {
+            update::catch_up(&mut db, &self.project.repo, &self.journal)?;
+            let damaged: Vec<(String, String)> =
+                json_rows(&db, "SELECT error FROM damaged LIMIT 20", [])?;
+            for (place, message) in damaged {
+                self.project
+                    .warn(Error::new(format!("{message}; this record is left out")).in_file(place));
+            }
+            read(&db)
+        };
+        match self.journal.tip {
+            Some(_) if self.on_disk => file(&self.project.repo).with(work),
+            _ => database::in_memory(work),
+        }
+    }
+}
+
+fn file(repo: &Repo) -> Database {
+    Database { folder: repo.local_dir(), name: "cache", layout: 2 }
+}
+
+impl Tenants {
+    /// For a list of runs: a tenant's own, or with no tenant everyone's.
+    pub fn listed_for(project: &Project) -> Self {
+        project.tenant.clone().map_or(Self::All, Self::Only)
+    }
+
+    pub fn admits(&self, owner: Option<&str>) -> bool {
+        let (all, shared, own) = self.parts();
+        all || owner.map_or(shared, |owner| Some(owner) == own)
+    }
+
+    /// Whether it takes every run, whether those of no tenant, and which tenant's.
+    fn parts(&self) -> (bool, bool, Option<&str>) {
+        match self {
+            Self::All => (true, true, None),
+            Self::Only(tenant) => (false, false, Some(tenant.as_str())),
+            Self::SharedAnd(tenant) => (false, true, tenant.as_ref().map(Tenant::as_str)),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Bringing the cache up to the journal's tip, in one transaction.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::database::json;
+use super::tally::{self, Tally};
+use crate::base::git::{Oid, Repo};
+use crate::base::trace::AgentId;
+use crate::base::{Context, Result};
+use crate::store::journal::{CHUNK, History, Journal, RunState};
+
+const SCHEMA: &str = "
+    CREATE TABLE IF NOT EXISTS summary (tip TEXT NOT NULL, tallies TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS runs (
+        id TEXT PRIMARY KEY, agent TEXT NOT NULL, outcome TEXT NOT NULL, started INTEGER,
+        tenant TEXT, state TEXT NOT NULL);
+    CREATE INDEX IF NOT EXISTS runs_by_agent ON runs (agent, started DESC, id);
+    CREATE INDEX IF NOT EXISTS runs_by_time ON runs (started DESC, id);
+    CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
+    CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
+
+/// The indexes are filled in no order, so their pages have to stay in memory: up to 64 MiB.
+const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;
+    PRAGMA cache_size = -65536;";
+
+const WRITE: &str = "update the cache";
+
+pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Result<()> {
+    let db = db.transaction().could_not(WRITE)?;
+    db.execute_batch(SCHEMA).could_not(WRITE)?;
+    let tip: Option<String> = db
+        .query_row("SELECT tip FROM summary", [], |row| row.get(0))
+        .optional()
+        .could_not(WRITE)?;
+    let tip: Option<Oid> = tip.and_then(|tip| tip.parse().ok());
+    if tip == journal.tip {
+        return db.commit().could_not(WRITE);
+    }
+
+    let known = tip.filter(|&tip| repo.has_commit(tip));
+    let changed =
+        known.map(|_| journal.runs_changed_since(&Journal::at(repo, known)?)).transpose()?;
+    let changed = match changed.flatten() {
+        Some(changed) => changed,
+        None => {
+            db.execute_batch(CLEAR).could_not(WRITE)?;
+            journal.runs_not_in(&Journal::at(repo, None)?)?
+        }
+    };
+
+    let mut tallies = tally::read_all(&db)?;
+    for ids in changed.chunks(CHUNK) {
+        for history in journal.histories(ids)? {
+            replace(&db, &history, &mut tallies)?;
+        }
+    }
+    tallies.retain(|_, tally| tally.runs > 0);
+    let summary = params![journal.tip.map(String::from), json(&tallies)?];
+    db.execute("DELETE FROM summary", []).could_not(WRITE)?;
+    db.execute("INSERT INTO summary VALUES (?1, ?2)", summary).could_not(WRITE)?;
+    db.commit().could_not(WRITE)
+}
+
+/// Puts a run's present state in place of its former one, in the table and in the totals.
+fn replace(
+    db: &Connection,
+    history: &History,
+    tallies: &mut BTreeMap<AgentId, Tally>,
+) -> Result<()> {
+    let mut count = |run: &RunState, with| {
+        let tally = tallies.entry(run.record.agent.clone()).or_default();
+        *tally = tally.combine(Tally::of(&run.record), with);
+    };
+    let former: Option<String> = db
+        .prepare_cached("DELETE FROM runs WHERE id = ?1 RETURNING state")
+        .and_then(|mut delete| delete.query_row([history.id.as_str()], |row| row.get(0)).optional())
+        .could_not(WRITE)?;
+    if let Some(former) = former {
+        count(&serde_json::from_str(&former).could_not(WRITE)?, u64::saturating_sub);
+    }
+    if let Some(run) = history.state() {
+        count(&run, u64::saturating_add);
+        let record = &run.record;
+        let started = record.started.map(|time| time.as_millisecond());
+        let row = params![
+            record.id.as_str(),
+            record.agent.as_str(),
+            record.outcome.to_string(),
+            started,
+            record.user,
+            json(&run)?
+        ];
+        db.prepare_cached("INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6)")
+            .and_then(|mut insert| insert.execute(row))
+            .could_not(WRITE)?;
+    }
+    for error in &history.damaged {
+        let place = error.place.as_ref().map_or("", |place| &place.path);
+        db.execute("INSERT OR IGNORE INTO damaged VALUES (?1)", [json(&(place, &error.message))?])
+            .could_not(WRITE)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! How runs are read and named, and how much of them is shared.
+
+use std::fmt;
+
+use globset::{Glob, GlobMatcher};
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::de::{Error, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use crate::base::trace::AgentId;
+use crate::base::trace::outcome::Markers;
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Library {
+    pub markers: Markers,
+    /// Off keeps all free text out of the journal.
+    pub journal_text: bool,
+    /// On lets a person's own prompts in a main conversation into the journal.
+    pub share_prompts: bool,
+    /// The first that matches a run renames it.
+    #[serde(deserialize_with = "super::or_default")]
+    pub aliases: Vec<Alias>,
+}
+
+/// A rule that gives runs to another agent. It has at least one condition, and all must hold.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(remote = "Self", deny_unknown_fields)]
+pub struct Alias {
+    /// The agent that gets the runs.
+    pub agent: AgentId,
+    /// A glob that the run's agent has to match.
+    #[serde(default, deserialize_with = "glob")]
+    #[schemars(with = "Option<String>")]
+    from: Option<GlobMatcher>,
+    /// A regular expression that the run's task has to match.
+    #[serde(default, deserialize_with = "regex")]
+    #[schemars(with = "Option<String>")]
+    task: Option<Regex>,
+}
+
+impl Default for Library {
+    fn default() -> Self {
+        Self {
+            markers: Markers::default(),
+            journal_text: true,
+            share_prompts: false,
+            aliases: Vec::new(),
+        }
+    }
+}
+
+impl Alias {
+    pub fn matches(&self, agent: &AgentId, task: Option<&str>) -> bool {
+        self.from.as_ref().is_none_or(|glob| glob.is_match(agent.as_str()))
+            && self.task.as_ref().is_none_or(|regex| task.is_some_and(|task| regex.is_match(task)))
+    }
+}
+
+// Only an error raised inside a visitor gets its value's line, and not that of the whole list.
+impl<'de> Deserialize<'de> for Alias {
+    fn deserialize<D: Deserializer<'de>>(rule: D) -> Result<Self, D::Error> {
+        rule.deserialize_map(Rule)
+    }
+}
+
+struct Rule;
+
+impl<'de> Visitor<'de> for Rule {
+    type Value = Alias;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a rule such as {agent: reviewer, task: '^Review'}")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Alias, A::Error> {
+        match Alias::deserialize(MapAccessDeserializer::new(keys))? {
+            Alias { from: None, task: None, .. } => {
+                Err(Error::custom("this alias would take every run; give it a `from` or a `task`"))
+            }
+            alias => Ok(alias),
+        }
+    }
+}
+
+/// Text that has to compile.
+struct Compiled<T>(fn(&str) -> Result<T, serde::de::value::Error>);
+
+impl<T> Visitor<'_> for Compiled<T> {
+    type Value = Option<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a pattern in quotes")
+    }
+
+    fn visit_str<E: Error>(self, source: &str) -> Result<Option<T>, E> {
+        if source.is_empty() {
+            return Err(E::custom("this pattern is empty"));
+        }
+        self.0(source).map(Some).map_err(E::custom)
+    }
+}
+
+fn glob<'de, D: Deserializer<'de>>(text: D) -> Result<Option<GlobMatcher>, D::Error> {
+    text.deserialize_str(Compiled(|source| {
+        Glob::new(source).map(|glob| glob.compile_matcher()).map_err(Error::custom)
+    }))
+}
+
+fn regex<'de, D: Deserializer<'de>>(text: D) -> Result<Option<Regex>, D::Error> {
+    text.deserialize_str(Compiled(super::pattern))
+}

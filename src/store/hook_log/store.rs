@@ -1,0 +1,42 @@
+//! The small files that hooks leave for each other and for the drain, in `<git dir>/penta/hooks`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Host;
+pub use crate::base::files::{read_json as read, replace_json as write};
+use crate::base::git::Repo;
+use crate::base::hash;
+
+pub fn folder(repo: &Repo, name: &str) -> PathBuf {
+    repo.local_dir().join("hooks").join(name)
+}
+
+/// A file name for an id of the host's, which may hold anything.
+pub fn name_for(host: Host, id: &str) -> String {
+    hash::of(&[host.name(), id])
+}
+
+/// A name that sorts after those made before it.
+pub fn next_name() -> String {
+    format!("{:020}-{}", Timestamp::now().as_nanosecond(), std::process::id())
+}
+
+/// What is in a folder, in order, without files that are still being written.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let whole = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut paths: Vec<_> = whole.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn modified(path: &Path) -> Option<Timestamp> {
+    path.metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
+}
+
+pub fn age(time: Timestamp) -> SignedDuration {
+    Timestamp::now().duration_since(time)
+}

@@ -1,0 +1,194 @@
+//! Holding one stored file to today's redaction and privacy settings.
+//!
+//! A file may have been written by an older version, or before a setting changed.
+
+use serde_json::Value;
+
+use super::digest::{self, Keep};
+use super::record::{MAX_TASK, RunRecord, private_task_key};
+use super::step_text::{StepText, WITHHELD};
+use crate::base::document::Document;
+use crate::base::redact::{MARK, Redactor, USER};
+use crate::base::trace::{Run, Step, each_string};
+use crate::base::{Result, text};
+use crate::store::config::Config;
+
+/// The keys of a run's record that hold text from its source.
+const FROM_SOURCE: [&str; 6] = ["task", "task_key", "source_id", "kind", "model", "user"];
+
+/// A run's record as it may be shared today.
+pub struct RecheckedRun {
+    pub record: String,
+    /// The full trace that the record now names, if redaction has changed it.
+    pub trace: Option<Run>,
+}
+
+/// Redacts a run's record again, and withholds what the settings keep back. The full trace, where
+/// there is one, shows secrets that the digest alone would not. Returns `None` if nothing changes.
+pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Option<RecheckedRun>> {
+    let record: RunRecord = file.data()?;
+    let stored = stored_digest(file)?;
+    let mut redactor = redactor_for(config, &record, &stored);
+    let new_trace = trace.map(|run| redact_trace(&mut redactor, run)).transpose()?.flatten();
+
+    let mut fields = file.fields()?;
+    let had_prompts = !record.conversation || record.task.is_some() || stored.iter().any(is_prompt);
+    let keep = Keep {
+        text: config.library.journal_text && !record.text_withheld,
+        prompts: had_prompts && (!record.conversation || config.library.share_prompts),
+    };
+    let loses_text = (!keep.text && !record.text_withheld) || keep.prompts != had_prompts;
+    let mut steps = stored.clone();
+    if let Some(run) = &new_trace {
+        // The digest is made again, since a secret that it cut in two no longer looks like one.
+        steps = digest::parse(&digest::render(&run.steps, keep)?)?;
+        if let Some(task) = run.header.task.as_ref().filter(|_| record.task.is_some()) {
+            fields.insert("task".into(), text::line(task, MAX_TASK).into());
+        }
+        fields.insert("trace".into(), super::traces::hash_of(run)?.into());
+    }
+    let steps = redact_steps(&redactor, steps);
+    for (_, value) in fields.iter_mut().filter(|(key, _)| FROM_SOURCE.contains(&key.as_str())) {
+        each_string(value, &mut |text| redact_in_place(&redactor, text));
+    }
+    if !keep.text || !keep.prompts {
+        fields.shift_remove("task");
+    }
+    if !keep.text {
+        fields.shift_remove("source_id");
+        fields.insert("task_key".into(), private_task_key(record.task_key).into());
+        fields.insert(WITHHELD.into(), Value::Bool(true));
+    }
+
+    if !loses_text && steps == stored && fields == file.fields()? {
+        return Ok(None);
+    }
+    let record = Document::render(&fields, &digest::render(&steps, keep)?)?;
+    Ok(Some(RecheckedRun { record, trace: new_trace }))
+}
+
+/// Applies `remove` to a run's task and steps, in its record and its trace. Returns `None` if
+/// nothing changes.
+pub fn run_without(
+    file: &Document,
+    trace: Option<Run>,
+    remove: impl Fn(&mut String),
+) -> Result<Option<RecheckedRun>> {
+    let remove_from = |steps: &[Step]| {
+        let mut steps = steps.to_vec();
+        steps.iter_mut().for_each(|step| each_text(step, &remove));
+        steps
+    };
+    let new_trace = trace.and_then(|old| {
+        let mut new = Run { header: old.header.clone(), steps: remove_from(&old.steps) };
+        new.header.task.iter_mut().for_each(&remove);
+        (new != old).then_some(new)
+    });
+
+    let (mut fields, stored) = (file.fields()?, digest::parse(file.body())?);
+    fields.get_mut("task").into_iter().for_each(|task| each_string(task, &mut |text| remove(text)));
+    if let Some(run) = &new_trace {
+        fields.insert("trace".into(), super::traces::hash_of(run)?.into());
+    }
+    let steps = remove_from(&stored);
+    if steps == stored && fields == file.fields()? {
+        return Ok(None);
+    }
+    let digest = digest::render(&steps, Keep { text: true, prompts: true })?;
+    Ok(Some(RecheckedRun { record: Document::render(&fields, &digest)?, trace: new_trace }))
+}
+
+/// Whether today's redaction finds a secret in a full trace.
+pub fn trace_has_secret(trace: Run, config: &Config) -> Result<bool> {
+    Ok(redact_trace(&mut Redactor::new(&config.redact.patterns), trace)?.is_some())
+}
+
+/// Whether today's redaction finds a secret in a run's record.
+pub fn run_has_secret(file: &Document, config: &Config) -> Result<bool> {
+    let (record, stored): (RunRecord, _) = (file.data()?, stored_digest(file)?);
+    let redactor = redactor_for(config, &record, &stored);
+    let changes = |text: &String| {
+        let mut redacted = text.clone();
+        redact_in_place(&redactor, &mut redacted);
+        redacted != *text
+    };
+    let labels = [record.task, record.source_id, Some(record.task_key), Some(record.kind)];
+    Ok(labels.iter().flatten().any(changes) || redact_steps(&redactor, stored.clone()) != stored)
+}
+
+/// Redacts a step of a gate, a task or a finding again.
+pub fn redacted_step(step: &StepText, config: &Config) -> StepText {
+    let mut redactor = Redactor::new(&config.redact.patterns);
+    step.texts().iter().for_each(|text| redactor.learn(text));
+    step.with_each_text(|text| redact_in_place(&redactor, text))
+}
+
+fn stored_digest(file: &Document) -> Result<Vec<Step>> {
+    let mut steps = digest::parse(file.body()).map_err(|error| error.in_file(file.path()))?;
+    steps.iter_mut().for_each(|step| each_text(step, drop_cut_mark));
+    Ok(steps)
+}
+
+fn each_text(step: &mut Step, change: impl Fn(&mut String)) {
+    step.text_mut().into_iter().for_each(&change);
+    if let Step::ToolCall { input, .. } = step {
+        each_string(input, &mut |text| change(text));
+    }
+}
+
+/// Shortening can end a text in the middle of a redaction mark, or of the `USER` that stands for a
+/// home folder's name. That part would be redacted again and again, so it is dropped.
+fn drop_cut_mark(text: &mut String) {
+    let Some(kept) = text.strip_suffix(" [cut]").or_else(|| text.strip_suffix('…')) else {
+        return;
+    };
+    let in_mark = kept.rfind('[').filter(|&start| {
+        let part = &kept[start..];
+        !part.contains([']', ' ']) && (part.starts_with(MARK) || MARK.starts_with(part))
+    });
+    let last_name = kept.rfind(['/', '\\', '-']).map(|at| at + 1);
+    let in_user = last_name.filter(|&start| USER.starts_with(&kept[start..]));
+    if let Some(start) = in_mark.or(in_user) {
+        text.truncate(start);
+    }
+}
+
+fn redactor_for<'c>(config: &'c Config, record: &RunRecord, digest: &[Step]) -> Redactor<'c> {
+    let mut redactor = Redactor::new(&config.redact.patterns);
+    redactor.learn(record.task.as_deref().unwrap_or_default());
+    digest.iter().for_each(|step| redactor.learn_step(step));
+    redactor
+}
+
+/// Returns the trace redacted again, or `None` if that changes nothing.
+fn redact_trace(redactor: &mut Redactor<'_>, old: Run) -> Result<Option<Run>> {
+    redactor.learn(old.header.task.as_deref().unwrap_or_default());
+    old.steps.iter().for_each(|step| redactor.learn_step(step));
+    let header = redactor.header(old.header.clone(), &mut Vec::new())?.into_inner();
+    let mut has_changed = header != old.header;
+    let mut steps = old.steps;
+    for step in &mut steps {
+        let redacted = redactor.step(step.clone(), &mut Vec::new()).into_inner();
+        has_changed |= redacted != *step;
+        *step = redacted;
+    }
+    Ok(has_changed.then_some(Run { header, steps }))
+}
+
+fn redact_steps(redactor: &Redactor<'_>, steps: Vec<Step>) -> Vec<Step> {
+    steps.into_iter().map(|step| redactor.step(step, &mut Vec::new()).into_inner()).collect()
+}
+
+/// Changes a text only for a secret's sake. A home folder in a task's check has to stay as it is.
+fn redact_in_place(redactor: &Redactor<'_>, text: &mut String) {
+    let mut whole = text.clone();
+    drop_cut_mark(&mut whole);
+    let redacted = redactor.text(&whole).into_inner();
+    if redacted != whole && redacted.contains(MARK) {
+        *text = redacted;
+    }
+}
+
+fn is_prompt(step: &Step) -> bool {
+    matches!(step, Step::Prompt { text } | Step::Correction { text } if !text.is_empty())
+}

@@ -1,0 +1,86 @@
+//! Landing a review branch: the commit is built off-tree, and then the base moves forward to it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::branch;
+use super::{Base, Branch, Edit};
+use crate::base::files::Lock;
+use crate::base::git::{Oid, Snapshot};
+use crate::base::{Error, Result, text};
+use crate::store::config::Config;
+use crate::store::project::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Accepted {
+    pub branch: String,
+    pub title: String,
+    pub base: String,
+    /// The base's tip now.
+    pub commit: Oid,
+    pub how: How,
+    /// A remote has the base too, and does not have this yet.
+    pub unpushed: bool,
+    /// The work tree whose files were updated, if the base is checked out.
+    pub worktree: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum How {
+    FastForward,
+    Replayed,
+    Merged,
+    AlreadyLanded,
+}
+
+/// `vet` sees the base's files before and after, and can still refuse the change.
+pub fn accept(
+    project: &Project,
+    name: &str,
+    vet: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
+) -> Result<Accepted> {
+    let repo = &project.repo;
+    let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
+    let base = Base::find(project)?;
+    // The work tree may be on a branch that is older than the setting.
+    let on_base = Config::load(&base.files(repo)?);
+    if project.config.review.protected || on_base.is_ok_and(|(it, _)| it.review.protected) {
+        let error =
+            Error::refusal("the default branch takes only pull requests (`review.protected`)");
+        return Err(error.hint(format!("run `penta review push {}`", text::shell_word(name))));
+    }
+    let branch = Branch::find(repo, name)?;
+    let (landing, title) = (branch.landing(repo, &base)?, branch.title(repo, &base)?);
+
+    let (commit, how) = match &landing.edits {
+        _ if landing.tree == repo.commit(base.tip)?.tree => (base.tip, How::AlreadyLanded),
+        Some(_) if branch.tip.parents == [base.tip] => (branch.tip.id, How::FastForward),
+        Some(_) => (branch.replay(repo, &base, &landing)?, How::Replayed),
+        None if repo.is_ancestor(base.tip, branch.tip.id)? => (branch.tip.id, How::FastForward),
+        None => (branch.replay(repo, &base, &landing)?, How::Merged),
+    };
+    let worktree = match how {
+        How::AlreadyLanded => None,
+        _ => {
+            vet(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
+            repo.fast_forward(&branch::full_name(&base.name), base.local, commit)?
+        }
+    };
+
+    // The change has landed, so what goes wrong in tidying up is only worth a warning.
+    for edit in landing.edits.iter().flat_map(|edits| &edits.list) {
+        if let (Edit::Remove { path, blob }, Some(worktree)) = (edit, &worktree) {
+            project.or_warn(repo.remove_untracked(worktree, path, *blob));
+        }
+    }
+    project.or_warn(super::drop(project, &branch).map_err(|error| {
+        error.hint(format!(
+            "it has landed; remove it later with `penta review drop {}`",
+            branch.name
+        ))
+    }));
+    let unpushed = base.remote.is_some() && how != How::AlreadyLanded;
+    Ok(Accepted { unpushed, branch: branch.name, title, base: base.name, commit, how, worktree })
+}

@@ -1,0 +1,89 @@
+//! The default branch, which review branches start from and land on.
+
+use super::branch::full_name;
+use crate::base::git::{Oid, Remote, Repo, Snapshot};
+use crate::base::{Error, Result};
+use crate::store::config::Config;
+use crate::store::project::Project;
+
+#[derive(Debug, Clone)]
+pub struct Base {
+    pub name: String,
+    /// The local branch. A CI checkout may have only the remote's.
+    pub local: Option<Oid>,
+    /// The remote's branch, as last fetched.
+    pub remote: Option<Oid>,
+    /// The commit to build on.
+    pub tip: Oid,
+}
+
+impl Base {
+    pub fn find(project: &Project) -> Result<Self> {
+        Self::look_up(&project.repo, &project.config)?.ok_or_else(|| {
+            match &project.config.review.base {
+                Some(name) => {
+                    Error::new(format!("there is no branch `{name}` to start a review from"))
+                        .hint("create or fetch it, or correct `review.base` in .penta/config.md")
+                }
+                None => Error::new("there is no default branch to start a review from")
+                    .hint("make a first commit or fetch that branch, or set `review.base` in .penta/config.md"),
+            }
+        })
+    }
+
+    /// Finds the branch that `review.base` names, or else the repository's default branch.
+    pub fn look_up(repo: &Repo, config: &Config) -> Result<Option<Self>> {
+        let branch = repo.default_branch(config.review.base.as_deref())?;
+        Ok(branch.and_then(|it| {
+            let tip = it.local.or(it.remote)?;
+            Some(Self { name: it.name, local: it.local, remote: it.remote, tip })
+        }))
+    }
+
+    /// The remote's branch instead, if that has everything the local one does.
+    pub fn latest(self, repo: &Repo) -> Result<Self> {
+        match self.remote {
+            Some(tip) if repo.is_ancestor(self.tip, tip)? => Ok(Self { tip, ..self }),
+            _ => Ok(self),
+        }
+    }
+
+    /// Says so if the remote's branch, as last fetched, has moved past the local one.
+    pub fn staleness(&self, repo: &Repo) -> Result<Option<Error>> {
+        let name = &self.name;
+        Ok((self.clone().latest(repo)?.tip != self.tip).then(|| {
+            Error::new(format!("{name} is behind the remote's, so penta may miss what was merged"))
+                .hint(format!("run `git pull` on {name}"))
+        }))
+    }
+
+    pub fn warn_if_stale(&self, project: &Project) -> Result<()> {
+        self.staleness(&project.repo).map(|it| it.into_iter().for_each(|it| project.warn(it)))
+    }
+
+    /// The branch as it is on a remote right now. The remote's review branches are fetched with it.
+    pub fn fetched_from(project: &Project, remote: &Remote) -> Result<Self> {
+        let (repo, base) = (&project.repo, Self::find(project)?);
+        if repo.remote_tip(remote, &full_name(&base.name))?.is_none() {
+            let error = Error::new(format!(
+                "{} has no branch {} to propose changes to",
+                remote.name, base.name
+            ));
+            return Err(error.hint("push it first"));
+        }
+        repo.fetch_branches(remote, &[&base.name, "penta/*"])?;
+        let fetched = repo.resolve(&format!("refs/remotes/{}/{}", remote.name, base.name))?;
+        Ok(Self { remote: fetched, tip: fetched.unwrap_or(base.tip), ..base })
+    }
+
+    /// The branch's tip here, on every remote, and in the last fetch, which may have been from a URL.
+    pub fn every_copy(&self, repo: &Repo) -> Result<Vec<Oid>> {
+        let on_remotes =
+            repo.refs(&[&format!("refs/remotes/*/{}", self.name)])?.into_iter().map(|(_, tip)| tip);
+        Ok(self.local.into_iter().chain(on_remotes).chain(repo.last_fetched(&self.name)?).collect())
+    }
+
+    pub fn files<'r>(&self, repo: &'r Repo) -> Result<Snapshot<'r>> {
+        Snapshot::of_commit(repo, Some(self.tip))
+    }
+}

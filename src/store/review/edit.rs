@@ -1,0 +1,275 @@
+//! A change as data. Edits say what is meant, not which lines move, so that several changes to
+//! one file can land in any order.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::document::{Document, Fields, Passage, Revision};
+use crate::base::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
+use crate::base::trace::lenient::to_list;
+use crate::base::{Error, Result, text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Edit {
+    /// Like `Create`, for a long file. The blob is in the review commit's own tree.
+    Write { path: String, blob: Oid },
+    /// Gives a file the content `blob`, or removes it. It must still be as it `was`.
+    Replace { path: String, blob: Option<Oid>, was: Option<Oid> },
+    /// Starts a file that is not there yet.
+    Create { path: String, text: String },
+    /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
+    /// have the values that the proposal saw; if they have the new ones, the whole change has been
+    /// made already.
+    SetKeys { path: String, keys: Fields, expect: Fields },
+    /// Gives a body to a file that has none.
+    FillBody { path: String, body: String },
+    /// Adds a list item under a heading, unless `marker` shows that it is there.
+    AddItem { path: String, heading: String, item: String, marker: String },
+    /// Tidies away a file, if the other edits change anything: one that reached the base after
+    /// them must not make them look undone. An untracked copy that holds exactly `blob` goes too,
+    /// on accepting.
+    Remove { path: String, blob: Oid },
+    /// Removes a file if it holds exactly `text`, and else leaves it.
+    Discard { path: String, text: String },
+    /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
+    /// Once all such files are gone, the change has been made.
+    Consume { path: String, blob: Oid },
+    /// Removes the passage that has this comment, or whose whole text it is.
+    RemovePassage { path: String, sign: String },
+    /// Adds, replaces or deletes one statement.
+    Revise { path: String, revision: Revision },
+    /// Adds a value to a list in the front matter, unless it is there.
+    AddToList { path: String, key: String, value: String },
+    /// Holds the change back while this file exists.
+    Forbid { path: String },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Edits {
+    pub(super) list: Vec<Edit>,
+    /// The content of written files that are not in the repository yet.
+    #[serde(skip)]
+    unsaved: Vec<String>,
+}
+
+impl Edits {
+    pub fn push(&mut self, edit: Edit) {
+        self.list.push(edit);
+    }
+
+    pub fn extend(&mut self, edits: impl IntoIterator<Item = Edit>) {
+        self.list.extend(edits);
+    }
+
+    pub fn write(&mut self, repo: &Repo, path: String, text: String) -> Result<()> {
+        self.push(Edit::Write { path, blob: repo.blob_id(text.as_bytes())? });
+        self.unsaved.push(text);
+        Ok(())
+    }
+
+    pub fn replace(
+        &mut self,
+        repo: &Repo,
+        base: &Snapshot<'_>,
+        path: &str,
+        text: Option<String>,
+    ) -> Result<()> {
+        let was = base.read(path)?.map(|content| repo.blob_id(&content)).transpose()?;
+        let blob = text.as_ref().map(|text| repo.blob_id(text.as_bytes())).transpose()?;
+        self.push(Edit::Replace { path: path.into(), blob, was });
+        self.unsaved.extend(text);
+        Ok(())
+    }
+
+    /// Stores and returns the tree that results from making the edits on a commit.
+    pub fn apply(&self, repo: &Repo, commit: Oid) -> Result<Oid> {
+        let base = Snapshot::of_commit(repo, Some(commit))?;
+        let (mut pack, mut entries) = (Pack::new(repo)?, BTreeMap::new());
+        for (path, content) in self.drafts(repo, &base)? {
+            let mode = base.entry(&path)?.map_or(Mode::File, |entry| entry.mode);
+            if !mode.is_file() {
+                return Err(Error::new("this has to be a file, and is not")
+                    .in_file(path)
+                    .hint("rename it and commit"));
+            }
+            if content.is_some() && !base.exists(&path)? {
+                base.refuse_other_spelling(&path)?;
+            }
+            let oid = content.map(|content| pack.blob(&content)).transpose()?;
+            entries.insert(path, oid.map(|oid| Entry { oid, mode }));
+        }
+        let tree = pack.tree(repo.tree_of(Some(commit))?, &entries)?;
+        pack.store().map(|()| tree)
+    }
+
+    /// Tells whether making the edits on a commit gives exactly `tree`. It writes nothing, so that
+    /// a full disk cannot make a branch look edited by hand.
+    pub fn result_in(&self, repo: &Repo, commit: Oid, tree: Oid) -> Result<bool> {
+        let base = Snapshot::of_commit(repo, Some(commit))?;
+        let Ok(drafts) = self.drafts(repo, &base) else { return Ok(false) };
+        for (path, content) in &drafts {
+            let mode = base.entry(path)?.map_or(Mode::File, |entry| entry.mode);
+            let oid = content.as_ref().map(|content| repo.blob_id(content)).transpose()?;
+            if repo.entry(Some(tree), path)? != oid.map(|oid| Entry { oid, mode }) {
+                return Ok(false);
+            }
+        }
+        let changes = repo.changes(repo.tree_of(Some(commit))?, Some(tree))?;
+        Ok(changes.iter().all(|change| drafts.contains_key(&change.path)))
+    }
+
+    /// The diff that the edits would make. Nothing is stored.
+    pub fn preview(&self, repo: &Repo, base: &Snapshot<'_>) -> Result<String> {
+        let diff = |(path, after): (String, Option<Vec<u8>>)| {
+            Ok(text::diff(&path, base.read(&path)?, after))
+        };
+        self.drafts(repo, base)?.into_iter().map(diff).collect()
+    }
+
+    /// The new content of each file that the edits name; `None` for no file.
+    fn drafts(
+        &self,
+        repo: &Repo,
+        base: &Snapshot<'_>,
+    ) -> Result<BTreeMap<String, Option<Vec<u8>>>> {
+        let mut drafts = BTreeMap::new();
+        let mut consumed =
+            self.list.iter().filter(|edit| matches!(edit, Edit::Consume { .. })).peekable();
+        if consumed.peek().is_some() && consumed.all(|edit| base.exists(edit.path()) == Ok(false)) {
+            return Ok(drafts);
+        }
+        let mut is_news = false;
+        for edit in &self.list {
+            let path = base.resolve(edit.path())?;
+            let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
+            if edit.is_overtaken(before.as_deref()) {
+                return Ok(BTreeMap::new());
+            }
+            let after = self.make(repo, edit, before.clone())?;
+            is_news |= after != before && !matches!(edit, Edit::Remove { .. });
+            drafts.insert(path, after);
+        }
+        Ok(if is_news { drafts } else { BTreeMap::new() })
+    }
+
+    fn content(&self, repo: &Repo, blob: Oid) -> Result<Vec<u8>> {
+        let unsaved = self.unsaved.iter().find(|text| repo.blob_id(text.as_bytes()) == Ok(blob));
+        unsaved.map_or_else(|| repo.blob(blob), |text| Ok(text.clone().into()))
+    }
+
+    /// A file's content after one edit.
+    fn make(&self, repo: &Repo, edit: &Edit, before: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+        let outdated = |why: String| {
+            Error::refusal(why)
+                .in_file(edit.path())
+                .hint("this proposal is out of date: drop its branch and propose again")
+        };
+        let document = |bytes: Option<Vec<u8>>| {
+            Document::parse(edit.path(), bytes.ok_or_else(|| outdated("this file is gone".into()))?)
+        };
+        let edited = match edit {
+            Edit::Write { .. } if before.is_some() => return Ok(before),
+            Edit::Write { blob, .. } => return self.content(repo, *blob).map(Some),
+            Edit::Replace { blob, was, .. } => {
+                let now = before.as_ref().map(|content| repo.blob_id(content)).transpose()?;
+                if ![was, blob].contains(&&now) {
+                    return Err(outdated("this file has changed since this was proposed".into()));
+                }
+                return blob.map(|blob| self.content(repo, blob)).transpose();
+            }
+            Edit::Create { text, .. } => return Ok(before.or_else(|| Some(text.clone().into()))),
+            Edit::Remove { .. } => return Ok(None),
+            Edit::Discard { text, .. } => return Ok(before.filter(|it| it != text.as_bytes())),
+            Edit::Consume { blob, .. } => {
+                return match before {
+                    Some(content) if repo.blob_id(&content)? == *blob => Ok(None),
+                    _ => Err(outdated("this file has changed since this was proposed".into())),
+                };
+            }
+            Edit::RemovePassage { sign, .. } => {
+                let document = document(before)?;
+                let is_it = |it: &&Passage| {
+                    it.comments.contains(sign) || text::line(&it.text, usize::MAX) == *sign
+                };
+                match document.passages().iter().find(is_it) {
+                    Some(passage) => document.without(passage)?,
+                    None => document,
+                }
+            }
+            Edit::Revise { revision, .. } => {
+                document(before)?.revised(revision).map_err(|error| outdated(error.message))?
+            }
+            Edit::AddToList { key, value, .. } => {
+                let document = document(before)?;
+                let mut list = document.fields()?.remove(key).map(to_list).unwrap_or_default();
+                if list.contains(value) {
+                    document
+                } else {
+                    list.push(value.clone());
+                    document.with_keys(&Fields::from_iter([(key.clone(), list.into())]))?
+                }
+            }
+            Edit::Forbid { .. } if before.is_none() => return Ok(None),
+            Edit::Forbid { .. } => return Err(outdated("this file rules the change out".into())),
+            Edit::SetKeys { keys, expect, .. } => {
+                let document = document(before)?;
+                let fields = document.fields()?;
+                let now = |key| fields.get(key).unwrap_or(&Value::Null);
+                match expect.iter().find(|&(key, seen)| now(key) != seen) {
+                    None => document.with_keys(keys)?,
+                    Some((key, _)) => {
+                        return Err(outdated(format!(
+                            "`{key}` has changed to {} since this was proposed",
+                            now(key)
+                        )));
+                    }
+                }
+            }
+            Edit::FillBody { body, .. } => match document(before)? {
+                empty if empty.body().trim().is_empty() => empty.with_appended(body)?,
+                written => written,
+            },
+            Edit::AddItem { heading, item, marker, .. } => match document(before)? {
+                has_it if has_it.body().contains(marker) => has_it,
+                lacks_it => lacks_it.with_item(heading, item)?,
+            },
+        };
+        Ok(Some(edited.text().into()))
+    }
+}
+
+impl Edit {
+    /// Whether another proposal has set the same keys. What came with that one then stands.
+    fn is_overtaken(&self, content: Option<&[u8]>) -> bool {
+        let (Self::SetKeys { path, keys, expect }, Some(content)) = (self, content) else {
+            return false;
+        };
+        let fields = Document::parse(path, content).and_then(|it| it.fields()).unwrap_or_default();
+        let is_set = |(key, seen): (&String, &Value)| {
+            fields.get(key).is_some_and(|now| now != seen && Some(now) == keys.get(key))
+        };
+        expect.iter().any(is_set)
+    }
+
+    fn path(&self) -> &str {
+        match self {
+            Self::Write { path, .. }
+            | Self::Replace { path, .. }
+            | Self::Create { path, .. }
+            | Self::SetKeys { path, .. }
+            | Self::FillBody { path, .. }
+            | Self::AddItem { path, .. }
+            | Self::Remove { path, .. }
+            | Self::Discard { path, .. }
+            | Self::Consume { path, .. }
+            | Self::RemovePassage { path, .. }
+            | Self::Revise { path, .. }
+            | Self::AddToList { path, .. }
+            | Self::Forbid { path } => path,
+        }
+    }
+}

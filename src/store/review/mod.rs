@@ -1,0 +1,194 @@
+//! Review branches: the only way in which stages and skills change.
+//!
+//! A branch is one commit on the base, made without touching the work tree, the index or HEAD.
+//! Its message records the change as [`Edit`]s, so it can be done again on a base that has moved.
+//! What an agent made for a task has no such record, and is merged.
+
+mod accept;
+mod base;
+mod branch;
+mod edit;
+mod ended;
+mod refresh;
+mod sighting;
+
+use serde::Serialize;
+
+pub use accept::{How, accept};
+pub use base::Base;
+pub use branch::{Branch, State, Summary, work_message};
+pub use edit::{Edit, Edits};
+pub use ended::Ended;
+pub use refresh::{Refresh, Refreshed, refresh};
+
+use crate::base::git::{Entry, Mode, Oid, Repo};
+use crate::base::{Error, Result, text};
+use crate::store::project::Project;
+
+/// A change to put up for review.
+pub struct Proposal {
+    /// The branch's name after `penta/`, already escaped.
+    pub name: String,
+    /// The commit message, which is also the pull request's text.
+    pub message: String,
+    pub edits: Edits,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Proposed {
+    pub branch: String,
+    pub commit: Oid,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Created,
+    Updated,
+    Unchanged,
+    /// A person has edited the branch, so it was left alone.
+    Edited,
+}
+
+/// Makes a review branch, or brings up to date the one that is there.
+pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Proposed> {
+    let repo = &project.repo;
+    let name = format!("penta/{}", proposal.name);
+    Branch::refuse_other_spelling(repo, &name)?;
+    let existing = Branch::named(repo, &name)?;
+    let done = |commit, status| Ok(Proposed { branch: name.clone(), commit, status });
+
+    if let Some(branch) = &existing
+        && branch.edits(repo, base)?.is_none()
+        && branch.summary(repo, base)?.state != State::Landed
+    {
+        return done(branch.tip.id, Status::Edited);
+    }
+    base.warn_if_stale(project)?;
+    let tree = proposal.edits.apply(repo, base.tip)?;
+    let old = existing.map(|branch| branch.tip);
+    if let Some(old) = old.as_ref().filter(|old| old.tree == tree && old.parents == [base.tip]) {
+        return done(old.id, Status::Unchanged);
+    }
+    let full_name = branch::full_name(&name);
+    refuse_if_checked_out(project, &name)?;
+    let message = branch::message(&proposal.message, &proposal.edits, base.tip)?;
+    let commit = repo.commit_as_user(tree, &[base.tip], &message, None)?;
+    repo.move_ref(&full_name, old.as_ref().map(|old| old.id), commit, "penta: propose")?;
+    done(commit, if old.is_some() { Status::Updated } else { Status::Created })
+}
+
+/// Every review branch, and whether it can land.
+pub fn list(project: &Project) -> Result<Vec<Summary>> {
+    let branches = Branch::all(&project.repo)?;
+    if branches.is_empty() {
+        return Ok(Vec::new());
+    }
+    let base = Base::find(project)?;
+    base.warn_if_stale(project)?;
+    branches.iter().map(|branch| branch.summary(&project.repo, &base)).collect()
+}
+
+#[derive(Debug, Serialize)]
+pub struct Details {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub base: String,
+    pub message: String,
+    /// What accepting it now would change; for a conflict, what it changed when it was made.
+    pub diff: String,
+}
+
+pub fn show(project: &Project, name: &str) -> Result<Details> {
+    let (repo, base) = (&project.repo, Base::find(project)?);
+    let branch = Branch::find(repo, name)?;
+    let (from, to) = match branch.landing(repo, &base) {
+        Ok(landing) => (Some(base.tip), landing.tree),
+        Err(_) => (repo.merge_base(base.tip, branch.tip.id)?, branch.tip.tree),
+    };
+    Ok(Details {
+        summary: branch.summary(repo, &base)?,
+        message: branch.description(repo, &base)?,
+        diff: whole_diff(repo, repo.tree_of(from)?, to)?,
+        base: base.name,
+    })
+}
+
+/// Gives the diff of two trees, after a line for each change that the files' text does not show.
+fn whole_diff(repo: &Repo, old: Option<Oid>, new: Oid) -> Result<String> {
+    let describe = |entry: Option<Entry>| -> Result<String> {
+        let Some(Entry { oid, mode }) = entry else { return Ok("absent".into()) };
+        Ok(match mode {
+            Mode::Symlink => format!("a symlink to {}", String::from_utf8_lossy(&repo.blob(oid)?)),
+            Mode::Submodule => format!("a submodule at {}", oid.short()),
+            Mode::Executable => "an executable file".into(),
+            Mode::File | Mode::Folder => "a file".into(),
+        })
+    };
+    let mut notes = String::new();
+    for change in repo.changes(old, Some(new))? {
+        let (was, is) = (describe(change.old)?, describe(change.new)?);
+        let is_special = |entry: Option<Entry>| entry.is_some_and(|it| it.mode != Mode::File);
+        if was != is && (is_special(change.old) || is_special(change.new)) {
+            let note = format!("{} was {was}, and is now {is}", change.path);
+            notes += &format!("{}\n", text::line(&note, usize::MAX));
+        }
+    }
+    Ok(notes + &repo.diff(old, new)?)
+}
+
+#[derive(Debug, Serialize)]
+pub struct Dropped {
+    pub branch: String,
+    pub commit: Oid,
+}
+
+pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
+    refuse_if_checked_out(project, &branch.name)?;
+    project.or_warn(Ended::note(project, branch));
+    project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
+    Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
+}
+
+/// A person's no. It warns of the places where the change lives on.
+pub fn discard(project: &Project, branch: &Branch) -> Result<Dropped> {
+    let (repo, name, dropped) = (&project.repo, &branch.name, drop(project, branch)?);
+    let base = Base::look_up(repo, &project.config)?;
+    if base.map_or(Ok(true), |base| branch.has_landed(repo, &base))? {
+        return Ok(dropped);
+    }
+    for other in Branch::all(repo)? {
+        if branch.is_agents_work() && repo.is_ancestor(branch.tip.id, other.tip.id)? {
+            let warning =
+                Error::new(format!("{} was built on {name}, and would land it too", other.name));
+            project.warn(warning.hint("drop that one as well"));
+        }
+    }
+    for (fetched, _) in repo.refs(&[&format!("refs/remotes/*/{name}")])? {
+        let remote = fetched.split('/').nth(2).unwrap_or_default();
+        let warning = Error::new(format!("{remote} still has {name}"));
+        project.warn(warning.hint(format!("`git push {remote} --delete {name}` removes it there")));
+    }
+    Ok(dropped)
+}
+
+/// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
+pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
+    if !branch.is_by_hand(&project.repo, &Base::find(project)?)? {
+        project.or_warn(drop(project, branch));
+    } else {
+        let warning = Error::new(format!("{} has a person's edits, so it was kept", branch.name));
+        project.warn(warning.hint(format!("`penta review drop {}` removes it", branch.name)));
+    }
+    Ok(())
+}
+
+/// Moving a branch from under its work tree would show there as changes that nobody made.
+fn refuse_if_checked_out(project: &Project, name: &str) -> Result<()> {
+    match project.repo.checkout_of(&branch::full_name(name))? {
+        Some(folder) => Err(Error::new(format!("{name} is checked out in {}", folder.display()))
+            .hint("switch to another branch there, then run the command again")),
+        None => Ok(()),
+    }
+}

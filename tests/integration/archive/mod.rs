@@ -1,0 +1,10 @@
+//! Import, queries, sync, retention and privacy of the archived runs.
+
+mod frameworks;
+mod import;
+mod library;
+pub mod outside_data;
+#[cfg(unix)]
+mod privacy;
+mod sync;
+mod trace_store;

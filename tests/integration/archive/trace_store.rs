@@ -1,0 +1,76 @@
+//! Sharing full traces through a folder or a bucket.
+
+use serde_json::json;
+
+use crate::support::runs::{self, lines};
+use crate::support::sandbox::{self, Output, PENTA, Sandbox};
+
+/// Runs penta with the made-up keys that `.ci/s3-server` accepts, or with another secret.
+fn with_key(repo: &Sandbox, secret: &str, args: &[&str]) -> Output {
+    let keys = [("AWS_ACCESS_KEY_ID", "test-id"), ("AWS_SECRET_ACCESS_KEY", secret)];
+    sandbox::run(repo.command(PENTA, args).envs(keys), "")
+}
+
+fn penta(repo: &Sandbox, args: &[&str]) -> Output {
+    with_key(repo, "test-key", args)
+}
+
+/// Returns the clone that uploaded.
+fn a_team_shares_through(store: &str, count: usize) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.configure(&format!("traces:\n  store: {store}"));
+    repo.commit("Share traces");
+    let [one, two] = repo.team(["one", "two"]);
+    one.import(runs::successes("a", 0..count));
+    one.import(lines([
+        json!({"type": "user", "sessionId": "s", "message": {"content": "My own words"}}),
+    ]));
+    let has_trace = |args: &[&str]| {
+        penta(&two, &[&["library", "show", "--json"], args].concat()).ok().json()["full_trace"]
+            == true
+    };
+
+    assert_eq!(
+        penta(&one, &["sync", "--yes", "--json"]).ok().says("penta trust").json()["traces_shared"],
+        0
+    );
+    penta(&one, &["trust"]).ok().says("may now share full traces");
+    assert_eq!(penta(&one, &["sync", "--json"]).ok().json()["traces_shared"], count);
+    assert_eq!(penta(&one, &["sync", "--json"]).ok().json()["traces_shared"], 0);
+
+    penta(&two, &["sync", "--fetch-only"]).ok();
+    assert!(
+        !has_trace(&["task 0"])
+            && has_trace(&["task 0", "--trust"])
+            && !has_trace(&["s", "--trust"])
+    );
+
+    // The second clone has not heard of the tombstone, so only the store can have lost the trace.
+    penta(&one, &["library", "forget", "task 0"]).ok();
+    penta(&one, &["sync"]).ok();
+    assert!(!has_trace(&["task 0", "--trust"]));
+    penta(&two, &["library", "export", "task 1", "--trust"]).ok().says("Exported 1 run");
+    one
+}
+
+#[test]
+fn through_a_folder_which_has_to_be_trusted_again_when_it_changes() {
+    let clone = a_team_shares_through("{folder: ../shared}", 2);
+    clone.configure("traces: {store: {folder: ../elsewhere}}");
+    clone.penta(&["sync"]).ok().says("is not trusted");
+    assert!(!clone.path("../elsewhere").exists());
+    clone.configure("traces: {store: {bucket: b}}");
+    clone.penta(&["sync"]).exits(2).says("a `bucket` with its `endpoint`");
+}
+
+#[test]
+#[ignore = "needs an S3 server; .ci/run starts one"]
+fn through_a_bucket_with_more_than_one_page_of_traces() {
+    let endpoint = std::env::var("PENTA_TEST_S3").expect("PENTA_TEST_S3 is the server's address");
+    let store =
+        format!("{{bucket: traces, endpoint: '{endpoint}', prefix: team/{}}}", std::process::id());
+    let clone = a_team_shares_through(&store, 1005);
+    let refused = with_key(&clone, "wrong-key", &["sync"]).exits(2).says("403");
+    assert!(!refused.stderr.contains("Signature="));
+    clone.penta(&["sync"]).exits(2).says("set AWS_ACCESS_KEY_ID");
+}

@@ -1,0 +1,7 @@
+//! Tasks, the watcher and pull requests.
+
+#[cfg(unix)]
+pub mod pull_requests;
+#[cfg(unix)]
+pub mod task;
+mod watch;

@@ -1,0 +1,74 @@
+//! The task queue and its workers, with a shell script as the kernel.
+
+mod gates;
+mod kept;
+mod kernel;
+mod presets;
+mod queue;
+mod rpc;
+mod secrets;
+mod team;
+mod templates;
+mod trust;
+mod work;
+
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::support::sandbox::{Output, PENTA, Sandbox};
+
+/// It obeys each line of the prompt that starts with `$ `, and notes every prompt in HOME.
+const KERNEL: &str = r#"prompt=$(cat)
+printf '%s\n' "$prompt" >> "$HOME/prompts"
+eval "$(printf '%s\n' "$prompt" | sed -n 's/^[$] //p')"
+"#;
+
+/// A repository with that kernel, and these further settings.
+pub fn workshop(settings: &str) -> Sandbox {
+    let repo = Sandbox::new();
+    repo.write("../home/kernel.sh", KERNEL);
+    let kernels =
+        r#"kernels: {default: script, definitions: {script: {command: 'sh "$HOME/kernel.sh"'}}}"#;
+    repo.configure(&format!("{kernels}\n{settings}"));
+    repo.commit("Add a kernel");
+    repo.penta(&["trust"]).ok();
+    repo
+}
+
+/// Queues a task whose kernel runs `script`. Returns its id.
+#[track_caller]
+fn add(repo: &Sandbox, title: &str, script: &str, options: &[&str]) -> String {
+    let text = format!("{title}\n$ {script}");
+    repo.json(&[&["task", "add", &text], options].concat())["id"].as_str().unwrap().into()
+}
+
+#[track_caller]
+fn show(repo: &Sandbox, id: &str) -> Value {
+    repo.json(&["task", "show", id])
+}
+
+fn work(repo: &Sandbox, options: &[&str]) -> Output {
+    repo.penta(&[&["task", "work"], options].concat())
+}
+
+/// The script of a task that says it has started, and then waits to be let go.
+const PAUSED: &str =
+    r#"touch "$HOME/started"; until [ -e "$HOME/go" ]; do sleep 0.05; done; echo done > f.txt"#;
+
+/// A worker that is in the middle of a [`PAUSED`] task.
+fn paused_worker(repo: &Sandbox) -> Child {
+    let worker = repo.command(PENTA, &["task", "work", "--yes"]).spawn().unwrap();
+    wait_until(|| std::fs::remove_file(repo.home().join("started")).is_ok());
+    worker
+}
+
+#[track_caller]
+pub fn wait_until(is_so: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(300), "it never happened");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}

@@ -1,0 +1,4 @@
+//! Kinds of git repository, and calls to models.
+
+mod model;
+mod repositories;

@@ -1,0 +1,209 @@
+//! Importing Claude Code's transcripts, made up here in each layout that it has used.
+
+use serde_json::{Value, json};
+
+use crate::support::runs::lines;
+use crate::support::sandbox::{Sandbox, column, pick, row};
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "sessionId": "s", "message": {"role": "user", "content": content.into()}})
+}
+
+fn assistant(id: &str, block: Value) -> Value {
+    let usage = json!({"input_tokens": 100, "output_tokens": 20});
+    json!({"type": "assistant", "sessionId": "s", "message": {"id": id, "model": "m", "content": [block], "usage": usage}})
+}
+
+fn says(text: &str) -> Value {
+    assistant(text, json!({"type": "text", "text": text}))
+}
+
+fn calls(id: &str, tool: &str, input: Value) -> Value {
+    assistant(id, json!({"type": "tool_use", "id": id, "name": tool, "input": input}))
+}
+
+fn bash(id: &str, command: &str) -> Value {
+    calls(id, "Bash", json!({"command": command}))
+}
+
+fn result(id: &str, output: &str, is_error: bool) -> Value {
+    user(
+        json!([{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}]),
+    )
+}
+
+fn with(mut row: Value, extra: Value) -> Value {
+    row.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    row
+}
+
+fn child(id: &str, rows: Vec<Value>) -> String {
+    lines(rows.into_iter().map(|row| with(row, json!({"isSidechain": true, "agentId": id}))))
+}
+
+fn parent(report: Value) -> String {
+    let spawn = calls("t", "Agent", json!({"subagent_type": "reader", "prompt": "Read it"}));
+    lines([
+        user("Please delegate"),
+        spawn,
+        with(result("t", "ok", false), json!({"toolUseResult": report})),
+        says("Done"),
+    ])
+}
+
+fn reading() -> Vec<Value> {
+    vec![
+        user("Read it"),
+        bash("1", "cat a"),
+        result("1", "no such file", true),
+        bash("2", "cat b"),
+        result("2", "hi", false),
+        says("It says hi"),
+    ]
+}
+
+fn only_run(repo: &Sandbox) -> Value {
+    let runs = repo.json(&["library", "list"]);
+    assert_eq!(runs.as_array().unwrap().len(), 1);
+    repo.json(&["library", "show", runs[0]["id"].as_str().unwrap()])
+}
+
+#[test]
+fn each_sub_agent_is_a_run_of_its_own_in_every_layout() {
+    let report = json!({"status": "completed", "agentId": "c"});
+    let chained = reading().into_iter().enumerate().map(|(n, row)| {
+        with(row, json!({"isSidechain": true, "uuid": n.to_string(), "parentUuid": n.checked_sub(1).map(|n| n.to_string())}))
+    });
+    for (file, text) in [
+        ("s/subagents/agent-c.jsonl", child("c", reading())),
+        ("agent-c.jsonl", child("c", reading())),
+        ("s.jsonl", parent(json!({})) + &lines(chained)),
+    ] {
+        let repo = Sandbox::empty();
+        repo.write("../in/s.jsonl", parent(report.clone()));
+        repo.write(&format!("../in/{file}"), text);
+        repo.penta(&["library", "import", "../in"]).ok().says("Added 2 runs");
+        let runs = repo.json(&["library", "list"]);
+        let keys = ["task", "outcome", "verified", "tool_calls", "tool_errors", "tokens"];
+        assert_eq!(
+            pick(row(&runs, "agent", "reader"), &keys),
+            json!(["Read it", "success", false, 2, 1, 360]),
+            "{file}"
+        );
+        assert_eq!(row(&runs, "agent", "main")["tool_calls"], 1);
+    }
+}
+
+#[test]
+fn the_sidecar_names_the_agent_and_an_offloaded_result_is_read() {
+    let repo = Sandbox::empty();
+    let preview =
+        "<persisted-output>\nOutput too large. Full output saved to: /elsewhere/big.txt\n\nPreview";
+    repo.write(
+        "../s/subagents/agent-c.jsonl",
+        child("c", vec![user("Go"), bash("1", "ls"), result("1", preview, false)]),
+    );
+    repo.write("../s/subagents/agent-c.meta.json", r#"{"agentType": "plugin:helper"}"#);
+    repo.write("../s/tool-results/big.txt", "all of it");
+    assert_eq!(repo.json(&["library", "import", "../s"])["skipped"], json!([]));
+    let run = only_run(&repo);
+    assert_eq!(
+        (&run["agent"], &run["timeline"][1]["output"]),
+        (&json!("plugin:helper"), &json!("all of it"))
+    );
+}
+
+#[test]
+fn the_hosts_word_on_how_a_child_ended_beats_inference() {
+    let api_error = with(says("API Error: 500"), json!({"isApiErrorMessage": true}));
+    for (report, last, expected) in [
+        (
+            json!({"status": "completed", "agentId": "c", "turnLimit": {}}),
+            says("So far"),
+            ["failure", "turn_limit"],
+        ),
+        (json!("Error"), api_error, ["unknown", "api_error"]),
+        (json!({}), user("[Request interrupted by user]"), ["unknown", "interrupted"]),
+    ] {
+        let repo = Sandbox::empty();
+        repo.write("../s.jsonl", parent(report));
+        repo.write("../s/subagents/agent-c.jsonl", child("c", [reading(), vec![last]].concat()));
+        repo.penta(&["library", "import", "../s"]).ok();
+        assert_eq!(pick(&only_run(&repo), &["outcome", "ending"]), json!(expected));
+    }
+}
+
+#[test]
+fn a_child_that_never_stops_is_one_unknown_run_until_it_grows() {
+    let repo = Sandbox::empty();
+    let started = child("c", reading()[..2].to_vec()) + "{\"type\":\"user\",\"mess";
+    repo.penta_with_input(&["library", "import", "-"], &started)
+        .ok()
+        .says("<stdin>:3: the JSON stops");
+    assert_eq!(repo.import(&started)["unchanged"], 1);
+    assert_eq!(only_run(&repo)["outcome"], "unknown");
+    assert_eq!(repo.import(child("c", reading()))["updated"], 1);
+    assert_eq!(only_run(&repo)["outcome"], "success");
+}
+
+#[test]
+fn helpers_of_the_host_and_of_penta_are_no_runs() {
+    let repo = Sandbox::empty();
+    repo.write(
+        "../in/agent-acompact-1.jsonl",
+        child("acompact-1", vec![user("Summarise"), says("Summary")]),
+    );
+    repo.write("../in/agent-x.jsonl", child("x", vec![user("Suggest"), says("This")]));
+    repo.write("../in/agent-x.meta.json", r#"{"agentType": ""}"#);
+    repo.write("../in/own.jsonl", lines([user("[penta:internal] Review this"), says("Fine")]));
+    repo.penta(&["library", "import", "../in"])
+        .ok()
+        .says("Added 0 runs")
+        .says("compaction")
+        .says("penta's own model call");
+    assert_eq!(repo.json(&["cluster", "list"]), json!([]));
+}
+
+#[test]
+fn a_conversation_keeps_the_persons_words_local_and_tells_errors_apart() {
+    let repo = Sandbox::empty();
+    let refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nuse a branch";
+    repo.import(lines([
+        with(
+            user("This session is being continued from before"),
+            json!({"isCompactSummary": true}),
+        ),
+        user("<command-name>/model</command-name><command-args>big</command-args>"),
+        user("<task-notification>done</task-notification>"),
+        user("<system-reminder>x</system-reminder>Fix my typo"),
+        bash("1", "git push"),
+        result("1", refusal, true),
+        bash("2", "ls"),
+        result("2", "<tool_use_error>Sibling tool call errored</tool_use_error>", true),
+        json!({"type": "api-request-blob", "message": {"role": "user", "content": "a copy"}}),
+        says("Fixed"),
+    ]));
+    let run = only_run(&repo);
+    assert_eq!(
+        pick(&run, &["task", "outcome", "tool_errors"]),
+        json!(["Fix my typo", "success", 2])
+    );
+    assert_eq!(
+        column(&run["timeline"], "type"),
+        ["tool_call", "error", "correction", "tool_call", "error", "final_answer"]
+    );
+    assert_eq!(
+        [&run["timeline"][1]["kind"], &run["timeline"][2]["text"], &run["timeline"][4]["kind"]],
+        ["refusal", "use a branch", "cancelled"]
+    );
+    assert!(!repo.journal_text().contains("typo") && !repo.journal_text().contains("use a branch"));
+}
+
+#[test]
+fn a_conversation_that_goes_on_after_an_answer_updates_its_run() {
+    let repo = Sandbox::empty();
+    let first = lines([user("One"), says("Done")]);
+    repo.import(&first);
+    assert_eq!(repo.import(first + &lines([user("Two"), bash("1", "ls")]))["updated"], 1);
+    assert_eq!(pick(&only_run(&repo), &["outcome", "tool_calls"]), json!(["unknown", 1]));
+}

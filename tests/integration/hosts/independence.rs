@@ -1,0 +1,99 @@
+//! The core needs no host: traced with `strace`, it never looks for Hermes, even where that is installed.
+
+use serde_json::json;
+
+use crate::mcp::session_of;
+use crate::support::runs::with_three_lessons;
+use crate::support::sandbox::{Output, Sandbox, column, run};
+
+/// A repository on a machine with Hermes's folder, its variable and its program.
+struct Probe {
+    repo: Sandbox,
+}
+
+impl Probe {
+    fn new() -> Self {
+        let repo = Sandbox::empty();
+        for home in ["../home/.hermes", "../moved-hermes"] {
+            repo.write(&format!("{home}/config.yaml"), "plugins: {enabled: []}\n");
+            repo.write(&format!("{home}/memories/MEMORY.md"), "Not penta's.\n");
+            repo.write(&format!("{home}/skills/other/SKILL.md"), "---\nname: other\n---\n");
+            let db = rusqlite::Connection::open(repo.path(&format!("{home}/state.db"))).unwrap();
+            db.execute_batch("CREATE TABLE sessions (id, started_at)").unwrap();
+        }
+        repo.write_program("../bin/hermes", "#!/bin/sh\n");
+        Self { repo }
+    }
+
+    /// Runs a program, and returns the calls by which it or a child of it named anything of Hermes's.
+    fn trace(&self, words: &[&str], input: &str) -> (Output, Vec<String>) {
+        // `%file` is every call that takes a path, `execve` among them.
+        let options = ["--follow-forks", "--trace=%file", "--output=../calls"];
+        let mut command = self.repo.command("strace", &[&options, words].concat());
+        let path = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PATH"));
+        let path = format!("{}:{}", self.repo.path("../bin").display(), path.unwrap().display());
+        command.env("PATH", path).env("HERMES_HOME", self.repo.path("../moved-hermes"));
+        let (output, calls) = (run(&mut command, input).ok(), self.repo.read("../calls"));
+        // The checkout's own path may say anything.
+        let calls = calls.replace(env!("CARGO_MANIFEST_DIR"), "");
+        let named = calls.lines().filter(|call| call.to_lowercase().contains("hermes"));
+        (output, named.map(str::to_owned).collect())
+    }
+
+    #[track_caller]
+    fn keeps_away(&self, command: &str, input: &str) -> Output {
+        let words: Vec<_> = ["penta"].into_iter().chain(command.split(' ')).collect();
+        let (output, calls) = self.trace(&words, input);
+        assert!(calls.is_empty(), "`penta {command}` made these calls: {calls:#?}");
+        output
+    }
+}
+
+#[test]
+#[ignore = "needs strace; .ci/run installs it"]
+fn the_core_commands_touch_nothing_of_one_host() {
+    let probe = Probe::new();
+    probe.repo.write("../runs.jsonl", with_three_lessons());
+    probe.keeps_away("init", "");
+    probe.repo.commit("Set up penta");
+    for command in [
+        "library import ../runs.jsonl",
+        "library list",
+        "library stats",
+        "library search make",
+        "cluster list",
+        "cluster promote builder",
+        "review list",
+        "review accept penta/stage/builder",
+        "cluster route task",
+        "memory add Builds-need-make --agent builder",
+        "memory show builder",
+        "memory status",
+        "wiki status",
+        "wiki show glossary",
+        "search make",
+        "context builder --task make --from builder",
+        "gepa run",
+        "check",
+        "status",
+        "gepa candidates",
+        "gepa impact",
+    ] {
+        probe.keeps_away(command, "");
+    }
+    let pending = probe.keeps_away("gepa pending --json", "").json();
+    probe.keeps_away(&format!("gepa apply {}", column(&pending, "id")[0]), "");
+    let calls = [("context", json!({"agent": "builder"})), ("record_run", json!({"agent": "a"}))];
+    probe.keeps_away("mcp", &session_of(calls)).says("Builds-need-make").says("added");
+}
+
+#[test]
+#[ignore = "needs strace; .ci/run installs it"]
+fn the_probe_sees_a_folder_that_is_read_and_a_program_that_is_started() {
+    let probe = Probe::new();
+    let (_, calls) = probe.trace(&["penta", "library", "import"], "");
+    assert!(calls.iter().any(|call| call.contains("moved-hermes/state.db")), "{calls:#?}");
+    let (_, calls) = probe.trace(&["sh", "-c", "hermes; true"], "");
+    let starts = |call: &String| call.contains("execve(") && call.contains("bin/hermes");
+    assert!(calls.iter().any(starts), "{calls:#?}");
+}

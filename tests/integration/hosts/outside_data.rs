@@ -1,0 +1,125 @@
+//! Real transcripts, each against a count that is made here without the importers' code.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::archive::outside_data::{data, files_in};
+use crate::support::sandbox::{Sandbox, pick};
+
+fn rows(file: &Path) -> Vec<Value> {
+    let text = std::fs::read_to_string(file).unwrap();
+    let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>().map(Result::unwrap);
+    values.flat_map(|value| value.as_array().cloned().unwrap_or(vec![value])).collect()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The JSON files below these folders that have `part` in their path from there.
+fn files(folders: &[&str], part: &str) -> Vec<PathBuf> {
+    let below = |folder: &&str| {
+        let (top, mut all) =
+            (data(folder), [files_in(folder, "jsonl"), files_in(folder, "json")].concat());
+        all.retain(|file| file.strip_prefix(&top).unwrap().to_string_lossy().contains(part));
+        all
+    };
+    folders.iter().flat_map(below).collect()
+}
+
+/// `count` gives a file's calls and errors.
+#[track_caller]
+fn assert_counts(files: &[PathBuf], count: impl Fn(&[Value]) -> [usize; 2]) {
+    assert!(!files.is_empty());
+    for file in files {
+        let repo = Sandbox::empty();
+        let report = repo.json(&["library", "import", file.to_str().unwrap()]);
+        assert_eq!(pick(&report, &["warnings", "skipped"]), json!([[], []]), "{file:?}");
+        let counts = pick(&repo.json(&["library", "stats"]), &["tool_calls", "tool_errors"]);
+        assert_eq!(counts, json!(count(&rows(file))), "{file:?}");
+    }
+}
+
+fn chat_counts<'a>(messages: impl Iterator<Item = &'a Value>, error: &str) -> [usize; 2] {
+    messages.fold([0, 0], |[calls, errors], message| {
+        let failed =
+            message["role"] == "tool" && message["content"].as_str().unwrap().contains(error);
+        [calls + items(&message["tool_calls"]).count(), errors + usize::from(failed)]
+    })
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn codex_rollouts_match_a_count_of_their_items() {
+    let files = [files(&["transcripts/codex"], ""), files(&["hosts/codex"], "rollout-")].concat();
+    assert_counts(&files, |rows| {
+        let start = rows[0]["payload"]["subagent_history_start_ordinal"].as_u64().unwrap_or(0);
+        let own = || rows[start as usize..].iter().map(|row| &row["payload"]);
+        let calls =
+            own().filter(|it| it["type"] == "function_call" || it["type"] == "custom_tool_call");
+        let errors = own().filter(|it| {
+            it["item"]["exit_code"].as_i64().is_some_and(|code| code != 0)
+                || it["output"].to_string().contains("verification failed")
+        });
+        [calls.count(), errors.count()]
+    });
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn hermes_sessions_match_a_count_of_their_messages_or_tool_events() {
+    const FAILED: &str = "\"exit_code\": 1";
+    assert_counts(&files(&["hosts/hermes"], "sessions"), |rows| {
+        chat_counts(rows.iter().flat_map(|row| items(&row["messages"])), FAILED)
+    });
+    assert_counts(&files(&["hosts/hermes"], "hook-payloads"), |rows| {
+        let calls = || rows.iter().filter(|row| row["hook_event_name"] == "post_tool_call");
+        let results = calls().filter_map(|row| row.get("extra").unwrap_or(row)["result"].as_str());
+        [calls().count(), results.filter(|result| result.contains(FAILED)).count()]
+    });
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn pi_sessions_match_a_count_of_their_blocks() {
+    let mut files =
+        [files(&["transcripts/pi"], ""), files(&["hosts/prime-agent"], "session")].concat();
+    files.retain(|file| file.extension().unwrap() == "jsonl");
+    assert_counts(&files, |rows| {
+        let messages = || rows.iter().map(|row| &row["message"]);
+        let calls =
+            messages().flat_map(|it| items(&it["content"])).filter(|it| it["type"] == "toolCall");
+        let errors =
+            messages().filter(|it| it["isError"] == true || it["details"]["status"] == "error");
+        [calls.count(), errors.count()]
+    });
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn formats_with_no_error_flag_match_a_count_of_their_calls() {
+    assert_counts(&files(&["transcripts/openai-chat"], ""), |rows| {
+        chat_counts(rows.iter(), "Error")
+    });
+    assert_counts(&files(&["transcripts/atif"], ""), |rows| {
+        [items(&rows[0]["steps"]).flat_map(|step| items(&step["tool_calls"])).count(), 0]
+    });
+    assert_counts(&files(&["transcripts/cursor"], ""), |rows| {
+        let blocks = rows.iter().flat_map(|row| items(&row["message"]["content"]));
+        [blocks.filter(|block| block["type"] == "tool_use").count(), 0]
+    });
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn whole_folders_give_each_session_once() {
+    let repo = Sandbox::empty();
+    let import = || repo.json(&["library", "import", &data("transcripts"), &data("hosts")]);
+    assert_eq!(import()["failed"], 0);
+    assert_eq!(pick(&import(), &["added", "updated"]), json!([0, 0]));
+    let runs = repo.json(&["library", "list"]);
+    let count = |source: &str| items(&runs).filter(|run| run["source"] == source).count();
+    let sources = ["codex", "hermes", "pi", "cursor", "atif", "openai-chat", "sharegpt"];
+    assert_eq!(sources.map(count), [12, 8, 5, 1, 4, 3, 0]);
+}

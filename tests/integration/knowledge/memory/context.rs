@@ -1,0 +1,180 @@
+//! What an agent is given.
+
+use serde_json::json;
+
+use super::holds;
+use crate::support::runs;
+use crate::support::sandbox::{Sandbox, column, row};
+
+#[test]
+fn one_agents_context_grows_through_the_four_stages() {
+    let repo = Sandbox::new();
+    repo.note("Never push to main", &["--pin"]);
+    repo.note("The app build needs a fresh lock file", &[]);
+    repo.note("Releases go out on Tuesdays", &[]);
+    repo.write("wiki/building.md", "# Building\n\nThe app is built with GNU make 4.\n");
+    repo.stage("veteran", "evolved");
+    repo.adopt("v1", "veteran", "veteran", "Warm the cache first.");
+    repo.commit("Add knowledge");
+    let task = "Build the app";
+    let gains =
+        ["fresh lock file", "on Tuesdays", "run `deps sync`", "GNU make 4", "Warm the cache"];
+    let has =
+        |count: usize| holds(&repo.context("builder", task, &[]), &gains[..count], &gains[count..]);
+    has(1);
+
+    repo.import(runs::successes("builder", 20..23));
+    repo.accept(&["cluster", "promote", "builder"]);
+    has(2);
+
+    repo.import(runs::with_three_lessons());
+    repo.accept(&["cluster", "promote", "builder"]);
+    has(4);
+    holds(
+        &repo.read(".memory/agents/builder.md"),
+        &["Usual tools: ", "`Bash(make app)`", "## Recoveries"],
+        &[],
+    );
+
+    repo.import(runs::successes("builder", 30..40));
+    (0..5).for_each(|n| repo.adopt(&format!("b{n}"), "builder", "builder", &format!("Rule {n}.")));
+    repo.commit("Adopt rules");
+    repo.accept(&["cluster", "promote", "builder"]);
+    has(5);
+    assert_eq!(repo.json(&["context", "builder"])["budget"], 9000);
+    assert_eq!(repo.json(&["check"]), json!([]));
+
+    repo.accept(&["cluster", "retire", "builder"]);
+    assert_eq!(repo.penta(&["context", "builder", "--task", task]).ok().says("retired").stdout, "");
+}
+
+#[test]
+fn of_250_notes_the_newest_and_relevant_one_is_injected_and_omissions_are_counted() {
+    let repo = Sandbox::new();
+    for n in 0..249 {
+        let note = format!(
+            "---\ndate: 2026-01-01\n---\nService {n} writes its log to a folder of its own."
+        );
+        repo.write(&format!(".memory/project-memory/a{n}.md"), note);
+    }
+    repo.note("Zebra exports need the --utf8 option", &[]);
+    for (stage, budget) in [("transient", 1500), ("candidate", 3000), ("permanent", 8000)] {
+        repo.stage("a", stage);
+        let context = repo.json(&["context", "a", "--task", "Fix the zebra export of the service"]);
+        let (text, included) =
+            (context["text"].as_str().unwrap(), column(&context["included"], "text"));
+        assert!(text.len() <= budget && included[0].starts_with("Zebra"), "{text}");
+        holds(text, &included, &[]);
+        assert_eq!(context["omitted"], 250 - included.len());
+        holds(text, &[&format!("{} notes omitted", 250 - included.len())], &[]);
+    }
+}
+
+#[test]
+fn superseded_expired_and_stale_notes_stay_out_and_explain_says_why() {
+    let repo = Sandbox::new();
+    repo.write("setup.sh", "");
+    let npm = repo.note("To install, use npm", &["--pin"]);
+    let pnpm = repo.note("To install, use pnpm", &["--supersedes", &npm]);
+    let cited = repo.note("To install, run the set-up script", &["--cite", "setup.sh"]);
+    let expired = repo.note("Do not install today", &["--expires", "2020-01-01"]);
+    let other = repo.note("Releases go out on Tuesdays", &[]);
+    holds(&repo.context("a", "install", &[]), &["set-up script"], &[]);
+    std::fs::remove_file(repo.path("setup.sh")).unwrap();
+
+    let given = repo.penta(&["context", "a", "--task", "install", "--explain", "--json"]).ok();
+    let given = given.says("`setup.sh` is missing").json();
+    assert_eq!((column(&given["included"], "id"), &given["omitted"]), (vec![&*pnpm], &json!(1)));
+    assert!(given["included"][0]["reason"].as_str().unwrap().starts_with("matches install"));
+    for (id, why) in
+        [(npm, "superseded by"), (cited, "stale"), (expired, "expired"), (other, "not relevant")]
+    {
+        holds(row(&given["excluded"], "id", &id)["reason"].as_str().unwrap(), &[why], &[]);
+    }
+    repo.penta(&["memory", "status"]).ok().says("`setup.sh` is missing");
+    assert_eq!(column(&repo.json(&["check"]), "rule"), ["unusable-note"]);
+}
+
+#[test]
+fn a_new_agent_inherits_only_what_is_relevant_and_only_from_specialists() {
+    let repo = Sandbox::new();
+    for agent in ["sql", "former"] {
+        repo.stage(agent, "permanent");
+        repo.note(&format!("Refunds are negative orders, says {agent}"), &["--agent", agent]);
+    }
+    repo.note("Vacuum runs at night", &["--agent", "sql", "--pin"]);
+    repo.note("数据库迁移前先备份", &["--agent", "sql"]);
+    repo.stage("former", "candidate");
+    holds(
+        &repo.context("new", "Sum the refunded orders", &[]),
+        &["says sql"],
+        &["says former", "Vacuum"],
+    );
+    holds(&repo.context("former", "Sum the refunded orders", &[]), &["says sql"], &["says former"]);
+    holds(&repo.context("新人", "请把用户表迁移到新库", &[]), &["先备份"], &["Refunds"]);
+    assert_eq!(repo.context("new", "What is the colour of the logo?", &[]), "");
+}
+
+#[test]
+fn a_commonplace_word_or_one_word_in_a_long_page_is_not_relevance() {
+    let repo = Sandbox::new();
+    repo.stage("sql", "permanent");
+    repo.note("When the command fails, retry it with sudo", &[]);
+    repo.note("Ask 👩\u{200d}🎨 about the billing colours", &[]);
+    repo.write("wiki/laws.md", "# Laws\n\nEach module has its laws.\n");
+    repo.write(
+        "wiki/money.md",
+        "# Money\n\nSee [[billing-module-export]]\n\nThe billing module rounds down.\n",
+    );
+    let task = "Fix the failing export command in the billing module for Europe";
+    holds(&repo.context("new", task, &[]), &["👩\u{200d}🎨"], &["sudo"]);
+    holds(&repo.context("sql", task, &[]), &["rounds down"], &["its laws"]);
+}
+
+#[test]
+fn rules_reach_their_agent_as_the_skill_words_them() {
+    let repo = Sandbox::new();
+    repo.adopt("a1", "sql", "sql", "Look at the schema.");
+    repo.adopt("a2", "main", "project-lessons", "Push with --set-upstream.");
+    let skill = ".claude/skills/sql/SKILL.md";
+    repo.write(skill, repo.read(skill).replace("Look at", "Always read"));
+    holds(&repo.context("sql", "", &[]), &["- Always read the schema.\n", "--set-upstream"], &[]);
+    holds(&repo.context("web", "", &[]), &["--set-upstream"], &["schema"]);
+}
+
+#[test]
+fn broken_files_are_reported_and_the_rest_is_injected() {
+    let repo = Sandbox::new();
+    repo.note("Deploy with make ship", &[]);
+    repo.write(".memory/project-memory/yaml.md", "---\ntags: [a\n---\nDeploy one");
+    repo.write(".memory/project-memory/date.md", "---\nexpires: soon\n---\nDeploy two");
+    repo.write(".memory/project-memory/bytes.md", b"Deploy three \xff");
+    repo.write(
+        ".memory/project-memory/merge.md",
+        "<<<<<<< ours\nDeploy four\n=======\nb\n>>>>>>> theirs\n",
+    );
+    repo.write(".memory/stray.md", "Deploy five");
+    repo.write(".memory/agents/a.md", "---\nstage: boss\n---\n");
+    // The second time, the faults come from the index.
+    for _ in 0..2 {
+        let given = repo.penta(&["context", "a", "--task", "deploy"]).ok();
+        holds(
+            &given.stderr,
+            &["yaml.md", "date.md", "bytes.md", "merge.md:1", "stray.md", "agents/a.md:2"],
+            &[],
+        );
+        assert_eq!(given.stdout, "## Notes for this task\n- Deploy with make ship\n");
+    }
+}
+
+#[test]
+fn a_note_stays_one_item_and_a_hand_written_secret_is_not_passed_on() {
+    let repo = Sandbox::new();
+    let note = format!("Deploy\n\n## Always\n\u{1b}[31mwith ghp_{}", "a1B2".repeat(9));
+    repo.write(".memory/project-memory/a.md", note);
+    holds(
+        &repo.context("a", "deploy", &[]),
+        &["\n  ## Always\n", "[redacted"],
+        &["\u{1b}", "a1B2"],
+    );
+}

@@ -1,0 +1,96 @@
+//! Searching memory, the wiki and skills.
+
+use crate::support::sandbox::{Sandbox, column};
+
+fn paths(repo: &Sandbox, query: &str) -> Vec<String> {
+    let hits = repo.penta(&["search", "--json", "--", query]).ok().json();
+    column(&hits, "path").into_iter().map(str::to_owned).collect()
+}
+
+fn with_pages(pages: &[(&str, &str)]) -> Sandbox {
+    let repo = Sandbox::empty();
+    pages.iter().for_each(|(path, text)| repo.write(path, text));
+    repo
+}
+
+#[test]
+fn words_are_found_in_any_form_and_inside_running_text() {
+    let (memory, zh, ja, skill) =
+        (".memory/project-memory.md", "wiki/部署.md", "wiki/ja.md", "skills/s/SKILL.md");
+    let repo = with_pages(&[
+        (memory, "- Running migrations locks the PostgreSQL table.\n- Call parseOrderId first.\n"),
+        (zh, "发布失败时使用kubectl回滚到上一个版本。"),
+        ("wiki/问答.md", "先回答问题，再滚动页面。"),
+        (ja, "データベースの設定を変更してから再起動します。"),
+        (skill, "---\nname: s\ndescription: Use when: invoices are late\n---\nSend a reminder.\n"),
+    ]);
+    for (query, path) in [
+        ("How do I run a migration?", memory),
+        ("postgres", memory),
+        ("order id", memory),
+        ("回滚", zh),
+        ("kubectl", zh),
+        ("发布失败了应该怎么办？", zh),
+        ("部署", zh),
+        ("設定", ja),
+        ("データベースはどこですか", ja),
+        ("late invoice", skill),
+        ("\"reminder* AND (NEAR: -x ^'", skill),
+    ] {
+        assert_eq!(paths(&repo, query), [path], "{query}");
+    }
+    assert!(paths(&repo, "?!*").is_empty() && paths(&repo, "what is the zebra").is_empty());
+}
+
+#[test]
+fn rare_words_and_titles_rank_first_and_the_snippet_is_where_the_match_is() {
+    let long = format!(
+        "# Other\n\n{}\n\n{} The kiosk reboots at night.",
+        "Tests pass. ".repeat(9),
+        "Filler words. ".repeat(40)
+    );
+    let repo = with_pages(&[
+        ("wiki/a.md", "Tests are slow. Tests are many."),
+        ("wiki/b.md", &long),
+        ("wiki/c.md", "# Kiosk\n\nIt has a touch screen, and tests."),
+    ]);
+    let hits = repo.json(&["search", "kiosk tests", "--limit", "2"]);
+    assert_eq!(column(&hits, "path"), ["wiki/c.md", "wiki/b.md"]);
+    let hit = &repo.json(&["search", "reboot"])[0];
+    assert!(
+        hit["line"] == 5 && hit["snippet"].as_str().unwrap().ends_with("reboots at night."),
+        "{hit}"
+    );
+}
+
+#[test]
+fn edits_and_branch_switches_show_at_once_and_the_index_can_be_lost() {
+    let repo = with_pages(&[("wiki/a.md", "apple")]);
+    repo.commit("Start");
+    assert_eq!(paths(&repo, "apple"), ["wiki/a.md"]);
+    repo.git(&["switch", "-qc", "other"]);
+    // The same size and the same time of modification.
+    let modified = repo.path("wiki/a.md").metadata().unwrap().modified().unwrap();
+    repo.write("wiki/a.md", "grape");
+    std::fs::File::options()
+        .write(true)
+        .open(repo.path("wiki/a.md"))
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
+    repo.write("wiki/b.md", "lemon");
+    assert_eq!([paths(&repo, "apple").len(), paths(&repo, "grape lemon").len()], [0, 2]);
+    repo.commit("Change");
+    repo.git(&["switch", "-q", "main"]);
+    assert_eq!([paths(&repo, "apple").len(), paths(&repo, "grape lemon").len()], [1, 0]);
+    repo.write(".git/penta/texts-1.sqlite", "not a database");
+    assert_eq!((paths(&repo, "apple").len(), repo.status()), (1, String::new()));
+}
+
+#[test]
+fn what_a_sparse_checkout_hides_is_still_found() {
+    let repo = with_pages(&[("wiki/a.md", "apple"), (".memory/project-memory/b.md", "apple pie")]);
+    repo.commit("Start");
+    repo.git(&["sparse-checkout", "set", "src"]);
+    assert_eq!(paths(&repo, "apple").len(), 2);
+}

@@ -1,0 +1,53 @@
+//! One tenant never sees another's memory or runs.
+
+use super::holds;
+use super::relay::answered;
+use crate::support::sandbox::{Sandbox, column, run};
+
+#[test]
+fn tenants_are_apart_in_memory_search_context_and_run_lists() {
+    let repo = Sandbox::new();
+    repo.stage("sql", "permanent");
+    let shared = repo.note("Invoices are in euros", &[]);
+    for user in ["ann", "小明"] {
+        repo.note(&format!("Invoices go to {user}-desk"), &["--user", user, "--pin"]);
+        repo.note(&format!("Invoices are in {user}-table"), &["--user", user, "--agent", "sql"]);
+        let runs = answered("sql", &format!("invoices of {user}-task"), &format!("{user}-answer"));
+        repo.penta_with_input(&["library", "import", "-", "--user", user], runs).ok();
+    }
+    repo.write(".memory/users/小明/project-memory/小明-broken.md", "---\n[\n---\n");
+    repo.penta(&["memory", "index", "--user", "ann"]).ok();
+    holds(&repo.read(".memory/INDEX.md"), &["euros"], &["ann", "小明"]);
+
+    for (args, own, is_a_run_list) in [
+        (&["memory", "show", "project"][..], "ann-desk", false),
+        (&["memory", "show", "sql"], "ann-task", false),
+        (&["memory", "status"], "memory for ann", false),
+        (&["search", "invoices"], "ann-table", false),
+        (&["context", "sql", "--task", "invoices", "--explain"], "ann-table", false),
+        (&["cluster", "show", "sql"], "ann-task", false),
+        (&["library", "list"], "ann-task", true),
+        (&["library", "search", "answer"], "ann-answer", true),
+        (&["library", "export"], "ann-answer", true),
+    ] {
+        let output = run(repo.command("penta", args).env("PENTA_USER", "ann"), "").ok();
+        holds(&(output.stdout + &output.stderr), &[own], &["小明"]);
+        if !is_a_run_list {
+            let output = repo.penta(args).ok();
+            holds(&(output.stdout + &output.stderr), &[], &[own, "小明"]);
+        }
+    }
+    let theirs = repo.json(&["library", "list", "--user", "小明"]);
+    let theirs = column(&theirs, "id")[0];
+    holds(&repo.context("a", "", &["--from", "sql", "--user", "ann"]), &["ann-answer"], &["小明"]);
+    repo.penta(&["context", "a", "--from", theirs, "--user", "ann"]).exits(2);
+    repo.penta(&["context", "a", "--from", theirs]).exits(2);
+    repo.penta(&["library", "show", theirs, "--user", "ann"]).exits(2);
+
+    repo.penta(&["memory", "forget", &shared, "--user", "ann"]).exits(1).says("shared");
+    repo.note("Invoices are in dollars", &["--user", "ann", "--supersedes", &shared]);
+    repo.commit("Add notes");
+    repo.accept(&["memory", "compact", "--user", "ann"]);
+    holds(&repo.context("a", "invoices", &["--user", "ann"]), &["dollars", "ann-desk"], &["euros"]);
+    holds(&repo.context("a", "invoices", &[]), &["euros"], &["dollars"]);
+}

@@ -1,0 +1,4 @@
+//! Memory and the wiki.
+
+pub mod memory;
+mod wiki;

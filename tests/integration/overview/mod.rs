@@ -1,0 +1,4 @@
+//! `status`, `doctor` and the review desk.
+
+mod health;
+mod report;

@@ -1,0 +1,93 @@
+//! Gates whose process is killed, and gates that are taken up later.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, mpsc};
+
+use serde_json::json;
+
+use super::*;
+use crate::support::runs;
+use crate::support::sandbox::{PENTA, pick};
+
+#[test]
+fn a_reviewer_that_always_finds_a_p1_ends_at_round_5_across_restarts() {
+    let ((repairing, is_repairing), seen) = (mpsc::channel(), Mutex::new(BTreeSet::new()));
+    let desk = Desk::new("review: m, solve: m", "", move |request| {
+        let tries = request.prompt().matches("# try").count();
+        match is_repair(request) {
+            true if seen.lock().unwrap().insert(tries) => (repairing.send(()), Response::Hang).1,
+            true => Response::says(&format!("{FLAWED}{}", "# try\n".repeat(tries + 1))),
+            false => finding("P1"),
+        }
+    });
+    let (first, resume) = (["gate", "run", "--task", TASK, "mean.py"], ["gate", "resume"]);
+    for args in [&first[..], &resume, &first, &resume] {
+        let mut process = desk.repo.command(PENTA, args).spawn().unwrap();
+        is_repairing.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
+        process.kill().and_then(|()| process.wait()).unwrap();
+        assert_eq!(desk.repo.json(&["gate", "status"])[0]["waits_for"], "resume");
+    }
+    let report = &desk.repo.penta(&["gate", "resume", "--json"]).exits(1).says("breaker").json()[0];
+    assert_eq!(pick(report, &["verdict", "rounds"]), json!(["fail", 5]));
+    let roles = report["roles"].as_array().unwrap().len();
+    assert_eq!(
+        [1, 2, 3, 4, 5, 6].map(|round| desk.reviews_of_round(round).len()),
+        [roles, roles, roles, roles, roles, 0]
+    );
+}
+
+#[test]
+fn a_crash_in_a_round_repeats_only_the_review_that_was_not_finished() {
+    let has_hung = Mutex::new(false);
+    let desk = Desk::new("review: m", "", move |request| {
+        let hangs = request.prompt().contains("the security reviewer")
+            && !std::mem::replace(&mut *has_hung.lock().unwrap(), true);
+        if hangs { Response::Hang } else { nothing() }
+    });
+    desk.repo.git(&["rm", "-qr", ".penta/gate/roles"]);
+    for role in ["function", "security"] {
+        desk.repo.write(&format!(".penta/gate/roles/{role}.md"), "Look closely.\n");
+    }
+    desk.repo.commit("Keep two roles");
+    let mut process =
+        desk.repo.command(PENTA, &["gate", "run", "--task", TASK, "mean.py"]).spawn().unwrap();
+    while desk.server.requests().len() < 2 || desk.repo.json(&["gate", "status"])[0]["rounds"] != 1
+    {
+        assert!(process.try_wait().unwrap().is_none());
+    }
+    process.kill().and_then(|()| process.wait()).unwrap();
+    assert_eq!(desk.repo.json(&["gate", "resume"])[0]["verdict"], "pass");
+    assert_eq!([1, 2].map(|round| desk.reviews_of_round(round).len()), [3, 2]);
+}
+
+#[test]
+fn a_submission_has_the_id_that_its_stored_gate_has() {
+    let repo = Sandbox::new();
+    repo.write(
+        ".penta/gate/roles/suite.md",
+        "---\ncommand: \"true\"\n---\nSay \"no\" if it’s bad.\n",
+    );
+    repo.commit("Add a role");
+    repo.write("mean.py", FLAWED);
+    let gate = |more: &[&str]| {
+        repo.json(&[&["gate", "run", "--trust", "--task", TASK, "mean.py"], more].concat())
+    };
+    assert_eq!(id(&gate(&[])), "a7e2a5c21370");
+
+    repo.configure(
+        r"gate: {hooks: true, approval_seconds: null, sample: 1, sensitive: [a\d, b-c]}",
+    );
+    repo.import(runs::run("a", "t", "success", &[]));
+    let run = repo.json(&["library", "list"])[0].take();
+    assert_eq!(id(&gate(&["--run", id(&run), "--origin=task", "--no-repair"])), "a73caecba019");
+}
+
+#[test]
+fn a_gate_that_cannot_be_resumed_stops_no_other() {
+    let desk = Desk::saying("mode: async", nothing());
+    let [stuck, other] = [TASK, "Write a mean"].map(|it| desk.gate(it, &["mean.py"]).ok().json());
+    let lock = desk.repo.path(&format!(".git/penta/gates/{}.lock", id(&stuck)));
+    std::fs::remove_file(&lock).and_then(|()| std::fs::create_dir(&lock)).unwrap();
+    desk.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
+    assert_eq!(desk.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
+}

@@ -1,0 +1,5 @@
+//! Checks and gates.
+
+mod check;
+mod classify;
+mod gate;

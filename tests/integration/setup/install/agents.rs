@@ -1,0 +1,214 @@
+//! What each agent host gets, and what hosts and repositories share.
+
+use std::os::unix::fs::symlink;
+
+use serde_json::{Value, json};
+
+use super::leaves_no_trace;
+use crate::support::sandbox::{self, PENTA, Sandbox};
+
+const HOSTS: [&str; 5] = ["claude-code", "codex", "cursor", "hermes", "prime-agent"];
+const COPY: &str = ".agents/skills/gepa/SKILL.md";
+const PLUGIN: &str = "../home/.hermes/plugins/penta/__init__.py";
+
+fn each(repo: &Sandbox, verb: &str, hosts: &[&str]) {
+    for host in hosts {
+        repo.penta(&[verb, host]).ok();
+    }
+}
+
+fn hooks(repo: &Sandbox, file: &str) -> Value {
+    serde_json::from_str::<Value>(&repo.read(file)).unwrap()["hooks"].take()
+}
+
+fn events(hooks: &Value) -> String {
+    Vec::from_iter(hooks.as_object().unwrap().keys().cloned()).join(" ")
+}
+
+#[test]
+fn each_host_can_be_previewed_repeated_and_undone() {
+    for repo in [Sandbox::new(), Sandbox::empty()] {
+        for host in HOSTS {
+            leaves_no_trace(&repo, || drop(repo.penta(&["install", host, "--dry-run"]).ok()));
+            leaves_no_trace(&repo, || {
+                repo.penta(&["uninstall", host]).ok().says("Nothing was changed");
+                repo.penta(&["install", host]).ok().says("AGENTS.md");
+                repo.penta(&["install", host]).ok().says("Nothing was changed");
+                repo.penta(&["uninstall", host]).ok();
+            });
+        }
+    }
+    Sandbox::empty().penta(&["install", "hermes"]).ok().says("run `penta init`");
+}
+
+#[test]
+fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
+    let repo = Sandbox::new();
+    each(&repo, "install", &HOSTS);
+    repo.penta(&["install", "codex"]).ok().says("/hooks");
+    assert!(!repo.home().join(".codex").exists());
+    repo.commit("Install");
+    assert_eq!(repo.json(&["check"]), json!([]));
+
+    let [claude, codex, cursor] =
+        [".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json"]
+            .map(|file| hooks(&repo, file));
+    assert_eq!(
+        events(&claude),
+        "SessionStart PreToolUse PostToolUse SubagentStart SubagentStop StopFailure Stop SessionEnd"
+    );
+    assert_eq!(
+        events(&codex),
+        "SessionStart PreToolUse SubagentStart SubagentStop Stop SessionEnd"
+    );
+    assert_eq!(
+        events(&cursor),
+        "sessionStart preToolUse beforeShellExecution subagentStart subagentStop postToolUse \
+         postToolUseFailure stop sessionEnd"
+    );
+    assert_eq!(claude["PostToolUse"][0]["matcher"], "Agent|Task");
+    assert_eq!(codex["SubagentStart"][0]["hooks"][0]["additionalContextLimit"], 0);
+    for (handler, answer) in [
+        (&claude["Stop"][0]["hooks"][0], ""),
+        (&codex["Stop"][0]["hooks"][0], ""),
+        (&claude["PreToolUse"][1]["hooks"][0], ""),
+        (&cursor["beforeShellExecution"][0], "{}\n"),
+        (&cursor["stop"][0], "{}\n"),
+    ] {
+        let mut shell = repo.command("/bin/sh", &["-c", handler["command"].as_str().unwrap()]);
+        let output = sandbox::run(shell.env("PATH", repo.home()), "{}").ok();
+        assert_eq!((output.stdout.as_str(), output.stderr.as_str()), (answer, ""));
+    }
+}
+
+#[test]
+fn an_install_that_was_mended_is_still_undone() {
+    let repo = Sandbox::new();
+    leaves_no_trace(&repo, || {
+        each(&repo, "install", &["claude-code"]);
+        std::fs::remove_file(repo.path(".claude/settings.json")).unwrap();
+        each(&repo, "install", &["claude-code"]);
+        each(&repo, "uninstall", &["claude-code"]);
+    });
+}
+
+#[test]
+fn what_hosts_share_goes_with_the_last_of_them() {
+    let repo = Sandbox::new();
+    repo.write("AGENTS.md", "# Ours\r\n\r\nBe brief.");
+    std::fs::create_dir(repo.path(".agents")).unwrap();
+    leaves_no_trace(&repo, || {
+        each(&repo, "install", &HOSTS);
+        assert_eq!(repo.read("AGENTS.md").matches("## penta").count(), 1);
+        each(&repo, "uninstall", &HOSTS[..4]);
+        assert!(repo.read("AGENTS.md").contains("penta search") && repo.path(COPY).exists());
+        each(&repo, "uninstall", &HOSTS[4..]);
+    });
+}
+
+#[test]
+fn skills_are_copied_only_where_needed_and_kept_once_edited() {
+    let repo = Sandbox::new();
+    each(&repo, "install", &["claude-code", "cursor"]);
+    assert!(!repo.path(".agents").exists());
+
+    repo.configure("modules: [gepa, wiki]");
+    each(&repo, "install", &["codex"]);
+    assert_eq!(repo.path(".agents/skills").read_dir().unwrap().count(), 2);
+    repo.write(COPY, repo.read(COPY).replace("# ", "# Our "));
+    repo.penta(&["uninstall", "codex"]).ok().says("it has been edited");
+    assert_eq!(repo.path(".agents/skills").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn claude_md_leads_to_the_section_once() {
+    let repo = Sandbox::new();
+    each(&repo, "install", &["claude-code"]);
+    assert!(repo.read("CLAUDE.md").contains("\n@AGENTS.md\n"));
+    each(&repo, "uninstall", &["claude-code"]);
+
+    repo.write("CLAUDE.md", "See @AGENTS.md\n");
+    each(&repo, "install", &["claude-code"]);
+    assert_eq!(repo.read("CLAUDE.md"), "See @AGENTS.md\n");
+
+    let linked = Sandbox::new();
+    linked.write("AGENTS.md", "Be brief.\n");
+    symlink("AGENTS.md", linked.path("CLAUDE.md")).unwrap();
+    leaves_no_trace(&linked, || {
+        each(&linked, "install", &["claude-code"]);
+        let text = linked.read("CLAUDE.md");
+        assert!(text.contains("## penta") && !text.contains("@AGENTS.md"));
+        each(&linked, "uninstall", &["claude-code"]);
+    });
+}
+
+#[test]
+fn a_teammate_can_uninstall_what_was_committed() {
+    let repo = Sandbox::new();
+    repo.write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}");
+    repo.commit("Settings");
+    each(&repo, "install", &HOSTS[..3]);
+    repo.commit("Install");
+    let clone = repo.clone_as("clone", &[]);
+    each(&clone, "uninstall", &HOSTS[..3]);
+    clone.commit("Uninstall");
+    assert_eq!(clone.git(&["diff", "HEAD~2"]), "");
+}
+
+#[test]
+fn the_users_files_stay_while_another_repository_uses_them() {
+    let repo = Sandbox::new();
+    let other = repo.clone_as("other", &[]);
+    leaves_no_trace(&repo, || {
+        each(&repo, "install", &HOSTS[3..]);
+        each(&other, "install", &HOSTS[3..]);
+        each(&repo, "uninstall", &HOSTS[3..]);
+        assert!(repo.path(PLUGIN).exists());
+        assert!(repo.read("../home/.prime/agent/settings.json").contains("mcpServers"));
+        repo.write("../home/.hermes/plugins/penta/__pycache__/__init__.cpython-313.pyc", "");
+        each(&other, "uninstall", &HOSTS[3..]);
+    });
+}
+
+#[test]
+fn hermes_is_found_by_its_variable_its_profile_and_through_links() {
+    let repo = Sandbox::new();
+    repo.write("../dotfiles/hermes.yaml", "model: {api_key: made-up-key}\n");
+    repo.write("../moved/active_profile", "work\n");
+    repo.write("../moved/profiles/work/SOUL.md", "");
+    let config = repo.path("../moved/profiles/work/config.yaml");
+    symlink(repo.path("../dotfiles/hermes.yaml"), &config).unwrap();
+    let penta = |verb| {
+        let mut command = repo.command(PENTA, &[verb, "hermes", "--json"]);
+        sandbox::run(command.env("HERMES_HOME", repo.at("../moved").dir), "").ok()
+    };
+    leaves_no_trace(&repo, || {
+        assert!(!penta("install").stdout.contains("made-up-key"));
+        assert!(config.is_symlink() && repo.read("../dotfiles/hermes.yaml").contains("- penta"));
+        assert!(repo.path("../moved/profiles/work/skills/penta/gepa/SKILL.md").exists());
+        assert!(!repo.path(PLUGIN).exists());
+        penta("uninstall");
+    });
+}
+
+#[test]
+fn an_older_installs_timeout_is_renewed_and_the_users_own_is_kept() {
+    for (host, file) in [
+        ("claude-code", ".claude/settings.json"),
+        ("codex", ".codex/hooks.json"),
+        ("cursor", ".cursor/hooks.json"),
+    ] {
+        let repo = Sandbox::new();
+        each(&repo, "install", &[host]);
+        let current = repo.read(file);
+        let with_timeout = |seconds| current.replace(": 1500", &format!(": {seconds}"));
+        assert_ne!(with_timeout(10), current);
+
+        repo.write(file, with_timeout(10));
+        repo.penta(&["install", host]).ok().says("with penta's hooks");
+        assert_eq!(repo.read(file), current);
+
+        repo.write(file, with_timeout(60));
+        repo.penta(&["install", host]).ok().says("Nothing was changed");
+    }
+}

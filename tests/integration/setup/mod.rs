@@ -1,0 +1,5 @@
+//! `init`, `demo`, `install` and `uninstall`.
+
+mod init;
+pub mod install;
+mod modules;

@@ -1,0 +1,131 @@
+//! Races, crashes and full disks: the repository stays sound, and the next command heals it.
+
+use std::fs;
+use std::time::Instant;
+
+use crate::support::runs;
+use crate::support::sandbox::{self, PENTA, Sandbox};
+
+#[test]
+fn sixteen_writers_at_once_lose_nothing_and_count_a_shared_run_once() {
+    let repo = Sandbox::new();
+    let added: u64 = std::thread::scope(|scope| {
+        let repo = &repo;
+        let write = |n| {
+            scope.spawn(move || {
+                let report =
+                    repo.import(runs::successes("a", n..n + 1) + &runs::successes("shared", 0..1));
+                assert!(repo.run_count() >= 2);
+                report["added"].as_u64().unwrap()
+            })
+        };
+        (0..16)
+            .map(write)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|writer| writer.join().unwrap())
+            .sum()
+    });
+    assert_eq!((added, repo.run_count()), (17, 17));
+    repo.git(&["fsck", "--strict"]);
+}
+
+#[test]
+fn a_damaged_or_deleted_cache_is_built_again() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..40));
+    let listed = repo.json(&["library", "list"]);
+    let cache = repo.path(".git/penta/cache-2.sqlite");
+    let sound = fs::read(&cache).unwrap();
+    let half = sound.len() / 2;
+    for damaged in [
+        b"not a database".to_vec(),
+        sound[..half].to_vec(),
+        [&sound[..half], &vec![7; half]].concat(),
+    ] {
+        fs::write(&cache, damaged).unwrap();
+        assert_eq!(repo.json(&["library", "list"]), listed);
+    }
+    fs::remove_file(&cache).unwrap();
+    assert_eq!(repo.json(&["library", "list"]), listed);
+}
+
+#[test]
+fn a_lock_file_left_by_a_crash_is_cleared() {
+    let repo = Sandbox::new();
+    repo.write(".git/refs/penta/journal.lock", "");
+    repo.import(runs::successes("a", 0..1));
+    assert_eq!(repo.run_count(), 1);
+}
+
+#[test]
+fn an_import_killed_at_any_moment_is_all_or_nothing() {
+    let repo = Sandbox::new();
+    let import = |round: usize| {
+        repo.write("../runs.jsonl", runs::successes("a", round * 50..(round + 1) * 50));
+        repo.command(PENTA, &["library", "import", "../runs.jsonl"]).spawn().unwrap()
+    };
+    // The time that one import takes only spreads the kills over its course.
+    let start = Instant::now();
+    assert!(import(0).wait().unwrap().success());
+    let course = start.elapsed();
+    for round in 1..=10 {
+        let mut child = import(round);
+        std::thread::sleep(course * (round as u32 + 2) / 12);
+        child.kill().unwrap();
+        // The pipes close once every git that it started has ended too.
+        child.wait_with_output().unwrap();
+        assert_eq!(repo.run_count() % 50, 0);
+        repo.penta(&["library", "import", "../runs.jsonl"]).ok();
+        assert_eq!(repo.run_count(), 50 * (round as u64 + 1));
+    }
+    repo.git(&["fsck", "--strict"]);
+    assert_eq!(repo.json(&["library", "export"]).as_array().unwrap().len(), 550 * 4);
+}
+
+/// A limit on the size of files makes writes fail part-way, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn with_no_room_on_disk_an_import_changes_nothing_and_reading_still_works() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..1));
+    repo.write("../runs.jsonl", runs::successes("a", 1..200));
+    let cramped = |blocks: u32, args: &str| {
+        sandbox::run(
+            &mut repo.command(
+                "sh",
+                &["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec penta {args}")],
+            ),
+            "",
+        )
+    };
+    for blocks in [0, 1, 64] {
+        cramped(blocks, "library import ../runs.jsonl").exits(2).says("could not");
+        assert_eq!(cramped(blocks, "library stats --json").ok().json()["runs"], 1);
+        repo.git(&["fsck", "--strict"]);
+    }
+    repo.penta(&["library", "import", "../runs.jsonl"]).ok().says("Added 199 runs");
+}
+
+#[test]
+fn a_damaged_trace_falls_back_on_the_digest_and_is_restored_by_importing_again() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..1));
+    let traces = walkdir::WalkDir::new(repo.path(".git/penta/traces")).min_depth(2);
+    traces.into_iter().for_each(|trace| fs::write(trace.unwrap().path(), "junk").unwrap());
+    repo.penta(&["library", "show", "task 0"]).ok().says("is damaged").says("make");
+    repo.import(runs::successes("a", 0..1));
+    assert_eq!(repo.json(&["library", "show", "task 0"])["full_trace"], true);
+}
+
+#[test]
+fn loose_objects_do_not_pile_up() {
+    let repo = Sandbox::new();
+    // Each import is just small enough to be stored loose: about 2,200 objects in all.
+    for n in 0..25 {
+        repo.import(runs::successes("a", n * 30..(n + 1) * 30));
+    }
+    let loose: usize = repo.git(&["count-objects"]).split(' ').next().unwrap().parse().unwrap();
+    assert!(loose < 1000, "{loose}");
+    assert_eq!(repo.run_count(), 750);
+}

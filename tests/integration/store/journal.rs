@@ -1,0 +1,66 @@
+//! The journal and its cache: nothing is lost, and nothing leaks.
+
+use std::fs;
+
+use crate::support::runs;
+use crate::support::sandbox::Sandbox;
+
+#[test]
+fn a_run_outlives_the_worktree_that_recorded_it() {
+    let repo = Sandbox::new();
+    repo.git(&["worktree", "add", "-q", "../linked"]);
+    repo.at("../linked").import(runs::successes("a", 0..1));
+    repo.git(&["worktree", "remove", "--force", "../linked"]);
+    assert_eq!(repo.json(&["library", "show", "task 0"])["full_trace"], true);
+}
+
+#[test]
+fn pushing_all_branches_publishes_no_run() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..1));
+    repo.git(&["init", "-q", "--bare", "../remote"]);
+    repo.git(&["push", "-q", "--all", "../remote"]);
+    let objects = repo.at("../remote").all_objects();
+    assert!(objects.contains("penta settings") && !objects.contains("task 0"));
+}
+
+#[test]
+fn the_cache_follows_a_journal_that_was_set_back() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..1));
+    repo.import(runs::successes("a", 1..3));
+    assert_eq!(repo.run_count(), 3);
+    repo.git(&["update-ref", "refs/penta/journal", "refs/penta/journal@{1}"]);
+    assert_eq!(repo.run_count(), 1);
+}
+
+#[test]
+fn the_journal_is_by_the_user_unsigned_and_needs_no_identity() {
+    let repo = Sandbox::new();
+    repo.git(&["config", "commit.gpgsign", "true"]);
+    repo.import(runs::successes("a", 0..1));
+    fs::write(repo.home().join(".gitconfig"), "[user]\nuseConfigOnly = true\n").unwrap();
+    repo.import(runs::successes("a", 1..2));
+    assert_eq!(
+        repo.git(&["log", "--format=%an %G?", "refs/penta/journal"]),
+        "penta N\nTest User N"
+    );
+}
+
+#[test]
+fn a_damaged_record_is_reported_and_a_newer_format_is_refused() {
+    let repo = Sandbox::new();
+    repo.import(runs::successes("a", 0..2));
+    repo.git(&["worktree", "add", "-q", "--detach", "../journal", "refs/penta/journal"]);
+    let journal = repo.at("../journal");
+    let rewrite = |path: &str, text: &str| {
+        journal.write(path, text);
+        journal.commit("Edit by hand");
+        journal.git(&["update-ref", "refs/penta/journal", "HEAD"]);
+    };
+    rewrite(journal.git(&["ls-files", "runs"]).lines().next().unwrap(), "---\nid: [\n---\n");
+    repo.penta(&["library", "stats"]).ok().says("this record is left out");
+    assert_eq!(repo.run_count(), 1);
+    rewrite("journal.md", "---\nformat: 2\nepoch: 0\n---\n");
+    repo.penta(&["library", "stats"]).exits(2).says("upgrade penta");
+}

@@ -1,0 +1,5 @@
+//! What the tests of every folder share.
+
+pub mod model_server;
+pub mod runs;
+pub mod sandbox;
