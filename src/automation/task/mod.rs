@@ -4,6 +4,7 @@
 //! through the task's [`claim`] on their way there.
 
 mod add;
+mod case_draft;
 mod change;
 mod claim;
 mod consent;
@@ -25,6 +26,7 @@ mod verify;
 mod work;
 
 pub use add::{NewTask, add};
+pub use case_draft::case_draft;
 pub use change::{cancel, change, retry};
 pub use consent::{choose_kernel, is_kernel_chosen};
 pub use grants::grants;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 
+use crate::automation::task;
 use crate::base::process::CommandLine;
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
@@ -81,7 +82,11 @@ impl Args {
             timeout_seconds: self.timeout,
             ..CaseFile::default()
         };
-        let source = self.run.map(Source::Run).or(self.task.map(Source::Task));
+        let source = match (self.run, self.task) {
+            (Some(run), _) => Some(Source::Run(run)),
+            (None, Some(id)) => Some(Source::Task(Box::new(task::case_draft(&project, &id)?))),
+            (None, None) => None,
+        };
         door.show(
             &eval::add(project, NewCase { source, name: self.name, task, file })?,
             |page, added| {

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::archive;
-use crate::automation::task;
 use crate::base::document::{self, Document};
 use crate::base::git::Oid;
 use crate::base::{Error, Result, text};
@@ -22,7 +21,8 @@ pub struct NewCase {
 
 pub enum Source {
     Run(String),
-    Task(String),
+    /// What a task of the queue says about the case.
+    Task(Box<CaseDraft>),
 }
 
 #[derive(Debug, Serialize)]
@@ -33,21 +33,21 @@ pub struct Added {
     pub trusted: bool,
 }
 
-/// What a source knows.
+/// The parts of a new case that its run or task supplies.
 #[derive(Default)]
-struct Known {
-    task: Option<String>,
-    file: CaseFile,
-    start: Option<Oid>,
-    is_check_trusted: bool,
-    is_kernel_chosen: bool,
+pub struct CaseDraft {
+    pub task: Option<String>,
+    pub file: CaseFile,
+    pub start: Option<Oid>,
+    pub is_check_trusted: bool,
+    pub is_kernel_chosen: bool,
 }
 
-pub fn add(project: &Project, new: NewCase) -> Result<Added> {
-    let known = match &new.source {
-        Some(Source::Run(id)) => of_run(project, id, &new)?,
-        Some(Source::Task(id)) => of_task(project, id)?,
-        None => Known::default(),
+pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
+    let known = match new.source.take() {
+        Some(Source::Run(id)) => of_run(project, &id, &new)?,
+        Some(Source::Task(draft)) => *draft,
+        None => CaseDraft::default(),
     };
     let task = new.task.or(known.task).unwrap_or_default();
     if !project.redactor().secrets(&task).is_empty() {
@@ -96,7 +96,7 @@ pub fn add(project: &Project, new: NewCase) -> Result<Added> {
     Ok(Added { name, path: case.path, start: file.start, trusted })
 }
 
-fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<Known> {
+fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<CaseDraft> {
     let shown = archive::show(project, id)?;
     let (run, repo) = (shown.row.record, &project.repo);
     if !shown.full_trace && new.task.is_none() {
@@ -119,28 +119,7 @@ fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<Known> {
         source: Some(format!("run {}", run.id)),
         ..CaseFile::default()
     };
-    Ok(Known { task, file, start, ..Known::default() })
-}
-
-fn of_task(project: &Project, id: &str) -> Result<Known> {
-    let task = task::find(project, id)?;
-    let is_kernel_chosen = task::is_kernel_chosen(project, &task)?;
-    let (terms, repo) = (task.opening.terms, &project.repo);
-    let is_check_trusted = terms.grant().map(|it| it.is_given(project)).transpose()? == Some(true);
-    let start = match (&task.result, repo.resolve("HEAD")?) {
-        (Some(result), _) => Some(result.start),
-        (None, Some(head)) => repo.last_before(head, task.added)?,
-        (None, None) => None,
-    };
-    let file = CaseFile {
-        agent: task.result.map(|result| result.agent).or(terms.agent),
-        kernel: terms.kernel,
-        check: terms.check,
-        timeout_seconds: terms.timeout_seconds,
-        source: Some(format!("task {}", task.id)),
-        ..CaseFile::default()
-    };
-    Ok(Known { task: Some(task.text), file, start, is_check_trusted, is_kernel_chosen })
+    Ok(CaseDraft { task, file, start, ..CaseDraft::default() })
 }
 
 /// Always a commit's id, since a branch moves on to where the problem is fixed.

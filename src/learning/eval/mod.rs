@@ -11,7 +11,7 @@ mod report;
 mod run;
 mod score;
 
-pub use add::{NewCase, Source, add};
+pub use add::{CaseDraft, NewCase, Source, add};
 pub use bench::{Bench, Ready};
 pub use kept::last;
 pub use list::{grants, list};
