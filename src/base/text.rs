@@ -3,6 +3,21 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// Turns bytes that a person or a program saved into text, for reading and not for writing back.
+///
+/// The bytes are UTF-8, unless a byte order mark says that they are UTF-16. The mark is dropped,
+/// and invalid bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(bytes);
+    text
+}
+
+/// Returns a text without its leading byte order mark. Only a file that is kept byte for byte, so
+/// that it can be edited, still has the mark; [`decode`] drops it.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// Whether a character is unseen, or changes the direction of the text around it.
 pub fn is_invisible(c: char) -> bool {
     matches!(c,
