@@ -86,7 +86,7 @@ fn no_files_import_each_other_in_a_circle() {
     for (file, imported) in graph.iter_mut().filter(|(file, _)| file.ends_with("mod.rs")) {
         imported.retain(|other| !other.starts_with(file.parent().unwrap()));
     }
-    assert_no_circle(graph);
+    assert_no_circle(&graph);
 }
 
 #[test]
@@ -100,23 +100,21 @@ fn no_modules_of_a_folder_import_each_other_in_a_circle() {
             graph.entry(from.clone()).or_default().extend(others);
         }
     }
-    assert_no_circle(graph);
+    assert_no_circle(&graph);
 }
 
-/// Removes what imports nothing or is imported by nothing, until only circles are left.
 #[track_caller]
-fn assert_no_circle(mut graph: BTreeMap<PathBuf, BTreeSet<PathBuf>>) {
-    loop {
-        let count = graph.len();
-        let imported: BTreeSet<_> = graph.values().flatten().cloned().collect();
-        graph.retain(|file, others| imported.contains(file) && !others.is_empty());
-        let left: BTreeSet<_> = graph.keys().cloned().collect();
-        graph.values_mut().for_each(|others| others.retain(|other| left.contains(other)));
-        if graph.len() == count {
-            break;
+fn assert_no_circle(graph: &BTreeMap<PathBuf, BTreeSet<PathBuf>>) {
+    let leads_back = |start: &PathBuf| {
+        let mut seen = BTreeSet::new();
+        let mut next = vec![start];
+        while let Some(file) = next.pop() {
+            next.extend(graph.get(file).into_iter().flatten().filter(|other| seen.insert(*other)));
         }
-    }
-    assert!(graph.is_empty(), "these import each other: {graph:#?}");
+        seen.contains(start)
+    };
+    let in_circles: Vec<_> = graph.keys().filter(|file| leads_back(file)).collect();
+    assert!(in_circles.is_empty(), "each of these imports itself through others: {in_circles:#?}");
 }
 
 #[test]
