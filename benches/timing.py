@@ -50,16 +50,18 @@ class Repository:
         self.run("git", "add", "--all")
         self.run("git", "commit", "--quiet", "--no-verify", "--message=Set up")
 
-    def run(
-        self, *command: str | Path, findings: bool = False, stdin: str = ""
-    ) -> Measured:
-        """Run a command that has to succeed. With `findings`, exit code 1 is fine."""
-        environment = {
+    def environment(self) -> dict[str, str]:
+        return {
             "PATH": os.environ.get("PATH", os.defpath),
             "HOME": str(self.home),
             "TMPDIR": str(self.home),
             "GIT_CONFIG_NOSYSTEM": "1",
         }
+
+    def run(
+        self, *command: str | Path, findings: bool = False, stdin: str = ""
+    ) -> Measured:
+        """Run a command that has to succeed. With `findings`, exit code 1 is fine."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(stdin.encode())
             given.seek(0)
@@ -67,7 +69,7 @@ class Repository:
             with subprocess.Popen(
                 command,
                 cwd=self.root,
-                env=environment,
+                env=self.environment(),
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=errors,

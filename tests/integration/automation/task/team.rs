@@ -157,19 +157,11 @@ fn an_old_claim_goes_once_its_task_is_over_and_the_journal_there_has_its_steps()
     work(&bob, &[]).ok().says("Did 1 of 1 task");
 }
 
-#[test]
-fn killed_workers_deliver_a_few_tasks_once_each() {
-    deliver_under_fire(12);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn killed_workers_deliver_200_tasks_once_each() {
-    deliver_under_fire(200);
-}
-
 /// Four workers in two clones. One of them is killed about once for every two tasks that start.
-fn deliver_under_fire(count: usize) {
+/// `benches/workers.py` does the same with hundreds of tasks.
+#[test]
+fn killed_workers_deliver_each_task_once() {
+    let count = 12;
     let [ann, bob, remote] = team("tasks: {lease_seconds: 20}");
     let task = |n| add(&ann, &format!("Task {n}"), &format!("echo {n} > {n}.txt"), &[]);
     let ids: Vec<_> = (0..count).map(task).collect();
