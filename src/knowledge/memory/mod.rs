@@ -6,18 +6,18 @@
 mod add;
 mod agent_file;
 mod compact;
-mod fate;
 mod forget;
 mod note;
+mod note_status;
 mod overview;
 mod scope;
 
 pub use add::{Addition, Draft, MAX_NOTE, add};
 pub use agent_file::{AgentFile, Evidence, Override, Stage};
 pub use compact::{compact, plan_compaction};
-pub use fate::{Fate, Fates, missing_file};
 pub use forget::forget;
 pub use note::{About, Note};
+pub use note_status::{Fate, Fates, missing_file};
 pub use overview::{IndexState, Judged, index, show, status};
 pub use scope::{Scope, agent_named, whose};
 
