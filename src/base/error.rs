@@ -1,4 +1,5 @@
-//! The one error type: where it happened, what went wrong, and what to do next.
+//! Defines penta's one error type, which says where something went wrong, what it was, and what to
+//! do next.
 
 use std::fmt::{self, Display};
 
@@ -6,21 +7,23 @@ use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A file, and a line in it when one is known.
+/// A file, and a line in that file when the line is known.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     pub path: String,
     pub line: Option<usize>,
 }
 
-/// Something that a person has to read: a fault, a refusal or a warning.
+/// A message that a person has to read: a failure, a refusal or a warning.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     #[serde(flatten)]
     pub place: Option<Place>,
     pub message: String,
+    /// The next step that the reader should take.
     pub hint: Option<String>,
-    /// The command ran and the answer is no, as opposed to being unable to run.
+    /// Whether the command ran and its answer is no, which exits with 1. Any other error means that
+    /// the command could not run, and exits with 2.
     #[serde(skip)]
     pub refusal: bool,
 }
@@ -30,6 +33,7 @@ impl Error {
         Self { place: None, message: message.to_string(), hint: None, refusal: false }
     }
 
+    /// Makes the error for a command that ran and whose answer is no.
     pub fn refusal(message: impl Display) -> Self {
         Self { refusal: true, ..Self::new(message) }
     }
@@ -38,15 +42,17 @@ impl Error {
         Self { hint: Some(hint.to_string()), ..self }
     }
 
+    /// Places the error on a line of a file.
     pub fn at(self, path: impl Display, line: usize) -> Self {
         Self { place: Some(Place { path: path.to_string(), line: Some(line) }), ..self }
     }
 
+    /// Places the error in a file as a whole, with no line.
     pub fn in_file(self, path: impl Display) -> Self {
         Self { place: Some(Place { path: path.to_string(), line: None }), ..self }
     }
 
-    /// Empty if it is about no file.
+    /// Returns the path of the file that the error is about, or an empty string if there is none.
     pub fn path(&self) -> &str {
         self.place.as_ref().map_or("", |place| &place.path)
     }
@@ -67,9 +73,10 @@ impl Display for Error {
     }
 }
 
-/// Turns another library's error into ours, saying what was being attempted.
+/// Turns another library's error into penta's [`Error`], and says what was being attempted.
 pub trait Context<T> {
-    /// `action` completes the sentence "could not ...".
+    /// Wraps an error in the message "could not ACTION: CAUSE", with a hint if the disk is full or
+    /// permission is denied.
     fn could_not(self, action: impl Display) -> Result<T>;
 }
 
@@ -88,7 +95,8 @@ impl<T, E: std::error::Error + 'static> Context<T> for Result<T, E> {
     }
 }
 
-/// The one item whose id is `wanted` or starts with it.
+/// Finds the one item whose id is `wanted` or starts with `wanted`. If there is no such item, the
+/// error names the kind of item with `noun` and suggests running `list_command`.
 pub fn by_prefix<T>(
     items: impl IntoIterator<Item = T>,
     id: impl Fn(&T) -> &str,

@@ -3,6 +3,7 @@
 //!
 //! Start with [`trace`], which defines a run, and [`error`], which every other folder returns.
 
+pub mod diagnostic;
 pub mod document;
 pub mod dry_run;
 pub mod error;
@@ -19,4 +20,5 @@ pub mod stats;
 pub mod text;
 pub mod trace;
 
+pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Context, Error, Result};

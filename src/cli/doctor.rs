@@ -1,9 +1,12 @@
-//! `penta doctor`.
+//! Implements `penta doctor`.
 
-use crate::base::{Result, text};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::base::{Error, Result, Severity, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::overview::doctor::{Level, Report, examine};
+use crate::overview::doctor::{Report, examine};
 use crate::store::hook_log;
 
 /// Find out why hooks do not fire, or an agent is not promoted
@@ -31,30 +34,64 @@ impl Args {
             hook_log::clear_faults(&project.repo);
         }
         let report = examine(project, bad_settings)?;
-        door.show(&report, render)?;
-        Ok(Exit::no_if(report.count(Level::Broken) > 0))
+        door.show(&to_json(&report), |page, _| render(page, &report))?;
+        Ok(Exit::no_if(report.count(Severity::Error) > 0))
+    }
+}
+
+/// One finding in the output of `penta doctor --json`, which calls a diagnostic's severity `level`
+/// and its rule `check`.
+#[derive(Serialize)]
+struct Row<'a> {
+    level: &'static str,
+    subject: &'a str,
+    check: &'static str,
+    #[serde(flatten)]
+    detail: Error,
+}
+
+fn to_json(report: &Report) -> Value {
+    let mut findings = Vec::new();
+    for section in &report.sections {
+        findings.extend(section.diagnostics.iter().map(|diagnostic| Row {
+            level: level(diagnostic.severity),
+            subject: &section.subject,
+            check: diagnostic.rule,
+            detail: diagnostic.detail(),
+        }));
+    }
+    json!({"findings": findings, "hosts": report.hosts, "faults": report.faults})
+}
+
+/// Returns the word that `penta doctor` prints for a severity, in its text and in its JSON.
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Fine => "fine",
+        Severity::Note => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "broken",
     }
 }
 
 fn render(page: &mut Page, report: &Report) {
-    for findings in report.findings.chunk_by(|a, b| a.subject == b.subject) {
-        page.styled(BOLD, &findings[0].subject);
-        for finding in findings {
-            let style = match finding.level {
-                Level::Fine => GREEN,
-                Level::Note => DIM,
-                Level::Warning => YELLOW,
-                Level::Broken => RED,
+    for section in &report.sections {
+        page.styled(BOLD, &section.subject);
+        for diagnostic in &section.diagnostics {
+            let style = match diagnostic.severity {
+                Severity::Fine => GREEN,
+                Severity::Note => DIM,
+                Severity::Warning => YELLOW,
+                Severity::Error => RED,
             };
-            page.span(style, format_args!("  {:<8}", page::word(finding.level)));
-            page.line(page::brief(&finding.detail.to_string(), 600));
-            if let Some(hint) = &finding.detail.hint {
+            page.span(style, format_args!("  {:<8}", level(diagnostic.severity)));
+            page.line(page::brief(&diagnostic.detail().to_string(), 600));
+            if let Some(hint) = &diagnostic.hint {
                 page.span(CYAN, "          next: ").line(hint);
             }
         }
     }
-    let warnings = text::count(report.count(Level::Warning), "warning");
-    page.blank().line(match report.count(Level::Broken) {
+    let warnings = text::count(report.count(Severity::Warning), "warning");
+    page.blank().line(match report.count(Severity::Error) {
         0 => format!("Nothing is broken; {warnings}."),
         broken => format!("{} broken; {warnings}.", text::number(broken)),
     });

@@ -1,4 +1,4 @@
-//! Regression cases: a task, and a way to tell how well it was done.
+//! Reads regression cases. A case is a task, with a command that tells how well the task was done.
 
 use std::num::NonZeroU32;
 
@@ -20,30 +20,34 @@ pub const FOLDER: &str = ".penta/evals";
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CaseFile {
-    /// Whose context the kernel gets.
+    /// The agent whose context the kernel gets.
     pub agent: Option<AgentId>,
     pub kernel: Option<String>,
-    /// The commit whose code the kernel gets. HEAD, when absent.
+    /// The commit whose code the kernel gets. The default is HEAD.
     pub start: Option<String>,
-    /// Runs in the worktree after the kernel, with the answer on stdin.
+    /// The command that judges the work. It runs in the worktree after the kernel, with the answer
+    /// on stdin.
     pub check: Option<CommandLine>,
-    /// Today's files, copied into the worktree after the kernel and before the check.
+    /// Files whose current versions are copied into the worktree after the kernel and before the
+    /// check.
     pub check_files: Option<Vec<String>>,
-    /// The check prints a score from 0 to 1, and feedback.
+    /// Whether the check prints a score from 0 to 1, and feedback.
     pub scored: Option<bool>,
-    /// Prints a score from 0 to 1 and feedback, in place of the kernel and the check.
+    /// A command that runs in place of the kernel and the check, and prints a score from 0 to 1 and
+    /// feedback.
     pub evaluator: Option<CommandLine>,
-    /// The mean score below which the case fails. For a check that is not scored, 1 when absent.
+    /// The mean score below which the case fails. The default is 1 for a check that is not scored.
     #[schemars(range(min = 0, max = 1))]
     pub min_score: Option<f64>,
-    /// For the kernel, and again for the check.
+    /// The time limit for the kernel, and again for the check.
     pub timeout_seconds: Option<NonZeroU32>,
-    /// The run or task that it was made from.
+    /// The run or task that the case was made from.
     pub source: Option<String>,
-    /// Anything, such as the expected answer. The check or evaluator gets it as JSON.
+    /// Any data, such as the expected answer. The check or evaluator gets it as JSON.
     pub data: Option<Value>,
 }
 
+/// A regression case whose file has been read and validated.
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: String,
@@ -53,12 +57,13 @@ pub struct Case {
     pub file: CaseFile,
 }
 
-/// A case's file, which may be broken.
+/// The name of a case's file, with the case or the reason why the file is invalid.
 pub struct Found {
     pub name: String,
     pub case: Result<Case>,
 }
 
+/// The command that judges a regression case, and how its result is read.
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "judge", content = "command", rename_all = "snake_case")]
 pub enum Judge {
@@ -73,6 +78,8 @@ impl Judge {
         command
     }
 
+    /// Returns the permission that a person must give with `penta trust` before a case's command
+    /// runs.
     pub fn grant(&self) -> Grant {
         Grant { purpose: "judge cases with", target: self.command().to_string() }
     }
@@ -128,7 +135,8 @@ impl Case {
         })
     }
 
-    /// Makes the grant that records a person's choice of a built-in kernel for this case as it is.
+    /// Returns the permission that records a person's choice of a built-in kernel for this case.
+    /// The permission lapses when the case's task or start commit changes.
     pub fn kernel_choice(&self, project: &Project) -> Option<Grant> {
         let content = [self.task.as_str(), self.file.start.as_deref().unwrap_or_default()];
         let subject = format!("the case {}", self.name);
@@ -148,13 +156,13 @@ impl Case {
     }
 }
 
-/// The name of the case at a path, if that is a case's.
+/// Returns the name of the case at a path, or `None` if the path is not a case's file.
 pub fn name_of(path: &str) -> Option<&str> {
     let name = path.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".md")?;
     (!name.rsplit('/').next()?.eq_ignore_ascii_case("README")).then_some(name)
 }
 
-/// The cases in the work tree, by name.
+/// Lists the cases in the work tree, including the invalid ones.
 pub fn all(project: &Project) -> Result<Vec<Found>> {
     let files = project.files()?;
     let found = |path: &String| {

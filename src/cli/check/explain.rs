@@ -1,4 +1,4 @@
-//! `penta check --explain`, which needs no repository.
+//! Implements `penta check --explain`, which needs no repository.
 
 use serde::Serialize;
 
@@ -30,6 +30,7 @@ impl From<&Rule> for Explained {
     }
 }
 
+/// Prints every rule's name and summary.
 pub fn all(door: &Door) -> Result<Exit> {
     door.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
         let rows = rules.iter().map(|rule| [rule.name.to_owned(), rule.summary.to_owned()]);
@@ -38,6 +39,7 @@ pub fn all(door: &Door) -> Result<Exit> {
     })
 }
 
+/// Prints one rule's explanation and examples.
 pub fn one(door: &Door, name: &str) -> Result<Exit> {
     door.show(&Explained::from(Rule::named(name)?), |page, rule| {
         page.styled(BOLD, format_args!("{}: {}", rule.name, rule.summary));

@@ -1,16 +1,18 @@
-//! `penta check`.
+//! Implements `penta check`. The other files here each print its findings in one format, except
+//! [`explain`], which documents the rules.
 
 mod explain;
 mod github;
+mod json;
 mod sarif;
 mod terminal;
 
 use std::path::{Component, Path, PathBuf};
 
 use crate::base::git::Repo;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Severity};
 use crate::cli::{Door, Exit};
-use crate::quality::check::{self, Change, SchemaKind, Scope, Severity};
+use crate::quality::check::{self, Change, SchemaKind, Scope};
 
 /// Validate settings, agents, memory, the wiki, skills and instruction files
 ///
@@ -65,7 +67,8 @@ impl Args {
             (Some(Some(rule)), _) => explain::one(door, rule),
             (Some(None), _) => explain::all(door),
             (None, Some(kind)) => {
-                door.print_data(&format!("{:#}\n", kind.schema())).map(|()| Exit::Fine)
+                door.print_data(&format!("{:#}\n", kind.schema()))?;
+                Ok(Exit::Fine)
             }
             (None, None) => self.check(door),
         }
@@ -73,23 +76,27 @@ impl Args {
 
     fn check(&self, door: &Door) -> Result<Exit> {
         if door.json && self.format != Format::Text {
-            return Err(Error::new("--json and --format each choose the output").hint("drop one"));
+            return Err(Error::new("--json and --format each choose the output")
+                .hint("give only one of them"));
         }
         let project = door.unconfigured_project()?;
         let scope = self.scope(&project.repo)?;
         let checked =
             if self.fix { check::fix(project, &scope) } else { check::check(project, &scope) }?;
         match self.format {
-            // A hook with nothing to say stays silent.
-            Format::Text if self.staged && checked.findings.is_empty() => {
-                door.show(&checked.findings, |_, _| {}).map(drop)
-            }
             Format::Text => {
-                door.show(&checked.findings, |page, _| terminal::render(page, &checked)).map(drop)
+                // A pre-commit hook that finds nothing stays silent.
+                let is_silent = self.staged && checked.findings.is_empty();
+                let rows: Vec<_> = checked.findings.iter().map(json::row).collect();
+                door.show(&rows, |page, _| {
+                    if !is_silent {
+                        terminal::render(page, &checked);
+                    }
+                })?;
             }
-            Format::Github => door.print_data(&github::render(&checked)),
-            Format::Sarif => door.print_data(&format!("{:#}\n", sarif::log(&checked.findings))),
-        }?;
+            Format::Github => door.print_data(&github::render(&checked))?,
+            Format::Sarif => door.print_data(&format!("{:#}\n", sarif::log(&checked.findings)))?,
+        }
         door.print_aside(&mut terminal::fixed(&checked));
         Ok(Exit::no_if(checked.count(Severity::Error) > 0))
     }
@@ -105,8 +112,9 @@ impl Args {
     }
 }
 
-/// A typed path from the repository's root. It may be a symlink to elsewhere, or be only in the
-/// index, so the disk is asked about no more of it than need be.
+/// Turns a path that the user typed into a path from the repository's root. The file may be a
+/// symlink to elsewhere, or exist only in the index, so if the whole path cannot be resolved on
+/// disk, only its parent folder is.
 fn from_root(repo: &Repo, typed: &Path) -> Result<String> {
     repo.project_path(typed).or_else(|error| {
         match (typed.parent(), typed.components().next_back()) {

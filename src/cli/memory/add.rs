@@ -1,4 +1,4 @@
-//! `penta memory add`.
+//! Implements `penta memory add`.
 
 use std::io::Read;
 use std::path::Path;
@@ -12,7 +12,8 @@ use crate::cli::{Door, Exit};
 use crate::knowledge::memory::{self, About, Addition, Draft};
 use crate::learning::cluster;
 
-/// Far beyond the limit of a note, so that a larger input is refused and not cut.
+/// The most bytes that are read from stdin. It is far above a note's limit, so that too large a
+/// note is refused and not cut.
 const MAX_INPUT: u64 = 1 << 20;
 
 /// Write a note to the project's memory, or to a permanent agent's
@@ -25,31 +26,31 @@ const MAX_INPUT: u64 = 1 << 20;
   penta memory add 'Staging is frozen' --pin --expires 14d
   penta memory add 'Orders are in shop.orders' --agent sql-helper --supersedes orders-are")]
 pub struct Args {
-    /// One point, in a sentence or two; `-` reads it from stdin
+    /// The note: one point, in a sentence or two; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
     text: String,
     /// Write to this agent's specialist memory
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
-    /// A word to find it by; repeatable
+    /// A word to find the note by; repeatable
     #[arg(long, alias = "tags", value_delimiter = ',')]
     tag: Vec<String>,
-    /// Give it to agents whatever their task
+    /// Give the note to agents whatever their task
     #[arg(long, alias = "pinned")]
     pin: bool,
-    /// A file that it is about; if that is deleted, the note is flagged and held back
+    /// A file that the note is about; if that is deleted, the note is flagged and held back
     #[arg(long, alias = "file", value_name = "PATH")]
     cite: Vec<String>,
-    /// The run in which it was learned
+    /// The run in which the note was learned
     #[arg(long)]
     run: Option<String>,
-    /// When it stops being true: a date, or a span such as 30d
+    /// When the note stops being true: a date, or a span such as 30d
     #[arg(long, value_name = "WHEN", value_parser = parse_expiry)]
     expires: Option<Timestamp>,
-    /// A note that it replaces; repeatable
+    /// A note that this note replaces; repeatable
     #[arg(long, value_name = "NOTE")]
     supersedes: Vec<String>,
-    /// Who wrote it [default: git's user.name]
+    /// Who wrote the note [default: git's user.name]
     #[arg(long, value_name = "NAME")]
     author: Option<String>,
 }
@@ -63,7 +64,8 @@ impl Args {
             text = std::io::read_to_string(std::io::stdin().take(MAX_INPUT))
                 .could_not("read the note")?;
         }
-        // A path that is not found from here may count from the repository's root.
+        // A path that is not found from the current folder may be relative to the repository's
+        // root.
         let from_root =
             |typed: String| project.repo.project_path(Path::new(&typed)).unwrap_or(typed);
         let files = self.cite.into_iter().map(from_root).collect();

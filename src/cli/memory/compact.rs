@@ -1,4 +1,4 @@
-//! `penta memory compact`.
+//! Implements `penta memory compact`.
 
 use crate::base::{Result, text};
 use crate::cli::review::{proposed, what_next};

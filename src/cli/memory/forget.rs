@@ -1,4 +1,4 @@
-//! `penta memory forget`.
+//! Implements `penta memory forget`.
 
 use crate::base::{Result, text};
 use crate::cli::{Door, Exit, page};

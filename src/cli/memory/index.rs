@@ -1,4 +1,4 @@
-//! `penta memory index`.
+//! Implements `penta memory index`.
 
 use crate::base::{Result, text};
 use crate::cli::{Door, Exit};

@@ -1,4 +1,4 @@
-//! `penta memory init`.
+//! Implements `penta memory init`.
 
 use crate::base::Result;
 use crate::cli::init::render;

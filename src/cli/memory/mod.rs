@@ -1,4 +1,4 @@
-//! `penta memory`.
+//! Implements `penta memory`, with a file for each subcommand.
 
 mod add;
 mod compact;

@@ -1,4 +1,4 @@
-//! `penta memory show`.
+//! Implements `penta memory show`.
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, Page, YELLOW};
@@ -35,7 +35,9 @@ impl Args {
             } else if shown.notes.is_empty() {
                 page.next("There is no note yet. Write one", "penta memory add TEXT");
             }
-            shown.notes.iter().for_each(|it| note(page.blank(), it));
+            for note in &shown.notes {
+                render_note(page.blank(), note);
+            }
             if shown.hidden > 0 {
                 page.blank().line(format_args!(
                     "--all also shows {}.",
@@ -47,7 +49,8 @@ impl Args {
     }
 }
 
-fn note(page: &mut Page, Judged { note, fate }: &Judged) {
+fn render_note(page: &mut Page, listed: &Judged) {
+    let note = &listed.note;
     let about = &note.about;
     let facts = [
         about.author.clone(),
@@ -61,9 +64,9 @@ fn note(page: &mut Page, Judged { note, fate }: &Judged) {
     let facts: String =
         facts.chain(about.files.iter().cloned()).map(|it| format!("  {it}")).collect();
     page.span(CYAN, &note.id).span(DIM, text::visible(&facts).replace('\n', " "));
-    match fate {
+    match &listed.fate {
         Fate::InForce => page.blank(),
-        _ => page.styled(YELLOW, format_args!("  {fate}")),
+        status => page.styled(YELLOW, format_args!("  {status}")),
     };
     page.line(format_args!("  {}", note.text.replace('\n', "\n  ")));
 }

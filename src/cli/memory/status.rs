@@ -1,9 +1,9 @@
-//! `penta memory status`.
+//! Implements `penta memory status`.
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::knowledge::memory::{self, IndexState, Judged};
+use crate::knowledge::memory::{self, IndexState};
 
 /// Show the size and last update of each layer of memory
 #[derive(clap::Args)]
@@ -35,9 +35,7 @@ impl Args {
                 "; `penta memory index` writes it"
             };
             page.field("Index", format_args!("{}{hint}", page::word(status.index)));
-            for warning in
-                status.stale.iter().filter_map(|Judged { note, fate }| fate.warning(note))
-            {
+            for warning in status.stale.iter().filter_map(|it| it.fate.warning(&it.note)) {
                 page.blank().problem("warning", YELLOW, &warning);
             }
         })

@@ -1,4 +1,4 @@
-//! `penta wiki init`.
+//! Implements `penta wiki init`.
 
 use crate::base::Result;
 use crate::cli::init::render;

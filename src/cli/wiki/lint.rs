@@ -1,11 +1,11 @@
-//! `penta wiki lint`.
+//! Implements `penta wiki lint`.
 
 use std::collections::BTreeMap;
 
-use crate::base::{Result, text};
-use crate::cli::page::{self, RED, YELLOW};
+use crate::base::{Diagnostic, Result, text};
+use crate::cli::page::{self, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::knowledge::wiki::{self, Severity};
+use crate::knowledge::wiki;
 
 /// Find broken links, orphans, stale pages, and text that memory repeats
 ///
@@ -21,30 +21,30 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let findings = wiki::lint(door.project()?)?;
-        let errors = findings.iter().filter(|it| it.severity == Severity::Error).count();
-        door.show(&findings, |page, findings| {
-            for it in findings {
-                let style = if it.severity == Severity::Error { RED } else { YELLOW };
-                page.problem(
-                    &format!("{}[{}]", page::word(it.severity), page::word(it.rule)),
-                    style,
-                    &it.problem,
-                );
-            }
-            let mut counts: BTreeMap<_, usize> = BTreeMap::new();
-            findings.iter().for_each(|it| *counts.entry(page::word(it.rule)).or_default() += 1);
-            let counts: Vec<_> =
-                counts.iter().map(|(rule, &it)| format!("{} {rule}", text::number(it))).collect();
-            match findings.len() {
-                0 => page.line("The wiki is in order."),
-                all => page.blank().line(format_args!(
-                    "{} and {}: {}.",
-                    text::count(errors, "error"),
-                    text::count(all - errors, "warning"),
-                    counts.join(", ")
-                )),
-            };
-        })?;
-        Ok(Exit::no_if(errors > 0 || (self.strict && !findings.is_empty())))
+        door.show(&findings, |page, findings| render(page, findings))?;
+        Ok(Exit::no_if(findings.iter().any(|finding| self.strict || finding.is_error())))
     }
+}
+
+fn render(page: &mut Page, findings: &[Diagnostic]) {
+    if findings.is_empty() {
+        page.line("The wiki is in order.");
+        return;
+    }
+    let mut by_rule: BTreeMap<_, usize> = BTreeMap::new();
+    for finding in findings {
+        let label = format!("{}[{}]", page::word(finding.severity), finding.rule);
+        let style = if finding.is_error() { RED } else { YELLOW };
+        page.problem(&label, style, &finding.detail());
+        *by_rule.entry(finding.rule).or_default() += 1;
+    }
+    let counts: Vec<_> =
+        by_rule.iter().map(|(rule, &count)| format!("{} {rule}", text::number(count))).collect();
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    page.blank().line(format_args!(
+        "{} and {}: {}.",
+        text::count(errors, "error"),
+        text::count(findings.len() - errors, "warning"),
+        counts.join(", ")
+    ));
 }

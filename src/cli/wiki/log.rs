@@ -1,4 +1,4 @@
-//! `penta wiki log`.
+//! Implements `penta wiki log`.
 
 use crate::base::Result;
 use crate::cli::page::{self, CYAN, DIM};
@@ -22,7 +22,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&wiki::log(door.project()?, self.page.as_deref(), self.limit)?, |page, log| {
             if log.is_empty() {
-                page.line("Nothing of it is committed yet.");
+                page.line("There is no commit to show yet.");
             }
             for entry in log {
                 page.span(CYAN, entry.commit.short());

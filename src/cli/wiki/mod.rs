@@ -1,4 +1,4 @@
-//! `penta wiki`.
+//! Implements `penta wiki`, with a file for each subcommand.
 
 mod init;
 mod lint;

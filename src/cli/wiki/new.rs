@@ -1,4 +1,4 @@
-//! `penta wiki new`.
+//! Implements `penta wiki new`.
 
 use crate::base::Result;
 use crate::cli::page::{GREEN, YELLOW};
@@ -9,9 +9,9 @@ use crate::knowledge::wiki::{self, Template};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta wiki new 'ops/Rolling back' --template pattern")]
 pub struct Args {
-    /// Its title, after any folders
+    /// The page's title, after any folders
     title: String,
-    /// What it starts with
+    /// The template that the page starts from
     #[arg(long, value_enum, default_value_t)]
     template: Template,
 }

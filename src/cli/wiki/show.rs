@@ -1,4 +1,4 @@
-//! `penta wiki show`.
+//! Implements `penta wiki show`.
 
 use crate::base::Result;
 use crate::cli::page::PLAIN;
@@ -9,7 +9,7 @@ use crate::knowledge::wiki;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta wiki show glossary")]
 pub struct Args {
-    /// Its path, name, alias or title
+    /// The page's path, name, alias or title
     page: String,
 }
 

@@ -1,4 +1,4 @@
-//! `penta wiki status`.
+//! Implements `penta wiki status`.
 
 use crate::base::{Result, text};
 use crate::cli::page;
@@ -23,8 +23,8 @@ impl Args {
                 [updated, text::number(it.bytes), it.path.clone(), page::brief(&it.title, 60)]
             });
             page.table(["UPDATED", ">BYTES", "PAGE", "TITLE"], rows).blank();
-            let (pages, bytes) =
-                (text::count(status.pages.len(), "page"), text::count(status.bytes, "byte"));
+            let pages = text::count(status.pages.len(), "page");
+            let bytes = text::count(status.bytes, "byte");
             page.line(format_args!("{pages}, {bytes}, {} stale.", status.stale));
         })
     }

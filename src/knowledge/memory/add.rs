@@ -1,4 +1,4 @@
-//! Writing a note: a new file in the work tree, for the user to commit.
+//! Adds a note to memory, as a new file in the work tree for the user to commit.
 
 use jiff::{Timestamp, Unit};
 use serde::Serialize;
@@ -13,41 +13,46 @@ use crate::store::cache::Cache;
 use crate::store::config::{self, Module};
 use crate::store::project::Project;
 
-/// Half of the largest context. What is longer is documentation.
+/// The most bytes that a note may have, which is half of the largest context. Longer text belongs
+/// in the wiki.
 pub const MAX_NOTE: usize = 4000;
+/// The length to which a note's author and each of its tags are cut.
 const MAX_LABEL: usize = 120;
-/// How alike two notes must be to be pointed out.
-const NEAR: f64 = 0.6;
-const NEAR_SHOWN: usize = 3;
+/// How alike an existing note must be to a new note, from 0 to 1, to be pointed out as similar.
+const MIN_LIKENESS: f64 = 0.6;
+/// How many similar notes at most are pointed out when a note is added.
+const MAX_SIMILAR: usize = 3;
 
-/// A note as it was given: not yet checked or redacted, and with ids that may be shortened.
+/// A note as the user gave it: not yet validated or redacted, and with ids that may be shortened.
 pub struct Draft {
     pub text: String,
     pub about: About,
 }
 
+/// The result of `penta memory add`.
 #[derive(Debug, Serialize)]
 pub struct Added {
     pub id: String,
     pub path: String,
     pub status: Addition,
-    /// Whether a secret or a home folder was taken out.
+    /// Whether a secret or a home folder was redacted from the note's text.
     pub redacted: bool,
     pub supersedes: Vec<String>,
-    /// Notes in force that say nearly the same, the nearest first.
+    /// The notes in force that say nearly the same as the new note, the most similar first.
     pub similar: Vec<Note>,
 }
 
+/// What adding a note did to memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Addition {
     Added,
-    /// The text was there, and has gained the options that were given.
+    /// The same text was already a note, and that note has gained the options that were given.
     Updated,
     Unchanged,
 }
 
-/// Adds a note, unless this memory has one in force with the same words.
+/// Adds a note to a memory, unless that memory already has a note in force with the same words.
 pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let given = text::visible(draft.text.trim());
     refuse_size(&given)?;
@@ -55,20 +60,22 @@ pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let _lock = super::lock(project)?;
     let files = project.files()?;
     let notes = super::notes(project, &files)?;
-    let fates = Fates::new(&files, &notes);
+    let statuses = Fates::new(&files, &notes);
     let about = resolve(project, &files, scope, &notes, &draft.about)?;
 
     let words = |text: &str| text::line(text, usize::MAX);
-    let is_twin = |note: &&Note| {
+    let is_duplicate = |note: &&Note| {
         let lapsed_alike =
-            || fates.of(note) == Fate::Expired && note.about.expires == about.expires;
+            || statuses.of(note) == Fate::Expired && note.about.expires == about.expires;
         note.scope == *scope
             && words(&note.text) == words(&text)
             && !about.supersedes.contains(&note.id)
-            && (fates.of(note) == Fate::InForce || lapsed_alike())
+            && (statuses.of(note) == Fate::InForce || lapsed_alike())
     };
-    let (id, path, status) = match notes.iter().find(is_twin) {
-        Some(twin) => (twin.id.clone(), twin.path.clone(), amend(project, &files, twin, &about)?),
+    let (id, path, status) = match notes.iter().find(is_duplicate) {
+        Some(existing) => {
+            (existing.id.clone(), existing.path.clone(), amend(project, &files, existing, &about)?)
+        }
         None => create(project, scope, &text, about.clone())?,
     };
     if !project.config.is_on(Module::Memory) {
@@ -78,8 +85,8 @@ pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let others = notes.iter().filter(|note| {
         note.id != id && !about.supersedes.contains(&note.id) && scope.reaches(&note.scope)
     });
-    let similar = nearest(&text, others).filter(|note| fates.of(note) == Fate::InForce);
-    let similar = similar.take(NEAR_SHOWN).cloned().collect();
+    let similar = nearest(&text, others).filter(|note| statuses.of(note) == Fate::InForce);
+    let similar = similar.take(MAX_SIMILAR).cloned().collect();
     Ok(Added {
         id,
         path,
@@ -104,7 +111,7 @@ fn refuse_size(text: &str) -> Result<()> {
     }
 }
 
-/// Checks what the note refers to, and spells it out.
+/// Validates the files, the run and the notes that a new note refers to, and expands shortened ids.
 fn resolve(
     project: &Project,
     files: &Snapshot<'_>,
@@ -138,8 +145,8 @@ fn resolve(
     })
 }
 
-/// The id covers the author and the time, so that two people who write the same words make two
-/// files and no conflict.
+/// Writes a new note's file, and returns the note's id and path. The id is a hash that covers the
+/// author and the time, so two people who write the same words make two files and no conflict.
 fn create(
     project: &Project,
     scope: &Scope,
@@ -156,6 +163,7 @@ fn create(
     Ok((id, path, Addition::Added))
 }
 
+/// Adds the given options, such as tags, to an existing note that has the same text.
 fn amend(project: &Project, files: &Snapshot<'_>, note: &Note, given: &About) -> Result<Addition> {
     let joined = |old: &[String], new: &[String]| {
         old.iter().chain(new.iter().filter(|it| !old.contains(it))).cloned().collect()
@@ -178,12 +186,14 @@ fn amend(project: &Project, files: &Snapshot<'_>, note: &Note, given: &About) ->
         let hint = format!("to give it other options, add `--supersedes {}`", note.id);
         return Err(error.at(&note.path, note.line).hint(hint));
     };
-    let (before, mut changed) = (to_fields(old)?, to_fields(&new)?);
+    let before = to_fields(old)?;
+    let mut changed = to_fields(&new)?;
     changed.retain(|key, value| before.get(key) != Some(value));
     project.repo.write_file(&note.path, file.with_keys(&changed)?.text())?;
     Ok(Addition::Updated)
 }
 
+/// Lists the notes that are similar to a text, the most similar first.
 fn nearest<'n>(
     text: &str,
     notes: impl Iterator<Item = &'n Note>,
@@ -193,7 +203,8 @@ fn nearest<'n>(
         let theirs = gist(&note.text);
         (likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()), note)
     };
-    let mut near: Vec<_> = notes.map(measure).filter(|(likeness, _)| *likeness >= NEAR).collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut near: Vec<_> =
+        notes.map(measure).filter(|(likeness, _)| *likeness >= MIN_LIKENESS).collect();
+    near.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     near.into_iter().map(|(_, note)| note)
 }

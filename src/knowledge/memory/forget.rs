@@ -1,4 +1,4 @@
-//! Removing a note from the work tree.
+//! Removes a note from the work tree.
 
 use serde::Serialize;
 
@@ -7,15 +7,17 @@ use crate::base::document::Document;
 use crate::base::{Error, Result, files};
 use crate::store::project::Project;
 
+/// The result of `penta memory forget`.
 #[derive(Debug, Serialize)]
 pub struct Forgotten {
-    /// Whole, so that it can be added again if it was never committed.
+    /// The whole removed note, so that it can be added again even if it was never committed.
     #[serde(flatten)]
     pub note: Note,
-    /// The notes that it superseded, which are in force again.
+    /// The ids of the notes that the removed note superseded, and that are now in force again.
     pub revived: Vec<String>,
 }
 
+/// Removes the note with an id, or with the start of an id. A tenant cannot remove a shared note.
 pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
     let _lock = super::lock(project)?;
     let files = project.files()?;
@@ -34,7 +36,7 @@ pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
         return Err(error.hint("run `git sparse-checkout add .memory` first"));
     }
     if note.has_own_file() {
-        // Of a symlink, only the link goes.
+        // If the note's file is a symlink, only the link is removed.
         files::remove(&project.repo.root().join(&note.path))?;
     } else if let Some(file) = Document::read(&files, &note.path)?
         && let Some(passage) = note.passage_in(&file)
@@ -42,8 +44,9 @@ pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
         project.repo.write_file(&note.path, file.without(&passage)?.text())?;
     }
     notes.retain(|other| *other != note);
-    let fates = Fates::new(&files, &notes);
+    let statuses = Fates::new(&files, &notes);
     let replaced = notes.iter().filter(|old| note.superseded_ids().any(|id| id == old.id));
-    let revived = replaced.filter(|old| fates.of(old) == Fate::InForce).map(|old| old.id.clone());
+    let revived =
+        replaced.filter(|old| statuses.of(old) == Fate::InForce).map(|old| old.id.clone());
     Ok(Forgotten { revived: revived.collect(), note })
 }

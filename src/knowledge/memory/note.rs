@@ -1,4 +1,5 @@
-//! A note, in either of its forms: a file of its own, or a passage of a memory file.
+//! Reads and writes a note in either of its forms: a file of its own, or a passage of a memory
+//! file.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -13,12 +14,15 @@ use crate::base::trace::lenient;
 use crate::base::{Context, Error, Result, hash, text};
 use crate::store::review::Edit;
 
-/// Opens the comment in which a passage keeps what a file would have in its front matter.
+/// The opening of the HTML comment in which a passage keeps its id and options, which a note's own
+/// file has as front matter.
 const LABEL: &str = "penta:note ";
-/// Hand-written passages under this heading are pinned.
+/// The headings in a memory file under which hand-written passages are pinned.
 const PINNED_HEADINGS: [&str; 2] = ["pinned", "置顶"];
+/// The length to which a note's opening words are cut to make its id.
 const MAX_SLUG: usize = 36;
 
+/// One thing that agents remember, with its options and the place where it is written.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub id: String,
@@ -42,24 +46,25 @@ pub struct About {
     pub date: Option<Timestamp>,
     #[serde(deserialize_with = "lenient::list", skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
-    /// Given to every agent that can read this memory, whatever its task.
+    /// Whether every agent that can read this memory gets the note, whatever its task.
     #[serde(deserialize_with = "lenient::switch", skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
-    /// What it is about, from the repository's root. When one is gone, the note is held back.
+    /// The files that the note is about, from the repository's root. If one of them is gone, the
+    /// note is held back.
     #[serde(deserialize_with = "lenient::list", skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
-    /// The run in which it was learned.
+    /// The run in which the note was learned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     #[serde(deserialize_with = "lenient::time", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub expires: Option<Timestamp>,
-    /// The ids of the notes that it replaces.
+    /// The ids of the notes that this note replaces.
     #[serde(deserialize_with = "lenient::list", skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }
 
-/// An id beside the other keys, as it is stored.
+/// A note's id together with its other front matter keys, as they are stored.
 #[derive(Serialize, Deserialize)]
 struct Labelled<A> {
     id: Option<String>,
@@ -73,10 +78,12 @@ struct Identified {
 }
 
 impl Note {
-    /// The notes in one file below `.memory`.
+    /// Reads the notes in one file below `.memory`. It is an error if the file is misplaced, has a
+    /// merge conflict, or is a symlink into another tenant's memory.
     pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Vec<Self>> {
         let Some(scope) = Scope::of(path) else {
-            return refuse_stray(files, path).map(|()| vec![]);
+            refuse_stray(files, path)?;
+            return Ok(Vec::new());
         };
         let real = files.resolve(path)?;
         if !Scope::is_open(&real, scope.tenant.as_ref()) {
@@ -92,13 +99,15 @@ impl Note {
         Self::all_in(&file, &scope)
     }
 
+    /// Parses the notes in a file: one for each passage of a memory file, or else the whole file as
+    /// one note.
     pub fn all_in(file: &Document, scope: &Scope) -> Result<Vec<Self>> {
         if Scope::is_file(file.path()) {
             let pinned = file.fields()?.get("pinned").is_some_and(|it| it == true);
             let note = |passage: Passage| Self::of_passage(file, &passage, scope, pinned);
             return file.passages().into_iter().map(note).collect();
         }
-        // Read apart from the rest, so that an id such as `007` keeps its spelling.
+        // The id is read apart from the other keys, so that an id such as `007` keeps its spelling.
         let Identified { id } = file.data()?;
         let name = file.path().rsplit('/').next().unwrap_or_default().trim_end_matches(".md");
         let body = file.body().trim_start();
@@ -114,7 +123,8 @@ impl Note {
     }
 
     fn of_passage(file: &Document, passage: &Passage, scope: &Scope, pinned: bool) -> Result<Self> {
-        let (path, line) = (file.path().to_owned(), file.line_at(passage.span.start));
+        let path = file.path().to_owned();
+        let line = file.line_at(passage.span.start);
         let (id, text, about) = match label_of(passage) {
             Some(label) => {
                 let Labelled { id, about } =
@@ -137,7 +147,7 @@ impl Note {
         Ok(Self { id, text, about, scope: scope.clone(), path, line })
     }
 
-    /// The note that a person means by an id, the start of one, or a file's path.
+    /// Finds the note that a person means by an id, by the start of an id, or by a file's path.
     pub fn find<'n>(notes: impl IntoIterator<Item = &'n Self>, typed: &str) -> Result<&'n Self> {
         let notes: Vec<_> = notes.into_iter().collect();
         if let Some(note) = notes.iter().find(|it| it.path == typed && it.has_own_file()) {
@@ -148,11 +158,11 @@ impl Note {
         by_prefix(notes, |note| &note.id, id, "note", "penta memory show project")
     }
 
-    /// The edit that takes it out of its file, or removes that.
+    /// Returns the edit that removes a note: its passage from a memory file, or else its whole
+    /// file.
     pub fn removal(&self, files: &Snapshot<'_>) -> Result<Option<Edit>> {
-        let (Some(file), path) = (Document::read(files, &self.path)?, self.path.clone()) else {
-            return Ok(None);
-        };
+        let Some(file) = Document::read(files, &self.path)? else { return Ok(None) };
+        let path = self.path.clone();
         if self.has_own_file() {
             return Ok(Some(Edit::Discard { path, text: file.text().into() }));
         }
@@ -166,23 +176,25 @@ impl Note {
         file.passages().into_iter().find(|it| file.line_at(it.span.start) == self.line)
     }
 
+    /// Tells whether a note is a file of its own, as opposed to a passage of a memory file.
     pub fn has_own_file(&self) -> bool {
         !Scope::is_file(&self.path)
     }
 }
 
 impl About {
-    /// Whether the note describes an agent.
+    /// Tells whether a note describes an agent, as opposed to something that the agent has learned.
     pub fn is_profile(&self) -> bool {
         self.tags.iter().any(|tag| tag == PROFILE_TAG)
     }
 
-    /// The text of a note's own file.
+    /// Renders a note as a file of its own, with front matter.
     pub fn file(&self, id: &str, text: &str) -> Result<String> {
         Document::render(&Labelled { id: Some(id.to_owned()), about: self }, &format!("{text}\n"))
     }
 
-    /// A note as the content of a list item, and the comment in it.
+    /// Renders a note as a list item of a memory file. Returns the item's content, and separately
+    /// the HTML comment in it that holds the id and options.
     pub fn item(&self, id: &str, text: &str) -> Result<(String, String)> {
         let json = serde_json::to_string(&Labelled { id: Some(id.to_owned()), about: self });
         let json = json.could_not("write a note")?.replace('>', "\\u003e");
@@ -192,12 +204,12 @@ impl About {
     }
 }
 
-/// The comment that makes a passage a note with an author and a date.
+/// Returns the HTML comment that holds a passage's id, author and date, if the passage has one.
 pub(super) fn label_of(passage: &Passage) -> Option<&String> {
     passage.comments.iter().rfind(|comment| comment.starts_with(LABEL))
 }
 
-/// The opening words, and a hash that also covers `salt`.
+/// Makes a note's id from its opening words and a short hash of its text and `salt`.
 pub(super) fn new_id(text: &str, salt: &str) -> String {
     let slug = text::slug(text.lines().next().unwrap_or_default(), MAX_SLUG);
     format!("{}-{}", if slug.is_empty() { "note" } else { &slug }, &hash::of(&[text, salt])[..6])
@@ -206,13 +218,15 @@ pub(super) fn new_id(text: &str, salt: &str) -> String {
 fn refuse_conflict(file: &Document) -> Result<()> {
     let opens_line = |at: usize| at == 0 || file.text()[..at].ends_with('\n');
     let mut markers = file.text().match_indices("<<<<<<< ").map(|(at, _)| at);
-    markers.find(|&at| opens_line(at) && !file.is_in_code(at)).map_or(Ok(()), |at| {
-        let error = Error::new("this file has a merge conflict, so it is not read");
-        Err(error.at(file.path(), file.line_at(at)).hint("resolve it"))
-    })
+    let Some(at) = markers.find(|&at| opens_line(at) && !file.is_in_code(at)) else {
+        return Ok(());
+    };
+    let error = Error::new("this file has a merge conflict, so it is not read");
+    Err(error.at(file.path(), file.line_at(at)).hint("resolve it"))
 }
 
-/// A passage is known by its line.
+/// Refuses a memory file whose lines end in a lone carriage return. Passages are identified by
+/// their line numbers, which would all be the same in such a file.
 fn refuse_bare_returns(file: &Document) -> Result<()> {
     if Scope::is_file(file.path()) && file.text().trim_end().replace("\r\n", "").contains('\r') {
         let error = Error::new("lines here end in a lone carriage return, so it is not read");
@@ -221,7 +235,8 @@ fn refuse_bare_returns(file: &Document) -> Result<()> {
     Ok(())
 }
 
-/// Nothing that a person put in `.memory` is passed over in silence.
+/// Refuses a file in `.memory` that belongs to no memory, so that nothing a person put there is
+/// ignored in silence.
 fn refuse_stray(files: &Snapshot<'_>, path: &str) -> Result<()> {
     let name = path.rsplit('/').next().unwrap_or_default();
     if path == INDEX || name == "README.md" || name.starts_with('.') {

@@ -1,4 +1,4 @@
-//! Whether a note still holds.
+//! Decides whether a note is still in force, or is superseded, expired or stale.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -10,30 +10,35 @@ use super::Note;
 use crate::base::git::Snapshot;
 use crate::base::{Error, text};
 
+/// Whether agents still get a note, and if they do not, why.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
+// RENAME Fate -> NoteStatus
 pub enum Fate {
     InForce,
     Superseded {
         by: String,
     },
     Expired,
-    /// A file that it cites is gone, so a person has to say whether it is still true.
+    /// A file that the note cites is gone, so a person has to say whether the note is still true.
     Stale {
         missing: String,
     },
 }
 
+/// Works out the status of each note from the other notes, the files and the time.
+// RENAME Fates -> NoteStatuses
 pub struct Fates<'a> {
     files: &'a Snapshot<'a>,
-    /// By the id that they supersede. One that has itself lapsed still counts: what it replaced
-    /// is no truer for that.
+    /// The notes that supersede others, by the id that they supersede. A note that has itself
+    /// lapsed still counts, since that does not make the note that it replaced true again.
     successors: HashMap<&'a str, Vec<&'a Note>>,
     now: Timestamp,
 }
 
 impl<'a> Fates<'a> {
-    /// `notes` must include every visible note that supersedes another.
+    /// Prepares to work out statuses as of now. `notes` must include every visible note that
+    /// supersedes another.
     pub fn new(files: &'a Snapshot<'a>, notes: &'a [Note]) -> Self {
         let mut successors: HashMap<_, Vec<_>> = HashMap::new();
         for note in notes {
@@ -44,7 +49,7 @@ impl<'a> Fates<'a> {
         Self { files, successors, now: Timestamp::now() }
     }
 
-    /// As of another time than the clock's.
+    /// Works out expiry as of a given time, in place of the current time.
     pub fn at(self, now: Timestamp) -> Self {
         Self { now, ..self }
     }
@@ -63,7 +68,7 @@ impl<'a> Fates<'a> {
     }
 }
 
-/// The first of some cited files that is not there. A citation may end in `:LINE` or `#PART`.
+/// Returns the first cited file that does not exist. A citation may end in `:LINE` or `#PART`.
 pub fn missing_file<'c>(files: &Snapshot<'_>, cited: &'c [String]) -> Option<&'c str> {
     let is_there = |cited: &str| {
         let bare = cited.split([':', '#']).next().unwrap_or(cited);
@@ -73,7 +78,8 @@ pub fn missing_file<'c>(files: &Snapshot<'_>, cited: &'c [String]) -> Option<&'c
 }
 
 impl Note {
-    /// A person may have written a file's name for an id.
+    /// Lists the ids of the notes that this note supersedes. A person may have written a file's
+    /// path in place of an id.
     pub fn superseded_ids(&self) -> impl Iterator<Item = &str> {
         let names = self.about.supersedes.iter().filter_map(|typed| typed.rsplit('/').next());
         names.map(|name| name.trim_end_matches(".md"))
@@ -81,12 +87,13 @@ impl Note {
 }
 
 impl Fate {
-    /// Whether it is over for good, with nothing for a person to decide.
+    /// Tells whether a note is superseded or expired, which leaves nothing for a person to decide.
     pub fn has_lapsed(&self) -> bool {
         matches!(self, Self::Superseded { .. } | Self::Expired)
     }
 
-    /// What a person has to look at, if anything.
+    /// Returns the warning for a stale note, which a person has to correct or forget. Other
+    /// statuses give `None`.
     pub fn warning(&self, note: &Note) -> Option<Error> {
         matches!(self, Self::Stale { .. }).then(|| {
             Error::new(format!("this note is {self}, so no agent gets it"))

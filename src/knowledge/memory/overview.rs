@@ -1,4 +1,4 @@
-//! Looking at memory: one in full, all four layers in brief, and the generated index.
+//! Builds the views of memory for `penta memory show`, `status` and `index`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,40 +13,48 @@ use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::journal::RunRecord;
 use crate::store::project::Project;
 
+/// How many of an agent's latest runs `penta memory show` lists.
 const RECENT_RUNS: usize = 10;
+/// The length to which a note's text is cut in the memory index.
 const MAX_INDEX_LINE: usize = 100;
 
+/// A note together with its status, such as in force or expired.
 #[derive(Debug, Serialize)]
+// RENAME Judged -> NoteWithStatus
 pub struct Judged {
     #[serde(flatten)]
     pub note: Note,
     #[serde(flatten)]
+    // RENAME fate -> status
     pub fate: Fate,
 }
 
+/// One memory in full, as `penta memory show` prints it.
 #[derive(Debug, Serialize)]
 pub struct Shown {
     pub agent: Option<AgentId>,
     pub stage: Option<Stage>,
     pub notes: Vec<Judged>,
-    /// Superseded and expired notes that are not listed.
+    /// How many superseded and expired notes are left out of the list.
     pub hidden: usize,
-    /// The agent's execution log, newest first.
+    /// The agent's latest runs, newest first.
     pub recent_runs: Vec<RunRecord>,
 }
 
+/// A summary of the four layers of memory, as `penta memory status` prints it.
 #[derive(Debug, Serialize)]
 pub struct Status {
-    /// Layers 1 and 2.
+    /// The project's memory and the agents' specialist memories, which are layers 1 and 2.
     pub memories: Vec<Summary>,
-    /// Layer 3.
+    /// How many runs are in the execution log, which is layer 3 of memory.
     pub runs: u64,
     pub last_recorded: Option<Timestamp>,
-    /// Layer 4.
+    /// The state of the generated index, which is layer 4 of memory.
     pub index: IndexState,
     pub stale: Vec<Judged>,
 }
 
+/// The size and the last update of one memory.
 #[derive(Debug, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
@@ -54,11 +62,12 @@ pub struct Summary {
     pub path: String,
     pub notes: usize,
     pub in_force: usize,
-    /// Of the memory file and its notes' files together.
+    /// The size of the memory file and of its notes' files together.
     pub bytes: usize,
     pub updated: Option<Timestamp>,
 }
 
+/// Whether `.memory/INDEX.md` exists and matches the notes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum IndexState {
@@ -73,10 +82,11 @@ pub struct Indexed {
     pub notes: usize,
 }
 
-/// The project's memory or one agent's, with the tenant's own beside it.
+/// Lists the notes of the project's memory or of one agent's, including the tenant's own notes.
+/// Superseded and expired notes are listed only if `all` is set.
 pub fn show(project: &Project, agent: Option<AgentId>, all: bool) -> Result<Shown> {
     let files = project.files()?;
-    let mut notes = judged(project, &files)?;
+    let mut notes = notes_with_status(project, &files)?;
     notes.retain(|it| it.note.scope.agent == agent);
     let known = notes.len();
     notes.retain(|it| all || !it.fate.has_lapsed());
@@ -84,7 +94,8 @@ pub fn show(project: &Project, agent: Option<AgentId>, all: bool) -> Result<Show
     let Some(id) = &agent else {
         return Ok(Shown { agent, stage: None, notes, hidden, recent_runs: Vec::new() });
     };
-    let (cache, tenants) = (Cache::open(project)?, Tenants::SharedAnd(project.tenant.clone()));
+    let cache = Cache::open(project)?;
+    let tenants = Tenants::SharedAnd(project.tenant.clone());
     if known == 0 && !cache.tallies()?.contains_key(id) && !files.exists(&AgentFile::path(id))? {
         return Err(Error::new(format!("there is no agent {}", text::code(id.as_str(), 80)))
             .hint("`penta cluster list` shows the agents, and `project` names the shared memory"));
@@ -101,9 +112,10 @@ pub fn show(project: &Project, agent: Option<AgentId>, all: bool) -> Result<Show
 }
 
 pub fn status(project: &Project) -> Result<Status> {
-    let (files, cache) = (project.files()?, Cache::open(project)?);
-    let (notes, updates) =
-        (judged(project, &files)?, project.repo.last_updates(&files.resolve(FOLDER)?)?);
+    let files = project.files()?;
+    let cache = Cache::open(project)?;
+    let notes = notes_with_status(project, &files)?;
+    let updates = project.repo.last_updates(&files.resolve(FOLDER)?)?;
     let mut memories = by_scope(&notes);
     memories.entry(Scope::default()).or_default();
     let summary = |(scope, notes): (Scope, Vec<&Judged>)| {
@@ -123,15 +135,14 @@ pub fn status(project: &Project) -> Result<Status> {
             path,
         }
     };
+    let last_recorded = match cache.journal.tip {
+        Some(tip) => Some(project.repo.commit(tip)?.time),
+        None => None,
+    };
     Ok(Status {
         memories: memories.into_iter().map(summary).collect(),
         runs: cache.tallies()?.values().map(|tally| tally.runs).sum(),
-        last_recorded: cache
-            .journal
-            .tip
-            .map(|tip| project.repo.commit(tip))
-            .transpose()?
-            .map(|it| it.time),
+        last_recorded,
         index: match files.read(INDEX)? {
             None => IndexState::Missing,
             Some(old) if old == index_text(&notes).as_bytes() => IndexState::Current,
@@ -141,18 +152,21 @@ pub fn status(project: &Project) -> Result<Status> {
     })
 }
 
-/// Writes the index, and the file that keeps it out of git if that is missing.
+/// Writes `.memory/INDEX.md`, and also the `.gitignore` that keeps it out of git if that is
+/// missing.
 pub fn index(project: &Project) -> Result<Indexed> {
     let files = project.files()?;
-    let notes = judged(project, &files)?;
-    if !files.exists(IGNORE_FILE.0)? {
-        project.repo.write_file(IGNORE_FILE.0, IGNORE_FILE.1)?;
+    let notes = notes_with_status(project, &files)?;
+    let (ignore_path, ignore_text) = IGNORE_FILE;
+    if !files.exists(ignore_path)? {
+        project.repo.write_file(ignore_path, ignore_text)?;
     }
     project.repo.write_file(INDEX, &index_text(&notes))?;
     Ok(Indexed { path: INDEX, notes: notes.iter().filter(|it| is_indexed(it)).count() })
 }
 
-/// Everyone who uses this work tree reads the one index, so it holds nothing of any tenant's.
+/// Tells whether a note is listed in the index. Everyone who uses the work tree reads the same
+/// index, so it holds no tenant's notes.
 fn is_indexed(it: &Judged) -> bool {
     it.fate == Fate::InForce && it.note.scope.tenant.is_none()
 }
@@ -177,11 +191,11 @@ fn index_text(notes: &[Judged]) -> String {
     page
 }
 
-fn judged(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Judged>> {
+fn notes_with_status(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Judged>> {
     let mut notes = super::notes(project, files)?;
     notes.sort_by_key(|note| (note.scope.clone(), note.about.date));
-    let fates = Fates::new(files, &notes);
-    Ok(notes.iter().map(|note| Judged { fate: fates.of(note), note: note.clone() }).collect())
+    let statuses = Fates::new(files, &notes);
+    Ok(notes.iter().map(|note| Judged { fate: statuses.of(note), note: note.clone() }).collect())
 }
 
 fn by_scope<'n>(notes: impl IntoIterator<Item = &'n Judged>) -> BTreeMap<Scope, Vec<&'n Judged>> {

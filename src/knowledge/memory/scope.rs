@@ -1,4 +1,4 @@
-//! Whose memory it is, and so where it lies.
+//! Maps between the owner of a memory and the paths of its files.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,8 @@ use crate::store::project::Project;
 const USERS_FOLDER: &str = ".memory/users";
 const PROJECT: &str = "project-memory";
 
-/// The default is the project's memory, which everyone shares.
+/// The owner of a memory: a tenant, an agent, both, or neither. The default is the project's
+/// memory, which everyone shares.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Scope {
     #[serde(rename = "user")]
@@ -21,7 +22,8 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// The memory that the project's tenant writes to.
+    /// Returns the memory to which the current tenant writes, for an agent or for the whole
+    /// project.
     pub fn own(project: &Project, agent: Option<AgentId>) -> Result<Self> {
         if let Some(tenant) = &project.tenant {
             refuse_path(tenant.as_str(), "a user")?;
@@ -29,12 +31,12 @@ impl Scope {
         Ok(Self { tenant: project.tenant.clone(), agent })
     }
 
-    /// An agent's memory that every tenant shares.
+    /// Returns an agent's specialist memory, which every tenant shares.
     pub fn specialist(agent: &AgentId) -> Self {
         Self { tenant: None, agent: Some(agent.clone()) }
     }
 
-    /// The memory that a file belongs to, as its memory file or as a note.
+    /// Returns the memory that a path belongs to, either as the memory file or as a note.
     pub fn of(path: &str) -> Option<Self> {
         let parts: Vec<_> = path.strip_suffix(".md")?.split('/').collect();
         let (tenant, agent) = match parts[..] {
@@ -51,14 +53,15 @@ impl Scope {
         })
     }
 
-    /// Whether a path is outside every other tenant's folder.
+    /// Tells whether a tenant may read a path, which is so unless the path is in another tenant's
+    /// folder.
     pub fn is_open(path: &str, to: Option<&Tenant>) -> bool {
         let inside = path.strip_prefix(USERS_FOLDER).and_then(|rest| rest.strip_prefix('/'));
         let owner = inside.and_then(|rest| rest.split('/').next()).map(text::unescape);
         owner.is_none_or(|owner| to.is_some_and(|to| to.as_str() == owner))
     }
 
-    /// Whether `path` is a memory file, as opposed to one note in its folder.
+    /// Tells whether a path is a memory file, as opposed to one note in that memory's folder.
     pub fn is_file(path: &str) -> bool {
         let depth = match path {
             _ if path.starts_with(USERS_FOLDER) => 3,
@@ -68,6 +71,7 @@ impl Scope {
         path.matches('/').count() == depth
     }
 
+    /// Returns the path of this memory's file.
     pub fn file(&self) -> String {
         match (&self.tenant, &self.agent) {
             (None, None) => PROJECT_MEMORY.into(),
@@ -84,8 +88,9 @@ impl Scope {
         format!("{}/{id}.md", self.file().strip_suffix(".md").unwrap_or_default())
     }
 
-    /// Whether a note here can supersede one there. One agent has no say in another's memory, and
-    /// a tenant's word holds for that tenant alone, since nobody else sees it.
+    /// Tells whether a note in this memory can supersede a note in `other`. One agent's notes
+    /// cannot supersede another agent's. Tenants need no such test, since nobody else sees a
+    /// tenant's notes.
     pub fn reaches(&self, other: &Self) -> bool {
         self.agent.is_none() || other.agent.is_none() || self.agent == other.agent
     }
@@ -101,8 +106,8 @@ impl std::fmt::Display for Scope {
     }
 }
 
-/// An agent's id as a person typed it. One that reads as a path is taken for a mistake, unless an
-/// agent really has that name.
+/// Parses an agent's id as a person typed it. An id that looks like a path is refused as a mistake,
+/// unless an agent really has that name.
 pub fn agent_named(files: &Snapshot<'_>, name: &str) -> Result<AgentId> {
     let agent: AgentId = name.parse().map_err(|it: Error| it.hint("name an agent"))?;
     if files.exists(&AgentFile::path(&agent)) != Ok(true) {
@@ -111,11 +116,16 @@ pub fn agent_named(files: &Snapshot<'_>, name: &str) -> Result<AgentId> {
     Ok(agent)
 }
 
-/// The agent that a person names, or none for `project`.
+/// Parses the name of a memory's owner: an agent's id, or `project`, which gives `None`.
 pub fn whose(files: &Snapshot<'_>, name: &str) -> Result<Option<AgentId>> {
-    (name != "project").then(|| agent_named(files, name)).transpose()
+    if name == "project" {
+        return Ok(None);
+    }
+    agent_named(files, name).map(Some)
 }
 
+/// Refuses an id that contains `..` or a slash. `whose` says in the error what the id should name,
+/// such as "a note".
 pub(super) fn refuse_path(id: &str, whose: &str) -> Result<()> {
     if id.contains("..") || id.contains(['/', '\\']) {
         let error = Error::new(format!("{} is not the id of {whose}", text::code(id, 80)));

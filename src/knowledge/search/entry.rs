@@ -1,4 +1,4 @@
-//! What the index holds of a note, a wiki page or a skill, and how much each of its parts weighs.
+//! Turns a note, a wiki page or a skill into an entry of the search index, and weighs its words.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,14 +14,18 @@ use crate::knowledge::skill;
 use crate::knowledge::wiki;
 use crate::store::cache::texts::Text;
 
-// A word in the body weighs 1.
+/// The search weight of a word in a page's title, where a word in the body weighs 1.
 const TITLE_WEIGHT: f64 = 4.0;
+/// The search weight of a word in a tag, heading or description, where a word in the body weighs 1.
 const KEYWORD_WEIGHT: f64 = 2.0;
-/// penta's own skills are in every project, and say nothing of this one.
+/// The factor that lowers the search weight of penta's own skills. They are in every project, and
+/// so say nothing about this project.
 const BUNDLED_WEIGHT: f64 = 0.15;
-/// Above any date in seconds: what a person wrote in a memory file comes before dated notes.
+/// The precedence of undated passages in a memory file. It is greater than any date in seconds, so
+/// that what a person wrote there comes before dated notes.
 const HAND_WRITTEN: i64 = 1 << 40;
 
+/// The kind of file that a search result comes from.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
 )]
@@ -33,13 +37,15 @@ pub enum Kind {
     Skill,
 }
 
-/// Its text is redacted, since a hand-written file has not been.
+/// A note or a page as the search index stores it. The text is redacted first, since nothing has
+/// redacted a hand-written file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Entry {
     Note(Note),
     Page(Page),
 }
 
+/// A wiki page or a skill as the search index stores it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Page {
     pub kind: Kind,
@@ -49,7 +55,7 @@ pub struct Page {
     pub parts: Vec<Part>,
 }
 
-/// One passage of a page.
+/// One passage of an indexed page, with the line on which it starts.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Part {
     pub line: usize,
@@ -57,12 +63,13 @@ pub struct Part {
 }
 
 impl Kind {
-    pub(super) const WIKI_SHELF: &str = "wiki";
-    pub(super) const SKILL_SHELF: &str = "skills";
+    pub(super) const WIKI_COLLECTION: &str = "wiki";
+    pub(super) const SKILL_COLLECTION: &str = "skills";
 }
 
 impl Page {
-    /// The part that has most of the query, or else the first.
+    /// Returns the passage of a page that best matches a query, or else the first passage. Prose is
+    /// preferred to lists of links.
     pub fn best_part<'p>(&'p self, query: &Query) -> Option<&'p Part> {
         let (lists, prose): (Vec<_>, Vec<_>) = self.parts.iter().partition(|part| part.is_links());
         let best = |parts: &[&'p Part]| {
@@ -73,13 +80,15 @@ impl Page {
 }
 
 impl Part {
-    /// A line such as "See also" has a page's key words, and says nothing.
+    /// Tells whether a passage consists largely of wikilinks. A line such as "See also" matches a
+    /// query's words, but makes a useless snippet.
     fn is_links(&self) -> bool {
         let linked = self.text.split("[[").skip(1).filter_map(|rest| rest.find("]]"));
         linked.sum::<usize>() * 3 > self.text.len()
     }
 }
 
+/// Reads one file into index entries: one for each note, or one for a whole page.
 pub(super) fn read(
     files: &Snapshot<'_>,
     redactor: &Redactor<'_>,
@@ -99,61 +108,68 @@ pub(super) fn read(
 }
 
 fn of_note(note: Note) -> Text<Entry> {
-    let (about, mut bag) = (&note.about, Bag::default());
-    bag.add(&note.text, 1.0);
-    bag.add(&about.tags.join(" "), KEYWORD_WEIGHT);
-    bag.add(&about.files.join(" "), 1.0);
+    let about = &note.about;
+    let mut terms = Bag::default();
+    terms.add(&note.text, 1.0);
+    terms.add(&about.tags.join(" "), KEYWORD_WEIGHT);
+    terms.add(&about.files.join(" "), 1.0);
     let undated = if note.has_own_file() { 0 } else { HAND_WRITTEN - note.line as i64 };
     Text {
         shelf: note.scope.file(),
         name: note.id.clone(),
         precedence: about.date.map_or(undated, |date| date.as_second()),
-        // These matter whatever the query is.
+        // Flagged notes are loaded for every query, since they are pinned or affect a note's
+        // status.
         flagged: about.pinned
             || about.expires.is_some()
             || !about.supersedes.is_empty()
             || !about.files.is_empty(),
-        bag,
+        bag: terms,
         data: Entry::Note(note),
     }
 }
 
 fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<Entry> {
-    let (path, mut fields, mut bag) = (file.path(), file.loose_fields(), Bag::default());
+    let path = file.path();
+    let mut fields = file.loose_fields();
+    let mut terms = Bag::default();
     let description = fields.remove("description");
     let mut field =
         |key: &str| clean(&fields.remove(key).map(to_list).unwrap_or_default().join(", "));
     let name = skill::name_of(path);
     let title = file.title().filter(|_| kind == Kind::Wiki).map_or(name.into(), |it| clean(&it));
-    // Most pages say their title twice here, once as their name.
-    bag.add(&format!("{title} {name} {} {}", field("aliases"), field("name")), TITLE_WEIGHT / 2.0);
+    // Most pages have their title twice here, once as the file's name, so each gets half the
+    // weight.
+    terms
+        .add(&format!("{title} {name} {} {}", field("aliases"), field("name")), TITLE_WEIGHT / 2.0);
     let description = clean(&to_text(description.unwrap_or_default()));
-    bag.add(&format!("{description} {}", field("tags")), KEYWORD_WEIGHT);
+    terms.add(&format!("{description} {}", field("tags")), KEYWORD_WEIGHT);
     for heading in file.headings() {
-        bag.add(&clean(&heading.title), KEYWORD_WEIGHT);
+        terms.add(&clean(&heading.title), KEYWORD_WEIGHT);
     }
     let description = Some(description).filter(|it| !it.is_empty());
     let line = file.line_of("description");
     let mut parts = Vec::from_iter(description.clone().map(|text| Part { line, text }));
     let mut lead = None;
     for passage in file.passages() {
-        bag.add(&clean(&passage.text), 1.0);
+        terms.add(&clean(&passage.text), 1.0);
         if passage.lead != lead {
-            bag.add(&clean(passage.lead.as_deref().unwrap_or_default()), 1.0);
+            terms.add(&clean(passage.lead.as_deref().unwrap_or_default()), 1.0);
             lead.clone_from(&passage.lead);
         }
         let text = clean(&passage.standing_alone(passage.heading.as_deref()));
         parts.push(Part { line: file.line_at(passage.span.start), text });
     }
     if kind == Kind::Skill && skill::is_bundled(path) {
-        bag.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
+        terms.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
     }
     Text {
-        shelf: if kind == Kind::Wiki { Kind::WIKI_SHELF } else { Kind::SKILL_SHELF }.into(),
+        shelf: if kind == Kind::Wiki { Kind::WIKI_COLLECTION } else { Kind::SKILL_COLLECTION }
+            .into(),
         name: path.to_owned(),
         precedence: 0,
         flagged: false,
-        bag,
+        bag: terms,
         data: Entry::Page(Page { kind, path: path.to_owned(), title, description, parts }),
     }
 }

@@ -1,4 +1,5 @@
-//! The index as one tenant sees it. Nothing of another tenant's gets past this file.
+//! Opens the search index for one tenant. This file filters out every other tenant's notes, so its
+//! callers need not.
 
 use super::entry::{self, Entry, Kind, Page};
 use crate::base::git::{Snapshot, stamp_of};
@@ -11,6 +12,7 @@ use crate::store::cache::texts::{Match, Shelf, Sources, Texts};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
+/// The indexed notes, wiki pages and skills that the current tenant may see.
 pub struct Knowledge<'a> {
     texts: &'a Texts<Entry>,
     files: &'a Snapshot<'a>,
@@ -20,14 +22,16 @@ pub struct Knowledge<'a> {
 }
 
 impl Knowledge<'_> {
-    /// Does `work` on an index that has caught up with the work tree. It is done again if the
-    /// index proves damaged. A file that cannot be read is a warning.
+    /// Brings the search index up to date with the work tree, and calls `work` with it. `work` is
+    /// called again if the index turns out to be damaged. A file that cannot be read gives a
+    /// warning.
     pub fn with<R>(
         project: &Project,
         files: &Snapshot<'_>,
         work: impl Fn(&Knowledge<'_>) -> Result<R>,
     ) -> Result<R> {
-        let (config, redactor) = (&project.config, project.redactor());
+        let config = &project.config;
+        let redactor = project.redactor();
         let skills = Skills::find(files, config)?.paths;
         let mut stamps: Vec<_> = skills.iter().map(|it| (it.clone(), files.stamp(it))).collect();
         for (module, folder) in [(Module::Wiki, wiki::FOLDER), (Module::Memory, memory::FOLDER)] {
@@ -58,10 +62,12 @@ impl<'a> Knowledge<'a> {
     fn new(project: &Project, files: &'a Snapshot<'a>, texts: &'a Texts<Entry>) -> Result<Self> {
         let is_open = |path: &str| Scope::is_open(path, project.tenant.as_ref());
         let faults = texts.faults()?.into_iter().filter(|(path, _)| is_open(path));
-        faults.for_each(|(_, fault)| project.warn(fault));
+        for (_, fault) in faults {
+            project.warn(fault);
+        }
         let with_kind = |shelf: Shelf| match shelf.name.as_str() {
-            Kind::WIKI_SHELF => (Kind::Wiki, shelf),
-            Kind::SKILL_SHELF => (Kind::Skill, shelf),
+            Kind::WIKI_COLLECTION => (Kind::Wiki, shelf),
+            Kind::SKILL_COLLECTION => (Kind::Skill, shelf),
             _ => (Kind::Memory, shelf),
         };
         let shelves = texts.shelves()?.into_iter().filter(|shelf| is_open(&shelf.name));
@@ -69,10 +75,13 @@ impl<'a> Knowledge<'a> {
         Ok(Self { texts, files, shelves: shelves.map(with_kind).collect(), flagged })
     }
 
+    /// Returns the means to work out the status of any indexed note.
+    // RENAME fates -> note_statuses
     pub fn fates(&self) -> Fates<'_> {
         Fates::new(self.files, &self.flagged)
     }
 
+    /// Ranks the indexed entries of the `wanted` kinds by how well they match a query.
     pub fn rank(&self, query: &Query, wanted: impl Fn(Kind) -> bool) -> Result<Vec<Match>> {
         let shelves = self.shelves.iter().filter(|(kind, _)| wanted(*kind));
         self.texts.rank(query, &shelves.map(|(_, shelf)| shelf.clone()).collect::<Vec<_>>())
@@ -89,26 +98,29 @@ impl<'a> Knowledge<'a> {
         }))
     }
 
-    /// Each memory that holds anything, and how many notes it has, in force or not.
+    /// Lists each memory that has any notes, with how many it has, whether in force or not.
     pub fn memories(&self) -> impl Iterator<Item = (Scope, usize)> {
         self.shelves.iter().filter_map(|(_, shelf)| Some((Scope::of(&shelf.name)?, shelf.texts)))
     }
 
-    /// Shows one memory's notes to `visit` for as long as it returns true: first what is
-    /// hand-written in the file, then the newest.
+    /// Passes one memory's notes to `visit` until it returns false. The hand-written passages of
+    /// the memory file come first, and then the other notes from the newest.
     pub fn browse(&self, scope: &Scope, mut visit: impl FnMut(&Note) -> bool) -> Result<()> {
         let mut shelves = self.shelves.iter().filter(|(_, shelf)| shelf.name == scope.file());
         shelves.try_for_each(|(_, shelf)| {
-            self.texts.browse(shelf, |entry| !matches!(&entry, Entry::Note(note) if !visit(note)))
+            self.texts.browse(shelf, |entry| match &entry {
+                Entry::Note(note) => visit(note),
+                Entry::Page(_) => true,
+            })
         })
     }
 
-    /// The notes that another note names as superseded.
+    /// Lists the notes that another note names as superseded.
     pub fn replaced(&self) -> Result<Vec<Note>> {
         let mut replaced = Vec::new();
         for id in self.flagged.iter().flat_map(Note::superseded_ids) {
             let is_open =
-                |note: &Note| self.shelves.iter().any(|it| it.1.name == note.scope.file());
+                |note: &Note| self.shelves.iter().any(|(_, shelf)| shelf.name == note.scope.file());
             replaced.extend(notes(self.texts.named(id)?).filter(is_open));
         }
         Ok(replaced)

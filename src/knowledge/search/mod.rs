@@ -1,4 +1,7 @@
-//! One search over memory, the wiki and skills, as they are in the work tree right now.
+//! Searches memory, the wiki and skills together, as they are in the work tree now.
+//!
+//! [`entry`] turns each file into entries of the search index, and [`knowledge`] keeps that index
+//! current and limits it to what one tenant may see.
 
 mod entry;
 mod knowledge;
@@ -13,40 +16,43 @@ use crate::base::{Error, Result, text};
 use crate::knowledge::memory::Fate;
 use crate::store::project::Project;
 
+/// The length to which the text of a search result is cut.
 const MAX_SNIPPET: usize = 240;
 
+/// One result of `penta search`.
 #[derive(Debug, Serialize)]
 pub struct Hit {
     pub path: String,
     pub line: usize,
     pub kind: Kind,
-    /// A note's id, or a page's title.
+    /// The id of the matching note, or the title of the matching page.
     pub title: String,
     pub snippet: String,
     pub score: f64,
-    /// For a note, whether a file that it cites is missing.
+    /// Whether the result is a note that cites a missing file.
     pub stale: bool,
 }
 
-/// The best matches. Superseded and expired notes are not among them.
+/// Returns the best matches for a query, leaving out superseded and expired notes.
 pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -> Result<Vec<Hit>> {
     if text.trim().is_empty() {
         return Err(Error::new("the query is empty").hint("give a few words, or a whole question"));
     }
     let query = Query::new(text);
     Knowledge::with(project, &project.files()?, |knowledge| {
-        let (mut hits, fates) = (Vec::new(), knowledge.fates());
+        let statuses = knowledge.fates();
+        let mut hits = Vec::new();
         for found in knowledge.rank(&query, |kind| only.is_none_or(|only| only == kind))? {
             if hits.len() == limit {
                 break;
             }
             let score = (found.score * 1000.0).round() / 1000.0;
             hits.extend(match knowledge.get(&found)? {
-                Entry::Note(note) => match fates.of(&note) {
-                    fate if fate.has_lapsed() => None,
-                    fate => Some(Hit {
+                Entry::Note(note) => match statuses.of(&note) {
+                    status if status.has_lapsed() => None,
+                    status => Some(Hit {
                         snippet: snippet(&note.text, &query),
-                        stale: fate != Fate::InForce,
+                        stale: status != Fate::InForce,
                         path: note.path,
                         line: note.line,
                         kind: Kind::Memory,
@@ -57,8 +63,8 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
                 Entry::Page(page) => {
                     let part = page.best_part(&query);
                     let snippet = snippet(part.map_or(&page.title, |it| &it.text), &query);
-                    let (line, Page { path, kind, title, .. }) =
-                        (part.map_or(1, |it| it.line), page);
+                    let line = part.map_or(1, |it| it.line);
+                    let Page { path, kind, title, .. } = page;
                     Some(Hit { path, line, kind, title, snippet, score, stale: false })
                 }
             });
@@ -67,7 +73,7 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
     })
 }
 
-/// One line: all of a short text, or else from where it best meets the query.
+/// Makes a one-line snippet: all of a short text, or else the part that best matches the query.
 fn snippet(text: &str, query: &Query) -> String {
     let whole: Vec<char> = text::line(text, usize::MAX).chars().collect();
     let step = MAX_SNIPPET / 2;

@@ -1,4 +1,4 @@
-//! When a template queues itself.
+//! Parses a task template's cron schedule, and works out when it was last due.
 
 use croner::Cron;
 use jiff::Timestamp;
@@ -8,10 +8,12 @@ use serde::Serialize;
 use crate::base::Result;
 use crate::base::document::Document;
 
+/// The times at which a task template is queued automatically.
 #[derive(Debug, Clone, Serialize)]
 pub struct Schedule {
     pub cron: String,
-    /// Never the machine's own, on which clones could differ.
+    /// The schedule's time zone, which defaults to UTC. The machine's own zone is never used, since
+    /// clones could then disagree.
     pub time_zone: String,
     #[serde(skip)]
     parsed: (Box<Cron>, TimeZone),
@@ -29,11 +31,15 @@ impl Schedule {
         })?;
         let time_zone = time_zone.unwrap_or_else(|| "UTC".into());
         let schedule = Self { cron, time_zone, parsed: (times.into(), zone) };
-        let never =
-            || file.error_at("schedule", "this time never comes").hint("check its day and month");
-        schedule.last_due(Timestamp::now()).map(|_| schedule).ok_or_else(never)
+        if schedule.last_due(Timestamp::now()).is_none() {
+            return Err(file
+                .error_at("schedule", "this time never comes")
+                .hint("check its day and month"));
+        }
+        Ok(schedule)
     }
 
+    /// Returns the latest scheduled time that is not after `now`.
     pub fn last_due(&self, now: Timestamp) -> Option<Timestamp> {
         let (times, zone) = &self.parsed;
         let now = Timestamp::from_second(now.as_second()).ok()?.to_zoned_datetime(zone.clone());

@@ -1,4 +1,4 @@
-//! What a template, or whoever adds a task, can say about it beside its text.
+//! Defines the options of a task, which come from its template or from the person who adds it.
 
 use std::num::NonZeroU32;
 
@@ -8,25 +8,29 @@ use crate::base::process::CommandLine;
 use crate::base::trace::AgentId;
 use crate::store::trust::Grant;
 
-/// How a task is to be done. What is unset comes from its template, and then from the settings.
+/// The options that say how a task is to be done. An unset option comes from the task's template,
+/// and then from the settings.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terms {
-    /// Higher goes first.
+    /// The task's priority. Tasks with a higher number are done first.
     pub priority: Option<i32>,
     pub agent: Option<AgentId>,
     pub kernel: Option<String>,
     pub timeout_seconds: Option<NonZeroU32>,
     pub retries: Option<u32>,
-    /// Run in the worktree once the kernel is done. If it fails, the attempt has.
+    /// A command that runs in the worktree once the kernel is done. If the command fails, the
+    /// attempt fails.
     pub check: Option<CommandLine>,
-    /// An answer with no change to any file is a failed attempt.
+    /// Whether an attempt fails if it gives an answer but changes no file.
     pub must_change: Option<bool>,
-    /// So is a result with an error of `check` or `wiki lint` that is new, or that the task quotes.
+    /// Whether an attempt fails if its result has an error of `penta check` or `penta wiki lint`
+    /// that is new, or that the task's text quotes.
     pub must_mend: Option<bool>,
 }
 
 impl Terms {
+    /// Fills each unset option from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {
             priority: self.priority.or(other.priority),
@@ -40,7 +44,8 @@ impl Terms {
         }
     }
 
-    /// A check can arrive with a sync, so it runs only where it has been trusted.
+    /// Returns the permission that a person must give before the task's `check` command runs. The
+    /// command can arrive with a sync, so each clone has to trust it.
     pub fn grant(&self) -> Option<Grant> {
         let command = self.check.as_ref()?;
         Some(Grant { purpose: "check tasks with", target: command.to_string() })

@@ -1,4 +1,4 @@
-//! Where a link leads.
+//! Resolves Markdown links and wikilinks to the files that they name.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -11,12 +11,14 @@ use crate::base::trace::lenient::to_list;
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;
 
+/// Where a link leads.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
-    /// With the heading that the link names, if any.
+    /// The link leads to the file at this path, and to the heading that it names, if any.
     File(String, Option<String>),
-    /// A URL, or something else that is not followed.
+    /// The link is a URL, or something else that penta does not follow.
     Elsewhere,
+    /// The link names a file or page that does not exist.
     Missing(String),
 }
 
@@ -25,7 +27,8 @@ pub enum Target {
 pub struct Links<'a> {
     files: &'a Snapshot<'a>,
     names: OnceCell<HashMap<String, String>>,
-    /// Apart from the names, since it takes a read of every page.
+    /// The path of each page by its aliases. It is built separately from the names, and only when
+    /// needed, since it takes a read of every page.
     aliases: OnceCell<HashMap<String, String>>,
 }
 
@@ -34,11 +37,14 @@ impl<'a> Links<'a> {
         Self { files, names: OnceCell::new(), aliases: OnceCell::new() }
     }
 
-    /// Follows a link in the file at `from`.
+    /// Resolves a link that is written in the file at the path `from`.
     pub fn follow(&self, from: &str, link: &Link) -> Target {
         // In a table, the bar before a wikilink's label is escaped.
         let whole = link.target.trim_end_matches('\\');
-        let (name, heading) = whole.split_once('#').map_or((whole, None), |it| (it.0, Some(it.1)));
+        let (name, heading) = match whole.split_once('#') {
+            Some((name, heading)) => (name, Some(heading)),
+            None => (whole, None),
+        };
         // `^id` marks a block, which has no heading.
         let heading =
             heading.filter(|it| !it.is_empty() && !it.starts_with('^')).map(text::unescape);
@@ -54,7 +60,7 @@ impl<'a> Links<'a> {
             _ if is_url || name.starts_with(['/', '~']) || name.contains(['{', '$']) => {
                 Some(Target::Elsewhere)
             }
-            // What lies outside the repository gets the benefit of the doubt.
+            // A path outside the repository cannot be checked, so it is not reported as broken.
             _ => self
                 .beside(from, &text::unescape(name))
                 .map_or(Some(Target::Elsewhere), |path| path.map(file)),
@@ -62,18 +68,18 @@ impl<'a> Links<'a> {
         found.unwrap_or_else(|| Target::Missing(name.to_owned()))
     }
 
-    /// The file that `[[name]]` means.
+    /// Returns the path of the file that the wikilink `[[name]]` means.
     pub fn page(&self, name: &str) -> Option<String> {
-        let name = normal(name);
+        let name = normalize(name);
         let by_alias = || self.aliases.get_or_init(|| self.all_aliases()).get(&name);
         self.names.get_or_init(|| self.all_names()).get(&name).or_else(by_alias).cloned()
     }
 
-    /// The file at a relative path, in which wikis leave out `.md`. It is an error to lead out of the
-    /// repository.
+    /// Finds the file at a path relative to the file `from`, with or without `.md`, which wikis
+    /// leave out. A path that leads out of the repository is an error.
     fn beside(&self, from: &str, target: &str) -> Result<Option<String>> {
         for ending in ["", ".md"] {
-            // A file that is a symlink has its neighbours where it really is.
+            // If `from` is a symlink, the path is relative to the real file.
             let path = self.files.resolve(&format!("{from}/../{target}{ending}"))?;
             if self.files.exists(&path).unwrap_or(true) {
                 return Ok(Some(path));
@@ -82,15 +88,16 @@ impl<'a> Links<'a> {
         Ok(None)
     }
 
-    /// Of two files with one name, the wiki's wins, and then the one nearer the top.
+    /// Maps every name by which a wikilink can mean a file to that file's path. If two files share
+    /// a name, the wiki's file wins over memory's, and then the file in fewer folders.
     fn all_names(&self) -> HashMap<String, String> {
         let mut names = HashMap::new();
         for folder in [super::FOLDER, memory::FOLDER] {
-            // A folder that cannot be listed is reported by whoever reads it.
+            // A folder that cannot be listed is reported by the code that reads its files.
             let mut paths = self.files.list_through(folder).unwrap_or_default();
             paths.sort_by_key(|path| path.matches('/').count());
             for path in paths {
-                let name = normal(&path);
+                let name = normalize(&path);
                 let starts = name.match_indices('/').map(|(at, _)| at + 1).chain([0]);
                 for start in starts {
                     names.entry(name[start..].to_owned()).or_insert_with(|| path.clone());
@@ -104,7 +111,7 @@ impl<'a> Links<'a> {
         let aliases_of = |path: String| {
             let mut fields = super::read(self.files, &path).ok()??.loose_fields();
             let aliases = to_list(fields.remove("aliases").or(fields.remove("alias"))?);
-            Some(aliases.into_iter().map(move |alias| (normal(&alias), path.clone())))
+            Some(aliases.into_iter().map(move |alias| (normalize(&alias), path.clone())))
         };
         super::paths(self.files)
             .unwrap_or_default()
@@ -116,7 +123,7 @@ impl<'a> Links<'a> {
 }
 
 impl Target {
-    /// What to tell the writer of a link that leads nowhere.
+    /// Returns the error for a link that leads nowhere, or `None` if the link is fine.
     pub fn problem(&self, link: &Link) -> Option<Error> {
         let Self::Missing(name) = self else { return None };
         let name = text::code(name, 200);
@@ -130,7 +137,7 @@ impl Target {
     }
 }
 
-/// A page's links, with the wikilinks in its front matter.
+/// Lists a page's links, including the wikilinks in its front matter.
 pub(super) fn all_in(page: &Document) -> Vec<Link> {
     let front = &page.text()[..page.text().len() - page.body().len()];
     let in_front = front.match_indices("[[").filter_map(|(at, _)| {
@@ -141,10 +148,10 @@ pub(super) fn all_in(page: &Document) -> Vec<Link> {
     in_front.chain(page.links().iter().cloned()).collect()
 }
 
-/// Whether a link's `#anchor` names a heading or an HTML id. Forges and editors each spell anchors
-/// their own way, so only letters and digits are compared.
+/// Tells whether a link's `#anchor` names a heading or an HTML id in a page. Git hosts and editors
+/// each spell anchors their own way, so only letters and digits are compared.
 pub(super) fn has_anchor(page: &Document, anchor: &str) -> bool {
-    let letters = |text: &str| normal(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let letters = |text: &str| normalize(text).replace(|c: char| !c.is_alphanumeric(), "");
     let last = anchor.rsplit('#').next().unwrap_or(anchor);
     // A forge numbers the second heading of one name.
     let unnumbered = last.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('-');
@@ -156,8 +163,9 @@ pub(super) fn has_anchor(page: &Document, anchor: &str) -> bool {
             .any(|id| page.body().contains(id))
 }
 
-/// macOS may keep a name's accents apart from their letters.
-fn normal(name: &str) -> String {
+/// Normalises a page's name for comparison: lower case, hyphens for spaces, no `.md`, and composed
+/// accents, which macOS may store apart from their letters.
+fn normalize(name: &str) -> String {
     let name = name.strip_suffix(".md").unwrap_or(name).trim_start_matches('/');
     name.nfc().collect::<String>().to_lowercase().replace(' ', "-")
 }

@@ -1,4 +1,7 @@
-//! Stable, documented knowledge in `wiki/`, for people and agents. Its history is git's.
+//! Reads and writes the stable knowledge in `wiki/`, for people and agents. Git keeps its history.
+//!
+//! [`pages`] lists and shows pages, [`mod@new`] starts a page, [`links`] resolves links, and
+//! [`mod@lint`] finds what is wrong.
 
 mod links;
 mod lint;
@@ -6,7 +9,7 @@ mod new;
 mod pages;
 
 pub use links::Links;
-pub use lint::{Rule, Severity, lint, lint_in};
+pub use lint::{lint, lint_in, rule};
 pub use new::{STARTERS, Template, new};
 pub use pages::{log, show, status};
 
@@ -16,12 +19,13 @@ use crate::base::git::Snapshot;
 
 pub const FOLDER: &str = "wiki";
 
-/// Editors keep their settings and their bins in hidden folders.
+/// Tells whether a path in the wiki is a page. Hidden folders hold no pages, since editors keep
+/// their settings and deleted files there.
 pub fn is_page(path: &str) -> bool {
     path.ends_with(".md") && !path.contains("/.")
 }
 
-/// Reads a page. One that opens with a horizontal rule has no front matter.
+/// Reads a wiki page. A page that opens with a horizontal rule is taken to have no front matter.
 pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     let Some(bytes) = files.read(path)? else { return Ok(None) };
     match Document::salvage(path, bytes)? {
@@ -31,7 +35,8 @@ pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     }
 }
 
-/// Whether there is a page that penta did not start.
+/// Tells whether the wiki has any page besides those that `penta wiki init` writes.
+// RENAME is_begun -> has_own_pages
 pub fn is_begun(files: &Snapshot<'_>) -> Result<bool> {
     Ok(paths(files)?.iter().any(|path| STARTERS.iter().all(|(starter, ..)| starter != path)))
 }

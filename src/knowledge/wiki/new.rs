@@ -1,4 +1,4 @@
-//! Starting a page from a template.
+//! Creates a wiki page from a template.
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ const INDEX_HEADING: &str = "Pages";
 const MAX_TITLE: usize = 120;
 const MAX_NAME: usize = 100;
 
-/// The pages that `wiki init` writes, with their titles.
+/// The pages that `penta wiki init` writes, each with its path, template and title.
 pub const STARTERS: [(&str, Template, &str); 4] = [
     (INDEX, Template::Index, "Wiki"),
     ("wiki/environment.md", Template::Environment, "Environment"),
@@ -35,15 +35,17 @@ pub enum Template {
     Index,
 }
 
+/// The result of `penta wiki new`.
 #[derive(Debug, Serialize)]
 pub struct Created {
     pub path: String,
-    /// The index, if the page was added to its list.
+    /// The path of the wiki's index, if the new page was added to its list.
     pub linked_from: Option<&'static str>,
 }
 
 impl Template {
-    /// Prompts are comments, so that an unfilled page tells no agent anything.
+    /// Returns the text of a new page. The template's prompts are HTML comments, so that an
+    /// unfilled page tells agents nothing.
     pub fn with_title(self, title: &str) -> String {
         let body = match self {
             Self::Page => include_str!("../../../templates/wiki/page.md"),
@@ -56,9 +58,11 @@ impl Template {
     }
 }
 
-/// `name` is a title, with any folders before it: `ops/Rolling back`.
+/// Creates a wiki page and lists it in the index. `name` is the page's title, with any folders
+/// before it, as in `ops/Rolling back`.
 pub fn new(project: &Project, name: &str, template: Template) -> Result<Created> {
-    let (files, typed) = (project.files()?, path_of(&text::line(name, usize::MAX))?);
+    let files = project.files()?;
+    let typed = path_of(&text::line(name, usize::MAX))?;
     let whole = typed.trim_end_matches(".md");
     // The slash in `CI/CD` is part of a title.
     let is_folder = |path: &str| {

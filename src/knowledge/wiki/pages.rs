@@ -1,4 +1,4 @@
-//! Looking at the wiki: its pages, one page, and their history.
+//! Lists the wiki's pages, shows one page, and reads their history.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -11,16 +11,18 @@ use crate::base::{Error, Result, text};
 use crate::knowledge::skill::name_of;
 use crate::store::project::Project;
 
-/// Keys with which a page says for itself when it was last found true.
+/// The front matter keys with which a page states when it was last confirmed to be true.
 const DATE_KEYS: [&str; 4] = ["reviewed", "updated", "last_updated", "modified"];
 
+/// One wiki page, as `penta wiki status` lists it.
 #[derive(Debug, Serialize)]
 pub struct Page {
     pub path: String,
     pub title: String,
     pub bytes: usize,
-    /// What its front matter says, or else when it last changed.
+    /// The date that the page's front matter states, or else the time when the page last changed.
     pub updated: Option<Timestamp>,
+    /// Whether the page is older than `wiki.stale_days`.
     pub stale: bool,
     #[serde(skip)]
     pub(super) file: Document,
@@ -37,20 +39,22 @@ pub struct Status {
 pub struct Shown {
     pub path: String,
     pub title: Option<String>,
-    /// Without the front matter.
+    /// The page's text without its front matter.
     pub text: String,
 }
 
-/// Every page, the latest first. One that cannot be read is a warning.
+/// Lists every wiki page, the most recently updated first. A page that cannot be read gives a
+/// warning.
 pub fn status(project: &Project) -> Result<Status> {
     let pages = all(project, &project.files()?, Timestamp::now())?.into_iter();
     let mut pages: Vec<_> = pages.filter_map(|page| project.or_warn(page)).collect();
     pages.sort_by_key(|page| std::cmp::Reverse(page.updated));
-    let (bytes, stale) =
-        (pages.iter().map(|it| it.bytes).sum(), pages.iter().filter(|it| it.stale));
-    Ok(Status { bytes, stale: stale.count(), pages })
+    let bytes = pages.iter().map(|it| it.bytes).sum();
+    let stale = pages.iter().filter(|it| it.stale).count();
+    Ok(Status { bytes, stale, pages })
 }
 
+/// Reads every wiki page, with an error in the place of each page that cannot be read.
 pub(super) fn all(
     project: &Project,
     files: &Snapshot<'_>,
@@ -87,18 +91,20 @@ pub fn show(project: &Project, name: &str) -> Result<Shown> {
     Ok(Shown { title: page.title(), text: page.body().trim().to_owned(), path })
 }
 
-/// The commits that changed the wiki, or one page under any of its names.
+/// Lists the commits that changed the wiki, or that changed one page under any of its names.
 pub fn log(project: &Project, name: Option<&str>, limit: Option<usize>) -> Result<Vec<LogEntry>> {
-    let (files, repo) = (project.files()?, &project.repo);
+    let files = project.files()?;
+    let repo = &project.repo;
     let Some(name) = name else { return repo.log(&files.resolve(FOLDER)?, limit) };
     find(&files, name).and_then(|path| repo.log(&files.resolve(&path)?, limit)).or_else(|error| {
         // A page that is gone still has a history.
         let gone = files.resolve(&path_of(name)?)?;
-        Some(repo.log(&gone, limit)?).filter(|log| !log.is_empty()).ok_or(error)
+        let log = repo.log(&gone, limit)?;
+        if log.is_empty() { Err(error) } else { Ok(log) }
     })
 }
 
-/// A page by its path, as a wikilink would name it, or by its title.
+/// Finds the path of a wiki page by its path, by a name that a wikilink could use, or by its title.
 fn find(files: &Snapshot<'_>, name: &str) -> Result<String> {
     let path = path_of(name)?;
     if files.exists(&path)? {
@@ -115,7 +121,7 @@ fn find(files: &Snapshot<'_>, name: &str) -> Result<String> {
         .ok_or_else(|| no_such_page(files, name))
 }
 
-/// Where a page of this name lies. `wiki/` and `.md` may be left out.
+/// Turns a page's name into its path. The name may leave out `wiki/` and `.md`.
 pub(super) fn path_of(name: &str) -> Result<String> {
     let inside = name.strip_prefix("wiki/").unwrap_or(name).trim_end_matches(".md");
     let path = format!("{FOLDER}/{inside}.md");

@@ -1,4 +1,8 @@
-//! Why something is not happening. Each finding that is not fine says what to do about it.
+//! Finds out why something that was set up is not happening, for `penta doctor`. Each check adds a
+//! [`Diagnostic`] to the [`Report`], with a hint on what to do unless all is fine.
+//!
+//! [`hosts`] checks each host's hooks, and [`privacy`] checks the privacy settings and shared
+//! secrets. The other checks are in this file.
 
 mod hosts;
 mod privacy;
@@ -6,11 +10,10 @@ mod privacy;
 use std::fmt::Display;
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::archive;
 use crate::base::git;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, Severity, text};
 use crate::learning::cluster;
 use crate::setup::install::{AGENTS, unloaded_skills};
 use crate::store::config::{self, Module};
@@ -18,39 +21,28 @@ use crate::store::hook_log::{self, Fault, Host};
 use crate::store::project::Project;
 use crate::store::review::Base;
 
-/// Faults that become findings. `faults` has them all.
+/// How many of the hooks' latest faults become diagnostics. The JSON output lists every fault.
 const FAULTS_SHOWN: usize = 5;
 
-#[derive(Debug, Default, Serialize)]
+/// Everything that `penta doctor` found.
+#[derive(Debug, Default)]
 pub struct Report {
-    pub findings: Vec<Finding>,
+    pub sections: Vec<Section>,
     pub hosts: Vec<hosts::Host>,
+    /// All the faults that hooks have logged, including those too old to be shown as diagnostics.
     pub faults: Vec<Fault>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Finding {
-    pub level: Level,
-    /// A host, an agent, or a part of penta.
+/// The diagnostics that `penta doctor` prints under one heading.
+#[derive(Debug)]
+pub struct Section {
+    /// The host, agent or part of penta that the section's diagnostics are about.
     pub subject: String,
-    /// The name of the check, for programs.
-    pub check: &'static str,
-    #[serde(flatten)]
-    pub detail: Error,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Level {
-    Fine,
-    /// How things stand, or what could not be verified.
-    Note,
-    Warning,
-    /// Something that was set up cannot work.
-    Broken,
-}
-
-/// `bad_settings` is why the project could be opened only with the default settings.
+/// Runs every check of `penta doctor`. If the project's settings could not be read, so that it was
+/// opened with the defaults, `bad_settings` is the reason.
 pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report> {
     let mut report =
         Report { faults: hook_log::faults(&project.repo, Timestamp::now()), ..Report::default() };
@@ -59,20 +51,22 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
         report.broken("settings", "settings", error);
     } else if !project.files()?.exists(config::PATH)? {
         let error = Error::new("this repository is not set up for penta").hint("run `penta init`");
-        report.add(Level::Warning, "settings", "settings", error);
+        report.add(Severity::Warning, "settings", "settings", error);
     }
     if has_settings {
         privacy::examine_settings(&mut report, project);
     }
     if let Err(error) = git::check_version() {
-        report.add(Level::Warning, "git", "git", error);
+        report.add(Severity::Warning, "git", "git", error);
     }
     let installed: Vec<_> =
         AGENTS.into_iter().filter(|agent| hosts::examine(&mut report, project, agent)).collect();
     hosts::examine_program(&mut report, !installed.is_empty());
     match unloaded_skills(project, &installed) {
-        Ok(all) => {
-            all.into_iter().for_each(|it| report.add(Level::Warning, "skills", "unloaded", it))
+        Ok(unloaded) => {
+            for skill in unloaded {
+                report.add(Severity::Warning, "skills", "unloaded", skill);
+            }
         }
         Err(error) => report.broken("skills", "skills", error),
     }
@@ -85,23 +79,45 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     Ok(report)
 }
 
+// The old names, until `hosts.rs` uses `Severity`.
+type Level = Severity;
+impl Severity {
+    #[expect(non_upper_case_globals, reason = "it stands in for a variant")]
+    const Broken: Self = Self::Error;
+}
+
 impl Report {
-    pub fn count(&self, level: Level) -> usize {
-        self.findings.iter().filter(|finding| finding.level == level).count()
+    pub fn count(&self, severity: Severity) -> usize {
+        let diagnostics = self.sections.iter().flat_map(|section| &section.diagnostics);
+        diagnostics.filter(|diagnostic| diagnostic.severity == severity).count()
     }
 
-    fn add(&mut self, level: Level, subject: impl Display, check: &'static str, detail: Error) {
-        self.findings.push(Finding { level, subject: subject.to_string(), check, detail });
+    /// Adds a diagnostic to the last section, or to a new section if its subject is another one.
+    fn add(
+        &mut self,
+        severity: Severity,
+        subject: impl Display,
+        rule: &'static str,
+        detail: Error,
+    ) {
+        let subject = subject.to_string();
+        let diagnostic = Diagnostic::new(rule, severity, detail);
+        match self.sections.last_mut() {
+            Some(section) if section.subject == subject => section.diagnostics.push(diagnostic),
+            _ => self.sections.push(Section { subject, diagnostics: vec![diagnostic] }),
+        }
     }
 
-    fn broken(&mut self, subject: &str, check: &'static str, mut error: Error) {
+    /// Adds an error to the report, with a general hint if the error has none.
+    fn broken(&mut self, subject: &str, rule: &'static str, mut error: Error) {
         error.hint.get_or_insert_with(|| "correct that, then run `penta doctor` again".into());
-        self.add(Level::Broken, subject, check, error);
+        self.add(Severity::Error, subject, rule, error);
     }
 
-    /// A fault is in the past and may have been mended, so it is only a warning.
+    /// Reports the faults that hooks have logged. Each is only a warning, since its cause may have
+    /// been fixed since.
     fn list_faults(&mut self) {
-        const CLEAR: &str = "once that is mended, run `penta doctor --clear`";
+        const CLEAR: &str = "once that is fixed, run `penta doctor --clear`";
         let describe = |Fault { time, host, error }: &Fault| {
             let place = host.map_or("archiving", Host::name);
             Error::new(format!("in {place}, last at {time:.0}: {error}"))
@@ -112,48 +128,52 @@ impl Report {
             let more = text::count(self.faults.len() - FAULTS_SHOWN, "earlier fault");
             errors.push(Error::new(more).hint("`penta doctor --json` lists them all"));
         }
-        errors.into_iter().for_each(|error| self.add(Level::Warning, "hooks", "fault", error));
+        for error in errors {
+            self.add(Severity::Warning, "hooks", "fault", error);
+        }
     }
 
     fn examine_sync(&mut self, project: &Project) {
-        let (level, detail) = match archive::unsynced(project) {
+        let (severity, detail) = match archive::unsynced(project) {
             Ok(None) => return,
             Ok(Some(it)) if it.runs == 0 => {
-                (Level::Fine, Error::new(format!("no run waits to go to {}", it.remote)))
+                (Severity::Fine, Error::new(format!("every run has been synced to {}", it.remote)))
             }
             Ok(Some(it)) => {
                 let runs = text::count(it.runs, "run");
                 let error = Error::new(format!("{} lacks {runs} of this clone's", it.remote));
-                (Level::Warning, error.hint("run `penta sync`; `git push` does not send runs"))
+                (Severity::Warning, error.hint("run `penta sync`; `git push` does not send runs"))
             }
-            Err(error) => (Level::Note, could_not_verify("what is unsynced", error)),
+            Err(error) => (Severity::Note, could_not_verify("what is unsynced", error)),
         };
-        self.add(level, "journal", "unsynced", detail);
+        self.add(severity, "journal", "unsynced", detail);
     }
 
     fn examine_promotions(&mut self, project: &Project) -> Result<()> {
         if !project.config.is_on(Module::Cluster) {
             let error = Error::new("the cluster module is off, so no agent is promoted")
                 .hint(format!("to have stages, add `cluster` to `modules` in {}", config::PATH));
-            self.add(Level::Note, "agents", "module_off", error);
+            self.add(Severity::Note, "agents", "module_off", error);
             return Ok(());
         }
         match Base::find(project).and_then(|base| base.staleness(&project.repo)) {
             Ok(None) => {}
-            Ok(Some(stale)) => self.add(Level::Warning, "review", "stale_base", stale),
+            Ok(Some(stale)) => self.add(Severity::Warning, "review", "stale_base", stale),
             Err(error) => {
                 // Before a first commit there is only work still to do.
-                let level = project.repo.resolve("HEAD")?.map_or(Level::Warning, |_| Level::Broken);
-                self.add(level, "review", "no_base", error);
+                let has_commit = project.repo.resolve("HEAD")?.is_some();
+                let severity = if has_commit { Severity::Error } else { Severity::Warning };
+                self.add(severity, "review", "no_base", error);
             }
         }
-        for holdup in cluster::holdups(project)? {
-            self.add(Level::Note, holdup.agent, holdup.reason, holdup.detail);
+        for blocker in cluster::holdups(project)? {
+            self.add(Severity::Note, blocker.agent, blocker.reason, blocker.detail);
         }
         Ok(())
     }
 }
 
+/// Rewords an error to say which check it kept from running.
 fn could_not_verify(what: &str, cause: Error) -> Error {
     Error { message: format!("could not verify {what}: {}", cause.message), ..cause }
 }

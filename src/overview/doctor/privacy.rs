@@ -1,31 +1,38 @@
-//! Whether the privacy settings have their effect, and whether a secret is already shared.
+//! Checks that the privacy settings take effect, and that no secret has already been shared.
 
-use super::{Level, Report, could_not_verify};
+use super::{Report, could_not_verify};
 use crate::archive::{self, SharedPlace};
-use crate::base::{Error, text};
+use crate::base::{Error, Severity, text};
 use crate::store::journal::{Series, WithSecrets};
 use crate::store::project::Project;
 
+/// Reports the privacy settings that are faulty or overruled.
 pub fn examine_settings(report: &mut Report, project: &Project) {
     for fault in project.privacy_faults().unwrap_or_else(|error| vec![error]) {
         let message = format!("{}, and `penta sync` pushes nothing", fault.message);
         report.broken("settings", "privacy", Error { message, ..fault });
     }
     for note in &project.overruled {
-        report.add(Level::Note, "settings", "privacy", note.clone());
+        report.add(Severity::Note, "settings", "privacy", note.clone());
     }
 }
 
+/// Reports each remote or trace store that holds text which today's settings would redact.
 pub fn examine_shared(report: &mut Report, project: &Project) {
     match archive::shared_secrets(project) {
         Ok(places) => {
             for (place, records) in places {
-                report.add(Level::Warning, "journal", "shared_secret", describe(&place, &records));
+                report.add(
+                    Severity::Warning,
+                    "journal",
+                    "shared_secret",
+                    describe(&place, &records),
+                );
             }
         }
         Err(error) => {
             let detail = could_not_verify("that no secret is shared", error);
-            report.add(Level::Note, "journal", "shared_secret", detail);
+            report.add(Severity::Note, "journal", "shared_secret", detail);
         }
     }
 }

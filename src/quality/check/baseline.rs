@@ -1,4 +1,4 @@
-//! What a change is measured against.
+//! Finds the commit against which `penta check` measures a change.
 
 use crate::base::git::{Oid, Repo, Snapshot};
 use crate::base::{Error, Result};
@@ -8,19 +8,22 @@ use crate::store::review::Base;
 /// The change that is being checked.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Change {
-    /// The work tree against HEAD. Unlike the others, this also audits what has not changed.
+    /// The work tree is compared with HEAD. Only this kind of check also audits the stages that
+    /// have not changed.
     Uncommitted,
-    /// The index against HEAD.
+    /// The index is compared with HEAD, as the pre-commit hook does.
     Staged,
-    /// The work tree against the branch or commit that it is to be merged into.
+    /// The work tree is compared with the named branch or commit, into which it is to be merged.
     Since(String),
 }
 
+/// The state of the repository before the change that is being checked.
 pub struct Baseline<'r> {
-    /// The files before the change. Its settings are the bar that the change is held to.
+    /// The files before the change. The change is held to the settings in these files.
     pub files: Snapshot<'r>,
     pub commit: Option<Oid>,
-    /// With [`Change::Since`]: where the change left the base, if this clone has enough history.
+    /// The commit at which the change left its base. It is set only for [`Change::Since`], and only
+    /// if this clone has enough history.
     fork: Option<Oid>,
     pub change: Change,
 }
@@ -35,7 +38,11 @@ impl<'r> Baseline<'r> {
                     Error::new(format!("there is no commit `{name}` to compare with"))
                         .hint("fetch it first; CI checkouts often hold only one branch")
                 })?;
-                (Some(base), head.map(|head| repo.merge_base(base, head)).transpose()?.flatten())
+                let fork = match head {
+                    Some(head) => repo.merge_base(base, head)?,
+                    None => None,
+                };
+                (Some(base), fork)
             }
         };
         Ok(Self { files: Snapshot::of_commit(repo, commit)?, commit, fork, change: change.clone() })
@@ -46,14 +53,15 @@ impl<'r> Baseline<'r> {
         Snapshot::of_commit(repo, self.fork.or(self.commit))
     }
 
-    /// Other commits whose content is not this change's doing: where it left its base, or the
-    /// default branch, from which a merge may be bringing things in.
+    /// Lists other commits whose content the change is not responsible for: the commit at which the
+    /// change left its base, or else the default branch, from which a merge may bring things in.
     pub fn inherited(&self, repo: &Repo, config: &Config) -> Result<Vec<Oid>> {
-        Ok(match self.change {
-            Change::Since(_) => self.fork.into_iter().collect(),
-            _ => {
-                Base::look_up(repo, config)?.map_or(Ok(Vec::new()), |base| base.every_copy(repo))?
-            }
-        })
+        if let Change::Since(_) = self.change {
+            return Ok(self.fork.into_iter().collect());
+        }
+        match Base::look_up(repo, config)? {
+            Some(base) => base.every_copy(repo),
+            None => Ok(Vec::new()),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Which files penta knows, as what, and which of them are being checked.
+//! Lists the files that `penta check` knows, gives each its role, and selects the ones to check.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,7 +34,7 @@ const FOLDERS: [(&str, Role); 8] = [
     (wiki::FOLDER, Role::Wiki),
 ];
 
-/// The folders that hold known files. With them, a path alone tells a file's role.
+/// The folders that hold known files. With these folders, a path alone tells a file's role.
 pub struct Places<'a> {
     config: &'a Config,
     list: Vec<Place<'a>>,
@@ -42,23 +42,25 @@ pub struct Places<'a> {
 
 struct Place<'a> {
     folder: &'a str,
-    /// Where symlinks lead. `None` is out of the repository.
+    /// The folder's path after following symlinks, or `None` if a symlink leads out of the
+    /// repository.
     real: Option<String>,
     holds: Role,
 }
 
+/// Every file that `penta check` knows, and the selection of them that is being checked.
 pub struct Catalog<'a> {
     files: &'a Snapshot<'a>,
     pub places: Places<'a>,
-    /// Every known file. One that is not selected is read only if a rule asks for it.
+    /// Every known file, by path. A file that is not selected is read only if a rule asks for it.
     known: BTreeMap<String, (Role, OnceCell<Option<Subject>>)>,
-    /// The paths that are being checked, with those that the index deletes.
+    /// The paths that are being checked, including the paths that the index deletes.
     touched: BTreeMap<String, Role>,
-    /// The files among them, in order.
+    /// The files that are being checked and that exist, sorted by path.
     pub selected: Vec<Subject>,
-    /// The files or folders that the user named.
+    /// The files or folders that the user named on the command line.
     named: &'a [String],
-    /// The next commit, if that is what is being checked.
+    /// The next commit's changes, if the check runs with `--staged`.
     pub staged: Option<&'a Staged>,
     patterns: Arc<[Regex]>,
 }
@@ -73,12 +75,14 @@ impl<'a> Places<'a> {
         Self { config, list }
     }
 
+    /// Returns the role that a path has by its name and folder, or `None` if penta does not know
+    /// it.
     pub fn role(&self, path: &str) -> Option<Role> {
         let file = FILES.into_iter().find(|(file, _)| *file == path);
         file.or_else(|| self.locate(path)).map(|(_, role)| role)
     }
 
-    /// The folder, as it is configured, that makes a file known.
+    /// Returns the known folder that holds a file, spelled as the settings spell that folder.
     pub fn folder_of(&self, path: &str) -> Option<&'a str> {
         self.locate(path).map(|(folder, _)| folder)
     }
@@ -93,7 +97,8 @@ impl<'a> Places<'a> {
 
     fn role_in(&self, place: &Place<'_>, path: &str) -> Option<Role> {
         match &place.holds {
-            // Whatever is wrong in the index is wrong in another file too.
+            // The memory index is generated, so any fault in it is also in the note that it came
+            // from.
             Role::Memory => (path != memory::INDEX).then(|| memory_role(path)),
             Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
@@ -109,7 +114,8 @@ impl<'a> Places<'a> {
         let mut listed = BTreeSet::new();
         for place in &self.list {
             match &place.real {
-                // Reading it will fail, and so say why the folder is left out.
+                // The folder is listed as a file. Reading it fails, and that error says why it is
+                // left out.
                 None => known.extend([(place.folder.to_owned(), place.holds.clone())]),
                 Some(real) if listed.insert(real) => {
                     known.extend(files.list(real)?.into_iter().filter_map(|path| {
@@ -125,7 +131,8 @@ impl<'a> Places<'a> {
         Ok(known)
     }
 
-    /// The skill behind `path`, if that is a symlink to a skill's folder. Listing enters none.
+    /// Returns the path of the `SKILL.md` behind `path`, if `path` is a symlink to a skill's
+    /// folder. Listing a folder does not follow such symlinks.
     fn linked_skill(&self, files: &Snapshot<'_>, path: &str) -> Option<String> {
         let skill = format!("{path}/SKILL.md");
         if path.ends_with(".md") || self.role(&skill) != Some(Role::Skill) {
@@ -138,6 +145,7 @@ impl<'a> Places<'a> {
     }
 }
 
+/// Tells apart an agent's file, a note in an agent's folder, and any other file in `.memory`.
 fn memory_role(path: &str) -> Role {
     let mut folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]);
     let mut note = || folders.find_map(|folder| AgentFile::owner(&format!("{folder}.md")));
@@ -147,7 +155,8 @@ fn memory_role(path: &str) -> Role {
         .unwrap_or(Role::Memory)
 }
 
-/// What is left of `path` inside `folder`. The root is the empty folder.
+/// Returns the part of `path` that is inside `folder`. An empty `folder` means the repository's
+/// root.
 fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
@@ -162,7 +171,7 @@ impl<'a> Catalog<'a> {
         let places = Places::of(files, config);
         let own = places.list(files)?;
         let mut known = skill_resources(&own, candidates);
-        // Of a file's roles, the one with more rules counts.
+        // If a file has several roles, the role with more rules wins, so that role is added last.
         known.extend(instructions::find(files, candidates));
         known.extend(own);
         let known = known.into_iter().map(|(path, role)| (path, (role, OnceCell::new()))).collect();
@@ -178,8 +187,8 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    /// Selects the known files at or below `paths`, or all if there are none. Of named files, a
-    /// staged check takes only those that the commit changes.
+    /// Selects the known files at or below `paths`, or every known file if `paths` is empty. When
+    /// paths are named, a staged check selects only those that the commit changes.
     pub fn select(
         self,
         project: &Project,
@@ -197,7 +206,7 @@ impl<'a> Catalog<'a> {
         Ok(Self { named: paths, staged, ..self }.read(wanted))
     }
 
-    /// Selects those of `paths` that are known files.
+    /// Selects the given paths, leaving out any that is not a known file.
     pub fn select_known(self, paths: &BTreeSet<&str>) -> Self {
         let mut wanted = self.roles();
         wanted.retain(|path, _| paths.contains(path.as_str()));
@@ -209,7 +218,7 @@ impl<'a> Catalog<'a> {
     }
 
     fn read(self, touched: BTreeMap<String, Role>) -> Self {
-        // Git's objects are read on one thread. All that follows is spread over the others.
+        // Git's objects are read on one thread, and the files are then parsed in parallel.
         let contents: Vec<_> = touched
             .iter()
             .filter_map(|(path, role)| Some((path, role, self.content(path)?)))
@@ -229,6 +238,7 @@ impl<'a> Catalog<'a> {
         })
     }
 
+    /// Returns a known file, and reads it first if it is not among the selected files.
     pub fn get(&self, path: &str) -> Option<&Subject> {
         if let Ok(at) = self.selected.binary_search_by(|subject| subject.path.as_str().cmp(path)) {
             return self.selected.get(at);
@@ -240,7 +250,7 @@ impl<'a> Catalog<'a> {
 
     /// Lists the paths of the known files that exist, selected or not.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        // The settings and the allowlist are known without being there, and so is a host's file
+        // The settings and the allowlist are known even when they do not exist. So is a host's file
         // that git still tracks after it was deleted.
         let may_be_absent =
             |role: &Role| role.is_free_form() || matches!(role, Role::Config | Role::Allowlist);
@@ -254,27 +264,30 @@ impl<'a> Catalog<'a> {
         self.known.contains_key(path)
     }
 
-    /// Tells whether the user asked about a path, which need not exist.
+    /// Tells whether a path is among those that the user asked to check. The path need not exist.
     pub fn is_in_scope(&self, path: &str) -> bool {
         let holds_it = |named: &String| named == path || below(named, path).is_some();
         self.named.is_empty() || self.named.iter().any(holds_it)
     }
 
-    /// Ranks files that are at fault together. The finding goes to the one that ranks highest.
+    /// Ranks a file among several that are at fault together, such as two files with one id. The
+    /// finding goes to the highest: a file that is being checked, and above all a staged file.
     pub fn involvement(&self, path: &str) -> (bool, bool) {
         (self.touches(path), self.staged.is_some_and(|staged| staged.paths.contains(path)))
     }
 
-    /// Every file with such a role, selected or not.
+    /// Lists every known file whose role is `wanted`, whether it is selected or not.
     pub fn every(&self, wanted: impl Fn(&Role) -> bool) -> impl Iterator<Item = &Subject> {
         let known = self.known.iter().filter(move |(_, (role, _))| wanted(role));
         known.filter_map(|(path, _)| self.get(path))
     }
 
+    /// Tells whether a path is being checked, which includes a path that the index deletes.
     pub fn touches(&self, path: &str) -> bool {
         self.touched.contains_key(path)
     }
 
+    /// Tells whether any path that is being checked has a `wanted` role.
     pub fn touches_any(&self, wanted: impl Fn(&Role) -> bool) -> bool {
         self.touched.values().any(wanted)
     }
@@ -297,8 +310,8 @@ fn skill_resources(
         .collect()
 }
 
-/// The known files at or below `paths`. A path that holds none is a warning, or an error if it is
-/// not there or nothing else was named.
+/// Keeps the known files at or below `paths`. A path that holds no known file gives a warning. It
+/// is an error if the path does not exist, or if no path holds a known file.
 fn named(
     project: &Project,
     files: &Snapshot<'_>,
@@ -308,7 +321,8 @@ fn named(
     if paths.is_empty() {
         return Ok(known);
     }
-    let (mut named, mut unknown) = (BTreeMap::new(), Vec::new());
+    let mut named = BTreeMap::new();
+    let mut unknown = Vec::new();
     for path in paths {
         let real = files.resolve(path).unwrap_or_else(|_| path.clone());
         let mut held = at_or_below(&known, path).chain(at_or_below(&known, &real)).peekable();
@@ -322,7 +336,9 @@ fn named(
         }
     }
     let error = unknown.pop_if(|_| named.is_empty());
-    unknown.into_iter().for_each(|warning| project.warn(warning));
+    for warning in unknown {
+        project.warn(warning);
+    }
     error.map_or(Ok(named), Err)
 }
 

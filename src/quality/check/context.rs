@@ -1,21 +1,22 @@
-//! What a rule may look at besides the file in hand.
+//! Defines what a rule of `penta check` may look at besides a single file.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::rules::{self, Problems};
-use super::{Baseline, Catalog, Change, Rule, Subject};
-use crate::base::Result;
+use super::{Baseline, Catalog, Subject};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
+use crate::base::{Diagnostic, Result};
 use crate::knowledge::skill;
-use crate::store::config::{Config, Level};
+use crate::store::config::Config;
 use crate::store::project::Project;
 
+/// The repository, the settings and the change, as the rules that compare several files see them.
 pub struct Context<'a> {
     pub project: &'a Project,
     pub files: &'a Snapshot<'a>,
     pub config: &'a Config,
+    /// The state of the repository before the change.
     pub before: &'a Baseline<'a>,
     pub catalog: Catalog<'a>,
     config_before: OnceCell<Config>,
@@ -30,41 +31,36 @@ impl<'a> Context<'a> {
         before: &'a Baseline<'a>,
         catalog: Catalog<'a>,
     ) -> Self {
-        let (config_before, adopted) = Default::default();
-        Self { project, files, config, before, catalog, config_before, adopted }
+        Self {
+            project,
+            files,
+            config,
+            before,
+            catalog,
+            config_before: OnceCell::new(),
+            adopted: OnceCell::new(),
+        }
     }
 
-    /// Applies a check to each selected file in turn.
+    /// Runs a check on each selected file in turn, and collects the diagnostics.
     pub fn each(
         &self,
-        mut check: impl FnMut(&Subject, &Self) -> Result<Problems>,
-    ) -> Result<Problems> {
-        let mut problems = Vec::new();
+        mut check: impl FnMut(&Subject, &Self) -> Result<Vec<Diagnostic>>,
+    ) -> Result<Vec<Diagnostic>> {
+        let mut diagnostics = Vec::new();
         for subject in &self.catalog.selected {
-            problems.extend(check(subject, self)?);
+            diagnostics.extend(check(subject, self)?);
         }
-        Ok(problems)
+        Ok(diagnostics)
     }
 
-    /// The settings from before the change.
+    /// Returns the settings from before the change, or the defaults if those cannot be read.
     pub fn config_before(&self) -> &Config {
         let load = || Config::load(&self.before.files).map(|(config, _)| config);
         self.config_before.get_or_init(|| load().unwrap_or_default())
     }
 
-    /// Gives a rule's severity in the settings. A change cannot lower it for the rules that judge
-    /// the change itself, so those take the stricter of the settings before and after it.
-    pub fn level(&self, rule: &Rule) -> Option<Level> {
-        let level_in = |config: &Config| config.check.severity.get(rule.name).copied();
-        let now = level_in(self.config);
-        let is_guarded = [rules::STAGE, rules::WEAKENED].contains(&rule.name);
-        if !is_guarded || self.before.change == Change::Uncommitted {
-            return now;
-        }
-        std::cmp::max_by_key(now, level_in(self.config_before()), |it| Level::strictness(*it))
-    }
-
-    /// How many adopted suggestions list an agent.
+    /// Counts the adopted suggestions that list an agent.
     pub fn adopted(&self, agent: &AgentId) -> Result<u64> {
         match self.adopted.get_or_init(|| skill::adopted_counts(self.project, self.files)) {
             Ok(counts) => Ok(counts.get(agent).copied().unwrap_or(0)),

@@ -1,4 +1,4 @@
-//! Making the repairs that cannot change what a file means.
+//! Makes the repairs of `penta check --fix`, none of which can change what a file means.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,8 @@ use super::{Checked, Repair, Scope, examine};
 use crate::base::{Result, files};
 use crate::store::project::Project;
 
-/// One repair can bring the next to light, as sound YAML does a byte order mark.
+/// The most times that `--fix` repairs the files and checks them again. One repair can reveal
+/// another fault: a byte order mark is reported only once the YAML is valid.
 const MAX_PASSES: usize = 4;
 
 /// Repairs files in the work tree, and returns what is still wrong after that.

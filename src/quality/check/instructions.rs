@@ -11,6 +11,7 @@ use crate::base::git::Snapshot;
 /// The endings of the files that hosts load by their path. An imported file may have any ending.
 pub const ENDINGS: [&str; 4] = [".md", ".mdc", ".cursorrules", ".toml"];
 
+/// What a host uses a file for: as instructions, as an agent's definition, or as a skill.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Instructions,
@@ -18,7 +19,7 @@ enum Kind {
     Skill,
 }
 
-/// The ends of the paths that hosts read. A folder ends in `/`.
+/// The last parts of the paths that hosts read, each with its kind. A folder's entry ends in `/`.
 static HOST_PATHS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
     let row = |line: &'static str| match line.split_once(' ')? {
         ("instructions", path) => Some((Kind::Instructions, path)),
@@ -49,7 +50,8 @@ fn find_wanted(
     is_wanted: impl Fn(&str) -> bool,
 ) -> BTreeMap<String, Role> {
     let linked_folders = linked_folders(files);
-    let (mut found, mut importers) = (BTreeMap::new(), Vec::new());
+    let mut found = BTreeMap::new();
+    let mut importers = Vec::new();
     let mut add = |path: &String, role| {
         if is_wanted(path) {
             found.insert(path.clone(), role);
@@ -102,7 +104,8 @@ fn linked_folders(files: &Snapshot<'_>) -> Vec<(Kind, String)> {
     HOST_PATHS.iter().filter_map(linked).collect()
 }
 
-/// A file that git ignores, such as an imported `.env`, is never pushed, so it is not checked.
+/// Tells whether a file could be committed. A file that git ignores, such as an imported `.env`, is
+/// never pushed, so it is not checked.
 fn can_be_committed(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> bool {
     candidates.contains(path) || matches!(files.entry(path), Ok(Some(it)) if it.mode.is_file())
 }
@@ -118,7 +121,8 @@ fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) 
     }
     let text = String::from_utf8_lossy(&bytes).into_owned();
     let Ok((file, _)) = Document::salvage(path, text.into()) else { return Vec::new() };
-    // Instruction files count from their own folder, and rules and commands from the project's.
+    // An import is relative to the instruction file's folder, but in rules and commands it is
+    // relative to the project's folder. Every parent folder is therefore tried.
     let folders: Vec<_> =
         path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""]).collect();
     let locate = |name: &str| {
@@ -137,7 +141,8 @@ fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) 
 fn mentions(text: &str) -> impl Iterator<Item = (usize, String)> {
     let opens_word = |at: &usize| !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric());
     text.match_indices('@').map(|(at, _)| at).filter(opens_word).map(|at| {
-        let (rest, mut previous) = (&text[at + 1..], '@');
+        let rest = &text[at + 1..];
+        let mut previous = '@';
         let ends_name = |c: char| {
             let is_escaped = std::mem::replace(&mut previous, c) == '\\';
             (c.is_whitespace() && !is_escaped) || "#@]<，。；：、）".contains(c)

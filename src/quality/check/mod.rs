@@ -1,9 +1,15 @@
-//! Validating the project's files. Findings are data, and only [`fix`] writes anything.
+//! Validates the project's files for `penta check`. Findings are returned as data, and only
+//! [`fix()`] writes anything.
+//!
+//! [`catalog`] lists the files that penta knows, and [`subject`] reads each of them once. [`rules`]
+//! has one file for each rule, and every rule returns [`Diagnostic`]s. [`baseline`] and [`staged`]
+//! describe the change that is being checked, and [`context`] hands all of that to the rules.
+//! [`mask`] and [`excerpt`] keep secrets out of what is printed.
 
 mod baseline;
 mod catalog;
 mod context;
-mod finding;
+mod excerpt;
 mod fix;
 mod instructions;
 mod mask;
@@ -17,17 +23,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::base::Result;
 use crate::base::document::{Document, Splice};
 use crate::base::git::Snapshot;
+use crate::base::{Diagnostic, Result, Severity};
 use crate::store::config::{self, Config, Level};
 use crate::store::project::Project;
 use baseline::Baseline;
 pub use baseline::Change;
 use catalog::Catalog;
 use context::Context;
-use finding::Problem;
-pub use finding::{Finding, Severity};
 pub use fix::fix;
 pub use mask::reveal;
 use rules::Check;
@@ -36,56 +40,65 @@ pub use schemas::SchemaKind;
 use staged::Staged;
 use subject::{Role, Subject};
 
-/// What to check.
+/// The files and the change that `penta check` is asked to check.
 pub struct Scope {
-    /// Files or folders from the repository's root. With none, everything that penta knows.
+    /// The files or folders to check, relative to the repository's root. An empty list means every
+    /// file that penta knows.
     pub paths: Vec<String>,
     pub change: Change,
 }
 
+/// The result of one run of `penta check`.
 #[derive(Default)]
 pub struct Checked {
+    /// How many files were checked.
     pub files: usize,
-    pub findings: Vec<Finding>,
-    /// The files that [`fix`] rewrote.
+    /// The diagnostics, sorted by file and line, with the secrets that the rules can find masked.
+    pub findings: Vec<Diagnostic>,
+    /// The paths of the files that `--fix` rewrote.
     pub fixed: Vec<String>,
 }
 
-/// A rule, and one place that breaks it.
-type Broken = (&'static Rule, Problem);
-
-/// A file, and what would safely repair it.
+/// A file, and the edits that would repair the file without changing its meaning.
 struct Repair {
     file: Document,
     splices: Vec<Splice>,
 }
 
+/// Checks the files in scope against every rule, and changes nothing.
 pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
-    examine(project, scope).map(|(checked, _)| checked)
+    let (checked, _repairs) = examine(project, scope)?;
+    Ok(checked)
 }
 
-/// What is wrong in some files as they stand. Stages are left out: judging one can cost a read of
-/// the whole journal.
-pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Finding>> {
+/// Checks every known file in a snapshot, such as a commit. The rule for stages is left out, since
+/// judging a stage can cost a read of the whole journal.
+pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     let before = Baseline::of(&project.repo, &Change::Uncommitted)?;
     let mut config = settings(files);
     config.check.severity.insert(rules::STAGE.into(), Level::Off);
     let catalog = Catalog::list(files, &config, &files.unignored()?)?.select(project, &[], None)?;
-    Ok(judge(&Context::new(project, files, &config, &before, catalog))?.0.findings)
+    let context = Context::new(project, files, &config, &before, catalog);
+    Ok(report(&context, run_all_rules(&context)?).findings)
 }
 
+/// Checks the files in scope, and also returns the repairs that `--fix` can make.
 fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
     if scope.change == Change::Staged {
         return Ok((examine_staged(project, &scope.paths)?, Vec::new()));
     }
-    let (before, files) = (Baseline::of(&project.repo, &scope.change)?, project.files()?);
+    let before = Baseline::of(&project.repo, &scope.change)?;
+    let files = project.files()?;
     let config = settings(&files);
     let catalog = Catalog::list(&files, &config, &files.unignored()?)?;
     let catalog = catalog.select(project, &scope.paths, None)?;
-    judge(&Context::new(project, &files, &config, &before, catalog))
+    let context = Context::new(project, &files, &config, &before, catalog);
+    let checked = report(&context, run_all_rules(&context)?);
+    let repairs = repairs(&context, &checked.findings);
+    Ok((checked, repairs))
 }
 
-/// Finds all that is wrong in the files that the next commit changes, and what it breaks in others.
+/// Checks the files that the next commit changes, and finds what that commit breaks in other files.
 fn examine_staged(project: &Project, paths: &[String]) -> Result<Checked> {
     let (changes, documents) = Snapshot::of_staged(&project.repo, &instructions::ENDINGS)?;
     let staged = Staged::of(&changes, &documents);
@@ -103,117 +116,145 @@ fn examine_staged(project: &Project, paths: &[String]) -> Result<Checked> {
     }
     let catalog = catalog.select(project, paths, Some(&staged))?;
     let context = Context::new(project, &files, &config, &before, catalog);
-    let mut problems = find_problems(&context)?;
+    let mut diagnostics = run_all_rules(&context)?;
     if !paths.is_empty() {
-        return Ok(report(&context, problems).0);
+        return Ok(report(&context, diagnostics));
     }
-    drop_earlier_problems(&context, &staged, &mut problems)?;
-    let (checked, _) = report(&context, problems);
-    let reported = checked.findings.iter().map(|finding| &finding.path);
+    drop_preexisting(&context, &staged, &mut diagnostics)?;
+    let checked = report(&context, diagnostics);
+    let reported = checked.findings.iter().map(Diagnostic::path);
     let unchanged: BTreeSet<_> = reported.filter(|it| !staged.paths.contains(*it)).collect();
     Ok(Checked { files: known_count + unchanged.len(), ..checked })
 }
 
-/// Drops the problems in unchanged files that HEAD has too, so that an old fault stops no commit.
-fn drop_earlier_problems(
+/// Drops the diagnostics in unchanged files that HEAD has too, so that an old fault stops no commit.
+fn drop_preexisting(
     context: &Context<'_>,
     staged: &Staged,
-    problems: &mut Vec<Broken>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<()> {
     // The rule for stages makes this comparison itself.
-    let may_be_old = |(rule, problem): &Broken| {
-        !staged.paths.contains(problem.path()) && rule.name != rules::STAGE
-    };
+    let may_be_old = |it: &Diagnostic| !staged.paths.contains(it.path()) && it.rule != rules::STAGE;
     let paths: BTreeSet<_> =
-        problems.iter().filter(|it| may_be_old(it)).map(|(_, problem)| problem.path()).collect();
+        diagnostics.iter().filter(|it| may_be_old(it)).map(Diagnostic::path).collect();
     if paths.is_empty() {
         return Ok(());
     }
-    let (project, files) = (context.project, &context.before.files);
+    let files = &context.before.files;
     let config = settings(files);
     let catalog = Catalog::list(files, &config, &staged.candidates)?.select_known(&paths);
-    let at_head = Context::new(project, files, &config, context.before, catalog);
-    // Running a rule again that found nothing in those files would only cost time.
+    let at_head = Context::new(context.project, files, &config, context.before, catalog);
+    // Running a rule again that found nothing in the unchanged files would only cost time.
     let rules = RULES
         .iter()
-        .filter(|rule| problems.iter().any(|it| it.0.name == rule.name && may_be_old(it)));
-    let identity =
-        |(rule, problem): &Broken| (rule.name, problem.severity, problem.error.to_string());
-    let earlier: HashSet<_> = apply_rules(&at_head, rules)?.iter().map(identity).collect();
-    problems.retain(|it| !may_be_old(it) || !earlier.contains(&identity(it)));
+        .filter(|rule| diagnostics.iter().any(|it| it.rule == rule.name && may_be_old(it)));
+    let identity = |it: &Diagnostic| (it.rule, it.severity, it.detail().to_string());
+    let earlier: HashSet<_> = run_rules(&at_head, rules)?.iter().map(identity).collect();
+    diagnostics.retain(|it| !may_be_old(it) || !earlier.contains(&identity(it)));
     Ok(())
 }
 
-fn judge(context: &Context<'_>) -> Result<(Checked, Vec<Repair>)> {
-    Ok(report(context, find_problems(context)?))
+/// Runs every rule. The diagnostics may quote a secret until they have been through [`report`].
+fn run_all_rules(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
+    let diagnostics = run_rules(context, RULES.iter());
+    // The warnings are printed even if a rule could not run, so they are redacted in either case.
+    mask::redact_warnings(context.project, context.config);
+    diagnostics
 }
 
-fn find_problems(context: &Context<'_>) -> Result<Vec<Broken>> {
-    let problems = apply_rules(context, RULES.iter());
-    // Also if a rule could not run.
-    mask::warnings(context.project, context.config);
-    problems
-}
-
-/// Settings that cannot be read are a finding of their own, and the defaults stand in. The
-/// patterns are kept if they can be, since they say what must not be printed.
+/// Reads the settings for a check. If they are invalid, a rule reports that, and the defaults are
+/// used in their place. `redact.patterns` is still kept if possible, since those patterns say what
+/// must not be printed.
 fn settings(files: &Snapshot<'_>) -> Config {
     #[derive(Deserialize)]
     struct Salvaged {
         redact: config::Redact,
     }
     let Ok(Some(file)) = Document::read(files, config::PATH) else { return Config::default() };
-    Config::parse(&file).map(|(config, _)| config).unwrap_or_else(|_| {
-        let mut config = Config::default();
-        if let Ok(Salvaged { redact }) = serde_json::from_value(file.loose_fields().into()) {
-            config.redact = redact;
-        }
-        config
-    })
+    if let Ok((config, _)) = Config::parse(&file) {
+        return config;
+    }
+    let mut config = Config::default();
+    if let Ok(Salvaged { redact }) = serde_json::from_value(file.loose_fields().into()) {
+        config.redact = redact;
+    }
+    config
 }
 
-fn apply_rules(
+/// Runs some rules on the selected files, at the severities that `check.severity` sets.
+fn run_rules(
     context: &Context<'_>,
     rules: impl Iterator<Item = &'static Rule>,
-) -> Result<Vec<Broken>> {
-    let (config, catalog) = (context.config, &context.catalog);
+) -> Result<Vec<Diagnostic>> {
+    let Context { config, catalog, .. } = context;
     let is_affected = |subject: &&Subject| catalog.staged.is_none_or(|it| it.affects(subject));
     let subjects: Vec<_> = catalog.selected.iter().filter(is_affected).collect();
     let mut found = Vec::new();
     for rule in rules {
-        let forced = match context.level(rule) {
+        let configured = match configured_level(context, rule) {
             Some(Level::Off) => continue,
             Some(Level::Error) => Some(Severity::Error),
             Some(Level::Warning) => Some(Severity::Warning),
             None => None,
         };
-        let problems = match rule.check {
+        let diagnostics: Vec<Diagnostic> = match rule.check {
             Check::File(check) => {
                 subjects.par_iter().flat_map_iter(|it| check(it, config)).collect()
             }
             Check::Project(check) => check(context)?,
         };
-        found.extend(problems.into_iter().map(|problem| {
-            (rule, Problem { severity: forced.unwrap_or(problem.severity), ..problem })
-        }));
+        for mut diagnostic in diagnostics {
+            diagnostic.severity = configured.unwrap_or(diagnostic.severity);
+            found.push(diagnostic);
+        }
     }
     Ok(found)
 }
 
-fn report(context: &Context<'_>, problems: Vec<Broken>) -> (Checked, Vec<Repair>) {
-    let (mut findings, mut repairs) = (Vec::new(), BTreeMap::new());
-    for (rule, problem) in problems {
-        let subject = context.catalog.get(problem.path());
-        findings.push(Finding::new(rule, &problem, subject));
-        let file = subject.and_then(|subject| subject.document.as_ref());
-        if let Some(file) = file.filter(|_| !problem.repair.is_empty()) {
-            let repair = || Repair { file: file.clone(), splices: Vec::new() };
-            repairs.entry(file.path()).or_insert_with(repair).splices.extend(problem.repair);
-        }
+/// Returns a rule's entry in `check.severity`. A change must not lower the rules that judge the
+/// change itself, so those rules take the stricter of the settings before and after it.
+fn configured_level(context: &Context<'_>, rule: &Rule) -> Option<Level> {
+    let level_in = |config: &Config| config.check.severity.get(rule.name).copied();
+    let now = level_in(context.config);
+    let judges_the_change = [rules::STAGE, rules::WEAKENED].contains(&rule.name);
+    if !judges_the_change || context.before.change == Change::Uncommitted {
+        return now;
     }
-    findings.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-    let checked = Checked { files: context.catalog.selected.len(), findings, fixed: Vec::new() };
-    (checked, repairs.into_values().collect())
+    std::cmp::max_by_key(now, level_in(context.config_before()), |it| Level::strictness(*it))
+}
+
+/// Makes the rules' diagnostics safe to show, and sorts them by file and line. Every diagnostic
+/// that leaves this module passes through here.
+fn report(context: &Context<'_>, diagnostics: Vec<Diagnostic>) -> Checked {
+    let mut findings = Vec::new();
+    for diagnostic in diagnostics {
+        let mut diagnostic = diagnostic.with_default_line();
+        if let Some(subject) = context.catalog.get(diagnostic.path()) {
+            diagnostic.excerpt = excerpt::of(subject, diagnostic.line(), diagnostic.span.clone());
+            // The secret rule quotes nothing, and masking the password "password" would garble
+            // that rule's own message.
+            if diagnostic.rule != rules::SECRET {
+                diagnostic.message = subject.mask().hide(&diagnostic.message);
+                diagnostic.hint = diagnostic.hint.map(|hint| subject.mask().hide(&hint));
+            }
+        }
+        findings.push(diagnostic);
+    }
+    findings.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));
+    Checked { files: context.catalog.selected.len(), findings, fixed: Vec::new() }
+}
+
+/// Groups the edits that the diagnostics offer by file.
+fn repairs(context: &Context<'_>, diagnostics: &[Diagnostic]) -> Vec<Repair> {
+    let mut by_path = BTreeMap::new();
+    for diagnostic in diagnostics.iter().filter(|it| it.is_fixable()) {
+        let subject = context.catalog.get(diagnostic.path());
+        let Some(file) = subject.and_then(|it| it.document.as_ref()) else { continue };
+        let empty = || Repair { file: file.clone(), splices: Vec::new() };
+        let repair = by_path.entry(file.path()).or_insert_with(empty);
+        repair.splices.extend_from_slice(&diagnostic.repair);
+    }
+    by_path.into_values().collect()
 }
 
 impl Checked {

@@ -1,5 +1,5 @@
-//! JSON Schemas of front matter, made from the types that read it. They serve editors, and tell
-//! the rules which keys there are.
+//! Generates JSON Schemas of front matter from the types that read it. Editors use the schemas, and
+//! the rules learn from them which keys exist.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ use crate::knowledge::memory::{About, AgentFile};
 use crate::knowledge::skill::{MAX_NAME, Suggestion};
 use crate::store::config::{Config, FORMAT};
 
+/// A kind of front matter whose JSON Schema `penta check --schema` can print.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum SchemaKind {
     Config,
@@ -44,7 +45,9 @@ struct Skill {
     allowed_tools: Option<Value>,
 }
 
+/// The most characters that the Agent Skills specification allows in a skill's `description`.
 pub const MAX_DESCRIPTION: usize = 1024;
+/// The most characters that the Agent Skills specification allows in a skill's `compatibility`.
 pub const MAX_COMPATIBILITY: usize = 500;
 
 impl SchemaKind {
@@ -60,19 +63,20 @@ impl SchemaKind {
     }
 }
 
-/// The keys that may stand where the last part of a dotted key does.
+/// Lists the keys that a schema allows at the same level as a dotted key, such as `gepa.min_runs`.
 pub fn keys_beside<'s>(schema: &'s Value, key: &str) -> Vec<&'s str> {
     let parents = key.rsplit_once('.').into_iter().flat_map(|(parents, _)| parents.split('.'));
     let parent = parents.fold(schema, |schema, name| {
         let ways = [&schema["properties"][name], &schema["additionalProperties"], &schema["items"]];
         let inner = ways.into_iter().find(|inner| inner.is_object()).unwrap_or(schema);
-        // An optional value is any of itself and null.
+        // The schema of an optional value is `anyOf` the value's own schema and null.
         inner["anyOf"].get(0).unwrap_or(inner)
     });
     parent["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
 }
 
-/// Adds what [`Config`] checks by hand, and so does not say in its types.
+/// Generates the schema of the settings, and adds the constraints that [`Config`] checks in code
+/// and that its types therefore do not show.
 fn config() -> Value {
     let mut schema = generate::<Config>(closed());
     for section in schema["properties"].as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
@@ -93,12 +97,13 @@ fn config() -> Value {
     schema
 }
 
-/// Draft 7 is the newest that all common editors know.
+/// Returns the generator's options for JSON Schema draft 7, the newest draft that all common
+/// editors know.
 fn settings() -> SchemaSettings {
     SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true)
 }
 
-/// For files in which an unknown key is an error.
+/// Returns the generator's options for the kinds of file in which an unknown key is an error.
 fn closed() -> SchemaSettings {
     settings().with_transform(RecursiveTransform(|schema: &mut Schema| {
         if schema.get("properties").is_some() {

@@ -1,4 +1,4 @@
-//! What the next commit changes, and which files that can affect.
+//! Works out what the next commit changes, and which files those changes can affect.
 
 use std::collections::BTreeSet;
 
@@ -7,10 +7,12 @@ use super::subject::{Subject, is_markdown};
 use crate::base::git::{Mode, Snapshot};
 use crate::store::config;
 
+/// The changes that are staged for the next commit.
 pub struct Staged {
-    /// The paths that the commit adds, changes or removes, and the symlinks that lead to those.
+    /// The paths that the commit adds, changes or removes, and the symlinks that lead to those
+    /// paths.
     pub paths: BTreeSet<String>,
-    /// The paths in the index or in the commit among which hosts may find their files.
+    /// The paths in the index or in the commit that could be files that a host loads.
     pub candidates: BTreeSet<String>,
     removes_a_file: bool,
     changes_a_symlink: bool,
@@ -18,7 +20,7 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Takes the two snapshots that [`Snapshot::of_staged`] gives.
+    /// Summarises the next commit from the two snapshots that [`Snapshot::of_staged`] returns.
     pub fn of(changes: &Snapshot<'_>, documents: &Snapshot<'_>) -> Self {
         let mut paths: BTreeSet<_> = changes.listed().map(|(path, _)| path.to_owned()).collect();
         let is_symlink = |mode| mode == Some(Mode::Symlink);
@@ -50,7 +52,7 @@ impl Staged {
         self.removes_a_file || self.changes_a_symlink
     }
 
-    /// Tells whether the rules that read one file alone can find anything new in this one.
+    /// Tells whether the commit can give the single-file rules anything new to find in a file.
     pub fn affects(&self, subject: &Subject) -> bool {
         let may_be_newly_loaded = subject.role.is_free_form();
         self.paths.contains(&subject.path)

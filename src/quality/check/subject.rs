@@ -1,4 +1,4 @@
-//! One file, read once for all the rules.
+//! Reads and parses each checked file once, so that all the rules can share the result.
 
 use std::io::Read;
 use std::ops::Range;
@@ -10,37 +10,38 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::mask::Mask;
-use super::{Problem, Severity};
-use crate::base::Error;
 use crate::base::document::{Document, Fields};
 use crate::base::redact::{Redactor, Secret};
 use crate::base::trace::AgentId;
+use crate::base::{Diagnostic, Error, Severity};
 use crate::knowledge::skill::{Shelf, Suggestion};
 
+/// What a known file is to penta. The role decides which rules apply, and at what severity.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Role {
     Config,
+    /// An agent's own file in `.memory/agents`, which holds its stage.
     Agent(AgentId),
-    /// A note in an agent's folder, which is specialist memory too.
+    /// A note in an agent's folder, which is part of that agent's specialist memory.
     Note(AgentId),
     Memory,
     Suggestion(Shelf),
     Case,
     Template,
-    /// One of the gate's roles.
+    /// A file that defines one of the gate's reviewer roles.
     Reviewer,
     Allowlist,
     Wiki,
     Skill,
     /// A host's definition of an agent.
     Definition,
-    /// Any other file that a host gives to agents, such as `AGENTS.md`, or one that it imports.
+    /// Any other file that a host gives to agents, such as `AGENTS.md`, or a file imported by one.
     Instructions,
     /// A file that comes with a skill, or a skill that the settings do not name.
     SkillResource,
 }
 
-/// A file's bytes, or why there are none.
+/// A file's bytes, or the reason why they could not be read.
 pub enum Content {
     Bytes(Vec<u8>),
     /// A symlink leads out of the repository, so the content is never committed.
@@ -48,17 +49,18 @@ pub enum Content {
     Unreadable(Error),
 }
 
+/// One file that `penta check` has read, with its role and its parsed front matter.
 pub struct Subject {
     pub path: String,
     pub role: Role,
-    /// Absent if the file is not text, or could not be read. Text that is not UTF-8 is here as far
-    /// as it can be decoded, so that a stray byte hides no secret.
+    /// The parsed file, or `None` if the file is not text or could not be read. Text that is not
+    /// UTF-8 is decoded as far as possible, so that a stray byte hides no secret.
     pub document: Option<Document>,
-    /// Why there is no document, or why its front matter was not found.
+    /// The reason why the file could not be parsed, or why its front matter was not found.
     pub fault: Option<Error>,
-    /// The front matter as hosts read it.
+    /// The file's front matter, read as leniently as hosts read it.
     pub fields: Fields,
-    /// The content could be committed, and no rule can look at it.
+    /// Whether the file could be committed although no rule can read its content.
     pub is_unchecked: bool,
     patterns: Arc<[Regex]>,
     secrets: OnceLock<Vec<Secret>>,
@@ -67,7 +69,8 @@ pub struct Subject {
 }
 
 impl Role {
-    /// Files that penta owns are held strictly. What the user already had is at most a warning.
+    /// Returns the default severity for this kind of file. A fault in a file that penta owns is an
+    /// error, and a fault in the user's own wiki, skills or instructions is a warning.
     pub fn severity(&self) -> Severity {
         match self {
             Self::Wiki | Self::Skill | Self::Definition => Severity::Warning,
@@ -104,7 +107,8 @@ impl Subject {
         }
     }
 
-    /// Finds the secrets, also while their rule is off, since no other rule may print them either.
+    /// Finds the file's secrets. They are needed even while the `secret` rule is off, since no
+    /// other rule may print them either.
     pub fn secrets(&self) -> &[Secret] {
         self.secrets.get_or_init(|| Redactor::new(&self.patterns).secrets(self.text()))
     }
@@ -117,12 +121,13 @@ impl Subject {
         self.document.as_ref().map_or("", Document::text)
     }
 
-    /// The document, if its front matter was found. Otherwise one rule has said so already.
+    /// Returns the parsed file, unless its encoding or the `---` lines around its front matter are
+    /// faulty. The `front-matter` rule reports those faults, so other rules can skip the file.
     pub fn fenced(&self) -> Option<&Document> {
         self.document.as_ref().filter(|_| self.fault.is_none())
     }
 
-    /// The document, if its front matter is also sound YAML.
+    /// Returns the parsed file if it has no fault and its front matter is valid YAML.
     pub fn well_formed(&self) -> Option<&Document> {
         self.fenced().filter(|file| file.strict_fields().is_ok())
     }
@@ -131,12 +136,13 @@ impl Subject {
         self.suggestion.as_ref().zip(self.document.as_ref())
     }
 
-    /// A key's value, if it is text.
+    /// Returns the value of a front matter key, if that value is text.
     pub fn text_of(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str()
     }
 
-    /// The `id` as it is spelled, also where YAML would take it for a number, as it does `12e3`.
+    /// Returns the file's `id` exactly as it is spelled, even where YAML would read a number, as in
+    /// `12e3`.
     pub fn id(&self) -> Option<String> {
         #[derive(Deserialize)]
         struct Identified {
@@ -153,21 +159,26 @@ impl Subject {
         self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
-    /// The file's name without `.md`.
+    /// Returns the file's name without `.md`.
     pub fn stem(&self) -> &str {
         let name = self.path.rsplit('/').next().unwrap_or_default();
         name.strip_suffix(".md").unwrap_or(name)
     }
 
-    /// A problem that weighs as much as this kind of file does.
-    pub fn problem(&self, error: Error) -> Problem {
-        Problem::new(self.role.severity(), error)
+    /// Makes a diagnostic with the default severity for this kind of file.
+    pub fn diagnostic(&self, rule: &'static str, detail: Error) -> Diagnostic {
+        Diagnostic::new(rule, self.role.severity(), detail)
     }
 
-    /// A problem with some bytes of the text.
-    pub fn problem_at(&self, span: Range<usize>, error: Error) -> Problem {
+    /// Makes a diagnostic about some bytes of this file, with the default severity for its kind.
+    pub fn diagnostic_at(
+        &self,
+        rule: &'static str,
+        span: Range<usize>,
+        detail: Error,
+    ) -> Diagnostic {
         let line = self.document.as_ref().map_or(1, |file| file.line_at(span.start));
-        Problem { span: Some(span), ..self.problem(error.at(&self.path, line)) }
+        Diagnostic { span: Some(span), ..self.diagnostic(rule, detail.at(&self.path, line)) }
     }
 }
 

@@ -1,4 +1,7 @@
-//! What a reviewer finds, and what it weighs.
+//! Defines what a gate's reviewer finds in a deliverable, and how findings add up to a verdict.
+//!
+//! These findings are stored in the journal and weighed from P0 to P4. They point at a quotation
+//! and not at a file, so they are not [`crate::base::Diagnostic`]s.
 
 use std::fmt;
 
@@ -6,11 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::relevance::{gist, likeness};
 
-/// A round passes below this total, and with no P0 or P1.
+/// The total weight of findings at which a round of review fails. A P0 or P1 finding always fails
+/// the round.
 pub const MAX_TOTAL: u32 = 20;
-/// How alike two descriptions of one place must be to be one finding.
-const ALIKE: f64 = 0.4;
+/// How alike two descriptions of the same quotation must be, from 0 to 1, to count as one finding.
+const MIN_LIKENESS: f64 = 0.4;
 
+/// How serious a reviewer's finding is. P0 is the most severe, and sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
     P0,
@@ -20,20 +25,24 @@ pub enum Severity {
     P4,
 }
 
+/// One problem that a reviewer found in a deliverable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub severity: Severity,
     pub problem: String,
-    /// From the deliverable, or from the output of a role's command.
+    /// The words that the finding is about, from the deliverable or from the output of a role's
+    /// command.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub quote: String,
-    /// What the task asks for and the deliverable lacks.
+    /// A requirement of the task that the deliverable does not meet.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub missing: String,
+    /// The names of the reviewer roles that reported the finding.
     pub roles: Vec<String>,
 }
 
 impl Severity {
+    /// Returns how much a finding of this severity adds to the round's total.
     pub fn weight(self) -> u32 {
         match self {
             Self::P0 => 100,
@@ -44,6 +53,7 @@ impl Severity {
         }
     }
 
+    /// Tells whether a single finding of this severity fails the round.
     pub fn blocks(self) -> bool {
         self <= Self::P1
     }
@@ -55,14 +65,17 @@ impl Finding {
             |a: &str, b: &str| !a.is_empty() && !b.is_empty() && (a.contains(b) || b.contains(a));
         let (ours, theirs) = (gist(&self.problem), gist(&other.problem));
         let is_alike = self.problem == other.problem
-            || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()) >= ALIKE;
+            || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len())
+                >= MIN_LIKENESS;
         overlap(&self.missing, &other.missing) || (overlap(&self.quote, &other.quote) && is_alike)
     }
 }
 
-/// The gravest first. Of duplicates the gravest stands, and names every role that found it.
+/// Merges duplicate findings, and sorts the most severe first. Of duplicates the most severe is
+/// kept, and it names every role that found the problem.
 pub fn merged<'f>(all: impl IntoIterator<Item = &'f Finding>) -> Vec<Finding> {
-    let (mut all, mut merged) = (Vec::from_iter(all), Vec::<Finding>::new());
+    let mut all = Vec::from_iter(all);
+    let mut merged = Vec::<Finding>::new();
     all.sort_by_key(|finding| finding.severity);
     for finding in all {
         match merged.iter_mut().find(|known| known.is_same(finding)) {
@@ -75,16 +88,18 @@ pub fn merged<'f>(all: impl IntoIterator<Item = &'f Finding>) -> Vec<Finding> {
     merged
 }
 
+/// Adds up the weights of some findings.
 pub fn total(findings: &[Finding]) -> u32 {
     findings.iter().map(|finding| finding.severity.weight()).sum()
 }
 
-/// As a Markdown list.
+/// Formats findings as a Markdown list.
 pub fn list(findings: &[Finding]) -> String {
     findings.iter().map(|it| format!("- {it}\n")).collect()
 }
 
-/// One line, for a person, a solver or the next reviewer.
+/// Formats a finding as one line, for a person, for the agent that fixes it, or for the next
+/// reviewer.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} ({}): {}", self.severity, self.roles.join(", "), self.problem)?;

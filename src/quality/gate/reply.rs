@@ -1,4 +1,5 @@
-//! Reading what a reviewer wrote. Any usual shape will do, but silence is never taken for approval.
+//! Parses a reviewer's reply into findings. JSON and lists in prose are both accepted, but a reply
+//! that cannot be understood is never taken for approval.
 
 use std::sync::LazyLock;
 
@@ -10,12 +11,16 @@ use crate::base::relevance::gist;
 use crate::base::text;
 use crate::base::trace::lenient::to_text;
 
+/// The length to which a finding's description, quotation and missing requirement are each cut.
 const MAX_TEXT: usize = 300;
+/// The fewest characters that a quotation needs to count as evidence.
 const MIN_QUOTE: usize = 3;
-/// A finding in prose: its severity, and the rest.
+/// The pattern of a finding written in prose. It captures the severity, and then the rest of the
+/// line.
 const LINE: &str = r"(?m)^[\s\d.)*#>\[-]*(P[0-4]\b|(?i:critical|blocker|high|major|medium|minor|low|nit)\**[:：\]])[\]*:：\s-]*(.+)$";
 
-/// The findings, not yet checked against the deliverable. `None` if the reply cannot be read.
+/// Parses the findings in a reviewer's reply, without yet checking them against the deliverable.
+/// Returns `None` if the reply cannot be understood.
 pub fn findings(reply: &str) -> Option<Vec<Finding>> {
     static TRAILING_COMMA: LazyLock<Regex> = LazyLock::new(|| text::pattern(r",(\s*[\]}])"));
     static ALL_CLEAR: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,33 +34,46 @@ pub fn findings(reply: &str) -> Option<Vec<Finding>> {
     let as_json = from_json(reply).or_else(|| from_json(&TRAILING_COMMA.replace_all(reply, "$1")));
     let as_lines = from_lines(reply);
     match as_json {
-        // A list does not outweigh graver findings in the prose around it.
+        // A JSON list does not hide more severe findings in the prose around it.
         Some(mut found) => {
-            let gravest = found.iter().map(|it| it.severity).min();
-            found.extend(as_lines.into_iter().filter(|it| gravest.is_none_or(|g| it.severity < g)));
+            let most_severe = found.iter().map(|it| it.severity).min();
+            found.extend(
+                as_lines
+                    .into_iter()
+                    .filter(|it| most_severe.is_none_or(|listed| it.severity < listed)),
+            );
             Some(found)
         }
         None if as_lines.iter().any(|it| it.severity.blocks()) => Some(as_lines),
-        // Nor do small ones in the prose stand in for a list that is broken.
+        // Minor findings in the prose do not replace a JSON list that is broken.
         None if LIST.is_match(reply) => None,
         None => (!as_lines.is_empty() || ALL_CLEAR.is_match(reply)).then_some(as_lines),
     }
 }
 
-/// `None` if the thinking never ends. A tag that a finding quotes is the deliverable's own text.
+/// Returns the part of a reply after the model's `<think>` block, or `None` if that block never
+/// ends. A tag inside a finding's quotation is the deliverable's own text, and is ignored.
 fn after_thinking(reply: &str) -> Option<&str> {
     static TAG_OR_QUOTE: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(&format!(r#"</?think>|"(?:[^"\\\n]|\\.)*"?|{LINE}"#)));
     let tags = TAG_OR_QUOTE.find_iter(reply).filter(|it| it.as_str().starts_with('<'));
-    tags.last().map_or(Some(reply), |tag| (tag.as_str() == "</think>").then(|| &reply[tag.end()..]))
+    match tags.last() {
+        None => Some(reply),
+        Some(tag) if tag.as_str() == "</think>" => Some(&reply[tag.end()..]),
+        Some(_) => None,
+    }
 }
 
+/// Collects the findings in every JSON value of a reply. Returns `None` if there is no list of
+/// findings, or if a list is broken.
 fn from_json(reply: &str) -> Option<Vec<Finding>> {
     const LISTS: [&str; 3] = ["findings", "issues", "problems"];
-    // If these are broken, the whole ones inside or beside them are not all that was found.
+    // This matches the start of an object with findings. If such an object is broken, the valid
+    // objects inside or beside it are not all that the reviewer found.
     static FINDINGS: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"^\{[^{}]*"(?:findings|severity)""#));
-    let (mut found, mut rest) = (None::<Vec<_>>, reply);
+    let mut found: Option<Vec<Finding>> = None;
+    let mut rest = reply;
     while let Some(start) = rest.find(['{', '[']) {
         let before = reply[..reply.len() - rest.len() + start].trim_end();
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
@@ -66,13 +84,13 @@ fn from_json(reply: &str) -> Option<Vec<Finding>> {
                     || !keys.contains_key("severity") =>
             {
                 let list = LISTS.iter().find_map(|key| keys.get(*key)).cloned();
-                if list.as_ref().is_none_or(|it| it[0].is_null()) && objects(&keys) {
+                if list.as_ref().is_none_or(|it| it[0].is_null()) && reports_failure(&keys) {
                     return None;
                 }
                 (list, values.byte_offset())
             }
             Some(Ok(one @ Value::Object(_))) => (Some(vec![one].into()), values.byte_offset()),
-            // Brackets in the middle of a sentence are no list of findings.
+            // Brackets in the middle of a sentence are not a list of findings.
             Some(Ok(list)) => {
                 let stands_alone = before.is_empty()
                     || before.lines().last().is_some_and(|it| it.starts_with("```"));
@@ -90,8 +108,8 @@ fn from_json(reply: &str) -> Option<Vec<Finding>> {
     found
 }
 
-/// Whether a reply says, apart from any findings, that all is not well.
-fn objects(keys: &serde_json::Map<String, Value>) -> bool {
+/// Tells whether a JSON reply reports an error or a failing verdict, apart from any findings.
+fn reports_failure(keys: &serde_json::Map<String, Value>) -> bool {
     let said =
         |key: &str| keys.get(key).map(|it| to_text(it.clone()).to_lowercase()).unwrap_or_default();
     let is_against =
@@ -118,12 +136,14 @@ fn from_value(item: Value) -> Option<Finding> {
     })
 }
 
-/// Such as `- P1: "x = 1 / n" divides by zero`.
+/// Parses findings that are written as lines of prose, such as `- P1: "x = 1 / n" divides by zero`.
 fn from_lines(reply: &str) -> Vec<Finding> {
     static LINES: LazyLock<Regex> = LazyLock::new(|| text::pattern(LINE));
     let finding = |line: regex::Captures<'_>| {
-        let missing =
-            ["issing", "缺少"].iter().find_map(|word| line[2].split_once(word)).map(|it| it.1);
+        let missing = ["issing", "缺少"]
+            .iter()
+            .find_map(|word| line[2].split_once(word))
+            .map(|(_, after)| after);
         Finding {
             severity: severity(&line[1]),
             problem: line[2].into(),
@@ -132,12 +152,14 @@ fn from_lines(reply: &str) -> Vec<Finding> {
             roles: Vec::new(),
         }
     };
-    // A severity alone on its line takes the next for its words, which may be a finding too.
+    // A severity alone on its line takes the next line as its description. That line may be a
+    // finding too, so the search resumes right after the severity.
     let next = |last: &regex::Captures<'_>| LINES.captures_at(reply, last.get(1)?.end());
     std::iter::successors(LINES.captures(reply), next).map(finding).collect()
 }
 
-/// One that is not understood weighs enough to hold the deliverable back.
+/// Maps a reviewer's word for a severity to P0 to P4. An unknown word is P2, which weighs enough to
+/// hold the deliverable back.
 fn severity(word: &str) -> Severity {
     let word = word.trim().to_lowercase();
     match word.split(|it: char| !it.is_alphanumeric()).next().unwrap_or_default() {
@@ -149,14 +171,16 @@ fn severity(word: &str) -> Severity {
     }
 }
 
-/// What findings are held against: all that the reviewer was shown.
+/// Everything that a reviewer was shown, against which the reviewer's findings are verified.
+// RENAME Grounds -> ReviewedText
 pub struct Grounds {
     pub task: String,
     pub texts: Vec<String>,
 }
 
 impl Grounds {
-    /// The finding's quote, or else the longest one in its description. A quote may leave words out.
+    /// Returns a finding's quotation if the reviewed text contains it, or else the longest such
+    /// quotation in the finding's description. A quotation may leave out words with an ellipsis.
     fn quote(&self, finding: &Finding) -> Option<String> {
         static QUOTED: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r#"`([^`]+)`|"([^"]+)"|“([^”]+)”|「([^」]+)」"#));
@@ -171,13 +195,17 @@ impl Grounds {
             pieces.iter().any(|it| it.chars().count() >= MIN_QUOTE)
                 && texts.iter().any(|text| pieces.iter().all(|it| text.contains(it)))
         };
-        let inline = QUOTED.captures_iter(&finding.problem).map(|it| flat(it.extract::<1>().1[0]));
+        let inline = QUOTED.captures_iter(&finding.problem).map(|captures| {
+            let (_, [quoted]) = captures.extract();
+            flat(quoted)
+        });
         Some(flat(&finding.quote))
             .filter(is_there)
             .or_else(|| inline.filter(is_there).max_by_key(String::len))
     }
 
-    /// The finding with only what is borne out, or `None` if nothing is.
+    /// Keeps a finding's quotation only if the reviewed text contains it, and its missing
+    /// requirement only if the task asks for that. Returns `None` if neither is confirmed.
     pub fn check(&self, finding: Finding, role: &str) -> Option<Finding> {
         let quote = self.quote(&finding);
         let (named, asked) = (gist(&finding.missing), gist(&self.task));

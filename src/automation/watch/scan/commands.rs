@@ -1,4 +1,5 @@
-//! The user's own scanners: a command that fails, or that prints findings as JSON lines.
+//! Runs the user's own scanners. Each is a command that either fails or prints findings as JSON
+//! lines.
 
 use std::sync::LazyLock;
 
@@ -16,12 +17,14 @@ use crate::store::config::{Scanner, ScannerOutput};
 use crate::store::review::Base;
 use crate::store::trust::Grant;
 
-/// Indented, even the shortest lines then fit in a finding.
+/// The most bytes of a scanner's output that a finding quotes. The excerpt then fits in a finding
+/// even after every line is indented.
 const MAX_EXCERPT: usize = 1200;
-/// Each finding is a record in the journal, for good.
-const MOST_FINDINGS: usize = 100;
+/// The most findings that are taken from one run of a scanner, since each finding stays in the
+/// journal permanently.
+const MAX_FINDINGS: usize = 100;
 
-/// One line of a scanner's output.
+/// One finding as a user's scanner prints it, in a line of JSON.
 #[derive(Deserialize)]
 struct Line {
     title: String,
@@ -41,15 +44,18 @@ struct Command<'a> {
     settings: &'a Scanner,
 }
 
+/// A scanner's last result and its time, which are cached so that `every_minutes` can skip runs.
 #[derive(Serialize, Deserialize)]
-struct Ran {
+struct LastRun {
     at: Timestamp,
     scanned: Scanned,
 }
 
+/// Runs one of the user's scanners if its command is trusted, or reuses its last result if that is
+/// recent enough.
 pub fn scan(scan: &Scan<'_>, name: &str, settings: &Scanner) -> Scanned {
-    let (project, command) = (scan.project, Command { scan, name, settings });
-    if Grant::run_scanner(&settings.command).is_allowed(project) != Ok(true) {
+    let command = Command { scan, name, settings };
+    if Grant::run_scanner(&settings.command).is_allowed(scan.project) != Ok(true) {
         let untrusted = Observation::new(
             "scanner/untrusted",
             name,
@@ -68,29 +74,35 @@ pub fn scan(scan: &Scan<'_>, name: &str, settings: &Scanner) -> Scanned {
         return run();
     }
     let pause = SignedDuration::from_mins(settings.every_minutes.into());
-    let holds =
-        |old: &Ran| old.scanned.complete && old.at <= scan.now && !scan.has_passed(pause, old.at);
-    let ran = scan.recall(&format!("command {name}"), &[], holds, || {
-        Ok(Ran { at: scan.now, scanned: run() })
+    let is_recent = |old: &LastRun| {
+        old.scanned.complete && old.at <= scan.now && !scan.has_passed(pause, old.at)
+    };
+    let ran = scan.recall(&format!("command {name}"), &[], is_recent, || {
+        Ok(LastRun { at: scan.now, scanned: run() })
     });
-    ran.map_or_else(|error| Scanned::by(name, |_| Err(error)), |it| it.scanned)
+    match ran {
+        Ok(ran) => ran.scanned,
+        Err(error) => Scanned::by(name, |_| Err(error)),
+    }
 }
 
 impl Command<'_> {
     fn run(&self, seen: &mut Vec<Observation>) -> Result<()> {
-        let (project, settings) = (self.scan.project, self.settings);
-        let (command, folder) = (&settings.command, project.repo.root());
+        let project = self.scan.project;
+        let settings = self.settings;
+        let command = &settings.command;
+        let folder = project.repo.root();
         let finished =
             Job { command, folder, input: b"", env: &[], timeout: settings.timeout() }.run()?;
         let output =
             text::visible(&format!("{}\n{}", finished.stdout, finished.stderr)).into_owned();
-        // Before it is cut, since half a secret is not recognised.
+        // The output is redacted before it is cut, since half a secret is not recognised.
         let excerpt = salient::excerpt(project.redactor().text(&output).trim(), MAX_EXCERPT);
         let code = self.exit_code(&finished, &excerpt)?;
 
         let (lines, fault) = read_lines(&finished.stdout, settings.output);
-        let more = lines.len().saturating_sub(MOST_FINDINGS);
-        seen.extend(lines.into_iter().take(MOST_FINDINGS).map(|it| self.finding(it)));
+        let more = lines.len().saturating_sub(MAX_FINDINGS);
+        seen.extend(lines.into_iter().take(MAX_FINDINGS).map(|it| self.finding(it)));
         if more > 0 {
             let title =
                 format!("{} has {} than are listed", self.name, text::count(more, "more finding"));
@@ -116,14 +128,16 @@ impl Command<'_> {
         }
         if !seen.is_empty() && !settings.report_only {
             let obstacle = self.obstacle_to_task(&output)?;
-            for it in seen.iter_mut().take(MOST_FINDINGS) {
+            for it in seen.iter_mut().take(MAX_FINDINGS) {
                 *it = self.with_task(it.clone(), obstacle.as_deref());
             }
         }
         fault.map_or(Ok(()), Err)
     }
 
-    /// Of a command that ran to its end. A shell tells what became of its child by the code.
+    /// Returns the exit code of a scanner that ran to its end, or an error if it timed out, could
+    /// not start or was killed. A shell reports the last two with the codes 126, 127 and 129 to
+    /// 159.
     fn exit_code(&self, finished: &Finished, excerpt: &str) -> Result<i32> {
         let (what, hint) = match finished.code {
             _ if finished.timed_out => {
@@ -152,7 +166,8 @@ impl Command<'_> {
     fn finding(&self, line: Line) -> Observation {
         let clean =
             |text: &str| self.scan.project.redactor().text(&text::visible(text)).to_string();
-        let (title, path) = (clean(&line.title), line.path.as_deref().map(clean));
+        let title = clean(&line.title);
+        let path = line.path.as_deref().map(clean);
         // Numbers in a title change while the problem stays. Those in a name, as in CVE-1, do not.
         let by_title = || {
             static NUMBER: LazyLock<Regex> =
@@ -175,6 +190,7 @@ impl Command<'_> {
         seen.detail(clean(&line.detail.unwrap_or_default())).next(clean(&next))
     }
 
+    /// Offers a task for a scanner's finding, or adds to the finding why no task is offered.
     fn with_task(&self, it: Observation, obstacle: Option<&str>) -> Observation {
         let (path, detail) = (it.sighting.path.as_ref(), &it.sighting.detail);
         let files = self.scan.committed().ok().flatten();
@@ -187,12 +203,13 @@ impl Command<'_> {
             return it.detail(detail.trim_end());
         }
         let check =
-            format!("{} finds this{place}, and will show whether it is mended.", self.quoted());
+            format!("{} finds this{place}, and will show whether it is fixed.", self.quoted());
         let remedy = it.clone().detail(format!("{check}\n\n{detail}")).task("fix-check").remedy;
         Observation { remedy, ..it }
     }
 
-    /// An agent would run the command again, on the default branch, and its model would see the output.
+    /// Returns the reason, if any, why no task may be offered for this scanner's findings. An agent
+    /// would run the command again on the default branch, and its model would see the output.
     fn obstacle_to_task(&self, output: &str) -> Result<Option<String>> {
         let project = self.scan.project;
         if !project.redactor().secrets(&format!("{}\n{output}", self.settings.command)).is_empty() {
@@ -205,7 +222,7 @@ impl Command<'_> {
         let own = [memory::FOLDER, ".penta", Shelf::Pending.folder()].into_iter().chain(reports);
         let is_own =
             |path: &String| own.clone().any(|it| std::path::Path::new(path).starts_with(it));
-        // Not untracked files, which scanners themselves leave behind.
+        // Untracked files do not count, since scanners themselves leave such files behind.
         let other = project.repo.tracked_changes(base.tip)?.into_iter().find(|path| !is_own(path));
         Ok(other.map(|path| {
             format!(
@@ -224,10 +241,13 @@ impl Command<'_> {
     }
 }
 
-/// The findings, and what is wrong with the first line that should have been one.
+/// Parses a scanner's output. Returns its findings, and an error for the first line that should
+/// have been a finding but is not.
 fn read_lines(stdout: &str, output: ScannerOutput) -> (Vec<Line>, Option<Error>) {
     let stdout = stdout.replace("\r\n", "\n").replace('\r', "\n");
-    let (stdout, mut findings, mut fault) = (text::visible(&stdout), Vec::new(), None);
+    let stdout = text::visible(&stdout);
+    let mut findings = Vec::new();
+    let mut fault = None;
     if let Ok(list) = serde_json::from_str::<Vec<Line>>(&stdout)
         && output != ScannerOutput::Text
     {

@@ -1,56 +1,63 @@
-//! Invalid files and secrets: what `penta check` finds, less what another scanner tells of.
+//! Scans for invalid files and secrets with the rules of `penta check`, leaving out what the wiki
+//! and memory scanners report.
 
 use std::collections::BTreeSet;
 
-use super::problems::{self, Problem};
+use super::problems::Checker;
 use super::{Observation, Scan, Severity};
 use crate::base::git::Snapshot;
-use crate::base::{Error, Result};
+use crate::base::{Diagnostic, Result};
 use crate::knowledge::memory::{self, AgentFile, Scope};
 use crate::knowledge::skill::Shelf;
 use crate::knowledge::wiki;
-use crate::quality::check::{self, Finding};
+use crate::quality::check;
 use crate::store::config::{self, Module};
 
-/// A file that breaks one of these rules breaks others only for that reason.
-const CAUSES: [&str; 2] = ["conflict-marker", "front-matter"];
+/// The rules whose findings cause others. A file that breaks one of these rules is reported only
+/// for that rule, for secrets and for invisible characters.
+const ROOT_CAUSES: [&str; 2] = ["conflict-marker", "front-matter"];
 const INVISIBLE: &str = "invisible-character";
+
+const CHECK: Checker =
+    Checker { name: "files", command: "penta check", urgency, summary, template };
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     if !scan.project.files()?.exists(config::PATH)? {
         let missing = Observation::no_source("settings", "This repository is not set up for penta");
         seen.push(missing.next("penta init"));
     }
-    seen.extend(problems::observe(scan, "penta check", |files| find(scan, files))?);
+    seen.extend(CHECK.observe(scan, |files| find(scan, files))?);
     Ok(())
 }
 
-fn find(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Problem>> {
+/// Runs `penta check` on a snapshot, and keeps the diagnostics that this scanner should report.
+fn find(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     let config = &scan.project.config;
     let stale = super::memory::stale(scan, files)?;
     let wiki_folder = format!("{}/", files.resolve(wiki::FOLDER).unwrap_or(wiki::FOLDER.into()));
-    let is_ours = |it: &Finding| match module_of(&it.path, &wiki_folder) {
+    let is_reported = |it: &Diagnostic| match module_of(it.path(), &wiki_folder) {
         // A secret is pushed whichever modules are on.
         _ if it.rule == check::SECRET => true,
         Some(module) if !config.is_on(module) => false,
-        Some(Module::Wiki) if wiki::is_page(&it.path) => {
-            it.rule != "broken-link" && wiki::read(files, &it.path).is_ok()
+        Some(Module::Wiki) if wiki::is_page(it.path()) => {
+            it.rule != "broken-link" && wiki::read(files, it.path()).is_ok()
         }
-        // Findings are shared, and a tenant's notes are not.
-        _ if Scope::of(&it.path).is_some_and(|scope| scope.tenant.is_some()) => false,
+        // Findings are shared with the team, so they must not mention a tenant's private notes.
+        _ if Scope::of(it.path()).is_some_and(|scope| scope.tenant.is_some()) => false,
         _ => !stale.iter().any(|note| note.message == it.message),
     };
     let mut findings = check::files(scan.project, files)?;
-    for cause in CAUSES {
-        let broken = findings.iter().filter(|it| it.rule == cause).map(|it| it.path.clone());
+    for cause in ROOT_CAUSES {
+        let broken = findings.iter().filter(|it| it.rule == cause).map(|it| it.path().to_owned());
         let broken: BTreeSet<_> = broken.collect();
         findings.retain(|it| {
-            [cause, check::SECRET, INVISIBLE].contains(&it.rule) || !broken.contains(&it.path)
+            [cause, check::SECRET, INVISIBLE].contains(&it.rule) || !broken.contains(it.path())
         });
     }
-    Ok(findings.into_iter().filter(is_ours).map(problem).collect())
+    Ok(findings.into_iter().filter(is_reported).collect())
 }
 
+/// Returns the module that a file belongs to, if any.
 fn module_of(path: &str, wiki_folder: &str) -> Option<Module> {
     match path {
         _ if path.starts_with(wiki_folder) => Some(Module::Wiki),
@@ -60,24 +67,26 @@ fn module_of(path: &str, wiki_folder: &str) -> Option<Module> {
     }
 }
 
-fn problem(it: Finding) -> Problem {
-    let is_secret = it.rule == check::SECRET;
-    let severity = match (it.severity, is_secret) {
-        (check::Severity::Error, true) => Severity::High,
-        (check::Severity::Error, false) | (check::Severity::Warning, true) => Severity::Medium,
-        (check::Severity::Warning, false) => Severity::Low,
-    };
-    let gist = match is_secret {
-        true => "seems to hold a secret".into(),
-        false => format!("fails the check `{}`", it.rule),
-    };
-    // Hidden text may be orders for whoever reads it, and the settings say what agents may do.
-    let takes_a_person = is_secret || it.rule == INVISIBLE || it.path == config::PATH;
-    Problem {
-        rule: format!("files/{}", it.rule),
-        severity,
-        gist,
-        error: Error { hint: it.hint, ..Error::new(it.message).at(it.path, it.line) },
-        template: (!takes_a_person).then_some("fix-files"),
+fn urgency(diagnostic: &Diagnostic) -> Severity {
+    let is_secret = diagnostic.rule == check::SECRET;
+    match (diagnostic.is_error(), is_secret) {
+        (true, true) => Severity::High,
+        (true, false) | (false, true) => Severity::Medium,
+        (false, false) => Severity::Low,
     }
+}
+
+fn summary(diagnostic: &Diagnostic) -> String {
+    match diagnostic.rule {
+        check::SECRET => "seems to hold a secret".into(),
+        other => format!("fails the check `{other}`"),
+    }
+}
+
+/// Offers the `fix-files` task, unless only a person should make the fix. A secret must not reach
+/// a model, hidden text may instruct the agent, and the settings decide what agents may do.
+fn template(diagnostic: &Diagnostic) -> Option<&'static str> {
+    let needs_a_person =
+        [check::SECRET, INVISIBLE].contains(&diagnostic.rule) || diagnostic.path() == config::PATH;
+    (!needs_a_person).then_some("fix-files")
 }

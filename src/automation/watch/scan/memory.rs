@@ -1,14 +1,22 @@
-//! Stale memory: notes about files that are gone, notes that are old, and notes that have lapsed.
+//! Scans memory for notes about files that are gone, for old notes, and for a due compaction.
 
 use std::collections::BTreeMap;
 
-use super::problems::{self, Problem, listed};
+use super::problems::{Checker, listed};
 use super::{Fix, Observation, Scan, Severity, days};
 use crate::base::git::Snapshot;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Result, text};
 use crate::knowledge::memory::{self, Fate, Fates, Note, Scope};
 
-const REVIEW: &str = "review-memory";
+const REVIEW_TEMPLATE: &str = "review-memory";
+
+const STALE_NOTES: Checker = Checker {
+    name: "memory",
+    command: "penta memory status",
+    urgency: |_| Severity::Medium,
+    summary: |_| "has a note about a file that is gone".into(),
+    template: |_| Some(REVIEW_TEMPLATE),
+};
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let files = scan.project.files()?;
@@ -18,15 +26,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         seen.push(missing.next("penta memory init"));
         return Ok(());
     }
-    let problem = |error| Problem {
-        rule: "memory/stale".into(),
-        severity: Severity::Medium,
-        gist: "has a note about a file that is gone".into(),
-        error,
-        template: Some(REVIEW),
-    };
-    let find = |files: &Snapshot<'_>| Ok(stale(scan, files)?.into_iter().map(problem).collect());
-    seen.extend(problems::observe(scan, "penta memory status", find)?);
+    seen.extend(STALE_NOTES.observe(scan, |files| stale(scan, files))?);
     if let Some(committed) = scan.committed()? {
         seen.extend(old(scan, &committed)?);
         seen.extend(compaction(scan)?);
@@ -34,33 +34,38 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     Ok(())
 }
 
-/// The notes that no agent gets, since a file that they cite is gone.
-pub fn stale(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Error>> {
-    Ok(judged(scan, files)?.iter().filter_map(|(note, fate)| fate.warning(note)).collect())
+/// Reports the notes that no agent gets because a file that they cite is gone.
+pub fn stale(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
+    let notes = shared_notes(scan, files)?;
+    let warnings = notes.iter().filter_map(|(note, status)| status.warning(note));
+    Ok(warnings.map(|warning| Diagnostic::warning("stale", warning)).collect())
 }
 
-/// Findings are shared, so they tell of no tenant's notes.
-fn judged(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<(Note, Fate)>> {
+/// Lists the notes that everyone shares, each with its status. Tenants' notes are left out, since
+/// the watcher's findings are shared with the team.
+fn shared_notes(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<(Note, Fate)>> {
     let notes = memory::notes(scan.project, files)?;
-    let fates = Fates::new(files, &notes).at(scan.now);
+    let statuses = Fates::new(files, &notes).at(scan.now);
     let shared = notes.iter().filter(|it| it.scope.tenant.is_none());
-    Ok(shared.map(|it| (it.clone(), fates.of(it))).collect())
+    Ok(shared.map(|it| (it.clone(), statuses.of(it))).collect())
 }
 
-/// One observation for each memory. A note that is pinned or has an end has been thought about.
+/// Makes one observation for each memory that has notes older than `note_days`. Notes that are
+/// pinned, have an expiry or describe an agent are exempt.
 fn old(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Observation>> {
     let limit = scan.bar().note_days;
     let mut memories: BTreeMap<Scope, Vec<Note>> = BTreeMap::new();
-    for (note, fate) in judged(scan, files)? {
+    for (note, status) in shared_notes(scan, files)? {
         let about = &note.about;
         let is_exempt = about.pinned || about.expires.is_some() || about.is_profile();
         let is_old = limit > 0 && about.date.is_some_and(|it| scan.has_passed(days(limit), it));
-        if fate == Fate::InForce && is_old && !is_exempt {
+        if status == Fate::InForce && is_old && !is_exempt {
             memories.entry(note.scope.clone()).or_default().push(note);
         }
     }
     let observe = |(scope, notes): (Scope, Vec<Note>)| {
-        let (file, count) = (scope.file(), text::count(notes.len(), "note"));
+        let file = scope.file();
+        let count = text::count(notes.len(), "note");
         let places =
             notes.iter().map(|it| format!("{}:{}: {}", it.path, it.line, text::code(&it.id, 80)));
         let whose = scope.agent.map_or("project".into(), |it| it.quoted().to_string());
@@ -71,22 +76,29 @@ fn old(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Observation>> {
                 listed(places.collect())
             ))
             .next(format!("penta memory show {whose}"));
-        if notes.iter().all(|it| scan.may_send(files, &it.path)) { seen.task(REVIEW) } else { seen }
+        if notes.iter().all(|it| scan.may_send(files, &it.path)) {
+            seen.task(REVIEW_TEMPLATE)
+        } else {
+            seen
+        }
     };
     Ok(memories.into_iter().map(observe).collect())
 }
 
+/// Proposes a compaction if any note has lapsed, or if many notes are in files of their own.
 fn compaction(scan: &Scan<'_>) -> Result<Option<Observation>> {
     if scan.project.tenant.is_some() {
         return Ok(None);
     }
     let (_, plan) = memory::plan_compaction(scan.project, None, scan.now)?;
-    let (lapsed, loose) = (plan.dropped.len(), plan.folded.len());
+    let lapsed = plan.dropped.len();
+    let loose = plan.folded.len();
     let detail = format!(
         "It would drop {} that expired or were superseded, and fold {loose} into their memory files.",
         text::count(lapsed, "note")
     );
-    Ok((lapsed > 0 || loose >= scan.bar().loose_notes.max(1)).then(|| {
+    let is_due = lapsed > 0 || loose >= scan.bar().loose_notes.max(1);
+    Ok(is_due.then(|| {
         Observation::new("memory/compact", "memory", Severity::Low, "Memory is due to be compacted")
             .detail(detail)
             .next("penta memory compact")

@@ -1,58 +1,83 @@
-//! From problems in files to observations: one for each file and rule, so that one task mends them.
+//! Turns diagnostics into the watcher's observations. All the diagnostics of one rule in one file
+//! become one observation, so that one task can fix them together.
 
 use std::collections::BTreeMap;
 
 use super::observation::in_full;
 use super::{Observation, Remedy, Scan, Severity};
 use crate::base::git::Snapshot;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Result, text};
 
-const MOST_LISTED: usize = 20;
+/// The most items that an observation lists. It only counts the rest.
+const MAX_LISTED: usize = 20;
 
-pub struct Problem {
-    pub rule: String,
-    pub severity: Severity,
-    /// What is wrong with the file, as in "has a broken link".
-    pub gist: String,
-    pub error: Error,
-    /// The task's template, if an agent could mend it.
-    pub template: Option<&'static str>,
+/// How the watcher reports the diagnostics of one checker, such as `penta wiki lint`.
+pub struct Checker {
+    /// The prefix of the watcher's rule names for this checker, such as `wiki` in `wiki/orphan`.
+    pub name: &'static str,
+    /// The command with which a person can see the checker's diagnostics.
+    pub command: &'static str,
+    /// Rates a diagnostic on the watcher's own scale of low, medium and high.
+    pub urgency: fn(&Diagnostic) -> Severity,
+    /// Says what a diagnostic means for its file, in words that follow the path in a title, such
+    /// as "has a broken link".
+    pub summary: fn(&Diagnostic) -> String,
+    /// Names the task template with which an agent can fix a diagnostic, or gives `None` if only a
+    /// person should.
+    pub template: fn(&Diagnostic) -> Option<&'static str>,
 }
 
-/// What `find` finds in the work tree. A task is offered for what it finds on the default branch too.
-pub fn observe(
-    scan: &Scan<'_>,
-    next: &str,
-    find: impl Fn(&Snapshot<'_>) -> Result<Vec<Problem>>,
-) -> Result<Vec<Observation>> {
-    let here = find(&scan.project.files()?)?;
-    let wants_task = here.iter().any(|it| it.template.is_some());
-    let committed = if wants_task { scan.committed()? } else { None };
-    // A task is an extra: what is wrong here is reported whatever state that branch is in.
-    let there = committed.as_ref().and_then(|files| scan.project.or_warn(find(files)));
-    let mut there = by_file(there.iter().flatten());
-    let mut observations = Vec::new();
-    for (key @ (_, path), problems) in by_file(&here) {
-        let mut shared = there.remove(&key).unwrap_or_default();
-        shared.retain(|it| problems.iter().any(|ours| ours.error.message == it.error.message));
-        let is_safe = |_: &&Problem| committed.as_ref().is_some_and(|it| scan.may_send(it, path));
-        let task = shared.first().copied().filter(is_safe).and_then(|first| {
-            let text = format!("{}\n\n{}", title(first), list(&shared));
-            Some(Remedy::Task { template: first.template?.into(), text })
-        });
-        let severity = problems.iter().map(|it| it.severity).max().unwrap_or(Severity::Low);
-        let seen = Observation::new(&problems[0].rule, path, severity, title(problems[0]));
-        let seen = seen.path(path).detail(list(&problems)).next(next);
-        observations.push(Observation { remedy: task, ..seen });
+impl Checker {
+    /// Reports the diagnostics that `find` returns for the work tree. Tasks start from the default
+    /// branch, so a task is offered only for diagnostics that `find` also returns for that branch.
+    pub(super) fn observe(
+        &self,
+        scan: &Scan<'_>,
+        find: impl Fn(&Snapshot<'_>) -> Result<Vec<Diagnostic>>,
+    ) -> Result<Vec<Observation>> {
+        let in_work_tree = find(&scan.project.files()?)?;
+        let wants_task = in_work_tree.iter().any(|it| (self.template)(it).is_some());
+        let committed = if wants_task { scan.committed()? } else { None };
+        // The work tree's diagnostics are reported even if the default branch cannot be checked.
+        let on_branch = committed.as_ref().and_then(|files| scan.project.or_warn(find(files)));
+        let mut on_branch = by_rule_and_file(on_branch.iter().flatten());
+        let mut observations = Vec::new();
+        for ((rule, path), diagnostics) in by_rule_and_file(&in_work_tree) {
+            let mut in_both = on_branch.remove(&(rule, path)).unwrap_or_default();
+            in_both.retain(|it| diagnostics.iter().any(|ours| ours.message == it.message));
+            let may_send = || committed.as_ref().is_some_and(|files| scan.may_send(files, path));
+            let remedy = self.task(&in_both).filter(|_| may_send());
+            let urgencies = diagnostics.iter().map(|it| (self.urgency)(it));
+            let urgency = urgencies.max().unwrap_or(Severity::Low);
+            let rule = format!("{}/{rule}", self.name);
+            let observation = Observation::new(&rule, path, urgency, self.title(diagnostics[0]))
+                .path(path)
+                .detail(list(&diagnostics))
+                .next(self.command);
+            observations.push(Observation { remedy, ..observation });
+        }
+        Ok(observations)
     }
-    Ok(observations)
+
+    /// Makes the task that fixes some diagnostics of one rule in one file, if an agent may.
+    fn task(&self, diagnostics: &[&Diagnostic]) -> Option<Remedy> {
+        let first = diagnostics.first()?;
+        let template = (self.template)(first)?;
+        let text = format!("{}\n\n{}", self.title(first), list(diagnostics));
+        Some(Remedy::Task { template: template.into(), text })
+    }
+
+    fn title(&self, diagnostic: &Diagnostic) -> String {
+        format!("{} {}", diagnostic.path(), (self.summary)(diagnostic))
+    }
 }
 
 impl Scan<'_> {
-    /// Whether an agent may be sent to a file, which its model will then read.
+    /// Tells whether a task may send an agent to a file. The agent's model would read the file, so
+    /// the file must hold no secret.
     pub(super) fn may_send(&self, files: &Snapshot<'_>, path: &str) -> bool {
         let is_clean = |bytes: Option<Vec<u8>>| {
-            // Without its zeros, UTF-16 shows what it holds.
+            // Dropping the zero bytes lets the redactor find secrets in UTF-16 text too.
             let bytes: Vec<_> = bytes.into_iter().flatten().filter(|&byte| byte != 0).collect();
             self.project.redactor().secrets(&String::from_utf8_lossy(&bytes)).is_empty()
         };
@@ -60,28 +85,24 @@ impl Scan<'_> {
     }
 }
 
-fn by_file<'a>(
-    problems: impl IntoIterator<Item = &'a Problem>,
-) -> BTreeMap<(&'a str, &'a str), Vec<&'a Problem>> {
+fn by_rule_and_file<'a>(
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> BTreeMap<(&'a str, &'a str), Vec<&'a Diagnostic>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    problems
-        .into_iter()
-        .for_each(|it| groups.entry((&*it.rule, it.error.path())).or_default().push(it));
+    for diagnostic in diagnostics {
+        groups.entry((diagnostic.rule, diagnostic.path())).or_default().push(diagnostic);
+    }
     groups
 }
 
-fn title(problem: &Problem) -> String {
-    format!("{} {}", problem.error.path(), problem.gist)
+fn list(diagnostics: &[&Diagnostic]) -> String {
+    listed(diagnostics.iter().map(|it| in_full(&it.detail())).collect())
 }
 
-fn list(problems: &[&Problem]) -> String {
-    listed(problems.iter().map(|it| in_full(&it.error)).collect())
-}
-
-/// A Markdown list that says how much it leaves out.
+/// Formats items as a Markdown list. A long list is cut, and ends with how many items are left out.
 pub fn listed(mut items: Vec<String>) -> String {
-    if items.len() > MOST_LISTED {
-        let more = items.split_off(MOST_LISTED).len();
+    if items.len() > MAX_LISTED {
+        let more = items.split_off(MAX_LISTED).len();
         items.push(format!("and {} more", text::number(more)));
     }
     items.iter().map(|it| format!("- {}", text::line(it, 500))).collect::<Vec<_>>().join("\n")

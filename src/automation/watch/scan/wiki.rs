@@ -1,9 +1,17 @@
-//! The wiki's health.
+//! Scans the wiki with the rules of `penta wiki lint`.
 
-use super::problems::{self, Problem};
+use super::problems::Checker;
 use super::{Observation, Scan, Severity};
-use crate::base::{Error, Result};
-use crate::knowledge::wiki::{self, Rule};
+use crate::base::{Diagnostic, Result};
+use crate::knowledge::wiki::{self, rule};
+
+const WIKI_LINT: Checker = Checker {
+    name: "wiki",
+    command: "penta wiki lint",
+    urgency: |diagnostic| if diagnostic.is_error() { Severity::Medium } else { Severity::Low },
+    summary,
+    template: |_| Some("fix-wiki"),
+};
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
@@ -14,26 +22,17 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         seen.push(missing.next("penta wiki init"));
         return Ok(());
     }
-    seen.extend(problems::observe(scan, "penta wiki lint", |files| {
-        let findings = wiki::lint_in(project, files, scan.now)?.into_iter();
-        Ok(findings.map(|it| problem(it.rule, it.problem)).collect())
-    })?);
+    seen.extend(WIKI_LINT.observe(scan, |files| wiki::lint_in(project, files, scan.now))?);
     Ok(())
 }
 
-fn problem(rule: Rule, error: Error) -> Problem {
-    let (name, severity, gist) = match rule {
-        Rule::Unreadable => ("unreadable", Severity::Medium, "cannot be read"),
-        Rule::BrokenLink => ("broken-link", Severity::Medium, "has a broken link"),
-        Rule::Orphan => ("orphan", Severity::Low, "is linked from nowhere"),
-        Rule::Stale => ("stale", Severity::Low, "may be out of date"),
-        Rule::Duplicate => ("duplicate", Severity::Low, "repeats what memory says"),
-    };
-    Problem {
-        rule: format!("wiki/{name}"),
-        severity,
-        gist: gist.into(),
-        error,
-        template: Some("fix-wiki"),
+fn summary(diagnostic: &Diagnostic) -> String {
+    match diagnostic.rule {
+        rule::UNREADABLE => "cannot be read".into(),
+        rule::BROKEN_LINK => "has a broken link".into(),
+        rule::ORPHAN => "is linked from nowhere".into(),
+        rule::STALE => "may be out of date".into(),
+        rule::DUPLICATE => "repeats what memory says".into(),
+        other => format!("fails the check `{other}`"),
     }
 }

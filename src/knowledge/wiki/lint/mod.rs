@@ -1,120 +1,104 @@
-//! The wiki's health: what is broken, unreachable, old, or said in memory too.
+//! Lints the wiki for unreadable pages, broken links, orphans and stale pages. [`repeats`] adds the
+//! text that memory also has.
 
 mod repeats;
 
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use super::links::{self, Links, Target};
 use super::pages::{self, Page};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::trace::lenient::to_list;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, text};
 use crate::knowledge::memory;
 use crate::knowledge::skill::name_of;
 use crate::store::project::Project;
 
-/// Pages at which readers start, by name.
-const ENTRANCES: [&str; 6] = ["index", "_index", "readme", "home", "_sidebar", "_footer"];
-/// Files outside the wiki whose links lead readers into it.
-const SIGNPOSTS: [&str; 4] = ["README.md", "AGENTS.md", "CLAUDE.md", memory::PROJECT_MEMORY];
+/// The names of the pages at which readers start, which need no link to them.
+const START_PAGES: [&str; 6] = ["index", "_index", "readme", "home", "_sidebar", "_footer"];
+/// The files outside the wiki whose links also keep a page from being an orphan.
+const LINKING_FILES: [&str; 4] = ["README.md", "AGENTS.md", "CLAUDE.md", memory::PROJECT_MEMORY];
 
-#[derive(Debug, Serialize)]
-pub struct Finding {
-    pub rule: Rule,
-    pub severity: Severity,
-    #[serde(flatten)]
-    pub problem: Error,
-    /// For repeated text, where it should be kept.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub belongs_in: Option<repeats::Home>,
+/// The names of the rules of `penta wiki lint`.
+pub mod rule {
+    pub const UNREADABLE: &str = "unreadable";
+    pub const BROKEN_LINK: &str = "broken-link";
+    pub const ORPHAN: &str = "orphan";
+    pub const STALE: &str = "stale";
+    pub const DUPLICATE: &str = "duplicate";
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rule {
-    Unreadable,
-    BrokenLink,
-    Orphan,
-    Stale,
-    Duplicate,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-pub fn lint(project: &Project) -> Result<Vec<Finding>> {
+/// Lints the wiki as it is in the work tree now.
+pub fn lint(project: &Project) -> Result<Vec<Diagnostic>> {
     lint_in(project, &project.files()?, Timestamp::now())
 }
 
-pub fn lint_in(project: &Project, files: &Snapshot<'_>, now: Timestamp) -> Result<Vec<Finding>> {
-    let (mut pages, mut findings) = (Vec::new(), Vec::new());
+/// Lints the wiki in a snapshot, such as a commit, and sorts the diagnostics by file and line.
+pub fn lint_in(project: &Project, files: &Snapshot<'_>, now: Timestamp) -> Result<Vec<Diagnostic>> {
+    let mut pages = Vec::new();
+    let mut found = Vec::new();
     for page in pages::all(project, files, now)? {
         match page {
             Ok(page) => pages.push(page),
-            Err(error) => findings.push(Finding::new(Rule::Unreadable, error)),
+            Err(error) => found.push(Diagnostic::error(rule::UNREADABLE, error)),
         }
     }
-    findings.extend(follow_links(files, &pages));
-    findings.extend(pages.iter().filter_map(|page| stale(project, files, page)));
-    findings.extend(repeats::find(project, files, &pages, now)?);
-    findings.sort_by_key(|it| it.problem.place.as_ref().map(|at| (at.path.clone(), at.line)));
-    Ok(findings)
+    found.extend(follow_links(files, &pages));
+    found.extend(pages.iter().filter_map(|page| stale(project, files, page)));
+    found.extend(repeats::find(project, files, &pages, now)?);
+    let mut found: Vec<_> = found.into_iter().map(Diagnostic::with_default_line).collect();
+    found.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));
+    Ok(found)
 }
 
-impl Finding {
-    fn new(rule: Rule, mut problem: Error) -> Self {
-        let is_error = matches!(rule, Rule::Unreadable | Rule::BrokenLink);
-        let severity = if is_error { Severity::Error } else { Severity::Warning };
-        problem.place.iter_mut().for_each(|place| place.line = place.line.or(Some(1)));
-        Self { rule, severity, problem, belongs_in: None }
-    }
-}
-
-/// The links that lead nowhere, and the pages to which none leads.
-fn follow_links(files: &Snapshot<'_>, pages: &[Page]) -> Vec<Finding> {
+/// Follows every link in the wiki, and reports broken links and pages that no link reaches.
+fn follow_links(files: &Snapshot<'_>, pages: &[Page]) -> Vec<Diagnostic> {
     let real = |path: &str| files.resolve(path).unwrap_or_else(|_| path.to_owned());
     let by_path: HashMap<_, _> = pages.iter().map(|page| (real(&page.path), &page.file)).collect();
-    let (links, mut findings, mut reached) = (Links::new(files), Vec::new(), HashSet::new());
+    let links = Links::new(files);
+    let mut found = Vec::new();
+    let mut reached = HashSet::new();
     for Page { path: from, file, .. } in pages {
         for link in links::all_in(file) {
-            let problem = match links.follow(from, &link) {
+            let error = match links.follow(from, &link) {
                 Target::File(path, heading) => {
-                    let page = by_path.get(&real(&path));
-                    reached.extend((real(&path) != real(from)).then(|| real(&path)));
+                    let target = real(&path);
+                    let page = by_path.get(&target);
+                    // A page that only links to itself is still an orphan.
+                    if target != real(from) {
+                        reached.insert(target);
+                    }
                     heading.zip(page).and_then(|(heading, page)| missing_heading(page, &heading))
                 }
                 other => other.problem(&link),
             };
-            let placed = problem.map(|it| it.at(from, file.line_at(link.span.start)));
-            findings.extend(placed.map(|problem| Finding::new(Rule::BrokenLink, problem)));
+            if let Some(error) = error {
+                let line = file.line_at(link.span.start);
+                found.push(Diagnostic::error(rule::BROKEN_LINK, error.at(from, line)));
+            }
         }
     }
-    for file in SIGNPOSTS.iter().filter_map(|path| Document::read(files, path).ok()?) {
-        reached.extend(file.links().iter().filter_map(
-            |link| match links.follow(file.path(), link) {
-                Target::File(path, _) => Some(real(&path)),
-                _ => None,
-            },
-        ));
+    for file in LINKING_FILES.iter().filter_map(|path| Document::read(files, path).ok()?) {
+        for link in file.links() {
+            if let Target::File(path, _) = links.follow(file.path(), link) {
+                reached.insert(real(&path));
+            }
+        }
     }
-    let is_entrance =
-        |page: &Page| ENTRANCES.contains(&name_of(&page.path).to_lowercase().as_str());
-    for page in pages.iter().filter(|it| !is_entrance(it) && !reached.contains(&real(&it.path))) {
+    let is_start_page =
+        |page: &Page| START_PAGES.contains(&name_of(&page.path).to_lowercase().as_str());
+    for page in pages.iter().filter(|it| !is_start_page(it) && !reached.contains(&real(&it.path))) {
         let error = Error::new("this page is an orphan: no other links to it").in_file(&page.path);
         let hint = "link to it from wiki/index.md or a related page, or remove it";
-        findings.push(Finding::new(Rule::Orphan, error.hint(hint)));
+        found.push(Diagnostic::warning(rule::ORPHAN, error.hint(hint)));
     }
-    findings
+    found
 }
 
+/// Returns an error if a page lacks the heading that a link's `#anchor` names.
 fn missing_heading(page: &Document, heading: &str) -> Option<Error> {
     if links::has_anchor(page, heading) {
         return None;
@@ -130,7 +114,8 @@ fn missing_heading(page: &Document, heading: &str) -> Option<Error> {
     )
 }
 
-fn stale(project: &Project, files: &Snapshot<'_>, page: &Page) -> Option<Finding> {
+/// Reports a page that cites a missing file, or that is older than `wiki.stale_days`.
+fn stale(project: &Project, files: &Snapshot<'_>, page: &Page) -> Option<Diagnostic> {
     let cited = page.file.loose_fields().remove("files").map(to_list).unwrap_or_default();
     let error = match (memory::missing_file(files, &cited), page.updated) {
         (Some(missing), _) => (page.file)
@@ -148,5 +133,5 @@ fn stale(project: &Project, files: &Snapshot<'_>, page: &Page) -> Option<Finding
         .hint("if it is still true, put today's date under `reviewed` in its front matter"),
         _ => return None,
     };
-    Some(Finding::new(Rule::Stale, error))
+    Some(Diagnostic::warning(rule::STALE, error))
 }

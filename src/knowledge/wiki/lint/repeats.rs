@@ -1,44 +1,39 @@
-//! Text that both the wiki and memory have. One copy will be corrected, and the other will not.
+//! Finds text that is both in the wiki and in memory. That is worth a warning, since a later
+//! correction usually reaches only one of the copies.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use regex::Regex;
-use serde::Serialize;
 
-use super::{Finding, Page, Rule};
+use super::{Page, rule};
 use crate::base::git::Snapshot;
 use crate::base::relevance::{gist, likeness};
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, text};
 use crate::knowledge::memory::{self, Fate, Fates, Note};
 use crate::store::project::Project;
 
-const REPEAT: f64 = 0.75;
-/// Shorter texts are alike by chance.
+/// How alike a passage and a note must be, from 0 to 1, to count as the same text.
+const MIN_LIKENESS: f64 = 0.75;
+/// The fewest key words that a text needs to be compared, since shorter texts are alike by chance.
 const MIN_TERMS: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Home {
-    Wiki,
-    Memory,
-}
-
+/// Reports each note in force that a page repeats, once for each page.
 pub fn find(
     project: &Project,
     files: &Snapshot<'_>,
     pages: &[Page],
     now: Timestamp,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<Diagnostic>> {
     let notes = memory::notes(project, files)?;
-    let fates = Fates::new(files, &notes).at(now);
-    let in_force = notes.iter().filter(|note| fates.of(note) == Fate::InForce);
+    let statuses = Fates::new(files, &notes).at(now);
+    let in_force = notes.iter().filter(|note| statuses.of(note) == Fate::InForce);
     let pieces: Vec<_> =
         in_force.flat_map(|note| gists(&note.text).map(move |it| (note, it))).collect();
-    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut pieces_by_term: HashMap<&str, Vec<usize>> = HashMap::new();
     for (at, (_, terms)) in pieces.iter().enumerate() {
-        terms.iter().for_each(|term| holders.entry(term).or_default().push(at));
+        terms.iter().for_each(|term| pieces_by_term.entry(term).or_default().push(at));
     }
     let mut findings = Vec::new();
     for page in pages {
@@ -46,48 +41,52 @@ pub fn find(
         for passage in page.file.passages() {
             for ours in gists(&passage.text) {
                 let mut shared: HashMap<usize, usize> = HashMap::new();
-                for &at in ours.iter().filter_map(|term| holders.get(term.as_str())).flatten() {
+                for &at in
+                    ours.iter().filter_map(|term| pieces_by_term.get(term.as_str())).flatten()
+                {
                     *shared.entry(at).or_default() += 1;
                 }
                 shared.retain(|&at, shared| {
-                    likeness(*shared, ours.len(), pieces[at].1.len()) >= REPEAT
+                    let (_, theirs) = &pieces[at];
+                    likeness(*shared, ours.len(), theirs.len()) >= MIN_LIKENESS
                 });
-                for note in shared.into_keys().map(|at| pieces[at].0) {
+                for at in shared.into_keys() {
+                    let (note, _) = pieces[at];
                     let line = page.file.line_at(passage.span.start);
                     repeated.entry((&note.path, note.line)).or_insert((note, line));
                 }
             }
         }
-        findings.extend(repeated.into_values().map(|(note, line)| finding(page, line, note)));
+        findings.extend(repeated.into_values().map(|(note, line)| diagnostic(page, line, note)));
     }
     Ok(findings)
 }
 
-/// Of the whole text, and of each sentence.
+/// Returns the key words of a whole text and those of each of its sentences, as separate sets.
 fn gists(text: &str) -> impl Iterator<Item = BTreeSet<String>> {
     let text = text::line(text, usize::MAX);
     let all: BTreeSet<_> = text::sentences(&text).into_iter().chain([&*text]).map(gist).collect();
     all.into_iter().filter(|terms| terms.len() >= MIN_TERMS)
 }
 
-fn finding(page: &Page, line: usize, note: &Note) -> Finding {
-    let (home, hint) = if is_experience(note) {
-        (
-            Home::Memory,
-            "this reads as experience, which belongs in memory: take it out of the page".into(),
-        )
+/// Reports a repeated note, and says whether the wiki or memory should keep the text.
+fn diagnostic(page: &Page, line: usize, note: &Note) -> Diagnostic {
+    let (belongs_in, hint) = if is_experience(note) {
+        let hint = "this reads as experience, which belongs in memory: take it out of the page";
+        ("memory", hint.to_owned())
     } else {
         let id = text::shell_word(&note.id);
-        (Home::Wiki, format!("stable knowledge belongs in the wiki: `penta memory forget {id}`"))
+        ("wiki", format!("stable knowledge belongs in the wiki: `penta memory forget {id}`"))
     };
     let error = Error::new(format!("this is repeated in memory, at {}:{}", note.path, note.line));
-    Finding {
-        belongs_in: Some(home),
-        ..Finding::new(Rule::Duplicate, error.at(&page.path, line).hint(hint))
+    Diagnostic {
+        properties: BTreeMap::from([("belongs_in", belongs_in)]),
+        ..Diagnostic::warning(rule::DUPLICATE, error.at(&page.path, line).hint(hint))
     }
 }
 
-/// Experience comes from a run, lapses, or tells of something that happened.
+/// Tells whether a note records experience and not stable knowledge: it comes from a run, it
+/// expires, or its words tell of something that happened.
 fn is_experience(note: &Note) -> bool {
     static NARRATIVE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

@@ -1,9 +1,10 @@
-//! A skill follows the Agent Skills specification, at <https://agentskills.io/specification>.
+//! Checks that a skill follows the Agent Skills specification, at
+//! <https://agentskills.io/specification>.
 
 use serde_json::Value;
 
-use super::{Check, Problem, Problems, Rule, Subject};
-use crate::base::text;
+use super::{Check, Rule, Subject};
+use crate::base::{Diagnostic, text};
 use crate::knowledge::skill;
 use crate::knowledge::skill::MAX_NAME;
 use crate::quality::check::Role;
@@ -26,14 +27,14 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-/// What is wrong, to follow the key's name, and what to do about it.
+/// What is wrong with a value, in words that follow the key's name, and a hint on how to fix it.
 type Fault = (String, &'static str);
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let Some(file) = subject.fenced().filter(|_| subject.role == Role::Skill) else {
         return Vec::new();
     };
-    let problem = |(key, value): (&String, &Value)| {
+    let diagnostic = |(key, value): (&String, &Value)| {
         let (fault, hint) = match key.as_str() {
             // The `schema` rule reports what is required and absent.
             _ if value.is_null() => None,
@@ -47,11 +48,15 @@ fn check(subject: &Subject, _: &Config) -> Problems {
             "metadata" => metadata(value),
             _ => None,
         }?;
-        Some(Problem::warning(file.error_at(key, format!("`{key}` {fault}")).hint(hint)))
+        Some(Diagnostic::warning(
+            RULE.name,
+            file.error_at(key, format!("`{key}` {fault}")).hint(hint),
+        ))
     };
-    subject.fields.iter().filter_map(problem).collect()
+    subject.fields.iter().filter_map(diagnostic).collect()
 }
 
+/// Checks that a value is text of 1 to `max` characters.
 fn bounded(value: &Value, max: usize) -> Option<Fault> {
     match value.as_str().map(|text| text.trim().chars().count()) {
         None => Some(("is not text".into(), "put it in quotes")),

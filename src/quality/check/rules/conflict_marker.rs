@@ -1,7 +1,7 @@
-//! No merge was left half done.
+//! Checks that no merge left a conflict marker in a file.
 
-use super::{Check, Problems, Rule, Severity, Subject};
-use crate::base::Error;
+use super::{Check, Rule, Subject};
+use crate::base::{Diagnostic, Error, Severity};
 use crate::store::config::Config;
 
 pub const RULE: Rule = Rule {
@@ -18,24 +18,27 @@ pub const RULE: Rule = Rule {
 const OPENING: &str = "<<<<<<<";
 const CLOSING: &str = ">>>>>>>";
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let has_any = |text: &str| text.contains(OPENING) || text.contains(CLOSING);
     let Some(file) = subject.document.as_ref().filter(|file| has_any(file.text())) else {
         return Vec::new();
     };
-    let (mut problems, mut is_open) = (Vec::new(), false);
+    let mut diagnostics = Vec::new();
+    let mut is_open = false;
     for span in (1..).map_while(|line| file.span_of_line(line)) {
         let marker = file.text()[span.clone()].trim_start_matches('\u{feff}').split(' ').next();
         if !matches!(marker, Some(OPENING | CLOSING)) || file.is_in_code(span.start) {
             continue;
         }
-        // One finding for each conflict: at its start, or at an end that was left behind.
+        // Each conflict is reported once: at its opening marker, or at a closing marker that has
+        // none.
         if marker == Some(OPENING) || !is_open {
             let error = Error::new("a merge left this conflict marker")
                 .hint("keep the text that you want, and delete the markers");
-            problems.push(subject.problem_at(span, error).with_severity(Severity::Error));
+            diagnostics
+                .push(subject.diagnostic_at(RULE.name, span, error).with_severity(Severity::Error));
         }
         is_open = marker == Some(OPENING);
     }
-    problems
+    diagnostics
 }

@@ -1,10 +1,10 @@
-//! An id or a name stands for one file.
+//! Checks that no two files share an id or a name.
 
 use std::collections::{BTreeMap, HashSet};
 use std::mem::discriminant;
 
-use super::{Check, Context, Problem, Problems, Rule, Subject};
-use crate::base::{Error, Result, text};
+use super::{Check, Context, Rule, Subject};
+use crate::base::{Diagnostic, Error, Result, text};
 use crate::knowledge::skill::{self, Shelf};
 use crate::quality::check::Role;
 
@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-/// What a file is known by, and the folder in which that has to be unique.
+/// A file's id or name, and the folder in which that id or name has to be unique.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Identity<'a> {
     within: &'a str,
@@ -34,7 +34,7 @@ struct Identity<'a> {
     value: String,
 }
 
-fn check(context: &Context<'_>) -> Result<Problems> {
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let catalog = &context.catalog;
     let kinds: HashSet<_> = catalog.selected.iter().map(|it| discriminant(&it.role)).collect();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -43,18 +43,18 @@ fn check(context: &Context<'_>) -> Result<Problems> {
             groups.entry(identity).or_default().push(subject);
         }
     }
-    let mut problems = Vec::new();
+    let mut diagnostics = Vec::new();
     for (identity, mut group) in groups.into_iter().filter(|(_, group)| group.len() > 1) {
         // A symlink and its target are one file.
         let mut seen = HashSet::new();
         group.retain(|subject| seen.insert(context.files.resolve(&subject.path).ok()));
-        // The finding goes to the file that is being checked, where only one of them is.
+        // If only one of the files is being checked, it sorts last and so gets the finding.
         group.sort_by_key(|subject| catalog.involvement(&subject.path));
         let Some((first, rest)) = group.split_first() else { continue };
         let checked = rest.iter().filter(|subject| catalog.touches(&subject.path));
-        problems.extend(checked.map(|subject| problem(subject, &identity, first)));
+        diagnostics.extend(checked.map(|subject| diagnostic(subject, &identity, first)));
     }
-    Ok(problems)
+    Ok(diagnostics)
 }
 
 fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<'a>> {
@@ -83,14 +83,14 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
     Some(Identity { within, key, value })
 }
 
-fn problem(
+fn diagnostic(
     subject: &Subject,
     Identity { key, value, .. }: &Identity<'_>,
     other: &Subject,
-) -> Problem {
+) -> Diagnostic {
     let (value, other) = (text::code(value, 80), text::line(&other.path, 200));
     let error = Error::new(format!("{other} has the {key} {value} too"))
         .at(&subject.path, subject.fenced().map_or(1, |file| file.line_of(key)))
         .hint(format!("remove one of the two, or give it another {key}"));
-    subject.problem(error)
+    subject.diagnostic(RULE.name, error)
 }

@@ -1,7 +1,7 @@
-//! The file can be read, and its front matter is closed and is YAML.
+//! Checks that a file can be read, and that its front matter is closed and is valid YAML.
 
-use super::{Check, Problem, Problems, Rule, Severity, Subject};
-use crate::base::Error;
+use super::{Check, Rule, Subject};
+use crate::base::{Diagnostic, Error, Severity};
 use crate::quality::check::Role;
 use crate::store::config::Config;
 
@@ -21,20 +21,26 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let Some(file) = subject.fenced() else {
         let placed = |fault: &Error| fault.clone().at(&subject.path, fault.line().unwrap_or(1));
         let severity = if subject.is_unchecked { Severity::Error } else { subject.role.severity() };
-        return subject.fault.iter().map(|fault| Problem::new(severity, placed(fault))).collect();
+        return subject
+            .fault
+            .iter()
+            .map(|fault| Diagnostic::new(RULE.name, severity, placed(fault)))
+            .collect();
     };
     let is_for_hosts = matches!(subject.role, Role::Skill | Role::Definition);
     match file.strict_fields() {
-        Err(error) => vec![subject.problem(error.clone()).with_repair(file.quoted_values())],
+        Err(error) => {
+            vec![subject.diagnostic(RULE.name, error.clone()).with_repair(file.quoted_values())]
+        }
         Ok(fields) if is_for_hosts && !fields.is_empty() && !file.is_plainly_fenced() => {
             let error = Error::new("some tools will not find this front matter")
                 .at(file.path(), 1)
                 .hint("open and close it with `---`, with no byte order mark or blank line before");
-            vec![Problem::warning(error).with_repair(file.plain_fences())]
+            vec![Diagnostic::warning(RULE.name, error).with_repair(file.plain_fences())]
         }
         Ok(_) => Vec::new(),
     }

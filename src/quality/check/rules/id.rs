@@ -1,7 +1,7 @@
-//! A file's id is the one that its name gives.
+//! Checks that the `id` of an agent or a suggestion matches its file's name.
 
-use super::{Check, Problems, Rule, Subject};
-use crate::base::{Error, text};
+use super::{Check, Rule, Subject};
+use crate::base::{Diagnostic, Error, text};
 use crate::quality::check::Role;
 use crate::store::config::Config;
 
@@ -16,14 +16,14 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let Some(file) = subject.well_formed() else { return Vec::new() };
     let name = match &subject.role {
         Role::Agent(agent) if agent.escaped() != subject.stem() => {
             let error = Error::new("penta does not look for this agent's file under this name")
                 .at(file.path(), 1)
                 .hint(format!("rename it to `{}.md`", agent.escaped()));
-            return vec![subject.problem(error)];
+            return vec![subject.diagnostic(RULE.name, error)];
         }
         Role::Agent(agent) => agent.as_str(),
         Role::Suggestion(_) => subject.stem(),
@@ -32,5 +32,5 @@ fn check(subject: &Subject, _: &Config) -> Problems {
     let Some(id) = subject.id().filter(|id| id != name) else { return Vec::new() };
     let (id, name) = (text::code(&id, 80), text::code(name, 80));
     let error = file.error_at("id", format!("the id is {id}, and the file is named for {name}"));
-    vec![subject.problem(error.hint("change one to match the other"))]
+    vec![subject.diagnostic(RULE.name, error.hint("change one to match the other"))]
 }

@@ -1,13 +1,13 @@
-//! A reviewer sees all that a model reads.
+//! Checks for invisible characters, which a model reads but a human reviewer cannot see.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Check, Problem, Problems, Rule, Severity, Subject};
+use super::{Check, Rule, Subject};
 use crate::base::document::{Document, Splice};
-use crate::base::{Error, text};
+use crate::base::{Diagnostic, Error, Severity, text};
 use crate::quality::check::mask::is_unseen;
 use crate::quality::check::subject::is_markdown;
 use crate::store::config::Config;
@@ -25,7 +25,7 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-/// Text in which an invisible character belongs.
+/// Matches the text in which an invisible character is legitimate, such as a joined emoji.
 static NEEDED: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         r"\A\x{FEFF}",
@@ -38,15 +38,17 @@ static NEEDED: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-fn check(subject: &Subject, _: &Config) -> Problems {
+fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let Some(file) = &subject.document else { return Vec::new() };
-    runs(file.text()).into_iter().map(|run| problem(subject, file, run)).collect()
+    runs(file.text()).into_iter().map(|run| diagnostic(subject, file, run)).collect()
 }
 
-/// Each stretch of unseen characters that have no business there.
+/// Finds each run of consecutive invisible characters, except those that an emoji or a script
+/// needs.
 fn runs(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
-    // Compiling the pattern takes longer than checking a file, so it waits for a first find.
+    // Compiling the pattern takes longer than checking a file, so that waits until the first
+    // invisible character is found.
     let mut needed = std::iter::once(text).flat_map(|text| NEEDED.find_iter(text)).peekable();
     for (at, c) in text.char_indices().filter(|(_, c)| is_unseen(*c)) {
         while needed.next_if(|found| found.end() <= at).is_some() {}
@@ -59,29 +61,36 @@ fn runs(text: &str) -> Vec<Range<usize>> {
     runs
 }
 
-fn problem(subject: &Subject, file: &Document, run: Range<usize>) -> Problem {
+fn diagnostic(subject: &Subject, file: &Document, run: Range<usize>) -> Diagnostic {
     let found = &file.text()[run.clone()];
     let first = format!("U+{:04X}", found.chars().next().map_or(0, u32::from));
-    let turns = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let changes_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let message = match found.chars().count() {
-        _ if found.starts_with(turns) => format!("{first} changes the direction of the text"),
+        _ if found.starts_with(changes_direction) => {
+            format!("{first} changes the direction of the text")
+        }
         1 => format!("{first} is invisible"),
         count => format!("{count} characters here are invisible, starting with {first}"),
     };
-    let deceives = |c| matches!(c, '\u{202d}' | '\u{202e}' | '\u{e0000}'..='\u{e007f}');
-    let severity = if found.contains(deceives) { Severity::Error } else { subject.role.severity() };
+    let can_deceive = |c| matches!(c, '\u{202d}' | '\u{202e}' | '\u{e0000}'..='\u{e007f}');
+    let severity =
+        if found.contains(can_deceive) { Severity::Error } else { subject.role.severity() };
     // An imported source file may need the character, and a faulty file is not rewritten.
     let may_repair = is_markdown(&subject.path) && subject.fault.is_none();
     let repair = (may_repair && is_stray(file, &run)).then(|| Splice::removing(run.clone()));
     let error = Error::new(message).hint("delete it, or spell it as an escape if it is meant");
-    subject.problem_at(run, error).with_severity(severity).with_repair(Vec::from_iter(repair))
+    subject
+        .diagnostic_at(RULE.name, run, error)
+        .with_severity(severity)
+        .with_repair(Vec::from_iter(repair))
 }
 
-/// Whether it is only the litter of copying and pasting. In code, at the start of a line or after
-/// punctuation, the same characters may be there to keep Markdown from reading markup.
+/// Tells whether some invisible characters are only left over from copying and pasting, and so are
+/// safe to delete. In code, at the start of a line or after punctuation, the same characters may be
+/// there to keep Markdown from reading markup.
 fn is_stray(file: &Document, run: &Range<usize>) -> bool {
-    let is_litter = |c| matches!(c, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
-    file.text()[run.clone()].chars().all(is_litter)
+    let is_paste_artifact = |c| matches!(c, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
+    file.text()[run.clone()].chars().all(is_paste_artifact)
         && file.text()[..run.start].ends_with(char::is_alphabetic)
         && !file.is_in_code(run.start)
 }

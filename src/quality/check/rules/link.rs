@@ -1,10 +1,10 @@
-//! Links lead somewhere.
+//! Checks that relative links and wikilinks lead to a file.
 
 use rayon::prelude::*;
 
-use super::{Check, Context, Problems, Rule, Severity, Subject};
-use crate::base::Result;
+use super::{Check, Context, Rule, Subject};
 use crate::base::document::Link;
+use crate::base::{Diagnostic, Result, Severity};
 use crate::knowledge::wiki::Links;
 use crate::quality::check::Role;
 
@@ -21,8 +21,8 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-fn check(context: &Context<'_>) -> Result<Problems> {
-    // Parsing is the slow part, and needs no repository.
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
+    // Parsing is the slow part, and can run in parallel since it needs no repository.
     let linking: Vec<_> = (context.catalog.selected.par_iter())
         .filter(|subject| !subject.role.is_free_form())
         .filter_map(|subject| Some((subject, subject.document.as_ref()?.links())))
@@ -30,14 +30,18 @@ fn check(context: &Context<'_>) -> Result<Problems> {
     let links = Links::new(context.files);
     let broken = |(subject, link): (&Subject, &Link)| {
         // No host follows a wikilink in a skill, so there the brackets mean something else.
-        let is_at_home =
+        let has_wikilinks =
             matches!(subject.role, Role::Wiki | Role::Memory | Role::Note(_) | Role::Agent(_));
-        if link.is_wikilink && !is_at_home {
+        if link.is_wikilink && !has_wikilinks {
             return None;
         }
         let error = links.follow(&subject.path, link).problem(link)?;
-        let problem = subject.problem_at(link.span.clone(), error);
-        Some(if link.is_wikilink { problem.with_severity(Severity::Warning) } else { problem })
+        let diagnostic = subject.diagnostic_at(RULE.name, link.span.clone(), error);
+        Some(if link.is_wikilink {
+            diagnostic.with_severity(Severity::Warning)
+        } else {
+            diagnostic
+        })
     };
     let all = linking.into_iter().flat_map(|(it, links)| links.iter().map(move |link| (it, link)));
     Ok(all.filter_map(broken).collect())

@@ -1,9 +1,9 @@
-//! An applied suggestion's rule is still in its skill.
+//! Checks that the rule of an applied suggestion is still in its skill.
 
 use std::collections::BTreeMap;
 
-use super::{Check, Context, Problems, Rule};
-use crate::base::{Result, text};
+use super::{Check, Context, Rule};
+use crate::base::{Diagnostic, Result, text};
 use crate::knowledge::skill::{self, Shelf};
 use crate::quality::check::Role;
 
@@ -33,15 +33,17 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-fn check(context: &Context<'_>) -> Result<Problems> {
-    let (catalog, applied) = (&context.catalog, Role::Suggestion(Shelf::Applied));
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
+    let catalog = &context.catalog;
+    let applied = Role::Suggestion(Shelf::Applied);
     if !catalog.touches_any(|role| *role == Role::Skill || *role == applied) {
         return Ok(Vec::new());
     }
-    let (mut problems, mut skills) = (Vec::new(), BTreeMap::new());
+    let mut diagnostics = Vec::new();
+    let mut skills = BTreeMap::new();
     for subject in catalog.every(|role| *role == applied) {
         let Some((suggestion, file)) = subject.suggestion() else { continue };
-        // An evolved skill's lines are the skill's own, for anyone to change.
+        // Lines that evolution wrote are ordinary text of the skill, which anyone may change.
         if suggestion.evolution.is_some() {
             continue;
         }
@@ -57,15 +59,18 @@ fn check(context: &Context<'_>) -> Result<Problems> {
             Some(_) => file.error_at("rule", format!("this rule is no longer in {target}")),
             None => file.error_at("target", format!("the skill {target} with this rule is gone")),
         };
-        problems.push(subject.problem(error.hint(format!(
-            "put the rule back, correct `target` if it has moved, or move this file to {}",
-            Shelf::Rejected.folder()
-        ))));
+        diagnostics.push(subject.diagnostic(
+            RULE.name,
+            error.hint(format!(
+                "put the rule back, correct `target` if it has moved, or move this file to {}",
+                Shelf::Rejected.folder()
+            )),
+        ));
     }
-    Ok(problems)
+    Ok(diagnostics)
 }
 
-/// A skill's text on one line, so that a rule is found however it has been wrapped.
+/// Returns a skill's text joined into one line, so that a rule is found however it was wrapped.
 fn words_of(context: &Context<'_>, path: &str) -> Option<String> {
     match context.catalog.get(path).and_then(|subject| subject.document.as_ref()) {
         Some(file) => Some(text::line(file.text(), usize::MAX)),

@@ -1,4 +1,8 @@
-//! The rules, one to a file.
+//! Lists the rules of `penta check`, each of which has a file of its own.
+//!
+//! To add a rule, write a file here with a `pub const RULE: Rule` whose check returns
+//! [`Diagnostic`]s, and add it to [`ALL`]. The rule's explanation and examples then appear in
+//! `--explain` and in the reference, and the tests run the examples.
 
 mod agent_skills;
 mod conflict_marker;
@@ -18,32 +22,37 @@ mod specialist_memory;
 mod stage;
 mod weakened;
 
-use super::{Context, Problem, Severity, Subject};
-use crate::base::{Error, Result, text};
+use super::{Context, Subject};
+use crate::base::{Diagnostic, Error, Result, text};
 use crate::store::config::Config;
 
-pub type Problems = Vec<Problem>;
-/// Paths and their texts.
+/// The files of a rule's example, each as a path and its text.
 pub type Example = &'static [(&'static str, &'static str)];
 
+/// One rule of `penta check`, with its documentation and the function that applies it.
 pub struct Rule {
     pub name: &'static str,
-    /// What holds when the rule finds nothing.
+    /// One line that says what is true of the project when the rule finds nothing.
     pub summary: &'static str,
+    /// The paragraph with which `--explain` says why the rule exists.
     pub explanation: &'static str,
-    /// Files that break this rule and no other.
+    /// Example files that break this rule and no other.
     pub bad: Example,
+    /// Example files that pass every rule.
     pub good: Example,
     pub(super) check: Check,
 }
 
+/// The function that applies a rule, either to one file or to the whole project.
 pub(super) enum Check {
-    /// Needs only the file, so it runs on many at once.
-    File(fn(&Subject, &Config) -> Problems),
-    /// Looks at other files, or at git. An error means that the check could not run.
-    Project(fn(&Context<'_>) -> Result<Problems>),
+    /// The rule needs only one file and the settings, so it runs on many files in parallel.
+    File(fn(&Subject, &Config) -> Vec<Diagnostic>),
+    /// The rule also reads other files or git's history. An `Err` means that the rule could not
+    /// run.
+    Project(fn(&Context<'_>) -> Result<Vec<Diagnostic>>),
 }
 
+/// Every rule of `penta check`, in the order in which the rules run.
 pub static ALL: [Rule; 17] = [
     front_matter::RULE,
     schema::RULE,
@@ -69,6 +78,7 @@ pub const STAGE: &str = stage::RULE.name;
 pub const WEAKENED: &str = weakened::RULE.name;
 
 impl Rule {
+    /// Finds a rule by its name. The error suggests a similar name if there is one.
     pub fn named(name: &str) -> Result<&'static Self> {
         ALL.iter().find(|rule| rule.name == name).ok_or_else(|| {
             let meant = did_you_mean(name, ALL.iter().map(|rule| rule.name));

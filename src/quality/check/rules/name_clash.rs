@@ -1,10 +1,10 @@
-//! No two paths differ only in letter case or Unicode form.
+//! Checks that no two paths differ only in letter case or Unicode form.
 
 use std::collections::BTreeMap;
 
-use super::{Check, Context, Problems, Rule};
+use super::{Check, Context, Rule};
 use crate::base::git::Snapshot;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, text};
 
 pub const RULE: Rule = Rule {
     name: "name-clash",
@@ -20,12 +20,13 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-fn check(context: &Context<'_>) -> Result<Problems> {
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let catalog = &context.catalog;
     // Files that are being checked come last, so that the finding goes to them.
     let mut paths: Vec<_> = catalog.paths().collect();
     paths.sort_by_key(|path| catalog.involvement(path));
-    let (mut spellings, mut problems) = (BTreeMap::<String, Vec<&str>>::new(), Vec::new());
+    let mut spellings = BTreeMap::<String, Vec<&str>>::new();
+    let mut diagnostics = Vec::new();
     for path in paths {
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
         for spelling in folders.chain([path]) {
@@ -42,10 +43,12 @@ fn check(context: &Context<'_>) -> Result<Problems> {
                 let message =
                     format!("{this} and {other} differ only in letter case or Unicode form");
                 let hint = "macOS and Windows cannot keep both; merge the two, or rename one";
-                problems.push(subject.problem(Error::new(message).at(path, 1).hint(hint)));
+                diagnostics.push(
+                    subject.diagnostic(RULE.name, Error::new(message).at(path, 1).hint(hint)),
+                );
                 break;
             }
         }
     }
-    Ok(problems)
+    Ok(diagnostics)
 }

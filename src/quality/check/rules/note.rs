@@ -1,8 +1,8 @@
-//! A note can be read, and what it cites is there.
+//! Checks that a note can be read, and that the files that it cites exist.
 
 use super::schema::misspelt;
-use super::{Check, Context, Problem, Problems, Rule, Subject};
-use crate::base::Result;
+use super::{Check, Context, Rule, Subject};
+use crate::base::{Diagnostic, Result};
 use crate::knowledge::memory::{Fates, Note, Scope};
 
 pub const RULE: Rule = Rule {
@@ -18,20 +18,21 @@ pub const RULE: Rule = Rule {
     check: Check::Project(|context| context.each(check)),
 };
 
-const WEIGHTY_KEYS: [&str; 3] = ["supersedes", "expires", "pinned"];
+/// The keys that decide whether agents get a note, so that a misspelling of them matters.
+const IMPORTANT_KEYS: [&str; 3] = ["supersedes", "expires", "pinned"];
 
-fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
+fn check(subject: &Subject, context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let Some((file, scope)) = subject.well_formed().zip(Scope::of(&subject.path)) else {
         return Ok(Vec::new());
     };
     let mut errors = match Note::all_in(file, &scope) {
         Ok(notes) => {
-            let fates = Fates::new(context.files, &notes);
-            notes.iter().filter_map(|note| fates.of(note).warning(note)).collect()
+            let statuses = Fates::new(context.files, &notes);
+            notes.iter().filter_map(|note| statuses.of(note).warning(note)).collect()
         }
         Err(error) => vec![error],
     };
     let near_miss = |key| misspelt(file, subject.fields.keys(), key, "this key has no effect");
-    errors.extend(WEIGHTY_KEYS.into_iter().filter_map(near_miss));
-    Ok(errors.into_iter().map(Problem::warning).collect())
+    errors.extend(IMPORTANT_KEYS.into_iter().filter_map(near_miss));
+    Ok(errors.into_iter().map(|error| Diagnostic::warning(RULE.name, error)).collect())
 }

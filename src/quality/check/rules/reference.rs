@@ -1,9 +1,9 @@
-//! A key that names a skill or a task template names one that is there, or can be.
+//! Checks that front matter which names a skill or a task template names a valid one.
 
 use std::collections::HashSet;
 
-use super::{Check, Context, Problem, Problems, Rule, Subject, did_you_mean};
-use crate::base::{Error, Result, text};
+use super::{Check, Context, Rule, Subject, did_you_mean};
+use crate::base::{Diagnostic, Error, Result, text};
 use crate::knowledge::skill::{self, Shelf, Skills};
 use crate::knowledge::template::{self, Registry, Template};
 use crate::quality::check::Role;
@@ -28,12 +28,13 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-fn check(context: &Context<'_>) -> Result<Problems> {
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let targets = context.catalog.selected.iter().filter_map(|subject| target(subject, context));
     Ok(targets.chain(agents_skills(context)?).chain(prerequisites(context)?).collect())
 }
 
-fn target(subject: &Subject, context: &Context<'_>) -> Option<Problem> {
+/// Checks that a suggestion's `target` is a path where a skill may be.
+fn target(subject: &Subject, context: &Context<'_>) -> Option<Diagnostic> {
     let (suggestion, file) = subject.suggestion()?;
     // A rejected suggestion is history, and the skills may have moved since.
     if subject.role == Role::Suggestion(Shelf::Rejected) {
@@ -49,10 +50,11 @@ fn target(subject: &Subject, context: &Context<'_>) -> Option<Problem> {
     }
     let message = format!("{} is not a place for a skill", text::code(&suggestion.target, 200));
     let hint = format!("name a path in the repository that `skills` in {} matches", config::PATH);
-    Some(subject.problem(file.error_at("target", message).hint(hint)))
+    Some(subject.diagnostic(RULE.name, file.error_at("target", message).hint(hint)))
 }
 
-fn agents_skills(context: &Context<'_>) -> Result<Problems> {
+/// Checks that each skill that the settings give to an agent exists.
+fn agents_skills(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let Context { catalog, config, files, .. } = context;
     let given: Vec<_> =
         config.agents.iter().filter_map(|(agent, it)| Some((agent, it.skill.as_ref()?))).collect();
@@ -72,30 +74,38 @@ fn agents_skills(context: &Context<'_>) -> Result<Problems> {
         let meant = did_you_mean(name, skills.paths.iter().map(|path| skill::name_of(path)));
         let message = format!("there is no skill {}", text::code(name, 80));
         let error = file.error_at(&format!("agents.{agent}.skill"), message);
-        Problem::warning(error.hint(meant.unwrap_or_else(|| "add it, or correct the name".into())))
+        Diagnostic::warning(
+            RULE.name,
+            error.hint(meant.unwrap_or_else(|| "add it, or correct the name".into())),
+        )
     };
     Ok(missing.map(warn).collect())
 }
 
-/// The faults in templates' `after`, where the template or one that it names is being checked.
-fn prerequisites(Context { catalog, files, .. }: &Context<'_>) -> Result<Problems> {
+/// Checks the `after` key of each task template that is being checked, or that names a template
+/// being checked.
+fn prerequisites(Context { catalog, files, .. }: &Context<'_>) -> Result<Vec<Diagnostic>> {
     if !catalog.touches_any(|role| *role == Role::Template) {
         return Ok(Vec::new());
     }
     let registry = Registry::read(files)?;
     let is_touched = |name: &String| catalog.touches(&format!("{}/{name}.md", template::FOLDER));
-    let problem = |subject: &Subject| {
+    let diagnostic = |subject: &Subject| {
         let file = subject.well_formed()?;
         let Template { name, after, .. } = Template::read(file).ok()?;
         if !catalog.touches(&subject.path) && !after.iter().any(is_touched) {
             return None;
         }
-        // A fault is laid to the template that takes the wrong step. In a cycle, that is the last.
+        // A fault is reported in the template whose `after` causes it. In a cycle, that is the last
+        // template.
         let is_its_own =
             |error: &Error| error.place.as_ref().is_some_and(|at| skill::name_of(&at.path) == name);
         let mut faults =
             [&name].into_iter().chain(&after).filter_map(|it| registry.chain(it).err());
-        Some(subject.problem(faults.find(is_its_own)?.at(&subject.path, file.line_of("after"))))
+        Some(subject.diagnostic(
+            RULE.name,
+            faults.find(is_its_own)?.at(&subject.path, file.line_of("after")),
+        ))
     };
-    Ok(catalog.every(|role| *role == Role::Template).filter_map(problem).collect())
+    Ok(catalog.every(|role| *role == Role::Template).filter_map(diagnostic).collect())
 }

@@ -1,10 +1,10 @@
-//! The front matter has the keys that its file needs, with values of the right type.
+//! Checks that front matter has the keys that its file needs, with values of the right type.
 
 use serde::de::DeserializeOwned;
 
-use super::{Check, Problem, Problems, Rule, Severity, Subject, did_you_mean};
+use super::{Check, Rule, Subject, did_you_mean};
 use crate::base::document::Document;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, Severity, text};
 use crate::knowledge::case::{Case, CaseFile};
 use crate::knowledge::memory::AgentFile;
 use crate::knowledge::skill::Suggestion;
@@ -28,8 +28,8 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-/// Keys of the Agent Skills specification and of hosts. Short ones are left out, since real
-/// words lie too near them.
+/// The optional keys of skills and agent definitions whose misspellings are reported. Short keys
+/// are left out, since ordinary words are too similar to them.
 const OPTIONAL_FOR_HOSTS: [&str; 9] = [
     "license",
     "compatibility",
@@ -41,10 +41,11 @@ const OPTIONAL_FOR_HOSTS: [&str; 9] = [
     "disallowedTools",
     "permissionMode",
 ];
-/// Spellings that a host or a registry really uses, though they lie near one of those.
+/// The keys that a host or a registry really uses, although they look like misspellings of other
+/// keys.
 const ALSO_IN_USE: [&str; 2] = ["disallowed-tools", "user-invokable"];
 
-fn check(subject: &Subject, config: &Config) -> Problems {
+fn check(subject: &Subject, config: &Config) -> Vec<Diagnostic> {
     match (&subject.role, subject.well_formed(), subject.fenced()) {
         (Role::Skill | Role::Definition, _, Some(file)) => for_hosts(subject, file),
         (Role::Config, Some(file), _) => settings(file),
@@ -58,12 +59,12 @@ fn check(subject: &Subject, config: &Config) -> Problems {
     }
 }
 
-/// Why the feature that reads a file would not take it.
-fn refusal<T>(read: Result<T>) -> Problems {
-    Vec::from_iter(read.err().map(|error| Problem::new(Severity::Error, error)))
+/// Reports the error, if any, with which the feature that uses a file refused to read it.
+fn refusal<T>(read: Result<T>) -> Vec<Diagnostic> {
+    Vec::from_iter(read.err().map(|error| Diagnostic::error(RULE.name, error)))
 }
 
-fn settings(file: &Document) -> Problems {
+fn settings(file: &Document) -> Vec<Diagnostic> {
     let config = match Config::parse(file) {
         Ok((config, _)) => config,
         Err(error) => return vec![unreadable(file, SchemaKind::Config, error)],
@@ -71,51 +72,56 @@ fn settings(file: &Document) -> Problems {
     let unknown_rule = |name: &String| {
         let error = Rule::named(name).err()?;
         let line = file.line_of(&format!("check.severity.{name}"));
-        Some(Problem::new(Severity::Error, error.at(file.path(), line)))
+        Some(Diagnostic::error(RULE.name, error.at(file.path(), line)))
     };
-    let mut problems = typed::<Config>(file, SchemaKind::Config);
-    problems.extend(config.check.severity.keys().filter_map(unknown_rule));
+    let mut diagnostics = typed::<Config>(file, SchemaKind::Config);
+    diagnostics.extend(config.check.severity.keys().filter_map(unknown_rule));
     let misplaced = misplaced::below_front_matter(file).unwrap_or_default();
-    problems.extend(misplaced.into_iter().map(|error| Problem::new(Severity::Error, error)));
-    problems
+    diagnostics.extend(misplaced.into_iter().map(|error| Diagnostic::error(RULE.name, error)));
+    diagnostics
 }
 
-fn case(file: &Document, config: &Config) -> Problems {
-    let problems = typed::<CaseFile>(file, SchemaKind::Case);
-    if problems.is_empty() { refusal(Case::parse(file, &config.eval)) } else { problems }
+fn case(file: &Document, config: &Config) -> Vec<Diagnostic> {
+    let diagnostics = typed::<CaseFile>(file, SchemaKind::Case);
+    if diagnostics.is_empty() { refusal(Case::parse(file, &config.eval)) } else { diagnostics }
 }
 
-fn typed<T: DeserializeOwned>(file: &Document, kind: SchemaKind) -> Problems {
+/// Reads front matter as the type `T`, and reports a wrong value or each key that `T` does not
+/// have.
+fn typed<T: DeserializeOwned>(file: &Document, kind: SchemaKind) -> Vec<Diagnostic> {
     let unknown = match file.data_and_unknown_keys::<T>() {
         Ok((_, unknown)) if unknown.is_empty() => return Vec::new(),
         Ok((_, unknown)) => unknown,
         Err(error) => return vec![unreadable(file, kind, error)],
     };
-    // People keep keys of their own in an agent's file, and penta's edits leave those be.
+    // People keep keys of their own in an agent's file, and penta's edits preserve those keys.
     let severity = if kind == SchemaKind::Agent { Severity::Warning } else { Severity::Error };
     let schema = kind.schema();
-    let problem = |key: &String| {
+    let diagnostic = |key: &String| {
         let known = keys_beside(&schema, key);
         let meant = did_you_mean(key.rsplit('.').next().unwrap_or(key), known.iter().copied());
         let error = file
             .error_at(key, format!("penta does not use the key {}", text::code(key, 80)))
             .hint(meant.unwrap_or_else(|| format!("the keys here are: {}", known.join(", "))));
-        Problem::new(severity, error)
+        Diagnostic::new(RULE.name, severity, error)
     };
-    unknown.iter().map(problem).collect()
+    unknown.iter().map(diagnostic).collect()
 }
 
-/// Where a key is missed because it is misspelt, points at the misspelling.
-fn unreadable(file: &Document, kind: SchemaKind, error: Error) -> Problem {
-    let (schema, fields) = (kind.schema(), file.loose_fields());
+/// Reports front matter that cannot be read as its type. If a required key is missing because it is
+/// misspelt, the diagnostic points at the misspelling.
+fn unreadable(file: &Document, kind: SchemaKind, error: Error) -> Diagnostic {
+    let schema = kind.schema();
+    let fields = file.loose_fields();
     let required = schema["required"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
     let mut missed =
         required.filter(|key| !fields.contains_key(*key) && error.message.contains(key));
     let better = missed.find_map(|key| misspelt(file, fields.keys(), key, &error.message));
-    Problem::new(Severity::Error, better.unwrap_or(error))
+    Diagnostic::error(RULE.name, better.unwrap_or(error))
 }
 
-fn for_hosts(subject: &Subject, file: &Document) -> Problems {
+/// Checks the keys of a skill or an agent definition, which hosts read leniently.
+fn for_hosts(subject: &Subject, file: &Document) -> Vec<Diagnostic> {
     let fields = &subject.fields;
     let lacking = |key: &&str| fields.get(*key).is_none_or(|value| value.is_null());
     let missing = ["name", "description"].into_iter().filter(lacking).filter_map(|key| {
@@ -131,10 +137,10 @@ fn for_hosts(subject: &Subject, file: &Document) -> Problems {
         let typed = fields.keys().filter(|typed| !ALSO_IN_USE.contains(&typed.as_str()));
         misspelt(file, typed, key, "hosts do not know this key")
     });
-    missing.chain(near_misses).map(Problem::warning).collect()
+    missing.chain(near_misses).map(|error| Diagnostic::warning(RULE.name, error)).collect()
 }
 
-/// An error at the key among `typed` that is a misspelling of `key`.
+/// Looks among the `typed` keys for a misspelling of `key`, and returns an error at its line.
 pub(super) fn misspelt<'k>(
     file: &Document,
     mut typed: impl Iterator<Item = &'k String>,

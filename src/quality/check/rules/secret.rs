@@ -1,8 +1,8 @@
-//! Nothing that is committed holds a secret.
+//! Checks that no file that could be committed holds a secret.
 
-use super::{Check, Problems, Rule, Severity, Subject};
-use crate::base::Error;
+use super::{Check, Rule, Subject};
 use crate::base::redact::Secret;
+use crate::base::{Diagnostic, Error, Severity};
 use crate::quality::check::Role;
 use crate::store::config::Config;
 
@@ -19,9 +19,9 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-fn check(subject: &Subject, config: &Config) -> Problems {
+fn check(subject: &Subject, config: &Config) -> Vec<Diagnostic> {
     let Some(file) = &subject.document else { return Vec::new() };
-    let problem = |secret: &Secret| {
+    let diagnostic = |secret: &Secret| {
         let value = &file.text()[secret.range.clone()];
         if subject.role == Role::Config && is_part_of_a_pattern(secret.kind, value, config) {
             return None;
@@ -36,12 +36,13 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         let is_real =
             is_certain(secret.kind, value) || (is_always_loaded && looks_generated(value));
         let severity = if is_real { Severity::Error } else { subject.role.severity() };
-        Some(subject.problem_at(secret.range.clone(), error).with_severity(severity))
+        Some(subject.diagnostic_at(RULE.name, secret.range.clone(), error).with_severity(severity))
     };
-    subject.secrets().iter().filter_map(problem).collect()
+    subject.secrets().iter().filter_map(diagnostic).collect()
 }
 
-/// A pattern that is plain text matches itself, where the settings spell it.
+/// Tells whether a match in the settings file is only the entry of `redact.patterns` itself. A
+/// pattern that is plain text matches its own definition.
 fn is_part_of_a_pattern(kind: &str, value: &str, config: &Config) -> bool {
     kind == "custom" && config.redact.patterns.iter().any(|it| it.as_str().contains(value))
 }

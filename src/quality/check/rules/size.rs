@@ -1,7 +1,7 @@
-//! A file stays within its budget.
+//! Checks that a file is no larger than `check.budgets` allows.
 
-use super::{Check, Problems, Rule, Subject};
-use crate::base::{Error, text};
+use super::{Check, Rule, Subject};
+use crate::base::{Diagnostic, Error, text};
 use crate::quality::check::Role;
 use crate::store::config::Config;
 
@@ -21,10 +21,9 @@ pub const RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-fn check(subject: &Subject, config: &Config) -> Problems {
-    let (Some(file), budgets) = (&subject.document, &config.check.budgets) else {
-        return Vec::new();
-    };
+fn check(subject: &Subject, config: &Config) -> Vec<Diagnostic> {
+    let Some(file) = &subject.document else { return Vec::new() };
+    let budgets = &config.check.budgets;
     let (key, budget) = match subject.role {
         Role::Config | Role::Case | Role::Template | Role::Reviewer | Role::Allowlist => {
             return Vec::new();
@@ -40,7 +39,7 @@ fn check(subject: &Subject, config: &Config) -> Problems {
         let error = Error::new(format!("this file has {size}, and its budget is {budget}"))
             .at(file.path(), line)
             .hint(format!("shorten or split it, or raise `check.budgets.{key}`"));
-        vec![subject.problem(error)]
+        vec![subject.diagnostic(RULE.name, error)]
     };
     let line_feeds = file.text().bytes().filter(|&byte| byte == b'\n').count();
     let lines = line_feeds + usize::from(!file.text().ends_with('\n'));

@@ -1,11 +1,11 @@
-//! Only an agent that is or was permanent has specialist memory.
+//! Checks that only an agent that is or was permanent has specialist memory.
 
 use std::collections::BTreeMap;
 
-use super::{Check, Context, Problem, Problems, Rule, Severity, Subject};
+use super::{Check, Context, Rule, Subject};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
-use crate::base::{Error, Result, text};
+use crate::base::{Diagnostic, Error, Result, Severity, text};
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::quality::check::Role;
 
@@ -24,32 +24,33 @@ pub const RULE: Rule = Rule {
     check: Check::Project(check),
 };
 
-fn check(context: &Context<'_>) -> Result<Problems> {
-    let mut remembering = BTreeMap::<_, Vec<_>>::new();
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
+    let mut files_by_agent = BTreeMap::<_, Vec<_>>::new();
     for subject in &context.catalog.selected {
         if let Role::Agent(agent) | Role::Note(agent) = &subject.role
             && subject.well_formed().is_some_and(|file| file.has_content())
         {
-            remembering.entry(agent).or_default().push(subject);
+            files_by_agent.entry(agent).or_default().push(subject);
         }
     }
-    let mut problems = Vec::new();
-    for (agent, subjects) in remembering {
+    let mut diagnostics = Vec::new();
+    for (agent, subjects) in files_by_agent {
         // A file that cannot be read says nothing of the stage, and another rule reports it.
         let Ok(file) = AgentFile::read(context.files, agent) else { continue };
         if !shows_permanent(&file) && !was_permanent(context, agent)? {
             let is_shallow = context.project.repo.is_shallow();
-            problems.extend(subjects.into_iter().map(|it| problem(it, agent, is_shallow)));
+            diagnostics.extend(subjects.into_iter().map(|it| diagnostic(it, agent, is_shallow)));
         }
     }
-    Ok(problems)
+    Ok(diagnostics)
 }
 
 fn shows_permanent(file: &AgentFile) -> bool {
     file.stage >= Stage::Permanent || file.peak >= Some(Stage::Permanent)
 }
 
-/// Looks only at history that is not this change's own doing.
+/// Tells whether git's history shows that an agent was ever permanent. The commits of the change
+/// that is being checked do not count.
 fn was_permanent(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
     let repo = &context.project.repo;
     let inherited = context.before.inherited(repo, context.config)?;
@@ -64,7 +65,7 @@ fn was_permanent(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
     Ok(false)
 }
 
-fn problem(subject: &Subject, agent: &AgentId, is_shallow: bool) -> Problem {
+fn diagnostic(subject: &Subject, agent: &AgentId, is_shallow: bool) -> Diagnostic {
     let agent = text::code(agent.as_str(), 80);
     let (severity, message, hint) = if is_shallow {
         let message = format!("could not verify that {agent} was ever permanent");
@@ -76,5 +77,5 @@ fn problem(subject: &Subject, agent: &AgentId, is_shallow: bool) -> Problem {
     let line = subject
         .fenced()
         .map_or(1, |file| file.line_at(file.text().len() - file.body().trim_start().len()));
-    Problem::new(severity, Error::new(message).at(&subject.path, line).hint(hint))
+    Diagnostic::new(RULE.name, severity, Error::new(message).at(&subject.path, line).hint(hint))
 }

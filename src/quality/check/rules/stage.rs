@@ -1,9 +1,9 @@
-//! An agent's stage is earned, or carries a person's override with a reason.
+//! Checks that an agent's stage is earned, or has a person's override with a reason.
 
-use super::{Check, Context, Problem, Problems, Rule, Severity, Subject};
-use crate::base::Result;
+use super::{Check, Context, Rule, Subject};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
+use crate::base::{Diagnostic, Result, Severity};
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::knowledge::skill;
 use crate::learning::cluster::{self, Claim, Verdict};
@@ -27,7 +27,7 @@ pub const RULE: Rule = Rule {
     check: Check::Project(|context| context.each(check)),
 };
 
-fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
+fn check(subject: &Subject, context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let (Role::Agent(agent), Some(document)) = (&subject.role, subject.well_formed()) else {
         return Ok(Vec::new());
     };
@@ -40,10 +40,12 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
     }
     let mut thresholds = context.config.thresholds(agent);
     if is_raised {
-        // A change cannot lower its own bar, name its own, or reuse an override of a lower stage.
+        // A change that raises a stage cannot lower the thresholds for it, state thresholds of its
+        // own, or reuse the override of a lower stage.
         thresholds = context.config_before().thresholds(agent);
         if let Some(evidence) = &mut file.evidence {
-            (evidence.thresholds, evidence.adopted) = (None, 0);
+            evidence.thresholds = None;
+            evidence.adopted = 0;
         }
         // What earned a stage before a demotion does not earn it again.
         file.evidence.take_if(|_| before.peak.is_some());
@@ -58,23 +60,22 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Problems> {
         _ if is_raised => Severity::Error,
         _ => Severity::Warning,
     };
-    let problem = verdict
-        .problem(&claim)
-        .map(|problem| problem.at(document.path(), document.line_of("stage")));
-    Ok(problem.into_iter().map(|problem| Problem::new(severity, problem)).collect())
+    let Some(error) = verdict.problem(&claim) else { return Ok(Vec::new()) };
+    let error = error.at(document.path(), document.line_of("stage"));
+    Ok(vec![Diagnostic::new(RULE.name, severity, error)])
 }
 
-/// What the verdict on an agent's stage depends on, besides the journal.
+/// Everything that the verdict on an agent's stage depends on, besides the journal.
 #[derive(PartialEq)]
-struct Grounds {
+struct StageInputs {
     file: AgentFile,
     adopted: u64,
     thresholds: Thresholds,
-    /// The settings make an unearned stage an error.
+    /// Whether the settings make an unearned stage an error.
     is_enforced: bool,
 }
 
-impl Grounds {
+impl StageInputs {
     fn read(
         project: &Project,
         files: &Snapshot<'_>,
@@ -100,9 +101,10 @@ impl Grounds {
 /// Tells whether the change leaves a stage unearned that passed before it. The journal is read
 /// only if the change touches what the stage rests on.
 fn loses_support(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
-    let (project, repo) = (context.project, &context.project.repo);
-    let now = Grounds::read(project, context.files, context.config, agent)?;
-    let before = Grounds::read(project, &context.before.files, context.config_before(), agent)?;
+    let project = context.project;
+    let repo = &project.repo;
+    let now = StageInputs::read(project, context.files, context.config, agent)?;
+    let before = StageInputs::read(project, &context.before.files, context.config_before(), agent)?;
     if now == before || !now.is_unearned(project, agent)? {
         return Ok(false);
     }
@@ -110,16 +112,18 @@ fn loses_support(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
     for commit in context.before.inherited(repo, context.config)? {
         let files = Snapshot::of_commit(repo, Some(commit))?;
         let config = Config::load(&files).map(|(config, _)| config).unwrap_or_default();
-        earlier.push(Grounds::read(project, &files, &config, agent)?);
+        earlier.push(StageInputs::read(project, &files, &config, agent)?);
     }
-    for grounds in earlier.iter().filter(|it| it.is_enforced || !now.is_enforced) {
-        if grounds.is_unearned(project, agent)? {
+    for inputs in earlier.iter().filter(|it| it.is_enforced || !now.is_enforced) {
+        if inputs.is_unearned(project, agent)? {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
+/// Tells whether the agent already has this stage, or a higher one, on the branch that the change
+/// builds on.
 fn is_inherited(context: &Context<'_>, agent: &AgentId, file: &AgentFile) -> Result<bool> {
     let repo = &context.project.repo;
     for commit in context.before.inherited(repo, context.config)? {

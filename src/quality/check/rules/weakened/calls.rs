@@ -15,16 +15,18 @@ const WORKFLOWS: &str = ".github/workflows";
 /// The events on which a workflow checks a change before it is merged.
 const TRIGGERS: [&str; 3] = ["pull_request", "pull_request_target", "merge_group"];
 
-/// One call of `penta check`, with all that decides whether it runs and whether it can fail.
+/// One call of `penta check` in a hook or workflow, with everything that decides whether the call
+/// runs and whether it can fail.
 struct Call {
     path: String,
     line: usize,
-    /// The words after `check`, without those that only choose the output.
+    /// The call's words after `check`, without the options that only choose the output.
     arguments: Vec<String>,
     ignores_failure: bool,
-    /// The `if` of its job and of its step, and the values of the variables that it uses.
+    /// The `if` of the call's job and of its step, and the values of the variables that the call
+    /// uses.
     conditions: Vec<Value>,
-    /// Each of the [`TRIGGERS`] that its workflow has, with that trigger's filters.
+    /// The [`TRIGGERS`] on which the call's workflow runs, each with that trigger's filters.
     triggers: Vec<(&'static str, Value)>,
 }
 
@@ -43,7 +45,8 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
     old_calls.iter().filter_map(weakened).collect()
 }
 
-/// Says how the new call may let through what the old one stopped.
+/// Describes how a changed call of `penta check` may let through what the old call stopped, or
+/// returns `None` if it is as strict.
 fn weakening(old: &Call, new: &Call) -> Option<String> {
     for (trigger, old_filters) in &old.triggers {
         match new.triggers.iter().find(|(name, _)| name == trigger) {
@@ -77,7 +80,7 @@ fn is_narrower(old: &Value, new: &Value) -> bool {
         (Some(was), Some(is)) => {
             has_more(&was, &is) || is.iter().any(|it| it.starts_with('!') && !was.contains(it))
         }
-        // Without `types`, GitHub takes these.
+        // These are GitHub's default `types` for a pull request.
         (None, Some(is)) if key == "types" => {
             has_more(&["opened", "synchronize", "reopened"].map(String::from), &is)
         }
@@ -109,10 +112,10 @@ fn in_workflow(file: &Document) -> Vec<Call> {
     let mut calls = Vec::new();
     for job in workflow["jobs"].as_object().into_iter().flat_map(|jobs| jobs.values()) {
         for step in job["steps"].as_array().into_iter().flatten() {
-            let goes_on =
+            let continues_on_error =
                 |it: &Value| it.get("continue-on-error").is_some_and(|value| *value != false);
             for mut call in in_script(file, step["run"].as_str().unwrap_or_default()) {
-                call.ignores_failure |= goes_on(job) || goes_on(step);
+                call.ignores_failure |= continues_on_error(job) || continues_on_error(step);
                 call.triggers = TRIGGERS.into_iter().filter_map(filters_of).collect();
                 call.conditions.extend([job, step].iter().filter_map(|it| it.get("if")).cloned());
                 let variables = [&workflow, job, step].map(|it| it["env"].as_object());
@@ -127,9 +130,10 @@ fn in_workflow(file: &Document) -> Vec<Call> {
     calls
 }
 
-/// Finds the calls in a shell script, which is all or a part of `file`.
+/// Finds the calls of `penta check` in a shell script, which is all or a part of `file`.
 fn in_script(file: &Document, script: &str) -> Vec<Call> {
-    let (mut calls, mut stops_on_failure) = (Vec::new(), true);
+    let mut calls = Vec::new();
+    let mut stops_on_failure = true;
     for line in script.replace("\r\n", "\n").replace("\\\n", " ").lines() {
         if ["exit", "exit 0"].contains(&line.trim_end()) {
             break;

@@ -43,7 +43,8 @@ fn cases(files: &Snapshot<'_>) -> Vec<(Case, Document)> {
     documents.into_iter().filter_map(|it| Some((Case::parse(&it, &settings).ok()?, it))).collect()
 }
 
-/// Says how the new case may pass where the old one failed: the key, and the words for it.
+/// Finds how a changed case may pass where the old case failed. Returns the front matter key that
+/// changed, and a description of the change.
 fn weakening(old: &Case, new: &Case) -> Option<(&'static str, String)> {
     let [needed, needs] = [old, new].map(|case| case.min_score().unwrap_or(0.0));
     if needs < needed {

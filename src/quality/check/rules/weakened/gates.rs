@@ -1,4 +1,5 @@
-//! Finds what a change takes from the gate's roles, and what it adds to the allowlist.
+//! Finds the gate's roles that a change removes or weakens, and the entries that it adds to the
+//! allowlist.
 
 use serde_json::Value;
 
@@ -12,7 +13,8 @@ use crate::knowledge::skill::name_of;
 use crate::knowledge::template::is_template;
 use crate::quality::gate::{self, ALLOWLIST};
 
-/// The keys that choose which deliverables a role reviews. With neither, it reviews all.
+/// The keys that choose which deliverables a role reviews. A role with neither key reviews all
+/// deliverables.
 const SELECTORS: [&str; 2] = ["for", "paths"];
 
 pub fn weakened_roles(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
@@ -39,7 +41,7 @@ pub fn weakened_roles(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error>
     old_roles.iter().filter_map(weakened).chain(changed).collect()
 }
 
-/// Lists the roles in force, which are the built-in ones if the project has none.
+/// Lists the gate's roles that are in force, which are the built-in roles if the project has none.
 fn roles(files: &Snapshot<'_>) -> Vec<Document> {
     let own = readable_in(files, gate::ROLES_FOLDER, is_template);
     if !own.is_empty() {
@@ -49,20 +51,22 @@ fn roles(files: &Snapshot<'_>) -> Vec<Document> {
     built_in.filter_map(|(path, text)| Document::parse(&path, text).ok()).collect()
 }
 
-/// Says how the new role may let through what the old one stopped: the key, and the words for it.
+/// Finds how a changed role may let through what the old role stopped. Returns the front matter key
+/// that changed, and a description of the change.
 fn weakening(old: &Document, new: &Document) -> Option<(String, String)> {
     let (was, is) = (old.loose_fields(), new.loose_fields());
     if let Some(key) = narrowed_selector(&was, &is) {
         return Some((key.into(), "reviews fewer deliverables".into()));
     }
-    // P0 is the gravest, so the names sort from strict to lenient.
-    let [gravity_was, gravity_is] =
+    // P0 is the most severe, so the names sort from strict to lenient.
+    let [severity_was, severity_is] =
         [&was, &is].map(|it| it.get("severity").and_then(Value::as_str).unwrap_or("P1"));
-    if gravity_is.to_uppercase() > gravity_was.to_uppercase() {
-        let [from, to] = [gravity_was, gravity_is].map(|it| text::line(it, 20));
+    if severity_is.to_uppercase() > severity_was.to_uppercase() {
+        let [from, to] = [severity_was, severity_is].map(|it| text::line(it, 20));
         return Some(("severity".into(), format!("has its severity lowered from {from} to {to}")));
     }
-    // Whether another command or other words are stricter is for a person to judge.
+    // Only a person can judge whether a different command or wording is as strict, so any change to
+    // them is pointed out.
     let is_settled =
         |key: &str| SELECTORS.contains(&key) || ["severity", "description"].contains(&key);
     let mut keys = was.keys().chain(is.keys()).filter(|key| !is_settled(key));

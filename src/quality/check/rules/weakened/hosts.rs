@@ -1,5 +1,5 @@
-//! Finds what a change takes from penta's hooks and rules in the hosts' settings. These keep agents
-//! from a person's decisions, and run the gate.
+//! Finds penta's hooks and permission rules that a change removes from the hosts' settings. Those
+//! hooks and rules run the gate, and keep agents from making a person's decisions.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -15,10 +15,10 @@ const HOOK_FILES: [&str; 3] = [".claude/settings.json", ".codex/hooks.json", ".c
 const CODEX_RULES: &str = ".codex/rules/penta.rules";
 const EXTENSION: &str = ".prime/agent/extensions/penta.ts";
 
-/// A hook that calls penta.
+/// A hook in a host's settings that calls penta.
 struct Hook<'s> {
     event: &'s str,
-    /// The tools for which it runs, joined by `|`. If it is empty, it runs for all.
+    /// The tools for which the hook runs, joined by `|`. An empty matcher means every tool.
     matcher: &'s str,
     command: &'s str,
 }

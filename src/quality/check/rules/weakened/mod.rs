@@ -1,4 +1,7 @@
-//! A change that lowers a threshold or weakens a gate is pointed out to its reviewer.
+//! Points out to a reviewer each way in which a change lowers a threshold or weakens a safeguard.
+//!
+//! Each file here compares one kind of safeguard before and after the change. [`read`] and
+//! [`scripts`] are their shared helpers.
 
 mod calls;
 mod cases;
@@ -9,8 +12,8 @@ mod scripts;
 mod settings;
 mod templates;
 
-use super::{Check, Context, Problem, Problems, Rule};
-use crate::base::Result;
+use super::{Check, Context, Rule};
+use crate::base::{Diagnostic, Result};
 use crate::quality::check::Change;
 
 pub const RULE: Rule = Rule {
@@ -29,7 +32,7 @@ pub const RULE: Rule = Rule {
 
 const HINT: &str = "have a person confirm that this is meant, or undo it";
 
-fn check(context: &Context<'_>) -> Result<Problems> {
+fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     if !matches!(context.before.change, Change::Since(_)) {
         return Ok(Vec::new());
     }
@@ -44,5 +47,5 @@ fn check(context: &Context<'_>) -> Result<Problems> {
         hosts::weakened(before, after),
     ];
     let wanted = found.into_iter().flatten().filter(|it| context.catalog.is_in_scope(it.path()));
-    Ok(wanted.map(|error| Problem::warning(error.hint(HINT))).collect())
+    Ok(wanted.map(|error| Diagnostic::warning(RULE.name, error.hint(HINT))).collect())
 }

@@ -30,7 +30,8 @@ pub fn run_by(command: &CommandLine) -> Vec<String> {
     scripts
 }
 
-/// Points out each of `paths` that was a file before the change, and is now different or gone.
+/// Reports each of `paths` that was a file before the change, and is now different or gone. `owner`
+/// names the case, task or role that the file judges.
 pub fn changed(
     before: &Snapshot<'_>,
     after: &Snapshot<'_>,

@@ -12,12 +12,14 @@ use crate::base::{Error, text};
 use crate::knowledge::skill::Skills;
 use crate::store::config::{self, Config, GateMode, Level, Module, Thresholds};
 
-/// Rules that find only warnings, so that `warning` is their default severity.
+/// The rules that find only warnings, so that setting them to `warning` weakens nothing.
 const ONLY_WARN: [&str; 3] = ["agent-skills", "unusable-note", "weakened-safeguard"];
 
-/// The weakened settings so far: each one's dotted key, and the words that follow the key.
+/// The weakened settings found so far, each as its dotted key and a description of the change.
 #[derive(Default)]
-struct Weakened(Vec<(String, String)>);
+struct Weakened {
+    changes: Vec<(String, String)>,
+}
 
 pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
     // Settings that cannot be read after the change are an error of another rule.
@@ -36,7 +38,7 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
         let line = file.as_ref().map_or(1, |file| file.line_of(&key));
         Error::new(format!("{} {what}", text::code(&key, 200))).at(config::PATH, line)
     };
-    found.0.into_iter().map(place).collect()
+    found.changes.into_iter().map(place).collect()
 }
 
 impl Weakened {
@@ -46,11 +48,11 @@ impl Weakened {
         let mut ids = (0_u32..).filter_map(|number| number.to_string().parse::<AgentId>().ok());
         let Some(unnamed) = ids.find(|id| !named.contains(id)) else { return };
         let lowered_for = |agent| Self::of_thresholds(old.thresholds(agent), new.thresholds(agent));
-        let for_all = lowered_for(&unnamed).0;
-        self.0.extend(for_all.iter().cloned());
+        let for_all = lowered_for(&unnamed).changes;
+        self.changes.extend(for_all.iter().cloned());
         for agent in named.iter().copied() {
-            let own = lowered_for(agent).0.into_iter().filter(|it| !for_all.contains(it));
-            self.0.extend(own.map(|(key, what)| (format!("agents.{agent}.{key}"), what)));
+            let own = lowered_for(agent).changes.into_iter().filter(|it| !for_all.contains(it));
+            self.changes.extend(own.map(|(key, what)| (format!("agents.{agent}.{key}"), what)));
         }
     }
 
@@ -153,7 +155,7 @@ impl Weakened {
         self.limit_raised("check.budgets.skill_lines", was.skill_lines, is.skill_lines);
     }
 
-    /// Notes the skills that are still there, and that the new globs leave out.
+    /// Records a skill that still exists, but that the changed `skills` globs no longer match.
     fn skills(&mut self, files: &Snapshot<'_>, old: &Config, new: &Config) {
         if old.skills == new.skills {
             return;
@@ -167,7 +169,7 @@ impl Weakened {
     }
 
     fn note_if(&mut self, is_weaker: bool, key: &str, what: impl Display) {
-        self.0.extend(is_weaker.then(|| (key.to_owned(), what.to_string())));
+        self.changes.extend(is_weaker.then(|| (key.to_owned(), what.to_string())));
     }
 
     fn lowered<T: PartialOrd + Display>(&mut self, key: &str, old: T, new: T) {
@@ -178,7 +180,7 @@ impl Weakened {
         self.note_if(new > old, key, format_args!("is raised from {old} to {new}"));
     }
 
-    /// Compares a limit for which 0 means none.
+    /// Records a limit that is raised or removed, where 0 means no limit.
     fn limit_raised(&mut self, key: &str, old: usize, new: usize) {
         match (old, new) {
             (0, _) => {}
@@ -195,7 +197,8 @@ impl Weakened {
         self.note_if(old && !new, key, "is switched off");
     }
 
-    /// Counts the patterns and does not quote them, since one may spell out a secret.
+    /// Records how many patterns a setting lost. The patterns are not quoted, since one may spell
+    /// out a secret.
     fn patterns_lost(&mut self, key: &str, old: &[Regex], new: &[Regex]) {
         let is_kept = |pattern: &Regex| new.iter().any(|it| it.as_str() == pattern.as_str());
         let lost = old.iter().filter(|pattern| !is_kept(pattern)).count();

@@ -24,12 +24,13 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
     found
 }
 
-/// Lists the readable templates, with the built-in ones that no file replaces.
+/// Lists the readable task templates, including the built-in templates that no file replaces.
 fn templates(files: &Snapshot<'_>) -> Vec<Template> {
     Registry::read(files).map_or(Vec::new(), |registry| registry.all().flatten().collect())
 }
 
-/// Lists how a task may now pass where it failed before: each key, and the words for it.
+/// Lists how a task may now pass where it failed before, each as the front matter key that changed
+/// and a description of the change.
 fn weakenings(old: &Terms, new: &Terms) -> Vec<(&'static str, String)> {
     let is_lost = |old: Option<bool>, new: Option<bool>| old == Some(true) && new != Some(true);
     let lost = [
