@@ -22,7 +22,7 @@ pub fn of(subject: &Subject, line: usize, span: Option<Range<usize>>) -> Option<
     });
     let start = span.start.min(line.end);
     let end = start + text::head(&text[start..span.end.min(line.end)], MAX_PART).len();
-    let before = text::tail(text[line.start..start].trim_start_matches('\u{feff}'), MAX_PART);
+    let before = text::tail(text::without_bom(&text[line.start..start]), MAX_PART);
     let after = text::head(&text[end..line.end], MAX_PART);
 
     let printable = |part: Range<usize>| reveal(&without_secrets(text, part, subject.secrets()));

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use super::subject::{Role, has_ending, is_markdown};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
+use crate::base::text;
 
 /// The endings of the files that hosts load by their path. An imported file may have any ending.
 pub const ENDINGS: [&str; 4] = [".md", ".mdc", ".cursorrules", ".toml"];
@@ -119,7 +120,7 @@ fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) 
     if !bytes.contains(&b'@') {
         return Vec::new();
     }
-    let text = String::from_utf8_lossy(&bytes).into_owned();
+    let text = text::decode(&bytes).into_owned();
     let Ok((file, _)) = Document::salvage(path, text.into()) else { return Vec::new() };
     // An import is relative to the instruction file's folder, but in rules and commands it is
     // relative to the project's folder. Every parent folder is therefore tried.

@@ -1,10 +1,8 @@
 //! Reads and parses each checked file once, so that all the rules can share the result.
 
-use std::io::Read;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs_io::DecodeReaderBytes;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,7 +11,7 @@ use super::mask::Mask;
 use crate::base::document::{Document, Fields};
 use crate::base::redact::{Redactor, Secret};
 use crate::base::trace::AgentId;
-use crate::base::{Diagnostic, Error, Severity};
+use crate::base::{Diagnostic, Error, Severity, text};
 use crate::knowledge::skill::{Shelf, Suggestion};
 
 /// What a known file is to penta. The role decides which rules apply, and at what severity.
@@ -203,9 +201,8 @@ fn parse(path: &str, role: &Role, bytes: Vec<u8>) -> (Option<Document>, Option<E
 
 /// Decodes text as far as that is possible. Returns `None` for binary data.
 fn decode(bytes: &[u8]) -> Option<String> {
-    let mut decoded = Vec::new();
-    DecodeReaderBytes::new(bytes).read_to_end(&mut decoded).ok()?;
-    (!decoded.contains(&0)).then(|| String::from_utf8_lossy(&decoded).into_owned())
+    let decoded = text::decode(bytes);
+    (!decoded.contains('\0')).then(|| decoded.into_owned())
 }
 
 /// Tells whether a file's name marks it as Markdown.

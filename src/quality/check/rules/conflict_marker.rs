@@ -1,7 +1,7 @@
 //! Checks that no merge left a conflict marker in a file.
 
 use super::{Check, Rule, Subject};
-use crate::base::{Diagnostic, Error, Severity};
+use crate::base::{Diagnostic, Error, Severity, text};
 use crate::store::config::Config;
 
 pub const RULE: Rule = Rule {
@@ -26,7 +26,7 @@ fn check(subject: &Subject, _: &Config) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     let mut is_open = false;
     for span in (1..).map_while(|line| file.span_of_line(line)) {
-        let marker = file.text()[span.clone()].trim_start_matches('\u{feff}').split(' ').next();
+        let marker = text::without_bom(&file.text()[span.clone()]).split(' ').next();
         if !matches!(marker, Some(OPENING | CLOSING)) || file.is_in_code(span.start) {
             continue;
         }

@@ -76,7 +76,7 @@ fn words_of(context: &Context<'_>, path: &str) -> Option<String> {
         Some(file) => Some(text::line(file.text(), usize::MAX)),
         None => {
             let bytes = context.files.read(path).ok()??;
-            Some(text::line(&String::from_utf8_lossy(&bytes), usize::MAX))
+            Some(text::line(&text::decode(&bytes), usize::MAX))
         }
     }
 }

@@ -29,7 +29,7 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
     };
     let mut found = Vec::new();
     for path in HOOK_FILES {
-        let parse = |text: String| serde_json::from_str(text.trim_start_matches('\u{feff}'));
+        let parse = |text: String| serde_json::from_str(text::without_bom(&text));
         let [old, new] = texts(path).map(|text| parse(text).unwrap_or(Value::Null));
         found.extend(losses(&old, &new).map(|what| Error::new(what).at(path, 1)));
     }
