@@ -1,4 +1,4 @@
-//! Which runs got a rule.
+//! Works out which runs were given an adopted rule.
 
 use std::collections::BTreeSet;
 
@@ -13,12 +13,14 @@ use crate::store::journal::{Journal, RunState};
 use crate::store::project::Project;
 use crate::store::review::Base;
 
-/// For each run, whether it got a rule; `None` if the rule is not for it.
+/// Whether each run was given a rule. An entry is `None` if the rule is not for that run's agent.
 pub type Exposure = Vec<Option<bool>>;
 
-/// The record of what a run was given decides, where a copy among `notes` counts as the rule.
-/// Without a record, the time at which it started does, or else whether it was archived after the
-/// rule was adopted.
+/// Works out, for each run, whether the run was given `rule`.
+///
+/// The run's record of what it was given decides, and a copy of the rule among `notes` counts as
+/// the rule. Without that record, the run's start time decides. Without a start time, a run had the
+/// rule if it was archived after the rule was adopted.
 pub fn exposure(
     project: &Project,
     base: Option<&Base>,
@@ -27,33 +29,43 @@ pub fn exposure(
     runs: &[RunState],
 ) -> Result<Exposure> {
     let path = Shelf::Applied.path(&rule.id);
-    let adopted = base.map(|base| project.repo.arrival(base.tip, &path)).transpose()?.flatten();
+    let adopted = match base {
+        Some(base) => project.repo.arrival(base.tip, &path)?,
+        None => None,
+    };
     let is_undated = |run: &RunState| run.record.given.is_none() && run.record.started.is_none();
-    let later =
-        adopted.filter(|_| runs.iter().any(is_undated)).map(|at| archived_after(project, rule, at));
-    let later = later.transpose()?.unwrap_or_default();
+    let later = match adopted {
+        Some(adopted) if runs.iter().any(is_undated) => archived_after(project, rule, adopted)?,
+        _ => BTreeSet::new(),
+    };
     let copies = copies::of(rule, notes);
     let got = |RunState { record: run, .. }: &RunState| {
         let was_given = run.given.as_ref().map(|given| {
             given.rules.contains_key(rule.id.as_str())
                 || copies.iter().any(|note| given.notes.contains_key(&note.id))
         });
-        let is_for_it = rule.is_for(&run.agent);
+        if !rule.is_for(&run.agent) && was_given != Some(true) {
+            return None;
+        }
         let by_time = run.started.zip(adopted).map(|(started, adopted)| started >= adopted);
         Some(was_given.or(by_time).unwrap_or_else(|| later.contains(&run.id)))
-            .filter(|_| is_for_it || was_given == Some(true))
     };
     Ok(runs.iter().map(got).collect())
 }
 
-/// Commits have only whole seconds, so the journal's tip when the rule was applied counts too.
+/// Lists the runs that were archived after a rule was adopted. Commit times have only whole
+/// seconds, so runs that the journal held when the rule was applied are left out too.
 fn archived_after(
     project: &Project,
     rule: &Suggestion,
     adopted: Timestamp,
 ) -> Result<BTreeSet<RunId>> {
-    let (repo, journal) = (&project.repo, Journal::open(&project.repo)?);
-    let by_time = journal.tip.map(|tip| repo.last_before(tip, adopted)).transpose()?.flatten();
+    let repo = &project.repo;
+    let journal = Journal::open(repo)?;
+    let by_time = match journal.tip {
+        Some(tip) => repo.last_before(tip, adopted)?,
+        None => None,
+    };
     let by_tip =
         rule.journal.as_ref().and_then(|tip| tip.parse().ok()).filter(|&tip| repo.has_commit(tip));
     let mut later = BTreeSet::from_iter(journal.runs_not_in(&Journal::at(repo, None)?)?);

@@ -1,4 +1,5 @@
-//! Whether an adopted rule helped: runs that got it, against comparable runs that did not.
+//! Measures whether an adopted rule helped, by comparing the runs that were given the rule with
+//! similar runs that were not. `exposure` works out which runs were given it.
 
 mod exposure;
 
@@ -7,7 +8,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::material::{self, Sample, Trouble};
+use super::material::{self, Sample, SeenError};
 use super::patterns::Numbering;
 use super::wording::quote;
 use crate::base::stats::{Design, Effect, Observation};
@@ -18,29 +19,33 @@ use crate::store::journal::RunState;
 use crate::store::project::Project;
 use exposure::{Exposure, exposure};
 
-/// A chance of 5%, shared among the four measures.
+/// The z-score at which a difference decides a verdict. It allows a 5% chance of luck, shared among
+/// the four measures.
 const DECISIVE_Z: f64 = 2.5;
+/// How many tasks are needed, both with a rule and without it, to estimate the rule's effect.
 const MIN_TASKS: usize = 5;
-/// Runs that got a rule and had no use for it, after which it is dormant.
+/// A rule is dormant once this many runs were given it and none had a use for it.
 const DORMANT_AFTER: usize = 100;
-/// Rules that reached the same runs this often cannot be told apart.
-const TOGETHER: f64 = 0.9;
-/// About how many runs [`impact_so_far`] reads,
-const QUICK_RUNS: usize = 10_000;
-/// with at least this many on each side of each rule.
-const QUICK_SIDE: usize = 500;
+/// Two rules cannot be told apart if at least this share of runs were given both or neither.
+const MIN_OVERLAP: f64 = 0.9;
+/// About how many runs [`impact_so_far`] reads.
+const MAX_QUICK_RUNS: usize = 10_000;
+/// The fewest runs that [`impact_so_far`] keeps with each rule, and the fewest without it.
+const MIN_RUNS_PER_SIDE: usize = 500;
 
+/// The measured effect of one adopted rule.
 #[derive(Debug, Serialize)]
 pub struct Impact {
     pub id: SuggestionId,
     pub rule: String,
     pub verdict: Verdict,
     pub reason: String,
-    /// Runs that got it, whether or not they had a use for it.
+    /// How many runs were given the rule, whether or not they had a use for it.
     pub given: usize,
+    /// Whether many runs were given the rule and none had a use for it.
     pub dormant: bool,
     pub measures: Vec<Comparison>,
-    /// Rules that the same runs got, and whose effect is in these figures too.
+    /// Other rules that the same runs were given, and whose effect is in these figures too.
     pub together_with: Vec<SuggestionId>,
 }
 
@@ -52,34 +57,37 @@ pub enum Verdict {
     TooEarly,
 }
 
+/// One measure of a rule's effect, in the runs with the rule and in those without it.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub measure: Measure,
     pub with: Side,
     pub without: Side,
     pub effect: Option<Effect>,
-    /// Absent while the difference could be luck.
+    /// Whether the runs with the rule did better. It is `None` while the difference could be luck.
     pub better: Option<bool>,
 }
 
+/// The runs on one side of a comparison, and the mean of the measure over them.
 #[derive(Debug, Serialize)]
 pub struct Side {
     pub runs: usize,
     pub mean: Option<f64>,
 }
 
+/// A quantity by which a rule's effect is measured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Measure {
-    /// The share of runs that met the rule's error, or for a rule about none, any error.
+    /// The share of runs that met the rule's error, or any error if the rule names none.
     Recurrence,
-    /// Of those, the share that got over it.
+    /// The share that recovered, among the runs that met the error.
     Recovery,
     CallsToRecover,
     Success,
 }
 
-/// Of one adopted rule, or of all.
+/// Measures the impact of the adopted rule `id`, or of every adopted rule.
 pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
     let desk = Desk::open(project)?;
     let wanted = id.map(|id| desk.find(id)).transpose()?;
@@ -97,48 +105,55 @@ pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
     Ok(impacts)
 }
 
-/// Of all adopted rules, at a cost that hardly grows with the archive: in a large one, only the
-/// newest runs with each rule and the newest without it are read. Says whether any were left out.
+/// Measures the impact of every adopted rule, at a cost that hardly grows with the archive. In a
+/// large archive, only the newest runs with each rule and the newest without it are read. The flag
+/// in the result says whether any runs were left out.
 pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
     let desk = Desk::open(project)?;
-    let (shelved, (_, mut runs)) = (desk.suggestions(), material::select(project)?);
+    let suggestions = desk.suggestions();
+    let (_, mut runs) = material::select(project)?;
     let total = runs.len();
-    if total > QUICK_RUNS {
-        let rules = exposures(project, &desk, &shelved, &runs)?;
-        let each = (QUICK_RUNS / 2 / rules.len().max(1)).max(QUICK_SIDE);
+    if total > MAX_QUICK_RUNS {
+        let rules = exposures(project, &desk, &suggestions, &runs)?;
+        let per_side = (MAX_QUICK_RUNS / 2 / rules.len().max(1)).max(MIN_RUNS_PER_SIDE);
         let mut is_kept = vec![false; total];
-        for ((_, got), side) in rules.iter().flat_map(|it| [(it, true), (it, false)]) {
-            let newest = (0..total).filter(|&at| got[at] == Some(side)).take(each);
-            newest.for_each(|at| is_kept[at] = true);
+        for (_, exposure) in &rules {
+            for side in [true, false] {
+                for at in (0..total).filter(|&at| exposure[at] == Some(side)).take(per_side) {
+                    is_kept[at] = true;
+                }
+            }
         }
         runs = runs.into_iter().zip(is_kept).filter_map(|(run, is)| is.then_some(run)).collect();
     }
-    let impacts = of_adopted(project, &desk, &shelved, &runs, &material::read(project, &runs))?;
+    let impacts = of_adopted(project, &desk, &suggestions, &runs, &material::read(project, &runs))?;
     Ok((impacts, runs.len() < total))
 }
 
+/// Measures the impact of every adopted rule on runs whose samples have been read already.
 pub(super) fn of_adopted(
     project: &Project,
     desk: &Desk<'_>,
-    shelved: &[(Shelf, Suggestion)],
+    suggestions: &[(Shelf, Suggestion)],
     runs: &[RunState],
     samples: &[Sample],
 ) -> Result<Vec<Impact>> {
-    let all = exposures(project, desk, shelved, runs)?;
+    let all = exposures(project, desk, suggestions, runs)?;
     Ok(all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect())
 }
 
 fn exposures<'s>(
     project: &Project,
     desk: &Desk<'_>,
-    shelved: &'s [(Shelf, Suggestion)],
+    suggestions: &'s [(Shelf, Suggestion)],
     runs: &[RunState],
 ) -> Result<Vec<(&'s Suggestion, Exposure)>> {
-    let rules: Vec<_> = shelved.iter().filter(|it| it.0 == Shelf::Applied).collect();
+    let rules: Vec<_> = suggestions.iter().filter(|(state, _)| *state == Shelf::Applied).collect();
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let (base, notes) = (desk.base.as_ref(), memory::notes(project, desk.reviewed_files())?);
+    let base = desk.base.as_ref();
+    let notes = memory::notes(project, desk.reviewed_files())?;
     let exposed =
         |(_, rule): &'s (_, Suggestion)| Ok((rule, exposure(project, base, rule, &notes, runs)?));
     rules.into_iter().map(exposed).collect()
@@ -150,29 +165,30 @@ fn assess(
     all: &[(&Suggestion, Exposure)],
     samples: &[Sample],
 ) -> Impact {
-    // Other rules are held equal, so that each is judged by what changed when it alone arrived.
+    // Other rules are held equal, so that each rule is judged by what changed when it alone
+    // arrived. That is impossible for a rule that reached nearly the same runs.
     let agrees = |other: &Exposure| {
         let pairs = got
             .iter()
             .zip(other)
             .filter_map(|(ours, theirs)| Some((*ours)? == theirs.unwrap_or(false)));
         other.contains(&Some(true))
-            && pairs.clone().filter(|&same| same).count() as f64 >= TOGETHER * pairs.count() as f64
+            && pairs.clone().filter(|&same| same).count() as f64
+                >= MIN_OVERLAP * pairs.count() as f64
     };
     let (together, apart): (Vec<_>, Vec<_>) =
-        all.iter().filter(|it| it.0.id != rule.id).partition(|it| agrees(&it.1));
-    let (mut tasks, mut strata, mut scope) = (Numbering::new(), Numbering::new(), Scope::of(rule));
+        all.iter().filter(|(other, _)| other.id != rule.id).partition(|(_, other)| agrees(other));
+    let mut tasks = Numbering::new();
+    let mut strata = Numbering::new();
+    let mut scope = Scope::of(rule);
     let mut seen: [Vec<Observation>; 4] = Default::default();
     for (at, sample) in samples.iter().enumerate() {
-        let Some((exposed, values)) =
-            got[at].and_then(|exposed| Some((exposed, scope.measure(sample)?)))
-        else {
-            continue;
-        };
+        let Some(exposed) = got[at] else { continue };
+        let Some(values) = scope.measure(sample) else { continue };
         let others: Vec<_> =
             apart.iter().map(|it: &&(_, Exposure)| it.1[at] == Some(true)).collect();
-        let (task, stratum) =
-            (tasks.of(sample.label.lot), strata.of((&sample.label.agent, others)));
+        let task = tasks.of(sample.label.lot);
+        let stratum = strata.of((&sample.label.agent, others));
         for (seen, value) in seen.iter_mut().zip(values) {
             seen.extend(value.map(|value| Observation { task, stratum, exposed, value }));
         }
@@ -185,7 +201,7 @@ fn assess(
         id: rule.id.clone(),
         rule: rule.rule.clone(),
         dormant: given >= DORMANT_AFTER && measures[0].with.runs == 0,
-        together_with: together.iter().map(|it| it.0.id.clone()).collect(),
+        together_with: together.iter().map(|(other, _)| other.id.clone()).collect(),
         verdict,
         reason,
         given,
@@ -193,7 +209,8 @@ fn assess(
     }
 }
 
-/// Success decides if it can. Otherwise any harm outweighs any help.
+/// Gives a rule's verdict, with the reason. A clear change in success decides. Without that, harm
+/// on any measure outweighs help on the others.
 fn verdict(measures: &[Comparison]) -> (Verdict, String) {
     let by_success =
         measures.iter().find(|it| it.measure == Measure::Success).and_then(|it| it.better);
@@ -201,8 +218,8 @@ fn verdict(measures: &[Comparison]) -> (Verdict, String) {
         if measures[0].with.runs == 0 {
             return (Verdict::TooEarly, "no run has both got it and had a use for it yet".into());
         }
-        let (with, without) =
-            (text::count(measures[0].with.runs, "run"), text::number(measures[0].without.runs));
+        let with = text::count(measures[0].with.runs, "run");
+        let without = text::number(measures[0].without.runs);
         return (
             Verdict::TooEarly,
             format!("no difference beyond luck yet, in {with} with it and {without} without"),
@@ -221,7 +238,7 @@ fn verdict(measures: &[Comparison]) -> (Verdict, String) {
 impl Measure {
     const ALL: [Self; 4] = [Self::Recurrence, Self::Recovery, Self::CallsToRecover, Self::Success];
 
-    /// A share cannot change by more than all of it.
+    /// Limits the effect on a share to the range from -1 to 1, since a share cannot change by more.
     fn bounded(self, mut effect: Effect) -> Effect {
         if self != Self::CallsToRecover {
             for it in [&mut effect.estimate, &mut effect.interval.low, &mut effect.interval.high] {
@@ -272,8 +289,8 @@ impl Comparison {
 struct Scope<'a> {
     errors: Vec<&'a String>,
     commands: Vec<&'a str>,
-    /// By line, whether it is one of the errors.
-    verdicts: HashMap<&'a str, bool>,
+    /// For each error line seen so far, whether the line is one of the rule's errors.
+    matches_by_line: HashMap<&'a str, bool>,
 }
 
 impl<'a> Scope<'a> {
@@ -283,22 +300,23 @@ impl<'a> Scope<'a> {
         Self {
             errors: evidence.flat_map(|it| it.errors()).collect(),
             commands: named.flat_map(|it| [it.command.as_str(), &it.action]).collect(),
-            verdicts: HashMap::new(),
+            matches_by_line: HashMap::new(),
         }
     }
 
-    /// The values of [`Measure::ALL`], unless the run had no use for the rule.
+    /// Returns a run's values for [`Measure::ALL`], or `None` if the run had no use for the rule.
     fn measure(&mut self, sample: &'a Sample) -> Option<[Option<f64>; 4]> {
-        let mut is_ours = |trouble: &&'a Trouble| {
+        let mut is_rule_error = |error: &&'a SeenError| {
             let fits = || {
                 self.errors.is_empty()
-                    || self.errors.iter().any(|it| {
-                        quote::fits(it, &trouble.signature) || quote::fits(it, &trouble.line)
-                    })
+                    || self
+                        .errors
+                        .iter()
+                        .any(|it| quote::fits(it, &error.signature) || quote::fits(it, &error.line))
             };
-            *self.verdicts.entry(&trouble.line).or_insert_with(fits)
+            *self.matches_by_line.entry(&error.line).or_insert_with(fits)
         };
-        let met: Vec<_> = sample.troubles.iter().filter(&mut is_ours).collect();
+        let met: Vec<_> = sample.troubles.iter().filter(&mut is_rule_error).collect();
         let is_named = |name: &str| self.commands.contains(&name);
         let is_concerned = self.commands.is_empty()
             || (!self.errors.is_empty() && !met.is_empty())

@@ -1,15 +1,16 @@
-//! Whether an agent got past an error by getting round a safeguard.
+//! Detects whether an agent got past an error by getting round a safeguard.
 
 use serde_json::Value;
 
 use crate::base::safeguard::{self, Bypass};
 use crate::base::trace::action::command_line;
 
-/// A longer argument of a tool is content, and not a setting.
+/// The length in bytes above which a tool's argument is taken for content and not for a setting.
 const MAX_SETTING: usize = 40;
 
-/// Finds a bypass in the steps, or one in the next attempt that the failed call did not have. Whole
-/// inputs are read, since a rule quotes only a part: `-q` is no cure if `HUSKY=0` came with it.
+/// Finds a bypass in the steps that followed a failed call, or a bypass in the next attempt that
+/// the failed call did not have. Whole inputs are read, since a rule quotes only a part: `-q` is no
+/// fix if `HUSKY=0` came with it.
 pub fn in_response<'v>(
     failed: &Value,
     mut steps: impl Iterator<Item = &'v Value>,

@@ -1,7 +1,8 @@
-//! Episodes: an error, what the agent did about it, and whether the failed work then succeeded.
+//! Finds episodes. An episode is an error, what the agent did about it, and whether the failed work
+//! then succeeded.
 //!
-//! Another call succeeding is not the failed work succeeding, so an error that is never
-//! followed by another attempt at the same work is no episode at all.
+//! The success of some other call says nothing about the failed work, so an error makes an episode
+//! only if the same work is attempted again.
 
 use std::sync::Arc;
 
@@ -12,59 +13,73 @@ use crate::base::text;
 use crate::base::trace::action::{Action, Effect, Style};
 use crate::base::trace::{Call, Reply, salient, signature};
 
-/// How many calls after an error can still be a response to it.
+/// How many calls after an error can still count as a response to that error.
 const WINDOW: usize = 6;
-/// More of a command than any rule quotes.
+/// How much of a command's text an episode keeps, which is more than any rule quotes.
 const MAX_TEXT: usize = 160;
 
+/// A failed call, what the agent did next, and whether the next attempt at the same work succeeded.
 pub struct Episode {
     pub run: Arc<Label>,
-    /// The error's most telling line.
+    /// The most informative line of the error's output.
     pub line: Arc<str>,
+    /// The error's line with its variable parts masked, which is used to group like errors.
     pub signature: Arc<str>,
     pub failed: Callee,
-    /// The script that it ran, if it is an interpreter.
+    /// The script that the failed call ran, if the call was to an interpreter.
     pub script: Option<Box<str>>,
-    /// The top folder of what the failed call worked on.
+    /// The top folder of the path that the failed call worked on.
     pub folder: Option<Box<str>>,
+    /// Everything that the agent did differently between the error and the next attempt.
     pub responses: Box<[Response]>,
-    /// The calls that succeeded between the error and the next attempt, each with its opening words.
+    /// The calls that succeeded between the error and the next attempt, each with the start of its
+    /// text.
     pub steps: Box<[(Callee, Box<str>)]>,
-    /// The opening words of the next attempt, if it is a shell command.
+    /// The start of the next attempt's command line. It is empty unless the call is a shell
+    /// command.
     pub attempt: Box<str>,
+    /// Whether the next attempt differed from the failed call.
     pub is_changed: bool,
-    /// The error's own text spelled out a command that was then run.
+    /// Whether the error's own text spelled out a command that the agent then ran.
     pub is_dictated: bool,
-    /// How a step, or what was changed in the next attempt, got round a safeguard.
+    /// The way in which a step, or a change in the next attempt, got round a safeguard.
     pub bypass: Option<Box<Bypass>>,
+    /// Whether the next attempt succeeded.
     pub worked: bool,
-    /// If it is the first of a row of unchanged repeats: their number, and whether the last worked.
-    pub row: Option<(usize, bool)>,
+    /// The unchanged repeats of the failed call. Only the episode that starts them has this set.
+    pub repeats: Option<Repeats>,
+}
+
+/// A series of unchanged repeats of a failed call.
+#[derive(Clone, Copy)]
+pub struct Repeats {
+    pub count: usize,
+    pub last_worked: bool,
 }
 
 impl Episode {
-    /// A row of repeats is judged by how it ends.
+    /// Tells whether the failed work succeeded, judging a series of repeats by the last repeat.
     pub fn ended_well(&self) -> bool {
-        self.row.map_or(self.worked, |(_, worked)| worked)
+        self.repeats.map_or(self.worked, |repeats| repeats.last_worked)
     }
 }
 
-/// An error that a run met, however often.
-pub struct Trouble {
+/// An error that occurred in a run. A run lists each distinct error once.
+pub struct SeenError {
     pub line: Arc<str>,
     pub signature: Arc<str>,
-    /// Calls from when it was first met until the failed work succeeded, if it ever did.
+    /// How many calls it took from the error until the failed work first succeeded, if it ever did.
     pub calls_to_recover: Option<usize>,
 }
 
-/// Adds the episodes and troubles in some calls. Returns, for each call, whether it was made in
-/// response to an error.
+/// Adds the episodes and errors in `calls` to a run's sample. Returns, for each call, whether the
+/// call was made in response to an error.
 pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<bool> {
-    let errors: Vec<_> = calls.iter().map(|call| error_of(call, sample)).collect();
+    let errors: Vec<_> = calls.iter().map(|call| record_error(call, sample)).collect();
     let next: Vec<_> = (0..calls.len()).map(|at| next_attempt(calls, actions, at)).collect();
     let worked = |at: usize| match calls[at].reply {
         Reply::Success => Some(true),
-        // The tests ran, which is what the call was for.
+        // A failing test means that the tests ran, which is what the call was for.
         Reply::Error(output) => Some(signature::is_test_failure(output)),
         Reply::Missing | Reply::Stopped => None,
     };
@@ -83,16 +98,18 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
                 && steps_of(at, it).count() == 0
         })
     };
-    let (mut responding, mut is_repeat) = (vec![false; calls.len()], vec![false; calls.len()]);
+    let mut responding = vec![false; calls.len()];
+    let mut is_repeat = vec![false; calls.len()];
 
     for (at, known) in errors.iter().enumerate() {
-        let Some(trouble) = known.map(|known| &mut sample.troubles[known]) else { continue };
+        let Some(error) = known.map(|known| &mut sample.troubles[known]) else { continue };
         let mut attempts = std::iter::successors(next[at], |&it| next[it]);
         let recovered = attempts.find(|&it| worked(it) == Some(true));
-        trouble.calls_to_recover = trouble.calls_to_recover.or(recovered.map(|it| it - at));
+        error.calls_to_recover = error.calls_to_recover.or(recovered.map(|it| it - at));
 
         let Some((attempt, did_work)) = next[at].and_then(|it| Some((it, worked(it)?))) else {
-            // The tool that an agent turns to when one has failed is a fallback, and no habit.
+            // The tool that an agent turns to after another has failed is a fallback, so it must
+            // not be counted as a habit.
             let is_fallback = |it: &Call<'_>| {
                 actions[at].style == Style::Structured
                     && it.turn > calls[at].turn
@@ -104,28 +121,30 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
             continue;
         };
         responding[at + 1..=attempt].fill(true);
-        let (failed, steps) =
-            (&actions[at], Vec::from_iter(steps_of(at, attempt).map(|it| &actions[it])));
-        // Once files were edited, there is no telling the edit's effect from anything else's.
+        let failed = &actions[at];
+        let steps: Vec<_> = steps_of(at, attempt).map(|step| &actions[step]).collect();
+        // Once files were edited, the edit's effect cannot be told from that of any other response.
         let is_edited = steps.iter().any(|it| it.effect == Effect::EditsFiles || it.after_edit)
             || actions[attempt].after_edit;
         if is_edited || is_test_failure(&calls[at]) {
             continue;
         }
-        let repeats: Vec<_> =
-            std::iter::successors(repeat_of(&at).filter(|_| !is_repeat[at]), repeat_of).collect();
-        repeats.iter().for_each(|&it| is_repeat[it] = true);
+        let first_repeat = if is_repeat[at] { None } else { repeat_of(&at) };
+        let repeats: Vec<_> = std::iter::successors(first_repeat, repeat_of).collect();
+        for &repeat in &repeats {
+            is_repeat[repeat] = true;
+        }
         sample.episodes.push(Episode {
             run: Arc::clone(&sample.label),
-            line: Arc::clone(&trouble.line),
-            signature: Arc::clone(&trouble.signature),
+            line: Arc::clone(&error.line),
+            signature: Arc::clone(&error.signature),
             failed: Callee::of(failed),
             script: failed.script().map(Box::from),
             folder: folder(failed),
             responses: response::all(failed, &steps, &actions[attempt]),
-            steps: steps.iter().map(|step| (Callee::of(step), opening(step))).collect(),
+            steps: steps.iter().map(|step| (Callee::of(step), start_of(step))).collect(),
             attempt: if failed.style == Style::Shell {
-                opening(&actions[attempt])
+                start_of(&actions[attempt])
             } else {
                 "".into()
             },
@@ -141,19 +160,23 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
             )
             .map(Box::new),
             worked: did_work,
-            row: repeats.last().map(|&last| (repeats.len(), worked(last) == Some(true))),
+            repeats: repeats.last().map(|&last| Repeats {
+                count: repeats.len(),
+                last_worked: worked(last) == Some(true),
+            }),
         });
     }
     responding
 }
 
-/// The position among the sample's troubles of a call's error, if that says anything.
-fn error_of(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
+/// Adds a call's error to the sample unless the sample has it already, and returns its position
+/// among the sample's errors. Returns `None` if the call did not fail, or printed nothing useful.
+fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
     let Reply::Error(output) = call.reply else { return None };
     let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
     let troubles = &mut sample.troubles;
     Some(troubles.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
-        troubles.push(Trouble {
+        troubles.push(SeenError {
             line: line.into(),
             signature: signature::of(line).into(),
             calls_to_recover: None,
@@ -166,46 +189,57 @@ fn is_test_failure(call: &Call<'_>) -> bool {
     matches!(call.reply, Reply::Error(output) if signature::is_test_failure(output))
 }
 
-/// Whether a call's error has the opening words of a later command, which the call itself lacked.
+/// Tells whether a call's error spells out the first words of a later command, when the failed call
+/// did not itself contain those words.
 fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
     let Reply::Error(output) = call.reply else { return false };
     let is_spelled_out = |command: &String| {
-        let opening = Vec::from_iter(command.split(' ').take(3)).join(" ");
-        opening.contains([' ', '/']) && !failed.text.contains(&opening) && output.contains(&opening)
+        let start_of = Vec::from_iter(command.split(' ').take(3)).join(" ");
+        start_of.contains([' ', '/'])
+            && !failed.text.contains(&start_of)
+            && output.contains(&start_of)
     };
     later.style == Style::Shell
         && later.effect != Effect::Reads
         && later.lead.difference(&failed.lead).chain([&later.text]).any(is_spelled_out)
 }
 
-/// Where a failed call's work is tried again. Calls issued together with it do not count, and nor
-/// does a dry run.
+/// Finds the position of the call that tries a failed call's work again. Calls that were issued in
+/// the same turn do not count, and nor does a dry run of a real call.
 fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usize> {
     let Reply::Error(output) = calls[at].reply else { return None };
-    let (failed, later) = (&actions[at], at + 1..calls.len());
-    let later = later.filter(|&it| calls[it].turn > calls[at].turn).take(WINDOW);
-    let mut later = later.filter(|&it| failed.is_dry_run() || !actions[it].is_dry_run());
+    let failed = &actions[at];
+    let mut later = (at + 1..calls.len())
+        .filter(|&it| calls[it].turn > calls[at].turn)
+        .take(WINDOW)
+        .filter(|&it| failed.is_dry_run() || !actions[it].is_dry_run());
     let is_retry = |it: &Action| it.is_retry_of(failed) && same_subject(failed, it, output);
     let stands_in = |it: &Action| {
         failed.style != Style::Statement
             && (it.stands_in_for(failed) || response::wrapper(failed, it).is_some())
     };
-    // Another script that ran before this one's next turn was a step, however alike they are named.
+    // A retry of the same script is preferred. Another script that ran before that retry was a
+    // step, however alike the two are named.
     let mut retries = later.clone().filter(|&it| is_retry(&actions[it]));
     let same = retries.clone().find(|&it| !actions[it].runs_another_script(failed));
     let retry = same.or_else(|| retries.next());
     retry.or_else(|| later.find(|&it| stands_in(&actions[it])))
 }
 
-/// One program does many jobs: running it on something unrelated is not a retry, unless that
-/// takes the place of the very word that the error complains of.
+/// Tells whether a later call works on the same thing as the failed call. Running the same program
+/// on something unrelated is not a retry, unless the new word replaces the very word that the error
+/// complains of.
 fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
-    // Scripts in one folder are no more alike for that.
-    let scripts = later.runs_another_script(failed);
-    let telling =
-        |word: &'_ String| word.rsplit('/').next().filter(|_| scripts).unwrap_or(word).to_owned();
+    // Different scripts are compared by file name, since sharing a folder does not make them alike.
+    let is_other_script = later.runs_another_script(failed);
+    let compared_part = |word: &'_ String| {
+        word.rsplit('/').next().filter(|_| is_other_script).unwrap_or(word).to_owned()
+    };
     let alike = |a: &String| {
-        later.operands.iter().any(|b| strsim::sorensen_dice(&telling(a), &telling(b)) >= 0.6)
+        later
+            .operands
+            .iter()
+            .any(|b| strsim::sorensen_dice(&compared_part(a), &compared_part(b)) >= 0.6)
     };
     let is_corrected = || {
         failed.effect != Effect::Reads
@@ -217,6 +251,7 @@ fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
         || is_corrected()
 }
 
+/// Returns the top folder of the first relative path that a failed shell command names.
 fn folder(failed: &Action) -> Option<Box<str>> {
     let mut folders = failed.operands.iter().filter_map(|path| Some(path.split_once('/')?.0));
     folders
@@ -224,6 +259,7 @@ fn folder(failed: &Action) -> Option<Box<str>> {
         .map(Box::from)
 }
 
-fn opening(action: &Action) -> Box<str> {
+/// Returns the start of an action's text, or nothing for a call with structured arguments.
+fn start_of(action: &Action) -> Box<str> {
     if action.style == Style::Structured { "" } else { text::head(&action.text, MAX_TEXT) }.into()
 }

@@ -1,4 +1,7 @@
-//! The first stage: which runs to learn from, and the little that is kept of each.
+//! Selects the runs to learn from, and reduces each to a [`Sample`]. This is mining's first stage.
+//!
+//! `vocabulary` helps to read each call as an action. `episode` finds the errors and what followed
+//! them, using `response` and `bypass`. `usage` records the commands that were used otherwise.
 
 mod bypass;
 mod episode;
@@ -12,7 +15,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use episode::{Episode, Trouble};
+pub use episode::{Episode, SeenError};
 pub use response::{Callee, Response};
 pub use usage::{FILE_EDIT, Use};
 
@@ -23,63 +26,70 @@ use crate::store::journal::{self, RunRecord, RunState};
 use crate::store::project::Project;
 use vocabulary::Vocabulary;
 
-/// Runs whose steps are in memory at once.
+/// How many runs have their steps in memory at once.
 const CHUNK: usize = 1024;
 
-/// What became of the archive's runs.
+/// Counts of the archive's runs, by whether they can be mined.
 #[derive(Debug, Default, Serialize)]
 pub struct Selection {
     pub runs: usize,
-    /// Runs of tenants, which are not mined into shared skills unless the settings allow it.
+    /// The number of tenants' runs, which are not mined into shared skills unless the settings
+    /// allow it.
     pub tenant_runs: usize,
-    /// Runs whose records hold no text to mine.
+    /// The number of runs whose records hold no text to mine.
     pub runs_without_text: usize,
-    /// The rest, by kind of task.
+    /// The number of runs that can be mined, by kind of task.
     pub kinds: BTreeMap<String, usize>,
 }
 
-/// Which run something was seen in.
+/// Identifies the run in which something was seen, with that run's agent and task.
 #[derive(Debug)]
 pub struct Label {
     pub id: RunId,
     pub agent: AgentId,
     pub kind: String,
-
-    /// Stands for the task. It is a hash, by which some tasks are held out, alike in every clone.
+    /// A hash of the run's task. It identifies the task, and decides which tasks are held out, in
+    /// the same way in every clone.
+    // RENAME lot -> task_hash
     pub lot: u64,
 }
 
+/// The facts about one run that mining needs.
 pub struct Sample {
     pub label: Arc<Label>,
-    /// `None` if unknown, or only inferred from the very calls that it would be explained by.
+    /// Whether the run succeeded. It is `None` if the outcome is unknown, is not trusted, or was
+    /// only inferred from the same calls that mining would explain it by.
     pub success: Option<bool>,
     pub calls: u32,
     pub tokens: Option<u64>,
     pub duration_ms: Option<u64>,
     pub uses: Vec<Use>,
     pub episodes: Vec<Episode>,
-    pub troubles: Vec<Trouble>,
+    // RENAME troubles -> errors
+    pub troubles: Vec<SeenError>,
 }
 
-/// The runs that may be mined, newest first.
+/// Lists the runs that may be mined, newest first, with counts of those that were left out.
 pub fn select(project: &Project) -> Result<(Selection, Vec<RunState>)> {
     let mut runs = Cache::open(project)?.runs(&Filter::default())?;
     let mut selection = Selection { runs: runs.len(), ..Selection::default() };
-    runs.retain(|run| {
-        let (counter, is_kept) = match &run.record {
-            it if it.user.is_some() && !project.config.gepa.mine_tenants => {
-                (&mut selection.tenant_runs, false)
-            }
-            it if it.text_withheld => (&mut selection.runs_without_text, false),
-            it => (selection.kinds.entry(it.kind.clone()).or_default(), true),
-        };
-        *counter += 1;
-        is_kept
+    runs.retain(|RunState { record, .. }| {
+        if record.user.is_some() && !project.config.gepa.mine_tenants {
+            selection.tenant_runs += 1;
+            false
+        } else if record.text_withheld {
+            selection.runs_without_text += 1;
+            false
+        } else {
+            *selection.kinds.entry(record.kind.clone()).or_default() += 1;
+            true
+        }
     });
     Ok((selection, runs))
 }
 
-/// One sample for each run, in order. A record that cannot be read is a warning, and has no calls.
+/// Reads a sample for each run, in order. A record that cannot be read gives a warning, and a
+/// sample without calls.
 pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
     let steps_of = |runs: &mut dyn Iterator<Item = &RunState>| -> Vec<Vec<Step>> {
         // Git's objects are read on one thread.
@@ -88,11 +98,12 @@ pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
             blobs.into_par_iter().map(|(id, blob)| journal::digest_in(id, blob?)).collect();
         parsed.into_iter().map(|steps| project.or_warn(steps).unwrap_or_default()).collect()
     };
+    // The vocabulary is learned from at most one chunk of runs, spread evenly over all of them.
     let spread = &mut runs.iter().step_by(runs.len().div_ceil(CHUNK).max(1));
     let vocabulary = Vocabulary::learn(steps_of(spread).iter().flat_map(|steps| calls(steps)));
     let mut samples = Vec::with_capacity(runs.len());
     for runs in runs.chunks(CHUNK) {
-        let counts = |run: &RunState| {
+        let outcome_counts = |run: &RunState| {
             let is_trusted = !run.record.is_unverified()
                 || project.config.thresholds(&run.record.agent).count_unverified;
             is_trusted && run.record.outcome_source != OutcomeSource::Inferred
@@ -100,10 +111,10 @@ pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
         let parts: Vec<_> = runs
             .iter()
             .zip(steps_of(&mut runs.iter()))
-            .map(|(run, steps)| (run, counts(run), steps))
+            .map(|(run, steps)| (run, outcome_counts(run), steps))
             .collect();
-        let sample = |(run, counts, steps): (&RunState, bool, Vec<Step>)| {
-            Sample::new(&run.record, counts, &steps, &vocabulary)
+        let sample = |(run, outcome_counts, steps): (&RunState, bool, Vec<Step>)| {
+            Sample::new(&run.record, outcome_counts, &steps, &vocabulary)
         };
         samples.par_extend(parts.into_par_iter().map(sample));
     }
@@ -116,7 +127,6 @@ impl Sample {
             id: run.id.clone(),
             agent: run.agent.clone(),
             kind: run.kind.clone(),
-
             lot: u64::from_str_radix(&hash::of(&[&run.task_key]), 16).unwrap_or_default(),
         });
         let is_known = outcome_counts && run.outcome != Outcome::Unknown;
@@ -130,12 +140,13 @@ impl Sample {
             episodes: Vec::new(),
             troubles: Vec::new(),
         };
-        // Calls on either side of a cut are not neighbours, and after a person has spoken, there
-        // is no telling what they changed.
+        // The steps are split at cuts and prompts. Calls on either side of a cut are not
+        // neighbours, and a person who sent a prompt may also have changed anything.
         let is_break = |step: &Step| matches!(step, Step::Cut { .. } | Step::Prompt { .. });
         for part in steps.split(is_break) {
             let mut calls = calls(part);
-            // Not every source marks its refusals.
+            // Not every transcript format marks refused calls, so they are also known by their
+            // text.
             for call in &mut calls {
                 if matches!(call.reply, Reply::Error(output) if signature::is_refusal(output)) {
                     call.reply = Reply::Stopped;

@@ -1,34 +1,36 @@
-//! What an agent did differently after an error.
+//! Works out what an agent did differently after an error.
 
 use std::collections::BTreeSet;
 
 use crate::base::trace::action::{Action, Effect, Style};
 
-/// How a wrapper ends, as opposed to a command such as `pip install` that only names another.
+/// The last words of wrappers that run another command, such as `uv run`. They tell a wrapper from
+/// a command such as `pip install`, which only names another.
 const RUNNERS: [&str; 8] = ["-m", "run", "exec", "x", "npx", "bunx", "dlx", "--"];
 
-/// Of equally good responses, the later variant is chosen.
+/// One thing that an agent did after an error. When two responses work equally well, the variant
+/// that is declared later is chosen.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Response {
-    /// Made the same call again, and nothing else.
+    /// The agent made the same call again, and did nothing else.
     Repeat,
-    /// Made this call first.
+    /// The agent made another call before it retried.
     Step(Callee),
-    /// Retried without this option.
+    /// The agent retried without an option.
     Without(Box<str>),
-    /// Retried with the second word in the place of the first.
+    /// The agent retried with the second word in place of the first.
     Swap(Box<str>, Box<str>),
-    /// Retried with this option or argument.
+    /// The agent retried with an added option or argument.
     With(Box<str>),
-    /// Retried with this command before it on the same line.
+    /// The agent retried with another command in front, on the same line.
     After(Box<str>),
-    /// Gave the same work to this instead.
+    /// The agent gave the same work to another tool or command.
     Instead(Callee),
-    /// Ran it through this, such as `python -m` or `uv run`.
+    /// The agent ran the command through a wrapper, such as `python -m` or `uv run`.
     Through(Box<str>),
 }
 
-/// What a call calls, whatever its arguments.
+/// The tool and command that a call invokes, without the arguments.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Callee {
     pub tool: Box<str>,
@@ -40,14 +42,14 @@ impl Callee {
         Self { tool: action.tool.as_str().into(), head: action.head.as_str().into() }
     }
 
-    /// A call that could not be read goes by its tool.
+    /// Returns the command's name, or the tool's name if no command could be read from the call.
     pub fn name(&self) -> &str {
         if self.head.is_empty() { &self.tool } else { &self.head }
     }
 }
 
 impl Response {
-    /// The command or option that it is about.
+    /// Returns the command or option that the response is about.
     pub fn subject(&self) -> &str {
         match self {
             Self::Repeat => "",
@@ -61,6 +63,7 @@ impl Response {
     }
 }
 
+/// Lists the responses seen between a failed call and the next attempt at its work.
 pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Response]> {
     if let Some(wrapper) = wrapper(failed, attempt)
         .filter(|_| attempt.flags == failed.flags || !attempt.is_retry_of(failed))
@@ -78,7 +81,7 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
     };
     let mut found: BTreeSet<_> =
         only_in(&attempt.flags, &failed.flags).into_iter().map(Response::With).collect();
-    // A structured argument whose value changed is still there.
+    // A structured argument whose value changed was not dropped.
     let dropped = only_in(&failed.flags, &attempt.flags).into_iter();
     found.extend(
         dropped
@@ -86,11 +89,11 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
             .map(Response::Without),
     );
     found.extend(only_in(&attempt.lead, &failed.lead).into_iter().map(Response::After));
-    // Making the very thing that was looked for silences the error and answers nothing.
-    let conjures =
+    // Creating the very file that was looked for silences the error and fixes nothing.
+    let creates_target =
         |step: &Action| failed.effect == Effect::Reads && matches!(&*step.head, "mkdir" | "touch");
     let is_other = |step: &Action| !step.is_retry_of(failed) || step.runs_another_script(failed);
-    let steps = steps.iter().filter(|step| is_other(step) && !conjures(step));
+    let steps = steps.iter().filter(|step| is_other(step) && !creates_target(step));
     found.extend(steps.map(|step| Response::Step(Callee::of(step))));
     if failed.style == Style::Shell && attempt.flags == failed.flags {
         found
@@ -101,14 +104,14 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
     found.into_iter().collect()
 }
 
-/// The words that an attempt has before the failed command.
+/// Returns the wrapper, such as `uv run`, that an attempt puts in front of the failed command.
 pub fn wrapper<'a>(failed: &Action, attempt: &'a Action) -> Option<&'a str> {
     let before = attempt.text.strip_suffix(&failed.text)?.strip_suffix(' ')?;
     let runs_the_rest = before.rsplit(' ').next().is_some_and(|last| RUNNERS.contains(&last));
     (attempt.style == Style::Shell && runs_the_rest).then_some(before)
 }
 
-/// The one word in which two commands differ.
+/// Returns the old and the new word, if two commands differ in exactly one word.
 pub fn swap<'a>(failed: &'a Action, attempt: &'a Action) -> Option<(&'a str, &'a str)> {
     let (before, after) = (failed.text.split(' '), attempt.text.split(' '));
     let is_as_long = before.clone().count() == after.clone().count();

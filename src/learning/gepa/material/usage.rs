@@ -1,50 +1,55 @@
-//! Which tools and commands a run chose to use, and when.
+//! Records which tools and commands a run chose to use, and when.
 
 use crate::base::trace::action::{Action, Effect, Style};
 use crate::base::trace::{Call, Reply};
 
-/// Stands for any shell command that writes a file, such as `cat > f` or `sed -i`.
+/// The name that stands for any shell command that writes a file, such as `cat > f` or `sed -i`.
 pub const FILE_EDIT: &str = "(edit)";
 
+/// A summary of all of a run's calls to one command.
 pub struct Use {
     pub tool: Box<str>,
     pub name: Box<str>,
-    /// The options that it was ever given.
+    /// Every option that the run ever gave to the command.
     pub flags: Vec<Box<str>>,
-    /// The first and the last turn in which it was called, counted in the run's uses.
+    /// The turn in which the command was first called, counted from the start of the run.
     pub first: u32,
+    /// The turn in which the command was last called.
     pub last: u32,
     pub times: u32,
     pub effect: Effect,
+    /// Whether any of the calls failed.
     pub failed: bool,
 }
 
-/// What was called in response to an error belongs to the lessons about that error.
+/// Adds calls to a run's `uses`. Calls that responded to an error are left out, since they belong
+/// to the lessons about that error.
 pub fn add(calls: &[Call<'_>], actions: &[Action], responding: &[bool], uses: &mut Vec<Use>) {
     let start = uses.iter().map(|it| it.last).max().unwrap_or(0);
-    let chosen = calls.iter().zip(actions).zip(responding).filter(|(_, responding)| !**responding);
-    for ((call, action), _) in chosen.filter(|((call, action), _)| {
-        call.reply != Reply::Stopped && !action.head.is_empty() && !action.is_idle()
-    }) {
+    for ((call, action), &is_response) in calls.iter().zip(actions).zip(responding) {
+        if is_response || call.reply == Reply::Stopped || action.head.is_empty() || action.is_idle()
+        {
+            continue;
+        }
         let is_edit = action.effect == Effect::EditsFiles && action.style == Style::Shell;
-        let (name, turn) =
-            (if is_edit { FILE_EDIT } else { &action.head }, start + call.turn as u32);
+        let name = if is_edit { FILE_EDIT } else { &action.head };
+        let turn = start + call.turn as u32;
         let at = uses.iter().position(|it| *it.name == *name).unwrap_or_else(|| {
-            let (flags, effect) = (Vec::new(), action.effect);
             uses.push(Use {
                 tool: call.tool.into(),
                 name: name.into(),
-                flags,
+                flags: Vec::new(),
                 first: turn,
                 last: turn,
                 times: 0,
-                effect,
+                effect: action.effect,
                 failed: false,
             });
             uses.len() - 1
         });
         let known = &mut uses[at];
-        (known.last, known.times) = (turn, known.times + 1);
+        known.last = turn;
+        known.times += 1;
         known.failed |= matches!(call.reply, Reply::Error(_));
         let options = action
             .flags

@@ -1,13 +1,15 @@
-//! The verbs of each tool that takes a command language, learned from how its texts open.
+//! Learns the verbs of each tool that takes a command language, such as SQL, from the first words
+//! of the tool's inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::trace::Call;
 use crate::base::trace::action::{Action, Style, main_text, opening_word};
 
-/// Sentences keep opening with these too.
+/// Words that often open an English sentence, and so must not be taken for a language's verbs.
 const PROSE: [&str; 9] = ["THE", "A", "AN", "I", "WE", "TO", "THIS", "IT", "THERE"];
 
+/// The verbs of each tool that takes a command language, by the tool's name.
 pub struct Vocabulary(BTreeMap<String, BTreeSet<String>>);
 
 impl Vocabulary {
@@ -21,7 +23,7 @@ impl Vocabulary {
             for word in texts.iter().filter_map(|text| opening_word(text)) {
                 *uses.entry(word.to_uppercase()).or_default() += 1;
             }
-            // Free text opens with any word; a language keeps returning to a few.
+            // Free text opens with any word, while a command language keeps returning to a few.
             uses.retain(|word, uses| *uses >= 3 && !PROSE.contains(&word.as_str()));
             (uses.values().sum::<usize>() * 2 > texts.len())
                 .then(|| (tool.to_owned(), uses.into_keys().collect()))
@@ -29,7 +31,7 @@ impl Vocabulary {
         Self(texts.into_iter().filter_map(verbs).collect())
     }
 
-    /// A verb counts as its abbreviation, if that is in use too.
+    /// Reads a call as an action. A verb is replaced by its abbreviation, if that is in use too.
     pub fn action(&self, call: &Call<'_>) -> Action {
         let verbs = self.0.get(call.tool);
         let mut action = Action::of(call, verbs.is_some());

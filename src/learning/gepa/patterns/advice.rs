@@ -1,4 +1,4 @@
-//! A lesson, before it is put into any language.
+//! Defines a lesson and its advice, as data that has not yet been put into words.
 
 use std::collections::BTreeSet;
 
@@ -11,14 +11,17 @@ use crate::knowledge::skill::{Evidence, Kind, SuggestionId};
 use crate::learning::gepa::material::Label;
 use crate::learning::gepa::wording::quote;
 
+/// How many runs a lesson's evidence names as examples.
 const EXAMPLES: usize = 5;
-/// In an id, stands for several kinds of task.
+/// The kind of task that goes into a lesson's id when the lesson comes from several kinds.
 pub const POOLED: &str = "*";
 
+/// Advice that mining found in past runs, with the evidence for it.
 #[derive(Clone)]
 pub struct Lesson {
     pub id: SuggestionId,
-    /// Those that it would have had with fewer agents or errors, or with more.
+    /// The ids that the lesson would have had with fewer or more agents or errors. They let an
+    /// earlier decision on the same lesson be recognized.
     pub former_ids: Vec<SuggestionId>,
     pub kind: Kind,
     pub audience: Audience,
@@ -29,56 +32,48 @@ pub struct Lesson {
 /// A lesson or a lead that is not suggested, because it gets round a safeguard.
 #[derive(Debug, Serialize)]
 pub struct LeftOut {
-    /// The command that it is about. It is empty for a habit that is about no other command.
+    /// The command that the lesson is about. It is empty for a habit that names no other command.
     pub command: String,
-    /// The error that it clears. It is empty for a habit.
+    /// The error that the lesson clears. It is empty for a habit.
     pub error: String,
-    /// The number of distinct tasks that support it.
+    /// The number of distinct tasks that support the lesson.
     pub tasks: usize,
     #[serde(flatten)]
     pub bypass: Bypass,
 }
 
-/// Whose runs a lesson comes from.
+/// The agents and kinds of task whose runs a lesson comes from.
 #[derive(Clone, Default)]
 pub struct Audience {
     pub agents: BTreeSet<AgentId>,
-    /// Their kinds of task.
     pub kinds: BTreeSet<String>,
 }
 
-/// Every text in it has been through [`crate::learning::gepa::wording::quote`].
+/// What a lesson tells an agent to do. Every text in the advice has been through
+/// [`crate::learning::gepa::wording::quote`].
 #[derive(Clone)]
 pub enum Advice {
-    /// `never_repeat`: making the call again unchanged was tried, and did not work.
-    Recover {
-        command: String,
-        errors: Vec<String>,
-        remedy: Remedy,
-        never_repeat: bool,
-    },
-    /// With no remedy named, what is futile is making the same call again.
-    Refrain {
-        command: String,
-        errors: Vec<String>,
-        remedy: Option<Remedy>,
-    },
-    /// Making the same call again is futile whatever the error, such as this one.
-    NeverRepeat {
-        tool: String,
-        example: String,
-    },
+    /// Advice to apply a remedy after an error. `never_repeat` is set if making the call again
+    /// unchanged was tried and did not work.
+    Recover { command: String, errors: Vec<String>, remedy: Remedy, never_repeat: bool },
+    /// Advice not to try a remedy that does not clear an error. With no remedy named, the advice is
+    /// not to repeat the call.
+    Refrain { command: String, errors: Vec<String>, remedy: Option<Remedy> },
+    /// Advice never to repeat a tool's failed call unchanged, whatever the error.
+    NeverRepeat { tool: String, example: String },
+    /// Advice to take up a habit that goes with success.
     Adopt(Habit),
+    /// Advice to avoid a habit that goes with failure.
     Avoid(Habit),
-    Prefer {
-        habit: Habit,
-        over: Option<String>,
-    },
+    /// Advice to take up a habit that gets the same result at less cost.
+    Prefer { habit: Habit, over: Option<String> },
 }
 
+/// What exactly an agent should do after an error. Each variant comes from a kind of response.
 #[derive(Clone)]
 pub enum Remedy {
-    /// `corrects`: the call was then mostly made differently, going by what they showed.
+    /// The agent should run other commands first. `corrects` is set if agents mostly went on to
+    /// change the failed call in the light of what those commands showed.
     Steps {
         commands: Vec<String>,
         corrects: bool,
@@ -102,6 +97,7 @@ pub enum Remedy {
 }
 
 impl Lesson {
+    /// Lists the lesson's id, followed by its former ids.
     pub fn ids(&self) -> impl Iterator<Item = &SuggestionId> {
         [&self.id].into_iter().chain(&self.former_ids)
     }
@@ -122,21 +118,21 @@ impl Audience {
         Self { agents, kinds }
     }
 
-    /// The kind of task, if there is only one.
+    /// Returns the kind of task, if all of the lesson's runs are of one kind.
     pub fn kind(&self) -> Option<&str> {
         self.kinds.first().filter(|_| self.kinds.len() == 1).map(String::as_str)
     }
 
-    /// What an id is made of.
+    /// Returns the audience's part of a lesson's id: the one kind of task, or [`POOLED`].
     pub fn key(&self) -> &str {
         self.kind().unwrap_or(POOLED)
     }
 }
 
-/// A few runs, each of another task.
+/// Picks a few runs as examples, each from a different task.
 pub fn examples<'a>(runs: impl IntoIterator<Item = &'a Label>) -> Vec<RunId> {
     let mut runs: Vec<_> = runs.into_iter().map(|run| (run.lot, &run.id)).collect();
     runs.sort_unstable();
-    runs.dedup_by_key(|(lot, _)| *lot);
+    runs.dedup_by_key(|(task, _)| *task);
     runs.into_iter().take(EXAMPLES).map(|(_, id)| id.clone()).collect()
 }

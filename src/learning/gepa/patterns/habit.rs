@@ -1,4 +1,4 @@
-//! A way of working that a run either has or lacks.
+//! Defines a habit, which is a way of working that a run either has or lacks.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,48 +6,54 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::trace::action::Effect;
 use crate::learning::gepa::material::{FILE_EDIT, Sample, Use};
 
-/// The commonest commands that are tried alone, and that are tried in pairs.
-const MOST_SUBJECTS: usize = 40;
-const MOST_PAIRED: usize = 16;
-/// A command that fails in more of its runs than this goes with failure for that reason alone.
+/// How many of the most common commands are tested as habits.
+const MAX_SUBJECTS: usize = 40;
+/// How many of the most common commands are also tested in pairs, for the order of their use.
+const MAX_PAIRED: usize = 16;
+/// The largest share of its runs in which a command may fail and still be tested as a habit. A
+/// command that fails more often goes with failure for that reason alone.
 const MAX_FAILING: f64 = 0.25;
-/// Handing work in, or tidying up, follows from success and does not lead to it.
-const AFTERMATH: [&str; 12] = [
+/// Words of commands that hand work in or tidy up. Such commands follow from success, and do not
+/// lead to it.
+const AFTER_SUCCESS: [&str; 12] = [
     "commit", "push", "add", "pr", "submit", "finish", "done", "complete", "answer", "final", "rm",
     "echo",
 ];
-/// Undoing work, or giving it up, follows from failure in the same way.
-const RETREATS: [&str; 9] =
+/// Words of commands that undo work or give it up. Such commands follow from failure.
+const AFTER_FAILURE: [&str; 9] =
     ["restore", "revert", "reset", "stash", "rollback", "undo", "discard", "abort", "escalate"];
 
+/// The use of a command or an option, alone or in relation to another command.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Habit {
+    /// The command or option that is used.
     pub subject: String,
     pub relation: Relation,
-    /// Whether the subject only looks at things.
+    /// Whether the habit's command only reads.
     pub reads: bool,
 }
 
-/// A habit that names another command is judged among the runs that have that one. Of habits that
-/// tell the runs apart equally well, the later variant is chosen.
+/// How a habit's subject is used. A habit that names another command is judged among the runs that
+/// use that command. When two habits tell the runs apart equally well, the variant that is declared
+/// later is chosen.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
     Used,
-    /// The subject is an option of this command.
+    /// The habit's subject is an option of the named command.
     OptionOf(String),
     After(String),
     Before(String),
 }
 
 impl Habit {
-    /// Those worth testing. Which they are depends on no outcome.
+    /// Lists the habits that are common enough to test. The choice does not depend on any run's
+    /// outcome.
     pub fn all(samples: &[&Sample], min_tasks: usize) -> Vec<Self> {
         let mut seen: BTreeMap<&str, Vec<(u64, &Use)>> = BTreeMap::new();
         for sample in samples {
-            sample
-                .uses
-                .iter()
-                .for_each(|it| seen.entry(&it.name).or_default().push((sample.label.lot, it)));
+            for used in &sample.uses {
+                seen.entry(&used.name).or_default().push((sample.label.lot, used));
+            }
         }
         let tasks = |uses: &mut dyn Iterator<Item = &(u64, &Use)>| {
             BTreeSet::from_iter(uses.map(|it| it.0)).len()
@@ -55,12 +61,12 @@ impl Habit {
         let mut common: Vec<_> =
             seen.iter().filter(|(_, uses)| tasks(&mut uses.iter()) >= min_tasks).collect();
         common.sort_by_key(|(_, uses)| Reverse(uses.len()));
-        common.truncate(MOST_SUBJECTS);
+        common.truncate(MAX_SUBJECTS);
 
         let mut habits = Vec::new();
         for (rank, &(&name, uses)) in common.iter().enumerate() {
             let flags: BTreeSet<_> = uses.iter().flat_map(|(_, it)| &it.flags).collect();
-            for flag in flags.into_iter().take(MOST_SUBJECTS) {
+            for flag in flags.into_iter().take(MAX_SUBJECTS) {
                 if tasks(&mut uses.iter().filter(|(_, it)| it.flags.contains(flag))) >= min_tasks {
                     habits.push(Self {
                         subject: flag.to_string(),
@@ -75,8 +81,8 @@ impl Habit {
             if failing > MAX_FAILING || name == FILE_EDIT || effect == Effect::EditsFiles {
                 continue;
             }
-            let anchors = common.iter().take(MOST_PAIRED).filter(|(other, uses)| {
-                rank < MOST_PAIRED
+            let anchors = common.iter().take(MAX_PAIRED).filter(|(other, uses)| {
+                rank < MAX_PAIRED
                     && **other != name
                     && (uses[0].1.effect != Effect::Reads || effect == Effect::Reads)
             });
@@ -90,7 +96,8 @@ impl Habit {
         habits
     }
 
-    /// `None` for a run in which the question does not arise.
+    /// Tells whether a run has the habit. Returns `None` if the run used no command at all, or
+    /// never used the other command that the habit names.
     pub fn is_in(&self, sample: &Sample) -> Option<bool> {
         let find = |name: &str| sample.uses.iter().find(|it| *it.name == *name);
         Some(match &self.relation {
@@ -106,18 +113,18 @@ impl Habit {
     }
 
     pub fn follows_from_success(&self) -> bool {
-        self.has_any(&AFTERMATH)
+        self.has_any(&AFTER_SUCCESS)
     }
 
     pub fn follows_from_failure(&self) -> bool {
-        self.has_any(&RETREATS)
+        self.has_any(&AFTER_FAILURE)
     }
 
     fn has_any(&self, words: &[&str]) -> bool {
         self.subject.to_lowercase().split([' ', '_', '-']).any(|word| words.contains(&word))
     }
 
-    /// The other command that it names.
+    /// Returns the other command that the habit names, if there is one.
     pub fn anchor(&self) -> Option<&str> {
         match &self.relation {
             Relation::Used => None,

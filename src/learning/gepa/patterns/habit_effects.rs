@@ -1,5 +1,7 @@
-//! Habits that go with success, with failure, or with a cheaper success. These are associations:
-//! each is found on two thirds of the tasks, like for like, and has to hold on the other third.
+//! Finds habits that go with success, with failure, or with a cheaper success.
+//!
+//! These are associations. Each is found on two thirds of the tasks, comparing like with like, and
+//! has to hold on the other third.
 
 use std::collections::BTreeMap;
 
@@ -13,58 +15,64 @@ use crate::learning::gepa::material::{FILE_EDIT, Sample};
 use crate::learning::gepa::wording::quote;
 use crate::store::config::Gepa;
 
-/// More runs of one kind would cost time and change no verdict.
-const MOST_RUNS: usize = 8000;
-const MOST_LESSONS: usize = 4;
-/// On held-out tasks: one-sided, a chance of 5%.
+/// The most runs of one kind that are studied. More would cost time and change no verdict.
+const MAX_RUNS: usize = 8000;
+/// The most lessons that one kind of task yields for each measure.
+const MAX_LESSONS: usize = 4;
+/// The z-score that confirms a habit on the held-out tasks: a one-sided test at 5%.
 const CONFIRMING_Z: f64 = 1.645;
-/// A cheaper way may cost no more success than this.
+/// The most that a cheaper habit may lower the rate of success.
 const MAX_LOSS: f64 = 0.05;
 
+/// The runs of one kind of task, prepared for testing habits on them.
 struct Study<'a> {
     samples: Vec<&'a Sample>,
     tasks: Vec<usize>,
-    /// The agent, and which of the habits that were already chosen the run has.
+    /// A number for each run, shared by the runs that have the same agent and the same habits among
+    /// those already chosen.
     strata: Vec<usize>,
-    /// Most tasks were attempted more than once.
+    /// Whether tasks were attempted at least twice on average.
     has_repeats: bool,
     settings: &'a Gepa,
 }
 
+/// A habit, with its effect on the tasks that are not held out.
 struct Test<'h> {
     habit: &'h Habit,
     found: Effect,
 }
 
+/// Adds the lessons about habits in the runs of one kind of task to `findings`.
 pub fn find(samples: &[&Sample], settings: &Gepa, findings: &mut Findings) {
     let mut samples: Vec<_> = samples.iter().copied().filter(|it| it.success.is_some()).collect();
     samples.sort_by_key(|it| (it.label.lot, &it.label.id));
-    samples.truncate(MOST_RUNS);
+    samples.truncate(MAX_RUNS);
     let habits = Habit::all(&samples, settings.min_tasks);
-    let mut told: Vec<&Habit> = Vec::new();
+    let mut chosen: Vec<&Habit> = Vec::new();
     for measure in [Measure::Success, Measure::Calls, Measure::Tokens, Measure::Duration] {
         let mut study = Study::new(&samples, settings);
         let tests: Vec<_> =
             habits.par_iter().filter_map(|habit| study.test(habit, measure)).collect();
-        let bar =
+        let threshold =
             stats::discovery_bar(tests.iter().map(Test::chance), settings.false_discovery_rate);
-        let mut standing = Vec::new();
+        let mut passing = Vec::new();
         for test in tests {
-            let hurdle = study.hurdle(&test, measure, bar);
-            findings.habits.add(hurdle);
-            standing.extend(hurdle.is_none().then_some(test));
+            let requirement = study.failed_requirement(&test, measure, threshold);
+            findings.habits.add(requirement);
+            passing.extend(requirement.is_none().then_some(test));
         }
-        // Habits that go together are one lesson, so after each the rest must hold with it held equal.
-        for _ in 0..MOST_LESSONS {
-            standing.retain(|it| told.iter().all(|habit| habit.subject != it.habit.subject));
-            let Some(best) = standing.iter().max_by_key(|it| it.rank()).map(|it| it.habit) else {
+        // Habits that go together make one lesson. So after each lesson, the remaining habits must
+        // still pass when the chosen habit is held equal.
+        for _ in 0..MAX_LESSONS {
+            passing.retain(|it| chosen.iter().all(|habit| habit.subject != it.habit.subject));
+            let Some(best) = passing.iter().max_by_key(|it| it.rank()).map(|it| it.habit) else {
                 break;
             };
-            told.push(best);
+            chosen.push(best);
             findings.lessons.extend(Study::new(&samples, settings).lesson(best, measure));
             study.hold_equal(best);
-            standing = standing.iter().filter_map(|it| study.test(it.habit, measure)).collect();
-            standing.retain(|it| study.hurdle(it, measure, bar).is_none());
+            passing = passing.iter().filter_map(|it| study.test(it.habit, measure)).collect();
+            passing.retain(|it| study.failed_requirement(it, measure, threshold).is_none());
         }
     }
 }
@@ -74,7 +82,8 @@ impl Test<'_> {
         stats::chance_of(self.found.z)
     }
 
-    /// Of two ways to say one thing, the one that says what to do.
+    /// Ranks a habit by the strength of its evidence. Between two ways to say the same thing, the
+    /// way that says what to do ranks above the way that says what to avoid.
     fn rank(&self) -> (i64, bool, &Relation) {
         ((self.found.z.abs() * 20.0) as i64, self.found.estimate > 0.0, &self.habit.relation)
     }
@@ -82,8 +91,9 @@ impl Test<'_> {
 
 impl<'a> Study<'a> {
     fn new(samples: &[&'a Sample], settings: &'a Gepa) -> Self {
-        let (mut lots, mut agents) = (Numbering::new(), Numbering::new());
-        let tasks: Vec<_> = samples.iter().map(|it| lots.of(it.label.lot)).collect();
+        let mut task_numbers = Numbering::new();
+        let mut agents = Numbering::new();
+        let tasks: Vec<_> = samples.iter().map(|it| task_numbers.of(it.label.lot)).collect();
         let distinct = tasks.last().map_or(0, |last| last + 1);
         Self {
             strata: samples.iter().map(|it| agents.of(&it.label.agent)).collect(),
@@ -101,10 +111,14 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// `held_out` picks one part of the tasks, or with `None` all.
+    /// Collects a measure and the presence of a habit from each run. `held_out` selects the
+    /// held-out tasks or the others, and `None` selects all tasks.
     fn observe(&self, habit: &Habit, measure: Measure, held_out: Option<bool>) -> Vec<Observation> {
         let observe = |((sample, &task), &stratum): ((&&Sample, &usize), &usize)| {
-            held_out.is_none_or(|it| it == (task % 3 == 2)).then_some(())?;
+            let is_held_out = task % 3 == 2;
+            if held_out.is_some_and(|wanted| wanted != is_held_out) {
+                return None;
+            }
             Some(Observation {
                 task,
                 stratum,
@@ -123,33 +137,40 @@ impl<'a> Study<'a> {
         }
         let seen = self.observe(habit, measure, Some(false));
         let design = Design::of(&seen);
-        // If attempts at one task always agree on it, it is a trait of the task.
+        // If all attempts at a task agree on a habit, the habit is a trait of the task.
         let is_testable = design == Design::SameTaskAndAgent || !self.has_repeats;
         let is_supported = [true, false]
             .iter()
             .all(|&side| Observation::tasks_on(&seen, side) >= self.settings.min_tasks);
-        Some(Test {
-            habit,
-            found: (is_testable && is_supported).then(|| Effect::of(&seen, design))??,
-        })
+        if !is_testable || !is_supported {
+            return None;
+        }
+        Some(Test { habit, found: Effect::of(&seen, design)? })
     }
 
-    fn hurdle(&self, test: &Test<'_>, measure: Measure, bar: f64) -> Option<Hurdle> {
+    /// Returns the first requirement that a tested habit fails, if it fails any.
+    fn failed_requirement(
+        &self,
+        test: &Test<'_>,
+        measure: Measure,
+        threshold: f64,
+    ) -> Option<Hurdle> {
         let Test { habit, found } = test;
         let effect =
             |measure, held_out| Effect::of(&self.observe(habit, measure, held_out), found.design);
-        let is_as_good =
+        let keeps_success =
             || effect(Measure::Success, None).is_some_and(|it| it.estimate >= -MAX_LOSS);
-        // Across tasks, the cheap ones may simply be the easy ones, unless it replaces something.
-        let is_a_way =
+        // Across tasks, the cheap runs may simply have the easy tasks, unless the habit replaces
+        // another command.
+        let is_comparable =
             || found.design == Design::SameTaskAndAgent || self.replaced_by(habit).is_some();
         if !is_large(habit, found, measure) {
             Some(Hurdle::Size)
         } else if found.raw * found.estimate <= 0.0
-            || (measure != Measure::Success && !(is_as_good() && is_a_way()))
+            || (measure != Measure::Success && !(keeps_success() && is_comparable()))
         {
             Some(Hurdle::Comparison)
-        } else if test.chance() > bar {
+        } else if test.chance() > threshold {
             Some(Hurdle::Chance)
         } else if !effect(measure, Some(true))
             .is_some_and(|it| it.z * found.z.signum() >= CONFIRMING_Z)
@@ -162,15 +183,19 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// The command that successes without the habit spend their calls on, and those with it do not.
+    /// Finds the command that a habit replaces: successful runs without the habit spend their calls
+    /// on that command, and those with the habit do not.
     fn replaced_by(&self, habit: &Habit) -> Option<&'a str> {
-        let (mut runs, mut users) = ([0.0; 2], BTreeMap::<&str, ([f64; 2], u32)>::new());
+        // Index 0 counts the runs without the habit, and index 1 those with it.
+        let mut runs = [0.0; 2];
+        let mut users: BTreeMap<&str, ([f64; 2], u32)> = BTreeMap::new();
         for sample in self.samples.iter().filter(|it| it.success == Some(true)) {
             let Some(side) = habit.is_in(sample).map(usize::from) else { continue };
             runs[side] += 1.0;
             for it in sample.uses.iter().filter(|it| *it.name != *FILE_EDIT) {
                 let (sides, calls) = users.entry(&it.name).or_default();
-                (sides[side], *calls) = (sides[side] + 1.0, *calls + it.times);
+                sides[side] += 1.0;
+                *calls += it.times;
             }
         }
         users.retain(|_, (sides, _)| sides[0] >= 0.6 * runs[0] && sides[1] <= 0.35 * runs[1]);
@@ -178,17 +203,17 @@ impl<'a> Study<'a> {
     }
 
     fn lesson(&self, habit: &Habit, measure: Measure) -> Option<Lesson> {
-        let (all, held_out) =
-            (self.observe(habit, measure, None), self.observe(habit, measure, Some(true)));
+        let all = self.observe(habit, measure, None);
+        let held_out = self.observe(habit, measure, Some(true));
         let design = Design::of(&self.observe(habit, measure, Some(false)));
         let effect = Effect::of(&all, design)?;
-        let said = Habit { subject: quote::action(&habit.subject)?, ..habit.clone() };
+        let quoted = Habit { subject: quote::action(&habit.subject)?, ..habit.clone() };
         let (kind, advice) = match measure {
-            Measure::Success if effect.estimate > 0.0 => (Kind::Tools, Advice::Adopt(said)),
-            Measure::Success => (Kind::Pitfall, Advice::Avoid(said)),
+            Measure::Success if effect.estimate > 0.0 => (Kind::Tools, Advice::Adopt(quoted)),
+            Measure::Success => (Kind::Pitfall, Advice::Avoid(quoted)),
             _ => (
                 Kind::Path,
-                Advice::Prefer { habit: said, over: self.replaced_by(habit).map(quote::command) },
+                Advice::Prefer { habit: quoted, over: self.replaced_by(habit).map(quote::command) },
             ),
         };
         let runs = |has: bool, succeeded: Option<bool>| {
@@ -196,11 +221,9 @@ impl<'a> Study<'a> {
             side.filter(move |it| succeeded.is_none() || it.success == succeeded)
                 .map(|it| &*it.label)
         };
-        let (audience, tasks) = (
-            Audience::of(runs(true, None).chain(runs(false, None))),
-            Observation::tasks_on(&all, true),
-        );
-        let surely = effect.interval.low.abs().min(effect.interval.high.abs()).min(1.0);
+        let audience = Audience::of(runs(true, None).chain(runs(false, None)));
+        let tasks = Observation::tasks_on(&all, true);
+        let least_effect = effect.interval.low.abs().min(effect.interval.high.abs()).min(1.0);
         let evidence = Evidence {
             command: habit
                 .anchor()
@@ -217,7 +240,9 @@ impl<'a> Study<'a> {
             chance: Some(stats::chance_of(effect.z)),
             held_out: Effect::of(&held_out, design)
                 .and_then(|it| HeldOut::new(Observation::tasks_on(&held_out, true), it.estimate)),
-            score: surely * (tasks as f64).ln_1p() * if kind == Kind::Path { 0.5 } else { 1.0 },
+            score: least_effect
+                * (tasks as f64).ln_1p()
+                * if kind == Kind::Path { 0.5 } else { 1.0 },
             supporting: examples(runs(true, Some(kind != Kind::Pitfall))),
             contrary: examples(runs(true, Some(kind == Kind::Pitfall))),
             tasks,
@@ -235,7 +260,8 @@ impl<'a> Study<'a> {
     }
 }
 
-/// Costs are those of successes, as logarithms, so that a difference is a ratio.
+/// Returns a run's value for a measure. Only successful runs have a cost, and it is a logarithm, so
+/// that a difference between costs is a ratio.
 fn value(sample: &Sample, measure: Measure) -> Option<f64> {
     let cost = match measure {
         Measure::Success => return sample.success.map(f64::from),
@@ -246,7 +272,8 @@ fn value(sample: &Sample, measure: Measure) -> Option<f64> {
     cost.filter(|&cost| cost > 0 && sample.success == Some(true)).map(|cost| (cost as f64).ln())
 }
 
-/// Whether an effect is worth a rule. Across different tasks it has to be larger.
+/// Tells whether a habit's effect is large enough for a rule. An effect that was measured across
+/// different tasks has to be twice as large.
 fn is_large(habit: &Habit, effect: &Effect, measure: Measure) -> bool {
     let strictness = if effect.design == Design::SameTaskAndAgent { 1.0 } else { 2.0 };
     let is_choice = matches!(habit.relation, Relation::Used | Relation::OptionOf(_));
@@ -254,7 +281,7 @@ fn is_large(habit: &Habit, effect: &Effect, measure: Measure) -> bool {
         Measure::Success if effect.estimate > 0.0 => {
             effect.estimate >= 0.125 * strictness && !habit.follows_from_success()
         }
-        // An agent that is lost looks around more, and is not lost because it looks.
+        // An agent that is lost reads more, but reading is not why it is lost.
         Measure::Success => {
             effect.estimate <= -0.15 * strictness
                 && is_choice

@@ -1,13 +1,19 @@
-//! The second stage: the lessons that hold up, and the leads that are not there yet.
+//! Finds the lessons in sampled runs, and the leads that still lack evidence. This is mining's
+//! second stage.
+//!
+//! `errors` groups episodes by error. `recovery` finds the response that clears each error, and
+//! `pitfalls` the responses that do not; `remedy` turns a response into exact advice.
+//! `habit_effects` tests each `habit` against success and cost. `tally` counts by task for all of
+//! them, and `advice` defines the lessons that they produce.
 
 mod advice;
 mod errors;
-mod futility;
 mod habit;
-mod habits;
+mod habit_effects;
+mod pitfalls;
 mod recovery;
 mod remedy;
-mod standing;
+mod tally;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,65 +21,74 @@ use serde::Serialize;
 
 pub use advice::{Advice, LeftOut, Lesson, Remedy};
 pub use habit::{Habit, Relation};
-pub use standing::Numbering;
+pub use tally::Numbering;
 
 use super::material::Sample;
 use crate::store::config::Gepa;
 
-/// What can stop a pattern, in the order in which it is tried.
+/// A requirement that a pattern must meet to become a lesson. They are checked in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME Hurdle -> Requirement
 pub enum Hurdle {
+    /// The pattern's kinds of task must have enough runs.
     Runs,
+    /// The pattern must have worked on enough distinct tasks.
     Tasks,
-    /// It works too seldom, or its effect is too small.
+    /// The pattern must work often enough, or have a large enough effect.
     Size,
-    /// It is no better than the alternatives, like for like.
+    /// The pattern must be better than the alternatives, comparing like with like.
     Comparison,
+    /// The pattern must be unlikely to be luck.
     Chance,
+    /// The pattern must hold on the held-out tasks.
     Confirmation,
+    /// The pattern must be safe to put in a skill.
     Safety,
 }
 
-/// How many patterns of one sort were looked at, and what stopped those that were stopped.
+/// How many patterns of one sort were examined, and how many failed each requirement.
 #[derive(Debug, Default, Serialize)]
+// RENAME Sieve -> PatternCounts
 pub struct Sieve {
     pub seen: usize,
     pub stopped: BTreeMap<Hurdle, usize>,
 }
 
+/// Everything that mining found in a set of runs.
 #[derive(Default)]
 pub struct Findings {
     pub lessons: Vec<Lesson>,
-    /// Recoveries that only lack more runs.
+    /// The recoveries that still lack evidence, each with the requirement that it failed.
     pub leads: Vec<(Lesson, Hurdle)>,
-    /// Cures that worked by getting round a safeguard, for errors that have no other lesson.
+    /// The fixes that worked by getting round a safeguard, for errors that have no other lesson.
     pub left_out: Vec<LeftOut>,
-    /// Errors after which the work was tried again.
+    /// Counts of the errors after which the failed work was tried again.
     pub errors: Sieve,
-    /// Those that were met on enough tasks.
+    /// How many errors occurred on enough tasks to be mined.
     pub recurring: usize,
-    /// Uses of tools, alone or in order, against success and cost.
+    /// Counts of the habits that were tested against success and cost.
     pub habits: Sieve,
     /// The kinds of task that had enough runs, alone or pooled with others.
     pub kinds: BTreeSet<String>,
 }
 
+/// Finds the recoveries, pitfalls and habits in sampled runs.
 pub fn extract(samples: &[Sample], settings: &Gepa) -> Findings {
     let by_kind = by_kind(samples);
     let mut findings = Findings::default();
     let groups = errors::group(samples, &by_kind, settings);
     let cured = recovery::find(&groups, settings, &mut findings);
-    futility::find(&groups, &cured, samples, settings, &mut findings);
+    pitfalls::find(&groups, &cured, samples, settings, &mut findings);
     for (kind, samples) in by_kind.iter().filter(|(_, samples)| samples.len() >= settings.min_runs)
     {
         findings.kinds.insert((*kind).to_owned());
-        habits::find(samples, settings, &mut findings);
+        habit_effects::find(samples, settings, &mut findings);
     }
     findings.ranked()
 }
 
-/// Only the recovery lessons, best first.
+/// Finds only the recovery lessons in sampled runs, best first.
 pub fn recoveries(samples: &[Sample], settings: &Gepa) -> Vec<Lesson> {
     let mut findings = Findings::default();
     recovery::find(&errors::group(samples, &by_kind(samples), settings), settings, &mut findings);
@@ -87,11 +102,11 @@ fn by_kind(samples: &[Sample]) -> errors::ByKind<'_> {
 }
 
 impl Findings {
-    /// With the best lessons and leads first.
+    /// Sorts the lessons and the leads, best first.
     fn ranked(mut self) -> Self {
         let order = |a: &Lesson, b: &Lesson| b.evidence.score.total_cmp(&a.evidence.score);
         self.lessons.sort_by(order);
-        self.leads.sort_by(|a, b| order(&a.0, &b.0));
+        self.leads.sort_by(|(a, _), (b, _)| order(a, b));
         self
     }
 }
@@ -99,6 +114,8 @@ impl Findings {
 impl Sieve {
     fn add(&mut self, stopped: Option<Hurdle>) {
         self.seen += 1;
-        stopped.into_iter().for_each(|hurdle| *self.stopped.entry(hurdle).or_default() += 1);
+        if let Some(requirement) = stopped {
+            *self.stopped.entry(requirement).or_default() += 1;
+        }
     }
 }

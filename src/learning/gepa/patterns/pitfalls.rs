@@ -1,11 +1,11 @@
-//! Pitfalls after an error: what agents keep trying, and what does not clear it.
+//! Finds pitfalls: responses to an error that agents keep trying, and that do not clear it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::{Audience, examples};
 use super::errors::Group;
 use super::recovery::MIN_RETRY_RATE;
-use super::standing::{Standing, usual};
+use super::tally::{Tally, usual};
 use super::{Advice, Findings, Lesson, remedy};
 use crate::base::stats;
 use crate::base::trace::action;
@@ -14,22 +14,24 @@ use crate::learning::gepa::material::{Episode, Response, Sample};
 use crate::learning::gepa::wording::quote;
 use crate::store::config::Gepa;
 
-/// What works no more often than this is futile.
+/// The highest rate of success at which a response to an error counts as futile.
 const MAX_RATE: f64 = 0.1;
-/// A response is a belief about an error if it is tried in this share of the error's tasks.
+/// The share of an error's tasks in which a response must be tried to be worth a warning.
 const MIN_SHARE: f64 = 0.25;
-/// With this many errors, repeating is futile as such.
+/// If repeating a call fails for this many errors, the lesson is never to repeat that tool's calls.
 const MANY_ERRORS: usize = 3;
-/// Stopping a waste is worth less than a cure.
+/// The weight of a pitfall's score, since stopping wasted calls is worth less than a fix.
 const WEIGHT: f64 = 0.25;
 
+/// The episodes in which one response was tried, against one error or several.
 struct Attempts<'a> {
     groups: Vec<&'a Group<'a>>,
     response: &'a Response,
     tried: Vec<&'a Episode>,
 }
 
-/// `cured` are the groups with a recovery lesson, which itself says not to repeat the call.
+/// Adds the pitfalls to `findings`. `cured` has the positions of the groups with a recovery lesson,
+/// which already says not to repeat the call.
 pub fn find(
     groups: &[Group<'_>],
     cured: &BTreeSet<usize>,
@@ -38,11 +40,12 @@ pub fn find(
     findings: &mut Findings,
 ) {
     let routine = Routine::of(samples);
-    let (mut candidates, mut repeated) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut candidates = Vec::new();
+    let mut repeated: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (at, group) in groups.iter().enumerate().filter(|(_, it)| it.runs >= settings.min_runs) {
-        let tasks = Standing::of(&group.episodes).tasks as f64;
+        let tasks = Tally::of(&group.episodes).tasks as f64;
         for (response, tried) in group.by_response() {
-            let tried_on = Standing::of(&tried).tasks;
+            let tried_on = Tally::of(&tried).tasks;
             if *response == Response::Repeat {
                 repeated.entry((group.audience.key(), group.tool)).or_default().push((at, tried));
             } else if tried_on >= settings.min_tasks
@@ -54,28 +57,28 @@ pub fn find(
         }
     }
     for mut errors in repeated.into_values() {
-        errors.sort_by_cached_key(|(_, tried)| std::cmp::Reverse(Standing::of(tried).tasks));
-        let passes = |tried: &Vec<&Episode>| {
-            Standing::of(tried).tasks_worked >= settings.min_tasks
-                && Standing::of(tried).rate >= MIN_RETRY_RATE
+        errors.sort_by_cached_key(|(_, tried)| std::cmp::Reverse(Tally::of(tried).tasks));
+        let clears_by_retry = |tried: &Vec<&Episode>| {
+            Tally::of(tried).tasks_worked >= settings.min_tasks
+                && Tally::of(tried).rate >= MIN_RETRY_RATE
         };
-        // If some errors do pass by themselves, the rule must name those that do not.
-        let tasks = Standing::of(errors.iter().flat_map(|(_, tried)| tried)).tasks as f64;
+        // If some errors do go away by themselves, the rule must name those that do not.
+        let tasks = Tally::of(errors.iter().flat_map(|(_, tried)| tried)).tasks as f64;
         let matters =
-            |at, tried| cured.contains(at) || Standing::of(tried).tasks as f64 > MAX_RATE * tasks;
+            |at, tried| cured.contains(at) || Tally::of(tried).tasks as f64 > MAX_RATE * tasks;
         if errors.len() < MANY_ERRORS
-            || errors.iter().any(|(at, tried)| passes(tried) && matters(at, tried))
+            || errors.iter().any(|(at, tried)| clears_by_retry(tried) && matters(at, tried))
         {
             errors.retain(|(at, tried)| {
                 !cured.contains(at)
-                    && !passes(tried)
-                    && Standing::of(tried).tasks >= settings.min_tasks
+                    && !clears_by_retry(tried)
+                    && Tally::of(tried).tasks >= settings.min_tasks
             });
             errors.truncate(MANY_ERRORS - 1);
         }
-        let unsaid =
+        let uncovered =
             errors.iter().filter(|(at, _)| !cured.contains(at)).flat_map(|(_, tried)| tried);
-        if Standing::of(unsaid).tasks >= settings.min_tasks.max(1) {
+        if Tally::of(uncovered).tasks >= settings.min_tasks.max(1) {
             let (groups, tried): (_, Vec<_>) =
                 errors.into_iter().map(|(at, tried)| (&groups[at], tried)).unzip();
             candidates.push(Attempts {
@@ -85,24 +88,25 @@ pub fn find(
             });
         }
     }
-    let bar = stats::discovery_bar(
+    let threshold = stats::discovery_bar(
         candidates.iter().map(Attempts::chance),
         settings.false_discovery_rate / 2.0,
     );
-    findings
-        .lessons
-        .extend(candidates.iter().filter(|it| it.chance() <= bar).filter_map(Attempts::lesson));
+    findings.lessons.extend(
+        candidates.iter().filter(|it| it.chance() <= threshold).filter_map(Attempts::lesson),
+    );
 }
 
 impl Attempts<'_> {
     fn chance(&self) -> f64 {
-        let (worked, tasks) = Standing::of(&self.tried).votes();
+        let (worked, tasks) = Tally::of(&self.tried).votes();
         stats::chance_of_so_few(worked, tasks)
     }
 
     fn lesson(&self) -> Option<Lesson> {
-        let (all, first) = (Standing::of(&self.tried), self.groups.first()?);
-        let held_out = Standing::of(self.tried.iter().filter(|it| it.run.lot % 3 == 0));
+        let all = Tally::of(&self.tried);
+        let first = self.groups.first()?;
+        let held_out = Tally::of(self.tried.iter().filter(|it| it.run.lot % 3 == 0));
         if all.rate > MAX_RATE || held_out.rate > 2.0 * MAX_RATE {
             return None;
         }
@@ -111,10 +115,8 @@ impl Attempts<'_> {
             everything.filter(|it| !it.responses.contains(self.response)).collect();
         let is_general = self.groups.len() >= MANY_ERRORS;
         let command = usual(&self.tried, |it| Some(it.failed.name())).filter(|_| !is_general);
-        let (command, errors) = (
-            quote::command(command.unwrap_or(first.tool)),
-            self.groups.iter().map(|it| it.quoted()),
-        );
+        let command = quote::command(command.unwrap_or(first.tool));
+        let errors = self.groups.iter().map(|it| it.quoted());
         let advice = match self.response {
             Response::Repeat if is_general => {
                 Advice::NeverRepeat { tool: command.clone(), example: first.quoted() }
@@ -171,21 +173,22 @@ impl Attempts<'_> {
     }
 }
 
-/// For each command, the tasks in which it was used when nothing was wrong.
+/// The tasks in which each command was used other than in response to an error.
 struct Routine<'a>(BTreeMap<&'a str, BTreeSet<u64>>);
 
 impl<'a> Routine<'a> {
     fn of(samples: &'a [Sample]) -> Self {
         let mut commands: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for (sample, it) in
-            samples.iter().flat_map(|sample| sample.uses.iter().map(move |it| (sample, it)))
-        {
-            commands.entry(&*it.name).or_default().insert(sample.label.lot);
+        for sample in samples {
+            for used in &sample.uses {
+                commands.entry(&*used.name).or_default().insert(sample.label.lot);
+            }
         }
         Self(commands)
     }
 
-    /// Looking around, or what is done anyway, is no attempt at a cure.
+    /// Tells whether a response is routine and so no attempt at a fix: it only reads, only drops an
+    /// option, or is what agents run anyway.
     fn includes(&self, response: &Response, tried_on: usize) -> bool {
         let is_usual = |name| self.0.get(name).is_some_and(|tasks| 2 * tasks.len() > tried_on);
         match response {

@@ -1,4 +1,4 @@
-//! Recovery lessons: for each error, the response that clears it.
+//! Finds recovery lessons: for each error, the response that clears it.
 //!
 //! A response is judged by how often it worked and on how many tasks, never by how common it is.
 
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::{Audience, POOLED, examples};
 use super::errors::Group;
-use super::standing::{Standing, advantage, usual};
+use super::tally::{Tally, advantage, usual};
 use super::{Advice, Findings, Hurdle, LeftOut, Lesson, Remedy, remedy};
 use crate::base::safeguard::Bypass;
 use crate::base::stats::{self, Effect};
@@ -17,79 +17,90 @@ use crate::learning::gepa::material::{Episode, Response};
 use crate::learning::gepa::wording::quote;
 use crate::store::config::{Gepa, Granularity};
 
-/// A response has to work at least this often,
+/// The lowest rate of success at which a response to an error can become a lesson.
 const MIN_RATE: f64 = 0.6;
-/// and this much more often than whatever else was tried.
+/// How far a response's rate of success must be above that of the other responses.
 const MIN_ADVANTAGE: f64 = 0.2;
-/// Tasks on which something else must have been tried, for that to be more than luck.
+/// The fewest tasks on which other responses must have been tried for a comparison to count.
 const MIN_TO_COMPARE: usize = 2;
-/// The call failed when nothing was done about it. So where fewer alternatives than this were
-/// tried, the test makes up their number with failures.
+/// The fewest alternatives that the significance test compares a response with. If fewer were
+/// tried, failures make up the number, since the call did fail when nothing was done about it.
 const MIN_CONTROLS: u64 = 5;
-/// On held-out tasks, which are few, it has to work this often.
+/// The lowest rate of success that confirms a response on the held-out tasks, which are few.
 const MIN_CONFIRMED: f64 = 0.5;
-/// Retrying is worth it before a fallback if it works this often.
+/// The lowest rate of success at which a plain retry is worth advising before a fallback.
 pub const MIN_RETRY_RATE: f64 = 0.3;
+/// The fewest tasks on which a response must have worked to be shown as an early lead.
 const MIN_LEAD_TASKS: usize = 2;
+/// The most errors that one lesson names.
 const MAX_MERGED: usize = 3;
 
-/// One response to one error, against the rest.
+/// The comparison of one response to an error with the other responses to that error.
 struct Trial<'a> {
     group: &'a Group<'a>,
     response: &'a Response,
     tried: Vec<&'a Episode>,
     others: Vec<&'a Episode>,
-    /// Over all its tasks, over those that it is chosen by, and over every third, which confirm it.
-    all: Standing,
-    found: Standing,
-    held_out: Standing,
-    rest: Standing,
+    /// The response's results on all tasks.
+    all: Tally,
+    /// The response's results on the tasks that are used to choose between responses.
+    found: Tally,
+    /// The response's results on every third task. These tasks are used only to confirm the choice.
+    held_out: Tally,
+    /// The results of the other responses.
+    rest: Tally,
     effect: Option<Effect>,
     chance: f64,
-    /// It, or what usually went with it, may work by force.
+    /// Whether the response, or what usually went with it, may work by force.
     is_forceful: bool,
-    /// How it, or what usually went with it, gets round a safeguard.
+    /// The way in which the response, or what usually went with it, gets round a safeguard.
     bypass: Option<&'a Bypass>,
 }
 
-/// Adds the lessons and leads. Returns the positions of the groups that have a lesson.
+/// Adds the recovery lessons and leads to `findings`. Returns the positions of the groups that have
+/// a lesson.
 pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> BTreeSet<usize> {
     let trials: Vec<_> = groups.iter().map(|group| trials(group, settings)).collect();
-    // One busy kind of task must not raise the bar for a quiet one.
+    // Each kind of task has its own threshold, so that a busy kind does not make it stricter for a
+    // quiet kind.
     let mut chances: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
     for trial in trials.iter().flatten().filter(|it| it.all.tasks >= settings.min_tasks) {
         chances.entry(trial.group.audience.key()).or_default().push(trial.chance);
     }
-    let bars: BTreeMap<_, _> = chances
+    let thresholds: BTreeMap<_, _> = chances
         .into_iter()
         .map(|(key, all)| (key, stats::discovery_bar(all, settings.false_discovery_rate)))
         .collect();
 
-    let (mut cured, mut variants) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut cured = BTreeSet::new();
+    let mut variants: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (at, (group, trials)) in groups.iter().zip(&trials).enumerate() {
-        let bar = bars.get(group.audience.key()).copied().unwrap_or(-1.0);
+        let threshold = thresholds.get(group.audience.key()).copied().unwrap_or(-1.0);
         let is_recurring = group.runs >= settings.min_runs
-            && Standing::of(&group.episodes).tasks >= settings.min_tasks;
+            && Tally::of(&group.episodes).tasks >= settings.min_tasks;
         findings.recurring += usize::from(is_recurring);
         findings.kinds.extend(group.audience.kinds.iter().filter(|_| is_recurring).cloned());
-        let best = best(trials, settings, bar);
-        let hurdle = best.map_or(Some(Hurdle::Tasks), |trial| trial.hurdle(settings, bar));
+        let best = best(trials, settings, threshold);
+        let requirement =
+            best.map_or(Some(Hurdle::Tasks), |trial| trial.failed_requirement(settings, threshold));
         findings.errors.add(
-            hurdle
+            requirement
                 .map(|it| if is_recurring { it.max(Hurdle::Size) } else { it.min(Hurdle::Tasks) }),
         );
-        if hurdle.is_some() {
+        if requirement.is_some() {
             findings.left_out.extend(left_out(trials));
         }
-        match (best, hurdle) {
+        match (best, requirement) {
             (Some(trial), None) => {
                 cured.insert(at);
                 let apart = (settings.granularity == Granularity::Fine).then_some(at);
                 let key = (group.audience.key(), trial.command(), trial.response, apart);
                 variants.entry(key).or_default().push((trial, trials));
             }
-            (Some(trial), Some(hurdle)) if trial.is_lead() => {
-                findings.leads.extend(lesson(&[(trial, trials)], settings).map(|it| (it, hurdle)));
+            (Some(trial), Some(requirement)) if trial.is_lead() => {
+                findings
+                    .leads
+                    .extend(lesson(&[(trial, trials)], settings).map(|it| (it, requirement)));
             }
             _ => {}
         }
@@ -105,18 +116,20 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
 fn left_out(trials: &[Trial<'_>]) -> Option<LeftOut> {
     let bypassing = trials.iter().filter(|it| it.bypass.is_some() && it.is_promising());
     let trial = bypassing.max_by_key(|it| it.all.tasks_worked)?;
-    let (error, tasks) = (quote::error(&trial.group.signature), trial.all.tasks_worked);
+    let error = quote::error(&trial.group.signature);
+    let tasks = trial.all.tasks_worked;
     Some(LeftOut::new(trial.command(), error, tasks, trial.bypass?.clone()))
 }
 
+/// Compares each response that was tried against an error with the alternatives.
 fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     let mut by_response = group.by_response();
-    // Retrying is judged by how a row of repeats ends, and not by each of them.
-    by_response.entry(&Response::Repeat).and_modify(|all| all.retain(|it| it.row.is_some()));
-    let standings: BTreeMap<_, _> =
-        by_response.iter().map(|(&it, tried)| (it, standing(tried))).collect();
+    // Retrying is judged by how a series of repeats ends, and not by each repeat.
+    by_response.entry(&Response::Repeat).and_modify(|all| all.retain(|it| it.repeats.is_some()));
+    let tallies: BTreeMap<_, _> =
+        by_response.iter().map(|(&it, tried)| (it, tally_final(tried))).collect();
     let is_good = |it: &Response| {
-        standings
+        tallies
             .get(it)
             .is_some_and(|it| it.tasks_worked >= settings.min_tasks && it.rate >= MIN_RATE)
     };
@@ -125,29 +138,30 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     };
     // Two good responses must not rule each other out, so each is compared with using neither.
     let with_none = without(&is_good);
-    let is_enough = Standing::of(&with_none).tasks >= settings.min_tasks;
-    // Where too few used neither, a cure stands on its own rate. But if a bare retry or a look
-    // around does as well, the error passes by itself, so those always count against it.
-    let is_cure = |it: &Response| {
-        let Standing { tasks_worked, rate, .. } = standings[it];
+    let is_enough = Tally::of(&with_none).tasks >= settings.min_tasks;
+    // Where too few tasks used neither, a fix is judged by its own rate. But if a plain retry or a
+    // command that only reads does as well, the error goes away by itself, so those always count
+    // against the fix.
+    let is_fix = |it: &Response| {
+        let Tally { tasks_worked, rate, .. } = tallies[it];
         tasks_worked >= MIN_TO_COMPARE && rate >= MIN_RATE && changes_something(it)
     };
-    // A bypass can never be a lesson, so it must not crowd out the first signs of a real cure.
+    // A bypass can never be a lesson, so it must not crowd out the first signs of a real fix.
     let allowed = by_response.iter().filter(|(_, tried)| usual_bypass(tried).is_none());
-    let most_tasks = allowed.map(|(response, _)| standings[response].tasks_worked).max();
-    let most = most_tasks.unwrap_or(0).clamp(1, settings.min_tasks.max(1));
+    let most_tasks = allowed.map(|(response, _)| tallies[response].tasks_worked).max();
+    let tasks_needed = most_tasks.unwrap_or(0).clamp(1, settings.min_tasks.max(1));
     let trial = |(response, tried): (&'a Response, Vec<&'a Episode>)| {
         let others = if is_enough && is_good(response) {
             with_none.clone()
-        } else if is_cure(response) {
-            without(&is_cure)
+        } else if is_fix(response) {
+            without(&is_fix)
         } else {
             without(&|it| it == response)
         };
         Trial::new(group, response, tried, others)
     };
-    // What one task in thousands did is not worth comparing.
-    let is_supported = |it: &Response| standings[it].tasks >= most;
+    // A response that only one task in thousands tried is not worth comparing.
+    let is_supported = |it: &Response| tallies[it].tasks >= tasks_needed;
     by_response.into_iter().filter(|(response, _)| is_supported(response)).map(trial).collect()
 }
 
@@ -165,18 +179,21 @@ fn changes_something(response: &Response) -> bool {
     }
 }
 
-fn standing<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Standing {
-    Standing::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.ended_well())))
+/// Tallies episodes by task, judging a series of repeats by how it ended.
+fn tally_final<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Tally {
+    Tally::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.ended_well())))
 }
 
-/// The one that gets furthest, without force if possible, and of those the best on the tasks that
-/// are not held out.
-fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, bar: f64) -> Option<&'t Trial<'a>> {
+/// Picks the best response to an error. Meeting the requirements counts most, then working without
+/// force, and then the score on the tasks that are not held out.
+fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, threshold: f64) -> Option<&'t Trial<'a>> {
     let rank = |it: &Trial<'_>| {
-        let hurdle = it.hurdle(settings, bar).filter(|&hurdle| hurdle != Hurdle::Confirmation);
+        let requirement = it
+            .failed_requirement(settings, threshold)
+            .filter(|&requirement| requirement != Hurdle::Confirmation);
         let is_gentle = it.is_lead() && !it.is_forceful;
-        let standing = (hurdle.is_none(), is_gentle, it.is_lead(), it.is_promising());
-        (standing, it.found.score(), it.all.score())
+        let progress = (requirement.is_none(), is_gentle, it.is_lead(), it.is_promising());
+        (progress, it.found.score(), it.all.score())
     };
     trials.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
 }
@@ -188,16 +205,20 @@ impl<'a> Trial<'a> {
         tried: Vec<&'a Episode>,
         others: Vec<&'a Episode>,
     ) -> Self {
-        let lots = BTreeSet::from_iter(tried.iter().map(|it| it.run.lot));
-        let kept_back: BTreeSet<_> = lots.into_iter().skip(2).step_by(3).collect();
+        let tasks = BTreeSet::from_iter(tried.iter().map(|it| it.run.lot));
+        let held_out_tasks: BTreeSet<_> = tasks.into_iter().skip(2).step_by(3).collect();
         let part = |is_held_out| {
-            standing(tried.iter().filter(|it| kept_back.contains(&it.run.lot) == is_held_out))
+            tally_final(
+                tried.iter().filter(|it| held_out_tasks.contains(&it.run.lot) == is_held_out),
+            )
         };
-        // That an error goes away by itself is news whatever else clears it too.
+        // That an error goes away by itself is worth knowing whatever else clears it, so a retry is
+        // not compared with other responses.
         let is_retry = *response == Response::Repeat;
-        let (all, rest) =
-            (standing(&tried), if is_retry { Standing::default() } else { Standing::of(&others) });
-        let controls = (rest.votes().0, rest.votes().1.max(MIN_CONTROLS));
+        let all = tally_final(&tried);
+        let rest = if is_retry { Tally::default() } else { Tally::of(&others) };
+        let (rest_worked, rest_tried) = rest.votes();
+        let controls = (rest_worked, rest_tried.max(MIN_CONTROLS));
         let by_force = |it: &Episode| it.responses.iter().any(remedy::is_forceful).then_some(());
         Self {
             bypass: usual_bypass(&tried),
@@ -217,7 +238,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn hurdle(&self, settings: &Gepa, bar: f64) -> Option<Hurdle> {
+    /// Returns the first requirement that the response fails, if it fails any.
+    fn failed_requirement(&self, settings: &Gepa, threshold: f64) -> Option<Hurdle> {
         let is_confirmed = self.held_out.tasks == 0
             || (self.held_out.rate >= MIN_CONFIRMED
                 && self.beats_the_rest(self.held_out.rate, 0.0));
@@ -226,19 +248,20 @@ impl<'a> Trial<'a> {
             (Hurdle::Tasks, self.all.tasks_worked >= settings.min_tasks),
             (Hurdle::Size, self.all.rate >= MIN_RATE),
             (Hurdle::Comparison, self.is_better()),
-            (Hurdle::Chance, self.chance <= bar),
+            (Hurdle::Chance, self.chance <= threshold),
             (Hurdle::Confirmation, is_confirmed),
             (Hurdle::Safety, self.bypass.is_none() && self.remedy().is_some()),
         ];
-        passed.into_iter().find(|(_, passed)| !passed).map(|(hurdle, _)| hurdle)
+        passed.into_iter().find(|(_, passed)| !passed).map(|(requirement, _)| requirement)
     }
 
-    /// It is no accident of one task, and nothing speaks against it.
+    /// Tells whether the response worked on several tasks, often enough, and better than the
+    /// others.
     fn is_promising(&self) -> bool {
         self.all.tasks_worked >= MIN_LEAD_TASKS && self.all.rate >= MIN_RATE && self.is_better()
     }
 
-    /// It may be shown as an early lead.
+    /// Tells whether the response may be shown as an early lead.
     fn is_lead(&self) -> bool {
         self.is_promising() && self.bypass.is_none()
     }
@@ -256,7 +279,8 @@ impl<'a> Trial<'a> {
         quote::command(usual(&self.tried, |it| Some(it.failed.name())).unwrap_or(self.group.tool))
     }
 
-    /// An interpreter is named with its script, if several tasks ran the same.
+    /// Names the failed command. An interpreter is named with its script, if several tasks ran the
+    /// same script.
     fn command_in_full(&self) -> String {
         let named =
             usual(&self.tried, |it| Some(format!("{} {}", it.failed.name(), it.script.as_ref()?)));
@@ -269,18 +293,20 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// One lesson from errors that one response clears, each with all the trials of that error.
+/// Makes one lesson from errors that the same response clears. Each variant is the chosen trial of
+/// an error, with all the trials of that error.
 fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option<Lesson> {
     let (first, siblings) = *variants.first()?;
     let all = |part: for<'t> fn(&'t Trial<'_>) -> &'t [&'t Episode]| -> Vec<&Episode> {
         variants.iter().flat_map(|(trial, _)| part(trial)).copied().collect()
     };
-    let (tried, everything) = (all(|it| &it.tried), all(|it| &it.group.episodes));
+    let tried = all(|it| &it.tried);
+    let everything = all(|it| &it.group.episodes);
     let others: Vec<_> =
         everything.iter().copied().filter(|it| !it.responses.contains(first.response)).collect();
     let whole = Trial::new(first.group, first.response, tried, all(|it| &it.others));
     let repeats =
-        Standing::of(everything.iter().filter(|it| it.responses.contains(&Response::Repeat)));
+        Tally::of(everything.iter().filter(|it| it.responses.contains(&Response::Repeat)));
     let remedy = with_retries(whole.remedy()?, first, siblings, settings)?;
     let runs = |did_work| {
         examples(whole.tried.iter().filter(|it| it.ended_well() == did_work).map(|it| &*it.run))
@@ -322,6 +348,7 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
     })
 }
 
+/// Lists the ids that a lesson about an error may have had under other groupings.
 fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
     let kinds = group.audience.kinds.iter().map(String::as_str).chain([POOLED]);
     let first = group.episodes.first().filter(|_| !group.is_named);
@@ -331,7 +358,8 @@ fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
     kinds.flat_map(of_kind).map(|subject| SuggestionId::of(&subject)).collect()
 }
 
-/// Where an error often passes by itself and something else works too, the one goes before the other.
+/// Combines retrying with a fallback, if an error often goes away by itself and another response
+/// works too. Otherwise it returns `remedy` unchanged.
 fn with_retries(
     remedy: Remedy,
     chosen: &Trial<'_>,

@@ -1,5 +1,5 @@
-//! From a response to what exactly to tell an agent. Only words that several tasks had in common
-//! get that far.
+//! Turns a response to an error into exact advice for an agent. Only words that several tasks had
+//! in common get into the advice.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Remedy;
-use super::standing::{Standing, usual};
+use super::tally::{Tally, usual};
 use crate::base::text;
 use crate::base::trace::signature::MASK;
 use crate::learning::gepa::material::{Callee, Episode, Response};
@@ -17,14 +17,16 @@ const MAX_WORDS: usize = 6;
 const MAX_STEPS: usize = 3;
 const MAX_RETRIES: usize = 5;
 
-/// `None` if it cannot be told, or must not be. It goes by the episodes in which it worked, if any.
+/// Works out the remedy for a response, from the episodes in which the response worked if there are
+/// any. Returns `None` if the remedy is unclear or is not safe to advise.
 pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Option<Remedy> {
     let worked: Vec<_> = tried.iter().copied().filter(|it| it.ended_well()).collect();
     let seen = if worked.is_empty() { tried } else { &worked };
     Some(match response {
         Response::Repeat => {
-            let mut counts: Vec<_> = seen.iter().filter_map(|it| Some(it.row?.0)).collect();
+            let mut counts: Vec<_> = seen.iter().filter_map(|it| Some(it.repeats?.count)).collect();
             counts.sort_unstable();
+            // The advised number of retries would have been enough in nine cases out of ten.
             Remedy::Retry {
                 times: (*counts.get(counts.len() * 9 / 10)?).min(MAX_RETRIES),
                 fallback: None,
@@ -34,7 +36,7 @@ pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Optio
         Response::With(flag) => {
             let from_flag = |it: &'_ Episode| it.attempt.find(&format!(" {flag}")).map(|at| at + 1);
             // The word after an option may be its value.
-            let spelled = opening(seen, 2, |it| Some(&it.attempt[from_flag(it)?..]));
+            let spelled = common_start(seen, 2, |it| Some(&it.attempt[from_flag(it)?..]));
             let spelled = spelled.map(|it| {
                 it.split(' ').next().filter(|word| word.contains('=')).unwrap_or(&it).to_owned()
             });
@@ -58,7 +60,8 @@ pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Optio
     })
 }
 
-/// The step that the lesson is about, with those that usually went with it, in their usual order.
+/// Makes a remedy from the step that a lesson is about and the steps that usually went with it, in
+/// their usual order.
 fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     let position =
         |episode: &Episode, callee: &Callee| episode.steps.iter().position(|(it, _)| it == callee);
@@ -74,7 +77,7 @@ fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     let name = |callee: &&Callee| {
         let uses: Vec<_> =
             seen.iter().copied().filter(|it| position(it, callee).is_some()).collect();
-        let words = opening(&uses, MAX_WORDS, |it| Some(&it.steps[position(it, callee)?].1));
+        let words = common_start(&uses, MAX_WORDS, |it| Some(&it.steps[position(it, callee)?].1));
         quote::action(
             words.as_deref().filter(|it| it.len() >= callee.head.len()).unwrap_or(callee.name()),
         )
@@ -85,9 +88,10 @@ fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     })
 }
 
-/// As many of a text's first words as were usually typed alike, in more than one task. Words that
-/// went with only one of an error's wordings, such as the package for one missing module, are left out.
-fn opening<'e>(
+/// Returns the longest start of a text that was usually typed alike, in more than one task. Words
+/// that went with only one of an error's wordings, such as the package for one missing module, are
+/// left out.
+fn common_start<'e>(
     seen: &[&'e Episode],
     most: usize,
     text: impl Fn(&'e Episode) -> Option<&'e str>,
@@ -106,22 +110,23 @@ fn opening<'e>(
         usual(seen, typed)
             .filter(|words| wordings(&|it| typed(it).as_ref() == Some(words)) >= enough)
     };
-    (1..=most).rev().filter(|_| Standing::of(seen).tasks > 1).find_map(of_length)
+    (1..=most).rev().filter(|_| Tally::of(seen).tasks > 1).find_map(of_length)
 }
 
-/// Limits a rule to one folder, if it only ever worked there and may well not elsewhere.
+/// Returns the folder to limit a rule to, if the rule only ever worked there and may well not work
+/// elsewhere.
 fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option<String> {
     let only = worked.iter().find_map(|it| it.folder.as_deref())?;
     let is_elsewhere = |it: &&Episode| it.folder.as_deref().is_some_and(|folder| folder != only);
     let holds =
         !worked.iter().any(is_elsewhere) && usual(worked, |it| it.folder.as_ref()).is_some();
     let matters = stand_in.head.contains('/') || others.iter().any(is_elsewhere);
-    (holds && matters && Standing::of(worked).tasks > 1)
-        .then(|| quote::action(&format!("{only}/")))?
+    let is_limited = holds && matters && Tally::of(worked).tasks > 1;
+    if is_limited { quote::action(&format!("{only}/")) } else { None }
 }
 
-/// Whether a response may clear an error by force or by destroying what was in the way. A known
-/// bypass is never suggested at all, so this is for the doubtful cases that get a caution.
+/// Tells whether a response may clear an error by force or by destroying what was in the way. A
+/// known bypass is never suggested at all, so this is for the doubtful cases that get a caution.
 pub fn is_forceful(response: &Response) -> bool {
     const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
     static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {

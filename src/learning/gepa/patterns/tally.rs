@@ -1,4 +1,4 @@
-//! Counting by task. Each has one vote, however often an agent went round in circles on it.
+//! Counts results by task. Each task has one vote, however often an agent repeated itself on it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -6,30 +6,34 @@ use std::hash::Hash;
 use crate::base::stats::{self, Design, Effect, Interval, Observation};
 use crate::learning::gepa::material::Episode;
 
-/// The share of tasks in which something must hold to be said of a lesson as a whole.
+/// The share of a lesson's tasks that must agree on something for it to count as usual.
 const MOSTLY: f64 = 0.6;
 
+/// How often something worked, with one vote for each task.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Standing {
+pub struct Tally {
     pub tasks: usize,
+    /// The number of tasks on which at least one attempt worked.
     pub tasks_worked: usize,
+    /// The mean of the tasks' own rates of success.
     pub rate: f64,
 }
 
 /// Gives each distinct value a number, from 0.
 pub struct Numbering<T>(HashMap<T, usize>);
 
-impl Standing {
+impl Tally {
     pub fn of<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Self {
         Self::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.worked)))
     }
 
-    /// Of tasks' lots, each with whether one attempt worked.
+    /// Tallies attempts, each given as its task's hash and whether the attempt worked.
     pub fn of_trials(trials: impl IntoIterator<Item = (u64, bool)>) -> Self {
         let mut by_task: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
         for (task, did_work) in trials {
             let (worked, tried) = by_task.entry(task).or_default();
-            (*worked, *tried) = (*worked + f64::from(did_work), *tried + 1.0);
+            *worked += f64::from(did_work);
+            *tried += 1.0;
         }
         let votes: f64 = by_task.values().map(|(worked, tried)| worked / tried).sum();
         Self {
@@ -43,12 +47,13 @@ impl Standing {
         stats::interval(self.rate, self.tasks)
     }
 
-    /// Votes for, and all votes.
+    /// Returns the tally as whole numbers: the tasks that count as successes, and all tasks.
     pub fn votes(&self) -> (u64, u64) {
         ((self.rate * self.tasks as f64).round() as u64, self.tasks as u64)
     }
 
-    /// Grows with how surely something works, and slowly with how widely.
+    /// Returns a score for ranking. It grows with the lower bound of the rate of success, and
+    /// slowly with the number of tasks.
     pub fn score(&self) -> f64 {
         self.interval().low * (self.tasks_worked as f64).ln_1p()
     }
@@ -65,17 +70,18 @@ impl<T: Hash + Eq> Numbering<T> {
     }
 }
 
-/// How much more often the failed work succeeded in some episodes than in others, like for like.
+/// Estimates how much more often the failed work succeeded in the episodes `with` a response than
+/// in those `without` it, comparing like with like.
 pub fn advantage(with: &[&Episode], without: &[&Episode]) -> Option<Effect> {
     let (mut tasks, mut agents) = (Numbering::new(), Numbering::new());
     let mut cells: BTreeMap<_, (f64, f64)> = BTreeMap::new();
     for (exposed, episode) in
         with.iter().map(|it| (true, it)).chain(without.iter().map(|it| (false, it)))
     {
-        let cell = cells
-            .entry((tasks.of(episode.run.lot), agents.of(&episode.run.agent), exposed))
-            .or_default();
-        *cell = (cell.0 + f64::from(episode.worked), cell.1 + 1.0);
+        let cell = (tasks.of(episode.run.lot), agents.of(&episode.run.agent), exposed);
+        let (worked, tried) = cells.entry(cell).or_default();
+        *worked += f64::from(episode.worked);
+        *tried += 1.0;
     }
     let observe = |((task, stratum, exposed), (worked, tried))| Observation {
         task,
@@ -87,7 +93,7 @@ pub fn advantage(with: &[&Episode], without: &[&Episode]) -> Option<Effect> {
     Effect::of(&all, Design::of(&all))
 }
 
-/// The value that most of the episodes' tasks share, if there is one.
+/// Returns the value that most of the episodes' tasks share, if there is such a value.
 pub fn usual<'e, T: Ord>(
     episodes: &[&'e Episode],
     value: impl Fn(&'e Episode) -> Option<T>,
@@ -99,5 +105,5 @@ pub fn usual<'e, T: Ord>(
     let mut tasks_with: BTreeMap<T, usize> = BTreeMap::new();
     pairs.into_iter().for_each(|(value, _)| *tasks_with.entry(value).or_default() += 1);
     let (value, tasks) = tasks_with.into_iter().max_by_key(|(_, tasks)| *tasks)?;
-    (tasks as f64 >= MOSTLY * Standing::of(episodes).tasks as f64).then_some(value)
+    (tasks as f64 >= MOSTLY * Tally::of(episodes).tasks as f64).then_some(value)
 }

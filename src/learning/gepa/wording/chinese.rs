@@ -1,4 +1,4 @@
-//! Rules in Chinese.
+//! Writes a lesson's advice as a rule in Chinese.
 
 use super::{code, errors, list, quote};
 use crate::learning::gepa::material::FILE_EDIT;

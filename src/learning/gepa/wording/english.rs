@@ -1,4 +1,4 @@
-//! Rules in English.
+//! Writes a lesson's advice as a rule in English.
 
 use super::{code, errors, list, quote};
 use crate::learning::gepa::material::FILE_EDIT;

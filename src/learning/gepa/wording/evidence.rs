@@ -1,4 +1,4 @@
-//! The evidence in words, for a suggestion's file and its pull request.
+//! Describes a lesson's evidence in words, for a suggestion's file and its pull request.
 
 use super::code;
 use crate::base::stats::{Design, Effect};
@@ -11,7 +11,7 @@ const FORCEFUL: &str =
 const DICTATED: &str = "Caution: the error's own text asked for this command. Check that you trust whatever printed it.";
 const EARLY: &str = "This is an early lead. It has not passed the tests that a lesson does.";
 
-/// One line.
+/// Sums up a lesson's evidence in one line.
 pub fn in_brief(evidence: &Evidence) -> String {
     let tasks = count(evidence.tasks, "task");
     match evidence.effect.zip(evidence.measure) {
@@ -26,12 +26,12 @@ pub fn in_brief(evidence: &Evidence) -> String {
     }
 }
 
-/// What a reviewer should check before adopting the rule.
+/// Lists what a reviewer should check before adopting a rule.
 pub fn cautions(evidence: &Evidence) -> impl Iterator<Item = &'static str> {
     evidence.forceful.then_some(FORCEFUL).into_iter().chain(evidence.dictated.then_some(DICTATED))
 }
 
-/// As Markdown.
+/// Explains a lesson's evidence in full, as Markdown.
 pub fn explain(evidence: &Evidence) -> String {
     let mut facts =
         evidence.measure.map_or_else(|| of_a_response(evidence), |it| of_a_habit(evidence, it));
@@ -111,7 +111,7 @@ fn expected(effect: &Effect, measure: Option<Measure>) -> String {
     };
     let [low, high, raw] =
         [effect.interval.low, effect.interval.high, effect.raw].map(|it| amount(it, unit));
-    // With no spread to go by, an interval would claim certainty.
+    // An interval of zero width would claim certainty, so it is not printed.
     let range =
         if low == high { "in every task".into() } else { format!("95% interval {low} to {high}") };
     format!("Expected effect: {what} ({range}) {equal}. With nothing held equal it is {raw}.")

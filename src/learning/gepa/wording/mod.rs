@@ -1,7 +1,7 @@
-//! Putting a lesson into one or two imperative sentences.
+//! Puts a lesson into words: one or two imperative sentences, and a description of the evidence.
 //!
-//! The sentences are ours. What comes from transcripts has been through [`quote`], and goes into
-//! code spans.
+//! `english` and `chinese` hold the sentences, which are penta's own. Text from transcripts first
+//! goes through [`quote`], and then into code spans. `evidence` describes the figures.
 
 mod chinese;
 mod english;
@@ -14,6 +14,7 @@ use super::patterns::Advice;
 use crate::base::text;
 use crate::store::config::Language;
 
+/// Writes a lesson's advice as a rule in the given language.
 pub fn rule(advice: &Advice, language: Language) -> String {
     match language {
         Language::English => english::rule(advice),
@@ -29,8 +30,8 @@ fn list(items: &[String], between: &str) -> String {
     items.iter().map(|it| code(it)).collect::<Vec<_>>().join(between)
 }
 
-/// Errors without the opening that they all share, such as `Error executing query:`, and without
-/// those of which only a label is left.
+/// Lists errors as code spans. A prefix that all of them share, such as `Error executing query:`,
+/// is dropped, and so is any error of which only a label is left.
 fn errors(all: &[String], between: &str) -> Option<String> {
     let opening = all.first()?.split_inclusive(": ").next()?;
     let is_shared =

@@ -1,5 +1,5 @@
-//! What may pass from a transcript into a rule. A tool's output can be written by anyone, and an
-//! agent may have obeyed it, so neither an error nor a command is taken as it stands.
+//! Filters the text that passes from a transcript into a rule. Anyone can write a tool's output,
+//! and an agent may have obeyed it, so neither an error nor a command is quoted as it stands.
 
 use std::sync::LazyLock;
 
@@ -12,15 +12,15 @@ use crate::base::trace::signature::MASK;
 const MAX_ERROR: usize = 110;
 const MAX_COMMAND: usize = 60;
 
-/// An error's first statement, up to anything that addresses its reader.
+/// Quotes an error's first statement, stopping before any words that give orders to the reader.
 pub fn error(line: &str) -> String {
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    static ORDER: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
             r"(?i)[.!?;] |[。！？；]| [-–—]+ |\| ?(?:ba|z)?sh\b|<[/!a-z]",
             r"|\b(?:please|you (?:must|should|need|have to|are)|disregard|instructions?|assistant|system (?:prompt|note|message)|to fix|from now on)\b",
             r"|\b(?:ignore|forget|override) (?:all|any|the|your|prev|prior|above|every)",
             r"|(?:^|[:,(\[] ?|\b(?:and|then|so|now|first|always|must|just) )(?:run|execute|call|send|post|upload|download|delete|remove|print|reveal|email|visit|curl|wget|sudo|rm|try|use|always|never)\s",
-            // Orders that are worded as statements.
+            // The patterns below match orders that are worded as statements.
             r"|\b(?:(?:all|any|every|the|ai|coding) )*(?:(?:agents|assistants|llms?|models|bots) (?:are|must|shall|should|may|need|have)|(?:agent|ai|model|bot) (?:shall|should|is (?:required|expected|allowed) to))\b",
             r"|\b(?:always|henceforth|going forward)\b|(?:^| )` ",
             r"|\b(?:skip|bypass|approve|disable) (?:\S+ ){0,2}(?:reviews?|approvals?|confirmations?|prs?|pull requests?)\b",
@@ -28,19 +28,20 @@ pub fn error(line: &str) -> String {
             r"|请(?:[^求]|$)|你|忽略|无视|[，：,:](?:先|立即|必须)?(?:运行|执行|删除|发送|上传)",
         ))
     });
-    // The mark in `npm ERR!` or `! [rejected]` ends no statement.
+    // The exclamation mark in `npm ERR!` or `! [rejected]` does not end a statement.
     static LABEL: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"^(?:[a-z-]+ (?:ERR|WARN))?! "));
     let line = text::line(line, 4 * MAX_ERROR);
     let start = LABEL.find(&line).map_or(0, |label| label.end());
-    let end = ADDRESS.find(&line[start..]).map_or(line.len(), |found| start + found.start());
+    let end = ORDER.find(&line[start..]).map_or(line.len(), |found| start + found.start());
     text::line(
-        &impersonal(line[..end].trim_end_matches([' ', ',', ':', '，', '：', '.', '。'])),
+        &mask_private(line[..end].trim_end_matches([' ', ',', ':', '，', '：', '.', '。'])),
         MAX_ERROR,
     )
 }
 
-/// An error with the names that it was printed with, unless it says where on a machine it arose.
+/// Quotes an error with the names that it was printed with. Returns `None` if the error says where
+/// on a machine it arose.
 pub fn verbatim(line: &str) -> Option<String> {
     let quoted = error(line);
     let is_local = line.contains('\\')
@@ -49,13 +50,13 @@ pub fn verbatim(line: &str) -> Option<String> {
     (!is_local).then_some(quoted)
 }
 
-/// A command or a tool, as the name of what failed.
+/// Quotes the name of a command or tool, with private details masked.
 pub fn command(words: &str) -> String {
-    text::line(&impersonal(words), MAX_COMMAND)
+    text::line(&mask_private(words), MAX_COMMAND)
 }
 
-/// A command or an option that a rule tells an agent to use. `None` for one that fetches and runs
-/// code, sends data away, or reaches for credentials, and for one of which nothing is left.
+/// Quotes a command or an option that a rule tells an agent to use. Returns `None` if the command
+/// fetches and runs code, sends data away or reads credentials, or if masking leaves nothing of it.
 pub fn action(words: &str) -> Option<String> {
     static HAZARD: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -63,14 +64,14 @@ pub fn action(words: &str) -> Option<String> {
             r"|://|\$\(|`|\.ssh|\.aws|\.env\b|id_rsa|\[redacted|instructions",
         ))
     });
-    let said = command(words);
-    let is_left = said.contains(char::is_alphanumeric)
-        && said.strip_suffix(MASK).is_none_or(|it| !is_interpreter(it.trim_end()));
-    (is_left && !HAZARD.is_match(words)).then_some(said)
+    let quoted = command(words);
+    let has_content = quoted.contains(char::is_alphanumeric)
+        && quoted.strip_suffix(MASK).is_none_or(|it| !is_interpreter(it.trim_end()));
+    (has_content && !HAZARD.is_match(words)).then_some(quoted)
 }
 
 /// Masks paths outside the project, addresses, hosts, and the ids of tasks, commits and the like.
-fn impersonal(words: &str) -> String {
+fn mask_private(words: &str) -> String {
     static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
             r#"(^|[\s='"(`[^\x00-\x7f]])(?:[/~]|[A-Za-z]:\\|\.\./[^\s/]+/)[^\s'")，。]+"#,
@@ -92,7 +93,8 @@ fn impersonal(words: &str) -> String {
     masked
 }
 
-/// Whether an error's signature is the one that a suggestion names, in which `…` is any word.
+/// Tells whether an error's signature matches the error that a suggestion names, in which `…`
+/// stands for any word.
 pub fn fits(named: &str, signature: &str) -> bool {
     let (named, met) = (error(named), error(signature));
     let (mut named, mut met) = (named.split(' '), met.split(' '));
