@@ -1,4 +1,5 @@
-//! The guided tour: the real commands, run in a scratch repository on a made-up history.
+//! Runs the guided tour of `penta demo`: real commands, in a scratch repository, on a made-up
+//! history.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -16,14 +17,14 @@ const AGENT: &str = "test-runner";
 pub struct Tour {
     pub repository: PathBuf,
     pub steps: Vec<Step>,
-    /// What its commands get, beside this process's own.
+    /// The environment variables that the tour's commands get, beside those of this process.
     #[serde(skip)]
     variables: Vec<(&'static str, String)>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Step {
-    /// What the step shows. Empty where it carries on from the one before.
+    /// The heading of a step of the tour. It is empty if the step continues the step before it.
     pub title: &'static str,
     pub command: String,
     pub output: String,
@@ -35,7 +36,8 @@ struct Pending {
     target: String,
 }
 
-/// Runs the tour in `folder`, which must be new or empty, or else in a temporary one that is kept.
+/// Runs the tour in `folder`, which must be new or empty. With no folder, it runs in a temporary
+/// folder that is kept.
 pub fn demo(folder: Option<&Path>, variables: Vec<(&'static str, String)>) -> Result<Tour> {
     let mut tour = Tour { repository: scratch_repository(folder)?, steps: Vec::new(), variables };
     tour.show("Set up a repository", &["penta", "init"], "")?;
@@ -100,15 +102,16 @@ impl Tour {
         Ok(())
     }
 
-    /// Runs git, or this very program, with this program on the PATH for the commit hook to find.
+    /// Runs git or penta in the tour's repository. The running penta is put on the PATH, for the
+    /// commit hook to find.
     fn run(&self, words: &[&str], input: &str) -> Result<String> {
         let run = || {
-            let this = std::env::current_exe()?;
+            let penta = std::env::current_exe()?;
             let path = std::env::var_os("PATH").unwrap_or_default();
             let path =
-                this.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&path));
+                penta.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&path));
             let mut command = Command::new(if words[0] == "penta" {
-                this.as_os_str()
+                penta.as_os_str()
             } else {
                 words[0].as_ref()
             });
@@ -127,9 +130,12 @@ impl Tour {
         };
         let output = run().could_not(format_args!("run {}", words[0]))?;
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            let error =
-                Error::new(format!("the demo stopped at `{}`:\n{}", words.join(" "), said.trim()));
+            let stderr_text = String::from_utf8_lossy(&output.stderr);
+            let error = Error::new(format!(
+                "the demo stopped at `{}`:\n{}",
+                words.join(" "),
+                stderr_text.trim()
+            ));
             return Err(error.hint(format!("its repository is {}", self.repository.display())));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())

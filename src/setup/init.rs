@@ -1,4 +1,5 @@
-//! Writing the starting files. It can be repeated, overwrites nothing and commits nothing.
+//! Writes the starting files of a project for `penta init`. It can be repeated, overwrites nothing
+//! and commits nothing.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,25 +17,28 @@ use crate::setup::install::{self, HOOK};
 use crate::store::config::{self, Module};
 use crate::store::project::Project;
 
+/// The files that `penta init` wrote or left alone, and what the user should do next.
 #[derive(Debug, Default, Serialize)]
 pub struct Initialised {
     pub created: Vec<String>,
     pub changed: Vec<String>,
-    /// Files that were there already, and were left as they are.
+    /// The files that existed already, and were left as they are.
     pub kept: Vec<String>,
     pub next: Vec<NextStep>,
 }
 
+/// A command that the user is advised to run next, with its purpose.
 #[derive(Debug, Serialize)]
 pub struct NextStep {
     pub what: &'static str,
     pub command: String,
 }
 
-/// A path and its text.
+/// The path and text of a starting file.
 type Starter = (String, String);
 
-/// Sets up the modules in `only`; with none given, those that the settings have on.
+/// Sets up the modules in `only`. If the list is empty, it sets up the modules that the settings
+/// turn on.
 pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
     let mut settings = Document::parse(config::PATH, config::TEMPLATE)?;
     if !only.is_empty() {
@@ -93,7 +97,7 @@ fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
             plain((memory::PROJECT_MEMORY, include_str!("../../templates/project-memory.md"))),
             plain(memory::IGNORE_FILE),
         ],
-        // A wiki that people have begun is theirs to arrange.
+        // A wiki that people have already started gets no starting pages.
         Module::Wiki if wiki::is_begun(&files)? => Vec::new(),
         Module::Wiki => {
             wiki::STARTERS.map(|(path, it, title)| (path.into(), it.with_title(title))).into()
@@ -113,9 +117,12 @@ fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
 }
 
 fn write_missing(project: &Project, starters: Vec<Starter>) -> Result<Initialised> {
-    let (repo, existing) = (&project.repo, project.files()?);
-    let (mut report, mut missing) = (Initialised::default(), Vec::new());
-    // Every path is looked at first, so that one that cannot be used leaves nothing half done.
+    let repo = &project.repo;
+    let existing = project.files()?;
+    let mut report = Initialised::default();
+    let mut missing = Vec::new();
+    // Every path is checked before any is written, so that an unusable path leaves nothing half
+    // done.
     for (path, text) in starters {
         if existing.exists(&path)? { report.kept.push(path) } else { missing.push((path, text)) }
     }
@@ -126,7 +133,8 @@ fn write_missing(project: &Project, starters: Vec<Starter>) -> Result<Initialise
         }
         report.created.push(path);
     }
-    // A host's folder holds other things than skills, which are not ours to add.
+    // A host's folder holds more than skills, so the suggested `git add` names only its skills
+    // folder.
     let skills = project.config.skills.folders();
     let top = |path: &String| {
         let of_skills =

@@ -1,9 +1,10 @@
-//! Having an agent do something in a temporary worktree. Tasks and evaluations both start here.
+//! Runs an agent on a task in a temporary worktree. Queued tasks and evaluations both use this.
 //!
-//! The kernel runs between [`prepare`] and [`Attempt::archive`], and needs no project, so several
-//! can run at once.
+//! [`prepare`] makes the `worktree` in a `temp_folder`, and can give it another `version` of the
+//! skills and memory. The kernel runs between [`prepare`] and [`Attempt::archive`]. It needs no
+//! project, so several can run at once.
 
-mod place;
+mod temp_folder;
 mod version;
 mod worktree;
 
@@ -23,20 +24,23 @@ use crate::store::project::Project;
 
 const SOURCE: &str = "kernel";
 
+/// What an agent is asked to do, and the commit and knowledge that it starts with.
 pub struct Request<'a> {
-    /// The run's own id.
+    /// The id that the attempt's run gets in its transcript.
     pub id: &'a str,
     pub task: &'a str,
     pub agent: &'a AgentId,
     pub kernel: &'a Kernel,
     pub start: Oid,
-    /// Skills, memory and a wiki to take the place of those in `start`, as files and in the context.
+    /// The skills, memory and wiki that replace those of the commit `start`, both as files and in
+    /// the agent's context.
     pub knowledge: Option<&'a Version>,
-    /// Paths and texts that are laid over that knowledge, such as a candidate skill.
+    /// The paths and texts of files that are written over `knowledge`, such as a candidate skill.
     pub overlay: &'a [(String, String)],
     pub timeout: Duration,
 }
 
+/// An attempt whose worktree and context are ready, and whose kernel has not run yet.
 pub struct Prepared {
     header: Header,
     context: String,
@@ -45,31 +49,32 @@ pub struct Prepared {
     worktree: Worktree,
 }
 
-/// Its worktree lasts as long as it does.
+/// A finished attempt at a task. Its worktree is removed when the attempt is dropped.
 pub struct Attempt {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// With its sub-agents'.
+    /// The tokens that the agent and its sub-agents used.
     pub tokens: Option<u64>,
     pub refinements: Vec<Refinement>,
     run: Run,
     sub_agents: Vec<Run>,
-    /// What could not be read of its transcripts.
+    /// Warnings about the parts of the attempt's transcripts that could not be read.
     warnings: Vec<Error>,
     pub worktree: Worktree,
 }
 
+/// Makes the worktree for an attempt, and builds the agent's context from that worktree.
 pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
     let worktree = Worktree::new(project, request.start)?;
-    let there = project.elsewhere(worktree.folder())?;
+    let in_worktree = project.elsewhere(worktree.folder())?;
     if let Some(knowledge) = request.knowledge {
-        knowledge.replace_in(&there, request.overlay)?;
+        knowledge.replace_in(&in_worktree, request.overlay)?;
         worktree.checkout.settle()?;
     }
     let &Request { agent, task, .. } = request;
     let context =
-        context::build(&there, &context::Request { agent, task, from: &[], explain: false })?;
-    there.take_warnings().into_iter().for_each(|warning| project.warn(warning));
+        context::build(&in_worktree, &context::Request { agent, task, from: &[], explain: false })?;
+    in_worktree.take_warnings().into_iter().for_each(|warning| project.warn(warning));
     let header = Header {
         id: Some(request.id.into()),
         task: Some(task.into()),
@@ -77,12 +82,17 @@ pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
         given: Some(context.given),
         ..Header::new(SOURCE, agent.clone())
     };
-    let (kernel, timeout) = (request.kernel.clone(), request.timeout);
-    Ok(Prepared { header, context: context.text, kernel, timeout, worktree })
+    Ok(Prepared {
+        header,
+        context: context.text,
+        kernel: request.kernel.clone(),
+        timeout: request.timeout,
+        worktree,
+    })
 }
 
 impl Prepared {
-    /// Runs the kernel. One that could not start is an attempt too, with that ending.
+    /// Runs the kernel. A kernel that could not start also gives an attempt, whose ending says so.
     pub fn run(self) -> Result<Attempt> {
         let Self { mut header, context, kernel, timeout, worktree } = self;
         let clock = Instant::now();
@@ -93,7 +103,7 @@ impl Prepared {
             task: header.task.as_deref().unwrap_or_default(),
             context: &context,
             folder: worktree.folder(),
-            scratch: &worktree.place.scratch()?,
+            scratch: &worktree.temp_folder.scratch()?,
             timeout,
         });
         header.duration_ms = clock.elapsed().as_millis().try_into().ok();
@@ -104,14 +114,17 @@ impl Prepared {
         });
 
         let (runs, warnings) = archive::read_runs(&work.transcripts);
-        let (mut runs, mut steps) = (runs.into_iter(), Vec::new());
-        // An outcome that it states for itself is not taken, as that would outrank the check's.
+        let mut runs = runs.into_iter();
+        let mut steps = Vec::new();
+        // The outcome that the transcript states is not copied, since it would outrank the check's.
         if let Some(own) = runs.next() {
-            (header.model, header.tokens, steps) = (own.header.model, own.header.tokens, own.steps);
+            header.model = own.header.model;
+            header.tokens = own.header.tokens;
+            steps = own.steps;
         }
         header.tokens = work.tokens.or(header.tokens);
-        let said = steps.pop_if(|step| matches!(step, Step::FinalAnswer { .. }));
-        let answer = work.answer.or_else(|| Some(said?.text()?.to_owned()));
+        let final_step = steps.pop_if(|step| matches!(step, Step::FinalAnswer { .. }));
+        let answer = work.answer.or_else(|| Some(final_step?.text()?.to_owned()));
         steps.extend(answer.clone().map(|text| Step::FinalAnswer { text }));
         let of_user =
             |run: Run| Run { header: Header { user: header.user.clone(), ..run.header }, ..run };
@@ -138,17 +151,15 @@ impl Attempt {
         self.run.id()
     }
 
-    /// Records its run and its sub-agents'.
+    /// Archives the attempt's run, and the runs of its sub-agents.
     pub fn archive(&self, project: &Project) -> Result<()> {
         let imported = archive::import_runs(
             project,
             [&self.run].into_iter().chain(&self.sub_agents).cloned(),
         )?;
-        self.warnings
-            .iter()
-            .cloned()
-            .chain(imported.errors)
-            .for_each(|warning| project.warn(warning));
+        for warning in self.warnings.iter().cloned().chain(imported.errors) {
+            project.warn(warning);
+        }
         Ok(())
     }
 }

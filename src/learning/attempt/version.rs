@@ -1,4 +1,5 @@
-//! One version of the project's skills, adopted rules, memory and wiki.
+//! Reads one version of the project's skills, adopted rules, memory and wiki, and copies it to
+//! where a trial needs it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,6 +12,8 @@ use crate::knowledge::skill::Shelf;
 use crate::knowledge::wiki;
 use crate::store::project::Project;
 
+/// The files of the skills, adopted rules, memory and wiki, as one commit or the work tree has
+/// them.
 pub struct Version {
     files: BTreeMap<String, Vec<u8>>,
     /// The folders that the settings name for skills.
@@ -18,7 +21,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// A commit's, or else the work tree's with its uncommitted edits.
+    /// Reads the version in a commit. With no commit, it reads the work tree with its uncommitted
+    /// edits.
     pub fn of(project: &Project, commit: Option<Oid>) -> Result<Self> {
         let snapshot = match commit {
             Some(_) => Snapshot::of_commit(&project.repo, commit)?,
@@ -26,10 +30,8 @@ impl Version {
         };
         let list =
             |folder: &str| project.or_warn(snapshot.list_through(folder)).unwrap_or_default();
-        let (globs, mut paths) = (
-            &project.config.skills,
-            [memory::FOLDER, wiki::FOLDER, Shelf::Applied.folder()].map(list).concat(),
-        );
+        let globs = &project.config.skills;
+        let mut paths = [memory::FOLDER, wiki::FOLDER, Shelf::Applied.folder()].map(list).concat();
         paths.retain(|path| path != memory::INDEX && Scope::is_open(path, project.tenant.as_ref()));
         for path in globs.folders().into_iter().flat_map(list) {
             // A skill's folder has its scripts too, and may be a symlink.
@@ -56,6 +58,7 @@ impl Version {
         hash::of(&[&self.files.iter().map(file).collect::<String>()])
     }
 
+    /// Lists the paths whose content differs between two versions.
     pub fn paths_unlike(&self, other: &Self) -> Vec<String> {
         let paths: BTreeSet<_> = self.files.keys().chain(other.files.keys()).collect();
         paths
@@ -65,19 +68,27 @@ impl Version {
             .collect()
     }
 
-    /// Makes it the version that a temporary worktree has. Cases go too, since they hold answers.
-    pub(super) fn replace_in(&self, there: &Project, overlay: &[(String, String)]) -> Result<()> {
-        let cases = there.files()?.list(case::FOLDER)?;
+    /// Replaces the knowledge in a temporary worktree with this version and `overlay`. The
+    /// evaluation cases are removed, since they hold answers.
+    pub(super) fn replace_in(
+        &self,
+        worktree: &Project,
+        overlay: &[(String, String)],
+    ) -> Result<()> {
+        let cases = worktree.files()?.list(case::FOLDER)?;
         let cases = cases.into_iter().filter(|path| case::name_of(path).is_some());
         let old =
-            Self::of(there, None)?.files.into_keys().filter(|it| !self.files.contains_key(it));
+            Self::of(worktree, None)?.files.into_keys().filter(|it| !self.files.contains_key(it));
         for path in old.chain(cases) {
-            files::remove(&there.repo.file(&path)?)?;
+            files::remove(&worktree.repo.file(&path)?)?;
         }
-        self.under(overlay).try_for_each(|(path, content)| put(&there.repo.file(path)?, content))
+        self.with_overlay(overlay)
+            .try_for_each(|(path, content)| put(&worktree.repo.file(path)?, content))
     }
 
-    fn under<'a>(
+    /// Lists the version's files and then the overlay's, so that the overlay wins when all are
+    /// written.
+    fn with_overlay<'a>(
         &'a self,
         overlay: &'a [(String, String)],
     ) -> impl Iterator<Item = (&'a String, &'a [u8])> {
@@ -85,12 +96,14 @@ impl Version {
         own.chain(overlay.iter().map(|(path, text)| (path, text.as_bytes())))
     }
 
-    /// Copies all to `root`, and the skills again to `skills`, whichever folders they are from.
-    /// Of two skills with one name, that of the earlier folder wins.
+    /// Copies all the files to `root`, and copies the skills again into the single folder `skills`.
+    /// If two skills have the same name, the skill from the folder listed first in the settings
+    /// wins.
     pub fn copy_to(&self, root: &Path, skills: &Path, overlay: &[(String, String)]) -> Result<()> {
-        self.under(overlay).try_for_each(|(path, content)| put(&root.join(path), content))?;
+        self.with_overlay(overlay)
+            .try_for_each(|(path, content)| put(&root.join(path), content))?;
         for folder in self.skill_folders.iter().rev() {
-            for (path, content) in self.under(overlay) {
+            for (path, content) in self.with_overlay(overlay) {
                 if let Ok(inside) = Path::new(path).strip_prefix(folder) {
                     put(&skills.join(inside), content)?;
                 }
@@ -100,7 +113,7 @@ impl Version {
     }
 }
 
-/// Writes a copy of a file. A script stays one that can be run.
+/// Writes a copy of a file, and makes the copy executable if it is a script.
 pub fn put(path: &Path, content: &[u8]) -> Result<()> {
     files::replace_unsynced(path, content)?;
     if content.starts_with(b"#!") { files::make_executable(path) } else { Ok(()) }

@@ -1,4 +1,4 @@
-//! Making a case from a run, a task or plain words.
+//! Makes an evaluation case from an archived run, a queued task or a task's text.
 
 use serde::Serialize;
 
@@ -11,17 +11,21 @@ use crate::store::project::Project;
 
 const MAX_NAME: usize = 48;
 
+/// What the user gave to `penta eval add`.
 pub struct NewCase {
     pub source: Option<Source>,
     pub name: Option<String>,
-    /// This and `file` win over what the source says.
+    /// The text of the case's task. It overrides the source's task, as the fields of `file`
+    /// override the source's fields.
     pub task: Option<String>,
     pub file: CaseFile,
 }
 
+/// Where a new case takes its task and settings from.
 pub enum Source {
+    /// An archived run, given by its id.
     Run(String),
-    /// What a task of the queue says about the case.
+    /// A task of the queue, given by what it supplies to the case.
     Task(Box<CaseDraft>),
 }
 
@@ -43,6 +47,7 @@ pub struct CaseDraft {
     pub is_kernel_chosen: bool,
 }
 
+/// Writes a new case's file. A command that the user typed, or had trusted before, becomes trusted.
 pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
     let known = match new.source.take() {
         Some(Source::Run(id)) => of_run(project, &id, &new)?,
@@ -60,7 +65,7 @@ pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
             Error::new("the case would have no task").hint("give the task's words as an argument")
         );
     }
-    // Whoever types a command has agreed to it.
+    // A user who types a command has agreed to run it.
     let is_typed = new.file.check.is_some() || new.file.evaluator.is_some();
     let is_kernel_chosen = new.file.kernel.is_some() || known.is_kernel_chosen;
     let mut file = CaseFile {
@@ -98,15 +103,17 @@ pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
 
 fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<CaseDraft> {
     let shown = archive::show(project, id)?;
-    let (run, repo) = (shown.row.record, &project.repo);
+    let run = shown.row.record;
+    let repo = &project.repo;
     if !shown.full_trace && new.task.is_none() {
         let warning =
             Error::new("the run's trace is not on this machine, so its task may be cut short");
         project.warn(warning.hint("read the case's file, and complete it"));
     }
-    let before =
-        repo.resolve("HEAD")?.zip(run.started).map(|(head, time)| repo.last_before(head, time));
-    let start = before.transpose()?.flatten();
+    let start = match (repo.resolve("HEAD")?, run.started) {
+        (Some(head), Some(time)) => repo.last_before(head, time)?,
+        _ => None,
+    };
     if start.is_none() && new.file.start.is_none() && new.file.check.is_some() {
         let warning = Error::new(
             "no commit is known to be from before the run, so the case starts from HEAD",
@@ -122,7 +129,8 @@ fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<CaseDraft> {
     Ok(CaseDraft { task, file, start, ..CaseDraft::default() })
 }
 
-/// Always a commit's id, since a branch moves on to where the problem is fixed.
+/// Resolves the commit that a case starts from. The case stores the commit's id, since a branch
+/// would move on to where the problem is fixed.
 fn start(project: &Project, typed: Option<&str>, known: Option<Oid>) -> Result<Oid> {
     if let (None, Some(start)) = (typed, known) {
         return Ok(start);
@@ -134,6 +142,7 @@ fn start(project: &Project, typed: Option<&str>, known: Option<Oid>) -> Result<O
     })
 }
 
+/// Checks the name that the user gave to a case, or makes an unused name from the task.
 fn name(project: &Project, typed: Option<&str>, task: &str) -> Result<String> {
     let files = project.files()?;
     let is_free = |name: &String| {
@@ -152,7 +161,8 @@ fn name(project: &Project, typed: Option<&str>, task: &str) -> Result<String> {
         part.starts_with(char::is_alphanumeric)
             && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
     };
-    let (name, shown) = (typed.trim_end_matches(".md").to_owned(), text::code(typed, 80));
+    let name = typed.trim_end_matches(".md").to_owned();
+    let shown = text::code(typed, 80);
     if !name.split('/').all(is_plain) {
         let error = Error::new(format!("{shown} cannot be a case's name"));
         return Err(error.hint("use letters, digits and hyphens, and `/` for a folder"));

@@ -1,4 +1,4 @@
-//! Each case's last result, which stays in this work tree's git folder for whoever asks why.
+//! Stores each case's last result in this work tree's git folder, for `penta eval show`.
 
 use std::path::PathBuf;
 
@@ -8,15 +8,17 @@ use crate::base::{Error, Result, files, hash};
 use crate::knowledge::case;
 use crate::store::project::Project;
 
-pub(super) fn keep(project: &Project, result: &CaseResult) -> Result<()> {
+pub(super) fn save(project: &Project, result: &CaseResult) -> Result<()> {
     files::replace_json(&path(project, &result.name), result)
 }
 
-/// One that cannot be read is as good as none: the next run replaces it.
+/// Reads a case's last result. A file that cannot be read counts as no result, since the next run
+/// replaces it.
 pub(super) fn read(project: &Project, name: &str) -> Option<CaseResult> {
     files::read_json(&path(project, name)).ok()?
 }
 
+/// Returns the last result of the case whose name is, or starts with, `wanted`.
 pub fn last(project: &Project, wanted: &str) -> Result<CaseResult> {
     let wanted = case::name_of(wanted).unwrap_or(wanted);
     let name =

@@ -1,10 +1,10 @@
-//! What cases there are, and what they would run.
+//! Lists the evaluation cases, and the commands that they would run.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::kept;
+use super::last_result;
 use super::report::State;
 use crate::base::Result;
 use crate::base::trace::AgentId;
@@ -21,25 +21,25 @@ pub struct Listed {
     #[serde(flatten)]
     pub judge: Judge,
     pub trusted: bool,
-    /// How its last run in this work tree went.
+    /// The result of the case's last run in this work tree.
     pub last: Option<State>,
 }
 
-/// A broken case is a warning.
+/// Lists the evaluation cases. A case that cannot be read gives a warning.
 pub fn list(project: &Project) -> Result<Vec<Listed>> {
     let listed = |Case { name, path, task, judge, file }| {
         let trusted = judge.grant().is_allowed(project)?;
-        let last = kept::read(project, &name).map(|result| result.state);
+        let last = last_result::read(project, &name).map(|result| result.state);
         Ok(Listed { name, path, task, agent: file.agent, judge, trusted, last })
     };
-    sound(project)?.map(listed).collect()
+    readable_cases(project)?.map(listed).collect()
 }
 
 /// Lists the grants that the cases' commands and kernels, and the evaluator in the settings, need.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let evaluator = project.config.eval.evaluator.clone().map(Judge::Evaluator);
     let mut grants = BTreeSet::from_iter(evaluator.map(|judge| judge.grant()));
-    for case in sound(project)? {
+    for case in readable_cases(project)? {
         grants.insert(case.judge.grant());
         if !case.is_kernel_chosen(project)? {
             grants.extend(case.file.kernel.and_then(|name| Grant::for_kernel(project, &name)));
@@ -48,6 +48,6 @@ pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     Ok(grants.into_iter().collect())
 }
 
-fn sound(project: &Project) -> Result<impl Iterator<Item = Case>> {
+fn readable_cases(project: &Project) -> Result<impl Iterator<Item = Case>> {
     Ok(case::all(project)?.into_iter().filter_map(|found| project.or_warn(found.case)))
 }

@@ -1,4 +1,4 @@
-//! What the trials of a set come to.
+//! Sums up the trials of a set of cases, and compares two versions of the skills and memory.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,11 +7,13 @@ use crate::base::Error;
 use crate::base::git::Oid;
 use crate::base::stats::{self, FEWEST_PAIRS, Paired};
 
+/// The results of one `penta eval run`.
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub cases: Vec<CaseResult>,
-    /// Cases that failed, and cases with an error in any trial.
+    /// The number of cases that failed.
     pub failed: usize,
+    /// The number of cases that could not start, or had an error in any trial.
     pub errors: usize,
     pub tokens: Option<u64>,
     pub comparison: Option<Comparison>,
@@ -21,20 +23,20 @@ pub struct Report {
 pub struct CaseResult {
     pub name: String,
     pub state: State,
-    /// Why it could not start, or else the first error of a trial.
+    /// The reason why the case could not start, or else the first error in its trials.
     pub error: Option<Error>,
-    /// With the work tree's skills and memory.
+    /// The trials with the work tree's skills and memory.
     #[serde(flatten)]
     pub current: Trials,
-    /// With those that they were compared against.
+    /// The trials with the skills and memory of the commit given to `--against`.
     pub base: Option<Trials>,
-    /// The mean over the pairs of trials that both have a score.
+    /// The mean of the current score minus the base score, over the pairs of trials that have both.
     pub difference: Option<f64>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Trials {
-    /// The mean of those that have one.
+    /// The mean score of the trials that have a score.
     pub score: Option<f64>,
     pub trials: Vec<Trial>,
 }
@@ -44,16 +46,17 @@ pub struct Trials {
 pub enum State {
     Passed,
     Failed,
-    /// It has a score, and no `min_score` to hold that against.
+    /// The case has a score, but no `min_score` by which to pass or fail.
     Scored,
     Error,
 }
 
+/// The comparison of the work tree's skills and memory with those of a commit.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub against: String,
     pub commit: Oid,
-    /// The files of skills, memory and the wiki that differ.
+    /// The files of skills, memory and the wiki that differ between the two versions.
     pub files: Vec<String>,
     pub verdict: Verdict,
     #[serde(flatten)]
@@ -66,7 +69,7 @@ pub enum Verdict {
     Better,
     Worse,
     NoClearChange,
-    /// No results from so few pairs could have told.
+    /// There were too few pairs of trials for any result to show a change.
     TooFew,
 }
 
@@ -148,13 +151,14 @@ impl Report {
         }
     }
 
-    /// In a comparison, a case that fails on both sides is no news.
+    /// Tells whether the evaluation failed: a case failed or, in a comparison, the new version is
+    /// worse. A case that fails on both sides of a comparison does not count.
     pub fn says_no(&self) -> bool {
         self.comparison.as_ref().map_or(self.failed > 0, |it| it.verdict == Verdict::Worse)
     }
 }
 
-/// To nine places, so that three scores of 0.7 reach a `min_score` of 0.7.
+/// Averages scores, rounded to nine places so that three scores of 0.7 reach a `min_score` of 0.7.
 fn mean_score(scores: impl IntoIterator<Item = f64>) -> Option<f64> {
     // Adding zero turns a negative zero into a plain one.
     stats::mean(scores).map(|mean| (mean * 1e9).round() / 1e9 + 0.0)

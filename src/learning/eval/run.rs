@@ -1,11 +1,11 @@
-//! Running a set of cases, on one version of skills and memory or on two.
+//! Runs a set of cases on one version of the skills and memory, or on two versions to compare them.
 
 use std::num::NonZeroU16;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::report::{CaseResult, Comparison, Report, Trials};
-use super::{Bench, Ready, Trial, kept};
+use super::{PreparedCase, Scorer, Trial, last_result};
 use crate::archive::Progress;
 use crate::base::error::by_prefix;
 use crate::base::git::Oid;
@@ -14,9 +14,10 @@ use crate::knowledge::case::{self, Found};
 use crate::learning::attempt::Version;
 use crate::store::project::Project;
 
-/// What is unset comes from the settings.
+/// The options of `penta eval run`. An option that is `None` takes its value from the settings.
 pub struct Options<'a> {
-    /// Names, starts of names, folders or paths. None is all of them.
+    /// The cases to run, by name, start of a name, folder or path. An empty list selects every
+    /// case.
     pub cases: &'a [String],
     pub against: Option<&'a str>,
     pub kernel: Option<&'a str>,
@@ -30,39 +31,43 @@ pub fn run(
     progress: &(impl Progress + Sync),
 ) -> Result<Report> {
     let against = options.against.map(|revision| resolve(project, revision)).transpose()?;
-    let (mut ready, mut results) = (Vec::new(), Vec::new());
+    let mut ready = Vec::new();
+    let mut results = Vec::new();
     for Found { name, case } in select(case::all(project)?, options.cases)? {
-        match case.and_then(|case| Ready::new(project, case, options.kernel)) {
+        match case.and_then(|case| PreparedCase::new(project, case, options.kernel)) {
             Ok(case) => ready.push(case),
             Err(error) => results.push(CaseResult::not_run(name, error)),
         }
     }
     let current = Version::of(project, None)?;
-    let base = against.map(|_| Version::of(project, against)).transpose()?;
+    let base = if against.is_some() { Some(Version::of(project, against)?) } else { None };
     let versions: Vec<_> = [&current].into_iter().chain(&base).collect();
 
     let settings = &project.config.eval;
     let repeat = usize::from(options.repeat.unwrap_or(settings.repeat).get());
     let mut plan = Vec::new();
-    for (round, case) in
-        (0..repeat).flat_map(|round| (0..ready.len()).map(move |case| (round, case)))
-    {
-        // The two of a pair run together, and take turns to go first, so that drift favours neither.
-        let sides = (0..versions.len()).map(|side| (side + round + case) % versions.len());
-        plan.extend(sides.map(|side| (case, side)));
+    for round in 0..repeat {
+        for case in 0..ready.len() {
+            // The two trials of a pair run together and take turns to go first, so that drift
+            // favours neither version.
+            let sides = (0..versions.len()).map(|side| (side + round + case) % versions.len());
+            plan.extend(sides.map(|side| (case, side)));
+        }
     }
     progress.expect(plan.len() as u64);
-    let bench = Bench::new(project)?;
+    let scorer = Scorer::new(project)?;
     let trials = in_parallel(&plan, options.jobs.unwrap_or(settings.jobs), |&(case, side)| {
-        let trial = bench.trial(&ready[case], versions[side], &[]);
+        let trial = scorer.trial(&ready[case], versions[side], &[]);
         progress.advance(1);
         trial
     });
-    bench.close(project);
+    scorer.close(project);
 
     let mut by_case = vec![[Vec::<Trial>::new(), Vec::new()]; ready.len()];
-    plan.iter().zip(trials).for_each(|(&(case, side), trial)| by_case[case][side].push(trial));
-    for (Ready { case, .. }, [current, base]) in ready.iter().zip(by_case) {
+    for (&(case, side), trial) in plan.iter().zip(trials) {
+        by_case[case][side].push(trial);
+    }
+    for (PreparedCase { case, .. }, [current, base]) in ready.iter().zip(by_case) {
         let base = against.map(|_| Trials::of(base));
         results.push(CaseResult::of(
             case.name.clone(),
@@ -72,22 +77,22 @@ pub fn run(
         ));
     }
     results.sort_by(|a, b| a.name.cmp(&b.name));
-    project.or_warn(results.iter().try_for_each(|result| kept::keep(project, result)));
+    project.or_warn(results.iter().try_for_each(|result| last_result::save(project, result)));
     let comparison = options.against.zip(against).zip(base).map(|((revision, commit), base)| {
         Comparison::of(revision, commit, current.paths_unlike(&base), &results)
     });
     Ok(Report::of(results, comparison))
 }
 
-/// Starts the items in order, `jobs` at a time, and gives the results in that order. The threads are
-/// not rayon's, which could start another item while this one holds the bench's lock.
+/// Runs `work` on each item, `jobs` at a time, and returns the results in the items' order. It does
+/// not use rayon, whose threads could start another item while they hold the scorer's lock.
 pub fn in_parallel<T: Sync, R: Send + Sync>(
     items: &[T],
     jobs: NonZeroU16,
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let (next, results) =
-        (AtomicUsize::new(0), Vec::from_iter(items.iter().map(|_| OnceLock::new())));
+    let next = AtomicUsize::new(0);
+    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
     let worker = || {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for at in turns.take_while(|&at| at < items.len()) {
@@ -111,6 +116,8 @@ fn resolve(project: &Project, revision: &str) -> Result<Oid> {
     })
 }
 
+/// Keeps the cases that `wanted` names by name, start of a name, folder or path. With nothing
+/// wanted, it keeps every case.
 pub fn select(mut all: Vec<Found>, wanted: &[String]) -> Result<Vec<Found>> {
     if all.is_empty() {
         let error = Error::new(format!("there are no cases in {}", case::FOLDER));

@@ -1,4 +1,4 @@
-//! What a trial comes to, and how that is read from a command's end.
+//! Defines the result of a trial, and reads a score from a command's exit code or output.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,12 +6,13 @@ use crate::base::process::{CANNOT_JUDGE, Finished};
 use crate::base::trace::Step;
 use crate::base::{Error, Result};
 
-/// One case, done once. Its texts are redacted.
+/// The result of running one case once. Its texts are redacted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Trial {
     Scored(Score),
-    /// Says nothing about how well the case was done, so it is never a zero.
+    /// The trial had an error. An error says nothing about how well the case was done, so it never
+    /// counts as a zero.
     Error {
         error: Error,
         #[serde(flatten)]
@@ -21,7 +22,7 @@ pub enum Trial {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Score {
-    /// From 0 to 1.
+    /// The trial's score, from 0 to 1.
     #[serde(rename = "score")]
     pub value: f64,
     pub feedback: String,
@@ -29,6 +30,7 @@ pub struct Score {
     pub work: Work,
 }
 
+/// What the agent produced and spent in a trial.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Work {
     pub answer: Option<String>,
@@ -37,7 +39,7 @@ pub struct Work {
     pub tokens: Option<u64>,
 }
 
-/// What a check or an evaluator said.
+/// The score and feedback that a check or an evaluator gave.
 #[derive(Debug, PartialEq, Deserialize)]
 pub(super) struct Grade {
     pub score: f64,
@@ -53,7 +55,7 @@ impl Trial {
         }
     }
 
-    /// A trial that ends in an error may have spent tokens too.
+    /// Returns what the agent produced and spent, which a trial with an error has too.
     pub fn work(&self) -> &Work {
         let (Self::Scored(Score { work, .. }) | Self::Error { work, .. }) = self;
         work
@@ -61,11 +63,13 @@ impl Trial {
 }
 
 impl Grade {
+    /// Grades a plain check: 1 if it exited with 0, and 0 if it failed. A crash is an error.
     pub fn of_exit_code(finished: &Finished) -> Result<Self> {
         match finished.code {
             Some(code @ 0..CANNOT_JUDGE) => {
-                let silence = || (code != 0).then(|| format!("the check exited with {code}"));
-                let feedback = Some(output(finished)).filter(|it| !it.is_empty()).or_else(silence);
+                let exit_message = || (code != 0).then(|| format!("the check exited with {code}"));
+                let feedback =
+                    Some(output(finished)).filter(|it| !it.is_empty()).or_else(exit_message);
                 Ok(Self { score: f64::from(code == 0), feedback, tokens: None })
             }
             _ => Err(crash("check", finished)),
@@ -78,7 +82,8 @@ impl Grade {
         Self { score: 0.0, feedback: Some(feedback), tokens: None }
     }
 
-    /// `role` is the command's: a check or an evaluator.
+    /// Reads the grade that a command printed. `role` names the command in errors, as "check" or
+    /// "evaluator".
     pub fn of_output(role: &str, finished: &Finished) -> Result<Self> {
         if finished.code != Some(0) {
             return Err(crash(role, finished));

@@ -1,4 +1,4 @@
-//! Scoring one case once, from any thread.
+//! Runs one trial of an evaluation case and scores it. Trials can run on several threads.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -17,31 +17,35 @@ use crate::store::journal::digest::{self, Keep};
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// The bytes that are kept of an answer, of feedback and of an error.
+/// The most bytes that a trial keeps of an answer, of feedback and of an error.
 const MAX_TEXT: usize = 8000;
 
-pub struct Bench {
-    /// A project is for one thread at a time, which also keeps worktrees from being added at once.
+/// Runs and scores trials of evaluation cases. One scorer can be shared between threads.
+pub struct Scorer {
+    /// The project, which only one thread may use at a time. The lock also keeps two worktrees from
+    /// being added at once.
     project: Mutex<Project>,
     root: PathBuf,
 }
 
-/// A case that is trusted and has all that it needs, which is the same for every trial of it.
-pub struct Ready {
+/// An evaluation case whose command is trusted, with everything that its trials need.
+pub struct PreparedCase {
     pub case: Case,
     timeout: Duration,
-    /// Absent with an evaluator.
-    stage: Option<Stage>,
+    /// What an agent needs to attempt the case. It is `None` if an evaluator scores the case.
+    agent_setup: Option<AgentSetup>,
 }
 
-struct Stage {
+/// The kernel that attempts a case, the commit that it starts from, and the files for its check.
+struct AgentSetup {
     kernel: Kernel,
     start: Oid,
     check_files: Vec<(String, Vec<u8>)>,
 }
 
-impl Ready {
-    /// `kernel` is used in place of the case's own.
+impl PreparedCase {
+    /// Prepares a case for its trials. If `kernel` is given, it is used in place of the case's own
+    /// kernel.
     pub fn new(project: &Project, case: Case, kernel: Option<&str>) -> Result<Self> {
         let grant = case.judge.grant();
         if !grant.is_allowed(project)? {
@@ -49,16 +53,16 @@ impl Ready {
             let error = Error::new(format!("the command {command} is not trusted in this clone"));
             return Err(error.hint("read it, then run `penta trust`; CI passes --trust"));
         }
-        let stage = match case.judge {
+        let agent_setup = match case.judge {
             Judge::Evaluator(_) => None,
-            _ => Some(Stage::of(project, &case, kernel)?),
+            _ => Some(AgentSetup::of(project, &case, kernel)?),
         };
         let seconds = case.file.timeout_seconds.unwrap_or(project.config.eval.timeout_seconds);
-        Ok(Self { case, timeout: Duration::from_secs(seconds.get().into()), stage })
+        Ok(Self { case, timeout: Duration::from_secs(seconds.get().into()), agent_setup })
     }
 }
 
-impl Stage {
+impl AgentSetup {
     fn of(project: &Project, case: &Case, kernel: Option<&str>) -> Result<Self> {
         let revision = case.file.start.as_deref().unwrap_or("HEAD");
         let start = project.repo.resolve(revision)?.ok_or_else(|| {
@@ -69,8 +73,8 @@ impl Stage {
             .in_file(&case.path)
             .hint("fetch the whole history, or change `start`")
         })?;
-        let today = project.files()?;
-        let read = |path: &String| match today.read(path)? {
+        let current_files = project.files()?;
+        let read = |path: &String| match current_files.read(path)? {
             Some(content) => Ok((path.clone(), content)),
             None => Err(Error::new(format!("there is no file {}", text::code(path, 200)))
                 .in_file(&case.path)
@@ -85,17 +89,26 @@ impl Stage {
     }
 }
 
-impl Bench {
+impl Scorer {
     pub fn new(project: &Project) -> Result<Self> {
         let root = project.repo.root().to_owned();
         Ok(Self { project: Mutex::new(project.elsewhere(&root)?), root })
     }
 
-    /// `overlay` is paths and texts that are laid over the version, such as a candidate skill.
-    pub fn trial(&self, ready: &Ready, version: &Version, overlay: &[(String, String)]) -> Trial {
-        let (mut work, mut steps) = (Work::default(), Vec::new());
-        let grade = match &ready.stage {
-            Some(stage) => self.attempt(ready, stage, version, overlay, &mut work, &mut steps),
+    /// Runs a case once with a version of the skills and memory. `overlay` has the paths and texts
+    /// of files that are written over that version, such as a candidate skill.
+    pub fn trial(
+        &self,
+        ready: &PreparedCase,
+        version: &Version,
+        overlay: &[(String, String)],
+    ) -> Trial {
+        let mut work = Work::default();
+        let mut steps = Vec::new();
+        let grade = match &ready.agent_setup {
+            Some(agent_setup) => {
+                self.attempt(ready, agent_setup, version, overlay, &mut work, &mut steps)
+            }
             None => self.evaluate(ready, version, overlay),
         };
         let project = self.project();
@@ -130,15 +143,16 @@ impl Bench {
         }
     }
 
-    /// Hands over what went wrong on the way, such as a note that could not be read.
+    /// Passes the trials' warnings on to `project`, such as a note that could not be read.
     pub fn close(self, project: &Project) {
         self.project().take_warnings().into_iter().for_each(|warning| project.warn(warning));
     }
 
+    /// Has the kernel attempt a case in a temporary worktree, and then runs the case's check there.
     fn attempt(
         &self,
-        ready: &Ready,
-        stage: &Stage,
+        ready: &PreparedCase,
+        agent_setup: &AgentSetup,
         version: &Version,
         overlay: &[(String, String)],
         work: &mut Work,
@@ -150,15 +164,16 @@ impl Bench {
             id: &format!("eval {}", case.name),
             task: &case.task,
             agent: &agent,
-            kernel: &stage.kernel,
-            start: stage.start,
+            kernel: &agent_setup.kernel,
+            start: agent_setup.start,
             knowledge: Some(version),
             overlay,
             timeout: ready.timeout,
         };
         let prepared = attempt::prepare(&self.project(), &request)?;
         let attempt = prepared.run()?;
-        (work.answer, work.tokens) = (attempt.answer.clone(), attempt.tokens);
+        work.answer = attempt.answer.clone();
+        work.tokens = attempt.tokens;
         *steps = attempt.steps().to_vec();
         match &attempt.ending {
             Ending::Completed => {}
@@ -166,53 +181,58 @@ impl Bench {
             ending => return Err(Error::new(format!("the kernel {ending}"))),
         }
         let worktree = &attempt.worktree;
-        for (path, content) in &stage.check_files {
+        for (path, content) in &agent_setup.check_files {
             attempt::put(&worktree.folder().join(path), content)?;
         }
         let is_agents_fault = |fault: &StartFault| {
             let repo = &self.project().repo;
             let mut changes = worktree.changes(repo, worktree.tree(repo)?)?;
-            changes.retain(|it| stage.check_files.iter().all(|(path, _)| *path != it.path));
+            changes.retain(|it| agent_setup.check_files.iter().all(|(path, _)| *path != it.path));
             Ok(fault.is_due_to(&case.task, &changes))
         };
         let answer = attempt.answer.as_deref().unwrap_or_default();
         self.judge(ready, worktree.folder(), answer, &[], is_agents_fault)
     }
 
+    /// Runs a case's evaluator on a temporary copy of the skills and memory.
     fn evaluate(
         &self,
-        ready: &Ready,
+        ready: &PreparedCase,
         version: &Version,
         overlay: &[(String, String)],
     ) -> Result<Grade> {
         let copy = tempfile::Builder::new().prefix("penta-eval-").tempdir();
         let copy = copy.could_not("make a temporary folder")?;
-        let (knowledge, skills) = (copy.path().join("knowledge"), copy.path().join("skills"));
+        let knowledge = copy.path().join("knowledge");
+        let skills = copy.path().join("skills");
         version.copy_to(&knowledge, &skills, overlay)?;
-        let (knowledge, skills) = (knowledge.to_string_lossy(), skills.to_string_lossy());
+        let knowledge = knowledge.to_string_lossy();
+        let skills = skills.to_string_lossy();
         let env = [("PENTA_KNOWLEDGE", &*knowledge), ("PENTA_SKILLS", &*skills)];
         self.judge(ready, &self.root, &ready.case.task, &env, |_| Ok(false))
     }
 
-    /// Runs the check or the evaluator. One that cannot start is an error, unless it is a plain
-    /// check and the agent is at fault for that.
+    /// Runs a case's check or evaluator, and reads its grade. A command that cannot start is an
+    /// error, unless it is a plain check and the agent broke it.
     fn judge(
         &self,
-        ready: &Ready,
+        ready: &PreparedCase,
         folder: &Path,
         input: &str,
         env: &[(&str, &str)],
         is_agents_fault: impl Fn(&StartFault) -> Result<bool>,
     ) -> Result<Grade> {
         let case = &ready.case;
-        let (file, data) = (self.root.join(&case.path), case.file.data.clone().unwrap_or_default());
-        let (file, data) = (file.to_string_lossy(), data.to_string());
+        let file = self.root.join(&case.path);
+        let file = file.to_string_lossy();
+        let data = case.file.data.clone().unwrap_or_default().to_string();
         let about = [
             ("PENTA_CASE", case.name.as_str()),
             ("PENTA_CASE_FILE", &file),
             ("PENTA_CASE_DATA", &data),
         ];
-        let (command, env) = (case.judge.command(), &[&about, env].concat());
+        let command = case.judge.command();
+        let env = &[&about, env].concat();
         let job = Job { command, folder, input: input.as_bytes(), env, timeout: ready.timeout };
         let ended = job.run();
         let (role, is_plain) = match case.judge {
@@ -253,12 +273,14 @@ fn digest_of(steps: Vec<Step>, redactor: &Redactor<'_>) -> Result<Vec<Step>> {
     digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
 }
 
-/// Keeps both ends, since test runners sum up last. Comes after redaction, so it splits no secret.
+/// Cuts the middle out of a long text. The end is kept because test runners print their summary
+/// last. Call this after redaction, so that the cut cannot split a secret.
 fn shorten(words: &str) -> String {
     match words.len() {
         ..=MAX_TEXT => words.into(),
         size => {
-            let (head, tail) = (text::head(words, MAX_TEXT / 2), text::tail(words, MAX_TEXT / 2));
+            let head = text::head(words, MAX_TEXT / 2);
+            let tail = text::tail(words, MAX_TEXT / 2);
             format!("{head}\n[cut from {size} bytes]\n{tail}")
         }
     }

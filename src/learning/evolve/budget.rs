@@ -1,4 +1,5 @@
-//! Everything that costs something: trials and the model. Nothing is started that the budget cannot pay for.
+//! Runs the trials and model calls of a search, and counts their cost. Nothing is started that the
+//! budget cannot pay for.
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
@@ -14,59 +15,65 @@ use crate::archive::Progress;
 use crate::base::model::Purpose;
 use crate::base::{Error, Result, hash};
 use crate::learning::attempt::Version;
-use crate::learning::eval::{Bench, Ready, Trial, in_parallel};
+use crate::learning::eval::{PreparedCase, Scorer, Trial, in_parallel};
 use crate::store::config::Evolve;
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// Trials in a row with an error, after which it is the evaluator that is broken.
+/// How many trials in a row may have an error before the evaluator is taken to be broken.
 const MAX_ERRORS: usize = 8;
 const MODEL_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Why a search ends.
+/// The reason why a search for a better skill ended.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Halt {
     Evaluations,
     Tokens,
     ModelCalls,
-    /// No case falls short, but for those that many edits have failed on.
+    /// Every case has a full score, apart from cases on which many edits have already failed.
     NothingLeft,
+    /// Too many edits in a row brought no gain.
     Stalled,
-    /// What has been paid for is kept, for the run to resume.
+    /// An error ended the search. The log keeps what has been paid for, so that the run can resume.
     #[serde(skip)]
     Fault(Error),
 }
 
+/// What a search has spent so far.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Spent {
     pub evaluations: usize,
-    /// Of those, how many an interrupted run had started.
+    /// How many of the evaluations were started by an earlier, interrupted run.
     pub resumed: usize,
     pub errors: usize,
     pub model_calls: u32,
     pub tokens: u64,
 }
 
-pub struct Lab<'a> {
+/// The limits of a search and what it has spent. Every trial and model call goes through the
+/// budget.
+pub struct Budget<'a> {
     pub spent: Spent,
-    /// Trials that the search has to leave for the held-out cases.
+    /// How many trials the search has to leave for the held-out cases.
     pub reserved: usize,
-    /// Each case's last error.
+    /// The last error of each case that had an error, by the case's name.
     pub errors: BTreeMap<&'a str, Error>,
     setup: Setup<'a>,
-    /// By skill and case, since one that is not in the pool may be proposed again.
+    /// The finished trials, by skill text and case. They are kept because a candidate that was
+    /// dropped may be proposed again.
     done: HashMap<String, Vec<Trial>>,
-    dearest_trial: u64,
+    max_trial_tokens: u64,
     errors_in_a_row: usize,
 }
 
+/// The inputs of a search, which stay the same from its start to its end.
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub project: &'a Project,
     pub subject: &'a Subject,
-    pub cases: &'a [Ready],
-    pub bench: &'a Bench,
+    pub cases: &'a [PreparedCase],
+    pub scorer: &'a Scorer,
     pub version: &'a Version,
     pub log: &'a Log,
     pub limits: Evolve,
@@ -80,13 +87,20 @@ impl From<Error> for Halt {
     }
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Budget<'a> {
     pub fn new(setup: Setup<'a>, reserved: usize) -> Self {
         let spent =
             Spent { evaluations: setup.log.lost, resumed: setup.log.started, ..Spent::default() };
         setup.progress.expect(setup.limits.evaluations as u64);
-        let (errors, done) = Default::default();
-        Self { spent, reserved, errors, setup, done, dearest_trial: 0, errors_in_a_row: 0 }
+        Self {
+            spent,
+            reserved,
+            errors: BTreeMap::new(),
+            setup,
+            done: HashMap::new(),
+            max_trial_tokens: 0,
+            errors_in_a_row: 0,
+        }
     }
 
     pub fn task(&self, case: usize) -> &'a str {
@@ -97,7 +111,8 @@ impl<'a> Lab<'a> {
         self.setup.limits.deterministic
     }
 
-    /// Gives the member one more score on each case, or none where there is an error.
+    /// Runs a member of the pool once more on each case, and records the scores. A trial that has
+    /// an error adds no score.
     pub fn measure(&mut self, member: &mut Member, cases: &[usize]) -> Result<(), Halt> {
         let pairs: Vec<_> = cases.iter().map(|&case| (&member.candidate, case)).collect();
         for (&case, trial) in cases.iter().zip(self.trials(&pairs)?) {
@@ -106,9 +121,10 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    /// Runs them at the same time. A deterministic one that has been run is not run again.
+    /// Runs a trial for each pair of candidate and case, in parallel. If scores are deterministic,
+    /// a pair that has been run before is not run again.
     pub fn trials(&mut self, pairs: &[(&Candidate, usize)]) -> Result<Vec<Trial>, Halt> {
-        let Setup { subject, cases, bench, version, log, jobs, progress, .. } = self.setup;
+        let Setup { subject, cases, scorer, version, log, jobs, progress, .. } = self.setup;
         let key = |&(candidate, case): &(&Candidate, usize)| {
             hash::of(&[candidate.skill.text(), &cases[case].case.name])
         };
@@ -120,7 +136,9 @@ impl<'a> Lab<'a> {
             return Err(Halt::Evaluations);
         }
         // The first trial runs alone, since it shows what the others will cost.
-        if let ([first, _, ..], true) = (pairs, self.done.is_empty()) {
+        if let [first, _, ..] = pairs
+            && self.done.is_empty()
+        {
             let first = self.trials(&[*first])?;
             return Ok([first, self.trials(&pairs[1..])?].concat());
         }
@@ -131,8 +149,9 @@ impl<'a> Lab<'a> {
                 Some(Entry::Trial(trial)) => trial.clone(),
                 _ => {
                     log.put(entry, &Entry::Started)?;
-                    let trial = bench.trial(&cases[*case], version, &subject.overlay(candidate)?);
-                    log.put(entry, &Entry::Trial(trial.clone())).map(|()| trial)?
+                    let trial = scorer.trial(&cases[*case], version, &subject.overlay(candidate)?);
+                    log.put(entry, &Entry::Trial(trial.clone()))?;
+                    trial
                 }
             };
             progress.advance(1);
@@ -140,17 +159,20 @@ impl<'a> Lab<'a> {
         });
         for ((pair, _), trial) in due.iter().zip(trials) {
             let trial = trial?;
-            self.count(pair.1, &trial)?;
+            let &(_, case) = *pair;
+            self.record(case, &trial)?;
             self.done.entry(key(pair)).or_default().push(trial);
         }
         Ok(pairs.iter().filter_map(|pair| self.done.get(&key(pair))?.last().cloned()).collect())
     }
 
-    fn count(&mut self, case: usize, trial: &Trial) -> Result<()> {
-        let (tokens, name) = (trial.work().tokens.unwrap_or(0), &self.setup.cases[case].case.name);
+    /// Adds a trial's cost to what has been spent. Fails once too many trials in a row had an error.
+    fn record(&mut self, case: usize, trial: &Trial) -> Result<()> {
+        let tokens = trial.work().tokens.unwrap_or(0);
+        let name = &self.setup.cases[case].case.name;
         self.spent.evaluations += 1;
         self.spent.tokens = self.spent.tokens.saturating_add(tokens);
-        self.dearest_trial = self.dearest_trial.max(tokens);
+        self.max_trial_tokens = self.max_trial_tokens.max(tokens);
         let Err(error) = trial.score() else {
             self.errors_in_a_row = 0;
             return Ok(());
@@ -161,7 +183,7 @@ impl<'a> Lab<'a> {
         if self.errors_in_a_row < MAX_ERRORS {
             return Ok(());
         }
-        // To resume would be to replay the errors.
+        // Resuming from this log would only replay the errors.
         self.setup.log.discard()?;
         Err(Error::new(format!(
             "{MAX_ERRORS} trials in a row had an error, the last in {name}: {error}"
@@ -169,12 +191,15 @@ impl<'a> Lab<'a> {
         .hint("make `penta eval run` work first"))
     }
 
-    /// A trial's tokens are known only afterwards, so each is taken to cost as much as any has.
+    /// Returns how many tokens would be left after `trials` more trials and the reserved ones, or
+    /// `None` if they cannot be paid for. A trial's tokens are known only afterwards, so each is
+    /// assumed to cost as much as the costliest so far.
     fn tokens_left(&self, trials: usize) -> Option<u64> {
-        let promised = self.dearest_trial.saturating_mul((trials + self.reserved) as u64);
+        let promised = self.max_trial_tokens.saturating_mul((trials + self.reserved) as u64);
         self.setup.limits.tokens.checked_sub(self.spent.tokens.saturating_add(promised))
     }
 
+    /// Asks the model for a reflection, or replays the reply from the log of an interrupted run.
     pub fn ask(&mut self, prompt: &str) -> Result<String, Halt> {
         let Setup { project, log, limits, .. } = self.setup;
         if self.spent.evaluations + self.reserved >= limits.evaluations {
@@ -188,15 +213,15 @@ impl<'a> Lab<'a> {
             Some(Entry::Reply { text, tokens }) => (text.clone(), *tokens),
             _ => {
                 let left = self.tokens_left(1).ok_or(Halt::Tokens)?;
-                let (models, prompt) =
-                    (trust::models(project)?.within(left), project.redactor().text(prompt));
+                let models = trust::models(project)?.within(left);
+                let prompt = project.redactor().text(prompt);
                 if !models.can_afford(Purpose::Reflect, &prompt) {
                     return Err(Halt::Tokens);
                 }
                 let answer =
                     models.ask(Purpose::Reflect, &prompt, MODEL_TIMEOUT).map_err(|failure| {
                         Error::new(failure.cause)
-                            .hint("once it answers, the same command resumes this run")
+                            .hint("once the model answers, the same command resumes this run")
                     })?;
                 let text = project.redactor().text(&answer.text).to_string();
                 log.put(&key, &Entry::Reply { text: text.clone(), tokens: answer.tokens })?;

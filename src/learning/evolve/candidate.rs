@@ -1,33 +1,37 @@
-//! A version of the skill, known by how it differs from the one that the search started with.
+//! Defines a candidate, which is a version of the skill that is described by its edits to the
+//! original.
 
 use std::collections::BTreeSet;
 
 use crate::base::Result;
 use crate::base::document::{Document, Revision};
 
+/// A version of the evolving skill, with the edits that make it from the original.
 #[derive(Debug, Clone)]
 pub struct Candidate {
-    /// With nothing in them that a later one undoes.
+    /// The edits to the original skill. No edit in the list undoes or changes an earlier edit.
     pub edits: Vec<Revision>,
     pub skill: Document,
 }
 
 impl Candidate {
-    /// Adopting it makes the same edits in the same way, so what lands is what was measured.
+    /// Makes a candidate by applying `edits` to the skill `start`. Adopting the candidate applies
+    /// the same edits in the same way, so what lands is what was measured.
     pub fn of(start: &Document, edits: Vec<Revision>) -> Result<Self> {
         let skill = edits.iter().try_fold(start.clone(), |skill, edit| skill.revised(edit))?;
         Ok(Self { edits, skill })
     }
 
-    /// Its edits, and then these.
-    pub fn and(&self, further: &[Revision]) -> Vec<Revision> {
+    /// Returns this candidate's edits followed by `further`. Edits to the same line are combined,
+    /// and dropped if they cancel out.
+    pub fn edits_followed_by(&self, further: &[Revision]) -> Vec<Revision> {
         let mut edits = self.edits.clone();
         for edit in further {
-            let is_its_line = |it: &&mut Revision| match &edit.old {
+            let is_same_line = |it: &&mut Revision| match &edit.old {
                 Some(_) => it.new == edit.old,
                 None => it.new.is_none() && it.old == edit.new,
             };
-            match edits.iter_mut().find(is_its_line) {
+            match edits.iter_mut().find(is_same_line) {
                 Some(earlier) => earlier.new.clone_from(&edit.new),
                 None => edits.push(edit.clone()),
             }
@@ -36,8 +40,9 @@ impl Candidate {
         edits
     }
 
-    /// Section by section, what either has changed since their `ancestor`. Where both have changed
-    /// a section, this one's stays, with the lines that only the other has added.
+    /// Merges two candidates' edits, taking each section from the candidate that changed it since
+    /// their common `ancestor`. Where both changed a section, this candidate's version stays, and
+    /// gains the lines that only the other added.
     pub fn merged(&self, other: &Self, ancestor: &Self) -> Vec<Revision> {
         let sections = [self, other].into_iter().flat_map(|it| &it.edits).map(|it| &it.section);
         let of_section = |section| {
@@ -69,7 +74,7 @@ mod tests {
 
     fn after(edits: &[Revision]) -> Candidate {
         let start = Document::parse("s.md", "## A\n\n- a\n\n## B\n\n- b\n").unwrap();
-        let edits = Candidate::of(&start, Vec::new()).unwrap().and(edits);
+        let edits = Candidate::of(&start, Vec::new()).unwrap().edits_followed_by(edits);
         Candidate::of(&start, edits).unwrap()
     }
 

@@ -1,5 +1,5 @@
-//! All that an unfinished run has paid for. The search is deterministic, so to resume is to run it
-//! again and take from here whatever it asks for.
+//! Logs the trials and model replies that an unfinished run has paid for. The search is
+//! deterministic, so a run resumes by searching again and taking the logged results from this file.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,7 +15,7 @@ use crate::learning::eval::Trial;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Entry {
-    /// A trial that has this and nothing more was cut off, and is spent all the same.
+    /// A trial has started. A trial with no later entry was interrupted, and still counts as spent.
     Started,
     Trial(Trial),
     Reply {
@@ -28,8 +28,9 @@ pub struct Log {
     path: PathBuf,
     file: File,
     earlier: HashMap<String, Entry>,
-    /// Trials that earlier runs started, and how many of those never ended.
+    /// How many trials earlier runs started.
     pub started: usize,
+    /// How many of the trials that earlier runs started never ended.
     pub lost: usize,
     _lock: Lock,
 }
@@ -44,10 +45,10 @@ impl Log {
         let lines = old.split(|&byte| byte == b'\n');
         let entries: Vec<(String, Entry)> =
             lines.filter_map(|it| serde_json::from_slice(it).ok()).collect();
-        let count = |is: fn(&Entry) -> bool| entries.iter().filter(|it| is(&it.1)).count();
+        let count = |is: fn(&Entry) -> bool| entries.iter().filter(|(_, entry)| is(entry)).count();
         let started = count(|it| matches!(it, Entry::Started));
         let lost = started.saturating_sub(count(|it| matches!(it, Entry::Trial(_))));
-        // Its last line may be only half there.
+        // The last line may be incomplete, so new entries start on a line of their own.
         old.push(b'\n');
         files::replace_private(path, &old)?;
         let file = File::options()

@@ -1,29 +1,31 @@
-//! Evolving a skill against the regression cases, after Agrawal et al., "GEPA" (arXiv 2507.19457).
+//! Evolves a skill against the regression cases, after Agrawal et al., "GEPA" (arXiv 2507.19457).
 //!
-//! The [`search`] breeds [`candidate`]s in a [`pool`], the [`lab`] pays for what it asks, and
-//! [`confirm`] decides on cases that it never saw.
+//! [`search`] keeps [`candidate`] skills in a [`pool`], and gets edits from the model through
+//! [`reflect`]. [`precheck`] refuses bad edits without a trial. [`budget`] runs the trials and
+//! model calls, and [`log`] saves them so that a run can resume. [`confirm`] tests the winner on
+//! cases that the search never saw, and [`proposal`] turns it into a suggestion.
 
+mod budget;
 mod candidate;
 mod confirm;
-mod lab;
 mod log;
 mod pool;
+mod precheck;
 mod proposal;
 mod reflect;
 mod search;
-mod vet;
 
 use std::num::NonZeroU16;
 
-pub use lab::Halt;
+pub use budget::Halt;
 use serde::Serialize;
 
-use self::confirm::{Finding, Split, confirm};
-use self::lab::{Lab, Setup, Spent};
+use self::budget::{Budget, Setup, Spent};
+use self::confirm::{FinalTest, Split, confirm};
 use self::log::Log;
+use self::precheck::Precheck;
 use self::proposal::Subject;
 use self::search::{Search, Tally};
-use self::vet::Vet;
 use crate::archive::Progress;
 use crate::base::document::Document;
 use crate::base::model::Purpose;
@@ -32,7 +34,7 @@ use crate::base::{Error, Result, hash, text};
 use crate::knowledge::case;
 use crate::knowledge::skill::{self, Evolution, Gain, Skills};
 use crate::learning::attempt::Version;
-use crate::learning::eval::{self, Bench, Ready};
+use crate::learning::eval::{self, PreparedCase, Scorer};
 use crate::learning::gepa::{self, Filed};
 use crate::store::config::Evolve;
 use crate::store::project::Project;
@@ -40,21 +42,22 @@ use crate::store::trust;
 
 pub struct Options<'a> {
     pub skill: &'a str,
-    /// As for `eval run`.
+    /// The cases to use, selected as for `penta eval run`.
     pub cases: &'a [String],
     pub kernel: Option<&'a str>,
     pub limits: Evolve,
     pub jobs: NonZeroU16,
     pub seed: u64,
-    /// Passes over what an interrupted run has left.
+    /// Whether to start afresh and ignore what an interrupted run has logged.
     pub restart: bool,
 }
 
+/// The result of evolving a skill.
 #[derive(Debug, Serialize)]
 pub struct Evolved {
     pub skill: String,
     pub suggestion: Option<Filed>,
-    /// Why there is none.
+    /// The reason why no suggestion was made.
     pub reason: Option<String>,
     pub is_gain: bool,
     pub held_out: Option<Gain>,
@@ -68,71 +71,73 @@ pub struct Evolved {
     pub spent: Spent,
 }
 
+/// Searches for a better version of a skill, and files a suggestion if a gain is proven.
 pub fn evolve(
     project: &Project,
     options: &Options<'_>,
     progress: &(impl Progress + Sync),
 ) -> Result<Evolved> {
     let &Options { limits, jobs, seed, .. } = options;
-    let (start, cases) = (skill(project, options.skill)?, cases(project, options)?);
+    let start = skill(project, options.skill)?;
+    let cases = cases(project, options)?;
     let split = Split::of(&cases, limits.evaluations)?;
     trust::models(project)?.demand(Purpose::Reflect)?;
     let agents = cases.iter().map(|it| it.case.agent()).collect();
     let subject = Subject { path: start.path().into(), agents };
     let lessons = gepa::lessons_for(project, &subject.path)?;
-    let (bench, version) = (Bench::new(project)?, Version::of(project, None)?);
+    let scorer = Scorer::new(project)?;
+    let version = Version::of(project, None)?;
     let log = log(project, options, &version, &cases)?;
     let setup = Setup {
         project,
         subject: &subject,
         cases: &cases,
-        bench: &bench,
+        scorer: &scorer,
         version: &version,
         log: &log,
         limits,
         jobs,
         progress,
     };
-    let mut lab = Lab::new(setup, 2 * split.held_out.len());
+    let mut budget = Budget::new(setup, 2 * split.held_out.len());
 
-    let vet = Vet::new(&project.config, &start, cases.iter().map(|it| &it.case));
-    let mut search = Search::new(&mut lab, &vet, &start, split.search, seed);
+    let precheck = Precheck::new(&project.config, &start, cases.iter().map(|it| &it.case));
+    let mut search = Search::new(&mut budget, &precheck, &start, split.search, seed);
     let stopped_by = match search.run(&lessons) {
         Halt::Fault(error) => return Err(error),
         halt => halt,
     };
-    let why_none = search.why_none();
+    let no_gain_reason = search.no_gain_reason();
     let Search { pool, tally, left_out, .. } = search;
     let best = pool.ranked()[0];
     let [first, winner] = [0, best].map(|it| &pool.members[it].candidate);
-    let finding = match best {
-        0 => Finding::NoGain(None, why_none),
-        _ => confirm(&mut lab, first, winner, &split.held_out)?,
+    let final_test = match best {
+        0 => FinalTest::NoGain(None, no_gain_reason),
+        _ => confirm(&mut budget, first, winner, &split.held_out)?,
     };
-    let is_gain = matches!(finding, Finding::Gain(_));
-    let (held_out, filed) = match finding {
-        Finding::Gain(held_out) => {
-            let (edits, evaluations) = (winner.edits.clone(), lab.spent.evaluations);
-            let evolution =
-                Evolution { edits, held_out, lineage: pool.lineage(best), seed, evaluations };
-            (
-                Some(held_out),
-                subject
-                    .draft(winner, evolution)
-                    .file_unless_decided(project)?
-                    .ok_or("the same edits were turned down before".into()),
-            )
+    let is_gain = matches!(final_test, FinalTest::Gain(_));
+    let (held_out, filed) = match final_test {
+        FinalTest::Gain(held_out) => {
+            let evolution = Evolution {
+                edits: winner.edits.clone(),
+                held_out,
+                lineage: pool.lineage(best),
+                seed,
+                evaluations: budget.spent.evaluations,
+            };
+            let filed = subject.draft(winner, evolution).file_unless_decided(project)?;
+            (Some(held_out), filed.ok_or("the same edits were turned down before".into()))
         }
-        Finding::NoGain(held_out, reason) => (held_out, Err(reason)),
+        FinalTest::NoGain(held_out, reason) => (held_out, Err(reason)),
     };
-    for (case, error) in &lab.errors {
+    for (case, error) in &budget.errors {
         project.warn(Error {
             message: format!("the case {case} had an error: {}", error.message),
             ..error.clone()
         });
     }
-    let spent = lab.spent;
-    bench.close(project);
+    let spent = budget.spent;
+    scorer.close(project);
     project.or_warn(log.discard());
     Ok(Evolved {
         skill: subject.path,
@@ -163,26 +168,30 @@ fn skill(project: &Project, name: &str) -> Result<Document> {
     })
 }
 
-/// A case that cannot be run is a warning, unless none can.
-fn cases(project: &Project, options: &Options<'_>) -> Result<Vec<Ready>> {
+/// Prepares the selected cases. A case that cannot be run gives a warning, or an error if no case
+/// can be run.
+fn cases(project: &Project, options: &Options<'_>) -> Result<Vec<PreparedCase>> {
     let found = eval::select(case::all(project)?, options.cases)?.into_iter();
-    let ready: Vec<_> = found.map(|it| Ready::new(project, it.case?, options.kernel)).collect();
+    let ready: Vec<_> =
+        found.map(|it| PreparedCase::new(project, it.case?, options.kernel)).collect();
     if ready.iter().all(Result::is_err) {
         return ready.into_iter().collect();
     }
     Ok(ready.into_iter().filter_map(|case| project.or_warn(case)).collect())
 }
 
-/// It is another run once anything that a trial depends on has changed.
+/// Opens the log for this run. The log's name is a hash of the run's inputs, so a change to any of
+/// them starts a new run.
 fn log(
     project: &Project,
     options: &Options<'_>,
     version: &Version,
-    cases: &[Ready],
+    cases: &[PreparedCase],
 ) -> Result<Log> {
     let Options { skill, kernel, seed, restart, .. } = options;
-    let case =
-        |it: &Ready| serde_json::json!([it.case.name, it.case.task, it.case.file, it.case.judge]);
+    let case = |it: &PreparedCase| {
+        serde_json::json!([it.case.name, it.case.task, it.case.file, it.case.judge])
+    };
     let given = serde_json::json!([
         skill,
         kernel,

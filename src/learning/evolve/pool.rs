@@ -1,7 +1,7 @@
-//! The candidates that were kept, and which of them are best on which case.
+//! Holds the candidates that a search has kept, and works out which is best on which case.
 //!
-//! Most of what the published algorithm spends goes on running every kept child on every case. Here
-//! an edit is small, so a child is taken to score as its parent does until it has been run.
+//! The published algorithm spends most of its budget on running every kept child on every case.
+//! Here an edit is small, so a child is assumed to score as its parent does until it has been run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,20 +10,22 @@ use crate::base::stats::{mean, rounded};
 use crate::knowledge::skill::{Ancestor, Origin};
 use crate::learning::eval::Score;
 
-/// Smaller differences are rounding.
-const NOTHING: f64 = 1e-9;
+/// The largest difference between scores that is put down to rounding.
+const EPSILON: f64 = 1e-9;
 
+/// A candidate in the pool, with its parents and its scores so far.
 pub struct Member {
     pub candidate: Candidate,
     pub origin: Origin,
     pub parents: Vec<usize>,
-    /// By case. One that it was run on and that has no score had an error.
+    /// The member's scores, by case. A case with an empty list was run and had an error.
     pub scores: BTreeMap<usize, Vec<Score>>,
 }
 
+/// The candidates that a search has kept, in the order in which they were made.
 pub struct Pool {
     pub members: Vec<Member>,
-    /// The cases that the search may use.
+    /// The positions of the cases that the search may use.
     pub cases: Vec<usize>,
 }
 
@@ -42,7 +44,8 @@ impl Member {
 }
 
 impl Pool {
-    /// Its own score, or else that of its nearest ancestor, and how many generations back that is.
+    /// Returns a member's score on a case, or else its nearest ancestor's score, with the number of
+    /// generations back to that ancestor.
     pub fn inherited(&self, member: usize, case: usize) -> Option<(f64, usize)> {
         let mut generation = vec![member];
         for age in 0..self.members.len() {
@@ -58,7 +61,8 @@ impl Pool {
         None
     }
 
-    /// With nothing to inherit, it is taken to be like the first that was run on the case.
+    /// Estimates a member's score on a case. If no ancestor has a score, the estimate is the score
+    /// of the first member that was run on the case.
     pub fn estimate(&self, member: usize, case: usize) -> Option<f64> {
         let first = || self.members.iter().find_map(|it| it.score(case));
         self.inherited(member, case).map(|(score, _)| score).or_else(first)
@@ -68,44 +72,46 @@ impl Pool {
         mean(self.cases.iter().filter_map(|&case| self.estimate(member, case))).unwrap_or(0.0)
     }
 
-    /// How far apart two scores can be by luck, as far as repeats have shown.
+    /// Estimates how far apart two scores can be by luck, from the trials that were repeated.
     pub fn noise(&self) -> f64 {
         let repeats =
             self.members.iter().flat_map(|it| it.scores.values()).flat_map(|it| it.windows(2));
         let squares = repeats.map(|pair| (pair[0].value - pair[1].value).powi(2));
-        mean(squares).unwrap_or(0.0).sqrt().min(0.5) + NOTHING
+        mean(squares).unwrap_or(0.0).sqrt().min(0.5) + EPSILON
     }
 
-    /// Whether one member is better than another on a case, by more than noise.
+    /// Tells whether one member is better than another on a case, by more than noise.
     pub fn leads(&self, one: usize, other: usize, case: usize) -> bool {
         let scores = self.estimate(one, case).zip(self.estimate(other, case));
         scores.is_some_and(|(one, other)| one > other + self.noise())
     }
 
-    /// Best first. Among equals, the later one has had more put right.
+    /// Lists the members by mean score, best first. Among equals the later member comes first,
+    /// since it has had more fixes.
     pub fn ranked(&self) -> Vec<usize> {
         let mut ranked: Vec<_> =
             (0..self.members.len()).rev().map(|it| (self.mean(it), it)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         ranked.into_iter().map(|(_, member)| member).collect()
     }
 
-    /// The Pareto front: each case goes to the candidate that is best on it, and a tie to the one
-    /// that is best overall. So a dominated candidate wins none. Returns a winner for each case.
+    /// Returns the winning member for each case, which together are the Pareto front. A tie goes to
+    /// the member that is best overall, so a dominated member wins no case.
     pub fn winners(&self) -> Vec<usize> {
-        let (ranked, noise) = (self.ranked(), self.noise());
+        let ranked = self.ranked();
+        let noise = self.noise();
         let winner = |&case: &usize| {
             let scores: Vec<_> =
                 ranked.iter().filter_map(|&it| Some((self.estimate(it, case)?, it))).collect();
-            let best = scores.iter().map(|it| it.0).reduce(f64::max);
+            let best = scores.iter().map(|&(score, _)| score).reduce(f64::max);
             let winner =
                 scores.iter().find(|(score, _)| best.is_some_and(|best| *score >= best - noise));
-            winner.map_or(ranked[0], |it| it.1)
+            winner.map_or(ranked[0], |&(_, member)| member)
         };
         self.cases.iter().map(winner).collect()
     }
 
-    /// It is among them.
+    /// Lists a member's ancestors, including the member itself.
     pub fn ancestors(&self, member: usize) -> BTreeSet<usize> {
         let mut ancestors = BTreeSet::from([member]);
         for earlier in (0..=member).rev() {
@@ -138,7 +144,7 @@ mod tests {
     use super::{Candidate, Member, Origin, Pool, Score};
     use crate::base::document::Document;
 
-    /// Each member as its parents, and its scores by case, where `-` is not run.
+    /// Builds a pool from each member's parents and its scores by case, where `-` means not run.
     fn pool(members: &[(&[usize], &str)]) -> Pool {
         let member = |&(parents, scores): &(&[usize], &str)| {
             let candidate =

@@ -1,4 +1,5 @@
-//! Edits that are refused without a trial.
+//! Checks edits before any trial, and refuses those that copy one case, hold a secret or a comment,
+//! or make the skill too large.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -12,17 +13,19 @@ use crate::base::trace::each_string;
 use crate::knowledge::case::Case;
 use crate::store::config::Config;
 
-/// So many words in a row are a quotation. A Chinese character counts as half a word.
+/// How many words in a row count as a quotation from a case. A Chinese character counts as half a
+/// word.
 const QUOTATION: usize = 6;
 
-pub struct Vet<'a> {
+/// The checks that an edit must pass before a trial is spent on it.
+pub struct Precheck<'a> {
     config: &'a Config,
     start: &'a Document,
-    /// The phrases and values that only one case has.
+    /// The phrases and values that only one case has, and that an edit therefore must not copy.
     own_data: BTreeSet<String>,
 }
 
-impl<'a> Vet<'a> {
+impl<'a> Precheck<'a> {
     pub fn new(
         config: &'a Config,
         start: &'a Document,
@@ -32,11 +35,13 @@ impl<'a> Vet<'a> {
         for case in cases {
             data_of(case).into_iter().for_each(|it| *owners.entry(it).or_default() += 1);
         }
-        let said = spaced(&words(start.text()));
-        let own = owners.into_iter().filter(|(data, owners)| *owners == 1 && !said.contains(data));
+        let text_words = spaced(&words(start.text()));
+        let own =
+            owners.into_iter().filter(|(data, owners)| *owners == 1 && !text_words.contains(data));
         Self { config, start, own_data: own.map(|(data, _)| data).collect() }
     }
 
+    /// Returns the reason to refuse `edits`, which result in `skill`, if there is a reason.
     pub fn objection(&self, edits: &[Revision], skill: &Document) -> Option<String> {
         let new = edits
             .iter()
@@ -51,26 +56,32 @@ impl<'a> Vet<'a> {
         {
             return Some("it holds a comment or a secret".into());
         }
-        let said = spaced(&words(line));
-        let copied = self.own_data.iter().find(|data| said.contains(*data))?;
+        let text_words = spaced(&words(line));
+        let copied = self.own_data.iter().find(|data| text_words.contains(*data))?;
         Some(format!("it copies {} from one case", text::code(copied.trim(), 80)))
     }
 
-    /// A skill that is over its budget already may still shrink.
+    /// Returns an objection if the skill has grown beyond its size budget. A skill that was over
+    /// the budget already may stay as large, or shrink.
     fn excess(&self, skill: &Document) -> Option<String> {
         let budgets = &self.config.check.budgets;
-        let sizes = |it: &Document| [it.text().len(), it.text().lines().count()];
-        let limits = [(budgets.skill, "bytes"), (budgets.skill_lines, "lines")];
-        let mut all = sizes(skill).into_iter().zip(sizes(self.start)).zip(limits);
-        let (_, (most, unit)) =
-            all.find(|&((now, before), (most, _))| most > 0 && now > most.max(before))?;
+        let bytes = |it: &Document| it.text().len();
+        let lines = |it: &Document| it.text().lines().count();
+        let sizes = [
+            ("bytes", budgets.skill, bytes(self.start), bytes(skill)),
+            ("lines", budgets.skill_lines, lines(self.start), lines(skill)),
+        ];
+        let (unit, most, ..) =
+            sizes.into_iter().find(|&(_, most, before, now)| most > 0 && now > most.max(before))?;
         Some(format!("it takes the skill over its {most} {unit}, so something has to go first"))
     }
 }
 
-/// Its phrases, whatever has digits enough to be an id or an answer, and the values under `data`.
+/// Lists what an edit could copy from a case: its phrases, its words with digits, which may be ids
+/// or answers, and the values under `data`.
 fn data_of(case: &Case) -> BTreeSet<String> {
-    let (mut texts, mut data) = (vec![case.task.clone()], BTreeSet::new());
+    let mut texts = vec![case.task.clone()];
+    let mut data = BTreeSet::new();
     if let Some(mut given) = case.file.data.clone() {
         texts.push(given.to_string());
         each_string(&mut given, &mut |value| {
@@ -102,7 +113,7 @@ fn words(text: &str) -> Vec<String> {
     WORD.find_iter(&text.to_lowercase()).map(|word| word.as_str().to_owned()).collect()
 }
 
-/// With a space at each end, so that only whole words match.
+/// Joins words, with a space at each end so that only whole words match.
 fn spaced(words: &[String]) -> String {
     format!(" {} ", words.join(" "))
 }

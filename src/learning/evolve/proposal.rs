@@ -1,4 +1,4 @@
-//! A candidate as a suggestion.
+//! Turns a candidate skill into a suggestion for review.
 
 use std::collections::BTreeSet;
 
@@ -10,14 +10,15 @@ use crate::base::{Result, text};
 use crate::knowledge::skill::{Ancestor, Evolution, Kind, Origin, Shelf, Suggestion, SuggestionId};
 use crate::learning::gepa::Draft;
 
-/// The skill that evolves, and the agents of its cases.
+/// The skill that is being evolved, and the agents that its cases are for.
 pub struct Subject {
     pub path: String,
     pub agents: BTreeSet<AgentId>,
 }
 
 impl Subject {
-    /// The files as they would be once it was adopted, so that the agent's context is too.
+    /// Returns the files as they would be once a candidate was adopted, so that a trial's agent
+    /// gets the same context as it would then.
     pub fn overlay(&self, candidate: &Candidate) -> Result<Vec<(String, String)>> {
         let mut files = vec![(self.path.clone(), candidate.skill.text().to_owned())];
         if candidate.edits.iter().any(|edit| edit.new.is_some()) {
@@ -35,7 +36,7 @@ impl Subject {
         }
     }
 
-    /// The same edits in any order are the same suggestion.
+    /// Makes the suggestion for a candidate. The same edits in any order give the same id.
     fn suggestion(&self, Candidate { edits, .. }: &Candidate) -> Suggestion {
         let each = BTreeSet::from_iter(edits.chunks(1).map(reflect::describe));
         let id = SuggestionId::of(&Vec::from_iter(

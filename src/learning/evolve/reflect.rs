@@ -1,4 +1,4 @@
-//! What the model is shown, and how its edits are read.
+//! Builds the prompt that asks the model for edits to a skill, and reads the edits from its reply.
 
 use serde::Deserialize;
 
@@ -9,20 +9,22 @@ use crate::learning::eval::Score;
 const INSTRUCTIONS: &str = include_str!("../../../templates/evolve-prompt.txt");
 const MAX_EDITS: usize = 3;
 const MAX_LINE: usize = 400;
-/// The bytes of a case's task, trace, answer and feedback that are shown, each.
+/// The most bytes that the model is shown of each of a case's task, trace, answer and feedback.
 const MAX_PART: usize = 4000;
 const REJECTIONS_SHOWN: usize = 10;
 const DEFAULT_SECTION: &str = "Rules";
 
+/// A case on which a candidate did not get a full score.
 pub struct Shortfall<'a> {
     pub task: &'a str,
     pub score: &'a Score,
 }
 
+/// Edits that the search turned down. The model is shown them, so that it does not repeat them.
 pub struct Rejected {
     pub edits: Vec<Revision>,
     pub why: String,
-    /// Those on which it did no better, if that is all that is wrong with it.
+    /// The cases on which the edits did no better. It is `None` if the edits had another fault.
     pub cases: Option<Vec<usize>>,
 }
 
@@ -64,12 +66,13 @@ pub fn prompt(skill: &Document, shortfalls: &[Shortfall<'_>], rejected: &[Reject
     format!("{INSTRUCTIONS}\n{}{cases}{}", framed("SKILL", skill.body()), tried.unwrap_or_default())
 }
 
-/// Between lines that the text cannot imitate, since they hold its hash.
+/// Puts a text between marker lines. The text cannot imitate them, since they hold its hash.
 fn framed(name: &str, text: &str) -> String {
     let mark = &hash::of(&[text])[..8];
     format!("=== BEGIN {name} {mark} ===\n{}\n=== END {mark} ===\n\n", text.trim())
 }
 
+/// Tells the model why edits that broke a case were rejected.
 pub fn harmed(task: &str, feedback: &str) -> String {
     format!(
         "it broke the case {}, with the feedback {}",
@@ -93,7 +96,8 @@ pub fn describe(edits: &[Revision]) -> String {
     }
 }
 
-/// From the last JSON object of the right shape, whatever stands around it.
+/// Reads the edits in a model's reply, from the last JSON object of the right shape. Any text
+/// around the object is ignored. The error says why the reply cannot be used.
 pub fn edits(reply: &str, skill: &Document) -> Result<Vec<Revision>, String> {
     let object =
         |(at, _)| Reply::deserialize(&mut serde_json::Deserializer::from_str(&reply[at..])).ok();
@@ -112,13 +116,15 @@ pub fn edits(reply: &str, skill: &Document) -> Result<Vec<Revision>, String> {
                 (heading(skill, section.as_deref()), None, Some(text))
             }
             Proposed::Replace { old, text } => {
-                find(&statements, &old).map(|(at, old)| (at, Some(old), Some(text)))?
+                let (section, old) = find(&statements, &old)?;
+                (section, Some(old), Some(text))
             }
             Proposed::Delete { old } => {
-                find(&statements, &old).map(|(at, old)| (at, Some(old), None))?
+                let (section, old) = find(&statements, &old)?;
+                (section, Some(old), None)
             }
         };
-        let new = new.as_deref().map(bare);
+        let new = new.as_deref().map(plain_line);
         match new.as_ref().map(|it| it.chars().count()) {
             Some(1..=MAX_LINE) | None => Ok(Revision { section, old, new }),
             Some(_) => Err(format!("a line was empty, or over {MAX_LINE} characters")),
@@ -127,7 +133,8 @@ pub fn edits(reply: &str, skill: &Document) -> Result<Vec<Revision>, String> {
     edits.into_iter().map(revision).collect()
 }
 
-/// As the skill spells it, if it has it.
+/// Returns the heading under which to add a line, spelled as in the skill if the skill has that
+/// heading.
 fn heading(skill: &Document, asked: Option<&str>) -> String {
     let asked = text::line(asked.unwrap_or_default().trim_matches(['#', ' ']), 60);
     let asked =
@@ -136,9 +143,10 @@ fn heading(skill: &Document, asked: Option<&str>) -> String {
     known.find(|title| title.eq_ignore_ascii_case(&asked)).unwrap_or(asked)
 }
 
-/// A statement's section and words. One with a comment is an adopted rule, which has its own record.
+/// Finds the statement that the model quoted, and returns its section and text. A statement with a
+/// comment is refused, since it is an adopted rule with a record of its own.
 fn find(statements: &[Statement], quoted: &str) -> Result<(String, String), String> {
-    let words = bare(quoted);
+    let words = plain_line(quoted);
     match statements
         .iter()
         .find(|it| it.text.starts_with(&words) && (it.text == words || it.text.contains("<!--")))
@@ -156,8 +164,8 @@ fn find(statements: &[Statement], quoted: &str) -> Result<(String, String), Stri
     }
 }
 
-/// On one line, and without a list's bullet or number.
-fn bare(words: &str) -> String {
+/// Puts a text on one line, without a list's bullet or number.
+fn plain_line(words: &str) -> String {
     let line = text::line(words, usize::MAX);
     let is_bullet = |word: &str| {
         ["-", "*", "+"].contains(&word)

@@ -1,5 +1,5 @@
-//! The Genetic-Pareto loop: draw a parent, find where it falls short, reflect, and keep a child that
-//! does better.
+//! Runs the Genetic-Pareto loop: draw a parent, find the cases on which it falls short, ask the
+//! model for edits, and keep the child if it does better.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,53 +7,56 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde::Serialize;
 
+use super::budget::{Budget, Halt};
 use super::candidate::Candidate;
-use super::lab::{Halt, Lab};
 use super::pool::{Member, Pool};
+use super::precheck::Precheck;
 use super::reflect::{self, Rejected, Shortfall};
-use super::vet::Vet;
 use crate::base::document::{Document, Revision};
 use crate::base::relevance::gist;
 use crate::base::safeguard::Bypass;
 use crate::knowledge::skill::{LESSONS_HEADING, Origin, bypass_in};
 
+/// How many failing cases the model is shown at once.
 const MINIBATCH: usize = 3;
-/// Cases that a child has to hold its parent's score on, beside those that it was made for.
-const GUARDS: usize = 2;
-/// Reflections in a row that may fail on one case before it is left alone.
-const TRIES_A_CASE: usize = 8;
-/// And on any cases, before the search ends.
-const PATIENCE: usize = 20;
+/// How many further cases a child is run on, to check that it keeps its parent's score there.
+const REGRESSION_CASES: usize = 2;
+/// How many reflections in a row may fail on one case before the search gives that case up.
+const MAX_TRIES_PER_CASE: usize = 8;
+/// How many reflections in a row may fail, on any cases, before the search ends.
+const MAX_FAILURES: usize = 20;
 
-/// What became of the children.
+/// Counts of the children that a search made, by what became of them.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Tally {
     pub kept: usize,
     pub no_better: usize,
-    /// Without a trial: repeats, copies of a case, bypasses, and edits that do not fit.
+    /// How many children were refused without a trial: repeats, copies of a case, bypasses, and
+    /// edits that do not fit.
     pub refused: usize,
     pub merges: usize,
 }
 
+/// The state of one search for a better version of a skill.
 pub struct Search<'a, 'l> {
     pub pool: Pool,
     pub tally: Tally,
     /// The different ways in which refused edits got round a safeguard.
     pub left_out: Vec<Bypass>,
-    lab: &'a mut Lab<'l>,
-    vet: &'a Vet<'a>,
+    budget: &'a mut Budget<'l>,
+    precheck: &'a Precheck<'a>,
     start: &'a Document,
     random: Rng,
     rejected: Vec<Rejected>,
-    /// By case, how many reflections on it have failed since it last improved.
+    /// For each case, how many reflections on the case have failed since its score last improved.
     tries: BTreeMap<usize, usize>,
     merges_tried: BTreeSet<(usize, usize)>,
 }
 
 impl<'a, 'l> Search<'a, 'l> {
     pub fn new(
-        lab: &'a mut Lab<'l>,
-        vet: &'a Vet<'a>,
+        budget: &'a mut Budget<'l>,
+        precheck: &'a Precheck<'a>,
         start: &'a Document,
         mut cases: Vec<usize>,
         seed: u64,
@@ -65,39 +68,42 @@ impl<'a, 'l> Search<'a, 'l> {
             Origin::Start,
             Vec::new(),
         );
-        let (tally, rejected, tries, merges_tried) = Default::default();
         Self {
             pool: Pool { members: vec![first], cases },
-            tally,
+            tally: Tally::default(),
             left_out: Vec::new(),
-            lab,
-            vet,
+            budget,
+            precheck,
             start,
             random,
-            rejected,
-            tries,
-            merges_tried,
+            rejected: Vec::new(),
+            tries: BTreeMap::new(),
+            merges_tried: BTreeSet::new(),
         }
     }
 
-    /// Returns why it ended.
+    /// Tries the mined lessons, then evolves the skill until something stops the search. Returns
+    /// what stopped it.
     pub fn run(&mut self, lessons: &[String]) -> Halt {
-        let Err(halt) = self.try_lessons(lessons).and_then(|()| self.evolve());
+        if let Err(halt) = self.try_lessons(lessons) {
+            return halt;
+        }
+        let Err(halt) = self.evolve();
         halt
     }
 
-    /// Why the first skill is still the best.
-    pub fn why_none(&self) -> String {
+    /// Explains why the original skill is still the best candidate.
+    pub fn no_gain_reason(&self) -> String {
         match (self.tally, self.rejected.last()) {
             (Tally { kept: 0, no_better: 0, .. }, Some(last)) => {
                 format!("every edit was refused without a trial, the last because {}", last.why)
             }
-            (Tally { kept: 0, no_better: 0, .. }, None) => "no edit came to be tried".into(),
+            (Tally { kept: 0, no_better: 0, .. }, None) => "no edit was tried".into(),
             _ => "no edit did better on the search's cases".into(),
         }
     }
 
-    /// Each on the cases that its words are nearest to.
+    /// Tries each mined lesson as an edit, on the cases whose tasks share the most words with it.
     fn try_lessons(&mut self, lessons: &[String]) -> Result<(), Halt> {
         for lesson in lessons {
             let edits = [Revision {
@@ -105,8 +111,8 @@ impl<'a, 'l> Search<'a, 'l> {
                 old: None,
                 new: Some(lesson.clone()),
             }];
-            let (parent, near) =
-                (self.pool.ranked()[0], self.nearest(&edits, self.pool.cases.clone()));
+            let parent = self.pool.ranked()[0];
+            let near = self.nearest(&edits, self.pool.cases.clone());
             for batch in near.chunks(MINIBATCH).take(2) {
                 self.measure(parent, batch)?;
                 let short: Vec<_> =
@@ -121,15 +127,17 @@ impl<'a, 'l> Search<'a, 'l> {
     }
 
     fn evolve(&mut self) -> Result<std::convert::Infallible, Halt> {
-        let (mut failures, mut spent) = (0, BTreeSet::new());
-        while failures < PATIENCE {
+        let mut failures = 0;
+        // The parents that have no case left to improve on.
+        let mut exhausted = BTreeSet::new();
+        while failures < MAX_FAILURES {
             self.merge()?;
             let mut winners = self.pool.winners();
-            winners.retain(|it| !spent.contains(it));
+            winners.retain(|it| !exhausted.contains(it));
             let Some(parent) = self.random.choice(winners) else { return Err(Halt::NothingLeft) };
             let batch = self.minibatch(parent)?;
             if batch.is_empty() {
-                spent.insert(parent);
+                exhausted.insert(parent);
                 continue;
             }
             let is_kept = match self.reflect(parent, &batch)? {
@@ -144,28 +152,31 @@ impl<'a, 'l> Search<'a, 'l> {
         Err(Halt::Stalled)
     }
 
-    /// Cases on which the parent has been seen to fall short. Looking for them is also how its other
-    /// scores are checked, so it starts with the likely ones and goes on to the least recently run.
+    /// Finds a few cases on which the parent falls short. Looking for them also checks the parent's
+    /// other scores, so the likely cases are run first and the least recently run come next.
     fn minibatch(&mut self, parent: usize) -> Result<Vec<usize>, Halt> {
         let tries = |search: &Self, case| search.tries.get(&case).copied().unwrap_or(0);
-        let (best, mut looked) = (self.pool.ranked()[0], 0);
+        let best = self.pool.ranked()[0];
+        let mut cases_run = 0;
         loop {
-            // What the best candidate has mastered is left to a merge.
+            // A case on which the best candidate already leads is left to a merge.
             let is_open = |&case: &usize| {
-                tries(self, case) < TRIES_A_CASE && !self.pool.leads(best, parent, case)
+                tries(self, case) < MAX_TRIES_PER_CASE && !self.pool.leads(best, parent, case)
             };
             let open = self.pool.cases.iter().copied().filter(is_open);
             let (mut short, mut unseen): (Vec<_>, Vec<_>) =
                 open.partition(|it| self.pool.members[parent].scores.contains_key(it));
             short.retain(|&case| self.falls_short(parent, case));
-            let promise = |case| {
+            let difficulty = |case| {
                 self.pool.estimate(parent, case).unwrap_or(0.0) + 0.2 * tries(self, case) as f64
             };
-            short.sort_by(|&a, &b| promise(a).total_cmp(&promise(b)));
+            short.sort_by(|&a, &b| difficulty(a).total_cmp(&difficulty(b)));
             short.truncate(MINIBATCH);
-            // A batch that has just failed gets a new case, and one that is hard to fill goes as it is.
-            let is_stale = looked == 0 && short.iter().all(|&case| tries(self, case) > 0);
-            let is_enough = short.len() == MINIBATCH || (!short.is_empty() && looked >= MINIBATCH);
+            // A batch that has just failed gets a new case. A batch that is hard to fill is used as
+            // it is.
+            let is_stale = cases_run == 0 && short.iter().all(|&case| tries(self, case) > 0);
+            let is_enough =
+                short.len() == MINIBATCH || (!short.is_empty() && cases_run >= MINIBATCH);
             if unseen.is_empty() || (is_enough && !is_stale) {
                 return Ok(short);
             }
@@ -175,7 +186,7 @@ impl<'a, 'l> Search<'a, 'l> {
                 Some((_, age)) => (2, Reverse(age)),
             });
             unseen.truncate((MINIBATCH - short.len()).max(1));
-            looked += unseen.len();
+            cases_run += unseen.len();
             self.measure(parent, &unseen)?;
         }
     }
@@ -184,16 +195,17 @@ impl<'a, 'l> Search<'a, 'l> {
         self.pool.members[member].score(case).is_some_and(|score| score < 1.0 - self.pool.noise())
     }
 
-    /// `None` if the reply holds no edit that can be made.
+    /// Asks the model for edits to the parent. Returns `None` if the reply holds no edit that can
+    /// be made.
     fn reflect(&mut self, parent: usize, batch: &[usize]) -> Result<Option<Vec<Revision>>, Halt> {
         let Member { candidate, scores, .. } = &self.pool.members[parent];
         let shortfall = |&case: &usize| {
             let worst = scores.get(&case)?.iter().min_by(|a, b| a.value.total_cmp(&b.value))?;
-            Some(Shortfall { task: self.lab.task(case), score: worst })
+            Some(Shortfall { task: self.budget.task(case), score: worst })
         };
         let shortfalls: Vec<_> = batch.iter().filter_map(shortfall).collect();
         let prompt = reflect::prompt(&candidate.skill, &shortfalls, &self.rejected);
-        match reflect::edits(&self.lab.ask(&prompt)?, &candidate.skill) {
+        match reflect::edits(&self.budget.ask(&prompt)?, &candidate.skill) {
             Ok(edits) if edits.is_empty() => Ok(None),
             Ok(edits) => Ok(Some(edits)),
             Err(why) => {
@@ -203,7 +215,7 @@ impl<'a, 'l> Search<'a, 'l> {
         }
     }
 
-    /// Returns whether it was kept.
+    /// Makes a child by editing the parent, tests the child, and returns whether it was kept.
     fn try_child(
         &mut self,
         parent: usize,
@@ -222,7 +234,7 @@ impl<'a, 'l> Search<'a, 'l> {
             }
             return Ok(false);
         }
-        let all = self.pool.members[parent].candidate.and(edits);
+        let all = self.pool.members[parent].candidate.edits_followed_by(edits);
         let mut child = match self.admit(edits, all) {
             Ok(candidate) => Member::new(candidate, origin, vec![parent]),
             Err(why) => {
@@ -231,16 +243,16 @@ impl<'a, 'l> Search<'a, 'l> {
             }
         };
 
-        self.lab.measure(&mut child, batch)?;
+        self.budget.measure(&mut child, batch)?;
         let mut gain = self.gain(&child, parent, batch);
-        if !self.lab.is_deterministic() && gain > self.pool.noise() {
+        if !self.budget.is_deterministic() && gain > self.pool.noise() {
             // These cases were chosen for their low scores, some of which were bad luck.
             let lead = |case| self.gain(&child, parent, &[case]);
             let best = batch.iter().copied().max_by(|&a, &b| lead(a).total_cmp(&lead(b)));
-            self.lab.measure(&mut self.pool.members[parent], best.as_slice())?;
+            self.budget.measure(&mut self.pool.members[parent], best.as_slice())?;
             gain = self.gain(&child, parent, batch);
         }
-        // What it can lose elsewhere and still be kept.
+        // The slack is how much the child can lose on other cases and still be kept.
         let noise = self.pool.noise();
         let slack =
             if self.undoes_harm(&child, parent, edits) { gain + noise } else { gain - noise };
@@ -248,11 +260,11 @@ impl<'a, 'l> Search<'a, 'l> {
             self.reject(edits, "it did no better".into(), Some(batch.into()));
             return Ok(false);
         }
-        if let Some(case) = self.harm(&mut child, parent, edits, slack)? {
+        if let Some(case) = self.find_harmed_case(&mut child, parent, edits, slack)? {
             let feedback = child.feedback(case);
             self.reject(
                 edits,
-                reflect::harmed(self.lab.task(case), feedback.unwrap_or_default()),
+                reflect::harmed(self.budget.task(case), feedback.unwrap_or_default()),
                 None,
             );
             return Ok(false);
@@ -267,34 +279,38 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(true)
     }
 
-    /// Where two earlier edits both break a case, to undo one changes its feedback and not its score.
+    /// Tells whether a child revises an earlier edit and so changes a case's feedback. That counts
+    /// as progress: where two earlier edits both break a case, undoing one leaves the score
+    /// unchanged.
     fn undoes_harm(&self, child: &Member, parent: usize, edits: &[Revision]) -> bool {
         let parent = &self.pool.members[parent];
         let is_own_line = |edit: &Revision| {
             edit.old.is_some() && parent.candidate.edits.iter().any(|it| it.new == edit.old)
         };
-        self.lab.is_deterministic()
+        self.budget.is_deterministic()
             && edits.iter().all(is_own_line)
             && child.scores.keys().any(|&case| {
                 child.feedback(case).is_some_and(|it| Some(it) != parent.feedback(case))
             })
     }
 
-    /// One failure can come from the wrong cases, and with noisy scores two can come from luck.
+    /// Tells whether the same edits have failed too often to be tried again. One failure can come
+    /// from the wrong cases, and with noisy scores two can come from luck.
     fn is_ruled_out(&self, edits: &[Revision], batch: &[usize]) -> bool {
         let earlier: Vec<_> = self.rejected.iter().filter(|it| it.edits == edits).collect();
         let is_final = |it: &&Rejected| {
             it.cases.as_ref().is_none_or(|tried| batch.iter().all(|case| tried.contains(case)))
         };
-        match self.lab.is_deterministic() {
+        match self.budget.is_deterministic() {
             true => earlier.len() >= 2 || earlier.iter().any(is_final),
             false => earlier.len() >= 3,
         }
     }
 
-    /// Runs the child on cases that went well before, those nearest to the edits first. It stops at
-    /// the one that costs it all of its gain, since it cannot win that back on these.
-    fn harm(
+    /// Runs the child on cases that went well before, starting with those nearest to the edits.
+    /// Returns the case at which the child has lost all its gain, which it cannot win back on such
+    /// cases.
+    fn find_harmed_case(
         &mut self,
         child: &mut Member,
         parent: usize,
@@ -304,20 +320,20 @@ impl<'a, 'l> Search<'a, 'l> {
         let noise = self.pool.noise();
         let went_well = |case: &usize| {
             !child.scores.contains_key(case)
-                && self.pool.inherited(parent, *case).is_some_and(|it| it.0 >= 0.5)
+                && self.pool.inherited(parent, *case).is_some_and(|(score, _)| score >= 0.5)
         };
         let mut guards: Vec<_> = self.pool.cases.iter().copied().filter(went_well).collect();
-        guards.sort_by_key(|&case| Reverse(self.pool.inherited(parent, case).map(|it| it.1)));
-        for case in self.nearest(edits, guards).into_iter().take(GUARDS) {
-            self.lab.measure(child, &[case])?;
+        guards.sort_by_key(|&case| Reverse(self.pool.inherited(parent, case).map(|(_, age)| age)));
+        for case in self.nearest(edits, guards).into_iter().take(REGRESSION_CASES) {
+            self.budget.measure(child, &[case])?;
             if child
                 .score(case)
                 .zip(self.pool.estimate(parent, case))
                 .is_some_and(|(now, before)| now < before - noise)
             {
-                // The harm may be luck, or an ancestor's.
-                if !self.lab.is_deterministic() {
-                    self.lab.measure(child, &[case])?;
+                // The lower score may be luck, or an ancestor's fault.
+                if !self.budget.is_deterministic() {
+                    self.budget.measure(child, &[case])?;
                 }
                 self.measure(parent, &[case])?;
                 slack += self.gain(child, parent, &[case]);
@@ -329,7 +345,7 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(None)
     }
 
-    /// Joins the best candidate with one from another lineage that is better on some case.
+    /// Merges the best candidate with a candidate from another lineage that is better on some case.
     fn merge(&mut self) -> Result<(), Halt> {
         let best = self.pool.ranked()[0];
         let lineage = self.pool.ancestors(best);
@@ -344,7 +360,7 @@ impl<'a, 'l> Search<'a, 'l> {
             [best, other, common].map(|it| &self.pool.members[it].candidate);
         let Ok(candidate) = self.admit(&[], ours.merged(theirs, common)) else { return Ok(()) };
 
-        // It has to keep what each of the two is better at.
+        // The merged child has to keep what each parent is better at.
         let leads = |a, b| {
             Vec::from_iter(
                 self.pool.cases.iter().copied().filter(|&case| self.pool.leads(a, b, case)).take(2),
@@ -352,7 +368,7 @@ impl<'a, 'l> Search<'a, 'l> {
         };
         let batch = [leads(other, best), leads(best, other)].concat();
         let mut child = Member::new(candidate, Origin::Merge, vec![best, other]);
-        self.lab.measure(&mut child, &batch)?;
+        self.budget.measure(&mut child, &batch)?;
         if self.gain(&child, best, &batch) > self.pool.noise()
             && self.gain(&child, other, &batch) >= 0.0
         {
@@ -362,16 +378,18 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(())
     }
 
-    /// The candidate with `all` the edits, of which some are `new`, or why there is none.
+    /// Makes the candidate with `all` the edits, after checking those that are `new`. The error
+    /// says why the candidate is refused.
     fn admit(&self, new: &[Revision], all: Vec<Revision>) -> Result<Candidate, String> {
         let candidate = Candidate::of(self.start, all).map_err(|error| error.message)?;
         if self.pool.members.iter().any(|it| it.candidate.skill.text() == candidate.skill.text()) {
-            return Err("it makes a skill that there has been already".into());
+            return Err("it gives the same skill as an earlier candidate".into());
         }
-        self.vet.objection(new, &candidate.skill).map_or(Ok(candidate), Err)
+        self.precheck.objection(new, &candidate.skill).map_or(Ok(candidate), Err)
     }
 
-    /// A case with an error counts for nothing, either way.
+    /// Sums how much better a child scores than its parent on some cases. A case with an error
+    /// counts for neither.
     fn gain(&self, child: &Member, parent: usize, cases: &[usize]) -> f64 {
         cases
             .iter()
@@ -379,14 +397,15 @@ impl<'a, 'l> Search<'a, 'l> {
             .sum()
     }
 
-    /// On those of the cases that it has not been run on.
+    /// Runs a member on those of `cases` that it has not been run on yet.
     fn measure(&mut self, member: usize, cases: &[usize]) -> Result<(), Halt> {
         let member = &mut self.pool.members[member];
         let unseen: Vec<_> =
             cases.iter().copied().filter(|it| !member.scores.contains_key(it)).collect();
-        self.lab.measure(member, &unseen)
+        self.budget.measure(member, &unseen)
     }
 
+    /// Sorts cases by how many words their tasks share with the edits, most first.
     fn nearest(&self, edits: &[Revision], mut cases: Vec<usize>) -> Vec<usize> {
         let words: BTreeSet<_> = edits
             .iter()
@@ -395,16 +414,18 @@ impl<'a, 'l> Search<'a, 'l> {
             .flat_map(|it| gist(it))
             .collect();
         cases.sort_by_cached_key(|&case| {
-            Reverse(gist(self.lab.task(case)).intersection(&words).count())
+            Reverse(gist(self.budget.task(case)).intersection(&words).count())
         });
         cases
     }
 
+    /// Records edits that were tried and did not help.
     fn reject(&mut self, edits: &[Revision], why: String, cases: Option<Vec<usize>>) {
         self.tally.no_better += 1;
         self.rejected.push(Rejected { edits: edits.into(), why, cases });
     }
 
+    /// Records edits that were turned down without a trial.
     fn refuse(&mut self, edits: &[Revision], why: String) {
         self.tally.refused += 1;
         self.rejected.push(Rejected { edits: edits.into(), why, cases: None });

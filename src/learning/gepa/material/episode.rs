@@ -194,10 +194,10 @@ fn is_test_failure(call: &Call<'_>) -> bool {
 fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
     let Reply::Error(output) = call.reply else { return false };
     let is_spelled_out = |command: &String| {
-        let start_of = Vec::from_iter(command.split(' ').take(3)).join(" ");
-        start_of.contains([' ', '/'])
-            && !failed.text.contains(&start_of)
-            && output.contains(&start_of)
+        let first_words = Vec::from_iter(command.split(' ').take(3)).join(" ");
+        first_words.contains([' ', '/'])
+            && !failed.text.contains(&first_words)
+            && output.contains(&first_words)
     };
     later.style == Style::Shell
         && later.effect != Effect::Reads

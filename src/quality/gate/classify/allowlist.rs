@@ -1,5 +1,5 @@
-//! The maintenance commands that need no review. Only the default branch's list counts, so that
-//! an agent cannot exempt itself.
+//! Reads the list of maintenance commands that need no review. Only the default branch's list
+//! counts, so that an agent cannot exempt itself.
 
 use super::line;
 use crate::base::document::Document;
@@ -8,9 +8,10 @@ use crate::store::project::Project;
 use crate::store::review::Base;
 
 const PATH: &str = ".penta/gate/allowlist.md";
-/// The file's path, and the list that applies until the default branch has one.
+/// The allowlist's path, and the built-in text that applies until the default branch has that file.
 pub const ALLOWLIST: (&str, &str) = (PATH, include_str!("../../../../templates/gate/allowlist.md"));
 
+/// The maintenance commands that a task may run without a review.
 #[derive(Debug, PartialEq)]
 pub struct Allowlist(Vec<Entry>);
 
@@ -18,11 +19,12 @@ pub struct Allowlist(Vec<Entry>);
 struct Entry {
     text: String,
     words: Vec<String>,
-    /// It ends in `...`.
+    /// Whether the entry ends in `...`, which allows further arguments.
     takes_arguments: bool,
 }
 
 impl Allowlist {
+    /// Reads the default branch's allowlist, and warns if the work tree has a different list.
     pub fn adopted(project: &Project) -> Result<Self> {
         let file = match Base::look_up(&project.repo, &project.config)? {
             Some(base) => Document::read(&base.files(&project.repo)?, PATH)?,
@@ -43,14 +45,15 @@ impl Allowlist {
         Self::parse(&Document::parse(PATH, ALLOWLIST.1)?)
     }
 
-    /// An entry is a code span that opens a list item.
+    /// Parses an allowlist, in which each entry is a code span at the start of a list item.
     pub fn parse(file: &Document) -> Result<Self> {
         let items = file.code_opening_items().into_iter();
         let entries = items.map(|(code, line)| Entry::parse(&code).map_err(|it| it.at(PATH, line)));
         entries.collect::<Result<_>>().map(Self)
     }
 
-    /// The entries that cover the task, if it is a shell line and each of its commands has one.
+    /// Returns the entries that cover a task, if the task is a shell line and every command in it
+    /// is on the allowlist.
     pub fn entries_for(&self, task: &str) -> Option<Vec<String>> {
         let mut found = Vec::new();
         for command in line::plain_commands(task)? {

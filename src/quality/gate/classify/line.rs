@@ -1,4 +1,4 @@
-//! Telling a plain shell line from one that does more than its words say, and from prose.
+//! Tells a plain shell line apart from prose, and from a line that does more than its words show.
 
 use std::sync::LazyLock;
 
@@ -8,8 +8,8 @@ use super::words::{RiskyOptions, WORDS};
 use crate::base::text::pattern;
 use crate::base::trace::shell;
 
-/// The words of each command. `None` if the line has a redirection to or from a file, a
-/// substitution, a comment or anything else that its words would not show.
+/// Splits a shell line into the words of each command. Returns `None` if the line has a redirection
+/// to or from a file, a substitution, a comment or anything else that its words would not show.
 pub fn plain_commands(line: &str) -> Option<Vec<Vec<String>>> {
     static DISCARDS: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?: [12&])?>(?:&[12]| ?/dev/null)([\s;&|]|$)"));
@@ -20,14 +20,14 @@ pub fn plain_commands(line: &str) -> Option<Vec<Vec<String>>> {
     (line.chars().all(is_plain) && !commands.is_empty()).then_some(commands)
 }
 
-/// Without a prompt sign or the backticks of a code span.
+/// Strips a prompt sign, or the backticks of a code span, from a line.
 pub fn unwrapped(line: &str) -> &str {
     let line = line.trim();
     let line = line.strip_prefix('`').and_then(|it| it.strip_suffix('`')).unwrap_or(line);
     line.strip_prefix("$ ").unwrap_or(line)
 }
 
-/// An option, a path or a number, as opposed to a word of a sentence.
+/// Tells whether a word is an option, a path or a number, as opposed to a word of a sentence.
 pub fn is_argument(word: &str) -> bool {
     static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(?:--?\w\S*|--|\.{1,2}|\d+|[.~*]\S*\w|\S*/\S*|\S*\w(?:[._~=]|::)\w\S*|HEAD)$")
@@ -45,7 +45,7 @@ pub fn is_prose(word: &str) -> bool {
         || grammar.trouble.are_in(&word)
 }
 
-/// Whether one of `arguments` makes `command` write, delete or run something else.
+/// Tells whether any of `arguments` makes `command` write, delete or run something else.
 pub fn is_risky(command: &[String], arguments: &[String]) -> bool {
     let line = command.join(" ") + " ";
     let RiskyOptions { always, by_command } = &WORDS.risky_options;
@@ -56,7 +56,8 @@ pub fn is_risky(command: &[String], arguments: &[String]) -> bool {
     moves_a_ref || options.any(|option| arguments.iter().any(|word| spells(word, option)))
 }
 
-/// Also with a value, shortened, or among other one-letter options.
+/// Tells whether a word gives an option. The option may have a value, be shortened, or stand among
+/// other one-letter options.
 fn spells(word: &str, option: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
     match (option.strip_prefix('-'), name.starts_with("--")) {

@@ -1,5 +1,8 @@
-//! Gate 0: what kind of task this is. The allowlist is asked first, then the rules, then a model.
-//! Whatever is unsure or goes wrong ends as GENERATE, the class that is reviewed.
+//! Classifies a task, which is the gate's first step (Gate 0).
+//!
+//! The `allowlist` is tried first, then the `rules` with their `words`, and then a model through
+//! `ask`. `line` reads shell lines for the first two. Any doubt or failure gives GENERATE, which is
+//! the class that gets reviewed.
 
 mod allowlist;
 mod ask;
@@ -19,37 +22,41 @@ pub use allowlist::{ALLOWLIST, Allowlist};
 #[cfg(any(test, fuzzing))]
 pub use line::plain_commands;
 
-/// The least confidence at which an answer counts.
-const SURE: f64 = 0.6;
+/// The lowest confidence at which a guess at a task's class is accepted.
+const MIN_CONFIDENCE: f64 = 0.6;
 
-/// Ordered by precedence: a task of several parts has the greatest class among them.
+/// The class of a task, in rising order of precedence. A task with several parts has the highest
+/// class among them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Class {
-    /// Only asks for information or an explanation.
+    /// The task only asks for information or an explanation.
     Query,
-    /// Routine, low-risk upkeep or checks.
+    /// The task is routine, low-risk upkeep, or a check.
     Maintenance,
-    /// Changes something outside, without authoring an artefact.
+    /// The task changes something outside, without authoring an artefact.
     Action,
-    /// Makes or changes an artefact.
+    /// The task makes or changes an artefact.
     Generate,
 }
 
+/// What decided a task's class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decider {
     Allowlist,
     Rules,
     Model,
-    /// Nothing was sure, or something failed.
+    /// The class is GENERATE by default, because no guess was confident enough or something failed.
     Default,
 }
 
+/// A task's class, with what decided it and why.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Classification {
     pub class: Class,
-    /// From 0 to 1. When the class is the default, that of the guess which was not enough.
+    /// The confidence in the class, from 0 to 1. For the default class, it is the confidence of the
+    /// guess that was too low.
     pub confidence: f64,
     pub by: Decider,
     pub reason: String,
@@ -58,7 +65,7 @@ pub struct Classification {
     pub fallbacks: Vec<Fallback>,
 }
 
-/// What the rules or a model make of a task.
+/// The class that the rules or a model propose for a task, before its confidence is checked.
 #[derive(Debug, Clone, PartialEq)]
 struct Guess {
     class: Class,
@@ -66,7 +73,7 @@ struct Guess {
     reason: String,
 }
 
-/// Cannot fail: a fault means GENERATE, and is a warning on the project.
+/// Classifies a task. This cannot fail: any fault gives GENERATE, and a warning on the project.
 pub fn classify(project: &Project, models: &Models, task: &str) -> Classification {
     let Some(allowlist) = project.or_warn(Allowlist::adopted(project)) else {
         return Classification::by_default(0.0, "the allowlist could not be read".into());
@@ -75,7 +82,7 @@ pub fn classify(project: &Project, models: &Models, task: &str) -> Classificatio
     if found.by == Decider::Default && models.has(Purpose::Classify) && !task.trim().is_empty() {
         found = ask::model(project, models, task);
     }
-    // The reason quotes the task or a model, and is kept in the journal.
+    // The reason is redacted because it quotes the task or a model, and is kept in the journal.
     Classification { reason: project.redactor().text(&found.reason).to_string(), ..found }
 }
 
@@ -89,9 +96,10 @@ fn without_a_model(allowlist: &Allowlist, task: &str) -> Classification {
 }
 
 impl Guess {
+    /// Accepts a guess that is confident enough, and otherwise falls back on GENERATE.
     fn settle(self, by: Decider) -> Classification {
         let Self { class, confidence, reason } = self;
-        if confidence >= SURE {
+        if confidence >= MIN_CONFIDENCE {
             Classification { class, by, ..Classification::by_default(confidence, reason) }
         } else {
             Classification::by_default(confidence, format!("unsure: {reason}"))
@@ -101,8 +109,14 @@ impl Guess {
 
 impl Classification {
     fn by_default(confidence: f64, reason: String) -> Self {
-        let (class, by) = (Class::Generate, Decider::Default);
-        Self { class, confidence, by, reason, entries: Vec::new(), fallbacks: Vec::new() }
+        Self {
+            class: Class::Generate,
+            confidence,
+            by: Decider::Default,
+            reason,
+            entries: Vec::new(),
+            fallbacks: Vec::new(),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-//! Reading a Chinese clause. Its verb may stand anywhere, so the verbs that serve as nouns or
-//! modifiers are set aside first, and all that remain are read.
+//! Classifies a Chinese clause. Its verb may stand anywhere, so verbs that serve as nouns or
+//! modifiers are set aside first, and all the remaining verbs count.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -7,18 +7,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::clause::Tie;
+use super::clause::Link;
 use super::upkeep::{self, Context};
 use super::{Class, Reading, command};
 use crate::base::text::pattern;
 use crate::quality::gate::classify::words::{ChineseGrammar, Object, Rule, WORDS};
 
-/// With a comma for each "and" or "then" that joins two verbs.
+/// Puts a comma in place of each Chinese "and" or "then" that joins two verbs.
 pub fn with_commas(sentence: &str) -> Cow<'_, str> {
     grammar().and.regex().replace_all(sentence, "$1,$2")
 }
 
-pub fn read(clause: &str, tie: Tie) -> Reading {
+pub fn read(clause: &str, link: Link) -> Reading {
     let is_request = grammar().request.are_in(clause);
     let text = grammar().filler.regex().replace(clause, "");
     let text =
@@ -32,7 +32,7 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     let before_question = question.and_then(|at| text.get(..at)).unwrap_or(text);
     let class = match question {
         Some(_) if !is_request && !grammar().embeds.are_in(before_question) => Some(Class::Query),
-        // What is asked about is not asked for: "查一下怎么部署".
+        // A verb after the question word is asked about, and not asked for: "查一下怎么部署".
         Some(_) => orders(text, before_question.len()).or(Some(Class::Query)),
         None => orders(text, text.len()),
     };
@@ -45,7 +45,7 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
         _ if is_outright => Reading::Asks(Class::Generate),
         Some(class) => Reading::Asks(class),
         None if is_request || grammar().demand.are_in(text) => Reading::Unknown,
-        None if (tie == Tie::Loose && text.chars().count() <= 6)
+        None if (link == Link::Continued && text.chars().count() <= 6)
             || grammar().condition.are_in(text)
             || grammar().statement.are_in(text) =>
         {
@@ -55,7 +55,8 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     }
 }
 
-/// Whether the verb between these two texts asks for nothing.
+/// Tells whether the verb between `before` and `after` serves as a noun or a modifier, and so asks
+/// for nothing.
 fn is_noun(before: &str, after: &str) -> bool {
     let has_complement = after.starts_with(['一', '下', '到', '给', '成', '掉']);
     grammar().told.are_in(after)
@@ -64,13 +65,15 @@ fn is_noun(before: &str, after: &str) -> bool {
         || (grammar().fronted.are_in(before) && grammar().document_after.are_in(after))
 }
 
-/// The greatest class among the commands, and the verbs that start before `end`.
+/// Returns the highest class among a clause's commands and verbs that start before byte `end`.
 fn orders(text: &str, end: usize) -> Option<Class> {
-    let (mut classes, mut object_is_read) = (Vec::new(), false);
+    let mut classes = Vec::new();
+    let mut object_is_read = false;
     let asks_for_commands = !grammar().statement.are_in(text) || runs(text);
     let asks_for_upkeep = has_upkeep_command(text.get(..end)?);
     for verb in all_verbs().find_iter(text).take_while(|it| it.start() < end) {
-        let (before, after) = (text.get(..verb.start())?, text.get(verb.end()..)?);
+        let before = text.get(..verb.start())?;
+        let after = text.get(verb.end()..)?;
         if is_noun(before, after) || (object_is_read && after.is_empty()) {
             continue;
         }
@@ -112,12 +115,13 @@ fn has_upkeep_command(text: &str) -> bool {
     possible_commands(text).any(|command| upkeep::is_command(command, context))
 }
 
-/// In "用 brew upgrade 升级一下", the verb says what the command does, and asks for nothing more.
+/// Tells whether a verb only says what an upkeep command does and asks for nothing more, as in "用
+/// brew upgrade 升级一下".
 fn only_describes_upkeep(verb: &str, rest: &str) -> bool {
     WORDS.upkeep.verb_zh.are_in(verb) && !WORDS.upkeep.written_zh.are_in(rest)
 }
 
-/// Finds the longest known verb at each place.
+/// Returns a regex that matches the longest known Chinese verb at each place.
 fn all_verbs() -> &'static Regex {
     static ALL: LazyLock<Regex> = LazyLock::new(|| {
         let verbs = WORDS.chinese.table.0.iter().flat_map(|rule| rule.verbs.entries());

@@ -1,13 +1,14 @@
-//! Reading shell commands that the allowlist does not cover.
+//! Classifies shell commands that the allowlist does not cover.
 
 use super::upkeep::{self, Context};
-use super::{Class, Read, Reading};
+use super::{Class, Clause, Reading};
 use crate::base::trace::shell;
 use crate::quality::gate::classify::line::{self, is_prose};
 use crate::quality::gate::classify::words::WORDS;
 
-/// `None` if the task is prose, even prose that starts with a command.
-pub fn read_line(task: &str) -> Option<Vec<Read>> {
+/// Classifies each command of a task that is a shell line. Returns `None` if the task is prose,
+/// even prose that starts with a command.
+pub fn read_line(task: &str) -> Option<Vec<Clause>> {
     let text = line::unwrapped(task);
     let commands = shell::split(text);
     let is_marked_as_code = text != task.trim() || commands.len() > 1;
@@ -29,21 +30,22 @@ pub fn read_line(task: &str) -> Option<Vec<Read>> {
     if writes_a_file(&text.to_lowercase()) {
         readings.push((text.into(), Reading::Asks(Class::Generate)));
     } else if !WORDS.commands.dumps.are_in(text) && line::plain_commands(text).is_none() {
-        // What is hidden in the line cannot make an action safer, only a check unsafe.
-        if !readings.iter().any(|it| it.1 == Reading::Asks(Class::Action)) {
+        // Hidden parts of a line can make a check unsafe, but they cannot make an action safer.
+        if !readings.iter().any(|(_, reading)| *reading == Reading::Asks(Class::Action)) {
             readings.push((text.into(), Reading::Unknown));
         }
     }
     Some(readings)
 }
 
-/// A database dump is a backup, not an artefact.
+/// Tells whether a text redirects output into a file. A database dump does not count, since it is a
+/// backup and not an artefact.
 pub fn writes_a_file(text: &str) -> bool {
     let mut targets = WORDS.commands.into_a_file.regex().find_iter(text);
     targets.any(|it| !it.as_str().ends_with("/dev/null")) && !WORDS.commands.dumps.are_in(text)
 }
 
-/// The command that opens a clause, up to where the sentence resumes.
+/// Classifies the command that opens a clause, up to the word at which the sentence resumes.
 pub fn opening(clause: &str) -> Option<Class> {
     let words: Vec<_> = clause.split_whitespace().map(str::to_owned).collect();
     let end = words.iter().position(|word| is_prose(word)).unwrap_or(words.len());
@@ -78,7 +80,8 @@ fn read(words: &[String], context: Context) -> Reading {
     Reading::Asks(class)
 }
 
-/// "sort the imports" and "make test faster" are none.
+/// Tells whether some words are a call to a known program. Sentences such as "sort the imports" and
+/// "make test faster" are not.
 fn is_command(words: &[String]) -> bool {
     let Some((program, rest)) = without_sudo(words).split_first() else { return false };
     let operands = match program.as_str() {
@@ -91,5 +94,8 @@ fn is_command(words: &[String]) -> bool {
 }
 
 fn without_sudo(words: &[String]) -> &[String] {
-    words.split_first().filter(|it| it.0 == "sudo").map_or(words, |it| it.1)
+    match words {
+        [first, rest @ ..] if first == "sudo" => rest,
+        _ => words,
+    }
 }

@@ -1,16 +1,17 @@
-//! Reading an English clause: a question, an order by its opening verb, or a statement.
+//! Classifies an English clause as a question, a statement, or an order that is known by its
+//! opening verb.
 
-use super::clause::Tie;
+use super::clause::Link;
 use super::{Class, Reading, command, upkeep};
 use crate::quality::gate::classify::words::{EnglishGrammar, Rule, WORDS};
 
-pub fn read(clause: &str, tie: Tie) -> Reading {
+pub fn read(clause: &str, link: Link) -> Reading {
     let is_asked = clause.ends_with('?');
-    let (text, is_polite) = bare(clause.trim_end_matches(['?', '.', ' ']));
+    let (text, is_polite) = strip_courtesies(clause.trim_end_matches(['?', '.', ' ']));
     if text.is_empty() || grammar().aside.are_in(text) {
         return Reading::Aside;
     }
-    let passive = as_order(text);
+    let passive = passive_order(text);
     if passive.is_none() && grammar().proposal.are_in(text) {
         return Reading::Asks(Class::Generate);
     }
@@ -20,14 +21,14 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
     if grammar().authors_too.are_in(text) {
         return Reading::Asks(Class::Generate);
     }
-    // "logs and build artifacts", "the release is blocked"
-    let is_noun = grammar().also_noun.after(text).is_some_and(|rest| match tie {
-        Tie::Loose => {
+    // A verb can also be a noun, as in "logs and build artifacts" or "the release is blocked".
+    let is_noun = grammar().also_noun.after(text).is_some_and(|rest| match link {
+        Link::Continued => {
             !is_polite
                 && !grammar().object_start.are_in(rest)
                 && grammar().compound_end.are_in(rest)
         }
-        Tie::None => grammar().predicate.are_in(rest),
+        Link::Separate => grammar().predicate.are_in(rest),
     });
     let class = passive.or_else(|| order(text).filter(|_| !is_noun));
     let class = class.or_else(|| is_polite.then(|| inflected(text, "ing")).flatten());
@@ -42,7 +43,7 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
         }
         None if opens_with_verb(text) && text.contains(' ') => Reading::Unknown,
         None if is_asked
-            && tie == Tie::None
+            && link == Link::Separate
             && grammar().question.are_in(after_first_word(text)) =>
         {
             Reading::Asks(Class::Query)
@@ -53,16 +54,18 @@ pub fn read(clause: &str, tie: Tie) -> Reading {
             Reading::Unknown
         }
         None if grammar().statement.are_in(text) => Reading::Aside,
-        None if tie == Tie::Loose && object_of(text).split(' ').count() <= 4 => Reading::Aside,
+        None if link == Link::Continued && object_of(text).split(' ').count() <= 4 => {
+            Reading::Aside
+        }
         None if grammar().named_check.are_in(text) => Reading::Asks(Class::Maintenance),
         None => Reading::Unknown,
     }
 }
 
-/// The first of two clauses again, with what it shares with the second: "run the unit and
-/// integration tests", "compress and archive the logs".
+/// Classifies the first of two clauses again, with the words that it shares with the second, as in
+/// "run the unit and integration tests" or "compress and archive the logs".
 pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option<Class> {
-    let first = bare(first).0;
+    let (first, _) = strip_courtesies(first);
     match (was, is) {
         (Reading::Unknown, Reading::Aside) => order(&format!("{first} {second}")),
         (_, Reading::Asks(_)) if !first.contains(' ') => {
@@ -72,7 +75,8 @@ pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option
     }
 }
 
-/// "How do I build and deploy it?" asks for neither.
+/// Tells whether a clause asks how to do something. "How do I build and deploy it?" asks for
+/// neither a build nor a deployment.
 pub fn asks_how_to(clause: &str) -> bool {
     grammar().how_to.are_in(clause)
 }
@@ -81,12 +85,14 @@ pub fn is_request(clause: &str) -> bool {
     grammar().request.are_in(clause) || grammar().authors_too.are_in(clause)
 }
 
-/// Without its courtesies, and whether one of them marks it as a request.
-fn bare(mut text: &str) -> (&str, bool) {
+/// Strips the opening courtesies and fillers from a clause, and tells whether a courtesy marked the
+/// clause as a request.
+fn strip_courtesies(mut text: &str) -> (&str, bool) {
     let mut is_polite = false;
     loop {
         if let Some(rest) = grammar().courtesy.after(text) {
-            (text, is_polite) = (rest, true);
+            text = rest;
+            is_polite = true;
         } else if let Some(rest) = grammar().filler.after(text) {
             text = rest;
         } else {
@@ -95,6 +101,7 @@ fn bare(mut text: &str) -> (&str, bool) {
     }
 }
 
+/// Classifies a clause as an order, by the command that it names or by its verb and object.
 fn order(text: &str) -> Option<Class> {
     let after_run = grammar().run.after(text);
     if upkeep::is_asked_in(text, after_run) {
@@ -118,15 +125,18 @@ fn opens_with_verb(text: &str) -> bool {
     WORDS.english.table.0.iter().any(|rule| rule.verbs.are_in(text))
 }
 
-/// "Can we get this deployed", "the cache needs clearing".
-fn as_order(text: &str) -> Option<Class> {
+/// Classifies an order in passive form, such as "can we get this deployed" or "the cache needs
+/// clearing".
+fn passive_order(text: &str) -> Option<Class> {
     let found = grammar().passive.regex().captures(text)?;
     let mut parts = found.iter().skip(1).flatten().map(|it| it.as_str());
-    let (object, verb) = (parts.next()?, parts.next()?);
+    let object = parts.next()?;
+    let verb = parts.next()?;
     let text = format!("{verb} {object}");
     inflected(&text, "ed").or_else(|| inflected(&text, "ing")).or_else(|| order(&text))
 }
 
+/// Classifies an order whose verb has an ending such as "ed" or "ing", by trying the verb's stems.
 fn inflected(text: &str, ending: &str) -> Option<Class> {
     let (verb, rest) = text.split_once(' ').unwrap_or((text, ""));
     let stem = verb.strip_suffix(ending)?;
@@ -139,7 +149,7 @@ fn object_of(text: &str) -> &str {
 }
 
 fn after_first_word(text: &str) -> &str {
-    text.split_once(' ').map_or("", |it| it.1)
+    text.split_once(' ').map_or("", |(_, rest)| rest)
 }
 
 fn grammar() -> &'static EnglishGrammar {

@@ -1,5 +1,8 @@
-//! Classifying a task by its words. The task is split into clauses, each is read by its verb and
-//! object, and the greatest class among them is the task's.
+//! Classifies a task by its words, without a model.
+//!
+//! A shell line goes to `command`. Prose is split by `clause`, and `english` or `chinese`
+//! classifies each clause by its verb and object. `upkeep` recognises update commands for all of
+//! them. The task has the highest class among its clauses.
 
 mod chinese;
 mod clause;
@@ -10,23 +13,28 @@ mod upkeep;
 use super::{Class, Guess};
 use crate::base::text;
 
-/// Longer than this, a task is a brief, with too many ways to ask for an artefact to rule them out.
-const BRIEF: usize = 1500;
-/// Bytes that are read at all.
+/// The most bytes in a task that the rules may exempt from review. A longer task has too many ways
+/// to ask for an artefact to rule them all out.
+const MAX_EXEMPT_BYTES: usize = 1500;
+/// The most bytes of a task that the rules read.
 const MAX_READ: usize = 16_000;
 
+/// What the rules make of one clause of a task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Reading {
     Asks(Class),
-    /// Background, a condition, a courtesy, or the rest of a list.
+    /// The clause asks for nothing: it is background, a condition, a courtesy, or the rest of a
+    /// list.
     Aside,
-    /// It may ask for anything.
+    /// No rule knows the clause, so it may ask for anything.
     Unknown,
 }
 
-/// A clause, and what it was read as.
-type Read = (String, Reading);
+/// The text of a clause, and what the rules make of it.
+type Clause = (String, Reading);
 
+/// Guesses a task's class from its words. The confidence is low if an unknown clause could raise
+/// the class.
 pub fn guess(task: &str) -> Guess {
     let opening = text::head(task, MAX_READ);
     let clauses = command::read_line(opening).unwrap_or_else(|| clause::read_all(opening));
@@ -36,18 +44,18 @@ pub fn guess(task: &str) -> Guess {
         Reading::Aside | Reading::Unknown => None,
     });
     let unsure = |confidence, reason| Guess { class: Class::Generate, confidence, reason };
-    let Some((class, clause)) = asked.rev().max_by_key(|it| it.0) else {
+    let Some((class, clause)) = asked.rev().max_by_key(|&(class, _)| class) else {
         return unsure(0.0, "no rule knows what this asks for".into());
     };
-    match clauses.iter().find(|it| it.1 == Reading::Unknown) {
+    match clauses.iter().find(|(_, reading)| *reading == Reading::Unknown) {
         Some((other, _)) if class != Class::Generate => {
             unsure(0.4, format!("no rule knows what {} asks for", quote(other)))
         }
-        _ if class != Class::Generate && task.len() > BRIEF => {
+        _ if class != Class::Generate && task.len() > MAX_EXEMPT_BYTES => {
             unsure(0.5, "the task is too long for the rules to exempt".into())
         }
         _ => {
-            let agree = clauses.iter().all(|it| it.1 == Reading::Asks(class));
+            let agree = clauses.iter().all(|(_, reading)| *reading == Reading::Asks(class));
             let reason = format!("{} reads as {class}", quote(clause));
             Guess { class, confidence: if agree { 0.9 } else { 0.75 }, reason }
         }

@@ -7,18 +7,20 @@ use crate::quality::gate::classify::words::WORDS;
 /// The most words that stand between a program and its subcommand, as `self` does.
 const MAX_GROUPS: usize = 2;
 
-/// What shows that some words are a command. "Status update" has the shape of one too.
+/// Whether anything around some words shows that they are a command. Their shape is not enough,
+/// since "status update" has the shape of a command too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Context {
-    /// They follow "run", or they are a code span or part of a longer shell line.
+    /// The words follow "run", or they are a code span or part of a longer shell line.
     Command,
-    /// Nothing does.
+    /// Nothing marks the words as a command.
     Bare,
 }
 
 /// Tells whether some words, in lower case, are one whole command that updates or tidies.
 pub fn is_command(words: &str, context: Context) -> bool {
-    let (lists, words) = (&WORDS.upkeep, without_launchers(words));
+    let lists = &WORDS.upkeep;
+    let words = without_launchers(words);
     let all: Vec<_> = words.split(' ').collect();
     let [program, rest @ ..] = &all[..] else { return false };
     let is_manager = lists.manager.are_in(program);
@@ -31,14 +33,17 @@ pub fn is_command(words: &str, context: Context) -> bool {
     is_upkeep && !lists.never.are_in(words)
 }
 
-/// Finds the command that opens a clause. Returns it, and the rest of the clause.
+/// Finds an upkeep command at the start of a clause. Returns the command and the rest of the
+/// clause.
 pub fn opening(clause: &str, context: Context) -> Option<(&str, &str)> {
-    let (lists, grammar) = (&WORDS.upkeep, &WORDS.english.grammar);
+    let lists = &WORDS.upkeep;
+    let grammar = &WORDS.english.grammar;
     let command_words = clause.split(' ').take_while(|word| {
         !line::is_prose(word) && !lists.circumstance.are_in(word) && *word != "command"
     });
     let length = command_words.map(|word| word.len() + 1).sum::<usize>().min(clause.len());
-    let (command, rest) = (clause[..length].trim_end(), &clause[length..]);
+    let command = clause[..length].trim_end();
+    let rest = &clause[length..];
     let rest = rest.strip_prefix("command").unwrap_or(rest).trim_start();
     let is_order = match context {
         Context::Command => true,
@@ -50,8 +55,9 @@ pub fn opening(clause: &str, context: Context) -> Option<(&str, &str)> {
     (is_order && is_command(command, context)).then_some((command, rest))
 }
 
-/// Tells whether an English clause asks for such a command, as "run it", "update the tool with it"
-/// and "use it to update the tool" do. `after_run` is what follows "run", if the clause opens so.
+/// Tells whether an English clause asks for an upkeep command, as in "run X", "update the tool with
+/// X" or "use X to update the tool". `after_run` is the text after "run", if the clause opens with
+/// that verb.
 pub fn is_asked_in(clause: &str, after_run: Option<&str>) -> bool {
     let lists = &WORDS.upkeep;
     if let Some(named) = after_run {
@@ -76,7 +82,7 @@ pub fn is_asked_in(clause: &str, after_run: Option<&str>) -> bool {
     names_its_means || opening(clause, Context::Bare).is_some()
 }
 
-/// Returns the name of the tool whose command a clause has, at any place.
+/// Returns the name of the tool whose upkeep command stands anywhere in a clause.
 pub fn tool_in(clause: &str) -> Option<&str> {
     let mut runs = WORDS.chinese.grammar.latin.regex().find_iter(clause);
     runs.find_map(|run| {
@@ -111,7 +117,8 @@ fn program(command: &str) -> &str {
 
 /// Returns the words after the subcommand, if the subcommand is one that updates or tidies.
 fn operands<'w>(after_program: &'w [&'w str], is_manager: bool) -> Option<&'w [&'w str]> {
-    let (lists, mut groups) = (&WORDS.upkeep, 0);
+    let lists = &WORDS.upkeep;
+    let mut groups = 0;
     for (at, word) in after_program.iter().enumerate() {
         let is_safe_here = is_manager || groups > 0;
         if lists.subcommand.are_in(word) || (is_safe_here && lists.manager_subcommand.are_in(word))
@@ -142,9 +149,10 @@ fn are_packages(operands: &[&str], may_be_many: bool) -> bool {
     !is_live && !is_written && !is_prose && (may_be_many || names.len() <= 1)
 }
 
-/// Tells whether a word that no list of programs has can be the name of one.
+/// Tells whether a word could be the name of a program that is on no list.
 fn is_program(word: &str, context: Context) -> bool {
-    let (lists, english) = (&WORDS.upkeep, &WORDS.english);
+    let lists = &WORDS.upkeep;
+    let english = &WORDS.english;
     let is_name_character = |c: char| c.is_ascii_alphanumeric() || "-_./@+".contains(c);
     let is_one_word = word.chars().all(char::is_alphabetic);
     let is_noun = || is_one_word && (lists.live.are_in(word) || lists.written.are_in(word));

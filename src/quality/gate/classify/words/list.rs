@@ -1,4 +1,4 @@
-//! One list of words, and the places in a text where they are looked for.
+//! Defines a list of words, and how it is matched against a text.
 
 use std::sync::OnceLock;
 
@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use crate::base::text::pattern;
 
-/// A list of words or patterns. It is compiled when first needed, since a task needs few lists.
+/// A list of words or patterns. Its regex is compiled on first use, since a task needs few of the
+/// lists.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub struct Words {
@@ -18,14 +19,14 @@ pub struct Words {
     at_the_end: OnceLock<Regex>,
 }
 
-/// The entries, under the place where they have to stand.
+/// The entries of a word list. The variant says where in a text an entry has to stand.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Entries {
     Anywhere(Vec<String>),
-    /// Whole English words that open the text.
+    /// The entries are whole English words that open the text.
     Opening(Vec<String>),
-    /// Whole English words anywhere, singular or plural.
+    /// The entries are whole English words anywhere in the text, singular or plural.
     Nouns(Vec<String>),
     Prefix(Vec<String>),
     Suffix(Vec<String>),
@@ -60,12 +61,12 @@ impl Words {
         self.regex().is_match(text)
     }
 
-    /// Returns what follows the first match.
+    /// Returns the part of a text that follows the first match of the list.
     pub fn after<'t>(&self, text: &'t str) -> Option<&'t str> {
         self.regex().find(text).and_then(|found| text.get(found.end()..))
     }
 
-    /// Tells whether the text ends in one of the words.
+    /// Tells whether a text ends in one of the list's words.
     pub fn end(&self, text: &str) -> bool {
         self.at_the_end.get_or_init(|| pattern(&(self.source() + "$"))).is_match(text)
     }

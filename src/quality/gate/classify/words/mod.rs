@@ -1,4 +1,5 @@
-//! The types that `words.yaml` is read into. That file says what each list is for.
+//! Loads the classifier's word lists from `words.yaml`, which says what each list is for. `list`
+//! matches one list against a text, and `table` holds the rules for verbs and objects.
 
 mod list;
 mod table;
@@ -13,7 +14,8 @@ use self::table::Table;
 use crate::base::document;
 pub use table::{Object, Rule};
 
-/// The file is parsed when the first task is classified, so other commands do not pay for it.
+/// All of the classifier's word lists. They are parsed when the first task is classified, so other
+/// commands do not pay for that.
 pub static WORDS: LazyLock<Lists> = LazyLock::new(|| {
     let fields = document::plain_yaml(include_str!("words.yaml")).expect("the tests parse it");
     serde_json::from_value(fields.into()).expect("the tests read it into these types")
@@ -30,12 +32,12 @@ pub struct Lists {
     pub upkeep: Upkeep,
 }
 
-/// The options with which a check changes something, or runs something else.
+/// The command-line options with which a check changes something, or runs something else.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RiskyOptions {
     pub always: Vec<String>,
-    /// By the first words of the command.
+    /// The options that are risky only for some commands, by the first words of the command.
     pub by_command: BTreeMap<String, Vec<String>>,
 }
 
@@ -57,7 +59,7 @@ pub struct Clauses {
     pub han: Words,
 }
 
-/// The shell commands of each class.
+/// The word lists that tell the class of a shell command.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Commands {
@@ -131,7 +133,7 @@ pub struct ChineseGrammar {
     pub lookalikes: Words,
 }
 
-/// The words of a tool's own command for updating or tidying.
+/// The word lists that recognise a tool's own command for updating or tidying.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Upkeep {

@@ -1,4 +1,4 @@
-//! Rules of the form "one of these verbs, with such an object, means this class".
+//! Defines rules of the form "one of these verbs, with such an object, means this class".
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use serde::Deserialize;
 use super::list::Words;
 use crate::quality::gate::classify::Class;
 
-/// The rules of one language, of which the first that fits wins.
+/// The classification rules of one language. The first rule that fits a clause wins.
 #[derive(Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "RawTable")]
 pub struct Table(pub Vec<Rule>);
 
 pub struct Rule {
@@ -19,26 +19,28 @@ pub struct Rule {
     pub class: Class,
 }
 
+/// What a rule requires of a verb's object.
 pub enum Object {
     Any,
-    /// The object's last noun, which in both languages says what it is: "cache layer" is no cache.
+    /// The object must end in one of the nouns. In both languages the last noun says what a thing
+    /// is, so a "cache layer" is no cache.
     Is(Arc<Words>),
-    /// Anywhere in the clause but its verb.
+    /// One of the words must stand somewhere in the clause, outside its verb.
     Mentions(Arc<Words>),
 }
 
-/// A table as the data file has it, where rules refer to lists by name.
+/// A table of rules as `words.yaml` has it, where rules refer to word lists by name.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct RawTable {
     verbs: BTreeMap<String, Words>,
     objects: BTreeMap<String, Words>,
-    rules: Vec<WrittenRule>,
+    rules: Vec<RawRule>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WrittenRule {
+struct RawRule {
     verb: String,
     is: Option<String>,
     mentions: Option<String>,
@@ -55,16 +57,16 @@ impl Object {
     }
 }
 
-impl TryFrom<Written> for Table {
+impl TryFrom<RawTable> for Table {
     type Error = String;
 
-    fn try_from(Written { verbs, objects, rules }: Written) -> Result<Self, String> {
+    fn try_from(RawTable { verbs, objects, rules }: RawTable) -> Result<Self, String> {
         let [verbs, objects]: [BTreeMap<_, _>; 2] = [verbs, objects]
             .map(|lists| lists.into_iter().map(|(name, list)| (name, Arc::new(list))).collect());
         let named = |lists: &BTreeMap<String, Arc<Words>>, name: &str| {
             lists.get(name).cloned().ok_or_else(|| format!("there is no list `{name}`"))
         };
-        let resolve = |WrittenRule { verb, is, mentions, class }| {
+        let resolve = |RawRule { verb, is, mentions, class }| {
             let object = match (is, mentions) {
                 (None, None) => Object::Any,
                 (Some(name), None) => Object::Is(named(&objects, &name)?),
