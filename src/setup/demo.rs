@@ -48,7 +48,7 @@ pub fn demo(folder: Option<&Path>, variables: Vec<(&'static str, String)>) -> Re
         &["penta", "library", "import", "-"],
         HISTORY,
     )?;
-    tour.show("See who has earned what", &["penta", "cluster", "list"], "")?;
+    tour.show("See each agent's stage", &["penta", "cluster", "list"], "")?;
     tour.show(
         "Propose a promotion, on a review branch",
         &["penta", "cluster", "promote", AGENT],

@@ -55,14 +55,16 @@ pub fn init(project: &Project, only: &[Module]) -> Result<Initialised> {
     }
     let mut report = write_missing(project, starters)?;
     if only.iter().any(|&module| !project.config.is_on(module)) {
-        let warning = Error::new("the settings were kept, and leave off a module that you named");
+        let warning = Error::new(
+            "a module that you named is off in the existing settings, which were not changed",
+        );
         project.warn(warning.in_file(config::PATH).hint("add it to `modules` there"));
     }
     if !install::checks_commits(project) {
         report.step("Check every commit in this clone", "penta install git");
     }
     report.step("Archive your agents' runs", "penta library import");
-    report.step("See who has earned what", "penta cluster list");
+    report.step("See each agent's stage", "penta cluster list");
     Ok(report)
 }
 

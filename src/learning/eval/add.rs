@@ -79,7 +79,7 @@ pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
     if file.check.is_some() {
         file.start = Some(start(project, file.start.as_deref(), known.start)?.to_string());
     } else if file.evaluator.is_none() && project.config.eval.evaluator.is_none() {
-        let error = Error::new("nothing would tell whether the case went well");
+        let error = Error::new("the case has no check or evaluator to score it");
         return Err(error.hint("add --check COMMAND or --evaluator COMMAND"));
     }
 

@@ -12,7 +12,7 @@ struct Labelled {
     class: Class,
 }
 
-/// How many tasks a file in `tests/data` has, and those that were given another class.
+/// Counts the tasks of a file in `tests/data`, and lists those that were given the wrong class.
 fn measure(name: &str) -> (usize, Vec<(Labelled, Classification)>) {
     let path = format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"));
     let (text, list) = (std::fs::read_to_string(path).unwrap(), Allowlist::built_in().unwrap());

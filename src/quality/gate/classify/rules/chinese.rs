@@ -7,9 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::clause::Link;
 use super::upkeep::{self, Context};
-use super::{Class, Reading, command};
+use super::{Class, Link, Reading, command};
 use crate::base::text::pattern;
 use crate::quality::gate::classify::words::{ChineseGrammar, Object, Rule, WORDS};
 

@@ -4,18 +4,9 @@ use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
 use super::upkeep::{self, Context};
-use super::{Class, Clause, Reading, chinese, command, english};
+use super::{Class, Clause, Link, Reading, chinese, command, english};
 use crate::base::text::is_invisible;
 use crate::quality::gate::classify::words::WORDS;
-
-/// How a clause is joined to the clause before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    /// The clause opens a sentence or follows "then", so it stands alone.
-    Separate,
-    /// The clause follows a comma or "and", so it may only continue a list.
-    Continued,
-}
 
 /// Splits a task's prose into clauses, and works out what each clause asks for.
 pub fn read_all(task: &str) -> Vec<Clause> {

@@ -1,8 +1,7 @@
 //! Classifies an English clause as a question, a statement, or an order that is known by its
 //! opening verb.
 
-use super::clause::Link;
-use super::{Class, Reading, command, upkeep};
+use super::{Class, Link, Reading, command, upkeep};
 use crate::quality::gate::classify::words::{EnglishGrammar, Rule, WORDS};
 
 pub fn read(clause: &str, link: Link) -> Reading {

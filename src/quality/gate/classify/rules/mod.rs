@@ -30,6 +30,15 @@ enum Reading {
     Unknown,
 }
 
+/// How a clause is joined to the clause before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    /// The clause opens a sentence or follows "then", so it stands alone.
+    Separate,
+    /// The clause follows a comma or "and", so it may only continue a list.
+    Continued,
+}
+
 /// The text of a clause, and what the rules make of it.
 type Clause = (String, Reading);
 
