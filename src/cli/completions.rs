@@ -1,4 +1,4 @@
-//! `penta completions`.
+//! Implements `penta completions`, which prints a shell's completion script.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ const LONG_NAME: &str = "penta-harness";
   penta completions zsh > ~/.zfunc/_penta
   penta completions fish > ~/.config/fish/completions/penta.fish")]
 pub struct Args {
-    /// The shell to write it for
+    /// The shell to write the script for
     shell: Shell,
 }
 
@@ -33,8 +33,10 @@ impl Args {
         let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
         let name =
             if called_as.file_stem() == Some(LONG_NAME.as_ref()) { LONG_NAME } else { "penta" };
-        // The generator's script for bash loses its way in a name with a hyphen.
-        let (plain, mut script) = (name.replace('-', "_"), Vec::new());
+        // The generated bash script breaks if the program's name has a hyphen, so the script is
+        // made for a name with an underscore and corrected afterwards.
+        let plain = name.replace('-', "_");
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut help::public(), &plain, &mut script);
         let script = String::from_utf8_lossy(&script).replace(&plain, name);
         door.show_data(&Completions { shell: self.shell.to_string(), script }, |it| &it.script)

@@ -1,4 +1,4 @@
-//! `penta demo`.
+//! Implements `penta demo`, which shows the guided tour.
 
 use std::path::PathBuf;
 
@@ -17,10 +17,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        // The tour's commands write to a pipe, so they are told how much room their output gets.
-        let room = Page::for_stdout().width().filter(|_| !door.json);
-        let room = room.map(|width| (COLUMNS_VARIABLE, width.saturating_sub(3).to_string()));
-        door.show(&demo(self.dir.as_deref(), room.into_iter().collect())?, |page, tour| {
+        // The tour's commands write to a pipe, so they are told the terminal's width, less the
+        // indent.
+        let columns = Page::for_stdout().width().filter(|_| !door.json);
+        let columns = columns.map(|width| (COLUMNS_VARIABLE, width.saturating_sub(3).to_string()));
+        door.show(&demo(self.dir.as_deref(), columns.into_iter().collect())?, |page, tour| {
             page.line("The commands below are real. The agents and their runs are made up.");
             let mut number = 0;
             for step in &tour.steps {

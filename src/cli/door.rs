@@ -1,4 +1,5 @@
-//! What every command shares: finding the project, and getting results and errors out.
+//! Holds what every command shares: the global options, the project, and the printing of results
+//! and errors.
 
 use std::cell::OnceCell;
 use std::io::{ErrorKind, Write};
@@ -11,9 +12,11 @@ use crate::base::{Context, Error, Result};
 use crate::hook;
 use crate::store::project::Project;
 
+/// The exit code of a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Fine = 0,
+    /// The command ran, and a check failed or the request was refused.
     SaidNo = 1,
     CouldNotRun = 2,
     /// A gate waits for a person.
@@ -21,14 +24,17 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// Returns [`Exit::SaidNo`] if `said_no` is true, and otherwise [`Exit::Fine`].
     pub fn no_if(said_no: bool) -> Self {
         if said_no { Self::SaidNo } else { Self::Fine }
     }
 }
 
+/// One run of the command line. It holds the global options, opens the project when a command first
+/// asks for it, and prints results and errors.
 pub struct Door {
     pub json: bool,
-    /// The tenant's name as it was given, which the ids of imported runs depend on.
+    /// The tenant's name exactly as it was given, since the ids of imported runs depend on it.
     pub user: Option<String>,
     pub trust: bool,
     project: OnceCell<Project>,
@@ -39,11 +45,14 @@ impl Door {
         Self { json, trust, user: user.filter(|user| !user.is_empty()), project: OnceCell::new() }
     }
 
+    /// Returns the project of the current folder. The first call opens the project, and archives
+    /// what hooks have left for it.
     pub fn project(&self) -> Result<&Project> {
         self.open(Project::open)
     }
 
-    /// For a command that must work while the settings are broken.
+    /// Returns the project without reading its settings, for a command that must work while the
+    /// settings are broken.
     pub fn unconfigured_project(&self) -> Result<&Project> {
         self.open(Project::open_unconfigured)
     }
@@ -73,12 +82,12 @@ impl Door {
         } else {
             let mut page = Page::for_stdout();
             render(&mut page, value);
-            unless_reader_left(anstream::stdout().write_all(page.finish().as_bytes()))?;
+            ignore_broken_pipe(anstream::stdout().write_all(page.finish().as_bytes()))?;
         }
         Ok(Exit::Fine)
     }
 
-    /// Prints a result: as JSON, or as the `text` in it, exactly as that is.
+    /// Prints a result as JSON, or else prints the result's `text` exactly as it is.
     pub fn show_data<T: Serialize>(&self, value: &T, text: fn(&T) -> &str) -> Result<Exit> {
         if !self.json {
             self.print_data(text(value))?;
@@ -88,16 +97,18 @@ impl Door {
 
     /// Prints text that a program will read, exactly as it is.
     pub fn print_data(&self, text: &str) -> Result<()> {
-        unless_reader_left(std::io::stdout().write_all(text.as_bytes()))
+        ignore_broken_pipe(std::io::stdout().write_all(text.as_bytes()))
     }
 
-    /// Prints to stderr, which leaves stdout to the result.
+    /// Prints a page to stderr, which leaves stdout to the command's result.
+    // RENAME print_aside -> print_to_stderr
     pub fn print_aside(&self, page: &mut Page) {
-        // With stderr gone there is nobody left to tell.
+        // If stderr cannot be written, there is nowhere to report that.
         anstream::stderr().write_all(page.finish().as_bytes()).ok();
     }
 
-    /// Shows a page and a question. Returns the answer in lower case, or `None` when input has ended.
+    /// Shows a page and asks a question. Returns the answer in lower case, or `None` if input has
+    /// ended.
     pub fn ask(&self, page: &mut Page, question: &str) -> Option<String> {
         self.print_aside(page.blank().span(BOLD, format_args!("{question} ")));
         Some(std::io::stdin().lines().next()?.ok()?.trim().to_lowercase())
@@ -111,12 +122,13 @@ impl Door {
         self.print_aside(Page::for_stderr().problem("error", RED, error));
     }
 
-    /// With `--json`, an error is a value on stdout too.
+    /// Prints an error as a JSON value on stdout, if `--json` was given.
     pub fn show_error(&self, error: &Error) {
         self.show(&serde_json::json!({ "error": error }), |_, _| {}).ok();
     }
 
-    /// Reports how the command ended.
+    /// Prints the remaining warnings and the command's error, if it had one, and returns the exit
+    /// code.
     pub fn close(&self, result: Result<Exit>) -> Exit {
         self.print_warnings();
         result.unwrap_or_else(|error| {
@@ -127,16 +139,15 @@ impl Door {
     }
 
     pub fn print_warnings(&self) {
-        self.project
-            .get()
-            .into_iter()
-            .flat_map(Project::take_warnings)
-            .for_each(|warning| self.print_warning(&warning));
+        let Some(project) = self.project.get() else { return };
+        for warning in project.take_warnings() {
+            self.print_warning(&warning);
+        }
     }
 }
 
-/// A reader such as `head` closing the pipe is no fault.
-fn unless_reader_left(written: std::io::Result<()>) -> Result<()> {
+/// Ignores the error from writing to a closed pipe, since a reader such as `head` may stop early.
+fn ignore_broken_pipe(written: std::io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other.could_not("write the output"),

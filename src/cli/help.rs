@@ -1,5 +1,5 @@
-//! The command line as it is described: the first page of help, and what man pages, completions and
-//! the reference are made from.
+//! Describes the commands, for the first page of help, the man pages, the completions and the
+//! reference.
 
 use clap::{Command, CommandFactory};
 
@@ -9,7 +9,7 @@ use super::page::{BOLD, Page};
 pub const EXIT_CODES: &str =
     "0 is fine, 1 a check said no, 2 could not run, 3 a gate waits for a person.";
 
-/// The commands, in the order in which a team comes to need them.
+/// The commands by topic, in the order in which a team comes to need them.
 pub const TOPICS: [(&str, &[&str]); 6] = [
     ("Start", &["demo", "init", "install", "status", "doctor", "report"]),
     ("Runs and agents", &["library", "cluster", "sync"]),
@@ -19,10 +19,12 @@ pub const TOPICS: [(&str, &[&str]); 6] = [
     ("Hosts and shells", &["mcp", "hook", "uninstall", "completions", "man"]),
 ];
 
-/// The command line with its commands listed by topic, which clap cannot do by itself.
+/// Builds the command line with a help page that lists commands by topic, which clap cannot do by
+/// itself.
 pub fn by_topic() -> Command {
     let command = Cli::command();
-    let (heading, mut topics) = (BOLD.underline(), Page::for_stdout());
+    let heading = BOLD.underline();
+    let mut topics = Page::for_stdout();
     for (topic, names) in TOPICS {
         topics.styled(heading, format_args!("{topic}:"));
         for command in names.iter().filter_map(|name| command.find_subcommand(name)) {
@@ -37,7 +39,7 @@ pub fn by_topic() -> Command {
     ))
 }
 
-/// The command line without its hidden commands, which clap's generators would offer too.
+/// Builds the command line without its hidden commands, which clap's generators would offer too.
 pub fn public() -> Command {
     let whole = Cli::command();
     let names = TOPICS.iter().flat_map(|(_, names)| *names);
@@ -52,18 +54,18 @@ pub fn public() -> Command {
         .disable_help_subcommand(true)
 }
 
-/// Each public command, followed by those below it.
+/// Lists every public command, each followed by its subcommands.
 pub fn every_command() -> Vec<Command> {
-    fn and_below(command: &Command) -> Vec<Command> {
-        let below = command.get_subcommands().flat_map(and_below);
+    fn with_subcommands(command: &Command) -> Vec<Command> {
+        let below = command.get_subcommands().flat_map(with_subcommands);
         std::iter::once(command.clone()).chain(below).collect()
     }
     let mut root = public();
     root.build();
-    and_below(&root)
+    with_subcommands(&root)
 }
 
-/// As it is typed: `penta library import`.
+/// Returns a command's full name as it is typed, such as `penta library import`.
 pub fn name(command: &Command) -> &str {
     command.get_bin_name().unwrap_or(command.get_name())
 }
@@ -80,7 +82,7 @@ pub fn usage(command: &Command) -> String {
     command.clone().render_usage().to_string().trim_start_matches("Usage: ").to_owned()
 }
 
-/// The indented lines of the text that follows a command's help.
+/// Returns a command's examples, which are the indented lines after its help.
 pub fn examples(command: &Command) -> Vec<String> {
     let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
     after.lines().filter_map(|line| line.strip_prefix("  ")).map(str::to_owned).collect()

@@ -1,4 +1,4 @@
-//! `penta init`.
+//! Implements `penta init`, which writes a project's starting files.
 
 use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
@@ -25,6 +25,7 @@ impl Args {
     }
 }
 
+/// Lists the files that were set up, and the commands to run next.
 pub fn render(page: &mut Page, report: &Initialised) {
     for (style, verb, paths) in [
         (GREEN, "created ", &report.created),

@@ -1,4 +1,4 @@
-//! `penta man`.
+//! Implements `penta man`, which writes the man pages.
 
 use std::io;
 use std::path::PathBuf;
@@ -36,11 +36,11 @@ impl Args {
 }
 
 fn roff(command: &Command) -> io::Result<Vec<u8>> {
-    // The library's own synopsis leaves out the options' values.
+    // The synopsis that clap_mangen makes by itself leaves out the options' values.
     let man = Man::new(command.clone().override_usage(help::usage(command)))
         .source(concat!("penta ", env!("CARGO_PKG_VERSION")))
         .manual("penta manual")
-        // An empty date would not hold its place in the title.
+        // An empty date would shift the later fields of the title line.
         .date(" ");
     let mut page = Vec::new();
     man.render_title(&mut page)?;

@@ -1,4 +1,4 @@
-//! `penta mcp`.
+//! Implements `penta mcp`, which starts the MCP server.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};
@@ -7,7 +7,7 @@ use crate::mcp::{self, Caller};
 /// Serve context, search, memory, the wiki and routing to an agent, over MCP
 ///
 /// A host starts this and talks to it on standard input and output. No tool accepts a review,
-/// applies a suggestion or changes a stage, and none can act for another tenant than --user.
+/// applies a suggestion or changes a stage, and none can act for a tenant other than --user.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta mcp
@@ -16,10 +16,13 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let served = mcp::serve(Caller { user: door.user.clone(), trust: door.trust });
-        // An error that was passed up would be printed to stdout too, with `--json`.
-        Ok(served
-            .inspect_err(|error| door.print_error(error))
-            .map_or(Exit::CouldNotRun, |()| Exit::Fine))
+        match mcp::serve(Caller { user: door.user.clone(), trust: door.trust }) {
+            Ok(()) => Ok(Exit::Fine),
+            // A returned error would also go to stdout with `--json`, where the host reads MCP.
+            Err(error) => {
+                door.print_error(&error);
+                Ok(Exit::CouldNotRun)
+            }
+        }
     }
 }

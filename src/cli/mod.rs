@@ -1,5 +1,9 @@
-//! The command line. Each command parses its arguments, calls one feature, and renders text or
-//! JSON from the value that comes back.
+//! The command line. Each command parses its arguments, calls one feature, and prints the value
+//! that comes back as text or JSON.
+//!
+//! Start with [`main`] and the list of commands below, then read a short command such as `init`.
+//! Each command has a file, and a command with subcommands has a folder. They all reach the project
+//! and print through `Invocation`, and lay out text with `page`.
 
 mod check;
 mod cluster;
@@ -68,10 +72,10 @@ struct Cli {
     /// Print one JSON value instead of text
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
-    /// Use the places that the settings name without `penta trust`, as in CI
+    /// Use the commands and addresses in the settings without `penta trust`, as in CI
     #[arg(long, global = true, help_heading = "Global options")]
     trust: bool,
-    /// The tenant: whose memory to use, whose runs to list, and whose an imported run is
+    /// The tenant whose memory is used, whose runs are listed, and who owns imported runs
     #[arg(long, global = true, env = "PENTA_USER", help_heading = "Global options")]
     user: Option<String>,
     #[command(subcommand)]
@@ -129,7 +133,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = crate::base::process::serve_as_keeper() {
         return exit;
     }
-    // Hosts read an exit code of 2 as "block", so a hook has none, whatever is wrong.
+    // Hosts read an exit code of 2 as "block", so a hook exits with 0 whatever goes wrong.
     let is_hook = hook::is_called(std::env::args_os().skip(1));
     let parsed = Cli::command()
         .try_get_matches()
@@ -144,7 +148,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(if is_hook { Exit::Fine } else { exit } as u8)
 }
 
-/// Whether `--dry-run` was given, to whichever subcommand has it.
+/// Tells whether `--dry-run` was given to the subcommand that is being run.
 fn has_dry_run_flag(matches: &ArgMatches) -> bool {
     match matches.subcommand() {
         Some((_, inner)) => has_dry_run_flag(inner),
@@ -156,7 +160,7 @@ impl Cli {
     fn run(self, door: &Door, is_dry_run: bool) -> Result<Exit> {
         let typed = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
         crate::hook::refuse_if_unattended(&Vec::from_iter(typed))?;
-        let _temporary_files = is_dry_run.then(dry_run::begin).transpose()?;
+        let _temporary_files = if is_dry_run { Some(dry_run::begin()?) } else { None };
         if let Some(folder) = &self.folder {
             std::env::set_current_dir(folder)
                 .could_not(format_args!("enter {}", folder.display()))?;
@@ -195,12 +199,12 @@ impl Cli {
     }
 }
 
-/// Reads an argument into one of our own types.
+/// Parses an argument into one of penta's types, with the error in the form that clap expects.
 fn parse<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| error.message)
 }
 
-/// An argument as it was typed, or standard input if it is `-`.
+/// Returns an argument as it was typed, or reads standard input if the argument is `-`.
 fn or_stdin(typed: String) -> Result<String> {
     if typed != "-" {
         return Ok(typed);

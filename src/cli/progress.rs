@@ -1,4 +1,4 @@
-//! Progress bars. They are drawn only on a terminal, and clear themselves when dropped.
+//! Makes progress bars. They are drawn only on a terminal, and clear themselves when dropped.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! `penta sync`.
+//! Implements `penta sync`, which shares the journal with a remote.
 
 use std::io::IsTerminal;
 
@@ -8,10 +8,10 @@ use crate::cli::library::show;
 use crate::cli::page::{self, BOLD, DIM, Page};
 use crate::cli::{Door, Exit};
 
-/// Share the journal with a remote: fetch, unite and push
+/// Share the journal with a remote: fetch, merge and push
 ///
-/// The first push to a remote shows what would leave this machine, and needs a yes. Before each
-/// push, today's redaction and privacy settings are applied to all that the remote lacks.
+/// The first push to a remote shows what would leave this machine, and asks you to confirm. Before
+/// each push, the current redaction and privacy settings are applied to all that the remote lacks.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta sync
@@ -19,7 +19,7 @@ use crate::cli::{Door, Exit};
 pub struct Args {
     /// The remote [default: origin, or the only one]
     remote: Option<String>,
-    /// Fetch and unite, and send nothing
+    /// Fetch and merge, and send nothing
     #[arg(long)]
     fetch_only: bool,
     /// Agree to the push without being asked
@@ -41,12 +41,14 @@ impl Args {
     }
 }
 
-/// Steps that are shown of each sample.
+/// How many steps or texts of each sample are shown before a push.
 const STEPS_SHOWN: usize = 10;
-/// Characters that are shown of each text of a task, gate or finding.
+/// How many characters of each text of a task, gate or finding are shown before a push.
 const TEXT_SHOWN: usize = 300;
 
-/// Whether the person at the terminal, if there is one, agrees to a push.
+/// Shows what a push would send, and asks the person at the terminal to confirm it. Without a
+/// terminal, the answer is no.
+// RENAME asks -> confirm_push
 pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
     let ask = || door.ask(preview(&mut Page::for_stderr(), outgoing), "Push? [y/N]");
     std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
@@ -56,7 +58,8 @@ pub fn render(page: &mut Page, synced: &Synced) {
     if let Some(outgoing) = synced.withheld.as_ref().filter(|_| !std::io::stdin().is_terminal()) {
         preview(page, outgoing).blank();
     }
-    let (fetched, pushed) = (text::count(synced.fetched, "run"), text::number(synced.pushed));
+    let fetched = text::count(synced.fetched, "run");
+    let pushed = text::number(synced.pushed);
     match &synced.remote {
         Some(remote) => {
             page.line(format_args!("Fetched {fetched} from {remote}, and pushed {pushed}."))
@@ -89,6 +92,7 @@ pub fn render(page: &mut Page, synced: &Synced) {
     }
 }
 
+/// Describes what a push would send, with samples of its text.
 fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
     let counts = [
         (outgoing.records, "run record"),

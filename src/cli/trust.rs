@@ -1,4 +1,5 @@
-//! `penta trust`.
+//! Implements `penta trust`, which lets this clone use the commands and addresses that came from
+//! other clones.
 
 use jiff::Timestamp;
 
@@ -26,13 +27,13 @@ pub struct Args {
     /// Show what this clone trusts, and trust nothing new
     #[arg(long)]
     list: bool,
-    /// Take back these grants, by their ids in --list or the starts of them
+    /// Revoke these grants, by their ids in --list or the starts of those ids
     #[arg(long, value_name = "ID", num_args = 1..)]
     revoke: Vec<String>,
-    /// Take back every grant, and the consent to push the journal
+    /// Revoke every grant, and the consent to push the journal
     #[arg(long)]
     revoke_all: bool,
-    /// Let out a task's result that is held for what looks like a secret, once you have read it
+    /// Release a task's result that is held for what looks like a secret, once you have read it
     #[arg(long, value_name = "TASK")]
     result: Option<String>,
 }
@@ -100,11 +101,12 @@ fn needed_grants(project: &Project) -> [Result<Vec<Grant>>; 4] {
     [in_settings, gate::grants(project), task::grants(project), eval::grants(project)]
 }
 
-/// Gathers all that a grant which was stored as a bare hash might stand for.
+/// Lists every grant that this clone might have given, so that a grant stored as a bare hash can be
+/// described.
 fn known_grants(project: &Project) -> Vec<Grant> {
     let repo = &project.repo;
     let synced = repo.refs(&[REMOTES]).unwrap_or_default();
-    let names = synced.iter().map(|it| it.0[REMOTES.len()..].strip_suffix("/journal"));
+    let names = synced.iter().map(|(name, _)| name[REMOTES.len()..].strip_suffix("/journal"));
     let remotes = names.chain([None]).filter_map(|name| repo.remote(name).ok()?);
     let pushes = remotes.map(|remote| Grant::push_journal(&remote.urls));
     let tasks = task::list(project, Timestamp::now()).unwrap_or_default();
@@ -121,7 +123,7 @@ fn show_list(page: &mut Page, all: &[Given]) {
     for given in all {
         page.verbatim(PLAIN, format_args!("{}  {}", given.id, describe(given)));
     }
-    page.next("Take one back", "penta trust --revoke ID");
+    page.next("Revoke one", "penta trust --revoke ID");
 }
 
 fn describe(given: &Given) -> String {

@@ -1,13 +1,15 @@
-//! What becomes of arguments that name nothing to run: help, the version, or a mistake.
+//! Handles arguments that name nothing to run: a request for help or the version, or a mistake.
 
 use clap::error::ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
 
 use super::{Door, Exit, help};
 use crate::base::Error;
 
+/// Prints the help, the version or the usage error that clap gave, and returns the exit code.
 pub fn answer(unparsed: clap::Error, json: bool) -> Exit {
     let unparsed = match unparsed.kind() {
-        // Only now, so that no other command pays for laying out the first page.
+        // The help by topic is built only here, so that other commands do not pay for laying it
+        // out.
         DisplayHelp | DisplayHelpOnMissingArgumentOrSubcommand => {
             help::by_topic().try_get_matches().err().unwrap_or(unparsed)
         }
@@ -21,15 +23,15 @@ pub fn answer(unparsed: clap::Error, json: bool) -> Exit {
     Exit::CouldNotRun
 }
 
-/// Whether `--json` is among the options, even if they do not parse.
+/// Tells whether `--json` is among the arguments, even if they do not parse.
 pub fn asks_for_json() -> bool {
     std::env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json")
 }
 
 fn mistake(unparsed: &clap::Error) -> Error {
-    let said = unparsed.to_string();
-    let first = said.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next());
+    let printed = unparsed.to_string();
+    let first = printed.strip_prefix("error: ").and_then(|rest| rest.split("\n\n").next());
     let message = first.unwrap_or("a command is missing").split_whitespace().collect::<Vec<_>>();
-    let tip = said.lines().find_map(|line| line.trim().strip_prefix("tip: "));
+    let tip = printed.lines().find_map(|line| line.trim().strip_prefix("tip: "));
     Error::new(message.join(" ")).hint(tip.unwrap_or("add `--help` to see what the command takes"))
 }

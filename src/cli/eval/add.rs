@@ -1,4 +1,4 @@
-//! `penta eval add`.
+//! Implements `penta eval add`, which writes a regression case.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -29,22 +29,23 @@ pub struct Args {
     /// The archived run to take the task, the agent and the commit from
     #[arg(long, value_name = "ID", conflicts_with = "task")]
     run: Option<String>,
-    /// The task to take those from, with its kernel and its check
+    /// The queued task to take the text, the agent, the commit, the kernel and the check from
     #[arg(long, value_name = "ID")]
     task: Option<String>,
     /// The case's name [default: from the task's words]
     #[arg(long)]
     name: Option<String>,
-    /// Passes or fails the kernel's work. It runs in the worktree, with the answer on stdin
+    /// The command that passes or fails the kernel's work. It runs in the worktree, with the answer
+    /// on stdin
     #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
     check: Option<String>,
-    /// A file that the check gets as it is today, and the kernel does not; may be repeated
+    /// A file that the check gets in its current version, and the kernel does not; may be repeated
     #[arg(long = "check-file", value_name = "FILE")]
     check_files: Vec<PathBuf>,
     /// The check prints a score from 0 to 1, and feedback
     #[arg(long)]
     scored: bool,
-    /// Prints a score and feedback, in place of the kernel and the check
+    /// A command that prints a score and feedback, in place of the kernel and the check
     #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
     #[arg(conflicts_with_all = ["check", "check_files", "scored", "kernel", "start"])]
     evaluator: Option<String>,
@@ -54,13 +55,13 @@ pub struct Args {
     /// The commit that has the problem [default: the run's or the task's, or HEAD]
     #[arg(long, value_name = "COMMIT")]
     start: Option<String>,
-    /// Whose context the kernel gets
+    /// The agent whose context the kernel gets
     #[arg(long, value_parser = parse::<AgentId>)]
     agent: Option<AgentId>,
     /// The kernel that does the task
     #[arg(long)]
     kernel: Option<String>,
-    /// For the kernel, and again for the check
+    /// The time limit for the kernel, and separately for the check
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<NonZeroU32>,
 }
@@ -84,7 +85,7 @@ impl Args {
         };
         let source = match (self.run, self.task) {
             (Some(run), _) => Some(Source::Run(run)),
-            (None, Some(id)) => Some(Source::Task(Box::new(task::case_draft(&project, &id)?))),
+            (None, Some(id)) => Some(Source::Task(Box::new(task::case_draft(project, &id)?))),
             (None, None) => None,
         };
         door.show(

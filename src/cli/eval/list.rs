@@ -1,4 +1,4 @@
-//! `penta eval list`.
+//! Implements `penta eval list`, which lists the regression cases.
 
 use crate::base::{Result, text};
 use crate::cli::{Door, Exit, page};

@@ -1,4 +1,4 @@
-//! `penta eval`.
+//! Implements `penta eval`, with a file for each subcommand that manages or runs regression cases.
 
 mod add;
 mod list;

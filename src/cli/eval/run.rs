@@ -1,4 +1,4 @@
-//! `penta eval run`.
+//! Implements `penta eval run`, which runs regression cases and prints their results.
 
 use std::num::NonZeroU16;
 
@@ -29,7 +29,7 @@ pub struct Args {
     /// Trials that run at once [default: 4, or `eval.jobs`]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Use this kernel, whichever the cases name
+    /// Use this kernel in place of the kernels that the cases name
     #[arg(long)]
     kernel: Option<String>,
 }
@@ -57,16 +57,14 @@ impl Args {
 
 fn render(page: &mut Page, report: &Report) {
     match &report.comparison {
-        Some(_) => {
-            page.table(["CASE", ">BEFORE", ">NOW", "CHANGE"], report.cases.iter().map(compared))
-        }
-        None => {
-            page.table(["CASE", "RESULT", ">SCORE", "FEEDBACK"], report.cases.iter().map(alone))
-        }
+        Some(_) => page
+            .table(["CASE", ">BEFORE", ">NOW", "CHANGE"], report.cases.iter().map(comparison_row)),
+        None => page
+            .table(["CASE", "RESULT", ">SCORE", "FEEDBACK"], report.cases.iter().map(result_row)),
     };
     errors(page.blank(), report);
     match &report.comparison {
-        Some(comparison) => conclude(page, comparison, report),
+        Some(comparison) => render_comparison(page, comparison, report),
         None => {
             let counts = [State::Passed, State::Failed, State::Scored, State::Error].map(|state| {
                 let count = report.cases.iter().filter(|case| case.state == state).count();
@@ -92,7 +90,7 @@ fn render(page: &mut Page, report: &Report) {
     }
 }
 
-fn alone(case: &CaseResult) -> [String; 4] {
+fn result_row(case: &CaseResult) -> [String; 4] {
     let scores = case.trials().filter_map(|trial| trial.score().ok());
     let worst = scores.min_by(|a, b| a.value.total_cmp(&b.value)).filter(|it| it.value < 1.0);
     let feedback = worst.map_or("", |it| salient::headline(&it.feedback).unwrap_or(&it.feedback));
@@ -104,7 +102,7 @@ fn alone(case: &CaseResult) -> [String; 4] {
     ]
 }
 
-fn compared(case: &CaseResult) -> [String; 4] {
+fn comparison_row(case: &CaseResult) -> [String; 4] {
     let change = match case.difference {
         Some(change) if change < 0.0 => format!("{change:+.2} worse"),
         Some(change) if change > 0.0 => format!("{change:+.2} better"),
@@ -127,7 +125,8 @@ fn is_worse(case: &CaseResult) -> bool {
     case.difference.is_some_and(|change| change < 0.0)
 }
 
-/// One cause, such as a kernel that is not installed, is said once for all its cases.
+/// Prints the cases' errors. An error that several cases share, such as a kernel that is not
+/// installed, is printed once.
 fn errors(page: &mut Page, report: &Report) {
     let mut causes: Vec<(&Error, Vec<&str>)> = Vec::new();
     for (error, name) in report.cases.iter().filter_map(|it| Some((it.error.as_ref()?, &*it.name)))
@@ -143,7 +142,7 @@ fn errors(page: &mut Page, report: &Report) {
     }
 }
 
-fn conclude(page: &mut Page, comparison: &Comparison, report: &Report) {
+fn render_comparison(page: &mut Page, comparison: &Comparison, report: &Report) {
     let Comparison { against, files, verdict, paired, .. } = comparison;
     match &files[..] {
         [] => page.line(format_args!(
@@ -177,7 +176,8 @@ fn conclude(page: &mut Page, comparison: &Comparison, report: &Report) {
     let worse = report.cases.iter().filter(|case| is_worse(case));
     let worse: Vec<_> = worse.map(|case| text::shell_word(&case.name)).collect();
     if *verdict != Verdict::Worse && !worse.is_empty() {
-        let (cases, against) = (worse.join(" "), text::shell_word(against));
+        let cases = worse.join(" ");
+        let against = text::shell_word(against);
         page.next(
             "Test those that got worse",
             format_args!("penta eval run {cases} --against {against} --repeat 10"),

@@ -1,4 +1,4 @@
-//! `penta eval show`.
+//! Implements `penta eval show`, which shows the trials of a case's last run.
 
 use crate::base::trace::Step;
 use crate::base::{Result, text};
@@ -23,7 +23,9 @@ impl Args {
                 page.problem("error", RED, error);
             }
             trials(page, "the work tree", &result.current);
-            result.base.iter().for_each(|base| trials(page, "the base", base));
+            if let Some(base) = &result.base {
+                trials(page, "the base", base);
+            }
         })
     }
 }
@@ -33,10 +35,15 @@ fn trials(page: &mut Page, side: &str, trials: &Trials) {
         page.blank()
             .styled(BOLD, format_args!("Trial {number}, with the skills and memory of {side}"));
         let work = trial.work();
-        let on_the_way = work.trace.iter().filter(|it| !matches!(it, Step::FinalAnswer { .. }));
-        on_the_way.for_each(|it| step(page, it, false));
-        work.answer.as_ref().map(|answer| page.field("Answer", answer));
-        work.tokens.map(|tokens| page.field("Tokens", text::number(tokens)));
+        for it in work.trace.iter().filter(|it| !matches!(it, Step::FinalAnswer { .. })) {
+            step(page, it, false);
+        }
+        if let Some(answer) = &work.answer {
+            page.field("Answer", answer);
+        }
+        if let Some(tokens) = work.tokens {
+            page.field("Tokens", text::number(tokens));
+        }
         match trial.score() {
             Ok(score) if score.feedback.is_empty() => page.field("Score", score.value),
             Ok(score) => page.field("Score", score.value).field("Feedback", &score.feedback),

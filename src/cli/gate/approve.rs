@@ -1,9 +1,8 @@
-//! `penta gate approve`.
+//! Implements `penta gate approve`, which releases a deliverable that waits for a person.
 
-use super::view;
+use super::decision::Decision;
 use crate::base::Result;
 use crate::cli::{Door, Exit};
-use crate::quality::gate;
 
 /// Release a deliverable that waits for a person
 ///
@@ -11,17 +10,13 @@ use crate::quality::gate;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gate approve 3fa9 --reason 'Read it myself'")]
 pub struct Args {
-    /// The gate's id, or the start of it
-    id: String,
-    /// Why, for the journal
-    #[arg(long)]
-    reason: Option<String>,
+    #[command(flatten)]
+    decision: Decision,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let report = gate::decide(door.project()?, &self.id, true, self.reason.as_deref())?;
-        door.show(&report, view::describe)?;
+        let report = self.decision.record(door, true)?;
         Ok(Exit::no_if(!report.is_released()))
     }
 }

@@ -1,4 +1,4 @@
-//! `penta gate classify`.
+//! Implements `penta gate classify`, which prints the class of a task.
 
 use crate::base::Result;
 use crate::cli::page::word;

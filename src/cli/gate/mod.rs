@@ -1,7 +1,9 @@
-//! `penta gate`.
+//! Implements `penta gate`, with a file for each subcommand. `view` prints a gate for all of them,
+//! and `decision` holds what `approve` and `deny` share.
 
 mod approve;
 mod classify;
+mod decision;
 mod deny;
 mod resume;
 mod run;

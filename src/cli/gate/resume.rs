@@ -1,13 +1,14 @@
-//! `penta gate resume`.
+//! Implements `penta gate resume`, which continues unfinished gates.
 
 use super::view;
 use crate::base::Result;
 use crate::cli::{Door, Exit};
 use crate::quality::gate;
 
-/// Go on with a gate, or with all that are unfinished on this machine
+/// Continue a gate, or all the gates that are unfinished on this machine
 ///
-/// No finished review is repeated. It also makes the reviews that asynchronous gates left for later.
+/// No finished review is repeated. It also makes the reviews that asynchronous gates left for
+/// later.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gate resume

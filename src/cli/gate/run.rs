@@ -1,4 +1,4 @@
-//! `penta gate run`.
+//! Implements `penta gate run`, which reviews a deliverable.
 
 use std::path::PathBuf;
 
@@ -20,15 +20,15 @@ use crate::store::trust;
   penta gate run --task 'Fix the login test' --diff=main
   penta gate run --task 'Write the runbook' --answer - < runbook.md")]
 pub struct Args {
-    /// The task, in its own words
+    /// The task, as it was given to the agent
     #[arg(long)]
     task: String,
     /// The files that were delivered
     files: Vec<PathBuf>,
-    /// Everything in the work tree that has changed since it parted from a commit
+    /// Review everything in the work tree that has changed since it branched from a commit
     #[arg(long, value_name = "COMMIT", num_args = 0..=1, require_equals = true, default_missing_value = "HEAD")]
     diff: Option<String>,
-    /// An answer; - reads it from stdin
+    /// An answer to review; - reads it from stdin
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Option<String>,
     /// Who set the task
@@ -37,19 +37,20 @@ pub struct Args {
     /// Short for --origin unattended
     #[arg(long, conflicts_with = "origin")]
     unattended: bool,
-    /// Let it out once its commands pass, and leave the review to `gate resume`. Generated work cannot choose this
+    /// Release the deliverable once its commands pass, and leave the review to `gate resume`.
+    /// Generated work cannot choose this
     #[arg(long = "async")]
     asynchronous: bool,
-    /// Hold it for a person's approval, whatever it says
+    /// Hold the deliverable for a person's approval, whatever it contains
     #[arg(long)]
     sensitive: bool,
-    /// Have no model repair what fails
+    /// Do not let a model repair what fails
     #[arg(long)]
     no_repair: bool,
-    /// The archived run whose outcome the verdict is to be
+    /// The archived run that takes the verdict as its outcome
     #[arg(long)]
     run: Option<String>,
-    /// Review it anew, though this exact deliverable has a gate
+    /// Review again, even if this exact deliverable already has a gate
     #[arg(long)]
     again: bool,
 }
@@ -58,8 +59,12 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
         let mut deliverable = Deliverable { task: self.task, ..Deliverable::default() };
-        self.diff.iter().try_for_each(|commit| deliverable.add_diff(&project.repo, commit))?;
-        self.files.iter().try_for_each(|file| deliverable.add_file(&project.repo, file))?;
+        if let Some(commit) = &self.diff {
+            deliverable.add_diff(&project.repo, commit)?;
+        }
+        for file in &self.files {
+            deliverable.add_file(&project.repo, file)?;
+        }
         if let Some(answer) = self.answer {
             deliverable.add_answer(or_stdin(answer)?);
         }
@@ -78,10 +83,10 @@ impl Args {
             _ if self.unattended => Origin::Unattended,
             origin => origin,
         };
-        let run = self
-            .run
-            .map(|run| Cache::open(project)?.run(&run).map(|it| it.record.id))
-            .transpose()?;
+        let run = match self.run {
+            Some(run) => Some(Cache::open(project)?.run(&run)?.record.id),
+            None => None,
+        };
         let submission = Submission {
             deliverable,
             origin,

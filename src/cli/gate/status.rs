@@ -1,4 +1,4 @@
-//! `penta gate status`.
+//! Implements `penta gate status`, which lists the gates or shows one of them.
 
 use std::collections::BTreeMap;
 
@@ -67,7 +67,9 @@ fn list(page: &mut Page, reports: &[Report]) {
         ));
     }
     let mut by_entry = BTreeMap::<_, usize>::new();
-    misses.into_iter().flatten().for_each(|entry| *by_entry.entry(entry).or_default() += 1);
+    for entry in misses.into_iter().flatten() {
+        *by_entry.entry(entry).or_default() += 1;
+    }
     for (entry, count) in by_entry {
         page.line(format_args!(
             "The allowlist entry {} let {count} through.",

@@ -1,4 +1,4 @@
-//! How a gate is shown, and what its verdict means for the exit code.
+//! Prints a gate's report, and turns its verdict into an exit code.
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, PLAIN, Page, word};
@@ -9,14 +9,16 @@ const NO_REVIEWER: &str = "A command can review it: add a line such as `command:
     role whose `for` or `paths` covers this work, as .penta/gate/roles/tests.md covers code. Once \
     that is on the default branch, run `penta trust` and repeat this command.";
 
+/// Prints a gate's report, and returns the exit code for its verdict.
 pub fn show(door: &Door, report: &Report) -> Result<Exit> {
-    door.show(report, describe).map(|_| exit(report))
+    door.show(report, describe)?;
+    Ok(exit(report))
 }
 
 pub fn exit(report: &Report) -> Exit {
     match report.verdict {
         _ if report.outdated.is_some() => Exit::Waiting,
-        // What was submitted did not pass, and that is what the caller would go on to deliver.
+        // Only the repaired copy passed, and the caller would go on to deliver the original.
         _ if report.is_released() && report.repaired => Exit::SaidNo,
         _ if report.is_released() => Exit::Fine,
         Verdict::Fail => Exit::SaidNo,
@@ -36,7 +38,7 @@ pub fn describe(page: &mut Page, report: &Report) {
         page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
     }
     if report.rounds > 0 && !report.idle_roles.is_empty() {
-        page.field("Idle", format_args!("{}, for want of a model", report.idle_roles.join(", ")));
+        page.field("Idle", format_args!("{}, as no model is set up", report.idle_roles.join(", ")));
     }
     for path in &report.unread {
         page.field("Unread", path);
@@ -66,7 +68,7 @@ pub fn describe(page: &mut Page, report: &Report) {
         page.line(finding);
     }
     describe_repairs(page, report);
-    describe_way_out(page, report);
+    describe_next_steps(page, report);
 }
 
 fn describe_repairs(page: &mut Page, report: &Report) {
@@ -87,7 +89,7 @@ fn describe_repairs(page: &mut Page, report: &Report) {
     }
 }
 
-fn describe_way_out(page: &mut Page, report: &Report) {
+fn describe_next_steps(page: &mut Page, report: &Report) {
     let Report { id, verdict, waits_for, .. } = report;
     match waits_for {
         Some(Awaited::Person) => {
@@ -100,11 +102,11 @@ fn describe_way_out(page: &mut Page, report: &Report) {
             {
                 page.blank().line(NO_REVIEWER);
             } else if *verdict == Verdict::Degraded && has_fault {
-                page.next("Or mend the reviewer, and repeat", "penta gate run --again …");
+                page.next("Or fix the reviewer, and repeat", "penta gate run --again …");
             }
         }
         Some(Awaited::Resume) => {
-            page.blank().next("Go on with it", format_args!("penta gate resume {id}"));
+            page.blank().next("Continue it", format_args!("penta gate resume {id}"));
         }
         Some(Awaited::Author) | None => {}
     }

@@ -1,10 +1,10 @@
-//! `penta library export`.
+//! Implements `penta library export`, which writes full traces to a file or to stdout.
 
 use std::path::PathBuf;
 
 use serde_json::value::RawValue;
 
-use super::which::Which;
+use super::filter::FilterArgs;
 use crate::archive::{self, ExportFormat, Exported};
 use crate::base::files::Replacement;
 use crate::base::{Context, Error, Result, text};
@@ -18,7 +18,7 @@ use crate::cli::{Door, Exit};
   penta library export --format openai --outcome success")]
 pub struct Args {
     /// Only these runs
-    #[arg(value_name = "RUN", conflicts_with = "Which")]
+    #[arg(value_name = "RUN", conflicts_with = "FilterArgs")]
     runs: Vec<String>,
     /// The format to write
     #[arg(long, value_enum, default_value_t = ExportFormat::Run)]
@@ -27,13 +27,13 @@ pub struct Args {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    which: Which,
+    filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let filter = self.which.filter(project);
+        let filter = self.filter.into_filter(project);
         let export = |write: &mut dyn FnMut(&str) -> Result<()>| {
             archive::export(project, &self.runs, &filter, self.format, write)
         };
@@ -50,7 +50,7 @@ impl Args {
             file.finish(true)?;
             return door.show(&report, render);
         }
-        // Standard output is for the runs, so the report goes beside it.
+        // The runs go to stdout, so the report goes to stderr.
         let mut all = String::new();
         let report = export(&mut |lines| {
             if !door.json {

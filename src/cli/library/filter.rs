@@ -1,4 +1,4 @@
-//! The options with which several commands choose runs.
+//! Defines the options by which several `library` commands select runs.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -9,11 +9,11 @@ use crate::cli::{Door, parse};
 use crate::store::cache::{Filter, Tenants};
 use crate::store::project::Project;
 
-/// Rows on a page for a person, unless they ask for more.
+/// How many runs a listing shows to a person, unless `--limit` is given.
 const PAGE: usize = 30;
 
 #[derive(clap::Args)]
-pub struct Which {
+pub struct FilterArgs {
     /// Only this agent's runs
     #[arg(long, value_name = "ID", value_parser = parse::<AgentId>)]
     agent: Option<AgentId>,
@@ -31,26 +31,29 @@ pub struct Which {
     limit: Option<usize>,
 }
 
-impl Which {
-    pub fn filter(self, project: &Project) -> Filter {
+impl FilterArgs {
+    pub fn into_filter(self, project: &Project) -> Filter {
         let Self { agent, outcome, since, until, limit } = self;
         Filter { agent, outcome, since, until, limit, tenants: Tenants::listed_for(project) }
     }
 
-    /// The rows that `find` gives, and whether there are more. JSON has them all by default.
+    /// Runs `find` with these options, and returns the rows with whether there are more. Without
+    /// `--limit`, text output gets one page of rows and JSON gets them all.
     pub fn page<T>(
         self,
         door: &Door,
         find: impl FnOnce(&Filter) -> Result<Vec<T>>,
     ) -> Result<(Vec<T>, bool)> {
-        let limit =
-            self.limit.or((!door.json).then_some(PAGE)).map(|shown| shown.saturating_add(1));
-        let mut rows = find(&Filter { limit, ..self.filter(door.project()?) })?;
+        let shown = if door.json { self.limit } else { self.limit.or(Some(PAGE)) };
+        // One extra row is fetched, to learn whether there are more.
+        let limit = shown.map(|shown| shown.saturating_add(1));
+        let mut rows = find(&Filter { limit, ..self.into_filter(door.project()?) })?;
         let has_more = Some(rows.len()) == limit && rows.pop().is_some();
         Ok((rows, has_more))
     }
 }
 
+/// Parses the value of `--until`. A date without a time means the end of that day.
 fn parse_end(text: &str) -> Result<Timestamp, String> {
     let time = parse_time(text)?;
     let is_date = !text.contains(':') && time.as_second() % (24 * 60 * 60) == 0;

@@ -1,4 +1,4 @@
-//! `penta library forget`.
+//! Implements `penta library forget`, which hides runs or purges them from the journal's history.
 
 use crate::archive::{self, Forgotten, Quoting};
 use crate::base::{Result, text};
@@ -6,7 +6,8 @@ use crate::cli::page::{BOLD, Page};
 use crate::cli::{Door, Exit};
 use crate::store::journal::Series;
 
-/// The files and commits that are listed. `--json` has them all.
+/// How many of the files and commits that still quote a purged run are listed. `--json` has them
+/// all.
 const PLACES_SHOWN: usize = 20;
 
 /// Hide runs in every clone, and keep them from being imported again

@@ -1,6 +1,6 @@
-//! `penta library list`.
+//! Implements `penta library list`, which lists archived runs.
 
-use super::which::Which;
+use super::filter::FilterArgs;
 use crate::archive::{self, Row};
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
@@ -11,13 +11,13 @@ use crate::cli::{Door, Exit};
 #[command(after_help = "Example:\n  penta library list --agent sql-helper --outcome failure")]
 pub struct Args {
     #[command(flatten)]
-    which: Which,
+    filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let (rows, has_more) =
-            self.which.page(door, |filter| archive::list(door.project()?, filter))?;
+            self.filter.page(door, |filter| archive::list(door.project()?, filter))?;
         door.show(&rows, |page, rows| {
             let rows: Vec<_> = rows.iter().map(|row| (row, row.record.task.as_deref())).collect();
             table(page, "TASK", &rows, has_more);
@@ -25,7 +25,8 @@ impl Args {
     }
 }
 
-/// Runs, each with a text in a last column called `title`.
+/// Prints a table of runs. Each run comes with a text for the last column, whose heading is
+/// `title`.
 pub fn table(page: &mut Page, title: &str, rows: &[(&Row, Option<&str>)], has_more: bool) {
     if rows.is_empty() {
         page.next("No run matches. See what the archive holds", "penta library stats");

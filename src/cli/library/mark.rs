@@ -1,4 +1,4 @@
-//! `penta library mark`.
+//! Implements `penta library mark`, which records a person's verdict on a run.
 
 use super::show;
 use crate::archive::{self, Marked};
@@ -49,15 +49,18 @@ impl Args {
     }
 }
 
-/// The last steps of a run, which are shown to judge it by.
+/// How many of a run's last steps are shown to the person who judges it.
 const STEPS_SHOWN: usize = 8;
 
-/// Each verdict is recorded as it is given, so stopping loses none.
+/// Asks for a verdict on each unverified run. Each verdict is recorded at once, so quitting loses
+/// none.
 fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
     let project = door.project()?;
-    let (runs, mut marks) = (archive::unverified(project, filter)?, Vec::<Marked>::new());
+    let runs = archive::unverified(project, filter)?;
+    let mut marks: Vec<Marked> = Vec::new();
     'runs: for (at, id) in runs.iter().enumerate() {
-        let (shown, mut page) = (archive::show(project, id.as_str())?, Page::for_stderr());
+        let shown = archive::show(project, id.as_str())?;
+        let mut page = Page::for_stderr();
         show::heading(page.blank(), &shown);
         let ending = &shown.timeline[shown.timeline.len().saturating_sub(STEPS_SHOWN)..];
         ending.iter().for_each(|step| show::step(&mut page, step, false));

@@ -1,6 +1,8 @@
-//! `penta library`.
+//! Implements `penta library`, with a file for each subcommand that works on the archive of runs.
+//! `filter` holds the options by which several of them select runs.
 
 mod export;
+mod filter;
 mod forget;
 mod import;
 mod list;
@@ -9,7 +11,6 @@ mod prune;
 mod search;
 pub mod show;
 mod stats;
-mod which;
 
 use super::{Door, Exit};
 use crate::base::Result;

@@ -1,4 +1,4 @@
-//! `penta library prune`.
+//! Implements `penta library prune`, which deletes old full traces from this machine.
 
 use indicatif::HumanBytes;
 
@@ -15,7 +15,7 @@ pub struct Args {
     /// Keep the traces of the last N days [default: 30, or `traces.keep_days`]
     #[arg(long, value_name = "N")]
     days: Option<u32>,
-    /// Say what would go, and drop nothing
+    /// Show what would be dropped, and drop nothing
     #[arg(long)]
     dry_run: bool,
 }

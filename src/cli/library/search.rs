@@ -1,7 +1,7 @@
-//! `penta library search`.
+//! Implements `penta library search`, which finds archived runs by their content.
 
+use super::filter::FilterArgs;
 use super::list::table;
-use super::which::Which;
 use crate::archive::{self, Query};
 use crate::base::Result;
 use crate::cli::{Door, Exit};
@@ -21,14 +21,14 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "")]
     error: Option<String>,
     #[command(flatten)]
-    which: Which,
+    filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let query = Query { text: self.text, tool: self.tool, error: self.error };
         let (hits, has_more) =
-            self.which.page(door, |filter| archive::search(door.project()?, &query, filter))?;
+            self.filter.page(door, |filter| archive::search(door.project()?, &query, filter))?;
         door.show(&hits, |page, hits| {
             let rows: Vec<_> = hits
                 .iter()

@@ -1,4 +1,4 @@
-//! `penta library show`.
+//! Implements `penta library show`, which prints one run as a timeline.
 
 use crate::archive::{self, Shown};
 use crate::base::trace::{ErrorKind, OutcomeSource, Step, action, salient};
@@ -12,7 +12,7 @@ use crate::cli::{Door, Exit};
 pub struct Args {
     /// The run's id, or the start of it
     run: String,
-    /// Print every text whole
+    /// Print every text in full
     #[arg(long)]
     full: bool,
 }
@@ -32,8 +32,10 @@ impl Args {
     }
 }
 
+/// How many characters of a step are shown without `--full`.
 const WIDTH: usize = 300;
 
+/// Prints a run's id, outcome, size and task.
 pub fn heading(page: &mut Page, shown: &Shown) {
     let run = &shown.row.record;
     let basis = match run.outcome_source {
@@ -61,11 +63,14 @@ pub fn heading(page: &mut Page, shown: &Shown) {
         ("Tenant", &run.user),
         ("Task", &task),
     ] {
-        value.as_ref().map(|value| page.field(name, value));
+        if let Some(value) = value {
+            page.field(name, value);
+        }
     }
     page.blank();
 }
 
+/// Prints one step of a run: on one line, or with its whole text if `full` is set.
 pub fn step(page: &mut Page, step: &Step, full: bool) {
     let (label, style, content) = match step {
         Step::Thinking { text } => ("thinks", DIM, text.clone()),
@@ -90,15 +95,10 @@ pub fn step(page: &mut Page, step: &Step, full: bool) {
         Step::Cut { steps } => ("…", DIM, format!("{} left out", text::count(*steps, "step"))),
         Step::Unknown => return,
     };
-    let content = if full {
-        content.trim_end().replace('\n', "\n            ")
-    } else {
-        text::line(&content, WIDTH)
-    };
     page.span(style, format_args!("{label:<11} "));
     if full {
-        page.verbatim(PLAIN, content)
+        page.verbatim(PLAIN, content.trim_end().replace('\n', "\n            "));
     } else {
-        page.line(content)
-    };
+        page.line(text::line(&content, WIDTH));
+    }
 }

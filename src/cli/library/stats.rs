@@ -1,4 +1,4 @@
-//! `penta library stats`.
+//! Implements `penta library stats`, which counts the archive's runs and errors.
 
 use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
 use crate::base::{Result, text};
@@ -35,7 +35,7 @@ fn render(page: &mut Page, stats: &Stats) {
     repeats(page, &stats.repeated_errors, stats.total.runs);
 }
 
-/// The errors that keep coming back in an archive of so many `runs`.
+/// Prints a table of the errors that keep coming back. `runs` is the size of the archive.
 pub fn repeats(page: &mut Page, repeats: &[Repeat], runs: u64) {
     if !repeats.is_empty() {
         let title = match runs > RECENT_RUNS as u64 {

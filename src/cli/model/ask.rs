@@ -1,4 +1,4 @@
-//! `penta model ask`.
+//! Implements `penta model ask`, which sends one prompt to a chain of models.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use crate::cli::page::{DIM, PLAIN, Page, YELLOW};
 use crate::cli::{Door, Exit, or_stdin};
 use crate::store::trust;
 
-/// Send one prompt, and show who answered and who did not
+/// Send one prompt, and show which model answered and which did not
 ///
 /// Secrets are removed from the prompt first. Only the answer goes to stdout.
 #[derive(clap::Args)]
@@ -18,10 +18,10 @@ use crate::store::trust;
 pub struct Args {
     /// What to ask, or - to read it from stdin
     prompt: String,
-    /// Whose chain to ask
+    /// The purpose whose chain of models is asked
     #[arg(long, value_enum, default_value_t = Purpose::Review)]
     purpose: Purpose,
-    /// The time for the whole chain
+    /// The time limit for the whole chain of models
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     timeout: u64,
 }
@@ -35,14 +35,14 @@ impl Args {
             Ok(answer) => door.show(&answer, |page, answer| {
                 let tokens = text::count(answer.tokens, "token");
                 let who = format_args!("{} answered, for {tokens}", answer.model);
-                door.print_aside(passed_over(&answer.fallbacks).styled(DIM, who));
+                door.print_aside(list_fallbacks(&answer.fallbacks).styled(DIM, who));
                 page.verbatim(PLAIN, &answer.text);
             }),
             Err(failure) if failure.fallbacks.is_empty() => Err(Error::new(failure.cause)),
             Err(failure) => {
                 let error =
                     Error::new("no model answered").hint("`penta model list` shows the set-up");
-                door.print_aside(&mut passed_over(&failure.fallbacks));
+                door.print_aside(&mut list_fallbacks(&failure.fallbacks));
                 door.print_error(&error);
                 let value = serde_json::json!({"error": error, "fallbacks": failure.fallbacks});
                 door.show(&value, |_, _| {}).map(|_| Exit::CouldNotRun)
@@ -51,7 +51,8 @@ impl Args {
     }
 }
 
-fn passed_over(fallbacks: &[Fallback]) -> Page {
+/// Lists the models that gave no answer, with the cause for each.
+fn list_fallbacks(fallbacks: &[Fallback]) -> Page {
     let mut page = Page::for_stderr();
     for Fallback { model, cause } in fallbacks {
         page.span(YELLOW, format_args!("{model} gave no answer: ")).line(cause);

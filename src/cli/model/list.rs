@@ -1,4 +1,4 @@
-//! `penta model list`.
+//! Implements `penta model list`, which shows the configured models.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::cli::{Door, Exit};
 use crate::store::config;
 use crate::store::trust;
 
-/// Show each back end, what it is asked for, and whether it is ready. This calls none
+/// Show each back end, what it is used for, and whether it is ready, without calling any
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta model list")]
 pub struct Args {}
@@ -18,20 +18,22 @@ pub struct Args {}
 #[derive(Serialize)]
 struct Row<'a> {
     name: &'a str,
-    /// What the server calls it.
+    /// The name by which the server knows the model.
     model: Option<&'a str>,
     target: String,
-    /// Its place in each purpose's chain, from 1.
+    /// The back end's position in each purpose's chain, counted from 1.
     purposes: BTreeMap<&'static str, usize>,
     trusted: bool,
-    /// The variable that should hold its key, and does not.
+    /// The environment variable that should hold the back end's key, if that variable is unset or
+    /// empty.
     missing_key: Option<&'a str>,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
-        let (settings, models) = (&project.config.models, trust::models(project)?);
+        let settings = &project.config.models;
+        let models = trust::models(project)?;
         let rows = settings.backends.iter().map(|(name, Backend { kind, .. })| {
             let place = |purpose: Purpose| {
                 let at = settings.chain(purpose).iter().position(|(other, _)| other == name)?;

@@ -1,4 +1,4 @@
-//! `penta model`.
+//! Implements `penta model`, whose subcommands list the configured models and try them out.
 
 mod ask;
 mod list;

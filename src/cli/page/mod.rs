@@ -1,6 +1,8 @@
-//! Text for a person to read. Everything that goes on a page is cleaned of terminal escapes and
-//! invisible characters here, so no command has to remember to. Lines are wrapped to fit a terminal,
-//! and are left whole for a pipe.
+//! Lays out text for a person to read.
+//!
+//! Everything that goes on a page is cleaned of terminal escapes and invisible characters here, so
+//! no command has to remember to. `wrap` breaks lines to fit a terminal, and `table` lays out
+//! tables. Lines are left whole for a pipe.
 
 mod table;
 mod wrap;
@@ -26,14 +28,17 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
-/// The width to lay text out for, in place of the terminal's. It holds for a pipe too.
+/// The environment variable that sets the width of text, in place of the terminal's width. It also
+/// applies to a pipe.
 pub const COLUMNS_VARIABLE: &str = "PENTA_COLUMNS";
-/// A start of a line that is no wider is a label, and wrapped text stays to its right.
+/// The most columns at the start of a line that count as a label. Wrapped text stays to the right
+/// of a label.
 const WIDEST_LABEL: usize = 16;
 
+/// Styled text that a command builds up line by line, and prints at the end.
 pub struct Page {
     text: String,
-    /// The columns that the last line has filled.
+    /// How many columns the last line has filled.
     column: usize,
     width: Option<usize>,
 }
@@ -57,12 +62,13 @@ impl Page {
         self.width
     }
 
+    /// Returns the page's text, and leaves the page empty.
     pub fn finish(&mut self) -> String {
         self.column = 0;
         std::mem::take(&mut self.text)
     }
 
-    /// Text that the line goes on after. It is never wrapped.
+    /// Adds text without ending the line. The text is never wrapped.
     pub fn span(&mut self, style: Style, text: impl Display) -> &mut Self {
         let text = text.to_string();
         let text = text::visible(&text);
@@ -74,7 +80,7 @@ impl Page {
         self
     }
 
-    /// The rest of a line, which is wrapped below its label or its own indent.
+    /// Adds styled text and ends the line. Long text wraps below its label or its own indent.
     pub fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
         for line in text::visible(text.to_string().trim_end()).split('\n') {
             let indent = line.len() - line.trim_start_matches([' ', '-']).len();
@@ -88,12 +94,13 @@ impl Page {
         self.styled(PLAIN, text)
     }
 
-    /// The rest of a line that is copied as it is: a command, a diff, or a file's text.
+    /// Adds text without wrapping it, and ends the line. This is for text that may be copied, such
+    /// as a command, a diff or a file's content.
     pub fn verbatim(&mut self, style: Style, text: impl Display) -> &mut Self {
         self.span(style, text.to_string().trim_end()).blank()
     }
 
-    /// Ends the line, which after a whole line leaves a blank one.
+    /// Ends the current line, or adds a blank line if the last line has already ended.
     pub fn blank(&mut self) -> &mut Self {
         self.span(PLAIN, '\n')
     }
@@ -104,8 +111,9 @@ impl Page {
 
     fn wrapped(&mut self, style: Style, line: &str, indent: usize) -> &mut Self {
         let Some(width) = self.width else { return self.span(style, line.trim_end()) };
-        let (room, later) = (width.saturating_sub(self.column), width.saturating_sub(indent));
-        let lines = wrap::lines(line, room, later);
+        let first_width = width.saturating_sub(self.column);
+        let later_width = width.saturating_sub(indent);
+        let lines = wrap::lines(line, first_width, later_width);
         self.span(style, lines.join(&format!("\n{:indent$}", "")))
     }
 
@@ -113,23 +121,26 @@ impl Page {
         self.width.is_none_or(|width| self.column + text.width() <= width)
     }
 
+    /// Adds a line with a field's name as its label, followed by the value.
     pub fn field(&mut self, name: &str, value: impl Display) -> &mut Self {
         self.span(DIM, format_args!("{name:<10} "))
             .line(value.to_string().trim_end().replace('\n', "\n           "))
     }
 
-    /// A command that the reader may want next. It gets a line of its own if it needs one.
+    /// Suggests a command that the reader may want to run next. The command gets a line of its own
+    /// if it does not fit after its description.
     pub fn next(&mut self, what: &str, command: impl Display) -> &mut Self {
         let indent = what.len() - what.trim_start().len();
         self.wrapped(PLAIN, &format!("{what}:"), indent);
         if self.has_room_for(&format!(" {command}")) {
-            self.span(PLAIN, ' ')
+            self.span(PLAIN, ' ');
         } else {
-            self.span(PLAIN, format_args!("\n{:indent$}  ", ""))
+            self.span(PLAIN, format_args!("\n{:indent$}  ", ""));
         }
-        .verbatim(CYAN, command)
+        self.verbatim(CYAN, command)
     }
 
+    /// Adds an error or a warning after `label`, with its hint on the next line.
     pub fn problem(&mut self, label: &str, style: Style, error: &Error) -> &mut Self {
         self.span(style.bold(), format_args!("{label}: "))
             .line(error.to_string().replace('\n', "\n  "));
@@ -139,7 +150,7 @@ impl Page {
         self
     }
 
-    /// A titled table of one agent's runs, if there are any.
+    /// Adds a titled table of one agent's runs, unless there are no runs.
     pub fn runs(&mut self, title: &str, runs: &[RunRecord]) -> &mut Self {
         if runs.is_empty() {
             return self;
@@ -167,20 +178,21 @@ impl Page {
         self
     }
 
-    /// Text that another renderer has styled, from cleaned parts.
+    /// Adds text that another renderer has styled. The caller must have cleaned the text's parts.
     pub fn rendered(&mut self, text: &str) -> &mut Self {
         self.text += text;
         self.blank()
     }
 }
 
-/// One line, which on a terminal is cut to `max` characters. A pipe gets all of it.
+/// Puts a text on one line, which is cut to `max` characters on a terminal and left whole for a
+/// pipe.
 pub fn brief(text: &str, max: usize) -> String {
     static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| stdout().is_terminal());
     text::line(text, if *IS_TERMINAL { max } else { usize::MAX })
 }
 
-/// A rate never stands without its sample size, or without how much of that is unverified.
+/// Formats a rate of success, always with its sample size and the number of unverified runs.
 pub fn rate(tally: &Tally) -> String {
     let Some(rate) = tally.rate() else { return "-".into() };
     let rate = format!("{} of {}", text::percent(rate), text::number(tally.decided()));
@@ -190,19 +202,19 @@ pub fn rate(tally: &Tally) -> String {
     }
 }
 
-/// To the minute, in the reader's time zone.
+/// Formats a time to the minute, in the reader's time zone.
 pub fn time(time: Option<Timestamp>) -> String {
     time.map_or("-".into(), |time| {
         jiff::tz::TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
     })
 }
 
-/// The day alone.
+/// Formats the date of a time, in the reader's time zone.
 pub fn date(moment: Option<Timestamp>) -> String {
     time(moment).split(' ').next().unwrap_or_default().to_owned()
 }
 
-/// A variant's name as `--json` spells it, with spaces.
+/// Returns an enum variant's name as `--json` spells it, with spaces in place of underscores.
 pub fn word(variant: impl serde::Serialize) -> String {
     serde_json::to_value(variant)
         .ok()

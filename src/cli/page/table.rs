@@ -1,4 +1,4 @@
-//! Tables, in the widest of three layouts that the terminal has room for.
+//! Lays out tables, in the widest of three layouts that fits the terminal.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -6,13 +6,14 @@ use super::{BOLD, DIM, PLAIN, Page};
 use crate::base::text;
 
 const GAP: &str = "  ";
-/// The least that is worth wrapping the last column in.
-const NARROWEST: usize = 16;
+/// The fewest columns into which a table's last column is wrapped.
+const MIN_LAST_WIDTH: usize = 16;
 
 impl Page {
-    /// A title that starts with `>` is for a column of numbers. Only the last column wraps, so ids
-    /// and names stay whole. With no room for it, it goes below its row, and with none for the
-    /// others each row becomes a paragraph.
+    /// Adds a table. A title that starts with `>` marks a right-aligned column of numbers.
+    ///
+    /// Only the last column wraps, so ids and names stay whole. If the last column does not fit, it
+    /// goes below its row. If the other columns do not fit either, each row becomes a paragraph.
     pub fn table<const N: usize>(
         &mut self,
         titles: [&str; N],
@@ -25,11 +26,11 @@ impl Page {
         let widths: [usize; N] =
             std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0));
         let before_last: usize = widths[..N - 1].iter().map(|width| width + GAP.len()).sum();
-        let room = self.width.unwrap_or(usize::MAX);
-        if before_last.saturating_sub(GAP.len()) > room {
+        let available = self.width.unwrap_or(usize::MAX);
+        if before_last.saturating_sub(GAP.len()) > available {
             return self.paragraphs(&rows[0], &rows[1..]);
         }
-        let is_below = before_last + widths[N - 1].min(NARROWEST) > room;
+        let is_below = before_last + widths[N - 1].min(MIN_LAST_WIDTH) > available;
         for (at, row) in rows.iter().enumerate() {
             let style = if at == 0 { BOLD } else { PLAIN };
             let padded = |at: usize| pad(&row[at], widths[at], is_numeric[at]);
@@ -45,7 +46,7 @@ impl Page {
         self
     }
 
-    /// Each cell follows its title, and the cells of a row fill as many lines as they need.
+    /// Lays out each row of a table as a paragraph, in which every cell follows its column's title.
     fn paragraphs<const N: usize>(
         &mut self,
         titles: &[String; N],

@@ -1,17 +1,22 @@
-//! Breaking a line to fit a terminal. Ids, paths and addresses stay whole, so they can be copied.
+//! Breaks a line to fit a terminal. Ids, paths and addresses stay whole, so they can be copied.
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Chinese punctuation that no line may start with.
 const CLOSING: &str = "，。、；：！？）」』》";
 
-/// The lines of `text`, when the first has `room` columns and each of the others has `later`.
-pub fn lines(text: &str, mut room: usize, later: usize) -> Vec<&str> {
-    let (mut lines, mut start, mut end) = (Vec::new(), 0, 0);
-    for next in breaks(text, later) {
-        if text[start..next].trim_end().width() > room && !text[start..end].trim().is_empty() {
+/// Breaks a text into lines, of which the first has `first_width` columns and the others
+/// `later_width`.
+pub fn lines(text: &str, first_width: usize, later_width: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut width = first_width;
+    let mut start = 0;
+    let mut end = 0;
+    for next in breaks(text, later_width) {
+        if text[start..next].trim_end().width() > width && !text[start..end].trim().is_empty() {
             lines.push(text[start..end].trim_end());
-            (start, room) = (end, later);
+            start = end;
+            width = later_width;
         }
         end = next;
     }
@@ -19,11 +24,14 @@ pub fn lines(text: &str, mut room: usize, later: usize) -> Vec<&str> {
     lines
 }
 
-/// Where a line may end: after a space, between Chinese or Japanese letters outside a path, and at
-/// the end. A code span is not broken if it fits in `room`.
-fn breaks(text: &str, room: usize) -> Vec<usize> {
+/// Lists the offsets at which a line may end: after a space, between Chinese or Japanese letters
+/// outside a path, and at the end. A code span is not broken if it fits in `width`.
+fn breaks(text: &str, width: usize) -> Vec<usize> {
     let is_wide = |c: char| c.width() == Some(2) && (c.is_alphanumeric() || CLOSING.contains(c));
-    let (mut breaks, mut before, mut is_code, mut whole_until) = (Vec::new(), '-', false, 0);
+    let mut breaks = Vec::new();
+    let mut before = '-';
+    let mut is_code = false;
+    let mut whole_until = 0;
     for (at, c) in text.char_indices() {
         let may_end = before == ' ' || (is_wide(before) && is_wide(c));
         if may_end && c != ' ' && !CLOSING.contains(c) && at >= whole_until {
@@ -32,9 +40,9 @@ fn breaks(text: &str, room: usize) -> Vec<usize> {
         is_code ^= c == '`';
         if c == '`' && is_code {
             let span = text[at + 1..].split_once('`').map(|(code, _)| code);
-            // With its quotes, and a mark after it.
+            // The span needs three more columns: two for its backticks, and one for punctuation.
             whole_until =
-                span.filter(|it| it.width() + 3 <= room).map_or(0, |it| at + it.len() + 2);
+                span.filter(|it| it.width() + 3 <= width).map_or(0, |it| at + it.len() + 2);
         }
         if c == '/' {
             let rest = text[at..].find(|c| c == ' ' || CLOSING.contains(c));

@@ -1,4 +1,4 @@
-//! Every command, from the definitions that parse it.
+//! Writes the reference page of the commands, from the clap definitions that parse them.
 
 use clap::{Arg, Command};
 
@@ -7,7 +7,8 @@ use crate::cli::help;
 
 pub fn page() -> Blocks {
     let commands = help::every_command();
-    let (root, commands) = (&commands[0], &commands[1..]);
+    let root = &commands[0];
+    let commands = &commands[1..];
     let topics = help::TOPICS.map(|(topic, names)| {
         let links = names.iter().filter_map(|name| root.find_subcommand(name)).map(link);
         [topic.to_owned(), links.collect::<Vec<_>>().join(", ")]

@@ -1,4 +1,5 @@
-//! `penta reference`, which writes the pages of the manual that are made from the source.
+//! Implements `penta reference`, which generates the manual's reference pages from the source.
+//! `commands`, `settings` and `rules` each write one page, with the Markdown helpers in this file.
 
 mod commands;
 mod rules;
@@ -19,7 +20,7 @@ pub struct Args {
     dir: PathBuf,
 }
 
-/// A page's headings, paragraphs, tables and code blocks.
+/// The headings, paragraphs, tables and code blocks of a Markdown page.
 type Blocks = Vec<String>;
 
 impl Args {
@@ -50,7 +51,7 @@ fn table<const N: usize>(titles: [&str; N], rows: impl IntoIterator<Item = [Stri
     head.into_iter().chain(rows.into_iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// One line, in which nothing outside a code span can be taken for HTML.
+/// Puts a text on one line, and escapes whatever could be taken for HTML outside a code span.
 fn prose(text: &str) -> String {
     let parts = text.split('`').enumerate();
     let parts = parts.map(|(at, part)| part.replace('<', if at % 2 == 0 { "&lt;" } else { "<" }));

@@ -1,4 +1,4 @@
-//! Every rule of `penta check`, with the examples that its tests run.
+//! Writes the reference page of the rules of `penta check`, with the examples that their tests run.
 
 use super::{Blocks, code_block, prose, sentence, table};
 use crate::quality::check::{RULES, reveal};

@@ -1,4 +1,4 @@
-//! Every setting, from the schema of the types that read it.
+//! Writes the reference page of the settings, from the schema of the types that read them.
 
 use serde_json::Value;
 
@@ -9,7 +9,8 @@ use crate::quality::check::SchemaKind;
 use crate::store::config;
 
 pub fn page() -> Result<Blocks> {
-    let (schema, usual) = (SchemaKind::Config.schema(), usual_values()?);
+    let schema = SchemaKind::Config.schema();
+    let usual = usual_values()?;
     let mut page = vec![
         "# Settings".into(),
         format!(
@@ -20,7 +21,8 @@ pub fn page() -> Result<Blocks> {
         ),
     ];
     for (name, section) in properties(&schema) {
-        let (mut rows, mut about) = (rows(name, section, &usual[name]), None);
+        let mut rows = rows(name, section, &usual[name]);
+        let mut about = None;
         if section["properties"].is_object() {
             about = section["description"].as_str().map(prose);
             rows.retain(|[key, ..]| key.trim_matches('`') != name);
@@ -32,15 +34,16 @@ pub fn page() -> Result<Blocks> {
     Ok(page)
 }
 
-/// The listing that `penta init` writes. It has the defaults that a schema cannot show, such as
-/// those of thresholds, which an agent's own are laid over.
+/// Reads the defaults from the listing of settings that `penta init` writes. The listing has
+/// defaults that a schema cannot show, such as the thresholds that an agent can override.
 fn usual_values() -> Result<Value> {
     let listing = config::TEMPLATE.split("```").nth(1).unwrap_or_default();
     let as_front_matter = format!("---{}---\n", listing.trim_start_matches("yaml"));
     Document::parse(config::PATH, as_front_matter)?.data()
 }
 
-/// A row for a key, unless it only holds others, and then the rows of those.
+/// Returns the table rows for a setting and the settings under it. A key that only groups other
+/// keys, and has no description, gets no row.
 fn rows(key: &str, schema: &Value, usual: &Value) -> Vec<[String; 4]> {
     let is_group = schema["properties"].is_object();
     let default = [&schema["default"], usual].into_iter().find(|it| !it.is_null() && !is_group);
@@ -64,7 +67,7 @@ fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
     schema["properties"].as_object().into_iter().flatten()
 }
 
-/// The schemas of which a value has to fit one.
+/// Lists the alternatives of a schema, of which a value has to fit one.
 fn choices(schema: &Value) -> impl Iterator<Item = &Value> {
     [&schema["oneOf"], &schema["anyOf"]].into_iter().filter_map(Value::as_array).flatten()
 }
@@ -74,7 +77,7 @@ fn kind(schema: &Value) -> String {
     let words = words.filter_map(Value::as_str).map(|word| format!("`{word}`"));
     let either: Vec<_> =
         words.chain(choices(schema).map(kind)).filter(|it| !it.is_empty()).collect();
-    // Null is listed last, and is the same as leaving the key out.
+    // In a list of types, null comes last, and means the same as leaving the key out.
     match schema["type"].get(0).unwrap_or(&schema["type"]).as_str() {
         _ if !either.is_empty() => either.join(" or "),
         Some("array") => format!("list of {}", kind(&schema["items"]).replace("map", "maps")),
@@ -85,7 +88,7 @@ fn kind(schema: &Value) -> String {
     }
 }
 
-/// What is said of a key, and of each value that it may take.
+/// Returns the description of a setting, followed by that of each value that it may take.
 fn meaning(schema: &Value) -> String {
     let own = schema["description"].as_str().map(|text| match schema["const"].as_str() {
         Some(word) => format!("`{word}`: {text}"),
@@ -94,7 +97,7 @@ fn meaning(schema: &Value) -> String {
     own.into_iter().chain(choices(schema).map(meaning)).collect::<Vec<_>>().join(" ")
 }
 
-/// JSON is YAML, and reads better with a space after each comma.
+/// Formats a value as YAML. JSON is valid YAML, and reads better with a space after each comma.
 fn yaml(value: &Value) -> String {
     value.to_string().replace("\",\"", "\", \"")
 }

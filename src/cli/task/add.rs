@@ -1,4 +1,4 @@
-//! `penta task add`.
+//! Implements `penta task add`, which puts a task in the queue.
 
 use std::num::NonZeroU32;
 
@@ -25,19 +25,19 @@ pub struct Args {
     /// A template, which the text is put into
     #[arg(long, value_name = "NAME")]
     template: Option<String>,
-    /// Higher goes first [default: 0]
+    /// The task's priority; higher goes first [default: 0]
     #[arg(long, allow_negative_numbers = true)]
     priority: Option<i32>,
     /// A task that has to be done first. This one starts from its result
     #[arg(long, value_name = "TASK", value_delimiter = ',')]
     after: Vec<String>,
-    /// Not before this: a time, or a span such as 2h
+    /// Do not start before this time, or before a span such as 2h has passed
     #[arg(long, value_name = "WHEN", value_parser = parse_expiry)]
     at: Option<Timestamp>,
-    /// Who does it [default: the agent that knows most of it]
+    /// The agent that does the task [default: the agent that knows most about it]
     #[arg(long, value_parser = parse::<AgentId>)]
     agent: Option<AgentId>,
-    /// What runs the agent [default: `kernels.default` in the settings]
+    /// The kernel that runs the agent [default: `kernels.default` in the settings]
     #[arg(long)]
     kernel: Option<String>,
     /// A command that has to pass on the result
@@ -46,7 +46,7 @@ pub struct Args {
     /// The time limit of one attempt
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<NonZeroU32>,
-    /// Further attempts after one that failed
+    /// How many more attempts to make if the first fails
     #[arg(long, value_name = "N")]
     retries: Option<u32>,
     /// Add nothing if a task was ever added with this key, in any clone
@@ -56,31 +56,33 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let Self {
-            text,
-            template,
-            priority,
-            after,
-            at,
-            agent,
-            kernel,
-            check,
-            timeout,
-            retries,
-            key,
-        } = self;
         let project = door.project()?;
-        let text = or_stdin(text.unwrap_or_default())?;
-        let check = check.filter(|it| !it.trim().is_empty()).map(CommandLine::Shell);
-        let terms =
-            Terms { agent, kernel, check, timeout_seconds: timeout, retries, ..Terms::default() };
-        let new = NewTask { text, template, key, priority, after, not_before: at, terms };
+        let terms = Terms {
+            agent: self.agent,
+            kernel: self.kernel,
+            check: self.check.filter(|it| !it.trim().is_empty()).map(CommandLine::Shell),
+            timeout_seconds: self.timeout,
+            retries: self.retries,
+            ..Terms::default()
+        };
+        let new = NewTask {
+            text: or_stdin(self.text.unwrap_or_default())?,
+            template: self.template,
+            key: self.key,
+            priority: self.priority,
+            after: self.after,
+            not_before: self.at,
+            terms,
+        };
         let now = Timestamp::now();
         let added = task::add(project, &new, now)?;
-        // Whoever has typed a command trusts it.
-        new.terms.grant().iter().try_for_each(|grant| grant.give(project))?;
+        // A user who types a check command trusts it.
+        if let Some(grant) = new.terms.grant() {
+            grant.give(project)?;
+        }
         for id in added.with.iter().chain([&added.id]).filter(|_| new.terms.kernel.is_some()) {
-            // A task that another clone added under the same key is not the one that was typed.
+            // The kernel is trusted only for the task that was typed here, and not for a task that
+            // another clone added under the same key.
             let task = task::find(project, id)?;
             if task.added == now && task.opening.terms.kernel == new.terms.kernel {
                 task::choose_kernel(project, &task)?;
@@ -94,7 +96,7 @@ impl Args {
                     page.line(format_args!("Queued task {}, after {}.", added.id, with.join(", ")))
                 }
             };
-            page.next("Have it done", "penta task work");
+            page.next("Start a worker", "penta task work");
         })
     }
 }

@@ -1,4 +1,4 @@
-//! `penta task cancel`.
+//! Implements `penta task cancel`, which takes a task out of the queue.
 
 use jiff::Timestamp;
 
@@ -9,7 +9,7 @@ use crate::cli::{Door, Exit};
 
 /// Take a task out of the queue
 ///
-/// A worker that has it stops, and delivers nothing.
+/// A worker that is doing the task stops, and delivers nothing.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta task cancel 3fa9")]
 pub struct Args {
@@ -19,6 +19,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::cancel(door.project()?, &self.task, Timestamp::now())?, view::standing)
+        door.show(&task::cancel(door.project()?, &self.task, Timestamp::now())?, view::status)
     }
 }

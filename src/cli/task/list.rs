@@ -1,4 +1,4 @@
-//! `penta task list`.
+//! Implements `penta task list`, which lists the tasks in the queue.
 
 use jiff::Timestamp;
 
@@ -9,16 +9,16 @@ use crate::cli::{Door, Exit};
 
 /// List the tasks, in the order in which they would be taken
 ///
-/// Those that are done or cancelled are left out, except with --all, --state or --json.
+/// Tasks that are done or cancelled are left out, except with --all, --state or --json.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta task list
   penta task list --fetch --state running")]
 pub struct Args {
-    /// Also those that are done or cancelled
+    /// Also list the tasks that are done or cancelled
     #[arg(long)]
     all: bool,
-    /// Only those in this state
+    /// List only the tasks in this state
     #[arg(long, value_enum)]
     state: Option<State>,
     /// Ask the remote first what other clones have added and claimed

@@ -1,4 +1,4 @@
-//! `penta task`.
+//! Implements `penta task`, with a file for each subcommand. `view` prints tasks for all of them.
 
 mod add;
 mod cancel;

@@ -1,4 +1,4 @@
-//! `penta task retry`.
+//! Implements `penta task retry`, which queues a task again.
 
 use jiff::Timestamp;
 
@@ -17,6 +17,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::retry(door.project()?, &self.task, Timestamp::now())?, view::standing)
+        door.show(&task::retry(door.project()?, &self.task, Timestamp::now())?, view::status)
     }
 }

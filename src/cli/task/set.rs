@@ -1,4 +1,4 @@
-//! `penta task set`.
+//! Implements `penta task set`, which changes a queued task.
 
 use jiff::Timestamp;
 
@@ -16,13 +16,13 @@ use crate::cli::{Door, Exit, parse};
 pub struct Args {
     /// The task's id, or the start of it
     task: String,
-    /// Higher goes first
+    /// The task's priority; higher goes first
     #[arg(long, allow_negative_numbers = true)]
     priority: Option<i32>,
-    /// Who does it
+    /// The agent that does the task
     #[arg(long, value_parser = parse::<AgentId>)]
     agent: Option<AgentId>,
-    /// What runs the agent
+    /// The kernel that runs the agent
     #[arg(long)]
     kernel: Option<String>,
     /// All the tasks that have to be done first; with none, it waits for nothing
@@ -35,7 +35,7 @@ impl Args {
         let Self { task, priority, agent, kernel, after } = self;
         let project = door.project()?;
         let before = task::find(project, &task)?;
-        // The kernel that a person has chosen stays chosen through their own changes.
+        // A kernel that the user has chosen stays trusted when the user changes the task.
         let was_chosen = task::is_kernel_chosen(project, &before)?;
         let chosen = kernel.clone().or(before.opening.terms.kernel.filter(|_| was_chosen));
         let change = Change { priority, agent, kernel, after };
@@ -43,6 +43,6 @@ impl Args {
         if chosen.is_some() && chosen == changed.opening.terms.kernel {
             task::choose_kernel(project, &changed)?;
         }
-        door.show(&changed, view::standing)
+        door.show(&changed, view::status)
     }
 }

@@ -1,4 +1,4 @@
-//! `penta task show`.
+//! Implements `penta task show`, which prints a task with its history.
 
 use super::view;
 use crate::automation::task;

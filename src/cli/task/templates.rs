@@ -1,4 +1,4 @@
-//! `penta task templates`.
+//! Implements `penta task templates`, which lists the task templates.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};

@@ -1,10 +1,10 @@
-//! Tasks as text.
+//! Prints tasks as text: in a table, as a line of status, or with their whole history.
 
 use crate::automation::task::{History, State, Step, Task, Told};
 use crate::cli::page::{self, BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
 use crate::quality::gate::Verdict;
 
-/// Stands in for the title and the text of a task that has neither in this clone.
+/// The placeholder for a task's title or text, if this clone does not have it.
 const NO_TEXT: &str = "[text withheld or purged]";
 
 pub fn table<'p>(page: &'p mut Page, tasks: &[&Task]) -> &'p mut Page {
@@ -26,17 +26,15 @@ pub fn table<'p>(page: &'p mut Page, tasks: &[&Task]) -> &'p mut Page {
     page.table(["TASK", "STATE", ">PRIORITY", ">ATTEMPTS", "TITLE"], tasks.iter().map(row))
 }
 
-/// One line on where it stands, and what a person can do about that.
-pub fn standing(page: &mut Page, task: &Task) {
-    let (id, style) = (
-        &task.id,
-        match task.state {
-            State::Done => GREEN,
-            State::Failed => RED,
-            State::Waiting | State::Blocked => YELLOW,
-            _ => PLAIN,
-        },
-    );
+/// Prints a task's state, and the commands that a person may want to run next.
+pub fn status(page: &mut Page, task: &Task) {
+    let id = &task.id;
+    let style = match task.state {
+        State::Done => GREEN,
+        State::Failed => RED,
+        State::Waiting | State::Blocked => YELLOW,
+        _ => PLAIN,
+    };
     let verb = if task.state == State::Failed { "has" } else { "is" };
     page.span(PLAIN, format_args!("Task {id} {verb} ")).span(style, word(task.state));
     page.line(note(task).map_or(".".into(), |note| format!(": {note}")));
@@ -54,7 +52,7 @@ pub fn standing(page: &mut Page, task: &Task) {
             }
             if result.verdict == Verdict::Waiting {
                 page.next(
-                    "Let it out",
+                    "Release it",
                     format_args!("penta gate approve {} && penta task work", result.gate),
                 );
             }
@@ -62,7 +60,7 @@ pub fn standing(page: &mut Page, task: &Task) {
         (State::Failed | State::Blocked, _) if task.text.is_empty() => {
             page.line("Only a clone that has its text can do it, and this one does not.");
             page.next("To do it here, add it again", "penta task add TEXT");
-            page.next("Take this one out", format_args!("penta task cancel {id}"));
+            page.next("Cancel this one", format_args!("penta task cancel {id}"));
         }
         (State::Queued, _) => {
             if let Some(hint) = task.local_fault.as_ref().and_then(|it| it.hint.as_ref()) {
@@ -76,6 +74,7 @@ pub fn standing(page: &mut Page, task: &Task) {
     }
 }
 
+/// Explains a task's state in a few words, such as its branch or why it will be tried again.
 fn note(task: &Task) -> Option<String> {
     let unreviewed = task.result.as_ref().is_some_and(|it| it.verdict == Verdict::Degraded);
     let caveat = if unreviewed { ", which the gate could not review" } else { "" };
@@ -94,8 +93,10 @@ fn note(task: &Task) -> Option<String> {
 }
 
 pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
-    standing(page, task);
-    let (opening, terms, result) = (&task.opening, &task.opening.terms, task.result.as_ref());
+    status(page, task);
+    let opening = &task.opening;
+    let terms = &opening.terms;
+    let result = task.result.as_ref();
     let fields = [
         ("Priority", Some(task.priority().to_string())),
         ("Template", opening.template.clone()),
@@ -122,11 +123,11 @@ pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
     for (title, text) in texts.iter().filter_map(|(title, text)| Some((title, (*text)?))) {
         page.blank().styled(BOLD, title).line(if text.is_empty() { NO_TEXT } else { text });
     }
-    let row = |told: &Told| [time(Some(told.entry.at)), told.entry.by.clone(), happening(told)];
+    let row = |step: &Told| [time(Some(step.entry.at)), step.entry.by.clone(), describe_step(step)];
     page.blank().table(["WHEN", "BY", "STEP"], steps.iter().map(row));
 }
 
-fn happening(Told { entry, text }: &Told) -> String {
+fn describe_step(Told { entry, text }: &Told) -> String {
     let why = page::brief(text.lines().next().unwrap_or_default(), 100);
     let why = if why.is_empty() { why } else { format!(": {why}") };
     match entry.step {

@@ -1,4 +1,4 @@
-//! `penta task work`.
+//! Implements `penta task work`, which runs a worker on the queue and reports its progress.
 
 use clap::builder::NonEmptyStringValueParser;
 
@@ -21,22 +21,22 @@ use crate::learning::gepa::{Filed, Refined};
   penta task work 3fa9
   penta task work --follow")]
 pub struct Args {
-    /// Only this task
+    /// Do only this task
     task: Option<String>,
     /// Stop after this many attempts
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// For the tasks that name no kernel [default: `kernels.default` in the settings]
+    /// The kernel for tasks that name none [default: `kernels.default` in the settings]
     #[arg(long)]
     kernel: Option<String>,
     /// Check the task's result with this command, in place of its own check
     #[arg(long, value_name = "COMMAND", requires = "task")]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     check: Option<String>,
-    /// Stay for retries, and for the tasks that other workers have
+    /// Keep running until retries, and the tasks that other workers have, are finished
     #[arg(long)]
     wait: bool,
-    /// Stay for ever, and take tasks as they come
+    /// Keep running until stopped, and take tasks as they come
     #[arg(long, conflicts_with_all = ["wait", "task"])]
     follow: bool,
     /// Agree that claims, results and the journal go to the remote that shares the queue
@@ -51,7 +51,7 @@ impl Args {
             (true, _) => Until::Settled,
             _ => Until::NoneReady,
         };
-        let shift = Shift {
+        let options = Shift {
             only: self.task,
             limit: self.limit,
             kernel: self.kernel,
@@ -59,19 +59,22 @@ impl Args {
             until,
             agrees: self.yes,
         };
-        let worked = task::work(door.project()?, &shift, &|event| tell(door, event))?;
+        let worked = task::work(door.project()?, &options, &|event| report_progress(door, event))?;
         door.show(&worked.tasks, |page, tasks| summary(page, tasks, &worked.left))?;
         let any = |states: &[State]| worked.tasks.iter().any(|task| states.contains(&task.state));
-        Ok(match () {
-            () if any(&[State::Blocked]) => Exit::CouldNotRun,
-            () if any(&[State::Failed, State::Scheduled, State::Queued]) => Exit::SaidNo,
-            () if any(&[State::Waiting]) => Exit::Waiting,
-            () => Exit::Fine,
+        Ok(if any(&[State::Blocked]) {
+            Exit::CouldNotRun
+        } else if any(&[State::Failed, State::Scheduled, State::Queued]) {
+            Exit::SaidNo
+        } else if any(&[State::Waiting]) {
+            Exit::Waiting
+        } else {
+            Exit::Fine
         })
     }
 }
 
-fn tell(door: &Door, event: Event<'_>) {
+fn report_progress(door: &Door, event: Event<'_>) {
     door.print_warnings();
     let page = &mut Page::for_stderr();
     match event {
@@ -88,7 +91,7 @@ fn tell(door: &Door, event: Event<'_>) {
             page.next("The agent's files are kept", format_args!("git show {}", commit.short()));
         }
         Event::Refined(refined) => refinements(page, refined),
-        Event::Ended(task) => view::standing(page, task),
+        Event::Ended(task) => view::status(page, task),
         Event::Lost(task) => {
             page.line(format_args!(
                 "Task {} was cancelled or taken over, so its result is dropped.",

@@ -1,0 +1,24 @@
+//! Holds the arguments and the step that `penta gate approve` and `penta gate deny` share.
+
+use super::view;
+use crate::base::Result;
+use crate::cli::Door;
+use crate::quality::gate::{self, Report};
+
+#[derive(clap::Args)]
+pub struct Decision {
+    /// The gate's id, or the start of it
+    id: String,
+    /// The reason for the decision, which is kept in the journal
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Decision {
+    /// Records a person's decision on a gate, and prints the gate's report.
+    pub fn record(self, door: &Door, is_approved: bool) -> Result<Report> {
+        let report = gate::decide(door.project()?, &self.id, is_approved, self.reason.as_deref())?;
+        door.show(&report, view::describe)?;
+        Ok(report)
+    }
+}
