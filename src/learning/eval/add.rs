@@ -59,7 +59,7 @@ pub fn add(project: &Project, mut new: NewCase) -> Result<Added> {
         project
             .warn(Error::new("a secret was taken out of the task, so its agent will not see it"));
     }
-    let task = project.redactor().text(task.trim_start_matches('\u{feff}').trim());
+    let task = project.redactor().text(text::without_bom(&task).trim());
     if task.is_empty() {
         return Err(
             Error::new("the case would have no task").hint("give the task's words as an argument")

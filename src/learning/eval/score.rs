@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::process::{CANNOT_JUDGE, Finished};
 use crate::base::trace::Step;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, text};
 
 /// The result of running one case once. Its texts are redacted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Grade {
     }
 
     fn parse(stdout: &str) -> Option<Self> {
-        let stdout = stdout.trim_start_matches('\u{feff}').trim();
+        let stdout = text::without_bom(stdout).trim();
         let json = |text: &str| text.starts_with('{').then(|| serde_json::from_str(text).ok())?;
         let plain = || {
             let (first, rest) = stdout.split_once('\n').unwrap_or((stdout, ""));

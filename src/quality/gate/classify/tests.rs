@@ -104,7 +104,7 @@ fn what_no_rule_knows_is_generate_even_beside_what_one_does() {
     ] {
         let found = classified(task);
         assert_eq!((found.class, found.by), (Class::Generate, Decider::Default), "{task}");
-        assert!(found.confidence < super::SURE);
+        assert!(found.confidence < super::MIN_CONFIDENCE);
     }
 }
 

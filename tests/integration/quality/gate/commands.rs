@@ -21,7 +21,7 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
         |more: &[&str]| repo.penta(&[&["gate", "run", "--task", TASK, "mean.py"], more].concat());
     gate(&[]).exits(3).says("penta trust");
     repo.penta(&["trust"]).ok().says("review with");
-    gate(&[]).exits(1).says("P1 (suite)").says("ZeroDivisionError").says("for want of a model");
+    gate(&[]).exits(1).says("P1 (suite)").says("ZeroDivisionError").says("as no model is set up");
     repo.write("mean.py", SOUND);
     assert_eq!(
         pick(&gate(&["--json"]).ok().json(), &["verdict", "rounds", "roles"]),
