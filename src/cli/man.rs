@@ -14,7 +14,7 @@ use crate::cli::{Door, Exit, help};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta man ~/.local/share/man/man1")]
 pub struct Args {
-    /// The folder for the pages, which is made if it is missing
+    /// The folder for the man pages, which is made if it is missing
     dir: PathBuf,
 }
 

@@ -17,7 +17,7 @@ use crate::cli::{Door, Exit};
   penta sync
   penta sync origin --fetch-only")]
 pub struct Args {
-    /// The remote [default: origin, or the only one]
+    /// The git remote to sync with [default: origin, or the only one]
     remote: Option<String>,
     /// Fetch and merge, and send nothing
     #[arg(long)]

@@ -23,7 +23,7 @@ use crate::learning::eval::{self, NewCase, Source};
   penta eval add --task 7be2
   penta eval add 'How many orders came in May?' --check 'grep -q 1204'")]
 pub struct Args {
-    /// The task, in place of the run's or the task's own words; - reads it from stdin
+    /// The case's task, in place of the text of --run or --task; - reads it from stdin
     #[arg(required_unless_present_any = ["run", "task"])]
     text: Option<String>,
     /// The archived run to take the task, the agent and the commit from
@@ -42,7 +42,7 @@ pub struct Args {
     /// A file that the check gets in its current version, and the kernel does not; may be repeated
     #[arg(long = "check-file", value_name = "FILE")]
     check_files: Vec<PathBuf>,
-    /// The check prints a score from 0 to 1, and feedback
+    /// Read a score from 0 to 1, and feedback, from what the check prints
     #[arg(long)]
     scored: bool,
     /// A command that prints a score and feedback, in place of the kernel and the check

@@ -23,10 +23,10 @@ pub struct Args {
     /// Compare the work tree's skills and memory with this commit's, on the same code
     #[arg(long, value_name = "REF")]
     against: Option<String>,
-    /// Trials of each case [default: 1, or `eval.repeat`]
+    /// How many trials each case gets [default: 1, or `eval.repeat`]
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroU16>,
-    /// Trials that run at once [default: 4, or `eval.jobs`]
+    /// How many trials run at once [default: 4, or `eval.jobs`]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroU16>,
     /// Use this kernel in place of the kernels that the cases name

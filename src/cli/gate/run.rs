@@ -31,7 +31,7 @@ pub struct Args {
     /// An answer to review; - reads it from stdin
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Option<String>,
-    /// Who set the task
+    /// Who set the task that is being reviewed
     #[arg(long, value_enum, default_value_t)]
     origin: Origin,
     /// Short for --origin unattended

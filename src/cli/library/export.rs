@@ -17,7 +17,7 @@ use crate::cli::{Door, Exit};
   penta library export --agent sql-helper --output runs.jsonl
   penta library export --format openai --outcome success")]
 pub struct Args {
-    /// Only these runs
+    /// Export only the runs with these ids
     #[arg(value_name = "RUN", conflicts_with = "FilterArgs")]
     runs: Vec<String>,
     /// The format to write

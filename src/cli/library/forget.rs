@@ -12,7 +12,7 @@ const PLACES_SHOWN: usize = 20;
 
 /// Hide runs in every clone, and keep them from being imported again
 ///
-/// What was already shared of them stays in the journal's history, unless you purge it. A purge
+/// What was already shared of the runs stays in the journal's history, unless you purge it. A purge
 /// also removes what tasks, gates and findings quote of them, and names the files that still do.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library forget 3f9a1c --purge")]
@@ -20,7 +20,7 @@ pub struct Args {
     /// The runs' ids, or the starts of them. With --purge, also the id of a task, gate or finding
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<String>,
-    /// Also remove them from the journal's history, for good
+    /// Also remove the runs from the journal's history, for good
     #[arg(long)]
     purge: bool,
 }

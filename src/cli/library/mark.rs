@@ -20,7 +20,7 @@ pub struct Args {
     /// The run's id, or the start of it
     #[arg(requires = "outcome")]
     run: Option<String>,
-    /// success, failure or unknown
+    /// The run's outcome: success, failure or unknown
     #[arg(value_parser = parse::<Outcome>)]
     outcome: Option<Outcome>,
     /// Step through this agent's runs only

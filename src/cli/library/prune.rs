@@ -8,7 +8,7 @@ use crate::cli::{Door, Exit};
 
 /// Drop old full traces from this machine
 ///
-/// Records stay in the journal, so stages and lessons are not affected.
+/// The runs' records stay in the journal, so stages and lessons are not affected.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library prune --days 7")]
 pub struct Args {

@@ -16,7 +16,7 @@ use crate::store::trust;
   penta model ask 'Say hello'
   penta model ask 'Say hello' --purpose classify")]
 pub struct Args {
-    /// What to ask, or - to read it from stdin
+    /// The prompt to send, or - to read it from stdin
     prompt: String,
     /// The purpose whose chain of models is asked
     #[arg(long, value_enum, default_value_t = Purpose::Review)]

@@ -16,7 +16,7 @@ const NOTICE: &str = "<!-- Generated. To refresh: cargo run -- reference docs/re
 #[derive(clap::Args)]
 #[command(hide = true, after_help = "Example:\n  penta reference docs/reference")]
 pub struct Args {
-    /// The folder for the pages
+    /// The folder to write the reference pages to
     dir: PathBuf,
 }
 

@@ -19,16 +19,16 @@ use crate::knowledge::template::Terms;
   penta task add 'Document the retries' --after 3fa9 --priority 5
   penta task add --template investigate 'The import test is flaky'")]
 pub struct Args {
-    /// What is to be done; - reads it from stdin
+    /// The task's text; - reads it from stdin
     #[arg(required_unless_present = "template")]
     text: Option<String>,
-    /// A template, which the text is put into
+    /// The template that the task's text is put into
     #[arg(long, value_name = "NAME")]
     template: Option<String>,
     /// The task's priority; higher goes first [default: 0]
     #[arg(long, allow_negative_numbers = true)]
     priority: Option<i32>,
-    /// A task that has to be done first. This one starts from its result
+    /// A task that has to be done first. The new task starts from its result
     #[arg(long, value_name = "TASK", value_delimiter = ',')]
     after: Vec<String>,
     /// Do not start before this time, or before a span such as 2h has passed
@@ -40,7 +40,7 @@ pub struct Args {
     /// The kernel that runs the agent [default: `kernels.default` in the settings]
     #[arg(long)]
     kernel: Option<String>,
-    /// A command that has to pass on the result
+    /// A command that has to pass on the task's result
     #[arg(long, value_name = "COMMAND")]
     check: Option<String>,
     /// The time limit of one attempt

@@ -25,7 +25,7 @@ pub struct Args {
     /// The kernel that runs the agent
     #[arg(long)]
     kernel: Option<String>,
-    /// All the tasks that have to be done first; with none, it waits for nothing
+    /// All the tasks that have to be done first; with none, the task waits for nothing
     #[arg(long, value_name = "TASK", value_delimiter = ',', num_args = 0..)]
     after: Option<Vec<String>>,
 }
