@@ -5,12 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde_json::Value;
 
-use super::{Call, shell};
+use super::{Call, shell, wrappers};
 
 /// Commands that only set the scene for the one that matters.
 const PREAMBLES: &str = "cd pushd popd export set source . true : do done then fi else if for {  }";
-/// Commands that run the rest of their line.
-const WRAPPERS: &str = "sudo env time nohup timeout nice exec command";
 const VIEWERS: &str = "cat head tail less more nl ls tree find fd grep egrep rg wc which type stat \
                        file pwd echo printf diff du df ps sed awk jq sort test [";
 const VIEWING_SUBCOMMANDS: &str = "status log diff show list ls get describe view info help";
@@ -255,15 +253,7 @@ impl Action {
     }
 
     fn command(tool: &str, command: &shell::Command) -> Option<Self> {
-        let is_assignment =
-            |word: &str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
-        let is_prefix = |word: &String| {
-            is_assignment(word)
-                || is_in(WRAPPERS, word)
-                || word.starts_with(|c: char| c.is_ascii_digit())
-        };
-        let (prefix, words) =
-            command.words.split_at(command.words.iter().position(|word| !is_prefix(word))?);
+        let (prefix, words) = wrappers::split_prefix(&command.words);
         let (program, mut rest) = match words {
             [python, m, module, rest @ ..] if python.contains("python") && m == "-m" => {
                 (module.as_str(), rest)
@@ -287,9 +277,8 @@ impl Action {
                 reads = is_in(VIEWING_SUBCOMMANDS, word);
             }
         }
-        action
-            .flags
-            .extend(prefix.iter().filter(|word| is_assignment(word) || *word == "sudo").cloned());
+        let counts_as_flag = |word: &&String| wrappers::is_assignment(word) || *word == "sudo";
+        action.flags.extend(prefix.iter().filter(counts_as_flag).cloned());
         for word in rest {
             match word.split('=').next().filter(|flag| flag.starts_with('-') && flag.len() > 1) {
                 Some(flag) => drop(action.flags.insert(flag.to_owned())),
@@ -377,10 +366,6 @@ fn words_of(name: &str) -> Vec<String> {
         .flatten()
         .collect();
     spaced.split([' ', '_', '-', '.']).map(str::to_owned).collect()
-}
-
-fn is_name(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// A project names its own scripts, and may use digits: `e2e`, `i18n`.

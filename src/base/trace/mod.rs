@@ -13,6 +13,7 @@ pub mod outcome;
 pub mod salient;
 pub mod shell;
 pub mod signature;
+pub mod wrappers;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

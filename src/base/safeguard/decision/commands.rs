@@ -4,22 +4,12 @@ use super::kinds::Decision;
 use super::{git, python};
 use crate::base::text;
 use crate::base::trace::shell::{self, Command};
+use crate::base::trace::wrappers::{self, Kind};
 
 /// How many shells within shells are looked into.
 const MAX_DEPTH: usize = 8;
 /// The shell's own words that can stand before a command.
 const KEYWORDS: [&str; 9] = ["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
-/// Programs that run the command which follows their own options.
-const WRAPPERS: &str = "builtin bun bunx caffeinate command doas env exec ionice mise nice \
-    nohup npm npx parallel pipx pixi pnpm pnpx poetry setsid stdbuf sudo time timeout unbuffer uv uvx watch \
-    xargs yarn";
-/// The subcommands with which some wrappers do so, as in `uv tool run`.
-const WRAPPER_SUBCOMMANDS: [&str; 4] = ["dlx", "run", "tool", "x"];
-/// The subcommands with which any program is taken to run a command, after operands of its own,
-/// as in `conda run -n app`, `nix develop .#app -c` and `direnv exec .`.
-const LAUNCHING: [&str; 4] = ["develop", "exec", "run", "shell"];
-/// Programs that do so with no subcommand, as in `flock app.lock`.
-const LAUNCHERS: [&str; 5] = ["chroot", "chrt", "dotenv", "flock", "taskset"];
 /// Programs that take their arguments for text or for files, and run none of them.
 const MENTIONERS: [&str; 16] = [
     "ag", "cat", "cp", "diff", "echo", "egrep", "grep", "ls", "man", "mkdir", "mv", "printf", "rg",
@@ -66,24 +56,22 @@ fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found
     let mut is_wrapped = false;
     for (at, word) in words.iter().enumerate() {
         let program = program_name(word);
-        if KEYWORDS.contains(&word.as_str()) || is_assignment(word) {
+        let sets_a_variable = wrappers::is_assignment(word) && !pins_a_version(word);
+        // In zsh, `=sudo` is the path of `sudo`.
+        if KEYWORDS.contains(&word.as_str()) || sets_a_variable || word.starts_with('=') {
             continue;
         }
         if is_launcher(&program, &words[at + 1..]) {
             return behind_launcher(&words[at + 1..], input, depth);
         }
-        if WRAPPERS.split_whitespace().any(|wrapper| wrapper == program) {
+        if matches!(wrappers::kind_of(&program), Some(Kind::Prefix | Kind::AfterOptions)) {
             is_wrapped = true;
             continue;
         }
         if let Some(found) = in_call(&program, &words[at + 1..], input, depth) {
             return Some(found);
         }
-        let may_be_the_wrappers = is_wrapped
-            && (word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-                || words[at - 1].starts_with('-')
-                || WRAPPER_SUBCOMMANDS.contains(&word.as_str()));
-        if !may_be_the_wrappers {
+        if !(is_wrapped && wrappers::may_be_own_argument(&words[at - 1], word)) {
             return behind_unknown_wrapper(&program, &words[at + 1..]);
         }
     }
@@ -115,8 +103,8 @@ fn is_launcher(program: &str, arguments: &[String]) -> bool {
         ["cargo", "git", "penta", "penta-harness", "eval", "find", "sh", "bash"].contains(&program)
             || program.starts_with(['$', '-'])
             || MENTIONERS.contains(&program);
-    let launches = arguments.first().is_some_and(|it| LAUNCHING.contains(&it.as_str()));
-    LAUNCHERS.contains(&program) || (launches && !is_read_otherwise)
+    let launches = arguments.first().is_some_and(|it| wrappers::is_launching_subcommand(it));
+    wrappers::kind_of(program) == Some(Kind::AfterOperands) || (launches && !is_read_otherwise)
 }
 
 /// A launcher's own operands cannot be told from its command, so each word is tried as the program.
@@ -207,10 +195,9 @@ fn program_name(word: &str) -> String {
     name.trim_end_matches(".exe").to_owned()
 }
 
-fn is_assignment(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(name, value)| {
-        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !value.starts_with('=')
-    })
+/// Tells whether a word names a package and its version, as in `uvx penta==1.0`.
+fn pins_a_version(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(_, rest)| rest.starts_with('='))
 }
 
 impl Found {

@@ -8,12 +8,10 @@ use super::paths::{self, is_in};
 use super::rule;
 use crate::base::text;
 use crate::base::trace::shell::{self, Command};
+use crate::base::trace::wrappers;
 
-/// Any later word of these commands may be the program that they run.
-const WRAPPERS: &str = "sudo doas env time nohup timeout nice ionice exec command eval xargs watch \
-    parallel ssh chroot su runuser flock retry busybox npx bunx pnpm yarn bundle poetry uv pipenv \
-    python python3 php docker docker-compose podman kubectl oc find aws-vault cmd powershell pwsh \
-    stdbuf setsid gosu dotenv doppler microk8s k3s minikube run runs ran running execute executed";
+/// Verbs after which any later word of a sentence may be a program, as it may be after a wrapper.
+const RUN_VERBS: &str = "run runs ran running execute executed";
 /// A command may follow these words of a shell, a Dockerfile, a list or a sentence.
 const LEAD_INS: &str = "if then else elif do while until ! { $ % > - * + cmd entrypoint call sh \
     please now first next finally and just i we you";
@@ -71,7 +69,7 @@ fn destructive_part(words: &[String]) -> Option<String> {
         if rule::is_destructive(&program, &words[at + 1..]) {
             return Some(words[at..].join(" "));
         }
-        is_wrapped |= is_in(WRAPPERS, &program);
+        is_wrapped |= wrappers::kind_of(&program).is_some() || is_in(RUN_VERBS, &program);
         // Such as `LANG=C`, `script:`, `1.`, or a field of a crontab.
         let is_label =
             word.contains('=') || word.ends_with(':') || !word.contains(char::is_alphabetic);

@@ -27,6 +27,7 @@ fn commands_are_found_in_their_ordinary_spellings() {
         "git reset -q --hard HEAD~3",
         "git clean -xdf",
         "stdbuf -oL shred keys.db",
+        "taskset -c 0 caffeinate dropdb orders",
         "rm /srv/uploads/*",
         "if true; then helm -n web uninstall api; fi",
         "aws --profile live s3 rm s3://files --recursive",

@@ -1,0 +1,80 @@
+//! Lists the programs that run another command, such as `sudo`, `timeout` and `npx`, and finds
+//! where that command can start.
+//!
+//! Every reader of shell commands takes its wrappers from this table. Readers differ in which
+//! [`Kind`]s they look behind, since a wrong guess costs a guard less than it costs a lesson.
+
+/// How a wrapper takes the command that it runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// The wrapper only changes how the command runs, as in `timeout 60 make`. [`split_prefix`]
+    /// strips this kind, so adding a program to it changes the stored signatures of calls.
+    Prefix,
+    /// The command follows the wrapper's own options, as in `npx --yes tsc`.
+    AfterOptions,
+    /// The command follows operands of the wrapper's own, as in `flock app.lock make`.
+    AfterOperands,
+    /// The program has other uses too, and runs a command in some of them, as in `ssh db reboot`.
+    Sometimes,
+}
+
+/// The wrappers of each kind, with white space between their names.
+const WRAPPERS: [(Kind, &str); 4] = [
+    (Kind::Prefix, "command env exec nice nohup sudo time timeout"),
+    (
+        Kind::AfterOptions,
+        "builtin bun bunx caffeinate doas ionice mise npm npx parallel pipx pixi pnpm pnpx poetry \
+         setsid stdbuf unbuffer uv uvx watch xargs yarn",
+    ),
+    (Kind::AfterOperands, "chroot chrt dotenv flock taskset"),
+    (
+        Kind::Sometimes,
+        "aws-vault bundle busybox cmd docker docker-compose doppler eval find gosu k3s kubectl \
+         microk8s minikube oc php pipenv podman powershell pwsh python python3 retry runuser ssh su",
+    ),
+];
+
+/// The subcommands that stand between some wrappers and their command, as in `uv tool run`.
+const SUBCOMMANDS: [&str; 4] = ["dlx", "run", "tool", "x"];
+
+/// The subcommands with which any program is taken to run a command after operands of its own, as
+/// in `conda run -n app`, `nix develop .#app -c` and `direnv exec .`.
+const LAUNCHING_SUBCOMMANDS: [&str; 4] = ["develop", "exec", "run", "shell"];
+
+/// Returns the kind of wrapper that a program is, given its name without a folder.
+pub fn kind_of(program: &str) -> Option<Kind> {
+    let mut rows = WRAPPERS.into_iter();
+    let (kind, _) = rows.find(|(_, names)| names.split_whitespace().any(|name| name == program))?;
+    Some(kind)
+}
+
+/// Splits a command's words where its program starts. The words before the program are variable
+/// assignments, wrappers of the kind [`Kind::Prefix`], and numbers such as a time limit.
+pub fn split_prefix(words: &[String]) -> (&[String], &[String]) {
+    let is_prefix = |word: &&String| {
+        is_assignment(word)
+            || kind_of(word) == Some(Kind::Prefix)
+            || word.starts_with(|c: char| c.is_ascii_digit())
+    };
+    words.split_at(words.iter().take_while(is_prefix).count())
+}
+
+/// Tells whether a word after a wrapper may be the wrapper's own argument, and not its command: an
+/// option, the value of the `previous` option, a number, or a subcommand such as `run`.
+pub fn may_be_own_argument(previous: &str, word: &str) -> bool {
+    word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+        || previous.starts_with('-')
+        || SUBCOMMANDS.contains(&word)
+}
+
+/// Tells whether a subcommand makes any program a wrapper, as `run` does in `conda run -n app make`.
+pub fn is_launching_subcommand(word: &str) -> bool {
+    LAUNCHING_SUBCOMMANDS.contains(&word)
+}
+
+/// Tells whether a word sets a variable, as `CI=1` does.
+pub fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
+}
