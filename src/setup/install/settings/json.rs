@@ -1,16 +1,18 @@
-//! Splicing members into and out of JSON, which may have comments and trailing commas.
+//! Adds and removes members of a JSON settings file, which may have comments and trailing commas.
+//!
+//! The edits are made on the concrete syntax tree (CST) of `jsonc-parser`, which keeps the rest of
+//! the text and gives new members the file's indentation and line endings. An object that is
+//! written on one line is spread over several when it gains a member, and uninstall restores it
+//! from the install's receipt.
 
-use std::ops::Range;
-
-use jsonc_parser::ast::Value as Node;
-use jsonc_parser::common::Ranged;
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
 use super::{fault, lines};
 use crate::base::Result;
 
+/// The syntax that hosts accept: strict JSON, plus comments and trailing commas.
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -24,173 +26,166 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// One step of a path into a JSON value: a property's name, or a position in a list.
 #[derive(Clone, Copy)]
 pub enum Key<'a> {
     Name(&'a str),
     Index(usize),
 }
 
-struct Parsed<'t> {
-    text: &'t str,
-    root: Option<Node<'t>>,
-    commas: Vec<usize>,
-}
-
-/// The file's object. Null if it holds nothing.
+/// Reads the object that a JSON file holds. A file with no value at all reads as null.
 pub fn value(text: &str) -> Result<Value> {
-    Ok(Parsed::new(text)?.root.map(Value::from).unwrap_or_default())
+    Ok(parse(text)?.to_serde_value().unwrap_or_default())
 }
 
-/// Puts `value` at `path`, making the objects on the way. If something is there, a list's one
-/// item is added to it, and anything else leaves it as it is.
+/// Returns `text` with `value` at `path`, creating the objects on the way.
+///
+/// A value that is already at `path` stays. If `value` is a list, its first item is then appended
+/// to that list. New members go last, because Codex knows trusted hooks by their positions.
 pub fn insert(text: &str, path: &[&str], value: &Value) -> Result<String> {
-    let parsed = Parsed::new(text)?;
-    let nested = |path: &[&str]| path.iter().rfold(value.clone(), |it, key| json!({ *key: it }));
-    let Some(mut node) = parsed.root.as_ref() else {
-        return Ok(lines::append(text, &format!("{:#}\n", nested(path))));
+    let root = parse(text)?;
+    let nested_under =
+        |keys: &[&str]| keys.iter().rfold(value.clone(), |inner, key| json!({ *key: inner }));
+    let Some(mut node) = root.value() else {
+        return Ok(lines::append(text, &format!("{:#}\n", nested_under(path))));
     };
-    let misfit = |node: &Node<'_>, path: &[&str], kind| {
-        fault(text, node.start(), format!("`{}` has to be {kind}", path.join(".")))
+    let wrong_type = |node: &CstNode, keys: &[&str], expected| {
+        fault(text, offset_of(node), format!("`{}` has to be {expected}", keys.join(".")))
     };
     for (depth, name) in path.iter().enumerate() {
-        node.as_object().ok_or_else(|| misfit(node, &path[..depth], "an object"))?;
-        node = match member(node, Key::Name(name)) {
-            Some((_, inner)) => inner,
-            None => return Ok(parsed.append(node, Some(name), &nested(&path[depth + 1..]))),
+        let object =
+            node.as_object().ok_or_else(|| wrong_type(&node, &path[..depth], "an object"))?;
+        let Some(inner) = descend(node, &[Key::Name(name)]) else {
+            object.append(name, to_input(&nested_under(&path[depth + 1..])));
+            return Ok(root.to_string());
         };
+        node = inner;
     }
-    match (value.as_array().and_then(|items| items.first()), node) {
-        (Some(item), Node::Array(_)) => Ok(parsed.append(node, None, item)),
-        (Some(_), _) => Err(misfit(node, path, "a list")),
-        (None, _) => Ok(text.to_owned()),
+    if let Some(item) = value.as_array().and_then(|items| items.first()) {
+        let list = node.as_array().ok_or_else(|| wrong_type(&node, path, "a list"))?;
+        list.append(if is_on_one_line(&list) { compact(item) } else { to_input(item) });
+    }
+    Ok(root.to_string())
+}
+
+/// Returns `text` with `value` in place of the property at `path`, if there is such a property.
+pub fn replace(text: &str, path: &[Key<'_>], value: &Value) -> Result<String> {
+    let root = parse(text)?;
+    if let Some(property) = find_member(&root, path).and_then(|member| member.as_object_prop()) {
+        property.set_value(to_input(value));
+    }
+    Ok(root.to_string())
+}
+
+/// Returns `text` without the member at `path`, and without each object or list around it that
+/// holds nothing else. Comments outside the member stay.
+pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
+    let root = parse(text)?;
+    let Some((_, parent_path)) = path.split_last() else { return Ok(without_value(&root)) };
+    let Some(member) = find_member(&root, path) else { return Ok(text.to_owned()) };
+    let mut siblings = member.previous_siblings().chain(member.next_siblings());
+    if siblings.all(|node| node.is_whitespace() || node.is_newline() || node.is_token()) {
+        return remove(text, parent_path);
+    }
+    move_comments_off_the_line(&root, &member);
+    // The moved comments' line breaks only count once the text has been parsed again.
+    let root = parse(&root.to_string())?;
+    if let Some(member) = find_member(&root, path) {
+        member.remove();
+    }
+    Ok(root.to_string())
+}
+
+/// Parses a settings file, which has to hold one object or no value at all.
+fn parse(text: &str) -> Result<CstRootNode> {
+    let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| {
+        fault(text, error.range().start, format!("this is not valid JSON: {}", error.kind()))
+    })?;
+    match root.value().filter(|value| value.as_object().is_none()) {
+        Some(other) => Err(fault(text, offset_of(&other), "this file has to hold one JSON object")),
+        None => Ok(root),
     }
 }
 
-/// Puts `value` in the place of what is at `path`, if anything is.
-pub fn replace(text: &str, path: &[Key<'_>], value: &Value) -> Result<String> {
-    let parsed = Parsed::new(text)?;
-    Ok(match parsed.root.as_ref().and_then(|root| descend(root, path)) {
-        Some(old) => lines::splice(text, span(old), &value.to_string()),
-        None => text.to_owned(),
+/// Returns the value that `path` leads to from `start`.
+fn descend(start: CstNode, path: &[Key<'_>]) -> Option<CstNode> {
+    path.iter().try_fold(start, |parent, key| {
+        let member = member_of(&parent, *key)?;
+        match member.as_object_prop() {
+            Some(property) => property.value(),
+            None => Some(member),
+        }
     })
 }
 
-/// Takes out what is at `path`, and whatever held nothing else.
-pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
-    let parsed = Parsed::new(text)?;
-    let Some(root) = &parsed.root else { return Ok(text.to_owned()) };
-    let Some((last, above)) = path.split_last() else {
-        let has_comments = !lines::splice(text, span(root), "").trim().is_empty();
-        return Ok(if has_comments {
-            lines::splice(text, span(root), "{}")
-        } else {
-            String::new()
-        });
-    };
-    let holder = descend(root, above);
-    let Some((holder, (ours, _))) = holder.and_then(|it| Some((it, member(it, *last)?))) else {
-        return Ok(text.to_owned());
-    };
-    let others = [&text[holder.start() + 1..ours.start], &text[ours.end..holder.end() - 1]];
-    if others.iter().all(|rest| rest.trim().trim_matches(',').is_empty()) {
-        return remove(text, above);
-    }
-    let rest = parsed.without(holder, ours);
-    value(&rest).map(|_| rest)
+/// Returns the property or the list item that `path` names in a file.
+fn find_member(root: &CstRootNode, path: &[Key<'_>]) -> Option<CstNode> {
+    let (last, parent_path) = path.split_last()?;
+    member_of(&descend(root.value()?, parent_path)?, *last)
 }
 
-impl<'t> Parsed<'t> {
-    fn new(text: &'t str) -> Result<Self> {
-        let collect = CollectOptions { tokens: true, ..CollectOptions::default() };
-        let parsed = parse_to_ast(text, &collect, &SYNTAX).map_err(|error| {
-            fault(text, error.range().start, format!("this is not valid JSON: {}", error.kind()))
-        })?;
-        if let Some(other) = parsed.value.as_ref().filter(|root| root.as_object().is_none()) {
-            return Err(fault(text, other.start(), "this file has to hold one JSON object"));
+/// Returns one property of an object, or one item of a list. Of two properties with the same name
+/// it returns the last, because hosts read the last.
+fn member_of(parent: &CstNode, key: Key<'_>) -> Option<CstNode> {
+    match key {
+        Key::Name(name) => {
+            let mut properties = parent.as_object()?.properties().into_iter();
+            properties.rfind(|it| it.decoded_name().as_deref() == Some(name)).map(CstNode::from)
         }
-        let commas = parsed.tokens.into_iter().flatten().filter(|it| it.token == Token::Comma);
-        Ok(Self { text, root: parsed.value, commas: commas.map(|it| it.range.start).collect() })
-    }
-
-    /// Last, since Codex knows which hooks are trusted by their positions.
-    fn append(&self, holder: &Node<'_>, name: Option<&str>, value: &Value) -> String {
-        let (text, close) = (self.text, holder.end() - 1);
-        let (last, end) = (members(holder).pop(), text[..close].trim_end().len());
-        let has_comma = last.as_ref().is_some_and(|it| self.comma_in(it.end..close).is_some());
-        let name = name.map(|name| format!("{}: ", json!(name))).unwrap_or_default();
-        let comma = if has_comma { "," } else { "" };
-        let added = if last.is_some() && !text[span(holder)].contains('\n') {
-            format!(" {name}{value}{comma}")
-        } else {
-            let (outer, unit) = (lines::indent_at(text, holder.start()), self.indent_unit());
-            let own_line = last.as_ref().filter(|it| text[holder.start()..it.start].contains('\n'));
-            let indent = own_line
-                .map_or(format!("{outer}{unit}"), |it| lines::indent_at(text, it.start).into());
-            let line = |line: &str| {
-                let depth = (line.len() - line.trim_start().len()) / 2;
-                format!("\n{indent}{}{}", unit.repeat(depth), line.trim_start())
-            };
-            let mut added: String = format!("{name}{value:#}{comma}").lines().map(line).collect();
-            if last.is_none() && !text[end..close].contains('\n') {
-                added += &format!("\n{outer}");
-            }
-            added.replace('\n', lines::newline(text))
-        };
-        let text = lines::splice(text, end..end, &added);
-        match last {
-            Some(last) if !has_comma => lines::splice(&text, last.end..last.end, ","),
-            _ => text,
-        }
-    }
-
-    /// Without a member, the space before it, and the comma after it or else the one before.
-    fn without(&self, holder: &Node<'_>, ours: Range<usize>) -> String {
-        let (text, all) = (self.text, members(holder));
-        let next = all.iter().find(|it| it.start >= ours.end).map_or(holder.end(), |it| it.start);
-        let previous = all.iter().rfind(|it| it.end <= ours.start);
-        let comma = (self.comma_in(ours.end..next))
-            .or_else(|| self.comma_in(previous?.end..ours.start))
-            .map_or(0..0, |at| at..at + 1);
-        let gone = text[..ours.start].trim_end().len()..ours.end;
-        let kept = text.char_indices().filter(|(at, _)| !gone.contains(at) && !comma.contains(at));
-        kept.map(|(_, c)| c).collect()
-    }
-
-    fn comma_in(&self, range: Range<usize>) -> Option<usize> {
-        self.commas.iter().copied().find(|at| range.contains(at))
-    }
-
-    fn indent_unit(&self) -> &str {
-        let first = self.root.as_ref().and_then(|root| members(root).into_iter().next());
-        let indent = first.map(|first| lines::indent_at(self.text, first.start));
-        indent.filter(|indent| !indent.is_empty()).unwrap_or("  ")
+        Key::Index(index) => parent.as_array()?.elements().into_iter().nth(index),
     }
 }
 
-fn descend<'n, 't>(root: &'n Node<'t>, path: &[Key<'_>]) -> Option<&'n Node<'t>> {
-    path.iter().try_fold(root, |node, key| Some(member(node, *key)?.1))
+/// Tells whether a list has items, and is written on a single line.
+fn is_on_one_line(list: &CstArray) -> bool {
+    !list.elements().is_empty() && !list.to_string().contains('\n')
 }
 
-/// A member's span and its value. Of two with one name, hosts read the last.
-fn member<'n, 't>(holder: &'n Node<'t>, key: Key<'_>) -> Option<(Range<usize>, &'n Node<'t>)> {
-    match (holder, key) {
-        (Node::Object(object), Key::Name(name)) => {
-            let found = object.properties.iter().rfind(|it| it.name.as_str() == name);
-            found.map(|it| (span(it), &it.value))
-        }
-        (Node::Array(list), Key::Index(at)) => list.elements.get(at).map(|it| (span(it), it)),
-        _ => None,
+/// Puts a line break between a member and the comments on its line, because the crate removes
+/// those comments together with the member.
+fn move_comments_off_the_line(root: &CstRootNode, member: &CstNode) {
+    let newline = lines::newline(&root.to_string());
+    let line_break = format!("{newline}{}", member.indent_text().unwrap_or_default());
+    if let Some(comment) = member.leading_comments_same_line().next() {
+        comment.set_raw_value(format!("{comment}{line_break}"));
+    }
+    let end = member.trailing_comma().map_or_else(|| member.clone(), CstNode::from);
+    if let Some(comment) = end.next_siblings().find(|node| !node.is_whitespace())
+        && let Some(comment) = comment.as_comment()
+    {
+        comment.set_raw_value(format!("{line_break}{comment}"));
     }
 }
 
-fn members(holder: &Node<'_>) -> Vec<Range<usize>> {
-    match holder {
-        Node::Object(object) => object.properties.iter().map(span).collect(),
-        Node::Array(list) => list.elements.iter().map(span).collect(),
-        _ => Vec::new(),
+/// Returns a file's text without its object: nothing at all, or `{}` among the file's comments.
+fn without_value(root: &CstRootNode) -> String {
+    if !root.children().iter().any(CstNode::is_comment) {
+        return String::new();
+    }
+    root.set_value(CstInputValue::Object(Vec::new()));
+    root.to_string()
+}
+
+/// Converts a value to the crate's input type, which the crate lays out over several lines.
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(name, value)| (name.clone(), to_input(value))).collect(),
+        ),
+        scalar => compact(scalar),
     }
 }
 
-fn span(node: &impl Ranged) -> Range<usize> {
-    node.start()..node.end()
+/// Converts a value to input that stays on one line. The crate writes a number's text as it is, so
+/// any JSON can be passed as a number.
+fn compact(value: &Value) -> CstInputValue {
+    CstInputValue::Number(value.to_string())
+}
+
+/// Returns the byte offset at which a node starts in its file.
+fn offset_of(node: &CstNode) -> usize {
+    let node_and_ancestors = [node.clone()].into_iter().chain(node.ancestors().map(CstNode::from));
+    let before = node_and_ancestors.flat_map(|node| Vec::from_iter(node.previous_siblings()));
+    before.map(|sibling| sibling.to_string().len()).sum()
 }
