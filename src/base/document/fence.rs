@@ -18,7 +18,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn all_body(text: &str) -> Self {
-        Self { yaml: None, body: text.len() - text.trim_start_matches('\u{feff}').len() }
+        Self { yaml: None, body: text.len() - text::without_bom(text).len() }
     }
 }
 
@@ -51,7 +51,7 @@ pub fn locate(path: &str, text: &str) -> Result<Layout> {
 
 /// Whether the text opens with `---`, and the next line is not a `key:`.
 pub fn opens_with_rule(text: &str) -> bool {
-    let mut lines = text.trim_start_matches('\u{feff}').trim_start().lines();
+    let mut lines = text::without_bom(text).trim_start().lines();
     lines.next().is_some_and(|line| line.trim_end() == "---")
         && lines.next().and_then(super::yaml::split_key).is_none()
 }

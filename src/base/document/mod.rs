@@ -9,6 +9,7 @@ mod passages;
 mod repair;
 mod revise;
 mod yaml;
+pub mod yaml_editor;
 
 #[cfg(test)]
 mod tests;
@@ -223,17 +224,24 @@ pub fn to_fields(data: &impl Serialize) -> Result<Fields> {
     serde_json::to_value(data).and_then(serde_json::from_value).could_not("write front matter")
 }
 
+/// Takes a file's bytes as UTF-8, and refuses any other encoding: agent hosts read no other, and an
+/// edit has to write the same bytes back.
 fn decode(path: &str, bytes: Vec<u8>) -> Result<String> {
     if bytes.len() > MAX_FILE {
         let error = Error::new("this file is over the limit of 4 MiB for Markdown");
         return Err(error.in_file(path).hint("split it into smaller files"));
     }
-    let save_as_utf8 = |message, line| Error::new(message).at(path, line).hint("save it as UTF-8");
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) {
-        return Err(save_as_utf8("this file is saved as UTF-16, which agent hosts do not read", 1));
-    }
-    String::from_utf8(bytes).map_err(|error| {
+    let refusal = |message, line| {
+        let hint = "save it as UTF-8; agent hosts do not read UTF-16 or other encodings";
+        Error::new(message).at(path, line).hint(hint)
+    };
+    let text = String::from_utf8(bytes).map_err(|error| {
         let line = text::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-        save_as_utf8("this line is not valid UTF-8", line)
-    })
+        refusal("this line is not valid UTF-8", line)
+    })?;
+    // UTF-16 without a byte order mark can pass as UTF-8, and its zeros would hide any secret.
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Err(refusal("this file is binary or UTF-16", 1));
+    }
+    Ok(text)
 }

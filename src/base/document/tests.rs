@@ -100,7 +100,22 @@ fn setting_keys_changes_nothing_else() {
         doc("Body").with_keys(&keys(json!({"a": 1}))).unwrap().text(),
         "---\na: 1\n---\nBody"
     );
-    assert!(doc("---\n{a: 1}\n---\n").with_keys(&keys(json!({"b": 1}))).is_err());
+    let aliased = doc("---\na: &shared [1]\nb: *shared\n---\n");
+    assert!(aliased.with_keys(&keys(json!({"a": [1, 2]}))).is_err());
+}
+
+#[test]
+fn yaml_is_edited_member_by_member_in_its_own_style() {
+    for (before, wanted, after) in [
+        ("{a: 1}\n", json!({"a": 1, "b": "no"}), "{a: 1, b: \"no\"}\n"),
+        ("a: [x] # why\n", json!({"a": ["x", "z"]}), "a: [x, z] # why\n"),
+        ("a:\n- x # why\n- z\n", json!({"a": ["w", "x"]}), "a:\n- w\n- x # why\n"),
+        ("a:\r\n  b: 1\r\n", json!({"a": 1, "c": 2}), "a: 1\r\nc: 2\r\n"),
+        ("# top\na: 1\n", json!({}), "# top\n"),
+        ("---", json!({"a": 1}), "---\na: 1\n"),
+    ] {
+        assert_eq!(yaml_editor::edit(before, &keys(wanted)).unwrap(), after);
+    }
 }
 
 #[test]

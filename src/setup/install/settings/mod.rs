@@ -8,9 +8,8 @@ pub mod yaml;
 
 use std::path::Path;
 
-use crate::base::{Error, Result, files};
+use crate::base::{Error, Result, files, text};
 
-const BOM: &str = "\u{feff}";
 const CORRECT_IT: &str = "correct the file, then run the command again";
 
 /// Something that penta adds to a file. No file is the same as an empty text.
@@ -36,7 +35,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// Calls `work` on a file's text less its byte order mark, and names the file in any error.
 pub fn within<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    work(text.strip_prefix(BOM).unwrap_or(text)).map_err(|error| match error.line() {
+    work(text::without_bom(text)).map_err(|error| match error.line() {
         Some(line) => error.at(path.display(), line),
         None => error.in_file(path.display()),
     })
@@ -48,11 +47,11 @@ pub fn changed(
     text: &str,
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<String> {
-    let mark = if text.starts_with(BOM) { BOM } else { "" };
+    let mark = &text[..text.len() - text::without_bom(text).len()];
     Ok(format!("{mark}{}", within(path, text, change)?))
 }
 
 /// A fault at a byte of a file that [`within`] will name.
 pub fn fault(text: &str, offset: usize, message: impl std::fmt::Display) -> Error {
-    Error::new(message).at("", crate::base::text::line_at(text.as_bytes(), offset)).hint(CORRECT_IT)
+    Error::new(message).at("", text::line_at(text.as_bytes(), offset)).hint(CORRECT_IT)
 }

@@ -139,6 +139,21 @@ fn changes_made_since_the_install_are_kept() {
 }
 
 #[test]
+fn comments_written_beside_pentas_entries_outlive_them() {
+    let repo = Sandbox::new();
+    repo.penta(&["install", "claude-code"]).ok();
+    let with_comment = repo.read(".mcp.json").replace("\n    }\n", "\n    } // for the team\n");
+    repo.write(".mcp.json", with_comment);
+    repo.penta(&["uninstall", "claude-code"]).ok();
+    assert_eq!(repo.read(".mcp.json"), "{\n  \"mcpServers\": {\n    // for the team\n  }\n}\n");
+
+    repo.penta(&["install", "hermes"]).ok();
+    repo.write(HERMES, repo.read(HERMES).replace("mcp_servers:\n", "mcp_servers:\n  # db: off\n"));
+    repo.penta(&["uninstall", "hermes"]).ok();
+    assert_eq!(repo.read(HERMES), "mcp_servers:\n  # db: off\n  {}\n");
+}
+
+#[test]
 fn a_broken_file_is_named_and_nothing_is_changed() {
     let cases: [(_, _, &[u8], _); 10] = [
         ("claude-code", CLAUDE, b"{\n\"a\": 1\n\"b\": 2}", "this is not valid JSON"),
