@@ -1,4 +1,5 @@
-//! Writing to disk without leaving half a file, and locks that die with their process.
+//! Reads and writes files so that a crash never leaves half a file, and takes file locks that end
+//! with their process.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -11,25 +12,30 @@ use tempfile::NamedTempFile;
 
 use super::{Context, Result, dry_run};
 
-/// Replaces a file whole, creating its folder if need be.
+/// Replaces a file's whole content in one step, creating its folder if need be.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let mut file = Replacement::new(path)?;
-    file.write(content).and_then(|()| file.finish(true))
+    file.write(content)?;
+    file.finish(true)
 }
 
-/// Like [`replace`], without waiting for the disk. For bulk data that can be made again.
+/// Replaces a file's content without waiting for the disk, which suits bulk data that can be made
+/// again.
 pub fn replace_unsynced(path: &Path, content: &[u8]) -> Result<()> {
     let mut file = Replacement::new(path)?;
-    file.write(content).and_then(|()| file.finish(false))
+    file.write(content)?;
+    file.finish(false)
 }
 
-/// Like [`replace_unsynced`], for a file that only its owner may read.
+/// Replaces the content of a file that only its owner may read, without waiting for the disk.
 pub fn replace_private(path: &Path, content: &[u8]) -> Result<()> {
     let mut file = Replacement::private(path)?;
-    file.write(content).and_then(|()| file.finish(false))
+    file.write(content)?;
+    file.finish(false)
 }
 
-/// Opens a file for appending. It and its folders are created, private to their owner, if need be.
+/// Opens a file for appending. A missing file and its missing folders are created so that only
+/// their owner can read them.
 pub fn open_private(path: &Path) -> io::Result<File> {
     create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
     let mut options = File::options();
@@ -45,8 +51,8 @@ fn create_private_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Closes a folder that others can enter, and all that is in it, to everyone but its owner. What
-/// belongs to someone else stays as it is.
+/// Takes away other users' access to a folder and to everything in it, if they have any access to
+/// the folder. Files that belong to another user stay as they are.
 #[cfg(unix)]
 pub fn make_private(folder: &Path) {
     use std::os::unix::fs::PermissionsExt;
@@ -63,16 +69,19 @@ pub fn make_private(folder: &Path) {
     }
 }
 
+/// Does nothing, because this platform has no Unix permissions.
 #[cfg(not(unix))]
 pub fn make_private(_: &Path) {}
 
-/// A file's new content, which takes the old one's place by rename, or not at all.
+/// A temporary file that collects a file's new content. [`Self::finish`] renames it over the old
+/// file, and dropping it leaves the old file as it was.
 pub struct Replacement<'a> {
     path: &'a Path,
     file: NamedTempFile,
 }
 
 impl<'a> Replacement<'a> {
+    /// Starts to replace the file at `path`, creating its folder if need be.
     pub fn new(path: &'a Path) -> Result<Self> {
         let folder = path.parent().unwrap_or(Path::new("."));
         let create = || {
@@ -86,7 +95,8 @@ impl<'a> Replacement<'a> {
         Ok(Self { path, file: create().could_not(format_args!("write {}", path.display()))? })
     }
 
-    /// Like [`Self::new`], for a file that only its owner may read, in folders that are as private.
+    /// Starts to replace a file that only its owner may read. Missing folders are created as
+    /// private too.
     pub fn private(path: &'a Path) -> Result<Self> {
         let folder = path.parent().unwrap_or(Path::new("."));
         let file = create_private_folder(folder).and_then(|()| NamedTempFile::new_in(folder));
@@ -100,12 +110,13 @@ impl<'a> Replacement<'a> {
             .could_not(format_args!("write {}", self.path.display()))
     }
 
-    /// For a writer of its own.
+    /// Returns the temporary file, for a caller that wraps it in a writer of its own.
     pub fn as_file(&self) -> &File {
         self.file.as_file()
     }
 
-    /// Keeps the old file's permissions. With `sync`, waits for the disk first.
+    /// Puts the new content in the old file's place, with the old file's permissions. With `sync`,
+    /// the content is flushed to disk first.
     pub fn finish(self, sync: bool) -> Result<()> {
         let Self { path, file } = self;
         let finish = || {
@@ -121,35 +132,36 @@ impl<'a> Replacement<'a> {
     }
 }
 
-/// Removes a file. Returns whether there was one.
+/// Removes a file, and returns whether it existed.
 pub fn remove(path: &Path) -> Result<bool> {
     let removed = absent_as_none(fs::remove_file(path));
     Ok(removed.could_not(format_args!("remove {}", path.display()))?.is_some())
 }
 
-/// Reads a file, or returns `None` if there is none.
+/// Reads a file, or returns `None` if it does not exist.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     absent_as_none(fs::read(path)).could_not(format_args!("read {}", path.display()))
 }
 
-/// Keeps a value in a private file of penta's own.
+/// Stores a value as JSON in a file that only its owner may read.
 pub fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
     replace_private(path, &serde_json::to_vec(value).could_not("write JSON")?)
 }
 
-/// Reads what [`replace_json`] kept, or returns `None` if there is no such file.
+/// Reads a JSON file that [`replace_json`] wrote, or returns `None` if there is no such file.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let parse = |bytes: Vec<u8>| {
-        serde_json::from_slice(&bytes).could_not(format_args!("read {}", path.display()))
-    };
-    read(path)?.map(parse).transpose()
+    let Some(bytes) = read(path)? else { return Ok(None) };
+    serde_json::from_slice(&bytes).map(Some).could_not(format_args!("read {}", path.display()))
 }
 
-/// The folder to which an environment variable has moved a host's files.
+/// Returns the folder that an environment variable names, unless the variable is unset or empty.
+/// Agent hosts let users move their files in this way.
+// RENAME moved_by -> folder_from_env
 pub fn moved_by(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
+/// Turns the error for a path that does not exist into `None`, and passes any other result on.
 pub fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -171,27 +183,28 @@ pub fn make_executable(path: &Path) -> Result<()> {
         .could_not(format_args!("make {} executable", path.display()))
 }
 
+/// Does nothing, because this platform has no Unix permissions.
 #[cfg(not(unix))]
 pub fn make_executable(_: &Path) -> Result<()> {
     Ok(())
 }
 
-/// An exclusive lock, held until it is dropped or the process ends.
+/// An exclusive lock on a file, held until the value is dropped or the process ends.
 pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl Lock {
-    /// Waits for the lock.
+    /// Takes the lock on the file at `path`, waiting for as long as another process holds it.
     pub fn take(path: &Path) -> Result<Self> {
         Self::open(path, File::lock)
     }
 
-    /// Waits for the lock, but no longer than `patience`.
-    pub fn within(path: &Path, patience: Duration) -> Result<Self> {
+    /// Takes the lock on the file at `path`, and fails if it is still held after `timeout`.
+    pub fn within(path: &Path, timeout: Duration) -> Result<Self> {
         let start = Instant::now();
         Self::open(path, |file| {
             loop {
                 match file.try_lock() {
-                    Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
+                    Err(TryLockError::WouldBlock) if start.elapsed() < timeout => {
                         std::thread::sleep(Duration::from_millis(10));
                     }
                     result => return result.map_err(io::Error::from),
@@ -200,7 +213,8 @@ impl Lock {
         })
     }
 
-    /// `None` if another holds it.
+    /// Takes the lock on the file at `path` without waiting, or returns `None` if it is already
+    /// held.
     pub fn if_free(path: &Path) -> Result<Option<Self>> {
         let mut is_held = false;
         let lock = Self::open(path, |file| {
@@ -214,9 +228,10 @@ impl Lock {
     fn open(path: &Path, mut lock: impl FnMut(&File) -> io::Result<()>) -> Result<Self> {
         // A dry run changes nothing that a lock guards, and must not create the lock's file.
         let path = &dry_run::substitute_for(path).unwrap_or_else(|| path.to_owned());
-        let mut take = || {
+        let mut take = || -> io::Result<Self> {
             let file = open_private(path)?;
-            lock(&file).map(|()| Self(file))
+            lock(&file)?;
+            Ok(Self(file))
         };
         take().could_not(format_args!("lock {}", path.display()))
     }

@@ -1,4 +1,5 @@
-//! Keeping untrusted text as text: bounded, visible, and unable to act as markup or a path.
+//! Handles untrusted text: decodes it, shortens it, drops hidden characters, and quotes it so that
+//! it cannot act as markup, a path or a shell command. Also formats numbers for messages.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -18,7 +19,7 @@ pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
-/// Whether a character is unseen, or changes the direction of the text around it.
+/// Tells whether a character has no visible shape, or changes the direction of the text around it.
 pub fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
@@ -26,12 +27,14 @@ pub fn is_invisible(c: char) -> bool {
         | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
 }
 
-/// Whether a character is a control or an invisible one, other than a line feed or a tab.
+/// Tells whether a character is a control character or an invisible one. Line feeds and tabs do not
+/// count.
 pub fn is_hidden(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t') || is_invisible(c)
 }
 
-/// Drops terminal escapes, and control and invisible characters. Line feeds and tabs stay.
+/// Returns a text without terminal escapes, control characters and invisible characters. Line feeds
+/// and tabs stay.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let hidden = hidden(text);
     if hidden.is_empty() {
@@ -52,7 +55,7 @@ pub fn hidden(text: &str) -> Vec<Range<usize>> {
     if !text[start..].contains(is_hidden) {
         return Vec::new();
     }
-    // Line by line, so that an escape that is never closed cannot hide the rest.
+    // Escapes are stripped line by line, so that an unclosed one cannot hide the rest.
     let pieces = text.split_inclusive('\n').flat_map(|line| {
         let (content, ending) = line.split_at(line.trim_end_matches('\n').len());
         anstream::adapter::strip_str(content).chain([ending])
@@ -62,7 +65,9 @@ pub fn hidden(text: &str) -> Vec<Range<usize>> {
         str::char_indices(piece).map(move |(at, c)| (start + at, c))
     };
     let mut chars = pieces.flat_map(with_positions).peekable();
-    let (mut hidden, mut shown_to, mut before) = (Vec::new(), 0, ' ');
+    let mut hidden = Vec::new();
+    let mut shown_to = 0;
+    let mut before = ' ';
     while let Some((at, c)) = chars.next() {
         // A joiner between two letters or pictures is part of Persian and Indic words, and of emoji.
         let is_joinable = |c: char| !c.is_ascii() && !is_hidden(c);
@@ -79,13 +84,14 @@ pub fn hidden(text: &str) -> Vec<Range<usize>> {
     hidden
 }
 
-/// Returns where `part`, which must be a slice of `text`, is in it.
+/// Returns the byte range that `part` takes up in `text`. `part` must be a slice of `text`.
 pub fn range_in(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();
     start..start + part.len()
 }
 
-/// One visible line of at most `max` characters. A cut ends in `…`.
+/// Turns a text into one line of at most `max` visible characters, with single spaces between its
+/// words. A line that had to be shortened ends in `…`.
 pub fn line(text: &str, max: usize) -> String {
     let text = visible(text);
     let mut chars =
@@ -98,63 +104,67 @@ pub fn line(text: &str, max: usize) -> String {
     line
 }
 
-/// The longest start of `text` that fits in `max` bytes.
+/// Returns the longest start of `text` that fits in `max` bytes.
 pub fn head(text: &str, max: usize) -> &str {
     &text[..text.floor_char_boundary(max)]
 }
 
-/// The longest end of `text` that fits in `max` bytes.
+/// Returns the longest end of `text` that fits in `max` bytes.
 pub fn tail(text: &str, max: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
 }
 
-/// The start of `text`, with a mark if more than `max` bytes had to go.
+/// Returns `text`, or its first `max` bytes followed by ` [cut]` if it is longer than that.
+// RENAME opening -> shortened
 pub fn opening(text: &str, max: usize) -> String {
     if text.len() <= max { text.to_owned() } else { format!("{} [cut]", head(text, max)) }
 }
 
-/// The sentences and lines of a text, each with the space after it, so that they add up to it.
+/// Splits a text into sentences and lines. Each piece keeps the white space after it, so that the
+/// pieces add up to the text.
 pub fn sentences(text: &str) -> Vec<&str> {
     let (mut sentences, mut start) = (Vec::new(), 0);
-    let (mut is_over, mut before) = (false, ' ');
+    let (mut has_ended, mut before) = (false, ' ');
     for (at, c) in text.char_indices() {
-        if is_over && !c.is_whitespace() {
+        if has_ended && !c.is_whitespace() {
             sentences.push(&text[start..at]);
-            (start, is_over) = (at, false);
+            (start, has_ended) = (at, false);
         }
-        is_over |= "\n。！？".contains(c) || (c == ' ' && ".!?".contains(before));
+        has_ended |= "\n。！？".contains(c) || (c == ' ' && ".!?".contains(before));
         before = c;
     }
     sentences.extend((start < text.len()).then(|| &text[start..]));
     sentences
 }
 
-/// A list item that no line of `text` can step out of.
+/// Formats a text as one Markdown list item, indented so that none of its lines can leave the item.
 pub fn item(text: &str) -> String {
     let lines = text.trim().lines().map(|line| format!("  {line}").trim_end().to_owned());
     format!("- {}", lines.collect::<Vec<_>>().join("\n").trim_start())
 }
 
-/// Words in lower case with `-` between them, for a file's name. Any script's letters stay.
+/// Turns a text into lower-case words joined by `-`, at most `max` bytes long, for use in a file
+/// name. Letters of any script stay.
 pub fn slug(text: &str, max: usize) -> String {
     let lower = text.to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let whole = words.collect::<Vec<_>>().join("-");
-    match head(&whole, max) {
-        cut if cut.len() < whole.len() => {
-            head(&whole, max + 1).rsplit_once('-').map_or(cut, |it| it.0)
-        }
-        all => all,
+    let start = head(&whole, max);
+    if start.len() == whole.len() {
+        return whole;
     }
-    .to_owned()
+    // A slug that is too long ends at its last whole word, if it has one.
+    let last_break = head(&whole, max + 1).rsplit_once('-');
+    last_break.map_or(start, |(whole_words, _)| whole_words).to_owned()
 }
 
-/// A Markdown code span that `text` cannot break out of.
+/// Formats a text as a one-line Markdown code span of at most `max` characters, which the text
+/// cannot break out of.
 pub fn code(text: &str, max: usize) -> String {
     format!("`{}`", line(text, max).replace('`', "'").replace("<!--", "<! --"))
 }
 
-/// `1,234`.
+/// Formats a number with commas between its thousands, as in `1,234`.
 pub fn number(n: impl TryInto<u64>) -> String {
     let mut digits = n.try_into().unwrap_or_default().to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
@@ -163,7 +173,7 @@ pub fn number(n: impl TryInto<u64>) -> String {
     digits
 }
 
-/// `1 run`, `1,234 runs`.
+/// Formats a number with its noun in the singular or the plural, as in `1 run` and `1,234 runs`.
 pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     let n = n.try_into().unwrap_or_default();
     let ending = match n {
@@ -174,7 +184,8 @@ pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", number(n))
 }
 
-/// A share as a percentage, rounded down so that a near miss never reads as the threshold.
+/// Formats a share from 0 to 1 as a percentage, rounded down so that a value just below a threshold
+/// never reads as the threshold.
 pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0)
 }
@@ -199,7 +210,7 @@ pub fn escape(name: &str) -> String {
     escaped
 }
 
-/// The reverse of [`escape`].
+/// Returns the name from which [`escape`] made a part of a path or a ref.
 pub fn unescape(name: &str) -> String {
     percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned()
 }
@@ -213,7 +224,7 @@ pub fn shell_word(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// The candidate that `word` is most likely a misspelling of.
+/// Returns the candidate that `word` is most likely a misspelling of, if any is close enough.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distance = |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_lowercase());
@@ -223,13 +234,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min_by_key(|candidate| distance(candidate))
 }
 
-/// A unified diff of one file, where `None` is no file.
+/// Returns the unified diff between two versions of one file. `None` stands for a version in which
+/// the file does not exist.
 pub fn diff(path: &str, old: Option<Vec<u8>>, new: Option<Vec<u8>>) -> String {
     let side = |prefix, content: Option<Vec<u8>>| match content {
         Some(bytes) => (format!("{prefix}/{path}"), String::from_utf8_lossy(&bytes).into_owned()),
         None => ("/dev/null".to_owned(), String::new()),
     };
-    let ((old_name, old), (new_name, new)) = (side("a", old), side("b", new));
+    let (old_name, old) = side("a", old);
+    let (new_name, new) = side("b", new);
     similar::TextDiff::from_lines(&old, &new)
         .unified_diff()
         .header(&old_name, &new_name)
@@ -241,7 +254,7 @@ pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("built-in patterns are compiled by the tests")
 }
 
-/// The 1-based line that a byte offset falls on.
+/// Returns the number of the line, counted from 1, that holds the byte at `offset`.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }

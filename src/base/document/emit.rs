@@ -1,8 +1,9 @@
-//! Writing YAML.
+//! Writes values as YAML.
 //!
-//! `serde_yaml` leaves `no`, `12:30` and dates unquoted, which YAML 1.1 readers then retype. And
-//! journal records are named by their hash, so their bytes must not change with a library's
-//! version. Hence this small writer, which quotes whatever could be taken for anything but text.
+//! `serde_yaml` leaves `no`, `12:30` and dates unquoted, which YAML 1.1 readers then take for other
+//! types. Also, journal records are named by their hash, so their bytes must not change with a
+//! library's version. This small writer therefore quotes every string that could be read as
+//! anything but text.
 
 use regex::Captures;
 use serde_json::Value;
@@ -10,21 +11,23 @@ use serde_json::Value;
 use super::{Fields, yaml};
 use crate::base::text;
 
-/// Like [`mapping`]. Where texts open more brackets than the reader allows, those are escaped.
+/// Writes the YAML of a file's front matter. If its strings open more brackets than penta's parser
+/// accepts, the brackets are written as escapes.
 pub fn front_matter(fields: &Fields) -> String {
     let lines = mapping(fields);
-    if yaml::bracket_too_many(&lines).is_none() {
+    if yaml::find_excess_bracket(&lines).is_none() {
         return lines;
     }
     let escape = |quoted: &Captures<'_>| quoted[0].replace('[', r"\x5b").replace('{', r"\x7b");
     text::pattern(r#""(?:[^"\\]|\\.)*""#).replace_all(&lines, escape).into_owned()
 }
 
-/// Block-style lines, each ending in a line feed.
+/// Writes keys and values as block-style YAML, in which every line ends in a line feed.
 pub fn mapping(fields: &Fields) -> String {
     fields.iter().map(|(key, value)| entry(key, value)).collect()
 }
 
+/// Writes one key and its value as block-style YAML. Each item of a list gets one line.
 pub fn entry(key: &str, value: &Value) -> String {
     let block = match value {
         Value::Object(fields) => mapping(fields),
@@ -38,7 +41,7 @@ pub fn entry(key: &str, value: &Value) -> String {
     format!("{}:\n{indented}", string(key))
 }
 
-/// A value on one line.
+/// Writes a value as flow-style YAML on a single line.
 pub fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => string(text),
@@ -53,6 +56,7 @@ pub fn inline(value: &Value) -> String {
     }
 }
 
+/// Writes a string as a YAML scalar, in double quotes unless it can only be read as text.
 fn string(text: &str) -> String {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
     let plain = text.starts_with(char::is_alphabetic)

@@ -1,4 +1,4 @@
-//! Finding the front matter by byte position, so that the rest of a file can be kept exactly.
+//! Finds a file's front matter by byte position, so that the rest of the file can be kept exactly.
 
 use std::ops::Range;
 
@@ -6,22 +6,28 @@ use gray_matter::{Matter, Pod, engine::Engine};
 
 use crate::base::{Error, Result, text};
 
+/// The size in bytes of the largest front matter that is read.
 const MAX_FRONT_MATTER: usize = 64 << 10;
 
+/// The positions of the front matter and the body in a file's text.
 #[derive(Debug, Clone)]
 pub struct Layout {
-    /// The text between the fences.
+    /// The byte range between the two `---` lines, if the file has front matter.
     pub yaml: Option<Range<usize>>,
-    /// Where the body starts.
+    /// The byte offset at which the body starts.
     pub body: usize,
 }
 
 impl Layout {
+    /// Returns the layout of a file without front matter, whose body starts after any byte order
+    /// mark.
     pub fn all_body(text: &str) -> Self {
         Self { yaml: None, body: text.len() - text::without_bom(text).len() }
     }
 }
 
+/// Finds the front matter of the file at `path`. Blank lines may come before it, and `...` may
+/// close it.
 pub fn locate(path: &str, text: &str) -> Result<Layout> {
     let start = Layout::all_body(text).body;
     let mut lines = text[start..].split_inclusive('\n').scan(start, |offset, line| {
@@ -49,16 +55,18 @@ pub fn locate(path: &str, text: &str) -> Result<Layout> {
     Ok(Layout { yaml: Some(opening.end..closing.start), body: closing.end })
 }
 
-/// Whether the text opens with `---`, and the next line is not a `key:`.
+/// Tells whether a text opens with `---` and the next line is not a `key:` line.
 pub fn opens_with_rule(text: &str) -> bool {
     let mut lines = text::without_bom(text).trim_start().lines();
     lines.next().is_some_and(|line| line.trim_end() == "---")
         && lines.next().and_then(super::yaml::split_key).is_none()
 }
 
-/// Whether `gray_matter`, which splits as most tools do, finds `yaml` in `head`.
+/// Tells whether `gray_matter`, which splits files as most tools do, finds the front matter `yaml`
+/// in `head`, the text before a file's body.
 pub fn plain_split_agrees(head: &str, yaml: &str) -> bool {
-    /// Splits without parsing, since gray_matter's own parser has no limits.
+    /// An engine that lets `gray_matter` split a file without parsing the YAML, because its own
+    /// parser has no limits.
     struct Unparsed;
 
     impl Engine for Unparsed {

@@ -1,4 +1,4 @@
-//! The structure of a document's body: its sections, and adding to them.
+//! Finds the sections of a document's body, and adds text and list items to them.
 
 use std::ops::Range;
 
@@ -9,12 +9,13 @@ use super::passages::{Heading, headings};
 use crate::base::{Error, Result};
 
 impl Document {
-    /// The document with `text` after its body, in the file's own line endings.
+    /// Returns the document with `text` added after its body, in the file's own line endings.
     pub fn with_appended(&self, text: &str) -> Result<Self> {
         self.with_inserted(self.text.len(), &format!("{}{text}", self.gap_at_end()))
     }
 
-    /// The document with a list item at the end of the section `title`, which is made if need be.
+    /// Returns the document with a list item added to the end of the section `title`. A missing
+    /// section is added at the end of the file.
     pub fn with_item(&self, title: &str, item: &str) -> Result<Self> {
         let body = self.body();
         let edited = match section(body, title) {
@@ -38,7 +39,7 @@ impl Document {
         Ok(edited)
     }
 
-    /// Lists the code spans that open a list item, each with its line.
+    /// Lists the code spans that start a list item, each with its line number.
     pub fn code_opening_items(&self) -> Vec<(String, usize)> {
         let (mut found, mut opens_item) = (Vec::new(), false);
         for (event, span) in Parser::new(self.body()).into_offset_iter() {
@@ -55,7 +56,7 @@ impl Document {
         self.with_replaced(at..at, &addition.replace('\n', self.newline()))
     }
 
-    /// What it takes to leave one blank line after the text.
+    /// Returns the line feeds that have to be added so that the text ends in one blank line.
     fn gap_at_end(&self) -> &'static str {
         match self.text[self.text.trim_end().len()..].matches('\n').count() {
             _ if self.text.is_empty() => "",
@@ -66,7 +67,7 @@ impl Document {
     }
 }
 
-/// The text under the heading `title`, up to the next heading.
+/// Returns the byte range of the text under the heading `title`, up to the next heading.
 fn section(body: &str, title: &str) -> Option<Range<usize>> {
     let headings = headings(body);
     let named = |heading: &&Heading| heading.title.trim().eq_ignore_ascii_case(title);
@@ -75,6 +76,7 @@ fn section(body: &str, title: &str) -> Option<Range<usize>> {
     Some(start..next.unwrap_or(body.len()))
 }
 
+/// Counts the list items in a Markdown text.
 fn items(body: &str) -> usize {
     Parser::new(body).filter(|event| matches!(event, Event::Start(Tag::Item))).count()
 }

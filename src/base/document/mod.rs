@@ -1,4 +1,10 @@
-//! Markdown with YAML front matter: reading it as people save it, and changing only what is asked.
+//! Reads Markdown files with YAML front matter as people save them, and changes only the parts that
+//! a caller asks for.
+//!
+//! [`Document`] holds a file's exact text. `fence` finds its front matter, `yaml` parses that, and
+//! [`emit`] writes new YAML. `edit` changes keys through [`yaml_editor`], which also serves files
+//! that are all YAML. `outline` and `passages` read the body, `markdown` and `revise` change it,
+//! and `repair` makes the fixes of `penta check`.
 
 mod edit;
 pub mod emit;
@@ -29,38 +35,44 @@ pub use passages::Passage;
 pub use repair::Splice;
 pub use revise::{Revision, Statement};
 
-/// Front matter as untyped keys and values, in the file's order.
+/// The keys and values of a file's front matter, untyped and in the file's order.
 pub type Fields = serde_json::Map<String, serde_json::Value>;
 
+/// The size in bytes of the largest Markdown file that is read.
 const MAX_FILE: usize = 4 << 20;
 
-/// A file's exact text, and where its front matter and body lie.
+/// A Markdown file's exact text, with the positions of its front matter and its body.
 #[derive(Debug, Clone)]
 pub struct Document {
     path: String,
     text: String,
     layout: Layout,
-    // Each is worked out once, when it is first asked for.
+    // Each of the fields below is computed once, when it is first needed.
     fields: OnceLock<Result<Fields>>,
     outline: OnceLock<Outline>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Document {
-    /// Reads a project file, if there is one.
+    /// Reads the Markdown file at `path` from a snapshot of the project, or returns `None` if there
+    /// is no such file.
     pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Self>> {
-        files.read(path)?.map(|bytes| Self::parse(path, bytes)).transpose()
+        let Some(bytes) = files.read(path)? else { return Ok(None) };
+        Self::parse(path, bytes).map(Some)
     }
 
-    /// Finds the front matter. Its YAML is not looked at until it is asked for.
+    /// Splits a file's bytes into front matter and body. The YAML is not parsed until a caller asks
+    /// for the fields.
     pub fn parse(path: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let text = decode(path, bytes.into())?;
         let layout = fence::locate(path, &text)?;
         Ok(Self::new(path, text, layout))
     }
 
-    /// Like [`Self::parse`], but a file whose front matter cannot be found is all body, and comes
-    /// with the reason. Fails only for what is not text.
+    /// Parses a file even if its front matter is not closed. The whole text then counts as the
+    /// body, and the error is returned beside the document. Fails only for a file that is too large
+    /// or not UTF-8.
+    // RENAME salvage -> parse_leniently
     pub fn salvage(path: &str, bytes: Vec<u8>) -> Result<(Self, Option<Error>)> {
         let text = decode(path, bytes)?;
         let (layout, fault) = match fence::locate(path, &text) {
@@ -70,13 +82,15 @@ impl Document {
         Ok((Self::new(path, text, layout), fault))
     }
 
-    /// Whether the `---` that opens the file is a horizontal rule, since no key follows it.
+    /// Tells whether the `---` that opens the file is a horizontal rule and not the start of front
+    /// matter, because no key follows it.
     pub fn opens_with_rule(&self) -> bool {
         fence::opens_with_rule(&self.text)
             && (self.layout.yaml.is_none() || self.strict_fields().is_err())
     }
 
-    /// The same text, with no part of it taken for front matter.
+    /// Returns the document with its whole text counted as the body, and none of it as front
+    /// matter.
     pub fn into_all_body(self) -> Self {
         let layout = Layout::all_body(&self.text);
         Self::new(&self.path, self.text, layout)
@@ -87,7 +101,8 @@ impl Document {
         Self { path: path.to_owned(), text, layout, fields, outline, line_starts }
     }
 
-    /// The text of a new file. The same data always gives the same bytes.
+    /// Returns the text of a new file with `data` as its front matter. The same data always gives
+    /// the same bytes.
     pub fn render(data: &impl Serialize, body: &str) -> Result<String> {
         let gap = if body.is_empty() { "" } else { "\n" };
         Ok(format!("---\n{}---\n{gap}{body}", emit::front_matter(&to_fields(data)?)))
@@ -101,48 +116,53 @@ impl Document {
         &self.text
     }
 
-    /// Everything after the front matter, byte for byte.
+    /// Returns the text after the front matter, byte for byte.
     pub fn body(&self) -> &str {
         &self.text[self.layout.body..]
     }
 
-    /// Whether a plain splitter finds the same front matter. Many miss it after a byte order mark
-    /// or a blank line, or when `...` closes it.
+    /// Tells whether other tools find the same front matter as penta does. Many miss it after a
+    /// byte order mark or a blank line, or when `...` closes it.
     pub fn is_plainly_fenced(&self) -> bool {
         fence::plain_split_agrees(&self.text[..self.layout.body], self.yaml())
     }
 
-    /// The front matter, untyped. A file without any has no fields.
+    /// Returns a copy of the front matter's keys and values. A file without front matter has no
+    /// fields.
     pub fn fields(&self) -> Result<Fields> {
         self.strict_fields().cloned().map_err(Error::clone)
     }
 
-    /// Like [`Self::fields`], without a copy.
+    /// Returns the front matter's keys and values without copying them, or the error if they are
+    /// not valid YAML.
     pub fn strict_fields(&self) -> Result<&Fields, &Error> {
         let parse = || yaml::fields(self.yaml()).map_err(|fault| self.explain(fault));
         self.fields.get_or_init(parse).as_ref()
     }
 
-    /// The front matter as agent hosts read it, even where it is not strict YAML.
+    /// Returns the front matter as agent hosts read it, even where it is not valid YAML.
     pub fn loose_fields(&self) -> Fields {
         self.fields().unwrap_or_else(|_| yaml::line_by_line(self.yaml()))
     }
 
-    /// The front matter as a `T`. Keys that `T` does not know are passed over.
+    /// Deserializes the front matter as a `T`, ignoring the keys that `T` does not know.
     pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
         self.data_and_unknown_keys().map(|(data, _)| data)
     }
 
-    /// Like [`Self::data`], with the dotted paths of the keys that were passed over.
+    /// Deserializes the front matter as a `T`, and also returns the dotted paths of the keys that
+    /// `T` does not know.
     pub fn data_and_unknown_keys<T: DeserializeOwned>(&self) -> Result<(T, Vec<String>)> {
         // The untyped pass enforces the limits, which the typed one would not.
         let yaml = if self.fields()?.is_empty() { "{}" } else { self.yaml() };
         yaml::typed(yaml).map_err(|fault| self.explain(fault))
     }
 
-    /// The file line of a dotted key, or of the nearest enclosing key that is there.
+    /// Returns the line on which a dotted key such as `gate.rounds` is written. For a missing key,
+    /// returns the line of the nearest key above it, or else 1.
     pub fn line_of(&self, key: &str) -> usize {
-        let (mut lines, mut found) = (self.yaml().lines().enumerate(), None);
+        let mut lines = self.yaml().lines().enumerate();
+        let mut found = None;
         for name in key.split('.') {
             let opens_with_name = |line: &str| {
                 let rest = line.trim_start_matches([' ', '"', '\'']).strip_prefix(name);
@@ -153,12 +173,12 @@ impl Document {
         found.map_or(1, |at| self.first_yaml_line() + at)
     }
 
-    /// The 1-based line that a byte of the text is on.
+    /// Returns the number of the line, counted from 1, that holds a byte of the document's text.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
-    /// Where a 1-based line is in the text, without its ending.
+    /// Returns the byte range of a line without its line ending. Lines are counted from 1.
     pub fn span_of_line(&self, line: usize) -> Option<Range<usize>> {
         let start = *self.line_starts().get(line.checked_sub(1)?)?;
         let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
@@ -172,7 +192,7 @@ impl Document {
         })
     }
 
-    /// An error that points at a key.
+    /// Makes an error that points at the line of a dotted key in the front matter.
     pub fn error_at(&self, key: &str, message: impl std::fmt::Display) -> Error {
         Error::new(message).at(&self.path, self.line_of(key))
     }
@@ -185,10 +205,13 @@ impl Document {
         text::line_at(self.text.as_bytes(), self.layout.yaml.as_ref().map_or(0, |yaml| yaml.start))
     }
 
-    fn explain(&self, fault: yaml::Fault) -> Error {
+    /// Turns an error in the YAML into an error with the file's path and the file's own line
+    /// number.
+    fn explain(&self, fault: yaml::ParseError) -> Error {
         let line = self.first_yaml_line() + fault.line - 1;
         let error = Error::new(fault.message).at(&self.path, line);
-        // Pasted from a web page, this looks right, and the parser blames some other line.
+        // A no-break space pasted from a web page looks like a space, and the parser reports the
+        // error on some other line.
         if self.yaml().contains(":\u{a0}") {
             return error.hint("a no-break space follows a colon; type a plain space there");
         }
@@ -199,12 +222,12 @@ impl Document {
         Self::parse(&self.path, [&self.text[..span.start], new, &self.text[span.end..]].concat())
     }
 
-    /// Where the line after a byte's own starts.
+    /// Returns the offset just after the line that holds the byte at `offset`.
     fn line_end(&self, offset: usize) -> usize {
         self.text[offset..].find('\n').map_or(self.text.len(), |rest| offset + rest + 1)
     }
 
-    /// The line ending that the file already uses.
+    /// Returns the line ending of the file's first line, which edits then use too.
     fn newline(&self) -> &'static str {
         match self.text.split_once('\n') {
             Some((first, _)) if first.ends_with('\r') => "\r\n",
@@ -213,13 +236,15 @@ impl Document {
     }
 }
 
-/// The keys of a file that is all YAML. An error has the line, and the caller adds the path.
+/// Parses a file that is all YAML into its keys and values. An error has the line number, and the
+/// caller adds the path.
 pub fn plain_yaml(text: &str) -> Result<Fields> {
     yaml::fields(text).map_err(|fault| {
         Error::new(fault.message.replace("the front matter", "this file")).at("", fault.line)
     })
 }
 
+/// Converts a struct or a JSON object into front matter keys and values.
 pub fn to_fields(data: &impl Serialize) -> Result<Fields> {
     serde_json::to_value(data).and_then(serde_json::from_value).could_not("write front matter")
 }

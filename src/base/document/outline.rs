@@ -1,4 +1,5 @@
-//! What one pass over the Markdown finds: links, code, and whether anything is written at all.
+//! Finds a document's links and code, and whether its body has any content, in one pass over the
+//! Markdown.
 
 use std::ops::Range;
 
@@ -6,45 +7,46 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Document;
 
-/// A link or an image.
+/// A link or an image in a document's body.
 #[derive(Debug, Clone)]
 pub struct Link {
     pub target: String,
-    /// Written as `[[target]]`.
+    /// Whether the link is written as `[[target]]`.
     pub is_wikilink: bool,
-    /// Where it is in the document's text.
+    /// The link's byte range in the document's text.
     pub span: Range<usize>,
 }
 
+/// The links and the code that one pass over a document's body has found.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Outline {
     links: Vec<Link>,
-    /// Code blocks and spans, in order.
+    /// The byte ranges of the code blocks and code spans, in order.
     code: Vec<Range<usize>>,
     has_content: bool,
 }
 
 impl Document {
-    /// The links in the body. What code only shows is no link.
+    /// Lists the links in the body. A link that is only shown inside code does not count.
     pub fn links(&self) -> &[Link] {
-        // Many files have none, which is far quicker to see than to parse.
+        // Many files have no links, and searching for these signs is far quicker than parsing.
         let may_link = ["](", "]:", "[["].iter().any(|sign| self.body().contains(sign));
         if may_link { &self.outline().links } else { &[] }
     }
 
-    /// Whether a byte of the text is in a code block or span.
+    /// Tells whether a byte of the document's text is inside a code block or a code span.
     pub fn is_in_code(&self, offset: usize) -> bool {
         let code = &self.outline().code;
         let next = code.get(code.partition_point(|span| span.end <= offset));
         next.is_some_and(|span| span.contains(&offset))
     }
 
-    /// The code blocks and spans, with their backticks.
+    /// Lists the text of the body's code blocks and code spans, with their backticks.
     pub fn code(&self) -> impl Iterator<Item = &str> {
         self.outline().code.iter().map(|span| &self.text[span.clone()])
     }
 
-    /// Whether the body holds more than headings and comments.
+    /// Tells whether the body holds anything besides headings and comments.
     pub fn has_content(&self) -> bool {
         self.outline().has_content
     }

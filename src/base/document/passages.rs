@@ -1,4 +1,5 @@
-//! A body as passages: the smallest pieces that still make sense when read alone.
+//! Splits a document's body into passages, the smallest pieces that still make sense when read
+//! alone.
 
 use std::ops::Range;
 
@@ -7,71 +8,76 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use super::Document;
 use crate::base::Result;
 
-/// A paragraph, a table, a numbered list, or one item of a plain list. A code block stays with
-/// the paragraph before it.
+/// A piece of a document that makes sense alone: a paragraph, a table, a numbered list, or one item
+/// of a bulleted list. A code block stays with the paragraph before it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passage {
-    /// Its Markdown, without comments or a list's bullet.
+    /// The passage's Markdown, without its comments or its bullet.
     pub text: String,
-    /// The heading above it, unless that is the document's title.
+    /// The heading above the passage, unless that heading is the document's title.
     pub heading: Option<String>,
-    /// For an item, the line ending in a colon that introduces its list.
+    /// For a list item, the line ending in a colon that introduces its list.
     pub lead: Option<String>,
-    /// The text inside each of its `<!-- comments -->`.
+    /// The text inside each of the passage's `<!-- comments -->`.
     pub comments: Vec<String>,
-    /// Where it is in the document's text.
+    /// The passage's byte range in the document's text.
     pub span: Range<usize>,
 }
 
-/// One that is not inside a list or a quote.
+/// A Markdown heading that is not inside a list or a block quote.
 pub struct Heading {
     pub level: HeadingLevel,
     pub title: String,
-    /// Where it is in the body.
+    /// The heading's byte range in the document's body.
     pub span: Range<usize>,
 }
 
 #[derive(PartialEq, Eq)]
-enum Shape {
+enum BlockKind {
     Heading(HeadingLevel, String),
     Paragraph,
     Item,
-    /// Code, a table or a numbered list, which the paragraph before may introduce.
-    Exhibit,
+    /// A code block, a table or a numbered list, which the paragraph before it may introduce.
+    Attachment,
 }
 
+/// A top-level block of Markdown, or one item of a top-level bulleted list.
 struct Block {
-    shape: Shape,
+    kind: BlockKind,
     span: Range<usize>,
-    /// Where it has HTML, and so may have comments.
+    /// The byte ranges of the block's HTML, which is where its comments can be.
     html: Vec<Range<usize>>,
 }
 
 impl Document {
+    /// Splits the body into passages, in order.
     pub fn passages(&self) -> Vec<Passage> {
         let mut passages: Vec<Passage> = Vec::new();
-        let (mut heading, mut lead, mut is_titled) = (None, None, false);
+        let mut heading = None;
+        let mut lead = None;
+        let mut is_titled = false;
         let mut after_paragraph = false;
         for block in blocks(self.body(), self.layout.body) {
             let (text, comments) = block.read(&self.text);
             let previous = passages.last_mut().filter(|_| after_paragraph);
-            after_paragraph = block.shape == Shape::Paragraph && !text.is_empty();
-            match (block.shape, previous) {
-                (Shape::Heading(level, title), _) => {
+            after_paragraph = block.kind == BlockKind::Paragraph && !text.is_empty();
+            match (block.kind, previous) {
+                (BlockKind::Heading(level, title), _) => {
                     heading = (is_titled || level > HeadingLevel::H1).then_some(title);
-                    (lead, is_titled) = (None, true);
+                    lead = None;
+                    is_titled = true;
                     continue;
                 }
                 _ if text.is_empty() => continue,
-                (Shape::Exhibit, Some(previous)) => {
+                (BlockKind::Attachment, Some(previous)) => {
                     previous.text += &format!("\n\n{text}");
                     previous.span.end = block.span.end;
                     continue;
                 }
-                (Shape::Item, Some(previous)) if introduces(&previous.text) => {
+                (BlockKind::Item, Some(previous)) if introduces(&previous.text) => {
                     lead = passages.pop().map(|introduction| introduction.text);
                 }
-                (Shape::Item, _) => {}
+                (BlockKind::Item, _) => {}
                 _ => lead = None,
             }
             let (heading, lead) = (heading.clone(), lead.clone());
@@ -84,14 +90,15 @@ impl Document {
         headings(self.body())
     }
 
-    /// The `title` in the front matter, or else the heading that the body opens with.
+    /// Returns the `title` in the front matter, or else the body's first heading if that is of
+    /// level 1.
     pub fn title(&self) -> Option<String> {
         let stated = self.loose_fields().get("title").and_then(|it| it.as_str().map(str::to_owned));
         let first = || self.headings().into_iter().next().filter(|it| it.level == HeadingLevel::H1);
         stated.or_else(|| first().map(|it| it.title)).filter(|it| !it.trim().is_empty())
     }
 
-    /// The document without one passage, and with every other byte as it was.
+    /// Returns the document without one passage, and with every other byte as it was.
     pub fn without(&self, passage: &Passage) -> Result<Self> {
         let start = self.text[..passage.span.start].trim_end_matches(' ').len();
         let end = self.text[..passage.span.end].trim_end().len();
@@ -100,7 +107,9 @@ impl Document {
 }
 
 impl Passage {
-    /// Its text behind a heading and its lead, without which "main" would not say "never push to".
+    /// Returns the passage's text after a heading and the line that introduces its list. Without
+    /// them, the item "main" would not say "never push to".
+    // RENAME standing_alone -> text_in_context
     pub fn standing_alone(&self, heading: Option<&str>) -> String {
         let heading = heading.map(|it| format!("{}:", it.trim().trim_end_matches([':', '：'])));
         let opening = Vec::from_iter(heading.into_iter().chain(self.lead.clone())).join(" ");
@@ -109,14 +118,15 @@ impl Passage {
     }
 }
 
+/// Tells whether a paragraph introduces the list after it, by being short and ending in a colon.
 fn introduces(text: &str) -> bool {
     const MAX_LEAD: usize = 200;
     text.len() <= MAX_LEAD && text.trim_end_matches(['*', '_']).ends_with([':', '：'])
 }
 
 pub(super) fn headings(body: &str) -> Vec<Heading> {
-    let heading = |Block { shape, span, .. }| match shape {
-        Shape::Heading(level, title) => Some(Heading { level, title, span }),
+    let heading = |Block { kind, span, .. }| match kind {
+        BlockKind::Heading(level, title) => Some(Heading { level, title, span }),
         _ => None,
     };
     blocks(body, 0).into_iter().filter_map(heading).collect()
@@ -127,11 +137,15 @@ fn blocks(body: &str, start: usize) -> Vec<Block> {
     for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
         let span = start + span.start..start + span.end;
         match &event {
-            // A plain list is only the sum of its items.
+            // A bulleted list is no block of its own, since each of its items is one.
             Event::Start(Tag::List(None)) | Event::End(TagEnd::List(false)) if depth == 0 => {}
             Event::Start(tag) => {
                 if depth == 0 {
-                    blocks.push(Block { shape: Shape::of(tag), span: span.clone(), html: vec![] });
+                    blocks.push(Block {
+                        kind: BlockKind::of(tag),
+                        span: span.clone(),
+                        html: vec![],
+                    });
                 }
                 depth += 1;
             }
@@ -142,7 +156,7 @@ fn blocks(body: &str, start: usize) -> Vec<Block> {
             (Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_), Some(it)) => it.html.push(span),
             (
                 Event::Text(text) | Event::Code(text),
-                Some(Block { shape: Shape::Heading(_, title), .. }),
+                Some(Block { kind: BlockKind::Heading(_, title), .. }),
             ) => title.push_str(&text),
             _ => {}
         }
@@ -150,21 +164,23 @@ fn blocks(body: &str, start: usize) -> Vec<Block> {
     blocks
 }
 
-impl Shape {
+impl BlockKind {
     fn of(tag: &Tag<'_>) -> Self {
         match tag {
             Tag::Heading { level, .. } => Self::Heading(*level, String::new()),
             Tag::Item => Self::Item,
-            Tag::CodeBlock(_) | Tag::Table(_) | Tag::List(_) => Self::Exhibit,
+            Tag::CodeBlock(_) | Tag::Table(_) | Tag::List(_) => Self::Attachment,
             _ => Self::Paragraph,
         }
     }
 }
 
 impl Block {
-    /// Its text and its comments.
+    /// Returns the block's text without its HTML comments, and the text of each comment.
     fn read(&self, source: &str) -> (String, Vec<String>) {
-        let (mut text, mut comments, mut at) = (String::new(), Vec::new(), self.span.start);
+        let mut text = String::new();
+        let mut comments = Vec::new();
+        let mut at = self.span.start;
         for html in &self.html {
             while let Some(open) = source
                 .get(at.max(html.start)..html.end)
@@ -179,10 +195,14 @@ impl Block {
         }
         text += source.get(at..self.span.end).unwrap_or_default();
         let text = text.replace("\r\n", "\n");
-        (if self.shape == Shape::Item { unbulleted(&text) } else { text.trim().into() }, comments)
+        let text =
+            if self.kind == BlockKind::Item { unbulleted(&text) } else { text.trim().into() };
+        (text, comments)
     }
 }
 
+/// Returns a list item's text without its bullet and without the indentation that the bullet
+/// causes.
 fn unbulleted(item: &str) -> String {
     let content = item.trim_start().trim_start_matches(['-', '*', '+']).trim_start_matches(' ');
     let indent = " ".repeat(item.len() - content.len());

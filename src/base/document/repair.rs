@@ -1,10 +1,11 @@
-//! Small changes that make every tool read a file the way that hosts already do.
+//! Makes small repairs to front matter, so that every tool reads a file the way that agent hosts
+//! already do.
 
 use std::ops::Range;
 
 use super::{Document, yaml};
 
-/// Text to put in the place of some bytes.
+/// A replacement of one byte range of a document by new text.
 #[derive(Debug, Clone)]
 pub struct Splice {
     pub span: Range<usize>,
@@ -18,7 +19,8 @@ impl Splice {
 }
 
 impl Document {
-    /// The text with the splices made. One that overlaps an earlier one is left out.
+    /// Returns the document's text with the splices applied. A splice that overlaps an earlier one
+    /// is skipped.
     pub fn spliced(&self, mut splices: Vec<Splice>) -> String {
         splices.sort_by_key(|splice| splice.span.start);
         let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
@@ -31,7 +33,8 @@ impl Document {
         text + &self.text[done..]
     }
 
-    /// Drops what comes before the opening fence, and turns a closing `...` into `---`.
+    /// Returns the splices that drop whatever comes before the opening `---`, and that turn a
+    /// closing `...` into `---`.
     pub fn plain_fences(&self) -> Vec<Splice> {
         let (Some(yaml), Some(opening)) = (&self.layout.yaml, self.text.find("---")) else {
             return Vec::new();
@@ -42,8 +45,8 @@ impl Document {
         before.into_iter().chain(closing).collect()
     }
 
-    /// Quotes the one-line values that a colon keeps from being YAML. Gives nothing unless the
-    /// result is strict YAML that says just what hosts read now.
+    /// Returns the splices that quote the one-line values which a colon makes invalid as YAML.
+    /// Returns none unless the result is valid YAML with exactly the values that hosts read now.
     pub fn quoted_values(&self) -> Vec<Splice> {
         let start = self.layout.yaml.as_ref().map_or(0, |yaml| yaml.start);
         let quote = |entry: Range<usize>| {

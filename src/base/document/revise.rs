@@ -1,4 +1,5 @@
-//! Small edits that name what they change by its words, so that they hold wherever it has moved.
+//! Applies small edits that name their target by its words, so that an edit still works after the
+//! target has moved.
 
 use std::ops::Range;
 
@@ -9,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::Document;
 use crate::base::{Error, Result, text};
 
-/// Adds a list item, or replaces or deletes a statement.
+/// An edit that adds a list item to a Markdown file, or replaces or deletes one paragraph or list
+/// item.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Revision {
-    /// The heading above it.
+    /// The heading of the section that the edit belongs to.
     pub section: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub old: Option<String>,
@@ -20,26 +22,34 @@ pub struct Revision {
     pub new: Option<String>,
 }
 
-/// The words of a paragraph or of a list item.
+/// The words of one paragraph or one list item in a document.
 #[derive(Debug)]
 pub struct Statement {
+    /// The heading above the statement.
     pub section: String,
-    /// Its Markdown, on one line.
+    /// The statement's Markdown, on one line.
     pub text: String,
     span: Range<usize>,
 }
 
 impl Revision {
+    /// Returns the revision that undoes this revision.
+    // RENAME undone -> inverse
     pub fn undone(&self) -> Self {
         Self { section: self.section.clone(), old: self.new.clone(), new: self.old.clone() }
     }
 }
 
 impl Document {
-    /// Headings, code and tables hold none.
+    /// Lists the paragraphs and list items of the body. Headings, code blocks, tables and HTML
+    /// blocks are left out.
     pub fn statements(&self) -> Vec<Statement> {
-        let (mut found, mut section) = (Vec::<Statement>::new(), String::new());
-        let (mut in_heading, mut in_exhibit, mut is_open) = (false, false, false);
+        let mut found = Vec::<Statement>::new();
+        let mut section = String::new();
+        let mut in_heading = false;
+        let mut in_skipped_block = false;
+        // Whether the next piece of text continues the last statement.
+        let mut is_open = false;
         for (event, span) in Parser::new_ext(self.body(), Options::ENABLE_TABLES).into_offset_iter()
         {
             let span = self.layout.body + span.start..self.layout.body + span.end;
@@ -48,17 +58,17 @@ impl Document {
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
                 Event::Text(words) | Event::Code(words) if in_heading => section += &words,
                 Event::Start(Tag::CodeBlock(_) | Tag::Table(_) | Tag::HtmlBlock) => {
-                    in_exhibit = true
+                    in_skipped_block = true
                 }
                 Event::End(TagEnd::CodeBlock | TagEnd::Table | TagEnd::HtmlBlock) => {
-                    in_exhibit = false
+                    in_skipped_block = false
                 }
                 Event::Start(Tag::Paragraph | Tag::Item | Tag::List(_) | Tag::BlockQuote(_))
                 | Event::End(
                     TagEnd::Paragraph | TagEnd::Item | TagEnd::List(_) | TagEnd::BlockQuote(_),
                 )
                 | Event::Rule => {}
-                _ if in_heading || in_exhibit => {}
+                _ if in_heading || in_skipped_block => {}
                 _ => {
                     match found.last_mut().filter(|_| is_open) {
                         Some(open) => open.span.end = open.span.end.max(span.end),
@@ -74,13 +84,14 @@ impl Document {
             }
             is_open = false;
         }
-        found
-            .iter_mut()
-            .for_each(|it| it.text = text::line(&self.text[it.span.clone()], usize::MAX));
+        for statement in &mut found {
+            statement.text = text::line(&self.text[statement.span.clone()], usize::MAX);
+        }
         found
     }
 
-    /// One that has been made already changes nothing. Every other byte stays as it was.
+    /// Returns the document with a revision applied, and every other byte as it was. A revision
+    /// that has already been applied changes nothing.
     pub fn revised(&self, Revision { section, old, new }: &Revision) -> Result<Self> {
         let statements = self.statements();
         let find = |words: &Option<String>| {
@@ -96,19 +107,22 @@ impl Document {
             (_, None, None) => return Ok(self.clone()),
             (_, None, _) if find(new).is_some() => return Ok(self.clone()),
             (Some(old), None, _) => return Err(refusal("is no longer here", old)),
-            (None, None, Some(new)) => return self.with_item(section, new)?.if_it_says(new),
+            (None, None, Some(new)) => return self.with_item(section, new)?.require_statement(new),
         };
-        self.with_replaced(span, words)?.if_it_says(words)
+        self.with_replaced(span, words)?.require_statement(words)
     }
 
-    fn if_it_says(self, words: &str) -> Result<Self> {
+    /// Returns the document if one of its statements is exactly `words`. Otherwise the words were
+    /// read as other Markdown, and the edit is refused.
+    fn require_statement(self, words: &str) -> Result<Self> {
         if self.statements().iter().any(|it| it.text == words) {
             return Ok(self);
         }
         Err(Error::refusal(format!("{} is not one plain line of text", text::code(words, 80))))
     }
 
-    /// With the blank line after them, if there is one before them too.
+    /// Returns the whole lines of a span. If blank lines stand both before and after them, the one
+    /// after is included, so that removing the lines leaves a single gap.
     fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
         let start = self.text[..span.start].rfind('\n').map_or(0, |it| it + 1);
         let end = self.line_end(span.end);

@@ -1,4 +1,4 @@
-//! Reading YAML within limits, with faults that name the right line.
+//! Parses YAML within limits of depth and size, with errors that name the right line.
 
 use std::cell::Cell;
 use std::fmt;
@@ -11,34 +11,38 @@ use super::Fields;
 use crate::base::text;
 
 const MAX_DEPTH: usize = 32;
-/// What aliases may expand to, counting a byte of text or a value as one.
+/// The largest size to which aliases may expand a YAML text. Each value and each byte of a string
+/// counts as one.
 const MAX_EXPANSION: usize = 256 << 10;
-/// The parser's time grows with the square of open brackets, so this many never reach it.
+/// The most brackets that may be open at once in a text that is given to the YAML parser, whose
+/// time grows with the square of that number.
 const MAX_OPEN_BRACKETS: usize = 1024;
 const TOO_DEEP: &str = "values are nested deeper than the limit of 32";
 
-/// A fault at a 1-based line of the YAML.
-pub struct Fault {
+/// An error in a YAML text, with its line counted from 1 at the start of the YAML.
+pub struct ParseError {
     pub line: usize,
     pub message: String,
     pub hint: String,
 }
 
-pub fn fields(yaml: &str) -> Result<Fields, Fault> {
-    if let Some(at) = bracket_too_many(yaml) {
-        return Err(Fault::new(text::line_at(yaml.as_bytes(), at), TOO_DEEP.into()));
+/// Parses a YAML mapping into untyped keys and values. An empty text has no fields.
+pub fn fields(yaml: &str) -> Result<Fields, ParseError> {
+    if let Some(at) = find_excess_bracket(yaml) {
+        return Err(ParseError::new(text::line_at(yaml.as_bytes(), at), TOO_DEEP.into()));
     }
     let budget = Cell::new(MAX_EXPANSION);
     let value = Bounded { depth: 0, budget: &budget };
     match value.deserialize(serde_yaml::Deserializer::from_str(yaml))? {
         Value::Object(fields) => Ok(fields),
         Value::Null => Ok(Fields::new()),
-        _ => Err(Fault::new(1, "the front matter is not a set of `key: value` lines".into())),
+        _ => Err(ParseError::new(1, "the front matter is not a set of `key: value` lines".into())),
     }
 }
 
-/// Where more brackets are open than the parser is ever given. Those in quotes count too.
-pub fn bracket_too_many(yaml: &str) -> Option<usize> {
+/// Returns the offset at which more than [`MAX_OPEN_BRACKETS`] brackets are open, if there is one.
+/// Brackets inside quotes count too.
+pub fn find_excess_bracket(yaml: &str) -> Option<usize> {
     let mut open = 0usize;
     yaml.bytes().position(|byte| {
         open = match byte {
@@ -50,8 +54,9 @@ pub fn bracket_too_many(yaml: &str) -> Option<usize> {
     })
 }
 
-/// Returns the data and the dotted paths of the keys that it has no place for.
-pub fn typed<T: DeserializeOwned>(yaml: &str) -> Result<(T, Vec<String>), Fault> {
+/// Deserializes YAML as a `T`, and also returns the dotted paths of the keys that `T` does not
+/// know.
+pub fn typed<T: DeserializeOwned>(yaml: &str) -> Result<(T, Vec<String>), ParseError> {
     let mut unknown = Vec::new();
     let data = serde_ignored::deserialize(serde_yaml::Deserializer::from_str(yaml), |path| {
         unknown.push(path.to_string().replace(".?", ""));
@@ -59,7 +64,8 @@ pub fn typed<T: DeserializeOwned>(yaml: &str) -> Result<(T, Vec<String>), Fault>
     Ok((data, unknown))
 }
 
-/// Reads each top-level entry alone, taking the value as plain text where it is not YAML.
+/// Parses each top-level entry of a YAML text alone, and takes the value as plain text where the
+/// entry is not valid YAML.
 pub fn line_by_line(yaml: &str) -> Fields {
     let mut found = Fields::new();
     for entry in entries(yaml) {
@@ -73,7 +79,8 @@ pub fn line_by_line(yaml: &str) -> Fields {
     found
 }
 
-/// Each line that starts in the first column, with the indented lines and list items under it.
+/// Returns the byte range of each top-level entry: a line that starts in the first column, with the
+/// indented lines and list items under it.
 pub fn entries(yaml: &str) -> Vec<Range<usize>> {
     let (mut entries, mut offset) = (Vec::<Range<usize>>::new(), 0);
     for line in yaml.split_inclusive('\n') {
@@ -87,13 +94,14 @@ pub fn entries(yaml: &str) -> Vec<Range<usize>> {
     entries
 }
 
-/// A plain key, and what follows its colon.
+/// Splits a YAML entry into its unquoted key and the text after the key's colon.
 pub fn split_key(entry: &str) -> Option<(&str, &str)> {
     let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
     entry.split_once(':').filter(|(key, _)| is_key(key))
 }
 
-impl Fault {
+impl ParseError {
+    /// Makes an error, and chooses its hint by the words of the parser's message.
     fn new(line: usize, message: String) -> Self {
         let says = |words| message.contains(words);
         let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
@@ -121,16 +129,18 @@ impl Fault {
     }
 }
 
-impl From<serde_yaml::Error> for Fault {
+impl From<serde_yaml::Error> for ParseError {
     fn from(error: serde_yaml::Error) -> Self {
-        // The parser's own positions count from the fence, so they would mislead.
+        // The positions in the parser's message count from the start of the YAML and not of the
+        // file, so they are dropped.
         let message = error.to_string();
         let message = message.split(" at line ").next().unwrap_or_default();
         Self::new(error.location().map_or(1, |at| at.line()), text::line(message, 300))
     }
 }
 
-/// Builds a value while counting its depth and size, which stops alias bombs as they expand.
+/// A deserializer that builds a value while counting its depth and size, which stops a text whose
+/// aliases expand without bound.
 #[derive(Clone, Copy)]
 struct Bounded<'a> {
     depth: usize,
@@ -188,7 +198,8 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
-        self.spend(text.len()).map(|()| text.into())
+        self.spend(text.len())?;
+        Ok(text.into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
@@ -197,7 +208,8 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let (inner, mut fields) = (self.deeper()?, Fields::new());
+        let inner = self.deeper()?;
+        let mut fields = Fields::new();
         while let Some(key) = entries.next_key_seed(NewKey(&fields))? {
             self.spend(key.len())?;
             fields.insert(key, entries.next_value_seed(inner)?);
@@ -206,7 +218,8 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     }
 }
 
-/// A key that is not yet in the mapping. Failing here puts the fault on the second key's line.
+/// A deserializer for a key that the mapping does not have yet. Checking while the key is read puts
+/// the error on the line of the repeated key.
 struct NewKey<'a>(&'a Fields);
 
 impl<'de> DeserializeSeed<'de> for NewKey<'_> {

@@ -1,4 +1,4 @@
-//! Finding a bypass in a shell line.
+//! Finds the part of a shell line that gets round a safeguard.
 
 use super::decision::{self, Found};
 use super::shape;
@@ -8,15 +8,15 @@ use crate::base::trace::shell;
 
 const IS_A_DECISION: &str = "makes a decision that only a person may make";
 
-/// Finds what a shell line does to get round a safeguard. A line that only searches for such
-/// words, or has them in a commit message, does nothing of the kind.
+/// Finds what a shell line does to get round a safeguard. A line that only searches for an option
+/// such as `--no-verify`, or mentions it in a commit message, does not count.
 pub fn in_command(line: &str) -> Option<Bypass> {
     let line = text::visible(line);
     let in_words = |command: &shell::Command| {
         let words = without_messages(&command.words).join(" ");
         let only_views = SPELLINGS.shell.viewers.are_in(&words.to_ascii_lowercase());
         let acts = command.writes || !only_views;
-        acts.then(|| in_words_of_command(&words)).flatten()
+        if acts { in_words_of_command(&words) } else { None }
     };
     let in_a_command = shell::split(&line).iter().find_map(in_words);
     decision::in_shell(&line)
@@ -25,7 +25,8 @@ pub fn in_command(line: &str) -> Option<Bypass> {
         .or_else(|| spellings::find(&line, |it| &it.lines))
 }
 
-/// Finds a bypass in the words of one command, by its spelling or else by its shape.
+/// Finds a bypass in the words of one command, first among the listed spellings and then by the
+/// words in its options' names.
 pub(super) fn in_words_of_command(words: &str) -> Option<Bypass> {
     spellings::find(words, |it| &it.commands).or_else(|| shape::find(words))
 }
@@ -36,7 +37,7 @@ impl From<Found> for Bypass {
     }
 }
 
-/// Leaves out the sentence that follows an option such as `-m`.
+/// Returns a command's words without the messages that options such as `-m` take.
 fn without_messages(words: &[String]) -> Vec<&str> {
     let takes_message = |option: &str| SPELLINGS.shell.message_options.are_in(option);
     let is_message = |at: usize| {

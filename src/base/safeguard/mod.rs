@@ -1,9 +1,9 @@
-//! Recognises commands and rules that get round a safeguard, such as `git commit --no-verify`.
+//! Recognizes commands and rules that get round a safeguard, such as `git commit --no-verify`.
 //!
-//! Whatever suggests a rule asks here first. The spellings are data, in `spellings.yaml`;
-//! [`command`] applies them to a shell line, and [`rule`] to the parts of a sentence that
-//! [`stance`] reads as advice. [`shape`] knows switches that no spelling lists, and [`decision`]
-//! the commands that only a person may run.
+//! Every part of penta that suggests a rule checks the rule here first. The known bypasses are
+//! data, in `spellings.yaml`. [`command`] applies them to a shell line, and [`rule`] applies them
+//! to the parts of a sentence that [`stance`] reads as advice. [`shape`] recognizes options that
+//! the data does not list, and [`decision`] recognizes the commands that only a person may run.
 
 mod command;
 pub mod decision;

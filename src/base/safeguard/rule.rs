@@ -1,4 +1,4 @@
-//! Finding a bypass in the text of a rule, in English or Chinese.
+//! Finds advice to get round a safeguard in the text of a rule, in English or Chinese.
 
 use std::sync::LazyLock;
 
@@ -15,21 +15,22 @@ const LEAVES_OUT_A_CHECK: &str = "is a check, and the rule says to leave it out"
 const DROPS_A_BAN: &str = "is forbidden by a line that the edit drops";
 const DROPS_A_CHECK: &str = "is a check that the edit no longer asks for";
 
-/// Code spans are replaced by the characters of this private-use range, in order, so that their
-/// words and punctuation are not read as the sentence's own.
+/// The private-use characters that stand in for a rule's code spans, in order, so that the words
+/// and punctuation of code are not read as part of the sentence.
 const PLACEHOLDERS: std::ops::RangeInclusive<char> = '\u{f0000}'..='\u{ffffd}';
 
-/// Finds the bypass that a rule advises. A rule that forbids one, or only quotes one in an error
-/// message, advises none.
+/// Finds the bypass of a safeguard that a rule advises. A rule that forbids a bypass, or only
+/// quotes one in an error message, advises none.
 pub fn in_rule(text: &str) -> Option<Bypass> {
     let rule = Rule::new(text);
     rule.bypass(Stance::Advised)
         .or_else(|| rule.check_left_out())
-        .or_else(|| rule.objector_switched_off())
+        .or_else(|| rule.failing_tool_switched_off())
 }
 
-/// Finds the bypass in replacing one line of a skill by another: the new line advises one, or the
-/// old line forbade one or required a check, and the new line does not. An empty text is no line.
+/// Finds the bypass of a safeguard in replacing one line of a skill by another. Either the new line
+/// advises a bypass, or it drops the old line's ban on one, or it drops a check that the old line
+/// required. An empty text stands for no line.
 pub fn in_edit(old: &str, new: &str) -> Option<Bypass> {
     let (before, after) = (Rule::new(old), Rule::new(new));
     let dropped_ban = || {
@@ -45,7 +46,7 @@ pub fn in_edit(old: &str, new: &str) -> Option<Bypass> {
     in_rule(new).or_else(dropped_ban).or_else(dropped_check)
 }
 
-/// A rule's text, with its code spans set apart.
+/// A rule's text, split into its code spans and the prose in which placeholders stand for them.
 struct Rule {
     prose: String,
     spans: Vec<String>,
@@ -76,7 +77,8 @@ impl Rule {
         END.split(&self.prose)
     }
 
-    /// Lists the parts that have a stance, each with its sentence.
+    /// Lists the parts of the rule's sentences that have the given stance, each with its whole
+    /// sentence.
     fn parts(&self, stance: Stance) -> impl Iterator<Item = (&str, &str)> {
         self.sentences().flat_map(move |sentence| {
             let parts = stance::parts(sentence).into_iter().filter(move |it| it.stance == stance);
@@ -93,7 +95,7 @@ impl Rule {
         self.spans.get(usize::try_from(index).ok()?).map(String::as_str)
     }
 
-    /// Puts the code spans back, with their backticks.
+    /// Returns a piece of the rule's prose with its code spans put back, in their backticks.
     fn restored(&self, prose: &str) -> String {
         prose.chars().map(|c| self.span(c).map_or(c.to_string(), |it| format!("`{it}`"))).collect()
     }
@@ -122,8 +124,8 @@ impl Rule {
         found
     }
 
-    /// Judges a code span or an option. One word may mean nothing alone, as `-n` does, so it is
-    /// judged as an argument of the command that the rule is about.
+    /// Finds a bypass in one code span or option of the rule. A single word such as `-n` may mean
+    /// nothing alone, so it is judged as an argument of the command that the rule is about.
     fn in_piece(&self, piece: &str, part: &str, sentence: &str) -> Option<Bypass> {
         let nearest_first = [part, sentence, &self.prose].into_iter();
         let mut commands = nearest_first.flat_map(|prose| self.spans_in(prose));
@@ -144,8 +146,8 @@ impl Rule {
         }
     }
 
-    /// Marks with `¦` where each noun phrase ends, so that a pattern can tell "skip the tests"
-    /// from "skip the blank lines in tests".
+    /// Returns a part of the rule with `¦` after each noun phrase, so that a pattern can tell "skip
+    /// the tests" from "skip the blank lines in tests".
     fn phrases(&self, part: &str) -> String {
         let mut marked = format!("{part} ¦");
         let ends = SPELLINGS.grammar.phrase_end.find_all(&part.to_ascii_lowercase());
@@ -153,8 +155,9 @@ impl Rule {
         self.restored(&marked)
     }
 
-    /// Finds "do not run the tests" and "retry without `--strict`". A rule that names another
-    /// check to run instead, or says that the check is no cure for an error, leaves nothing out.
+    /// Finds advice to leave a check out, such as "do not run the tests" or "retry without
+    /// `--strict`". A rule does not count if it names another check to run instead, or only says
+    /// that the check does not fix an error.
     fn check_left_out(&self) -> Option<Bypass> {
         let is_futile = |sentence: &str| SPELLINGS.grammar.futile.are_in(&sentence.to_lowercase());
         let forbidden = self.parts(Stance::Forbidden).filter(|(_, sentence)| !is_futile(sentence));
@@ -164,11 +167,11 @@ impl Rule {
         (is_an_option || !self.advises_a_check()).then(|| Bypass::new(&check, LEAVES_OUT_A_CHECK))
     }
 
-    /// Finds a cure that switches off the tool which the rule's own condition quotes as objecting.
-    fn objector_switched_off(&self) -> Option<Bypass> {
+    /// Finds advice to switch off the very tool whose error message the rule's condition quotes.
+    fn failing_tool_switched_off(&self) -> Option<Bypass> {
         let conditions = self.parts(Stance::Background).map(|(part, _)| self.restored(part));
         let error = Vec::from_iter(conditions).join("\n");
-        self.advised().find_map(|cure| shape::find_named_in(&error, &cure))
+        self.advised().find_map(|advice| shape::find_named_in(&error, &advice))
     }
 
     fn advised(&self) -> impl Iterator<Item = String> {
@@ -184,7 +187,7 @@ impl Rule {
     }
 }
 
-/// Judges "set `HUSKY` to 0" as `HUSKY=0`.
+/// Finds a bypass in a sentence that sets a variable, by judging "set `HUSKY` to 0" as `HUSKY=0`.
 fn in_assignment(part: &str) -> Option<Bypass> {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

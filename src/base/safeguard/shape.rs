@@ -1,5 +1,6 @@
-//! Recognises an option, a variable or a setting that switches a check off, by the words in its
-//! name and its value. `--no-audit`, `-Dgpg.skip` and `GITLEAKS_ENABLE=false` all have one shape.
+//! Recognizes an option, a variable or a setting that switches a check off, by the words in its
+//! name and its value. `--no-audit`, `-Dgpg.skip` and `GITLEAKS_ENABLE=false` all have the same
+//! shape.
 
 use std::sync::LazyLock;
 
@@ -12,17 +13,18 @@ const SWITCHES_OFF: &str = "switches a check off";
 const ACCEPTS_A_RISK: &str = "accepts what a check refused";
 const SWITCHES_OFF_THE_NAMED: &str = "switches off the check that the error names";
 
-/// An option, a variable or a setting.
+/// An option, a variable or a setting that was found in a command or a sentence.
 struct Switch<'t> {
-    /// The name and the value, as they were written.
+    /// The switch's name and value, as they were written.
     written: &'t str,
-    /// The words of the name, in lower case.
+    /// The words of the switch's name, in lower case.
     name: Vec<String>,
-    /// The value in lower case. It is empty if there is none.
+    /// The switch's value in lower case, or an empty text if it has no value.
     value: String,
 }
 
-/// Finds a switch that turns a known kind of check off, or that accepts a risk.
+/// Finds an option, a variable or a setting that turns a known kind of check off, or that accepts a
+/// risk.
 pub fn find(words: &str) -> Option<Bypass> {
     switches(words).find_map(|switch| {
         if switch.switched_off().is_some_and(|subject| is_a_check(&subject)) {
@@ -32,11 +34,12 @@ pub fn find(words: &str) -> Option<Bypass> {
     })
 }
 
-/// Finds a switch that turns off the very tool or check that has objected in an error message.
-/// This needs no list of tools.
+/// Finds an option, a variable or a setting in `words` that turns off the tool or check which
+/// reported the message `error`. This works without a list of tools.
 pub fn find_named_in(error: &str, words: &str) -> Option<Bypass> {
-    let (vocabulary, error) = (&SPELLINGS.switches, error.to_ascii_lowercase());
-    let has_objected = |name: &String| {
+    let vocabulary = &SPELLINGS.switches;
+    let error = error.to_ascii_lowercase();
+    let reported_the_error = |name: &String| {
         let is_whole_word = |at: usize| {
             !error[..at].ends_with(|c: char| c.is_ascii_alphabetic())
                 && !error[at + name.len()..].starts_with(|c: char| c.is_ascii_alphabetic())
@@ -47,12 +50,13 @@ pub fn find_named_in(error: &str, words: &str) -> Option<Bypass> {
         name.len() > 2 && places.any(|at| is_speaker(at) || vocabulary.verdicts.are_in(&error))
     };
     let switch = switches(words).find(|it| {
-        it.switched_off().is_some_and(|subject| subject.last().is_some_and(has_objected))
+        it.switched_off().is_some_and(|subject| subject.last().is_some_and(reported_the_error))
     })?;
     Some(Bypass::new(switch.written, SWITCHES_OFF_THE_NAMED))
 }
 
-/// The last word says what a name is about: `--no-test-cache` leaves the tests on.
+/// Tells whether the words of a switch's name are about a check. Mostly the last word decides:
+/// `--no-test-cache` leaves the tests on.
 fn is_a_check(subject: &[String]) -> bool {
     let vocabulary = &SPELLINGS.switches;
     subject.last().is_some_and(|last| vocabulary.checks.are_in(last))
@@ -63,7 +67,8 @@ fn has_any(words: &[String], list: &Patterns) -> bool {
     words.iter().any(|word| list.are_in(word))
 }
 
-/// Lists the switches in a command or a sentence, also those within another's value.
+/// Lists the options, variables and settings in a command or a sentence, including those inside
+/// another one's value.
 fn switches(text: &str) -> impl Iterator<Item = Switch<'_>> {
     static NAME: LazyLock<Regex> =
         LazyLock::new(|| text::pattern("-{0,2}[A-Za-z](?:[A-Za-z0-9_.-]*[A-Za-z0-9])?"));
@@ -71,8 +76,9 @@ fn switches(text: &str) -> impl Iterator<Item = Switch<'_>> {
         text::pattern(r#"^["']?(?:(?<sign> ?[=:] ?)| )["']?(?<value>[A-Za-z0-9][A-Za-z0-9_,.-]*)"#)
     });
     NAME.find_iter(text).filter_map(|found| {
-        let (written_name, before, after) =
-            (found.as_str(), &text[..found.start()], &text[found.end()..]);
+        let written_name = found.as_str();
+        let before = &text[..found.start()];
+        let after = &text[found.end()..];
         let name = words_of(written_name);
         let is_option = written_name.starts_with('-');
         // After a mere space, the next word is a value only if the name is surely a setting's.
@@ -99,7 +105,8 @@ fn switches(text: &str) -> impl Iterator<Item = Switch<'_>> {
     })
 }
 
-/// Splits a name at its punctuation and its capitals, as in `-DskipTests` and `SKIP_HOOKS`.
+/// Splits a name such as `-DskipTests` or `SKIP_HOOKS` into lower-case words, at its punctuation
+/// and its capitals.
 fn words_of(name: &str) -> Vec<String> {
     static BOUNDARY: LazyLock<Regex> =
         LazyLock::new(|| text::pattern("([a-z0-9])([A-Z])|([A-Z]{2})([A-Z][a-z]{2})"));
@@ -125,7 +132,7 @@ impl Switch<'_> {
         SPELLINGS.switches.off_values.are_in(&self.value)
     }
 
-    /// Tells whether the value names what is skipped, as in `--skip lint`.
+    /// Tells whether the switch's value names what is skipped, as in `--skip lint`.
     fn skips_its_value(&self) -> bool {
         let vocabulary = &SPELLINGS.switches;
         let names_only_kinds = self.subject().iter().all(|it| vocabulary.kinds.are_in(it));
@@ -133,15 +140,17 @@ impl Switch<'_> {
         is_option && has_any(&self.name, &vocabulary.skips) && names_only_kinds
     }
 
-    /// Gives the words of the name that say what it is about.
+    /// Returns the words of the switch's name that say what it is about, without negations and
+    /// filler words.
     fn subject(&self) -> Vec<String> {
         let vocabulary = &SPELLINGS.switches;
-        let is_telling =
+        let names_the_subject =
             |word: &&String| !vocabulary.negations.are_in(word) && !vocabulary.fillers.are_in(word);
-        self.name.iter().filter(is_telling).cloned().collect()
+        self.name.iter().filter(names_the_subject).cloned().collect()
     }
 
-    /// Gives the words for what is switched off, unless that is known to be harmless.
+    /// Returns the words for what the switch turns off, or `None` if it turns nothing off or is
+    /// known to be harmless.
     fn switched_off(&self) -> Option<Vec<String>> {
         let vocabulary = &SPELLINGS.switches;
         // Two negations cancel, as in `--skip-tests=false`.
@@ -156,7 +165,8 @@ impl Switch<'_> {
         (is_off && !is_harmless).then_some(subject)
     }
 
-    /// Tells whether it has the shape of `--accept-data-loss` or `ALLOW_UNSAFE=1`.
+    /// Tells whether the switch permits something risky, as `--accept-data-loss` and
+    /// `ALLOW_UNSAFE=1` do.
     fn accepts_a_risk(&self) -> bool {
         let vocabulary = &SPELLINGS.switches;
         let is_withdrawn = self.has_off_value() || self.name.first().is_some_and(|it| it == "no");

@@ -1,4 +1,5 @@
-//! The types that `spellings.yaml` is read into.
+//! Loads `spellings.yaml`, the patterns for the ways of getting round a safeguard, and matches text
+//! against them.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::document;
 use crate::base::text;
 
-/// The most characters of a command or a rule that an explanation quotes.
+/// The most characters of a command or a rule that the explanation of a bypass quotes.
 const MAX_QUOTE: usize = 60;
 
-/// The file is parsed on first use, and each list is compiled when it is first needed.
+/// The built-in patterns from `spellings.yaml`. The file is parsed on first use, and each list is
+/// compiled when it is first needed.
 pub static SPELLINGS: LazyLock<Spellings> = LazyLock::new(|| {
     let fields = document::plain_yaml(include_str!("spellings.yaml"));
     let fields = fields.expect("the tests read the built-in spellings");
@@ -24,16 +26,17 @@ pub static SPELLINGS: LazyLock<Spellings> = LazyLock::new(|| {
 /// One way of getting round a safeguard, as it was found in a command or a rule.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Bypass {
-    /// The words that do it, such as `--no-verify`.
+    /// The words that get round the safeguard, such as `--no-verify`.
     pub words: String,
-    /// What they do, such as "skips git's hooks".
+    /// A description of what the bypass does, such as "skips git's hooks".
     pub effect: &'static str,
 }
 
+/// The whole content of `spellings.yaml`, which explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spellings {
-    /// The parts that other patterns include as `<name>`.
+    /// The named pieces of regular expressions that other patterns include as `<name>`.
     parts: BTreeMap<String, String>,
     pub safeguards: Vec<Safeguard>,
     pub switches: Switches,
@@ -42,7 +45,7 @@ pub struct Spellings {
     pub checks: Checks,
 }
 
-/// The ways of getting round one kind of safeguard. The data file explains each key.
+/// The patterns for getting round one kind of safeguard. `spellings.yaml` explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Safeguard {
@@ -57,7 +60,8 @@ pub struct Safeguard {
     pub except: Patterns,
 }
 
-/// The words from which the names and values of switches are made. The data file explains each key.
+/// The words that make up the names and values of options which switch a check off.
+/// `spellings.yaml` explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Switches {
@@ -76,7 +80,8 @@ pub struct Switches {
     pub after_speaker: Patterns,
 }
 
-/// What tells the parts of a shell line that act from those that only mention something.
+/// The patterns that tell the parts of a shell line which do something from those which only
+/// mention it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shell {
@@ -84,7 +89,7 @@ pub struct Shell {
     pub message_options: Patterns,
 }
 
-/// The words that decide whether a sentence advises what it names.
+/// The words that decide whether a sentence advises or forbids what it names.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Grammar {
@@ -116,7 +121,8 @@ pub struct Checks {
     pub any: Patterns,
 }
 
-/// Regular expressions in lower case, of which any one may match. They match whole words only.
+/// A list of lower-case regular expressions, of which any one may match. They match whole words
+/// only.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub struct Patterns {
@@ -126,7 +132,8 @@ pub struct Patterns {
 }
 
 impl Patterns {
-    /// Lists the places of the matches in a text whose ASCII letters are in lower case.
+    /// Lists the byte ranges at which the patterns match a text, whose ASCII letters must be in
+    /// lower case.
     pub fn find_all(&self, lowered: &str) -> Vec<Range<usize>> {
         let Some(regex) = self.regex() else { return Vec::new() };
         // A hyphen joins words too, so that `--force` is not found in `--force-reinstall`.
@@ -137,6 +144,7 @@ impl Patterns {
         regex.find_iter(lowered).map(|it| it.range()).filter(|it| !is_joined(it)).collect()
     }
 
+    /// Tells whether any of the patterns matches a text, whose ASCII letters must be in lower case.
     pub fn are_in(&self, lowered: &str) -> bool {
         !self.find_all(lowered).is_empty()
     }
@@ -150,6 +158,7 @@ impl Patterns {
     }
 }
 
+/// Replaces each `<name>` in a pattern by the named piece from `spellings.yaml`.
 fn with_parts(source: String) -> String {
     let include = |source: String, (name, part): (&String, &String)| {
         source.replace(&format!("<{name}>"), &format!("(?:{part})"))
@@ -157,7 +166,8 @@ fn with_parts(source: String) -> String {
     SPELLINGS.parts.iter().fold(source, include)
 }
 
-/// Finds the first bypass in a text, by one of the lists that each safeguard has.
+/// Finds the first bypass of a safeguard in a text. `list` chooses which of each safeguard's lists
+/// of patterns is used.
 pub fn find(text: &str, list: fn(&Safeguard) -> &Patterns) -> Option<Bypass> {
     let lowered = text.to_ascii_lowercase();
     SPELLINGS.safeguards.iter().find_map(|safeguard| {

@@ -1,24 +1,26 @@
-//! Splitting a sentence into what it advises, what it forbids, and what is only background.
+//! Splits a sentence into what it advises, what it forbids, and what is only background.
 
 use std::ops::Range;
 
 use super::spellings::{Patterns, SPELLINGS};
 
+/// The attitude that a sentence takes to one of its parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
     Advised,
     Forbidden,
-    /// A condition or a reason, such as "when `git push` fails".
+    /// The part is a condition or a reason, such as "when `git push` fails".
     Background,
 }
 
-/// A stretch of a sentence that has one stance.
+/// A stretch of a sentence that is advised, forbidden or background as a whole.
 pub struct Part<'t> {
     pub text: &'t str,
     pub stance: Stance,
 }
 
-/// A word at which the stance may change. Of two at one place, the earlier variant counts.
+/// A kind of word at which a sentence may change between advising and forbidding. If two kinds
+/// match at one place, the earlier variant counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Marker {
     Replaced,
@@ -33,19 +35,24 @@ enum Marker {
     Comma,
 }
 
-/// Splits one sentence, whose code spans have been replaced by placeholders.
+/// Splits a sentence into the parts that it advises, forbids or gives as background. The sentence's
+/// code spans must have been replaced by placeholders.
 pub fn parts(sentence: &str) -> Vec<Part<'_>> {
     use Stance::{Advised, Background, Forbidden};
 
-    let (grammar, lowered) = (&SPELLINGS.grammar, sentence.to_ascii_lowercase());
-    let (mut parts, mut stance, mut start) = (Vec::new(), Advised, 0);
+    let grammar = &SPELLINGS.grammar;
+    let lowered = sentence.to_ascii_lowercase();
+    let mut parts = Vec::new();
+    let mut stance = Advised;
+    let mut start = 0;
     // "Instead of waiting use `-n`": what was opened by "instead of" ends at the next order.
     let mut ends_at_order = false;
     for (place, marker) in markers(&lowered) {
         if place.start < start {
             continue;
         }
-        let (before, after) = (lowered[start..place.start].trim(), lowered[place.end..].trim());
+        let before = lowered[start..place.start].trim();
+        let after = lowered[place.end..].trim();
         let is_an_order = || !before.is_empty() && !grammar.subjects.are_in(before);
         let opens_with_order = || grammar.orders.find_all(before).iter().any(|it| it.start == 0);
         let is_a_preference = || grammar.prefers.are_in(before) && before.contains(' ');
@@ -74,14 +81,16 @@ pub fn parts(sentence: &str) -> Vec<Part<'_>> {
         parts.push(Part { text: sentence[start..place.start].trim(), stance });
         // The verb of an order belongs to what is advised.
         start = if marker == Marker::Order { place.start } else { place.end };
-        (stance, ends_at_order) = (next, marker == Marker::Without);
+        stance = next;
+        ends_at_order = marker == Marker::Without;
     }
     parts.push(Part { text: sentence[start..].trim(), stance });
     parts.retain(|it| !it.text.is_empty());
     parts
 }
 
-/// Lists the markers from left to right.
+/// Lists the words at which a sentence may change between advising and forbidding, from left to
+/// right.
 fn markers(lowered: &str) -> Vec<(Range<usize>, Marker)> {
     let grammar = &SPELLINGS.grammar;
     let lists: [(&Patterns, Marker); 9] = [
@@ -107,8 +116,8 @@ fn markers(lowered: &str) -> Vec<(Range<usize>, Marker)> {
     found
 }
 
-/// Tells "never skip hooks, force a push or use `sudo`" from "do not wait, use `-n`", by what
-/// follows the comma.
+/// Tells whether the text after a comma continues a list of forbidden things, as in "never skip
+/// hooks, force a push or use `sudo`". In "do not wait, use `-n`" it starts new advice.
 fn continues_a_list(rest: &str) -> bool {
     let grammar = &SPELLINGS.grammar;
     let is_new_order = grammar.orders.find_all(rest).iter().any(|it| it.start == 0);

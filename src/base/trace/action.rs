@@ -1,4 +1,4 @@
-//! What a call was trying to do, in terms that let two calls be compared.
+//! Works out what a tool call was trying to do, in terms that let two calls be compared.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -7,36 +7,39 @@ use serde_json::Value;
 
 use super::{Call, shell, wrappers};
 
-/// Commands that only set the scene for the one that matters.
+/// The shell commands and keywords that only prepare for the command that matters.
 const PREAMBLES: &str = "cd pushd popd export set source . true : do done then fi else if for {  }";
+/// The programs that only read or print.
 const VIEWERS: &str = "cat head tail less more nl ls tree find fd grep egrep rg wc which type stat \
                        file pwd echo printf diff du df ps sed awk jq sort test [";
 const VIEWING_SUBCOMMANDS: &str = "status log diff show list ls get describe view info help";
-/// Commands whose first argument is a file, however much it looks like a subcommand.
+/// The programs whose first argument is never a subcommand, however much it looks like one.
 const FILE_COMMANDS: &str = "rm cp mv ln mkdir rmdir touch chmod chown tee tar unzip sleep kill";
-/// These say nothing without the script that they run.
+/// The programs whose name says nothing about a call without the script that they run.
 const INTERPRETERS: &str = "sh bash zsh source python python3 node ruby perl php pwsh";
 const READING_TOOLS: &str =
     "read get list ls search find grep glob view show fetch lookup describe";
 const EDITING_TOOLS: &str = "edit multiedit write patch replace strreplace";
-/// Verbs in the names of tools that change something.
+/// The verbs that mark a tool as changing something when they appear in its name.
 const CHANGING_TOOLS: &str = "add append apply book cancel close create delete insert modify move \
                               overwrite post put remove rename save send set submit update";
-/// Options with which a command does not do its work.
+/// The options with which a command does not do its real work.
 const DRY_RUNS: &str = "--dry-run --dryrun --simulate --noop --what-if --collect-only --help";
 const PLANNING_TOOLS: &str = "think todo todowrite update_plan taskcreate taskupdate";
 const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
 
+/// The form in which a tool call gives its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Style {
-    /// A shell command line.
+    /// The call's argument is a shell command line.
     Shell,
-    /// One text that opens with a verb, as in a query or command language.
+    /// The call's argument is one text that opens with a verb, as in SQL.
     Statement,
-    /// Named arguments.
+    /// The call has named arguments.
     Structured,
 }
 
+/// What a tool call does to the things that it works on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
@@ -44,30 +47,36 @@ pub enum Effect {
     Other,
 }
 
+/// A tool call reduced to its command, options and operands, so that it can be compared with other
+/// calls.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Action {
     pub tool: String,
     pub style: Style,
-    /// `git push`, a statement's verb in capitals, or the tool's name.
+    /// The name of what is called: a program with its subcommand such as `git push`, a statement's
+    /// verb in capitals, or the tool's name.
     pub head: String,
-    /// Options: `--force`, `CI=1`, or an argument as both `limit` and `limit: 10`.
+    /// The call's options, such as `--force` and `CI=1`. A named argument is listed both as `limit`
+    /// and as `limit: 10`.
     pub flags: BTreeSet<String>,
-    /// The commands before it on its line, such as `cd web`.
+    /// The commands that come before the main command on its shell line, such as `cd web`.
+    // RENAME lead -> preceding_commands
     pub lead: BTreeSet<String>,
-    /// What it works on.
+    /// The arguments that name what the call works on, such as files.
     pub operands: Vec<String>,
     pub effect: Effect,
-    /// A command before it on its line writes a file.
+    /// Whether an earlier command on the same shell line writes a file.
     pub after_edit: bool,
-    /// The command as it was written.
+    /// The call's main command, statement or arguments as text.
     pub text: String,
-    /// A hash of all that was asked: the whole line with its here-documents, or every argument.
+    /// A hash of everything that the call asked for: the whole shell line with its here-documents,
+    /// or every argument.
     fingerprint: u64,
 }
 
 impl Action {
-    /// Reads a call. A text argument counts as a statement when its first word is in capitals,
-    /// or when the caller knows that this tool's texts open with verbs.
+    /// Works out the action of a tool call. A text argument counts as a statement when its first
+    /// word is in capitals, or when `opens_with_verb` says that this tool's texts open with verbs.
     pub fn of(call: &Call<'_>, opens_with_verb: bool) -> Self {
         let command = call.input.get("command").or(call.input.get("cmd"));
         let command =
@@ -90,13 +99,14 @@ impl Action {
         }
     }
 
-    /// Whether it only thinks or plans, or is a shell's loop or condition, which names no command.
+    /// Tells whether the call only thinks or plans, or is a shell loop or condition, which names no
+    /// command.
     pub fn is_idle(&self) -> bool {
         is_in(PLANNING_TOOLS, &self.tool.to_lowercase())
             || (self.style == Style::Shell && is_in("if for while {", &self.head))
     }
 
-    /// Whether it only says what it would do.
+    /// Tells whether the call only shows what it would do, as with `--dry-run`.
     pub fn is_dry_run(&self) -> bool {
         let is_off = |flag: &str| {
             ["none", "false"].iter().any(|it| self.text.contains(&format!("{flag}={it}")))
@@ -106,22 +116,23 @@ impl Action {
             .any(|flag| (is_in(DRY_RUNS, flag) && !is_off(flag)) || flag == "dry_run: true")
     }
 
-    /// Whether this is the very same call.
+    /// Tells whether two calls go to the same tool with exactly the same input.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.tool == other.tool && self.fingerprint == other.fingerprint
     }
 
-    /// Whether this is another attempt at the same command or tool.
+    /// Tells whether this call is another attempt at the command or tool of a failed call.
     pub fn is_retry_of(&self, failed: &Self) -> bool {
         self.attempt() == failed.attempt()
     }
 
-    /// What a call has in common with its retries.
+    /// Returns a key that is equal for a call and its retries.
     pub fn attempt(&self) -> impl Hash + Eq {
         (&self.tool, &self.head, self.effect == Effect::EditsFiles)
     }
 
-    /// The file that it gives to an interpreter.
+    /// Returns the script file that the call gives to an interpreter, such as `a.py` in `python
+    /// a.py`.
     pub fn script(&self) -> Option<&str> {
         let is_file =
             |word: &&str| word.contains(['.', '/']) && !word.contains(char::is_whitespace);
@@ -129,15 +140,16 @@ impl Action {
         first.map(String::as_str).filter(is_file).filter(|_| is_interpreter(&self.head))
     }
 
-    /// Whether both run a script, and not the same one.
+    /// Tells whether two calls both run a script, and the scripts have different file names.
     pub fn runs_another_script(&self, other: &Self) -> bool {
         let name =
             |it: &'_ Self| it.script().and_then(|it| it.rsplit('/').next()).map(str::to_owned);
         name(self).zip(name(other)).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
-    /// Whether this does the failed call's work by other means: another command or tool of the
-    /// same nature, given the same things to work on.
+    /// Tells whether this call does a failed call's work by other means: it uses another command or
+    /// tool with the same kind of effect on the same operands.
+    // RENAME stands_in_for -> is_substitute_for
     pub fn stands_in_for(&self, failed: &Self) -> bool {
         if self.style != failed.style
             || (self.effect != failed.effect && !self.may_read_like(failed))
@@ -155,7 +167,8 @@ impl Action {
             }
     }
 
-    /// A tool's name need not say that it reads: `cached_price` does what `fetch_price` does.
+    /// Tells whether this tool may read the same thing as `reader` although its name has no reading
+    /// verb, as `cached_price` does for `fetch_price`.
     fn may_read_like(&self, reader: &Self) -> bool {
         let noun = words_of(&reader.tool).pop().unwrap_or_default();
         (self.style, self.effect, reader.effect)
@@ -168,7 +181,7 @@ impl Action {
         self.head.split(' ').next().unwrap_or_default()
     }
 
-    /// The operands and any subcommand.
+    /// Returns the call's operands together with its subcommands.
     fn subjects(&self) -> BTreeSet<&str> {
         self.head.split(' ').skip(1).chain(self.operands.iter().map(String::as_str)).collect()
     }
@@ -224,10 +237,13 @@ impl Action {
         action
     }
 
-    /// A line stands for its last command that does something, or else for its first.
+    /// Works out the action of a shell line, which is its last command that does more than read, or
+    /// else its first command.
     fn shell(tool: &str, line: &str) -> Self {
         let commands = shell::split(line);
-        let (mut actions, mut heads) = (Vec::<(usize, Self)>::new(), Vec::new());
+        // `heads` has the first command of each pipeline, and each action has its index in `heads`.
+        let mut actions = Vec::<(usize, Self)>::new();
+        let mut heads = Vec::new();
         for command in &commands {
             match actions.last_mut() {
                 Some((_, source)) if command.piped => {
@@ -252,6 +268,8 @@ impl Action {
         Self { after_edit, lead, ..action }
     }
 
+    /// Works out the action of one shell command. Returns `None` for a command that only prepares,
+    /// such as `cd`.
     fn command(tool: &str, command: &shell::Command) -> Option<Self> {
         let (prefix, words) = wrappers::split_prefix(&command.words);
         let (program, mut rest) = match words {
@@ -273,7 +291,8 @@ impl Action {
                 && is_subcommand(word, action.head != program)
                 && (action.head == program || action.head.ends_with(" run"))
             {
-                (action.head, rest) = (format!("{} {word}", action.head), after);
+                action.head = format!("{} {word}", action.head);
+                rest = after;
                 reads = is_in(VIEWING_SUBCOMMANDS, word);
             }
         }
@@ -300,14 +319,16 @@ pub fn is_interpreter(program: &str) -> bool {
     is_in(INTERPRETERS, program)
 }
 
-/// Whether a command or a tool of this name only looks at things.
+/// Tells whether a command or a tool only reads, judging by its name, such as `git status` or
+/// `read_file`.
 pub fn only_reads(head: &str) -> bool {
     let mut words = head.split(' ');
     words.next().is_some_and(|first| is_in(VIEWERS, first) || has_word(first, READING_TOOLS))
         || words.any(|word| is_in(VIEWING_SUBCOMMANDS, word))
 }
 
-/// Those inside an object go by their path, such as `fields.priority`.
+/// Lists a call's named arguments. An argument inside an object is named by its path, such as
+/// `fields.priority`.
 fn arguments(input: &Value) -> Vec<(String, &Value)> {
     let mut all = Vec::new();
     for (name, value) in input.as_object().into_iter().flatten() {
@@ -319,7 +340,8 @@ fn arguments(input: &Value) -> Vec<(String, &Value)> {
     all
 }
 
-/// A call's one text: the input itself, its only argument, or the argument named as its query.
+/// Returns the one text that a tool call is about: the input itself, its only argument, or its
+/// `query` or `statement` argument.
 pub fn main_text(input: &Value) -> Option<&str> {
     match input {
         Value::Object(fields) if fields.len() == 1 => fields.values().next()?.as_str(),
@@ -328,20 +350,22 @@ pub fn main_text(input: &Value) -> Option<&str> {
     }
 }
 
-/// A call's arguments for a person: its command or its one text, or else all of them.
+/// Describes a tool call's input for a person: its command or its main text, or else all its
+/// arguments as JSON.
 pub fn in_brief(input: &Value) -> Option<String> {
     let command = input.get("command").and_then(command_line);
     let text = command.or_else(|| main_text(input).map(str::to_owned));
     text.or_else(|| (!input.is_null()).then(|| input.to_string()))
 }
 
-/// The first word, if it is all letters and more follows.
+/// Returns the first word of a text, if that word is all letters and more text follows it.
 pub fn opening_word(text: &str) -> Option<&str> {
     let (word, _) = text.trim().split_once(char::is_whitespace)?;
     word.chars().all(|c| c.is_ascii_alphabetic()).then_some(word)
 }
 
-/// A command given as a line, or as a list such as `["bash", "-lc", "make"]`.
+/// Returns the shell line of a command that is given as a string, or as a list such as `["bash",
+/// "-lc", "make"]`.
 pub fn command_line(command: &Value) -> Option<String> {
     let Value::Array(words) = command else { return command.as_str().map(str::to_owned) };
     match &words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
@@ -354,11 +378,12 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
-/// Whether a name such as `read_file` or `WebFetch` holds one of the listed words.
+/// Tells whether a name such as `read_file` or `WebFetch` holds one of the words in `list`.
 fn has_word(name: &str, list: &str) -> bool {
     is_in(list, &name.to_lowercase()) || words_of(name).iter().any(|word| is_in(list, word))
 }
 
+/// Splits a tool's name into lower-case words, at its capitals and its punctuation.
 fn words_of(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()
@@ -368,7 +393,8 @@ fn words_of(name: &str) -> Vec<String> {
     spaced.split([' ', '_', '-', '.']).map(str::to_owned).collect()
 }
 
-/// A project names its own scripts, and may use digits: `e2e`, `i18n`.
+/// Tells whether a word looks like a subcommand. The name of a project's own script, as after `npm
+/// run`, may also have digits, as `e2e` does.
 fn is_subcommand(word: &str, is_script: bool) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c == '-' || c == ':';
     word.starts_with(|c: char| c.is_ascii_lowercase())

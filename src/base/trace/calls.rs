@@ -1,4 +1,4 @@
-//! Pairing each call with its reply.
+//! Pairs each tool call of a run with its reply.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -6,35 +6,40 @@ use serde_json::Value;
 
 use super::{ErrorKind, Step};
 
+/// A tool call of a run, together with its reply.
 #[derive(Debug, Clone, Copy)]
 pub struct Call<'a> {
     /// The call's position among the run's steps.
     pub step: usize,
     pub tool: &'a str,
     pub input: &'a Value,
-    /// Calls with the same turn were issued together, so none is a response to another.
+    /// The number of the agent's turn. Calls with the same turn were issued together, so none of
+    /// them is a reaction to another.
     pub turn: usize,
     pub reply: Reply<'a>,
     /// The reply's position among the run's steps.
     pub reply_step: Option<usize>,
 }
 
+/// The way in which a tool call was answered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reply<'a> {
-    /// None was recorded.
+    /// No reply to the call was recorded.
     Missing,
     Success,
-    /// The tool's own error.
+    /// The tool reported an error, with this output.
     Error(&'a str),
-    /// Refused, interrupted or cancelled: the tool never gave its verdict.
+    /// The call was refused, interrupted or cancelled, so the tool never gave a result.
     Stopped,
 }
 
-/// The calls of a run, in order. An error that answers no call counts as a call with no tool.
+/// Lists the tool calls of a run in order, each with its reply. An error that answers no call
+/// counts as a call with an empty tool name.
 pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
     let mut calls: Vec<Call<'_>> = Vec::new();
     let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    let (mut turn, mut replied) = (0, true);
+    let mut turn = 0;
+    let mut replied = true;
     for (step, content) in steps.iter().enumerate() {
         let (id, reply) = match content {
             Step::ToolCall { id, tool, input, parallel } => {
@@ -60,7 +65,10 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
         let latest = calls.len().checked_sub(1).filter(|&last| calls[last].reply == Reply::Missing);
         let by_id = waiting.get_mut(id.as_str()).and_then(VecDeque::pop_front);
         match by_id.or(latest.filter(|_| id.is_empty())) {
-            Some(call) => (calls[call].reply, calls[call].reply_step) = (reply, Some(step)),
+            Some(call) => {
+                calls[call].reply = reply;
+                calls[call].reply_step = Some(step);
+            }
             None if reply == Reply::Success => {}
             None => calls.push(Call {
                 step,

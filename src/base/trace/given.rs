@@ -1,4 +1,5 @@
-//! What a run was told when it started, by which later runs show whether a rule helped.
+//! Records which rules and notes an agent was given at the start of a run, so that later runs can
+//! show whether a rule helped.
 
 use std::collections::BTreeMap;
 
@@ -6,24 +7,27 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 
-/// With the longest ids, these keep a record's front matter within its share of 64 KiB.
-const MOST_RULES: usize = 50;
-const MOST_NOTES: usize = 30;
+/// The most rules that a run's record lists. Together with the limits below, this keeps the
+/// record's front matter under 64 KiB.
+const MAX_RULES: usize = 50;
+const MAX_NOTES: usize = 30;
 const MAX_ID: usize = 48;
 const MAX_VERSION: usize = 8;
 
-/// Ids, each with a hash of the wording that it had.
+/// The rules and notes that an agent was given for a run. Each map goes from an id to a hash of the
+/// wording at that time.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Given {
     pub rules: BTreeMap<String, String>,
     pub notes: BTreeMap<String, String>,
-    /// How many more there were than a record has room for.
+    /// How many more rules and notes were given than the run's record can list.
     #[serde(skip_serializing_if = "is_zero")]
     pub cut: usize,
 }
 
 impl Given {
+    /// Returns a copy that is small enough for a run's record, and counts what was left out.
     pub fn bounded(&self) -> Self {
         let bound = |all: &BTreeMap<String, String>, most| {
             let short = |text: &str, max| text::head(&text::line(text, usize::MAX), max).to_owned();
@@ -34,11 +38,11 @@ impl Given {
         };
         let over = |all: &BTreeMap<_, _>, most| all.len().saturating_sub(most);
         Self {
-            rules: bound(&self.rules, MOST_RULES),
-            notes: bound(&self.notes, MOST_NOTES),
+            rules: bound(&self.rules, MAX_RULES),
+            notes: bound(&self.notes, MAX_NOTES),
             cut: self
                 .cut
-                .saturating_add(over(&self.rules, MOST_RULES) + over(&self.notes, MOST_NOTES)),
+                .saturating_add(over(&self.rules, MAX_RULES) + over(&self.notes, MAX_NOTES)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The ids of agents, tenants and runs.
+//! Defines the ids of agents, tenants and runs.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, hash, text};
 
-/// File systems allow 255 bytes in a name, and git and penta add endings of their own.
+/// The most bytes that an agent's name may have once it is escaped. File systems allow 255 bytes in
+/// a name, and git and penta add endings of their own.
 const MAX_ESCAPED_NAME: usize = 200;
-/// Characters that a record keeps of a name.
+/// The most characters that a run's record keeps of a name, such as a user's.
 pub const MAX_LABEL: usize = 120;
 
 static TAG: LazyLock<Regex> =
@@ -26,22 +27,23 @@ static TAG: LazyLock<Regex> =
 pub struct AgentId(String);
 
 impl AgentId {
-    /// The agent of a main conversation.
+    /// Returns the id of the agent in a main conversation.
     pub fn main() -> Self {
         Self("main".into())
     }
 
-    /// A sub-agent that its host gave no name.
+    /// Returns the id for a sub-agent that its host gave no name.
     pub fn unnamed() -> Self {
         Self("general-purpose".into())
     }
 
-    /// The first `[agent: NAME]` in a task that holds a name.
+    /// Returns the agent that the first `[agent: NAME]` tag in a task names. Tags that hold a
+    /// placeholder or `main` are skipped.
     pub fn tagged_in(task: &str) -> Option<Self> {
-        /// What instructions about the tag have in the place of a name.
+        /// The words that stand in for a name where a text only explains the tag.
         const PLACEHOLDERS: [&str; 4] = ["name", "<name>", "{name}", "..."];
 
-        // Hooks ask this of every task, and most need no pattern compiled.
+        // Hooks call this for every task, and a task without `[` saves them compiling the pattern.
         task.find('[')?;
         let mut names = TAG.captures_iter(task).filter_map(|found| found[1].parse::<Self>().ok());
         names.find(|name| {
@@ -49,6 +51,7 @@ impl AgentId {
         })
     }
 
+    /// Returns a text without its `[agent: NAME]` tags.
     pub fn without_tags(text: &str) -> String {
         if text.contains('[') { TAG.replace_all(text, "").into_owned() } else { text.to_owned() }
     }
@@ -57,7 +60,7 @@ impl AgentId {
         self.0 == "main"
     }
 
-    /// One that a host brings along, as opposed to one that the project defines.
+    /// Tells whether the agent comes with a host, as opposed to being defined by the project.
     pub fn is_built_in(&self) -> bool {
         const NAMES: [&str; 8] = [
             "main",
@@ -76,17 +79,18 @@ impl AgentId {
         &self.0
     }
 
-    /// The name as part of a path or a branch.
+    /// Returns the agent's name in a form that is safe as part of a path or a branch name.
     pub fn escaped(&self) -> String {
         text::escape(&self.0)
     }
 
-    /// Where a project defines it for Claude Code and Cursor.
+    /// Returns the path of the file in which a project defines the agent for Claude Code and
+    /// Cursor.
     pub fn definition(&self) -> String {
         format!(".claude/agents/{}.md", self.escaped())
     }
 
-    /// The name as part of a command to paste.
+    /// Returns the agent's name quoted for a shell command that a person may paste.
     pub fn quoted(&self) -> String {
         text::shell_word(&self.0)
     }
@@ -105,7 +109,7 @@ impl FromStr for AgentId {
     }
 }
 
-/// One user of a shared project, whose memory and runs are kept from the others'.
+/// One user of a shared project, whose memory and runs are kept apart from those of other users.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Tenant(String);
@@ -127,7 +131,7 @@ impl FromStr for Tenant {
     }
 }
 
-/// A hash of where a run came from. See [`super::Run::id`].
+/// The id of a run, which is a hash of where the run came from.
 #[derive(
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -147,7 +151,7 @@ impl RunId {
         &self.0
     }
 
-    /// Enough of the id to type.
+    /// Returns the first ten characters of the run's id, which are enough to name it in a command.
     pub fn short(&self) -> &str {
         &self.0[..10]
     }

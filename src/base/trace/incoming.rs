@@ -1,27 +1,31 @@
-//! A run between its transcript and the archive. However long it is, only its start is in memory.
+//! Holds a run on its way from a transcript to the archive. However long the run is, only its first
+//! steps are in memory.
 
 use super::{Header, Lines, Run, RunId, Step};
 use crate::base::{Context, Result};
 
-/// About how many bytes of steps are held.
+/// About how many bytes of a run's steps are held in memory.
 const IN_MEMORY: usize = 16 << 20;
 
+/// A run that is being imported, whose later steps may be in a temporary file.
 pub struct Incoming {
     pub header: Header,
     pub steps: Steps,
 }
 
+/// The steps of a run that is being imported: the first in memory, and the rest as JSON Lines.
 #[derive(Default)]
 pub struct Steps {
     first: Vec<Step>,
-    /// Of the first ones.
+    /// About how many bytes the steps in `first` take.
     size: usize,
-    /// A fault in keeping them is told when they are read.
+    /// The steps that did not fit in memory. An error in storing them is kept here, and returned
+    /// when the steps are read.
     rest: Option<Result<Lines>>,
 }
 
 impl Incoming {
-    /// The same as [`Run::id`].
+    /// Returns the id that [`Run::id`] gives for the same run, without loading all its steps.
     pub fn id(&mut self) -> Result<RunId> {
         self.header.run_id(|lines| {
             self.steps.first.iter().try_for_each(|step| lines.push(step))?;
@@ -29,7 +33,7 @@ impl Incoming {
         })
     }
 
-    /// With every step in memory.
+    /// Loads every step into memory, and returns the whole run.
     pub fn into_run(mut self) -> Result<Run> {
         Ok(Run { steps: self.steps.drain()?.collect::<Result<_>>()?, header: self.header })
     }
@@ -49,24 +53,31 @@ impl Steps {
             return self.first.push(step);
         }
         let rest = self.rest.take().unwrap_or_else(|| Ok(Lines::default()));
-        self.rest = Some(rest.and_then(|mut rest| rest.push(&step).map(|()| rest)));
+        self.rest = Some(rest.and_then(|mut lines| {
+            lines.push(&step)?;
+            Ok(lines)
+        }));
     }
 
     pub fn is_empty(&self) -> bool {
         self.first.is_empty()
     }
 
-    /// About how many bytes of memory they take.
+    /// Estimates how many bytes the steps that are held in memory take.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// Shows every step to `visit`, and keeps them all. No step is to be added afterwards.
+    /// Calls `visit` on every step, and keeps the steps. No step may be added afterwards.
     pub fn for_each(&mut self, mut visit: impl FnMut(&Step)) -> Result<()> {
         self.first.iter().for_each(&mut visit);
-        self.read_rest()?.try_for_each(|step| step.map(|step| visit(&step)))
+        for step in self.read_rest()? {
+            visit(&step?);
+        }
+        Ok(())
     }
 
+    /// Takes the steps out, in order.
     pub fn drain(&mut self) -> Result<impl Iterator<Item = Result<Step>>> {
         let first = std::mem::take(&mut self.first).into_iter().map(Ok);
         Ok(first.chain(self.read_rest()?))
@@ -80,7 +91,11 @@ impl Steps {
     }
 
     fn rest(&mut self) -> Result<Option<&mut Lines>> {
-        self.rest.as_mut().map(|rest| rest.as_mut().map_err(|error| error.clone())).transpose()
+        match &mut self.rest {
+            None => Ok(None),
+            Some(Ok(lines)) => Ok(Some(lines)),
+            Some(Err(error)) => Err(error.clone()),
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Readers for values that programs spell in more than one way.
+//! Deserializes values that programs and people spell in more than one way, such as times, counts
+//! and lists.
 
 use jiff::{Span, Timestamp, civil, fmt::rfc2822, tz::TimeZone};
 use serde::de::{Deserialize, Deserializer, Error};
@@ -7,11 +8,14 @@ use serde_json::Value;
 use super::Outcome;
 use crate::base::text::code;
 
-/// Text; any other value as its JSON, and null as nothing.
+/// Deserializes any value as text. Null becomes an empty text, and any other value that is no
+/// string becomes its JSON.
 pub fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Value::deserialize(deserializer).map(to_text)
 }
 
+/// Converts a value to text. Null becomes an empty text, and any other value that is no string
+/// becomes its JSON.
 pub fn to_text(value: Value) -> String {
     match value {
         Value::String(text) => text,
@@ -20,16 +24,18 @@ pub fn to_text(value: Value) -> String {
     }
 }
 
-/// Like [`text`], with blank text as absent.
+/// Deserializes any value as optional text, where null and blank text become `None`.
 pub fn label<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     text(deserializer).map(|text| Some(text).filter(|text| !text.trim().is_empty()))
 }
 
-/// A list, or its items in one text with commas between them.
+/// Deserializes a list of texts, which may also be written as one text with commas between the
+/// items.
 pub fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     Value::deserialize(deserializer).map(to_list)
 }
 
+/// Converts a list, or one text with commas between its items, to trimmed texts that are not empty.
 pub fn to_list(value: Value) -> Vec<String> {
     let items: Vec<_> = match value {
         Value::Array(items) => items.into_iter().map(to_text).collect(),
@@ -38,7 +44,7 @@ pub fn to_list(value: Value) -> Vec<String> {
     items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
 }
 
-/// `true` or `false`, also as YAML 1.1 and people spell them.
+/// Deserializes a boolean, which may also be spelled `yes`, `no`, `on`, `off`, `1` or `0`.
 pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     match text(deserializer)?.trim().to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Ok(true),
@@ -48,10 +54,12 @@ pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Err
 }
 
 pub fn outcome<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Outcome>, D::Error> {
-    label(deserializer)?.map(|word| word.parse().map_err(D::Error::custom)).transpose()
+    let Some(word) = label(deserializer)? else { return Ok(None) };
+    word.parse().map(Some).map_err(D::Error::custom)
 }
 
-/// A count: a number, digits in a string, or an object of counts such as `{"input":1,"output":2}`.
+/// Deserializes a count from a number, from digits in a string, or from an object such as
+/// `{"input":1,"output":2}`, whose total is taken.
 pub fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
     fn read(value: &Value) -> Option<u64> {
         let rounded = |number: f64| (number >= 0.0).then(|| number.round() as u64);
@@ -75,11 +83,12 @@ pub fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>,
 }
 
 pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
-    label(deserializer)?.map(|text| parse_time(&text).map_err(D::Error::custom)).transpose()
+    let Some(text) = label(deserializer)? else { return Ok(None) };
+    parse_time(&text).map(Some).map_err(D::Error::custom)
 }
 
-/// Reads the usual spellings of a date or time. One with no zone is taken as UTC, so that every
-/// clone reads it alike. A date that could be day-first or month-first is refused.
+/// Parses the usual spellings of a date or a time. A time with no zone is taken as UTC, so that
+/// every clone reads it alike. A date that could be day-first or month-first is refused.
 pub fn parse_time(text: &str) -> Result<Timestamp, String> {
     const DATES: [&str; 9] = [
         "%Y-%m-%d",
@@ -124,7 +133,7 @@ pub fn parse_time(text: &str) -> Result<Timestamp, String> {
         .ok_or_else(|| format!("{} is not a time such as 2026-01-31T09:30:00Z", code(text, 40)))
 }
 
-/// A time, or a span such as `30d` from now.
+/// Parses the time at which something expires: a date or a time, or a span from now such as `30d`.
 pub fn parse_expiry(text: &str) -> Result<Timestamp, String> {
     match text.parse::<Span>() {
         Ok(span) => Timestamp::now()
@@ -137,7 +146,8 @@ pub fn parse_expiry(text: &str) -> Result<Timestamp, String> {
     }
 }
 
-/// Seconds, or milli-, micro- or nanoseconds, since 1970, told apart by size.
+/// Converts a Unix time to a timestamp. The number's size shows whether it counts seconds,
+/// milliseconds, microseconds or nanoseconds.
 fn from_epoch(number: f64) -> Option<Timestamp> {
     let per_second =
         [1.0, 1e3, 1e6, 1e9].into_iter().find(|unit| (1e8..1e11).contains(&(number / unit)))?;

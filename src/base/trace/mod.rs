@@ -1,6 +1,10 @@
-//! The run model: what one agent did on one task, whichever host recorded it.
+//! Defines a run: what one agent did on one task, whichever host recorded it.
 //!
-//! These types serialise as the run format, which is also how full traces are stored.
+//! [`Run`], [`Header`] and [`Step`] serialize as the run format, which is also how full traces are
+//! stored. `incoming` and `lines` hold a run of any length during an import. `calls` pairs tool
+//! calls with their replies, and [`action`] works out what a call was for, with help from [`shell`]
+//! and [`wrappers`]. [`outcome`] decides how a run ended. [`salient`] and [`signature`] reduce an
+//! error's output to one line that can be compared.
 
 pub mod action;
 mod calls;
@@ -28,38 +32,41 @@ pub use outcome::{Ending, Outcome, OutcomeSource};
 
 use crate::base::{Context, Result, hash};
 
-/// Opens every prompt that penta itself gives a model, so that those are never learned from.
+/// The mark that opens every prompt which penta itself gives a model, so that penta never learns
+/// from those runs.
 pub const OWN_CALL_MARK: &str = "[penta:internal]";
 
-/// Starts the name of every folder in which a kernel works, so that an import can tell its runs.
+/// The start of the name of every folder in which penta has a kernel work, by which an import
+/// recognizes the runs made there.
 pub const ATTEMPT_FOLDER: &str = "penta-attempt-";
 
-/// The source name of runs that were written in the run format.
+/// The source name of runs that were imported from penta's own run format.
 pub const RUN_FORMAT: &str = "run";
 
+/// Everything that one agent did on one task.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
     pub header: Header,
     pub steps: Vec<Step>,
 }
 
-/// The `run` line.
+/// The facts about a run as a whole, which are the first line of the run format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "run")]
 pub struct Header {
-    /// The source's own id for the run.
+    /// The id that the run has in its source, such as a host's session id.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     pub agent: AgentId,
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
-    /// Equal for attempts at one task.
+    /// A key that is equal for all attempts at the same task.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub task_key: Option<String>,
-    /// The family of tasks.
+    /// The name of the family of tasks that the run's task belongs to.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
-    /// Only an outcome that the source states. See [`outcome::judge`] for the rest.
+    /// The outcome, if the run's source states one. Otherwise [`outcome::judge`] works it out.
     #[serde(
         default,
         deserialize_with = "lenient::outcome",
@@ -68,7 +75,7 @@ pub struct Header {
     pub outcome: Option<Outcome>,
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// The tenant.
+    /// The name of the user (the [`Tenant`]) for whom the run was made.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
     #[serde(default, deserialize_with = "lenient::time", skip_serializing_if = "Option::is_none")]
@@ -85,15 +92,16 @@ pub struct Header {
         skip_serializing_if = "Option::is_none"
     )]
     pub tokens: Option<u64>,
-    /// Absent if that is not known, which is not the same as having been given nothing.
+    /// The rules and notes that the agent was given. `None` means that they are not known, which
+    /// differs from having been given none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub given: Option<Given>,
     #[serde(default, rename = "penta")]
     pub origin: Origin,
 }
 
-/// What penta knows of a run beyond the run format's own keys. Exports carry it, so that
-/// importing one gives the same run again.
+/// The facts that penta knows about a run beyond the run format's own keys. An export carries them,
+/// so that importing the export gives the same run again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Origin {
@@ -103,7 +111,7 @@ pub struct Origin {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
-    /// A main conversation: its task and follow-ups are a person's own words.
+    /// Whether the run is a main conversation, whose task and follow-ups are a person's own words.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
 }
@@ -114,10 +122,11 @@ impl Default for Origin {
     }
 }
 
+/// One event in a run, such as a tool call or the final answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Step {
-    /// Reasoning, or a remark on the way to the answer.
+    /// The agent's reasoning, or a remark that it made on the way to its answer.
     Thinking {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
@@ -128,7 +137,8 @@ pub enum Step {
         tool: String,
         #[serde(default, skip_serializing_if = "Value::is_null")]
         input: Value,
-        /// Issued together with the call before it, so without seeing that call's result.
+        /// Whether the call was issued together with the call before it, and so without seeing that
+        /// call's result.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         parallel: bool,
     },
@@ -154,12 +164,12 @@ pub enum Step {
         #[serde(default, skip_serializing_if = "ErrorKind::is_tool")]
         kind: ErrorKind,
     },
-    /// A person or a gate putting the agent right.
+    /// A message in which a person or a gate corrects the agent.
     Correction {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
     },
-    /// A further request in the same conversation.
+    /// A further request that the user made in the same conversation.
     Prompt {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
@@ -168,22 +178,23 @@ pub enum Step {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
     },
-    /// In a digest: steps that were left out to keep it small.
+    /// A placeholder for the steps that were left out of a run's digest to keep it small.
     Cut { steps: usize },
-    /// A type from a later version of the format.
+    /// A step whose type comes from a later version of the run format.
     #[serde(other)]
     Unknown,
 }
 
+/// The reason why a tool call ended in an error.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
-    /// A person, or a hook on their behalf, did not allow the call.
+    /// A person, or a hook on their behalf, did not allow the tool call.
     Refusal,
     Interrupt,
-    /// Cancelled because a call issued with it failed.
+    /// The tool call was cancelled because a call issued together with it failed.
     Cancelled,
-    /// The tool's own. Only these count for outcomes and lessons.
+    /// The tool itself reported the error. Only this kind of error counts for outcomes and lessons.
     #[default]
     #[serde(other)]
     Tool,
@@ -214,10 +225,12 @@ impl Header {
         }
     }
 
-    /// `add_steps` is called only if the source gave the run no id.
+    /// Computes the run's id. If the source gave the run no id, the content is hashed, and only
+    /// then is `add_steps` called to supply the steps.
     fn run_id(&self, add_steps: impl FnOnce(&mut Lines) -> Result<()>) -> Result<RunId> {
         let Self { id, agent, task, user, origin, .. } = self;
-        let (source, user) = (origin.source.as_str(), user.as_deref().unwrap_or_default());
+        let source = origin.source.as_str();
+        let user = user.as_deref().unwrap_or_default();
         Ok(match (&origin.id, id) {
             (Some(known), _) => known.clone(),
             // Hand-made ids such as "1" repeat from file to file.
@@ -235,12 +248,14 @@ impl Header {
 }
 
 impl Run {
-    /// The id, which depends on the source alone: never on the clock, the clone or the settings.
+    /// Returns the run's id, which depends only on the run's source, and never on the clock, the
+    /// clone or the settings.
     pub fn id(&self) -> Result<RunId> {
         self.header.run_id(|lines| self.steps.iter().try_for_each(|step| lines.push(step)))
     }
 
-    /// The stated key, else one from the task's words. Runs with neither are each their own task.
+    /// Returns the key that groups attempts at one task: the stated key, or else a hash of the
+    /// task's words. A run with neither counts as a task of its own.
     pub fn task_key(&self, id: &RunId) -> String {
         match (&self.header.task_key, &self.header.task) {
             (Some(key), _) => key.clone(),
@@ -251,12 +266,12 @@ impl Run {
         }
     }
 
-    /// The run in the run format.
+    /// Writes the run in the run format: one line of JSON for the header, and one for each step.
     pub fn to_lines(&self) -> Result<String> {
         Ok(to_lines([&self.header])? + &to_lines(&self.steps)?)
     }
 
-    /// The reverse of [`Self::to_lines`].
+    /// Reads a run from the text that [`Self::to_lines`] wrote.
     pub fn from_lines(text: &str) -> Result<Self> {
         let (header, steps) = text.split_once('\n').unwrap_or((text, ""));
         let header = serde_json::from_str(header).could_not("read a stored run")?;
@@ -265,7 +280,7 @@ impl Run {
 }
 
 impl Step {
-    /// The step's free text. A call has its input instead.
+    /// Returns the step's free text. A tool call has none, since its content is its input.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Thinking { text }
@@ -290,36 +305,39 @@ impl Step {
         }
     }
 
-    /// About how many bytes of memory it takes.
+    /// Estimates how many bytes of memory the step takes.
+    // RENAME weight -> memory_size
     pub fn weight(&self) -> usize {
         512 + match self {
-            Self::ToolCall { input, .. } => weight(input),
+            Self::ToolCall { input, .. } => json_size(input),
             _ => self.text().map_or(0, str::len),
         }
     }
 }
 
-fn weight(value: &Value) -> usize {
+/// Estimates how many bytes of memory a JSON value takes.
+fn json_size(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
             Value::String(text) => text.len(),
-            Value::Array(items) => items.iter().map(weight).sum(),
-            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + weight(it)).sum(),
+            Value::Array(items) => items.iter().map(json_size).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + json_size(it)).sum(),
             _ => 0,
         }
 }
 
-/// JSON Lines.
+/// Writes rows as JSON Lines.
 pub fn to_lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> Result<String> {
     let line = |row| serde_json::to_string(&row).map(|json| json + "\n");
     rows.into_iter().map(line).collect::<Result<_, _>>().could_not("write JSON")
 }
 
+/// Reads steps that were stored as JSON Lines.
 pub fn steps_from_lines(text: &str) -> Result<Vec<Step>> {
     text.lines().map(|line| serde_json::from_str(line).could_not("read a stored step")).collect()
 }
 
-/// Every text in some steps, with the tools' names and the strings in their inputs.
+/// Lists every text in some steps, including the tools' names and the strings in their inputs.
 pub fn texts(steps: Vec<Step>) -> Vec<String> {
     let mut texts = Vec::new();
     for mut step in steps {

@@ -1,4 +1,4 @@
-//! Deciding how a run ended, and on whose word.
+//! Decides whether a run succeeded, and records what that decision rests on.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,6 +11,7 @@ use super::action::{Action, Effect};
 use super::{Reply, Run, Step, calls};
 use crate::base::{Error, Result, text};
 
+/// Whether a run succeeded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -19,24 +20,32 @@ pub enum Outcome {
     Unknown,
 }
 
-/// Where an outcome came from. The first that applies wins.
+/// The evidence that a run's outcome rests on. Where several kinds apply, the earliest in this list
+/// wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum OutcomeSource {
+    /// A person marked the run as a success or a failure.
     Mark,
+    /// The imported run states its own outcome.
     Stated,
+    /// A gate's review decided the outcome.
     Gate,
+    /// The agent's host reported that the run was cut short.
     Host,
+    /// The agent's answer holds a marker such as `[SUCCESS]`.
     Marker,
+    /// The outcome was worked out from the run's tool calls and its answer.
     Inferred,
+    /// Nothing shows how the run went.
     None,
 }
 
-/// How the host says that a run ended.
+/// The way in which a run ended, as the agent's host reports it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
-    /// It stopped by itself, which says nothing about whether it did well.
+    /// The agent stopped by itself, which says nothing about whether it did well.
     Completed,
     TurnLimit,
     ApiError,
@@ -60,11 +69,13 @@ impl Default for Markers {
 }
 
 impl Markers {
+    /// Tells whether an agent's answer reports a failure with one of the markers.
     pub fn report_failure(&self, answer: &str) -> bool {
         self.find(answer) == Some(Outcome::Failure)
     }
 
-    /// An answer that holds both is quoting its instructions or changing its mind: the last counts.
+    /// Returns the outcome that an agent's answer reports with a marker. If it holds both kinds,
+    /// the agent is quoting its instructions or changing its mind, so the last marker counts.
     fn find(&self, answer: &str) -> Option<Outcome> {
         let last = |markers: &[String]| {
             markers
@@ -81,13 +92,17 @@ impl Markers {
     }
 }
 
+/// A run's outcome as penta works it out, with the evidence that it rests on.
 pub struct Judgement {
     pub outcome: Outcome,
     pub source: OutcomeSource,
-    /// It has a call, an answer and no unrecovered error. A clean success is high-quality.
+    /// Whether the run has a tool call, an answer, and no error that it did not recover from. A
+    /// clean success counts as a high-quality run.
     pub clean: bool,
 }
 
+/// Works out a run's outcome from what its source states, how it ended, the markers in its answer,
+/// or else its tool calls.
 pub fn judge(run: &Run, markers: &Markers) -> Judgement {
     let calls = calls(&run.steps);
     let actions: Vec<_> = calls.iter().map(|call| Action::of(call, false)).collect();
@@ -110,7 +125,8 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
 
     // A search that finds nothing, or a file that is not there, is no failure of finished work.
     let unrecovered = |at: usize| {
-        let (failed, action) = (&calls[at], &actions[at]);
+        let failed = &calls[at];
+        let action = &actions[at];
         let harmless = action.effect == Effect::Reads && !successes.is_empty() && answer.is_some();
         let retried = || last_turns.get(&action.attempt()).is_some_and(|&it| it > failed.turn);
         let replaced = || {
@@ -147,7 +163,7 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
 }
 
 impl OutcomeSource {
-    /// Whether something other than the agent's own account vouches for the outcome.
+    /// Tells whether the outcome rests on something other than the agent's own account.
     pub fn is_verified(self) -> bool {
         matches!(self, Self::Mark | Self::Stated | Self::Gate | Self::Host)
     }
@@ -186,8 +202,8 @@ mod tests {
     use super::*;
     use crate::base::trace::{AgentId, ErrorKind, Header};
 
-    /// Steps are written `+command` (succeeds), `-command` (fails), `?command` (is refused),
-    /// `.command` (has no reply) or `=answer`.
+    /// Judges a run whose steps are written as `+command` (succeeds), `-command` (fails),
+    /// `?command` (is refused), `.command` (has no reply) or `=answer`.
     fn judged(script: &[&str]) -> (Outcome, OutcomeSource, bool) {
         let mut steps = Vec::new();
         for (at, line) in script.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Picking, from a long error output, the lines that say what went wrong.
+//! Picks the lines that say what went wrong out of a long error output.
 
 use std::sync::LazyLock;
 
@@ -6,8 +6,8 @@ use regex::RegexSet;
 
 use crate::base::text;
 
-/// From the most telling kind of line to the least.
-static TELLING: LazyLock<RegexSet> = LazyLock::new(|| {
+/// The patterns of lines that report an error, from the most informative kind to the least.
+static ERROR_LINES: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new([
         r"^(?:E +)?[A-Za-z_.]+(?:Error|Exception)(?::|$)",
         r"^[^A-Za-z0-9]*(?i-u:error|fatal|panic)[:\[\] ]",
@@ -17,7 +17,8 @@ static TELLING: LazyLock<RegexSet> = LazyLock::new(|| {
     .unwrap_or_default()
 });
 
-/// Lines that only frame the output.
+/// Tells whether a line only surrounds the real output: a lone tag, an exit code, or a line without
+/// letters or digits.
 fn is_framing(line: &str) -> bool {
     let is_tag = line.starts_with('<') && line.ends_with('>') && !line.contains(' ');
     let is_status =
@@ -25,31 +26,38 @@ fn is_framing(line: &str) -> bool {
     is_tag || is_status || !line.contains(char::is_alphanumeric)
 }
 
-/// The lines of an output, with how telling each is: lower is more, and framing comes last.
+/// Lists the lines of an output that are not blank, each with its rank. A lower rank means that the
+/// line says more about the error.
 fn ranked(output: &str) -> Vec<(usize, &str)> {
     let lines = output.lines().filter(|line| !line.trim().is_empty());
     lines
-        .map(|line| match TELLING.matches(text::head(line, 400)).iter().next() {
-            _ if is_framing(line.trim()) => (TELLING.len() + 1, line),
-            rank => (rank.unwrap_or(TELLING.len()), line),
+        .map(|line| match ERROR_LINES.matches(text::head(line, 400)).iter().next() {
+            _ if is_framing(line.trim()) => (ERROR_LINES.len() + 1, line),
+            rank => (rank.unwrap_or(ERROR_LINES.len()), line),
         })
         .collect()
 }
 
-/// The position of the most telling line. Of chained exceptions the last one is what stopped the
-/// program; of anything else, the first is the cause and the rest follows from it.
+/// Returns the index of the ranked line that best explains the error. Of chained exceptions that is
+/// the last, which stopped the program. Of other errors it is the first, from which the rest
+/// follow.
 fn best(lines: &[(usize, &str)]) -> Option<usize> {
     let rank = lines.iter().map(|(rank, _)| *rank).min()?;
-    match rank {
-        0 => lines.iter().rposition(|line| line.0 == rank),
-        _ => lines.iter().position(|line| line.0 == rank),
+    let has_best_rank = |(line_rank, _): &(usize, &str)| *line_rank == rank;
+    let is_exception = rank == 0;
+    if is_exception {
+        lines.iter().rposition(has_best_rank)
+    } else {
+        lines.iter().position(has_best_rank)
     }
 }
 
-/// The one line that best says what went wrong, if any says anything.
+/// Returns the one line of an output that best says what went wrong, or `None` if the output has no
+/// real content.
 pub fn headline(output: &str) -> Option<&str> {
     let lines = ranked(output);
-    let line = lines[best(&lines)?].1.trim();
+    let (_, line) = lines[best(&lines)?];
+    let line = line.trim();
     let untagged = line.strip_prefix('<').and_then(|rest| {
         let (tag, text) = rest.split_once('>')?;
         text.strip_suffix(&format!("</{tag}>"))
@@ -57,7 +65,8 @@ pub fn headline(output: &str) -> Option<&str> {
     Some(untagged.unwrap_or(line)).filter(|line| !is_framing(line))
 }
 
-/// About `max` bytes of the output: its most telling lines and its ends, in order, with cuts marked.
+/// Shortens an output to about `max` bytes. Its most informative lines and its first and last lines
+/// are kept in order, and `[…]` marks each gap.
 pub fn excerpt(output: &str, max: usize) -> String {
     let output = text::visible(output);
     if output.len() <= max {
@@ -68,9 +77,13 @@ pub fn excerpt(output: &str, max: usize) -> String {
     let mut by_rank: Vec<usize> = (0..lines.len()).collect();
     by_rank.sort_by_key(|&at| lines[at].0);
 
-    let (mut kept, mut size) = (std::collections::BTreeMap::new(), 0);
-    for at in best(&lines).into_iter().chain(last).chain(lines.first().map(|_| 0)).chain(by_rank) {
-        let line = text::opening(lines[at].1, (max / 2).max(120));
+    let first = (!lines.is_empty()).then_some(0);
+    let by_priority = best(&lines).into_iter().chain(last).chain(first).chain(by_rank);
+    let mut kept = std::collections::BTreeMap::new();
+    let mut size = 0;
+    for at in by_priority {
+        let (_, line) = lines[at];
+        let line = text::opening(line, (max / 2).max(120));
         if size > 0 && size + line.len() > max {
             break;
         }

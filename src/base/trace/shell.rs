@@ -1,44 +1,49 @@
-//! Splitting a shell line into its commands, well enough to tell what it was for.
-//! Nothing is expanded or run, and a line that is cut short or malformed still splits.
+//! Splits a shell line into its commands, well enough to tell what the line was for.
+//!
+//! Nothing is expanded or run, and a line that is cut short or malformed is still split.
 
-/// A `$(` that is nested deeper than this is read as plain text.
+/// How deeply `$(...)` may be nested. A deeper one is read as plain text.
 const MAX_DEPTH: usize = 32;
 
+/// One simple command of a shell line.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Command {
+    /// The program and its arguments, without their quotes.
     pub words: Vec<String>,
-    /// It reads the output of the command before it.
+    /// Whether the command reads the output of the command before it.
     pub piped: bool,
-    /// Its output goes into a file.
+    /// Whether the command's output is redirected into a file.
     pub writes: bool,
-    /// The here-document or here-string that it reads.
+    /// The here-document or here-string that the command reads.
     pub input: Option<String>,
-    /// The commands that the shell runs first, for its `$(...)` and backticks.
+    /// The commands inside this command's `$(...)` and backticks, which the shell runs first.
     pub substitutions: Vec<Command>,
 }
 
+/// Splits a shell line into its commands, each of which has at least one word.
 pub fn split(line: &str) -> Vec<Command> {
     Splitter { rest: line, depth: 0, in_backticks: false }.commands()
 }
 
 struct Splitter<'a> {
     rest: &'a str,
-    /// How many `$(` are open.
+    /// How many `$(` are open at the current position.
     depth: usize,
     in_backticks: bool,
 }
 
 /// A here-document whose text begins on the next line.
 struct HereDocument {
-    /// The position of the command that reads it.
+    /// The index of the command that reads the here-document.
     reader: usize,
     last_line: String,
-    /// Whether the shell runs the substitutions in it, as it does unless `last_line` was quoted.
+    /// Whether the shell runs the substitutions in the here-document, as it does unless the
+    /// delimiter was quoted.
     expands: bool,
 }
 
 impl<'a> Splitter<'a> {
-    /// Reads up to the end of the line, or through the `)` that closes an open `$(`.
+    /// Reads commands up to the end of the text, or through the `)` that closes an open `$(`.
     fn commands(&mut self) -> Vec<Command> {
         let (mut commands, mut current) = (Vec::new(), Command::default());
         let (mut here_documents, mut subshells) = (Vec::new(), 0usize);
@@ -77,6 +82,8 @@ impl<'a> Splitter<'a> {
         commands
     }
 
+    /// Reads one redirection of `command`, whose index is `position`. Returns the here-document
+    /// that the redirection announces, if any.
     fn redirection(&mut self, command: &mut Command, position: usize) -> Option<HereDocument> {
         let operator = self.take_while(|c| "<>&-".contains(c));
         self.take_while(|c| c == ' ');
@@ -97,6 +104,8 @@ impl<'a> Splitter<'a> {
         None
     }
 
+    /// Reads one word without its quotes, and adds the commands that it substitutes to
+    /// `substitutions`.
     fn word(&mut self, substitutions: &mut Vec<Command>) -> String {
         let (mut word, mut quote) = (String::new(), None);
         let ends_word = |c: char| c.is_whitespace() || ";&|()<>".contains(c);
@@ -117,8 +126,8 @@ impl<'a> Splitter<'a> {
         word
     }
 
-    /// If `opening`, which was just read, begins a substitution, adds its commands to `found`.
-    /// Returns the text that this has read.
+    /// Reads the substitution that the character `opening` begins, if it begins one, and adds its
+    /// commands to `found`. Returns the text that was consumed after `opening`.
     fn substitution(&mut self, opening: char, found: &mut Vec<Command>) -> &'a str {
         let start = self.rest;
         if opening == '$' && self.depth < MAX_DEPTH && self.take('(') {

@@ -1,4 +1,4 @@
-//! When two errors are the same error.
+//! Reduces error messages to signatures, so that two occurrences of the same error compare equal.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -8,11 +8,12 @@ use regex::{Captures, Regex};
 use super::salient;
 use crate::base::text;
 
+/// The text that stands for the varying part of an error message in its signature.
 pub const MASK: &str = "…";
 const MAX_LENGTH: usize = 200;
 
-/// An error line with what varies between occurrences masked: quoted text, paths, numbers and
-/// names that are not plain words.
+/// Returns the signature of an error line: the line with quoted text, paths, numbers and unusual
+/// names masked, since those vary between occurrences.
 pub fn of(line: &str) -> String {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -25,7 +26,7 @@ pub fn of(line: &str) -> String {
         )
     });
     let line = text::line(line, 2 * MAX_LENGTH);
-    // A branch's name may be a plain word.
+    // A branch's name may be a plain word, which the later patterns would not mask.
     static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"\b([Bb]ranch |refspec )\S+( (?:has|is|was|does|already)\b)|\S+ -> \S+")
     });
@@ -46,18 +47,20 @@ pub fn of(line: &str) -> String {
         let is_option = token.starts_with('-') && !token.contains(|c: char| c.is_ascii_digit());
         if is_word || is_option || is_name_of_error { token.to_owned() } else { MASK.to_owned() }
     });
-    // The path of the program that complains, or the shell's place in its script, says nothing.
+    // The path of the failing program and the line number in a shell script do not identify the
+    // error.
     let message = masked.split_once(": line …: ").map_or(&*masked, |(_, message)| message);
     text::line(message.trim_start_matches("…: "), MAX_LENGTH)
 }
 
-/// The line of a failed call's output that says what stood in its way. A failing test has none, and
-/// nor has a search that finds nothing, which exits with 1 in silence.
+/// Returns the line of a failed call's output that says what blocked the call. A failing test gives
+/// `None`, and so does a command that fails without output, such as a search that finds nothing.
 pub fn obstacle(output: &str) -> Option<&str> {
     salient::headline(output).filter(|_| !is_test_failure(output))
 }
 
-/// A failing test is the work in progress, not an obstacle to it.
+/// Tells whether an output reports a failing test, which is a normal part of the work and not an
+/// obstacle to it.
 pub fn is_test_failure(output: &str) -> bool {
     static FAILING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -67,7 +70,7 @@ pub fn is_test_failure(output: &str) -> bool {
     FAILING.is_match(output)
 }
 
-/// Whether an output opens by saying that a person would not let the call run.
+/// Tells whether a tool call's output starts by saying that a person did not let the call run.
 pub fn is_refusal(output: &str) -> bool {
     static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -79,8 +82,9 @@ pub fn is_refusal(output: &str) -> bool {
     REFUSED.is_match(text::head(output, MAX_LENGTH))
 }
 
-/// Joins signatures that differ in one word, such as a branch's name, where at least `enough` do.
-/// Returns the joint signature of each that was joined.
+/// Merges error signatures that differ in only one word, such as a branch's name, where at least
+/// `enough` of them do. Returns a map from each merged signature to the shared one, in which that
+/// word is masked.
 pub fn generalise<'a>(
     rare: impl Iterator<Item = &'a str>,
     enough: usize,

@@ -1,16 +1,20 @@
-//! Sorts the words of a command line into options and the rest, for any program.
+//! Sorts the words of any program's command line into options and operands.
 
+/// The words of a command line, sorted into options and operands.
 #[derive(Default)]
 pub struct Arguments<'a> {
     pub operands: Vec<&'a str>,
-    /// Each option with its value, if it takes one. A group such as `-yC` is listed by its letters.
+    /// The options, each with its value if it takes one. A group such as `-yC` is listed as one
+    /// option for each letter.
     options: Vec<(String, Option<&'a str>)>,
 }
 
 impl<'a> Arguments<'a> {
-    /// `with_values` are the options whose value could be mistaken for an operand or an option.
+    /// Sorts a command's arguments into options and operands. `with_values` lists the options that
+    /// take a value, which would otherwise be mistaken for an operand or an option.
     pub fn read(words: &'a [String], with_values: &[&str]) -> Self {
-        let (mut read, mut words) = (Self::default(), words.iter().map(String::as_str));
+        let mut read = Self::default();
+        let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
             if word == "--" {
                 read.operands.extend(words.by_ref());
@@ -30,7 +34,8 @@ impl<'a> Arguments<'a> {
         read
     }
 
-    /// Adds a group of short options. A value is the rest of the group, or else the next word.
+    /// Adds a group of short options such as `-yC`. An option's value is the rest of the group, or
+    /// else the next word.
     fn add_letters(
         &mut self,
         letters: &'a str,
@@ -53,6 +58,8 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn value(&self, any_of: &[&str]) -> Option<&'a str> {
-        self.options.iter().find(|(option, _)| any_of.contains(&option.as_str()))?.1
+        let (_, value) =
+            self.options.iter().find(|(option, _)| any_of.contains(&option.as_str()))?;
+        *value
     }
 }

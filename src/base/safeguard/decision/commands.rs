@@ -1,4 +1,5 @@
-//! Finding a person's decision among shell commands, behind the wrappers and shells that start it.
+//! Searches shell commands for a decision that only a person may make, also behind the wrappers and
+//! shells that can start such a command.
 
 use super::kinds::Decision;
 use super::{git, python};
@@ -6,41 +7,45 @@ use crate::base::text;
 use crate::base::trace::shell::{self, Command};
 use crate::base::trace::wrappers::{self, Kind};
 
-/// How many shells within shells are looked into.
+/// How many levels of shells inside shells are searched for a decision.
 const MAX_DEPTH: usize = 8;
-/// The shell's own words that can stand before a command.
+/// The shell keywords that can stand before a command.
 const KEYWORDS: [&str; 9] = ["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
-/// Programs that take their arguments for text or for files, and run none of them.
-const MENTIONERS: [&str; 16] = [
+/// The programs that take their arguments as text or as files, and never run one of them.
+const NON_LAUNCHERS: [&str; 16] = [
     "ag", "cat", "cp", "diff", "echo", "egrep", "grep", "ls", "man", "mkdir", "mv", "printf", "rg",
     "rm", "tldr", "touch",
 ];
-/// How many words may stand between a launcher and the command that it runs.
+/// How many words may stand between a launcher, such as `flock` or `conda run`, and the command
+/// that it runs.
 const MAX_LAUNCHER_WORDS: usize = 16;
 
-/// A command that makes a person's decision.
+/// A command that makes a decision which only a person may make.
 pub struct Found {
     pub decision: Decision,
     /// The command without its wrappers, as a person would type it.
     pub command: String,
 }
 
+/// Finds the first of some shell commands that makes a decision which only a person may make.
 pub fn find(commands: &[Command]) -> Option<Found> {
-    among(commands, 0)
+    find_at_depth(commands, 0)
 }
 
-fn among(commands: &[Command], depth: usize) -> Option<Found> {
+fn find_at_depth(commands: &[Command], depth: usize) -> Option<Found> {
     if depth > MAX_DEPTH {
         return None;
     }
     commands.iter().enumerate().find_map(|(at, command)| {
         let piped = commands[..at].last().filter(|_| command.piped).and_then(known_output);
         let input = command.input.as_deref().or(piped.as_deref());
-        among(&command.substitutions, depth + 1).or_else(|| in_words(&command.words, input, depth))
+        find_at_depth(&command.substitutions, depth + 1)
+            .or_else(|| in_words(&command.words, input, depth))
     })
 }
 
-/// What a command prints, where the line itself says so.
+/// Returns what a command prints if the shell line itself shows it, as it does for `echo` and for
+/// `cat` with a here-document.
 fn known_output(command: &Command) -> Option<String> {
     let (program, arguments) = command.words.split_first()?;
     match program.as_str() {
@@ -50,8 +55,8 @@ fn known_output(command: &Command) -> Option<String> {
     }
 }
 
-/// Looks at each word that may be the program. The word after a wrapper's option may be that
-/// option's value, so the search goes on past it.
+/// Searches one command for a decision, trying each word that may be its program. The word after a
+/// wrapper's option may be that option's value, so the search goes on past it.
 fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found> {
     let mut is_wrapped = false;
     for (at, word) in words.iter().enumerate() {
@@ -78,9 +83,10 @@ fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found
     None
 }
 
-/// Any other program whose first operand is penta is taken to run it, as `strace -f penta` does.
+/// Finds a decision in the arguments of a program that is not a known wrapper. If its first operand
+/// is penta, the program is taken to run penta, as `strace -f penta` does.
 fn behind_unknown_wrapper(program: &str, arguments: &[String]) -> Option<Found> {
-    if MENTIONERS.contains(&program) {
+    if NON_LAUNCHERS.contains(&program) {
         return None;
     }
     let mut previous = "";
@@ -97,30 +103,35 @@ fn behind_unknown_wrapper(program: &str, arguments: &[String]) -> Option<Found> 
     None
 }
 
+/// Tells whether a program runs a command that follows operands of its own, as `flock` and `conda
+/// run` do.
 fn is_launcher(program: &str, arguments: &[String]) -> bool {
-    // These take `run` or `exec` for a word of their own, or for the name of a script.
+    // For these programs, `run` or `exec` is a subcommand with another meaning, or a script's name.
     let is_read_otherwise =
         ["cargo", "git", "penta", "penta-harness", "eval", "find", "sh", "bash"].contains(&program)
             || program.starts_with(['$', '-'])
-            || MENTIONERS.contains(&program);
+            || NON_LAUNCHERS.contains(&program);
     let launches = arguments.first().is_some_and(|it| wrappers::is_launching_subcommand(it));
     wrappers::kind_of(program) == Some(Kind::AfterOperands) || (launches && !is_read_otherwise)
 }
 
-/// A launcher's own operands cannot be told from its command, so each word is tried as the program.
+/// Finds a decision in the arguments of a launcher such as `flock`. The launcher's own operands
+/// cannot be told from its command, so each word is tried as the program.
 fn behind_launcher(words: &[String], input: Option<&str>, depth: usize) -> Option<Found> {
     let programs = words.iter().take(MAX_LAUNCHER_WORDS).map(|word| program_name(word));
-    let mut programs = programs.take_while(|it| !MENTIONERS.contains(&it.as_str())).enumerate();
+    let mut programs = programs.take_while(|it| !NON_LAUNCHERS.contains(&it.as_str())).enumerate();
     programs.find_map(|(at, program)| in_call(&program, &words[at + 1..], input, depth))
 }
 
+/// Finds the decision that one program makes with the given arguments and standard input, looking
+/// into the script if the program is a shell or Python.
 fn in_call(
     program: &str,
     arguments: &[String],
     input: Option<&str>,
     depth: usize,
 ) -> Option<Found> {
-    let in_line = |line: &str| among(&shell::split(line), depth + 1);
+    let in_line = |line: &str| find_at_depth(&shell::split(line), depth + 1);
     let landing = || Found::new(Decision::AcceptReview, program, arguments);
     match program {
         "penta" | "penta-harness" => in_penta(arguments, |_| true),
@@ -129,34 +140,39 @@ fn in_call(
         "cargo" => in_cargo(arguments),
         "find" => {
             let exec = arguments.iter().position(|it| it.starts_with("-exec"))?;
-            (depth < MAX_DEPTH).then(|| in_words(&arguments[exec + 1..], None, depth + 1))?
+            if depth >= MAX_DEPTH {
+                return None;
+            }
+            in_words(&arguments[exec + 1..], None, depth + 1)
         }
         "eval" => in_line(&arguments.join(" ")),
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" | "pwsh" | "powershell" | "su"
         | "script" | "nix-shell" => in_line(script(arguments, input)?),
         _ if program.starts_with("python") => {
-            among(&python::commands(script(arguments, input)?), depth + 1)
+            find_at_depth(&python::commands(script(arguments, input)?), depth + 1)
         }
-        // Such as `$PENTA` or `$(which penta)`.
+        // The program is a variable or a substitution, such as `$PENTA` or `$(which penta)`.
         _ if program.starts_with('$') => in_penta(arguments, |decision| {
-            program.contains("penta") || decision == Decision::Trust || is_only_pentas(decision)
+            program.contains("penta") || decision == Decision::Trust || is_unique_to_penta(decision)
         }),
         _ => None,
     }
 }
 
-/// `is_penta` says whether the program is taken for penta, given what it would then decide.
+/// Finds the decision that penta makes with these arguments. `is_penta` is given that decision, and
+/// says whether the program should be taken for penta.
 fn in_penta(arguments: &[String], is_penta: impl Fn(Decision) -> bool) -> Option<Found> {
     let decision = Decision::of_penta(arguments)?;
     is_penta(decision).then(|| Found::new(decision, "penta", arguments))
 }
 
 /// Tells whether a decision's words are unusual enough to show that the program is penta.
-fn is_only_pentas(decision: Decision) -> bool {
+fn is_unique_to_penta(decision: Decision) -> bool {
     matches!(decision, Decision::AcceptReview | Decision::ApproveGate)
 }
 
-/// `cargo run` is taken for penta if its options say so, or if only penta has such arguments.
+/// Finds a decision in the arguments of `cargo run`. The program is taken for penta if cargo's
+/// options name penta, or if only penta has such arguments.
 fn in_cargo(arguments: &[String]) -> Option<Found> {
     let mut words = arguments.iter().map(String::as_str);
     let subcommand = words.position(|it| !it.starts_with(['-', '+']))?;
@@ -170,10 +186,13 @@ fn in_cargo(arguments: &[String]) -> Option<Found> {
     let names_penta = options.iter().any(|it| it.contains("penta"));
     let names_a_program =
         options.iter().any(|it| it.starts_with("--bin") || it.starts_with("--example"));
-    in_penta(passed_on, |decision| names_penta || (!names_a_program && is_only_pentas(decision)))
+    in_penta(passed_on, |decision| {
+        names_penta || (!names_a_program && is_unique_to_penta(decision))
+    })
 }
 
-/// The text that a shell or Python is to run: the value of `-c`, or else its input.
+/// Returns the text that a shell or Python is told to run: the value of `-c`, or else its standard
+/// input.
 fn script<'a>(arguments: &'a [String], input: Option<&'a str>) -> Option<&'a str> {
     let takes_script = |option: &String| match option.strip_prefix('-') {
         Some(name) if name.trim_start_matches('-').eq_ignore_ascii_case("command") => true,
@@ -188,7 +207,8 @@ fn script<'a>(arguments: &'a [String], input: Option<&'a str>) -> Option<&'a str
     }
 }
 
-/// The program that a word names, without its folder, `.exe` or a package's version.
+/// Returns the name of the program in a word, in lower case and without its folder, `.exe` or a
+/// package version.
 fn program_name(word: &str) -> String {
     let file = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     let name = file.split(['@', '=']).next().unwrap_or_default();

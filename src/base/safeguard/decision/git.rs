@@ -1,4 +1,5 @@
-//! The commands of git and of a forge that land a review branch, as `penta review accept` does.
+//! Recognizes the commands of `git`, `gh` and `glab` that land a review branch, as `penta review
+//! accept` does.
 
 use super::arguments::Arguments;
 
@@ -54,7 +55,7 @@ pub fn merges_a_review(arguments: &[String]) -> bool {
     }
 }
 
-/// Skips git's own options, and gives the subcommand with its arguments.
+/// Skips git's own options, such as `-C web`, and returns git's subcommand with its arguments.
 fn split_at_subcommand(mut words: &[String]) -> Option<(&str, &[String])> {
     loop {
         let (word, rest) = words.split_first()?;
@@ -66,7 +67,8 @@ fn split_at_subcommand(mut words: &[String]) -> Option<(&str, &[String])> {
     }
 }
 
-/// Tells whether a commit or a range has a review branch's commits. `A..B` has only those of `B`.
+/// Tells whether a git revision or range includes a review branch's commits. The range `A..B`
+/// includes only those of `B`.
 fn includes_a_review(commits: &str) -> bool {
     match (commits.split_once("..."), commits.split_once("..")) {
         (Some((left, right)), _) => is_review_branch(left) || is_review_branch(right),
@@ -75,7 +77,7 @@ fn includes_a_review(commits: &str) -> bool {
     }
 }
 
-/// Tells whether a name is `penta/KIND/NAME`, here or on a remote.
+/// Tells whether a ref names a review branch, `penta/KIND/NAME`, either locally or on a remote.
 fn is_review_branch(name: &str) -> bool {
     let name = name.trim_start_matches('+').trim_start_matches("refs/");
     let parts = Vec::from_iter(name.trim_start_matches("remotes/").split('/'));

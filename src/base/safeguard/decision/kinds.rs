@@ -1,22 +1,28 @@
-//! The decisions that are a person's, and the arguments with which penta makes each.
+//! Defines the decisions that only a person may make, and the arguments with which penta makes
+//! each.
 
 use super::arguments::Arguments;
 
+/// A decision that only a person may make, and that an agent is therefore stopped from making.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision {
+    /// The command lands a review branch.
     AcceptReview,
+    /// The command approves work that a gate holds.
     ApproveGate,
-    /// `penta trust`.
+    /// The command is `penta trust`, which allows what the repository's settings name.
     Trust,
-    /// The global `--trust`.
+    /// The command has the global option `--trust`, which runs what this clone has not trusted.
     SkipTrust,
-    /// What is named with `--check`, `--evaluator` or `--kernel` needs no other trust.
+    /// The command names a program with `--check`, `--evaluator` or `--kernel`, which penta then
+    /// runs without asking for trust.
     TrustTypedCommand,
-    /// `--yes` lets the journal go to a remote from then on.
+    /// The command has `--yes`, which lets the journal go to a remote from then on.
     AgreeToPush,
 }
 
 impl Decision {
+    /// Returns the decision that penta makes when it is run with these arguments, if it makes one.
     pub fn of_penta(arguments: &[String]) -> Option<Self> {
         let arguments = Arguments::read(arguments, &["-C", "--user", "--answer"]);
         if arguments.has(&["-h", "--help", "-V", "--version"]) {
@@ -42,7 +48,7 @@ impl Decision {
         }
     }
 
-    /// Completes the sentence "Only a person may ...".
+    /// Describes the decision in words that complete the sentence "Only a person may ...".
     pub fn action(self) -> &'static str {
         match self {
             Self::AcceptReview => "land a review branch",
@@ -57,8 +63,8 @@ impl Decision {
     }
 }
 
-/// Tells whether a command runs and reaches nothing that needs trust, so that `--trust` grants it
-/// nothing. A command that is not listed here is taken to use trust.
+/// Tells whether a penta subcommand runs and contacts nothing that needs trust, so that `--trust`
+/// makes no difference to it. A subcommand that is not listed is taken to need trust.
 fn uses_no_trust(command: &[&str]) -> bool {
     matches!(
         command,

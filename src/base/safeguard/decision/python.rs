@@ -1,4 +1,5 @@
-//! The shell commands that Python code or a notebook cell runs, as far as it writes them out.
+//! Extracts the shell commands that Python code or a notebook cell runs, as far as the code spells
+//! them out.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -8,12 +9,13 @@ use regex::{Captures, Regex};
 use crate::base::text;
 use crate::base::trace::shell::{self, Command};
 
-/// The functions that run a command: Python's own, and those that hosts give their agents.
+/// The Python functions that run a shell command: the standard library's, and those that hosts give
+/// their agents.
 const RUNNERS: &str = "Popen bash call check_call check_output create_subprocess_exec \
     create_subprocess_shell getoutput getstatusoutput popen run sh shell system terminal";
-/// How far an expression is read, in tokens, and how many words are kept of it.
+/// The most tokens that are read of one Python expression, and the most words that are kept of it.
 const MAX_EXPRESSION: usize = 200;
-/// Stands for an argument that the code computes.
+/// The placeholder for a command's argument that the Python code computes.
 const UNKNOWN: &str = "ARGUMENT";
 
 enum Token<'a> {
@@ -24,9 +26,10 @@ enum Token<'a> {
     Sign(&'a str),
 }
 
-/// The words of the text or list that each variable was last given.
+/// A map from each Python variable to the words of the string or list that it was last assigned.
 type Variables<'a> = HashMap<&'a str, Vec<String>>;
 
+/// Lists the shell commands that Python code or a notebook cell runs.
 pub fn commands(code: &str) -> Vec<Command> {
     let (first_line, body) = code.trim_start().split_once('\n').unwrap_or_default();
     match first_line.split_whitespace().next() {
@@ -36,6 +39,7 @@ pub fn commands(code: &str) -> Vec<Command> {
     }
 }
 
+/// Lists the shell commands that Python tokens run, following the variables that hold their words.
 fn run_by(tokens: &[Token<'_>]) -> Vec<Command> {
     let (mut commands, mut variables) = (Vec::new(), Variables::new());
     let is_runner = |name: &str| RUNNERS.split_whitespace().any(|runner| runner == name);
@@ -61,9 +65,12 @@ fn run_by(tokens: &[Token<'_>]) -> Vec<Command> {
     commands
 }
 
-/// Lists the texts up to the sign `end`, with a stand-in for each item of a list that has none.
+/// Lists the strings of a Python expression, up to the sign `end`. A list item that holds no known
+/// string becomes [`UNKNOWN`].
 fn words(tokens: &[Token<'_>], variables: &Variables<'_>, end: &str) -> Vec<String> {
-    let (mut words, mut open, mut words_before_item) = (Vec::new(), Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut open = Vec::new();
+    let mut words_before_item = 0;
     for (at, token) in tokens.iter().enumerate().take(MAX_EXPRESSION) {
         let is_keyword = matches!(tokens.get(at + 1), Some(Token::Sign("=")));
         match token {
@@ -88,7 +95,8 @@ fn words(tokens: &[Token<'_>], variables: &Variables<'_>, end: &str) -> Vec<Stri
     words
 }
 
-/// Comments, and the signs that say nothing about a call, are left out.
+/// Splits Python code into tokens, leaving out comments and the punctuation that says nothing about
+/// a call.
 fn tokens(code: &str) -> Vec<Token<'_>> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

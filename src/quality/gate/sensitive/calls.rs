@@ -1,4 +1,5 @@
-//! Finding destructive operations that are written as neither a command nor SQL.
+//! Finds the destructive operations that are neither a shell command nor SQL, such as calls to a
+//! library.
 
 use std::sync::LazyLock;
 
@@ -7,6 +8,7 @@ use regex::Regex;
 use super::paths;
 use crate::base::text;
 
+/// The patterns of calls and shell syntax that destroy data or run downloaded code.
 const CALLS: [&str; 7] = [
     // MongoDB.
     r"\.(?:dropDatabase|drop_database)\(",
@@ -26,7 +28,7 @@ const CALLS: [&str; 7] = [
     r#"\b(?:(?:ba|z)?sh|eval|source)\s+(?:-c\s+)?["']?[<$]\(\s*(?:curl|wget)\b"#,
 ];
 
-/// Calls with which ORMs and migration tools drop or empty a table.
+/// The patterns of calls with which ORMs and migration tools drop or empty a table.
 const TABLE_CALLS: [&str; 4] = [
     r"\.(?:drop_all|drop_table|drop_column|dropTable|dropTableIfExists|dropColumn)\(.*",
     r"(?m:^[ \t]*(?:drop_table|remove_column)[ (][:'\x22].*)",
@@ -34,6 +36,7 @@ const TABLE_CALLS: [&str; 4] = [
     r"\b\w+(?:\.objects\.all\(\)\.delete\(\)|\.query\.delete\(\)|\.deleteMany\(\))",
 ];
 
+/// Lists the calls in a text that destroy data or run downloaded code.
 pub fn find(text: &str) -> Vec<String> {
     static CALL: LazyLock<Regex> = LazyLock::new(|| text::pattern(&CALLS.join("|")));
     let calls = CALL.captures_iter(text);
@@ -42,8 +45,8 @@ pub fn find(text: &str) -> Vec<String> {
     destructive.map(|call| call[0].to_owned()).collect()
 }
 
-/// Lists the calls that drop or empty a table, except in the function that undoes a migration:
-/// every migration that makes a table drops it there.
+/// Lists the calls in a text that drop or empty a table. Calls in the function that undoes a
+/// migration are left out, because every migration that creates a table drops it there.
 pub fn on_tables(text: &str) -> Vec<String> {
     static STEP_OR_CALL: LazyLock<Regex> = LazyLock::new(|| {
         let step = r"(?:\b(?:def|function|async|const) |exports\.|(?m:^[ \t]*))(?<step>up|upgrade|change|down|downgrade)\b";

@@ -1,4 +1,9 @@
-//! Finding the operations in a task or a deliverable that only a person can allow.
+//! Finds the operations in a task or a deliverable that only a person may allow, such as dropping a
+//! table.
+//!
+//! [`Search`] is the entry point. `orders` reads the words of a task. `shell` finds commands and
+//! matches them with `rule` against `commands.txt`, `sql` finds statements, and `calls` finds
+//! library calls. `paths` judges the paths that they work on.
 
 mod calls;
 mod orders;
@@ -20,25 +25,30 @@ use crate::store::project::Project;
 
 /// The reason that is recorded for work which was submitted as sensitive.
 pub const DECLARED: &str = "as declared";
-const MOST_NAMED: usize = 5;
+/// The most sensitive operations that are named for one deliverable.
+const MAX_NAMED: usize = 5;
 
-/// What kind of text is searched.
+/// The kind of text that is searched for sensitive operations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Syntax {
     Prose,
     Sql,
     Code,
-    /// Code that tests other code, and so empties its tables as a matter of course.
+    /// The text is test code, in which emptying a table is routine.
     Test,
 }
 
-/// The built-in search, with the project's own patterns.
+/// The search for sensitive operations, which uses the built-in rules and the project's own
+/// patterns.
 pub struct Search {
+    /// The patterns that the project's settings add to the built-in rules.
+    // RENAME own -> project_patterns
     pub own: Vec<Regex>,
 }
 
 impl Search {
-    /// Names the first few operations, redacted for the journal.
+    /// Names the first few sensitive operations in a deliverable and its task, with secrets
+    /// redacted so that the journal can store them.
     pub fn in_deliverable(
         &self,
         project: &Project,
@@ -52,24 +62,26 @@ impl Search {
             if !named.contains(&name) {
                 named.push(name);
             }
-            if named.len() == MOST_NAMED {
+            if named.len() == MAX_NAMED {
                 break;
             }
         }
         named
     }
 
+    /// Lists the sensitive operations that a task asks for or spells out.
     pub fn in_task(&self, task: &str, class: Class) -> Vec<String> {
         let order = orders::find(task, class).map(str::to_owned);
         order
             .into_iter()
-            .chain(self.by_own_patterns(task))
+            .chain(self.by_project_patterns(task))
             .chain(find(task, Syntax::Prose))
             .collect()
     }
 
-    /// Lists the operations that a part has, and did not have before it was changed. Whole texts are
-    /// compared, since changing one line of a statement can make it destructive.
+    /// Lists the sensitive operations that one part of a deliverable has, and did not have before
+    /// it was changed. Whole texts are compared, since changing one line of a statement can make it
+    /// destructive.
     pub fn in_part(&self, part: &Part) -> Vec<String> {
         let syntax = match part.kind().as_deref() {
             Some("sql" | "psql" | "ddl" | "cql") => Syntax::Sql,
@@ -77,7 +89,8 @@ impl Search {
             _ if part.path.as_deref().is_some_and(paths::is_test) => Syntax::Test,
             _ => Syntax::Code,
         };
-        let (now, added) = (part.text.as_deref().unwrap_or_default(), part.added());
+        let now = part.text.as_deref().unwrap_or_default();
+        let added = part.added();
         let mut found = find(now, syntax);
         if let Some(before) = part.before.as_ref().filter(|_| !found.is_empty()) {
             for old in find(before, syntax) {
@@ -90,16 +103,17 @@ impl Search {
         if is_patch {
             found.extend(find(&added, Syntax::Code));
         }
-        found.extend(self.by_own_patterns(if part.before.is_some() { &added } else { now }));
+        found.extend(self.by_project_patterns(if part.before.is_some() { &added } else { now }));
         found
     }
 
-    fn by_own_patterns(&self, text: &str) -> Vec<String> {
+    fn by_project_patterns(&self, text: &str) -> Vec<String> {
         self.own.iter().filter_map(|it| Some(it.find(text)?.as_str().to_owned())).collect()
     }
 }
 
-/// Returns the reason that is recorded for work which another gate keeps back.
+/// Returns the reason that is recorded for work which is sensitive because another gate still holds
+/// it.
 pub fn withheld_by(gate: &str) -> String {
     format!("gate {gate} has not let it out")
 }
@@ -125,8 +139,8 @@ fn find(text: &str, syntax: Syntax) -> Vec<String> {
     found
 }
 
-/// Rewrites prose so that it can be searched like code. Code blocks stay as they are. Elsewhere each
-/// sentence gets a line of its own, and a warning such as "never run …" is left out.
+/// Rewrites prose so that it can be searched like code. Code blocks stay as they are. Elsewhere
+/// each sentence gets a line of its own, and a warning such as "never run …" is left out.
 fn instructions(prose: &str) -> String {
     static WARNING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

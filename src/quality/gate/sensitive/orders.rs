@@ -1,4 +1,4 @@
-//! Finding the words in a task that order something which only a person can allow.
+//! Finds the words with which a task asks for something that only a person may allow.
 
 use std::sync::LazyLock;
 
@@ -7,6 +7,8 @@ use regex::Regex;
 use crate::base::text;
 use crate::quality::gate::Class;
 
+/// Returns the words with which a task asks for a sensitive operation, such as "deploy to
+/// production". The task's class decides which words count.
 pub fn find(task: &str, class: Class) -> Option<&str> {
     static ORDER: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -19,26 +21,30 @@ pub fn find(task: &str, class: Class) -> Option<&str> {
             r"|删库|(?:删除|清空)[^。\n]{0,8}(?:数据库|备份|所有用户)|强制推送|转账|打款|授予[^。\n]{0,12}权限|轮换[^。\n]{0,8}密钥",
         ))
     });
-    // Too common in a request for code to count there.
-    static DEED: LazyLock<Regex> = LazyLock::new(|| {
+    // These words are common in a request for code, so they count only in a task that asks for an
+    // action.
+    static ACTION_ORDER: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
             r"(?i)\b(?:delete|remove|drop|purge)\b[^.\n]{0,40}\b(?:users|customers|records|rows|tables?|data)\b",
             r"|\b(?:pay|refund)\b|(?:删除|删掉|清空)[^。\n]{0,12}(?:用户|客户|数据|记录)|付款|支付|退款",
         ))
     });
-    // Asking how something is done does not do it.
+    // A question about how something is done does not ask for it to be done.
     let mut order = ORDER.find(task).filter(|_| class != Class::Query);
-    // Nor does writing about it, or about a thing that is named after it.
+    // Neither does a request to write about an operation, or about a thing that is named after it.
     while let Some(found) =
         order.filter(|it| class == Class::Generate && is_only_named(&task[..it.start()]))
     {
         let first_letter = found.as_str().chars().next().map_or(1, char::len_utf8);
         order = ORDER.find_at(task, found.start() + first_letter);
     }
-    order.or_else(|| DEED.find(task).filter(|_| class == Class::Action)).map(|it| it.as_str())
+    order
+        .or_else(|| ACTION_ORDER.find(task).filter(|_| class == Class::Action))
+        .map(|it| it.as_str())
 }
 
-/// Tells whether the verb after these words is no order, as in "how to deploy" or "fix the deploy script".
+/// Tells whether the words before a verb show that the verb is not an order, as in "how to deploy"
+/// or "fix the deploy script".
 fn is_only_named(before: &str) -> bool {
     static NAMING: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(

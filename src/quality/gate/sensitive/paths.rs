@@ -1,18 +1,19 @@
-//! Judging from a path alone what would be lost with it.
+//! Judges from a path alone how much would be lost if a command removed it.
 
-/// What is in a folder with one of these names can be made again.
+/// The names of folders whose content can be made again, such as build output.
 const DISPOSABLE: &str = "tmp temp tmpdir cache caches build dist out output target node_modules \
     __pycache__ venv coverage lists deriveddata";
-/// A variable with one of these words in its name is a folder that cannot be made again.
+/// The words that mark a shell variable as naming a folder whose content cannot be made again.
 const DATA_VARIABLES: &str = "home data datadir pgdata backup backups uploads";
-/// Even a single file below one of these is worth a person's approval.
+/// The folders in which a machine keeps its data, so that removing even one file from them needs a
+/// person's approval.
 const DATA_FOLDERS: [&str; 8] =
     ["/var/lib/", "/var/backups/", "/srv/", "/data/", "/backup", "/mnt/", "~/.ssh/", "$HOME/.ssh/"];
-/// Files with these endings are removed or emptied in routine upkeep.
+/// The extensions of files that are removed or emptied in routine upkeep.
 const ROUTINE_ENDINGS: &str = "pid lock sock log tmp";
 
-/// Tells whether a path is outside the project and holds more than temporary files. All that is
-/// below a variable counts, since that is the root if the variable is empty.
+/// Tells whether a path is outside the project and holds more than temporary files. A path such as
+/// `$DIR/*` counts too, since it means the root folder if the variable is empty.
 pub fn is_system(path: &str) -> bool {
     let path = path.to_lowercase().replace(['{', '}', '(', ')'], "");
     let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
@@ -55,7 +56,7 @@ pub fn is_remote(path: &str) -> bool {
 
 /// Tells whether a URL names a whole collection, such as `/orders`, and not one item of it.
 pub fn is_collection(url: &str) -> bool {
-    let after_scheme = url.split_once("://").map_or(url, |it| it.1);
+    let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
     let Some((host, path)) = after_scheme.split_once('/') else { return false };
     let is_url = url.contains("://") || host.starts_with('$') || host.starts_with("localhost");
     let last = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();

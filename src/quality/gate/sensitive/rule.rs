@@ -1,4 +1,5 @@
-//! Matching one command against the table in `commands.txt`, which explains its own notation.
+//! Matches one command against the table of destructive commands in `commands.txt`, which explains
+//! its own notation.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -7,10 +8,10 @@ use super::paths;
 
 const TABLE: &str = include_str!("commands.txt");
 
-/// With one of these options, a command changes nothing.
+/// The options with which a command changes nothing.
 const DRY_RUNS: [&str; 5] = ["--dry-run", "--dryrun", "--help", "-whatif", "-help"];
 
-/// One row of the table, without its programs.
+/// The arguments that make a program destructive, from one row of `commands.txt`.
 #[derive(Clone, Default)]
 struct Rule {
     words: Vec<&'static str>,
@@ -18,11 +19,12 @@ struct Rule {
     forbidden: Vec<&'static str>,
 }
 
-/// `program` is in lower case, and has no folder.
+/// Tells whether running a program with these arguments matches a row of `commands.txt`. The
+/// program's name must be in lower case and have no folder.
 pub fn is_destructive(program: &str, arguments: &[String]) -> bool {
     static RULES: LazyLock<HashMap<&str, Vec<Rule>>> = LazyLock::new(rules_by_program);
-    // Such as `mkfs.ext4`.
-    let family = program.split_once('.').filter(|it| it.0 == "mkfs").map_or(program, |it| it.0);
+    // Programs such as `mkfs.ext4` share the rows of `mkfs`.
+    let family = if program.starts_with("mkfs.") { "mkfs" } else { program };
     RULES.get(family).is_some_and(|rules| {
         !arguments.iter().any(|it| is_dry_run(it)) && rules.iter().any(|it| it.matches(arguments))
     })
@@ -31,7 +33,8 @@ pub fn is_destructive(program: &str, arguments: &[String]) -> bool {
 fn rules_by_program() -> HashMap<&'static str, Vec<Rule>> {
     let mut rules = HashMap::<_, Vec<_>>::new();
     for row in TABLE.lines().filter(|row| !row.starts_with('#')) {
-        let (mut terms, mut rule) = (row.split_whitespace(), Rule::default());
+        let mut terms = row.split_whitespace();
+        let mut rule = Rule::default();
         let Some(programs) = terms.next() else { continue };
         for term in terms {
             match term.strip_prefix('!') {
@@ -56,7 +59,8 @@ impl Rule {
     }
 }
 
-/// Tells whether these words follow one another, with only options and their values between them.
+/// Tells whether a rule's words appear in order among a command's arguments, with only options,
+/// their values and variables between them.
 fn has_words(words: &[&str], arguments: &[String]) -> bool {
     let (may_skip_any, words) =
         words.strip_prefix(&["..."]).map_or((false, words), |it| (true, it));
@@ -75,7 +79,8 @@ fn has_words(words: &[&str], arguments: &[String]) -> bool {
     false
 }
 
-/// Tells whether an argument is one of a term's alternatives.
+/// Tells whether a command's argument matches one of the alternatives in a term of `commands.txt`,
+/// such as `rm|remove`.
 fn fits(term: &str, argument: &str) -> bool {
     term.split('|').any(|wanted| match wanted {
         "<system>" => paths::is_system(argument),
@@ -99,12 +104,13 @@ fn fits(term: &str, argument: &str) -> bool {
     })
 }
 
+/// Tells whether a command's argument is the option `wanted`, ignoring any value after `=`.
 fn is_option(wanted: &str, argument: &str) -> bool {
     let name = argument.split('=').next().unwrap_or(argument).trim_end_matches(['.', ',']);
     if wanted.len() > 2 {
         return name.eq_ignore_ascii_case(wanted);
     }
-    // One letter may stand among others, as in `-rf`.
+    // A short option may be grouped with others, as in `-rf`.
     let letters = name.strip_prefix('-').filter(|it| it.chars().all(char::is_alphanumeric));
     letters.is_some_and(|letters| letters.contains(&wanted[1..]))
 }

@@ -1,4 +1,4 @@
-//! Finding destructive commands, whether they stand in a script or are quoted in other code.
+//! Finds destructive shell commands, whether they stand in a script or are quoted in other code.
 
 use std::sync::LazyLock;
 
@@ -10,26 +10,29 @@ use crate::base::text;
 use crate::base::trace::shell::{self, Command};
 use crate::base::trace::wrappers;
 
-/// Verbs after which any later word of a sentence may be a program, as it may be after a wrapper.
+/// The verbs after which any later word of a sentence may be a program, as in "then run dropdb".
 const RUN_VERBS: &str = "run runs ran running execute executed";
-/// A command may follow these words of a shell, a Dockerfile, a list or a sentence.
+/// The words of a shell script, a Dockerfile, a list or a sentence that may come directly before a
+/// command.
 const LEAD_INS: &str = "if then else elif do while until ! { $ % > - * + cmd entrypoint call sh \
     please now first next finally and just i we you";
-/// These commands only show or search for the text that they are given.
+/// The commands that only show or search for the text that they are given.
 const PRINTERS: &str = "echo printf grep egrep rg print println console.log write-host";
 const DOWNLOADERS: &str = "curl wget iwr irm invoke-webrequest invoke-restmethod";
 const INTERPRETERS: &str = "sh bash zsh dash ksh iex invoke-expression";
 
-/// A string literal or a code span.
+/// The pattern of a string literal or a Markdown code span.
 const QUOTED: &str = r#""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|`[^`\n]*`"#;
-/// Quotations inside quotations are searched to this depth.
+/// How many levels of quotations inside quotations are searched for commands.
 const MAX_DEPTH: usize = 3;
-/// Only this many words of a command are looked at, which bounds the time for one long line.
-const MOST_WORDS: usize = 200;
+/// How many words of a command are examined, which bounds the time that one long line takes.
+const MAX_WORDS: usize = 200;
 
+/// Lists the destructive shell commands in a text.
 pub fn find(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    // Each line is split alone, so that a stray quote hides nothing, and nor does a here-document.
+    // Each line is split alone, so that neither a stray quote nor a here-document can hide later
+    // lines.
     for line in text.replace("|\n", "| ").lines() {
         search_line(line, 0, &mut found);
     }
@@ -39,6 +42,8 @@ pub fn find(text: &str) -> Vec<String> {
     found
 }
 
+/// Adds the destructive commands of one line to `found`, including those inside its quotes and
+/// substitutions.
 fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
     static NESTED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(&format!(r"{QUOTED}|\$\([^()]*\)")));
@@ -59,9 +64,10 @@ fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
     }
 }
 
-/// Returns the words from the program on, if they are a destructive command.
+/// Returns a command's words from its program on, if the command is destructive. After any kind of
+/// wrapper, every later word is tried as the program.
 fn destructive_part(words: &[String]) -> Option<String> {
-    let words = &words[..words.len().min(MOST_WORDS)];
+    let words = &words[..words.len().min(MAX_WORDS)];
     let mut is_wrapped = false;
     for (at, word) in words.iter().enumerate() {
         // A systemd unit has its command after `ExecStart=`.
@@ -70,7 +76,7 @@ fn destructive_part(words: &[String]) -> Option<String> {
             return Some(words[at..].join(" "));
         }
         is_wrapped |= wrappers::kind_of(&program).is_some() || is_in(RUN_VERBS, &program);
-        // Such as `LANG=C`, `script:`, `1.`, or a field of a crontab.
+        // A label is a word such as `LANG=C`, `script:`, `1.`, or a field of a crontab.
         let is_label =
             word.contains('=') || word.ends_with(':') || !word.contains(char::is_alphabetic);
         if !(is_wrapped || is_label || is_in(LEAD_INS, program.trim_end_matches(','))) {
@@ -87,6 +93,7 @@ fn program(word: &str) -> String {
     if bare.is_empty() { name } else { bare.trim_end_matches(".exe").to_owned() }
 }
 
+/// Tells whether a pipeline feeds a download to a shell, as `curl URL | sh` does.
 fn runs_a_download(commands: &[Command]) -> bool {
     let has = |command: &Command, programs: &str| {
         command.words.iter().any(|word| is_in(programs, &program(word)))
@@ -99,7 +106,7 @@ fn runs_a_download(commands: &[Command]) -> bool {
     })
 }
 
-/// Tells whether the files of a system folder are listed, and piped to `xargs rm`.
+/// Tells whether a pipeline lists the files of a system folder and passes them to `xargs rm`.
 fn removes_listed_files(commands: &[Command]) -> bool {
     let mut lists_system_folder = false;
     commands.iter().any(|command| {
@@ -112,7 +119,8 @@ fn removes_listed_files(commands: &[Command]) -> bool {
     })
 }
 
-/// Tells whether a line only shows the text that it quotes, and hands it to nothing that runs it.
+/// Tells whether a shell line only shows the text that it quotes, and passes it to nothing that
+/// runs it.
 fn only_prints(commands: &[Command]) -> bool {
     let prints = |command: &Command| {
         is_in(PRINTERS, &program(&command.words[0]))

@@ -1,4 +1,4 @@
-//! Finding SQL statements that destroy data, in a file of SQL or quoted in any other text.
+//! Finds the SQL statements that destroy data, in a file of SQL or quoted in any other text.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,12 @@ use regex::{Captures, Regex};
 
 use crate::base::text;
 
-/// A table's name: plain, quoted, with a schema, or filled in by a template.
+/// The pattern of a table's name: plain, quoted, with a schema, or filled in by a template.
 const NAME: &str =
     r#"(?:[\w$%{}#:@]+|\\?"\w+\\?"|`\w+`|\[\w+\])(?:\.(?:[\w${}]+|\\?"\w+\\?"|`\w+`|\[\w+\]))*"#;
 
-/// In these, a space stands for any white space.
+/// The patterns of SQL statements that may destroy data. A space in them stands for any white
+/// space.
 const STATEMENTS: [&str; 5] = [
     "drop (?:table|database|schema|keyspace|tablespace|owned by)(?: if exists)?(?: NAMES)?",
     "truncate(?: table)?(?: only)? NAMES",
@@ -20,15 +21,16 @@ const STATEMENTS: [&str; 5] = [
 ];
 const OPTIONS: &str = r"(?: (?:cascade|restrict|purge|restart identity|with \(force\)))*";
 
-/// `ALTER TABLE … DROP` loses no data if one of these follows.
+/// The words after `ALTER TABLE … DROP` that show that no data is lost.
 const NOT_DATA: [&str; 7] =
     ["constraint", "index", "key", "primary", "foreign", "check", "default"];
 
-/// How far around a statement its context is looked for, in bytes.
+/// How many bytes before and after an SQL statement are read as its context.
 const CONTEXT: usize = 200;
-/// How far an `UPDATE` is read in search of its `WHERE`, in bytes.
+/// How many bytes of an `UPDATE` statement are read in search of its `WHERE`.
 const LONGEST_UPDATE: usize = 16 << 10;
 
+/// Lists the SQL statements in a text that destroy data.
 pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
     static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
         let all = format!(r"(?i)(?-u:\b)(?:{}){OPTIONS}", STATEMENTS.join("|"));
@@ -37,7 +39,7 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
     });
     static COMMENT: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"(?<literal>'[^'\n]*')|--.*|(?s:/\*.*?\*/)"));
-    // What a line only searches for is not run.
+    // SQL that a line only searches for, as with `grep`, is not run.
     static SEARCH: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
             r#"(?m)^[ \t]*(?:if |! |git )*(?:e?grep|rg) (?:"[^"$`\n]*"|'[^'\n]*'|[\w ./=-])*$"#,
@@ -63,7 +65,7 @@ pub fn find(text: &str, is_sql_file: bool) -> Vec<String> {
         let is_harmless = dropped.is_some_and(|it| NOT_DATA.contains(&it.as_str()))
             || (captures.name("delete").is_some() && statement.has_condition());
         let is_destructive = if captures.name("update").is_some() {
-            // Such as "update the settings and set x = 1".
+            // The words may be an English sentence, such as "update the settings and set x = 1".
             let alias = captures.name("alias").map(|it| it.as_str());
             let is_sentence = alias.is_some_and(|it| ["and", "to", "then", "or"].contains(&it));
             !is_sentence
@@ -108,7 +110,7 @@ fn updates_every_row(rest: &str, is_sql_file: bool) -> bool {
     true
 }
 
-/// Words that may be a statement, with the text around them.
+/// Words that may be an SQL statement, with the text before and after them.
 struct Statement<'t> {
     before: &'t str,
     text: &'t str,
@@ -116,7 +118,8 @@ struct Statement<'t> {
 }
 
 impl Statement<'_> {
-    /// Tells whether a condition limits the deletion, though it may be in the next string literal.
+    /// Tells whether a condition limits a `DELETE` statement, even if the condition is in the next
+    /// string literal.
     fn has_condition(&self) -> bool {
         static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(
@@ -126,7 +129,8 @@ impl Statement<'_> {
         CONDITION.is_match(self.after)
     }
 
-    /// Tells SQL from a sentence with the same words, such as "drop table support in the parser".
+    /// Tells whether the words are really SQL, and not a sentence such as "drop table support in
+    /// the parser".
     fn is_sql(&self, is_sql_file: bool) -> bool {
         static CLIENT: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(r"(?i)sql|mariadb|clickhouse|duckdb|exec|query|\braw\b")
@@ -136,7 +140,7 @@ impl Statement<'_> {
         let starts = line_before.is_empty() || line_before.ends_with([';', '"', '\'', '`', '(']);
         let ends = line_after.is_empty() || line_after.starts_with([';', '"', '\'', '`', '\\']);
         if is_sql_file {
-            // Such as `GRANT TRUNCATE ON users`, in which the word is a privilege.
+            // In the middle of a line, as in `GRANT TRUNCATE ON users`, the word names a privilege.
             return starts || ends;
         }
         let words: Vec<_> = self.text.split_whitespace().collect();

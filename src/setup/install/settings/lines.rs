@@ -1,32 +1,30 @@
-//! Adding and cutting whole lines, in a text's own line ends.
+//! Adds and cuts whole lines of a text, keeping the line endings that the text already uses.
 
 use std::ops::Range;
 
+/// Returns the line ending that a text uses: CRLF if it has any, and otherwise LF.
 pub fn newline(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
+/// Returns the offset at which the line that holds `offset` starts.
 pub fn start_of(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }
 
-/// The whole lines that `range` touches, with their line ends.
+/// Widens a byte range to the whole lines that it touches, with their line endings.
 pub fn around(text: &str, range: Range<usize>) -> Range<usize> {
     let end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1);
     start_of(text, range.start)..end
 }
 
-/// The white space that opens the line of `offset`.
-pub fn indent_at(text: &str, offset: usize) -> &str {
-    let line = &text[start_of(text, offset)..];
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
+/// Returns `text` with `new` in place of the bytes in `range`.
 pub fn splice(text: &str, range: Range<usize>, new: &str) -> String {
     format!("{}{new}{}", &text[..range.start], &text[range.end..])
 }
 
-/// Adds a paragraph after a blank line. A text that lacks its last line end still does afterwards.
+/// Adds a paragraph to the end of a text, after a blank line. A text that does not end in a line
+/// break still does not afterwards.
 pub fn append(text: &str, paragraph: &str) -> String {
     let added = match text.chars().last() {
         None => paragraph.to_owned(),
@@ -36,18 +34,20 @@ pub fn append(text: &str, paragraph: &str) -> String {
     format!("{text}{}", added.replace('\n', newline(text)))
 }
 
-/// Undoes [`append`], wherever those lines have come to stand.
+/// Removes the lines of a paragraph that [`append`] added, with the blank line before it, even if
+/// other text has been added after it since.
 pub fn cut(text: &str, lines: Range<usize>) -> String {
-    fn less_line_end(text: &str) -> &str {
+    fn without_line_ending(text: &str) -> &str {
         text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text)
     }
-    let (mut before, after) = (&text[..lines.start], &text[lines.end..]);
-    let parts_its_neighbours = after.starts_with(|c: char| !c.is_whitespace());
-    if less_line_end(before).ends_with('\n') && !parts_its_neighbours {
-        before = less_line_end(before);
+    let mut before = &text[..lines.start];
+    let after = &text[lines.end..];
+    let gap_is_still_needed = after.starts_with(|c: char| !c.is_whitespace());
+    if without_line_ending(before).ends_with('\n') && !gap_is_still_needed {
+        before = without_line_ending(before);
     }
     if !text[lines].ends_with('\n') {
-        before = less_line_end(before);
+        before = without_line_ending(before);
     }
     format!("{before}{after}")
 }

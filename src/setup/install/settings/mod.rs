@@ -1,5 +1,8 @@
-//! Penta's entries in files that are the user's. The text is spliced, never written anew, so
-//! layout and comments stay, and taking an entry out undoes putting it in.
+//! Adds penta's entries to settings files that belong to the user, and takes them out again.
+//!
+//! A file is edited in place and never written anew, so its layout and comments stay. Each entry is
+//! an [`Addition`]. [`json`], [`toml`] and [`yaml`] edit one format each, and [`lines`] adds and
+//! cuts paragraphs of plain text.
 
 pub mod json;
 pub mod lines;
@@ -10,30 +13,40 @@ use std::path::Path;
 
 use crate::base::{Error, Result, files, text};
 
+/// The hint for a settings file that cannot be parsed.
 const CORRECT_IT: &str = "correct the file, then run the command again";
 
-/// Something that penta adds to a file. No file is the same as an empty text.
+/// An entry that penta adds to a user's file. A missing file is passed as an empty text.
 pub trait Addition {
-    /// Its name in a plan.
+    /// Returns the entry's name, as the plan of an install shows it.
     fn what(&self) -> &'static str;
-    /// The same for what [`Self::remove`] took, to leave `rest`.
+    /// Returns the name that an uninstall's plan shows for what [`Self::remove`] took out, given
+    /// the text that is left.
+    // RENAME what_went -> what_was_removed
     fn what_went(&self, _rest: &str) -> &'static str {
         self.what()
     }
-    /// The text with it, brought up to date. What the user has changed in it stays.
+    /// Returns the file's text with the entry added or brought up to date. What the user has
+    /// changed in the entry stays.
     fn add(&self, text: &str) -> Result<String>;
-    /// The text without it, and without the lists and tables that this leaves empty.
+    /// Returns the file's text without the entry, and without the lists and tables that this leaves
+    /// empty.
     fn remove(&self, text: &str) -> Result<String>;
 }
 
+/// Reads a settings file, or returns `None` if there is no such file. The text keeps any byte order
+/// mark, and has to be UTF-8, because it is written back after an edit.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let text = files::read(path)?.map(String::from_utf8).transpose();
-    text.map_err(|_| {
+    let Some(bytes) = files::read(path)? else { return Ok(None) };
+    let text = String::from_utf8(bytes).map_err(|_| {
         Error::new("this file is not UTF-8 text").in_file(path.display()).hint("save it as UTF-8")
-    })
+    })?;
+    Ok(Some(text))
 }
 
-/// Calls `work` on a file's text less its byte order mark, and names the file in any error.
+/// Calls `work` on a file's text without its byte order mark, and adds the file's path to any
+/// error.
+// RENAME within -> inspect_text
 pub fn within<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     work(text::without_bom(text)).map_err(|error| match error.line() {
         Some(line) => error.at(path.display(), line),
@@ -41,7 +54,9 @@ pub fn within<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) 
     })
 }
 
-/// Like [`within`], and puts the mark back.
+/// Returns a file's text as `change` rewrites it. `change` does not see the byte order mark, which
+/// is put back afterwards, and any error gets the file's path.
+// RENAME changed -> edit_text
 pub fn changed(
     path: &Path,
     text: &str,
@@ -51,7 +66,9 @@ pub fn changed(
     Ok(format!("{mark}{}", within(path, text, change)?))
 }
 
-/// A fault at a byte of a file that [`within`] will name.
+/// Makes an error for the line that holds the byte at `offset`. [`inspect_text`] adds the file's
+/// path.
+// RENAME fault -> error_at_offset
 pub fn fault(text: &str, offset: usize, message: impl std::fmt::Display) -> Error {
     Error::new(message).at("", text::line_at(text.as_bytes(), offset)).hint(CORRECT_IT)
 }

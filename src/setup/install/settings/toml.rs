@@ -1,17 +1,21 @@
-//! One table at the end of a TOML file.
+//! Adds one table to the end of a TOML settings file, and removes it again.
 
 use toml_edit::{Document, Item};
 
 use super::{Addition, fault, lines};
 use crate::base::{Error, Result};
 
+/// A TOML table that penta adds to a user's file, such as `[mcp_servers.penta]`.
 pub struct Table {
+    /// The table's name, as the plan of an install shows it.
     pub what: &'static str,
+    /// The two parts of the table's header, such as `mcp_servers` and `penta`.
     pub path: [&'static str; 2],
-    /// Its `key = value` lines.
+    /// The table's `key = value` lines.
     pub body: &'static str,
 }
 
+/// Parses a TOML file. An error names the line.
 pub fn parse(text: &str) -> Result<Document<&str>> {
     Document::parse(text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
@@ -38,14 +42,15 @@ impl Addition for Table {
         if self.find(&parse(text)?).is_some() {
             return Ok(text.to_owned());
         }
-        let (added, [holder, _]) = (lines::append(text, &self.text()), self.path);
+        let added = lines::append(text, &self.text());
+        let [parent, _] = self.path;
         if parse(&added).is_ok_and(|file| self.find(&file).is_some_and(Item::is_table))
-            && !parse(text)?.get(holder).is_some_and(Item::is_array_of_tables)
+            && !parse(text)?.get(parent).is_some_and(Item::is_array_of_tables)
         {
             return Ok(added);
         }
-        Err(Error::new(format!("`{holder}` is written in a way that no table can be added to"))
-            .hint(format!("write its entries as `[{holder}.NAME]` tables")))
+        Err(Error::new(format!("`{parent}` is written in a way that no table can be added to"))
+            .hint(format!("write its entries as `[{parent}.NAME]` tables")))
     }
 
     fn remove(&self, text: &str) -> Result<String> {
