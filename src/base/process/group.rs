@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::{Stop, keeper};
+use super::{Stop, supervisor};
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 const KEEPERS_TIME: Duration = Duration::from_secs(5);
@@ -21,7 +21,7 @@ pub struct Group {
 impl Group {
     /// With no terminal, so a command that asks a question fails instead of waiting.
     pub fn start(command: Command) -> io::Result<Self> {
-        let kept = keeper::wrap(&command);
+        let kept = supervisor::wrap(&command);
         let is_kept = kept.is_some();
         let mut command = CommandWrap::from(kept.unwrap_or(command));
         #[cfg(unix)]
@@ -56,7 +56,7 @@ impl Drop for Group {
             && matches!(self.leader.try_wait(), Ok(None))
             && started.elapsed() < KEEPERS_TIME
         {
-            keeper::kill_children(self.leader.id());
+            supervisor::kill_children(self.leader.id());
             std::thread::sleep(Duration::from_millis(5));
         }
         // Killing fails when all have ended already.

@@ -2,10 +2,10 @@
 
 mod capture;
 mod command_line;
-mod dialogue;
+mod interactive;
 mod group;
-#[cfg_attr(not(target_os = "linux"), path = "no_keeper.rs")]
-mod keeper;
+#[cfg_attr(not(target_os = "linux"), path = "no_supervisor.rs")]
+mod supervisor;
 mod start_fault;
 mod stop;
 
@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 
 pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
-pub use dialogue::{Dialogue, Heard};
-pub use keeper::serve as serve_as_keeper;
+pub use interactive::{Dialogue, Heard};
+pub use supervisor::serve as serve_as_keeper;
 pub use start_fault::{ChangedFile, StartFault};
 pub use stop::Stop;
 

@@ -5,7 +5,7 @@
 //! the work under test is itself the cause is a second question, which [`blame`] answers.
 
 mod blame;
-mod hidden;
+mod zero_exit;
 mod import;
 mod messages;
 mod script;
@@ -62,7 +62,7 @@ impl StartFault {
     /// Finds the fault in how a job ended. Returns `None` if it ran, whether it passed or failed.
     pub fn of(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         match finished.code? {
-            0 => hidden::find(job, finished),
+            0 => zero_exit::find(job, finished),
             126 | 127 => Self::in_output(job, finished).or_else(|| {
                 let said = salient::headline(&finished.stderr);
                 Some(Self::of_program(job, said.unwrap_or("it exited with 126 or 127")))
