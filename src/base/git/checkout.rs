@@ -1,7 +1,8 @@
-//! A commit's files as a repository of their own, which borrows this one's objects.
+//! Checks out a commit as a separate repository that borrows this repository's objects.
 //!
-//! Unlike a linked work tree it shares no refs, remotes, settings or hooks. So whatever runs there
-//! cannot move a branch or push, and a crash leaves nothing here to clean up.
+//! Unlike a linked work tree, the checkout shares no refs, remotes, settings or hooks. So a command
+//! that runs in it cannot move a branch or push, and a crash leaves nothing to clean up in the
+//! user's repository.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,20 +16,24 @@ use crate::base::{Context, Result, files};
 const SETTINGS: &str = "[user]\nname = penta\nemail = penta@localhost\n[commit]\ngpgsign = false\n\
                         [core]\nhooksPath = .git/hooks\n[gc]\nauto = 0\n";
 
+/// A temporary repository that holds the files of one commit, for running commands in isolation.
 pub struct Checkout {
     pub folder: PathBuf,
-    /// Ours, which nothing in the folder knows of.
+    /// The index that penta uses for the checkout. It is kept outside the folder, so git commands
+    /// that run in the checkout do not change it.
     index: PathBuf,
 }
 
 impl Repo {
-    /// Writes a commit's files into an empty folder, which git is not told of.
+    /// Writes a commit's files into an empty folder, without making that folder a repository.
     pub fn export(&self, commit: Oid, folder: &Path) -> Result<()> {
         let scratch = tempfile::tempdir().could_not("make a temporary folder")?;
-        self.fill(&Checkout { folder: folder.into(), index: scratch.path().join("index") }, commit)
+        let checkout = Checkout { folder: folder.into(), index: scratch.path().join("index") };
+        self.write_files(&checkout, commit)
     }
 
-    /// Makes it as `name` in `parent`, with the commit as its HEAD and copies of `refs`.
+    /// Creates a checkout in the folder `parent/name`, with `commit` as its HEAD and with copies of
+    /// `refs`.
     pub fn check_out(
         &self,
         commit: Oid,
@@ -43,48 +48,52 @@ impl Repo {
             .args(["init", "--quiet", "--template=", "--initial-branch=work"])
             .args([&format!("--object-format={format}"), "--", name])
             .run()?;
-        self.fill(&checkout, commit)?;
+        self.write_files(&checkout, commit)?;
 
-        let own = checkout.folder.join(".git");
+        let dot_git = checkout.folder.join(".git");
         let read = |path: &Path| files::read(path).map(Option::unwrap_or_default);
-        let write = |name, content: &[u8]| files::replace_unsynced(&own.join(name), content);
-        write("config", &[&read(&own.join("config"))?, SETTINGS.as_bytes()].concat())?;
+        let write = |name, content: &[u8]| files::replace_unsynced(&dot_git.join(name), content);
+        write("config", &[&read(&dot_git.join("config"))?, SETTINGS.as_bytes()].concat())?;
         write("objects/info/alternates", self.objects.dir.as_bytes())?;
         if self.is_shallow() {
             write("shallow", &read(&self.common_dir.join("shallow"))?)?;
         }
-        fs::copy(&checkout.index, own.join("index")).could_not("copy the index")?;
+        fs::copy(&checkout.index, dot_git.join("index")).could_not("copy the index")?;
         let refs = [("HEAD", commit)].into_iter().chain(refs.iter().copied());
         let lines: String = refs.map(|(name, tip)| format!("update {name} {tip}\n")).collect();
         Git::apart(&checkout.folder).args(["update-ref", "--stdin"]).input(lines).run()?;
         Ok(checkout)
     }
 
-    /// Stores its files as they are now, whether or not they were committed there.
+    /// Stores the checkout's current files as a tree in this repository, whether or not they were
+    /// committed in the checkout, and returns the tree's id.
     pub fn tree_in(&self, checkout: &Checkout) -> Result<Oid> {
-        // Git would record only that there is a repository inside it, and none of its files.
+        // Remove the `.git` of each nested repository first. Otherwise git would record only that
+        // the repository exists, and none of its files.
         loop {
             let new = self
                 .git_for(checkout)
                 .args(["ls-files", "--others", "--exclude-standard", "-z"])
                 .text()?;
             let Some(nested) = new.split('\0').find(|path| path.ends_with('/')) else { break };
-            let own = checkout.folder.join(nested).join(".git");
-            fs::remove_dir_all(&own)
-                .or_else(|_| fs::remove_file(&own))
-                .could_not(format_args!("take in {nested}"))?;
+            let dot_git = checkout.folder.join(nested).join(".git");
+            fs::remove_dir_all(&dot_git)
+                .or_else(|_| fs::remove_file(&dot_git))
+                .could_not(format_args!("add the files of the nested repository {nested}"))?;
         }
         self.git_for(checkout).args(["add", "--all"]).run()?;
         self.git_for(checkout).arg("write-tree").text()?.parse()
     }
 
-    /// This repository's git does it, so that its filters apply and a partial clone can fetch.
-    fn fill(&self, checkout: &Checkout, commit: Oid) -> Result<()> {
+    /// Writes a commit's files into a checkout. Git runs on the user's repository for this, so that
+    /// the user's filters apply and a partial clone can fetch missing files.
+    fn write_files(&self, checkout: &Checkout, commit: Oid) -> Result<()> {
         let git =
             self.git_for(checkout).args(["read-tree", "--reset", "-u", "--no-recurse-submodules"]);
         git.arg(commit.to_string()).run()
     }
 
+    /// Starts a git command that uses this repository with the checkout's folder and index.
     fn git_for(&self, Checkout { folder, index }: &Checkout) -> Git {
         let off = ["splitIndex", "fsmonitor", "sparseCheckout", "untrackedCache"];
         Git::apart(folder)
@@ -96,7 +105,9 @@ impl Repo {
 }
 
 impl Checkout {
-    /// Commits what has been changed in it, there alone, so that it looks untouched.
+    /// Commits all changes in the checkout to its own repository, so that `git status` is clean
+    /// there.
+    // RENAME settle -> commit_all
     pub fn settle(&self) -> Result<()> {
         let git = || Git::apart(&self.folder);
         git().args(["add", "--all"]).run()?;

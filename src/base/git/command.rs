@@ -1,4 +1,4 @@
-//! Running the `git` program.
+//! Runs the `git` program and turns its failures into errors.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -9,14 +9,15 @@ use std::process::{Command, Output, Stdio};
 use super::version;
 use crate::base::{Context, Error, Result};
 
-/// Variables with which a hook's git points at its own repository, work tree and index.
+/// The environment variables with which git tells a hook where its repository, work tree and index
+/// are.
 pub const LOCATION_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
 
-/// How git exits when it is given an option that it does not know.
+/// The exit code of git when it is given an option that it does not know.
 const BAD_USAGE: i32 = 129;
 
-/// One call of git, being put together.
+/// A builder for one run of the `git` program.
 pub struct Git {
     command: Command,
     input: Option<Vec<u8>>,
@@ -30,7 +31,9 @@ impl Git {
         Self { command, input: None }
     }
 
-    /// For a work tree other than the one that penta was started for.
+    /// Starts a git command in a work tree other than the one that penta was started for. Inherited
+    /// variables such as `GIT_DIR` are removed, since they would point at the wrong repository.
+    // RENAME apart -> in_other_work_tree
     pub fn apart(folder: &Path) -> Self {
         let mut git = Self::at(folder);
         for variable in LOCATION_VARIABLES {
@@ -67,17 +70,21 @@ impl Git {
         self.text().map(drop)
     }
 
-    /// Standard output without its last line feed. A failure carries git's own words.
+    /// Runs git and returns its standard output without the last line feed. If git fails, the error
+    /// holds git's own message.
     pub fn text(self) -> Result<String> {
         self.answer(&[0]).map(|(_, text)| text)
     }
 
-    /// For questions, to which git answers "no" by exiting with 1.
+    /// Runs a git command that answers "no" by exiting with 1. Returns its output, or `None` for
+    /// "no".
     pub fn text_if_yes(self) -> Result<Option<String>> {
         self.answer(&[0, 1]).map(|(code, text)| (code == 0).then_some(text))
     }
 
-    /// The exit code, which must be among those `expected`, and standard output.
+    /// Runs git and returns its exit code and standard output. A code that is not among those
+    /// `expected` is an error.
+    // RENAME answer -> code_and_text
     pub fn answer(mut self, expected: &[i32]) -> Result<(i32, String)> {
         let output = self.output()?;
         let stdout = String::from_utf8_lossy(&output.stdout);
@@ -90,9 +97,9 @@ impl Git {
                     version::check_version()?;
                 }
                 let stderr = String::from_utf8_lossy(&output.stderr);
-                let said = if stderr.trim().is_empty() { stdout.trim() } else { stderr.trim() };
-                let said = if said.is_empty() { &output.status.to_string() } else { said };
-                Err(Error::new(format!("git {} failed: {said}", self.subcommand())))
+                let message = if stderr.trim().is_empty() { stdout.trim() } else { stderr.trim() };
+                let message = if message.is_empty() { &output.status.to_string() } else { message };
+                Err(Error::new(format!("git {} failed: {message}", self.subcommand())))
             }
         }
     }
@@ -106,13 +113,15 @@ impl Git {
         };
         std::thread::scope(|scope| {
             if let (Some(mut stdin), Some(input)) = (child.stdin.take(), self.input.take()) {
-                // If git stops reading, its exit code and message tell why.
+                // A failed write is ignored: if git stops reading, its exit code and message say
+                // why.
                 scope.spawn(move || stdin.write_all(&input));
             }
             child.wait_with_output().could_not("wait for git")
         })
     }
 
+    /// Finds the name of the git subcommand among the arguments, for use in error messages.
     fn subcommand(&self) -> String {
         let mut args = self.command.get_args().map(OsStr::to_string_lossy);
         args.find(|arg| !arg.starts_with('-') && !arg.contains('=')).unwrap_or_default().into()

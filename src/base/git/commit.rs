@@ -1,4 +1,4 @@
-//! Reading, making and merging commits. Nothing here moves a ref or touches the work tree.
+//! Reads, creates and merges commits. Nothing in this file moves a ref or touches the work tree.
 
 use git2::ObjectType;
 
@@ -16,6 +16,7 @@ pub struct Commit {
     pub time: jiff::Timestamp,
 }
 
+/// The result of merging two commits: the merged tree, or the paths that conflict.
 pub enum Merge {
     Clean(Oid),
     Conflicts(Vec<String>),
@@ -39,13 +40,14 @@ impl Repo {
         })
     }
 
-    /// The tree of a commit; the empty tree for no commit.
+    /// Returns the tree of a commit, or `None`, which stands for the empty tree, if no commit is
+    /// given.
     pub fn tree_of(&self, commit: Option<Oid>) -> Result<Option<Oid>> {
         commit.map(|id| Ok(self.commit(id)?.tree)).transpose()
     }
 
-    /// Makes a commit as `git commit` would: as the user, and signed if `commit.gpgsign` is on.
-    /// When it redoes an `original`, that commit's author keeps the credit.
+    /// Makes a commit as `git commit` would: as the user, and signed if `commit.gpgsign` is on. If
+    /// the commit replaces an `original`, the original's author is kept.
     pub fn commit_as_user(
         &self,
         tree: Oid,
@@ -71,13 +73,14 @@ impl Repo {
         made?.parse()
     }
 
-    /// The user's name as git would record it, if git knows one.
+    /// Returns the user's name as git would record it in a commit, if git knows a name.
     pub fn user_name(&self) -> Option<String> {
         let identity = self.identity("GIT_AUTHOR_IDENT")?;
         identity.split_once(" <").map(|(name, _)| name.to_owned())
     }
 
-    /// Adds an unsigned commit to `pack`. It works where git knows no identity, as in CI.
+    /// Adds an unsigned commit to `pack`. If git knows no identity, as is common in CI, the author
+    /// is "penta".
     pub fn commit_unsigned(
         &self,
         pack: &mut Pack<'_>,
@@ -109,14 +112,15 @@ impl Repo {
         base.map(|id| id.parse()).transpose()
     }
 
-    /// The commits that `tip` has and `base` lacks, newest first.
+    /// Lists the commits that are in the history of `tip` but not of `base`, newest first.
     pub fn commits_since(&self, base: Oid, tip: Oid) -> Result<Vec<Commit>> {
         let list =
             self.git().args(["rev-list", "--topo-order", &format!("{base}..{tip}")]).text()?;
         list.lines().map(|id| self.commit(id.parse()?)).collect()
     }
 
-    /// Lists the blobs and trees that the history of `tip` has and that of `base` lacks, with paths.
+    /// Lists the blobs and trees that are in the history of `tip` but not of `base`, each with its
+    /// path.
     pub fn objects_since(&self, base: Option<Oid>, tip: Oid) -> Result<Vec<(Oid, String)>> {
         let git = self.git().args(["rev-list", "--objects", &tip.to_string()]);
         let list = git.args(base.map(|base| format!("^{base}"))).text()?;
@@ -131,7 +135,7 @@ impl Repo {
         list.lines().map(|id| self.commit(id.parse()?)).collect()
     }
 
-    /// When a path last changed in the history of a commit.
+    /// Returns the time of the last commit in the history of `tip` that changed `path`.
     pub fn last_change(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
         let git = self.git().args([
             "--literal-pathspecs",
@@ -144,7 +148,9 @@ impl Repo {
         git.text()?.lines().next().map(|id| Ok(self.commit(id.parse()?)?.time)).transpose()
     }
 
-    /// When a file was last added to a branch. One that came by a merge counts from the merge.
+    /// Returns the time at which a file was last added to a branch. For a file that was merged in,
+    /// this is the time of the merge.
+    // RENAME arrival -> last_added_at
     pub fn arrival(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
         let git = self.git().args([
             "--literal-pathspecs",
@@ -165,7 +171,7 @@ impl Repo {
         Ok(git.text()?.trim().parse().ok().and_then(|time| jiff::Timestamp::from_second(time).ok()))
     }
 
-    /// The last commit up to `tip` that was made before a time.
+    /// Finds the last commit in the first-parent history of `tip` that was made before `time`.
     pub fn last_before(&self, tip: Oid, time: jiff::Timestamp) -> Result<Option<Oid>> {
         let before = format!("--min-age={}", time.as_second() - 1);
         let found = self
@@ -175,18 +181,19 @@ impl Repo {
         found.lines().next().map(str::parse).transpose()
     }
 
-    /// The commits in the history of `tip` that changed a path, newest first.
+    /// Lists the commits in the history of `tip` that changed `path`, newest first.
     pub fn commits_changing(&self, tip: Oid, path: &str) -> Result<Vec<Oid>> {
         let git = self.git().args(["--literal-pathspecs", "rev-list", "--full-history"]);
         git.args([&tip.to_string(), "--", path]).text()?.lines().map(str::parse).collect()
     }
 
-    /// Whether this clone's history is cut short.
+    /// Returns whether this is a shallow clone, which lacks the older part of its history.
     pub fn is_shallow(&self) -> bool {
         self.common_dir.join("shallow").exists()
     }
 
-    /// Merges two commits with git's own machinery, so renames and merge drivers apply.
+    /// Merges two commits with `git merge-tree`, so that rename detection and the user's merge
+    /// drivers apply.
     pub fn merge(&self, ours: Oid, theirs: Oid) -> Result<Merge> {
         let (code, output) = self
             .git()

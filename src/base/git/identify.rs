@@ -1,4 +1,4 @@
-//! Telling this repository from others: by its folders, and by its remote.
+//! Lists the folders and remote addresses by which this repository can be told from others.
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,9 @@ use crate::base::Result;
 /// A remote's host and path, which are the same over SSH and HTTPS and with any credentials.
 #[derive(Debug, Clone)]
 pub struct RemoteAddress {
-    /// Empty for a remote that is only a path.
+    /// The host name in lower case. It is empty for a remote that is a local path.
     pub host: String,
-    /// Such as `:8443`, if it is served on a web port of its own.
+    /// The port of an HTTP or HTTPS remote, such as `:8443`. It is empty if the URL names no port.
     web_port: String,
     path: String,
 }
@@ -21,7 +21,7 @@ impl RemoteAddress {
         let url = url.trim().trim_end_matches('/').trim_end_matches(".git");
         let (authority, path) = match url.split_once("://") {
             Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-            // One letter before the colon is a drive.
+            // A single letter before the colon is a Windows drive, not a host.
             None => url
                 .split_once(':')
                 .filter(|(host, _)| host.len() > 1 && !host.contains('/'))
@@ -37,7 +37,9 @@ impl RemoteAddress {
         }
     }
 
-    /// Such as `github.com/owner/repo`, unless it is only a path.
+    /// Returns the remote's web address, such as `github.com/owner/repo`, or `None` if the remote
+    /// is a local path.
+    // RENAME on_the_web -> web_address
     pub fn on_the_web(&self) -> Option<String> {
         (!self.host.is_empty()).then(|| format!("{}{}/{}", self.host, self.web_port, self.path))
     }
@@ -50,14 +52,17 @@ impl PartialEq for RemoteAddress {
 }
 
 impl Repo {
-    /// The tops of all work trees, deleted ones too, unless something else has taken their place.
+    /// Lists the root folders of all this repository's work trees. Deleted work trees are included,
+    /// unless something else now exists at their path.
     pub fn own_folders(&self) -> Result<Vec<PathBuf>> {
         let listed = self.worktrees()?.into_iter().map(|worktree| worktree.path);
-        let others = listed.filter(|it| *it != self.root && (!it.exists() || self.holds(it)));
+        let others =
+            listed.filter(|it| *it != self.root && (!it.exists() || self.contains_folder(it)));
         Ok(others.chain([self.root.clone()]).collect())
     }
 
-    /// Where `origin` is, since a further remote may be another project's. Without it, all remotes.
+    /// Returns the address of `origin`, or of all remotes if there is no `origin`. Other remotes
+    /// are normally left out because they may belong to another project.
     pub fn own_remotes(&self) -> Result<Vec<RemoteAddress>> {
         let list = self.git().args(["remote", "--verbose"]).text()?;
         let remotes: Vec<_> = list.lines().filter_map(|line| line.split_once('\t')).collect();
@@ -67,7 +72,8 @@ impl Repo {
         Ok(urls.map(RemoteAddress::new).collect())
     }
 
-    fn holds(&self, folder: &Path) -> bool {
+    /// Returns whether `folder` is in one of this repository's work trees.
+    fn contains_folder(&self, folder: &Path) -> bool {
         let git = Git::apart(folder).args(["rev-parse", "--path-format=absolute"]);
         let theirs = git.arg("--git-common-dir").text().map(PathBuf::from);
         theirs.is_ok_and(|theirs| theirs.canonicalize().ok() == self.common_dir.canonicalize().ok())

@@ -1,4 +1,4 @@
-//! The history of files in the work tree.
+//! Reads the commit history of files in the work tree.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Oid, Repo};
 use crate::base::Result;
 
+/// One commit in the history of a path, with the files below that path that it changed.
 #[derive(Debug, Serialize)]
 pub struct LogEntry {
     pub commit: Oid,
@@ -21,7 +22,7 @@ pub struct LogEntry {
 pub struct FileChange {
     pub action: FileAction,
     pub path: String,
-    /// Its name before a rename.
+    /// The path that the file had before it was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
 }
@@ -36,7 +37,8 @@ pub enum FileAction {
 }
 
 impl Repo {
-    /// The commits that changed a file or a folder, newest first. A file is followed through renames.
+    /// Lists the commits that changed a file or a folder, newest first. A file is followed through
+    /// renames.
     pub fn log(&self, path: &str, limit: Option<usize>) -> Result<Vec<LogEntry>> {
         let Some(head) = self.resolve("HEAD")? else { return Ok(Vec::new()) };
         let follow = if self.root.join(path).is_dir() { "--no-follow" } else { "--follow" };
@@ -52,10 +54,11 @@ impl Repo {
         let mut entries: Vec<LogEntry> = Vec::new();
         while let Some(field) = fields.next() {
             let mut next = || fields.next().unwrap_or_default().to_owned();
-            // A status is a capital letter, and perhaps a score.
+            // A field that starts with a capital letter is a file's status, such as `M` or `R100`.
             if field.starts_with(char::is_uppercase) {
                 let is_copy = field.starts_with('C');
-                let from = field.starts_with(['R', 'C']).then(&mut next).filter(|_| !is_copy);
+                let old_path = if field.starts_with(['R', 'C']) { Some(next()) } else { None };
+                let from = if is_copy { None } else { old_path };
                 if let Some(entry) = entries.last_mut() {
                     entry.changes.push(FileChange {
                         action: FileAction::of(field),
@@ -63,22 +66,26 @@ impl Repo {
                         from,
                     });
                 }
-                // Pages from one template look like copies, and git goes on with the other's history.
+                // Stop at a copy. Pages made from one template look like copies, and git would go
+                // on with the history of the other page.
                 if is_copy {
                     break;
                 }
             } else if !field.is_empty() {
                 let time = next().parse().ok().and_then(|it| Timestamp::from_second(it).ok());
-                let (commit, time) = (field.parse()?, time.unwrap_or_default());
-                let (author, subject) = (next(), next());
+                let time = time.unwrap_or_default();
+                let commit = field.parse()?;
+                let author = next();
+                let subject = next();
                 entries.push(LogEntry { commit, author, time, subject, changes: Vec::new() });
             }
         }
         Ok(entries)
     }
 
-    /// When each file below a folder last changed: by its commit, or by the disk if it differs
-    /// from that. A plain rename is no change.
+    /// Returns the time at which each file below a folder last changed. That is the time of its
+    /// last commit, or its modification time if it has uncommitted changes. A rename without edits
+    /// does not count as a change.
     pub fn last_updates(&self, folder: &str) -> Result<BTreeMap<String, Timestamp>> {
         let mut updates = BTreeMap::new();
         for entry in self.log(folder, None)?.into_iter().rev() {
@@ -94,14 +101,17 @@ impl Repo {
             .text()?;
         for path in status.split('\0').filter_map(|row| row.get(3..)) {
             let modified = self.root.join(path).metadata().and_then(|file| file.modified()).ok();
-            updates.extend(modified.and_then(|it| Some((path.to_owned(), it.try_into().ok()?))));
+            if let Some(modified) = modified.and_then(|time| Timestamp::try_from(time).ok()) {
+                updates.insert(path.to_owned(), modified);
+            }
         }
         Ok(updates)
     }
 }
 
 impl FileAction {
-    /// A rename that also edits the file counts as a change.
+    /// Converts a status letter from `git log --name-status`. A rename that also edits the file
+    /// counts as a change.
     fn of(status: &str) -> Self {
         match status.as_bytes() {
             [b'A' | b'C', ..] => Self::Added,

@@ -1,8 +1,12 @@
-//! Everything that touches git.
+//! Reads and changes git repositories.
 //!
-//! Objects are read and built with `git2`, which is given the object folder and nothing else.
-//! Refs, the index, config, signing and the network go through the `git` program. So whatever
-//! repository format the user's git understands, penta does too.
+//! [`Repo`] is the entry point, and most files in this folder add one group of methods to it.
+//! `command` runs the `git` program, `pack` writes objects, and `snapshot` reads the project's
+//! files from the work tree, the index or a commit.
+//!
+//! Objects are read and built with `git2`, which is given the object folder and nothing else. Refs,
+//! the index, config, signing and the network go through the `git` program. So penta works with
+//! every repository format that the user's git understands.
 
 mod checkout;
 mod command;
@@ -40,7 +44,7 @@ use crate::base::{Error, Result};
 use command::Git;
 use objects::Objects;
 
-/// A repository, seen from one of its work trees.
+/// A git repository, opened from one of its work trees.
 pub struct Repo {
     root: PathBuf,
     git_dir: PathBuf,
@@ -49,7 +53,7 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// Finds the repository that holds `folder`, as git would.
+    /// Finds the repository that contains `folder`, as git would.
     pub fn discover(folder: &Path) -> Result<Self> {
         let output = Git::at(folder)
             .args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])
@@ -74,7 +78,8 @@ impl Repo {
         })
     }
 
-    /// Makes a repository on branch `main` whose commits are unsigned and by the given author.
+    /// Creates a repository on branch `main` whose commits are unsigned and made by the given
+    /// author.
     pub fn create_scratch(folder: &Path, name: &str, email: &str) -> Result<()> {
         let git = || Git::apart(folder);
         git().args(["init", "--quiet", "--template=", "--initial-branch=main"]).run()?;
@@ -89,40 +94,44 @@ impl Repo {
         Ok(())
     }
 
-    /// The top of the work tree.
+    /// Returns the root folder of the work tree.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// Where penta keeps what stays on this machine. All work trees share it.
+    /// Returns the folder `.git/penta`, for data that stays on this machine. All work trees share
+    /// it.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("penta")
     }
 
-    /// Where penta keeps what describes this work tree alone, and goes when that does.
+    /// Returns the folder for penta's data about this work tree alone. Git deletes it when the work
+    /// tree is removed.
     pub fn work_tree_dir(&self) -> PathBuf {
         self.git_dir.join("penta")
     }
 
-    /// The folder whose hooks git runs. `core.hooksPath` or a link may have put it anywhere.
+    /// Returns the folder from which git runs hooks. `core.hooksPath` or a symlink may have put it
+    /// anywhere.
     pub fn hooks_in_use(&self) -> Result<PathBuf> {
         let git = self.git().args(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
         git.text().map(PathBuf::from)
     }
 
-    /// This clone's own hooks folder. All work trees share it, and no checkout changes it.
+    /// Returns the folder `.git/hooks`. All work trees share it, and no checkout changes it.
     pub fn own_hooks(&self) -> PathBuf {
         self.common_dir.join("hooks")
     }
 
-    /// A git setting.
+    /// Reads a setting from git's config, or returns `None` if it is not set.
     pub fn setting(&self, key: &str) -> Result<Option<String>> {
         self.git().args(["config", "--get", key]).text_if_yes()
     }
 
     fn git(&self) -> Git {
         let git = self.with_substitutes(Git::at(&self.root));
-        // A relative GIT_DIR was meant for the folder we started in.
+        // An inherited `GIT_DIR` may be relative to the folder that penta started in, so it is
+        // replaced by the absolute path.
         match std::env::var_os("GIT_DIR") {
             Some(_) => git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root),
             None => git,

@@ -1,4 +1,4 @@
-//! Finding submodules and nested repositories, which a list of files leaves out.
+//! Detects changes in submodules and nested repositories, which git's lists of files leave out.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use super::command::Git;
 use super::{Oid, Repo};
 use crate::base::{Context, Result, hash};
 
-/// The mode that git gives a submodule.
+/// The file mode with which git records a submodule.
 const GITLINK: &str = "160000";
 
 impl Repo {
@@ -15,8 +15,11 @@ impl Repo {
         let diff = self.git().args(["diff", "--raw", "-z", "--no-renames"]);
         let changes = fields(diff.args(["--ignore-submodules=none", &commit.to_string(), "--"]))?;
         let is_submodule = |about: &str| about.split([':', ' ']).take(3).any(|it| it == GITLINK);
-        let submodules =
-            changes.chunks_exact(2).filter(|it| is_submodule(&it[0])).map(|it| &*it[1]);
+        // Each change is two fields: its modes and ids, and then its path.
+        let submodules = changes
+            .chunks_exact(2)
+            .filter(|change| is_submodule(&change[0]))
+            .map(|change| &*change[1]);
 
         // Git lists an untracked repository as a folder. Another work tree of this one is left out.
         let untracked =
@@ -27,7 +30,8 @@ impl Repo {
         Ok(submodules.chain(folders.filter(|path| !is_worktree(path))).map(str::to_owned).collect())
     }
 
-    /// Returns a hash that changes when the repository in this folder does, or `None` for a plain folder.
+    /// Returns a hash that changes whenever the nested repository at `path` changes, or `None` if
+    /// `path` is an ordinary folder.
     pub fn nested_state(&self, path: &str) -> Result<Option<String>> {
         let folder = self.root.join(path);
         let mut facts =

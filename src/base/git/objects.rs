@@ -1,4 +1,4 @@
-//! Reading blobs and trees.
+//! Reads blobs and trees from the object database, and compares trees.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -12,12 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::Repo;
 use crate::base::{Context, Error, Result, text};
 
-/// The id of a git object, in either hash.
+/// The id of a git object, which is a SHA-1 or a SHA-256 hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Oid(pub(super) git2::Oid);
 
 impl Oid {
+    /// Returns the first ten hex digits of the id, for showing to users.
     pub fn short(self) -> String {
         self.to_string().chars().take(10).collect()
     }
@@ -52,6 +53,7 @@ impl From<Oid> for String {
     }
 }
 
+/// The kind of an entry in a git tree. Each value is the file mode that git stores.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Folder = 0o040000,
@@ -74,7 +76,7 @@ impl Mode {
     }
 }
 
-/// What a name in a tree stands for.
+/// An entry of a git tree: the object that a name refers to, and its kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Entry {
     pub oid: Oid,
@@ -99,29 +101,32 @@ pub struct Change {
     pub new: Option<Entry>,
 }
 
+/// The entries of one git tree, by name.
 pub type Folder = Arc<BTreeMap<String, Entry>>;
 
-/// The object database, opened without the repository around it.
+/// A repository's object database, opened without its refs, index or config.
 pub(super) struct Objects {
     pub dir: String,
     pub format: ObjectFormat,
     pub store: Repository,
-    /// Wide trees, which many look-ups pass through and libgit2 does not keep.
-    wide: RefCell<HashMap<Oid, Folder>>,
+    /// A cache of the trees that have many entries. Many lookups pass through such trees, and
+    /// libgit2 does not cache them.
+    large_trees: RefCell<HashMap<Oid, Folder>>,
 }
 
 impl Objects {
     pub fn open(dir: &str, format: &str) -> Result<Self> {
         let format = if format == "sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        // A new tree may name blobs that are still on their way into the same pack.
+        // A new tree may refer to blobs that are in the same pack, and so not stored yet.
         git2::opts::strict_object_creation(false);
         let store = Odb::new_ext(format)
             .and_then(|odb| odb.add_disk_alternate(dir).and_then(|()| wrap(odb)))
             .could_not(format_args!("open the git objects in {dir}"))?;
-        Ok(Self { dir: dir.to_owned(), format, store, wide: RefCell::default() })
+        Ok(Self { dir: dir.to_owned(), format, store, large_trees: RefCell::default() })
     }
 }
 
+/// Wraps an object database in a `git2` repository that has an empty config.
 pub(super) fn wrap(odb: Odb<'_>) -> Result<Repository, git2::Error> {
     let store = Repository::from_odb(odb)?;
     store.set_config(&git2::Config::new()?)?;
@@ -133,23 +138,23 @@ impl Repo {
         self.fetching(oid, |store| Ok(store.find_blob(oid.0)?.content().to_vec()))
     }
 
-    /// The id that a blob with this content has.
+    /// Computes the id that a blob with this content would have, without storing the blob.
     pub fn blob_id(&self, content: &[u8]) -> Result<Oid> {
         git2::Oid::hash_object_ext(git2::ObjectType::Blob, content, self.objects.format)
             .map(Oid)
             .could_not("hash a file")
     }
 
-    /// Whether this clone holds the commit. Never asks the network.
+    /// Returns whether this clone has the commit. It never uses the network.
     pub fn has_commit(&self, oid: Oid) -> bool {
         oid.0.object_format() == self.objects.format
             && self.objects.store.find_commit(oid.0).is_ok()
     }
 
-    /// The entries of a tree. `None` stands for the empty tree.
+    /// Reads the entries of a tree. A `tree` of `None` stands for the empty tree.
     pub fn folder(&self, tree: Option<Oid>) -> Result<Folder> {
         let Some(tree) = tree else { return Ok(Folder::default()) };
-        if let Some(folder) = self.objects.wide.borrow().get(&tree) {
+        if let Some(folder) = self.objects.large_trees.borrow().get(&tree) {
             return Ok(Arc::clone(folder));
         }
         let folder = self.fetching(tree, |store| {
@@ -161,12 +166,12 @@ impl Repo {
             Ok(Folder::new(entries.collect()))
         })?;
         if folder.len() >= 16 {
-            self.objects.wide.borrow_mut().insert(tree, Arc::clone(&folder));
+            self.objects.large_trees.borrow_mut().insert(tree, Arc::clone(&folder));
         }
         Ok(folder)
     }
 
-    /// What `path` names below `tree`. Symlinks are not followed.
+    /// Looks up the entry at `path` below `tree`. Symlinks are not followed.
     pub fn entry(&self, tree: Option<Oid>, path: &str) -> Result<Option<Entry>> {
         let mut entry = tree.map(|oid| Entry { oid, mode: Mode::Folder });
         for name in path.split('/').filter(|name| !name.is_empty()) {
@@ -175,20 +180,22 @@ impl Repo {
         Ok(entry)
     }
 
-    /// The entries of the folder at `path` below `tree`; none if it is no folder.
+    /// Reads the entries of the folder at `path` below `tree`. The result is empty if there is no
+    /// such folder.
     pub fn folder_at(&self, tree: Option<Oid>, path: &str) -> Result<Folder> {
         self.folder(self.entry(tree, path)?.and_then(Entry::as_folder))
     }
 
-    /// The files that differ between two trees. Equal subtrees are never opened, so the cost
-    /// follows the difference and not the size.
+    /// Lists the files that differ between two trees. Equal subtrees are never opened, so the cost
+    /// depends on the size of the difference and not on the size of the trees.
     pub fn changes(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         self.compare("", old, new, &mut changes)?;
         Ok(changes)
     }
 
-    /// The same as a unified diff, whatever the user's diff settings and tools are.
+    /// Writes the difference between two trees as a unified diff. The user's diff settings and
+    /// tools have no effect on it.
     pub fn diff(&self, old: Option<Oid>, new: Oid) -> Result<String> {
         let content = |entry: Option<Entry>| {
             entry.filter(|it| it.mode.is_file()).map(|it| self.blob(it.oid)).transpose()
@@ -222,7 +229,8 @@ impl Repo {
         Ok(())
     }
 
-    /// Reads an object, having git fetch it first if this is a partial clone that lacks it.
+    /// Reads an object with `read`. If a partial clone lacks the object, git fetches it first.
+    // RENAME fetching -> read_or_fetch
     pub(super) fn fetching<T>(
         &self,
         oid: Oid,

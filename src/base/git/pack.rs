@@ -1,5 +1,6 @@
-//! Writing objects. They gather in a nameless temporary file in git's pack format and enter the
-//! repository together, so memory stays flat and a crash before [`Pack::store`] leaves nothing.
+//! Writes git objects. They are collected in an unnamed temporary file in git's pack format and
+//! enter the repository together, so memory use stays flat and a crash before [`Pack::store`]
+//! leaves nothing behind.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -12,17 +13,18 @@ use sha2::Digest;
 use super::{Entry, Mode, Oid, Repo, objects};
 use crate::base::{Context, Error, Result, dry_run};
 
-/// Fewer objects than this are stored loose, as `git fetch` does.
+/// A pack with fewer objects than this is stored as loose objects, as `git fetch` does.
 const UNPACK_LIMIT: usize = 100;
-/// Loose objects are packed once there are about this many.
+/// The approximate number of loose objects at which penta has git pack them.
 const LOOSE_LIMIT: usize = 400;
 const HEADER_SIZE: usize = 12;
 
+/// A batch of new git objects, which enter the repository when [`Pack::store`] is called.
 pub struct Pack<'r> {
     repo: &'r Repo,
     file: BufWriter<File>,
     encoder: ZlibEncoder<Vec<u8>>,
-    held: HashSet<Oid>,
+    added: HashSet<Oid>,
 }
 
 impl<'r> Pack<'r> {
@@ -32,14 +34,15 @@ impl<'r> Pack<'r> {
             .could_not(format_args!("write in {}", repo.common_dir.display()))?;
         file.write_all(&[0; HEADER_SIZE]).could_not("start a pack")?;
         let encoder = ZlibEncoder::new(Vec::new(), Compression::new(2));
-        Ok(Self { repo, file, encoder, held: HashSet::new() })
+        Ok(Self { repo, file, encoder, added: HashSet::new() })
     }
 
     pub fn blob(&mut self, content: &[u8]) -> Result<Oid> {
         self.add(ObjectType::Blob, content)
     }
 
-    /// The tree that results from setting paths of `base`, or removing those set to `None`.
+    /// Builds a tree from `base` by setting each path in `edits` to its entry, or removing the path
+    /// if its entry is `None`.
     pub fn tree(
         &mut self,
         base: Option<Oid>,
@@ -47,7 +50,8 @@ impl<'r> Pack<'r> {
     ) -> Result<Oid> {
         let scratch = Odb::new_ext(self.repo.objects.format)
             .and_then(|odb| {
-                odb.add_new_mempack_backend(1).map(drop).and_then(|()| objects::wrap(odb))
+                odb.add_new_mempack_backend(1)?;
+                objects::wrap(odb)
             })
             .could_not("build a tree")?;
         let edits: Vec<_> = edits.iter().map(|(path, entry)| (path.as_str(), *entry)).collect();
@@ -57,7 +61,8 @@ impl<'r> Pack<'r> {
         }
     }
 
-    /// Returns `None` for a folder that ends up empty.
+    /// Applies `edits` to one folder and returns its new tree, or `None` if the folder ends up
+    /// empty.
     fn subtree(
         &mut self,
         scratch: &Repository,
@@ -111,13 +116,14 @@ impl<'r> Pack<'r> {
         let oid = git2::Oid::hash_object_ext(kind, content, self.repo.objects.format)
             .map(Oid)
             .could_not("hash a git object")?;
-        if self.held.insert(oid) {
+        if self.added.insert(oid) {
             self.append(kind, content).could_not("write a git object")?;
         }
         Ok(oid)
     }
 
-    /// An entry is its type and size in a variable-length header, then its deflated content.
+    /// Appends an object in pack format: a variable-length header with its type and size, and then
+    /// its deflated content.
     fn append(&mut self, kind: ObjectType, content: &[u8]) -> io::Result<()> {
         let mut byte = (kind.raw() as u8) << 4 | (content.len() & 0x0f) as u8;
         let mut rest = content.len() >> 4;
@@ -130,12 +136,13 @@ impl<'r> Pack<'r> {
         self.file.write_all(&self.encoder.reset(Vec::new())?)
     }
 
-    /// Hands the objects to git, which checks them and makes them durable.
+    /// Stores the pack's objects in the repository. Git checks them and flushes them to disk.
     pub fn store(self) -> Result<()> {
-        let (repo, count) = (self.repo, self.held.len());
+        let repo = self.repo;
+        let count = self.added.len();
         let file = match repo.objects.format {
-            ObjectFormat::Sha256 => self.seal::<sha2::Sha256>(),
-            _ => self.seal::<sha1::Sha1>(),
+            ObjectFormat::Sha256 => self.finish_file::<sha2::Sha256>(),
+            _ => self.finish_file::<sha1::Sha1>(),
         };
         let file = file.could_not("finish a pack")?;
         // Unpacking an object that the repository already has would touch its file.
@@ -150,14 +157,15 @@ impl<'r> Pack<'r> {
         })
     }
 
-    /// Fills in the header and appends the checksum.
-    fn seal<D: Digest>(self) -> io::Result<File> {
+    /// Completes the pack file by filling in its header and appending its checksum.
+    fn finish_file<D: Digest>(self) -> io::Result<File> {
         let mut file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
-        let count = u32::try_from(self.held.len()).map_err(io::Error::other)?;
+        let count = u32::try_from(self.added.len()).map_err(io::Error::other)?;
         file.rewind()?;
         file.write_all(&[*b"PACK", 2u32.to_be_bytes(), count.to_be_bytes()].concat())?;
         file.rewind()?;
-        let (mut checksum, mut buffer) = (D::new(), vec![0; 1 << 16]);
+        let mut checksum = D::new();
+        let mut buffer = vec![0; 1 << 16];
         while let read @ 1.. = file.read(&mut buffer)? {
             checksum.update(&buffer[..read]);
         }
@@ -166,8 +174,10 @@ impl<'r> Pack<'r> {
     }
 }
 
-/// Packing removes the object folders that it empties, and a git that is about to write a loose
-/// object into one fails. So that failure gets a second try.
+/// Runs a git command that writes objects, and runs it once more if it fails while unpacking them.
+/// A concurrent `git repack` removes the object folders that it empties, which makes a write of a
+/// loose object into such a folder fail.
+// RENAME despite_tidying -> retry_after_repack
 pub(super) fn despite_tidying(write: impl Fn() -> Result<()>) -> Result<()> {
     match write() {
         Err(error) if error.message.contains("unpack-objects") => write(),
@@ -176,13 +186,14 @@ pub(super) fn despite_tidying(write: impl Fn() -> Result<()>) -> Result<()> {
 }
 
 impl Repo {
-    /// The bytes on disk of a commit with all its history.
+    /// Measures how many bytes a commit and all its history take on disk.
     pub fn disk_usage(&self, tip: Oid) -> Result<u64> {
         let git = self.git().args(["rev-list", "--disk-usage", "--objects", "--missing=allow-any"]);
         git.arg(tip.to_string()).text()?.trim().parse().could_not("measure the history")
     }
 
-    /// Packs loose objects when many have gathered, unless the user turned off `gc.auto`.
+    /// Packs loose objects once there are many, unless the user has turned off `gc.auto`.
+    // RENAME tidy -> repack_if_needed
     pub fn tidy(&self) -> Result<()> {
         // Ids are evenly spread, so four of the 256 folders are a fair sample.
         let folder = |name| fs::read_dir(format!("{}/{name}", self.objects.dir));

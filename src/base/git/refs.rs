@@ -1,4 +1,5 @@
-//! Reading and moving refs. Every move names the value it expects to replace.
+//! Reads and moves refs. A move states the value that it expects to replace, so that it cannot
+//! overwrite another process's change.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,10 +8,11 @@ use super::command::Git;
 use super::{Oid, Repo};
 use crate::base::{Result, files};
 
-/// How long git waits for another process to release a ref.
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+/// How long git waits for another process to release the lock on a ref.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A ref, what it has to hold now (`None`: that it does not exist), and what it is to hold.
+/// A guarded update of a ref from `old` to `new`. An `old` of `None` means that the ref must not
+/// exist yet.
 #[derive(Debug, Clone, Copy)]
 pub struct Move<'a> {
     pub name: &'a str,
@@ -19,13 +21,14 @@ pub struct Move<'a> {
 }
 
 impl Repo {
-    /// The commit that a ref or revision names.
+    /// Returns the commit that a ref or revision names, or `None` if there is no such commit.
     pub fn resolve(&self, revision: &str) -> Result<Option<Oid>> {
         let git = self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
         git.arg(format!("{revision}^{{commit}}")).text_if_yes()?.map(|id| id.parse()).transpose()
     }
 
-    /// The refs at or below each of `patterns`, by full name.
+    /// Lists the refs that match any of `patterns` or lie below one, each with its full name and
+    /// tip.
     pub fn refs(&self, patterns: &[&str]) -> Result<Vec<(String, Oid)>> {
         let git = self.git().args(["for-each-ref", "--format=%(refname) %(objectname)"]);
         let list = git.args(patterns).text()?;
@@ -33,47 +36,53 @@ impl Repo {
         rows.map(|(name, id)| Ok((name.to_owned(), id.parse()?))).collect()
     }
 
-    /// The ref that a symbolic ref such as `HEAD` points at.
+    /// Returns the ref that a symbolic ref such as `HEAD` points at.
     pub fn symbolic_target(&self, name: &str) -> Result<Option<String>> {
         self.git().args(["symbolic-ref", "--quiet", name]).text_if_yes()
     }
 
-    /// Moves a ref, provided that it is still at `old` (`None`: that it does not exist).
+    /// Moves a ref, provided that it is still at `old`. An `old` of `None` means that the ref must
+    /// not exist yet.
     pub fn move_ref(&self, name: &str, old: Option<Oid>, new: Oid, reason: &str) -> Result<()> {
         let values = [name.into(), new.to_string(), old.map(String::from).unwrap_or_default()];
         self.update_ref(reason).args(values).run()
     }
 
-    /// Makes all of the moves or none. The caller holds a lock, as for [`Self::healing`].
+    /// Moves several refs atomically. Stale lock files are removed, so the caller must hold the
+    /// lock that [`Self::clearing_stale_lock`] asks for.
     pub fn move_refs(&self, moves: &[Move<'_>], reason: &str) -> Result<()> {
         let line = |Move { name, old, new }: &Move<'_>| match old {
             Some(old) => format!("update {name} {new} {old}\n"),
             None => format!("create {name} {new}\n"),
         };
         let (names, lines): (Vec<_>, String) = moves.iter().map(|it| (it.name, line(it))).unzip();
-        self.healing_all(&names, || self.update_ref(reason).arg("--stdin").input(&*lines).run())
+        self.clearing_stale_locks(&names, || {
+            self.update_ref(reason).arg("--stdin").input(&*lines).run()
+        })
     }
 
     fn update_ref(&self, reason: &str) -> Git {
-        let patience = LOCK_PATIENCE.as_millis();
+        let timeout = LOCK_TIMEOUT.as_millis();
         self.git()
-            .args(["-c", &format!("core.filesRefLockTimeout={patience}")])
-            .args(["-c", &format!("reftable.lockTimeout={patience}")])
+            .args(["-c", &format!("core.filesRefLockTimeout={timeout}")])
+            .args(["-c", &format!("reftable.lockTimeout={timeout}")])
             .args(["update-ref", "--create-reflog", "-m", reason])
     }
 
-    /// Runs `change` on a ref whose writers all hold a lock that the caller holds now. A lock file
-    /// that outlasts git's patience was then left by a crash: it is removed, and `change` run again.
+    /// Runs `change` on a ref, and recovers from a lock file that a crashed git left on it. The
+    /// caller must hold a lock that all writers of the ref take. A git lock file that outlasts
+    /// git's timeout can then only be stale, so it is removed and `change` runs again.
+    // RENAME healing -> clearing_stale_lock
     pub fn healing(&self, name: &str, change: impl Fn() -> Result<()>) -> Result<()> {
-        self.healing_all(&[name], change)
+        self.clearing_stale_locks(&[name], change)
     }
 
-    fn healing_all(&self, names: &[&str], change: impl Fn() -> Result<()>) -> Result<()> {
-        let stamp = |lock: &Path| lock.metadata().and_then(|file| file.modified()).ok();
+    fn clearing_stale_locks(&self, names: &[&str], change: impl Fn() -> Result<()>) -> Result<()> {
+        let modified = |lock: &Path| lock.metadata().and_then(|file| file.modified()).ok();
         let locks = names.iter().map(|name| self.common_dir.join(format!("{name}.lock")));
-        let mut locks: Vec<_> = locks.filter_map(|lock| Some((stamp(&lock)?, lock))).collect();
+        let mut locks: Vec<_> = locks.filter_map(|lock| Some((modified(&lock)?, lock))).collect();
         change().or_else(|error| {
-            locks.retain(|(before, lock)| stamp(lock) == Some(*before));
+            locks.retain(|(before, lock)| modified(lock) == Some(*before));
             if locks.is_empty() {
                 return Err(error);
             }
@@ -82,14 +91,16 @@ impl Repo {
         })
     }
 
-    /// Sets a ref that only mirrors another repository's, and so needs neither a guard nor a reflog.
+    /// Sets a ref that only mirrors a ref of another repository. Its old value is not checked, and
+    /// no reflog is kept.
     pub fn set_mirror_ref(&self, name: &str, tip: Oid) -> Result<()> {
         self.git()
             .args(["-c", "core.logAllRefUpdates=false", "update-ref", name, &tip.to_string()])
             .run()
     }
 
-    /// Whether a ref has ever been at this commit, as far as its reflog remembers.
+    /// Returns whether a ref has ever pointed at `commit`, according to its reflog.
+    // RENAME has_held -> reflog_contains
     pub fn has_held(&self, name: &str, commit: Oid) -> Result<bool> {
         let held = self.git().args(["rev-list", "--walk-reflogs", name, "--"]).text()?;
         Ok(held.lines().any(|id| id == commit.to_string()))

@@ -1,4 +1,4 @@
-//! Talking to a remote, with the user's own credentials, transports and hooks.
+//! Fetches from and pushes to a remote, with the user's own credentials, transports and hooks.
 
 use std::collections::BTreeMap;
 
@@ -10,12 +10,13 @@ use crate::base::{Error, Result, files};
 #[derive(Debug, Clone)]
 pub struct Remote {
     pub name: String,
-    /// Where a push goes: one address, or several.
+    /// The URLs that a push to this remote goes to. Git allows more than one.
     pub urls: Vec<String>,
 }
 
 impl Repo {
-    /// The remote called `name`; by default `origin`, or else the only one. `None` if there is none.
+    /// Finds the remote called `name`. Without a name, it finds the only remote, or else `origin`,
+    /// and returns `None` if the repository has no remotes.
     pub fn remote(&self, name: Option<&str>) -> Result<Option<Remote>> {
         let list = self.git().arg("remote").text()?;
         let known: Vec<_> = list.lines().collect();
@@ -32,12 +33,12 @@ impl Repo {
         Ok(Some(Remote { name: name.to_owned(), urls: urls.lines().map(str::to_owned).collect() }))
     }
 
-    /// What a ref holds on the remote right now.
+    /// Asks a remote which commit one of its refs points at now.
     pub fn remote_tip(&self, remote: &Remote, name: &str) -> Result<Option<Oid>> {
         Ok(self.remote_refs(remote, &[name])?.remove(name))
     }
 
-    /// The remote's refs with these names or globs, right now.
+    /// Asks a remote for its refs that have these names or match these globs.
     pub fn remote_refs(&self, remote: &Remote, names: &[&str]) -> Result<BTreeMap<String, Oid>> {
         let list = self.git().args(["ls-remote", "--", &remote.name]).args(names).text()?;
         let rows = list.lines().filter_map(|line| line.split_once('\t'));
@@ -47,17 +48,17 @@ impl Repo {
     /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
     pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
         let refspec = format!("+{name}:{into}");
-        despite_tidying(|| self.plain_fetch().args(["--", &remote.name, &refspec]).run())
+        despite_tidying(|| self.unfiltered_fetch().args(["--", &remote.name, &refspec]).run())
     }
 
-    /// Fetches what these refs hold, and moves no ref here.
+    /// Fetches the objects of these refs from a remote, without moving any local ref.
     pub fn fetch_objects(&self, remote: &Remote, names: &[&str]) -> Result<()> {
-        let git = || self.plain_fetch().args(["--stdin", "--", &remote.name]);
+        let git = || self.unfiltered_fetch().args(["--stdin", "--", &remote.name]);
         despite_tidying(|| git().input(names.join("\n") + "\n").run())
     }
 
     /// Starts a fetch that gets every object, also in a partial clone.
-    fn plain_fetch(&self) -> Git {
+    fn unfiltered_fetch(&self) -> Git {
         self.quiet_fetch().arg("--no-filter")
     }
 
@@ -69,8 +70,9 @@ impl Repo {
             .args(["--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"])
     }
 
-    /// Returns the tips that a remote's `HEAD` and the branches with these names have right now. A
-    /// tip that is not here is fetched under a ref of penta's, so that no branch of the user's moves.
+    /// Returns the current tips of a remote's `HEAD` and of its branches with these names. A tip
+    /// that this clone lacks is fetched into `refs/penta/default`, so none of the user's branches
+    /// moves.
     pub fn fetch_default_branch(&self, remote: &Remote, names: &[&str]) -> Result<Vec<Oid>> {
         let branches = names.iter().map(|name| format!("refs/heads/{name}"));
         let wanted: Vec<_> = branches.chain(["HEAD".to_owned()]).collect();
@@ -95,7 +97,7 @@ impl Repo {
         Ok(tips)
     }
 
-    /// Brings up to date, and prunes, the remote-tracking branches with these names or globs.
+    /// Updates and prunes the remote-tracking branches that have these names or match these globs.
     pub fn fetch_branches(&self, remote: &Remote, names: &[&str]) -> Result<()> {
         let refspec = |name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name);
         despite_tidying(|| {
@@ -107,10 +109,12 @@ impl Repo {
         })
     }
 
-    /// A branch's tip, if the last fetch or pull brought a branch of that name.
+    /// Returns the tip of a remote branch as recorded in `FETCH_HEAD`, if the last fetch or pull
+    /// included that branch.
     pub fn last_fetched(&self, branch: &str) -> Result<Option<Oid>> {
         let list = files::read(&self.git_dir.join("FETCH_HEAD"))?.unwrap_or_default();
-        let (list, label) = (String::from_utf8_lossy(&list), format!("\tbranch '{branch}' of "));
+        let list = String::from_utf8_lossy(&list);
+        let label = format!("\tbranch '{branch}' of ");
         let id = list
             .lines()
             .find(|line| line.contains(&label))
@@ -123,17 +127,21 @@ impl Repo {
         self.push_with(remote, &[Move { name, old, new }], &[])
     }
 
-    /// Makes all of the moves or none.
+    /// Moves several refs on a remote atomically: all of them move, or none does.
     pub fn push_atomically(&self, remote: &Remote, moves: &[Move<'_>]) -> Result<()> {
         self.push_with(remote, moves, &["--atomic"])
     }
 
-    /// For a ref that holds no code, and so is not what a pre-push hook is there for.
+    /// Pushes a ref without running the pre-push hook. Use it only for refs that hold no code,
+    /// since code is what that hook is meant to check.
+    // RENAME push_unhooked -> push_without_hook
     pub fn push_unhooked(&self, remote: &Remote, change: Move<'_>) -> Result<()> {
         self.push_with(remote, &[change], &["--no-verify"])
     }
 
-    /// Deletes refs that hold no code, each provided that it is still at its commit there.
+    /// Deletes refs on a remote, each provided that it is still at the given commit. The pre-push
+    /// hook is skipped, so use it only for refs that hold no code.
+    // RENAME delete_on -> delete_remote_refs
     pub fn delete_on(&self, remote: &Remote, refs: &[(&str, Oid)]) -> Result<()> {
         self.git()
             .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-verify"])

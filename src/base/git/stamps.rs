@@ -1,4 +1,4 @@
-//! Telling whether files have changed, without reading them.
+//! Tells whether files have changed from their metadata, without reading them.
 
 use std::fs::{self, DirEntry, Metadata};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -8,28 +8,33 @@ use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 
-/// Fewer files than this are looked at sooner than threads start.
+/// How many folder entries one thread handles at a time. For fewer entries, starting threads would
+/// take longer than the work.
 const BATCH: usize = 128;
 
-/// Equal as long as a file is unchanged. `None` for one that was written so lately that the next
-/// write could get the same time.
+/// A hash of a file's metadata, which stays equal as long as the file is unchanged. It is `None` if
+/// the file is missing, or was written so recently that another write could get the same time.
 pub type Stamp = Option<i64>;
 
+/// Hashes any value into a number that can serve as a stamp.
 pub fn stamp_of(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value).cast_signed()
 }
 
-/// Adds the files at any depth below `folder`, each named by `prefix` and its path from there.
+/// Adds the files at any depth below `folder` to `found`, each with its stamp. A file is named by
+/// `prefix` followed by its path below `folder`.
 pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io::Result<()> {
-    let (now, mut entries) = (SystemTime::now(), fs::read_dir(folder)?);
+    let now = SystemTime::now();
+    let mut entries = fs::read_dir(folder)?;
     let mut batches = std::iter::from_fn(|| {
         Some(entries.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
     });
-    let look_at = |batch: Vec<io::Result<DirEntry>>| {
+    let stamp_batch = |batch: Vec<io::Result<DirEntry>>| {
         let mut found = Vec::with_capacity(batch.len());
         for entry in batch {
             let entry = entry?;
-            let (name, kind) = (entry.file_name(), entry.file_type()?);
+            let name = entry.file_name();
+            let kind = entry.file_type()?;
             let path = [prefix, "/", &name.to_string_lossy()].concat();
             if kind.is_file() {
                 found.push((path, of(entry.metadata(), now)));
@@ -43,25 +48,27 @@ pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io
     };
     let first = batches.next().unwrap_or_default();
     if first.len() < BATCH {
-        found.extend(look_at(first)?);
+        found.extend(stamp_batch(first)?);
     } else {
-        // One thread lists the next batch while the others look at theirs.
-        let all = std::iter::once(first).chain(batches).par_bridge().map(look_at);
+        // One thread lists the next batch while the others read the metadata of theirs.
+        let all = std::iter::once(first).chain(batches).par_bridge().map(stamp_batch);
         found.extend(all.collect::<io::Result<Vec<_>>>()?.into_iter().flatten());
     }
     Ok(())
 }
 
+/// Computes a file's stamp from its size, its time of last change and its inode.
 pub fn of(file: io::Result<Metadata>, now: SystemTime) -> Stamp {
     let file = file.ok()?;
     let (changed, identity) = last_change(&file)?;
     // File systems keep time in whole seconds, or else to the kernel's tick.
     let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 20 });
-    let is_settled = SystemTime::UNIX_EPOCH + changed + tick < now;
-    is_settled.then(|| stamp_of((file.len(), changed, identity)))
+    let is_old_enough = SystemTime::UNIX_EPOCH + changed + tick < now;
+    is_old_enough.then(|| stamp_of((file.len(), changed, identity)))
 }
 
-/// The inode's own time of change, which no tool can set back.
+/// Returns a file's `ctime` and inode number. Unlike the modification time, `ctime` cannot be set
+/// back by a tool.
 #[cfg(unix)]
 fn last_change(file: &Metadata) -> Option<(Duration, u64)> {
     use std::os::unix::fs::MetadataExt;

@@ -1,5 +1,6 @@
-//! Where git writes in a dry run. Finding out whether a branch can land makes objects, and comparing
-//! files refreshes the index.
+//! Redirects git's writes to a temporary index and object folder during a dry run. Even a dry run
+//! writes: testing whether a branch can be merged creates objects, and comparing files refreshes
+//! the index.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +10,7 @@ use super::command::Git;
 use crate::base::{Context, Result, dry_run, files};
 
 impl Repo {
-    /// In a dry run, has git use the temporary index and object folder.
+    /// Points a git command at the temporary index and object folder if this is a dry run.
     pub(super) fn with_substitutes(&self, git: Git) -> Git {
         match dry_run::substitute_for(&self.git_dir.join("index")) {
             Some(index) => {
@@ -20,8 +21,8 @@ impl Repo {
     }
 }
 
-/// Gives the folder that takes new objects. In a dry run it is a temporary one, through which the
-/// objects in `real` can still be read.
+/// Returns the folder that new git objects are written to. In a dry run this is a temporary folder,
+/// through which the objects in `real` can still be read.
 pub fn object_folder(real: &str) -> Result<String> {
     let Some(folder) = dry_run::substitute_for(Path::new(real)) else { return Ok(real.to_owned()) };
     files::replace_unsynced(&folder.join("info/alternates"), real.as_bytes())?;

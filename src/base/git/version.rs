@@ -1,22 +1,25 @@
-//! The oldest git that will do. It is asked for only when something has gone wrong, or by `doctor`,
-//! so that no other command pays for the process.
+//! Checks that the installed git is new enough. The check runs only after git has failed, and in
+//! `penta doctor`, so that other commands do not pay for the extra process.
 
 use std::process::Command;
 
 use crate::base::{Error, Result};
 
-/// The first with `merge-tree --write-tree`.
+/// The oldest version of git that penta supports, which is the first with `merge-tree
+/// --write-tree`.
 const OLDEST: (u32, u32) = (2, 38);
 
+// RENAME how_to_get_one -> install_hint
 pub(super) fn how_to_get_one() -> String {
-    format!("install git {}.{} or newer and put it on the PATH", OLDEST.0, OLDEST.1)
+    let (major, minor) = OLDEST;
+    format!("install git {major}.{minor} or newer and put it on the PATH")
 }
 
-/// Refuses a git that is known to be too old.
+/// Returns an error if the installed git reports a version that is too old for penta.
 pub fn check_version() -> Result<()> {
-    let said =
+    let output =
         Command::new("git").arg("--version").output().map(|it| it.stdout).unwrap_or_default();
-    match number(&String::from_utf8_lossy(&said)) {
+    match parse_version(&String::from_utf8_lossy(&output)) {
         Some((major, minor)) if (major, minor) < OLDEST => {
             Err(Error::new(format!("git {major}.{minor} is too old for penta"))
                 .hint(how_to_get_one()))
@@ -25,8 +28,9 @@ pub fn check_version() -> Result<()> {
     }
 }
 
-/// From `git version 2.39.5 (Apple Git-154)` or `git version 2.47.1.windows.1`.
-fn number(said: &str) -> Option<(u32, u32)> {
-    let mut parts = said.split_whitespace().nth(2)?.split('.').map(|part| part.parse().ok());
+/// Parses the major and minor version from output such as `git version 2.39.5 (Apple Git-154)` or
+/// `git version 2.47.1.windows.1`.
+fn parse_version(output: &str) -> Option<(u32, u32)> {
+    let mut parts = output.split_whitespace().nth(2)?.split('.').map(|part| part.parse().ok());
     parts.next()?.zip(parts.next()?)
 }

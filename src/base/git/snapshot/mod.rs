@@ -1,4 +1,5 @@
-//! One way to read the project's files, whether from the work tree, the index or a commit.
+//! Reads the project's files through one interface, whether they come from the work tree, the index
+//! or a commit. `spelling` adds the check for paths that differ only in letter case.
 
 mod spelling;
 
@@ -12,7 +13,8 @@ use super::{Entry, Mode, Oid, Repo};
 use crate::base::files::{self, absent_as_none};
 use crate::base::{Context, Error, Result};
 
-/// A file on disk is read only this far, which is past what any reader accepts.
+/// The most bytes that are read from a file on disk. It is more than any of penta's parsers
+/// accepts.
 const READ_LIMIT: u64 = 8 << 20;
 const MAX_SYMLINKS: usize = 16;
 
@@ -20,22 +22,25 @@ const MAX_SYMLINKS: usize = 16;
 pub struct Snapshot<'r> {
     repo: &'r Repo,
     base: Base,
-    /// Over a tree, what is staged. Under the disk, what a sparse checkout leaves out.
+    /// Index entries that supplement `base`. With a tree as the base, these are the staged changes,
+    /// and `None` marks a removed file. With the disk, they are the files that a sparse checkout
+    /// omits.
     listed: BTreeMap<String, Option<Entry>>,
 }
 
+/// The place that a snapshot reads files from: the work tree on disk, or a git tree.
 enum Base {
     Disk,
     Tree(Option<Oid>),
 }
 
 impl<'r> Snapshot<'r> {
-    /// The files of a commit; no files for no commit.
+    /// Takes a snapshot of a commit's files. It is empty if no commit is given.
     pub fn of_commit(repo: &'r Repo, commit: Option<Oid>) -> Result<Self> {
         Ok(Self { repo, base: Base::Tree(repo.tree_of(commit)?), listed: BTreeMap::new() })
     }
 
-    /// The work tree, with the files that a sparse checkout hides.
+    /// Takes a snapshot of the work tree, including the files that a sparse checkout omits.
     pub fn of_work_tree(repo: &'r Repo) -> Result<Self> {
         let mut listed = BTreeMap::new();
         if repo.git_dir.join("info/sparse-checkout").exists() {
@@ -50,9 +55,11 @@ impl<'r> Snapshot<'r> {
         Ok(Self { repo, base: Base::Disk, listed })
     }
 
-    /// Reads two parts of the index: the files that it changes, and those together with all files
-    /// whose names have one of `endings`. Git is asked, because during `git commit -a` or
-    /// `git commit PATH` only it knows which index counts. Its two processes run side by side.
+    /// Takes two snapshots of the index. The first has only the staged changes. The second also has
+    /// every file whose name has one of `endings`.
+    ///
+    /// The `git` program reads the index, because during `git commit -a` or `git commit PATH` only
+    /// git knows which index is being committed. The two git processes run in parallel.
     pub fn of_staged(repo: &'r Repo, endings: &[&str]) -> Result<(Self, Self)> {
         let diff = repo.git().args(["diff", "--cached", "--raw", "-z", "--no-abbrev"]);
         let diff = diff.args(["--no-renames", "--no-relative", "--no-color"]);
@@ -80,17 +87,19 @@ impl<'r> Snapshot<'r> {
         Ok((changes, documents))
     }
 
-    /// Staged files laid over `head`: what a commit would hold now.
+    /// Applies the snapshot's staged files on top of the commit `head`, which gives the files that
+    /// a new commit would have.
     pub fn over(self, head: Option<Oid>) -> Result<Self> {
         Ok(Self { base: Base::Tree(self.repo.tree_of(head)?), ..self })
     }
 
-    /// Lists the paths that were read from the index, each with its mode. A removed one has none.
+    /// Lists the paths that were read from the index, each with its mode. A removed file has no
+    /// mode.
     pub fn listed(&self) -> impl Iterator<Item = (&str, Option<Mode>)> {
         self.listed.iter().map(|(path, entry)| (path.as_str(), entry.map(|entry| entry.mode)))
     }
 
-    /// Lists every file, except those of a work tree that git ignores.
+    /// Lists every file in the snapshot. For a work tree, the files that git ignores are left out.
     pub fn unignored(&self) -> Result<BTreeSet<String>> {
         if let Base::Tree(_) = self.base {
             return Ok(self.list("")?.into_iter().collect());
@@ -99,7 +108,8 @@ impl<'r> Snapshot<'r> {
         Ok(git.arg("-z").text()?.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// A file's content. Symlinks are followed as long as they stay inside the repository.
+    /// Reads a file, or returns `None` if it does not exist. Symlinks are followed as long as they
+    /// stay inside the repository.
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let real = self.resolve(path)?;
         if let Base::Disk = self.base {
@@ -114,26 +124,30 @@ impl<'r> Snapshot<'r> {
         file.map(|entry| self.repo.blob(entry.oid)).transpose()
     }
 
-    /// Whether there is a file or folder at `path`.
+    /// Returns whether the snapshot has a file or a folder at `path`.
     pub fn exists(&self, path: &str) -> Result<bool> {
         let real = self.resolve(path)?;
         let inside = format!("{real}/");
-        let listed =
-            || self.listed.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
+        let listed = || {
+            self.listed.range(inside.clone()..).take_while(|(path, _)| path.starts_with(&inside))
+        };
         if matches!(self.base, Base::Disk) && self.repo.root.join(&real).exists()
             || listed().any(|(_, entry)| entry.is_some())
         {
             return Ok(true);
         }
-        // A folder goes with the last of its files that the index removes.
-        let is_emptied = || Ok(listed().next().is_some() && self.list(&real)?.is_empty());
         match self.entry(&real)? {
-            Some(entry) if entry.mode == Mode::Folder => is_emptied().map(|is_gone| !is_gone),
+            Some(entry) if entry.mode == Mode::Folder => {
+                // A folder no longer exists once the index has removed the last of its files.
+                let is_emptied = listed().next().is_some() && self.list(&real)?.is_empty();
+                Ok(!is_emptied)
+            }
             entry => Ok(entry.is_some()),
         }
     }
 
-    /// The files at any depth below `folder`, in order. Symlinks are listed and not entered.
+    /// Lists the files at any depth below `folder`, sorted by path. Symlinks below the folder are
+    /// listed but not followed.
     pub fn list(&self, folder: &str) -> Result<Vec<String>> {
         let folder = self.resolve(folder)?;
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
@@ -154,15 +168,18 @@ impl<'r> Snapshot<'r> {
         Ok(paths.into_iter().map(|path| format!("{prefix}{path}")).collect())
     }
 
-    /// Like [`Self::list`], with paths that start with `folder` even if that is a symlink.
+    /// Lists the files below `folder` like [`Self::list`], but each path starts with `folder` as
+    /// given, even if that is a symlink.
     pub fn list_through(&self, folder: &str) -> Result<Vec<String>> {
         let real = self.resolve(folder)?;
         Ok(self.list(&real)?.iter().map(|path| path.replacen(&real, folder, 1)).collect())
     }
 
-    /// The files of [`Self::list_through`] in a work tree, in no order, each with its stamp.
+    /// Lists the work tree's files below `folder`, unsorted, each with a stamp that shows whether
+    /// it has changed. The paths are those that [`Self::list_through`] gives.
     pub fn stamps(&self, folder: &str) -> Result<Vec<(String, Stamp)>> {
-        let (real, mut found) = (self.resolve(folder)?, Vec::new());
+        let real = self.resolve(folder)?;
+        let mut found = Vec::new();
         absent_as_none(stamps::walk(&self.repo.root.join(&real), folder, &mut found))
             .could_not(format_args!("list {folder}"))?;
         let inside = format!("{real}/");
@@ -174,7 +191,7 @@ impl<'r> Snapshot<'r> {
         Ok(found)
     }
 
-    /// The stamp of one file in a work tree.
+    /// Returns the stamp of a file in the work tree, which shows whether the file has changed.
     pub fn stamp(&self, path: &str) -> Stamp {
         let file = self.repo.root.join(path).metadata();
         match self.listed.get(path) {
@@ -183,7 +200,8 @@ impl<'r> Snapshot<'r> {
         }
     }
 
-    /// The path that `path` really names, once `..` and symlinks are followed.
+    /// Resolves `..` and symlinks in a path. A path that leads out of the repository or into `.git`
+    /// is an error.
     pub fn resolve(&self, path: &str) -> Result<String> {
         let outside = || {
             Error::new("this path leads out of the repository's files, so penta does not use it")
@@ -191,7 +209,10 @@ impl<'r> Snapshot<'r> {
                 .hint("use a file, or a relative symlink, that stays inside the repository")
         };
         let parts = |path: &str| path.rsplit('/').map(str::to_owned).collect::<Vec<_>>();
-        let (mut real, mut ahead, mut links) = (Vec::<String>::new(), parts(path), 0);
+        let mut real = Vec::<String>::new();
+        // The parts still to resolve, in reverse, so that the next one can be popped.
+        let mut ahead = parts(path);
+        let mut links = 0;
         while let Some(part) = ahead.pop() {
             match part.as_str() {
                 "" | "." => continue,
@@ -211,7 +232,8 @@ impl<'r> Snapshot<'r> {
         if Path::new(path).has_root() { Err(outside()) } else { Ok(real.join("/")) }
     }
 
-    /// What git records at `path`. The work tree has entries only for files it hides.
+    /// Returns the git entry at `path`. A snapshot of the work tree has entries only for the files
+    /// that a sparse checkout omits.
     pub fn entry(&self, path: &str) -> Result<Option<Entry>> {
         match (self.listed.get(path), &self.base) {
             (Some(entry), _) => Ok(*entry),
@@ -224,13 +246,16 @@ impl<'r> Snapshot<'r> {
         if let (Base::Disk, Ok(target)) = (&self.base, self.repo.root.join(path).read_link()) {
             return Ok(Some(slashed(&target)));
         }
-        let link = self.entry(path)?.filter(|entry| entry.mode == Mode::Symlink);
-        link.map(|link| Ok(String::from_utf8_lossy(&self.repo.blob(link.oid)?).into())).transpose()
+        let Some(link) = self.entry(path)?.filter(|entry| entry.mode == Mode::Symlink) else {
+            return Ok(None);
+        };
+        Ok(Some(String::from_utf8_lossy(&self.repo.blob(link.oid)?).into()))
     }
 }
 
 impl Repo {
-    /// Where a project path is on disk. Refuses one that leads out of the repository.
+    /// Converts a path relative to the repository's root into a path on disk. A path that leads out
+    /// of the repository is an error.
     pub fn file(&self, path: &str) -> Result<PathBuf> {
         let disk = Snapshot { repo: self, base: Base::Disk, listed: BTreeMap::new() };
         Ok(self.root.join(disk.resolve(path)?))
@@ -241,7 +266,7 @@ impl Repo {
         files::replace(&self.file(path)?, content.as_bytes())
     }
 
-    /// A path as typed on the command line, relative to the root.
+    /// Converts a path typed on the command line into a path relative to the repository's root.
     pub fn project_path(&self, typed: &Path) -> Result<String> {
         let real =
             |path: &Path| path.canonicalize().could_not(format_args!("find {}", path.display()));
@@ -263,6 +288,7 @@ fn merged_entries(rows: &str) -> Result<BTreeMap<String, Option<Entry>>> {
     rows.split('\0').filter_map(entry).collect()
 }
 
+/// Parses the mode and id that git prints for a file. Mode 0 marks a removed file and gives `None`.
 fn parse_entry(mode: &str, id: &str) -> Result<Option<Entry>> {
     match i32::from_str_radix(mode, 8).could_not("read git's list of files")? {
         0 => Ok(None),

@@ -1,4 +1,5 @@
-//! Paths that differ only in letter case or Unicode form, which macOS and Windows take for one.
+//! Detects paths that differ only in letter case or Unicode form, which macOS and Windows treat as
+//! the same path.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,24 +10,25 @@ use super::{Base, Snapshot};
 use crate::base::{Error, Result, text};
 
 impl Snapshot<'_> {
-    /// Gives the form that all spellings of one path share. It also undoes percent-encoding, with
-    /// which penta writes an accent that is a character of its own.
+    /// Normalizes a path's letter case and Unicode form, so that all spellings of it compare equal.
+    /// It also undoes percent-encoding, which penta uses for combining accents in file names.
     pub fn folded(path: &str) -> String {
         let decoded = text::unescape(path);
         decoded.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
     }
 
-    /// Refuses a new path if it, or a new folder in it, is there already in another spelling.
+    /// Refuses a new path if it, or a new folder in it, already exists in another letter case or
+    /// Unicode form.
     pub fn refuse_other_spelling(&self, path: &str) -> Result<()> {
         let mut folder = String::new();
         for name in self.resolve(path)?.split('/') {
             let names = self.names_in(&folder)?;
             // Some file systems list a name in another Unicode form than it was written in.
-            let is_listed_for_it = |other: &String| {
+            let is_same_name = |other: &String| {
                 other.nfd().eq(name.nfd()) && self.exists(&format!("{folder}{name}")) == Ok(true)
             };
             let folded = Self::folded(name);
-            if !names.iter().any(is_listed_for_it)
+            if !names.iter().any(is_same_name)
                 && let Some(other) = names.iter().find(|other| Self::folded(other) == folded)
             {
                 let error = Error::refusal(format!(

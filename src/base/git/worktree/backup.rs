@@ -1,8 +1,8 @@
-//! Undoing a fast-forward that failed half way.
+//! Backs up files before a fast-forward, so that one that fails halfway can be undone.
 //!
 //! Git updates the files, then the index and then the branch, and undoes nothing if a write fails.
-//! It replaces each file with a new one, so a hard link keeps the old content. That takes no room,
-//! and neither does renaming the link back, which matters on a full disk.
+//! It replaces each file with a new one, so a hard link keeps the old content. Neither making the
+//! link nor renaming it back takes disk space, which matters on a full disk.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,12 +14,13 @@ use tempfile::TempDir;
 use crate::base::files::absent_as_none;
 use crate::base::{Context, Error, Result, text};
 
-/// Some files of a work tree, and its index, as they were.
+/// A backup of a work tree's index and of the files that a fast-forward will change.
 pub struct Backup {
     store: TempDir,
-    /// Each path in order, with its copy if a file or a symlink was there.
+    /// The backed-up paths in sorted order, each with the path of its copy. There is no copy if no
+    /// file or symlink existed at the path.
     files: Vec<(PathBuf, Option<PathBuf>)>,
-    /// The folders that did not exist, and that git may make.
+    /// The folders that did not exist at the time of the backup, and that git may create.
     new_folders: BTreeSet<PathBuf>,
     index: PathBuf,
     index_copy: Option<PathBuf>,
@@ -33,11 +34,15 @@ impl Backup {
             .tempdir_in(git_dir)
             .could_not(format_args!("write in {}", git_dir.display()))?;
         let save = |file: &Path, name: String| -> Result<Option<PathBuf>> {
+            if !is_file_or_symlink(file) {
+                return Ok(None);
+            }
             let copy = store.path().join(name);
-            let saved = is_file_or_symlink(file).then(|| duplicate(file, &copy).map(|()| copy));
-            saved.transpose().could_not(format_args!("back up {}", file.display()))
+            duplicate(file, &copy).could_not(format_args!("back up {}", file.display()))?;
+            Ok(Some(copy))
         };
-        let (mut files, mut new_folders) = (Vec::new(), BTreeSet::new());
+        let mut files = Vec::new();
+        let mut new_folders = BTreeSet::new();
         for (number, path) in paths.iter().enumerate() {
             let file = root.join(path);
             let folders = file.ancestors().skip(1).take_while(|folder| *folder != root);
@@ -51,8 +56,8 @@ impl Backup {
         Ok(Self { store, files, new_folders, index, index_copy })
     }
 
-    /// Puts back the files that have changed, and the index if `with_index`. If that fails, the
-    /// copies are kept, and the error says where.
+    /// Restores the files that have changed since the backup, and the index if `with_index` is set.
+    /// If that fails, the copies are kept and the error says where they are.
     pub fn restore(self, with_index: bool) -> Result<()> {
         let index = if with_index { self.restore_index() } else { Ok(()) };
         self.restore_files().and(index).map_err(|cause| {
@@ -65,7 +70,8 @@ impl Backup {
         })
     }
 
-    /// Removes all that git wrote first, which frees the room for any folder that it removed.
+    /// Restores the backed-up files. Everything that git wrote is removed first, which frees the
+    /// disk space needed to recreate any folder that git removed.
     fn restore_files(&self) -> io::Result<()> {
         for (file, copy) in &self.files {
             let is_as_it_was = || copy.as_ref().map_or(Ok(false), |copy| is_same(file, copy));
@@ -110,7 +116,8 @@ fn is_same(one: &Path, other: &Path) -> io::Result<bool> {
         && fs::read(one)? == fs::read(other)?)
 }
 
-/// Makes a hard link, or a copy where there can be none, as between two file systems.
+/// Makes a hard link to a file, or a copy where a link is impossible, such as between two file
+/// systems.
 fn duplicate(from: &Path, to: &Path) -> io::Result<()> {
     fs::hard_link(from, to).or_else(|_| match from.read_link() {
         #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Moving a branch forward together with its work tree, or not at all.
+//! Fast-forwards a branch together with its work tree, and changes neither if that fails.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,13 +10,14 @@ use crate::base::git::command::Git;
 use crate::base::git::{Oid, Repo};
 use crate::base::{Error, Result, files};
 
-/// How long a lock file has to stay unchanged to count as left behind.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+/// How long a git lock file has to stay unchanged before it counts as stale.
+const STALE_LOCK_AGE: Duration = Duration::from_secs(1);
 
 impl Repo {
-    /// Moves a branch forward. Where it is checked out, git updates the files, keeps unrelated
-    /// staged and unstaged work, and refuses if any would be overwritten. Returns that work tree.
-    /// After a failure, the files, the index and the branch are as they were.
+    /// Fast-forwards a branch, and returns the work tree in which it is checked out, if any. In
+    /// that work tree git updates the files, keeps unrelated staged and unstaged changes, and
+    /// refuses to overwrite any. After a failure, the files, the index and the branch are as they
+    /// were.
     pub fn fast_forward(
         &self,
         branch: &str,
@@ -24,14 +25,16 @@ impl Repo {
         new: Oid,
     ) -> Result<Option<PathBuf>> {
         if let Some(folder) = self.checkout_of(branch)? {
-            return self.fast_forward_in(&folder, branch, old, new).map(|()| Some(folder));
+            self.fast_forward_in(&folder, branch, old, new)?;
+            return Ok(Some(folder));
         }
         if self.is_being_rebased(branch) {
             return Err(Error::new(format!("{branch} is being rebased"))
                 .hint("finish or abort the rebase, then run the command again"));
         }
         let move_branch = || self.move_ref(branch, old, new, "penta: fast-forward");
-        self.leaving_no_lock(&self.git_dir, branch, move_branch).map(|()| None)
+        self.removing_locks_on_failure(&self.git_dir, branch, move_branch)?;
+        Ok(None)
     }
 
     fn fast_forward_in(
@@ -53,13 +56,13 @@ impl Repo {
             .args(["-c", &format!("branch.{name}.mergeOptions=")])
             .args(["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore"])
             .arg(new.to_string());
-        let Err(error) = self.leaving_no_lock(&git_dir, branch, || merge.run()) else {
+        let Err(error) = self.removing_locks_on_failure(&git_dir, branch, || merge.run()) else {
             return Ok(());
         };
         match self.resolve(branch) {
             // Git failed only after the branch had moved.
             Ok(Some(tip)) if tip == new => return Ok(()),
-            // Another process has committed meanwhile, so the files are its work.
+            // Another process has committed meanwhile, so restoring the files would undo its work.
             Ok(tip) if tip != old => return Err(error),
             _ => {}
         }
@@ -77,9 +80,10 @@ impl Repo {
         )))
     }
 
-    /// Runs a git command that moves `branch`. Git leaves its lock files if it is killed, as it is
-    /// at a file size limit, and those would stop every later command, so they are removed.
-    fn leaving_no_lock(
+    /// Runs a git command that moves `branch`, and removes the lock files that it leaves if it
+    /// fails. Git leaves them when it is killed, for example at a file size limit, and they would
+    /// block every later command.
+    fn removing_locks_on_failure(
         &self,
         git_dir: &Path,
         branch: &str,
@@ -100,7 +104,7 @@ impl Repo {
         let ours = free.iter().filter(|lock| !is_named(lock));
         let left: Vec<_> = ours.filter_map(|lock| Some((lock, modified(lock)?))).collect();
         if !left.is_empty() {
-            std::thread::sleep(LOCK_PATIENCE);
+            std::thread::sleep(STALE_LOCK_AGE);
         }
         for (lock, _) in left.into_iter().filter(|(lock, then)| modified(lock) == Some(*then)) {
             // If the lock stays, git names it to the user on the next attempt.

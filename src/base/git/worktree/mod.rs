@@ -1,4 +1,5 @@
-//! The few operations that must know about, or change, a checked-out work tree.
+//! Inspects and changes checked-out work trees. This file lists work trees and their changed files,
+//! `fast_forward` moves a checked-out branch, and `backup` undoes a move that failed.
 
 mod backup;
 mod fast_forward;
@@ -12,12 +13,12 @@ use crate::base::{Context, Result, files};
 
 pub struct Worktree {
     pub path: PathBuf,
-    /// The full name of the branch checked out there.
+    /// The full ref name of the branch that is checked out in the work tree, if any.
     pub branch: Option<String>,
 }
 
 impl Repo {
-    /// All work trees that git knows of, including those whose folder is gone.
+    /// Lists all work trees that git knows of, including those whose folder has been deleted.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
         let list = self.git().args(["worktree", "list", "--porcelain", "-z"]).text()?;
         let worktrees = list.split("\0\0").filter_map(|record| {
@@ -30,19 +31,21 @@ impl Repo {
         Ok(worktrees.collect())
     }
 
-    /// The work tree in which a branch, given by its full name, is checked out.
+    /// Finds the work tree in which a branch is checked out. `branch` is a full ref name.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
         let mut worktrees = self.worktrees()?.into_iter();
         let found = worktrees.find(|it| it.branch.as_deref() == Some(branch) && it.path.exists());
         Ok(found.map(|worktree| worktree.path))
     }
 
-    /// The files of this work tree that differ from a commit, new ones too.
+    /// Lists the files in this work tree that differ from a commit, including untracked files that
+    /// git does not ignore.
     pub fn changed_since(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let new = ["ls-files", "--others", "--exclude-standard", "-z"];
         Ok(&self.tracked_changes(commit)? | &self.paths(&new)?)
     }
 
+    /// Lists the tracked files in this work tree that differ from a commit.
     pub fn tracked_changes(&self, commit: Oid) -> Result<BTreeSet<String>> {
         let changed = [
             "diff",
@@ -60,7 +63,7 @@ impl Repo {
         self.paths(&["ls-files", "--cached", "--others", "--exclude-standard", "-z"])
     }
 
-    /// Whether `git add --all` in this work tree would take a file that exists.
+    /// Returns whether `git add --all` in this work tree would add `file`, which must exist.
     pub fn would_add(&self, file: &Path) -> Result<bool> {
         let real =
             |path: &Path| path.canonicalize().could_not(format_args!("find {}", path.display()));
@@ -74,6 +77,7 @@ impl Repo {
         }
     }
 
+    /// Runs a git command that prints paths separated by NUL, and returns those that are files.
     fn paths(&self, args: &[&str]) -> Result<BTreeSet<String>> {
         let list = self.with_substitutes(Git::apart(&self.root)).args(args).text()?;
         // A repository inside this one is listed as a folder.
@@ -84,7 +88,7 @@ impl Repo {
             .collect())
     }
 
-    /// Removes a file from a work tree if git does not track it and it holds exactly `blob`.
+    /// Removes a file from a work tree if git does not track it and its content is exactly `blob`.
     pub fn remove_untracked(&self, worktree: &Path, path: &str, blob: Oid) -> Result<()> {
         let file = worktree.join(path);
         let Some(content) = files::read(&file)? else { return Ok(()) };
