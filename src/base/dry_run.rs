@@ -1,7 +1,7 @@
-//! Whether this process is a dry run, which must leave every repository as it is.
+//! Records whether this process is a dry run, which must leave every repository unchanged.
 //!
-//! Commands that only read still write indexes and locks. In a dry run those go to a temporary
-//! folder.
+//! Even commands that only read still write indexes and locks. In a dry run those writes go to a
+//! temporary folder.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -12,7 +12,8 @@ use super::{Context, Result, hash};
 
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
-/// Makes the rest of this process a dry run. Dropping the result deletes what it has written.
+/// Makes the rest of this process a dry run, and returns the temporary folder that takes its
+/// writes. Dropping the folder deletes them.
 pub fn begin() -> Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -22,11 +23,13 @@ pub fn begin() -> Result<TempDir> {
     Ok(folder)
 }
 
+/// Returns whether this process is a dry run.
 pub fn is_on() -> bool {
     FOLDER.get().is_some()
 }
 
-/// The temporary path that a dry run writes to in place of `path`, or `None` in any other run.
+/// Returns the temporary path that a dry run writes to in place of `path`, or `None` if this is not
+/// a dry run.
 pub fn substitute_for(path: &Path) -> Option<PathBuf> {
     Some(FOLDER.get()?.join(hash::of(&[&path.to_string_lossy()])))
 }

@@ -1,18 +1,20 @@
-//! Short content hashes, for ids that must come out the same in every clone.
+//! Computes short content hashes, for ids that must come out the same in every clone.
 
 use std::io::{self, BufRead};
 
 use sha2::{Digest, Sha256};
 
-/// Hex digits in a hash.
+/// The number of hex digits in a hash.
 const LENGTH: usize = 16;
 
-/// Hashes a list of parts. Each is preceded by its length, so parts cannot run together.
+/// Hashes a list of strings. Each string is preceded by its length, so `["ab", "c"]` and `["a",
+/// "bc"]` hash differently.
 pub fn of(parts: &[&str]) -> String {
     finish(start(parts))
 }
 
-/// The same with one more part, of `length` bytes, that need not fit in memory.
+/// Hashes a list of strings followed by a stream of `length` bytes, which need not fit in memory.
+/// The result equals that of [`of`] with the stream's content as the last string.
 pub fn with_stream(parts: &[&str], length: u64, mut last: impl BufRead) -> io::Result<String> {
     let mut hasher = start(parts);
     hasher.update(length.to_be_bytes());
@@ -37,6 +39,7 @@ fn finish(hasher: Sha256) -> String {
     hex::encode(&hasher.finalize()[..LENGTH / 2])
 }
 
+/// Returns whether a text has the form of a hash from this module: 16 lower-case hex digits.
 pub fn is_hash(text: &str) -> bool {
     text.len() == LENGTH && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }

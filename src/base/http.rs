@@ -1,4 +1,4 @@
-//! The one way to speak HTTP.
+//! Configures the HTTP client that all of penta's requests use.
 
 use std::time::Duration;
 
@@ -8,10 +8,11 @@ use ureq::typestate::AgentScope;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A client that trusts the system's certificates and follows no redirect, so that a key reaches
-/// only the address that it was meant for. Any status is a response, not an error.
+/// Configures an HTTP client that trusts the system's certificates and follows no redirects, so
+/// that an API key reaches only the address that it was meant for. The client returns every HTTP
+/// status as a response, not as an error.
 pub fn client(timeout: Duration) -> ConfigBuilder<AgentScope> {
-    // This fails only if it has been done already.
+    // Installing the provider fails only if one is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, and a far smaller build")]
     rustls::crypto::ring::default_provider().install_default().ok();
     ureq::Agent::config_builder()

@@ -1,4 +1,4 @@
-//! Reading a stream of any length into bounded memory.
+//! Captures a command's output stream in bounded memory, by keeping its start and its end.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -6,21 +6,23 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Instant;
 
-/// The most that is kept of one stream. Its mark makes a text that was cut longer than this.
+/// The most bytes that are kept of one output stream. Output that was cut is longer than this
+/// limit, because of the marker that is inserted at the cut.
 pub const MAX_OUTPUT: usize = 4 << 20;
 const HALF: usize = MAX_OUTPUT / 2;
 
+/// An output stream that a background thread is reading into memory.
 pub struct Capture {
-    kept: Shared,
-    /// Disconnects at the end of the stream.
+    kept: SharedBuffer,
+    /// A channel that carries no messages, and disconnects when the stream has ended.
     reading: mpsc::Receiver<()>,
 }
 
 #[derive(Clone, Default)]
-struct Shared(Arc<Mutex<Ends>>);
+struct SharedBuffer(Arc<Mutex<HeadAndTail>>);
 
 #[derive(Default)]
-struct Ends {
+struct HeadAndTail {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     size: usize,
@@ -28,7 +30,8 @@ struct Ends {
 
 impl Capture {
     pub fn start(stream: Option<impl Read + Send + 'static>) -> Self {
-        let (kept, (reader, reading)) = (Shared::default(), mpsc::channel());
+        let kept = SharedBuffer::default();
+        let (reader, reading) = mpsc::channel();
         let mut sink = kept.clone();
         thread::spawn(move || {
             stream.and_then(|mut stream| io::copy(&mut stream, &mut sink).ok());
@@ -37,10 +40,11 @@ impl Capture {
         Self { kept, reading }
     }
 
-    /// What has been read when the stream ends, or at `until`.
+    /// Waits until the stream ends or the deadline `until` passes, and returns the text read so
+    /// far.
     pub fn finish(self, until: Instant) -> String {
         self.reading.recv_timeout(until.saturating_duration_since(Instant::now())).ok();
-        let Ends { mut head, tail, size } =
+        let HeadAndTail { mut head, tail, size } =
             std::mem::take(&mut *self.kept.0.lock().unwrap_or_else(PoisonError::into_inner));
         if size > MAX_OUTPUT {
             head.extend(format!("\n[cut from {size} bytes]\n").bytes());
@@ -50,7 +54,7 @@ impl Capture {
     }
 }
 
-impl Write for Shared {
+impl Write for SharedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut ends = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (head, tail) = bytes.split_at(bytes.len().min(HALF - ends.head.len()));

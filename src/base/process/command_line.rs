@@ -1,4 +1,4 @@
-//! A command as it is written in settings.
+//! Defines a command as it is written in the settings.
 
 use std::fmt;
 use std::process::Command;
@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 
-/// A line for `sh -c`, or a program and its arguments.
+/// A line for `sh -c`, or a list of a program and its arguments.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "Spelled", into = "Spelled")]
-#[schemars(!try_from, !into, with = "Spelled")]
+#[serde(try_from = "RawCommandLine", into = "RawCommandLine")]
+#[schemars(!try_from, !into, with = "RawCommandLine")]
 pub enum CommandLine {
     Shell(String),
     Words { program: String, arguments: Vec<String> },
@@ -20,13 +20,13 @@ pub enum CommandLine {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
 #[serde(untagged, expecting = "a command is a line of text or a list of words; quote any numbers")]
-enum Spelled {
+enum RawCommandLine {
     Shell(String),
     Words(Vec<String>),
 }
 
 impl CommandLine {
-    /// The same, with more arguments at its end.
+    /// Returns a copy of the command with more arguments appended.
     pub fn with(&self, more: &[&str]) -> Self {
         match self.clone() {
             Self::Shell(line) => {
@@ -40,12 +40,12 @@ impl CommandLine {
         }
     }
 
-    /// Whether an argument is one of these, alone or with `=VALUE`.
+    /// Returns whether the command has any of these options as an argument, alone or with `=VALUE`.
     pub fn has_any(&self, names: &[&str]) -> bool {
-        let is_one = |word: &str| word.split('=').next().is_some_and(|it| names.contains(&it));
+        let is_match = |word: &str| word.split('=').next().is_some_and(|it| names.contains(&it));
         match self {
-            Self::Shell(line) => line.split_whitespace().skip(1).any(is_one),
-            Self::Words { arguments, .. } => arguments.iter().any(|word| is_one(word)),
+            Self::Shell(line) => line.split_whitespace().skip(1).any(is_match),
+            Self::Words { arguments, .. } => arguments.iter().any(|word| is_match(word)),
         }
     }
 
@@ -62,13 +62,15 @@ impl CommandLine {
     }
 }
 
-impl TryFrom<Spelled> for CommandLine {
+impl TryFrom<RawCommandLine> for CommandLine {
     type Error = &'static str;
 
-    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
-        match spelled {
-            Spelled::Shell(line) if !line.trim().is_empty() => Ok(Self::Shell(line)),
-            Spelled::Words(mut words) if words.first().is_some_and(|word| !word.is_empty()) => {
+    fn try_from(raw: RawCommandLine) -> Result<Self, Self::Error> {
+        match raw {
+            RawCommandLine::Shell(line) if !line.trim().is_empty() => Ok(Self::Shell(line)),
+            RawCommandLine::Words(mut words)
+                if words.first().is_some_and(|word| !word.is_empty()) =>
+            {
                 Ok(Self::Words { program: words.remove(0), arguments: words })
             }
             _ => Err("the command is empty"),
@@ -76,7 +78,7 @@ impl TryFrom<Spelled> for CommandLine {
     }
 }
 
-impl From<CommandLine> for Spelled {
+impl From<CommandLine> for RawCommandLine {
     fn from(command: CommandLine) -> Self {
         match command {
             CommandLine::Shell(line) => Self::Shell(line),
@@ -87,7 +89,7 @@ impl From<CommandLine> for Spelled {
     }
 }
 
-/// As it would be typed into a shell.
+/// Formats the command as it would be typed into a shell.
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,4 +1,4 @@
-//! A process and all that it starts, which end together.
+//! Starts a process so that it can be killed together with all its descendants.
 
 use std::io;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
@@ -9,37 +9,40 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use super::{Stop, supervisor};
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
-const KEEPERS_TIME: Duration = Duration::from_secs(5);
+const SUPERVISOR_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Killed when it is dropped.
+/// A process and its descendants, which are all killed when this value is dropped.
 pub struct Group {
     leader: Box<dyn ChildWrapper>,
-    is_kept: bool,
+    is_supervised: bool,
     watchdog: Option<Child>,
 }
 
 impl Group {
-    /// With no terminal, so a command that asks a question fails instead of waiting.
+    /// Starts a command in a session of its own. It has no terminal there, so a command that
+    /// prompts for input fails instead of waiting.
     pub fn start(command: Command) -> io::Result<Self> {
-        let kept = supervisor::wrap(&command);
-        let is_kept = kept.is_some();
-        let mut command = CommandWrap::from(kept.unwrap_or(command));
+        let supervised = supervisor::wrap(&command);
+        let is_supervised = supervised.is_some();
+        let mut command = CommandWrap::from(supervised.unwrap_or(command));
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
         let leader = command.spawn()?;
-        let watchdog = if is_kept { None } else { watchdog(leader.id()) };
-        Ok(Self { leader, is_kept, watchdog })
+        let watchdog = if is_supervised { None } else { watchdog(leader.id()) };
+        Ok(Self { leader, is_supervised, watchdog })
     }
 
     pub fn streams(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
         (self.leader.stdin().take(), self.leader.stdout().take(), self.leader.stderr().take())
     }
 
-    /// How the first process ended, or `None` if it has not by then.
+    /// Waits for the group's first process to exit. Returns `None` if the timeout passes or a
+    /// [`Stop`] is requested first.
     pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
         let started = Instant::now();
         loop {
-            let (status, waited) = (self.leader.try_wait()?, started.elapsed());
+            let status = self.leader.try_wait()?;
+            let waited = started.elapsed();
             if status.is_some() || waited >= timeout || Stop::is_requested() {
                 return Ok(status);
             }
@@ -50,16 +53,16 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // A keeper whose command has died sees to the rest, and then ends.
+        // Once its command is dead, the supervisor kills the remaining processes and exits.
         let started = Instant::now();
-        while self.is_kept
+        while self.is_supervised
             && matches!(self.leader.try_wait(), Ok(None))
-            && started.elapsed() < KEEPERS_TIME
+            && started.elapsed() < SUPERVISOR_TIMEOUT
         {
             supervisor::kill_children(self.leader.id());
             std::thread::sleep(Duration::from_millis(5));
         }
-        // Killing fails when all have ended already.
+        // Killing fails if all processes have already exited.
         if self.leader.start_kill().is_ok() {
             self.leader.wait().ok();
         }
@@ -69,8 +72,9 @@ impl Drop for Group {
     }
 }
 
-/// Ctrl-C does not reach another session, and a killed penta drops nothing. So, with no keeper, a shell reads from
-/// a pipe that only penta holds, and kills the group if that closes.
+/// Starts a shell that kills a process group if penta dies, for use when there is no supervisor.
+/// The shell reads from a pipe that only penta holds, and acts when the pipe closes. This is needed
+/// because Ctrl-C does not reach another session, and a killed penta runs no `Drop` code.
 #[cfg(unix)]
 fn watchdog(group: u32) -> Option<Child> {
     use std::os::unix::process::CommandExt;

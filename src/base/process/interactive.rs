@@ -1,4 +1,4 @@
-//! A command that is talked to, a line at a time, while it runs.
+//! Runs a command interactively, exchanging lines with it over stdin and stdout while it runs.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
@@ -8,16 +8,18 @@ use std::time::{Duration, Instant};
 
 use super::capture::Capture;
 use super::group::Group;
-use super::{Finished, Job, LAST_OUTPUT, Stop};
+use super::{Finished, Job, OUTPUT_GRACE_PERIOD, Stop};
 use crate::base::{Context, Result};
 
-/// A longer line is heard cut to this.
+/// The most bytes that are read of one output line. The rest of a longer line is dropped.
 const MAX_LINE: u64 = 64 << 20;
-/// Lines that are read ahead. Beyond them the command has to wait.
+/// How many output lines are buffered. When the buffer is full, the command has to wait.
 const BACKLOG: usize = 16;
-const PAUSE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Whatever the command has started ends when this is dropped.
+/// A running command to which lines can be sent, and from which lines can be read. Dropping it
+/// kills the command and every process that the command started.
+// RENAME Dialogue -> InteractiveJob
 pub struct Dialogue {
     group: Group,
     input: Option<Sender<Vec<u8>>>,
@@ -28,48 +30,70 @@ pub struct Dialogue {
     exited: Option<Instant>,
 }
 
+/// The result of waiting briefly for a line of output from an interactive command.
+// RENAME Heard -> Polled
 pub enum Heard {
     Line(String),
-    /// Nothing for a moment.
+    /// The command is still running, but printed no line during the wait.
+    // RENAME Silence -> NoLineYet
     Silence,
+    /// The command has closed its stdout or exited.
     End,
-    /// Also after a [`Stop`].
+    /// The job's timeout has passed, or a [`Stop`] was requested.
+    // RENAME TimeUp -> TimedOut
     TimeUp,
 }
 
 impl Dialogue {
-    /// Its stdin stays open after the job's input.
+    /// Starts a job and sends it the job's input. Its stdin stays open for further lines.
     pub fn start(job: &Job<'_>) -> Result<Self> {
         let mut group = job.start()?;
         let (stdin, stdout, stderr) = group.streams();
-        let ((input, said), (heard, lines)) = (mpsc::channel(), mpsc::sync_channel(BACKLOG));
+        let (input, to_write) = mpsc::channel();
+        let (line_sender, lines) = mpsc::sync_channel(BACKLOG);
         input.send(job.input.to_vec()).ok();
-        // On threads, so that a command which neither reads nor writes cannot outlast its time.
-        thread::spawn(move || write(stdin?, &said));
-        thread::spawn(move || read(stdout?, &heard));
-        let (input, stderr, started) = (Some(input), Capture::start(stderr), Instant::now());
-        Ok(Self { group, input, lines, stderr, started, timeout: job.timeout, exited: None })
+        // Both pipes are served by threads, so that a command which neither reads nor writes cannot
+        // block penta past the timeout.
+        thread::spawn(move || write(stdin?, &to_write));
+        thread::spawn(move || read(stdout?, &line_sender));
+        Ok(Self {
+            group,
+            input: Some(input),
+            lines,
+            stderr: Capture::start(stderr),
+            started: Instant::now(),
+            timeout: job.timeout,
+            exited: None,
+        })
     }
 
-    /// A command need not read it.
+    /// Sends a line to the command's stdin. It is not an error if the command does not read it.
+    // RENAME say -> send_line
     pub fn say(&self, line: &str) {
-        self.input.as_ref().and_then(|input| input.send(format!("{line}\n").into_bytes()).ok());
+        if let Some(input) = &self.input {
+            input.send(format!("{line}\n").into_bytes()).ok();
+        }
     }
 
-    /// Closes its stdin, after all that was said.
+    /// Closes the command's stdin once all lines that were sent have been written.
+    // RENAME hang_up -> close_input
     pub fn hang_up(&mut self) {
         self.input = None;
     }
 
+    /// Waits briefly for the command's next line of output.
+    // RENAME listen -> poll
     pub fn listen(&mut self) -> Heard {
         if self.started.elapsed() >= self.timeout || Stop::is_requested() {
             return Heard::TimeUp;
         }
-        match self.lines.recv_timeout(PAUSE) {
+        match self.lines.recv_timeout(POLL_INTERVAL) {
             Ok(line) => Heard::Line(line),
             Err(RecvTimeoutError::Disconnected) => Heard::End,
-            // What it has started may hold its stdout open.
-            Err(_) if self.exited.is_some_and(|at| at.elapsed() > LAST_OUTPUT) => Heard::End,
+            // The command has exited, but a process that it started may still hold stdout open.
+            Err(_) if self.exited.is_some_and(|at| at.elapsed() > OUTPUT_GRACE_PERIOD) => {
+                Heard::End
+            }
             Err(_) => {
                 if let Ok(Some(_)) = self.group.wait(Duration::ZERO) {
                     self.exited.get_or_insert_with(Instant::now);
@@ -79,26 +103,27 @@ impl Dialogue {
         }
     }
 
-    /// Kills it unless it exits within `patience`. Its stdout is not kept.
-    pub fn finish(mut self, patience: Duration) -> Result<Finished> {
+    /// Closes the command's stdin, and kills the command unless it exits within `grace_period`. The
+    /// result has the command's stderr, but not its stdout.
+    pub fn finish(mut self, grace_period: Duration) -> Result<Finished> {
         self.hang_up();
         let left = self.timeout.saturating_sub(self.started.elapsed());
-        let status = self.group.wait(patience.min(left)).could_not("wait for a command")?;
+        let status = self.group.wait(grace_period.min(left)).could_not("wait for a command")?;
         drop(self.group);
         Ok(Finished {
             code: status.and_then(|status| status.code()),
             timed_out: status.is_none(),
             stdout: String::new(),
-            stderr: self.stderr.finish(Instant::now() + LAST_OUTPUT),
+            stderr: self.stderr.finish(Instant::now() + OUTPUT_GRACE_PERIOD),
         })
     }
 }
 
-fn write(mut stdin: ChildStdin, said: &Receiver<Vec<u8>>) -> Option<()> {
-    said.iter().try_for_each(|bytes| stdin.write_all(&bytes)).ok()
+fn write(mut stdin: ChildStdin, to_write: &Receiver<Vec<u8>>) -> Option<()> {
+    to_write.iter().try_for_each(|bytes| stdin.write_all(&bytes)).ok()
 }
 
-fn read(stdout: ChildStdout, heard: &SyncSender<String>) -> Option<()> {
+fn read(stdout: ChildStdout, line_sender: &SyncSender<String>) -> Option<()> {
     let mut stdout = BufReader::new(stdout);
     loop {
         let mut line = Vec::new();
@@ -106,6 +131,6 @@ fn read(stdout: ChildStdout, heard: &SyncSender<String>) -> Option<()> {
         if *line.last()? != b'\n' {
             stdout.skip_until(b'\n').ok()?;
         }
-        heard.send(String::from_utf8_lossy(&line).trim_end().to_owned()).ok()?;
+        line_sender.send(String::from_utf8_lossy(&line).trim_end().to_owned()).ok()?;
     }
 }

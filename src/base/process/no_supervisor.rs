@@ -1,4 +1,5 @@
-//! Where there is no subreaper, a process that leaves its group is not followed.
+//! Stands in for the supervisor on systems that have no subreapers. On those systems, a process
+//! that leaves its process group is not killed.
 
 use std::process::{Command, ExitCode};
 
@@ -6,7 +7,8 @@ pub fn wrap(_: &Command) -> Option<Command> {
     None
 }
 
-pub fn serve() -> Option<ExitCode> {
+// RENAME serve_as_keeper -> serve_as_supervisor
+pub fn serve_as_keeper() -> Option<ExitCode> {
     None
 }
 

@@ -1,4 +1,4 @@
-//! Ending a job early, from another thread.
+//! Lets another thread end a running job early.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -8,7 +8,8 @@ thread_local! {
     static WATCHED: RefCell<Option<Stop>> = const { RefCell::new(None) };
 }
 
-/// Once it is requested, the commands that are waited for under it end as if their time were up.
+/// A flag for cancelling commands. Once a stop is requested, every command that runs inside
+/// [`Stop::watching`] ends as if it had timed out.
 #[derive(Clone, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
@@ -17,7 +18,7 @@ impl Stop {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// It holds for whatever `work` runs on this thread, however deep down.
+    /// Runs `work` so that this flag can stop any command that `work` runs on the current thread.
     pub fn watching<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = WATCHED.replace(Some(self.clone()));
         let result = work();
@@ -25,6 +26,7 @@ impl Stop {
         result
     }
 
+    /// Returns whether a stop was requested for the work that the current thread is running.
     pub fn is_requested() -> bool {
         WATCHED.with_borrow(|stop| stop.as_ref().is_some_and(|it| it.0.load(Ordering::Relaxed)))
     }

@@ -1,8 +1,9 @@
-//! On Linux, a small process between penta and a command, which no descendant can get away from.
+//! Runs a command under a small supervisor process on Linux, so that none of the command's
+//! descendants can outlive it.
 //!
 //! Hosts start daemons, and shells in sessions of their own, which killing a process group misses.
-//! The keeper is a subreaper, so the kernel hands it every orphan below it. It kills them all when
-//! the command ends, or when penta does.
+//! The supervisor is a subreaper, so the kernel makes it the parent of every orphan below it. It
+//! kills them all when the command or penta exits.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -12,34 +13,38 @@ use std::{env, fs, thread};
 
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
-/// In place of a command's name. The keeper starts before the arguments are parsed.
-const WORD: &str = "__keep";
-/// Unlike a path, it still names this program after an upgrade has replaced the file.
+/// The first argument that makes penta run as a supervisor. It is checked before the command line
+/// is parsed.
+const SUPERVISOR_ARGUMENT: &str = "__keep";
+/// The path of the running program. Unlike its install path, it stays valid after an upgrade has
+/// replaced the file.
 const THIS_PROGRAM: &str = "/proc/self/exe";
-const PAUSE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const COULD_NOT_START: u8 = 126;
 
-/// The same command under a keeper, with its streams piped. `None` if there is no such program,
-/// which starting the command itself says best.
+/// Builds a command that runs `command` under a supervisor, with its streams piped. Returns `None`
+/// if the program does not exist, since starting it directly gives the clearest error.
 pub fn wrap(command: &Command) -> Option<Command> {
     let folder = command.get_current_dir().unwrap_or(Path::new("."));
-    if !is_there(command.get_program(), folder) || !Path::new(THIS_PROGRAM).exists() {
+    if !is_executable(command.get_program(), folder) || !Path::new(THIS_PROGRAM).exists() {
         return None;
     }
-    let mut keeper = Command::new(THIS_PROGRAM);
-    keeper.args([WORD, &std::process::id().to_string()]).arg(command.get_program());
-    keeper.args(command.get_args()).current_dir(folder);
+    let mut supervisor = Command::new(THIS_PROGRAM);
+    supervisor
+        .args([SUPERVISOR_ARGUMENT, &std::process::id().to_string()])
+        .arg(command.get_program());
+    supervisor.args(command.get_args()).current_dir(folder);
     for (name, value) in command.get_envs() {
         match value {
-            Some(value) => keeper.env(name, value),
-            None => keeper.env_remove(name),
+            Some(value) => supervisor.env(name, value),
+            None => supervisor.env_remove(name),
         };
     }
-    keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    Some(keeper)
+    supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    Some(supervisor)
 }
 
-fn is_there(program: &OsStr, folder: &Path) -> bool {
+fn is_executable(program: &OsStr, folder: &Path) -> bool {
     let runs = |file: &Path| {
         file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
     };
@@ -50,15 +55,17 @@ fn is_there(program: &OsStr, folder: &Path) -> bool {
     env::split_paths(&path).any(|place| runs(&folder.join(place).join(program)))
 }
 
-/// Keeps a command, if that is what this process was started for.
-pub fn serve() -> Option<ExitCode> {
+/// Runs this process as a supervisor if it was started as one, and returns its exit code. Otherwise
+/// returns `None`.
+// RENAME serve_as_keeper -> serve_as_supervisor
+pub fn serve_as_keeper() -> Option<ExitCode> {
     let mut words = env::args_os().skip(1);
-    words.next().filter(|word| word == WORD)?;
+    words.next().filter(|word| word == SUPERVISOR_ARGUMENT)?;
     let parent = Pid::from_raw(words.next()?.to_str()?.parse().ok()?);
-    Some(keep(parent, &words.next()?, words))
+    Some(supervise(parent, &words.next()?, words))
 }
 
-fn keep(
+fn supervise(
     parent: Option<Pid>,
     program: &OsStr,
     arguments: impl Iterator<Item = OsString>,
@@ -70,13 +77,13 @@ fn keep(
     };
     thread::spawn(move || {
         while process::getppid() == parent {
-            thread::sleep(PAUSE);
+            thread::sleep(POLL_INTERVAL);
         }
         process::kill_process(first, Signal::KILL)
     });
     let mut ended = std::iter::from_fn(|| process::wait(WaitOptions::empty()).ok().flatten());
     let code = ended.find(|(pid, _)| *pid == first).and_then(|(_, status)| status.exit_status());
-    // Each death hands the keeper that process's children.
+    // Killing a process makes its children the supervisor's, so repeat until none is left.
     while kill_children(std::process::id()) && ended.next().is_some() {}
     if code.is_none() || process::getppid() != parent {
         process::kill_current_process_group(Signal::KILL).ok();
@@ -84,9 +91,9 @@ fn keep(
     code.and_then(|code| u8::try_from(code).ok()).unwrap_or(COULD_NOT_START).into()
 }
 
-/// Returns whether there was one to kill.
-pub fn kill_children(keeper: u32) -> bool {
-    let threads = fs::read_dir(format!("/proc/{keeper}/task")).into_iter().flatten().flatten();
+/// Kills the direct children of a supervisor process, and returns whether it had any.
+pub fn kill_children(supervisor: u32) -> bool {
+    let threads = fs::read_dir(format!("/proc/{supervisor}/task")).into_iter().flatten().flatten();
     let lists: Vec<_> =
         threads.filter_map(|it| fs::read_to_string(it.path().join("children")).ok()).collect();
     let children = lists

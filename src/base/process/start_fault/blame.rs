@@ -1,4 +1,4 @@
-//! Deciding whether the work under test is the reason that its check could not start.
+//! Decides whether the work under test is the reason why its check could not start.
 
 use std::sync::LazyLock;
 
@@ -7,28 +7,29 @@ use regex::Regex;
 use super::{Cause, StartFault, file_name};
 use crate::base::text;
 
-/// The files that define a task runner's targets.
+/// The names, in lower case, of the files that define a task runner's targets.
 const MANIFESTS: [&str; 4] = ["package.json", "makefile", "gnumakefile", "justfile"];
 
-/// A file that the work added, edited or deleted.
+/// A file that the work under test added, edited or deleted.
 #[derive(Debug, Default)]
 pub struct ChangedFile {
     pub path: String,
-    /// The text before the work. It is `None` for a new file.
+    /// The file's text before the change, or `None` for a new file.
     pub before: Option<String>,
-    /// The text after the work. It is `None` for a deleted file.
+    /// The file's text after the change, or `None` for a deleted file.
     pub after: Option<String>,
-    /// Whether it was added, deleted, or gained or lost its execute permission.
+    /// Whether the file was added or deleted, or gained or lost its execute permission.
     pub has_new_mode: bool,
 }
 
 impl StartFault {
-    /// Tells whether the work broke what the command needs, or left out what `task` asked for.
-    /// The command has then found a real failure.
+    /// Returns whether the command could not start because the work broke something that it needs,
+    /// or left out something that `task` asked for. Such a fault counts as a real failure of the
+    /// work.
     pub fn is_due_to(&self, task: &str, changes: &[ChangedFile]) -> bool {
         let script = self.script.as_deref().unwrap_or_default();
         let manifests = || changes.iter().filter(|it| it.is_manifest());
-        // The work made a script or a manifest call for something that is not there.
+        // A name is newly needed if the work added it to the script or to a manifest.
         let is_newly_needed = |name: &str| {
             let mut callers = changes.iter().filter(|it| it.is_at(script)).chain(manifests());
             callers.any(|it| has_word(&it.after, name) && !has_word(&it.before, name))
@@ -79,7 +80,8 @@ impl StartFault {
 }
 
 impl ChangedFile {
-    /// A path in a message may start in a folder that the command changed to.
+    /// Returns whether this file's path is `path` or ends with it. A path in an error message may
+    /// be relative to a subfolder that the command changed to.
     fn is_at(&self, path: &str) -> bool {
         self.path == path || self.path.ends_with(&format!("/{path}"))
     }
@@ -108,7 +110,8 @@ impl ChangedFile {
     }
 }
 
-/// Takes `orders` from `shop.orders`, `./lib/orders` or `lib/orders.js`.
+/// Extracts a module's own name from its import path, such as `orders` from `shop.orders`,
+/// `./lib/orders` or `lib/orders.js`.
 fn module_name(module: &str) -> &str {
     let last = file_name(module);
     let endings = [".js", ".mjs", ".cjs", ".ts", ".json", ".rb"];
@@ -118,7 +121,7 @@ fn module_name(module: &str) -> &str {
 
 fn asks_for_file(task: &str, path: &str) -> bool {
     let name = file_name(path.trim_end_matches('/'));
-    // A name such as `test` is an everyday word too.
+    // A name such as `test` is also an everyday word, so it needs more evidence.
     let is_distinct = name.contains(['.', '_', '-']) || name == "Makefile";
     let is_named = |sentence: &str| {
         is_distinct
@@ -141,7 +144,8 @@ fn asks_for_module(task: &str, name: &str) -> bool {
     })
 }
 
-/// Tells whether a task asks for a module at all, or has a word that starts with the name of one.
+/// Returns whether a task asks for code to be written, or has a word that starts with the name of
+/// `module`.
 fn asks_for_code(task: &str, module: &str) -> bool {
     let module = regex::escape(module);
     let pattern = format!(
@@ -155,7 +159,8 @@ fn asks_for_target(task: &str, name: &str) -> bool {
         .any(|sentence| names_as(sentence, name, "script|target|recipe|rule|脚本|目标"))
 }
 
-/// Tells whether a text has a name as the whole object of a verb, as in "write greet, which".
+/// Returns whether a text asks for `name` to be written, created or implemented, as in "write
+/// greet, which ...".
 fn says_to_write(text: &str, name: &str) -> bool {
     let name = regex::escape(name);
     let pattern =
@@ -163,7 +168,7 @@ fn says_to_write(text: &str, name: &str) -> bool {
     Regex::new(&pattern).is_ok_and(|it| it.is_match(text))
 }
 
-/// Tells whether a sentence has a name beside one of `nouns`, as in "a target called lint".
+/// Returns whether a sentence has `name` next to one of `nouns`, as in "a target called lint".
 fn names_as(sentence: &str, name: &str, nouns: &str) -> bool {
     let name = regex::escape(name);
     let pattern = format!(
@@ -172,7 +177,8 @@ fn names_as(sentence: &str, name: &str, nouns: &str) -> bool {
     Regex::new(&pattern).is_ok_and(|it| it.is_match(sentence))
 }
 
-/// Lists the sentences that mention a name, other than as a check to run or to pass.
+/// Lists the sentences of a task that mention `name`, except where it is mentioned as a check to
+/// run or to pass.
 fn sentences_asking_for<'t>(task: &'t str, name: &'t str) -> impl Iterator<Item = &'t str> {
     static TO_RUN: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -194,7 +200,7 @@ fn has_word(text: &Option<String>, word: &str) -> bool {
     text.as_ref().is_some_and(|text| word_starts(text, word).next().is_some())
 }
 
-/// Finds `word` wherever it is not part of a longer name.
+/// Finds the offsets at which `word` occurs in `text` without being part of a longer name.
 fn word_starts<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     text.match_indices(word).map(|(start, _)| start).filter(move |&start| {

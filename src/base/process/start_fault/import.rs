@@ -1,4 +1,4 @@
-//! Telling a missing module that the project should have from a dependency that is not installed.
+//! Tells a missing module that the project should contain from a dependency that is not installed.
 
 use std::fs::File;
 use std::io;
@@ -15,13 +15,13 @@ use crate::base::text;
 
 /// Import names of widely used packages, which projects often use without declaring them.
 const WELL_KNOWN: &str = include_str!("../../../../templates/well-known-modules.txt");
-/// Folders that hold installed or generated files.
+/// The names of folders that hold installed or generated files.
 const NOT_SOURCE: [&str; 8] =
     [".git", ".tox", ".venv", "venv", "site-packages", "node_modules", "dist", "target"];
-/// How many folders deep a worktree is searched.
+/// How many folders deep a work tree is searched for source files.
 const MAX_DEPTH: usize = 6;
 
-/// Classifies a module that `importer`, a script, could not import.
+/// Classifies a failure to import `module`. `importer` is the script that tried, if it is known.
 pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Cause {
     let name = relative_to(job.folder, module);
     let is_own = |importer: &&str| is_source(importer) && !importer.starts_with("..");
@@ -49,7 +49,7 @@ pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Caus
     }
 }
 
-/// Tells whether a path is inside the worktree, and outside what is installed or generated there.
+/// Returns whether a path is inside the work tree and outside its installed or generated folders.
 fn is_source(path: &str) -> bool {
     !path.starts_with('/') && !path.split('/').any(|part| NOT_SOURCE.contains(&part))
 }
@@ -61,7 +61,7 @@ fn source_files(folder: &Path) -> Vec<String> {
     files.filter_map(|it| Some(it.path().strip_prefix(folder).ok()?.to_str()?.to_owned())).collect()
 }
 
-/// Tells whether a file is the Python module `name`, whatever folder the module path starts in.
+/// Returns whether a file is the Python module `name`, whichever folder is on the module path.
 fn is_file_of(path: &str, name: &str) -> bool {
     let stem = name.replace('.', "/");
     [format!("{stem}.py"), format!("{stem}/__init__.py")]
@@ -69,7 +69,8 @@ fn is_file_of(path: &str, name: &str) -> bool {
         .any(|ending| Path::new(path).ends_with(ending))
 }
 
-/// PowerShell saves the output of `pip freeze` as UTF-16, so a byte order mark is followed.
+/// Reads a text file in the encoding that its byte order mark names, because PowerShell saves the
+/// output of `pip freeze` as UTF-16.
 fn read_text(path: &Path) -> io::Result<String> {
     io::read_to_string(DecodeReaderBytes::new(File::open(path)?))
 }
@@ -86,13 +87,15 @@ fn lists_dependencies(path: &str) -> bool {
         || (is_requirements && (path.ends_with(".txt") || path.ends_with(".in")))
 }
 
-/// Tells whether a list of dependencies has a package that provides the module `package`.
+/// Returns whether a list of dependencies has a package that provides the module `package`.
 fn declares(list: &str, package: &str) -> bool {
-    // A name opens a line or a string, and only a version or the end of the entry follows it.
+    // A package name starts a line or a string, and is followed only by a version or by the end of
+    // the entry.
     static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r#"(?:^[\s-]*|["'])(\w[\w.:-]*)(?:["']|\s*(?:[\[<>=~!;@#]|$))"#)
     });
-    // A comment, an entry point such as `shop.cli:main`, or a key that names the project's own code.
+    // These lines name no dependency: comments, entry points such as `shop.cli:main`, and keys that
+    // name the project's own code.
     static ABOUT_THE_PROJECT: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
             r"(?i)^\s*#|\w:[a-z_]|\b(?:name|packages|py.modules|module|include|source|keywords|testpaths|known.first.party)\s*[=:]",
@@ -111,8 +114,8 @@ fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['-', '.', ':'], "_")
 }
 
-/// Tells whether a Python script tests something other than the module that it imports: it reads
-/// the agent's answer, or it never uses what it imports.
+/// Returns whether a Python script tests something other than the `module` that it imports. That is
+/// so if the script reads the agent's answer from stdin, or never uses the imported names.
 fn is_incidental(source: &str, module: &str) -> bool {
     let words = |text: &str| -> Vec<String> {
         let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -121,8 +124,9 @@ fn is_incidental(source: &str, module: &str) -> bool {
     let is_the_import =
         |statement: &&str| statement.contains("import ") && statement.contains(module);
     let (imports, others): (Vec<_>, Vec<_>) = source.split(['\n', ';']).partition(is_the_import);
-    let (imports, used) = (imports.join("\n"), words(&others.join("\n")));
-    // These forms do not list their names on the line that has the module.
+    let imports = imports.join("\n");
+    let used = words(&others.join("\n"));
+    // With `*` or parentheses, the imported names are not on the line that has the module.
     let has_unseen_names = imports.is_empty() || imports.contains(['*', '(']);
     let mut imported = words(&imports);
     imported.retain(|word| !["from", "import", "as"].contains(&word.as_str()));

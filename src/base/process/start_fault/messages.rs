@@ -1,4 +1,5 @@
-//! What shells, interpreters and task runners print when they cannot start something.
+//! Recognizes the messages that shells, interpreters and task runners print when they cannot start
+//! something.
 
 use std::sync::LazyLock;
 
@@ -8,45 +9,51 @@ use super::{Cause, StartFault, import, relative_to, script};
 use crate::base::process::{Finished, Job};
 use crate::base::text;
 
-/// The bytes at the end of an output that are searched.
+/// How many bytes at the end of a command's output are searched for an error message.
 const SEARCHED: usize = 16 << 10;
 
-/// What a message says about its `name` or its `script`.
+/// The meaning of an error message, whose pattern captures the `name` of what is missing or the
+/// `script` that failed.
 #[derive(Clone, Copy)]
 enum Meaning {
     MissingProgram,
-    /// The same, but only with exit code 126 or 127, since `cat` says it of a missing file too.
+    /// A program is missing or cannot be executed. This counts only with exit code 126 or 127,
+    /// since `cat` prints the same message for a missing file.
     RefusedProgram,
     MissingFile,
-    /// A file of a fixed name is missing.
+    /// A file with a fixed name, such as `Cargo.toml`, is missing.
     Missing(&'static str),
-    /// The same, but only if the script sources it, since bash says it of a redirection too.
+    /// A file that a shell script sources is missing. The script is checked for a `source` command,
+    /// since bash prints the same message for a failed redirection.
     MissingSourcedFile,
     MissingModule,
-    /// Node's message, in which any name but a path is that of a package.
+    /// Node cannot find a module. Any name other than a path is that of a package.
     MissingNodeModule,
     MissingTarget,
     MissingVariable,
-    /// The same in the script's own words, if it requires the variable with `${NAME:?...}`.
+    /// A variable that a script requires with `${NAME:?...}` is not set. The script chooses the
+    /// wording of this message.
     RequiredVariable,
+    /// penta refused to do something that needs a person.
     Refusal,
     Crash,
-    /// The script raised an error, which is a crash only if it does so whatever the work is.
+    /// The script raised an error. This counts as a crash only if the script would raise it
+    /// whatever the work under test is.
     Raised,
 }
 
-/// A shell's opening words, such as `check.sh: line 3: `.
+/// The pattern for the prefix of a shell's error message, such as `check.sh: line 3: `.
 const SHELL: &str = r"^(?<script>[^\s:]+): (?:(?:line )?\d+: )?(?:exec: |eval: )?";
-/// The last frame of a Python traceback, with the source that it quotes.
+/// The pattern for the last frame of a Python traceback, with the source that it quotes.
 const FRAME: &str = r#"^  File "(?<script>[^"]+)", line (?<line>\d+).*\n(?:    .*\n)*"#;
-/// The source line with which Node opens an uncaught error.
+/// The pattern for the source line that Node prints before an uncaught error.
 const SOURCE: &str = r"^(?<script>\S+\.[cm]?[jt]s|\S*\[eval\d*\]):(?<line>\d+)\n(?:.*\n){1,4}";
 
-/// A path whose name says that it holds what a test expects.
+/// The pattern for a path whose name shows that it holds a test's expected results.
 const EXPECTED: &str = r"[^\s']*(?:expected|golden|fixture)[^\s']*";
 
-/// A message that ends in `\z` counts only as the last thing that the command said. Earlier, it
-/// may be from a step that the command can do without.
+/// The known error messages, each with its meaning. A pattern that ends in `\z` matches only the
+/// last thing that a command printed, since an earlier message may come from an optional step.
 static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
     use Meaning::*;
     let refused = "No such file or directory|Permission denied|Is a directory|cannot execute.*|.*bad interpreter.*";
@@ -201,48 +208,54 @@ static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
     table.iter().map(|(meaning, parts)| (*meaning, compile(parts))).collect()
 });
 
-/// Test runners say this when a test has failed, so whatever else they print, they have run.
+/// Matches what test runners print when a test has failed. Such output shows that the command did
+/// start, whatever else it printed.
 static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(
         r"(?m)\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:--- )?FAIL\b|^FAILED (?:[^(]|\(failures)|^not ok\b|^# fail [1-9]|^AssertionError\b",
     )
 });
 
-/// What make and package managers add after a command of theirs has failed.
+/// Matches the lines that make and package managers print after a command that they ran has failed.
 static RUNNER_TRAILER: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(
         r"(?:\n(?:\w*make\S*: (?:\*\*\* \[|Leaving)|npm (?:error|ERR!|notice)|error Command failed|error: Recipe).*)+\z",
     )
 });
 
+/// Searches the end of a command's output for a message that shows that something did not start.
 pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
     let ending = |stream: &str| text::visible(text::tail(stream, SEARCHED)).trim_end().to_owned();
-    let (stdout, stderr) = (ending(&finished.stdout), ending(&finished.stderr));
+    let stdout = ending(&finished.stdout);
+    let stderr = ending(&finished.stderr);
     let is_refused = matches!(finished.code, Some(126 | 127))
         || ["] Error 126", "] Error 127"].iter().any(|code| stderr.contains(code));
     if !is_refused && (FAILED_TEST.is_match(&stdout) || FAILED_TEST.is_match(&stderr)) {
         return None;
     }
-    // A command that ends in `2>&1` says it all on stdout.
+    // A command that ends in `2>&1` prints its errors on stdout.
     let output = if stderr.is_empty() { &stdout } else { &stderr };
     let without_trailer = RUNNER_TRAILER.replace(output, "");
     let known = MESSAGES.iter().find_map(|(meaning, pattern)| {
         let found = pattern.captures(&without_trailer).or_else(|| pattern.captures(output))?;
-        read(job, *meaning, &found, is_refused)
+        interpret(job, *meaning, &found, is_refused)
     });
     let fault = known.or_else(|| missing_script(job, output))?;
     let message = fault.message.replace(&format!("{}/", job.folder.display()), "");
     Some(StartFault { message, ..fault })
 }
 
-fn read(
+/// Turns a matched error message into a fault, or returns `None` if the conditions of its meaning
+/// are not met.
+fn interpret(
     job: &Job<'_>,
     meaning: Meaning,
     found: &Captures<'_>,
     is_refused: bool,
 ) -> Option<StartFault> {
     let group = |name| found.name(name).map(|it| it.as_str());
-    let (name, script) = (group("name"), group("script").map(|it| relative_to(job.folder, it)));
+    let name = group("name");
+    let script = group("script").map(|path| relative_to(job.folder, path));
     let cause = match meaning {
         Meaning::RefusedProgram if !is_refused => return None,
         Meaning::MissingProgram | Meaning::RefusedProgram => program(job, name?),
@@ -258,10 +271,14 @@ fn read(
         }
         Meaning::MissingVariable => Cause::Variable(name?.into()),
         Meaning::RequiredVariable => {
-            let (name, source) = (name?, script::source(job, script.as_ref()?)?);
+            let name = name?;
+            let source = script::source(job, script.as_ref()?)?;
             let is_required =
                 [":?", "?"].iter().any(|it| source.contains(&format!("${{{name}{it}")));
-            is_required.then(|| Cause::Variable(name.into()))?
+            if !is_required {
+                return None;
+            }
+            Cause::Variable(name.into())
         }
         Meaning::Refusal => Cause::Refused,
         Meaning::MissingTarget => Cause::Target(name?.into()),
@@ -289,7 +306,8 @@ fn program(job: &Job<'_>, name: &str) -> Cause {
     Cause::Program { name: name.into(), is_in_command }
 }
 
-/// Covers the interpreters, and the languages of messages, that the table lacks.
+/// Finds a script that the command passes to an interpreter, that does not exist, and that the
+/// output mentions. This covers interpreters and translated messages that [`MESSAGES`] lacks.
 fn missing_script(job: &Job<'_>, output: &str) -> Option<StartFault> {
     script::operands(job.command).into_iter().find_map(|path| {
         let message = output.lines().find(|line| line.contains(super::file_name(&path)))?;

@@ -1,16 +1,17 @@
-//! Telling a command that could not start from one that ran and failed.
+//! Tells a command that could not start from one that ran and failed.
 //!
 //! Exit codes do not tell them apart: `python3 missing.py` exits with 2, and so does `make` when a
-//! test fails. So the [`messages`] of shells, interpreters and task runners are read too. Whether
-//! the work under test is itself the cause is a second question, which [`blame`] answers.
+//! test fails. So [`messages`] reads the errors of shells, interpreters and task runners, with help
+//! from [`script`] and [`import`], and [`zero_exit`] handles commands that still exited with 0.
+//! [`blame`] then decides whether the work under test is the cause.
 
 mod blame;
-mod zero_exit;
 mod import;
 mod messages;
 mod script;
 #[cfg(test)]
 mod tests;
+mod zero_exit;
 
 use std::fmt;
 use std::path::Path;
@@ -20,46 +21,47 @@ use super::{Finished, Job};
 use crate::base::trace::salient;
 use crate::base::{Error, Result, text};
 
-/// Why a command ended before it did what it is for.
+/// The reason why a command could not start, such as a missing program, file or module.
 #[derive(Debug, Clone)]
 pub struct StartFault {
     cause: Cause,
-    /// The script in which it happened, where the message names one.
+    /// The script in which the fault occurred, if the error message names one.
     script: Option<String>,
-    /// The line of output that shows it.
+    /// The line of the command's output that shows the fault.
     message: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Cause {
-    /// A program that is not on the PATH.
+    /// A program is not on the PATH.
     Program { name: String, is_in_command: bool },
-    /// A file or folder that is missing, or cannot be executed.
+    /// A file or folder is missing, or cannot be executed.
     File(String),
-    /// A tool or a dependency that cannot be imported.
+    /// A tool or a dependency cannot be imported.
     Module(String),
-    /// A module that the project's own code imports, and that is no known dependency.
+    /// The project's own code imports a module that is missing and is not a known dependency.
     Import {
         name: String,
-        /// The module's file, if the worktree has it in a place where it was not looked for.
+        /// The path of the module's file, if the work tree has it outside the module path.
         found_at: Option<String>,
-        /// The script that imports it tests something else.
+        /// Whether the script that imports the module tests something other than that module.
         is_incidental: bool,
     },
-    /// An environment variable that a script requires.
+    /// An environment variable that a script requires is not set.
     Variable(String),
-    /// penta refused a part of the command, because no person is there.
+    /// The command called penta for an action that only a person may take, and penta refused.
     Refused,
-    /// An npm script, make target or the like that is not defined.
+    /// An npm script, a make target or a similar task is not defined.
     Target(String),
-    /// A mistake in the command's own script, such as a name that is not defined.
+    /// The command's own script has a mistake, such as a name that is not defined.
     Crash { undefined: Option<String> },
-    /// Only the exit code shows that it did not start.
+    /// The exit code shows that the command did not start, but its output does not show why.
     Unknown,
 }
 
 impl StartFault {
-    /// Finds the fault in how a job ended. Returns `None` if it ran, whether it passed or failed.
+    /// Finds out why a job could not start. Returns `None` if the job ran, whether it passed or
+    /// failed.
     pub fn of(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         match finished.code? {
             0 => zero_exit::find(job, finished),
@@ -71,12 +73,13 @@ impl StartFault {
         }
     }
 
-    /// Finds the fault in a job's output, for a command whose exit code is not its verdict.
+    /// Finds out from its output alone why a job could not start. Use it for a command whose exit
+    /// code does not say whether it passed.
     pub fn in_output(job: &Job<'_>, finished: &Finished) -> Option<Self> {
         messages::find(job, finished)
     }
 
-    /// Does what [`Self::of`] does, for all that [`Job::run`] can return.
+    /// Finds out why a job could not start from any result of [`Job::run`], including an error.
     pub fn of_run(job: &Job<'_>, ended: &Result<Finished>) -> Option<Self> {
         match ended {
             Ok(finished) => Self::of(job, finished),
@@ -93,7 +96,8 @@ impl StartFault {
         Self { cause, script: None, message: message.into() }
     }
 
-    /// Makes the error to show. `role` names the command, such as "the check".
+    /// Builds the error that users see for this fault. `role` names the command, such as "the
+    /// check".
     pub fn error(&self, role: &str) -> Error {
         let hint = match self.cause {
             Cause::Program { .. } | Cause::Unknown => "check that it is installed and on the PATH",
@@ -122,7 +126,7 @@ impl fmt::Display for StartFault {
     }
 }
 
-/// Shortens a path from a message to one that starts in `folder`, if it is inside.
+/// Makes a path from an error message relative to `folder`, if it is inside that folder.
 fn relative_to(folder: &Path, path: &str) -> String {
     let path = Path::new(path.trim_start_matches("file://"));
     let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.into());

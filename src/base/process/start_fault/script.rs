@@ -1,4 +1,4 @@
-//! Finding the script that a command runs, as opposed to the code that the script tests.
+//! Finds and reads the script that a command runs, as opposed to the code that the script tests.
 
 use std::sync::LazyLock;
 
@@ -9,10 +9,10 @@ use crate::base::process::{CommandLine, Job};
 use crate::base::text;
 use crate::base::trace::shell;
 
-/// What interpreters call code that is given to them as an argument.
+/// The file names that interpreters report for code that was passed to them as an argument.
 const INLINE: [&str; 4] = ["<string>", "-e", "[eval]", "[eval1]"];
 
-/// Splits a command into the words of each program that it runs, also inside `$(...)`.
+/// Splits a command line into the words of each program that it runs, including those in `$(...)`.
 pub(super) fn commands(command: &CommandLine) -> Vec<Vec<String>> {
     fn flatten(command: shell::Command) -> Vec<Vec<String>> {
         let inner = command.substitutions.into_iter().flat_map(flatten);
@@ -21,8 +21,8 @@ pub(super) fn commands(command: &CommandLine) -> Vec<Vec<String>> {
     shell::split(&command.to_string()).into_iter().flat_map(flatten).collect()
 }
 
-/// Lists the files that the command hands to an interpreter. A command that changes its folder
-/// gives none, since its paths start somewhere else.
+/// Lists the script files that a command passes to an interpreter. The list is empty if the command
+/// uses `cd`, since its paths are then relative to another folder.
 pub(super) fn operands(command: &CommandLine) -> Vec<String> {
     static INTERPRETER: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -49,7 +49,8 @@ pub(super) fn is_operand(job: &Job<'_>, name: &str) -> bool {
     operands(job.command).iter().any(|it| it == name)
 }
 
-/// Reads the script that a message names. Code that is given inline is taken from the command.
+/// Reads the source of the script that an error message names. Inline code is taken from the
+/// command.
 pub(super) fn source(job: &Job<'_>, script: &str) -> Option<String> {
     match file_name(script) {
         "sh" | "bash" => Some(job.command.to_string()),
@@ -62,15 +63,15 @@ pub(super) fn source(job: &Job<'_>, script: &str) -> Option<String> {
     }
 }
 
-/// Tells whether a shell script reads the file at `path` with `source` or `.`.
+/// Returns whether a shell script reads the file at `path` with `source` or `.`.
 pub(super) fn sources_file(job: &Job<'_>, script: &str, path: &str) -> bool {
     let pattern =
         format!(r#"(?m)(?:^|[\s;&("'])(?:source|\.)\s+\S*{}"#, regex::escape(file_name(path)));
     source(job, script).is_some_and(|code| Regex::new(&pattern).is_ok_and(|it| it.is_match(&code)))
 }
 
-/// Reads a script in which an error arose, if it is the command's own. Returns `None` for the
-/// code under test, and for a script that runs that code as part of itself.
+/// Reads the script in which an error occurred, if that script belongs to the command. Returns
+/// `None` for the code under test, and for a script that evaluates that code as part of itself.
 pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     static SYNTAX_CHECK: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"py_compile|compileall|sh -n\b|node (?:--check|-c)\b|(?:perl|ruby) -w?c\b")
@@ -81,7 +82,8 @@ pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     static NAMED_AS_CHECK: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"(?i)test|check|spec|verif|makefile"));
 
-    let (line, words) = (job.command.to_string(), commands(job.command).concat());
+    let line = job.command.to_string();
+    let words = commands(job.command).concat();
     let name = file_name(script);
     let is_in_command = words.iter().any(|word| relative_to(job.folder, word) == script);
     let is_inline = ["sh", "bash"].contains(&name) || INLINE.contains(&name);
@@ -93,8 +95,8 @@ pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     (!RUNS_OTHER_CODE.is_match(&source)).then_some(source)
 }
 
-/// Tells whether an error at this line cannot depend on the work: the line raises it under no
-/// condition, or the script has had no means yet of looking at the work.
+/// Returns whether an error at this line of a script is independent of the work under test. That is
+/// so if the line raises the error unconditionally, or if the script has not read anything yet.
 pub(super) fn always_fails(source: &str, line: usize) -> bool {
     static CONDITION: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"\b(?:if|exit|quit|return|assert)\b|SystemExit"));

@@ -1,4 +1,4 @@
-//! Messages of tools that the tests of the command line cannot count on being installed.
+//! Tests recorded messages of tools that may not be installed where the integration tests run.
 
 use std::time::Duration;
 
