@@ -1,12 +1,13 @@
-//! One call of one back end: what goes out, what comes back, and what it costs.
+//! Defines the request, the reply and the cost of one call to a model back end.
 
 use std::time::{Duration, Instant};
 
 use super::Purpose;
 
-/// Allows for the tokens that a server's chat template puts around a prompt.
+/// An allowance for the tokens that a server's chat template adds around a prompt.
 const TEMPLATE_TOKENS: u64 = 256;
-/// For a back end that reports no usage: high for English, about right for Chinese and code.
+/// The bytes per token that are assumed when a back end reports no usage. This overestimates the
+/// tokens of English text, and is about right for Chinese and for code.
 const BYTES_PER_TOKEN: u64 = 3;
 
 pub struct Request<'a> {
@@ -19,21 +20,25 @@ pub struct Request<'a> {
 pub struct Reply {
     pub text: String,
     pub ending: Ending,
-    /// In and out together, if the back end says.
+    /// The input and output tokens together, if the back end reports them.
     pub tokens: Option<u64>,
 }
 
+/// The way in which a model's reply ended.
 pub enum Ending {
+    // RENAME Whole -> Complete
     Whole,
     Truncated,
-    /// For a reason such as a content filter, in the back end's word.
+    /// The back end stopped the reply early, for example by a content filter. The text is the
+    /// reason that it gave.
     Stopped(String),
 }
 
+/// A failed call to a model, with its cause and whether the call is worth retrying.
 pub struct Fault {
     pub cause: String,
     pub retry: Retry,
-    /// The model may have worked, and how much is unknown.
+    /// Whether the model may have processed the prompt, and so used an unknown number of tokens.
     may_have_cost: bool,
 }
 
@@ -49,11 +54,14 @@ impl Request<'_> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// No token is shorter than a byte.
+    /// Returns the most tokens that this request could cost, given that no token is shorter than a
+    /// byte.
+    // RENAME most_tokens -> max_cost
     pub fn most_tokens(&self) -> u64 {
         self.prompt.len() as u64 + TEMPLATE_TOKENS + u64::from(self.max_tokens)
     }
 
+    /// Returns the tokens to charge for a call: the reported usage, or else an estimate.
     pub fn cost(&self, reply: &Result<Reply, Fault>) -> u64 {
         let estimate = |bytes: usize| (bytes as u64).div_ceil(BYTES_PER_TOKEN);
         match reply {
@@ -68,23 +76,28 @@ impl Request<'_> {
 }
 
 impl Reply {
-    /// Part of a review could read as a pass, so nothing less than all of it is an answer.
+    /// Returns the reply's text if it is complete and not empty. A partial reply is a failure,
+    /// because part of a review could read as a pass.
+    // RENAME whole -> into_complete_text
     pub fn whole(self) -> Result<String, Fault> {
-        Err(Fault::free(match self.ending {
+        let cause = match self.ending {
             Ending::Whole if !self.text.trim().is_empty() => return Ok(self.text),
             Ending::Whole => "the reply was empty".into(),
             Ending::Truncated => "the reply was truncated; raise `max_tokens`, or ask less".into(),
             Ending::Stopped(reason) => format!("the reply was stopped early: {reason}"),
-        }))
+        };
+        Err(Fault::free(cause))
     }
 }
 
 impl Fault {
-    /// No model has worked on the prompt.
+    /// Creates a fault that costs no tokens, because no model processed the prompt.
     pub fn free(cause: impl ToString) -> Self {
         Self { cause: cause.to_string(), retry: Retry::Never, may_have_cost: false }
     }
 
+    /// Creates a fault for a call that the model may have processed, and that is charged to the
+    /// budget.
     pub fn costly(cause: impl ToString) -> Self {
         Self { may_have_cost: true, ..Self::free(cause) }
     }

@@ -1,4 +1,4 @@
-//! The settings of one back end.
+//! Parses and validates the settings of one model back end.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -16,8 +16,8 @@ const KEY_IN_SETTINGS: &str = "a key does not belong in the settings, which are 
     an environment variable, and name that in `key_env`";
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(try_from = "Spelled")]
-#[schemars(!try_from, with = "Spelled")]
+#[serde(try_from = "RawBackend")]
+#[schemars(!try_from, with = "RawBackend")]
 pub struct Backend {
     pub kind: Kind,
     pub max_tokens: u32,
@@ -25,46 +25,49 @@ pub struct Backend {
     pub retries: u8,
 }
 
+/// The way in which a back end is called: over HTTP, or by running a command.
 #[derive(Debug, Clone)]
 pub enum Kind {
     Api(Endpoint),
     Command(CommandLine),
 }
 
-/// Either an `api` with its `url` and `model`, or a `command`.
+/// A back end is either an `api` with its `url` and `model`, or a `command`.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Backend")]
-struct Spelled {
+struct RawBackend {
     /// The protocol that the server speaks.
     api: Option<Protocol>,
-    /// The base address, as the provider's own SDK takes it.
+    /// The server's base address, as the provider's own SDK takes it.
     url: Option<String>,
-    /// What the server calls the model.
+    /// The server's name for the model.
     model: Option<String>,
     /// The name of the environment variable that holds the key.
     key_env: Option<String>,
-    /// It gets the prompt on stdin, and answers on stdout.
+    /// A command that gets the prompt on stdin, and answers on stdout.
     command: Option<CommandLine>,
-    /// The longest reply. 8192, when absent.
+    /// The most tokens in a reply. The default is 8192.
     max_tokens: Option<NonZeroU32>,
-    /// What an OpenAI-compatible server calls that limit.
+    /// The request field in which an OpenAI-compatible server expects `max_tokens`.
     max_tokens_field: Option<LimitField>,
-    /// For all its tries together. Unset: an even share of the time that the chain has left.
+    /// The time limit for all tries of this back end together. The default is an even share of the
+    /// time that the chain has left.
     timeout_seconds: Option<NonZeroU32>,
-    /// Further tries after one that failed. 2, when absent.
+    /// How many times a failed call is tried again. The default is 2.
     retries: Option<u8>,
     #[serde(alias = "api_key", alias = "apiKey", alias = "api-key", alias = "token")]
     #[schemars(skip)]
     key: Option<IgnoredAny>,
 }
 
-impl TryFrom<Spelled> for Backend {
+impl TryFrom<RawBackend> for Backend {
     type Error = &'static str;
 
-    /// No message repeats a value, since that could be a key in the wrong place.
-    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
-        let Spelled { api, url, model, key_env, command, max_tokens_field, .. } = spelled;
-        if spelled.key.is_some() {
+    /// Validates a back end's settings. No error message repeats a value, since the value could be
+    /// an API key in the wrong field.
+    fn try_from(raw: RawBackend) -> Result<Self, Self::Error> {
+        let RawBackend { api, url, model, key_env, command, max_tokens_field, .. } = raw;
+        if raw.key.is_some() {
             return Err(KEY_IN_SETTINGS);
         }
         if key_env.as_deref().is_some_and(|name| !is_variable(name)) {
@@ -73,7 +76,7 @@ impl TryFrom<Spelled> for Backend {
                 and never the key itself",
             );
         }
-        let retries = spelled.retries.unwrap_or(2);
+        let retries = raw.retries.unwrap_or(2);
         if retries > MAX_RETRIES {
             return Err("`retries` is at most 10");
         }
@@ -90,8 +93,8 @@ impl TryFrom<Spelled> for Backend {
         };
         Ok(Self {
             kind,
-            max_tokens: spelled.max_tokens.map_or(8192, NonZeroU32::get),
-            timeout: spelled.timeout_seconds.map(|it| Duration::from_secs(it.get().into())),
+            max_tokens: raw.max_tokens.map_or(8192, NonZeroU32::get),
+            timeout: raw.timeout_seconds.map(|it| Duration::from_secs(it.get().into())),
             retries,
         })
     }
@@ -102,7 +105,7 @@ fn is_variable(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
-/// Where prompts go, and with which key: all that has to be trusted.
+/// Describes where prompts are sent and with which key, which is what `penta trust` approves.
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

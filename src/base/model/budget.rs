@@ -1,6 +1,6 @@
-//! The calls and tokens that one command may spend.
+//! Limits the model calls and tokens that one command may spend.
 //!
-//! A call holds the most that it could cost before it starts, so calls that run at the same time
+//! A call reserves the most that it could cost before it starts, so calls that run at the same time
 //! cannot overspend together.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -11,33 +11,34 @@ use serde::Deserialize;
 
 use crate::base::text;
 
-/// The most that one penta command may spend.
+/// The most model calls and tokens that one penta command may spend.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(rename = "ModelBudget")]
 pub struct Limits {
-    /// Retries count.
+    /// The most calls, including retries.
     pub calls: u32,
-    /// In and out together.
+    /// The most tokens, counting input and output together.
     pub tokens: u64,
 }
 
+/// The model calls and tokens that a command has left. It can be shared between threads.
 pub struct Budget {
     limits: Limits,
-    ledger: Mutex<Ledger>,
+    usage: Mutex<Usage>,
     settled: Condvar,
 }
 
 #[derive(Default)]
-struct Ledger {
+struct Usage {
     calls: u32,
     spent: u64,
-    held: u64,
+    reserved: u64,
 }
 
-/// Leave to make one call.
+/// Permission to make one model call, with the tokens that are reserved for it.
 #[must_use]
-pub struct Hold<'b> {
+pub struct Reservation<'b> {
     budget: &'b Budget,
     tokens: u64,
 }
@@ -50,50 +51,53 @@ impl Default for Limits {
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, ledger: Mutex::default(), settled: Condvar::new() }
+        Self { limits, usage: Mutex::default(), settled: Condvar::new() }
     }
 
-    /// If only what other calls hold is in the way, this waits for them until `deadline`.
-    pub fn hold(&self, tokens: u64, deadline: Instant) -> Result<Hold<'_>, String> {
-        let mut ledger = self.ledger();
+    /// Reserves one call and `tokens` from the budget. If the tokens are only tied up in other
+    /// calls' reservations, it waits for those calls until `deadline`.
+    // RENAME hold -> reserve
+    pub fn hold(&self, tokens: u64, deadline: Instant) -> Result<Reservation<'_>, String> {
+        let mut usage = self.usage();
         loop {
-            if ledger.calls >= self.limits.calls {
+            if usage.calls >= self.limits.calls {
                 let calls = text::count(self.limits.calls, "call");
                 return Err(format!("the budget of {calls} is spent; raise `models.budget.calls`"));
             }
-            let left = self.limits.tokens.saturating_sub(ledger.spent);
-            if tokens <= left.saturating_sub(ledger.held) {
-                ledger.calls += 1;
-                ledger.held += tokens;
-                return Ok(Hold { budget: self, tokens });
+            let left = self.limits.tokens.saturating_sub(usage.spent);
+            if tokens <= left.saturating_sub(usage.reserved) {
+                usage.calls += 1;
+                usage.reserved += tokens;
+                return Ok(Reservation { budget: self, tokens });
             }
             let time = deadline.saturating_duration_since(Instant::now());
             if tokens > left || time.is_zero() {
                 return Err(format!(
                     "the call could take {}, and the budget has {} free; raise `models.budget.tokens`",
                     text::count(tokens, "token"),
-                    text::number(left.saturating_sub(ledger.held)),
+                    text::number(left.saturating_sub(usage.reserved)),
                 ));
             }
-            ledger =
-                self.settled.wait_timeout(ledger, time).unwrap_or_else(PoisonError::into_inner).0;
+            let woken = self.settled.wait_timeout(usage, time);
+            (usage, _) = woken.unwrap_or_else(PoisonError::into_inner);
         }
     }
 
     pub fn covers(&self, tokens: u64) -> bool {
-        self.ledger().spent.saturating_add(tokens) <= self.limits.tokens
+        self.usage().spent.saturating_add(tokens) <= self.limits.tokens
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Hold<'_> {
+impl Reservation<'_> {
+    /// Releases the reserved tokens, and charges the call's real cost to the budget.
     pub fn settle(self, cost: u64) {
-        let mut ledger = self.budget.ledger();
-        ledger.held -= self.tokens;
-        ledger.spent = ledger.spent.saturating_add(cost);
+        let mut usage = self.budget.usage();
+        usage.reserved -= self.tokens;
+        usage.spent = usage.spent.saturating_add(cost);
         self.budget.settled.notify_all();
     }
 }
@@ -105,7 +109,8 @@ mod tests {
 
     use super::*;
 
-    /// How many of 32 parallel calls are made, when each holds 100 tokens and costs `cost`.
+    /// Counts how many of 32 parallel calls are made when each reserves 100 tokens and costs
+    /// `cost`.
     fn made(limits: Limits, cost: u64) -> usize {
         let (budget, deadline) = (Budget::new(limits), Instant::now() + Duration::from_secs(60));
         let call = || {

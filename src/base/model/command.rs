@@ -1,4 +1,4 @@
-//! A command as a model: the prompt on stdin, the answer on stdout.
+//! Uses a command as a model: it gets the prompt on stdin and answers on stdout.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use super::attempt::{Ending, Fault, Reply, Request};
 use crate::base::process::{CommandLine, Finished, Job, MAX_OUTPUT};
 
 pub fn call(command: &CommandLine, folder: &Path, request: &Request) -> Result<Reply, Fault> {
-    let (input, timeout) = (request.prompt.as_bytes(), request.time_left());
+    let input = request.prompt.as_bytes();
+    let timeout = request.time_left();
     let env = [("PENTA_PURPOSE", request.purpose.name())];
     let job = Job { command, folder, input, env: &env, timeout };
     match job.run().map_err(Fault::free)? {
@@ -20,9 +21,10 @@ pub fn call(command: &CommandLine, folder: &Path, request: &Request) -> Result<R
         }
         Finished { code, stdout, stderr, .. } => {
             let end = code.map_or("was killed".into(), |code| format!("exited with {code}"));
-            let said = [stderr.trim(), stdout.trim()].into_iter().find_map(|it| it.lines().last());
-            let said = said.map(|line| format!(": {line}")).unwrap_or_default();
-            Err(Fault::costly(format!("the command {end}{said}")))
+            let last_line =
+                [stderr.trim(), stdout.trim()].into_iter().find_map(|it| it.lines().last());
+            let last_line = last_line.map(|line| format!(": {line}")).unwrap_or_default();
+            Err(Fault::costly(format!("the command {end}{last_line}")))
         }
     }
 }

@@ -1,4 +1,8 @@
-//! Asking a model: a chain of back ends for each purpose, tried in order, within one budget.
+//! Asks a language model. Each purpose has a chain of back ends, which are tried in order within
+//! one budget.
+//!
+//! [`Models::ask`] is the entry point. `settings` and `backend` parse the configuration, `api` and
+//! `command` make one call, `retry` repeats it, and `budget` limits what all calls may spend.
 
 mod api;
 mod attempt;
@@ -26,7 +30,7 @@ use crate::base::redact::{Redacted, Redactor};
 use crate::base::trace::OWN_CALL_MARK;
 use crate::base::{Error, text};
 
-/// Keeps a deadline within what a clock can hold.
+/// The upper limit on a timeout, which keeps a deadline from overflowing the clock's range.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
 const MAX_CAUSE: usize = 400;
 
@@ -40,30 +44,33 @@ pub enum Purpose {
     Watch,
 }
 
+/// A model's complete answer, with its cost and the back ends that failed before it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Answer {
     pub text: String,
     /// The name of the back end that answered.
     pub model: String,
-    /// All that asking was charged, failed calls included.
+    /// The tokens that were charged for this answer, including those of failed calls.
     pub tokens: u64,
     pub fallbacks: Vec<Fallback>,
 }
 
+/// The reason why no back end in a chain gave an answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Failure {
     pub cause: String,
     pub fallbacks: Vec<Fallback>,
 }
 
-/// A back end that gave no answer. The cause is one line, and holds no key.
+/// A back end that gave no answer, with the cause as one line from which secrets are removed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fallback {
     pub model: String,
     pub cause: String,
 }
 
-/// It holds the budget, so a command makes one and shares it among its threads.
+/// The configured model back ends and their budget. A command creates one value and shares it among
+/// its threads, so that they all draw on the same budget.
 pub struct Models {
     settings: Settings,
     trusted: BTreeSet<String>,
@@ -94,8 +101,8 @@ impl fmt::Display for Purpose {
 }
 
 impl Models {
-    /// `trusted` names the back ends that may be used, commands run in `folder`, and `patterns`
-    /// are the user's own for secrets.
+    /// Sets up the models. `trusted` names the back ends that may be used, command back ends run in
+    /// `folder`, and `patterns` are the user's own patterns for secrets.
     pub fn new(
         settings: Settings,
         trusted: BTreeSet<String>,
@@ -105,36 +112,45 @@ impl Models {
         Self { budget: Budget::new(settings.budget), settings, trusted, folder, patterns }
     }
 
-    /// The same with a short reply, and with no retry or fallback that would be a second call.
+    /// Restricts each question to a single call, with no retry or fallback, and to a reply of at
+    /// most `reply_tokens`.
     pub fn for_one_call(mut self, reply_tokens: u32) -> Self {
         for backend in self.settings.backends.values_mut() {
-            (backend.max_tokens, backend.retries) = (backend.max_tokens.min(reply_tokens), 0);
+            backend.max_tokens = backend.max_tokens.min(reply_tokens);
+            backend.retries = 0;
         }
         self.settings.drop_fallbacks();
         self
     }
 
-    /// The same with no more than this many tokens to spend.
+    /// Starts a new budget of at most `tokens`, or of the configured limit if that is lower.
+    // RENAME within -> with_token_limit
     pub fn within(self, tokens: u64) -> Self {
         let limits = self.settings.budget;
         Self { budget: Budget::new(Limits { tokens: tokens.min(limits.tokens), ..limits }), ..self }
     }
 
-    /// Whether the budget covers the most that the first call could cost.
+    /// Returns whether the budget covers the most that the first call with this prompt could cost.
     pub fn can_afford(&self, purpose: Purpose, prompt: &str) -> bool {
         self.settings.chain(purpose).first().is_some_and(|(_, backend)| {
-            let (prompt, max_tokens, deadline) =
-                (&marked(prompt), backend.max_tokens, Instant::now());
-            self.budget.covers(Request { purpose, prompt, max_tokens, deadline }.most_tokens())
+            let request = Request {
+                purpose,
+                prompt: &with_own_call_mark(prompt),
+                max_tokens: backend.max_tokens,
+                deadline: Instant::now(),
+            };
+            self.budget.covers(request.most_tokens())
         })
     }
 
-    /// For work that is pointless without a model: refuses before any of it is done.
+    /// Returns an error unless a trusted model is configured for `purpose`. Call it before work
+    /// that is pointless without a model.
+    // RENAME demand -> require
     pub fn demand(&self, purpose: Purpose) -> Result<(), Error> {
-        self.obstacle(purpose).map_or(Ok(()), |cause| Err(Error::new(cause)))
+        self.why_unusable(purpose).map_or(Ok(()), |cause| Err(Error::new(cause)))
     }
 
-    fn obstacle(&self, purpose: Purpose) -> Option<String> {
+    fn why_unusable(&self, purpose: Purpose) -> Option<String> {
         let chain = self.settings.chain(purpose);
         if chain.is_empty() {
             return Some(format!("no model is set up to {purpose}; name one under `models`"));
@@ -146,7 +162,7 @@ impl Models {
         ))
     }
 
-    /// Whether the settings name a model for this, trusted or not.
+    /// Returns whether the settings name a model for `purpose`, whether or not it is trusted.
     pub fn has(&self, purpose: Purpose) -> bool {
         !self.settings.chain(purpose).is_empty()
     }
@@ -155,7 +171,8 @@ impl Models {
         self.trusted.contains(backend)
     }
 
-    /// The first whole answer along the chain. `timeout` covers all back ends and their retries.
+    /// Asks the back ends for `purpose` in order, and returns the first complete answer. `timeout`
+    /// covers all back ends and their retries.
     pub fn ask(
         &self,
         purpose: Purpose,
@@ -163,12 +180,13 @@ impl Models {
         timeout: Duration,
     ) -> Result<Answer, Failure> {
         let chain = self.settings.chain(purpose);
-        if let Some(cause) = self.obstacle(purpose) {
+        if let Some(cause) = self.why_unusable(purpose) {
             return Err(Failure { cause, fallbacks: Vec::new() });
         }
-        let prompt = marked(prompt);
+        let prompt = with_own_call_mark(prompt);
         let end = Instant::now() + timeout.min(LONGEST_TIMEOUT);
-        let (mut fallbacks, mut tokens) = (Vec::new(), 0);
+        let mut fallbacks = Vec::new();
+        let mut tokens = 0;
         for (at, &(name, backend)) in chain.iter().enumerate() {
             let now = Instant::now();
             let left = end.saturating_duration_since(now);
@@ -182,14 +200,16 @@ impl Models {
                 self.call(backend, &request, &mut tokens)
             }) {
                 Ok(text) => return Ok(Answer { text, model, tokens, fallbacks }),
-                Err(cause) => fallbacks.push(Fallback { model, cause: self.fit_to_keep(&cause) }),
+                Err(cause) => {
+                    fallbacks.push(Fallback { model, cause: self.redact_and_shorten(&cause) })
+                }
             }
         }
         let causes: Vec<_> = fallbacks.iter().map(Fallback::to_string).collect();
         Err(Failure { cause: format!("no model answered ({})", causes.join("; ")), fallbacks })
     }
 
-    /// One call, charged to the budget and added to `tokens`.
+    /// Makes one call to a back end, charges its cost to the budget, and adds the cost to `tokens`.
     fn call(
         &self,
         backend: &Backend,
@@ -199,26 +219,28 @@ impl Models {
         if request.time_left().is_zero() {
             return Err(Fault::free("no time was left to ask it"));
         }
-        let held =
+        let reservation =
             self.budget.hold(request.most_tokens(), request.deadline).map_err(Fault::free)?;
         let reply = match &backend.kind {
             Kind::Api(endpoint) => api::call(endpoint, request),
             Kind::Command(line) => command::call(line, &self.folder, request),
         };
         let cost = request.cost(&reply);
-        held.settle(cost);
+        reservation.settle(cost);
         *tokens = tokens.saturating_add(cost);
         reply.and_then(Reply::whole)
     }
 
-    /// Secrets go before the cut, which could split one.
-    fn fit_to_keep(&self, cause: &str) -> String {
+    /// Makes the cause of a failure safe to store. Secrets are removed before the text is
+    /// shortened, because shortening could split a secret so that it is no longer recognized.
+    fn redact_and_shorten(&self, cause: &str) -> String {
         let cause = secrets::without_keys(cause, self.settings.key_variables());
         text::line(&Redactor::new(&self.patterns).text(&cause), MAX_CAUSE)
     }
 }
 
-fn marked(prompt: &str) -> String {
+/// Prefixes a prompt with the mark by which imports recognize penta's own model calls.
+fn with_own_call_mark(prompt: &str) -> String {
     format!("{OWN_CALL_MARK}\n{prompt}")
 }
 

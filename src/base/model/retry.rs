@@ -1,4 +1,4 @@
-//! When a call is worth making again, and how long to wait first.
+//! Retries failed model calls, and decides how long to wait between tries.
 
 use std::time::{Duration, Instant};
 
@@ -9,16 +9,19 @@ use super::attempt::{Fault, Retry};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
-/// A server that asks for more than this is given up on, in favour of the next.
+/// The longest `Retry-After` that penta waits for. If a server asks for more, the next back end is
+/// tried instead.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
 
-/// The answer, or why there is none.
+/// Repeats `call` until it gives an answer, or until the retries or the time run out. The error
+/// describes the last failure and the one before it.
 pub fn until_answered(
     retries: u8,
     deadline: Instant,
     mut call: impl FnMut() -> Result<String, Fault>,
 ) -> Result<String, String> {
-    let (mut retried, mut before) = (0, None);
+    let mut retried = 0;
+    let mut previous_cause = None;
     loop {
         let Fault { mut cause, retry, .. } = match call() {
             Ok(text) => return Ok(text),
@@ -33,7 +36,8 @@ pub fn until_answered(
         match pause.filter(|_| retried < retries) {
             Some(pause) if pause < left.min(LONGEST_RETRY_AFTER) => {
                 std::thread::sleep(pause);
-                (retried, before) = (retried + 1, Some(cause));
+                retried += 1;
+                previous_cause = Some(cause);
                 continue;
             }
             Some(pause) => {
@@ -42,21 +46,25 @@ pub fn until_answered(
             }
             None => {}
         }
-        return Err(match before {
-            Some(before) if before == cause => format!("{} times: {cause}", retried + 1),
-            Some(before) => format!("{cause}; before that: {before}"),
+        return Err(match previous_cause {
+            Some(previous_cause) if previous_cause == cause => {
+                format!("{} times: {cause}", retried + 1)
+            }
+            Some(previous_cause) => format!("{cause}; before that: {previous_cause}"),
             None => cause,
         });
     }
 }
 
-/// Doubles each time, and is spread so that parallel calls do not all come back at once.
+/// Returns the pause before a retry. It doubles with each retry, and has random jitter so that
+/// parallel calls do not all retry at once.
 fn backoff(retried: u8) -> Duration {
     let spread = fastrand::f64() / 4.0;
     (FIRST_PAUSE * (1 << retried.min(8))).min(LONGEST_PAUSE).mul_f64(1.0 - spread)
 }
 
-/// The wait that a `Retry-After` header asks for, in seconds or as a date.
+/// Parses a `Retry-After` header, which holds seconds or a date, into the time to wait.
+// RENAME after -> parse_retry_after
 pub fn after(header: &str, now: Timestamp) -> Option<Duration> {
     match header.trim().parse::<f64>() {
         Ok(seconds) if seconds >= 0.0 => {

@@ -1,4 +1,5 @@
-//! The `models` section of the settings: which back ends there are, and which serve each purpose.
+//! Parses the `models` section of the settings: the back ends, and which of them serve each
+//! purpose.
 
 use std::collections::BTreeMap;
 
@@ -9,10 +10,11 @@ use super::budget::Limits;
 use super::{Backend, Kind, Purpose};
 use crate::base::text;
 
-/// The back ends, and which of them serve each purpose. Every name has to lead to one.
+/// The model back ends, and which of them serve each purpose. Every name has to refer to a back end
+/// or a chain.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(try_from = "Spelled")]
-#[schemars(!try_from, with = "Spelled", rename = "Models")]
+#[serde(try_from = "RawSettings")]
+#[schemars(!try_from, with = "RawSettings", rename = "Models")]
 pub struct Settings {
     pub backends: BTreeMap<String, Backend>,
     pub budget: Limits,
@@ -22,35 +24,36 @@ pub struct Settings {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Models")]
-struct Spelled {
-    /// By name. With none, no model is ever called. Each is used only after `penta trust`.
+struct RawSettings {
+    /// The back ends, by name. With none, no model is ever called. Each is used only after `penta
+    /// trust`.
     backends: Option<BTreeMap<String, Backend>>,
-    /// Back ends to try in order.
+    /// Named lists of back ends, which are tried in order.
     chains: Option<BTreeMap<String, Vec<String>>>,
     #[serde(rename = "use")]
     purposes: Option<Purposes>,
     budget: Option<Limits>,
 }
 
-/// The chain or back end for each purpose. It may be left out if there is only one back end.
+/// The chain or back end to use for each purpose. It may be left out if there is only one back end.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Purposes {
-    /// For each purpose that names none, except `watch`.
+    /// The model for each purpose that names none of its own, except `watch`.
     default: Option<String>,
-    /// Tells a task's class when the rules cannot.
+    /// The model that decides a task's class when the rules cannot.
     classify: Option<String>,
-    /// Reviews deliverables at a gate.
+    /// The model that reviews deliverables at a gate.
     review: Option<String>,
-    /// Repairs what a review has found.
+    /// The model that repairs what a review has found.
     solve: Option<String>,
-    /// Rewords rules, and proposes edits in `gepa evolve`.
+    /// The model that rewords rules, and proposes edits in `gepa evolve`.
     reflect: Option<String>,
-    /// Never the default: the watcher runs unattended, and asks only a model that is named here.
+    /// The model that the watcher asks. The watcher runs unattended, so it never uses the default.
     watch: Option<String>,
 }
 
 impl Settings {
-    /// The back ends to try, in order, with their names.
+    /// Lists the back ends to try for `purpose`, in order, each with its name.
     pub fn chain(&self, purpose: Purpose) -> Vec<(&str, &Backend)> {
         let Purposes { default, classify, review, solve, reflect, watch } = &self.purposes;
         let name = match purpose {
@@ -85,13 +88,13 @@ impl Purposes {
     }
 }
 
-impl TryFrom<Spelled> for Settings {
+impl TryFrom<RawSettings> for Settings {
     type Error = String;
 
-    fn try_from(spelled: Spelled) -> Result<Self, String> {
-        let backends = spelled.backends.unwrap_or_default();
-        let chains = spelled.chains.unwrap_or_default();
-        let mut purposes = spelled.purposes.unwrap_or_default();
+    fn try_from(raw: RawSettings) -> Result<Self, String> {
+        let backends = raw.backends.unwrap_or_default();
+        let chains = raw.chains.unwrap_or_default();
+        let mut purposes = raw.purposes.unwrap_or_default();
         for (chain, names) in &chains {
             if backends.contains_key(chain) {
                 return Err(format!("`{chain}` names both a chain and a back end"));
@@ -100,11 +103,11 @@ impl TryFrom<Spelled> for Settings {
                 return Err(format!("the chain `{chain}` is empty"));
             }
             for name in names {
-                known(name, backends.keys(), &format!("the chain `{chain}`"), "back end")?;
+                check_name(name, backends.keys(), &format!("the chain `{chain}`"), "back end")?;
             }
         }
         for name in purposes.names() {
-            known(name, chains.keys().chain(backends.keys()), "`use`", "chain or back end")?;
+            check_name(name, chains.keys().chain(backends.keys()), "`use`", "chain or back end")?;
         }
         if purposes.names().next().is_none() {
             if backends.len() > 1 {
@@ -114,11 +117,11 @@ impl TryFrom<Spelled> for Settings {
             }
             purposes.default = backends.keys().next().cloned();
         }
-        Ok(Self { backends, budget: spelled.budget.unwrap_or_default(), chains, purposes })
+        Ok(Self { backends, budget: raw.budget.unwrap_or_default(), chains, purposes })
     }
 }
 
-fn known<'a>(
+fn check_name<'a>(
     name: &str,
     among: impl Iterator<Item = &'a String>,
     place: &str,

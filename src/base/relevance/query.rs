@@ -1,4 +1,4 @@
-//! What is being looked for: a few words, a question, or a whole task.
+//! Turns a few words, a question or a whole task into the terms to search for.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -6,32 +6,39 @@ use std::collections::HashSet;
 use super::{Strength, gist, is_commonplace, terms};
 use crate::base::text;
 
-/// A task says what it is about early, and the rest would only add noise and time.
+/// How many bytes of a query's text are used. A task says what it is about early, and the rest
+/// would only add noise and time.
 const MAX_TEXT: usize = 8 << 10;
 const MAX_TERMS: usize = 200;
-/// What a lone character is worth beside a word. It tells `回滚` from `回答`, and little more.
+/// The weight of a single Chinese, Japanese or Korean character, where a word weighs 1. It is low
+/// because a character does little more than tell `回滚` from `回答`.
 const CHARACTER_WEIGHT: f64 = 0.25;
 
+/// The terms to search for, with those that can make a text match listed first.
 #[derive(Debug)]
 pub struct Query {
     pub terms: Vec<Sought>,
 }
 
+/// One term of a search query, with its weight.
 #[derive(Debug)]
+// RENAME Sought -> QueryTerm
 pub struct Sought {
     pub key: String,
     pub word: String,
     pub weight: f64,
-    /// A text that has this is a match. The other terms only order the matches.
+    /// Whether this term is enough to make a text match. The other terms only affect the ranking.
+    // RENAME decides -> is_primary
     pub decides: bool,
 }
 
 impl Query {
-    /// Fillers are dropped, unless there is nothing else.
+    /// Builds a query from text. Stop words are dropped, unless the text has no other words.
     pub fn new(text: &str) -> Self {
         let mut all = terms(text::head(text, MAX_TEXT));
         all.sort_by_key(|term| Reverse(term.strength));
-        let (best, mut seen) = (all.first().map(|term| term.strength), HashSet::new());
+        let best = all.first().map(|term| term.strength);
+        let mut seen = HashSet::new();
         let sought = all.into_iter().filter_map(|term| {
             let decides = Some(term.strength) == best;
             let weight = if decides { 1.0 } else { CHARACTER_WEIGHT };
@@ -46,15 +53,17 @@ impl Query {
         Self { terms: sought.take(MAX_TERMS).collect() }
     }
 
-    /// Whether a text with the terms at these positions is about the same thing: one of them is
-    /// specific, or they are most of the query.
+    /// Returns whether a text is about the same thing as the query, given the positions in `terms`
+    /// of the terms that it has. At least one of them must be specific, or they must be most of the
+    /// query.
     pub fn is_met_by(&self, found: &[usize]) -> bool {
         let deciding = self.terms.iter().filter(|term| term.decides).count();
         found.len() * 2 > deciding || found.iter().any(|&at| !is_commonplace(&self.terms[at].key))
     }
 
-    /// Whether a passage from a long page has enough of the query. In so much text, any one word
-    /// turns up by chance.
+    /// Returns whether a passage of a long page has enough of the query's specific terms to match.
+    /// A long query needs two, unless one is in the title, since a long page has any single word by
+    /// chance.
     pub fn is_answered_by(&self, title: &str, passage: &str) -> bool {
         let specific = |text: &str| {
             let keys = gist(text);
@@ -67,13 +76,14 @@ impl Query {
         specific(title) > 0 || specific(passage) >= asked.div_ceil(3).clamp(1, 2)
     }
 
-    /// How many of its deciding terms a text has.
+    /// Counts how many of the query's primary terms occur in `text`.
     pub fn overlap(&self, text: &str) -> usize {
         let keys: HashSet<_> = terms(text).into_iter().map(|term| term.key).collect();
         self.terms.iter().filter(|term| term.decides && keys.contains(&term.key)).count()
     }
 
-    /// The position of the text with the most overlap, if any has some; of equals, the first.
+    /// Returns the position of the first text that has the most of the query's primary terms, or
+    /// `None` if no text has any.
     pub fn best_of<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Option<usize> {
         let overlaps = texts.into_iter().map(|text| self.overlap(text)).enumerate();
         let best = overlaps.min_by_key(|&(_, overlap)| Reverse(overlap));

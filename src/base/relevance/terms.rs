@@ -1,4 +1,4 @@
-//! From text to terms. No punctuation is syntax: it only separates words.
+//! Splits text into search terms. Punctuation has no special meaning, and only separates words.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
-/// A longer run of letters is a hash or encoded data, of which the start is enough.
+/// The most characters of a word that are kept. A longer word is a hash or encoded data, and its
+/// start is enough to find it.
 const MAX_WORD: usize = 40;
 
-/// Words that any question or task has.
-const FILLERS: &str = "a about after again all also am an and any anyone anything are as at be \
+/// The stop words, in English and Chinese, which occur in any question or task.
+const STOP_WORDS: &str = "a about after again all also am an and any anyone anything are as at be \
     because been before being both but by can could d did didn do does doesn doing don each else \
     for from get gets getting got had has have having he her here him his how i if in into is isn \
     it its just know let ll m make may me might more most must my need needs no nor not now of on \
@@ -21,34 +22,39 @@ const FILLERS: &str = "a about after again all also am an and any anyone anythin
     一下 一个 一些 不是 为什 什么 他们 以及 但是 你们 使用 关于 可以 可能 因为 哪个 哪些 哪里 如何 如果 应该 \
     怎么 怎样 我们 或者 所以 时候 是否 是什 有哪 没有 这个 这些 进行 通过 那个 那些 需要 帮我 请问";
 
-/// Particles. A pair of characters with one of these in it mostly straddles two words.
+/// Chinese grammatical particles. A pair of characters that includes a particle usually spans two
+/// words.
 const PARTICLES: &str = "的了吗呢吧啊么何是和与把被请";
 
-/// Stems that tasks and lessons have in any field, so that sharing one says little.
-const COMMONPLACES: &str = "add all answer call chang check code command creat error fail file find \
+/// The stems that occur in tasks and lessons of any field, so that sharing one says little about
+/// two texts.
+const GENERIC_STEMS: &str = "add all answer call chang check code command creat error fail file find \
     fix give help issu line list look mani name new number problem read report retri return run show \
     task tell tri updat work write 问题 失败 错误 文件 任务 检查 修改 修复 代码 运行 执行";
 
+/// How much a term says about the subject of a text, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// One character of a script that is written without spaces.
+    /// The term is one character of a script that is written without spaces.
     Character,
-    /// A word such as "how" or "the".
+    /// The term is a stop word, such as "how" or "the".
+    // RENAME Filler -> StopWord
     Filler,
     Word,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Term {
-    /// What is compared: the stem, in lower case and without accents.
+    /// The form in which terms are compared: the word's stem, in lower case and without accents.
     pub key: String,
-    /// What a person would recognise.
+    /// The word before stemming, for showing to users.
     pub word: String,
     pub strength: Strength,
 }
 
-/// The terms of a text, in order. `getUserName` gives its parts and itself. Chinese, Japanese and
-/// Korean give each character and each pair of neighbours, so a word is found inside any sentence.
+/// Splits a text into its terms, in order. A name such as `getUserName` yields itself and its
+/// parts. Chinese, Japanese and Korean text yields each character and each pair of neighbours, so
+/// that a word is found inside any sentence.
 pub fn terms(text: &str) -> Vec<Term> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let chars: Vec<char> = text.nfkd().filter(|c| !is_accent(c)).nfc().collect();
@@ -90,7 +96,7 @@ fn push_word(run: &[char], terms: &mut Vec<Term>) {
     for part in whole.into_iter().chain(parts) {
         let word = String::from_iter(part.iter().take(MAX_WORD)).to_lowercase();
         let key = Stemmer::create(Algorithm::English).stem(&word).into_owned();
-        let strength = if is_filler(&word) { Strength::Filler } else { Strength::Word };
+        let strength = if is_stop_word(&word) { Strength::Filler } else { Strength::Word };
         terms.push(Term { key, word, strength });
     }
 }
@@ -102,22 +108,25 @@ fn push_pairs(run: &[char], terms: &mut Vec<Term>) {
         let word = String::from_iter(pair);
         let is_grammar = pair.iter().all(is_hiragana)
             || pair.iter().any(|&c| PARTICLES.contains(c))
-            || is_filler(&word);
+            || is_stop_word(&word);
         push(word, if is_grammar { Strength::Filler } else { Strength::Word });
     }
     for c in run {
-        // One that stands alone is a word of its own.
+        // A character that stands alone is a word of its own.
         let is_word = run.len() == 1 && !is_hiragana(c) && !PARTICLES.contains(*c);
         push(c.to_string(), if is_word { Strength::Word } else { Strength::Character });
     }
 }
 
+/// Returns whether a stem is so common in tasks, like "fix" or "file", that it says little about
+/// their subject.
+// RENAME is_commonplace -> is_generic_term
 pub fn is_commonplace(key: &str) -> bool {
-    COMMONPLACES.split_whitespace().any(|it| it == key)
+    GENERIC_STEMS.split_whitespace().any(|it| it == key)
 }
 
-fn is_filler(word: &str) -> bool {
-    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split_whitespace().collect());
+fn is_stop_word(word: &str) -> bool {
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     ALL.contains(word)
 }
 

@@ -1,8 +1,9 @@
-//! How much a measure differs with and without something, like for like.
+//! Estimates how much a measure differs between runs with and without something, such as a lesson,
+//! while holding other factors equal.
 //!
-//! It is a linear regression with a fixed effect for each stratum and, where tasks were attempted
-//! both ways, for each task. Errors are clustered by task, so a task counts once however often
-//! it was run.
+//! The method is a linear regression with a fixed effect for each stratum and, where tasks were
+//! attempted both ways, for each task. Errors are clustered by task, so a task counts once however
+//! often it was run.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +11,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{Interval, Z, mean};
 
-/// Tasks that must have been attempted both ways, for the comparison to be made within tasks.
+/// The fewest tasks that must have runs both with and without the exposure before runs are compared
+/// within each task.
 const MIN_PAIRED: usize = 5;
-/// The variation that must be left to compare by: as much as two pairs of runs give.
+/// The least variation in exposure that must remain after the fixed effects are removed. It equals
+/// what two pairs of runs give.
 const MIN_VARIATION: f64 = 0.99;
 const MAX_SWEEPS: usize = 50;
 
-/// Tasks and strata are numbered from 0.
+/// One run's value of a measure, and whether the run was exposed to the thing being tested. Tasks
+/// and strata are numbered from 0.
 #[derive(Debug, Clone, Copy)]
 pub struct Observation {
     pub task: usize,
-    /// What else is held equal, such as the agent.
+    /// The number of the group of runs that share the other factors held equal, such as the agent.
     pub stratum: usize,
     pub exposed: bool,
     pub value: f64,
@@ -30,33 +34,33 @@ pub struct Observation {
 #[serde(rename_all = "snake_case")]
 pub enum Design {
     SameTaskAndAgent,
-    /// The tasks differ, and so may their difficulty.
+    /// Runs of the same agent are compared across different tasks, whose difficulty may differ.
     SameAgent,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Effect {
     pub design: Design,
-    /// With it, less without it.
+    /// The estimated mean with the exposure minus the mean without it.
     pub estimate: f64,
     pub interval: Interval,
-    /// The same difference with nothing held equal.
+    /// The plain difference between the two means, with nothing held equal.
     pub raw: f64,
-    /// The score test's statistic, which is cautious when tasks are few.
+    /// The z statistic of the score test, which is conservative when there are few tasks.
     pub z: f64,
 }
 
 impl Observation {
-    /// The distinct tasks that have an observation on one side.
+    /// Counts the distinct tasks among the exposed observations, or among the unexposed ones.
     pub fn tasks_on(all: &[Self], exposed: bool) -> usize {
         BTreeSet::from_iter(all.iter().filter(|it| it.exposed == exposed).map(|it| it.task)).len()
     }
 }
 
 impl Design {
-    /// The strictest that the observations allow.
+    /// Chooses the strictest design that the observations allow.
     pub fn of(all: &[Observation]) -> Self {
-        let mut sides = vec![[false; 2]; size(all, |it| it.task)];
+        let mut sides = vec![[false; 2]; group_count(all, |it| it.task)];
         all.iter().for_each(|it| sides[it.task][usize::from(it.exposed)] = true);
         let tasks_with = |side: usize| sides.iter().filter(|it| it[side]).count();
         let paired = sides.iter().filter(|it| it[0] && it[1]).count();
@@ -66,16 +70,21 @@ impl Design {
 }
 
 impl Effect {
-    /// `None` if being exposed cannot be told from the stratum or the task.
+    /// Estimates the effect of the exposure. Returns `None` if exposure cannot be separated from
+    /// the stratum or the task.
     pub fn of(all: &[Observation], design: Design) -> Option<Self> {
         let x = residuals(all, design, |it| f64::from(it.exposed));
-        let variation =
-            Some(x.iter().map(|x| x * x).sum::<f64>()).filter(|&it| it >= MIN_VARIATION)?;
+        let variation: f64 = x.iter().map(|x| x * x).sum();
+        if variation < MIN_VARIATION {
+            return None;
+        }
         let y = residuals(all, design, |it| it.value);
         // For each task, the sums of xy and of xx.
-        let mut sums = vec![(0.0, 0.0); size(all, |it| it.task)];
+        let mut sums = vec![(0.0, 0.0); group_count(all, |it| it.task)];
         for (it, (x, y)) in all.iter().zip(x.iter().zip(&y)) {
-            sums[it.task] = (sums[it.task].0 + x * y, sums[it.task].1 + x * x);
+            let (xy, xx) = &mut sums[it.task];
+            *xy += x * y;
+            *xx += x * x;
         }
         let score: f64 = sums.iter().map(|(xy, _)| xy).sum();
         let estimate = score / variation;
@@ -107,26 +116,29 @@ impl Effect {
     }
 }
 
-/// What is left of a variable once the means of its stratum and its task are taken out, in turn,
-/// until nothing changes.
+/// Removes the fixed effects from a variable, by subtracting the means of each stratum and each
+/// task in turn until the values converge.
 fn residuals(all: &[Observation], design: Design, of: impl Fn(&Observation) -> f64) -> Vec<f64> {
     let mut values: Vec<_> = all.iter().map(of).collect();
     centre(all, &mut values, |it| it.stratum);
-    for _ in (0..MAX_SWEEPS).filter(|_| design == Design::SameTaskAndAgent) {
-        centre(all, &mut values, |it| it.task);
-        if centre(all, &mut values, |it| it.stratum) < 1e-4 {
-            break;
+    if design == Design::SameTaskAndAgent {
+        for _ in 0..MAX_SWEEPS {
+            centre(all, &mut values, |it| it.task);
+            if centre(all, &mut values, |it| it.stratum) < 1e-4 {
+                break;
+            }
         }
     }
     values
 }
 
-/// Returns the largest mean that it took out.
+/// Subtracts from each value the mean of its group, and returns the largest absolute mean.
 fn centre(all: &[Observation], values: &mut [f64], group: fn(&Observation) -> usize) -> f64 {
-    let mut sums = vec![(0.0, 0.0); size(all, group)];
+    let mut sums = vec![(0.0, 0.0); group_count(all, group)];
     for (it, value) in all.iter().zip(&*values) {
         let (sum, count) = &mut sums[group(it)];
-        (*sum, *count) = (*sum + value, *count + 1.0);
+        *sum += value;
+        *count += 1.0;
     }
     let mut largest: f64 = 0.0;
     for (it, value) in all.iter().zip(values) {
@@ -137,7 +149,7 @@ fn centre(all: &[Observation], values: &mut [f64], group: fn(&Observation) -> us
     largest
 }
 
-fn size(all: &[Observation], group: fn(&Observation) -> usize) -> usize {
+fn group_count(all: &[Observation], group: fn(&Observation) -> usize) -> usize {
     all.iter().map(group).max().map_or(0, |last| last + 1)
 }
 

@@ -1,4 +1,5 @@
-//! Telling a pattern from luck.
+//! Provides the statistical tests that tell a real pattern from chance. `effect` estimates an
+//! effect from observed runs, and `paired` compares two sets of scores on the same cases.
 
 mod effect;
 mod paired;
@@ -12,14 +13,15 @@ pub use paired::{FEWEST_PAIRS, Paired};
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.96;
 
-/// A 95% interval.
+/// A 95% confidence interval.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
-/// The Wilson interval of a rate that was seen in `trials`.
+/// Returns the 95% Wilson interval of a rate that was observed in `trials` trials.
+// RENAME interval -> wilson_interval
 pub fn interval(rate: f64, trials: usize) -> Interval {
     let n = trials.max(1) as f64;
     let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
@@ -28,39 +30,53 @@ pub fn interval(rate: f64, trials: usize) -> Interval {
     Interval { low: end(-spread), high: end(spread) }
 }
 
-/// Fisher's exact test: the chance that `ours` does this well or better, if it is no different
-/// from `theirs`. Each is successes and trials.
+/// Returns the one-sided p-value of Fisher's exact test: the probability that `ours` does this well
+/// or better if it is no different from `theirs`. Each argument is a pair of successes and trials.
+// RENAME chance_of_lead -> fisher_exact
 pub fn chance_of_lead(ours: (u64, u64), theirs: (u64, u64)) -> f64 {
-    let draws = Hypergeometric::new(ours.1 + theirs.1, ours.0 + theirs.0, ours.1);
-    draws.ok().zip(ours.0.checked_sub(1)).map_or(1.0, |(draws, fewer)| draws.sf(fewer))
+    let (our_successes, our_trials) = ours;
+    let (their_successes, their_trials) = theirs;
+    let trials = our_trials + their_trials;
+    match Hypergeometric::new(trials, our_successes + their_successes, our_trials) {
+        Ok(draws) if our_successes > 0 => draws.sf(our_successes - 1),
+        _ => 1.0,
+    }
 }
 
-/// The chance of so few successes in tosses of a fair coin.
+/// Returns the one-sided p-value of the sign test: the probability of at most `successes` heads in
+/// `trials` tosses of a fair coin.
+// RENAME chance_of_so_few -> sign_test
 pub fn chance_of_so_few(successes: u64, trials: u64) -> f64 {
     Binomial::new(0.5, trials).map_or(1.0, |tosses| tosses.cdf(successes))
 }
 
-/// The chance of a standard normal value as far from zero, on either side.
+/// Returns the two-sided p-value of a z statistic under the standard normal distribution.
+// RENAME chance_of -> z_test
 pub fn chance_of(z: f64) -> f64 {
     2.0 * Normal::standard().sf(z.abs())
 }
 
-/// Benjamini and Hochberg's bar: if every chance up to it is taken for a discovery, no more than
-/// `rate` of those are expected to be false. Below zero if none can be.
-pub fn discovery_bar(chances: impl IntoIterator<Item = f64>, rate: f64) -> f64 {
-    let mut chances: Vec<_> = chances.into_iter().collect();
-    chances.sort_by(f64::total_cmp);
-    let allowed = |rank: usize| rate * rank as f64 / chances.len() as f64;
-    (1..=chances.len()).rev().find(|&rank| chances[rank - 1] <= allowed(rank)).map_or(-1.0, allowed)
+/// Returns the Benjamini-Hochberg threshold for a list of p-values. If every p-value up to the
+/// threshold counts as a discovery, at most the share `rate` of the discoveries is expected to be
+/// false. The threshold is negative if no p-value qualifies.
+// RENAME discovery_bar -> benjamini_hochberg
+pub fn discovery_bar(p_values: impl IntoIterator<Item = f64>, rate: f64) -> f64 {
+    let mut p_values: Vec<_> = p_values.into_iter().collect();
+    p_values.sort_by(f64::total_cmp);
+    let allowed = |rank: usize| rate * rank as f64 / p_values.len() as f64;
+    (1..=p_values.len())
+        .rev()
+        .find(|&rank| p_values[rank - 1] <= allowed(rank))
+        .map_or(-1.0, allowed)
 }
 
-/// `None` if there are no values.
+/// Returns the arithmetic mean, or `None` if there are no values.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), it| (sum + it, count + 1));
     (count > 0).then(|| sum / f64::from(count))
 }
 
-/// To three significant digits, for a file that people read.
+/// Rounds a number to three significant digits, for files that people read.
 pub fn rounded(value: f64) -> f64 {
     format!("{value:.2e}").parse().unwrap_or(value)
 }

@@ -1,31 +1,37 @@
-//! The mean of paired differences between scores, of which there may be few, and most of them zero.
+//! Tests the mean of paired differences between scores. There may be few pairs, and most of the
+//! differences may be zero.
 
 use serde::Serialize;
 
 use super::{Interval, Z};
 
-/// With fewer pairs that differ, even all of them agreeing could be chance.
+/// The fewest pairs with different scores that can give a significant result. With fewer, even
+/// differences that all point the same way could be chance.
 pub const FEWEST_PAIRS: usize = 6;
-/// The chance that is left on each side of a 95% interval.
+/// The probability that a 95% interval leaves out on each side.
 const TAIL: f64 = 0.025;
-/// Smaller differences are rounding.
-const NOTHING: f64 = 1e-9;
+/// The size up to which a difference between scores is treated as a rounding error.
+const EPSILON: f64 = 1e-9;
 
+/// The result of comparing two sets of scores pair by pair.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Paired {
     pub pairs: usize,
     pub difference: f64,
-    /// Bonett and Price's, widened to reach zero unless an exact test rules zero out.
+    /// The Bonett-Price 95% interval of the mean difference. It is widened to include zero unless
+    /// an exact test rules zero out.
     pub interval: Interval,
-    /// Of a difference this large in this direction, if the two sides are alike.
+    /// The one-sided p-value: the probability of a difference this large in this direction if the
+    /// two sides are alike.
     pub chance: f64,
 }
 
 impl Paired {
-    /// Each difference is between two scores from 0 to 1. `None` if there is none.
+    /// Tests a list of differences, each between two scores from 0 to 1. Returns `None` if the list
+    /// is empty.
     pub fn of(differences: &[f64]) -> Option<Self> {
         let pairs = differences.len();
-        let changed: Vec<_> = differences.iter().copied().filter(|it| it.abs() > NOTHING).collect();
+        let changed: Vec<_> = differences.iter().copied().filter(|it| it.abs() > EPSILON).collect();
         let sum = changed.iter().fold(0.0, |sum, it| sum + it);
         let largest = changed.iter().map(|it| it.abs()).reduce(f64::max).unwrap_or(1.0);
 
@@ -34,9 +40,10 @@ impl Paired {
         let squares = changed.iter().map(|it| it * it).sum::<f64>() + 2.0 * largest * largest;
         let centre = sum / count;
         let spread = Z * ((squares / count - centre * centre) / count).sqrt();
-        let (low, high) = ((centre - spread).max(-1.0), (centre + spread).min(1.0));
+        let low = (centre - spread).max(-1.0);
+        let high = (centre + spread).min(1.0);
 
-        let chance = chance_of_signs(&changed, largest, sum > 0.0);
+        let chance = randomisation_test(&changed, largest, sum > 0.0);
         let interval = match chance <= TAIL {
             true => Interval { low, high },
             false => Interval { low: low.min(0.0), high: high.max(0.0) },
@@ -53,9 +60,10 @@ impl Paired {
     }
 }
 
-/// Fisher's randomisation test: the chance of so little weight against the direction, if each sign
-/// is the toss of a coin. Sizes are rounded to whole weights, which leaves the test exact.
-fn chance_of_signs(changed: &[f64], largest: f64, is_up: bool) -> f64 {
+/// Returns the p-value of Fisher's randomisation test: the probability of so little weight against
+/// the observed direction if the sign of each difference were a coin toss. Sizes are rounded to
+/// whole weights, which leaves the test exact.
+fn randomisation_test(changed: &[f64], largest: f64, is_up: bool) -> f64 {
     let is_one_size = changed.iter().all(|it| it.abs() == largest);
     let levels = if is_one_size { 1.0 } else { (20_000 / changed.len()).clamp(1, 100) as f64 };
     let weight = |difference: &f64| (difference.abs() / largest * levels).ceil() as usize;
@@ -104,7 +112,8 @@ mod tests {
         assert!(Paired::of(&[0.02, 0.03, 0.02, 0.01, 0.03, 0.02, 0.02]).unwrap().is_gain());
     }
 
-    /// The shares of simulations that find a loss, and whose interval holds the true difference.
+    /// Simulates many evals. Returns the share that find a loss, and the share whose interval
+    /// contains the true difference.
     fn simulate(
         cases: usize,
         repeat: usize,
@@ -136,7 +145,8 @@ mod tests {
         rate * 0.8 + rng.random_range(0.0..0.2)
     }
 
-    /// `--nocapture` prints the table in docs/evals.md.
+    /// Checks the test's error rates by simulation. With `--nocapture` it prints the table in
+    /// docs/evals.md.
     #[test]
     #[expect(clippy::print_stdout, reason = "the figures are for the docs")]
     fn false_alarms_are_rare_and_real_losses_are_found() {

@@ -1,17 +1,17 @@
-//! Anthropic's messages.
+//! Builds requests for Anthropic's Messages API, and parses its replies.
 
 use serde_json::{Value, json};
 
-use super::{Endpoint, Outgoing, sum, text_of};
+use super::{Endpoint, HttpRequest, sum, text_of};
 use crate::base::model::attempt::{Ending, Reply, Request};
 
 const VERSION: &str = "2026-10-21";
 const USAGE: [&str; 4] =
     ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
 
-pub fn outgoing(endpoint: &Endpoint, request: &Request, key: Option<String>) -> Outgoing {
+pub fn http_request(endpoint: &Endpoint, request: &Request, key: Option<String>) -> HttpRequest {
     let key = key.map(|key| ("x-api-key", key));
-    Outgoing {
+    HttpRequest {
         headers: key.into_iter().chain([("anthropic-version", VERSION.into())]).collect(),
         body: json!({
             "model": endpoint.model,

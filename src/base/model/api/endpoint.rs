@@ -1,4 +1,4 @@
-//! A server that answers prompts, and how to address it.
+//! Defines the address and protocol of a model server.
 
 use std::net::IpAddr;
 
@@ -20,17 +20,20 @@ pub enum LimitField {
     MaxCompletionTokens,
 }
 
+/// A model server, with all that is needed to send it a request.
 #[derive(Debug, Clone)]
 pub struct Endpoint {
     pub protocol: Protocol,
-    /// The whole address of a call.
+    /// The full URL that requests are posted to, including the protocol's path.
     pub url: Uri,
     pub model: String,
+    /// The name of the environment variable that holds the API key.
     pub key_env: Option<String>,
     pub limit_field: LimitField,
 }
 
 impl Endpoint {
+    /// Builds an endpoint from a base URL, which may already end in the protocol's path.
     pub fn new(
         protocol: Protocol,
         base: &str,

@@ -1,4 +1,5 @@
-//! A server as a model: one request, and what its response means.
+//! Sends one request to a model server and interprets the response. `endpoint` holds the server's
+//! address, and `openai` and `anthropic` each implement one protocol.
 
 mod anthropic;
 mod endpoint;
@@ -16,17 +17,17 @@ use crate::base::http;
 
 const MAX_RESPONSE: u64 = 8 << 20;
 
-/// What a protocol puts into a request.
-struct Outgoing {
+/// The headers and the JSON body of a request, which differ between protocols.
+struct HttpRequest {
     headers: Vec<(&'static str, String)>,
     body: Value,
 }
 
 pub fn call(endpoint: &Endpoint, request: &Request) -> Result<Reply, Fault> {
     let key = endpoint.key_env.as_deref().map(key).transpose()?;
-    let Outgoing { headers, body } = match endpoint.protocol {
-        Protocol::OpenAi => openai::outgoing(endpoint, request, key),
-        Protocol::Anthropic => anthropic::outgoing(endpoint, request, key),
+    let HttpRequest { headers, body } = match endpoint.protocol {
+        Protocol::OpenAi => openai::http_request(endpoint, request, key),
+        Protocol::Anthropic => anthropic::http_request(endpoint, request, key),
     };
     let timeout = request.time_left();
     let mut client = http::client(timeout);
@@ -45,7 +46,7 @@ pub fn call(endpoint: &Endpoint, request: &Request) -> Result<Reply, Fault> {
     let json = read.as_ref().ok().and_then(|bytes| serde_json::from_slice(bytes).ok());
     let json = json.unwrap_or(Value::Null);
     if !response.status().is_success() {
-        return Err(refusal(endpoint, response.status(), response.headers(), &json));
+        return Err(status_fault(endpoint, response.status(), response.headers(), &json));
     }
     read.map_err(|error| match error {
         ureq::Error::Timeout(_) => Fault::timed_out(timeout),
@@ -59,8 +60,8 @@ pub fn call(endpoint: &Endpoint, request: &Request) -> Result<Reply, Fault> {
         Protocol::Anthropic => anthropic::reply(&json),
     };
     reply.ok_or_else(|| {
-        Fault::costly(match complaint(&json) {
-            Some(said) => format!("the server reported an error: {said}"),
+        Fault::costly(match error_message(&json) {
+            Some(message) => format!("the server reported an error: {message}"),
             None => "the response is not a model's reply; check `api` and `url`".into(),
         })
     })
@@ -74,15 +75,20 @@ fn key(variable: &str) -> Result<String, Fault> {
     }
 }
 
-fn refusal(endpoint: &Endpoint, status: StatusCode, headers: &HeaderMap, body: &Value) -> Fault {
+fn status_fault(
+    endpoint: &Endpoint,
+    status: StatusCode,
+    headers: &HeaderMap,
+    body: &Value,
+) -> Fault {
     let detail = match (status.as_u16(), &endpoint.key_env) {
         (300..=399, _) => {
             Some("redirects are not followed, so put the final address in `url`".into())
         }
-        // The server's own words are left out, since they tend to repeat part of the key.
+        // The server's message is left out, since it often repeats part of the key.
         (401 | 403, Some(variable)) => Some(format!("check the key in {variable}")),
         (401 | 403, None) => Some("name the key's environment variable in `key_env`".into()),
-        _ => complaint(body).map(str::to_owned),
+        _ => error_message(body).map(str::to_owned),
     };
     let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
     let fault = Fault::free(format!("the server answered {}{detail}", status.as_u16()));
@@ -94,13 +100,14 @@ fn refusal(endpoint: &Endpoint, status: StatusCode, headers: &HeaderMap, body: &
     fault.retry(pause.map_or(Retry::Soon, Retry::After))
 }
 
-fn complaint(body: &Value) -> Option<&str> {
+fn error_message(body: &Value) -> Option<&str> {
     [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]]
         .into_iter()
         .find_map(Value::as_str)
 }
 
-/// The text of a message, whose content is a string or a list of blocks. Thinking is left out.
+/// Extracts the text of a message whose content is a string or a list of blocks. Thinking blocks
+/// are left out.
 fn text_of(content: &Value) -> String {
     match content {
         Value::Array(blocks) => blocks
@@ -112,6 +119,8 @@ fn text_of(content: &Value) -> String {
     }
 }
 
+/// Adds up token counts from a response's `usage` object, or returns `None` if it has none of
+/// `fields`.
 fn sum(usage: &Value, fields: &[&str]) -> Option<u64> {
     fields.iter().filter_map(|field| usage[field].as_u64()).reduce(u64::saturating_add)
 }

@@ -1,16 +1,17 @@
-//! OpenAI's chat completions, which most other servers speak too.
+//! Builds requests for OpenAI's Chat Completions API, which most other servers offer too, and
+//! parses its replies.
 
 use serde_json::{Value, json};
 
-use super::{Endpoint, LimitField, Outgoing, sum, text_of};
+use super::{Endpoint, HttpRequest, LimitField, sum, text_of};
 use crate::base::model::attempt::{Ending, Reply, Request};
 
-pub fn outgoing(endpoint: &Endpoint, request: &Request, key: Option<String>) -> Outgoing {
+pub fn http_request(endpoint: &Endpoint, request: &Request, key: Option<String>) -> HttpRequest {
     let limit = match endpoint.limit_field {
         LimitField::MaxTokens => "max_tokens",
         LimitField::MaxCompletionTokens => "max_completion_tokens",
     };
-    Outgoing {
+    HttpRequest {
         headers: key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect(),
         body: json!({
             "model": endpoint.model,
@@ -24,7 +25,7 @@ pub fn reply(body: &Value) -> Option<Reply> {
     let choice = &body["choices"][0];
     let message = choice.get("message")?;
     let has_refused = message["refusal"].as_str().is_some_and(|words| !words.is_empty());
-    // Compatible servers have many words for a natural end, so it is the others that are listed.
+    // Compatible servers have many words for a normal end, so the abnormal ends are listed.
     let ending = match choice["finish_reason"].as_str().unwrap_or_default() {
         "length" | "model_length" => Ending::Truncated,
         reason @ ("content_filter"
