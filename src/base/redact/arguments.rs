@@ -1,4 +1,5 @@
-//! Secrets in a tool call's arguments that only the JSON around them gives away.
+//! Finds secrets in a tool call's JSON arguments that are recognizable only by the keys or items
+//! around them.
 
 use serde_json::Value;
 
@@ -7,7 +8,8 @@ use super::secret::{self, MARK, Secret};
 use super::shape::is_among;
 use crate::base::text;
 
-/// Returns the name that each item or field of `value` goes by, in order. `name` is its own.
+/// Returns the name under which each item or field of a JSON value is judged, in order. `name` is
+/// the name of the value itself.
 pub fn names_within(name: &str, value: &Value) -> Vec<String> {
     let name = text::tail(name, 64);
     match value {
@@ -37,8 +39,8 @@ pub fn names_within(name: &str, value: &Value) -> Vec<String> {
     }
 }
 
-/// Returns the kind of secret that a string or number is when it is assigned to `name`.
-/// A value with a secret of its own in it is left to the search of its text.
+/// Returns the kind of secret that a JSON string or number is when it is assigned to `name`, if it
+/// is a secret. A value that contains a recognizable secret is left to the search of its text.
 pub fn kind_by_name(name: &str, value: &Value) -> Option<&'static str> {
     let name = text::visible(text::tail(name, 64));
     let opening = match value {
@@ -53,8 +55,8 @@ pub fn kind_by_name(name: &str, value: &Value) -> Option<&'static str> {
     search::find(&opening).is_empty().then_some(secret.kind)
 }
 
-/// Reads a list such as `["mysql", "-px"]` as a command line.
-/// Returns each secret with the position of the item that it is in.
+/// Finds secrets in a JSON list that is a command line, such as `["mysql", "-px"]`. Returns each
+/// secret with the index of the item that contains it.
 pub fn in_command(items: &[Value]) -> Vec<(usize, Secret)> {
     let is_word = |item: &&str| item.len() <= 256 && !item.contains(char::is_whitespace);
     let words: Vec<_> =

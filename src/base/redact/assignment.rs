@@ -1,6 +1,8 @@
-//! Values that are assigned to a secret's name: in shell, options, JSON, YAML, XML and code.
+//! Finds values that are assigned to a secret's name, in shell commands, options, JSON, YAML, XML
+//! and code.
 //!
-//! The hard part is leaving code alone, where the same names are set to variables, calls and types.
+//! The hard part is to leave code unchanged, where the same names are set to variables, calls and
+//! types.
 
 use std::sync::LazyLock;
 
@@ -15,13 +17,13 @@ use super::placeholder::{
 use super::shape::{self, Shape, has_digit, has_uppercase, is_among, is_path, is_random};
 use crate::base::text;
 
-/// Words that make a password of `pass` in the same name.
+/// The words that show `pass` to mean a password when they are in the same name, as in `db_pass`.
 const LOGIN_WORDS: &str = "db user admin root smtp mail ftp ssh become sudo auth mysql redis proxy key store keystore ldap bind login wifi vpn sql pg mongo";
 
-/// The last words of the names of types that hold a password.
+/// The words that end the names of types which hold a password, as in `SecretString`.
 const TYPES: &str = "str string bytes text input data buffer array option config info value box model schema control";
 
-/// Parts of a dotted value that show it to be code, as in `args.pw1` and `field.value`.
+/// The words that show a dotted value to be code, as in `args.pw1` and `field.value`.
 const CODE_WORDS: &str = "self this args opts options config cfg conf settings env var local data form \
     user req request value text";
 
@@ -38,7 +40,7 @@ pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
         _ if assignment.after.is_empty() && secret.len() > WINDOW - 16 => {
             &rest[..value_length(rest, assignment.quote)]
         }
-        // In `BASIC_AUTH=ana:x`, the user's name stays.
+        // In `BASIC_AUTH=ana:x`, only the password is redacted and the user name stays.
         _ if name.noun == Noun::Login && name.is_constant() => {
             let login =
                 secret.split_once([':', '/']).filter(|(user, _)| Shape::of(user) <= Shape::Mixed);
@@ -50,15 +52,15 @@ pub fn value<'a>(name: &Name<'a>) -> Option<&'a str> {
     })
 }
 
-/// `DB_PASSWORD = "value"`, in parts.
+/// The parts of an assignment such as `DB_PASSWORD = "value"`.
 struct Assignment<'n, 'a> {
     name: &'n Name<'a>,
     separator: &'a str,
     link: Link,
-    /// What closes the value, if it is quoted.
+    /// The character that closes the value, if the value is quoted.
     quote: Option<char>,
     value: &'a str,
-    /// The rest of the window.
+    /// The text after the value, as far as the search window reaches.
     after: &'a str,
 }
 
@@ -71,7 +73,7 @@ impl<'n, 'a> Assignment<'n, 'a> {
         Some(Self { name, separator, link, quote, value, after })
     }
 
-    /// Returns the start of the value that is secret, if any is.
+    /// Returns the leading part of the assigned value that is a secret, if there is such a part.
     fn secret(&self) -> Option<&'a str> {
         let secret = match self.quote {
             Some(quote) => self.quoted(quote)?,
@@ -84,7 +86,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
 
     fn quoted(&self, quote: char) -> Option<&'a str> {
         let value = self.value;
-        let (is_closed, has_space) = (self.after.starts_with(quote), value.contains(' '));
+        let is_closed = self.after.starts_with(quote);
+        let has_space = value.contains(' ');
         // In `ask("Password: ") + "!"`, the quote ends a string and what follows is code.
         let is_code = value.starts_with([' ', ')', ',', ';', '+', '.', ']', '}', ':'])
             && (has_space || !is_closed || value.ends_with(['+', '(', ',', '.', ':', '{']));
@@ -94,14 +97,14 @@ impl<'n, 'a> Assignment<'n, 'a> {
         ((is_closed || self.after.is_empty()) && !is_code && !is_label).then_some(value)
     }
 
-    /// Returns the secret at the start of an unquoted value, unless that value reads as code.
+    /// Returns the secret at the start of an unquoted value, unless the value looks like code.
     fn bare(&self) -> Option<&'a str> {
         if let Some(phrase) = self.bare_phrase() {
             return Some(phrase);
         }
         let field = self.first_field()?;
         let value = field.trim_end_matches([',', ';', ':', ')', '}', ']', '.']);
-        // Outside a call, a comma parts the settings of one option, as in `--set a=x,b=y`.
+        // Outside a call, a comma separates the settings of one option, as in `--set a=x,b=y`.
         let is_in_settings =
             field.len() < self.value.len() && !self.name.line_before().contains('(');
         let in_code = self.link == Link::Code
@@ -115,10 +118,13 @@ impl<'n, 'a> Assignment<'n, 'a> {
             value.trim_start_matches(['&', '*']).chars().all(|c| c.is_alphanumeric() || c == '_');
         let digits = value.bytes().filter(u8::is_ascii_digit).count();
         let is_environment = self.name.is_constant() && !in_code;
-        let is_namesake = is_identifier && digits <= 1 && names_a_secret(value) && !is_environment;
+        let is_secret_variable =
+            is_identifier && digits <= 1 && names_a_secret(value) && !is_environment;
 
         let is_secret = match Shape::of(value) {
-            Shape::Words | Shape::Mixed if is_namesake && (in_code || value != "secret") => false,
+            Shape::Words | Shape::Mixed if is_secret_variable && (in_code || value != "secret") => {
+                false
+            }
             Shape::Words if in_code => {
                 value.matches('-').count() >= 2 || self.is_in_ini_file(value)
             }
@@ -138,7 +144,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         is_secret.then_some(value)
     }
 
-    /// Whether the word in `name: word` is neither a type, a variable nor a state.
+    /// Returns whether the word in `name: word` could be a password, and not a type, a variable or
+    /// a state.
     fn is_word_after_colon(&self, word: &str) -> bool {
         let is_yaml_password =
             self.name.noun == Noun::Password && self.name.line_before().ends_with("  ");
@@ -153,7 +160,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         self.name.noun == Noun::Password && is_capitalised && is_chosen_word(word) && !is_type
     }
 
-    /// Whether `password = word` is a whole line below a `[section]`, where no word is a variable.
+    /// Returns whether `password = word` is a whole line below an INI `[section]`, where the word
+    /// cannot be a variable.
     fn is_in_ini_file(&self, value: &str) -> bool {
         let is_section = |line: &str| line.starts_with('[') && line.trim_end().ends_with(']');
         let is_whole_line = self.name.before.ends_with('\n')
@@ -162,7 +170,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         is_whole_line && text::tail(self.name.before, WINDOW).lines().any(is_section)
     }
 
-    /// Returns several unquoted words that fill the line: a passphrase, or an app password in groups of four.
+    /// Returns an unquoted value of several words that fills its line, if it looks like a
+    /// passphrase or like an app password in groups of four letters.
     fn bare_phrase(&self) -> Option<&'a str> {
         let start = text::range_in(self.name.after, self.value).start;
         let line = text::head(&self.name.after[start..], WINDOW).lines().next()?.trim_end();
@@ -192,7 +201,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         (!is_element || self.value.contains("</")).then_some(field)
     }
 
-    /// Whether an unquoted value is a call, an attribute, an option, or the rest of an operator.
+    /// Returns whether an unquoted value is code: a call, an attribute, an option, or the rest of
+    /// an operator.
     fn is_expression(&self, value: &str, in_code: bool) -> bool {
         static CALL: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(
@@ -225,16 +235,18 @@ impl<'n, 'a> Assignment<'n, 'a> {
                 && (!in_shell || names_a_secret(value))
     }
 
-    /// Whether a value looks enough like a secret, given how much its name says.
+    /// Returns whether a value looks enough like a secret. The more clearly the name means a
+    /// secret, the less is required of the value.
     fn fits_name(&self, value: &str) -> bool {
-        let (name, shape) = (self.name, Shape::of(value));
+        let name = self.name;
+        let shape = Shape::of(value);
         let is_generated = shape >= Shape::Id && shape::looks_generated(value);
         let is_strong = shape == Shape::Strong;
         if self.is_label() {
             return is_strong;
         }
         match (name.noun, name.is_exact) {
-            (Noun::Password | Noun::Secret, true) if self.is_loose(value) => {
+            (Noun::Password | Noun::Secret, true) if self.may_be_list_item(value) => {
                 let is_name =
                     shape == Shape::Mixed && names_a_secret(value) && value.contains(['_', '-']);
                 shape >= Shape::Mixed && value.len() >= 6 && !is_name
@@ -260,8 +272,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
         }
     }
 
-    /// Whether a value is no code, and mixes words with digits or symbols. That is enough under a
-    /// name whose suffix is not known, as in `db_password_billing`.
+    /// Returns whether a value is a literal that mixes words with digits or symbols. That is enough
+    /// to redact it under a name with an unknown suffix, such as `db_password_billing`.
     fn is_mixed_literal(&self, value: &str, shortest: usize) -> bool {
         (self.quote.is_some() || self.link == Link::Setting)
             && value.len() >= shortest
@@ -271,8 +283,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
             && !self.name.has_attribute()
     }
 
-    /// Whether the name only labels a line or a part of an id: `/etc/passwd: x`, `arn:aws:secret:x`,
-    /// and a test runner's `PASS: x`.
+    /// Returns whether the name before a colon only labels a line or a part of an id, as in
+    /// `/etc/passwd: x`, `arn:aws:secret:x` and a test runner's `PASS: x`.
     fn is_label(&self) -> bool {
         let before = self.name.before;
         let is_last_part = before.ends_with(['/', ':']) && !before.ends_with(" /");
@@ -281,15 +293,17 @@ impl<'n, 'a> Assignment<'n, 'a> {
             && (is_last_part || self.name.text == "PASS")
     }
 
-    /// Whether the value may just as well be the next of some names, as in `["password", "email"]`.
-    fn is_loose(&self, value: &str) -> bool {
+    /// Returns whether the value could just be the next name in a list, as in `["password",
+    /// "email"]`.
+    fn may_be_list_item(&self, value: &str) -> bool {
         let is_variable_and_value = self.name.is_constant() && shape::has_lowercase(value);
         let is_tight_colon =
             self.separator == ":" && self.quote.is_none() && !self.name.before.ends_with(" /");
         (self.link == Link::Argument || is_tight_colon) && !is_variable_and_value
     }
 
-    /// Judges the value of a variable such as `BASIC_AUTH`, which may also name a method or a file.
+    /// Returns whether the value of a variable such as `BASIC_AUTH` is a login. Such a variable may
+    /// also name a method or a file.
     fn is_login(&self, value: &str, shape: Shape) -> bool {
         let is_password = |value: &str| {
             Shape::of(value) >= Shape::Mixed && value.len() >= 8 || is_chosen_word(value)
@@ -323,7 +337,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
     }
 
     fn is_token(&self, value: &str, shape: Shape) -> bool {
-        // Outside the environment these names also stand for a lexer's tokens and for stored secrets' names.
+        // Except as environment variables, these names are also used for a lexer's tokens and for
+        // the names of stored secrets.
         let shortest_plain = if self.name.is_constant() { 6 } else { 10 };
         let is_lone = !self.name.is_compound() && !self.name.is_constant();
         match shape {
@@ -341,20 +356,24 @@ impl<'n, 'a> Assignment<'n, 'a> {
         }
     }
 
-    /// Whether a value of mere words is the name of a secret, a field or a header: `db-credentials`.
+    /// Returns whether a value that is made of words only names a secret, a field or a header, as
+    /// `db-credentials` does.
     fn is_reference(&self, value: &str) -> bool {
-        let is_boast = shape::words(value).any(|word| is_among(word, "super very top"));
+        let has_intensifier = shape::words(value).any(|word| is_among(word, "super very top"));
         let is_several = shape::words(value).count() > 1;
         let repeats_name = || {
             shape::words(value)
                 .map(str::to_lowercase)
                 .eq(shape::words(self.name.text).map(str::to_lowercase))
         };
-        is_several && names_a_secret(value) && !is_boast || value.starts_with('_') || repeats_name()
+        is_several && names_a_secret(value) && !has_intensifier
+            || value.starts_with('_')
+            || repeats_name()
     }
 }
 
-/// Skips what opens a value. Returns the rest, and the quote that will close it.
+/// Skips the prefix and the opening quote of a value. Returns the remaining text, and the quote
+/// that will close the value.
 fn open_quote(text: &str, link: Link) -> (&str, Option<char>) {
     // A string's prefix in Python, C# and SQL, or what wraps it in Go, Rust, Python and SQL.
     const OPENINGS: &str = "b r u N @ []byte( Some( String::from( SecretStr( MD5( md5( SHA1( SHA2(";
@@ -373,7 +392,8 @@ fn open_quote(text: &str, link: Link) -> (&str, Option<char>) {
     (chars.as_str(), closing)
 }
 
-/// Measures a value: to its closing quote or the line's end, or else to a space or a quote.
+/// Returns the length of the value at the start of `text`. A quoted value ends at its closing quote
+/// or at the end of the line, and an unquoted value ends at a space or a quote.
 fn value_length(text: &str, quote: Option<char>) -> usize {
     let mut is_escaped = false;
     for (at, c) in text.char_indices() {
@@ -398,7 +418,8 @@ fn value_length(text: &str, quote: Option<char>) -> usize {
     text.len()
 }
 
-/// Returns the YAML block that `text` starts with. `separator` ends with its indentation.
+/// Returns the YAML block scalar at the start of `text`. The block's indentation is taken from the
+/// end of `separator`.
 fn block<'a>(text: &'a str, separator: &str) -> &'a str {
     let indentation = separator.rsplit('\n').next().unwrap_or_default();
     let mut lines = text.split_inclusive('\n');

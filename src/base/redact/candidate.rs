@@ -1,6 +1,6 @@
-//! Judging one word near a secret's name.
+//! Decides whether a word near a secret's name is the secret.
 //!
-//! The looser the tie between the name and the word, the more the word has to look like a secret.
+//! The more loosely the word is connected to the name, the more it has to look like a secret.
 
 use super::name::{Name, Noun};
 use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder, names_a_secret};
@@ -10,46 +10,47 @@ use super::shape::{
 use super::word::Word;
 use crate::base::text;
 
-/// How closely a word is tied to the name.
+/// How closely a word in a sentence is connected to a secret's name, from loosest to closest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
-    /// It is in the same sentence.
+pub enum Proximity {
+    /// The word is somewhere in the same sentence as the name.
     Near,
-    /// It comes right after the name, as in `password x`.
+    /// The word comes right after the name, as in `password x`.
     Next,
-    /// It follows a link, as in `the password for staging is x`.
+    /// The word follows a linking word later in the sentence, as in `the password for staging is
+    /// x`.
     Linked,
-    /// Only the link is between them, as in `the password is x`.
-    Told,
+    /// Only a linking word is between the name and the word, as in `the password is x`.
+    Direct,
 }
 
-/// A word that may be the secret, and how it stands to the name.
+/// A word that may be a secret, with its shape and its position relative to the secret's name.
 pub struct Candidate<'w, 'a> {
     word: &'w Word<'a>,
     value: &'a str,
     shape: Shape,
-    tie: Tie,
-    /// Whether it follows a user's name, as in `admin:x`, `admin / x` and `("admin", "x")`.
+    proximity: Proximity,
+    /// Whether the word follows a user name, as in `admin:x`, `admin / x` and `("admin", "x")`.
     is_after_user: bool,
 }
 
 impl<'w, 'a> Candidate<'w, 'a> {
-    pub fn new(word: &'w Word<'a>, tie: Tie, previous: &str) -> Self {
+    pub fn new(word: &'w Word<'a>, proximity: Proximity, previous: &str) -> Self {
         let password = without_user(word.value());
         let is_later_argument = word.is_quoted() && previous == ",";
-        let is_after_slash =
-            previous == "/" || word.gap.is_empty() && word.spelled.starts_with('/');
+        let is_after_slash = previous == "/" || word.gap.is_empty() && word.raw.starts_with('/');
         let value = password.unwrap_or(word.value());
         let is_after_user = password.is_some() || is_later_argument || is_after_slash;
-        Self { word, value, shape: Shape::of(value), tie, is_after_user }
+        Self { word, value, shape: Shape::of(value), proximity, is_after_user }
     }
 
-    /// Returns the secret, if the word looks enough like one for what the name says.
+    /// Returns the secret in this word, if the word looks enough like the kind of secret that
+    /// `name` stands for.
     pub fn secret(&self, name: &Name<'_>) -> Option<&'a str> {
-        let Self { value, shape, tie, .. } = *self;
-        let is_told = name.is_exact && tie == Tie::Told;
-        let is_passphrase = tie == Tie::Linked && name.text.ends_with("phrase");
-        if (is_told || is_passphrase)
+        let Self { value, shape, proximity, .. } = *self;
+        let is_direct = name.is_exact && proximity == Proximity::Direct;
+        let is_passphrase = proximity == Proximity::Linked && name.text.ends_with("phrase");
+        if (is_direct || is_passphrase)
             && name.noun == Noun::Password
             && let Some(phrase) = self.word.quoted_phrase()
         {
@@ -65,22 +66,23 @@ impl<'w, 'a> Candidate<'w, 'a> {
         }
         let is_secret = match name.noun {
             Noun::Password => self.is_password(name),
-            Noun::Pin => is_told && shape == Shape::Number && (4..=10).contains(&value.len()),
+            Noun::Pin => is_direct && shape == Shape::Number && (4..=10).contains(&value.len()),
             Noun::Secret | Noun::Key => self.is_token(name),
             Noun::Login | Noun::Account => self.is_password_of_account(name),
         };
-        let is_harmless = || is_code(value, tie) || is_placeholder(value) || is_not_a_value(value);
+        let is_harmless =
+            || is_code(value, proximity) || is_placeholder(value) || is_not_a_value(value);
         (is_secret && !is_harmless()).then_some(value)
     }
 
     fn is_password(&self, name: &Name<'_>) -> bool {
-        let Self { word, value, shape, tie, .. } = *self;
+        let Self { word, value, shape, proximity, .. } = *self;
         // The verb `pass` is followed by all kinds of things.
         let is_verb = name.text.eq_ignore_ascii_case("pass");
-        if !name.is_exact || is_verb && tie == Tie::Near {
+        if !name.is_exact || is_verb && proximity == Proximity::Near {
             return shape == Shape::Strong;
         }
-        if is_verb && tie == Tie::Next && value.contains(['_', '-']) {
+        if is_verb && proximity == Proximity::Next && value.contains(['_', '-']) {
             return shape >= Shape::Chosen;
         }
         let is_set_off = word.is_quoted() || word.ends_clause() || word.after.starts_with(" (");
@@ -95,57 +97,63 @@ impl<'w, 'a> Candidate<'w, 'a> {
                     && !value.contains("pass");
                 // Gradle's `storePassword 'x'`.
                 let is_before_quote = name.after.starts_with(" '") || name.after.starts_with(" \"");
-                let is_setting = tie == Tie::Next && is_before_quote && name.is_compound();
+                let is_setting =
+                    proximity == Proximity::Next && is_before_quote && name.is_compound();
                 is_set_off
-                    && (is_noun && (tie == Tie::Told || is_setting)
-                        || is_phrase && tie >= Tie::Linked)
+                    && (is_noun && (proximity == Proximity::Direct || is_setting)
+                        || is_phrase && proximity >= Proximity::Linked)
                     || self.is_word_in_sentence(name)
                     || self.is_last_string_of_call(name) && is_chosen_word(value)
             }
             Shape::Number => {
-                value.len() >= 6 && !is_verb && (tie == Tie::Told || tie > Tie::Near && is_set_off)
+                value.len() >= 6
+                    && !is_verb
+                    && (proximity == Proximity::Direct || proximity > Proximity::Near && is_set_off)
             }
             Shape::Mixed => {
                 let is_variable =
                     names_a_secret(value) && value.bytes().filter(u8::is_ascii_digit).count() <= 1;
-                let is_next = tie == Tie::Next
+                let is_next = proximity == Proximity::Next
                     && has_digit(value)
                     && (is_set_off
                         || !value.contains(['-', '_'])
                         || value.ends_with(char::is_numeric));
-                let is_tied =
-                    tie >= Tie::Linked || is_next || self.is_after_user && !word.is_quoted();
-                is_tied && is_plain_password(self.value) && !is_variable
+                let is_connected = proximity >= Proximity::Linked
+                    || is_next
+                    || self.is_after_user && !word.is_quoted();
+                is_connected && is_plain_password(self.value) && !is_variable
             }
-            Shape::Id => tie > Tie::Near,
+            Shape::Id => proximity > Proximity::Near,
             Shape::Chosen | Shape::Strong => true,
         }
     }
 
-    /// Whether the sentence says that the word is the password, as `the password for staging is x` does.
+    /// Returns whether the sentence states that this word is the password, as `the password for
+    /// staging is x` does.
     fn is_stated(&self, name: &Name<'_>) -> bool {
-        let between = &name.after[..text::range_in(name.after, self.word.spelled).start];
+        let between = &name.after[..text::range_in(name.after, self.word.raw).start];
         let between = between.trim_end_matches([' ', '"', '\'', '`', '“', '「', '了']);
         if !name.text.is_ascii() {
             return between.trim_end_matches([':', '：']).ends_with(['是', '为', '成']);
         }
         let mut words = between.trim_end_matches(':').split_whitespace();
-        let (first, last) = (words.clone().next(), words.next_back());
+        let first = words.clone().next();
+        let last = words.next_back();
         let has_verb = last.is_some_and(|it| is_among(it, "is was to now still 's"));
         let has_colon = between.ends_with(':') && last.is_some_and(|it| it != "user");
         // `The password for staging is` speaks of the password, and `the password form is` does not.
         let is_subject = first.is_some_and(|it| is_among(it, "for on of to in"));
-        match self.tie {
-            Tie::Told => has_verb,
-            Tie::Linked => is_subject && (has_verb || has_colon),
-            Tie::Next | Tie::Near => false,
+        match self.proximity {
+            Proximity::Direct => has_verb,
+            Proximity::Linked => is_subject && (has_verb || has_colon),
+            Proximity::Next | Proximity::Near => false,
         }
     }
 
-    /// Whether a sentence gives a value of letters only as the password.
+    /// Returns whether the sentence gives this word, which has only letters, as the password.
     fn is_word_in_sentence(&self, name: &Name<'_>) -> bool {
-        let Self { word, value, tie, .. } = *self;
-        let is_next = tie == Tie::Next && !has_uppercase(value) && word.ends_clause();
+        let Self { word, value, proximity, .. } = *self;
+        let is_next = proximity == Proximity::Next && !has_uppercase(value) && word.ends_clause();
         if !name.text.is_ascii() {
             // Many words in pinyin end as English participles do.
             let is_word = is_chosen_word(value) || value.len() >= 8 && value.ends_with("ing");
@@ -167,7 +175,8 @@ impl<'w, 'a> Candidate<'w, 'a> {
         is_chosen_word(value) && (is_part_of_login || is_last && self.is_stated(name))
     }
 
-    /// Whether a sentence gives a value with a dot, which elsewhere would be a host or a file.
+    /// Returns whether the sentence gives a value with a dot as the password. Elsewhere such a
+    /// value would be taken for a host or a file.
     fn is_dotted_password(&self, name: &Name<'_>) -> bool {
         let value = self.value;
         name.noun == Noun::Password
@@ -181,7 +190,8 @@ impl<'w, 'a> Candidate<'w, 'a> {
             && self.is_stated(name)
     }
 
-    /// Whether the word is the last of several strings in a call of the name, as in `login("ana", "x")`.
+    /// Returns whether this word is the last of several strings in a call such as `login("ana",
+    /// "x")`.
     fn is_last_string_of_call(&self, name: &Name<'_>) -> bool {
         let is_call = name.after.starts_with('(') || name.after.starts_with("=(");
         is_call
@@ -193,19 +203,19 @@ impl<'w, 'a> Candidate<'w, 'a> {
     fn is_token(&self, name: &Name<'_>) -> bool {
         let is_generated = self.shape >= Shape::Id && looks_generated(self.value);
         let is_strong = self.shape == Shape::Strong;
-        if !name.is_exact || self.tie == Tie::Near {
+        if !name.is_exact || self.proximity == Proximity::Near {
             return name.noun == Noun::Secret
                 && is_strong
                 && (is_generated || has_symbol_and_digit(self.value));
         }
         // A lone `key: x` is more often a map's key, but `the key is x` is not.
         let has_article = is_among(name.previous_word(), "the my our your");
-        let is_in_prose =
-            (has_article || !name.after.starts_with([':', '"', '='])) && self.tie > Tie::Next;
+        let is_in_prose = (has_article || !name.after.starts_with([':', '"', '=']))
+            && self.proximity > Proximity::Next;
         match name.noun {
             Noun::Secret => is_generated || self.shape >= Shape::Chosen,
             _ if name.is_compound() => {
-                is_generated || self.shape >= Shape::Chosen && self.tie == Tie::Next
+                is_generated || self.shape >= Shape::Chosen && self.proximity == Proximity::Next
             }
             _ => {
                 is_generated && (is_strong || is_in_prose && !self.value.contains(['-', '_', ':']))
@@ -213,11 +223,12 @@ impl<'w, 'a> Candidate<'w, 'a> {
         }
     }
 
-    /// Judges a word near `login`, `admin` or `-p`, where only its shape or its place marks a password.
+    /// Returns whether a word near `login`, `admin` or `-p` is a password, which only its shape or
+    /// its position can show.
     fn is_password_of_account(&self, name: &Name<'_>) -> bool {
         let is_login = name.noun == Noun::Login
             && (name.is_exact || !name.text.is_ascii() || name.text.contains(' '));
-        let is_option_value = name.text.starts_with(' ') && self.tie == Tie::Next;
+        let is_option_value = name.text.starts_with(' ') && self.proximity == Proximity::Next;
         let has_user_option = || {
             let line = name.line_before();
             !line.ends_with("mkdir")
@@ -225,12 +236,12 @@ impl<'w, 'a> Candidate<'w, 'a> {
         };
         // Redis's `AUTH password`, and the `login TOKEN` of many tools.
         let is_last_word = self.word.ends_clause() && self.shape >= Shape::Id;
-        let is_command =
-            self.tie == Tie::Next && (name.text == "AUTH" || name.text == "login" && is_last_word);
+        let is_command = self.proximity == Proximity::Next
+            && (name.text == "AUTH" || name.text == "login" && is_last_word);
         let is_connection = name.text.to_ascii_lowercase().contains("connect")
             && self.word.after.get(1..2) == Some(")");
         let is_after_superuser = is_among(name.text, "root admin")
-            && self.tie == Tie::Next
+            && self.proximity == Proximity::Next
             && self.word.is_quoted()
             && name.line_before().contains("connect(");
         let is_in_place = is_command
@@ -262,7 +273,8 @@ impl<'w, 'a> Candidate<'w, 'a> {
     }
 }
 
-/// Whether a word with a digit or a symbol is no option, number of an issue, amount or file.
+/// Returns whether a word with a digit or a symbol could be a password, and is not an option, an
+/// issue number, an amount or a file name.
 pub fn is_plain_password(value: &str) -> bool {
     value.len() >= 6
         && value.starts_with(char::is_alphanumeric)
@@ -270,20 +282,20 @@ pub fn is_plain_password(value: &str) -> bool {
         && !is_measure(value)
 }
 
-/// Whether a value is a number and its unit, such as `12-character`.
+/// Returns whether a value is a number with its unit, such as `12-character`.
 fn is_measure(value: &str) -> bool {
     let unit = value.trim_start_matches(|c: char| c.is_ascii_digit());
     unit.starts_with(['-', '+']) && !has_digit(unit)
 }
 
-/// Whether a word is an expression, or a field such as `a=b`.
-pub fn is_code(value: &str, tie: Tie) -> bool {
+/// Returns whether a word is an expression in code, or a field such as `a=b`.
+pub fn is_code(value: &str, proximity: Proximity) -> bool {
     let field = value.trim_end_matches('=').split_once('=');
     let is_field = field.is_some_and(|(name, _)| !is_random(name));
     // A generated password can have brackets and commas too.
     let is_noise = is_random(value) && value.len() <= 40 && !value.contains(['.', '=', '_']);
     let has_syntax = value.contains(['(', ')', '[', ']', '{', '}', '<', '>', ',', ';']);
-    is_field || value.contains("::") || has_syntax && (!is_noise || tie == Tie::Near)
+    is_field || value.contains("::") || has_syntax && (!is_noise || proximity == Proximity::Near)
 }
 
 /// Returns the password in `admin:x` or `admin/x`.

@@ -1,31 +1,33 @@
-//! Programs that take a password on their command line, and where each takes it.
+//! Lists the programs that take a password on their command line, and where each takes it.
 //!
-//! An option whose name says what it is, such as `--password`, needs no entry.
+//! An option whose name shows that it takes a secret, such as `--password`, needs no entry.
 
 use self::Place::{Argument, Attached, Input, Login, Value};
 
-/// Programs that take their passwords in the same places.
+/// A group of command-line programs that take passwords in the same positions.
 pub struct Client {
-    /// Separated by spaces.
+    /// The names of the programs, separated by spaces.
     pub programs: &'static str,
-    /// Words, one of which the command must have for the places to hold a password. Empty for any command.
-    /// A word that ends in a dot stands for all that start with it.
+    /// Words of which a command must have at least one for `places` to apply, or an empty string if
+    /// they always apply. A word that ends in a dot matches every word that starts with it.
     pub only_with: &'static str,
     pub places: &'static [Place],
 }
 
-/// Where on a command line a password is. Options are separated by spaces.
+/// A position on a command line that holds a password. Each variant's string lists options or
+/// words, separated by spaces.
 pub enum Place {
-    /// Joined to the option, as in `-pSECRET`.
+    /// The password is joined to the option, as in `-pSECRET`.
     Attached(&'static str),
-    /// The option's value, as in `-p SECRET`, `-pSECRET` and `--pw=SECRET`.
+    /// The password is the option's value, as in `-p SECRET`, `-pSECRET` and `--pw=SECRET`.
     Value(&'static str),
-    /// After the user's name and this character in the option's value, as in `-u me:SECRET`.
-    /// With no option, in any argument.
+    /// The password follows a user name and the given character in the option's value, as in `-u
+    /// me:SECRET`. If no option is listed, this applies to every argument.
     Login(&'static str, char),
-    /// This many arguments after one of the words, not counting options.
+    /// The password is the given number of arguments after one of the words, not counting options.
     Argument(&'static str, usize),
-    /// On standard input, from `echo` or a here-string, after a user's name if there is one.
+    /// The password is sent to standard input by `echo` or a here-string, and may follow a user
+    /// name.
     Input,
 }
 

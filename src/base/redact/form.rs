@@ -1,8 +1,8 @@
-//! The other forms that a text takes when it is stored, shown or read: without colour codes,
-//! with its escapes decoded, and on one line.
+//! Searches the other forms that a text takes when it is stored, shown or read: without colour
+//! codes, with its escapes decoded, and on one line.
 //!
-//! Each form is searched, and what is found there is traced back to the original. So the text
-//! loses a secret that only shows in a later form, and stays the same in every other byte.
+//! What is found in a form is mapped back to the original text. So a secret that shows only in
+//! another form is still removed, and every other byte stays the same.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,26 +12,30 @@ use regex::Regex;
 use super::secret::Secret;
 use crate::base::text;
 
-/// Rewrites a text, or returns `None` if that would change nothing.
+/// A function that rewrites a text into another form, or returns `None` if that would change
+/// nothing.
 pub type Form = fn(&str) -> Option<Rewritten>;
 
-/// A text after some edits, with the way back to the positions before them.
+/// An edited text, with the edits that map its positions back to the original text.
 pub struct Rewritten {
     text: String,
     edits: Vec<Edit>,
 }
 
 struct Edit {
-    /// Where the replacement is in the new text.
+    /// The position of the replacement in the new text.
     new: Range<usize>,
-    /// Where the replaced part was in the old text.
+    /// The position of the replaced part in the old text.
     old: Range<usize>,
 }
 
 impl Rewritten {
-    /// Replaces each range, in order, with a character or with nothing.
+    /// Replaces each range of `old`, in order, with a character or with nothing. Returns `None` if
+    /// there are no changes.
     fn new(old: &str, changes: impl Iterator<Item = (Range<usize>, Option<char>)>) -> Option<Self> {
-        let (mut text, mut edits, mut done) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut edits = Vec::new();
+        let mut done = 0;
         for (range, replacement) in changes {
             text.push_str(&old[done..range.start]);
             let start = text.len();
@@ -42,14 +46,14 @@ impl Rewritten {
         (!edits.is_empty()).then(|| Self { text: text + &old[done..], edits })
     }
 
-    /// Runs `find` on the new text, and returns ranges in the old.
+    /// Runs `find` on the rewritten text, and maps the secrets' ranges back to the original text.
     fn search(&self, find: impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
         let found = find(&self.text).into_iter();
         found.map(|secret| Secret { range: self.old_range(&secret.range), ..secret }).collect()
     }
 
-    /// Whether a range of the old text starts with a piece of an escape, as `0mWORD` and the
-    /// `nword` of `\nword` do, and goes on after it.
+    /// Returns whether a range of the original text starts inside an escape sequence and continues
+    /// past it, as `0mWORD` does in a colour code and `nword` does in `\nword`.
     fn starts_in_escape(&self, range: &Range<usize>) -> bool {
         let edit = self.edits.get(self.edits.partition_point(|edit| edit.old.end <= range.start));
         edit.is_some_and(|edit| {
@@ -58,7 +62,8 @@ impl Rewritten {
         })
     }
 
-    /// Maps a range of the new text to the old. Parts that were dropped at its ends stay outside.
+    /// Maps a range of the rewritten text to the original text. Text that was dropped at either end
+    /// of the range is not included.
     fn old_range(&self, range: &Range<usize>) -> Range<usize> {
         let shifted = |position: usize, edits_before: usize| match self.edits[..edits_before].last()
         {
@@ -70,21 +75,22 @@ impl Rewritten {
     }
 }
 
-/// Runs `find` on a text, and again after each of `forms` that changes it.
-/// All ranges are in the original text.
+/// Runs `find` on a text, and again after each of `forms` that changes it. The ranges that are
+/// returned refer to the original text.
 pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
     let mut found = find(text);
     let next = forms.iter().enumerate().find_map(|(at, form)| Some((form(text)?, at)));
     if let Some((rewritten, at)) = next {
-        // Such a value looks odd only because of the escape, so the next form judges it.
-        let goes_by_looks = |secret: &Secret| matches!(secret.kind, "password" | "secret");
-        found.retain(|it| !(goes_by_looks(it) && rewritten.starts_in_escape(&it.range)));
+        // A value that starts inside an escape may look random only because of that escape, so it
+        // is left for the next form to judge.
+        let is_found_by_shape = |secret: &Secret| matches!(secret.kind, "password" | "secret");
+        found.retain(|it| !(is_found_by_shape(it) && rewritten.starts_in_escape(&it.range)));
         found.extend(rewritten.search(|text| search(text, &forms[at + 1..], find)));
     }
     found
 }
 
-/// Runs `find` on the form that [`text::line`] gives, if that differs from the visible one.
+/// Runs `find` on a text joined into one line as by [`text::line`], unless joining changes nothing.
 pub fn search_joined(text: &str, find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
     static SPACING: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\s{2,}|[\s&&[^ ]]"));
     let find_joined = |text: &str| {
@@ -97,18 +103,19 @@ pub fn search_joined(text: &str, find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Sec
     }
 }
 
-/// Brings a text through all of `forms`.
+/// Rewrites a text with each of `forms` in turn.
 pub fn apply(text: &str, forms: &[Form]) -> String {
     forms.iter().fold(text.to_owned(), |text, form| form(&text).map_or(text, |it| it.text))
 }
 
-/// The form that [`text::visible`] gives, in which the journal keeps text.
+/// Removes colour codes and hidden characters as [`text::visible`] does. The journal stores text in
+/// this form.
 pub fn visible(text: &str) -> Option<Rewritten> {
     Rewritten::new(text, text::hidden(text).into_iter().map(|range| (range, None)))
 }
 
-/// The form that a reader sees through the escapes of JSON, shells, URLs and HTML.
-/// Colour codes that are spelled out are dropped, and every kind of space becomes a plain one.
+/// Decodes the escapes of JSON, shells, URLs and HTML. Escaped colour codes are dropped, and every
+/// kind of space becomes a plain space.
 pub fn unescaped(text: &str) -> Option<Rewritten> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(
@@ -126,7 +133,7 @@ pub fn unescaped(text: &str) -> Option<Rewritten> {
     )
 }
 
-/// Returns the character that an escape stands for, unless it is one that cannot be seen.
+/// Returns the character that an escape stands for, or `None` if that character is invisible.
 fn decode(escape: &str) -> Option<char> {
     let by_number = |digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?);
     let character = match escape.trim_start_matches('\\') {

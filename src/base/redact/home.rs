@@ -1,4 +1,5 @@
-//! The names of people's home folders. They are found by shape, so every clone gets the same text.
+//! Finds the user names in paths of home folders. They are found by the path's shape and not from
+//! the current user, so every clone redacts a text in the same way.
 
 use std::sync::LazyLock;
 
@@ -7,10 +8,11 @@ use regex::Regex;
 use super::secret::Secret;
 use crate::base::text;
 
-/// A name ends where Chinese text starts, unless it is Chinese itself.
+/// The pattern for a user name. A name ends where Chinese text starts, unless it is Chinese itself.
 const NAME: &str = r"(?:[A-Za-z0-9_À-ӿ](?:[A-Za-z0-9_.@À-ӿ-]*[A-Za-z0-9_À-ӿ])?|[\u{500}-\u{1fff}\u{3040}-\u{d7ff}]+[A-Za-z0-9_]*)";
 
-/// The groups hold what is kept around the name.
+/// Matches the path of a home folder. The capture groups hold the text that is kept around the user
+/// name.
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
     let windows = r"(?:[A-Za-z]:|/mnt/[a-z])[\\/]+(?i-u:users)[\\/]+";
     let forms = [
@@ -32,10 +34,10 @@ static HOME: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(&forms.join("|"))
 });
 
-/// What stands in for the name of a home folder.
+/// The text that replaces the user name in the path of a home folder.
 pub const USER: &str = "USER";
 
-/// Finds the names of home folders that are not yet replaced.
+/// Finds the user names in home folder paths that have not been replaced yet.
 pub fn find(text: &str) -> Vec<Secret> {
     static FOLDER: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"[/\\F-](?:home|Users|users|USERS)[/\\%-]"));

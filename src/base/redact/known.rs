@@ -1,4 +1,5 @@
-//! Values that were recognised as secrets once, and are then found wherever else they stand.
+//! Remembers values that were recognized as secrets, so that they are also found wherever else they
+//! occur.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,24 +12,28 @@ use super::secret::{MARK, Secret};
 use super::shape::{Shape, has_english_ending, looks_generated};
 use crate::base::text;
 
-/// The most bytes of values that are remembered, so that memory does not follow a run's length.
+/// The most bytes of secret values that are remembered, so that memory use does not grow with the
+/// length of a run.
 const MAX_BYTES: usize = 1 << 20;
-/// Of a longer value, such as a private key, only the generated parts are remembered.
+/// The longest secret value, in bytes, that is remembered whole. Of a longer value, such as a
+/// private key, only the random-looking parts are remembered.
 const MAX_VALUE: usize = 4096;
 
+/// The secret values found so far, with a searcher for further occurrences.
 #[derive(Default)]
 pub struct KnownValues {
-    /// Each value, with its kind.
+    /// The remembered values, each with the kind of secret that it is.
     values: BTreeMap<String, &'static str>,
     bytes: usize,
-    /// Whether a value was left out for lack of room.
+    /// Whether a value was not remembered because [`MAX_BYTES`] was reached.
     pub is_full: bool,
-    /// Built at the first search after a value was added.
+    /// The automaton that finds the values. It is rebuilt at the first search after a value was
+    /// added.
     searcher: OnceLock<Option<AhoCorasick>>,
 }
 
 impl KnownValues {
-    /// Remembers a value, unless it could also be an ordinary word or number.
+    /// Remembers a secret value, unless it could also be an ordinary word or number.
     pub fn add(&mut self, value: &str, kind: &'static str) {
         if value.len() <= MAX_VALUE && !value.contains(MARK) && is_distinctive(value) {
             self.insert(value, kind);
@@ -57,12 +62,12 @@ impl KnownValues {
         self.values.is_empty()
     }
 
-    /// Returns patterns that together match every value.
+    /// Returns regular expressions that together match every remembered value.
     pub fn patterns(&self) -> Vec<Regex> {
         let mut literals: Vec<_> = self.values.keys().map(|value| regex::escape(value)).collect();
         // The first alternative that matches wins, and one value may be the start of another.
         literals.sort_by_key(|literal| Reverse(literal.len()));
-        // So few values of at most `MAX_VALUE` bytes stay far below the size limit of a pattern.
+        // Sixteen values of at most `MAX_VALUE` bytes stay far below the size limit of a pattern.
         literals.chunks(16).map(|some| text::pattern(&some.join("|"))).collect()
     }
 
@@ -91,7 +96,8 @@ impl KnownValues {
     }
 }
 
-/// Whether a value is unlikely to stand anywhere for another reason than being this secret.
+/// Returns whether a secret value is unusual enough that any other occurrence of it is probably the
+/// same secret.
 fn is_distinctive(value: &str) -> bool {
     match Shape::of(value) {
         Shape::Address => looks_generated(value),

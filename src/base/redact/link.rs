@@ -1,4 +1,5 @@
-//! What stands between a name and its value, and what that says about the value.
+//! Parses the separator between a secret's name and its value, which shows whether the value may be
+//! code.
 
 use std::sync::LazyLock;
 
@@ -8,10 +9,11 @@ use super::name::{Name, Noun};
 use super::shape::{self, is_among};
 use crate::base::text;
 
-/// A value is judged by this many bytes, so that text made of nothing but names takes linear time.
+/// How many bytes of a value are examined. The limit keeps the search linear in a text that
+/// consists only of secrets' names.
 pub const WINDOW: usize = 256;
 
-/// What stands between a name and its value.
+/// Matches the text between a name and its value, such as `=`, `: ` or `>`.
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         // The second half of a name/value pair, or the default of a Terraform variable.
@@ -26,27 +28,30 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
         r#"|(?:["'][\])])? +(?:\|\||\?\?|\?:|or) +"#,
         // An operator, perhaps after the name's closing quote or inside Markdown's emphasis.
         r#"|(?:["'`]\]?|\*\*)?[ \t]*(?:=>|:=|:-|\?=|<-|[=＝]|[:：](?:\*\* )?)[ \t]*"#,
-        // What parts arguments in code, in a YAML list and on a command line.
+        // A separator of arguments in code, in a YAML list or on a command line.
         r#"|["'], *(?:default=)?|\(|["']?\r?\n *- |["']?[ \t]+(?:\\\r?\n[ \t]*)?)"#,
     ))
 });
 
-/// How a value is tied to its name.
+/// The kind of syntax that assigns a value to a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Link {
-    /// `name=value`, and all else where the value cannot be code: an option, an element, `ENV name value`.
+    /// The value cannot be code, as in `name=value`, an option, an XML element or `ENV name value`.
     Setting,
-    /// `name = value`, where a bare word is a variable.
+    /// The syntax is `name = value`, in which an unquoted word is a variable.
     Code,
-    /// `name: value`, where a bare word may be a type or the start of a sentence.
+    /// The syntax is `name: value`, in which an unquoted word may be a type or the start of a
+    /// sentence.
     Colon,
-    /// `name: |`, with the value on the lines below.
+    /// The syntax is YAML's `name: |`, with the value on the lines below.
     Block,
-    /// `"name", "value"`, `name("value")` and `name || "value"`.
+    /// The value is an argument or a fallback, as in `"name", "value"`, `name("value")` and `name
+    /// || "value"`.
     Argument,
 }
 
-/// Returns the separator after `name`, and how it ties a value to the name, if it does.
+/// Returns the separator that follows `name` and the kind of assignment that it makes, or `None` if
+/// no value is assigned.
 pub fn after<'a>(name: &Name<'a>) -> Option<(&'a str, Link)> {
     let separator = SEPARATOR.find(text::head(name.after, WINDOW))?.as_str();
     Some((separator, link(name, separator)?))
@@ -84,8 +89,8 @@ fn link(name: &Name<'_>, separator: &str) -> Option<Link> {
     })
 }
 
-/// Whether a mere space sets `name` to what `rest` starts with: in `ENV name value`,
-/// `config set name value`, and a line of a server's settings such as `requirepass value`.
+/// Returns whether a space alone assigns the start of `rest` to `name`, as in `ENV name value`,
+/// `config set name value` and a server setting such as `requirepass value`.
 fn is_directive(name: &Name<'_>, rest: &str) -> bool {
     const COMMANDS: [&str; 9] =
         ["ENV", "ARG", "define", "set", "SET", "setx", "setenv", "config", "global"];

@@ -1,6 +1,9 @@
-//! Removing secrets, once, on the way in.
+//! Removes secrets from text once, before it is stored or sent to a model.
 //!
-//! Storage takes only a [`Redacted`] value, and only this module can make one.
+//! Storage accepts only a [`Redacted`] value, and only a [`Redactor`] can make one. `search` scans
+//! a text for cues and hands each to a finder: `token` and `rules` know formats, `command` and
+//! `clients` know command lines, and `assignment`, `sentence` and `table` look near a secret's
+//! `name`. `shape` and `placeholder` judge the values that they find.
 
 mod arguments;
 mod assignment;
@@ -39,18 +42,21 @@ use self::shape::Shape;
 use crate::base::trace::{Header, Step, Steps, each_string};
 use crate::base::{Result, text};
 
-/// The most that is stored of one step's text.
+/// The most bytes that are stored of one step's text.
 const MAX_STEP: usize = 256 << 10;
-/// JSON is read to 127 levels, and a step is one more around its input. A deeper one is kept as text.
+/// The deepest nesting of a tool's input that is stored as JSON. A deeper input is stored as text,
+/// because the JSON parser reads 127 levels and the step around the input takes one.
 const MAX_DEPTH: usize = 126;
-/// Text this far past a cut is searched too, so that no secret is split and missed.
+/// How many bytes beyond a cut are also searched, so that a secret which spans the cut is not
+/// missed.
 const MARGIN: usize = 16 << 10;
-/// Replacing one secret can lay bare the start of another, so a changed text is searched again.
+/// The most times that one text is searched. Replacing one secret can expose the start of another,
+/// so a text that changed is searched again.
 const MAX_PASSES: usize = 8;
-/// The forms in which every text is searched, besides the one that it came in.
+/// The forms in which every text is searched, in addition to its original form.
 const FORMS: [Form; 2] = [form::visible, form::unescaped];
 
-/// A value that holds no secret that the rules can find.
+/// A value from which every secret that the rules can find has been removed.
 #[derive(Debug, Clone)]
 pub struct Redacted<T>(T);
 
@@ -68,39 +74,43 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
-/// How far a text is searched.
+/// How thoroughly a text is searched for secrets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope {
-    /// For known values only, since the rules have found nothing in it.
+    /// Search only for remembered values, because the rules have already found nothing in the text.
     KnownValues,
-    /// In all of [`FORMS`].
+    /// Search the text with all rules, in each of [`FORMS`].
     Forms,
-    /// Also as one line, since titles and reasons are later stored that way.
+    /// Also search the text joined into one line, because titles and reasons are later stored that
+    /// way.
     FormsAndOneLine,
 }
 
-/// The steps of a run that a [`Redactor`] has learned from.
+/// The steps of a run whose secret values a [`Redactor`] has remembered, and which it has yet to
+/// redact.
 pub struct LearnedSteps {
     steps: Steps,
-    /// How far each step still has to be searched.
+    /// How thoroughly each step still has to be searched.
     scopes: Vec<Scope>,
 }
 
+/// Finds and replaces secrets, using the built-in rules, the user's patterns and the secret values
+/// that it has seen before.
 pub struct Redactor<'a> {
     patterns: &'a [Regex],
     known: KnownValues,
-    /// How many secrets were met while learning, also those that were not remembered.
-    met: usize,
+    /// How many secrets were found while learning, including those that were not remembered.
+    found_count: usize,
 }
 
 impl<'a> Redactor<'a> {
-    /// The built-in rules, and the user's own `patterns`.
+    /// Creates a redactor that uses the built-in rules and the user's own `patterns`.
     pub fn new(patterns: &'a [Regex]) -> Self {
-        Self { patterns, known: KnownValues::default(), met: 0 }
+        Self { patterns, known: KnownValues::default(), found_count: 0 }
     }
 
-    /// Remembers the secret values in a text, so that they are also removed where nothing else
-    /// gives them away. A value that could be an ordinary word is not remembered.
+    /// Remembers the secret values in a text, so that they are also removed where no rule would
+    /// recognize them. A value that could be an ordinary word is not remembered.
     pub fn learn(&mut self, text: &str) {
         // A long text is read in overlapping parts, since a search copies what it reads.
         let mut rest = text;
@@ -126,36 +136,38 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Returns patterns that match the learned values, for work that makes its own redactors from
-    /// the settings.
+    /// Returns patterns that match the remembered values, for code that builds its own redactors
+    /// from the settings.
     pub fn learned_patterns(&self) -> Vec<Regex> {
         self.known.patterns()
     }
 
-    /// Whether more values were learned than can be remembered.
+    /// Returns whether the redactor found more secret values than it has room to remember.
     pub fn has_forgotten_values(&self) -> bool {
         self.known.is_full
     }
 
-    /// The secrets in a text, in order. Overlapping finds are joined. Placeholders such as
-    /// `your-api-key`, and the marks of an earlier redaction, are not secrets.
+    /// Finds the secrets in a text, in order, with overlapping matches merged. Placeholders such as
+    /// `your-api-key`, and the marks of an earlier redaction, do not count as secrets.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
         self.secrets_with(text, Scope::Forms)
     }
 
-    /// Replaces the secrets and the names of home folders. Every other byte stays as it is, and
-    /// neither [`text::visible`] nor [`text::line`] brings a secret to light afterwards.
+    /// Replaces the secrets in a text, and the user names in home folder paths. Every other byte
+    /// stays as it is, and neither [`text::visible`] nor [`text::line`] can reveal a secret
+    /// afterwards.
     pub fn text(&self, text: &str) -> Redacted<String> {
         Redacted(self.scrubbed(text, Scope::FormsAndOneLine))
     }
 
-    /// Redacts every field. The size of each that is cut down to [`MAX_STEP`] is added to `cuts`.
+    /// Redacts every field of a run's header. The original size of each field that had to be cut to
+    /// [`MAX_STEP`] is added to `cuts`.
     pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
         header.agent = self.text(header.agent.as_str()).parse()?;
         self.scrub(&mut header.origin.source, Scope::FormsAndOneLine);
         let Header { id, task_key, kind, model, user, task, .. } = &mut header;
         for label in [id, task_key, kind, model, user, task] {
-            // A blank one reads back as none.
+            // A blank field is read back from storage as `None`, so make it `None` now.
             label.take_if(|text| text.trim().is_empty());
             if let Some(text) = label {
                 cuts.extend(self.scrub_and_cut(text, MAX_STEP, Scope::FormsAndOneLine));
@@ -164,24 +176,30 @@ impl<'a> Redactor<'a> {
         Ok(Redacted(header))
     }
 
-    /// The same for a step.
+    /// Redacts every field of a step. If its text had to be cut, the original size is added to
+    /// `cuts`.
     pub fn step(&self, step: Step, cuts: &mut Vec<usize>) -> Redacted<Step> {
         self.step_in(Scope::Forms, step, cuts)
     }
 
-    /// Learns from all steps of a run, since a secret may stand bare before the step that gives it
-    /// away. [`Self::steps`] then redacts them.
+    /// Remembers the secret values in all steps of a run, since a secret may appear without context
+    /// before the step that shows it to be a secret. [`Self::steps`] then redacts the steps.
     pub fn learn_steps(&mut self, mut steps: Steps) -> Result<LearnedSteps> {
         let mut scopes = Vec::new();
         steps.for_each(|step| {
-            let met = self.met;
+            let found_count = self.found_count;
             self.learn_step(step);
-            scopes.push(if self.met == met { Scope::KnownValues } else { Scope::Forms });
+            scopes.push(if self.found_count == found_count {
+                Scope::KnownValues
+            } else {
+                Scope::Forms
+            });
         })?;
         Ok(LearnedSteps { steps, scopes })
     }
 
-    /// Redacts steps that this redactor has learned from, without searching the clean ones again.
+    /// Redacts the steps that [`Self::learn_steps`] has read. Steps in which the rules found
+    /// nothing are searched only for remembered values.
     pub fn steps(
         &self,
         learned: &mut LearnedSteps,
@@ -229,9 +247,9 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Remembers a value both as it is spelled and with its escapes decoded.
+    /// Remembers a secret value both as it is written and with its escapes decoded.
     fn remember(&mut self, value: &str, kind: &'static str) {
-        self.met += 1;
+        self.found_count += 1;
         self.known.add(&text::visible(value), kind);
         self.known.add(&form::apply(value, &FORMS), kind);
     }
@@ -253,7 +271,8 @@ impl<'a> Redactor<'a> {
         let find = |text: &str| [self.find_by_rules(text), self.known.find(text)].concat();
         let mut found = form::search(text, &FORMS, &find);
         if scope == Scope::FormsAndOneLine {
-            // Joining also brings unrelated lines together, so a value must speak for itself.
+            // Joining also brings unrelated lines together, so a value found that way counts only
+            // if it looks like a secret by itself.
             let is_sure = |secret: &Secret| {
                 secret.kind == "custom" || Shape::of(&text[secret.range.clone()]) >= Shape::Chosen
             };
@@ -285,7 +304,8 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Keeps both ends of an overlong text. Returns its size if it was cut.
+    /// Redacts a text and, if it is longer than `max`, cuts out its middle. Returns the original
+    /// size if the text was cut.
     fn scrub_and_cut(&self, text: &mut String, max: usize, scope: Scope) -> Option<usize> {
         let size = text.len();
         if size <= max + 2 * MARGIN {
@@ -295,11 +315,10 @@ impl<'a> Redactor<'a> {
             }
         }
         // The mark has to fit as well, or storing the text again would cut it again.
-        let (half, scope) = (max / 2 - 64, scope.max(Scope::Forms));
-        let (head, tail) = (
-            self.scrubbed(text::head(text, half + MARGIN), scope),
-            self.scrubbed(text::tail(text, half + MARGIN), scope),
-        );
+        let half = max / 2 - 64;
+        let scope = scope.max(Scope::Forms);
+        let head = self.scrubbed(text::head(text, half + MARGIN), scope);
+        let tail = self.scrubbed(text::tail(text, half + MARGIN), scope);
         *text = format!(
             "{}\n[cut from {size} bytes]\n{}",
             text::head(&head, half),
@@ -323,7 +342,8 @@ impl<'a> Redactor<'a> {
         cut
     }
 
-    /// Redacts the names of arguments, numbers, and values that only their `name` shows to be secret.
+    /// Redacts the parts of a JSON value that a search of its strings misses: object keys, numbers,
+    /// and values that only their `name` shows to be secret.
     fn scrub_by_name(&self, name: &str, value: &mut Value) {
         let names = arguments::names_within(name, value);
         match value {

@@ -1,36 +1,41 @@
-//! What a name such as `DB_PASSWORD_PROD` or `apiKey` says about the value that it is given.
+//! Works out from a name, such as `DB_PASSWORD_PROD` or `apiKey`, what kind of secret its value may
+//! be.
 
 use std::ops::Range;
 
 use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
 use crate::base::text;
 
-/// Literals, separated by `|`. Every name that is of interest holds one, in some letter case.
+/// The substrings that start a search for a secret's name, separated by `|`. Every such name
+/// contains one of them, in some letter case.
 pub const CUES: &str = "pass|pw|psw|secret|token|tkn|key|cred|auth|psk|_pat|pin|otp|sessid|sessionid|_sk|jwt\
     |salt|pepper|community|login|log in|logged in|sign in|admin|root|user|connect| -p \
     |密码|密碼|口令|密钥|密鑰|秘钥|金鑰|私钥|令牌|授权码|凭证|凭据|账号|帐号|账户|账密|登录|パスワード";
 
-/// A longer run of letters and digits is data and not a name.
+/// The most bytes in a name. A longer run of letters and digits is taken for data.
 const MAX_NAME: usize = 100;
 
-/// Words before `key` that make it a secret.
+/// The words that show a following `key` to be a secret, as in `api_key`.
 const SECRET_KEYS: &str = "api access account private priv auth app application secret signing sign \
     encryption encrypt enc crypto master license licence subscription shared preshared admin service \
     role hmac aes jwt client consumer deploy webhook stream unseal recovery root activation";
 
-/// Words before a noun that give it another meaning, as in `eos_token` and `CACHE_KEY`.
+/// The words that show a following `token`, `key` or similar noun not to be a secret, as in
+/// `eos_token` and `CACHE_KEY`.
 const OTHER_MEANINGS: &str = "max min num bos eos pad unk sep cls mask stop first second render \
     should cache public pub publishable site foreign partition sort idempotency dedup dedupe host gpg kms websocket socket progress \
     object row routing issue project translation page next continuation pagination cursor sync \
     cancellation design has is use require requires existing show hide forgot enable allow no ask skip without";
 
-/// Words after a noun that leave its meaning as it is, as in `DB_PASSWORD_PROD`.
+/// The suffixes that leave the meaning of a secret's name unchanged, as `PROD` does in
+/// `DB_PASSWORD_PROD`.
 const VARIANTS: &str = "prod production prd dev development staging stage stg test testing qa uat live \
     local ci sandbox old new current previous primary secondary backup default admin root ro rw \
     readonly replica value val data string str plain plaintext text raw base b hex confirm \
     confirmation phrase v eu us";
 
-/// Words that make a name one for some fact about a secret, as in `TOKEN_URL` and `password_length`.
+/// The suffixes that make a name refer to a fact about a secret and not to the secret itself, as in
+/// `TOKEN_URL` and `password_length`.
 const ATTRIBUTES: &str = "file files filename path dir directory folder url uri endpoint host address \
     addr name names username id ids uuid uid arn ref reference length len size count limit min max \
     ttl timeout expiry expires expiration lifetime age type kind format mode method policy pattern \
@@ -41,38 +46,39 @@ const ATTRIBUTES: &str = "file files filename path dir directory folder url uri 
     iterations hasher scheme source param backend strategy rotation encryption encoding \
     level interval model bucket region namespace redirect owner subject template title view";
 
-/// Words that end in `pass` and are no passwords.
+/// The words that end in `pass` but do not mean a password.
 const OTHER_PASSES: &str = "bypass compass encompass surpass overpass underpass trespass lowpass \
     highpass bandpass multipass subpass renderpass askpass lastpass keepass";
 
-/// What a name stands for.
+/// The kind of secret that a name stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Noun {
-    /// Something that a person chooses, and that can look like anything.
+    /// A password, which a person chooses and which can look like anything.
     Password,
-    /// A few digits.
+    /// A PIN or one-time code, which is a few digits.
     Pin,
     /// A token or a key, which is usually generated.
     Secret,
-    /// A word such as `key`, that names a secret only if the value is generated.
+    /// A name such as `key`, whose value counts as a secret only if it looks randomly generated.
     Key,
-    /// A word such as `login`, after which a user's name and a password may follow.
+    /// A name such as `login`, which a user name and a password may follow.
     Login,
-    /// A word such as `admin`, that is near a password now and then.
+    /// A name such as `admin`, which is sometimes near a password.
     Account,
 }
 
+/// A name that suggests a secret, with the text before and after it.
 pub struct Name<'a> {
     pub before: &'a str,
     pub text: &'a str,
     pub after: &'a str,
     pub noun: Noun,
-    /// Whether the name surely stands for the secret itself. `DB_PASSWORD_PROD` does, but
+    /// Whether the name certainly stands for the secret itself. `DB_PASSWORD_PROD` does, but
     /// `password_reset` and `tokens` may not.
     pub is_exact: bool,
 }
 
-/// Widens a cue to the whole name that it is part of.
+/// Widens the range of a matched substring, such as `pass`, to the whole name that contains it.
 pub fn around(text: &str, cue: Range<usize>) -> Range<usize> {
     let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
     let bytes = text.as_bytes();
@@ -85,15 +91,17 @@ pub fn around(text: &str, cue: Range<usize>) -> Range<usize> {
     start..cue.end + text[cue.end..cue.end + tail].trim_end_matches(['.', '-']).len()
 }
 
-/// Whether a word or a name is for a fact about a secret, or about something else: `id`, `requestId`.
+/// Returns whether a name ends in a word for a fact that is not secret, as `id` and `requestId` do.
 pub fn is_attribute(name: &str) -> bool {
     words(name).last().is_some_and(|word| is_among(word, ATTRIBUTES))
 }
 
 impl<'a> Name<'a> {
-    /// Reads the name at `range`, unless it has nothing to do with secrets.
+    /// Reads the name at `range` of a text, or returns `None` if the name has nothing to do with
+    /// secrets.
     pub fn read(text: &'a str, range: Range<usize>) -> Option<Self> {
-        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let before = &text[..range.start];
+        let after = &text[range.end..];
         let text = Some(&text[range]).filter(|name| name.len() <= MAX_NAME)?;
         let (noun, is_exact) = match text {
             "密码" | "密碼" | "口令" | "授权码" | "パスワード" => {
@@ -105,7 +113,7 @@ impl<'a> Name<'a> {
             }
             " -p" | " -P" => (Noun::Account, false),
             phrase if phrase.contains(' ') => (Noun::Login, false),
-            // Base64 holds every short word sooner or later.
+            // A random string such as Base64 contains every short word sooner or later.
             _ if !text.contains(['_', '-', '.']) && has_digit(text) && is_random(text) => {
                 return None;
             }
@@ -114,41 +122,44 @@ impl<'a> Name<'a> {
         Some(Self { before, text, after, noun, is_exact })
     }
 
-    /// The kind of the secret that it names.
+    /// Returns the kind of secret that this name stands for, as it is shown in the redaction mark.
     pub fn kind(&self) -> &'static str {
         if matches!(self.noun, Noun::Secret | Noun::Key) { "secret" } else { "password" }
     }
 
-    /// Whether it is written as environment variables and constants are.
+    /// Returns whether the name has no lower-case letters, like an environment variable or a
+    /// constant.
     pub fn is_constant(&self) -> bool {
         self.text.is_ascii() && !has_lowercase(self.text)
     }
 
-    /// Whether it is more than a lone noun, as `db.password` is.
+    /// Returns whether the name is more than a single common noun, as `db.password` is and
+    /// `password` is not.
     pub fn is_compound(&self) -> bool {
         const LONE: &str =
             "password passwd pass pwd pw secret token jwt key auth credential credentials";
         !is_among(self.text.trim_start_matches('-'), LONE)
     }
 
-    /// What is before it on the same line, or the end of that if the line is long.
+    /// Returns the text before the name on the same line, up to 120 bytes of it.
     pub fn line_before(&self) -> &'a str {
         text::tail(self.before, 120).rsplit('\n').next().unwrap_or_default()
     }
 
-    /// Whether any of its words is one for a fact about a secret, as in `PASSWORD_HASH_LIBRARY`.
+    /// Returns whether any word of the name refers to a fact about a secret, as `HASH` does in
+    /// `PASSWORD_HASH_LIBRARY`.
     pub fn has_attribute(&self) -> bool {
         words(self.text).any(|word| is_among(word, ATTRIBUTES))
     }
 
-    /// Whether a user or a login is mentioned shortly before it.
+    /// Returns whether a user or a login is mentioned shortly before the name.
     pub fn follows_user(&self) -> bool {
         let before = text::tail(self.before, 60);
         words(before).any(|word| is_among(word, "user username login admin root secret"))
             || ["账号", "用户"].iter().any(|word| before.contains(word))
     }
 
-    /// The word before it on the same line.
+    /// Returns the word before the name on the same line.
     pub fn previous_word(&self) -> &'a str {
         previous_word(self.before)
     }
@@ -159,7 +170,8 @@ fn previous_word(before: &str) -> &str {
     before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default()
 }
 
-/// Finds the noun that decides what a name stands for, and whether the name is exact.
+/// Finds the noun that decides what kind of secret a name stands for, and whether the name
+/// certainly stands for the secret itself.
 fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
     let all: Vec<_> =
         words(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
@@ -168,7 +180,8 @@ fn meaning(name: &str, before: &str) -> Option<(Noun, bool)> {
     let nouns = || (0..all.len()).rev().filter_map(|at| Some((at, noun(all[at], qualifier(at))?)));
     let is_secret = |(_, noun): &(usize, Noun)| !matches!(noun, Noun::Login | Noun::Account);
     let (at, noun) = nouns().find(is_secret).or_else(|| nouns().next())?;
-    let (word, rest) = (all[at], &all[at + 1..]);
+    let word = all[at];
+    let rest = &all[at + 1..];
 
     // Vault's `secret_id` is itself a secret.
     if word.eq_ignore_ascii_case("secret") && matches!(rest, [id] if id.eq_ignore_ascii_case("id"))

@@ -1,22 +1,24 @@
-//! Values that only stand for a secret, as in templates, code and documentation.
+//! Recognizes values that only stand in for a secret, as in templates, code and documentation.
 
 use super::name::is_attribute;
 use super::shape::{Shape, has_digit, has_lowercase, is_among, is_random, looks_generated, words};
 use crate::base::text;
 
-/// Words that describe a secret.
+/// The nouns that mean a secret.
 const NOUNS: &str = "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds";
-/// Words that make any phrase an example, as in `fake-api-key`.
+/// The words that mark any value as an example, as `fake` does in `fake-api-key`.
 const EXAMPLES: &str = "your fake dummy example sample placeholder here changeme replace insert \
     paste redacted removed masked hidden todo tbd fixme mock stub xxx xxxx";
-/// Words that make an example of a phrase that has only stock words, as in `test-token`.
+/// The words that mark a value as an example only if all its other words are generic, as in
+/// `test-token`.
 const WEAK_EXAMPLES: &str =
     "test testing dev new old change some not invalid wrong bad valid expired my";
-/// Other words that such a phrase is made of.
+/// The generic words that an example value such as `test-api-key` may also contain.
 const FILLERS: &str = "api access auth client db local me this it with in production prod only sk ant a \
     real set jwt refresh bearer value user";
 
-/// Words that follow a secret's name in code, settings and messages, and are nobody's secret.
+/// The words that often follow a secret's name in code, settings and messages, and that are never a
+/// secret.
 const NOT_VALUES: &str = "none null nil undefined true false yes no on off str string int integer bool \
     boolean bytes text any object number required optional missing invalid incorrect wrong expired \
     empty blank unset unknown disabled enabled auto default self this await new read write inherit \
@@ -25,10 +27,11 @@ const NOT_VALUES: &str = "none null nil undefined true false yes no on off str s
     a an and are as at be by for from if in is it not of or so that the to was when which will with \
     can must should please enter flag option options argument parameter instead";
 
-/// Small words that a passphrase has as often as a message does.
+/// The short words that are as common in a passphrase as in a message.
 const JOINING_WORDS: &str = "an and are at by for from in is of on the to with";
 
-/// Words that are said of a password, and that have none of the [`ORDINARY_ENDINGS`].
+/// The words that describe a password in a sentence, other than those with one of the
+/// [`ORDINARY_ENDINGS`].
 const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeric always ambiguous \
     anything automatic before better broken chosen cleartext common compliant complete complex \
     consistent constant correct current different dynamic earlier either enough equivalent \
@@ -43,27 +46,30 @@ const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeri
     uppercase weaker whatever whitespace within without written yesterday yours \
     support recovery change changes check checks failure process update below above scrypt ciphertext \
     continue proceed together nonsense minimal";
-/// The endings of participles, adverbs, adjectives and abstract nouns.
+/// The endings of English participles, adverbs, adjectives and abstract nouns.
 const ORDINARY_ENDINGS: &str = "ed ing ally tly ely sly rly ible able ive ory ary ous less tion sion \
     tions ity ance ence ator ful where ical ional ment";
 
+/// Returns whether a value only stands in for a secret: it is a variable, is masked, or is a
+/// description such as `your-api-key`.
 pub fn is_placeholder(value: &str) -> bool {
     // `grep --color` puts colour codes into the middle of a variable's name.
     let value = &*text::visible(value);
     is_variable(value) || is_masked(value) || is_description(value)
 }
 
-/// Whether a value is a keyword, a type, a state, or a small word of a sentence.
+/// Returns whether a value is a keyword, a type, a state or a short everyday word, and so not a
+/// secret.
 pub fn is_not_a_value(value: &str) -> bool {
     is_among(value, NOT_VALUES)
 }
 
-/// Whether one of the words of a value is a word for a secret, as in `db-credentials`.
+/// Returns whether a value contains a word that means a secret, as `db-credentials` does.
 pub fn names_a_secret(value: &str) -> bool {
     words(value).any(|word| is_among(word, NOUNS))
 }
 
-/// Whether some words are a label or a message, and not a passphrase.
+/// Returns whether a phrase reads like a label or a message, and not like a passphrase.
 pub fn is_prose(value: &str) -> bool {
     value.ends_with(['.', ':', '?'])
         || value
@@ -71,23 +77,24 @@ pub fn is_prose(value: &str) -> bool {
             .any(|word| word.len() > 1 && is_not_a_value(word) || is_among(word, NOUNS))
 }
 
-/// Whether some quoted words are a label or a message. The quotes already speak for a passphrase,
-/// so a word such as `the` does not count against one.
+/// Returns whether a quoted phrase reads like a label or a message. The quotes already suggest a
+/// passphrase, so a word such as `the` is not taken as a sign of a message.
 pub fn is_message(value: &str) -> bool {
-    let is_telling = |word: &str| {
+    let suggests_message = |word: &str| {
         is_prose(word) && !is_among(word, JOINING_WORDS) || is_among(word, "your characters")
     };
-    value.split(' ').any(is_telling)
+    value.split(' ').any(suggests_message)
 }
 
-/// Whether a word could be said of a password, as in `the password is different`.
+/// Returns whether a word could describe a password, as in `the password is different`.
 pub fn is_ordinary_word(word: &str) -> bool {
     is_not_a_value(word)
         || is_among(word, ORDINARY_WORDS)
         || ORDINARY_ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
-/// Whether a value of letters only could be a password that somebody chose: `butterscotch`, `BlueOtter`.
+/// Returns whether a value made of letters could be a password that somebody chose, such as
+/// `butterscotch` or `BlueOtter`.
 pub fn is_chosen_word(value: &str) -> bool {
     value.len() >= 6
         && value.bytes().all(|byte| byte.is_ascii_alphabetic())
@@ -97,7 +104,8 @@ pub fn is_chosen_word(value: &str) -> bool {
         && !is_attribute(value)
 }
 
-/// `$TOKEN`, `${token}`, `%TOKEN%`, `{token}`, `<token>`, `%s`, `app-${SUFFIX}`, `ENC[...]`.
+/// Returns whether a value is a variable, a template or encrypted, such as `$TOKEN`, `${token}`,
+/// `%TOKEN%`, `{token}`, `<token>`, `%s`, `app-${SUFFIX}` or `ENC[...]`.
 fn is_variable(value: &str) -> bool {
     const TEMPLATES: [&str; 8] = ["${", "{{", "$(", "#{", "<%", "%(", "%s:", "(?:"];
     const ENCRYPTED: [&str; 5] = ["ENC[", "ENC(", "$ANSIBLE_VAULT", "!vault", "vault:"];
@@ -114,7 +122,8 @@ fn is_variable(value: &str) -> bool {
         || TEMPLATES.iter().any(|start| value.contains(start)) && !looks_generated(value)
 }
 
-/// Whether what follows a `$` is a variable, as in `$pass1` and `$HOME/x`, and not the rest of a password.
+/// Returns whether the text after a `$` is a variable's name, as in `$pass1` and `$HOME/x`, and not
+/// the rest of a password.
 fn is_variable_name(name: &str) -> bool {
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_:.->/$".contains(c));
     let digits = name.bytes().filter(u8::is_ascii_digit).count();
@@ -123,7 +132,8 @@ fn is_variable_name(name: &str) -> bool {
         && (is_constant || !is_random(name) && (digits <= 1 || Shape::of(name) == Shape::Words))
 }
 
-/// `***`, `ghp_xxxx`, `sk_test_...`, `sk-****1a2b`, `00000000-0000`.
+/// Returns whether a value is already masked, such as `***`, `ghp_xxxx`, `sk_test_...`,
+/// `sk-****1a2b` or `00000000-0000`.
 fn is_masked(value: &str) -> bool {
     let is_mask = |part: &str| part.chars().all(|c| "*.•●xX#-_/".contains(c));
     let is_elided = value.contains("...") || value.contains('…');
@@ -136,7 +146,8 @@ fn is_masked(value: &str) -> bool {
             && !value.split(['.', '…']).any(|part| part.len() > 20 && looks_generated(part))
 }
 
-/// `password`, `your-api-key`, `fake_token_1`, `OPENAI_API_KEY`, and the samples in AWS's documentation.
+/// Returns whether a value describes a secret instead of being one, such as `password`,
+/// `your-api-key`, `fake_token_1`, `OPENAI_API_KEY` or a sample from AWS's documentation.
 fn is_description(value: &str) -> bool {
     let aws_sample = value.split_once("EXAMPLE");
     if aws_sample.is_some_and(|(_, end)| matches!(end, "" | "KEY") || end.starts_with(['/', '%'])) {

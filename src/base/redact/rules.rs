@@ -1,6 +1,7 @@
-//! Secrets that a regular expression describes, by their own shape or by the syntax that carries them.
+//! Finds the secrets that a regular expression can describe, by their own shape or by the syntax
+//! around them.
 //!
-//! Word boundaries are ASCII ones, so a key directly after Chinese text is still found.
+//! The patterns use ASCII word boundaries, so a key directly after Chinese text is still found.
 
 use std::sync::OnceLock;
 
@@ -15,17 +16,19 @@ use super::shape::{
 use super::sql;
 use crate::base::text;
 
+/// A built-in pattern for one kind of secret.
 pub struct Rule {
     pub kind: &'static str,
-    /// Literals, separated by `|`. Every match holds one in some letter case, and the pattern is not
-    /// compiled until one turns up.
+    /// Substrings, separated by `|`, of which every match contains one in some letter case. The
+    /// pattern is not compiled until a text contains one of them.
     pub cues: &'static str,
-    /// Where it has groups, the last one that matched is the secret. A branch that can read far and
-    /// then fail needs a rule of its own, or every match of another branch would repeat that reading.
+    /// The rule's regular expression. If it has groups, the last group that matched is the secret.
+    /// An alternative that can read far and then fail needs a rule of its own, or every match of
+    /// another alternative would repeat that reading.
     pattern: &'static str,
-    /// Whether a match is a secret indeed.
+    /// A further test that a match must pass to count as a secret.
     confirm: fn(&str) -> bool,
-    /// Picks the secrets from a match that holds several values.
+    /// A function that picks the secrets from a match that holds several values.
     split: Option<fn(&str) -> Vec<&str>>,
     compiled: OnceLock<Regex>,
 }
@@ -45,7 +48,7 @@ impl Rule {
         self
     }
 
-    /// Returns the secrets, as slices of `text`.
+    /// Returns the secrets that this rule finds in `text`, as slices of it.
     pub fn find<'a>(&self, text: &'a str) -> Vec<&'a str> {
         let pattern = self.compiled.get_or_init(|| text::pattern(self.pattern));
         let matches =
@@ -64,7 +67,8 @@ pub static RULES: [Rule; 37] = [
         concat!(
             r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----",
             r"(?:(?:-?[^-])+-+END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----",
-            // Cut short: its headers, then lines that may be numbered, quoted or part of a diff.
+            // A key that is cut short: its headers, then lines that may be numbered, quoted or part
+            // of a diff.
             r"|(?:[ \r\n]+(?:Proc-Type|DEK-Info): [A-Z0-9,-]+)*",
             r#"(?:(?:[ \t\r\n0-9→"',>-]|\\+[rn])*[A-Za-z0-9+/=]{16,})+)"#,
         ),
@@ -114,7 +118,7 @@ pub static RULES: [Rule; 37] = [
     .only_if(looks_generated),
     // A connection string with no scheme: Go's MySQL driver, and Oracle's.
     rule("password", "@tcp(|@unix(", r#"[A-Za-z0-9_.-]:([^\s"'`]+)@(?:tcp|unix)\("#)
-        .split_by(|login| vec![login.strip_prefix("//").and_then(|it| it.split_once(':')).map_or(login, |it| it.1)]),
+        .split_by(|login| vec![login.strip_prefix("//").and_then(|it| it.split_once(':')).map_or(login, |(_user, password)| password)]),
     // In ODBC and JDBC, braces hold a password with special characters. In a template they hold a variable.
     rule("password", "password={|pwd={", r"; ?(?i-u:password|pwd)=\{((?:[^}\n]|\}\})+)\}")
         .only_if(|value| value.contains(';') || Shape::of(value) >= Shape::Mixed && !names_a_secret(value)),
@@ -186,7 +190,8 @@ pub static RULES: [Rule; 37] = [
         "432:|:*:|pgpass",
         r#"[A-Za-z0-9*]:(?:[0-9]{4,5}|\*):[A-Za-z*][A-Za-z0-9_-]*:[A-Za-z*][A-Za-z0-9_.@-]*:([^\s"'`]{4,})"#,
     ),
-    // A password's hash, as in `/etc/shadow` and `.htpasswd`, can be cracked.
+    // A password's hash, as in `/etc/shadow` and `.htpasswd`, is redacted because it can be
+    // cracked.
     rule(
         "password",
         "$2a$|$2b$|$2y$|$1$|$5$|$6$|$y$|$apr1$|$argon2",
@@ -202,7 +207,8 @@ pub static RULES: [Rule; 37] = [
     .only_if(|phrase| !phrase.split(' ').any(|word| is_among(word, "the and for are was with"))),
 ];
 
-/// Picks the values that could be a session's from `theme=dark; sid=x; Path=/`.
+/// Picks the values that could identify a session from a cookie header such as `theme=dark; sid=x;
+/// Path=/`.
 fn cookie_values(cookies: &str) -> Vec<&str> {
     let secret = |cookie| {
         let (name, value) = str::split_once(cookie, '=')?;
@@ -219,7 +225,7 @@ fn cookie_values(cookies: &str) -> Vec<&str> {
     cookies.split(';').filter_map(secret).collect()
 }
 
-/// Picks the passwords from `ACL SETUSER ana on >x ~*`.
+/// Picks the passwords from a Redis command such as `ACL SETUSER ana on >x ~*`.
 fn acl_passwords(command: &str) -> Vec<&str> {
     let rules = command.split_whitespace().map(|rule| rule.trim_matches(['"', '\'', '`', '\\']));
     let passwords = rules.filter_map(|rule| rule.strip_prefix('>'));

@@ -1,7 +1,8 @@
-//! One search of a text by all built-in rules.
+//! Searches a text for secrets with all built-in rules.
 //!
-//! The text is read once, for the short literals that the rules start from. A rule then looks only
-//! at a bounded part around its literal, or at the whole text once, so the time stays linear.
+//! The text is scanned once for cues, which are the short substrings that the rules start from. A
+//! rule then examines only a bounded part around its cue, or the whole text once, so the time stays
+//! linear.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,22 +18,22 @@ use super::shape::Shape;
 use super::token::{FORMATS, Format};
 use super::{assignment, command, sentence, table, url};
 
-/// What a literal may be the start of.
+/// The kind of secret that a substring found by the first scan may belong to.
 #[derive(Clone, Copy)]
 enum Cue {
     Name,
-    /// A token with this prefix.
+    /// The substring may be the prefix of a token in the given format.
     Token(&'static Format, &'static str),
     Client(&'static Client),
     Url,
     KubernetesData,
-    /// A match of the rule at this position of [`RULES`].
+    /// The substring may be part of a match of the rule at this index of [`RULES`].
     Rule(usize),
 }
 
 struct Cues {
     searcher: AhoCorasick,
-    /// In the order of the searcher's patterns.
+    /// The meaning of each of the searcher's patterns, in the same order.
     cues: Vec<Cue>,
 }
 
@@ -53,12 +54,13 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
     Cues { searcher: searcher.expect("the cues are few and short"), cues }
 });
 
-/// Finds the secrets in one form of a text. They are in no order, and may overlap.
+/// Finds the secrets in one form of a text. The results are unsorted, and may overlap.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut search = Search { text, ..Search::default() };
     let mut rules = BTreeSet::new();
     for literal in CUES.searcher.find_overlapping_iter(text) {
-        let (start, end) = (literal.start(), literal.end());
+        let start = literal.start();
+        let end = literal.end();
         match CUES.cues[literal.pattern()] {
             Cue::Name => search.name(start, end),
             Cue::Token(format, prefix) if text[start..end] == *prefix => {
@@ -74,7 +76,8 @@ pub fn find(text: &str) -> Vec<Secret> {
         }
     }
     for rule in rules.into_iter().map(|at| &RULES[at]) {
-        // Where two finds start together the first one's kind is kept, and a rule's is more exact.
+        // When two matches start together, the first one's kind is kept. A rule's kind is the more
+        // exact, so its matches go first.
         let found = rule.find(text).into_iter().map(|value| Secret::at(text, value, rule.kind));
         search.found.splice(..0, found);
     }
@@ -87,11 +90,12 @@ pub fn find(text: &str) -> Vec<Secret> {
 struct Search<'a> {
     text: &'a str,
     found: Vec<Secret>,
-    /// Where the last name ends, or its value if that was a secret.
+    /// The offset at which the last name ends, or its value if that was a secret. Cues before this
+    /// offset are skipped.
     names_done: usize,
-    /// Where the last token ends.
+    /// The offset at which the last token that was found ends.
     tokens_done: usize,
-    /// Where the rows of the last table start and end.
+    /// The range of the rows of the last table that was read.
     table_rows: Range<usize>,
 }
 
@@ -132,12 +136,13 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether a find is what a digest left of some longer text, such as `token=os.envi [cut]`.
-/// That reads as a secret only because its end is missing.
+/// Returns whether a match is only the remainder of a text that was shortened, such as
+/// `token=os.envi [cut]`. Such text looks like a secret only because its end is missing.
 fn is_cut_short(text: &str, secret: &Secret) -> bool {
-    let (value, after) = (&text[secret.range.clone()], &text[secret.range.end..]);
-    let stump =
+    let value = &text[secret.range.clone()];
+    let after = &text[secret.range.end..];
+    let remainder =
         if after.starts_with(" [cut]") { Some(value) } else { value.strip_suffix(" [cut]") };
     matches!(secret.kind, "password" | "secret")
-        && stump.is_some_and(|it| Shape::of(it) < Shape::Id)
+        && remainder.is_some_and(|it| Shape::of(it) < Shape::Id)
 }

@@ -1,13 +1,13 @@
-//! A secret's place in a text, and the mark that replaces it.
+//! Defines a secret's position in a text, and the mark that replaces it.
 
 use std::ops::Range;
 
 use crate::base::text;
 
-/// What stands in for a secret is this, its kind, and `]`.
+/// The start of the mark that replaces a secret. The secret's kind and `]` follow it.
 pub const MARK: &str = "[redacted:";
 
-/// Where a secret is in a text, and what kind it is.
+/// The position and the kind of a secret in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Secret {
     pub range: Range<usize>,
@@ -15,7 +15,7 @@ pub struct Secret {
 }
 
 impl Secret {
-    /// Locates `value`, which must be a slice of `text`.
+    /// Creates a secret at the position of `value`, which must be a slice of `text`.
     pub(super) fn at(text: &str, value: &str, kind: &'static str) -> Self {
         Self { range: text::range_in(text, value), kind }
     }
@@ -26,7 +26,8 @@ pub fn mark(kind: &str) -> String {
     format!("{MARK}{kind}]")
 }
 
-/// Sorts finds, joins those that overlap, and drops those that are only an earlier redaction's marks.
+/// Sorts the secrets found in a text, merges those that overlap, and drops those that consist only
+/// of marks from an earlier redaction.
 pub fn merge(text: &str, mut found: Vec<Secret>) -> Vec<Secret> {
     if !found.is_empty() {
         let marks = marks(text);
@@ -43,9 +44,11 @@ pub fn merge(text: &str, mut found: Vec<Secret>) -> Vec<Secret> {
     found
 }
 
-/// Replaces each secret with what `stand_in` gives for it. The secrets must be in order and apart.
+/// Replaces each secret in a text with what `stand_in` returns for it. The secrets must be sorted
+/// and must not overlap.
 pub fn replace(text: &str, secrets: &[Secret], stand_in: impl Fn(&Secret) -> String) -> String {
-    let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
+    let mut clean = String::with_capacity(text.len());
+    let mut done = 0;
     for secret in secrets {
         clean.extend([&text[done..secret.range.start], &stand_in(secret)]);
         done = secret.range.end;
@@ -53,7 +56,7 @@ pub fn replace(text: &str, secrets: &[Secret], stand_in: impl Fn(&Secret) -> Str
     clean + &text[done..]
 }
 
-/// Lists where an earlier redaction left its marks, in order.
+/// Lists the ranges of the marks that an earlier redaction left in a text, in order.
 fn marks(text: &str) -> Vec<Range<usize>> {
     let mark = |(start, _)| {
         let (kind, _) = text::head(&text[start + MARK.len()..], 16).split_once(']')?;
@@ -63,7 +66,8 @@ fn marks(text: &str) -> Vec<Range<usize>> {
     text.match_indices(MARK).filter_map(mark).collect()
 }
 
-/// Whether a find holds anything but marks. If so, it is widened so that it splits none.
+/// Returns whether a match contains anything besides redaction marks. The match is also widened so
+/// that it does not split a mark.
 fn reaches_past_marks(find: &mut Range<usize>, marks: &[Range<usize>]) -> bool {
     let marks = &marks[marks.partition_point(|mark| mark.end <= find.start)..];
     let marks = &marks[..marks.partition_point(|mark| mark.start < find.end)];

@@ -1,25 +1,26 @@
-//! Values that stand near a secret's name without being assigned to it: in English and Chinese
+//! Finds secrets that are near a secret's name without being assigned to it: in English and Chinese
 //! prose, in prompts and logs, and in syntax that no other rule knows.
 
-use super::candidate::{Candidate, Tie, is_code, is_plain_password};
+use super::candidate::{Candidate, Proximity, is_code, is_plain_password};
 use super::name::{self, Name, Noun};
 use super::placeholder::is_placeholder;
 use super::shape::{Shape, has_digit, is_among, is_random, looks_generated};
 use super::word::{MAX_VALUE, WINDOW, Word, is_word_character};
 use crate::base::text;
 
-/// A value starts within this many words of its name.
+/// The most words that may lie between a secret's name and its value.
 const MAX_WORDS: usize = 12;
 
-/// Words that say that the next word is the value.
+/// The linking words, which show that the next word is the value.
 const LINKS: &str = "is was be it's now still remains becomes --value --body";
-/// What stands between a value and the name that follows it.
+/// The phrases that link a value to a secret's name that comes after it, as in `x is my token`.
 const LINKS_BEFORE: [&str; 8] =
     ["这个", " as ", " is the ", " is my ", " is our ", " is your ", " for the ", "作为"];
-/// Words after which comes an id or a name, beside those that [`name::is_attribute`] knows.
+/// The words that an id or a name usually follows, in addition to those that [`name::is_attribute`]
+/// knows.
 const LABELS: &str = "commit revision rev request trace span job run build task session container pod \
     image tag branch account user username customer order ticket issue etag nonce serial for of in by";
-/// Chinese words that make a name one for some fact about a secret.
+/// The Chinese words that make a name refer to a fact about a secret, such as its length.
 const CHINESE_ATTRIBUTES: [&str; 14] = [
     "长度",
     "策略",
@@ -37,15 +38,19 @@ const CHINESE_ATTRIBUTES: [&str; 14] = [
     "强度",
 ];
 
-/// Returns the secrets that are told around `name`.
+/// Returns the secrets that the sentence around `name` gives.
 pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
     if is_other_subject(name) {
         return Vec::new();
     }
-    let mut found = Vec::from_iter(told_before(name));
-    let (mut rest, mut previous, mut is_linked, mut between) = (name.after, "", false, 0);
+    let mut found = Vec::from_iter(value_before(name));
+    let mut rest = name.after;
+    let mut previous = "";
+    let mut is_linked = false;
+    // How many words, other than linking words, lie between the name and the current word.
+    let mut between = 0;
     while let Some(word) = Word::first(rest) {
-        let distance = text::range_in(name.after, word.spelled).start;
+        let distance = text::range_in(name.after, word.raw).start;
         if distance > WINDOW || between > MAX_WORDS || word.starts_something_else(between) {
             break;
         }
@@ -59,37 +64,42 @@ pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
         is_linked = is_linked && !follows_other_script || word.is_after_link();
         if value.is_empty() || is_link(name, value) || word.gap == "'" && value == "s" {
             is_linked |=
-                !value.is_empty() || matches!(word.spelled, ":" | "=" | "->" | "=>" | "==" | ":**");
-            let parts_arguments =
-                word.spelled == "," && word.gap.ends_with(['"', '\'']) && between > 0;
-            if parts_arguments || word.spelled == "/" {
-                previous = word.spelled;
+                !value.is_empty() || matches!(word.raw, ":" | "=" | "->" | "=>" | "==" | ":**");
+            let separates_arguments =
+                word.raw == "," && word.gap.ends_with(['"', '\'']) && between > 0;
+            if separates_arguments || word.raw == "/" {
+                previous = word.raw;
             }
             continue;
         }
-        let tie = match (is_linked, between) {
-            (true, 0) => Tie::Told,
-            (true, _) => Tie::Linked,
-            (false, 0) if !follows_other_script => Tie::Next,
-            (false, _) => Tie::Near,
+        let proximity = match (is_linked, between) {
+            (true, 0) => Proximity::Direct,
+            (true, _) => Proximity::Linked,
+            (false, 0) if !follows_other_script => Proximity::Next,
+            (false, _) => Proximity::Near,
         };
-        let is_labelled =
-            name::is_attribute(previous) || tie == Tie::Near && is_among(previous, LABELS);
-        if !is_labelled && let Some(secret) = Candidate::new(&word, tie, previous).secret(name) {
+        let is_labelled = name::is_attribute(previous)
+            || proximity == Proximity::Near && is_among(previous, LABELS);
+        if !is_labelled
+            && let Some(secret) = Candidate::new(&word, proximity, previous).secret(name)
+        {
             found.push(secret);
-            if tie > Tie::Near {
+            if proximity > Proximity::Near {
                 break;
             }
         }
-        if word.spelled.ends_with(['.', ';']) && !word.is_quoted() {
+        if word.raw.ends_with(['.', ';']) && !word.is_quoted() {
             break;
         }
-        (previous, is_linked, between) = (value, word.spelled.ends_with(':'), between + 1);
+        previous = value;
+        is_linked = word.raw.ends_with(':');
+        between += 1;
     }
     found
 }
 
-/// Whether the words are about something else than the secret itself, as in `password policy`.
+/// Returns whether the text around a secret's name is about something other than the secret's
+/// value, as in `password policy`.
 fn is_other_subject(name: &Name<'_>) -> bool {
     let after = text::head(name.after, 32);
     let is_account = matches!(name.noun, Noun::Login | Noun::Account);
@@ -111,18 +121,20 @@ fn is_other_subject(name: &Name<'_>) -> bool {
         || CHINESE_ATTRIBUTES.iter().any(|word| chinese.starts_with(word))
 }
 
-/// Whether a word says that the value comes next. `to` does so only after a verb of change.
+/// Returns whether a word shows that the secret comes next. `to` does so only near a verb such as
+/// `set` or `change`.
 fn is_link(name: &Name<'_>, word: &str) -> bool {
     if word != "to" {
         return is_among(word, LINKS);
     }
-    let (before, after) = (text::tail(name.before, 40), text::head(name.after, 40));
+    let before = text::tail(name.before, 40);
+    let after = text::head(name.after, 40);
     let is_change = |word| is_among(word, "set reset change changed update updated rotate rotated");
     before.split(' ').chain(after.split(' ')).any(is_change) && !after.contains(" sent ")
 }
 
-/// Returns the value in `use x as the password` and `x is my token`.
-fn told_before<'a>(name: &Name<'a>) -> Option<&'a str> {
+/// Returns a secret that comes before its name, as in `use x as the password` and `x is my token`.
+fn value_before<'a>(name: &Name<'a>) -> Option<&'a str> {
     if !name.is_exact || !matches!(name.noun, Noun::Password | Noun::Secret) {
         return None;
     }
@@ -130,8 +142,8 @@ fn told_before<'a>(name: &Name<'a>) -> Option<&'a str> {
     let is_close =
         |link: &&str| before.rfind(link).filter(|at| before.len() - at <= link.len() + 20);
     let link = LINKS_BEFORE.iter().find_map(is_close)?;
-    let told = before[..link].trim_end_matches([' ', '"', '\'', '`']);
-    let value = told.rsplit(|c| !is_word_character(c)).next()?;
+    let up_to_link = before[..link].trim_end_matches([' ', '"', '\'', '`']);
+    let value = up_to_link.rsplit(|c| !is_word_character(c)).next()?;
     let is_one_clause = !before[link..].contains(['\n', '.', ',', '。', '，']);
     let is_used_as = before[link..].starts_with(" as ") || !before[link..].is_ascii();
     let is_secret = is_one_clause
@@ -143,11 +155,11 @@ fn told_before<'a>(name: &Name<'a>) -> Option<&'a str> {
             (_, Shape::Id) => is_used_as && looks_generated(value),
             _ => false,
         };
-    (is_secret && !is_code(value, Tie::Near) && !is_placeholder(value)).then_some(value)
+    (is_secret && !is_code(value, Proximity::Near) && !is_placeholder(value)).then_some(value)
 }
 
-/// Returns values that have a line to themselves below the name: after a prompt, in a code block,
-/// in a YAML list, or as the output of `cat token.txt`. `rest` starts on the name's line.
+/// Returns the secrets that are on lines of their own below a name: after a prompt, in a code
+/// block, in a YAML list, or as the output of `cat token.txt`. `rest` starts on the name's line.
 fn on_later_lines<'a>(name: &Name<'a>, rest: &'a str, is_linked: bool) -> Vec<&'a str> {
     let fits = |value: &str| match (name.noun, Shape::of(value)) {
         (Noun::Password, Shape::Strong) => true,
@@ -167,7 +179,7 @@ fn on_later_lines<'a>(name: &Name<'a>, rest: &'a str, is_linked: bool) -> Vec<&'
     };
     let is_secret = |value: &&str| {
         let is_one_word = value.chars().all(is_word_character) && !value.ends_with(':');
-        is_one_word && fits(value) && !is_code(value, Tie::Near) && !is_placeholder(value)
+        is_one_word && fits(value) && !is_code(value, Proximity::Near) && !is_placeholder(value)
     };
     let lines = text::head(rest, MAX_VALUE).lines().skip(1).map(str::trim);
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with("```"));

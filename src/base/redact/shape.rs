@@ -1,40 +1,44 @@
-//! What a value looks like. The less its surroundings say, the more its shape has to.
+//! Classifies a value by how much it looks like a secret. The less the text around a value suggests
+//! a secret, the more its shape has to.
 
 use std::borrow::Cow;
 
-/// The shapes of values, from the least like a secret to the most.
+/// The shape of a value, ordered from least to most like a secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
-    /// A path, URL, host, mail address, date, version or amount.
+    /// The value is a path, URL, host, mail address, date, version or amount.
     Address,
-    /// Words with nothing else, or with a technical term: `swordfish`, `userName`, `sha256-sum`.
+    /// The value has only words or technical terms, such as `swordfish`, `userName` or
+    /// `sha256-sum`.
     Words,
-    /// Digits only.
+    /// The value has only digits.
     Number,
-    /// Words with a digit or a symbol: `hunter2`.
+    /// The value mixes words with a digit or a symbol, such as `hunter2`.
     Mixed,
-    /// Generated, in a way that ids and hashes also are: hexadecimal, a UUID, `req_8fK2mN9pQ3`.
+    /// The value is generated in a way that ids and hashes also are: hexadecimal, a UUID, or like
+    /// `req_8fK2mN9pQ3`.
     Id,
-    /// Built as people build passwords: `Summer2024`, `tr0ub4dor`.
+    /// The value looks like a password that a person chose, such as `Summer2024` or `tr0ub4dor`.
     Chosen,
-    /// Random in both letter cases, or with digits and symbols: `Zq8Lm3Vt7X`, `Summer#24`.
+    /// The value is random in both letter cases, or has digits and symbols, such as `Zq8Lm3Vt7X` or
+    /// `Summer#24`.
     Strong,
 }
 
 /// The symbols that people put into passwords, and that names do not have.
 const SYMBOLS: [char; 11] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~'];
 
-/// Words that a number makes a technical term of, as in `sha256` and `OAuth2`.
+/// The words that form a technical term with a number, as in `sha256` and `OAuth2`.
 const TERMS: &str = "sha md utf base argon oauth aes rsa pbkdf pkcs ipv http tls tlsv ssl int uint \
     float hs rs es ed ec curve secp chacha poly blake crc rfc iso cve cwe win windows python py \
     node java php ubuntu log route auth fido wpa sqlite psycopg boto urllib varchar char arm amd \
     gpt e h i k p s u v x";
 
-/// What follows the number in an amount.
+/// The units that follow the number in an amount, as in `30s`.
 const UNITS: &str = "s ms m min h d k kb mb gb px x th bit bits byte bytes char chars digit day days \
     hour hours minute minutes";
 
-/// For each letter from `a` to `z`, the letters that often follow it in English words.
+/// The letters that often follow each letter from `a` to `z` in English words.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxy",
     "aeijlorsuy",
@@ -94,7 +98,7 @@ impl Shape {
     }
 }
 
-/// Whether a value has the digit and the symbol that password rules ask for, and is no piece of
+/// Returns whether a value has the digit and the symbol that password policies ask for, and is not
 /// code such as `count*2`, `a.b+1` or `action@v1`.
 pub fn has_symbol_and_digit(value: &str) -> bool {
     let inside = value.trim_start_matches(['@', '#', '$', '&', '*', '!']);
@@ -108,7 +112,8 @@ pub fn has_symbol_and_digit(value: &str) -> bool {
     has_symbol && has_digit(value) && is_long_enough && !is_base64 && !is_code
 }
 
-/// Whether `word`, in any letter case, is in a list of lowercase words separated by spaces.
+/// Returns whether `word`, in any letter case, is in a list of lower-case words separated by
+/// spaces.
 pub fn is_among(word: &str, list: &str) -> bool {
     let word =
         if has_uppercase(word) { Cow::Owned(word.to_ascii_lowercase()) } else { word.into() };
@@ -127,10 +132,11 @@ pub fn has_uppercase(value: &str) -> bool {
     value.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
-/// Whether a value came from a random generator, judged by how many of its neighbouring
-/// characters would not be neighbours in a word or a number.
+/// Returns whether a value looks random, judged by how many pairs of adjacent characters would be
+/// unusual in a word or a number.
 pub fn is_random(value: &str) -> bool {
-    let (mut pairs, mut odd) = (0, 0);
+    let mut pairs = 0;
+    let mut odd = 0;
     for pair in value.as_bytes().windows(2) {
         if pair.iter().all(u8::is_ascii_alphanumeric) {
             pairs += 1;
@@ -139,7 +145,7 @@ pub fn is_random(value: &str) -> bool {
     }
     let is_constant = !has_lowercase(value) && value.matches('_').count() >= 2;
     let is_mostly_odd = odd >= 4 && odd * 100 >= pairs * 42 && !is_constant;
-    // Without digits, a name in camel case comes close, so more is asked of mere letters.
+    // A name in camel case can look almost random, so a value without digits needs more odd pairs.
     let is_scrambled = odd >= 5 && pairs >= 9 && odd * 2 > pairs;
     is_mostly_odd && (is_scrambled || has_digit(value) && !has_only_terms(value))
 }
@@ -153,14 +159,14 @@ fn is_odd_pair(first: u8, second: u8) -> bool {
         || !followers.as_bytes().contains(&second.to_ascii_lowercase())
 }
 
-/// Whether a value is random or hexadecimal, or has a long part that is.
+/// Returns whether a value, or a part of it, is at least 16 bytes long and random or hexadecimal.
 pub fn looks_generated(value: &str) -> bool {
     let mut parts = value.split(|c: char| !c.is_ascii_alphanumeric());
     value.len() >= 16 && (is_hexadecimal(value) || is_random(value))
         || parts.any(|part| part.len() >= 16 && (is_hexadecimal(part) || is_random(part)))
 }
 
-/// Whether a value is a long hexadecimal number or a UUID.
+/// Returns whether a value is a long hexadecimal number or a UUID.
 pub fn is_hexadecimal(value: &str) -> bool {
     let digits = value.strip_prefix("0x").unwrap_or(value);
     digits.len() >= 16
@@ -169,7 +175,7 @@ pub fn is_hexadecimal(value: &str) -> bool {
         && has_digit(digits)
 }
 
-/// Whether a word ends as English adjectives, participles and abstract nouns do.
+/// Returns whether a word ends like an English adjective, participle or abstract noun.
 pub fn has_english_ending(word: &str) -> bool {
     const ENDINGS: &str = "ed ing ly ble ive ory ary ent ant al ous less ic en wn ect ion ions \
         ity ance ence ator ure ate ful where";
@@ -224,7 +230,7 @@ fn is_colour(value: &str) -> bool {
         .is_some_and(|it| it.len() == 6 && it.bytes().all(|it| it.is_ascii_hexdigit()))
 }
 
-/// Whether a value starts with a word that says what it is the id of, as `cus_9fK2mN8p` does.
+/// Returns whether a value starts with a prefix that names a type of id, as `cus_9fK2mN8p` does.
 fn has_type_prefix(value: &str) -> bool {
     value.split_once(['_', '-', ':']).is_some_and(|(prefix, _)| {
         let letters = prefix.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -236,7 +242,7 @@ fn has_type_prefix(value: &str) -> bool {
     })
 }
 
-/// Whether every number in a value is part of a technical term.
+/// Returns whether every number in a value is part of a technical term such as `sha256`.
 fn has_only_terms(value: &str) -> bool {
     let mut before_numbers = value.split(|c: char| c.is_ascii_digit());
     before_numbers.next_back();
@@ -254,7 +260,8 @@ fn has_only_terms(value: &str) -> bool {
         && before_numbers.filter(|before| !before.is_empty()).all(is_term)
 }
 
-/// Whether a value is capitalised and has a number of some length, as `Summer2024` has.
+/// Returns whether a value is capitalised and has a number of at least two digits, like
+/// `Summer2024`.
 fn is_name_and_number(value: &str) -> bool {
     let has_two_digits =
         value.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
@@ -263,7 +270,7 @@ fn is_name_and_number(value: &str) -> bool {
     is_capitalised && has_two_digits && words(value).count() <= 5
 }
 
-/// Whether digits stand for letters in a value, as in `tr0ub4dor`.
+/// Returns whether digits stand for letters in a value, as in `tr0ub4dor`.
 fn has_digits_for_letters(value: &str) -> bool {
     let is_inside_word = |three: &&[u8]| {
         three[0].is_ascii_alphabetic()
@@ -281,7 +288,8 @@ pub fn words(name: &str) -> impl Iterator<Item = &str> {
         rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
         let bytes = rest.as_bytes();
         let starts_word = |&at: &usize| {
-            let (previous, this) = (bytes[at - 1], bytes[at]);
+            let previous = bytes[at - 1];
+            let this = bytes[at];
             let is_before_lowercase = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
             !this.is_ascii_alphanumeric()
                 || previous.is_ascii_digit() != this.is_ascii_digit()

@@ -1,23 +1,27 @@
-//! The passwords in the rows of an SQL `INSERT`, which only the list of columns gives away.
+//! Finds the passwords in the rows of an SQL `INSERT`, which are recognizable only by the list of
+//! columns.
 
 use super::name::{Name, Noun};
 use super::placeholder::is_not_a_value;
 
-/// Returns the strings that `INSERT INTO t (a, password) VALUES (...), (...)` puts into a password's column.
+/// Returns the strings that `INSERT INTO t (a, password) VALUES (...), (...)` puts into a password
+/// column.
 pub fn inserted_passwords(statement: &str) -> Vec<&str> {
     let parts = statement.split_once('(').and_then(|(_, rest)| rest.split_once(')'));
     let Some((columns, rows)) = parts else { return Vec::new() };
     let holds_password: Vec<_> = columns.split(',').map(names_a_password).collect();
 
-    let (mut found, mut depth, mut column) = (Vec::new(), 0_usize, 0);
+    let mut found = Vec::new();
+    let mut depth = 0_usize;
+    let mut column = 0;
     // Every second piece is a string. A doubled quote makes two strings of one, in the same column.
     for (at, piece) in rows.split('\'').enumerate() {
         if at % 2 == 1 {
             // One level down is a call such as `MD5('x')`.
             let is_password = (1..=2).contains(&depth) && holds_password.get(column) == Some(&true);
-            found.extend(
-                (is_password && piece.len() >= 4 && !is_not_a_value(piece)).then_some(piece),
-            );
+            if is_password && piece.len() >= 4 && !is_not_a_value(piece) {
+                found.push(piece);
+            }
             continue;
         }
         for c in piece.chars() {

@@ -1,5 +1,5 @@
-//! Values that a heading some lines above gives away: a table's column, a YAML map of secrets,
-//! or a Kubernetes Secret's data.
+//! Finds secrets that are recognizable by a heading some lines above them: in a table's column, in
+//! a YAML map of secrets, or in the data of a Kubernetes Secret.
 
 use std::ops::Range;
 
@@ -8,13 +8,14 @@ use super::placeholder::{is_chosen_word, is_placeholder};
 use super::shape::{Shape, has_symbol_and_digit, looks_generated};
 use crate::base::text;
 
-/// The most that is read of a table's first row, on each side of a name.
+/// The most bytes of a table's heading row that are read on each side of a secret's name.
 const MAX_HEADING: usize = 200;
-/// How far from its data a Kubernetes object says what kind it is.
+/// How many bytes around a YAML heading are read to find its entries, or the `kind` of its
+/// Kubernetes object.
 const MAX_DISTANCE: usize = 2048;
 
-/// Reads the table that has `name` as a heading, in Markdown, CSV or a database client's output.
-/// Returns where its rows are in the text, and the secrets in that column.
+/// Reads the column that has `name` as its heading, in Markdown, CSV or a database client's output.
+/// Returns the range of the table's rows in the text, and the secrets in that column.
 pub fn column<'a>(name: &Name<'a>) -> Option<(Range<usize>, Vec<&'a str>)> {
     if !name.is_exact || !matches!(name.noun, Noun::Password | Noun::Secret) {
         return None;
@@ -58,7 +59,7 @@ pub fn column<'a>(name: &Name<'a>) -> Option<(Range<usize>, Vec<&'a str>)> {
     Some((start..start + rows.iter().map(|row| row.len()).sum::<usize>(), secrets))
 }
 
-/// Returns the values of the YAML map or list below a name such as `passwords:`.
+/// Returns the secrets in the YAML map or list below a name such as `passwords:`.
 pub fn values_below<'a>(name: &Name<'a>) -> Vec<&'a str> {
     let is_heading = matches!(name.noun, Noun::Password | Noun::Secret)
         && name.text.ends_with(['s', 'S'])
@@ -88,9 +89,11 @@ pub fn values_below<'a>(name: &Name<'a>) -> Vec<&'a str> {
     entries.filter(is_secret).map(|(_, value)| value).collect()
 }
 
-/// Returns the Base64 values below the `data:` line at `heading`, if that is part of a Secret.
+/// Returns the Base64 values below the `data:` line at `heading`, if that line is part of a
+/// Kubernetes Secret.
 pub fn kubernetes_values(text: &str, heading: Range<usize>) -> Vec<&str> {
-    let (before, after) = (&text[..heading.start], &text[heading.end..]);
+    let before = &text[..heading.start];
+    let after = &text[heading.end..];
     let indentation = before.len() - before.trim_end_matches(' ').len();
     if !before.trim_end_matches(' ').ends_with('\n') {
         return Vec::new();

@@ -7,7 +7,8 @@ use serde_json::json;
 use super::*;
 use crate::base::trace::{AgentId, Run};
 
-/// Made-up key material. Keys are put together here so that no scanner finds one in this file.
+/// Made-up random text for the body of test keys. The tests join it to prefixes at run time, so
+/// that no secret scanner finds a key in this file.
 const BODY: &str = "Zq8Lm3Vt7Xc1Rb5Nk9Wd2Hy6Fs4Gp0JuE7aT";
 
 fn redacted(text: &str) -> String {
@@ -319,7 +320,8 @@ fn own_patterns_leave_marks_alone() {
     assert_eq!(redactor.secrets(&once), []);
 }
 
-/// Text that is dense in what the rules look for, with any Unicode in between.
+/// Generates text that is full of the cues that the rules look for, with arbitrary Unicode between
+/// them.
 fn tricky_text() -> impl Strategy<Value = String> {
     let pieces = "password|token|_KEY|密码|--|=|: |：|是|\"|'|\\|`|“|”|「| |\n|,|)|@|://|/|/home/|-home-|\
         C:\\Users\\|ghp_|sk-|Bearer |Cookie: a=|mysql -p|value|[redacted:token]|...|hunter2|ACME-1|\
@@ -422,11 +424,12 @@ fn each_example_loses_its_secret_and_nothing_else() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-/// A row of a labelled set. Its texts are written backwards, so that no scanner takes them for real keys.
+/// A row of a labelled test set. Its texts are written backwards, so that no secret scanner takes
+/// them for real keys.
 #[derive(serde::Deserialize)]
 struct Labelled {
     text_reversed: String,
-    /// Absent in a harmless row.
+    /// The secret in the row's text, or `None` if the text is harmless.
     secret_reversed: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Tokens that a provider's prefix gives away, wherever they stand.
+//! Finds API tokens by their provider's prefix, wherever they occur.
 
 use std::ops::Range;
 
@@ -6,25 +6,26 @@ use super::placeholder::is_placeholder;
 use super::shape::{has_digit, has_lowercase, has_uppercase, looks_generated};
 use crate::base::text;
 
-/// Tokens that have the same kind of body after their prefixes.
+/// The format of a group of API tokens that have the same kind of body after their prefixes.
 pub struct Format {
-    /// Separated by spaces.
+    /// The prefixes of the tokens, separated by spaces.
     pub prefixes: &'static str,
-    /// The shortest body.
+    /// The fewest bytes that a token has after its prefix.
     length: usize,
-    /// What a body may hold besides letters and digits.
+    /// The characters, besides letters and digits, that a token may have after its prefix.
     symbols: &'static str,
     prefix: Prefix,
 }
 
-/// How much a prefix says, and so what else a token needs.
+/// How distinctive a token's prefix is, which decides what other evidence is needed.
 #[derive(PartialEq)]
 enum Prefix {
-    /// It occurs in nothing else.
+    /// The prefix occurs only in tokens.
     Distinct,
-    /// It also occurs in words or Base64. The token starts a word, and its body looks generated.
+    /// The prefix also occurs in words or Base64, so the token must start a word and its body must
+    /// look generated.
     Common,
-    /// It starts a word, and its body is in capitals and of the exact length.
+    /// The token must start a word, and its body must be in capitals and have the exact length.
     Capitals,
 }
 
@@ -114,13 +115,16 @@ pub static FORMATS: [Format; 20] = [
     common("A3-", 36, "-"),
 ];
 
-/// A body is judged by this many bytes, so that text made of nothing but prefixes takes linear time.
+/// How many bytes of a token's body are examined. The limit keeps the search linear in a text that
+/// consists only of prefixes.
 const WINDOW: usize = 256;
 
 impl Format {
-    /// Returns where the token is, if one starts with the prefix at `prefix`.
+    /// Returns the range of the token that starts with the prefix at `prefix`, or `None` if no
+    /// token starts there.
     pub fn read(&self, text: &str, prefix: Range<usize>) -> Option<Range<usize>> {
-        let (before, rest) = (&text[..prefix.start], &text[prefix.end..]);
+        let before = &text[..prefix.start];
+        let rest = &text[prefix.end..];
         if self.prefix != Prefix::Distinct && !starts_word(before, &text[prefix.clone()]) {
             return None;
         }
@@ -140,7 +144,8 @@ impl Format {
     }
 }
 
-/// Whether a prefix is not the middle of a word, of Base64, or of a name such as `cache-key-`.
+/// Returns whether a token's prefix starts a word, and is not in the middle of a word, of Base64,
+/// or of a name such as `cache-key-`.
 fn starts_word(before: &str, prefix: &str) -> bool {
     match before.chars().next_back() {
         Some('_' | '-') => prefix.starts_with("sk") || prefix.starts_with("AKIA"),

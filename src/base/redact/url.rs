@@ -1,14 +1,14 @@
-//! The password in a URL, which people often write without escaping its `/`, `@` or `#`.
+//! Finds the password in a URL, where people often leave its `/`, `@` or `#` unescaped.
 
 use super::placeholder::is_placeholder;
 use super::shape::looks_generated;
 use crate::base::text;
 
-/// The most that is read of a URL.
+/// The most bytes of a URL that are searched for a password.
 const WINDOW: usize = 512;
 
-/// Returns the password, or a token that stands as the user, of the URL that continues with `rest`
-/// after its `://`.
+/// Returns the password in a URL, or a token that is used as its user name. `rest` is the text
+/// after the URL's `://`.
 pub fn password(rest: &str) -> Option<&str> {
     let rest = text::head(rest, WINDOW);
     // An apostrophe before a letter is part of the password, and closes no string.
@@ -40,7 +40,7 @@ pub fn password(rest: &str) -> Option<&str> {
     is_secret.then_some(password)
 }
 
-/// Finds the `@` that the host follows.
+/// Finds the `@` that separates a URL's login from its host.
 fn host_separator(url: &str) -> Option<usize> {
     let mut found = None;
     for (at, _) in url.match_indices('@') {
@@ -54,7 +54,8 @@ fn host_separator(url: &str) -> Option<usize> {
         }
         if !host.contains('@') {
             found = Some(at);
-            // A name with a dot or a port is surely the host. Another may be part of the password.
+            // A name with a dot or a port is certainly the host. Any other name may still be part
+            // of the password.
             if host.contains(['.', ':']) {
                 break;
             }
