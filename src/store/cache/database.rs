@@ -1,4 +1,5 @@
-//! A SQLite file that holds nothing of its own, and so can be thrown away at the first fault.
+//! Manages a SQLite file that holds only derived data, and so can be deleted and rebuilt after any
+//! error.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -9,16 +10,18 @@ use serde::de::DeserializeOwned;
 use crate::base::files::{self, Lock};
 use crate::base::{Context, Result, dry_run};
 
+/// The location and version of a SQLite file that can be rebuilt from other data.
 pub struct Database {
     pub folder: PathBuf,
     pub name: &'static str,
-    /// The version of the tables, so that two versions of penta never share a file.
+    /// The version of the tables. It is part of the file's name, so that versions of penta with
+    /// different tables never share a file.
     pub layout: u32,
 }
 
 impl Database {
-    /// Does `work` on the file; failing that, on a new file; failing that, in memory. A fault that
-    /// is not the file's own shows again there, and is reported from there.
+    /// Runs `work` on the database file. If that fails it tries a new file, and then a database in
+    /// memory. An error that the file did not cause happens again in memory, and is then returned.
     pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let copy = self.copy_for_dry_run();
         copy.as_ref().unwrap_or(self).on_disk(&work).or_else(|_| in_memory(&work))
@@ -35,10 +38,14 @@ impl Database {
         if !path.exists() {
             self.remove()?;
         }
-        attempt().or_else(|_| self.remove().and_then(|()| attempt()))
+        attempt().or_else(|_| {
+            self.remove()?;
+            attempt()
+        })
     }
 
-    /// In a dry run, gives a temporary copy to work on, since even a query updates the file.
+    /// Returns a temporary copy of the database if this is a dry run, since even a query updates
+    /// the file.
     fn copy_for_dry_run(&self) -> Option<Self> {
         let copy = Self { folder: dry_run::substitute_for(&self.folder)?, ..*self };
         let fill = || {
@@ -49,14 +56,15 @@ impl Database {
             fs::copy(self.path(), copy.path())
         };
         if !copy.path().exists() {
-            // What cannot be copied is built again.
+            // A database that cannot be copied is built again.
             fill().ok();
         }
         Some(copy)
     }
 
     pub fn discard(&self) -> Result<()> {
-        self.lock().and_then(|_held| self.remove())
+        let _lock = self.lock()?;
+        self.remove()
     }
 
     fn lock(&self) -> Result<Lock> {
@@ -71,7 +79,8 @@ impl Database {
         self.folder.join(format!("{}.lock", self.name))
     }
 
-    /// Other layouts go too: they may hold what has since been purged.
+    /// Deletes the database file in all its versions, since an older version may still hold text
+    /// that has been purged.
     fn remove(&self) -> Result<()> {
         let prefix = format!("{}-", self.name);
         let mut ours = (fs::read_dir(&self.folder).could_not("list the cache")?.flatten())
@@ -84,7 +93,7 @@ pub fn in_memory<T>(work: impl Fn(Connection) -> Result<T>) -> Result<T> {
     work(Connection::open_in_memory().could_not("open the cache")?)
 }
 
-/// The rows of a query whose one column is JSON.
+/// Runs a query whose only column is JSON, and parses each row.
 pub fn json_rows<T: DeserializeOwned>(
     db: &Connection,
     sql: &str,
@@ -98,7 +107,8 @@ pub fn json_rows<T: DeserializeOwned>(
     Ok(rows)
 }
 
-/// Like [`json_rows`], one at a time and only for as long as `visit` returns true.
+/// Runs a query whose only column is JSON, and passes each parsed row to `visit` until that returns
+/// false.
 pub fn each_row<T: DeserializeOwned>(
     db: &Connection,
     sql: &str,

@@ -1,23 +1,23 @@
-//! Outcomes by day, over every run, for a chart.
+//! Counts the outcomes of all runs by day and agent, for charts.
 
 use rusqlite::{Connection, named_params};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Tenants;
 use super::database::json_rows;
 use crate::base::Result;
 use crate::base::trace::{AgentId, Outcome, OutcomeSource};
 
-/// One agent's runs that started on one day.
+/// The outcomes of one agent's runs that started on one day.
 #[derive(Debug, Serialize)]
 pub struct Day {
-    /// Days since 1970, in UTC. Absent for runs with no time.
+    /// The day as a number of days since 1970 in UTC, or `None` for runs that have no start time.
     pub day: Option<i64>,
     pub agent: AgentId,
     pub successes: usize,
     pub failures: usize,
     pub unknown: usize,
-    /// Of the successes and failures.
+    /// How many of the successes and failures are unverified.
     pub unverified: usize,
 }
 
@@ -27,7 +27,17 @@ impl Day {
     }
 }
 
-/// Oldest first.
+/// The number of runs that share a day, an agent, an outcome and a source of that outcome.
+#[derive(Deserialize)]
+struct Group {
+    day: Option<i64>,
+    agent: AgentId,
+    outcome: Outcome,
+    source: OutcomeSource,
+    runs: usize,
+}
+
+/// Counts the outcomes of each agent on each day, oldest day first.
 pub(super) fn read(db: &Connection, tenants: &Tenants) -> Result<Vec<Day>> {
     let sql = "SELECT json_array(started / 86400000, agent, outcome, source, count(*))
         FROM (SELECT started, agent, outcome, state ->> '$.record.outcome_source' AS source
@@ -35,15 +45,14 @@ pub(super) fn read(db: &Connection, tenants: &Tenants) -> Result<Vec<Day>> {
         GROUP BY started / 86400000, agent, outcome, source ORDER BY started / 86400000, agent";
     let (all, shared, tenant) = tenants.parts();
     let values = named_params! { ":all": all, ":shared": shared, ":tenant": tenant };
-    let groups: Vec<(Option<i64>, AgentId, Outcome, OutcomeSource, usize)> =
-        json_rows(db, sql, values)?;
-    let days = groups.chunk_by(|a, b| (a.0, &a.1) == (b.0, &b.1)).map(|groups| {
+    let groups: Vec<Group> = json_rows(db, sql, values)?;
+    let days = groups.chunk_by(|a, b| a.day == b.day && a.agent == b.agent).map(|groups| {
         let sum = |is_counted: &dyn Fn(Outcome, OutcomeSource) -> bool| {
-            groups.iter().filter(|it| is_counted(it.2, it.3)).map(|it| it.4).sum()
+            groups.iter().filter(|it| is_counted(it.outcome, it.source)).map(|it| it.runs).sum()
         };
         Day {
-            day: groups[0].0,
-            agent: groups[0].1.clone(),
+            day: groups[0].day,
+            agent: groups[0].agent.clone(),
             successes: sum(&|outcome, _| outcome == Outcome::Success),
             failures: sum(&|outcome, _| outcome == Outcome::Failure),
             unknown: sum(&|outcome, _| outcome == Outcome::Unknown),

@@ -1,7 +1,9 @@
-//! A SQLite index of the journal, so that lists and totals do not cost a read of every record.
+//! Keeps a SQLite index of the journal, so that listing and counting runs does not read every
+//! record.
 //!
-//! It holds nothing of its own. It catches up before each query, and one that is missing,
-//! damaged or cannot be written is built again, in memory if need be.
+//! The index holds only derived data. `update` brings it up to date before each query, and
+//! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`
+//! and `days` compute totals, and `texts` is a separate index for searching the work tree.
 
 mod database;
 mod days;
@@ -25,14 +27,16 @@ use crate::base::{Context, Error, Result};
 use crate::store::journal::{Journal, RunState};
 use crate::store::project::Project;
 
+/// An index of the journal's runs, for listing, finding and counting them.
 pub struct Cache<'p> {
     project: &'p Project,
     pub journal: Journal<'p>,
-    /// Off for a look at an earlier commit, which must not set the file back.
+    /// Whether the index is kept in a file. An index of an earlier journal commit is kept in
+    /// memory, so that it does not set the file back.
     on_disk: bool,
 }
 
-/// Which runs to list. The default is all of them.
+/// The conditions that select runs for a list. The default selects all runs.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     pub agent: Option<AgentId>,
@@ -43,13 +47,13 @@ pub struct Filter {
     pub limit: Option<usize>,
 }
 
-/// Whose runs to list.
+/// The tenants whose runs a query may see.
 #[derive(Debug, Clone, Default)]
 pub enum Tenants {
     #[default]
     All,
     Only(Tenant),
-    /// Those of no tenant, and this one's.
+    /// The runs that belong to no tenant, and those of the given tenant.
     SharedAnd(Option<Tenant>),
 }
 
@@ -58,34 +62,34 @@ impl<'p> Cache<'p> {
         Ok(Self { project, journal: Journal::open(&project.repo)?, on_disk: true })
     }
 
-    /// An index of the journal as it once was.
+    /// Creates an in-memory index of the journal at an earlier commit.
     pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
         Self { project, journal, on_disk: false }
     }
 
-    /// Deletes the file. The next query builds it again.
+    /// Deletes the index file. The next query builds it again.
     pub fn discard(repo: &Repo) -> Result<()> {
         file(repo).discard()
     }
 
-    /// The totals of each agent. The cost does not grow with the number of runs.
+    /// Returns the totals of each agent's runs. The cost does not grow with the number of runs.
     pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
         self.query(tally::read_all)
     }
 
-    /// The totals of all agents together.
+    /// Returns the totals of all agents' runs together.
     pub fn total(&self) -> Result<Tally> {
         Ok(self.tallies()?.into_values().sum())
     }
 
-    /// Each agent's outcomes on each day.
+    /// Counts each agent's outcomes on each day.
     pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
         self.query(|db| days::read(db, tenants))
     }
 
-    /// Runs, newest first.
+    /// Lists the runs that match a filter, newest first.
     pub fn runs(&self, filter: &Filter) -> Result<Vec<RunState>> {
-        // Spelled out, so that SQLite sees which index serves.
+        // The agent's condition is chosen here and not in SQL, so that SQLite can use its index.
         let of_agent = if filter.agent.is_some() { "agent = :agent" } else { ":agent IS NULL" };
         let sql = format!(
             "SELECT state FROM runs WHERE {of_agent} AND (:outcome IS NULL OR outcome = :outcome)
@@ -107,13 +111,14 @@ impl<'p> Cache<'p> {
         self.query(|db| json_rows(db, &sql, values))
     }
 
-    /// The run whose id starts with `wanted`, or whose id in its source is `wanted`. A tenant finds
-    /// no other tenant's.
+    /// Finds the run whose id starts with `wanted`, or whose id in its source is `wanted`. A tenant
+    /// cannot find another tenant's runs.
     pub fn run(&self, wanted: &str) -> Result<RunState> {
         let tenant = self.project.tenant.clone();
         self.run_among(wanted, &tenant.map_or(Tenants::All, |own| Tenants::SharedAnd(Some(own))))
     }
 
+    /// Finds a run as [`Self::run`] does, among the runs of the given tenants.
     pub fn run_among(&self, wanted: &str, tenants: &Tenants) -> Result<RunState> {
         let select = |sql| -> Result<Vec<RunState>> {
             let mut runs: Vec<RunState> = self.query(|db| json_rows(db, sql, [wanted]))?;
@@ -131,7 +136,7 @@ impl<'p> Cache<'p> {
         by_prefix(found, |run| run.record.id.as_str(), wanted, "run", "penta library list")
     }
 
-    /// Those of some runs that are one agent's.
+    /// Returns the runs among `ids` that belong to `agent`.
     pub fn runs_with(&self, ids: &[RunId], agent: &AgentId) -> Result<Vec<RunState>> {
         let sql =
             "SELECT state FROM runs WHERE id IN (SELECT value FROM json_each(?1)) AND +agent = ?2";
@@ -139,8 +144,9 @@ impl<'p> Cache<'p> {
         self.query(|db| json_rows(db, sql, [&ids, agent.as_str()]))
     }
 
-    /// How many runs have a file that `other` lacks. Counting them costs as much as there are, so
-    /// the last count is kept.
+    /// Counts the runs that have a file which the journal `other` lacks. Counting takes time in
+    /// proportion to the result, so the last count is cached.
+    // RENAME lead_over -> count_runs_not_in
     pub fn lead_over(&self, other: &Journal<'_>) -> Result<usize> {
         if self.journal.tip == other.tip {
             return Ok(0);
@@ -153,7 +159,8 @@ impl<'p> Cache<'p> {
             }
             let runs = self.journal.runs_not_in(other)?.len();
             let sql = "REPLACE INTO lead (rowid, tips, runs) VALUES (1, ?1, ?2)";
-            db.execute(sql, [&tips, &runs.to_string()]).could_not("update the cache").map(|_| runs)
+            db.execute(sql, [&tips, &runs.to_string()]).could_not("update the cache")?;
+            Ok(runs)
         })
     }
 
@@ -180,17 +187,21 @@ fn file(repo: &Repo) -> Database {
 }
 
 impl Tenants {
-    /// For a list of runs: a tenant's own, or with no tenant everyone's.
+    /// Returns the tenants whose runs are listed for the current user: a tenant sees only its own
+    /// runs, and a user who is no tenant sees all.
     pub fn listed_for(project: &Project) -> Self {
         project.tenant.clone().map_or(Self::All, Self::Only)
     }
 
+    /// Returns whether a run that belongs to `owner` is visible. `None` means that the run belongs
+    /// to no tenant.
     pub fn admits(&self, owner: Option<&str>) -> bool {
         let (all, shared, own) = self.parts();
         all || owner.map_or(shared, |owner| Some(owner) == own)
     }
 
-    /// Whether it takes every run, whether those of no tenant, and which tenant's.
+    /// Splits the selection into SQL parameters: whether all runs are selected, whether runs
+    /// without a tenant are, and which tenant's runs are.
     fn parts(&self) -> (bool, bool, Option<&str>) {
         match self {
             Self::All => (true, true, None),

@@ -1,4 +1,4 @@
-//! Totals over runs.
+//! Adds up the outcomes and tool calls of runs.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -11,13 +11,14 @@ use crate::base::Result;
 use crate::base::trace::{AgentId, Outcome};
 use crate::store::journal::RunRecord;
 
+/// The counts of outcomes and tool calls over a set of runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub runs: u64,
     pub successes: u64,
     pub failures: u64,
     pub unknown: u64,
-    /// Successes with a call, an answer and no unrecovered error.
+    /// The number of successful runs that have a tool call, an answer and no unrecovered error.
     pub high_quality: u64,
     pub unverified_successes: u64,
     pub unverified_failures: u64,
@@ -29,8 +30,8 @@ pub struct Tally {
 impl Tally {
     pub fn of(run: &RunRecord) -> Self {
         let is = |outcome| u64::from(run.outcome == outcome);
-        let (unverified, high_quality) =
-            (u64::from(run.is_unverified()), is(Outcome::Success) * u64::from(run.clean));
+        let unverified = u64::from(run.is_unverified());
+        let high_quality = is(Outcome::Success) * u64::from(run.clean);
         Self {
             runs: 1,
             successes: is(Outcome::Success),
@@ -45,11 +46,13 @@ impl Tally {
         }
     }
 
-    /// Runs that are a success or a failure.
+    /// Returns the number of runs whose outcome is known to be a success or a failure.
     pub fn decided(&self) -> u64 {
         self.successes + self.failures
     }
 
+    /// Returns the success rate among runs with a known outcome, or `None` if there are no such
+    /// runs.
     pub fn rate(&self) -> Option<f64> {
         (self.decided() > 0).then(|| self.successes as f64 / self.decided() as f64)
     }
@@ -58,7 +61,7 @@ impl Tally {
         self.unverified_successes + self.unverified_failures
     }
 
-    /// The same runs, with every unverified outcome taken as unknown.
+    /// Returns the totals of the same runs with every unverified outcome counted as unknown.
     pub fn verified_only(self) -> Self {
         Self {
             successes: self.successes - self.unverified_successes,

@@ -1,4 +1,4 @@
-//! Bringing the cache up to the journal's tip, in one transaction.
+//! Brings the index of runs up to the journal's tip, in one transaction.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,8 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS lead (tips TEXT NOT NULL, runs INTEGER NOT NULL);
     CREATE TABLE IF NOT EXISTS damaged (error TEXT PRIMARY KEY);";
 
-/// The indexes are filled in no order, so their pages have to stay in memory: up to 64 MiB.
+/// The SQL that empties the index before a rebuild. It also raises the page cache to 64 MiB,
+/// because rows arrive in no order and the indexes' pages have to stay in memory.
 const CLEAR: &str = "DELETE FROM summary; DELETE FROM runs; DELETE FROM damaged;
     PRAGMA cache_size = -65536;";
 
@@ -39,10 +40,11 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
         return db.commit().could_not(WRITE);
     }
 
-    let known = tip.filter(|&tip| repo.has_commit(tip));
-    let changed =
-        known.map(|_| journal.runs_changed_since(&Journal::at(repo, known)?)).transpose()?;
-    let changed = match changed.flatten() {
+    let changed = match tip.filter(|&tip| repo.has_commit(tip)) {
+        Some(known) => journal.runs_changed_since(&Journal::at(repo, Some(known))?)?,
+        None => None,
+    };
+    let changed = match changed {
         Some(changed) => changed,
         None => {
             db.execute_batch(CLEAR).could_not(WRITE)?;
@@ -63,7 +65,7 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
     db.commit().could_not(WRITE)
 }
 
-/// Puts a run's present state in place of its former one, in the table and in the totals.
+/// Replaces a run's former state with its current state, in the table of runs and in the totals.
 fn replace(
     db: &Connection,
     history: &History,

@@ -1,4 +1,4 @@
-//! How strict `penta check` is.
+//! Defines the settings for how strict `penta check` is.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Check {
-    /// By rule. A rule that is not named here weighs each finding by whose file it is in.
+    /// The severity of each rule, by its name. For a rule that is not named here, a finding's
+    /// severity depends on whose file it is in.
     #[serde(deserialize_with = "super::or_default")]
     pub severity: BTreeMap<String, Level>,
     #[serde(deserialize_with = "super::or_default")]
@@ -24,7 +25,8 @@ pub enum Level {
 }
 
 impl Level {
-    /// Ranks a rule's setting. With none, some findings are errors and the others warnings.
+    /// Ranks a rule's configured level from least to most strict. A rule with no level ranks
+    /// between warning and error, because only some of its findings are errors.
     pub fn strictness(level: Option<Self>) -> u8 {
         match level {
             Some(Self::Off) => 0,
@@ -35,19 +37,19 @@ impl Level {
     }
 }
 
-/// The most that one file may hold. 0 is no limit.
+/// The size limits for single files. 0 means no limit.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Budgets {
-    /// Bytes in a memory file, a note or an agent's file.
+    /// The most bytes in a memory file, a note or an agent's file.
     pub memory: usize,
-    /// Bytes in a suggestion.
+    /// The most bytes in a suggestion.
     pub suggestion: usize,
-    /// Bytes in a wiki page.
+    /// The most bytes in a wiki page.
     pub wiki: usize,
-    /// Bytes in a skill, or in a host's definition of an agent.
+    /// The most bytes in a skill, or in a host's definition of an agent.
     pub skill: usize,
-    /// Lines in a skill.
+    /// The most lines in a skill.
     pub skill_lines: usize,
 }
 

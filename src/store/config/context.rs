@@ -1,4 +1,4 @@
-//! How much an agent is told when it starts.
+//! Defines the settings for how much context an agent is given when it starts.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,23 +8,23 @@ use serde::Deserialize;
 pub struct Context {
     #[serde(deserialize_with = "super::or_default")]
     pub budgets: Budgets,
-    /// The most notes that an agent inherits from memory that its stage does not open to it.
+    /// The most notes that an agent inherits from memory that its stage does not let it read.
     pub inherit: usize,
 }
 
-/// Bytes of context at each stage.
+/// The most bytes of context that an agent is given at each stage.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Budgets {
-    /// Bytes for a transient agent.
+    /// The most bytes of context for a transient agent.
     pub transient: usize,
-    /// Bytes for a candidate.
+    /// The most bytes of context for a candidate agent.
     pub candidate: usize,
-    /// Bytes for a permanent agent.
+    /// The most bytes of context for a permanent agent.
     pub permanent: usize,
-    /// Bytes for an evolved agent.
+    /// The most bytes of context for an evolved agent.
     pub evolved: usize,
-    /// For the main conversation, which has no stage.
+    /// The most bytes of context for the main conversation, which has no stage.
     pub main: usize,
 }
 

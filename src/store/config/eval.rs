@@ -1,4 +1,4 @@
-//! How regression cases are run.
+//! Defines the settings for running regression cases.
 
 use std::num::{NonZeroU16, NonZeroU32};
 
@@ -10,15 +10,16 @@ use crate::base::process::CommandLine;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Eval {
-    /// For cases that name none.
+    /// The kernel that runs the cases which name no kernel.
     pub kernel: Option<String>,
-    /// Scores, with no kernel, the cases that have neither a check nor an evaluator of their own.
+    /// A command that scores, without a kernel, the cases that have neither a check nor an
+    /// evaluator of their own.
     pub evaluator: Option<CommandLine>,
-    /// Trials that run at once.
+    /// How many trials run at once.
     pub jobs: NonZeroU16,
-    /// Trials of each case.
+    /// How many trials each case gets.
     pub repeat: NonZeroU16,
-    /// For the kernel, and again for the check.
+    /// The time limit for a trial's kernel. Its check then gets the same time again.
     pub timeout_seconds: NonZeroU32,
 }
 

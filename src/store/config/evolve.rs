@@ -1,4 +1,4 @@
-//! What one `gepa evolve` may spend.
+//! Defines the settings for what one `gepa evolve` may spend.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,11 +6,12 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evolve {
-    /// Trials of a case, the held-out ones included.
+    /// The most trials of cases in one `gepa evolve`, including those of held-out cases.
     pub evaluations: usize,
-    /// The model's and the trials' together.
+    /// The most tokens that the model and the trials may use together.
     pub tokens: u64,
-    /// The same skill always gets the same score on a case, so none is measured twice.
+    /// Whether the same skill always gets the same score on a case. If so, no score is measured
+    /// twice.
     pub deterministic: bool,
 }
 

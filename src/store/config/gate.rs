@@ -1,4 +1,5 @@
-//! When deliverables are reviewed, and how long a review or an approval may take.
+//! Defines the settings for when deliverables are reviewed, and how long a review or an approval
+//! may take.
 
 use std::time::Duration;
 
@@ -10,17 +11,17 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gate {
-    /// On lets hosts' stop hooks gate sub-agents, and send them back.
+    /// Whether hosts' stop hooks gate sub-agents' work, and send them back to correct it.
     pub hooks: bool,
-    /// Only the default branch's value counts.
+    /// Whether deliverables wait for their review. Only the default branch's value counts.
     pub mode: GateMode,
-    /// For one review or repair.
+    /// The time limit for one review or repair.
     timeout_seconds: u32,
-    /// After this, a sensitive operation that nobody approved is denied. Null waits for ever.
+    /// How long a sensitive operation waits for approval before it is denied. Null waits for ever.
     approval_seconds: Option<u32>,
-    /// On reviews unattended tasks too.
+    /// Whether unattended tasks are reviewed too.
     pub review_unattended: bool,
-    /// The share of exemptions that are reviewed all the same.
+    /// The share of exempt deliverables that are reviewed anyway.
     #[serde(deserialize_with = "super::stages::share")]
     pub sample: f64,
     /// Regular expressions for further operations that only a person can allow.
@@ -35,7 +36,7 @@ pub enum GateMode {
     /// Deliverables wait for their review.
     #[default]
     Sync,
-    /// Deliverables go out once their commands pass, and models only look back on them.
+    /// Deliverables are released once their check commands pass, and models review them afterwards.
     Async,
 }
 
@@ -44,6 +45,8 @@ impl Gate {
         Duration::from_secs(self.timeout_seconds.into())
     }
 
+    /// Returns how long a sensitive operation waits for approval, or `None` if there is no limit.
+    // RENAME patience -> approval_timeout
     pub fn patience(&self) -> Option<SignedDuration> {
         self.approval_seconds.map(|seconds| SignedDuration::from_secs(seconds.into()))
     }

@@ -1,4 +1,4 @@
-//! What it takes to be a lesson, and how one is worded.
+//! Defines the settings for which patterns become lessons, and how lessons are worded.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,34 +6,36 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gepa {
-    /// Runs that a kind of task needs before it is mined.
+    /// How many runs a kind of task needs before it is mined for lessons.
     pub min_runs: usize,
-    /// Distinct tasks that a pattern needs.
+    /// How many distinct tasks must show a pattern.
     pub min_tasks: usize,
-    /// The share of patterns that may be expected to pass the test of chance by luck.
+    /// The largest share of the patterns that pass the significance test which may be expected to
+    /// pass by luck.
     #[serde(deserialize_with = "super::stages::share")]
     pub false_discovery_rate: f64,
-    /// New suggestions from one `gepa run`.
+    /// The most new suggestions from one `gepa run`.
     pub limit: usize,
     pub granularity: Granularity,
-    /// Of new rules.
+    /// The language in which new rules are written.
     pub language: Language,
-    /// Adopted rules that one skill may hold. 0 is no limit.
+    /// The most adopted rules that one skill may hold. 0 means no limit.
     pub max_rules: usize,
-    /// New runs after which `gepa run --if-due` runs.
+    /// The number of new runs after which `gepa run --if-due` runs.
     pub due_runs: u64,
-    /// Hours after which it runs, if there is any new run.
+    /// The hours after which `gepa run --if-due` runs, if there is any new run.
     pub due_hours: u32,
-    /// On lets tenants' runs be mined into skills that everyone shares.
+    /// Whether tenants' runs may be mined into skills that everyone shares.
     pub mine_tenants: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Granularity {
-    /// One rule for an error whichever command met it, and for errors that have one cure.
+    /// Make one rule for an error whichever command caused it, and one for errors that have the
+    /// same fix.
     Coarse,
-    /// One rule for each command and error.
+    /// Make one rule for each pair of a command and an error.
     Fine,
 }
 

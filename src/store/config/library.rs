@@ -1,4 +1,4 @@
-//! How runs are read and named, and how much of them is shared.
+//! Defines the settings for how runs are read and named, and how much of their text is shared.
 
 use std::fmt;
 
@@ -15,20 +15,21 @@ use crate::base::trace::outcome::Markers;
 #[serde(default)]
 pub struct Library {
     pub markers: Markers,
-    /// Off keeps all free text out of the journal.
+    /// Whether the journal may hold free text, such as tasks and excerpts of output.
     pub journal_text: bool,
-    /// On lets a person's own prompts in a main conversation into the journal.
+    /// Whether a person's own prompts in a main conversation may go into the journal.
     pub share_prompts: bool,
-    /// The first that matches a run renames it.
+    /// Rules that assign runs to other agents. The first rule that matches a run applies.
     #[serde(deserialize_with = "super::or_default")]
     pub aliases: Vec<Alias>,
 }
 
-/// A rule that gives runs to another agent. It has at least one condition, and all must hold.
+/// A rule that assigns runs to another agent. It has at least one condition, and all its conditions
+/// must hold.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct Alias {
-    /// The agent that gets the runs.
+    /// The agent that the matching runs are assigned to.
     pub agent: AgentId,
     /// A glob that the run's agent has to match.
     #[serde(default, deserialize_with = "glob")]
@@ -58,16 +59,17 @@ impl Alias {
     }
 }
 
-// Only an error raised inside a visitor gets its value's line, and not that of the whole list.
+// An alias is validated inside a visitor, because only an error raised there gets the line of the
+// alias and not that of the whole list.
 impl<'de> Deserialize<'de> for Alias {
     fn deserialize<D: Deserializer<'de>>(rule: D) -> Result<Self, D::Error> {
-        rule.deserialize_map(Rule)
+        rule.deserialize_map(AliasVisitor)
     }
 }
 
-struct Rule;
+struct AliasVisitor;
 
-impl<'de> Visitor<'de> for Rule {
+impl<'de> Visitor<'de> for AliasVisitor {
     type Value = Alias;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -84,10 +86,10 @@ impl<'de> Visitor<'de> for Rule {
     }
 }
 
-/// Text that has to compile.
-struct Compiled<T>(fn(&str) -> Result<T, serde::de::value::Error>);
+/// A serde visitor that compiles a string into a glob or a regular expression.
+struct PatternVisitor<T>(fn(&str) -> Result<T, serde::de::value::Error>);
 
-impl<T> Visitor<'_> for Compiled<T> {
+impl<T> Visitor<'_> for PatternVisitor<T> {
     type Value = Option<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -103,11 +105,11 @@ impl<T> Visitor<'_> for Compiled<T> {
 }
 
 fn glob<'de, D: Deserializer<'de>>(text: D) -> Result<Option<GlobMatcher>, D::Error> {
-    text.deserialize_str(Compiled(|source| {
+    text.deserialize_str(PatternVisitor(|source| {
         Glob::new(source).map(|glob| glob.compile_matcher()).map_err(Error::custom)
     }))
 }
 
 fn regex<'de, D: Deserializer<'de>>(text: D) -> Result<Option<Regex>, D::Error> {
-    text.deserialize_str(Compiled(super::pattern))
+    text.deserialize_str(PatternVisitor(super::pattern))
 }

@@ -1,17 +1,18 @@
-//! Finding privacy settings that a person wrote and that have no effect, because they are misspelt
-//! or stand in the wrong place. Nothing may be pushed while there is one.
+//! Finds privacy settings that have no effect because they are misspelt or in the wrong place.
+//! Nothing may be pushed while such a setting exists.
 
 use serde_json::Value;
 
 use crate::base::document::{Document, Fields, plain_yaml};
 use crate::base::{Error, Result, text};
 
-/// A setting that decides what leaves this machine.
+/// A privacy setting, which decides what data leaves this machine.
 #[derive(Clone, Copy)]
 struct Setting {
     section: &'static str,
     key: &'static str,
-    /// The value that changes a switch from its default. A list has none.
+    /// The value that differs from the default if the setting is a switch, or `None` if it is a
+    /// list.
     switched: Option<bool>,
 }
 
@@ -22,12 +23,12 @@ const SETTINGS: [Setting; 4] = [
     Setting { section: "redact", key: "patterns", switched: None },
 ];
 
-/// An unknown section with one of these in a key's name was probably meant to keep something back.
-const TELLING_WORDS: [&str; 7] =
+/// The words which suggest that an unknown key was meant as a privacy setting.
+const PRIVACY_WORDS: [&str; 7] =
     ["journal", "prompt", "redact", "secret", "priva", "tenant", "pattern"];
 
-/// Finds the privacy settings without effect in a settings file. `unknown` has the dotted paths of
-/// the keys in its front matter that mean nothing to penta.
+/// Finds the privacy settings in a settings file that have no effect. `unknown` has the dotted
+/// paths of the front matter's keys that penta does not know.
 pub fn in_settings_file(file: &Document, unknown: &[String]) -> Result<Vec<Error>> {
     let fields = file.fields()?;
     let paths = dotted_paths(&fields);
@@ -39,7 +40,7 @@ pub fn in_settings_file(file: &Document, unknown: &[String]) -> Result<Vec<Error
     Ok(misspelt.chain(below_front_matter(file)?).collect())
 }
 
-/// Finds the privacy settings that were changed in the text below the front matter.
+/// Finds the privacy settings that were written below the front matter, where they have no effect.
 pub fn below_front_matter(file: &Document) -> Result<Vec<Error>> {
     let first_line = file.line_at(file.text().len() - file.body().len());
     let error = |(index, setting): (usize, Setting)| {
@@ -49,8 +50,8 @@ pub fn below_front_matter(file: &Document) -> Result<Vec<Error>> {
     Ok(stray_settings(file.body(), &file.fields()?).into_iter().map(error).collect())
 }
 
-/// Finds the privacy settings in a file that penta does not read. `in_force` is the front matter of
-/// the one that it does read.
+/// Finds privacy settings in a file that penta does not read. `in_force` is the front matter of the
+/// real settings file.
 pub fn in_other_file(path: &str, content: &str, in_force: &Fields) -> Vec<Error> {
     let error = |(index, setting): (usize, Setting)| {
         let message =
@@ -61,7 +62,8 @@ pub fn in_other_file(path: &str, content: &str, in_force: &Fields) -> Vec<Error>
 }
 
 impl Setting {
-    /// Finds the setting that a key stands for, in any letter case and with a slip or two.
+    /// Finds the privacy setting that a key was meant to be, allowing for letter case and small
+    /// typos.
     fn meant_by(key: &str) -> Option<Self> {
         let nearest = text::nearest(key, SETTINGS.iter().map(|setting| setting.key))?;
         SETTINGS.into_iter().find(|setting| setting.key == nearest)
@@ -75,7 +77,7 @@ impl Setting {
         )
     }
 
-    /// Whether the text after this setting's colon asks for something that is not in force.
+    /// Returns whether the text after this setting's colon gives a value that is not in force.
     fn asks_for_more(self, value: &str, following: &[&str], in_force: &Fields) -> bool {
         let in_force = in_force.get(self.section).and_then(|section| section.get(self.key));
         match self.switched {
@@ -101,7 +103,8 @@ fn hint_for_unknown_key(key: &str, paths: &[String]) -> Option<String> {
     if let Some(setting) = names.iter().find_map(|name| Setting::meant_by(name)) {
         return Some(setting.how_to_write());
     }
-    let is_telling = |name: &&str| TELLING_WORDS.iter().any(|it| name.to_lowercase().contains(it));
+    let suggests_privacy =
+        |name: &&str| PRIVACY_WORDS.iter().any(|it| name.to_lowercase().contains(it));
     let is_about_privacy = match key.split_once('.') {
         Some(("library", rest)) => {
             let first = rest.split('.').next().unwrap_or_default();
@@ -109,7 +112,7 @@ fn hint_for_unknown_key(key: &str, paths: &[String]) -> Option<String> {
         }
         Some(("redact", _)) => true,
         Some(("watch", _)) => false,
-        _ => names.iter().any(is_telling),
+        _ => names.iter().any(suggests_privacy),
     };
     is_about_privacy.then(|| {
         let known = SETTINGS.map(|setting| format!("`{}.{}`", setting.section, setting.key));
@@ -117,7 +120,7 @@ fn hint_for_unknown_key(key: &str, paths: &[String]) -> Option<String> {
     })
 }
 
-/// Lists the path of every key, such as `library` and `library.markers`.
+/// Lists the dotted path of every key, such as `library` and `library.markers`.
 fn dotted_paths(fields: &Fields) -> Vec<String> {
     let mut paths = Vec::new();
     for (key, value) in fields {
@@ -150,13 +153,14 @@ fn stray_settings(content: &str, in_force: &Fields) -> Vec<(usize, Setting)> {
     found
 }
 
-/// Whether a line reads as a setting, and not as a comment or a sentence that mentions one.
+/// Returns whether a line looks like a setting, and not like a comment or a sentence that mentions
+/// one.
 fn opens_with_key(line: &str) -> bool {
     line.split_once([':', '=', '：'])
         .is_some_and(|(key, _)| !key.contains(['#', '`']) && key.split_whitespace().count() <= 2)
 }
 
-/// Returns the last key in a text, without the sections that it is in.
+/// Returns the last key in a text, without the names of the sections that contain it.
 fn last_key(text: &str) -> &str {
     let key = text.rsplit([':', '{', ',', '.']).next().unwrap_or_default();
     key.trim_matches(|c: char| !c.is_alphanumeric())
@@ -171,7 +175,8 @@ fn parse_switch(value: &str) -> Option<bool> {
     }
 }
 
-/// Reads what follows a colon, or the `- item` lines below it. Anything but a list counts as one item.
+/// Reads the list that follows a colon, or the `- item` lines below it. A value that is not a list
+/// counts as one item.
 fn list_items(value: &str, following: &[&str]) -> Vec<Value> {
     let list = if value.is_empty() {
         let lines = following.iter().map(|line| line.trim());

@@ -1,4 +1,8 @@
-//! The settings in `.penta/config.md`. Every one has a default, and the file may be absent.
+//! Reads the settings in `.penta/config.md`. Every setting has a default, and the file may be
+//! absent.
+//!
+//! [`Config`] has a field for each section, and most sections are defined in a file of the same
+//! name. `misplaced` finds privacy settings that have no effect.
 
 mod check;
 mod context;
@@ -43,16 +47,17 @@ use crate::base::{Error, Result};
 use crate::hosts::kernel;
 
 pub const PATH: &str = ".penta/config.md";
-/// The file as `penta init` writes it: no settings, and a listing of them all.
+/// The settings file as `penta init` writes it. It changes no setting, and lists them all.
 pub const TEMPLATE: &str = include_str!("../../../templates/config.md");
-/// The version of everything that penta stores.
+/// The version of the format in which penta stores its data.
 pub const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
     format: Option<u32>,
-    /// What `penta init` sets up. Memory or a wiki that is off is not searched or given to agents.
+    /// The modules that `penta init` sets up. Memory or a wiki that is not listed is neither
+    /// searched nor given to agents.
     modules: Option<Vec<Module>>,
     #[serde(deserialize_with = "or_default")]
     pub library: Library,
@@ -62,7 +67,7 @@ pub struct Config {
     pub traces: Traces,
     #[serde(deserialize_with = "or_default")]
     stages: Stages,
-    /// Settings for single agents, by name.
+    /// Settings for individual agents, by the agent's name.
     #[serde(deserialize_with = "or_default")]
     pub agents: BTreeMap<AgentId, Agent>,
     #[serde(deserialize_with = "or_default")]
@@ -111,18 +116,18 @@ pub enum Module {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Redact {
-    /// Regular expressions whose matches are secret.
+    /// Regular expressions whose matches are redacted as secrets.
     #[serde(deserialize_with = "patterns")]
     #[schemars(with = "Option<Vec<String>>")]
     pub patterns: Vec<Regex>,
 }
 
-/// Settings for one agent.
+/// The settings for one agent.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Agent {
     stages: Stages,
-    /// The name of the skill that takes its lessons.
+    /// The name of the skill that this agent's lessons are added to.
     pub skill: Option<String>,
 }
 
@@ -131,21 +136,22 @@ pub struct Agent {
 pub struct Review {
     /// The branch that review branches start from and land on.
     pub base: Option<String>,
-    /// That branch takes only pull requests, so `review accept` refuses.
+    /// Whether the base branch takes only pull requests. If so, `review accept` refuses.
     pub protected: bool,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Wiki {
-    /// Days without an update after which a page is stale. 0 is never.
+    /// The days without an update after which a page is stale. 0 means never.
     pub stale_days: u32,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Hooks {
-    /// How many finished siblings' results a starting sub-agent is told. 0 keeps them independent.
+    /// How many results of finished sibling sub-agents a new sub-agent is given. 0 keeps sub-agents
+    /// independent.
     pub relay: usize,
 }
 
@@ -162,14 +168,17 @@ impl Default for Wiki {
 }
 
 impl Config {
-    /// The settings in a snapshot, and a warning for each key that means nothing.
+    /// Reads the settings from a snapshot of the project's files. Also returns a warning for each
+    /// unknown key.
     pub fn load(files: &Snapshot<'_>) -> Result<(Self, Vec<Error>)> {
-        Document::read(files, PATH)?
-            .map_or_else(|| Ok(Default::default()), |file| Self::parse(&file))
+        match Document::read(files, PATH)? {
+            Some(file) => Self::parse(&file),
+            None => Ok((Self::default(), Vec::new())),
+        }
     }
 
     pub fn parse(file: &Document) -> Result<(Self, Vec<Error>)> {
-        // The format comes first: a newer file may well not fit today's types.
+        // Check the format first, since a file in a newer format may not fit today's types.
         if let Some(format) = file.fields()?.get("format").and_then(|format| format.as_u64()) {
             check_format(format).map_err(|error| error.at(PATH, file.line_of("format")))?;
         }
@@ -188,18 +197,21 @@ impl Config {
     /// Lists the privacy settings in a file that are misspelt or misplaced, and so have no effect.
     pub fn privacy_faults(file: &Document) -> Result<Vec<Error>> {
         Self::parse(file)?;
-        misplaced::in_settings_file(file, &file.data_and_unknown_keys::<Self>()?.1)
+        let (_, unknown_keys) = file.data_and_unknown_keys::<Self>()?;
+        misplaced::in_settings_file(file, &unknown_keys)
     }
 
-    /// Takes the stricter of each privacy switch, and the other's redaction patterns as well.
-    /// Returns the names of the switches that this turns off.
+    /// Makes these privacy settings at least as strict as `other`, by taking the stricter value of
+    /// each switch and adding the other's redaction patterns. Returns the names of the switches
+    /// that were turned off.
     pub fn tighten_privacy(&mut self, other: &Self) -> Vec<&'static str> {
         for pattern in &other.redact.patterns {
             if self.redact.patterns.iter().all(|own| own.as_str() != pattern.as_str()) {
                 self.redact.patterns.push(pattern.clone());
             }
         }
-        let (ours, theirs) = (&mut self.library, &other.library);
+        let ours = &mut self.library;
+        let theirs = &other.library;
         let switches = [
             ("library.journal_text", &mut ours.journal_text, theirs.journal_text),
             ("library.share_prompts", &mut ours.share_prompts, theirs.share_prompts),
@@ -215,7 +227,7 @@ impl Config {
         turned_off
     }
 
-    /// Whether these settings keep something back that `other` lets out.
+    /// Returns whether these settings withhold any data that `other` would share.
     pub fn is_more_private_than(&self, other: &Self) -> bool {
         let mut combined = other.clone();
         let turned_off = combined.tighten_privacy(self);
@@ -226,14 +238,16 @@ impl Config {
         self.modules.as_ref().is_none_or(|modules| modules.contains(&module))
     }
 
-    /// The defaults, overlaid with the project's thresholds and then the agent's own.
+    /// Returns the stage thresholds for an agent: its own where it has any, else the project's,
+    /// else the defaults.
     pub fn thresholds(&self, agent: &AgentId) -> Thresholds {
         let project = self.stages.over(Thresholds::default());
         self.agents.get(agent).map_or(project, |agent| agent.stages.over(project))
     }
 }
 
-/// Refuses stored data that this version cannot be sure to read correctly.
+/// Returns an error for a storage format that this version of penta cannot be sure to read
+/// correctly.
 pub fn check_format(format: u64) -> Result<()> {
     match format {
         0 => Err(Error::new("there is no format 0").hint(format!("write `format: {FORMAT}`"))),
@@ -245,7 +259,8 @@ pub fn check_format(format: u64) -> Result<()> {
     }
 }
 
-/// A section whose keys are all commented out is null, and means the defaults.
+/// Deserializes a section of the settings, using the defaults if it is null. A section is null when
+/// all its keys are commented out.
 fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
     section: D,
 ) -> Result<T, D::Error> {

@@ -1,4 +1,4 @@
-//! What the watcher's scanners take for a problem, and the user's own scanners.
+//! Defines the settings for the watcher's built-in scanners, and for the user's own scanners.
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -8,24 +8,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::process::CommandLine;
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
-/// A command that is run on each tick, after `penta trust`.
+/// A command that the watcher runs on each tick, once `penta trust` has allowed it.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 pub struct Scanner {
     pub command: CommandLine,
-    /// 300, when absent.
+    /// The time limit for the scanner's command. The default is 300.
     timeout_seconds: Option<NonZeroU32>,
-    /// How long its last result stands before it is run again. 0 runs it on every tick.
+    /// How long the scanner's last result is kept before it runs again. 0 runs it on every tick.
     #[serde(default)]
     pub every_minutes: u32,
-    /// `auto`, when absent.
+    /// How the scanner's output is read. The default is `auto`.
     #[serde(default)]
     pub output: ScannerOutput,
-    /// Of its findings, unless they give their own.
+    /// The severity of the scanner's findings, unless they give their own.
     #[serde(default)]
     pub severity: Severity,
-    /// On never queues a task for its findings.
+    /// Whether the scanner's findings are only reported, and never queued as tasks.
     #[serde(default)]
     pub report_only: bool,
 }
@@ -33,12 +33,12 @@ pub struct Scanner {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ScannerOutput {
-    /// JSON lines if it prints any that is a finding, and else text.
+    /// Read the output as JSON lines if any line is a finding, and otherwise as text.
     #[default]
     Auto,
-    /// Only the exit code counts.
+    /// Decide by the scanner's exit code alone.
     Text,
-    /// Each line is a finding.
+    /// Read each line of the output as a finding in JSON.
     Json,
 }
 
@@ -68,43 +68,43 @@ pub enum Severity {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ScanThresholds {
-    /// The least fall in an agent's success rate that counts.
+    /// The smallest fall in an agent's success rate that is reported.
     #[serde(deserialize_with = "super::stages::share")]
     pub decline: f64,
-    /// The most that such a fall may be likely to be luck.
+    /// The highest probability of being luck at which a fall in success rate is still reported.
     #[serde(deserialize_with = "super::stages::share")]
     pub decline_chance: f64,
-    /// Runs that are older say nothing of how things are now.
+    /// How many days a run counts as recent. Older runs are not used to judge the present.
     pub recent_days: u32,
-    /// The distinct recent tasks that make an error a recurring one.
+    /// How many distinct recent tasks must have an error for it to count as recurring.
     pub error_tasks: usize,
-    /// The age at which a note should be looked over. 0 is never.
+    /// The age in days at which a note should be checked. 0 means never.
     pub note_days: u32,
-    /// The notes in files of their own that make it time to compact memory.
+    /// How many notes may be in files of their own before memory should be compacted.
     pub loose_notes: usize,
-    /// How long a review branch or a suggestion may wait.
+    /// How many days a review branch or a suggestion may wait.
     pub review_days: u32,
-    /// How long a gate may wait for a person.
+    /// How many hours a gate may wait for a person.
     pub approval_hours: u32,
-    /// How long a host's hooks may be silent.
+    /// How many days a host's hooks may go without an event.
     pub silent_days: u32,
-    /// The runs that must all have gone without an adopted rule, for it to count as never loaded.
+    /// How many runs must all have lacked an adopted rule for that rule to count as never loaded.
     pub unloaded_runs: usize,
     /// How many runs may wait for `penta sync`.
     pub unsynced_runs: u64,
-    /// How long any may.
+    /// How many hours a run may wait for `penta sync`.
     pub unsynced_hours: u32,
-    /// How long after its last commit a branch is dead.
+    /// How many days after its last commit a branch counts as abandoned.
     pub branch_days: u32,
-    /// The most that the journal may take on disk.
+    /// The most megabytes that the journal may take on disk.
     pub journal_megabytes: u32,
-    /// The most that full traces may take on this machine.
+    /// The most megabytes that full traces may take on this machine.
     pub traces_megabytes: u32,
 }
 
 impl Scanner {
     pub fn timeout(&self) -> Duration {
-        self.timeout_seconds.map_or(USUAL_TIMEOUT, |it| Duration::from_secs(it.get().into()))
+        self.timeout_seconds.map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.get().into()))
     }
 }
 

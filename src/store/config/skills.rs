@@ -1,4 +1,4 @@
-//! Where the user's skills are.
+//! Defines the setting for where the user's skills are.
 
 use std::sync::OnceLock;
 
@@ -8,13 +8,13 @@ use serde::Deserialize;
 
 const DEFAULT_FOLDERS: [&str; 3] = [".claude/skills", ".agents/skills", "skills"];
 
-/// Globs over paths from the repository's root.
+/// Globs that match the skill files, as paths from the repository's root.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
 #[schemars(!try_from, with = "Vec<String>")]
 pub struct SkillGlobs {
     globs: Vec<Glob>,
-    /// Built on first use, since most commands never look at a skill.
+    /// The compiled globs. They are built on first use, since most commands never read a skill.
     set: OnceLock<GlobSet>,
 }
 
@@ -26,7 +26,7 @@ impl SkillGlobs {
             && self.set.get_or_init(|| GlobSet::new(&self.globs).unwrap_or_default()).is_match(path)
     }
 
-    /// The folders that can hold a match, in the order given.
+    /// Lists the folders that can contain a skill, in the order of the globs.
     pub fn folders(&self) -> Vec<&str> {
         let mut folders = Vec::new();
         for glob in &self.globs {

@@ -1,9 +1,9 @@
-//! What it takes to earn each stage.
+//! Defines the settings for what an agent needs to reach each stage.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The thresholds in force for one agent.
+/// The stage thresholds that apply to one agent.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Thresholds {
     pub candidate_successes: u64,
@@ -11,7 +11,7 @@ pub struct Thresholds {
     pub permanent_rate: f64,
     pub evolved_high_quality: u64,
     pub evolved_adopted: u64,
-    /// Whether outcomes that rest on the agent's own account count.
+    /// Whether outcomes count that only the agent itself has reported.
     pub count_unverified: bool,
 }
 
@@ -28,36 +28,37 @@ impl Default for Thresholds {
     }
 }
 
-/// What it takes to earn each stage. An agent's own thresholds are laid over the project's.
+/// What an agent needs to reach each stage. An agent's own thresholds override the project's.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stages {
     candidate: Candidate,
     permanent: Permanent,
     evolved: Evolved,
-    /// Off counts only outcomes that a person, the source or the host vouches for.
+    /// Whether unverified outcomes count. If not, only those that a person, the source or the host
+    /// confirms do.
     count_unverified: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Candidate {
-    /// Successful runs that make an agent a candidate.
+    /// How many successful runs make an agent a candidate.
     successes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Permanent {
-    /// Successful runs that make it permanent.
+    /// How many successful runs an agent needs to become permanent.
     successes: Option<u64>,
-    /// The success rate that it needs too, from 0 to 1.
+    /// The success rate, from 0 to 1, that an agent needs to become permanent.
     rate: Option<Share>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 struct Evolved {
-    /// High-quality runs that make it evolved.
+    /// How many high-quality runs an agent needs to become evolved.
     high_quality: Option<u64>,
-    /// The adopted suggestions that it needs too.
+    /// How many adopted suggestions an agent needs to become evolved.
     adopted: Option<u64>,
 }
 

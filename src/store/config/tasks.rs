@@ -1,4 +1,4 @@
-//! What holds for a task that does not say otherwise.
+//! Defines the default settings for queued tasks.
 
 use std::num::NonZeroU32;
 
@@ -10,15 +10,16 @@ use crate::base::trace::AgentId;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tasks {
-    /// Takes a task that no agent knows anything of.
+    /// The agent that takes a task when no agent has relevant experience.
     pub agent: AgentId,
-    /// For the kernel, and again for the check command.
+    /// The time limit for a task's kernel. Its check command then gets the same time again.
     pub timeout_seconds: NonZeroU32,
-    /// Further attempts after one that failed.
+    /// How many times a failed task is tried again.
     pub retries: u32,
-    /// Before the first retry. It doubles each time.
+    /// The wait before a task's first retry. It doubles with each retry.
     pub retry_seconds: u32,
-    /// Without a sign of life, after which another clone may take a task over.
+    /// How long a task's worker may go without renewing its claim before another clone may take the
+    /// task over.
     pub lease_seconds: NonZeroU32,
 }
 

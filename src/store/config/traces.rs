@@ -1,4 +1,4 @@
-//! How long full traces are kept, and where a team shares them.
+//! Defines the settings for how long full traces are kept, and where a team shares them.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,17 +9,17 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Traces {
-    /// `penta library prune` drops the full traces of runs that are older.
+    /// The age in days after which `penta library prune` deletes a run's full trace.
     pub keep_days: u32,
-    /// With none, traces stay on this machine.
+    /// Where the team shares full traces. With no store, traces stay on this machine.
     pub store: Option<Store>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
-#[serde(try_from = "Spelled")]
-#[schemars(!try_from, with = "Spelled")]
+#[serde(try_from = "RawStore")]
+#[schemars(!try_from, with = "RawStore")]
 pub enum Store {
-    /// Absolute, or from the repository's root.
+    /// A shared folder, whose path is absolute or relative to the repository's root.
     Folder(PathBuf),
     Bucket(Bucket),
 }
@@ -29,21 +29,21 @@ pub struct Bucket {
     pub endpoint: String,
     pub name: String,
     pub region: String,
-    /// Empty, or ending in `/`.
+    /// The folder in the bucket that holds the traces. It is empty or ends in `/`.
     pub prefix: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Spelled {
-    /// A shared folder: absolute, or from the repository's root.
+struct RawStore {
+    /// A shared folder, whose path is absolute or relative to the repository's root.
     folder: Option<PathBuf>,
-    /// An S3 bucket, in place of a folder.
+    /// The name of an S3 bucket to use in place of a folder.
     bucket: Option<String>,
     /// The address of the bucket's server.
     endpoint: Option<String>,
-    /// The bucket's region. `us-east-1`, when absent.
+    /// The bucket's region. The default is `us-east-1`.
     region: Option<String>,
-    /// The folder in the bucket.
+    /// The folder in the bucket that holds the traces.
     prefix: Option<String>,
 }
 
@@ -53,14 +53,14 @@ impl Default for Traces {
     }
 }
 
-impl TryFrom<Spelled> for Store {
+impl TryFrom<RawStore> for Store {
     type Error = &'static str;
 
-    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
-        match (spelled.folder, spelled.bucket, spelled.endpoint) {
+    fn try_from(raw: RawStore) -> Result<Self, Self::Error> {
+        match (raw.folder, raw.bucket, raw.endpoint) {
             (Some(folder), None, None) => Ok(Self::Folder(folder)),
             (None, Some(name), Some(endpoint)) => {
-                let parts = spelled
+                let parts = raw
                     .prefix
                     .iter()
                     .flat_map(|prefix| prefix.split('/'))
@@ -68,7 +68,7 @@ impl TryFrom<Spelled> for Store {
                 Ok(Self::Bucket(Bucket {
                     endpoint: endpoint.trim_end_matches('/').to_owned(),
                     name,
-                    region: spelled.region.unwrap_or_else(|| "us-east-1".into()),
+                    region: raw.region.unwrap_or_else(|| "us-east-1".into()),
                     prefix: parts.map(|part| format!("{part}/")).collect(),
                 }))
             }

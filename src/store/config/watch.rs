@@ -1,4 +1,4 @@
-//! When the watcher looks and reports, and how much it may start.
+//! Defines the settings for when the watcher scans and reports, and how much work it may start.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
@@ -13,17 +13,18 @@ use super::{ScanThresholds, Scanner, or_default};
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Watch {
-    /// Between the ticks of `penta watch run`.
+    /// The minutes between the ticks of `penta watch run`.
     pub tick_minutes: NonZeroU16,
     /// The local time of the daily report, such as 21:00.
     #[serde(deserialize_with = "time_of_day")]
     #[schemars(with = "String", extend("default" = "21:00"))]
     pub report_at: Time,
-    /// A folder of the work tree for the daily reports. Unset keeps them in the git folder.
+    /// A folder of the work tree for the daily reports. If it is unset, they are kept in the git
+    /// folder.
     pub reports: Option<String>,
-    /// The branches and tasks that one tick may open. 0 only reports.
+    /// The most branches and tasks that one tick may open. With 0, the watcher only reports.
     pub max_actions: usize,
-    /// No more are opened while this many wait for a worker or a person.
+    /// The watcher opens no more branches or tasks while this many wait for a worker or a person.
     pub max_waiting: usize,
     /// Your own scanners, by name.
     #[serde(deserialize_with = "or_default")]

@@ -1,4 +1,5 @@
-//! A repository together with its settings: what every feature starts from.
+//! Defines [`Project`], a repository together with its settings, which every feature starts from.
+//! `privacy` works out which privacy settings are in force.
 
 mod privacy;
 
@@ -11,26 +12,31 @@ use crate::base::trace::Tenant;
 use crate::base::{Error, Result, dry_run, files};
 use crate::store::config::{self, Config};
 
+/// A repository with its settings, the current tenant, and the warnings collected during a command.
 pub struct Project {
     pub repo: Repo,
     pub config: Config,
-    /// The places that the settings name may be used without `penta trust`, as in CI.
+    /// Whether the commands and addresses in the settings may be used without `penta trust`, as
+    /// `--trust` allows in CI.
     pub trusts_settings: bool,
-    /// On whose behalf the command runs, if the project has several users.
+    /// The tenant on whose behalf the command runs, if the project has several users.
     pub tenant: Option<Tenant>,
-    /// A note for each privacy setting of the work tree that the default branch overrules.
+    /// A warning for each privacy setting in the work tree that a stricter one on the default
+    /// branch overrules.
     pub overruled: Vec<Error>,
     warnings: RefCell<Vec<Error>>,
 }
 
 impl Project {
-    /// Opens the repository that holds `folder`, with the settings in its work tree.
+    /// Opens the repository that contains `folder`, with the settings in its work tree.
     pub fn open(folder: &Path) -> Result<Self> {
         let mut project = Self::open_unconfigured(folder)?;
-        project.configure().map(|()| project)
+        project.configure()?;
+        Ok(project)
     }
 
-    /// With default settings, for commands that must work while the settings are broken.
+    /// Opens a repository with the default settings, for commands that must work while the settings
+    /// file is broken.
     pub fn open_unconfigured(folder: &Path) -> Result<Self> {
         let repo = Repo::discover(folder)?;
         if !dry_run::is_on() {
@@ -47,9 +53,11 @@ impl Project {
         })
     }
 
-    /// Another repository or work tree, with this one's settings and on the same behalf.
+    /// Opens another repository or work tree with this project's settings, tenant and trust.
+    // RENAME elsewhere -> with_folder
     pub fn elsewhere(&self, folder: &Path) -> Result<Self> {
-        let (config, tenant) = (self.config.clone(), self.tenant.clone());
+        let config = self.config.clone();
+        let tenant = self.tenant.clone();
         Ok(Self {
             config,
             tenant,
@@ -59,7 +67,7 @@ impl Project {
     }
 
     /// Reads the settings in the work tree. Where the default branch has a stricter privacy
-    /// setting, that one holds.
+    /// setting, the stricter one applies.
     pub fn configure(&mut self) -> Result<()> {
         let (mut config, warnings) = Config::load(&self.files()?)?;
         self.overruled = privacy::tighten(&self.repo, &mut config)?;
@@ -73,8 +81,8 @@ impl Project {
         privacy::faults(&self.repo, &self.config)
     }
 
-    /// Fails unless every privacy setting is understood and in force. Whatever pushes records calls
-    /// this first.
+    /// Returns an error unless every privacy setting is understood and in force. Any code that
+    /// pushes records must call this first.
     pub fn require_clear_privacy(&self) -> Result<()> {
         if let Some(fault) = self.privacy_faults()?.into_iter().next() {
             return Err(privacy::stops_the_push(fault));
@@ -86,8 +94,8 @@ impl Project {
         Ok(())
     }
 
-    /// Returns this project with the privacy settings that hold for a push to a remote. They are
-    /// stricter than its own if the default branch there has become so.
+    /// Returns this project with the privacy settings that apply to a push to `remote`. They are
+    /// stricter than the project's own if the remote's default branch has stricter ones.
     pub fn for_push_to(&self, remote: Option<&Remote>) -> Result<Self> {
         let mut project = self.elsewhere(self.repo.root())?;
         if let Some(remote) = remote {
@@ -97,12 +105,13 @@ impl Project {
         Ok(project)
     }
 
-    /// With the global options: the tenant's name, and whether the settings are trusted as they are.
+    /// Applies the global command-line options: the tenant's name, and whether the settings are
+    /// trusted without `penta trust`.
     pub fn used_by(self, user: Option<&str>, trusts_settings: bool) -> Self {
         Self { tenant: user.and_then(|name| name.parse().ok()), trusts_settings, ..self }
     }
 
-    /// The files in the work tree.
+    /// Returns a snapshot of the files in the work tree.
     pub fn files(&self) -> Result<Snapshot<'_>> {
         Snapshot::of_work_tree(&self.repo)
     }
@@ -111,12 +120,13 @@ impl Project {
         Redactor::new(&self.config.redact.patterns)
     }
 
-    /// Who is at the keyboard, for a record of what they decided or wrote.
+    /// Returns the user's name from git, for recording who decided or wrote something.
     pub fn person(&self) -> String {
         self.repo.user_name().unwrap_or_else(|| "unknown".into())
     }
 
-    /// Notes something that the user should hear, though the command goes on.
+    /// Records a warning to show to the user, without stopping the command. A repeated warning is
+    /// recorded once.
     pub fn warn(&self, warning: Error) {
         let mut warnings = self.warnings.borrow_mut();
         if !warnings.contains(&warning) {
@@ -124,7 +134,8 @@ impl Project {
         }
     }
 
-    /// The value, or else a warning: for one broken file among many.
+    /// Returns a result's value, or records its error as a warning and returns `None`. Use it where
+    /// one broken file among many should not stop the command.
     pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.warn(error)).ok()
     }

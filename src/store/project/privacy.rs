@@ -1,16 +1,17 @@
-//! Which privacy settings are in force, and whether they are clear enough for anything to be pushed.
+//! Works out which privacy settings are in force, and whether they are clear enough for anything to
+//! be pushed.
 //!
-//! The journal is shared by all branches, so an old or a new branch must not loosen what may go
-//! into it. The stricter of the work tree's and the default branch's value wins.
+//! All branches share the journal, so an old or a new branch must not loosen what may go into it.
+//! The stricter of the work tree's and the default branch's value wins.
 
 use crate::base::document::Document;
 use crate::base::git::{Remote, Repo, Snapshot};
 use crate::base::{Error, Result};
 use crate::store::config::{self, Config, misplaced};
 
-/// The settings file on one copy of the default branch.
+/// The settings file as it is committed on a local or remote copy of the default branch.
 struct Committed {
-    /// How messages name it, such as `main:.penta/config.md`.
+    /// The name of the file in messages, such as `main:.penta/config.md`.
     place: String,
     content: Vec<u8>,
 }
@@ -28,13 +29,14 @@ impl Committed {
 }
 
 /// Makes the work tree's privacy settings at least as strict as the default branch's. Returns a
-/// note for each setting that this changes.
+/// warning for each setting that changed.
 pub fn tighten(repo: &Repo, config: &mut Config) -> Result<Vec<Error>> {
     tighten_by(repo, on_default_branch(repo, config)?, config)
 }
 
-/// Does the same for the default branch as it is on a remote right now, which this clone may never
-/// have fetched. Fails if a privacy setting there is not understood.
+/// Makes the privacy settings at least as strict as those on a remote's default branch right now,
+/// which this clone may never have fetched. Fails if a privacy setting on that branch is not
+/// understood.
 pub fn tighten_by_remote(repo: &Repo, remote: &Remote, config: &mut Config) -> Result<Vec<Error>> {
     let known = repo.default_branch(None)?.map(|branch| branch.name);
     let names: Vec<_> = known.iter().chain(&config.review.base).map(String::as_str).collect();
@@ -51,7 +53,7 @@ pub fn tighten_by_remote(repo: &Repo, remote: &Remote, config: &mut Config) -> R
     tighten_by(repo, found, config)
 }
 
-/// Words a fault as the reason why a push does not happen.
+/// Extends the message of a faulty privacy setting to say that it blocks the push.
 pub fn stops_the_push(fault: Error) -> Error {
     let message = format!("{}; nothing is pushed until that is corrected", fault.message);
     Error { message, ..fault }
@@ -66,7 +68,7 @@ fn tighten_by(repo: &Repo, others: Vec<Committed>, config: &mut Config) -> Resul
         }
         // Settings that cannot be read allow no more than the defaults. They also stop every push.
         let file = Document::parse(&committed.place, committed.content);
-        let theirs = file.and_then(|file| Config::parse(&file)).unwrap_or_default().0;
+        let (theirs, _warnings) = file.and_then(|file| Config::parse(&file)).unwrap_or_default();
         let mut overruled = config.tighten_privacy(&theirs);
         if config.traces.store.is_some()
             && config.traces.store != theirs.traces.store
@@ -84,15 +86,16 @@ fn tighten_by(repo: &Repo, others: Vec<Committed>, config: &mut Config) -> Resul
     Ok(notes)
 }
 
-/// Whether the settings that are in force now allow less than `loaded`, which a worker may have
-/// read days ago.
+/// Returns whether the privacy settings now in force are stricter than `loaded`, which a
+/// long-running worker may have read days ago.
 pub fn have_become_stricter(repo: &Repo, loaded: &Config) -> Result<bool> {
     let (mut current, _) = Config::load(&Snapshot::of_work_tree(repo)?)?;
     tighten(repo, &mut current)?;
     Ok(current.is_more_private_than(loaded))
 }
 
-/// Lists what keeps the privacy settings from being understood, here or on the default branch.
+/// Lists the privacy settings that are misspelt, misplaced or unreadable, in the work tree or on
+/// the default branch.
 pub fn faults(repo: &Repo, config: &Config) -> Result<Vec<Error>> {
     let files = Snapshot::of_work_tree(repo)?;
     let own = Document::read(&files, config::PATH)?;
@@ -116,8 +119,8 @@ pub fn faults(repo: &Repo, config: &Config) -> Result<Vec<Error>> {
     Ok(faults)
 }
 
-/// Reads the settings of the default branch, both here and as last fetched. A checked-out branch
-/// can name another `review.base`, so the branch that git takes for the default counts as well.
+/// Reads the settings file of the default branch, both locally and as last fetched. A checked-out
+/// branch can name another `review.base`, so git's own default branch is always read as well.
 fn on_default_branch(repo: &Repo, config: &Config) -> Result<Vec<Committed>> {
     let mut branches = Vec::from_iter(repo.default_branch(None)?);
     if let Some(base) = &config.review.base
@@ -139,14 +142,15 @@ fn on_default_branch(repo: &Repo, config: &Config) -> Result<Vec<Committed>> {
     Ok(found)
 }
 
-/// Whether the trace store came with the checked-out commit. One that the user has just typed is
-/// their own choice, and still needs `penta trust`.
+/// Returns whether the configured trace store came with the checked-out commit. A store that the
+/// user has typed but not committed is their own choice, and still needs `penta trust`.
 fn is_store_committed(repo: &Repo, config: &Config) -> Result<bool> {
     let head = Snapshot::of_commit(repo, repo.resolve("HEAD")?)?;
     Ok(Config::load(&head).is_ok_and(|(head, _)| head.traces.store == config.traces.store))
 }
 
-/// Lists files that a person may take for the settings, such as `.penta/config.yaml` or `penta.yml`.
+/// Lists the files that a person might mistake for the settings file, such as `.penta/config.yaml`
+/// or `penta.yml`.
 fn lookalike_files(files: &Snapshot<'_>) -> Result<Vec<String>> {
     const ENDINGS: [&str; 5] = ["md", "yaml", "yml", "toml", "json"];
     let is_named_as_settings = |path: &String| {

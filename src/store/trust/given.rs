@@ -1,4 +1,4 @@
-//! Listing and revoking the grants that a clone has given.
+//! Lists and revokes the grants that were given in this clone.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -9,22 +9,26 @@ use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::store::project::Project;
 
-/// A grant as it is listed.
+/// A grant that was given in this clone, as `penta trust --list` shows it.
 #[derive(Debug, Clone, Serialize)]
+// RENAME Given -> ListedGrant
 pub struct Given {
     pub id: String,
-    /// The purpose and the target are absent if only a hash was stored, and nothing matches it now.
+    /// What the grant allows. This and `target` are `None` if only the grant's hash was stored and
+    /// no known grant matches it.
     pub purpose: Option<String>,
     pub target: Option<String>,
     pub given: Option<Timestamp>,
 }
 
-/// Lists the grants by purpose. One that was stored as a bare hash is looked for among `known`.
+/// Lists the given grants, sorted by purpose. A grant that was stored only as a hash is described
+/// by its match in `known`.
 pub fn list(project: &Project, known: &[Grant]) -> Result<Vec<Given>> {
     Ok(describe_all(project, &Store::read(project)?, known))
 }
 
-/// Revokes the grants whose ids start as `ids` do, or none if one of those matches nothing.
+/// Revokes the grants whose ids start with the prefixes in `ids`. Nothing is revoked if any prefix
+/// does not identify a grant.
 pub fn revoke(project: &Project, ids: &[String], known: &[Grant]) -> Result<Vec<Given>> {
     Store::update(project, |store| {
         let mut all = describe_all(project, store, known);
@@ -50,8 +54,12 @@ pub fn revoke_all(project: &Project, known: &[Grant]) -> Result<Vec<Given>> {
 fn describe_all(project: &Project, store: &Store, known: &[Grant]) -> Vec<Given> {
     let describe = |id: &String| {
         if let Some(stored) = store.descriptions.get(id).cloned() {
-            let (purpose, target) = (Some(stored.purpose), Some(stored.target));
-            return Given { id: id.clone(), purpose, target, given: Some(stored.given) };
+            return Given {
+                id: id.clone(),
+                purpose: Some(stored.purpose),
+                target: Some(stored.target),
+                given: Some(stored.given),
+            };
         }
         let grant = known.iter().find(|it| it.id() == *id || it.bare_id() == *id);
         Given {

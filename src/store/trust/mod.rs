@@ -1,7 +1,8 @@
-//! What the person using this clone has agreed to.
+//! Records which commands and addresses the user of this clone has agreed to trust.
 //!
 //! Settings, tasks and cases arrive from other clones, so a command, a kernel or an address that
-//! they name is not used until it is recorded here.
+//! they name is not used until it has a [`Grant`]. `store` keeps the grants on disk, and `given`
+//! lists and revokes them.
 
 mod given;
 mod store;
@@ -21,7 +22,8 @@ use crate::base::{Error, Result, hash, text};
 use crate::hosts::kernel::Kernel;
 use crate::store::project::Project;
 
-/// Something that needs agreeing to. A change to it needs agreeing to again.
+/// Permission to use one command or address for one purpose. If the command or address changes, the
+/// user has to give the permission again.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Grant {
     pub purpose: &'static str,
@@ -45,13 +47,14 @@ impl Grant {
         Self { purpose: kernel.purpose(), target: kernel.to_string() }
     }
 
-    /// Makes the grant that lets any task or case use the kernel of this name, if there is one.
+    /// Builds the grant that lets any task or case use the kernel of this name, or returns `None`
+    /// if there is no such kernel.
     pub fn for_kernel(project: &Project, name: &str) -> Option<Self> {
         project.config.kernels.kernel(Some(name)).ok().map(|it| Self::run_kernel(&it))
     }
 
-    /// Makes the grant that lets one task or case use a built-in kernel, for as long as its
-    /// `content` stays the same. Returns `None` for any other kernel.
+    /// Builds the grant that lets one task or case use a built-in kernel, for as long as its
+    /// `content` stays the same. Returns `None` if the kernel is not built in.
     pub fn for_chosen_kernel(
         project: &Project,
         name: &str,
@@ -67,10 +70,11 @@ impl Grant {
         Self { purpose: "scan with", target: command.to_string() }
     }
 
-    /// Everything that the settings name.
+    /// Lists the grants needed for every trace store, model, kernel and scanner that the settings
+    /// name.
     pub fn in_settings(project: &Project) -> Vec<Self> {
         let store = project.config.traces.store.iter().map(Self::share_traces);
-        // Several back ends may be at one place.
+        // Several back ends may share one address, and so one grant.
         let models: BTreeSet<_> =
             project.config.models.backends.values().map(Self::ask_model).collect();
         let scanners =
@@ -84,12 +88,13 @@ impl Grant {
         Ok(self.is_in(&Store::read(project)?))
     }
 
-    /// It is given, or all is trusted as in CI.
+    /// Returns whether this grant was given, or `--trust` makes it unnecessary.
     pub fn is_allowed(&self, project: &Project) -> Result<bool> {
         Ok(project.trusts_settings || self.is_given(project)?)
     }
 
-    /// Refuses unless it is allowed.
+    /// Returns an error that points to `penta trust`, unless this grant is allowed.
+    // RENAME demand -> require
     pub fn demand(&self, project: &Project) -> Result<()> {
         if self.is_allowed(project)? {
             return Ok(());
@@ -107,19 +112,20 @@ impl Grant {
         store.ids.contains(&self.id()) || store.has_bare(&self.bare_id())
     }
 
-    /// The id is a hash, since a remote's address can hold a password.
+    /// Returns the id under which the grant is stored. It is a hash, since a remote's URL can
+    /// contain a password.
     fn id(&self) -> String {
         hash::of(&[self.purpose, &self.target])
     }
 
-    /// The id under which it may be stored with no description. Those ids tell a kernel by its
-    /// command alone, whatever its preset.
+    /// Returns the id under which the first release stored this grant, with no description. That
+    /// release identified a kernel by its command alone, whatever its preset.
     fn bare_id(&self) -> String {
         let is_for_kernel = self.purpose.ends_with(" agents with");
         hash::of(&[if is_for_kernel { "run agents with" } else { self.purpose }, &self.target])
     }
 
-    /// Returns the target without the login of a URL, or any other secret.
+    /// Returns the grant's target with the login of any URL, and any other secret, removed.
     fn shown_target(&self, project: &Project) -> String {
         static LOGIN: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r"://(?:[^/\s:]*:\S*|[^/\s]+)@"));
@@ -134,13 +140,17 @@ impl Grant {
 pub fn give_all(project: &Project, grants: &[Grant]) -> Result<()> {
     Store::update(project, |store| {
         for grant in grants {
-            // Otherwise the bare id would still hold after this grant is revoked.
+            // Remove the id in its older form, which would otherwise still apply after this grant
+            // is revoked.
             if store.has_bare(&grant.bare_id()) {
                 store.ids.remove(&grant.bare_id());
             }
             if store.ids.insert(grant.id()) {
-                let (purpose, target) = (grant.purpose.into(), grant.shown_target(project));
-                let description = Description { purpose, target, given: Timestamp::now() };
+                let description = Description {
+                    purpose: grant.purpose.into(),
+                    target: grant.shown_target(project),
+                    given: Timestamp::now(),
+                };
                 store.descriptions.insert(grant.id(), description);
             }
         }
@@ -148,9 +158,11 @@ pub fn give_all(project: &Project, grants: &[Grant]) -> Result<()> {
     })
 }
 
-/// The models that the settings name. Each call makes a fresh budget, so a command makes one call.
+/// Sets up the models that the settings name, and notes which of them are trusted. Each call starts
+/// a new budget, so a command should call this only once.
 pub fn models(project: &Project) -> Result<Models> {
-    let (settings, store) = (project.config.models.clone(), Store::read(project)?);
+    let settings = project.config.models.clone();
+    let store = Store::read(project)?;
     let trusted = settings
         .backends
         .iter()
@@ -160,13 +172,17 @@ pub fn models(project: &Project) -> Result<Models> {
     Ok(Models::new(settings, trusted, project.repo.root().into(), patterns))
 }
 
-/// Finds the kernel of that name, or else the project's default, and refuses one that is not
-/// trusted. A built-in kernel that a person in this clone has chosen needs no further trust.
+/// Finds the kernel called `name`, or else the project's default kernel, and returns an error if it
+/// is not trusted. A built-in kernel needs no grant if the user chose it explicitly, as `is_chosen`
+/// says.
 pub fn kernel(project: &Project, name: Option<&str>, is_chosen: bool) -> Result<Kernel> {
     let kernel = project.config.kernels.kernel(name)?;
     let grant = Grant::run_kernel(&kernel);
     match kernel.built_in_name() {
-        None => grant.demand(project).map(|()| kernel),
+        None => {
+            grant.demand(project)?;
+            Ok(kernel)
+        }
         Some(_) if is_chosen || grant.is_allowed(project)? => Ok(kernel),
         Some(name) => {
             let error = Error::new(format!("the kernel `{name}` is not trusted in this clone"));

@@ -1,7 +1,7 @@
-//! The files in which a clone keeps its grants.
+//! Reads and writes the files in which a clone keeps its grants.
 //!
-//! `trust` has the id of each grant on a line, and alone decides what is allowed. `trust.json` says
-//! what each id stands for. An id that it lacks still holds.
+//! The file `trust` has the id of each grant on a line, and alone decides what is allowed.
+//! `trust.json` describes each id. A grant without a description is still valid.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ pub(super) struct Store {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Description {
     pub purpose: String,
-    /// The target without any password that it holds.
+    /// The grant's command or address, with any password removed.
     pub target: String,
     pub given: Timestamp,
 }
@@ -35,7 +35,8 @@ impl Store {
         Ok(Self { ids, descriptions: descriptions.flatten().unwrap_or_default() })
     }
 
-    /// Changes the grants under a lock, so that no other process brings a revoked one back.
+    /// Changes the stored grants under a lock, so that no other process can bring a revoked grant
+    /// back.
     pub fn update<T>(project: &Project, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let path = path(project);
         let _lock = Lock::take(&path.with_extension("lock"))?;
@@ -44,10 +45,12 @@ impl Store {
         store.descriptions.retain(|id, _| store.ids.contains(id));
         files::replace_json(&path.with_extension("json"), &store.descriptions)?;
         let lines: String = store.ids.iter().map(|id| format!("{id}\n")).collect();
-        files::replace_private(&path, lines.as_bytes()).map(|()| result)
+        files::replace_private(&path, lines.as_bytes())?;
+        Ok(result)
     }
 
-    /// Tells whether an id is there with no description, as the first release stored them.
+    /// Returns whether an id is stored without a description, which is how the first release stored
+    /// grants.
     pub fn has_bare(&self, id: &str) -> bool {
         self.ids.contains(id) && !self.descriptions.contains_key(id)
     }

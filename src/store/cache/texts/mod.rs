@@ -1,8 +1,9 @@
-//! An index of the texts in the work tree, so that a search costs a look at each file's times and
-//! not a read of each file.
+//! Keeps a search index of the texts in the work tree, so that a search checks each file's metadata
+//! instead of reading every file. `update` refreshes the index, and `rank` scores the matches.
 //!
-//! It keeps postings of its own where FTS5 would do, since FTS5 gives no weight to a word in half
-//! of the texts, as most are in a young memory, and cannot say which words matched.
+//! The index has its own postings table instead of SQLite's FTS5. FTS5 gives no weight to a word
+//! that is in half of the texts, as most words are while there are few notes, and it cannot say
+//! which words matched.
 
 mod rank;
 mod update;
@@ -19,31 +20,39 @@ use crate::base::relevance::Bag;
 use crate::base::{Error, Result};
 pub use rank::Match;
 
-/// Raise it when the tables, the terms, or what is stored for a text change.
+/// The version of the search index. Raise it when the tables, the terms, or what is stored for a
+/// text change.
 const LAYOUT: u32 = 1;
 
-/// One text to be found.
+/// A text to add to the search index, with the data that a search returns for it.
 pub struct Text<T> {
-    /// Texts are searched and counted by shelf.
+    /// The name of the collection that the text belongs to. Texts are searched and counted by
+    /// collection.
+    // RENAME shelf -> collection
     pub shelf: String,
     pub name: String,
-    /// [`Texts::browse`] gives the greatest first.
+    /// The text's rank when there is no query. [`Texts::browse`] lists the highest first.
     pub precedence: i64,
-    /// [`Texts::flagged`] gives these.
+    /// Whether [`Texts::flagged`] lists this text.
     pub flagged: bool,
+    // RENAME bag -> term_counts
     pub bag: Bag,
     pub data: T,
 }
 
-/// The files to index, and how.
+/// The files to index, and the function that reads their texts.
 pub struct Sources<'a, T> {
     pub files: Vec<(String, Stamp)>,
-    /// Of all else that `read` depends on.
+    /// A hash of everything besides the files that `read` depends on. When it changes, all files
+    /// are indexed again.
     pub settings: i64,
     pub read: &'a dyn Fn(&str) -> Result<Vec<Text<T>>>,
 }
 
+/// A named group of texts in the search index, which a search can include or leave out. The SQL
+/// tables call it a shelf.
 #[derive(Debug, Clone, serde::Deserialize)]
+// RENAME Shelf -> Collection
 pub struct Shelf {
     number: i64,
     pub name: String,
@@ -51,13 +60,14 @@ pub struct Shelf {
     length: f64,
 }
 
+/// An open, up-to-date search index whose texts each carry data of type `T`.
 pub struct Texts<T> {
     db: Connection,
     data: PhantomData<T>,
 }
 
 impl<T: Serialize + DeserializeOwned> Texts<T> {
-    /// Catches up with the files, and then does `work`.
+    /// Brings the search index up to date with the files, and then runs `work` on it.
     pub fn with<R>(
         repo: &Repo,
         sources: &Sources<'_, T>,
@@ -69,12 +79,14 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         })
     }
 
+    /// Lists the collections that have at least one text.
+    // RENAME shelves -> collections
     pub fn shelves(&self) -> Result<Vec<Shelf>> {
         let sql = "SELECT json_array(number, name, texts, length) FROM shelves WHERE texts > 0";
         json_rows(&self.db, sql, [])
     }
 
-    /// The files that could not be read, and why.
+    /// Lists the files that could not be indexed, each with its error.
     pub fn faults(&self) -> Result<Vec<(String, Error)>> {
         let sql = "SELECT json_array(path, json(fault)) FROM files WHERE fault IS NOT NULL";
         json_rows(&self.db, sql, [])
@@ -96,9 +108,10 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         )
     }
 
-    /// Shows a shelf's texts to `visit` in order of precedence, for as long as it returns true.
-    pub fn browse(&self, shelf: &Shelf, visit: impl FnMut(T) -> bool) -> Result<()> {
+    /// Passes the texts of a collection to `visit`, highest precedence first, until that returns
+    /// false.
+    pub fn browse(&self, collection: &Shelf, visit: impl FnMut(T) -> bool) -> Result<()> {
         let sql = "SELECT data FROM texts WHERE shelf = ?1 ORDER BY precedence DESC, name";
-        each_row(&self.db, sql, [shelf.number], visit)
+        each_row(&self.db, sql, [collection.number], visit)
     }
 }

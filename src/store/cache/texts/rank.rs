@@ -1,4 +1,4 @@
-//! Ranking by BM25, over the shelves that the reader may see and no others.
+//! Ranks texts by BM25, over only the collections that the reader may see.
 
 use std::collections::HashMap;
 
@@ -6,25 +6,29 @@ use super::{Shelf, Texts};
 use crate::base::relevance::{Query, Sought, prominence, rarity};
 use crate::base::{Context, Result};
 
-/// People shorten words: `auth` for `authentication`, `repo` for `repository`. So a term also finds
-/// its kin, which start with it or that it starts with, if they share this many letters,
-const MIN_KIN: usize = 4;
-/// at this much of its weight.
-const KIN_WEIGHT: f64 = 0.5;
-/// Kin that share this many letters are hardly ever different words.
-const CLOSE_KIN: usize = 6;
+/// The fewest letters in a prefix match. A term also matches words that start with it or that it
+/// starts with, because people shorten words: `auth` for `authentication`, `repo` for `repository`.
+const MIN_PREFIX: usize = 4;
+/// The weight of a prefix match, where an exact match weighs 1.
+const PREFIX_WEIGHT: f64 = 0.5;
+/// The length from which a prefix match counts as the same word, since different words rarely share
+/// so many letters.
+const CLOSE_PREFIX: usize = 6;
 
+/// A text that matches a search, with its score.
 #[derive(Debug, Default)]
 pub struct Match {
     pub(super) number: i64,
     tiebreak: i64,
     pub score: f64,
-    /// The positions in the query of the deciding terms that it has, itself or as close kin.
+    /// The positions in the query of the primary terms that the text has, exactly or as a long
+    /// prefix match.
     pub terms: Vec<usize>,
-    has_kin: bool,
+    /// Whether the text has any primary term of the query, exactly or as a prefix match.
+    has_primary_term: bool,
 }
 
-/// One text's use of a term or its kin.
+/// The occurrences in one text of a search term and of its prefix matches.
 #[derive(Default)]
 struct Posting {
     count: f64,
@@ -35,25 +39,31 @@ struct Posting {
 }
 
 impl<T> Texts<T> {
-    /// The texts that match, best first.
-    pub fn rank(&self, query: &Query, shelves: &[Shelf]) -> Result<Vec<Match>> {
-        let texts: usize = shelves.iter().map(|shelf| shelf.texts).sum();
-        let mean_length = shelves.iter().map(|shelf| shelf.length).sum::<f64>() / texts as f64;
+    /// Lists the texts in `collections` that match a query, best first.
+    pub fn rank(&self, query: &Query, collections: &[Shelf]) -> Result<Vec<Match>> {
+        let texts: usize = collections.iter().map(|collection| collection.texts).sum();
+        let mean_length =
+            collections.iter().map(|collection| collection.length).sum::<f64>() / texts as f64;
         let mut matches: HashMap<i64, Match> = HashMap::new();
         for (at, term) in query.terms.iter().enumerate() {
-            let postings = self.postings(term, shelves).could_not("read the search index")?;
+            let postings = self.postings(term, collections).could_not("read the search index")?;
             let exact = postings.values().filter(|posting| posting.is_exact).count();
-            let weights = (rarity(exact, texts), KIN_WEIGHT * rarity(postings.len(), texts));
+            let exact_weight = rarity(exact, texts);
+            let prefix_weight = PREFIX_WEIGHT * rarity(postings.len(), texts);
             for (number, Posting { count, length, tiebreak, is_exact, is_close }) in postings {
                 let found = matches.entry(number).or_default();
-                (found.number, found.tiebreak) = (number, tiebreak);
-                let weight = term.weight * if is_exact { weights.0 } else { weights.1 };
+                found.number = number;
+                found.tiebreak = tiebreak;
+                let weight = term.weight * if is_exact { exact_weight } else { prefix_weight };
                 found.score += weight * prominence(count, length / mean_length.max(1.0));
-                found.has_kin |= term.decides;
-                found.terms.extend((term.decides && is_close).then_some(at));
+                found.has_primary_term |= term.decides;
+                if term.decides && is_close {
+                    found.terms.push(at);
+                }
             }
         }
-        let mut matches: Vec<_> = matches.into_values().filter(|found| found.has_kin).collect();
+        let mut matches: Vec<_> =
+            matches.into_values().filter(|found| found.has_primary_term).collect();
         matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.tiebreak.cmp(&a.tiebreak)));
         Ok(matches)
     }
@@ -61,24 +71,29 @@ impl<T> Texts<T> {
     fn postings(
         &self,
         term: &Sought,
-        shelves: &[Shelf],
+        collections: &[Shelf],
     ) -> rusqlite::Result<HashMap<i64, Posting>> {
         let key = term.key.as_str();
-        let has_kin = key.len() >= MIN_KIN && key.bytes().all(|byte| byte.is_ascii_lowercase());
-        let shorter = (MIN_KIN..key.len()).filter(|_| has_kin).map(|end| (&key[..end], ""));
+        let matches_prefixes =
+            key.len() >= MIN_PREFIX && key.bytes().all(|byte| byte.is_ascii_lowercase());
+        let shorter =
+            (MIN_PREFIX..key.len()).filter(|_| matches_prefixes).map(|end| (&key[..end], ""));
         let sql = "SELECT text, shelf, count, length, tiebreak, term = ?3 FROM postings
             WHERE term BETWEEN ?1 AND ?1 || ?2";
-        let (mut select, mut found) = (self.db.prepare_cached(sql)?, HashMap::<_, Posting>::new());
-        for (start, reach) in shorter.chain([(key, if has_kin { "zz" } else { "" })]) {
+        let mut select = self.db.prepare_cached(sql)?;
+        let mut found = HashMap::<_, Posting>::new();
+        // Look up each prefix of the term exactly, and then the range of words that start with it.
+        for (start, reach) in shorter.chain([(key, if matches_prefixes { "zz" } else { "" })]) {
             let mut rows = select.query([start, reach, key])?;
             while let Some(row) = rows.next()? {
-                let shelf: i64 = row.get(1)?;
-                if shelves.iter().any(|open| open.number == shelf) {
+                let collection: i64 = row.get(1)?;
+                if collections.iter().any(|open| open.number == collection) {
                     let posting = found.entry(row.get(0)?).or_default();
                     posting.count += row.get::<_, f64>(2)?;
-                    (posting.length, posting.tiebreak) = (row.get(3)?, row.get(4)?);
+                    posting.length = row.get(3)?;
+                    posting.tiebreak = row.get(4)?;
                     posting.is_exact |= row.get::<_, bool>(5)?;
-                    posting.is_close |= posting.is_exact || start.len() >= CLOSE_KIN;
+                    posting.is_close |= posting.is_exact || start.len() >= CLOSE_PREFIX;
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Bringing the index up to the files, in one transaction.
+//! Brings the search index up to date with the files, in one transaction.
 
 use std::collections::HashMap;
 
@@ -77,14 +77,15 @@ fn remove(db: &Connection, path: &str) -> rusqlite::Result<()> {
 
 fn add<T: Serialize>(db: &Connection, path: &str, text: &Text<T>) -> Result<()> {
     let Text { shelf, name, precedence, flagged, bag, data } = text;
-    let (data, terms) = (json(data)?, json(&Vec::from_iter(bag.counts.keys()))?);
+    let data = json(data)?;
+    let terms = json(&Vec::from_iter(bag.counts.keys()))?;
     let add = || {
         let sql = "INSERT INTO shelves (name) VALUES (?1)
             ON CONFLICT DO UPDATE SET name = name RETURNING number";
         let shelf: i64 = db.prepare_cached(sql)?.query_row([shelf], |row| row.get(0))?;
         let row = params![path, shelf, name, precedence, flagged, bag.length, data, terms];
         execute(db, "INSERT INTO texts VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
-        // Equal scores must come out in one order, however the index came to be.
+        // Texts with equal scores must come out in the same order, however the index was built.
         let tiebreak = precedence.saturating_mul(1 << 16) | (stamp_of(name) & 0xffff);
         let number = db.last_insert_rowid();
         let mut post = db.prepare_cached("INSERT INTO postings VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
