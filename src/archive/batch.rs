@@ -1,5 +1,5 @@
-//! From runs to one journal commit. Runs are prepared a few at a time on all cores, so memory
-//! does not follow the size of the import.
+//! Turns imported runs into one journal commit. Runs are redacted a few at a time on all cores, so
+//! memory use does not grow with the size of the import.
 
 use std::collections::BTreeMap;
 
@@ -14,25 +14,28 @@ use crate::store::journal::traces::{Name, Traces};
 use crate::store::journal::{Archived, History, Journal, RunRecord, Writer};
 use crate::store::project::Project;
 
-/// About how many bytes of runs wait to be prepared together.
+/// The approximate number of bytes of runs that are collected before they are redacted together.
 const WAITING_LIMIT: usize = 4 << 20;
 
+/// An import in progress, which collects runs and writes them to the journal in one commit.
 pub struct Batch<'p> {
     project: &'p Project,
     pub report: Imported,
-    /// Off when the user has named the agent, which beats tags and aliases.
+    /// Whether tags and aliases may assign a run to another agent. They may not if the user has
+    /// named the agent.
     renames: bool,
     journal: Journal<'p>,
     writer: Writer<'p>,
-    waiting: Vec<Waiting>,
+    waiting: Vec<PendingRun>,
     waiting_size: usize,
-    /// The runs that this import changes.
+    /// The runs that this import has added or updated so far.
     written: BTreeMap<RunId, Written>,
-    /// The traces of the revisions that it replaces, if those are to go.
+    /// The records of the revisions that this import replaces, whose traces are deleted after the
+    /// commit. It is `None` if old traces are kept.
     outdated: Option<Vec<RunRecord>>,
 }
 
-struct Waiting {
+struct PendingRun {
     run: Incoming,
     path: String,
     line: usize,
@@ -40,16 +43,21 @@ struct Waiting {
 
 struct Written {
     is_new: bool,
-    worth: Worth,
+    completeness: Completeness,
     hash: String,
     trace: String,
 }
 
-/// How far a revision got, and whether it knows its tokens. One worth less never replaces it.
-type Worth = ((bool, usize), bool);
+/// How complete a revision of a run is. The fields are compared in order, and a less complete
+/// revision never replaces a more complete one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Completeness {
+    progress: (bool, usize),
+    has_tokens: bool,
+}
 
-fn worth(record: &RunRecord) -> Worth {
-    (record.progress(), record.tokens.is_some())
+fn completeness(record: &RunRecord) -> Completeness {
+    Completeness { progress: record.progress(), has_tokens: record.tokens.is_some() }
 }
 
 impl<'p> Batch<'p> {
@@ -67,32 +75,36 @@ impl<'p> Batch<'p> {
         })
     }
 
-    /// A conversation is archived after every turn, and its traces would grow with the square of that.
+    /// Makes the batch delete the trace of each revision that it replaces. A conversation is
+    /// archived after every turn, so keeping all its traces would take quadratic space.
     pub fn replacing_traces(self) -> Self {
         Self { outdated: Some(Vec::new()), ..self }
     }
 
     pub fn add(&mut self, run: Incoming, path: &str, line: usize) -> Result<()> {
         self.waiting_size += 1024 + run.steps.size();
-        self.waiting.push(Waiting { run, path: path.to_owned(), line });
+        self.waiting.push(PendingRun { run, path: path.to_owned(), line });
         if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
     }
 
-    /// Notes something that could not be read.
+    /// Records in the import's report that something could not be read.
     pub fn fail(&mut self, error: Error) {
         self.report.errors.push(self.redacted(error));
     }
 
-    /// A message may quote the input, and may end up in a CI log.
+    /// Removes secrets from an error's message, which may quote the input and may end up in a CI
+    /// log.
     pub fn redacted(&self, error: Error) -> Error {
         Error { message: text::line(&self.project.redactor().text(&error.message), 400), ..error }
     }
 
+    /// Writes the collected runs to the journal in one commit, and returns the import's report.
     pub fn commit(mut self) -> Result<Imported> {
         self.flush()?;
         let Self { project, mut report, journal, writer, mut written, outdated, .. } = self;
         let mut locked = writer.lock()?;
-        // Another import may have brought the same runs, or a person forgotten one, meanwhile.
+        // In the meantime, another import may have added the same runs, or a person may have
+        // forgotten one of them.
         if locked.journal.tip != journal.tip {
             for (id, ours) in std::mem::take(&mut written) {
                 let history = locked.journal.history(&id)?;
@@ -124,12 +136,13 @@ impl<'p> Batch<'p> {
 
     fn flush(&mut self) -> Result<()> {
         let config = &self.project.config;
-        let (patterns, settings) = (&config.redact.patterns, &config.library);
+        let patterns = &config.redact.patterns;
+        let settings = &config.library;
         let renames = self.renames;
         self.waiting_size = 0;
         let prepared: Vec<_> = std::mem::take(&mut self.waiting)
             .into_par_iter()
-            .map(|Waiting { run, path, line }| {
+            .map(|PendingRun { run, path, line }| {
                 (prepare(run, Redactor::new(patterns), settings, renames), path, line)
             })
             .collect();
@@ -151,34 +164,39 @@ impl<'p> Batch<'p> {
         kept.par_iter_mut().try_for_each(|run| traces.save(run))
     }
 
-    /// Adds the run if it is news. Returns whether the journal will then stand for this revision.
+    /// Adds a run to the commit if it has new information. Returns whether this revision will be
+    /// the current one in the journal, in which case its trace should be saved.
     fn record(&mut self, run: &mut Archived, path: &str, line: usize) -> Result<bool> {
-        let (id, progress) = (run.record.id.clone(), run.record.progress());
+        let id = run.record.id.clone();
+        let progress = run.record.progress();
         let history = self.journal.history(&id)?;
         if !history.tombstones.is_empty() {
             self.report.skip(path, "a run that was forgotten");
             return Ok(false);
         }
-        let (winner, ours) = (history.winner().map(|it| &it.data), self.written.get(&id));
+        let winner = history.winner().map(|it| &it.data);
+        let ours = self.written.get(&id);
 
-        // Only a hook knows what a run was given, and the first to say so saw it start.
+        // Only a hook knows what context a run was given, and the first hook to report it saw the
+        // run start.
         let known = history.revisions.iter().find_map(|it| it.data.given.clone());
         run.record.given = known.or(run.record.given.take());
         let is_current = winner.is_some_and(|it| it.is_same_reading(&run.record));
-        if is_current && ours.is_some_and(|ours| ours.worth == worth(&run.record)) {
-            // This import holds the run twice, and ends where the journal already is.
+        if is_current && ours.is_some_and(|ours| ours.completeness == completeness(&run.record)) {
+            // This import has the run twice, and its later copy is what the journal already has.
             self.writer.withdraw(&id);
             self.written.remove(&id);
             self.report.unchanged += 2;
             return Ok(false);
         }
-        if !is_news(&run.record, &history, ours) {
+        if !adds_information(&run.record, &history, ours) {
             self.report.unchanged += 1;
             return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
         }
-        let twin = ours.filter(|ours| ours.worth.0 == progress);
-        // A host can keep one session in several forms, but a run file's ids are its writer's choice.
-        if twin.is_some() && run.record.source == RUN_FORMAT {
+        let duplicate = ours.filter(|ours| ours.completeness.progress == progress);
+        // A host may keep one session in several forms, which is no mistake. But the ids in a run
+        // file are chosen by its author, so a repeated id gets a warning.
+        if duplicate.is_some() && run.record.source == RUN_FORMAT {
             let warning = Error::new(
                 "an earlier run in this import has the same id, so only this one counts",
             );
@@ -187,36 +205,45 @@ impl<'p> Batch<'p> {
         let as_long = history.revisions.iter().filter(|known| known.data.progress() == progress);
         run.record.supersedes = as_long
             .map(|known| known.hash.clone())
-            .chain(twin.map(|twin| twin.hash.clone()))
+            .chain(duplicate.map(|duplicate| duplicate.hash.clone()))
             .collect();
         let file = run.to_record()?;
-        let (hash, trace) = (file.hash(), run.record.trace.clone());
+        let hash = file.hash();
+        let trace = run.record.trace.clone();
         self.writer.add(file)?;
         if let Some(outdated) = &mut self.outdated {
             outdated.extend(winner.filter(|old| old.trace != trace).cloned());
         }
         self.written.insert(
             id,
-            Written { is_new: winner.is_none(), worth: worth(&run.record), hash, trace },
+            Written {
+                is_new: winner.is_none(),
+                completeness: completeness(&run.record),
+                hash,
+                trace,
+            },
         );
         Ok(true)
     }
 }
 
-/// Whether a reading says more than the journal does, and than this import has written so far.
-fn is_news(record: &RunRecord, history: &History, ours: Option<&Written>) -> bool {
+/// Returns whether a run's record adds anything to what the journal has, and to what this import
+/// has written so far.
+fn adds_information(record: &RunRecord, history: &History, ours: Option<&Written>) -> bool {
     let winner = history.winner().map(|it| &it.data);
-    let best = ours.map(|ours| ours.worth).or(winner.map(worth));
+    let best = ours.map(|ours| ours.completeness).or(winner.map(completeness));
     let was_seen = history.revisions.iter().any(|known| known.data.is_same_reading(record));
-    // One that was corrected is news again if it changes the verdict or the agent back.
+    // A revision that was seen before counts as new again if it changes the outcome or the agent
+    // back.
     let changes_back =
         winner.is_some_and(|it| (it.outcome, &it.agent) != (record.outcome, &record.agent));
     (!was_seen || changes_back)
-        && best <= Some(worth(record))
+        && best <= Some(completeness(record))
         && ours.is_none_or(|ours| ours.trace != record.trace)
 }
 
-/// Returns the run as it is stored, and warnings about the limits that it met.
+/// Redacts a run and converts it to its stored form. Also returns warnings about any size limits
+/// that the run reached.
 fn prepare(
     mut run: Incoming,
     mut redactor: Redactor<'_>,
@@ -225,11 +252,13 @@ fn prepare(
 ) -> Result<(Archived, Vec<Error>)> {
     let id = run.id()?;
     run.header.origin.id = Some(id.clone());
-    // The id may depend on the agent. It comes first, so that a new alias updates a run.
+    // The id may depend on the agent, so it is computed before any renaming. A new alias then
+    // updates a run instead of duplicating it.
     if renames {
         run.header.agent = identity::agent_of(&run.header, settings);
     }
-    // It is kept out of the trace, which is then the same whether a hook or an import read it.
+    // The context that the run was given is kept out of the trace, so that the trace is the same
+    // whether a hook or an import read the run.
     let given = run.header.given.take().as_ref().map(Given::bounded);
     redactor.learn(run.header.task.as_deref().unwrap_or_default());
     let mut learned = redactor.learn_steps(run.steps)?;
@@ -241,7 +270,8 @@ fn prepare(
 
     let mut warnings = Vec::new();
     if let Some(largest) = cuts.iter().max() {
-        let (steps, bytes) = (text::count(cuts.len(), "step"), text::count(*largest, "byte"));
+        let steps = text::count(cuts.len(), "step");
+        let bytes = text::count(*largest, "byte");
         warnings.push(Error::new(format!(
             "this run has {steps} cut to the limit of 256 KiB; the largest had {bytes}"
         )));

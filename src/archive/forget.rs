@@ -1,4 +1,4 @@
-//! Forgetting runs that should never have been kept, and purging them from the journal's history.
+//! Forgets runs that should never have been kept, and purges them from the journal's history.
 
 use std::collections::BTreeSet;
 
@@ -17,30 +17,32 @@ use crate::store::project::Project;
 pub struct Forgotten {
     pub runs: BTreeSet<RunId>,
     pub purged: bool,
-    /// The tasks, gates and findings from which the purge took text.
+    /// The tasks, gates and findings from which the purge removed text.
     pub text_removed_from: BTreeSet<Member>,
-    /// The files and commits that still quote the runs. Only a person can change those.
+    /// The project's files and commits that still quote the purged runs. Only a person can change
+    /// them.
     pub still_quoted_in: Vec<Quoting>,
 }
 
-/// What an id on the command line names.
+/// The thing that an id given to `forget` names: a run, or a task, gate or finding.
 enum Target {
     Run(RunId),
     Steps(Member),
 }
 
-/// Hides runs in every clone that syncs. A purge also takes them out of the journal's history,
-/// and may name a task, a gate or a finding, which then loses its text.
+/// Hides runs in every clone that syncs. With `purge`, it also removes them from the journal's
+/// history, and an id may name a task, a gate or a finding, which then loses its text.
 pub fn forget(project: &Project, wanted: &[String], purge: bool) -> Result<Forgotten> {
     let cache = Cache::open(project)?;
-    let (before, hidden) = (cache.journal, cache.journal.forgotten()?);
+    let before = cache.journal;
+    let hidden = before.forgotten()?;
     let mut forgotten = Forgotten { purged: purge, ..Forgotten::default() };
     let mut tombstones = Vec::new();
     for id in wanted {
         match find(&cache, hidden.keys(), id)? {
             Target::Run(run) => forgotten.runs.extend([run]),
             Target::Steps(member) if purge => {
-                // Each run of a task holds its text as well.
+                // Each run of a task contains the task's text as well.
                 if member.series == Series::Tasks {
                     forgotten.runs.extend(before.runs_of_task(&member.id)?);
                 }
@@ -71,7 +73,8 @@ pub fn forget(project: &Project, wanted: &[String], purge: bool) -> Result<Forgo
     Ok(forgotten)
 }
 
-/// Finds a run, or else a task, gate or finding. A run that is only hidden can still be purged.
+/// Finds the run, task, gate or finding that an id names. Hidden runs are included, since they can
+/// still be purged.
 fn find<'a>(
     cache: &Cache<'_>,
     hidden: impl Iterator<Item = &'a RunId>,
@@ -87,7 +90,8 @@ fn find<'a>(
     members_named(&cache.journal, wanted)?.pop().map(Target::Steps).ok_or(no_such_run)
 }
 
-/// It takes a whole id, so that a mistyped run cannot purge something else.
+/// Finds the tasks, gates and findings whose whole id is `wanted`. A prefix is not enough, so that
+/// a mistyped run id cannot purge something else.
 fn members_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<Member>> {
     let mut found = Vec::new();
     for series in Series::ALL {

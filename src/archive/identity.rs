@@ -1,9 +1,10 @@
-//! Naming the runs that their host left generic: by a tag in the task, then by the alias rules.
+//! Decides which agent a run belongs to when its host gave it a generic name: first by a tag in the
+//! task, and then by the alias rules.
 
 use crate::base::trace::{AgentId, Header};
 use crate::store::config::Library;
 
-/// The agent that a run counts for.
+/// Returns the agent that a run is counted for, after tags and aliases are applied.
 pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
     if header.origin.conversation {
         return header.agent.clone();
@@ -11,7 +12,8 @@ pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
     agent_for(&header.agent, header.task.as_deref(), settings)
 }
 
-/// The name of a sub-agent that its host calls `given`.
+/// Returns penta's name for a sub-agent that its host calls `given`, after tags and aliases are
+/// applied.
 pub fn agent_for(given: &AgentId, task: Option<&str>, settings: &Library) -> AgentId {
     let is_generic = given.is_built_in() && !given.is_main();
     let agent =

@@ -1,4 +1,4 @@
-//! An agent's latest run, and what a run answered.
+//! Finds an agent's latest run, and reads a run's answer.
 
 use super::query::local_trace;
 use crate::base::trace::{AgentId, Step};
@@ -7,10 +7,11 @@ use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::journal::{Journal, RunState};
 use crate::store::project::Project;
 
-/// Journal commits that are looked through for runs that have no time of their own.
+/// How many of the newest journal commits are searched for runs that have no start time.
 const RECENT_COMMITS: usize = 50;
 
-/// A run that does not say when it started counts from when it was recorded.
+/// Finds an agent's latest run. A run that has no start time is dated by the commit that recorded
+/// it.
 pub fn latest(
     project: &Project,
     cache: &Cache<'_>,
@@ -24,7 +25,8 @@ pub fn latest(
         ..Filter::default()
     };
     let Some(newest) = cache.runs(&filter)?.pop() else { return Ok(None) };
-    let (repo, mut journal) = (&project.repo, cache.journal);
+    let repo = &project.repo;
+    let mut journal = cache.journal;
     for _ in 0..RECENT_COMMITS {
         let Some(commit) = journal.tip.map(|tip| repo.commit(tip)).transpose()? else { break };
         if newest.record.started.is_some_and(|started| started >= commit.time) {
@@ -36,7 +38,7 @@ pub fn latest(
         arrived.retain(|run| {
             run.record.started.is_none() && tenants.admits(run.record.user.as_deref())
         });
-        // Sources that give no time mostly number their runs.
+        // Sources that give no time usually number their runs, so sort by that number.
         arrived.sort_by_key(|run| run.record.source_id.clone().map(|id| (id.len(), id)));
         if arrived.len() > 1 {
             let warning = Error::new(format!(
@@ -54,13 +56,17 @@ pub fn latest(
     Ok(Some(newest))
 }
 
-/// From the trace if that is on this machine, and else from the journal's digest.
+/// Reads a run's steps from its full trace if that is on this machine, and otherwise from the
+/// digest in the journal.
 pub fn steps(project: &Project, run: &RunState) -> Result<Vec<Step>> {
-    local_trace(project, &run.record)
-        .map_or_else(|| run.digest(&project.repo), |trace| Ok(trace.steps))
+    match local_trace(project, &run.record) {
+        Some(trace) => Ok(trace.steps),
+        None => run.digest(&project.repo),
+    }
 }
 
-/// The last answer: whole if the trace is on this machine, and else the opening that the journal has.
+/// Returns a run's last answer. It is complete if the trace is on this machine, and otherwise only
+/// the start that the journal keeps.
 pub fn answer(project: &Project, run: &RunState) -> Result<Option<String>> {
     Ok(steps(project, run)?.into_iter().rev().find_map(|step| match step {
         Step::FinalAnswer { text } if !text.trim().is_empty() => Some(text),

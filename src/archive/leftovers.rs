@@ -1,4 +1,4 @@
-//! Removing what this machine holds of forgotten and purged runs outside the journal.
+//! Removes the data about forgotten and purged runs that this machine keeps outside the journal.
 
 use std::path::{Path, PathBuf};
 
@@ -12,11 +12,13 @@ use crate::store::journal::traces::Traces;
 use crate::store::journal::{CLAIMS, Journal, Quotes, Series};
 use crate::store::project::Project;
 
-/// Local folders that are still needed, and quote runs: the watcher's state with its daily reports,
-/// the answers that hooks relay from one sub-agent to the next, and those that wait for a check.
+/// The local folders that may quote a purged run but cannot simply be deleted: the watcher's state
+/// and daily reports, the answers that hooks relay between sub-agents, and the answers that wait
+/// for a check.
 const QUOTING_FOLDERS: [&str; 3] = ["watch", "hooks/sessions", "unchecked"];
 
-/// Removes what is left of the runs that the journal has forgotten since it was at `before`.
+/// Removes the local data about runs that were forgotten or purged since the journal was at
+/// `before`.
 pub fn remove(project: &Project, before: &Journal<'_>) -> Result<()> {
     let repo = &project.repo;
     let journal = Journal::open(repo)?;
@@ -40,7 +42,7 @@ pub fn remove(project: &Project, before: &Journal<'_>) -> Result<()> {
         traces.remove(&trace.name)?;
     }
     if forgotten != before.forgotten()? {
-        // Deleted rows linger in a database's free pages.
+        // Deleted rows stay in a database's free pages, so the whole file has to go.
         Cache::discard(repo)?;
         remove_folder(&pages_folder(repo))?;
         remove_folder(&repo.work_tree_dir().join("scans"))?;
@@ -48,12 +50,14 @@ pub fn remove(project: &Project, before: &Journal<'_>) -> Result<()> {
     Ok(())
 }
 
-/// For pages that quote runs and can be made again. It is emptied when a run is forgotten.
+/// Returns the folder for generated pages that quote runs. It is emptied whenever a run is
+/// forgotten.
 pub fn pages_folder(repo: &Repo) -> PathBuf {
     repo.local_dir().join("pages")
 }
 
-/// Replaces this clone's claims that hold purged text. They exist until the queue is first shared.
+/// Rewrites this clone's task claims that contain purged text. Local claims exist only until the
+/// queue is first shared.
 fn replace_claims(repo: &Repo, journal: &Journal<'_>) -> Result<()> {
     for (name, tip) in repo.refs(&[CLAIMS])? {
         if let Some(new) = journal.purged_claim(&name, tip)? {
@@ -64,7 +68,8 @@ fn replace_claims(repo: &Repo, journal: &Journal<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Removes the copies that gates keep of what a purged run delivered. A gate's steps name them.
+/// Removes the copies that gates keep of a purged run's deliverables. The gates' steps name those
+/// copies by hash.
 fn remove_deliverables(repo: &Repo, journal: &Journal<'_>, quotes: &Quotes) -> Result<()> {
     let mut purged_steps = String::new();
     for (id, _) in journal.members(Series::Gates, "")? {
@@ -83,7 +88,8 @@ fn remove_deliverables(repo: &Repo, journal: &Journal<'_>, quotes: &Quotes) -> R
     Ok(())
 }
 
-/// Takes the quotations out of a JSON or text file. One that is all about a purged run is removed.
+/// Removes quotations of purged runs from a JSON or text file. A file that belongs to a purged run
+/// is deleted.
 fn remove_quotes(path: &Path, quotes: &Quotes) -> Result<()> {
     let Some(bytes) = files::read(path)? else { return Ok(()) };
     if let Ok(old) = serde_json::from_slice::<Value>(&bytes) {

@@ -1,4 +1,4 @@
-//! Verdicts on a run. A person's beats every other source of its outcome.
+//! Records verdicts on runs. A person's verdict overrides every other source of a run's outcome.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -16,6 +16,7 @@ pub struct Marked {
     pub was: Outcome,
 }
 
+/// Records a person's verdict on a run, unless a person has already given the same one.
 pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     let id = Cache::open(project)?.run(run)?.record.id;
     let by = project.person();
@@ -35,15 +36,18 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     Ok(Marked { id, outcome, was: state.record.outcome })
 }
 
-/// Records the verdict of a gate or a check command, once. The run need not be archived yet.
+/// Records the verdict of a gate or a check command on a run, once for each source `by`. The run
+/// need not be archived yet.
 ///
-/// `Unknown` says that the verdict is still to come, and that verdict replaces it.
+/// An outcome of `Unknown` means that the verdict is still to come, and the real verdict replaces
+/// it.
 pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &str) -> Result<()> {
     let mut locked = Writer::new(&project.repo)?.lock()?;
     let history = locked.journal.history(run)?;
     let earlier: Vec<_> = history.marks.iter().filter(|mark| mark.data.by == by).collect();
-    let is_news = |known: Outcome| known == Outcome::Unknown && outcome != Outcome::Unknown;
-    if history.tombstones.is_empty() && earlier.iter().all(|mark| is_news(mark.data.outcome)) {
+    let is_replaceable = |known: Outcome| known == Outcome::Unknown && outcome != Outcome::Unknown;
+    if history.tombstones.is_empty() && earlier.iter().all(|mark| is_replaceable(mark.data.outcome))
+    {
         let mark = Mark {
             run: run.clone(),
             outcome,
@@ -58,7 +62,7 @@ pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &st
     Ok(())
 }
 
-/// The runs that nobody has vouched for, newest first.
+/// Lists the runs whose outcome nobody has verified, newest first.
 pub fn unverified(project: &Project, filter: &Filter) -> Result<Vec<RunId>> {
     let runs = Cache::open(project)?.runs(filter)?.into_iter().map(|run| run.record);
     Ok(runs.filter(|run| !run.outcome_source.is_verified()).map(|run| run.id).collect())

@@ -1,4 +1,4 @@
-//! The text that a push would take off this machine.
+//! Previews the text that a push of the journal would send off this machine.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +10,22 @@ use crate::base::{Result, text};
 use crate::store::journal::{self, Contents, Journal, Mark, Member, RunRecord, Series};
 use crate::store::project::Project;
 
-/// How many records of each kind are shown in full.
+/// How many records of each kind a preview shows in full.
 const PREVIEWED: usize = 5;
 
+/// A preview of the journal records that a push would send, shown when the user is asked to agree.
 #[derive(Debug, Serialize)]
 pub struct Outgoing {
     pub url: String,
-    /// The number of run records. Every revision of a run is sent.
+    /// The number of run records that would be sent. Every revision of a run is a record.
     pub records: usize,
     pub tasks: usize,
     pub gates: usize,
     pub findings: usize,
     pub marks: usize,
-    /// The first few run records.
+    /// The first few run records that would be sent.
     pub samples: Vec<Sample>,
-    /// The first few tasks, gates and findings that hold text.
+    /// The first few tasks, gates and findings whose text would be sent.
     pub step_samples: Vec<StepSample>,
     pub mark_samples: Vec<Mark>,
 }
@@ -83,14 +84,16 @@ fn step_samples(
         for (member, blobs) in steps.iter().filter(|(member, _)| member.series == series) {
             let mut texts: Vec<String> = Vec::new();
             for text in journal.texts_of_steps(blobs)? {
-                // A task's title is the start of its text, and a finding's subject is in its title.
+                // Show each text once: a task's title is the start of its text, and a finding's
+                // title contains its subject.
                 texts.retain(|earlier| !text.contains(earlier));
                 if texts.iter().all(|earlier| !earlier.contains(&text)) {
                     texts.push(text);
                 }
             }
-            samples
-                .extend((!texts.is_empty()).then(|| StepSample { member: member.clone(), texts }));
+            if !texts.is_empty() {
+                samples.push(StepSample { member: member.clone(), texts });
+            }
             if samples.len() == enough {
                 break;
             }

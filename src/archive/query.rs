@@ -1,4 +1,4 @@
-//! Looking at the archive.
+//! Lists and shows archived runs, and computes statistics over them.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use crate::store::journal::traces::{Name, Shared, Traces};
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
 
+/// A run as it appears in a list: its record, and who has verified its outcome.
 #[derive(Debug, Serialize)]
 pub struct Row {
     #[serde(flatten)]
@@ -25,7 +26,8 @@ pub struct Row {
 pub struct Shown {
     #[serde(flatten)]
     pub row: Row,
-    /// False when only the journal's digest is to be had.
+    /// Whether the timeline comes from the run's full trace. If not, it comes from the digest in
+    /// the journal.
     pub full_trace: bool,
     pub timeline: Vec<Step>,
 }
@@ -51,7 +53,10 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let mut shown =
         Shown { row: run.clone().into(), full_trace: trace.is_some(), timeline: Vec::new() };
     match trace {
-        Some(trace) => (shown.row.record.task, shown.timeline) = (trace.header.task, trace.steps),
+        Some(trace) => {
+            shown.row.record.task = trace.header.task;
+            shown.timeline = trace.steps;
+        }
         None => shown.timeline = run.digest(&project.repo)?,
     }
     Ok(shown)
@@ -69,7 +74,8 @@ pub fn stats(project: &Project) -> Result<Stats> {
     })
 }
 
-/// A task that the settings keep out of the journal is taken from the local trace.
+/// Builds the list row for a run. If the settings keep the run's task out of the journal, it is
+/// read from the local trace.
 pub(super) fn row(project: &Project, run: RunState) -> Row {
     let mut row = Row::from(run);
     let record = &mut row.record;
@@ -95,7 +101,7 @@ pub(super) fn local_trace(project: &Project, record: &RunRecord) -> Option<Run> 
     project.or_warn(Traces::of(&project.repo).load(record)).flatten()
 }
 
-/// The trace from this machine, or else from the team's store.
+/// Loads a run's full trace from this machine, or else from the team's trace store.
 pub(super) fn any_trace(
     project: &Project,
     store: Option<&Shared>,

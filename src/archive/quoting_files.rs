@@ -1,6 +1,7 @@
-//! Finding the project's files and commit messages that quote a purged run.
+//! Finds the project's files and commit messages that quote a purged run.
 //!
-//! They are part of the project's own history, which penta never rewrites. So a purge names them.
+//! They are part of the project's own history, which penta never rewrites, so a purge only lists
+//! them.
 
 use std::collections::HashSet;
 
@@ -12,22 +13,24 @@ use crate::base::git::{Oid, Repo};
 use crate::store::journal::{CHUNK, Quotes};
 use crate::store::project::Project;
 
-/// A larger file is data or generated code, and is not searched.
+/// The largest file, in bytes, that is searched for quotations. A larger file is taken for data or
+/// generated code.
 const MAX_FILE: usize = 1 << 20;
 /// The folders in which penta writes what it has learned from runs, before anyone commits it.
 const WRITTEN_BY_PENTA: [&str; 3] = [".gepa", ".memory", ".penta/evals"];
 
+/// A place in the project that still quotes a purged run.
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Quoting {
-    /// A file in the work tree, or on a branch if one is named.
+    /// A file in the work tree, or on `branch` if that is set.
     File { path: String, branch: Option<String> },
-    /// A commit whose message names the run.
+    /// A commit whose message names the purged run.
     Commit { commit: Oid, subject: String },
 }
 
-/// Searches the checked-out commit, the default branch, the review branches, and what penta has
-/// written into the work tree.
+/// Finds quotations of purged runs in the checked-out commit, the default branch, the review
+/// branches, and the files that penta has written into the work tree.
 pub fn find(project: &Project, quotes: &Quotes) -> Result<Vec<Quoting>> {
     let repo = &project.repo;
     let head = repo.tree_of(repo.resolve("HEAD")?)?;
@@ -59,7 +62,7 @@ pub fn find(project: &Project, quotes: &Quotes) -> Result<Vec<Quoting>> {
     Ok(found)
 }
 
-/// Lists the default branch and the review branches, here and as last fetched.
+/// Lists the default branch and the review branches, both local and as last fetched.
 fn other_branches(project: &Project) -> Result<Vec<(String, Oid)>> {
     let repo = &project.repo;
     let default = repo.default_branch(project.config.review.base.as_deref())?;
@@ -72,7 +75,8 @@ fn other_branches(project: &Project) -> Result<Vec<(String, Oid)>> {
     Ok(branches.into_iter().map(|(name, tip)| (short(&name), tip)).collect())
 }
 
-/// Searches the files in which `tree` differs from `base`, except those that are in `searched`.
+/// Searches the files in which `tree` differs from `base` for quotations, skipping those already in
+/// `searched`.
 fn search_changes(
     repo: &Repo,
     base: Option<Oid>,
@@ -88,10 +92,13 @@ fn search_changes(
         .collect();
     let mut paths = Vec::new();
     for chunk in files.chunks(CHUNK) {
-        // Git's objects are read on one thread, and searched on all.
+        // Git objects are read on one thread, and then searched on all cores.
         let mut contents = Vec::new();
         for (path, blob) in chunk {
-            contents.extend(Some((path, repo.blob(*blob)?)).filter(|it| it.1.len() <= MAX_FILE));
+            let content = repo.blob(*blob)?;
+            if content.len() <= MAX_FILE {
+                contents.push((path, content));
+            }
         }
         let quoting = contents.par_iter().filter(|(_, content)| is_quoting(content, quotes));
         paths.par_extend(quoting.map(|(path, _)| (*path).clone()));

@@ -1,4 +1,4 @@
-//! The errors that keep coming back.
+//! Finds the tool errors that recur across recent runs.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,19 +10,21 @@ use crate::base::trace::{Reply, calls, signature};
 use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::project::Project;
 
-/// Only the newest runs are read, so the cost stays the same as the archive grows.
+/// How many of the newest runs are searched for repeated errors. The limit keeps the cost constant
+/// as the archive grows.
 pub const RECENT_RUNS: usize = 1000;
 const LISTED: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Repeat {
-    /// With what varies masked.
+    /// The error message, with the parts that vary between occurrences masked.
     pub error: String,
     pub times: usize,
     pub runs: usize,
 }
 
-/// Tools' own errors that were met more than once, those in most runs first.
+/// Lists the tool errors that occurred more than once in recent runs, starting with those in the
+/// most runs.
 pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> {
     let runs = cache.runs(&Filter {
         tenants: Tenants::listed_for(project),

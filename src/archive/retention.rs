@@ -1,4 +1,4 @@
-//! Dropping old traces from this machine.
+//! Deletes old traces from this machine.
 
 use std::collections::BTreeMap;
 
@@ -18,14 +18,15 @@ pub struct Pruned {
     pub kept: usize,
 }
 
-/// Drops the traces of runs that ended over `days` ago, and keeps their records. A run with no
-/// time of its own is as old as its trace.
+/// Deletes the full traces of runs that ended more than `days` ago, and keeps their records. A run
+/// that has no time of its own is dated by its trace file.
 pub fn prune(project: &Project, days: Option<u32>, dry_run: bool) -> Result<Pruned> {
     let days = days.unwrap_or(project.config.traces.keep_days);
     let runs = Cache::open(project)?.runs(&Filter::default())?;
     let ends: BTreeMap<_, _> =
         runs.iter().filter_map(|run| Some((Name::of(&run.record)?, run.record.ended()))).collect();
-    let (traces, now) = (Traces::of(&project.repo), Timestamp::now());
+    let traces = Traces::of(&project.repo);
+    let now = Timestamp::now();
     let is_past = |time: Timestamp, days: u32| {
         now.duration_since(time) >= SignedDuration::from_hours(24 * i64::from(days))
     };
@@ -33,7 +34,8 @@ pub fn prune(project: &Project, days: Option<u32>, dry_run: bool) -> Result<Prun
     for Kept { name, size, written } in traces.all() {
         let is_due = match ends.get(&name) {
             Some(ended) => is_past(ended.unwrap_or(written), days),
-            // An earlier revision's. The day's grace is for one that an import is still writing.
+            // The trace is not a run's current one. It gets a day of grace, in case an import is
+            // still writing its record.
             None => is_past(written, days.min(1)),
         };
         if !is_due {
@@ -43,7 +45,8 @@ pub fn prune(project: &Project, days: Option<u32>, dry_run: bool) -> Result<Prun
         if !dry_run {
             traces.remove(&name)?;
         }
-        (report.pruned, report.bytes) = (report.pruned + 1, report.bytes + size);
+        report.pruned += 1;
+        report.bytes += size;
     }
     Ok(report)
 }

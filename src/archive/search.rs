@@ -1,4 +1,5 @@
-//! Finding runs by what is in them: the full trace where it is on this machine, else the digest.
+//! Finds runs by their content. It searches a run's full trace if that is on this machine, and
+//! otherwise its digest.
 
 use serde::Serialize;
 
@@ -10,14 +11,15 @@ use crate::store::project::Project;
 
 const SNIPPET: usize = 160;
 
-/// What a run must hold. Letter case is ignored, and nothing is syntax.
+/// The conditions that a run must meet in a search. Letter case is ignored, and no character has a
+/// special meaning.
 #[derive(Default)]
 pub struct Query {
-    /// Every word, anywhere in the run.
+    /// Words that must all occur somewhere in the run.
     pub text: Option<String>,
-    /// A call of this tool.
+    /// The name of a tool that the run must have called.
     pub tool: Option<String>,
-    /// An error with this text in it. Empty for any error.
+    /// Text that one of the run's errors must contain. An empty text matches any error.
     pub error: Option<String>,
 }
 
@@ -25,11 +27,12 @@ pub struct Query {
 pub struct Hit {
     #[serde(flatten)]
     pub row: Row,
-    /// Where the text, or else the error, was found.
+    /// The text around the match of the searched words, or else of the searched error.
     pub snippet: Option<String>,
 }
 
-/// Matching runs, newest first. The filter's limit is on the hits.
+/// Lists the runs that match a query, newest first. The filter's limit applies to the matches, not
+/// to the runs that are searched.
 pub fn search(project: &Project, query: &Query, filter: &Filter) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
     for run in Cache::open(project)?.runs(&Filter { limit: None, ..filter.clone() })? {
@@ -48,7 +51,8 @@ pub fn search(project: &Project, query: &Query, filter: &Filter) -> Result<Vec<H
 }
 
 impl Query {
-    /// `None` if the run does not match; else the snippet, if there is one to show.
+    /// Matches a run against the query. Returns `None` if it does not match, and otherwise the
+    /// snippet to show, if there is one.
     fn find(&self, task: String, steps: Vec<Step>) -> Option<Option<String>> {
         if let Some(wanted) = &self.tool {
             let is_it = |tool: &str| tool.eq_ignore_ascii_case(wanted);
@@ -68,10 +72,10 @@ impl Query {
     }
 }
 
-/// The text around the first place where `wanted` stands.
+/// Returns a snippet of `text` around the first occurrence of `wanted`, ignoring letter case.
 fn around(text: &str, wanted: &str) -> Option<String> {
     let at = text.to_lowercase().find(&wanted.to_lowercase())?;
-    // Lower case can differ in length, so `at` is only near the place.
+    // Converting to lower case can change a text's length, so `at` is only approximate.
     let (before, rest) = text.split_at(text::head(text, at).len());
     let lead = text::tail(before.rsplit('\n').next().unwrap_or_default(), SNIPPET / 4);
     Some(text::line(&format!("{lead}{}", text::head(rest, 4 * SNIPPET)), SNIPPET))

@@ -1,4 +1,5 @@
-//! Sharing the archive: fetch the remote's journal, unite it with ours, and push the result.
+//! Shares the archive with a remote: fetches the remote's journal, merges it with the local one,
+//! and pushes the result.
 
 use std::time::Duration;
 
@@ -14,22 +15,23 @@ use crate::store::journal::{self, CLAIMS, Journal, Member, REMOTES, Series, With
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// Pushes that may be lost to a teammate's before giving up.
+/// How many times a push is tried when teammates keep pushing first.
 const MAX_ATTEMPTS: u32 = 12;
 
+/// The report of what one `penta sync` fetched and pushed.
 #[derive(Debug, Default, Serialize)]
 pub struct Synced {
-    /// `None` if the repository has no remote.
+    /// The name of the remote that was synced with, or `None` if the repository has no remote.
     pub remote: Option<String>,
-    /// Runs that came, or that changed, with the fetch.
+    /// How many runs the fetch added or changed.
     pub fetched: usize,
     pub pushed: usize,
-    /// The history was replaced, here or on the remote, to carry out a purge.
+    /// Whether the journal's history was rewritten, here or on the remote, to carry out a purge.
     pub purged: bool,
-    /// What the push would send, if it was not agreed to.
+    /// A preview of what the push would have sent, if the user did not agree to it.
     pub withheld: Option<Outgoing>,
     pub traces_shared: usize,
-    /// Records that were written earlier, and lost text to today's redaction or privacy settings.
+    /// How many earlier records lost text under the current redaction and privacy settings.
     pub cleaned: usize,
 }
 
@@ -47,7 +49,7 @@ pub enum SharedPlace {
 
 pub enum Direction<'a> {
     FetchOnly,
-    /// Asks before the first push to a remote.
+    /// Fetch and push. `agrees` asks the user before the first push to a remote.
     Both {
         agrees: &'a dyn Fn(&Outgoing) -> bool,
     },
@@ -59,7 +61,8 @@ pub fn sync(project: &Project, remote: Option<&str>, direction: &Direction<'_>) 
     let remote = repo.remote(remote)?;
     if matches!(direction, Direction::FetchOnly) {
         let mut synced = Synced::default();
-        return sync_journal(project, remote.as_ref(), direction, &mut synced).map(|()| synced);
+        sync_journal(project, remote.as_ref(), direction, &mut synced)?;
+        return Ok(synced);
     }
     project.require_clear_privacy()?;
     let for_push = project.for_push_to(remote.as_ref())?;
@@ -80,7 +83,8 @@ fn sync_both_ways(
         let uploaded = trace_store::share(project)?;
         synced.traces_shared = uploaded.traces;
         if uploaded.cleaned > 0 {
-            // Teammates find a trace by the hash in its record, which has just changed.
+            // Teammates find a trace by the hash in its record. That hash has just changed, so push
+            // again.
             synced.cleaned += uploaded.cleaned;
             sync_journal(project, remote, direction, &mut synced)?;
         }
@@ -109,11 +113,13 @@ fn sync_journal(
     exchanged
 }
 
-/// Holds the steps of tasks that a remote lacks to today's redaction and privacy settings. A claim
-/// carries its task's steps to the remote before any sync does.
+/// Applies the current redaction and privacy settings to the task steps that a remote does not have
+/// yet. This is needed before a claim, which carries its task's steps to the remote ahead of any
+/// sync.
 pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     project.require_clear_privacy()?;
-    // The worker writes new steps by its own settings, so stricter ones cannot just be applied here.
+    // The worker writes new steps under its own settings, so applying stricter ones here would not
+    // be enough.
     if project.for_push_to(Some(remote))?.config.is_more_private_than(&project.config) {
         let message = format!("the privacy settings on {} are stricter than here", remote.name);
         return Err(Error::new(message).hint("pull the default branch, then run the command again"));
@@ -127,8 +133,9 @@ pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     Journal::clean_files(project, unshared_tasks).map(drop)
 }
 
-/// Searches each remote's journal, as it was at the last sync, and the trace store for what today's
-/// redaction would have removed. Returns each place that has some, with the records.
+/// Searches each remote's journal, as of the last sync, and the trace store for secrets that the
+/// current redaction rules would remove. Returns each place that has any, with the affected
+/// records.
 pub fn shared_secrets(project: &Project) -> Result<Vec<(SharedPlace, WithSecrets)>> {
     let mut found = Vec::new();
     for (name, tip) in project.repo.refs(&[REMOTES])? {
@@ -142,9 +149,11 @@ pub fn shared_secrets(project: &Project) -> Result<Vec<(SharedPlace, WithSecrets
     Ok(found)
 }
 
-/// The runs that the remote lacked at the last sync, or that came since. `None` if there is no remote.
+/// Counts the runs that the default remote did not have at the last sync, including those added
+/// since. Returns `None` if there is no remote.
 pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
-    let (repo, cache) = (&project.repo, Cache::open(project)?);
+    let repo = &project.repo;
+    let cache = Cache::open(project)?;
     let Some(remote) = repo.remote(None)? else { return Ok(None) };
     let runs = match repo.resolve(&tracking_ref(&remote))? {
         None => cache.total()?.runs,
@@ -153,13 +162,13 @@ pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
     Ok(Some(Unsynced { remote: remote.name, runs }))
 }
 
-/// The default remote, if it had the journal at the last sync.
+/// Returns the default remote if it had the journal at the last sync.
 pub fn shared_through(repo: &Repo) -> Result<Option<Remote>> {
     let Ok(Some(remote)) = repo.remote(None) else { return Ok(None) };
     Ok(repo.resolve(&tracking_ref(&remote))?.map(|_| remote))
 }
 
-/// Whether a run that the remote lacks was here before a time.
+/// Returns whether any run that the remote lacks was already in the local journal before `time`.
 pub fn is_unsynced_since(project: &Project, time: jiff::Timestamp) -> Result<bool> {
     let repo = &project.repo;
     let Some((remote, tip)) = repo.remote(None)?.zip(Journal::open(repo)?.tip) else {
@@ -185,7 +194,8 @@ fn exchange(
     for attempt in 1.. {
         let theirs = fetch(project, remote, &tracking)?;
         let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
-        // The remote's copy still holds what was purged here, and must not keep it alive.
+        // The local mirror of the remote's journal still has what was purged here, and must not
+        // keep those objects reachable.
         let carries_a_purge = !ours.purges_not_in(&theirs)?.is_empty();
         if carries_a_purge && let Some(tip) = repo.resolve(&tracking)? {
             repo.delete_ref(&tracking, tip)?;
@@ -207,7 +217,7 @@ fn exchange(
                 grant.give(project)?;
             }
         }
-        // The claims go first, so that a failure leaves the whole purge to the next sync.
+        // The claims are purged first, so that a failure leaves the whole purge to the next sync.
         if carries_a_purge {
             purge_claims(repo, remote, &ours)?;
         }
@@ -216,7 +226,8 @@ fn exchange(
             synced.purged |= theirs.tip.is_some() && carries_a_purge;
             return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
         };
-        // Each process waits differently, or the same two would meet again.
+        // The wait depends on the process id, so that two processes which collided do not collide
+        // again.
         std::thread::sleep(Duration::from_millis(
             (20 + u64::from(std::process::id() % 7) * 15) * u64::from(attempt),
         ));
@@ -244,7 +255,8 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
     Journal::at(repo, tip).map_err(|error| error.in_file(format!("the journal on {}", remote.name)))
 }
 
-/// Replaces the claims on a remote that hold text which a purge has taken out of the journal.
+/// Rewrites the task claims on a remote that contain text which a purge has removed from the
+/// journal.
 fn purge_claims(repo: &Repo, remote: &Remote, journal: &Journal<'_>) -> Result<()> {
     let claims = repo.remote_refs(remote, &[&format!("{CLAIMS}*")])?;
     let missing = claims.iter().filter(|(_, tip)| !repo.has_commit(**tip));

@@ -1,4 +1,5 @@
-//! A run as OpenAI chat messages, in which every tool call is followed at once by its result.
+//! Converts a run to OpenAI chat messages, in which every tool call is directly followed by its
+//! result.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,11 +40,11 @@ struct ToolCall {
 #[derive(Serialize)]
 struct Function {
     name: String,
-    /// A JSON object, as text.
+    /// The arguments of the tool call, as a JSON object encoded in a string.
     arguments: String,
 }
 
-/// Counts in `dropped` what has no place in the format.
+/// Converts a run to chat messages. Whatever the format cannot represent is counted in `dropped`.
 pub fn conversation<'a>(
     run: &'a Run,
     dropped: &mut BTreeMap<&'static str, usize>,
@@ -102,7 +103,7 @@ fn tool_call(call: &Call<'_>) -> ToolCall {
     ToolCall { id: id(call), function: Function { name: call.tool.to_owned(), arguments } }
 }
 
-/// The source's ids may be absent or repeat, so new ones are made.
+/// Makes a new id for a tool call, because the ids in the source may be missing or repeated.
 fn id(call: &Call<'_>) -> String {
     format!("call_{}", call.step)
 }

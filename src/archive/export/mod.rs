@@ -1,4 +1,4 @@
-//! Writing stored traces out, one run at a time.
+//! Exports stored traces, one run at a time. `chat` converts a run to OpenAI's format.
 
 mod chat;
 
@@ -25,13 +25,14 @@ pub enum ExportFormat {
 #[derive(Debug, Default, Serialize)]
 pub struct Exported {
     pub exported: usize,
-    /// Runs that were left out because their full trace is gone, or on another machine.
+    /// How many runs were left out because their full trace was deleted or is on another machine.
     pub without_trace: usize,
-    /// What the format has no place for, and how much of each there was.
+    /// How many items of each kind were left out because the export format cannot represent them.
     pub dropped: BTreeMap<&'static str, usize>,
 }
 
-/// Hands the lines of each run to `write`: of the runs named, or else of all that the filter lets through.
+/// Exports the `named` runs, or all that match `filter` if none is named, by passing each run's
+/// lines to `write`.
 pub fn export(
     project: &Project,
     named: &[String],
@@ -39,7 +40,8 @@ pub fn export(
     format: ExportFormat,
     write: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<Exported> {
-    let (cache, store) = (Cache::open(project)?, Shared::open(project)?);
+    let cache = Cache::open(project)?;
+    let store = Shared::open(project)?;
     let runs = match named {
         [] => cache.runs(filter)?,
         _ => named.iter().map(|id| cache.run(id)).collect::<Result<_>>()?,
@@ -50,7 +52,8 @@ pub fn export(
             report.without_trace += 1;
             continue;
         };
-        // A person's verdict travels as a stated outcome. An inferred one must not.
+        // A verdict marked on the run is exported as a stated outcome. An inferred outcome must not
+        // be.
         run.header.outcome = state.mark.map(|mark| mark.outcome).or(run.header.outcome);
         run.header.given = state.record.given;
         write(&match format {
