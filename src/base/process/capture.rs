@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Instant;
 
+use crate::base::text;
+
 /// The most bytes that are kept of one output stream. Output that was cut is longer than this
 /// limit, because of the marker that is inserted at the cut.
 pub const MAX_OUTPUT: usize = 4 << 20;
@@ -50,7 +52,7 @@ impl Capture {
             head.extend(format!("\n[cut from {size} bytes]\n").bytes());
         }
         head.extend(tail);
-        String::from_utf8_lossy(&head).into_owned()
+        text::decode(&head).into_owned()
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::capture::Capture;
 use super::group::Group;
 use super::{Finished, Job, OUTPUT_GRACE_PERIOD, Stop};
-use crate::base::{Context, Result};
+use crate::base::{Context, Result, text};
 
 /// The most bytes that are read of one output line. The rest of a longer line is dropped.
 const MAX_LINE: u64 = 64 << 20;
@@ -131,6 +131,6 @@ fn read(stdout: ChildStdout, line_sender: &SyncSender<String>) -> Option<()> {
         if *line.last()? != b'\n' {
             stdout.skip_until(b'\n').ok()?;
         }
-        line_sender.send(String::from_utf8_lossy(&line).trim_end().to_owned()).ok()?;
+        line_sender.send(text::decode(&line).trim_end().to_owned()).ok()?;
     }
 }

@@ -1,11 +1,9 @@
 //! Tells a missing module that the project should contain from a dependency that is not installed.
 
-use std::fs::File;
-use std::io;
+use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use encoding_rs_io::DecodeReaderBytes;
 use regex::Regex;
 use walkdir::WalkDir;
 
@@ -35,7 +33,8 @@ pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Caus
     let package = normalized(name.split(['.', '/']).next().unwrap_or_default());
     let is_declared_in = |path: &String| {
         lists_dependencies(path)
-            && read_text(&job.folder.join(path)).is_ok_and(|list| declares(&list, &package))
+            && fs::read(job.folder.join(path))
+                .is_ok_and(|list| declares(&text::decode(&list), &package))
     };
     if WELL_KNOWN.split_whitespace().any(|it| it == package) || files.iter().any(is_declared_in) {
         return Cause::Module(name);
@@ -67,12 +66,6 @@ fn is_file_of(path: &str, name: &str) -> bool {
     [format!("{stem}.py"), format!("{stem}/__init__.py")]
         .iter()
         .any(|ending| Path::new(path).ends_with(ending))
-}
-
-/// Reads a text file in the encoding that its byte order mark names, because PowerShell saves the
-/// output of `pip freeze` as UTF-16.
-fn read_text(path: &Path) -> io::Result<String> {
-    io::read_to_string(DecodeReaderBytes::new(File::open(path)?))
 }
 
 fn lists_dependencies(path: &str) -> bool {
