@@ -1,6 +1,7 @@
-//! Passwords on the command lines of the programs in [`super::clients`].
+//! Finds passwords on the command lines of the programs that [`super::clients`] lists.
 //!
-//! A command may stand in prose, in a log or in a string, so it is read from the program's name on.
+//! A command may be embedded in prose, in a log or in a string, so it is parsed from the program's
+//! name onward.
 
 use std::ops::Range;
 
@@ -9,13 +10,15 @@ use super::placeholder::{is_chosen_word, is_not_a_value, is_placeholder};
 use super::shape::{Shape, has_digit, has_uppercase, is_among, is_path, looks_generated};
 use crate::base::text;
 
-/// The most that is read of a command, in bytes and in words.
+/// The most bytes of a command line that are searched for a password.
 const WINDOW: usize = 2048;
+/// The most words of a command line that are searched for a password.
 const MAX_WORDS: usize = 48;
 
-/// Returns the passwords of the command whose program's name is at `program`.
+/// Returns the passwords in the command whose program name is at the range `program` of `text`.
 pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> Vec<&'a str> {
-    let (before, name) = (&text[..program.start], &text[program.clone()]);
+    let before = &text[..program.start];
+    let name = &text[program.clone()];
     let rest = &text[program.end..];
     let rest = rest.strip_prefix(".exe").unwrap_or(rest);
     let is_in_a_word = before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c))
@@ -24,11 +27,11 @@ pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> V
         return Vec::new();
     }
     let mut words = vec![name];
-    // A later use of the name is read by itself, so no text is read many times over.
-    // The options after `sshpass ... ssh` are another program's.
+    // Stop at the next use of the program's name, which gets its own search, so that no text is
+    // read many times. Also stop at the `ssh` in `sshpass ... ssh`, whose options are its own.
     let is_own = |word: &&str| *word != name && !matches!(*word, "ssh" | "scp" | "sftp" | "rsync");
     words.extend(Words::after_program(rest).take_while(is_own).take(MAX_WORDS));
-    let has_word = |wanted: &str| words.iter().any(|word| stands_for(wanted, word));
+    let has_word = |wanted: &str| words.iter().any(|word| word_matches(wanted, word));
     if !client.only_with.is_empty() && !client.only_with.split(' ').any(has_word) {
         return Vec::new();
     }
@@ -36,8 +39,9 @@ pub fn passwords<'a>(text: &'a str, program: Range<usize>, client: &Client) -> V
     found.filter(|value| is_password(value)).collect()
 }
 
-/// Whether `word` is the `wanted` one, has it as its start, or joins it with other short options.
-fn stands_for(wanted: &str, word: &str) -> bool {
+/// Returns whether a command's `word` matches `wanted`: it is equal to it, starts with it if
+/// `wanted` ends in a dot, or combines it with other short options.
+fn word_matches(wanted: &str, word: &str) -> bool {
     let is_joined = match (wanted.as_bytes(), word.as_bytes()) {
         ([b'-', flag], [b'-', flags @ ..]) => {
             flags.len() <= 5 && flags.iter().all(u8::is_ascii_alphabetic) && flags.contains(flag)
@@ -107,7 +111,7 @@ fn argument<'a>(words: &[&'a str], before: &str, after: &str, count: usize) -> O
     let word = *arguments.nth(count - 1)?;
     let is_last = arguments.next().is_none();
     let value = unquoted(word);
-    // With no option to mark it, a bare word may as well be prose: `vault login fails`.
+    // Without an option or quotes to mark it, a word could be prose, as in `vault login fails`.
     let is_marked = after.starts_with('-') || value != word;
     let is_setting = value.split_once('=').is_some_and(|(_, rest)| !rest.is_empty() && rest != "=");
     let is_path = value.contains('\\') || value.starts_with('/');
@@ -125,7 +129,8 @@ fn argument<'a>(words: &[&'a str], before: &str, after: &str, count: usize) -> O
     (is_marked || !is_setting && !is_path && is_chosen).then_some(value)
 }
 
-/// Whether some words are a command, and not a sentence that names the program.
+/// Returns whether the words after a program's name look like a command, and not like a sentence
+/// that mentions the program.
 fn reads_as_command(words: &[&str], before: &str) -> bool {
     let before = text::tail(before, 16).trim_end_matches(' ');
     let starts_command = before.is_empty()
@@ -136,7 +141,8 @@ fn reads_as_command(words: &[&str], before: &str) -> bool {
     (starts_command || has_syntax) && !has_small_word
 }
 
-/// Returns the lines that a here-string, or an `echo` earlier on the line, gives a command to read.
+/// Returns the lines that a command gets on stdin from a here-string, or from an `echo` earlier on
+/// the same line.
 fn input<'a>(words: &[&'a str], before: &'a str) -> Option<Vec<&'a str>> {
     let echoed = || {
         let line = text::tail(before, 256).rsplit('\n').next()?;
@@ -159,7 +165,7 @@ fn input<'a>(words: &[&'a str], before: &'a str) -> Option<Vec<&'a str>> {
     })
 }
 
-/// Returns the password in `user:password`, or the user if that is a key, as in `KEY:`.
+/// Returns the password in `user:password`, or the user name if that is an API key, as in `KEY:`.
 fn password_of(login: &str, separator: char) -> Option<&str> {
     let (user, password) = login.split_once(separator)?;
     let is_key = password.len() <= 1 || password == "x-oauth-basic" || password == "api_token";
@@ -184,7 +190,7 @@ fn unquoted(word: &str) -> &str {
     inner('\'').or_else(|| inner('"')).unwrap_or(word)
 }
 
-/// The words of one command, each as it is spelled, with its quotes.
+/// An iterator over the words of one command, as they are written and with their quotes.
 struct Words<'a> {
     rest: &'a str,
     /// Whether the command is a list in code, such as `["mysql", "-px"]`.
@@ -208,7 +214,8 @@ impl<'a> Words<'a> {
         Some(item)
     }
 
-    /// Skips spaces, and line breaks that a shell's continuation mark or a further option bridges.
+    /// Skips spaces, and any line break that is escaped with a continuation mark or followed by
+    /// another option.
     fn skip_spacing(&mut self) {
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
@@ -242,8 +249,9 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
-/// Measures a shell word. People leave the symbols in a password unquoted, so an operator ends a
-/// word only where a space follows it. A quote that nothing closes ends the string around the command.
+/// Returns the length of the shell word at the start of `text`. People leave symbols in passwords
+/// unquoted, so an operator ends a word only if a space follows it. An unclosed quote is taken for
+/// the end of a string that contains the command.
 fn word_length(text: &str) -> usize {
     let mut at = 0;
     while let Some(c) = text[at..].chars().next() {

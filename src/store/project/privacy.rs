@@ -78,9 +78,12 @@ fn tighten_by(repo: &Repo, others: Vec<Committed>, config: &mut Config) -> Resul
             overruled.push("traces.store");
         }
         notes.extend(overruled.into_iter().map(|key| {
-            Error::new(format!("`{key}` is stricter in {}, and that holds", committed.place))
-                .in_file(config::PATH)
-                .hint("to loosen it, commit the change on the default branch and push that")
+            Error::new(format!(
+                "`{key}` is stricter in {}, so the stricter value applies",
+                committed.place
+            ))
+            .in_file(config::PATH)
+            .hint("to loosen it, commit the change on the default branch and push that")
         }));
     }
     Ok(notes)

@@ -100,8 +100,10 @@ impl Grant {
             return Ok(());
         }
         let target = text::code(&self.target, 200);
-        Err(Error::new(format!("{target} is not trusted in this clone"))
-            .hint(format!("if it may {} that, run `penta trust`; CI passes --trust", self.purpose)))
+        Err(Error::new(format!("{target} is not trusted in this clone")).hint(format!(
+            "to let penta {} it, run `penta trust`; CI passes --trust",
+            self.purpose
+        )))
     }
 
     pub fn give(&self, project: &Project) -> Result<()> {

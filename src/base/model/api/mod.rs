@@ -71,7 +71,7 @@ fn key(variable: &str) -> Result<String, Fault> {
     match std::env::var(variable).unwrap_or_default().trim() {
         "" => Err(Fault::free(format!("there is no key; set {variable}"))),
         key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(key.to_owned()),
-        _ => Err(Fault::free(format!("{variable} holds characters that no key has"))),
+        _ => Err(Fault::free(format!("{variable} holds characters that are not valid in a key"))),
     }
 }
 
