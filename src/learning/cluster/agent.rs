@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::merit::Measure;
+use super::thresholds::Measure;
 use super::{Merit, Requirement};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;

@@ -1,13 +1,13 @@
 //! Stages: what each agent is recorded as, what it has earned, and proposing the step between.
 
 mod agent;
+mod blockers;
 mod history;
-mod holdup;
-mod merit;
 mod profile;
 mod propose;
 mod route;
 mod share;
+mod thresholds;
 mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,12 +15,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use agent::{Agent, Slip};
-pub use holdup::holdups;
-pub use merit::{Merit, Requirement};
+pub use blockers::holdups;
 pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
 pub use route::{Routed, route};
 pub use share::share;
+pub use thresholds::{Merit, Requirement};
 pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
 
 use crate::base::error::by_prefix;

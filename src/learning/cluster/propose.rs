@@ -4,7 +4,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::merit::{Measure, Merit, Requirement};
+use super::thresholds::{Measure, Merit, Requirement};
 use super::{Agent, Profile, pick, roster};
 use crate::base::document::to_fields;
 use crate::base::trace::AgentId;

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::desk::Filed;
 use super::hints::{self, Correction, Fault};
+use super::mine::{Funnel, Harvest, harvest};
 use super::patterns::Hurdle;
-use super::suggest::{Funnel, Harvest, harvest};
 use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::knowledge::skill::Suggestion;

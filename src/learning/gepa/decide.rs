@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::copies;
 use super::desk::{Desk, Filed};
+use super::mine::Draft;
 use super::revert::removal;
-use super::suggest::Draft;
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;

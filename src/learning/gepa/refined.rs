@@ -1,7 +1,7 @@
 //! What an agent wanted to teach itself. It becomes a suggestion, and waits for a person like any.
 
 use super::desk::{Desk, Filed};
-use super::suggest::Draft;
+use super::mine::Draft;
 use crate::base::document::Document;
 use crate::base::relevance::{gist, likeness};
 use crate::base::safeguard;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::desk::{Desk, Filed};
 use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
-use super::suggest::{Draft, Harvest, harvest};
+use super::mine::{Draft, Harvest, harvest};
 use super::wording::quote;
 use crate::base::git::Snapshot;
 use crate::base::trace::{RunId, signature};

@@ -8,7 +8,7 @@ mod accept;
 mod base;
 mod branch;
 mod edit;
-mod ended;
+mod outcome;
 mod refresh;
 mod sighting;
 
@@ -18,7 +18,7 @@ pub use accept::{How, accept};
 pub use base::Base;
 pub use branch::{Branch, State, Summary, work_message};
 pub use edit::{Edit, Edits};
-pub use ended::Ended;
+pub use outcome::Ended;
 pub use refresh::{Refresh, Refreshed, refresh};
 
 use crate::base::git::{Entry, Mode, Oid, Repo};
