@@ -21,6 +21,7 @@ pub struct PullRequest {
     #[serde(default)]
     pub url: String,
     pub title: Option<String>,
+    pub body: Option<String>,
     head_ref_oid: Option<String>,
     /// From a fork, where anyone can use one of our branch names.
     #[serde(default)]
@@ -52,7 +53,7 @@ impl Forge {
         if self.is_gitlab() {
             return Ok(None);
         }
-        let fields = "number,state,url,title,headRefOid,isCrossRepository";
+        let fields = "number,state,url,title,body,headRefOid,isCrossRepository";
         let Some(json) =
             self.gh(&["pr", "list", "--head", branch, "--state", "all", "--json", fields], "")?
         else {

@@ -12,7 +12,7 @@ use crate::base::git::Remote;
 use crate::base::{Error, Result};
 use crate::learning::gepa;
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Branch, State};
+use crate::store::review::{self, Base, Branch, Key, State, outcome};
 use forge::{Forge, PullRequest, PullState};
 
 const LEFT_ALONE: &str = "the remote has another version of this branch, which was left as it is";
@@ -119,7 +119,7 @@ impl Publisher<'_> {
         }
         let pulls = project.or_warn(self.forge.pull_requests(&branch.name)).flatten();
         if let Some(decided) =
-            self.decided(branch, &summary.title, pulls.as_deref().unwrap_or_default())?
+            self.decided(branch, &summary.key, pulls.as_deref().unwrap_or_default())?
         {
             return Ok(decided);
         }
@@ -130,37 +130,36 @@ impl Publisher<'_> {
         if pulls.is_none()
             && !self.are_named
             && self.theirs(branch)?.is_none()
-            && branch.was_on_remote(repo, &self.base)?
+            && outcome::was_seen_on_remote(repo, &summary.key)?
         {
             return Ok(Published::unpushed(branch, Status::Deleted, Some(DELETED.into())));
         }
-        self.propose(branch, &summary.title, pulls.as_deref())
+        self.propose(branch, &summary.key, pulls.as_deref())
     }
 
     /// Acts on an earlier pull request for the same change, if one was merged or closed.
     fn decided(
         &self,
         branch: &Branch,
-        title: &str,
+        key: &Key,
         pulls: &[PullRequest],
     ) -> Result<Option<Published>> {
         if self.again || pulls.iter().any(|pull| pull.state == PullState::Open) {
             return Ok(None);
         }
         let earlier = |state| {
-            pulls
-                .iter()
-                .filter(move |pull| pull.state == state && self.is_about(pull, branch, title))
+            pulls.iter().filter(move |pull| pull.state == state && self.is_about(pull, key))
         };
         for head in earlier(PullState::Merged).filter_map(PullRequest::head) {
             // This very branch was merged, and someone has undone its change since.
             if self.project.repo.has_held(&branch.full_name(), head)? {
-                review::tidy_away(self.project, branch)?;
+                review::drop_unless_edited(self.project, branch)?;
                 return Ok(Some(Published::unpushed(branch, Status::Landed, None)));
             }
         }
         let Some(closed) = earlier(PullState::Closed).next() else { return Ok(None) };
-        let declined = Published::unpushed(branch, Status::Declined, self.decline(branch, closed)?);
+        let note = self.decline(branch, key, closed)?;
+        let declined = Published::unpushed(branch, Status::Declined, note);
         Ok(Some(Published { url: Some(closed.url.clone()), ..declined }))
     }
 
@@ -168,18 +167,22 @@ impl Publisher<'_> {
     fn propose(
         &self,
         branch: &Branch,
-        title: &str,
+        key: &Key,
         pulls: Option<&[PullRequest]>,
     ) -> Result<Published> {
-        let (project, name, base) = (self.project, &branch.name, &self.base);
+        let project = self.project;
+        let repo = &project.repo;
+        let name = &branch.name;
+        let base = &self.base;
         let known = pulls.unwrap_or_default();
         let (pushed, theirs) = self.push(branch, known)?;
-        let shared = theirs.as_ref().unwrap_or(branch);
-        project.or_warn(shared.note_on_remote(&project.repo, base));
-        let description = shared.description(&project.repo, base)?;
+        let on_remote = theirs.as_ref().unwrap_or(branch);
+        project.or_warn(outcome::record_seen_on_remote(repo, &on_remote.key(repo, base)?));
+        let description = on_remote.pull_request_text(repo, base)?;
         let (status, url) = match known.iter().find(|pull| pull.state == PullState::Open) {
             Some(open) => {
-                if pushed && !self.is_about(open, branch, title) {
+                // A repair's text states the gate's verdict, which a later round can change.
+                if pushed && (!self.is_about(open, key) || key.is_repair()) {
                     project.or_warn(self.forge.reword(name, &description));
                 }
                 (Status::Open, Some(open.url.clone()))
@@ -200,18 +203,19 @@ impl Publisher<'_> {
         Ok(Published { branch: name.clone(), pushed, status, url, note })
     }
 
-    /// An agent's branch is used for one change of stage after another. Their commits' titles tell
-    /// them apart; a pull request's own title can be edited, and stands in only for a missing commit.
-    fn is_about(&self, pull: &PullRequest, branch: &Branch, title: &str) -> bool {
-        let repo = &self.project.repo;
-        let head = pull
-            .head()
-            .filter(|&head| repo.has_commit(head))
-            .and_then(|head| repo.commit(head).ok());
-        let of_head = head
-            .and_then(|tip| Branch { name: branch.name.clone(), tip }.title(repo, &self.base).ok());
-        gepa::suggestion_on(&branch.name).is_some()
-            || of_head.as_ref().or(pull.title.as_ref()).is_none_or(|it| it == title)
+    /// Tells whether a pull request is for the given proposal, and not for another that used the
+    /// same branch. Its commit says so, or else its text. If it has neither, the answer is yes.
+    fn is_about(&self, pull: &PullRequest, key: &Key) -> bool {
+        let key_of_commit = || {
+            let repo = &self.project.repo;
+            let branch = Branch::at(repo, key.branch(), pull.head()?).ok()??;
+            branch.key(repo, &self.base).ok()
+        };
+        let key_of_text = || {
+            let body = pull.body.as_deref().unwrap_or_default();
+            Some(Key::of_pull_request(key.branch(), pull.title.as_ref()?, body))
+        };
+        key_of_commit().or_else(key_of_text).is_none_or(|found| found == *key)
     }
 
     /// Returns whether it pushed, and the remote's own version if that stays instead.
@@ -257,23 +261,21 @@ impl Publisher<'_> {
         let (repo, base) = (&self.project.repo, &self.base);
         let summary = theirs.summary(repo, base)?;
         let is_over = |pull: &PullRequest| pull.state != PullState::Open;
-        let was_decided = pulls.iter().all(is_over)
-            && pulls.iter().any(|pull| self.is_about(pull, theirs, &summary.title));
-        let is_by_hand = |branch: &Branch| branch.is_by_hand(repo, base);
+        let was_decided =
+            pulls.iter().all(is_over) && pulls.iter().any(|pull| self.is_about(pull, &summary.key));
+        let is_edited_by_hand = |branch: &Branch| branch.is_edited_by_hand(repo, base);
         Ok(summary.state == State::Landed
-            || (was_decided && !is_by_hand(theirs)?)
+            || (was_decided && !is_edited_by_hand(theirs)?)
             || repo.is_ancestor(theirs.tip.id, ours.tip.id)?
             || (repo.has_held(&ours.full_name(), theirs.tip.id)?
-                && (!is_by_hand(theirs)? || is_by_hand(ours)?)))
+                && (!is_edited_by_hand(theirs)? || is_edited_by_hand(ours)?)))
     }
 
     /// A pull request that was closed unmerged is a rejection.
-    fn decline(&self, branch: &Branch, pull: &PullRequest) -> Result<Option<String>> {
-        let project = self.project;
-        let Some(id) = gepa::suggestion_on(&branch.name) else {
-            return review::tidy_away(project, branch).map(|()| None);
-        };
-        let rejected = gepa::decline(project, branch, id, &pull.url)?;
+    fn decline(&self, branch: &Branch, key: &Key, pull: &PullRequest) -> Result<Option<String>> {
+        review::decline(self.project, branch, key)?;
+        let Some(id) = key.suggestion_id() else { return Ok(None) };
+        let rejected = gepa::reject_declined(self.project, id, &pull.url)?;
         Ok(rejected.map(|path| format!("recorded as rejected, in the journal and in {path}")))
     }
 }

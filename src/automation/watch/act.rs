@@ -13,7 +13,7 @@ use super::step::{Decision, Deed, Outcome, Ruling, Step};
 use crate::automation::task::{self, NewTask};
 use crate::base::{Result, text};
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Branch, Ended};
+use crate::store::review::{self, Base, Branch, outcome};
 
 /// One tick's hands.
 pub struct Actor<'p> {
@@ -126,18 +126,22 @@ impl<'p> Actor<'p> {
     /// Also says whether a person had dropped this very change before any tick recorded it. It is
     /// then taken away again, since only making it tells what it is.
     fn open(&self, fix: &Fix) -> Result<Option<(Deed, bool)>> {
-        let (project, repo) = (self.project, &self.project.repo);
+        let project = self.project;
+        let repo = &project.repo;
         let earlier = Branch::all(repo)?;
-        let opened = fix.open(project)?.map(|name| Branch::named(repo, &name)).transpose()?;
-        let Some(branch) = opened.flatten() else { return Ok(None) };
-        let title = branch.title(repo, &Base::find(project)?)?;
-        let was_refused = earlier.iter().all(|it| it.name != branch.name)
-            && Ended::of(repo, &branch.name)?.is_some_and(|it| !it.landed && it.title == title);
-        match was_refused {
-            true => review::tidy_away(project, &branch)?,
-            false => Ended::forget(repo, &branch.name)?,
+        let Some(name) = fix.open(project)? else { return Ok(None) };
+        let Some(branch) = Branch::named(repo, &name)? else { return Ok(None) };
+        let base = Base::find(project)?;
+        let key = branch.key(repo, &base)?;
+        let is_new = earlier.iter().all(|it| it.name != name);
+        let was_refused =
+            is_new && outcome::last_ending(repo, &key)? == Some(outcome::Outcome::Dropped);
+        if was_refused {
+            review::drop_unless_edited(project, &branch)?;
+        } else {
+            outcome::record_open(repo, &key)?;
         }
-        let title = project.redactor().text(&title).to_string();
+        let title = project.redactor().text(&branch.title(repo, &base)?).to_string();
         Ok(Some((Deed::Branch { branch: branch.name, commit: branch.tip.id, title }, was_refused)))
     }
 

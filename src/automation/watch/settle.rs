@@ -10,9 +10,9 @@ use super::step::{Deed, Outcome, Step, Verdict};
 use crate::automation::task::{self, State, Task};
 use crate::base::Result;
 use crate::base::git::Oid;
-use crate::store::journal::{Declined, Journal};
 use crate::store::project::Project;
-use crate::store::review::{Base, Branch, Ended};
+use crate::store::review::outcome::{self, KnownTips, Outcome as Proposal};
+use crate::store::review::{Base, Key};
 
 pub struct Settler<'a> {
     pub project: &'a Project,
@@ -43,8 +43,6 @@ impl Settler<'_> {
         for (finding, deed) in &waiting {
             let fate = match deed {
                 Deed::Branch { branch, commit, title } => {
-                    // The title is empty where the journal keeps no text.
-                    let title = Some(title.as_str()).filter(|title| !title.is_empty());
                     self.of_branch(finding, branch, *commit, title)
                 }
                 Deed::Task { task } => match tasks.iter().find(|it| it.id == *task) {
@@ -67,12 +65,13 @@ impl Settler<'_> {
     }
 
     fn of_task(&self, finding: &Finding, task: &Task) -> Result<Fate> {
-        let delivered = task.branch.as_ref().zip(task.result.as_ref().and_then(|it| it.commit));
+        let delivered =
+            task.result.as_ref().and_then(|it| it.commit).filter(|_| task.branch.is_some());
         let is_noise =
             finding.feedback.last().is_some_and(|it| it.feedback.verdict == Verdict::Noise);
         Ok(match (task.state, delivered) {
-            (State::Done, Some((branch, commit))) => {
-                self.of_branch(finding, branch, commit, None)?
+            (State::Done, Some(commit)) => {
+                self.of_proposal(finding, &Base::find(self.project)?, &Key::task(&task.id), commit)?
             }
             (State::Done, None) => Fate::Over(Outcome::Answered),
             (State::Failed, _) => Fate::Over(Outcome::Failed),
@@ -90,48 +89,30 @@ impl Settler<'_> {
         })
     }
 
-    /// `title` is given for a name that other changes use too.
-    fn of_branch(
-        &self,
-        finding: &Finding,
-        name: &str,
-        made: Oid,
-        title: Option<&str>,
-    ) -> Result<Fate> {
-        let (repo, base) = (&self.project.repo, Base::find(self.project)?);
-        let here = Branch::named(repo, name)?;
-        if let Some((branch, title)) = here.as_ref().zip(title).filter(|_| !finding.is_open())
-            && branch.title(repo, &base)? != title
-        {
-            // A later change has taken its place, and gets the credit or the blame.
+    fn of_branch(&self, finding: &Finding, name: &str, commit: Oid, title: &str) -> Result<Fate> {
+        let repo = &self.project.repo;
+        let base = Base::find(self.project)?;
+        let key = outcome::identify(repo, &base, name, commit, title)?;
+        if !finding.is_open() && outcome::is_replaced(repo, &base, &key)? {
+            // The later proposal on the same branch gets the credit or the blame.
             return Ok(Fate::Over(Outcome::Moot));
         }
-        let here = here.map(|branch| branch.tip.id);
-        let is_it = |it: &Ended| here.is_none() && title.is_none_or(|title| title == it.title);
-        let ended = Ended::of(repo, name)?.filter(is_it);
-        let held = here.or(self.held.get(name).copied());
-        let pushed = repo.refs(&[&format!("refs/remotes/*/{name}")])?;
+        self.of_proposal(finding, &base, &key, commit)
+    }
 
-        let tips = held.into_iter().chain([made]).filter(|&tip| repo.has_commit(tip));
-        let mut has_landed = ended.as_ref().is_some_and(|it| it.landed);
-        for tip in tips {
-            let branch = Branch { name: name.into(), tip: repo.commit(tip)? };
-            has_landed = has_landed || branch.has_landed(repo, &base)?;
-        }
-        let is_refused =
-            ended.is_some() || Declined { branch: name }.is_in(&Journal::open(repo)?)?;
-        // A clone that never had the branch cannot tell one that is gone from one not yet pushed.
-        let is_gone = here.is_none()
-            && pushed.is_empty()
-            && (held.is_some() || matches!(repo.remote(None), Ok(None)));
+    /// Translates what became of a proposal into the outcome of the action that made it. The end of
+    /// a branch counts against a finding only if that finding was still open.
+    fn of_proposal(&self, finding: &Finding, base: &Base, key: &Key, commit: Oid) -> Result<Fate> {
+        let name = key.branch();
+        let known = KnownTips { proposed: commit, local: self.held.get(name).copied() };
         let was_open = self.before.get(&finding.id).is_some_and(Finding::is_open);
-        Ok(match () {
-            () if has_landed => Fate::Over(Outcome::Merged),
-            () if (is_refused && was_open) || ((is_refused || is_gone) && finding.is_open()) => {
-                Fate::Over(Outcome::Dropped)
-            }
-            () if is_refused || is_gone => Fate::Over(Outcome::Moot),
-            () => Fate::Waiting(held.map(|tip| (name.into(), tip))),
-        })
+        let outcome = match outcome::of(&self.project.repo, base, key, &known)? {
+            Proposal::Open { tip } => return Ok(Fate::Waiting(tip.map(|tip| (name.into(), tip)))),
+            Proposal::Landed => Outcome::Merged,
+            Proposal::Dropped | Proposal::Declined if was_open => Outcome::Dropped,
+            _ if finding.is_open() => Outcome::Dropped,
+            _ => Outcome::Moot,
+        };
+        Ok(Fate::Over(outcome))
     }
 }

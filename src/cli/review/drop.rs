@@ -16,7 +16,7 @@ impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let project = door.project()?;
         door.show(
-            &review::discard(project, &Branch::find(&project.repo, &self.branch)?)?,
+            &review::drop_and_warn(project, &Branch::find(&project.repo, &self.branch)?)?,
             |page, dropped| {
                 page.line(format_args!("Dropped {}.", dropped.branch));
                 page.next(

@@ -13,7 +13,7 @@ use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Edit, Edits, Proposal, Proposed};
+use crate::store::review::{self, Base, Edit, Edits, Key, Proposal, Proposed};
 
 const HEADING: &str = "Notes";
 
@@ -98,11 +98,16 @@ pub fn plan_compaction(
     }
 
     let Folding { edits, report, .. } = folding;
-    let is_change = !report.folded.is_empty() || !report.dropped.is_empty();
-    Ok((
-        is_change.then(|| Proposal { name: branch(&own), message: message(&report), edits }),
-        report,
-    ))
+    if report.folded.is_empty() && report.dropped.is_empty() {
+        return Ok((None, report));
+    }
+    let key = Key::compaction(
+        own.tenant.as_ref(),
+        own.agent.as_ref(),
+        report.folded.len(),
+        report.dropped.len(),
+    );
+    Ok((Some(Proposal { key, message: message(&report), edits }), report))
 }
 
 /// A person's own prose in a memory file is never rewritten.
@@ -171,12 +176,6 @@ impl Folding<'_> {
 fn holds(file: &Document, note: &Note) -> bool {
     let is_it = |it: &Note| (&it.id, &it.text, &it.about) == (&note.id, &note.text, &note.about);
     Note::all_in(file, &note.scope).is_ok_and(|notes| notes.iter().any(is_it))
-}
-
-fn branch(Scope { tenant, agent }: &Scope) -> String {
-    let names = [tenant.as_ref().map(|it| it.as_str()), agent.as_ref().map(AgentId::as_str)];
-    let names = names.into_iter().flatten().map(|name| format!("-{}", text::escape(name)));
-    format!("memory/compact{}", names.collect::<String>())
 }
 
 fn message(report: &Compacted) -> String {

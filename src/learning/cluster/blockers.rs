@@ -6,7 +6,7 @@ use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::store::config;
 use crate::store::project::Project;
-use crate::store::review::{self, Base, State, Summary};
+use crate::store::review::{self, Base, Key, State, Summary};
 
 pub struct Holdup {
     pub agent: AgentId,
@@ -37,7 +37,7 @@ pub fn holdups(project: &Project) -> Result<Vec<Holdup>> {
 impl Agent {
     /// The review branch that would change its stage.
     pub fn waiting_in<'r>(&self, reviews: &'r [Summary]) -> Option<&'r Summary> {
-        let name = format!("penta/{}", super::propose::branch(&self.id));
+        let name = Key::stage_branch(&self.id);
         reviews.iter().find(|it| it.branch == name && it.state != State::Landed)
     }
 

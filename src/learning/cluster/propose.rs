@@ -13,7 +13,7 @@ use crate::knowledge::memory::{AgentFile, Evidence, Override, Stage};
 use crate::store::cache::Cache;
 use crate::store::config::{self, Module};
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Branch, Edit, Edits, Proposal, Proposed};
+use crate::store::review::{self, Base, Branch, Change, Edit, Edits, Key, Proposal, Proposed};
 
 #[derive(Debug, Serialize)]
 pub struct StageChange {
@@ -107,20 +107,20 @@ impl<'p> Proposer<'p> {
 
     fn propose_earned(&self, agent: &Agent) -> Result<Option<StageChange>> {
         let repo = &self.project.repo;
-        let is_routine = |waiting: &str| match agent.earned < agent.stage {
-            true => waiting == title(agent, agent.earned, false),
-            false => Stage::EARNED.iter().any(|&to| waiting == title(agent, to, false)),
-        };
-        let waiting = Branch::named(repo, &format!("penta/{}", branch(&agent.id)))?;
-        match waiting.map(|branch| branch.title(repo, &self.base)).transpose()? {
-            Some(waiting) if !is_routine(&waiting) => {
+        if let Some(waiting) = Branch::named(repo, &Key::stage_branch(&agent.id))? {
+            let may_replace = match waiting.key(repo, &self.base)?.change() {
+                Some(Change::Promote { .. }) => agent.earned > agent.stage,
+                other => other == Some(&change(agent, agent.earned, false)),
+            };
+            if !may_replace {
+                let title = waiting.title(repo, &self.base)?;
                 let warning =
-                    Error::new(format!("{} is due, but \"{waiting}\" awaits review", agent.id));
+                    Error::new(format!("{} is due, but \"{title}\" awaits review", agent.id));
                 self.project.warn(warning.hint("accept or drop that first"));
-                Ok(None)
+                return Ok(None);
             }
-            _ => self.propose(agent, agent.earned, None).map(Some),
         }
+        self.propose(agent, agent.earned, None).map(Some)
     }
 
     /// On a person's word: to `to`, or else one stage up, or as far as it has earned.
@@ -212,12 +212,10 @@ impl<'p> Proposer<'p> {
                 edits.extend(profile.edits(&self.base.files(&self.project.repo)?, id)?);
             }
         }
+        let key = Key::stage(id, change(agent, to, decision.is_some()));
         let message = message(agent, to, decision.as_ref(), evidence.as_ref());
-        let proposed = review::propose(
-            self.project,
-            &self.base,
-            &Proposal { name: branch(id), message, edits },
-        )?;
+        let proposed =
+            review::propose(self.project, &self.base, &Proposal { key, message, edits })?;
         Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
     }
 
@@ -225,7 +223,7 @@ impl<'p> Proposer<'p> {
     fn refuse_other_spelling(&self, agent: &AgentId) -> Result<()> {
         let repo = &self.project.repo;
         (self.base.files(repo)?.refuse_other_spelling(&AgentFile::path(agent)))
-            .and_then(|()| Branch::refuse_other_spelling(repo, &format!("penta/{}", branch(agent))))
+            .and_then(|()| Branch::refuse_other_spelling(repo, &Key::stage_branch(agent)))
             .map_err(|error| match error.refusal {
                 true => error.hint(format!(
                     "macOS and Windows cannot keep both; give the runs of {agent} to the other \
@@ -257,15 +255,22 @@ impl<'p> Proposer<'p> {
     }
 }
 
-pub(super) fn branch(agent: &AgentId) -> String {
-    format!("stage/{}", agent.escaped())
+/// Names the kind of change that moving an agent to the stage `to` is, for the proposal's key.
+fn change(agent: &Agent, to: Stage, is_decision: bool) -> Change {
+    match to {
+        Stage::Retired => Change::Retire,
+        _ if to < agent.stage => Change::Demote { to: to.to_string() },
+        _ if is_decision => Change::PromoteByDecision { to: to.to_string() },
+        _ => Change::Promote { to: to.to_string() },
+    }
 }
 
-fn title(Agent { id, stage, .. }: &Agent, to: Stage, is_decision: bool) -> String {
-    match to {
-        Stage::Retired => format!("Retire {id}"),
-        _ if to < *stage => format!("Demote {id} to {to}"),
-        _ if is_decision => format!("Promote {id} to {to}, by decision"),
+fn title(agent: &Agent, to: Stage, is_decision: bool) -> String {
+    let id = &agent.id;
+    match change(agent, to, is_decision) {
+        Change::Retire => format!("Retire {id}"),
+        Change::Demote { .. } => format!("Demote {id} to {to}"),
+        Change::PromoteByDecision { .. } => format!("Promote {id} to {to}, by decision"),
         _ => format!("Promote {id} to {to}"),
     }
 }

@@ -9,7 +9,7 @@ use crate::knowledge::memory::{AgentFile, Stage};
 use crate::knowledge::skill::{Skills, name_of};
 use crate::store::cache::Cache;
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Edit, Edits, Proposal, Proposed};
+use crate::store::review::{self, Base, Edit, Edits, Key, Proposal, Proposed};
 
 #[derive(Debug, Serialize)]
 pub struct Shared {
@@ -46,8 +46,8 @@ pub fn share(project: &Project, from: &str, to: &str, skill: Option<&str>) -> Re
         text::count(giver.adopted, "adopted suggestion"),
         text::code(&skill, 200),
     );
-    let name = format!("share/{}-to-{}", text::escape(name_of(&skill)), receiver.id.escaped());
-    let proposed = review::propose(project, &base, &Proposal { name, message, edits })?;
+    let key = Key::share(name_of(&skill), &receiver.id);
+    let proposed = review::propose(project, &base, &Proposal { key, message, edits })?;
     Ok(Shared { from: giver.id, to: receiver.id, skill, proposed })
 }
 

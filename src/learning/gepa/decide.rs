@@ -5,15 +5,15 @@ use serde_json::json;
 
 use super::copies;
 use super::desk::{Desk, Filed};
+use super::edits::{self, describe_removal};
 use super::mine::Draft;
-use super::revert::removal;
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;
 use crate::knowledge::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
-use crate::store::journal::{Declined, Journal, Writer};
+use crate::store::journal::Journal;
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Branch, Edit, Proposal, Proposed};
+use crate::store::review::{self, Base, Edit, Key, Proposal, Proposed};
 
 #[derive(Debug, Serialize)]
 pub struct Applied {
@@ -56,7 +56,7 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
         }
     }
     filed.refuse_bypass()?;
-    let mut edits = filed.edits(project, desk)?;
+    let mut edits = edits::to_apply(project, desk, filed)?;
     if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(
             "this skill is not on {}, so a review branch cannot edit it",
@@ -76,38 +76,38 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
         edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
     }
     let message = message(desk, filed);
-    let proposed =
-        review::propose(project, &base, &Proposal { name: format!("gepa/{id}"), message, edits })?;
+    let proposed = review::propose(
+        project,
+        &base,
+        &Proposal { key: Key::apply(id.as_str()), message, edits },
+    )?;
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })
 }
 
 fn message(desk: &Desk<'_>, filed: &Filed) -> String {
     let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
     let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
-    let (skill, about) =
-        (skill::name_of(target), text::code(about.map_or(id.as_str(), |it| it), 56));
-    let adds = format!(
-        "Adds this rule to {}:\n\n> {}",
-        text::code(target, 200),
-        text::line(rule, usize::MAX)
-    );
-    let paragraphs = [
-        Some(if retires.is_some() {
-            format!("Retire a rule of {skill}")
-        } else if evolution.is_some() {
-            format!("Evolve {skill}")
-        } else {
-            format!("Teach {skill} about {about}")
-        }),
-        (retires.is_none() && evolution.is_none()).then_some(adds),
-        filed
-            .suggestion
-            .removes()
-            .and_then(|old| desk.find(old.as_str()).ok())
-            .map(|old| removal(&old)),
-        Some(text::visible(&filed.explanation()).into_owned()),
-    ];
-    paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    let about = text::code(about.map_or(id.as_str(), |it| it), 56);
+    let skill = skill::name_of(target);
+    let mut paragraphs = if retires.is_some() {
+        vec![format!("Retire a rule of {skill}")]
+    } else if evolution.is_some() {
+        vec![format!("Evolve {skill}")]
+    } else {
+        let target = text::code(target, 200);
+        let rule = text::line(rule, usize::MAX);
+        vec![
+            format!("Teach {skill} about {about}"),
+            format!("Adds this rule to {target}:\n\n> {rule}"),
+        ]
+    };
+    if let Some(old) = filed.suggestion.removes()
+        && let Ok(old) = desk.find(old.as_str())
+    {
+        paragraphs.push(describe_removal(&old));
+    }
+    paragraphs.push(text::visible(&filed.explanation()).into_owned());
+    paragraphs.join("\n\n")
 }
 
 /// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
@@ -123,7 +123,7 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
         }
     }
     if let Some(branch) = filed.review_branch(project)? {
-        review::tidy_away(project, &branch)?;
+        review::drop_unless_edited(project, &branch)?;
     }
     for copy in copies::of(&filed.suggestion, &memory::notes(project, &project.files()?)?) {
         let warning = Error::new("a promotion wrote the same advice here, so agents still get it");
@@ -143,16 +143,7 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
 
 /// Rejects a suggestion whose pull request was closed: in the journal, which needs no commit to
 /// the default branch, and in the work tree if its file is here. Returns that file's path.
-pub fn decline(
-    project: &Project,
-    branch: &Branch,
-    id: &str,
-    pull_request: &str,
-) -> Result<Option<String>> {
-    let mut writer = Writer::new(&project.repo)?;
-    writer.add(Declined { branch: &branch.name }.to_record()?)?;
-    writer.lock()?.commit(&format!("Decline {}", branch.name))?;
-    review::tidy_away(project, branch)?;
+pub fn reject_declined(project: &Project, id: &str, pull_request: &str) -> Result<Option<String>> {
     if !Desk::open(project)?.holds(id) {
         return Ok(None);
     }

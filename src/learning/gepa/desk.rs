@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{revert, wording};
+use super::wording;
 use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, text};
-use crate::knowledge::skill::{self, Shelf, Suggestion, SuggestionId};
-use crate::store::journal::{Declined, Journal};
+use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
+use crate::store::journal::Journal;
 use crate::store::project::Project;
-use crate::store::review::{Base, Branch, Edits};
+use crate::store::review::{Base, Branch, Key, outcome};
 
 /// Opens the body of a suggestion's file.
 pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
@@ -33,16 +33,6 @@ pub struct Filed {
     pub decided: Option<Timestamp>,
     #[serde(skip)]
     pub(super) file: Document,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Shown {
-    #[serde(flatten)]
-    pub filed: Filed,
-    /// The evidence, in words.
-    pub explanation: String,
-    /// What applying it would do to the skill.
-    pub diff: String,
 }
 
 /// Looks at the default branch as well as the work tree, so that a decision holds whichever
@@ -104,7 +94,8 @@ impl<'p> Desk<'p> {
     }
 
     fn is_declined(&self, id: &SuggestionId) -> bool {
-        self.project.or_warn(Declined { branch: &branch_of(id) }.is_in(&self.journal)) == Some(true)
+        let is_declined = outcome::is_declined(&self.journal, &Key::apply(id.as_str()));
+        self.project.or_warn(is_declined) == Some(true)
     }
 
     fn load(&self, id: &str, place: &(Shelf, usize)) -> Result<Filed> {
@@ -154,7 +145,7 @@ impl Filed {
     }
 
     pub(super) fn review_branch(&self, project: &Project) -> Result<Option<Branch>> {
-        Branch::named(&project.repo, &branch_of(&self.suggestion.id))
+        Branch::named(&project.repo, Key::apply(self.suggestion.id.as_str()).branch())
     }
 
     pub(super) fn explanation(&self) -> String {
@@ -200,32 +191,6 @@ impl Filed {
             "delete this file or reword it; if you do want the rule, write it into the skill yourself",
         ))
     }
-
-    /// The edits to the skill, and to the files of a rule that goes.
-    pub(super) fn edits(&self, project: &Project, desk: &Desk<'_>) -> Result<Edits> {
-        let Suggestion { id, rule, retires, .. } = &self.suggestion;
-        self.refuse_other_targets(project, desk.reviewed_files())?;
-        if rule.trim().is_empty() {
-            return Err(self
-                .file
-                .error_at("rule", "the rule is empty")
-                .hint("write the text for the skill, or reject it"));
-        }
-        let mut edits = Edits::default();
-        if let Some(old) = self.suggestion.removes().filter(|old| desk.is_adopted(old)) {
-            let reason =
-                if retires.is_some() { "Retired".into() } else { format!("Replaced by {id}") };
-            revert::withdraw(project, desk, &desk.find(old.as_str())?, &reason, &mut edits)?;
-        }
-        if retires.is_none() {
-            edits.extend(skill::adopt(&self.suggestion)?);
-        }
-        Ok(edits)
-    }
-}
-
-fn branch_of(id: &SuggestionId) -> String {
-    format!("{BRANCH_PREFIX}{id}")
 }
 
 /// The id of the suggestion that a review branch applies.
@@ -256,19 +221,4 @@ pub fn history(project: &Project) -> Result<Vec<Filed>> {
     }
     history.sort_by_key(|filed| std::cmp::Reverse(filed.decided.unwrap_or(Timestamp::MAX)));
     Ok(history)
-}
-
-pub fn show(project: &Project, id: &str) -> Result<Shown> {
-    let desk = Desk::open(project)?;
-    let filed = desk.find(id)?;
-    if filed.status == Shelf::Pending {
-        project.or_warn(filed.refuse_bypass());
-    }
-    let files = desk.reviewed_files();
-    let preview = || filed.edits(project, &desk)?.preview(&project.repo, files);
-    let diff = (filed.status != Shelf::Applied)
-        .then(|| project.or_warn(preview()))
-        .flatten()
-        .unwrap_or_default();
-    Ok(Shown { explanation: filed.explanation(), filed, diff })
 }

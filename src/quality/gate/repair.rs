@@ -12,7 +12,7 @@ use super::step::Verdict;
 use crate::base::model::{Fallback, Models, Purpose};
 use crate::base::{Result, text};
 use crate::store::project::Project;
-use crate::store::review::{self, Base, Edits, Proposal};
+use crate::store::review::{self, Base, Edits, Key, Proposal};
 
 const INSTRUCTIONS: &str = include_str!("../../../templates/gate/repair-prompt.txt");
 /// A reply with no frame is taken for the new text only if it has this much of the old.
@@ -123,6 +123,6 @@ pub fn deliver(project: &Project, gate: &Gate, repaired: &Deliverable) -> Result
         gate.id,
         text::count(gate.rounds.len(), "round"),
     );
-    let proposal = Proposal { name: format!("gate/{}", gate.id), message, edits };
+    let proposal = Proposal { key: Key::repair(&gate.id), message, edits };
     Ok(Some(review::propose(project, &base, &proposal)?.branch))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::branch;
+use super::base::full_name;
 use super::{Base, Branch, Edit};
 use crate::base::files::Lock;
 use crate::base::git::{Oid, Snapshot};
@@ -65,7 +65,7 @@ pub fn accept(
         How::AlreadyLanded => None,
         _ => {
             vet(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
-            repo.fast_forward(&branch::full_name(&base.name), base.local, commit)?
+            repo.fast_forward(&full_name(&base.name), base.local, commit)?
         }
     };
 

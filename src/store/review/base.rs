@@ -1,6 +1,5 @@
 //! The default branch, which review branches start from and land on.
 
-use super::branch::full_name;
 use crate::base::git::{Oid, Remote, Repo, Snapshot};
 use crate::base::{Error, Result};
 use crate::store::config::Config;
@@ -15,6 +14,11 @@ pub struct Base {
     pub remote: Option<Oid>,
     /// The commit to build on.
     pub tip: Oid,
+}
+
+/// Returns the ref of the local branch with the given name.
+pub fn full_name(branch: &str) -> String {
+    format!("refs/heads/{branch}")
 }
 
 impl Base {

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Base, Edits};
+use super::base::full_name;
+use super::key::CHANGE_TRAILER;
+use super::{Base, Edits, Key, old_titles};
 use crate::base::error::by_prefix;
 use crate::base::git::{Commit, Merge, Oid, Remote, Repo, Snapshot};
 use crate::base::{Context, Error, Result};
@@ -26,6 +28,8 @@ pub struct Landing {
 #[derive(Debug, Serialize)]
 pub struct Summary {
     pub branch: String,
+    #[serde(skip)]
+    pub key: Key,
     pub title: String,
     pub state: State,
     /// Why it cannot land.
@@ -48,15 +52,13 @@ pub enum State {
     Landed,
 }
 
-pub fn full_name(branch: &str) -> String {
-    format!("refs/heads/{branch}")
-}
-
-/// A commit message that records the edits and the commit they were made on.
-pub fn message(description: &str, edits: &Edits, base: Oid) -> Result<String> {
+/// Builds a commit message whose trailers record the proposal's key, the commit that the edits were
+/// made on, and the edits.
+pub fn message(description: &str, key: &Key, edits: &Edits, base: Oid) -> Result<String> {
+    let change = key.trailer()?.map(|line| line + "\n").unwrap_or_default();
     let operation = serde_json::to_string(edits).could_not("record the change")?;
     Ok(format!(
-        "{}\n\n{BASE_TRAILER}{base}\n{OPERATION_TRAILER}{operation}\n",
+        "{}\n\n{change}{BASE_TRAILER}{base}\n{OPERATION_TRAILER}{operation}\n",
         description.trim_end()
     ))
 }
@@ -67,17 +69,11 @@ pub fn work_message(description: &str, base: Oid) -> String {
 }
 
 /// A commit's message without penta's trailers.
-pub fn description(commit: &Commit) -> String {
-    let is_ours =
-        |line: &str| line.starts_with(BASE_TRAILER) || line.starts_with(OPERATION_TRAILER);
-    commit
-        .message
-        .lines()
-        .filter(|line| !is_ours(line))
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim_end()
-        .to_owned()
+fn without_trailers(commit: &Commit) -> String {
+    let trailers = [CHANGE_TRAILER, BASE_TRAILER, OPERATION_TRAILER];
+    let is_trailer = |line: &str| trailers.iter().any(|name| line.starts_with(name));
+    let lines: Vec<_> = commit.message.lines().filter(|line| !is_trailer(line)).collect();
+    lines.join("\n").trim_end().to_owned()
 }
 
 fn trailer<'a>(commit: &'a Commit, name: &str) -> Option<&'a str> {
@@ -115,8 +111,16 @@ impl Branch {
     }
 
     pub fn named(repo: &Repo, name: &str) -> Result<Option<Self>> {
-        let tip = repo.resolve(&full_name(name))?;
-        tip.map(|tip| Ok(Self { name: name.to_owned(), tip: repo.commit(tip)? })).transpose()
+        let Some(tip) = repo.resolve(&full_name(name))? else { return Ok(None) };
+        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)? }))
+    }
+
+    /// Returns a branch as it was at the given commit, or `None` if this clone lacks that commit.
+    pub fn at(repo: &Repo, name: &str, tip: Oid) -> Result<Option<Self>> {
+        if !repo.has_commit(tip) {
+            return Ok(None);
+        }
+        Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)? }))
     }
 
     /// Refuses a new branch whose name differs from another's only in letter case or Unicode form.
@@ -175,17 +179,17 @@ impl Branch {
     }
 
     /// Whether it is an agent's work, with no commit of a person's on top.
-    pub fn is_agents_work(&self) -> bool {
+    pub fn is_task_result(&self) -> bool {
         trailer(&self.tip, BASE_TRAILER).is_some()
             && trailer(&self.tip, OPERATION_TRAILER).is_none()
     }
 
-    pub fn is_by_hand(&self, repo: &Repo, base: &Base) -> Result<bool> {
-        Ok(!self.is_agents_work() && self.edits(repo, base)?.is_none())
+    pub fn is_edited_by_hand(&self, repo: &Repo, base: &Base) -> Result<bool> {
+        Ok(!self.is_task_result() && self.edits(repo, base)?.is_none())
     }
 
     /// Merging such a branch would pass over whatever its operation demands of the base.
-    fn is_from_a_later_version(&self) -> bool {
+    fn has_newer_format(&self) -> bool {
         let operation = trailer(&self.tip, OPERATION_TRAILER);
         operation
             .is_some_and(|json| serde_json::from_str::<Edits>(json).is_err_and(|it| it.is_data()))
@@ -198,7 +202,7 @@ impl Branch {
         if let Some(edits) = self.edits(repo, base)? {
             return Ok(Landing { tree: edits.apply(repo, base.tip)?, edits: Some(edits) });
         }
-        if self.is_from_a_later_version() {
+        if self.has_newer_format() {
             let message = format!("{} holds an operation in a newer format", self.name);
             return Err(Error::new(message).hint("upgrade penta"));
         }
@@ -206,7 +210,7 @@ impl Branch {
             Merge::Clean(tree) => Ok(Landing { tree, edits: None }),
             Merge::Conflicts(paths) => {
                 let (name, base) = (&self.name, &base.name);
-                let edited = if self.is_agents_work() { "" } else { " was edited by hand and" };
+                let edited = if self.is_task_result() { "" } else { " was edited by hand and" };
                 let message =
                     format!("{name}{edited} conflicts with {base} in {}", paths.join(", "));
                 Err(Error::refusal(message)
@@ -215,17 +219,32 @@ impl Branch {
         }
     }
 
-    /// The text of the commit that penta made, even if a person has added others.
-    pub fn description(&self, repo: &Repo, base: &Base) -> Result<String> {
-        let is_ours = |commit: &Commit| trailer(commit, BASE_TRAILER).is_some();
-        let ours = if is_ours(&self.tip) {
-            None
-        } else {
-            repo.commits_since(base.tip, self.tip.id)?.into_iter().find(is_ours)
-        };
-        Ok(description(ours.as_ref().unwrap_or(&self.tip)))
+    /// Finds the commit that penta made on the branch, even if a person has added others. For a
+    /// branch with no such commit, it returns the tip.
+    fn proposal_commit(&self, repo: &Repo, base: &Base) -> Result<Commit> {
+        let is_by_penta = |commit: &Commit| trailer(commit, BASE_TRAILER).is_some();
+        if is_by_penta(&self.tip) {
+            return Ok(self.tip.clone());
+        }
+        let commits = repo.commits_since(base.tip, self.tip.id)?;
+        Ok(commits.into_iter().find(is_by_penta).unwrap_or_else(|| self.tip.clone()))
     }
 
+    /// Reads the key of the proposal that the branch holds.
+    pub fn key(&self, repo: &Repo, base: &Base) -> Result<Key> {
+        let message = self.proposal_commit(repo, base)?.message;
+        let title = message.lines().next().unwrap_or_default();
+        let recorded = Key::from_trailer(&self.name, &message);
+        Ok(recorded.unwrap_or_else(|| old_titles::key(&self.name, title)))
+    }
+
+    /// Returns the message of the commit that penta made on the branch, without its trailers.
+    pub fn description(&self, repo: &Repo, base: &Base) -> Result<String> {
+        Ok(without_trailers(&self.proposal_commit(repo, base)?))
+    }
+
+    /// Returns the first line of the branch's description. It is for display: compare keys to tell
+    /// proposals apart.
     pub fn title(&self, repo: &Repo, base: &Base) -> Result<String> {
         Ok(self.description(repo, base)?.lines().next().unwrap_or_default().to_owned())
     }
@@ -234,7 +253,8 @@ impl Branch {
     pub fn replay(&self, repo: &Repo, base: &Base, landing: &Landing) -> Result<Oid> {
         match &landing.edits {
             Some(edits) => {
-                let message = message(&self.description(repo, base)?, edits, base.tip)?;
+                let key = self.key(repo, base)?;
+                let message = message(&self.description(repo, base)?, &key, edits, base.tip)?;
                 repo.commit_as_user(landing.tree, &[base.tip], &message, Some(&self.tip))
             }
             None => {
@@ -244,18 +264,31 @@ impl Branch {
         }
     }
 
+    /// Tells whether the default branch, here or as last fetched, has this branch's change. A
+    /// squashed merge counts.
+    pub fn has_landed(&self, repo: &Repo, base: &Base) -> Result<bool> {
+        let fetched = base.remote.filter(|&tip| tip != base.tip);
+        for tip in [base.tip].into_iter().chain(fetched) {
+            if self.summary(repo, &Base { tip, ..base.clone() })?.state == State::Landed {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub fn summary(&self, repo: &Repo, base: &Base) -> Result<Summary> {
         let landing = self.landing(repo, base);
         let state = match &landing {
             Err(_) => State::Conflict,
             Ok(landing) if landing.tree == repo.commit(base.tip)?.tree => State::Landed,
-            Ok(_) if self.is_agents_work() => State::Ready,
+            Ok(_) if self.is_task_result() => State::Ready,
             Ok(Landing { edits: None, .. }) => State::Edited,
             Ok(_) if self.tip.parents == [base.tip] => State::Ready,
             Ok(_) => State::Behind,
         };
         Ok(Summary {
             branch: self.name.clone(),
+            key: self.key(repo, base)?,
             title: self.title(repo, base)?,
             state,
             problem: landing.err().map(|error| error.to_string()),

@@ -8,9 +8,11 @@ mod accept;
 mod base;
 mod branch;
 mod edit;
-mod outcome;
+mod key;
+mod old_titles;
+pub mod outcome;
+mod pull_request;
 mod refresh;
-mod sighting;
 
 use serde::Serialize;
 
@@ -18,7 +20,7 @@ pub use accept::{How, accept};
 pub use base::Base;
 pub use branch::{Branch, State, Summary, work_message};
 pub use edit::{Edit, Edits};
-pub use outcome::Ended;
+pub use key::{Change, Key};
 pub use refresh::{Refresh, Refreshed, refresh};
 
 use crate::base::git::{Entry, Mode, Oid, Repo};
@@ -27,8 +29,7 @@ use crate::store::project::Project;
 
 /// A change to put up for review.
 pub struct Proposal {
-    /// The branch's name after `penta/`, already escaped.
-    pub name: String,
+    pub key: Key,
     /// The commit message, which is also the pull request's text.
     pub message: String,
     pub edits: Edits,
@@ -54,7 +55,7 @@ pub enum Status {
 /// Makes a review branch, or brings up to date the one that is there.
 pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Proposed> {
     let repo = &project.repo;
-    let name = format!("penta/{}", proposal.name);
+    let name = proposal.key.branch().to_owned();
     Branch::refuse_other_spelling(repo, &name)?;
     let existing = Branch::named(repo, &name)?;
     let done = |commit, status| Ok(Proposed { branch: name.clone(), commit, status });
@@ -71,9 +72,9 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
     if let Some(old) = old.as_ref().filter(|old| old.tree == tree && old.parents == [base.tip]) {
         return done(old.id, Status::Unchanged);
     }
-    let full_name = branch::full_name(&name);
+    let full_name = base::full_name(&name);
     refuse_if_checked_out(project, &name)?;
-    let message = branch::message(&proposal.message, &proposal.edits, base.tip)?;
+    let message = branch::message(&proposal.message, &proposal.key, &proposal.edits, base.tip)?;
     let commit = repo.commit_as_user(tree, &[base.tip], &message, None)?;
     repo.move_ref(&full_name, old.as_ref().map(|old| old.id), commit, "penta: propose")?;
     done(commit, if old.is_some() { Status::Updated } else { Status::Created })
@@ -146,20 +147,24 @@ pub struct Dropped {
 
 pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     refuse_if_checked_out(project, &branch.name)?;
-    project.or_warn(Ended::note(project, branch));
+    if let Some(base) = project.or_warn(Base::look_up(&project.repo, &project.config)).flatten() {
+        project.or_warn(outcome::record_ending(&project.repo, &base, branch));
+    }
     project.repo.delete_ref(&branch.full_name(), branch.tip.id)?;
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 
 /// A person's no. It warns of the places where the change lives on.
-pub fn discard(project: &Project, branch: &Branch) -> Result<Dropped> {
-    let (repo, name, dropped) = (&project.repo, &branch.name, drop(project, branch)?);
-    let base = Base::look_up(repo, &project.config)?;
-    if base.map_or(Ok(true), |base| branch.has_landed(repo, &base))? {
+pub fn drop_and_warn(project: &Project, branch: &Branch) -> Result<Dropped> {
+    let repo = &project.repo;
+    let name = &branch.name;
+    let dropped = drop(project, branch)?;
+    let Some(base) = Base::look_up(repo, &project.config)? else { return Ok(dropped) };
+    if branch.has_landed(repo, &base)? {
         return Ok(dropped);
     }
     for other in Branch::all(repo)? {
-        if branch.is_agents_work() && repo.is_ancestor(branch.tip.id, other.tip.id)? {
+        if branch.is_task_result() && repo.is_ancestor(branch.tip.id, other.tip.id)? {
             let warning =
                 Error::new(format!("{} was built on {name}, and would land it too", other.name));
             project.warn(warning.hint("drop that one as well"));
@@ -174,8 +179,8 @@ pub fn discard(project: &Project, branch: &Branch) -> Result<Dropped> {
 }
 
 /// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
-pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
-    if !branch.is_by_hand(&project.repo, &Base::find(project)?)? {
+pub fn drop_unless_edited(project: &Project, branch: &Branch) -> Result<()> {
+    if !branch.is_edited_by_hand(&project.repo, &Base::find(project)?)? {
         project.or_warn(drop(project, branch));
     } else {
         let warning = Error::new(format!("{} has a person's edits, so it was kept", branch.name));
@@ -184,9 +189,16 @@ pub fn tidy_away(project: &Project, branch: &Branch) -> Result<()> {
     Ok(())
 }
 
+/// Records that a branch's pull request was closed unmerged, and drops the branch unless a person
+/// has edited it.
+pub fn decline(project: &Project, branch: &Branch, key: &Key) -> Result<()> {
+    outcome::record_declined(&project.repo, key)?;
+    drop_unless_edited(project, branch)
+}
+
 /// Moving a branch from under its work tree would show there as changes that nobody made.
 fn refuse_if_checked_out(project: &Project, name: &str) -> Result<()> {
-    match project.repo.checkout_of(&branch::full_name(name))? {
+    match project.repo.checkout_of(&base::full_name(name))? {
         Some(folder) => Err(Error::new(format!("{name} is checked out in {}", folder.display()))
             .hint("switch to another branch there, then run the command again")),
         None => Ok(()),

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Base, Branch, Ended, State};
+use super::outcome::{self, Outcome};
+use super::{Base, Branch, State};
 use crate::base::Result;
 use crate::base::git::Repo;
 use crate::store::project::Project;
@@ -29,14 +30,12 @@ pub enum Refresh {
 
 /// Refreshes the branches named, or else all, including those that were fetched from the remote.
 pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
-    let (repo, base) = (&project.repo, Base::find(project)?.latest(&project.repo)?);
-    let fetched = repo
-        .remote(None)
-        .ok()
-        .flatten()
-        .map(|remote| Branch::fetched(repo, &remote))
-        .transpose()?
-        .unwrap_or_default();
+    let repo = &project.repo;
+    let base = Base::find(project)?.latest(repo)?;
+    let fetched = match repo.remote(None) {
+        Ok(Some(remote)) => Branch::fetched(repo, &remote)?,
+        _ => Vec::new(),
+    };
     for theirs in &fetched {
         follow(project, &base, theirs)?;
     }
@@ -49,7 +48,10 @@ pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
             State::Conflict => (Refresh::Conflict, None),
             State::Ready | State::Edited => (Refresh::Current, None),
             State::Behind => match super::refuse_if_checked_out(project, &branch.name) {
-                Ok(()) => (rebuild(repo, &base, &branch).map(|()| Refresh::Rebuilt)?, None),
+                Ok(()) => {
+                    rebuild(repo, &base, &branch)?;
+                    (Refresh::Rebuilt, None)
+                }
                 Err(error) => (Refresh::Conflict, Some(error)),
             },
         };
@@ -67,13 +69,16 @@ pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
 fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
     let (repo, name) = (&project.repo, theirs.full_name());
     let ours = Branch::named(repo, &theirs.name)?;
-    // A task's result is made once. Other names are used for one change after another.
-    let was_dropped = || -> Result<bool> {
-        let (ended, title) = (Ended::of(repo, &theirs.name)?, theirs.title(repo, base)?);
-        Ok(ended.is_some_and(|it| theirs.is_agents_work() || (!it.landed && it.title == title)))
+    let key = theirs.key(repo, base)?;
+    let is_over = || -> Result<bool> {
+        Ok(match outcome::last_ending(repo, &key)? {
+            // A task's result is made once, but any other change that landed may be needed again.
+            Some(Outcome::Landed) => theirs.is_task_result(),
+            ending => ending == Some(Outcome::Dropped),
+        })
     };
     let follows = match &ours {
-        None if was_dropped()? => false,
+        None if is_over()? => false,
         None => theirs.summary(repo, base)?.state != State::Landed,
         Some(_) if repo.has_held(&name, theirs.tip.id)? || repo.checkout_of(&name)?.is_some() => {
             false
@@ -85,7 +90,7 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
         }
     };
     if follows {
-        theirs.note_on_remote(repo, base)?;
+        outcome::record_seen_on_remote(repo, &key)?;
         repo.move_ref(
             &name,
             ours.map(|ours| ours.tip.id),
@@ -98,7 +103,9 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
 
 fn is_edited(repo: &Repo, base: &Base, ours: &Branch, theirs: Option<&Branch>) -> Result<bool> {
     for branch in [Some(ours), theirs].into_iter().flatten() {
-        if branch.is_by_hand(repo, base)? && branch.summary(repo, base)?.state != State::Landed {
+        if branch.is_edited_by_hand(repo, base)?
+            && branch.summary(repo, base)?.state != State::Landed
+        {
             return Ok(true);
         }
     }

@@ -262,6 +262,20 @@ fn a_pull_request_follows_its_branchs_change_and_is_rejected_as_that_change() {
 }
 
 #[test]
+fn a_closed_pull_request_whose_commit_is_gone_is_known_by_its_text() {
+    let [one, ..] = with_open_promotion();
+    let body = one.read("../home/pulls/penta-stage-a.md");
+    // The second pull request is as the first release wrote it, with no key in its body.
+    for (title, body) in [("Let a move up", body.as_str()), ("Promote a to candidate", "")] {
+        let pull = json!({"state": "CLOSED", "title": title, "body": body});
+        // The script's `echo` would turn `\n` into a line break.
+        one.write("../home/pulls/penta-stage-a.json", pull.to_string().replace("\\n", "\\u000a"));
+        one.penta(&["cluster", "promote", "a"]).ok();
+        assert_eq!(push(&one), json!([["declined", false]]), "{title}");
+    }
+}
+
+#[test]
 fn a_change_that_was_merged_and_then_undone_does_not_come_back() {
     let [one, ..] = with_open_promotion();
     assert!(merge(&one, "penta/stage/a", "squash"));

@@ -1,6 +1,7 @@
 //! A repository that the first release wrote, which every later one has to open and work in.
 
 mod newer;
+mod proposals;
 
 use std::fs;
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! Review branches: listing, landing and dropping them.
 
 mod failed_writes;
+mod keys;
 
 use serde_json::json;
 
