@@ -1,4 +1,4 @@
-//! The forge: through GitHub's `gh` where that is at hand, and otherwise only by links.
+//! Lists, opens and edits pull requests through GitHub's `gh`. Without `gh`, it only builds links.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -9,11 +9,13 @@ use serde::Deserialize;
 use crate::base::git::{Oid, RemoteAddress};
 use crate::base::{Context, Error, Result, text};
 
+/// The site, such as GitHub or GitLab, that hosts a remote and its pull requests.
 pub struct Forge {
     address: RemoteAddress,
     folder: PathBuf,
 }
 
+/// A pull request as `gh pr list --json` describes it.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PullRequest {
@@ -23,7 +25,7 @@ pub struct PullRequest {
     pub title: Option<String>,
     pub body: Option<String>,
     head_ref_oid: Option<String>,
-    /// From a fork, where anyone can use one of our branch names.
+    /// Whether the pull request comes from a fork, where anyone can use penta's branch names.
     #[serde(default)]
     is_cross_repository: bool,
 }
@@ -37,7 +39,7 @@ pub enum PullState {
 }
 
 impl PullRequest {
-    /// The commit that its branch was at, when it was last seen or when it closed.
+    /// Returns the commit that the pull request's branch is at, or was at when the request closed.
     pub fn head(&self) -> Option<Oid> {
         self.head_ref_oid.as_ref()?.parse().ok()
     }
@@ -48,7 +50,8 @@ impl Forge {
         Self { address: RemoteAddress::new(url), folder: folder.to_owned() }
     }
 
-    /// Every pull request from a branch. `None` if there is no way to ask.
+    /// Lists every pull request from a branch. Returns `None` if the forge cannot be asked, because
+    /// it is GitLab or `gh` is not installed.
     pub fn pull_requests(&self, branch: &str) -> Result<Option<Vec<PullRequest>>> {
         if self.is_gitlab() {
             return Ok(None);
@@ -66,8 +69,8 @@ impl Forge {
         Ok(Some(pulls.into_iter().filter(|pull| !pull.is_cross_repository).collect()))
     }
 
-    /// Opens a pull request with a commit's message. Returns its address, and `false` if another
-    /// clone opened it a moment earlier.
+    /// Opens a pull request whose title is the first line of `message`. Returns its address, with
+    /// `false` if another clone opened it a moment earlier.
     pub fn open(&self, branch: &str, base: &str, message: &str) -> Result<(String, bool)> {
         let (title, body) = title_and_body(message);
         match self.gh(
@@ -98,13 +101,13 @@ impl Forge {
         }
     }
 
-    /// Gives a branch's open pull request another commit's message.
+    /// Replaces the title and body of a branch's open pull request.
     pub fn reword(&self, branch: &str, message: &str) -> Result<()> {
         let (title, body) = title_and_body(message);
         self.gh(&["pr", "edit", branch, "--title", title, "--body-file", "-"], body).map(drop)
     }
 
-    /// The page on which a person opens the pull request.
+    /// Returns the address of the web page on which a person can open a pull request for a branch.
     pub fn link(&self, branch: &str, base: &str) -> Option<String> {
         let address = self.address.on_the_web()?;
         let [branch, base] = [branch, base]
@@ -121,7 +124,7 @@ impl Forge {
         self.address.host.contains("gitlab")
     }
 
-    /// Standard output, or `None` if `gh` is not installed.
+    /// Runs `gh` and returns its standard output, or `None` if `gh` is not installed.
     fn gh(&self, args: &[&str], input: &str) -> Result<Option<String>> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(&self.folder).env("GH_PROMPT_DISABLED", "1");

@@ -1,7 +1,7 @@
-//! Turning review branches into pull requests.
+//! Pushes review branches and opens their pull requests, through the [`forge`].
 //!
-//! A branch's name comes from its change, so clones that propose the same thing meet on one
-//! branch and one pull request. Whoever pushed first is not overwritten.
+//! A branch's name comes from its change, so clones that propose the same thing share one branch
+//! and one pull request. The clone that pushed first is not overwritten.
 
 mod forge;
 
@@ -15,8 +15,9 @@ use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, Key, State, outcome};
 use forge::{Forge, PullRequest, PullState};
 
-const LEFT_ALONE: &str = "the remote has another version of this branch, which was left as it is";
-const IN_THE_WAY: &str = "the remote still has an earlier branch of this name, with work that is \
+const REMOTE_DIFFERS: &str =
+    "the remote has another version of this branch, which was left as it is";
+const OLD_BRANCH_REMAINS: &str = "the remote still has an earlier branch of this name, with work that is \
     not here; delete it to go on";
 const DELETED: &str =
     "it was deleted on the remote, unmerged: drop it, or name it to push it again";
@@ -24,13 +25,15 @@ const DELETED: &str =
 pub struct Options<'a> {
     pub branches: &'a [String],
     pub remote: Option<&'a str>,
-    /// Open a pull request even if an earlier one was closed.
+    /// Whether to open a pull request even if an earlier one for the same change was closed.
     pub again: bool,
 }
 
+/// The result of `penta review push`: the journal's sync, and what happened to each branch.
 pub struct Publication {
     pub synced: Synced,
-    /// Empty if the journal's push needed a yes and got none.
+    /// What happened to each review branch. It is empty if pushing the journal needed the user's
+    /// consent and did not get it.
     pub branches: Vec<Published>,
 }
 
@@ -40,22 +43,23 @@ pub struct Published {
     pub pushed: bool,
     pub status: Status,
     pub url: Option<String>,
-    /// What a person should know about this branch.
+    /// Anything more that a person should know about the pushed or unpushed branch.
     pub note: Option<String>,
 }
 
+/// The state of a review branch's pull request after `penta review push`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Opened,
-    /// It has a pull request already.
+    /// The branch has a pull request already.
     Open,
-    /// It is on the remote, and a person has to open the pull request.
+    /// The branch is on the remote, and a person has to open the pull request.
     Link,
     Landed,
-    /// Its pull request was closed unmerged.
+    /// The branch's pull request was closed unmerged.
     Declined,
-    /// It was on the remote, and has been deleted there unmerged.
+    /// The branch was on the remote, and has been deleted there unmerged.
     Deleted,
     Conflict,
 }
@@ -66,11 +70,12 @@ struct Publisher<'a> {
     base: Base,
     forge: Forge,
     again: bool,
-    /// The user has named the branches.
+    /// Whether the user named the branches, which pushes even a branch that the remote has deleted.
     are_named: bool,
 }
 
-/// Syncs the journal first, so that the evidence is there when CI looks for it.
+/// Pushes review branches and opens their pull requests. The journal is synced first, so that CI
+/// finds the evidence for each change.
 pub fn push(
     project: &Project,
     options: &Options<'_>,
@@ -111,7 +116,8 @@ impl Published {
 
 impl Publisher<'_> {
     fn publish(&self, branch: &Branch) -> Result<Published> {
-        let (project, repo) = (self.project, &self.project.repo);
+        let project = self.project;
+        let repo = &project.repo;
         let summary = branch.summary(repo, &self.base)?;
         if summary.state == State::Landed {
             project.or_warn(review::drop(project, branch));
@@ -119,17 +125,18 @@ impl Publisher<'_> {
         }
         let pulls = project.or_warn(self.forge.pull_requests(&branch.name)).flatten();
         if let Some(decided) =
-            self.decided(branch, &summary.key, pulls.as_deref().unwrap_or_default())?
+            self.apply_earlier_decision(branch, &summary.key, pulls.as_deref().unwrap_or_default())?
         {
             return Ok(decided);
         }
-        // A person's branch that conflicts is theirs to resolve, and that is done on the forge.
+        // A conflicting branch that a person edited is still pushed, so that they can resolve it on
+        // the forge.
         if summary.state == State::Conflict && branch.edits(repo, &self.base)?.is_some() {
             return Ok(Published::unpushed(branch, Status::Conflict, summary.problem));
         }
         if pulls.is_none()
             && !self.are_named
-            && self.theirs(branch)?.is_none()
+            && self.remote_version(branch)?.is_none()
             && outcome::was_seen_on_remote(repo, &summary.key)?
         {
             return Ok(Published::unpushed(branch, Status::Deleted, Some(DELETED.into())));
@@ -137,8 +144,9 @@ impl Publisher<'_> {
         self.propose(branch, &summary.key, pulls.as_deref())
     }
 
-    /// Acts on an earlier pull request for the same change, if one was merged or closed.
-    fn decided(
+    /// Drops or declines a review branch if an earlier pull request for the same change was merged
+    /// or closed. Returns `None` if the branch is still to be pushed.
+    fn apply_earlier_decision(
         &self,
         branch: &Branch,
         key: &Key,
@@ -163,7 +171,8 @@ impl Publisher<'_> {
         Ok(Some(Published { url: Some(closed.url.clone()), ..declined }))
     }
 
-    /// Pushes, and sees to it that there is a pull request. `pulls` is `None` with no forge to ask.
+    /// Pushes a review branch, and opens a pull request unless one is open. `pulls` is `None` if
+    /// the forge could not be asked.
     fn propose(
         &self,
         branch: &Branch,
@@ -188,7 +197,11 @@ impl Publisher<'_> {
                 (Status::Open, Some(open.url.clone()))
             }
             None if theirs.is_some() && !known.is_empty() => {
-                return Ok(Published::unpushed(branch, Status::Conflict, Some(IN_THE_WAY.into())));
+                return Ok(Published::unpushed(
+                    branch,
+                    Status::Conflict,
+                    Some(OLD_BRANCH_REMAINS.into()),
+                ));
             }
             None => match pulls
                 .and_then(|_| project.or_warn(self.forge.open(name, &base.name, &description)))
@@ -199,7 +212,7 @@ impl Publisher<'_> {
             },
         };
         let title = description.lines().next().unwrap_or_default();
-        let note = theirs.map(|it| format!("{LEFT_ALONE}: \"{title}\", by {}", it.tip.author));
+        let note = theirs.map(|it| format!("{REMOTE_DIFFERS}: \"{title}\", by {}", it.tip.author));
         Ok(Published { branch: name.clone(), pushed, status, url, note })
     }
 
@@ -218,10 +231,11 @@ impl Publisher<'_> {
         key_of_commit().or_else(key_of_text).is_none_or(|found| found == *key)
     }
 
-    /// Returns whether it pushed, and the remote's own version if that stays instead.
+    /// Pushes a review branch if that is safe. Returns whether it was pushed, and the remote's
+    /// version of the branch if that differs and was kept.
     fn push(&self, ours: &Branch, pulls: &[PullRequest]) -> Result<(bool, Option<Branch>)> {
         let (repo, name) = (&self.project.repo, ours.full_name());
-        let theirs = self.theirs(ours)?;
+        let theirs = self.remote_version(ours)?;
         match theirs {
             Some(theirs) if theirs.tip.id == ours.tip.id => return Ok((false, None)),
             Some(theirs) if !self.may_replace(&theirs, ours, pulls)? => {
@@ -251,12 +265,13 @@ impl Publisher<'_> {
         }
     }
 
-    fn theirs(&self, ours: &Branch) -> Result<Option<Branch>> {
+    fn remote_version(&self, ours: &Branch) -> Result<Option<Branch>> {
         let fetched = Branch::fetched(&self.project.repo, &self.remote)?;
         Ok(fetched.into_iter().find(|theirs| theirs.name == ours.name))
     }
 
-    /// Only what ours was built from, or what is over and done with, is ever overwritten.
+    /// Tells whether the remote's version of a branch may be overwritten: only if the local branch
+    /// was built from it, or if its proposal has landed or been closed.
     fn may_replace(&self, theirs: &Branch, ours: &Branch, pulls: &[PullRequest]) -> Result<bool> {
         let (repo, base) = (&self.project.repo, &self.base);
         let summary = theirs.summary(repo, base)?;
@@ -271,7 +286,8 @@ impl Publisher<'_> {
                 && (!is_edited_by_hand(theirs)? || is_edited_by_hand(ours)?)))
     }
 
-    /// A pull request that was closed unmerged is a rejection.
+    /// Treats a pull request that was closed unmerged as a rejection, and returns a note for the
+    /// user if a suggestion's file was moved.
     fn decline(&self, branch: &Branch, key: &Key, pull: &PullRequest) -> Result<Option<String>> {
         review::decline(self.project, branch, key)?;
         let Some(id) = key.suggestion_id() else { return Ok(None) };

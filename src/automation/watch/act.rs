@@ -1,7 +1,7 @@
-//! Opening branches and queueing tasks, within the caps.
+//! Opens review branches and queues tasks for findings, within the configured limits.
 //!
-//! An action is taken first and recorded after. Taking it again, after a crash or in another clone,
-//! arrives at the same branch or task.
+//! An action is taken first and recorded afterwards. Taking it again, after a crash or in another
+//! clone, arrives at the same branch or task.
 
 use jiff::Timestamp;
 
@@ -15,21 +15,22 @@ use crate::base::{Result, text};
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, outcome};
 
-/// One tick's hands.
+/// Takes the actions of one watcher tick, and counts them against the limits.
 pub struct Actor<'p> {
     project: &'p Project,
     now: Timestamp,
     dry_run: bool,
-    /// By this tick.
+    /// How many actions the current tick has taken.
     taken: usize,
-    /// From earlier ticks.
+    /// How many actions from earlier ticks still wait for an outcome.
     waiting: usize,
+    /// Whether a model may still be asked for advice in the current tick.
     may_ask: bool,
 }
 
 impl<'p> Actor<'p> {
-    pub fn new(project: &'p Project, ledger: &Ledger<'_>, now: Timestamp, dry_run: bool) -> Self {
-        let waiting = ledger.findings.values().filter(|it| it.is_open() && it.waiting().is_some());
+    pub fn new(project: &'p Project, locked: &Ledger<'_>, now: Timestamp, dry_run: bool) -> Self {
+        let waiting = locked.findings.values().filter(|it| it.is_open() && it.waiting().is_some());
         Self { project, now, dry_run, taken: 0, waiting: waiting.count(), may_ask: !dry_run }
     }
 
@@ -37,15 +38,16 @@ impl<'p> Actor<'p> {
         self.taken
     }
 
-    /// What stands in the way, a fault included, turns the action into a report.
+    /// Tries a finding's remedy, and returns the decision with its reason. If a limit, the model's
+    /// advice or an error stops the action, the finding is only reported.
     pub fn act(
         &mut self,
-        ledger: &mut Ledger<'_>,
+        locked: &mut Ledger<'_>,
         id: &str,
         remedy: &Remedy,
-        grounds: &str,
+        reason: &str,
     ) -> Ruling {
-        self.try_act(ledger, id, remedy, grounds).unwrap_or_else(|error| {
+        self.try_act(locked, id, remedy, reason).unwrap_or_else(|error| {
             let cause = text::line(&self.project.redactor().text(&error.to_string()), 300);
             self.project.warn(error);
             Decision::Report.because(format!("acting on it failed: {cause}"))
@@ -54,25 +56,25 @@ impl<'p> Actor<'p> {
 
     fn try_act(
         &mut self,
-        ledger: &mut Ledger<'_>,
+        locked: &mut Ledger<'_>,
         id: &str,
         remedy: &Remedy,
-        grounds: &str,
+        reason: &str,
     ) -> Result<Ruling> {
-        let finding = ledger.findings[id].clone();
-        let obstacle = match (self.cap(), remedy) {
-            (None, Remedy::Task { .. }) => self.objection(ledger, &finding),
-            (cap, _) => cap,
+        let finding = locked.findings[id].clone();
+        let obstacle = match (self.reached_limit(), remedy) {
+            (None, Remedy::Task { .. }) => self.model_objection(locked, &finding),
+            (limit, _) => limit,
         };
         if let Some(obstacle) = obstacle {
             return Ok(Decision::Report.because(obstacle));
         }
-        let (decision, means) = match remedy {
+        let (decision, ability) = match remedy {
             Remedy::Branch(_) => (Decision::Act, "penta can propose the change"),
             Remedy::Task { .. } => (Decision::Queue, "an agent can take it on"),
         };
         if !self.dry_run {
-            let (deed, was_refused) = match remedy {
+            let (action_kind, was_dropped) = match remedy {
                 Remedy::Task { template, text } => (self.queue(&finding, template, text)?, false),
                 Remedy::Branch(fix) => match self.open(fix)? {
                     Some(opened) => opened,
@@ -82,17 +84,20 @@ impl<'p> Actor<'p> {
                 },
             };
             let number = finding.actions.len();
-            ledger.add(id, Step::Acted { number, deed: deed.clone() });
-            if was_refused {
-                ledger.add(id, Step::Settled { number, outcome: Outcome::Dropped });
-                return Ok(Decision::Report.because(format!("{deed} {}", Outcome::Dropped.told())));
+            locked.add(id, Step::Acted { number, deed: action_kind.clone() });
+            if was_dropped {
+                locked.add(id, Step::Settled { number, outcome: Outcome::Dropped });
+                return Ok(
+                    Decision::Report.because(format!("{action_kind} {}", Outcome::Dropped.told()))
+                );
             }
         }
         self.taken += 1;
-        Ok(decision.because(format!("{means}, and {grounds}")))
+        Ok(decision.because(format!("{ability}, and {reason}")))
     }
 
-    fn cap(&self) -> Option<String> {
+    /// Says which limit on actions has been reached, if any has.
+    fn reached_limit(&self) -> Option<String> {
         let settings = &self.project.config.watch;
         let waiting = self.waiting + self.taken;
         if self.taken >= settings.max_actions {
@@ -107,9 +112,9 @@ impl<'p> Actor<'p> {
         })
     }
 
-    /// Why no agent should be set to work on it.
-    fn objection(&mut self, ledger: &mut Ledger<'_>, finding: &Finding) -> Option<String> {
-        // A person's word, and a high severity, need no second opinion.
+    /// Returns the reason not to queue a task for a finding, if the model advises against one.
+    fn model_objection(&mut self, locked: &mut Ledger<'_>, finding: &Finding) -> Option<String> {
+        // A finding that a person has judged, or that has a high severity, needs no model's advice.
         if !finding.feedback.is_empty() || finding.sighting.severity == Severity::High {
             return None;
         }
@@ -118,13 +123,14 @@ impl<'p> Actor<'p> {
             let asked = advice::ask(self.project, &finding.sighting, self.now);
             advice = self.project.or_warn(asked).flatten();
             self.may_ask = advice.is_some();
-            advice.inspect(|&worthwhile| ledger.add(&finding.id, Step::Advised { worthwhile }));
+            advice.inspect(|&worthwhile| locked.add(&finding.id, Step::Advised { worthwhile }));
         }
         (advice == Some(false)).then(|| "the model thinks it is not worth a task".into())
     }
 
-    /// Also says whether a person had dropped this very change before any tick recorded it. It is
-    /// then taken away again, since only making it tells what it is.
+    /// Opens the review branch for a fix, and also returns whether a person had dropped the same
+    /// proposal before any tick recorded it. Such a branch is deleted again at once: its key is
+    /// known only after it has been made.
     fn open(&self, fix: &Fix) -> Result<Option<(Deed, bool)>> {
         let project = self.project;
         let repo = &project.repo;
@@ -134,15 +140,15 @@ impl<'p> Actor<'p> {
         let base = Base::find(project)?;
         let key = branch.key(repo, &base)?;
         let is_new = earlier.iter().all(|it| it.name != name);
-        let was_refused =
+        let was_dropped =
             is_new && outcome::last_ending(repo, &key)? == Some(outcome::Outcome::Dropped);
-        if was_refused {
+        if was_dropped {
             review::drop_unless_edited(project, &branch)?;
         } else {
             outcome::record_open(repo, &key)?;
         }
         let title = project.redactor().text(&branch.title(repo, &base)?).to_string();
-        Ok(Some((Deed::Branch { branch: branch.name, commit: branch.tip.id, title }, was_refused)))
+        Ok(Some((Deed::Branch { branch: branch.name, commit: branch.tip.id, title }, was_dropped)))
     }
 
     fn queue(&self, finding: &Finding, template: &str, text: &str) -> Result<Deed> {

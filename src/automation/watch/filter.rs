@@ -1,4 +1,5 @@
-//! The reward filter: what a finding deserves, and why.
+//! Decides whether a finding is dropped, reported or acted on, from its rule's reward and from
+//! people's feedback.
 
 use super::finding::{Action, Finding, Given};
 use super::reward::Standing;
@@ -6,46 +7,52 @@ use super::scan::{self, Remedy, Severity};
 use super::step::{Decision, Deed, Outcome, Ruling, Verdict};
 use crate::base::text;
 
-/// The reward that a rule needs for its findings to be acted on.
-const ACTION_BAR: f64 = 0.5;
-/// A finding that keeps coming back, as a flaky test does, gets only so many actions in a row
-/// that lead to no merge.
-const MAX_FRUITLESS: usize = 3;
+/// The reward that a rule needs for the watcher to act on its findings.
+const ACTION_THRESHOLD: f64 = 0.5;
+/// How many actions in a row may end without a merge before the watcher stops acting on a finding
+/// that keeps coming back, as a flaky test does.
+const MAX_UNMERGED: usize = 3;
 
+/// The reward filter's answer for one finding.
+// RENAME Weighed -> Filtered
 pub enum Weighed<'r> {
-    /// There is nothing to start.
+    /// The finding needs no new action, and this is the decision on it.
+    // RENAME Ruled -> Decided
     Ruled(Ruling),
-    /// The remedy deserves to be tried, on these grounds.
+    /// The finding's remedy should be tried, for the given reason.
+    // RENAME Worthy -> ActOn
     Worthy(&'r Remedy, String),
 }
 
-pub fn weigh<'r>(finding: &Finding, remedy: Option<&'r Remedy>, standing: Standing) -> Weighed<'r> {
+/// Decides what to do about a finding, given its remedy and its rule's score.
+// RENAME weigh -> filter_finding
+pub fn weigh<'r>(finding: &Finding, remedy: Option<&'r Remedy>, score: Standing) -> Weighed<'r> {
     let report = |reason: String| Weighed::Ruled(Decision::Report.because(reason));
-    // What a person said of this very finding outweighs what its rule has earned.
-    let word = finding.feedback.last();
-    let grounds = word.map_or(standing.to_string(), said);
-    let (is_unwanted, is_wanted) = match word {
+    // A person's feedback on this finding outweighs its rule's score.
+    let last_feedback = finding.feedback.last();
+    let basis = last_feedback.map_or(score.to_string(), describe_feedback);
+    let (is_unwanted, is_wanted) = match last_feedback {
         Some(it) => (it.feedback.verdict == Verdict::Noise, it.feedback.verdict == Verdict::Useful),
-        None => (standing.reward < drop_bar(finding), standing.reward >= ACTION_BAR),
+        None => (score.reward < drop_threshold(finding), score.reward >= ACTION_THRESHOLD),
     };
     if is_unwanted && scan::is_never_dropped(&finding.sighting.rule) {
-        return report(format!("{grounds}, but a secret or a failed scanner is never dropped"));
+        return report(format!("{basis}, but a secret or a failed scanner is never dropped"));
     }
-    match (finding.waiting(), spent(finding), remedy) {
-        _ if is_unwanted && (word.is_some() || finding.waiting().is_none()) => {
-            Weighed::Ruled(Decision::Drop.because(grounds))
+    match (finding.waiting(), why_no_more_actions(finding), remedy) {
+        _ if is_unwanted && (last_feedback.is_some() || finding.waiting().is_none()) => {
+            Weighed::Ruled(Decision::Drop.because(basis))
         }
         _ if !finding.is_open() => report("a clone at a newer commit has closed it".into()),
         (Some(action), ..) => Weighed::Ruled(under_way(&action.deed)),
         (_, Some(reason), _) => report(reason),
         (.., None) => report("it takes a person, as penta has no remedy for it".into()),
-        (.., Some(remedy)) if is_wanted => Weighed::Worthy(remedy, grounds),
-        (.., Some(_)) => report(format!("{grounds}, and acting takes {ACTION_BAR:.2}")),
+        (.., Some(remedy)) if is_wanted => Weighed::Worthy(remedy, basis),
+        (.., Some(_)) => report(format!("{basis}, and acting takes {ACTION_THRESHOLD:.2}")),
     }
 }
 
-/// The reward below which a finding is not even reported.
-fn drop_bar(finding: &Finding) -> f64 {
+/// Returns the reward below which a finding of this severity is not even reported.
+fn drop_threshold(finding: &Finding) -> f64 {
     match finding.sighting.severity {
         Severity::Low => 0.35,
         Severity::Medium => 0.3,
@@ -53,7 +60,7 @@ fn drop_bar(finding: &Finding) -> f64 {
     }
 }
 
-fn said(Given { feedback, .. }: &Given) -> String {
+fn describe_feedback(Given { feedback, .. }: &Given) -> String {
     let verdict = match feedback.verdict {
         Verdict::Useful => "useful",
         Verdict::Noise => "noise",
@@ -61,22 +68,24 @@ fn said(Given { feedback, .. }: &Given) -> String {
     format!("{} marked it as {verdict}", feedback.by)
 }
 
-fn under_way(deed: &Deed) -> Ruling {
-    match deed {
-        Deed::Branch { .. } => Decision::Act.because(format!("{deed} awaits review")),
-        Deed::Task { .. } => Decision::Queue.because(format!("{deed} is under way")),
+fn under_way(action: &Deed) -> Ruling {
+    match action {
+        Deed::Branch { .. } => Decision::Act.because(format!("{action} awaits review")),
+        Deed::Task { .. } => Decision::Queue.because(format!("{action} is under way")),
     }
 }
 
-/// Why it gets no further action. Only going away and coming back earns one, and not after a no.
-fn spent(finding: &Finding) -> Option<String> {
-    let Action { deed, outcome, .. } = finding.actions.last()?;
-    let ending = format!("{deed} {}", (*outcome)?.told());
-    let is_fruitless = |it: &&Action| it.outcome != Some(Outcome::Merged);
-    match finding.actions.iter().rev().take_while(is_fruitless).count() {
-        _ if *outcome == Some(Outcome::Dropped) => Some(format!("{ending}, so it gets no other")),
+/// Says why a finding whose last action has ended gets no further action. A finding gets another
+/// only by closing and coming back, and never after a person turned an action down.
+fn why_no_more_actions(finding: &Finding) -> Option<String> {
+    let last = finding.actions.last()?;
+    let outcome = last.outcome?;
+    let ending = format!("{} {}", last.deed, outcome.told());
+    let is_unmerged = |it: &&Action| it.outcome != Some(Outcome::Merged);
+    match finding.actions.iter().rev().take_while(is_unmerged).count() {
+        _ if outcome == Outcome::Dropped => Some(format!("{ending}, so it gets no other")),
         _ if !finding.is_back => Some(format!("{ending}, and it is still here")),
-        count @ MAX_FRUITLESS.. => {
+        count @ MAX_UNMERGED.. => {
             Some(format!("it keeps coming back, and {} led nowhere", text::count(count, "action")))
         }
         _ => None,

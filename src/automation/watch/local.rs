@@ -1,4 +1,5 @@
-//! What this clone remembers between ticks. It is one file, which idle ticks do not make longer.
+//! Keeps what the watcher remembers in this clone between ticks. It is one file, which idle ticks
+//! do not make longer.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,54 +14,64 @@ use crate::base::git::{Oid, Repo};
 use crate::base::{Result, files};
 use crate::store::project::Project;
 
+/// The watcher's state in this clone, which is never shared.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
+// RENAME Local -> LocalState
 pub struct Local {
     pub last_tick: Option<Timestamp>,
-    /// What the scanners last saw here. The journal is not told of a change in wording alone.
+    /// What the scanners last saw in this clone, by finding id. A change in a finding's wording
+    /// alone is kept here, and not in the journal.
     pub seen: BTreeMap<String, Seen>,
-    /// The last tip of each waiting action's branch that has been in this clone.
+    /// The last commit that each waiting action's branch had in this clone, by branch name.
     pub branches: BTreeMap<String, Oid>,
     pub period: Option<Period>,
 }
 
+/// A finding as this clone's last tick saw it, with the decision that was made on it.
 #[derive(Serialize, Deserialize)]
 pub struct Seen {
+    #[serde(rename = "sighting")]
+    // RENAME sighting -> details
     pub sighting: Sighting,
+    #[serde(rename = "ruling")]
+    // RENAME ruling -> assessment
     pub ruling: Ruling,
 }
 
-/// The time since the last daily report, or else since the first tick.
+/// The time that the next daily report covers: since the last report, or else since the first tick.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Period {
     pub since: Timestamp,
-    /// The journal's tip then.
+    /// The journal's tip when the period started.
     pub journal: Option<Oid>,
-    /// The day of that report.
+    /// The date of the daily report that started the period, if one did.
     pub reported: Option<Date>,
     pub ticks: u64,
-    /// Those that acted on nothing.
+    /// How many ticks of the period took no action.
     pub idle_ticks: u64,
 }
 
-/// The open findings as the last tick left them.
+/// How many findings the watcher's last tick left open, and when that tick ran.
 #[derive(Debug, Serialize)]
+// RENAME Glance -> LastTick
 pub struct Glance {
     pub open: usize,
     pub last_tick: Timestamp,
 }
 
 impl Local {
-    /// A damaged file is a warning, and counts as none.
+    /// Reads the watcher's state for this clone. A damaged file gives a warning and an empty state.
     pub fn load(project: &Project) -> Self {
         project.or_warn(files::read_json(&path(&project.repo))).flatten().unwrap_or_default()
     }
 
-    /// The caller holds the ledger.
+    /// Writes the watcher's state for this clone. The caller must hold the lock on the findings.
     pub fn save(&self, repo: &Repo) -> Result<()> {
         files::replace_json(&path(repo), self)
     }
 
+    /// Counts a finished tick, and remembers the tips of the branches that it opened.
     pub fn count_tick<'a>(&mut self, now: Timestamp, taken: impl Iterator<Item = &'a Action>) {
         let mut is_idle = true;
         for action in taken.filter(|action| action.outcome.is_none()) {
@@ -76,16 +87,17 @@ impl Local {
         self.last_tick = Some(now);
     }
 
-    /// Lays what the last tick saw over what was recorded: its words, and that it is open here
-    /// though a clone at a newer commit has closed it.
+    /// Updates recorded findings with what this clone's last tick saw: their current wording, and
+    /// that they are open here even if a clone at a newer commit has closed them.
     pub fn overlay(&self, findings: &mut Findings) {
-        for (id, Seen { sighting, ruling }) in &self.seen {
+        for (id, seen) in &self.seen {
             let Some(finding) = findings.get_mut(id) else { continue };
-            if !finding.is_open() || finding.ruling.decision == ruling.decision {
-                finding.ruling = ruling.clone();
+            if !finding.is_open() || finding.ruling.decision == seen.ruling.decision {
+                finding.ruling = seen.ruling.clone();
             }
-            (finding.state, finding.closed, finding.sighting) =
-                (State::Open, None, sighting.clone());
+            finding.state = State::Open;
+            finding.closed = None;
+            finding.sighting = seen.sighting.clone();
         }
     }
 }
@@ -96,13 +108,16 @@ impl Period {
     }
 }
 
-/// `None` before the first tick. It does not read the journal.
+/// Summarises the watcher's last tick without reading the journal. Returns `None` before the first
+/// tick.
+// RENAME glance -> last_tick
 pub fn glance(project: &Project) -> Option<Glance> {
     let local = Local::load(project);
     let open = local.seen.values().filter(|it| it.ruling.decision != Decision::Drop).count();
     Some(Glance { open, last_tick: local.last_tick? })
 }
 
+/// Returns the folder below `.git/penta` that holds the watcher's local files.
 pub fn folder(repo: &Repo) -> PathBuf {
     repo.local_dir().join("watch")
 }

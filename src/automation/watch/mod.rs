@@ -1,7 +1,8 @@
-//! Finding work, and acting on it.
+//! The watcher finds work in a repository, and acts on it.
 //!
-//! A [`tick`] turns what [`scan`] sees into findings, lets the [`filter`] weigh them, and acts.
-//! A finding is its [`step`]s in the journal, and nothing else.
+//! A [`tick`] turns what [`scan`] sees into findings. The [`filter`] decides on each by its rule's
+//! [`reward`], [`act`] opens a branch or queues a task, and [`settle`] later records how that
+//! ended. A finding is stored only as its [`step`]s in the journal.
 
 mod act;
 mod advice;

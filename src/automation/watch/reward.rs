@@ -1,4 +1,4 @@
-//! What each rule has earned, from feedback and from the fate of its branches and tasks.
+//! Scores each watcher rule by people's feedback, and by what became of its branches and tasks.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,21 +11,29 @@ use super::step::{Outcome, Verdict};
 use crate::base::stats;
 use crate::base::text;
 
-/// Votes fade, so a rule that fell out of favour is tried again.
+/// How many days it takes for a vote on a watcher rule to lose half its weight. Votes fade so that
+/// a rule which fell out of favour is tried again.
 const HALF_LIFE_DAYS: f64 = 30.0;
-/// Every rule starts as if it had these votes for it and against it.
-const PRIOR: (f64, f64) = (2.0, 1.0);
+/// How many votes in its favour every watcher rule is taken to start with.
+const PRIOR_FOR: f64 = 2.0;
+/// How many votes against it every watcher rule is taken to start with.
+const PRIOR_AGAINST: f64 = 1.0;
 
+/// How welcome the findings of one watcher rule have been.
 #[derive(Debug, Clone, Copy, Serialize)]
+// RENAME Standing -> RuleScore
 pub struct Standing {
-    /// From 0 to 1: how likely a finding of this rule is to be wanted.
+    /// How likely a finding of the rule is to be wanted, from 0 to 1.
     pub reward: f64,
-    /// Findings marked useful, and merged branches.
+    /// How many of the rule's findings were marked useful, plus how many of its branches were
+    /// merged.
     pub welcome: usize,
-    /// Findings marked as noise, dropped branches and cancelled tasks.
+    /// How many of the rule's findings were marked as noise, plus how many of its branches were
+    /// dropped and its tasks cancelled.
     pub unwelcome: usize,
 }
 
+/// The score of every watcher rule that has a finding, by the rule's name.
 pub struct Rewards(BTreeMap<String, Standing>);
 
 impl Rewards {
@@ -42,20 +50,22 @@ impl Rewards {
     }
 
     pub fn by_rule(&self) -> impl Iterator<Item = (&str, Standing)> {
-        self.0.iter().map(|(rule, standing)| (rule.as_str(), *standing))
+        self.0.iter().map(|(rule, score)| (rule.as_str(), *score))
     }
 
-    /// Open before closed, then the graver. Among those, rules take turns, the more wanted first, so
-    /// that a hundred findings of one do not crowd out the others.
+    /// Sorts findings with open ones first, and then by severity. Within that order the rules take
+    /// turns, the best scored first, so that a hundred findings of one rule do not crowd out the
+    /// others.
     pub fn rank<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Finding> {
         let mut ranked = Vec::from_iter(findings);
         ranked.sort_by_key(|it| it.opened);
         let mut counts = BTreeMap::<_, usize>::new();
         let mut turns = BTreeMap::new();
-        for Finding { id, state, sighting, .. } in &ranked {
-            let count = counts.entry((state, sighting.severity, &sighting.rule)).or_default();
+        for finding in &ranked {
+            let group = (&finding.state, finding.sighting.severity, &finding.sighting.rule);
+            let count = counts.entry(group).or_default();
             *count += 1;
-            turns.insert(id, *count);
+            turns.insert(&finding.id, *count);
         }
         ranked.sort_by_cached_key(|it| {
             let reward = (self.of(&it.sighting.rule).reward * 1000.0) as u32;
@@ -65,27 +75,28 @@ impl Rewards {
     }
 }
 
-/// When each was cast, and whether it is in favour.
+/// Lists the votes that a finding gives its rule, each as a time and whether it is in favour.
 fn votes(finding: &Finding) -> impl Iterator<Item = (Timestamp, bool)> {
-    let said = finding.feedback.iter().map(|it| (it.at, it.feedback.verdict == Verdict::Useful));
-    let shown = finding.actions.iter().filter_map(|action| match action.outcome? {
+    let from_feedback =
+        finding.feedback.iter().map(|it| (it.at, it.feedback.verdict == Verdict::Useful));
+    let from_outcomes = finding.actions.iter().filter_map(|action| match action.outcome? {
         Outcome::Merged => Some((action.settled?, true)),
         Outcome::Dropped => Some((action.settled?, false)),
         Outcome::Answered | Outcome::Failed | Outcome::Moot => None,
     });
-    said.chain(shown)
+    from_feedback.chain(from_outcomes)
 }
 
 impl Standing {
     fn of(votes: &[(Timestamp, bool)], now: Timestamp) -> Self {
-        let side = |in_favour| votes.iter().filter(move |vote| vote.1 == in_favour);
+        let side = |in_favour| votes.iter().filter(move |(_, vote)| *vote == in_favour);
         let weight = |(at, _): &(Timestamp, bool)| {
             let days = now.duration_since(*at).as_secs_f64().max(0.0) / 86_400.0;
             0.5_f64.powf(days / HALF_LIFE_DAYS)
         };
-        let pro = PRIOR.0 + side(true).map(weight).sum::<f64>();
-        let contra = PRIOR.1 + side(false).map(weight).sum::<f64>();
-        let reward = stats::rounded(pro / (pro + contra));
+        let weight_for = PRIOR_FOR + side(true).map(weight).sum::<f64>();
+        let weight_against = PRIOR_AGAINST + side(false).map(weight).sum::<f64>();
+        let reward = stats::rounded(weight_for / (weight_for + weight_against));
         Self { reward, welcome: side(true).count(), unwelcome: side(false).count() }
     }
 }

@@ -1,4 +1,5 @@
-//! Finding out what became of the branches and tasks that wait.
+//! Finds out what became of the watcher's waiting branches and tasks, and records each outcome as a
+//! step of its finding. `store::review::outcome` answers for the branches.
 
 use std::collections::BTreeMap;
 
@@ -14,34 +15,40 @@ use crate::store::project::Project;
 use crate::store::review::outcome::{self, KnownTips, Outcome as Proposal};
 use crate::store::review::{Base, Key};
 
+/// What one watcher tick needs in order to settle the actions that still wait.
 pub struct Settler<'a> {
     pub project: &'a Project,
     pub now: Timestamp,
     pub dry_run: bool,
-    /// The findings as they were before this tick.
+    /// The findings as they were before the current tick.
     pub before: &'a Findings,
-    /// The last tips of the branches that have been in this clone.
-    pub held: &'a BTreeMap<String, Oid>,
+    /// The last commit that each waiting action's branch had in this clone, by branch name.
+    pub local_tips: &'a BTreeMap<String, Oid>,
 }
 
-enum Fate {
-    /// With the branch and its tip, if this clone has had it.
+/// Whether one of the watcher's actions still waits or has an outcome.
+enum Progress {
+    /// The action still waits. It holds the branch's name and tip, if this clone has had the
+    /// branch.
     Waiting(Option<(String, Oid)>),
-    Over(Outcome),
+    Settled(Outcome),
 }
 
 impl Settler<'_> {
-    /// Records the outcomes, and returns the tips of the branches that still wait.
-    pub fn settle(&self, ledger: &mut Ledger<'_>) -> Result<BTreeMap<String, Oid>> {
-        let waiting = ledger
+    /// Records the outcome of each action that has ended, and returns the tips of the branches that
+    /// still wait.
+    pub fn settle(&self, locked: &mut Ledger<'_>) -> Result<BTreeMap<String, Oid>> {
+        let waiting = locked
             .findings
             .values()
             .filter_map(|it| Some((it.clone(), it.waiting()?.deed.clone())));
-        let (waiting, mut held) = (Vec::from_iter(waiting), BTreeMap::new());
-        let has_tasks = waiting.iter().any(|(_, deed)| matches!(deed, Deed::Task { .. }));
+        let waiting = Vec::from_iter(waiting);
+        let mut local_tips = BTreeMap::new();
+        let has_tasks =
+            waiting.iter().any(|(_, action_kind)| matches!(action_kind, Deed::Task { .. }));
         let tasks = if has_tasks { task::list(self.project, self.now)? } else { Vec::new() };
-        for (finding, deed) in &waiting {
-            let fate = match deed {
+        for (finding, action_kind) in &waiting {
+            let progress = match action_kind {
                 Deed::Branch { branch, commit, title } => {
                     self.of_branch(finding, branch, *commit, title)
                 }
@@ -50,21 +57,21 @@ impl Settler<'_> {
                     None => continue,
                 },
             };
-            match self.project.or_warn(fate) {
-                Some(Fate::Over(outcome)) => {
-                    ledger.add(
+            match self.project.or_warn(progress) {
+                Some(Progress::Settled(outcome)) => {
+                    locked.add(
                         &finding.id,
                         Step::Settled { number: finding.actions.len() - 1, outcome },
                     );
                 }
-                Some(Fate::Waiting(tip)) => held.extend(tip),
+                Some(Progress::Waiting(tip)) => local_tips.extend(tip),
                 None => {}
             }
         }
-        Ok(held)
+        Ok(local_tips)
     }
 
-    fn of_task(&self, finding: &Finding, task: &Task) -> Result<Fate> {
+    fn of_task(&self, finding: &Finding, task: &Task) -> Result<Progress> {
         let delivered =
             task.result.as_ref().and_then(|it| it.commit).filter(|_| task.branch.is_some());
         let is_noise =
@@ -73,46 +80,60 @@ impl Settler<'_> {
             (State::Done, Some(commit)) => {
                 self.of_proposal(finding, &Base::find(self.project)?, &Key::task(&task.id), commit)?
             }
-            (State::Done, None) => Fate::Over(Outcome::Answered),
-            (State::Failed, _) => Fate::Over(Outcome::Failed),
-            (State::Cancelled, _) if finding.is_open() => Fate::Over(Outcome::Dropped),
-            (State::Cancelled, _) => Fate::Over(Outcome::Moot),
+            (State::Done, None) => Progress::Settled(Outcome::Answered),
+            (State::Failed, _) => Progress::Settled(Outcome::Failed),
+            (State::Cancelled, _) if finding.is_open() => Progress::Settled(Outcome::Dropped),
+            (State::Cancelled, _) => Progress::Settled(Outcome::Moot),
             (State::Queued | State::Scheduled | State::Blocked, _)
                 if !finding.is_open() || is_noise =>
             {
                 if !self.dry_run {
                     task::cancel(self.project, &task.id, self.now)?;
                 }
-                Fate::Over(Outcome::Moot)
+                Progress::Settled(Outcome::Moot)
             }
-            _ => Fate::Waiting(None),
+            _ => Progress::Waiting(None),
         })
     }
 
-    fn of_branch(&self, finding: &Finding, name: &str, commit: Oid, title: &str) -> Result<Fate> {
+    fn of_branch(
+        &self,
+        finding: &Finding,
+        name: &str,
+        commit: Oid,
+        title: &str,
+    ) -> Result<Progress> {
         let repo = &self.project.repo;
         let base = Base::find(self.project)?;
         let key = outcome::identify(repo, &base, name, commit, title)?;
         if !finding.is_open() && outcome::is_replaced(repo, &base, &key)? {
             // The later proposal on the same branch gets the credit or the blame.
-            return Ok(Fate::Over(Outcome::Moot));
+            return Ok(Progress::Settled(Outcome::Moot));
         }
         self.of_proposal(finding, &base, &key, commit)
     }
 
     /// Translates what became of a proposal into the outcome of the action that made it. The end of
     /// a branch counts against a finding only if that finding was still open.
-    fn of_proposal(&self, finding: &Finding, base: &Base, key: &Key, commit: Oid) -> Result<Fate> {
+    fn of_proposal(
+        &self,
+        finding: &Finding,
+        base: &Base,
+        key: &Key,
+        commit: Oid,
+    ) -> Result<Progress> {
         let name = key.branch();
-        let known = KnownTips { proposed: commit, local: self.held.get(name).copied() };
+        let known = KnownTips { proposed: commit, local: self.local_tips.get(name).copied() };
         let was_open = self.before.get(&finding.id).is_some_and(Finding::is_open);
         let outcome = match outcome::of(&self.project.repo, base, key, &known)? {
-            Proposal::Open { tip } => return Ok(Fate::Waiting(tip.map(|tip| (name.into(), tip)))),
+            Proposal::Open { tip } => {
+                return Ok(Progress::Waiting(tip.map(|tip| (name.into(), tip))));
+            }
             Proposal::Landed => Outcome::Merged,
             Proposal::Dropped | Proposal::Declined if was_open => Outcome::Dropped,
             _ if finding.is_open() => Outcome::Dropped,
             _ => Outcome::Moot,
         };
-        Ok(Fate::Over(outcome))
+        Ok(Progress::Settled(outcome))
     }
 }

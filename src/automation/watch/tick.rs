@@ -1,4 +1,5 @@
-//! One look at one repository: scan, analyse, settle, weigh, act, and record what changed.
+//! Runs the watcher once on one repository: it scans, settles earlier actions, filters the
+//! findings, acts on them, and records what changed.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,46 +20,48 @@ use crate::base::files::Lock;
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 
+/// The result of running the watcher once on one repository.
 #[derive(Debug, Serialize)]
 pub struct Tick {
     pub at: Timestamp,
     pub dry_run: bool,
-    /// The branches and tasks that it opened, or would have.
+    /// How many branches and tasks the tick opened, or in a dry run would have opened.
     pub actions: usize,
-    /// The scanners that did not finish, whose findings stay as they were.
+    /// The scanners that did not finish. Their findings stay as they were.
     pub incomplete: Vec<String>,
     pub changes: Changes,
-    /// All that are open, ranked.
+    /// All open findings, the most important first.
     pub findings: Vec<Finding>,
 }
 
-/// A dry run takes no action, asks no model and records nothing.
+/// Runs the watcher once. A dry run takes no action, asks no model and records nothing.
 pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
-    // Or a slow tick could record an older view over a newer one.
+    // Without the lock, a slow tick could record an older view over a newer one.
     let _one_at_a_time = Lock::take(&local::folder(&project.repo).join("tick.lock"))?;
     let survey = Survey::new(project, scan(project, now))?;
-    let mut ledger = Ledger::open(project, now)?;
-    let (mut before, mut local) = (ledger.findings.clone(), Local::load(project));
+    let mut locked = Ledger::open(project, now)?;
+    let mut before = locked.findings.clone();
+    let mut local = Local::load(project);
     local.overlay(&mut before);
     if local.period.is_none() {
         local.period = Some(Period::starting(now, Journal::open(&project.repo)?.tip, None));
     }
 
-    survey.record(project, &local, &mut ledger)?;
-    let settler = Settler { project, now, dry_run, before: &before, held: &local.branches };
-    local.branches = settler.settle(&mut ledger)?;
-    let rewards = Rewards::learn(&ledger.findings, now);
-    let mut actor = Actor::new(project, &ledger, now, dry_run);
-    decide(&survey, &rewards, &mut actor, &mut ledger, &mut local);
+    survey.record(project, &local, &mut locked)?;
+    let settler = Settler { project, now, dry_run, before: &before, local_tips: &local.branches };
+    local.branches = settler.settle(&mut locked)?;
+    let rewards = Rewards::learn(&locked.findings, now);
+    let mut actor = Actor::new(project, &locked, now, dry_run);
+    decide(&survey, &rewards, &mut actor, &mut locked, &mut local);
 
-    local.overlay(&mut ledger.findings);
-    let changes = Changes::between(&before, &ledger.findings, &rewards);
+    local.overlay(&mut locked.findings);
+    let changes = Changes::between(&before, &locked.findings, &rewards);
     if !dry_run {
-        ledger.commit(&format!("Watch: {}", changes.summary()))?;
+        locked.commit(&format!("Watch: {}", changes.summary()))?;
         local.count_tick(now, changes.acted.iter().map(|it| &it.action));
         local.save(&project.repo)?;
     }
-    let open = rewards.rank(ledger.findings.values().filter(|it| it.is_open()));
+    let open = rewards.rank(locked.findings.values().filter(|it| it.is_open()));
     Ok(Tick {
         at: now,
         dry_run,
@@ -69,29 +72,33 @@ pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
     })
 }
 
-/// Goes through what was seen in order of rank, so that the caps leave out what matters least.
+/// Decides on each finding that the scanners saw, the most important first, so that the limits on
+/// actions leave out what matters least.
 fn decide(
     survey: &Survey,
     rewards: &Rewards,
     actor: &mut Actor<'_>,
-    ledger: &mut Ledger<'_>,
+    locked: &mut Ledger<'_>,
     local: &mut Local,
 ) {
     local.seen.retain(|id, seen| !survey.misses(id, &seen.sighting));
-    let present = ledger.findings.values().filter(|it| survey.present.contains_key(&it.id));
+    let present = locked.findings.values().filter(|it| survey.present.contains_key(&it.id));
     for finding in Vec::from_iter(rewards.rank(present).into_iter().cloned()) {
-        let (id, present) = (&finding.id, &survey.present[&finding.id]);
-        let standing = rewards.of(&finding.sighting.rule);
-        let ruling = match weigh(&finding, present.remedy.as_ref(), standing) {
-            Weighed::Ruled(ruling) => ruling,
-            Weighed::Worthy(remedy, grounds) => actor.act(ledger, id, remedy, &grounds),
+        let id = &finding.id;
+        let present = &survey.present[id];
+        let score = rewards.of(&finding.sighting.rule);
+        let decided = match weigh(&finding, present.remedy.as_ref(), score) {
+            Weighed::Ruled(decided) => decided,
+            Weighed::Worthy(remedy, reason) => actor.act(locked, id, remedy, &reason),
         };
-        // A ruling that this clone has made before is no news, whatever another has recorded since.
-        let is_news = local.seen.get(id).is_none_or(|it| it.ruling.decision != ruling.decision)
-            && finding.ruling.decision != ruling.decision;
-        if finding.is_open() && (is_news || finding.steps == 1) {
-            ledger.add(id, Step::Decided(ruling.clone()));
+        // A decision that this clone has made before is not recorded again, whatever another clone
+        // has recorded since.
+        let has_changed =
+            local.seen.get(id).is_none_or(|it| it.ruling.decision != decided.decision)
+                && finding.ruling.decision != decided.decision;
+        if finding.is_open() && (has_changed || finding.steps == 1) {
+            locked.add(id, Step::Decided(decided.clone()));
         }
-        local.seen.insert(id.clone(), Seen { sighting: present.sighting.clone(), ruling });
+        local.seen.insert(id.clone(), Seen { sighting: present.sighting.clone(), ruling: decided });
     }
 }

@@ -1,4 +1,4 @@
-//! `penta cluster check`.
+//! Defines the arguments and the output of `penta cluster check`.
 
 use crate::base::Result;
 use crate::cli::page::{RED, YELLOW};
@@ -8,7 +8,7 @@ use crate::learning::cluster::{self, Audited, Verdict};
 /// Audit every recorded stage against the journal
 ///
 /// A stage that was never earned is an error, and so is a file that cannot be read. A stage that
-/// has slipped, or that this clone cannot verify, is a warning.
+/// the agent has since fallen below, or that this clone cannot verify, is a warning.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster check --strict")]
 pub struct Args {

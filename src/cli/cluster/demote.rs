@@ -1,4 +1,4 @@
-//! `penta cluster demote`.
+//! Defines the arguments and the output of `penta cluster demote`.
 
 use super::promote::render;
 use crate::base::Result;
@@ -8,16 +8,16 @@ use crate::learning::cluster::Proposer;
 
 /// Propose a lower stage for an agent, on a review branch
 ///
-/// Its specialist memory is kept.
+/// The agent's specialist memory is kept.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster demote sql-helper")]
 pub struct Args {
     /// The agent's name, or the start of it
     agent: String,
-    /// The stage [default: the one that it earns now, or else one down]
+    /// The stage to demote to [default: the stage that the agent earns now, or else one down]
     #[arg(long, value_name = "STAGE")]
     to: Option<Stage>,
-    /// Why, for whoever reviews it
+    /// Why the agent is demoted, for the person who reviews the branch
     #[arg(long)]
     reason: Option<String>,
 }

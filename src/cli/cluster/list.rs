@@ -1,4 +1,4 @@
-//! `penta cluster list`.
+//! Defines the arguments and the output of `penta cluster list`.
 
 use crate::base::{Result, text};
 use crate::cli::page;
@@ -26,15 +26,15 @@ impl Args {
 }
 
 fn cells(agent: &Agent) -> [String; 5] {
-    let mut outlook = super::outlook(agent);
+    let mut next_step = super::next_step(agent);
     if let Some(next) = agent.next.filter(|_| agent.due) {
-        outlook += &format!("; then {next}: {}", Requirement::unmet(&agent.progress));
+        next_step += &format!("; then {next}: {}", Requirement::unmet(&agent.progress));
     }
     [
         agent.id.to_string(),
         agent.stage.to_string(),
         text::number(agent.tally.runs),
         page::rate(&agent.tally),
-        outlook,
+        next_step,
     ]
 }

@@ -1,4 +1,4 @@
-//! `penta cluster`.
+//! Defines the subcommands of `penta cluster`, and the output that they share.
 
 mod check;
 mod demote;
@@ -47,8 +47,8 @@ impl Command {
     }
 }
 
-/// Where an agent is heading, in a few words.
-fn outlook(agent: &Agent) -> String {
+/// Describes in a few words an agent's next stage and what it lacks for that stage.
+fn next_step(agent: &Agent) -> String {
     match agent.next {
         _ if agent.due => format!("{} is due", agent.earned),
         _ if agent.id.is_main() => "never promoted".into(),

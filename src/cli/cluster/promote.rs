@@ -1,4 +1,4 @@
-//! `penta cluster promote`.
+//! Defines the arguments and the output of `penta cluster promote`.
 
 use crate::base::Result;
 use crate::cli::page::Page;
@@ -21,10 +21,10 @@ pub struct Args {
     /// Propose every promotion that is due
     #[arg(long, conflicts_with_all = ["agent", "force"])]
     due: bool,
-    /// Promote on your word, whether or not it is earned
+    /// Promote by your own decision, whether or not the agent has earned the stage
     #[arg(long, requires = "reason")]
     force: bool,
-    /// Why, for whoever reviews it
+    /// Why the promotion is forced, for the person who reviews the branch
     #[arg(long, requires = "force")]
     reason: Option<String>,
     /// The stage to force [default: the next]

@@ -1,4 +1,4 @@
-//! `penta cluster retire`.
+//! Defines the arguments and the output of `penta cluster retire`.
 
 use super::promote::render;
 use crate::base::Result;
@@ -11,10 +11,13 @@ use crate::learning::cluster::Proposer;
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   penta cluster retire sql-helper --reason 'Replaced by db-helper'")]
+/// Propose to take an agent out of use, on a review branch
+///
+/// The agent's runs and its specialist memory are kept.
 pub struct Args {
     /// The agent's name, or the start of it
     agent: String,
-    /// Why, for whoever reviews it
+    /// Why the agent is retired, for the person who reviews the branch
     #[arg(long)]
     reason: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! `penta cluster route`.
+//! Defines the arguments and the output of `penta cluster route`.
 
 use crate::base::Result;
 use crate::cli::page;
@@ -7,14 +7,14 @@ use crate::learning::cluster::{self, Routed};
 
 /// Rank the agents for a task
 ///
-/// By how much of it their history and memory know, by stage, and by a success rate that allows for
-/// sample size. Agents that know nothing of it are not listed.
+/// Agents are ranked by how much of the task their runs and memory cover, by stage, and by a
+/// success rate that allows for sample size. Agents that know nothing of the task are not listed.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster route 'Find why the orders query is slow'")]
 pub struct Args {
-    /// What has to be done
+    /// A description of the task that has to be done
     task: String,
-    /// At most N agents, best first
+    /// List at most N agents, best first
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
 }

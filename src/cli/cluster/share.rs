@@ -1,4 +1,4 @@
-//! `penta cluster share`.
+//! Defines the arguments and the output of `penta cluster share`.
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
@@ -9,11 +9,11 @@ use crate::learning::cluster;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster share sql-helper report-writer")]
 pub struct Args {
-    /// The evolved agent
+    /// The evolved agent whose skill is shared
     from: String,
     /// The agent whose context gains the skill
     to: String,
-    /// Which of its skills, by name or path [default: the one that takes its lessons]
+    /// The skill to share, by name or path [default: the skill that takes the agent's lessons]
     #[arg(long)]
     skill: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! `penta cluster show`.
+//! Defines the arguments and the output of `penta cluster show`.
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
@@ -16,9 +16,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&cluster::show(door.project()?, &self.agent)?, |page, shown| {
-            let (agent, tally) = (&shown.agent, &shown.agent.tally);
-            let (successes, failures) =
-                (text::count(tally.successes, "success"), text::count(tally.failures, "failure"));
+            let agent = &shown.agent;
+            let tally = &shown.agent.tally;
+            let successes = text::count(tally.successes, "success");
+            let failures = text::count(tally.failures, "failure");
             page.styled(BOLD, &agent.id).field("Stage", agent.stage).field("Earned", agent.earned);
             page.field(
                 "Runs",
@@ -32,10 +33,8 @@ impl Args {
                 .field("Quality", text::count(tally.high_quality, "high-quality run"));
             page.field("Adopted", text::count(agent.adopted, "suggestion"));
             if let Some(evidence) = &agent.evidence {
-                let (successes, failures) = (
-                    text::count(evidence.successes, "success"),
-                    text::count(evidence.failures, "failure"),
-                );
+                let successes = text::count(evidence.successes, "success");
+                let failures = text::count(evidence.failures, "failure");
                 page.field(
                     "Evidence",
                     format_args!(
@@ -61,7 +60,7 @@ impl Args {
             }
             if agent.due {
                 page.blank().next(
-                    &super::outlook(agent),
+                    &super::next_step(agent),
                     format_args!("penta cluster promote {}", agent.id.quoted()),
                 );
             }

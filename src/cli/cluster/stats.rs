@@ -1,4 +1,4 @@
-//! `penta cluster stats`.
+//! Defines the arguments and the output of `penta cluster stats`.
 
 use crate::base::{Result, text};
 use crate::cli::page;

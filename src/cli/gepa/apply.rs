@@ -1,4 +1,4 @@
-//! `penta gepa apply`.
+//! Defines the arguments and the output of `penta gepa apply`.
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};

@@ -1,4 +1,4 @@
-//! `penta gepa candidates`.
+//! Defines the arguments and the output of `penta gepa candidates`.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,7 @@ impl Args {
         let project = door.project()?;
         door.show(&gepa::candidates(project)?, |page, found| {
             super::funnel(page, &found.funnel);
-            stops(page, found, &project.config.gepa);
+            stopped_patterns(page, found, &project.config.gepa);
             if let Some(reason) = &found.funnel.reason {
                 page.blank().line(format_args!("Nothing to suggest, because {reason}."));
             } else {
@@ -33,10 +33,11 @@ impl Args {
     }
 }
 
-fn stops(page: &mut Page, found: &Candidates, settings: &Gepa) {
-    let (errors, habits) = (&found.funnel.errors.stopped, &found.funnel.habits.stopped);
-    let row = |hurdle: &Hurdle| {
-        let why = match hurdle {
+fn stopped_patterns(page: &mut Page, found: &Candidates, settings: &Gepa) {
+    let errors = &found.funnel.errors.stopped;
+    let habits = &found.funnel.habits.stopped;
+    let row = |check: &Hurdle| {
+        let why = match check {
             Hurdle::Runs => {
                 format!("under {} runs of its kind (`gepa.min_runs`)", settings.min_runs)
             }
@@ -50,12 +51,12 @@ fn stops(page: &mut Page, found: &Candidates, settings: &Gepa) {
             Hurdle::Safety => "not safe to put in a skill".into(),
         };
         let [errors, habits] =
-            [errors, habits].map(|it| text::number(it.get(hurdle).copied().unwrap_or(0)));
+            [errors, habits].map(|it| text::number(it.get(check).copied().unwrap_or(0)));
         [errors, habits, why]
     };
-    let hurdles: BTreeSet<_> = errors.keys().chain(habits.keys()).collect();
-    if !hurdles.is_empty() {
-        page.blank().table([">ERRORS", ">HABITS", "STOPPED BY"], hurdles.into_iter().map(row));
+    let checks: BTreeSet<_> = errors.keys().chain(habits.keys()).collect();
+    if !checks.is_empty() {
+        page.blank().table([">ERRORS", ">HABITS", "STOPPED BY"], checks.into_iter().map(row));
     }
 }
 

@@ -1,4 +1,4 @@
-//! `penta gepa evolve`.
+//! Defines the arguments and the output of `penta gepa evolve`.
 
 use std::num::NonZeroU16;
 
@@ -19,7 +19,7 @@ use crate::store::config::Evolve;
 pub struct Args {
     /// The skill's name or path
     skill: String,
-    /// A case, or a folder of them [default: all]
+    /// A regression case to measure the skill on, or a folder of cases [default: all]
     #[arg(long = "case", value_name = "CASE")]
     cases: Vec<String>,
     /// The most trials to run, the held-out ones included [default: 200, or `evolve.evaluations`]
@@ -28,19 +28,19 @@ pub struct Args {
     /// The most tokens to spend [default: 20000000, or `evolve.tokens`]
     #[arg(long, value_name = "N")]
     tokens: Option<u64>,
-    /// A skill always gets the same score on a case, so none is measured twice
+    /// Assume that a skill always gets the same score on a case, so that no case is run twice
     #[arg(long)]
     deterministic: bool,
-    /// The same seed makes the same choices
+    /// The seed for the search's random choices. The same seed makes the same choices
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Trials that run at once [default: 4, or `eval.jobs`]
+    /// How many trials run at once [default: 4, or `eval.jobs`]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Use this kernel, whichever the cases name
+    /// Run every case with this kernel, instead of the kernel that the case names
     #[arg(long)]
     kernel: Option<String>,
-    /// Start anew, though this run was interrupted
+    /// Start from the beginning, instead of resuming an interrupted search
     #[arg(long)]
     restart: bool,
 }
@@ -93,16 +93,16 @@ fn render(page: &mut Page, evolved: &Evolved) {
             Halt::Stalled | Halt::Fault(_) => "when edits no longer helped",
         },
     );
-    let asides = [(spent.errors, "with an error"), (spent.resumed, "before it was interrupted")];
-    let asides: String = asides
+    let remarks = [(spent.errors, "with an error"), (spent.resumed, "before it was interrupted")];
+    let remarks: String = remarks
         .iter()
-        .filter(|it| it.0 > 0)
+        .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!(" ({count} {what})"))
         .collect();
     page.field(
         "Spent",
         format_args!(
-            "{}{asides}, {} and {}",
+            "{}{remarks}, {} and {}",
             text::count(spent.evaluations, "evaluation"),
             text::count(spent.model_calls, "model call"),
             text::count(spent.tokens, "token"),

@@ -1,4 +1,4 @@
-//! `penta gepa history`.
+//! Defines the arguments and the output of `penta gepa history`.
 
 use crate::base::Result;
 use crate::cli::page;

@@ -1,4 +1,4 @@
-//! `penta gepa impact`.
+//! Defines the arguments and the output of `penta gepa impact`.
 
 use crate::base::stats::Effect;
 use crate::base::{Result, text};
@@ -24,7 +24,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&gepa::impact(door.project()?, self.id.as_deref())?, |page, impacts| {
-            impacts.iter().for_each(|impact| one(page, impact));
+            impacts.iter().for_each(|impact| render(page, impact));
             match impacts.len() {
                 0 => page.next("No rule is adopted yet", "penta gepa pending"),
                 _ => page.styled(DIM, CAVEAT),
@@ -33,7 +33,7 @@ impl Args {
     }
 }
 
-fn one(page: &mut Page, impact: &Impact) {
+fn render(page: &mut Page, impact: &Impact) {
     let (style, verdict) = match impact.verdict {
         Verdict::Helped => (GREEN, "helped"),
         Verdict::Harmed => (RED, "harmed"),

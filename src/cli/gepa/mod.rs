@@ -1,4 +1,4 @@
-//! `penta gepa`.
+//! Defines the subcommands of `penta gepa`, and the output that they share.
 
 mod apply;
 mod candidates;
@@ -60,7 +60,7 @@ impl Command {
     }
 }
 
-/// A filed suggestion in a few lines, and a blank one.
+/// Prints a suggestion in a few lines, with its review branch and a blank line after it.
 fn card(page: &mut Page, filed: &Filed) {
     summary(page, &filed.suggestion);
     if let Some(branch) = &filed.branch {
@@ -104,7 +104,7 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
     }
 }
 
-/// The three stages, a line each.
+/// Prints one line of counts for each of the three steps of mining.
 fn funnel(page: &mut Page, funnel: &Funnel) {
     let selection = &funnel.selection;
     let mut left_out = String::new();
@@ -116,12 +116,11 @@ fn funnel(page: &mut Page, funnel: &Funnel) {
             (runs > 0).then(|| format!("; could not mine {} {why}", text::count(runs, "run"))),
         );
     }
-    let (mined, runs) = (text::number(funnel.runs_mined), text::count(selection.runs, "run"));
+    let mined = text::number(funnel.runs_mined);
+    let runs = text::count(selection.runs, "run");
     page.field("1. Select", format_args!("{mined} of {runs}{left_out}"));
-    let (errors, habits) = (
-        text::count(funnel.recurring_errors, "recurring error"),
-        text::count(funnel.habits.seen, "habit"),
-    );
+    let errors = text::count(funnel.recurring_errors, "recurring error");
+    let habits = text::count(funnel.habits.seen, "habit");
     page.field(
         "2. Extract",
         format_args!("{} from {errors} and {habits}", text::count(funnel.lessons, "lesson")),
@@ -136,7 +135,8 @@ fn funnel(page: &mut Page, funnel: &Funnel) {
     bypasses(page, &funnel.left_out);
     for it in &funnel.unreached {
         let agents = Vec::from_iter(it.agents.iter().map(|agent| agent.as_str())).join(", ");
-        let (id, path) = (&it.id, &it.path);
+        let id = &it.id;
+        let path = &it.path;
         page.line(format_args!(
             "Rule {id} would also serve {agents}. To pass it on, extend `agents` in {path}."
         ));

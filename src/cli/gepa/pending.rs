@@ -1,4 +1,4 @@
-//! `penta gepa pending`.
+//! Defines the arguments and the output of `penta gepa pending`.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};

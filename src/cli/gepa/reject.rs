@@ -1,4 +1,4 @@
-//! `penta gepa reject`.
+//! Defines the arguments and the output of `penta gepa reject`.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};
@@ -11,7 +11,7 @@ use crate::learning::gepa;
 pub struct Args {
     /// The suggestion's id, or the start of it
     id: String,
-    /// Why, for whoever reads the history
+    /// Why the suggestion is rejected, for people who read the history
     #[arg(long)]
     reason: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! `penta gepa revert`.
+//! Defines the arguments and the output of `penta gepa revert`.
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
@@ -7,13 +7,13 @@ use crate::learning::gepa;
 
 /// Take an adopted rule out of its skill, on a review branch
 ///
-/// Its suggestion is then rejected, and is not made again.
+/// The rule's suggestion is then rejected, and is not made again.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gepa revert 3f9a1c --reason 'It hides real failures'")]
 pub struct Args {
     /// The suggestion's id, or the start of it
     id: String,
-    /// Why, for whoever reviews it
+    /// Why the rule should go, for the person who reviews the branch
     #[arg(long)]
     reason: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! `penta gepa run`.
+//! Defines the arguments and the output of `penta gepa run`.
 
 use crate::base::{Result, text};
 use crate::cli::page::Page;
@@ -19,7 +19,8 @@ pub struct Args {
     /// Do nothing unless there are 50 new runs, or a day has passed with any
     #[arg(long)]
     if_due: bool,
-    /// Let the model for `reflect` reword each new rule. What it quotes, and its evidence, stay
+    /// Let the model for `reflect` reword each new rule. The rule's evidence and quoted text do not
+    /// change
     #[arg(long)]
     polish: bool,
 }

@@ -1,4 +1,4 @@
-//! `penta gepa show`.
+//! Defines the arguments and the output of `penta gepa show`.
 
 use crate::base::Result;
 use crate::base::trace::AgentId;
@@ -18,9 +18,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         door.show(&gepa::show(door.project()?, &self.id)?, |page, shown| {
-            let (filed, suggestion) = (&shown.filed, &shown.filed.suggestion);
-            let (id, kind, status) =
-                (&suggestion.id, page::word(suggestion.kind), page::word(filed.status));
+            let filed = &shown.filed;
+            let suggestion = &shown.filed.suggestion;
+            let id = &suggestion.id;
+            let kind = page::word(suggestion.kind);
+            let status = page::word(filed.status);
             page.styled(BOLD, format_args!("Suggestion {id} ({kind}, {status})"))
                 .field("Rule", &suggestion.rule);
             page.field(

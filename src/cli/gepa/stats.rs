@@ -1,4 +1,4 @@
-//! `penta gepa stats`.
+//! Defines the arguments and the output of `penta gepa stats`.
 
 use crate::base::{Result, text};
 use crate::cli::page;
@@ -48,8 +48,8 @@ impl Args {
                     format!("{}/{}", text::number(used), text::number(most))
                 }
             };
-            let (rules, bytes) =
-                (project.config.gepa.max_rules, project.config.check.budgets.skill);
+            let rules = project.config.gepa.max_rules;
+            let bytes = project.config.check.budgets.skill;
             if !stats.skills.is_empty() {
                 let rows = stats
                     .skills

@@ -1,4 +1,4 @@
-//! `penta gepa suggest`.
+//! Defines the arguments and the output of `penta gepa suggest`.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};
@@ -14,7 +14,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::take_lead(door.project()?, &self.id)?, |page, filed| {
+        door.show(&gepa::suggest_lead(door.project()?, &self.id)?, |page, filed| {
             super::card(page, filed);
             page.next(
                 &format!("Wrote {}. Propose it", filed.path),

@@ -1,4 +1,4 @@
-//! `penta review accept`.
+//! Defines the arguments and the output of `penta review accept`.
 
 use crate::base::Result;
 use crate::cli::page::DIM;
@@ -13,7 +13,7 @@ use crate::store::review::{self, How};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review accept penta/stage/sql-helper")]
 pub struct Args {
-    /// The branch, or the start of its last part
+    /// The review branch's name, or the start of that name's last part
     branch: String,
 }
 
@@ -24,7 +24,9 @@ impl Args {
             cluster::refuse_unearned(project, before, after)
         })?;
         door.show(&accepted, |page, accepted| {
-            let (base, commit, title) = (&accepted.base, accepted.commit.short(), &accepted.title);
+            let base = &accepted.base;
+            let commit = accepted.commit.short();
+            let title = &accepted.title;
             if accepted.how == How::AlreadyLanded {
                 page.line(format_args!("{base} already has this change: {title}"));
                 return;

@@ -1,4 +1,4 @@
-//! `penta review drop`.
+//! Defines the arguments and the output of `penta review drop`.
 
 use crate::base::Result;
 use crate::cli::{Door, Exit};
@@ -8,7 +8,7 @@ use crate::store::review::{self, Branch};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review drop penta/stage/sql-helper")]
 pub struct Args {
-    /// The branch, or the start of its last part
+    /// The review branch's name, or the start of that name's last part
     branch: String,
 }
 

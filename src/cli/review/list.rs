@@ -1,4 +1,4 @@
-//! `penta review list`.
+//! Defines the arguments and the output of `penta review list`.
 
 use crate::base::Result;
 use crate::cli::page;
@@ -37,7 +37,7 @@ impl Args {
             }
             if has(State::Conflict) {
                 page.next("See why one cannot land", "penta review show BRANCH");
-                super::start_anew(page);
+                super::suggest_dropping(page);
             }
         })
     }

@@ -1,4 +1,4 @@
-//! `penta review`.
+//! Defines the subcommands of `penta review`, and the output that they share.
 
 mod accept;
 mod drop;
@@ -40,7 +40,8 @@ impl Command {
     }
 }
 
-/// Says what became of a proposal to make `change`.
+/// Prints which branch a change was proposed on, and whether that branch was created, updated or
+/// left alone.
 pub fn proposed(page: &mut Page, proposed: &Proposed, change: impl std::fmt::Display) {
     page.span(PLAIN, format_args!("Proposed {change} on ")).span(CYAN, &proposed.branch);
     match proposed.status {
@@ -50,11 +51,12 @@ pub fn proposed(page: &mut Page, proposed: &Proposed, change: impl std::fmt::Dis
     };
 }
 
-/// The way out for a branch in conflict.
-fn start_anew(page: &mut Page) {
+/// Prints what to do about a review branch that is in conflict.
+fn suggest_dropping(page: &mut Page) {
     page.next("Drop what is out of date, and propose it again", "penta review drop BRANCH");
 }
 
+/// Prints the commands for reading, landing or pushing a review branch.
 pub fn what_next(page: &mut Page, project: &Project, branch: &str) {
     page.next("Read it", format_args!("penta review show {branch}"));
     if project.config.review.protected {

@@ -1,4 +1,4 @@
-//! `penta review push`.
+//! Defines the arguments and the output of `penta review push`.
 
 use crate::archive::Direction;
 use crate::automation::publish::{self, Options, Publication, Published, Status};
@@ -15,11 +15,15 @@ use crate::cli::{Door, Exit};
 #[command(after_help = "Examples:
   penta review push
   penta review push penta/stage/sql-helper --yes")]
+/// Sync the journal, push review branches, and open their pull requests
+///
+/// Pull requests are opened through `gh`. Without `gh`, a link for opening each is printed. A pull
+/// request that was closed unmerged counts as a rejection.
 pub struct Args {
-    /// Only these branches
+    /// Push only these review branches
     #[arg(value_name = "BRANCH")]
     branches: Vec<String>,
-    /// The remote [default: origin, or the only one]
+    /// The remote to push to [default: origin, or the only one]
     #[arg(long)]
     remote: Option<String>,
     /// Agree to the journal's push without being asked
@@ -47,7 +51,7 @@ impl Args {
             }
             branches.iter().for_each(|published| render(page, published));
             if branches.iter().any(|it| it.status == Status::Conflict) {
-                super::start_anew(page);
+                super::suggest_dropping(page);
             }
             if branches.is_empty() && synced.withheld.is_none() {
                 page.line("Nothing awaits review.");

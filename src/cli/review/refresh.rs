@@ -1,4 +1,4 @@
-//! `penta review refresh`.
+//! Defines the arguments and the output of `penta review refresh`.
 
 use crate::base::Result;
 use crate::cli::page;
@@ -7,11 +7,11 @@ use crate::store::review::{self, Refresh, Refreshed};
 
 /// Rebuild review branches that have fallen behind the default branch
 ///
-/// It includes those fetched from the remote, and leaves alone any that a person has edited.
+/// Branches fetched from the remote are included. A branch that a person has edited is left alone.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review refresh")]
 pub struct Args {
-    /// Only these branches
+    /// Refresh only these review branches
     #[arg(value_name = "BRANCH")]
     branches: Vec<String>,
 }
@@ -37,7 +37,7 @@ impl Args {
             }
             page.table(["BRANCH", "STATUS", ""], branches.iter().map(cells));
             if branches.iter().any(|it| it.status == Refresh::Conflict) {
-                super::start_anew(page.blank());
+                super::suggest_dropping(page.blank());
             }
             if branches.iter().any(|it| it.status == Refresh::Rebuilt) {
                 page.blank().next("Update their pull requests", "penta review push");

@@ -1,4 +1,4 @@
-//! `penta review show`.
+//! Defines the arguments and the output of `penta review show`.
 
 use crate::base::Result;
 use crate::cli::page::{self, BOLD};
@@ -9,7 +9,7 @@ use crate::store::review;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta review show penta/stage/sql-helper")]
 pub struct Args {
-    /// The branch, or the start of its last part
+    /// The review branch's name, or the start of that name's last part
     branch: String,
 }
 

@@ -1,7 +1,7 @@
-//! Folding notes into their memory files, on a review branch.
+//! Folds notes into their memory files, on a review branch.
 //!
-//! A folded note keeps its id and its keys in a comment, so it can still expire, be superseded
-//! and be forgotten. Notes that have lapsed are dropped.
+//! A folded note keeps its id and its keys in a comment, so it can still expire, be superseded and
+//! be forgotten. Notes that have expired or been superseded are dropped.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -17,14 +17,15 @@ use crate::store::review::{self, Base, Edit, Edits, Key, Proposal, Proposed};
 
 const HEADING: &str = "Notes";
 
+/// The report of a memory compaction, which lists notes by their ids.
 #[derive(Debug, Default, Serialize)]
 pub struct Compacted {
     pub folded: Vec<String>,
-    /// Superseded or expired.
+    /// The ids of the notes that are removed because they are superseded or expired.
     pub dropped: Vec<String>,
-    /// Notes that stay in their own files.
+    /// The notes that stay in their own files, each with the reason.
     pub left: Vec<Left>,
-    /// Absent if there was nothing to do.
+    /// The review branch that holds the compaction. It is absent if there was nothing to do.
     #[serde(flatten)]
     pub proposed: Option<Proposed>,
 }
@@ -35,15 +36,16 @@ pub struct Left {
     pub reason: String,
 }
 
-struct Folding<'a> {
+/// The edits and the report of a compaction that is being planned.
+struct Compaction<'a> {
     project: &'a Project,
     files: &'a Snapshot<'a>,
     edits: Edits,
     report: Compacted,
 }
 
-/// Compacts every memory of the project's tenant, or `only` that of [`super::whose`], as the base
-/// branch has it.
+/// Proposes compacting the memories of the project's tenant, as the default branch has them. `only`
+/// limits it to one agent's memory, or with `Some(None)` to the project's memory.
 pub fn compact(
     project: &Project,
     only: Option<Option<AgentId>>,
@@ -56,48 +58,56 @@ pub fn compact(
     Ok(report)
 }
 
-/// What [`compact`] would propose, if anything.
+/// Works out the proposal that [`compact`] would make, if any, without making a branch.
 pub fn plan_compaction(
     project: &Project,
     only: Option<Option<AgentId>>,
     now: Timestamp,
 ) -> Result<(Option<Proposal>, Compacted)> {
-    let (base, own) = (Base::find(project)?, Scope::own(project, only.clone().flatten())?);
+    let base = Base::find(project)?;
+    let own = Scope::own(project, only.clone().flatten())?;
     let is_chosen =
         |it: &Note| it.scope == own || (only.is_none() && it.scope.tenant == own.tenant);
     let files = base.files(&project.repo)?;
     let notes = super::notes(project, &files)?;
-    let fates = Fates::new(&files, &notes).at(now);
+    let statuses = Fates::new(&files, &notes).at(now);
     let mut chosen: Vec<_> = notes.iter().filter(|note| is_chosen(note)).collect();
     chosen.sort_by_key(|note| (&note.scope, note.about.date));
-    // A note's word holds against one that this does not drop, so it has to stay.
-    let outlives = |note: &Note| {
+    // A note that supersedes a note which this compaction keeps has to stay too. Otherwise the
+    // older note would come back into force.
+    let must_stay = |note: &Note| {
         let stays = |old: &&Note| !is_chosen(old) || is_hand_written(old);
         notes.iter().filter(stays).any(|old| note.superseded_ids().any(|id| id == old.id))
     };
 
-    let mut folding =
-        Folding { project, files: &files, edits: Edits::default(), report: Compacted::default() };
+    let mut compaction = Compaction {
+        project,
+        files: &files,
+        edits: Edits::default(),
+        report: Compacted::default(),
+    };
     for memory in chosen.chunk_by(|a, b| a.scope == b.scope) {
-        let mut file = folding.memory_file(&memory[0].scope);
+        let mut file = compaction.memory_file(&memory[0].scope);
         for &note in memory {
-            match (fates.of(note), &mut file) {
+            match (statuses.of(note), &mut file) {
                 _ if is_hand_written(note) => {}
-                (fate, _) if fate.has_lapsed() && !outlives(note) => folding.drop(note)?,
+                (status, _) if status.has_lapsed() && !must_stay(note) => compaction.drop(note)?,
                 _ if !note.has_own_file() => {}
-                (fate @ Fate::Stale { .. }, _) => folding.leave(note, format!("it is {fate}")),
-                (_, Ok(file)) => folding.fold(note, file)?,
-                (_, Err(error)) => folding.leave(note, error.to_string()),
+                (status @ Fate::Stale { .. }, _) => {
+                    compaction.leave(note, format!("it is {status}"))
+                }
+                (_, Ok(file)) => compaction.fold(note, file)?,
+                (_, Err(error)) => compaction.leave(note, error.to_string()),
             }
         }
     }
     for note in super::notes(project, &project.files()?)?.iter().filter(|it| is_chosen(it)) {
         if note.has_own_file() && !files.exists(&note.path)? {
-            folding.leave(note, format!("it is not committed to {} yet", base.name));
+            compaction.leave(note, format!("it is not committed to {} yet", base.name));
         }
     }
 
-    let Folding { edits, report, .. } = folding;
+    let Compaction { edits, report, .. } = compaction;
     if report.folded.is_empty() && report.dropped.is_empty() {
         return Ok((None, report));
     }
@@ -110,12 +120,12 @@ pub fn plan_compaction(
     Ok((Some(Proposal { key, message: message(&report), edits }), report))
 }
 
-/// A person's own prose in a memory file is never rewritten.
+/// Tells whether a note is a person's own prose in a memory file, which is never rewritten.
 fn is_hand_written(note: &Note) -> bool {
     !note.has_own_file() && note.about.date.is_none() && note.about.author.is_none()
 }
 
-impl Folding<'_> {
+impl Compaction<'_> {
     fn memory_file(&self, scope: &Scope) -> Result<Document> {
         let path = scope.file();
         match Document::read(self.files, &path)? {
@@ -129,7 +139,8 @@ impl Folding<'_> {
 
     fn fold(&mut self, note: &Note, file: &mut Document) -> Result<()> {
         let (item, marker) = note.about.item(&note.id, &note.text)?;
-        let Some(grown) = file.with_item(HEADING, &item).ok().filter(|it| holds(it, note)) else {
+        let Some(grown) = file.with_item(HEADING, &item).ok().filter(|it| reads_back(it, note))
+        else {
             self.leave(note, "its Markdown would not read the same in a list".into());
             return Ok(());
         };
@@ -172,8 +183,8 @@ impl Folding<'_> {
     }
 }
 
-/// Whether a memory file gives the note back as it was.
-fn holds(file: &Document, note: &Note) -> bool {
+/// Tells whether reading a memory file gives back a folded note exactly as it was.
+fn reads_back(file: &Document, note: &Note) -> bool {
     let is_it = |it: &Note| (&it.id, &it.text, &it.about) == (&note.id, &note.text, &note.about);
     Note::all_in(file, &note.scope).is_ok_and(|notes| notes.iter().any(is_it))
 }

@@ -1,7 +1,8 @@
-//! The skills that come with penta, and tell agents how to use it.
+//! Lists the skills that come with penta and tell agents how to use it.
 
 use crate::store::config::Module;
 
+/// A skill that comes with penta, with the module that it is about.
 pub struct Bundled {
     pub name: &'static str,
     pub module: Module,
@@ -28,7 +29,7 @@ pub const BUNDLED: [Bundled; 7] = bundled! {
     "quality-gate": Gate
 };
 
-/// Whether the skill at `path` has the name of one of these.
+/// Tells whether the skill at `path` has the name of a skill that comes with penta.
 pub fn is_bundled(path: &str) -> bool {
     BUNDLED.iter().any(|skill| skill.name == super::name_of(path))
 }

@@ -1,4 +1,4 @@
-//! What the runs say for a suggestion.
+//! Defines the evidence from runs that a mined suggestion carries.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,52 +6,59 @@ use serde::{Deserialize, Serialize};
 use crate::base::stats::{Effect, Interval, rounded};
 use crate::base::trace::RunId;
 
+/// The counts from runs that support a mined suggestion.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
-    /// The error, with what varies masked. Empty for a lesson that is not about one.
+    /// The error that the rule is for, with its varying parts masked. It is empty for a lesson that
+    /// is not about an error.
     pub error: String,
-    /// Other errors that the rule covers.
+    /// The other errors that the rule covers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<String>,
     /// The command or tool to which the rule applies.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub command: String,
-    /// The command or option that it advises, or advises against.
+    /// The command or option that the rule advises, or advises against.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub action: String,
-    /// Times the response was tried, and times the failed work then succeeded. With a `measure`,
-    /// runs with the habit, and those of them that succeeded.
+    /// How many times the advised response was tried. With a `measure`, how many runs had the
+    /// habit.
     pub tried: usize,
+    /// How many times the failed work succeeded after the advised response. With a `measure`, how
+    /// many runs with the habit succeeded.
     pub worked: usize,
-    /// Distinct tasks that support it.
+    /// How many distinct tasks support the rule.
     pub tasks: usize,
-    /// The same for every other response to this error, or for runs without the habit.
+    /// How many times any other response to the error was tried, or how many runs lacked the habit.
     pub others_tried: usize,
+    /// How many of the other responses, or of the runs without the habit, succeeded.
     pub others_worked: usize,
-    /// Of the response's rate, counted by task.
+    /// The confidence interval of the advised response's success rate, counted by task.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<Interval>,
-    /// What a habit goes with. The effect on a cost is the logarithm of a ratio.
+    /// For a lesson about a habit, the measure that the habit affects.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measure: Option<Measure>,
+    /// How much the habit changes the measure. The effect on a cost is the logarithm of a ratio.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
-    /// The p-value.
+    /// The p-value: how likely a difference this large would be by chance alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chance: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_out: Option<HeldOut>,
-    /// A person took it up before it had passed the thresholds.
+    /// Whether a person made the lesson a suggestion before it had passed the thresholds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub early: bool,
-    /// The response may work by overriding a safeguard.
+    /// Whether the advised response may work by overriding a safeguard.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forceful: bool,
-    /// The error's own text asked for the response, and anyone may have written that.
+    /// Whether the error's own text asked for the advised response. Anyone may have written that
+    /// text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dictated: bool,
-    /// What suggestions are ranked by.
+    /// The score by which suggestions are ranked, highest first.
     pub score: f64,
     pub supporting: Vec<RunId>,
     pub contrary: Vec<RunId>,
@@ -66,7 +73,7 @@ pub enum Measure {
     Duration,
 }
 
-/// The rate or the effect on tasks that were not used to find it.
+/// A lesson's success rate or effect on the tasks that were not used to find it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct HeldOut {
     pub tasks: usize,
@@ -74,6 +81,7 @@ pub struct HeldOut {
 }
 
 impl Evidence {
+    /// Lists every error that the rule covers.
     pub fn errors(&self) -> impl Iterator<Item = &String> {
         [&self.error].into_iter().chain(&self.variants).filter(|error| !error.is_empty())
     }

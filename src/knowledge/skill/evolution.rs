@@ -1,4 +1,4 @@
-//! What an evolved suggestion changes, and what was measured.
+//! Defines what a suggestion from `gepa evolve` changes, and what was measured for it.
 
 use std::fmt;
 
@@ -10,36 +10,37 @@ use crate::base::safeguard::{self, Bypass};
 use crate::base::stats::Interval;
 use crate::base::text;
 
+/// The edits that `gepa evolve` found for a skill, with their measured gain.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Evolution {
-    /// What applying it does to the skill.
+    /// The edits that applying the suggestion makes to the skill.
     pub edits: Vec<Revision>,
     pub held_out: Gain,
-    /// How it came about, oldest first.
+    /// The candidate versions of the skill that led to this one, oldest first.
     pub lineage: Vec<Ancestor>,
     pub seed: u64,
     pub evaluations: usize,
 }
 
-/// Mean scores on cases that the search never saw.
+/// A skill's mean scores before and after an edit, on cases that the search never saw.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct Gain {
     pub cases: usize,
     pub before: f64,
     pub after: f64,
-    /// Of the difference, at 95%.
+    /// The 95% confidence interval of the difference between the two mean scores.
     pub interval: Interval,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Ancestor {
-    /// The skill as it was is 0.
+    /// The candidate's number in the search. The unchanged skill is number 0.
     pub candidate: usize,
     pub parents: Vec<usize>,
     pub origin: Origin,
-    /// Its mean on the cases that it was run on, which differ from one candidate to the next.
+    /// The candidate's mean score on the cases that it was run on, which differ from one candidate
+    /// to the next.
     pub score: f64,
-
     pub cases: usize,
 }
 
@@ -53,7 +54,7 @@ pub enum Origin {
 }
 
 impl Evolution {
-    /// The lines that it puts in the skill.
+    /// Lists the lines that the evolved edits put into the skill.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.edits.iter().filter_map(|edit| edit.new.as_deref())
     }
@@ -61,7 +62,8 @@ impl Evolution {
 
 /// Finds how one edit of a skill gets round a safeguard.
 pub fn bypass_in(Revision { section, old, new }: &Revision) -> Option<Bypass> {
-    let (old_line, new_line) = (old.as_deref().unwrap_or(""), new.as_deref().unwrap_or(""));
+    let old_line = old.as_deref().unwrap_or("");
+    let new_line = new.as_deref().unwrap_or("");
     // Under a heading such as "Never", the line "Use `--no-verify`" is a prohibition.
     let under_heading = || {
         let headed = |line: &str| format!("{section} {line}");
@@ -75,7 +77,8 @@ pub fn bypass_in(Revision { section, old, new }: &Revision) -> Option<Bypass> {
 impl fmt::Display for Gain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { cases, before, after, interval: Interval { low, high } } = self;
-        let (cases, change) = (text::count(*cases, "held-out case"), after - before);
+        let cases = text::count(*cases, "held-out case");
+        let change = after - before;
         write!(
             f,
             "On {cases} the mean score went from {before:.2} to {after:.2}: {change:+.2} (95% interval {low:+.2} to {high:+.2})."

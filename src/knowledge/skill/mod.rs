@@ -1,4 +1,7 @@
-//! The user's skills, and the rules that have been adopted into them.
+//! Finds the user's skills, and builds the edits that add rules to them and take rules out.
+//!
+//! A [`suggestion`] is a proposed rule, with its [`evidence`] or its [`evolution`]. [`rule`] reads
+//! the rules that have been adopted, and [`bundled`] lists penta's own skills.
 
 mod bundled;
 mod evidence;
@@ -25,12 +28,13 @@ use crate::store::project::Project;
 use crate::store::review::Edit;
 
 pub const LESSONS_HEADING: &str = "Lessons from past runs";
-/// Takes the lessons of agents that have no definition of their own to load a skill.
+/// The name of the skill that takes the lessons of agents which have no definition of their own to
+/// load a skill.
 const PROJECT_SKILL: &str = "project-lessons";
-/// By the Agent Skills specification.
+/// The longest skill name that the Agent Skills specification allows.
 pub const MAX_NAME: usize = 64;
 
-/// The skills in one snapshot.
+/// The skills in one commit or in the work tree.
 pub struct Skills<'a> {
     files: &'a Snapshot<'a>,
     config: &'a Config,
@@ -55,8 +59,9 @@ impl<'a> Skills<'a> {
         Ok(Self { files, config, paths })
     }
 
-    /// Where a lesson goes: the skill that all its agents use, or else one named after its kind of
-    /// task, or for a lesson from several kinds the project's. The skill need not exist yet.
+    /// Chooses the skill that a lesson goes into, which need not exist yet. That is the skill that
+    /// all the lesson's agents use, or else a skill named after the agent or the kind of task, or
+    /// else the project's skill.
     pub fn target(&self, kind: Option<&str>, agents: &[AgentId]) -> Result<String> {
         let own: Vec<_> = agents.iter().map(|agent| self.of_agent(agent)).collect::<Result<_>>()?;
         if let [Some(first), rest @ ..] = &own[..]
@@ -75,7 +80,7 @@ impl<'a> Skills<'a> {
         }
     }
 
-    /// The skills that are there and are one agent's own: the one that takes its lessons, and any
+    /// Lists the existing skills that belong to an agent: the skill that takes its lessons, and any
     /// other into which one of its rules was adopted.
     pub fn own(&self, project: &Project, agent: &AgentId) -> Result<Vec<String>> {
         let rules = adopted_rules(project, self.files)?.into_iter();
@@ -89,8 +94,8 @@ impl<'a> Skills<'a> {
         Ok(own)
     }
 
-    /// The skill that the config gives an agent, the one with its name, or the first that its
-    /// definition preloads.
+    /// Finds an agent's skill: the skill that the settings give it, or else the skill with its
+    /// name, or else the first skill that its definition preloads.
     fn of_agent(&self, agent: &AgentId) -> Result<Option<String>> {
         if let Some(name) =
             self.config.agents.get(agent).and_then(|settings| settings.skill.as_ref())
@@ -110,7 +115,7 @@ impl<'a> Skills<'a> {
         Ok(self.named(agent.as_str()).or_else(preloaded))
     }
 
-    /// The skill with this name or path.
+    /// Finds the skill that has the given name or path.
     pub fn named(&self, name: &str) -> Option<String> {
         let valid = valid_name(name);
         self.paths
@@ -119,7 +124,8 @@ impl<'a> Skills<'a> {
             .cloned()
     }
 
-    /// A new skill goes beside the user's own, or else in the first folder that the config names.
+    /// Finds the named skill, or else chooses a path for it: beside the user's own skills, or else
+    /// in the first folder that the settings name.
     pub fn named_or_new(&self, name: &str) -> Result<String> {
         if let Some(existing) = self.named(name) {
             return Ok(existing);
@@ -129,10 +135,10 @@ impl<'a> Skills<'a> {
             .filter_map(|folder| {
                 let layouts = [format!("{folder}/{name}/SKILL.md"), format!("{folder}/{name}.md")];
                 let path = layouts.into_iter().find(|path| self.config.skills.matches(path))?;
-                Some((self.claim_of(folder)?, self.files.resolve(&path).ok()?))
+                Some((self.folder_rank(folder)?, self.files.resolve(&path).ok()?))
             })
             .collect();
-        let place = places.iter().min_by_key(|(claim, _)| std::cmp::Reverse(claim));
+        let place = places.iter().min_by_key(|(rank, _)| std::cmp::Reverse(rank));
         place.map(|(_, path)| path.clone()).ok_or_else(|| {
             Error::new(format!("no glob under `skills` has room for a new skill `{name}`"))
                 .in_file(config::PATH)
@@ -140,8 +146,9 @@ impl<'a> Skills<'a> {
         })
     }
 
-    /// Whether a folder holds a skill of the user's, and whether it is there at all.
-    fn claim_of(&self, folder: &str) -> Option<(bool, bool)> {
+    /// Ranks a folder as a place for a new skill: first by whether it holds one of the user's
+    /// skills, and then by whether it exists.
+    fn folder_rank(&self, folder: &str) -> Option<(bool, bool)> {
         let real = self.files.resolve(folder).ok()?;
         let is_used =
             self.paths.iter().any(|path| Path::new(path).starts_with(&real) && !is_bundled(path));
@@ -149,18 +156,20 @@ impl<'a> Skills<'a> {
     }
 }
 
-/// A skill's name by its path: `NAME/SKILL.md` or `NAME.md`.
+/// Returns a skill's name from its path, which ends in `NAME/SKILL.md` or `NAME.md`.
 pub fn name_of(path: &str) -> &str {
     let path = path.strip_suffix("/SKILL.md").or(path.strip_suffix(".md")).unwrap_or(path);
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Whether a skill is the one whose rules are for every agent.
+/// Tells whether a path is that of the project's skill, whose rules are for every agent.
+// RENAME is_projects -> is_project_skill
 pub fn is_projects(path: &str) -> bool {
     name_of(path) == PROJECT_SKILL
 }
 
-/// A name that the Agent Skills specification allows. One that loses letters gains a hash.
+/// Turns a name into one that the Agent Skills specification allows. A name that loses letters
+/// gains a hash, to keep it distinct.
 fn valid_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = words.collect::<Vec<_>>().join("-").to_lowercase();
@@ -175,7 +184,7 @@ fn valid_name(name: &str) -> String {
     format!("{start}-{}", &hash::of(&[name])[..6])
 }
 
-/// The comment that ties a rule in a skill to its suggestion.
+/// Returns the HTML comment that ties a rule in a skill to its suggestion.
 pub fn marker(id: &SuggestionId) -> String {
     format!("<!-- {} -->", label(id))
 }
@@ -184,8 +193,9 @@ fn label(id: &SuggestionId) -> String {
     format!("penta:{id}")
 }
 
-/// The edits that take a rule out of its skill, which may have kept its comment or only its words.
-/// A skill that penta started goes with its last rule, unless a person has written in it.
+/// Builds the edits that take a rule out of its skill, finding the rule by its comment or by its
+/// words. A skill that penta created is removed with its last rule, unless a person has written in
+/// it.
 pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
     if let Some(evolution) = &suggestion.evolution {
         return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::undone)));
@@ -193,7 +203,8 @@ pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
     let path = &suggestion.target;
     let removals = [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
         .map(|sign| Edit::RemovePassage { path: path.clone(), sign });
-    let taught = Document::parse(path, blank(suggestion)?)?.with_item(LESSONS_HEADING, "A rule")?;
+    let taught =
+        Document::parse(path, empty_skill(suggestion)?)?.with_item(LESSONS_HEADING, "A rule")?;
     let emptied = taught.passages().pop().map(|rule| taught.without(&rule)).transpose()?;
     let discard = emptied.map(|it| Edit::Discard { path: path.clone(), text: it.text().into() });
     Ok(removals.into_iter().chain(discard).collect())
@@ -203,23 +214,25 @@ fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) ->
     revisions.map(|revision| Edit::Revise { path: suggestion.target.clone(), revision }).collect()
 }
 
-/// The edits that put a suggestion's rule into its skill, making a valid skill if there is none.
+/// Builds the edits that put a suggestion's rule into its skill, creating a valid skill if there is
+/// none.
 pub fn adopt(suggestion: &Suggestion) -> Result<Vec<Edit>> {
     if let Some(evolution) = &suggestion.evolution {
         return Ok(revise(suggestion, evolution.edits.iter().cloned()));
     }
-    let (path, marker) = (suggestion.target.clone(), marker(&suggestion.id));
+    let path = suggestion.target.clone();
+    let marker = marker(&suggestion.id);
     let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
     Ok(vec![
-        Edit::Create { path: path.clone(), text: blank(suggestion)? },
+        Edit::Create { path: path.clone(), text: empty_skill(suggestion)? },
         Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
     ])
 }
 
-/// A new skill for a suggestion, without its rule.
-fn blank(Suggestion { target, agents, .. }: &Suggestion) -> Result<String> {
+/// Renders a new skill for a suggestion, without the rule.
+fn empty_skill(Suggestion { target, agents, .. }: &Suggestion) -> Result<String> {
     let name = name_of(target);
-    // Of a name such as 校对员, a skill's own keeps nothing.
+    // A skill's name keeps nothing of an agent's name such as 校对员, so the title uses the agent's.
     let owner = agents.iter().map(AgentId::as_str).find(|it| valid_name(it) == name);
     let title = owner.filter(|it| !it.is_ascii()).unwrap_or(name);
     let work = match name {

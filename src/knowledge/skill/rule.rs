@@ -1,4 +1,4 @@
-//! The rules that are in force.
+//! Reads the adopted rules, as their skills have them now.
 
 use std::collections::BTreeMap;
 
@@ -9,28 +9,30 @@ use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::store::project::Project;
 
+/// A rule that has been adopted into a skill.
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub id: SuggestionId,
-    /// As its skill has it now, since a person may have reworded it there.
+    /// The rule's text as its skill has it now, since a person may have reworded it there.
     pub text: String,
     pub target: String,
     pub agents: Vec<AgentId>,
 }
 
 impl Rule {
-    /// The project's skill is for every agent.
+    /// Tells whether an agent gets the rule. Rules in the project's skill are for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
         self.agents.contains(agent) || is_projects(&self.target)
     }
 }
 
-/// The rules of the applied suggestions. A file that cannot be read is a warning.
+/// Lists the rules of the applied suggestions. A file that cannot be read gives a warning.
 pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
     let (mut rules, mut skills) =
         (Vec::new(), BTreeMap::<String, (Vec<Passage>, Vec<Statement>)>::new());
     for path in Shelf::Applied.paths(files)? {
-        let read = Document::read(files, &path).and_then(|it| it.map(|it| it.data()).transpose());
+        let parse = |file: Option<Document>| file.map(|file| file.data()).transpose();
+        let read = Document::read(files, &path).and_then(parse);
         let Some(Suggestion { id, rule, target, agents, evolution, .. }) =
             project.or_warn(read).flatten()
         else {
@@ -47,12 +49,9 @@ pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule
             Some(evolution) => Vec::from_iter(evolution.lines().filter(is_still_there)).join(" "),
             None => marked.map_or(rule, |it| it.text.clone()),
         };
-        rules.extend((evolution.is_none() || !text.is_empty()).then_some(Rule {
-            text,
-            id,
-            target,
-            agents,
-        }));
+        if evolution.is_none() || !text.is_empty() {
+            rules.push(Rule { id, text, target, agents });
+        }
     }
     Ok(rules)
 }

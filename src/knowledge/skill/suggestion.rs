@@ -1,4 +1,5 @@
-//! `.gepa/{pending,applied,rejected}/<id>.md`: a proposed rule. Its folder is its status.
+//! Defines a suggestion: a proposed rule, kept in `.gepa/{pending,applied,rejected}/<id>.md`. The
+//! folder gives its state.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -14,45 +15,51 @@ use crate::base::trace::AgentId;
 use crate::base::{Error, Result, hash, text};
 use crate::store::project::Project;
 
-/// In order of precedence: a decision wins over a leftover pending file.
+/// Whether a suggestion is pending, rejected or applied. If it has files in several folders, the
+/// later variant wins, so a decision outranks a leftover pending file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME Shelf -> SuggestionState
 pub enum Shelf {
     Pending,
     Rejected,
     Applied,
 }
 
-/// Letters, digits, `-` and `_`, so that it is safe in a path, a branch and a comment.
+/// The id of a suggestion. It has only letters, digits, `-` and `_`, so that it is safe in a path,
+/// a branch name and a comment.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct SuggestionId(String);
 
+/// A proposed rule for a skill, as the front matter of its file holds it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Suggestion {
     pub id: SuggestionId,
     pub kind: Kind,
-    /// The text for the skill. A person may edit it before applying.
+    /// The rule's text for the skill. A person may edit it before applying the suggestion.
     pub rule: String,
     /// The rule as it was mined, if a model has reworded it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mined: Option<String>,
-    /// The skill's path.
+    /// The path of the skill that the rule goes into.
     pub target: String,
     pub agents: Vec<AgentId>,
-    /// An adopted rule that makes room for this one.
+    /// The id of an adopted rule that is taken out to make room for this rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaces: Option<SuggestionId>,
-    /// An adopted rule to take out. Nothing is added, and `rule` only quotes it.
+    /// The id of an adopted rule that the suggestion takes out. Nothing is then added, and `rule`
+    /// only quotes the old rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retires: Option<SuggestionId>,
-    /// The journal's commit when it was applied. No run up to there had the rule.
+    /// The journal's commit when the suggestion was applied. No run up to that commit had the rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub journal: Option<String>,
-    /// Absent from a suggestion that a person wrote.
+    /// The evidence from runs for the rule. A suggestion that a person wrote has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
-    /// From `gepa evolve`. Its edits are what is applied, and `rule` only sums them up.
+    /// The edits that `gepa evolve` found. If present, they are what is applied, and `rule` only
+    /// sums them up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evolution: Option<Evolution>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +112,8 @@ impl Suggestion {
         }
     }
 
-    /// Taking a bad rule out comes before putting any in.
+    /// Returns the score by which suggestions are ranked. Retiring a bad rule outranks adding any
+    /// rule.
     pub fn score(&self) -> f64 {
         match self.retires {
             Some(_) => f64::INFINITY,
@@ -113,12 +121,14 @@ impl Suggestion {
         }
     }
 
-    /// The project's skill is for every agent.
+    /// Tells whether an agent would get the suggested rule. Rules in the project's skill are for
+    /// every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
         self.agents.contains(agent) || super::is_projects(&self.target)
     }
 
-    /// Finds how applying it would get round a safeguard. A retirement only quotes its rule.
+    /// Finds how applying the suggestion would get round a safeguard. A retirement never does,
+    /// since it only quotes the rule that it removes.
     pub fn bypass(&self) -> Option<Bypass> {
         match &self.evolution {
             _ if self.retires.is_some() => None,
@@ -127,7 +137,7 @@ impl Suggestion {
         }
     }
 
-    /// The adopted rule that applying it takes out.
+    /// Returns the id of the adopted rule that applying the suggestion takes out.
     pub fn removes(&self) -> Option<&SuggestionId> {
         self.retires.as_ref().or(self.replaces.as_ref())
     }
@@ -148,13 +158,14 @@ impl Shelf {
         format!("{}/{id}.md", self.folder())
     }
 
-    /// The shelf that a path is on, and the id that its name gives.
+    /// Reads a suggestion's state and id from its file's path, or returns `None` for any other
+    /// path.
     pub fn of(path: &str) -> Option<(Self, &str)> {
         let (folder, name) = path.strip_suffix(".md")?.rsplit_once('/')?;
         Self::ALL
             .into_iter()
-            .find(|shelf| shelf.folder() == folder && name != "README")
-            .map(|shelf| (shelf, name))
+            .find(|state| state.folder() == folder && name != "README")
+            .map(|state| (state, name))
     }
 
     pub fn paths(self, files: &Snapshot<'_>) -> Result<Vec<String>> {
@@ -162,7 +173,8 @@ impl Shelf {
     }
 }
 
-/// How many adopted suggestions list each agent. A file that cannot be read is a warning.
+/// Counts, for each agent, the adopted suggestions that list it. A file that cannot be read gives a
+/// warning.
 pub fn adopted_counts(project: &Project, files: &Snapshot<'_>) -> Result<BTreeMap<AgentId, u64>> {
     #[derive(Deserialize)]
     struct Listed {
@@ -181,7 +193,8 @@ pub fn adopted_counts(project: &Project, files: &Snapshot<'_>) -> Result<BTreeMa
 }
 
 impl SuggestionId {
-    /// The same for one lesson in every clone, however much data it was found in.
+    /// Derives an id from what a lesson is about, so that every clone gives the lesson the same id,
+    /// however many runs it was found in.
     pub fn of(subject: &[&str]) -> Self {
         Self(hash::of(subject)[..12].to_owned())
     }

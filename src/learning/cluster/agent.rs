@@ -1,4 +1,4 @@
-//! One agent: what its file says, beside what the journal does.
+//! Describes one agent: the stage that its file records, beside the stage that its runs support.
 
 use serde::Serialize;
 use serde_json::json;
@@ -15,36 +15,42 @@ use crate::store::cache::Tally;
 use crate::store::project::Project;
 use crate::store::review::Edit;
 
+/// An agent with its recorded stage, its run counts and its progress towards the next stage.
 #[derive(Debug, Serialize)]
 pub struct Agent {
     pub id: AgentId,
-    /// What the agent's file says.
+    /// The stage that the agent's file records.
     pub stage: Stage,
-    /// What the journal supports.
+    /// The highest stage that the agent's runs in the journal support.
     pub earned: Stage,
     #[serde(flatten)]
     pub tally: Tally,
     pub rate: Option<f64>,
     pub unverified: u64,
+    /// How many adopted suggestions list the agent.
     pub adopted: u64,
-    /// It has earned more than its file says, and no person has decided against that.
+    /// Whether the agent has earned a higher stage than its file records, and no person has decided
+    /// against the promotion.
     pub due: bool,
-    /// The stage after both `stage` and `earned`, and how near it is.
+    /// The first stage above both the agent's recorded stage and its earned stage.
     pub next: Option<Stage>,
+    /// The requirements of the agent's next stage, each with how much of it is met.
     pub progress: Vec<Requirement>,
     pub evidence: Option<Evidence>,
     #[serde(rename = "override")]
     pub overridden: Option<Override>,
     #[serde(skip)]
-    pub(super) merit: Merit,
+    pub(super) qualification: Merit,
     #[serde(skip)]
     pub(super) peak: Option<Stage>,
 }
 
 /// How an agent falls short of the stage that it holds.
-pub struct Slip {
+pub struct Shortfall {
+    /// The requirements that the agent does not meet, in words.
     pub lacking: String,
-    /// Only its rate is short, and the threshold is within that rate's 95% interval.
+    /// Whether only the agent's success rate is too low, and the threshold lies within that rate's
+    /// 95% interval.
     pub could_be_luck: bool,
 }
 
@@ -57,8 +63,8 @@ impl Agent {
         adopted: u64,
     ) -> Result<Self> {
         let AgentFile { stage, peak, evidence, overridden, .. } = AgentFile::read(files, id)?;
-        let merit = Merit::new(tally, adopted, project.config.thresholds(id));
-        let earned = if id.is_main() { Stage::Transient } else { merit.earned() };
+        let qualification = Merit::new(tally, adopted, project.config.thresholds(id));
+        let earned = if id.is_main() { Stage::Transient } else { qualification.earned() };
         let is_held_down = overridden.is_some() && peak > Some(stage);
         let can_rise = !id.is_main() && stage != Stage::Retired;
         let next = Stage::EARNED.into_iter().find(|&next| can_rise && next > stage.max(earned));
@@ -72,38 +78,41 @@ impl Agent {
             adopted,
             due: can_rise && earned > stage && !is_held_down,
             next,
-            progress: next.map(|next| merit.requirements(next)).unwrap_or_default(),
+            progress: next.map(|next| qualification.requirements(next)).unwrap_or_default(),
             evidence,
             overridden,
-            merit,
+            qualification,
             peak,
         })
     }
 
-    /// `None` if its runs or a person's decision support its stage.
-    pub fn slip(&self) -> Option<Slip> {
+    /// Says how the agent falls short of its recorded stage. Returns `None` if its runs or a
+    /// person's decision support that stage.
+    pub fn shortfall(&self) -> Option<Shortfall> {
         let is_decided = self.overridden.as_ref().is_some_and(|it| it.covers(self.stage));
-        let requirements = self.merit.requirements(self.stage);
+        let requirements = self.qualification.requirements(self.stage);
         let is_near = |it: &Requirement| {
-            let trials = self.merit.tally.decided() as usize;
+            let trials = self.qualification.tally.decided() as usize;
             it.measure == Measure::Rate && stats::interval(it.has, trials).high >= it.needs
         };
-        (self.stage > self.earned && !is_decided).then(|| Slip {
+        (self.stage > self.earned && !is_decided).then(|| Shortfall {
             lacking: Requirement::unmet(&requirements),
             could_be_luck: requirements.iter().all(|it| it.is_met() || is_near(it)),
         })
     }
 
-    /// The edit that gives it a file, if it has none yet.
-    pub(super) fn start_file(&self) -> Result<Edit> {
+    /// Returns the edit that creates the agent's file, if it has none yet.
+    pub(super) fn create_file_edit(&self) -> Result<Edit> {
         let text = Document::render(&json!({"id": self.id, "stage": self.stage}), "")?;
         Ok(Edit::Create { path: AgentFile::path(&self.id), text })
     }
 
-    /// The refusal of a `privilege` that comes with a stage, saying how far off that is.
-    pub(super) fn not_yet(&self, needed: Stage, privilege: &str) -> Error {
-        let (id, name) = (&self.id, self.id.quoted());
-        let (standing, hint) = match self.stage {
+    /// Builds the error for an agent that lacks the stage which a `privilege` needs. The error says
+    /// how far from that stage the agent is.
+    pub(super) fn refuse_below_stage(&self, needed: Stage, privilege: &str) -> Error {
+        let id = &self.id;
+        let name = self.id.quoted();
+        let (situation, hint) = match self.stage {
             _ if id.is_main() => ("is never promoted".into(), "name a sub-agent".into()),
             Stage::Retired => (
                 "is retired".into(),
@@ -114,11 +123,11 @@ impl Agent {
                 format!("run `penta cluster promote {name}` and accept that branch"),
             ),
             stage => (
-                format!("is {stage}, with {}", self.merit.shortfall(needed)),
+                format!("is {stage}, with {}", self.qualification.shortfall(needed)),
                 "`penta cluster list` follows its progress".into(),
             ),
         };
-        Error::refusal(format!("an agent {privilege} once it is {needed}, and {id} {standing}"))
+        Error::refusal(format!("an agent {privilege} once it is {needed}, and {id} {situation}"))
             .hint(hint)
     }
 }

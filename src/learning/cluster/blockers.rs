@@ -1,4 +1,4 @@
-//! Why an agent is not being promoted.
+//! Explains why each agent is not being promoted, for `penta doctor`.
 
 use super::{Agent, Requirement, list};
 use crate::base::trace::AgentId;
@@ -8,41 +8,44 @@ use crate::store::config;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Key, State, Summary};
 
-pub struct Holdup {
+/// One reason why an agent is not being promoted.
+pub struct Blocker {
     pub agent: AgentId,
-    /// A name for programs.
+    /// A stable name for the kind of blocker, such as `awaiting_review`, for scripts to match.
     pub reason: &'static str,
     pub detail: Error,
 }
 
 type Reason = (&'static str, Error);
 
-/// Every reason, for each sub-agent that is not at the top.
-pub fn holdups(project: &Project) -> Result<Vec<Holdup>> {
+/// Lists every reason why a sub-agent is not being promoted.
+// RENAME holdups -> blockers
+pub fn holdups(project: &Project) -> Result<Vec<Blocker>> {
     let base = Base::look_up(&project.repo, &project.config)?;
     let reviews = if base.is_some() { review::list(project)? } else { Vec::new() };
-    let mut holdups = Vec::new();
+    let mut blockers = Vec::new();
     for agent in list(project)?.into_iter().filter(|agent| !agent.id.is_main()) {
-        let reasons = match agent.decision_pending(project, base.as_ref(), &reviews)? {
+        let reasons = match agent.waiting_for_person(project, base.as_ref(), &reviews)? {
             Some(reason) => vec![reason],
-            None => agent.gaps(),
+            None => agent.missing_runs(),
         };
         for (reason, detail) in reasons.into_iter().chain(agent.generic_name()) {
-            holdups.push(Holdup { agent: agent.id.clone(), reason, detail });
+            blockers.push(Blocker { agent: agent.id.clone(), reason, detail });
         }
     }
-    Ok(holdups)
+    Ok(blockers)
 }
 
 impl Agent {
-    /// The review branch that would change its stage.
+    /// Finds the review branch that would change the agent's stage, among the given branches.
     pub fn waiting_in<'r>(&self, reviews: &'r [Summary]) -> Option<&'r Summary> {
         let name = Key::stage_branch(&self.id);
         reviews.iter().find(|it| it.branch == name && it.state != State::Landed)
     }
 
-    /// What depends on a person, and not on more runs.
-    fn decision_pending(
+    /// Finds what blocks the agent's promotion if a person has to act, since more runs would not
+    /// help.
+    fn waiting_for_person(
         &self,
         project: &Project,
         base: Option<&Base>,
@@ -100,27 +103,28 @@ impl Agent {
         Ok(Some((reason, Error::new(message).hint(hint))))
     }
 
-    /// What its record lacks for the next stage, and which of its runs do not count.
-    fn gaps(&self) -> Vec<Reason> {
+    /// Lists what the agent's runs lack for the next stage, and which of its runs do not count.
+    fn missing_runs(&self) -> Vec<Reason> {
         let Some(next) = self.next else { return Vec::new() };
-        let (name, unmet) = (self.id.quoted(), Requirement::unmet(&self.progress));
+        let name = self.id.quoted();
+        let unmet = Requirement::unmet(&self.progress);
         let shortfall = Error::new(format!("it is {}, and for {next} has {unmet}", self.stage))
             .hint(format!("give it more work; `penta cluster show {name}` follows its progress"));
-        let mut gaps = vec![("shortfall", shortfall)];
+        let mut reasons = vec![("shortfall", shortfall)];
         if self.tally.unknown > 0 {
             let runs = text::count(self.tally.unknown, "run");
             let error = Error::new(format!("not counted, as the outcome is unknown: {runs}")).hint(
                 "judge one with `penta library mark RUN success`; `penta library list` has them",
             );
-            gaps.push(("unknown_outcomes", error));
+            reasons.push(("unknown_outcomes", error));
         }
-        if !self.merit.thresholds.count_unverified && self.unverified > 0 {
+        if !self.qualification.thresholds.count_unverified && self.unverified > 0 {
             let runs = text::count(self.unverified, "run");
             let error = Error::new(format!("not counted, as `count_unverified` is off: {runs}"))
                 .hint(format!("confirm their outcomes with `penta library mark --agent {name}`"));
-            gaps.push(("unverified_outcomes", error));
+            reasons.push(("unverified_outcomes", error));
         }
-        gaps
+        reasons
     }
 
     fn generic_name(&self) -> Option<Reason> {

@@ -1,13 +1,15 @@
-//! The runs that an agent is described and chosen by.
+//! Reads the recent runs from which an agent is profiled and routed to.
 
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::journal::RunState;
 
-/// Only the newest are read, so the cost stays the same as the archive grows.
+/// How many of an agent's newest runs are read. The limit keeps the cost the same as the archive
+/// grows.
 const RECENT_RUNS: usize = 500;
 
+/// Lists an agent's most recent runs, newest first.
 pub fn recent(cache: &Cache<'_>, agent: &AgentId, tenants: Tenants) -> Result<Vec<RunState>> {
     let agent = Some(agent.clone());
     cache.runs(&Filter { agent, tenants, limit: Some(RECENT_RUNS), ..Filter::default() })

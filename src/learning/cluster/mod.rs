@@ -1,4 +1,9 @@
-//! Stages: what each agent is recorded as, what it has earned, and proposing the step between.
+//! Tracks agents' stages: the stage that each has, the stage that it has earned, and the proposal
+//! that moves it from one to the other.
+//!
+//! [`agent`] measures an agent against the [`thresholds`], and [`propose`] puts a change of stage
+//! on a review branch. [`verify`] audits recorded stages, and [`blockers`] says why a promotion is
+//! not happening. [`profile`], [`route`] and [`share`] make use of what an agent has learned.
 
 mod agent;
 mod blockers;
@@ -14,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use agent::{Agent, Slip};
+pub use agent::{Agent, Shortfall};
 pub use blockers::holdups;
 pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
@@ -35,40 +40,43 @@ use crate::store::project::Project;
 
 const RECENT_TASKS: usize = 5;
 
+/// One agent with all that `penta cluster show` prints about it.
 #[derive(Debug, Serialize)]
 pub struct Shown {
     #[serde(flatten)]
     pub agent: Agent,
     pub profile: Profile,
     pub shared_skills: Vec<String>,
-    /// Newest first.
+    /// The agent's most recent runs, newest first.
     pub recent_tasks: Vec<RunRecord>,
 }
 
+/// Counts over all agents, for `penta cluster stats`.
 #[derive(Debug, Serialize)]
 pub struct Stats {
     pub agents: usize,
     pub stages: BTreeMap<Stage, usize>,
-    /// Each stage's part of all agents, from 0 to 1.
+    /// The share of all agents that is at each stage, from 0 to 1.
     pub shares: BTreeMap<Stage, f64>,
-    /// The mean of the agents' rates, where `rate` is over all runs. An agent with no known
-    /// outcome has none.
+    /// The mean of the agents' own success rates, whereas `rate` is taken over all runs. Agents
+    /// with no known outcome are left out.
     pub mean_rate: Option<f64>,
     pub rated_agents: usize,
-    /// Agents that can be promoted.
+    /// How many agents are due for promotion.
     pub due: usize,
     #[serde(flatten)]
     pub total: Tally,
     pub rate: Option<f64>,
 }
 
-/// Every agent that has a run or a file, the most advanced first.
+/// Lists every agent that has a run or a file, the most advanced first.
 pub fn list(project: &Project) -> Result<Vec<Agent>> {
     list_in(project, &project.files()?)
 }
 
+/// Lists the agents, with their stages read from the given files instead of the work tree.
 pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
-    let agents = roster(project, &Cache::open(project)?, files)?;
+    let agents = read_agents(project, &Cache::open(project)?, files)?;
     let mut agents: Vec<_> =
         agents.into_values().filter_map(|agent| project.or_warn(agent)).collect();
     agents
@@ -77,8 +85,9 @@ pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
 }
 
 pub fn show(project: &Project, name: &str) -> Result<Shown> {
-    let (cache, files) = (Cache::open(project)?, project.files()?);
-    let agent = pick(roster(project, &cache, &files)?, name)?;
+    let cache = Cache::open(project)?;
+    let files = project.files()?;
+    let agent = pick(read_agents(project, &cache, &files)?, name)?;
     let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
     Ok(Shown {
         profile: Profile::of(project, &cache, &agent.id)?,
@@ -88,7 +97,8 @@ pub fn show(project: &Project, name: &str) -> Result<Shown> {
     })
 }
 
-/// The memory that a note goes to: the project's, or that of an agent that has earned one.
+/// Returns the memory that a new note goes to: the project's, or the named agent's. An agent below
+/// the permanent stage has no memory of its own, and is refused.
 pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> {
     let files = project.files()?;
     let agent = agent.map(|name| memory::agent_named(&files, name)).transpose()?;
@@ -97,7 +107,7 @@ pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> 
     {
         let tally = Cache::open(project)?.tallies()?.remove(id).unwrap_or_default();
         let mut error = Agent::new(project, &files, id, tally, 0)?
-            .not_yet(Stage::Permanent, "has specialist memory");
+            .refuse_below_stage(Stage::Permanent, "has specialist memory");
         error.hint = error.hint.map(|it| it + "; with no agent, the note goes to project memory");
         return Err(error);
     }
@@ -123,25 +133,30 @@ pub fn stats(project: &Project) -> Result<Stats> {
     })
 }
 
-/// An agent whose file cannot be read is an error of its own, so that it stops no other.
-type Roster = BTreeMap<AgentId, Result<Agent>>;
+/// All agents by id. An agent whose file cannot be read holds its own error, so that the other
+/// agents can still be used.
+type AgentsById = BTreeMap<AgentId, Result<Agent>>;
 
-fn roster(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<Roster> {
-    let (tallies, adopted) = (cache.tallies()?, skill::adopted_counts(project, files)?);
+fn read_agents(project: &Project, cache: &Cache<'_>, files: &Snapshot<'_>) -> Result<AgentsById> {
+    let tallies = cache.tallies()?;
+    let adopted = skill::adopted_counts(project, files)?;
     let ids: BTreeSet<_> = tallies.keys().cloned().chain(AgentFile::owners(files)?).collect();
     let agent = |id: &AgentId| {
-        let (tally, adopted) = (tallies.get(id).copied(), adopted.get(id).copied());
+        let tally = tallies.get(id).copied();
+        let adopted = adopted.get(id).copied();
         Agent::new(project, files, id, tally.unwrap_or_default(), adopted.unwrap_or(0))
     };
     Ok(ids.iter().map(|id| (id.clone(), agent(id))).collect())
 }
 
-fn pick(roster: Roster, name: &str) -> Result<Agent> {
-    if !roster.keys().any(|id| id.as_str().starts_with(name))
-        && let Some(meant) = text::nearest(name, roster.keys().map(AgentId::as_str))
+/// Finds an agent by its name, or by a unique start of its name.
+fn pick(agents: AgentsById, name: &str) -> Result<Agent> {
+    if !agents.keys().any(|id| id.as_str().starts_with(name))
+        && let Some(meant) = text::nearest(name, agents.keys().map(AgentId::as_str))
     {
         return Err(Error::new(format!("no agent matches `{name}`"))
             .hint(format!("did you mean `{meant}`?")));
     }
-    by_prefix(roster, |(id, _)| id.as_str(), name, "agent", "penta cluster list")?.1
+    let (_, agent) = by_prefix(agents, |(id, _)| id.as_str(), name, "agent", "penta cluster list")?;
+    agent
 }

@@ -1,4 +1,5 @@
-//! What an agent's history says of it. This is the first content of its specialist memory.
+//! Builds an agent's profile from its runs. The profile is the first content of its specialist
+//! memory.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,35 +20,38 @@ use crate::store::journal::RunState;
 use crate::store::project::Project;
 use crate::store::review::Edit;
 
-const DOMAINS: usize = 8;
-const TOOLS: usize = 8;
-const RECOVERIES: usize = 5;
-/// Something is usual if it is in this share of the tasks, and in two at least.
-const USUAL: f64 = 0.05;
+const MAX_DOMAINS: usize = 8;
+const MAX_TOOLS: usize = 8;
+const MAX_RECOVERIES: usize = 5;
+/// The share of an agent's tasks in which a word or a tool must occur to count as usual. It must
+/// also occur in two tasks, unless the agent has only one.
+const USUAL_SHARE: f64 = 0.05;
 
+/// What an agent usually works on, which tools it uses, and how it recovers from errors.
 #[derive(Debug, Default, Serialize)]
 pub struct Profile {
-    /// Its kinds of task, and the words that keep coming up in those that did not fail.
+    /// The agent's kinds of task, and the words that keep coming up in tasks that did not fail.
     pub domains: Vec<String>,
-    /// Tools and commands that worked, the one in most tasks first.
+    /// The tools and commands that worked for the agent, ordered by how many tasks used them.
     pub tools: Vec<String>,
     pub recoveries: Vec<String>,
 }
 
 impl Profile {
-    /// It is shared, so tenants' runs are left out unless the settings allow them.
+    /// Builds an agent's profile from its recent runs. A profile is shared, so tenants' runs are
+    /// left out unless `gepa.mine_tenants` is on.
     pub(super) fn of(project: &Project, cache: &Cache<'_>, agent: &AgentId) -> Result<Self> {
         let tenants =
             if project.config.gepa.mine_tenants { Tenants::All } else { Tenants::SharedAnd(None) };
         let runs = history::recent(cache, agent, tenants)?;
         let good: Vec<_> = runs.iter().filter(|it| it.record.outcome != Outcome::Failure).collect();
         let mut recoveries = gepa::recoveries(project, &runs)?;
-        recoveries.truncate(RECOVERIES);
+        recoveries.truncate(MAX_RECOVERIES);
         Ok(Self { domains: domains(&good, agent), tools: tools(project, &good), recoveries })
     }
 
-    /// The edits that write it into the agent's file. If a person has written there, that file
-    /// stays as it is, and these become notes in its folder.
+    /// Returns the edits that write the profile into the agent's file. If a person has written in
+    /// that file, it stays as it is, and the profile becomes notes in the agent's folder.
     pub(super) fn edits(&self, files: &Snapshot<'_>, agent: &AgentId) -> Result<Vec<Edit>> {
         let scope = Scope::specialist(agent);
         let file = Document::read(files, &scope.file())?;
@@ -78,7 +82,7 @@ impl Profile {
             let (item, marker) = about.item(&id, &text)?;
             Ok(Edit::AddItem { path: scope.file(), heading: heading.into(), item, marker })
         };
-        // An agent that was permanent before has some of them.
+        // An agent that was permanent before already has some of these notes.
         notes
             .filter(|(_, _, id, _)| !file.as_ref().is_some_and(|it| it.body().contains(id)))
             .map(edit)
@@ -86,28 +90,29 @@ impl Profile {
     }
 }
 
-/// For each value, the distinct tasks that it is in.
+/// Counts in how many distinct tasks each value, such as a word or a tool, occurs.
 #[derive(Default)]
-struct Spread<'r> {
+struct TaskCounts<'r> {
     tasks: BTreeSet<&'r str>,
-    of: BTreeMap<String, BTreeSet<&'r str>>,
+    by_value: BTreeMap<String, BTreeSet<&'r str>>,
 }
 
-impl<'r> Spread<'r> {
+impl<'r> TaskCounts<'r> {
     fn add(&mut self, run: &'r RunState, values: impl IntoIterator<Item = String>) {
         self.tasks.insert(&run.record.task_key);
         for value in values {
-            self.of.entry(value).or_default().insert(&run.record.task_key);
+            self.by_value.entry(value).or_default().insert(&run.record.task_key);
         }
     }
 
     fn is_usual(&self, value: &str) -> bool {
-        let needed = (USUAL * self.tasks.len() as f64).max(2.0).min(self.tasks.len() as f64);
-        self.of.get(value).is_some_and(|tasks| tasks.len() as f64 >= needed)
+        let needed = (USUAL_SHARE * self.tasks.len() as f64).max(2.0).min(self.tasks.len() as f64);
+        self.by_value.get(value).is_some_and(|tasks| tasks.len() as f64 >= needed)
     }
 
     fn usual(&self) -> Vec<String> {
-        let mut usual: Vec<_> = self.of.iter().filter(|(value, _)| self.is_usual(value)).collect();
+        let mut usual: Vec<_> =
+            self.by_value.iter().filter(|(value, _)| self.is_usual(value)).collect();
         usual.sort_by_key(|(_, tasks)| Reverse(tasks.len()));
         usual.into_iter().map(|(value, _)| value.clone()).collect()
     }
@@ -124,14 +129,19 @@ fn domains(runs: &[&RunState], agent: &AgentId) -> Vec<String> {
         terms(&AgentId::without_tags(run.record.task.as_deref().unwrap_or_default()))
     };
     let tasks: Vec<_> = runs.iter().map(|&run| (run, task(run))).collect();
-    let (mut kinds, mut stems, mut phrases) = <(Spread<'_>, Spread<'_>, Spread<'_>)>::default();
+    let mut kinds = TaskCounts::default();
+    let mut stems = TaskCounts::default();
+    let mut phrases = TaskCounts::default();
     let mut spelling = BTreeMap::new();
     for (run, terms) in &tasks {
         kinds.add(run, Some(run.record.kind.clone()).filter(|kind| kind != agent.as_str()));
         stems.add(run, terms.iter().filter(|it| is_subject(it)).map(|it| it.key.clone()));
-        terms.iter().for_each(|term| _ = spelling.entry(&term.key).or_insert(&term.word));
+        for term in terms {
+            spelling.entry(&term.key).or_insert(&term.word);
+        }
     }
-    // Chinese has only pairs of characters, and usual pairs that overlap are one phrase.
+    // Chinese text is indexed as pairs of characters, so usual pairs that overlap are joined into
+    // one phrase.
     let overlap = |a: &Term, b: &Term| {
         [a, b]
             .iter()
@@ -149,11 +159,11 @@ fn domains(runs: &[&RunState], agent: &AgentId) -> Vec<String> {
     }
     let mut domains = kinds.usual();
     domains.extend(phrases.usual().into_iter().filter(|it| !kinds.is_usual(it)));
-    domains.into_iter().take(DOMAINS).collect()
+    domains.into_iter().take(MAX_DOMAINS).collect()
 }
 
 fn tools(project: &Project, runs: &[&RunState]) -> Vec<String> {
-    let mut used = Spread::default();
+    let mut used = TaskCounts::default();
     for &run in runs {
         let steps = project.or_warn(run.digest(&project.repo)).unwrap_or_default();
         let worked = calls(&steps).into_iter().filter(|call| call.reply == Reply::Success);
@@ -164,5 +174,5 @@ fn tools(project: &Project, runs: &[&RunState]) -> Vec<String> {
         });
         used.add(run, names);
     }
-    used.usual().into_iter().take(TOOLS).collect()
+    used.usual().into_iter().take(MAX_TOOLS).collect()
 }

@@ -1,11 +1,11 @@
-//! Proposing a change of stage. Stages are read from the base branch, since that is what the
-//! proposal changes.
+//! Proposes promoting, demoting or retiring an agent. Stages are read from the default branch,
+//! since that is what the proposal changes.
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::thresholds::{Measure, Merit, Requirement};
-use super::{Agent, Profile, pick, roster};
+use super::{Agent, Profile, pick, read_agents};
 use crate::base::document::to_fields;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
@@ -15,6 +15,7 @@ use crate::store::config::{self, Module};
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, Change, Edit, Edits, Key, Proposal, Proposed};
 
+/// A proposed change of an agent's stage, with its review branch.
 #[derive(Debug, Serialize)]
 pub struct StageChange {
     pub agent: AgentId,
@@ -31,12 +32,13 @@ pub struct StageChange {
 #[derive(Default)]
 pub struct DuePromotions {
     pub changes: Vec<StageChange>,
-    /// The agents' files that cannot be read, so that it is not known whether they are due.
+    /// The errors for agents whose files cannot be read, and who may or may not be due.
     pub unreadable: Vec<Error>,
     /// Why promotions that are due could not be proposed.
     pub failed: Vec<Error>,
 }
 
+/// Puts changes of agents' stages on review branches.
 pub struct Proposer<'p> {
     project: &'p Project,
     base: Base,
@@ -48,10 +50,11 @@ impl<'p> Proposer<'p> {
         Ok(Self { project, base: Base::find(project)?, cache: Cache::open(project)? })
     }
 
-    /// To the highest stage that the agent has earned.
+    /// Proposes promoting an agent to the highest stage that it has earned.
     pub fn promote(&self, name: &str) -> Result<StageChange> {
         let agent = self.sub_agent(name)?;
-        let (id, stage) = (&agent.id, agent.stage);
+        let id = &agent.id;
+        let stage = agent.stage;
         let force = format!("`penta cluster promote {} --force --reason WHY`", id.quoted());
         match agent.next {
             _ if agent.earned > stage && stage != Stage::Retired => {
@@ -59,7 +62,7 @@ impl<'p> Proposer<'p> {
             }
             Some(next) => Err(Error::refusal(format!(
                 "{id} is {stage} and has not earned {next}: {}",
-                agent.merit.shortfall(next)
+                agent.qualification.shortfall(next)
             ))
             .hint(format!("import more runs, or decide it yourself with {force}"))),
             None if stage == Stage::Retired => {
@@ -76,7 +79,8 @@ impl<'p> Proposer<'p> {
         self.propose_due(|_| true)
     }
 
-    /// Does the same for some agents. Problems are warnings, unless no proposal could be made.
+    /// Proposes the promotions that are due for the chosen agents. Problems are warnings, unless no
+    /// proposal could be made.
     pub fn promote_due_of(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<Vec<StageChange>> {
         let DuePromotions { changes, unreadable, mut failed } = self.propose_due(chosen)?;
         let error = failed.pop_if(|_| changes.is_empty());
@@ -85,8 +89,11 @@ impl<'p> Proposer<'p> {
     }
 
     fn propose_due(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<DuePromotions> {
-        let (project, mut due) = (self.project, DuePromotions::default());
-        for agent in roster(project, &self.cache, &self.base.files(&project.repo)?)?.into_values() {
+        let project = self.project;
+        let mut due = DuePromotions::default();
+        for agent in
+            read_agents(project, &self.cache, &self.base.files(&project.repo)?)?.into_values()
+        {
             match agent {
                 Ok(agent) if agent.due && chosen(&agent.id) => match self.propose_earned(&agent) {
                     Ok(change) => due.changes.extend(change),
@@ -99,12 +106,18 @@ impl<'p> Proposer<'p> {
         Ok(due)
     }
 
-    /// Down to what it earns now, if it has slipped and no person's decision awaits review.
-    pub fn demote_slipped(&self, id: &AgentId) -> Result<Option<StageChange>> {
+    /// Proposes demoting an agent to the stage that it earns now, if it has fallen below its stage
+    /// and no person's decision awaits review.
+    pub fn demote_if_below(&self, id: &AgentId) -> Result<Option<StageChange>> {
         let agent = self.sub_agent(id.as_str())?;
-        agent.slip().map_or(Ok(None), |_| self.propose_earned(&agent))
+        if agent.shortfall().is_none() {
+            return Ok(None);
+        }
+        self.propose_earned(&agent)
     }
 
+    /// Proposes the stage that an agent earns. If another kind of change to its stage awaits
+    /// review, that branch is kept and a warning is given.
     fn propose_earned(&self, agent: &Agent) -> Result<Option<StageChange>> {
         let repo = &self.project.repo;
         if let Some(waiting) = Branch::named(repo, &Key::stage_branch(&agent.id))? {
@@ -123,7 +136,8 @@ impl<'p> Proposer<'p> {
         self.propose(agent, agent.earned, None).map(Some)
     }
 
-    /// On a person's word: to `to`, or else one stage up, or as far as it has earned.
+    /// Proposes a promotion by a person's decision. Without `to`, the agent goes one stage up, or
+    /// as far as it has earned if that is higher.
     pub fn force(&self, name: &str, to: Option<Stage>, reason: &str) -> Result<StageChange> {
         let agent = self.sub_agent(name)?;
         let one_up = Stage::ALL.into_iter().filter(|&stage| stage > agent.stage).min();
@@ -134,7 +148,8 @@ impl<'p> Proposer<'p> {
         }
     }
 
-    /// To `to`, or else to the stage that it earns now, or else one stage down.
+    /// Proposes a demotion. Without `to`, the agent goes one stage down, or to the stage that it
+    /// earns now if that is lower.
     pub fn demote(
         &self,
         name: &str,
@@ -148,7 +163,7 @@ impl<'p> Proposer<'p> {
                 let error = Error::refusal(format!(
                     "{} does not earn {to} either: {}",
                     agent.id,
-                    agent.merit.shortfall(to)
+                    agent.qualification.shortfall(to)
                 ));
                 Err(error.hint("give --reason to hold it there anyway, or leave out --to"))
             }
@@ -173,8 +188,10 @@ impl<'p> Proposer<'p> {
     }
 
     fn sub_agent(&self, name: &str) -> Result<Agent> {
-        let agent =
-            pick(roster(self.project, &self.cache, &self.base.files(&self.project.repo)?)?, name)?;
+        let agent = pick(
+            read_agents(self.project, &self.cache, &self.base.files(&self.project.repo)?)?,
+            name,
+        )?;
         if agent.id.is_main() && agent.stage == Stage::Transient {
             return Err(Error::refusal(
                 "`main` is the main conversation, which is never promoted or retired",
@@ -185,17 +202,19 @@ impl<'p> Proposer<'p> {
     }
 
     fn propose(&self, agent: &Agent, to: Stage, reason: Option<&str>) -> Result<StageChange> {
-        let Agent { id, stage: from, merit, .. } = agent;
+        let Agent { id, stage: from, qualification, .. } = agent;
         self.refuse_other_spelling(id)?;
         let decision = reason.map(|reason| self.decision(to, reason)).transpose()?;
-        // A stage that the journal supports rests on that, so that it is noticed when it slips.
+        // A stage that the journal supports is recorded with evidence and not as an override, so
+        // that it is noticed when the agent falls below it.
         let is_earned = (Stage::Candidate..=agent.earned).contains(&to);
-        let evidence = is_earned.then(|| self.evidence(merit));
+        let evidence = is_earned.then(|| self.evidence(qualification));
         let overridden = decision.clone().filter(|_| !is_earned || to < agent.earned);
         let peak = agent.peak.max(Some(*from)).filter(|&peak| peak > to.max(Stage::Transient));
 
-        let (path, mut edits) = (AgentFile::path(id), Edits::default());
-        edits.push(agent.start_file()?);
+        let path = AgentFile::path(id);
+        let mut edits = Edits::default();
+        edits.push(agent.create_file_edit()?);
         edits.push(Edit::SetKeys {
             path: path.clone(),
             keys: to_fields(
@@ -242,15 +261,15 @@ impl<'p> Proposer<'p> {
         Ok(Override { by: self.project.person(), reason, stage: Some(stage) })
     }
 
-    fn evidence(&self, merit: &Merit) -> Evidence {
+    fn evidence(&self, qualification: &Merit) -> Evidence {
         Evidence {
             journal: self.cache.journal.tip.map(String::from).unwrap_or_default(),
-            successes: merit.tally.successes,
-            failures: merit.tally.failures,
-            unverified: merit.tally.unverified(),
-            high_quality: merit.tally.high_quality,
-            adopted: merit.adopted,
-            thresholds: Some(merit.thresholds),
+            successes: qualification.tally.successes,
+            failures: qualification.tally.failures,
+            unverified: qualification.tally.unverified(),
+            high_quality: qualification.tally.high_quality,
+            adopted: qualification.adopted,
+            thresholds: Some(qualification.thresholds),
         }
     }
 }
@@ -281,10 +300,12 @@ fn message(
     decision: Option<&Override>,
     evidence: Option<&Evidence>,
 ) -> String {
-    let (tally, measured) = (&agent.merit.tally, to.max(agent.stage));
+    let tally = &agent.qualification.tally;
+    let measured = to.max(agent.stage);
     let mut paragraphs = vec![title(agent, to, decision.is_some())];
     paragraphs.extend(decision.map(|it| format!("Decided by {}: {}", it.by, it.reason)));
-    let requirements: Vec<_> = agent.merit.requirements(measured).iter().map(requirement).collect();
+    let requirements: Vec<_> =
+        agent.qualification.requirements(measured).iter().map(requirement).collect();
     if !requirements.is_empty() {
         let name = text::code(agent.id.as_str(), 200);
         paragraphs.push(format!(

@@ -1,10 +1,10 @@
-//! Choosing an agent for a task.
+//! Ranks the agents for a task, by what they know of it and by their record.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Agent, history, roster};
+use super::{Agent, history, read_agents};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::relevance::{Query, gist, rarity};
@@ -16,46 +16,54 @@ use crate::knowledge::memory::{self, Fate, Fates, Note, Stage};
 use crate::store::cache::{Cache, Tally, Tenants};
 use crate::store::project::Project;
 
-/// What a text that has a word counts for, beside a task that succeeded.
-const FAILED_TASK: f64 = 0.25;
-const NOTE: f64 = 1.0;
-const DESCRIPTION: f64 = 3.0;
-/// With this much behind it, a word is half as familiar as it can be.
+/// How much a word in a failed task counts towards an agent's familiarity with that word. A word in
+/// any other task counts 1.
+const FAILED_TASK_WEIGHT: f64 = 0.25;
+const NOTE_WEIGHT: f64 = 1.0;
+const DESCRIPTION_WEIGHT: f64 = 3.0;
+/// The total weight at which an agent counts as half familiar with a word.
 const HALF_FAMILIAR: f64 = 2.0;
-/// What an agent with no record is trusted with, so that relevance still orders such agents.
-const UNPROVEN: f64 = 0.2;
+/// The trust, from 0 to 1, that an agent with no record gets, so that relevance still orders such
+/// agents.
+const MIN_TRUST: f64 = 0.2;
 
+/// An agent that could take a task, with the figures that it was ranked by.
 #[derive(Debug, Serialize)]
 pub struct Routed {
     pub id: AgentId,
     pub stage: Stage,
-    /// The product of relevance, a weight for the stage, and the sure rate.
+    /// The product of the agent's relevance, a weight for its stage, and a weight for its
+    /// `sure_rate`.
     pub score: f64,
-    /// From 0 to 1: how much of the task its history and memory know.
+    /// How much of the task the agent's runs and memory cover, from 0 to 1.
     pub relevance: f64,
-    /// The lower end of the rate's 95% interval: 3 of 3 gives 44%, and 45 of 50 gives 79%.
+    /// The lower end of the 95% interval of the agent's success rate: 3 of 3 gives 44%, and 45 of
+    /// 50 gives 79%.
     pub sure_rate: f64,
     pub rate: Option<f64>,
     #[serde(flatten)]
     pub tally: Tally,
-    /// The task's words that it knows.
+    /// The words of the task that the agent is familiar with.
     pub matched: Vec<String>,
 }
 
-/// The agents that know anything of the task, best first. Retired ones and `main` are never among them.
+/// Ranks the agents that know anything of a task, best first. Retired agents and `main` are left
+/// out.
 pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
     if task.trim().is_empty() {
         return Err(Error::new("the task is empty").hint("describe it as you would to the agent"));
     }
-    let (cache, files, query) = (Cache::open(project)?, project.files()?, Query::new(task));
+    let cache = Cache::open(project)?;
+    let files = project.files()?;
+    let query = Query::new(task);
     let notes = memory::notes(project, &files)?;
-    let fates = Fates::new(&files, &notes);
+    let statuses = Fates::new(&files, &notes);
     let notes: Vec<_> = notes
         .iter()
-        .filter(|it| it.scope.agent.is_some() && fates.of(it) == Fate::InForce)
+        .filter(|it| it.scope.agent.is_some() && statuses.of(it) == Fate::InForce)
         .collect();
     let agents =
-        roster(project, &cache, &files)?.into_values().filter_map(|it| project.or_warn(it));
+        read_agents(project, &cache, &files)?.into_values().filter_map(|it| project.or_warn(it));
     let agents = agents.filter(|agent| agent.stage != Stage::Retired && !agent.id.is_main());
     let known = |agent: Agent| Ok((familiarity(project, &cache, &files, &notes, &agent)?, agent));
     let agents: Vec<_> = agents.map(known).collect::<Result<_>>()?;
@@ -65,7 +73,7 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
     let words = query.terms.iter().filter(|term| term.decides);
     let words: Vec<_> =
         words.map(|it| (it, rarity(holders(&it.key).max(1), agents.len()))).collect();
-    let whole: f64 = words.iter().map(|(_, weight)| weight).sum();
+    let total_weight: f64 = words.iter().map(|(_, weight)| weight).sum();
     let rank = |(known, agent): &(BTreeMap<String, f64>, Agent)| {
         let found: Vec<_> = words
             .iter()
@@ -75,15 +83,17 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
             .iter()
             .map(|&(_, weight, seen)| weight * seen / (seen + HALF_FAMILIAR))
             .sum::<f64>()
-            / whole;
-        let counted = agent.merit.tally;
+            / total_weight;
+        let counted = agent.qualification.tally;
         let sure_rate = counted
             .rate()
             .map_or(0.0, |rate| stats::interval(rate, counted.decided() as usize).low);
         (!found.is_empty()).then(|| Routed {
             id: agent.id.clone(),
             stage: agent.stage,
-            score: relevance * preference(agent.stage) * (UNPROVEN + (1.0 - UNPROVEN) * sure_rate),
+            score: relevance
+                * stage_weight(agent.stage)
+                * (MIN_TRUST + (1.0 - MIN_TRUST) * sure_rate),
             relevance,
             sure_rate,
             rate: agent.rate,
@@ -96,7 +106,7 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
     Ok(ranked)
 }
 
-fn preference(stage: Stage) -> f64 {
+fn stage_weight(stage: Stage) -> f64 {
     match stage {
         Stage::Retired => 0.0,
         Stage::Transient => 0.6,
@@ -106,7 +116,8 @@ fn preference(stage: Stage) -> f64 {
     }
 }
 
-/// How much of the agent's tasks, notes and description has each term.
+/// Adds up, for each search term, the weights of the agent's tasks, notes and description that
+/// contain it.
 fn familiarity(
     project: &Project,
     cache: &Cache<'_>,
@@ -120,10 +131,11 @@ fn familiarity(
     };
     let mut seen = BTreeSet::new();
     for run in history::recent(cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))? {
-        let (run, failed) = (&run.record, run.record.outcome == Outcome::Failure);
+        let run = &run.record;
+        let failed = run.outcome == Outcome::Failure;
         if seen.insert((run.task_key.clone(), failed)) {
             let task = format!("{} {}", run.kind, run.task.as_deref().unwrap_or_default());
-            add(&AgentId::without_tags(&task), if failed { FAILED_TASK } else { 1.0 });
+            add(&AgentId::without_tags(&task), if failed { FAILED_TASK_WEIGHT } else { 1.0 });
         }
     }
     let is_own = |note: &&&Note| {
@@ -132,9 +144,9 @@ fn familiarity(
     notes
         .iter()
         .filter(is_own)
-        .for_each(|it| add(&format!("{} {}", it.text, it.about.tags.join(" ")), NOTE));
+        .for_each(|it| add(&format!("{} {}", it.text, it.about.tags.join(" ")), NOTE_WEIGHT));
     let definition = Document::read(files, &agent.id.definition()).ok().flatten();
     let description = definition.and_then(|file| file.loose_fields().remove("description"));
-    add(&format!("{} {}", agent.id, to_text(description.unwrap_or_default())), DESCRIPTION);
+    add(&format!("{} {}", agent.id, to_text(description.unwrap_or_default())), DESCRIPTION_WEIGHT);
     Ok(known)
 }

@@ -1,8 +1,8 @@
-//! Handing an evolved agent's skill to another agent.
+//! Proposes sharing an evolved agent's skill with another agent.
 
 use serde::Serialize;
 
-use super::{Agent, pick, roster};
+use super::{Agent, pick, read_agents};
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{AgentFile, Stage};
@@ -20,21 +20,25 @@ pub struct Shared {
     pub proposed: Proposed,
 }
 
-/// The receiver's file gains the skill's path. There is no copy, so later lessons reach both.
+/// Proposes adding a skill's path to the receiving agent's file. The skill is not copied, so later
+/// lessons reach both agents.
 pub fn share(project: &Project, from: &str, to: &str, skill: Option<&str>) -> Result<Shared> {
-    let (base, cache) = (Base::find(project)?, Cache::open(project)?);
+    let base = Base::find(project)?;
+    let cache = Cache::open(project)?;
     let files = base.files(&project.repo)?;
-    let agent = |name| pick(roster(project, &cache, &files)?, name);
-    let (giver, receiver) = (agent(from)?, agent(to)?);
-    refuse(&giver, &receiver)?;
-    let skill = choose(project, &Skills::find(&files, &project.config)?, &giver.id, skill)?;
+    let agent = |name| pick(read_agents(project, &cache, &files)?, name);
+    let giver = agent(from)?;
+    let receiver = agent(to)?;
+    check_agents(&giver, &receiver)?;
+    let skill = choose_skill(project, &Skills::find(&files, &project.config)?, &giver.id, skill)?;
     if AgentFile::read(&files, &receiver.id)?.shared_skills.contains(&skill) {
         return Err(Error::refusal(format!("{} has {skill} already", receiver.id))
             .hint(format!("`penta context {}` shows what it gets", receiver.id.quoted())));
     }
 
-    let (path, mut edits) = (AgentFile::path(&receiver.id), Edits::default());
-    edits.push(receiver.start_file()?);
+    let path = AgentFile::path(&receiver.id);
+    let mut edits = Edits::default();
+    edits.push(receiver.create_file_edit()?);
     edits.push(Edit::AddToList { path, key: "shared_skills".into(), value: skill.clone() });
     let [giving, receiving] = [&giver.id, &receiver.id].map(|id| text::code(id.as_str(), 200));
     let message = format!(
@@ -51,9 +55,9 @@ pub fn share(project: &Project, from: &str, to: &str, skill: Option<&str>) -> Re
     Ok(Shared { from: giver.id, to: receiver.id, skill, proposed })
 }
 
-fn refuse(giver: &Agent, receiver: &Agent) -> Result<()> {
+fn check_agents(giver: &Agent, receiver: &Agent) -> Result<()> {
     if giver.stage != Stage::Evolved {
-        return Err(giver.not_yet(Stage::Evolved, "can share its skill"));
+        return Err(giver.refuse_below_stage(Stage::Evolved, "can share its skill"));
     }
     if receiver.stage == Stage::Retired || receiver.id == giver.id {
         return Err(Error::refusal(format!("{} cannot be given this skill", receiver.id))
@@ -62,7 +66,7 @@ fn refuse(giver: &Agent, receiver: &Agent) -> Result<()> {
     Ok(())
 }
 
-fn choose(
+fn choose_skill(
     project: &Project,
     skills: &Skills<'_>,
     giver: &AgentId,

@@ -1,4 +1,4 @@
-//! Measuring an agent's record against the thresholds.
+//! Measures an agent's runs against the thresholds of each stage.
 
 use std::fmt;
 
@@ -9,14 +9,19 @@ use crate::knowledge::memory::Stage;
 use crate::store::cache::Tally;
 use crate::store::config::Thresholds;
 
+/// An agent's counts together with the thresholds that apply to it, which decide the stage that it
+/// earns.
 #[derive(Debug, Clone, Copy)]
+// RENAME Merit -> Qualification
 pub struct Merit {
-    /// The runs as they count: without unverified outcomes, if the thresholds refuse those.
+    /// The agent's runs as they count towards a stage. Unverified outcomes are left out if
+    /// `count_unverified` is off.
     pub tally: Tally,
     pub adopted: u64,
     pub thresholds: Thresholds,
 }
 
+/// One condition of a stage: what an agent has of some measure, and what it needs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Requirement {
     pub measure: Measure,
@@ -42,42 +47,43 @@ impl Merit {
         }
     }
 
-    /// Everything that a stage takes.
+    /// Lists all the requirements of a stage, whether the agent meets them or not.
     pub fn requirements(&self, stage: Stage) -> Vec<Requirement> {
-        let (tally, bar) = (&self.tally, &self.thresholds);
+        let Self { tally, thresholds, .. } = self;
         let count = |measure, has: u64, needs: u64| Requirement {
             measure,
             has: has as f64,
             needs: needs as f64,
         };
         let permanent = [
-            count(Measure::Successes, tally.successes, bar.permanent_successes),
+            count(Measure::Successes, tally.successes, thresholds.permanent_successes),
             Requirement {
                 measure: Measure::Rate,
                 has: tally.rate().unwrap_or(0.0),
-                needs: bar.permanent_rate,
+                needs: thresholds.permanent_rate,
             },
         ];
         let evolved = [
-            count(Measure::HighQuality, tally.high_quality, bar.evolved_high_quality),
-            count(Measure::Adopted, self.adopted, bar.evolved_adopted),
+            count(Measure::HighQuality, tally.high_quality, thresholds.evolved_high_quality),
+            count(Measure::Adopted, self.adopted, thresholds.evolved_adopted),
         ];
         match stage {
             Stage::Retired | Stage::Transient => Vec::new(),
             Stage::Candidate => {
-                vec![count(Measure::Successes, tally.successes, bar.candidate_successes)]
+                vec![count(Measure::Successes, tally.successes, thresholds.candidate_successes)]
             }
             Stage::Permanent => permanent.into(),
             Stage::Evolved => [permanent, evolved].concat(),
         }
     }
 
+    /// Returns the highest stage whose requirements the agent meets.
     pub fn earned(&self) -> Stage {
         let is_earned = |&stage: &Stage| self.requirements(stage).iter().all(Requirement::is_met);
         Stage::EARNED.into_iter().rfind(is_earned).unwrap_or(Stage::Transient)
     }
 
-    /// What is lacking for a stage, in words.
+    /// Describes what the agent lacks for a stage, such as "2/10 successes".
     pub fn shortfall(&self, stage: Stage) -> String {
         Requirement::unmet(&self.requirements(stage))
     }
@@ -88,7 +94,7 @@ impl Requirement {
         self.has >= self.needs
     }
 
-    /// Those that are not met, in words.
+    /// Describes the requirements that are not met, separated by commas.
     pub fn unmet(all: &[Self]) -> String {
         all.iter().filter(|it| !it.is_met()).map(Self::to_string).collect::<Vec<_>>().join(", ")
     }
@@ -96,7 +102,8 @@ impl Requirement {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (has, needs) = (text::number(self.has as u64), text::number(self.needs as u64));
+        let has = text::number(self.has as u64);
+        let needs = text::number(self.needs as u64);
         match self.measure {
             Measure::Successes => write!(f, "{has}/{needs} successes"),
             Measure::Rate => {

@@ -1,6 +1,6 @@
-//! Whether the journal bears out a recorded stage. Nothing here depends on today's date.
+//! Checks whether the journal supports a recorded stage. Nothing here depends on today's date.
 //!
-//! Whoever can push can invent runs, so this catches mistakes and not fraud.
+//! Anyone who can push can invent runs, so this catches mistakes and not fraud.
 
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use crate::store::config::Thresholds;
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 
-/// An agent's file, and what it is judged with.
+/// The stage that an agent's file claims, with the counts and thresholds to check it by.
 pub struct Claim<'a> {
     pub agent: &'a AgentId,
     pub file: &'a AgentFile,
@@ -23,15 +23,16 @@ pub struct Claim<'a> {
     pub thresholds: Thresholds,
 }
 
-/// Where a stage is not supported now, the text says what is lacking.
+/// Whether the journal supports an agent's recorded stage. A variant that holds text says which
+/// requirements the agent lacks now.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "verdict", content = "lacking", rename_all = "snake_case")]
 pub enum Verdict {
     Supported,
     Overridden,
-    /// It was earned at the journal commit that its evidence names.
+    /// The stage was earned at the journal commit that its evidence names, but is not earned now.
     FallenBelow(String),
-    /// Its evidence names a journal commit that this clone does not have.
+    /// The stage's evidence names a journal commit that this clone does not have.
     Unverifiable(String),
     NeverEarned(String),
     /// The agent's file cannot be read, so its stage is not known.
@@ -41,7 +42,7 @@ pub enum Verdict {
 #[derive(Debug, Serialize)]
 pub struct Audited {
     pub id: AgentId,
-    /// Absent if the agent's file cannot be read.
+    /// The agent's recorded stage, which is absent if its file cannot be read.
     pub stage: Option<Stage>,
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -60,7 +61,8 @@ pub fn audit(project: &Project) -> Result<Vec<Audited>> {
         let file = match AgentFile::read(&files, &id) {
             Ok(file) => file,
             Err(error) => {
-                let (verdict, problem) = (Verdict::Unreadable, Some(error));
+                let verdict = Verdict::Unreadable;
+                let problem = Some(error);
                 return Ok(Audited { id, stage: None, verdict, problem });
             }
         };
@@ -74,8 +76,9 @@ pub fn audit(project: &Project) -> Result<Vec<Audited>> {
     AgentFile::owners(&files)?.into_iter().map(audit).collect()
 }
 
-/// Refuses a change that raises a stage which the journal does not support now: runs may have
-/// failed, or been marked so, since it was proposed. Evidence that this clone lacks is a warning.
+/// Refuses a change that raises an agent to a stage which the journal does not support now: runs
+/// may have failed, or been marked as failed, since the proposal. If this clone lacks the evidence,
+/// it only warns.
 pub fn refuse_unearned(
     project: &Project,
     before: &Snapshot<'_>,
@@ -91,7 +94,8 @@ pub fn refuse_unearned(
             Claim { agent, file: &file, adopted, thresholds: project.config.thresholds(agent) };
         match verify(project, &claim)? {
             Verdict::FallenBelow(lacking) | Verdict::NeverEarned(lacking) => {
-                let (stage, name) = (file.stage, agent.quoted());
+                let stage = file.stage;
+                let name = agent.quoted();
                 let error = Error::refusal(format!("{agent} does not earn {stage} now: {lacking}"));
                 return Err(error.hint(format!(
                     "drop this branch, or decide it yourself with \
@@ -104,7 +108,9 @@ pub fn refuse_unearned(
     Ok(())
 }
 
-/// The journal as it is now is held to the claim's thresholds; as it was, to those in the evidence.
+/// Checks a claimed stage against the journal as it is now, using the claim's thresholds. If that
+/// falls short, it checks the journal commit that the evidence names, using the evidence's
+/// thresholds.
 pub fn verify(
     project: &Project,
     &Claim { agent, file, adopted, thresholds }: &Claim<'_>,
@@ -117,11 +123,12 @@ pub fn verify(
         Some(decision) if decision.covers(file.stage) => return Ok(Verdict::Overridden),
         _ => {}
     }
-    let merit = |cache: Cache<'_>, adopted, thresholds| -> Result<Merit> {
+    let qualification = |cache: Cache<'_>, adopted, thresholds| -> Result<Merit> {
         Ok(Merit::new(cache.tallies()?.remove(agent).unwrap_or_default(), adopted, thresholds))
     };
     let cache = Cache::open(project)?;
-    let (has_journal, now) = (cache.journal.tip.is_some(), merit(cache, adopted, thresholds)?);
+    let has_journal = cache.journal.tip.is_some();
+    let now = qualification(cache, adopted, thresholds)?;
     let lacking = now.shortfall(file.stage);
     let cited = file.evidence.as_ref().and_then(|it| Some((it.journal.parse().ok()?, it)));
     Ok(match cited {
@@ -129,7 +136,7 @@ pub fn verify(
         None => Verdict::NeverEarned(lacking),
         Some((commit, _)) if !project.repo.has_commit(commit) => Verdict::Unverifiable(lacking),
         Some((commit, evidence)) => {
-            let then = merit(
+            let then = qualification(
                 Cache::of(project, Journal::at(&project.repo, Some(commit))?),
                 // A rule that has been reverted since still counted then.
                 adopted.max(evidence.adopted),
@@ -146,9 +153,10 @@ pub fn verify(
 }
 
 impl Verdict {
-    /// What is wrong and what to do, unless all is well.
+    /// Turns a verdict into an error that says what is wrong and what to do, if anything is wrong.
     pub fn problem(&self, Claim { agent, file, .. }: &Claim<'_>) -> Option<Error> {
-        let (stage, name) = (file.stage, agent.quoted());
+        let stage = file.stage;
+        let name = agent.quoted();
         Some(match self {
             Self::Supported | Self::Overridden | Self::Unreadable => return None,
             Self::FallenBelow(lacking) => Error::new(format!("{agent} earned {stage}, and has since fallen below it: {lacking}"))

@@ -1,5 +1,6 @@
-//! A skill that only ever grows stops being read. So when one is full, a new rule has to replace a
-//! weaker one, and rules that do harm or never apply are put up for retirement.
+//! Keeps skills within their size limits, because a skill that only grows stops being read. When a
+//! skill is full, a new rule has to replace a weaker rule. Rules that do harm or never apply are
+//! suggested for retirement.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,7 @@ use crate::base::git::Snapshot;
 use crate::knowledge::skill::{self, Shelf, Suggestion, SuggestionId};
 use crate::store::config::Config;
 
-/// How much of its budget a skill uses.
+/// How many rules, bytes and lines one skill has.
 #[derive(Debug, Serialize)]
 pub struct Usage {
     pub path: String,
@@ -19,14 +20,15 @@ pub struct Usage {
     pub lines: usize,
 }
 
+/// Tracks the room left in each skill while new suggestions are being made.
 pub struct Budget<'a> {
     config: &'a Config,
     files: &'a Snapshot<'a>,
     adopted: Vec<(&'a Suggestion, &'a Impact)>,
-    /// Rules that some suggestion already replaces or retires.
-    taken: BTreeSet<SuggestionId>,
-    /// Suggestions that will add a rule once they are adopted.
-    promised: Vec<Suggestion>,
+    /// The adopted rules that some suggestion already replaces or retires.
+    already_leaving: BTreeSet<SuggestionId>,
+    /// The suggestions that will add a rule to a skill once they are adopted.
+    pending_rules: Vec<Suggestion>,
 }
 
 impl Usage {
@@ -44,7 +46,7 @@ impl Usage {
         }
     }
 
-    fn has_room(&self, config: &Config, more: &[&Suggestion]) -> bool {
+    fn can_hold(&self, config: &Config, more: &[&Suggestion]) -> bool {
         let line = |it: &&Suggestion| format!("- {} {}\n", it.rule, skill::marker(&it.id));
         let bytes: usize = more.iter().map(|it| line(it).len()).sum();
         let (budgets, fits) =
@@ -59,51 +61,65 @@ impl<'a> Budget<'a> {
     pub fn new(
         config: &'a Config,
         files: &'a Snapshot<'a>,
-        shelved: &'a [(Shelf, Suggestion)],
+        on_file: &'a [(Shelf, Suggestion)],
         impacts: &'a [Impact],
     ) -> Self {
-        let on = |shelf| shelved.iter().filter(move |it| it.0 == shelf).map(|it| &it.1);
+        let in_state = |wanted| {
+            on_file
+                .iter()
+                .filter(move |(state, _)| *state == wanted)
+                .map(|(_, suggestion)| suggestion)
+        };
         let measured =
             |it: &'a Suggestion| Some((it, impacts.iter().find(|impact| impact.id == it.id)?));
         Self {
             config,
             files,
-            adopted: on(Shelf::Applied).filter_map(measured).collect(),
-            taken: on(Shelf::Pending).filter_map(Suggestion::removes).cloned().collect(),
-            promised: on(Shelf::Pending).filter(|it| it.removes().is_none()).cloned().collect(),
+            adopted: in_state(Shelf::Applied).filter_map(measured).collect(),
+            already_leaving: in_state(Shelf::Pending)
+                .filter_map(Suggestion::removes)
+                .cloned()
+                .collect(),
+            pending_rules: in_state(Shelf::Pending)
+                .filter(|it| it.removes().is_none())
+                .cloned()
+                .collect(),
         }
     }
 
-    /// The suggestion as it fits its skill, perhaps in another rule's place. `None` if it does not.
+    /// Fits a new suggestion into its skill, marking it as replacing a weaker rule if the skill is
+    /// full. Returns `None` if there is no room and no weaker rule.
     pub fn fit(&mut self, mut new: Suggestion) -> Option<Suggestion> {
-        let promised = self.promised.iter().filter(|it| it.target == new.target);
-        if self.has_room(&new.target, &Vec::from_iter(promised.chain([&new]))) {
-            self.promised.push(new.clone());
+        let pending_rules = self.pending_rules.iter().filter(|it| it.target == new.target);
+        if self.can_hold(&new.target, &Vec::from_iter(pending_rules.chain([&new]))) {
+            self.pending_rules.push(new.clone());
             return Some(new);
         }
         let is_useless = |impact: &Impact| impact.verdict == Verdict::Harmed || impact.dormant;
-        let may_go = self.adopted.iter().filter(|(old, impact)| {
+        let replaceable = self.adopted.iter().filter(|(old, impact)| {
             let is_weaker = impact.verdict != Verdict::Helped
                 && old.evidence.is_some()
                 && old.score() < new.score();
             old.target == new.target
-                && !self.taken.contains(&old.id)
+                && !self.already_leaving.contains(&old.id)
                 && (is_useless(impact) || is_weaker)
         });
-        let (weakest, _) = may_go.min_by(|a, b| {
-            is_useless(b.1).cmp(&is_useless(a.1)).then(a.0.score().total_cmp(&b.0.score()))
+        let (weakest, _) = replaceable.min_by(|(a, a_impact), (b, b_impact)| {
+            let useless_first = is_useless(b_impact).cmp(&is_useless(a_impact));
+            useless_first.then(a.score().total_cmp(&b.score()))
         })?;
-        self.taken.insert(weakest.id.clone());
+        self.already_leaving.insert(weakest.id.clone());
         new.replaces = Some(weakest.id.clone());
         Some(new)
     }
 
-    /// Suggestions to take rules out, each with its reason.
+    /// Suggests retiring the rules that did harm, and the unused rules of full skills. Each
+    /// suggestion comes with its reason.
     pub fn retirements(&self) -> Vec<(Suggestion, String)> {
         let retire = |&(old, impact): &(&Suggestion, &Impact)| {
             let reason = match impact.verdict {
                 Verdict::Harmed => format!("Runs that got this rule did worse: {}.", impact.reason),
-                _ if impact.dormant && !self.has_room(&old.target, &[old]) => {
+                _ if impact.dormant && !self.can_hold(&old.target, &[old]) => {
                     format!(
                         "Its skill is full, and none of the {} runs that got this rule had a use for it.",
                         impact.given
@@ -123,13 +139,13 @@ impl<'a> Budget<'a> {
         };
         self.adopted
             .iter()
-            .filter(|(old, _)| !self.taken.contains(&old.id))
+            .filter(|(old, _)| !self.already_leaving.contains(&old.id))
             .filter_map(retire)
             .collect()
     }
 
-    fn has_room(&self, target: &str, more: &[&Suggestion]) -> bool {
-        Usage::of(self.files, target, self.adopted.iter().map(|it| it.0))
-            .has_room(self.config, more)
+    fn can_hold(&self, target: &str, more: &[&Suggestion]) -> bool {
+        Usage::of(self.files, target, self.adopted.iter().map(|(rule, _)| *rule))
+            .can_hold(self.config, more)
     }
 }

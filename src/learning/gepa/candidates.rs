@@ -1,42 +1,44 @@
-//! A look at the funnel, and at what a young archive has to offer before it has lessons.
+//! Reports what mining would suggest, and what a young archive offers before it has any lessons.
 
 use serde::Serialize;
 
 use super::desk::Filed;
 use super::hints::{self, Correction, Fault};
-use super::mine::{Funnel, Harvest, harvest};
+use super::mine::{Funnel, MiningResult, mine};
 use super::patterns::Hurdle;
 use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::knowledge::skill::Suggestion;
 use crate::store::project::Project;
 
-const MOST_LEADS: usize = 10;
+const MAX_LEADS: usize = 10;
 
+/// The output of `penta gepa candidates`: what mining found, with nothing written yet.
 #[derive(Debug, Serialize)]
 pub struct Candidates {
     #[serde(flatten)]
     pub funnel: Funnel,
-    /// What `gepa run` would write, best first.
+    /// The suggestions that `gepa run` would write, best first.
     pub ready: Vec<Suggestion>,
     pub leads: Vec<Lead>,
     pub corrections: Vec<Correction>,
     pub setup_faults: Vec<Fault>,
 }
 
+/// A possible lesson that has not passed all the thresholds yet.
 #[derive(Debug, Serialize)]
 pub struct Lead {
     #[serde(flatten)]
     pub suggestion: Suggestion,
     pub early: bool,
-    /// The first threshold that it does not pass.
+    /// The first threshold that the lead does not pass.
     pub stopped_by: Hurdle,
 }
 
-/// Writes nothing.
+/// Mines the archive and reports what it finds, without writing any suggestion.
 pub fn candidates(project: &Project) -> Result<Candidates> {
-    let Harvest { funnel, drafts, leads, runs, samples } = harvest(project)?;
-    let leads = leads.into_iter().take(MOST_LEADS);
+    let MiningResult { funnel, drafts, leads, runs, samples } = mine(project)?;
+    let leads = leads.into_iter().take(MAX_LEADS);
     Ok(Candidates {
         funnel,
         ready: drafts.into_iter().map(|draft| draft.suggestion).collect(),
@@ -48,9 +50,9 @@ pub fn candidates(project: &Project) -> Result<Candidates> {
     })
 }
 
-/// Writes one lead, or one lesson that is ready, as a pending suggestion.
-pub fn take_lead(project: &Project, id: &str) -> Result<Filed> {
-    let Harvest { drafts, leads, .. } = harvest(project)?;
+/// Writes one early lead, or one lesson that is ready, as a pending suggestion.
+pub fn suggest_lead(project: &Project, id: &str) -> Result<Filed> {
+    let MiningResult { drafts, leads, .. } = mine(project)?;
     let all = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));
     by_prefix(all, |it| it.suggestion.id.as_str(), id, "new lead", "penta gepa candidates")?
         .file(project)

@@ -1,5 +1,5 @@
-//! A promotion writes an agent's recoveries into its memory, so a rule can stand there as well as
-//! in a skill. What is decided or measured of the rule has to take those copies in.
+//! Finds the copies of a rule in agents' memory. A promotion writes an agent's recoveries into its
+//! memory, so rejecting, reverting or measuring a rule has to take those notes into account.
 
 use super::wording::quote;
 use crate::base::document::Document;
@@ -7,8 +7,8 @@ use crate::base::trace::signature;
 use crate::knowledge::memory::{Note, RECOVERY_TAG};
 use crate::knowledge::skill::Suggestion;
 
-/// The notes that give a rule's advice for its error. They were mined from fewer runs, so their
-/// words may differ.
+/// Finds the memory notes that give the same advice as a rule, for the same error. The notes were
+/// mined from fewer runs, so their words may differ from the rule's.
 pub fn of<'n>(rule: &Suggestion, notes: &'n [Note]) -> Vec<&'n Note> {
     let is_copy = |note: &&Note| {
         let Some(evidence) = &rule.evidence else { return note.text == rule.rule };

@@ -1,4 +1,4 @@
-//! Applying and rejecting suggestions.
+//! Applies and rejects suggestions.
 
 use serde::Serialize;
 use serde_json::json;
@@ -15,6 +15,7 @@ use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Edit, Key, Proposal, Proposed};
 
+/// A suggestion whose rule a review branch adds to a skill, or takes out of it.
 #[derive(Debug, Serialize)]
 pub struct Applied {
     pub id: SuggestionId,
@@ -23,23 +24,32 @@ pub struct Applied {
     pub proposed: Proposed,
 }
 
-/// Makes the review branch that edits the skill and records the suggestion as applied.
+/// Makes the review branch that edits a suggestion's skill and records the suggestion as applied.
 pub fn apply(project: &Project, id: &str) -> Result<Applied> {
-    let desk = Desk::open(project)?;
-    propose(project, &desk, &desk.find(id)?)
+    let suggestions = Desk::open(project)?;
+    propose(project, &suggestions, &suggestions.find(id)?)
 }
 
-/// Like [`apply`], with no file written first. `None` if it has been decided on meanwhile.
+/// Makes the review branch for a suggestion that may have no file yet. Returns `None` if the
+/// suggestion has been applied or rejected in the meantime.
 pub fn apply_draft(project: &Project, draft: &Draft) -> Result<Option<Applied>> {
-    let (desk, id) = (Desk::open(project)?, &draft.suggestion.id);
-    let filed =
-        if desk.holds(id.as_str()) { desk.find(id.as_str())? } else { draft.as_pending()? };
-    let is_open = filed.status == Shelf::Pending && !desk.is_turned_down(id);
-    is_open.then(|| propose(project, &desk, &filed)).transpose()
+    let suggestions = Desk::open(project)?;
+    let id = &draft.suggestion.id;
+    let filed = if suggestions.contains(id.as_str()) {
+        suggestions.find(id.as_str())?
+    } else {
+        draft.as_pending()?
+    };
+    let is_open = filed.status == Shelf::Pending && !suggestions.is_turned_down(id);
+    if !is_open {
+        return Ok(None);
+    }
+    propose(project, &suggestions, &filed).map(Some)
 }
 
-fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied> {
-    let (repo, base) = (&project.repo, Base::find(project)?);
+fn propose(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<Applied> {
+    let repo = &project.repo;
+    let base = Base::find(project)?;
     let Suggestion { id, target, .. } = &filed.suggestion;
     match filed.status {
         Shelf::Pending => {}
@@ -56,8 +66,8 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
         }
     }
     filed.refuse_bypass()?;
-    let mut edits = edits::to_apply(project, desk, filed)?;
-    if !desk.reviewed_files().exists(target)? && project.files()?.exists(target)? {
+    let mut edits = edits::to_apply(project, suggestions, filed)?;
+    if !suggestions.reviewed_files().exists(target)? && project.files()?.exists(target)? {
         return Err(Error::new(format!(
             "this skill is not on {}, so a review branch cannot edit it",
             base.name
@@ -75,7 +85,7 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
         let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
         edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
     }
-    let message = message(desk, filed);
+    let message = message(suggestions, filed);
     let proposed = review::propose(
         project,
         &base,
@@ -84,7 +94,7 @@ fn propose(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Applied>
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })
 }
 
-fn message(desk: &Desk<'_>, filed: &Filed) -> String {
+fn message(suggestions: &Desk<'_>, filed: &Filed) -> String {
     let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
     let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
     let about = text::code(about.map_or(id.as_str(), |it| it), 56);
@@ -102,7 +112,7 @@ fn message(desk: &Desk<'_>, filed: &Filed) -> String {
         ]
     };
     if let Some(old) = filed.suggestion.removes()
-        && let Ok(old) = desk.find(old.as_str())
+        && let Ok(old) = suggestions.find(old.as_str())
     {
         paragraphs.push(describe_removal(&old));
     }
@@ -132,19 +142,17 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
     }
     let reason = reason.map(|reason| project.redactor().text(reason).to_string());
     let rejected = Rejection { by: project.repo.user_name(), reason };
-    let (path, file) = (
-        Shelf::Rejected.path(id),
-        filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?,
-    );
+    let path = Shelf::Rejected.path(id);
+    let file = filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?;
     project.repo.write_file(&path, file.text())?;
     files::remove(&project.repo.file(&filed.path)?)?;
     Filed::new(Shelf::Rejected, Document::parse(&path, file.text())?)
 }
 
-/// Rejects a suggestion whose pull request was closed: in the journal, which needs no commit to
-/// the default branch, and in the work tree if its file is here. Returns that file's path.
+/// Moves a suggestion whose pull request was closed unmerged to `.gepa/rejected`, and returns its
+/// new path. Returns `None` if this clone has no file for the suggestion.
 pub fn reject_declined(project: &Project, id: &str, pull_request: &str) -> Result<Option<String>> {
-    if !Desk::open(project)?.holds(id) {
+    if !Desk::open(project)?.contains(id) {
         return Ok(None);
     }
     let reason = format!("Its pull request was closed unmerged: {pull_request}");

@@ -1,4 +1,4 @@
-//! The suggestions on file.
+//! Reads the suggestions in `.gepa`, and tells whether each is pending, applied or rejected.
 
 use std::collections::BTreeMap;
 
@@ -15,36 +15,41 @@ use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{Base, Branch, Key, outcome};
 
-/// Opens the body of a suggestion's file.
+/// The heading that opens the body of a suggestion's file.
 pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
 
 const BRANCH_PREFIX: &str = "penta/gepa/";
 
+/// A suggestion together with its file and its state.
 #[derive(Debug, Serialize)]
+// RENAME Filed -> SuggestionFile
 pub struct Filed {
     #[serde(flatten)]
     pub suggestion: Suggestion,
     pub status: Shelf,
     pub path: String,
-    /// Its review branch, while it has one.
+    /// The name of the suggestion's review branch, while it has one.
     pub branch: Option<String>,
-    /// In the history: when the decision was committed to the default branch.
+    /// When the suggestion's acceptance or rejection was committed to the default branch. Only
+    /// `gepa history` sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decided: Option<Timestamp>,
     #[serde(skip)]
     pub(super) file: Document,
 }
 
-/// Looks at the default branch as well as the work tree, so that a decision holds whichever
-/// branch is checked out.
+/// The suggestions in `.gepa`. They are read from the default branch as well as from the work tree,
+/// so that a decision holds whichever branch is checked out.
+// RENAME Desk -> Suggestions
 pub struct Desk<'p> {
     project: &'p Project,
     pub(super) base: Option<Base>,
     journal: Journal<'p>,
-    /// The default branch, if there is one, and then the work tree.
+    /// The files of the default branch, if there is one, and then those of the work tree.
     snapshots: Vec<Snapshot<'p>>,
-    /// By the id in the file's name, so that a file that cannot be read still counts as there.
-    shelved: BTreeMap<String, (Shelf, usize)>,
+    /// Each suggestion's state, and the index of the snapshot that has its file. The key is the id
+    /// in the file's name, so that an unreadable file still counts.
+    on_file: BTreeMap<String, (Shelf, usize)>,
 }
 
 impl<'p> Desk<'p> {
@@ -52,45 +57,47 @@ impl<'p> Desk<'p> {
         let base = Base::look_up(&project.repo, &project.config)?;
         let snapshots = base.iter().map(|base| base.files(&project.repo)).chain([project.files()]);
         let snapshots: Vec<_> = snapshots.collect::<Result<_>>()?;
-        let mut shelved = BTreeMap::new();
-        for shelf in Shelf::ALL {
-            for (at, files) in snapshots.iter().enumerate() {
-                let paths = shelf.paths(files)?;
-                shelved.extend(
-                    paths
-                        .iter()
-                        .filter_map(|path| Shelf::of(path))
-                        .map(|(_, id)| (id.to_owned(), (shelf, at))),
-                );
+        let mut on_file = BTreeMap::new();
+        for state in Shelf::ALL {
+            for (snapshot, files) in snapshots.iter().enumerate() {
+                for path in state.paths(files)? {
+                    if let Some((_, id)) = Shelf::of(&path) {
+                        on_file.insert(id.to_owned(), (state, snapshot));
+                    }
+                }
             }
         }
-        Ok(Self { project, base, journal: Journal::open(&project.repo)?, snapshots, shelved })
+        Ok(Self { project, base, journal: Journal::open(&project.repo)?, snapshots, on_file })
     }
 
-    /// The files that a review branch would start from.
+    /// Returns the files that a review branch would start from.
     pub fn reviewed_files(&self) -> &Snapshot<'p> {
         &self.snapshots[0]
     }
 
-    pub fn holds(&self, id: &str) -> bool {
-        self.shelved.contains_key(id)
+    /// Tells whether a suggestion with exactly this id has a file, in any state.
+    pub fn contains(&self, id: &str) -> bool {
+        self.on_file.contains_key(id)
     }
 
-    /// All that can be read, each with its shelf.
+    /// Lists the readable suggestions with their states.
+    // RENAME suggestions -> list
     pub fn suggestions(&self) -> Vec<(Shelf, Suggestion)> {
         let read = self
-            .shelved
+            .on_file
             .iter()
             .filter_map(|(id, place)| self.project.or_warn(self.read(id, place)));
         read.map(|filed| (filed.status, filed.suggestion)).collect()
     }
 
     pub fn is_adopted(&self, id: &SuggestionId) -> bool {
-        matches!(self.shelved.get(id.as_str()), Some((Shelf::Applied, _)))
+        matches!(self.on_file.get(id.as_str()), Some((Shelf::Applied, _)))
     }
 
+    /// Tells whether a suggestion is in `.gepa/rejected`, or had its pull request closed unmerged.
+    // RENAME is_turned_down -> is_rejected
     pub fn is_turned_down(&self, id: &SuggestionId) -> bool {
-        matches!(self.shelved.get(id.as_str()), Some((Shelf::Rejected, _))) || self.is_declined(id)
+        matches!(self.on_file.get(id.as_str()), Some((Shelf::Rejected, _))) || self.is_declined(id)
     }
 
     fn is_declined(&self, id: &SuggestionId) -> bool {
@@ -103,11 +110,11 @@ impl<'p> Desk<'p> {
         Ok(Filed { branch: filed.review_branch(self.project)?.map(|branch| branch.name), ..filed })
     }
 
-    fn read(&self, id: &str, &(shelf, at): &(Shelf, usize)) -> Result<Filed> {
-        let path = format!("{}/{id}.md", shelf.folder());
-        let file = Document::read(&self.snapshots[at], &path)?;
+    fn read(&self, id: &str, &(state, snapshot): &(Shelf, usize)) -> Result<Filed> {
+        let path = format!("{}/{id}.md", state.folder());
+        let file = Document::read(&self.snapshots[snapshot], &path)?;
         let filed = Filed::new(
-            shelf,
+            state,
             file.ok_or_else(|| Error::new("this is not a file").in_file(&path))?,
         )?;
         if filed.suggestion.id.as_str() != id {
@@ -120,15 +127,16 @@ impl<'p> Desk<'p> {
         Ok(filed)
     }
 
+    /// Finds a suggestion by its id, or by a unique start of its id.
     pub(super) fn find(&self, id: &str) -> Result<Filed> {
         let (id, place) =
-            by_prefix(&self.shelved, |(id, _)| id, id, "suggestion", "penta gepa pending")?;
+            by_prefix(&self.on_file, |(id, _)| id, id, "suggestion", "penta gepa pending")?;
         self.load(id, place)
     }
 
     fn all(&self, wanted: impl Fn(Shelf) -> bool) -> Vec<Filed> {
-        let shelved = self.shelved.iter().filter(|(_, (shelf, _))| wanted(*shelf));
-        shelved.filter_map(|(id, place)| self.project.or_warn(self.load(id, place))).collect()
+        let on_file = self.on_file.iter().filter(|(_, (state, _))| wanted(*state));
+        on_file.filter_map(|(id, place)| self.project.or_warn(self.load(id, place))).collect()
     }
 }
 
@@ -148,13 +156,15 @@ impl Filed {
         Branch::named(&project.repo, Key::apply(self.suggestion.id.as_str()).branch())
     }
 
+    /// Returns the suggestion's evidence in words, or else the body of its file.
     pub(super) fn explanation(&self) -> String {
         let written =
             || self.file.body().trim().trim_start_matches(EVIDENCE_HEADING).trim().to_owned();
         self.suggestion.evidence.as_ref().map_or_else(written, wording::explain)
     }
 
-    /// The file may have been written by anyone.
+    /// Refuses a suggestion whose target is not a skill. Anyone may have written its file, and it
+    /// must not be able to edit other files.
     pub(super) fn refuse_other_targets(
         &self,
         project: &Project,
@@ -181,7 +191,7 @@ impl Filed {
         Ok(())
     }
 
-    /// Refuses a suggestion that gets round a safeguard, whoever wrote its file.
+    /// Refuses a suggestion that gets round a safeguard, no matter who wrote its file.
     pub(super) fn refuse_bypass(&self) -> Result<()> {
         let Some(bypass) = self.suggestion.bypass() else { return Ok(()) };
         let id = &self.suggestion.id;
@@ -198,26 +208,28 @@ pub fn suggestion_on(branch: &str) -> Option<&str> {
     branch.strip_prefix(BRANCH_PREFIX)
 }
 
-/// Lists the suggestions that await a decision, best first. One that gets round a safeguard is a
-/// warning instead, so that a script which applies all of them never meets it.
+/// Lists the suggestions that await a decision, best first. A suggestion that gets round a
+/// safeguard gives a warning instead, so that a script which applies the whole list never meets it.
 pub fn pending(project: &Project) -> Result<Vec<Filed>> {
-    let desk = Desk::open(project)?;
-    let mut pending = desk.all(|shelf| shelf == Shelf::Pending);
+    let suggestions = Desk::open(project)?;
+    let mut pending = suggestions.all(|state| state == Shelf::Pending);
     pending.retain(|Filed { suggestion, .. }| {
-        !desk.is_declined(&suggestion.id)
-            && suggestion.retires.as_ref().is_none_or(|old| desk.is_adopted(old))
+        !suggestions.is_declined(&suggestion.id)
+            && suggestion.retires.as_ref().is_none_or(|old| suggestions.is_adopted(old))
     });
     pending.retain(|filed| project.or_warn(filed.refuse_bypass()).is_some());
     pending.sort_by(|a, b| b.suggestion.score().total_cmp(&a.suggestion.score()));
     Ok(pending)
 }
 
-/// The applied and rejected suggestions, latest first.
+/// Lists the applied and rejected suggestions, latest first.
 pub fn history(project: &Project) -> Result<Vec<Filed>> {
-    let desk = Desk::open(project)?;
-    let mut history = desk.all(|shelf| shelf != Shelf::Pending);
-    for (filed, base) in history.iter_mut().zip(desk.base.iter().cycle()) {
-        filed.decided = project.repo.last_change(base.tip, &filed.path)?;
+    let suggestions = Desk::open(project)?;
+    let mut history = suggestions.all(|state| state != Shelf::Pending);
+    if let Some(base) = &suggestions.base {
+        for filed in &mut history {
+            filed.decided = project.repo.last_change(base.tip, &filed.path)?;
+        }
     }
     history.sort_by_key(|filed| std::cmp::Reverse(filed.decided.unwrap_or(Timestamp::MAX)));
     Ok(history)

@@ -13,9 +13,9 @@ use crate::store::review::{Edit, Edits};
 
 /// Builds the edits that apply a suggestion: to its skill, and to the files of any rule that it
 /// replaces or retires.
-pub(super) fn to_apply(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Result<Edits> {
+pub(super) fn to_apply(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<Edits> {
     let Suggestion { id, rule, retires, .. } = &filed.suggestion;
-    filed.refuse_other_targets(project, desk.reviewed_files())?;
+    filed.refuse_other_targets(project, suggestions.reviewed_files())?;
     if rule.trim().is_empty() {
         return Err(filed
             .file
@@ -23,9 +23,9 @@ pub(super) fn to_apply(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Res
             .hint("write the text for the skill, or reject it"));
     }
     let mut edits = Edits::default();
-    if let Some(old) = filed.suggestion.removes().filter(|old| desk.is_adopted(old)) {
+    if let Some(old) = filed.suggestion.removes().filter(|old| suggestions.is_adopted(old)) {
         let reason = if retires.is_some() { "Retired".into() } else { format!("Replaced by {id}") };
-        withdraw(project, desk, &desk.find(old.as_str())?, &reason, &mut edits)?;
+        withdraw(project, suggestions, &suggestions.find(old.as_str())?, &reason, &mut edits)?;
     }
     if retires.is_none() {
         edits.extend(skill::adopt(&filed.suggestion)?);
@@ -33,16 +33,17 @@ pub(super) fn to_apply(project: &Project, desk: &Desk<'_>, filed: &Filed) -> Res
     Ok(edits)
 }
 
-/// Adds the edits that take a rule out of its skill and of agents' memory. Its suggestion is then
-/// rejected, and so never comes back.
+/// Adds the edits that take a rule out of its skill and out of agents' memory. The rule's
+/// suggestion is then rejected, so it is never made again.
 pub(super) fn withdraw(
     project: &Project,
-    desk: &Desk<'_>,
+    suggestions: &Desk<'_>,
     filed: &Filed,
     reason: &str,
     edits: &mut Edits,
 ) -> Result<()> {
-    let (suggestion, files) = (&filed.suggestion, desk.reviewed_files());
+    let suggestion = &filed.suggestion;
+    let files = suggestions.reviewed_files();
     let Some(file) = Document::read(files, &Shelf::Applied.path(&suggestion.id))? else {
         return Err(Error::refusal(format!(
             "{} is not adopted on the default branch",
@@ -66,6 +67,7 @@ pub(super) fn withdraw(
     edits.write(&project.repo, Shelf::Rejected.path(&suggestion.id), file.text().into())
 }
 
+/// Writes the paragraph of a commit message that says which rule is taken out of which skill.
 pub(super) fn describe_removal(Filed { suggestion, .. }: &Filed) -> String {
     format!(
         "Takes this rule out of {}:\n\n> {}",

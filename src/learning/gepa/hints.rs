@@ -1,5 +1,4 @@
-//! What the runs teach that belongs in no skill: people's corrections, and faults of the set-up.
-//! These are only ever listed.
+//! Lists what the runs teach that belongs in no skill: people's corrections, and set-up faults.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -19,7 +18,7 @@ use crate::store::project::Project;
 
 const LISTED: usize = 8;
 const RECENT_RUNS: usize = 300;
-/// A longer message is a new task, and no note.
+/// The most bytes that a correction may have. A longer message is taken for a new task.
 const MAX_CORRECTION: usize = 300;
 const MIN_FAULT_TASKS: usize = 2;
 
@@ -37,8 +36,8 @@ pub struct Fault {
     pub run: RunId,
 }
 
-/// What people said to put an agent right and memory does not hold. Those that read as a rule come
-/// first, and then the newest.
+/// Lists what people said to correct an agent, unless memory already holds it. Corrections that
+/// read as a rule come first, and then the newest.
 pub fn corrections(project: &Project, runs: &[RunState]) -> Result<Vec<Correction>> {
     static RULE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -85,7 +84,8 @@ pub fn corrections(project: &Project, runs: &[RunState]) -> Result<Vec<Correctio
     Ok(found)
 }
 
-/// Errors that say that something is not installed, started or configured, in most tasks first.
+/// Lists the errors which say that something is not installed, started or configured, ordered by
+/// how many tasks met them.
 pub fn setup_faults(samples: &[Sample]) -> Vec<Fault> {
     static SETUP: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(concat!(

@@ -1,5 +1,5 @@
-//! Whether a lesson is news. More data can change its words, its agents and its id, so it is
-//! known by what it is about.
+//! Decides whether a mined lesson is new. More runs can change a lesson's words, agents and id, so
+//! lessons are compared by what they are about.
 
 use serde::Serialize;
 
@@ -14,10 +14,10 @@ use crate::knowledge::skill::{self, Kind, Shelf, Suggestion, SuggestionId};
 use crate::store::config::Granularity;
 use crate::store::project::Project;
 
-/// Files that agents read beside their skills.
+/// The instruction files that agents read beside their skills.
 pub const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
-/// Agents that have learned for themselves what an adopted rule tells only others.
+/// An adopted rule, with the agents that need the same lesson but do not get that rule.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Unreached {
     pub id: SuggestionId,
@@ -25,49 +25,55 @@ pub struct Unreached {
     pub agents: Vec<AgentId>,
 }
 
+/// The suggestions and skills that a mined lesson is compared with, to see whether it is new.
 pub struct Known<'a> {
     project: &'a Project,
-    desk: &'a Desk<'a>,
-    pub shelved: Vec<(Shelf, Suggestion)>,
+    suggestions: &'a Desk<'a>,
+    pub on_file: Vec<(Shelf, Suggestion)>,
 }
 
 impl<'a> Known<'a> {
-    pub fn new(project: &'a Project, desk: &'a Desk<'a>) -> Self {
-        Self { project, desk, shelved: desk.suggestions() }
+    pub fn new(project: &'a Project, suggestions: &'a Desk<'a>) -> Self {
+        Self { project, suggestions, on_file: suggestions.suggestions() }
     }
 
+    /// Tells whether a lesson, or a suggestion about the same thing, has been rejected.
+    // RENAME is_turned_down -> is_rejected
     pub fn is_turned_down(&self, lesson: &Lesson) -> bool {
-        lesson.ids().any(|id| self.desk.is_turned_down(id))
+        lesson.ids().any(|id| self.suggestions.is_turned_down(id))
             || self
-                .shelved
+                .on_file
                 .iter()
-                .any(|(shelf, old)| *shelf == Shelf::Rejected && self.is_about(old, lesson))
+                .any(|(state, old)| *state == Shelf::Rejected && self.is_about(old, lesson))
     }
 
-    /// Whether it is pending, adopted or rejected, or the skill at `target` already says it.
+    /// Tells whether a lesson is already pending, adopted or rejected, or is already stated in the
+    /// skill at `target` or in an instruction file.
     pub fn includes(&self, lesson: &Lesson, rule: &str, target: &str) -> bool {
         let reaches_them = |old: &Suggestion| {
             old.target == target || lesson.audience.agents.iter().any(|agent| old.is_for(agent))
         };
-        // Other agents may need another cure for an error, but the same cure is no news.
+        // Other agents may need a different cure for the same error, but the same cure is not new.
         let is_same = |old: &Suggestion| {
             let same_action =
                 old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action);
             old.rule == rule || ((same_action || reaches_them(old)) && self.is_about(old, lesson))
         };
-        self.desk.holds(lesson.id.as_str())
+        self.suggestions.contains(lesson.id.as_str())
             || self.is_turned_down(lesson)
-            || self.shelved.iter().any(|(_, old)| is_same(old))
+            || self.on_file.iter().any(|(_, old)| is_same(old))
             || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
     }
 
-    /// An adopted rule that says this lesson, and the lesson's agents that do not get it.
+    /// Finds an adopted rule that states a lesson, if some of the lesson's agents do not get that
+    /// rule.
     pub fn unreached(&self, lesson: &Lesson) -> Option<Unreached> {
         let says_it = |old: &&Suggestion| {
             old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action)
                 && self.is_about(old, lesson)
         };
-        let adopted = self.shelved.iter().filter(|it| it.0 == Shelf::Applied).map(|it| &it.1);
+        let adopted =
+            self.on_file.iter().filter(|(state, _)| *state == Shelf::Applied).map(|(_, rule)| rule);
         let rules: Vec<_> = adopted.filter(says_it).collect();
         let lacks_it = |agent: &&AgentId| !rules.iter().any(|rule| rule.is_for(agent));
         let agents: Vec<_> = lesson.audience.agents.iter().filter(lacks_it).cloned().collect();
@@ -75,6 +81,7 @@ impl<'a> Known<'a> {
         Some(Unreached { id: id.clone(), path: Shelf::Applied.path(id), agents })
     }
 
+    /// Tells whether an existing suggestion and a lesson are about the same error or habit.
     fn is_about(&self, old: &Suggestion, lesson: &Lesson) -> bool {
         let (Some(before), now) = (&old.evidence, &lesson.evidence) else { return false };
         let is_coarse = self.project.config.gepa.granularity == Granularity::Coarse;
@@ -101,7 +108,9 @@ impl<'a> Known<'a> {
     }
 
     fn is_said_in(&self, path: &str, lesson: &Lesson, rule: &str) -> bool {
-        let Ok(Some(file)) = Document::read(self.desk.reviewed_files(), path) else { return false };
+        let Ok(Some(file)) = Document::read(self.suggestions.reviewed_files(), path) else {
+            return false;
+        };
         file.body().contains(rule)
             || lesson.ids().any(|id| file.body().contains(&skill::marker(id)))
             || file
@@ -111,8 +120,8 @@ impl<'a> Known<'a> {
     }
 }
 
-/// The command or option that a lesson advises. A step has all its subcommands, since `npx prisma
-/// studio` is not `npx prisma generate`.
+/// Returns the command or option that a lesson advises. A command keeps all its subcommands, since
+/// `npx prisma studio` is not `npx prisma generate`.
 fn advised(Lesson { advice, evidence, .. }: &Lesson) -> String {
     let Advice::Recover { remedy: Remedy::Steps { commands, .. }, .. } = advice else {
         return evidence.action.clone();
@@ -124,11 +133,14 @@ fn advised(Lesson { advice, evidence, .. }: &Lesson) -> String {
     Vec::from_iter(words).join(" ")
 }
 
-/// Whether a person's passage names both the advice and what it is for.
+/// Tells whether a passage that a person wrote names both a lesson's advice and what the advice is
+/// for.
 fn says(passage: &str, lesson: &Lesson) -> bool {
     let Lesson { evidence, kind, .. } = lesson;
-    let (action, command) = (&advised(lesson), &evidence.command);
-    let (words, terms) = (text::line(passage, usize::MAX).to_lowercase(), gist(passage));
+    let action = &advised(lesson);
+    let command = &evidence.command;
+    let words = text::line(passage, usize::MAX).to_lowercase();
+    let terms = gist(passage);
     let names = |name: &str| {
         let is_apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
         let stands_alone = |(at, found): (usize, &str)| {

@@ -1,4 +1,4 @@
-//! The third stage, and the three together: from the journal's records to new files in `.gepa/pending`.
+//! Runs mining from start to end: from the journal's records to new files in `.gepa/pending`.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,60 +19,65 @@ use crate::store::journal::RunState;
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// How the runs narrowed down to suggestions.
+/// The counts at each step of mining, which show how the runs narrowed down to suggestions.
 #[derive(Debug, Default, Serialize)]
 pub struct Funnel {
     #[serde(flatten)]
     pub selection: Selection,
-    /// Runs of kinds of task that have enough of them, alone or pooled.
+    /// How many runs were mined: those whose kind of task has enough runs, alone or pooled.
     pub runs_mined: usize,
     pub recurring_errors: usize,
     pub errors: Sieve,
     pub habits: Sieve,
     pub lessons: usize,
-    /// Lessons and leads that get round a safeguard. They are not counted in `lessons`.
+    /// The lessons and leads that get round a safeguard. They are not counted in `lessons`.
     pub left_out: Vec<LeftOut>,
-    /// Lessons that are pending, applied or rejected, or that their skill already says.
+    /// How many lessons are already pending, applied or rejected, or already in their skill.
     pub known: usize,
-    /// Adopted rules that more agents need.
+    /// The adopted rules that more agents need than get them.
     pub unreached: Vec<Unreached>,
-    /// Lessons whose skill is full of stronger rules or pending ones.
+    /// How many lessons were left out because their skill is full of stronger or pending rules.
     pub no_room: usize,
-    /// New lessons beyond the limit.
+    /// How many new lessons were not written because they are beyond the limit for one run.
     pub held_back: usize,
-    /// Why there is no suggestion, if there is none.
+    /// Why mining made no suggestion, if it made none.
     pub reason: Option<String>,
 }
 
+/// The result of `penta gepa run`.
 #[derive(Debug, Default, Serialize)]
 pub struct Mined {
     pub suggestions: Vec<Filed>,
-    /// False if `--if-due` found it too soon, and nothing was looked at.
+    /// Whether mining ran. It is false if `--if-due` found that it was too soon.
     pub ran: bool,
     #[serde(flatten)]
     pub funnel: Funnel,
 }
 
-/// A suggestion that has not been written yet.
+/// A suggestion that has not been written to a file yet.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Draft {
     pub suggestion: Suggestion,
     pub explanation: String,
 }
 
-/// Everything that the three stages give. Making it changes nothing.
-pub struct Harvest {
+/// Everything that mining finds, before any of it is written.
+pub struct MiningResult {
     pub funnel: Funnel,
-    /// Best first.
+    /// The new suggestions, best first.
     pub drafts: Vec<Draft>,
+    /// The possible lessons that are not ready, each with the first threshold that it fails.
     pub leads: Vec<(Draft, Hurdle)>,
     pub runs: Vec<RunState>,
     pub samples: Vec<Sample>,
 }
 
+/// Mines the archive, and writes the best new suggestions to `.gepa/pending`.
 pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool) -> Result<Mined> {
-    let models = polishes.then(|| trust::models(project)).transpose()?;
-    models.iter().try_for_each(|models| models.demand(Purpose::Reflect))?;
+    let models = if polishes { Some(trust::models(project)?) } else { None };
+    if let Some(models) = &models {
+        models.demand(Purpose::Reflect)?;
+    }
     let due = schedule::Due::now(project)?;
     if let Some(reason) = due.why_not().filter(|_| if_due) {
         return Ok(Mined {
@@ -80,7 +85,7 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
             ..Mined::default()
         });
     }
-    let Harvest { mut funnel, mut drafts, .. } = harvest(project)?;
+    let MiningResult { mut funnel, mut drafts, .. } = mine(project)?;
     funnel.held_back = drafts.len().saturating_sub(limit.unwrap_or(project.config.gepa.limit));
     drafts.truncate(drafts.len() - funnel.held_back);
     if drafts.is_empty() && funnel.held_back > 0 {
@@ -96,7 +101,9 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
     Ok(Mined { suggestions, ran: true, funnel })
 }
 
-pub fn harvest(project: &Project) -> Result<Harvest> {
+/// Selects runs, finds their lessons, and drafts a suggestion for each new lesson. It writes no
+/// suggestion.
+pub fn mine(project: &Project) -> Result<MiningResult> {
     let (selection, runs) = material::select(project)?;
     let samples = material::read(project, &runs);
     let settings = &project.config.gepa;
@@ -120,21 +127,20 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
         ..Funnel::default()
     };
 
-    let desk = Desk::open(project)?;
-    let (known, skills) =
-        (Known::new(project, &desk), Skills::find(desk.reviewed_files(), &project.config)?);
+    let suggestions = Desk::open(project)?;
+    let known = Known::new(project, &suggestions);
+    let skills = Skills::find(suggestions.reviewed_files(), &project.config)?;
     let if_new = |lesson: &Lesson| -> Result<Option<Suggestion>> {
-        let (agents, rule) = (
-            Vec::from_iter(lesson.audience.agents.clone()),
-            wording::rule(&lesson.advice, project.config.gepa.language),
-        );
+        let agents = Vec::from_iter(lesson.audience.agents.clone());
+        let rule = wording::rule(&lesson.advice, project.config.gepa.language);
         let target = skills.target(lesson.audience.kind(), &agents)?;
         let is_new = !known.includes(lesson, &rule, &target);
         let blank = Suggestion::new(lesson.id.clone(), lesson.kind, rule, target, agents);
         Ok(is_new.then(|| Suggestion { evidence: Some(lesson.evidence.clone()), ..blank }))
     };
-    let impacts = impact::of_adopted(project, &desk, &known.shelved, &runs, &samples)?;
-    let mut budget = Budget::new(&project.config, desk.reviewed_files(), &known.shelved, &impacts);
+    let impacts = impact::of_adopted(project, &suggestions, &known.on_file, &runs, &samples)?;
+    let mut budget =
+        Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
     let mut drafts: Vec<Draft> = Vec::new();
     for lesson in &lessons {
         let new = if_new(lesson)?.filter(|new| drafts.iter().all(|it| it.suggestion.id != new.id));
@@ -147,35 +153,34 @@ pub fn harvest(project: &Project) -> Result<Harvest> {
             }
         }
     }
-    let retirements = budget
-        .retirements()
-        .into_iter()
-        .filter(|(it, _)| !desk.holds(it.id.as_str()) && !desk.is_turned_down(&it.id));
+    let retirements = budget.retirements().into_iter().filter(|(it, _)| {
+        !suggestions.contains(it.id.as_str()) && !suggestions.is_turned_down(&it.id)
+    });
     drafts.splice(
         0..0,
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
 
     let mut early = Vec::new();
-    for (mut lead, hurdle) in leads {
+    for (mut lead, stopped_by) in leads {
         lead.evidence.early = true;
-        early.extend(if_new(&lead)?.map(|it| (it.into(), hurdle)));
+        early.extend(if_new(&lead)?.map(|it| (it.into(), stopped_by)));
     }
     funnel.reason = drafts.is_empty().then(|| funnel.why_none(project));
-    Ok(Harvest { funnel, drafts, leads: early, runs, samples })
+    Ok(MiningResult { funnel, drafts, leads: early, runs, samples })
 }
 
-/// Judges a lesson by its finished wording, as any other rule is judged.
+/// Checks whether a lesson, worded as a rule, gets round a safeguard, and returns how it does.
 fn why_left_out(lesson: &Lesson, settings: &Gepa) -> Option<LeftOut> {
     let bypass = safeguard::in_rule(&wording::rule(&lesson.advice, settings.language))?;
     let Evidence { command, error, tasks, .. } = lesson.evidence.clone();
     Some(LeftOut::new(command, error, tasks, bypass))
 }
 
-/// The rules for a skill that are pending, or that mining would suggest or has as leads, best first.
-/// Those that need a caution are left out.
+/// Lists the rules for a skill that are pending, that mining would suggest, or that are early
+/// leads, best first. Rules that would need a caution are left out.
 pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
-    let Harvest { drafts, leads, .. } = harvest(project)?;
+    let MiningResult { drafts, leads, .. } = mine(project)?;
     let mined = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));
     let all = super::pending(project)?
         .into_iter()
@@ -192,12 +197,13 @@ pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
         .collect())
 }
 
-/// How one agent got over its errors in these runs, best first. What was turned down as a
-/// suggestion, needs a caution or gets round a safeguard is left out.
+/// Words as rules how one agent recovered from its errors in the given runs, best first. Rules that
+/// were rejected, need a caution or get round a safeguard are left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
-    let (desk, settings) = (Desk::open(project)?, &project.config.gepa);
+    let suggestions = Desk::open(project)?;
+    let settings = &project.config.gepa;
     let mut lessons = patterns::recoveries(&material::read(project, runs), settings);
-    let known = Known::new(project, &desk);
+    let known = Known::new(project, &suggestions);
     lessons
         .retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_turned_down(it));
     lessons.retain(|it| why_left_out(it, settings).is_none());
@@ -214,11 +220,17 @@ impl From<Suggestion> for Draft {
 }
 
 impl Draft {
+    /// Writes the draft as a pending suggestion, unless it has been applied or rejected.
     pub fn file_unless_decided(&self, project: &Project) -> Result<Option<Filed>> {
-        let (desk, id) = (Desk::open(project)?, &self.suggestion.id);
-        (!desk.is_turned_down(id) && !desk.is_adopted(id)).then(|| self.file(project)).transpose()
+        let suggestions = Desk::open(project)?;
+        let id = &self.suggestion.id;
+        if suggestions.is_turned_down(id) || suggestions.is_adopted(id) {
+            return Ok(None);
+        }
+        self.file(project).map(Some)
     }
 
+    /// Writes the draft to `.gepa/pending`.
     pub fn file(&self, project: &Project) -> Result<Filed> {
         let filed = self.as_pending()?;
         project.repo.write_file(&filed.path, filed.file.text())?;
@@ -237,9 +249,10 @@ impl Draft {
 
 impl Funnel {
     fn why_none(&self, project: &Project) -> String {
-        let (settings, selection) = (&project.config.gepa, &self.selection);
-        let (min_runs, tasks) =
-            (settings.min_runs, text::count(settings.min_tasks, "distinct task"));
+        let settings = &project.config.gepa;
+        let selection = &self.selection;
+        let min_runs = settings.min_runs;
+        let tasks = text::count(settings.min_tasks, "distinct task");
         let most_runs = selection.kinds.values().copied().max().unwrap_or(0);
         match self {
             _ if selection.runs == 0 => "there are no runs yet; `penta library import` brings some in".into(),

@@ -1,13 +1,15 @@
-//! Turning runs into skill edits, without a model, and seeing afterwards whether they helped.
+//! Turns runs into skill edits without a model, and measures afterwards whether they helped.
 //!
-//! [`material`] selects runs and boils each down; [`patterns`] finds the lessons in them;
-//! [`wording`] makes each a rule, and [`suggest`] keeps those that are new. The [`desk`] holds
-//! suggestions until a person has decided, and [`impact`] measures those that were adopted.
+//! [`material`] selects runs and summarises each, [`patterns`] finds the lessons in them, and
+//! [`wording`] turns each lesson into a rule. [`mine`] runs those steps and keeps the rules that
+//! are new. [`suggestions`] reads them until a person has decided through [`decide`], and
+//! [`impact`] measures the rules that were adopted.
 
 mod budget;
 mod candidates;
 mod copies;
 mod decide;
+// RENAME desk -> suggestions
 mod desk;
 mod edits;
 mod hints;
@@ -25,7 +27,7 @@ mod stats;
 mod survey;
 mod wording;
 
-pub use candidates::{Candidates, candidates, take_lead};
+pub use candidates::{Candidates, candidates, suggest_lead};
 pub use decide::{apply, apply_draft, reject, reject_declined};
 pub use desk::{Filed, history, pending, suggestion_on};
 pub use impact::{Comparison, Impact, Measure, Verdict, impact, impact_so_far};

@@ -1,4 +1,5 @@
-//! What an agent wanted to teach itself. It becomes a suggestion, and waits for a person like any.
+//! Turns the instructions that an agent wrote for itself during a run into suggestions, which wait
+//! for a person like any other.
 
 use super::desk::{Desk, Filed};
 use super::mine::Draft;
@@ -11,60 +12,66 @@ use crate::hosts::kernel::Refinement;
 use crate::knowledge::skill::{Kind, Shelf, Skills, Suggestion, SuggestionId};
 use crate::store::project::Project;
 
-/// In characters.
+/// The most characters that a rule written by an agent may have.
 const MAX_RULE: usize = 400;
-/// From this likeness on, a rule is another in other words.
-const ALIKE: f64 = 0.85;
+/// The similarity, from 0 to 1, at which two rules count as the same rule in other words.
+const MIN_SIMILARITY: f64 = 0.85;
 
+/// What became of the refinements that an agent wrote in one run.
 #[derive(Debug, Default)]
 pub struct Refined {
     pub suggestions: Vec<Filed>,
-    /// Those that are pending, applied or rejected, or that their skill already says.
+    /// How many refinements were already pending, applied or rejected, or already in their skill.
     pub known: usize,
-    /// Those that were dropped, because as many as `gepa.limit` already wait.
+    /// How many refinements were dropped because `gepa.limit` of them already wait.
     pub beyond_limit: usize,
-    /// Those that were dropped as a tenant's, with `gepa.mine_tenants` off.
+    /// How many refinements were dropped because they are a tenant's and `gepa.mine_tenants` is
+    /// off.
     pub private: usize,
 }
 
+/// Writes a pending suggestion for each of an agent's refinements that is new and safe.
 pub fn suggest_refinements(
     project: &Project,
     agent: &AgentId,
     run: &RunId,
     refinements: &[Refinement],
 ) -> Result<Refined> {
-    let (settings, mut refined) = (&project.config.gepa, Refined::default());
+    let settings = &project.config.gepa;
+    let mut refined = Refined::default();
     if project.tenant.is_some() && !settings.mine_tenants {
         return Ok(Refined { private: refinements.len(), ..refined });
     }
-    let (desk, agents) = (Desk::open(project)?, vec![agent.clone()]);
-    let target = Skills::find(desk.reviewed_files(), &project.config)?.target(None, &agents)?;
-    let skill = project.or_warn(Document::read(desk.reviewed_files(), &target)).flatten();
-    let shelved = desk.suggestions();
-    let waiting = shelved.iter().filter(|(shelf, it)| {
-        let is_open = *shelf == Shelf::Pending && !desk.is_turned_down(&it.id);
+    let suggestions = Desk::open(project)?;
+    let agents = vec![agent.clone()];
+    let target =
+        Skills::find(suggestions.reviewed_files(), &project.config)?.target(None, &agents)?;
+    let skill = project.or_warn(Document::read(suggestions.reviewed_files(), &target)).flatten();
+    let on_file = suggestions.suggestions();
+    let waiting = on_file.iter().filter(|(state, it)| {
+        let is_open = *state == Shelf::Pending && !suggestions.is_turned_down(&it.id);
         is_open && it.kind == Kind::Refined && it.bypass().is_none()
     });
-    let room = settings.limit.saturating_sub(waiting.count());
-    let mut said: Vec<_> = shelved.into_iter().map(|(_, it)| it.rule).collect();
-    said.extend(skill.iter().flat_map(Document::passages).map(|it| it.text));
+    let free_places = settings.limit.saturating_sub(waiting.count());
+    let mut existing_rules: Vec<_> = on_file.into_iter().map(|(_, it)| it.rule).collect();
+    existing_rules.extend(skill.iter().flat_map(Document::passages).map(|it| it.text));
 
     for refinement in refinements {
         // A comment would hide words from the reviewer, and could pose as another rule's marker.
         let rule = clean(project, &refinement.text, MAX_RULE).replace("<!--", "<! --");
         let id = SuggestionId::of(&["refined", &text::slug(&rule, usize::MAX)]);
-        let is_decided = desk.holds(id.as_str()) || desk.is_turned_down(&id);
-        if rule.is_empty() || is_decided || said.iter().any(|old| is_alike(old, &rule)) {
+        let is_decided = suggestions.contains(id.as_str()) || suggestions.is_turned_down(&id);
+        if rule.is_empty() || is_decided || existing_rules.iter().any(|old| is_alike(old, &rule)) {
             refined.known += 1;
         } else if let Some(bypass) = safeguard::in_rule(&rule) {
             project.warn(Error::new(format!(
                 "the refinement {} of run {run} is left out, because it gets round a safeguard: {bypass}",
                 text::code(&rule, 80)
             )));
-        } else if refined.suggestions.len() >= room {
+        } else if refined.suggestions.len() >= free_places {
             refined.beyond_limit += 1;
         } else {
-            said.push(rule.clone());
+            existing_rules.push(rule.clone());
             let explanation = explain(project, refinement, &rule, run);
             let suggestion =
                 Suggestion::new(id, Kind::Refined, rule, target.clone(), agents.clone());
@@ -74,14 +81,17 @@ pub fn suggest_refinements(
     Ok(refined)
 }
 
-/// Invisible characters go first, since they can split a secret.
+/// Redacts a text and cuts it to one line. Invisible characters are removed first, since they can
+/// split a secret.
 fn clean(project: &Project, words: &str, max: usize) -> String {
     text::line(&project.redactor().text(&text::visible(words)), max)
 }
 
 fn is_alike(a: &str, b: &str) -> bool {
-    let (ours, theirs) = (gist(a), gist(b));
-    a == b || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()) >= ALIKE
+    let ours = gist(a);
+    let theirs = gist(b);
+    a == b
+        || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()) >= MIN_SIMILARITY
 }
 
 fn explain(project: &Project, refinement: &Refinement, rule: &str, run: &RunId) -> String {

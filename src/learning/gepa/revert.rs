@@ -1,4 +1,4 @@
-//! Taking an adopted rule out again.
+//! Proposes taking an adopted rule out of its skill again.
 
 use super::decide::Applied;
 use super::desk::Desk;
@@ -9,13 +9,17 @@ use crate::knowledge::skill;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Edits, Key, Proposal};
 
-/// Makes the review branch that removes the rule from its skill and files it as rejected.
+/// Makes the review branch that removes a rule from its skill and records its suggestion as
+/// rejected.
 pub fn revert(project: &Project, id: &str, reason: Option<&str>) -> Result<Applied> {
-    let (base, desk) = (Base::find(project)?, Desk::open(project)?);
-    let (filed, mut edits) = (desk.find(id)?, Edits::default());
-    let (id, target) = (filed.suggestion.id.clone(), filed.suggestion.target.clone());
+    let base = Base::find(project)?;
+    let suggestions = Desk::open(project)?;
+    let filed = suggestions.find(id)?;
+    let mut edits = Edits::default();
+    let id = filed.suggestion.id.clone();
+    let target = filed.suggestion.target.clone();
     let reason = reason.map(|it| text::line(&project.redactor().text(it), 1000));
-    withdraw(project, &desk, &filed, reason.as_deref().unwrap_or("Reverted"), &mut edits)?;
+    withdraw(project, &suggestions, &filed, reason.as_deref().unwrap_or("Reverted"), &mut edits)?;
     let measured = impact(project, Some(id.as_str()))?
         .pop()
         .map(|it| format!("In the runs so far: {}.", it.reason));

@@ -21,13 +21,15 @@ pub struct Details {
 
 /// Finds a suggestion by the start of its id, and previews what applying it would change.
 pub fn show(project: &Project, id: &str) -> Result<Details> {
-    let desk = Desk::open(project)?;
-    let filed = desk.find(id)?;
+    let suggestions = Desk::open(project)?;
+    let filed = suggestions.find(id)?;
     if filed.status == Shelf::Pending {
         project.or_warn(filed.refuse_bypass());
     }
-    let preview =
-        || edits::to_apply(project, &desk, &filed)?.preview(&project.repo, desk.reviewed_files());
+    let preview = || {
+        edits::to_apply(project, &suggestions, &filed)?
+            .preview(&project.repo, suggestions.reviewed_files())
+    };
     let diff = match filed.status {
         Shelf::Applied => String::new(),
         _ => project.or_warn(preview()).unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! What has come of mining so far.
+//! Counts suggestions by kind and state, for `penta gepa stats`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,10 +15,10 @@ use crate::store::project::Project;
 pub struct Stats {
     #[serde(flatten)]
     pub total: Counts,
-    /// Of those that were decided, the share that is adopted.
+    /// The share of decided suggestions that were adopted, from 0 to 1.
     pub acceptance: Option<f64>,
     pub kinds: BTreeMap<Kind, Counts>,
-    /// The skills that hold adopted rules.
+    /// The size of each skill that holds adopted rules.
     pub skills: Vec<Usage>,
     #[serde(flatten)]
     pub due: Due,
@@ -28,32 +28,40 @@ pub struct Stats {
 pub struct Counts {
     pub pending: usize,
     pub applied: usize,
-    /// Reverted ones too.
+    /// How many suggestions were rejected, including rules that were adopted and then reverted.
     pub rejected: usize,
 }
 
 pub fn stats(project: &Project) -> Result<Stats> {
-    let desk = Desk::open(project)?;
-    let (shelved, mut total, mut kinds) = (desk.suggestions(), Counts::default(), BTreeMap::new());
-    for (shelf, suggestion) in &shelved {
+    let suggestions = Desk::open(project)?;
+    let on_file = suggestions.suggestions();
+    let mut total = Counts::default();
+    let mut kinds = BTreeMap::new();
+    for (state, suggestion) in &on_file {
         for counts in [&mut total, kinds.entry(suggestion.kind).or_default()] {
-            *match shelf {
-                Shelf::Pending if desk.is_turned_down(&suggestion.id) => &mut counts.rejected,
+            let count = match state {
+                Shelf::Pending if suggestions.is_turned_down(&suggestion.id) => {
+                    &mut counts.rejected
+                }
                 Shelf::Pending => &mut counts.pending,
                 Shelf::Applied => &mut counts.applied,
                 Shelf::Rejected => &mut counts.rejected,
-            } += 1;
+            };
+            *count += 1;
         }
     }
-    let adopted: Vec<&Suggestion> =
-        shelved.iter().filter(|it| it.0 == Shelf::Applied).map(|it| &it.1).collect();
+    let adopted: Vec<&Suggestion> = on_file
+        .iter()
+        .filter(|(state, _)| *state == Shelf::Applied)
+        .map(|(_, rule)| rule)
+        .collect();
     let targets: BTreeSet<_> = adopted.iter().map(|it| &it.target).collect();
     let decided = total.applied + total.rejected;
     Ok(Stats {
         acceptance: (decided > 0).then(|| total.applied as f64 / decided as f64),
         skills: targets
             .iter()
-            .map(|path| Usage::of(desk.reviewed_files(), path, adopted.iter().copied()))
+            .map(|path| Usage::of(suggestions.reviewed_files(), path, adopted.iter().copied()))
             .collect(),
         due: Due::now(project)?,
         total,

@@ -1,4 +1,5 @@
-//! What the runs call for and nobody has seen to, for a watcher. Looking writes nothing.
+//! Finds, for the watcher, the lessons and recurring errors that nobody has dealt with. It writes
+//! nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::desk::{Desk, Filed};
 use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
-use super::mine::{Draft, Harvest, harvest};
+use super::mine::{Draft, MiningResult, mine};
 use super::wording::quote;
 use crate::base::git::Snapshot;
 use crate::base::trace::{RunId, signature};
@@ -18,30 +19,34 @@ use crate::knowledge::skill::{Shelf, Skills, Suggestion};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-/// The newest runs, in which recurring errors are looked for.
+/// How many of the newest runs are searched for recurring errors.
 const RECENT_RUNS: usize = 500;
-/// Fewer letters than this could be in any text.
+/// How many bytes of letters and digits an error needs. A shorter error could occur in any text.
 const MIN_QUOTE: usize = 12;
 
-/// The outcome of mining, small enough to keep until there are new runs.
+/// The result of mining, small enough for the watcher to cache until there are new runs.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Survey {
-    /// What `gepa run` would write, best first.
+    /// The suggestions that `gepa run` would write, best first.
     drafts: Vec<Draft>,
     recurring: Vec<Recurring>,
 }
 
-/// An error that several tasks met.
+/// An error that several tasks ran into.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Recurring {
-    /// With what varies masked, and without anything that addresses its reader.
+    /// The error's text, with its varying parts masked, and without any words that address its
+    /// reader.
     pub error: String,
-    /// The newest of each task, newest first.
-    pub meetings: Vec<Meeting>,
+    /// The newest occurrence of the error in each task, newest first.
+    #[serde(rename = "meetings")]
+    // RENAME meetings -> occurrences
+    pub meetings: Vec<Occurrence>,
 }
 
+/// One run in which a recurring error happened.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Meeting {
+pub struct Occurrence {
     pub run: RunId,
     pub started: Option<Timestamp>,
     pub recovered: bool,
@@ -49,55 +54,65 @@ pub struct Meeting {
 
 impl Survey {
     pub fn take(project: &Project, min_tasks: usize) -> Result<Self> {
-        let Harvest { drafts, runs, samples, .. } = harvest(project)?;
+        let MiningResult { drafts, runs, samples, .. } = mine(project)?;
         let recent = &runs[..runs.len().min(RECENT_RUNS)];
         let recurring = Recurring::of(recent, &samples, min_tasks);
         Ok(Self { drafts, recurring })
     }
 
-    /// A hash of the files that mining depends on, beside the runs and the settings.
+    /// Hashes the files that mining depends on beside the runs and the settings, so that a cached
+    /// survey can be told to be out of date.
+    // RENAME grounds -> input_hash
     pub fn grounds(project: &Project) -> Result<String> {
-        let (desk, mut parts) = (Desk::open(project)?, Vec::new());
-        for files in [desk.reviewed_files(), &project.files()?] {
-            let shelved =
+        let suggestions = Desk::open(project)?;
+        let mut parts = Vec::new();
+        for files in [suggestions.reviewed_files(), &project.files()?] {
+            let on_file =
                 Shelf::ALL.iter().map(|it| it.paths(files)).collect::<Result<Vec<_>>>()?;
-            for path in shelved.concat().into_iter().chain(guides(project, files)?) {
+            for path in on_file.concat().into_iter().chain(instruction_paths(project, files)?) {
                 parts.extend([hash::of(&[&text_of(files, &path)]), path]);
             }
         }
         Ok(hash::of(&parts.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
-    /// The drafts that nobody has turned down, and the errors of which no suggestion, skill or
-    /// note speaks.
+    /// Returns the drafts that nobody has rejected, and the recurring errors that no suggestion,
+    /// skill or note mentions.
+    // RENAME news -> unhandled
     pub fn news(self, project: &Project, now: Timestamp) -> Result<(Vec<Draft>, Vec<Recurring>)> {
-        let (Self { mut drafts, mut recurring }, desk) = (self, Desk::open(project)?);
+        let Self { mut drafts, mut recurring } = self;
+        let suggestions = Desk::open(project)?;
         if !recurring.is_empty() {
-            let (shelved, files) = (desk.suggestions(), project.files()?);
+            let on_file = suggestions.suggestions();
+            let files = project.files()?;
             let known =
-                shelved.iter().map(|it| &it.1).chain(drafts.iter().map(|it| &it.suggestion));
+                on_file.iter().map(|(_, rule)| rule).chain(drafts.iter().map(|it| &it.suggestion));
             let known: Vec<_> = known.collect();
             let notes = memory::notes(project, &files)?;
-            let fates = Fates::new(&files, &notes).at(now);
-            let in_force = notes.iter().filter(|it| fates.of(it) == Fate::InForce);
-            let guides = guides(project, &files)?.into_iter().map(|it| text_of(&files, &it));
-            let texts: Vec<_> =
-                guides.chain(in_force.map(|it| it.text.clone())).map(|it| letters(&it)).collect();
+            let statuses = Fates::new(&files, &notes).at(now);
+            let in_force = notes.iter().filter(|it| statuses.of(it) == Fate::InForce);
+            let instructions =
+                instruction_paths(project, &files)?.into_iter().map(|it| text_of(&files, &it));
+            let texts: Vec<_> = instructions
+                .chain(in_force.map(|it| it.text.clone()))
+                .map(|it| letters(&it))
+                .collect();
             recurring.retain(|it| {
                 !known.iter().any(|rule| it.is_subject_of(rule))
                     && !texts.iter().any(|text| it.is_quoted_in(text))
             });
         }
-        // A survey is kept for a while, so its drafts may predate what is known of bypasses now.
+        // A survey is cached, so its drafts may be older than today's checks for bypasses.
         drafts.retain(|Draft { suggestion, .. }| {
-            !desk.is_turned_down(&suggestion.id) && suggestion.bypass().is_none()
+            !suggestions.is_turned_down(&suggestion.id) && suggestion.bypass().is_none()
         });
         Ok((drafts, recurring))
     }
 }
 
 impl Recurring {
-    /// The errors that at least `min_tasks` met in these runs, which are newest first.
+    /// Finds the errors that at least `min_tasks` tasks ran into. The runs must be given newest
+    /// first.
     pub fn among(project: &Project, runs: &[RunState], min_tasks: usize) -> Vec<Self> {
         Self::of(runs, &material::read(project, runs), min_tasks)
     }
@@ -105,16 +120,16 @@ impl Recurring {
     fn of(runs: &[RunState], samples: &[Sample], min_tasks: usize) -> Vec<Self> {
         let (mut errors, mut counted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (run, sample) in runs.iter().zip(samples) {
-            for trouble in &sample.troubles {
-                let error = quote::error(&trouble.signature);
+            for failure in &sample.troubles {
+                let error = quote::error(&failure.signature);
                 if letters(&error).len() >= MIN_QUOTE
                     && !error.starts_with("Traceback (")
                     && counted.insert((error.clone(), sample.label.lot))
                 {
-                    errors.entry(error).or_default().push(Meeting {
+                    errors.entry(error).or_default().push(Occurrence {
                         run: run.record.id.clone(),
                         started: run.record.started,
-                        recovered: trouble.calls_to_recover.is_some(),
+                        recovered: failure.calls_to_recover.is_some(),
                     });
                 }
             }
@@ -129,7 +144,8 @@ impl Recurring {
             .any(|it| quote::fits(it, &self.error) || quote::fits(&self.error, &signature::of(it)))
     }
 
-    /// People leave out an error's prefix, and have a name where it has a mask.
+    /// Tells whether a text quotes the error. Only the error's longest part is looked for, because
+    /// people leave out its prefix, and write a name where the error is masked.
     fn is_quoted_in(&self, text: &str) -> bool {
         let parts = self.error.split([':', '…']).map(letters);
         let longest = parts.max_by_key(String::len).filter(|it| it.len() >= MIN_QUOTE);
@@ -138,24 +154,25 @@ impl Recurring {
 }
 
 impl Filed {
-    /// The same suggestion, to be proposed later.
+    /// Copies a suggestion into a draft, so that it can be proposed later.
     pub fn to_draft(&self) -> Draft {
         Draft { suggestion: self.suggestion.clone(), explanation: self.explanation() }
     }
 }
 
-/// The paths of what agents read before they work.
-fn guides(project: &Project, files: &Snapshot<'_>) -> Result<Vec<String>> {
+/// Lists the skills and instruction files that agents read before they work.
+fn instruction_paths(project: &Project, files: &Snapshot<'_>) -> Result<Vec<String>> {
     let skills = Skills::find(files, &project.config)?.paths;
     Ok(skills.into_iter().chain(INSTRUCTIONS.map(str::to_owned)).collect())
 }
 
-/// A file that cannot be read says nothing.
+/// Returns a file's text, or an empty string if the file cannot be read.
 fn text_of(files: &Snapshot<'_>, path: &str) -> String {
-    String::from_utf8_lossy(&files.read(path).ok().flatten().unwrap_or_default()).into_owned()
+    text::decode(&files.read(path).ok().flatten().unwrap_or_default()).into_owned()
 }
 
-/// So that case, quotes and wrapping make no difference.
+/// Reduces a text to its letters and digits in lower case, so that case, quotes and wrapping make
+/// no difference.
 fn letters(words: &str) -> String {
     text::visible(words)
         .chars()

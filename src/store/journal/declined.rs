@@ -1,7 +1,7 @@
-//! Proposals whose pull request was closed unmerged.
+//! Defines the journal's record of a suggestion whose pull request was closed unmerged.
 //!
-//! A nightly job cannot commit to a protected branch, and has a fresh clone each time. Without
-//! this record it would propose the same things for ever.
+//! A nightly job cannot commit to a protected branch, and has a fresh clone each time. Without this
+//! record it would make the same suggestions for ever. Use it through `store::review::outcome`.
 
 use serde::Serialize;
 
@@ -9,7 +9,8 @@ use super::{Journal, Record};
 use crate::base::document::Document;
 use crate::base::{Result, hash};
 
-/// The file holds only what its name hashes, so that every clone writes the same one.
+/// The journal file for a declined review branch. It holds only the branch's name, so that every
+/// clone writes the same file.
 #[derive(Serialize)]
 pub struct Declined<'a> {
     pub branch: &'a str,

@@ -1,4 +1,5 @@
-//! Landing a review branch: the commit is built off-tree, and then the base moves forward to it.
+//! Lands a review branch. The commit is built outside the work tree, and then the default branch
+//! moves forward to it.
 
 use std::path::PathBuf;
 
@@ -12,20 +13,22 @@ use crate::base::{Error, Result, text};
 use crate::store::config::Config;
 use crate::store::project::Project;
 
+/// The result of landing a review branch.
 #[derive(Debug, Serialize)]
 pub struct Accepted {
     pub branch: String,
     pub title: String,
     pub base: String,
-    /// The base's tip now.
+    /// The tip of the default branch after the landing.
     pub commit: Oid,
     pub how: How,
-    /// A remote has the base too, and does not have this yet.
+    /// Whether a remote has the default branch too, and still lacks this change.
     pub unpushed: bool,
-    /// The work tree whose files were updated, if the base is checked out.
+    /// The work tree whose files were updated, if the default branch is checked out.
     pub worktree: Option<PathBuf>,
 }
 
+/// The way in which a review branch's change reached the default branch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum How {
@@ -35,16 +38,18 @@ pub enum How {
     AlreadyLanded,
 }
 
-/// `vet` sees the base's files before and after, and can still refuse the change.
+/// Lands the named review branch on the default branch, and deletes the review branch. `check` sees
+/// the default branch's files before and after the change, and can still refuse it.
 pub fn accept(
     project: &Project,
     name: &str,
-    vet: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
+    check: impl FnOnce(&Snapshot<'_>, &Snapshot<'_>) -> Result<()>,
 ) -> Result<Accepted> {
     let repo = &project.repo;
     let _one_at_a_time = Lock::take(&repo.local_dir().join("review.lock"))?;
     let base = Base::find(project)?;
-    // The work tree may be on a branch that is older than the setting.
+    // The work tree may be on a branch that predates `review.protected`, so the default branch's
+    // settings are read too.
     let on_base = Config::load(&base.files(repo)?);
     if project.config.review.protected || on_base.is_ok_and(|(it, _)| it.review.protected) {
         let error =
@@ -52,7 +57,8 @@ pub fn accept(
         return Err(error.hint(format!("run `penta review push {}`", text::shell_word(name))));
     }
     let branch = Branch::find(repo, name)?;
-    let (landing, title) = (branch.landing(repo, &base)?, branch.title(repo, &base)?);
+    let landing = branch.landing(repo, &base)?;
+    let title = branch.title(repo, &base)?;
 
     let (commit, how) = match &landing.edits {
         _ if landing.tree == repo.commit(base.tip)?.tree => (base.tip, How::AlreadyLanded),
@@ -64,7 +70,7 @@ pub fn accept(
     let worktree = match how {
         How::AlreadyLanded => None,
         _ => {
-            vet(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
+            check(&base.files(repo)?, &Snapshot::of_commit(repo, Some(commit))?)?;
             repo.fast_forward(&full_name(&base.name), base.local, commit)?
         }
     };

@@ -1,18 +1,19 @@
-//! The default branch, which review branches start from and land on.
+//! Finds the default branch, which review branches start from and land on.
 
 use crate::base::git::{Oid, Remote, Repo, Snapshot};
 use crate::base::{Error, Result};
 use crate::store::config::Config;
 use crate::store::project::Project;
 
+/// The repository's default branch, both locally and as last fetched.
 #[derive(Debug, Clone)]
 pub struct Base {
     pub name: String,
-    /// The local branch. A CI checkout may have only the remote's.
+    /// The tip of the local default branch. A CI checkout may have only the remote's branch.
     pub local: Option<Oid>,
-    /// The remote's branch, as last fetched.
+    /// The tip of the remote's default branch, as last fetched.
     pub remote: Option<Oid>,
-    /// The commit to build on.
+    /// The commit that review branches are built on.
     pub tip: Oid,
 }
 
@@ -22,6 +23,7 @@ pub fn full_name(branch: &str) -> String {
 }
 
 impl Base {
+    /// Finds the default branch, or fails with advice if the repository has none.
     pub fn find(project: &Project) -> Result<Self> {
         Self::look_up(&project.repo, &project.config)?.ok_or_else(|| {
             match &project.config.review.base {
@@ -44,7 +46,8 @@ impl Base {
         }))
     }
 
-    /// The remote's branch instead, if that has everything the local one does.
+    /// Builds on the remote's default branch instead of the local one, if the remote's has every
+    /// local commit.
     pub fn latest(self, repo: &Repo) -> Result<Self> {
         match self.remote {
             Some(tip) if repo.is_ancestor(self.tip, tip)? => Ok(Self { tip, ..self }),
@@ -52,7 +55,8 @@ impl Base {
         }
     }
 
-    /// Says so if the remote's branch, as last fetched, has moved past the local one.
+    /// Returns a warning if the remote's default branch, as last fetched, has moved past the local
+    /// one.
     pub fn staleness(&self, repo: &Repo) -> Result<Option<Error>> {
         let name = &self.name;
         Ok((self.clone().latest(repo)?.tip != self.tip).then(|| {
@@ -62,12 +66,16 @@ impl Base {
     }
 
     pub fn warn_if_stale(&self, project: &Project) -> Result<()> {
-        self.staleness(&project.repo).map(|it| it.into_iter().for_each(|it| project.warn(it)))
+        if let Some(warning) = self.staleness(&project.repo)? {
+            project.warn(warning);
+        }
+        Ok(())
     }
 
-    /// The branch as it is on a remote right now. The remote's review branches are fetched with it.
+    /// Fetches a remote's default branch and review branches, and returns that default branch.
     pub fn fetched_from(project: &Project, remote: &Remote) -> Result<Self> {
-        let (repo, base) = (&project.repo, Self::find(project)?);
+        let repo = &project.repo;
+        let base = Self::find(project)?;
         if repo.remote_tip(remote, &full_name(&base.name))?.is_none() {
             let error = Error::new(format!(
                 "{} has no branch {} to propose changes to",
@@ -80,13 +88,15 @@ impl Base {
         Ok(Self { remote: fetched, tip: fetched.unwrap_or(base.tip), ..base })
     }
 
-    /// The branch's tip here, on every remote, and in the last fetch, which may have been from a URL.
+    /// Lists the default branch's tips: in this clone, on every remote, and in the last fetch,
+    /// which may have been from a URL.
     pub fn every_copy(&self, repo: &Repo) -> Result<Vec<Oid>> {
         let on_remotes =
             repo.refs(&[&format!("refs/remotes/*/{}", self.name)])?.into_iter().map(|(_, tip)| tip);
         Ok(self.local.into_iter().chain(on_remotes).chain(repo.last_fetched(&self.name)?).collect())
     }
 
+    /// Returns the files of the commit that review branches are built on.
     pub fn files<'r>(&self, repo: &'r Repo) -> Result<Snapshot<'r>> {
         Snapshot::of_commit(repo, Some(self.tip))
     }

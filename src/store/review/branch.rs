@@ -1,4 +1,4 @@
-//! One review branch: what it records, and what landing it would take.
+//! Reads one review branch: what its commit records, and what landing it would take.
 
 use serde::Serialize;
 
@@ -12,19 +12,21 @@ use crate::base::{Context, Error, Result};
 const BASE_TRAILER: &str = "Penta-Base: ";
 const OPERATION_TRAILER: &str = "Penta-Operation: ";
 
+/// A review branch at one commit. It may be local, or fetched from a remote.
 pub struct Branch {
-    /// Such as `penta/stage/sql-helper`.
+    /// The branch's name without `refs/heads/`, such as `penta/stage/sql-helper`.
     pub name: String,
     pub tip: Commit,
 }
 
-/// The tree that the base would have with the branch accepted.
+/// The tree that the default branch would have once a review branch is accepted.
 pub struct Landing {
     pub tree: Oid,
-    /// The edits that were replayed; `None` if it took a merge.
+    /// The edits that were replayed to make the tree, or `None` if git merged the branch.
     pub edits: Option<Edits>,
 }
 
+/// A review branch as `penta review list` shows it.
 #[derive(Debug, Serialize)]
 pub struct Summary {
     pub branch: String,
@@ -32,23 +34,26 @@ pub struct Summary {
     pub key: Key,
     pub title: String,
     pub state: State,
-    /// Why it cannot land.
+    /// Why the branch cannot land, if it is in conflict.
     pub problem: Option<String>,
     pub commit: Oid,
     pub author: String,
     pub created: jiff::Timestamp,
 }
 
+/// Whether a review branch can land on the default branch as that is now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
+    /// The branch can land as it is.
     Ready,
-    /// The base has moved. Accepting replays the change.
+    /// The default branch has moved since the proposal. Accepting replays the change.
     Behind,
-    /// A person has changed it. Accepting merges it.
+    /// A person has changed the review branch. Accepting merges it.
     Edited,
+    /// The change can be neither replayed nor merged.
     Conflict,
-    /// The base already has the change.
+    /// The default branch already has the change.
     Landed,
 }
 
@@ -63,12 +68,13 @@ pub fn message(description: &str, key: &Key, edits: &Edits, base: Oid) -> Result
     ))
 }
 
-/// A commit message for an agent's work, which is no operation to replay, and is merged.
+/// Builds the commit message for a task's result. An agent's work has no edits to replay, so such a
+/// commit is merged.
 pub fn work_message(description: &str, base: Oid) -> String {
     format!("{}\n\n{BASE_TRAILER}{base}\n", description.trim_end())
 }
 
-/// A commit's message without penta's trailers.
+/// Returns a commit's message without penta's trailers.
 fn without_trailers(commit: &Commit) -> String {
     let trailers = [CHANGE_TRAILER, BASE_TRAILER, OPERATION_TRAILER];
     let is_trailer = |line: &str| trailers.iter().any(|name| line.starts_with(name));
@@ -81,16 +87,17 @@ fn trailer<'a>(commit: &'a Commit, name: &str) -> Option<&'a str> {
 }
 
 impl Branch {
+    /// Lists the local review branches.
     pub fn all(repo: &Repo) -> Result<Vec<Self>> {
         Self::below(repo, "refs/heads/")
     }
 
-    /// The remote's review branches, as last fetched.
+    /// Lists a remote's review branches, as last fetched.
     pub fn fetched(repo: &Repo, remote: &Remote) -> Result<Vec<Self>> {
         Self::below(repo, &format!("refs/remotes/{}/", remote.name))
     }
 
-    /// The branches that were typed, or all if none was.
+    /// Finds the review branches that the user named, or lists all of them if none was named.
     pub fn chosen(repo: &Repo, typed: &[String]) -> Result<Vec<Self>> {
         if typed.is_empty() {
             Self::all(repo)
@@ -110,6 +117,7 @@ impl Branch {
         full_name(&self.name)
     }
 
+    /// Finds the local branch that has exactly the given name.
     pub fn named(repo: &Repo, name: &str) -> Result<Option<Self>> {
         let Some(tip) = repo.resolve(&full_name(name))? else { return Ok(None) };
         Ok(Some(Self { name: name.to_owned(), tip: repo.commit(tip)? }))
@@ -139,7 +147,8 @@ impl Branch {
         }
     }
 
-    /// The branch meant by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or by a unique start of one.
+    /// Finds the review branch that the user means by `penta/gepa/1f3a`, `gepa/1f3a` or `1f3a`, or
+    /// by a unique start of such a name.
     pub fn find(repo: &Repo, typed: &str) -> Result<Self> {
         let typed = typed.trim_start_matches("refs/heads/");
         let (skipped, wanted) = match typed.split_once('/') {
@@ -160,41 +169,46 @@ impl Branch {
             match repo.refs(&[&format!("refs/remotes/**/{}*", wanted.trim_start_matches("penta/"))])
             {
                 Ok(fetched) if !fetched.is_empty() && error.message.starts_with("no ") => {
-                    error.hint("a remote has it; `penta review refresh` takes it up")
+                    error.hint("a remote has it; `penta review refresh` makes a local branch of it")
                 }
                 _ => error,
             }
         })
     }
 
-    /// The recorded edits, if the branch is still exactly what they produce. `None` means that a
-    /// person has edited it, and that replaying would lose their work.
+    /// Returns the edits that the branch's commit records, if the branch is still exactly what they
+    /// produce. It returns `None` for a task's result, and for a branch that a person has edited,
+    /// since replaying would lose their work.
     pub fn edits(&self, repo: &Repo, base: &Base) -> Result<Option<Edits>> {
         let recorded = trailer(&self.tip, OPERATION_TRAILER)
             .and_then(|json| serde_json::from_str::<Edits>(json).ok());
         let (Some(edits), &[parent]) = (recorded, &self.tip.parents[..]) else { return Ok(None) };
-        let nothing_beneath = trailer(&self.tip, BASE_TRAILER) == Some(&parent.to_string())
+        let is_only_commit = trailer(&self.tip, BASE_TRAILER) == Some(&parent.to_string())
             || repo.is_ancestor(parent, base.tip)?;
-        Ok((nothing_beneath && edits.result_in(repo, parent, self.tip.tree)?).then_some(edits))
+        Ok((is_only_commit && edits.result_in(repo, parent, self.tip.tree)?).then_some(edits))
     }
 
-    /// Whether it is an agent's work, with no commit of a person's on top.
+    /// Tells whether the branch holds an agent's work on a task, with no person's commit on top.
     pub fn is_task_result(&self) -> bool {
         trailer(&self.tip, BASE_TRAILER).is_some()
             && trailer(&self.tip, OPERATION_TRAILER).is_none()
     }
 
+    /// Tells whether the branch holds changes that a person made, which penta must not overwrite.
     pub fn is_edited_by_hand(&self, repo: &Repo, base: &Base) -> Result<bool> {
         Ok(!self.is_task_result() && self.edits(repo, base)?.is_none())
     }
 
-    /// Merging such a branch would pass over whatever its operation demands of the base.
+    /// Tells whether the branch records edits that only a newer penta can read. Merging such a
+    /// branch would skip the conditions that its edits place on the default branch.
     fn has_newer_format(&self) -> bool {
         let operation = trailer(&self.tip, OPERATION_TRAILER);
         operation
             .is_some_and(|json| serde_json::from_str::<Edits>(json).is_err_and(|it| it.is_data()))
     }
 
+    /// Works out the tree that accepting the branch would give, by replaying its edits or else by
+    /// merging. A conflict is an error.
     pub fn landing(&self, repo: &Repo, base: &Base) -> Result<Landing> {
         if repo.is_ancestor(self.tip.id, base.tip)? {
             return Ok(Landing { tree: repo.commit(base.tip)?.tree, edits: None });
@@ -209,7 +223,8 @@ impl Branch {
         match repo.merge(base.tip, self.tip.id)? {
             Merge::Clean(tree) => Ok(Landing { tree, edits: None }),
             Merge::Conflicts(paths) => {
-                let (name, base) = (&self.name, &base.name);
+                let name = &self.name;
+                let base = &base.name;
                 let edited = if self.is_task_result() { "" } else { " was edited by hand and" };
                 let message =
                     format!("{name}{edited} conflicts with {base} in {}", paths.join(", "));
@@ -249,7 +264,7 @@ impl Branch {
         Ok(self.description(repo, base)?.lines().next().unwrap_or_default().to_owned())
     }
 
-    /// Commits a landing: as the same change again on the base, or as a merge if it was edited.
+    /// Commits a landing on top of the default branch: as the same edits again, or else as a merge.
     pub fn replay(&self, repo: &Repo, base: &Base, landing: &Landing) -> Result<Oid> {
         match &landing.edits {
             Some(edits) => {

@@ -1,5 +1,5 @@
-//! A change as data. Edits say what is meant, not which lines move, so that several changes to
-//! one file can land in any order.
+//! Describes a change as data, and applies it to a commit. Edits say what is meant and not which
+//! lines move, so several changes to one file can land in any order.
 
 use std::collections::BTreeMap;
 
@@ -11,42 +11,46 @@ use crate::base::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::base::trace::lenient::to_list;
 use crate::base::{Error, Result, text};
 
+/// One step of a proposed change, as a review commit's `Penta-Operation` trailer records it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Edit {
-    /// Like `Create`, for a long file. The blob is in the review commit's own tree.
+    /// Creates a long file, unless the file exists. The content is a blob in the review commit's
+    /// own tree.
     Write { path: String, blob: Oid },
-    /// Gives a file the content `blob`, or removes it. It must still be as it `was`.
+    /// Gives a file the content `blob`, or removes the file if `blob` is `None`. The file must
+    /// still have the content `was`, or have the new content already.
     Replace { path: String, blob: Option<Oid>, was: Option<Oid> },
-    /// Starts a file that is not there yet.
+    /// Creates a file with the given text, unless the file exists.
     Create { path: String, text: String },
-    /// Sets front matter keys, or removes those that are null. The keys in `expect` must still
-    /// have the values that the proposal saw; if they have the new ones, the whole change has been
+    /// Sets front matter keys, or removes those that are null. The keys in `expect` must still have
+    /// the values that the proposal saw; if they have the new values, the whole change has been
     /// made already.
     SetKeys { path: String, keys: Fields, expect: Fields },
     /// Gives a body to a file that has none.
     FillBody { path: String, body: String },
-    /// Adds a list item under a heading, unless `marker` shows that it is there.
+    /// Adds a list item under a heading, unless the file already contains `marker`.
     AddItem { path: String, heading: String, item: String, marker: String },
-    /// Tidies away a file, if the other edits change anything: one that reached the base after
-    /// them must not make them look undone. An untracked copy that holds exactly `blob` goes too,
-    /// on accepting.
+    /// Removes a leftover file, but only if the other edits change something: a file that was
+    /// committed after they landed must not make them look undone. Accepting the branch also
+    /// removes an untracked copy that holds exactly `blob`.
     Remove { path: String, blob: Oid },
-    /// Removes a file if it holds exactly `text`, and else leaves it.
+    /// Removes a file if it holds exactly `text`, and otherwise leaves it.
     Discard { path: String, text: String },
-    /// Removes a file whose content the other edits move elsewhere, so it must still hold `blob`.
-    /// Once all such files are gone, the change has been made.
+    /// Removes a file whose content the other edits move elsewhere, so the file must still hold
+    /// `blob`. Once all consumed files are gone, the change counts as made.
     Consume { path: String, blob: Oid },
-    /// Removes the passage that has this comment, or whose whole text it is.
+    /// Removes the Markdown passage that has `sign` as a comment, or as its whole text.
     RemovePassage { path: String, sign: String },
-    /// Adds, replaces or deletes one statement.
+    /// Adds, replaces or deletes one statement in a Markdown file.
     Revise { path: String, revision: Revision },
-    /// Adds a value to a list in the front matter, unless it is there.
+    /// Adds a value to a list in the front matter, unless the list has it.
     AddToList { path: String, key: String, value: String },
-    /// Holds the change back while this file exists.
+    /// Refuses the whole change while the file at `path` exists.
     Forbid { path: String },
 }
 
+/// The edits that make up one proposed change, in the order in which they are applied.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Edits {
@@ -65,12 +69,14 @@ impl Edits {
         self.list.extend(edits);
     }
 
+    /// Adds an edit that creates a file with a text too long to keep in a commit trailer.
     pub fn write(&mut self, repo: &Repo, path: String, text: String) -> Result<()> {
         self.push(Edit::Write { path, blob: repo.blob_id(text.as_bytes())? });
         self.unsaved.push(text);
         Ok(())
     }
 
+    /// Adds an edit that replaces or removes a whole file, as long as it stays as `base` has it.
     pub fn replace(
         &mut self,
         repo: &Repo,
@@ -88,13 +94,16 @@ impl Edits {
     /// Stores and returns the tree that results from making the edits on a commit.
     pub fn apply(&self, repo: &Repo, commit: Oid) -> Result<Oid> {
         let base = Snapshot::of_commit(repo, Some(commit))?;
-        let (mut pack, mut entries) = (Pack::new(repo)?, BTreeMap::new());
-        for (path, content) in self.drafts(repo, &base)? {
+        let mut pack = Pack::new(repo)?;
+        let mut entries = BTreeMap::new();
+        for (path, content) in self.new_contents(repo, &base)? {
             let mode = base.entry(&path)?.map_or(Mode::File, |entry| entry.mode);
             if !mode.is_file() {
-                return Err(Error::new("this has to be a file, and is not")
-                    .in_file(path)
-                    .hint("rename it and commit"));
+                return Err(Error::new(
+                    "a review branch has to edit this path, but it is not a regular file",
+                )
+                .in_file(path)
+                .hint("rename it and commit"));
             }
             if content.is_some() && !base.exists(&path)? {
                 base.refuse_other_spelling(&path)?;
@@ -103,15 +112,16 @@ impl Edits {
             entries.insert(path, oid.map(|oid| Entry { oid, mode }));
         }
         let tree = pack.tree(repo.tree_of(Some(commit))?, &entries)?;
-        pack.store().map(|()| tree)
+        pack.store()?;
+        Ok(tree)
     }
 
     /// Tells whether making the edits on a commit gives exactly `tree`. It writes nothing, so that
     /// a full disk cannot make a branch look edited by hand.
     pub fn result_in(&self, repo: &Repo, commit: Oid, tree: Oid) -> Result<bool> {
         let base = Snapshot::of_commit(repo, Some(commit))?;
-        let Ok(drafts) = self.drafts(repo, &base) else { return Ok(false) };
-        for (path, content) in &drafts {
+        let Ok(new_contents) = self.new_contents(repo, &base) else { return Ok(false) };
+        for (path, content) in &new_contents {
             let mode = base.entry(path)?.map_or(Mode::File, |entry| entry.mode);
             let oid = content.as_ref().map(|content| repo.blob_id(content)).transpose()?;
             if repo.entry(Some(tree), path)? != oid.map(|oid| Entry { oid, mode }) {
@@ -119,41 +129,42 @@ impl Edits {
             }
         }
         let changes = repo.changes(repo.tree_of(Some(commit))?, Some(tree))?;
-        Ok(changes.iter().all(|change| drafts.contains_key(&change.path)))
+        Ok(changes.iter().all(|change| new_contents.contains_key(&change.path)))
     }
 
-    /// The diff that the edits would make. Nothing is stored.
+    /// Returns the diff that the edits would make, without storing anything.
     pub fn preview(&self, repo: &Repo, base: &Snapshot<'_>) -> Result<String> {
         let diff = |(path, after): (String, Option<Vec<u8>>)| {
             Ok(text::diff(&path, base.read(&path)?, after))
         };
-        self.drafts(repo, base)?.into_iter().map(diff).collect()
+        self.new_contents(repo, base)?.into_iter().map(diff).collect()
     }
 
-    /// The new content of each file that the edits name; `None` for no file.
-    fn drafts(
+    /// Works out the new content of each file that the edits name, with `None` for a file that is
+    /// removed. The result is empty if the change has been made already.
+    fn new_contents(
         &self,
         repo: &Repo,
         base: &Snapshot<'_>,
     ) -> Result<BTreeMap<String, Option<Vec<u8>>>> {
-        let mut drafts = BTreeMap::new();
+        let mut new_contents = BTreeMap::new();
         let mut consumed =
             self.list.iter().filter(|edit| matches!(edit, Edit::Consume { .. })).peekable();
         if consumed.peek().is_some() && consumed.all(|edit| base.exists(edit.path()) == Ok(false)) {
-            return Ok(drafts);
+            return Ok(new_contents);
         }
-        let mut is_news = false;
+        let mut changes_anything = false;
         for edit in &self.list {
             let path = base.resolve(edit.path())?;
-            let before = drafts.remove(&path).map_or_else(|| base.read(&path), Ok)?;
-            if edit.is_overtaken(before.as_deref()) {
+            let before = new_contents.remove(&path).map_or_else(|| base.read(&path), Ok)?;
+            if edit.is_already_made(before.as_deref()) {
                 return Ok(BTreeMap::new());
             }
-            let after = self.make(repo, edit, before.clone())?;
-            is_news |= after != before && !matches!(edit, Edit::Remove { .. });
-            drafts.insert(path, after);
+            let after = self.apply_one(repo, edit, before.clone())?;
+            changes_anything |= after != before && !matches!(edit, Edit::Remove { .. });
+            new_contents.insert(path, after);
         }
-        Ok(if is_news { drafts } else { BTreeMap::new() })
+        Ok(if changes_anything { new_contents } else { BTreeMap::new() })
     }
 
     fn content(&self, repo: &Repo, blob: Oid) -> Result<Vec<u8>> {
@@ -161,8 +172,13 @@ impl Edits {
         unsaved.map_or_else(|| repo.blob(blob), |text| Ok(text.clone().into()))
     }
 
-    /// A file's content after one edit.
-    fn make(&self, repo: &Repo, edit: &Edit, before: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+    /// Returns a file's content after one edit, or `None` if there is then no file.
+    fn apply_one(
+        &self,
+        repo: &Repo,
+        edit: &Edit,
+        before: Option<Vec<u8>>,
+    ) -> Result<Option<Vec<u8>>> {
         let outdated = |why: String| {
             Error::refusal(why)
                 .in_file(edit.path())
@@ -192,10 +208,10 @@ impl Edits {
             }
             Edit::RemovePassage { sign, .. } => {
                 let document = document(before)?;
-                let is_it = |it: &&Passage| {
+                let is_target = |it: &&Passage| {
                     it.comments.contains(sign) || text::line(&it.text, usize::MAX) == *sign
                 };
-                match document.passages().iter().find(is_it) {
+                match document.passages().iter().find(is_target) {
                     Some(passage) => document.without(passage)?,
                     None => document,
                 }
@@ -243,8 +259,9 @@ impl Edits {
 }
 
 impl Edit {
-    /// Whether another proposal has set the same keys. What came with that one then stands.
-    fn is_overtaken(&self, content: Option<&[u8]>) -> bool {
+    /// Tells whether another proposal has already set the same front matter keys. The other edits
+    /// of that proposal then stay as they are.
+    fn is_already_made(&self, content: Option<&[u8]>) -> bool {
         let (Self::SetKeys { path, keys, expect }, Some(content)) = (self, content) else {
             return false;
         };

@@ -1,8 +1,11 @@
-//! Review branches: the only way in which stages and skills change.
+//! Makes, lists and deletes review branches, the only way in which stages and skills change.
 //!
-//! A branch is one commit on the base, made without touching the work tree, the index or HEAD.
-//! Its message records the change as [`Edit`]s, so it can be done again on a base that has moved.
-//! What an agent made for a task has no such record, and is merged.
+//! A review branch is one commit on the default branch ([`Base`]), made without touching the work
+//! tree, the index or HEAD. Its message records the change as [`Edit`]s, so the change can be
+//! replayed after the default branch has moved. A task's result has no such record, and is merged.
+//!
+//! A feature calls [`propose`] with a [`Key`], which identifies the change and names its branch.
+//! [`accept`] lands a branch, [`refresh`] rebuilds one, and [`outcome`] knows what became of each.
 
 mod accept;
 mod base;
@@ -35,6 +38,7 @@ pub struct Proposal {
     pub edits: Edits,
 }
 
+/// The review branch that a proposal is on.
 #[derive(Debug, Serialize)]
 pub struct Proposed {
     pub branch: String,
@@ -42,17 +46,18 @@ pub struct Proposed {
     pub status: Status,
 }
 
+/// What proposing a change did to its review branch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Created,
     Updated,
     Unchanged,
-    /// A person has edited the branch, so it was left alone.
+    /// A person has edited the review branch, so it was left alone.
     Edited,
 }
 
-/// Makes a review branch, or brings up to date the one that is there.
+/// Makes the review branch for a proposal, or updates the branch if it exists.
 pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Proposed> {
     let repo = &project.repo;
     let name = proposal.key.branch().to_owned();
@@ -80,7 +85,7 @@ pub fn propose(project: &Project, base: &Base, proposal: &Proposal) -> Result<Pr
     done(commit, if old.is_some() { Status::Updated } else { Status::Created })
 }
 
-/// Every review branch, and whether it can land.
+/// Lists the local review branches, each with whether it can land.
 pub fn list(project: &Project) -> Result<Vec<Summary>> {
     let branches = Branch::all(&project.repo)?;
     if branches.is_empty() {
@@ -91,18 +96,22 @@ pub fn list(project: &Project) -> Result<Vec<Summary>> {
     branches.iter().map(|branch| branch.summary(&project.repo, &base)).collect()
 }
 
+/// A review branch with its full message and its diff.
 #[derive(Debug, Serialize)]
 pub struct Details {
     #[serde(flatten)]
     pub summary: Summary,
     pub base: String,
     pub message: String,
-    /// What accepting it now would change; for a conflict, what it changed when it was made.
+    /// What accepting the branch now would change. For a branch in conflict, it is what the branch
+    /// changed when it was made.
     pub diff: String,
 }
 
+/// Finds a review branch by the name that the user typed, and gathers its details.
 pub fn show(project: &Project, name: &str) -> Result<Details> {
-    let (repo, base) = (&project.repo, Base::find(project)?);
+    let repo = &project.repo;
+    let base = Base::find(project)?;
     let branch = Branch::find(repo, name)?;
     let (from, to) = match branch.landing(repo, &base) {
         Ok(landing) => (Some(base.tip), landing.tree),
@@ -129,7 +138,8 @@ fn whole_diff(repo: &Repo, old: Option<Oid>, new: Oid) -> Result<String> {
     };
     let mut notes = String::new();
     for change in repo.changes(old, Some(new))? {
-        let (was, is) = (describe(change.old)?, describe(change.new)?);
+        let was = describe(change.old)?;
+        let is = describe(change.new)?;
         let is_special = |entry: Option<Entry>| entry.is_some_and(|it| it.mode != Mode::File);
         if was != is && (is_special(change.old) || is_special(change.new)) {
             let note = format!("{} was {was}, and is now {is}", change.path);
@@ -145,6 +155,7 @@ pub struct Dropped {
     pub commit: Oid,
 }
 
+/// Deletes a local review branch, and records whether its change had landed.
 pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     refuse_if_checked_out(project, &branch.name)?;
     if let Some(base) = project.or_warn(Base::look_up(&project.repo, &project.config)).flatten() {
@@ -154,7 +165,8 @@ pub fn drop(project: &Project, branch: &Branch) -> Result<Dropped> {
     Ok(Dropped { branch: branch.name.clone(), commit: branch.tip.id })
 }
 
-/// A person's no. It warns of the places where the change lives on.
+/// Drops a review branch at a person's request, and warns of any other branch or remote that still
+/// has its change.
 pub fn drop_and_warn(project: &Project, branch: &Branch) -> Result<Dropped> {
     let repo = &project.repo;
     let name = &branch.name;
@@ -178,7 +190,8 @@ pub fn drop_and_warn(project: &Project, branch: &Branch) -> Result<Dropped> {
     Ok(dropped)
 }
 
-/// Drops a branch that is over, unless that would lose a person's commits. What stops it is a warning.
+/// Drops a review branch that is no longer needed, unless that would lose a person's commits. A
+/// branch that is kept, or cannot be deleted, gives a warning.
 pub fn drop_unless_edited(project: &Project, branch: &Branch) -> Result<()> {
     if !branch.is_edited_by_hand(&project.repo, &Base::find(project)?)? {
         project.or_warn(drop(project, branch));
@@ -196,7 +209,8 @@ pub fn decline(project: &Project, branch: &Branch, key: &Key) -> Result<()> {
     drop_unless_edited(project, branch)
 }
 
-/// Moving a branch from under its work tree would show there as changes that nobody made.
+/// Refuses to touch a branch that a work tree has checked out. Moving the branch would show in that
+/// work tree as changes that nobody made.
 fn refuse_if_checked_out(project: &Project, name: &str) -> Result<()> {
     match project.repo.checkout_of(&base::full_name(name))? {
         Some(folder) => Err(Error::new(format!("{name} is checked out in {}", folder.display()))

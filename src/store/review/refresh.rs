@@ -1,4 +1,4 @@
-//! Rebuilding review branches on a base that has moved, so that a forge can merge them.
+//! Rebuilds review branches after the default branch has moved, so that a forge can merge them.
 
 use serde::Serialize;
 
@@ -12,23 +12,25 @@ use crate::store::project::Project;
 pub struct Refreshed {
     pub branch: String,
     pub status: Refresh,
-    /// Why it could not be rebuilt.
+    /// Why the review branch could not be rebuilt or removed.
     pub problem: Option<String>,
 }
 
+/// What refreshing did to one review branch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refresh {
     Current,
     Rebuilt,
-    /// A person has edited it, here or on the remote, so it was left alone.
+    /// A person has edited the branch, here or on the remote, so it was left alone.
     Edited,
-    /// The base has its change, so the local branch was removed.
+    /// The default branch has the change, so the local review branch was removed.
     Landed,
     Conflict,
 }
 
-/// Refreshes the branches named, or else all, including those that were fetched from the remote.
+/// Refreshes the named review branches, or else all of them, including those that were fetched from
+/// the remote.
 pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
     let repo = &project.repo;
     let base = Base::find(project)?.latest(repo)?;
@@ -64,10 +66,12 @@ pub fn refresh(project: &Project, names: &[String]) -> Result<Vec<Refreshed>> {
     Branch::chosen(repo, names)?.into_iter().map(refresh).collect()
 }
 
-/// Takes up the remote's branch where there is no local one, or where that loses nothing: the
-/// local one is its ancestor, or is the very same change.
+/// Points the local review branch at the remote's version, if that loses nothing: the local branch
+/// is an ancestor of the remote's, or holds the same edits. A missing local branch is created,
+/// unless its proposal has landed or was dropped here.
 fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
-    let (repo, name) = (&project.repo, theirs.full_name());
+    let repo = &project.repo;
+    let name = theirs.full_name();
     let ours = Branch::named(repo, &theirs.name)?;
     let key = theirs.key(repo, base)?;
     let is_over = || -> Result<bool> {

@@ -1,4 +1,4 @@
-//! One thing that a scanner saw, and what could be done about it.
+//! Defines what a scanner reports: one thing that it saw, and what could be done about it.
 
 use std::fmt::Display;
 
@@ -12,31 +12,34 @@ const SECRET: &str = "files/secret";
 const FAILED: &str = "scanner/failed";
 pub const NO_SOURCE: &str = "scanner/no-source";
 
-/// A scanner leaves its words raw and its own name out. The survey sees to both.
+/// One thing that a scanner saw, with its remedy if it has one. A scanner leaves the text
+/// unredacted and its own name empty; `watch::analyse` takes care of both.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {
     #[serde(flatten)]
+    // RENAME sighting -> details
     pub sighting: Sighting,
     pub remedy: Option<Remedy>,
 }
 
+/// What the watcher can do about a finding.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Remedy {
-    /// A change that penta can propose by itself.
+    /// A change that penta can put on a review branch by itself.
     Branch(Fix),
-    /// Work for an agent. `text` is the problem, and goes into the template.
+    /// A task for an agent. `text` describes the problem, and goes into the named template.
     Task { template: String, text: String },
 }
 
-/// Whether a rule's findings have to be shown, however unwelcome they have been.
+/// Tells whether a rule's findings are always shown, however unwelcome they have been.
 pub fn is_never_dropped(rule: &str) -> bool {
     [SECRET, FAILED].contains(&rule)
 }
 
 impl Observation {
     pub fn new(rule: &str, subject: impl Display, severity: Severity, title: impl Display) -> Self {
-        let sighting = Sighting {
+        let seen = Sighting {
             scanner: String::new(),
             rule: rule.into(),
             subject: subject.to_string(),
@@ -46,15 +49,16 @@ impl Observation {
             detail: String::new(),
             next: None,
         };
-        Self { sighting, remedy: None }
+        Self { sighting: seen, remedy: None }
     }
 
+    /// Reports that a scanner failed.
     pub fn failure(scanner: &str, error: &Error) -> Self {
         Self::new(FAILED, scanner, Severity::High, format!("The {scanner} scanner failed"))
             .detail(in_full(error))
     }
 
-    /// For something that is on, and has nothing to look at.
+    /// Reports that a feature is switched on but has nothing to look at.
     pub fn no_source(what: &str, title: &str) -> Self {
         Self::new(NO_SOURCE, what, Severity::Low, title)
     }
@@ -74,6 +78,7 @@ impl Observation {
         self
     }
 
+    /// Sets the command that a person can run about the observation.
     pub fn next(mut self, command: impl Display) -> Self {
         self.sighting.next = Some(command.to_string());
         self
@@ -83,7 +88,7 @@ impl Observation {
         Self { remedy: fix.map(Remedy::Branch), ..self }
     }
 
-    /// Offers what it says so far as a task.
+    /// Sets the remedy to a task, whose text is the observation's title and detail as set so far.
     pub fn task(self, template: &str) -> Self {
         let Sighting { title, detail, .. } = &self.sighting;
         let text = format!("{title}\n\n{detail}").trim_end().to_owned();
@@ -91,7 +96,7 @@ impl Observation {
     }
 }
 
-/// With its place and its hint, on one line.
+/// Renders an error on one line, with its place and its hint.
 pub fn in_full(error: &Error) -> String {
     error.hint.as_ref().map_or(error.to_string(), |hint| format!("{error} ({hint})"))
 }

@@ -1,8 +1,8 @@
-//! Promotions and demotions that are due, by the stages on the default branch.
+//! Scans for promotions and demotions that are due, going by the stages on the default branch.
 
 use super::{Fix, Observation, Scan, Severity};
 use crate::base::{Result, text};
-use crate::learning::cluster::{self, Agent, Slip};
+use crate::learning::cluster::{self, Agent, Shortfall};
 use crate::store::journal::Journal;
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
@@ -13,18 +13,18 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     }
     for agent in cluster::list_in(project, &files)? {
         seen.extend(agent.due.then(|| promotion(&agent)));
-        if let Some(slip) = agent.slip() {
+        if let Some(shortfall) = agent.shortfall() {
             seen.push(if has_evidence(scan, &agent)? {
-                demotion(&agent, &slip)
+                demotion(&agent, &shortfall)
             } else {
-                unproven(&agent, &slip)
+                unproven(&agent, &shortfall)
             });
         }
     }
     Ok(())
 }
 
-/// Whether this clone has the runs that the stage was given for.
+/// Tells whether this clone's journal has the runs for which an agent was given its stage.
 fn has_evidence(scan: &Scan<'_>, agent: &Agent) -> Result<bool> {
     let repo = &scan.project.repo;
     let cited = agent.evidence.as_ref().and_then(|it| it.journal.parse().ok());
@@ -35,8 +35,8 @@ fn has_evidence(scan: &Scan<'_>, agent: &Agent) -> Result<bool> {
 }
 
 fn promotion(Agent { id, stage, earned, tally, .. }: &Agent) -> Observation {
-    let (successes, failures) =
-        (text::count(tally.successes, "success"), text::count(tally.failures, "failure"));
+    let successes = text::count(tally.successes, "success");
+    let failures = text::count(tally.failures, "failure");
     Observation::new(
         "stages/promotion",
         format!("{id} to {earned}"),
@@ -48,8 +48,8 @@ fn promotion(Agent { id, stage, earned, tally, .. }: &Agent) -> Observation {
     .fix(Some(Fix::Promote(id.clone())))
 }
 
-fn demotion(Agent { id, stage, earned, .. }: &Agent, slip: &Slip) -> Observation {
-    let (severity, doubt) = match slip.could_be_luck {
+fn demotion(Agent { id, stage, earned, .. }: &Agent, shortfall: &Shortfall) -> Observation {
+    let (severity, doubt) = match shortfall.could_be_luck {
         true => (Severity::Low, " That could still be luck, so no demotion is proposed."),
         false => (Severity::Medium, ""),
     };
@@ -59,18 +59,19 @@ fn demotion(Agent { id, stage, earned, .. }: &Agent, slip: &Slip) -> Observation
         severity,
         format!("{id} has fallen below {stage}"),
     )
-    .detail(format!("It has {}, and so earns {earned}.{doubt}", slip.lacking))
+    .detail(format!("It has {}, and so earns {earned}.{doubt}", shortfall.lacking))
     .next(format!("penta cluster demote {}", id.quoted()))
-    .fix((!slip.could_be_luck).then(|| Fix::Demote(id.clone())))
+    .fix((!shortfall.could_be_luck).then(|| Fix::Demote(id.clone())))
 }
 
-/// Its runs may only be missing from this clone, so nothing is proposed.
-fn unproven(Agent { id, stage, .. }: &Agent, slip: &Slip) -> Observation {
+/// Reports a stage that this clone's runs do not support. The runs may only be missing from this
+/// clone, so no demotion is proposed.
+fn unproven(Agent { id, stage, .. }: &Agent, shortfall: &Shortfall) -> Observation {
     let title = format!("The runs here do not bear out that {id} is {stage}");
     Observation::new("stages/unproven", format!("{id} as {stage}"), Severity::Medium, title)
         .detail(format!(
             "It has {}. If runs are missing here, `penta sync` brings them.",
-            slip.lacking
+            shortfall.lacking
         ))
         .next("penta cluster check")
 }
