@@ -1,14 +1,14 @@
 //! Mining recovery lessons, and deciding on them.
 
-mod afterwards;
-mod cures;
+mod decided_rules;
 #[cfg(unix)]
 mod evolve;
 mod lessons;
 mod polish;
+mod recoveries;
 mod safeguards;
+mod simulated_runs;
 mod simulation;
-mod world;
 
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::world::{Dice, PLANTED, Play, history};
+use super::simulated_runs::{Dice, PLANTED, Play, history};
 use crate::support::sandbox::{Sandbox, column, row};
 
 fn mined(history: &str) -> Vec<Value> {
