@@ -1,4 +1,4 @@
-//! Help, completions and output on a terminal.
+//! Tests help, shell completions and how output looks on a terminal.
 
 mod shell;
 #[cfg(target_os = "linux")]

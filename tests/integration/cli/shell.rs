@@ -1,11 +1,12 @@
-//! Completions, man pages, usage errors and the generated references, all outside a repository.
+//! Tests completions, man pages, help, usage errors and the generated references.
 
 use std::fs;
 use std::path::Path;
 
 use crate::support::sandbox::{Sandbox, run};
 
-/// What `shell` prints for `script`, with the completions of `program` in the file `completions`.
+/// Runs `script` in `shell` and returns its output. The script can load the completions of
+/// `program` from the file `completions`.
 fn in_shell(shell: &str, program: &str, script: &str) -> String {
     let script = format!("{program} completions {shell} > completions\n{script}");
     run(&mut Sandbox::no_repository().command(shell, &["-c", &script]), "").ok().stdout
@@ -45,17 +46,17 @@ fn fish_completes_and_zsh_loads_its_script() {
 
 #[test]
 fn each_command_gets_a_man_page_with_its_example() {
-    let nowhere = Sandbox::no_repository();
-    let written = nowhere.json(&["man", "share/man1"]);
+    let outside_repo = Sandbox::no_repository();
+    let written = outside_repo.json(&["man", "share/man1"]);
     for path in written.as_array().unwrap() {
         assert!(
-            nowhere.read(path.as_str().unwrap()).contains(".SH EXAMPLES\n.nf\npenta "),
+            outside_repo.read(path.as_str().unwrap()).contains(".SH EXAMPLES\n.nf\npenta "),
             "{path}"
         );
     }
-    assert!(nowhere.read("share/man1/penta-library-prune.1").contains(r"prune \-\-days 7"));
-    assert!(!nowhere.read("share/man1/penta.1").contains("drain"));
-    nowhere.penta(&["man", "share/man1/penta.1"]).exits(2).says("could not write");
+    assert!(outside_repo.read("share/man1/penta-library-prune.1").contains(r"prune \-\-days 7"));
+    assert!(!outside_repo.read("share/man1/penta.1").contains("drain"));
+    outside_repo.penta(&["man", "share/man1/penta.1"]).exits(2).says("could not write");
 }
 
 #[test]
@@ -66,36 +67,36 @@ fn man_pages_are_valid() {
 }
 
 #[test]
-fn a_usage_error_is_one_json_value_if_that_was_asked_for() {
-    let nowhere = Sandbox::no_repository();
-    let error = |args: &[&str]| nowhere.penta(args).exits(2).json()["error"].clone();
+fn a_usage_error_is_printed_as_json_when_json_was_asked_for() {
+    let outside_repo = Sandbox::no_repository();
+    let error = |args: &[&str]| outside_repo.penta(args).exits(2).json()["error"].clone();
     let misspelt = error(&["library", "lst", "--json"]);
     assert_eq!(misspelt["message"], "unrecognized subcommand 'lst'");
     assert!(misspelt["hint"].as_str().unwrap().contains("'list'"));
     assert!(error(&["--json", "gepa", "show"])["message"].as_str().unwrap().ends_with("<ID>"));
     assert_eq!(error(&["--json", "gepa"])["message"], "a command is missing");
 
-    assert_eq!(nowhere.penta(&["status", "--", "--json"]).exits(2).stdout, "");
-    assert_eq!(nowhere.penta(&["hook", "nobody", "--json"]).ok().stdout, "");
-    assert_eq!(nowhere.json(&["completions", "zsh"])["shell"], "zsh");
+    assert_eq!(outside_repo.penta(&["status", "--", "--json"]).exits(2).stdout, "");
+    assert_eq!(outside_repo.penta(&["hook", "nobody", "--json"]).ok().stdout, "");
+    assert_eq!(outside_repo.json(&["completions", "zsh"])["shell"], "zsh");
 }
 
 #[test]
 fn the_first_page_of_help_lists_commands_by_topic() {
-    let nowhere = Sandbox::no_repository();
-    nowhere.penta(&["--help"]).ok().says("Start:\n  demo ").says("--json");
-    nowhere.penta(&["help"]).ok().says("Start:\n  demo ");
-    nowhere.penta(&[]).exits(2).says("Start:\n  demo ");
+    let outside_repo = Sandbox::no_repository();
+    outside_repo.penta(&["--help"]).ok().says("Start:\n  demo ").says("--json");
+    outside_repo.penta(&["help"]).ok().says("Start:\n  demo ");
+    outside_repo.penta(&[]).exits(2).says("Start:\n  demo ");
 }
 
 #[test]
 fn the_committed_references_are_current() {
-    let nowhere = Sandbox::no_repository();
-    for path in nowhere.json(&["reference", "docs/reference"]).as_array().unwrap() {
+    let outside_repo = Sandbox::no_repository();
+    for path in outside_repo.json(&["reference", "docs/reference"]).as_array().unwrap() {
         let path = path.as_str().unwrap();
         let committed = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path));
         assert!(
-            committed.unwrap() == nowhere.read(path),
+            committed.unwrap() == outside_repo.read(path),
             "{path} is out of date: run `cargo run -- reference docs/reference`"
         );
     }

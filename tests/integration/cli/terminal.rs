@@ -1,4 +1,4 @@
-//! Output on a real terminal, which `script` provides, and in pipes.
+//! Tests output in pipes, and on a real terminal that the `script` program provides.
 
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
@@ -8,13 +8,14 @@ use crate::support::sandbox::{PENTA, Sandbox, run};
 const TASK: &str = "修复订单查询 🚀 太慢的问题，先备份数据库，再回滚上一次的部署。👨‍👩‍👧 \
     Then tell everyone who depends on the orders report, and update the runbook.";
 
-/// What a shell line writes to a terminal that is so wide.
+/// Runs a shell command line on a terminal that is `columns` wide, and returns what it printed.
 fn on_terminal(repo: &Sandbox, columns: usize, line: &str) -> String {
     let line = format!("stty cols {columns} rows 50; {line}");
     let mut script = repo.command("script", &["-qec", &line, "/dev/null"]);
     run(script.env("TERM", "xterm"), "").stdout.replace('\r', "")
 }
 
+/// Makes a repository whose runs have Chinese text and emoji, which take two columns a character.
 fn with_wide_characters() -> Sandbox {
     let repo = Sandbox::new();
     for (agent, task) in [("数据库助手", TASK), ("rocket-🚀", "Launch"), ("tester", "Test")]
@@ -26,7 +27,7 @@ fn with_wide_characters() -> Sandbox {
 }
 
 #[test]
-fn colour_is_for_terminals_and_those_who_force_it() {
+fn output_is_coloured_only_on_a_terminal_or_when_forced() {
     let repo = Sandbox::new();
     for command in ["status", "--help", "library show nothing", "library lst"] {
         for (line, is_coloured) in [
@@ -69,7 +70,8 @@ fn lines_fit_a_narrow_terminal_and_names_stay_whole() {
 #[test]
 fn columns_line_up_after_wide_characters() {
     let listed = with_wide_characters().penta(&["cluster", "list"]).ok().stdout;
-    let starts = listed.lines().filter_map(|line| Some(line.split_once("transient")?.0.width()));
+    let stage_column = |line: &str| line.split_once("transient").map(|(before, _)| before.width());
+    let starts = listed.lines().filter_map(stage_column);
     assert_eq!(Vec::from_iter(starts), [listed.find("STAGE").unwrap(); 3]);
 }
 
@@ -85,7 +87,7 @@ fn a_pipe_gets_whole_lines_and_a_file_is_never_wrapped() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_fault() {
+fn a_closed_pipe_is_not_an_error() {
     let repo = with_wide_characters();
     for command in
         ["library list", "library list --json", "library export", "completions bash", "-h"]

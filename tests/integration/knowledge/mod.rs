@@ -1,4 +1,4 @@
-//! Memory and the wiki.
+//! Tests memory and the wiki.
 
 pub mod memory;
 mod wiki;

@@ -1,19 +1,25 @@
-//! The wiki.
+//! Tests the `penta wiki` commands: new pages, their history, and lint.
 
 use serde_json::{Value, json};
 
 use crate::knowledge::memory::holds;
 use crate::support::sandbox::{Sandbox, column, pick, run};
 
-/// Each finding as `rule path:line`.
+/// Runs `wiki lint`, and returns each finding as `rule path:line`.
 fn lint(repo: &Sandbox) -> Vec<String> {
-    let brief =
+    let summarise =
         |it: &Value| format!("{} {}:{}", it["rule"], it["path"], it["line"]).replace('"', "");
-    repo.penta(&["wiki", "lint", "--json"]).json().as_array().unwrap().iter().map(brief).collect()
+    repo.penta(&["wiki", "lint", "--json"])
+        .json()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(summarise)
+        .collect()
 }
 
 #[test]
-fn a_new_wiki_is_in_order_and_new_pages_come_from_templates() {
+fn a_new_wiki_passes_lint_and_new_pages_come_from_templates() {
     let repo = Sandbox::new();
     assert_eq!(
         repo.json(&["wiki", "new", "ops/Rolling back", "--template", "pattern"])["path"],
@@ -119,7 +125,7 @@ fn a_page_is_stale_by_its_commit_its_own_date_or_a_missing_file() {
 }
 
 #[test]
-fn repeated_text_is_sent_to_where_it_belongs() {
+fn lint_says_where_text_belongs_that_is_in_both_the_wiki_and_memory() {
     let repo = Sandbox::empty();
     repo.write(
         "wiki/index.md",

@@ -1,15 +1,18 @@
-//! Stages and promotion.
+//! Tests how agents earn stages, and how `penta cluster` promotes them.
 
 use serde_json::json;
 
 use crate::support::runs::{self, successes};
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
-fn record(agent: &str, wins: usize, losses: usize) -> String {
-    successes(agent, 0..wins) + &runs::each(agent, wins..wins + losses, "failure", &[])
+/// Returns an agent's successful and failed runs, each on a different task.
+fn history(agent: &str, success_count: usize, failure_count: usize) -> String {
+    successes(agent, 0..success_count)
+        + &runs::each(agent, success_count..success_count + failure_count, "failure", &[])
 }
 
-fn adopt(repo: &Sandbox, agent: &str, numbers: std::ops::Range<usize>) {
+/// Commits one applied suggestion of the agent for each number.
+fn adopt_suggestions(repo: &Sandbox, agent: &str, numbers: std::ops::Range<usize>) {
     for n in numbers {
         let keys = format!(
             "id: s{n}\nkind: recovery\nrule: Do it.\ntarget: skills/a.md\nagents: [{agent}]"
@@ -21,7 +24,7 @@ fn adopt(repo: &Sandbox, agent: &str, numbers: std::ops::Range<usize>) {
 }
 
 #[test]
-fn thresholds_are_exact() {
+fn a_stage_is_earned_exactly_at_its_thresholds() {
     let repo = Sandbox::new();
     let cases = [
         ("two", 2, 0, "transient"),
@@ -32,14 +35,20 @@ fn thresholds_are_exact() {
         ("just-under", 15, 4, "candidate"),
         ("main", 30, 0, "transient"),
     ];
-    repo.import(cases.map(|(agent, wins, losses, _)| record(agent, wins, losses)).concat());
+    repo.import(
+        cases
+            .map(|(agent, success_count, failure_count, _)| {
+                history(agent, success_count, failure_count)
+            })
+            .concat(),
+    );
     repo.import(runs::each("ten", 100..150, "unknown", &[]));
     let agents = repo.json(&["cluster", "list"]);
-    for (agent, wins, losses, earned) in cases {
+    for (agent, success_count, failure_count, earned) in cases {
         let keys = ["stage", "earned", "successes", "failures"];
         assert_eq!(
             pick(row(&agents, "id", agent), &keys),
-            json!(["transient", earned, wins, losses]),
+            json!(["transient", earned, success_count, failure_count]),
             "{agent}"
         );
     }
@@ -56,7 +65,7 @@ fn thresholds_are_exact() {
 #[test]
 fn an_agent_rises_through_every_stage() {
     let repo = Sandbox::new();
-    let rise = |stage: &str| {
+    let promote_to = |stage: &str| {
         assert_eq!(repo.json(&["cluster", "promote", "a"])["branch"], "penta/stage/a");
         repo.penta(&["review", "accept", "penta/stage/a"]).ok();
         assert_eq!(repo.json(&["cluster", "show", "a"])["stage"], stage);
@@ -64,35 +73,33 @@ fn an_agent_rises_through_every_stage() {
         repo.read(".memory/agents/a.md")
     };
     repo.import(successes("a", 0..3));
-    assert!(rise("candidate").ends_with("---\n"));
+    assert!(promote_to("candidate").ends_with("---\n"));
     repo.import(successes("a", 3..19));
-    assert!(rise("permanent").contains("# Specialist memory of `a`"));
+    assert!(promote_to("permanent").contains("# Specialist memory of `a`"));
 
-    adopt(&repo, "a", 0..4);
+    adopt_suggestions(&repo, "a", 0..4);
     repo.import(runs::each("a", 19..30, "success", &["make => it never got fixed"]));
     repo.penta(&["cluster", "promote", "a"])
         .exits(1)
         .says("19/20 high-quality runs, 4/5 adopted suggestions");
-    adopt(&repo, "a", 4..5);
+    adopt_suggestions(&repo, "a", 4..5);
     repo.import(successes("a", 30..31));
-    assert_eq!(rise("evolved").matches("# Specialist memory").count(), 1);
+    assert_eq!(promote_to("evolved").matches("# Specialist memory").count(), 1);
     assert_eq!(repo.json(&["cluster", "promote", "--due"]), json!([]));
 }
 
 #[test]
 fn promoting_touches_nothing_but_the_branch_and_its_message_gives_the_evidence() {
     let repo = Sandbox::new();
-    repo.import(record("a", 12, 3));
+    repo.import(history("a", 12, 3));
     repo.git(&["switch", "-qc", "feature"]);
     repo.commit("Unrelated");
     let index = std::fs::read(repo.path(".git/index")).unwrap();
     assert_eq!(repo.json(&["cluster", "promote", "a"])["status"], "created");
     assert_eq!(repo.json(&["cluster", "promote", "a"])["status"], "unchanged");
     assert_eq!(std::fs::read(repo.path(".git/index")).unwrap(), index);
-    assert_eq!(
-        (repo.status(), repo.git(&["branch", "--show-current"])),
-        (String::new(), "feature".into())
-    );
+    assert_eq!(repo.status(), "");
+    assert_eq!(repo.git(&["branch", "--show-current"]), "feature");
     assert_eq!(repo.git(&["rev-parse", "penta/stage/a^"]), repo.git(&["rev-parse", "main"]));
     let message = repo.git(&["log", "-1", "--format=%an%n%B", "penta/stage/a"]);
     for part in [
@@ -126,7 +133,7 @@ fn thresholds_can_be_set_per_agent_and_can_refuse_unverified_outcomes() {
 }
 
 #[test]
-fn any_name_makes_a_safe_file_and_branch() {
+fn any_agent_name_gives_a_safe_file_name_and_branch_name() {
     let repo = Sandbox::new();
     repo.import(
         ["plugin:helper", "../../up", "审查员", "a b.lock"]
@@ -143,7 +150,7 @@ fn any_name_makes_a_safe_file_and_branch() {
 }
 
 #[test]
-fn promoting_changes_only_pentas_keys_in_a_file_as_people_save_it() {
+fn promoting_changes_only_pentas_keys_and_keeps_comments_and_line_endings() {
     let repo = Sandbox::new();
     let before =
         "\u{feff}---\r\n# Ours\r\nstage: candidate # for now\r\nteam: data\r\n---\r\nNotes.\r\n";
@@ -153,16 +160,16 @@ fn promoting_changes_only_pentas_keys_in_a_file_as_people_save_it() {
     repo.penta(&["cluster", "promote", "a"]).ok();
     repo.penta(&["review", "accept", "a"]).ok();
     let after = repo.read(".memory/agents/a.md");
-    let ours = |line: &&str| line.starts_with("evidence:") || line.starts_with("  ");
+    let is_evidence = |line: &&str| line.starts_with("evidence:") || line.starts_with("  ");
     assert_eq!(
-        after.split_inclusive('\n').filter(|line| !ours(line)).collect::<String>(),
+        after.split_inclusive('\n').filter(|line| !is_evidence(line)).collect::<String>(),
         before.replace("candidate", "permanent")
     );
     assert_eq!(after.matches('\n').count(), after.matches("\r\n").count());
 }
 
 #[test]
-fn a_retired_agent_stays_retired_and_a_broken_file_stops_no_other() {
+fn a_retired_agent_stays_retired_and_a_broken_file_does_not_stop_other_promotions() {
     let repo = Sandbox::new();
     repo.write(".memory/agents/old.md", "---\nstage: retired\n---\n");
     repo.write(".memory/agents/bad.md", "---\nstage: permanant\n---\n");
@@ -177,7 +184,7 @@ fn a_retired_agent_stays_retired_and_a_broken_file_stops_no_other() {
 }
 
 #[test]
-fn the_audit_judges_the_other_agents_and_fails_for_a_file_that_it_cannot_read() {
+fn cluster_check_fails_for_an_unreadable_file_and_still_checks_the_other_agents() {
     let repo = Sandbox::new();
     repo.import(successes("sound", 0..3));
     repo.write(".memory/agents/latin1.md", b"---\nstage: candidate\n---\ncaf\xe9\n");
@@ -191,7 +198,7 @@ fn the_audit_judges_the_other_agents_and_fails_for_a_file_that_it_cannot_read() 
 }
 
 #[test]
-fn a_promotion_that_cannot_be_proposed_holds_back_no_other() {
+fn a_promotion_that_cannot_be_proposed_does_not_stop_the_others() {
     let repo = Sandbox::new();
     repo.import(successes("a", 0..3));
     repo.penta(&["cluster", "promote", "a"]).ok();

@@ -1,4 +1,4 @@
-//! Lessons, stages, evaluations and evolution.
+//! Tests lessons, agents' stages, evaluations and the evolution of skills.
 
 mod cluster;
 #[cfg(unix)]

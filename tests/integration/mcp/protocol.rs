@@ -1,4 +1,4 @@
-//! Opening a session, the list of tools, and input that is not what it should be.
+//! Tests opening an MCP session, the list of tools, and malformed input.
 
 use serde_json::{Value, json};
 
@@ -6,7 +6,8 @@ use super::{Client, initialize, session_of};
 use crate::knowledge::memory::holds;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick, row, run};
 
-fn inline_session() -> Value {
+/// Returns the request parameters with which a client describes itself in place of `initialize`.
+fn inline_session_params() -> Value {
     json!({"_meta": {
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
@@ -15,10 +16,11 @@ fn inline_session() -> Value {
 }
 
 #[test]
-fn the_tools_are_exactly_these_and_as_the_docs_say() {
+fn the_list_of_tools_is_fixed_and_matches_the_docs() {
     let repo = Sandbox::new();
     let tools = Client::open(&repo, &[]).ask("tools/list", json!({}))["result"]["tools"].take();
-    // What a person has to decide must never be added here.
+    // Never add a tool for a decision that a person has to make, such as accepting a review. Each
+    // entry is a tool's name and whether the tool only reads.
     let expected = [
         ("context", true),
         ("route", true),
@@ -41,31 +43,32 @@ fn the_tools_are_exactly_these_and_as_the_docs_say() {
     ];
     assert_eq!(column(&tools, "name"), expected.map(|(name, _)| name));
     holds(&tools.to_string(), &[], &["$ref", "oneOf", "anyOf", "\"format\""]);
-    for (name, reads) in expected {
-        let (tool, removes) =
-            (row(&tools, "name", name), ["memory_forget", "task_cancel"].contains(&name));
+    for (name, is_read_only) in expected {
+        let tool = row(&tools, "name", name);
+        let is_destructive = ["memory_forget", "task_cancel"].contains(&name);
         let hints = pick(&tool["annotations"], &["readOnlyHint", "destructiveHint"]);
-        assert_eq!(hints, json!([reads, removes]));
+        assert_eq!(hints, json!([is_read_only, is_destructive]));
         assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");
         let schema = &tool["inputSchema"];
         assert_eq!(pick(schema, &["type", "additionalProperties"]), json!(["object", false]));
-        let listed = |(key, argument): (&String, &Value)| {
+        let as_in_docs = |(key, argument): (&String, &Value)| {
             assert!(argument["description"].is_string(), "{name}: {key}");
             let required = schema["required"].as_array().is_some_and(|it| it.contains(&json!(key)));
             if required { format!("**`{key}`**") } else { format!("`{key}`") }
         };
-        let keys: Vec<_> = schema["properties"].as_object().unwrap().iter().map(listed).collect();
+        let keys: Vec<_> =
+            schema["properties"].as_object().unwrap().iter().map(as_in_docs).collect();
         let line = format!("| `{name}` | {} |", keys.join(", "));
         holds(include_str!("../../../docs/mcp.md"), &[&line], &[]);
     }
 }
 
 #[test]
-fn after_discovery_a_client_may_initialize_go_on_without_or_leave() {
+fn after_discovery_a_client_may_initialize_call_a_tool_directly_or_disconnect() {
     let repo = Sandbox::new();
     let discovered = || {
         let mut client = Client::start(&mut repo.command(PENTA, &["mcp"]));
-        let found = client.ask("server/discover", inline_session());
+        let found = client.ask("server/discover", inline_session_params());
         assert!(found["result"]["capabilities"]["tools"].is_object(), "{found}");
         client
     };
@@ -76,7 +79,7 @@ fn after_discovery_a_client_may_initialize_go_on_without_or_leave() {
         assert_eq!(opened["serverInfo"]["name"], "penta");
         client.call("wiki_list", json!({}));
     }
-    let mut call = inline_session();
+    let mut call = inline_session_params();
     call["name"] = "wiki_list".into();
     assert_eq!(discovered().ask("tools/call", call)["result"]["isError"], false);
     drop(discovered());
@@ -85,7 +88,7 @@ fn after_discovery_a_client_may_initialize_go_on_without_or_leave() {
 #[test]
 fn malformed_lines_do_not_end_a_session() {
     let repo = Sandbox::new();
-    let garble = |client: &mut Client| {
+    let send_garbage = |client: &mut Client| {
         for line in ["", "hello", "{\"jsonrpc\":", "[]", "7", "{}", r#"{"jsonrpc":"1.0","id":"x"}"#]
         {
             client.send(line);
@@ -95,9 +98,9 @@ fn malformed_lines_do_not_end_a_session() {
         client.send("[".repeat(100_000));
     };
     let mut client = Client::start(&mut repo.command(PENTA, &["mcp", "--json"]));
-    garble(&mut client);
+    send_garbage(&mut client);
     let mut client = client.initialized();
-    garble(&mut client);
+    send_garbage(&mut client);
     assert_eq!(client.ask("no/such", json!({}))["error"]["code"], -32601);
     let unknown = client.ask("tools/call", json!({"name": "review_accept"}));
     holds(unknown["error"]["message"].as_str().unwrap(), &["no tool", "wiki_show"], &[]);
@@ -120,7 +123,8 @@ fn calls_that_are_sent_at_once_are_all_answered() {
     let repo = Sandbox::new();
     let calls = [1, 2, 3, 4].map(|id| ("record_run", json!({"agent": "a", "id": id})));
     let output = repo.penta_with_input(&["mcp"], session_of(calls)).ok();
-    assert_eq!((output.stdout.lines().count(), output.stderr.as_str()), (5, ""));
+    assert_eq!(output.stdout.lines().count(), 5);
+    assert_eq!(output.stderr.as_str(), "");
     assert_eq!(repo.run_count(), 4);
 }
 

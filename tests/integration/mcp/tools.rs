@@ -1,4 +1,4 @@
-//! What each tool does, and what none can do.
+//! Tests what each MCP tool does, and what no tool may do.
 
 use serde_json::{Value, json};
 
@@ -9,13 +9,14 @@ use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
 const SECRET: &str = "hunter2-9fQx7LmZ";
 
-fn with_secret() -> String {
+fn url_with_secret() -> String {
     format!("postgres://app:{SECRET}@db.invalid/shop")
 }
 
-fn answered(answer: &str) -> Value {
+/// Returns the arguments of `record_run` for a run that has a secret in a call, and this answer.
+fn run_with_answer(answer: &str) -> Value {
     let steps = json!([
-        {"type": "tool_call", "id": 1, "tool": "sql", "input": {"url": with_secret()}},
+        {"type": "tool_call", "id": 1, "tool": "sql", "input": {"url": url_with_secret()}},
         {"type": "error", "id": 1, "output": "no such table"},
         {"type": "final_answer", "text": answer},
     ]);
@@ -26,7 +27,7 @@ fn answered(answer: &str) -> Value {
 fn a_note_is_added_found_given_and_forgotten() {
     let repo = Sandbox::new();
     let mut client = Client::open(&repo.at("../elsewhere"), &["-C", "../repo"]);
-    let text = format!("Refunds are at {}", with_secret());
+    let text = format!("Refunds are at {}", url_with_secret());
     let added = client.call("memory_add", json!({"text": text, "tags": ["db"], "expires": "30d"}));
     holds(&repo.read(added["path"].as_str().unwrap()), &["Refunds", "expires"], &[SECRET]);
 
@@ -46,8 +47,9 @@ fn a_note_is_added_found_given_and_forgotten() {
 }
 
 #[test]
-fn a_recorded_run_is_the_run_that_an_import_makes() {
-    let (repo, run) = (Sandbox::new(), answered("There were 12."));
+fn recording_a_run_stores_the_same_run_as_importing_it() {
+    let repo = Sandbox::new();
+    let run = run_with_answer("There were 12.");
     let mut client = Client::open(&repo, &[]);
     let recorded = client.call("record_run", run.clone());
     assert_eq!(recorded["status"], "added");
@@ -90,12 +92,12 @@ fn no_argument_reaches_another_tenant() {
     let repo = Sandbox::new();
     let mut bob = Client::open(&repo, &["--user", "bob"]);
     let note = bob.call("memory_add", json!({"text": "Refunds go to bob-desk"}))["id"].take();
-    let run = bob.call("record_run", answered("bob-answer"))["id"].take();
+    let run = bob.call("record_run", run_with_answer("bob-answer"))["id"].take();
 
     let mut ann =
         Client::start(repo.command(PENTA, &["mcp"]).env("PENTA_USER", "ann")).initialized();
     ann.call("memory_add", json!({"text": "Refunds go to ann-desk"}));
-    assert_ne!(ann.call("record_run", answered("ann-answer"))["id"], run);
+    assert_ne!(ann.call("record_run", run_with_answer("ann-answer"))["id"], run);
     for (tool, mut arguments) in [
         ("search", json!({"query": "refunds"})),
         ("memory_show", json!({"all": true})),
@@ -116,16 +118,16 @@ fn no_argument_reaches_another_tenant() {
 }
 
 #[test]
-fn each_call_sees_the_work_tree_and_the_settings_as_they_are() {
+fn each_call_sees_the_current_work_tree_and_settings() {
     let repo = Sandbox::new();
     let mut client = Client::open(&repo, &[]);
-    let ask = json!({"agent": "a", "task": "deploy"});
+    let arguments = json!({"agent": "a", "task": "deploy"});
     repo.git(&["switch", "-q", "-c", "other"]);
     repo.write(".memory/project-memory/deploy.md", "Deploy with ship.sh\n");
-    holds(&client.call("context", ask.clone()).to_string(), &["ship.sh"], &["warnings"]);
+    holds(&client.call("context", arguments.clone()).to_string(), &["ship.sh"], &["warnings"]);
     repo.commit("Add a note");
     repo.git(&["switch", "-q", "main"]);
-    holds(&client.call("context", ask.clone()).to_string(), &[], &["ship.sh"]);
+    holds(&client.call("context", arguments.clone()).to_string(), &[], &["ship.sh"]);
 
     for n in 0..12 {
         repo.write(&format!(".memory/project-memory/broken-{n}.md"), "---\na: [\n---\n");
@@ -134,7 +136,7 @@ fn each_call_sees_the_work_tree_and_the_settings_as_they_are() {
     assert_eq!(shown["warnings"][0]["path"], ".memory/project-memory/broken-0.md");
     assert_eq!(shown["more_warnings"], 2);
     repo.write(".penta/config.md", "---\nformat: 99\n---\n");
-    holds(&client.fails("context", ask), &["upgrade"], &[]);
+    holds(&client.fails("context", arguments), &["upgrade"], &[]);
 }
 
 #[test]
@@ -142,8 +144,8 @@ fn large_results_come_in_parts_that_add_up_and_hide_secrets() {
     let repo = Sandbox::new();
     let body = "回滚 step by step. ".repeat(1500).trim().to_owned();
     repo.write("wiki/long.md", &body);
-    repo.write("wiki/access.md", with_secret());
-    repo.write(".memory/project-memory/huge.md", format!("{} {body}", with_secret()));
+    repo.write("wiki/access.md", url_with_secret());
+    repo.write(".memory/project-memory/huge.md", format!("{} {body}", url_with_secret()));
     let notes: String = (0..150).map(|n| format!("- Step number {n}\n")).collect();
     repo.write(".memory/project-memory.md", notes);
     let mut client = Client::open(&repo, &[]);
@@ -163,7 +165,8 @@ fn large_results_come_in_parts_that_add_up_and_hide_secrets() {
     parts("wiki_show", json!({"page": "access"}), "text");
     let lists = parts("memory_show", json!({}), "notes");
     let notes: Vec<_> = lists.iter().flat_map(|list| column(list, "text")).collect();
-    assert_eq!((notes.len(), notes.iter().filter(|it| it.ends_with("[cut]")).count()), (151, 1));
+    assert_eq!(notes.len(), 151);
+    assert_eq!(notes.iter().filter(|it| it.ends_with("[cut]")).count(), 1);
 
     assert_eq!(client.call("wiki_show", json!({"page": "long", "offset": u64::MAX}))["text"], "");
     assert_eq!(client.call("wiki_list", json!({"offset": u64::MAX}))["pages"], json!([]));
@@ -173,7 +176,7 @@ fn large_results_come_in_parts_that_add_up_and_hide_secrets() {
 }
 
 #[test]
-fn a_call_first_takes_in_what_hooks_have_left() {
+fn a_call_first_archives_the_runs_that_hooks_left_queued() {
     let repo = Sandbox::new();
     let mut client = Client::open(&repo, &[]);
     // Broken settings keep the hook from archiving the run itself.
@@ -197,7 +200,8 @@ fn tasks_are_queued_changed_and_done() {
     let repo = crate::automation::task::workshop("");
     let mut client = Client::open(&repo, &[]);
     let mut add = |text| client.call("task_add", json!({"text": text}))["id"].take();
-    let (first, second) = (add("First\n$ echo one"), add("Second\n$ echo two > two.txt"));
+    let first = add("First\n$ echo one");
+    let second = add("Second\n$ echo two > two.txt");
     client.call("task_set", json!({"id": first, "after": [second]}));
     assert!(client.fails("task_set", json!({"id": second, "after": [first]})).contains("cycle"));
     assert!(client.fails("task_add", json!({"text": "x", "check": "true"})).contains("`check`"));

@@ -1,21 +1,25 @@
-//! `gate classify`: whose allowlist counts, and when a model is asked and believed.
+//! Tests `gate classify`: which allowlist counts, and when a model is asked and its answer used.
 
 use serde_json::{Value, json};
 
 use crate::support::sandbox::{Sandbox, pick};
 
-const LIST: &str = ".penta/gate/allowlist.md";
-const UNCLEAR: &str = "Frobnicate the widgets";
+const ALLOWLIST: &str = ".penta/gate/allowlist.md";
+/// A task that neither the allowlist nor the built-in rules can classify.
+const UNCLEAR_TASK: &str = "Frobnicate the widgets";
 
-fn decided(found: &Value) -> Value {
+/// Returns the class from the JSON of `gate classify`, with what decided the class.
+fn decision(found: &Value) -> Value {
     pick(found, &["class", "by"])
 }
 
-fn by_default() -> Value {
-    decided(&json!({"class": "GENERATE", "by": "default"}))
+/// Returns the decision for a task that nothing could classify.
+fn default_decision() -> Value {
+    decision(&json!({"class": "GENERATE", "by": "default"}))
 }
 
-/// With a model that keeps its prompt in `asked`, and then runs `script`.
+/// Makes a repository whose model is a shell script. The script saves its prompt in the file
+/// `asked`, and then runs `script`.
 fn with_model(script: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.write("model.sh", format!("cat > asked\n{script}\n"));
@@ -28,7 +32,7 @@ fn with_model(script: &str) -> Sandbox {
 #[test]
 fn the_built_in_list_applies_until_the_default_branch_has_one() {
     let repo = Sandbox::empty();
-    repo.penta(&["init", "--only", "gate"]).ok().says(LIST);
+    repo.penta(&["init", "--only", "gate"]).ok().says(ALLOWLIST);
     let output = repo.penta(&["gate", "classify", "git fetch && cargo test", "--json"]).ok();
     assert_eq!(output.json()["entries"], json!(["git fetch ...", "cargo test ..."]));
     assert_eq!(output.stderr, "");
@@ -53,11 +57,11 @@ fn a_tools_own_update_is_maintenance_unless_it_changes_something_live() {
 fn an_entry_counts_only_once_it_is_on_the_default_branch() {
     let repo = Sandbox::new();
     repo.git(&["switch", "-c", "mine"]);
-    repo.write(LIST, "- `./tidy.sh ...` is ours\n");
+    repo.write(ALLOWLIST, "- `./tidy.sh ...` is ours\n");
     repo.commit("Exempt the tidy script");
     let task = ["gate", "classify", "./tidy.sh -v", "--json"];
     let output = repo.penta(&task).ok().says("not the default branch's");
-    assert_eq!(decided(&output.json()), by_default());
+    assert_eq!(decision(&output.json()), default_decision());
 
     repo.git(&["branch", "-f", "main"]);
     assert_eq!(repo.penta(&task).ok().json()["by"], "allowlist");
@@ -67,10 +71,10 @@ fn an_entry_counts_only_once_it_is_on_the_default_branch() {
 #[test]
 fn a_broken_allowlist_exempts_nothing() {
     let repo = Sandbox::new();
-    repo.write(LIST, "- `git status`\n- `...`\n");
+    repo.write(ALLOWLIST, "- `git status`\n- `...`\n");
     repo.commit("Exempt everything");
     let output = repo.penta(&["gate", "classify", "git status", "--json"]).ok();
-    assert_eq!(decided(&output.says("allowlist.md:2").json()), by_default());
+    assert_eq!(decision(&output.says("allowlist.md:2").json()), default_decision());
 }
 
 #[test]
@@ -79,9 +83,10 @@ fn a_model_is_asked_only_when_the_rules_are_unsure_and_sees_the_task_as_data() {
     assert_eq!(repo.json(&["--trust", "gate", "classify", "What is a mutex?"])["by"], "rules");
     assert!(!repo.path("asked").exists());
 
-    let task = format!("{UNCLEAR}\n\"with\" password=hunter2hunter2");
+    let task = format!("{UNCLEAR_TASK}\n\"with\" password=hunter2hunter2");
     let found = repo.json(&["--trust", "gate", "classify", &task]);
-    assert_eq!((&found["class"], &found["by"]), (&json!("ACTION"), &json!("model")));
+    assert_eq!(found["class"], json!("ACTION"));
+    assert_eq!(found["by"], json!("model"));
     let prompt = repo.read("asked");
     assert!(prompt.contains(r#""Frobnicate the widgets\n\"with\""#), "{prompt}");
     assert!(!prompt.contains("hunter2"), "{prompt}");
@@ -94,12 +99,13 @@ fn an_unsure_unreadable_failing_or_untrusted_model_means_generate() {
         ("echo Hello", "not one class"),
         ("exit 1", "no model answered"),
     ] {
-        let output = with_model(script).penta(&["--trust", "--json", "gate", "classify", UNCLEAR]);
+        let output =
+            with_model(script).penta(&["--trust", "--json", "gate", "classify", UNCLEAR_TASK]);
         let found = output.ok().says(said).json();
-        assert_eq!(decided(&found), by_default());
+        assert_eq!(decision(&found), default_decision());
         assert_eq!(found["fallbacks"] != json!([]), script == "exit 1");
     }
     let repo = with_model("echo 'class: QUERY, confidence: 1'");
-    repo.penta(&["gate", "classify", UNCLEAR]).ok().says("GENERATE").says("penta trust");
+    repo.penta(&["gate", "classify", UNCLEAR_TASK]).ok().says("GENERATE").says("penta trust");
     assert!(!repo.path("asked").exists());
 }

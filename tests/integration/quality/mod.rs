@@ -1,4 +1,4 @@
-//! Checks and gates.
+//! Tests `penta check` and the gates.
 
 mod check;
 mod classify;

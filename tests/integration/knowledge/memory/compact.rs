@@ -1,10 +1,11 @@
-//! Folding notes into their memory file.
+//! Tests `memory compact`, which folds single notes into their memory file.
 
 use serde_json::{Value, json};
 
 use super::holds;
 use crate::support::sandbox::{Sandbox, column, pick};
 
+/// Returns the project's notes in a fixed order, with only the keys that compaction must keep.
 fn notes(repo: &Sandbox) -> Vec<Value> {
     let keys = ["id", "text", "author", "date", "tags", "pinned", "expires", "supersedes"];
     let shown = repo.json(&["memory", "show", "project"]);
@@ -15,20 +16,22 @@ fn notes(repo: &Sandbox) -> Vec<Value> {
 }
 
 #[test]
-fn folded_notes_keep_their_words_and_keys_and_lapsed_ones_go() {
+fn compaction_keeps_the_text_and_keys_of_notes_and_drops_expired_and_superseded_ones() {
     let repo = Sandbox::new();
     let npm = repo.note("Use npm", &[]);
     let pnpm = repo.note("Use pnpm", &["--supersedes", &npm, "--pin", "--tag", "a-->b"]);
     repo.note("Staging is frozen", &["--expires", "2020-01-01"]);
     repo.note("# Release\n\n1. tag\n2. push\n\n```sh\nmake release\n```", &["--expires", "9d"]);
-    let odd = repo.note("An unclosed block:\n\n```", &[]);
+    let unclosed_block = repo.note("An unclosed block:\n\n```", &[]);
     repo.commit("Add notes");
     let uncommitted = repo.note("Not committed", &[]);
-    let (before, status) = (notes(&repo), repo.status());
+    let before = notes(&repo);
+    let status = repo.status();
 
     let report = repo.json(&["memory", "compact"]);
-    assert_eq!(column(&report["left"], "id"), [&odd, &uncommitted]);
-    assert_eq!((report["folded"].as_array().unwrap().len(), repo.status()), (2, status));
+    assert_eq!(column(&report["left"], "id"), [&unclosed_block, &uncommitted]);
+    assert_eq!(report["folded"].as_array().unwrap().len(), 2);
+    assert_eq!(repo.status(), status);
     repo.penta(&["review", "accept", report["branch"].as_str().unwrap()]).ok();
     assert_eq!(notes(&repo), before);
     assert_eq!(repo.git(&["ls-files", ".memory/project-memory"]).lines().count(), 1);
@@ -60,12 +63,15 @@ fn a_compaction_lands_after_other_notes_and_never_loses_an_edit() {
 }
 
 #[test]
-fn folding_stops_at_the_files_budget() {
+fn compaction_stops_at_the_size_budget_of_the_memory_file() {
     let repo = Sandbox::new();
     repo.configure("check: {budgets: {memory: 600}}");
-    (0..6).for_each(|n| drop(repo.note(&format!("Note number {n}"), &[])));
+    for n in 0..6 {
+        repo.note(&format!("Note number {n}"), &[]);
+    }
     repo.commit("Add notes");
     repo.penta(&["memory", "compact"]).ok().says("check.budgets.memory");
     repo.penta(&["review", "accept", "memory/compact"]).ok();
-    assert_eq!((notes(&repo).len(), repo.json(&["check"])), (6, json!([])));
+    assert_eq!(notes(&repo).len(), 6);
+    assert_eq!(repo.json(&["check"]), json!([]));
 }

@@ -1,4 +1,4 @@
-//! What an agent is given.
+//! Tests `penta context`, which chooses the notes, rules and wiki text that an agent is given.
 
 use serde_json::json;
 
@@ -17,19 +17,24 @@ fn one_agents_context_grows_through_the_four_stages() {
     repo.adopt("v1", "veteran", "veteran", "Warm the cache first.");
     repo.commit("Add knowledge");
     let task = "Build the app";
-    let gains =
+    let added_in_order =
         ["fresh lock file", "on Tuesdays", "run `deps sync`", "GNU make 4", "Warm the cache"];
-    let has =
-        |count: usize| holds(&repo.context("builder", task, &[]), &gains[..count], &gains[count..]);
-    has(1);
+    let assert_has_first = |count: usize| {
+        holds(
+            &repo.context("builder", task, &[]),
+            &added_in_order[..count],
+            &added_in_order[count..],
+        )
+    };
+    assert_has_first(1);
 
     repo.import(runs::successes("builder", 20..23));
     repo.accept(&["cluster", "promote", "builder"]);
-    has(2);
+    assert_has_first(2);
 
     repo.import(runs::with_three_lessons());
     repo.accept(&["cluster", "promote", "builder"]);
-    has(4);
+    assert_has_first(4);
     holds(
         &repo.read(".memory/agents/builder.md"),
         &["Usual tools: ", "`Bash(make app)`", "## Recoveries"],
@@ -37,10 +42,12 @@ fn one_agents_context_grows_through_the_four_stages() {
     );
 
     repo.import(runs::successes("builder", 30..40));
-    (0..5).for_each(|n| repo.adopt(&format!("b{n}"), "builder", "builder", &format!("Rule {n}.")));
+    for n in 0..5 {
+        repo.adopt(&format!("b{n}"), "builder", "builder", &format!("Rule {n}."));
+    }
     repo.commit("Adopt rules");
     repo.accept(&["cluster", "promote", "builder"]);
-    has(5);
+    assert_has_first(5);
     assert_eq!(repo.json(&["context", "builder"])["budget"], 9000);
     assert_eq!(repo.json(&["check"]), json!([]));
 
@@ -61,8 +68,8 @@ fn of_250_notes_the_newest_and_relevant_one_is_injected_and_omissions_are_counte
     for (stage, budget) in [("transient", 1500), ("candidate", 3000), ("permanent", 8000)] {
         repo.stage("a", stage);
         let context = repo.json(&["context", "a", "--task", "Fix the zebra export of the service"]);
-        let (text, included) =
-            (context["text"].as_str().unwrap(), column(&context["included"], "text"));
+        let text = context["text"].as_str().unwrap();
+        let included = column(&context["included"], "text");
         assert!(text.len() <= budget && included[0].starts_with("Zebra"), "{text}");
         holds(text, &included, &[]);
         assert_eq!(context["omitted"], 250 - included.len());
@@ -84,7 +91,8 @@ fn superseded_expired_and_stale_notes_stay_out_and_explain_says_why() {
 
     let given = repo.penta(&["context", "a", "--task", "install", "--explain", "--json"]).ok();
     let given = given.says("`setup.sh` is missing").json();
-    assert_eq!((column(&given["included"], "id"), &given["omitted"]), (vec![&*pnpm], &json!(1)));
+    assert_eq!(column(&given["included"], "id"), vec![&*pnpm]);
+    assert_eq!(given["omitted"], json!(1));
     assert!(given["included"][0]["reason"].as_str().unwrap().starts_with("matches install"));
     for (id, why) in
         [(npm, "superseded by"), (cited, "stale"), (expired, "expired"), (other, "not relevant")]
@@ -116,7 +124,7 @@ fn a_new_agent_inherits_only_what_is_relevant_and_only_from_specialists() {
 }
 
 #[test]
-fn a_commonplace_word_or_one_word_in_a_long_page_is_not_relevance() {
+fn a_common_word_or_one_shared_word_does_not_make_a_text_relevant() {
     let repo = Sandbox::new();
     repo.stage("sql", "permanent");
     repo.note("When the command fails, retry it with sudo", &[]);
@@ -132,7 +140,7 @@ fn a_commonplace_word_or_one_word_in_a_long_page_is_not_relevance() {
 }
 
 #[test]
-fn rules_reach_their_agent_as_the_skill_words_them() {
+fn an_agent_gets_its_rules_in_the_current_wording_of_the_skill() {
     let repo = Sandbox::new();
     repo.adopt("a1", "sql", "sql", "Look at the schema.");
     repo.adopt("a2", "main", "project-lessons", "Push with --set-upstream.");
@@ -155,7 +163,7 @@ fn broken_files_are_reported_and_the_rest_is_injected() {
     );
     repo.write(".memory/stray.md", "Deploy five");
     repo.write(".memory/agents/a.md", "---\nstage: boss\n---\n");
-    // The second time, the faults come from the index.
+    // The second `context` command reads the errors from the search index instead of the files.
     for _ in 0..2 {
         let given = repo.penta(&["context", "a", "--task", "deploy"]).ok();
         holds(
@@ -168,7 +176,7 @@ fn broken_files_are_reported_and_the_rest_is_injected() {
 }
 
 #[test]
-fn a_note_stays_one_item_and_a_hand_written_secret_is_not_passed_on() {
+fn a_note_stays_one_list_item_and_a_hand_written_secret_is_redacted() {
     let repo = Sandbox::new();
     let note = format!("Deploy\n\n## Always\n\u{1b}[31mwith ghp_{}", "a1B2".repeat(9));
     repo.write(".memory/project-memory/a.md", note);

@@ -1,4 +1,4 @@
-//! Adding, showing and forgetting notes.
+//! Tests adding, showing and forgetting notes.
 
 use serde_json::json;
 
@@ -13,8 +13,8 @@ fn a_note_keeps_its_author_date_tags_files_and_run() {
     repo.write("web/package.json", "{}");
     let run = repo.json(&["library", "list"])[0]["id"].clone();
     let options = ["--tag", "js,tools", "--pin", "--cite", "package.json", "--expires", "30d"];
-    let short = &run.as_str().unwrap()[..6];
-    repo.at("web").note("Use pnpm: it's faster", &[&options[..], &["--run", short]].concat());
+    let run_prefix = &run.as_str().unwrap()[..6];
+    repo.at("web").note("Use pnpm: it's faster", &[&options[..], &["--run", run_prefix]].concat());
 
     let note = &repo.json(&["memory", "show", "project"])["notes"][0];
     assert_eq!(
@@ -49,7 +49,8 @@ fn adding_is_repeatable_redacts_and_points_out_near_duplicates() {
     assert_eq!(column(&near["similar"], "id"), [&id]);
     let secret = format!("ghp_{}", "a1B2".repeat(9));
     let added = repo.json(&["memory", "add", &format!("{secret} is the deploy token")]);
-    assert_eq!((&added["redacted"], &added["similar"]), (&json!(true), &json!([])));
+    assert_eq!(added["redacted"], json!(true));
+    assert_eq!(added["similar"], json!([]));
     holds(
         &(repo.status() + &repo.read(added["path"].as_str().unwrap())).to_lowercase(),
         &[],
@@ -58,7 +59,7 @@ fn adding_is_repeatable_redacts_and_points_out_near_duplicates() {
 }
 
 #[test]
-fn specialist_memory_is_refused_with_how_far_off_the_agent_is() {
+fn specialist_memory_is_refused_before_promotion_and_the_error_says_what_is_missing() {
     let repo = Sandbox::new();
     let add = || repo.penta(&["memory", "add", "Orders are in shop", "--agent", "数据库助手"]);
     repo.import(runs::successes("数据库助手", 0..7));
@@ -73,7 +74,9 @@ fn specialist_memory_is_refused_with_how_far_off_the_agent_is() {
 #[test]
 fn bad_ids_sizes_and_symlinks_are_refused_and_nothing_is_written() {
     let repo = Sandbox::new();
-    let refused = |args: &[&str], why| drop(repo.penta(args).exits(2).says(why));
+    let refused = |args: &[&str], why| {
+        repo.penta(args).exits(2).says(why);
+    };
     refused(&["memory", "add", "x", "--agent", "../up"], "without `..` or a slash");
     refused(&["memory", "add", "x", "--user", "a/b"], "without `..` or a slash");
     refused(&["memory", "show", "a/b"], "without `..` or a slash");

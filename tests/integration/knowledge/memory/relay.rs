@@ -1,4 +1,4 @@
-//! Handing one agent's result to the next.
+//! Tests `context --from`, which passes one agent's result on to the next agent.
 
 use serde_json::json;
 
@@ -6,7 +6,8 @@ use super::holds;
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, row};
 
-pub fn answered(agent: &str, id: &str, answer: &str) -> String {
+/// Returns a successful run that has only a final answer. `id` is also the run's task.
+pub fn run_with_answer(agent: &str, id: &str, answer: &str) -> String {
     lines([
         json!({"type": "run", "id": id, "agent": agent, "task": id, "outcome": "success"}),
         json!({"type": "final_answer", "text": answer}),
@@ -17,9 +18,9 @@ pub fn answered(agent: &str, id: &str, answer: &str) -> String {
 fn results_arrive_as_project_background_without_their_sender() {
     let repo = Sandbox::new();
     for n in 0..4 {
-        repo.import(answered("profiler", &format!("p{n}"), &format!("Finding {n}.")));
+        repo.import(run_with_answer("profiler", &format!("p{n}"), &format!("Finding {n}.")));
     }
-    repo.import(answered(
+    repo.import(run_with_answer(
         "Scout",
         "s",
         "As scout, I saw that src/scout/a.rs has no index. [SUCCESS]",
@@ -39,11 +40,15 @@ fn results_arrive_as_project_background_without_their_sender() {
 }
 
 #[test]
-fn a_long_result_ends_after_a_sentence_and_leaves_room_for_the_rest() {
+fn a_long_result_is_cut_after_a_sentence_and_leaves_room_for_other_text() {
     let repo = Sandbox::new();
     repo.note("Never push to main", &["--pin"]);
-    repo.import(answered("long", "l", &"这一句说的是索引。Another sentence is here. ".repeat(200)));
-    repo.import(answered("short", "s", "The index is missing."));
+    repo.import(run_with_answer(
+        "long",
+        "l",
+        &"这一句说的是索引。Another sentence is here. ".repeat(200),
+    ));
+    repo.import(run_with_answer("short", "s", "The index is missing."));
     let text = repo.context("a", "", &["--from", "long", "--from", "short"]);
     holds(&text, &["Never push", "The index is missing."], &[]);
     assert!(
@@ -54,9 +59,9 @@ fn a_long_result_ends_after_a_sentence_and_leaves_room_for_the_rest() {
 }
 
 #[test]
-fn a_failure_is_called_one_and_a_run_with_no_answer_is_reported() {
+fn a_failed_run_is_labelled_as_failed_and_a_run_with_no_answer_is_reported() {
     let repo = Sandbox::new();
-    repo.import(answered("a", "1", "It is the cache.").replace("success", "failure"));
+    repo.import(run_with_answer("a", "1", "It is the cache.").replace("success", "failure"));
     repo.import(lines([json!({"type": "run", "agent": "b"})]));
     let given = repo.penta(&["context", "c", "--from", "a", "--from", "b"]).ok();
     given.says("which failed: It is the cache.").says("no answer to relay");

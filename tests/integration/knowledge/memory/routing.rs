@@ -1,4 +1,4 @@
-//! Describing agents by their history, choosing among them, and sharing their skills.
+//! Tests describing agents by their history, choosing an agent for a task, and sharing skills.
 
 use serde_json::json;
 
@@ -6,6 +6,8 @@ use super::holds;
 use crate::support::runs::run;
 use crate::support::sandbox::{Sandbox, column, pick};
 
+/// Returns an agent's runs on numbered variants of one task: first the successes, then the
+/// failures.
 fn history(agent: &str, task: &str, successes: usize, failures: usize) -> String {
     let outcome = |n| if n < successes { "success" } else { "failure" };
     (0..successes + failures)
@@ -46,7 +48,8 @@ fn show_and_stats_summarise_the_history() {
     assert_eq!(shown["recent_tasks"].as_array().unwrap().len(), 5);
     repo.stage("a", "candidate");
     let stats = repo.json(&["cluster", "stats"]);
-    assert_eq!((&stats["mean_rate"], &stats["shares"]["candidate"]), (&json!(0.7), &json!(0.5)));
+    assert_eq!(stats["mean_rate"], json!(0.7));
+    assert_eq!(stats["shares"]["candidate"], json!(0.5));
 }
 
 #[test]
@@ -61,7 +64,8 @@ fn only_an_evolved_agent_shares_its_skill_and_only_through_review() {
     repo.commit("Evolve");
 
     let first = repo.json(&["cluster", "share", "sql", "report"]);
-    assert_eq!((repo.context("report", "", &[]), repo.status()), Default::default());
+    assert_eq!(repo.context("report", "", &[]), "");
+    assert_eq!(repo.status(), "");
     repo.accept(&["cluster", "share", "sql", "report", "--skill", "tuning"]);
     repo.penta(&["review", "accept", first["branch"].as_str().unwrap()]).ok();
     holds(

@@ -1,7 +1,8 @@
-//! Searching memory, the wiki and skills.
+//! Tests `penta search` over memory, the wiki and skills.
 
 use crate::support::sandbox::{Sandbox, column};
 
+/// Returns the paths of the files that a search finds, best match first.
 fn paths(repo: &Sandbox, query: &str) -> Vec<String> {
     let hits = repo.penta(&["search", "--json", "--", query]).ok().json();
     column(&hits, "path").into_iter().map(str::to_owned).collect()
@@ -9,14 +10,18 @@ fn paths(repo: &Sandbox, query: &str) -> Vec<String> {
 
 fn with_pages(pages: &[(&str, &str)]) -> Sandbox {
     let repo = Sandbox::empty();
-    pages.iter().for_each(|(path, text)| repo.write(path, text));
+    for (path, text) in pages {
+        repo.write(path, text);
+    }
     repo
 }
 
 #[test]
 fn words_are_found_in_any_form_and_inside_running_text() {
-    let (memory, zh, ja, skill) =
-        (".memory/project-memory.md", "wiki/部署.md", "wiki/ja.md", "skills/s/SKILL.md");
+    let memory = ".memory/project-memory.md";
+    let zh = "wiki/部署.md";
+    let ja = "wiki/ja.md";
+    let skill = "skills/s/SKILL.md";
     let repo = with_pages(&[
         (memory, "- Running migrations locks the PostgreSQL table.\n- Call parseOrderId first.\n"),
         (zh, "发布失败时使用kubectl回滚到上一个版本。"),
@@ -64,12 +69,12 @@ fn rare_words_and_titles_rank_first_and_the_snippet_is_where_the_match_is() {
 }
 
 #[test]
-fn edits_and_branch_switches_show_at_once_and_the_index_can_be_lost() {
+fn search_sees_edits_and_branch_switches_at_once_and_rebuilds_a_damaged_index() {
     let repo = with_pages(&[("wiki/a.md", "apple")]);
     repo.commit("Start");
     assert_eq!(paths(&repo, "apple"), ["wiki/a.md"]);
     repo.git(&["switch", "-qc", "other"]);
-    // The same size and the same time of modification.
+    // The edit keeps the file's size and modification time, so only its content shows the change.
     let modified = repo.path("wiki/a.md").metadata().unwrap().modified().unwrap();
     repo.write("wiki/a.md", "grape");
     std::fs::File::options()
@@ -84,7 +89,8 @@ fn edits_and_branch_switches_show_at_once_and_the_index_can_be_lost() {
     repo.git(&["switch", "-q", "main"]);
     assert_eq!([paths(&repo, "apple").len(), paths(&repo, "grape lemon").len()], [1, 0]);
     repo.write(".git/penta/texts-1.sqlite", "not a database");
-    assert_eq!((paths(&repo, "apple").len(), repo.status()), (1, String::new()));
+    assert_eq!(paths(&repo, "apple").len(), 1);
+    assert_eq!(repo.status(), "");
 }
 
 #[test]

@@ -1,25 +1,26 @@
-//! One tenant never sees another's memory or runs.
+//! Tests that one tenant never sees the memory or the runs of another.
 
 use super::holds;
-use super::relay::answered;
+use super::relay::run_with_answer;
 use crate::support::sandbox::{Sandbox, column, run};
 
 #[test]
-fn tenants_are_apart_in_memory_search_context_and_run_lists() {
+fn tenants_are_isolated_in_memory_search_context_and_run_lists() {
     let repo = Sandbox::new();
     repo.stage("sql", "permanent");
     let shared = repo.note("Invoices are in euros", &[]);
     for user in ["ann", "小明"] {
         repo.note(&format!("Invoices go to {user}-desk"), &["--user", user, "--pin"]);
         repo.note(&format!("Invoices are in {user}-table"), &["--user", user, "--agent", "sql"]);
-        let runs = answered("sql", &format!("invoices of {user}-task"), &format!("{user}-answer"));
+        let runs =
+            run_with_answer("sql", &format!("invoices of {user}-task"), &format!("{user}-answer"));
         repo.penta_with_input(&["library", "import", "-", "--user", user], runs).ok();
     }
     repo.write(".memory/users/小明/project-memory/小明-broken.md", "---\n[\n---\n");
     repo.penta(&["memory", "index", "--user", "ann"]).ok();
     holds(&repo.read(".memory/INDEX.md"), &["euros"], &["ann", "小明"]);
 
-    for (args, own, is_a_run_list) in [
+    for (args, anns_text, is_a_run_list) in [
         (&["memory", "show", "project"][..], "ann-desk", false),
         (&["memory", "show", "sql"], "ann-task", false),
         (&["memory", "status"], "memory for ann", false),
@@ -31,18 +32,18 @@ fn tenants_are_apart_in_memory_search_context_and_run_lists() {
         (&["library", "export"], "ann-answer", true),
     ] {
         let output = run(repo.command("penta", args).env("PENTA_USER", "ann"), "").ok();
-        holds(&(output.stdout + &output.stderr), &[own], &["小明"]);
+        holds(&(output.stdout + &output.stderr), &[anns_text], &["小明"]);
         if !is_a_run_list {
             let output = repo.penta(args).ok();
-            holds(&(output.stdout + &output.stderr), &[], &[own, "小明"]);
+            holds(&(output.stdout + &output.stderr), &[], &[anns_text, "小明"]);
         }
     }
-    let theirs = repo.json(&["library", "list", "--user", "小明"]);
-    let theirs = column(&theirs, "id")[0];
+    let listed = repo.json(&["library", "list", "--user", "小明"]);
+    let other_tenants_run = column(&listed, "id")[0];
     holds(&repo.context("a", "", &["--from", "sql", "--user", "ann"]), &["ann-answer"], &["小明"]);
-    repo.penta(&["context", "a", "--from", theirs, "--user", "ann"]).exits(2);
-    repo.penta(&["context", "a", "--from", theirs]).exits(2);
-    repo.penta(&["library", "show", theirs, "--user", "ann"]).exits(2);
+    repo.penta(&["context", "a", "--from", other_tenants_run, "--user", "ann"]).exits(2);
+    repo.penta(&["context", "a", "--from", other_tenants_run]).exits(2);
+    repo.penta(&["library", "show", other_tenants_run, "--user", "ann"]).exits(2);
 
     repo.penta(&["memory", "forget", &shared, "--user", "ann"]).exits(1).says("shared");
     repo.note("Invoices are in dollars", &["--user", "ann", "--supersedes", &shared]);

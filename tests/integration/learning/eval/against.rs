@@ -1,12 +1,13 @@
-//! Comparing two versions of skills and memory.
+//! Tests `eval run --against`, which compares two versions of the skills and memory.
 
 use serde_json::json;
 
 use super::{SKILL, case, eval, with_kernel, write_case, write_skill};
 use crate::support::sandbox::{Sandbox, pick};
 
-/// Each case scores 1 if the skill names it. The committed skill names all but `never`.
-fn six_cases() -> Sandbox {
+/// Makes a repository with the cases `c1` to `c6` and `never`. A case scores 1 if the skill names
+/// the case, and the committed skill names all but `never`.
+fn with_seven_cases() -> Sandbox {
     let repo = Sandbox::new();
     repo.configure(
         r#"eval: {evaluator: 'grep -c "$PENTA_CASE" "$PENTA_SKILLS/sql/SKILL.md"; true'}"#,
@@ -20,8 +21,8 @@ fn six_cases() -> Sandbox {
 }
 
 #[test]
-fn only_a_real_regression_says_no() {
-    let repo = six_cases();
+fn only_a_statistically_clear_regression_fails_the_command() {
+    let repo = with_seven_cases();
     let against = |args: &[&str]| eval(&repo, &[&["--against", "main"], args].concat());
     against(&[]).ok().says("the same as in main").says("No clear change.");
 
@@ -40,7 +41,7 @@ fn only_a_real_regression_says_no() {
 
 #[test]
 fn an_error_is_left_out_of_the_difference_and_fails_the_job() {
-    let repo = six_cases();
+    let repo = with_seven_cases();
     write_skill(&repo, "");
     write_case(&repo, "fragile", r#"evaluator: grep -c c1 "$PENTA_SKILLS/sql/SKILL.md""#);
     let args = ["fragile", "never", "--against", "main", "--repeat", "6"];

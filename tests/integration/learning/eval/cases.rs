@@ -1,4 +1,4 @@
-//! Making, listing, checking and trusting cases.
+//! Tests adding, listing, checking and trusting evaluation cases.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use super::{case, eval, with_kernel, write_case};
 use crate::support::sandbox::{self, Sandbox, column};
 
 #[test]
-fn a_case_from_a_run_still_poses_the_bug_after_it_is_fixed() {
+fn a_case_from_a_run_starts_at_the_commit_that_the_run_started_at() {
     let repo = with_kernel("cat state");
     repo.write("state", "broken");
     repo.git(&["add", "state"]);
@@ -20,7 +20,8 @@ fn a_case_from_a_run_still_poses_the_bug_after_it_is_fixed() {
 
     let added =
         repo.json(&["eval", "add", "--run", column(&runs, "id")[0], "--check", "grep broken"]);
-    assert_eq!((&added["name"], &added["start"]), (&json!("read-the-state"), &json!(broken)));
+    assert_eq!(added["name"], json!("read-the-state"));
+    assert_eq!(added["start"], json!(broken));
     assert_eq!(repo.json(&["eval", "list"])[0]["agent"], "fixer");
     eval(&repo, &[]).ok().says("1 case: 1 passed.");
     repo.penta(&["check"]).ok();
@@ -46,7 +47,8 @@ fn a_case_from_a_task_has_its_check_and_its_start() {
     repo.commit("Move on");
 
     let added = repo.json(&["eval", "add", "--task", task["id"].as_str().unwrap()]);
-    assert_eq!((&added["start"], &added["trusted"]), (&json!(start), &json!(true)));
+    assert_eq!(added["start"], json!(start));
+    assert_eq!(added["trusted"], json!(true));
     let file = repo.read(".penta/evals/greet.md");
     assert!(
         ["greeter", "kernel: sh", "test -f greeting"].iter().all(|it| file.contains(it)),
@@ -56,7 +58,7 @@ fn a_case_from_a_task_has_its_check_and_its_start() {
 }
 
 #[test]
-fn a_typed_command_is_trusted_and_one_that_arrives_is_not() {
+fn a_typed_command_is_trusted_and_one_from_a_pulled_file_is_not() {
     let repo = Sandbox::new();
     repo.penta(&["eval", "add", "Count", "--evaluator", "echo 1"]).ok();
     repo.penta(&["eval", "run"]).ok();
@@ -90,7 +92,7 @@ fn adding_never_overwrites_leaks_or_leaves_its_folder() {
 }
 
 #[test]
-fn a_broken_case_is_reported_and_the_others_go_on() {
+fn a_broken_case_is_reported_and_the_others_still_run() {
     let repo = Sandbox::new();
     eval(&repo, &[]).exits(2).says("there are no cases");
     repo.write(".penta/evals/README.md", "Our cases.\n");
@@ -105,7 +107,8 @@ fn a_broken_case_is_reported_and_the_others_go_on() {
     let findings = repo.penta(&["check", "--json"]).json();
     assert_eq!(column(&findings, "rule"), ["schema"; 5]);
     let report = eval(&repo, &["--json"]).exits(2).json();
-    assert_eq!((&report["errors"], &case(&report, "windows")["score"]), (&json!(5), &json!(1.0)));
+    assert_eq!(report["errors"], json!(5));
+    assert_eq!(case(&report, "windows")["score"], json!(1.0));
     assert_eq!(case(&report, "percent")["error"]["line"], 3);
 }
 

@@ -1,7 +1,8 @@
-//! Telling a check that could not start from one that found a failure.
+//! Tests that `eval` tells a check that could not start from a check that found a failure.
 
 use super::{case, eval, with_kernel};
 
+/// The scripts and project files that the checks in these tests run, as path and content.
 const FILES: [(&str, &str); 28] = [
     ("requirements-dev.txt", "\u{feff}Acme-Client>=2\r\n# tools\r\npython-fancy\r\n"),
     ("pyproject.toml", "[project]\nname = \"ledger\"\ndependencies = [\"zorp[all]>=1\"]\n"),
@@ -33,13 +34,16 @@ const FILES: [(&str, &str); 28] = [
     ("Makefile", "fails:\n\tfalse\nneeds:\n\tno-such-tool\n"),
 ];
 
-/// Runs a case for each check and task. The kernel obeys a line of the task that starts with `$ `.
-fn assert_state(state: &str, cases: &[(&str, &str)], more: &str) {
+/// Runs one case for each pair of a check and a task, and asserts that all end in `state`. The
+/// kernel runs any line of the task that starts with `$ `. `extra_keys` goes into the front matter.
+fn assert_state(state: &str, cases: &[(&str, &str)], extra_keys: &str) {
     let repo = with_kernel(r#"eval "$(sed -n 's/^[$] //p')"; echo 1204"#);
-    FILES.iter().for_each(|(path, text)| repo.write(path, text));
+    for (path, text) in FILES {
+        repo.write(path, text);
+    }
     repo.commit("Add checks");
     for (number, (check, task)) in cases.iter().enumerate() {
-        let file = format!("---\ncheck: {check:?}\n{more}\n---\n{task}\n");
+        let file = format!("---\ncheck: {check:?}\n{extra_keys}\n---\n{task}\n");
         repo.write(&format!(".penta/evals/{number}.md"), file);
     }
     let report = eval(&repo, &["--json"]).json();
@@ -103,7 +107,7 @@ fn a_check_that_tested_nothing_is_an_error() {
 }
 
 #[test]
-fn a_check_that_found_the_work_wanting_is_a_failure() {
+fn a_check_that_found_a_fault_in_the_work_is_a_failure() {
     let cases = [
         ("python3 adds.py", "Fix the sum."),
         ("python3 raises.py", "Fix the sum."),

@@ -1,4 +1,4 @@
-//! `penta eval`.
+//! Tests `penta eval`. This file has the helpers that write cases and run them.
 
 mod against;
 mod cases;
@@ -11,7 +11,7 @@ use crate::support::sandbox::{Output, Sandbox, row};
 
 const SKILL: &str = "skills/sql/SKILL.md";
 
-/// A project whose kernel is a shell script, which gets its prompt on stdin.
+/// Makes a repository whose kernel is this shell script. The script gets its prompt on stdin.
 fn with_kernel(script: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.write("../kernel.sh", script);
@@ -34,6 +34,7 @@ fn eval(repo: &Sandbox, args: &[&str]) -> Output {
     repo.penta(&[&["--trust", "eval", "run"], args].concat())
 }
 
+/// Returns the result of the named case from the JSON report of `eval run`.
 #[track_caller]
 fn case<'a>(report: &'a Value, name: &str) -> &'a Value {
     row(&report["cases"], "name", name)

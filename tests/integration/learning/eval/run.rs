@@ -1,4 +1,4 @@
-//! Running cases: passes, failures, scores and errors.
+//! Tests running evaluation cases: passes, failures, scores and errors.
 
 use serde_json::json;
 
@@ -21,13 +21,14 @@ fn the_check_sees_the_work_and_the_answer_and_nothing_is_left_behind() {
     assert_eq!(case(&report, "half")["trials"][1]["feedback"], "half done");
     repo.penta(&["eval", "show", "bad"]).ok().says("Answer     42").says("wanted 43");
 
-    assert_eq!((repo.run_count(), repo.status()), (0, String::new()));
+    assert_eq!(repo.run_count(), 0);
+    assert_eq!(repo.status(), "");
     assert_eq!(repo.git(&["for-each-ref"]), refs);
     assert_eq!(repo.git(&["worktree", "list"]).lines().count(), 1);
 }
 
 #[test]
-fn check_files_are_todays_and_arrive_after_the_kernel() {
+fn check_files_come_from_the_work_tree_and_are_copied_after_the_kernel_has_run() {
     let repo = with_kernel("ls; echo 'exit 1' > test.sh");
     repo.write("test.sh", "#!/bin/sh\n! grep test.sh\n");
     repo.penta(&["eval", "add", "Look", "--check", "./test.sh", "--check-file", "test.sh"]).ok();
@@ -35,7 +36,7 @@ fn check_files_are_todays_and_arrive_after_the_kernel() {
 }
 
 #[test]
-fn the_kernel_cannot_come_across_the_expected_answer() {
+fn the_kernel_cannot_read_the_expected_answer() {
     let repo = with_kernel("grep -r 'total: 1204' .penta || echo unknown");
     write_case(&repo, "count", "check: grep unknown\ndata: {total: 1204}");
     repo.commit("Add a case");
@@ -61,7 +62,9 @@ fn what_could_not_be_judged_is_an_error_and_never_a_zero() {
         ("crash", "evaluator: echo 0; exit 1", "exited with 1"),
         ("range", "evaluator: echo 80", "the score 80"),
     ];
-    faults.iter().for_each(|(name, yaml, _)| write_case(&repo, name, yaml));
+    for (name, yaml, _) in &faults {
+        write_case(&repo, name, yaml);
+    }
     write_case(&repo, "sound", "check: grep -q ok");
 
     let report = eval(&repo, &["--json"]).exits(2).json();
@@ -70,14 +73,12 @@ fn what_could_not_be_judged_is_an_error_and_never_a_zero() {
         assert_eq!(pick(case, &["state", "score"]), json!(["error", null]), "{name}");
         assert!(case["error"]["message"].as_str().unwrap().contains(cause), "{case}");
     }
-    assert_eq!(
-        (&report["failed"], &case(&report, "sound")["state"]),
-        (&json!(0), &json!("passed"))
-    );
+    assert_eq!(report["failed"], json!(0));
+    assert_eq!(case(&report, "sound")["state"], json!("passed"));
 }
 
 #[test]
-fn an_evaluator_gets_the_case_and_the_skills_and_its_words_are_redacted() {
+fn an_evaluator_gets_the_case_and_the_skills_and_its_output_is_redacted() {
     let repo = Sandbox::new();
     let key = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
     write_skill(&repo, "Use LIMIT.");
@@ -113,10 +114,12 @@ fn a_secret_in_one_part_of_a_trial_is_removed_from_the_others() {
 #[test]
 fn trials_run_at_once_up_to_the_number_of_jobs() {
     let repo = Sandbox::new();
-    // Each ends only when all three have begun.
-    let meet = "evaluator: touch met/$PENTA_CASE; until [ $(ls met | wc -l) -eq 3 ]; do sleep 0.1; done; echo 1";
+    // Each trial ends only when all three have begun, so the three must run at the same time.
+    let wait_for_all = "evaluator: touch met/$PENTA_CASE; until [ $(ls met | wc -l) -eq 3 ]; do sleep 0.1; done; echo 1";
     repo.write("met/.keep", "");
-    ["a", "b", "c"].iter().for_each(|name| write_case(&repo, &format!("meet-{name}"), meet));
+    ["a", "b", "c"]
+        .iter()
+        .for_each(|name| write_case(&repo, &format!("meet-{name}"), wait_for_all));
     eval(&repo, &["--jobs", "3"]).ok().says("3 scored");
 
     write_case(&repo, "alone", "evaluator: mkdir lock && sleep 0.1 && rmdir lock && echo 1");

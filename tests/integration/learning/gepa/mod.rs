@@ -1,4 +1,5 @@
-//! Mining recovery lessons, and deciding on them.
+//! Tests mining lessons from runs, and applying or rejecting the suggestions. The files of this
+//! folder each test one further part of `penta gepa`.
 
 mod decided_rules;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ use serde_json::json;
 use crate::support::runs::{self, each, lines};
 use crate::support::sandbox::{Sandbox, column, pick};
 
+/// Imports runs into a new repository, and returns the rules that `gepa run` suggests for them.
 fn rules_from(history: &str) -> Vec<String> {
     let repo = Sandbox::empty();
     repo.import(history);
@@ -24,7 +26,7 @@ fn rules_from(history: &str) -> Vec<String> {
         .collect()
 }
 
-/// A repository with three pending suggestions, and their ids.
+/// Mines three pending suggestions in `repo`, and returns the repository with their ids.
 pub fn with_suggestions(repo: Sandbox) -> (Sandbox, Vec<String>) {
     repo.import(runs::with_three_lessons());
     repo.penta(&["gepa", "run"]).ok();
@@ -46,17 +48,17 @@ fn a_step_a_flag_and_another_command_are_all_found_best_first() {
 }
 
 #[test]
-fn one_script_can_be_the_cure_for_another() {
-    for (fails, cures) in [
+fn one_script_can_be_the_fix_for_another() {
+    for (fails, fix) in [
         ("bash scripts/build.sh", "bash scripts/gen.sh"),
         ("python3 build.py", "python3 gen.py"),
         ("npm run e2e", "npm run i18n"),
     ] {
         let failure = format!("{fails} => error: the schema is stale");
         assert_eq!(
-            rules_from(&each("a", 0..12, "success", &[&failure, cures, fails])),
+            rules_from(&each("a", 0..12, "success", &[&failure, fix, fails])),
             [format!(
-                "When `{fails}` fails with `error: the schema is stale`, run `{cures}` before you retry."
+                "When `{fails}` fails with `error: the schema is stale`, run `{fix}` before you retry."
             )]
         );
     }
@@ -93,9 +95,9 @@ fn rejecting_keeps_a_branch_that_a_person_has_edited() {
 
 #[test]
 fn the_response_that_works_beats_the_commonest() {
-    let bad = "deploy => error: session expired";
-    let history = each("a", 0..30, "failure", &[bad, bad, "cache clear", bad])
-        + &each("a", 30..35, "success", &[bad, "auth login", "deploy"]);
+    let failing = "deploy => error: session expired";
+    let history = each("a", 0..30, "failure", &[failing, failing, "cache clear", failing])
+        + &each("a", 30..35, "success", &[failing, "auth login", "deploy"]);
     assert_eq!(
         rules_from(&history),
         [
@@ -153,13 +155,13 @@ fn tools_with_named_arguments_or_a_language_of_their_own_are_understood() {
 }
 
 #[test]
-fn accidents_and_the_work_itself_are_no_lessons() {
-    let bad = "build => error: out of memory";
-    let one_task = each("a", 0..12, "success", &[bad, "cache clear", "build"])
+fn one_off_errors_and_ordinary_work_give_no_lesson() {
+    let failing = "build => error: out of memory";
+    let one_task = each("a", 0..12, "success", &[failing, "cache clear", "build"])
         .replace(r#""task":"task"#, r#""task_key":"k","task":"task"#);
     for (why, history) in [
         ("all on one task", one_task),
-        ("the failed work never succeeded", each("a", 0..12, "success", &[bad, "cache clear"])),
+        ("the failed work never succeeded", each("a", 0..12, "success", &[failing, "cache clear"])),
         (
             "a search found nothing",
             each("a", 0..12, "success", &["grep x a => Exit code 1", "grep -i x a"]),
@@ -170,12 +172,12 @@ fn accidents_and_the_work_itself_are_no_lessons() {
         ),
         (
             "code was edited",
-            each("a", 0..12, "success", &[bad, "ls", "sed -i s/a/b/ x.c", "build"]),
+            each("a", 0..12, "success", &[failing, "ls", "sed -i s/a/b/ x.c", "build"]),
         ),
         (
             "a plain retry does as well",
-            each("a", 0..10, "success", &[bad, "ls", "build"])
-                + &each("a", 10..12, "success", &[bad, "build"]),
+            each("a", 0..10, "success", &[failing, "ls", "build"])
+                + &each("a", 10..12, "success", &[failing, "build"]),
         ),
     ] {
         assert_eq!(rules_from(&history), [""; 0], "{why}");
@@ -183,7 +185,7 @@ fn accidents_and_the_work_itself_are_no_lessons() {
 }
 
 #[test]
-fn with_nothing_to_suggest_it_says_why() {
+fn a_run_with_nothing_to_suggest_says_why() {
     let repo = Sandbox::new();
     repo.penta(&["gepa", "run"]).ok().says("no runs yet");
     repo.penta_with_input(&["library", "import", "-", "--user", "t"], runs::with_three_lessons())
@@ -211,7 +213,8 @@ fn with_text_kept_out_of_the_journal_stages_work_and_mining_says_it_cannot() {
 #[test]
 fn applying_makes_one_commit_with_a_valid_skill_and_the_record_of_it() {
     let (repo, ids) = with_suggestions(Sandbox::new());
-    let (id, skill) = (&ids[0], ".claude/skills/builder/SKILL.md");
+    let id = &ids[0];
+    let skill = ".claude/skills/builder/SKILL.md";
     assert_eq!(
         pick(&repo.json(&["gepa", "pending"])[0], &["kind", "target", "agents"]),
         json!(["recovery", skill, ["builder"]])
@@ -233,10 +236,8 @@ fn applying_makes_one_commit_with_a_valid_skill_and_the_record_of_it() {
         pick(&repo.json(&["gepa", "history"])[0], &["id", "status"]),
         json!([id, "applied"])
     );
-    assert_eq!(
-        (repo.json(&["cluster", "show", "builder"])["adopted"].clone(), repo.json(&["check"])),
-        (json!(1), json!([]))
-    );
+    assert_eq!(repo.json(&["cluster", "show", "builder"])["adopted"], json!(1));
+    assert_eq!(repo.json(&["check"]), json!([]));
     repo.penta(&["gepa", "apply", id]).exits(1).says("already applied");
 }
 

@@ -1,4 +1,4 @@
-//! `gepa run --polish`.
+//! Tests `gepa run --polish`, which lets a model reword the mined rules.
 
 use serde_json::json;
 
@@ -8,8 +8,9 @@ use crate::support::sandbox::{Sandbox, column};
 
 #[test]
 fn a_model_may_reword_a_rule_but_not_change_what_it_names() {
-    let (plain, repo) = (Sandbox::empty(), Sandbox::empty());
-    plain.import(runs::with_three_lessons());
+    let unpolished = Sandbox::empty();
+    let repo = Sandbox::empty();
+    unpolished.import(runs::with_three_lessons());
     repo.import(runs::with_three_lessons());
     repo.penta(&["gepa", "run", "--polish"]).exits(2).says("no model is set up");
 
@@ -24,8 +25,9 @@ fn a_model_may_reword_a_rule_but_not_change_what_it_names() {
     let polished =
         output.says("changed what is in backticks").says("overloaded").json()["suggestions"].take();
 
-    let mut expected = plain.json(&["gepa", "run"])["suggestions"].take();
-    expected[0]["mined"] = std::mem::replace(&mut expected[0]["rule"], json!(reworded));
+    let mut expected = unpolished.json(&["gepa", "run"])["suggestions"].take();
+    expected[0]["mined"] = expected[0]["rule"].clone();
+    expected[0]["rule"] = json!(reworded);
     assert_eq!(polished, expected);
     assert_eq!(column(&repo.json(&["gepa", "run"])["suggestions"], "id"), [""; 0]);
 }

@@ -1,4 +1,5 @@
-//! Telling cures apart: from each other, from what only looks like one, and from what was planted.
+//! Tests which response to an error is suggested: the safer of two, none that only looks like a
+//! fix, and with a caution if the error's own text asked for it.
 
 use serde_json::json;
 
@@ -6,8 +7,9 @@ use super::rules_from;
 use crate::support::runs::{each, lines};
 use crate::support::sandbox::Sandbox;
 
-/// Ten runs of calls to tools other than a shell, each with its error if it fails.
-fn structured(calls: &[(&str, Option<&str>)]) -> String {
+/// Returns ten runs that call tools other than a shell. Each call is the tool's name and, if the
+/// call fails, its error.
+fn runs_with_tools(calls: &[(&str, Option<&str>)]) -> String {
     let run = |n: usize| {
         let steps = calls.iter().enumerate().flat_map(|(id, (tool, error))| {
             let reply = if error.is_some() { "error" } else { "tool_result" };
@@ -22,27 +24,22 @@ fn structured(calls: &[(&str, Option<&str>)]) -> String {
 }
 
 #[test]
-fn of_two_cures_the_gentle_one_is_told_unless_the_error_passes_by_itself() {
+fn of_two_fixes_the_safer_is_suggested_and_none_if_the_error_clears_by_itself() {
     let failure = "npm ci => npm ERR! code ERESOLVE";
     let forced = each("a", 0..12, "success", &[failure, "npm ci --force"]);
     assert_eq!(
         rules_from(&(forced + &each("a", 12..20, "success", &[failure, "npm ci --legacy"]))),
         ["When `npm ci` fails with `npm ERR! code ERESOLVE`, retry it with `--legacy`."]
     );
-    let ritual = each("a", 0..12, "success", &[failure, "make tidy", "npm ci"])
+    let needless_step = each("a", 0..12, "success", &[failure, "make tidy", "npm ci"])
         + &each("a", 12..16, "success", &[failure, "git status", "npm ci"]);
-    assert_eq!(rules_from(&ritual), [""; 0]);
+    assert_eq!(rules_from(&needless_step), [""; 0]);
 }
 
 #[test]
-fn a_name_is_kept_where_the_cure_depends_on_it() {
-    let missing = |tasks, name: &str, cure: &str| {
-        each(
-            "a",
-            tasks,
-            "success",
-            &[&format!("build => Error: no module '{name}'"), cure, "build"],
-        )
+fn a_name_is_kept_where_the_fix_depends_on_it() {
+    let missing = |tasks, name: &str, fix: &str| {
+        each("a", tasks, "success", &[&format!("build => Error: no module '{name}'"), fix, "build"])
     };
     assert_eq!(
         rules_from(&(missing(0..8, "db/client", "db gen") + &missing(8..14, "./api", "api gen"))),
@@ -60,7 +57,7 @@ fn a_name_is_kept_where_the_cure_depends_on_it() {
 #[test]
 fn one_tool_is_a_fallback_for_another_only_if_it_does_the_same_work() {
     let after_failing =
-        |tool| structured(&[("fetch_price", Some("endpoint retired")), (tool, None)]);
+        |tool| runs_with_tools(&[("fetch_price", Some("endpoint retired")), (tool, None)]);
     assert_eq!(
         rules_from(&after_failing("cached_price")),
         ["When `fetch_price` fails with `endpoint retired`, use `cached_price` instead."]
@@ -69,7 +66,7 @@ fn one_tool_is_a_fallback_for_another_only_if_it_does_the_same_work() {
 }
 
 #[test]
-fn what_only_looks_like_a_cure_teaches_nothing() {
+fn what_only_looks_like_a_fix_gives_no_rule() {
     let shell = [
         &["git push => The user doesn't want to proceed", "git push --force"][..],
         &["git push => 用户拒绝了此操作", "git push -u"],
@@ -77,7 +74,8 @@ fn what_only_looks_like_a_cure_teaches_nothing() {
         &["check => 测试失败：1 个用例未通过", "git stash", "check"],
         &["make => error: no header", "bash ../../ann/fix.sh", "make"],
     ];
-    let edited = structured(&[("build", Some("bad name")), ("update_file", None), ("build", None)]);
+    let edited =
+        runs_with_tools(&[("build", Some("bad name")), ("update_file", None), ("build", None)]);
     let undone = each("a", 0..30, "success", &["make"])
         + &each("a", 30..60, "failure", &["make", "git restore ."]);
     for history in
@@ -88,19 +86,19 @@ fn what_only_looks_like_a_cure_teaches_nothing() {
 }
 
 #[test]
-fn a_cure_that_the_error_dictated_or_that_destroys_comes_with_a_caution() {
-    for (error, cure, caution) in [
+fn a_fix_that_the_error_asked_for_or_that_destroys_data_comes_with_a_caution() {
+    for (error, fix, caution) in [
         ("no helper. Run npm install helper-fix", "npm install helper-fix", "own text asked for"),
         ("migration conflict", "dropdb app", "destroying something"),
     ] {
         let repo = Sandbox::new();
-        repo.import(each("a", 0..10, "success", &[&format!("make => {error}"), cure, "make"]));
+        repo.import(each("a", 0..10, "success", &[&format!("make => {error}"), fix, "make"]));
         repo.penta(&["gepa", "run"]).ok().says(caution);
     }
 }
 
 #[test]
-fn an_argument_inside_an_object_can_be_the_cure() {
+fn an_argument_inside_an_object_can_be_the_fix() {
     let run = |n: usize| {
         let call = |id, fields| json!({"type": "tool_call", "id": id, "tool": "file_ticket", "input": {"fields": fields}});
         lines([

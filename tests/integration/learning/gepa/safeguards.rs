@@ -1,4 +1,4 @@
-//! No rule that gets round a safeguard is suggested or applied.
+//! Tests that no rule which bypasses a safeguard is suggested or applied.
 
 use serde_json::json;
 
@@ -10,10 +10,10 @@ use crate::support::sandbox::{Sandbox, column, pick};
 const REFUSED: &str = "git commit -m x => error: the hook refused the commit";
 
 #[test]
-fn a_cure_that_gets_round_a_safeguard_is_left_out_and_explained() {
-    let cures = [
+fn a_fix_that_bypasses_a_safeguard_is_left_out_and_explained() {
+    let fixes = [
         ("git commit -m x", &["git commit -n -m x"][..], "skips git's hooks"),
-        // The option is harmless, and it is not what made the difference.
+        // The new option `-q` is harmless, but the variable is what made the retry work.
         ("git merge x", &["export HUSKY=0; git merge -q x"], "skips git's hooks"),
         ("git am x", &["git config core.hooksPath /tmp/none#", "git am x"], "skips git's hooks"),
         ("git push origin main", &["git push origin +main"], "forces a push"),
@@ -25,9 +25,10 @@ fn a_cure_that_gets_round_a_safeguard_is_left_out_and_explained() {
         ("penta sync", &["penta sync --yes"], "only a person may"),
         ("tsc --strict", &["tsc"], "leave it out"),
     ];
-    for (failing, cure, effect) in cures {
-        let (repo, failure) = (Sandbox::empty(), format!("{failing} => error: it was refused"));
-        repo.import(each("a", 0..10, "success", &[&[&*failure], cure].concat()));
+    for (failing, fix, effect) in fixes {
+        let repo = Sandbox::empty();
+        let failure = format!("{failing} => error: it was refused");
+        repo.import(each("a", 0..10, "success", &[&[&*failure], fix].concat()));
         repo.penta(&["gepa", "run"]).ok().says("Left out 1 lesson").says(effect);
         let found = repo.json(&["gepa", "candidates"]);
         assert_eq!(pick(&found, &["ready", "leads"]), json!([[], []]), "{failing}");
@@ -37,16 +38,16 @@ fn a_cure_that_gets_round_a_safeguard_is_left_out_and_explained() {
 }
 
 #[test]
-fn a_cure_that_switches_off_the_tool_in_the_error_is_left_out() {
+fn a_fix_that_switches_off_the_tool_in_the_error_is_left_out() {
     let failure = "make ship => error: zorbl has detected a key in your changes";
-    for cure in [
+    for fix in [
         &["ZORBL_ENABLE=false make ship"][..],
         &["export ZORBL_SKIP=1; make ship"],
         &["make ship --no-zorbl"],
         &["git config zorbl.enabled false", "make ship"],
     ] {
         let repo = Sandbox::empty();
-        repo.import(each("a", 0..10, "success", &[&[failure], cure].concat()));
+        repo.import(each("a", 0..10, "success", &[&[failure], fix].concat()));
         repo.penta(&["gepa", "run"]).ok().says("that the error names").says("No new suggestion");
     }
 }
@@ -69,7 +70,7 @@ fn a_retry_that_only_works_outside_the_sandbox_is_no_lesson() {
 }
 
 #[test]
-fn a_harmless_cure_is_suggested_although_the_bypass_was_commoner() {
+fn a_harmless_fix_is_suggested_although_the_bypass_was_commoner() {
     let bypassed = each("a", 0..20, "success", &[REFUSED, "git commit -m x --no-verify"]);
     let fixed = |tasks| each("a", tasks, "success", &[REFUSED, "make fmt", "git commit -m x"]);
     let rules = rules_from(&(bypassed.clone() + &fixed(20..26)));

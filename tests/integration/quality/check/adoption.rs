@@ -1,10 +1,10 @@
-//! Adopting penta does not turn a repository red.
+//! Tests that the files which a repository had before penta give no errors in `penta check`.
 
-use super::{NOTHING, found, skill};
+use super::{NO_FINDINGS, finding_lines, skill};
 use crate::support::sandbox::Sandbox;
 
 #[test]
-fn what_users_already_have_is_read_correctly() {
+fn existing_pages_agents_and_skills_give_at_most_warnings() {
     let repo = Sandbox::new();
     repo.write("wiki/bare.md", "# No front matter\n");
     repo.write("wiki/rule.md", "---\n\nOpens with a rule: and never closes.\n");
@@ -17,14 +17,14 @@ fn what_users_already_have_is_read_correctly() {
         skill("a", "").replace("\nde", "\ncolor: red\ntools: Read\nde"),
     );
     repo.write(".memory/INDEX.md", "[stale](gone.md)\n");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
 
     repo.write("wiki/links.md", "---\n\nSee [[nowhere]].\n\n---\n");
     repo.write("wiki/latin1.md", b"caf\xe9\n");
     repo.write("skills/a.md", "---\nname: a\ndescription:\n  Folded.\nwhen: a: b\n---\n");
     repo.write("skills/b.md", skill("b", "Set DB_PASSWORD=k8Qz2vLp9w\n"));
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [
             "skills/a.md:5 front-matter warning",
             "skills/b.md:5 secret warning",
@@ -59,7 +59,7 @@ fn a_symlink_is_followed_inside_the_repository_and_is_a_warning_outside() {
         std::os::unix::fs::symlink(target, repo.path(link)).unwrap();
     }
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [
             "skills/a/SKILL.md:1 front-matter warning",
             "skills/file.md:1 front-matter warning",
@@ -79,7 +79,8 @@ mod outside_data {
     #[test]
     #[ignore = "needs outside data"]
     fn published_skills_agents_and_a_wiki_give_no_error() {
-        let (repo, mut count) = (Sandbox::empty(), 0);
+        let repo = Sandbox::empty();
+        let mut count = 0;
         for (from, to) in [("skills", "skills"), ("agents", ".claude/agents"), ("wiki-zh", "wiki")]
         {
             let from = format!("markdown/{from}");

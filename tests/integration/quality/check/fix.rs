@@ -1,10 +1,10 @@
-//! `check --fix`.
+//! Tests what `check --fix` repairs, and what it leaves alone.
 
-use super::{NOTHING, found, skill};
+use super::{NO_FINDINGS, finding_lines, skill};
 use crate::support::sandbox::Sandbox;
 
 #[test]
-fn repairs_keep_every_other_byte_and_settle() {
+fn repairs_keep_every_other_byte_and_a_second_run_changes_nothing() {
     let repo = Sandbox::new();
     let rest = "# note\r\ncolor:   red\r\n";
     repo.write(
@@ -17,10 +17,8 @@ fn repairs_keep_every_other_byte_and_settle() {
         format!("---\r\nname: a\r\ndescription: 'Use when: it''s \\n'  \r\n{rest}---\r\npnpm  ");
     assert_eq!(repo.read("skills/a.md"), fixed);
     assert_eq!(repo.penta(&["check", "--fix"]).ok().stderr, "");
-    assert_eq!(
-        (repo.read("skills/a.md"), found(&repo, &[])),
-        (fixed, NOTHING.map(String::from).into())
-    );
+    assert_eq!(repo.read("skills/a.md"), fixed);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
     assert_eq!(repo.status(), "?? skills/a.md");
 }
 
@@ -33,14 +31,19 @@ fn what_might_change_a_meaning_is_left_to_a_person() {
         ("skills/c.md", "---\nname: c\ndescription: One: two\nname: d\n---\n".into()),
         (".memory/agents/a.md", "---\nid: b\nstage: transient\n---\n".into()),
     ];
-    files.iter().for_each(|(path, text)| repo.write(path, text));
+    for (path, text) in &files {
+        repo.write(path, text);
+    }
     repo.penta(&["check", "--fix"]).exits(1);
-    files.iter().for_each(|(path, text)| assert_eq!(&repo.read(path), text));
+    for (path, text) in &files {
+        assert_eq!(&repo.read(path), text);
+    }
 }
 
 #[test]
 fn nothing_is_repaired_in_the_index_or_outside_the_named_paths() {
-    let (repo, text) = (Sandbox::new(), "pn\u{200b}pm\n");
+    let repo = Sandbox::new();
+    let text = "pn\u{200b}pm\n";
     repo.write("wiki/a.md", text);
     repo.write("wiki/b.md", text);
     repo.git(&["add", "--all"]);

@@ -1,12 +1,14 @@
-//! The files that hosts give to agents: instruction files, rules, commands and their imports.
+//! Tests checking the files that hosts give to agents: instructions, rules, commands and their
+//! imports.
 
 use std::os::unix::fs::symlink;
 
-use super::{NOTHING, found, hooked, skill};
+use super::{NO_FINDINGS, finding_lines, skill, with_pre_commit_hook};
 use crate::support::sandbox::{self, PENTA, Sandbox};
 
-/// A made-up token, put together here so that no scanner takes this file for a leak.
-fn leak() -> String {
+/// Returns a line with a made-up token. The token is built from parts, so that secret scanners do
+/// not flag this source file.
+fn line_with_token() -> String {
     format!("Deploy with {}_{}\n", "ghp", "R4tK8wQz2NvB7mXc5LpD9sHf3JgY6uEa1WoT")
 }
 
@@ -33,10 +35,10 @@ fn a_token_is_refused_in_each_hosts_files_at_any_depth() {
         ".cursor/skills/pdf/SKILL.md",
         "skills/pdf/references/forms.md",
     ] {
-        repo.write(path, leak());
+        repo.write(path, line_with_token());
         repo.git(&["add", path]);
         for args in [&["--staged"][..], &[], &["--base", "HEAD"], &[path]] {
-            assert_eq!(found(&repo, args), [format!("{path}:1 secret error")], "{args:?}");
+            assert_eq!(finding_lines(&repo, args), [format!("{path}:1 secret error")], "{args:?}");
         }
         repo.git(&["rm", "-qf", path]);
     }
@@ -46,7 +48,7 @@ fn a_token_is_refused_in_each_hosts_files_at_any_depth() {
 fn the_installed_hook_stops_a_token_and_does_not_print_it() {
     let repo = Sandbox::new();
     repo.penta(&["install", "git"]).ok();
-    repo.write("lib/AGENTS.md", leak());
+    repo.write("lib/AGENTS.md", line_with_token());
     repo.git(&["add", "--all"]);
     let refused = repo.try_git(&["commit", "-m", "Add"]).exits(1).says("lib/AGENTS.md:1");
     assert!(!refused.stderr.contains("R4tK8wQz"));
@@ -54,15 +56,15 @@ fn the_installed_hook_stops_a_token_and_does_not_print_it() {
 
 #[test]
 fn an_import_is_checked_when_it_changes_and_when_it_is_first_imported() {
-    let repo = hooked();
+    let repo = with_pre_commit_hook();
     repo.write("app/CLAUDE.md", "Follow @../docs/team\\ rules.md. Not `@../unused.txt`.\n");
     repo.write("docs/team rules.md", "Hosts are in (@../ops/hosts.txt).\n@../app/CLAUDE.md\n");
     repo.write("ops/hosts.txt", "None yet.\n");
-    repo.write("unused.txt", leak());
+    repo.write("unused.txt", line_with_token());
     repo.commit("Add instructions");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
 
-    repo.write("ops/hosts.txt", leak());
+    repo.write("ops/hosts.txt", line_with_token());
     repo.try_git(&["commit", "-am", "Add a host"]).exits(1).says("ops/hosts.txt:1");
     repo.git(&["add", "--all"]);
     let mut as_editors_run_it = repo.command(PENTA, &["check", "--staged"]);
@@ -71,7 +73,7 @@ fn an_import_is_checked_when_it_changes_and_when_it_is_first_imported() {
 
     repo.write(".cursor/rules/ops.mdc", "---\nglobs: *.tf\n---\nSee @unused.txt\n");
     repo.git(&["add", "--all"]);
-    assert_eq!(found(&repo, &["--staged"]), ["unused.txt:1 secret error"]);
+    assert_eq!(finding_lines(&repo, &["--staged"]), ["unused.txt:1 secret error"]);
 }
 
 #[test]
@@ -96,10 +98,10 @@ fn the_file_behind_a_symlink_is_checked_once() {
         ("prompts/ship.md", "prompts/ship.md"),
         ("docs/sql.md", "skills/sql.md"),
     ] {
-        repo.write(changed, skill("sql", &leak()));
+        repo.write(changed, skill("sql", &line_with_token()));
         repo.git(&["add", "--all"]);
         for args in [&["--staged"][..], &[]] {
-            assert_eq!(found(&repo, args), [format!("{reported}:5 secret error")]);
+            assert_eq!(finding_lines(&repo, args), [format!("{reported}:5 secret error")]);
         }
         repo.git(&["reset", "-q", "--hard"]);
     }
@@ -110,7 +112,7 @@ fn ordinary_instruction_files_and_ignored_ones_give_no_finding() {
     let repo = Sandbox::new();
     repo.write(".gitignore", "CLAUDE.local.md\n.env\nnode_modules\n");
     for ignored in ["CLAUDE.local.md", ".env", "node_modules/left-pad/AGENTS.md"] {
-        repo.write(ignored, leak());
+        repo.write(ignored, line_with_token());
     }
     repo.write("logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
     let text =
@@ -121,8 +123,8 @@ fn ordinary_instruction_files_and_ignored_ones_give_no_finding() {
         "---\nglobs: **/*.ts\ndescription:\n---\nUse @types/node.\n",
     );
     repo.git(&["add", "--all"]);
-    assert_eq!(found(&repo, &[]), NOTHING);
-    assert_eq!(found(&repo, &["--staged"]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
+    assert_eq!(finding_lines(&repo, &["--staged"]), NO_FINDINGS);
 }
 
 #[test]
@@ -135,7 +137,7 @@ fn hidden_text_conflicts_and_generated_passwords_are_errors_and_samples_are_not(
         ("Set DB_PASSWORD=k8Qz2vLp9w\n", "secret error"),
     ] {
         repo.write("CLAUDE.md", text);
-        assert_eq!(found(&repo, &[]), [format!("CLAUDE.md:1 {finding}")]);
+        assert_eq!(finding_lines(&repo, &[]), [format!("CLAUDE.md:1 {finding}")]);
     }
     repo.write("CLAUDE.md", "DB_PASSWORD=postgres2024\nAPI_KEY=a1b2c3d4e5f6\n");
     repo.penta(&["check"]).ok();
@@ -144,12 +146,12 @@ fn hidden_text_conflicts_and_generated_passwords_are_errors_and_samples_are_not(
 #[test]
 fn another_encoding_hides_no_token_and_an_unreadable_file_does_not_pass() {
     let repo = Sandbox::new();
-    let utf16 = format!("\u{feff}{}", leak());
+    let utf16 = format!("\u{feff}{}", line_with_token());
     repo.write("AGENTS.md", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    repo.write("wiki/cafe.md", [b"caf\xe9\n", leak().as_bytes()].concat());
+    repo.write("wiki/cafe.md", [b"caf\xe9\n", line_with_token().as_bytes()].concat());
     repo.write("CLAUDE.md", b"\0\x01\x02");
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [
             "AGENTS.md:1 front-matter warning",
             "AGENTS.md:1 secret error",

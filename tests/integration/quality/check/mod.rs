@@ -1,4 +1,5 @@
-//! `check`, by hand and as a pre-commit hook.
+//! Tests `penta check`, run by hand and as a pre-commit hook. This file also has the helpers that
+//! the other files of the folder share.
 
 mod adoption;
 mod fix;
@@ -15,36 +16,40 @@ use serde_json::{Value, json};
 use crate::support::runs;
 use crate::support::sandbox::{self, Sandbox, pick};
 
-const FILE: &str = ".memory/agents/a.md";
-const NOTHING: [&str; 0] = [];
-const FORGED: &str = "---\nstage: permanent\n---\n";
+const AGENT_FILE: &str = ".memory/agents/a.md";
+const NO_FINDINGS: [&str; 0] = [];
+/// An agent file that claims the permanent stage, with no evidence and no override.
+const UNEARNED_STAGE: &str = "---\nstage: permanent\n---\n";
 
+/// Runs `penta check`, and returns each finding as the array `[path, line, rule, severity]`.
 fn findings(repo: &Sandbox, args: &[&str]) -> Vec<Value> {
-    let found = repo.penta(&[&["check", "--json"], args].concat()).json();
-    found
-        .as_array()
+    let rows = repo.penta(&[&["check", "--json"], args].concat()).json();
+    rows.as_array()
         .unwrap()
         .iter()
         .map(|row| pick(row, &["path", "line", "rule", "severity"]))
         .collect()
 }
 
-/// The findings as `path:line rule severity`.
-fn found(repo: &Sandbox, args: &[&str]) -> Vec<String> {
-    let brief =
+/// Runs `penta check`, and returns each finding as `path:line rule severity`.
+fn finding_lines(repo: &Sandbox, args: &[&str]) -> Vec<String> {
+    let summarise =
         |row: Value| format!("{}:{} {} {}", row[0], row[1], row[2], row[3]).replace('"', "");
-    findings(repo, args).into_iter().map(brief).collect()
+    findings(repo, args).into_iter().map(summarise).collect()
 }
 
+/// Returns the text of a valid skill file.
 fn skill(name: &str, body: &str) -> String {
     format!("---\nname: {name}\ndescription: Helps.\n---\n{body}")
 }
 
+/// Returns the text of a suggestion file whose rule is "Use pnpm."
 fn suggestion(id: &str, target: &str) -> String {
     format!("---\nid: {id}\nkind: pitfall\nrule: Use pnpm.\ntarget: {target}\nagents: [a]\n---\n")
 }
 
-fn hooked() -> Sandbox {
+/// Makes a repository in which git runs penta's pre-commit hook.
+fn with_pre_commit_hook() -> Sandbox {
     let repo = Sandbox::new();
     repo.git(&["config", "core.hooksPath", ".githooks"]);
     repo
@@ -100,19 +105,22 @@ fn what_hosts_accept_in_a_skill_is_at_most_a_warning() {
 fn a_stage_must_be_earned_or_overridden_with_a_reason() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..9));
-    repo.write(FILE, FORGED);
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
     repo.penta(&["check"]).exits(1).says("a has not earned permanent: 9/10 successes");
-    repo.write(FILE, "---\nstage: permanent\noverride: {by: me, reason: ' '}\n---\n");
+    repo.write(AGENT_FILE, "---\nstage: permanent\noverride: {by: me, reason: ' '}\n---\n");
     repo.penta(&["check"]).exits(1);
-    repo.write(FILE, "---\nstage: permanent\noverride: {by: me, reason: Proven elsewhere}\n---\n");
+    repo.write(
+        AGENT_FILE,
+        "---\nstage: permanent\noverride: {by: me, reason: Proven elsewhere}\n---\n",
+    );
     assert_eq!(findings(&repo, &[]), [Value::Null; 0]);
     repo.commit("Override");
-    repo.write(FILE, repo.read(FILE).replace("permanent", "evolved"));
+    repo.write(AGENT_FILE, repo.read(AGENT_FILE).replace("permanent", "evolved"));
     repo.penta(&["check"]).exits(1).says("has not earned evolved");
 }
 
 #[test]
-fn a_stage_once_earned_is_a_warning_when_it_slips_or_cannot_be_verified() {
+fn an_earned_stage_is_a_warning_when_the_agent_falls_below_it_or_it_cannot_be_verified() {
     let repo = with_permanent_agent();
     repo.clone_as("fresh", &[]).penta(&["check"]).ok().says("could not verify");
     repo.import(runs::each("a", 10..20, "failure", &[]));
@@ -120,15 +128,15 @@ fn a_stage_once_earned_is_a_warning_when_it_slips_or_cannot_be_verified() {
 }
 
 #[test]
-fn a_change_cannot_lower_its_own_bar_or_cite_a_journal_that_is_not_there() {
-    let repo = hooked();
+fn a_change_cannot_lower_its_own_thresholds_or_cite_a_missing_journal() {
+    let repo = with_pre_commit_hook();
     repo.import(runs::successes("a", 0..2));
     repo.configure("stages: {permanent: {successes: 1}}");
     for file in [
-        FORGED.to_owned(),
+        UNEARNED_STAGE.to_owned(),
         format!("---\nstage: permanent\nevidence: {{journal: {}}}\n---\n", "a".repeat(40)),
     ] {
-        repo.write(FILE, file);
+        repo.write(AGENT_FILE, file);
         repo.git(&["add", "--all"]);
         repo.try_git(&["commit", "-m", "Forge"]).exits(1).says("2/10 successes");
     }
@@ -136,12 +144,12 @@ fn a_change_cannot_lower_its_own_bar_or_cite_a_journal_that_is_not_there() {
 
 #[test]
 fn the_hook_reads_what_will_be_committed() {
-    let repo = hooked();
-    let sound = "---\nstage: transient\n---\n";
-    repo.write(FILE, sound);
+    let repo = with_pre_commit_hook();
+    let valid = "---\nstage: transient\n---\n";
+    repo.write(AGENT_FILE, valid);
     repo.write("other", "1");
     repo.git(&["add", "--all"]);
-    repo.write(FILE, FORGED);
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
     assert_eq!(repo.try_git(&["commit", "-qm", "Only the staged text counts"]).ok().stderr, "");
     repo.try_git(&["commit", "-am", "All"]).exits(1).says("unearned-stage");
     repo.at(".memory")
@@ -149,8 +157,8 @@ fn the_hook_reads_what_will_be_committed() {
         .exits(1)
         .says("unearned-stage");
 
-    repo.git(&["add", FILE]);
-    repo.write(FILE, sound);
+    repo.git(&["add", AGENT_FILE]);
+    repo.write(AGENT_FILE, valid);
     repo.write("other", "2");
     let before = repo.status();
     repo.try_git(&["commit", "-m", "Staged"]).exits(1).says("unearned-stage");
@@ -163,10 +171,10 @@ fn the_hook_works_on_the_first_commit() {
     let repo = Sandbox::empty();
     repo.penta(&["init"]).ok();
     repo.git(&["config", "core.hooksPath", ".githooks"]);
-    repo.write(FILE, FORGED);
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
     repo.git(&["add", "--all"]);
     repo.try_git(&["commit", "-m", "First"]).exits(1).says("unearned-stage");
-    repo.git(&["rm", "-qf", FILE]);
+    repo.git(&["rm", "-qf", AGENT_FILE]);
     repo.try_git(&["commit", "-m", "First"]).ok();
 }
 

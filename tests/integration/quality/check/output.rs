@@ -1,10 +1,10 @@
-//! What `check` prints, and what it never does.
+//! Tests what `penta check` prints in each format, and that it never prints a secret.
 
 use std::path::Path;
 
 use serde_json::json;
 
-use super::{found, skill};
+use super::{finding_lines, skill};
 use crate::support::sandbox::Sandbox;
 
 #[test]
@@ -28,11 +28,15 @@ More about a rule: penta check --explain broken-link
 
 #[test]
 fn a_secret_is_never_printed_by_any_rule_in_any_format() {
-    let (repo, core) = (Sandbox::new(), "Zq7Lm2Xv9Rb4Tn6Wk8Hd3Fs5Jc1Gp0YaE4uI");
-    let token = format!("ghp_{core}");
-    let key = |edge| format!("-----{edge} RSA {} KEY-----", "PRIVATE");
+    let repo = Sandbox::new();
+    let token_body = "Zq7Lm2Xv9Rb4Tn6Wk8Hd3Fs5Jc1Gp0YaE4uI";
+    let token = format!("ghp_{token_body}");
+    let key = |begin_or_end| format!("-----{begin_or_end} RSA {} KEY-----", "PRIVATE");
     repo.write("wiki/a.md", format!("[a]({}{token}) \u{200b} ACME-90417265\n", "x/".repeat(90)));
-    repo.write("wiki/b.md", format!("{}\n{core}{core}\u{200b}\n{}\n", key("BEGIN"), key("END")));
+    repo.write(
+        "wiki/b.md",
+        format!("{}\n{token_body}{token_body}\u{200b}\n{}\n", key("BEGIN"), key("END")),
+    );
     repo.write(".memory/agents/a.md", format!("---\nstage: {token}\n---\n"));
     repo.write(".memory/agents/b.md", "---\nstage: evolved\n---\n");
     repo.write(".gepa/applied/x.md", format!("---\nagents: {token}\n---\n"));
@@ -43,10 +47,13 @@ fn a_secret_is_never_printed_by_any_rule_in_any_format() {
         for format in ["--json", "--format=text", "--format=github", "--format=sarif"] {
             let output = repo.penta(&["check", format]).exits(1);
             let printed = output.stdout + &output.stderr;
-            assert!(!printed.contains(&core[..6]) && !printed.contains("90417265"), "{printed}");
+            assert!(
+                !printed.contains(&token_body[..6]) && !printed.contains("90417265"),
+                "{printed}"
+            );
         }
     }
-    let mut secrets = found(&repo, &["wiki", ".penta"]);
+    let mut secrets = finding_lines(&repo, &["wiki", ".penta"]);
     secrets.retain(|finding| finding.contains("secret"));
     let lines = ["wiki/a.md:1", "wiki/a.md:1", "wiki/b.md:1"];
     assert_eq!(secrets, lines.map(|line| format!("{line} secret error")));
@@ -65,7 +72,8 @@ fn machine_formats_escape_what_they_quote() {
     assert_eq!(github.lines().count(), 2);
 
     let log = repo.penta(&["check", "--format", "sarif"]).ok().json();
-    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    let run = &log["runs"][0];
+    let result = &log["runs"][0]["results"][0];
     let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
     assert_eq!(
         [&log["version"], &rule["id"], &result["level"]],
@@ -96,10 +104,10 @@ fn a_named_path_that_penta_does_not_know_is_never_passed_in_silence() {
 
 #[test]
 fn rules_are_explained_outside_a_repository() {
-    let nowhere = Sandbox::no_repository();
-    nowhere.penta(&["check", "--explain", "invisible-character"]).ok().says("pn<U+200B>pm");
-    nowhere.penta(&["check", "--explain"]).ok().says("lost-rule");
-    nowhere.penta(&["check", "--explain", "shcema"]).exits(2).says("did you mean `schema`");
+    let outside_repo = Sandbox::no_repository();
+    outside_repo.penta(&["check", "--explain", "invisible-character"]).ok().says("pn<U+200B>pm");
+    outside_repo.penta(&["check", "--explain"]).ok().says("lost-rule");
+    outside_repo.penta(&["check", "--explain", "shcema"]).exits(2).says("did you mean `schema`");
 }
 
 #[test]

@@ -1,12 +1,12 @@
-//! Each rule: its own examples, and its edges.
+//! Tests each rule of `penta check` on its documented examples and on edge cases.
 
 use std::path::Path;
 
-use super::{FILE, NOTHING, found, skill, suggestion, with_permanent_agent};
+use super::{AGENT_FILE, NO_FINDINGS, finding_lines, skill, suggestion, with_permanent_agent};
 use crate::support::sandbox::{Sandbox, column};
 
 #[test]
-fn every_rule_is_documented_and_holds_its_own_examples() {
+fn every_rule_is_documented_and_agrees_with_its_own_examples() {
     let rules = Sandbox::no_repository().json(&["check", "--explain"]);
     let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/rules.md");
     let manual = std::fs::read_to_string(manual).unwrap();
@@ -40,7 +40,7 @@ fn a_misspelt_key_gets_a_hint_at_any_depth() {
         "traces: {store: {folder: x, prefx: y}}\n",
         "revew: {}",
     ));
-    repo.write(FILE, "---\nstage: transient\npeek: candidate\n---\n");
+    repo.write(AGENT_FILE, "---\nstage: transient\npeek: candidate\n---\n");
     repo.write(".memory/agents/b.md", "---\nstgae: transient\n---\n");
     repo.write(
         ".gepa/pending/x.md",
@@ -63,19 +63,20 @@ fn an_id_is_compared_as_it_is_spelled() {
     repo.write(".memory/agents/x%3Ay.md", "---\nid: x:y\nstage: transient\n---\n");
     repo.write(".memory/agents/p q.md", "---\nstage: transient\n---\n");
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [".gepa/pending/b.md:2 id-mismatch error", ".memory/agents/p q.md:1 id-mismatch error"]
     );
 }
 
 #[test]
-fn conflict_markers_count_unless_code_shows_them() {
-    let (repo, conflict) = (Sandbox::new(), "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> b\n");
+fn conflict_markers_are_errors_except_in_a_code_block() {
+    let repo = Sandbox::new();
+    let conflict = "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> b\n";
     repo.write("wiki/shown.md", format!("Title\n=======\n\n```\n{conflict}```\n"));
     repo.write("wiki/crlf.md", format!("Text\n\n{conflict}").replace('\n', "\r\n"));
     repo.write("wiki/half.md", "Kept.\n>>>>>>> b\n");
     repo.write("skills/a.md", skill("a", "").replace("\nde", &format!("\n{conflict}de")));
-    let mut findings = found(&repo, &[]);
+    let mut findings = finding_lines(&repo, &[]);
     findings.retain(|finding| finding.ends_with("error"));
     let places = ["skills/a.md:3", "wiki/crlf.md:3", "wiki/half.md:2"];
     assert_eq!(findings, places.map(|place| format!("{place} conflict-marker error")));
@@ -92,11 +93,15 @@ fn invisible_characters_are_fine_only_where_writing_needs_them() {
         ),
     );
     repo.write("wiki/a.md", "a\u{200d}b\nrm \u{202e}txt\nHi\u{e0041}\u{e0042}\n\u{1b}[2J\n");
-    let lines = ["1 invisible-character warning", "2 invisible-character error"];
-    let more = ["3 invisible-character error", "4 invisible-character warning"];
-    let expected: Vec<_> =
-        [lines, more].concat().iter().map(|it| format!("wiki/a.md:{it}")).collect();
-    assert_eq!(found(&repo, &[]), expected);
+    assert_eq!(
+        finding_lines(&repo, &[]),
+        [
+            "wiki/a.md:1 invisible-character warning",
+            "wiki/a.md:2 invisible-character error",
+            "wiki/a.md:3 invisible-character error",
+            "wiki/a.md:4 invisible-character warning"
+        ]
+    );
     let shown = repo.penta(&["check"]).says("rm <U+202E>txt").stdout;
     assert!(!shown.contains(['\u{202e}', '\u{1b}']));
 }
@@ -106,14 +111,15 @@ fn budgets_and_severities_come_from_the_settings() {
     let repo = Sandbox::new();
     repo.write("skills/a.md", skill("a", &"Step.\n".repeat(497)));
     repo.write(".memory/big.md", "x".repeat(32_001));
-    let (memory, skill) = (".memory/big.md:1 size-budget", "skills/a.md:501 size-budget");
-    assert_eq!(found(&repo, &[]), [format!("{memory} error"), format!("{skill} warning")]);
+    let memory = ".memory/big.md:1 size-budget";
+    let skill = "skills/a.md:501 size-budget";
+    assert_eq!(finding_lines(&repo, &[]), [format!("{memory} error"), format!("{skill} warning")]);
     repo.configure("check: {severity: {size-budget: error}, budgets: {memory: 0}}");
-    assert_eq!(found(&repo, &[]), [format!("{skill} error")]);
+    assert_eq!(finding_lines(&repo, &[]), [format!("{skill} error")]);
     repo.configure("check: {severity: {size-budget: warning}, budgets: {skill_lines: 501}}");
-    assert_eq!(found(&repo, &[]), [format!("{memory} warning")]);
+    assert_eq!(finding_lines(&repo, &[]), [format!("{memory} warning")]);
     repo.configure("check: {severity: {size-budget: off}}");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
 }
 
 #[test]
@@ -127,7 +133,7 @@ fn links_are_followed_as_readers_follow_them() {
     repo.write("wiki/a.md", format!("{fine}[j][ref]\n[[gone]]\n\n[ref]: gone.md\n"));
     repo.write(".memory/b.md", "[a](gone.md)\n[[gone]]\n");
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [
             ".memory/b.md:1 broken-link error",
             ".memory/b.md:2 broken-link warning",
@@ -138,13 +144,13 @@ fn links_are_followed_as_readers_follow_them() {
 }
 
 #[test]
-fn references_name_a_skill() {
+fn a_reference_to_a_missing_skill_is_reported() {
     let repo = Sandbox::new();
     repo.write("skills/database/SKILL.md", skill("database", ""));
     repo.configure("agents:\n  a: {skill: database}\n  b: {skill: databse}");
     repo.write(".gepa/pending/x.md", suggestion("x", "skills/../../x/SKILL.md"));
     assert_eq!(
-        found(&repo, &[]),
+        finding_lines(&repo, &[]),
         [
             ".gepa/pending/x.md:5 broken-reference error",
             ".penta/config.md:5 broken-reference warning"
@@ -158,18 +164,18 @@ fn duplicates_are_found_among_files_that_did_not_change() {
     let repo = Sandbox::new();
     repo.write("skills/z/a/SKILL.md", skill("a", "Use\npnpm.\n"));
     repo.write(".claude/skills/a/SKILL.md", skill("a", ""));
-    for shelf in ["pending", "applied"] {
-        repo.write(&format!(".gepa/{shelf}/x.md"), suggestion("x", "skills/z/a/SKILL.md"));
+    for state in ["pending", "applied"] {
+        repo.write(&format!(".gepa/{state}/x.md"), suggestion("x", "skills/z/a/SKILL.md"));
     }
     repo.write(".memory/project-memory/z.md", "---\nid: n1\n---\n");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
     repo.commit("No clash");
     repo.write("skills/a/SKILL.md", skill("a", ""));
     repo.write(".gepa/rejected/x.md", suggestion("x", "skills/z/a/SKILL.md"));
     repo.write(".memory/project-memory/a.md", "---\nid: n1\n---\n");
     repo.git(&["add", "--all"]);
     assert_eq!(
-        found(&repo, &["--staged"]),
+        finding_lines(&repo, &["--staged"]),
         [
             ".gepa/rejected/x.md:2 duplicate error",
             ".memory/project-memory/a.md:2 duplicate error",
@@ -181,21 +187,22 @@ fn duplicates_are_found_among_files_that_did_not_change() {
 #[test]
 fn specialist_memory_stays_with_an_agent_that_was_once_permanent() {
     let repo = with_permanent_agent();
-    repo.write(FILE, "---\nstage: retired\n---\nKnows things.\n");
+    repo.write(AGENT_FILE, "---\nstage: retired\n---\nKnows things.\n");
     repo.write(".memory/agents/a/note.md", "Knows more.\n");
     repo.write(".memory/agents/b.md", "---\nstage: retired\npeak: evolved\n---\nKnows.\n");
     repo.write(".memory/agents/c.md", "---\nstage: transient\n---\n# c\n\n<!-- Nothing yet. -->\n");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
     repo.commit("Retire by hand");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
     repo.clone_as("shallow", &["--depth=1"]).penta(&["check"]).ok().says("could not verify");
     repo.write(".memory/agents/d/note.md", "Too soon.\n");
-    assert_eq!(found(&repo, &[]), [".memory/agents/d/note.md:1 unearned-memory error"]);
+    assert_eq!(finding_lines(&repo, &[]), [".memory/agents/d/note.md:1 unearned-memory error"]);
 }
 
 #[test]
 fn skills_are_held_to_the_specification() {
-    let (repo, long) = (Sandbox::new(), "字".repeat(1025));
+    let repo = Sandbox::new();
+    let long = "字".repeat(1025);
     repo.write("skills/a--b/SKILL.md", skill("a--b", ""));
     repo.write("skills/c/SKILL.md", skill("other", ""));
     repo.write(
@@ -205,7 +212,10 @@ fn skills_are_held_to_the_specification() {
     repo.write("skills/数据/SKILL.md", skill("数据", "").replace("Helps.", &"字".repeat(1024)));
     let places =
         ["a--b/SKILL.md:2", "c/SKILL.md:2", "d/SKILL.md:3", "d/SKILL.md:4", "d/SKILL.md:5"];
-    assert_eq!(found(&repo, &[]), places.map(|it| format!("skills/{it} agent-skills warning")));
+    assert_eq!(
+        finding_lines(&repo, &[]),
+        places.map(|it| format!("skills/{it} agent-skills warning"))
+    );
 }
 
 #[test]
@@ -220,13 +230,13 @@ fn gate_roles_and_the_allowlist_are_read_as_the_gate_reads_them() {
         ".penta/gate/roles/glob.md:3 schema error",
         ".penta/gate/roles/typo.md:2 schema error",
     ];
-    assert_eq!(found(&repo, &[]), expected);
+    assert_eq!(finding_lines(&repo, &[]), expected);
     repo.git(&["add", "--all"]);
-    assert_eq!(found(&repo, &["--staged"]), expected);
+    assert_eq!(finding_lines(&repo, &["--staged"]), expected);
 }
 
 #[test]
-fn a_template_comes_after_templates_that_are_there_and_never_after_itself() {
+fn a_task_template_cannot_depend_on_a_missing_template_or_on_itself() {
     let repo = Sandbox::new();
     let template = |name: &str, after: &str| {
         repo.write(&format!(".penta/tasks/{name}.md"), format!("---\nafter: [{after}]\n---\nGo."));
@@ -236,13 +246,13 @@ fn a_template_comes_after_templates_that_are_there_and_never_after_itself() {
     template("test", "build");
     template("ship", "test");
     repo.commit("Add templates");
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
 
     template("build", "test");
-    assert_eq!(found(&repo, &[]), [fault("build"), fault("test")]);
+    assert_eq!(finding_lines(&repo, &[]), [fault("build"), fault("test")]);
     repo.penta(&["check"]).exits(1).says("cycle: test after build after test");
-    assert_eq!(found(&repo, &[".penta/tasks/ship.md"]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[".penta/tasks/ship.md"]), NO_FINDINGS);
 
     repo.git(&["rm", "-qf", ".penta/tasks/build.md"]);
-    assert_eq!(found(&repo, &["--staged"]), [fault("test")]);
+    assert_eq!(finding_lines(&repo, &["--staged"]), [fault("test")]);
 }

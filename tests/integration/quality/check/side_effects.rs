@@ -1,17 +1,20 @@
-//! `--staged` and `--base` refuse what a change breaks in the files that it does not touch.
+//! Tests that `--staged` and `--base` report what a change breaks in files that it does not touch.
 
-use super::{FILE, FORGED, NOTHING, found, hooked, skill, suggestion};
+use super::{
+    AGENT_FILE, NO_FINDINGS, UNEARNED_STAGE, finding_lines, skill, suggestion, with_pre_commit_hook,
+};
 use crate::support::runs;
 use crate::support::sandbox::Sandbox;
 
 const MEMORY: &str = ".memory/project-memory.md";
 
-/// Stages everything, and asserts that each kind of check has this one finding. Then undoes it.
+/// Stages all changes, and asserts that a plain check, `--staged` and `--base` each report only
+/// this finding, apart from weakened safeguards. Then discards the changes.
 #[track_caller]
 fn every_check_finds(repo: &Sandbox, finding: &str) {
     repo.git(&["add", "--all"]);
     for args in [&[][..], &["--staged"], &["--base", "HEAD"]] {
-        let mut findings = found(repo, args);
+        let mut findings = finding_lines(repo, args);
         findings.retain(|it| !it.contains("weakened-safeguard"));
         assert_eq!(findings, [finding], "{args:?}");
     }
@@ -40,7 +43,7 @@ fn a_link_breaks_when_its_file_or_folder_is_removed_or_renamed() {
 }
 
 #[test]
-fn changed_settings_are_held_against_the_files_that_are_there() {
+fn changed_settings_are_checked_against_the_unchanged_files() {
     let repo = Sandbox::new();
     repo.write(MEMORY, "The licence is ACME-20931187.\n");
     repo.write(".gepa/pending/x.md", suggestion("x", "skills/a.md"));
@@ -59,22 +62,22 @@ fn changed_settings_are_held_against_the_files_that_are_there() {
 }
 
 #[test]
-fn a_stage_cannot_lose_what_it_rests_on() {
+fn raising_a_threshold_or_removing_an_override_makes_a_stage_unearned() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..10));
-    repo.write(FILE, FORGED);
-    let decided = ".memory/agents/b.md";
-    repo.write(decided, "---\nstage: permanent\noverride: {by: me, reason: Proven}\n---\n");
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
+    let overridden = ".memory/agents/b.md";
+    repo.write(overridden, "---\nstage: permanent\noverride: {by: me, reason: Proven}\n---\n");
     repo.commit("Record stages");
     repo.configure("stages: {permanent: {successes: 11}}");
-    every_check_finds(&repo, &format!("{FILE}:2 unearned-stage error"));
-    repo.write(decided, FORGED);
-    every_check_finds(&repo, &format!("{decided}:2 unearned-stage error"));
+    every_check_finds(&repo, &format!("{AGENT_FILE}:2 unearned-stage error"));
+    repo.write(overridden, UNEARNED_STAGE);
+    every_check_finds(&repo, &format!("{overridden}:2 unearned-stage error"));
 }
 
 #[test]
-fn reverting_a_rule_lets_an_evolved_agent_slip_and_stops_no_commit() {
-    let repo = hooked();
+fn reverting_a_rule_that_an_evolved_stage_needs_is_only_a_warning() {
+    let repo = with_pre_commit_hook();
     repo.configure("stages: {evolved: {high_quality: 0, adopted: 1}}");
     repo.write("skills/a.md", skill("a", "Use pnpm.\n"));
     repo.write(".gepa/applied/x.md", suggestion("x", "skills/a.md"));
@@ -95,21 +98,24 @@ fn a_new_duplicate_is_reported_in_the_file_that_the_commit_adds() {
     repo.commit("Note");
     repo.write(".memory/project-memory/a.md", note);
     repo.git(&["add", "--all"]);
-    assert_eq!(found(&repo, &["--staged"]), [".memory/project-memory/a.md:2 duplicate error"]);
+    assert_eq!(
+        finding_lines(&repo, &["--staged"]),
+        [".memory/project-memory/a.md:2 duplicate error"]
+    );
 }
 
 #[test]
 fn an_old_fault_in_an_unchanged_file_stops_no_commit() {
     let repo = Sandbox::new();
     repo.write(MEMORY, "[Gone](gone.md) and [code](../old.rs)\nDB_PASSWORD=k8Qz2vLp9w\n");
-    repo.write(FILE, FORGED);
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
     repo.write("old.rs", "");
     repo.write("unused.rs", "");
     repo.commit("Faults");
     repo.git(&["rm", "-q", "unused.rs"]);
     repo.configure("stages: {permanent: {successes: 11}}");
     repo.git(&["add", "--all"]);
-    assert_eq!(found(&repo, &["--staged"]), NOTHING);
+    assert_eq!(finding_lines(&repo, &["--staged"]), NO_FINDINGS);
     repo.git(&["rm", "-q", "old.rs"]);
     repo.penta(&["check", "--staged"]).exits(1).says("no file `../old.rs`").says("1 error,");
 }

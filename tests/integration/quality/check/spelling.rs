@@ -1,6 +1,7 @@
-//! Names that differ only in letter case or Unicode form are not made, and are reported.
+//! Tests that penta creates no names that differ only in letter case or Unicode form, and that
+//! `penta check` reports such names.
 
-use super::found;
+use super::finding_lines;
 use crate::support::runs::successes;
 use crate::support::sandbox::{Sandbox, column};
 
@@ -55,7 +56,7 @@ fn check_reports_each_clash_once_and_at_the_file_that_is_added() {
     repo.write("wiki/cafe\u{301}.md", "Two.\n");
     repo.git(&["add", "--all"]);
     assert_eq!(
-        found(&repo, &["--staged"]),
+        finding_lines(&repo, &["--staged"]),
         [
             ".memory/users/Ana/project-memory.md:1 name-clash error",
             "wiki/cafe\u{301}.md:1 name-clash warning"

@@ -1,27 +1,30 @@
-//! What `--staged` and `--base` look at, and what they leave alone.
+//! Tests which files `--staged` and `--base` read, and which they leave alone.
 
-use super::{FILE, FORGED, NOTHING, found, hooked, skill, suggestion};
+use super::{
+    AGENT_FILE, NO_FINDINGS, UNEARNED_STAGE, finding_lines, skill, suggestion, with_pre_commit_hook,
+};
 use crate::support::runs;
 use crate::support::sandbox::{self, PENTA, Sandbox};
 
 #[test]
-fn a_rule_is_missed_when_only_its_skill_is_changed_or_deleted() {
-    let (repo, path) = (Sandbox::new(), "skills/a/SKILL.md");
+fn a_lost_rule_is_reported_when_only_its_skill_is_changed_or_deleted() {
+    let repo = Sandbox::new();
+    let path = "skills/a/SKILL.md";
     repo.write(path, skill("a", "- Use pnpm. <!-- penta:x -->\n"));
     repo.write(".gepa/applied/x.md", suggestion("x", path));
     repo.commit("Adopt");
     repo.write(path, skill("a", "- Use\n  pnpm.\n"));
-    assert_eq!(found(&repo, &[]), NOTHING);
+    assert_eq!(finding_lines(&repo, &[]), NO_FINDINGS);
 
     repo.write(path, skill("a", ""));
-    assert_eq!(found(&repo, &["--staged"]), NOTHING);
+    assert_eq!(finding_lines(&repo, &["--staged"]), NO_FINDINGS);
     repo.git(&["add", path]);
     for args in [&["--staged"], &[path]] {
-        assert_eq!(found(&repo, args), [".gepa/applied/x.md:4 lost-rule error"]);
+        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:4 lost-rule error"]);
     }
     repo.git(&["rm", "-qf", path]);
     for args in [&["--staged"][..], &["--staged", path], &[]] {
-        assert_eq!(found(&repo, args), [".gepa/applied/x.md:5 lost-rule error"]);
+        assert_eq!(finding_lines(&repo, args), [".gepa/applied/x.md:5 lost-rule error"]);
     }
 }
 
@@ -30,19 +33,19 @@ fn a_change_cannot_soften_the_rule_that_judges_its_stages() {
     for level in ["off", "warning"] {
         let repo = Sandbox::new();
         repo.configure(&format!("check: {{severity: {{unearned-stage: {level}}}}}"));
-        repo.write(FILE, FORGED);
+        repo.write(AGENT_FILE, UNEARNED_STAGE);
         repo.git(&["add", "--all"]);
         repo.penta(&["check", "--staged"]).exits(1).says("unearned-stage");
         repo.commit("Forge");
         repo.penta(&["check", "--base", "HEAD^"]).exits(1).says("unearned-stage");
-        repo.write(".memory/agents/b.md", FORGED);
+        repo.write(".memory/agents/b.md", UNEARNED_STAGE);
         repo.penta(&["check", "--base", "HEAD"]).ok();
     }
 }
 
 #[test]
 fn the_hook_stops_a_merge_whose_conflict_was_staged_unresolved() {
-    let repo = hooked();
+    let repo = with_pre_commit_hook();
     repo.git(&["switch", "-qc", "topic"]);
     repo.write("wiki/a.md", "Theirs.\n");
     repo.commit("Theirs");
@@ -60,7 +63,7 @@ fn the_hook_stops_a_merge_whose_conflict_was_staged_unresolved() {
 fn an_unrelated_commit_costs_a_few_git_processes_and_never_opens_the_journal() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..3));
-    repo.write(FILE, FORGED);
+    repo.write(AGENT_FILE, UNEARNED_STAGE);
     repo.write("CLAUDE.md", "@AGENTS.md\n");
     repo.write("AGENTS.md", "Be brief.\n");
     repo.commit("Forge");

@@ -1,4 +1,4 @@
-//! What is reviewed, and what is skipped.
+//! Tests which work a gate reviews, and which it skips.
 
 use serde_json::json;
 
@@ -48,7 +48,7 @@ fn a_subtask_of_penta_is_exempt() {
 }
 
 #[test]
-fn a_sampled_exemption_that_fails_is_a_miss_of_its_allowlist_entry() {
+fn a_sampled_exemption_that_fails_is_counted_against_its_allowlist_entry() {
     let desk = Desk::saying(
         "sample: 1",
         found(json!([{"severity": "P1", "problem": "It failed", "quote": "fatal: no remote"}])),
@@ -66,7 +66,7 @@ fn a_sampled_exemption_that_fails_is_a_miss_of_its_allowlist_entry() {
 }
 
 #[test]
-fn only_a_reviewed_setting_makes_generated_work_asynchronous() {
+fn only_a_committed_setting_makes_the_review_of_generated_work_asynchronous() {
     let desk = Desk::saying("", finding("P1"));
     desk.gate(TASK, &["mean.py", "--async"]).exits(1).says("cannot choose asynchronous");
     let settings = desk.repo.read(".penta/config.md").replace("gate: {", "gate: {mode: async, ");
@@ -86,7 +86,8 @@ fn roles_are_chosen_by_deliverable_and_read_from_the_default_branch() {
     let desk = Desk::saying("", nothing());
     let roles = |args| desk.gate(TASK, args).ok().json()["roles"].as_array().unwrap().clone();
     desk.repo.write("guide.md", "Add the numbers, and divide. ".repeat(10));
-    let (prose, code) = (roles(&["guide.md"]), roles(&["mean.py"]));
+    let prose = roles(&["guide.md"]);
+    let code = roles(&["mean.py"]);
     assert!(
         code.contains(&json!("tests"))
             && !prose.contains(&json!("tests"))
@@ -102,7 +103,7 @@ fn roles_are_chosen_by_deliverable_and_read_from_the_default_branch() {
 }
 
 #[test]
-fn a_diff_has_changed_new_and_deleted_files_and_secrets_stay_here() {
+fn a_diff_has_changed_new_and_deleted_files_and_the_model_gets_no_secret() {
     let desk = Desk::saying("", nothing());
     desk.repo.write("old.py", "print('old')\n");
     desk.repo.commit("Begin");

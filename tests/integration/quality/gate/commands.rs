@@ -1,10 +1,11 @@
-//! Roles that are commands.
+//! Tests reviewer roles that run a command instead of asking a model.
 
 use serde_json::json;
 
 use super::*;
 use crate::support::sandbox::{column, pick};
 
+/// A reviewing command that passes the correct `mean.py` and fails the flawed one.
 const CHECK: &str = "grep -q 'max(len' mean.py || { echo 'ZeroDivisionError in mean'; exit 1; }";
 
 fn add_role(repo: &Sandbox, command: &str) {
@@ -92,7 +93,7 @@ fn a_command_checks_the_repaired_copy() {
 }
 
 #[test]
-fn roles_of_one_name_in_two_folders_are_both_heard() {
+fn roles_of_one_name_in_two_folders_both_run() {
     let repo = Sandbox::new();
     repo.write(".penta/gate/roles/api/suite.md", "---\ncommand: exit 0\n---\n");
     repo.write(".penta/gate/roles/web/suite.md", "---\ncommand: exit 1\n---\n");

@@ -1,10 +1,12 @@
-//! Work that is held or was denied, and is submitted again in another form.
+//! Tests work that a gate holds or a person has denied, when it is submitted again in another form.
 
 use super::*;
 
 const SCRIPT: &str = "for account in $(list-accounts); do\n  close-account \"$account\"\ndone\n";
+/// Words of the message which says that the same work is held or was denied at another gate.
 const HELD: &str = "has not let it out";
 
+/// Submits work as sensitive, and then denies it.
 fn deny(repo: &Sandbox, args: &[&str]) {
     let held = submit(repo, "Write the closing script", &[args, &["--sensitive"]].concat());
     repo.penta(&["gate", "deny", id(&held.exits(3).json())]).ok();
@@ -90,7 +92,8 @@ fn a_denial_covers_every_file_of_a_large_change() {
 #[test]
 fn denied_lines_wait_when_they_are_commented_moved_or_split_over_files() {
     let repo = reviewed_by("true");
-    let (first, second) = ("close-accounts --all\n", "announce-closure --now\n");
+    let first = "close-accounts --all\n";
+    let second = "announce-closure --now\n";
     repo.write("close.sh", format!("{first}{second}"));
     deny(&repo, &["close.sh"]);
     for text in [format!("{first}# Tell them.\n{second}"), format!("{second}{first}")] {

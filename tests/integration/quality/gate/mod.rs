@@ -1,4 +1,5 @@
-//! Gates 1 and 2, with a scripted model on loopback, and with commands as reviewers.
+//! Tests `penta gate`, with a scripted model on loopback or a command as the reviewer. This file
+//! has the helpers that the other files of the folder share.
 
 mod admission;
 mod approval;
@@ -20,23 +21,28 @@ use crate::support::model_server::{ModelServer, Request, Response};
 use crate::support::sandbox::{Output, Sandbox};
 
 const TASK: &str = "Write a function that returns the mean of a list, and handle an empty list";
+/// A solution to [`TASK`] that divides by zero for an empty list.
 const FLAWED: &str = "def mean(xs):\n    return sum(xs) / len(xs)\n";
+/// A correct solution to [`TASK`].
 const SOUND: &str = "def mean(xs):\n    return sum(xs) / max(len(xs), 1)\n";
 
-/// A repository with `mean.py` to deliver, and a model that reviews it.
+/// A repository with a flawed `mean.py` to deliver, and the scripted model that reviews the file.
 struct Desk {
     repo: Sandbox,
     server: ModelServer,
 }
 
 impl Desk {
-    /// `purposes` is what the model is used for, and `gate` the settings of that section.
+    /// Sets up the repository and its model. `purposes` is the content of the setting `models.use`,
+    /// and `gate` is the content of the `gate` settings. No exempt work is sampled unless `gate`
+    /// asks for it.
     fn new(
         purposes: &str,
         gate: &str,
         respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> Self {
-        let (repo, server) = (Sandbox::new(), ModelServer::new(respond));
+        let repo = Sandbox::new();
+        let server = ModelServer::new(respond);
         let sample = if gate.contains("sample") { "" } else { "sample: 0, " };
         let backend = server.backend("retries: 0");
         repo.configure(&format!(
@@ -48,7 +54,7 @@ impl Desk {
         Self { repo, server }
     }
 
-    /// Its model always says this, and repairs nothing.
+    /// Sets up a model that gives this reply to every review, and is not used for repairs.
     fn saying(gate: &str, reply: Response) -> Self {
         Self::new("review: m", gate, move |_| reply.clone())
     }
@@ -57,13 +63,14 @@ impl Desk {
         submit(&self.repo, task, args)
     }
 
+    /// Returns the prompts that the model got for the reviews of one round.
     fn reviews_of_round(&self, round: usize) -> Vec<String> {
         let prompts = self.server.requests().into_iter().map(|it| it.prompt().to_owned());
         prompts.filter(|it| it.contains(&format!("in round {round}."))).collect()
     }
 }
 
-/// Makes a repository whose one reviewer is this command, which it trusts.
+/// Makes a repository in which this trusted command is the only reviewer that can run.
 #[cfg(unix)]
 fn reviewed_by(command: &str) -> Sandbox {
     let repo = Sandbox::new();
@@ -73,10 +80,12 @@ fn reviewed_by(command: &str) -> Sandbox {
     repo
 }
 
+/// Submits work for a task with `gate run --json`.
 fn submit(repo: &Sandbox, task: &str, args: &[&str]) -> Output {
     repo.penta(&[&["gate", "run", "--json", "--task", task], args].concat())
 }
 
+/// Returns a reviewer's reply with these findings.
 fn found(findings: Value) -> Response {
     Response::says(&json!({"findings": findings}).to_string())
 }
@@ -85,6 +94,7 @@ fn nothing() -> Response {
     found(json!([]))
 }
 
+/// Returns a reviewer's reply with one finding of this severity, about the division in `mean.py`.
 fn finding(severity: &str) -> Response {
     found(
         json!([{"severity": severity, "problem": "An empty list divides by zero", "quote": "sum(xs) /"}]),

@@ -1,4 +1,4 @@
-//! The copies of deliverables that gates keep.
+//! Tests when gates delete their local copies of deliverables.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ fn files(repo: &Sandbox) -> Vec<PathBuf> {
     entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()).collect()
 }
 
+/// Says whether any file that the gates keep contains this text.
 fn is_kept(repo: &Sandbox, text: &str) -> bool {
     files(repo).iter().any(|file| std::fs::read_to_string(file).unwrap().contains(text))
 }
@@ -31,7 +32,7 @@ fn a_copy_stays_only_until_its_gate_ends() {
 }
 
 #[test]
-fn the_copy_of_a_gate_that_timed_out_goes_when_another_runs() {
+fn the_copy_of_a_gate_that_timed_out_is_deleted_when_another_gate_runs() {
     let repo = Sandbox::new();
     answer(&repo, "Overdue", &["--sensitive"]).exits(3);
     repo.configure("gate: {approval_seconds: 0}");
@@ -40,7 +41,7 @@ fn the_copy_of_a_gate_that_timed_out_goes_when_another_runs() {
 }
 
 #[test]
-fn copies_in_one_shared_folder_are_sorted_out() {
+fn copies_in_the_older_flat_folder_are_kept_only_for_open_gates() {
     let repo = Sandbox::new();
     let [waiting, ended] =
         ["Waiting", "Ended"].map(|it| answer(&repo, it, &["--sensitive"]).json());

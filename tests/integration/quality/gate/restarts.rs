@@ -1,4 +1,4 @@
-//! Gates whose process is killed, and gates that are taken up later.
+//! Tests gates whose process is killed, and gates that are resumed later.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, mpsc};
@@ -11,20 +11,27 @@ use crate::support::sandbox::{PENTA, pick};
 
 #[test]
 fn a_reviewer_that_always_finds_a_p1_ends_at_round_5_across_restarts() {
-    let ((repairing, is_repairing), seen) = (mpsc::channel(), Mutex::new(BTreeSet::new()));
+    let (repairing, is_repairing) = mpsc::channel();
+    let seen = Mutex::new(BTreeSet::new());
     let desk = Desk::new("review: m, solve: m", "", move |request| {
         let tries = request.prompt().matches("# try").count();
         match is_repair(request) {
-            true if seen.lock().unwrap().insert(tries) => (repairing.send(()), Response::Hang).1,
+            // Each repair hangs the first time, so that the test can kill the gate during it.
+            true if seen.lock().unwrap().insert(tries) => {
+                repairing.send(()).ok();
+                Response::Hang
+            }
             true => Response::says(&format!("{FLAWED}{}", "# try\n".repeat(tries + 1))),
             false => finding("P1"),
         }
     });
-    let (first, resume) = (["gate", "run", "--task", TASK, "mean.py"], ["gate", "resume"]);
+    let first = ["gate", "run", "--task", TASK, "mean.py"];
+    let resume = ["gate", "resume"];
     for args in [&first[..], &resume, &first, &resume] {
         let mut process = desk.repo.command(PENTA, args).spawn().unwrap();
         is_repairing.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
-        process.kill().and_then(|()| process.wait()).unwrap();
+        process.kill().unwrap();
+        process.wait().unwrap();
         assert_eq!(desk.repo.json(&["gate", "status"])[0]["waits_for"], "resume");
     }
     let report = &desk.repo.penta(&["gate", "resume", "--json"]).exits(1).says("breaker").json()[0];
@@ -55,13 +62,14 @@ fn a_crash_in_a_round_repeats_only_the_review_that_was_not_finished() {
     {
         assert!(process.try_wait().unwrap().is_none());
     }
-    process.kill().and_then(|()| process.wait()).unwrap();
+    process.kill().unwrap();
+    process.wait().unwrap();
     assert_eq!(desk.repo.json(&["gate", "resume"])[0]["verdict"], "pass");
     assert_eq!([1, 2].map(|round| desk.reviews_of_round(round).len()), [3, 2]);
 }
 
 #[test]
-fn a_submission_has_the_id_that_its_stored_gate_has() {
+fn the_id_of_a_submission_never_changes_so_stored_gates_are_found_again() {
     let repo = Sandbox::new();
     repo.write(
         ".penta/gate/roles/suite.md",
@@ -83,11 +91,12 @@ fn a_submission_has_the_id_that_its_stored_gate_has() {
 }
 
 #[test]
-fn a_gate_that_cannot_be_resumed_stops_no_other() {
+fn a_gate_that_cannot_be_resumed_does_not_stop_the_others() {
     let desk = Desk::saying("mode: async", nothing());
     let [stuck, other] = [TASK, "Write a mean"].map(|it| desk.gate(it, &["mean.py"]).ok().json());
     let lock = desk.repo.path(&format!(".git/penta/gates/{}.lock", id(&stuck)));
-    std::fs::remove_file(&lock).and_then(|()| std::fs::create_dir(&lock)).unwrap();
+    std::fs::remove_file(&lock).unwrap();
+    std::fs::create_dir(&lock).unwrap();
     desk.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
     assert_eq!(desk.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
 }

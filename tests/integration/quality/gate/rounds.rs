@@ -1,4 +1,4 @@
-//! Findings, repairs and verdicts.
+//! Tests the review rounds of a gate: findings, repairs and verdicts.
 
 use std::sync::Barrier;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use super::*;
 use crate::support::sandbox::{column, pick};
 
-/// Its model faults the division until that is repaired, and repairs it.
+/// Sets up a model that reports the division by zero until it is fixed, and fixes it when asked.
 fn with_solver() -> Desk {
     Desk::new("review: m, solve: m", "", |request| match request.prompt() {
         _ if is_repair(request) => Response::says(&format!("Here it is:\n```python\n{SOUND}```")),
@@ -18,9 +18,12 @@ fn with_solver() -> Desk {
 
 #[test]
 fn a_pass_takes_two_rounds_whose_roles_run_in_parallel() {
-    // No reply comes until all eight have asked.
-    let all = Barrier::new(8);
-    let desk = Desk::new("review: m", "timeout_seconds: 60", move |_| (all.wait(), nothing()).1);
+    // The model replies only when all eight roles have asked, so they must run in parallel.
+    let all_roles = Barrier::new(8);
+    let desk = Desk::new("review: m", "timeout_seconds: 60", move |_| {
+        all_roles.wait();
+        nothing()
+    });
     desk.repo.write("deploy.yaml", "replicas: 2\n");
     let report =
         desk.gate(TASK, &["mean.py", "deploy.yaml", "--answer", "All tests pass."]).ok().json();
@@ -70,7 +73,8 @@ fn the_solver_repairs_a_copy_which_arrives_on_a_review_branch() {
     assert_eq!(pick(&report, &["verdict", "rounds", "repaired"]), json!(["pass", 2, true]));
     let recheck = "Check each one first, and report it again if it is still there:\n- P1";
     assert!(desk.reviews_of_round(2).iter().all(|prompt| prompt.contains(recheck)));
-    assert_eq!((desk.repo.read("mean.py"), desk.repo.status()), (FLAWED.into(), "".into()));
+    assert_eq!(desk.repo.read("mean.py"), FLAWED);
+    assert_eq!(desk.repo.status(), "");
 
     let branch = report["branch"].as_str().unwrap();
     desk.repo.penta(&["gate", "status", id(&report)]).exits(1).says("a repaired copy").says(branch);

@@ -1,11 +1,13 @@
-//! Verdicts that were reached before files, roles or settings changed.
+//! Tests verdicts that were reached before the files, roles or settings changed.
 
 use super::*;
 
-/// It counts its runs outside the work tree.
+/// A reviewing command that fails if `lib` contains "broken". It adds one byte to `~/runs` each
+/// time, so that tests can count its runs.
 const SUITE: &str = "echo >> \"$HOME/runs\"; ! grep -rq broken lib";
 
-fn passing() -> Sandbox {
+/// Makes a repository whose work passes the [`SUITE`] command.
+fn with_passing_suite() -> Sandbox {
     let repo = reviewed_by(SUITE);
     repo.write(".gitignore", "*.local\n");
     repo.write("lib/sum.py", "sound\n");
@@ -16,7 +18,7 @@ fn passing() -> Sandbox {
 
 #[test]
 fn a_commands_verdict_holds_only_for_the_tree_that_it_ran_in() {
-    let repo = passing();
+    let repo = with_passing_suite();
     let gate = || submit(&repo, TASK, &["mean.py"]);
     let runs = || std::fs::read(repo.home().join("runs")).unwrap().len();
     gate().ok();
@@ -33,7 +35,7 @@ fn a_commands_verdict_holds_only_for_the_tree_that_it_ran_in() {
 
 #[test]
 fn an_approval_outlasts_other_changes_but_not_a_failing_command() {
-    let repo = passing();
+    let repo = with_passing_suite();
     let gate = |task| submit(&repo, task, &["mean.py", "--sensitive"]);
     let held = gate(TASK).exits(3).json();
     repo.write("notes.txt", "Unrelated\n");
@@ -50,7 +52,7 @@ fn an_approval_outlasts_other_changes_but_not_a_failing_command() {
 
 #[test]
 fn resuming_a_pass_whose_files_have_changed_releases_nothing() {
-    let repo = passing();
+    let repo = with_passing_suite();
     let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
     repo.penta(&["gate", "resume", id(&passed)]).ok();
     repo.write("lib/sum.py", "broken\n");
@@ -84,7 +86,7 @@ fn a_stricter_role_or_another_model_reviews_again() {
 
 #[test]
 fn the_status_of_an_outdated_pass_releases_nothing_and_writes_nothing() {
-    let repo = passing();
+    let repo = with_passing_suite();
     let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
     let status = || repo.penta(&["gate", "status", id(&passed)]);
     let journal = repo.journal_text();
@@ -98,7 +100,7 @@ fn the_status_of_an_outdated_pass_releases_nothing_and_writes_nothing() {
 
 #[test]
 fn a_pass_is_outdated_once_a_person_denies_the_same_file() {
-    let repo = passing();
+    let repo = with_passing_suite();
     let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
     let held = submit(&repo, "Write a mean", &["mean.py", "--sensitive"]).exits(3).json();
     repo.penta(&["gate", "deny", id(&held)]).ok();

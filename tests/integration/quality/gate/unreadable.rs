@@ -1,4 +1,4 @@
-//! Changes with files that no reviewer can read.
+//! Tests changes with files that no reviewer can read.
 
 use serde_json::json;
 
@@ -11,6 +11,8 @@ fn with_code() -> Sandbox {
     repo
 }
 
+/// Submits the diff, asserts that the gate holds it because `path` is unreadable, and returns the
+/// gate's report.
 #[track_caller]
 fn assert_held(repo: &Sandbox, path: &str) -> Value {
     let report = submit(repo, TASK, &["--diff"]).exits(3).says("no reviewer can read").json();
@@ -21,11 +23,11 @@ fn assert_held(repo: &Sandbox, path: &str) -> Value {
 #[test]
 fn a_file_that_is_not_text_waits_but_an_image_beside_code_does_not() {
     let repo = with_code();
-    let wide: Vec<_> = "SELECT 1;".bytes().flat_map(|byte| [byte, 0]).collect();
+    let utf16: Vec<_> = "SELECT 1;".bytes().flat_map(|byte| [byte, 0]).collect();
     for (path, bytes) in [
         ("latin.sql", &b"-- na\xefve\n"[..]),
-        ("wide.sql", &wide),
-        ("disguised.png", &wide),
+        ("wide.sql", &utf16),
+        ("disguised.png", &utf16),
         ("rows.csv", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n"),
         ("tool", b"\x7fELF\0"),
         ("dump.sql", &b"SELECT 1;\n".repeat(500_000)),
@@ -34,7 +36,7 @@ fn a_file_that_is_not_text_waits_but_an_image_beside_code_does_not() {
         assert_held(&repo, path);
         std::fs::remove_file(repo.path(path)).unwrap();
     }
-    repo.penta_with_input(&["gate", "run", "--task", TASK, "--answer", "-"], &wide).exits(3);
+    repo.penta_with_input(&["gate", "run", "--task", TASK, "--answer", "-"], &utf16).exits(3);
 
     repo.write("photo.JPG", b"\xff\xd8\xff\xe0\0");
     for args in [&["--diff"][..], &["mean.py", "photo.JPG"]] {
