@@ -1,4 +1,4 @@
-//! The snippets in `docs/frameworks.md`, as they stand there.
+//! Runs the code snippets of `docs/frameworks.md` exactly as that page shows them.
 
 use std::fs;
 use std::path::Path;
@@ -18,7 +18,7 @@ fn snippets(language: &str) -> Vec<String> {
     blocks.map(str::to_owned).collect()
 }
 
-fn briefs_and_records(repo: &Sandbox, program: &str, script: &str) {
+fn assert_gets_context_and_records_run(repo: &Sandbox, program: &str, script: &str) {
     repo.note("Refunded orders are in the table refunds, 退款", &[]);
     repo.note("Deploys are frozen on Fridays", &[]);
     for _ in 0..2 {
@@ -32,7 +32,7 @@ fn briefs_and_records(repo: &Sandbox, program: &str, script: &str) {
 }
 
 #[test]
-fn the_page_shows_the_files_that_ci_lints_and_the_glue_is_ten_lines() {
+fn the_page_shows_the_files_that_ci_lints_and_the_first_snippet_has_at_most_ten_lines() {
     for (language, file) in [("python", "py"), ("typescript", "mts")] {
         let snippets = snippets(language);
         assert_eq!(snippets.join("\n"), read(&format!("docs/examples/framework.{file}")));
@@ -42,18 +42,22 @@ fn the_page_shows_the_files_that_ci_lints_and_the_glue_is_ten_lines() {
 
 #[test]
 #[ignore = "needs Python; .ci/run installs it"]
-fn the_python_snippet_briefs_and_records() {
+fn the_python_snippet_gets_context_and_records_its_run() {
     let repo = Sandbox::new();
     repo.write("../glue.py", snippets("python").concat());
-    briefs_and_records(&repo, &std::env::var("PENTA_TEST_PYTHON").unwrap(), "../glue.py");
+    assert_gets_context_and_records_run(
+        &repo,
+        &std::env::var("PENTA_TEST_PYTHON").unwrap(),
+        "../glue.py",
+    );
 }
 
 #[test]
 #[ignore = "needs Node and TypeScript; .ci/run installs them"]
-fn the_typescript_snippet_briefs_and_records() {
+fn the_typescript_snippet_gets_context_and_records_its_run() {
     let repo = Sandbox::new();
     repo.write("../glue.mts", snippets("typescript").concat());
     let compile = ["--noCheck", "--module", "nodenext", "../glue.mts"];
     run(&mut repo.command("tsc", &compile), "").ok();
-    briefs_and_records(&repo, "node", "../glue.mjs");
+    assert_gets_context_and_records_run(&repo, "node", "../glue.mjs");
 }

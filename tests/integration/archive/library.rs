@@ -1,11 +1,11 @@
-//! Searching, marking, exporting, pruning and forgetting in one clone.
+//! Tests searching, marking, exporting, pruning and forgetting runs in a single clone.
 
 use serde_json::{Value, json};
 
 use crate::support::runs::{self, lines};
 use crate::support::sandbox::{Sandbox, column, pick};
 
-/// Two dated runs. `old` states its outcome, and `new` does not.
+/// Builds two runs with start dates. The run `old` states its outcome, and the run `new` does not.
 fn two_runs() -> String {
     lines([
         json!({"type": "run", "id": "old", "agent": "a", "task": "Migrate 数据库", "outcome": "failure", "started": "2020-01-31T23:00:00Z"}),
@@ -22,7 +22,7 @@ fn two_runs() -> String {
     ])
 }
 
-fn archive() -> Sandbox {
+fn repo_with_two_runs() -> Sandbox {
     let repo = Sandbox::new();
     repo.import(two_runs());
     repo
@@ -34,7 +34,7 @@ fn outcome_of(repo: &Sandbox, run: &str) -> Value {
 
 #[test]
 fn search_takes_text_tool_error_agent_outcome_and_date() {
-    let repo = archive();
+    let repo = repo_with_two_runs();
     for (args, expected) in [
         (&["CONNECTION"][..], &["new", "old"][..]),
         (&["pool connection"], &["new"]),
@@ -59,8 +59,8 @@ fn search_takes_text_tool_error_agent_outcome_and_date() {
 }
 
 #[test]
-fn stats_list_the_errors_that_come_back() {
-    let repo = archive();
+fn stats_list_repeated_errors() {
+    let repo = repo_with_two_runs();
     repo.import(runs::each(
         "a",
         0..3,
@@ -74,8 +74,8 @@ fn stats_list_the_errors_that_come_back() {
 }
 
 #[test]
-fn a_mark_beats_everything_and_outlives_a_new_revision() {
-    let repo = archive();
+fn a_mark_overrides_the_stated_outcome_and_survives_a_new_revision() {
+    let repo = repo_with_two_runs();
     for outcome in ["success", "unknown", "success"] {
         repo.penta(&["library", "mark", "old", outcome]).ok();
         assert_eq!(outcome_of(&repo, "old"), json!([outcome, "mark", true]));
@@ -89,8 +89,8 @@ fn a_mark_beats_everything_and_outlives_a_new_revision() {
 }
 
 #[test]
-fn marking_steps_through_the_unverified_only() {
-    let repo = archive();
+fn interactive_marking_asks_only_about_unverified_runs() {
+    let repo = repo_with_two_runs();
     assert_eq!(outcome_of(&repo, "new"), json!(["success", "inferred", false]));
     repo.penta(&["library", "mark"]).ok().says("Marked 0 of 1 unverified run");
     repo.penta_with_input(&["library", "mark"], "what\nF\n")
@@ -102,7 +102,7 @@ fn marking_steps_through_the_unverified_only() {
 
 #[test]
 fn an_export_in_the_run_format_round_trips() {
-    let repo = archive();
+    let repo = repo_with_two_runs();
     repo.import(
         runs::run("a", "use password=hunter2x", "success", &["ls /home/ana"])
             + "{\"type\":\"run\",\"agent\":\"no-id\"}\n",
@@ -119,7 +119,8 @@ fn an_export_in_the_run_format_round_trips() {
 
 #[test]
 fn an_export_as_chat_pairs_calls_with_results_and_says_what_it_dropped() {
-    let output = archive().penta(&["library", "export", "new", "--format", "openai"]).ok();
+    let output =
+        repo_with_two_runs().penta(&["library", "export", "new", "--format", "openai"]).ok();
     let call = |id, arguments| json!({"type": "function", "id": id, "function": {"name": "Read", "arguments": arguments}});
     assert_eq!(
         output.says("calls with no result (1), run metadata (1), thinking (1)").json()["messages"],
@@ -135,7 +136,7 @@ fn an_export_as_chat_pairs_calls_with_results_and_says_what_it_dropped() {
 
 #[test]
 fn pruning_drops_old_traces_and_keeps_every_record() {
-    let repo = archive();
+    let repo = repo_with_two_runs();
     repo.import(runs::successes("undated", 0..1));
     let stats = repo.json(&["library", "stats"]);
     repo.configure("traces: {keep_days: 99999}");
@@ -159,7 +160,7 @@ fn pruning_drops_old_traces_and_keeps_every_record() {
 
 #[test]
 fn a_forgotten_run_is_hidden_for_good_and_can_still_be_purged() {
-    let repo = archive();
+    let repo = repo_with_two_runs();
     let id = repo.json(&["library", "forget", "old"])["runs"][0].as_str().unwrap().to_owned();
     repo.penta_with_input(&["library", "import", "-"], two_runs()).ok().says("forgotten");
     assert_eq!(column(&repo.json(&["library", "list"]), "source_id"), ["new"]);

@@ -1,4 +1,4 @@
-//! Import, queries, sync, retention and privacy of the archived runs.
+//! Tests the import, search, sync, retention and privacy of archived runs.
 
 mod frameworks;
 mod import;

@@ -1,5 +1,5 @@
-//! Checks on real files that this project did not write, and does not ship.
-//! They run with `PENTA_TEST_DATA=DIR cargo test -- --ignored`.
+//! Checks penta against real files that this project did not write and does not ship. Run these
+//! tests with `PENTA_TEST_DATA=DIR cargo test -- --ignored`.
 
 use std::path::{Path, PathBuf};
 
@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
+/// Returns the absolute path of a file or folder below `PENTA_TEST_DATA`.
 pub fn data(path: &str) -> String {
     let folder = std::env::var("PENTA_TEST_DATA").expect("PENTA_TEST_DATA names the data folder");
     std::path::absolute(Path::new(&folder).join(path)).unwrap().display().to_string()
 }
 
+/// Lists the files with an extension, at any depth in a folder below `PENTA_TEST_DATA`.
 pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     let paths =
         walkdir::WalkDir::new(data(folder)).into_iter().flatten().map(walkdir::DirEntry::into_path);
@@ -116,7 +118,8 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
             .concat();
     let (mut runs, mut calls, mut errors) = (0, 0, 0);
     for file in transcripts.iter().filter(|file| file.iter().any(|part| part == "transcripts")) {
-        // A workflow's journal lies among the transcripts, and is none.
+        // Compaction transcripts and a workflow's journal are in the same folders, but are not
+        // runs.
         let is_run =
             !file.to_string_lossy().contains("acompact") && !file.ends_with("journal.jsonl");
         runs += usize::from(is_run);

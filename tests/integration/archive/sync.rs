@@ -1,4 +1,4 @@
-//! Sharing the journal between clones.
+//! Tests how `penta sync` shares the journal between clones.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ fn sync(clone: &Sandbox) -> Value {
     pick(&clone.json(&["sync", "--yes"]), &["fetched", "pushed"])
 }
 
-fn tip(repo: &Sandbox) -> String {
+fn journal_commit(repo: &Sandbox) -> String {
     repo.git(&["rev-parse", "refs/penta/journal"])
 }
 
@@ -36,13 +36,17 @@ fn two_clones_with_unrelated_journals_and_notes_merge_and_a_shared_run_counts_on
         [sync(&one), sync(&two), sync(&one), sync(&two)],
         [json!([0, 3]), json!([2, 1]), json!([1, 0]), json!([0, 0])]
     );
-    assert_eq!((one.run_count(), tip(&one), one.status()), (4, tip(&two), String::new()));
+    assert_eq!(
+        (one.run_count(), journal_commit(&one), one.status()),
+        (4, journal_commit(&two), String::new())
+    );
     assert_eq!(two.json(&["check"]), json!([]));
 }
 
-/// A stand-in for git fails once at each way of storing objects, as git does beside a repack.
+/// A wrapper around git fails the first `fetch` and the first `unpack-objects`, as git can while
+/// another process repacks the repository.
 #[test]
-fn a_write_that_trips_over_a_repack_is_tried_again() {
+fn a_write_that_fails_during_a_repack_is_retried() {
     let [one, two] = Sandbox::new().team(["one", "two"]);
     one.import(successes("a", 0..2));
     sync(&one);
@@ -57,12 +61,12 @@ done
 PATH=${PATH#*:} exec git "$@"
 "#,
     );
-    let tripping = |command: &str, input: &str| {
+    let penta_with_flaky_git = |command: &str, input: &str| {
         let line = format!("PATH={}:$PATH penta {command}", two.path("../bin").display());
         run(&mut two.command("sh", &["-c", &line]), input).ok()
     };
-    tripping("library import -", &successes("a", 2..3));
-    tripping("sync --fetch-only", "");
+    penta_with_flaky_git("library import -", &successes("a", 2..3));
+    penta_with_flaky_git("sync --fetch-only", "");
     assert!(two.home().join("fetch").exists() && two.home().join("unpack-objects").exists());
     assert_eq!(two.run_count(), 3);
 }
@@ -171,13 +175,13 @@ fn a_teammates_sync_does_not_bring_a_purged_run_back() {
     }
     two.import(leak);
     sync(&one);
-    assert_eq!((one.run_count(), tip(&one)), (3, tip(&two)));
+    assert_eq!((one.run_count(), journal_commit(&one)), (3, journal_commit(&two)));
     assert!(one.git(&["show", "refs/penta/journal:journal.md"]).contains("epoch: 1"));
     assert_gone("leaked words", &[&one, &two, &one.at("../remote")]);
 }
 
 #[test]
-fn two_purges_made_apart_both_hold() {
+fn purges_made_separately_in_two_clones_both_take_effect() {
     let [one, two] = Sandbox::new().team(["one", "two"]);
     one.import(successes("a", 0..3));
     sync(&one);
@@ -187,7 +191,7 @@ fn two_purges_made_apart_both_hold() {
     for clone in [&one, &two, &one] {
         sync(clone);
     }
-    assert_eq!((one.run_count(), tip(&one)), (1, tip(&two)));
+    assert_eq!((one.run_count(), journal_commit(&one)), (1, journal_commit(&two)));
     for text in ["task 0", "task 1"] {
         assert_gone(text, &[&one, &two, &one.at("../remote")]);
     }

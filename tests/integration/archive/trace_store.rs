@@ -1,11 +1,11 @@
-//! Sharing full traces through a folder or a bucket.
+//! Tests sharing full traces through a folder or an S3 bucket.
 
 use serde_json::json;
 
 use crate::support::runs::{self, lines};
 use crate::support::sandbox::{self, Output, PENTA, Sandbox};
 
-/// Runs penta with the made-up keys that `.ci/s3-server` accepts, or with another secret.
+/// Runs penta with the made-up key id that `.ci/s3-server` accepts, and the given secret key.
 fn with_key(repo: &Sandbox, secret: &str, args: &[&str]) -> Output {
     let keys = [("AWS_ACCESS_KEY_ID", "test-id"), ("AWS_SECRET_ACCESS_KEY", secret)];
     sandbox::run(repo.command(PENTA, args).envs(keys), "")
@@ -15,8 +15,9 @@ fn penta(repo: &Sandbox, args: &[&str]) -> Output {
     with_key(repo, "test-key", args)
 }
 
-/// Returns the clone that uploaded.
-fn a_team_shares_through(store: &str, count: usize) -> Sandbox {
+/// Asserts that one clone can upload `count` traces to the store, and that another clone can read
+/// them. Returns the clone that uploaded.
+fn assert_team_shares_through(store: &str, count: usize) -> Sandbox {
     let repo = Sandbox::new();
     repo.configure(&format!("traces:\n  store: {store}"));
     repo.commit("Share traces");
@@ -45,7 +46,8 @@ fn a_team_shares_through(store: &str, count: usize) -> Sandbox {
             && !has_trace(&["s", "--trust"])
     );
 
-    // The second clone has not heard of the tombstone, so only the store can have lost the trace.
+    // The second clone has not fetched the tombstone, so a missing trace proves that the store no
+    // longer has it.
     penta(&one, &["library", "forget", "task 0"]).ok();
     penta(&one, &["sync"]).ok();
     assert!(!has_trace(&["task 0", "--trust"]));
@@ -54,8 +56,8 @@ fn a_team_shares_through(store: &str, count: usize) -> Sandbox {
 }
 
 #[test]
-fn through_a_folder_which_has_to_be_trusted_again_when_it_changes() {
-    let clone = a_team_shares_through("{folder: ../shared}", 2);
+fn a_folder_shares_traces_and_has_to_be_trusted_again_when_its_path_changes() {
+    let clone = assert_team_shares_through("{folder: ../shared}", 2);
     clone.configure("traces: {store: {folder: ../elsewhere}}");
     clone.penta(&["sync"]).ok().says("is not trusted");
     assert!(!clone.path("../elsewhere").exists());
@@ -65,11 +67,11 @@ fn through_a_folder_which_has_to_be_trusted_again_when_it_changes() {
 
 #[test]
 #[ignore = "needs an S3 server; .ci/run starts one"]
-fn through_a_bucket_with_more_than_one_page_of_traces() {
+fn a_bucket_shares_more_traces_than_one_page_of_its_listing_holds() {
     let endpoint = std::env::var("PENTA_TEST_S3").expect("PENTA_TEST_S3 is the server's address");
     let store =
         format!("{{bucket: traces, endpoint: '{endpoint}', prefix: team/{}}}", std::process::id());
-    let clone = a_team_shares_through(&store, 1005);
+    let clone = assert_team_shares_through(&store, 1005);
     let refused = with_key(&clone, "wrong-key", &["sync"]).exits(2).says("403");
     assert!(!refused.stderr.contains("Signature="));
     clone.penta(&["sync"]).exits(2).says("set AWS_ACCESS_KEY_ID");

@@ -1,4 +1,4 @@
-//! Kinds of git repository, and calls to models.
+//! Tests penta in each kind of git repository, and tests its calls to models.
 
 mod model;
 mod repositories;

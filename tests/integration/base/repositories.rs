@@ -1,4 +1,4 @@
-//! The whole loop, in each kind of repository that git can make.
+//! Runs penta's whole learning loop in each kind of repository that git can make.
 
 use serde_json::json;
 
@@ -6,8 +6,9 @@ use crate::learning::gepa::with_suggestions;
 use crate::support::runs;
 use crate::support::sandbox::Sandbox;
 
-/// Imports, promotes, mines, applies and accepts, then has the hook refuse a forged stage.
-fn the_loop(repo: &Sandbox) {
+/// Imports runs, promotes an agent, learns a rule and accepts both changes. Then asserts that
+/// `penta check --staged` refuses a stage that was not earned.
+fn assert_loop_works(repo: &Sandbox) {
     repo.import(runs::successes("filler", 0..60));
     let (repo, ids) = with_suggestions(repo.clone());
     repo.penta(&["cluster", "promote", "builder"]).ok();
@@ -25,7 +26,8 @@ fn the_loop(repo: &Sandbox) {
     repo.git(&["fsck"]);
 }
 
-/// A repository with some history and a skill, for clones to lack parts of.
+/// Creates a repository with two commits and a skill, so that a shallow or partial clone of it
+/// lacks something.
 fn origin() -> Sandbox {
     let repo = Sandbox::new();
     repo.write(
@@ -39,66 +41,69 @@ fn origin() -> Sandbox {
 }
 
 #[test]
-fn in_a_subfolder() {
-    the_loop(&origin().at("src"));
+fn the_loop_works_in_a_subfolder() {
+    assert_loop_works(&origin().at("src"));
 }
 
 #[test]
-fn in_a_linked_worktree() {
+fn the_loop_works_in_a_linked_worktree() {
     let repo = origin();
     repo.git(&["switch", "-q", "--detach"]);
     repo.git(&["worktree", "add", "-q", "../linked", "main"]);
-    the_loop(&repo.at("../linked"));
+    assert_loop_works(&repo.at("../linked"));
 }
 
 #[test]
-fn in_a_submodule() {
+fn the_loop_works_in_a_submodule() {
     let outer = origin().at("../outer");
     outer.git(&["init", "-q"]);
     outer.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", "../repo", "inner"]);
-    the_loop(&outer.at("inner"));
+    assert_loop_works(&outer.at("inner"));
 }
 
 #[test]
-fn in_a_shallow_clone() {
-    the_loop(&origin().clone_as("shallow", &["--depth=1"]));
+fn the_loop_works_in_a_shallow_clone() {
+    assert_loop_works(&origin().clone_as("shallow", &["--depth=1"]));
 }
 
 #[test]
-fn in_partial_clones_that_lack_the_files() {
+fn the_loop_works_in_partial_clones_that_lack_the_files() {
     for filter in ["--filter=blob:none", "--filter=tree:0"] {
-        the_loop(&origin().clone_as("partial", &[filter, "--sparse"]));
+        assert_loop_works(&origin().clone_as("partial", &[filter, "--sparse"]));
     }
 }
 
 #[test]
-fn with_a_sparse_index() {
+fn the_loop_works_with_a_sparse_index() {
     let repo = origin();
     repo.git(&["sparse-checkout", "set", "--sparse-index", "src"]);
-    the_loop(&repo);
+    assert_loop_works(&repo);
 }
 
 #[test]
-fn with_a_split_index() {
+fn the_loop_works_with_a_split_index() {
     let repo = origin();
     repo.git(&["config", "core.splitIndex", "true"]);
     repo.git(&["update-index", "--split-index"]);
-    the_loop(&repo);
+    assert_loop_works(&repo);
 }
 
 #[test]
-fn with_sha256() {
-    the_loop(&Sandbox::with_git_options(&["--object-format=sha256"]));
+fn the_loop_works_with_sha256() {
+    assert_loop_works(&Sandbox::with_git_options(&["--object-format=sha256"]));
 }
 
 #[test]
 #[ignore = "needs git 2.45; .ci/run runs it"]
-fn with_reftable() {
-    the_loop(&Sandbox::with_git_options(&["--ref-format=reftable"]));
-    the_loop(&Sandbox::with_git_options(&["--ref-format=reftable", "--object-format=sha256"]));
+fn the_loop_works_with_reftable() {
+    assert_loop_works(&Sandbox::with_git_options(&["--ref-format=reftable"]));
+    assert_loop_works(&Sandbox::with_git_options(&[
+        "--ref-format=reftable",
+        "--object-format=sha256",
+    ]));
 }
 
 #[test]
-fn with_line_endings_converted_on_checkout() {
-    the_loop(&origin().clone_as("windows", &["--config", "core.autocrlf=true"]));
+fn the_loop_works_with_line_endings_converted_on_checkout() {
+    assert_loop_works(&origin().clone_as("windows", &["--config", "core.autocrlf=true"]));
 }

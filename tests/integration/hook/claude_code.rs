@@ -1,20 +1,20 @@
-//! The whole loop, through Claude Code's events.
+//! Tests the whole learning loop as Claude Code's hook events drive it.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Claude, taught};
+use super::{ClaudeSession, with_notes_and_rules};
 use crate::knowledge::memory::holds;
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, row};
 
 #[test]
 fn a_child_gets_its_context_is_archived_once_and_its_record_says_what_it_got() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     host.fire("SessionStart", Value::Null);
-    assert_eq!(host.ask("reader", "Read the minutes"), Value::Null);
+    assert_eq!(host.delegate("reader", "Read the minutes"), Value::Null);
     holds(
         &host.start("a1", "reader"),
         &["notes.txt", "List the folder", "--set-upstream"],
@@ -22,7 +22,7 @@ fn a_child_gets_its_context_is_archived_once_and_its_record_says_what_it_got() {
     );
     host.stop("a1", "reader", "They say hello.");
     host.stop("a1", "reader", "They say hello.");
-    host.write(None, Some("Done."));
+    host.write_transcript(None, Some("Done."));
     host.fire("Stop", Value::Null);
     let expected = ["main success 2/1", "reader success 2/1"];
     assert_eq!(repo.archived(), expected);
@@ -43,12 +43,12 @@ fn a_child_gets_its_context_is_archived_once_and_its_record_says_what_it_got() {
 
 #[test]
 fn the_main_conversation_is_told_the_rules_the_team_and_what_awaits_review() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     repo.import(runs::with_three_lessons() + &runs::successes("junior", 0..3));
     repo.accept(&["cluster", "promote", "builder"]);
     repo.penta(&["cluster", "promote", "junior"]).ok();
     repo.penta(&["gepa", "run"]).ok();
-    let answer = Claude { repo: &repo, session: "s" }.fire("SessionStart", Value::Null);
+    let answer = ClaudeSession { repo: &repo, session: "s" }.fire("SessionStart", Value::Null);
     assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "SessionStart");
     holds(
         answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap(),
@@ -64,10 +64,10 @@ fn the_main_conversation_is_told_the_rules_the_team_and_what_awaits_review() {
 
 #[test]
 fn children_get_their_own_tasks_and_their_finished_siblings_results() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
-    host.ask("reader", "Read the minutes");
-    host.ask("reader", "When do releases go out?");
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
+    host.delegate("reader", "Read the minutes");
+    host.delegate("reader", "When do releases go out?");
     holds(&host.start("a1", "reader"), &["notes.txt"], &["Tuesdays", "Found earlier"]);
     holds(&host.start("a2", "reader"), &["Tuesdays"], &["notes.txt"]);
     host.stop("a1", "reader", &format!("The reader saw a vote, and ghp_{}", "a1B2".repeat(9)));
@@ -76,36 +76,38 @@ fn children_get_their_own_tasks_and_their_finished_siblings_results() {
         &["## Project background", "saw a vote"],
         &["reader", "a1B2"],
     );
-    holds(&Claude { repo: &repo, session: "other" }.start("b1", "writer"), &[], &["vote"]);
+    holds(&ClaudeSession { repo: &repo, session: "other" }.start("b1", "writer"), &[], &["vote"]);
     repo.configure("hooks: {relay: 0}");
     holds(&host.start("a4", "writer"), &[], &["vote"]);
 }
 
 #[test]
 fn a_retired_agent_is_refused_under_its_tag_too() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     repo.stage("reader", "retired");
-    let host = Claude { repo: &repo, session: "s" };
+    let host = ClaudeSession { repo: &repo, session: "s" };
     for (agent, task) in [("reader", "Read"), ("general-purpose", "[agent: reader] Read")] {
-        assert_eq!(host.ask(agent, task)["hookSpecificOutput"]["permissionDecision"], "deny");
+        assert_eq!(host.delegate(agent, task)["hookSpecificOutput"]["permissionDecision"], "deny");
     }
 }
 
 #[test]
 fn the_stop_that_earns_a_promotion_opens_its_branch_once_and_git_stays_clean() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     let work = |n: usize| {
-        host.ask("reader", "Read the minutes");
+        host.delegate("reader", "Read the minutes");
         host.start(&format!("a{n}"), "reader");
         host.stop(&format!("a{n}"), "reader", "Done.");
     };
     (0..3).for_each(work);
-    // Only git is asked, so it is the detached process that has done this.
+    // Only git runs while the test waits, so the hook's detached process must make the branch.
     let has_branch = || !repo.git(&["branch", "--list", "penta/stage/reader"]).is_empty();
-    assert!(
-        (0..600).any(|_| has_branch() || (std::thread::sleep(Duration::from_millis(100)), false).1)
-    );
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !has_branch() {
+        assert!(Instant::now() < deadline, "the promotion's branch was never made");
+        std::thread::sleep(Duration::from_millis(100));
+    }
     repo.penta(&["review", "drop", "stage/reader"]).ok();
     (3..7).for_each(work);
     for command in [
@@ -123,33 +125,33 @@ fn the_stop_that_earns_a_promotion_opens_its_branch_once_and_git_stays_clean() {
 }
 
 #[test]
-fn runs_whose_stop_never_came_are_swept_up() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+fn runs_without_a_stop_event_are_still_archived() {
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     for (id, agent) in
         [("a1", "limited"), ("a2", "failing"), ("a3", "background"), ("a4", "silent")]
     {
         host.start(id, agent);
-        host.write(Some((id, agent)), None);
+        host.write_transcript(Some((id, agent)), None);
     }
-    host.ask("unwritten", "A task");
+    host.delegate("unwritten", "A task");
     host.start("a5", "unwritten");
     let limit = json!({"agentId": "a1", "turnLimit": {"turns": 2}});
     host.fire("PostToolUse", json!({"tool_name": "Agent", "tool_input": {"subagent_type": "limited"}, "tool_response": limit}));
     host.fire("StopFailure", json!({"agent_id": "a2", "agent_type": "failing"}));
     host.fire("Stop", json!({"background_tasks": [{"id": "a3"}]}));
-    let swept = [
+    let expected = [
         "failing unknown 2/1",
         "limited failure 2/1",
         "silent unknown 2/1",
         "unwritten unknown 0/0",
     ];
-    assert_eq!(repo.archived(), swept);
+    assert_eq!(repo.archived(), expected);
 
-    Claude { repo: &repo, session: "next" }.fire("SessionStart", Value::Null);
+    ClaudeSession { repo: &repo, session: "next" }.fire("SessionStart", Value::Null);
     assert_eq!(repo.archived()[0], "background unknown 2/1");
     host.stop("a3", "background", "Done.");
-    host.write(Some(("a5", "unwritten")), Some("Done."));
+    host.write_transcript(Some(("a5", "unwritten")), Some("Done."));
     repo.penta(&["library", "import", "../home/t"]).ok();
     let all = repo.archived();
     assert_eq!(
@@ -159,9 +161,9 @@ fn runs_whose_stop_never_came_are_swept_up() {
 }
 
 #[test]
-fn the_hosts_own_helpers_are_no_agents() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+fn the_hosts_internal_sub_agents_are_not_recorded_as_agents() {
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     for (id, agent) in [("a1", ""), ("acompact-1", "general-purpose")] {
         host.fire("SubagentStop", json!({"agent_id": id, "agent_type": agent, "last_assistant_message": "Done. [SUCCESS]"}));
     }
@@ -171,7 +173,7 @@ fn the_hosts_own_helpers_are_no_agents() {
 
 #[test]
 fn a_child_in_its_own_worktree_gets_the_checkouts_notes_and_a_tenant_its_own() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     repo.git(&["worktree", "add", "-q", ".claude/worktrees/agent-a1"]);
     repo.note("Not committed yet", &["--pin", "--user", "ann"]);
     let cwd = repo.path(".claude/worktrees/agent-a1");
@@ -187,10 +189,10 @@ fn a_child_in_its_own_worktree_gets_the_checkouts_notes_and_a_tenant_its_own() {
 
 #[test]
 fn a_growing_conversation_keeps_one_trace() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     for answer in [None, Some("Done.")] {
-        host.write(None, answer);
+        host.write_transcript(None, answer);
         host.fire("Stop", Value::Null);
         assert_eq!(repo.run_count(), 1);
     }

@@ -1,8 +1,9 @@
-//! `--dry-run` writes nothing, not even what hooks have left or what only speeds a command up.
+//! Tests that `--dry-run` writes nothing: it neither archives waiting hook events nor updates a
+//! cache.
 
 use serde_json::json;
 
-use super::{Claude, taught};
+use super::{ClaudeSession, with_notes_and_rules};
 use crate::setup::install::leaves_no_trace;
 use crate::support::runs;
 use crate::support::sandbox::Sandbox;
@@ -17,10 +18,11 @@ const COMMANDS: [&[&str]; 6] = [
     &["library", "prune", "--days", "0"],
 ];
 
-/// Leaves a sub-agent's start waiting, which unlike its stop starts no drain.
+/// Leaves a hook event waiting to be archived. The event is a sub-agent's start, because a stop
+/// would begin the archiving by itself.
 fn leave_an_event(repo: &Sandbox) {
     let started = json!({"agent_id": "a", "agent_type": "reader"});
-    Claude { repo, session: "s" }.fire("SubagentStart", started);
+    ClaudeSession { repo, session: "s" }.fire("SubagentStart", started);
 }
 
 #[track_caller]
@@ -35,7 +37,7 @@ fn each_leaves_no_trace(repo: &Sandbox, warns: bool) {
 
 #[test]
 fn a_dry_run_leaves_waiting_events_and_says_so() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     repo.penta(&["install", "cursor"]).ok();
     leave_an_event(&repo);
     each_leaves_no_trace(&repo, true);
@@ -45,7 +47,7 @@ fn a_dry_run_leaves_waiting_events_and_says_so() {
 
 #[test]
 fn a_dry_run_answers_from_an_index_that_is_missing_or_behind_and_leaves_it_so() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     let would_drop = || {
         let dry_run = ["library", "prune", "--days", "0", "--dry-run"];
         leaves_no_trace(&repo, || drop(repo.json(&dry_run)));
@@ -61,7 +63,7 @@ fn a_dry_run_answers_from_an_index_that_is_missing_or_behind_and_leaves_it_so() 
 
 #[test]
 fn a_dry_tick_leaves_no_lock_result_index_or_object_and_finds_what_a_real_one_does() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     repo.configure("watch: {scanners: {own: {command: 'echo Broken; exit 1'}}}");
     repo.commit("Scan");
     repo.penta(&["trust"]).ok();
@@ -75,7 +77,7 @@ fn a_dry_tick_leaves_no_lock_result_index_or_object_and_finds_what_a_real_one_do
     repo.git(&["switch", "-q", "main"]);
     repo.write("later.txt", "Later");
     repo.commit("Move on");
-    // The same content with another time, for which git would refresh its index.
+    // Change only the file's modification time, which would make git rewrite its index.
     let later = std::fs::File::options().write(true).open(repo.path("later.txt")).unwrap();
     later.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
     leave_an_event(&repo);

@@ -1,13 +1,13 @@
-//! A hook never breaks or stalls its host, and loses nothing.
+//! Tests that a hook never breaks or stalls its host, and loses no event.
 
 use serde_json::Value;
 
-use super::{Claude, taught};
+use super::{ClaudeSession, with_notes_and_rules};
 use crate::support::runs;
 use crate::support::sandbox::{PENTA, Sandbox};
 
 #[test]
-fn it_exits_with_0_and_prints_nothing_whatever_is_wrong() {
+fn a_hook_exits_with_0_and_prints_no_answer_whatever_is_wrong() {
     let repo = Sandbox::new();
     for (args, input) in [
         (&["hook"][..], ""),
@@ -26,7 +26,7 @@ fn it_exits_with_0_and_prints_nothing_whatever_is_wrong() {
 }
 
 #[test]
-fn it_gives_up_on_input_that_never_ends() {
+fn a_hook_gives_up_on_input_that_never_ends() {
     let mut hook =
         Sandbox::new().command(PENTA, &["hook", "codex"]).current_dir("/").spawn().unwrap();
     let _open = hook.stdin.take();
@@ -35,9 +35,9 @@ fn it_gives_up_on_input_that_never_ends() {
 
 #[test]
 fn events_wait_while_the_settings_are_broken() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
-    host.write(None, Some("Done."));
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
+    host.write_transcript(None, Some("Done."));
     repo.configure("redact: {patterns: ['(']}");
     let transcript = repo.home().join("t/s.jsonl");
     let stop = serde_json::json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": transcript});
@@ -49,23 +49,23 @@ fn events_wait_while_the_settings_are_broken() {
 }
 
 #[test]
-fn a_promotion_that_cannot_be_signed_costs_no_run_and_is_shown() {
-    let repo = taught();
+fn a_promotion_that_cannot_be_signed_loses_no_run_and_is_shown_in_status() {
+    let repo = with_notes_and_rules();
     repo.import(runs::successes("reader", 0..2));
     for (key, value) in
         [("commit.gpgsign", "true"), ("gpg.format", "ssh"), ("user.signingkey", "no-such-key")]
     {
         repo.git(&["config", key, value]);
     }
-    Claude { repo: &repo, session: "s" }.stop("a1", "reader", "Done.");
+    ClaudeSession { repo: &repo, session: "s" }.stop("a1", "reader", "Done.");
     assert_eq!((repo.run_count(), repo.git(&["branch", "--list", "penta/*"])), (3, String::new()));
     repo.penta(&["status"]).ok().says("commit-tree failed");
 }
 
 #[test]
 fn children_that_stop_at_once_are_all_archived() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     std::thread::scope(|scope| {
         for n in 0..8 {
             let host = &host;

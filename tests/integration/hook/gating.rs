@@ -1,14 +1,15 @@
-//! The opt-in gate on a sub-agent's stop.
+//! Tests the optional gate that reviews a sub-agent's work when the sub-agent stops.
 
 use serde_json::{Value, json};
 
-use super::Claude;
+use super::ClaudeSession;
 use crate::support::sandbox::{PENTA, Sandbox, pick, row, run};
 
 const UNTESTED: &str = "```\nread_minutes()\n```";
 const TESTED: &str = "```\nread_minutes()\n```\nIt is tested.";
 
-/// Its one reviewer wants to be told that the work is tested.
+/// Creates a repository with the given gate settings and one reviewer, which passes only work that
+/// contains the word "tested".
 fn gated(gate: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.configure(&format!("gate: {{{gate}}}"));
@@ -22,8 +23,8 @@ fn gated(gate: &str) -> Sandbox {
 }
 
 fn stop(repo: &Sandbox, answer: &str) -> Value {
-    let claude = Claude { repo, session: "s" };
-    claude.write(Some(("a", "coder")), Some(answer));
+    let claude = ClaudeSession { repo, session: "s" };
+    claude.write_transcript(Some(("a", "coder")), Some(answer));
     claude.fire(
         "SubagentStop",
         json!({"agent_id": "a", "agent_type": "coder", "last_assistant_message": answer}),
@@ -55,7 +56,7 @@ fn an_empty_answer_is_sent_back_and_so_is_a_short_one_that_fails_its_command() {
 }
 
 #[test]
-fn a_later_version_meets_the_roles_that_the_first_did_not() {
+fn a_later_version_is_reviewed_by_roles_that_did_not_apply_to_the_first() {
     let repo = gated("hooks: true");
     let role = "---\nfor: [code]\ncommand: echo Lint failed; exit 1\n---\n";
     repo.write(".penta/gate/roles/lint.md", role);
@@ -76,7 +77,7 @@ fn the_fifth_stop_trips_the_breaker_and_the_person_is_told() {
 }
 
 #[test]
-fn work_that_nothing_can_review_is_not_delivered_in_silence() {
+fn work_that_nothing_can_review_is_reported_as_degraded() {
     let repo = Sandbox::new();
     repo.configure("gate: {hooks: true}");
     assert!(stop(&repo, UNTESTED)["systemMessage"].as_str().unwrap().contains("degraded"));
@@ -113,7 +114,7 @@ fn what_a_person_denied_in_a_hooks_gate_waits_again_in_any_other() {
 }
 
 #[test]
-fn a_child_is_told_of_the_findings_that_are_not_listed() {
+fn a_child_is_told_how_many_findings_were_left_off_the_list() {
     let repo = gated("hooks: true");
     for n in 10..23 {
         let role = format!("---\ncommand: echo Fault {n}; exit 1\n---\n");
@@ -131,8 +132,8 @@ fn a_child_is_told_of_the_findings_that_are_not_listed() {
 #[test]
 fn a_pass_after_a_childs_own_repair_is_current_until_its_file_changes() {
     let repo = gated("hooks: true");
-    let claude = Claude { repo: &repo, session: "s" };
-    claude.write(Some(("a", "coder")), None);
+    let claude = ClaudeSession { repo: &repo, session: "s" };
+    claude.write_transcript(Some(("a", "coder")), None);
     let path = "../home/t/s/subagents/agent-a.jsonl";
     let edit =
         json!({"type": "tool_use", "id": "3", "name": "Write", "input": {"file_path": "read.py"}});
@@ -153,7 +154,7 @@ fn a_pass_after_a_childs_own_repair_is_current_until_its_file_changes() {
 }
 
 #[test]
-fn a_secret_that_the_run_gave_away_is_not_quoted_by_its_gate() {
+fn a_secret_that_the_run_revealed_is_not_quoted_by_its_gate() {
     let repo = gated("hooks: true");
     repo.write("../role.sh", "echo Refused heron42lake; exit 1");
     let role = format!("---\ncommand: [sh, {:?}]\n---\n", repo.path("../role.sh"));

@@ -1,4 +1,5 @@
-//! Agents are kept from the decisions that are a person's, and from nothing else.
+//! Tests that hooks stop an agent from running the commands that only a person may run, and stop no
+//! other command.
 
 use serde_json::{Value, json};
 
@@ -13,12 +14,12 @@ fn bash(command: &str, mode: &str) -> Value {
         "tool_name": "Bash", "tool_input": {"command": command}})
 }
 
-fn cell(code: &str, depth: u32) -> Value {
+fn python_cell(code: &str, depth: u32) -> Value {
     json!({"hook_event_name": "tool_call", "event": {"input": {"code": code}},
         "session": {"id": "s", "header": {"rlmDepth": depth}}})
 }
 
-/// Each host with its payload for a shell call.
+/// Builds the payloads with which the hosts announce a shell command, each with its host's name.
 fn shell_calls(command: &str) -> [(&'static str, Value); 8] {
     let input = json!({"command": command});
     [
@@ -44,20 +45,21 @@ fn shell_calls(command: &str) -> [(&'static str, Value); 8] {
             json!({"hook_event_name": "pre_tool_call", "tool_name": "execute_code",
             "args": {"code": format!("terminal({command:?})")}}),
         ),
-        ("prime-agent", cell(&format!("%%bash\n{command}"), 1)),
+        ("prime-agent", python_cell(&format!("%%bash\n{command}"), 1)),
     ]
 }
 
-/// The inputs for which the hook's having an answer is not as `expected`.
+/// Returns the inputs that the hook judges wrongly. `should_stop` says whether the hook ought to
+/// stop every input or none.
 fn misjudged<'a>(
     host: &str,
     payload: impl Fn(&str) -> Value,
     inputs: &[&'a str],
-    expected: bool,
+    should_stop: bool,
 ) -> Vec<&'a str> {
     let place = Sandbox::no_repository();
     let is_stopped = |input: &str| !place.hook(host, &payload(input)).is_null();
-    inputs.iter().copied().filter(|input| is_stopped(input) != expected).collect()
+    inputs.iter().copied().filter(|input| is_stopped(input) != should_stop).collect()
 }
 
 #[test]
@@ -198,8 +200,8 @@ fn a_python_cell_is_judged_by_what_it_runs() {
         "%%writefile land.py\nos.system('penta trust')",
         "run(''), run(), x = ",
     ];
-    assert_eq!(misjudged("prime-agent", |it| cell(it, 0), &decisions, true), [""; 0]);
-    assert_eq!(misjudged("prime-agent", |it| cell(it, 0), &harmless, false), [""; 0]);
+    assert_eq!(misjudged("prime-agent", |it| python_cell(it, 0), &decisions, true), [""; 0]);
+    assert_eq!(misjudged("prime-agent", |it| python_cell(it, 0), &harmless, false), [""; 0]);
 }
 
 #[test]
@@ -229,7 +231,7 @@ fn the_person_is_asked_only_where_the_question_is_sure_to_reach_them() {
     ] {
         assert_eq!(decision(repo.hook("claude-code", &bash(ACCEPT, mode))), expected, "{mode}");
     }
-    assert_eq!(repo.hook("prime-agent", &cell("!penta trust", 0))["ask"], true);
+    assert_eq!(repo.hook("prime-agent", &python_cell("!penta trust", 0))["ask"], true);
 
     let mut as_kernel = repo.command(PENTA, &["hook", "claude-code"]);
     let answer = run(as_kernel.env("PENTA_INTERNAL", "1"), bash(ACCEPT, "default").to_string());

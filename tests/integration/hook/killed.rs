@@ -1,4 +1,4 @@
-//! A hook that is killed, or whose host stops listening, has saved its event all the same.
+//! Tests that a hook's event is saved even if the hook is killed or its host stops reading.
 
 use std::fs::File;
 use std::io::Write;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Claude, taught};
+use super::{ClaudeSession, with_notes_and_rules};
 use crate::support::sandbox::{PENTA, Sandbox, row};
 
 fn send(mut hook: Child, payload: &Value) -> Child {
@@ -33,7 +33,8 @@ fn wait_for(repo: &Sandbox, path: &str) {
     assert!((0..6000).any(is_there), "{path} never came");
 }
 
-/// Makes every context wait, as it does while another process builds the index of notes.
+/// Locks the index of notes, as a process that builds it does. A hook that needs context then waits
+/// until the returned file is dropped.
 fn lock_the_index(repo: &Sandbox) -> File {
     repo.write(".git/penta/texts.lock", "");
     let lock = File::open(repo.path(".git/penta/texts.lock")).unwrap();
@@ -41,15 +42,15 @@ fn lock_the_index(repo: &Sandbox) -> File {
     lock
 }
 
-fn reader(repo: &Sandbox) -> Value {
+fn run_of_reader(repo: &Sandbox) -> Value {
     row(&repo.json(&["library", "list"]), "agent", "reader").clone()
 }
 
 #[test]
 fn a_start_that_is_killed_keeps_its_task_and_records_no_context() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
-    host.ask("reader", "Read the minutes");
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
+    host.delegate("reader", "Read the minutes");
     let lock = lock_the_index(&repo);
     let started = host.payload("SubagentStart", json!({"agent_id": "a", "agent_type": "reader"}));
     let hook = start(&repo, "claude-code", &started);
@@ -58,13 +59,13 @@ fn a_start_that_is_killed_keeps_its_task_and_records_no_context() {
     drop(lock);
 
     host.fire("SessionEnd", Value::Null);
-    let run = reader(&repo);
+    let run = run_of_reader(&repo);
     assert_eq!((&run["task"], &run["given"]), (&json!("Read the minutes"), &Value::Null));
 }
 
 #[test]
 fn a_hook_that_gives_up_by_itself_keeps_its_event_and_lets_cursor_go_on() {
-    let repo = taught();
+    let repo = with_notes_and_rules();
     let lock = lock_the_index(&repo);
     let history = json!([{"role": "user", "content": "[agent: reader] Read"}]);
     let turn = json!({"hook_event_name": "pre_llm_call", "session_id": "c", "platform": "subagent",
@@ -78,24 +79,24 @@ fn a_hook_that_gives_up_by_itself_keeps_its_event_and_lets_cursor_go_on() {
     drop(lock);
 
     repo.hook("hermes", &json!({"hook_event_name": "on_session_finalize", "session_id": "c"}));
-    assert_eq!(reader(&repo)["given"], Value::Null);
+    assert_eq!(run_of_reader(&repo)["given"], Value::Null);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_context_that_could_not_be_written_to_the_host_is_not_recorded_as_given() {
-    let repo = taught();
-    let host = Claude { repo: &repo, session: "s" };
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
     let full = File::options().write(true).open("/dev/full").unwrap();
     let hook = repo.command(PENTA, &["hook", "claude-code"]).stdout(full).spawn().unwrap();
     let started = host.payload("SubagentStart", json!({"agent_id": "a", "agent_type": "reader"}));
     assert!(send(hook, &started).wait().unwrap().success());
     host.fire("SessionEnd", Value::Null);
-    assert_eq!(reader(&repo)["given"], Value::Null);
+    assert_eq!(run_of_reader(&repo)["given"], Value::Null);
 }
 
 #[test]
-fn a_stop_is_not_archived_while_its_gate_runs_and_is_once_the_hook_is_killed() {
+fn a_stop_is_archived_only_after_the_hook_that_runs_its_gate_is_killed() {
     let repo = Sandbox::new();
     repo.configure("gate: {hooks: true}");
     let reviewer = format!("touch {}/reviewing; sleep 120", repo.home().display());
@@ -103,12 +104,13 @@ fn a_stop_is_not_archived_while_its_gate_runs_and_is_once_the_hook_is_killed() {
     repo.commit("Gate sub-agents");
     repo.penta(&["trust"]).ok();
 
-    let (host, answer) = (Claude { repo: &repo, session: "s" }, "```\nread_minutes()\n```");
-    host.write(Some(("a", "reader")), Some(answer));
+    let host = ClaudeSession { repo: &repo, session: "s" };
+    let answer = "```\nread_minutes()\n```";
+    host.write_transcript(Some(("a", "reader")), Some(answer));
     let stop = json!({"agent_id": "a", "agent_type": "reader", "last_assistant_message": answer});
     let hook = start(&repo, "claude-code", &host.payload("SubagentStop", stop));
     wait_for(&repo, "../home/reviewing");
     assert_eq!(repo.run_count(), 0);
     kill(hook);
-    assert_eq!(reader(&repo)["tool_calls"], 2);
+    assert_eq!(run_of_reader(&repo)["tool_calls"], 2);
 }

@@ -1,10 +1,10 @@
-//! Payloads that real hosts sent, played back beside their transcripts.
+//! Replays hook payloads that were recorded from real hosts, together with their transcripts.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::taught;
+use super::with_notes_and_rules;
 use crate::archive::outside_data::data;
 use crate::support::sandbox::Sandbox;
 
@@ -12,7 +12,7 @@ fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     walkdir::WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path)
 }
 
-/// Points the paths of transcripts at the captured copies.
+/// Rewrites each transcript path in a payload to point at the recorded copy in the folder `case`.
 fn relocate(value: &mut Value, case: &Path) {
     match value {
         Value::String(path) if path.ends_with(".jsonl") => {
@@ -31,7 +31,7 @@ fn relocate(value: &mut Value, case: &Path) {
 #[test]
 #[ignore = "needs PENTA_TEST_DATA"]
 fn recorded_hooks_archive_what_an_import_would_and_no_more() {
-    // Some recordings hold only the hooks after calls, and no whole conversation.
+    // Skip the recordings that hold only the events after tool calls, and no whole conversation.
     let has_start = |log: &PathBuf| {
         let payloads = std::fs::read_to_string(log).unwrap();
         ["SessionStart", "pre_llm_call", "before_agent_start"]
@@ -46,7 +46,9 @@ fn recorded_hooks_archive_what_an_import_would_and_no_more() {
         .collect();
     assert!(logs.len() > 15);
     for log in &logs {
-        let (case, repo, imported) = (log.parent().unwrap(), taught(), Sandbox::new());
+        let case = log.parent().unwrap();
+        let repo = with_notes_and_rules();
+        let imported = Sandbox::new();
         let host = case.parent().unwrap().file_name().unwrap().to_str().unwrap();
         let mut answers = String::new();
         for line in std::fs::read_to_string(log).unwrap().lines() {

@@ -1,8 +1,8 @@
-//! The formats with no error flag: OpenAI chat, ATIF and Cursor.
+//! Tests the import of formats that do not flag failed calls: OpenAI chat, ATIF and Cursor.
 
 use serde_json::{Value, json};
 
-use super::{assert_grows, imported, only_run, story, with};
+use super::{assert_grows, imported, only_run, step_summaries, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, pick, row};
 
@@ -35,7 +35,10 @@ fn chat_messages_are_read_in_every_layout() {
     for rows in [messages.clone(), vec![json!(messages)], vec![json!({"messages": messages})]] {
         let run = imported(rows);
         assert_eq!(pick(&run, &["agent", "task"]), json!(["main", "Build it"]));
-        assert_eq!(story(&run), ["tool_call: sh", "error: Error: no rule", "final_answer: Sorry"]);
+        assert_eq!(
+            step_summaries(&run),
+            ["tool_call: sh", "error: Error: no rule", "final_answer: Sorry"]
+        );
         assert_eq!(run["timeline"][0]["input"], json!({"command": "make"}));
     }
     assert_grows(&messages, 3);
@@ -54,7 +57,7 @@ fn attempts_at_one_task_stay_apart_even_when_they_open_alike() {
 }
 
 #[test]
-fn a_tagged_task_is_a_childs_and_legacy_calls_are_read() {
+fn a_tagged_task_makes_a_child_and_legacy_function_calls_are_read() {
     let run = imported([
         says("User ", "[agent: builder] Build it"),
         json!({"role": "assistant", "function_call": {"name": "sh", "arguments": "{broken"}}),
@@ -129,7 +132,7 @@ fn an_atif_trajectory_is_a_run_of_the_agent_that_it_names() {
         json!(["builder", "Build it", "m", 10])
     );
     assert_eq!(
-        story(&run),
+        step_summaries(&run),
         ["thinking: Hm", "tool_call: sh", "error: Error: no rule", "final_answer: Sorry"]
     );
 }
@@ -168,12 +171,12 @@ fn a_cursor_transcript_has_no_results_and_so_no_outcome() {
         pick(&run, &["source", "agent", "task", "outcome"]),
         json!(["cursor", "main", "Build it", "unknown"])
     );
-    assert_eq!(story(&run), ["tool_call: Shell", "final_answer: Built"]);
+    assert_eq!(step_summaries(&run), ["tool_call: Shell", "final_answer: Built"]);
     assert_grows(&cursor(), 2);
 }
 
 #[test]
-fn a_cursor_child_is_told_by_its_folder() {
+fn a_cursor_child_is_recognised_by_its_folder() {
     let repo = Sandbox::empty();
     repo.write("../in/p/p.jsonl", lines(cursor()));
     repo.write("../in/p/subagents/c.jsonl", lines(cursor()));

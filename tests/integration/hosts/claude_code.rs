@@ -1,7 +1,8 @@
-//! Importing Claude Code's transcripts, made up here in each layout that it has used.
+//! Tests the import of made-up Claude Code transcripts, in each layout that Claude Code has used.
 
 use serde_json::{Value, json};
 
+use super::{only_run, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
@@ -32,11 +33,6 @@ fn result(id: &str, output: &str, is_error: bool) -> Value {
     )
 }
 
-fn with(mut row: Value, extra: Value) -> Value {
-    row.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
-    row
-}
-
 fn child(id: &str, rows: Vec<Value>) -> String {
     lines(rows.into_iter().map(|row| with(row, json!({"isSidechain": true, "agentId": id}))))
 }
@@ -51,7 +47,7 @@ fn parent(report: Value) -> String {
     ])
 }
 
-fn reading() -> Vec<Value> {
+fn reader_rows() -> Vec<Value> {
     vec![
         user("Read it"),
         bash("1", "cat a"),
@@ -62,21 +58,15 @@ fn reading() -> Vec<Value> {
     ]
 }
 
-fn only_run(repo: &Sandbox) -> Value {
-    let runs = repo.json(&["library", "list"]);
-    assert_eq!(runs.as_array().unwrap().len(), 1);
-    repo.json(&["library", "show", runs[0]["id"].as_str().unwrap()])
-}
-
 #[test]
 fn each_sub_agent_is_a_run_of_its_own_in_every_layout() {
     let report = json!({"status": "completed", "agentId": "c"});
-    let chained = reading().into_iter().enumerate().map(|(n, row)| {
+    let chained = reader_rows().into_iter().enumerate().map(|(n, row)| {
         with(row, json!({"isSidechain": true, "uuid": n.to_string(), "parentUuid": n.checked_sub(1).map(|n| n.to_string())}))
     });
     for (file, text) in [
-        ("s/subagents/agent-c.jsonl", child("c", reading())),
-        ("agent-c.jsonl", child("c", reading())),
+        ("s/subagents/agent-c.jsonl", child("c", reader_rows())),
+        ("agent-c.jsonl", child("c", reader_rows())),
         ("s.jsonl", parent(json!({})) + &lines(chained)),
     ] {
         let repo = Sandbox::empty();
@@ -114,7 +104,7 @@ fn the_sidecar_names_the_agent_and_an_offloaded_result_is_read() {
 }
 
 #[test]
-fn the_hosts_word_on_how_a_child_ended_beats_inference() {
+fn the_ending_that_the_host_reports_overrides_the_inferred_outcome() {
     let api_error = with(says("API Error: 500"), json!({"isApiErrorMessage": true}));
     for (report, last, expected) in [
         (
@@ -127,7 +117,10 @@ fn the_hosts_word_on_how_a_child_ended_beats_inference() {
     ] {
         let repo = Sandbox::empty();
         repo.write("../s.jsonl", parent(report));
-        repo.write("../s/subagents/agent-c.jsonl", child("c", [reading(), vec![last]].concat()));
+        repo.write(
+            "../s/subagents/agent-c.jsonl",
+            child("c", [reader_rows(), vec![last]].concat()),
+        );
         repo.penta(&["library", "import", "../s"]).ok();
         assert_eq!(pick(&only_run(&repo), &["outcome", "ending"]), json!(expected));
     }
@@ -136,18 +129,18 @@ fn the_hosts_word_on_how_a_child_ended_beats_inference() {
 #[test]
 fn a_child_that_never_stops_is_one_unknown_run_until_it_grows() {
     let repo = Sandbox::empty();
-    let started = child("c", reading()[..2].to_vec()) + "{\"type\":\"user\",\"mess";
+    let started = child("c", reader_rows()[..2].to_vec()) + "{\"type\":\"user\",\"mess";
     repo.penta_with_input(&["library", "import", "-"], &started)
         .ok()
         .says("<stdin>:3: the JSON stops");
     assert_eq!(repo.import(&started)["unchanged"], 1);
     assert_eq!(only_run(&repo)["outcome"], "unknown");
-    assert_eq!(repo.import(child("c", reading()))["updated"], 1);
+    assert_eq!(repo.import(child("c", reader_rows()))["updated"], 1);
     assert_eq!(only_run(&repo)["outcome"], "success");
 }
 
 #[test]
-fn helpers_of_the_host_and_of_penta_are_no_runs() {
+fn internal_model_calls_of_the_host_and_of_penta_are_not_runs() {
     let repo = Sandbox::empty();
     repo.write(
         "../in/agent-acompact-1.jsonl",

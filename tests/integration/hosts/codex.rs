@@ -1,8 +1,8 @@
-//! Codex's rollouts.
+//! Tests the import of Codex's transcripts, which Codex calls rollouts.
 
 use serde_json::{Value, json};
 
-use super::{assert_grows, imported, story, with};
+use super::{assert_grows, imported, step_summaries, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, pick};
 
@@ -62,7 +62,7 @@ fn task(payload: &str) -> Value {
     )
 }
 
-fn counted(total: u64, last: u64) -> Value {
+fn token_count(total: u64, last: u64) -> Value {
     let info = json!({"total_token_usage": {"total_tokens": total}, "last_token_usage": {"total_tokens": last}});
     event("token_count", json!({"info": info}))
 }
@@ -81,15 +81,15 @@ fn an_old_rollout_keeps_its_steps_and_skips_what_was_injected() {
             json!({"summary": [{"type": "summary_text", "text": "Hm"}], "content": null}),
         ),
         call("1"),
-        counted(10, 10),
+        token_count(10, 10),
         output("1", r#"{"output":"no rule","metadata":{"exit_code":2}}"#),
-        counted(10, 10),
+        token_count(10, 10),
         call("2"),
         output("2", "exec command rejected by user"),
         message("user", "Use ninja"),
         call("3"),
         output("3", "Exit code: 0\nWall time: 1 seconds\nOutput:\nExit code: 1"),
-        counted(25, 15),
+        token_count(25, 15),
         entry("novelty", json!(7)),
         message("assistant", "Built"),
     ];
@@ -99,7 +99,7 @@ fn an_old_rollout_keeps_its_steps_and_skips_what_was_injected() {
         json!(["main", "Build it", "m", 25])
     );
     assert_eq!(
-        story(&run).join("|"),
+        step_summaries(&run).join("|"),
         "thinking: Hm|tool_call: shell|error: no rule|tool_call: shell|\
          refusal: exec command rejected by user|correction: Use ninja|tool_call: shell|\
          tool_result: Exit code: 1|final_answer: Built"
@@ -120,13 +120,13 @@ fn a_command_counts_once_and_a_hooks_feedback_is_a_correction() {
     ]);
     assert_eq!(run["agent"], "builder");
     assert_eq!(
-        story(&run),
+        step_summaries(&run),
         ["tool_call: shell", "error: no rule", "final_answer: Done", "correction: Prove it"]
     );
 }
 
 #[test]
-fn in_code_mode_a_script_is_the_commands_that_it_ran() {
+fn in_code_mode_a_script_is_recorded_as_the_commands_that_it_ran() {
     let run = imported([
         child(json!({})),
         task("Build it"),
@@ -138,7 +138,7 @@ fn in_code_mode_a_script_is_the_commands_that_it_ran() {
         output("2", "Script failed"),
     ]);
     assert_eq!(
-        story(&run).join("|"),
+        step_summaries(&run).join("|"),
         "tool_call: exec_command|error: no rule|tool_call: exec_command|tool_result: built|\
          tool_call: exec|error: Script failed"
     );
@@ -162,7 +162,7 @@ fn a_forked_child_leaves_out_its_parents_rows_and_ciphertext() {
         pick(&run, &["agent", "task", "outcome"]),
         json!(["builder", "build_app", "success"])
     );
-    assert_eq!(story(&run), ["final_answer: Built"]);
+    assert_eq!(step_summaries(&run), ["final_answer: Built"]);
 
     let before_ordinals = imported([
         child(json!({"forked_from_id": "p"})),
@@ -187,7 +187,7 @@ fn an_api_error_or_an_abort_leaves_the_outcome_unknown() {
 }
 
 #[test]
-fn joined_rollouts_are_separate_runs_and_the_hosts_helpers_are_none() {
+fn concatenated_rollouts_are_separate_runs_and_internal_sub_agents_are_skipped() {
     let helper = entry("session_meta", json!({"id": "h", "source": {"subagent": "compact"}}));
     let rows = [parent(), child(json!({})), helper].map(|meta| [meta, message("user", "Go")]);
     assert_eq!(Sandbox::empty().import(lines(rows.concat()))["added"], 2);

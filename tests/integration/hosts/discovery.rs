@@ -1,4 +1,5 @@
-//! Importing with no path from made-up host folders, and naming the agents.
+//! Tests how `penta library import` finds transcripts in the hosts' folders when it is given no
+//! path, and how it names the agents.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +11,8 @@ use crate::support::sandbox::{PENTA, Sandbox, column, pick, row, run};
 
 const IMPORT: [&str; 2] = ["library", "import"];
 
-/// A Claude Code transcript whose task is its name, with `extra` in every row.
+/// Builds a Claude Code transcript that has `name` as its session id and its task, and the fields
+/// of `extra` in every message.
 fn claude(name: &str, cwd: &Path, extra: Value) -> String {
     let turn = |role: &str| {
         let mut row = json!({"type": role, "sessionId": name, "cwd": cwd, "message": {"role": role, "content": name}});
@@ -24,13 +26,14 @@ fn child(name: &str, session: &str, cwd: &Path) -> String {
     claude(name, cwd, json!({"isSidechain": true, "agentId": name, "sessionId": session}))
 }
 
-/// All in one folder, since its name must not matter.
-fn keep(repo: &Sandbox, file: &str, text: impl AsRef<[u8]>) {
+/// Saves a transcript in Claude Code's history. Every transcript goes in the same project folder,
+/// because that folder's name must not decide which project owns a transcript.
+fn save_transcript(repo: &Sandbox, file: &str, text: impl AsRef<[u8]>) {
     repo.write(&format!("../home/.claude/projects/-repo/{file}.jsonl"), text);
 }
 
 fn session(repo: &Sandbox, name: &str, cwd: &str) {
-    keep(repo, name, claude(name, &repo.path(cwd), json!({})));
+    save_transcript(repo, name, claude(name, &repo.path(cwd), json!({})));
 }
 
 fn rollout(cwd: &Path, git: Value) -> String {
@@ -44,14 +47,15 @@ fn listed(repo: &Sandbox, key: &str) -> Vec<String> {
     values
 }
 
-/// How many transcripts were ours, another project's, and could not be told.
+/// Reads three counts for a host from an import's report: the transcripts of this project, of other
+/// projects, and of an unknown project.
 fn counts(report: &Value, host: &str) -> Value {
     let host = row(&report["hosts"], "host", host);
     json!([host["found"], host["other_projects"], host["could_not_tell"].as_array().unwrap().len()])
 }
 
 #[test]
-fn subfolders_and_worktrees_are_ours_and_neighbours_are_not() {
+fn sessions_in_subfolders_and_worktrees_are_imported_and_those_of_other_repositories_are_not() {
     let repo = Sandbox::new();
     for name in ["../live", "../pruned", "../reused"] {
         repo.git(&["worktree", "add", "-q", "--detach", name]);
@@ -86,15 +90,15 @@ fn a_symlink_is_judged_by_where_it_leads() {
 }
 
 #[test]
-fn sub_agents_go_with_their_session_and_the_first_view_shows_them() {
+fn sub_agents_are_imported_with_their_session_and_shown_in_the_summary() {
     let repo = Sandbox::empty();
     let away = repo.at("../away").dir;
     session(&repo, "ours", ".");
     session(&repo, "theirs", "../away");
-    keep(&repo, "ours/subagents/agent-a", child("a", "ours", &away));
-    keep(&repo, "agent-b", child("b", "ours", &away));
-    keep(&repo, "expired/subagents/agent-c", child("c", "expired", &repo.dir));
-    keep(&repo, "theirs/subagents/agent-d", child("d", "theirs", &repo.dir));
+    save_transcript(&repo, "ours/subagents/agent-a", child("a", "ours", &away));
+    save_transcript(&repo, "agent-b", child("b", "ours", &away));
+    save_transcript(&repo, "expired/subagents/agent-c", child("c", "expired", &repo.dir));
+    save_transcript(&repo, "theirs/subagents/agent-d", child("d", "theirs", &repo.dir));
     repo.penta(&IMPORT).ok().says("Added 4 runs").says("general-purpose     3");
     assert_eq!(listed(&repo, "task"), ["a", "b", "c", "ours"]);
 }
@@ -102,7 +106,7 @@ fn sub_agents_go_with_their_session_and_the_first_view_shows_them() {
 #[test]
 fn with_nothing_found_it_says_where_it_looked_and_what_to_do() {
     let repo = Sandbox::empty();
-    keep(&repo, "broken", "not JSON\n");
+    save_transcript(&repo, "broken", "not JSON\n");
     session(&repo, "lost", "../gone");
     repo.write("../home/.hermes/state.db", "not a database");
     repo.penta(&IMPORT)
@@ -117,7 +121,7 @@ fn with_nothing_found_it_says_where_it_looked_and_what_to_do() {
 }
 
 #[test]
-fn a_folder_that_is_gone_is_told_by_its_remote_or_commit() {
+fn a_deleted_folder_is_recognised_by_its_remote_or_commit() {
     let repo = Sandbox::new();
     repo.git(&["remote", "add", "origin", "git@example.invalid:team/app.git"]);
     let (head, gone) = (repo.git(&["rev-parse", "HEAD"]), repo.path("../gone"));
@@ -138,7 +142,7 @@ fn a_folder_that_is_gone_is_told_by_its_remote_or_commit() {
 }
 
 #[test]
-fn variables_move_the_hosts_folders() {
+fn environment_variables_move_the_hosts_folders() {
     let repo = Sandbox::empty();
     repo.write("../moved/projects/p/s.jsonl", claude("s", &repo.dir, json!({})));
     repo.write("../moved/archived_sessions/rollout.jsonl", rollout(&repo.dir, Value::Null));
@@ -151,7 +155,7 @@ fn variables_move_the_hosts_folders() {
 }
 
 #[test]
-fn pi_and_prime_agent_are_told_by_their_header() {
+fn pi_and_prime_agent_sessions_are_matched_to_the_project_by_their_header() {
     let repo = Sandbox::empty();
     for (file, cwd) in [
         (".pi/agent/sessions/--repo--/a", "."),
@@ -252,7 +256,7 @@ fn a_tag_names_a_generic_child_and_then_the_first_alias_that_matches() {
 }
 
 #[test]
-fn a_new_alias_updates_a_run_and_the_flag_beats_it() {
+fn a_new_alias_updates_a_run_and_the_agent_flag_overrides_the_alias() {
     let repo = Sandbox::empty();
     let runs = lines([task("worker", "[agent: reader] Read")]);
     repo.import(&runs);

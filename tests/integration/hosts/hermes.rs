@@ -1,9 +1,9 @@
-//! Hermes's exports, snapshots, hook payloads and training trajectories.
+//! Tests the import of Hermes's exports, snapshots, hook payloads and training trajectories.
 
 use serde_json::{Value, json};
 
 use super::chat::{calls, result, says};
-use super::{imported, only_run, story, with};
+use super::{imported, only_run, step_summaries, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, pick};
 
@@ -42,7 +42,7 @@ fn a_session_is_one_run_from_every_source() {
         let run = only_run(&repo);
         assert_eq!(pick(&run, &["agent", "outcome"]), json!(["general-purpose", "success"]));
         assert_eq!(
-            story(&run).join("|"),
+            step_summaries(&run).join("|"),
             "thinking: Hm|tool_call: terminal|error: no rule|tool_call: terminal|\
              tool_result: Error: none|final_answer: Built"
         );
@@ -63,12 +63,12 @@ fn an_interrupted_turn_is_put_together_from_its_tool_hooks() {
         ),
         plugin("on_session_end", json!({"interrupted": true})),
     ]);
-    assert_eq!(story(&run), ["tool_call: terminal", "error: no rule"]);
+    assert_eq!(step_summaries(&run), ["tool_call: terminal", "error: no rule"]);
     assert_eq!(pick(&run, &["outcome", "ending"]), json!(["unknown", "interrupted"]));
 }
 
 #[test]
-fn the_hosts_notices_are_endings_and_no_answers() {
+fn the_hosts_notices_are_read_as_endings_and_not_as_answers() {
     let limit =
         says("user", "You've reached the maximum number of tool-calling iterations allowed.");
     for (last, expected) in [
@@ -83,7 +83,7 @@ fn the_hosts_notices_are_endings_and_no_answers() {
 }
 
 #[test]
-fn errors_have_their_kinds() {
+fn each_kind_of_tool_error_is_recognised() {
     for (output, kind) in [
         (r#"{"error": "no such file"} [hint]"#, "error"),
         (r#"{"output": "", "exit_code": -1, "error": "BLOCKED: User denied"}"#, "refusal"),
@@ -92,7 +92,7 @@ fn errors_have_their_kinds() {
     ] {
         let run =
             imported([export(vec![says("user", "Go"), calls("1", "t"), result("1", output)])]);
-        assert!(story(&run)[1].starts_with(kind), "{run}");
+        assert!(step_summaries(&run)[1].starts_with(kind), "{run}");
     }
 }
 
@@ -114,7 +114,7 @@ fn a_sharegpt_trajectory_has_its_calls_in_tags() {
     ]);
     let run = imported([json!({"conversations": turns, "model": "m", "completed": true})]);
     assert_eq!(
-        story(&run).join("|"),
+        step_summaries(&run).join("|"),
         "thinking: Hm|tool_call: terminal|tool_call: terminal|error: no rule|tool_result: ok|\
          final_answer: Built"
     );

@@ -1,4 +1,5 @@
-//! The core needs no host: traced with `strace`, it never looks for Hermes, even where that is installed.
+//! Uses `strace` to test that penta's core commands never look for Hermes, even where Hermes is
+//! installed.
 
 use serde_json::json;
 
@@ -6,7 +7,7 @@ use crate::mcp::session_of;
 use crate::support::runs::with_three_lessons;
 use crate::support::sandbox::{Output, Sandbox, column, run};
 
-/// A repository on a machine with Hermes's folder, its variable and its program.
+/// A repository on a simulated machine that has Hermes's folder, environment variable and program.
 struct Probe {
     repo: Sandbox,
 }
@@ -25,23 +26,25 @@ impl Probe {
         Self { repo }
     }
 
-    /// Runs a program, and returns the calls by which it or a child of it named anything of Hermes's.
+    /// Runs a program under `strace`. Returns its output, and the system calls that mention Hermes
+    /// in the program or its child processes.
     fn trace(&self, words: &[&str], input: &str) -> (Output, Vec<String>) {
-        // `%file` is every call that takes a path, `execve` among them.
+        // `%file` selects every system call that takes a path, including `execve`.
         let options = ["--follow-forks", "--trace=%file", "--output=../calls"];
         let mut command = self.repo.command("strace", &[&options, words].concat());
         let path = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PATH"));
         let path = format!("{}:{}", self.repo.path("../bin").display(), path.unwrap().display());
         command.env("PATH", path).env("HERMES_HOME", self.repo.path("../moved-hermes"));
-        let (output, calls) = (run(&mut command, input).ok(), self.repo.read("../calls"));
-        // The checkout's own path may say anything.
+        let output = run(&mut command, input).ok();
+        let calls = self.repo.read("../calls");
+        // Remove the checkout's own path, which might happen to contain the host's name.
         let calls = calls.replace(env!("CARGO_MANIFEST_DIR"), "");
         let named = calls.lines().filter(|call| call.to_lowercase().contains("hermes"));
         (output, named.map(str::to_owned).collect())
     }
 
     #[track_caller]
-    fn keeps_away(&self, command: &str, input: &str) -> Output {
+    fn assert_ignores_hermes(&self, command: &str, input: &str) -> Output {
         let words: Vec<_> = ["penta"].into_iter().chain(command.split(' ')).collect();
         let (output, calls) = self.trace(&words, input);
         assert!(calls.is_empty(), "`penta {command}` made these calls: {calls:#?}");
@@ -51,10 +54,10 @@ impl Probe {
 
 #[test]
 #[ignore = "needs strace; .ci/run installs it"]
-fn the_core_commands_touch_nothing_of_one_host() {
+fn the_core_commands_touch_no_file_or_program_of_hermes() {
     let probe = Probe::new();
     probe.repo.write("../runs.jsonl", with_three_lessons());
-    probe.keeps_away("init", "");
+    probe.assert_ignores_hermes("init", "");
     probe.repo.commit("Set up penta");
     for command in [
         "library import ../runs.jsonl",
@@ -79,12 +82,12 @@ fn the_core_commands_touch_nothing_of_one_host() {
         "gepa candidates",
         "gepa impact",
     ] {
-        probe.keeps_away(command, "");
+        probe.assert_ignores_hermes(command, "");
     }
-    let pending = probe.keeps_away("gepa pending --json", "").json();
-    probe.keeps_away(&format!("gepa apply {}", column(&pending, "id")[0]), "");
+    let pending = probe.assert_ignores_hermes("gepa pending --json", "").json();
+    probe.assert_ignores_hermes(&format!("gepa apply {}", column(&pending, "id")[0]), "");
     let calls = [("context", json!({"agent": "builder"})), ("record_run", json!({"agent": "a"}))];
-    probe.keeps_away("mcp", &session_of(calls)).says("Builds-need-make").says("added");
+    probe.assert_ignores_hermes("mcp", &session_of(calls)).says("Builds-need-make").says("added");
 }
 
 #[test]

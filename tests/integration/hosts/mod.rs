@@ -1,4 +1,4 @@
-//! Finding and importing each host's transcripts.
+//! Tests how penta finds and imports each host's transcripts.
 
 mod chat;
 mod claude_code;
@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, pick};
 
+/// Adds the fields of `extra` to a JSON object.
 fn with(mut row: Value, extra: Value) -> Value {
     row.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
     row
@@ -27,7 +28,7 @@ fn only_run(repo: &Sandbox) -> Value {
     repo.json(&["library", "show", runs[0]["id"].as_str().unwrap()])
 }
 
-/// The one run that these rows give.
+/// Imports transcript rows into a new repository, and returns the single run that they make.
 #[track_caller]
 fn imported(rows: impl IntoIterator<Item = Value>) -> Value {
     let repo = Sandbox::empty();
@@ -35,16 +36,18 @@ fn imported(rows: impl IntoIterator<Item = Value>) -> Value {
     only_run(&repo)
 }
 
-/// Each step as its type, or an error's kind, and then its text or tool.
-fn story(run: &Value) -> Vec<String> {
-    let told = |step: &Value| {
+/// Describes each step of a run as `type: text`. An error shows its kind in place of the type, and
+/// a call shows its tool in place of the text.
+fn step_summaries(run: &Value) -> Vec<String> {
+    let describe = |step: &Value| {
         let first = |keys: &[&str]| keys.iter().find_map(|key| step[key].as_str()).unwrap_or("");
         format!("{}: {}", first(&["kind", "type"]), first(&["text", "output", "tool"]))
     };
-    run["timeline"].as_array().unwrap().iter().map(told).collect()
+    run["timeline"].as_array().unwrap().iter().map(describe).collect()
 }
 
-/// Imports the first rows and half a line, then all of them, and expects one run that has grown.
+/// Imports a transcript that is cut off mid-line after `first` rows, and then the whole transcript.
+/// Asserts that the second import updates the run and adds none.
 #[track_caller]
 fn assert_grows(rows: &[Value], first: usize) {
     let repo = Sandbox::empty();
@@ -57,7 +60,7 @@ fn assert_grows(rows: &[Value], first: usize) {
 }
 
 #[test]
-fn what_else_hosts_write_is_neither_a_run_nor_a_failure() {
+fn other_files_that_hosts_write_are_skipped_without_an_error() {
     let repo = Sandbox::empty();
     let messages = json!([{"role": "user", "content": "Go"}]);
     let files = [

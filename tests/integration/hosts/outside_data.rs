@@ -1,4 +1,5 @@
-//! Real transcripts, each against a count that is made here without the importers' code.
+//! Imports real transcripts, and compares each with counts that are made without the importers'
+//! code.
 
 use std::path::{Path, PathBuf};
 
@@ -17,18 +18,19 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-/// The JSON files below these folders that have `part` in their path from there.
+/// Lists the JSON and JSONL files in the data folders whose path below the folder contains `part`.
 fn files(folders: &[&str], part: &str) -> Vec<PathBuf> {
     let below = |folder: &&str| {
-        let (top, mut all) =
-            (data(folder), [files_in(folder, "jsonl"), files_in(folder, "json")].concat());
+        let top = data(folder);
+        let mut all = [files_in(folder, "jsonl"), files_in(folder, "json")].concat();
         all.retain(|file| file.strip_prefix(&top).unwrap().to_string_lossy().contains(part));
         all
     };
     folders.iter().flat_map(below).collect()
 }
 
-/// `count` gives a file's calls and errors.
+/// Asserts that importing each file gives as many tool calls and errors as `count` finds in the
+/// file's rows.
 #[track_caller]
 fn assert_counts(files: &[PathBuf], count: impl Fn(&[Value]) -> [usize; 2]) {
     assert!(!files.is_empty());

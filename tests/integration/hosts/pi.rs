@@ -1,8 +1,8 @@
-//! The sessions of pi and PrimeAgent.
+//! Tests the import of pi's and PrimeAgent's sessions.
 
 use serde_json::{Value, json};
 
-use super::{assert_grows, imported, only_run, story, with};
+use super::{assert_grows, imported, only_run, step_summaries, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, pick};
 
@@ -53,7 +53,7 @@ fn a_child_has_its_name_its_task_and_the_report_that_it_sent() {
         json!(["builder", "Build it", "m", 20])
     );
     assert_eq!(
-        story(&run).join("|"),
+        step_summaries(&run).join("|"),
         "tool_call: ipython|error: NameError|tool_call: ipython|tool_result: sent|thinking: Bye|\
          final_answer: Built|correction: Prove it"
     );
@@ -76,7 +76,7 @@ fn a_line_may_end_in_any_kind_of_space() {
     let repo = Sandbox::empty();
     let rows = lines([header(0), says("user", "Go"), says("assistant", "Done")]);
     repo.import(rows.replace('\n', "\u{a0}\r\n"));
-    assert_eq!(story(&only_run(&repo)), ["final_answer: Done"]);
+    assert_eq!(step_summaries(&only_run(&repo)), ["final_answer: Done"]);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn the_run_is_the_branch_of_the_last_entry() {
         node("e", Some("lost"), says("user", "More")),
     ]);
     repo.penta_with_input(&["library", "import", "-"], rows).ok().says("abandoned branches");
-    assert_eq!(story(&only_run(&repo)), ["final_answer: Again", "prompt: More"]);
+    assert_eq!(step_summaries(&only_run(&repo)), ["final_answer: Again", "prompt: More"]);
 }
 
 #[test]

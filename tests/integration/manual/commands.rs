@@ -1,4 +1,4 @@
-//! Every `penta` command that the manual shows is one that the argument parser accepts.
+//! Tests that the argument parser accepts every `penta` command that the manual shows.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -11,7 +11,7 @@ use crate::support::sandbox::Sandbox;
 
 const WORD: &str = r#"(?:'[^']*'|"[^"]*"|[^\s'"`|;&<>#)])+"#;
 
-/// The arguments of each call of penta in a line of shell or YAML.
+/// Finds the calls of penta in a line of shell or YAML, and returns each call's arguments.
 fn calls(line: &str) -> Vec<Vec<String>> {
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
         let start = r"(?:^\s*(?:- )?|run: |[|;&(] ?)(?:[A-Z_]+=\S* )*(?<xargs>xargs [^|]*)?";
@@ -33,14 +33,16 @@ fn calls_in(block: &Block) -> Vec<Vec<String>> {
     typed.filter(|line| !is_synopsis(line)).flat_map(calls).collect()
 }
 
-/// Such as `penta init [OPTIONS]`, which nobody is meant to type.
+/// Tells whether a line is a usage synopsis such as `penta init [OPTIONS]`, which nobody is meant
+/// to type.
 fn is_synopsis(line: &str) -> bool {
     line.contains("[OPTIONS]") || line.contains("<COMMAND>")
 }
 
-/// What the parser has against these arguments. Nothing runs: penta is sent to a folder that is not
-/// there, which it finds out straight after parsing.
-fn objection(sandbox: &Sandbox, arguments: &[String]) -> Option<String> {
+/// Returns the first line of the argument parser's complaint, or `None` if it accepts the
+/// arguments. The command does not run: penta is told to enter a missing folder, and fails on that
+/// straight after parsing.
+fn parse_error(sandbox: &Sandbox, arguments: &[String]) -> Option<String> {
     let mut arguments = Vec::from_iter(arguments.iter().map(String::as_str));
     if let Some(at) = arguments.iter().position(|&it| it == "-C") {
         arguments.drain(at..at + 2);
@@ -59,7 +61,7 @@ fn commands_in_code_blocks_parse() {
         .collect();
     assert!(shown.len() > 50, "only {} commands were found", shown.len());
     assert_none(shown.iter().filter_map(|(call, place)| {
-        Some(format!("{place}: penta {}: {}", call.join(" "), objection(&sandbox, call)?))
+        Some(format!("{place}: penta {}: {}", call.join(" "), parse_error(&sandbox, call)?))
     }));
 }
 
@@ -67,7 +69,7 @@ fn commands_in_code_blocks_parse() {
 #[test]
 fn commands_in_sentences_exist() {
     let sandbox = Sandbox::no_repository();
-    let excused = Regex::new(
+    let missing_argument_or_placeholder = Regex::new(
         "required arguments were not|a value is required|requires a subcommand|invalid value '[A-Z]+'",
     )
     .unwrap();
@@ -78,15 +80,17 @@ fn commands_in_sentences_exist() {
     }
     assert!(named.len() > 50, "only {} commands were found", named.len());
     assert_none(named.iter().filter_map(|(call, path)| {
-        let objection = objection(&sandbox, call)?;
-        // A group's name alone gets its help, and no error.
-        let is_fault = objection.starts_with("error") && !excused.is_match(&objection);
-        is_fault.then(|| format!("{}: penta {}: {objection}", path.display(), call.join(" ")))
+        let parse_error = parse_error(&sandbox, call)?;
+        // A command group that is named without a subcommand prints its help, which is not an
+        // error.
+        let is_fault = parse_error.starts_with("error")
+            && !missing_argument_or_placeholder.is_match(&parse_error);
+        is_fault.then(|| format!("{}: penta {}: {parse_error}", path.display(), call.join(" ")))
     }));
 }
 
 #[test]
-fn a_wrong_command_is_noticed_wherever_it_stands() {
+fn a_wrong_command_is_noticed_anywhere_in_a_line() {
     let sandbox = Sandbox::no_repository();
     for line in [
         "penta library improt",
@@ -95,7 +99,7 @@ fn a_wrong_command_is_noticed_wherever_it_stands() {
         "git pull && penta memory add 'a | b' extra   # a comment",
         "penta hook nobody",
     ] {
-        assert!(objection(&sandbox, &calls(line)[0]).is_some(), "{line}");
+        assert!(parse_error(&sandbox, &calls(line)[0]).is_some(), "{line}");
     }
 }
 

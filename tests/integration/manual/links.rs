@@ -1,4 +1,4 @@
-//! Links lead somewhere, and every page can be found.
+//! Tests that the manual's links lead somewhere, and that both READMEs link to every page.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use super::assert_none;
 use super::page::{Page, ROOT};
 
-/// The anchors that GitHub gives a page's headings.
+/// Returns the link anchors that GitHub gives to a page's headings.
 fn anchors(page: &Page) -> BTreeSet<String> {
     let mut seen = BTreeMap::<String, usize>::new();
     let anchor = |heading: &String| {
         let kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);
         let slug = String::from_iter(heading.to_lowercase().chars().filter(kept)).replace(' ', "-");
-        match *seen.entry(slug.clone()).and_modify(|repeats| *repeats += 1).or_default() {
-            0 => slug,
-            repeats => format!("{slug}-{repeats}"),
-        }
+        let count = seen.entry(slug.clone()).or_default();
+        let anchor = if *count == 0 { slug } else { format!("{slug}-{count}") };
+        *count += 1;
+        anchor
     };
     page.headings.iter().map(anchor).collect()
 }
 
-/// Each relative link, with the file that it names and its anchor.
+/// Lists a page's relative links, each with the file and the anchor that it points to.
 fn relative_links(page: &Page) -> impl Iterator<Item = (&String, PathBuf, &str)> {
     page.links.iter().filter(|link| !link.contains("://")).map(|link| {
         let (path, anchor) = link.split_once('#').unwrap_or((link, ""));

@@ -1,14 +1,15 @@
-//! The manual is true: its examples run, its commands parse, its samples load and its links resolve.
-//! "The manual" in `docs/architecture.md` says how to mark a code block.
+//! Tests that the manual is true: its examples run, its commands parse, its samples load and its
+//! links resolve. "The manual" in `docs/architecture.md` says how to mark a code block.
 
 mod commands;
+#[cfg(unix)]
+mod examples;
 mod links;
 mod page;
 mod samples;
-#[cfg(unix)]
-mod walks;
 
-/// Fails with every fault at once, so that one run shows all that a change has outdated.
+/// Asserts that there are no faults. A failure lists them all, so that one test run shows
+/// everything that a change has made out of date.
 #[track_caller]
 fn assert_none(faults: impl IntoIterator<Item = String>) {
     let faults = Vec::from_iter(faults);

@@ -1,4 +1,4 @@
-//! A Markdown page, reduced to the parts that can be checked.
+//! Reads the parts of a Markdown page that tests can check: code, links and headings.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,19 +9,20 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[derive(Default)]
 pub struct Page {
-    /// From the repository's root.
+    /// The page's path, relative to the repository's root.
     pub path: PathBuf,
     pub blocks: Vec<Block>,
-    /// Inline code.
+    /// The text of each inline code span on the page.
     pub spans: Vec<String>,
     pub links: Vec<String>,
     pub headings: Vec<String>,
 }
 
+/// A code block on a page of the manual.
 pub struct Block {
-    /// As `path:line`.
+    /// Where the code block starts, as `path:line`.
     pub place: String,
-    /// What follows the opening fence: the language, and any marks.
+    /// The words after the code block's opening fence: the language, and any marks such as `run`.
     info: String,
     pub text: String,
 }
@@ -33,7 +34,8 @@ impl Block {
 }
 
 impl Page {
-    /// Both READMEs, the pages under `docs`, and the bundled skills.
+    /// Reads every page of the manual: both READMEs, the pages under `docs`, and the bundled
+    /// skills.
     pub fn all() -> Vec<Self> {
         let tops = ["README.md", "README.zh-CN.md", "docs", "skills"];
         let files =
@@ -49,8 +51,9 @@ impl Page {
         let mut page = Self { path: path.as_ref().into(), ..Self::default() };
         let source = fs::read_to_string(Path::new(ROOT).join(path)).unwrap();
         let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-        // The text since the last heading or code block began.
-        let (mut text, mut info) = (String::new(), String::new());
+        // `text` collects the text since the last heading or code block began.
+        let mut text = String::new();
+        let mut info = String::new();
         for (event, range) in Parser::new_ext(&source, options).into_offset_iter() {
             match event {
                 Event::Start(Tag::Heading { .. }) => text.clear(),

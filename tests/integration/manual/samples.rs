@@ -1,4 +1,4 @@
-//! The settings and runs that the manual shows are ones that penta takes without a warning.
+//! Tests that penta accepts the manual's sample settings and sample runs without a warning.
 
 use super::assert_none;
 use super::page::{Block, Page};
@@ -12,7 +12,7 @@ fn blocks(is_wanted: impl Fn(&[&str]) -> bool) -> Vec<Block> {
 }
 
 #[test]
-fn settings_load() {
+fn sample_settings_load_without_a_warning() {
     let repo = Sandbox::empty();
     let settings = blocks(|info| matches!(info, ["yaml"] | ["yaml", "config"]));
     assert_none(settings.iter().filter_map(|block| {
@@ -23,7 +23,7 @@ fn settings_load() {
 }
 
 #[test]
-fn runs_import() {
+fn sample_runs_import_without_a_warning() {
     for block in blocks(|info| info.first() == Some(&"jsonl")) {
         let output =
             Sandbox::empty().penta_with_input(&["library", "import", "-", "--json"], &block.text);

@@ -1,4 +1,4 @@
-//! What the tests of every folder share.
+//! Defines the helpers that the tests of every folder share.
 
 pub mod model_server;
 pub mod runs;

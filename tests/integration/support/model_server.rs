@@ -1,4 +1,4 @@
-//! A stand-in for a model's server, on loopback.
+//! Runs a mock of a model's HTTP server on loopback.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-/// It answers requests in parallel, and lasts as long as the test binary.
+/// A mock model server that records every request. The server answers requests in parallel, and
+/// runs until the test binary exits.
 pub struct ModelServer {
     pub url: String,
     requests: Arc<Mutex<Vec<Request>>>,
@@ -17,15 +18,16 @@ pub struct ModelServer {
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// How many came before it.
+    /// How many requests the server received before this request.
     pub index: usize,
     pub at: Instant,
     pub path: String,
-    /// By name in lower case.
+    /// The request's headers, keyed by their names in lower case.
     pub headers: BTreeMap<String, String>,
     pub body: Value,
 }
 
+/// What the mock server does in reply to a request.
 #[derive(Clone)]
 pub enum Response {
     Http {
@@ -33,9 +35,9 @@ pub enum Response {
         headers: String,
         body: String,
     },
-    /// The connection closes halfway through the body.
+    /// The server closes the connection halfway through the response's body.
     BreakOff,
-    /// Nothing, until the client gives up.
+    /// The server sends nothing, and waits until the client gives up.
     Hang,
 }
 
@@ -43,11 +45,13 @@ impl ModelServer {
     pub fn new(respond: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let (requests, respond) = (Arc::<Mutex<Vec<Request>>>::default(), Arc::new(respond));
+        let requests = Arc::<Mutex<Vec<Request>>>::default();
+        let respond = Arc::new(respond);
         let log = Arc::clone(&requests);
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (log, respond) = (Arc::clone(&log), Arc::clone(&respond));
+                let log = Arc::clone(&log);
+                let respond = Arc::clone(&respond);
                 thread::spawn(move || {
                     let mut request = Request::read(&stream)?;
                     let mut log = log.lock().unwrap();
@@ -61,12 +65,13 @@ impl ModelServer {
         Self { url, requests }
     }
 
-    /// These responses in turn, and then the last one again and again.
+    /// Starts a server that gives the responses in order, and then keeps repeating the last.
     pub fn scripted<const N: usize>(responses: [Response; N]) -> Self {
         Self::new(move |request| responses[request.index.min(N - 1)].clone())
     }
 
-    /// The settings of an OpenAI-compatible back end at this server, with `more` keys.
+    /// Returns the YAML settings of an OpenAI-compatible back end that calls this server. `more`
+    /// holds further keys.
     pub fn backend(&self, more: &str) -> String {
         format!("{{api: openai, url: '{}/v1', model: mock, {more}}}", self.url)
     }
@@ -89,7 +94,8 @@ impl Request {
             line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
         };
         let headers: BTreeMap<_, _> = lines.map_while(header).collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |it| it.parse().unwrap())];
+        let length = headers.get("content-length").map_or(0, |it| it.parse().unwrap());
+        let mut body = vec![0; length];
         stream.read_exact(&mut body).ok()?;
         let body = serde_json::from_slice(&body).unwrap_or_default();
         Some(Self { index: 0, at: Instant::now(), path, headers, body })
@@ -101,7 +107,7 @@ impl Response {
         Self::Http { status, headers: String::new(), body: body.to_string() }
     }
 
-    /// A whole answer in OpenAI's protocol, for 15 tokens.
+    /// Builds a complete answer in OpenAI's protocol, which reports a usage of 15 tokens.
     pub fn says(text: &str) -> Self {
         Self::openai(text.into(), "stop")
     }
@@ -122,6 +128,7 @@ impl Response {
         Self::new(status, json!({"error": {"message": message}}))
     }
 
+    /// Adds an HTTP header to the response.
     pub fn with(mut self, name: &str, value: &str) -> Self {
         if let Self::Http { headers, .. } = &mut self {
             *headers += &format!("{name}: {value}\r\n");

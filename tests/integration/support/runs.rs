@@ -1,14 +1,16 @@
-//! Made-up runs in the run format.
+//! Builds made-up runs in penta's run format, for tests to import.
 
 use std::ops::Range;
 
 use serde_json::{Value, json};
 
+/// Writes JSON values as JSON Lines text.
 pub fn lines(rows: impl IntoIterator<Item = Value>) -> String {
     rows.into_iter().map(|row| format!("{row}\n")).collect()
 }
 
-/// A run with an answer. A call is `command`, or `command => error` if it fails.
+/// Builds a run that makes the given shell calls and then answers. Each call is written as
+/// `command`, or as `command => error` if the call fails.
 pub fn run(agent: &str, task: &str, outcome: &str, calls: &[&str]) -> String {
     let mut rows =
         vec![json!({"type": "run", "id": task, "agent": agent, "task": task, "outcome": outcome})];
@@ -27,25 +29,23 @@ pub fn run(agent: &str, task: &str, outcome: &str, calls: &[&str]) -> String {
     lines(rows)
 }
 
-/// One run for each number, on a task of its own. `#` in a call stands for the number.
+/// Builds one run for each number, each with a different task. A `#` in a call is replaced by the
+/// run's number.
 pub fn each(agent: &str, numbers: Range<usize>, outcome: &str, calls: &[&str]) -> String {
-    let one = |n: usize| {
+    let numbered_run = |n: usize| {
         let calls: Vec<_> = calls.iter().map(|call| call.replace('#', &n.to_string())).collect();
-        run(
-            agent,
-            &format!("task {n}"),
-            outcome,
-            &calls.iter().map(String::as_str).collect::<Vec<_>>(),
-        )
+        let calls: Vec<_> = calls.iter().map(String::as_str).collect();
+        run(agent, &format!("task {n}"), outcome, &calls)
     };
-    numbers.map(one).collect()
+    numbers.map(numbered_run).collect()
 }
 
+/// Builds one successful run for each number. Each run only calls `make`.
 pub fn successes(agent: &str, numbers: Range<usize>) -> String {
     each(agent, numbers, "success", &["make"])
 }
 
-/// Twelve successes of `builder`, from which three lessons can be learned.
+/// Builds twelve successful runs of the agent `builder`, from which three lessons can be learned.
 pub fn with_three_lessons() -> String {
     [
         each(

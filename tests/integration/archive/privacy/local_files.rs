@@ -1,4 +1,4 @@
-//! All that is under `.git/penta` is private to its owner.
+//! Tests that only the owner can read the files under `.git/penta`.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use super::record_steps_with;
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, run};
 
-fn open_to_others(repo: &Sandbox) -> String {
+fn files_open_to_others(repo: &Sandbox) -> String {
     run(&mut repo.command("find", &[".git/penta", "-perm", "/077"]), "").ok().stdout
 }
 
@@ -35,7 +35,7 @@ fn every_file_that_penta_keeps_is_private_and_the_work_tree_is_not() {
     for made in ["traces", "hooks", "pages", "tasks", "watch"] {
         assert!(repo.path(".git/penta").join(made).exists(), "{made}");
     }
-    assert_eq!(open_to_others(&repo), "");
+    assert_eq!(files_open_to_others(&repo), "");
 
     let modes = run(&mut repo.command("ls", &["-l", "wiki/word-page.md", "AGENTS.md"]), "").ok();
     let modes: Vec<_> = modes.stdout.lines().map(|line| &line[..10]).collect();
@@ -43,10 +43,10 @@ fn every_file_that_penta_keeps_is_private_and_the_work_tree_is_not() {
 }
 
 #[test]
-fn a_folder_that_others_can_read_is_closed_by_the_next_command() {
+fn a_folder_that_others_can_read_is_made_private_by_the_next_command() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..1));
     run(&mut repo.command("chmod", &["-R", "go+rX", ".git/penta"]), "").ok();
     repo.penta(&["library", "list"]).ok();
-    assert_eq!(open_to_others(&repo), "");
+    assert_eq!(files_open_to_others(&repo), "");
 }

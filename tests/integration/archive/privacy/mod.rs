@@ -1,4 +1,4 @@
-//! What may leave this machine, and what may be read on it.
+//! Tests which data may leave the user's machine, and who may read the data that stays there.
 
 mod local_files;
 mod older_records;
@@ -28,7 +28,7 @@ fn on_remote(clone: &Sandbox) -> String {
     clone.at("../remote").all_objects()
 }
 
-/// Makes a main conversation that opens with a person's words.
+/// Builds the run of a main conversation that opens with a person's prompt.
 fn conversation(prompt: &str) -> String {
     let origin = json!({"source": "claude-code", "conversation": true});
     runs::lines([
@@ -42,7 +42,8 @@ fn first_id(rows: &Value) -> String {
     rows[0]["id"].as_str().unwrap().to_owned()
 }
 
-/// Records a task, a gate and a finding, with `word` in each place where a person's text goes.
+/// Records a task, a gate and a watcher finding, with `word` in every field that holds a person's
+/// text.
 fn record_steps_with(repo: &Sandbox, word: &str) {
     let check = format!("echo {word}-check");
     repo.penta(&["task", "add", &format!("Refund the {word}-task"), "--check", &check]).ok();

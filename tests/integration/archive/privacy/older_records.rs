@@ -1,4 +1,5 @@
-//! Records from before the redaction improved. A pattern that is added later stands in for that.
+//! Tests records that were written before redaction improved. Each test simulates the improvement
+//! by making the settings stricter after the record is written.
 
 use serde_json::json;
 
@@ -6,7 +7,7 @@ use super::{conversation, first_id, on_remote, sharing_clone};
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, pick, run};
 
-const BETTER: &str = "redact: {patterns: ['ORCHID-[0-9]+']}";
+const NEW_PATTERN: &str = "redact: {patterns: ['ORCHID-[0-9]+']}";
 
 fn record_secrets(clone: &Sandbox) {
     clone.import(runs::run("a", "Use ORCHID-1", "success", &["ship ORCHID-2 => bad ORCHID-3"]));
@@ -17,7 +18,7 @@ fn record_secrets(clone: &Sandbox) {
 fn what_was_never_pushed_is_redacted_again_and_leaves_no_older_version_in_the_history() {
     let clone = sharing_clone("");
     record_secrets(&clone);
-    clone.configure(BETTER);
+    clone.configure(NEW_PATTERN);
     assert_eq!(pick(&clone.json(&["sync"]), &["pushed", "cleaned"]), json!([1, 2]));
     assert!(!on_remote(&clone).contains("ORCHID"));
     assert!(!clone.penta(&["library", "export"]).ok().stdout.contains("ORCHID"));
@@ -42,7 +43,7 @@ fn a_secret_that_the_digest_cut_in_two_is_found_through_the_trace() {
 }
 
 #[test]
-fn a_mark_that_the_digest_cut_in_two_is_not_taken_for_a_secret() {
+fn a_redaction_placeholder_that_the_digest_cut_in_two_is_not_taken_for_a_secret() {
     let clone = sharing_clone("");
     let cut_after = |padding: usize| {
         let calls = ["/home/ada/app", "DB_PASSWORD=x7Kq92mfLp"];
@@ -61,7 +62,7 @@ fn one_remotes_history_does_not_carry_a_secret_to_another() {
     clone.git(&["init", "-q", "--bare", "../backup"]);
     clone.git(&["remote", "add", "backup", "../backup"]);
     clone.penta(&["sync", "backup", "--yes"]).ok();
-    clone.configure(BETTER);
+    clone.configure(NEW_PATTERN);
     for remote in ["origin", "backup", "origin"] {
         clone.penta(&["sync", remote]).ok();
     }
@@ -70,7 +71,7 @@ fn one_remotes_history_does_not_carry_a_secret_to_another() {
 }
 
 #[test]
-fn prompts_that_were_recorded_while_they_were_allowed_stay_here() {
+fn prompts_recorded_while_sharing_was_on_are_not_pushed_once_it_is_off() {
     let clone = sharing_clone("library: {share_prompts: true}");
     clone.import(conversation("my orchid"));
     assert!(clone.journal_text().contains("Again: my orchid"));
@@ -80,7 +81,7 @@ fn prompts_that_were_recorded_while_they_were_allowed_stay_here() {
 }
 
 #[test]
-fn of_a_run_that_was_forgotten_before_it_was_shared_only_the_tombstone_is_pushed() {
+fn a_run_forgotten_before_it_was_shared_pushes_only_its_tombstone() {
     let clone = sharing_clone("");
     clone.import(runs::run("a", "the orchid", "success", &[]));
     clone.penta(&["library", "forget", "the orchid"]).ok();
@@ -97,7 +98,7 @@ fn a_trace_is_redacted_again_before_it_goes_to_a_store() {
         json!({"type": "thinking", "text": "I will use ORCHID-5"}),
     ]));
     clone.penta(&["sync"]).ok();
-    let settings = format!("{BETTER}\ntraces: {{store: {{folder: ../store}}}}");
+    let settings = format!("{NEW_PATTERN}\ntraces: {{store: {{folder: ../store}}}}");
     clone.configure(&settings);
     assert_eq!(clone.json(&["--trust", "sync"])["traces_shared"], 2);
 
@@ -119,7 +120,7 @@ fn doctor_names_what_is_already_shared_and_its_command_purges_that() {
     };
     assert!(secret_findings().is_empty());
 
-    clone.configure(BETTER);
+    clone.configure(NEW_PATTERN);
     let [finding] = &secret_findings()[..] else { panic!("one finding was expected") };
     assert!(finding["message"].as_str().unwrap().ends_with("in 1 run, 1 task"), "{finding}");
     for command in finding["hint"].as_str().unwrap().split('`').skip(1).step_by(2) {
@@ -142,6 +143,6 @@ fn doctor_finds_a_secret_that_is_only_in_an_uploaded_trace() {
         json!({"type": "thinking", "text": "I will use ORCHID-5"}),
     ]));
     clone.penta(&["sync"]).ok();
-    clone.configure(&format!("{store}\n{BETTER}"));
+    clone.configure(&format!("{store}\n{NEW_PATTERN}"));
     clone.penta(&["doctor"]).says("the trace store holds what would be redacted today, in 1 run");
 }

@@ -1,4 +1,4 @@
-//! A privacy setting holds on every branch, and is never ignored.
+//! Tests that a privacy setting applies on every branch, and is never silently ignored.
 
 use super::{conversation, on_remote, sharing_clone};
 use crate::support::runs;
@@ -118,7 +118,7 @@ fn a_misspelt_or_misplaced_setting_stops_the_push_and_says_how_to_write_it() {
     clone.write(".penta/config.yaml", "library:\n  journal_text: false\n");
     clone.penta(&["sync"]).exits(2).says(".penta/config.yaml:2");
 
-    // What was recorded while the setting had no effect is held to it once it is corrected.
+    // Once the setting is corrected, it also applies to runs recorded while it had no effect.
     clone.configure(text_off);
     clone.penta(&["sync"]).ok().says("pushed 1");
     assert!(!on_remote(&clone).contains("orchid"));
@@ -134,7 +134,7 @@ fn a_misspelt_setting_on_the_default_branch_stops_the_push_from_any_branch() {
 }
 
 #[test]
-fn other_slips_and_the_listing_as_init_writes_it_stop_nothing() {
+fn other_typos_and_the_settings_file_that_init_writes_do_not_stop_the_push() {
     let clone = sharing_clone("");
     let template = Sandbox::new().read(".penta/config.md") + "Never set `mine_tenants: true`.\n";
     clone.write("pentagon.py", "patterns = ['solid']\n");

@@ -1,13 +1,15 @@
-//! `library.journal_text` and the preview of a first push cover every kind of record.
+//! Tests that the `library.journal_text` setting and the preview of a first push cover every kind
+//! of record.
 
 use super::{first_id, on_remote, record_steps_with, sharing_clone};
 use crate::support::runs;
-use crate::support::sandbox::{Sandbox, pick};
+use crate::support::sandbox::{Sandbox, pick, run};
 
-/// The words that only a journal can bring to the remote, since no commit is pushed.
+/// The word that these tests put into records. They push no branch, so the word can reach the
+/// remote only through the journal.
 const WORD: &str = "orchid";
 
-fn assert_text_is_only_here(clone: &Sandbox) {
+fn assert_text_stays_local(clone: &Sandbox) {
     assert!(!on_remote(clone).contains(WORD), "{}", clone.journal_text());
     let task = first_id(&clone.json(&["task", "list"]));
     clone.penta(&["task", "show", &task]).ok().says("orchid-task").says("orchid-check");
@@ -32,7 +34,7 @@ fn with_journal_text_off_no_record_has_text_and_this_clone_still_shows_it() {
     record_steps_with(&clone, WORD);
     assert!(!clone.journal_text().contains(WORD), "{}", clone.journal_text());
     clone.penta(&["sync"]).ok();
-    assert_text_is_only_here(&clone);
+    assert_text_stays_local(&clone);
 }
 
 #[test]
@@ -47,7 +49,7 @@ fn text_from_before_journal_text_was_turned_off_is_not_pushed_either() {
     ));
     clone.configure("library: {journal_text: false}");
     clone.penta(&["sync"]).ok().says("took text out of");
-    assert_text_is_only_here(&clone);
+    assert_text_stays_local(&clone);
     assert_eq!(clone.at("../two").run_count(), 2);
 }
 
@@ -70,17 +72,12 @@ fn the_preview_counts_and_shows_every_kind_of_record() {
 }
 
 #[test]
-fn a_shared_queue_sends_no_text_that_the_settings_keep_back() {
+fn a_shared_queue_sends_no_text_that_the_settings_withhold() {
     let kernel =
         "kernels: {default: toy, definitions: {toy: {command: 'seq 3 > a.txt; echo $WORD'}}}";
     let clone = sharing_clone(kernel);
     clone.penta(&["task", "add", "Count the orchid seeds"]).ok();
-    let work = || {
-        crate::support::sandbox::run(
-            clone.command("penta", &["task", "work"]).env("WORD", WORD),
-            "",
-        )
-    };
+    let work = || run(clone.command("penta", &["task", "work"]).env("WORD", WORD), "");
 
     clone.configure(&format!("{kernel}\nlibrary.journal_text: false"));
     work().exits(2).says("nothing is pushed");

@@ -1,4 +1,5 @@
-//! A command as a model, and what becomes of the processes that it starts.
+//! Tests a command that serves as a model, and that penta ends the processes which the command
+//! starts.
 
 use std::time::{Duration, Instant};
 
@@ -6,20 +7,20 @@ use super::{ask, cause_of_fallback, with_backend, with_chain};
 use crate::support::model_server::{ModelServer, Response};
 use crate::support::sandbox::{PENTA, Sandbox, run};
 
-/// Starts a process in the background, and writes down its id.
-const LINGER: &str = "sleep 120 & echo $! > id.new; mv id.new id";
+/// A shell script that starts a background process and writes the process's id to the file `id`.
+const BACKGROUND_JOB: &str = "sleep 120 & echo $! > id.new; mv id.new id";
 
 #[track_caller]
-fn eventually(is_so: impl Fn() -> bool) {
+fn eventually(condition: impl Fn() -> bool) {
     let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(30), "it never came about");
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(30), "the condition never became true");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
 #[track_caller]
-fn assert_nothing_lingers(repo: &Sandbox) {
+fn assert_background_job_ends(repo: &Sandbox) {
     let id = repo.read("id");
     eventually(|| {
         let state = run(&mut repo.command("ps", &["-o", "stat=", "-p", id.trim()]), "").stdout;
@@ -38,14 +39,14 @@ fn a_command_gets_the_marked_prompt_in_the_root_and_without_gits_variables() {
 }
 
 #[test]
-fn words_go_through_no_shell_and_input_need_not_be_read() {
+fn a_list_of_arguments_runs_without_a_shell_and_need_not_read_its_input() {
     let repo = with_backend("{command: [echo, '$HOME; *']}");
     let output = repo.penta_with_input(&["model", "ask", "-"], "word ".repeat(50_000)).ok();
     assert_eq!(output.stdout, "$HOME; *\n");
 }
 
 #[test]
-fn a_command_that_gives_no_whole_answer_falls_through() {
+fn a_command_that_gives_no_complete_answer_falls_back_to_the_next_model() {
     let second = ModelServer::scripted([Response::says("Hi")]);
     for (command, cause) in [
         ("'echo Half; echo Not logged in >&2; exit 3'", "the command exited with 3: Not logged in"),
@@ -68,21 +69,23 @@ fn a_commands_own_key_is_not_quoted() {
 }
 
 #[test]
-fn nothing_outlives_an_answer_or_a_timeout() {
-    let repo = with_backend(&format!("{{command: '{LINGER}; echo Hi'}}"));
+fn no_process_outlives_an_answer_or_a_timeout() {
+    let repo = with_backend(&format!("{{command: '{BACKGROUND_JOB}; echo Hi'}}"));
     ask(&repo, &["--timeout", "60"]).ok();
-    assert_nothing_lingers(&repo);
+    assert_background_job_ends(&repo);
 
-    let repo = with_backend(&format!("{{command: 'trap \"\" TERM; {LINGER}; echo Half; wait'}}"));
+    let repo =
+        with_backend(&format!("{{command: 'trap \"\" TERM; {BACKGROUND_JOB}; echo Half; wait'}}"));
     ask(&repo, &["--timeout", "2"]).exits(2).says("timed out");
-    assert_nothing_lingers(&repo);
+    assert_background_job_ends(&repo);
 }
 
 #[test]
-fn nothing_outlives_a_killed_penta() {
-    let repo = with_backend(&format!("{{command: 'cat; {LINGER}; wait'}}"));
+fn no_process_outlives_a_killed_penta() {
+    let repo = with_backend(&format!("{{command: 'cat; {BACKGROUND_JOB}; wait'}}"));
     let mut penta = repo.command(PENTA, &["model", "ask", "Hello"]).spawn().unwrap();
     eventually(|| repo.path("id").exists());
-    penta.kill().and_then(|()| penta.wait()).unwrap();
-    assert_nothing_lingers(&repo);
+    penta.kill().unwrap();
+    penta.wait().unwrap();
+    assert_background_job_ends(&repo);
 }

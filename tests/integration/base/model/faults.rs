@@ -1,14 +1,14 @@
-//! Fallback, retries, time and budgets.
+//! Tests fallbacks, retries, timeouts and budgets for model calls.
 
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{ask, cause_of_fallback, trusting, with_backend, with_chain};
+use super::{ask, cause_of_fallback, with_backend, with_chain, with_trusted_models};
 use crate::support::model_server::{ModelServer, Response};
 use crate::support::sandbox::column;
 
-fn fine() -> ModelServer {
+fn working_server() -> ModelServer {
     ModelServer::scripted([Response::says("Hi")])
 }
 
@@ -17,7 +17,7 @@ fn busy(retry_after: &str) -> Response {
 }
 
 #[test]
-fn less_than_a_whole_reply_falls_through_at_once() {
+fn an_incomplete_reply_falls_back_without_a_retry() {
     let part = || json!([{"type": "text", "text": "No findings so"}]);
     for (api, response, cause) in [
         ("openai", Response::openai("No findings so".into(), "length"), "truncated"),
@@ -33,7 +33,7 @@ fn less_than_a_whole_reply_falls_through_at_once() {
         ("anthropic", Response::anthropic(json!([]), "end_turn"), "empty"),
     ] {
         let first = ModelServer::scripted([response]);
-        let repo = with_chain(&first.backend("").replace("openai", api), &fine(), "");
+        let repo = with_chain(&first.backend("").replace("openai", api), &working_server(), "");
         let answer = ask(&repo, &[]).ok().json();
         assert!(cause_of_fallback(&answer).contains(cause), "{cause}: {answer}");
         assert_eq!(first.requests().len(), 1, "{cause}");
@@ -41,7 +41,7 @@ fn less_than_a_whole_reply_falls_through_at_once() {
 }
 
 #[test]
-fn a_passing_fault_is_retried_and_a_lasting_one_only_so_often() {
+fn a_temporary_fault_is_retried_a_limited_number_of_times() {
     let server = ModelServer::scripted([
         Response::BreakOff,
         Response::error(529, "Busy"),
@@ -50,7 +50,7 @@ fn a_passing_fault_is_retried_and_a_lasting_one_only_so_often() {
     assert_eq!(ask(&with_backend(&server.backend("")), &[]).ok().json()["fallbacks"], json!([]));
 
     let first = ModelServer::scripted([busy("0")]);
-    let answer = ask(&with_chain(&first.backend(""), &fine(), ""), &[]).ok().json();
+    let answer = ask(&with_chain(&first.backend(""), &working_server(), ""), &[]).ok().json();
     assert_eq!(cause_of_fallback(&answer), "3 times: the server answered 429: Slow down");
     assert_eq!(first.requests().len(), 3);
 }
@@ -71,9 +71,9 @@ fn retry_after_is_honoured_in_seconds_and_as_a_date() {
 }
 
 #[test]
-fn a_long_retry_after_is_neither_waited_for_nor_cut_short() {
+fn a_long_retry_after_falls_back_without_waiting_or_retrying() {
     let first = ModelServer::scripted([busy("3600")]);
-    let answer = ask(&with_chain(&first.backend(""), &fine(), ""), &[]).ok().json();
+    let answer = ask(&with_chain(&first.backend(""), &working_server(), ""), &[]).ok().json();
     assert!(cause_of_fallback(&answer).starts_with("no time to wait 3600 s"), "{answer}");
     assert_eq!(first.requests().len(), 1);
 }
@@ -82,7 +82,7 @@ fn a_long_retry_after_is_neither_waited_for_nor_cut_short() {
 fn a_server_that_hangs_leaves_time_for_the_next() {
     let first = ModelServer::scripted([Response::Hang]);
     for (own, whole) in [("", "6"), ("timeout_seconds: 1", "600")] {
-        let repo = with_chain(&first.backend(own), &fine(), "");
+        let repo = with_chain(&first.backend(own), &working_server(), "");
         let answer = ask(&repo, &["--timeout", whole]).ok().json();
         assert!(cause_of_fallback(&answer).starts_with("timed out after"), "{answer}");
     }
@@ -99,7 +99,7 @@ fn the_timeout_bounds_the_whole_chain_and_every_fallback_is_reported() {
 }
 
 #[test]
-fn hooks_make_no_call_and_a_budget_of_five_makes_five() {
+fn hooks_call_no_model_and_a_budget_of_five_calls_stops_after_five() {
     let server = ModelServer::scripted([busy("0")]);
     let backend = server.backend("retries: 3");
     let repo = with_chain(&backend, &server, "budget: {calls: 5}");
@@ -120,9 +120,11 @@ fn hooks_make_no_call_and_a_budget_of_five_makes_five() {
 
 #[test]
 fn no_call_starts_that_could_overspend_the_tokens() {
-    let server = fine();
-    let repo =
-        trusting(&format!("backends: {{m: {}}}, budget: {{tokens: 8000}}", server.backend("")));
+    let server = working_server();
+    let repo = with_trusted_models(&format!(
+        "backends: {{m: {}}}, budget: {{tokens: 8000}}",
+        server.backend("")
+    ));
     ask(&repo, &[]).exits(2).says("raise `models.budget.tokens`");
     assert!(server.requests().is_empty());
 

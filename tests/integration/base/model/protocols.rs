@@ -1,4 +1,4 @@
-//! What is sent to a server, and what never is.
+//! Tests what penta sends to a model's server, and what it must never send.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use crate::support::model_server::{ModelServer, Response};
 use crate::support::sandbox::{PENTA, Sandbox, run};
 
 #[test]
-fn speaks_openai() {
+fn an_openai_back_end_gets_a_chat_completions_request() {
     let server = ModelServer::scripted([Response::says("你好")]);
     let answer = ask(&with_backend(&server.backend("key_env: MOCK_PASS")), &[]).ok().json();
     assert_eq!(answer, json!({"text": "你好", "model": "only", "tokens": 15, "fallbacks": []}));
@@ -27,7 +27,7 @@ fn speaks_openai() {
 }
 
 #[test]
-fn speaks_anthropic() {
+fn an_anthropic_back_end_gets_a_messages_request() {
     let text = |text| json!({"type": "text", "text": text});
     let content = json!([{"type": "thinking", "thinking": "Hm"}, text("Good "), text("day")]);
     let server = ModelServer::scripted([Response::anthropic(content, "end_turn")]);
@@ -94,7 +94,8 @@ fn without_its_key_a_back_end_is_not_called() {
 
 #[test]
 fn a_local_server_is_not_reached_through_a_proxy() {
-    let [server, proxy] = [(); 2].map(|()| ModelServer::scripted([Response::says("Hi")]));
+    let server = ModelServer::scripted([Response::says("Hi")]);
+    let proxy = ModelServer::scripted([Response::says("Hi")]);
     let repo = with_backend(&server.backend(""));
     let mut command = repo.command(PENTA, &["model", "ask", "Hello"]);
     run(command.env("ALL_PROXY", &proxy.url), "").ok();

@@ -1,8 +1,9 @@
-//! Choosing a chain, trust, and mistakes in the settings.
+//! Tests the model settings: which chain is chosen, what has to be trusted, and how mistakes are
+//! reported.
 
 use serde_json::json;
 
-use super::{ask, trusting, with_backend};
+use super::{ask, with_backend, with_trusted_models};
 use crate::support::model_server::{ModelServer, Response};
 use crate::support::sandbox::{Sandbox, row};
 
@@ -18,7 +19,7 @@ fn each_purpose_has_its_own_chain_or_the_default() {
     let backend = ModelServer::scripted([Response::says("Hi")]).backend("");
     let both =
         format!("backends: {{big: {backend}, small: {backend}}}, chains: {{all: [big, small]}}");
-    let repo = trusting(&format!("{both}, use: {{default: all, classify: small}}"));
+    let repo = with_trusted_models(&format!("{both}, use: {{default: all, classify: small}}"));
     assert_eq!(repo.json(&["trust"]).as_array().unwrap().len(), 1);
     for (purpose, model) in [("classify", "small"), ("review", "big"), ("solve", "big")] {
         assert_eq!(ask(&repo, &["--purpose", purpose]).ok().json()["model"], model);
@@ -29,14 +30,15 @@ fn each_purpose_has_its_own_chain_or_the_default() {
         json!({"classify": 1, "review": 2, "solve": 2, "reflect": 2})
     );
 
-    let repo = trusting(&format!("{both}, use: {{review: all}}"));
+    let repo = with_trusted_models(&format!("{both}, use: {{review: all}}"));
     ask(&repo, &["--purpose", "solve"]).exits(2).says("no model is set up to solve");
     repo.penta(&["model", "list"]).ok().says("No model is set up to classify");
 }
 
 #[test]
 fn trust_covers_the_address_and_the_keys_name_or_the_command() {
-    let [server, other] = [(); 2].map(|()| ModelServer::scripted([Response::says("Hi")]));
+    let server = ModelServer::scripted([Response::says("Hi")]);
+    let other = ModelServer::scripted([Response::says("Hi")]);
     let repo = with_backend(&server.backend(""));
     let set = |backend: &str| repo.configure(&format!("models: {{backends: {{only: {backend}}}}}"));
     for changed in
@@ -77,7 +79,7 @@ fn a_key_in_the_settings_is_an_error_that_does_not_repeat_it() {
 }
 
 #[test]
-fn mistakes_are_named() {
+fn check_explains_each_mistake_in_the_model_settings() {
     let repo = Sandbox::empty();
     let host = "backends: {host: {command: cat}}";
     for (models, said) in [

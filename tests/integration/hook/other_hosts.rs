@@ -1,23 +1,25 @@
-//! What differs on Codex, Cursor, Hermes and PrimeAgent.
+//! Tests where the hooks of Codex, Cursor, Hermes and PrimeAgent differ from Claude Code's.
 
 use serde_json::{Value, json};
 
-use super::taught;
+use super::with_notes_and_rules;
 use crate::knowledge::memory::holds;
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, column};
 
-fn with(base: &Value, event: &str, own: Value) -> Value {
+/// Builds a payload from the fields that every event shares, an event's name and its own fields.
+fn payload(base: &Value, event: &str, fields: Value) -> Value {
     let mut payload = base.clone();
     payload["hook_event_name"] = event.into();
-    payload.as_object_mut().unwrap().extend(own.as_object().cloned().unwrap_or_default());
+    payload.as_object_mut().unwrap().extend(fields.as_object().cloned().unwrap_or_default());
     payload
 }
 
 #[test]
 fn codex_picks_notes_by_the_tasks_name_when_its_message_is_encrypted() {
-    let repo = taught();
-    let fire = |event, own| repo.hook("codex", &with(&json!({"session_id": "s"}), event, own));
+    let repo = with_notes_and_rules();
+    let fire =
+        |event, fields| repo.hook("codex", &payload(&json!({"session_id": "s"}), event, fields));
     let input = json!({"agent_type": "reader", "message": "gAAAAB".repeat(20), "task_name": "read_minutes"});
     fire("PreToolUse", json!({"tool_name": "collaborationspawn_agent", "tool_input": input}));
     let answer = fire("SubagentStart", json!({"agent_id": "c", "agent_type": "reader"}));
@@ -27,9 +29,9 @@ fn codex_picks_notes_by_the_tasks_name_when_its_message_is_encrypted() {
 #[test]
 fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
     const CHILD: &str = "11111111-2222-3333-4444-555555555555";
-    let repo = taught();
+    let repo = with_notes_and_rules();
     let base = json!({"conversation_id": "p", "cursor_version": "3.17.8", "workspace_roots": [repo.dir], "transcript_path": null});
-    let fire = |event, own| repo.hook("cursor", &with(&base, event, own));
+    let fire = |event, fields| repo.hook("cursor", &payload(&base, event, fields));
     holds(
         fire("sessionStart", Value::Null)["additional_context"].as_str().unwrap(),
         &["--set-upstream"],
@@ -53,34 +55,25 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 
     let shell = |command| json!({"command": command});
     let call = |command| json!({"conversation_id": CHILD, "tool_name": "Shell", "tool_use_id": command, "tool_input": shell(command)});
-    repo.hook(
-        "cursor",
-        &with(
-            &with(&base, "", call("cat note.txt")),
-            "postToolUseFailure",
-            json!({"error_message": "No such file"}),
-        ),
-    );
-    repo.hook(
-        "cursor",
-        &with(
-            &with(&base, "", call("cat notes.txt")),
-            "postToolUse",
-            json!({"tool_output": r#"{"exitCode":0}"#}),
-        ),
-    );
-    let said = |role, block| json!({"role": role, "message": {"content": [block]}});
-    let used = |command| {
-        said("assistant", json!({"type": "tool_use", "name": "Shell", "input": shell(command)}))
+    for (command, event, result) in [
+        ("cat note.txt", "postToolUseFailure", json!({"error_message": "No such file"})),
+        ("cat notes.txt", "postToolUse", json!({"tool_output": r#"{"exitCode":0}"#})),
+    ] {
+        let tool_call = payload(&base, event, call(command));
+        repo.hook("cursor", &payload(&tool_call, event, result));
+    }
+    let message = |role, block| json!({"role": role, "message": {"content": [block]}});
+    let shell_message = |command| {
+        message("assistant", json!({"type": "tool_use", "name": "Shell", "input": shell(command)}))
     };
-    let text = |role, text: &str| said(role, json!({"type": "text", "text": text}));
+    let text = |role, text: &str| message(role, json!({"type": "text", "text": text}));
     let transcript = format!("../home/p/subagents/{CHILD}.jsonl");
     repo.write(
         &transcript,
         lines([
             text("user", task),
-            used("cat note.txt"),
-            used("cat notes.txt"),
+            shell_message("cat note.txt"),
+            shell_message("cat notes.txt"),
             text("assistant", "Hello."),
         ]),
     );
@@ -94,7 +87,7 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 
     repo.stage("reader", "retired");
     assert_eq!(fire("subagentStart", child)["permission"], "deny");
-    let start = with(&base, "sessionStart", Value::Null);
+    let start = payload(&base, "sessionStart", Value::Null);
     assert!(repo.hook("claude-code", &start)["additional_context"].is_string());
     repo.write(".cursor/hooks.json", r#"{"hooks": {"stop": [{"command": "penta hook cursor"}]}}"#);
     assert_eq!(repo.hook("claude-code", &start), Value::Null);
@@ -102,9 +95,11 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 
 #[test]
 fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
-    let (repo, goal) = (taught(), "[agent: reader] Read the minutes");
-    let fire =
-        |event, own| repo.hook("hermes", &with(&json!({"platform": "subagent"}), event, own));
+    let repo = with_notes_and_rules();
+    let goal = "[agent: reader] Read the minutes";
+    let fire = |event, fields| {
+        repo.hook("hermes", &payload(&json!({"platform": "subagent"}), event, fields))
+    };
     let start = |id: &str| {
         fire("subagent_start", json!({"parent_session_id": "p", "child_session_id": id}));
         let history = json!([{"role": "user", "content": goal}]);
@@ -127,7 +122,7 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
     );
     assert_eq!(repo.archived(), ["reader unknown 1/1"]);
     holds(&repo.all_objects(), &["[redacted:token]"], &["a1B2"]);
-    holds(&kept_by_hooks(&repo), &["[redacted:token]"], &["a1B2"]);
+    holds(&hook_log_text(&repo), &["[redacted:token]"], &["a1B2"]);
 
     fire(
         "subagent_stop",
@@ -142,8 +137,9 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
 #[test]
 fn a_secret_in_one_payload_is_removed_from_the_others() {
     let repo = Sandbox::new();
-    let fire =
-        |event, own| repo.hook("hermes", &with(&json!({"platform": "subagent"}), event, own));
+    let fire = |event, fields| {
+        repo.hook("hermes", &payload(&json!({"platform": "subagent"}), event, fields))
+    };
     let history = json!([{"role": "user", "content": "Unlock it"}]);
     fire("subagent_start", json!({"parent_session_id": "p", "child_session_id": "c"}));
     fire(
@@ -162,7 +158,7 @@ fn a_secret_in_one_payload_is_removed_from_the_others() {
     );
     assert_eq!(repo.archived().len(), 1);
     holds(&repo.all_objects(), &["./unlock [redacted:password]"], &["heron42lake"]);
-    holds(&kept_by_hooks(&repo), &["./unlock [redacted:password]"], &["heron42lake"]);
+    holds(&hook_log_text(&repo), &["./unlock [redacted:password]"], &["heron42lake"]);
 }
 
 #[test]
@@ -177,11 +173,14 @@ fn hermes_leaves_other_projects_alone() {
 }
 
 #[test]
-fn prime_agents_children_are_sessions_below_the_top() {
-    let repo = taught();
+fn a_nested_prime_agent_session_is_treated_as_a_child() {
+    let repo = with_notes_and_rules();
     let session = json!({"id": "c", "name": "reader", "file": "c.jsonl", "header": {"rlmDepth": 1, "parentSession": "p.jsonl"}});
-    let fire = |event, own| {
-        repo.hook("prime-agent", &with(&json!({"session": session}), event, json!({"event": own})))
+    let fire = |event, fields| {
+        repo.hook(
+            "prime-agent",
+            &payload(&json!({"session": session}), event, json!({"event": fields})),
+        )
     };
     let answer =
         fire("before_agent_start", json!({"prompt": "[task from parent]\n\nRead the minutes"}));
@@ -195,7 +194,7 @@ fn prime_agents_children_are_sessions_below_the_top() {
     );
 }
 
-fn kept_by_hooks(repo: &Sandbox) -> String {
+fn hook_log_text(repo: &Sandbox) -> String {
     let files = walkdir::WalkDir::new(repo.path(".git/penta/hooks")).into_iter().flatten();
     files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
 }
