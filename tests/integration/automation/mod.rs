@@ -1,4 +1,4 @@
-//! Tasks, the watcher and pull requests.
+//! Tests the task queue, the watcher and pull requests.
 
 #[cfg(unix)]
 pub mod pull_requests;

@@ -1,4 +1,4 @@
-//! `init`, `demo`, and what holds for every command.
+//! Tests `penta init`, `penta demo`, and the behaviour that all commands share.
 
 use serde_json::json;
 
@@ -21,7 +21,7 @@ fn init_overwrites_nothing_commits_nothing_and_can_be_repeated() {
 }
 
 #[test]
-fn init_only_sets_up_those_modules_and_remembers_them() {
+fn init_with_only_sets_up_the_named_modules_and_remembers_them() {
     let repo = Sandbox::empty();
     repo.penta(&["init", "--only", "library,gepa"]).ok();
     repo.penta(&["init"]).ok();
@@ -90,11 +90,15 @@ fn broken_or_newer_settings_stop_a_command_with_their_line() {
 fn every_command_takes_a_folder_and_reading_leaves_the_work_tree_clean() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..3));
-    for group in
-        [["library", "list"], ["library", "stats"], ["cluster", "list"], ["cluster", "stats"]]
-            .into_iter()
-            .chain([["gepa", "pending"], ["gepa", "history"], ["review", "list"]])
-    {
+    for group in [
+        ["library", "list"],
+        ["library", "stats"],
+        ["cluster", "list"],
+        ["cluster", "stats"],
+        ["gepa", "pending"],
+        ["gepa", "history"],
+        ["review", "list"],
+    ] {
         let args = [&group[..], &["-C", "../repo"]].concat();
         assert!(!repo.at("../elsewhere").penta(&args).ok().stdout.is_empty());
         assert!(!repo.at("../elsewhere").json(&args).is_null());

@@ -1,4 +1,4 @@
-//! `init`, `demo`, `install` and `uninstall`.
+//! Tests `penta init`, `penta demo`, `penta install` and `penta uninstall`.
 
 mod init;
 pub mod install;

@@ -1,4 +1,4 @@
-//! Each module alone, and the skills that come with it.
+//! Tests that each module works on its own, and tests the skills that come with each module.
 
 use std::collections::BTreeSet;
 
@@ -69,24 +69,25 @@ fn a_modules_own_init_turns_it_on() {
     );
 }
 
-/// Every `penta ...` in a code span of some Markdown, as its words.
+/// Finds each `penta ...` code span in Markdown text, and returns its arguments.
 pub fn commands_in(markdown: &str) -> BTreeSet<Vec<String>> {
-    let (spans, words) =
-        (Regex::new(r"`penta ([^`]+)`").unwrap(), Regex::new(r#""[^"]*"|\S+"#).unwrap());
+    let spans = Regex::new(r"`penta ([^`]+)`").unwrap();
+    let words = Regex::new(r#""[^"]*"|\S+"#).unwrap();
     let split = |span: &str| words.find_iter(span).map(|word| word.as_str().to_owned()).collect();
     spans.captures_iter(markdown).map(|span| split(&span[1])).collect()
 }
 
 #[test]
 fn every_command_that_a_skill_mentions_is_real() {
-    let (repo, nowhere) = (Sandbox::new(), Sandbox::no_repository());
+    let repo = Sandbox::new();
+    let nowhere = Sandbox::no_repository();
     let skills = repo.git(&["ls-files", ".claude/skills"]);
     assert_eq!(skills.lines().count(), 7);
     for path in skills.lines() {
         let commands = commands_in(&repo.read(path));
         assert!(commands.len() >= 3, "{path}");
         for words in commands {
-            // Outside a repository, a command that parses gets as far as looking for one.
+            // A command whose arguments parse goes on to look for a repository, and finds none.
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             nowhere.penta(&words).exits(2).says("not a git repository");
         }

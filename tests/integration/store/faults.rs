@@ -1,4 +1,5 @@
-//! Races, crashes and full disks: the repository stays sound, and the next command heals it.
+//! Tests that races, crashes and full disks do not corrupt the repository, and that the next
+//! command recovers from them.
 
 use std::fs;
 use std::time::Instant;
@@ -19,12 +20,8 @@ fn sixteen_writers_at_once_lose_nothing_and_count_a_shared_run_once() {
                 report["added"].as_u64().unwrap()
             })
         };
-        (0..16)
-            .map(write)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(|writer| writer.join().unwrap())
-            .sum()
+        let writers: Vec<_> = (0..16).map(write).collect();
+        writers.into_iter().map(|writer| writer.join().unwrap()).sum()
     });
     assert_eq!((added, repo.run_count()), (17, 17));
     repo.git(&["fsck", "--strict"]);
@@ -36,12 +33,12 @@ fn a_damaged_or_deleted_cache_is_built_again() {
     repo.import(runs::successes("a", 0..40));
     let listed = repo.json(&["library", "list"]);
     let cache = repo.path(".git/penta/cache-2.sqlite");
-    let sound = fs::read(&cache).unwrap();
-    let half = sound.len() / 2;
+    let intact = fs::read(&cache).unwrap();
+    let half = intact.len() / 2;
     for damaged in [
         b"not a database".to_vec(),
-        sound[..half].to_vec(),
-        [&sound[..half], &vec![7; half]].concat(),
+        intact[..half].to_vec(),
+        [&intact[..half], &vec![7; half]].concat(),
     ] {
         fs::write(&cache, damaged).unwrap();
         assert_eq!(repo.json(&["library", "list"]), listed);
@@ -65,15 +62,15 @@ fn an_import_killed_at_any_moment_is_all_or_nothing() {
         repo.write("../runs.jsonl", runs::successes("a", round * 50..(round + 1) * 50));
         repo.command(PENTA, &["library", "import", "../runs.jsonl"]).spawn().unwrap()
     };
-    // The time that one import takes only spreads the kills over its course.
+    // Time one import, only so that the kills can be spread over an import's duration.
     let start = Instant::now();
     assert!(import(0).wait().unwrap().success());
-    let course = start.elapsed();
+    let duration = start.elapsed();
     for round in 1..=10 {
         let mut child = import(round);
-        std::thread::sleep(course * (round as u32 + 2) / 12);
+        std::thread::sleep(duration * (round as u32 + 2) / 12);
         child.kill().unwrap();
-        // The pipes close once every git that it started has ended too.
+        // The pipes close only when every git process that the import started has ended too.
         child.wait_with_output().unwrap();
         assert_eq!(repo.run_count() % 50, 0);
         repo.penta(&["library", "import", "../runs.jsonl"]).ok();
@@ -86,22 +83,17 @@ fn an_import_killed_at_any_moment_is_all_or_nothing() {
 /// A limit on the size of files makes writes fail part-way, as a full disk does.
 #[cfg(unix)]
 #[test]
-fn with_no_room_on_disk_an_import_changes_nothing_and_reading_still_works() {
+fn on_a_full_disk_an_import_changes_nothing_and_reading_still_works() {
     let repo = Sandbox::new();
     repo.import(runs::successes("a", 0..1));
     repo.write("../runs.jsonl", runs::successes("a", 1..200));
-    let cramped = |blocks: u32, args: &str| {
-        sandbox::run(
-            &mut repo.command(
-                "sh",
-                &["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec penta {args}")],
-            ),
-            "",
-        )
+    let penta_with_size_limit = |blocks: u32, args: &str| {
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec penta {args}");
+        sandbox::run(&mut repo.command("sh", &["-c", &script]), "")
     };
     for blocks in [0, 1, 64] {
-        cramped(blocks, "library import ../runs.jsonl").exits(2).says("could not");
-        assert_eq!(cramped(blocks, "library stats --json").ok().json()["runs"], 1);
+        penta_with_size_limit(blocks, "library import ../runs.jsonl").exits(2).says("could not");
+        assert_eq!(penta_with_size_limit(blocks, "library stats --json").ok().json()["runs"], 1);
         repo.git(&["fsck", "--strict"]);
     }
     repo.penta(&["library", "import", "../runs.jsonl"]).ok().says("Added 199 runs");

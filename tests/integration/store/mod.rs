@@ -1,4 +1,4 @@
-//! The journal, review branches, and stored data of earlier releases.
+//! Tests the journal, review branches, and the data that earlier releases stored.
 
 mod faults;
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Results before the gates.
+//! Tests how the gate reviews a task's result before the result gets a branch.
 
 use serde_json::json;
 
@@ -45,7 +45,7 @@ fn a_result_that_is_empty_unreadable_or_untested_gets_no_branch() {
 }
 
 #[test]
-fn a_sensitive_result_gets_its_branch_only_with_a_persons_yes() {
+fn a_sensitive_result_gets_its_branch_only_after_a_person_approves() {
     let repo = with_reviewer("true");
     let [yes, no] = ["a", "b"].map(|name| {
         add(&repo, "Write a migration", &format!("echo 'DROP TABLE {name};' > {name}.sql"), &[])

@@ -1,4 +1,5 @@
-//! Work is kept when its check or its delivery cannot go on, and when it fails.
+//! Tests that an agent's work is kept when the work fails, and when its check or its delivery
+//! cannot finish.
 
 use serde_json::json;
 
@@ -17,7 +18,7 @@ fn kept_file(repo: &Sandbox, id: &str, path: &str) -> String {
 }
 
 #[test]
-fn a_check_that_cannot_start_costs_nothing_and_runs_on_the_same_work_later() {
+fn a_check_that_cannot_start_costs_no_attempt_and_runs_on_the_same_work_later() {
     let repo = workshop("tasks: {retries: 0}");
     repo.write("old.txt", "old");
     repo.commit("Add a file");
@@ -58,7 +59,7 @@ fn a_misspelt_check_is_replaced_for_the_kept_work() {
 }
 
 #[test]
-fn kept_work_is_not_failed_for_the_ignored_files_that_it_has_lost() {
+fn kept_work_that_lacks_its_ignored_files_is_redone_and_counts_as_no_failure() {
     let repo = workshop("tasks: {retries: 0}");
     repo.write(".gitignore", "built\n");
     repo.commit("Ignore what is built");
@@ -74,7 +75,7 @@ fn kept_work_is_not_failed_for_the_ignored_files_that_it_has_lost() {
 }
 
 #[test]
-fn what_the_agent_broke_or_left_out_is_its_failure() {
+fn a_check_that_the_agent_broke_or_left_unmet_counts_as_its_failure() {
     let repo = workshop("tasks: {retries: 0}");
     repo.write_program("verify", "#!/bin/sh\ngrep -q 42 n.txt\n");
     repo.commit("Add the check");
@@ -109,7 +110,8 @@ fn a_worker_that_is_killed_in_the_check_leaves_the_work_to_the_next() {
     add(&repo, "Write", WRITE, &["--check", check]);
     let mut worker = repo.command(PENTA, &["task", "work"]).spawn().unwrap();
     wait_until(|| repo.home().join("checking").exists());
-    worker.kill().and_then(|()| worker.wait()).unwrap();
+    worker.kill().unwrap();
+    worker.wait().unwrap();
     work(&repo, &[]).ok().says("Did 1 of 1");
     assert_eq!(agent_runs(&repo), 1);
 }
@@ -159,7 +161,7 @@ fn a_kernel_whose_script_is_missing_or_broken_costs_no_attempt() {
 }
 
 #[test]
-fn a_module_that_the_tests_wait_for_is_the_agents_to_write_in_a_further_attempt() {
+fn a_missing_module_that_the_tests_import_fails_the_attempt_and_is_retried() {
     let repo = workshop("tasks: {retries: 1, retry_seconds: 0}");
     repo.write("test_tax.py", "from tax import rate\nassert rate() == 7\n");
     repo.commit("Add the test first");

@@ -1,4 +1,4 @@
-//! The contract with a command, and the worktree that it is given.
+//! Tests what a kernel's command is given: its input, its environment and its worktree.
 
 use serde_json::{Value, json};
 
@@ -6,9 +6,10 @@ use super::{add, show, work, workshop};
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, pick};
 
-/// If this fails, kernels that people have written break too: keep the old data, or raise the contract.
+/// A change that fails this test also breaks kernels that users have written. Either keep the old
+/// data, or raise the contract's version.
 #[test]
-fn contract_1_is_what_a_command_is_given() {
+fn a_command_gets_the_request_and_environment_of_contract_1() {
     let repo = workshop("");
     repo.penta(&["memory", "add", "Use pnpm", "--pin"]).ok();
     repo.commit("Add a note");
@@ -25,7 +26,8 @@ fn contract_1_is_what_a_command_is_given() {
         keys,
         ["contract", "id", "agent", "task", "context", "folder", "scratch", "timeout_seconds"]
     );
-    let (task, context) = (format!("Look\n$ {script}"), request["context"].as_str().unwrap());
+    let task = format!("Look\n$ {script}");
+    let context = request["context"].as_str().unwrap();
     assert_eq!(
         pick(&request, &["contract", "agent", "task", "timeout_seconds"]),
         json!([1, "builder", task, 600])
@@ -96,7 +98,7 @@ fn git_works_in_the_worktree_and_reaches_nothing_of_the_users() {
 }
 
 #[test]
-fn a_sha256_repository_works_too() {
+fn a_task_is_delivered_in_a_sha256_repository() {
     let repo = Sandbox::with_git_options(&["--object-format=sha256"]);
     repo.configure("kernels: {definitions: {k: {command: 'git log -1 --format=%s > log.txt'}}}");
     let id = add(&repo, "Write", "", &["--kernel", "k"]);
@@ -107,13 +109,17 @@ fn a_sha256_repository_works_too() {
 #[test]
 fn the_adapter_has_at_most_ten_entry_points() {
     let read = |name| {
-        std::fs::read_to_string(format!("{}/src/kernel/{name}.rs", env!("CARGO_MANIFEST_DIR")))
-            .unwrap()
+        std::fs::read_to_string(format!(
+            "{}/src/hosts/kernel/{name}.rs",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
     };
-    let door = read("mod");
-    assert!(!door.contains("pub mod"));
-    let exports = door.lines().filter_map(|line| line.strip_prefix("pub use ")?.split("::").next());
-    let public: String = exports.map(read).chain([door.clone()]).collect();
+    let mod_rs = read("mod");
+    assert!(!mod_rs.contains("pub mod"));
+    let exports =
+        mod_rs.lines().filter_map(|line| line.strip_prefix("pub use ")?.split("::").next());
+    let public: String = exports.map(read).chain([mod_rs.clone()]).collect();
     assert!((1..=10).contains(&public.matches("pub fn ").count()), "{public}");
 }
 

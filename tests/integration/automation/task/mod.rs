@@ -1,4 +1,4 @@
-//! The task queue and its workers, with a shell script as the kernel.
+//! Tests the task queue and its workers, with a shell script as the kernel.
 
 mod gates;
 mod kept;
@@ -19,13 +19,15 @@ use serde_json::Value;
 
 use crate::support::sandbox::{Output, PENTA, Sandbox};
 
-/// It obeys each line of the prompt that starts with `$ `, and notes every prompt in HOME.
+/// A kernel script that runs each line of its prompt that starts with `$ `, and appends the prompt
+/// to `$HOME/prompts`.
 const KERNEL: &str = r#"prompt=$(cat)
 printf '%s\n' "$prompt" >> "$HOME/prompts"
 eval "$(printf '%s\n' "$prompt" | sed -n 's/^[$] //p')"
 "#;
 
-/// A repository with that kernel, and these further settings.
+/// Creates a repository with the given settings, whose default kernel is the trusted [`KERNEL`]
+/// script.
 pub fn workshop(settings: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.write("../home/kernel.sh", KERNEL);
@@ -37,7 +39,7 @@ pub fn workshop(settings: &str) -> Sandbox {
     repo
 }
 
-/// Queues a task whose kernel runs `script`. Returns its id.
+/// Queues a task whose kernel runs `script`, and returns the task's id.
 #[track_caller]
 fn add(repo: &Sandbox, title: &str, script: &str, options: &[&str]) -> String {
     let text = format!("{title}\n$ {script}");
@@ -53,22 +55,23 @@ fn work(repo: &Sandbox, options: &[&str]) -> Output {
     repo.penta(&[&["task", "work"], options].concat())
 }
 
-/// The script of a task that says it has started, and then waits to be let go.
+/// A task script that creates `$HOME/started`, and then waits until `$HOME/go` exists.
 const PAUSED: &str =
     r#"touch "$HOME/started"; until [ -e "$HOME/go" ]; do sleep 0.05; done; echo done > f.txt"#;
 
-/// A worker that is in the middle of a [`PAUSED`] task.
+/// Starts a worker, and returns it once it has begun a [`PAUSED`] task.
 fn paused_worker(repo: &Sandbox) -> Child {
     let worker = repo.command(PENTA, &["task", "work", "--yes"]).spawn().unwrap();
     wait_until(|| std::fs::remove_file(repo.home().join("started")).is_ok());
     worker
 }
 
+/// Polls a condition until it is true, and fails the test after five minutes.
 #[track_caller]
-pub fn wait_until(is_so: impl Fn() -> bool) {
+pub fn wait_until(condition: impl Fn() -> bool) {
     let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(300), "it never happened");
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(300), "the condition never became true");
         std::thread::sleep(Duration::from_millis(30));
     }
 }

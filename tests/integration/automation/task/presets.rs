@@ -1,5 +1,6 @@
-//! The built-in kernels, with a script in the host's place. These hold what penta says to a host and
-//! what it makes of the reply. `tests/hosts/worked.py` holds that the real hosts agree.
+//! Tests the built-in kernels against a script that stands in for the host: what penta sends, and
+//! how it reads the reply. `tests/hosts/kernel_tasks.py` checks that the real hosts behave the same
+//! way.
 
 use serde_json::{Value, json};
 
@@ -7,7 +8,8 @@ use super::show;
 use crate::support::sandbox::{Output, PENTA, Sandbox, column, pick, row, run};
 
 const TASK: &str = "Count the $(pallets)";
-/// It notes what it was given, files the transcripts under the folder it works in, and replies.
+/// A script that stands in for a host. It saves its arguments and prompt, writes its working folder
+/// into the prepared transcripts, and prints the prepared events.
 const HOST: &str = r#"#!/bin/sh
 echo "$@" > "$HOME/arguments"
 cat > "$HOME/prompt"
@@ -22,7 +24,7 @@ fn lines(rows: &[Value]) -> String {
     rows.iter().map(|row| format!("{row}\n")).collect()
 }
 
-/// A repository whose hosts print these events, and then run `then`.
+/// Creates a repository whose fake hosts print `events`, and then run the shell script `then`.
 fn with_hosts(events: &str, then: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.write("../home/events", events);
@@ -35,7 +37,8 @@ fn with_hosts(events: &str, then: &str) -> Sandbox {
     repo
 }
 
-/// The task as it is left, and the worker's output. No real host is on the PATH.
+/// Queues a task and runs a worker with no real host on the PATH. Returns the task's final state
+/// and the worker's output.
 fn work(repo: &Sandbox, kernel: &str) -> (Value, Output) {
     let added = repo.json(&["task", "add", TASK, "--kernel", kernel, "--retries", "0"]);
     let id = added["id"].as_str().unwrap();
@@ -44,15 +47,17 @@ fn work(repo: &Sandbox, kernel: &str) -> (Value, Output) {
     (show(repo, id), output)
 }
 
-/// The agent, ending, tokens, calls and failed calls of each run, the kernel's own first.
-fn archive(repo: &Sandbox) -> Value {
+/// Lists the agent, ending, tokens, calls and failed calls of each archived run, starting with the
+/// kernel's own run.
+fn archived_runs(repo: &Sandbox) -> Value {
     let mut runs = repo.json(&["library", "list"]).as_array().unwrap().clone();
     runs.sort_by_key(|run| (run["source"] != "kernel", run["agent"].to_string()));
     let keys = ["agent", "ending", "tokens", "tool_calls", "tool_errors"];
     runs.iter().map(|run| pick(run, &keys)).collect()
 }
 
-/// The events of a Claude Code session, with these changes to its result.
+/// Builds the events that a Claude Code session prints. `changes` overrides fields of the final
+/// result event.
 fn claude_events(between: &[Value], changes: Value) -> String {
     let usage = json!({"input_tokens": 1, "cache_creation_input_tokens": 20,
         "cache_read_input_tokens": 300, "output_tokens": 4000});
@@ -97,7 +102,7 @@ fn rollout(id: &str, parent: Option<&str>) -> String {
 
 #[test]
 fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
-    // More than is kept of an output.
+    // This event is larger than the amount of a command's output that penta keeps.
     let long = json!({"type": "user", "message": {"content": "x".repeat(5 << 20)}});
     let repo = with_hosts(&claude_events(&[long], json!({})), "");
     for (file, session, child) in [
@@ -117,22 +122,23 @@ fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
     );
     assert_eq!(repo.read("../home/prompt"), format!("{TASK}\n"));
     let runs = json!([["general-purpose", "completed", 4321, 1, 1], ["counter", null, null, 1, 1]]);
-    assert_eq!(archive(&repo), runs);
+    assert_eq!(archived_runs(&repo), runs);
 
     let imported = repo.json(&["library", "import", "../home/.claude"]);
     let skipped = column(&imported["skipped"], "reason");
     assert_eq!(skipped, ["a kernel's run, for a task or an evaluation"; 3]);
-    assert_eq!(archive(&repo), runs);
+    assert_eq!(archived_runs(&repo), runs);
 }
 
 #[test]
-fn codex_brings_its_descendants_and_no_other_thread() {
+fn codex_archives_its_descendant_threads_and_no_other_thread() {
     let answer =
         json!({"type": "item.completed", "item": {"type": "agent_message", "text": "417."}});
     let usage = json!({"input_tokens": 300, "cached_input_tokens": 200, "output_tokens": 21});
     let end = lines(&[json!({"type": "turn.completed", "usage": usage})]);
     let repo = with_hosts(&(codex_events(answer) + &end), "");
-    // After midnight, and in an order that a change of the clock has upset.
+    // The children are filed under the next day, and the grandchild's file sorts before its
+    // parent's, as it can after a clock change.
     for (day, id, parent) in [
         ("01/31", "t1", None),
         ("01/31", "stranger", Some("t0")),
@@ -149,12 +155,12 @@ fn codex_brings_its_descendants_and_no_other_thread() {
     let child = |name| json!([name, null, null, 1, 0]);
     let runs =
         json!([["general-purpose", "completed", 321, 1, 0], child("grandson"), child("son")]);
-    assert_eq!(archive(&repo), runs);
+    assert_eq!(archived_runs(&repo), runs);
     assert_eq!(repo.json(&["library", "import", "../home/.codex"])["added"], 0);
 }
 
 #[test]
-fn a_definition_needs_trust_and_its_choices_stand() {
+fn a_definition_needs_trust_and_its_arguments_override_the_presets() {
     let repo = with_hosts(&claude_events(&[], json!({})), "");
     repo.configure(
         "kernels: {definitions: {
@@ -163,15 +169,19 @@ fn a_definition_needs_trust_and_its_choices_stand() {
             plain: {preset: claude-code},
             empty: {}}}",
     );
-    work(&repo, "claude-code").1.says("`claude --allowedTools Read` is not trusted");
-    work(&repo, "empty").1.says("the kernel `empty` has nothing to run");
-    work(&repo, "claude").1.says("claude-code, codex");
-    work(&repo, "plain").1.says("`claude` is not trusted");
+    let output_of = |kernel| {
+        let (_task, output) = work(&repo, kernel);
+        output
+    };
+    output_of("claude-code").says("`claude --allowedTools Read` is not trusted");
+    output_of("empty").says("the kernel `empty` has nothing to run");
+    output_of("claude").says("claude-code, codex");
+    output_of("plain").says("`claude` is not trusted");
     assert!(!repo.home().join("arguments").exists());
 
     repo.penta(&["trust"]).ok();
-    work(&repo, "plain").1.ok().says("Claude Code left no transcript, so the run has no steps");
-    work(&repo, "claude-code").1.ok();
+    output_of("plain").ok().says("Claude Code left no transcript, so the run has no steps");
+    output_of("claude-code").ok();
     assert_eq!(
         repo.read("../home/arguments"),
         "--allowedTools Read --print --output-format=stream-json --verbose --permission-mode=acceptEdits\n"
@@ -203,7 +213,7 @@ fn a_run_that_did_not_complete_says_why() {
         let repo = with_hosts(&events, then);
         let (task, output) = work(&repo, kernel);
         output.says(why);
-        assert_eq!([&task["state"], &archive(&repo)[0][1]], ["failed", ending], "{why}");
+        assert_eq!([&task["state"], &archived_runs(&repo)[0][1]], ["failed", ending], "{why}");
     }
 }
 
@@ -248,7 +258,8 @@ fn outside_data_recordings_of_both_hosts_give_the_same_runs() {
             cat '{recording}/stdout.jsonl'"
         );
         let repo = with_hosts("", &replay);
-        let (task, _) = work(&repo, case.split_once('/').unwrap().0);
+        let (host, _) = case.split_once('/').unwrap();
+        let (task, _) = work(&repo, host);
         assert_eq!(task["answer"], "Parent done.", "{case}");
         let runs = repo.json(&["library", "list"]);
         assert_eq!(row(&runs, "source", "kernel")["tool_calls"], calls, "{case}");

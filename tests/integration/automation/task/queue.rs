@@ -1,4 +1,4 @@
-//! Adding, ordering, changing and cancelling, with no worker.
+//! Tests adding, ordering, changing and cancelling tasks.
 
 use serde_json::json;
 
@@ -82,7 +82,8 @@ fn bad_input_is_refused_and_adds_nothing() {
 
 #[test]
 fn secrets_and_escapes_never_reach_the_journal() {
-    let (repo, secret) = (Sandbox::new(), format!("ghp_{}", "a1B2c3".repeat(6)));
+    let repo = Sandbox::new();
+    let secret = format!("ghp_{}", "a1B2c3".repeat(6));
     let text = format!("\u{feff}Use {secret}\x1b[2J\r\n---\r\nstep: delivered");
     let added = repo.penta_with_input(&["task", "add", "-", "--json"], text).ok();
     let task = show(&repo, added.says("a secret was taken out").json()["id"].as_str().unwrap());

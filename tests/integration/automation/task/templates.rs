@@ -1,4 +1,4 @@
-//! The registry and its schedules.
+//! Tests task templates and their schedules.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use super::{show, work, workshop};
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
 #[test]
-fn a_template_gives_the_text_the_terms_and_what_comes_first() {
+fn a_template_gives_a_task_its_text_its_settings_and_its_dependencies() {
     let repo = workshop("");
     repo.write(".penta/tasks/survey.md", "Survey {{text}}\n$ echo it has two callers");
     repo.write(
@@ -77,7 +77,7 @@ fn check_refuses_a_broken_template() {
 }
 
 #[test]
-fn a_fix_has_to_mend_what_it_was_told_of_and_break_nothing() {
+fn a_fix_has_to_remove_the_reported_problem_and_add_no_other() {
     let repo = workshop("tasks: {retries: 0}");
     repo.write("wiki/a.md", "# A\n\n[[gone]]\n");
     repo.write("wiki/b.md", "# B\n\n[[lost]]\n");

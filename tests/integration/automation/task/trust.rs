@@ -1,18 +1,18 @@
-//! Which kernels a task may start, and listing and revoking trust.
+//! Tests which kernels a task may start, and how trust is listed and revoked.
 
 use serde_json::json;
 
 use super::show;
 use crate::support::sandbox::{Output, PENTA, Sandbox, column, pick, row, run};
 
-/// It stands in for Claude Code, and notes that it ran.
+/// A script that stands in for Claude Code, and appends each prompt to `$HOME/started`.
 const HOST: &str = r#"#!/bin/sh
 cat >> "$HOME/started"
 echo '{"type":"system","session_id":"s"}'
 echo '{"type":"result","subtype":"success","is_error":false,"result":"Done."}'
 "#;
 
-/// Two clones that share a queue, with these settings and no trust.
+/// Creates two clones that share a task queue, with the given settings and no trusted command.
 fn team(settings: &str) -> [Sandbox; 2] {
     let repo = Sandbox::new();
     repo.write_program("../home/bin/claude", HOST);
@@ -43,7 +43,7 @@ fn has_started(repo: &Sandbox, text: &str) -> bool {
 }
 
 #[test]
-fn a_built_in_kernel_runs_the_task_it_was_typed_for_and_no_other_clones() {
+fn choosing_a_built_in_kernel_for_a_task_does_not_trust_it_for_another_clones_tasks() {
     let [ann, bob] = team("");
     let theirs = add(&bob, &["Bob's task", "--kernel", "claude-code", "--priority", "5"]);
     add(&ann, &["Ann's task", "--kernel", "claude-code"]);
@@ -61,7 +61,7 @@ fn a_built_in_kernel_runs_the_task_it_was_typed_for_and_no_other_clones() {
 }
 
 #[test]
-fn a_change_from_another_clone_does_not_inherit_the_choice() {
+fn a_task_needs_trust_after_another_clone_changes_its_kernel_or_dependencies() {
     let [ann, bob] = team("");
     let swapped = add(&ann, &["Swapped", "--kernel", "codex"]);
     let steered = add(&ann, &["Steered", "--kernel", "claude-code"]);
@@ -82,7 +82,7 @@ fn a_change_from_another_clone_does_not_inherit_the_choice() {
 }
 
 #[test]
-fn a_key_that_another_clone_has_used_gives_its_task_nothing() {
+fn reusing_another_clones_key_does_not_trust_that_clones_task() {
     let [ann, bob] = team("");
     add(&bob, &["Planted", "--kernel", "claude-code", "--key", "nightly"]);
     ann.penta(&["sync"]).ok();
@@ -178,7 +178,7 @@ fn trust_is_listed_without_passwords_and_revoked_one_by_one_or_whole() {
 }
 
 #[test]
-fn grants_that_are_bare_hashes_hold_and_can_be_listed_and_revoked() {
+fn grants_stored_as_bare_hashes_still_apply_and_can_be_listed_and_revoked() {
     let kernel = |more: &str| {
         format!("kernels: {{default: k, definitions: {{k: {{{more}command: [claude, -v]}}}}}}")
     };
@@ -186,7 +186,7 @@ fn grants_that_are_bare_hashes_hold_and_can_be_listed_and_revoked() {
     ann.penta(&["trust"]).ok();
     std::fs::remove_file(ann.path(".git/penta/trust.json")).unwrap();
     ann.write(".git/penta/trust", ann.read(".git/penta/trust") + "0123456789abcdef\n");
-    // A bare hash was the same with a preset and without.
+    // A grant that was stored as a bare hash does not say whether the kernel had a preset.
     ann.configure(&kernel("preset: claude-code, "));
     add(&ann, &["Audit"]);
     with_host(&ann, &["task", "work"]).ok();

@@ -1,4 +1,4 @@
-//! A worker in one clone.
+//! Tests how a worker runs tasks within one clone.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use crate::support::runs;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
 #[test]
-fn a_task_is_routed_briefed_archived_and_left_on_a_branch() {
+fn a_task_is_routed_given_context_archived_and_left_on_a_branch() {
     let repo = workshop("");
     repo.import(runs::run("sql-helper", "Count the orders table", "success", &["ls"]));
     repo.penta(&["memory", "add", "The orders table is partitioned by month"]).ok();
@@ -16,7 +16,8 @@ fn a_task_is_routed_briefed_archived_and_left_on_a_branch() {
     repo.write("draft.txt", "not committed");
     let script = r"printf '#!/bin/sh\n' > count; chmod +x count; printf '\211PNG\0' > blob.png; rm old.txt; ls; echo Counted";
     let id = add(&repo, "Write a script for the orders table", script, &[]);
-    let (head, branch) = (repo.git(&["rev-parse", "HEAD"]), format!("penta/task/{id}"));
+    let head = repo.git(&["rev-parse", "HEAD"]);
+    let branch = format!("penta/task/{id}");
 
     assert_eq!(column(&work(&repo, &["--json"]).ok().json(), "branch"), [&branch]);
     assert_eq!((repo.git(&["rev-parse", "HEAD"]), repo.status()), (head, "?? draft.txt".into()));
@@ -83,7 +84,7 @@ fn retries_wait_and_run_out() {
 }
 
 #[test]
-fn what_is_no_result_fails_the_attempt() {
+fn an_attempt_without_a_result_fails() {
     let repo = workshop("tasks: {retries: 0}");
     add(&repo, "Be silent", "true", &[]);
     add(&repo, "A link", "echo I would rather not", &["--template", "fix-wiki"]);
@@ -102,9 +103,9 @@ fn what_this_clone_cannot_run_is_an_error_and_the_rest_goes_on() {
     ann.penta(&["sync", "--yes"]).ok();
 
     work(&bob, &["--yes"]).exits(2).says("`nonesuch`").says("is not trusted in this clone");
-    let standing = |id| pick(&show(&bob, id), &["state", "attempts"]);
+    let status = |id| pick(&show(&bob, id), &["state", "attempts"]);
     assert_eq!(
-        [&odd, &checked, &plain].map(|id| standing(id)),
+        [&odd, &checked, &plain].map(|id| status(id)),
         [json!(["queued", 0]), json!(["queued", 0]), json!(["done", 1])]
     );
     assert!(!bob.home().join("ran").exists());
@@ -122,45 +123,47 @@ fn a_tenants_task_is_only_for_that_tenants_worker() {
     work(&repo, &["--user", "ann"]).ok().says("Did 1 of 1 task");
 }
 
-/// The script of a task that leaves a process behind, and notes its id. On Linux that is a daemon.
-const STRAGGLER: &str = if cfg!(target_os = "linux") {
+/// A task script that leaves a background process running, and writes its id to `$HOME/pid`. On
+/// Linux the process is a daemon with its own session.
+const BACKGROUND_JOB: &str = if cfg!(target_os = "linux") {
     r#"(setsid sleep 600 & echo $! > "$HOME/pid")"#
 } else {
     r#"sleep 600 & echo $! > "$HOME/pid""#
 };
 
-fn straggler_ends(repo: &Sandbox) {
+fn assert_background_job_ends(repo: &Sandbox) {
     let pid = repo.read("../home/pid");
     let state = || repo.command("ps", &["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
     wait_until(|| matches!(state().first(), None | Some(b'Z')));
 }
 
 #[test]
-fn a_kernel_that_ends_takes_all_it_started_along() {
+fn a_kernels_background_processes_end_with_it() {
     let repo = workshop("");
-    add(&repo, "Leave a daemon", &format!("{STRAGGLER}; echo fine"), &[]);
+    add(&repo, "Leave a daemon", &format!("{BACKGROUND_JOB}; echo fine"), &[]);
     work(&repo, &[]).ok();
-    straggler_ends(&repo);
+    assert_background_job_ends(&repo);
 }
 
 #[test]
 fn a_kernel_is_stopped_at_its_time_limit_with_all_it_started() {
     let repo = workshop("tasks: {retries: 0}");
-    add(&repo, "Hang", &format!("{STRAGGLER}; sleep 600"), &["--timeout", "3"]);
+    add(&repo, "Hang", &format!("{BACKGROUND_JOB}; sleep 600"), &["--timeout", "3"]);
     work(&repo, &[]).exits(1).says("time");
-    straggler_ends(&repo);
+    assert_background_job_ends(&repo);
     assert_eq!(repo.run_count(), 1);
 }
 
 #[test]
 fn a_killed_worker_leaves_no_process_and_gives_its_task_up_at_once() {
     let repo = workshop("");
-    let id = add(&repo, "Pause", &format!("{STRAGGLER}; {PAUSED}"), &[]);
+    let id = add(&repo, "Pause", &format!("{BACKGROUND_JOB}; {PAUSED}"), &[]);
     let mut worker = paused_worker(&repo);
     assert_eq!(show(&repo, &id)["state"], "running");
     work(&repo, &[]).ok().says("No task is ready");
-    worker.kill().and_then(|()| worker.wait()).unwrap();
-    straggler_ends(&repo);
+    worker.kill().unwrap();
+    worker.wait().unwrap();
+    assert_background_job_ends(&repo);
 
     repo.write("../home/go", "");
     work(&repo, &[]).ok();

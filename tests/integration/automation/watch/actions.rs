@@ -1,4 +1,5 @@
-//! Each finding is acted on once, whatever happens.
+//! Tests that the watcher acts on each finding exactly once, despite crashes, races and other
+//! clones.
 
 use std::process::Child;
 
@@ -10,14 +11,14 @@ use super::{
 };
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
-fn with_work() -> Sandbox {
+fn with_two_findings() -> Sandbox {
     let repo = Sandbox::new();
     break_links(&repo, &["a"]);
     earn_promotion(&repo);
     repo
 }
 
-/// Leaves things as a tick does that dies after acting, and before recording.
+/// Simulates a tick that crashes after it has acted, and before it has recorded its actions.
 fn crash(repo: &Sandbox) {
     tick(repo, &[]);
     assert!(repo.git(&["log", "-1", "--format=%s", "refs/penta/journal"]).starts_with("Watch:"));
@@ -34,7 +35,7 @@ fn assert_acted_once(repo: &Sandbox) {
 
 #[test]
 fn a_crash_between_acting_and_recording_repeats_nothing() {
-    let repo = with_work();
+    let repo = with_two_findings();
     crash(&repo);
     let commit = repo.git(&["rev-parse", PROMOTION]);
     tick(&repo, &[]);
@@ -44,7 +45,7 @@ fn a_crash_between_acting_and_recording_repeats_nothing() {
 
 #[test]
 fn a_branch_that_was_dropped_before_it_was_recorded_stays_dropped() {
-    let repo = with_work();
+    let repo = with_two_findings();
     crash(&repo);
     repo.penta(&["review", "drop", PROMOTION]).ok();
     tick(&repo, &[]);
@@ -53,8 +54,8 @@ fn a_branch_that_was_dropped_before_it_was_recorded_stays_dropped() {
 }
 
 #[test]
-fn ticks_at_once_act_once() {
-    let repo = with_work();
+fn concurrent_ticks_act_once() {
+    let repo = with_two_findings();
     let start = |_| repo.command(PENTA, &["watch", "tick", "--json"]).spawn().unwrap();
     let actions = |child: Child| {
         let rows: serde_json::Value =
@@ -68,7 +69,7 @@ fn ticks_at_once_act_once() {
 #[test]
 fn what_a_person_turned_down_is_not_opened_again() {
     for drop in [&["penta", "review", "drop", PROMOTION][..], &["git", "branch", "-D", PROMOTION]] {
-        let repo = with_work();
+        let repo = with_two_findings();
         tick(&repo, &[]);
         crate::support::sandbox::run(&mut repo.command(drop[0], &drop[1..]), "").ok();
         repo.penta(&["task", "cancel", text(&tasks(&repo)[0], "id")]).ok();
@@ -88,10 +89,12 @@ fn a_second_clone_neither_repeats_an_action_nor_thinks_it_dropped() {
     let origin = Sandbox::new();
     break_links(&origin, &["a"]);
     let [one, two, three] = origin.team(["one", "two", "three"]);
-    let sync = |clone: &Sandbox| _ = clone.penta(&["sync", "--yes"]).ok();
+    let sync = |clone: &Sandbox| {
+        clone.penta(&["sync", "--yes"]).ok();
+    };
     earn_promotion(&one);
     [&one, &three].into_iter().for_each(sync);
-    // Three acts without having heard of what one did.
+    // Clone three acts before it has fetched what clone one did.
     assert_eq!([&one, &three].map(|clone| tick(clone, &[])["actions"].take()), [2, 2]);
     [&one, &three, &two].into_iter().for_each(sync);
     assert_eq!(tick(&two, &[])["actions"], 0);
@@ -101,7 +104,7 @@ fn a_second_clone_neither_repeats_an_action_nor_thinks_it_dropped() {
 }
 
 #[test]
-fn a_task_is_withdrawn_when_its_finding_goes_and_a_flapping_one_runs_out() {
+fn a_task_is_cancelled_when_its_finding_closes_and_is_queued_at_most_three_times() {
     let repo = Sandbox::new();
     for queued in [1, 1, 1, 0] {
         break_links(&repo, &["a"]);
@@ -116,7 +119,7 @@ fn a_task_is_withdrawn_when_its_finding_goes_and_a_flapping_one_runs_out() {
 }
 
 #[test]
-fn a_tick_opens_only_so_much() {
+fn max_actions_and_max_waiting_limit_what_a_tick_opens() {
     let repo = Sandbox::new();
     repo.configure("watch: {max_actions: 2, max_waiting: 3}");
     break_links(&repo, &["a", "b", "c", "d"]);

@@ -1,11 +1,12 @@
-//! The filter's model, and its ration.
+//! Tests the model that advises the watcher's filter, and the daily limit on calls to that model.
 
 use super::{break_links, in_days, link, tasks, text, tick};
 use crate::support::model_server::{ModelServer, Response};
 use crate::support::sandbox::Sandbox;
 
 fn advised_by(server: &ModelServer, purposes: &str, names: &[&str]) -> Sandbox {
-    let (repo, backend) = (Sandbox::new(), server.backend(""));
+    let repo = Sandbox::new();
+    let backend = server.backend("");
     repo.configure(&format!(
         "redact: {{patterns: ['has a brok[e]n']}}\n\
          models: {{backends: {{m: {backend}, n: {backend}}}, chains: {{both: [m, n]}}, use: {{{purposes}}}}}"
@@ -25,7 +26,7 @@ fn no_model_is_asked_unless_it_is_named_for_this_and_trusted() {
 }
 
 #[test]
-fn it_is_asked_ten_times_a_day_across_restarts_in_500_tokens_each() {
+fn the_model_is_asked_at_most_ten_times_a_day_across_restarts_in_500_tokens_each() {
     let server = ModelServer::scripted([Response::says("**No**, leave it.")]);
     let names: Vec<_> = (0..12).map(|n| format!("{}{n}", "数".repeat(60))).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
@@ -49,7 +50,9 @@ fn a_call_is_redacted_and_never_repeated_and_its_failure_stops_nothing() {
     let server = ModelServer::scripted([Response::error(503, "busy")]);
     let repo = advised_by(&server, "watch: both", &["a", "b"]);
     repo.penta(&["watch", "tick", "--trust"]).ok().says("went on without its model");
-    let [request] = &server.requests()[..] else { return assert_eq!(server.requests().len(), 1) };
+    let requests = server.requests();
+    assert_eq!(requests.len(), 1);
+    let request = &requests[0];
     assert!(request.prompt().contains("[redacted:") && !request.prompt().contains("has a broken"));
     assert_eq!(tasks(&repo).len(), 2);
 }

@@ -1,4 +1,4 @@
-//! Identity, closing and reopening, and what a tick leaves behind.
+//! Tests how findings keep their ids, close and reopen, and what a tick stores.
 
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::support::sandbox::{Sandbox, column, pick};
 
-/// Every object, ref and reflog, and the name of every file in the git folder.
+/// Lists every git object, ref and reflog entry, and the path of every file in `.git`.
 fn footprint(repo: &Sandbox) -> String {
     let files = walkdir::WalkDir::new(repo.path(".git")).sort_by_file_name().into_iter().flatten();
     let files: Vec<_> = files.map(|file| file.path().display().to_string()).collect();
@@ -56,7 +56,8 @@ fn idle_ticks_do_not_grow_the_repository() {
     earn_promotion(&repo);
     assert_eq!(tick(&repo, &[])["actions"], 3);
     tick(&repo, &[]);
-    let (before, bytes) = (footprint(&repo), local_bytes(&repo));
+    let before = footprint(&repo);
+    let bytes = local_bytes(&repo);
     for _ in 0..10 {
         assert_eq!(tick(&repo, &[])["actions"], 0);
     }
@@ -69,7 +70,8 @@ fn a_dry_run_decides_and_does_nothing() {
     let repo = Sandbox::new();
     break_links(&repo, &["a"]);
     earn_promotion(&repo);
-    let (refs, dry) = (repo.git(&["for-each-ref"]), tick(&repo, &["--dry-run"]));
+    let refs = repo.git(&["for-each-ref"]);
+    let dry = tick(&repo, &["--dry-run"]);
     let mut decisions = column(&dry["findings"], "decision");
     decisions.sort();
     decisions.retain(|it| *it != "report");
@@ -126,11 +128,11 @@ fn an_unreadable_repository_is_an_error_and_the_others_go_on() {
 }
 
 #[test]
-fn clones_that_see_different_things_do_not_fight() {
+fn clones_with_different_files_do_not_keep_closing_and_reopening_a_finding() {
     let origin = Sandbox::new();
     break_links(&origin, &["a"]);
     let [one, two] = origin.team(["one", "two"]);
-    let settle = || {
+    let tick_and_sync = || {
         for clone in [&one, &two] {
             clone.penta(&["sync", "--yes"]).ok();
             tick(clone, &[]);
@@ -138,13 +140,14 @@ fn clones_that_see_different_things_do_not_fight() {
         }
         two.git(&["rev-parse", "refs/penta/journal"])
     };
-    settle();
-    // One is ahead, with the link mended. Two has a broken link that it has not committed.
+    tick_and_sync();
+    // Clone one is ahead, with the link fixed. Clone two has a broken link that it has not
+    // committed.
     mend_link(&one, "a");
     super::write_page(&two, "b", "See [this](gone.md).");
-    settle();
-    let tip = settle();
-    assert_eq!(settle(), tip);
+    tick_and_sync();
+    let tip = tick_and_sync();
+    assert_eq!(tick_and_sync(), tip);
     for (clone, state) in [(&one, "closed"), (&two, "open")] {
         for name in ["a", "b"] {
             assert_eq!(pick(&link(clone, name), &["state", "reopened"]), json!([state, 0]));

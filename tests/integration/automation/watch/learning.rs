@@ -1,4 +1,4 @@
-//! What the filter learns from feedback and from the fate of branches.
+//! Tests what the watcher's filter learns from feedback, and from branches being merged or dropped.
 
 use serde_json::{Value, json};
 
@@ -12,9 +12,11 @@ fn votes(finding: &Value) -> Value {
     pick(&finding["standing"], &["welcome", "unwelcome"])
 }
 
-/// Five broken links are noise, and a sixth, `z`, has appeared since.
-fn out_of_favour() -> Sandbox {
-    let (repo, names) = (wiki_only("watch: {max_actions: 0}"), ["a", "b", "c", "d", "e"]);
+/// Creates a repository in which five broken links were marked as noise, and a sixth has since
+/// appeared on the page `z`.
+fn with_noisy_rule() -> Sandbox {
+    let repo = wiki_only("watch: {max_actions: 0}");
+    let names = ["a", "b", "c", "d", "e"];
     break_links(&repo, &names);
     tick(&repo, &[]);
     for name in names {
@@ -27,8 +29,8 @@ fn out_of_favour() -> Sandbox {
 }
 
 #[test]
-fn noise_teaches_a_rule_to_drop_and_useful_takes_it_back() {
-    let repo = out_of_favour();
+fn noise_feedback_makes_the_filter_drop_a_rules_findings_and_useful_feedback_undoes_that() {
+    let repo = with_noisy_rule();
     let dropped = link(&repo, "z");
     assert_eq!(dropped["decision"], "drop");
     assert!(text(&dropped, "reason").contains("0 of 5 votes"));
@@ -36,13 +38,13 @@ fn noise_teaches_a_rule_to_drop_and_useful_takes_it_back() {
 
     judge(&repo, &dropped, "useful");
     assert_eq!(tick(&repo, &[])["actions"], 1);
-    // A person's later word replaces their earlier one.
+    // A person's later feedback on a finding replaces their earlier feedback.
     assert_eq!(votes(&judge(&repo, &link(&repo, "a"), "useful")), json!([2, 4]));
 }
 
 #[test]
 fn a_rule_recovers_as_its_votes_fade() {
-    let repo = out_of_favour();
+    let repo = with_noisy_rule();
     for (days, decision) in [(30, "report"), (75, "queue")] {
         tick(&repo, &["--now", &in_days(days)]);
         assert_eq!(link(&repo, "z")["decision"], decision);
@@ -51,7 +53,7 @@ fn a_rule_recovers_as_its_votes_fade() {
 }
 
 #[test]
-fn a_secret_is_reported_whatever_anyone_says() {
+fn a_secret_is_reported_even_after_noise_feedback() {
     let repo = Sandbox::new();
     super::write_page(&repo, "keys", &format!("ghp_{}", "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"));
     tick(&repo, &[]);

@@ -1,16 +1,16 @@
-//! The watcher: findings, the filter, actions and reports.
+//! Tests the watcher: its findings, filter, actions and reports.
 
 mod actions;
 mod advice;
+#[cfg(unix)]
+mod command_scanners;
+#[cfg(unix)]
+mod end_to_end;
 mod findings;
 mod learning;
-#[cfg(unix)]
-mod mending;
 mod reports;
+mod run_scanners;
 mod scanners;
-mod scanners_of_runs;
-#[cfg(unix)]
-mod scanners_of_users;
 
 use serde_json::Value;
 
@@ -19,14 +19,15 @@ use crate::support::sandbox::Sandbox;
 
 const PROMOTION: &str = "penta/stage/builder";
 
-/// With the other modules on, having no runs or no host would be a finding too.
+/// Creates a repository with only the wiki module on. With the other modules on, the watcher would
+/// also report that there are no runs and no host.
 fn wiki_only(settings: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.configure(&format!("modules: [wiki]\n{settings}"));
     repo
 }
 
-/// A committed page for each name, with a link that leads nowhere.
+/// Commits a wiki page with a broken link for each name.
 fn break_links(repo: &Sandbox, names: &[&str]) {
     for name in names {
         write_page(repo, name, &format!("See [the plan](gone-{name}.md)."));
@@ -41,7 +42,8 @@ fn mend_link(repo: &Sandbox, name: &str) {
 
 fn write_page(repo: &Sandbox, name: &str, text: &str) {
     repo.write(&format!("wiki/{name}.md"), format!("# Page {name}\n\n{text}\n"));
-    let (index, link) = (repo.read("wiki/index.md"), format!("\n- [{name}]({name}.md)\n"));
+    let index = repo.read("wiki/index.md");
+    let link = format!("\n- [{name}]({name}.md)\n");
     if !index.contains(&link) {
         repo.write("wiki/index.md", index + &link);
     }
@@ -51,25 +53,28 @@ fn earn_promotion(repo: &Sandbox) {
     repo.import(runs::successes("builder", 0..3));
 }
 
-/// The result for the one repository.
+/// Runs `penta watch tick`, and returns its JSON result for this repository.
 #[track_caller]
 fn tick(repo: &Sandbox, args: &[&str]) -> Value {
     repo.json(&[&["watch", "tick"], args].concat())[0].take()
 }
 
+/// Returns the only finding, open or closed, that matches a condition.
 #[track_caller]
-fn finding(repo: &Sandbox, is_it: impl Fn(&Value) -> bool) -> Value {
+fn finding(repo: &Sandbox, is_wanted: impl Fn(&Value) -> bool) -> Value {
     let all = repo.json(&["watch", "findings", "--all"]);
-    let found: Vec<_> = all.as_array().unwrap().iter().filter(|it| is_it(it)).collect();
+    let found: Vec<_> = all.as_array().unwrap().iter().filter(|it| is_wanted(it)).collect();
     assert_eq!(found.len(), 1, "{all:#}");
     found[0].clone()
 }
 
+/// Returns the finding about the wiki page called `name`.
 #[track_caller]
 fn link(repo: &Sandbox, name: &str) -> Value {
     finding(repo, |it| it["path"] == format!("wiki/{name}.md"))
 }
 
+/// Returns the finding that says a promotion is due.
 #[track_caller]
 fn promotion(repo: &Sandbox) -> Value {
     finding(repo, |it| it["rule"] == "stages/promotion")
@@ -79,6 +84,7 @@ fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_else(|| panic!("no {key} in {value:#}"))
 }
 
+/// Gives feedback on a finding, and returns the finding as it then stands.
 fn judge(repo: &Sandbox, finding: &Value, verdict: &str) -> Value {
     repo.json(&["watch", "feedback", text(finding, "id"), verdict])
 }
@@ -91,7 +97,7 @@ fn review_branches(repo: &Sandbox) -> String {
     repo.git(&["for-each-ref", "--format=%(refname:short)", "refs/heads/penta"])
 }
 
-/// That many days from now, for `--now`.
+/// Formats the time that lies `days` days from now, for the `--now` option.
 fn in_days(days: i64) -> String {
     (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * days)).to_string()
 }

@@ -1,4 +1,5 @@
-//! The Hermes plugin and the PrimeAgent extension, between a fake host and the real binary.
+//! Tests the Hermes plugin and the PrimeAgent extension by running each between a fake host and the
+//! real penta binary.
 
 use std::fs;
 
@@ -11,7 +12,8 @@ const FAKE_HOSTS: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/tests/integration/setup/install/fake_hosts");
 const NOTE: &str = "Run the tests with make check.";
 
-/// With a pinned note, and an agent `old` that is retired.
+/// Creates a repository that has penta installed for a host, a pinned note, and a retired agent
+/// called `old`.
 fn installed(host: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.penta(&["memory", "add", NOTE, "--pin"]).ok();
@@ -27,8 +29,9 @@ fn fired(repo: &Sandbox, host: &str) -> Vec<String> {
     row(&report["hosts"], "host", host)["fired"].as_object().unwrap().keys().cloned().collect()
 }
 
-/// Penta is missing, then fails, then prints something that is not JSON.
-fn a_bad_penta_gives_no_answer(repo: &Sandbox, program: &str, args: &[&str], event: &Value) {
+/// Asserts that the adapter answers null without an error when penta is missing, fails, or prints
+/// something that is not JSON.
+fn assert_broken_penta_is_ignored(repo: &Sandbox, program: &str, args: &[&str], event: &Value) {
     let bin = repo.at("../bin").dir;
     for penta in [None, Some("echo {}; exit 2"), Some("echo nonsense")] {
         if let Some(penta) = penta {
@@ -40,7 +43,7 @@ fn a_bad_penta_gives_no_answer(repo: &Sandbox, program: &str, args: &[&str], eve
     }
 }
 
-/// An interpreter's own path, so that it starts whatever the PATH is.
+/// Asks an interpreter for its own absolute path, so that a test can start it with any PATH.
 fn locate(repo: &Sandbox, program: &str, args: &[&str]) -> String {
     sandbox::run(&mut repo.command(program, args), "").ok().stdout.trim().to_owned()
 }
@@ -77,7 +80,7 @@ fn the_hermes_plugin_relays_events_and_commands() {
     hermes(&["wiki", "--help"], json!([])).ok().says("penta wiki");
     hermes(&["library", "nonsense"], json!([])).exits(2);
     hermes(&["penta", "memory", "show", "project"], json!([])).ok().says(NOTE);
-    a_bad_penta_gives_no_answer(&repo, &python, &host, &call("delegate_task"));
+    assert_broken_penta_is_ignored(&repo, &python, &host, &call("delegate_task"));
 }
 
 #[test]
@@ -107,5 +110,5 @@ fn the_prime_agent_extension_relays_events() {
 
     fire(json!([["agent_end", {"messages": []}], ["session_shutdown", {}]])).ok();
     assert_eq!(fired(&repo, "prime-agent").len(), 4);
-    a_bad_penta_gives_no_answer(&repo, &node, &host, &start);
+    assert_broken_penta_is_ignored(&repo, &node, &host, &start);
 }

@@ -1,21 +1,21 @@
-//! The hook in a clone's own hooks folder.
+//! Tests how `penta install git` puts the pre-commit hook into a clone's own hooks folder.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use super::{HOOK, blocks_only_a_bad_file, leaves_no_trace, try_commit};
+use super::{HOOK, assert_hook_blocks_only_bad_commits, leaves_no_trace, try_commit};
 use crate::support::runs;
 use crate::support::sandbox::{self, Sandbox};
 
-/// Blocks, in its own name, while HOME holds a file that is named after it.
-const VETO: &str =
+/// A git hook that fails and prints its own name whenever HOME holds a file with that name.
+const BLOCKING_HOOK: &str =
     "#!/bin/sh\n[ ! -e \"$HOME/${0##*/}\" ] || { echo \"${0##*/} says no\" >&2; exit 1; }\n";
 
 fn install(repo: &Sandbox) {
     repo.penta(&["install", "git"]).ok();
 }
 
-/// With one commit from before `init`, tagged `early`.
+/// Creates a repository whose first commit, tagged `early`, is from before `penta init`.
 fn with_history() -> Sandbox {
     let repo = Sandbox::empty();
     repo.commit("Early");
@@ -26,22 +26,22 @@ fn with_history() -> Sandbox {
 }
 
 #[test]
-fn it_blocks_a_bad_file_in_every_work_tree_and_after_the_clone_is_moved() {
+fn the_hook_blocks_a_bad_file_in_every_work_tree_and_after_the_clone_is_moved() {
     let repo = Sandbox::new();
     repo.git(&["worktree", "add", "-q", "../linked"]);
     install(&repo.at("../linked/deep"));
     assert_eq!(repo.status(), "");
-    blocks_only_a_bad_file(&repo.at("../linked"));
+    assert_hook_blocks_only_bad_commits(&repo.at("../linked"));
     let moved = repo.at("../a new place");
     fs::rename(&repo.dir, &moved.dir).unwrap();
-    blocks_only_a_bad_file(&moved);
+    assert_hook_blocks_only_bad_commits(&moved);
 }
 
 #[test]
 fn every_earlier_hook_still_blocks_wherever_it_did() {
     let repo = with_history();
     let hooks = ["pre-commit", "commit-msg", "pre-push"];
-    hooks.iter().for_each(|hook| repo.write_program(&format!(".git/hooks/{hook}"), VETO));
+    hooks.iter().for_each(|hook| repo.write_program(&format!(".git/hooks/{hook}"), BLOCKING_HOOK));
     install(&repo);
     repo.penta(&["install", "git"]).ok().says("Nothing was changed");
     repo.git(&["init", "-q", "--bare", "../remote"]);
@@ -57,7 +57,7 @@ fn every_earlier_hook_still_blocks_wherever_it_did() {
             output.exits(1).says(&format!("{hook} says no"));
             fs::remove_file(repo.home().join(hook)).unwrap();
         }
-        blocks_only_a_bad_file(&place);
+        assert_hook_blocks_only_bad_commits(&place);
     }
 }
 
@@ -88,8 +88,8 @@ fn an_earlier_hook_runs_as_git_would_have_run_it() {
 fn a_hook_that_is_a_link_still_runs_and_its_target_is_untouched() {
     for target in ["../../scripts/veto", "dispatcher"] {
         let repo = Sandbox::new();
-        repo.write_program("scripts/veto", VETO);
-        repo.write_program(".git/hooks/dispatcher", VETO);
+        repo.write_program("scripts/veto", BLOCKING_HOOK);
+        repo.write_program(".git/hooks/dispatcher", BLOCKING_HOOK);
         symlink(target, repo.path(HOOK)).unwrap();
         repo.write("../home/pre-commit", "");
         leaves_no_trace(&repo, || {
@@ -105,7 +105,7 @@ fn a_dry_run_changes_nothing_and_uninstall_puts_everything_back() {
     for has_hook in [false, true] {
         let repo = Sandbox::new();
         if has_hook {
-            repo.write_program(HOOK, VETO);
+            repo.write_program(HOOK, BLOCKING_HOOK);
         }
         let unchanged = |args: &[&str], said| {
             leaves_no_trace(&repo, || drop(repo.penta(args).ok().says(said)));
@@ -124,7 +124,7 @@ fn a_dry_run_changes_nothing_and_uninstall_puts_everything_back() {
 #[test]
 fn no_hook_of_the_users_is_lost_when_ours_is_edited_or_replaced() {
     let repo = Sandbox::new();
-    repo.write_program(HOOK, VETO);
+    repo.write_program(HOOK, BLOCKING_HOOK);
     install(&repo);
     repo.write(HOOK, repo.read(HOOK) + "make lint\n");
     leaves_no_trace(&repo, || {
@@ -139,7 +139,7 @@ fn no_hook_of_the_users_is_lost_when_ours_is_edited_or_replaced() {
     fs::remove_file(repo.path(HOOK)).unwrap();
     repo.configure("stages: broken");
     repo.penta(&["uninstall", "git"]).ok();
-    assert_eq!(repo.read(HOOK), VETO);
+    assert_eq!(repo.read(HOOK), BLOCKING_HOOK);
 }
 
 #[test]
@@ -158,7 +158,8 @@ fn a_rebase_over_early_commits_finishes_with_or_without_penta() {
     assert_eq!(output.says("not on the PATH").stderr.lines().count(), 1);
 }
 
-/// So its cost cannot depend on how many runs there are.
+/// An unrelated commit must not read the journal, so that the hook's cost cannot grow with the
+/// number of runs.
 #[test]
 fn an_unrelated_commit_reads_no_run_and_makes_no_cache() {
     let repo = Sandbox::new();
@@ -166,7 +167,7 @@ fn an_unrelated_commit_reads_no_run_and_makes_no_cache() {
     repo.import(runs::successes("a", 0..10));
     repo.penta(&["cluster", "promote", "a"]).ok();
     repo.penta(&["review", "accept", "a"]).ok();
-    // A clone of the branch alone, whose journal is a ref to objects that it does not have.
+    // Clone only the branch, and point the journal's ref at objects that the clone lacks.
     let clone = repo.clone_as("clone", &["--config", "maintenance.auto=false"]);
     clone.write(".git/refs/penta/journal", repo.git(&["rev-parse", "refs/penta/journal"]) + "\n");
     clone.try_git(&["cat-file", "-e", "refs/penta/journal"]).exits(1);

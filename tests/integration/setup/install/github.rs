@@ -1,4 +1,4 @@
-//! The workflows.
+//! Tests the GitHub workflows that `penta install github` writes.
 
 use serde_json::Value;
 
@@ -64,7 +64,7 @@ fn only_workflows_that_nobody_has_edited_are_replaced_or_removed() {
 }
 
 #[test]
-fn they_are_for_the_default_branch_whatever_is_checked_out() {
+fn the_workflows_are_for_the_default_branch_whatever_is_checked_out() {
     let repo = Sandbox::no_repository();
     repo.git(&["init", "-q", "-b", "trunk"]);
     repo.penta(&["install", "github"]).ok();
@@ -110,7 +110,8 @@ fn the_nightly_steps_propose_what_is_due_and_start_its_check() {
         (r#"{"error": {}}"#, "false", ""),
     ] {
         runner.write("../pushed.json", pushed);
-        let (name, env) = ("Start the check on each pushed branch", [("HAS_OWN_TOKEN", has_token)]);
+        let name = "Start the check on each pushed branch";
+        let env = [("HAS_OWN_TOKEN", has_token)];
         assert_eq!(run_step(&runner, NIGHTLY, name, &env).ok().stdout, calls);
     }
 }

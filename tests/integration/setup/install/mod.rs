@@ -1,4 +1,4 @@
-//! `install` and `uninstall`.
+//! Tests `penta install` and `penta uninstall`.
 
 mod adapters;
 mod agents;
@@ -17,8 +17,8 @@ use crate::support::sandbox::{Output, Sandbox};
 
 const HOOK: &str = ".git/hooks/pre-commit";
 
-/// The mode, and the content or link target, of everything in the sandbox.
-fn everything(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+/// Records the mode, and the content or link target, of every file and folder in the sandbox.
+fn snapshot(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     let entries = walkdir::WalkDir::new(repo.path("..")).into_iter().map(Result::unwrap);
     let describe = |entry: walkdir::DirEntry| {
         let content = match entry.path().read_link() {
@@ -31,11 +31,13 @@ fn everything(repo: &Sandbox) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     entries.map(describe).collect()
 }
 
+/// Asserts that every file and folder in the sandbox, HOME included, is the same after `act` as
+/// before.
 #[track_caller]
 pub fn leaves_no_trace(repo: &Sandbox, act: impl FnOnce()) {
-    let before = everything(repo);
+    let before = snapshot(repo);
     act();
-    let after = everything(repo);
+    let after = snapshot(repo);
     let paths = before.keys().chain(after.keys());
     let changed: Vec<_> = paths.filter(|path| before.get(*path) != after.get(*path)).collect();
     assert!(changed.is_empty(), "{changed:#?}");
@@ -46,7 +48,7 @@ fn try_commit(repo: &Sandbox) -> Output {
 }
 
 #[track_caller]
-fn blocks_only_a_bad_file(repo: &Sandbox) {
+fn assert_hook_blocks_only_bad_commits(repo: &Sandbox) {
     let file = ".memory/agents/a.md";
     repo.write(file, "---\nstage: permanent\n---\n");
     repo.git(&["add", "--all"]);

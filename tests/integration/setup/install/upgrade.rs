@@ -1,4 +1,4 @@
-//! An install from before the hook on shell calls is brought up to date.
+//! Tests that `penta install` adds the hook on shell calls to an install that lacks it.
 
 use serde_json::{Value, json};
 

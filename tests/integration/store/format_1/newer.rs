@@ -1,4 +1,4 @@
-//! What a later version wrote gets "upgrade penta", and is left as it is.
+//! Tests that penta leaves data from a later version unchanged, and tells the user to upgrade.
 
 use std::io::Write;
 
@@ -11,12 +11,13 @@ use crate::support::sandbox::{Sandbox, column};
 
 const UPGRADE: &str = "upgrade penta";
 const JOURNAL: &str = "refs/penta/journal";
-/// It need not have the keys of today's.
+/// A journal header in a later format, which need not have the keys of the current format.
 const HEADER: &str = "---\nformat: 2\nera: second\n---\n";
 
-/// Each command exits with 2, and moves no ref and changes no file.
+/// Asserts that each command exits with 2 and asks for an upgrade, without moving a ref or changing
+/// a file.
 #[track_caller]
-fn refuses(repo: &Sandbox, commands: &[&str]) {
+fn assert_refused(repo: &Sandbox, commands: &[&str]) {
     let state = || (refs(repo), repo.status());
     let before = state();
     for command in commands {
@@ -39,11 +40,11 @@ fn spooled(repo: &Sandbox) -> usize {
 }
 
 #[test]
-fn settings() {
+fn newer_settings_are_refused() {
     let repo = fixture();
     repo.write(".penta/config.md", "---\nformat: 2\nstages: changed\n---\n");
     repo.commit("Upgrade");
-    refuses(
+    assert_refused(
         &repo,
         &["status", "init", "library import -", "memory add Note", "review accept 0e2b", "sync"],
     );
@@ -52,21 +53,21 @@ fn settings() {
 }
 
 #[test]
-fn the_journal() {
+fn a_newer_journal_is_refused() {
     let repo = fixture();
     edit_journal(&repo, |journal| journal.write("journal.md", HEADER));
     let forget = format!("library forget {CART} --purge");
-    refuses(
+    assert_refused(
         &repo,
         &["library stats", "library import -", &forget, "task add Do", "gate approve 177b", "sync"],
     );
-    // The hook's run has waited.
+    // The hook's events were kept, so their run is archived once the journal is readable again.
     repo.git(&["update-ref", JOURNAL, &format!("{JOURNAL}~")]);
     assert_eq!(repo.run_count(), 17);
 }
 
 #[test]
-fn a_remotes_journal() {
+fn a_newer_journal_on_the_remote_is_not_synced() {
     let repo = fixture();
     let remote = repo.clone_as("remote", &["--mirror"]);
     edit_journal(&remote, |journal| journal.write("journal.md", HEADER));
@@ -82,7 +83,7 @@ fn a_remotes_journal() {
 }
 
 #[test]
-fn a_review_branchs_operation() {
+fn a_review_branch_with_a_newer_operation_is_neither_accepted_nor_rewritten() {
     const BRANCH: &str = "penta/gepa/0e2b8c254e61";
     let repo = fixture();
     let message = repo.git(&["log", "-1", "--format=%B", BRANCH]);
@@ -91,7 +92,7 @@ fn a_review_branchs_operation() {
     repo.git(&["switch", "-q", "main"]);
 
     assert_eq!(column(&repo.json(&["review", "list"]), "branch").len(), 7);
-    refuses(&repo, &["review accept 0e2b"]);
+    assert_refused(&repo, &["review accept 0e2b"]);
     let tip = repo.git(&["rev-parse", BRANCH]);
     repo.penta(&["review", "refresh"]).says("newer format");
     repo.penta(&["gepa", "apply", "0e2b"]);
@@ -99,8 +100,9 @@ fn a_review_branchs_operation() {
 }
 
 #[test]
-fn a_trace() {
-    let (repo, text) = (fixture(), "{\"type\":\"run\",\"agent\":{\"name\":\"a\"}}\n");
+fn a_newer_trace_is_kept_and_the_digest_is_shown_instead() {
+    let repo = fixture();
+    let text = "{\"type\":\"run\",\"agent\":{\"name\":\"a\"}}\n";
     let hash = Sha256::new().chain_update((text.len() as u64).to_be_bytes()).chain_update(text);
     let hash = hex::encode(&hash.finalize()[..8]);
     let mut packed = GzEncoder::new(Vec::new(), Compression::default());
@@ -117,8 +119,9 @@ fn a_trace() {
 }
 
 #[test]
-fn a_hooks_event() {
-    let (repo, event) = (fixture(), r#"[{"host":"hermes","event":"forked"}]"#);
+fn a_newer_hook_event_stays_in_the_spool() {
+    let repo = fixture();
+    let event = r#"[{"host":"hermes","event":"forked"}]"#;
     repo.write(".git/penta/hooks/spool/0-1", event);
     let stats = repo.penta(&["library", "stats", "--json"]).ok().says(UPGRADE);
     assert_eq!((stats.json()["runs"].as_u64(), spooled(&repo)), (Some(17), 1));

@@ -1,4 +1,5 @@
-//! A write that fails in `review accept` leaves the work tree, the index and the branches alone.
+//! Tests that a failed write during `penta review accept` leaves the work tree, the index and the
+//! branches unchanged.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,11 +9,12 @@ use crate::support::sandbox::{self, Output, Sandbox};
 
 const BRANCH: &str = "penta/task/work";
 const ACCEPT: &str = "penta review accept work";
-/// More than the file size limit of these tests, whether the shell counts it in 512 or 1,024 bytes.
+/// A size in bytes that exceeds these tests' file size limit, whether the shell counts that limit
+/// in blocks of 512 or 1,024 bytes.
 const OVER_THE_LIMIT: usize = 20_000;
 
-/// Makes a branch that adds, changes and removes files, the last of them of `size` bytes, beside
-/// staged, unstaged and untracked work.
+/// Creates a repository with staged, unstaged and untracked work, and a review branch that adds,
+/// changes and removes files. The branch's file `last` has `size` bytes.
 fn with_branch_and_own_work(size: usize) -> Sandbox {
     let repo = Sandbox::new();
     for path in ["changed", "old/removed", "becomes-a-folder", "last", "staged", "unstaged"] {
@@ -57,7 +59,9 @@ fn shell(repo: &Sandbox, script: &str) -> Output {
     sandbox::run(&mut repo.command("sh", &["-c", script]), "")
 }
 
-/// At the limit git is killed, or, with the signal ignored, gets an error as on a full disk.
+/// Asserts that accepting changes nothing under a file size limit, and succeeds without the limit.
+/// Git is first killed by the limit's signal, and then, with the signal ignored, gets an error as
+/// on a full disk.
 #[track_caller]
 fn fails_at_the_size_limit_and_then_lands(repo: &Sandbox) {
     let before = state(repo);
@@ -66,23 +70,23 @@ fn fails_at_the_size_limit_and_then_lands(repo: &Sandbox) {
         output.exits(2).says("git merge failed").says("nothing was changed");
         assert_eq!(state(repo), before, "{prelude}");
     }
-    lands(repo);
+    assert_lands(repo);
 }
 
 #[track_caller]
-fn lands(repo: &Sandbox) {
+fn assert_lands(repo: &Sandbox) {
     shell(repo, ACCEPT).ok().says("Landed on main");
     assert_eq!(repo.status(), "M  staged\n M unstaged\n?? untracked");
     assert_eq!(repo.read("link"), "After.\n");
 }
 
 #[test]
-fn when_a_file_cannot_be_written() {
+fn nothing_changes_when_a_file_cannot_be_written() {
     fails_at_the_size_limit_and_then_lands(&with_branch_and_own_work(OVER_THE_LIMIT));
 }
 
 #[test]
-fn when_the_index_cannot_be_written() {
+fn nothing_changes_when_the_index_cannot_be_written() {
     let repo = with_branch_and_own_work(1);
     for number in 0..OVER_THE_LIMIT / 100 {
         repo.write(&format!("many/{number:0100}"), "");
@@ -93,7 +97,7 @@ fn when_the_index_cannot_be_written() {
 }
 
 #[test]
-fn when_the_branch_cannot_be_moved() {
+fn nothing_changes_when_the_branch_cannot_be_moved() {
     let repo = with_branch_and_own_work(1);
     let log = ".git/logs/refs/heads/main";
     repo.write(log, repo.read(log).repeat(OVER_THE_LIMIT / repo.read(log).len() + 1));
@@ -110,7 +114,7 @@ fn another_process_keeps_its_lock() {
         assert_eq!(state(&repo), before, "{lock}");
         fs::remove_file(repo.path(lock)).unwrap();
     }
-    lands(&repo);
+    assert_lands(&repo);
 }
 
 #[test]

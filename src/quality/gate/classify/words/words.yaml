@@ -1,4 +1,4 @@
-# The words by which gate 0 reads a task. This file is compiled in, and mod.rs has its types.
+# The word lists by which gate 0 classifies a task. This file is compiled in, and mod.rs has its types.
 #
 # A list holds plain words, or regular expressions in quotes. Tasks are put in lower case first. Where two entries
 # match at one place, the earlier wins. The key above the entries says where in a text they must stand:
@@ -11,30 +11,30 @@
 # be in the list, so that "cache layer" is no cache. With `mentions`, any word after the verb may be. The first rule
 # that fits wins, so narrow rules come first.
 
-# How a task is split into clauses.
+# The patterns that split a task into clauses.
 clauses:
   # Quoted text is material for the task, and asks for nothing itself.
   quoted:
     anywhere: ['(?s:```.*?```)', '"[^"\n]*"', '“[^”\n]*”', '「[^」]*」', '《[^》]*》', '(?:^| )''[^''\n]*''']
-  # After these, a clause stands alone.
+  # Marks that end a sentence. The clause after one stands alone.
   sentence_end:
     anywhere: [
       '[.](?:\s|$)', '[!;。\n]', '&&', '\|+', ' & ', ',? (?:and )?(?:then|afterwards|after that) ', 然后, 接着,
       随后,
     ]
-  # After these, a clause may only continue a list.
+  # Marks that join clauses. The clause after one may merely continue a list.
   joint:
     anywhere: ['(?:,? (?:and|but|or|plus|&)|,|:) ', '[,:()]', ' -+ ', '[—–]+', ' so ', 并且, 顺便, 同时, 以及]
-  # With these, the words before a question are an order, and not just its topic.
+  # Words that make the text before a question an order, and not just the question's topic.
   orders:
     anywhere: ['[把将帮请让]', 一下, 需要, please, you, need, want, should, ' the ', ' an? ']
-  # A clause with one of these characters is read as Chinese.
+  # Han characters. A clause that contains one is read as Chinese.
   han:
     anywhere: ['[一-鿿]']
 
-# Shell commands that the allowlist does not cover.
+# The patterns that classify shell commands which the allowlist does not cover.
 commands:
-  # A line that starts with one of these is a command.
+  # Program names. A line that starts with one is a command.
   program:
     opening: [
       git, gh, glab, cargo, rustup, npm, npx, pnpm, yarn, bun, 'pip3?', uv, poetry, conda, 'python3?', pytest, tox,
@@ -48,7 +48,7 @@ commands:
       ping, sed, tee, echo, xargs, chmod, chown, pkill, killall, useradd, userdel, usermod, dropdb, penta, reboot,
       shutdown, '[.]/\S*(?:deploy|release|publish)\S*',
     ]
-  # These programs are also English words, so they are commands only before an option or a path.
+  # Program names that are also English words, and so start a command only before an option or a path.
   also_english:
     opening: [find, sort, head, tail, free, top, black, echo]
   # Commands that write or change files (GENERATE).
@@ -81,7 +81,7 @@ commands:
       mv, scp, rsync, chmod, chown, pkill, killall, useradd, userdel, usermod, dropdb, reboot, shutdown,
       '[.]/\S*(?:deploy|release|publish)\S*',
     ]
-  # Removing what a build makes again (MAINTENANCE).
+  # Commands that remove what a build can make again (MAINTENANCE).
   clears_junk:
     anywhere: [
       '^rm(?: -[a-z]+)*(?: (?:(?:[.~]/)?(?:node_modules|target|dist|build|coverage|__pycache__|[.][a-z_]*cache|[.]next)|/tmp)(?:/[a-z0-9_*-]*)*)+$',
@@ -107,10 +107,10 @@ commands:
   # A redirection into a file.
   into_a_file:
     anywhere: ['(?:^|[^-=>])>[>|]? ?(?:[a-z~/.][a-z0-9_~/.-]*)']
-  # These write a backup, which is no artefact.
+  # Commands that write a backup, which does not count as an artefact.
   dumps:
     opening: [pg_dump, pg_dumpall, mysqldump]
-  # For these, `--force` only skips a question.
+  # Commands in which `--force` only skips a confirmation.
   cleans_by_force:
     opening: [
       npm cache clean, 'docker (?:system|image|builder|container) prune', logrotate, 'journalctl --vacuum\S+',
@@ -193,7 +193,7 @@ english:
           '(?:see|check) (?:what|which|who|when|where|why|how|if|whether)', 'define (?:the term|what|\S+$)',
           'summari[sz]e (?:what|how|why)', print, read, calculate, eli5, elaborate on,
         ]
-      # The class of the verbs from here on depends on their object.
+      # The class of each verb in the following lists depends on its object.
       run: &english_run
         opening: [
           '(?:re-?)?(?:run|execute|trigger)', kick off, perform, '(?:go ahead|proceed) with', 'do(?: an?)?', retry,
@@ -255,7 +255,7 @@ english:
       tidy:
         opening: ['tidy(?: up)?', clean up, dedupe]
     objects:
-      # What someone writes.
+      # Nouns for things that someone writes.
       artefact:
         nouns: [
           code, codebase, function, method, class, module, import, variable, parameter, argument, field, struct,
@@ -267,7 +267,7 @@ english:
           '[a-z0-9_/-]+[.](?:rs|py|[jt]sx?|go|java|rb|c|cpp|h|md|ya?ml|toml|json|html|css|sql|sh)',
           query,
         ]
-      # What someone writes when asked to give or provide it.
+      # Nouns for things that someone writes when asked to give or provide them.
       writing:
         nouns: [
           plan, report, script, function, regex, query, draft, outline, template, design, proposal, document, doc,
@@ -282,13 +282,13 @@ english:
           'an? (?:[a-z-]+ ){0,2}(?:blog post|explanation|patch|fix)', rewritten, revised, refactored, improved,
           corrected, explaining, 'summari[sz]ing', describing, 'apologi[sz]ing',
         ]
-      # What is given as an answer.
+      # Nouns for things that are given as an answer.
       answer:
         nouns: [
           overview, explanation, rundown, idea, sense, status, count, number, list, name, definition, example,
           reason, hint, gist, difference, total, link, url, path, price, time, date, address, refresher,
         ]
-      # What can be thrown away and made again.
+      # Nouns for things that can be thrown away and made again.
       junk:
         nouns: [
           cache, log, logfile,
@@ -303,7 +303,7 @@ english:
         ]
       backup:
         nouns: [backup, back-up, snapshot, dump, 'health ?check', backup copy]
-      # What a tool refreshes by itself.
+      # Nouns for things that a tool refreshes by itself.
       derived:
         nouns: [
           '(?:search|memory|package|apt|penta|database|db) (?:index|indice|list)', cache, statistic, stat,
@@ -318,7 +318,7 @@ english:
           maintenance, diagnostic, analysis, 'analy[sz]er', clippy, eslint, pytest, mypy, ruff, doctor, e2e, hook,
           housekeeping, probe, compaction,
         ]
-      # What a routine check looks at.
+      # Nouns for things that a routine check looks at.
       health:
         nouns: [
           health, healthy, up, down, alive, running, reachable, responding, responsive, online, disk, space,
@@ -332,7 +332,7 @@ english:
           healthy, up, alive, running, reachable, responding, online, completed, succeeded, ran, valid, installed,
           'tests (?:all )?pass', green, working, intact, 'still (?:pass|build|compile)',
         ]
-      # What lives outside the repository's files.
+      # Nouns for things that exist outside the repository's files.
       outside:
         nouns: [
           prod, production, staging, live, server, instance, vm, cluster, pod, node, replica, namespace, bucket,
@@ -343,7 +343,7 @@ english:
           issue, email, message, backup, snapshot, upload, container, load balancer, firewall, ip, traffic,
           calendar, meeting, webhook,
         ]
-      # What is created in a service, with nothing to write.
+      # Nouns for things that are created in a service, with nothing to write.
       provisioned:
         nouns: [
           account, user, bucket, instance, vm, cluster, tag, release, branch, repo, repository, channel, meeting,
@@ -374,7 +374,7 @@ english:
           '(?:in|into|from|to|inside) (?:the |this |our |a |an |one |its own )?(?:[a-z_-]+ ){0,2}(?:code|codebase|function|method|class|module|component|readme|doc|document|script|file|config|helper|parser|handler|paragraph|report|form|template|\S+[.](?:rs|py|[jt]sx?|go|java|md|ya?ml|toml|json))',
           conflict, dark mode, strict mode, lint rule,
         ]
-      # These tell how a program should behave, where the verb alone would be an action or a question.
+      # Phrases that say how a program should behave, where the verb alone would be an action or a question.
       behaviour:
         nouns: [
           button, spinner, modal, dialog, tooltip, dropdown, navbar, sidebar, header, footer, avatar, icon, logo,
@@ -410,7 +410,7 @@ english:
         nouns: [local, dev server, development server, language server, watcher]
       dry:
         nouns: [in check mode]
-      # These make a verb of the list `either` an edit.
+      # Phrases that make a verb from the list `either` an edit.
       as_an_edit:
         nouns: [
           'from [a-z]+ing',
@@ -418,7 +418,7 @@ english:
           '(?:a |another )(?:look|stab|crack|pass|shot)', care of, note, feedback, suggestion, up to date,
           'users? [a-z]+ (?:their|by|with)',
         ]
-      # These make an update a piece of writing, as in "update the cache to use less memory".
+      # Phrases that make an update a piece of writing, as in "update the cache to use less memory".
       new_behaviour:
         nouns: [
           'to (?:use|support|handle|accept|return|include|mention|say|show|reflect|match|allow|expire|store)',
@@ -426,7 +426,7 @@ english:
           '(?:in|of|from) (?:the |our )?(?:readme|docs|documentation|guide|wiki|[^ ]+[.]md)',
           'to the new (?:api|interface|format|layout)',
         ]
-      # These say that the tool updates itself.
+      # Phrases that say that a tool updates itself.
       own_updater:
         nouns: [
           '(?:with|using|via|through) (?:its|their|the|[a-z-]+''s) (?:[a-z'']+ )?(?:own|built-in) (?:[a-z-]+ )?(?:updater|(?:update|upgrade|tidy|cleanup) command)',
@@ -491,7 +491,7 @@ english:
   # The words that shape a clause, whatever it is about.
   grammar:
     run: *english_run
-    # These open a request, and are dropped before its verb is read.
+    # Polite words that open a request, and are dropped before its verb is read.
     courtesy:
       opening: [
         please, pls, plz, kindly, '(?:can|could|would|will) (?:you|u|we|someone|somebody)(?: mind| be able to)?',
@@ -504,7 +504,7 @@ english:
         'how about(?: you| we)?', 'why (?:don''t|not)(?: you| we)?', '(?:it''s )?time to',
         '(?:don''t forget|remember|make sure|be sure|try|feel free) to', 'your (?:task|job) is to',
       ]
-    # These are dropped too, and do not make a clause a request.
+    # Filler words that are dropped before the verb is read, and do not make a clause a request.
     filler:
       opening: [
         hey, hi, hello, ok, okay, so, now, and, but, then, also, just, first, next, finally, quickly, maybe,
@@ -512,23 +512,23 @@ english:
         briefly, temporarily, gracefully, urgent, asap, btw, quick question, question, out of curiosity, curious,
         if so, real quick, 'when you (?:get a chance|can|have a [a-z]+)', roughly, automatically, fully, force,
       ]
-    # These make a clause a request even inside a how-to question.
+    # Words that make a clause a request even inside a how-to question.
     request:
       nouns: [please, '(?:can|could|would|will) you', for me, go ahead]
-    # A clause that asks for nothing.
+    # Words that mark a clause which asks for nothing.
     aside:
       opening: [
         '(?:thanks|thank you|thx|cheers|sorry)(?: a lot| in advance)?$',
         '(?:don''t|do not|never|no need to|without|no) .*', nothing else, that's all,
       ]
-    # These open a condition or a circumstance.
+    # Words that open a condition or a circumstance.
     condition:
       opening: [
         if, when, whenever, once, after, before, while, since, because, unless, until, as, in, 'on', for, at, per,
         from, given, with, by, during, according to, regarding, about, now that, especially, including, like,
         'e[.]g',
       ]
-    # These open a question.
+    # Words that open a question.
     question:
       opening: [
         '(?:(?:in|on|at|for|to|from|since|by|under|roughly|about) )?(?:what|which|who|whom|whose|where|why|how)(?:''s|''re|s)?',
@@ -540,14 +540,14 @@ english:
         'i (?:don''t|do not) (?:understand|get|know)',
         '(?:the )?(?:differences? between|meaning of|status of|pros)', 'any .* (?:today|right now|yet)$',
       ]
-    # A question about how to do something, whose verbs are not orders.
+    # Phrases that ask how to do something. The verbs in such a question are not orders.
     how_to:
       anywhere: [
         '^how (?:to|(?:do|does|can|should|would|did) )', '^(?:when |where )?should (?:i|we) ',
         '^what(?:''s| is| are) the (?:[a-z]+ )?(?:ways?|steps|command|difference)', '^what happens ',
         '^is it (?:safe|ok|better) ', 'differences? between ',
       ]
-    # A question in form that wants an artefact.
+    # Phrases that have the form of a question, but ask for an artefact.
     proposal:
       anywhere: [
         '^(?:can|could|may) i (?:get|have) an? ',
@@ -563,7 +563,7 @@ english:
         '^(?:get|have|(?:i|we) (?:need|want)|i''d like) ((?:the|this|that|these|my|our|pr) ?.*?) ([a-z]+ed)(?: (?:to|into|on|in|by|before|up|back|today|now|please)(?: .*)?)?$',
         '^((?:the|this|that|these|my|our) .*?) (?:needs?(?: to be| an?)?|should be|must be|has to be) ([a-z]+)(?: (?:up|today|now|please))?$',
       ]
-    # These ask for an artefact from the middle of a clause.
+    # Phrases that ask for an artefact from the middle of a clause.
     authors_too:
       nouns: [
         '(?:fix|patch|rewrite|refactor|correct|implement|document) (?:it|them|those|any|anything|whatever)$',
@@ -576,7 +576,7 @@ english:
         '^tell (?:me|us) an? (?:[a-z]+ )?(?:story|poem|joke)',
         'with (?:a|an) (?:[a-z]+ )?(?:summary|write-up|report|explanation|apology)', 'auto-?fix',
       ]
-    # These ask for an answer in the form of an artefact.
+    # Phrases that ask for an answer in the form of an artefact.
     into_artefact:
       nouns: [
         '(?:in|into|as) (?:a|an) (?:[a-z-]+ ){0,2}(?:doc|document|report|file|table|page|post|memo|diagram)',
@@ -585,13 +585,13 @@ english:
         '(?:in|into|as) (?:a|an) (?:[a-z-]+ ){0,2}(?:note|faq|runbook|adr|rfc|chart)', in writing,
         '^(?:explain|describe|list) .* (?:in|into|for) (?:the )?(?:readme|wiki|docs|changelog|\S+[.]md)',
       ]
-    # These make a statement a wish.
+    # Words that turn a statement into a wish.
     demand:
       nouns: [
         should, shouldn't, must, need, ought, 'ha(?:s|ve) to', want, would be, '''d be', '''d like', would like,
         could use, missing, lack, todo,
       ]
-    # These make a clause a statement.
+    # Words that make a clause a statement.
     statement:
       nouns: [
         '^(?:the|this|that|these|those|my|our|it|i|we|they|there|he|she|you)', is, are, was, were, 'ha(?:s|ve|d)',
@@ -599,27 +599,27 @@ english:
         approved,
         '^(?:nobody|no one)',
       ]
-    # Verbs that are nouns as often.
+    # Verbs that are just as often nouns.
     also_noun:
       opening: [
         build, test, release, design, plan, report, review, code, log, backup, cache, merge, rebase, deploy,
         commit, update, patch, draft, comment, format, model, email, message, type, style, port, index, archive,
         write, load,
       ]
-    # After such a word, these show that it was the subject, as in "build is red".
+    # Words that show that a preceding `also_noun` word was the subject, as in "build is red".
     predicate:
       opening: ['(?:[a-z]+s )?(?:is|are|was|were|has|have|failed$|fails|passed|passes|looks|keeps|broke)']
-    # These open the object of a verb.
+    # Words that open the object of a verb.
     object_start:
       opening: [the, 'an?', it, them, this, these, those, that, any, all, every, each, my, our, some, me, up]
-    # These end the object of a verb.
+    # Words that end the object of a verb.
     object_end:
       anywhere: [
         ' (?:in|on|at|for|from|to|of|with|under|into|onto|across|against|before|after|that|which|older)(?: |$)',
         ' (?:over|by|as|so|if|when|because|since|using|via|we|i|you|left|is|are|now|again|please|first)(?: |$)',
         ' (?:today|tonight|locally|too|real|one more|once)(?: |$)',
       ]
-    # These belong to a sentence, and are never a command's argument.
+    # Words that belong to a sentence, and are never a command's argument.
     function_word:
       opening: [
         a, an, the, and, or, but, then, to, for, of, with, without, from, into, in, 'on', at, by, as, is, are, was,
@@ -627,14 +627,14 @@ english:
         while, so, why, how, what, where, which, who, should, must, need, needs, does, has, have, can, not,
         '[a-z]+n''t', please, sure, ahead, vs,
       ]
-    # After a command, these show that the sentence is about the command.
+    # Words that, after a command, show that the sentence is about the command.
     trouble:
       opening: [
         'fails?', failed, failing, broke, broken, breaks, 'crash(?:es|ed)?', hangs, throws, keeps, takes, returns,
         shows, says, gives, slow, slower, faster, flaky, wrong, bugs, errors, write, rewrite, refactor, implement,
         explain, 'summari[sz]e', document, documentation, tutorial, guide, alternatives, replacement, wrapper,
       ]
-    # After a word such as "build", these make one noun with it.
+    # Words that form a compound noun with a preceding word such as "build".
     compound_end:
       opening: [
         '$', '(?:arti?e?fact|output|cache|log|file|folder|suite|server|environment|check|status|time|checker)s?',
@@ -645,18 +645,18 @@ english:
       anywhere: [
         '^(?:(?:daily|nightly|weekly|routine|quick|full|database|db|disk|space|usage|service|server|dependency) )*(?:health ?check|backup|log rotation|(?:log|cache|disk) cleanup|check)(?: (?:on|of|for) .*| please| now)?$',
       ]
-    # After a command, these show that it is the subject, as in "npm test should print less".
+    # Words that, after a command, show that the command is the subject, as in "npm test should print less".
     modal:
       opening: [
         should, must, 'needs?', is, are, was, has, does, can, cannot, could, will, would, ought, '[a-z]+n''t',
       ]
-    # These may stand between "run" and a command.
+    # Words that may stand between "run" and a command.
     article:
       opening: ['(?:(?:the|an?|another) )?(?:quick|full|usual|regular)', the, 'an?', another]
 
 chinese:
   table:
-    # These are plain words, since the longest verb at each place of a clause is looked for.
+    # Chinese verbs are plain words and not patterns, because the longest verb at each place in a clause is looked for.
     verbs:
       author:
         whole: [
@@ -820,24 +820,24 @@ chinese:
     # The groups capture the characters beside them.
     and:
       anywhere: ['([^合归一不])(?:并|再)([^发行且跑]|发[送布给到]|跑(?:[^一]|一[^次遍]|一[次遍][^吧,]))']
-    # These make a clause a request.
+    # Words that make a clause a request.
     request:
       anywhere: [
         帮我, 帮忙, 帮着, 替我, 给我, 麻烦, 劳驾, 烦请, 拜托, '^请[^问教求]', '^请你',
         '^(?:你|您)?(?:能不能|能否|可不可以|可否)', '^(?:你|您)(?:能|可以)', '^(?:能|可以|方便).*(?:把|一下|个)',
         '^把', '^将', '(?:能不能|能否|可不可以|可以|能).{0,6}[加改写做换补修](?:个|一|下|成|上)',
       ]
-    # These are dropped from the start of a clause.
+    # Words that are dropped from the start of a clause.
     filler:
       prefix: [
         你好, 您好, 请问, 请教一下, 请, 麻烦, 劳驾, 烦请, 拜托, 辛苦, 能不能, 能否, 可不可以, 可否, 可以, 能, 方便,
         你, 您, 帮我, 帮忙, 替我, 我想让, 我想, 我要, 我们, 咱们, 先, 再, 就, 也, 那, 现在, 马上, 立即, 立刻, 赶紧,
         尽快, 直接, 最后, 另外, 顺手, 记得, 别忘了, 简单, 快速, 手动, ' ',
       ]
-    # These turn a request into a polite question.
+    # Words that turn a request into a polite question.
     tag:
       suffix: [好吗, 好不好, 行吗, 行不行, 可以吗, 吗, 么, 嘛, 吧, 呗, '[?]']
-    # These are dropped from both ends of an object.
+    # Particles that are dropped from both ends of an object.
     particles:
       anywhere: [
         '^(?:一下|一遍|一次|一份|一个|下|个|掉|了)',
@@ -846,28 +846,28 @@ chinese:
     # A run of Latin letters, which may be a command.
     latin:
       anywhere: ['[a-z.][ -~]*']
-    # After a command, these show that the clause is about it, and does not ask to run it.
+    # Words that, after a command, show that the clause is about the command and does not ask to run it.
     about_command:
       prefix: ['(?:命令)?(?:的|应该|应当|需要|必须|要|得|最好|能|会|不|没|支持|缺)']
-    # A clause that asks for nothing.
+    # Words that mark a clause which asks for nothing.
     aside:
       anywhere: [
         '^(?:不要|不用|不必|无需|不需要|别|禁止|暂不|谢谢$|多谢$|感谢$|了$|好的$|没问题的话$)',
         '^清(?:一下|下|掉)吧?$',
       ]
-    # These mark a condition or a circumstance.
+    # Words that mark a condition or a circumstance.
     condition:
       anywhere: ['^(?:如果|要是|若|假如|等|因为|由于|关于|根据|按照)', '(?:后|前|时|的话)$']
-    # These make a clause a statement.
+    # Words that make a clause a statement.
     statement:
       anywhere: [
         '了$', 已经, 已, 正在, 一直, 总是, 老是, 好像, 似乎, 有点, 太, 很, 是, 不上, 不了, 不够, 不足, 报错, 失败,
         超时, 离职, 通过, 没问题, 急,
       ]
-    # These make a statement a wish, or mark an order whose verb no rule knows.
+    # Words that turn a statement into a wish, or mark an order whose verb no rule knows.
     demand:
       anywhere: [应该, 应当, 需要, 必须, 希望, 想要, 最好, 要求, 缺, 得, 一下, 让, 把, 使]
-    # These make a clause a question.
+    # Words that make a clause a question.
     question:
       anywhere: [
         什么, 为啥, 为何, 怎么, 怎样, 咋, 如何, 哪, 多少, 多久, 多大, 多长, 多高,
@@ -875,38 +875,38 @@ chinese:
         有没有, 有无, 会不会, 要不要, 需不需要, 该不该, 能不能, 支不支持, 对不对, 还是, 何时, 干嘛, 区别, 有何,
         何为, 优缺点, 吗, 呢, 了没, '[?]',
       ]
-    # Before a question word, these show that the question is inside an order.
+    # Words that, before a question word, show that the question is part of an order.
     embeds:
       anywhere: [
         '^(?:检查|确认|验证|检测|巡检|看|查看|测一?下|跑|运行一|执行一|通知)', 一下, '[写加做画建][一个篇份段]',
         '.(?:说明|介绍|关于|讲清|解释|判断|检查|校验|记录|描述|分析|对比|统计)', '^(?:总结|整理|调研|梳理)',
       ]
-    # These ask for an artefact wherever they stand.
+    # Phrases that ask for an artefact wherever they stand.
     authors_outright:
       anywhere: [
         '(?:写|画|拟|起草|生成|输出|实现|设计)(?:一?[个篇份段封张套首版]|[成进到入])',
         '(?:写|生成)(?:报告|文档|方案|脚本)', 整理成, 汇总成, 做成, 改成, '(?:出|给我|来|要)一?[份篇版套]',
         '(?:给出|提供|附上).*(?:方案|报告|代码|建议|意见|文档)',
       ]
-    # A verb after one of these is a noun: 这次修改, 登录的实现.
+    # Words that turn the following verb into a noun: 这次修改, 登录的实现.
     noun_before:
       suffix: [
         的, 把, 将, 这个, 那个, 这次, 那次, 本次, 上次, 此次, 这些, 这份, 这条, 已, 已经, 未, 被, 刚, 正在, 自动,
         最新, 紧急, 热,
       ]
-    # A verb before one of these is reported, and not asked for: 写好的, 发布完成后.
+    # Words that show that the preceding verb is reported, and not asked for: 写好的, 发布完成后.
     told:
       prefix: [
         '[好完过]?的', '之?[后前]', '时[^间区]', '[好完]了$', 完成, '失败(?:了|的原因|$)', 成功, 通过了, 不了,
         不上, 已,
       ]
-    # A verb before one of these is part of a noun, unless it opens the clause: 查看部署状态.
+    # Words that make the preceding verb part of a noun, unless that verb opens the clause: 查看部署状态.
     noun_after:
       prefix: [
         原理, 机制, 流程, 状态, '记录$', 历史, '结果$', 进度, '时间$', 环境, 产物, 目录, 分支, '请求$', 人员, 团队,
         '模式$', 稿, 器, 者, 员, 包, 率, 命令,
       ]
-    # With `document_after`, these make a verb part of an object that comes first: 把设计文档发给他.
+    # Words that, with `document_after`, make a verb part of an object that comes first: 把设计文档发给他.
     fronted:
       anywhere: ['[把将].{0,6}$']
     document_after:
@@ -920,7 +920,7 @@ chinese:
         一下,
       ]
 
-# Updating or tidying with a tool's own command, which is MAINTENANCE whichever tool it is.
+# The patterns for updating or tidying with a tool's own command, which is MAINTENANCE for any tool.
 upkeep:
   # The subcommands that update or tidy, in any tool.
   subcommand:
@@ -929,20 +929,20 @@ upkeep:
       '(?:update|upgrade)[-:](?:all|self|deps|plugins|extensions)', tidy, 'auto(?:remove|clean)',
       dedupe, outdated, doctor,
     ]
-  # These may destroy data in other tools, so they count only in a package manager, or after a group such as `cache`.
+  # Subcommands that count only in a package manager, or after a group such as `cache`. Elsewhere they may destroy data.
   manager_subcommand:
     whole: [
       up, dup, refresh, clean, prune, gc, vacuum, 'optimi[sz]e',
       'clean-?up',
     ]
-  # What may stand between the program and the subcommand, as in `go mod tidy`.
+  # Words that may stand between the program and the subcommand, as in `go mod tidy`.
   group:
     whole: [
       self, mod, work, pub, 'packages?', pkg, 'deps?', dependency, dependencies, 'plugins?', 'extensions?',
       'skills?', 'components?', 'tools?', 'toolchains?', repo, tap, channel, flake, profile, global, cache, store,
       index, workload,
     ]
-  # What may stand before the program.
+  # Words that may stand before the program.
   launcher:
     opening: ['sudo(?: -[a-z])*', '[a-z_]+=[a-z0-9]*', 'npx(?: -y| --yes)?', bunx, uvx, pnpm dlx, 'python3? -m']
   # Whole commands that update or tidy in another spelling.
@@ -965,7 +965,7 @@ upkeep:
       nuget, opam, pacman, pdm, 'pip3?', pipenv, pipx, pixi, pkg, pnpm, pod, poetry, port, rustup, rye, scoop, sdk,
       snap, stack, swift, uv, vcpkg, winget, yarn, yum, zypper,
     ]
-  # In these commands the same words change a live service, a database or the expected results of tests.
+  # Commands in which the same words change a live service, a database or the expected results of tests.
   never:
     anywhere: [
       '^(?:alembic|flyway|liquibase|dbmate|kubeadm|kops|eksctl|istioctl|talosctl)(?: |$)',
@@ -975,7 +975,7 @@ upkeep:
       ' --(?:exec|eval|script-shell|config|delete|apply|set|snapshots?|update-snapshots?|write|fix)(?:[ =]|$)',
       ' --output(?:[ =]|$)',
     ]
-  # With one of these as its program or argument, a command updates something outside.
+  # Programs and arguments which show that a command updates something outside the repository.
   live:
     nouns: [
       prod, production, staging, live, server, instance, vm, cluster, service, deployment, release, db, database,
@@ -983,7 +983,7 @@ upkeep:
       secret, dns, firewall, order, invoice, payroll, billing, subscription, ticket, issue, pr, task, card, event,
       contact,
     ]
-  # What people write. "docs update" is no command, and "update the guide with brew upgrade" is writing.
+  # Nouns for things that people write. "docs update" is no command, and "update the guide with brew upgrade" is writing.
   written:
     nouns: [
       readme, doc, documentation, document, changelog, guide, runbook, wiki, page, note, comment, docstring,
@@ -994,7 +994,7 @@ upkeep:
       form, ui, api, endpoint, import, style, design,
       '[a-z0-9_/-]+[.](?:rs|py|[jt]sx?|go|java|rb|c|cpp|h|md|ya?ml|html|css|sql|sh)',
     ]
-  # Before "update", these make a noun phrase, as in "status update". They name a program only after "run".
+  # Words that form a noun phrase with "update", as in "status update". They name a program only after "run".
   english_word:
     whole: [
       status, progress, project, product, team, company, board, investor, client, sales, market, news, content,
@@ -1007,7 +1007,7 @@ upkeep:
       login, signup, auth, checkout, cart, payment, dashboard, search, settings, landing, header, footer,
       backlog, timeline, schedule, milestone, campaign, strategy, inventory, catalog,
     ]
-  # What may follow the command of an unknown tool in a sentence that has no "run".
+  # Words that may follow the command of an unknown tool in a sentence that has no "run".
   circumstance:
     opening: [
       'on', in, inside, at, first, now, please, again, before, after, today, tonight, if, when, for me,
@@ -1019,16 +1019,16 @@ upkeep:
       update, upgrade, refresh, tidy, clean, bump, sync, prune, dedupe, bring, get, keep, pull,
       'remove (?:the )?(?:unused|old|stale)', free,
     ]
-  # These introduce the command in "update it with COMMAND".
+  # Words that introduce the command in "update it with COMMAND".
   means:
     anywhere: [' (?:with|using|via|through|by running|by using)(?: the| an?)? ']
-  # These introduce the command in "use COMMAND to update it".
+  # Words that introduce the command in "use COMMAND to update it".
   use:
     opening: [use, invoke, call, try, time for]
-  # In a Chinese clause that has such a command, these only say what the command does,
+  # Verbs that only say what an upkeep command does, in a Chinese clause that has such a command.
   verb_zh:
     whole: [更新, 升级, 整理, 清理, 清掉, 刷新, 同步, 去掉, 移除, 做, 弄, 搞]
-  # unless the clause names one of these.
+  # Chinese nouns for written things. In a clause that names one, a `verb_zh` verb does more than describe the command.
   written_zh:
     anywhere: [
       文档, 说明, 指南, 手册, 教程, 文章, 文案, 注释, 代码, 函数, 方法, 逻辑, 脚本, 页面, 接口, 功能, 方案, 报告,
@@ -1036,7 +1036,7 @@ upkeep:
       dockerfile, wiki, '[.](?:rs|py|[jt]sx?|java|md)',
       子命令, 'ci [里中]',
     ]
-  # Beside such a command, a clause of these words and the name of the tool only says what the command does.
+  # Words that, with the tool's name, make a clause which only restates what a nearby upkeep command does.
   restatement:
     whole: [
       '(?:please )?(?:update|upgrade|tidy)(?: (?:it|itself|them|everything|up))*(?: to the (?:latest|newest)(?: version| release)?)?',

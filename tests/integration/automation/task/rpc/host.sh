@@ -1,7 +1,8 @@
 #!/bin/sh
-# Stands in for pi and PrimeAgent. It plays ~/score, and exits with 9 if penta departs from it.
-#   < LINE   penta has to say exactly this       > LINE     the host says this
-#   < END    penta has to close stdin            $ COMMAND  the host does this
+# Stands in for pi and PrimeAgent. It follows the dialogue in ~/dialogue, and exits with 9 if
+# penta says anything else. Each line of the dialogue is one of these:
+#   < LINE   penta has to send exactly LINE      > LINE     the host prints LINE
+#   < END    penta has to close stdin            $ COMMAND  the host runs COMMAND
 printf '%s\n' "$*" >"$HOME/arguments"
 while [ $# -gt 0 ]; do
     [ "$1" != --session-dir ] || sessions=$2
@@ -18,4 +19,4 @@ while IFS= read -r step <&3; do
         [ "$said" = "$rest" ] || { echo "error: penta said $said" >&2 && exit 9; }
         ;;
     esac
-done 3<"$HOME/score"
+done 3<"$HOME/dialogue"

@@ -1,5 +1,6 @@
-//! The kernels `pi` and `prime-agent`, against a host that plays a score. The scores are the
-//! protocol as penta relies on it, word for word.
+//! Tests the kernels `pi` and `prime-agent` against a fake host that follows a scripted dialogue.
+//! The dialogues spell out the parts of the RPC protocol that penta relies on; `host.sh` explains
+//! their notation.
 
 mod outside_data;
 mod refine;
@@ -20,7 +21,8 @@ $ echo '{"type":"message","message":{"role":"assistant","model":"m1","content":[
 const ANSWER: &str = r#"> {"type":"message_end","message":{"role":"assistant","content":[{"type":"text","text":"There are 417."}],"stopReason":"stop"}}"#;
 const END: &str = r#"> {"type":"agent_end","messages":[]}"#;
 
-/// A repository with no kernel in its settings, and both hosts installed.
+/// Creates a repository that has no kernel in its settings, with a fake `pi` and a fake
+/// `prime-agent` installed.
 fn with_hosts() -> Sandbox {
     let repo = Sandbox::new();
     for host in ["../bin/pi", "../bin/prime-agent"] {
@@ -29,13 +31,14 @@ fn with_hosts() -> Sandbox {
     repo
 }
 
-fn whole(middle: &str) -> String {
+/// Wraps `middle` in the dialogue that opens and closes a session.
+fn full_session(middle: &str) -> String {
     [GREETING, START, middle, END, GREETING, "< END"].join("\n")
 }
 
-/// Queues a task that the host will do by this score. Returns its id.
-fn queue(repo: &Sandbox, kernel: &str, score: &str, options: &[&str]) -> String {
-    repo.write("../home/score", format!("{score}\n"));
+/// Queues a task for which the fake host will follow `dialogue`, and returns the task's id.
+fn queue(repo: &Sandbox, kernel: &str, dialogue: &str, options: &[&str]) -> String {
+    repo.write("../home/dialogue", format!("{dialogue}\n"));
     let add = ["task", "add", "Count", "--kernel", kernel, "--agent", "clerk", "--retries", "0"];
     repo.json(&[&add, options].concat())["id"].as_str().unwrap().into()
 }
@@ -47,8 +50,10 @@ fn worker(repo: &Sandbox, id: &str) -> std::process::Command {
     worker
 }
 
-fn play(repo: &Sandbox, kernel: &str, score: &str) -> (String, Output) {
-    let id = queue(repo, kernel, score, &[]);
+/// Runs a task against a host that follows `dialogue`. Returns the task's id and the worker's
+/// output.
+fn run_task(repo: &Sandbox, kernel: &str, dialogue: &str) -> (String, Output) {
+    let id = queue(repo, kernel, dialogue, &[]);
     let output = run(&mut worker(repo, &id), "");
     (id, output)
 }
@@ -56,8 +61,8 @@ fn play(repo: &Sandbox, kernel: &str, score: &str) -> (String, Output) {
 #[test]
 fn a_parent_and_its_child_are_waited_for_and_archived_once_each() {
     let repo = with_hosts();
-    let score = whole(&format!("{}{ANSWER}", include_str!("family.score")));
-    let (id, output) = play(&repo, "prime-agent", &score);
+    let dialogue = full_session(&format!("{}{ANSWER}", include_str!("parent_and_child.dialogue")));
+    let (id, output) = run_task(&repo, "prime-agent", &dialogue);
     output.ok().says("nobody was there for 1 question");
     assert_eq!(show(&repo, &id)["answer"], "There are 417.");
     assert_eq!(
@@ -78,7 +83,7 @@ fn a_parent_and_its_child_are_waited_for_and_archived_once_each() {
 fn a_definition_adjusts_the_command_and_needs_trust() {
     let repo = with_hosts();
     repo.configure("kernels: {definitions: {big: {preset: pi, command: [pi, --model, x]}}}");
-    let (id, output) = play(&repo, "big", &whole(ANSWER));
+    let (id, output) = run_task(&repo, "big", &full_session(ANSWER));
     output.exits(2).says("is not trusted");
     repo.penta(&["trust"]).ok();
     run(&mut worker(&repo, &id), "").ok();
@@ -91,49 +96,51 @@ fn a_host_that_cannot_begin_leaves_the_task_in_the_queue() {
     let refusal =
         r#"> {"type":"response","command":"prompt","success":false,"error":"No API key"}"#;
     let locked_out = r#"> {"type":"message_end","message":{"role":"assistant","content":[],"stopReason":"error","errorMessage":"401 bad key"}}"#;
-    for (score, said) in [
+    for (dialogue, said) in [
         ("> Usage: pi FILE".into(), "did not answer in pi's RPC protocol, and printed `Usage"),
         ("$ echo 'error: no model' >&2; exit 1".into(), "it exited with 1: error: no model"),
         ("> {\"jsonrpc\":\"2.0\"}\n$ sleep 600".into(), "this penta does not understand"),
         (GREETING.replace("isStreaming", "busy"), "missing field `isStreaming`"),
         (format!("{GREETING}\n{refusal}"), "it refused the prompt: No API key"),
-        (whole(locked_out), "is not logged in: 401 bad key"),
+        (full_session(locked_out), "is not logged in: 401 bad key"),
     ] {
-        let (id, output) = play(&repo, "pi", &score);
+        let (id, output) = run_task(&repo, "pi", &dialogue);
         output.exits(2).says(said);
         assert_eq!(show(&repo, &id)["state"], "queued");
     }
     repo.configure("kernels: {definitions: {gone: {preset: pi, command: [./not-there]}}}");
     repo.penta(&["trust"]).ok();
-    play(&repo, "gone", "").1.exits(2).says("check that it is installed");
+    let (_, output) = run_task(&repo, "gone", "");
+    output.exits(2).says("check that it is installed");
     assert_eq!(repo.run_count(), 0);
 }
 
 #[test]
 fn work_that_breaks_off_fails_and_is_archived() {
     let repo = with_hosts();
-    let stop = |reason: &str| whole(&ANSWER.replace(r#""stop""#, reason));
+    let stop = |reason: &str| full_session(&ANSWER.replace(r#""stop""#, reason));
     let new_status = r#"> {"type":"rlm_child_update","child":{"id":"s","status":"paused"}}"#;
-    let scores = [
+    let dialogues = [
         (stop(r#""error","errorMessage":"529 overloaded""#), "API gave an error: 529 overloaded"),
         (stop(r#""length""#), "cut off"),
-        (whole(&ANSWER.replace("stopReason", "stop_reason")), "missing field `stopReason`"),
-        (whole(new_status), "unknown variant `paused`"),
+        (full_session(&ANSWER.replace("stopReason", "stop_reason")), "missing field `stopReason`"),
+        (full_session(new_status), "unknown variant `paused`"),
         ([GREETING, START, ANSWER].join("\n"), "it left before its work was over"),
-        // What it has started keeps its stdout open.
+        // The host's background process keeps the host's stdout open.
         ([GREETING, START, "$ sleep 600 & exit 3"].join("\n"), "it exited with 3"),
     ];
-    for (score, said) in &scores {
-        play(&repo, "prime-agent", score).1.exits(1).says(said);
+    for (dialogue, said) in &dialogues {
+        let (_, output) = run_task(&repo, "prime-agent", dialogue);
+        output.exits(1).says(said);
     }
-    assert_eq!(repo.run_count(), scores.len() as u64);
+    assert_eq!(repo.run_count(), dialogues.len() as u64);
 }
 
 #[test]
-fn the_time_limit_holds_for_a_host_that_never_stops_talking() {
+fn the_time_limit_stops_a_host_that_never_stops_printing() {
     let repo = with_hosts();
-    let score = [GREETING, START, r#"$ yes '{"type":"message_update"}'"#].join("\n");
-    let id = queue(&repo, "pi", &score, &["--timeout", "1"]);
+    let dialogue = [GREETING, START, r#"$ yes '{"type":"message_update"}'"#].join("\n");
+    let id = queue(&repo, "pi", &dialogue, &["--timeout", "1"]);
     run(&mut worker(&repo, &id), "").exits(1).says("ran out of time after 1 s");
 }
 

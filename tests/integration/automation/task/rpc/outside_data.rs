@@ -1,21 +1,22 @@
-//! A recording of the real PrimeAgent.
+//! Replays a recorded session of the real PrimeAgent.
 
 use serde_json::json;
 
-use super::{GREETING, play, show, with_hosts};
+use super::{GREETING, run_task, show, with_hosts};
 use crate::archive::outside_data::data;
 use crate::support::sandbox::{column, pick, row};
 
 #[test]
 #[ignore = "needs outside data"]
 fn a_recorded_session_gives_two_runs_and_a_suggestion() {
-    let (repo, recording) = (with_hosts(), data("hosts/prime-agent/rpc"));
+    let repo = with_hosts();
+    let recording = data("hosts/prime-agent/rpc");
     let replay = format!(
         r#"< {{"type":"prompt","message":"Count\n"}}
 $ cp -R '{recording}/transcripts/.' "$sessions/.."; cat '{recording}/stdout.jsonl'"#
     );
     let (id, output) =
-        play(&repo, "prime-agent", &[GREETING, &replay, GREETING, "< END"].join("\n"));
+        run_task(&repo, "prime-agent", &[GREETING, &replay, GREETING, "< END"].join("\n"));
     output.ok().says("The file is notes.txt.");
     assert_eq!(show(&repo, &id)["answer"], "Parent done.");
 

@@ -1,7 +1,9 @@
-"""As much of Hermes as its plugin sees. Usage: fake_hermes.py PLUGIN [COMMAND ARGUMENT...]
+"""Imitates the part of Hermes that penta's plugin uses.
 
-With no command, it fires the events on stdin, and prints the answers.
-"""
+Usage: fake_hermes.py PLUGIN [COMMAND ARGUMENT...]
+
+With no command, the script fires the events that it reads from stdin, and prints the
+plugin's answers."""
 
 import json
 import runpy
@@ -38,6 +40,6 @@ if sys.argv[2:]:
     given = host.parser.parse_args(sys.argv[2:])
     given.func(given)
 else:
-    # Real arguments are not all JSON.
+    # The real Hermes also passes arguments that are not JSON, as `agent` is here.
     events = json.load(sys.stdin)
     print(json.dumps([host.hooks[name](**fields, agent=host) for name, fields in events]))

@@ -1,5 +1,5 @@
-// As much of PrimeAgent as its extension sees. Usage: node fake_prime_agent.mjs EXTENSION
-// It fires the events on stdin in one child session, and prints the answers.
+// Imitates the part of PrimeAgent that penta's extension uses. It fires the events from stdin in
+// one child session, and prints the answers. Usage: node fake_prime_agent.mjs EXTENSION
 
 import { readFileSync } from "node:fs";
 

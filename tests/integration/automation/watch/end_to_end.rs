@@ -1,4 +1,5 @@
-//! The whole way: a broken link, a task, a kernel, the gates, a review branch, and a lesson.
+//! Follows a broken link from its finding through a task, a kernel and the gate to a review branch,
+//! whose merge the filter then learns from.
 
 use serde_json::json;
 
@@ -6,11 +7,12 @@ use super::{break_links, link, review_branches, tasks, text, tick};
 use crate::automation::task::workshop;
 use crate::support::sandbox::{Sandbox, column, pick};
 
-/// It knows of the page and the link only from its prompt. Its note is long enough to be reviewed.
+/// A kernel script that fixes the broken link that its prompt names. It also appends a paragraph,
+/// so that the change is long enough for the gate to review.
 const KERNEL: &str = r#"prompt=$(cat)
 page=$(echo "$prompt" | sed -n 's/ has a broken link$//p' | head -n 1)
 target=$(echo "$prompt" | sed -n 's/.*there is no file `\([^`]*\)`.*/\1/p' | head -n 1)
-sed "s/$target/index.md/" "$page" > mended && mv mended "$page"
+sed "s/$target/index.md/" "$page" > fixed && mv fixed "$page"
 cat >> "$page" <<END
 
 The plan no longer has a page of its own, so the link above now leads to the index of the wiki.
@@ -20,8 +22,9 @@ END
 echo "It now leads to the index."
 "#;
 
-/// A broken link whose task has been worked off, and the branch that it left.
-fn delivered() -> (Sandbox, String) {
+/// Breaks a link, and lets the watcher and a worker fix it. Returns the repository and the branch
+/// with the fix.
+fn with_delivered_fix() -> (Sandbox, String) {
     let repo = workshop("");
     repo.write("../home/kernel.sh", KERNEL);
     repo.git(&["rm", "-qr", ".penta/gate/roles"]);
@@ -39,8 +42,8 @@ fn delivered() -> (Sandbox, String) {
 }
 
 #[test]
-fn a_broken_link_is_mended_on_a_branch_and_the_filter_learns_from_its_merge() {
-    let (repo, branch) = delivered();
+fn a_broken_link_is_fixed_on_a_branch_and_the_filter_learns_from_its_merge() {
+    let (repo, branch) = with_delivered_fix();
     assert_eq!(column(&repo.json(&["gate", "status"]), "verdict"), ["pass"]);
     assert!(repo.git(&["show", &format!("{branch}:wiki/a.md")]).contains("[the plan](index.md)"));
     assert_eq!(tick(&repo, &[])["actions"], 0);
@@ -65,7 +68,7 @@ fn a_tasks_branch_is_judged_even_if_no_tick_ever_saw_it() {
         ("git merge --squash $1 && git commit -m Squash && git branch -D $1", "merged"),
         ("git branch -D $1", "dropped"),
     ] {
-        let (repo, branch) = delivered();
+        let (repo, branch) = with_delivered_fix();
         crate::support::sandbox::run(&mut repo.command("sh", &["-c", script, "sh", &branch]), "")
             .ok();
         assert_eq!(column(&tick(&repo, &[])["changes"]["settled"], "outcome"), [outcome]);
