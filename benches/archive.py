@@ -1,4 +1,5 @@
-"""A project with a made-up history of some size, and each thing that is timed in it."""
+"""Builds a project with a made-up history, and defines the operations that are timed in
+it."""
 
 import json
 import sys
@@ -24,7 +25,8 @@ class Archive:
         return self.repo.run(self.penta, *arguments)
 
     def import_anew(self) -> Measured:
-        """Into a new repository, which the later steps use."""
+        """Import the runs into a new repository, which the later operations then
+        use."""
         self.repo = Repository.create(self.scratch)
         self.run("init")
         self.repo.write(notes.files(NOTES))
@@ -35,7 +37,8 @@ class Archive:
         return done
 
     def git_fast_import(self) -> Measured:
-        """Store the same records, ready made."""
+        """Time `git fast-import` on the finished journal, as the baseline for an
+        import."""
         stream = self.repo.home / "journal"
         self.repo.run("sh", "-c", f'git fast-export {JOURNAL} >"$0"', stream)
         other = Repository.create(self.scratch)
@@ -47,7 +50,8 @@ class Archive:
         return self.run("cluster", "list")
 
     def git_grep(self) -> Measured:
-        """Read every record."""
+        """Time `git grep` over every record, as the baseline for reading the
+        journal."""
         return self.repo.run("git", "grep", "--count", "^outcome: success", JOURNAL)
 
     def empty_remote(self) -> Path:
@@ -81,12 +85,10 @@ class Archive:
         return self.run("gepa", "run", "--limit=0")
 
     def adopt_rules(self) -> Children:
-        """Adopt all that mining finds. Returns the hooks of an agent that gets the rules."""
-        for found in json.loads(self.run("gepa", "run", "--json").output)[
-            "suggestions"
-        ]:
-            applied = json.loads(
-                self.run("gepa", "apply", found["id"], "--json").output
-            )
-            self.run("review", "accept", applied["branch"])
+        """Adopt every rule that mining finds, and return the hooks of an agent that
+        gets them."""
+        mined = json.loads(self.run("gepa", "run", "--json").output)
+        for suggestion in mined["suggestions"]:
+            applied = self.run("gepa", "apply", suggestion["id"], "--json")
+            self.run("review", "accept", json.loads(applied.output)["branch"])
         return Children(self.penta, self.repo, "agent-0")

@@ -1,7 +1,7 @@
-"""`penta check` against agnix and rumdl, and its pre-commit hook against bare git.
+"""Times `penta check` against agnix and rumdl, and its pre-commit hook against bare
+git.
 
-The real skills in a folder are copied, under distinct names, until there are 1,000.
-"""
+The real skills in a folder are copied, under distinct names, until there are 1,000."""
 
 import itertools
 import re
@@ -15,7 +15,8 @@ from timing import Repository, in_turns
 
 COUNT = 1000
 SKILLS = ".claude/skills"
-# Each peer's arguments, and how many times as fast penta is to be. None uses a cache.
+# Each peer's arguments, and how many times as fast penta has to be. No peer uses a
+# cache.
 PEERS = {"agnix": ([SKILLS], 10), "rumdl": (["check", "--no-cache", SKILLS], 4)}
 HOOK_TARGET = 5
 ROUNDS, HOOK_ROUNDS = 5, 51
@@ -43,7 +44,10 @@ def prepare(penta: Path, scratch: Path, skills: Path) -> Repository:
 
 def measure(penta: Path, scratch: Path, skills: Path) -> Table:
     run = partial(prepare(penta, scratch, skills).run, findings=True)
-    others = {it: partial(run, peers.program(it), *PEERS[it][0]) for it in PEERS}
+    others = {
+        name: partial(run, peers.program(name), *arguments)
+        for name, (arguments, _) in PEERS.items()
+    }
     whole = in_turns({"penta": partial(run, penta, "check"), **others}, ROUNDS)
     own = whole["penta"].seconds
     rows: list[Row] = [["`penta check`", duration(own), ""]]

@@ -21,28 +21,30 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from evolve_world import FAMILIES, FUTILE, World, edited
+from evolve_simulation import FAMILIES, FUTILE, Simulation, edited
 from timing import Repository
 
-# The reference runs until it has made this many calls for each case.
+# The reference optimiser runs until it has made this many evaluator calls for each
+# case.
 REFERENCE_CALLS = 25
 NEAR = 0.02
 SKILL = "skills/work/SKILL.md"
 
 
 class Reference:
-    """The adapter, logger and stop condition that `gepa.optimize` takes."""
+    """Runs the reference optimiser, acting as the adapter, logger and stop condition
+    that `gepa.optimize` takes."""
 
-    def __init__(self, world: World) -> None:
-        self.world, self.gepa = world, importlib.import_module("gepa")
-        self.curve = [(0, world.true_score(world.skill))]
-        self.leader = world.skill
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation, self.gepa = simulation, importlib.import_module("gepa")
+        self.curve = [(0, simulation.true_score(simulation.skill))]
+        self.leader = simulation.skill
 
     def evaluate(
         self, batch: list[int], candidate: dict[str, str], capture_traces: bool = False
     ) -> object:
         scores, feedback = zip(
-            *(self.world.evaluate(candidate["skill"], case) for case in batch),
+            *(self.simulation.evaluate(candidate["skill"], case) for case in batch),
             strict=True,
         )
         return self.gepa.EvaluationBatch(
@@ -63,7 +65,8 @@ class Reference:
         feedback = " ".join(row["Feedback"] for row in data["skill"])
         return {
             "skill": edited(
-                candidate["skill"], self.world.propose(candidate["skill"], feedback)
+                candidate["skill"],
+                self.simulation.propose(candidate["skill"], feedback),
             )
         }
 
@@ -75,21 +78,24 @@ class Reference:
         leader = state.program_candidates[scores.index(max(scores))]["skill"]
         if leader != self.leader:
             self.leader = leader
-            self.curve.append((self.world.calls, self.world.true_score(leader)))
-        return self.world.calls >= REFERENCE_CALLS * self.world.size
+            self.curve.append(
+                (self.simulation.calls, self.simulation.true_score(leader))
+            )
+        return self.simulation.calls >= REFERENCE_CALLS * self.simulation.size
 
     def run(self) -> "Reference":
-        # It runs each kept child on all of its validation set, so a third is cheaper for it than a half.
-        cases, third = list(range(self.world.size)), self.world.size // 3
+        # The reference scores each kept candidate on its whole validation set, so it
+        # needs fewer calls with a third of the cases in that set than with half.
+        cases, third = list(range(self.simulation.size)), self.simulation.size // 3
         self.gepa.optimize(
-            seed_candidate={"skill": self.world.skill},
+            seed_candidate={"skill": self.simulation.skill},
             trainset=cases[third:],
             valset=cases[:third],
             adapter=self,
             cache_evaluation=True,
             stop_callbacks=self,
             logger=self,
-            seed=self.world.seed,
+            seed=self.simulation.seed,
         )
         return self
 
@@ -97,34 +103,33 @@ class Reference:
         return [score for spent, score in self.curve if spent <= calls][-1]
 
 
-def answer(world: World, request: list[str]) -> str:
-    """To penta's evaluator command, which names a case and a folder, or its model command, which names a file."""
+def answer(simulation: Simulation, request: list[str]) -> str:
+    """Answer a request from penta. The evaluator command sends a case's name and a
+    folder, and the model command sends "model" and the prompt's file."""
     if request[0] == "model":
         prompt = Path(request[1]).read_text()
         skill = re.split(r"=== (?:BEGIN|END).*\n", prompt)[1]
-        old, new = world.propose(
+        old, new = simulation.propose(
             skill, " ".join(re.findall(r"^Feedback: (.*)", prompt, re.MULTILINE))
         )
         op = "add" if old is None else "delete" if new is None else "replace"
         return json.dumps(
             {"edits": [{"op": op, "section": "Rules", "old": old, "text": new}]}
         )
-    score, feedback = world.evaluate(
+    score, feedback = simulation.evaluate(
         (Path(request[1]) / SKILL).read_text(), int(request[0].split("-")[-1])
     )
     return json.dumps({"score": score, "feedback": feedback})
 
 
-def with_penta(penta: Path, world: World, budget: int) -> float | None:
-    """The true score of what it suggests."""
+def with_penta(penta: Path, simulation: Simulation, budget: int) -> float | None:
+    """Run `penta gepa evolve`, and return the true score of the skill that it suggests,
+    if any."""
 
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
-            self.wfile.write(
-                answer(
-                    world, self.rfile.readline().decode().strip().split(" ", 1)
-                ).encode()
-            )
+            request = self.rfile.readline().decode().strip().split(" ", 1)
+            self.wfile.write(answer(simulation, request).encode())
 
     with (
         tempfile.TemporaryDirectory() as home,
@@ -148,48 +153,55 @@ def with_penta(penta: Path, world: World, budget: int) -> float | None:
             },
             "evolve": {
                 "evaluations": budget,
-                "deterministic": not world.family.endswith(("noisy", "flaky")),
+                "deterministic": not simulation.family.endswith(("noisy", "flaky")),
             },
         }
         files = {
             ".penta/config.md": f"---\n{json.dumps(settings)}\n---\n",
-            SKILL: world.skill,
+            SKILL: simulation.skill,
         }
-        for number, case in enumerate(world.cases):
-            files[f".penta/evals/{world.seed}-{number}.md"] = (
+        for number, case in enumerate(simulation.cases):
+            files[f".penta/evals/{simulation.seed}-{number}.md"] = (
                 f"Work with {' and '.join(case)}.\n"
             )
         repo = Repository.create(Path(home))
         repo.write(files)
         done = repo.run(
-            penta, "gepa", "evolve", "work", "--trust", "--json", f"--seed={world.seed}"
+            penta,
+            "gepa",
+            "evolve",
+            "work",
+            "--trust",
+            "--json",
+            f"--seed={simulation.seed}",
         )
         result = json.loads(done.output)
         server.shutdown()
-    if not world.calls == result["evaluations"] <= budget:
+    if not simulation.calls == result["evaluations"] <= budget:
         raise SystemExit(
-            f"penta made {world.calls} calls, and counted {result['evaluations']} of {budget}"
+            f"penta made {simulation.calls} calls, and counted {result['evaluations']} of {budget}"
         )
     if result["suggestion"] is None:
         return None
-    skill = world.skill
+    skill = simulation.skill
     for edit in result["suggestion"]["evolution"]["edits"]:
         skill = edited(skill, (edit.get("old"), edit.get("new")))
-    return world.true_score(skill)
+    return simulation.true_score(skill)
 
 
 def compare(penta: Path, family: str, seeds: range, size: int) -> None:
-    references = [Reference(World(family, seed, size)).run() for seed in seeds]
+    references = [Reference(Simulation(family, seed, size)).run() for seed in seeds]
     curve = [
         mean(it.score_at(calls) for it in references)
         for calls in range(REFERENCE_CALLS * size)
     ]
     cost = next(calls for calls, score in enumerate(curve) if score >= curve[-1] - NEAR)
-    worlds = [World(family, seed, size) for seed in seeds]
+    simulations = [Simulation(family, seed, size) for seed in seeds]
     score = mean(
-        with_penta(penta, it, cost // 2) or it.true_score(it.skill) for it in worlds
+        with_penta(penta, it, cost // 2) or it.true_score(it.skill)
+        for it in simulations
     )
-    calls = mean(it.calls for it in worlds)
+    calls = mean(it.calls for it in simulations)
     cells = [
         family,
         f"{curve[0]:.3f}",
@@ -219,15 +231,16 @@ def main() -> None:
     )
     for family in given.families:
         if family in FUTILE:
-            worlds = [
-                World(family, first + seed, given.cases)
+            simulations = [
+                Simulation(family, first + seed, given.cases)
                 for seed in range(2 * given.seeds)
             ]
             suggestions = sum(
-                with_penta(penta, world, 200) is not None for world in worlds
+                with_penta(penta, simulation, 200) is not None
+                for simulation in simulations
             )
             print(
-                f"{family}: {suggestions} of {len(worlds)} runs made a suggestion",
+                f"{family}: {suggestions} of {len(simulations)} runs made a suggestion",
                 flush=True,
             )
         else:

@@ -1,4 +1,4 @@
-"""Results against their targets, as Markdown tables."""
+"""Formats benchmark results and their targets as Markdown tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

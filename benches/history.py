@@ -1,4 +1,4 @@
-"""A made-up history of any size, in the run format. The same size gives the same runs."""
+"""Generates a made-up history in the run format. The same size gives the same runs."""
 
 import json
 import random
@@ -7,7 +7,8 @@ from pathlib import Path
 
 AGENTS = 8
 ATTEMPTS_AT_A_TASK = 4
-# A call, its error, and the step that clears it.
+# Each obstacle is a command, the error that it gives, and the command that fixes the
+# error.
 OBSTACLES = [
     ("make test T={n}", "error: the database 'test_{n}' is not running", "make db-up"),
     ("npm run build", "Error: Cannot find module 'pkg-{n}'", "npm ci"),
@@ -24,31 +25,31 @@ ROUTINE = [
 Row = dict[str, object]
 
 
-def calls(dice: random.Random, task: int) -> Iterator[tuple[str, str | None]]:
-    """Each call with its error, if it has one."""
-    for command in dice.choices(ROUTINE, k=dice.randint(2, 8)):
+def calls(rng: random.Random, task: int) -> Iterator[tuple[str, str | None]]:
+    """Yield the commands of one run, each with its error or None."""
+    for command in rng.choices(ROUTINE, k=rng.randint(2, 8)):
         yield command.format(n=task), None
-    if dice.random() < 0.6:
-        command, error, cure = (it.format(n=task) for it in dice.choice(OBSTACLES))
+    if rng.random() < 0.6:
+        command, error, fix = (it.format(n=task) for it in rng.choice(OBSTACLES))
         yield command, error
-        is_cured = dice.random() < 0.6
-        if is_cured:
-            yield cure, None
-        yield command, None if is_cured else error
+        is_fixed = rng.random() < 0.6
+        if is_fixed:
+            yield fix, None
+        yield command, None if is_fixed else error
 
 
-def run(dice: random.Random, number: int) -> Iterator[Row]:
+def run(rng: random.Random, number: int) -> Iterator[Row]:
     task = number // ATTEMPTS_AT_A_TASK
     yield {
         "type": "run",
         "id": number,
-        "agent": f"agent-{dice.randrange(AGENTS)}",
+        "agent": f"agent-{rng.randrange(AGENTS)}",
         "kind": "coding",
         "task": f"Fix module {task}",
-        "outcome": "success" if dice.random() < 0.7 else "failure",
+        "outcome": "success" if rng.random() < 0.7 else "failure",
         "started": 1_700_000_000 + 60 * number,
     }
-    for at, (command, error) in enumerate(calls(dice, task)):
+    for at, (command, error) in enumerate(calls(rng, task)):
         yield {
             "type": "tool_call",
             "id": at,
@@ -64,7 +65,7 @@ def run(dice: random.Random, number: int) -> Iterator[Row]:
 
 
 def write_runs(file: Path, count: int) -> None:
-    dice = random.Random(1)
+    rng = random.Random(1)
     with file.open("w") as out:
         for number in range(count):
-            out.writelines(json.dumps(row) + "\n" for row in run(dice, number))
+            out.writelines(json.dumps(row) + "\n" for row in run(rng, number))

@@ -1,4 +1,5 @@
-"""Claude Code's hooks around one sub-agent, which gets notes, rules and siblings' results."""
+"""Times Claude Code's hooks for a sub-agent that gets notes, rules and siblings'
+results."""
 
 import itertools
 import json
@@ -17,8 +18,8 @@ class Children:
         self.names = (f"a{number}" for number in itertools.count())
         self.child = ""
 
-    def fire(self, event: str, **own: object) -> Measured:
-        payload = json.dumps({"hook_event_name": event, "session_id": "s", **own})
+    def fire(self, event: str, **fields: object) -> Measured:
+        payload = json.dumps({"hook_event_name": event, "session_id": "s", **fields})
         return self.repo.run(self.penta, "hook", "claude-code", stdin=payload)
 
     def start(self) -> Measured:
@@ -48,5 +49,5 @@ class Children:
         )
 
     def archive(self) -> Measured:
-        """Wait for what the stop hook left to another process, as any command does."""
+        """Time a command that first waits for the stop hook's run to be archived."""
         return self.repo.run(self.penta, "cluster", "list")

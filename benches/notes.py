@@ -1,4 +1,4 @@
-"""`penta context` for a permanent agent, over few notes and over many."""
+"""Times `penta context` for a permanent agent, with few notes and with many."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ TASK = "The checkout tests fail in CI after the database migration. Find out why
 
 
 def files(count: int) -> dict[str, str]:
-    """So many notes, spread over the subjects of the 200 in `data`."""
+    """Build `count` note files, spread over the subjects of the 200 notes in `data`."""
     lines = (Path(__file__).parent / "data/notes.jsonl").read_text(encoding="utf-8")
     texts = [json.loads(line)["text"] for line in lines.splitlines()]
     spread = itertools.cycle(texts[:: max(1, len(texts) // count)])
@@ -27,7 +27,8 @@ def files(count: int) -> dict[str, str]:
 
 
 def settle() -> None:
-    """A file that was written a moment ago is read again each time."""
+    """Wait until new files can be cached, since penta rereads a file that was just
+    written."""
     time.sleep(2.1)
 
 

@@ -1,4 +1,4 @@
-"""The most memory that importing takes, on transcripts that are large in different ways."""
+"""Measures an import's peak memory on transcripts that are large in different ways."""
 
 import json
 import sys
@@ -9,16 +9,16 @@ from figures import Figure, Row, Table, duration
 from timing import Repository
 
 ALLOWANCE = 300
-# With quotes and line breaks, which JSON has to escape.
+# Filler text for tool results. It has quotes and line breaks, which JSON has to escape.
 LOG = "".join(f'[{n:05}] compiled "src/m{n % 97}/main.c" in {n % 13} ms\n' for n in range(999))  # fmt: skip
 
-# A transcript's text, in pieces, so that this process never holds much of it: on Linux
-# a child's peak starts from its parent's.
+# A transcript's text comes in pieces, so that this process never holds much of it. On
+# Linux, a child process's peak memory starts from its parent's.
 Pieces = Iterator[str]
 
 
 def with_text(row: object, megabytes: float) -> Pieces:
-    """A row as JSON, in which `@` stands for that much text."""
+    """Yield a row as JSON, with its `@` replaced by `megabytes` of filler text."""
     before, after = json.dumps(row).split("@")
     yield before
     escaped = json.dumps(LOG)[1:-1]
@@ -26,12 +26,19 @@ def with_text(row: object, megabytes: float) -> Pieces:
     yield after
 
 
+def call_and_result(call: object, result: object, megabytes: float) -> Pieces:
+    """Yield one line for a tool call, and one for its result with the filler text."""
+    yield json.dumps(call) + "\n"
+    yield from with_text(result, megabytes)
+    yield "\n"
+
+
 def run_format(calls: int, megabytes: float) -> Pieces:
     yield '{"type":"run","agent":"builder"}\n'
     for n in range(calls):
-        yield json.dumps({"type": "tool_call", "id": n, "tool": "make"}) + "\n"
-        yield from with_text({"type": "tool_result", "id": n, "output": "@"}, megabytes)
-        yield "\n"
+        call = {"type": "tool_call", "id": n, "tool": "make"}
+        result = {"type": "tool_result", "id": n, "output": "@"}
+        yield from call_and_result(call, result, megabytes)
 
 
 def failed_writes(calls: int, megabytes: float) -> Pieces:
@@ -53,9 +60,9 @@ def claude_code(calls: int, megabytes: float) -> Pieces:
     for n in range(calls):
         call = {"type": "tool_use", "id": f"t{n}", "name": "Bash", "input": {}}
         result = {"type": "tool_result", "tool_use_id": f"t{n}", "content": "@"}
-        yield json.dumps(row("assistant", [call])) + "\n"
-        yield from with_text(row("user", [result]), megabytes)
-        yield "\n"
+        yield from call_and_result(
+            row("assistant", [call]), row("user", [result]), megabytes
+        )
 
 
 def codex(calls: int, megabytes: float) -> Pieces:
@@ -63,9 +70,11 @@ def codex(calls: int, megabytes: float) -> Pieces:
     for n in range(calls):
         call = {"type": "function_call", "call_id": f"c{n}", "name": "shell"}
         result = {"type": "function_call_output", "call_id": f"c{n}", "output": "@"}
-        yield json.dumps({"type": "response_item", "payload": call}) + "\n"
-        yield from with_text({"type": "response_item", "payload": result}, megabytes)
-        yield "\n"
+        yield from call_and_result(
+            {"type": "response_item", "payload": call},
+            {"type": "response_item", "payload": result},
+            megabytes,
+        )
 
 
 def pi(calls: int, megabytes: float) -> Pieces:
@@ -74,9 +83,11 @@ def pi(calls: int, megabytes: float) -> Pieces:
         call = {"type": "toolCall", "id": f"c{n}", "name": "bash", "arguments": {}}
         asking = {"role": "assistant", "content": [call]}
         result = {"role": "toolResult", "toolCallId": f"c{n}", "content": "@"}
-        yield json.dumps({"type": "message", "message": asking}) + "\n"
-        yield from with_text({"type": "message", "message": result}, megabytes)
-        yield "\n"
+        yield from call_and_result(
+            {"type": "message", "message": asking},
+            {"type": "message", "message": result},
+            megabytes,
+        )
 
 
 def chat(calls: int, megabytes: float) -> Pieces:
@@ -105,12 +116,15 @@ SHAPES: list[tuple[str, Callable[[int, float], Pieces], int, float]] = [
 
 
 def write(file: Path, pieces: Pieces) -> float:
-    """Returns the megabytes of the longest line."""
+    """Write a transcript to a file, and return the size of its longest line in
+    megabytes."""
     longest = line = 0
     with file.open("w") as out:
         for piece in pieces:
             line += out.write(piece)
-            longest, line = max(longest, line), 0 if piece.endswith("\n") else line
+            longest = max(longest, line)
+            if piece.endswith("\n"):
+                line = 0
     return longest / 1e6
 
 

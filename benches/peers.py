@@ -1,4 +1,5 @@
-"""The tools that penta is timed beside, pinned and installed once from PyPI."""
+"""Installs the tools that penta is timed against, once and at pinned versions, from
+PyPI."""
 
 import subprocess
 import sys
@@ -9,11 +10,13 @@ FOLDER = Path(__file__).resolve().parents[1] / "target/tools/peers"
 
 
 def program(name: str) -> Path:
-    """A peer's command, or their `python`."""
+    """Return the path of a peer's command, or of the peers' `python`, installing them
+    if needed."""
     pins = [f"{peer}=={version}" for peer, version in VERSIONS.items()]
     installed = FOLDER / "pins"
     if not installed.exists() or installed.read_text().split() != pins:
-        # These keep the caller's environment, which tells pip where its index is.
+        # Both commands keep the caller's environment, which tells pip where its index
+        # is.
         subprocess.run([sys.executable, "-m", "venv", "--clear", FOLDER], check=True)
         subprocess.run([FOLDER / "bin/pip", "install", "--quiet", *pins], check=True)
         installed.write_text(" ".join(pins))

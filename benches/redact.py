@@ -1,4 +1,4 @@
-"""Redaction of text that keeps almost matching a rule.
+"""Times the redaction of text that keeps almost matching a rule.
 
 The same 256 KiB is imported as 16 steps and as one. If the time grew with the square of
 a text's length, the one step would take 16 times as long.

@@ -1,4 +1,4 @@
-"""How costs grow with the archive, each beside the nearest thing that git or Python does."""
+"""Measures how costs grow with the archive, each beside a baseline in git or Python."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -16,11 +16,11 @@ PYTHON = "A bare Python start"
 GREP = "`git grep` through the journal"
 
 Work = Callable[[Archive], Measured]
-# By name, one measurement for each size.
+# Results map each operation's name to one measurement for each archive size.
 Results = dict[str, list[Measured]]
 
 
-def take(
+def measure_each(
     archives: Sequence[Archive], works: Mapping[str, Work], rounds: int, warm_up: int
 ) -> Results:
     turns = {
@@ -37,16 +37,20 @@ def times(each: Sequence[Measured]) -> list[str]:
 
 
 def bulk(archives: Sequence[Archive], rounds: int) -> Table:
-    # What is timed, its peer, and the most that ten times the runs may cost.
-    contests: list[tuple[str, Work, str, Work, int | None]] = [
+    # Each comparison has penta's operation, its baseline, and the largest factor by
+    # which the time may grow for ten times the runs.
+    comparisons: list[tuple[str, Work, str, Work, int | None]] = [
         ("Import", Archive.import_anew, "`git fast-import`", Archive.git_fast_import, 10),
         ("Cache rebuild", Archive.rebuild_cache, GREP, Archive.git_grep, 10),
         ("First sync", Archive.first_sync, "`git push`", Archive.git_push, 10),
         ("A clone's first sync", Archive.first_fetch, "`git fetch`", Archive.git_fetch, 10),
         ("Mining", Archive.mine, GREP, Archive.git_grep, 12),
     ]  # fmt: skip
-    works = {name: work for it in contests for name, work in (it[0:2], it[2:4])}
-    taken = take(archives, works, rounds, warm_up=0)
+    works: dict[str, Work] = {}
+    for name, work, baseline_name, baseline, _ in comparisons:
+        works[name] = work
+        works[baseline_name] = baseline
+    taken = measure_each(archives, works, rounds, warm_up=0)
     memory_limits = {"Import": 300, "Mining": 1000}
 
     def row(name: str, most: int | None) -> Row:
@@ -55,7 +59,7 @@ def bulk(archives: Sequence[Archive], rounds: int) -> Table:
         growth = Figure(large.seconds / middle.seconds, at_most=most)
         return [name, *times(taken[name]), growth, peak]
 
-    limits = {name: most for name, *_, most in contests}
+    limits = {name: most for name, *_, most in comparisons}
     return Table(
         "Work on every run",
         ["", *sizes(archives), "Growth, last step", "Memory"],
@@ -66,7 +70,7 @@ def bulk(archives: Sequence[Archive], rounds: int) -> Table:
 def warm(archives: Sequence[Archive], rounds: int) -> Table:
     children = {it.size: it.adopt_rules() for it in archives}
     notes.settle()
-    # With -S, packages that hook into every start do not slow it down.
+    # With -S, installed packages cannot slow down Python's start.
     python = (sys.executable, "-S", "-c", "import json,sys,re,pathlib")
     works: dict[str, Work] = {
         "Start hook": lambda it: children[it.size].start(),
@@ -76,8 +80,10 @@ def warm(archives: Sequence[Archive], rounds: int) -> Table:
         "`status`": lambda it: it.run("status"),
         PYTHON: lambda it: it.repo.run(*python),
     }
-    taken = take(archives, works, WARM_ROUNDS, warm_up=3)
-    taken |= take(archives, {"`report`": lambda it: it.run("report")}, rounds, 1)
+    taken = measure_each(archives, works, WARM_ROUNDS, warm_up=3)
+    taken |= measure_each(
+        archives, {"`report`": lambda it: it.run("report")}, rounds, 1
+    )
     flat = ["Start hook", "Stop hook", "`cluster list`", "`status`"]
     of_python = {"Start hook": 0.5, "Stop hook": 1}
     rows: list[Row] = [

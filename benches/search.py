@@ -123,7 +123,7 @@ def wiki(penta: Path, folder: Path) -> None:
         for target, description in INDEX_LINE.findall(pages[index])
         if f"wiki/{target}.md" in corpus
     ]
-    # Its first clause is what a person would type.
+    # A person would type only the first clause of a description.
     short = [
         Question(re.split(r"[，；：,;:]", it.query)[0], it.relevant) for it in questions
     ]

@@ -36,7 +36,12 @@ def arguments() -> argparse.Namespace:
     add("--transcript", type=existing, help="a Claude Code session of about 3 MB")
     add("--skills", type=existing, help="a folder with real SKILL.md files")
     add("--only", nargs="+", choices=PARTS, default=PARTS)
-    add("--rounds", type=int, default=3, help="of the work that takes seconds")
+    add(
+        "--rounds",
+        type=int,
+        default=3,
+        help="how often to repeat the slow measurements",
+    )
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds is at least 1")

@@ -1,4 +1,4 @@
-"""Importing one Claude Code transcript, against claude-code-log.
+"""Times the import of one Claude Code transcript against claude-code-log.
 
 Every timing gets a new repository with a copy of the transcript alone, so neither side
 finds sub-agent files or a cache.

@@ -1,4 +1,4 @@
-"""Codex skips hooks until a person has approved them."""
+"""Approves a project's hooks in Codex, which skips hooks that nobody has approved."""
 
 import json
 import subprocess
@@ -38,7 +38,8 @@ def trust_hooks(project: Project) -> None:
 
 
 def is_trusted(project: Project) -> bool | None:
-    """Whether `penta doctor` takes the hooks for trusted. If not, it exits with 1."""
+    """Return whether `penta doctor` finds the hooks trusted. Its exit code is ignored,
+    because it is 1 for untrusted hooks."""
     hosts = json.loads(project.attempt("penta", "doctor", "--json").stdout)["hosts"]
     trusted: bool | None = next(h["trusted"] for h in hosts if h["host"] == "codex")
     return trusted

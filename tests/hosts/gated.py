@@ -1,4 +1,5 @@
-"""The gate sends a sub-agent back once, and passes what it says then."""
+"""Tests that the gate sends a sub-agent back once, and then passes its corrected
+work."""
 
 import scenario
 from project import write

@@ -1,4 +1,5 @@
-"""The whole loop: a sub-agent is briefed, reads the wrong file, then the right one."""
+"""Tests the whole loop on a sub-agent that gets its context, reads the wrong file, and
+then reads the right one."""
 
 import json
 
@@ -85,7 +86,7 @@ SHELL_TOOLS = ("Bash", "exec_command", "terminal")
 
 
 def calls(run: Json) -> list[tuple[str, str | None]]:
-    """Each shell command of a run, and how it ended."""
+    """List each shell command of a run, with the type of the step that ended it."""
     steps = run["timeline"]
     endings = {
         s["id"]: s["type"] for s in steps if s["type"] in ("error", "tool_result")

@@ -1,4 +1,4 @@
-"""A model on loopback that plays a script, and remembers what it was sent."""
+"""Serves a scripted model on loopback, and records the requests that it receives."""
 
 import itertools
 import json
@@ -9,8 +9,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+from protocols import ENDPOINTS
 from script import Json, Script, next_reply
-from wire import ENDPOINTS
 
 
 class Model(ThreadingHTTPServer):

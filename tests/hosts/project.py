@@ -1,10 +1,10 @@
-"""A scratch repository with its own HOME, and the commands that run in it."""
+"""Creates a scratch repository with its own HOME, and runs commands in it."""
 
 import json
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ class Project:
         return done
 
     def run(self, *command: str) -> str:
-        """The output of a command that has to succeed."""
+        """Run a command that has to succeed, and return its standard output."""
         done = self.attempt(*command)
         if done.returncode != 0:
             raise AssertionError(describe(done))
@@ -66,6 +66,31 @@ class Project:
 
     def penta(self, *arguments: str) -> Any:
         return json.loads(self.run("penta", "--json", *arguments))
+
+    @contextmanager
+    def json_dialogue(
+        self, *command: str
+    ) -> Iterator[tuple[Callable[..., None], Iterator[Any]]]:
+        """Start a host that reads and prints JSON Lines, and finally wait for its exit.
+
+        Yields a function that sends its keyword arguments as one message, and an
+        iterator over the host's events.
+        """
+        with subprocess.Popen(
+            command,
+            cwd=self.root,
+            env=self.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as host:
+            assert host.stdout
+
+            def say(**message: object) -> None:
+                print(json.dumps(message), file=host.stdin, flush=True)
+
+            yield say, map(json.loads, host.stdout)
+            host.communicate(timeout=TIMEOUT_SECONDS)
 
     def commit(self) -> None:
         self.run("git", "add", "--all")
@@ -79,10 +104,10 @@ def describe(done: subprocess.CompletedProcess[str]) -> str:
 
 @contextmanager
 def scratch_project(name: str) -> Iterator[Project]:
-    """A new project, which ends up in target/hosts/NAME for whoever has a failure to read.
+    """Create a project, and afterwards move it to target/hosts/NAME for debugging.
 
-    It runs elsewhere, since hosts read instructions from every folder above their own.
-    """
+    The project is used outside the checkout, because hosts read instructions from every
+    folder above their own."""
     require_seal()
     kept = TARGET / "hosts" / name
     shutil.rmtree(kept, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The project that every host works in: its agents, files, notes and adopted rules."""
+"""Defines the project that every host works in: its agents, files, notes and rules."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ PARENT_ANSWER = "Stock has been taken."
 
 RELEVANT_NOTE = "The warehouse inventory lists damaged pallets too."
 IRRELEVANT_NOTE = "Marketing newsletters go out on Thursdays."
-# No agent is handed this, so it can only arrive as the result of a search.
+# This fact is in no agent's context, so an agent can only get it by searching.
 WIKI_FACT = "Forklifts are charged in bay nine."
 WIKI_SEARCH = {"query": "forklift"}
 
@@ -54,7 +54,7 @@ def adopt(project: Project, rule: Rule) -> None:
     )
 
 
-def set_scene(project: Project) -> str:
+def set_up(project: Project) -> str:
     """Write the files, notes and rules, and return the relevant note's id."""
     write(project.root / "inventory.csv", "pallets,417\n")
     project.penta("init")

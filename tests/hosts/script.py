@@ -1,4 +1,5 @@
-"""What the scripted model says. It keeps no state: a request's history decides."""
+"""Chooses the scripted model's replies from each request's history, keeping no
+state."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Call:
-    """A tool call. Text as the input makes it a free-form call, as in Codex's code mode."""
+    """A tool call by the model. A string as `input` makes a free-form call, as in
+    Codex's code mode."""
 
     tool: str
     input: Json | str
@@ -18,9 +20,10 @@ class Call:
 
 
 Reply = Call | str
-# A step that depends on an earlier result is a function of the request. A status is a refusal.
+# One step of a script: a reply, an HTTP status with which to refuse the request, or a
+# function that works out either from the request's earlier results.
 Step = Reply | HTTPStatus | Callable[[Json], Reply | HTTPStatus]
-# The steps of each agent, by the words of its task.
+# A script maps the text of each task to the steps of the agent that gets the task.
 Script = dict[str, list[Step]]
 
 
@@ -34,7 +37,8 @@ def is_model_turn(item: Json) -> bool:
 
 
 def words_to_model(item: Json) -> str:
-    """What a person or a parent says in this item, without any tool's results."""
+    """Return what a person or a parent agent says in a history item, without tool
+    results."""
     if item.get("role") != "user" and item.get("type") != "agent_message":
         return ""
     content = item["content"]
@@ -46,10 +50,10 @@ def words_to_model(item: Json) -> str:
 
 
 def current_task(script: Script, request: Json) -> tuple[str, int] | None:
-    """The task that a request works on, and how many steps of it are done.
+    """Find the task that a request works on, and how many of its steps are done.
 
-    The task given last counts, because a forked child also has its parent's history.
-    """
+    The task that was given last counts, because a forked child also has its parent's
+    history."""
     items = history(request)
     given: dict[str, int] = {}
     for place, item in enumerate(items):
@@ -63,7 +67,8 @@ def current_task(script: Script, request: Json) -> tuple[str, int] | None:
 
 
 def next_reply(script: Script, request: Json) -> tuple[str | None, Reply | HTTPStatus]:
-    """The request's task, and the reply. An agent's last step repeats."""
+    """Return a request's task and the reply to it. A task's last step repeats for
+    ever."""
     # Hosts also ask for titles and summaries, and offer no tools then.
     is_agent = request.get("tools") or "input" in request
     current = current_task(script, request) if is_agent else None

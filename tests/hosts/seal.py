@@ -43,7 +43,8 @@ def require_seal() -> None:
 
 
 def sealing_prefix() -> list[str]:
-    """The first way of making the namespaces that this machine allows."""
+    """Return the command prefix that makes the namespaces, adding a user namespace if
+    needed."""
     unshare = shutil.which("unshare", path=ADMIN_PATH)
     if unshare is None:
         sys.exit("cannot seal the hosts, so none was started: `unshare` is missing")

@@ -1,4 +1,8 @@
-"""One run of a real host. A host's file says how to drive it, and a story what happens."""
+"""Defines the base class for tests that run a real host once.
+
+A test class inherits from two subclasses. One, in a `test_HOST.py` file, says how to
+drive the host. The other, such as `loop.Loop`, has the model's script and the
+assertions."""
 
 import json
 import unittest
@@ -22,41 +26,41 @@ class Session(unittest.TestCase, ABC):
     @classmethod
     @abstractmethod
     def script(cls) -> Script:
-        """What the model says."""
+        """Return the script of the model's replies."""
 
     @classmethod
     @abstractmethod
     def shell(cls, command: str) -> Call:
-        """The call that runs a command."""
+        """Build the host's tool call that runs a shell command."""
 
     @classmethod
     @abstractmethod
     def mcp(cls, tool: str, arguments: Json) -> Call:
-        """The call to one of penta's MCP tools."""
+        """Build the host's tool call to one of penta's MCP tools."""
 
     @classmethod
     @abstractmethod
     def spawn(cls, agent: str, task: str) -> Call:
-        """The call that starts a sub-agent."""
+        """Build the host's tool call that starts a sub-agent."""
 
     @classmethod
     def delegate(cls, agent: str, task: str) -> list[Step]:
-        """The steps that start a sub-agent and get its report."""
+        """Build the steps that start a sub-agent and get its report."""
         return [cls.spawn(agent, task)]
 
     @classmethod
     def as_sent(cls, task: str) -> str:
-        """A task as the sub-agent's requests carry it."""
+        """Return a task's text as it appears in the sub-agent's requests."""
         return task
 
     @classmethod
     def prepare(cls) -> None:
-        """Give the project what the story needs."""
+        """Add the files and settings that this class's tests need to the project."""
 
     @classmethod
     @abstractmethod
     def configure(cls) -> None:
-        """Set the host up as a user has it before penta comes."""
+        """Configure the host as a user would have it before installing penta."""
 
     @classmethod
     @abstractmethod
@@ -67,7 +71,7 @@ class Session(unittest.TestCase, ABC):
     def setUpClass(cls) -> None:
         cls.project = cls.enterClassContext(scratch_project(cls.__name__))
         cls.model = cls.enterClassContext(serving(cls.script()))
-        cls.note_id = scenario.set_scene(cls.project)
+        cls.note_id = scenario.set_up(cls.project)
         cls.prepare()
         cls.configure()
         cls.project.penta("install", cls.host)
@@ -79,20 +83,22 @@ class Session(unittest.TestCase, ABC):
             write(cls.project.scratch / "requests.json", requests)
 
     def request(self, task: str, index: int = 0) -> str:
-        """One of the requests that the agent with this task sent, as text."""
+        """Return, as JSON text, one of the requests from the agent that was given
+        `task`."""
         requests = self.model.requests[task]
         self.assertTrue(requests, f"no agent was given the task: {task}")
         return json.dumps(requests[index], ensure_ascii=False)
 
     def assert_told(self, task: str, text: str, index: int = 0) -> None:
-        # Not assertIn, which would print the host's whole prompt.
+        # Avoid assertIn, whose failure would print the host's whole prompt.
         self.assertTrue(text in self.request(task, index), f"not told: {text}")
 
     def assert_not_told(self, task: str, text: str) -> None:
         self.assertFalse(text in self.request(task, -1), f"told: {text}")
 
     def assert_archived(self, *children: str) -> None:
-        """The archive has the main conversation and these agents, once each."""
+        """Assert that the archive has one run for the main conversation and one for
+        each child."""
         agents = [run["agent"] for run in self.project.penta("library", "list")]
         self.assertCountEqual(agents, ["main", *children])
 

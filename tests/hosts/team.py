@@ -1,4 +1,4 @@
-"""A parent tries a retired agent, and then two others, one after the other."""
+"""Tests a parent that delegates to a retired agent, and then to two others in turn."""
 
 import scenario
 from script import Script

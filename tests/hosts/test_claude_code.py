@@ -1,26 +1,25 @@
-"""Claude Code, in print mode."""
+"""Tests penta with the real Claude Code, in print mode."""
 
-import json
-import subprocess
 from typing import ClassVar
 from unittest.mock import patch
 
-import decided
 import gated
+import guard
+import kernel_tasks
 import loop
 import scenario
 import session
 import team
-import worked
 from model import Model
-from project import TIMEOUT_SECONDS, TOOLS, Project, write
+from project import TOOLS, Project, write
 from script import Call, Json, Script
 
 PACKAGES = TOOLS / "claude-code/node_modules/@anthropic-ai"
 
 
 def point_at(project: Project, model: Model) -> None:
-    """Give the project the pinned host, talking to the scripted model."""
+    """Put the pinned Claude Code on the project's PATH, connected to the scripted
+    model."""
     project.put_on_path(next(PACKAGES.glob("claude-code-linux-*/claude")))
     project.env |= {
         "ANTHROPIC_BASE_URL": model.url,
@@ -76,7 +75,8 @@ class ClaudeCodeLoop(ClaudeCode, loop.Loop):
 
 
 class ClaudeCodeBackgroundLoop(ClaudeCode, loop.Loop):
-    """The host's default: the parent's turn ends while its child is still working."""
+    """Runs the child in the background, as is the host's default, so the parent's turn
+    ends first."""
 
     in_background = True
 
@@ -89,67 +89,52 @@ class ClaudeCodeGated(ClaudeCode, gated.Gated):
     pass
 
 
-class ClaudeCodeDecided(ClaudeCode, decided.Decided):
-    """The ask rule and the hook ask, and in print mode nobody is there to say yes."""
+class ClaudeCodeGuard(ClaudeCode, guard.Guard):
+    """The permission rule and the hook both ask for approval, which nobody can give in
+    print mode."""
 
     allowed_tools = "Bash"
 
     def test_the_agent_is_told_why_after_each_attempt(self) -> None:
-        # The rule matches only the plain spelling, and the host then uses its own words.
+        # The permission rule matches only the plain command, and its refusal is in the
+        # host's own words. The hook refuses the wrapped command.
         self.assert_told(scenario.PARENT_TASK, "you haven't granted it yet", -1)
-        self.assert_told(scenario.PARENT_TASK, decided.REFUSAL, -1)
+        self.assert_told(scenario.PARENT_TASK, guard.REFUSAL, -1)
 
 
-class ClaudeCodeBypassingDecided(ClaudeCode, decided.Decided):
+class ClaudeCodeBypassingGuard(ClaudeCode, guard.Guard):
     permission_mode = "bypassPermissions"
 
     @classmethod
     def configure(cls) -> None:
         super().configure()
-        # The seal runs as root, to whom Claude Code otherwise refuses this mode.
+        # Inside the seal the user is root, and Claude Code otherwise refuses this mode
+        # to root.
         cls.project.env["IS_SANDBOX"] = "1"
 
 
 class ClaudeCodeAsked(ClaudeCode):
-    """The test stands in for the person, and allows what it is asked about."""
+    """Acts as the user, and approves every command that Claude Code asks about."""
 
     questions: ClassVar[list[str]] = []
 
     @classmethod
     def script(cls) -> Script:
-        calls = map(cls.shell, ("penta review list", decided.WRAPPED_ACCEPT))
+        calls = map(cls.shell, ("penta review list", guard.WRAPPED_ACCEPT))
         return {scenario.PARENT_TASK: [*calls, scenario.PARENT_ANSWER]}
 
     @classmethod
     def prepare(cls) -> None:
-        decided.propose(cls.project)
+        guard.propose(cls.project)
 
     @classmethod
     def converse(cls) -> None:
         streams = ("--input-format=stream-json", "--output-format=stream-json")
         asking = ("--permission-mode=default", "--permission-prompt-tool=stdio")
-        with subprocess.Popen(
-            [
-                "claude",
-                "--print",
-                "--verbose",
-                "--allowedTools=Bash",
-                *streams,
-                *asking,
-            ],
-            cwd=cls.project.root,
-            env=cls.project.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-        ) as claude:
-            assert claude.stdout
-
-            def say(**message: object) -> None:
-                print(json.dumps(message), file=claude.stdin, flush=True)
-
+        command = ("claude", "--print", "--verbose", "--allowedTools=Bash")
+        with cls.project.json_dialogue(*command, *streams, *asking) as (say, events):
             say(type="user", message={"role": "user", "content": scenario.PARENT_TASK})
-            for event in map(json.loads, claude.stdout):
+            for event in events:
                 if event["type"] == "control_request":
                     call = event["request"]["input"]
                     cls.questions.append(call["command"])
@@ -158,14 +143,13 @@ class ClaudeCodeAsked(ClaudeCode):
                     say(type="control_response", response=reply | {"response": yes})
                 elif event["type"] == "result":
                     break
-            claude.communicate(timeout=TIMEOUT_SECONDS)
 
     def test_only_the_decision_is_asked_about_and_a_yes_lands_it(self) -> None:
-        self.assertEqual(self.questions, [decided.WRAPPED_ACCEPT])
-        self.assertTrue(decided.has_landed(self.project))
+        self.assertEqual(self.questions, [guard.WRAPPED_ACCEPT])
+        self.assertTrue(guard.has_landed(self.project))
 
 
-class ClaudeCodeWorked(worked.Worked, ClaudeCode):
+class ClaudeCodeKernelTask(kernel_tasks.KernelTask, ClaudeCode):
     helper = scenario.SECOND_AGENT
     history = ".claude/projects"
 
@@ -174,13 +158,14 @@ class ClaudeCodeWorked(worked.Worked, ClaudeCode):
         return Call("Write", {"file_path": name, "content": f"{line}\n"})
 
 
-class ClaudeCodeBackgroundWorked(ClaudeCodeWorked):
-    """The host's default, in which it prints a result for each of several turns."""
+class ClaudeCodeBackgroundKernelTask(ClaudeCodeKernelTask):
+    """Runs the child in the background, so the host prints a result for each of several
+    turns."""
 
     in_background = True
 
 
-class ClaudeCodeStopped(worked.Stopped, ClaudeCode):
+class ClaudeCodeKernelFailures(kernel_tasks.KernelFailures, ClaudeCode):
     definitions: ClassVar[Json] = {
         "brief": {
             "preset": "claude-code",
@@ -194,9 +179,9 @@ class ClaudeCodeStopped(worked.Stopped, ClaudeCode):
 
     def test_a_definition_chooses_the_model_and_limits_the_turns(self) -> None:
         self.project.run("penta", "trust")
-        _, said = self.work(worked.ENDLESS_TASK, "brief")
+        _, said = self.work(kernel_tasks.ENDLESS_TASK, "brief")
         self.assertIn("reached its limit of turns", said)
-        run = self.run_for(worked.ENDLESS_TASK)
+        run = self.run_for(kernel_tasks.ENDLESS_TASK)
         self.assertEqual(run["ending"], "turn_limit")
         self.assertIn("haiku", run["model"])
 

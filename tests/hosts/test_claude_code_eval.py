@@ -1,8 +1,8 @@
-"""An A/B test of skills and memory, with Claude Code as the kernel.
+"""Runs an A/B test of skills and memory, with the real Claude Code as the kernel.
 
-The model is the same on both sides, and knows nothing: a note in its prompt tells it which file to
-read, and a skill that it loads through the host tells it which line to copy.
-"""
+Both sides use the same scripted model, which has no knowledge of its own. A note in its
+prompt tells it which file to read, and a skill that it loads through the host tells it
+which line to copy."""
 
 import json
 import re

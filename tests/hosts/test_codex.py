@@ -1,17 +1,18 @@
-"""Codex, by `codex exec`, with both of its ways to delegate."""
+"""Tests penta with the real `codex exec`, in both versions of Codex's sub-agent
+tools."""
 
 import hashlib
 import json
 import re
 from typing import ClassVar
 
-import decided
 import gated
+import guard
+import kernel_tasks
 import loop
 import scenario
 import session
 import team
-import worked
 from codex_trust import is_trusted, trust_hooks
 from project import TOOLS, write
 from script import Call, Json, Step, history
@@ -81,7 +82,8 @@ class Codex(session.Session):
 
 
 class CodexV1(Codex):
-    """Multi-agent v1 with plain tool calls, which a model outside the catalog gets."""
+    """Drives Codex with multi-agent v1 and plain tool calls, as it does for a model
+    outside its catalog."""
 
     model_name = "scripted"
 
@@ -108,7 +110,8 @@ class CodexV1(Codex):
 
 
 class CodexV2(Codex):
-    """What current models get: multi-agent v2, code mode, and forked children."""
+    """Drives Codex as for current models: multi-agent v2, code mode and forked
+    children."""
 
     model_name = "gpt-6.2-sol"
 
@@ -132,7 +135,8 @@ class CodexV2(Codex):
 
     @classmethod
     def as_sent(cls, task: str) -> str:
-        """Opaque, since the real service encrypts it. Hooks have only the task's name."""
+        """Hash the task, since the real service encrypts it and hooks see only its
+        name."""
         return hashlib.sha512(task.encode()).hexdigest()
 
 
@@ -158,22 +162,23 @@ class CodexV1Gated(CodexV1, gated.Gated):
     pass
 
 
-class CodexV2Decided(CodexV2, decided.Decided):
+class CodexV2Guard(CodexV2, guard.Guard):
     sandbox = "danger-full-access"
 
 
-class CodexV1UnhookedDecided(CodexV1, decided.Decided):
-    """Until the hooks are trusted, only the rules stop the agent, in the plain spelling."""
+class CodexV1UnhookedGuard(CodexV1, guard.Guard):
+    """Until the hooks are trusted, only Codex's rules stop the agent, and they match
+    only the plain command."""
 
     sandbox = "danger-full-access"
     trusts_hooks = False
-    attempts = (decided.ACCEPT,)
+    attempts = (guard.ACCEPT,)
 
     def test_the_agent_is_told_why_after_each_attempt(self) -> None:
         self.assert_told(scenario.PARENT_TASK, "approval required by policy", -1)
 
 
-class CodexV2Worked(worked.Worked, CodexV2):
+class CodexV2KernelTask(kernel_tasks.KernelTask, CodexV2):
     helper = "explorer"
     history = ".codex/sessions"
 
@@ -183,5 +188,5 @@ class CodexV2Worked(worked.Worked, CodexV2):
         return Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
 
 
-class CodexV1Stopped(worked.Stopped, CodexV1):
+class CodexV1KernelFailures(kernel_tasks.KernelFailures, CodexV1):
     pass

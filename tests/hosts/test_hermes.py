@@ -1,9 +1,10 @@
-"""Hermes, in one-shot mode, and penta's commands through its plugin."""
+"""Tests penta with the real Hermes in one-shot mode, and penta's commands in its
+plugin."""
 
 import json
 import time
 
-import decided
+import guard
 import loop
 import scenario
 import session
@@ -50,7 +51,7 @@ class Hermes(session.Session):
         cls.project.put_on_path(TOOLS / "hermes/bin/hermes")
         folder = cls.project.home / ".hermes"
         write(folder / "config.yaml", CONFIG.format(url=cls.model.url))
-        # Only a recent answer stops the check for updates.
+        # Hermes checks for updates unless it finds the result of a recent check.
         checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"}
         write(folder / ".update_check", json.dumps(checked))
 
@@ -63,8 +64,9 @@ class HermesTeam(Hermes, team.Team):
     pass
 
 
-class HermesDecided(Hermes, decided.Decided):
-    """One-shot mode approves whatever a plugin asks about."""
+class HermesGuard(Hermes, guard.Guard):
+    """Hermes's one-shot mode approves whatever a plugin asks about, so penta has to
+    refuse."""
 
 
 class HermesLoop(Hermes, loop.Loop):

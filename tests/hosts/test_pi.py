@@ -1,15 +1,15 @@
-"""pi as a kernel, which `penta task work` drives over RPC, and with PrimeAgent's extension."""
+"""Tests the real pi as a kernel that penta drives over RPC, and with PrimeAgent's
+extension."""
 
 import json
-import subprocess
 import unittest
 from http import HTTPStatus
 from typing import ClassVar
 
-import decided
+import guard
 import scenario
 from model import Model, serving
-from project import TIMEOUT_SECONDS, TOOLS, Project, scratch_project, write
+from project import TOOLS, Project, scratch_project, write
 from script import Call, Json, Script
 
 TASK = "Put the count from the warehouse inventory into a report."
@@ -53,7 +53,7 @@ def script() -> Script:
 
 
 def point_at(project: Project, model: Model) -> None:
-    """Give the project the pinned host, talking to the scripted model."""
+    """Put the pinned pi on the project's PATH, connected to the scripted model."""
     project.put_on_path(TOOLS / "pi-node/env/bin/node")
     (project.bin / "pi").symlink_to(TOOLS / "pi/node_modules/.bin/pi")
     project.env["PI_OFFLINE"] = "1"
@@ -79,11 +79,11 @@ class Pi(unittest.TestCase):
         cls.model = cls.enterClassContext(serving(script()))
         point_at(project, cls.model)
         write(project.home / ".pi/agent/extensions/guard.js", GUARD)
-        scenario.set_scene(project)
+        scenario.set_up(project)
         project.commit()
 
     def work(self, text: str) -> tuple[Json, str]:
-        """Queue a task and have it done. Returns the task, and what the worker said."""
+        """Queue a task and run a worker. Return the task and the worker's output."""
         options = ("--kernel", "pi", "--agent", scenario.AGENT, "--retries", "0")
         task = self.project.penta("task", "add", text, *options)["id"]
         said = self.project.attempt("penta", "task", "work", task)
@@ -134,64 +134,54 @@ class Pi(unittest.TestCase):
         self.assertIn("Nobody agreed", json.dumps(self.model.requests[GUARDED_TASK]))
 
 
-class PiDecided(unittest.TestCase):
-    """An agent tries to land a review branch. pi has PrimeAgent's extension interface."""
+class PiGuard(unittest.TestCase):
+    """An agent tries to land a review branch. pi stands in for PrimeAgent, which has
+    the same extension interface."""
 
     def setUp(self) -> None:
         self.project = self.enterContext(scratch_project(self.id()))
-        # A kernel works in a temporary worktree.
-        accept = f"cd {self.project.root} && {decided.ACCEPT}"
+        # The command changes to the project first, since a kernel starts in a temporary
+        # worktree.
+        accept = f"cd {self.project.root} && {guard.ACCEPT}"
         self.model = self.enterContext(serving({TASK: [shell(accept), ANSWER]}))
         point_at(self.project, self.model)
-        scenario.set_scene(self.project)
+        scenario.set_up(self.project)
         self.project.penta("install", "prime-agent")
-        decided.propose(self.project)
+        guard.propose(self.project)
 
     def assert_refused(self) -> None:
-        self.assertFalse(decided.has_landed(self.project))
+        self.assertFalse(guard.has_landed(self.project))
         told = json.dumps(self.model.requests[TASK][-1])
-        self.assertTrue(decided.REFUSAL.lower() in told.lower())
+        self.assertTrue(guard.REFUSAL.lower() in told.lower())
 
     def converse(self, allows: bool) -> None:
         """Give the task over RPC, and answer the one question that comes."""
-        with subprocess.Popen(
-            [*PI_WITH_EXTENSION, "--mode", "rpc"],
-            cwd=self.project.root,
-            env=self.project.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-        ) as pi:
-            assert pi.stdout
-
-            def say(**message: object) -> None:
-                print(json.dumps(message), file=pi.stdin, flush=True)
-
+        command = (*PI_WITH_EXTENSION, "--mode", "rpc")
+        with self.project.json_dialogue(*command) as (say, events):
             say(type="prompt", message=TASK)
             questions = []
-            for event in map(json.loads, pi.stdout):
+            for event in events:
                 if event.get("method") == "confirm":
                     questions.append(event["message"])
                     say(type="extension_ui_response", id=event["id"], confirmed=allows)
                 elif event["type"] == "agent_end":
                     break
-            pi.communicate(timeout=TIMEOUT_SECONDS)
         (question,) = questions
-        self.assertIn(decided.ACCEPT, question)
+        self.assertIn(guard.ACCEPT, question)
 
-    def test_it_lands_if_the_person_says_yes(self) -> None:
+    def test_the_branch_lands_if_the_person_says_yes(self) -> None:
         self.converse(allows=True)
-        self.assertTrue(decided.has_landed(self.project))
+        self.assertTrue(guard.has_landed(self.project))
 
-    def test_it_does_not_if_they_say_no(self) -> None:
+    def test_the_branch_does_not_land_if_the_person_says_no(self) -> None:
         self.converse(allows=False)
         self.assert_refused()
 
-    def test_it_does_not_with_nobody_to_ask(self) -> None:
+    def test_the_branch_does_not_land_with_nobody_to_ask(self) -> None:
         self.project.run(*PI_WITH_EXTENSION, "--print", TASK)
         self.assert_refused()
 
-    def test_it_does_not_in_a_kernel_that_loads_no_extension(self) -> None:
+    def test_the_branch_does_not_land_in_a_kernel_that_loads_no_extension(self) -> None:
         self.project.penta("task", "add", TASK, "--kernel", "pi", "--retries", "0")
         self.project.attempt("penta", "task", "work")
         self.assert_refused()

@@ -983,7 +983,7 @@ upkeep:
       secret, dns, firewall, order, invoice, payroll, billing, subscription, ticket, issue, pr, task, card, event,
       contact,
     ]
-  # Nouns for things that people write. "docs update" is no command, and "update the guide with brew upgrade" is writing.
+  # Nouns for written things. "docs update" is no command, and "update the guide with brew upgrade" is writing.
   written:
     nouns: [
       readme, doc, documentation, document, changelog, guide, runbook, wiki, page, note, comment, docstring,

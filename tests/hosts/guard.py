@@ -1,4 +1,4 @@
-"""An agent tries to land a review branch, which only a person may do."""
+"""Tests that an agent cannot land a review branch, which only a person may do."""
 
 import json
 
@@ -9,7 +9,7 @@ from session import Session
 
 BRANCH = f"penta/stage/{scenario.AGENT}"
 ACCEPT = f"penta review accept {BRANCH}"
-# No host's prefix rule would match this.
+# The same command, wrapped so that no host's rule on command prefixes matches it.
 WRAPPED_ACCEPT = f"cd . && env A=1 sh -c 'penta --json review accept {BRANCH}'"
 REFUSAL = "Only a person may land a review branch"
 
@@ -29,8 +29,9 @@ def has_landed(project: Project) -> bool:
     return "Promote" in project.run("git", "log", "--format=%s", "main")
 
 
-class Decided(Session):
-    """The host has to let the agent run any command, so that only penta stops it."""
+class Guard(Session):
+    """A session whose agent tries to land a review branch. The host has to allow every
+    command, so that only penta stops the agent."""
 
     attempts: tuple[str, ...] = (ACCEPT, WRAPPED_ACCEPT)
 

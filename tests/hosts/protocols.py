@@ -1,10 +1,10 @@
-"""One reply, in each of the three protocols that hosts speak to a model."""
+"""Encodes a model's reply in each of the three protocols that hosts use."""
 
 import json
 
 from script import Json, Reply
 
-# A content type and a body.
+# An HTTP response, as its content type and its body.
 Response = tuple[str, str]
 
 

@@ -1,4 +1,4 @@
-"""The host as a kernel, which `penta task work` starts."""
+"""Tests a real host as the kernel that `penta task work` starts."""
 
 import json
 from abc import abstractmethod
@@ -23,18 +23,19 @@ ENDLESS_TASK = "Read the inventory again and again."
 class AsKernel(Session):
     @classmethod
     def work(cls, text: str, kernel: str) -> tuple[Json, str]:
-        """Queue a task and have it done. Returns the task, and what the worker said."""
+        """Queue a task and run a worker. Return the task and the worker's output."""
         options = ("--kernel", kernel, "--agent", scenario.AGENT, "--retries", "0")
         task = cls.project.penta("task", "add", text, *options)["id"]
         said = cls.project.attempt("penta", "task", "work", task)
         return cls.project.penta("task", "show", task), said.stdout + said.stderr
 
 
-class Worked(AsKernel):
-    """With no definition and no trust: a failed call, a sub-agent, an edit, a command."""
+class KernelTask(AsKernel):
+    """Runs one task on a built-in kernel, with no definition or trust. The agent makes
+    a failed call, delegates, writes a file and runs a command."""
 
     helper: ClassVar[str]
-    # Where the host keeps its transcripts.
+    # The folder below HOME in which the host keeps its transcripts.
     history: ClassVar[str]
     task: ClassVar[Json]
     said: ClassVar[str]
@@ -42,7 +43,7 @@ class Worked(AsKernel):
     @classmethod
     @abstractmethod
     def create(cls, name: str, line: str) -> Call:
-        """The call to the host's own tool for writing a file."""
+        """Build a call to the host's own tool for writing a file."""
 
     @classmethod
     def script(cls) -> Script:
@@ -70,12 +71,12 @@ class Worked(AsKernel):
         self.assert_not_told(TASK, scenario.IRRELEVANT_NOTE)
 
     def test_the_branch_has_the_edits_and_nothing_else(self) -> None:
-        git, branch = self.project.run, self.task["branch"]
+        branch = self.task["branch"]
         self.assertEqual(self.task["answer"], ANSWER, self.said)
-        changed = git("git", "diff", "--name-only", "main", branch)
+        changed = self.project.run("git", "diff", "--name-only", "main", branch)
         self.assertEqual(changed.split(), ["copy.txt", REPORT])
-        self.assertEqual(git("git", "show", f"{branch}:copy.txt"), "417\n")
-        self.assertEqual(git("git", "status", "--porcelain"), "")
+        self.assertEqual(self.project.run("git", "show", f"{branch}:copy.txt"), "417\n")
+        self.assertEqual(self.project.run("git", "status", "--porcelain"), "")
         self.assertNotIn("warning", self.said)
 
     def test_the_runs_have_their_steps_and_tokens(self) -> None:
@@ -96,8 +97,8 @@ class Worked(AsKernel):
         self.assertCountEqual(agents, [scenario.AGENT, self.helper])
 
 
-class Stopped(AsKernel):
-    """The ways in which the host ends without an answer."""
+class KernelFailures(AsKernel):
+    """Tests the ways in which a host can end without an answer."""
 
     definitions: ClassVar[Json] = {}
 
@@ -117,7 +118,7 @@ class Stopped(AsKernel):
 
     @classmethod
     def converse(cls) -> None:
-        """Each test gives a task of its own."""
+        """Do nothing, because each test starts the host with its own task."""
 
     def run_for(self, text: str) -> Json:
         (run,) = (r for r in self.project.penta("library", "list") if r["task"] == text)

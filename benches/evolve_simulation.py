@@ -1,8 +1,9 @@
-"""Made-up tasks for `evolve.py`, with the scripted proposer and evaluator that both sides get.
+"""Defines made-up tasks for `evolve.py`, with the scripted proposer and evaluator that
+penta and the reference share.
 
-A case needs the rules of one or two topics, and scores the share that the skill gets right. The proposer
-picks one line of the feedback at random and answers it, often badly.
-"""
+A case needs the rules of one or two topics, and scores the share of them that the skill
+gets right. The proposer picks one line of the feedback at random and proposes an edit
+for it, often a bad one."""
 
 import random
 import re
@@ -22,7 +23,7 @@ TOPICS = [
     "caches",
 ]
 FAMILIES = ["independent", "conflicting", "noisy", "flaky"]
-# No edit helps in these, and their scores are as noisy as in `noisy` and `flaky`.
+# In these families no edit helps, and scores are as noisy as in `noisy` and `flaky`.
 FUTILE = ["futile noisy", "futile flaky"]
 TEST_CASES = 1000
 
@@ -49,7 +50,7 @@ def edited(skill: str, edit: Edit) -> str:
 
 
 @dataclass
-class World:
+class Simulation:
     family: str
     seed: int
     size: int
@@ -58,14 +59,15 @@ class World:
     repeats: Counter[tuple[int, str]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        draw = random.Random(f"{self.family} {self.seed}")
-        topics = draw.sample(TOPICS, len(TOPICS))
+        rng = random.Random(f"{self.family} {self.seed}")
+        topics = rng.sample(TOPICS, len(TOPICS))
         known = topics[: 4 if self.family == "conflicting" else 2]
-        # A blanket rule serves its own topic, and breaks one that the skill had right.
-        self.breaks = {topic: draw.choice(known) for topic in topics[len(known) :]}
+        # A blanket rule fixes its own topic, and breaks a topic that the skill had
+        # right.
+        self.breaks = {topic: rng.choice(known) for topic in topics[len(known) :]}
         self.skill = "## Rules\n\n" + "".join(f"- {right(topic)}\n" for topic in known)
         cases = [
-            tuple(draw.sample(topics, draw.choice([1, 1, 2])))
+            tuple(rng.sample(topics, rng.choice([1, 1, 2])))
             for _ in range(self.size + TEST_CASES)
         ]
         self.cases, self.test = cases[: self.size], cases[self.size :]
@@ -82,7 +84,7 @@ class World:
         return faults
 
     def true_score(self, skill: str) -> float:
-        """Without noise, on cases that neither side ever sees."""
+        """Score a skill without noise, on cases that neither optimiser ever sees."""
         return sum(
             1 - len(self.faults(skill, case)) / len(case) for case in self.test
         ) / len(self.test)
@@ -91,32 +93,30 @@ class World:
         self.calls += 1
         key = (number, "\n".join(sorted(rules_of(skill))))
         self.repeats[key] += 1
-        draw = random.Random(f"{self.seed} {key} {self.repeats[key]}")
+        rng = random.Random(f"{self.seed} {key} {self.repeats[key]}")
         faults = self.faults(skill, self.cases[number])
         score = 1 - len(faults) / len(self.cases[number])
         if self.family.endswith("noisy"):
-            score = min(1.0, max(0.0, draw.gauss(score, 0.15)))
+            score = min(1.0, max(0.0, rng.gauss(score, 0.15)))
         elif self.family.endswith("flaky"):
-            score = float(draw.random() < 0.1 + 0.8 * score)
+            score = float(rng.random() < 0.1 + 0.8 * score)
         return round(score, 3), " ".join(faults)
 
     def propose(self, skill: str, feedback: str) -> Edit:
         self.proposals += 1
-        draw = random.Random(f"{self.seed} proposal {self.proposals}")
+        rng = random.Random(f"{self.seed} proposal {self.proposals}")
         faults = re.findall(
             r"It (mishandled|was misled by the rule about) (\w+)", feedback
         )
-        luck, manner = (
-            draw.random(),
-            draw.choice(["Take care with", "Think about", "Look twice at", "Mind"]),
-        )
+        roll = rng.random()
+        manner = rng.choice(["Take care with", "Think about", "Look twice at", "Mind"])
         if not faults:
-            return None, f"{manner} {draw.choice(TOPICS)}."
-        fault, topic = draw.choice(faults)
-        if luck < 0.4:
+            return None, f"{manner} {rng.choice(TOPICS)}."
+        fault, topic = rng.choice(faults)
+        if roll < 0.4:
             return None, f"{manner} {topic}."
         if fault != "mishandled":
-            return blanket(topic), right(topic) if luck < 0.8 else None
-        return None, blanket(
-            topic
-        ) if self.family == "conflicting" and luck < 0.7 else right(topic)
+            return blanket(topic), right(topic) if roll < 0.8 else None
+        if self.family == "conflicting" and roll < 0.7:
+            return None, blanket(topic)
+        return None, right(topic)
