@@ -1,5 +1,5 @@
-//! A team with a protected default branch: pushing, refreshing and merging review branches.
-//! The forge is a bare repository, and a script that stands in for `gh`.
+//! Tests how a team with a protected default branch pushes, refreshes and merges review branches. A
+//! bare repository and a fake `gh` script stand in for GitHub.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,8 @@ use crate::support::sandbox::{self, Output, PENTA, Sandbox, column, pick};
 
 const SKILL: &str = ".claude/skills/builder/SKILL.md";
 
-/// Keeps each pull request as a JSON file named after its branch, and its text beside that.
+/// A fake `gh` that stores each pull request as a JSON file named after its branch, with its body
+/// in a Markdown file of the same name.
 const GH: &str = r#"#!/bin/sh
 [ ! -e "$HOME/logged-out" ] || { echo "not logged in" >&2; exit 4; }
 pull="$HOME/pulls/$(echo "$4" | tr / -)"
@@ -27,6 +28,7 @@ case "$1 $2" in
 esac
 "#;
 
+/// Creates three clones of one remote, with the fake `gh` installed.
 pub fn team() -> [Sandbox; 3] {
     let team = Sandbox::new().team(["one", "two", "three"]);
     team[0].write("../home/pulls/log", "");
@@ -39,12 +41,13 @@ fn review_push(clone: &Sandbox, args: &[&str]) -> Output {
     sandbox::run(clone.command(PENTA, &[&["review", "push"], args].concat()).env("PATH", path), "")
 }
 
-/// Each branch's status, and whether it was pushed.
+/// Runs `penta review push`, and returns each branch's status and whether it was pushed.
 pub fn push(clone: &Sandbox) -> Value {
     let published = review_push(clone, &["--yes", "--json"]).ok().json();
     published.as_array().unwrap().iter().map(|it| pick(it, &["status", "pushed"])).collect()
 }
 
+/// Changes the state of a branch's open pull request in the fake `gh`.
 pub fn set_state(clone: &Sandbox, branch: &str, state: &str) {
     let file = format!("../home/pulls/{}.json", branch.replace('/', "-"));
     clone.write(&file, clone.read(&file).replace("OPEN", state));
@@ -55,7 +58,7 @@ fn fresh_clone(of: &Sandbox) -> Sandbox {
     of.at("../remote").clone_as("fresh", &[])
 }
 
-/// What the pull request workflow runs.
+/// Runs the commands of the pull request workflow on a branch, in a fresh clone.
 fn ci(team: &Sandbox, branch: &str) -> Output {
     let ci = fresh_clone(team);
     ci.git(&["checkout", "-q", "--detach", &format!("origin/{branch}")]);
@@ -63,9 +66,11 @@ fn ci(team: &Sandbox, branch: &str) -> Output {
     ci.penta(&["check", "--base", "origin/main"])
 }
 
-/// The forge's merge button. Returns whether the branch could be merged.
+/// Merges a pull request as GitHub's merge button does, and returns whether the branch could be
+/// merged.
 fn merge(team: &Sandbox, branch: &str, how: &str) -> bool {
-    let (forge, theirs) = (fresh_clone(team), format!("origin/{branch}"));
+    let forge = fresh_clone(team);
+    let theirs = format!("origin/{branch}");
     let merged = match how {
         "merge" => forge.try_git(&["merge", "--no-ff", "--no-edit", &theirs]),
         "rebase" => forge.try_git(&["cherry-pick", &theirs]),

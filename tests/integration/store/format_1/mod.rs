@@ -1,4 +1,4 @@
-//! A repository that the first release wrote, which every later one has to open and work in.
+//! Tests that penta can open and work in a repository that its first release wrote.
 
 mod newer;
 mod proposals;
@@ -12,12 +12,14 @@ use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, pick, row, run};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1");
-/// The run with two revisions and a full trace.
+/// The id of the fixture's run that has two revisions and a full trace.
 const CART: &str = "f29d32a5ed4c89d5";
 
-/// Its hook's events are still in the spool, so the first command archives a seventeenth run.
+/// Restores the repository that the first release wrote. Some hook events still wait in its spool,
+/// so the first command archives a seventeenth run.
 fn fixture() -> Sandbox {
-    let (repo, local) = (Sandbox::empty(), Path::new(FIXTURE).join("local"));
+    let repo = Sandbox::empty();
+    let local = Path::new(FIXTURE).join("local");
     let read = |name| fs::read_to_string(Path::new(FIXTURE).join(name)).unwrap();
     run(&mut repo.command("git", &["fast-import", "--quiet"]), read("repository.fi")).ok();
     repo.git(&["reset", "-q", "--hard"]);
@@ -38,7 +40,7 @@ fn refs(repo: &Sandbox) -> String {
     repo.git(&["for-each-ref", "--format=%(objectname) %(refname)"])
 }
 
-/// The `--json` output of a command that has nothing to warn of.
+/// Runs a command with `--json`, asserts that it prints no warning, and returns its output.
 #[track_caller]
 fn ask(repo: &Sandbox, command: &str) -> Value {
     let output = repo.penta(&Vec::from_iter(command.split(' ').chain(["--json"]))).ok();
@@ -51,7 +53,7 @@ fn table(rows: &Value, keys: &[&str]) -> Value {
 }
 
 #[test]
-fn its_runs_are_read_with_the_old_cache_and_without() {
+fn runs_are_read_with_the_old_cache_and_without() {
     let repo = fixture();
     let totals = ["runs", "successes", "failures", "unknown", "tool_calls", "tool_errors"];
     assert_eq!(pick(&ask(&repo, "library stats"), &totals), json!([17, 15, 1, 1, 37, 14]));
@@ -80,7 +82,7 @@ fn its_runs_are_read_with_the_old_cache_and_without() {
 }
 
 #[test]
-fn what_it_knows_is_read() {
+fn stages_notes_pages_and_suggestions_are_read() {
     let repo = fixture();
     assert_eq!(ask(&repo, "check"), json!([]));
     assert_eq!(
@@ -116,7 +118,7 @@ fn what_it_knows_is_read() {
 }
 
 #[test]
-fn its_gates_tasks_findings_and_cases_are_read() {
+fn gates_tasks_findings_and_cases_are_read() {
     let repo = fixture();
     let gates = ask(&repo, "gate status");
     assert_eq!(
@@ -149,9 +151,9 @@ fn its_gates_tasks_findings_and_cases_are_read() {
 }
 
 #[test]
-fn its_review_branches_and_suggestions_still_land() {
+fn review_branches_and_suggestions_still_land() {
     let repo = fixture();
-    // The spool's drain would propose the promotion anew.
+    // Remove the waiting hook events, since archiving them would propose the promotion again.
     fs::remove_dir_all(repo.path(".git/penta/hooks/spool")).unwrap();
     for (branch, how) in [
         ("stage/plugin%3Atester", "replayed"),
@@ -173,9 +175,9 @@ fn its_review_branches_and_suggestions_still_land() {
 }
 
 #[test]
-fn work_goes_on_in_it_and_is_shared() {
+fn new_work_can_be_recorded_and_shared() {
     let repo = fixture();
-    // The same source still gives the same run, and a forgotten one stays away.
+    // Importing the same source still gives the same run, and a forgotten run stays forgotten.
     let again = [
         runs::run("plugin:tester", "Test the login", "success", &["pytest"]),
         runs::run("clerk", "To be forgotten", "success", &[]),

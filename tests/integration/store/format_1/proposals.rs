@@ -1,4 +1,5 @@
-//! The first release knew proposals by their titles. What it stored about them still counts.
+//! Tests that what the first release stored about proposals still counts, although that release
+//! identified proposals by their titles.
 
 use serde_json::json;
 
@@ -7,11 +8,11 @@ use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column};
 
 const BRANCH: &str = "penta/stage/builder";
-/// The name that the first release gave to its local files about that branch.
+/// The name that the first release gave to its local files about [`BRANCH`].
 const FILE: &str = "fd9a29c9cad0564b";
 
 #[test]
-fn a_promotion_that_it_dropped_is_not_proposed_again_but_another_is() {
+fn a_promotion_that_the_first_release_dropped_is_not_proposed_again_but_another_is() {
     for (dropped, branches) in [("candidate", vec![]), ("permanent", vec![BRANCH])] {
         let repo = Sandbox::new();
         let ended = json!({"title": format!("Promote builder to {dropped}"), "landed": false});
@@ -24,7 +25,7 @@ fn a_promotion_that_it_dropped_is_not_proposed_again_but_another_is() {
 
 #[cfg(unix)]
 #[test]
-fn a_branch_that_it_saw_on_the_remote_is_not_pushed_again() {
+fn a_branch_that_the_first_release_saw_on_the_remote_is_not_pushed_again() {
     use crate::automation::pull_requests::{push, team};
 
     let [repo, ..] = team();
@@ -36,7 +37,7 @@ fn a_branch_that_it_saw_on_the_remote_is_not_pushed_again() {
 }
 
 #[test]
-fn its_open_promotion_is_replaced_by_a_higher_one() {
+fn an_open_promotion_of_the_first_release_is_replaced_by_a_higher_one() {
     let repo = fixture();
     repo.import(runs::successes("plugin:tester", 0..10));
     repo.penta(&["cluster", "promote", "--due"]).ok();
@@ -45,7 +46,7 @@ fn its_open_promotion_is_replaced_by_a_higher_one() {
 }
 
 #[test]
-fn a_suggestion_that_it_declined_is_not_pending() {
+fn a_suggestion_that_the_first_release_declined_is_not_pending() {
     let repo = fixture();
     let [declined, other] = ["0123456789ab", "0123456789ac"];
     for id in [declined, other] {

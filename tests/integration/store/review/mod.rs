@@ -1,4 +1,4 @@
-//! Review branches: listing, landing and dropping them.
+//! Tests listing, accepting and dropping review branches.
 
 mod failed_writes;
 mod keys;
@@ -64,7 +64,9 @@ fn suggestions_for_one_skill_land_in_any_order() {
         if committed {
             repo.commit("Share the suggestions");
         }
-        ids.iter().for_each(|id| drop(repo.penta(&["gepa", "apply", id]).ok()));
+        for id in &ids {
+            repo.penta(&["gepa", "apply", id]).ok();
+        }
         let landed = order.map(|n| repo.json(&["review", "accept", &ids[n]])["how"].clone());
         assert_eq!(landed, ["fast_forward", "replayed", "replayed"]);
         let skill = repo.read(".claude/skills/builder/SKILL.md");
@@ -81,7 +83,7 @@ fn suggestions_for_one_skill_land_in_any_order() {
 }
 
 #[test]
-fn it_lands_on_the_base_whatever_is_checked_out_and_says_where() {
+fn a_branch_lands_on_the_base_whatever_is_checked_out_and_the_output_says_where() {
     let repo = with_promotion();
     repo.git(&["switch", "-qc", "feature"]);
     repo.penta(&["review", "accept", BRANCH]).ok().says("main is not checked out");
@@ -198,7 +200,7 @@ fn review_commits_are_signed_when_git_is_set_to_and_a_missing_key_leaves_no_bran
 }
 
 #[test]
-fn a_promotion_that_is_no_longer_earned_lands_only_by_decision() {
+fn a_promotion_that_is_no_longer_earned_lands_only_when_forced() {
     let repo = with_promotion();
     let before = repo.git(&["rev-parse", "main", BRANCH]);
     repo.import(runs::each("a", 10..20, "failure", &[]));
@@ -229,7 +231,7 @@ fn a_protected_default_branch_is_protected_from_an_older_branch_too() {
 }
 
 #[test]
-fn show_tells_of_symlinks_and_modes_which_have_no_lines_to_compare() {
+fn show_describes_symlinks_and_modes_which_have_no_lines_to_compare() {
     let repo = with_promotion();
     repo.git(&["switch", "-q", BRANCH]);
     std::os::unix::fs::symlink("../outside", repo.path("link")).unwrap();
