@@ -1,10 +1,13 @@
 //! The importers: whatever one reads can be stored, read back, exported and imported again.
 
-use crate::archive::{Formats, Input, Sink, add_results};
+use crate::archive::Formats;
 use crate::base::document::Document;
 use crate::base::redact::{Redacted, Redactor};
 use crate::base::trace::{AgentId, Given, Header, Incoming, Run, Step};
 use crate::base::{Error, Result};
+use crate::hosts;
+use crate::hosts::transcript::Sink;
+use crate::hosts::transcript::input::Input;
 use crate::store::config::Library;
 use crate::store::journal::{Archived, RunRecord};
 
@@ -44,6 +47,7 @@ pub fn any_format(input: &[u8]) {
 
 /// The input is a log of Cursor's hooks.
 pub fn cursor_results(input: &[u8]) {
+    let add_results = hosts::named("cursor").unwrap().history.logged_results().unwrap();
     let log = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&log, input).unwrap();
     let call =

@@ -1,44 +1,19 @@
-//! Finding the history that hosts already keep for this repository. A host is one file and one
-//! line below. Hosts' folders are only ever read.
-
-mod claude_code;
-mod codex;
-mod cursor;
-mod hermes;
-mod owner;
-mod pi;
-mod prime_agent;
-mod search;
+//! Finds and imports the history that hosts already keep for this repository.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Serialize;
 
-pub(super) use claude_code::sub_agents_beside;
-pub use search::Searched;
-
-use super::import::{Imported, Options, Progress, import_sources};
-use super::{Repeat, Stats};
-use crate::base::files::moved_by;
+use super::import::{Options, Progress, import_sources};
+use super::import_report::Imported;
+use super::query::{Stats, stats};
+use super::repeats::Repeat;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result};
+use crate::hosts::HOSTS;
+use crate::hosts::history::{Owners, Search, Searched};
 use crate::store::cache::Tally;
 use crate::store::project::Project;
-use owner::Owners;
-use search::Search;
-
-/// Looks through one host's history, given the home folder.
-type Finder = fn(&mut Search<'_>, &Path);
-
-const HOSTS: [(&str, Finder); 6] = [
-    ("Claude Code", claude_code::find),
-    ("Codex", codex::find),
-    ("Cursor", cursor::find),
-    ("Hermes", hermes::find),
-    ("PrimeAgent", prime_agent::find),
-    ("pi", pi::find),
-];
 
 #[derive(Debug, Serialize)]
 pub struct Discovered {
@@ -61,14 +36,15 @@ pub fn discover(
             .hint("set HOME, or give the path of the transcripts")
     })?;
     let owners = Owners::new(&project.repo)?;
-    let (mut hosts, mut sources) = (Vec::new(), Vec::new());
-    for (host, find) in HOSTS {
-        let mut search = Search::new(host, &owners);
-        find(&mut search, &home);
+    let mut hosts = Vec::new();
+    let mut sources = Vec::new();
+    for host in HOSTS {
+        let mut search = Search::new(host.title, &owners);
+        host.history.find(&mut search, &home);
         hosts.push(search.report);
         sources.extend(search.sources);
     }
     let imported = import_sources(project, sources, Imported::default(), options, progress)?;
-    let Stats { agents, repeated_errors, .. } = super::stats(project)?;
+    let Stats { agents, repeated_errors, .. } = stats(project)?;
     Ok(Discovered { imported, hosts, agents, repeated_errors })
 }

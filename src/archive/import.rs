@@ -3,15 +3,15 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
 use super::batch::Batch;
-use super::discover::sub_agents_beside;
-use super::formats::{Formats, Sink};
-use super::input::{Input, open_file};
-use crate::base::git::Oid;
+use super::formats::Formats;
+use super::import_report::Imported;
 use crate::base::trace::{AgentId, Incoming, Run};
 use crate::base::{Error, Result, text};
+use crate::hosts::HOSTS;
+use crate::hosts::history::Source;
+use crate::hosts::transcript::Sink;
+use crate::hosts::transcript::input::{Input, open_file};
 use crate::store::project::Project;
 
 const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
@@ -28,36 +28,6 @@ pub struct Options {
 pub trait Progress {
     fn expect(&self, total: u64);
     fn advance(&self, bytes: u64);
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Imported {
-    pub added: usize,
-    /// Runs that were known, and have grown or been corrected.
-    pub updated: usize,
-    pub unchanged: usize,
-    /// Runs and files that could not be read. Each is in `errors`.
-    pub failed: usize,
-    pub errors: Vec<Error>,
-    pub warnings: Vec<Error>,
-    pub skipped: Vec<Skipped>,
-    /// The journal's new commit, if anything went in.
-    pub commit: Option<Oid>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: String,
-}
-
-pub(super) enum Source {
-    /// Standard input, or rows that are made as they are read.
-    Stream { name: String, rows: Box<dyn Read> },
-    /// A file that was asked for by name, and so has to be a transcript.
-    Named(PathBuf),
-    /// A file in a folder, which may be anything.
-    Found(PathBuf),
 }
 
 /// Imports files and folders, and standard input for `-`, as one commit to the journal.
@@ -117,15 +87,16 @@ fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     }
     let mut found = Vec::new();
     let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
-    // Offloaded results and sidecars are read with the transcript that they belong to.
-    for entry in walk
-        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "tool-results")
-    {
+    let may_be_transcript = |entry: &walkdir::DirEntry| {
+        entry.file_name() != ".git"
+            && !HOSTS.iter().any(|host| host.history.is_part_of_a_transcript(entry.path()))
+    };
+    for entry in walk.filter_entry(may_be_transcript) {
         match entry.map(walkdir::DirEntry::into_path) {
             Err(error) => {
                 report.errors.push(Error::new(error).hint("check the folder's permissions"))
             }
-            Ok(file) if !file.is_file() || file.to_string_lossy().ends_with(".meta.json") => {}
+            Ok(file) if !file.is_file() => {}
             Ok(file)
                 if EXTENSIONS.iter().any(|known| {
                     file.extension().is_some_and(|it| it.eq_ignore_ascii_case(known))
@@ -145,27 +116,12 @@ fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
 /// Whoever names a session's file may well expect its sub-agents to come with it.
 fn sub_agents_left_out(source: &Source, all: &[Source]) -> Option<Error> {
     let Source::Named(session) = source else { return None };
-    let folder = sub_agents_beside(session)?;
+    let folder = HOSTS.iter().find_map(|host| host.history.sub_agents_beside(session))?;
     let is_taken = all.iter().filter_map(Source::path).any(|path| path.starts_with(&folder));
     let command = format!("penta library import {}", text::shell_word(&folder.to_string_lossy()));
     let warning =
         Error::new("this session's sub-agents are in a folder beside it, and were not imported");
     (!is_taken).then(|| warning.in_file(session.display()).hint(format!("run `{command}`")))
-}
-
-impl Source {
-    fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Stream { .. } => None,
-            Self::Named(path) | Self::Found(path) => Some(path),
-        }
-    }
-}
-
-impl Imported {
-    pub(super) fn skip(&mut self, path: &str, reason: &str) {
-        self.skipped.push(Skipped { path: path.to_owned(), reason: reason.to_owned() });
-    }
 }
 
 struct Importer<'a> {
@@ -205,7 +161,6 @@ impl Importer<'_> {
                     .hint(hint));
             }
         }
-        input.encoding_warning().into_iter().for_each(|warning| self.warn(warning));
         Ok(())
     }
 }

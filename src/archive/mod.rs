@@ -7,7 +7,7 @@ mod forget;
 mod formats;
 mod identity;
 mod import;
-mod input;
+mod import_report;
 mod latest;
 mod leftovers;
 mod mark;
@@ -21,12 +21,12 @@ mod search;
 mod sync;
 mod trace_store;
 
-pub use discover::{Discovered, Searched, discover};
+pub use discover::{Discovered, discover};
 pub use export::{ExportFormat, Exported, export};
 pub use forget::{Forgotten, forget};
-pub use formats::{CURSOR, is_hosts_helper, with_context, without_context};
 pub use identity::agent_for;
-pub use import::{Imported, Options, Progress, import, import_runs};
+pub use import::{Options, Progress, import, import_runs};
+pub use import_report::Imported;
 pub use latest::{answer, latest, steps};
 pub use leftovers::pages_folder;
 pub use mark::{Marked, mark, mark_by_machine, unverified};
@@ -34,7 +34,7 @@ pub use outgoing::Outgoing;
 pub use query::{Row, Shown, Stats, list, show, stats};
 pub use quoting_files::Quoting;
 pub use repeats::{RECENT_RUNS, Repeat};
-pub use reported::{Reported, archive, read_runs};
+pub use reported::{archive, read_runs, run_so_far};
 pub use retention::prune;
 pub use search::{Query, search};
 pub use sync::{
@@ -43,7 +43,4 @@ pub use sync::{
 };
 
 #[cfg(any(test, fuzzing))]
-pub use {
-    formats::{Formats, Sink, add_results},
-    input::Input,
-};
+pub use formats::Formats;

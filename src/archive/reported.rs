@@ -3,45 +3,22 @@
 
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
-use super::Imported;
 use super::batch::Batch;
-use super::formats::{self, Formats, Sink};
-use super::input::Input;
-use crate::base::trace::{AgentId, Ending, Given, Header, Incoming, Run, Step};
+use super::formats::Formats;
+use super::import_report::Imported;
+use crate::base::trace::{AgentId, Ending, Header, Incoming, Run, Step};
 use crate::base::{Error, Result};
+use crate::hosts;
+use crate::hosts::hook::Reported;
+use crate::hosts::transcript::Sink;
+use crate::hosts::transcript::input::Input;
 use crate::store::project::Project;
-
-/// What hooks know of a run. Where its transcript says otherwise, the transcript stands.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Reported {
-    /// The name of the host's transcript format, and the run's id in that.
-    pub source: String,
-    pub id: Option<String>,
-    /// Absent for a main conversation.
-    pub agent: Option<AgentId>,
-    pub task: Option<String>,
-    pub answer: Option<String>,
-    pub ending: Option<Ending>,
-    pub given: Option<Given>,
-    pub user: Option<String>,
-    pub started: Option<Timestamp>,
-    pub transcript: Option<PathBuf>,
-    /// Hook payloads, for a host whose transcript is missing or lacks the calls' results.
-    pub log: Option<PathBuf>,
-    /// Nothing more will be heard of it, so it is recorded even if no transcript is found.
-    pub is_over: bool,
-}
 
 /// Archives the runs as one commit. A transcript that cannot be read is among the `errors`.
 pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?.replacing_traces();
     for report in reports {
-        let mut found = Found::default();
-        report.read(&mut found);
+        let found = read_reported(report);
         found.errors.into_iter().for_each(|error| batch.fail(error));
         for run in found.runs {
             batch.add(run.into(), &report.source, 1)?;
@@ -57,91 +34,73 @@ pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
     (found.runs, found.errors)
 }
 
-impl Reported {
-    /// Takes up what a later event says.
-    pub fn update(&mut self, later: Self) {
-        let earlier = std::mem::take(self);
-        // Some events only know that it is a child.
-        let named = later.agent.clone().filter(|agent| *agent != AgentId::unnamed());
-        *self = Self {
-            id: earlier.id.or(later.id),
-            agent: named.or(earlier.agent).or(later.agent),
-            task: earlier.task.or(later.task),
-            answer: later.answer.or(earlier.answer),
-            given: earlier.given.or(later.given),
-            started: earlier.started.or(later.started),
-            transcript: later.transcript.or(earlier.transcript),
-            ..later
-        };
-    }
+/// Reads a sub-agent's run as far as it has got, without archiving it.
+pub fn run_so_far(report: &Reported) -> Run {
+    let mut runs = read_reported(report).runs.into_iter();
+    runs.rfind(|run| !run.header.origin.conversation).unwrap_or_else(|| run_from_events(report))
+}
 
-    /// The sub-agent's run as it stands.
-    pub fn so_far(&self) -> Run {
-        let mut found = Found::default();
-        self.read(&mut found);
-        found
-            .runs
-            .into_iter()
-            .rfind(|run| !run.header.origin.conversation)
-            .unwrap_or_else(|| self.outline())
-    }
+/// Reads the runs in the transcript that hooks have reported, and adds what only the hooks know.
+fn read_reported(report: &Reported) -> Found {
+    let existing = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
+    let log = existing(&report.log);
+    // A log holds either the results that a host's transcript lacks, or the whole conversation.
+    let add_results = hosts::named(&report.source).and_then(|host| host.history.logged_results());
+    let results = add_results.zip(log.clone());
+    let logged_conversation = log.filter(|_| results.is_none());
 
-    fn read(&self, found: &mut Found) {
-        let there = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
-        let (transcript, log) = (there(&self.transcript), there(&self.log));
-        let results = log.clone().filter(|_| self.source == formats::CURSOR);
-        match transcript.or(log.filter(|_| results.is_none())) {
-            Some(file) => found.read(&file),
-            None if self.is_over && (self.agent.is_some() || results.is_some()) => {
-                found.runs.push(self.outline());
-                // A child that never ended may never have written one.
-                let path = self.transcript.as_ref().filter(|_| self.ending.is_some());
-                found.errors.extend(path.map(|path| {
-                    Error::new(
-                        "this transcript is missing, so the run is recorded without its calls",
-                    )
-                    .in_file(path.display())
-                    .hint("let the host keep its transcripts")
-                }));
-            }
-            None => {}
-        }
-        for run in &mut found.runs {
-            run.header.user = run.header.user.take().or(self.user.clone());
-            // An old transcript holds a conversation's children too.
-            if run.header.origin.conversation == self.agent.is_none() {
-                if let Some(Err(error)) = results.as_ref().map(|log| formats::add_results(run, log))
-                {
-                    found.errors.push(error);
-                }
-                self.complete(run);
+    let mut found = Found::default();
+    match existing(&report.transcript).or(logged_conversation) {
+        Some(file) => found.read(&file),
+        None if report.is_over && (report.agent.is_some() || results.is_some()) => {
+            found.runs.push(run_from_events(report));
+            // A sub-agent that never ended may never have written a transcript.
+            if let (Some(path), Some(_)) = (&report.transcript, report.ending) {
+                let message =
+                    "this transcript is missing, so the run is recorded without its calls";
+                let error = Error::new(message).in_file(path.display());
+                found.errors.push(error.hint("let the host keep its transcripts"));
             }
         }
+        None => {}
     }
-
-    /// The run as far as the events alone tell it.
-    fn outline(&self) -> Run {
-        let mut header =
-            Header::new(&self.source, self.agent.clone().unwrap_or_else(AgentId::main));
-        (header.id, header.task) = (self.id.clone(), self.task.clone());
-        header.origin.conversation = self.agent.is_none();
-        Run {
-            header,
-            steps: Vec::from_iter(self.answer.clone().map(|text| Step::FinalAnswer { text })),
+    for run in &mut found.runs {
+        run.header.user = run.header.user.take().or(report.user.clone());
+        // In older versions of a host, a conversation's transcript holds its sub-agents too.
+        let is_the_reported_run = run.header.origin.conversation == report.agent.is_none();
+        if is_the_reported_run {
+            if let Some((add_results, log)) = &results {
+                found.errors.extend(add_results(run, log).err());
+            }
+            fill_in(run, report);
         }
     }
+    found
+}
 
-    fn complete(&self, Run { header, steps }: &mut Run) {
-        header.given.clone_from(&self.given);
-        header.started = header.started.or(self.started);
-        if let Some(agent) = self.agent.as_ref().filter(|_| header.agent == AgentId::unnamed()) {
-            header.agent = agent.clone();
-        }
-        // A finished revision beats all others, so one that may lack steps must not claim it.
-        let is_whole = steps.len() > 1 && matches!(steps.last(), Some(Step::FinalAnswer { .. }));
-        let ending = self.ending.filter(|&ending| is_whole || ending != Ending::Completed);
-        header.origin.ending = header.origin.ending.or(ending);
+/// Builds a run from hooks' events alone, for a run that has no transcript.
+fn run_from_events(report: &Reported) -> Run {
+    let agent = report.agent.clone().unwrap_or_else(AgentId::main);
+    let mut header = Header::new(&report.source, agent);
+    header.id.clone_from(&report.id);
+    header.task.clone_from(&report.task);
+    header.origin.conversation = report.agent.is_none();
+    let answer = report.answer.clone().map(|text| Step::FinalAnswer { text });
+    Run { header, steps: Vec::from_iter(answer) }
+}
+
+/// Fills in the parts of a run's header that the transcript lacks and that hooks have reported.
+fn fill_in(Run { header, steps }: &mut Run, report: &Reported) {
+    header.given.clone_from(&report.given);
+    header.started = header.started.or(report.started);
+    if let Some(agent) = report.agent.as_ref().filter(|_| header.agent == AgentId::unnamed()) {
+        header.agent = agent.clone();
     }
+    // A completed revision of a run wins over all others, so a revision that may lack steps must
+    // not be marked as completed.
+    let is_whole = steps.len() > 1 && matches!(steps.last(), Some(Step::FinalAnswer { .. }));
+    let ending = report.ending.filter(|&ending| is_whole || ending != Ending::Completed);
+    header.origin.ending = header.origin.ending.or(ending);
 }
 
 #[derive(Default)]

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::base::Result;
 use crate::cli::{Door, Exit};
 use crate::hook;
-use crate::store::hook_log::Host;
+use crate::hosts::HookHost;
 
 /// Answer one event of an agent host; `penta install HOST` sets this up
 ///
@@ -14,13 +16,20 @@ use crate::store::hook_log::Host;
 #[command(after_help = "Example:\n  penta hook claude-code < payload.json")]
 pub struct Args {
     /// The host that is calling
-    host: Host,
+    #[arg(value_parser = host_parser())]
+    host: HookHost,
 }
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         hook::run(self.host, door.user.as_deref(), &mut std::io::stdout()).map(|()| Exit::Fine)
     }
+}
+
+/// Accepts the name of any host in the table of hosts that has hooks.
+fn host_parser() -> impl TypedValueParser<Value = HookHost> {
+    PossibleValuesParser::new(HookHost::all().map(HookHost::name))
+        .try_map(|name| HookHost::named(&name).ok_or("there is no such host"))
 }
 
 /// Whether these arguments ask for this command, even if they do not parse.

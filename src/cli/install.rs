@@ -1,9 +1,11 @@
 //! `penta install`.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Door, Exit};
-use crate::setup::install::{Action, Host, Plan};
+use crate::setup::install::{Action, Plan, Target};
 
 /// Connect an agent host, git or GitHub to penta
 ///
@@ -24,10 +26,20 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Request {
     /// What penta works with
-    pub host: Host,
+    #[arg(value_parser = target_parser())]
+    pub host: Target,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+/// Accepts the name of any host in the table of hosts that can be installed, `git` and `github`.
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let values =
+        Target::all().map(|target| PossibleValue::new(target.name()).help(target.summary()));
+    PossibleValuesParser::new(values).try_map(|name| {
+        Target::all().find(|target| target.name() == name).ok_or("there is no such host")
+    })
 }
 
 impl Args {

@@ -17,7 +17,7 @@ use crate::base::{Context, Error, Result, dry_run};
 use crate::knowledge::memory::Stage;
 use crate::learning::cluster::{self, Proposer};
 use crate::store::config::Module;
-use crate::store::hook_log::{record_fault, store};
+use crate::store::hook_log::{record_fault, state};
 use crate::store::project::Project;
 
 /// How long a command waits for another drain, which may itself be waiting for a signing key.
@@ -59,7 +59,7 @@ pub fn drain(project: &Project) {
     }
     // A project of its own, so that its warnings are not taken for the command's.
     let result = Project::open(repo.root()).and_then(|own| {
-        let _one_at_a_time = Lock::within(&store::folder(repo, "drain.lock"), PATIENCE)?;
+        let _one_at_a_time = Lock::within(&state::folder(repo, "drain.lock"), PATIENCE)?;
         let result = take_in(&own);
         own.take_warnings().iter().for_each(|warning| record_fault(repo, None, warning));
         result
@@ -74,9 +74,9 @@ pub fn drain(project: &Project) {
 fn take_in(project: &Project) -> Result<()> {
     let (mut tracker, mut taken, mut has_newer) = (Tracker::load(project), Vec::new(), false);
     for path in spool::ready(&project.repo) {
-        match store::read::<Vec<Spooled>>(&path) {
+        match state::read::<Vec<Spooled>>(&path) {
             // Sound JSON of another shape stays for the version that wrote it.
-            Err(_) if store::read::<IgnoredAny>(&path).is_ok() => has_newer = true,
+            Err(_) if state::read::<IgnoredAny>(&path).is_ok() => has_newer = true,
             read => {
                 let events = project.or_warn(read).flatten().unwrap_or_default();
                 events.into_iter().try_for_each(|event| tracker.apply(event))?;
@@ -108,9 +108,9 @@ fn take_in(project: &Project) -> Result<()> {
 
 /// Each promotion is offered once in a clone, so that a branch which a person dropped stays away.
 fn promote(project: &Project) -> Result<()> {
-    let path = store::folder(&project.repo, "offered");
+    let path = state::folder(&project.repo, "offered");
     let mut offered: BTreeMap<AgentId, Stage> =
-        store::read(&path).ok().flatten().unwrap_or_default();
+        state::read(&path).ok().flatten().unwrap_or_default();
     let mut due = cluster::list(project)?;
     due.retain(|agent| agent.due && offered.get(&agent.id) != Some(&agent.earned));
     if due.is_empty() {
@@ -118,5 +118,5 @@ fn promote(project: &Project) -> Result<()> {
     }
     Proposer::new(project)?.promote_due_of(|id| due.iter().any(|agent| agent.id == *id))?;
     offered.extend(due.into_iter().map(|agent| (agent.id, agent.earned)));
-    store::write(&path, &offered)
+    state::write(&path, &offered)
 }

@@ -6,23 +6,24 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::event::{Event, Reply};
-use crate::archive::Reported;
+use crate::archive;
 use crate::base::trace::action::{Action, Effect};
 use crate::base::trace::{Ending, Run, Step, calls, each_string};
 use crate::base::{Error, Result, text};
+use crate::hosts::HookHost;
+use crate::hosts::hook::{Event, Reply, Reported};
 use crate::quality::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submission};
 use crate::store::config::Module;
-use crate::store::hook_log::Host;
 use crate::store::project::Project;
 
 /// The arguments in which editing tools take their file.
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "path", "target_file"];
 
 /// The sub-agent that is to be gated, if one has just ended by itself.
-pub fn due<'e>(project: &Project, host: Host, events: &'e [Event]) -> Option<&'e Reported> {
-    let is_on =
-        project.config.gate.hooks && project.config.is_on(Module::Gate) && host.can_send_back();
+pub fn due<'e>(project: &Project, host: HookHost, events: &'e [Event]) -> Option<&'e Reported> {
+    let is_on = project.config.gate.hooks
+        && project.config.is_on(Module::Gate)
+        && host.hooks().can_send_back();
     events.iter().filter(|_| is_on).find_map(|event| match event {
         Event::Stopped { run, .. } if run.ending == Some(Ending::Completed) => Some(run),
         _ => None,
@@ -54,7 +55,7 @@ pub fn gate(project: &Project, reported: &Reported) -> Reply {
 }
 
 fn review(project: &Project, reported: &Reported) -> Result<Report> {
-    let run = reported.so_far();
+    let run = archive::run_so_far(reported);
     let task = run.header.task.clone().ok_or_else(|| {
         Error::new("its task is not known").hint("let the host keep its transcripts")
     })?;

@@ -3,16 +3,10 @@
 //! The guard reads a shell call before the host runs it, and needs neither the repository nor its
 //! settings. It stops an agent that types such a command, and is no sandbox against one that hides it.
 
-use super::event::Reply;
 use crate::base::process::INTERNAL_VARIABLE;
 use crate::base::safeguard::decision::{self, Decision, Found};
 use crate::base::{Error, Result, text};
-
-/// What an agent is about to run.
-pub enum Script<'a> {
-    Shell(&'a str),
-    Python(&'a str),
-}
+use crate::hosts::hook::{Reply, Script};
 
 /// Has the host ask the person, or else refuses, if the script makes a person's decision.
 pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {

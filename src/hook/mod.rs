@@ -7,12 +7,10 @@
 //!
 //! A shell call goes to the [`guard`] instead, and opens no repository.
 
-mod drain;
-mod event;
-mod finished;
+mod archiving;
 mod gating;
 mod guard;
-mod hosts;
+mod redaction;
 mod respond;
 mod session;
 mod spool;
@@ -24,15 +22,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use drain::drain;
+pub use archiving::drain;
 pub use guard::refuse_if_unattended;
 
 use crate::base::git::Repo;
-use crate::base::{Context, Error, Result};
+use crate::base::{Context, Error, Result, text};
+use crate::hosts::HookHost;
+use crate::hosts::hook::{Event, Reply};
 use crate::store::config;
-use crate::store::hook_log::{Host, record_fault, record_firing};
+use crate::store::hook_log::{record_fault, record_firing};
 use crate::store::project::Project;
-use event::{Event, Reply};
 
 /// A host that has waited this long gets no answer, and goes on without one.
 const DEADLINE: Duration = Duration::from_secs(4);
@@ -41,7 +40,7 @@ const MAX_PAYLOAD: u64 = 256 << 20;
 
 /// One call of a hook by its host.
 struct Call<'a> {
-    host: Host,
+    host: HookHost,
     payload: Value,
     deadline: Instant,
     /// Where the answer goes, until one has been written.
@@ -49,7 +48,7 @@ struct Call<'a> {
 }
 
 /// Answers the payload on stdin. A fault is logged for `status`, and also returned.
-pub fn run(host: Host, user: Option<&str>, output: &mut dyn Write) -> Result<()> {
+pub fn run(host: HookHost, user: Option<&str>, output: &mut dyn Write) -> Result<()> {
     let deadline = Instant::now() + DEADLINE;
     let mut call = Call { host, payload: Value::Null, deadline, output: Some(output) };
     let result = read_payload().and_then(|payload| {
@@ -74,8 +73,7 @@ fn read_payload() -> Result<Value> {
     const READ: &str = "read the payload";
     let read = || {
         let bytes = receiver.recv_timeout(DEADLINE).could_not(READ)?.could_not(READ)?;
-        let text = String::from_utf8_lossy(&bytes);
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).could_not(READ)
+        serde_json::from_str(&text::decode(&bytes)).could_not(READ)
     };
     read().map_err(|error| error.hint("a hook takes its host's JSON on stdin"))
 }
@@ -83,8 +81,9 @@ fn read_payload() -> Result<Value> {
 impl Call<'_> {
     fn handle(&mut self, user: Option<&str>) -> Result<()> {
         let (caller, payload) = (self.caller(), &self.payload);
-        if let Some(script) = caller.script(payload) {
-            if let Some(reply) = guard::check(&script, caller.can_ask(payload)) {
+        let event = payload["hook_event_name"].as_str();
+        if let Some(script) = event.and_then(|event| caller.hooks().script(event, payload)) {
+            if let Some(reply) = guard::check(&script, caller.hooks().can_ask(payload)) {
                 self.answer(reply);
                 return Ok(());
             }
@@ -109,7 +108,7 @@ impl Call<'_> {
     /// Opens the project without its settings. Returns `None` if it does not use penta.
     fn open_project(&self) -> Result<Option<Project>> {
         let project = Project::open_unconfigured(&self.host.folder(&self.payload));
-        if self.host.is_set_up_by_project() {
+        if self.host.hooks().is_set_up_by_project() {
             return project.map(Some);
         }
         // This host calls from every folder that its user works in.
@@ -138,18 +137,18 @@ impl Call<'_> {
                 Ok(())
             });
         if is_urgent {
-            drain::detach(&root)?;
+            archiving::detach(&root)?;
         }
         answered
     }
 
-    fn caller(&self) -> Host {
-        self.host.actual_caller(&self.payload)
+    fn caller(&self) -> HookHost {
+        self.host.sender_of(&self.payload)
     }
 
     /// Writes the answer, unless one was written before. Returns whether it reached the host.
     fn answer(&mut self, reply: Reply) -> bool {
-        let answer = self.caller().answer(&self.payload, reply);
+        let answer = self.caller().hooks().answer(&self.payload, reply);
         self.output.take().is_some_and(|output| {
             answer.is_none_or(|it| writeln!(output, "{it}").and_then(|()| output.flush()).is_ok())
         })
@@ -161,7 +160,7 @@ impl Call<'_> {
 fn reply_by(
     deadline: Instant,
     mut project: Project,
-    host: Host,
+    host: HookHost,
     mut events: Vec<Event>,
 ) -> Result<(Reply, Vec<Event>)> {
     let (gating, (sender, receiver)) = (Arc::new(OnceLock::new()), mpsc::channel());
@@ -186,7 +185,7 @@ fn reply_by(
 
 fn reply(
     project: &Project,
-    host: Host,
+    host: HookHost,
     events: &mut Vec<Event>,
     gate_began: &OnceLock<()>,
 ) -> Result<Reply> {

@@ -5,10 +5,10 @@
 use serde_json::Value;
 
 use super::session::Session;
-use crate::archive::Reported;
 use crate::base::redact::{MARK, Redactor};
 use crate::base::trace::{self, each_string};
 use crate::base::{Result, files};
+use crate::hosts::hook::Reported;
 use crate::store::project::Project;
 
 /// Redacts a run's task, its answer, the copy of that for its siblings and its log of payloads, as

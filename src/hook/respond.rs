@@ -1,22 +1,22 @@
 //! The part of a hook that its host waits for. It reads no run, so its cost does not grow with the archive.
 
-use super::event::{Event, Reply};
 use super::session::{MAX_TEXT, Session};
-use crate::archive::{self, Reported};
+use crate::archive;
 use crate::base::trace::{AgentId, Ending, Given};
 use crate::base::{Result, text};
+use crate::hosts::HookHost;
+use crate::hosts::hook::{Event, Reply, Reported};
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::learning::context::{self, Context, Finding};
-use crate::store::hook_log::Host;
 use crate::store::project::Project;
 
 struct Responder<'a> {
     project: &'a Project,
-    host: Host,
+    host: HookHost,
 }
 
 /// Makes the reply, and adds to the events what was learned on the way. A refused run is no event.
-pub fn respond(project: &Project, host: Host, events: &mut Vec<Event>) -> Result<Reply> {
+pub fn respond(project: &Project, host: HookHost, events: &mut Vec<Event>) -> Result<Reply> {
     let (responder, mut reply) = (Responder { project, host }, Reply::Nothing);
     for event in events.iter_mut() {
         match responder.to(event)? {
@@ -62,7 +62,7 @@ impl Responder<'_> {
         if let Some(refusal) = self.refusal(&named)? {
             return Ok(refusal);
         }
-        if !self.host.injects_with_the_task() {
+        if !self.host.hooks().injects_with_the_task() {
             return Ok(Reply::Nothing);
         }
         let context = self.child_context(session, &named, task)?;
@@ -74,7 +74,7 @@ impl Responder<'_> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
         let task = run.task.as_deref().unwrap_or_default();
         let named = self.named(&agent, task);
-        if self.host.injects_with_the_task() {
+        if self.host.hooks().injects_with_the_task() {
             return Ok(self.refusal(&named)?.unwrap_or_default());
         }
         let context = self.child_context(session, &named, task)?;

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::event::Event;
 use crate::base::git::Repo;
 use crate::base::redact::Redactor;
 use crate::base::trace::{AgentId, Given};
 use crate::base::{Result, files, text};
+use crate::hosts::HookHost;
+use crate::hosts::hook::Event;
 use crate::learning::context::Finding;
-use crate::store::hook_log::{Host, store};
+use crate::store::hook_log::state;
 
 pub const FOLDER: &str = "sessions";
 /// Children that are asked for together start within this time. An older request was turned down.
@@ -23,7 +24,7 @@ pub const MAX_TEXT: usize = 16 << 10;
 
 pub struct Session {
     folder: PathBuf,
-    host: Host,
+    host: HookHost,
 }
 
 /// A parent's request for a sub-agent. Most hosts give the task here, and not when the child starts.
@@ -42,7 +43,7 @@ pub struct Requests(Vec<(PathBuf, Request)>);
 
 /// Saves what later hooks need of these events, and adds to them what earlier hooks have saved.
 /// It needs no settings, so it is done before anything that can be slow.
-pub fn link(repo: &Repo, host: Host, events: &mut [Event]) -> Result<Requests> {
+pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Requests> {
     let (session_of, mut requests) = (|id: &str| Session::of(repo, host, id), Vec::new());
     for event in events {
         match event {
@@ -81,26 +82,26 @@ impl Requests {
         self.0.into_iter().try_for_each(|(path, request)| match contexts.next() {
             None => files::remove(&path).map(drop),
             Some(None) => Ok(()),
-            Some(given) => store::write(&path, &Request { given, ..request }),
+            Some(given) => state::write(&path, &Request { given, ..request }),
         })
     }
 }
 
 impl Session {
-    pub fn of(repo: &Repo, host: Host, id: &str) -> Self {
-        Self { folder: store::folder(repo, FOLDER).join(store::name_for(host, id)), host }
+    pub fn of(repo: &Repo, host: HookHost, id: &str) -> Self {
+        Self { folder: state::folder(repo, FOLDER).join(state::name_for(host, id)), host }
     }
 
     fn add_request(&self, request: &Request) -> Result<PathBuf> {
-        let path = self.folder.join("requests").join(store::next_name());
-        store::write(&path, request).map(|()| path)
+        let path = self.folder.join("requests").join(state::next_name());
+        state::write(&path, request).map(|()| path)
     }
 
     /// The request that a starting child answers: by its call, or else the first for that agent.
     fn take_request(&self, call: Option<&str>, agent: &AgentId) -> Option<Request> {
-        let read = |path: PathBuf| Some((store::read::<Request>(&path).ok()??, path));
+        let read = |path: PathBuf| Some((state::read::<Request>(&path).ok()??, path));
         let mut open: Vec<_> =
-            store::list(&self.folder.join("requests")).into_iter().filter_map(read).collect();
+            state::list(&self.folder.join("requests")).into_iter().filter_map(read).collect();
         let is_called = |it: &Request| call.is_some() && it.call.as_deref() == call;
         open.retain(|(it, _)| is_called(it) || it.agent == *agent);
         let latest = open.last()?.0.at;
@@ -111,12 +112,12 @@ impl Session {
     }
 
     pub fn add_finding(&self, finding: &Finding) -> Result<()> {
-        store::write(&self.finding_path(&finding.id), finding)
+        state::write(&self.finding_path(&finding.id), finding)
     }
 
     /// Redacts a child's answer again, with the secrets that the rest of its run gave away.
     pub fn redact_finding(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
-        let Some(finding) = store::read::<Finding>(&self.finding_path(id))? else { return Ok(()) };
+        let Some(finding) = state::read::<Finding>(&self.finding_path(id))? else { return Ok(()) };
         match redactor.text(&finding.answer).into_inner() {
             answer if answer == finding.answer => Ok(()),
             answer => self.add_finding(&Finding { answer, ..finding }),
@@ -124,23 +125,23 @@ impl Session {
     }
 
     fn finding_path(&self, id: &str) -> PathBuf {
-        self.folder.join("findings").join(store::name_for(self.host, id))
+        self.folder.join("findings").join(state::name_for(self.host, id))
     }
 
     /// What the children that finished last have found, in the order in which they did.
     pub fn findings(&self, most: usize) -> Vec<Finding> {
-        let mut files = store::list(&self.folder.join("findings"));
-        files.sort_by_cached_key(|path| store::modified(path));
+        let mut files = state::list(&self.folder.join("findings"));
+        files.sort_by_cached_key(|path| state::modified(path));
         let latest = &files[files.len().saturating_sub(most)..];
-        latest.iter().filter_map(|path| store::read(path).ok()?).collect()
+        latest.iter().filter_map(|path| state::read(path).ok()?).collect()
     }
 
     fn set_parent(&self, session: &str) -> Result<()> {
-        store::write(&self.folder.join("parent"), &session)
+        state::write(&self.folder.join("parent"), &session)
     }
 
     fn parent(&self) -> Option<String> {
-        store::read(&self.folder.join("parent")).ok()?
+        state::read(&self.folder.join("parent")).ok()?
     }
 
     pub fn remove(&self) {

@@ -10,16 +10,17 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::event::Event;
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files};
-use crate::store::hook_log::{Host, store};
+use crate::hosts::HookHost;
+use crate::hosts::hook::Event;
+use crate::store::hook_log::state;
 
 const FOLDER: &str = "spool";
 
 #[derive(Serialize, Deserialize)]
 pub struct Spooled {
-    pub host: Host,
+    pub host: HookHost,
     pub at: Timestamp,
     pub user: Option<String>,
     #[serde(flatten)]
@@ -36,7 +37,7 @@ pub struct Saved {
 /// Saves the events that the drain has a use for. Returns `None` if there are none.
 pub fn save(
     repo: &Repo,
-    host: Host,
+    host: HookHost,
     user: Option<&str>,
     events: &[Event],
 ) -> Result<Option<Saved>> {
@@ -46,10 +47,10 @@ pub fn save(
     if events.is_empty() {
         return Ok(None);
     }
-    let (folder, name) = (store::folder(repo, FOLDER), store::next_name());
+    let (folder, name) = (state::folder(repo, FOLDER), state::next_name());
     // The drain does not list a name with a dot, so it never sees the file before it is locked.
     let (unlisted, path) = (folder.join(format!(".{name}")), folder.join(name));
-    store::write(&unlisted, &events)?;
+    state::write(&unlisted, &events)?;
     let lock_and_list = || {
         let file = File::open(&unlisted)?;
         // A file system that has no locks must not cost the events.
@@ -71,13 +72,13 @@ impl Saved {
         }
         let answered = answered.iter().filter(|it| it.is_kept()).cloned();
         self.events.iter_mut().zip(answered).for_each(|(saved, event)| saved.event = event);
-        store::write(&self.path, &self.events)
+        state::write(&self.path, &self.events)
     }
 }
 
 /// Lists the files whose hooks have ended, oldest first.
 pub fn ready(repo: &Repo) -> Vec<PathBuf> {
-    let mut files = store::list(&store::folder(repo, FOLDER));
+    let mut files = state::list(&state::folder(repo, FOLDER));
     files.retain(|path| !is_locked(path));
     files
 }

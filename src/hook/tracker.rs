@@ -11,14 +11,14 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::event::Event;
-use super::finished;
+use super::redaction;
 use super::session::{self, Session};
 use super::spool::Spooled;
-use crate::archive::Reported;
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files, hash};
-use crate::store::hook_log::{Host, store};
+use crate::hosts::HookHost;
+use crate::hosts::hook::{Event, Reported};
+use crate::store::hook_log::state;
 use crate::store::project::Project;
 
 const RUNS: &str = "runs";
@@ -30,7 +30,7 @@ const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Serialize, Deserialize)]
 pub struct Tracked {
-    host: Host,
+    host: HookHost,
     session: String,
     run: Reported,
     heard: Timestamp,
@@ -56,8 +56,8 @@ impl Tracked {
     /// Its state, given how long it has been silent.
     fn state_by_now(&self) -> State {
         let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
-        let last = files.filter_map(|path| store::modified(path)).fold(self.heard, Ord::max);
-        match (self.state, store::age(last)) {
+        let last = files.filter_map(|path| state::modified(path)).fold(self.heard, Ord::max);
+        match (self.state, state::age(last)) {
             (_, silence) if silence > ABANDONED => State::DueForTheLastTime,
             (State::AtWork, silence) if silence > IDLE => State::Due,
             (state, _) => state,
@@ -72,19 +72,19 @@ impl Tracked {
 /// Whether any run waits for the archive, though no event does.
 pub fn any_due(repo: &Repo) -> bool {
     let is_due = |path: &PathBuf| {
-        store::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
+        state::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
     };
-    store::list(&store::folder(repo, RUNS)).iter().any(is_due)
+    state::list(&state::folder(repo, RUNS)).iter().any(is_due)
 }
 
 impl<'p> Tracker<'p> {
     pub fn load(project: &'p Project) -> Self {
         let read = |path: PathBuf| {
             let tracked =
-                project.or_warn(store::read(&path).inspect_err(|_| drop(files::remove(&path))));
+                project.or_warn(state::read(&path).inspect_err(|_| drop(files::remove(&path))));
             Some((path, tracked??))
         };
-        let files = store::list(&store::folder(&project.repo, RUNS));
+        let files = state::list(&state::folder(&project.repo, RUNS));
         Self { project, runs: files.into_iter().filter_map(read).collect() }
     }
 
@@ -124,7 +124,7 @@ impl<'p> Tracker<'p> {
     }
 
     pub fn save(&self) -> Result<()> {
-        self.runs.iter().try_for_each(|(path, tracked)| store::write(path, tracked))
+        self.runs.iter().try_for_each(|(path, tracked)| state::write(path, tracked))
     }
 
     pub fn due(&mut self) -> Vec<Reported> {
@@ -143,7 +143,7 @@ impl<'p> Tracker<'p> {
             let is_over = tracked.state == State::Due && tracked.run.is_over;
             if is_over || tracked.state == State::DueForTheLastTime {
                 let session = Session::of(&self.project.repo, tracked.host, &tracked.session);
-                self.project.or_warn(finished::redact(self.project, &session, &mut tracked.run));
+                self.project.or_warn(redaction::redact(self.project, &session, &mut tracked.run));
             }
         }
         self.set(State::Archived, |it| it.state == State::Due);
@@ -152,10 +152,10 @@ impl<'p> Tracker<'p> {
         }
         // A conversation that is taken up again may still need its log.
         let repo = &self.project.repo;
-        let leftovers = [LOGS, session::FOLDER].map(|name| store::list(&store::folder(repo, name)));
+        let leftovers = [LOGS, session::FOLDER].map(|name| state::list(&state::folder(repo, name)));
         for path in leftovers.concat() {
-            let parts = store::list(&path).into_iter().chain([path.clone()]);
-            if parts.filter_map(|it| store::modified(&it)).all(|it| store::age(it) > ABANDONED) {
+            let parts = state::list(&path).into_iter().chain([path.clone()]);
+            if parts.filter_map(|it| state::modified(&it)).all(|it| state::age(it) > ABANDONED) {
                 fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
             }
         }
@@ -164,7 +164,7 @@ impl<'p> Tracker<'p> {
 
     fn see(
         &mut self,
-        host: Host,
+        host: HookHost,
         heard: Timestamp,
         session: &str,
         mut run: Reported,
@@ -188,7 +188,7 @@ impl<'p> Tracker<'p> {
             .flatten()
             .map(|id| self.log_path(host, &id));
         run.log = logs.reduce(|by_file, by_id| if by_file.exists() { by_file } else { by_id });
-        let path = store::folder(&self.project.repo, RUNS).join(store::name_for(host, &id));
+        let path = state::folder(&self.project.repo, RUNS).join(state::name_for(host, &id));
         run.id = Some(id);
         let mut known = self.runs.remove(&path).map(|tracked| tracked.run).unwrap_or_default();
         known.update(run);
@@ -200,7 +200,7 @@ impl<'p> Tracker<'p> {
         self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
     }
 
-    fn log(&self, host: Host, id: &str, payload: Value, replaces: bool) -> Result<()> {
+    fn log(&self, host: HookHost, id: &str, payload: Value, replaces: bool) -> Result<()> {
         let path = self.log_path(host, id);
         let line = format!("{payload}\n");
         if replaces || !path.exists() {
@@ -210,7 +210,7 @@ impl<'p> Tracker<'p> {
         append().could_not(format_args!("write {}", path.display()))
     }
 
-    fn log_path(&self, host: Host, id: &str) -> PathBuf {
-        store::folder(&self.project.repo, LOGS).join(store::name_for(host, id))
+    fn log_path(&self, host: HookHost, id: &str) -> PathBuf {
+        state::folder(&self.project.repo, LOGS).join(state::name_for(host, id))
     }
 }

@@ -1,114 +1,120 @@
-//! Each host's payloads and answers. Events and keys that are not known here are passed over.
+//! Picks from the table the hosts that `penta install` connects and whose hooks call `penta hook`.
 
-mod claude_code;
-mod codex;
-mod cursor;
-mod hermes;
-mod prime_agent;
-
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::event::{Event, Reply};
-use super::guard::Script;
+use super::HOSTS;
+use super::common::Connection;
+use super::common::hook::{Event, Hooks};
+use super::common::install::Install;
 use crate::base::git::Repo;
-use crate::base::trace::AgentId;
-use crate::base::{Context, Error, Result};
-use crate::store::hook_log::Host;
+use crate::base::{Error, Result};
 
-impl Host {
-    /// Whether its hooks are in the project's files, as opposed to the user's.
-    pub(super) fn is_set_up_by_project(self) -> bool {
-        self != Self::Hermes
+/// A host that `penta install` can connect, and whose hooks call penta. Stored data holds its name.
+#[derive(Clone, Copy)]
+pub struct HookHost {
+    name: &'static str,
+    connection: &'static Connection,
+}
+
+impl HookHost {
+    /// Lists the hosts that have hooks, in the order of the table of hosts.
+    pub fn all() -> impl Iterator<Item = Self> {
+        HOSTS.iter().filter_map(|host| {
+            let connection = host.connection.as_ref()?;
+            Some(Self { name: host.name, connection })
+        })
     }
 
-    /// Whether context has to go in with the parent's request, since a starting child takes none.
-    pub(super) fn injects_with_the_task(self) -> bool {
-        self == Self::Cursor
+    /// Finds the host with hooks that has the given command-line name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|host| host.name == name)
     }
 
-    /// Whether the answer to a sub-agent's stop can make the work go on.
-    pub(super) fn can_send_back(self) -> bool {
-        matches!(self, Self::ClaudeCode | Self::Codex | Self::Cursor)
+    /// Returns the host's name on the command line and in stored data.
+    pub fn name(self) -> &'static str {
+        self.name
     }
 
-    /// Whether the host is sure to put a question to the person, or else to refuse the call. Codex
-    /// runs a call that a hook asks about. Cursor and Hermes skip the question in some modes, and do
-    /// not tell a hook which mode they are in.
-    pub(super) fn can_ask(self, payload: &Value) -> bool {
-        match self {
-            Self::ClaudeCode => claude_code::can_ask(payload),
-            Self::PrimeAgent => prime_agent::can_ask(payload),
-            Self::Codex | Self::Cursor | Self::Hermes => false,
-        }
+    /// Returns the functions that understand and answer the host's hooks.
+    pub fn hooks(self) -> &'static dyn Hooks {
+        self.connection.hooks
     }
 
-    /// What the agent is about to run, if the payload announces a shell call or a Python cell.
-    pub(super) fn script(self, payload: &Value) -> Option<Script<'_>> {
-        let event = payload["hook_event_name"].as_str()?;
-        match self {
-            Self::ClaudeCode | Self::Codex => claude_code::script(event, payload),
-            Self::Cursor => cursor::script(event, payload),
-            Self::Hermes => hermes::script(event, payload),
-            Self::PrimeAgent => prime_agent::script(event, payload),
-        }
+    /// Returns the description of what `penta install` writes for the host.
+    pub fn install(self) -> &'static Install {
+        &self.connection.install
     }
 
-    /// Where the conversation takes place.
-    pub(super) fn folder(self, payload: &Value) -> PathBuf {
-        let named =
-            [&payload["workspace_roots"][0], &payload["cwd"], &payload["session"]["header"]["cwd"]];
-        let named = named.into_iter().filter_map(Value::as_str).map(Path::new);
-        let fixed = (self == Self::ClaudeCode).then(claude_code::project_folder).flatten();
-        let mut folders = fixed.into_iter().chain(named.map(claude_code::outside_agent_worktree));
+    /// Returns the host that really sent a payload to this host's hook. Some hosts run another
+    /// host's hooks too, and give them their own payloads.
+    pub fn sender_of(self, payload: &Value) -> Self {
+        Self::all().find(|it| it.hooks().has_called_hook_of(self.name, payload)).unwrap_or(self)
+    }
+
+    /// Tells whether another host sent a payload to this host's hook, and also has a hook of its own
+    /// that answers the same event.
+    pub fn is_answered_by_another_hook(self, payload: &Value, repo: &Repo) -> bool {
+        let sender = self.sender_of(payload);
+        sender != self && sender.hooks().has_own_hooks(repo)
+    }
+
+    /// Finds the folder in which the conversation that sent a payload takes place.
+    pub fn folder(self, payload: &Value) -> PathBuf {
+        let in_payload = self.sender_of(payload).hooks().folders_in(payload);
+        let in_payload = in_payload.into_iter().filter_map(Value::as_str).map(Path::new);
+        let from_environment = self.hooks().folder_from_environment();
+        let mut folders = from_environment.into_iter().chain(in_payload.map(lasting_checkout));
         folders.find(|folder| folder.is_dir()).unwrap_or_else(|| ".".into())
     }
 
-    /// The host that sent the payload. Cursor also runs Claude Code's hooks, with its own payloads.
-    pub(super) fn actual_caller(self, payload: &Value) -> Self {
-        match self {
-            Self::ClaudeCode if payload.get("cursor_version").is_some() => Self::Cursor,
-            _ => self,
-        }
-    }
-
-    /// Whether Cursor has called Claude Code's hook, and has hooks of its own for the same event.
-    pub(super) fn is_answered_by_another_hook(self, payload: &Value, repo: &Repo) -> bool {
-        self.actual_caller(payload) != self && cursor::has_own_hooks(repo)
-    }
-
-    pub(super) fn events(self, payload: &Value) -> Result<Vec<Event>> {
-        if !payload["hook_event_name"].is_string() {
+    /// Translates one of the host's payloads into events.
+    pub fn events(self, payload: &Value) -> Result<Vec<Event>> {
+        let event = &payload["hook_event_name"];
+        if !event.is_string() {
             return Err(Error::new("the payload has no `hook_event_name`")
-                .hint(format!("`penta install {}` sets the hook up", self.name())));
+                .hint(format!("`penta install {}` sets the hook up", self.name)));
         }
-        let events = match self {
-            Self::ClaudeCode => claude_code::Payload::deserialize(payload).map(claude_code::events),
-            Self::Codex => claude_code::Payload::deserialize(payload).map(codex::events),
-            Self::Cursor => cursor::events(payload),
-            Self::Hermes => hermes::events(payload),
-            Self::PrimeAgent => prime_agent::Payload::deserialize(payload).map(prime_agent::events),
-        };
-        // The cause may quote the payload, which is not redacted.
-        events
-            .map_err(|_| std::io::Error::other("a key is missing, or has another type"))
-            .could_not(format_args!("understand {}'s {}", self.name(), payload["hook_event_name"]))
-            .map_err(|error| error.hint("the host may have changed its hooks; upgrade penta"))
-    }
-
-    pub(super) fn answer(self, payload: &Value, reply: Reply) -> Option<Value> {
-        match self {
-            Self::ClaudeCode | Self::Codex => claude_code::answer(payload, reply),
-            Self::Cursor => Some(cursor::answer(payload, reply)),
-            Self::Hermes => hermes::answer(reply),
-            Self::PrimeAgent => prime_agent::answer(reply),
-        }
+        // The parser's own message is dropped, since it may quote the unredacted payload.
+        self.hooks().events(payload).map_err(|_| {
+            let cause = "a key is missing, or has another type";
+            Error::new(format!("could not understand {}'s {event}: {cause}", self.name))
+                .hint("the host may have changed its hooks; upgrade penta")
+        })
     }
 }
 
-/// A sub-agent's name, where the host may have none.
-fn agent_or_unnamed(name: Option<&str>) -> AgentId {
-    name.and_then(|name| name.parse().ok()).unwrap_or_else(AgentId::unnamed)
+/// Leaves any host's temporary worktree for the checkout that the worktree was made from. Such a
+/// worktree lacks uncommitted notes, and is gone before its run is archived.
+fn lasting_checkout(folder: &Path) -> PathBuf {
+    let checkout = HookHost::all().find_map(|it| it.hooks().checkout_of_temporary_worktree(folder));
+    checkout.unwrap_or(folder).to_owned()
+}
+
+impl PartialEq for HookHost {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for HookHost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl Serialize for HookHost {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for HookHost {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::named(&name).ok_or_else(|| serde::de::Error::custom(format!("unknown host `{name}`")))
+    }
 }

@@ -1,5 +1,64 @@
-//! What penta knows about the programs that run agents.
+//! Everything that penta knows about hosts: the programs, such as Claude Code, that run agents.
 //!
-//! Start with [`kernel`].
+//! Start with [`HOSTS`], the table of hosts, and [`Host`], which says what a row of it holds. Each
+//! host has one folder here, and the rest of penta learns about hosts only from the table. To add a
+//! host, copy the folder of a similar host, and list the new `HOST` in the table.
+//!
+//! [`common`] holds the types and helpers with which the hosts' folders are written. [`HookHost`]
+//! and [`kernel`] pick a host from the table by name, for hooks and for running an agent.
 
+mod common;
+mod hook_host;
 pub mod kernel;
+
+mod claude_code;
+mod codex;
+mod cursor;
+mod hermes;
+mod pi;
+mod prime_agent;
+
+use std::sync::LazyLock;
+
+use common::Host;
+use common::agent_files::{AgentFile, DefinitionFolder, OF_OTHER_PROGRAMS};
+pub use common::{agent_files, history, hook, install, transcript};
+/// Adds the messages of a ShareGPT file to a transcript. Hermes is the host that exports that
+/// format, so its notices have to be told from a person's words there too.
+pub use hermes::add_messages as add_sharegpt_messages;
+pub use hook_host::HookHost;
+
+/// The table of hosts, in the order in which help and reports list them.
+pub static HOSTS: &[&Host] = &[
+    &claude_code::HOST,
+    &codex::HOST,
+    &cursor::HOST,
+    &hermes::HOST,
+    &prime_agent::HOST,
+    &pi::HOST,
+];
+
+/// Finds the host that has the given command-line name.
+pub fn named(name: &str) -> Option<&'static Host> {
+    HOSTS.iter().copied().find(|host| host.name == name)
+}
+
+/// Lists the files and folders that any host, or a similar program, gives to agents.
+pub fn all_agent_files() -> impl Iterator<Item = AgentFile> {
+    let of_hosts = HOSTS.iter().flat_map(|host| host.agent_files.loaded);
+    of_hosts.chain(OF_OTHER_PROGRAMS).copied()
+}
+
+/// Lists the endings of the file names that mark a file as Markdown, for penta or for any host.
+pub fn markdown_endings() -> &'static [&'static str] {
+    static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let of_hosts = HOSTS.iter().flat_map(|host| host.agent_files.markdown_endings);
+        [".md"].iter().chain(of_hosts).copied().collect()
+    });
+    &ENDINGS
+}
+
+/// Lists the folders in which a project defines its sub-agents, as Markdown with front matter.
+pub fn definition_folders() -> impl Iterator<Item = DefinitionFolder> {
+    HOSTS.iter().filter_map(|host| host.agent_files.definitions)
+}

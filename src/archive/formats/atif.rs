@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::content::{self, Content, arguments, or_default};
-use super::transcript::Transcript;
-use super::verdict::Reply;
-use super::{Format, Sink, each_row};
-use crate::archive::input::{Input, Probe};
 use crate::base::trace::{AgentId, lenient};
 use crate::base::{Result, hash};
+use crate::hosts::transcript::builder::Transcript;
+use crate::hosts::transcript::content::{self, Content, arguments, or_default};
+use crate::hosts::transcript::input::{Input, Probe};
+use crate::hosts::transcript::tool_output::ToolOutput;
+use crate::hosts::transcript::{Format, Sink, each_row};
 
 pub struct Atif;
 
@@ -177,10 +177,10 @@ impl Step {
 
 impl Observed {
     /// The format has no error flag, though some writers add one.
-    fn reply(&self) -> Reply {
+    fn reply(&self) -> ToolOutput {
         match self.extra["is_error"].as_bool() {
-            Some(failed) => Reply::new(self.content.text(), failed),
-            None => Reply::judged(self.content.text()),
+            Some(failed) => ToolOutput::new(self.content.text(), failed),
+            None => ToolOutput::judged(self.content.text()),
         }
     }
 }

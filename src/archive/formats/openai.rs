@@ -3,14 +3,14 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::chat::{Message, Openings};
-use super::content::{self, or_default};
-use super::transcript::Transcript;
-use super::verdict::Reply;
-use super::{Format, Sink, each_row};
-use crate::archive::input::{Input, Probe};
 use crate::base::Result;
 use crate::base::trace::lenient;
+use crate::hosts::transcript::builder::Transcript;
+use crate::hosts::transcript::chat::{Message, Openings};
+use crate::hosts::transcript::content::{self, or_default};
+use crate::hosts::transcript::input::{Input, Probe};
+use crate::hosts::transcript::tool_output::ToolOutput;
+use crate::hosts::transcript::{Format, Sink, each_row};
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 
@@ -83,7 +83,7 @@ impl OpenAi {
         transcript.time(chat.created);
         transcript.header.tokens = chat.usage.total_tokens;
         for message in chat.messages {
-            message.add_to(&mut transcript, Reply::judged);
+            message.add_to(&mut transcript, ToolOutput::judged);
         }
         transcript.make_child_if_tagged();
         transcript.finish(sink);

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Format, Sink};
-use crate::archive::input::{Input, Probe, Row};
 use crate::base::document::Fields;
 use crate::base::trace::{AgentId, Header, Incoming, Step, Steps};
 use crate::base::{Error, Result, text};
+use crate::hosts::transcript::input::{Input, Probe, Row};
+use crate::hosts::transcript::{Format, Sink};
 
 const KEYS: [&str; 12] = [
     "type",

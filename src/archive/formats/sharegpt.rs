@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::chat::{Call, Function, Message, Openings};
-use super::content::{self, or_default};
-use super::transcript::Transcript;
-use super::{Format, Sink, each_row, hermes};
-use crate::archive::input::{Input, Probe};
 use crate::base::Result;
 use crate::base::trace::{Ending, lenient};
+use crate::hosts;
+use crate::hosts::transcript::builder::Transcript;
+use crate::hosts::transcript::chat::{Call, Function, Message, Openings};
+use crate::hosts::transcript::content::{self, or_default};
+use crate::hosts::transcript::input::{Input, Probe};
+use crate::hosts::transcript::{Format, Sink, each_row};
 
 #[derive(Default)]
 pub struct ShareGpt(Openings);
@@ -67,7 +68,7 @@ impl ShareGpt {
         let mut transcript = Transcript::new("sharegpt", id, None, line);
         transcript.model(trajectory.model);
         transcript.time(trajectory.timestamp);
-        hermes::add_messages(messages, &mut transcript);
+        hosts::add_sharegpt_messages(messages, &mut transcript);
         // It failed or was interrupted, and the file does not say which.
         if trajectory.completed == Some(false) && transcript.header.origin.ending.is_none() {
             transcript.ended(Ending::Interrupted);

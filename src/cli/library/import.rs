@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::archive::{self, Discovered, Imported, Options, Searched};
+use crate::archive::{self, Discovered, Imported, Options};
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
 use crate::cli::{Door, Exit, parse, progress};
+use crate::hosts::history::Searched;
 use crate::store::cache::Tally;
 
 /// Archive runs from your hosts' history, or from files, folders or standard input
@@ -64,7 +65,7 @@ fn print_problems(door: &Door, imported: &Imported) -> Exit {
 fn render(page: &mut Page, imported: &Imported) {
     render_counts(page, imported);
     if imported.commit.is_some() {
-        page.next("See who has earned what", "penta cluster list");
+        page.next("See each agent's stage", "penta cluster list");
     }
 }
 
@@ -84,7 +85,7 @@ fn render_discovered(page: &mut Page, found: &Discovered) {
             &found.repeated_errors,
             found.agents.values().map(|it| it.runs).sum(),
         );
-        page.blank().next("See who has earned what", "penta cluster list");
+        page.blank().next("See each agent's stage", "penta cluster list");
     }
 }
 

@@ -4,39 +4,53 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::moved_by;
-use super::owner::{Owner, Owners, Whereabouts};
-use super::search::{Search, in_opening};
+use super::USER_FOLDER;
+use super::transcript::ClaudeCode;
 use crate::base::Result;
+use crate::hosts::common::history::{
+    History, Owner, Owners, RecordedAt, Search, find_in_first_rows,
+};
+use crate::hosts::common::transcript::Format;
 
 const SUB_AGENTS: &str = "subagents";
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    let folder = moved_by("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"));
-    let owners = search.owners;
-    let mut sessions = HashMap::new();
-    for file in search.files_in(&folder.join("projects")) {
-        if file.parent().is_some_and(|folder| folder.ends_with("tool-results")) {
-            continue;
+pub struct ClaudeCodeHistory;
+
+impl History for ClaudeCodeHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        let folder = USER_FOLDER.path(home);
+        let owners = search.owners;
+        let mut sessions = HashMap::new();
+        for file in search.files_in(&folder.join("projects")) {
+            if file.parent().is_some_and(|folder| folder.ends_with("tool-results")) {
+                continue;
+            }
+            // A sub-agent goes with its session, wherever it worked. An orphan speaks for itself.
+            let inherited = session_of(&file).and_then(|session| {
+                *sessions.entry(session).or_insert_with_key(|session| owner(session, owners).ok())
+            });
+            let inherited = inherited.filter(|owner| *owner != Owner::Unknown);
+            let owner = inherited.map_or_else(|| owner(&file, owners), Ok);
+            search.take(file, owner);
         }
-        // A sub-agent goes with its session, wherever it worked. An orphan speaks for itself.
-        let inherited = session_of(&file).and_then(|session| {
-            *sessions.entry(session).or_insert_with_key(|session| owner(session, owners).ok())
-        });
-        let inherited = inherited.filter(|owner| *owner != Owner::Unknown);
-        let owner = inherited.map_or_else(|| owner(&file, owners), Ok);
-        search.take(file, owner);
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(ClaudeCode::default()))
+    }
+
+    fn sub_agents_beside(&self, session: &Path) -> Option<PathBuf> {
+        Some(session.with_extension("").join(SUB_AGENTS)).filter(|folder| folder.is_dir())
+    }
+
+    fn is_part_of_a_transcript(&self, path: &Path) -> bool {
+        path.ends_with("tool-results") || path.to_string_lossy().ends_with(".meta.json")
     }
 }
 
-/// The folder that holds the sub-agents of a session's file, if there is one.
-pub fn sub_agents_beside(session: &Path) -> Option<PathBuf> {
-    Some(session.with_extension("").join(SUB_AGENTS)).filter(|folder| folder.is_dir())
-}
-
 fn owner(file: &Path, owners: &Owners<'_>) -> Result<Owner> {
-    let cwd = in_opening(file, |row| row["cwd"].as_str().map(PathBuf::from))?;
-    Ok(owners.of(&Whereabouts { cwd, ..Whereabouts::default() }))
+    let cwd = find_in_first_rows(file, |row| row["cwd"].as_str().map(PathBuf::from))?;
+    Ok(owners.of(&RecordedAt { cwd, ..RecordedAt::default() }))
 }
 
 /// The session file of a sub-agent's file, which older versions keep side by side.
@@ -45,6 +59,7 @@ fn session_of(file: &Path) -> Option<PathBuf> {
         return Some(folder.parent()?.with_added_extension("jsonl"));
     }
     file.file_name()?.to_str()?.strip_prefix("agent-")?;
-    let id = in_opening(file, |row| row["sessionId"].as_str().map(PathBuf::from)).ok()??;
+    let id =
+        find_in_first_rows(file, |row| row["sessionId"].as_str().map(PathBuf::from)).ok()??;
     Some(file.with_file_name(id.file_name()?).with_added_extension("jsonl"))
 }

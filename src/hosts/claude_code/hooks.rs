@@ -5,12 +5,67 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::agent_or_unnamed;
-use crate::archive::{self, Reported};
+use super::NAME;
+use super::transcript::is_hosts_helper;
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending};
-use crate::hook::event::{Event, Reply};
-use crate::hook::guard::Script;
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+
+pub struct ClaudeCodeHooks;
+
+impl Hooks for ClaudeCodeHooks {
+    fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>> {
+        Ok(Vec::from_iter(Payload::deserialize(payload)?.event()))
+    }
+
+    fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
+        let event = &payload["hook_event_name"];
+        let permission = |decision: &str, why: String| json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": why});
+        let output = match reply {
+            Reply::Nothing => return None,
+            Reply::SendBack(findings) => {
+                return Some(json!({"decision": "block", "reason": findings}));
+            }
+            Reply::Notice(text) => return Some(json!({"systemMessage": text})),
+            Reply::Context(text) => json!({"hookEventName": event, "additionalContext": text}),
+            Reply::Refusal(why) => permission("deny", why),
+            Reply::Ask(why) => permission("ask", why),
+        };
+        Some(json!({"hookSpecificOutput": output}))
+    }
+
+    fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
+        match (event, payload["tool_name"].as_str()?) {
+            ("PreToolUse", "Bash" | "PowerShell" | "Monitor") => {
+                payload["tool_input"]["command"].as_str().map(Script::Shell)
+            }
+            _ => None,
+        }
+    }
+
+    /// In its other permission modes, such as `auto` and `bypassPermissions`, some releases of
+    /// Claude Code skip a hook's question.
+    fn can_ask(&self, payload: &Value) -> bool {
+        matches!(payload["permission_mode"].as_str(), Some("default" | "acceptEdits"))
+    }
+
+    fn can_send_back(&self) -> bool {
+        true
+    }
+
+    /// Claude Code's variable stays the same when an agent changes its working folder.
+    fn folder_from_environment(&self) -> Option<PathBuf> {
+        std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn checkout_of_temporary_worktree<'f>(&self, folder: &'f Path) -> Option<&'f Path> {
+        let is_agent_worktree = |it: &&Path| {
+            it.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"))
+                && it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
+        };
+        folder.ancestors().find(is_agent_worktree)?.ancestors().nth(3)
+    }
+}
 
 #[derive(Deserialize)]
 pub struct Payload {
@@ -35,10 +90,6 @@ pub struct Payload {
 struct Task {
     #[serde(default)]
     id: String,
-}
-
-pub fn events(payload: Payload) -> Vec<Event> {
-    Vec::from_iter(payload.event())
 }
 
 impl Payload {
@@ -69,7 +120,7 @@ impl Payload {
                 session,
                 run: Reported { ending: Some(Ending::ApiError), ..own()? },
             },
-            _ => self.of_conversation("claude-code")?,
+            _ => self.of_conversation(NAME)?,
         })
     }
 
@@ -106,10 +157,10 @@ impl Payload {
 
     /// `None` for the host's own helpers, which have no name or a telling id.
     fn child(&self, id: &str, agent: &str) -> Option<Reported> {
-        let agent: AgentId = agent.parse().ok().filter(|_| !archive::is_hosts_helper(id))?;
+        let agent: AgentId = agent.parse().ok().filter(|_| !is_hosts_helper(id))?;
         let file = format!("subagents/agent-{}.jsonl", text::escape(id));
         Some(Reported {
-            source: "claude-code".into(),
+            source: NAME.into(),
             id: Some(format!("{}/{id}", self.session_id)),
             agent: Some(agent),
             transcript: self.transcript_path.as_ref().map(|it| it.with_extension("").join(file)),
@@ -122,47 +173,4 @@ impl Payload {
 fn call_of(transcript: &Path) -> Option<String> {
     let sidecar = std::fs::read(transcript.with_extension("meta.json")).ok()?;
     Some(serde_json::from_slice::<Value>(&sidecar).ok()?["toolUseId"].as_str()?.to_owned())
-}
-
-pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
-    match (event, payload["tool_name"].as_str()?) {
-        ("PreToolUse", "Bash" | "PowerShell" | "Monitor") => {
-            payload["tool_input"]["command"].as_str().map(Script::Shell)
-        }
-        _ => None,
-    }
-}
-
-/// In its other modes, such as `auto` and `bypassPermissions`, some releases skip a hook's question.
-pub fn can_ask(payload: &Value) -> bool {
-    matches!(payload["permission_mode"].as_str(), Some("default" | "acceptEdits"))
-}
-
-pub fn answer(payload: &Value, reply: Reply) -> Option<Value> {
-    let event = &payload["hook_event_name"];
-    let permission = |decision: &str, why: String| json!({"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": why});
-    let output = match reply {
-        Reply::Nothing => return None,
-        Reply::SendBack(findings) => return Some(json!({"decision": "block", "reason": findings})),
-        Reply::Notice(text) => return Some(json!({"systemMessage": text})),
-        Reply::Context(text) => json!({"hookEventName": event, "additionalContext": text}),
-        Reply::Refusal(why) => permission("deny", why),
-        Reply::Ask(why) => permission("ask", why),
-    };
-    Some(json!({"hookSpecificOutput": output}))
-}
-
-/// It stays the same when an agent changes folder.
-pub fn project_folder() -> Option<PathBuf> {
-    std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
-}
-
-/// An isolated child's worktree lacks uncommitted notes, and is gone before the drain runs.
-pub fn outside_agent_worktree(folder: &Path) -> PathBuf {
-    let is_agents = |it: &&Path| {
-        it.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"))
-            && it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
-    };
-    let checkout = folder.ancestors().find(is_agents).and_then(|it| it.ancestors().nth(3));
-    checkout.unwrap_or(folder).to_owned()
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::contract::Ending;
-use super::headless::{Host, Report};
 use crate::base::process::CommandLine;
+use crate::hosts::common::kernel::contract::Ending;
+use crate::hosts::common::kernel::headless::{HeadlessHost, Report};
+use crate::hosts::common::user_folder::FolderLocation;
 
 const HEADLESS: [&str; 3] = ["--print", "--output-format=stream-json", "--verbose"];
 const MODE: [&str; 2] = ["--permission-mode", "--dangerously-skip-permissions"];
@@ -49,9 +50,9 @@ struct Usage {
     output_tokens: u64,
 }
 
-impl Host for ClaudeCode {
-    const NAME: &str = "Claude Code";
-    const FOLDER: (&str, &str) = ("CLAUDE_CONFIG_DIR", ".claude");
+impl HeadlessHost for ClaudeCode {
+    const TITLE: &str = super::TITLE;
+    const USER_FOLDER: FolderLocation = super::USER_FOLDER;
     const LOG_IN: &str = "run `claude auth login`, or set ANTHROPIC_API_KEY";
     type Event = Event;
 

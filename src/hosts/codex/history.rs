@@ -4,19 +4,28 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::moved_by;
-use super::owner::Whereabouts;
-use super::search::{Search, whereabouts};
+use super::USER_FOLDER;
+use super::transcript::Codex;
+use crate::hosts::common::history::{History, RecordedAt, Search};
+use crate::hosts::common::transcript::Format;
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    let folder = moved_by("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
-    for name in ["sessions", "archived_sessions"] {
-        search.take_from(&folder.join(name), header);
+pub struct CodexHistory;
+
+impl History for CodexHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        let folder = USER_FOLDER.path(home);
+        for name in ["sessions", "archived_sessions"] {
+            search.take_from(&folder.join(name), header);
+        }
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(Codex))
     }
 }
 
-fn header(row: &Value) -> Option<Whereabouts> {
+fn header(row: &Value) -> Option<RecordedAt> {
     let (meta, git) = (&row["payload"], &row["payload"]["git"]);
     (row["type"] == "session_meta")
-        .then(|| whereabouts(&meta["cwd"], &git["repository_url"], &git["commit_hash"]))
+        .then(|| RecordedAt::from_header(&meta["cwd"], &git["repository_url"], &git["commit_hash"]))
 }

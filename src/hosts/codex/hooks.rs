@@ -1,45 +1,64 @@
 //! Codex's hooks, where they differ from Claude Code's.
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::claude_code::Payload;
-use crate::archive::Reported;
+use super::NAME;
 use crate::base::trace::AgentId;
-use crate::hook::event::Event;
+use crate::hosts::claude_code::hooks::{ClaudeCodeHooks, Payload};
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
 
-const SOURCE: &str = "codex";
+pub struct CodexHooks;
 
-pub fn events(payload: Payload) -> Vec<Event> {
-    let session = payload.session_id.clone();
-    let child = payload.agent_id.clone().map(|id| Reported {
-        source: SOURCE.into(),
-        id: Some(id),
-        agent: Some(role(payload.agent_type.as_deref())),
-        ..Reported::default()
-    });
-    Vec::from_iter(match (payload.hook_event_name.as_str(), child) {
-        // The name has its namespace before it.
-        ("PreToolUse", _) if payload.tool_name.ends_with("spawn_agent") => {
-            Some(Event::Delegating {
-                session,
-                call: payload.tool_use_id.clone(),
-                agent: role(payload.tool_input["agent_type"].as_str()),
-                task: task(&payload.tool_input),
-                given: None,
-            })
-        }
-        ("SubagentStart", Some(run)) => {
-            let run = Reported { transcript: payload.transcript_path.clone(), ..run };
-            Some(Event::Started { session, call: None, run })
-        }
-        ("SubagentStop", Some(run)) => Some(Event::Stopped { session, run: payload.finished(run) }),
-        _ => payload.of_conversation(SOURCE),
-    })
+impl Hooks for CodexHooks {
+    fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>> {
+        let payload = Payload::deserialize(payload)?;
+        let session = payload.session_id.clone();
+        let child = payload.agent_id.clone().map(|id| Reported {
+            source: NAME.into(),
+            id: Some(id),
+            agent: Some(role(payload.agent_type.as_deref())),
+            ..Reported::default()
+        });
+        let event = match (payload.hook_event_name.as_str(), child) {
+            // The name has its namespace before it.
+            ("PreToolUse", _) if payload.tool_name.ends_with("spawn_agent") => {
+                Some(Event::Delegating {
+                    session,
+                    call: payload.tool_use_id.clone(),
+                    agent: role(payload.tool_input["agent_type"].as_str()),
+                    task: task(&payload.tool_input),
+                    given: None,
+                })
+            }
+            ("SubagentStart", Some(run)) => {
+                let run = Reported { transcript: payload.transcript_path.clone(), ..run };
+                Some(Event::Started { session, call: None, run })
+            }
+            ("SubagentStop", Some(run)) => {
+                Some(Event::Stopped { session, run: payload.finished(run) })
+            }
+            _ => payload.of_conversation(NAME),
+        };
+        Ok(Vec::from_iter(event))
+    }
+
+    fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
+        ClaudeCodeHooks.answer(payload, reply)
+    }
+
+    fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
+        ClaudeCodeHooks.script(event, payload)
+    }
+
+    fn can_send_back(&self) -> bool {
+        true
+    }
 }
 
 /// A child that was given no role is called `default` when it starts.
 fn role(name: Option<&str>) -> AgentId {
-    super::agent_or_unnamed(name.filter(|name| *name != "default"))
+    agent_or_unnamed(name.filter(|name| *name != "default"))
 }
 
 /// OpenAI's service encrypts the message, and then only the task's name can be read.

@@ -1,49 +1,47 @@
-//! Codex.
+//! Lists what `penta install codex` writes.
 
 use serde_json::Value;
 
-use super::hooks::{self, Hooks};
-use super::part::Part;
-use super::{Agent, codex_trust, instructions, mcp};
-use crate::store::hook_log::Host;
+use super::{HOOKS_FILE, rules, trust};
+use crate::hosts::common::install::hook_file::{
+    GATE_SECONDS, HookFile, SHELL_TOOL, group, with_setting,
+};
+use crate::hosts::common::install::{Content, Install, Part};
 
-pub const NAME: &str = Host::Codex.name();
-pub const HOOKS: &str = ".codex/hooks.json";
-const RULES: &str = include_str!("../../../../templates/hosts/codex/penta.rules");
-/// The most that Codex allows when a session ends.
-const LAST_SECONDS: u32 = 3;
+/// The longest timeout, in seconds, that Codex allows for the hook at the end of a session.
+const SESSION_END_SECONDS: u32 = 3;
+const HOOKS: HookFile = HookFile { fallback: "true", version: None, entries, ask_rules: &[] };
+const RULES: Content =
+    Content::GuardedFile { text: include_str!("penta.rules"), loss: rules::loss };
 
-pub const CODEX: Agent = Agent {
-    host: Host::Codex,
-    parts,
+pub const INSTALL: Install = Install {
+    summary: "Hooks, skills and the MCP server, in the repository",
+    parts: &[
+        Part::new(HOOKS_FILE, Content::Hooks(HOOKS)),
+        Part::new(".codex/config.toml", Content::McpServerInToml),
+        Part::new(".codex/rules/penta.rules", RULES),
+        Part::INSTRUCTIONS,
+    ],
     skill_folders: &[".agents/skills", ".codex/skills"],
     user: None,
-    trust: codex_trust::trust,
+    trust: trust::trust,
+    warning: |_| None,
     notes: &["Codex skips hooks, in silence, until they are trusted. Start it here, trust the \
               project, and review penta's hooks in /hooks. Each teammate does so once."],
 };
 
-fn parts() -> Vec<Part> {
-    vec![
-        Part::entry(HOOKS, Hooks { host: NAME, otherwise: "true", version: None, entries }),
-        Part::entry(".codex/config.toml", mcp::IN_TOML),
-        Part::file(".codex/rules/penta.rules", RULES),
-        instructions::section(NAME),
-    ]
-}
-
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
-    let with = |key: &str, value: u32| hooks::with(hooks::group(None, command), key, value);
+    let with = |key: &str, value: u32| with_setting(group(None, command), key, value);
     // Without this, Codex cuts the middle out of a long context.
     let uncut = || with("additionalContextLimit", 0);
     vec![
         ("SessionStart", uncut()),
         // Multi-agent v2 puts a namespace before the tool's name.
-        ("PreToolUse", hooks::group(Some(".*spawn_agent$"), command)),
-        ("PreToolUse", hooks::group(Some(hooks::SHELL_TOOL), command)),
+        ("PreToolUse", group(Some(".*spawn_agent$"), command)),
+        ("PreToolUse", group(Some(SHELL_TOOL), command)),
         ("SubagentStart", uncut()),
-        ("SubagentStop", with("timeout", hooks::GATE_SECONDS)),
-        ("Stop", hooks::group(None, command)),
-        ("SessionEnd", with("timeout", LAST_SECONDS)),
+        ("SubagentStop", with("timeout", GATE_SECONDS)),
+        ("Stop", group(None, command)),
+        ("SessionEnd", with("timeout", SESSION_END_SECONDS)),
     ]
 }

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::contract::Ending;
-use super::headless::{Host, Report};
 use crate::base::process::CommandLine;
+use crate::hosts::common::kernel::contract::Ending;
+use crate::hosts::common::kernel::headless::{HeadlessHost, Report};
+use crate::hosts::common::user_folder::FolderLocation;
 
 const SANDBOX: [&str; 5] =
     ["--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo"];
@@ -55,9 +56,9 @@ pub struct Fault {
     message: String,
 }
 
-impl Host for Codex {
-    const NAME: &str = "Codex";
-    const FOLDER: (&str, &str) = ("CODEX_HOME", ".codex");
+impl HeadlessHost for Codex {
+    const TITLE: &str = super::TITLE;
+    const USER_FOLDER: FolderLocation = super::USER_FOLDER;
     const LOG_IN: &str = "run `codex login`, or set CODEX_API_KEY";
     type Event = Event;
 

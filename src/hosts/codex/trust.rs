@@ -3,49 +3,49 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::codex::{HOOKS, NAME};
-use super::hooks::{calls_penta, handlers};
-use super::inspect::{Trust, values};
-use super::user::Folder;
+use super::{HOOKS_FILE, NAME, USER_FOLDER};
 use crate::base::git::Repo;
 use crate::base::{Error, Result, text};
-use crate::setup::install::settings::{self, json, toml};
+use crate::hosts::common::install::hook_file::handlers;
+use crate::hosts::common::install::{SettingsReader, Trust};
 
 const REVIEW: &str = "start Codex here, trust the project, and review penta's hooks in /hooks";
 
-pub fn trust(repo: &Repo) -> Result<Trust> {
-    let folder = Folder::find("CODEX_HOME", ".codex")?;
+/// Finds out whether the user has trusted each of penta's hooks in Codex, as the hook stands now.
+pub fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
+    let folder = USER_FOLDER.find()?;
     if !folder.path.is_dir() {
         return Ok(Trust::Unused);
     }
-    let (config, hooks) = (folder.file("config.toml"), values(&repo.file(HOOKS)?, json::value)?);
-    // In a linked work tree, the record may be under the path of another.
+    let hooks = settings.json(&repo.file(HOOKS_FILE)?)?;
+    // In a linked worktree, Codex may have recorded the trust under another worktree's path.
     let roots = repo.own_folders()?;
-    settings::within(&config, &settings::read(&config)?.unwrap_or_default(), |config| {
-        let config = toml::parse(config)?;
-        let states = config.get("hooks").and_then(|hooks| hooks.get("state"));
-        let (mut skipped, mut changed) = (Vec::new(), Vec::new());
-        for (event, list) in hooks["hooks"].as_object().into_iter().flatten() {
-            let label = snake_case(event);
-            for (at, inner, handler) in
-                handlers(list).into_iter().filter(|it| calls_penta(it.2, NAME))
-            {
-                let key = format!("{HOOKS}:{label}:{at}:{}", inner.unwrap_or(0));
-                let state =
-                    roots.iter().find_map(|root| states?.get(&*root.join(&key).to_string_lossy()));
-                let state =
-                    state.filter(|it| it.get("enabled").and_then(|on| on.as_bool()) != Some(false));
-                match state.and_then(|it| it.get("trusted_hash")?.as_str()) {
-                    None => skipped.push(event.as_str()),
-                    Some(hash) if hash == fingerprint(&label, &list[at], handler) => {}
-                    Some(_) => changed.push(event.as_str()),
-                }
+    let config = settings.toml(&folder.file("config.toml"))?;
+    let states = config.get("hooks").and_then(|hooks| hooks.get("state"));
+    let trusted_hash = |key: &str| {
+        let state =
+            roots.iter().find_map(|root| states?.get(&*root.join(key).to_string_lossy()))?;
+        let is_off = state.get("enabled").and_then(|enabled| enabled.as_bool()) == Some(false);
+        state.get("trusted_hash")?.as_str().filter(|_| !is_off)
+    };
+
+    let mut skipped = Vec::new();
+    let mut changed = Vec::new();
+    for (event, list) in hooks["hooks"].as_object().into_iter().flatten() {
+        let label = snake_case(event);
+        for handler in handlers(list).into_iter().filter(|it| it.calls_penta(NAME)) {
+            let entry = handler.entry_index;
+            let in_group = handler.index_in_group.unwrap_or(0);
+            match trusted_hash(&format!("{HOOKS_FILE}:{label}:{entry}:{in_group}")) {
+                None => skipped.push(event.as_str()),
+                Some(hash) if hash == fingerprint(&label, &list[entry], handler.value) => {}
+                Some(_) => changed.push(event.as_str()),
             }
         }
-        skipped.dedup();
-        changed.dedup();
-        Ok(verdict(&skipped, &changed))
-    })
+    }
+    skipped.dedup();
+    changed.dedup();
+    Ok(verdict(&skipped, &changed))
 }
 
 fn verdict(skipped: &[&str], changed: &[&str]) -> Trust {

@@ -5,25 +5,42 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::owner::{Owner, Owners};
-use super::search::{Search, in_opening};
+use super::tool_results;
+use super::transcript::Cursor;
+use crate::hosts::common::history::{
+    AddLoggedResults, History, Owner, Owners, Search, find_in_first_rows,
+};
+use crate::hosts::common::transcript::Format;
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    let owners = search.owners;
-    let mut projects = HashMap::new();
-    for file in search.files_in(&home.join(".cursor/projects")) {
-        let transcripts = file.ancestors().find(|folder| folder.ends_with("agent-transcripts"));
-        let Some(project) = transcripts.and_then(Path::parent).map(Path::to_owned) else {
-            continue;
-        };
-        let owner = *projects.entry(project).or_insert_with_key(|project| owner(project, owners));
-        search.take(file, Ok(owner));
+pub struct CursorHistory;
+
+impl History for CursorHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        let owners = search.owners;
+        let mut projects = HashMap::new();
+        for file in search.files_in(&home.join(".cursor/projects")) {
+            let transcripts = file.ancestors().find(|folder| folder.ends_with("agent-transcripts"));
+            let Some(project) = transcripts.and_then(Path::parent).map(Path::to_owned) else {
+                continue;
+            };
+            let owner =
+                *projects.entry(project).or_insert_with_key(|project| owner(project, owners));
+            search.take(file, Ok(owner));
+        }
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(Cursor))
+    }
+
+    fn logged_results(&self) -> Option<AddLoggedResults> {
+        Some(tool_results::add_results)
     }
 }
 
 fn owner(project: &Path, owners: &Owners<'_>) -> Owner {
     let marker = project.join(".workspace-trusted");
-    match in_opening(&marker, |row| row["workspacePath"].as_str().map(PathBuf::from)) {
+    match find_in_first_rows(&marker, |row| row["workspacePath"].as_str().map(PathBuf::from)) {
         Ok(Some(workspace)) if workspace.is_absolute() => owners.of_folder(&workspace),
         _ => owner_by_name(Path::new(project.file_name().unwrap_or_default()), owners),
     }

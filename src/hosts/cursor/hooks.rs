@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::agent_or_unnamed;
-use crate::archive::{self, Reported};
+use super::transcript::{with_context, without_context};
+use super::{HOOKS_FILE, NAME};
 use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Ending};
-use crate::hook::event::{Event, Reply};
-use crate::hook::guard::Script;
+use crate::hosts::claude_code;
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
 
 #[derive(Deserialize)]
 struct Payload {
@@ -32,98 +32,118 @@ struct Payload {
     agent_transcript_path: Option<PathBuf>,
 }
 
-pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
-    let payload = Payload::deserialize(raw)?;
-    let ids = [&payload.parent_conversation_id, &payload.conversation_id, &payload.session_id];
-    let session = ids.into_iter().flatten().next().cloned().unwrap_or_default();
-    let run = Reported { source: archive::CURSOR.into(), ..Reported::default() };
-    let main = Reported {
-        id: Some(session.clone()),
-        transcript: payload.transcript_path.clone(),
-        ..run.clone()
-    };
-    let child = Reported {
-        id: payload.subagent_id.clone(),
-        agent: Some(agent(payload.subagent_type.as_deref())),
-        task: payload.task.as_deref().map(archive::without_context),
-        ..run
-    };
-    Ok(vec![match payload.hook_event_name.as_str() {
-        "sessionStart" => Event::Opened { session, run: main },
-        "preToolUse" if payload.tool_name.as_deref() == Some("Task") => Event::Delegating {
-            session,
-            call: payload.tool_use_id,
-            agent: agent(payload.tool_input["subagent_type"].as_str()),
-            task: payload.tool_input["prompt"].as_str().unwrap_or_default().into(),
-            given: None,
-        },
-        "subagentStart" => Event::Started { session, call: payload.tool_call_id, run: child },
-        "postToolUse" | "postToolUseFailure" => {
-            let mut kept = raw.clone();
-            kept["user_email"].take();
-            Event::Worked {
-                id: payload.conversation_id.unwrap_or(session),
-                payload: kept,
-                replaces: false,
+pub struct CursorHooks;
+
+impl Hooks for CursorHooks {
+    fn events(&self, raw: &Value) -> serde_json::Result<Vec<Event>> {
+        let payload = Payload::deserialize(raw)?;
+        let ids = [&payload.parent_conversation_id, &payload.conversation_id, &payload.session_id];
+        let session = ids.into_iter().flatten().next().cloned().unwrap_or_default();
+        let run = Reported { source: NAME.into(), ..Reported::default() };
+        let main = Reported {
+            id: Some(session.clone()),
+            transcript: payload.transcript_path.clone(),
+            ..run.clone()
+        };
+        let child = Reported {
+            id: payload.subagent_id.clone(),
+            agent: Some(agent(payload.subagent_type.as_deref())),
+            task: payload.task.as_deref().map(without_context),
+            ..run
+        };
+        Ok(vec![match payload.hook_event_name.as_str() {
+            "sessionStart" => Event::Opened { session, run: main },
+            "preToolUse" if payload.tool_name.as_deref() == Some("Task") => Event::Delegating {
+                session,
+                call: payload.tool_use_id,
+                agent: agent(payload.tool_input["subagent_type"].as_str()),
+                task: payload.tool_input["prompt"].as_str().unwrap_or_default().into(),
+                given: None,
+            },
+            "subagentStart" => Event::Started { session, call: payload.tool_call_id, run: child },
+            "postToolUse" | "postToolUseFailure" => {
+                let mut kept = raw.clone();
+                kept["user_email"].take();
+                Event::Worked {
+                    id: payload.conversation_id.unwrap_or(session),
+                    payload: kept,
+                    replaces: false,
+                }
             }
-        }
-        "subagentStop" => {
-            let ending = match payload.status.as_deref() {
-                Some("error") => Ending::ApiError,
-                Some("aborted") => Ending::Interrupted,
-                _ => Ending::Completed,
-            };
-            let answer = payload.summary.filter(|_| ending == Ending::Completed);
-            let run = Reported {
-                transcript: payload.agent_transcript_path,
-                answer,
-                ending: Some(ending),
-                ..child
-            };
-            Event::Stopped { session, run }
-        }
-        "stop" => Event::Paused { session, run: main, busy: None },
-        "sessionEnd" => Event::Closed { session, run: main },
-        _ => return Ok(Vec::new()),
-    }])
+            "subagentStop" => {
+                let ending = match payload.status.as_deref() {
+                    Some("error") => Ending::ApiError,
+                    Some("aborted") => Ending::Interrupted,
+                    _ => Ending::Completed,
+                };
+                let answer = payload.summary.filter(|_| ending == Ending::Completed);
+                let run = Reported {
+                    transcript: payload.agent_transcript_path,
+                    answer,
+                    ending: Some(ending),
+                    ..child
+                };
+                Event::Stopped { session, run }
+            }
+            "stop" => Event::Paused { session, run: main, busy: None },
+            "sessionEnd" => Event::Closed { session, run: main },
+            _ => return Ok(Vec::new()),
+        }])
+    }
+
+    /// Cursor blocks a call if its permission hook prints no JSON, so there is always an answer.
+    fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
+        Some(match (payload["hook_event_name"].as_str(), reply) {
+            (_, Reply::Refusal(why) | Reply::Ask(why)) => {
+                json!({"permission": "deny", "agent_message": why, "user_message": why})
+            }
+            (Some("preToolUse"), Reply::Context(text))
+                if payload["tool_input"]["prompt"].is_string() =>
+            {
+                let mut input = payload["tool_input"].clone();
+                input["prompt"] =
+                    with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
+                json!({"permission": "allow", "updated_input": input})
+            }
+            (_, Reply::SendBack(findings)) => json!({"followup_message": findings}),
+            (Some("sessionStart"), Reply::Context(text)) => json!({"additional_context": text}),
+            (Some("subagentStart"), _) => json!({"permission": "allow"}),
+            _ => json!({}),
+        })
+    }
+
+    fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
+        let command = match event {
+            "beforeShellExecution" => &payload["command"],
+            // This is how Cursor calls Claude Code's hook for `Bash`.
+            "preToolUse" if payload["tool_name"] == "Shell" => &payload["tool_input"]["command"],
+            _ => return None,
+        };
+        command.as_str().map(Script::Shell)
+    }
+
+    fn can_send_back(&self) -> bool {
+        true
+    }
+
+    fn injects_with_the_task(&self) -> bool {
+        true
+    }
+
+    fn folders_in<'p>(&self, payload: &'p Value) -> Vec<&'p Value> {
+        vec![&payload["workspace_roots"][0], &payload["cwd"]]
+    }
+
+    fn has_called_hook_of(&self, called: &str, payload: &Value) -> bool {
+        called == claude_code::NAME && payload.get("cursor_version").is_some()
+    }
+
+    fn has_own_hooks(&self, repo: &Repo) -> bool {
+        let hooks = std::fs::read_to_string(repo.root().join(HOOKS_FILE));
+        hooks.is_ok_and(|hooks| hooks.contains("penta hook cursor"))
+    }
 }
 
 fn agent(kind: Option<&str>) -> AgentId {
     agent_or_unnamed(kind.filter(|kind| *kind != "generalPurpose"))
-}
-
-pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
-    let command = match event {
-        "beforeShellExecution" => &payload["command"],
-        // This is how Cursor calls Claude Code's hook for `Bash`.
-        "preToolUse" if payload["tool_name"] == "Shell" => &payload["tool_input"]["command"],
-        _ => return None,
-    };
-    command.as_str().map(Script::Shell)
-}
-
-/// A permission hook that prints no JSON blocks the call, so there is always an answer.
-pub fn answer(payload: &Value, reply: Reply) -> Value {
-    match (payload["hook_event_name"].as_str(), reply) {
-        (_, Reply::Refusal(why) | Reply::Ask(why)) => {
-            json!({"permission": "deny", "agent_message": why, "user_message": why})
-        }
-        (Some("preToolUse"), Reply::Context(text))
-            if payload["tool_input"]["prompt"].is_string() =>
-        {
-            let mut input = payload["tool_input"].clone();
-            input["prompt"] =
-                archive::with_context(input["prompt"].as_str().unwrap_or_default(), &text).into();
-            json!({"permission": "allow", "updated_input": input})
-        }
-        (_, Reply::SendBack(findings)) => json!({"followup_message": findings}),
-        (Some("sessionStart"), Reply::Context(text)) => json!({"additional_context": text}),
-        (Some("subagentStart"), _) => json!({"permission": "allow"}),
-        _ => json!({}),
-    }
-}
-
-pub fn has_own_hooks(repo: &Repo) -> bool {
-    let hooks = std::fs::read_to_string(repo.root().join(".cursor/hooks.json"));
-    hooks.is_ok_and(|hooks| hooks.contains("penta hook cursor"))
 }

@@ -1,34 +1,31 @@
-//! Cursor.
+//! Lists what `penta install cursor` writes.
 
 use serde_json::{Value, json};
 
-use super::hooks::{GATE_SECONDS, Hooks, TIMEOUT_SECONDS};
-use super::part::Part;
-use super::{Agent, Trust, instructions, mcp};
+use super::HOOKS_FILE;
 use crate::base::git::Repo;
 use crate::base::{Error, Result};
-use crate::store::hook_log::Host;
+use crate::hosts::common::install::hook_file::{GATE_SECONDS, HookFile, TIMEOUT_SECONDS};
+use crate::hosts::common::install::{Content, Install, Part, SettingsReader, Trust};
 
-const NAME: &str = Host::Cursor.name();
+/// The hooks fall back on printing `{}`, since Cursor blocks an action if its permission hook
+/// prints no JSON.
+const HOOKS: HookFile =
+    HookFile { fallback: "echo '{}'", version: Some(1), entries, ask_rules: &[] };
 
-pub const CURSOR: Agent = Agent {
-    host: Host::Cursor,
-    parts,
+pub const INSTALL: Install = Install {
+    summary: "Hooks, skills and the MCP server, in the repository",
+    parts: &[
+        Part::new(HOOKS_FILE, Content::Hooks(HOOKS)),
+        Part::new(".cursor/mcp.json", Content::McpServerInJson),
+        Part::INSTRUCTIONS,
+    ],
     skill_folders: &[".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     user: None,
     trust,
+    warning: |_| None,
     notes: &["Cursor runs a project's hooks only in a trusted workspace."],
 };
-
-fn parts() -> Vec<Part> {
-    // A permission hook whose answer is not JSON blocks the action.
-    let hooks = Hooks { host: NAME, otherwise: "echo '{}'", version: Some(1), entries };
-    vec![
-        Part::entry(".cursor/hooks.json", hooks),
-        Part::entry(".cursor/mcp.json", mcp::InJson),
-        instructions::section(NAME),
-    ]
-}
 
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let always = || json!({"command": command, "timeout": TIMEOUT_SECONDS});
@@ -45,7 +42,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     ]
 }
 
-fn trust(_: &Repo) -> Result<Trust> {
+fn trust(_: &Repo, _: &dyn SettingsReader) -> Result<Trust> {
     let why = Error::new("Cursor keeps that to itself");
     Ok(Trust::Unknown(why.hint("if none fires, trust the workspace, and see Settings > Hooks")))
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::verdict::Reply;
-use crate::archive::input::Input;
 use crate::base::Result;
 use crate::base::trace::{ErrorKind, Run, Step, lenient};
+use crate::hosts::common::transcript::input::Input;
+use crate::hosts::common::transcript::tool_output::ToolOutput;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -66,7 +66,7 @@ impl Payload {
     }
 
     fn result(self, id: String) -> Step {
-        let Reply { output, error } = Reply::judged(self.tool_output);
+        let ToolOutput { output, error } = ToolOutput::judged(self.tool_output);
         let kind = match self.failure_type.as_str() {
             _ if self.is_interrupt => Some(ErrorKind::Interrupt),
             "permission_denied" => Some(ErrorKind::Refusal),

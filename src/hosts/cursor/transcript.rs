@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::content::{self, Block, Content, or_default};
-use super::transcript::Transcript;
-use super::{Format, Sink, each_row};
-use crate::archive::input::{Input, Probe};
+use super::NAME;
 use crate::base::trace::{AgentId, Ending};
 use crate::base::{Result, hash};
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::content::{self, Block, Content, or_default};
+use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::{Format, Sink, each_row};
 
-pub const CURSOR: &str = "cursor";
 const UUID_LENGTH: usize = 36;
 
 pub struct Cursor;
@@ -51,7 +51,7 @@ impl Format for Cursor {
         let folder = path.as_deref().and_then(Path::parent);
         let agent = folder.filter(|it| it.ends_with("subagents")).map(|_| AgentId::unnamed());
         let line = input.peek(0)?.map_or(1, |row| row.line);
-        let mut transcript = Transcript::new(CURSOR, None, agent, line);
+        let mut transcript = Transcript::new(NAME, None, agent, line);
         let mut opening = None;
         each_row(input, sink, |row, _| {
             let entry: Entry = row.parse()?;

@@ -9,11 +9,11 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::Value;
 
-use super::moved_by;
-use super::owner::{Owner, Owners};
-use super::search::{Search, whereabouts};
-use crate::archive::import::Source;
+use super::USER_FOLDER;
+use super::transcript::Hermes;
 use crate::base::Context;
+use crate::hosts::common::history::{History, Owner, Owners, RecordedAt, Search, Source};
+use crate::hosts::common::transcript::Format;
 
 /// Opens a message whose content is a list of parts, as opposed to text.
 const JSON_CONTENT: &str = "\0json:";
@@ -25,13 +25,21 @@ struct Session {
     owner: Owner,
 }
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    let file = moved_by("HERMES_HOME").unwrap_or_else(|| home.join(".hermes")).join("state.db");
-    if search.look_in(&file)
-        && let Err(error) = take_ours(search, &file).could_not("read the sessions")
-    {
-        let hint = "write them out with `hermes sessions export FILE`, and import that";
-        search.report.unreadable.push(error.in_file(file.display()).hint(hint));
+pub struct HermesHistory;
+
+impl History for HermesHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        let file = USER_FOLDER.path(home).join("state.db");
+        if search.look_in(&file)
+            && let Err(error) = take_ours(search, &file).could_not("read the sessions")
+        {
+            let hint = "write them out with `hermes sessions export FILE`, and import that";
+            search.report.unreadable.push(error.in_file(file.display()).hint(hint));
+        }
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(Hermes))
     }
 }
 
@@ -62,7 +70,7 @@ fn sessions(db: &Connection, owners: &Owners<'_>) -> rusqlite::Result<Vec<Sessio
     let session = |row: &Row<'_>| {
         let row = object(row)?;
         let text = |key: &str| row[key].as_str().map(str::to_owned);
-        let owner = owners.of(&whereabouts(&row["cwd"], &Value::Null, &Value::Null));
+        let owner = owners.of(&RecordedAt::from_header(&row["cwd"], &Value::Null, &Value::Null));
         Ok(Session { id: text("id").unwrap_or_default(), parent: text("parent_session_id"), owner })
     };
     all.query_map([], session)?.collect()

@@ -4,10 +4,100 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::archive::Reported;
+use super::NAME;
 use crate::base::trace::{AgentId, Ending};
-use crate::hook::event::{Event, Reply};
-use crate::hook::guard::Script;
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script};
+
+pub struct HermesHooks;
+
+impl Hooks for HermesHooks {
+    fn events(&self, raw: &Value) -> serde_json::Result<Vec<Event>> {
+        // A shell hook gets under `extra` what a plugin gets beside the rest.
+        let mut flat = raw.as_object().cloned().unwrap_or_default();
+        if let Some(Value::Object(extra)) = flat.remove("extra") {
+            flat.extend(extra);
+        }
+        let flat = Value::Object(flat);
+        let payload = Payload::deserialize(&flat)?;
+        let Some(id) = payload.child_session_id.clone().or(payload.session_id.clone()) else {
+            return Ok(Vec::new());
+        };
+        let session = payload.parent_session_id.clone().unwrap_or(id.clone());
+        let is_child =
+            payload.child_session_id.is_some() || payload.platform.as_deref() == Some("subagent");
+        let agent = is_child.then(AgentId::unnamed);
+        let run =
+            Reported { source: NAME.into(), id: Some(id.clone()), agent, ..Reported::default() };
+        let replaces = flat["conversation_history"].is_array();
+        let worked = Event::Worked { id: id.clone(), payload: flat, replaces };
+        let is_first = payload.is_first_turn == Some(true);
+
+        Ok(match payload.hook_event_name.as_str() {
+            "pre_tool_call" if payload.tool_name.as_deref() == Some("delegate_task") => {
+                let tasks =
+                    payload.args["tasks"].as_array().into_iter().flatten().chain([&payload.args]);
+                let request = |goal: &str| Event::Delegating {
+                    session: session.clone(),
+                    call: None,
+                    agent: AgentId::unnamed(),
+                    task: goal.into(),
+                    given: None,
+                };
+                tasks.filter_map(|task| task["goal"].as_str()).map(request).collect()
+            }
+            "subagent_start" => vec![Event::Spawned { session, child: id }],
+            "pre_llm_call" if is_first && is_child => {
+                let run =
+                    Reported { task: payload.user_message.as_str().map(str::to_owned), ..run };
+                vec![worked, Event::Started { session, call: None, run }]
+            }
+            "pre_llm_call" if is_first => vec![worked, Event::Opened { session, run }],
+            // It comes after every turn.
+            "on_session_end" if !is_child => {
+                vec![worked, Event::Paused { session, run, busy: None }]
+            }
+            "pre_llm_call" | "post_llm_call" | "post_tool_call" | "on_session_end" => vec![worked],
+            "subagent_stop" => {
+                let ending = match payload.child_status.as_deref() {
+                    Some("completed") => Some(Ending::Completed),
+                    Some("interrupted") => Some(Ending::Interrupted),
+                    _ => None,
+                };
+                let answer = payload.child_summary.filter(|_| ending == Some(Ending::Completed));
+                vec![worked, Event::Stopped { session, run: Reported { answer, ending, ..run } }]
+            }
+            "on_session_finalize" if !is_child => vec![Event::Closed { session, run }],
+            _ => Vec::new(),
+        })
+    }
+
+    fn answer(&self, _: &Value, reply: Reply) -> Option<Value> {
+        match reply {
+            Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
+            Reply::Context(text) => Some(json!({"context": text})),
+            Reply::Refusal(why) | Reply::Ask(why) => {
+                Some(json!({"action": "block", "message": why}))
+            }
+        }
+    }
+
+    fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
+        let input = payload.get("args").unwrap_or(&payload["tool_input"]);
+        match (event, payload["tool_name"].as_str()?) {
+            ("pre_tool_call", "terminal") => input["command"].as_str().map(Script::Shell),
+            // What is typed into a background process, which may be a shell.
+            ("pre_tool_call", "process") => {
+                Some(Script::Shell(input["data"].as_str().unwrap_or_default()))
+            }
+            ("pre_tool_call", "execute_code") => input["code"].as_str().map(Script::Python),
+            _ => None,
+        }
+    }
+
+    fn is_set_up_by_project(&self) -> bool {
+        false
+    }
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -24,82 +114,4 @@ struct Payload {
     child_session_id: Option<String>,
     child_summary: Option<String>,
     child_status: Option<String>,
-}
-
-pub fn events(raw: &Value) -> serde_json::Result<Vec<Event>> {
-    // A shell hook gets under `extra` what a plugin gets beside the rest.
-    let mut flat = raw.as_object().cloned().unwrap_or_default();
-    if let Some(Value::Object(extra)) = flat.remove("extra") {
-        flat.extend(extra);
-    }
-    let flat = Value::Object(flat);
-    let payload = Payload::deserialize(&flat)?;
-    let Some(id) = payload.child_session_id.clone().or(payload.session_id.clone()) else {
-        return Ok(Vec::new());
-    };
-    let session = payload.parent_session_id.clone().unwrap_or(id.clone());
-    let is_child =
-        payload.child_session_id.is_some() || payload.platform.as_deref() == Some("subagent");
-    let agent = is_child.then(AgentId::unnamed);
-    let run =
-        Reported { source: "hermes".into(), id: Some(id.clone()), agent, ..Reported::default() };
-    let replaces = flat["conversation_history"].is_array();
-    let worked = Event::Worked { id: id.clone(), payload: flat, replaces };
-    let is_first = payload.is_first_turn == Some(true);
-
-    Ok(match payload.hook_event_name.as_str() {
-        "pre_tool_call" if payload.tool_name.as_deref() == Some("delegate_task") => {
-            let tasks =
-                payload.args["tasks"].as_array().into_iter().flatten().chain([&payload.args]);
-            let request = |goal: &str| Event::Delegating {
-                session: session.clone(),
-                call: None,
-                agent: AgentId::unnamed(),
-                task: goal.into(),
-                given: None,
-            };
-            tasks.filter_map(|task| task["goal"].as_str()).map(request).collect()
-        }
-        "subagent_start" => vec![Event::Spawned { session, child: id }],
-        "pre_llm_call" if is_first && is_child => {
-            let run = Reported { task: payload.user_message.as_str().map(str::to_owned), ..run };
-            vec![worked, Event::Started { session, call: None, run }]
-        }
-        "pre_llm_call" if is_first => vec![worked, Event::Opened { session, run }],
-        // It comes after every turn.
-        "on_session_end" if !is_child => vec![worked, Event::Paused { session, run, busy: None }],
-        "pre_llm_call" | "post_llm_call" | "post_tool_call" | "on_session_end" => vec![worked],
-        "subagent_stop" => {
-            let ending = match payload.child_status.as_deref() {
-                Some("completed") => Some(Ending::Completed),
-                Some("interrupted") => Some(Ending::Interrupted),
-                _ => None,
-            };
-            let answer = payload.child_summary.filter(|_| ending == Some(Ending::Completed));
-            vec![worked, Event::Stopped { session, run: Reported { answer, ending, ..run } }]
-        }
-        "on_session_finalize" if !is_child => vec![Event::Closed { session, run }],
-        _ => Vec::new(),
-    })
-}
-
-pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
-    let input = payload.get("args").unwrap_or(&payload["tool_input"]);
-    match (event, payload["tool_name"].as_str()?) {
-        ("pre_tool_call", "terminal") => input["command"].as_str().map(Script::Shell),
-        // What is typed into a background process, which may be a shell.
-        ("pre_tool_call", "process") => {
-            Some(Script::Shell(input["data"].as_str().unwrap_or_default()))
-        }
-        ("pre_tool_call", "execute_code") => input["code"].as_str().map(Script::Python),
-        _ => None,
-    }
-}
-
-pub fn answer(reply: Reply) -> Option<Value> {
-    match reply {
-        Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
-        Reply::Context(text) => Some(json!({"context": text})),
-        Reply::Refusal(why) | Reply::Ask(why) => Some(json!({"action": "block", "message": why})),
-    }
 }

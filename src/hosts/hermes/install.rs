@@ -1,37 +1,45 @@
-//! Hermes, which takes plugins, skills and MCP servers from the user's folder.
+//! Lists what `penta install hermes` writes, and finds out whether the plugin will run. Hermes
+//! takes plugins, skills and MCP servers only from the user's folder.
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::inspect::{Trust, values};
-use super::part::Part;
-use super::user::{Folder, UserSide};
-use super::{Agent, instructions, mcp};
+use super::USER_FOLDER;
 use crate::base::git::Repo;
 use crate::base::{Error, Result};
-use crate::setup::install::settings::{self, Addition, yaml};
-use crate::store::hook_log::Host;
+use crate::hosts::common::install::{
+    Content, Install, Part, SettingsReader, SkillSetting, Trust, UserFolder, UserInstall,
+    warn_if_claude_md_gets_hidden,
+};
 
-const NAME: &str = Host::Hermes.name();
 const CONFIG: &str = "config.yaml";
 const SOURCE: &str = "plugins/penta/__init__.py";
-const MANIFEST: &str = include_str!("../../../../templates/hosts/hermes/plugin.yaml");
-const PLUGIN: &str = include_str!("../../../../templates/hosts/hermes/__init__.py");
 
-pub const HERMES: Agent = Agent {
-    host: Host::Hermes,
-    parts: || vec![instructions::section(NAME)],
+pub const INSTALL: Install = Install {
+    summary: "A plugin, skills and the MCP server, in your Hermes folder",
+    parts: &[Part::INSTRUCTIONS],
     // Listing the repository's folder in `skills.external_dirs` would show its skills in every
     // project, and with two such repositories each bundled name would be ambiguous.
     skill_folders: &[],
-    user: Some(UserSide {
+    user: Some(UserInstall {
         folder,
-        parts: user_parts,
+        parts: &[
+            Part::new(SOURCE, Content::File(include_str!("plugin/__init__.py"))),
+            Part::new(
+                "plugins/penta/plugin.yaml",
+                Content::File(include_str!("plugin/plugin.yaml")),
+            ),
+            Part::new(CONFIG, Content::PluginAndMcpServerInYaml(["plugins", "enabled"])),
+        ],
         skills: Some("skills/penta"),
-        named_skill_folders,
+        skill_setting: Some(SkillSetting {
+            key: "skills.external_dirs",
+            folders: named_skill_folders,
+        }),
     }),
     trust,
+    warning: warn_if_claude_md_gets_hidden,
     notes: &[
         "The plugin serves every repository that has run `penta init`. Each teammate installs it \
          once.",
@@ -40,21 +48,10 @@ pub const HERMES: Agent = Agent {
     ],
 };
 
-/// The plugin's name in `plugins.enabled`, and the MCP server.
-struct Entries;
-
-fn user_parts() -> Vec<Part> {
-    vec![
-        Part::file(SOURCE, PLUGIN),
-        Part::file("plugins/penta/plugin.yaml", MANIFEST),
-        Part::entry(CONFIG, Entries),
-    ]
-}
-
 /// That of the profile in use, if one has been chosen.
-fn folder() -> Result<Folder> {
-    let mut folder = Folder::find("HERMES_HOME", ".hermes")?;
-    let chosen = settings::read(&folder.file("active_profile"))?.unwrap_or_default();
+fn folder(settings: &dyn SettingsReader) -> Result<UserFolder> {
+    let mut folder = USER_FOLDER.find()?;
+    let chosen = settings.text(&folder.file("active_profile"))?;
     let profile = folder.path.join("profiles").join(chosen.trim());
     if !["", "default"].contains(&chosen.trim()) && profile.is_dir() {
         folder.path = profile;
@@ -62,12 +59,12 @@ fn folder() -> Result<Folder> {
     Ok(folder)
 }
 
-fn trust(_: &Repo) -> Result<Trust> {
-    let folder = folder()?;
+fn trust(_: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
+    let folder = folder(settings)?;
     if !folder.path.is_dir() {
         return Ok(Trust::Unused);
     }
-    let config = values(&folder.file(CONFIG), yaml::value)?;
+    let config = settings.yaml(&folder.file(CONFIG))?;
     let is_listed = |list| words(&config["plugins"][list]).contains(&"penta");
     let withheld = |why, hint| Ok(Trust::Withheld(Error::new(why).hint(hint)));
     if is_listed("disabled") {
@@ -79,9 +76,9 @@ fn trust(_: &Repo) -> Result<Trust> {
     }
 }
 
-fn named_skill_folders() -> Result<Vec<PathBuf>> {
-    let folder = folder()?;
-    let config = values(&folder.file(CONFIG), yaml::value)?;
+fn named_skill_folders(settings: &dyn SettingsReader) -> Result<Vec<PathBuf>> {
+    let folder = folder(settings)?;
+    let config = settings.yaml(&folder.file(CONFIG))?;
     let expand = |path: &str| match path.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
         None => folder.path.join(path),
@@ -92,18 +89,4 @@ fn named_skill_folders() -> Result<Vec<PathBuf>> {
 /// A list of strings, or one alone.
 fn words(value: &Value) -> Vec<&str> {
     value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str).collect()
-}
-
-impl Addition for Entries {
-    fn what(&self) -> &'static str {
-        "the plugin and the MCP server"
-    }
-
-    fn add(&self, text: &str) -> Result<String> {
-        mcp::InYaml.add(&yaml::insert(text, ["plugins", "enabled"], &json!(["penta"]))?)
-    }
-
-    fn remove(&self, text: &str) -> Result<String> {
-        yaml::remove(&mcp::InYaml.remove(text)?, &["plugins", "enabled", "penta"])
-    }
 }

@@ -1,55 +1,73 @@
-//! The hosts that penta knows how to run.
+//! Picks from the table the hosts that penta can run as kernels.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use super::claude_code::ClaudeCode;
-use super::codex::Codex;
-use super::contract::{Assignment, Work};
-use super::{headless, rpc};
-use crate::base::Result;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
+
 use crate::base::process::CommandLine;
+use crate::hosts::HOSTS;
+use crate::hosts::common::kernel::Launcher;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Preset {
-    ClaudeCode,
-    Codex,
-    Pi,
-    PrimeAgent,
+/// A host that penta knows how to run as a kernel. Settings choose a preset by the host's name.
+#[derive(Debug, Clone, Copy)]
+pub struct Preset {
+    pub name: &'static str,
+    pub launcher: &'static Launcher,
 }
 
 impl Preset {
-    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex, Self::Pi, Self::PrimeAgent];
+    /// Lists the names of the hosts that can be kernels, in alphabetical order.
+    pub fn names() -> &'static [&'static str] {
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let kernels = HOSTS.iter().filter(|host| host.kernel.is_some());
+            let mut names: Vec<_> = kernels.map(|host| host.name).collect();
+            names.sort_unstable();
+            names
+        });
+        &NAMES
+    }
 
+    /// Finds the preset of the host that has the given name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|preset| preset.name() == name)
+        let host = crate::hosts::named(name)?;
+        Some(Self { name: host.name, launcher: host.kernel.as_ref()? })
     }
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Pi => "pi",
-            Self::PrimeAgent => "prime-agent",
-        }
-    }
-
-    /// For a definition that gives none.
+    /// Returns the command that starts the host, for a kernel whose definition gives no command.
     pub fn command(self) -> CommandLine {
-        let program = match self {
-            Self::ClaudeCode => "claude",
-            other => other.name(),
-        };
-        CommandLine::Words { program: program.into(), arguments: Vec::new() }
+        CommandLine::Words { program: self.launcher.program.into(), arguments: Vec::new() }
+    }
+}
+
+impl<'de> Deserialize<'de> for Preset {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(PresetName)
+    }
+}
+
+/// Parses a preset's name while the parser is still at it, so that an error has the name's line.
+struct PresetName;
+
+impl serde::de::Visitor<'_> for PresetName {
+    type Value = Preset;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a string")
     }
 
-    pub fn run(self, command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-        match self {
-            Self::ClaudeCode => headless::run::<ClaudeCode>(command, assignment),
-            Self::Codex => headless::run::<Codex>(command, assignment),
-            Self::Pi => rpc::pi(command, assignment),
-            Self::PrimeAgent => rpc::prime_agent(command, assignment),
-        }
+    fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<Preset, E> {
+        Preset::named(name).ok_or_else(|| E::unknown_variant(name, Preset::names()))
+    }
+}
+
+impl JsonSchema for Preset {
+    fn schema_name() -> Cow<'static, str> {
+        "Preset".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "enum": Self::names()})
     }
 }

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Kernel;
-use super::contract::CONTRACT;
 use super::preset::Preset;
 use crate::base::process::CommandLine;
 use crate::base::{Error, Result, text};
+use crate::hosts::common::kernel::contract::CONTRACT;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -47,7 +47,7 @@ impl Settings {
                     is_built_in: true,
                 });
             }
-            let known = self.names().chain(Preset::ALL.iter().map(|it| it.name()));
+            let known = self.names().chain(Preset::names().iter().copied());
             let known = Vec::from_iter(BTreeSet::from_iter(known)).join(", ");
             return Err(Error::new(format!("there is no kernel {shown}")).hint(format!(
                 "define it under `kernels` in .penta/config.md, or use one of: {known}"
@@ -57,7 +57,7 @@ impl Settings {
             return Err(Error::new(format!("the kernel {shown} has nothing to run"))
                 .hint("give it a `command` or a `preset` in .penta/config.md"));
         };
-        let is_built_in = preset.is_some_and(|it| it.name() == name && it.command() == command);
+        let is_built_in = preset.is_some_and(|it| it.name == name && it.command() == command);
         match contract.unwrap_or(CONTRACT) {
             CONTRACT => Ok(Kernel { command, preset: *preset, is_built_in }),
             other => Err(Error::new(format!(

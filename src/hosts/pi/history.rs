@@ -4,15 +4,25 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::owner::Whereabouts;
-use super::search::{Search, whereabouts};
+use super::transcript::Pi;
+use crate::hosts::common::history::{History, RecordedAt, Search};
+use crate::hosts::common::transcript::Format;
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    search.take_from(&home.join(".pi/agent/sessions"), header);
+pub struct PiHistory;
+
+impl History for PiHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        search.take_from(&home.join(".pi/agent/sessions"), header);
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(Pi))
+    }
 }
 
 /// PrimeAgent writes the same header, and adds `git`.
-pub fn header(row: &Value) -> Option<Whereabouts> {
-    (row["type"] == "session")
-        .then(|| whereabouts(&row["cwd"], &row["git"]["repoUrl"], &row["git"]["commit"]))
+pub fn header(row: &Value) -> Option<RecordedAt> {
+    (row["type"] == "session").then(|| {
+        RecordedAt::from_header(&row["cwd"], &row["git"]["repoUrl"], &row["git"]["commit"])
+    })
 }

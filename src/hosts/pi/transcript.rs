@@ -12,12 +12,13 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::content::{self, Content, or_default};
-use super::transcript::Transcript;
-use super::{Format, Sink, each_row};
-use crate::archive::input::{Input, Probe};
+use super::NAME;
 use crate::base::trace::{AgentId, Ending, ErrorKind, Lines, lenient};
 use crate::base::{Context, Error, Result, text};
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::content::{self, Content, or_default};
+use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::{Format, Sink, each_row};
 
 pub struct Pi;
 
@@ -151,7 +152,7 @@ impl Session {
         Some(Self {
             forked: header.timestamp.filter(|_| parent_session.is_some() && agent.is_none()),
             // The file's name can differ from this id.
-            transcript: Transcript::new("pi", header.id.clone(), agent, line),
+            transcript: Transcript::new(NAME, header.id.clone(), agent, line),
             line,
             name: None,
             rows: Ok(Lines::default()),

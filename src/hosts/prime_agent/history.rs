@@ -2,11 +2,22 @@
 
 use std::path::Path;
 
-use super::pi;
-use super::search::Search;
+use super::USER_FOLDER;
+use crate::hosts::common::history::{History, Search};
+use crate::hosts::common::transcript::Format;
+use crate::hosts::pi;
 
-pub fn find(search: &mut Search<'_>, home: &Path) {
-    for name in ["sessions", "session-artifacts"] {
-        search.take_from(&home.join(".prime/agent").join(name), pi::header);
+pub struct PrimeAgentHistory;
+
+impl History for PrimeAgentHistory {
+    fn find(&self, search: &mut Search<'_>, home: &Path) {
+        for name in ["sessions", "session-artifacts"] {
+            search.take_from(&home.join(USER_FOLDER.usual).join(name), pi::history::header);
+        }
+    }
+
+    fn format(&self) -> Option<Box<dyn Format>> {
+        // PrimeAgent writes pi's format.
+        None
     }
 }

@@ -8,14 +8,47 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::agent_or_unnamed;
-use crate::archive::Reported;
 use crate::base::text;
-use crate::hook::event::{Event, Reply};
-use crate::hook::guard::Script;
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+use crate::hosts::pi;
+
+pub struct PrimeAgentHooks;
+
+impl Hooks for PrimeAgentHooks {
+    fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>> {
+        Payload::deserialize(payload).map(events_of)
+    }
+
+    fn answer(&self, _: &Value, reply: Reply) -> Option<Value> {
+        match reply {
+            Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
+            Reply::Context(text) => {
+                Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
+            }
+            Reply::Refusal(why) => Some(json!({"block": true, "reason": why})),
+            // The extension lifts the block if the person says yes.
+            Reply::Ask(why) => Some(json!({"block": true, "reason": why, "ask": true})),
+        }
+    }
+
+    /// PrimeAgent runs Python cells, and pi, which loads the same extension, runs shell commands.
+    fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
+        let input = (event == "tool_call").then_some(&payload["event"]["input"])?;
+        input["code"].as_str().map(Script::Python).or(input["command"].as_str().map(Script::Shell))
+    }
+
+    /// Only the main session can ask, since no person watches a sub-agent's session.
+    fn can_ask(&self, payload: &Value) -> bool {
+        payload["session"]["header"]["rlmDepth"].as_u64().unwrap_or(0) == 0
+    }
+
+    fn folders_in<'p>(&self, payload: &'p Value) -> Vec<&'p Value> {
+        vec![&payload["cwd"], &payload["session"]["header"]["cwd"]]
+    }
+}
 
 #[derive(Deserialize)]
-pub struct Payload {
+struct Payload {
     hook_event_name: String,
     #[serde(default)]
     event: Value,
@@ -37,14 +70,14 @@ struct Header {
     parent_session: Option<String>,
 }
 
-pub fn events(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
+fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
     let header = own.header.unwrap_or_default();
     let is_child = header.rlm_depth > Some(0);
     // A child knows its parent only by that one's file.
     let session =
         header.parent_session.filter(|_| is_child).or(own.file.clone()).unwrap_or(own.id.clone());
     let run = Reported {
-        source: "pi".into(),
+        source: pi::NAME.into(),
         id: Some(own.id),
         agent: is_child.then(|| agent_or_unnamed(own.name.as_deref())),
         transcript: own.file.map(PathBuf::from),
@@ -89,27 +122,4 @@ fn last_words(event: &Value) -> Option<String> {
     let last = event["messages"].as_array()?.last().filter(|it| it["stopReason"] == "stop")?;
     let texts = last["content"].as_array()?.iter().filter_map(|block| block["text"].as_str());
     Some(texts.collect::<Vec<_>>().join("\n\n")).filter(|words| !words.trim().is_empty())
-}
-
-/// PrimeAgent runs Python cells, and pi, which loads the same extension, runs shell commands.
-pub fn script<'p>(event: &str, payload: &'p Value) -> Option<Script<'p>> {
-    let input = (event == "tool_call").then_some(&payload["event"]["input"])?;
-    input["code"].as_str().map(Script::Python).or(input["command"].as_str().map(Script::Shell))
-}
-
-/// Nobody watches a sub-agent's session.
-pub fn can_ask(payload: &Value) -> bool {
-    payload["session"]["header"]["rlmDepth"].as_u64().unwrap_or(0) == 0
-}
-
-pub fn answer(reply: Reply) -> Option<Value> {
-    match reply {
-        Reply::Nothing | Reply::SendBack(_) | Reply::Notice(_) => None,
-        Reply::Context(text) => {
-            Some(json!({"message": {"customType": "penta", "display": false, "content": text}}))
-        }
-        Reply::Refusal(why) => Some(json!({"block": true, "reason": why})),
-        // The extension lifts the block if the person says yes.
-        Reply::Ask(why) => Some(json!({"block": true, "reason": why, "ask": true})),
-    }
 }

@@ -1,25 +1,30 @@
-//! PrimeAgent, which takes MCP servers only from the user's settings.
+//! Lists what `penta install prime-agent` writes. PrimeAgent takes MCP servers only from the user's
+//! own settings.
 
-use super::part::Part;
-use super::user::{Folder, UserSide};
-use super::{Agent, Trust, instructions, mcp};
-use crate::store::hook_log::Host;
+use super::USER_FOLDER;
+use crate::hosts::common::install::{
+    Content, Install, Part, Trust, UserInstall, warn_if_claude_md_gets_hidden,
+};
 
-const NAME: &str = Host::PrimeAgent.name();
-const EXTENSION: &str = include_str!("../../../../templates/hosts/prime-agent/penta.ts");
+const EXTENSION: Content = Content::GuardedFile { text: include_str!("penta.ts"), loss };
 
-pub const PRIME_AGENT: Agent = Agent {
-    host: Host::PrimeAgent,
-    parts: || {
-        vec![Part::file(".prime/agent/extensions/penta.ts", EXTENSION), instructions::section(NAME)]
-    },
+pub const INSTALL: Install = Install {
+    summary: "An extension and skills in the repository, and the MCP server in your settings",
+    parts: &[Part::new(".prime/agent/extensions/penta.ts", EXTENSION), Part::INSTRUCTIONS],
     skill_folders: &[".agents/skills", ".prime/agent/skills"],
-    user: Some(UserSide {
-        folder: || Folder::find("PRIME_AGENT_CODING_AGENT_DIR", ".prime/agent"),
-        parts: || vec![Part::entry("settings.json", mcp::InJson)],
+    user: Some(UserInstall {
+        folder: |_| USER_FOLDER.find(),
+        parts: &[Part::new("settings.json", Content::McpServerInJson)],
         skills: None,
-        named_skill_folders: || Ok(Vec::new()),
+        skill_setting: None,
     }),
-    trust: |_| Ok(Trust::Given("PrimeAgent loads extensions without asking")),
+    trust: |_, _| Ok(Trust::Given("PrimeAgent loads extensions without asking")),
+    warning: warn_if_claude_md_gets_hidden,
     notes: &["The MCP server is in your own settings, so each teammate who wants it installs too."],
 };
+
+/// Says that the extension is gone, if its file had text and now has none.
+fn loss(old: &str, new: &str) -> Option<String> {
+    let is_removed = !old.is_empty() && new.trim().is_empty();
+    is_removed.then(|| "penta's extension, with its hooks, is removed".to_owned())
+}

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{Level, Report, could_not_verify};
 use crate::base::{Error, Result, text};
-use crate::setup::install::{AGENTS, Agent, Trust, is_executable};
+use crate::hosts::install::Trust;
+use crate::setup::install::{Installer, is_executable};
 use crate::store::hook_log;
 use crate::store::project::Project;
 
@@ -22,11 +23,11 @@ pub struct Host {
 }
 
 /// Returns whether the host is installed.
-pub fn examine(report: &mut Report, project: &Project, agent: &Agent) -> bool {
-    let fired = hook_log::last_fired(&project.repo, agent.host);
-    let mut host = Host { host: agent.host.name(), installed: false, trusted: None, fired };
-    if let Err(error) = host.examine(report, project, agent) {
-        report.broken(agent.host.name(), "settings", error);
+pub fn examine(report: &mut Report, project: &Project, &installer: &Installer) -> bool {
+    let fired = hook_log::last_fired(&project.repo, installer.host);
+    let mut host = Host { host: installer.host.name(), installed: false, trusted: None, fired };
+    if let Err(error) = host.examine(report, project, installer) {
+        report.broken(installer.host.name(), "settings", error);
     }
     let installed = host.installed;
     report.hosts.push(host);
@@ -66,16 +67,22 @@ pub fn examine_program(report: &mut Report, is_needed: bool) {
 }
 
 impl Host {
-    fn examine(&mut self, report: &mut Report, project: &Project, agent: &Agent) -> Result<()> {
+    fn examine(
+        &mut self,
+        report: &mut Report,
+        project: &Project,
+        installer: Installer,
+    ) -> Result<()> {
         let install = format!("run `penta install {}`", self.host);
-        self.installed = agent.is_installed(&project.repo)?;
-        let mut add = |level, check, detail| report.add(level, agent.host.name(), check, detail);
+        self.installed = installer.is_installed(&project.repo)?;
+        let mut add =
+            |level, check, detail| report.add(level, installer.host.name(), check, detail);
         let last = self.fired.iter().max_by_key(|(_, time)| **time).map(|(event, time)| {
             let kinds = text::count(self.fired.len(), "kind");
             format!("{kinds} of event came, last {event} at {time:.0}")
         });
         if !self.installed {
-            if agent.is_users_choice(&project.repo) {
+            if installer.is_installed_by_user(&project.repo) {
                 let error = Error::new("you installed it, but this checkout's files lack its part");
                 add(Level::Warning, "installed", error.hint(format!("{install}, and commit")));
             } else if let Some(last) = last {
@@ -84,13 +91,13 @@ impl Host {
             }
             return Ok(());
         }
-        let trust = agent.trust(&project.repo)?;
+        let trust = installer.trust(&project.repo)?;
         if matches!(trust, Trust::Unused) && last.is_none() {
             let error = Error::new("it is installed, but you do not seem to use this host");
             add(Level::Note, "installed", error.hint(format!("if you take it up, {install}")));
             return Ok(());
         }
-        match &agent.lacking(project)?[..] {
+        match &installer.outdated_files(project)?[..] {
             [] => add(Level::Fine, "installed", Error::new("it is installed")),
             files => {
                 let error = Error::new(format!("missing or out of date: {}", files.join(", ")));
@@ -118,8 +125,9 @@ impl Host {
                     .hint("start a new session of the host here, then run `penta doctor` again; `penta library import` brings in the runs that were missed");
                 // Whoever uses another host has this one's files from a teammate.
                 let has_fired =
-                    |it: &&Agent| !hook_log::last_fired(&project.repo, it.host).is_empty();
-                let level = if AGENTS.iter().any(has_fired) { Level::Note } else { Level::Warning };
+                    |it: Installer| !hook_log::last_fired(&project.repo, it.host).is_empty();
+                let level =
+                    if Installer::all().any(has_fired) { Level::Note } else { Level::Warning };
                 add(level, "fired", error);
             }
         }

@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::managers::Manager;
+use super::checksum::Found;
+use super::hook_managers::Manager;
 use super::plan::{Action, Plan};
-use super::seal::Found;
 use crate::base::git::Repo;
 use crate::base::{Context, Error, Result, files};
 use crate::store::project::Project;

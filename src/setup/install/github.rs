@@ -1,7 +1,7 @@
 //! The GitHub Actions workflows.
 
+use super::checksum::Found;
 use super::plan::{Action, Plan};
-use super::seal::Found;
 use crate::base::{Error, Result};
 use crate::store::config;
 use crate::store::project::Project;

@@ -4,8 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::HOOK;
+use super::checksum::is_executable;
 use super::plan::Plan;
-use super::seal::is_executable;
 use crate::base::git::Repo;
 use crate::base::{Result, files, text};
 
@@ -139,6 +139,6 @@ fn pre_commit_file(repo: &Repo, script: &str) -> PathBuf {
 /// A file's text without its comment lines. Empty if there is no such file.
 fn code_in(path: &Path) -> Result<String> {
     let bytes = files::read(path)?.unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
+    let text = text::decode(&bytes);
     Ok(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')).collect())
 }

@@ -1,17 +1,21 @@
-//! Connecting penta to what surrounds it. Each host makes a plan, which is then shown or applied.
+//! Connects penta to a host, to git or to GitHub, and disconnects it again.
+//!
+//! [`host`], [`git`] and [`github`] each make a [`Plan`], which is then shown or applied. Files that
+//! are wholly penta's end with a [`checksum`]. Files that are the user's are edited by [`settings`],
+//! and a [`receipt`] records how to restore them exactly.
 
-mod agents;
+mod checksum;
 mod git;
 mod github;
-mod managers;
+mod hook_managers;
+mod host;
 mod plan;
 mod receipt;
-mod seal;
 mod settings;
 
-pub use agents::{AGENTS, Agent, Trust, unloaded_skills};
+pub use checksum::is_executable;
+pub use host::{Installer, unloaded_skills};
 pub use plan::{Action, Plan};
-pub use seal::is_executable;
 
 use crate::base::Result;
 use crate::store::project::Project;
@@ -19,32 +23,44 @@ use crate::store::project::Project;
 /// The pre-commit hook that `penta init` writes.
 pub const HOOK: &str = ".githooks/pre-commit";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Host {
-    /// Hooks, skills and the MCP server, in the repository
-    ClaudeCode,
-    /// Hooks, skills and the MCP server, in the repository
-    Codex,
-    /// Hooks, skills and the MCP server, in the repository
-    Cursor,
-    /// A plugin, skills and the MCP server, in your Hermes folder
-    Hermes,
-    /// An extension and skills in the repository, and the MCP server in your settings
-    PrimeAgent,
-    /// A pre-commit hook in this clone, beside the hooks that it has
+/// What `penta install` can connect to penta.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Host(Installer),
     Git,
-    /// Workflows that check pull requests, refresh review branches and propose changes nightly
     Github,
 }
 
-impl Host {
+impl Target {
+    /// Lists each host that can be installed, and then git and GitHub.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Installer::all().map(Self::Host).chain([Self::Git, Self::Github])
+    }
+
+    /// Returns the target's name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Host(installer) => installer.host.name(),
+            Self::Git => "git",
+            Self::Github => "github",
+        }
+    }
+
+    /// Says in one line what installing the target writes, for `--help`.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Host(installer) => installer.host.install().summary,
+            Self::Git => "A pre-commit hook in this clone, beside the hooks that it has",
+            Self::Github => {
+                "Workflows that check pull requests, refresh review branches and propose changes \
+                 nightly"
+            }
+        }
+    }
+
     pub fn plan_install(self, project: &Project) -> Result<Plan> {
         match self {
-            Self::ClaudeCode => agents::CLAUDE_CODE.install(project),
-            Self::Codex => agents::CODEX.install(project),
-            Self::Cursor => agents::CURSOR.install(project),
-            Self::Hermes => agents::HERMES.install(project),
-            Self::PrimeAgent => agents::PRIME_AGENT.install(project),
+            Self::Host(installer) => installer.install(project),
             Self::Git => git::install(project),
             Self::Github => github::install(project),
         }
@@ -52,11 +68,7 @@ impl Host {
 
     pub fn plan_uninstall(self, project: &Project) -> Result<Plan> {
         match self {
-            Self::ClaudeCode => agents::CLAUDE_CODE.uninstall(project),
-            Self::Codex => agents::CODEX.uninstall(project),
-            Self::Cursor => agents::CURSOR.uninstall(project),
-            Self::Hermes => agents::HERMES.uninstall(project),
-            Self::PrimeAgent => agents::PRIME_AGENT.uninstall(project),
+            Self::Host(installer) => installer.uninstall(project),
             Self::Git => git::uninstall(project),
             Self::Github => github::uninstall(project),
         }
@@ -66,4 +78,18 @@ impl Host {
 /// Whether a commit in this clone is checked already.
 pub fn checks_commits(project: &Project) -> bool {
     git::install(project).is_ok_and(|plan| plan.changes_nothing() && plan.by_hand.is_empty())
+}
+
+/// Lists the installers for the callers that do not use [`Installer::all`] yet.
+pub const AGENTS: AllInstallers = AllInstallers;
+pub struct AllInstallers;
+
+impl AllInstallers {
+    pub fn into_iter(self) -> impl Iterator<Item = Installer> {
+        Installer::all()
+    }
+
+    pub fn map<T>(self, convert: impl FnMut(Installer) -> T) -> Vec<T> {
+        Installer::all().map(convert).collect()
+    }
 }

@@ -1,8 +1,11 @@
-//! The signs of life that hosts' hooks leave in a clone, for whoever asks whether they work.
+//! Keeps the files that hooks leave in a clone.
+//!
+//! [`log`] records when hooks fired and how they failed, for `status`, `doctor` and the watcher.
+//! [`state`] names, reads and writes the small files of the log and of the hooks' own work.
 
-mod host;
 mod log;
-pub mod store;
+pub mod state;
 
-pub use host::Host;
 pub use log::{Fault, clear_faults, faults, last_fired, record_fault, record_firing};
+
+pub use crate::hosts::HookHost as Host;

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Host;
 pub use crate::base::files::{read_json as read, replace_json as write};
 use crate::base::git::Repo;
 use crate::base::hash;
+use crate::hosts::HookHost;
 
 pub fn folder(repo: &Repo, name: &str) -> PathBuf {
     repo.local_dir().join("hooks").join(name)
 }
 
 /// A file name for an id of the host's, which may hold anything.
-pub fn name_for(host: Host, id: &str) -> String {
+pub fn name_for(host: HookHost, id: &str) -> String {
     hash::of(&[host.name(), id])
 }
 

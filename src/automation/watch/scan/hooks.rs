@@ -6,8 +6,9 @@ use super::observation::in_full;
 use super::problems::listed;
 use super::{Observation, Scan, Severity, days};
 use crate::base::{Result, text};
+use crate::hosts::install::Trust;
 use crate::knowledge::skill::{self, Rule, Shelf};
-use crate::setup::install::{AGENTS, Agent, Trust, unloaded_skills};
+use crate::setup::install::{Installer, unloaded_skills};
 use crate::store::cache::{Cache, Filter};
 use crate::store::config::Module;
 use crate::store::hook_log::{self, Fault};
@@ -20,16 +21,16 @@ const RUNS_READ: usize = 500;
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let (project, mut installed) = (scan.project, Vec::new());
     seen.extend(faults(scan));
-    for agent in AGENTS {
-        match agent.is_installed(&project.repo) {
-            Ok(is_installed) => installed.extend(is_installed.then_some(agent)),
-            Err(error) => seen.push(silent(agent, Severity::High, in_full(&error))),
+    for installer in Installer::all() {
+        match installer.is_installed(&project.repo) {
+            Ok(is_installed) => installed.extend(is_installed.then_some(installer)),
+            Err(error) => seen.push(silent(installer, Severity::High, in_full(&error))),
         }
     }
-    for agent in &installed {
+    for &installer in &installed {
         seen.extend(
-            silence(scan, agent)
-                .unwrap_or_else(|it| Some(silent(agent, Severity::Medium, in_full(&it)))),
+            silence(scan, installer)
+                .unwrap_or_else(|it| Some(silent(installer, Severity::Medium, in_full(&it)))),
         );
     }
     for error in unloaded_skills(project, &installed)? {
@@ -42,7 +43,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     if scan.run_count()? == 0 {
         return Ok(());
     }
-    if installed.is_empty() && AGENTS.iter().all(|it| last_fired(scan, it).is_none()) {
+    if installed.is_empty() && Installer::all().all(|it| last_fired(scan, it).is_none()) {
         let missing = Observation::no_source("hooks", "No agent host is connected")
             .detail("Runs arrive only by import, and no hook gives agents their rules and notes.");
         seen.push(missing.next("penta install --help"));
@@ -53,25 +54,26 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     Ok(())
 }
 
-fn last_fired(scan: &Scan<'_>, agent: &Agent) -> Option<Timestamp> {
-    hook_log::last_fired(&scan.project.repo, agent.host).into_values().max()
+fn last_fired(scan: &Scan<'_>, installer: Installer) -> Option<Timestamp> {
+    hook_log::last_fired(&scan.project.repo, installer.host).into_values().max()
 }
 
-fn silent(agent: &Agent, severity: Severity, why: String) -> Observation {
-    let host = agent.host.name();
+fn silent(installer: Installer, severity: Severity, why: String) -> Observation {
+    let host = installer.host.name();
     Observation::new("hooks/silent", host, severity, format!("The hooks of {host} are silent"))
         .detail(why)
         .next("penta doctor")
 }
 
-fn silence(scan: &Scan<'_>, agent: &Agent) -> Result<Option<Observation>> {
+fn silence(scan: &Scan<'_>, installer: Installer) -> Result<Option<Observation>> {
     let (repo, patience) = (&scan.project.repo, days(scan.bar().silent_days));
     let day = |time: Timestamp| time.strftime("%Y-%m-%d").to_string();
-    let (severity, why) = match (agent.trust(repo)?, last_fired(scan, agent)) {
+    let (severity, why) = match (installer.trust(repo)?, last_fired(scan, installer)) {
         (Trust::Withheld(why), _) => (Severity::High, in_full(&why)),
         // A teammate has installed it.
         (Trust::Unused, None) => return Ok(None),
-        (_, None) => match agent.installed_at(repo).filter(|&it| scan.has_passed(patience, it)) {
+        (_, None) => match installer.installed_at(repo).filter(|&it| scan.has_passed(patience, it))
+        {
             Some(time) => {
                 (Severity::Medium, format!("None has fired here since they came on {}.", day(time)))
             }
@@ -89,7 +91,7 @@ fn silence(scan: &Scan<'_>, agent: &Agent) -> Result<Option<Observation>> {
             )
         }
     };
-    Ok(Some(silent(agent, severity, why)))
+    Ok(Some(silent(installer, severity, why)))
 }
 
 /// A fault in one of the repository's Markdown files is the `files` scanner's.

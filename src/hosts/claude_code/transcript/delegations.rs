@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::rows::Entry;
-use crate::archive::formats::content::Block;
-use crate::archive::input::Input;
 use crate::base::trace::Ending;
+use crate::hosts::common::transcript::content::Block;
+use crate::hosts::common::transcript::input::Input;
 
 /// The tool that starts a sub-agent, under its new name and its old one.
 const SPAWNING_TOOLS: [&str; 2] = ["Agent", "Task"];

@@ -3,17 +3,17 @@
 //! A sub-agent's rows are in `<session>/subagents/agent-<id>.jsonl`; in older versions, in
 //! `agent-<id>.jsonl` beside the session, or among the session's own rows. Each is a run.
 
-mod family;
+mod delegations;
 mod rows;
 mod thread;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Format, NO_CONVERSATION, Sink, each_row};
-use crate::archive::input::{Input, Probe};
 use crate::base::Result;
-use family::Delegations;
+use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
+use delegations::Delegations;
 use rows::Entry;
 use thread::Thread;
 pub use thread::is_hosts_helper;

@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::archive::formats::content::{self, Content};
-use crate::archive::input::Row;
 use crate::base::Result;
 use crate::base::trace::lenient;
+use crate::hosts::common::transcript::content::{self, Content};
+use crate::hosts::common::transcript::input::Row;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

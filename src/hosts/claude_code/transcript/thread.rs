@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::family::{Delegations, Sidecar};
+use super::delegations::{Delegations, Sidecar};
 use super::rows::{Entry, Role};
-use crate::archive::formats::content::{Block, Content};
-use crate::archive::formats::transcript::Transcript;
-use crate::archive::formats::{HOSTS_HELPER, Sink};
-use crate::archive::input::Row;
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending, ErrorKind};
+use crate::hosts::claude_code::NAME;
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::content::{Block, Content};
+use crate::hosts::common::transcript::input::Row;
+use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
 
 /// How the ids of the host's own helpers start.
 const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
@@ -59,7 +60,7 @@ impl Thread {
             None => session.clone(),
         });
         let agent = child.as_ref().map(|_| AgentId::unnamed());
-        let mut transcript = Transcript::new("claude-code", id, agent, line);
+        let mut transcript = Transcript::new(NAME, id, agent, line);
         transcript.folder(&entry.cwd);
         Self {
             transcript,
@@ -232,8 +233,7 @@ impl Thread {
             .filter(|file| file.is_file() && !file.is_symlink())
             .and_then(|file| std::fs::read(file).ok())
         {
-            Some(bytes) => String::from_utf8(bytes)
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+            Some(bytes) => text::decode(&bytes).into_owned(),
             None => {
                 sink.warn(row.error("a long tool result was saved apart and is not here, so only its preview is kept"));
                 output

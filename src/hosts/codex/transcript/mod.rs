@@ -1,13 +1,13 @@
 //! Codex's rollouts: one file for each thread, a sub-agent's included.
 
 mod output;
+mod requests;
 mod rows;
 mod thread;
-mod words;
 
-use super::{Format, NO_CONVERSATION, Sink, each_row};
-use crate::archive::input::{Input, Probe};
 use crate::base::Result;
+use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
 use rows::{Body, Entry, Meta};
 use thread::Thread;
 

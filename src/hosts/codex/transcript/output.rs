@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::rows::Execution;
-use crate::archive::formats::content::{Content, starts_with_any};
-use crate::archive::formats::verdict::{Reply, leading_object};
 use crate::base::text;
 use crate::base::trace::ErrorKind;
+use crate::hosts::common::transcript::content::{Content, starts_with_any};
+use crate::hosts::common::transcript::tool_output::{ToolOutput, leading_object};
 
 /// How the host's messages start when it could not carry a call out.
 const FAULTS: [&str; 12] = [
@@ -34,7 +34,7 @@ const REFUSALS: [&str; 6] = [
     "Tool call blocked by PreToolUse hook",
 ];
 
-pub fn reply(output: String) -> Reply {
+pub fn reply(output: String) -> ToolOutput {
     static ABORTED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"^(?:Wall time: .*\n)?aborted(?: by user.*)?\s*$"));
     if let Some(reply) = from_json(&output).or_else(|| from_heading(&output)) {
@@ -47,30 +47,30 @@ pub fn reply(output: String) -> Reply {
         _ if ABORTED.is_match(&output) => Some(ErrorKind::Interrupt),
         _ => is_fault.then_some(ErrorKind::Tool),
     };
-    Reply { output, error }
+    ToolOutput { output, error }
 }
 
 /// For a script whose commands were not recorded one by one: it may have printed their results.
-pub fn script_reply(output: &Content) -> Reply {
+pub fn script_reply(output: &Content) -> ToolOutput {
     let failed = output.texts().filter_map(from_json).find(|reply| reply.error.is_some());
     failed.unwrap_or_else(|| reply(output.text()))
 }
 
 /// `{"output": …, "metadata": {"exit_code": 1}}`, or in a script with the code beside the output.
-fn from_json(output: &str) -> Option<Reply> {
+fn from_json(output: &str) -> Option<ToolOutput> {
     let fields = leading_object(output)?;
     let code = fields.get("exit_code").or_else(|| fields.get("metadata")?.get("exit_code"))?;
-    Some(Reply::new(fields.get("output")?.as_str()?.to_owned(), code.as_i64()? != 0))
+    Some(ToolOutput::new(fields.get("output")?.as_str()?.to_owned(), code.as_i64()? != 0))
 }
 
 /// Lines such as `Exit code: 1`, then `Output:`. Their ids and timings would make like errors differ.
-fn from_heading(output: &str) -> Option<Reply> {
+fn from_heading(output: &str) -> Option<ToolOutput> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?[0-9]+)$")
     });
     let (heading, body) = output.split_once("\nOutput:")?;
     let failed = &CODE.captures(heading)?[1] != "0";
-    Some(Reply::new(body.strip_prefix('\n').unwrap_or(body).to_owned(), failed))
+    Some(ToolOutput::new(body.strip_prefix('\n').unwrap_or(body).to_owned(), failed))
 }
 
 impl Execution {

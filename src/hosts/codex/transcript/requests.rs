@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::archive::formats::content::{self, Block, Content, starts_with_any};
-use crate::archive::formats::transcript::Transcript;
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::content::{self, Block, Content, starts_with_any};
 
 const INJECTED: [&str; 3] = [
     "# AGENTS.md instructions",

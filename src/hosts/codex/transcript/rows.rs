@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::archive::formats::content::{self, Content, arguments, or_default};
-use crate::archive::input::Row;
 use crate::base::Result;
 use crate::base::trace::{AgentId, lenient};
+use crate::hosts::common::transcript::content::{self, Content, arguments, or_default};
+use crate::hosts::common::transcript::input::Row;
 
 pub struct Entry {
     pub time: Option<Timestamp>,

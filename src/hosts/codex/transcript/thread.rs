@@ -7,14 +7,15 @@ use regex::Regex;
 use serde_json::json;
 
 use super::rows::{Body, Call, Completed, Entry, Event, Execution, Item, Meta};
-use super::{output, words};
-use crate::archive::formats::content::Content;
-use crate::archive::formats::transcript::Transcript;
-use crate::archive::formats::verdict::Reply;
-use crate::archive::formats::{HOSTS_HELPER, Sink};
+use super::{output, requests};
 use crate::base::text;
 use crate::base::trace::action::command_line;
 use crate::base::trace::{Ending, ErrorKind};
+use crate::hosts::codex::NAME;
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::content::Content;
+use crate::hosts::common::transcript::tool_output::ToolOutput;
+use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
 
 /// In versions without ordinals, the result that ends what a forked child has inherited.
 const FORK_NOTICE: &str = "You are the newly spawned agent";
@@ -42,7 +43,7 @@ struct Script {
 
 impl Thread {
     pub fn new(meta: Meta, line: usize) -> Self {
-        let mut transcript = Transcript::new("codex", meta.id.clone(), meta.agent(), line);
+        let mut transcript = Transcript::new(NAME, meta.id.clone(), meta.agent(), line);
         transcript.folder(&meta.cwd);
         Self {
             transcript,
@@ -98,7 +99,7 @@ impl Thread {
     fn add_item(&mut self, item: Item) {
         match item {
             Item::Message { role, content } => match role.as_str() {
-                "user" => words::add_user_message(&content, &mut self.transcript),
+                "user" => requests::add_user_message(&content, &mut self.transcript),
                 "assistant" => self.transcript.said(&content.text()),
                 _ => {}
             },
@@ -106,7 +107,7 @@ impl Thread {
             Item::AgentMessage { author, recipient, content }
                 if !author.starts_with(&format!("{recipient}/")) =>
             {
-                self.transcript.asked(&words::request(&content).unwrap_or_default());
+                self.transcript.asked(&requests::request(&content).unwrap_or_default());
             }
             Item::Reasoning { summary, content } => {
                 let whole = Some(content.text()).filter(|text| !text.is_empty());
@@ -140,19 +141,19 @@ impl Thread {
             *self = Self::new(self.meta.clone(), self.line);
             return;
         }
-        let Reply { output, error } = output::reply(text);
+        let ToolOutput { output, error } = output::reply(text);
         let error = match (error, self.verdicts.remove(id)) {
             (None | Some(ErrorKind::Tool), Some(verdict)) => Some(verdict),
             _ => error,
         };
-        self.transcript.replied(id, Reply { output, error });
+        self.transcript.replied(id, ToolOutput { output, error });
     }
 
     /// A script is a call of its own only where its commands do not tell the whole story.
     fn add_script(&mut self, script: Script, output: &Content) {
         let reply = match script.commands {
             0 => output::script_reply(output),
-            _ if script.failed => Reply::new(output.text(), false),
+            _ if script.failed => ToolOutput::new(output.text(), false),
             _ => output::reply(output.text()),
         };
         if script.commands == 0 || reply.error.is_some() || script.uses_other_tools() {
@@ -206,7 +207,8 @@ impl Thread {
         // As the model would have called it outside code mode, so that the two can be compared.
         let input = json!({"cmd": command_line(&command.command)});
         self.transcript.called(&command.id, "exec_command", input, parallel);
-        self.transcript.replied(&command.id, Reply { output: command.aggregated_output, error });
+        self.transcript
+            .replied(&command.id, ToolOutput { output: command.aggregated_output, error });
     }
 
     fn end(&mut self, ending: Ending) {

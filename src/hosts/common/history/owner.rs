@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::base::Result;
 use crate::base::git::{RemoteAddress, Repo};
 
@@ -14,10 +16,23 @@ pub enum Owner {
 
 /// What a transcript says of where it was recorded.
 #[derive(Default)]
-pub struct Whereabouts {
+pub struct RecordedAt {
     pub cwd: Option<PathBuf>,
     pub remote: Option<RemoteAddress>,
     pub commit: Option<String>,
+}
+
+impl RecordedAt {
+    /// Reads the place from the values in a transcript's header, any of which may be absent.
+    pub fn from_header(cwd: &Value, remote: &Value, commit: &Value) -> Self {
+        let [cwd, remote, commit] =
+            [cwd, remote, commit].map(|value| value.as_str().filter(|text| !text.is_empty()));
+        Self {
+            cwd: cwd.map(PathBuf::from),
+            remote: remote.map(RemoteAddress::new),
+            commit: commit.map(str::to_owned),
+        }
+    }
 }
 
 pub struct Owners<'r> {
@@ -37,7 +52,7 @@ impl<'r> Owners<'r> {
         &self.folders
     }
 
-    pub fn of(&self, place: &Whereabouts) -> Owner {
+    pub fn of(&self, place: &RecordedAt) -> Owner {
         let cwd = place.cwd.as_deref().filter(|cwd| cwd.is_absolute());
         let same_remote = place.remote.as_ref().map(|remote| self.remotes.contains(remote));
         let commit = place.commit.as_ref().and_then(|commit| commit.parse().ok());

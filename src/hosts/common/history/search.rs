@@ -1,16 +1,15 @@
 //! Going through one host's files, and keeping count of what became of each.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::owner::{Owner, Owners, Whereabouts};
-use crate::archive::import::Source;
-use crate::archive::input::Input;
-use crate::base::git::RemoteAddress;
+use super::owner::{Owner, Owners, RecordedAt};
 use crate::base::{Error, Result};
+use crate::hosts::common::transcript::input::Input;
 
 /// How far into a transcript its folder is looked for. Summaries and snapshots may come first.
 const OPENING_ROWS: usize = 200;
@@ -26,6 +25,24 @@ pub struct Searched {
     pub could_not_tell: Vec<String>,
     /// These may be anyone's, so they do not fail the import.
     pub unreadable: Vec<Error>,
+}
+
+pub enum Source {
+    /// Standard input, or rows that are made as they are read.
+    Stream { name: String, rows: Box<dyn Read> },
+    /// A file that was asked for by name, and so has to be a transcript.
+    Named(PathBuf),
+    /// A file in a folder, which may be anything.
+    Found(PathBuf),
+}
+
+impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stream { .. } => None,
+            Self::Named(path) | Self::Found(path) => Some(path),
+        }
+    }
 }
 
 pub struct Search<'a> {
@@ -67,9 +84,9 @@ impl<'a> Search<'a> {
     }
 
     /// Takes the files in a folder that are ours, by the first row in which `read` finds a place.
-    pub fn take_from(&mut self, folder: &Path, read: fn(&Value) -> Option<Whereabouts>) {
+    pub fn take_from(&mut self, folder: &Path, read: fn(&Value) -> Option<RecordedAt>) {
         for file in self.files_in(folder) {
-            let place = in_opening(&file, read).map(Option::unwrap_or_default);
+            let place = find_in_first_rows(&file, read).map(Option::unwrap_or_default);
             self.take(file, place.map(|place| self.owners.of(&place)));
         }
     }
@@ -96,7 +113,7 @@ impl<'a> Search<'a> {
 
 /// The first thing that `read` finds in a file's opening rows. A broken row is an error only if
 /// nothing is found.
-pub fn in_opening<T>(file: &Path, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+pub fn find_in_first_rows<T>(file: &Path, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
     let (mut input, mut fault) = (Input::open(file)?, None);
     for _ in 0..OPENING_ROWS {
         let Some(row) = input.next_row()? else { break };
@@ -107,15 +124,4 @@ pub fn in_opening<T>(file: &Path, read: impl Fn(&Value) -> Option<T>) -> Result<
         }
     }
     fault.map_or(Ok(None), Err)
-}
-
-/// A place from a header's values, any of which may be absent.
-pub fn whereabouts(cwd: &Value, remote: &Value, commit: &Value) -> Whereabouts {
-    let [cwd, remote, commit] =
-        [cwd, remote, commit].map(|value| value.as_str().filter(|text| !text.is_empty()));
-    Whereabouts {
-        cwd: cwd.map(PathBuf::from),
-        remote: remote.map(RemoteAddress::new),
-        commit: commit.map(str::to_owned),
-    }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::archive::Reported;
+use super::reported::Reported;
 use crate::base::trace::{AgentId, Given};
 
 /// `session` is always the main conversation, which its sub-agents share.

@@ -59,7 +59,7 @@ pub enum Ending {
 }
 
 impl Work {
-    pub(super) fn not_started(error: Error) -> Self {
+    pub fn not_started(error: Error) -> Self {
         Self {
             ending: Ending::NotStarted(error),
             answer: None,
@@ -73,7 +73,7 @@ impl Work {
 
 impl Assignment<'_> {
     /// The context and the task as one text.
-    pub(super) fn prompt(&self) -> String {
+    pub fn prompt(&self) -> String {
         match self.context.trim() {
             "" => format!("{}\n", self.task),
             context => format!("{context}\n\n# Your task\n\n{}\n", self.task),

@@ -11,11 +11,11 @@ use super::command;
 use super::contract::{Assignment, Ending, Work};
 use crate::base::process::{CommandLine, Job};
 use crate::base::{Error, Result, files, text};
+use crate::hosts::common::user_folder::FolderLocation;
 
-pub trait Host {
-    const NAME: &str;
-    /// The variable that moves its folder, and the folder's usual name in the home folder.
-    const FOLDER: (&str, &str);
+pub trait HeadlessHost {
+    const TITLE: &str;
+    const USER_FOLDER: FolderLocation;
     /// What to do when it is not logged in.
     const LOG_IN: &str;
     type Event: DeserializeOwned;
@@ -52,7 +52,7 @@ impl Report {
     }
 }
 
-pub fn run<H: Host>(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
+pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     let (command, prompt) = (&command.with(&H::arguments(command)), assignment.prompt());
     let &Assignment { folder, timeout, .. } = assignment;
     let finished = Job { command, folder, input: prompt.as_bytes(), env: &[], timeout }.run()?;
@@ -64,18 +64,18 @@ pub fn run<H: Host>(command: &CommandLine, assignment: &Assignment<'_>) -> Resul
     let ending = match (command::ending(&finished, assignment)?, report.ending) {
         (late @ Ending::TimedOut(_), _) => late,
         (_, Some(Ending::Failed(why))) if report.is_locked_out && !report.has_begun => {
-            return Err(Error::new(format!("{} is not logged in: {why}", H::NAME)).hint(H::LOG_IN));
+            return Err(Error::new(format!("{} is not logged in: {why}", H::TITLE)).hint(H::LOG_IN));
         }
         (exit, None) if report.session.is_none() => return Err(not_begun::<H>(command, &exit)),
         (Ending::Completed, None) => Ending::Failed("it did not say how it ended".into()),
         (exit, None | Some(Ending::Completed)) => exit,
         (_, Some(told)) => told,
     };
-    let (variable, usual) = H::FOLDER;
+    let FolderLocation { variable, usual } = H::USER_FOLDER;
     let home = files::moved_by(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
     let transcripts = home.zip(report.session).and_then(|(home, id)| H::transcripts(&home, &id));
     let warning = transcripts.is_none().then(|| {
-        Error::new(format!("{} left no transcript, so the run has no steps", H::NAME))
+        Error::new(format!("{} left no transcript, so the run has no steps", H::TITLE))
             .hint(format!("let it save its sessions, in ~/{usual} or where {variable} says"))
     });
     Ok(Work {
@@ -89,11 +89,11 @@ pub fn run<H: Host>(command: &CommandLine, assignment: &Assignment<'_>) -> Resul
 }
 
 /// Such as for a flag that it does not know, or events that have changed. No agent is to blame.
-fn not_begun<H: Host>(command: &CommandLine, exit: &Ending) -> Error {
+fn not_begun<H: HeadlessHost>(command: &CommandLine, exit: &Ending) -> Error {
     let why = match exit {
         Ending::Failed(why) => why,
         _ => "it printed no event that penta knows",
     };
-    Error::new(format!("{} began no session: {why}", H::NAME))
+    Error::new(format!("{} began no session: {why}", H::TITLE))
         .hint(format!("try {}, or upgrade it and penta", text::code(&command.to_string(), 300)))
 }

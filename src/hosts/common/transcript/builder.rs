@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::verdict::Reply;
+use super::tool_output::ToolOutput;
 use super::{NO_CONVERSATION, Sink};
 use crate::base::trace::{
     ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
@@ -116,7 +116,7 @@ impl Transcript {
         self.steps.push(Step::Error { id: id.to_owned(), output, kind });
     }
 
-    pub fn replied(&mut self, id: &str, reply: Reply) {
+    pub fn replied(&mut self, id: &str, reply: ToolOutput) {
         match reply.error {
             Some(kind) => self.failed(id, reply.output, kind),
             None => self.succeeded(id, reply.output),

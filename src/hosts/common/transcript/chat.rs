@@ -8,9 +8,9 @@ use regex::Regex;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::builder::Transcript;
 use super::content::{self, Block, Content, arguments, or_default};
-use super::transcript::Transcript;
-use super::verdict::Reply;
+use super::tool_output::ToolOutput;
 use crate::base::hash;
 use crate::base::trace::lenient;
 
@@ -79,7 +79,7 @@ impl Message {
     }
 
     /// `judge` tells an error from a result.
-    pub fn add_to(self, transcript: &mut Transcript, judge: fn(String) -> Reply) {
+    pub fn add_to(self, transcript: &mut Transcript, judge: fn(String) -> ToolOutput) {
         static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
             content::elements("system-reminder environment_context environment_details")
         });
@@ -93,7 +93,7 @@ impl Message {
                 // The Messages API's blocks turn up in the same logs.
                 for block in &self.content.0 {
                     if let Block::ToolResult { tool_use_id, content, is_error } = block {
-                        let reply = Reply::new(content.text(), *is_error == Some(true));
+                        let reply = ToolOutput::new(content.text(), *is_error == Some(true));
                         transcript.replied(tool_use_id, reply);
                     }
                 }

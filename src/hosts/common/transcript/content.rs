@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::transcript::Transcript;
+use super::builder::Transcript;
 use crate::base::text;
 use crate::base::trace::lenient;
 

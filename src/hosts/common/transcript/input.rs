@@ -25,8 +25,6 @@ pub struct Input<'a> {
     reader: BufReader<Box<dyn Read + 'a>>,
     ahead: VecDeque<Row>,
     line: usize,
-    /// The lines whose bytes were not all UTF-8.
-    repaired: Vec<usize>,
 }
 
 /// The text of one JSON value.
@@ -43,15 +41,17 @@ pub struct Probe<'a>(HashMap<String, &'a RawValue>);
 
 impl<'a> Input<'a> {
     pub fn new(name: &str, path: Option<&Path>, bytes: impl Read + 'a) -> Result<Self> {
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .strip_bom(true)
+            .build(bytes);
         let mut input = Self {
             name: name.into(),
             path: path.map(Path::to_owned),
             reader: BufReader::with_capacity(1 << 16, Box::new(decoded)),
             ahead: VecDeque::new(),
             line: 0,
-            repaired: Vec::new(),
         };
         input.find_layout()?;
         Ok(input)
@@ -75,41 +75,20 @@ impl<'a> Input<'a> {
         Ok(self.ahead.get(n))
     }
 
-    /// Says so if any bytes had to be replaced.
-    pub fn encoding_warning(&self) -> Option<Error> {
-        let lines = text::count(self.repaired.len(), "line");
-        let warning =
-            Error::new(format!("bytes that are not UTF-8 were replaced with U+FFFD, on {lines}"));
-        Some(
-            warning
-                .at(&self.name, *self.repaired.first()?)
-                .hint("save the file as UTF-8 to keep them"),
-        )
-    }
-
     fn read_line(&mut self) -> Result<Option<Row>> {
         loop {
-            let mut bytes = Vec::new();
-            let read = self.reader.by_ref().take(MAX_LINE + 1).read_until(b'\n', &mut bytes);
+            let mut text = String::new();
+            let read = self.reader.by_ref().take(MAX_LINE + 1).read_line(&mut text);
             self.line += 1;
-            let error = |message| Error::new(message).at(&self.name, self.line);
-            match read.could_not("read it").map_err(|error| error.at(&self.name, self.line))? as u64
-            {
-                0 => return Ok(None),
-                size if size > MAX_LINE => {
-                    return Err(error("this line is over the limit of 256 MiB")
-                        .hint("remove or shorten it"));
-                }
-                _ if self.line == 1 && bytes.iter().take(8).any(|&byte| byte == 0) => {
-                    let error = error("this is binary, or UTF-16 without a byte order mark");
-                    return Err(error.hint("unpack it, or save it as UTF-8"));
-                }
-                _ => {}
+            let size =
+                read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
+            if size == 0 {
+                return Ok(None);
             }
-            let mut text = String::from_utf8(bytes).unwrap_or_else(|error| {
-                self.repaired.push(self.line);
-                String::from_utf8_lossy(error.as_bytes()).into_owned()
-            });
+            if size as u64 > MAX_LINE {
+                let error = Error::new("this line is over the limit of 256 MiB");
+                return Err(error.at(&self.name, self.line).hint("remove or shorten it"));
+            }
             // Joining files leaves their byte order marks in the middle.
             if text.starts_with('\u{feff}') {
                 text.remove(0);
@@ -121,7 +100,12 @@ impl<'a> Input<'a> {
     }
 
     fn row(&self, line: usize, text: String) -> Row {
-        Row { name: Rc::clone(&self.name), line, opens_array: false, text: mend_surrogates(text) }
+        Row {
+            name: Rc::clone(&self.name),
+            line,
+            opens_array: false,
+            text: replace_lone_surrogates(text),
+        }
     }
 
     /// Reads the whole input as one text if its first line is not a row by itself.
@@ -232,7 +216,7 @@ fn json_error(name: &str, first_line: usize, error: &serde_json::Error) -> Error
 
 /// JavaScript cuts strings between the halves of an emoji and writes the half that is left.
 /// That is no character, so it becomes U+FFFD.
-fn mend_surrogates(text: String) -> String {
+fn replace_lone_surrogates(text: String) -> String {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
             r"(?i-u)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}",
@@ -241,7 +225,7 @@ fn mend_surrogates(text: String) -> String {
     if !text.contains("\\ud") && !text.contains("\\uD") {
         return text;
     }
-    let mend =
+    let replacement =
         |found: &Captures<'_>| found.get(1).map_or("\\ufffd", |sound| sound.as_str()).to_owned();
-    ESCAPES.replace_all(&text, mend).into_owned()
+    ESCAPES.replace_all(&text, replacement).into_owned()
 }

@@ -14,12 +14,12 @@ use crate::base::trace::{ErrorKind, lenient};
 const EXIT_CODES: [&str; 4] = ["exit_code", "exitCode", "returncode", "return_code"];
 
 /// What a call gave back.
-pub struct Reply {
+pub struct ToolOutput {
     pub output: String,
     pub error: Option<ErrorKind>,
 }
 
-impl Reply {
+impl ToolOutput {
     pub fn new(output: String, failed: bool) -> Self {
         Self { output, error: failed.then_some(ErrorKind::Tool) }
     }

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Session;
-use crate::archive::formats::chat::{Call, Function, Message};
-use crate::archive::formats::content::or_default;
 use crate::base::trace::lenient;
+use crate::hosts::common::transcript::chat::{Call, Function, Message};
+use crate::hosts::common::transcript::content::or_default;
 
 /// By id, each with the line that it starts on.
 #[derive(Default)]
-pub struct Hooks(BTreeMap<String, (Session, usize)>);
+pub struct HookLog(BTreeMap<String, (Session, usize)>);
 
 #[derive(Deserialize)]
 pub struct Payload {
@@ -44,7 +44,7 @@ struct Details {
     duration_ms: Option<u64>,
 }
 
-impl Hooks {
+impl HookLog {
     pub fn add(&mut self, payload: Payload, line: usize) {
         let details = payload.extra.unwrap_or(payload.details);
         let Some(id) = details.child_session_id.or(payload.session_id) else { return };

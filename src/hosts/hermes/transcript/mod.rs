@@ -1,20 +1,21 @@
 //! Hermes's sessions: from `hermes sessions export`, from a per-session snapshot, or from its
 //! hooks' payloads. All three give a session the same id, so it is one run.
 
-mod hooks;
+mod hook_log;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::chat::Message;
-use super::content::{self, starts_with_any};
-use super::transcript::Transcript;
-use super::verdict::Reply;
-use super::{Format, Sink, each_row};
-use crate::archive::input::{Input, Probe};
 use crate::base::Result;
 use crate::base::trace::{AgentId, Ending, ErrorKind};
-use hooks::Hooks;
+use crate::hosts::common::transcript::builder::Transcript;
+use crate::hosts::common::transcript::chat::Message;
+use crate::hosts::common::transcript::content::{self, starts_with_any};
+use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::hosts::common::transcript::tool_output::ToolOutput;
+use crate::hosts::common::transcript::{Format, Sink, each_row};
+use crate::hosts::hermes::NAME;
+use hook_log::HookLog;
 
 /// How the messages start that the host writes in a person's or the model's place.
 const INJECTED: [&str; 7] = [
@@ -64,7 +65,7 @@ impl Format for Hermes {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let mut hooks = Hooks::default();
+        let mut hooks = HookLog::default();
         each_row(input, sink, |row, sink| {
             let probe = row.probe()?;
             if probe.has("hook_event_name") {
@@ -83,7 +84,7 @@ impl Session {
     fn finish(self, line: usize, sink: &mut dyn Sink) {
         // A parent's id proves nothing: a conversation gets one when it is compressed.
         let agent = (self.source.as_deref() == Some("subagent")).then(AgentId::unnamed);
-        let mut transcript = Transcript::new("hermes", self.id, agent, line);
+        let mut transcript = Transcript::new(NAME, self.id, agent, line);
         transcript.model(self.model);
         transcript.time(self.started_at);
         transcript.time(self.ended_at);
@@ -135,8 +136,8 @@ pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
     }
 }
 
-fn reply(output: String) -> Reply {
-    let Reply { output, error } = Reply::judged(output);
+fn reply(output: String) -> ToolOutput {
+    let ToolOutput { output, error } = ToolOutput::judged(output);
     let starts = |openings: &[&str]| starts_with_any(&output, openings);
     let error = match error {
         _ if starts(&["[Tool execution cancelled", "[Tool execution skipped"]) => {
@@ -149,5 +150,5 @@ fn reply(output: String) -> Reply {
         }
         other => other,
     };
-    Reply { output, error }
+    ToolOutput { output, error }
 }

@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::wire::{Command, Message, Record, Reply, Response, State, StopReason};
+use super::protocol::{Command, Message, Record, Reply, Response, State, StopReason};
 use crate::base::text;
-use crate::hosts::kernel::Ending;
+use crate::hosts::common::kernel::contract::Ending;
 
 const LULL: Duration = Duration::from_millis(500);
 /// After this, a host that seems to be at work is asked too, in case its events have changed.

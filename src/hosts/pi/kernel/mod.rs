@@ -3,9 +3,7 @@
 //! Their sessions go to the scratch folder, where no import finds them a second time.
 
 mod exchange;
-mod harness;
-mod prime_agent;
-mod wire;
+mod protocol;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -13,15 +11,14 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use self::exchange::{Exchange, Move};
-use self::prime_agent::Home;
-use super::command;
-use super::contract::{Assignment, Ending, Work};
 use crate::base::process::{CommandLine, Dialogue, Heard, Job};
 use crate::base::{Context, Error, Result, text};
+use crate::hosts::common::kernel::command;
+use crate::hosts::common::kernel::contract::{Assignment, Ending, Work};
 
-const SESSIONS: &str = "sessions";
+pub const SESSIONS: &str = "sessions";
 /// PrimeAgent puts it beside the sessions.
-const ARTIFACTS: &str = "session-artifacts";
+pub const ARTIFACTS: &str = "session-artifacts";
 /// How long a silent host may take to exit once its work is over. PrimeAgent may still be refining.
 const FAREWELL: Duration = Duration::from_secs(120);
 /// For the exit code of a host that has closed its stdout.
@@ -34,22 +31,11 @@ enum Parting {
     GivenUp(String),
 }
 
-pub fn pi(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-    run(command, assignment, assignment.scratch, &[])
+pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
+    run_with_folder(command, assignment, assignment.scratch, &[])
 }
 
-pub fn prime_agent(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-    let home = Home::lend(assignment.scratch)?;
-    // A daemon of its own: the user's would do the work out of penta's reach, and outlive it.
-    let socket = assignment.scratch.join("daemon.sock");
-    let command = command.with(&["--daemon-socket", &socket.to_string_lossy()]);
-    let env = [(prime_agent::HOME_VARIABLE, &*home.folder.to_string_lossy())];
-    let mut work = run(&command, assignment, &home.folder, &env)?;
-    work.refinements = home.refinements(&mut work.warnings);
-    Ok(work)
-}
-
-fn run(
+pub fn run_with_folder(
     command: &CommandLine,
     assignment: &Assignment<'_>,
     store: &Path,
@@ -129,13 +115,13 @@ fn prompt(assignment: &Assignment<'_>) -> String {
 }
 
 /// By name, which for sessions is by age.
-fn files_below(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+pub fn files_below(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let found = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let files = found.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path);
     files.filter(|path| is_wanted(path)).collect()
 }
 
-fn is_session(path: &Path) -> bool {
+pub fn is_session(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "jsonl")
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::base::{Context, Result};
-use crate::hosts::kernel::Refinement;
+use crate::hosts::common::kernel::contract::Refinement;
 
 /// Below the folder of a session, or below PrimeAgent's own for all sessions.
 pub const PATH: &str = "harness/harness_state.json";

@@ -3,28 +3,42 @@
 //! PrimeAgent applies a refinement at once, and the agent's Python can write one with no event at
 //! all. So nothing is intercepted: it refines a copy, which is read afterwards and thrown away.
 
+mod harness_state;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use super::harness::{self, Harness};
-use super::{ARTIFACTS, SESSIONS, files_below, is_session};
+use super::USER_FOLDER;
+use crate::base::process::CommandLine;
 use crate::base::{Context, Error, Result, files};
-use crate::hosts::kernel::Refinement;
+use crate::hosts::common::kernel::contract::{Assignment, Refinement, Work};
+use crate::hosts::pi::kernel::{ARTIFACTS, SESSIONS, files_below, is_session, run_with_folder};
+use harness_state::Harness;
 
-pub const HOME_VARIABLE: &str = "PRIME_AGENT_CODING_AGENT_DIR";
 /// The starts of the names of what runs leave behind, and of what the user's daemon works on.
 const NOT_LENT: [&str; 7] =
     [SESSIONS, ARTIFACTS, "harness", "session-leases", "rlm-ledger", "daemon-", "cron-jobs"];
 
-pub struct Home {
-    pub folder: PathBuf,
+pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
+    let home = Home::lend(assignment.scratch)?;
+    // A daemon of its own: the user's would do the work out of penta's reach, and outlive it.
+    let socket = assignment.scratch.join("daemon.sock");
+    let command = command.with(&["--daemon-socket", &socket.to_string_lossy()]);
+    let env = [(USER_FOLDER.variable, &*home.folder.to_string_lossy())];
+    let mut work = run_with_folder(&command, assignment, &home.folder, &env)?;
+    work.refinements = home.refinements(&mut work.warnings);
+    Ok(work)
+}
+
+struct Home {
+    folder: PathBuf,
     /// The user's own refinements, with which the run starts.
     before: Harness,
 }
 
 impl Home {
     /// Links to the user's settings, logins and extensions, so that a renewed token is not lost.
-    pub fn lend(scratch: &Path) -> Result<Self> {
+    fn lend(scratch: &Path) -> Result<Self> {
         let folder = scratch.join("agent");
         fs::create_dir(&folder).could_not("make a temporary folder")?;
         let mut home = Self { folder, before: Harness::default() };
@@ -38,8 +52,8 @@ impl Home {
                 link(&path, &home.folder.join(name)).could_not(&lending)?;
             }
         }
-        if let Some(state) = files::read(&users.join(harness::PATH))? {
-            files::replace_private(&home.folder.join(harness::PATH), &state)?;
+        if let Some(state) = files::read(&users.join(harness_state::PATH))? {
+            files::replace_private(&home.folder.join(harness_state::PATH), &state)?;
             // If it cannot be read, nor can its copy, and that is reported after the run.
             home.before = Harness::parse(&state).unwrap_or_default();
         }
@@ -47,9 +61,9 @@ impl Home {
     }
 
     /// What the agent and its sub-agents have added or changed, for one session or for all.
-    pub fn refinements(&self, warnings: &mut Vec<Error>) -> Vec<Refinement> {
+    fn refinements(&self, warnings: &mut Vec<Error>) -> Vec<Refinement> {
         let mut found = Vec::new();
-        for path in files_below(&self.folder, |path| path.ends_with(harness::PATH)) {
+        for path in files_below(&self.folder, |path| path.ends_with(harness_state::PATH)) {
             match files::read(&path).and_then(|it| Harness::parse(&it.unwrap_or_default())) {
                 Ok(after) => found.extend(after.news_since(&self.before)),
                 Err(error) => warnings.push(error),
@@ -60,7 +74,8 @@ impl Home {
 }
 
 fn users_folder() -> Option<PathBuf> {
-    let named = files::moved_by(HOME_VARIABLE).unwrap_or_else(|| "~/.prime/agent".into());
+    let named = files::moved_by(USER_FOLDER.variable)
+        .unwrap_or_else(|| Path::new("~").join(USER_FOLDER.usual));
     match named.strip_prefix("~") {
         Ok(below) => Some(env::home_dir()?.join(below)),
         Err(_) => std::path::absolute(named).ok(),

@@ -4,20 +4,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Agent;
-use super::part::Part;
 use crate::base::Result;
-use crate::base::git::Repo;
 use crate::setup::install::settings::{Addition, fault, lines};
 
-const AGENTS_MD: &str = "AGENTS.md";
-const CLAUDE_MD: &str = "CLAUDE.md";
 const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
 const IMPORT: &str = "@AGENTS.md\n";
 const BEGIN: &str = "<!-- penta:begin";
 const END: &str = "<!-- penta:end -->";
 
-struct Section {
+pub struct Section {
     host: &'static str,
     body: &'static str,
 }
@@ -29,22 +24,16 @@ struct Marked<'t> {
     hosts: BTreeSet<&'t str>,
 }
 
-pub fn section(host: &'static str) -> Part {
-    Part::entry(AGENTS_MD, Section { host, body: TEXT })
-}
+impl Section {
+    /// Returns the section that tells agents how to use penta.
+    pub fn instructions(host: &'static str) -> Self {
+        Self { host, body: TEXT }
+    }
 
-/// Has CLAUDE.md take in AGENTS.md.
-pub fn import(host: &'static str) -> Part {
-    Part::entry(CLAUDE_MD, Section { host, body: IMPORT })
-}
-
-/// A warning for the hosts that read CLAUDE.md only while there is no AGENTS.md.
-pub fn hides_claude_md(repo: &Repo, agent: &Agent) -> Option<&'static str> {
-    let has = |name| repo.root().join(name).exists();
-    (agent.user.is_some() && has(CLAUDE_MD) && !has(AGENTS_MD)).then_some(
-        "This host reads CLAUDE.md only where there is no AGENTS.md. Move what it should still \
-         know into AGENTS.md.",
-    )
+    /// Returns the section that makes another instruction file import AGENTS.md.
+    pub fn import(host: &'static str) -> Self {
+        Self { host, body: IMPORT }
+    }
 }
 
 impl Addition for Section {

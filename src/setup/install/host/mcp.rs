@@ -11,7 +11,11 @@ use crate::setup::install::settings::{Addition, yaml};
 const WHAT: &str = "the MCP server";
 
 pub struct InJson;
-pub struct InYaml;
+/// The MCP server in a YAML file, together with penta's name in the file's list of plugins.
+pub struct InYaml {
+    /// The two keys that lead to the list of enabled plugins.
+    pub plugins: [&'static str; 2],
+}
 
 pub const IN_TOML: Table = Table {
     what: WHAT,
@@ -54,17 +58,20 @@ impl InYaml {
 
 impl Addition for InYaml {
     fn what(&self) -> &'static str {
-        WHAT
+        "the plugin and the MCP server"
     }
 
     fn add(&self, text: &str) -> Result<String> {
-        yaml::insert(text, Self::PATH, &Self::server())
+        let text = yaml::insert(text, self.plugins, &json!(["penta"]))?;
+        yaml::insert(&text, Self::PATH, &Self::server())
     }
 
     fn remove(&self, text: &str) -> Result<String> {
-        if yaml::value(text)?[Self::PATH[0]][Self::PATH[1]] != Self::server() {
-            return Ok(text.to_owned());
+        let mut text = text.to_owned();
+        if yaml::value(&text)?[Self::PATH[0]][Self::PATH[1]] == Self::server() {
+            text = yaml::remove(&text, &Self::PATH)?;
         }
-        yaml::remove(text, &Self::PATH)
+        let [holder, list] = self.plugins;
+        yaml::remove(&text, &[holder, list, "penta"])
     }
 }

@@ -1,42 +1,34 @@
-//! Agent hosts. Each is a file that lists its parts; putting those in and taking them out is shared.
+//! Installs and uninstalls any host in the table of hosts, and tells how an install stands.
+//!
+//! [`Installer`] goes through the parts that the table lists for a host. [`part`] edits one file,
+//! with the help of [`hooks`], [`mcp`] and [`instructions`]. [`skills`] copies the bundled skills,
+//! and [`user_files`] handles what goes into the user's own folder.
 
-mod claude_code;
-mod codex;
-mod codex_trust;
-mod cursor;
-mod hermes;
 mod hooks;
-mod inspect;
 mod instructions;
 mod mcp;
 mod part;
-mod prime_agent;
+mod reader;
 mod skills;
-mod unloaded;
-mod user;
+mod unloaded_skills;
+mod user_files;
 
 use std::path::PathBuf;
+
+pub use unloaded_skills::unloaded_skills;
 
 use super::plan::Plan;
 use super::receipt::Receipt;
 use crate::base::Result;
 use crate::base::git::Repo;
-use crate::store::config;
-use crate::store::hook_log::{self, Host};
+use crate::hosts::HookHost;
+use crate::hosts::install::{Part, Trust};
 use crate::store::project::Project;
-use part::{Job, Part};
-use user::UserSide;
+use crate::store::{config, hook_log};
+use part::{Job, PartEditor};
+use reader::DiskReader;
 
-pub use claude_code::CLAUDE_CODE;
-pub use codex::CODEX;
-pub use cursor::CURSOR;
-pub use hermes::HERMES;
-pub use inspect::Trust;
-pub use prime_agent::PRIME_AGENT;
-pub use unloaded::unloaded_skills;
-
-pub const AGENTS: [&Agent; 5] = [&CLAUDE_CODE, &CODEX, &CURSOR, &HERMES, &PRIME_AGENT];
-
+/// The note shown after the last host is uninstalled, which lists what uninstalling leaves behind.
 const WHAT_STAYS: &str = "No host is connected now. These stay, until you delete them:
   the commit check and workflows  `penta uninstall git`, `penta uninstall github`
   what `penta init` wrote         .penta, .githooks/pre-commit, and penta's own skills
@@ -44,31 +36,33 @@ const WHAT_STAYS: &str = "No host is connected now. These stay, until you delete
   the archive                     .git/penta, and the refs that `git for-each-ref refs/penta
                                   refs/heads/penta` lists, also on a remote that you synced with";
 
-pub struct Agent {
-    pub host: Host,
-    /// What goes in the repository. The first part is the sign that the host is installed.
-    parts: fn() -> Vec<Part>,
-    /// The repository's folders that it loads skills from. New ones go in the first.
-    pub skill_folders: &'static [&'static str],
-    /// What the host takes only from the user's own folder.
-    user: Option<UserSide>,
-    trust: fn(&Repo) -> Result<Trust>,
-    notes: &'static [&'static str],
+/// Plans the install and the uninstall of one host, and inspects what is installed.
+#[derive(Clone, Copy)]
+pub struct Installer {
+    pub host: HookHost,
 }
 
-impl Agent {
-    pub fn install(&self, project: &Project) -> Result<Plan> {
+impl Installer {
+    /// Lists an installer for each host that can be installed.
+    pub fn all() -> impl Iterator<Item = Self> {
+        HookHost::all().map(|host| Self { host })
+    }
+
+    /// Plans to connect the host to penta. What the user has changed in the host's files stays.
+    pub fn install(self, project: &Project) -> Result<Plan> {
         let repo = &project.repo;
+        let install = self.host.install();
         let mut job = Job::new(repo)?;
-        // Either sign is enough, since the user may have deleted the other's file.
-        let section = instructions::section(self.host.name());
-        let is_first = !self.is_installed(repo)? && !section.is_at(&repo.file(section.path)?)?;
-        for (path, part) in self.placed_parts(repo)? {
-            part.put(&mut job, &path, is_first)?;
+        // Either of two parts shows an earlier install, since the user may have deleted the other.
+        let section = PartEditor::new(self.host, &Part::INSTRUCTIONS);
+        let is_first =
+            !self.is_installed(repo)? && !section.is_at(&repo.file(Part::INSTRUCTIONS.path)?)?;
+        for (path, editor) in self.editors(repo)? {
+            editor.put(&mut job, &path, is_first)?;
         }
-        skills::install(&mut job, project, self)?;
-        if let Some(user) = &self.user {
-            user.install(&mut job, project)?;
+        skills::install(&mut job, project, self.host)?;
+        if let Some(user) = &install.user {
+            user_files::install(&mut job, project, self.host, user)?;
         }
 
         // The receipt goes first, so that an install that is cut short can be undone too.
@@ -78,24 +72,25 @@ impl Agent {
         if !repo.file(config::PATH)?.exists() {
             plan.notes.push("This repository is not set up for penta yet: run `penta init`.");
         }
-        plan.notes.extend(instructions::hides_claude_md(repo, self));
-        plan.notes.extend(self.notes);
+        plan.notes.extend((install.warning)(repo));
+        plan.notes.extend(install.notes);
         plan.notes.push("Commit the repository's files, and start a new session of the host.");
         Ok(plan)
     }
 
-    pub fn uninstall(&self, project: &Project) -> Result<Plan> {
+    /// Plans to take out what [`Self::install`] wrote, except what another host still needs.
+    pub fn uninstall(self, project: &Project) -> Result<Plan> {
         let repo = &project.repo;
         let mut job = Job::new(repo)?;
-        let others = AGENTS.into_iter().filter(|other| other.host != self.host);
-        // A host whose file is broken may well be installed.
-        let others: Vec<_> = others.filter(|it| it.is_installed(repo).unwrap_or(true)).collect();
-        if let Some(user) = &self.user {
-            user.uninstall(&mut job, repo)?;
+        // A host whose settings file is broken may well be installed.
+        let stays = |it: &Self| it.host != self.host && it.is_installed(repo).unwrap_or(true);
+        let others: Vec<_> = Self::all().filter(stays).map(|it| it.host).collect();
+        if let Some(user) = &self.host.install().user {
+            user_files::uninstall(&mut job, repo, self.host, user)?;
         }
-        skills::uninstall(&mut job, repo, self, &others)?;
-        for (path, part) in self.placed_parts(repo)?.iter().rev() {
-            part.take(&mut job, path, repo.root())?;
+        skills::uninstall(&mut job, repo, self.host, &others)?;
+        for (path, editor) in self.editors(repo)?.iter().rev() {
+            editor.take(&mut job, path, repo.root())?;
         }
         if !job.plan.changes_nothing() {
             job.plan.notes.push("Committing this disconnects the host for your teammates too.");
@@ -108,28 +103,55 @@ impl Agent {
         Ok(job.plan)
     }
 
-    /// By the repository's files alone.
-    pub fn is_installed(&self, repo: &Repo) -> Result<bool> {
-        let sign = (self.parts)().into_iter().next();
-        // Nothing is installed through a link that leads out of the repository.
-        let found = sign.and_then(|part| Some((repo.file(part.path).ok()?, part)));
-        found.map_or(Ok(false), |(path, part)| part.is_at(&path))
+    /// Tells whether the host is installed, judging by the repository's files alone.
+    pub fn is_installed(self, repo: &Repo) -> Result<bool> {
+        let Some(part) = self.host.install().parts.first() else { return Ok(false) };
+        // Nothing is installed through a symlink that leads out of the repository.
+        let Ok(path) = repo.file(part.path) else { return Ok(false) };
+        PartEditor::new(self.host, part).is_at(&path)
     }
 
-    /// When the sign of it was last written in this clone.
-    pub fn installed_at(&self, repo: &Repo) -> Option<jiff::Timestamp> {
-        hook_log::store::modified(&repo.file((self.parts)().first()?.path).ok()?)
+    /// Returns when the file that shows the host to be installed was last written in this clone.
+    pub fn installed_at(self, repo: &Repo) -> Option<jiff::Timestamp> {
+        let part = self.host.install().parts.first()?;
+        hook_log::state::modified(&repo.file(part.path).ok()?)
     }
 
-    /// A file gets one part. So a CLAUDE.md that is a link to AGENTS.md does not import itself.
-    fn placed_parts(&self, repo: &Repo) -> Result<Vec<(PathBuf, Part)>> {
-        let mut placed = Vec::<(PathBuf, Part)>::new();
-        for part in (self.parts)() {
+    /// Finds out whether the host will run the hooks that are installed.
+    pub fn trust(self, repo: &Repo) -> Result<Trust> {
+        (self.host.install().trust)(repo, &DiskReader)
+    }
+
+    /// Tells whether this user has installed the host for this repository, as recorded in the user's
+    /// own folder of the host.
+    pub fn is_installed_by_user(self, repo: &Repo) -> bool {
+        self.host
+            .install()
+            .user
+            .as_ref()
+            .is_some_and(|user| user_files::lists_repository(user, repo))
+    }
+
+    /// Lists the files that installing the host again would write, except penta's private files.
+    pub fn outdated_files(self, project: &Project) -> Result<Vec<String>> {
+        let plan = self.install(project)?;
+        let private = project.repo.work_tree_dir();
+        let changes = plan.steps.iter().filter(|step| step.is_change());
+        let changes =
+            changes.filter(|step| !project.repo.root().join(&step.path).starts_with(&private));
+        Ok(changes.map(|step| step.path.display().to_string()).collect())
+    }
+
+    /// Pairs the real path of each of the host's parts with its editor. A file gets only one part,
+    /// so an instruction file that is a symlink to AGENTS.md does not import itself.
+    fn editors(self, repo: &Repo) -> Result<Vec<(PathBuf, PartEditor)>> {
+        let mut editors = Vec::<(PathBuf, PartEditor)>::new();
+        for part in self.host.install().parts {
             let path = repo.file(part.path)?;
-            if placed.iter().all(|(taken, _)| *taken != path) {
-                placed.push((path, part));
+            if editors.iter().all(|(taken, _)| *taken != path) {
+                editors.push((path, PartEditor::new(self.host, part)));
             }
         }
-        Ok(placed)
+        Ok(editors)
     }
 }

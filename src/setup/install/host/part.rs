@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
+use super::hooks::HookEntries;
+use super::instructions::Section;
+use super::mcp;
 use crate::base::Result;
 use crate::base::git::Repo;
+use crate::hosts::HookHost;
+use crate::hosts::install::{Content, Part};
+use crate::setup::install::checksum::Found;
 use crate::setup::install::plan::{Action, Plan};
 use crate::setup::install::receipt::Receipt;
-use crate::setup::install::seal::Found;
 use crate::setup::install::settings::{self, Addition};
 
-pub struct Part {
-    /// From the repository's root, or from the user's folder of the host.
-    pub path: &'static str,
-    content: Content,
-}
-
-enum Content {
+/// The way to put one part of a host's install into its file, and to take it out again.
+pub enum PartEditor {
+    /// The whole file is penta's, and has this text.
     File(&'static str),
+    /// The file is the user's, and gets these entries.
     Entry(Box<dyn Addition>),
 }
 
@@ -26,19 +28,24 @@ pub struct Job {
     pub receipt: Receipt,
 }
 
-impl Part {
-    pub fn file(path: &'static str, text: &'static str) -> Self {
-        Self { path, content: Content::File(text) }
-    }
-
-    pub fn entry(path: &'static str, addition: impl Addition + 'static) -> Self {
-        Self { path, content: Content::Entry(Box::new(addition)) }
+impl PartEditor {
+    pub fn new(host: HookHost, part: &'static Part) -> Self {
+        let host = host.name();
+        Self::Entry(match &part.content {
+            Content::File(text) | Content::GuardedFile { text, .. } => return Self::File(text),
+            Content::Hooks(file) => Box::new(HookEntries { host, file }),
+            Content::McpServerInJson => Box::new(mcp::InJson),
+            Content::McpServerInToml => Box::new(mcp::IN_TOML),
+            &Content::PluginAndMcpServerInYaml(plugins) => Box::new(mcp::InYaml { plugins }),
+            Content::Instructions => Box::new(Section::instructions(host)),
+            Content::ImportOfInstructions => Box::new(Section::import(host)),
+        })
     }
 
     pub fn is_at(&self, path: &Path) -> Result<bool> {
-        match &self.content {
-            Content::File(_) => Ok(Found::at(path)?.is_sealed()),
-            Content::Entry(entry) => {
+        match self {
+            Self::File(_) => Ok(Found::at(path)?.is_sealed()),
+            Self::Entry(entry) => {
                 let text = settings::read(path)?.unwrap_or_default();
                 settings::within(path, &text, |text| Ok(entry.remove(text)? != text))
             }
@@ -47,9 +54,9 @@ impl Part {
 
     /// On a host's first install, whatever is there is the user's, however like penta's it looks.
     pub fn put(&self, job: &mut Job, path: &Path, is_first: bool) -> Result<()> {
-        let entry = match &self.content {
-            Content::File(text) => return job.write(path, text),
-            Content::Entry(entry) => entry,
+        let entry = match self {
+            Self::File(text) => return job.write(path, text),
+            Self::Entry(entry) => entry,
         };
         let old = settings::read(path)?;
         let new = settings::changed(path, old.as_deref().unwrap_or(""), |it| entry.add(it))?;
@@ -70,7 +77,7 @@ impl Part {
 
     /// Folders that this empties go too, as far up as `base`, which stays.
     pub fn take(&self, job: &mut Job, path: &Path, base: &Path) -> Result<()> {
-        let Content::Entry(entry) = &self.content else { return job.remove(path, base) };
+        let Self::Entry(entry) = self else { return job.remove(path, base) };
         let Some(old) = settings::read(path)? else { return Ok(()) };
         let stripped = settings::changed(path, &old, |it| entry.remove(it))?;
         match job.receipt.take_original(path, &stripped) {

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::Agent;
 use super::part::Job;
 use crate::base::Result;
 use crate::base::git::Repo;
+use crate::hosts::HookHost;
 use crate::knowledge::skill::{BUNDLED, Bundled};
-use crate::setup::install::seal::Found;
+use crate::setup::install::checksum::Found;
 use crate::store::project::Project;
 
 pub fn wanted(project: &Project) -> impl Iterator<Item = &'static Bundled> {
@@ -22,10 +22,11 @@ pub fn all_paths(folder: &str) -> impl Iterator<Item = String> {
     BUNDLED.iter().map(move |skill| path(folder, skill))
 }
 
-pub fn install(job: &mut Job, project: &Project, agent: &Agent) -> Result<()> {
-    let (repo, Some(folder)) = (&project.repo, agent.skill_folders.first()) else { return Ok(()) };
+pub fn install(job: &mut Job, project: &Project, host: HookHost) -> Result<()> {
+    let repo = &project.repo;
+    let Some(folder) = host.install().skill_folders.first() else { return Ok(()) };
     for skill in wanted(project) {
-        match copies(repo, agent, skill).first() {
+        match copies(repo, host, skill).first() {
             Some(copy) if !Found::at(copy)?.is_sealed() => {}
             Some(copy) => job.write(copy, skill.text)?,
             None => job.write(&repo.file(&path(folder, skill))?, skill.text)?,
@@ -34,14 +35,14 @@ pub fn install(job: &mut Job, project: &Project, agent: &Agent) -> Result<()> {
     Ok(())
 }
 
-pub fn uninstall(job: &mut Job, repo: &Repo, agent: &Agent, others: &[&Agent]) -> Result<()> {
+pub fn uninstall(job: &mut Job, repo: &Repo, host: HookHost, others: &[HookHost]) -> Result<()> {
     for skill in &BUNDLED {
         let mut gone = Vec::new();
-        for copy in copies(repo, agent, skill) {
+        for copy in copies(repo, host, skill) {
             if !Found::at(&copy)?.is_sealed() || gone.contains(&copy) {
                 continue;
             }
-            let is_last_of = |other: &&Agent| {
+            let is_last_of = |&other: &HookHost| {
                 let theirs = copies(repo, other, skill);
                 theirs.contains(&copy) && theirs.iter().all(|it| *it == copy || gone.contains(it))
             };
@@ -57,7 +58,8 @@ pub fn uninstall(job: &mut Job, repo: &Repo, agent: &Agent, others: &[&Agent]) -
 }
 
 /// The files that a host loads under a skill's name, with links followed.
-fn copies(repo: &Repo, agent: &Agent, skill: &Bundled) -> Vec<PathBuf> {
-    let places = agent.skill_folders.iter().filter_map(|it| repo.file(&path(it, skill)).ok());
+fn copies(repo: &Repo, host: HookHost, skill: &Bundled) -> Vec<PathBuf> {
+    let places =
+        host.install().skill_folders.iter().filter_map(|it| repo.file(&path(it, skill)).ok());
     places.filter(|file| file.is_file()).collect()
 }

@@ -192,7 +192,7 @@ fn hermes_is_found_by_its_variable_its_profile_and_through_links() {
 }
 
 #[test]
-fn an_older_installs_timeout_is_renewed_and_the_users_own_is_kept() {
+fn a_timeout_that_the_user_has_changed_is_kept() {
     for (host, file) in [
         ("claude-code", ".claude/settings.json"),
         ("codex", ".codex/hooks.json"),
@@ -200,15 +200,10 @@ fn an_older_installs_timeout_is_renewed_and_the_users_own_is_kept() {
     ] {
         let repo = Sandbox::new();
         each(&repo, "install", &[host]);
-        let current = repo.read(file);
-        let with_timeout = |seconds| current.replace(": 1500", &format!(": {seconds}"));
-        assert_ne!(with_timeout(10), current);
+        let changed = repo.read(file).replace(": 1500", ": 60");
+        assert_ne!(changed, repo.read(file));
 
-        repo.write(file, with_timeout(10));
-        repo.penta(&["install", host]).ok().says("with penta's hooks");
-        assert_eq!(repo.read(file), current);
-
-        repo.write(file, with_timeout(60));
+        repo.write(file, changed);
         repo.penta(&["install", host]).ok().says("Nothing was changed");
     }
 }

@@ -1,0 +1,42 @@
+//! Describes Claude Code. Each file of this folder fills in one field of [`HOST`].
+
+mod history;
+pub mod hooks;
+mod install;
+mod kernel;
+mod transcript;
+
+use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
+use super::common::agent_files::{AgentFiles, DefinitionFolder};
+use super::common::kernel::{Launcher, headless};
+use super::common::user_folder::FolderLocation;
+use super::common::{Connection, Host};
+
+pub const NAME: &str = "claude-code";
+const TITLE: &str = "Claude Code";
+const USER_FOLDER: FolderLocation =
+    FolderLocation { variable: "CLAUDE_CONFIG_DIR", usual: ".claude" };
+
+pub static HOST: Host = Host {
+    name: NAME,
+    title: TITLE,
+    history: &history::ClaudeCodeHistory,
+    agent_files: AgentFiles {
+        loaded: &[
+            (Instructions, "claude.local.md"),
+            (Instructions, ".claude/rules/"),
+            (Instructions, ".claude/commands/"),
+            (Definition, ".claude/agents/"),
+            (Definition, ".claude/agent-memory/"),
+            (Definition, ".claude/output-styles/"),
+            (Skill, ".claude/skills/"),
+        ],
+        markdown_endings: &[],
+        definitions: Some(DefinitionFolder {
+            path: ".claude/agents",
+            requires_name_and_description: true,
+        }),
+    },
+    connection: Some(Connection { install: install::INSTALL, hooks: &hooks::ClaudeCodeHooks }),
+    kernel: Some(Launcher { program: "claude", run: headless::run::<kernel::ClaudeCode> }),
+};

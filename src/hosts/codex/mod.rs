@@ -1,0 +1,33 @@
+//! Describes Codex. Each file of this folder fills in a part of [`HOST`].
+
+mod history;
+mod hooks;
+mod install;
+mod kernel;
+mod rules;
+mod transcript;
+mod trust;
+
+use super::common::agent_files::AgentFiles;
+use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
+use super::common::kernel::{Launcher, headless};
+use super::common::user_folder::FolderLocation;
+use super::common::{Connection, Host};
+
+const NAME: &str = "codex";
+const TITLE: &str = "Codex";
+const USER_FOLDER: FolderLocation = FolderLocation { variable: "CODEX_HOME", usual: ".codex" };
+const HOOKS_FILE: &str = ".codex/hooks.json";
+
+pub static HOST: Host = Host {
+    name: NAME,
+    title: TITLE,
+    history: &history::CodexHistory,
+    agent_files: AgentFiles::loaded(&[
+        (Instructions, "agents.override.md"),
+        (Definition, ".codex/agents/"),
+        (Skill, ".codex/skills/"),
+    ]),
+    connection: Some(Connection { install: install::INSTALL, hooks: &hooks::CodexHooks }),
+    kernel: Some(Launcher { program: NAME, run: headless::run::<kernel::Codex> }),
+};

@@ -1,0 +1,75 @@
+//! Describes the files of a repository that hosts give to their agents without penta's help.
+
+use FileKind::{Definition, Instructions, Skill};
+
+/// The instruction files at a repository's root that most hosts read.
+pub const ROOT_INSTRUCTIONS: [&str; 2] = [AGENTS_MD, CLAUDE_MD];
+pub const AGENTS_MD: &str = "AGENTS.md";
+pub const CLAUDE_MD: &str = "CLAUDE.md";
+
+/// The files of a repository that one host gives to its agents.
+pub struct AgentFiles {
+    /// The files and folders that the host loads, besides those that most hosts load.
+    pub loaded: &'static [AgentFile],
+    /// The endings, besides `.md`, of the host's files that hold Markdown.
+    pub markdown_endings: &'static [&'static str],
+    /// The folder of sub-agent definitions whose front matter `penta check` validates.
+    pub definitions: Option<DefinitionFolder>,
+}
+
+impl AgentFiles {
+    /// Describes a host that has no file endings of its own, and no definitions to validate.
+    pub const fn loaded(loaded: &'static [AgentFile]) -> Self {
+        Self { loaded, markdown_endings: &[], definitions: None }
+    }
+}
+
+/// A kind of file that a host loads, and the end of that file's path.
+///
+/// The path is in lower case, since hosts on macOS and Windows find a file in any case. The path is
+/// either a file's name, or opens with a hidden folder. A path that ends in `/` stands for all the
+/// Markdown and TOML files in that folder.
+pub type AgentFile = (FileKind, &'static str);
+
+/// What a host uses a file of the repository for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    /// The host gives the file to agents as it stands, with the files that it imports by `@path`.
+    Instructions,
+    /// The file defines an agent.
+    Definition,
+    /// The file is a skill, or comes with a skill.
+    Skill,
+}
+
+/// A folder in which a project defines sub-agents, one Markdown file for each.
+#[derive(Clone, Copy)]
+pub struct DefinitionFolder {
+    pub path: &'static str,
+    /// Whether the host requires `name` and `description` in a definition's front matter.
+    pub requires_name_and_description: bool,
+}
+
+/// The files that most hosts load, and the files of programs that are not in the table of hosts.
+pub const OF_OTHER_PROGRAMS: &[AgentFile] = &[
+    // Most hosts load these.
+    (Instructions, "agents.md"),
+    (Instructions, "claude.md"),
+    (Skill, ".agents/skills/"),
+    // Copilot loads these.
+    (Instructions, ".github/copilot-instructions.md"),
+    (Instructions, ".github/instructions/"),
+    (Instructions, ".github/prompts/"),
+    (Definition, ".github/agents/"),
+    (Definition, ".github/chatmodes/"),
+    (Skill, ".github/skills/"),
+    // Gemini CLI loads this.
+    (Instructions, "gemini.md"),
+    // OpenCode loads these.
+    (Instructions, ".opencode/command/"),
+    (Instructions, ".opencode/commands/"),
+    (Definition, ".opencode/agent/"),
+    (Definition, ".opencode/agents/"),
+    (Skill, ".opencode/skill/"),
+    (Skill, ".opencode/skills/"),
+];

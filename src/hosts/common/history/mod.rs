@@ -1,0 +1,45 @@
+//! Defines how penta finds the transcripts that a host already keeps. Hosts' folders are only read.
+//!
+//! A host's [`History`] goes through its files with a [`Search`], which asks [`Owners`] whether
+//! each transcript was recorded in this repository.
+
+mod owner;
+mod search;
+
+use std::path::{Path, PathBuf};
+
+pub use owner::{Owner, Owners, RecordedAt};
+pub use search::{Search, Searched, Source, find_in_first_rows};
+
+use super::transcript::Format;
+use crate::base::Result;
+use crate::base::trace::Run;
+
+/// A function that adds to a run the tool results in a log of hook payloads, given the log's path.
+pub type AddLoggedResults = fn(&mut Run, &Path) -> Result<()>;
+
+/// Where one host keeps its transcripts, and how they are read.
+pub trait History: Sync {
+    /// Goes through the host's history, given the user's home folder, and tells `search` about each
+    /// transcript.
+    fn find(&self, search: &mut Search<'_>, home: &Path);
+
+    /// Returns a reader of the host's transcripts, or `None` if the host writes another's format.
+    fn format(&self) -> Option<Box<dyn Format>>;
+
+    /// Returns the folder that holds the sub-agents of a session's file, if such a folder exists.
+    fn sub_agents_beside(&self, _session: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// Tells whether a file or folder is no transcript, but is read together with a transcript.
+    fn is_part_of_a_transcript(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Returns the function that completes a run from its hooks' log, if the host's transcripts
+    /// lack the results of tool calls.
+    fn logged_results(&self) -> Option<AddLoggedResults> {
+        None
+    }
+}

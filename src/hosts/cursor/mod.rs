@@ -1,0 +1,37 @@
+//! Describes Cursor. Each file of this folder fills in a part of [`HOST`].
+
+mod history;
+mod hooks;
+mod install;
+mod tool_results;
+mod transcript;
+
+use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
+use super::common::agent_files::{AgentFiles, DefinitionFolder};
+use super::common::{Connection, Host};
+
+const NAME: &str = "cursor";
+const HOOKS_FILE: &str = ".cursor/hooks.json";
+
+pub static HOST: Host = Host {
+    name: NAME,
+    title: "Cursor",
+    history: &history::CursorHistory,
+    agent_files: AgentFiles {
+        loaded: &[
+            (Instructions, ".cursorrules"),
+            (Instructions, ".cursor/rules/"),
+            (Instructions, ".cursor/commands/"),
+            (Definition, ".cursor/agents/"),
+            (Skill, ".cursor/skills/"),
+        ],
+        markdown_endings: &[".mdc", ".cursorrules"],
+        // Cursor names an agent after its file.
+        definitions: Some(DefinitionFolder {
+            path: ".cursor/agents",
+            requires_name_and_description: false,
+        }),
+    },
+    connection: Some(Connection { install: install::INSTALL, hooks: &hooks::CursorHooks }),
+    kernel: None,
+};

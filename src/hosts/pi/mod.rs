@@ -1,0 +1,27 @@
+//! Describes pi, whose history penta imports and which can be a kernel. PrimeAgent is built on pi,
+//! and shares its transcript format and its RPC protocol.
+
+pub mod history;
+pub mod kernel;
+mod transcript;
+
+use super::common::Host;
+use super::common::agent_files::AgentFiles;
+use super::common::agent_files::FileKind::{Instructions, Skill};
+use super::common::kernel::Launcher;
+
+pub const NAME: &str = "pi";
+
+pub static HOST: Host = Host {
+    name: NAME,
+    title: NAME,
+    history: &history::PiHistory,
+    agent_files: AgentFiles::loaded(&[
+        (Instructions, ".pi/system.md"),
+        (Instructions, ".pi/append_system.md"),
+        (Instructions, ".pi/prompts/"),
+        (Skill, ".pi/skills/"),
+    ]),
+    connection: None,
+    kernel: Some(Launcher { program: NAME, run: kernel::run }),
+};

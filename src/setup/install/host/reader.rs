@@ -1,0 +1,30 @@
+//! Reads hosts' settings files for the functions in the table of hosts, with install's parsers.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::base::Result;
+use crate::hosts::install::SettingsReader;
+use crate::setup::install::settings::{self, json, toml, yaml};
+
+/// Reads settings files from the disk.
+pub struct DiskReader;
+
+impl SettingsReader for DiskReader {
+    fn text(&self, path: &Path) -> Result<String> {
+        Ok(settings::read(path)?.unwrap_or_default())
+    }
+
+    fn json(&self, path: &Path) -> Result<Value> {
+        settings::within(path, &self.text(path)?, json::value)
+    }
+
+    fn yaml(&self, path: &Path) -> Result<Value> {
+        settings::within(path, &self.text(path)?, yaml::value)
+    }
+
+    fn toml(&self, path: &Path) -> Result<toml_edit::DocumentMut> {
+        settings::within(path, &self.text(path)?, |text| Ok(toml::parse(text)?.into_mut()))
+    }
+}
