@@ -15,17 +15,18 @@ use crate::hosts::history::{Owners, Search, Searched};
 use crate::store::cache::Tally;
 use crate::store::project::Project;
 
+/// The result of importing hosts' own history, with a first view of the archive.
 #[derive(Debug, Serialize)]
 pub struct Discovered {
     #[serde(flatten)]
     pub imported: Imported,
     pub hosts: Vec<Searched>,
-    /// Everyone in the archive after the import.
+    /// The run counts of every agent in the archive after the import.
     pub agents: BTreeMap<AgentId, Tally>,
     pub repeated_errors: Vec<Repeat>,
 }
 
-/// Imports what every host keeps for this repository, as one commit to the journal.
+/// Imports the transcripts that every host keeps for this repository, as one commit to the journal.
 pub fn discover(
     project: &Project,
     options: &Options,

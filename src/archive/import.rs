@@ -1,4 +1,4 @@
-//! Importing files, folders and streams. One bad input never stops the others.
+//! Imports runs from files, folders and streams. One bad input never stops the others.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -18,13 +18,13 @@ const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
 
 #[derive(Default)]
 pub struct Options {
-    /// The agent of every run, whatever the source says.
+    /// The agent that every imported run counts for, whatever its transcript says.
     pub agent: Option<AgentId>,
-    /// The tenant of runs that name none.
+    /// The tenant of the imported runs that name no tenant.
     pub user: Option<String>,
 }
 
-/// Told how far an import has got, in bytes.
+/// Receives an import's progress, counted in bytes of input.
 pub trait Progress {
     fn expect(&self, total: u64);
     fn advance(&self, bytes: u64);
@@ -43,14 +43,14 @@ pub fn import(
     import_sources(project, sources, report, options, progress)
 }
 
-/// Imports runs that are already in hand, as they would be imported from a file.
+/// Imports runs that are already in memory, as they would be imported from a file.
 pub fn import_runs(project: &Project, runs: impl IntoIterator<Item = Run>) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?;
     runs.into_iter().try_for_each(|run| batch.add(run.into(), "<run>", 1))?;
     batch.commit()
 }
 
-/// Imports as one commit, and adds what happened to `report`.
+/// Imports the sources as one commit to the journal, and returns `report` with the results added.
 pub(super) fn import_sources(
     project: &Project,
     sources: Vec<Source>,
@@ -78,6 +78,7 @@ pub(super) fn import_sources(
     importer.batch.commit()
 }
 
+/// Lists the sources that a path stands for: standard input, one file, or a folder's JSON files.
 fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     if path == Path::new("-") {
         return vec![Source::Stream { name: "<stdin>".into(), rows: Box::new(std::io::stdin()) }];
@@ -113,7 +114,8 @@ fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     found
 }
 
-/// Whoever names a session's file may well expect its sub-agents to come with it.
+/// Returns a warning if a session's file was named without the folder of its sub-agents, since a
+/// user may well expect the sub-agents to come with the session.
 fn sub_agents_left_out(source: &Source, all: &[Source]) -> Option<Error> {
     let Source::Named(session) = source else { return None };
     let folder = HOSTS.iter().find_map(|host| host.history.sub_agents_beside(session))?;
@@ -127,9 +129,9 @@ fn sub_agents_left_out(source: &Source, all: &[Source]) -> Option<Error> {
 struct Importer<'a> {
     batch: Batch<'a>,
     options: &'a Options,
-    /// The input being read.
+    /// The name of the input that is being read.
     name: String,
-    /// A fault of the repository, such as a full disk, which ends the whole import.
+    /// An error of the repository, such as a full disk, which ends the whole import.
     fault: Option<Error>,
 }
 
@@ -140,8 +142,8 @@ impl Importer<'_> {
         formats: &mut Formats,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let (path, may_be_anything) =
-            (source.path().map(Path::to_owned), matches!(source, Source::Found(_)));
+        let path = source.path().map(Path::to_owned);
+        let may_be_anything = matches!(source, Source::Found(_));
         let bytes: Box<dyn Read>;
         (self.name, bytes) = match source {
             Source::Stream { name, rows } => (name, rows),
@@ -149,7 +151,8 @@ impl Importer<'_> {
                 (path.display().to_string(), Box::new(open_file(&path)?) as _)
             }
         };
-        let mut input = Input::new(&self.name, path.as_deref(), Counted { bytes, progress })?;
+        let mut input =
+            Input::new(&self.name, path.as_deref(), ProgressReader { bytes, progress })?;
         match (formats.detect(&mut input)?, input.peek(0)?) {
             (Some(format), _) => format.read(&mut input, self)?,
             (None, None) => self.skip("empty"),
@@ -178,7 +181,7 @@ impl Sink for Importer<'_> {
         self.batch.fail(error);
     }
 
-    /// The same warning about one file is given once, for its first line.
+    /// Records a warning. A warning that repeats within one file is kept only for its first line.
     fn warn(&mut self, warning: Error) {
         let warning = self.batch.redacted(warning);
         let warnings = &mut self.batch.report.warnings;
@@ -196,12 +199,13 @@ impl Sink for Importer<'_> {
     }
 }
 
-struct Counted<'a> {
+/// A reader that reports how many bytes have been read through it.
+struct ProgressReader<'a> {
     bytes: Box<dyn Read>,
     progress: &'a dyn Progress,
 }
 
-impl Read for Counted<'_> {
+impl Read for ProgressReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         self.bytes.read(buffer).inspect(|&read| self.progress.advance(read as u64))
     }

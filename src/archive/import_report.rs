@@ -5,21 +5,23 @@ use serde::Serialize;
 use crate::base::Error;
 use crate::base::git::Oid;
 
+/// What an import added, skipped and failed to read.
 #[derive(Debug, Default, Serialize)]
 pub struct Imported {
     pub added: usize,
-    /// Runs that were known, and have grown or been corrected.
+    /// How many runs were already archived, and have since grown or been corrected.
     pub updated: usize,
     pub unchanged: usize,
-    /// Runs and files that could not be read. Each is in `errors`.
+    /// How many runs and files could not be read. Each has an entry in `errors`.
     pub failed: usize,
     pub errors: Vec<Error>,
     pub warnings: Vec<Error>,
     pub skipped: Vec<Skipped>,
-    /// The journal's new commit, if anything went in.
+    /// The journal's new commit, if the import changed anything.
     pub commit: Option<Oid>,
 }
 
+/// A file, or a run in a file, that an import left out on purpose.
 #[derive(Debug, Serialize)]
 pub struct Skipped {
     pub path: String,

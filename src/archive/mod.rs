@@ -1,4 +1,8 @@
-//! The archive of runs: bringing them in from any host, and looking at them.
+//! Keeps the archive of runs: imports runs from any host, and queries, shares and prunes them.
+//!
+//! Start with [`import`](mod@import), which reads transcripts in any of the [`formats`] and writes
+//! them through a [`batch`]. [`discover`](mod@discover) finds hosts' own history, and [`reported`]
+//! archives what hooks have seen. [`query`] reads the archive, and [`sync`](mod@sync) shares it.
 
 mod batch;
 mod discover;
@@ -44,3 +48,5 @@ pub use sync::{
 
 #[cfg(any(test, fuzzing))]
 pub use formats::Formats;
+
+pub use crate::hosts::hook::without_context;

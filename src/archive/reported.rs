@@ -1,5 +1,5 @@
-//! Archiving runs that a host's hooks have told of. They are read from the same transcripts as an
-//! import reads, and so get the same ids and count once.
+//! Archives the runs that a host's hooks have reported. The runs are read from the same transcripts
+//! as an import reads, and so get the same ids and count only once.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,8 @@ use crate::hosts::transcript::Sink;
 use crate::hosts::transcript::input::Input;
 use crate::store::project::Project;
 
-/// Archives the runs as one commit. A transcript that cannot be read is among the `errors`.
+/// Archives the reported runs as one commit. A transcript that cannot be read is listed in the
+/// result's `errors`, and does not stop the others.
 pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?.replacing_traces();
     for report in reports {
@@ -27,7 +28,7 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     batch.commit()
 }
 
-/// The runs in transcripts, and what could not be read.
+/// Reads the runs in transcript files without archiving them, and lists the errors that were met.
 pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
     let mut found = Found::default();
     transcripts.iter().for_each(|file| found.read(file));
@@ -103,6 +104,7 @@ fn fill_in(Run { header, steps }: &mut Run, report: &Reported) {
     header.origin.ending = header.origin.ending.or(ending);
 }
 
+/// Collects the runs that are read from transcripts, and the errors that are met.
 #[derive(Default)]
 struct Found {
     runs: Vec<Run>,
@@ -115,7 +117,8 @@ impl Found {
             let mut input = Input::open(file)?;
             match Formats::new(None).detect(&mut input)? {
                 Some(format) => format.read(&mut input, self),
-                // A conversation in which nothing has been said.
+                // A transcript in no known format is a conversation in which nothing has been said
+                // yet.
                 None => Ok(()),
             }
         };
@@ -125,7 +128,7 @@ impl Found {
     }
 }
 
-/// The host may be in the middle of a line, so what is left out of a run is no fault.
+/// Warnings are dropped, since a host that is still running may be in the middle of writing a line.
 impl Sink for Found {
     fn run(&mut self, run: Incoming, _: usize) {
         match run.into_run() {

@@ -1,4 +1,4 @@
-//! `penta hook`.
+//! Defines `penta hook`, which answers one event of a host.
 
 use std::ffi::OsString;
 
@@ -32,7 +32,7 @@ fn host_parser() -> impl TypedValueParser<Value = HookHost> {
         .try_map(|name| HookHost::named(&name).ok_or("there is no such host"))
 }
 
-/// Whether these arguments ask for this command, even if they do not parse.
+/// Tells whether the arguments ask for `penta hook`, even if they do not parse.
 pub fn is_called(mut args: impl Iterator<Item = OsString>) -> bool {
     while let Some(arg) = args.next() {
         match arg.to_str() {

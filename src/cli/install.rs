@@ -1,4 +1,4 @@
-//! `penta install`.
+//! Defines `penta install`, and prints the plans of install and uninstall.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -22,7 +22,7 @@ pub struct Args {
     request: Request,
 }
 
-// Shared with `uninstall`. A doc comment here would compete with each command's own help.
+// `uninstall` shares these arguments. A doc comment here would replace each command's own help.
 #[derive(clap::Args)]
 pub struct Request {
     /// What penta works with
@@ -49,6 +49,7 @@ impl Args {
 }
 
 impl Request {
+    /// Applies a plan unless this is a dry run, and prints the plan.
     pub fn carry_out(&self, door: &Door, mut plan: Plan) -> Result<Exit> {
         if !self.dry_run {
             plan.apply()?;

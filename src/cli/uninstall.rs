@@ -1,4 +1,4 @@
-//! `penta uninstall`.
+//! Defines `penta uninstall`, which undoes `penta install`.
 
 use crate::base::Result;
 use crate::cli::install::Request;

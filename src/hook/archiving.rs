@@ -1,4 +1,5 @@
-//! The slow part of a hook: from spooled events to archived runs and promotion branches.
+//! Does the slow part of a hook's work: turns spooled events into archived runs, and proposes the
+//! promotions that those runs have earned.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,15 +21,18 @@ use crate::store::config::Module;
 use crate::store::hook_log::{record_fault, state};
 use crate::store::project::Project;
 
-/// How long a command waits for another drain, which may itself be waiting for a signing key.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a command waits for another process that is archiving the spool, which may itself be
+/// waiting for a signing key.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Starts a process that drains the spool, and that the host neither waits for nor hears from.
+/// Starts a process that archives the spooled events. The host does not wait for that process, and
+/// sees none of its output.
 pub fn detach(root: &Path) -> Result<()> {
     let mut command = Command::new(std::env::current_exe().could_not("find penta")?);
     command.arg("drain").current_dir(root);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    // With no terminal, a signer that wants a passphrase fails and does not draw over the host.
+    // With no terminal, a signing program that wants a passphrase fails, and does not draw over the
+    // host's screen.
     for variable in LOCATION_VARIABLES.into_iter().chain(["GPG_TTY"]) {
         command.env_remove(variable);
     }
@@ -38,16 +42,18 @@ pub fn detach(root: &Path) -> Result<()> {
     command.spawn().map(drop).could_not("start the process that archives runs")
 }
 
-/// Whether [`drain`] has anything to do, or another is at it. It costs next to nothing.
-fn is_waiting(repo: &Repo) -> bool {
+/// Tells whether any spooled event or tracked run waits to be archived. The test is cheap enough to
+/// run before every command.
+fn has_work(repo: &Repo) -> bool {
     !spool::ready(repo).is_empty() || tracker::any_due(repo)
 }
 
-/// Archives what hooks have left. A fault is logged, and what it held up is tried again next time.
-/// A dry run only warns that something waits.
+/// Archives the runs that hooks have reported. An error is logged, and the work that it held up is
+/// tried again next time. A dry run only warns that runs are waiting.
+// RENAME drain -> archive_pending
 pub fn drain(project: &Project) {
     let repo = &project.repo;
-    if !is_waiting(repo) {
+    if !has_work(repo) {
         return;
     }
     if dry_run::is_on() {
@@ -57,10 +63,11 @@ pub fn drain(project: &Project) {
         return project
             .warn(warning.hint("a real run archives them first, as does `penta status`"));
     }
-    // A project of its own, so that its warnings are not taken for the command's.
+    // The project is opened again, so that warnings from archiving are not shown as the command's
+    // own.
     let result = Project::open(repo.root()).and_then(|own| {
-        let _one_at_a_time = Lock::within(&state::folder(repo, "drain.lock"), PATIENCE)?;
-        let result = take_in(&own);
+        let _lock = Lock::within(&state::folder(repo, "drain.lock"), LOCK_TIMEOUT)?;
+        let result = archive_spooled(&own);
         own.take_warnings().iter().for_each(|warning| record_fault(repo, None, warning));
         result
     });
@@ -71,12 +78,14 @@ pub fn drain(project: &Project) {
     }
 }
 
-fn take_in(project: &Project) -> Result<()> {
-    let (mut tracker, mut taken, mut has_newer) = (Tracker::load(project), Vec::new(), false);
+fn archive_spooled(project: &Project) -> Result<()> {
+    let mut tracker = Tracker::load(project);
+    let mut taken = Vec::new();
+    let mut has_newer_format = false;
     for path in spool::ready(&project.repo) {
         match state::read::<Vec<Spooled>>(&path) {
-            // Sound JSON of another shape stays for the version that wrote it.
-            Err(_) if state::read::<IgnoredAny>(&path).is_ok() => has_newer = true,
+            // Valid JSON of another shape is left for the version of penta that wrote it.
+            Err(_) if state::read::<IgnoredAny>(&path).is_ok() => has_newer_format = true,
             read => {
                 let events = project.or_warn(read).flatten().unwrap_or_default();
                 events.into_iter().try_for_each(|event| tracker.apply(event))?;
@@ -98,15 +107,17 @@ fn take_in(project: &Project) -> Result<()> {
             project.or_warn(promote(project));
         }
     }
-    // Last, so that a command that finds nothing due finds the promotion made as well.
-    tracker.settle()?;
-    if has_newer {
+    // The runs are marked as archived last, so that a command which finds nothing due also finds
+    // the promotion made.
+    tracker.mark_archived()?;
+    if has_newer_format {
         return Err(Error::new("a hook has left events in a newer format").hint("upgrade penta"));
     }
     Ok(())
 }
 
-/// Each promotion is offered once in a clone, so that a branch which a person dropped stays away.
+/// Proposes the promotions that are due. Each is proposed only once in a clone, so that a branch
+/// which a person dropped does not come back.
 fn promote(project: &Project) -> Result<()> {
     let path = state::folder(&project.repo, "offered");
     let mut offered: BTreeMap<AgentId, Stage> =

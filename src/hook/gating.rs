@@ -1,4 +1,5 @@
-//! The opt-in gate on a sub-agent's stop, at which its host can send it back.
+//! Runs the quality gate when a sub-agent stops, in projects that opt in, and has the host send the
+//! sub-agent back if its work fails.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -16,10 +17,11 @@ use crate::quality::gate::{self, Awaited, Deliverable, MAX_ROUNDS, Report, Submi
 use crate::store::config::Module;
 use crate::store::project::Project;
 
-/// The arguments in which editing tools take their file.
+/// The names of the arguments in which hosts' editing tools take a file's path.
 const PATH_KEYS: [&str; 4] = ["file_path", "notebook_path", "path", "target_file"];
 
-/// The sub-agent that is to be gated, if one has just ended by itself.
+/// Returns the run that the gate has to review, if the events say that a sub-agent has just
+/// completed its work and the project gates sub-agents.
 pub fn due<'e>(project: &Project, host: HookHost, events: &'e [Event]) -> Option<&'e Reported> {
     let is_on = project.config.gate.hooks
         && project.config.is_on(Module::Gate)
@@ -30,7 +32,8 @@ pub fn due<'e>(project: &Project, host: HookHost, events: &'e [Event]) -> Option
     })
 }
 
-/// What is not released and cannot be sent back is said aloud, as is a gate that could not run.
+/// Reviews a sub-agent's work, and returns the reply for its host. The person gets a notice if the
+/// gate could not run, or if the work is neither released nor sent back.
 pub fn gate(project: &Project, reported: &Reported) -> Reply {
     let agent = text::code(reported.agent.as_ref().map_or("", |it| it.as_str()), 100);
     let notice = match review(project, reported) {
@@ -61,7 +64,9 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
     })?;
     let mut deliverable = Deliverable { task, ..Deliverable::default() };
     let root = project.repo.root();
-    for file in edited(&run).into_iter().map(|file| root.join(file)).filter(|file| file.is_file()) {
+    for file in
+        edited_files(&run).into_iter().map(|file| root.join(file)).filter(|file| file.is_file())
+    {
         deliverable.add_any_file(&project.repo, &file)?;
     }
     let said = run.steps.iter().rev().find(|step| matches!(step, Step::FinalAnswer { .. }));
@@ -79,8 +84,9 @@ fn review(project: &Project, reported: &Reported) -> Result<Report> {
     report
 }
 
-/// Returns the project with the run's secret values among its patterns. The gate quotes the task, the
-/// answer and the files, where such a value may stand with nothing to give it away.
+/// Returns a copy of the project whose redaction patterns include the secret values found in a run.
+/// The gate quotes the task, the answer and the files, where such a value may appear with no
+/// context that marks it as a secret.
 fn with_secrets_of(run: &Run, answer: &str, project: &Project) -> Result<Project> {
     let mut redactor = project.redactor();
     redactor.learn(run.header.task.as_deref().unwrap_or_default());
@@ -91,8 +97,9 @@ fn with_secrets_of(run: &Run, answer: &str, project: &Project) -> Result<Project
     Ok(gating)
 }
 
-/// The files that its editing tools name. What it wrote through a shell cannot be told from its siblings' work.
-fn edited(run: &Run) -> BTreeSet<PathBuf> {
+/// Lists the files that a run's editing tools name. Files written through a shell are left out,
+/// since they cannot be told from the work of other agents.
+fn edited_files(run: &Run) -> BTreeSet<PathBuf> {
     static PATCHED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"\*\*\* (?:Add File|Update File|Move to): ([^\r\n\\]+)"));
     let mut files = BTreeSet::new();
@@ -109,6 +116,7 @@ fn edited(run: &Run) -> BTreeSet<PathBuf> {
     files
 }
 
+/// Writes the message that sends a sub-agent back with the gate's findings.
 fn findings(report: &Report) -> String {
     let list = report.gravest_findings();
     format!(
@@ -142,7 +150,7 @@ mod tests {
         });
         let run = Run { header: Header::new("codex", AgentId::unnamed()), steps: steps.into() };
         assert_eq!(
-            edited(&run),
+            edited_files(&run),
             ["created.rs", "edited.rs", "patched.rs"].map(PathBuf::from).into()
         );
     }

@@ -1,14 +1,16 @@
-//! Keeping agents from the decisions that are a person's, such as landing a review branch.
+//! Keeps agents from making the decisions that are a person's, such as accepting a review branch.
 //!
 //! The guard reads a shell call before the host runs it, and needs neither the repository nor its
-//! settings. It stops an agent that types such a command, and is no sandbox against one that hides it.
+//! settings. It stops an agent that types such a command plainly, and is no sandbox against an
+//! agent that hides the command.
 
 use crate::base::process::INTERNAL_VARIABLE;
 use crate::base::safeguard::decision::{self, Decision, Found};
 use crate::base::{Error, Result, text};
 use crate::hosts::hook::{Reply, Script};
 
-/// Has the host ask the person, or else refuses, if the script makes a person's decision.
+/// Returns the reply that stops a script if the script makes a person's decision. The reply asks
+/// the person where the host can ask, and refuses the call otherwise.
 pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
     let Found { decision, command } = match script {
         Script::Shell(line) => decision::in_shell(line),
@@ -29,8 +31,8 @@ pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
     })
 }
 
-/// Refuses penta's own arguments if they make a person's decision inside a kernel, a check or any
-/// other command that penta started. This holds in a host that has no hooks.
+/// Returns an error if penta's own arguments make a person's decision inside a kernel, a check or
+/// any other command that penta started. This guard works even in a host that has no hooks.
 pub fn refuse_if_unattended(arguments: &[String]) -> Result<()> {
     match Decision::of_penta(arguments).filter(|_| is_started_by_penta()).map(Decision::action) {
         // Exit code 1 would say that the command ran and said no, as a failed check does.
@@ -42,7 +44,8 @@ pub fn refuse_if_unattended(arguments: &[String]) -> Result<()> {
     }
 }
 
-/// Whether this process runs below a command that penta started, where nobody can be asked.
+/// Tells whether this process runs below a command that penta started, where no person can be
+/// asked.
 pub fn is_started_by_penta() -> bool {
     std::env::var_os(INTERNAL_VARIABLE).is_some()
 }

@@ -1,11 +1,11 @@
-//! What happens when a host calls. A hook never fails. Unless a project opts into [`gating`], it
-//! answers at once and calls no model.
+//! Handles a host's call of `penta hook`. A hook never fails. Unless a project opts into
+//! [`gating`], a hook answers at once and calls no model.
 //!
-//! A file in [`hosts`] turns a payload into [`Event`]s, which are saved in the [`spool`] first of
-//! all. [`respond`] then makes the answer. [`drain`] takes the events from the spool, in a detached
-//! process or before the next command, and archives the runs that are due.
-//!
-//! A shell call goes to the [`guard`] instead, and opens no repository.
+//! Start with [`run`]. The table of hosts turns the payload into [`Event`]s, which are first of all
+//! saved in the [`spool`]. [`respond`] then makes the answer. [`archiving`] later takes the events
+//! from the spool, in a detached process or before the next command, and archives the runs that the
+//! [`tracker`] finds due. A payload that announces a shell call goes to the [`guard`] instead,
+//! which opens no repository.
 
 mod archiving;
 mod gating;
@@ -33,9 +33,9 @@ use crate::store::config;
 use crate::store::hook_log::{record_fault, record_firing};
 use crate::store::project::Project;
 
-/// A host that has waited this long gets no answer, and goes on without one.
+/// How long a hook may take. After this time the host gets no answer, and goes on without one.
 const DEADLINE: Duration = Duration::from_secs(4);
-/// As for a line of a transcript.
+/// The most bytes of a payload that are read, which is also the limit for a line of a transcript.
 const MAX_PAYLOAD: u64 = 256 << 20;
 
 /// One call of a hook by its host.
@@ -43,11 +43,12 @@ struct Call<'a> {
     host: HookHost,
     payload: Value,
     deadline: Instant,
-    /// Where the answer goes, until one has been written.
+    /// The stream that the answer goes to. It is `None` once an answer has been written.
     output: Option<&'a mut dyn Write>,
 }
 
-/// Answers the payload on stdin. A fault is logged for `status`, and also returned.
+/// Reads a host's payload from stdin and answers it. An error is logged for `penta status`, and
+/// also returned.
 pub fn run(host: HookHost, user: Option<&str>, output: &mut dyn Write) -> Result<()> {
     let deadline = Instant::now() + DEADLINE;
     let mut call = Call { host, payload: Value::Null, deadline, output: Some(output) };
@@ -55,7 +56,7 @@ pub fn run(host: HookHost, user: Option<&str>, output: &mut dyn Write) -> Result
         call.payload = payload;
         call.handle(user)
     });
-    // One host blocks a call that gets no answer, so it is told even that there is nothing to say.
+    // One host blocks a call that gets no answer, so an empty answer is written if there was none.
     call.answer(Reply::Nothing);
     result.inspect_err(|error| {
         if let Ok(repo) = Repo::discover(&host.folder(&call.payload)) {
@@ -80,7 +81,8 @@ fn read_payload() -> Result<Value> {
 
 impl Call<'_> {
     fn handle(&mut self, user: Option<&str>) -> Result<()> {
-        let (caller, payload) = (self.caller(), &self.payload);
+        let caller = self.caller();
+        let payload = &self.payload;
         let event = payload["hook_event_name"].as_str();
         if let Some(script) = event.and_then(|event| caller.hooks().script(event, payload)) {
             if let Some(reply) = guard::check(&script, caller.hooks().can_ask(payload)) {
@@ -92,7 +94,7 @@ impl Call<'_> {
                 return Ok(());
             }
         }
-        // The host is serving as penta's model or kernel, whose runs penta archives itself.
+        // The host is serving as penta's model or kernel, and penta archives such runs itself.
         if guard::is_started_by_penta() {
             return Ok(());
         }
@@ -105,13 +107,15 @@ impl Call<'_> {
         self.save_and_answer(project.used_by(user, false), user, events)
     }
 
-    /// Opens the project without its settings. Returns `None` if it does not use penta.
+    /// Opens the project without reading its settings. Returns `None` if the project does not use
+    /// penta.
     fn open_project(&self) -> Result<Option<Project>> {
         let project = Project::open_unconfigured(&self.host.folder(&self.payload));
         if self.host.hooks().is_set_up_by_project() {
             return project.map(Some);
         }
-        // This host calls from every folder that its user works in.
+        // A host whose hooks are in the user's files calls from every folder that the user works
+        // in.
         Ok(project.ok().filter(|it| it.repo.root().join(config::PATH).exists()))
     }
 
@@ -121,17 +125,22 @@ impl Call<'_> {
         user: Option<&str>,
         mut events: Vec<Event>,
     ) -> Result<()> {
-        let (host, repo) = (self.caller(), &project.repo);
+        let host = self.caller();
+        let repo = &project.repo;
         let requests = session::link(repo, host, &mut events);
         let saved = spool::save(repo, host, user, &events)?;
         record_firing(repo, host, self.payload["hook_event_name"].as_str().unwrap_or_default());
 
-        let (root, is_urgent) = (repo.root().to_owned(), events.iter().any(Event::is_urgent));
+        let root = repo.root().to_owned();
+        let is_urgent = events.iter().any(Event::is_urgent);
         let answered =
             reply_by(self.deadline, project, host, events).and_then(|(reply, events)| {
-                // An answer that the host no longer reads gives no context and sends nobody back.
+                // If the host no longer reads the answer, no context was given and no agent was
+                // sent back, so the saved events stay as they are.
                 if self.answer(reply) {
-                    saved.map(|it| it.amend(&events)).transpose()?;
+                    if let Some(saved) = saved {
+                        saved.amend(&events)?;
+                    }
                     requests?.amend(&events)?;
                 }
                 Ok(())
@@ -142,11 +151,13 @@ impl Call<'_> {
         answered
     }
 
+    /// Returns the host that really sent the payload.
     fn caller(&self) -> HookHost {
         self.host.sender_of(&self.payload)
     }
 
-    /// Writes the answer, unless one was written before. Returns whether it reached the host.
+    /// Writes the answer, unless an answer was written before. Returns whether the answer reached
+    /// the host.
     fn answer(&mut self, reply: Reply) -> bool {
         let answer = self.caller().hooks().answer(&self.payload, reply);
         self.output.take().is_some_and(|output| {
@@ -155,15 +166,17 @@ impl Call<'_> {
     }
 }
 
-/// Makes the reply in another thread, and gives that up at the deadline unless it is running a gate,
-/// which has time limits of its own. Also returns the events as the reply leaves them.
+/// Makes the reply in another thread, and gives up at the deadline unless that thread is running a
+/// gate, which has time limits of its own. Returns the reply with the events as the reply left
+/// them.
 fn reply_by(
     deadline: Instant,
     mut project: Project,
     host: HookHost,
     mut events: Vec<Event>,
 ) -> Result<(Reply, Vec<Event>)> {
-    let (gating, (sender, receiver)) = (Arc::new(OnceLock::new()), mpsc::channel());
+    let gating = Arc::new(OnceLock::new());
+    let (sender, receiver) = mpsc::channel();
     let gate_began = Arc::clone(&gating);
     std::thread::spawn(move || {
         let made =
@@ -171,7 +184,7 @@ fn reply_by(
         project.take_warnings().iter().for_each(|it| record_fault(&project.repo, Some(host), it));
         sender.send(made.map(|reply| (reply, events))).ok();
     });
-    // The channel also closes if that thread panics.
+    // The channel also closes if the other thread panics.
     let time_left = deadline.saturating_duration_since(Instant::now());
     let received = receiver.recv_timeout(time_left).or_else(|cause| match gating.get() {
         Some(()) => Ok(receiver.recv()?),
@@ -194,9 +207,10 @@ fn reply(
     };
     gate_began.get_or_init(|| ());
     let verdict = gating::gate(project, run);
-    // One that is sent back has not stopped.
+    // A sub-agent that is sent back has not stopped, so its stop event is dropped.
     if matches!(verdict, Reply::SendBack(_)) {
         events.clear();
     }
-    respond::respond(project, host, events).map(|_| verdict)
+    respond::respond(project, host, events)?;
+    Ok(verdict)
 }

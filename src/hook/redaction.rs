@@ -1,6 +1,7 @@
-//! Redacting what hooks keep of a run, once the run is over and archived.
+//! Redacts what hooks keep of a run, once the run is over and archived.
 //!
-//! It cannot be done sooner. The import has to see a secret in one step to remove it from the others.
+//! Redaction cannot happen sooner, because the import has to see a secret in one step of a run to
+//! remove that secret from the other steps.
 
 use serde_json::Value;
 
@@ -11,8 +12,8 @@ use crate::base::{Result, files};
 use crate::hosts::hook::Reported;
 use crate::store::project::Project;
 
-/// Redacts a run's task, its answer, the copy of that for its siblings and its log of payloads, as
-/// one whole.
+/// Redacts a run's task, its answer, the copy of the answer that is kept for sibling agents, and
+/// its log of payloads. A secret that is found in any of these is removed from all of them.
 pub fn redact(project: &Project, session: &Session, run: &mut Reported) -> Result<()> {
     let log = run.log.as_deref().map(files::read).transpose()?.flatten().unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
@@ -38,7 +39,8 @@ pub fn redact(project: &Project, session: &Session, run: &mut Reported) -> Resul
     }
 }
 
-/// Changes a text only if it has a secret. Hosts put JSON inside strings, and that has to stay JSON.
+/// Redacts a text in place, and leaves a text without secrets untouched. Hosts put JSON inside
+/// strings, so a text that is a JSON object is redacted string by string and stays valid JSON.
 fn redact_within(text: &mut String, redactor: &Redactor<'_>) {
     let redacted = redactor.text(text).into_inner();
     if !redacted.contains(MARK) {

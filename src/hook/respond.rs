@@ -1,4 +1,5 @@
-//! The part of a hook that its host waits for. It reads no run, so its cost does not grow with the archive.
+//! Makes the reply that a host waits for. No archived run is read here, so a hook's cost does not
+//! grow with the archive.
 
 use super::session::{MAX_TEXT, Session};
 use crate::archive;
@@ -15,9 +16,11 @@ struct Responder<'a> {
     host: HookHost,
 }
 
-/// Makes the reply, and adds to the events what was learned on the way. A refused run is no event.
+/// Makes the reply to a hook's events, and records in the events what context each run was given.
+/// If a sub-agent is refused, the events are cleared, since no run will follow.
 pub fn respond(project: &Project, host: HookHost, events: &mut Vec<Event>) -> Result<Reply> {
-    let (responder, mut reply) = (Responder { project, host }, Reply::Nothing);
+    let responder = Responder { project, host };
+    let mut reply = Reply::Nothing;
     for event in events.iter_mut() {
         match responder.to(event)? {
             Reply::Nothing => {}
@@ -51,6 +54,8 @@ impl Responder<'_> {
         }
     }
 
+    /// Refuses a retired agent, and returns the sub-agent's context if the host takes it with the
+    /// task.
     fn delegating(
         &self,
         session: &Session,
@@ -58,30 +63,33 @@ impl Responder<'_> {
         task: &str,
         given: &mut Option<Given>,
     ) -> Result<Reply> {
-        let named = self.named(agent, task);
-        if let Some(refusal) = self.refusal(&named)? {
+        let archived_name = self.archived_name(agent, task);
+        if let Some(refusal) = self.refusal(&archived_name)? {
             return Ok(refusal);
         }
         if !self.host.hooks().injects_with_the_task() {
             return Ok(Reply::Nothing);
         }
-        let context = self.child_context(session, &named, task)?;
+        let context = self.child_context(session, &archived_name, task)?;
         *given = Some(context.given.clone());
         Ok(context.into())
     }
 
+    /// Returns the context for a starting sub-agent, unless the context went in with its task.
     fn started(&self, session: &Session, run: &mut Reported) -> Result<Reply> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
         let task = run.task.as_deref().unwrap_or_default();
-        let named = self.named(&agent, task);
+        let archived_name = self.archived_name(&agent, task);
         if self.host.hooks().injects_with_the_task() {
-            return Ok(self.refusal(&named)?.unwrap_or_default());
+            return Ok(self.refusal(&archived_name)?.unwrap_or_default());
         }
-        let context = self.child_context(session, &named, task)?;
+        let context = self.child_context(session, &archived_name, task)?;
         run.given = Some(context.given.clone());
         Ok(context.into())
     }
 
+    /// Saves a sub-agent's answer, so that later sub-agents of the session can be told what it
+    /// found.
     fn stopped(&self, session: &Session, run: &Reported) -> Result<Reply> {
         if let Some(answer) = &run.answer {
             session.add_finding(&Finding {
@@ -95,11 +103,12 @@ impl Responder<'_> {
         Ok(Reply::Nothing)
     }
 
-    /// The name that the archive will give the run.
-    fn named(&self, agent: &AgentId, task: &str) -> AgentId {
+    /// Returns the agent that the archive will count a run for, after tags and aliases are applied.
+    fn archived_name(&self, agent: &AgentId, task: &str) -> AgentId {
         archive::agent_for(agent, Some(task), &self.project.config.library)
     }
 
+    /// Returns the reply that refuses an agent, if the agent is retired.
     fn refusal(&self, agent: &AgentId) -> Result<Option<Reply>> {
         let file = self.project.or_warn(AgentFile::read(&self.project.files()?, agent));
         Ok(file.filter(|file| file.stage == Stage::Retired).map(|_| {

@@ -1,4 +1,5 @@
-//! What one hook has to tell the next in the same conversation, sooner than the drain could.
+//! Keeps what one hook has to tell a later hook of the same conversation, which cannot wait until
+//! the spool is archived.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,36 +16,42 @@ use crate::hosts::hook::Event;
 use crate::learning::context::Finding;
 use crate::store::hook_log::state;
 
+/// The folder, among the hooks' state, that has one subfolder for each conversation.
 pub const FOLDER: &str = "sessions";
-/// Children that are asked for together start within this time. An older request was turned down.
-const ONE_BATCH: SignedDuration = SignedDuration::from_secs(30);
+/// The time within which sub-agents that were requested together start. A request that is older
+/// than the latest request by more than this is taken to have been turned down.
+const BATCH_WINDOW: SignedDuration = SignedDuration::from_secs(30);
 
-/// More of a task or an answer than any context has use for.
+/// The most bytes of a task or an answer that are kept, which is more than any context can use.
 pub const MAX_TEXT: usize = 16 << 10;
 
+/// The saved state of one conversation: its open requests for sub-agents, and their answers.
 pub struct Session {
     folder: PathBuf,
     host: HookHost,
 }
 
-/// A parent's request for a sub-agent. Most hosts give the task here, and not when the child starts.
+/// A parent's request for a sub-agent. Most hosts state the task only in the request, and not when
+/// the sub-agent starts.
 #[derive(Serialize, Deserialize)]
 struct Request {
     at: Timestamp,
     call: Option<String>,
     agent: AgentId,
     task: String,
-    /// If the context went in with the request.
+    /// The rules and notes that were added to the request, in a host that takes context with the
+    /// task.
     given: Option<Given>,
 }
 
-/// The requests for sub-agents that one hook has saved, with their files.
+/// The requests for sub-agents that one hook has saved, each with the path of its file.
 pub struct Requests(Vec<(PathBuf, Request)>);
 
-/// Saves what later hooks need of these events, and adds to them what earlier hooks have saved.
-/// It needs no settings, so it is done before anything that can be slow.
+/// Saves what later hooks need from these events, and adds to the events what earlier hooks have
+/// saved. Linking needs no settings, so it is done before anything that can be slow.
 pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Requests> {
-    let (session_of, mut requests) = (|id: &str| Session::of(repo, host, id), Vec::new());
+    let session_of = |id: &str| Session::of(repo, host, id);
+    let mut requests = Vec::new();
     for event in events {
         match event {
             Event::Delegating { session, call, agent, task, .. } => {
@@ -73,7 +80,8 @@ pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Request
 }
 
 impl Requests {
-    /// Removes the requests if they were refused, or else records the context that went with each.
+    /// Removes the saved requests if the hook refused them, or else records the context that was
+    /// added to each request.
     pub fn amend(self, answered: &[Event]) -> Result<()> {
         let mut contexts = answered.iter().filter_map(|event| match event {
             Event::Delegating { given, .. } => Some(given.clone()),
@@ -94,10 +102,12 @@ impl Session {
 
     fn add_request(&self, request: &Request) -> Result<PathBuf> {
         let path = self.folder.join("requests").join(state::next_name());
-        state::write(&path, request).map(|()| path)
+        state::write(&path, request)?;
+        Ok(path)
     }
 
-    /// The request that a starting child answers: by its call, or else the first for that agent.
+    /// Takes the request that a starting sub-agent answers: the request with the same call id, or
+    /// else the oldest recent request for that agent.
     fn take_request(&self, call: Option<&str>, agent: &AgentId) -> Option<Request> {
         let read = |path: PathBuf| Some((state::read::<Request>(&path).ok()??, path));
         let mut open: Vec<_> =
@@ -105,9 +115,10 @@ impl Session {
         let is_called = |it: &Request| call.is_some() && it.call.as_deref() == call;
         open.retain(|(it, _)| is_called(it) || it.agent == *agent);
         let latest = open.last()?.0.at;
-        open.retain(|(it, _)| is_called(it) || latest.duration_since(it.at) < ONE_BATCH);
+        open.retain(|(it, _)| is_called(it) || latest.duration_since(it.at) < BATCH_WINDOW);
         open.sort_by_key(|(it, _)| !is_called(it));
-        // Of children that start at once, only one can remove a file.
+        // When several sub-agents start at once, only one of them succeeds in removing a request's
+        // file.
         open.into_iter().find(|(_, path)| files::remove(path) == Ok(true)).map(|(it, _)| it)
     }
 
@@ -115,7 +126,8 @@ impl Session {
         state::write(&self.finding_path(&finding.id), finding)
     }
 
-    /// Redacts a child's answer again, with the secrets that the rest of its run gave away.
+    /// Redacts a sub-agent's saved answer again, with the secrets that were found in the rest of
+    /// its run.
     pub fn redact_finding(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
         let Some(finding) = state::read::<Finding>(&self.finding_path(id))? else { return Ok(()) };
         match redactor.text(&finding.answer).into_inner() {
@@ -128,7 +140,7 @@ impl Session {
         self.folder.join("findings").join(state::name_for(self.host, id))
     }
 
-    /// What the children that finished last have found, in the order in which they did.
+    /// Returns the answers of the last `most` sub-agents that finished, oldest first.
     pub fn findings(&self, most: usize) -> Vec<Finding> {
         let mut files = state::list(&self.folder.join("findings"));
         files.sort_by_cached_key(|path| state::modified(path));

@@ -1,8 +1,8 @@
-//! The files in which hooks' events wait for the drain.
+//! Keeps hooks' events in files until they are archived.
 //!
 //! A hook saves its events before it works out its answer, and holds a lock on their file until it
-//! has answered. The drain leaves a locked file alone. The lock ends with the process, so the events
-//! of a hook that was killed are archived as they were saved.
+//! has answered. Archiving leaves a locked file alone. The lock ends with the process, so the
+//! events of a hook that was killed are archived as they were saved.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ use crate::store::hook_log::state;
 
 const FOLDER: &str = "spool";
 
+/// An event as it is stored in the spool, with its host, its time and its tenant.
 #[derive(Serialize, Deserialize)]
 pub struct Spooled {
     pub host: HookHost,
@@ -27,42 +28,46 @@ pub struct Spooled {
     pub event: Event,
 }
 
-/// One hook's saved events. The drain can take them once this is dropped.
+/// The events that one hook has saved. Their file stays locked until this value is dropped.
 pub struct Saved {
     path: PathBuf,
     events: Vec<Spooled>,
     _lock: File,
 }
 
-/// Saves the events that the drain has a use for. Returns `None` if there are none.
+/// Saves the events that archiving needs. Returns `None` if there are no such events.
 pub fn save(
     repo: &Repo,
     host: HookHost,
     user: Option<&str>,
     events: &[Event],
 ) -> Result<Option<Saved>> {
-    let (at, user) = (Timestamp::now(), user.map(str::to_owned));
+    let at = Timestamp::now();
+    let user = user.map(str::to_owned);
     let spooled = |event: &Event| Spooled { host, at, user: user.clone(), event: event.clone() };
     let events: Vec<_> = events.iter().filter(|it| it.is_kept()).map(spooled).collect();
     if events.is_empty() {
         return Ok(None);
     }
-    let (folder, name) = (state::folder(repo, FOLDER), state::next_name());
-    // The drain does not list a name with a dot, so it never sees the file before it is locked.
-    let (unlisted, path) = (folder.join(format!(".{name}")), folder.join(name));
+    let folder = state::folder(repo, FOLDER);
+    let name = state::next_name();
+    // Archiving skips names that start with a dot, so it never sees the file before it is locked.
+    let unlisted = folder.join(format!(".{name}"));
+    let path = folder.join(name);
     state::write(&unlisted, &events)?;
     let lock_and_list = || {
         let file = File::open(&unlisted)?;
-        // A file system that has no locks must not cost the events.
+        // On a file system that has no locks, the events are saved without a lock.
         file.lock().ok();
-        fs::rename(&unlisted, &path).map(|()| file)
+        fs::rename(&unlisted, &path)?;
+        std::io::Result::Ok(file)
     };
     let _lock = lock_and_list().could_not(format_args!("write {}", path.display()))?;
     Ok(Some(Saved { path, events, _lock }))
 }
 
 impl Saved {
-    /// Replaces the events with what the hook's answer has made of them.
+    /// Replaces the saved events with the events as the hook's answer left them.
     pub fn amend(mut self, answered: &[Event]) -> Result<()> {
         if answered.is_empty() {
             return files::remove(&self.path).map(drop);
@@ -76,7 +81,7 @@ impl Saved {
     }
 }
 
-/// Lists the files whose hooks have ended, oldest first.
+/// Lists the spool's files whose hooks have ended, oldest first.
 pub fn ready(repo: &Repo) -> Vec<PathBuf> {
     let mut files = state::list(&state::folder(repo, FOLDER));
     files.retain(|path| !is_locked(path));

@@ -1,6 +1,7 @@
-//! The runs that have been seen and not yet archived for the last time.
+//! Tracks the runs that hooks have reported, until each has been archived for the last time.
 //!
-//! What is kept of a run is not redacted until the run is [`finished`]. Only its owner can read it.
+//! What is kept of a run is not redacted until the run is over (see [`redaction`]), so only the
+//! files' owner may read them.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -23,16 +24,18 @@ use crate::store::project::Project;
 
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
-/// A run that has been silent this long is archived as it stands,
+/// How long a run may be silent before it is archived as it stands.
 const IDLE: SignedDuration = SignedDuration::from_mins(30);
-/// and after this long is given up.
+/// How long a run may be silent before it is archived for the last time and no longer tracked.
 const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
 
+/// One run that hooks have reported, and how far its archiving has got.
 #[derive(Serialize, Deserialize)]
 pub struct Tracked {
     host: HookHost,
     session: String,
     run: Reported,
+    /// The time of the run's latest event.
     heard: Timestamp,
     state: State,
 }
@@ -40,21 +43,26 @@ pub struct Tracked {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum State {
+    /// The run is going on, and nothing has to be archived yet.
     AtWork,
+    /// The run has paused or stopped, and has to be archived.
     Due,
-    /// It is read once more, since hosts write how a child ended only after its stop event.
+    /// The run is archived. It will be read once more, since hosts write how a sub-agent ended only
+    /// after its stop event.
     Archived,
+    /// The run has to be archived once more, and is then no longer tracked.
     DueForTheLastTime,
 }
 
+/// All the tracked runs of a clone, by the paths of their files.
 pub struct Tracker<'p> {
     project: &'p Project,
     runs: BTreeMap<PathBuf, Tracked>,
 }
 
 impl Tracked {
-    /// Its state, given how long it has been silent.
-    fn state_by_now(&self) -> State {
+    /// Returns the run's state, taking into account how long the run has been silent.
+    fn current_state(&self) -> State {
         let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
         let last = files.filter_map(|path| state::modified(path)).fold(self.heard, Ord::max);
         match (self.state, state::age(last)) {
@@ -65,11 +73,11 @@ impl Tracked {
     }
 
     fn is_due(&self) -> bool {
-        matches!(self.state_by_now(), State::Due | State::DueForTheLastTime)
+        matches!(self.current_state(), State::Due | State::DueForTheLastTime)
     }
 }
 
-/// Whether any run waits for the archive, though no event does.
+/// Tells whether any tracked run waits to be archived, which can happen without a new event.
 pub fn any_due(repo: &Repo) -> bool {
     let is_due = |path: &PathBuf| {
         state::read::<Tracked>(path).map_or(true, |it| it.is_some_and(|it| it.is_due()))
@@ -88,35 +96,37 @@ impl<'p> Tracker<'p> {
         Self { project, runs: files.into_iter().filter_map(read).collect() }
     }
 
+    /// Updates the tracked runs with one spooled event.
     pub fn apply(&mut self, Spooled { host, at, user, event }: Spooled) -> Result<()> {
-        let mut see = |session: &str, run: Reported, state| {
-            self.see(host, at, session, Reported { user: user.clone(), ..run }, state);
+        let mut track = |session: &str, run: Reported, state| {
+            self.track(host, at, session, Reported { user: user.clone(), ..run }, state);
         };
         match event {
             Event::Delegating { .. } | Event::Spawned { .. } => {}
             Event::Worked { id, payload, replaces } => self.log(host, &id, payload, replaces)?,
             Event::Started { session, run, .. } => {
-                see(&session, Reported { started: Some(at), ..run }, State::AtWork)
+                track(&session, Reported { started: Some(at), ..run }, State::AtWork)
             }
             Event::Stopped { session, run } => {
-                see(&session, Reported { is_over: true, ..run }, State::Due)
+                track(&session, Reported { is_over: true, ..run }, State::Due)
             }
             Event::Opened { session, run } => {
-                see(&session, Reported { started: Some(at), ..run }, State::AtWork);
-                // Those of a conversation that crashed would otherwise wait for half an hour.
-                self.set(State::Due, |it| it.state == State::AtWork && it.session != session);
+                track(&session, Reported { started: Some(at), ..run }, State::AtWork);
+                // Other conversations' runs become due now. If one of those conversations has
+                // crashed, its runs would otherwise wait for half an hour.
+                self.set_state(State::Due, |it| it.state == State::AtWork && it.session != session);
             }
             Event::Paused { session, run, busy } => {
-                see(&session, run, State::Due);
+                track(&session, run, State::Due);
                 let is_idle = |id: &String| busy.as_ref().is_some_and(|busy| !busy.contains(id));
-                self.set(State::DueForTheLastTime, |it| {
+                self.set_state(State::DueForTheLastTime, |it| {
                     let is_done = it.run.is_over || it.run.id.as_ref().is_some_and(is_idle);
                     it.session == session && it.run.agent.is_some() && is_done
                 });
             }
             Event::Closed { session, run } => {
-                see(&session, run, State::Due);
-                self.set(State::DueForTheLastTime, |it| it.session == session);
+                track(&session, run, State::Due);
+                self.set_state(State::DueForTheLastTime, |it| it.session == session);
                 Session::of(&self.project.repo, host, &session).remove();
             }
         }
@@ -127,8 +137,9 @@ impl<'p> Tracker<'p> {
         self.runs.iter().try_for_each(|(path, tracked)| state::write(path, tracked))
     }
 
+    /// Returns the runs that have to be archived now.
     pub fn due(&mut self) -> Vec<Reported> {
-        self.runs.values_mut().for_each(|tracked| tracked.state = tracked.state_by_now());
+        self.runs.values_mut().for_each(|tracked| tracked.state = tracked.current_state());
         let due = self.runs.values().filter(|tracked| tracked.is_due());
         let report = |it: &Tracked| Reported {
             is_over: it.run.is_over || it.state == State::DueForTheLastTime,
@@ -137,8 +148,9 @@ impl<'p> Tracker<'p> {
         due.map(report).collect()
     }
 
-    /// Notes that what was [`Self::due`] is archived, and removes what is of no more use.
-    pub fn settle(mut self) -> Result<()> {
+    /// Records that the runs from [`Self::due`] are archived, redacts those that are over, and
+    /// removes the files that are no longer needed.
+    pub fn mark_archived(mut self) -> Result<()> {
         for tracked in self.runs.values_mut() {
             let is_over = tracked.state == State::Due && tracked.run.is_over;
             if is_over || tracked.state == State::DueForTheLastTime {
@@ -146,11 +158,12 @@ impl<'p> Tracker<'p> {
                 self.project.or_warn(redaction::redact(self.project, &session, &mut tracked.run));
             }
         }
-        self.set(State::Archived, |it| it.state == State::Due);
+        self.set_state(State::Archived, |it| it.state == State::Due);
         for (path, _) in self.runs.extract_if(.., |_, it| it.state == State::DueForTheLastTime) {
             files::remove(&path)?;
         }
-        // A conversation that is taken up again may still need its log.
+        // Logs and sessions stay until they are abandoned, since a resumed conversation may need
+        // them.
         let repo = &self.project.repo;
         let leftovers = [LOGS, session::FOLDER].map(|name| state::list(&state::folder(repo, name)));
         for path in leftovers.concat() {
@@ -162,7 +175,8 @@ impl<'p> Tracker<'p> {
         self.save()
     }
 
-    fn see(
+    /// Starts to track a reported run, or merges the report into the run if it is already tracked.
+    fn track(
         &mut self,
         host: HookHost,
         heard: Timestamp,
@@ -170,16 +184,18 @@ impl<'p> Tracker<'p> {
         mut run: Reported,
         state: State,
     ) {
-        // Cursor does not say which child has stopped, only what its task was.
+        // Some hosts do not say which sub-agent has stopped, only what its task was.
         let by_task = |it: &&Tracked| {
             it.session == session && it.run.agent.is_some() && it.run.task == run.task
         };
-        let alike = self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.heard));
+        let same_task =
+            self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.heard));
         let named_by_file =
             || Some(run.transcript.as_ref()?.file_stem()?.to_string_lossy().into_owned());
-        let id = run.id.clone().or_else(|| alike?.run.id.clone()).or_else(named_by_file);
+        let id = run.id.clone().or_else(|| same_task?.run.id.clone()).or_else(named_by_file);
         let id = id.unwrap_or_else(|| {
-            // The id is shared, and a hash of a short secret could be guessed.
+            // The task is redacted first, because the id is shared and a hash of a short secret
+            // could be guessed.
             let task = self.project.redactor().text(run.task.as_deref().unwrap_or_default());
             format!("{session}/{}", hash::of(&[task.as_str()]))
         });
@@ -196,10 +212,11 @@ impl<'p> Tracker<'p> {
             .insert(path, Tracked { host, session: session.to_owned(), run: known, heard, state });
     }
 
-    fn set(&mut self, state: State, chosen: impl Fn(&Tracked) -> bool) {
+    fn set_state(&mut self, state: State, chosen: impl Fn(&Tracked) -> bool) {
         self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
     }
 
+    /// Adds a payload to a run's log, or replaces the log with the payload.
     fn log(&self, host: HookHost, id: &str, payload: Value, replaces: bool) -> Result<()> {
         let path = self.log_path(host, id);
         let line = format!("{payload}\n");

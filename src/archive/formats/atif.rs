@@ -1,4 +1,4 @@
-//! The Agent Trajectory Interchange Format: one JSON document for each run.
+//! Reads the Agent Trajectory Interchange Format (ATIF), which has one JSON document for each run.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -47,7 +47,7 @@ struct Step {
     observation: Option<Observation>,
     #[serde(deserialize_with = "or_default")]
     metrics: Metrics,
-    /// Repeated from the trajectory that this one continues.
+    /// Whether the step is repeated from the trajectory that this trajectory continues.
     #[serde(deserialize_with = "or_default")]
     is_copied_context: bool,
 }
@@ -76,7 +76,7 @@ struct Observed {
     extra: Value,
 }
 
-/// Cached tokens are among the prompt's.
+/// The token counts of a step or a trajectory. Cached tokens are included in the prompt's count.
 #[derive(Default, Deserialize)]
 struct Metrics {
     #[serde(alias = "total_prompt_tokens")]
@@ -105,7 +105,8 @@ impl Trajectory {
         let agent = self.agent.name.parse().unwrap_or_else(|_| AgentId::unnamed());
         let mut transcript = Transcript::new("atif", self.id(), Some(agent), line);
         transcript.model(self.agent.model_name);
-        // The totals can include sub-agents and what this trajectory continues.
+        // A trajectory's totals can include its sub-agents and the trajectory that it continues, so
+        // they are used only if no step has a count.
         if self.steps.iter().all(|step| step.metrics.total().is_none()) {
             transcript.header.tokens = self.final_metrics.total();
         }
@@ -119,7 +120,8 @@ impl Trajectory {
         }
     }
 
-    /// Sub-agents and continuations can share a session's id, so how each opens tells them apart.
+    /// Makes the run's id. Sub-agents and continuations can share a session's id, so a hash of the
+    /// trajectory's opening is added to tell them apart.
     fn id(&self) -> Option<String> {
         let ids: Vec<_> = self.session_id.iter().chain(&self.trajectory_id).cloned().collect();
         let task = self.steps.iter().find(|step| step.source == "user");
@@ -155,7 +157,8 @@ impl Step {
         transcript.thought(&self.reasoning_content.unwrap_or_default());
         let calls = self.tool_calls.unwrap_or_default();
         let results = self.observation.map(|it| it.results).unwrap_or_default();
-        // An agent without function calling acts through its words, which are then no answer.
+        // An agent without function calling acts through its message, so a message with results is
+        // no answer.
         match results.is_empty() {
             true => transcript.said(&self.message.text()),
             false => transcript.thought(&self.message.text()),
@@ -176,7 +179,8 @@ impl Step {
 }
 
 impl Observed {
-    /// The format has no error flag, though some writers add one.
+    /// Returns a call's output, and whether the call failed. ATIF has no error flag, though some
+    /// writers add `is_error`.
     fn reply(&self) -> ToolOutput {
         match self.extra["is_error"].as_bool() {
             Some(failed) => ToolOutput::new(self.content.text(), failed),

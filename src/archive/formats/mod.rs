@@ -17,10 +17,11 @@ use crate::hosts::transcript::input::Input;
 /// How many rows are looked at before a file's format is given up as unknown.
 const ROWS_TO_RECOGNISE: usize = 50;
 
+/// A reader for each known transcript format, in the order in which they are tried.
 pub struct Formats(Vec<Box<dyn Format>>);
 
 impl Formats {
-    /// `agent` stands in where the run format names none.
+    /// Creates the readers. If `agent` is given, runs in penta's own format need not name an agent.
     pub fn new(agent: Option<AgentId>) -> Self {
         let mut formats: Vec<Box<dyn Format>> = vec![Box::new(run_format::RunFormat { agent })];
         formats.extend(HOSTS.iter().filter_map(|host| host.history.format()));
@@ -31,7 +32,7 @@ impl Formats {
         Self(formats)
     }
 
-    /// The input's format; `None` for sound JSON in no known format.
+    /// Finds the reader for an input's format, or returns `None` for valid JSON in no known format.
     pub fn detect(&mut self, input: &mut Input<'_>) -> Result<Option<&mut Box<dyn Format>>> {
         let mut fault = None;
         for n in 0..ROWS_TO_RECOGNISE {

@@ -1,4 +1,5 @@
-//! OpenAI chat messages: a list of them, one on each line, or objects that hold `messages`.
+//! Reads OpenAI chat messages: a list of messages, one message on each line, or objects that hold
+//! `messages`.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -6,7 +7,7 @@ use serde::Deserialize;
 use crate::base::Result;
 use crate::base::trace::lenient;
 use crate::hosts::transcript::builder::Transcript;
-use crate::hosts::transcript::chat::{Message, Openings};
+use crate::hosts::transcript::chat::{ConversationIds, Message};
 use crate::hosts::transcript::content::{self, or_default};
 use crate::hosts::transcript::input::{Input, Probe};
 use crate::hosts::transcript::tool_output::ToolOutput;
@@ -15,7 +16,7 @@ use crate::hosts::transcript::{Format, Sink, each_row};
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 
 #[derive(Default)]
-pub struct OpenAi(Openings);
+pub struct OpenAi(ConversationIds);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -42,7 +43,7 @@ struct Usage {
 
 impl Format for OpenAi {
     fn recognises(&self, row: &Probe<'_>) -> bool {
-        // Hosts' events repeat messages that their transcripts hold.
+        // Hosts' event logs are not chats, since they repeat messages that the transcripts hold.
         let is_event = row.has("type") || row.has("hook_event_name");
         let has_body = ["content", "tool_calls", "function_call"].iter().any(|key| row.has(key));
         (ROLES.contains(&row.word("role")) && has_body)
@@ -50,7 +51,8 @@ impl Format for OpenAi {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let (mut loose, mut line) = (Conversation::default(), 0);
+        let mut loose = Conversation::default();
+        let mut line = 0;
         each_row(input, sink, |row, sink| {
             if row.opens_array {
                 self.finish(std::mem::take(&mut loose), line, sink);

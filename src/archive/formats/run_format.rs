@@ -1,4 +1,5 @@
-//! penta's own run format. A run with a bad line is left out whole, and the others go in.
+//! Reads penta's own run format. A run with a bad line is left out whole, and the other runs are
+//! imported.
 
 use serde_json::Value;
 
@@ -8,6 +9,7 @@ use crate::base::{Error, Result, text};
 use crate::hosts::transcript::input::{Input, Probe, Row};
 use crate::hosts::transcript::{Format, Sink};
 
+/// The keys that a `run` line may have.
 const KEYS: [&str; 12] = [
     "type",
     "id",
@@ -27,10 +29,12 @@ pub struct RunFormat {
     pub agent: Option<AgentId>,
 }
 
+/// How far the reader has got in the current run.
 enum Reading {
     NothingYet,
+    /// A run is being read, which started on the given line.
     Run(Box<Incoming>, usize),
-    /// The rest of a run that has failed.
+    /// The current run has a bad line, so its remaining lines are skipped.
     Skipping,
 }
 
@@ -116,7 +120,8 @@ impl Reading {
     }
 }
 
-/// Also true of a broken `run` line, which must not take the sound run before it along.
+/// Tells whether a row starts a new run. A broken `run` line counts too, so that its error does not
+/// discard the valid run before it.
 fn opens_run(row: &Row) -> bool {
     row.text().contains("\"run\"")
         && row.probe().map_or_else(

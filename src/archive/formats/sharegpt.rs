@@ -1,5 +1,5 @@
-//! ShareGPT trajectories, as Hermes exports them for training: calls and results are JSON inside
-//! tags in the text of a turn.
+//! Reads ShareGPT trajectories, in which calls and results are JSON inside tags in the text of a
+//! turn.
 
 use std::sync::LazyLock;
 
@@ -11,13 +11,13 @@ use crate::base::Result;
 use crate::base::trace::{Ending, lenient};
 use crate::hosts;
 use crate::hosts::transcript::builder::Transcript;
-use crate::hosts::transcript::chat::{Call, Function, Message, Openings};
+use crate::hosts::transcript::chat::{Call, ConversationIds, Function, Message};
 use crate::hosts::transcript::content::{self, or_default};
 use crate::hosts::transcript::input::{Input, Probe};
 use crate::hosts::transcript::{Format, Sink, each_row};
 
 #[derive(Default)]
-pub struct ShareGpt(Openings);
+pub struct ShareGpt(ConversationIds);
 
 #[derive(Deserialize)]
 struct Trajectory {
@@ -69,7 +69,7 @@ impl ShareGpt {
         transcript.model(trajectory.model);
         transcript.time(trajectory.timestamp);
         hosts::add_sharegpt_messages(messages, &mut transcript);
-        // It failed or was interrupted, and the file does not say which.
+        // The run failed or was interrupted, and the file does not say which.
         if trajectory.completed == Some(false) && transcript.header.origin.ending.is_none() {
             transcript.ended(Ending::Interrupted);
         }
@@ -108,7 +108,8 @@ fn response(text: &str, turn: usize) -> Message {
     }
 }
 
-/// Calls have no ids here. Results follow in the calls' order, and may bring the ids back.
+/// Adds the tool results in a turn's text as messages. ShareGPT's calls have no ids, so results are
+/// matched to calls by order, and a result that has an id gives that id to its call.
 fn add_results(text: &str, messages: &mut Vec<Message>) {
     static RESULTS: LazyLock<Regex> = LazyLock::new(|| content::elements("tool_response"));
     let mut bodies: Vec<_> = content::insides(&RESULTS, text).collect();

@@ -1,4 +1,4 @@
-//! `penta library import`.
+//! Defines `penta library import`, and prints what was imported.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -50,10 +50,10 @@ impl Args {
     }
 }
 
-/// Errors, and warnings, that are printed in full. `--json` has them all.
+/// How many errors, and how many warnings, are printed. `--json` lists them all.
 const SHOWN: usize = 20;
 
-/// Agents in the first view, which has to fit on a screen.
+/// How many agents the table after an import lists, so that the output fits on a screen.
 const AGENTS_SHOWN: usize = 15;
 
 fn print_problems(door: &Door, imported: &Imported) -> Exit {
@@ -102,14 +102,14 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
     page.table(titles, hosts.iter().map(cells)).blank();
     if let Some(first) = hosts.iter().find_map(|host| host.could_not_tell.first()) {
         page.line(format_args!(
-            "Skipped what could not be told to be this repository's, such as {}",
+            "Skipped transcripts whose repository is unknown, such as {}",
             from_home(first)
         ));
         page.line("--json lists them all. Import any that are yours by path.");
     }
 }
 
-/// The busiest first.
+/// Prints a table of the agents that have the most runs.
 fn render_agents(page: &mut Page, agents: &BTreeMap<AgentId, Tally>) {
     let mut agents: Vec<_> = agents.iter().collect();
     agents.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.runs));
@@ -127,6 +127,7 @@ fn render_agents(page: &mut Page, agents: &BTreeMap<AgentId, Tally>) {
     }
 }
 
+/// Shortens a path below the home folder to start with `~`.
 fn from_home(path: &str) -> String {
     let below = std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok());
     below.map_or_else(|| path.to_owned(), |below| format!("~/{}", below.display()))

@@ -1,5 +1,5 @@
-//! Claude Code's history. Its folders are named by the working folder with dashes for all
-//! punctuation, so `/a/app/old` and `/a/app-old` share one, and only the rows can tell them apart.
+//! Finds Claude Code's history. Its folders are named after the working folder with dashes for all
+//! punctuation, so `/a/app/old` and `/a/app-old` share a folder, and only the rows tell them apart.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,8 @@ impl History for ClaudeCodeHistory {
             if file.parent().is_some_and(|folder| folder.ends_with("tool-results")) {
                 continue;
             }
-            // A sub-agent goes with its session, wherever it worked. An orphan speaks for itself.
+            // A sub-agent belongs to its session's repository, wherever it worked. Without a
+            // session, its own rows decide.
             let inherited = session_of(&file).and_then(|session| {
                 *sessions.entry(session).or_insert_with_key(|session| owner(session, owners).ok())
             });
@@ -53,7 +54,8 @@ fn owner(file: &Path, owners: &Owners<'_>) -> Result<Owner> {
     Ok(owners.of(&RecordedAt { cwd, ..RecordedAt::default() }))
 }
 
-/// The session file of a sub-agent's file, which older versions keep side by side.
+/// Finds the session file that a sub-agent's file belongs to. Older versions of Claude Code keep
+/// both in one folder.
 fn session_of(file: &Path) -> Option<PathBuf> {
     if let Some(folder) = file.ancestors().find(|folder| folder.ends_with(SUB_AGENTS)) {
         return Some(folder.parent()?.with_added_extension("jsonl"));

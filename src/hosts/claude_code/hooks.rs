@@ -1,4 +1,4 @@
-//! Claude Code's hooks. Codex follows their shape.
+//! Understands and answers Claude Code's hooks. Codex's hooks have the same shape.
 
 use std::path::{Path, PathBuf};
 
@@ -67,6 +67,7 @@ impl Hooks for ClaudeCodeHooks {
     }
 }
 
+/// The JSON that Claude Code, and Codex too, sends to a hook.
 #[derive(Deserialize)]
 pub struct Payload {
     pub hook_event_name: String,
@@ -105,7 +106,7 @@ impl Payload {
                 task: self.tool_input["prompt"].as_str().unwrap_or_default().into(),
                 given: None,
             },
-            // The only word of a child that ran out of turns.
+            // This is the only event for a sub-agent that ran out of turns.
             "PostToolUse" if is_delegation && self.tool_response.get("turnLimit").is_some() => {
                 let agent = self.tool_input["subagent_type"].as_str().unwrap_or("general-purpose");
                 let run = self.child(self.tool_response["agentId"].as_str()?, agent)?;
@@ -120,13 +121,15 @@ impl Payload {
                 session,
                 run: Reported { ending: Some(Ending::ApiError), ..own()? },
             },
-            _ => self.of_conversation(NAME)?,
+            _ => self.conversation_event(NAME)?,
         })
     }
 
-    /// The events of the main conversation, which Codex has too.
-    pub fn of_conversation(&self, source: &str) -> Option<Event> {
-        let (session, transcript) = (self.session_id.clone(), self.transcript_path.clone());
+    /// Translates a payload about the main conversation into an event. `source` names the host's
+    /// transcript format.
+    pub fn conversation_event(&self, source: &str) -> Option<Event> {
+        let session = self.session_id.clone();
+        let transcript = self.transcript_path.clone();
         let run = Reported {
             source: source.into(),
             id: Some(session.clone()),
@@ -145,7 +148,8 @@ impl Payload {
         }
     }
 
-    /// A child as its stop event leaves it.
+    /// Adds to a sub-agent's report what its stop event tells: the transcript, the answer and the
+    /// ending.
     pub fn finished(&self, run: Reported) -> Reported {
         Reported {
             transcript: self.agent_transcript_path.clone().or(run.transcript),
@@ -155,7 +159,8 @@ impl Payload {
         }
     }
 
-    /// `None` for the host's own helpers, which have no name or a telling id.
+    /// Describes a sub-agent's run. Returns `None` for Claude Code's own helper agents, which have
+    /// no name or have an id that marks them.
     fn child(&self, id: &str, agent: &str) -> Option<Reported> {
         let agent: AgentId = agent.parse().ok().filter(|_| !is_hosts_helper(id))?;
         let file = format!("subagents/agent-{}.jsonl", text::escape(id));
@@ -169,7 +174,8 @@ impl Payload {
     }
 }
 
-/// The parent's call, if the child's sidecar is written by now.
+/// Reads the id of the parent's call from a sub-agent's metadata file, if that file is written by
+/// now.
 fn call_of(transcript: &Path) -> Option<String> {
     let sidecar = std::fs::read(transcript.with_extension("meta.json")).ok()?;
     Some(serde_json::from_slice::<Value>(&sidecar).ok()?["toolUseId"].as_str()?.to_owned())

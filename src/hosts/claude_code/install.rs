@@ -10,12 +10,13 @@ use crate::hosts::common::install::hook_file::{GATE_SECONDS, HookFile, group, wi
 use crate::hosts::common::install::{Content, Install, Part, SettingsReader, Trust};
 
 const SETTINGS: &str = ".claude/settings.json";
-/// Older releases call the tool `Task`.
+/// The matcher for the tool that starts a sub-agent, which older releases call `Task`.
 const DELEGATION: Option<&str> = Some("Agent|Task");
-/// The tools that run a command line.
+/// The matcher for the tools that run a command line.
 const SHELLS: Option<&str> = Some("Bash|PowerShell|Monitor");
-/// These hold even where hooks are off. They match only the plain spellings, and leave out
-/// `penta trust` with options, so that listing and revoking need no question.
+/// The rules that make Claude Code ask before a person's decision even where hooks are off. They
+/// match only the plain spellings, and leave out `penta trust` with options, so that listing and
+/// revoking need no question.
 const ASK_RULES: [&str; 3] =
     ["Bash(penta review accept *)", "Bash(penta gate approve *)", "Bash(penta trust)"];
 
@@ -51,7 +52,7 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// The nearest settings file that speaks of `disableAllHooks` decides.
+/// Finds out whether `disableAllHooks` is on. The nearest settings file that sets it decides.
 fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
     let own = [".claude/settings.local.json", SETTINGS].map(|path| repo.root().join(path));
     let user = USER_FOLDER.find()?.file("settings.json");

@@ -1,4 +1,4 @@
-//! Claude Code, in print mode.
+//! Runs Claude Code as a kernel, in its print mode.
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +26,7 @@ pub enum Event {
         error: Option<String>,
         parent_tool_use_id: Option<String>,
     },
-    /// One for each turn, and a sub-agent that ends in the background starts another.
+    /// A turn has ended. A sub-agent that ends in the background starts another turn.
     Result(Turn),
 }
 
@@ -62,19 +62,20 @@ impl HeadlessHost for ClaudeCode {
         HEADLESS.into_iter().chain(mode).chain(allowed).collect()
     }
 
-    fn note(event: Event, report: &mut Report) {
+    fn apply_event(event: Event, report: &mut Report) {
         match event {
             Event::System { session_id } => report.session = Some(session_id),
             Event::Assistant { error, parent_tool_use_id: None } => {
                 report.has_begun |= error.is_none();
-                report.is_locked_out = error.as_deref() == Some("authentication_failed");
+                report.is_logged_out = error.as_deref() == Some("authentication_failed");
             }
             Event::Assistant { .. } => {}
             Event::Result(turn) => turn.close(report),
         }
     }
 
-    /// The folder of a project is named by its path in a way that has changed, so all are tried.
+    /// Looks for the session in every project's folder, since the way in which Claude Code names
+    /// those folders has changed.
     fn transcripts(folder: &Path, session: &str) -> Option<Vec<PathBuf>> {
         let projects = folder.join("projects").read_dir().ok()?.flatten();
         let mut places = projects.map(|it| it.path().join(format!("{session}.jsonl")));
@@ -88,10 +89,11 @@ impl HeadlessHost for ClaudeCode {
 
 impl Turn {
     fn close(self, report: &mut Report) {
-        report.spend(self.usage.total());
+        report.add_tokens(self.usage.total());
         match (self.subtype.as_str(), self.is_error) {
             ("success", false) => {
-                (report.ending, report.answer) = (Some(Ending::Completed), self.result);
+                report.ending = Some(Ending::Completed);
+                report.answer = self.result;
             }
             ("error_max_turns", _) => report.ending = Some(Ending::OutOfTurns),
             _ => report.fail(self.result.as_ref().or(self.errors.first()).unwrap_or(&self.subtype)),

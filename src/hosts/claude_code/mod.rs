@@ -1,4 +1,4 @@
-//! Describes Claude Code. Each file of this folder fills in one field of [`HOST`].
+//! Describes Claude Code. Each module of this folder fills in a part of [`HOST`].
 
 mod history;
 pub mod hooks;

@@ -1,4 +1,5 @@
-//! Codex's history: one rollout for each thread, filed by date for all projects together.
+//! Finds Codex's history, which has one rollout file for each thread, filed by date for all
+//! projects together.
 
 use std::path::Path;
 
@@ -25,7 +26,8 @@ impl History for CodexHistory {
 }
 
 fn header(row: &Value) -> Option<RecordedAt> {
-    let (meta, git) = (&row["payload"], &row["payload"]["git"]);
+    let meta = &row["payload"];
+    let git = &row["payload"]["git"];
     (row["type"] == "session_meta")
         .then(|| RecordedAt::from_header(&meta["cwd"], &git["repository_url"], &git["commit_hash"]))
 }

@@ -1,4 +1,6 @@
-//! Codex's hooks, where they differ from Claude Code's.
+//! Understands and answers Codex's hooks, where they differ from Claude Code's.
+//!
+//! Codex runs a call that a hook asks about, so penta never relies on it to ask the person.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -21,7 +23,7 @@ impl Hooks for CodexHooks {
             ..Reported::default()
         });
         let event = match (payload.hook_event_name.as_str(), child) {
-            // The name has its namespace before it.
+            // The tool's name may have a namespace before it.
             ("PreToolUse", _) if payload.tool_name.ends_with("spawn_agent") => {
                 Some(Event::Delegating {
                     session,
@@ -38,7 +40,7 @@ impl Hooks for CodexHooks {
             ("SubagentStop", Some(run)) => {
                 Some(Event::Stopped { session, run: payload.finished(run) })
             }
-            _ => payload.of_conversation(NAME),
+            _ => payload.conversation_event(NAME),
         };
         Ok(Vec::from_iter(event))
     }
@@ -56,12 +58,14 @@ impl Hooks for CodexHooks {
     }
 }
 
-/// A child that was given no role is called `default` when it starts.
+/// Parses a sub-agent's role. Codex calls a sub-agent that was given no role `default` when it
+/// starts.
 fn role(name: Option<&str>) -> AgentId {
     agent_or_unnamed(name.filter(|name| *name != "default"))
 }
 
-/// OpenAI's service encrypts the message, and then only the task's name can be read.
+/// Reads a sub-agent's task from the call that starts it. If OpenAI's service has encrypted the
+/// message, only the task's name is returned.
 fn task(input: &Value) -> String {
     let is_cipher =
         |text: &&str| text.len() > 80 && text.bytes().all(|byte| byte.is_ascii_graphic());

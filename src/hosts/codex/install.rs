@@ -32,7 +32,7 @@ pub const INSTALL: Install = Install {
 
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let with = |key: &str, value: u32| with_setting(group(None, command), key, value);
-    // Without this, Codex cuts the middle out of a long context.
+    // Without a limit of 0, Codex cuts the middle out of a long context.
     let uncut = || with("additionalContextLimit", 0);
     vec![
         ("SessionStart", uncut()),

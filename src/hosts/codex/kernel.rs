@@ -1,4 +1,4 @@
-//! Codex, by `codex exec`.
+//! Runs Codex as a kernel, with `codex exec`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -14,7 +14,7 @@ use crate::hosts::common::user_folder::FolderLocation;
 
 const SANDBOX: [&str; 5] =
     ["--sandbox", "-s", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo"];
-const LOCKED_OUT: [&str; 2] = ["401 Unauthorized", "Missing environment variable"];
+const LOGGED_OUT: [&str; 2] = ["401 Unauthorized", "Missing environment variable"];
 
 pub struct Codex;
 
@@ -37,13 +37,13 @@ pub enum Item {
     AgentMessage {
         text: String,
     },
-    /// A warning, which is none of the agent's doing.
+    /// The item is a warning from Codex, and does not show that the agent has begun.
     Error {},
     #[serde(other)]
     Other,
 }
 
-/// Cached and reasoning tokens are part of these.
+/// The tokens of one turn. Cached and reasoning tokens are included in the two counts.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
@@ -68,7 +68,7 @@ impl HeadlessHost for Codex {
         exec.into_iter().chain(["--json"]).chain(sandbox).chain(["-"]).collect()
     }
 
-    fn note(event: Event, report: &mut Report) {
+    fn apply_event(event: Event, report: &mut Report) {
         match event {
             Event::Started { thread_id } => report.session = Some(thread_id),
             Event::Item { item: Item::AgentMessage { text } } => report.answer = Some(text),
@@ -77,17 +77,18 @@ impl HeadlessHost for Codex {
             Event::Completed { usage } => {
                 report.ending = Some(Ending::Completed);
                 if let Some(Usage { input_tokens, output_tokens }) = usage {
-                    report.spend(input_tokens.saturating_add(output_tokens));
+                    report.add_tokens(input_tokens.saturating_add(output_tokens));
                 }
             }
             Event::Failed { error: Fault { message } } => {
-                report.is_locked_out = LOCKED_OUT.iter().any(|words| message.contains(words));
+                report.is_logged_out = LOGGED_OUT.iter().any(|words| message.contains(words));
                 report.fail(&message);
             }
         }
     }
 
-    /// Rollouts are filed by day, and a sub-agent's is never older than its parent's.
+    /// Looks for sub-agents only from the parent's day onward, since Codex files rollouts by day
+    /// and a sub-agent is never older than its parent.
     fn transcripts(folder: &Path, thread: &str) -> Option<Vec<PathBuf>> {
         let walk = WalkDir::new(folder.join("sessions")).follow_links(true).sort_by_file_name();
         let all: Vec<_> = walk.into_iter().flatten().map(walkdir::DirEntry::into_path).collect();
@@ -96,7 +97,8 @@ impl HeadlessHost for Codex {
         let later = all.iter().filter(|file| file.parent() >= own.parent());
         let mut others: Vec<_> =
             later.filter_map(|file| Some((Child::in_rollout(file)?, file))).collect();
-        let (mut parents, mut found) = (vec![thread.to_owned()], vec![own.clone()]);
+        let mut parents = vec![thread.to_owned()];
+        let mut found = vec![own.clone()];
         while let Some(parent) = parents.pop() {
             for (child, file) in others.extract_if(.., |(it, _)| it.parent_thread_id == parent) {
                 parents.push(child.id);
@@ -107,6 +109,7 @@ impl HeadlessHost for Codex {
     }
 }
 
+/// The ids in the first row of a sub-agent's rollout.
 #[derive(Deserialize)]
 struct Child {
     id: String,

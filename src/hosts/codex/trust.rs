@@ -1,4 +1,5 @@
-//! Codex's record of the hooks that the user has reviewed: `hooks.state` in their settings.
+//! Reads Codex's record of the hooks that the user has reviewed, which is `hooks.state` in the
+//! user's settings.
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -62,7 +63,8 @@ fn verdict(skipped: &[&str], changed: &[&str]) -> Trust {
     }
 }
 
-/// What Codex records on trusting a handler: a hash of it and its event, with the defaults filled in.
+/// Computes the hash that Codex records when a handler is trusted. The hash covers the handler,
+/// with defaults filled in, and its event.
 fn fingerprint(event: &str, group: &Value, handler: &Value) -> String {
     let mut identity = json!({"event_name": event, "hooks": [handler]});
     identity["hooks"][0]["async"] = json!(handler["async"] == true);

@@ -2,9 +2,9 @@
 
 use FileKind::{Definition, Instructions, Skill};
 
-/// The instruction files at a repository's root that most hosts read.
-pub const ROOT_INSTRUCTIONS: [&str; 2] = [AGENTS_MD, CLAUDE_MD];
+/// The instruction file that most hosts read, and that gets penta's section.
 pub const AGENTS_MD: &str = "AGENTS.md";
+/// The instruction file that began with Claude Code, and that several other hosts read too.
 pub const CLAUDE_MD: &str = "CLAUDE.md";
 
 /// The files of a repository that one host gives to its agents.

@@ -1,5 +1,6 @@
-//! Cursor's history. Its rows name no folder, so the project's folder has to tell: by the marker
-//! that Cursor leaves in it, or else by its name, which is the workspace's path with dashes.
+//! Finds Cursor's history. Its rows name no folder, so the workspace is read from a marker file in
+//! the project's folder, or else from that folder's name, which is the workspace's path with
+//! dashes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -46,7 +47,8 @@ fn owner(project: &Path, owners: &Owners<'_>) -> Owner {
     }
 }
 
-/// Many paths have the same name, so all that are known have to agree.
+/// Decides which repository owns a project folder from the folder's name. Many paths give the same
+/// name, so all such paths that are known have to agree.
 fn owner_by_name(name: &Path, owners: &Owners<'_>) -> Owner {
     let wanted = words(name);
     let mut folders = folders_spelling(Path::new("/"), &wanted);
@@ -55,12 +57,13 @@ fn owner_by_name(name: &Path, owners: &Owners<'_>) -> Owner {
     verdicts.reduce(|a, b| if a == b { a } else { Owner::Unknown }).unwrap_or(Owner::Unknown)
 }
 
-/// The folders whose path below `top` has exactly these words.
+/// Lists the folders whose path below `top` consists of exactly the wanted words.
 fn folders_spelling(top: &Path, wanted: &[String]) -> Vec<PathBuf> {
     let mut found = Vec::from_iter(wanted.is_empty().then(|| top.to_owned()));
     for entry in fs::read_dir(top).into_iter().flatten().flatten() {
-        let (path, name) = (entry.path(), words(entry.file_name().as_ref()));
-        // A link whose name uses up no word could lead in a circle.
+        let path = entry.path();
+        let name = words(entry.file_name().as_ref());
+        // A symlink whose name uses up no word could lead in a circle.
         if let Some(rest) = wanted.strip_prefix(name.as_slice())
             && path.is_dir()
             && !(name.is_empty() && path.is_symlink())
@@ -71,7 +74,8 @@ fn folders_spelling(top: &Path, wanted: &[String]) -> Vec<PathBuf> {
     found
 }
 
-/// What Cursor keeps of a path.
+/// Splits a path into its runs of ASCII letters and digits, which is all that Cursor keeps of a
+/// path.
 fn words(path: &Path) -> Vec<String> {
     let path = path.to_string_lossy();
     let words = path.split(|c: char| !c.is_ascii_alphanumeric());

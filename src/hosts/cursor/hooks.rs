@@ -1,16 +1,20 @@
-//! Cursor's hooks, by its documentation.
+//! Understands and answers Cursor's hooks, as its documentation describes them.
+//!
+//! In some modes Cursor skips a hook's question, and it does not tell a hook its mode, so penta
+//! never relies on it to ask the person.
 
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::transcript::{with_context, without_context};
 use super::{HOOKS_FILE, NAME};
 use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+use crate::hosts::common::hook::{
+    Event, Hooks, Reply, Reported, Script, agent_or_unnamed, with_context, without_context,
+};
 
 #[derive(Deserialize)]
 struct Payload {
@@ -115,7 +119,7 @@ impl Hooks for CursorHooks {
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
         let command = match event {
             "beforeShellExecution" => &payload["command"],
-            // This is how Cursor calls Claude Code's hook for `Bash`.
+            // Cursor sends this event when it runs Claude Code's hook for `Bash`.
             "preToolUse" if payload["tool_name"] == "Shell" => &payload["tool_input"]["command"],
             _ => return None,
         };

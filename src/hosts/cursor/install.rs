@@ -43,6 +43,6 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
 }
 
 fn trust(_: &Repo, _: &dyn SettingsReader) -> Result<Trust> {
-    let why = Error::new("Cursor keeps that to itself");
+    let why = Error::new("Cursor does not tell other programs which workspaces it trusts");
     Ok(Trust::Unknown(why.hint("if none fires, trust the workspace, and see Settings > Hooks")))
 }

@@ -1,4 +1,4 @@
-//! The results that Cursor's transcripts lack, from a log of its tool hooks.
+//! Adds the tool results that Cursor's transcripts lack, from a log of its hooks' payloads.
 
 use std::path::Path;
 
@@ -26,12 +26,14 @@ struct Payload {
     is_interrupt: bool,
 }
 
-/// Puts each logged result after its call. A run with no calls gets the logged ones.
+/// Puts each logged result after its call in a run. A run that has no calls gets the logged calls
+/// too.
 pub fn add_results(run: &mut Run, log: &Path) -> Result<()> {
-    let (mut input, mut logged) = (Input::open(log)?, Vec::<Payload>::new());
+    let mut input = Input::open(log)?;
+    let mut logged = Vec::<Payload>::new();
     while let Some(row) = input.next_row()? {
         let payload: Payload = row.parse()?;
-        // With both its own hooks and Claude Code's, Cursor reports a call twice.
+        // Cursor reports a call twice if both its own hooks and Claude Code's are installed.
         if payload.tool_use_id.is_empty()
             || logged.iter().all(|it| it.tool_use_id != payload.tool_use_id)
         {
@@ -43,7 +45,8 @@ pub fn add_results(run: &mut Run, log: &Path) -> Result<()> {
     }
     for step in std::mem::take(&mut run.steps) {
         let result = match &step {
-            // The transcript has no ids, and may spell an input differently.
+            // The transcript has no call ids and may spell an input differently, so the tool's name
+            // alone can match.
             Step::ToolCall { id, tool, input, .. } => {
                 let is_same = |it: &Payload| it.tool_name == *tool && it.tool_input == *input;
                 let at = logged
@@ -61,7 +64,8 @@ pub fn add_results(run: &mut Run, log: &Path) -> Result<()> {
 
 impl Payload {
     fn call(&self) -> Step {
-        let (id, tool) = (self.tool_use_id.clone(), self.tool_name.clone());
+        let id = self.tool_use_id.clone();
+        let tool = self.tool_name.clone();
         Step::ToolCall { id, tool, input: self.tool_input.clone(), parallel: false }
     }
 

@@ -1,4 +1,4 @@
-//! Cursor's agent transcripts. They hold no results, ids or times, so the file's path is all that
+//! Reads Cursor's agent transcripts. They hold no results, ids or times, so only a file's path
 //! tells one conversation from another, and a sub-agent from its parent.
 
 use std::path::Path;
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::NAME;
 use crate::base::trace::{AgentId, Ending};
 use crate::base::{Result, hash};
+use crate::hosts::common::hook::without_context;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{self, Block, Content, or_default};
 use crate::hosts::common::transcript::input::{Input, Probe};
@@ -39,7 +40,7 @@ struct Message {
 
 impl Format for Cursor {
     fn recognises(&self, row: &Probe<'_>) -> bool {
-        // Claude Code's rows have the same `message`, with `type` for `role`.
+        // Claude Code's rows have the same `message`, but have `type` in place of `role`.
         matches!(row.word("role"), "user" | "assistant")
             && row.has("message")
             && !row.has("type")
@@ -66,7 +67,8 @@ impl Format for Cursor {
     }
 }
 
-/// Cursor names a file by its conversation's id. A copy's name, such as `log`, may be anyone's.
+/// Makes a run's id from its file's name, which Cursor sets to the conversation's id. A copy may
+/// have any name, such as `log`, so a hash of the first message is then added.
 fn id(path: &Path, opening: &str) -> Option<String> {
     let name = path.file_stem()?.to_string_lossy();
     Some(match name.len() {
@@ -82,7 +84,7 @@ impl Entry {
             ("user", ..) => transcript.asked(&without_context(&persons_words(&content.text()))),
             ("assistant", ..) => {
                 for block in &mut content.0 {
-                    // This stands where the model's reasoning was.
+                    // Cursor writes this mark in place of the model's reasoning.
                     if let Block::Text { text } = block {
                         *text = text.trim_end_matches("[REDACTED]").trim_end().to_owned();
                     }
@@ -97,22 +99,7 @@ impl Entry {
     }
 }
 
-/// A task with a context before it. Cursor has no other way in, and keeps both as the task.
-pub fn with_context(task: &str, context: &str) -> String {
-    format!(
-        "<penta_context>\n{}</penta_context>\n\n{task}",
-        context.replace("</penta_context", "< /penta_context")
-    )
-}
-
-pub fn without_context(task: &str) -> String {
-    let after = task
-        .trim_start()
-        .strip_prefix("<penta_context>")
-        .and_then(|it| it.split_once("</penta_context>"));
-    after.map_or(task, |(_, task)| task).trim().to_owned()
-}
-
+/// Returns what the person typed, without the elements that Cursor adds to a user's message.
 fn persons_words(text: &str) -> String {
     static QUERY: LazyLock<Regex> = LazyLock::new(|| content::elements("user_query"));
     static INJECTED: LazyLock<Regex> = LazyLock::new(|| {

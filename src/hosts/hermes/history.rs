@@ -1,5 +1,6 @@
-//! Hermes's history, which is one SQLite database for all projects. Our sessions are handed on as
-//! the lines that `hermes sessions export` writes, so that either way gives the same runs.
+//! Finds Hermes's history, which is one SQLite database for all projects. This repository's
+//! sessions are turned into the lines that `hermes sessions export` writes, so that both ways give
+//! the same runs.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
@@ -15,13 +16,14 @@ use crate::base::Context;
 use crate::hosts::common::history::{History, Owner, Owners, RecordedAt, Search, Source};
 use crate::hosts::common::transcript::Format;
 
-/// Opens a message whose content is a list of parts, as opposed to text.
+/// The prefix that marks a message's content as a JSON list of parts, and not as plain text.
 const JSON_CONTENT: &str = "\0json:";
 
 struct Session {
     id: String,
     parent: Option<String>,
-    /// By its own folder alone.
+    /// The repository that owns the session, judged by the session's own folder and not by its
+    /// parent's.
     owner: Owner,
 }
 
@@ -49,7 +51,8 @@ fn take_ours(search: &mut Search<'_>, file: &Path) -> rusqlite::Result<()> {
     let by_id: HashMap<_, _> = sessions.iter().map(|session| (&session.id, session)).collect();
     let mut ours = Vec::new();
     for session in &sessions {
-        // A child has no folder of its own. The bound ends a circle in a damaged database.
+        // A sub-agent has no folder of its own, so its ancestors decide. The limit ends a circle of
+        // parents in a damaged database.
         let line =
             std::iter::successors(Some(session), |it| by_id.get(it.parent.as_ref()?).copied());
         let mut verdicts = line.take(sessions.len()).map(|it| it.owner);
@@ -65,7 +68,7 @@ fn take_ours(search: &mut Search<'_>, file: &Path) -> rusqlite::Result<()> {
 }
 
 fn sessions(db: &Connection, owners: &Owners<'_>) -> rusqlite::Result<Vec<Session>> {
-    // Older versions have no `cwd`, so no column is asked for by name.
+    // Older versions of Hermes have no `cwd` column, so no column is asked for by name.
     let mut all = db.prepare("SELECT * FROM sessions ORDER BY started_at, id")?;
     let session = |row: &Row<'_>| {
         let row = object(row)?;
@@ -76,7 +79,8 @@ fn sessions(db: &Connection, owners: &Owners<'_>) -> rusqlite::Result<Vec<Sessio
     all.query_map([], session)?.collect()
 }
 
-/// Makes each line when it is read, so that only one session is in memory and none is on disk.
+/// Streams sessions from the database as lines of JSON. Each line is made when it is read, so that
+/// only one session is in memory and none is written to disk.
 struct Export {
     db: Connection,
     ids: std::vec::IntoIter<String>,
@@ -110,7 +114,7 @@ fn exported(db: &Connection, id: &str) -> rusqlite::Result<Value> {
     Ok(session)
 }
 
-/// Unpacks the columns that hold JSON as text.
+/// Parses the columns of a message that hold JSON as text.
 fn decoded(mut message: Value) -> Value {
     for (key, prefix) in [("tool_calls", ""), ("content", JSON_CONTENT)] {
         let json = message[key].as_str().and_then(|text| text.strip_prefix(prefix));
@@ -121,6 +125,7 @@ fn decoded(mut message: Value) -> Value {
     message
 }
 
+/// Converts a row of the database into a JSON object, keyed by column name.
 fn object(row: &Row<'_>) -> rusqlite::Result<Value> {
     let field = |(at, name): (usize, &str)| {
         let value = match row.get_ref(at)? {

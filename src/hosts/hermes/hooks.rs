@@ -1,5 +1,8 @@
-//! Hermes's hooks, from the plugin or as shell hooks. They carry the conversation itself, so its
-//! database is never opened here.
+//! Understands and answers Hermes's hooks, from the plugin or from shell hooks. The payloads carry
+//! the conversation itself, so Hermes's database is never opened here.
+//!
+//! In some modes Hermes skips a hook's question, and it does not tell a hook its mode, so penta
+//! never relies on it to ask the person.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,7 +15,7 @@ pub struct HermesHooks;
 
 impl Hooks for HermesHooks {
     fn events(&self, raw: &Value) -> serde_json::Result<Vec<Event>> {
-        // A shell hook gets under `extra` what a plugin gets beside the rest.
+        // A shell hook gets under `extra` the keys that a plugin gets at the top level.
         let mut flat = raw.as_object().cloned().unwrap_or_default();
         if let Some(Value::Object(extra)) = flat.remove("extra") {
             flat.extend(extra);
@@ -52,7 +55,7 @@ impl Hooks for HermesHooks {
                 vec![worked, Event::Started { session, call: None, run }]
             }
             "pre_llm_call" if is_first => vec![worked, Event::Opened { session, run }],
-            // It comes after every turn.
+            // Despite its name, this event comes after every turn.
             "on_session_end" if !is_child => {
                 vec![worked, Event::Paused { session, run, busy: None }]
             }
@@ -85,7 +88,7 @@ impl Hooks for HermesHooks {
         let input = payload.get("args").unwrap_or(&payload["tool_input"]);
         match (event, payload["tool_name"].as_str()?) {
             ("pre_tool_call", "terminal") => input["command"].as_str().map(Script::Shell),
-            // What is typed into a background process, which may be a shell.
+            // This tool types into a background process, which may be a shell.
             ("pre_tool_call", "process") => {
                 Some(Script::Shell(input["data"].as_str().unwrap_or_default()))
             }

@@ -48,7 +48,8 @@ pub const INSTALL: Install = Install {
     ],
 };
 
-/// That of the profile in use, if one has been chosen.
+/// Finds the user's Hermes folder, or the folder of the active profile if the user has chosen a
+/// profile.
 fn folder(settings: &dyn SettingsReader) -> Result<UserFolder> {
     let mut folder = USER_FOLDER.find()?;
     let chosen = settings.text(&folder.file("active_profile"))?;
@@ -65,7 +66,7 @@ fn trust(_: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
         return Ok(Trust::Unused);
     }
     let config = settings.yaml(&folder.file(CONFIG))?;
-    let is_listed = |list| words(&config["plugins"][list]).contains(&"penta");
+    let is_listed = |list| strings(&config["plugins"][list]).contains(&"penta");
     let withheld = |why, hint| Ok(Trust::Withheld(Error::new(why).hint(hint)));
     if is_listed("disabled") {
         withheld("the plugin is disabled", "run `hermes plugins enable penta`")
@@ -83,10 +84,10 @@ fn named_skill_folders(settings: &dyn SettingsReader) -> Result<Vec<PathBuf>> {
         Some((rest, home)) => home.join(rest),
         None => folder.path.join(path),
     };
-    Ok(words(&config["skills"]["external_dirs"]).into_iter().map(expand).collect())
+    Ok(strings(&config["skills"]["external_dirs"]).into_iter().map(expand).collect())
 }
 
-/// A list of strings, or one alone.
-fn words(value: &Value) -> Vec<&str> {
+/// Reads a setting that is either a list of strings or a single string.
+fn strings(value: &Value) -> Vec<&str> {
     value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str).collect()
 }

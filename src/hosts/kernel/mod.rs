@@ -1,5 +1,7 @@
-//! What runs an agent. A kernel is handed an [`Assignment`] and hands back [`Work`], and penta knows
-//! nothing else about it. `docs/kernels.md` states the contract.
+//! Chooses and runs kernels, the programs that run an agent for penta.
+//!
+//! A kernel is handed an [`Assignment`] and returns [`Work`], as `docs/kernels.md` states.
+//! [`settings`] picks a [`Kernel`] by name, which is either a host's [`preset`] or any command.
 
 mod preset;
 mod settings;
@@ -15,16 +17,17 @@ use self::preset::Preset;
 use super::common::kernel::command;
 use crate::base::process::CommandLine;
 
+/// A command that runs agents, with the host that the command starts if penta knows that host.
 #[derive(Debug, Clone)]
 pub struct Kernel {
     command: CommandLine,
     preset: Option<Preset>,
-    /// It runs the host that its name says, with no command from the settings.
+    /// Whether the kernel runs the host that its name says, with no command from the settings.
     is_built_in: bool,
 }
 
 impl Kernel {
-    /// Runs the agent. Whatever the kernel has started ends with it.
+    /// Runs an agent on an assignment. Any process that the kernel started ends with the kernel.
     pub fn run(&self, assignment: &Assignment<'_>) -> Work {
         let work = match self.preset {
             Some(preset) => (preset.launcher.run)(&self.command, assignment),
@@ -33,12 +36,13 @@ impl Kernel {
         work.unwrap_or_else(Work::not_started)
     }
 
-    /// Returns its name, if it is a built-in kernel that the settings have not changed.
+    /// Returns the kernel's name, if it is a built-in kernel that the settings have not changed.
     pub fn built_in_name(&self) -> Option<&'static str> {
         self.preset.filter(|_| self.is_built_in).map(|preset| preset.name)
     }
 
-    /// Says what trusting its command allows. A preset adds permissions, so each has its own words.
+    /// Says what trusting the kernel's command allows. A preset adds permissions to the command, so
+    /// each preset has its own wording.
     pub fn purpose(&self) -> &'static str {
         static PURPOSES: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
             Preset::names().iter().map(|&name| (name, format!("run {name} agents with"))).collect()
@@ -48,7 +52,7 @@ impl Kernel {
     }
 }
 
-/// What it runs, which is what has to be trusted.
+/// A kernel is displayed as its command, which is what a person has to trust.
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.command.fmt(f)

@@ -1,4 +1,5 @@
-//! The kernels that a project has. One that is broken stops only the work that needs it.
+//! Reads the kernels that a project's settings define. A broken definition stops only the work that
+//! needs that kernel.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,7 @@ use crate::hosts::common::kernel::contract::CONTRACT;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
-    /// For the tasks and cases that name none. It is used only after `penta trust`.
+    /// The kernel for tasks and cases that name none. It is used only after `penta trust`.
     pub default: Option<String>,
     /// Your own kernels, by name. Each is used only after `penta trust`.
     definitions: Option<BTreeMap<String, Definition>>,
@@ -24,13 +25,14 @@ pub struct Settings {
 struct Definition {
     /// The host that the command starts. penta adds the arguments that run it headless.
     preset: Option<Preset>,
-    /// With a preset, the host's own program by default.
+    /// The command to run. With a preset, the default is the host's own program.
     command: Option<CommandLine>,
-    /// The version of the contract that it was written for.
+    /// The version of the kernel contract that the command was written for.
     contract: Option<u32>,
 }
 
 impl Settings {
+    /// Returns the kernel with the given name, or the default kernel if no name is given.
     pub fn kernel(&self, name: Option<&str>) -> Result<Kernel> {
         let Some(name) = name.or(self.default.as_deref()) else {
             return Err(Error::new("no kernel is chosen to run the agent")
@@ -67,7 +69,7 @@ impl Settings {
         }
     }
 
-    /// Lists the names of the kernels that are defined, and of the default one.
+    /// Lists the names of the kernels that the settings define, and the name of the default kernel.
     pub fn named(&self) -> impl Iterator<Item = &str> {
         self.names().chain(self.default.as_deref())
     }

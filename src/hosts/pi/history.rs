@@ -1,4 +1,4 @@
-//! pi's history.
+//! Finds pi's history.
 
 use std::path::Path;
 
@@ -20,7 +20,8 @@ impl History for PiHistory {
     }
 }
 
-/// PrimeAgent writes the same header, and adds `git`.
+/// Reads where a session was recorded from its header row. PrimeAgent writes the same header, and
+/// adds `git`.
 pub fn header(row: &Value) -> Option<RecordedAt> {
     (row["type"] == "session").then(|| {
         RecordedAt::from_header(&row["cwd"], &row["git"]["repoUrl"], &row["git"]["commit"])

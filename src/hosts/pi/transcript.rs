@@ -1,6 +1,7 @@
-//! The sessions of pi, and of PrimeAgent, which is built on it.
+//! Reads the sessions of pi, and of PrimeAgent, which is built on pi.
 //!
-//! A header is followed by entries that form a tree. The run is the branch that the last is on.
+//! A session is a header followed by entries that form a tree. The run is the branch that the last
+//! entry is on.
 
 use std::collections::HashMap;
 use std::io::BufRead;
@@ -22,7 +23,8 @@ use crate::hosts::common::transcript::{Format, Sink, each_row};
 
 pub struct Pi;
 
-/// Read apart from its [`Body`], since flattening one into the other copies every text.
+/// An entry's id, parent and time. These are parsed apart from the entry's [`Body`], since
+/// flattening one into the other would copy every text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
@@ -83,7 +85,7 @@ struct Usage {
     cache_write: u64,
 }
 
-/// `rlm-subagent.json`, beside a child's session.
+/// The content of `rlm-subagent.json`, which lies beside a sub-agent's session.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Sidecar {
@@ -94,18 +96,19 @@ struct Sidecar {
 struct Session {
     transcript: Transcript,
     line: usize,
-    /// When it was forked from another session, whose entries up to then it repeats.
+    /// When the session was forked from another session, whose entries up to that time it repeats.
     forked: Option<Timestamp>,
     name: Option<String>,
-    /// The entries wait here, out of memory, until the branch is known. So does a fault in that.
+    /// The session's entries, kept out of memory until the branch is known, or the error from
+    /// storing them.
     rows: Result<Lines>,
     nodes: Vec<Node>,
     positions: HashMap<String, usize>,
-    /// What a child has sent to its parent, which replaces its closing remark.
+    /// The report that a sub-agent has sent to its parent, which replaces its closing remark.
     report: Option<String>,
 }
 
-/// An entry's place in the tree.
+/// An entry's place in the session's tree.
 #[derive(Clone, Copy)]
 struct Node {
     parent: Option<usize>,
@@ -120,13 +123,15 @@ impl Format for Pi {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let (name, path) = (input.name.clone(), input.path.clone());
+        let name = input.name.clone();
+        let path = input.path.clone();
         let mut session: Option<Session> = None;
         each_row(input, sink, |row, sink| {
             if !row.probe()?.has("type") {
                 return Ok(());
             }
-            let (entry, body) = (row.parse()?, row.parse()?);
+            let entry = row.parse()?;
+            let body = row.parse()?;
             match (Session::opened_by(&entry, &body, row.line), &mut session) {
                 (Some(next), _) => {
                     if let Some(last) = session.replace(next) {
@@ -151,7 +156,7 @@ impl Session {
         let agent = (*rlm_depth > Some(0)).then(AgentId::unnamed);
         Some(Self {
             forked: header.timestamp.filter(|_| parent_session.is_some() && agent.is_none()),
-            // The file's name can differ from this id.
+            // The id comes from the header, since the file's name can differ from it.
             transcript: Transcript::new(NAME, header.id.clone(), agent, line),
             line,
             name: None,
@@ -166,7 +171,8 @@ impl Session {
         if let Body::SessionInfo { name } = body {
             self.name.clone_from(name);
         }
-        // The first version has no ids, and a parent may be on a line that could not be read.
+        // The format's first version has no ids, and a parent may be on a line that could not be
+        // read.
         let previous = self.nodes.len().checked_sub(1);
         let parent = match (&entry.id, &entry.parent_id) {
             (_, Some(parent)) => self.positions.get(parent).copied().or(previous),
@@ -181,16 +187,18 @@ impl Session {
         }
     }
 
-    /// Reads the entries on the last one's branch.
+    /// Adds the entries on the last entry's branch to the transcript.
     fn read_branch(&mut self) -> Result<()> {
         const READ: &str = "read a session's entry back";
         let mut wanted = self.nodes.len().checked_sub(1);
         while let Some(node) = wanted.map(|at| &mut self.nodes[at]) {
-            (node.is_on_branch, wanted) = (true, node.parent);
+            node.is_on_branch = true;
+            wanted = node.parent;
         }
         let mut rows = std::mem::replace(&mut self.rows, Ok(Lines::default()))?;
         for (at, row) in rows.read()?.lines().enumerate() {
-            let (row, Node { time, is_on_branch, .. }) = (row.could_not(READ)?, self.nodes[at]);
+            let row = row.could_not(READ)?;
+            let Node { time, is_on_branch, .. } = self.nodes[at];
             if is_on_branch && (time.is_none() || time >= self.forked) {
                 let body = serde_json::from_str(&row).could_not(READ)?;
                 drop(row);
@@ -247,9 +255,11 @@ impl Session {
         static INJECTED: LazyLock<Regex> = LazyLock::new(|| content::elements("skill"));
         static COMMAND: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"^/[a-z-]+$"));
         self.close_turn();
-        let (header, words) = (&self.transcript.header, INJECTED.replace_all(text.trim(), ""));
+        let header = &self.transcript.header;
+        let words = INJECTED.replace_all(text.trim(), "");
         match header.task {
-            // A parent writes by agent message, so this is a gate or a person stepping in.
+            // A parent agent writes by agent message, so a user's message here is from a gate or a
+            // person.
             Some(_) if !header.origin.conversation => self.transcript.corrected(&words),
             None if COMMAND.is_match(&words) => {}
             _ => self.transcript.asked(&words),
@@ -276,7 +286,8 @@ impl Session {
         let sent = message.details["sentAgentMessages"].as_array().into_iter().flatten();
         let report = sent.rev().find(|it| it["receiverRole"] == "parent");
         self.report = report.and_then(|it| it["message"].as_str()).map(str::to_owned);
-        let (id, output) = (&message.tool_call_id, message.content.text());
+        let id = &message.tool_call_id;
+        let output = message.content.text();
         match message.error(&output) {
             None => self.transcript.succeeded(id, output),
             Some(kind) => {
@@ -304,7 +315,7 @@ impl Message {
             "Tool execution aborted",
         ];
         let last_line = output.trim_end().lines().next_back().unwrap_or_default();
-        // A cell that failed has `isError: false`.
+        // The status comes first, since a Python cell that failed has `isError: false`.
         Some(match self.details["status"].as_str() {
             Some("aborted") => ErrorKind::Interrupt,
             Some("error") => ErrorKind::Tool,

@@ -1,4 +1,5 @@
-//! PrimeAgent's history: pi's files, with the children among their parent's artifacts.
+//! Finds PrimeAgent's history: sessions in pi's format, with sub-agents among their parent's
+//! artifacts.
 
 use std::path::Path;
 

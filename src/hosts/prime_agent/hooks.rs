@@ -1,5 +1,5 @@
-//! PrimeAgent's events, as the extension passes them on. It has none for sub-agents: a child is a
-//! session whose depth is above 0.
+//! Understands and answers PrimeAgent's events, as penta's extension passes them on. PrimeAgent has
+//! no events for sub-agents: a sub-agent is a session whose depth is above 0.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -73,7 +73,8 @@ struct Header {
 fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
     let header = own.header.unwrap_or_default();
     let is_child = header.rlm_depth > Some(0);
-    // A child knows its parent only by that one's file.
+    // A sub-agent knows its parent only by the parent's file, so that file serves as the session's
+    // id.
     let session =
         header.parent_session.filter(|_| is_child).or(own.file.clone()).unwrap_or(own.id.clone());
     let run = Reported {
@@ -104,7 +105,8 @@ fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<E
     }]
 }
 
-/// The children that a Python cell names outright, as in `rlm(task, name="reviewer")`.
+/// Lists the sub-agents that a Python cell starts with a literal name, as in `rlm(task,
+/// name="reviewer")`.
 fn delegations(session: &str, code: &str) -> Vec<Event> {
     static NAMED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"(?s)rlm\(.*?[\s,(]name\s*=\s*["']([^"'\n]+)["']"#));

@@ -1,29 +1,30 @@
-//! Whether each host's hooks are installed, are trusted and have really fired.
+//! Checks whether each host's hooks are installed, are trusted and have really fired.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Level, Report, could_not_verify};
-use crate::base::{Error, Result, text};
+use super::{Report, could_not_verify};
+use crate::base::{Error, Result, Severity, text};
 use crate::hosts::install::Trust;
 use crate::setup::install::{Installer, is_executable};
 use crate::store::hook_log;
 use crate::store::project::Project;
 
+/// The state of one host's hooks in this clone.
 #[derive(Debug, Serialize)]
 pub struct Host {
     pub host: &'static str,
     pub installed: bool,
-    /// `None` if that could not be verified.
+    /// Whether the host trusts the hooks, or `None` if that could not be verified.
     pub trusted: Option<bool>,
-    /// When each event last came.
+    /// When each of the host's events last reached penta.
     pub fired: BTreeMap<String, Timestamp>,
 }
 
-/// Returns whether the host is installed.
-pub fn examine(report: &mut Report, project: &Project, &installer: &Installer) -> bool {
+/// Adds one host's state and findings to the report. Returns whether the host is installed.
+pub fn examine(report: &mut Report, project: &Project, installer: Installer) -> bool {
     let fired = hook_log::last_fired(&project.repo, installer.host);
     let mut host = Host { host: installer.host.name(), installed: false, trusted: None, fired };
     if let Err(error) = host.examine(report, project, installer) {
@@ -34,26 +35,27 @@ pub fn examine(report: &mut Report, project: &Project, &installer: &Installer) -
     installed
 }
 
-/// Hooks do nothing, in silence, if they cannot find the program.
+/// Checks that `penta` on the PATH is this program, since hooks silently do nothing if they cannot
+/// find penta. `is_needed` says that some host is installed.
 pub fn examine_program(report: &mut Report, is_needed: bool) {
     let name = format!("penta{}", std::env::consts::EXE_SUFFIX);
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let mut files = std::env::split_paths(&folders).map(|folder| folder.join(&name));
-    let (found, this) =
-        (files.find(|it| it.is_file() && is_executable(it)), std::env::current_exe().ok());
+    let found = files.find(|it| it.is_file() && is_executable(it));
+    let this = std::env::current_exe().ok();
     let folder_of = |file: &std::path::Path| Some(file.canonicalize().ok()?.parent()?.to_owned());
     let own = this.as_deref().and_then(folder_of).unwrap_or_default();
     let (level, detail) = match found {
         Some(file) if folder_of(&file).as_ref() == Some(&own) => {
-            (Level::Fine, Error::new(format!("the PATH has {}", file.display())))
+            (Severity::Fine, Error::new(format!("the PATH has {}", file.display())))
         }
         Some(file) => (
-            Level::Warning,
+            Severity::Warning,
             Error::new(format!("hooks run {}, which is not this program", file.display()))
                 .hint(format!("unless that is meant, put {} first on the PATH", own.display())),
         ),
         None => (
-            if is_needed { Level::Broken } else { Level::Warning },
+            if is_needed { Severity::Error } else { Severity::Warning },
             Error::new("`penta` is not on the PATH, so hooks do nothing")
                 .hint(format!("add {} to the PATH that the host starts with", own.display())),
         ),
@@ -62,7 +64,7 @@ pub fn examine_program(report: &mut Report, is_needed: bool) {
     if report.hosts.iter().all(|host| !host.installed && host.fired.is_empty()) {
         let error = Error::new("no agent host is installed, so runs are archived only by import")
             .hint("run `penta install HOST`; `penta install --help` lists them");
-        report.add(Level::Note, "hosts", "installed", error);
+        report.add(Severity::Note, "hosts", "installed", error);
     }
 }
 
@@ -83,51 +85,60 @@ impl Host {
         });
         if !self.installed {
             if installer.is_installed_by_user(&project.repo) {
-                let error = Error::new("you installed it, but this checkout's files lack its part");
-                add(Level::Warning, "installed", error.hint(format!("{install}, and commit")));
+                let error =
+                    Error::new("you installed it, but this checkout's files lack penta's entries");
+                add(Severity::Warning, "installed", error.hint(format!("{install}, and commit")));
             } else if let Some(last) = last {
                 let error = Error::new(format!("it is not installed here, though {last}"));
-                add(Level::Note, "installed", error.hint(format!("to use it here, {install}")));
+                add(Severity::Note, "installed", error.hint(format!("to use it here, {install}")));
             }
             return Ok(());
         }
         let trust = installer.trust(&project.repo)?;
         if matches!(trust, Trust::Unused) && last.is_none() {
             let error = Error::new("it is installed, but you do not seem to use this host");
-            add(Level::Note, "installed", error.hint(format!("if you take it up, {install}")));
+            add(
+                Severity::Note,
+                "installed",
+                error.hint(format!("if you start to use it, {install}")),
+            );
             return Ok(());
         }
         match &installer.outdated_files(project)?[..] {
-            [] => add(Level::Fine, "installed", Error::new("it is installed")),
+            [] => add(Severity::Fine, "installed", Error::new("it is installed")),
             files => {
                 let error = Error::new(format!("missing or out of date: {}", files.join(", ")));
-                add(Level::Warning, "installed", error.hint(install));
+                add(Severity::Warning, "installed", error.hint(install));
             }
         }
         match trust {
             Trust::Given(how) => {
                 self.trusted = Some(true);
-                add(Level::Fine, "trusted", Error::new(how));
+                add(Severity::Fine, "trusted", Error::new(how));
             }
             Trust::Withheld(why) => {
                 self.trusted = Some(false);
-                add(Level::Broken, "trusted", why);
+                add(Severity::Error, "trusted", why);
             }
             Trust::Unknown(why) => {
-                add(Level::Note, "trusted", could_not_verify("that the hooks are trusted", why));
+                add(Severity::Note, "trusted", could_not_verify("that the hooks are trusted", why));
             }
             Trust::Unused => {}
         }
         match last {
-            Some(last) => add(Level::Fine, "fired", Error::new(last)),
+            Some(last) => add(Severity::Fine, "fired", Error::new(last)),
             None => {
                 let error = Error::new("no hook has fired in this clone yet")
                     .hint("start a new session of the host here, then run `penta doctor` again; `penta library import` brings in the runs that were missed");
-                // Whoever uses another host has this one's files from a teammate.
+                // A user of another host probably has this host's files from a teammate, so a note
+                // is enough.
                 let has_fired =
                     |it: Installer| !hook_log::last_fired(&project.repo, it.host).is_empty();
-                let level =
-                    if Installer::all().any(has_fired) { Level::Note } else { Level::Warning };
+                let level = if Installer::all().any(has_fired) {
+                    Severity::Note
+                } else {
+                    Severity::Warning
+                };
                 add(level, "fired", error);
             }
         }

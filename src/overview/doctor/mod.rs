@@ -14,10 +14,11 @@ use jiff::Timestamp;
 use crate::archive;
 use crate::base::git;
 use crate::base::{Diagnostic, Error, Result, Severity, text};
+use crate::hosts::HookHost;
 use crate::learning::cluster;
-use crate::setup::install::{AGENTS, unloaded_skills};
+use crate::setup::install::{Installer, unloaded_skills};
 use crate::store::config::{self, Module};
-use crate::store::hook_log::{self, Fault, Host};
+use crate::store::hook_log::{self, Fault};
 use crate::store::project::Project;
 use crate::store::review::Base;
 
@@ -59,8 +60,9 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
     if let Err(error) = git::check_version() {
         report.add(Severity::Warning, "git", "git", error);
     }
-    let installed: Vec<_> =
-        AGENTS.into_iter().filter(|agent| hosts::examine(&mut report, project, agent)).collect();
+    let installed: Vec<_> = Installer::all()
+        .filter(|&installer| hosts::examine(&mut report, project, installer))
+        .collect();
     hosts::examine_program(&mut report, !installed.is_empty());
     match unloaded_skills(project, &installed) {
         Ok(unloaded) => {
@@ -77,13 +79,6 @@ pub fn examine(project: &Project, bad_settings: Option<Error>) -> Result<Report>
         report.broken("agents", "promotion", error);
     }
     Ok(report)
-}
-
-// The old names, until `hosts.rs` uses `Severity`.
-type Level = Severity;
-impl Severity {
-    #[expect(non_upper_case_globals, reason = "it stands in for a variant")]
-    const Broken: Self = Self::Error;
 }
 
 impl Report {
@@ -119,7 +114,7 @@ impl Report {
     fn list_faults(&mut self) {
         const CLEAR: &str = "once that is fixed, run `penta doctor --clear`";
         let describe = |Fault { time, host, error }: &Fault| {
-            let place = host.map_or("archiving", Host::name);
+            let place = host.map_or("archiving", HookHost::name);
             Error::new(format!("in {place}, last at {time:.0}: {error}"))
                 .hint(error.hint.as_ref().map_or(CLEAR.into(), |hint| format!("{hint}; {CLEAR}")))
         };

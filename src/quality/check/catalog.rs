@@ -12,6 +12,7 @@ use super::staged::Staged;
 use super::subject::{Content, Role, Subject, is_markdown};
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, text};
+use crate::hosts;
 use crate::knowledge::case;
 use crate::knowledge::memory::{self, AgentFile};
 use crate::knowledge::skill::Shelf;
@@ -23,16 +24,20 @@ use crate::store::project::Project;
 
 const FILES: [(&str, Role); 2] =
     [(config::PATH, Role::Config), (gate::ALLOWLIST.0, Role::Allowlist)];
-const FOLDERS: [(&str, Role); 8] = [
-    (template::FOLDER, Role::Template),
-    (case::FOLDER, Role::Case),
-    (gate::ROLES_FOLDER, Role::Reviewer),
-    (memory::FOLDER, Role::Memory),
-    (".gepa", Role::Suggestion(Shelf::Pending)),
-    (".claude/agents", Role::Definition),
-    (".cursor/agents", Role::Definition),
-    (wiki::FOLDER, Role::Wiki),
-];
+
+/// Lists the folders of known files that no setting moves, each with the role of its files.
+fn fixed_folders<'a>() -> Vec<(&'a str, Role)> {
+    let mut folders = vec![
+        (template::FOLDER, Role::Template),
+        (case::FOLDER, Role::Case),
+        (gate::ROLES_FOLDER, Role::Reviewer),
+        (memory::FOLDER, Role::Memory),
+        (".gepa", Role::Suggestion(Shelf::Pending)),
+    ];
+    folders.extend(hosts::definition_folders().map(|folder| (folder.path, Role::Definition)));
+    folders.push((wiki::FOLDER, Role::Wiki));
+    folders
+}
 
 /// The folders that hold known files. With these folders, a path alone tells a file's role.
 pub struct Places<'a> {
@@ -69,7 +74,7 @@ impl<'a> Places<'a> {
     pub fn of(files: &Snapshot<'_>, config: &'a Config) -> Self {
         let skills = config.skills.folders().into_iter().map(|folder| (folder, Role::Skill));
         let place = |(folder, holds)| Place { folder, real: files.resolve(folder).ok(), holds };
-        let mut list: Vec<_> = FOLDERS.into_iter().chain(skills).map(place).collect();
+        let mut list: Vec<_> = fixed_folders().into_iter().chain(skills).map(place).collect();
         // penta's own folders come first, and then a skill is a skill wherever it lies.
         list.sort_by_key(|place| matches!(place.holds, Role::Wiki | Role::Definition));
         Self { config, list }
@@ -352,7 +357,8 @@ fn at_or_below<'k>(
 }
 
 fn not_known(path: &str) -> Error {
-    let folders: Vec<_> = FOLDERS.iter().map(|(folder, _)| text::code(folder, 40)).collect();
+    let folders: Vec<_> =
+        fixed_folders().iter().map(|(folder, _)| text::code(folder, 40)).collect();
     Error::new("penta knows no file here, so it was not checked").in_file(path).hint(format!(
         "it checks Markdown in {}, what `skills` matches in {}, and hosts' instruction files such \
          as `AGENTS.md` unless git ignores them",

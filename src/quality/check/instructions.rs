@@ -8,28 +8,15 @@ use super::subject::{Role, has_ending, is_markdown};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::text;
+use crate::hosts;
+use crate::hosts::agent_files::{AgentFile, FileKind};
 
 /// The endings of the files that hosts load by their path. An imported file may have any ending.
-pub const ENDINGS: [&str; 4] = [".md", ".mdc", ".cursorrules", ".toml"];
-
-/// What a host uses a file for: as instructions, as an agent's definition, or as a skill.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Instructions,
-    Definition,
-    Skill,
-}
+pub static ENDINGS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| [hosts::markdown_endings(), &[".toml"]].concat());
 
 /// The last parts of the paths that hosts read, each with its kind. A folder's entry ends in `/`.
-static HOST_PATHS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
-    let row = |line: &'static str| match line.split_once(' ')? {
-        ("instructions", path) => Some((Kind::Instructions, path)),
-        ("definition", path) => Some((Kind::Definition, path)),
-        ("skill", path) => Some((Kind::Skill, path)),
-        _ => None,
-    };
-    include_str!("../../../templates/instruction-files.txt").lines().filter_map(row).collect()
-});
+static HOST_PATHS: LazyLock<Vec<AgentFile>> = LazyLock::new(|| hosts::all_agent_files().collect());
 
 /// Finds the files among `candidates` that hosts load, and adds the files that those import.
 pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<String, Role> {
@@ -61,14 +48,14 @@ fn find_wanted(
     for path in candidates.iter().filter(|path| has_ending(path, &ENDINGS)) {
         let behind_link = || linked_folders.iter().find(|(_, real)| path.starts_with(real));
         match kind_of(path).or_else(|| behind_link().map(|(kind, _)| *kind)) {
-            Some(Kind::Instructions) => {
+            Some(FileKind::Instructions) => {
                 // `CLAUDE.md` is often a symlink to `AGENTS.md`, and the two are checked as one.
                 let real = files.resolve(path).ok();
                 let real = real.filter(|real| can_be_committed(files, candidates, real));
                 importers.push(real.unwrap_or_else(|| path.clone()));
             }
-            Some(Kind::Definition) => add(path, Role::Instructions),
-            Some(Kind::Skill) => add(path, Role::SkillResource),
+            Some(FileKind::Definition) => add(path, Role::Instructions),
+            Some(FileKind::Skill) => add(path, Role::SkillResource),
             None => {}
         }
     }
@@ -82,7 +69,7 @@ fn find_wanted(
     found
 }
 
-fn kind_of(path: &str) -> Option<Kind> {
+fn kind_of(path: &str) -> Option<FileKind> {
     let path = path.to_ascii_lowercase();
     let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
     // Each entry is a file's name or opens with a hidden folder, so few ends need comparing.
@@ -96,8 +83,8 @@ fn kind_of(path: &str) -> Option<Kind> {
 }
 
 /// Lists where the hosts' folders at the root really are, for those that are symlinks.
-fn linked_folders(files: &Snapshot<'_>) -> Vec<(Kind, String)> {
-    let linked = |(kind, end): &(Kind, &str)| {
+fn linked_folders(files: &Snapshot<'_>) -> Vec<(FileKind, String)> {
+    let linked = |(kind, end): &(FileKind, &str)| {
         let folder = end.strip_suffix('/')?;
         let real = files.resolve(folder).ok().filter(|real| real != folder)?;
         Some((*kind, format!("{real}/")))

@@ -12,6 +12,7 @@ use crate::base::document::{Document, Fields};
 use crate::base::redact::{Redactor, Secret};
 use crate::base::trace::AgentId;
 use crate::base::{Diagnostic, Error, Severity, text};
+use crate::hosts;
 use crate::knowledge::skill::{Shelf, Suggestion};
 
 /// What a known file is to penta. The role decides which rules apply, and at what severity.
@@ -207,7 +208,7 @@ fn decode(bytes: &[u8]) -> Option<String> {
 
 /// Tells whether a file's name marks it as Markdown.
 pub fn is_markdown(path: &str) -> bool {
-    has_ending(path, &[".md", ".mdc", ".cursorrules"])
+    has_ending(path, hosts::markdown_endings())
 }
 
 /// Tells whether a path has one of some endings, in any letter case.

@@ -1,5 +1,5 @@
-//! Telling penta's files from the user's. Each that penta installs ends with a hash of the rest,
-//! so any version of penta knows whether any other's file has been edited.
+//! Tells penta's files from the user's. Each file that penta installs ends with a checksum of the
+//! rest of its text, so any version of penta can tell whether the file has been edited.
 
 use std::path::Path;
 
@@ -8,16 +8,19 @@ use crate::base::{Result, files, hash};
 
 const LABEL: &str = "Written by `penta install`, which leaves this file alone once it is edited: ";
 
+/// What is at a path where penta would install a file.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Found {
     Nothing,
-    /// As some version of penta wrote it.
+    /// The file is as some version of penta wrote it, and has this text.
     Ours(String),
+    /// penta wrote the file, and it has been edited since.
     Edited,
+    /// penta did not write the file.
     Theirs,
 }
 
-/// How the seal's line opens and closes, as a comment in the file's language.
+/// Returns how the checksum's line opens and closes, as a comment in the file's language.
 fn comment(path: &Path) -> (String, &'static str) {
     let (open, close) = match path.extension().and_then(|it| it.to_str()) {
         Some("md") => ("\n<!--", " -->"),
@@ -27,7 +30,7 @@ fn comment(path: &Path) -> (String, &'static str) {
     (format!("{open} {LABEL}"), close)
 }
 
-fn sealed(path: &Path, text: &str) -> String {
+fn with_checksum(path: &Path, text: &str) -> String {
     let (open, close) = comment(path);
     format!("{text}{open}{}{close}\n", hash::of(&[text]))
 }
@@ -38,22 +41,23 @@ impl Found {
             return Ok(Self::Theirs);
         }
         let Some(bytes) = files::read(path)? else { return Ok(Self::Nothing) };
-        // Line ends that git converted on checkout are no edit.
+        // Line endings that git converted on checkout do not count as an edit.
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         Ok(match text.split_once(&comment(path).0) {
-            Some((body, _)) if sealed(path, body) == text => Self::Ours(text),
+            Some((body, _)) if with_checksum(path, body) == text => Self::Ours(text),
             Some(_) => Self::Edited,
             None => Self::Theirs,
         })
     }
 
-    pub fn is_sealed(&self) -> bool {
+    /// Tells whether penta wrote the file, even if it has been edited since.
+    pub fn is_written_by_penta(&self) -> bool {
         matches!(self, Self::Ours(_) | Self::Edited)
     }
 
-    /// Plans to put `text` at `path`, unless what was found there is the user's work.
+    /// Plans to put `text` at `path`, unless the file there is the user's or has been edited.
     pub fn write(self, plan: &mut Plan, path: &Path, text: &str, executable: bool) {
-        let text = sealed(path, text);
+        let text = with_checksum(path, text);
         match self {
             Self::Ours(old) if old == text && (!executable || is_executable(path)) => {
                 plan.keep(path, "it is up to date");
@@ -64,7 +68,7 @@ impl Found {
         }
     }
 
-    /// Plans to remove `path`, unless what was found there is the user's work.
+    /// Plans to remove the file at `path`, unless it is the user's or has been edited.
     pub fn remove(self, plan: &mut Plan, path: &Path) {
         match self {
             Self::Nothing => {}
@@ -75,7 +79,7 @@ impl Found {
     }
 }
 
-/// Git passes over a hook that is not.
+/// Tells whether a file's owner may execute it. Git skips a hook that is not executable.
 pub fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     {

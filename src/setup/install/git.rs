@@ -1,5 +1,6 @@
-//! The pre-commit hook. It goes in the clone's own hooks folder, and `core.hooksPath` is never set:
-//! that would turn off every hook there, and all hooks on a commit that lacks the folder it names.
+//! Installs and uninstalls penta's pre-commit hook. The hook goes into the clone's own hooks
+//! folder. `core.hooksPath` is never set, since that would turn off every hook in that folder, and
+//! all hooks on a commit that lacks the folder it names.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,13 +13,15 @@ use crate::base::{Context, Error, Result, files};
 use crate::store::project::Project;
 
 const HOOK: &str = "pre-commit";
-/// The hook's name, and what the pre-commit framework and lefthook rename it to when they move in.
+/// The hook's own name, and the names that the pre-commit framework and lefthook rename it to when
+/// they are installed.
 const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
 const RUN_EARLIER_HOOK: &str = include_str!("../../../templates/hooks/pre-commit");
 const CHECK: &str = include_str!("../../../templates/pre-commit");
 
 pub fn install(project: &Project) -> Result<Plan> {
-    let (repo, mut plan) = (&project.repo, Plan::new(&project.repo));
+    let repo = &project.repo;
+    let mut plan = Plan::new(&project.repo);
     if let Some(manager) = Manager::in_charge(repo)? {
         manager.ask_to_add(repo, &mut plan)?;
         return Ok(plan);
@@ -37,7 +40,8 @@ pub fn install(project: &Project) -> Result<Plan> {
 }
 
 pub fn uninstall(project: &Project) -> Result<Plan> {
-    let (repo, mut plan) = (&project.repo, Plan::new(&project.repo));
+    let repo = &project.repo;
+    let mut plan = Plan::new(&project.repo);
     let (hook, found) = find_ours(&repo.own_hooks())?;
     let folder = earlier_hooks(repo);
     let earlier = folder.join(HOOK);
@@ -62,13 +66,15 @@ pub fn uninstall(project: &Project) -> Result<Plan> {
     Ok(plan)
 }
 
-/// The check is copied in, not called, so that checking out a branch cannot change what runs.
+/// Returns the hook's text. The check is copied into the hook and not called, so that checking out
+/// a branch cannot change what runs.
 fn script() -> String {
     let check = CHECK.split_inclusive('\n').skip_while(|line| line.starts_with('#'));
     [RUN_EARLIER_HOOK].into_iter().chain(check).collect()
 }
 
-/// As deep as the hooks folder, so that a hook's relative links and paths lead where they did.
+/// Returns the folder to which the user's earlier hook is moved. That folder is as deep as the
+/// hooks folder, so that the hook's relative links and paths still work.
 fn earlier_hooks(repo: &Repo) -> PathBuf {
     repo.own_hooks().with_extension("before-penta")
 }
@@ -86,18 +92,19 @@ fn set_aside(plan: &mut Plan, hook: &Path, place: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Penta's hook under any of its names, or else whatever has its place.
+/// Finds penta's hook under any of its names, or else returns whatever is at the hook's usual path.
 fn find_ours(folder: &Path) -> Result<(PathBuf, Found)> {
     for path in NAMES.map(|name| folder.join(name)) {
         let found = Found::at(&path)?;
-        if found.is_sealed() {
+        if found.is_written_by_penta() {
             return Ok((path, found));
         }
     }
     Ok((folder.join(HOOK), Found::at(&folder.join(HOOK))?))
 }
 
-/// The links through which the earlier hook saw its neighbours.
+/// Plans to remove the symlinks through which the user's earlier hook saw the other files of the
+/// hooks folder.
 fn remove_links(plan: &mut Plan, folder: &Path) -> Result<()> {
     let entries = files::absent_as_none(fs::read_dir(folder))
         .could_not(format_args!("list {}", folder.display()))?;
@@ -112,7 +119,7 @@ fn remove_links(plan: &mut Plan, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A link counts even if it leads nowhere.
+/// Tells whether a path exists. A symlink counts even if its target is missing.
 fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

@@ -1,4 +1,4 @@
-//! The GitHub Actions workflows.
+//! Installs and uninstalls penta's GitHub Actions workflows.
 
 use super::checksum::Found;
 use super::plan::{Action, Plan};
@@ -15,7 +15,7 @@ const WORKFLOWS: [(&str, &str); 3] = [
     ("penta-nightly.yml", include_str!("../../../templates/github/penta-nightly.yml")),
 ];
 
-/// The steps that the workflows share, each with the mark that it replaces.
+/// The placeholders in the workflow templates, each with the shared steps that replace it.
 const PARTS: [(&str, &str); 3] = [
     ("@SET_UP@\n", include_str!("../../../templates/github/set-up.steps.yml")),
     ("@PREPARE@\n", include_str!("../../../templates/github/prepare.steps.yml")),
@@ -34,7 +34,8 @@ const NOTES: [&str; 4] = [
 ];
 
 pub fn install(project: &Project) -> Result<Plan> {
-    let (base, mut plan) = (default_branch(project)?, Plan::new(&project.repo));
+    let base = default_branch(project)?;
+    let mut plan = Plan::new(&project.repo);
     let folder = project.repo.file(FOLDER)?;
     for (name, template) in WORKFLOWS {
         let parts = PARTS.into_iter().chain([("@BASE@", base.as_str())]);
@@ -47,7 +48,8 @@ pub fn install(project: &Project) -> Result<Plan> {
 }
 
 pub fn uninstall(project: &Project) -> Result<Plan> {
-    let (folder, mut plan) = (project.repo.file(FOLDER)?, Plan::new(&project.repo));
+    let folder = project.repo.file(FOLDER)?;
+    let mut plan = Plan::new(&project.repo);
     for path in WORKFLOWS.map(|(name, _)| folder.join(name)) {
         Found::at(&path)?.remove(&mut plan, &path);
     }

@@ -1,5 +1,6 @@
-//! Hooks that something else is in charge of. It would overwrite or bypass a hook of penta's, and
-//! its files are the user's, so penta says what to add there and writes nothing.
+//! Handles clones whose git hooks another tool manages. Such a tool would overwrite or bypass
+//! penta's hook, and its files are the user's, so penta says what to add to those files and writes
+//! nothing.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,8 @@ use crate::base::{Result, files, text};
 
 const CHECK: &str = "check --staged";
 
-/// What runs the hooks, and the file in which the user tells it what to run.
+/// A tool that runs a clone's git hooks, and the file in which the user tells that tool what to
+/// run.
 pub struct Manager {
     kind: Kind,
     file: PathBuf,
@@ -22,18 +24,19 @@ enum Kind {
     Husky,
     Lefthook,
     PreCommit,
-    /// Any other folder, which may serve other repositories too.
+    /// Git takes its hooks from some other folder, which may serve other repositories too.
     Folder,
 }
 
 impl Manager {
-    /// What has the pre-commit hook now, unless that is a plain script of this clone's, or nothing.
+    /// Finds the tool that runs the pre-commit hook now. Returns `None` if the hook is a plain
+    /// script of this clone, or is missing.
     pub fn in_charge(repo: &Repo) -> Result<Option<Self>> {
         let folder = repo.hooks_in_use()?;
         let hook = folder.join("pre-commit");
         let script = code_in(&hook)?;
         let (kind, file) = if folder.ends_with(".husky/_") {
-            // Husky 9 generates that folder, and runs the scripts in the one above.
+            // Husky 9 generates this folder, and runs the scripts in the folder above it.
             (Kind::Husky, folder.with_file_name("pre-commit"))
         } else if folder.ends_with(".husky") {
             (Kind::Husky, hook)
@@ -50,7 +53,8 @@ impl Manager {
         Ok(Some(Self { kind, file }))
     }
 
-    /// One that the project uses, and that will displace penta's hook once this clone turns it on.
+    /// Finds a tool that the project uses for hooks, and that will displace penta's hook once this
+    /// clone turns the tool on.
     pub fn expected(repo: &Repo) -> Option<Self> {
         let husky = repo.root().join(".husky");
         if husky.is_dir() {
@@ -59,6 +63,8 @@ impl Manager {
         lefthook_file(repo).map(|file| Self { kind: Kind::Lefthook, file })
     }
 
+    /// Adds to the plan what the user has to put into the tool's file, unless that file runs
+    /// penta's check already.
     pub fn ask_to_add(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
         if self.line_that_checks()?.is_none() {
             // The project's script only warns a teammate who has no penta.
@@ -75,10 +81,12 @@ impl Manager {
         Ok(())
     }
 
+    /// Adds to the plan what the user has to do so that the tool stops running penta's check.
     pub fn ask_to_remove(&self, plan: &mut Plan) -> Result<()> {
         let Some(line) = self.line_that_checks()? else { return Ok(()) };
         if self.file.ends_with(HOOK) {
-            // That script is the whole team's, and only the setting is this clone's.
+            // That script belongs to the whole team, and only the git setting belongs to this
+            // clone.
             let command = "git config --unset core.hooksPath".into();
             plan.ask(&self.file, "Git still runs penta through this file. To stop that", command);
         } else {
@@ -130,13 +138,13 @@ fn lefthook_file(repo: &Repo) -> Option<PathBuf> {
     files.map(|name| repo.root().join(name)).find(|file| file.is_file())
 }
 
-/// The framework's hook names its settings file.
+/// Returns the pre-commit framework's settings file, which the framework's hook script names.
 fn pre_commit_file(repo: &Repo, script: &str) -> PathBuf {
     let named = script.split_whitespace().find_map(|word| word.strip_prefix("--config="));
     repo.root().join(named.unwrap_or(".pre-commit-config.yaml"))
 }
 
-/// A file's text without its comment lines. Empty if there is no such file.
+/// Reads a file's text without its comment lines. A missing file gives an empty text.
 fn code_in(path: &Path) -> Result<String> {
     let bytes = files::read(path)?.unwrap_or_default();
     let text = text::decode(&bytes);

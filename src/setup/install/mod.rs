@@ -20,7 +20,7 @@ pub use plan::{Action, Plan};
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// The pre-commit hook that `penta init` writes.
+/// The path of the pre-commit script that `penta init` writes.
 pub const HOOK: &str = ".githooks/pre-commit";
 
 /// What `penta install` can connect to penta.
@@ -75,7 +75,7 @@ impl Target {
     }
 }
 
-/// Whether a commit in this clone is checked already.
+/// Tells whether git already runs penta's check on each commit in this clone.
 pub fn checks_commits(project: &Project) -> bool {
     git::install(project).is_ok_and(|plan| plan.changes_nothing() && plan.by_hand.is_empty())
 }
@@ -85,10 +85,6 @@ pub const AGENTS: AllInstallers = AllInstallers;
 pub struct AllInstallers;
 
 impl AllInstallers {
-    pub fn into_iter(self) -> impl Iterator<Item = Installer> {
-        Installer::all()
-    }
-
     pub fn map<T>(self, convert: impl FnMut(Installer) -> T) -> Vec<T> {
         Installer::all().map(convert).collect()
     }

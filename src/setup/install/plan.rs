@@ -1,4 +1,4 @@
-//! What an install or uninstall would do, as data. Making a plan changes nothing.
+//! Defines what an install or an uninstall would do, as data. Making a plan changes nothing.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,8 @@ use serde::Serialize;
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files};
 
-/// Paths are from the repository's root, or absolute if they lie outside it.
+/// The steps of an install or an uninstall. Paths are relative to the repository's root, or
+/// absolute if they lie outside the repository.
 #[derive(Debug, Serialize)]
 pub struct Plan {
     #[serde(skip)]
@@ -18,7 +19,7 @@ pub struct Plan {
     private: PathBuf,
     pub applied: bool,
     pub steps: Vec<Step>,
-    /// What is left for the user to do, in files that are not penta's to change.
+    /// The edits that are left for the user to make, in files that penta must not change.
     pub by_hand: Vec<ByHand>,
     pub notes: Vec<&'static str>,
 }
@@ -37,12 +38,14 @@ pub enum Action {
         text: String,
         executable: bool,
     },
-    /// Adds to a file of the user's. Its text is not shown, since it may hold keys.
+    /// Adds penta's entries to a file of the user's. The new text is never shown, since the file
+    /// may hold keys.
     Add {
         what: &'static str,
         #[serde(skip)]
         text: String,
     },
+    /// Takes penta's entries out of a file of the user's.
     TakeOut {
         what: &'static str,
         #[serde(skip)]
@@ -52,13 +55,14 @@ pub enum Action {
         to: PathBuf,
     },
     Remove,
-    /// Removes a folder, provided that the steps before have left it empty.
+    /// Removes a folder, provided that the earlier steps have left the folder empty.
     Tidy,
     Keep {
         reason: &'static str,
     },
 }
 
+/// An edit that the user has to make: the file, an instruction, and the text that it refers to.
 #[derive(Debug, Serialize)]
 pub struct ByHand {
     pub path: PathBuf,
@@ -99,7 +103,8 @@ impl Plan {
         !self.steps.iter().any(Step::is_change)
     }
 
-    /// If this stops half way, a new plan picks up from there.
+    /// Carries out the steps in order. If a step fails, making and applying a new plan finishes the
+    /// job.
     pub fn apply(&mut self) -> Result<()> {
         self.steps.iter().try_for_each(|step| step.apply(&self.root, &self.private))?;
         self.applied = true;
@@ -137,7 +142,8 @@ impl Step {
             }
             Action::Remove => files::remove(&path).map(drop),
             Action::Tidy => {
-                // This fails for a folder with something in it, which is meant to stay.
+                // Removing fails for a folder that is not empty, and such a folder is meant to
+                // stay.
                 fs::remove_dir(&path).ok();
                 Ok(())
             }

@@ -1,5 +1,6 @@
-//! What uninstall could not tell from the files alone: that an empty folder, file or `hooks` object
-//! was there before penta. It holds no copy of any settings, which may have keys in them.
+//! Records what uninstall could not tell from the files alone, such as that an empty folder, file
+//! or `hooks` object was there before penta. The record holds no copy of any settings, which may
+//! have keys in them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,28 +12,32 @@ use super::plan::{Action, Plan};
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files, hash};
 
+/// What an uninstall needs in order to restore the user's files and folders exactly.
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
-    /// By a hash of a file's path and of its text without penta's entries.
-    mends: BTreeMap<String, Vec<Mend>>,
+    /// The replacements that restore each file's original text, by a hash of the file's path and of
+    /// its text without penta's entries.
+    mends: BTreeMap<String, Vec<Replacement>>,
     empty_folders: BTreeSet<PathBuf>,
 }
 
-/// Replaces the characters in `start..end`.
+/// An edit that replaces the characters in `start..end` with `text`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Mend {
+struct Replacement {
     start: usize,
     end: usize,
     text: String,
 }
 
 impl Receipt {
-    /// A damaged one is as good as none: uninstall then drops what is empty.
+    /// Reads the clone's receipt. A damaged receipt counts as empty, and uninstall then removes
+    /// whatever it leaves empty.
     pub fn load(repo: &Repo) -> Result<Self> {
         let bytes = files::read(&place(repo))?.unwrap_or_default();
         Ok(serde_json::from_slice(&bytes).unwrap_or_default())
     }
 
+    /// Adds to a plan the step that writes or removes the receipt, if the receipt has changed.
     pub fn save(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
         if *self == Self::load(repo)? {
             return Ok(());
@@ -47,27 +52,28 @@ impl Receipt {
         Ok(())
     }
 
-    /// Notes how to get from what uninstall will leave, `stripped`, back to `original`.
+    /// Records how to get from `stripped`, the text that uninstall will leave in a file, back to
+    /// the file's `original` text.
     pub fn note_file(&mut self, path: &Path, original: Option<&str>, stripped: &str) {
         let Some(original) = original.filter(|&it| it != stripped || it.is_empty()) else {
             self.mends.remove(&key(path, stripped));
             return;
         };
-        let (diff, chars) =
-            (TextDiff::from_chars(stripped, original), Vec::from_iter(original.chars()));
+        let diff = TextDiff::from_chars(stripped, original);
+        let chars = Vec::from_iter(original.chars());
         let changes = diff.ops().iter().map(|op| op.as_tag_tuple());
-        let mends = changes.filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, old, new)| Mend {
-            start: old.start,
-            end: old.end,
-            text: chars[new].iter().collect(),
+        let mends = changes.filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, old, new)| {
+            Replacement { start: old.start, end: old.end, text: chars[new].iter().collect() }
         });
         self.mends.insert(key(path, stripped), mends.collect());
     }
 
-    /// The file as it was before install, if nothing else in it has changed since.
+    /// Returns a file's text from before the install, if nothing but penta's entries has changed in
+    /// the file since, and forgets that record.
     pub fn take_original(&mut self, path: &Path, stripped: &str) -> Option<String> {
         let mut chars = Vec::from_iter(stripped.chars());
-        for Mend { start, end, text } in self.mends.remove(&key(path, stripped))?.into_iter().rev()
+        for Replacement { start, end, text } in
+            self.mends.remove(&key(path, stripped))?.into_iter().rev()
         {
             chars.get(start..end)?;
             chars.splice(start..end, text.chars());
@@ -75,7 +81,8 @@ impl Receipt {
         Some(chars.into_iter().collect())
     }
 
-    /// Notes the folder that a new file will go in or under, if that is there and empty.
+    /// Records the nearest existing folder above a new file if that folder is empty, so that
+    /// uninstall keeps the folder.
     pub fn note_folder(&mut self, file: &Path) {
         let folder = file.ancestors().find(|it| it.is_dir());
         let is_empty = |it: &&Path| it.read_dir().is_ok_and(|mut all| all.next().is_none());

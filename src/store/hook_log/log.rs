@@ -1,4 +1,4 @@
-//! The traces that hooks leave of themselves, since nobody sees what they print.
+//! Records when hooks fire and how they fail, since no person sees what a hook prints.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,30 +12,34 @@ use crate::base::git::Repo;
 use crate::base::{Error, files, hash, text};
 use crate::hosts::HookHost;
 
+/// How long a hook's fault is reported after it last happened.
 const SHOWN_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// How many distinct faults are kept on disk.
 const MOST_KEPT: usize = 50;
 
+/// An error that a hook met, or that archiving the hooks' events met.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fault {
-    /// When it last happened.
+    /// When the fault last happened.
     pub time: Timestamp,
-    /// Absent for a fault in archiving.
+    /// The host whose hook failed, or `None` for a fault in archiving.
     pub host: Option<HookHost>,
     pub error: Error,
 }
 
-/// One file for each distinct fault, so that repeats take no room and writers need no lock.
+/// Logs a fault. Each distinct fault has one file, so that repeats take no space and writers need
+/// no lock.
 pub fn record_fault(repo: &Repo, host: Option<HookHost>, error: &Error) {
     let folder = state::folder(repo, "faults");
     let fault = Fault { time: Timestamp::now(), host, error: error.clone() };
-    // If this fails too, there is nowhere left to say so.
+    // A failure to write is ignored, since there is nowhere left to report it.
     state::write(&folder.join(hash::of(&[&error.to_string()])), &fault).ok();
     let mut kept = state::list(&folder);
     kept.sort_by_cached_key(|path| std::cmp::Reverse(state::modified(path)));
     kept.iter().skip(MOST_KEPT).for_each(|old| drop(files::remove(old)));
 }
 
-/// Those of the last week, the latest first.
+/// Lists the faults that hooks have logged in the last week, the latest first.
 pub fn faults(repo: &Repo, now: Timestamp) -> Vec<Fault> {
     let files = state::list(&state::folder(repo, "faults"));
     let mut faults: Vec<Fault> = files.iter().filter_map(|it| state::read(it).ok()?).collect();
@@ -48,15 +52,17 @@ pub fn clear_faults(repo: &Repo) {
     fs::remove_dir_all(state::folder(repo, "faults")).ok();
 }
 
+/// Records that a host has just called penta's hook with the named event.
 pub fn record_firing(repo: &Repo, host: HookHost, event: &str) {
     let folder = state::folder(repo, "fired").join(host.name());
-    // The file's time is the record.
+    // The file's modification time is the record.
     files::replace_private(&folder.join(text::escape(text::head(event, 40))), b"\n").ok();
 }
 
-/// When each of a host's events last reached penta in this clone.
+/// Returns when each of a host's events last reached penta in this clone, by the event's name.
 pub fn last_fired(repo: &Repo, host: HookHost) -> BTreeMap<String, Timestamp> {
-    // Found by listing, so that a trace of `penta status` names no host that is not in use.
+    // The host's folder is found by listing, so that `penta status` opens no path with the name of
+    // a host that is not in use.
     let hosts = state::list(&state::folder(repo, "fired"));
     let files = hosts.iter().filter(|it| it.ends_with(host.name())).flat_map(|it| state::list(it));
     let firing = |path: PathBuf| {

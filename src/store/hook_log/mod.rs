@@ -7,5 +7,3 @@ mod log;
 pub mod state;
 
 pub use log::{Fault, clear_faults, faults, last_fired, record_fault, record_firing};
-
-pub use crate::hosts::HookHost as Host;

@@ -1,4 +1,4 @@
-//! The small files that hooks leave for each other and for the drain, in `<git dir>/penta/hooks`.
+//! Names, reads and writes the small files that hooks keep in `<git dir>/penta/hooks`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,21 +10,22 @@ use crate::base::git::Repo;
 use crate::base::hash;
 use crate::hosts::HookHost;
 
+/// Returns the path of a file or folder among the hooks' state.
 pub fn folder(repo: &Repo, name: &str) -> PathBuf {
     repo.local_dir().join("hooks").join(name)
 }
 
-/// A file name for an id of the host's, which may hold anything.
+/// Returns a safe file name for a host's id of a run or a session, which may hold any characters.
 pub fn name_for(host: HookHost, id: &str) -> String {
     hash::of(&[host.name(), id])
 }
 
-/// A name that sorts after those made before it.
+/// Returns a new file name that sorts after the names made before it.
 pub fn next_name() -> String {
     format!("{:020}-{}", Timestamp::now().as_nanosecond(), std::process::id())
 }
 
-/// What is in a folder, in order, without files that are still being written.
+/// Lists a folder's entries sorted by name, without the files that are still being written.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let whole = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
@@ -33,6 +34,7 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Returns when a file was last changed, or `None` if that cannot be read.
 pub fn modified(path: &Path) -> Option<Timestamp> {
     path.metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
 }

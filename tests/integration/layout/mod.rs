@@ -1,12 +1,11 @@
 //! The layout of the source: imports never point up or form a circle, and wrapped crates stay wrapped.
 
+mod hosts;
 mod imports;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-
-use regex::Regex;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -126,7 +125,7 @@ fn wrapped_crates_are_used_only_by_their_modules() {
         ("rmcp", &["mcp"]),
         ("tokio", &["mcp"]),
         // One host keeps its history in SQLite.
-        ("rusqlite", &["store/cache", "archive/discover", "hosts/hermes"]),
+        ("rusqlite", &["store/cache", "hosts/hermes"]),
     ];
     for (file, text) in files() {
         for (name, homes) in homes {
@@ -134,26 +133,6 @@ fn wrapped_crates_are_used_only_by_their_modules() {
             assert!(is_home || !text.contains(&format!("{name}::")), "{file:?} uses {name}");
         }
     }
-}
-
-#[test]
-fn only_the_adapters_name_hermes_folders_variables_or_program() {
-    const ADAPTERS: [&str; 5] =
-        ["archive/discover", "archive/formats", "setup/install", "hook", "store/hook_log/host"];
-    // `Hermes` alone is the host's name, which anything may say.
-    let its_own = Regex::new("hermes|HERMES").unwrap();
-    // In help: a list of hosts, or a host given to one of penta's own commands.
-    let as_a_host = Regex::new(
-        r"(codex|cursor)`?(, | or |\|)`?hermes\b|penta (install|uninstall|hook) hermes\b",
-    )
-    .unwrap();
-    let (inside, outside): (Vec<_>, Vec<_>) = files()
-        .into_iter()
-        .filter(|(_, text)| its_own.is_match(&as_a_host.replace_all(text, "")))
-        .map(|(path, _)| path)
-        .partition(|path| ADAPTERS.iter().any(|it| path.with_extension("").starts_with(it)));
-    assert!(outside.is_empty(), "{outside:?} must leave Hermes to {ADAPTERS:?}");
-    assert!(!inside.is_empty(), "the search finds nothing even in the adapters");
 }
 
 #[test]

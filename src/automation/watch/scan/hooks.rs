@@ -1,4 +1,5 @@
-//! Whether what penta knows reaches the agents: silent or failing hooks, and rules never loaded.
+//! Checks that what penta knows reaches the agents: finds silent or failing hooks, and skills and
+//! rules that are never loaded.
 
 use jiff::Timestamp;
 
@@ -15,11 +16,12 @@ use crate::store::hook_log::{self, Fault};
 use crate::store::journal::RunRecord;
 use crate::store::review::Base;
 
-/// The newest runs, in which adopted rules are looked for.
+/// How many of the newest runs are searched for adopted rules.
 const RUNS_READ: usize = 500;
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
-    let (project, mut installed) = (scan.project, Vec::new());
+    let project = scan.project;
+    let mut installed = Vec::new();
     seen.extend(faults(scan));
     for installer in Installer::all() {
         match installer.is_installed(&project.repo) {
@@ -39,7 +41,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         let unloaded = Observation::new("hooks/skill-not-loaded", path, Severity::Low, title);
         seen.push(unloaded.path(path).detail(in_full(&error)).next("penta doctor"));
     }
-    // With no runs either, the `agents` scanner says what to do.
+    // If there are no runs at all, the `agents` scanner says what to do.
     if scan.run_count()? == 0 {
         return Ok(());
     }
@@ -65,18 +67,21 @@ fn silent(installer: Installer, severity: Severity, why: String) -> Observation 
         .next("penta doctor")
 }
 
+/// Reports an installed host whose hooks are not trusted, or have not fired for too long.
 fn silence(scan: &Scan<'_>, installer: Installer) -> Result<Option<Observation>> {
-    let (repo, patience) = (&scan.project.repo, days(scan.bar().silent_days));
+    let repo = &scan.project.repo;
+    let patience = days(scan.bar().silent_days);
     let day = |time: Timestamp| time.strftime("%Y-%m-%d").to_string();
     let (severity, why) = match (installer.trust(repo)?, last_fired(scan, installer)) {
         (Trust::Withheld(why), _) => (Severity::High, in_full(&why)),
-        // A teammate has installed it.
+        // This user does not use the host, so a teammate has installed it.
         (Trust::Unused, None) => return Ok(None),
         (_, None) => match installer.installed_at(repo).filter(|&it| scan.has_passed(patience, it))
         {
-            Some(time) => {
-                (Severity::Medium, format!("None has fired here since they came on {}.", day(time)))
-            }
+            Some(time) => (
+                Severity::Medium,
+                format!("No hook has fired here since the hooks were installed on {}.", day(time)),
+            ),
             None => return Ok(None),
         },
         (_, Some(last)) => {
@@ -87,14 +92,15 @@ fn silence(scan: &Scan<'_>, installer: Installer) -> Result<Option<Observation>>
             }
             (
                 Severity::Medium,
-                format!("The last fired on {}, and work has gone on since.", day(last)),
+                format!("A hook last fired on {}, and work has gone on since.", day(last)),
             )
         }
     };
     Ok(Some(silent(installer, severity, why)))
 }
 
-/// A fault in one of the repository's Markdown files is the `files` scanner's.
+/// Reports the faults that hooks logged in the last week. Faults in the repository's Markdown files
+/// are left to the `files` scanner.
 fn faults(scan: &Scan<'_>) -> Option<Observation> {
     let is_in_file = |it: &Fault| it.error.path().ends_with(".md");
     let mut faults = hook_log::faults(&scan.project.repo, scan.now);
@@ -107,15 +113,16 @@ fn faults(scan: &Scan<'_>) -> Option<Observation> {
             Severity::Medium,
             "Hooks have failed in the last week",
         )
-        .detail(format!("{told}\nOnce that is mended, run `penta doctor --clear`."))
+        .detail(format!("{told}\nOnce that is fixed, run `penta doctor --clear`."))
         .next("penta doctor")
     })
 }
 
-/// Adopted rules that the latest runs of their agents all went without, by the record of what a
-/// hook gave each.
+/// Reports each adopted rule that none of its agents' latest runs was given, according to the
+/// hooks' records.
 fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
-    let (project, enough) = (scan.project, scan.bar().unloaded_runs.max(1));
+    let project = scan.project;
+    let enough = scan.bar().unloaded_runs.max(1);
     let Some(base) = Base::look_up(&project.repo, &project.config)? else { return Ok(Vec::new()) };
     let rules = skill::adopted_rules(project, &base.files(&project.repo)?)?;
     if rules.is_empty() {
@@ -135,7 +142,8 @@ fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
         }
         let adopted = project.repo.arrival(base.tip, &Shelf::Applied.path(&rule.id))?;
         if latest.iter().all(|run| run.started > adopted) {
-            let (skill, agent) = (skill::name_of(&rule.target), latest[0].agent.quoted());
+            let skill = skill::name_of(&rule.target);
+            let agent = latest[0].agent.quoted();
             let detail = format!(
                 "> {}\n\nNone of the last {} that it is for got it. It may not fit in their context, \
                  or their checkouts may be behind {}.",
@@ -157,6 +165,8 @@ fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     Ok(seen)
 }
 
+/// Tells whether a run was given a rule, or has a record that is cut short and so may omit the
+/// rule.
 fn may_have_had(run: &RunRecord, rule: &Rule) -> bool {
     run.given.as_ref().is_some_and(|it| it.cut > 0 || it.rules.contains_key(rule.id.as_str()))
 }

@@ -1,4 +1,5 @@
-//! What only the files around a sub-agent's transcript know: its name, and how it ended.
+//! Reads what only the files around a sub-agent's transcript know: the agent's name, and how it
+//! ended.
 
 use std::path::Path;
 
@@ -10,13 +11,14 @@ use crate::base::trace::Ending;
 use crate::hosts::common::transcript::content::Block;
 use crate::hosts::common::transcript::input::Input;
 
-/// The tool that starts a sub-agent, under its new name and its old one.
+/// The new name and the old name of the tool that starts a sub-agent.
 const SPAWNING_TOOLS: [&str; 2] = ["Agent", "Task"];
 
-/// The calls with which a parent started its children.
+/// The calls with which a parent agent started its sub-agents.
 #[derive(Default)]
 pub struct Delegations(Vec<Delegation>);
 
+/// One call that started a sub-agent, with what the call's result says about the sub-agent.
 pub struct Delegation {
     call: String,
     prompt: String,
@@ -25,7 +27,7 @@ pub struct Delegation {
     pub ending: Option<Ending>,
 }
 
-/// `agent-<id>.meta.json`.
+/// The content of `agent-<id>.meta.json`, which lies beside a sub-agent's transcript.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sidecar {
@@ -41,7 +43,8 @@ struct Report {
 }
 
 impl Delegations {
-    /// Whatever can be read of a parent's file. Its faults are reported when it is imported itself.
+    /// Reads as many calls as it can from a parent's transcript. Errors are ignored here, and
+    /// reported when that transcript is imported itself.
     pub fn read(parent: &Path) -> Self {
         let mut found = Self::default();
         let Ok(mut input) = Input::open(parent) else { return found };
@@ -55,14 +58,15 @@ impl Delegations {
         found
     }
 
+    /// Records a row's calls that start sub-agents, and the results of such calls.
     pub fn note(&mut self, entry: &Entry<'_>) {
         for block in &entry.message.content.0 {
             match block {
                 Block::ToolUse { id, name, input } if SPAWNING_TOOLS.contains(&name.as_str()) => {
                     let text =
                         |key| input.get(key).and_then(|value| value.as_str()).map(str::to_owned);
-                    let (prompt, agent) =
-                        (text("prompt").unwrap_or_default(), text("subagent_type"));
+                    let prompt = text("prompt").unwrap_or_default();
+                    let agent = text("subagent_type");
                     self.0.push(Delegation {
                         call: id.clone(),
                         prompt,
@@ -77,7 +81,7 @@ impl Delegations {
                             .tool_use_result
                             .map(|raw| serde_json::from_str::<Report>(raw.get()))
                     {
-                        // A child that ran out of turns is reported as completed too.
+                        // Claude Code also reports a sub-agent that ran out of turns as completed.
                         let completed = (report.status.as_deref() == Some("completed"))
                             .then_some(Ending::Completed);
                         delegation.ending =
@@ -90,8 +94,8 @@ impl Delegations {
         }
     }
 
-    /// The call that started a child: by the child's id, or else by its task, which a hook may
-    /// have added to.
+    /// Finds the call that started a sub-agent: by the sub-agent's id, or else by its task, to
+    /// which a hook may have added text.
     pub fn of(&self, child: &str, task: &str) -> Option<&Delegation> {
         let by_task = |it: &&Delegation| {
             it.child.is_none() && !it.prompt.trim().is_empty() && task.contains(it.prompt.trim())

@@ -1,7 +1,8 @@
-//! Claude Code's transcripts.
+//! Reads Claude Code's transcripts.
 //!
-//! A sub-agent's rows are in `<session>/subagents/agent-<id>.jsonl`; in older versions, in
-//! `agent-<id>.jsonl` beside the session, or among the session's own rows. Each is a run.
+//! A sub-agent's rows are in `<session>/subagents/agent-<id>.jsonl`. In older versions they are in
+//! `agent-<id>.jsonl` beside the session, or among the session's own rows. [`rows`] parses a row,
+//! [`thread`] builds the run of one agent, and [`delegations`] adds what the parent's rows know.
 
 mod delegations;
 mod rows;
@@ -20,14 +21,16 @@ pub use thread::is_hosts_helper;
 
 #[derive(Default)]
 pub struct ClaudeCode {
-    /// The parent last looked into. Its children's files come one after another.
+    /// The parent transcript that was read last, with its calls. It is cached because the files of
+    /// one parent's sub-agents come one after another.
     parent: Option<(PathBuf, Delegations)>,
 }
 
 impl Format for ClaudeCode {
     fn recognises(&self, row: &Probe<'_>) -> bool {
         match row.word("type") {
-            // What `claude -p` prints has `session_id`, and repeats what the transcript holds.
+            // The output of `claude -p` has `session_id`, and is left out since it repeats the
+            // transcript.
             "user" | "assistant" => row.has("message") && !row.has("session_id"),
             "summary" => row.has("leafUuid"),
             kind => matches!(kind, "file-history-snapshot" | "queue-operation"),
@@ -42,7 +45,7 @@ impl Format for ClaudeCode {
         each_row(input, sink, |row, sink| {
             let Some(entry) = Entry::parse(row)? else { return Ok(()) };
             own.note(&entry);
-            // The oldest layout gives a child no id: its rows are a chain of their own.
+            // In the oldest layout a sub-agent has no id, and its rows form a chain of their own.
             let known = match entry.is_sidechain && entry.agent_id.is_none() {
                 true => {
                     entry.parent_uuid.as_ref().and_then(|parent| thread_of_row.get(parent).copied())

@@ -1,4 +1,5 @@
-//! The rows that hold the conversation. Other rows, and other fields, are passed over.
+//! Parses the rows of Claude Code's transcripts that hold the conversation, and ignores other rows
+//! and fields.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -21,13 +22,14 @@ pub struct Entry<'a> {
     pub agent_id: Option<String>,
     #[serde(default, deserialize_with = "lenient::text")]
     pub cwd: String,
-    /// The sub-agent's name, in newer versions.
+    /// The sub-agent's name, which only newer versions of Claude Code write.
     pub attribution_agent: Option<String>,
     #[serde(default, deserialize_with = "content::time")]
     pub timestamp: Option<Timestamp>,
     #[serde(default)]
     pub is_sidechain: bool,
-    /// Written by the host: a preloaded skill, a reminder or a hook's feedback.
+    /// Whether Claude Code wrote the message itself: a preloaded skill, a reminder or a hook's
+    /// feedback.
     #[serde(default)]
     pub is_meta: bool,
     #[serde(default)]
@@ -67,7 +69,8 @@ pub struct Usage {
 }
 
 impl<'a> Entry<'a> {
-    /// `None` for a row of another type, even if it too has a `message`.
+    /// Parses a row of the user or the assistant. Returns `None` for a row of any other type, even
+    /// if that row has a `message`.
     pub fn parse(row: &'a Row) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Kind {
@@ -75,7 +78,7 @@ impl<'a> Entry<'a> {
             name: String,
         }
         let is_conversation = matches!(row.parse::<Kind>()?.name.as_str(), "user" | "assistant");
-        is_conversation.then(|| row.parse()).transpose()
+        if is_conversation { row.parse().map(Some) } else { Ok(None) }
     }
 }
 

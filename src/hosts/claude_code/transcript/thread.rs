@@ -1,4 +1,5 @@
-//! One conversation among a file's rows: the main one, or a sub-agent's.
+//! Builds the run of one conversation among a transcript's rows: the main conversation, or a
+//! sub-agent's.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -17,9 +18,10 @@ use crate::hosts::common::transcript::content::{Block, Content};
 use crate::hosts::common::transcript::input::Row;
 use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
 
-/// How the ids of the host's own helpers start.
+/// The prefixes of the ids of Claude Code's own helper agents.
 const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
 const INTERRUPT: &str = "[Request interrupted by user";
+/// The openings of the results that Claude Code writes for a call that was not allowed.
 const REFUSALS: [&str; 5] = [
     "The user doesn't want to",
     "User rejected",
@@ -28,26 +30,32 @@ const REFUSALS: [&str; 5] = [
     "Claude requested permissions",
 ];
 
-/// Whether a child's id is that of a compaction agent or its like.
+/// Tells whether a sub-agent's id is that of one of Claude Code's own helpers, such as the
+/// compaction agent.
 pub fn is_hosts_helper(id: &str) -> bool {
     INTERNAL_AGENTS.iter().any(|start| id.starts_with(start))
 }
 
+/// One agent's run, while its rows are being read.
 pub struct Thread {
     transcript: Transcript,
     session: Option<String>,
-    /// The sub-agent's id, or in the oldest layout that of its first row.
+    /// The sub-agent's id, or in the oldest layout the id of its first row. A main conversation has
+    /// none.
     child: Option<String>,
     file: Option<PathBuf>,
     name: Option<String>,
-    /// The slash command that is the task, unless words follow before the agent starts.
+    /// The slash command that becomes the task, unless a plain message follows before the agent
+    /// starts.
     command: Option<String>,
-    /// The response that made the last call.
+    /// The id of the response that made the last tool call.
     response: Option<String>,
-    /// A report sent with the hand-back tool, which replaces the closing remark.
+    /// The report that the sub-agent sent with the hand-back tool, which replaces its closing
+    /// remark.
     handed_back: Option<String>,
-    /// Resuming a session can write its rows again.
-    seen: (RandomState, HashSet<u64>),
+    /// The hashes of the rows read so far, since resuming a session can write its rows again.
+    seen: HashSet<u64>,
+    hasher: RandomState,
 }
 
 impl Thread {
@@ -71,16 +79,19 @@ impl Thread {
             command: None,
             response: None,
             handed_back: None,
-            seen: Default::default(),
+            seen: HashSet::new(),
+            hasher: RandomState::new(),
         }
     }
 
+    /// Tells whether a row has this thread's session and sub-agent.
     pub fn holds(&self, entry: &Entry<'_>) -> bool {
         self.session == entry.session_id
             && self.child.as_ref() == entry.agent_id.as_ref().filter(|_| entry.is_sidechain)
     }
 
-    /// Whether a child's row whose chain was broken by a row of another type belongs here.
+    /// Tells whether a sub-agent's row belongs to this thread although a row of another type broke
+    /// its chain of parents.
     pub fn continues_with(&self, entry: &Entry<'_>) -> bool {
         let opens = entry.parent_uuid.is_none()
             && matches!(
@@ -91,7 +102,7 @@ impl Thread {
     }
 
     pub fn add(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
-        if entry.uuid.is_some() && !self.seen.1.insert(self.seen.0.hash_one(row.text())) {
+        if entry.uuid.is_some() && !self.seen.insert(self.hasher.hash_one(row.text())) {
             return;
         }
         self.transcript.time(entry.timestamp);
@@ -106,20 +117,21 @@ impl Thread {
                 for block in entry.message.content.0 {
                     match block {
                         Block::ToolResult { tool_use_id, content, is_error } => {
-                            let output = self.in_full(content.text(), row, sink);
+                            let output = self.full_output(content.text(), row, sink);
                             self.add_result(&tool_use_id, output, is_error == Some(true));
                         }
                         other => words.push(other),
                     }
                 }
-                self.add_words(&Content(words).text(), entry.is_meta);
+                self.add_user_text(&Content(words).text(), entry.is_meta);
             }
         }
     }
 
     fn add_response(&mut self, entry: Entry<'_>, line: usize) {
-        let (message, transcript) = (entry.message, &mut self.transcript);
-        // The host fills gaps with messages of its own, such as "No response requested."
+        let message = entry.message;
+        let transcript = &mut self.transcript;
+        // Claude Code fills gaps with messages of its own, such as "No response requested."
         if message.model.as_deref() == Some("<synthetic>") {
             return;
         }
@@ -174,7 +186,8 @@ impl Thread {
                     notice.trim_end_matches("To tell you how to proceed, ").trim().to_owned(),
                     kind,
                 );
-                // The host writes this one itself, when a question is answered with "let's talk".
+                // Claude Code writes this message itself, when a question is answered with "let's
+                // talk".
                 if !words.trim().starts_with("The user wants to clarify") {
                     self.transcript.corrected(words);
                 }
@@ -183,7 +196,7 @@ impl Thread {
         }
     }
 
-    fn add_words(&mut self, text: &str, is_meta: bool) {
+    fn add_user_text(&mut self, text: &str, is_meta: bool) {
         static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
             let tags = "system-reminder task-notification ide_opened_file ide_selection command-name command-message \
                         command-args local-command-caveat local-command-stdout local-command-stderr bash-input \
@@ -217,12 +230,14 @@ impl Thread {
         }
     }
 
-    /// A long output is moved to the session's `tool-results` folder, leaving only a preview.
-    fn in_full(&self, output: String, row: &Row, sink: &mut dyn Sink) -> String {
+    /// Returns a tool's whole output. Claude Code moves a long output to the session's
+    /// `tool-results` folder, and leaves only a preview in the transcript.
+    fn full_output(&self, output: String, row: &Row, sink: &mut dyn Sink) -> String {
         let saved = output
             .strip_prefix("<persisted-output>")
             .and_then(|rest| rest.split_once("saved to: "));
-        // Only the name is used: the path in a transcript is not to be trusted, and may have moved.
+        // Only the file's name is used, since a path in a transcript cannot be trusted and may have
+        // moved.
         let Some(name) =
             saved.and_then(|(_, rest)| rest.lines().next()?.trim().rsplit(['/', '\\']).next())
         else {
@@ -250,7 +265,7 @@ impl Thread {
         }
     }
 
-    /// For a sub-agent, its parent's transcript if that is at hand.
+    /// Returns the transcript of a sub-agent's parent, if that file exists.
     pub fn parent_file(&self) -> Option<PathBuf> {
         self.child.as_ref()?;
         let mut parent = self.session_folder()?.into_os_string();

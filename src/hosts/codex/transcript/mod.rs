@@ -1,4 +1,7 @@
-//! Codex's rollouts: one file for each thread, a sub-agent's included.
+//! Reads Codex's rollouts. Each thread has one rollout file, and a sub-agent is a thread too.
+//!
+//! [`rows`] parses a row, and [`thread`] builds the run, with the help of [`requests`] for the
+//! person's messages and [`output`] for tool results.
 
 mod output;
 mod requests;
@@ -24,7 +27,7 @@ impl Format for Codex {
             let Some(entry) = Entry::parse(row)? else { return Ok(()) };
             match (&entry.body, &current) {
                 (_, Some(thread)) if thread.inherits(&entry) => return Ok(()),
-                // Several rollouts can come joined, on a stream.
+                // A stream can hold several rollouts, one after another.
                 (Body::Meta(meta), _) if !current.as_ref().is_some_and(|it| it.is(meta)) => {
                     if let Some(last) = current.replace(Thread::new(meta.clone(), row.line)) {
                         last.finish(sink);

@@ -1,4 +1,5 @@
-//! How a call went. A rollout has no error flag, and each version words the exit code its own way.
+//! Decides whether a Codex tool call failed. A rollout has no error flag, and each version of Codex
+//! words the exit code in its own way.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ use crate::base::trace::ErrorKind;
 use crate::hosts::common::transcript::content::{Content, starts_with_any};
 use crate::hosts::common::transcript::tool_output::{ToolOutput, leading_object};
 
-/// How the host's messages start when it could not carry a call out.
+/// The openings of the messages that Codex writes when it could not carry out a call.
 const FAULTS: [&str; 12] = [
     "apply_patch verification failed",
     "failed to parse function arguments",
@@ -34,6 +35,7 @@ const REFUSALS: [&str; 6] = [
     "Tool call blocked by PreToolUse hook",
 ];
 
+/// Decides from a tool's output whether the call failed.
 pub fn reply(output: String) -> ToolOutput {
     static ABORTED: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"^(?:Wall time: .*\n)?aborted(?: by user.*)?\s*$"));
@@ -50,20 +52,23 @@ pub fn reply(output: String) -> ToolOutput {
     ToolOutput { output, error }
 }
 
-/// For a script whose commands were not recorded one by one: it may have printed their results.
+/// Decides whether a script failed whose commands were not recorded one by one. The script may have
+/// printed their results.
 pub fn script_reply(output: &Content) -> ToolOutput {
     let failed = output.texts().filter_map(from_json).find(|reply| reply.error.is_some());
     failed.unwrap_or_else(|| reply(output.text()))
 }
 
-/// `{"output": …, "metadata": {"exit_code": 1}}`, or in a script with the code beside the output.
+/// Reads an output such as `{"output": …, "metadata": {"exit_code": 1}}`. In a script's output, the
+/// exit code is beside `output`.
 fn from_json(output: &str) -> Option<ToolOutput> {
     let fields = leading_object(output)?;
     let code = fields.get("exit_code").or_else(|| fields.get("metadata")?.get("exit_code"))?;
     Some(ToolOutput::new(fields.get("output")?.as_str()?.to_owned(), code.as_i64()? != 0))
 }
 
-/// Lines such as `Exit code: 1`, then `Output:`. Their ids and timings would make like errors differ.
+/// Reads an output that has lines such as `Exit code: 1` before `Output:`. Those lines are dropped,
+/// since their ids and timings would make equal errors look different.
 fn from_heading(output: &str) -> Option<ToolOutput> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?[0-9]+)$")

@@ -1,4 +1,5 @@
-//! Finding what a person, a parent or a hook said, among all that the host sends in their name.
+//! Finds what a person, a parent agent or a hook said, among all the text that Codex sends in their
+//! name.
 
 use std::sync::LazyLock;
 
@@ -7,12 +8,14 @@ use regex::Regex;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{self, Block, Content, starts_with_any};
 
+/// The openings of the texts that Codex adds to a user's message.
 const INJECTED: [&str; 3] = [
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",
     "Warning: apply_patch was requested via",
 ];
-/// The editor extension puts the open files first, and the person's words after this.
+/// The heading after which Codex's editor extension puts the person's words, below the list of open
+/// files.
 const REQUEST: &str = "## My request for Codex:";
 
 pub fn add_user_message(content: &Content, transcript: &mut Transcript) {
@@ -30,16 +33,16 @@ pub fn add_user_message(content: &Content, transcript: &mut Transcript) {
     transcript.asked(&WRAPPED.replace_all(request, ""));
 }
 
-/// What another agent asks of this one. With OpenAI's service the words are encrypted, and only
-/// the task's name can be read.
+/// Returns what another agent asks of this agent. If OpenAI's service has encrypted the message,
+/// only the task's name is returned.
 pub fn request(content: &Content) -> Option<String> {
     let text = content.text();
     let (heading, plain) = text.split_once("Payload:").unwrap_or(("", &text));
-    let sealed = content.0.iter().filter_map(|block| match block {
+    let encrypted = content.0.iter().filter_map(|block| match block {
         Block::EncryptedContent { encrypted_content } => Some(encrypted_content.as_str()),
         _ => None,
     });
-    let mut words = std::iter::once(plain).chain(sealed).map(str::trim);
+    let mut words = std::iter::once(plain).chain(encrypted).map(str::trim);
     let name = heading.lines().find_map(|line| line.strip_prefix("Task name:"));
     let name = name.filter(|_| heading.contains("NEW_TASK")).and_then(|it| it.rsplit('/').next());
     words.find(|words| !words.is_empty() && !is_ciphertext(words)).or(name).map(str::to_owned)

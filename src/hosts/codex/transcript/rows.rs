@@ -1,4 +1,4 @@
-//! The rows that matter. Other rows, and other fields, are passed over.
+//! Parses the rows of Codex's rollouts that penta uses, and ignores other rows and fields.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -27,12 +27,12 @@ pub enum Body {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Meta {
-    /// The thread's own. `session_id` is that of its root.
+    /// The thread's own id. The row's `session_id` is the id of the root thread.
     pub id: Option<String>,
     pub forked_from_id: Option<String>,
     #[serde(deserialize_with = "lenient::text")]
     pub cwd: String,
-    /// Where a forked child's own rows begin.
+    /// The ordinal of the first row that a forked sub-agent did not inherit from its parent.
     #[serde(deserialize_with = "lenient::amount")]
     pub subagent_history_start_ordinal: Option<u64>,
     parent_thread_id: Option<String>,
@@ -45,7 +45,7 @@ pub struct Context {
     pub model: Option<String>,
 }
 
-/// What the model was sent, or gave back.
+/// Something that was sent to the model, or that the model returned.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Item {
@@ -93,7 +93,7 @@ pub struct Call {
     pub input: Value,
 }
 
-/// What the screen was told. Most events repeat an item.
+/// Something that Codex told its user interface. Most events repeat an [`Item`].
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
@@ -159,7 +159,7 @@ pub struct Usage {
 }
 
 impl Entry {
-    /// `None` for a row of another type.
+    /// Parses a row, or returns `None` for a row of a type that penta does not use.
     pub fn parse(row: &Row) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Head {
@@ -192,7 +192,8 @@ fn payload<T: DeserializeOwned>(row: &Row) -> Result<T> {
 }
 
 impl Meta {
-    /// `None` for a main conversation. A child's nickname is random, so only its role names it.
+    /// Returns the thread's agent, or `None` for a main conversation. A sub-agent is named by its
+    /// role, since its nickname is random.
     pub fn agent(&self) -> Option<AgentId> {
         let kind = &self.source["subagent"];
         let role = self.agent_role.as_deref().or(kind["thread_spawn"]["agent_role"].as_str());
@@ -201,6 +202,7 @@ impl Meta {
             .then(|| role.unwrap_or_else(AgentId::unnamed))
     }
 
+    /// Tells whether the thread is one of Codex's own helpers, such as the compaction agent.
     pub fn is_internal(&self) -> bool {
         let kind = &self.source["subagent"];
         kind == "compact" || kind == "memory_consolidation" || kind["other"] == "guardian"

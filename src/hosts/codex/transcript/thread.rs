@@ -1,4 +1,4 @@
-//! One thread's rows, as a run.
+//! Builds a run from the rows of one Codex thread.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -17,24 +17,29 @@ use crate::hosts::common::transcript::content::Content;
 use crate::hosts::common::transcript::tool_output::ToolOutput;
 use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
 
-/// In versions without ordinals, the result that ends what a forked child has inherited.
+/// The opening of the tool result that ends the rows which a forked sub-agent has inherited, in
+/// versions of Codex without ordinals.
 const FORK_NOTICE: &str = "You are the newly spawned agent";
 
 pub struct Thread {
     meta: Meta,
     line: usize,
     transcript: Transcript,
-    /// The calls that the model made itself. Their events add a verdict, and no second call.
+    /// The ids of the calls that the model made itself. Their events only tell whether they failed,
+    /// and add no second call.
     direct: HashSet<String>,
-    verdicts: HashMap<String, ErrorKind>,
-    /// In code mode, the scripts that have no output yet.
+    /// The errors that events have reported for calls whose output has not been read yet.
+    call_errors: HashMap<String, ErrorKind>,
+    /// The scripts of Codex's code mode that have no output yet.
     scripts: Vec<Script>,
     code_mode: bool,
-    /// Newer versions give usage twice.
+    /// Whether the thread has usage records. Newer versions of Codex report usage in events too,
+    /// which are then ignored.
     has_usage_records: bool,
 }
 
-/// JavaScript that calls tools. The commands that it runs stand for it.
+/// A piece of JavaScript that calls tools. The run shows the commands that the script runs in its
+/// place.
 struct Script {
     call: Call,
     commands: usize,
@@ -50,7 +55,7 @@ impl Thread {
             meta,
             line,
             direct: HashSet::new(),
-            verdicts: HashMap::new(),
+            call_errors: HashMap::new(),
             scripts: Vec::new(),
             code_mode: false,
             has_usage_records: false,
@@ -61,7 +66,7 @@ impl Thread {
         self.meta.id == meta.id
     }
 
-    /// Whether a row is a copy of one of the parent's.
+    /// Tells whether a row is a copy of a row of the parent thread.
     pub fn inherits(&self, entry: &Entry) -> bool {
         match (entry.ordinal, self.meta.subagent_history_start_ordinal) {
             (Some(0), _) => false,
@@ -103,7 +108,8 @@ impl Thread {
                 "assistant" => self.transcript.said(&content.text()),
                 _ => {}
             },
-            // Agents are named by path, so this passes over the reports of the thread's children.
+            // Agents are named by path, so this guard leaves out the reports of the thread's own
+            // sub-agents.
             Item::AgentMessage { author, recipient, content }
                 if !author.starts_with(&format!("{recipient}/")) =>
             {
@@ -119,7 +125,7 @@ impl Thread {
             }
             Item::FunctionCall(call) | Item::CustomToolCall(call) => self.add_call(call),
             Item::LocalShellCall(call) => self.add_call(Call { name: "shell".into(), ..call }),
-            // The provider runs it, and its results are not recorded.
+            // The provider runs a web search, and its results are not recorded.
             Item::WebSearchCall(call) => self.add_call(Call { name: "web_search".into(), ..call }),
             Item::FunctionCallOutput { call_id, output } => self.add_output(&call_id, &output),
             Item::AgentMessage { .. } | Item::Other => {}
@@ -142,14 +148,15 @@ impl Thread {
             return;
         }
         let ToolOutput { output, error } = output::reply(text);
-        let error = match (error, self.verdicts.remove(id)) {
+        let error = match (error, self.call_errors.remove(id)) {
             (None | Some(ErrorKind::Tool), Some(verdict)) => Some(verdict),
             _ => error,
         };
         self.transcript.replied(id, ToolOutput { output, error });
     }
 
-    /// A script is a call of its own only where its commands do not tell the whole story.
+    /// Adds a finished script as a call of its own, but only if its commands do not show all that
+    /// it did.
     fn add_script(&mut self, script: Script, output: &Content) {
         let reply = match script.commands {
             0 => output::script_reply(output),
@@ -180,13 +187,14 @@ impl Thread {
             }
             Event::ItemCompleted {
                 item: Completed::CommandExecution(call) | Completed::McpToolCall(call),
-            } => self.verdicts.extend(call.error().map(|kind| (call.id, kind))),
-            // The same count is written again and again, and the total tells when it is new.
+            } => self.call_errors.extend(call.error().map(|kind| (call.id, kind))),
+            // Codex repeats the same count many times, so the running total serves as the count's
+            // id.
             Event::TokenCount { info: Some(info) } if !self.has_usage_records => {
                 let total = info.total_token_usage.total_tokens.to_string();
                 self.transcript.tokens(&total, info.last_token_usage.total_tokens);
             }
-            // This ends a turn and not the run: a child can be given more to do.
+            // This event ends a turn and not the run, since a sub-agent can be given more to do.
             Event::TaskComplete { error } if error.is_null() => self.transcript.answered(),
             Event::TaskComplete { .. } | Event::Error {} => self.end(Ending::ApiError),
             Event::TurnAborted {} => self.end(Ending::Interrupted),
@@ -198,13 +206,15 @@ impl Thread {
         if command.source == "user_shell" {
             return;
         }
-        let (error, mut parallel) = (command.error(), false);
+        let error = command.error();
+        let mut parallel = false;
         if let Some(script) = self.scripts.last_mut() {
             parallel = script.commands > 0;
             script.commands += 1;
             script.failed |= error.is_some();
         }
-        // As the model would have called it outside code mode, so that the two can be compared.
+        // The command is recorded as the model would have called it outside code mode, so that runs
+        // in both modes can be compared.
         let input = json!({"cmd": command_line(&command.command)});
         self.transcript.called(&command.id, "exec_command", input, parallel);
         self.transcript

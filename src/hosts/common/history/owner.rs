@@ -1,4 +1,5 @@
-//! Whose a transcript is. In doubt it is not ours: another project's history must stay out.
+//! Decides whether a transcript was recorded in this repository. In doubt a transcript is left out,
+//! because another project's history must never be imported.
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use serde_json::Value;
 use crate::base::Result;
 use crate::base::git::{RemoteAddress, Repo};
 
+/// Which repository a transcript was recorded in: this repository, another, or an unknown one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     Ours,
@@ -14,7 +16,7 @@ pub enum Owner {
     Unknown,
 }
 
-/// What a transcript says of where it was recorded.
+/// What a transcript says about the place where it was recorded.
 #[derive(Default)]
 pub struct RecordedAt {
     pub cwd: Option<PathBuf>,
@@ -35,9 +37,10 @@ impl RecordedAt {
     }
 }
 
+/// Decides which repository owns a transcript, from this repository's folders, remotes and commits.
 pub struct Owners<'r> {
     repo: &'r Repo,
-    /// The tops of our work trees, free of symlinks.
+    /// The roots of this repository's worktrees, with symlinks resolved.
     folders: Vec<PathBuf>,
     remotes: Vec<RemoteAddress>,
 }
@@ -52,13 +55,15 @@ impl<'r> Owners<'r> {
         &self.folders
     }
 
+    /// Decides which repository owns a transcript that was recorded at the given place.
     pub fn of(&self, place: &RecordedAt) -> Owner {
         let cwd = place.cwd.as_deref().filter(|cwd| cwd.is_absolute());
         let same_remote = place.remote.as_ref().map(|remote| self.remotes.contains(remote));
         let commit = place.commit.as_ref().and_then(|commit| commit.parse().ok());
         let has_commit = || commit.is_some_and(|commit| self.repo.has_commit(commit));
         match (cwd.map_or(Owner::Unknown, |cwd| self.of_folder(cwd)), same_remote) {
-            // Another repository was at this path then. A remote that only moved keeps its commits.
+            // Another repository was at this path at the time. If only the remote's address had
+            // changed, this repository would have the commit.
             (Owner::Ours, Some(false)) if !has_commit() => Owner::Other,
             (Owner::Ours, _) => Owner::Ours,
             _ if cwd.is_some_and(Path::exists) => Owner::Other,
@@ -70,7 +75,8 @@ impl<'r> Owners<'r> {
         }
     }
 
-    /// The nearest work tree around a folder decides, so a nested repository is not ours.
+    /// Decides which repository owns a folder. The nearest worktree around the folder decides, so a
+    /// repository nested in this one counts as another.
     pub fn of_folder(&self, folder: &Path) -> Owner {
         for above in resolve(folder).ancestors() {
             if self.folders.iter().any(|ours| ours == above) {
@@ -84,7 +90,7 @@ impl<'r> Owners<'r> {
     }
 }
 
-/// Follows the symlinks in as much of a path as still exists.
+/// Resolves the symlinks in as much of a path as still exists.
 fn resolve(path: &Path) -> PathBuf {
     let through =
         |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));

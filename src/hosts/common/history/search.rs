@@ -1,4 +1,4 @@
-//! Going through one host's files, and keeping count of what became of each.
+//! Goes through one host's history files, collects this repository's, and counts the others.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -11,28 +11,32 @@ use super::owner::{Owner, Owners, RecordedAt};
 use crate::base::{Error, Result};
 use crate::hosts::common::transcript::input::Input;
 
-/// How far into a transcript its folder is looked for. Summaries and snapshots may come first.
-const OPENING_ROWS: usize = 200;
+/// How many rows of a transcript are searched for its working folder. Summaries and snapshots may
+/// come before the first row that names the folder.
+const FIRST_ROWS: usize = 200;
 
-/// What was found of one host, in transcripts.
+/// What a search of one host's history found, counted in transcripts.
 #[derive(Debug, Default, Serialize)]
 pub struct Searched {
     pub host: &'static str,
     pub looked_in: Vec<String>,
-    /// This repository's.
+    /// How many transcripts belong to this repository.
     pub found: usize,
     pub other_projects: usize,
+    /// The transcripts whose repository could not be determined.
     pub could_not_tell: Vec<String>,
-    /// These may be anyone's, so they do not fail the import.
+    /// The errors of the files that could not be read. Those files may belong to any project, so
+    /// they do not fail the import.
     pub unreadable: Vec<Error>,
 }
 
+/// A place from which transcripts are imported.
 pub enum Source {
-    /// Standard input, or rows that are made as they are read.
+    /// The transcripts come from standard input, or from rows that are made as they are read.
     Stream { name: String, rows: Box<dyn Read> },
-    /// A file that was asked for by name, and so has to be a transcript.
+    /// The user named this file, so it has to be a transcript.
     Named(PathBuf),
-    /// A file in a folder, which may be anything.
+    /// This file was found in a folder, so it may be something other than a transcript.
     Found(PathBuf),
 }
 
@@ -45,6 +49,7 @@ impl Source {
     }
 }
 
+/// A search of one host's history, with the transcripts that it has collected so far.
 pub struct Search<'a> {
     pub owners: &'a Owners<'a>,
     pub report: Searched,
@@ -56,13 +61,14 @@ impl<'a> Search<'a> {
         Self { owners, report: Searched { host, ..Searched::default() }, sources: Vec::new() }
     }
 
-    /// Notes a place as looked in. Returns whether it may be there.
+    /// Records that a file or folder was searched. Returns `false` if that place surely does not
+    /// exist.
     pub fn look_in(&mut self, place: &Path) -> bool {
         self.report.looked_in.push(place.display().to_string());
         place.try_exists().unwrap_or(true)
     }
 
-    /// The `.jsonl` files at any depth in a folder.
+    /// Lists the `.jsonl` files at any depth in a folder.
     pub fn files_in(&mut self, folder: &Path) -> Vec<PathBuf> {
         let mut files = Vec::new();
         if !self.look_in(folder) {
@@ -83,7 +89,8 @@ impl<'a> Search<'a> {
         files
     }
 
-    /// Takes the files in a folder that are ours, by the first row in which `read` finds a place.
+    /// Collects the files in a folder that belong to this repository, judging each file by the
+    /// first row in which `read` finds a place.
     pub fn take_from(&mut self, folder: &Path, read: fn(&Value) -> Option<RecordedAt>) {
         for file in self.files_in(folder) {
             let place = find_in_first_rows(&file, read).map(Option::unwrap_or_default);
@@ -91,7 +98,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Counts a file, and takes it if it is ours.
+    /// Counts a file under its owner, and collects the file if it belongs to this repository.
     pub fn take(&mut self, file: PathBuf, owner: Result<Owner>) {
         match owner {
             Err(error) => self.report.unreadable.push(error),
@@ -111,11 +118,12 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The first thing that `read` finds in a file's opening rows. A broken row is an error only if
-/// nothing is found.
+/// Returns the first value that `read` finds in a file's first rows. A broken row is an error only
+/// if nothing is found.
 pub fn find_in_first_rows<T>(file: &Path, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-    let (mut input, mut fault) = (Input::open(file)?, None);
-    for _ in 0..OPENING_ROWS {
+    let mut input = Input::open(file)?;
+    let mut fault = None;
+    for _ in 0..FIRST_ROWS {
         let Some(row) = input.next_row()? else { break };
         match row.parse().map(|row| read(&row)) {
             Ok(None) => {}

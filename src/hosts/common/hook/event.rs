@@ -1,4 +1,5 @@
-//! What hosts tell, in one language for all of them.
+//! Defines the events that hosts' hooks report, and penta's replies, in the same terms for all
+//! hosts.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -6,86 +7,69 @@ use serde_json::Value;
 use super::reported::Reported;
 use crate::base::trace::{AgentId, Given};
 
-/// `session` is always the main conversation, which its sub-agents share.
+/// Something that a host's hook has reported. In every event, `session` is the id of the main
+/// conversation, which its sub-agents share.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    /// A main conversation begins, or is taken up again.
-    Opened {
-        session: String,
-        run: Reported,
-    },
-    /// A parent is about to start a sub-agent. It can still be refused.
+    /// A main conversation begins, or is resumed.
+    Opened { session: String, run: Reported },
+    /// A parent agent is about to start a sub-agent, which penta can still refuse.
     Delegating {
         session: String,
         call: Option<String>,
         agent: AgentId,
         task: String,
-        /// The context that the hook's answer adds to the task, in a host that takes it there.
+        /// The rules and notes that the hook's answer adds to the task, in a host that takes
+        /// context with the task.
         given: Option<Given>,
     },
-    /// Says whose child a run is, for a host whose other events do not.
-    Spawned {
-        session: String,
-        child: String,
-    },
-    /// A sub-agent starts. `call` is the parent's call that asked for it.
-    Started {
-        session: String,
-        call: Option<String>,
-        run: Reported,
-    },
-    /// A payload to keep, since the host's transcript lacks it. One that holds the whole
-    /// conversation so far `replaces` those before it.
-    Worked {
-        id: String,
-        payload: Value,
-        replaces: bool,
-    },
-    /// A sub-agent has ended, though a gate may yet send it back.
-    Stopped {
-        session: String,
-        run: Reported,
-    },
-    /// A main conversation's turn is over. `busy` are the children still at work, if that is known.
-    Paused {
-        session: String,
-        run: Reported,
-        busy: Option<Vec<String>>,
-    },
-    Closed {
-        session: String,
-        run: Reported,
-    },
+    /// A sub-agent belongs to a conversation. Only a host whose other events omit the parent sends
+    /// this event.
+    Spawned { session: String, child: String },
+    /// A sub-agent starts. `call` is the id of the parent's tool call that asked for the sub-agent.
+    Started { session: String, call: Option<String>, run: Reported },
+    /// A payload has to be logged, since the host's transcript lacks its content. `replaces` is set
+    /// if the payload holds the whole conversation so far, and so replaces the earlier payloads.
+    Worked { id: String, payload: Value, replaces: bool },
+    /// A sub-agent has ended, though a gate may yet send it back to work.
+    Stopped { session: String, run: Reported },
+    /// A main conversation's turn is over. `busy` lists the sub-agents that are still at work, if
+    /// the host tells that.
+    Paused { session: String, run: Reported, busy: Option<Vec<String>> },
+    /// A main conversation has ended.
+    Closed { session: String, run: Reported },
 }
 
-/// What a host is told.
+/// What penta answers to a hook, before it is put into the host's own JSON.
 #[derive(Debug, Default)]
 pub enum Reply {
     #[default]
     Nothing,
+    /// The agent is to be given this text as context.
     Context(String),
+    /// The tool call must not run, for this reason.
     Refusal(String),
-    /// The call may run only if the person allows it, for this reason.
+    /// The tool call may run only if the person allows it, for this reason.
     Ask(String),
-    /// A sub-agent is to go on, with these findings.
+    /// The sub-agent is to go on working, on these findings of the gate.
     SendBack(String),
-    /// For the person.
+    /// The person is to be shown this message.
     Notice(String),
 }
 
 impl Event {
-    /// Whether the drain has any use for it.
+    /// Tells whether the event is saved in the spool, because archiving needs it.
     pub fn is_kept(&self) -> bool {
         !matches!(self, Self::Delegating { .. } | Self::Spawned { .. })
     }
 
-    /// Whether it records which rules and notes a run was given.
+    /// Tells whether the event records which rules and notes a run was given.
     pub fn has_given(&self) -> bool {
         matches!(self, Self::Opened { run, .. } | Self::Started { run, .. } if run.given.is_some())
     }
 
-    /// Whether it makes a run due for the archive.
+    /// Tells whether the event makes a run due for the archive.
     pub fn is_urgent(&self) -> bool {
         matches!(
             self,

@@ -5,6 +5,7 @@
 
 mod event;
 mod reported;
+mod task_context;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 pub use event::{Event, Reply};
 pub use reported::Reported;
+pub use task_context::{with_context, without_context};
 
 use crate::base::git::Repo;
 use crate::base::trace::AgentId;

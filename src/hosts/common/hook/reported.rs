@@ -7,33 +7,37 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::trace::{AgentId, Ending, Given};
 
-/// What hooks know of a run. Where its transcript says otherwise, the transcript stands.
+/// What hooks have reported about one run. Where the run's transcript disagrees, the transcript
+/// wins.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reported {
-    /// The name of the host's transcript format, and the run's id in that.
+    /// The name of the format of the run's transcript.
     pub source: String,
+    /// The id that the run has in its transcript.
     pub id: Option<String>,
-    /// Absent for a main conversation.
+    /// The sub-agent that does the run, or `None` for a main conversation.
     pub agent: Option<AgentId>,
     pub task: Option<String>,
     pub answer: Option<String>,
     pub ending: Option<Ending>,
+    /// The rules and notes that a hook gave to the run.
     pub given: Option<Given>,
     pub user: Option<String>,
     pub started: Option<Timestamp>,
     pub transcript: Option<PathBuf>,
-    /// Hook payloads, for a host whose transcript is missing or lacks the calls' results.
+    /// The file of logged hook payloads, for a host whose transcript is missing or lacks the
+    /// results of tool calls.
     pub log: Option<PathBuf>,
-    /// Nothing more will be heard of it, so it is recorded even if no transcript is found.
+    /// Whether the run has ended for good, so that it is archived even if no transcript is found.
     pub is_over: bool,
 }
 
 impl Reported {
-    /// Takes up what a later event says.
+    /// Merges in what a later event reports about the same run.
     pub fn update(&mut self, later: Self) {
         let earlier = std::mem::take(self);
-        // Some events only know that it is a child.
+        // Some events know only that the run is a sub-agent's, and must not replace a known name.
         let named = later.agent.clone().filter(|agent| *agent != AgentId::unnamed());
         *self = Self {
             id: earlier.id.or(later.id),

@@ -84,7 +84,8 @@ pub fn handlers(list: &Value) -> Vec<Handler<'_>> {
 pub fn does_the_work_of(present: &Value, wanted: &Value) -> bool {
     let matcher = |entry: &Value| entry["matcher"].as_str().unwrap_or_default().to_owned();
     let is_for_the_shell = |matcher: &str| matcher.starts_with(SHELL_TOOL);
-    let (present, wanted) = (matcher(present), matcher(wanted));
+    let present = matcher(present);
+    let wanted = matcher(wanted);
     let covers = |tools| present == "*" || Regex::new(&present).is_ok_and(|it| it.is_match(tools));
     if is_for_the_shell(&wanted) {
         covers(SHELL_TOOL)

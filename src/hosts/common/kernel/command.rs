@@ -1,4 +1,5 @@
-//! Any command as a kernel: the prompt on stdin, the answer on stdout, and files for the rest.
+//! Runs any command as a kernel: the prompt goes to stdin, the answer comes from stdout, and files
+//! carry the rest.
 
 use serde::Serialize;
 
@@ -7,6 +8,7 @@ use crate::base::process::{CommandLine, Finished, Job, StartFault};
 use crate::base::trace::salient;
 use crate::base::{Error, Result, files, text};
 
+/// The JSON in the file that `PENTA_REQUEST` names.
 #[derive(Serialize)]
 struct Request<'a> {
     contract: u32,
@@ -15,6 +17,7 @@ struct Request<'a> {
     timeout_seconds: u64,
 }
 
+/// Runs a command that follows the contract in `docs/kernels.md`, and collects its work.
 pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     let &Assignment { agent, folder, scratch, timeout, .. } = assignment;
     let [request, trace] = ["request.json", "trace.jsonl"].map(|name| scratch.join(name));
@@ -44,13 +47,15 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     })
 }
 
+/// Tells from a kernel's exit how its run ended. Returns an error if the kernel could not be
+/// started.
 pub fn ending(finished: &Finished, assignment: &Assignment<'_>) -> Result<Ending> {
     let said = salient::headline(&finished.stderr).map(|it| format!(": {}", text::line(it, 300)));
     let said = said.unwrap_or_default();
     Ok(match finished.code {
         _ if finished.timed_out => Ending::TimedOut(assignment.timeout),
         Some(0) => Ending::Completed,
-        // The shell's codes for a program that it could not start.
+        // A shell exits with these codes if it could not start a program.
         Some(126 | 127) => {
             let error = Error::new(format!("the kernel could not be started{said}"));
             return Err(error.hint("check that it is installed and on the PATH"));

@@ -1,4 +1,4 @@
-//! The data that passes between penta and a kernel.
+//! Defines the data that passes between penta and a kernel.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -9,38 +9,42 @@ use serde::Serialize;
 use crate::base::Error;
 use crate::base::trace::AgentId;
 
-/// It rises when a kernel that was written for the last one would break.
+/// The version of the contract with kernels. It rises when a kernel that was written for the
+/// previous version would break.
 pub const CONTRACT: u32 = 1;
 
+/// The task that a kernel is to run an agent on, and the folders to use.
 #[derive(Serialize)]
 pub struct Assignment<'a> {
     pub id: &'a str,
     pub agent: &'a AgentId,
     pub task: &'a str,
-    /// The agent's rules and notes. It may be empty.
+    /// The agent's rules and notes, as text for its prompt. The text may be empty.
     pub context: &'a str,
-    /// The worktree, whose files are the result.
+    /// The worktree that the agent works in, whose files are the result.
     pub folder: &'a Path,
-    /// An empty folder for whatever is no part of the result. It lasts as long as the worktree.
+    /// An empty folder for files that are no part of the result. The folder lasts as long as the
+    /// worktree.
     pub scratch: &'a Path,
     #[serde(skip)]
     pub timeout: Duration,
 }
 
+/// What a kernel returns after running an agent.
 #[derive(Debug)]
 pub struct Work {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// Without its sub-agents'.
+    /// How many tokens the agent used, without those of its sub-agents.
     pub tokens: Option<u64>,
-    /// Files in any format that penta imports. The first run in them is the agent's own, and the
-    /// others are its sub-agents'.
+    /// The run's transcripts, in any format that penta imports. The first run in these files is the
+    /// agent's own, and the others are its sub-agents'.
     pub transcripts: Vec<PathBuf>,
     pub refinements: Vec<Refinement>,
     pub warnings: Vec<Error>,
 }
 
-/// What an agent wanted to keep for later runs, in its own unchecked words.
+/// A note that an agent wanted to keep for later runs, in the agent's own unchecked words.
 #[derive(Debug)]
 pub struct Refinement {
     pub title: String,
@@ -48,10 +52,11 @@ pub struct Refinement {
     pub reason: Option<String>,
 }
 
+/// How a kernel's run ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Completed,
-    /// No agent ran, so this is an error of the machine and says nothing about the task.
+    /// No agent ran, so the error is the machine's and says nothing about the task.
     NotStarted(Error),
     Failed(String),
     OutOfTurns,
@@ -72,7 +77,7 @@ impl Work {
 }
 
 impl Assignment<'_> {
-    /// The context and the task as one text.
+    /// Joins the context and the task into one prompt.
     pub fn prompt(&self) -> String {
         match self.context.trim() {
             "" => format!("{}\n", self.task),
@@ -81,7 +86,7 @@ impl Assignment<'_> {
     }
 }
 
-/// It completes the sentence "the kernel ...".
+/// An ending is displayed as words that complete the sentence "the kernel ...".
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

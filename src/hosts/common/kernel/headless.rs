@@ -1,7 +1,8 @@
-//! A host that takes a prompt on stdin, prints events as JSON Lines, and keeps its own transcripts.
+//! Runs a host that takes a prompt on stdin, prints events as JSON Lines, and keeps its own
+//! transcripts.
 //!
-//! Only the first events and the last are needed, so it does no harm that a long output loses its
-//! middle. The steps come from the transcripts, which are read where they lie.
+//! Only the first and the last events are needed, so it does no harm that a long output loses its
+//! middle. The run's steps come from the transcripts, which are read in the host's own folder.
 
 use std::path::{Path, PathBuf};
 
@@ -13,37 +14,42 @@ use crate::base::process::{CommandLine, Job};
 use crate::base::{Error, Result, files, text};
 use crate::hosts::common::user_folder::FolderLocation;
 
+/// What [`run`] needs to know about a host that runs without a person and prints JSON events.
 pub trait HeadlessHost {
+    /// The host's name in messages.
     const TITLE: &str;
     const USER_FOLDER: FolderLocation;
-    /// What to do when it is not logged in.
+    /// The hint that is shown when the host is not logged in.
     const LOG_IN: &str;
     type Event: DeserializeOwned;
 
-    /// What is added to the command. A choice that the command has made is left to it.
+    /// Returns the arguments to add to the command. An option that the command already sets is not
+    /// added.
     fn arguments(command: &CommandLine) -> Vec<&'static str>;
 
-    fn note(event: Self::Event, report: &mut Report);
+    /// Updates the report with one of the events that the host printed.
+    fn apply_event(event: Self::Event, report: &mut Report);
 
-    /// The session's own, then its sub-agents'. `None` if the first is not there.
+    /// Lists a session's own transcript and then its sub-agents', or returns `None` if the
+    /// session's own is missing.
     fn transcripts(folder: &Path, session: &str) -> Option<Vec<PathBuf>>;
 }
 
-/// What the events have told so far.
+/// What a host's events have told about its run so far.
 #[derive(Default)]
 pub struct Report {
     pub session: Option<String>,
     pub ending: Option<Ending>,
     pub answer: Option<String>,
     pub tokens: Option<u64>,
-    /// The model has answered at least once.
+    /// Whether the model has answered at least once.
     pub has_begun: bool,
-    /// It failed for want of a login.
-    pub is_locked_out: bool,
+    /// Whether the run failed because the host is not logged in.
+    pub is_logged_out: bool,
 }
 
 impl Report {
-    pub fn spend(&mut self, tokens: u64) {
+    pub fn add_tokens(&mut self, tokens: u64) {
         self.tokens = Some(tokens.saturating_add(self.tokens.unwrap_or_default()));
     }
 
@@ -52,24 +58,28 @@ impl Report {
     }
 }
 
+/// Runs a headless host on an assignment, and collects its work.
 pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-    let (command, prompt) = (&command.with(&H::arguments(command)), assignment.prompt());
+    let command = &command.with(&H::arguments(command));
+    let prompt = assignment.prompt();
     let &Assignment { folder, timeout, .. } = assignment;
     let finished = Job { command, folder, input: prompt.as_bytes(), env: &[], timeout }.run()?;
     let mut report = Report::default();
     for event in finished.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
-        H::note(event, &mut report);
+        H::apply_event(event, &mut report);
     }
 
     let ending = match (command::ending(&finished, assignment)?, report.ending) {
         (late @ Ending::TimedOut(_), _) => late,
-        (_, Some(Ending::Failed(why))) if report.is_locked_out && !report.has_begun => {
+        (_, Some(Ending::Failed(why))) if report.is_logged_out && !report.has_begun => {
             return Err(Error::new(format!("{} is not logged in: {why}", H::TITLE)).hint(H::LOG_IN));
         }
-        (exit, None) if report.session.is_none() => return Err(not_begun::<H>(command, &exit)),
+        (exit, None) if report.session.is_none() => {
+            return Err(no_session_error::<H>(command, &exit));
+        }
         (Ending::Completed, None) => Ending::Failed("it did not say how it ended".into()),
         (exit, None | Some(Ending::Completed)) => exit,
-        (_, Some(told)) => told,
+        (_, Some(reported)) => reported,
     };
     let FolderLocation { variable, usual } = H::USER_FOLDER;
     let home = files::moved_by(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
@@ -88,8 +98,9 @@ pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) 
     })
 }
 
-/// Such as for a flag that it does not know, or events that have changed. No agent is to blame.
-fn not_begun<H: HeadlessHost>(command: &CommandLine, exit: &Ending) -> Error {
+/// Describes a host that exited before it began a session, for instance over an unknown flag or
+/// because its events have changed. No agent is to blame for that.
+fn no_session_error<H: HeadlessHost>(command: &CommandLine, exit: &Ending) -> Error {
     let why = match exit {
         Ending::Failed(why) => why,
         _ => "it printed no event that penta knows",

@@ -1,4 +1,4 @@
-//! Building a run from a conversation, in the way that all hosts' formats share.
+//! Builds a run from the messages of a conversation, in the way that all transcript formats share.
 
 use std::collections::HashMap;
 
@@ -11,25 +11,32 @@ use crate::base::trace::{
     ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
 };
 
+/// A run that is being built from a transcript's messages, in their order.
 pub struct Transcript {
     pub header: Header,
     line: usize,
     steps: Steps,
-    /// What the agent has said since its last call. It is the answer if no call follows.
+    /// What the agent has said since its last tool call, which becomes the answer if no call
+    /// follows.
     said: Vec<String>,
     last_time: Option<Timestamp>,
-    /// By response, since hosts repeat one response's usage on several rows.
+    /// The token count of each response by its id, since hosts repeat one response's usage on
+    /// several rows.
     tokens: HashMap<String, u64>,
-    /// The person has stopped the agent, so their next words put it right.
+    /// Whether the person has stopped the agent, which makes the person's next message a
+    /// correction.
     stopped: bool,
-    is_kernels: bool,
+    /// Whether the run took place in the worktree of a kernel that penta started.
+    is_kernel_run: bool,
 }
 
 impl Transcript {
-    /// A sub-agent's transcript, or with no `agent` a main conversation, which starts at `line`.
+    /// Starts a sub-agent's run, or a main conversation if `agent` is `None`. `source` names the
+    /// format, and `line` is where the transcript starts.
     pub fn new(source: &str, id: Option<String>, agent: Option<AgentId>, line: usize) -> Self {
         let mut header = Header::new(source, agent.clone().unwrap_or_else(AgentId::main));
-        (header.id, header.origin.conversation) = (id, agent.is_none());
+        header.id = id;
+        header.origin.conversation = agent.is_none();
         Self {
             header,
             line,
@@ -38,33 +45,35 @@ impl Transcript {
             last_time: None,
             tokens: HashMap::new(),
             stopped: false,
-            is_kernels: false,
+            is_kernel_run: false,
         }
     }
 
+    /// Records a message's time, from which the run's start and duration follow.
     pub fn time(&mut self, time: Option<Timestamp>) {
         self.header.started = self.header.started.into_iter().chain(time).min();
         self.last_time = self.last_time.max(time);
     }
 
-    /// The folder that the agent started in.
+    /// Records the folder that the agent started in.
     pub fn folder(&mut self, folder: &str) {
-        self.is_kernels = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
+        self.is_kernel_run = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
     }
 
-    /// The last model that is named stands for the run.
+    /// Records the model that a message names. The last model named stands for the whole run.
     pub fn model(&mut self, model: Option<String>) {
         self.header.model = model.or(self.header.model.take());
     }
 
-    /// For a format that cannot tell a sub-agent from a main conversation: only a task that was
-    /// delegated has an `[agent: NAME]` tag.
+    /// Turns a main conversation into a sub-agent's run if its task has an `[agent: NAME]` tag.
+    /// Formats that cannot tell the two apart rely on the tag, which only delegated tasks have.
     pub fn make_child_if_tagged(&mut self) {
         let header = &mut self.header;
         if header.origin.conversation
             && header.task.as_deref().and_then(AgentId::tagged_in).is_some()
         {
-            (header.agent, header.origin.conversation) = (AgentId::unnamed(), false);
+            header.agent = AgentId::unnamed();
+            header.origin.conversation = false;
         }
     }
 
@@ -73,7 +82,8 @@ impl Transcript {
         *known = count.max(*known);
     }
 
-    /// Words from whoever set the task: the task itself, a correction or a further request.
+    /// Adds a message from the person or the parent agent: the task, a correction or a further
+    /// request.
     pub fn asked(&mut self, text: &str) {
         let text = text.trim().to_owned();
         match self.header.task {
@@ -91,20 +101,28 @@ impl Transcript {
 
     pub fn thought(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.go_on(Step::Thinking { text: text.to_owned() });
+            self.push_work(Step::Thinking { text: text.to_owned() });
         }
     }
 
+    /// Adds the agent's own words, which become its answer unless more work follows.
     pub fn said(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            (self.header.origin.ending, self.stopped) = (None, false);
+            self.header.origin.ending = None;
+            self.stopped = false;
             self.said.push(text.to_owned());
         }
     }
 
-    /// `parallel`: it was issued in the same response as the call before it.
+    /// Adds a tool call. `parallel` means that the call was issued in the same response as the call
+    /// before it.
     pub fn called(&mut self, id: &str, tool: &str, input: Value, parallel: bool) {
-        self.go_on(Step::ToolCall { id: id.to_owned(), tool: tool.to_owned(), input, parallel });
+        self.push_work(Step::ToolCall {
+            id: id.to_owned(),
+            tool: tool.to_owned(),
+            input,
+            parallel,
+        });
     }
 
     pub fn succeeded(&mut self, id: &str, output: String) {
@@ -123,22 +141,22 @@ impl Transcript {
         }
     }
 
-    /// The host's word on how the run ended. It is withdrawn if the agent goes on.
+    /// Records how the host says that the run ended. The ending is withdrawn if the agent goes on.
     pub fn ended(&mut self, ending: Ending) {
         if ending != Ending::Completed {
-            self.demote_remarks();
+            self.turn_remarks_into_thoughts();
         }
         self.stopped |= ending == Ending::Interrupted;
         self.header.origin.ending = Some(ending);
     }
 
-    /// The answer came another way, so the agent's last words were only a remark.
+    /// Sets an answer that the agent sent another way, and keeps its last words as thoughts.
     pub fn replace_answer(&mut self, text: &str) {
-        self.demote_remarks();
+        self.turn_remarks_into_thoughts();
         self.said(text);
     }
 
-    /// Closes a turn: what the agent has said is its answer.
+    /// Closes a turn, making what the agent has said since its last call its answer.
     pub fn answered(&mut self) {
         if !self.said.is_empty() {
             let text = std::mem::take(&mut self.said).join("\n\n");
@@ -146,9 +164,10 @@ impl Transcript {
         }
     }
 
+    /// Hands the run to the sink, or tells the sink why the transcript is skipped.
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
-        let Self { mut header, steps, line, last_time, tokens, is_kernels, .. } = self;
+        let Self { mut header, steps, line, last_time, tokens, is_kernel_run, .. } = self;
         match header.task.as_deref() {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
                 return sink.skip("penta's own model call");
@@ -161,7 +180,7 @@ impl Transcript {
         header.duration_ms = header.duration_ms.or(span.and_then(|span| span.try_into().ok()));
         header.tokens = header.tokens.or(tokens.into_values().reduce(u64::saturating_add));
         let run = Incoming { header, steps };
-        if is_kernels { sink.kernels_run(run, line) } else { sink.run(run, line) }
+        if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }
 
     fn end_turn(&mut self, step: Step) {
@@ -169,14 +188,16 @@ impl Transcript {
         self.steps.push(step);
     }
 
-    fn go_on(&mut self, step: Step) {
-        (self.header.origin.ending, self.stopped) = (None, false);
-        self.demote_remarks();
+    /// Adds a step which shows that the agent is still working.
+    fn push_work(&mut self, step: Step) {
+        self.header.origin.ending = None;
+        self.stopped = false;
+        self.turn_remarks_into_thoughts();
         self.steps.push(step);
     }
 
-    /// What was said turns out to have been on the way, and no answer.
-    fn demote_remarks(&mut self) {
+    /// Stores what the agent has said as thoughts, since it turned out not to be the answer.
+    fn turn_remarks_into_thoughts(&mut self) {
         self.said.drain(..).for_each(|text| self.steps.push(Step::Thinking { text }));
     }
 }

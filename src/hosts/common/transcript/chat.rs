@@ -1,4 +1,5 @@
-//! Chat Completions messages, which several formats hold or can be turned into.
+//! Parses messages in the form of the Chat Completions API, which several formats hold or are
+//! converted to.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -14,9 +15,10 @@ use super::tool_output::ToolOutput;
 use crate::base::hash;
 use crate::base::trace::lenient;
 
-/// A call id this long was drawn at random by a provider, unlike `call_1`.
+/// The length from which a call id is taken to be random, unlike an id such as `call_1`.
 const RANDOM_ID_LENGTH: usize = 16;
 
+/// One message of a chat, from the person, the model or a tool.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Message {
@@ -24,7 +26,8 @@ pub struct Message {
     pub role: String,
     pub content: Content,
     pub tool_calls: Option<Vec<Call>>,
-    /// The one call of the legacy API. It has no id, and its result follows it.
+    /// The single tool call of the legacy API. The call has no id, and its result is the next
+    /// message.
     pub function_call: Option<Function>,
     #[serde(deserialize_with = "lenient::text")]
     pub tool_call_id: String,
@@ -46,7 +49,8 @@ pub struct Call {
     pub id: String,
     #[serde(alias = "custom")]
     pub function: Option<Function>,
-    /// Some logs put the name and the arguments beside the id.
+    /// The function's name and arguments, in logs that put them beside the id and not under
+    /// `function`.
     #[serde(flatten)]
     beside: Option<Function>,
 }
@@ -58,7 +62,7 @@ pub struct Function {
     pub arguments: Value,
 }
 
-/// Logs that people put together spell roles loosely.
+/// Parses a role in any letter case, since logs that people put together spell roles loosely.
 fn role<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     lenient::text(deserializer).map(|role| role.trim().to_lowercase())
 }
@@ -78,7 +82,7 @@ impl Message {
         self.tool_calls.as_deref().unwrap_or_default()
     }
 
-    /// `judge` tells an error from a result.
+    /// Adds the message to a transcript. `judge` decides whether a tool's output is an error.
     pub fn add_to(self, transcript: &mut Transcript, judge: fn(String) -> ToolOutput) {
         static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
             content::elements("system-reminder environment_context environment_details")
@@ -90,7 +94,7 @@ impl Message {
                 transcript.replied(&self.tool_call_id, judge(self.content.text()))
             }
             "user" => {
-                // The Messages API's blocks turn up in the same logs.
+                // Tool results in the form of Anthropic's Messages API turn up in the same logs.
                 for block in &self.content.0 {
                     if let Block::ToolResult { tool_use_id, content, is_error } = block {
                         let reply = ToolOutput::new(content.text(), *is_error == Some(true));
@@ -132,15 +136,16 @@ impl Message {
     }
 }
 
-/// Ids for conversations that have no id, or only one such as `1` that repeats from file to file.
-/// It holds the messages' fingerprints for each id that it has given.
+/// Makes ids for conversations that have no id, or only an id such as `1` that repeats from file to
+/// file. It remembers the fingerprints of the messages behind each id that it has made.
 #[derive(Default)]
-pub struct Openings(HashMap<String, Vec<String>>);
+pub struct ConversationIds(HashMap<String, Vec<String>>);
 
-impl Openings {
-    /// An id that stays as the conversation grows: from the task and the stated id, or else from
-    /// all up to the first call. The task alone would merge separate attempts at it. With `None`,
-    /// the run is known by its whole content.
+impl ConversationIds {
+    /// Returns an id that stays the same as the conversation grows. The id comes from the task and
+    /// the stated id, or else from all messages up to the first call with a random id, since the
+    /// task alone would merge separate attempts at one task. Returns `None` if the run has to be
+    /// identified by its whole content.
     pub fn id(&mut self, stated: Option<&str>, messages: &[Message]) -> Option<String> {
         let last = match stated {
             Some(_) => messages.iter().position(|message| message.role == "user")?,
@@ -148,14 +153,15 @@ impl Openings {
                 message.calls().iter().any(|call| call.id.len() >= RANDOM_ID_LENGTH)
             })?,
         };
-        let prints: Vec<_> = messages.iter().map(Message::fingerprint).collect();
-        let opening = hash::of(&prints[..=last].iter().map(String::as_str).collect::<Vec<_>>());
+        let fingerprints: Vec<_> = messages.iter().map(Message::fingerprint).collect();
+        let opening =
+            hash::of(&fingerprints[..=last].iter().map(String::as_str).collect::<Vec<_>>());
         let id = stated.map(|stated| format!("{stated}/{opening}")).unwrap_or(opening);
         let known = self.0.entry(id.clone()).or_default();
-        if known.iter().zip(&prints).any(|(known, ours)| known != ours) {
+        if known.iter().zip(&fingerprints).any(|(known, ours)| known != ours) {
             return None;
         }
-        known.extend(prints.into_iter().skip(known.len()));
+        known.extend(fingerprints.into_iter().skip(known.len()));
         Some(id)
     }
 }

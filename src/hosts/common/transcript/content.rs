@@ -1,4 +1,4 @@
-//! A message's content and its small fields, which hosts spell in nearly the same ways.
+//! Parses a message's content and its small fields, which hosts spell in nearly the same ways.
 
 use jiff::Timestamp;
 use regex::Regex;
@@ -10,10 +10,11 @@ use super::builder::Transcript;
 use crate::base::text;
 use crate::base::trace::lenient;
 
-/// A list of blocks, or one text.
+/// The content of a message as a list of blocks. A plain text is parsed as a list of one block.
 #[derive(Default)]
 pub struct Content(pub Vec<Block>);
 
+/// One piece of a message's content.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
@@ -62,7 +63,7 @@ impl From<Value> for Content {
         let is_block = |item: &Value| item.get("type").is_some_and(Value::is_string);
         let block = |item| serde_json::from_value(item).unwrap_or(Block::Other);
         Self(match content {
-            // Any other list is a tool's own data.
+            // A list whose items are not all blocks is a tool's own data, and is kept as text.
             Value::Array(items) if items.iter().all(is_block) => {
                 items.into_iter().map(block).collect()
             }
@@ -84,7 +85,7 @@ impl Content {
         self.texts().collect::<Vec<_>>().join("\n")
     }
 
-    /// Adds it as one response of the agent's.
+    /// Adds the content to a transcript as one response of the agent.
     pub fn add_response_to(self, transcript: &mut Transcript) {
         let mut parallel = false;
         for block in self.0 {
@@ -101,32 +102,35 @@ impl Content {
     }
 }
 
-/// A call's arguments, which the OpenAI APIs wrap in a string. Any other text stays text.
+/// Parses a tool call's arguments, which the OpenAI APIs wrap in a string of JSON. A string that
+/// holds no JSON object stays a string.
 pub fn arguments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
     let value = Value::deserialize(deserializer)?;
     let inner = value.as_str().and_then(|text| serde_json::from_str(text).ok());
     Ok(inner.filter(Value::is_object).unwrap_or(value))
 }
 
-/// A time. One that cannot be read is not worth losing its row for.
+/// Parses a time. A time that cannot be read becomes `None`, so that its row is not lost.
 pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
     Ok(lenient::parse_time(&lenient::text(deserializer)?).ok())
 }
 
-/// A detail that may be null, or have another shape in another version.
+/// Parses a value that may be null or have another shape in another version of a host, and uses the
+/// default in those cases.
 pub fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
     deserializer: D,
 ) -> Result<T, D::Error> {
     Ok(serde_json::from_value(Value::deserialize(deserializer)?).unwrap_or_default())
 }
 
-/// Matches each of the listed elements whole. The group that takes part holds what is inside.
+/// Builds a regex that matches any whole XML-like element whose tag is in a space-separated list.
+/// The capture group that matches holds the element's content.
 pub fn elements(tags: &str) -> Regex {
     let element = |tag| format!(r"(?s:<{tag}(?:\s[^>]*)?>(.*?)</{tag}>)");
     text::pattern(&tags.split_whitespace().map(element).collect::<Vec<_>>().join("|"))
 }
 
-/// What is inside each match of [`elements`].
+/// Returns the content of each element that a regex from [`elements`] finds in a text.
 pub fn insides<'a>(elements: &'a Regex, text: &'a str) -> impl Iterator<Item = &'a str> {
     let found = elements.captures_iter(text);
     found.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.as_str().trim()))

@@ -1,4 +1,4 @@
-//! Turning a file or a stream into JSON rows, one at a time, however it was saved.
+//! Splits a file or a stream into JSON rows, one at a time, whatever its layout and line endings.
 
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
@@ -14,32 +14,38 @@ use serde_json::value::RawValue;
 
 use crate::base::{Context, Error, Result, text};
 
+/// The most bytes that one line, or one JSON document over many lines, may have.
 const MAX_LINE: u64 = 256 << 20;
 
-/// JSON Lines, or JSON laid out over many lines. The items of an outermost array are rows too.
+/// A source of JSON rows: JSON Lines, or JSON laid out over many lines. Each item of an outermost
+/// array is a row too.
 pub struct Input<'a> {
-    /// How messages name it.
+    /// The name by which messages refer to the input.
     pub name: Rc<str>,
-    /// `None` for a stream.
+    /// The input's file, or `None` for a stream.
     pub path: Option<PathBuf>,
     reader: BufReader<Box<dyn Read + 'a>>,
+    /// The rows that have been read ahead and not yet returned.
     ahead: VecDeque<Row>,
     line: usize,
 }
 
-/// The text of one JSON value.
+/// The text of one JSON value of an input, with the line that it starts on.
 pub struct Row {
     name: Rc<str>,
     pub line: usize,
-    /// It is the first item of an outermost array.
+    /// Whether the row is the first item of an outermost array.
     pub opens_array: bool,
     text: String,
 }
 
-/// A row's outermost keys: enough to tell its format, and cheap however large the row is.
+/// A row's outermost keys with their unparsed values. A probe is enough to tell a row's format, and
+/// is cheap however large the row is.
 pub struct Probe<'a>(HashMap<String, &'a RawValue>);
 
 impl<'a> Input<'a> {
+    /// Opens a stream of bytes, which are UTF-8 unless a byte order mark says UTF-16. Invalid bytes
+    /// become U+FFFD.
     pub fn new(name: &str, path: Option<&Path>, bytes: impl Read + 'a) -> Result<Self> {
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
@@ -65,7 +71,7 @@ impl<'a> Input<'a> {
         self.ahead.pop_front().map_or_else(|| self.read_line(), |row| Ok(Some(row)))
     }
 
-    /// The row `n` places ahead, which stays to be read.
+    /// Returns the row that is `n` places ahead, without consuming any row.
     pub fn peek(&mut self, n: usize) -> Result<Option<&Row>> {
         while self.ahead.len() <= n
             && let Some(row) = self.read_line()?
@@ -108,7 +114,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Reads the whole input as one text if its first line is not a row by itself.
+    /// Reads the whole input as one JSON text, if the first line is not a row by itself.
     fn find_layout(&mut self) -> Result<()> {
         let Some(first) = self.peek(0)? else { return Ok(()) };
         let opening = first.text.trim();
@@ -121,7 +127,8 @@ impl<'a> Input<'a> {
         if !(is_array || is_spread || lone_returns) {
             return Ok(());
         }
-        let (mut whole, mut lines) = (String::new(), 1);
+        let mut whole = String::new();
+        let mut lines = 1;
         while let Some(row) = self.next_row()? {
             whole.extend(std::iter::repeat_n('\n', row.line - lines));
             whole.push_str(&row.text);
@@ -135,8 +142,10 @@ impl<'a> Input<'a> {
         self.split(&whole)
     }
 
+    /// Queues the values of a whole JSON text as rows, and the items of each outermost array.
     fn split(&mut self, whole: &str) -> Result<()> {
-        let (mut offset, mut line) = (0, 1);
+        let mut offset = 0;
+        let mut line = 1;
         for value in serde_json::Deserializer::from_str(whole).into_iter::<&RawValue>() {
             let value = value.map_err(|error| json_error(&self.name, 1, &error))?;
             let mut opens_array = value.get().starts_with('[');
@@ -153,7 +162,8 @@ impl<'a> Input<'a> {
 }
 
 impl Row {
-    /// Without trailing space, some kinds of which are not JSON's.
+    /// Returns the row's text without trailing white space, some kinds of which JSON does not
+    /// allow.
     pub fn text(&self) -> &str {
         self.text.trim_end()
     }
@@ -176,7 +186,7 @@ impl Probe<'_> {
         self.0.contains_key(key)
     }
 
-    /// Whether a key holds a list whose first item is an object with the key `inner`.
+    /// Tells whether a key holds a list whose first item is an object with the key `inner`.
     pub fn lists(&self, key: &str, inner: &str) -> bool {
         let first = || {
             let items: Vec<&RawValue> = serde_json::from_str(self.0.get(key)?.get()).ok()?;
@@ -185,7 +195,8 @@ impl Probe<'_> {
         first().is_some_and(|item| item.has(inner))
     }
 
-    /// A key's value if it is a plain string, and otherwise nothing.
+    /// Returns a key's value if the value is a string without escapes, and otherwise an empty
+    /// string.
     pub fn word(&self, key: &str) -> &str {
         self.0.get(key).and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
     }
@@ -214,8 +225,8 @@ fn json_error(name: &str, first_line: usize, error: &serde_json::Error) -> Error
     Error::new(message).at(name, first_line + error.line().saturating_sub(1)).hint(hint)
 }
 
-/// JavaScript cuts strings between the halves of an emoji and writes the half that is left.
-/// That is no character, so it becomes U+FFFD.
+/// Replaces each escape of half a surrogate pair with U+FFFD. JavaScript can cut a string between
+/// the halves of an emoji, and the half that is left is no character.
 fn replace_lone_surrogates(text: String) -> String {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(

@@ -19,31 +19,36 @@ pub const NO_CONVERSATION: &str = "no conversation in it";
 /// The reason given for skipping the transcript of an agent that a host runs for its own needs.
 pub const HOSTS_HELPER: &str = "the host's own helper, such as a compaction agent";
 
+/// A reader of one transcript format.
 pub trait Format {
-    /// Whether this row could only be in this format.
+    /// Tells whether a row could only be in this format.
     fn recognises(&self, row: &Probe<'_>) -> bool;
 
-    /// Reads every run. An error means that the rest of the input could not be read.
+    /// Reads every run of the input into the sink. An error means that the rest of the input could
+    /// not be read.
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()>;
 }
 
-/// Where a format puts what it finds.
+/// Receives the runs and the problems that a [`Format`] finds.
 pub trait Sink {
-    /// A run, and the line that it starts on.
+    /// Receives a run, with the number of the line that the run starts on.
     fn run(&mut self, run: Incoming, line: usize);
-    /// A run in a kernel's worktree. It is archived by the task that it was for, or not at all.
+    /// Receives a run that took place in a kernel's worktree. By default such a run is skipped,
+    /// since the task that it was for archives it.
     fn kernels_run(&mut self, _run: Incoming, _line: usize) {
         self.skip("a kernel's run, for a task or an evaluation");
     }
-    /// A run that could not be read.
+    /// Receives the error of a run that could not be read.
     fn fail(&mut self, error: Error);
-    /// Something that was repaired or left out of a run that still goes in.
+    /// Receives a warning about something that was repaired or left out in a run that is still
+    /// imported.
     fn warn(&mut self, warning: Error);
-    /// Something that is rightly no run.
+    /// Receives the reason why a transcript is left out on purpose.
     fn skip(&mut self, reason: &str);
 }
 
-/// Reads each row in turn. One that cannot be read is a warning, and the others go in.
+/// Calls `read` on each row of an input. A row that cannot be read gives a warning, and reading
+/// goes on.
 pub fn each_row(
     input: &mut Input<'_>,
     sink: &mut dyn Sink,

@@ -1,7 +1,8 @@
-//! Telling an error from a result where the source has no flag for it.
+//! Decides whether a tool's output is an error, for formats that have no error flag.
 //!
-//! A false error teaches a false lesson, so only what a result says of itself counts: its own
-//! fields, its opening words or a stated exit code. A log that merely mentions an error is none.
+//! A false error teaches a false lesson, so only what an output says about itself counts: its own
+//! fields, its opening words or a stated exit code. A log that merely mentions an error does not
+//! count.
 
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ use crate::base::trace::{ErrorKind, lenient};
 
 const EXIT_CODES: [&str; 4] = ["exit_code", "exitCode", "returncode", "return_code"];
 
-/// What a call gave back.
+/// What a tool call returned, with the kind of error if the call failed.
 pub struct ToolOutput {
     pub output: String,
     pub error: Option<ErrorKind>,
@@ -24,6 +25,7 @@ impl ToolOutput {
         Self { output, error: failed.then_some(ErrorKind::Tool) }
     }
 
+    /// Decides from an output's own text whether the call failed.
     pub fn judged(output: String) -> Self {
         match leading_object(&output) {
             Some(fields) => Self::of_fields(&fields, output),
@@ -42,7 +44,8 @@ impl ToolOutput {
             || is("success", false.into())
             || is("is_error", true.into())
             || is("isError", true.into());
-        // Errors are compared by their lines, which JSON's quoting would hide.
+        // The text is taken out of the JSON, because errors are compared by their lines, which
+        // JSON's quoting would hide.
         let words = ["output", "stdout", "stderr", "error"]
             .iter()
             .filter_map(|key| fields.get(*key).filter(|it| is_stated(it) && !it.is_boolean()))
@@ -52,12 +55,14 @@ impl ToolOutput {
     }
 }
 
-/// The JSON object that a text opens with. Hosts add hints of their own after it.
+/// Parses the JSON object that a text opens with, and ignores the hints that hosts add after the
+/// object.
 pub fn leading_object(text: &str) -> Option<Map<String, Value>> {
     serde_json::Deserializer::from_str(text).into_iter().next()?.ok()
 }
 
-/// A number does not count: an `error` of 0.02 is a measurement.
+/// Tells whether a field's value says anything. A number does not count, since an `error` of 0.02
+/// is a measurement.
 fn is_stated(value: &Value) -> bool {
     match value {
         Value::Null | Value::Number(_) => false,

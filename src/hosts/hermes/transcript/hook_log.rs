@@ -1,4 +1,5 @@
-//! Putting sessions together from a log of hook payloads, a plugin's or a shell hook's.
+//! Puts Hermes's sessions together from a log of hook payloads, from the plugin or from shell
+//! hooks.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ use crate::base::trace::lenient;
 use crate::hosts::common::transcript::chat::{Call, Function, Message};
 use crate::hosts::common::transcript::content::or_default;
 
-/// By id, each with the line that it starts on.
+/// The sessions in a log of hook payloads by their ids, each with the line that it starts on.
 #[derive(Default)]
 pub struct HookLog(BTreeMap<String, (Session, usize)>);
 
@@ -21,7 +22,7 @@ pub struct Payload {
     tool_name: Option<String>,
     #[serde(default, alias = "tool_input")]
     args: Value,
-    /// A shell hook gets here what a plugin gets beside the rest.
+    /// The details of a shell hook's payload, which a plugin's payload has at the top level.
     extra: Option<Details>,
     #[serde(flatten)]
     details: Details,
@@ -54,7 +55,7 @@ impl HookLog {
         session.model = details.model.or(session.model.take());
         match (payload.hook_event_name.as_str(), details.conversation_history) {
             (_, Some(history)) => (session.messages, session.interrupted) = (history, false),
-            // An interrupted turn sends no history, so its calls are known from these alone.
+            // An interrupted turn sends no history, so its calls are known only from these events.
             ("post_tool_call", _) if !session.messages.is_empty() => {
                 let name = payload.tool_name.unwrap_or_default();
                 let tool_call_id = details.tool_call_id;

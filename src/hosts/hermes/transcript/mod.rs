@@ -1,5 +1,5 @@
-//! Hermes's sessions: from `hermes sessions export`, from a per-session snapshot, or from its
-//! hooks' payloads. All three give a session the same id, so it is one run.
+//! Reads Hermes's sessions: from `hermes sessions export`, from a snapshot of one session, or from
+//! a [`hook_log`]. All three give a session the same id, so it counts as one run.
 
 mod hook_log;
 
@@ -17,7 +17,7 @@ use crate::hosts::common::transcript::{Format, Sink, each_row};
 use crate::hosts::hermes::NAME;
 use hook_log::HookLog;
 
-/// How the messages start that the host writes in a person's or the model's place.
+/// The openings of the messages that Hermes writes in the place of the person or the model.
 const INJECTED: [&str; 7] = [
     "[CONTEXT COMPACTION",
     "[CONTEXT SUMMARY]",
@@ -31,7 +31,7 @@ const TURN_LIMIT: &str = "You've reached the maximum number of tool-calling iter
 
 pub struct Hermes;
 
-/// The aliases are a snapshot's names.
+/// One session, as an export has it. The aliases are the names that a snapshot uses.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Session {
@@ -49,7 +49,7 @@ struct Session {
     cache_read_tokens: Option<u64>,
     cache_write_tokens: Option<u64>,
     messages: Vec<Message>,
-    /// Only hooks tell these two.
+    /// Whether the session was interrupted. Only hooks report this and `duration_ms`.
     #[serde(skip)]
     interrupted: bool,
     #[serde(skip)]
@@ -82,7 +82,8 @@ impl Format for Hermes {
 
 impl Session {
     fn finish(self, line: usize, sink: &mut dyn Sink) {
-        // A parent's id proves nothing: a conversation gets one when it is compressed.
+        // A parent id does not mark a sub-agent, since a conversation gets one when it is
+        // compressed.
         let agent = (self.source.as_deref() == Some("subagent")).then(AgentId::unnamed);
         let mut transcript = Transcript::new(NAME, self.id, agent, line);
         transcript.model(self.model);
@@ -104,9 +105,10 @@ impl Session {
     }
 }
 
-/// Adds chat messages, among which the host has put notices of its own.
+/// Adds chat messages to a transcript, and interprets the notices that Hermes has put among them.
 pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
-    let (mut out_of_turns, mut sent_back) = (false, false);
+    let mut out_of_turns = false;
+    let mut sent_back = false;
     for message in messages {
         let words = if message.role == "tool" { String::new() } else { message.content.text() };
         let was_sent_back = std::mem::replace(
@@ -125,7 +127,8 @@ pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
                 message.add_to(transcript, reply);
             }
         }
-        // The gate's words are seldom saved, and the next answer must not run on from this one.
+        // The turn is closed here because Hermes seldom saves the gate's message, and the next
+        // answer must not be joined to this answer.
         if sent_back {
             transcript.answered();
         }

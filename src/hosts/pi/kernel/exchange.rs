@@ -1,7 +1,8 @@
-//! What to say to the host, and when its work is over. It does no input or output.
+//! Decides what to send to a host in RPC mode, and when its work is over. This file does no input
+//! or output.
 //!
-//! No event says that all is done. So once the events show nobody at work, and nothing has come for
-//! a moment, the host is asked whether it has anything queued.
+//! No event says that all work is done. So once the events show no agent at work, and nothing has
+//! come for a moment, the host is asked whether it has anything queued.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -10,18 +11,22 @@ use super::protocol::{Command, Message, Record, Reply, Response, State, StopReas
 use crate::base::text;
 use crate::hosts::common::kernel::contract::Ending;
 
-const LULL: Duration = Duration::from_millis(500);
-/// After this, a host that seems to be at work is asked too, in case its events have changed.
+/// How long a host that seems to be idle may be silent before it is asked for its state.
+const SHORT_SILENCE: Duration = Duration::from_millis(500);
+/// How long a host that seems to be at work may be silent before it is asked for its state, in case
+/// its events have changed.
 const LONG_SILENCE: Duration = Duration::from_secs(30);
-const START_UP: Duration = Duration::from_secs(180);
-/// The requests that wait for no answer.
+/// How long a host may take to answer the first request.
+const START_TIMEOUT: Duration = Duration::from_secs(180);
+/// The user-interface requests that expect no answer.
 const NOTICES: [&str; 5] = ["notify", "setStatus", "setWidget", "setTitle", "set_editor_text"];
 
+/// What the caller has to do next in the exchange with the host.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum Action {
     Wait,
-    Say(Command),
-    HangUp,
+    Send(Command),
+    CloseInput,
     GiveUp(String),
 }
 
@@ -35,33 +40,36 @@ enum Phase {
     Over,
 }
 
+/// The state of one run's exchange of messages with the host.
 #[derive(Default)]
 pub struct Exchange {
     prompt: String,
     phase: Phase,
-    /// It has been asked for its state, and nobody has started to work since.
+    /// Whether the host has been asked for its state, and no agent has started to work since.
     is_asked: bool,
     awaits_retry: bool,
-    /// Those at work.
+    /// The ids of the sub-agents that are at work.
     children: BTreeSet<String>,
     last: Option<Reply>,
-    /// The model has answered at least once.
-    was_let_in: bool,
-    /// The first line that was no record.
+    /// Whether the model has answered at least once without an error.
+    has_model_answered: bool,
+    /// The first line from the host that was no record of the protocol.
     noise: Option<String>,
+    /// How many questions the host asked that no person was there to answer.
     pub questions: usize,
 }
 
 impl Exchange {
-    /// The greeting shows whether the host can be understood, before any tokens are spent.
+    /// Starts an exchange, and returns its first command. That command asks for the host's state,
+    /// which shows whether the host can be understood before any tokens are spent.
     pub fn open(prompt: String) -> (Self, Command) {
         (Self { prompt, ..Self::default() }, Command::GetState)
     }
 
-    pub fn hear(&mut self, line: &str) -> Move {
+    pub fn on_line(&mut self, line: &str) -> Action {
         let line = line.trim_start_matches('\u{feff}').trim();
         match serde_json::from_str(line) {
-            Ok(record) => self.follow(record),
+            Ok(record) => self.on_record(record),
             Err(error) if error.is_data() && line.starts_with('{') => {
                 not_understood(&format!("{error} in {}", text::code(line, 120)))
             }
@@ -69,38 +77,38 @@ impl Exchange {
             Err(_) => {
                 self.noise =
                     self.noise.take().or((!line.is_empty()).then(|| text::code(line, 120)));
-                Move::Wait
+                Action::Wait
             }
         }
     }
 
-    pub fn hear_nothing(&mut self, silence: Duration) -> Move {
-        let patience = match self.phase {
-            Phase::Greeting if silence > START_UP => return Move::GiveUp(self.unanswered()),
+    pub fn on_silence(&mut self, silence: Duration) -> Action {
+        let limit = match self.phase {
+            Phase::Greeting if silence > START_TIMEOUT => return Action::GiveUp(self.unanswered()),
             Phase::Working => LONG_SILENCE,
-            Phase::Resting => LULL,
-            _ => return Move::Wait,
+            Phase::Resting => SHORT_SILENCE,
+            _ => return Action::Wait,
         };
-        if silence < patience || self.is_asked || self.awaits_retry || !self.children.is_empty() {
-            return Move::Wait;
+        if silence < limit || self.is_asked || self.awaits_retry || !self.children.is_empty() {
+            return Action::Wait;
         }
         self.is_asked = true;
-        Move::Say(Command::GetState)
+        Action::Send(Command::GetState)
     }
 
-    fn follow(&mut self, record: Record) -> Move {
+    fn on_record(&mut self, record: Record) -> Action {
         match record {
             Record::Response(response) => return self.take(response),
             Record::ExtensionUiRequest { id, method } if !NOTICES.contains(&&*method) => {
                 self.questions += 1;
-                return Move::Say(Command::ExtensionUiResponse { id, cancelled: true });
+                return Action::Send(Command::ExtensionUiResponse { id, cancelled: true });
             }
             Record::AgentStart => self.enter(Phase::Working),
             Record::AgentEnd => self.enter(Phase::Resting),
             Record::AutoRetryStart => (self.awaits_retry, self.is_asked) = (true, false),
             Record::AutoRetryEnd => self.awaits_retry = false,
             Record::MessageEnd { message: Message::Assistant(reply) } => {
-                self.was_let_in |= reply.error_message.is_none();
+                self.has_model_answered |= reply.error_message.is_none();
                 self.last = Some(reply);
             }
             Record::RlmChildUpdate { child } if child.is_at_work() => {
@@ -110,59 +118,61 @@ impl Exchange {
             Record::RlmChildUpdate { child } => drop(self.children.remove(&child.id)),
             _ => {}
         }
-        Move::Wait
+        Action::Wait
     }
 
     fn enter(&mut self, phase: Phase) {
         if (Phase::Prompting..Phase::Over).contains(&self.phase) {
-            (self.phase, self.is_asked) = (phase, false);
+            self.phase = phase;
+            self.is_asked = false;
             self.awaits_retry &= phase == Phase::Resting;
         }
     }
 
-    fn take(&mut self, response: Response) -> Move {
+    fn take(&mut self, response: Response) -> Action {
         let said = |error: Option<String>| text::line(error.as_deref().unwrap_or("no reason"), 300);
         match response {
-            Response::GetState { data: Some(state), .. } => self.weigh(&state),
+            Response::GetState { data: Some(state), .. } => self.on_state(&state),
             Response::GetState { error, .. } | Response::Parse { error } => {
                 not_understood(&said(error))
             }
             Response::Prompt { success: false, error } => {
-                Move::GiveUp(format!("it refused the prompt: {}", said(error)))
+                Action::GiveUp(format!("it refused the prompt: {}", said(error)))
             }
             Response::Prompt { .. } => {
                 self.phase = self.phase.max(Phase::Working);
-                Move::Wait
+                Action::Wait
             }
-            Response::Other => Move::Wait,
+            Response::Other => Action::Wait,
         }
     }
 
-    fn weigh(&mut self, state: &State) -> Move {
+    fn on_state(&mut self, state: &State) -> Action {
         let is_done = std::mem::take(&mut self.is_asked) && state.is_idle();
         match self.phase {
             Phase::Greeting => {
                 self.phase = Phase::Prompting;
-                Move::Say(Command::Prompt { message: std::mem::take(&mut self.prompt) })
+                Action::Send(Command::Prompt { message: std::mem::take(&mut self.prompt) })
             }
             Phase::Working if is_done => not_understood("it is idle, and sent no `agent_end`"),
             Phase::Resting if is_done => {
                 self.phase = Phase::Over;
-                Move::HangUp
+                Action::CloseInput
             }
-            _ => Move::Wait,
+            _ => Action::Wait,
         }
     }
 
-    /// Whether the host has taken the prompt.
+    /// Tells whether the host has accepted the prompt.
     pub fn has_begun(&self) -> bool {
         self.phase >= Phase::Working
     }
 
-    /// What the API said, if it never took the key. That is no fault of the task's.
+    /// Returns the API's error message if the API never accepted the key, which is no fault of the
+    /// task.
     pub fn refused_key(&self) -> Option<String> {
         let said = self.last.as_ref()?.error_message.as_deref()?;
-        (!self.was_let_in && said.starts_with("401")).then(|| text::line(said, 300))
+        (!self.has_model_answered && said.starts_with("401")).then(|| text::line(said, 300))
     }
 
     pub fn unanswered(&self) -> String {
@@ -170,13 +180,13 @@ impl Exchange {
         format!("it did not answer in pi's RPC protocol{}", printed.unwrap_or_default())
     }
 
-    /// `None` if the work is not over.
+    /// Returns how the run ended, or `None` if the work is not over.
     pub fn ending(&self) -> Option<Ending> {
         let failed = |why: &str| Ending::Failed(why.into());
         let last = self.last.as_ref();
         (self.phase == Phase::Over).then(|| match last.map(|reply| reply.stop_reason) {
             _ if !self.children.is_empty() => failed("it left a sub-agent at work"),
-            None => failed("it sent no message of the model's"),
+            None => failed("it passed on no message from the model"),
             Some(StopReason::Error) => {
                 let said = last.and_then(|it| it.error_message.as_deref()).unwrap_or("no reason");
                 failed(&format!("the model's API gave an error: {}", text::line(said, 300)))
@@ -192,8 +202,8 @@ impl Exchange {
     }
 }
 
-fn not_understood(what: &str) -> Move {
-    Move::GiveUp(format!("it speaks a protocol that this penta does not understand: {what}"))
+fn not_understood(what: &str) -> Action {
+    Action::GiveUp(format!("it speaks a protocol that this penta does not understand: {what}"))
 }
 
 #[cfg(test)]
@@ -201,13 +211,13 @@ mod tests {
     use super::*;
 
     const IDLE: &str = r#"{"type":"response","command":"get_state","data":{"isStreaming":false,"isCompacting":false}}"#;
-    const ASK: Move = Move::Say(Command::GetState);
+    const ASK: Action = Action::Send(Command::GetState);
 
     fn after(events: &[&str]) -> Exchange {
         let (mut exchange, _) = Exchange::open("Do it".into());
-        exchange.hear(IDLE);
+        exchange.on_line(IDLE);
         for event in events {
-            assert_eq!(exchange.hear(&format!(r#"{{"type":"{event}"}}"#)), Move::Wait);
+            assert_eq!(exchange.on_line(&format!(r#"{{"type":"{event}"}}"#)), Action::Wait);
         }
         exchange
     }
@@ -215,33 +225,33 @@ mod tests {
     #[test]
     fn an_end_under_another_name_is_noticed() {
         let mut exchange = after(&["agent_start", "run_finished"]);
-        assert_eq!(exchange.hear_nothing(LULL), Move::Wait);
-        assert_eq!(exchange.hear_nothing(LONG_SILENCE), ASK);
-        assert!(matches!(exchange.hear(IDLE), Move::GiveUp(why) if why.contains("agent_end")));
+        assert_eq!(exchange.on_silence(SHORT_SILENCE), Action::Wait);
+        assert_eq!(exchange.on_silence(LONG_SILENCE), ASK);
+        assert!(matches!(exchange.on_line(IDLE), Action::GiveUp(why) if why.contains("agent_end")));
     }
 
     #[test]
     fn a_retry_is_waited_for_however_long_it_takes() {
         let mut exchange = after(&["agent_start", "agent_end", "auto_retry_start"]);
-        assert_eq!(exchange.hear_nothing(START_UP), Move::Wait);
-        exchange.hear(r#"{"type":"auto_retry_end"}"#);
-        assert_eq!(exchange.hear_nothing(LULL), ASK);
-        assert_eq!(exchange.hear(IDLE), Move::HangUp);
+        assert_eq!(exchange.on_silence(START_TIMEOUT), Action::Wait);
+        exchange.on_line(r#"{"type":"auto_retry_end"}"#);
+        assert_eq!(exchange.on_silence(SHORT_SILENCE), ASK);
+        assert_eq!(exchange.on_line(IDLE), Action::CloseInput);
     }
 
     #[test]
     fn a_state_that_events_have_overtaken_ends_nothing() {
         let mut exchange = after(&["agent_start", "agent_end"]);
-        assert_eq!(exchange.hear_nothing(LULL), ASK);
-        exchange.hear(r#"{"type":"agent_start"}"#);
-        assert_eq!(exchange.hear(IDLE), Move::Wait);
+        assert_eq!(exchange.on_silence(SHORT_SILENCE), ASK);
+        exchange.on_line(r#"{"type":"agent_start"}"#);
+        assert_eq!(exchange.on_line(IDLE), Action::Wait);
     }
 
     #[test]
     fn a_host_that_never_answers_is_given_up() {
         let (mut exchange, _) = Exchange::open(String::new());
-        exchange.hear("Welcome!");
-        let last = exchange.hear_nothing(2 * START_UP);
-        assert!(matches!(last, Move::GiveUp(why) if why.ends_with("printed `Welcome!`")));
+        exchange.on_line("Welcome!");
+        let last = exchange.on_silence(2 * START_TIMEOUT);
+        assert!(matches!(last, Action::GiveUp(why) if why.ends_with("printed `Welcome!`")));
     }
 }

@@ -1,6 +1,8 @@
-//! pi, and PrimeAgent, which is built on it, in their RPC mode: JSON lines on stdin and stdout.
+//! Runs pi, or PrimeAgent, as a kernel in RPC mode, which exchanges JSON lines on stdin and stdout.
 //!
-//! Their sessions go to the scratch folder, where no import finds them a second time.
+//! [`protocol`] defines the messages, [`exchange`] decides what to send next, and this file does
+//! the input and output. Sessions are saved in the scratch folder, where no import finds them a
+//! second time.
 
 mod exchange;
 mod protocol;
@@ -10,49 +12,55 @@ use std::time::{Duration, Instant};
 
 use walkdir::WalkDir;
 
-use self::exchange::{Exchange, Move};
+use self::exchange::{Action, Exchange};
 use crate::base::process::{CommandLine, Dialogue, Heard, Job};
 use crate::base::{Context, Error, Result, text};
 use crate::hosts::common::kernel::command;
 use crate::hosts::common::kernel::contract::{Assignment, Ending, Work};
 
+/// The name of the folder in which the host saves its sessions.
 pub const SESSIONS: &str = "sessions";
-/// PrimeAgent puts it beside the sessions.
+/// The name of the folder, beside the sessions, in which PrimeAgent saves its sub-agents' sessions.
 pub const ARTIFACTS: &str = "session-artifacts";
-/// How long a silent host may take to exit once its work is over. PrimeAgent may still be refining.
-const FAREWELL: Duration = Duration::from_secs(120);
-/// For the exit code of a host that has closed its stdout.
-const LAST_BREATH: Duration = Duration::from_secs(5);
+/// How long a silent host may take to exit once its work is over. PrimeAgent may still be refining
+/// its notes.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(120);
+/// How long penta waits for the exit code of a host that has closed its stdout.
+const EXIT_CODE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Why the talk ended.
-enum Parting {
-    Left,
+/// Why the exchange of messages with the host ended.
+enum StopCause {
+    Exited,
     TimeUp,
     GivenUp(String),
 }
 
+/// Runs pi on an assignment, and collects its work.
 pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     run_with_folder(command, assignment, assignment.scratch, &[])
 }
 
+/// Runs a host that speaks pi's RPC protocol, with its sessions saved below the folder `store`.
 pub fn run_with_folder(
     command: &CommandLine,
     assignment: &Assignment<'_>,
     store: &Path,
     env: &[(&str, &str)],
 ) -> Result<Work> {
-    let (&Assignment { folder, timeout, .. }, sessions) = (assignment, store.join(SESSIONS));
+    let &Assignment { folder, timeout, .. } = assignment;
+    let sessions = store.join(SESSIONS);
     let command = &command.with(&["--mode", "rpc", "--session-dir", &sessions.to_string_lossy()]);
     let mut host = Dialogue::start(&Job { command, folder, input: &[], env, timeout })?;
-    let (exchange, parting) = talk(&mut host, prompt(assignment))?;
-    let patience = if matches!(parting, Parting::Left) { LAST_BREATH } else { Duration::ZERO };
-    let finished = host.finish(patience)?;
+    let (exchange, stop_cause) = exchange_messages(&mut host, prompt(assignment))?;
+    let exit_wait =
+        if matches!(stop_cause, StopCause::Exited) { EXIT_CODE_TIMEOUT } else { Duration::ZERO };
+    let finished = host.finish(exit_wait)?;
 
-    let ending = match (parting, exchange.ending()) {
-        (Parting::GivenUp(why), _) => Ending::Failed(why),
+    let ending = match (stop_cause, exchange.ending()) {
+        (StopCause::GivenUp(why), _) => Ending::Failed(why),
         (_, Some(ending)) => ending,
-        (Parting::TimeUp, None) => Ending::TimedOut(timeout),
-        (Parting::Left, None) => match command::ending(&finished, assignment)? {
+        (StopCause::TimeUp, None) => Ending::TimedOut(timeout),
+        (StopCause::Exited, None) => match command::ending(&finished, assignment)? {
             failed @ Ending::Failed(_) => failed,
             _ if exchange.has_begun() => Ending::Failed("it left before its work was over".into()),
             _ => Ending::Failed(exchange.unanswered()),
@@ -67,11 +75,12 @@ pub fn run_with_folder(
             .hint("start it by hand, and log in or give it a valid key"));
     }
 
-    let (mut transcripts, mut warnings) = (files_below(&sessions, is_session), Vec::new());
+    let mut transcripts = files_below(&sessions, is_session);
+    let mut warnings = Vec::new();
     if !transcripts.is_empty() {
-        let is_childs =
-            |path: &Path| is_session(path) && path.parent().is_some_and(is_childs_folder);
-        transcripts.extend(files_below(&store.join(ARTIFACTS), is_childs));
+        let is_sub_agent =
+            |path: &Path| is_session(path) && path.parent().is_some_and(is_sub_agent_folder);
+        transcripts.extend(files_below(&store.join(ARTIFACTS), is_sub_agent));
     } else if ending == Ending::Completed {
         warnings.push(Error::new("the kernel kept no session, so its run has only the answer"));
     }
@@ -83,38 +92,41 @@ pub fn run_with_folder(
     Ok(Work { ending, answer, tokens: None, transcripts, refinements: Vec::new(), warnings })
 }
 
-/// Keeps stdin open until all are done, since its end cuts the sub-agents off.
-fn talk(host: &mut Dialogue, prompt: String) -> Result<(Exchange, Parting)> {
+/// Sends the prompt and follows the host's events until the work is over. Stdin stays open until
+/// all agents are done, since closing it cuts the sub-agents off.
+fn exchange_messages(host: &mut Dialogue, prompt: String) -> Result<(Exchange, StopCause)> {
     let (mut exchange, greeting) = Exchange::open(prompt);
-    let (mut next, mut last_line) = (Move::Say(greeting), Instant::now());
+    let mut next = Action::Send(greeting);
+    let mut last_line = Instant::now();
     loop {
         match next {
-            Move::Wait => {}
-            Move::Say(it) => host.say(&serde_json::to_string(&it).could_not("write JSON")?),
-            Move::HangUp => host.hang_up(),
-            Move::GiveUp(why) => return Ok((exchange, Parting::GivenUp(why))),
+            Action::Wait => {}
+            Action::Send(it) => host.say(&serde_json::to_string(&it).could_not("write JSON")?),
+            Action::CloseInput => host.hang_up(),
+            Action::GiveUp(why) => return Ok((exchange, StopCause::GivenUp(why))),
         }
         next = match host.listen() {
             Heard::Line(line) => {
                 last_line = Instant::now();
-                exchange.hear(&line)
+                exchange.on_line(&line)
             }
-            Heard::Silence if last_line.elapsed() < FAREWELL || exchange.ending().is_none() => {
-                exchange.hear_nothing(last_line.elapsed())
+            Heard::Silence if last_line.elapsed() < EXIT_TIMEOUT || exchange.ending().is_none() => {
+                exchange.on_silence(last_line.elapsed())
             }
-            Heard::Silence | Heard::TimeUp => return Ok((exchange, Parting::TimeUp)),
-            Heard::End => return Ok((exchange, Parting::Left)),
+            Heard::Silence | Heard::TimeUp => return Ok((exchange, StopCause::TimeUp)),
+            Heard::End => return Ok((exchange, StopCause::Exited)),
         };
     }
 }
 
-/// One that starts with a slash would be taken for a command of the host's.
+/// Returns the prompt to send. A prompt that starts with a slash gets a heading, since the host
+/// would take it for a slash command.
 fn prompt(assignment: &Assignment<'_>) -> String {
     let prompt = assignment.prompt();
     if prompt.trim_start().starts_with('/') { format!("# Your task\n\n{prompt}") } else { prompt }
 }
 
-/// By name, which for sessions is by age.
+/// Lists the wanted files at any depth in a folder, sorted by name, which for sessions is by age.
 pub fn files_below(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let found = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let files = found.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path);
@@ -125,6 +137,6 @@ pub fn is_session(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "jsonl")
 }
 
-fn is_childs_folder(folder: &Path) -> bool {
+fn is_sub_agent_folder(folder: &Path) -> bool {
     folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("sub-"))
 }

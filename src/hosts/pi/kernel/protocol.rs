@@ -1,4 +1,5 @@
-//! The part of the protocol that penta relies on. Other records and fields are passed over.
+//! Defines the part of pi's RPC protocol that penta relies on. Other records and fields are
+//! ignored.
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,8 @@ pub enum Command {
 pub enum Record {
     Response(Response),
     AgentStart,
-    /// A retry, a compaction or a child's report may still start another run.
+    /// The agent has stopped, though a retry, a compaction or a sub-agent's report may start it
+    /// again.
     AgentEnd,
     AutoRetryStart,
     AutoRetryEnd,
@@ -45,7 +47,7 @@ pub enum Response {
         success: bool,
         error: Option<String>,
     },
-    /// It could not read a command.
+    /// The host could not parse a command.
     Parse {
         error: Option<String>,
     },
@@ -58,10 +60,10 @@ pub enum Response {
 pub struct State {
     is_streaming: bool,
     is_compacting: bool,
-    /// pi's queue.
+    /// How many messages are queued, as pi reports it.
     #[serde(default)]
     pending_message_count: u64,
-    /// PrimeAgent's.
+    /// The queued and the active work, as PrimeAgent reports it.
     #[serde(default)]
     session_actions: Actions,
 }
@@ -140,7 +142,7 @@ impl Child {
     pub fn is_at_work(&self) -> bool {
         match self.status {
             Status::Queued | Status::Running => true,
-            // It stays done while it answers a later message.
+            // A sub-agent's status stays `done` while it answers a later message.
             Status::Done => self.activity.is_some(),
             Status::Error | Status::Cancelled => false,
         }

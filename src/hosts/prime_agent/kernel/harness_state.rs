@@ -1,4 +1,4 @@
-//! The file in which PrimeAgent keeps what `/refine` has taught it.
+//! Reads the file in which PrimeAgent keeps what `/refine` has taught it.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +7,14 @@ use serde::Deserialize;
 use crate::base::{Context, Result};
 use crate::hosts::common::kernel::contract::Refinement;
 
-/// Below the folder of a session, or below PrimeAgent's own for all sessions.
+/// The path of the state file below a session's folder, or below PrimeAgent's own folder for all
+/// sessions.
 pub const PATH: &str = "harness/harness_state.json";
 
+/// The notes that PrimeAgent has refined, and the rounds of refinement that changed them.
 #[derive(Default, Deserialize)]
 pub struct Harness {
-    /// By kind, and then by id.
+    /// The notes, by kind and then by id.
     entries: BTreeMap<String, BTreeMap<String, Entry>>,
     #[serde(default)]
     refinements: Vec<Round>,
@@ -27,7 +29,7 @@ struct Entry {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Round {
-    /// Such as `create memory:notes_file`.
+    /// What the round changed, in words such as `create memory:notes_file`.
     changes: Vec<String>,
     evidence: Option<String>,
 }
@@ -37,6 +39,7 @@ impl Harness {
         serde_json::from_slice(bytes).could_not("read what PrimeAgent has refined")
     }
 
+    /// Lists the notes whose text is not in an earlier state.
     pub fn news_since(&self, before: &Self) -> Vec<Refinement> {
         let known: Vec<_> = before.all().map(|(.., entry)| &entry.content).collect();
         let news = self.all().filter(|(.., entry)| !known.contains(&&entry.content));

@@ -1,7 +1,8 @@
-//! PrimeAgent's own folder, for one run.
+//! Runs PrimeAgent as a kernel, with a temporary copy of the user's PrimeAgent folder.
 //!
-//! PrimeAgent applies a refinement at once, and the agent's Python can write one with no event at
-//! all. So nothing is intercepted: it refines a copy, which is read afterwards and thrown away.
+//! PrimeAgent applies a refinement at once, and the agent's Python can write a refinement with no
+//! event at all. So nothing is intercepted: PrimeAgent refines the copy, whose [`harness_state`] is
+//! read afterwards and thrown away.
 
 mod harness_state;
 
@@ -15,13 +16,16 @@ use crate::hosts::common::kernel::contract::{Assignment, Refinement, Work};
 use crate::hosts::pi::kernel::{ARTIFACTS, SESSIONS, files_below, is_session, run_with_folder};
 use harness_state::Harness;
 
-/// The starts of the names of what runs leave behind, and of what the user's daemon works on.
-const NOT_LENT: [&str; 7] =
+/// The prefixes of the entries in the user's folder that a run does not get: what earlier runs left
+/// behind, and what the user's daemon works on.
+const NOT_LINKED: [&str; 7] =
     [SESSIONS, ARTIFACTS, "harness", "session-leases", "rlm-ledger", "daemon-", "cron-jobs"];
 
+/// Runs PrimeAgent on an assignment, and collects its work and its refinements.
 pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
-    let home = Home::lend(assignment.scratch)?;
-    // A daemon of its own: the user's would do the work out of penta's reach, and outlive it.
+    let home = TemporaryHome::create(assignment.scratch)?;
+    // The run gets a daemon of its own, since the user's daemon would do the work out of penta's
+    // reach and outlive the run.
     let socket = assignment.scratch.join("daemon.sock");
     let command = command.with(&["--daemon-socket", &socket.to_string_lossy()]);
     let env = [(USER_FOLDER.variable, &*home.folder.to_string_lossy())];
@@ -30,37 +34,41 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     Ok(work)
 }
 
-struct Home {
+/// The folder that serves as PrimeAgent's own folder for one run.
+struct TemporaryHome {
     folder: PathBuf,
     /// The user's own refinements, with which the run starts.
     before: Harness,
 }
 
-impl Home {
-    /// Links to the user's settings, logins and extensions, so that a renewed token is not lost.
-    fn lend(scratch: &Path) -> Result<Self> {
+impl TemporaryHome {
+    /// Creates the folder with symlinks to the user's settings, logins and extensions. They are
+    /// linked and not copied, so that a token which the run renews is not lost.
+    fn create(scratch: &Path) -> Result<Self> {
         let folder = scratch.join("agent");
         fs::create_dir(&folder).could_not("make a temporary folder")?;
         let mut home = Self { folder, before: Harness::default() };
         let Some(users) = users_folder() else { return Ok(home) };
-        let lending = format!("lend {} to the kernel", users.display());
-        let entries = files::absent_as_none(fs::read_dir(&users)).could_not(&lending)?;
+        let action = format!("lend {} to the kernel", users.display());
+        let entries = files::absent_as_none(fs::read_dir(&users)).could_not(&action)?;
         for entry in entries.into_iter().flatten().flatten() {
-            let (name, path) = (entry.file_name(), entry.path());
-            let is_state = NOT_LENT.iter().any(|it| name.to_string_lossy().starts_with(it));
+            let name = entry.file_name();
+            let path = entry.path();
+            let is_state = NOT_LINKED.iter().any(|it| name.to_string_lossy().starts_with(it));
             if !is_state && !is_session(&path) && path.extension().is_none_or(|it| it != "lock") {
-                link(&path, &home.folder.join(name)).could_not(&lending)?;
+                link(&path, &home.folder.join(name)).could_not(&action)?;
             }
         }
         if let Some(state) = files::read(&users.join(harness_state::PATH))? {
             files::replace_private(&home.folder.join(harness_state::PATH), &state)?;
-            // If it cannot be read, nor can its copy, and that is reported after the run.
+            // If the state cannot be parsed, nor can its copy, and that is reported after the run.
             home.before = Harness::parse(&state).unwrap_or_default();
         }
         Ok(home)
     }
 
-    /// What the agent and its sub-agents have added or changed, for one session or for all.
+    /// Lists the refinements that the agent and its sub-agents have added or changed, whether for
+    /// one session or for all sessions.
     fn refinements(&self, warnings: &mut Vec<Error>) -> Vec<Refinement> {
         let mut found = Vec::new();
         for path in files_below(&self.folder, |path| path.ends_with(harness_state::PATH)) {

@@ -13,6 +13,7 @@ use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::trace::lenient::to_list;
 use crate::base::{Diagnostic, Error, Result, text};
+use crate::hosts::agent_files::{AGENTS_MD, CLAUDE_MD};
 use crate::knowledge::memory;
 use crate::knowledge::skill::name_of;
 use crate::store::project::Project;
@@ -20,7 +21,7 @@ use crate::store::project::Project;
 /// The names of the pages at which readers start, which need no link to them.
 const START_PAGES: [&str; 6] = ["index", "_index", "readme", "home", "_sidebar", "_footer"];
 /// The files outside the wiki whose links also keep a page from being an orphan.
-const LINKING_FILES: [&str; 4] = ["README.md", "AGENTS.md", "CLAUDE.md", memory::PROJECT_MEMORY];
+const LINKING_FILES: [&str; 4] = ["README.md", AGENTS_MD, CLAUDE_MD, memory::PROJECT_MEMORY];
 
 /// The names of the rules of `penta wiki lint`.
 pub mod rule {

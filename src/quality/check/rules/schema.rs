@@ -1,10 +1,13 @@
 //! Checks that front matter has the keys that its file needs, with values of the right type.
 
+use std::path::Path;
+
 use serde::de::DeserializeOwned;
 
 use super::{Check, Rule, Subject, did_you_mean};
 use crate::base::document::Document;
 use crate::base::{Diagnostic, Error, Result, Severity, text};
+use crate::hosts;
 use crate::knowledge::case::{Case, CaseFile};
 use crate::knowledge::memory::AgentFile;
 use crate::knowledge::skill::Suggestion;
@@ -124,13 +127,14 @@ fn unreadable(file: &Document, kind: SchemaKind, error: Error) -> Diagnostic {
 fn for_hosts(subject: &Subject, file: &Document) -> Vec<Diagnostic> {
     let fields = &subject.fields;
     let lacking = |key: &&str| fields.get(*key).is_none_or(|value| value.is_null());
+    let keys_are_optional = hosts::definition_folders().any(|folder| {
+        !folder.requires_name_and_description && Path::new(&subject.path).starts_with(folder.path)
+    });
     let missing = ["name", "description"].into_iter().filter(lacking).filter_map(|key| {
         let message = format!("there is no `{key}`, which hosts use to offer this");
         misspelt(file, fields.keys(), key, &message).or_else(|| {
-            // Cursor names an agent after its file, and asks for neither key.
             let hint = format!("add a line `{key}: ...` to the front matter");
-            (!subject.path.starts_with(".cursor/agents/"))
-                .then(|| file.error_at(key, message).hint(hint))
+            (!keys_are_optional).then(|| file.error_at(key, message).hint(hint))
         })
     });
     let near_misses = OPTIONAL_FOR_HOSTS.into_iter().filter(lacking).filter_map(|key| {

@@ -1,5 +1,6 @@
-//! The marked section of AGENTS.md. Its first line names the hosts that it is there for, so that
-//! it goes with the last of them, in any clone.
+//! Adds penta's marked section to an instruction file such as AGENTS.md, and takes it out again.
+//! The section's first line names the hosts that need it, so that in any clone the section is
+//! removed with the last of those hosts.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,14 +13,16 @@ const IMPORT: &str = "@AGENTS.md\n";
 const BEGIN: &str = "<!-- penta:begin";
 const END: &str = "<!-- penta:end -->";
 
+/// A marked section of an instruction file, as one host needs it.
 pub struct Section {
     host: &'static str,
     body: &'static str,
 }
 
+/// The place of penta's section in a text, and the hosts that the section names.
 struct Marked<'t> {
     lines: Range<usize>,
-    /// The first line, without its line end.
+    /// The bytes of the section's first line, without its line ending.
     opening: Range<usize>,
     hosts: BTreeSet<&'t str>,
 }
@@ -74,6 +77,7 @@ fn opening(hosts: &BTreeSet<&str>) -> String {
     format!("{BEGIN} {} -->", Vec::from_iter(hosts.iter().copied()).join(" "))
 }
 
+/// Finds penta's section in a text. A section that has no closing line is an error.
 fn marked(text: &str) -> Result<Option<Marked<'_>>> {
     let line_with = |mark, from| {
         let mut starts = text.match_indices(mark).map(|(at, _)| at);

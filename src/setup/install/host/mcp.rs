@@ -1,5 +1,6 @@
-//! The entry that starts `penta mcp`. No host requires it, so where penta is missing the host lists
-//! the server as failed and carries on.
+//! Adds the entry that starts `penta mcp` to a host's settings, and takes it out again. No host
+//! requires the server, so where penta is missing the host lists the server as failed and carries
+//! on.
 
 use serde_json::{Value, json};
 
@@ -10,6 +11,7 @@ use crate::setup::install::settings::{Addition, yaml};
 
 const WHAT: &str = "the MCP server";
 
+/// The MCP server's entry in a JSON file.
 pub struct InJson;
 /// The MCP server in a YAML file, together with penta's name in the file's list of plugins.
 pub struct InYaml {
@@ -17,6 +19,7 @@ pub struct InYaml {
     pub plugins: [&'static str; 2],
 }
 
+/// The MCP server's table in a TOML file.
 pub const IN_TOML: Table = Table {
     what: WHAT,
     path: ["mcp_servers", "penta"],

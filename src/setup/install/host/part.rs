@@ -1,4 +1,5 @@
-//! One piece of an install: a file of penta's own, or an entry in one of the user's.
+//! Plans the edit of one file of an install: a whole file of penta's, or penta's entries in a file
+//! of the user's.
 
 use std::path::Path;
 
@@ -22,7 +23,7 @@ pub enum PartEditor {
     Entry(Box<dyn Addition>),
 }
 
-/// A plan in the making.
+/// An install or an uninstall while it is being planned: its steps so far, and its receipt.
 pub struct Job {
     pub plan: Plan,
     pub receipt: Receipt,
@@ -42,9 +43,10 @@ impl PartEditor {
         })
     }
 
+    /// Tells whether the file at `path` has this part.
     pub fn is_at(&self, path: &Path) -> Result<bool> {
         match self {
-            Self::File(_) => Ok(Found::at(path)?.is_sealed()),
+            Self::File(_) => Ok(Found::at(path)?.is_written_by_penta()),
             Self::Entry(entry) => {
                 let text = settings::read(path)?.unwrap_or_default();
                 settings::within(path, &text, |text| Ok(entry.remove(text)? != text))
@@ -52,7 +54,8 @@ impl PartEditor {
         }
     }
 
-    /// On a host's first install, whatever is there is the user's, however like penta's it looks.
+    /// Plans to put the part into the file at `path`. `is_first` marks a host's first install, when
+    /// all that the file holds is the user's, however much it looks like penta's.
     pub fn put(&self, job: &mut Job, path: &Path, is_first: bool) -> Result<()> {
         let entry = match self {
             Self::File(text) => return job.write(path, text),
@@ -75,7 +78,8 @@ impl PartEditor {
         Ok(())
     }
 
-    /// Folders that this empties go too, as far up as `base`, which stays.
+    /// Plans to take the part out of the file at `path`, and to remove the folders below `base`
+    /// that are left empty.
     pub fn take(&self, job: &mut Job, path: &Path, base: &Path) -> Result<()> {
         let Self::Entry(entry) = self else { return job.remove(path, base) };
         let Some(old) = settings::read(path)? else { return Ok(()) };
@@ -116,6 +120,8 @@ impl Job {
         Ok(())
     }
 
+    /// Plans to remove the folders between a file and `base` if they end up empty, except those
+    /// that were there before the install.
     pub fn tidy_above(&mut self, file: &Path, base: &Path) {
         let is_new =
             |it: &&Path| it.starts_with(base) && *it != base && !self.receipt.was_there(it);

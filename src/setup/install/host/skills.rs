@@ -1,4 +1,4 @@
-//! Copies of the bundled skills, for a host that does not load them from where they are.
+//! Copies penta's bundled skills into a folder that a host loads, and removes the copies again.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ use crate::knowledge::skill::{BUNDLED, Bundled};
 use crate::setup::install::checksum::Found;
 use crate::store::project::Project;
 
+/// Lists the bundled skills whose modules are on in the project.
 pub fn wanted(project: &Project) -> impl Iterator<Item = &'static Bundled> {
     BUNDLED.iter().filter(|skill| project.config.is_on(skill.module))
 }
@@ -22,12 +23,14 @@ pub fn all_paths(folder: &str) -> impl Iterator<Item = String> {
     BUNDLED.iter().map(move |skill| path(folder, skill))
 }
 
+/// Plans to write or renew each bundled skill for a host, unless the host loads a skill of the
+/// user's under that name.
 pub fn install(job: &mut Job, project: &Project, host: HookHost) -> Result<()> {
     let repo = &project.repo;
     let Some(folder) = host.install().skill_folders.first() else { return Ok(()) };
     for skill in wanted(project) {
         match copies(repo, host, skill).first() {
-            Some(copy) if !Found::at(copy)?.is_sealed() => {}
+            Some(copy) if !Found::at(copy)?.is_written_by_penta() => {}
             Some(copy) => job.write(copy, skill.text)?,
             None => job.write(&repo.file(&path(folder, skill))?, skill.text)?,
         }
@@ -35,11 +38,13 @@ pub fn install(job: &mut Job, project: &Project, host: HookHost) -> Result<()> {
     Ok(())
 }
 
+/// Plans to remove a host's copies of the bundled skills, except each copy that is the last that
+/// another installed host loads.
 pub fn uninstall(job: &mut Job, repo: &Repo, host: HookHost, others: &[HookHost]) -> Result<()> {
     for skill in &BUNDLED {
         let mut gone = Vec::new();
         for copy in copies(repo, host, skill) {
-            if !Found::at(&copy)?.is_sealed() || gone.contains(&copy) {
+            if !Found::at(&copy)?.is_written_by_penta() || gone.contains(&copy) {
                 continue;
             }
             let is_last_of = |&other: &HookHost| {
@@ -57,7 +62,7 @@ pub fn uninstall(job: &mut Job, repo: &Repo, host: HookHost, others: &[HookHost]
     Ok(())
 }
 
-/// The files that a host loads under a skill's name, with links followed.
+/// Lists the files that a host loads under a skill's name, with symlinks followed.
 fn copies(repo: &Repo, host: HookHost, skill: &Bundled) -> Vec<PathBuf> {
     let places =
         host.install().skill_folders.iter().filter_map(|it| repo.file(&path(it, skill)).ok());

@@ -1,4 +1,4 @@
-//! Skills that no installed host loads.
+//! Finds the project's skills that no installed host loads.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ use crate::hosts::install::{Install, SkillSetting};
 use crate::knowledge::skill::{Skills, is_bundled, name_of};
 use crate::store::project::Project;
 
+/// Returns an error, with a hint, for each of the project's skills that no installed host loads.
 pub fn unloaded_skills(project: &Project, installed: &[Installer]) -> Result<Vec<Error>> {
     let installs = || installed.iter().map(|installer| installer.host.install());
     let Some(first) = installs().min_by_key(|install| install.skill_folders.is_empty()) else {
@@ -19,7 +20,7 @@ pub fn unloaded_skills(project: &Project, installed: &[Installer]) -> Result<Vec
     let files = project.files()?;
     let folders: Vec<_> = installs().flat_map(|install| loaded_folders(install, repo)).collect();
     let mut unloaded = Vec::new();
-    // A bundled skill that a host lacks is a gap in its install, and is reported there.
+    // A bundled skill that a host lacks is reported as a gap in that host's install, and not here.
     for path in Skills::find(&files, &project.config)?.paths.iter().filter(|it| !is_bundled(it)) {
         let name = name_of(path);
         let file = repo.root().join(path).canonicalize().ok();

@@ -1,5 +1,6 @@
-//! The parts that a host takes only from the user's folder. All repositories share them, so a list
-//! there names those that use them, and they go with the last.
+//! Installs and uninstalls the parts that a host takes only from the user's folder. All of a user's
+//! repositories share those parts, so a list there names the repositories, and the parts are
+//! removed with the last repository.
 
 use std::path::Path;
 
@@ -83,7 +84,7 @@ fn write_repositories(job: &mut Job, folder: &UserFolder, repositories: &[String
     job.plan.step(&folder.file(REPOSITORIES), Action::Write { text, executable: false });
 }
 
-/// What Python leaves beside a plugin that it has run.
+/// Plans to remove the bytecode that Python leaves beside a plugin that it has run.
 fn remove_bytecode(job: &mut Job, source: &Path) {
     if source.ends_with("__init__.py") {
         let cache = source.with_file_name("__pycache__");
