@@ -48,5 +48,3 @@ pub use sync::{
 
 #[cfg(any(test, fuzzing))]
 pub use formats::Formats;
-
-pub use crate::hosts::hook::without_context;

@@ -6,6 +6,7 @@ use crate::archive;
 use crate::base::document::{self, Document};
 use crate::base::git::Oid;
 use crate::base::{Error, Result, text};
+use crate::hosts::hook;
 use crate::knowledge::case::{self, Case, CaseFile, Judge};
 use crate::store::project::Project;
 
@@ -120,7 +121,7 @@ fn of_run(project: &Project, id: &str, new: &NewCase) -> Result<CaseDraft> {
         );
         project.warn(warning.hint("if the problem is fixed there, set `start` in the case's file"));
     }
-    let task = run.task.map(|task| archive::without_context(&task));
+    let task = run.task.map(|task| hook::without_context(&task));
     let file = CaseFile {
         agent: Some(run.agent),
         source: Some(format!("run {}", run.id)),

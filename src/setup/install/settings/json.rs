@@ -68,15 +68,6 @@ pub fn insert(text: &str, path: &[&str], value: &Value) -> Result<String> {
     Ok(root.to_string())
 }
 
-/// Returns `text` with `value` in place of the property at `path`, if there is such a property.
-pub fn replace(text: &str, path: &[Key<'_>], value: &Value) -> Result<String> {
-    let root = parse(text)?;
-    if let Some(property) = find_member(&root, path).and_then(|member| member.as_object_prop()) {
-        property.set_value(to_input(value));
-    }
-    Ok(root.to_string())
-}
-
 /// Returns `text` without the member at `path`, and without each object or list around it that
 /// holds nothing else. Comments outside the member stay.
 pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
