@@ -20,6 +20,7 @@ mod prime_agent;
 
 use std::sync::LazyLock;
 
+use crate::base::trace::AgentId;
 use common::Host;
 use common::agent_files::{AgentFile, DefinitionFolder, OF_OTHER_PROGRAMS};
 pub use common::{agent_files, history, hook, install, transcript};
@@ -61,4 +62,11 @@ pub fn markdown_endings() -> &'static [&'static str] {
 /// Lists the folders in which a project defines its sub-agents, as Markdown with front matter.
 pub fn definition_folders() -> impl Iterator<Item = DefinitionFolder> {
     HOSTS.iter().filter_map(|host| host.agent_files.definitions)
+}
+
+/// Returns the path of the file in which a project defines a sub-agent. Only the first host's folder
+/// of definitions is used, since other hosts read that folder too.
+pub fn definition_path(agent: &AgentId) -> Option<String> {
+    let folder = definition_folders().next()?;
+    Some(format!("{}/{}.md", folder.path, agent.escaped()))
 }

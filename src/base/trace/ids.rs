@@ -84,12 +84,6 @@ impl AgentId {
         text::escape(&self.0)
     }
 
-    /// Returns the path of the file in which a project defines the agent for Claude Code and
-    /// Cursor.
-    pub fn definition(&self) -> String {
-        format!(".claude/agents/{}.md", self.escaped())
-    }
-
     /// Returns the agent's name quoted for a shell command that a person may paste.
     pub fn quoted(&self) -> String {
         text::shell_word(&self.0)

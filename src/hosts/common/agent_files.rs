@@ -6,6 +6,8 @@ use FileKind::{Definition, Instructions, Skill};
 pub const AGENTS_MD: &str = "AGENTS.md";
 /// The instruction file that began with Claude Code, and that several other hosts read too.
 pub const CLAUDE_MD: &str = "CLAUDE.md";
+/// The instruction files at a repository's root that most hosts read.
+pub const ROOT_INSTRUCTIONS: [&str; 2] = [AGENTS_MD, CLAUDE_MD];
 
 /// The files of a repository that one host gives to its agents.
 pub struct AgentFiles {

@@ -23,6 +23,7 @@ use crate::base::document::{Document, Revision};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, hash, text};
+use crate::hosts;
 use crate::store::config::{self, Config};
 use crate::store::project::Project;
 use crate::store::review::Edit;
@@ -103,7 +104,7 @@ impl<'a> Skills<'a> {
             return self.named_or_new(name).map(Some);
         }
         let preloaded = || {
-            let definition = Document::read(self.files, &agent.definition()).ok()??;
+            let definition = Document::read(self.files, &hosts::definition_path(agent)?).ok()??;
             let listed = definition.loose_fields().remove("skills")?;
             let names = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
             names

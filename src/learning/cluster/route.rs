@@ -12,6 +12,7 @@ use crate::base::stats;
 use crate::base::trace::lenient::to_text;
 use crate::base::trace::{AgentId, Outcome};
 use crate::base::{Error, Result};
+use crate::hosts;
 use crate::knowledge::memory::{self, Fate, Fates, Note, Stage};
 use crate::store::cache::{Cache, Tally, Tenants};
 use crate::store::project::Project;
@@ -145,7 +146,8 @@ fn familiarity(
         .iter()
         .filter(is_own)
         .for_each(|it| add(&format!("{} {}", it.text, it.about.tags.join(" ")), NOTE_WEIGHT));
-    let definition = Document::read(files, &agent.id.definition()).ok().flatten();
+    let definition =
+        hosts::definition_path(&agent.id).and_then(|path| Document::read(files, &path).ok()?);
     let description = definition.and_then(|file| file.loose_fields().remove("description"));
     add(&format!("{} {}", agent.id, to_text(description.unwrap_or_default())), DESCRIPTION_WEIGHT);
     Ok(known)

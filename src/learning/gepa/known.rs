@@ -10,12 +10,13 @@ use crate::base::document::Document;
 use crate::base::relevance::gist;
 use crate::base::text;
 use crate::base::trace::{AgentId, signature};
+use crate::hosts::agent_files::ROOT_INSTRUCTIONS;
 use crate::knowledge::skill::{self, Kind, Shelf, Suggestion, SuggestionId};
 use crate::store::config::Granularity;
 use crate::store::project::Project;
 
 /// The instruction files that agents read beside their skills.
-pub const INSTRUCTIONS: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+pub const INSTRUCTIONS: [&str; 2] = ROOT_INSTRUCTIONS;
 
 /// An adopted rule, with the agents that need the same lesson but do not get that rule.
 #[derive(Debug, PartialEq, Serialize)]

@@ -13,15 +13,16 @@ use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::trace::lenient::to_list;
 use crate::base::{Diagnostic, Error, Result, text};
-use crate::hosts::agent_files::{AGENTS_MD, CLAUDE_MD};
+use crate::hosts::agent_files::ROOT_INSTRUCTIONS;
 use crate::knowledge::memory;
 use crate::knowledge::skill::name_of;
 use crate::store::project::Project;
 
 /// The names of the pages at which readers start, which need no link to them.
 const START_PAGES: [&str; 6] = ["index", "_index", "readme", "home", "_sidebar", "_footer"];
-/// The files outside the wiki whose links also keep a page from being an orphan.
-const LINKING_FILES: [&str; 4] = ["README.md", AGENTS_MD, CLAUDE_MD, memory::PROJECT_MEMORY];
+/// The files outside the wiki whose links also keep a page from being an orphan, besides the
+/// hosts' instruction files.
+const LINKING_FILES: [&str; 2] = ["README.md", memory::PROJECT_MEMORY];
 
 /// The names of the rules of `penta wiki lint`.
 pub mod rule {
@@ -82,7 +83,8 @@ fn follow_links(files: &Snapshot<'_>, pages: &[Page]) -> Vec<Diagnostic> {
             }
         }
     }
-    for file in LINKING_FILES.iter().filter_map(|path| Document::read(files, path).ok()?) {
+    let linking_files = LINKING_FILES.iter().chain(&ROOT_INSTRUCTIONS);
+    for file in linking_files.filter_map(|path| Document::read(files, path).ok()?) {
         for link in file.links() {
             if let Target::File(path, _) = links.follow(file.path(), link) {
                 reached.insert(real(&path));
