@@ -171,7 +171,7 @@ pub fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// Lets everyone who can read the file run it.
+/// Makes a file executable for everyone who can read it.
 #[cfg(unix)]
 pub fn make_executable(path: &Path) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;

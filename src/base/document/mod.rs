@@ -209,13 +209,7 @@ impl Document {
     /// number.
     fn explain(&self, fault: yaml::ParseError) -> Error {
         let line = self.first_yaml_line() + fault.line - 1;
-        let error = Error::new(fault.message).at(&self.path, line);
-        // A no-break space pasted from a web page looks like a space, and the parser reports the
-        // error on some other line.
-        if self.yaml().contains(":\u{a0}") {
-            return error.hint("a no-break space follows a colon; type a plain space there");
-        }
-        error.hint(fault.hint)
+        Error::new(&fault.message).at(&self.path, line).hint(fault.hint_for(self.yaml()))
     }
 
     fn with_replaced(&self, span: Range<usize>, new: &str) -> Result<Self> {
@@ -240,7 +234,9 @@ impl Document {
 /// caller adds the path.
 pub fn plain_yaml(text: &str) -> Result<Fields> {
     yaml::fields(text).map_err(|fault| {
-        Error::new(fault.message.replace("the front matter", "this file")).at("", fault.line)
+        let of_the_file = |words: &str| words.replace("the front matter", "this file");
+        let hint = of_the_file(fault.hint_for(text));
+        Error::new(of_the_file(&fault.message)).at("", fault.line).hint(hint)
     })
 }
 

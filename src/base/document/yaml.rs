@@ -23,7 +23,7 @@ const TOO_DEEP: &str = "values are nested deeper than the limit of 32";
 pub struct ParseError {
     pub line: usize,
     pub message: String,
-    pub hint: String,
+    hint: String,
 }
 
 /// Parses a YAML mapping into untyped keys and values. An empty text has no fields.
@@ -101,6 +101,16 @@ pub fn split_key(entry: &str) -> Option<(&str, &str)> {
 }
 
 impl ParseError {
+    /// Returns the next step for this error, given the YAML text in which it was found.
+    pub fn hint_for(&self, yaml: &str) -> &str {
+        // A no-break space pasted from a web page looks like a space, and the parser reports the
+        // error on some other line.
+        if yaml.contains(":\u{a0}") {
+            return "a no-break space follows a colon; type a plain space there";
+        }
+        &self.hint
+    }
+
     /// Makes an error, and chooses its hint by the words of the parser's message.
     fn new(line: usize, message: String) -> Self {
         let says = |words| message.contains(words);

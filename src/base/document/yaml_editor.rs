@@ -95,20 +95,23 @@ fn edit_entry(mapping: &Mapping, key: &str, old: &Value, new: &Value) -> Option<
     }
 }
 
-/// Inserts and removes the items of `list` that lie between the start and the end which `old` and
-/// `new` have in common.
+/// Inserts and removes items until `list` holds `new` in place of `old`. An item that both have, in
+/// the same order, is not touched, so it keeps its comment.
 fn edit_list(list: &Sequence, old: &[Value], new: &[Value]) -> Option<()> {
-    let same_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[same_start..], &new[same_start..]);
-    let from_the_end = old.iter().rev().zip(new.iter().rev());
-    let same_end = from_the_end.take_while(|(old, new)| old == new).count();
-    let added = &new[..new.len() - same_end];
-    for (offset, item) in added.iter().enumerate() {
-        let (_, items) = parsed_entry("list", &Value::Array(vec![item.clone()]))?;
-        list.insert(same_start + offset, items.get_item(0)?);
+    let mut remaining = old;
+    for (index, item) in new.iter().enumerate() {
+        if let Some(unwanted) = remaining.iter().position(|old_item| old_item == item) {
+            for _ in 0..unwanted {
+                list.remove(index);
+            }
+            remaining = &remaining[unwanted + 1..];
+        } else {
+            let (_, items) = parsed_entry("list", &Value::Array(vec![item.clone()]))?;
+            list.insert(index, items.get_item(0)?);
+        }
     }
-    for _ in 0..old.len() - same_end {
-        list.remove(same_start + added.len());
+    for _ in remaining {
+        list.remove(new.len());
     }
     Some(())
 }

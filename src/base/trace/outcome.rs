@@ -56,9 +56,9 @@ pub enum Ending {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Markers {
-    /// Any of these reports a success.
+    /// The words that report a success when any of them is in an agent's answer.
     pub success: Vec<String>,
-    /// Any of these reports a failure.
+    /// The words that report a failure when any of them is in an agent's answer.
     pub failure: Vec<String>,
 }
 

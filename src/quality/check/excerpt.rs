@@ -17,7 +17,7 @@ pub fn of(subject: &Subject, line: usize, span: Option<Range<usize>>) -> Option<
     let text = file.text();
     let line = file.span_of_line(line)?;
     let span = span.unwrap_or_else(|| {
-        let unindented = text[line.clone()].trim_start_matches([' ', '\t', '\u{feff}']);
+        let unindented = text::without_bom(&text[line.clone()]).trim_start_matches([' ', '\t']);
         line.end - unindented.len()..line.end
     });
     let start = span.start.min(line.end);

@@ -13,9 +13,6 @@ use std::path::Path;
 
 use crate::base::{Error, Result, files, text};
 
-/// The hint for a settings file that cannot be parsed.
-const CORRECT_IT: &str = "correct the file, then run the command again";
-
 /// An entry that penta adds to a user's file. A missing file is passed as an empty text.
 pub trait Addition {
     /// Returns the entry's name, as the plan of an install shows it.
@@ -70,5 +67,7 @@ pub fn changed(
 /// path.
 // RENAME fault -> error_at_offset
 pub fn fault(text: &str, offset: usize, message: impl std::fmt::Display) -> Error {
-    Error::new(message).at("", text::line_at(text.as_bytes(), offset)).hint(CORRECT_IT)
+    Error::new(message)
+        .at("", text::line_at(text.as_bytes(), offset))
+        .hint("correct the file, then run the command again")
 }

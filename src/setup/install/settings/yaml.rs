@@ -4,13 +4,13 @@
 
 use serde_json::{Value, json};
 
-use super::{CORRECT_IT, fault};
+use super::fault;
 use crate::base::document::{self, yaml_editor};
 use crate::base::{Error, Result};
 
 /// Reads a YAML file as an object. An empty file reads as an empty object.
 pub fn value(text: &str) -> Result<Value> {
-    document::plain_yaml(text).map(Value::Object).map_err(|error| error.hint(CORRECT_IT))
+    document::plain_yaml(text).map(Value::Object)
 }
 
 /// Returns `text` with `new` under the key `name` of the top-level key `section`.
