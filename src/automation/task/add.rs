@@ -3,13 +3,11 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::history::TaskLog;
 use super::queue::Queue;
-use super::step::{Opening, Step};
-use super::store;
+use super::step::{Entry, Opening, Step};
 use crate::base::{Error, Result, hash, text};
 use crate::knowledge::template::{Registry, Template, Terms};
-use crate::store::journal::Journal;
-use crate::store::journal::Series::Tasks;
 use crate::store::project::Project;
 
 const ID_LENGTH: usize = 12;
@@ -44,15 +42,19 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
     let user = project.tenant.as_ref().map_or("", |it| it.as_str());
     let id_of = |part: &str| hash::of(&[user, &key, part])[..ID_LENGTH].to_owned();
     let id = id_of("");
-    if !Journal::open(&project.repo)?.step_files(Tasks, &id)?.is_empty() {
+    let mut log = TaskLog::open(project)?;
+    if log.contains(&id)? {
         return Ok(Added { id, created: false, with: Vec::new() });
     }
 
     let registry = Registry::read(&project.files()?)?;
-    let mut earlier = new.template.as_ref().map_or(Ok(Vec::new()), |name| registry.chain(name))?;
+    let mut earlier = match &new.template {
+        Some(name) => registry.chain(name)?,
+        None => Vec::new(),
+    };
     let own = earlier.pop();
     let after = dependencies(project, &new.after, now)?;
-    let draft = |id: &str, template: Option<&Template>, terms: Terms, title: &str| {
+    let first_step = |template: Option<&Template>, terms: Terms, title: &str| -> Result<Entry> {
         let names = template.iter().flat_map(|it| &it.after);
         let opening = Opening {
             title: text::line(&project.redactor().text(title), 100),
@@ -62,20 +64,22 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
             not_before: new.not_before,
             terms: terms.or(template.map(|it| it.terms.clone()).unwrap_or_default()),
         };
-        let text = template.map_or(Ok(given.clone()), |it| it.filled(&given))?;
-        store::draft(project, id, 0, now, Step::Added(opening.into()), &text)
+        let text = match template {
+            Some(template) => template.filled(&given)?,
+            None => given.clone(),
+        };
+        Ok(Entry::new(project, now, Step::Added(opening.into()), &text))
     };
     let terms = Terms { priority: new.priority.or(new.terms.priority), ..new.terms.clone() };
     let title = given.lines().next().or(own.map(|it| &*it.description)).unwrap_or_default();
-    let mut steps = vec![(id.clone(), draft(&id, own, terms.clone(), title)?)];
+    log.add_first(&id, first_step(own, terms.clone(), title)?);
     for template in &earlier {
         let terms =
             Terms { priority: terms.priority, kernel: terms.kernel.clone(), ..Terms::default() };
-        let id = id_of(&template.name);
-        let step = draft(&id, Some(template), terms, &template.description)?;
-        steps.push((id, step));
+        let entry = first_step(Some(template), terms, &template.description)?;
+        log.add_first(&id_of(&template.name), entry);
     }
-    store::record(project, steps, &format!("Add task {id}"))?;
+    log.commit(&format!("Add task {id}"))?;
     project.or_warn(project.repo.tidy());
     Ok(Added { id, created: true, with: earlier.iter().map(|it| id_of(&it.name)).collect() })
 }

@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 
 use super::claim::Claims;
-use super::history::{State, Task};
+use super::history::{State, Task, TaskLog};
 use super::kept::Unchecked;
 use super::queue::Queue;
-use super::step::{Change, Step};
-use super::{result, store};
+use super::result;
+use super::step::{Change, Entry, Step};
 use crate::base::{Error, Result};
 use crate::store::project::Project;
 
@@ -100,7 +100,8 @@ fn unless_done(task: &Task) -> Result<&Task> {
 }
 
 fn append(project: &Project, task: &Task, step: Step, now: Timestamp) -> Result<Task> {
-    let file = store::draft(project, &task.id, task.steps.len(), now, step, "")?;
-    store::record(project, [(task.id.clone(), file)], &format!("Change task {}", task.id))?;
+    let mut log = TaskLog::open(project)?;
+    log.add(&task.id, Entry::new(project, now, step, ""));
+    log.commit(&format!("Change task {}", task.id))?;
     Queue::read(project, now)?.find(&task.id).cloned()
 }

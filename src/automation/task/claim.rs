@@ -8,16 +8,14 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::add::is_id;
-use super::history::Task;
+use super::history::{Task, TaskLog};
 use super::queue::Queue;
-use super::step::Step;
-use super::store;
+use super::step::{self, Step};
 use super::venue::{RENEWAL, Renewal, Venue, branch_ref, claim_ref};
 use crate::archive::{self, Direction};
 use crate::base::document::Document;
 use crate::base::git::{Entry, Move, Oid, Pack, Repo};
 use crate::base::{Error, Result};
-use crate::store::journal::Series::Tasks;
 use crate::store::journal::{self, CLAIMS, Journal, StepFile};
 use crate::store::project::Project;
 use crate::store::review::Base;
@@ -34,6 +32,13 @@ pub(super) struct Claims<'p> {
     /// The claims, the tasks' branches and the base, as they were last seen there.
     refs: BTreeMap<String, Oid>,
     base: Option<String>,
+}
+
+/// Lists the tasks after fetching the journal and the claims from the remote.
+pub fn fetch(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
+    let mut queue = Queue::default();
+    Claims::fetched(project)?.look(&mut queue, now)?;
+    Ok(queue.into_list())
 }
 
 impl<'p> Claims<'p> {
@@ -85,21 +90,19 @@ impl<'p> Claims<'p> {
         }
         self.venue.fetch(repo, &claims)?;
 
-        let (journal, mut news) = (Journal::open(repo)?, Vec::new());
+        let mut log = TaskLog::open(project)?;
         for (id, tip) in claims.iter().map(|(name, tip)| (&name[CLAIMS.len()..], *tip)) {
             // One that moved again before it was fetched is read next time, and cannot be swapped.
             if is_id(id) && repo.has_commit(tip) {
                 let (steps, renewal) =
-                    project.or_warn(read(repo, &journal, id, tip)).unwrap_or_default();
-                news.extend(steps.into_iter().map(|step| (id.to_owned(), step)));
+                    project.or_warn(read(repo, &log, id, tip)).unwrap_or_default();
+                steps.into_iter().for_each(|file| log.add_file(id, file));
                 queue.renewals.extend(renewal.map(|until| (id.to_owned(), until)));
             }
         }
         self.refs = refs;
         self.refs.retain(|name, tip| !name.starts_with(CLAIMS) || repo.has_commit(*tip));
-        if !news.is_empty() {
-            store::record(project, news, "Copy the steps of claimed tasks")?;
-        }
+        log.commit("Copy the steps of claimed tasks")?;
         queue.refresh(project, now)
     }
 
@@ -107,12 +110,13 @@ impl<'p> Claims<'p> {
     pub fn prune(&mut self, queue: &Queue, now: Timestamp) -> Result<()> {
         let repo = &self.project.repo;
         let tip = self.refs.get(journal::REF).copied().filter(|&tip| repo.has_commit(tip));
-        let (journal, mut spent) = (Journal::at(repo, tip)?, Vec::new());
+        let log = TaskLog::at(self.project, Journal::at(repo, tip)?);
+        let mut spent = Vec::new();
         for (name, &tip) in &self.refs {
             let task = name.strip_prefix(CLAIMS).and_then(|id| queue.get(id));
             if let Some(task) = task.filter(|it| it.state.is_over() && spent.len() < MOST_PRUNED)
                 && now.duration_since(repo.commit(tip)?.time) >= KEPT_FOR
-                && read(repo, &journal, &task.id, tip)?.0.is_empty()
+                && read(repo, &log, &task.id, tip)?.0.is_empty()
             {
                 spent.push((name.clone(), tip));
             }
@@ -160,8 +164,9 @@ impl<'p> Claims<'p> {
             Step::Delivered { result } => result.commit,
             _ => None,
         };
-        let known = Journal::open(repo)?.step_files(Tasks, id)?;
-        let file = store::draft(project, id, known.len(), Timestamp::now(), step, text)?;
+        let mut log = TaskLog::open(project)?;
+        let known = log.step_files(id)?;
+        let file = log.draft(id, step::Entry::new(project, Timestamp::now(), step, text))?;
         let mut pack = Pack::new(repo)?;
         let mut files: BTreeMap<_, _> =
             known.iter().map(|(name, it)| (name.clone(), Some(*it))).collect();
@@ -181,18 +186,22 @@ impl<'p> Claims<'p> {
         if let Some(delivery) = delivery.filter(|_| self.venue.0.is_some()) {
             project.or_warn(repo.move_ref(&branch, None, delivery.new, "penta: deliver"));
         }
-        store::record(project, [(id.clone(), file)], &message).map(|()| true)
+        log.add_file(id, file);
+        log.commit(&message)?;
+        Ok(true)
     }
 }
 
 /// The steps in a claim that the journal lacks, and until when it has been renewed.
 fn read(
     repo: &Repo,
-    journal: &Journal<'_>,
+    log: &TaskLog<'_>,
     id: &str,
     tip: Oid,
 ) -> Result<(Vec<StepFile>, Option<Timestamp>)> {
-    let (known, mut steps, mut until) = (journal.step_files(Tasks, id)?, Vec::new(), None);
+    let known = log.step_files(id)?;
+    let mut steps = Vec::new();
+    let mut until = None;
     for (name, entry) in repo.folder(repo.tree_of(Some(tip))?)?.iter() {
         if !known.contains_key(name) {
             let file =

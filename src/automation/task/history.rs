@@ -7,6 +7,10 @@ use super::step::{Change, Entry, Opening, Product, Step};
 use crate::base::Error;
 use crate::base::git::Oid;
 use crate::base::trace::RunId;
+use crate::store::journal::{EventLog, Replay, Series};
+
+/// The event log that holds the steps of all tasks.
+pub(super) type TaskLog<'p> = EventLog<'p, Task>;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Task {
@@ -98,37 +102,43 @@ impl State {
     }
 }
 
-impl Task {
-    /// `None` without the step that added it. If two clones added it, the first one counts.
-    pub(super) fn replay(id: &str, steps: Vec<Entry>) -> Option<Self> {
-        let Entry { step: Step::Added(opening), at, text, .. } = steps.first()? else {
-            return None;
-        };
-        let mut task = Self {
+impl Replay for Task {
+    const KIND: Series = Series::Tasks;
+    type Entry = Entry;
+
+    fn start(id: &str, entry: Entry) -> Option<Self> {
+        let Step::Added(opening) = &entry.step else { return None };
+        Some(Self {
             id: id.into(),
             state: State::Queued,
             reason: None,
             phase: Phase::Open { from: opening.not_before },
             opening: *opening.clone(),
-            text: text.clone(),
-            added: *at,
+            text: entry.text.clone(),
+            added: entry.at,
             attempts: 0,
             branch: None,
             result: None,
             answer: None,
             run: None,
             local_fault: None,
-            steps: Vec::new(),
             failures: Vec::new(),
             crashes: 0,
-        };
-        steps.iter().for_each(|entry| task.apply(entry));
-        Some(Self { steps, ..task })
+            steps: vec![entry],
+        })
     }
 
-    /// Clones write without seeing each other. A delivery beats everything, and a cancellation
-    /// everything else until a person retries.
-    fn apply(&mut self, Entry { step, by, text, .. }: &Entry) {
+    fn apply(&mut self, entry: Entry) {
+        self.update(&entry);
+        self.steps.push(entry);
+    }
+}
+
+impl Task {
+    /// Updates a task with one step, resolving conflicts between clones. The first step that adds
+    /// the task counts. A delivery overrides every other step, and a cancellation overrides the
+    /// rest until a person retries the task.
+    fn update(&mut self, Entry { step, by, text, .. }: &Entry) {
         match (step, &self.phase) {
             (Step::Added(_), _) | (_, Phase::Over(State::Done)) => {}
             (Step::Delivered { result }, _) => {

@@ -3,12 +3,12 @@
 //! Within a clone a worker holds an OS lock, which a crash gives up at once. To other clones it
 //! shows a time in the claim, which it keeps moving on.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::store;
 use super::venue::Venue;
 use crate::base::files::{self, Lock};
 use crate::base::git::{Oid, Repo};
@@ -22,7 +22,7 @@ const LOOK_AFAR: Duration = Duration::from_secs(20);
 
 /// `None` if another worker of this clone has the task.
 pub fn lock(project: &Project, id: &str) -> Option<Lock> {
-    Lock::if_free(&store::folder(project).join(format!("{id}.lock"))).ok()?
+    Lock::if_free(&local_folder(project).join(format!("{id}.lock"))).ok()?
 }
 
 /// Whether the worker that claimed a task is alive. `None` if it is not of this clone.
@@ -32,7 +32,7 @@ pub fn is_live(project: &Project, id: &str, clone: &str) -> Option<bool> {
 
 /// A name for this clone that tells nothing about it. A copy in another folder gets another.
 pub fn this_clone(project: &Project) -> Result<String> {
-    let path = store::folder(project).join("clone");
+    let path = local_folder(project).join("clone");
     let _lock = Lock::take(&path.with_extension("lock"))?;
     let salt = match files::read(&path)? {
         Some(salt) => String::from_utf8_lossy(&salt).into_owned(),
@@ -42,6 +42,11 @@ pub fn this_clone(project: &Project) -> Result<String> {
         }
     };
     Ok(hash::of(&[&salt, &path.to_string_lossy()]))
+}
+
+/// Returns the folder with the tasks' lock files and the seed of this clone's name.
+fn local_folder(project: &Project) -> PathBuf {
+    project.repo.local_dir().join("tasks")
 }
 
 pub struct Lease<'a> {

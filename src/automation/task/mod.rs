@@ -4,6 +4,7 @@
 //! through the task's [`claim`] on their way there.
 
 mod add;
+mod attempt;
 mod case_draft;
 mod change;
 mod claim;
@@ -13,14 +14,12 @@ mod history;
 mod kept;
 mod lease;
 mod mend;
-mod perform;
 mod queue;
 mod result;
 mod schedule;
 mod secret_values;
 mod secrets;
 mod step;
-mod store;
 mod venue;
 mod verify;
 mod work;
@@ -28,11 +27,12 @@ mod work;
 pub use add::{NewTask, add};
 pub use case_draft::case_draft;
 pub use change::{cancel, change, retry};
+pub use claim::fetch;
 pub use consent::{choose_kernel, is_kernel_chosen};
 pub use grants::grants;
 pub use history::{History, State, Task, Told};
 pub use kept::list as kept_work;
-pub use queue::{fetch, find, list};
+pub use queue::{find, list};
 pub use secrets::allow_result;
 pub use step::{Change, Step};
 pub use work::{Event, Shift, Until, work};

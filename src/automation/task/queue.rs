@@ -5,16 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::claim::Claims;
-use super::history::{Phase, State, Task};
+use super::history::{Phase, State, Task, TaskLog};
 use super::step::Step;
-use super::{consent, lease, store};
+use super::{consent, lease};
 use crate::base::error::by_prefix;
 use crate::base::git::Oid;
 use crate::base::{Error, Result, text};
 use crate::quality::gate::Verdict;
-use crate::store::journal::Journal;
-use crate::store::journal::Series::Tasks;
 use crate::store::project::Project;
 
 /// It reads a task again only once that has gained a step.
@@ -31,13 +28,6 @@ pub fn list(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
     Ok(Queue::read(project, now)?.into_list())
 }
 
-/// The same, with what the claims on the remote say right now.
-pub fn fetch(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
-    let mut queue = Queue::default();
-    Claims::fetched(project)?.look(&mut queue, now)?;
-    Ok(queue.into_list())
-}
-
 pub fn find(project: &Project, prefix: &str) -> Result<Task> {
     Queue::read(project, Timestamp::now())?.find(prefix).cloned()
 }
@@ -50,17 +40,17 @@ impl Queue {
 
     /// A task that cannot be read is a warning.
     pub fn refresh(&mut self, project: &Project, now: Timestamp) -> Result<()> {
-        let journal = Journal::open(&project.repo)?;
-        for (id, version) in journal.members(Tasks, "")? {
-            if self.versions.insert(id.clone(), version) != Some(version) {
-                let task = store::entries(&journal, &id).and_then(|steps| {
-                    let lost = || Error::new(format!("task {id} has lost its first step"));
-                    Task::replay(&id, steps).ok_or_else(lost)
-                });
-                self.tasks.remove(&id);
-                // A tenant's task is done with that tenant's memory, and no other task is.
-                let task = project.or_warn(task).filter(|task| task.opening.user == project.tenant);
-                self.tasks.extend(task.map(|task| (id, task)));
+        let log = TaskLog::open(project)?;
+        for (id, version) in log.ids("")? {
+            if self.versions.insert(id.clone(), version) == Some(version) {
+                continue;
+            }
+            self.tasks.remove(&id);
+            // A tenant's task is done with that tenant's memory, and no other task is.
+            if let Some(task) = project.or_warn(log.read(&id))
+                && task.opening.user == project.tenant
+            {
+                self.tasks.insert(id, task);
             }
         }
         let standings: Vec<_> =
@@ -90,7 +80,7 @@ impl Queue {
         tasks
     }
 
-    fn into_list(self) -> Vec<Task> {
+    pub fn into_list(self) -> Vec<Task> {
         self.in_order().into_iter().cloned().collect()
     }
 

@@ -4,12 +4,13 @@
 //! output of a check, may then repeat the value with nothing around it that a rule could find.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::secrets;
-use crate::base::git::Oid;
+use crate::base::git::{Entry, Mode, Oid};
 use crate::base::{Context, Result, text};
 use crate::learning::attempt::Worktree;
 use crate::store::project::Project;
@@ -32,7 +33,7 @@ impl SecretValues {
         let (repo, mut values) = (&project.repo, Self::default());
         for change in repo.changes(repo.tree_of(Some(start))?, Some(tree))? {
             for entry in [change.old, change.new] {
-                values.add_from(project, &secrets::text_of(project, entry)?);
+                values.add_from(project, &text_of(project, entry)?);
             }
         }
         for file in worktree.ignored_files_beside(repo, tree) {
@@ -88,4 +89,16 @@ impl SecretValues {
         };
         escaped.chunks(VALUES_PER_PATTERN).map(compile).collect()
     }
+}
+
+/// Reads a file of a commit as text, to search it for secrets. An absent file gives an empty text.
+pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
+    let Some(entry) = entry.filter(|it| it.mode != Mode::Submodule) else {
+        return Ok(String::new());
+    };
+    let bytes = project.repo.blob(entry.oid)?;
+    let mut decoded = Vec::new();
+    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes.as_slice());
+    reader.read_to_end(&mut decoded).could_not("read a file of the result")?;
+    Ok(text::visible(&String::from_utf8_lossy(&decoded)).into_owned())
 }

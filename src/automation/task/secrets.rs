@@ -4,17 +4,16 @@
 //! real one, so such a result is neither delivered nor counted as a failure.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::history::Phase;
 use super::queue::Queue;
 use super::result;
-use crate::base::git::{Entry, Mode, Oid};
-use crate::base::{Context, Error, Result, text};
+use super::secret_values::text_of;
+use crate::base::git::Oid;
+use crate::base::{Error, Result, text};
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
@@ -54,17 +53,6 @@ pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
     }
     places.dedup();
     Ok(places)
-}
-
-/// Reads a file of a commit as text. One that is absent is empty.
-pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
-    let Some(entry) = entry.filter(|it| it.mode != Mode::Submodule) else {
-        return Ok(String::new());
-    };
-    let (bytes, mut decoded) = (project.repo.blob(entry.oid)?, Vec::new());
-    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes.as_slice());
-    reader.read_to_end(&mut decoded).could_not("read a file of the result")?;
-    Ok(text::visible(&String::from_utf8_lossy(&decoded)).into_owned())
 }
 
 /// Names the first few places, for a message.

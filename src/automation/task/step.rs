@@ -3,13 +3,14 @@
 //! A key that holds free text needs an entry in `journal::step_text`.
 
 use jiff::Timestamp;
-
 use serde::{Deserialize, Serialize};
 
 use crate::base::git::Oid;
 use crate::base::trace::{AgentId, RunId, Tenant};
 use crate::knowledge::template::Terms;
 use crate::quality::gate::Verdict;
+use crate::store::journal::LogEntry;
+use crate::store::project::Project;
 
 /// One file of the journal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,6 +27,33 @@ pub struct Entry {
     /// Only the clone that wrote it has the text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub text_withheld: bool,
+}
+
+impl Entry {
+    /// Makes an entry for a step that this clone's user takes. The text is redacted.
+    pub(super) fn new(project: &Project, at: Timestamp, step: Step, text: &str) -> Self {
+        let text = project.redactor().text(text).to_string();
+        Self { number: 0, at, by: project.person(), step, text, text_withheld: false }
+    }
+}
+
+impl LogEntry for Entry {
+    fn body(&self) -> &str {
+        &self.text
+    }
+
+    fn set_body(&mut self, body: &str) {
+        self.text = body.trim().into();
+    }
+
+    fn set_number(&mut self, number: usize) {
+        self.number = number;
+    }
+
+    /// Orders a task's steps by number, and steps with the same number by time.
+    fn sort(entries: &mut [Self]) {
+        entries.sort_by_key(|entry| (entry.number, entry.at));
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::step::{Decision, Deed, Entry, Feedback, Outcome, Ruling, Sighting, Step};
+use super::step::{Decision, Deed, Feedback, Outcome, Ruling, Sighting, Step};
 use super::version::Version;
+use crate::store::journal::{Replay, Series, TimedStep};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
@@ -62,9 +63,12 @@ pub struct Given {
 
 pub type Findings = BTreeMap<String, Finding>;
 
-impl Finding {
-    /// `None` unless the step opens one.
-    pub(super) fn start(id: &str, Entry { at, step }: Entry) -> Option<Self> {
+impl Replay for Finding {
+    const KIND: Series = Series::Findings;
+    const SKIPS_DAMAGED_STEPS: bool = true;
+    type Entry = TimedStep<Step>;
+
+    fn start(id: &str, TimedStep { at, step }: Self::Entry) -> Option<Self> {
         let Step::Opened { sighting, version } = step else { return None };
         Some(Self {
             id: id.into(),
@@ -83,8 +87,7 @@ impl Finding {
         })
     }
 
-    /// Clones write without seeing each other, so any step may come twice.
-    pub(super) fn apply(&mut self, Entry { at, step }: Entry) {
+    fn apply(&mut self, TimedStep { at, step }: Self::Entry) {
         self.steps += 1;
         match step {
             Step::Opened { sighting, version } => {
@@ -117,7 +120,9 @@ impl Finding {
             Step::Advised { worthwhile } => self.advice = Some(worthwhile),
         }
     }
+}
 
+impl Finding {
     pub fn is_open(&self) -> bool {
         self.state == State::Open
     }

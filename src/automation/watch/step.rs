@@ -2,20 +2,11 @@
 //!
 //! A key that holds free text needs an entry in `journal::step_text`.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::version::Version;
 use crate::base::git::Oid;
 use crate::store::config::Severity;
-
-/// One file of the journal.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Entry {
-    pub at: Timestamp,
-    #[serde(flatten)]
-    pub step: Step,
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]

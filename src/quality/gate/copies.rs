@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::deliverable::Deliverable;
-use super::ledger;
+use super::log;
 use super::machine::Gate;
 use crate::base::{Error, Result, files, hash};
 use crate::store::project::Project;
@@ -25,7 +25,7 @@ pub fn current(project: &Project, gate: &Gate) -> Result<Deliverable> {
 /// Reads the version of a gate's deliverable that has this hash.
 pub fn load(project: &Project, gate: &Gate, content: &str) -> Result<Deliverable> {
     // Older clones have copies beside the locks, until they are pruned.
-    let folders = [folder_of(project, gate), ledger::folder(project)];
+    let folders = [folder_of(project, gate), log::folder(project)];
     for folder in folders.iter().filter(|_| hash::is_hash(content)) {
         if let Some(deliverable) = read(&folder.join(content))? {
             return Ok(deliverable);
@@ -43,7 +43,7 @@ pub fn read(file: &Path) -> Result<Option<Deliverable>> {
 
 /// Returns the folder that holds a folder of copies for each gate, named by the gate's id.
 pub fn root(project: &Project) -> PathBuf {
-    ledger::folder(project).join("copies")
+    log::folder(project).join("copies")
 }
 
 /// An id comes from the journal, which anyone may have written, so it is never used as a path.

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 
 use super::finding::{Finding, Severity};
 use super::holds::{self, Holds};
-use super::ledger::Ledger;
+use super::log::LockedGate;
 use super::machine::{Gate, Moment, Next};
 use super::policy::Policy;
 use super::review::Sitting;
 use super::role::Role;
-use super::stamp::tree_stamp;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
+use super::tree_stamp::tree_stamp;
 use super::{Deliverable, copies, outdated, repair, sensitive};
 use crate::archive;
 use crate::base::Result;
@@ -25,16 +25,16 @@ pub fn moment(project: &Project) -> Moment {
 
 /// An asynchronous gate's review is left for a later call, which `catches_up`.
 pub fn drive(
-    ledger: &mut Ledger<'_>,
+    locked: &mut LockedGate<'_>,
     models: &Models,
     policy: &Policy,
     catches_up: bool,
 ) -> Result<()> {
-    let project = ledger.project;
+    let project = locked.project;
     // No command is repeated in the call that ran it, though it may have changed the work tree.
     let mut have_run = Vec::new();
     loop {
-        let gate = &ledger.gate;
+        let gate = &locked.gate;
         let current = || copies::current(project, gate);
         let next = gate.next(moment(project));
         let is_asynchronous = gate.look_back() == Some(LookBack::Asynchronous);
@@ -47,16 +47,16 @@ pub fn drive(
         let step = match next {
             Next::Review(roles) if catches_up || !is_left_for_later => {
                 let round = gate.round_under_review();
-                review(ledger, models, &roles, round)?;
+                review(locked, models, &roles, round)?;
                 have_run.extend(roles);
                 continue;
             }
             Next::Done | Next::Review(_) => {
                 let (stale, round) = (stale_commands(project, gate, &have_run), gate.rounds.len());
                 if stale.is_empty() {
-                    return set_outcome(ledger);
+                    return set_outcome(locked);
                 }
-                review(ledger, models, &stale, round)?;
+                review(locked, models, &stale, round)?;
                 have_run.extend(stale);
                 continue;
             }
@@ -64,7 +64,7 @@ pub fn drive(
             Next::Repair if gate.opening.solver == Solver::Author => return Ok(()),
             Next::Hold => {
                 for step in holds::steps(project, gate, &policy.sensitive) {
-                    ledger.record(step)?;
+                    locked.record(step)?;
                 }
                 continue;
             }
@@ -79,7 +79,7 @@ pub fn drive(
             },
             Next::Record(step) => step,
         };
-        ledger.record(step)?;
+        locked.record(step)?;
     }
 }
 
@@ -123,11 +123,16 @@ pub fn after_repair(
     Ok(Step::Repaired { round: gate.rounds.len(), content, on_disk, sensitive, fault, fallbacks })
 }
 
-fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usize) -> Result<()> {
-    let (project, gate) = (ledger.project, &ledger.gate);
+fn review(
+    locked: &mut LockedGate<'_>,
+    models: &Models,
+    names: &[String],
+    round: usize,
+) -> Result<()> {
+    let (project, gate) = (locked.project, &locked.gate);
     let deliverable = copies::current(project, gate)?;
     if deliverable.is_empty() {
-        return names.iter().try_for_each(|role| ledger.record(empty_work(role, round)));
+        return names.iter().try_for_each(|role| locked.record(empty_work(role, round)));
     }
     let policy = gate.opening.policy.as_ref().map(|commit| commit.parse()).transpose()?;
     let all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
@@ -140,7 +145,7 @@ fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usi
     };
     for gone in names.iter().filter(|name| all.iter().all(|role| role.name != **name)) {
         let fault = Some("this version of penta does not have that role".into());
-        ledger.record(Step::Reviewed(Review {
+        locked.record(Step::Reviewed(Review {
             round,
             role: gone.clone(),
             fault,
@@ -148,7 +153,7 @@ fn review(ledger: &mut Ledger<'_>, models: &Models, names: &[String], round: usi
         }))?;
     }
     let roles: Vec<_> = all.iter().filter(|role| names.contains(&role.name)).collect();
-    sitting.hold(&roles, |review| ledger.record(Step::Reviewed(review)))
+    sitting.hold(&roles, |review| locked.record(Step::Reviewed(review)))
 }
 
 /// Returns the review that empty work gets, for which no model or command is needed.
@@ -169,7 +174,7 @@ fn empty_work(role: &str, round: usize) -> Step {
 }
 
 /// What a solver had to repair was the run's failure.
-fn set_outcome(Ledger { project, gate, .. }: &Ledger<'_>) -> Result<()> {
+fn set_outcome(LockedGate { project, gate, .. }: &LockedGate<'_>) -> Result<()> {
     let outcome = match gate.closed {
         Some((Verdict::Pass, _))
             if gate.opening.solver == Solver::Author || !gate.is_repaired() =>

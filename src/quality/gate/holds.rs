@@ -6,7 +6,7 @@ use super::deliverable::Deliverable;
 use super::fingerprint::{Fingerprint, Searchable};
 use super::machine::Gate;
 use super::step::Step;
-use super::{copies, ledger, sensitive};
+use super::{copies, log, sensitive};
 use crate::base::Result;
 use crate::store::project::Project;
 
@@ -25,7 +25,7 @@ pub struct Holds {
 impl Holds {
     pub fn on(project: &Project, deliverable: &Deliverable) -> Result<Self> {
         let (content, mut holds) = (deliverable.hash(), Self::default());
-        let unreleased = ledger::unreleased(project)?;
+        let unreleased = log::unreleased(project)?;
         let unreleased: Vec<_> = unreleased.iter().filter(|gate| gate.held.is_some()).collect();
         if unreleased.is_empty() {
             return Ok(holds);
@@ -42,7 +42,7 @@ impl Holds {
                 continue;
             }
             if all_gates.is_none() {
-                all_gates = Some(ledger::all(project)?);
+                all_gates = Some(log::all(project)?);
             }
             // A person's later approval overrules the hold, for the work that it was given to.
             let since = gate.decided.or(gate.held);

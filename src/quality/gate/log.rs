@@ -1,162 +1,147 @@
-//! Keeping the steps of gates in the journal.
+//! Finds gates in the event log, and locks a gate while a process appends steps to it.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use super::machine::Gate;
 use super::step::{Opening, Step, Verdict};
-use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::files::Lock;
 use crate::base::{Error, Result, hash};
-use crate::store::journal::Series::Gates;
-use crate::store::journal::{Journal, Writer};
+use crate::store::journal::{EventLog, Replay, TimedStep};
 use crate::store::project::Project;
 
-/// One file of the journal.
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    at: Timestamp,
-    #[serde(flatten)]
-    step: Step,
-}
+type GateLog<'p> = EventLog<'p, Gate>;
 
-/// A gate that only this process may take further.
-pub struct Ledger<'p> {
+/// A gate whose lock this process holds, so that no other process of this clone appends to it.
+pub struct LockedGate<'p> {
     pub project: &'p Project,
     pub gate: Gate,
-    steps: usize,
+    log: GateLog<'p>,
     _lock: Lock,
 }
 
-impl<'p> Ledger<'p> {
-    /// Takes up a gate. If there is none with this id, `opening` may make it.
+impl<'p> LockedGate<'p> {
+    /// Locks the gate with this id. If there is no such gate, it is created with the first step
+    /// that `opening` returns.
     pub fn open(
         project: &'p Project,
         id: &str,
         opening: impl FnOnce() -> Result<Opening>,
     ) -> Result<Self> {
         let _lock = Lock::take(&folder(project).join(lock_name(id)))?;
-        let mut steps = steps(&Journal::open(&project.repo)?, id)?;
-        if steps.is_empty() {
-            let step = Step::Opened(Box::new(opening()?));
-            steps.push((write(project, id, 0, &step)?, step));
+        let mut log = GateLog::open(project)?;
+        if log.next_number(id)? == 0 {
+            append(&mut log, id, Step::Opened(Box::new(opening()?)))?;
+            log = GateLog::open(project)?;
         }
-        Ok(Self { project, steps: steps.len(), gate: replay(id, steps)?, _lock })
+        Ok(Self { project, gate: log.read(id)?, log, _lock })
     }
 
-    pub fn find(project: &'p Project, id: &str) -> Result<Self> {
-        Self::open(project, &whole_id(project, id)?, || Err(Error::new("this gate has no steps")))
+    /// Locks the existing gate whose id starts with `prefix`.
+    pub fn find(project: &'p Project, prefix: &str) -> Result<Self> {
+        let id = full_id(&GateLog::open(project)?, prefix)?;
+        Self::open(project, &id, || Err(Error::new("this gate has no steps")))
     }
 
-    /// The step is in the journal before anything follows from it.
+    /// Commits a step to the journal and only then applies it, so that a crash loses no step that
+    /// has been acted on.
     pub fn record(&mut self, step: Step) -> Result<()> {
-        let at = write(self.project, &self.gate.id, self.steps, &step)?;
-        self.gate.apply(at, step);
-        self.steps += 1;
+        let entry = append(&mut self.log, &self.gate.id, step)?;
+        self.gate.apply(entry);
         Ok(())
     }
 }
 
-/// Every gate, the newest first. One that cannot be read is a warning.
+fn append(log: &mut GateLog<'_>, id: &str, step: Step) -> Result<TimedStep<Step>> {
+    let entry = TimedStep { at: Timestamp::now(), step };
+    let number = log.next_number(id)?;
+    log.add(id, entry.clone());
+    log.commit(&format!("Record step {number} of gate {id}"))?;
+    Ok(entry)
+}
+
+/// Lists every gate, the newest first. A gate that cannot be read is left out with a warning.
 pub fn all(project: &Project) -> Result<Vec<Gate>> {
-    let journal = Journal::open(&project.repo)?;
-    let ids = journal.members(Gates, "")?;
-    let mut gates: Vec<_> =
-        ids.iter().filter_map(|(id, _)| project.or_warn(gate(&journal, id))).collect();
+    let mut gates = GateLog::open(project)?.read_all()?;
     gates.sort_by_key(|gate| std::cmp::Reverse(gate.opened));
     Ok(gates)
 }
 
-/// The gates whose last step holds them for a person.
+/// Lists the gates whose last step holds them for a person.
 pub fn held(project: &Project) -> Result<Vec<Gate>> {
-    chosen_by_last_step(project, |step, _| matches!(step, Step::Held { .. }))
+    filter_by_last_step(project, |step, _| matches!(step, Step::Held { .. }))
 }
 
-/// Lists the gates that may not have let their work out.
+/// Lists the gates that may not have released their work.
 pub fn unreleased(project: &Project) -> Result<Vec<Gate>> {
-    chosen_by_last_step(project, |step, has_forked| match step {
-        // Another clone may have denied it at the same time.
-        Step::Closed { verdict, .. } => *verdict == Verdict::Fail || has_forked,
+    filter_by_last_step(project, |step, has_concurrent_steps| match step {
+        // Another clone may have denied the work while this step released it.
+        Step::Closed { verdict, .. } => *verdict == Verdict::Fail || has_concurrent_steps,
         _ => true,
     })
 }
 
-/// Reads the gates that are wanted, and only the last step of the others. The test is also told
-/// whether two clones took the gate further at once. A gate that cannot be read is a warning.
-fn chosen_by_last_step(
+/// Replays only the gates whose last step `is_wanted` accepts. Its second argument says whether two
+/// clones appended to the gate at once. A gate that cannot be read is left out with a warning.
+fn filter_by_last_step(
     project: &Project,
     is_wanted: impl Fn(&Step, bool) -> bool,
 ) -> Result<Vec<Gate>> {
-    let journal = Journal::open(&project.repo)?;
-    let read = |id: &str| {
-        let last = journal.steps(Gates, id)?.next_back().map(|file| file?.data::<Entry>());
-        let files = journal.step_files(Gates, id)?;
-        let numbers: BTreeSet<_> = files.keys().map(|name| name.split('.').next()).collect();
-        let has_forked = numbers.len() < files.len();
-        let last = last.transpose()?.filter(|last| is_wanted(&last.step, has_forked));
-        last.map(|_| gate(&journal, id)).transpose()
+    let log = GateLog::open(project)?;
+    let read_if_wanted = |id: &str| -> Result<Option<Gate>> {
+        let Some(last) = log.last_entry(id)? else { return Ok(None) };
+        if !is_wanted(&last.step, log.has_concurrent_steps(id)?) {
+            return Ok(None);
+        }
+        log.read(id).map(Some)
     };
-    let ids = journal.members(Gates, "")?;
-    Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read(id))?).collect())
+    let ids = log.ids("")?;
+    Ok(ids.iter().filter_map(|(id, _)| project.or_warn(read_if_wanted(id)).flatten()).collect())
 }
 
-/// Makes the id of the gate for this content under these circumstances.
+/// Makes a gate's id from the hash of its deliverable and the circumstances of the submission.
 pub fn id(content: &str, circumstances: &[&str]) -> String {
-    format!("{}{}", &content[..2], &hash::of(&[&[content], circumstances].concat())[..10])
+    let hash = hash::of(&[&[content], circumstances].concat());
+    format!("{}{}", &content[..2], &hash[..10])
 }
 
-/// Reads a gate without taking its lock.
-pub fn read(project: &Project, id: &str) -> Result<Gate> {
-    gate(&Journal::open(&project.repo)?, &whole_id(project, id)?)
+/// Reads the gate whose id starts with `prefix`, without taking its lock.
+pub fn read(project: &Project, prefix: &str) -> Result<Gate> {
+    let log = GateLog::open(project)?;
+    log.read(&full_id(&log, prefix)?)
 }
 
-pub fn one_or_all(project: &Project, id: Option<&str>) -> Result<Vec<Gate>> {
-    id.map_or_else(|| all(project), |id| Ok(vec![read(project, id)?]))
+/// Reads the gate whose id starts with `prefix`, or every gate if no prefix is given.
+pub fn one_or_all(project: &Project, prefix: Option<&str>) -> Result<Vec<Gate>> {
+    match prefix {
+        Some(prefix) => Ok(vec![read(project, prefix)?]),
+        None => all(project),
+    }
 }
 
-/// Reads the earlier attempts at one submission, whose ids are made from their numbers.
+/// Reads the gates of the earlier attempts at one submission. `id_of` returns the id of the gate
+/// for attempt 0, 1, 2 and so on.
 pub fn attempts(project: &Project, id_of: impl Fn(usize) -> String) -> Result<Vec<Gate>> {
-    let (journal, mut gates) = (Journal::open(&project.repo)?, Vec::new());
-    while !journal.step_files(Gates, &id_of(gates.len()))?.is_empty() {
-        gates.push(gate(&journal, &id_of(gates.len()))?);
+    let log = GateLog::open(project)?;
+    let mut gates = Vec::new();
+    while log.contains(&id_of(gates.len()))? {
+        gates.push(log.read(&id_of(gates.len()))?);
     }
     Ok(gates)
 }
 
-fn whole_id(project: &Project, id: &str) -> Result<String> {
-    let ids = Journal::open(&project.repo)?.members(Gates, id)?;
-    Ok(by_prefix(ids, |it| &it.0, id, "gate", "penta gate status")?.0)
-}
-
-fn gate(journal: &Journal<'_>, id: &str) -> Result<Gate> {
-    replay(id, steps(journal, id)?)
-}
-
-fn replay(id: &str, steps: Vec<(Timestamp, Step)>) -> Result<Gate> {
-    Gate::replay(id, steps).ok_or_else(|| Error::new(format!("gate {id} has lost its first step")))
-}
-
-fn steps(journal: &Journal<'_>, id: &str) -> Result<Vec<(Timestamp, Step)>> {
-    let read = |file: Result<Document>| file?.data().map(|Entry { at, step }| (at, step));
-    journal.steps(Gates, id)?.map(read).collect()
-}
-
-fn write(project: &Project, id: &str, number: usize, step: &Step) -> Result<Timestamp> {
-    let entry = Entry { at: Timestamp::now(), step: step.clone() };
-    let mut writer = Writer::new(&project.repo)?;
-    writer.add(Gates.record(id, Gates.draft(project, id, number, &entry, "")?))?;
-    writer.lock()?.commit(&format!("Record step {number} of gate {id}"))?;
-    Ok(entry.at)
+fn full_id(log: &GateLog<'_>, prefix: &str) -> Result<String> {
+    let ids = log.ids(prefix)?.into_iter().map(|(id, _)| id);
+    by_prefix(ids, |id| id.as_str(), prefix, "gate", "penta gate status")
 }
 
 pub fn lock_name(id: &str) -> String {
     format!("{id}.lock")
 }
 
+/// Returns the local folder that holds the gates' lock files and the copies of their deliverables.
 pub fn folder(project: &Project) -> PathBuf {
     project.repo.local_dir().join("gates")
 }

@@ -1,7 +1,7 @@
 //! The quality gates, which decide when an agent's work is reviewed.
 //!
 //! Gate 0 is [`classify`], Gate 1 is [`plan`], and Gate 2 is the [`machine`], which only says what
-//! is next. [`drive`] does it, and the [`ledger`] has each step before anything follows from it.
+//! is next. [`drive`] does it, and the [`locked`] has each step before anything follows from it.
 
 mod classify;
 mod content;
@@ -11,11 +11,10 @@ mod drive;
 mod finding;
 mod fingerprint;
 mod holds;
-mod ledger;
+mod log;
 mod machine;
 mod opening;
 mod outdated;
-mod overtaken;
 mod plan;
 mod policy;
 mod prune;
@@ -25,10 +24,11 @@ mod report;
 mod review;
 mod role;
 mod sensitive;
-mod stamp;
 mod step;
 mod submission;
 mod submit;
+mod superseded;
+mod tree_stamp;
 mod workspace;
 
 pub use classify::*;

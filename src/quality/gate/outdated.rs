@@ -5,9 +5,9 @@ use super::deliverable::Deliverable;
 use super::holds::Holds;
 use super::machine::Gate;
 use super::policy::Policy;
-use super::stamp::tree_stamp;
 use super::step::Verdict;
-use super::{copies, ledger};
+use super::tree_stamp::tree_stamp;
+use super::{copies, log};
 use crate::base::{Result, hash, text};
 use crate::store::project::Project;
 
@@ -88,7 +88,7 @@ fn withheld_since(project: &Project, gate: &Gate) -> Result<Option<String>> {
         work.add_any_file(&project.repo, &file)?;
     }
     let Some(other) = Holds::on(project, &work)?.withheld_by else { return Ok(None) };
-    Ok((ledger::read(project, &other)?.held > Some(gate.opened)).then_some(other))
+    Ok((log::read(project, &other)?.held > Some(gate.opened)).then_some(other))
 }
 
 /// Hashes these files as they now are on disk.

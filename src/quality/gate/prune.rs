@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::copies;
 use super::drive::moment;
-use super::ledger;
+use super::log;
 use super::machine::{Gate, Next};
 use super::step::{Solver, Step};
 use crate::base::files::{self, Lock, absent_as_none};
@@ -33,11 +33,10 @@ pub fn sweep(project: &Project) -> Result<()> {
     sort_shared_copies(project)?;
     for folder in fastrand::choose_multiple(list(&copies::root(project)), MOST_SWEPT) {
         let id = folder.file_name().unwrap_or_default().to_string_lossy();
-        let Some(_lock) = Lock::if_free(&ledger::folder(project).join(ledger::lock_name(&id)))?
-        else {
+        let Some(_lock) = Lock::if_free(&log::folder(project).join(log::lock_name(&id)))? else {
             continue;
         };
-        match ledger::read(project, &id) {
+        match log::read(project, &id) {
             Ok(gate) => prune(project, &gate)?,
             // The journal has lost the gate, so nothing can go on with it.
             Err(_) if is_expired(project, &folder) => fs::remove_dir_all(&folder)
@@ -73,12 +72,12 @@ fn has_repair_on_no_branch(project: &Project, gate: &Gate) -> bool {
 /// Older clones have all gates' copies in one folder, with a file named `pruned`. This gives each
 /// gate the copies that it needs and removes the rest, which is done once.
 fn sort_shared_copies(project: &Project) -> Result<()> {
-    let folder = ledger::folder(project);
+    let folder = log::folder(project);
     let stamp = folder.join("pruned");
     if !stamp.exists() {
         return Ok(());
     }
-    for gate in ledger::all(project)? {
+    for gate in log::all(project)? {
         if needs_copy(project, &gate) {
             for content in [gate.content(), &gate.opening.content] {
                 if let Ok(copy) = copies::load(project, &gate, content) {
@@ -100,7 +99,7 @@ fn sort_shared_copies(project: &Project) -> Result<()> {
 fn lock_file(project: &Project, gate: &Gate) -> PathBuf {
     let folder = copies::folder_of(project, gate);
     let id = folder.file_name().unwrap_or_default().to_string_lossy();
-    ledger::folder(project).join(ledger::lock_name(&id))
+    log::folder(project).join(log::lock_name(&id))
 }
 
 fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -7,7 +7,7 @@ use super::Class;
 use super::deliverable::Part;
 use super::drive::moment;
 use super::finding::{self, Finding};
-use super::ledger;
+use super::log;
 use super::machine::{Gate, Moment, Next, Round};
 use super::policy::Policy;
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
@@ -86,7 +86,7 @@ pub enum Awaited {
 
 /// Reports on all gates, the newest first, or on one and whether it is outdated. It changes nothing.
 pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
-    let gates = ledger::one_or_all(project, id)?;
+    let gates = log::one_or_all(project, id)?;
     let report_on = |gate| {
         let mut report = Report::of(project, gate);
         if id.is_some() && report.releases_submission() {
@@ -98,7 +98,7 @@ pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
 }
 
 pub fn report(project: &Project, id: &str) -> Result<Report> {
-    Ok(Report::of(project, &ledger::read(project, id)?))
+    Ok(Report::of(project, &log::read(project, id)?))
 }
 
 /// The ids of the gates that wait for a person.
@@ -124,7 +124,7 @@ pub fn waiting(project: &Project, now: Timestamp) -> Result<Vec<Waiting>> {
         let deadline = patience.and_then(|it| since.checked_add(it).ok());
         Some(Waiting { id: gate.id, since, deadline, reason })
     };
-    Ok(ledger::held(project)?.into_iter().filter_map(waiting).collect())
+    Ok(log::held(project)?.into_iter().filter_map(waiting).collect())
 }
 
 impl Report {

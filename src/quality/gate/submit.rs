@@ -2,15 +2,15 @@
 
 use super::drive::{after_repair, drive, moment};
 use super::holds::Holds;
-use super::ledger::{self, Ledger};
+use super::log::{self, LockedGate};
 use super::machine::{Gate, Next};
 use super::opening::Intake;
-use super::overtaken::close_overtaken;
 use super::policy::Policy;
 use super::prune::{prune, sweep};
 use super::report::Report;
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use super::submission::{Submission, circumstances};
+use super::superseded::close_superseded;
 use super::{copies, outdated};
 use crate::base::model::Purpose;
 use crate::base::{Error, Result, hash, text};
@@ -36,8 +36,8 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
     }
 
     let content = work.hash();
-    let id_of = |attempt: usize| ledger::id(&content, &[&how, &attempt.to_string()]);
-    let earlier = ledger::attempts(project, id_of)?;
+    let id_of = |attempt: usize| log::id(&content, &[&how, &attempt.to_string()]);
+    let earlier = log::attempts(project, id_of)?;
     let still_holds =
         |gate: &&Gate| !again && !outdated::needs_new_gate(project, gate, policy, &intake.holds);
     let id = earlier.last().filter(still_holds).map_or(id_of(earlier.len()), |it| it.id.clone());
@@ -45,9 +45,9 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
 
     let may_repair = models.has(Purpose::Solve) && !submission.forbids_repair;
     let solver = if may_repair { Solver::Model } else { Solver::Nobody };
-    let ledger = Ledger::open(project, &id, || intake.opening(solver, is_approved))?;
-    let report = go_on(ledger, &intake)?;
-    project.or_warn(close_overtaken(project, &report.id));
+    let locked = LockedGate::open(project, &id, || intake.opening(solver, is_approved))?;
+    let report = go_on(locked, &intake)?;
+    project.or_warn(close_superseded(project, &report.id));
     project.or_warn(sweep(project));
     Ok(report)
 }
@@ -61,23 +61,23 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
     let open = || intake.opening(Solver::Author, false);
 
     let id_of = |turn: usize| hash::of(&[author, &turn.to_string()])[..12].to_owned();
-    let turns = ledger::attempts(project, id_of)?.len();
-    let mut ledger = Ledger::open(project, &id_of(turns.saturating_sub(1)), open)?;
-    let gate = &ledger.gate;
+    let turns = log::attempts(project, id_of)?.len();
+    let mut locked = LockedGate::open(project, &id_of(turns.saturating_sub(1)), open)?;
+    let gate = &locked.gate;
     if gate.next(moment(project)) != Next::Repair {
         let is_outdated = gate.content() != work.hash()
             || outdated::needs_new_gate(project, gate, policy, &intake.holds);
         if turns > 0 && is_outdated {
-            ledger = Ledger::open(project, &id_of(turns), open)?;
+            locked = LockedGate::open(project, &id_of(turns), open)?;
         }
     } else if intake.outgrows(&gate.opening)? {
         let reason = format!("its author's next version went to gate {}", id_of(turns));
-        ledger.record(Step::Closed { verdict: Verdict::Fail, reason })?;
-        ledger = Ledger::open(project, &id_of(turns), open)?;
+        locked.record(Step::Closed { verdict: Verdict::Fail, reason })?;
+        locked = LockedGate::open(project, &id_of(turns), open)?;
     } else {
-        ledger.record(after_repair(project, policy, gate, Ok(work), Vec::new())?)?;
+        locked.record(after_repair(project, policy, gate, Ok(work), Vec::new())?)?;
     }
-    let report = go_on(ledger, &intake)?;
+    let report = go_on(locked, &intake)?;
     project.or_warn(sweep(project));
     Ok(report)
 }
@@ -85,19 +85,19 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
 /// Goes on with one gate, or with all that were left unfinished on this machine.
 pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     let (models, policy) = (trust::models(project)?, Policy::read(project)?);
-    let mut gates = ledger::one_or_all(project, id)?;
+    let mut gates = log::one_or_all(project, id)?;
     gates.retain(|gate| {
         id.is_some()
             || (gate.next(moment(project)) != Next::Done && copies::current(project, gate).is_ok())
     });
     let catch_up = |id: &str| {
-        let mut ledger = Ledger::find(project, id)?;
+        let mut locked = LockedGate::find(project, id)?;
         // Asynchronous work went out when it was submitted, so this call releases nothing.
-        let only_looks_back = ledger.gate.closed.is_some()
-            && ledger.gate.look_back() == Some(LookBack::Asynchronous)
-            && ledger.gate.hindsight().is_none();
-        drive(&mut ledger, &models, &policy, true)?;
-        finish(&ledger, (!only_looks_back).then_some(&policy))
+        let only_looks_back = locked.gate.closed.is_some()
+            && locked.gate.look_back() == Some(LookBack::Asynchronous)
+            && locked.gate.hindsight().is_none();
+        drive(&mut locked, &models, &policy, true)?;
+        finish(&locked, (!only_looks_back).then_some(&policy))
     };
     // All are tried before the first fault is told.
     let reports: Vec<_> = gates.iter().rev().map(|gate| catch_up(&gate.id)).collect();
@@ -108,8 +108,8 @@ pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
 /// Records a person's decision on a gate that waits for one.
 pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>) -> Result<Report> {
     let (models, policy) = (trust::models(project)?, Policy::read(project)?);
-    let mut ledger = Ledger::find(project, id)?;
-    let gate = &ledger.gate;
+    let mut locked = LockedGate::find(project, id)?;
+    let gate = &locked.gate;
     if !matches!(gate.next(moment(project)), Next::Wait(..)) {
         let Report { verdict, reason, .. } = Report::of(project, gate);
         return Err(Error::refusal(format!(
@@ -125,25 +125,28 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
         return Err(error.in_file(path).hint("run `penta gate run` on it as it is now"));
     }
     let reason = reason.map(|reason| text::line(&project.redactor().text(reason), 1000));
-    ledger.record(Step::Decided(Decision {
+    locked.record(Step::Decided(Decision {
         approved,
         by: project.person(),
         reason,
         content: gate.content().into(),
     }))?;
-    drive(&mut ledger, &models, &policy, false)?;
-    finish(&ledger, None)
+    drive(&mut locked, &models, &policy, false)?;
+    finish(&locked, None)
 }
 
 /// Takes a submission's gate as far as it can go now.
-fn go_on(mut ledger: Ledger<'_>, intake: &Intake<'_>) -> Result<Report> {
-    copies::keep(intake.project, &ledger.gate, &intake.submission.deliverable)?;
-    drive(&mut ledger, intake.models, intake.policy, false)?;
-    finish(&ledger, None)
+fn go_on(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
+    copies::keep(intake.project, &locked.gate, &intake.submission.deliverable)?;
+    drive(&mut locked, intake.models, intake.policy, false)?;
+    finish(&locked, None)
 }
 
 /// Reports on a gate, and then prunes it. With a policy, it checks that a release is not outdated.
-fn finish(Ledger { project, gate, .. }: &Ledger<'_>, policy: Option<&Policy>) -> Result<Report> {
+fn finish(
+    LockedGate { project, gate, .. }: &LockedGate<'_>,
+    policy: Option<&Policy>,
+) -> Result<Report> {
     let mut report = Report::of(project, gate);
     if let Some(policy) = policy.filter(|_| report.releases_submission()) {
         report.outdated = outdated::reason(project, gate, policy)?;

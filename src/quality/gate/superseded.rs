@@ -2,20 +2,20 @@
 
 use super::copies;
 use super::drive::moment;
-use super::ledger::{self, Ledger};
+use super::log::{self, LockedGate};
 use super::machine::{Gate, Next};
 use super::step::{Step, Verdict};
 use crate::base::Result;
 use crate::store::project::Project;
 
 /// Closes those that gate `id` has made pointless. One that holds something sensitive stays.
-pub fn close_overtaken(project: &Project, id: &str) -> Result<()> {
-    let new = ledger::read(project, id)?;
-    for old in ledger::held(project)? {
+pub fn close_superseded(project: &Project, id: &str) -> Result<()> {
+    let new = log::read(project, id)?;
+    for old in log::held(project)? {
         if let Some((verdict, reason)) = fate(project, &old, &new) {
-            let mut ledger = Ledger::find(project, &old.id)?;
-            if matches!(ledger.gate.next(moment(project)), Next::Wait(Verdict::Degraded, _)) {
-                ledger.record(Step::Closed { verdict, reason })?;
+            let mut locked = LockedGate::find(project, &old.id)?;
+            if matches!(locked.gate.next(moment(project)), Next::Wait(Verdict::Degraded, _)) {
+                locked.record(Step::Closed { verdict, reason })?;
             }
         }
     }

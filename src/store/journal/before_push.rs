@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::series::{self, Member};
+use super::event_log::{Member, local_copy};
 use super::step_text::StepText;
 use super::traces::{Name, Traces};
 use super::writer::Locked;
@@ -148,8 +148,8 @@ impl Locked<'_> {
                 continue;
             }
             if new.is_withheld() {
-                let whole = series::local_copy(repo, path, &shared)?.unwrap_or(shared);
-                series::keep_local_copy(repo, path, &StepText::of(&whole)?)?;
+                let whole = local_copy::read(repo, path, &shared)?.unwrap_or(shared);
+                local_copy::save(repo, path, &StepText::of(&whole)?)?;
             }
             self.writer.replace(path, &new.render()?)?;
             cleaned.files += 1;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::series::{Series, StepFile};
+use super::event_log::{Series, StepFile};
 use super::step_text::StepText;
 use super::{Journal, place, record};
 use crate::base::Result;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::series::{Member, Series};
+use super::before_push::Files;
+use super::event_log::{Member, Series};
 use super::step_text::StepText;
-use super::unshared::Files;
 use super::{CHUNK, Journal, place, recheck, record};
 use crate::base::Result;
 use crate::base::document::Document;

@@ -3,21 +3,21 @@
 //! Its files are named by their content, so two journals merge as the union of their trees. A file
 //! is edited only to take text out of it, and then keeps its name. What a run *is* follows from all the files about it: see [`History`].
 
+mod before_push;
 mod claims;
+mod contents;
 mod declined;
 pub mod digest;
+mod event_log;
 mod history;
-mod outline;
+mod merge;
 mod purge;
 mod quotes;
 mod recheck;
 mod record;
-mod series;
+mod step_buffer;
 mod step_text;
-mod survey;
 pub mod traces;
-mod unite;
-mod unshared;
 mod writer;
 
 use std::collections::BTreeSet;
@@ -26,14 +26,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use claims::CLAIMS;
+pub use contents::{Contents, WithSecrets};
 pub use declined::Declined;
+pub use event_log::{EventLog, LogEntry, Member, Replay, Series, StepFile, TimedStep};
 use history::RawHistory;
 pub use history::{History, RunState};
 pub use quotes::Quotes;
 pub use recheck::trace_has_secret;
 pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
-pub use series::{Member, Series, StepFile};
-pub use survey::{Contents, WithSecrets};
 pub use writer::Writer;
 
 use crate::base::Result;

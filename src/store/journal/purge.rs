@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::event_log::{Member, Series, local_copy};
 use super::quotes::Quotes;
-use super::series::{self, Member, Series};
 use super::step_text::StepText;
 use super::traces::{Name, Traces};
 use super::writer::Locked;
@@ -132,8 +132,8 @@ impl Locked<'_> {
             self.writer.replace(path, &new.render()?)?;
         }
         if let Some(new) = &new_local {
-            series::remove_local_copy(repo, path, shared)?;
-            series::keep_local_copy(repo, path, new)?;
+            local_copy::remove(repo, path, shared)?;
+            local_copy::save(repo, path, new)?;
         }
         Ok(new_shared.is_some() || new_local.is_some())
     }
@@ -166,7 +166,7 @@ fn read_steps(repo: &Repo, files: BTreeMap<String, Oid>) -> Result<Vec<StoredSte
         if let Ok(shared) = Document::parse(&place(&path), repo.blob(blob)?)
             && shared.strict_fields().is_ok()
         {
-            let local = series::local_copy(repo, &path, &shared)?;
+            let local = local_copy::read(repo, &path, &shared)?;
             steps.push(StoredStep { path, shared, local });
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::digest::{self, Keep};
-use super::series::Member;
+use super::event_log::Member;
 use super::traces::Traces;
 use super::{Journal, Tombstone};
 use crate::base::Result;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::digest;
-use super::outline::Outline;
+use super::step_buffer::StepBuffer;
 use super::step_text::WITHHELD;
 use crate::base::document::Document;
 use crate::base::redact::Redacted;
@@ -149,13 +149,13 @@ impl Archived {
         settings: &Library,
     ) -> Result<Self> {
         let mut trace = Lines::of(&*header)?;
-        let mut outline = Outline::default();
+        let mut buffer = StepBuffer::default();
         for step in steps {
             let step = step?.into_inner();
             trace.push(&step)?;
-            outline.push(step);
+            buffer.push(step);
         }
-        let run = &Run { header: header.into_inner(), steps: outline.steps };
+        let run = &Run { header: header.into_inner(), steps: buffer.steps };
         let (header, origin) = (&run.header, &run.header.origin);
         let private = origin.conversation && !settings.share_prompts;
         let judgement = judge(run, &settings.markers);

@@ -9,14 +9,14 @@ const WHOLE: usize = 16 << 20;
 const WIDTH: usize = 1000;
 
 #[derive(Default)]
-pub struct Outline {
+pub struct StepBuffer {
     pub steps: Vec<Step>,
     size: usize,
     /// The last answer stays whole, since a marker may be anywhere in it.
     answer: Option<usize>,
 }
 
-impl Outline {
+impl StepBuffer {
     pub fn push(&mut self, mut step: Step) {
         if let Step::Thinking { text } | Step::ToolResult { output: text, .. } = &mut step {
             *text = String::new();
@@ -47,16 +47,16 @@ mod tests {
     #[test]
     fn a_bulky_run_keeps_its_steps_and_its_verdict_in_little_memory() {
         let bulk = "x".repeat(WHOLE / 20);
-        let mut outline = Outline::default();
+        let mut buffer = StepBuffer::default();
         for n in 0..30 {
             let (id, input) = (n.to_string(), json!({"path": "a.c", "content": bulk}));
-            outline.push(Step::ToolCall { id, tool: "Write".into(), input, parallel: false });
-            outline.push(Step::FinalAnswer { text: format!("{bulk} [FAILURE]") });
+            buffer.push(Step::ToolCall { id, tool: "Write".into(), input, parallel: false });
+            buffer.push(Step::FinalAnswer { text: format!("{bulk} [FAILURE]") });
         }
-        assert_eq!(outline.steps.len(), 60);
-        assert!(outline.steps.iter().map(Step::weight).sum::<usize>() < WHOLE + 2 * bulk.len());
+        assert_eq!(buffer.steps.len(), 60);
+        assert!(buffer.steps.iter().map(Step::weight).sum::<usize>() < WHOLE + 2 * bulk.len());
 
-        let run = Run { header: Header::new(RUN_FORMAT, AgentId::main()), steps: outline.steps };
+        let run = Run { header: Header::new(RUN_FORMAT, AgentId::main()), steps: buffer.steps };
         assert_eq!(judge(&run, &Markers::default()).outcome, Outcome::Failure);
     }
 }

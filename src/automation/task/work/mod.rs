@@ -1,15 +1,15 @@
 //! The worker: it takes the first task that is ready, sees it through, and looks again.
 
-mod turn;
+mod one_task;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
+use super::attempt::Typed;
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
-use super::perform::Typed;
 use super::queue::Queue;
 use super::step::{Product, Step};
 use super::{kept, lease, result, schedule, secrets};

@@ -5,13 +5,13 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Event, Worker};
-use crate::automation::task::history::{State, Task};
+use crate::automation::task::attempt::Plan;
+use crate::automation::task::history::{State, Task, TaskLog};
 use crate::automation::task::kept::{self, Unchecked};
 use crate::automation::task::lease::Lease;
-use crate::automation::task::perform::Plan;
-use crate::automation::task::step::{Product, Step};
+use crate::automation::task::step::{Entry, Product, Step};
 use crate::automation::task::verify::{End, refusal};
-use crate::automation::task::{result, secrets, store};
+use crate::automation::task::{result, secrets};
 use crate::base::trace::RunId;
 use crate::base::{Error, Result, text};
 use crate::learning::gepa::Refined;
@@ -87,9 +87,9 @@ impl Worker<'_> {
         let Err(error) = delivered else { return Ok(()) };
         result::hold(project, &task.id, &result)?;
         let held = Step::Held { clone: self.clone.clone(), result: result.into() };
-        let file =
-            store::draft(project, &task.id, task.steps.len() + 1, Timestamp::now(), held, answer)?;
-        store::record(project, [(task.id.clone(), file)], &format!("Hold task {}", task.id))?;
+        let mut log = TaskLog::open(project)?;
+        log.add(&task.id, Entry::new(project, Timestamp::now(), held, answer));
+        log.commit(&format!("Hold task {}", task.id))?;
         Err(error.hint("the result is kept, and the next `penta task work` delivers it"))
     }
 

@@ -10,6 +10,7 @@ use super::fingerprint::Fingerprint;
 use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, TOO_LARGE, Verdict};
 use crate::base::model::Fallback;
 use crate::base::text;
+use crate::store::journal::{Replay, Series, TimedStep};
 
 pub const MIN_ROUNDS: usize = 2;
 pub const MAX_ROUNDS: usize = 5;
@@ -82,13 +83,14 @@ impl Round {
     }
 }
 
-impl Gate {
-    /// `None` if the steps do not open one.
-    pub fn replay(id: &str, steps: impl IntoIterator<Item = (Timestamp, Step)>) -> Option<Self> {
-        let mut steps = steps.into_iter();
-        let (opened, Step::Opened(opening)) = steps.next()? else { return None };
+impl Replay for Gate {
+    const KIND: Series = Series::Gates;
+    type Entry = TimedStep<Step>;
+
+    fn start(id: &str, TimedStep { at: opened, step }: Self::Entry) -> Option<Self> {
+        let Step::Opened(opening) = step else { return None };
         let rounds = vec![Round { content: opening.content.clone(), ..Round::default() }];
-        let mut gate = Self {
+        Some(Self {
             id: id.into(),
             opening: *opening,
             opened,
@@ -101,13 +103,11 @@ impl Gate {
             decided: None,
             closed: None,
             overturned: None,
-        };
-        steps.for_each(|(at, step)| gate.apply(at, step));
-        Some(gate)
+        })
     }
 
     /// Two clones can take one gate further at once, so a step that no longer fits is passed over.
-    pub fn apply(&mut self, at: Timestamp, step: Step) {
+    fn apply(&mut self, TimedStep { at, step }: Self::Entry) {
         let is_open = self.closed.is_none();
         match step {
             Step::Reviewed(review) if !is_open && self.repeats_a_command(&review) => {
@@ -149,7 +149,9 @@ impl Gate {
             _ => {}
         }
     }
+}
 
+impl Gate {
     /// Tells whether this is a command of the last round, run again in a work tree that has changed.
     fn repeats_a_command(&self, review: &Review) -> bool {
         let earlier = self.last().reviews.get(&review.role);

@@ -54,10 +54,10 @@ fn opening(is_sensitive: bool) -> Step {
 }
 
 /// Returns the journal once the luck has run out.
-fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
+fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<TimedStep<Step>> {
     let mut moment =
         Moment { now: Timestamp::UNIX_EPOCH, patience: Some(SignedDuration::from_hours(1)) };
-    let mut journal = vec![(moment.now, opening(is_sensitive))];
+    let mut journal = vec![TimedStep { at: moment.now, step: opening(is_sensitive) }];
     for (at, &luck) in lucks.iter().enumerate() {
         // Through the stored form each time, as after a restart.
         let stored = serde_json::to_string(&journal).unwrap();
@@ -108,7 +108,7 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<(Timestamp, Step)> {
             (_, Next::Hold) => Step::Held { fingerprints: vec![], sensitive: vec![] },
             (_, Next::Record(step)) => step,
         };
-        journal.push((moment.now, step));
+        journal.push(TimedStep { at: moment.now, step });
     }
     journal
 }
@@ -123,7 +123,7 @@ proptest! {
     ) {
         // Judged from the bare steps, without the machine's help.
         let (mut contents, mut reviews, mut approved) = (vec!["0".to_owned(); MAX_ROUNDS + 1], Vec::new(), None);
-        for (_, step) in live(is_sensitive, &lucks) {
+        for TimedStep { step, .. } in live(is_sensitive, &lucks) {
             match step {
                 Step::Reviewed(review) => {
                     prop_assert!(review.round <= MAX_ROUNDS);

@@ -1,17 +1,18 @@
-//! Gates, tasks and findings go forward in steps: a folder for each, and a numbered file for each step.
-
-use std::path::PathBuf;
+//! Defines where the steps of gates, tasks and findings are in the journal's tree.
+//!
+//! Each has a folder, such as `tasks/3f/3fa9c01b77d2`, with a file `<number>.<hash>.md` for each
+//! step.
 
 use serde::Serialize;
 
-use super::step_text::StepText;
-use super::{Journal, Record, place};
-use crate::base::document::{Document, Fields, to_fields};
-use crate::base::git::{Folder, Oid, Repo};
-use crate::base::{Result, files, hash, text};
-use crate::store::project::Project;
+use crate::base::git::{Folder, Oid};
+use crate::base::{Result, hash, text};
+use crate::store::journal::Journal;
+use crate::store::journal::step_text::StepText;
 
+/// The kinds of thing that the journal stores as a log of steps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+// RENAME Series -> LogKind
 pub enum Series {
     #[serde(rename = "gate")]
     Gates,
@@ -21,15 +22,17 @@ pub enum Series {
     Findings,
 }
 
-/// One gate, task or finding.
+/// Identifies the log of one gate, task or finding.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+// RENAME Member -> LogId
 pub struct Member {
     #[serde(rename = "kind")]
     pub series: Series,
     pub id: String,
 }
 
-/// One step as a file. Its name sorts by its number, and is the same in every clone.
+/// The journal file of one step. Its name is made of the step's number and the hash of its text,
+/// so the name is the same in every clone.
 #[derive(Clone)]
 pub struct StepFile {
     pub name: String,
@@ -37,12 +40,13 @@ pub struct StepFile {
 }
 
 impl StepFile {
-    fn new(number: usize, step: &StepText) -> Result<Self> {
+    pub(super) fn new(number: usize, step: &StepText) -> Result<Self> {
         let text = step.render()?;
         Ok(Self { name: format!("{number:04}.{}.md", hash::of(&[&text])), text })
     }
 
-    /// Takes a step that was made elsewhere. Returns `None` if the name is not a step's.
+    /// Wraps a step file that was written elsewhere, such as in a task's claim. Returns `None` if
+    /// the name does not have the form of a step's.
     pub fn named(name: &str, text: &str) -> Option<Self> {
         let (number, hash) = name.strip_suffix(".md")?.split_once('.')?;
         let is_step = number.parse::<usize>().is_ok() && hash::is_hash(hash);
@@ -50,42 +54,21 @@ impl StepFile {
     }
 }
 
+/// Reads a step's number from the name of its file.
+pub(super) fn step_number(file_name: &str) -> Option<usize> {
+    file_name.split('.').next()?.parse().ok()
+}
+
 impl Series {
     pub const ALL: [Self; 3] = [Self::Tasks, Self::Gates, Self::Findings];
 
-    /// Makes the file of a new step. With `library.journal_text` off, the file has no free text,
-    /// and the whole step is kept on this machine.
-    pub fn draft(
-        self,
-        project: &Project,
-        id: &str,
-        number: usize,
-        data: &impl Serialize,
-        body: &str,
-    ) -> Result<StepFile> {
-        let whole = StepText::new(to_fields(data)?, body);
-        if project.config.library.journal_text {
-            return StepFile::new(number, &whole);
-        }
-        let bare = whole.without_text();
-        let file = StepFile::new(number, &bare)?;
-        if bare != whole {
-            let path = format!("{}/{}", self.folder(id), file.name);
-            keep_local_copy(&project.repo, &path, &whole)?;
-        }
-        Ok(file)
-    }
-
-    pub fn record(self, id: &str, step: StepFile) -> Record {
-        Record { path: format!("{}/{}", self.folder(id), step.name), text: step.text }
-    }
-
-    /// Returns the word for one member in a message.
+    /// Returns "gate", "task" or "finding", for use in a message.
     pub fn noun(self) -> &'static str {
         self.root().trim_end_matches('s')
     }
 
-    pub(super) fn root(self) -> &'static str {
+    /// Returns the top-level folder of the journal that holds the logs of this kind.
+    pub(in crate::store::journal) fn root(self) -> &'static str {
         match self {
             Self::Gates => "gates",
             Self::Tasks => "tasks",
@@ -93,101 +76,48 @@ impl Series {
         }
     }
 
-    pub(super) fn folder(self, id: &str) -> String {
+    pub(super) fn path(self, id: &str, file_name: &str) -> String {
+        format!("{}/{file_name}", self.folder(id))
+    }
+
+    fn folder(self, id: &str) -> String {
         format!("{}/{}/{id}", self.root(), text::head(id, 2))
     }
 }
 
 impl Member {
-    /// Finds the member that a path in the journal belongs to.
+    /// Finds the gate, task or finding that a path in the journal belongs to.
     pub fn at(path: &str) -> Option<Self> {
         let mut parts = path.split('/');
         let root = parts.next()?;
-        let series = Series::ALL.into_iter().find(|series| series.root() == root)?;
+        let series = Series::ALL.into_iter().find(|kind| kind.root() == root)?;
         Some(Self { series, id: parts.nth(1)?.to_owned() })
     }
 
+    /// Returns the folder of the journal that holds this log's step files.
     pub fn folder(&self) -> String {
         self.series.folder(&self.id)
     }
 }
 
 impl Journal<'_> {
-    /// The ids that start with `prefix`, each with a version that changes when it gains a step.
-    pub fn members(&self, series: Series, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        let (shards, mut found) = (self.repo.folder_at(self.tree, series.root())?, Vec::new());
-        for (_, shard) in shards.iter().filter(|it| it.0.starts_with(text::head(prefix, 2))) {
-            let members = self.repo.folder(Some(shard.oid))?;
-            let members = members.iter().filter(|(id, _)| id.starts_with(prefix));
-            found.extend(members.map(|(id, folder)| (id.clone(), folder.oid)));
+    /// Lists the ids of the gates, tasks or findings that start with `prefix`. Each comes with a
+    /// version, which changes whenever its steps do.
+    // RENAME members -> log_ids
+    pub fn members(&self, kind: Series, prefix: &str) -> Result<Vec<(String, Oid)>> {
+        let shards = self.repo.folder_at(self.tree, kind.root())?;
+        let shard_prefix = text::head(prefix, 2);
+        let mut found = Vec::new();
+        for (_, shard) in shards.iter().filter(|(name, _)| name.starts_with(shard_prefix)) {
+            let logs = self.repo.folder(Some(shard.oid))?;
+            let matching = logs.iter().filter(|(id, _)| id.starts_with(prefix));
+            found.extend(matching.map(|(id, folder)| (id.clone(), folder.oid)));
         }
         Ok(found)
     }
 
-    /// Empty if there is no such member.
-    pub fn step_files(&self, series: Series, id: &str) -> Result<Folder> {
-        self.repo.folder_at(self.tree, &series.folder(id))
+    /// Lists the step files of a gate, task or finding. The list is empty for an unknown id.
+    pub fn step_files(&self, kind: Series, id: &str) -> Result<Folder> {
+        self.repo.folder_at(self.tree, &kind.folder(id))
     }
-
-    /// Lists a member's steps in order, with the text that this machine keeps of them. Each is read
-    /// only when it is asked for.
-    pub fn steps(
-        &self,
-        series: Series,
-        id: &str,
-    ) -> Result<impl DoubleEndedIterator<Item = Result<Document>>> {
-        let folder = series.folder(id);
-        let files = self.step_files(series, id)?;
-        let files: Vec<_> =
-            files.iter().map(|(name, it)| (format!("{folder}/{name}"), it.oid)).collect();
-        Ok(files.into_iter().map(|(path, blob)| {
-            let shared = Document::parse(&place(&path), self.repo.blob(blob)?)?;
-            Ok(local_copy(self.repo, &path, &shared)?.unwrap_or(shared))
-        }))
-    }
-}
-
-/// Keeps a whole step on this machine, for the journal file at `path`, which lacks its text.
-pub(super) fn keep_local_copy(repo: &Repo, path: &str, whole: &StepText) -> Result<()> {
-    files::replace_private(&copy_path(repo, path), whole.render()?.as_bytes())
-}
-
-/// Reads the whole step that this machine keeps for a journal file, if it keeps one.
-pub(super) fn local_copy(repo: &Repo, path: &str, shared: &Document) -> Result<Option<Document>> {
-    let step = StepText::of(shared)?;
-    if step.is_withheld()
-        && let Some(copy) = files::read(&copy_path(repo, path))?
-    {
-        return Document::parse(shared.path(), copy).map(Some);
-    }
-    let Some((series, older)) = copy_path_of_0_1(repo, path, shared) else { return Ok(None) };
-    let copy = match series {
-        // A gate's copy is JSON, and lacks the step's time.
-        Series::Gates => files::read_json::<Fields>(&older).ok().flatten().map(|mut fields| {
-            fields.insert("at".into(), step.field("at").into());
-            Document::render(&fields, "").map(String::into_bytes)
-        }),
-        _ => files::read(&older)?.map(Ok),
-    };
-    copy.map(|copy| Document::parse(shared.path(), copy?)).transpose()
-}
-
-pub(super) fn remove_local_copy(repo: &Repo, path: &str, shared: &Document) -> Result<()> {
-    let older = copy_path_of_0_1(repo, path, shared).map(|(_, path)| path);
-    older.into_iter().chain([copy_path(repo, path)]).try_for_each(|it| files::remove(&it).map(drop))
-}
-
-fn copy_path(repo: &Repo, path: &str) -> PathBuf {
-    repo.local_dir().join("withheld").join(hash::of(&[path]))
-}
-
-/// Returns where version 0.1.0 kept the withheld text of a task's or a gate's step.
-fn copy_path_of_0_1(repo: &Repo, path: &str, shared: &Document) -> Option<(Series, PathBuf)> {
-    let Member { series, id } = Member::at(path)?;
-    let name = match series {
-        Series::Tasks => hash::of(&[shared.text()]),
-        Series::Gates => hash::of(&[&id, shared.strict_fields().ok()?.get("at")?.as_str()?]),
-        Series::Findings => return None,
-    };
-    Some((series, repo.local_dir().join(series.root()).join(name)))
 }

@@ -1,0 +1,57 @@
+//! Keeps a step's free text on this machine when the settings withhold it from the journal.
+
+use std::path::PathBuf;
+
+use super::layout::{Member, Series};
+use crate::base::document::{Document, Fields};
+use crate::base::git::Repo;
+use crate::base::{Result, files, hash};
+use crate::store::journal::step_text::StepText;
+
+/// Saves a whole step on this machine, for the journal file at `path`, which lacks its text.
+pub fn save(repo: &Repo, path: &str, whole: &StepText) -> Result<()> {
+    files::replace_private(&copy_path(repo, path), whole.render()?.as_bytes())
+}
+
+/// Reads the whole step that this machine keeps for the journal file `shared`, if there is one.
+pub fn read(repo: &Repo, path: &str, shared: &Document) -> Result<Option<Document>> {
+    let step = StepText::of(shared)?;
+    if step.is_withheld()
+        && let Some(copy) = files::read(&copy_path(repo, path))?
+    {
+        return Document::parse(shared.path(), copy).map(Some);
+    }
+    let Some((kind, older)) = copy_path_of_0_1(repo, path, shared) else { return Ok(None) };
+    if kind == Series::Gates {
+        // Version 0.1.0 stored a gate's copy as JSON, and without the step's time.
+        let Ok(Some(mut fields)) = files::read_json::<Fields>(&older) else { return Ok(None) };
+        fields.insert("at".into(), step.field("at").into());
+        return Document::parse(shared.path(), Document::render(&fields, "")?).map(Some);
+    }
+    let Some(copy) = files::read(&older)? else { return Ok(None) };
+    Document::parse(shared.path(), copy).map(Some)
+}
+
+/// Deletes the copy that this machine keeps for the journal file `shared`.
+pub fn remove(repo: &Repo, path: &str, shared: &Document) -> Result<()> {
+    if let Some((_, older)) = copy_path_of_0_1(repo, path, shared) {
+        files::remove(&older)?;
+    }
+    files::remove(&copy_path(repo, path))?;
+    Ok(())
+}
+
+fn copy_path(repo: &Repo, path: &str) -> PathBuf {
+    repo.local_dir().join("withheld").join(hash::of(&[path]))
+}
+
+/// Returns where version 0.1.0 kept the withheld text of a task's or a gate's step.
+fn copy_path_of_0_1(repo: &Repo, path: &str, shared: &Document) -> Option<(Series, PathBuf)> {
+    let log = Member::at(path)?;
+    let name = match log.series {
+        Series::Tasks => hash::of(&[shared.text()]),
+        Series::Gates => hash::of(&[&log.id, shared.strict_fields().ok()?.get("at")?.as_str()?]),
+        Series::Findings => return None,
+    };
+    Some((log.series, repo.local_dir().join(log.series.root()).join(name)))
+}
