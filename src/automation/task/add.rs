@@ -1,4 +1,4 @@
-//! Putting a task in the queue.
+//! Adds a task to the queue, along with the tasks that its template comes after.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -13,28 +13,32 @@ use crate::store::project::Project;
 const ID_LENGTH: usize = 12;
 const MAX_TEXT: usize = 32_000;
 
+/// What a person, a schedule or a finding asks to have queued.
 #[derive(Debug, Default)]
 pub struct NewTask {
     pub text: String,
     pub template: Option<String>,
-    /// The same key is the same task, in every clone.
+    /// A key that determines the task's id, so that adding the same key twice, in any clone, gives
+    /// one task.
     pub key: Option<String>,
     pub priority: Option<i32>,
-    /// The starts of other tasks' ids.
+    /// Prefixes of the ids of the tasks that have to be done first.
     pub after: Vec<String>,
     pub not_before: Option<Timestamp>,
     pub terms: Terms,
 }
 
+/// The result of adding a task to the queue.
 #[derive(Debug, Serialize)]
 pub struct Added {
     pub id: String,
-    /// False if there was a task with that key.
+    /// Whether a new task was queued. It is false if a task with the same key already existed.
     pub created: bool,
-    /// The tasks that its template comes after, which were queued with it.
+    /// The ids of the tasks that the template comes after, which were queued along with this task.
     pub with: Vec<String>,
 }
 
+/// Queues a task, unless a task with the same key exists already.
 pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
     let given = new.check(project)?;
     let unique = || format!("{now} {} {given}", std::process::id());
@@ -84,20 +88,21 @@ pub fn add(project: &Project, new: &NewTask, now: Timestamp) -> Result<Added> {
     Ok(Added { id, created: true, with: earlier.iter().map(|it| id_of(&it.name)).collect() })
 }
 
+/// Tells whether a text has the form of a full task id.
 pub(super) fn is_id(text: &str) -> bool {
     text.len() == ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Expands the id prefixes that a user typed to the full ids of tasks.
 fn dependencies(project: &Project, typed: &[String], now: Timestamp) -> Result<Vec<String>> {
     if typed.is_empty() {
         return Ok(Vec::new());
     }
-    let queue = Queue::read(project, now)?;
-    typed.iter().map(|prefix| Ok(queue.find(prefix)?.id.clone())).collect()
+    Queue::read(project, now)?.full_ids(typed)
 }
 
 impl NewTask {
-    /// Returns its text, fit to keep.
+    /// Validates a new task, and returns its text trimmed and without invisible characters.
     fn check(&self, project: &Project) -> Result<String> {
         let given = text::visible(&self.text.replace("\r\n", "\n")).trim().to_owned();
         let has_secret = |text: &str| !project.redactor().secrets(text).is_empty();

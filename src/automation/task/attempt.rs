@@ -1,4 +1,5 @@
-//! One attempt at a task: running its kernel, or going on with the work that one has left.
+//! Makes one attempt at a task: runs its kernel, or continues with the work that an earlier attempt
+//! left.
 
 use std::fmt::Write;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use super::history::Task;
 use super::kept::{self, Unchecked};
 use super::queue::Queue;
 use super::secret_values::SecretValues;
-use super::verify::{End, Verifier};
+use super::verify::{AttemptEnd, Verifier};
 use super::{consent, result};
 use crate::base::git::{Merge, Oid};
 use crate::base::process::{CommandLine, Stop};
@@ -21,23 +22,25 @@ use crate::learning::cluster;
 use crate::learning::gepa::{self, Refined};
 use crate::store::project::Project;
 
-/// What a person has named on the worker's command line.
+/// The kernel and the check that a person named on the worker's command line.
 #[derive(Clone, Copy)]
-pub(super) struct Typed<'a> {
-    /// The kernel for a task that names none.
+pub(super) struct Overrides<'a> {
+    /// The kernel to use for a task that names none.
     pub kernel: Option<&'a str>,
-    /// A check to use in place of the task's own.
+    /// A check command to run in place of the task's own.
     pub check: Option<&'a CommandLine>,
 }
 
-/// All that an attempt needs, found before the task is claimed.
+/// Everything that an attempt at a task needs. It is gathered before the task is claimed, so that a
+/// clone claims only what it can do.
 pub(super) struct Plan<'a> {
     project: &'a Project,
     task: &'a Task,
     pub agent: AgentId,
     /// Work that an earlier attempt left with no verdict.
     pub unchecked: Option<Unchecked>,
-    /// Going on with unchecked work needs no kernel.
+    /// The kernel to run. It may be an error only if there is unchecked work, which needs no kernel
+    /// to continue.
     kernel: Result<Kernel>,
     check: Option<&'a CommandLine>,
     start: Oid,
@@ -51,14 +54,15 @@ impl<'a> Plan<'a> {
         claims: &Claims<'_>,
         queue: &Queue,
         task: &'a Task,
-        typed: Typed<'a>,
+        overrides: Overrides<'a>,
     ) -> Result<Self> {
-        let (terms, settings) = (&task.opening.terms, &project.config.tasks);
-        if let Some(grant) = terms.grant().filter(|_| typed.check.is_none()) {
+        let terms = &task.opening.terms;
+        let settings = &project.config.tasks;
+        if let Some(grant) = terms.grant().filter(|_| overrides.check.is_none()) {
             grant.demand(project)?;
         }
         let unchecked = Unchecked::read(project, &task.id);
-        let kernel = match consent::kernel(project, task, typed.kernel) {
+        let kernel = match consent::kernel(project, task, overrides.kernel) {
             Err(error) if unchecked.is_none() => return Err(error),
             kernel => kernel,
         };
@@ -68,7 +72,7 @@ impl<'a> Plan<'a> {
             agent: agent(project, task)?,
             unchecked,
             kernel,
-            check: typed.check.or(terms.check.as_ref()),
+            check: overrides.check.or(terms.check.as_ref()),
             start: result::start(project, claims, task)?,
             prompt: prompt(queue, task),
             timeout: Duration::from_secs(
@@ -77,20 +81,21 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// An error is this machine's, and says nothing about the task.
-    pub fn perform(&self, claim: Oid, tell: impl Fn(&Refined)) -> Result<End> {
+    /// Makes the attempt, and returns how it ended. An error means a problem on this machine, and
+    /// does not count against the task.
+    pub fn perform(&self, claim: Oid, notify: impl Fn(&Refined)) -> Result<AttemptEnd> {
         if let Some(work) = &self.unchecked {
             if let Some(end) = self.resume(work)? {
                 return Ok(end);
             }
             Unchecked::remove(self.project, &self.task.id);
         }
-        self.run_agent(claim, tell)
+        self.run_agent(claim, notify)
     }
 
-    /// Verifies kept work on today's start, which may have gained what its check lacked. Returns
-    /// `None` if the agent has to do the task again.
-    fn resume(&self, kept: &Unchecked) -> Result<Option<End>> {
+    /// Verifies an earlier attempt's work on top of the current starting commit, which may have
+    /// gained what the check lacked. Returns `None` if the agent has to do the task again.
+    fn resume(&self, kept: &Unchecked) -> Result<Option<AttemptEnd>> {
         let &Self { project, task, start, .. } = self;
         let draft = match kept.draft {
             Some(draft) if kept.start != start => {
@@ -117,8 +122,9 @@ impl<'a> Plan<'a> {
         })
     }
 
-    fn run_agent(&self, claim: Oid, tell: impl Fn(&Refined)) -> Result<End> {
-        let (&Self { project, task, start, .. }, repo) = (self, &self.project.repo);
+    fn run_agent(&self, claim: Oid, notify: impl Fn(&Refined)) -> Result<AttemptEnd> {
+        let &Self { project, task, start, .. } = self;
+        let repo = &project.repo;
         let request = Request {
             id: &format!("task {} {}", task.id, claim.short()),
             task: &self.prompt,
@@ -142,17 +148,17 @@ impl<'a> Plan<'a> {
             });
         }
         if Stop::is_requested() {
-            return Ok(End::stopped());
+            return Ok(AttemptEnd::stopped());
         }
         let secret_values = match &stored {
             Ok((tree, _)) => SecretValues::find(project, &attempt.worktree, start, *tree)?,
             Err(_) => SecretValues::default(),
         };
-        let run = secret_values.redact_during(project, |it| self.archive(it, &attempt, tell))?;
+        let run = secret_values.redact_during(project, |it| self.archive(it, &attempt, notify))?;
         let failed = |why: String| {
             secret_values.redact_during(project, |redacting| {
                 let why = redacting.redactor().text(&why).into_inner();
-                Ok(End::Failed { why, run: Some(run.clone()) })
+                Ok(AttemptEnd::Failed { why, run: Some(run.clone()) })
             })
         };
         let (tree, draft) = match stored {
@@ -185,19 +191,20 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Archives the run and files its refinements. A fault in either does not stop the work.
+    /// Archives an attempt's run, and turns the agent's refinements into suggestions. A failure of
+    /// either is only a warning.
     fn archive(
         &self,
         project: &Project,
         attempt: &Attempt,
-        tell: impl Fn(&Refined),
+        notify: impl Fn(&Refined),
     ) -> Result<RunId> {
         let run = attempt.run_id()?;
         project.or_warn(attempt.archive(project));
         if !attempt.refinements.is_empty() {
             let refined =
                 gepa::suggest_refinements(project, &self.agent, &run, &attempt.refinements);
-            project.or_warn(refined).inspect(tell);
+            project.or_warn(refined).inspect(notify);
         }
         Ok(run)
     }
@@ -208,7 +215,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The one that the task names, or else the one that knows most of it.
+/// Chooses the agent for a task: the agent that it names, else the agent whose topics match it
+/// best, else the default.
 fn agent(project: &Project, task: &Task) -> Result<AgentId> {
     let named = task.opening.terms.agent.clone().or_else(|| AgentId::tagged_in(&task.text));
     if named.is_none()
@@ -224,13 +232,14 @@ fn agent(project: &Project, task: &Task) -> Result<AgentId> {
     Ok(agent)
 }
 
-/// The task, with what the tasks before it found and why the last attempt failed.
+/// Builds the agent's prompt from the task's text, the answers of the tasks before it, and why the
+/// last attempt failed.
 fn prompt(queue: &Queue, task: &Task) -> String {
     let mut prompt = task.text.clone();
     for earlier in task.opening.after.iter().filter_map(|id| queue.get(id)) {
         if let Some(answer) = &earlier.answer {
-            let (title, answer) =
-                (text::code(&earlier.opening.title, 100), text::opening(answer, 2000));
+            let title = text::code(&earlier.opening.title, 100);
+            let answer = text::opening(answer, 2000);
             write!(prompt, "\n\nThe task before this one, {title}, reported:\n\n{answer}").ok();
         }
     }

@@ -7,12 +7,17 @@ use crate::knowledge::case::CaseFile;
 use crate::learning::eval::CaseDraft;
 use crate::store::project::Project;
 
-/// Copies a task's text, agent, check and starting commit, with the trust that they have here.
+/// Drafts a case from a task's text, agent, check and starting commit, and notes whether this clone
+/// trusts its check and kernel.
 pub fn case_draft(project: &Project, id: &str) -> Result<CaseDraft> {
     let task = find(project, id)?;
     let is_kernel_chosen = is_kernel_chosen(project, &task)?;
-    let (terms, repo) = (task.opening.terms, &project.repo);
-    let is_check_trusted = terms.grant().map(|it| it.is_given(project)).transpose()? == Some(true);
+    let terms = task.opening.terms;
+    let repo = &project.repo;
+    let is_check_trusted = match terms.grant() {
+        Some(grant) => grant.is_given(project)?,
+        None => false,
+    };
     let start = match (&task.result, repo.resolve("HEAD")?) {
         (Some(result), _) => Some(result.start),
         (None, Some(head)) => repo.last_before(head, task.added)?,

@@ -1,4 +1,4 @@
-//! A person's word on a task that is in the queue.
+//! Changes, retries or cancels a queued task at a person's request.
 
 use jiff::Timestamp;
 
@@ -11,9 +11,11 @@ use super::step::{Change, Entry, Step};
 use crate::base::{Error, Result};
 use crate::store::project::Project;
 
-/// A claim that keeps moving belongs to a live worker, which renews it only now and then.
-const MAX_RACES: usize = 5;
+/// How many times a cancellation tries to update a task's claim. A live worker renews its claim
+/// only now and then, so a few tries are enough.
+const MAX_CLAIM_TRIES: usize = 5;
 
+/// Changes the priority, agent, kernel or dependencies of the task whose id starts with `prefix`.
 pub fn change(project: &Project, prefix: &str, change: Change, now: Timestamp) -> Result<Task> {
     let queue = Queue::read(project, now)?;
     let task = unless_done(queue.find(prefix)?)?;
@@ -21,16 +23,18 @@ pub fn change(project: &Project, prefix: &str, change: Change, now: Timestamp) -
         return Err(Error::new("there is nothing to change")
             .hint("give a priority, an agent, a kernel, or the tasks that it comes after"));
     }
-    let whole =
-        |typed: Vec<String>| typed.iter().map(|it| Ok(queue.find(it)?.id.clone())).collect();
-    let after: Option<Vec<_>> = change.after.clone().map(whole).transpose()?;
+    let after = match &change.after {
+        Some(prefixes) => Some(queue.full_ids(prefixes)?),
+        None => None,
+    };
     if let Some(cycle) = after.as_ref().and_then(|after| queue.cycle(&task.id, after)) {
         return Err(cycle.hint("nothing was changed; leave one of these out"));
     }
     append(project, task, Step::Changed(Change { after, ..change }), now)
 }
 
-/// Queues a task at once, with all its retries.
+/// Puts a failed, cancelled or scheduled task back in the queue now, and resets its count of
+/// retries.
 pub fn retry(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     let queue = Queue::read(project, now)?;
     let task = unless_done(queue.find(prefix)?)?;
@@ -55,14 +59,15 @@ pub fn retry(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     append(project, task, Step::Retried, now)
 }
 
-/// It goes through the claim, so a worker that has the task can no longer deliver it.
+/// Cancels a task. The cancellation goes through the task's claim, so that a worker which is
+/// running the task can no longer deliver it.
 pub fn cancel(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     let mut queue = Queue::read(project, now)?;
     let id = queue.find(prefix)?.id.clone();
     let mut through_claim = || {
         let mut claims = Claims::find(project)?;
         claims.demand_consent()?;
-        for _ in 0..MAX_RACES {
+        for _ in 0..MAX_CLAIM_TRIES {
             claims.look(&mut queue, now)?;
             let task = queue.find(&id)?;
             if matches!(task.state, State::Done | State::Cancelled)
@@ -71,12 +76,12 @@ pub fn cancel(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
                 return Ok(());
             }
         }
-        Err(Error::new("its claim keeps changing"))
+        Err(Error::new("another worker keeps changing the task's claim"))
     };
     let shared = through_claim();
     queue.refresh(project, now)?;
     let task = unless_done(queue.find(&id)?)?;
-    result::let_go(project, &id);
+    result::remove_held(project, &id);
     Unchecked::remove(project, &id);
     match shared {
         Err(error) if task.state != State::Cancelled => {
@@ -88,6 +93,7 @@ pub fn cancel(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     }
 }
 
+/// Returns the task, or refuses if it is already done.
 fn unless_done(task: &Task) -> Result<&Task> {
     if task.state != State::Done {
         return Ok(task);

@@ -1,4 +1,4 @@
-//! What `penta trust` has to allow for the tasks and the templates of a project.
+//! Lists what `penta trust` has to allow for a project's tasks and templates.
 
 use std::collections::BTreeSet;
 
@@ -11,11 +11,12 @@ use crate::knowledge::template::templates;
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// Lists the grants that the templates, and the tasks that are still to do, need.
+/// Lists the grants that a project's templates and unfinished tasks need for their checks and
+/// kernels.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let mut needs: Vec<_> = templates(project)?.into_iter().map(|it| (it.terms, false)).collect();
     for task in queue::list(project, Timestamp::now())? {
-        // A task whose text is withheld has no real check here.
+        // If a task's text is withheld, this clone has only a placeholder for its check.
         if !task.state.is_over() && !task.text.is_empty() {
             let is_chosen = is_kernel_chosen(project, &task)?;
             needs.push((task.opening.terms, is_chosen));

@@ -1,4 +1,5 @@
-//! From a task's steps to what the task is. Every clone with the same steps reaches the same answer.
+//! Works out a task's current state from its steps. Every clone with the same steps reaches the
+//! same answer.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,33 +13,37 @@ use crate::store::journal::{EventLog, Replay, Series};
 /// The event log that holds the steps of all tasks.
 pub(super) type TaskLog<'p> = EventLog<'p, Task>;
 
+/// A task in the queue, as its steps so far describe it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Task {
     pub id: String,
     pub state: State,
-    /// Why it is in that state.
+    /// Why the task is in its current state.
     pub reason: Option<String>,
     #[serde(flatten)]
     pub opening: Opening,
     pub text: String,
     pub added: Timestamp,
     pub attempts: u32,
-    /// The review branch, once it is delivered with a change.
+    /// The task's review branch, once a result with changed files has been delivered.
     pub branch: Option<String>,
     pub result: Option<Product>,
     pub answer: Option<String>,
-    /// The run of the last attempt that had one.
+    /// The run of the task's most recent attempt that produced a run.
     pub run: Option<RunId>,
-    /// What keeps this clone from doing a queued task. Another clone may be able to do it.
+    /// The error that keeps this clone from doing a queued task. Another clone may be able to do
+    /// it.
     #[serde(skip)]
     pub local_fault: Option<Error>,
     #[serde(skip)]
     pub(super) steps: Vec<Entry>,
     #[serde(skip)]
     pub(super) phase: Phase,
-    /// Since it was added or last retried by a person: why attempts failed, and how many never ended.
+    /// Why each attempt failed, since the task was added or a person last retried it.
     #[serde(skip)]
     pub(super) failures: Vec<String>,
+    /// How many attempts were claimed and never ended, since the task was added or a person last
+    /// retried it.
     #[serde(skip)]
     pub(super) crashes: u32,
 }
@@ -60,7 +65,7 @@ pub struct Task {
 #[schemars(inline)]
 pub enum State {
     Running,
-    // Its gate needs a person, or its delivery has to be tried again.
+    // The task's gate needs a person, or its delivery has to be tried again.
     Waiting,
     Queued,
     Scheduled,
@@ -70,7 +75,8 @@ pub enum State {
     Cancelled,
 }
 
-/// As far as its own steps tell, without the time and the other tasks.
+/// A task's progress according to its own steps. The [`State`] that users see also depends on the
+/// time and on other tasks.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Phase {
     Open { from: Option<Timestamp> },
@@ -79,7 +85,7 @@ pub(super) enum Phase {
     Over(State),
 }
 
-/// A task with all that has happened to it.
+/// A task with all its steps, as `penta task show` prints it.
 #[derive(Serialize)]
 pub struct History {
     #[serde(flatten)]
@@ -89,7 +95,9 @@ pub struct History {
     pub kept: Vec<Oid>,
 }
 
+/// A step of a task together with its text, for JSON output.
 #[derive(Serialize)]
+// RENAME Told -> StepWithText
 pub struct Told {
     #[serde(flatten)]
     pub entry: Entry,
@@ -143,11 +151,12 @@ impl Task {
             (Step::Added(_), _) | (_, Phase::Over(State::Done)) => {}
             (Step::Delivered { result }, _) => {
                 self.branch = result.commit.map(|_| branch_name(&self.id));
-                self.keep(result, text, Phase::Over(State::Done));
+                self.set_result(result, text, Phase::Over(State::Done));
             }
             (Step::Changed(change), _) => self.opening.change(change.clone()),
             (Step::Retried, Phase::Over(_) | Phase::Open { .. }) => {
-                (self.phase, self.crashes) = (Phase::Open { from: None }, 0);
+                self.phase = Phase::Open { from: None };
+                self.crashes = 0;
                 self.failures.clear();
             }
             (Step::Retried, _) | (_, Phase::Over(State::Cancelled)) => {}
@@ -163,7 +172,8 @@ impl Task {
             }
             (Step::Failed { run, retry_at }, _) => {
                 self.failures.push(text.clone());
-                (self.result, self.answer) = (None, None);
+                self.result = None;
+                self.answer = None;
                 self.run = run.clone().or(self.run.take());
                 self.phase = match retry_at {
                     Some(_) => Phase::Open { from: *retry_at },
@@ -171,23 +181,24 @@ impl Task {
                 };
             }
             (Step::Held { clone, result }, _) => {
-                self.keep(result, text, Phase::Held { clone: clone.clone() });
+                self.set_result(result, text, Phase::Held { clone: clone.clone() });
             }
         }
     }
 
-    fn keep(&mut self, result: &Product, answer: &str, phase: Phase) {
-        (self.run, self.result) = (Some(result.run.clone()), Some(result.clone()));
+    fn set_result(&mut self, result: &Product, answer: &str, phase: Phase) {
+        self.run = Some(result.run.clone());
+        self.result = Some(result.clone());
         self.answer = Some(answer.to_owned()).filter(|it| !it.is_empty());
         self.phase = phase;
     }
 
     pub fn with_history(self, kept: Vec<Oid>) -> History {
-        let told = |entry: &Entry| Told { entry: entry.clone(), text: entry.text.clone() };
-        History { steps: self.steps.iter().map(told).collect(), task: self, kept }
+        let with_text = |entry: &Entry| Told { entry: entry.clone(), text: entry.text.clone() };
+        History { steps: self.steps.iter().map(with_text).collect(), task: self, kept }
     }
 
-    /// When it can next be taken, if that is set.
+    /// Returns the earliest time at which a worker may take the task, if it has such a time.
     pub fn due(&self) -> Option<Timestamp> {
         match self.phase {
             Phase::Open { from } => from,

@@ -1,7 +1,7 @@
-//! Keeping an agent's work in this clone, so that nothing but its delivery removes it.
+//! Keeps an agent's work in this clone, so that a crash or a failed check does not lose it.
 //!
 //! The files of each attempt get a ref as soon as the kernel ends. Work that has no verdict yet
-//! also gets a record, from which the next worker goes on without running the agent again.
+//! also gets a record, from which the next worker continues without running the agent again.
 
 use std::path::PathBuf;
 
@@ -26,19 +26,20 @@ pub(super) struct Unchecked {
     pub agent: AgentId,
     pub run: RunId,
     pub start: Oid,
-    /// A commit on `start` with the agent's files. It is absent if no file changed.
+    /// A commit on top of `start` that holds the agent's files. It is absent if no file changed.
     pub draft: Option<Oid>,
-    /// The whole answer, not redacted, since the check reads it.
+    /// The agent's whole answer. It is not redacted, because the task's check reads it.
     pub answer: String,
-    /// The agent also left files that git ignores, which are not kept.
+    /// Whether the agent also left files that git ignores, which are not kept.
     pub had_ignored_files: bool,
     #[serde(default)]
     pub secret_values: SecretValues,
 }
 
 impl Unchecked {
+    /// Reads the unchecked work of a task, if this clone has both its record and its commit.
     pub fn read(project: &Project, id: &str) -> Option<Self> {
-        let work: Self = project.or_warn(files::read_json(&record_path(project, id)))??;
+        let work: Self = project.or_warn(files::read_json(&record_path(project, id))).flatten()?;
         project.repo.has_commit(work.draft.unwrap_or(work.start)).then_some(work)
     }
 
@@ -51,35 +52,41 @@ impl Unchecked {
     }
 }
 
-/// Commits `tree` on `start` under a ref of the task's. Returns `None` if no file changed.
+/// Commits an attempt's `tree` on top of `start`, and keeps the commit under a ref for the task.
+/// Returns `None` if no file changed.
 pub(super) fn keep(project: &Project, id: &str, start: Oid, tree: Oid) -> Result<Option<Oid>> {
     if project.repo.commit(start)?.tree == tree {
         return Ok(None);
     }
     let draft = commit(project, id, start, tree)?;
-    project.repo.set_mirror_ref(&format!("{PREFIX}{id}/{draft}"), draft).map(|()| Some(draft))
+    project.repo.set_mirror_ref(&format!("{PREFIX}{id}/{draft}"), draft)?;
+    Ok(Some(draft))
 }
 
-/// Makes an unsigned commit, which works even where git knows no user.
+/// Commits an attempt's `tree` on top of `start`. The commit is unsigned, and needs no user name in
+/// git's settings.
 pub(super) fn commit(project: &Project, id: &str, start: Oid, tree: Oid) -> Result<Oid> {
-    let (repo, mut pack) = (&project.repo, Pack::new(&project.repo)?);
+    let repo = &project.repo;
+    let mut pack = Pack::new(repo)?;
     let message = format!("Keep the files of an attempt at task {id}");
     let draft = repo.commit_unsigned(&mut pack, tree, &[start], &message)?;
-    pack.store().map(|()| draft)
+    pack.store()?;
+    Ok(draft)
 }
 
 /// Lists the commits that hold a task's undelivered work, the oldest first.
 pub fn list(project: &Project, id: &str) -> Result<Vec<Oid>> {
     let refs = project.repo.refs(&[&format!("{PREFIX}{id}")])?;
     let mut commits =
-        refs.iter().map(|it| project.repo.commit(it.1)).collect::<Result<Vec<_>>>()?;
+        refs.iter().map(|(_, tip)| project.repo.commit(*tip)).collect::<Result<Vec<_>>>()?;
     commits.sort_by_key(|commit| commit.time);
     Ok(commits.into_iter().map(|commit| commit.id).collect())
 }
 
-/// Removes the refs of the work that has become the commit `delivered`.
+/// Deletes a task's refs to kept work whose files are the same as those of the delivered commit.
 pub(super) fn remove_delivered(project: &Project, id: &str, delivered: Oid) -> Result<()> {
-    let (repo, tree) = (&project.repo, project.repo.commit(delivered)?.tree);
+    let repo = &project.repo;
+    let tree = repo.commit(delivered)?.tree;
     for (name, draft) in repo.refs(&[&format!("{PREFIX}{id}")])? {
         if repo.commit(draft)?.tree == tree {
             repo.delete_ref(&name, draft)?;
@@ -88,7 +95,8 @@ pub(super) fn remove_delivered(project: &Project, id: &str, delivered: Oid) -> R
     Ok(())
 }
 
-/// Removes what nobody needs any more. The work of a failed task stays until it is cancelled.
+/// Deletes the kept work of tasks that are done or cancelled, once it is old enough. The work of a
+/// failed task stays until the task is cancelled.
 pub(super) fn prune(project: &Project, queue: &Queue, now: Timestamp) -> Result<()> {
     let is_closed = |id: &str| {
         queue.get(id).is_some_and(|it| matches!(it.state, State::Done | State::Cancelled))

@@ -1,7 +1,9 @@
 //! The task queue, and the worker that turns a task into a review branch.
 //!
-//! A task is its [`step`]s in the journal, and nothing else. The steps that need one winner pass
-//! through the task's [`claim`] on their way there.
+//! A task is stored only as its [`step`]s in the event log. [`history`] replays them, and [`queue`]
+//! works out which tasks are ready. [`work`] takes one: it wins the task's [`claim`], holds a
+//! [`lease`], makes an [`attempt`], has [`verify`] judge it, and delivers the [`result`]. A step
+//! that only one clone may take goes through the claim on its way to the journal.
 
 mod add;
 mod attempt;
@@ -13,6 +15,7 @@ mod grants;
 mod history;
 mod kept;
 mod lease;
+// RENAME mend -> verify_fix
 mod mend;
 mod queue;
 mod result;

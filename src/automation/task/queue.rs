@@ -1,4 +1,4 @@
-//! All the tasks, and which of them can be worked on now.
+//! Reads all the tasks, and works out which of them can be worked on now.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,20 +14,25 @@ use crate::base::{Error, Result, text};
 use crate::quality::gate::Verdict;
 use crate::store::project::Project;
 
-/// It reads a task again only once that has gained a step.
+/// All of a project's tasks with their current states. A refresh rereads only the tasks whose steps
+/// have changed.
 #[derive(Default)]
 pub(super) struct Queue {
     tasks: BTreeMap<String, Task>,
+    /// The version of each task's steps when the task was last read.
     versions: BTreeMap<String, Oid>,
-    /// Until when leases have been renewed, which only their claims tell.
+    /// The time until which each task's lease has been renewed. Renewals are stored only in claims,
+    /// not in the journal.
     pub renewals: BTreeMap<String, Timestamp>,
 }
 
-/// As this clone knows them, in the order in which they would be taken. It asks no remote.
+/// Lists the tasks that this clone knows of, in the order in which workers would take them. It
+/// contacts no remote.
 pub fn list(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
     Ok(Queue::read(project, now)?.into_list())
 }
 
+/// Looks up the task whose id starts with `prefix`.
 pub fn find(project: &Project, prefix: &str) -> Result<Task> {
     Queue::read(project, Timestamp::now())?.find(prefix).cloned()
 }
@@ -35,10 +40,12 @@ pub fn find(project: &Project, prefix: &str) -> Result<Task> {
 impl Queue {
     pub fn read(project: &Project, now: Timestamp) -> Result<Self> {
         let mut queue = Self::default();
-        queue.refresh(project, now).map(|()| queue)
+        queue.refresh(project, now)?;
+        Ok(queue)
     }
 
-    /// A task that cannot be read is a warning.
+    /// Brings the queue up to date with the journal. A task that cannot be read is left out with a
+    /// warning.
     pub fn refresh(&mut self, project: &Project, now: Timestamp) -> Result<()> {
         let log = TaskLog::open(project)?;
         for (id, version) in log.ids("")? {
@@ -53,12 +60,13 @@ impl Queue {
                 self.tasks.insert(id, task);
             }
         }
-        let standings: Vec<_> =
-            self.tasks.values().map(|task| self.standing(project, task, now)).collect();
-        for (task, standing) in self.tasks.values_mut().zip(standings) {
-            (task.state, task.reason) = standing;
-            let is_queued = task.state == State::Queued;
-            task.local_fault = is_queued.then(|| consent::fault(project, task)).flatten();
+        let states: Vec<_> =
+            self.tasks.values().map(|task| self.state_and_reason(project, task, now)).collect();
+        for (task, (state, reason)) in self.tasks.values_mut().zip(states) {
+            task.state = state;
+            task.reason = reason;
+            task.local_fault =
+                if state == State::Queued { consent::fault(project, task) } else { None };
             if let Some(error) = &task.local_fault {
                 task.reason = Some(format!("it cannot be done here: {error}"));
             }
@@ -74,6 +82,12 @@ impl Queue {
         by_prefix(self.tasks.values(), |task| &task.id, prefix, "task", "penta task list --all")
     }
 
+    /// Expands prefixes of tasks' ids to the full ids.
+    pub fn full_ids(&self, prefixes: &[String]) -> Result<Vec<String>> {
+        prefixes.iter().map(|prefix| Ok(self.find(prefix)?.id.clone())).collect()
+    }
+
+    /// Lists the tasks by state, then by descending priority, and then by age.
     pub fn in_order(&self) -> Vec<&Task> {
         let mut tasks: Vec<_> = self.tasks.values().collect();
         tasks.sort_by_key(|task| (task.state, Reverse(task.priority()), task.added));
@@ -84,24 +98,37 @@ impl Queue {
         self.in_order().into_iter().cloned().collect()
     }
 
-    /// The way by which a task would wait for itself, if it came after these.
+    /// Returns an error that names the dependency cycle, if task `id` would wait for itself by
+    /// coming after the tasks in `after`.
     pub fn cycle(&self, id: &str, after: &[String]) -> Option<Error> {
-        let (mut seen, mut ways) = (BTreeSet::new(), vec![(vec![id], after)]);
-        while let Some((way, after)) = ways.pop() {
+        let mut seen = BTreeSet::new();
+        let mut paths = vec![(vec![id], after)];
+        while let Some((path, after)) = paths.pop() {
             for next in after {
-                let way = [&way[..], &[next]].concat();
+                let path = [&path[..], &[next]].concat();
                 if next == id {
-                    let error = Error::new(format!("a dependency cycle: {}", way.join(" after ")));
+                    let error = Error::new(format!("a dependency cycle: {}", path.join(" after ")));
                     return Some(error.hint(format!("`penta task set {id} --after` breaks it")));
                 }
-                let open = self.get(next).filter(|it| it.phase != Phase::Over(State::Done));
-                ways.extend(open.filter(|_| seen.insert(next)).map(|it| (way, &*it.opening.after)));
+                if let Some(task) = self.get(next)
+                    && task.phase != Phase::Over(State::Done)
+                    && seen.insert(next)
+                {
+                    paths.push((path, &*task.opening.after));
+                }
             }
         }
         None
     }
 
-    fn standing(&self, project: &Project, task: &Task, now: Timestamp) -> (State, Option<String>) {
+    /// Works out a task's state and the reason for it, from its steps, the time and its
+    /// dependencies.
+    fn state_and_reason(
+        &self,
+        project: &Project,
+        task: &Task,
+        now: Timestamp,
+    ) -> (State, Option<String>) {
         let failure = task.failures.last().and_then(|why| summary(why));
         let (from, reason) = match &task.phase {
             Phase::Over(state) => return (*state, failure.filter(|_| *state == State::Failed)),
@@ -122,14 +149,15 @@ impl Queue {
             }
             Phase::Open { from } => (*from, why_given_back(task).or(failure)),
         };
-        match self.obstacle(task) {
-            Some(obstacle) => (State::Blocked, Some(obstacle)),
+        match self.blocker(task) {
+            Some(blocker) => (State::Blocked, Some(blocker)),
             None if from.is_some_and(|from| now < from) => (State::Scheduled, reason),
             None => (State::Queued, reason),
         }
     }
 
-    fn obstacle(&self, task: &Task) -> Option<String> {
+    /// Says why a task is blocked, if it is.
+    fn blocker(&self, task: &Task) -> Option<String> {
         if task.text.is_empty() {
             return Some("its text stays in the clone that added it, or was purged".into());
         }
@@ -145,13 +173,14 @@ impl Queue {
     }
 }
 
-/// Says why the last worker could not finish a task, if nothing has happened to it since.
+/// Says why a worker gave a task back, if that is the task's last step.
 fn why_given_back(task: &Task) -> Option<String> {
     let last = task.steps.last().filter(|it| matches!(it.step, Step::Released))?;
     Some(format!("a worker gave it back: {}", summary(&last.text)?))
 }
 
-/// Puts a cause, and the output below it, on one line. A text that was withheld gives `None`.
+/// Joins the cause of a failure and the output below it into one line. Returns `None` if the text
+/// was withheld.
 fn summary(why: &str) -> Option<String> {
     let joined = match why.trim().split_once('\n') {
         Some((cause, output)) => format!("{}: {output}", cause.trim_end_matches([':', '.'])),

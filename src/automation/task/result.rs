@@ -1,4 +1,5 @@
-//! Commits: the one that an attempt starts from, and the one that it ends in.
+//! Finds the commit that an attempt starts from, commits its result, and keeps a result that cannot
+//! be delivered yet.
 
 use super::claim::Claims;
 use super::history::Task;
@@ -11,9 +12,11 @@ use crate::quality::gate::{Report, Verdict};
 use crate::store::project::Project;
 use crate::store::review;
 
-/// The default branch, with the results that the task comes after and that still await review.
+/// Returns the commit that a task's work starts from: the default branch, merged with the results
+/// of its dependencies that still await review.
 pub(super) fn start(project: &Project, claims: &Claims<'_>, task: &Task) -> Result<Oid> {
-    let (repo, mut start) = (&project.repo, claims.base()?);
+    let repo = &project.repo;
+    let mut start = claims.base()?;
     for id in &task.opening.after {
         let Some(earlier) = claims.branch_of(id)? else { continue };
         start = match repo.merge(start, earlier)? {
@@ -33,32 +36,36 @@ pub(super) fn start(project: &Project, claims: &Claims<'_>, task: &Task) -> Resu
     Ok(start)
 }
 
-/// What a reviewer of the branch is told.
-pub(super) struct Account<'a> {
+/// The facts that go into the commit message of a task's result, for the person who reviews its
+/// branch.
+pub(super) struct CommitMessage<'a> {
     pub task: &'a Task,
     pub work: &'a Unchecked,
-    /// The answer, redacted.
+    /// The agent's answer, with secrets redacted.
     pub answer: &'a str,
     pub check: Option<&'a CommandLine>,
     pub gate: &'a Report,
-    /// Where the result has what looks like a secret.
+    /// The places in the result that look like a secret, as `path:line`.
     pub secrets: &'a [String],
 }
 
-impl Account<'_> {
-    /// Commits the files of `draft` as the user, with this account as the message.
+impl CommitMessage<'_> {
+    /// Commits the files of `draft` in the user's name, with a message that describes the task and
+    /// its result.
     pub fn commit(&self, project: &Project, draft: Oid) -> Result<Oid> {
-        let (repo, start) = (&project.repo, self.work.start);
-        let account = self.describe(project.config.library.journal_text);
-        let message = review::work_message(&project.redactor().text(&account), start);
+        let repo = &project.repo;
+        let start = self.work.start;
+        let description = self.describe(project.config.library.journal_text);
+        let message = review::work_message(&project.redactor().text(&description), start);
         repo.commit_as_user(repo.commit(draft)?.tree, &[start], &message, None)
     }
 
-    /// A branch is pushed with its message, so that has no text which the journal may not have.
+    /// Writes the commit message. A branch is pushed with its message, so unless `may_quote` is
+    /// set, the message has none of the text that is withheld from the journal.
     fn describe(&self, may_quote: bool) -> String {
         let Self { task, work: Unchecked { agent, run, .. }, answer, check, gate, secrets } = self;
         let reason = may_quote.then(|| format!(": {}", text::line(&gate.reason, 300)));
-        let standing = match gate.verdict {
+        let gate_outcome = match gate.verdict {
             Verdict::Pass => "passed it",
             Verdict::Degraded => "could NOT review it",
             Verdict::Skipped => "did not review it",
@@ -71,7 +78,7 @@ impl Account<'_> {
                 text::code(agent.as_str(), 100),
                 run.short()
             ),
-            format!("Gate {} {standing}{}.", gate.id, reason.unwrap_or_default()),
+            format!("Gate {} {gate_outcome}{}.", gate.id, reason.unwrap_or_default()),
         ];
         facts.extend(check.map(|it| match may_quote {
             true => format!("The check {} passed.", text::code(&it.to_string(), 200)),
@@ -99,7 +106,8 @@ impl Account<'_> {
         if !may_quote {
             return format!("Deliver task {}\n\n{facts}", task.id);
         }
-        let (title, asked) = (text::line(&task.opening.title, 72), quoted(&task.text));
+        let title = text::line(&task.opening.title, 72);
+        let asked = quoted(&task.text);
         format!(
             "{title}\n\n{facts}\nThe task:\n\n{asked}\nThe agent's answer:\n\n{}",
             quoted(answer)
@@ -107,7 +115,8 @@ impl Account<'_> {
     }
 }
 
-/// As a code block, in which no line can pass for a trailer, a mention or a heading.
+/// Indents a text as a code block, so that none of its lines is taken for a git trailer, a mention
+/// or a heading.
 fn quoted(text: &str) -> String {
     text::opening(&text::visible(text), 4000)
         .lines()
@@ -115,20 +124,22 @@ fn quoted(text: &str) -> String {
         .collect()
 }
 
-/// Keeps a result that cannot be delivered yet from git's garbage collection.
+/// Puts a ref on a result that cannot be delivered yet, so that git does not collect its commit.
 pub(super) fn hold(project: &Project, id: &str, result: &Product) -> Result<()> {
     result.commit.iter().try_for_each(|&commit| project.repo.set_mirror_ref(&held_ref(id), commit))
 }
 
-/// Finds the commit that this clone holds for a task.
+/// Finds the commit of the undelivered result that this clone holds for a task.
 pub(super) fn held(project: &Project, id: &str) -> Result<Option<Oid>> {
     project.repo.resolve(&held_ref(id))
 }
 
-pub(super) fn let_go(project: &Project, id: &str) {
-    let (repo, name) = (&project.repo, held_ref(id));
-    let held = repo.resolve(&name);
-    project.or_warn(held.and_then(|tip| tip.map_or(Ok(()), |tip| repo.delete_ref(&name, tip))));
+/// Deletes the ref that keeps a task's undelivered result. A failure is only a warning.
+pub(super) fn remove_held(project: &Project, id: &str) {
+    let name = held_ref(id);
+    if let Some(tip) = project.or_warn(project.repo.resolve(&name)).flatten() {
+        project.or_warn(project.repo.delete_ref(&name, tip));
+    }
 }
 
 fn held_ref(id: &str) -> String {

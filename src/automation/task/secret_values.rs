@@ -1,7 +1,7 @@
-//! Keeping the secrets in an agent's files out of everything that is stored about its attempt.
+//! Keeps the secrets in an agent's files out of everything that is stored about its attempt.
 //!
-//! A file gives a secret away by its context, as in `DB_PASSWORD=...`. The agent's answer, or the
-//! output of a check, may then repeat the value with nothing around it that a rule could find.
+//! In a file, a secret is recognised by its context, as in `DB_PASSWORD=...`. The agent's answer,
+//! or the output of a check, may then repeat the value with no context that a rule could match.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -15,11 +15,13 @@ use crate::base::{Context, Result, text};
 use crate::learning::attempt::Worktree;
 use crate::store::project::Project;
 
-/// An ignored file that is larger than this is taken for data, and is not searched.
+/// The size in bytes above which a git-ignored file is taken for data, and is not searched for
+/// secrets.
 const MAX_IGNORED_FILE: u64 = 64 << 10;
-/// Of a longer secret, such as a private key, only the lines are kept.
+/// The most bytes of a secret that are remembered as one value. A longer secret, such as a private
+/// key, is remembered only in its whitespace-separated parts.
 const MAX_VALUE: usize = 4096;
-/// A regular expression has a size limit, so each holds only this many values.
+/// How many secret values go into one regular expression, whose size is limited.
 const VALUES_PER_PATTERN: usize = 16;
 
 /// The values of the secrets in an attempt's files. They never leave this clone.
@@ -27,10 +29,11 @@ const VALUES_PER_PATTERN: usize = 16;
 pub(super) struct SecretValues(BTreeSet<String>);
 
 impl SecretValues {
-    /// Reads the files that differ between `start` and `tree`, before and after the change, and
-    /// the files that git ignores beside them, such as `.env`.
+    /// Collects the secrets in the files that differ between `start` and `tree`, before and after
+    /// the change, and in the git-ignored files beside them, such as `.env`.
     pub fn find(project: &Project, worktree: &Worktree, start: Oid, tree: Oid) -> Result<Self> {
-        let (repo, mut values) = (&project.repo, Self::default());
+        let repo = &project.repo;
+        let mut values = Self::default();
         for change in repo.changes(repo.tree_of(Some(start))?, Some(tree))? {
             for entry in [change.old, change.new] {
                 values.add_from(project, &text_of(project, entry)?);
@@ -65,7 +68,8 @@ impl SecretValues {
         }
     }
 
-    /// Runs `action` with a project that also redacts these values wherever they stand.
+    /// Runs `action` with a copy of the project that also redacts these secret values wherever they
+    /// appear.
     pub fn redact_during<T>(
         &self,
         project: &Project,

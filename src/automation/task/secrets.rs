@@ -1,4 +1,4 @@
-//! Holding back a result that adds what looks like a secret, until a person has read it.
+//! Holds back a task's result that adds what looks like a secret, until a person has read it.
 //!
 //! A branch is never redacted, and may be pushed. No rule can tell a test's dummy password from a
 //! real one, so such a result is neither delivered nor counted as a failure.
@@ -17,21 +17,24 @@ use crate::base::{Error, Result, text};
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// The places that a message names.
+/// How many places with a possible secret a message lists.
 const MOST_NAMED: usize = 5;
 
-/// A held result that a person has let out.
+/// A task's result that looked as if it held a secret, and that a person has allowed to be
+/// delivered.
 #[derive(Serialize)]
 pub struct Allowed {
     pub task: String,
     pub commit: Oid,
-    /// Where it has what looks like a secret, as `path:line`.
+    /// The places in the result that look like a secret, as `path:line`.
     pub places: Vec<String>,
 }
 
-/// Finds the secrets that a commit adds, as `path:line`. One that it only moves is not added.
+/// Finds the secrets that a commit adds, as `path:line`. A secret that the commit only moves does
+/// not count.
 pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
-    let (repo, redactor) = (&project.repo, project.redactor());
+    let repo = &project.repo;
+    let redactor = project.redactor();
     let commit = repo.commit(commit)?;
     let changes =
         repo.changes(repo.tree_of(commit.parents.first().copied())?, Some(commit.tree))?;
@@ -42,7 +45,8 @@ pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
     }
     let mut places = Vec::new();
     for change in &changes {
-        let (path, new) = (redactor.text(&change.path), text_of(project, change.new)?);
+        let path = redactor.text(&change.path);
+        let new = text_of(project, change.new)?;
         if change.old.is_none() && !redactor.secrets(&change.path).is_empty() {
             places.push(path.to_string());
         }
@@ -55,7 +59,7 @@ pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
     Ok(places)
 }
 
-/// Names the first few places, for a message.
+/// Lists the first few places with a possible secret, for use in a message.
 pub(super) fn named(places: &[String]) -> String {
     let first: Vec<_> = places.iter().take(MOST_NAMED).map(|it| text::code(it, 200)).collect();
     match places.len() - first.len() {
@@ -64,12 +68,13 @@ pub(super) fn named(places: &[String]) -> String {
     }
 }
 
-/// Tells whether a person has let this very commit out. `--trust` does not, as nobody has read it.
+/// Tells whether a person has allowed this exact commit to be delivered. `--trust` does not allow
+/// it, since nobody has then read the commit.
 pub(super) fn is_allowed(project: &Project, id: &str, commit: Oid) -> Result<bool> {
     grant(id, commit).is_given(project)
 }
 
-/// Refuses a commit that adds a secret and has not been let out.
+/// Fails if a commit adds a secret and no person has allowed its delivery.
 pub(super) fn demand_allowed(project: &Project, id: &str, commit: Oid) -> Result<()> {
     let places = added_by(project, commit)?;
     if places.is_empty() || is_allowed(project, id, commit)? {
@@ -81,13 +86,16 @@ pub(super) fn demand_allowed(project: &Project, id: &str, commit: Oid) -> Result
         .hint(format!("read `git show {}`, then run `penta trust --result {id}`", commit.short())))
 }
 
-/// Records a person's word that a task's held result has no real secret.
+/// Records that a person has read a task's held result and found no real secret in it.
 pub fn allow_result(project: &Project, prefix: &str, now: Timestamp) -> Result<Allowed> {
     let queue = Queue::read(project, now)?;
     let task = queue.find(prefix)?;
     let held =
         result::held(project, &task.id)?.filter(|_| matches!(task.phase, Phase::Held { .. }));
-    let places = held.map(|commit| added_by(project, commit)).transpose()?.unwrap_or_default();
+    let places = match held {
+        Some(commit) => added_by(project, commit)?,
+        None => Vec::new(),
+    };
     let Some(commit) = held.filter(|_| !places.is_empty()) else {
         let error = format!("this clone holds no result of task {} for a secret", task.id);
         let hint = format!("`penta task show {}` says where it stands", task.id);

@@ -1,6 +1,6 @@
-//! What can happen to a task.
+//! Defines the steps that can happen to a task.
 //!
-//! A key that holds free text needs an entry in `journal::step_text`.
+//! A new key that holds free text must be added to the lists in `journal::step_text`.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,19 +12,21 @@ use crate::quality::gate::Verdict;
 use crate::store::journal::LogEntry;
 use crate::store::project::Project;
 
-/// One file of the journal.
+/// The content of the journal file for one step of a task.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
-    /// How many steps its writer knew of, which orders them whatever the clocks say.
+    /// How many of the task's steps the writer knew of. It orders steps even when clocks disagree.
     pub number: usize,
     pub at: Timestamp,
     pub by: String,
     #[serde(flatten)]
     pub step: Step,
-    /// The task's text, an answer, or why an attempt failed. It is the file's body.
+    /// The task's text, the agent's answer, or why an attempt failed. It is stored as the body of
+    /// the step file.
     #[serde(skip)]
     pub text: String,
-    /// Only the clone that wrote it has the text.
+    /// Whether the step's text was withheld from the journal, so that only the clone that wrote the
+    /// step has it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub text_withheld: bool,
 }
@@ -56,23 +58,28 @@ impl LogEntry for Entry {
     }
 }
 
+/// One thing that happened to a task.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step {
     Added(Box<Opening>),
     Changed(Change),
+    /// A worker in this `clone` took the task, with a lease that lasts `until` this time unless it
+    /// is renewed.
     Claimed {
         clone: String,
         until: Timestamp,
     },
-    /// The worker could not run it, which is no fault of the task's.
+    /// The worker gave the task back because of a problem on its own machine. This does not count
+    /// as an attempt.
     Released,
-    /// With no time for a retry, it is the last attempt.
+    /// An attempt at the task failed. If `retry_at` is absent, there will be no further attempt.
     Failed {
         run: Option<RunId>,
         retry_at: Option<Timestamp>,
     },
-    /// The result stays in that clone until its gate, and the remote, let it out.
+    /// The task has a result that is not yet delivered. It stays in the named clone until its gate
+    /// releases it and the remote accepts it.
     Held {
         clone: String,
         result: Box<Product>,
@@ -84,18 +91,20 @@ pub enum Step {
     Retried,
 }
 
+/// What the step that adds a task says about the task, apart from its text.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Opening {
     pub title: String,
     pub template: Option<String>,
     pub user: Option<Tenant>,
-    /// The ids of the tasks that have to be done first.
+    /// The ids of the tasks that have to be done before this task can start.
     pub after: Vec<String>,
     pub not_before: Option<Timestamp>,
     #[serde(flatten)]
     pub terms: Terms,
 }
 
+/// A person's change to a queued task. An absent field is left as it was.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Change {
@@ -105,18 +114,20 @@ pub struct Change {
     pub after: Option<Vec<String>>,
 }
 
-/// What an attempt made.
+/// The result of an attempt at a task: its commit, its run and its gate's verdict.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+// RENAME Product -> TaskResult
 pub struct Product {
     pub agent: AgentId,
     pub run: RunId,
-    /// The commit that the kernel was given.
+    /// The commit that the task's work started from.
     pub start: Oid,
-    /// Absent if no file changed.
+    /// The commit that holds the agent's changes. It is absent if no file changed.
     pub commit: Option<Oid>,
     pub gate: String,
     pub verdict: Verdict,
-    /// It adds what looks like a secret, so a person has to read it before it is delivered.
+    /// Whether the result adds what looks like a secret, so that a person has to read it before it
+    /// is delivered.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub may_hold_secret: bool,
 }

@@ -1,4 +1,4 @@
-//! Deciding on an agent's finished work: the task's terms, its check, and the gates.
+//! Judges an agent's finished work by the task's terms, its check and the gates.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::history::Task;
 use super::kept::{self, Unchecked};
-use super::result::Account;
+use super::result::CommitMessage;
 use super::step::Product;
 use super::{mend, secrets};
 use crate::archive;
@@ -20,18 +20,21 @@ use crate::quality::gate::{self, Deliverable, Origin, Report, Submission, Verdic
 use crate::store::cache::Cache;
 use crate::store::project::Project;
 
-/// The bytes of an answer, or of a check's output, that a step keeps.
+/// The most bytes of an agent's answer, or of a check's output, that a task's step keeps.
 const MAX_TEXT: usize = 8000;
 
-pub(super) enum End {
+/// How an attempt at a task ended: with a failure, or with a result that is either released or
+/// held.
+pub(super) enum AttemptEnd {
     Failed { why: String, run: Option<RunId> },
-    Made { result: Product, answer: String, is_released: bool },
+    Produced { result: Product, answer: String, is_released: bool },
 }
 
+/// Judges the finished work of one attempt at a task.
 pub(super) struct Verifier<'a> {
     pub project: &'a Project,
-    /// The same project, which also redacts the secret values in the agent's files. Every text
-    /// that is stored goes through this one.
+    /// A copy of the project that also redacts the secret values in the agent's files. Every text
+    /// that is stored is redacted by this copy.
     pub redacting: &'a Project,
     pub task: &'a Task,
     pub check: Option<&'a CommandLine>,
@@ -39,20 +42,22 @@ pub(super) struct Verifier<'a> {
     pub work: &'a Unchecked,
 }
 
-impl End {
-    /// The task was cancelled or taken over, so this end is never recorded.
+impl AttemptEnd {
+    /// Returns the end of an attempt whose task was cancelled or taken over. Such an end is never
+    /// recorded.
     pub fn stopped() -> Self {
         Self::Failed { why: "it was stopped".into(), run: None }
     }
 }
 
 impl Verifier<'_> {
-    /// Returns why the work fails its terms or its check, if it does. An error means that the
-    /// check could not tell, which says nothing about the work.
+    /// Returns why the work fails the task's terms or its check, if it does. An error means that
+    /// the check could not reach a verdict, and does not count against the work.
     pub fn find_failure(&self, worktree: &Worktree) -> Result<Option<String>> {
         match (self.unmet_term()?, self.check) {
             (None, Some(command)) => {
-                // Until the check has a verdict, the agent's own account must not count.
+                // Until the check has a verdict, the outcome that the agent reported must not
+                // count.
                 self.mark(Outcome::Unknown)?;
                 self.run_check(command, worktree)
             }
@@ -60,15 +65,20 @@ impl Verifier<'_> {
         }
     }
 
-    /// Records the run's outcome, and takes work with no `failure` through the gates.
-    pub fn conclude(&self, failure: Option<String>) -> Result<End> {
-        let (&Self { project, task, check, work, .. }, run) = (self, &self.work.run);
+    /// Records the outcome of the attempt's run. If there is no `failure`, it also takes the work
+    /// through the gates and commits the result.
+    pub fn conclude(&self, failure: Option<String>) -> Result<AttemptEnd> {
+        let &Self { project, task, check, work, .. } = self;
+        let run = &work.run;
         if Stop::is_requested() {
-            return Ok(End::stopped());
+            return Ok(AttemptEnd::stopped());
         }
-        let failed = |why| End::Failed { why, run: Some(run.clone()) };
+        let failed = |why| AttemptEnd::Failed { why, run: Some(run.clone()) };
         match failure {
-            Some(why) => return self.mark(Outcome::Failure).map(|()| failed(why)),
+            Some(why) => {
+                self.mark(Outcome::Failure)?;
+                return Ok(failed(why));
+            }
             None if check.is_some() => self.mark(Outcome::Success)?,
             None => {}
         }
@@ -77,11 +87,14 @@ impl Verifier<'_> {
         if gate.verdict == Verdict::Fail {
             return Ok(failed(refusal(&gate)));
         }
-        let secrets = work.draft.map(|draft| secrets::added_by(project, draft)).transpose()?;
-        let (secrets, answer) = (secrets.unwrap_or_default(), self.answer_to_share());
-        let account =
-            Account { task, work, answer: &answer, check, gate: &gate, secrets: &secrets };
-        let commit = work.draft.map(|draft| account.commit(self.redacting, draft)).transpose()?;
+        let secrets = match work.draft {
+            Some(draft) => secrets::added_by(project, draft)?,
+            None => Vec::new(),
+        };
+        let answer = self.answer_to_share();
+        let message =
+            CommitMessage { task, work, answer: &answer, check, gate: &gate, secrets: &secrets };
+        let commit = work.draft.map(|draft| message.commit(self.redacting, draft)).transpose()?;
         let may_hold_secret = !secrets.is_empty();
         if may_hold_secret {
             let places = secrets::named(&secrets);
@@ -97,7 +110,7 @@ impl Verifier<'_> {
             verdict: gate.verdict,
             may_hold_secret,
         };
-        Ok(End::Made { result, answer: text::opening(&answer, MAX_TEXT), is_released })
+        Ok(AttemptEnd::Produced { result, answer: text::opening(&answer, MAX_TEXT), is_released })
     }
 
     fn mark(&self, outcome: Outcome) -> Result<()> {
@@ -105,10 +118,10 @@ impl Verifier<'_> {
         archive::mark_by_machine(self.project, &self.work.run, outcome, &by)
     }
 
-    /// Returns the answer as it was archived, which also lacks the secrets that only the rest of
-    /// the run gave away.
+    /// Returns the agent's answer as it was archived. That version also lacks the secrets that
+    /// could be recognised only from the rest of the run.
     fn answer_to_share(&self) -> String {
-        let (project, work) = (self.project, self.work);
+        let &Self { project, work, .. } = self;
         let run = Cache::open(project).and_then(|cache| cache.run(work.run.as_str()));
         match run.and_then(|run| archive::answer(project, &run)) {
             Ok(Some(archived)) if !work.answer.is_empty() => archived.trim().to_owned(),
@@ -116,8 +129,10 @@ impl Verifier<'_> {
         }
     }
 
+    /// Says which of the task's terms the work does not meet, if any.
     fn unmet_term(&self) -> Result<Option<String>> {
-        let (Self { project, task, work, .. }, terms) = (self, &self.task.opening.terms);
+        let Self { project, task, work, .. } = self;
+        let terms = &task.opening.terms;
         Ok(match work.draft {
             Some(draft) if terms.must_mend == Some(true) => {
                 let error = mend::unmended(project, &task.text, work.start, draft)?;
@@ -132,8 +147,10 @@ impl Verifier<'_> {
         })
     }
 
+    /// Runs the task's check on the work, and returns why it failed, if it did.
     fn run_check(&self, command: &CommandLine, worktree: &Worktree) -> Result<Option<String>> {
-        let (input, folder) = (self.work.answer.as_bytes(), worktree.folder());
+        let input = self.work.answer.as_bytes();
+        let folder = worktree.folder();
         let job = Job { command, folder, input, env: &[], timeout: self.timeout };
         let check = format!("the check {}", text::code(&command.to_string(), 200));
         let ended = job.run();
@@ -171,12 +188,16 @@ impl Verifier<'_> {
         salient::excerpt(&self.redacted(&format!("{stdout}\n{stderr}")), MAX_TEXT)
     }
 
-    /// No solver repairs it: the next attempt does, with the findings.
+    /// Takes the work through the gates. No solver repairs it, because the next attempt gets the
+    /// findings instead.
     fn gate(&self) -> Result<Report> {
         let &Self { project, task, work, .. } = self;
-        let unchanged = || kept::commit(project, &task.id, work.start, self.tree()?);
+        let commit = match work.draft {
+            Some(draft) => draft,
+            None => kept::commit(project, &task.id, work.start, self.tree()?)?,
+        };
         let mut deliverable = Deliverable { task: task.text.clone(), ..Deliverable::default() };
-        deliverable.add_commit(&project.repo, work.draft.map_or_else(unchanged, Ok)?)?;
+        deliverable.add_commit(&project.repo, commit)?;
         if deliverable.parts.is_empty() {
             deliverable.add_answer(work.answer.clone());
         } else if deliverable.is_empty() && self.adds_empty_files_as_asked()? {
@@ -212,12 +233,14 @@ impl Verifier<'_> {
         Ok(self.project.repo.commit(self.work.draft.unwrap_or(self.work.start))?.tree)
     }
 
-    /// A text is redacted before it is cut, since half a secret would not be recognised.
+    /// Redacts a text. Callers do this before they shorten it, since half a secret would not be
+    /// recognised.
     fn redacted(&self, words: &str) -> String {
         self.redacting.redactor().text(&text::visible(words)).into_inner()
     }
 }
 
+/// Explains why a gate failed a task's result, with the most severe findings.
 pub(super) fn refusal(gate: &Report) -> String {
     let findings = gate.gravest_findings();
     format!("gate {} refused it: {}\n\n{findings}", gate.id, gate.reason)

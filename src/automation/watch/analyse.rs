@@ -1,4 +1,5 @@
-//! From what the scanners saw to findings: merged, named, opened, closed and reopened.
+//! Turns what the scanners saw into findings: merges duplicates, assigns ids, and opens, closes and
+//! reopens them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,10 +16,12 @@ const ID_LENGTH: usize = 12;
 const MAX_LINE: usize = 300;
 const MAX_DETAIL: usize = 4_000;
 
-/// One tick's observations, each under the id of its finding.
+/// Everything that the scanners observed in one tick, keyed by the id of the finding.
+// RENAME Survey -> Observations
 pub struct Survey {
     pub present: BTreeMap<String, Observation>,
-    /// The scanners whose silence proves nothing.
+    /// The scanners that did not finish, so that a finding which they did not report may still
+    /// exist.
     pub incomplete: BTreeSet<String>,
     version: Option<Version>,
 }
@@ -29,28 +32,34 @@ impl Survey {
         let mut survey = Self { present: BTreeMap::new(), incomplete: BTreeSet::new(), version };
         for Scanned { scanner, complete, observations, .. } in scans {
             for observation in observations {
-                let (id, new) = cleaned(project, &scanner, observation);
-                let old = survey.present.remove(&id);
-                survey.present.insert(id, old.into_iter().fold(new, merged));
+                let (id, mut observation) = cleaned(project, &scanner, observation);
+                if let Some(earlier) = survey.present.remove(&id) {
+                    observation = merged(observation, earlier);
+                }
+                survey.present.insert(id, observation);
             }
-            survey.incomplete.extend((!complete).then_some(scanner));
+            if !complete {
+                survey.incomplete.insert(scanner);
+            }
         }
         Ok(survey)
     }
 
-    /// Opens, reopens and closes.
+    /// Adds the steps that open, reopen and close findings to match this tick's observations.
     ///
-    /// Clones share findings, and need not see the same. So a clone believes a change that it has
-    /// watched happen, and otherwise whoever looked at the newer commit.
-    pub fn record(&self, project: &Project, local: &Local, ledger: &mut Ledger<'_>) -> Result<()> {
+    /// Clones share findings, but may observe different things. So a clone records a change that it
+    /// has seen happen, and otherwise defers to the clone that scanned the newer commit.
+    pub fn record(&self, project: &Project, local: &Local, locked: &mut Ledger<'_>) -> Result<()> {
         let is_before = |a: Option<Version>, b: Option<Version>| match a.zip(b) {
             Some((a, b)) => a.is_before(b, &project.repo),
             None => Ok(false),
         };
         for (id, Observation { sighting, .. }) in &self.present {
-            let version = match ledger.findings.get(id) {
+            let version = match locked.findings.get(id) {
                 None => self.version,
-                Some(known) if known.is_open() && !has_moved(known, sighting, local) => continue,
+                Some(known) if known.is_open() && !has_new_severity(known, sighting, local) => {
+                    continue;
+                }
                 Some(known) if known.is_open() => known.version,
                 Some(closed) if is_before(self.version, closed.version)? => {
                     if local.last_tick.is_none() || local.seen.contains_key(id) {
@@ -58,42 +67,46 @@ impl Survey {
                     }
                     None
                 }
-                // It never went away here.
+                // The finding never went away in this clone.
                 Some(_) if local.seen.contains_key(id) => None,
                 Some(_) => self.version,
             };
-            ledger.add(id, Step::Opened { sighting: sighting.clone().into(), version });
+            locked.add(id, Step::Opened { sighting: sighting.clone().into(), version });
         }
         let mut gone = Vec::new();
-        for it in
-            ledger.findings.values().filter(|it| it.is_open() && self.misses(&it.id, &it.sighting))
-        {
-            if local.seen.contains_key(&it.id) || is_before(it.version, self.version)? {
-                gone.push(it.id.clone());
+        for open in locked.findings.values().filter(|finding| finding.is_open()) {
+            if self.misses(&open.id, &open.sighting)
+                && (local.seen.contains_key(&open.id) || is_before(open.version, self.version)?)
+            {
+                gone.push(open.id.clone());
             }
         }
-        gone.iter().for_each(|id| ledger.add(id, Step::Closed { version: self.version }));
+        gone.iter().for_each(|id| locked.add(id, Step::Closed { version: self.version }));
         Ok(())
     }
 
-    /// Whether its scanner would have seen it, and did not.
+    /// Tells whether a finding is known to be gone: its scanner would have reported it, and did
+    /// not.
+    // RENAME misses -> is_gone
     pub fn misses(&self, id: &str, sighting: &Sighting) -> bool {
-        // What keeps a scanner from finishing is said also when it does not.
+        // A `scanner/` finding says why a scan failed, so even an incomplete scan would report it.
         let is_sure =
             !self.incomplete.contains(&sighting.scanner) || sighting.rule.starts_with("scanner/");
         is_sure && !self.present.contains_key(id)
     }
 }
 
-/// Whether its severity has changed under this clone's eyes. Wording may change with every tick.
-fn has_moved(known: &Finding, now: &Sighting, local: &Local) -> bool {
+/// Tells whether this clone has seen a finding's severity change. A change of wording does not
+/// count, since it may happen on every tick.
+fn has_new_severity(known: &Finding, now: &Sighting, local: &Local) -> bool {
     let before = local.seen.get(&known.id).map(|it| it.sighting.severity);
     known.sighting.severity != now.severity && before != Some(now.severity)
 }
 
-/// Redacted and bounded, and with the id of its finding.
+/// Redacts and shortens an observation, and returns it with the id of its finding.
 fn cleaned(project: &Project, scanner: &str, raw: Observation) -> (String, Observation) {
-    let (redactor, it) = (project.redactor(), raw.sighting);
+    let redactor = project.redactor();
+    let it = raw.sighting;
     // Hidden characters go first, since they could split a secret.
     let clean = |text: &str| redactor.text(&text::visible(text));
     let line = |text: &str| text::line(&clean(text), MAX_LINE);
@@ -111,13 +124,14 @@ fn cleaned(project: &Project, scanner: &str, raw: Observation) -> (String, Obser
     (id, Observation { sighting, remedy: raw.remedy })
 }
 
-/// The graver of the two, with what the other adds.
+/// Merges two observations of one finding: keeps the more severe, and appends the other's detail.
 fn merged(later: Observation, earlier: Observation) -> Observation {
     let (mut kept, other) = match later.sighting.severity > earlier.sighting.severity {
         true => (later, earlier),
         false => (earlier, later),
     };
-    let (detail, more) = (&mut kept.sighting.detail, &other.sighting.detail);
+    let detail = &mut kept.sighting.detail;
+    let more = &other.sighting.detail;
     if !detail.contains(more) {
         *detail = text::opening(format!("{detail}\n{more}").trim(), MAX_DETAIL);
     }

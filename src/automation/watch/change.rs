@@ -1,58 +1,61 @@
-//! The difference between two states of the findings, for a tick and for a report.
+//! Compares two states of the findings, to say what a tick or a reporting period changed.
 
 use serde::Serialize;
 
 use super::finding::{Action, Finding, Findings};
 use super::reward::Rewards;
 
+/// What happened to a project's findings between two points in time.
 #[derive(Debug, Default, Serialize)]
 pub struct Changes {
     pub opened: Vec<Finding>,
     pub reopened: Vec<Finding>,
     pub closed: Vec<Finding>,
     pub acted: Vec<Taken>,
-    /// Actions that have come to an outcome.
+    /// The actions that reached an outcome between the two states.
     pub settled: Vec<Taken>,
 }
 
+/// An action, with the id and title of the finding that it was taken for.
 #[derive(Debug, Serialize)]
+// RENAME Taken -> FindingAction
 pub struct Taken {
     pub finding: String,
-    /// The finding's title.
+    /// The title of the finding that the action was taken for.
     pub about: String,
     #[serde(flatten)]
     pub action: Action,
 }
 
 impl Changes {
-    /// Each list is ranked.
+    /// Lists what changed between two states of the findings. Each list is in ranked order.
     pub fn between(before: &Findings, after: &Findings, rewards: &Rewards) -> Self {
         let mut changes = Self::default();
         for new in rewards.rank(after.values()) {
             let old = before.get(&new.id);
             let is_back = old.is_some_and(|old| old.reopened < new.reopened);
-            for (list, belongs) in [
-                (&mut changes.opened, old.is_none()),
-                (&mut changes.reopened, is_back),
-                (
-                    &mut changes.closed,
-                    !new.is_open() && (is_back || old.is_none_or(Finding::is_open)),
-                ),
-            ] {
-                list.extend(belongs.then(|| new.clone()));
+            if old.is_none() {
+                changes.opened.push(new.clone());
+            }
+            if is_back {
+                changes.reopened.push(new.clone());
+            }
+            if !new.is_open() && (is_back || old.is_none_or(Finding::is_open)) {
+                changes.closed.push(new.clone());
             }
             for (number, action) in new.actions.iter().enumerate() {
-                let was = old.and_then(|old| old.actions.get(number));
-                let (finding, about) = (&new.id, &new.sighting.title);
-                let taken = || Taken {
-                    finding: finding.clone(),
-                    about: about.clone(),
+                let old_action = old.and_then(|old| old.actions.get(number));
+                let with_finding = || Taken {
+                    finding: new.id.clone(),
+                    about: new.sighting.title.clone(),
                     action: action.clone(),
                 };
-                changes.acted.extend(was.is_none().then(taken));
-                changes
-                    .settled
-                    .extend((was.and_then(|it| it.outcome) != action.outcome).then(taken));
+                if old_action.is_none() {
+                    changes.acted.push(with_finding());
+                }
+                if old_action.and_then(|it| it.outcome) != action.outcome {
+                    changes.settled.push(with_finding());
+                }
             }
         }
         changes
@@ -64,7 +67,7 @@ impl Changes {
             && self.settled.is_empty()
     }
 
-    /// Such as `2 new, 1 acted on`.
+    /// Summarises the changes in a few words, such as `2 new, 1 acted on`.
     pub fn summary(&self) -> String {
         let counts = [
             (self.opened.len(), "new"),
@@ -73,13 +76,14 @@ impl Changes {
             (self.acted.len(), "acted on"),
             (self.settled.len(), "settled"),
         ];
-        let parts =
-            counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}"));
+        let nonzero = counts.iter().filter(|(count, _)| *count > 0);
+        let parts = nonzero.map(|(count, what)| format!("{count} {what}"));
         if self.is_empty() { "nothing changed".into() } else { Vec::from_iter(parts).join(", ") }
     }
 }
 
-/// Such as `3 open, 1 dropped`.
+/// Counts open findings for a message, such as `3 open, 1 dropped`.
+// RENAME headcount -> count_open
 pub fn headcount(open: &[Finding]) -> String {
     match open.iter().filter(|it| !it.is_shown()).count() {
         0 => format!("{} open", open.len()),

@@ -1,4 +1,5 @@
-//! From a finding's steps to what it is now. Every clone with the same steps reaches the same answer.
+//! Works out a finding's current state from its steps. Every clone with the same steps reaches the
+//! same answer.
 
 use std::collections::BTreeMap;
 
@@ -9,30 +10,34 @@ use super::step::{Decision, Deed, Feedback, Outcome, Ruling, Sighting, Step};
 use super::version::Version;
 use crate::store::journal::{Replay, Series, TimedStep};
 
+/// A problem that a scanner has seen, with all that has been decided and done about it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
     pub id: String,
     pub state: State,
     #[serde(flatten)]
+    // RENAME sighting -> details
     pub sighting: Sighting,
     #[serde(flatten)]
+    // RENAME ruling -> assessment
     pub ruling: Ruling,
-    /// When it was first seen.
+    /// When the finding was first seen.
     pub opened: Timestamp,
     pub closed: Option<Timestamp>,
-    /// How often it has come back.
+    /// How many times the finding has come back after it was closed.
     pub reopened: usize,
     pub actions: Vec<Action>,
-    /// Each person's last word, the newest last.
+    /// Each person's latest feedback on the finding, the newest last.
     pub feedback: Vec<Given>,
-    /// Whether a model thought it worth a task.
+    /// Whether a model thought the finding worth a task. It is absent if no model was asked.
     pub advice: Option<bool>,
-    /// At which it was last opened or closed.
+    /// The commit at which the finding was last opened or closed.
     #[serde(skip)]
     pub(super) version: Option<Version>,
-    /// It has gone and come back since its last action.
+    /// Whether the finding has closed and come back since its last action.
     #[serde(skip)]
     pub(super) is_back: bool,
+    /// How many steps have been applied to the finding, including the one that opened it.
     #[serde(skip)]
     pub(super) steps: usize,
 }
@@ -44,23 +49,28 @@ pub enum State {
     Closed,
 }
 
+/// A branch or a task that was created for a finding, and what became of it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Action {
     #[serde(flatten)]
+    // RENAME deed -> kind
     pub deed: Deed,
     pub at: Timestamp,
-    /// Absent while it waits for a worker or a person.
+    /// How the action ended. It is absent while the action waits for a worker or a person.
     pub outcome: Option<Outcome>,
     pub settled: Option<Timestamp>,
 }
 
+/// A person's feedback on a finding, with the time at which it was given.
 #[derive(Debug, Clone, Serialize)]
+// RENAME Given -> DatedFeedback
 pub struct Given {
     pub at: Timestamp,
     #[serde(flatten)]
     pub feedback: Feedback,
 }
 
+/// A project's findings, by id.
 pub type Findings = BTreeMap<String, Finding>;
 
 impl Replay for Finding {
@@ -95,10 +105,13 @@ impl Replay for Finding {
                     self.reopened += 1;
                     self.is_back |= version.is_some();
                 }
-                (self.state, self.sighting, self.version) = (State::Open, *sighting, version);
+                self.state = State::Open;
+                self.sighting = *sighting;
+                self.version = version;
             }
             Step::Closed { version } => {
-                (self.state, self.version) = (State::Closed, version);
+                self.state = State::Closed;
+                self.version = version;
                 self.closed.get_or_insert(at);
             }
             Step::Decided(ruling) => self.ruling = ruling,
@@ -108,9 +121,12 @@ impl Replay for Finding {
             }
             Step::Acted { .. } => {}
             Step::Settled { number, outcome } => {
-                let is_news = |it: &&mut Action| it.outcome.is_none() || outcome == Outcome::Merged;
-                if let Some(action) = self.actions.get_mut(number).filter(is_news) {
-                    (action.outcome, action.settled) = (Some(outcome), Some(at));
+                // The first outcome counts, except that a merge overrides any other.
+                if let Some(action) = self.actions.get_mut(number)
+                    && (action.outcome.is_none() || outcome == Outcome::Merged)
+                {
+                    action.outcome = Some(outcome);
+                    action.settled = Some(at);
                 }
             }
             Step::Feedback(feedback) => {
@@ -127,12 +143,13 @@ impl Finding {
         self.state == State::Open
     }
 
-    /// Open, and not dropped by the filter.
+    /// Tells whether the finding is shown by default, which means that it is open and the filter
+    /// has not dropped it.
     pub fn is_shown(&self) -> bool {
         self.is_open() && self.ruling.decision != Decision::Drop
     }
 
-    /// Its last action, if that has no outcome yet.
+    /// Returns the finding's last action, if that action has no outcome yet.
     pub fn waiting(&self) -> Option<&Action> {
         self.actions.last().filter(|action| action.outcome.is_none())
     }

@@ -1,4 +1,4 @@
-//! Reading findings, and a person's word on them.
+//! Lists and looks up findings, and records a person's feedback on them.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -16,27 +16,30 @@ use crate::store::project::Project;
 
 const MAX_NOTE: usize = 500;
 
+/// A finding as commands show it, with what feedback has taught about its rule.
 #[derive(Debug, Serialize)]
+// RENAME Listed -> ListedFinding
 pub struct Listed {
     #[serde(flatten)]
     pub finding: Finding,
-    /// Of its rule.
+    /// How useful the findings of this finding's rule have proved so far.
     pub standing: Standing,
 }
 
-/// All of them, closed and dropped ones too, ranked.
+/// Lists all findings in ranked order, including those that are closed or dropped.
 pub fn findings(project: &Project, now: Timestamp) -> Result<Vec<Listed>> {
     let findings = current(project)?;
     let rewards = Rewards::learn(&findings, now);
     Ok(rewards.rank(findings.values()).into_iter().map(|it| Listed::new(it, &rewards)).collect())
 }
 
+/// Looks up the finding whose id starts with `prefix`.
 pub fn find(project: &Project, prefix: &str, now: Timestamp) -> Result<Listed> {
     let findings = current(project)?;
-    Ok(Listed::new(chosen(&findings, prefix)?, &Rewards::learn(&findings, now)))
+    Ok(Listed::new(find_by_prefix(&findings, prefix)?, &Rewards::learn(&findings, now)))
 }
 
-/// It replaces the same person's earlier word on that finding.
+/// Records a person's feedback on a finding, replacing any earlier feedback of theirs on it.
 pub fn feedback(
     project: &Project,
     prefix: &str,
@@ -44,37 +47,38 @@ pub fn feedback(
     note: Option<&str>,
     now: Timestamp,
 ) -> Result<Listed> {
-    let mut ledger = Ledger::open(project, now)?;
-    let id = chosen(&ledger.findings, prefix)?.id.clone();
+    let mut locked = Ledger::open(project, now)?;
+    let id = find_by_prefix(&locked.findings, prefix)?.id.clone();
     let clean = |text: &str| text::line(&project.redactor().text(&text::visible(text)), MAX_NOTE);
     let feedback = Feedback { verdict, by: clean(&project.person()), note: note.map(clean) };
-    ledger.add(&id, Step::Feedback(feedback));
+    locked.add(&id, Step::Feedback(feedback));
 
-    // Dropping it, or taking it back, need not wait for a tick. Acting on it does.
-    let (finding, mut local) = (&ledger.findings[&id], Local::load(project));
-    let standing = Rewards::learn(&ledger.findings, now).of(&finding.sighting.rule);
+    // Feedback drops or restores a finding at once. Acting on it waits for the next tick.
+    let finding = &locked.findings[&id];
+    let mut local = Local::load(project);
+    let standing = Rewards::learn(&locked.findings, now).of(&finding.sighting.rule);
     let ruling = match (verdict, weigh(finding, None, standing), finding.ruling.decision) {
         (Verdict::Noise, Weighed::Ruled(ruling), _) => Some(ruling),
         (_, _, Decision::Drop) => Some(Decision::Report.because("the next tick weighs it anew")),
         _ => None,
     };
     if let Some(ruling) = ruling.filter(|_| finding.is_open() || local.seen.contains_key(&id)) {
-        ledger.add(&id, Step::Decided(ruling.clone()));
+        locked.add(&id, Step::Decided(ruling.clone()));
         local.seen.entry(id.clone()).and_modify(|seen| seen.ruling = ruling);
     }
-    ledger.commit(&format!("Record feedback on finding {id}"))?;
+    locked.commit(&format!("Record feedback on finding {id}"))?;
     local.save(&project.repo)?;
     find(project, &id, now)
 }
 
-/// As this clone sees them.
+/// Reads the findings from the journal, updated with what this clone's last tick saw.
 pub(super) fn current(project: &Project) -> Result<Findings> {
     let mut findings = ledger::read(project, &Journal::open(&project.repo)?)?;
     Local::load(project).overlay(&mut findings);
     Ok(findings)
 }
 
-fn chosen<'f>(findings: &'f Findings, prefix: &str) -> Result<&'f Finding> {
+fn find_by_prefix<'f>(findings: &'f Findings, prefix: &str) -> Result<&'f Finding> {
     by_prefix(findings.values(), |it| &it.id, prefix, "finding", "penta watch findings --all")
 }
 

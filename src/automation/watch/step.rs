@@ -1,6 +1,6 @@
-//! What can happen to a finding.
+//! Defines the steps that can happen to a finding.
 //!
-//! A key that holds free text needs an entry in `journal::step_text`.
+//! A new key that holds free text must be added to the lists in `journal::step_text`.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,75 +8,93 @@ use super::version::Version;
 use crate::base::git::Oid;
 use crate::store::config::Severity;
 
+/// One thing that happened to a finding, as it is stored in the journal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step {
+    /// A scanner saw the finding for the first time, saw it come back, or saw its severity change.
     Opened {
         #[serde(flatten)]
+        // RENAME sighting -> details
         sighting: Box<Sighting>,
-        /// Absent if it shows in only some of the clones that are at one commit.
+        /// The commit at which the finding was seen. It is absent if only some of the clones at
+        /// that commit see the finding.
         version: Option<Version>,
     },
+    /// A scanner no longer saw the finding at this commit.
     Closed {
         version: Option<Version>,
     },
+    /// The filter decided what to do about the finding.
     Decided(Ruling),
-    /// Clones that act without seeing each other write the same number, and mean the same action.
+    /// A branch was opened or a task was queued for the finding. Clones that act without seeing
+    /// each other write the same `number`, and only the first of their steps counts.
     Acted {
         number: usize,
         deed: Deed,
     },
+    /// The action with this `number` reached an outcome.
     Settled {
         number: usize,
         outcome: Outcome,
     },
     Feedback(Feedback),
-    /// A model's answer.
+    /// A model said whether the finding is worth a task.
     Advised {
         worthwhile: bool,
     },
 }
 
-/// What a scanner saw. In a step, it is redacted and bounded.
+/// What a scanner reports about a finding. Its texts are redacted and shortened before they are
+/// stored.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+// RENAME Sighting -> Details
 pub struct Sighting {
     pub scanner: String,
-    /// Such as `wiki/broken-link`. The reward filter learns by it.
+    /// The rule that produced the finding, such as `wiki/broken-link`. Feedback is learned for each
+    /// rule.
     pub rule: String,
-    /// With the rule, its identity: so it holds no count, date or line number.
+    /// What the finding is about. The subject and the rule make the finding's id, so the subject
+    /// must hold no count, date or line number.
     pub subject: String,
     pub path: Option<String>,
     pub severity: Severity,
     pub title: String,
     pub detail: String,
-    /// What a person can do about it.
+    /// The next step that a person can take to resolve the finding.
     pub next: Option<String>,
 }
 
+/// The filter's decision on a finding, with the reason for it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+// RENAME Ruling -> Assessment
 pub struct Ruling {
     pub decision: Decision,
     pub reason: String,
 }
 
+/// What the filter can decide to do about a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
-    /// Open a review branch.
+    /// Fix the finding on a review branch.
     Act,
-    /// Queue a task.
+    /// Queue a task that asks an agent to fix the finding.
     Queue,
     Report,
     Drop,
 }
 
+/// The review branch or the task that was created for a finding.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+// RENAME Deed -> ActionKind
 pub enum Deed {
     Branch { branch: String, commit: Oid, title: String },
     Task { task: String },
 }
 
+/// How the branch or the task for a finding ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -86,10 +104,11 @@ pub enum Outcome {
     /// The task ended with an answer and no change.
     Answered,
     Failed,
-    /// The finding went away first.
+    /// The finding went away before its branch or task was finished.
     Moot,
 }
 
+/// A person's verdict on whether a finding was useful.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Feedback {
     pub verdict: Verdict,
@@ -109,7 +128,8 @@ impl Sighting {
     pub fn explain_missing_text(&mut self) {
         if self.title.is_empty() {
             self.title = format!("A finding of {}, whose text is not in the journal", self.rule);
-            (self.path, self.next) = (None, None);
+            self.path = None;
+            self.next = None;
         }
     }
 }
@@ -130,7 +150,9 @@ impl std::fmt::Display for Deed {
 }
 
 impl Outcome {
-    /// Completes a sentence that starts with the branch or task.
+    /// Describes the outcome in words that follow the name of a branch or task, such as "was
+    /// merged".
+    // RENAME told -> describe
     pub fn told(self) -> &'static str {
         match self {
             Self::Merged => "was merged",

@@ -1,4 +1,5 @@
-//! Which commit a scan looked at, so that a clone that lags cannot undo what a newer one saw.
+//! Records which commit a scan looked at, so that a clone that is behind cannot undo what a newer
+//! clone saw.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -6,19 +7,24 @@ use serde::{Deserialize, Serialize};
 use crate::base::Result;
 use crate::base::git::{Oid, Repo};
 
+/// The commit that was checked out when a scan ran.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+// RENAME Version -> ScannedCommit
 pub struct Version {
     commit: Oid,
-    /// Orders it where its history cannot: in a clone that lacks it, and after a rebase.
+    /// The commit's time. It orders two commits when ancestry cannot, as after a rebase or in a
+    /// clone that lacks one of them.
     time: Timestamp,
 }
 
 impl Version {
     pub fn checked_out(repo: &Repo) -> Result<Option<Self>> {
-        let of = |commit| Ok(Self { commit, time: repo.commit(commit)?.time });
-        repo.resolve("HEAD")?.map(of).transpose()
+        let Some(commit) = repo.resolve("HEAD")? else { return Ok(None) };
+        Ok(Some(Self { commit, time: repo.commit(commit)?.time }))
     }
 
+    /// Tells whether this commit is older than `other`, by ancestry if possible and otherwise by
+    /// time.
     pub fn is_before(self, other: Self, repo: &Repo) -> Result<bool> {
         if self.commit == other.commit {
             return Ok(false);

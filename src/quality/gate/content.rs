@@ -1,4 +1,4 @@
-//! Reading one file of a deliverable: its text, or the reason why no reviewer can read it.
+//! Reads one file of a deliverable, giving its text or the reason why no reviewer can read it.
 
 use std::fmt;
 use std::fs::File;
@@ -13,7 +13,8 @@ use crate::base::{Context, Result, hash};
 
 const MAX_FILE: u64 = 4 << 20;
 
-/// The endings of images and fonts, each with bytes that such a file has near its start.
+/// The file extensions of images and fonts, each with the signature bytes that such a file has near
+/// its start.
 const ASSETS: [(&str, &[u8]); 12] = [
     ("png", b"\x89PNG"),
     ("jpg", b"\xff\xd8\xff"),
@@ -28,11 +29,12 @@ const ASSETS: [(&str, &[u8]); 12] = [
     ("ttf", b"\0\x01\0\0"),
     ("otf", b"OTTO"),
 ];
-/// Those bytes are within this many from the start.
-const SIGNATURE: usize = 12;
-/// How a pointer file of Git LFS starts.
+/// How many bytes at the start of a file are searched for the signature of an image or a font.
+const SIGNATURE_WINDOW: usize = 12;
+/// The first line of a Git LFS pointer file.
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\n";
 
+/// What a gate finds at a path: nothing, text, or a file that no reviewer can read.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Content {
     Absent,
@@ -44,20 +46,22 @@ pub enum Content {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unread {
     pub kind: UnreadKind,
-    /// It changes when the file does.
+    /// A hash that changes whenever the unreadable file does.
     pub hash: String,
 }
 
+/// Why no reviewer can read a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UnreadKind {
-    /// An image or a font, which needs no review beside work that can be read.
+    /// The file is an image or a font. It needs no review if it comes with other work that can be
+    /// read.
     Asset,
     NotText,
     TooLarge,
     Link,
     Repository,
-    /// The stand-in that Git LFS leaves for a file which it stores elsewhere.
+    /// The file is the pointer that Git LFS leaves for content which it stores elsewhere.
     LfsPointer,
 }
 
@@ -124,17 +128,17 @@ impl Content {
     }
 }
 
-/// Tells whether both the name and the first bytes are those of an image or a font.
+/// Tells whether both a file's name and its first bytes are those of an image or a font.
 fn is_asset(path: &str, bytes: &[u8]) -> bool {
-    let start = &bytes[..bytes.len().min(SIGNATURE)];
+    let start = &bytes[..bytes.len().min(SIGNATURE_WINDOW)];
     let has = |signature: &[u8]| start.windows(signature.len()).any(|it| it == signature);
     signatures(path).any(has)
 }
 
-/// Lists the first bytes that an image or a font with this name may have.
+/// Lists the signatures that an image or a font with this path's extension may have.
 fn signatures(path: &str) -> impl Iterator<Item = &'static [u8]> {
-    let ending = path.rsplit('.').next().unwrap_or_default().to_lowercase();
-    ASSETS.into_iter().filter(move |(known, _)| *known == ending).map(|(_, signature)| signature)
+    let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    ASSETS.into_iter().filter(move |(known, _)| *known == extension).map(|(_, signature)| signature)
 }
 
 impl fmt::Display for UnreadKind {

@@ -1,7 +1,7 @@
-//! Keeping a gate's deliverable on this machine, for as long as the gate needs it.
+//! Keeps a copy of a gate's deliverable on this machine, for as long as the gate needs it.
 //!
-//! Copies are not redacted, since repairs are made from them. Each gate has a folder of its own,
-//! so removing one gate's copies takes no look at any other gate.
+//! Copies are not redacted, since repairs are made from them. Each gate has a folder of its own, so
+//! one gate's copies can be removed without reading any other gate.
 
 use std::path::{Path, PathBuf};
 
@@ -11,20 +11,22 @@ use super::machine::Gate;
 use crate::base::{Error, Result, files, hash};
 use crate::store::project::Project;
 
-/// Saves a deliverable for a gate whose lock is held, and returns its hash.
+/// Saves a copy of a deliverable for a gate, and returns its hash. The caller must hold the gate's
+/// lock.
 pub fn keep(project: &Project, gate: &Gate, deliverable: &Deliverable) -> Result<String> {
     let content = deliverable.hash();
-    files::replace_json(&folder_of(project, gate).join(&content), deliverable).map(|()| content)
+    files::replace_json(&folder_of(project, gate).join(&content), deliverable)?;
+    Ok(content)
 }
 
-/// Reads the deliverable as the gate now has it, after any repairs.
+/// Reads the current version of a gate's deliverable, after any repairs.
 pub fn current(project: &Project, gate: &Gate) -> Result<Deliverable> {
     load(project, gate, gate.content())
 }
 
 /// Reads the version of a gate's deliverable that has this hash.
 pub fn load(project: &Project, gate: &Gate, content: &str) -> Result<Deliverable> {
-    // Older clones have copies beside the locks, until they are pruned.
+    // Version 0.1.0 kept copies beside the lock files, where they stay until they are pruned.
     let folders = [folder_of(project, gate), log::folder(project)];
     for folder in folders.iter().filter(|_| hash::is_hash(content)) {
         if let Some(deliverable) = read(&folder.join(content))? {
@@ -35,7 +37,8 @@ pub fn load(project: &Project, gate: &Gate, content: &str) -> Result<Deliverable
         .hint("go on with it in the clone where it was run"))
 }
 
-/// Reads a copy. Returns `None` unless the file holds a deliverable and is named by its hash.
+/// Reads the copy of a deliverable in a file. Returns `None` unless the file holds a deliverable
+/// and is named by its hash.
 pub fn read(file: &Path) -> Result<Option<Deliverable>> {
     let found = files::read(file)?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     Ok(found.filter(|it: &Deliverable| file.ends_with(it.hash())))
@@ -46,7 +49,8 @@ pub fn root(project: &Project) -> PathBuf {
     log::folder(project).join("copies")
 }
 
-/// An id comes from the journal, which anyone may have written, so it is never used as a path.
+/// Returns the folder for one gate's copies. The gate's id is sanitised first, because it comes
+/// from the journal, which anyone may have written.
 pub fn folder_of(project: &Project, gate: &Gate) -> PathBuf {
     root(project).join(gate.id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
 }

@@ -1,4 +1,5 @@
-//! What is put before a gate: files, a diff or an answer, with the task that asked for it.
+//! Defines what is submitted to a gate: files, a diff or an answer, with the task that asked for
+//! it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,13 +12,13 @@ use super::content::{Content, Unread, UnreadKind};
 use crate::base::git::{Oid, Repo, Snapshot};
 use crate::base::{Context, Error, Result, hash, text};
 
-/// Under this many characters, and with no code, there is nothing to review.
-const TRIVIAL: usize = 200;
-/// An answer as long as this is a document.
-const DOCUMENT: usize = 2000;
+/// The number of characters below which a deliverable with no code is too trivial to review.
+const TRIVIAL_LENGTH: usize = 200;
+/// The number of characters from which an answer counts as a document.
+const DOCUMENT_LENGTH: usize = 2000;
 pub const ANSWER: &str = "answer";
-/// These files do their job by being there, so an empty one is not empty work.
-const MARKERS: [&str; 5] = [".gitkeep", ".keep", ".nojekyll", "__init__.py", "py.typed"];
+/// The names of files that are meant to be empty, so that adding one does not count as empty work.
+const MARKER_FILES: [&str; 5] = [".gitkeep", ".keep", ".nojekyll", "__init__.py", "py.typed"];
 
 const PROSE: [&str; 8] = ["md", "markdown", "mdx", "rst", "adoc", "txt", "log", "out"];
 const CONFIG: [&str; 14] = [
@@ -38,35 +39,39 @@ const CONFIG: [&str; 14] = [
 ];
 const SCRIPTS: [&str; 5] = ["sh", "bash", "ps1", "sql", "makefile"];
 
+/// The work that is submitted to a gate, with the task that asked for it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Deliverable {
     pub task: String,
     pub parts: Vec<Part>,
-    /// The files of a change that no reviewer can read, and so are no part.
+    /// The paths of the changed files that no reviewer can read. They are not among the `parts`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
-    /// What is known of each of those files, by its path.
+    /// The kind and the hash of each file that no reviewer can read, by its path.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub unread_content: BTreeMap<String, Unread>,
-    /// The commit that holds it, if the work tree does not.
+    /// The commit that holds the deliverable. It is absent if the deliverable is in the work tree.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Oid>,
 }
 
+/// One readable piece of a deliverable: a file, a change to a file, or an answer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Part {
-    /// From the repository's root, or absolute. `None` for an answer.
+    /// The file's path, either absolute or relative to the repository's root. It is `None` for an
+    /// answer.
     pub path: Option<String>,
-    /// `None` for a file that the change deletes.
+    /// The text of the file or the answer. It is `None` for a file that the change deletes.
     pub text: Option<String>,
-    /// In a diff, what the file was.
+    /// The file's text before the change. It is `None` unless the part comes from a diff or a
+    /// commit.
     pub before: Option<String>,
 }
 
-/// What roles are chosen by.
+/// The kind of content in a deliverable, which decides the roles that review it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Sort {
+pub enum Category {
     Code,
     Config,
     #[serde(alias = "docs", alias = "answer")]
@@ -89,7 +94,8 @@ impl Deliverable {
         }
     }
 
-    /// Adds a file whether or not it can be read, and returns the path that it goes by.
+    /// Adds a file to the deliverable even if no reviewer can read it, and returns the path under
+    /// which it was added.
     pub fn add_any_file(&mut self, repo: &Repo, file: &Path) -> Result<String> {
         let real = file.canonicalize().could_not(format_args!("read {}", file.display()))?;
         if !real.is_file() {
@@ -110,7 +116,8 @@ impl Deliverable {
         Ok(path)
     }
 
-    /// Everything in the work tree that has changed since it parted from a commit, new files too.
+    /// Adds every file in the work tree that has changed since the merge base of HEAD and
+    /// `revision`, including new files.
     pub fn add_diff(&mut self, repo: &Repo, revision: &str) -> Result<()> {
         let unknown = || {
             Error::new(format!("there is no commit {}", text::code(revision, 80)))
@@ -119,14 +126,15 @@ impl Deliverable {
         let named = repo.resolve(revision)?.ok_or_else(unknown)?;
         let commit =
             repo.merge_base(named, repo.resolve("HEAD")?.unwrap_or(named))?.unwrap_or(named);
-        let (then, now) = (Snapshot::of_commit(repo, Some(commit))?, Snapshot::of_work_tree(repo)?);
+        let then = Snapshot::of_commit(repo, Some(commit))?;
+        let now = Snapshot::of_work_tree(repo)?;
         for path in &repo.changed_since(commit)? | &repo.nested_changed_since(commit)? {
             let after = match Content::on_disk(repo, &path)? {
                 // Git listed a name that is not UTF-8, so the file cannot be found by it.
                 Content::Absent if path.contains(char::REPLACEMENT_CHARACTER) => {
                     Content::unread(UnreadKind::NotText, hash::of(&[&path]))
                 }
-                // A sparse checkout may hide it.
+                // A sparse checkout may leave the file out of the work tree.
                 Content::Absent => Content::recorded(&now, &path)?,
                 content => content,
             };
@@ -136,12 +144,12 @@ impl Deliverable {
         Ok(())
     }
 
-    /// What a commit changes.
+    /// Adds every file that a commit changes to the deliverable.
     pub fn add_commit(&mut self, repo: &Repo, id: Oid) -> Result<()> {
         let commit = repo.commit(id)?;
         let parent = commit.parents.first().copied();
-        let (then, now) =
-            (Snapshot::of_commit(repo, parent)?, Snapshot::of_commit(repo, Some(id))?);
+        let then = Snapshot::of_commit(repo, parent)?;
+        let now = Snapshot::of_commit(repo, Some(id))?;
         for change in repo.changes(repo.tree_of(parent)?, Some(commit.tree))? {
             let before = Content::recorded(&then, &change.path)?;
             let after = Content::recorded(&now, &change.path)?;
@@ -151,7 +159,8 @@ impl Deliverable {
         Ok(())
     }
 
-    /// Adds a file, or with `before` a change to one. What was not text is taken to have been empty.
+    /// Adds a file, or a change to a file if `before` is given. Earlier content that was not text
+    /// is treated as empty.
     fn add(&mut self, path: String, before: Option<Content>, after: Content) {
         let text = match after {
             Content::Absent if before == Some(Content::Absent) => return,
@@ -170,7 +179,8 @@ impl Deliverable {
         self.parts.push(Part { path: Some(path), text, before });
     }
 
-    /// Stored gates name their content by it, so it must not change.
+    /// Returns the hash that identifies the deliverable. Stored gates refer to it, so the way that
+    /// it is computed must not change.
     pub fn hash(&self) -> String {
         let parts = self.parts.iter().flat_map(|it| [&it.path, &it.text, &it.before]);
         let parts: Vec<_> = parts.map(|it| format!("{it:?}")).collect();
@@ -183,12 +193,13 @@ impl Deliverable {
         self.parts.iter().filter_map(|part| part.path.as_deref())
     }
 
-    /// Lists the paths of its parts, and of the files that cannot be read.
+    /// Lists the paths of all the deliverable's files, including those that no reviewer can read.
     pub fn all_paths(&self) -> impl Iterator<Item = &str> {
         self.paths().chain(self.unread.iter().map(String::as_str))
     }
 
-    /// The first file that the work tree had, and no longer has as it is here.
+    /// Returns the first file whose content on disk is no longer as it is in the deliverable. A
+    /// deliverable from a commit never differs.
     pub fn differs_from_disk(&self, repo: &Repo) -> Option<&str> {
         let texts = self.parts.iter().filter_map(|part| {
             Some((part.path.as_ref()?, part.text.clone().map_or(Content::Absent, Content::Text)))
@@ -202,14 +213,16 @@ impl Deliverable {
         differing.map(|(path, _)| path.as_str())
     }
 
-    /// Tells whether all its files are blank or, if it has none, its answer is.
+    /// Tells whether all the deliverable's files are blank or, if it has no files, whether its
+    /// answer is.
     pub fn is_empty(&self) -> bool {
         let has_files = self.paths().next().is_some();
         let mut work = self.parts.iter().filter(|part| part.path.is_some() == has_files);
         self.unread.is_empty() && work.all(Part::is_blank)
     }
 
-    /// Says why a person has to look at it, if no reviewer can read enough of it.
+    /// Returns the kind of unreadable content for which a person has to look at the deliverable, if
+    /// there is any.
     pub fn unreadable(&self) -> Option<UnreadKind> {
         // UTF-16 from standard input can be valid UTF-8 with a NUL in every other byte.
         let has_nul = |part: &Part| part.text.as_ref().is_some_and(|text| text.contains('\0'));
@@ -219,30 +232,35 @@ impl Deliverable {
         unread.or(self.parts.iter().any(has_nul).then_some(UnreadKind::NotText))
     }
 
-    pub fn sorts(&self) -> BTreeSet<Sort> {
+    pub fn categories(&self) -> BTreeSet<Category> {
         let unread = self.unread_content.iter().filter(|(_, it)| it.kind != UnreadKind::Asset);
         let by_name = |path: &String| Part { path: Some(path.clone()), text: None, before: None };
-        let unread = unread.flat_map(|(path, _)| by_name(path).sorts());
-        self.parts.iter().flat_map(Part::sorts).chain(unread).collect()
+        let unread = unread.flat_map(|(path, _)| by_name(path).categories());
+        self.parts.iter().flat_map(Part::categories).chain(unread).collect()
     }
 
+    /// Tells whether the whole deliverable is short and has no code.
     pub fn is_trivial(&self) -> bool {
         let length: usize = self.parts.iter().map(Part::length).sum();
-        length < TRIVIAL && self.sorts().iter().all(|&sort| sort == Sort::Prose)
+        length < TRIVIAL_LENGTH
+            && self.categories().iter().all(|&category| category == Category::Prose)
     }
 
-    /// Whether something was made, as opposed to a report or a log of what was done.
+    /// Tells whether the deliverable is something that was made, as opposed to a report or a log of
+    /// what was done.
     pub fn is_artefact(&self) -> bool {
         let is_made = |part: &Part| match part.kind().as_deref() {
-            Some("log" | "out" | "txt") | None if part.sorts() != [Sort::Config] => {
-                part.path.is_none() && part.shown().chars().count() >= DOCUMENT
+            Some("log" | "out" | "txt") | None if part.categories() != [Category::Config] => {
+                part.path.is_none() && part.shown().chars().count() >= DOCUMENT_LENGTH
             }
             _ => true,
         };
-        !self.is_trivial() && (self.sorts().contains(&Sort::Code) || self.parts.iter().any(is_made))
+        !self.is_trivial()
+            && (self.categories().contains(&Category::Code) || self.parts.iter().any(is_made))
     }
 
-    /// Each part between lines that its own text cannot imitate, since they hold its hash.
+    /// Renders each part for a prompt, between BEGIN and END lines. The lines hold the
+    /// deliverable's hash, so its own text cannot imitate them.
     pub fn framed(&self, text: impl Fn(&Part) -> String) -> String {
         let mark = self.mark();
         let frame = |part: &Part| {
@@ -255,6 +273,7 @@ impl Deliverable {
         self.parts.iter().map(frame).collect()
     }
 
+    /// Returns the short hash that identifies the deliverable's BEGIN and END lines in a prompt.
     pub fn mark(&self) -> String {
         self.hash()[..8].to_owned()
     }
@@ -265,7 +284,8 @@ impl Part {
         text::line(self.path.as_deref().unwrap_or(ANSWER), 300)
     }
 
-    /// What a reviewer reads.
+    /// Returns the text that a reviewer reads for this part: a diff for a change, and otherwise the
+    /// whole text.
     pub fn shown(&self) -> String {
         match &self.before {
             Some(before) => text::diff(
@@ -277,7 +297,7 @@ impl Part {
         }
     }
 
-    /// Returns the lines that a change adds, or else the whole text. A text may itself be a patch.
+    /// Returns the lines that a change or a patch file adds, or the whole text of any other part.
     pub fn added(&self) -> String {
         let shown = self.shown();
         let Some((_, hunks)) = shown.split_once("\n@@ -") else {
@@ -287,24 +307,24 @@ impl Part {
         Vec::from_iter(lines.filter_map(|line| line.strip_prefix('+'))).join("\n")
     }
 
-    /// Tells whether it is a file inside the repository, which a branch can hold.
+    /// Tells whether the part is a file inside the repository, which a branch can hold.
     pub fn is_in_repository(&self) -> bool {
         self.path.as_ref().is_some_and(|path| !Path::new(path).has_root())
     }
 
-    /// Tells whether it is short and has no code.
+    /// Tells whether the part is short and has no code.
     pub fn is_trivial(&self) -> bool {
-        self.length() < TRIVIAL && self.sorts() == [Sort::Prose]
+        self.length() < TRIVIAL_LENGTH && self.categories() == [Category::Prose]
     }
 
-    /// Tells whether it is an answer or a document, which may quote code.
+    /// Tells whether the part is an answer or a document. Either may quote code.
     pub fn is_prose(&self) -> bool {
-        self.sorts().contains(&Sort::Prose)
+        self.categories().contains(&Category::Prose)
     }
 
     fn is_blank(&self) -> bool {
         let name = self.path.as_ref().and_then(|path| path.rsplit('/').next());
-        let is_marker = name.is_some_and(|name| MARKERS.contains(&name));
+        let is_marker = name.is_some_and(|name| MARKER_FILES.contains(&name));
         !is_marker && self.text.as_ref().is_some_and(|it| text::visible(it).trim().is_empty())
     }
 
@@ -312,12 +332,13 @@ impl Part {
         self.shown().trim().chars().count()
     }
 
-    /// A file's ending, or its whole name if it has none.
+    /// Returns the file's extension in lower case, or its whole name if it has none.
+    // RENAME kind -> extension
     pub fn kind(&self) -> Option<String> {
         Some(self.path.as_ref()?.rsplit(['/', '.']).next()?.to_lowercase())
     }
 
-    fn sorts(&self) -> Vec<Sort> {
+    fn categories(&self) -> Vec<Category> {
         static CODE: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(concat!(
                 r"(?m)```|~~~|^#!|^\s*(?:def|fn|func|function|class|import|from \S+ import|const|let|var|#include)\s+[\w<{]\S*(?:\s*[(=:{;]|$)",
@@ -329,14 +350,14 @@ impl Part {
             ["requirements", "constraints", "CMakeLists"].iter().any(|it| path.contains(it))
         };
         match self.kind().as_deref() {
-            Some("txt") if self.path.as_ref().is_some_and(is_build_file) => vec![Sort::Config],
-            Some(kind) if CONFIG.contains(&kind) => vec![Sort::Config],
-            Some(kind) if SCRIPTS.contains(&kind) => vec![Sort::Code, Sort::Config],
-            Some(kind) if !PROSE.contains(&kind) => vec![Sort::Code],
+            Some("txt") if self.path.as_ref().is_some_and(is_build_file) => vec![Category::Config],
+            Some(kind) if CONFIG.contains(&kind) => vec![Category::Config],
+            Some(kind) if SCRIPTS.contains(&kind) => vec![Category::Code, Category::Config],
+            Some(kind) if !PROSE.contains(&kind) => vec![Category::Code],
             _ if CODE.is_match(self.text.as_deref().unwrap_or_default()) => {
-                vec![Sort::Prose, Sort::Code]
+                vec![Category::Prose, Category::Code]
             }
-            _ => vec![Sort::Prose],
+            _ => vec![Category::Prose],
         }
     }
 }

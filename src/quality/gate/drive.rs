@@ -1,13 +1,13 @@
-//! Doing what the machine says is next, until it is done or needs someone else.
+//! Carries out what a gate's state machine says is next, until the gate is done or has to wait.
 
 use jiff::Timestamp;
 
 use super::finding::{Finding, Severity};
 use super::holds::{self, Holds};
 use super::log::LockedGate;
-use super::machine::{Gate, Moment, Next};
+use super::machine::{Clock, Gate, Next};
 use super::policy::Policy;
-use super::review::Sitting;
+use super::review::ReviewRound;
 use super::role::Role;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
 use super::tree_stamp::tree_stamp;
@@ -19,11 +19,13 @@ use crate::base::model::{Fallback, Models};
 use crate::base::trace::Outcome;
 use crate::store::project::Project;
 
-pub fn moment(project: &Project) -> Moment {
-    Moment { now: Timestamp::now(), patience: project.config.gate.patience() }
+/// Returns the current time and the project's approval timeout.
+pub fn clock(project: &Project) -> Clock {
+    Clock { now: Timestamp::now(), approval_timeout: project.config.gate.patience() }
 }
 
-/// An asynchronous gate's review is left for a later call, which `catches_up`.
+/// Takes a gate forward until it is done, or waits for a person or its author. An asynchronous
+/// gate's review is run only if `catches_up` is set.
 pub fn drive(
     locked: &mut LockedGate<'_>,
     models: &Models,
@@ -36,11 +38,11 @@ pub fn drive(
     loop {
         let gate = &locked.gate;
         let current = || copies::current(project, gate);
-        let next = gate.next(moment(project));
+        let next = gate.next(clock(project));
         let is_asynchronous = gate.look_back() == Some(LookBack::Asynchronous);
         let is_left_for_later =
             gate.closed.is_some() && is_asynchronous && matches!(next, Next::Review(_));
-        // Asynchronous work has gone out already, so catching up on it repeats no command.
+        // Asynchronous work has unknown_role out already, so catching up on it repeats no command.
         if is_left_for_later && catches_up {
             have_run.clone_from(&gate.opening.commands);
         }
@@ -52,7 +54,8 @@ pub fn drive(
                 continue;
             }
             Next::Done | Next::Review(_) => {
-                let (stale, round) = (stale_commands(project, gate, &have_run), gate.rounds.len());
+                let stale = stale_commands(project, gate, &have_run);
+                let round = gate.rounds.len();
                 if stale.is_empty() {
                     return set_outcome(locked);
                 }
@@ -98,7 +101,8 @@ fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<St
     stale
 }
 
-/// The step that ends the last round, with the solver's new content or with why there is none.
+/// Builds the step that ends a failing round, with the solver's repaired deliverable or the reason
+/// why there is none.
 pub fn after_repair(
     project: &Project,
     policy: &Policy,
@@ -117,43 +121,46 @@ pub fn after_repair(
         }
         Err(fault) => (gate.content().into(), Vec::new(), Some(fault.clone())),
     };
-    let is_by_author = gate.opening.solver == Solver::Author;
-    let on_disk =
-        is_by_author.then(|| outdated::hash_on_disk(project, &gate.opening.files)).transpose()?;
+    let on_disk = match gate.opening.solver {
+        Solver::Author => Some(outdated::hash_on_disk(project, &gate.opening.files)?),
+        Solver::Model | Solver::Nobody => None,
+    };
     Ok(Step::Repaired { round: gate.rounds.len(), content, on_disk, sensitive, fault, fallbacks })
 }
 
+/// Has the named roles review the gate's current deliverable, and records each review.
 fn review(
     locked: &mut LockedGate<'_>,
     models: &Models,
     names: &[String],
     round: usize,
 ) -> Result<()> {
-    let (project, gate) = (locked.project, &locked.gate);
+    let project = locked.project;
+    let gate = &locked.gate;
     let deliverable = copies::current(project, gate)?;
     if deliverable.is_empty() {
         return names.iter().try_for_each(|role| locked.record(empty_work(role, round)));
     }
     let policy = gate.opening.policy.as_ref().map(|commit| commit.parse()).transpose()?;
     let all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
-    let sitting = Sitting {
+    let review_round = ReviewRound {
         project,
         models,
         deliverable: &deliverable,
         round,
         earlier: gate.blockers_before(round),
     };
-    for gone in names.iter().filter(|name| all.iter().all(|role| role.name != **name)) {
+    for unknown_role in names.iter().filter(|name| all.iter().all(|role| role.name != **name)) {
         let fault = Some("this version of penta does not have that role".into());
         locked.record(Step::Reviewed(Review {
             round,
-            role: gone.clone(),
+            role: unknown_role.clone(),
             fault,
             ..Review::default()
         }))?;
     }
     let roles: Vec<_> = all.iter().filter(|role| names.contains(&role.name)).collect();
-    sitting.hold(&roles, |review| locked.record(Step::Reviewed(review)))
+    review_round.run(&roles, |review| locked.record(Step::Reviewed(review)))
 }
 
 /// Returns the review that empty work gets, for which no model or command is needed.
@@ -173,7 +180,8 @@ fn empty_work(role: &str, round: usize) -> Step {
     })
 }
 
-/// What a solver had to repair was the run's failure.
+/// Marks the gate's run with the verdict. Work that a model had to repair counts as the run's
+/// failure.
 fn set_outcome(LockedGate { project, gate, .. }: &LockedGate<'_>) -> Result<()> {
     let outcome = match gate.closed {
         Some((Verdict::Pass, _))

@@ -1,7 +1,7 @@
-//! Recognising work again without keeping its text.
+//! Recognises work that is submitted again, without storing its text.
 //!
-//! A fingerprint is of a text without its white space. It is found again whatever the task and the
-//! file's name are, and also inside a longer text, by a Rabin-Karp search.
+//! A fingerprint is taken of a text without its white space. It matches whatever the task and the
+//! file's name are, and is also found inside a longer text, by a Rabin-Karp search.
 
 use std::fmt;
 
@@ -10,34 +10,39 @@ use serde::{Deserialize, Serialize};
 use super::deliverable::{Deliverable, Part};
 use crate::base::{hash, text};
 
-/// A text of fewer bytes occurs in other work by chance, so it matches only as a whole.
+/// The fewest bytes with which a text is searched for inside other work. A shorter text could occur
+/// by chance, so it matches only as a whole.
 const MIN_EMBEDDED: usize = 20;
-/// An answer of fewer words, such as "Done.", is the same for unrelated work.
+/// The fewest words with which a short answer gets a fingerprint. An answer such as "Done." is the
+/// same for unrelated work.
 const MIN_WORDS: usize = 3;
 const COMMENT_STARTS: [&str; 3] = ["#", "//", "--"];
 /// The multiplier of the rolling hash.
 const BASE: u32 = 0x0100_0193;
 
-/// It is stored as one short word, since a step may have many.
+/// The length and hashes by which a piece of work is recognised again. It is stored as one short
+/// string, since a step may have many.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Fingerprint {
     length: usize,
-    /// Only half of the rolling hash is kept, so that it cannot be solved for the text.
+    /// The upper half of the text's rolling hash. The rest is dropped, so that the text cannot be
+    /// computed from it.
     rolling: u16,
     hash: String,
 }
 
-/// A deliverable, prepared for looking fingerprints up in it.
+/// A deliverable that has been prepared for being searched for fingerprints.
 pub struct Searchable {
-    /// The fingerprints of its own parts.
+    /// The fingerprints of the deliverable's own parts.
     own: Vec<Fingerprint>,
-    /// Each text without white space, and what a diff says that it was before.
+    /// Each of the deliverable's texts without white space, paired with the text before the change,
+    /// if there was one.
     texts: Vec<(String, String)>,
 }
 
 impl Fingerprint {
-    /// Lists the fingerprints of all that a deliverable has.
+    /// Lists the fingerprints of everything in a deliverable.
     pub fn all(deliverable: &Deliverable) -> Vec<Self> {
         let parts = deliverable.parts.iter().flat_map(|part| Self::of_part(deliverable, part));
         let unread = deliverable.unread_content.values().map(|it| Self::of(&it.hash));
@@ -46,7 +51,8 @@ impl Fingerprint {
         parts.chain(unread).chain(Self::of_lines(files)).collect()
     }
 
-    /// Lists the fingerprints of one part: of its text, and of the lines that it adds, in any order.
+    /// Lists the fingerprints of one part of a deliverable: of its text, and of the lines that it
+    /// adds, in any order.
     pub fn of_part(deliverable: &Deliverable, part: &Part) -> Vec<Self> {
         let Some(text) = &part.text else {
             return vec![Self::of(&hash::of(&["deleted", &part.name()]))];
@@ -58,7 +64,7 @@ impl Fingerprint {
         if part.path.is_none() && part.is_trivial() && (is_beside_files || is_stock_phrase) {
             return Vec::new();
         }
-        let mut texts = vec![squeezed(text), squeezed(&part.added())];
+        let mut texts = vec![without_whitespace(text), without_whitespace(&part.added())];
         texts.dedup();
         let whole = texts.iter().filter(|text| !text.is_empty()).map(|text| Self::of(text));
         let mut fingerprints: Vec<_> = whole.collect();
@@ -73,7 +79,9 @@ impl Fingerprint {
         let is_comment = |line: &String| COMMENT_STARTS.iter().any(|start| line.starts_with(start));
         let mut lines = Vec::new();
         for part in parts {
-            lines.extend(part.added().lines().map(squeezed).filter(|line| !is_comment(line)));
+            lines.extend(
+                part.added().lines().map(without_whitespace).filter(|line| !is_comment(line)),
+            );
         }
         lines.sort();
         let joined = lines.concat();
@@ -109,9 +117,9 @@ impl Searchable {
     pub fn of(deliverable: &Deliverable) -> Self {
         let mut texts = Vec::new();
         for part in &deliverable.parts {
-            let [text, before] =
-                [&part.text, &part.before].map(|it| squeezed(it.as_deref().unwrap_or_default()));
-            let added = squeezed(&part.added());
+            let [text, before] = [&part.text, &part.before]
+                .map(|it| without_whitespace(it.as_deref().unwrap_or_default()));
+            let added = without_whitespace(&part.added());
             if added != text {
                 texts.push((added, String::new()));
             }
@@ -122,7 +130,8 @@ impl Searchable {
         Self { own, texts }
     }
 
-    /// Tells whether it delivers that text. What a changed file had already does not count.
+    /// Tells whether the deliverable contains the text with this fingerprint. Text that a changed
+    /// file already had does not count.
     pub fn has(&self, wanted: &Fingerprint) -> bool {
         self.own.contains(wanted)
             || self
@@ -132,7 +141,7 @@ impl Searchable {
     }
 }
 
-fn squeezed(text: &str) -> String {
+fn without_whitespace(text: &str) -> String {
     text::visible(text).split_whitespace().collect()
 }
 
@@ -140,7 +149,8 @@ fn roll(rolling: u32, byte: u8) -> u32 {
     rolling.wrapping_mul(BASE).wrapping_add(weight(byte))
 }
 
-/// Spreads a byte over all bits, so that the last one of a text counts in the upper half too.
+/// Spreads a byte over all 32 bits, so that a text's last byte also affects the upper half of its
+/// rolling hash.
 fn weight(byte: u8) -> u32 {
     u32::from(byte).wrapping_mul(0x9e37_79b1)
 }
@@ -167,7 +177,8 @@ impl TryFrom<String> for Fingerprint {
     fn try_from(word: String) -> Result<Self, Self::Error> {
         let parse = || {
             let mut fields = word.split('-');
-            let (length, rolling) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+            let length = fields.next()?.parse().ok()?;
+            let rolling = fields.next()?.parse().ok()?;
             Some(Self { length, rolling, hash: fields.next()?.into() })
         };
         parse().ok_or("this is not a fingerprint")

@@ -1,4 +1,5 @@
-//! Keeping work back that another gate holds or a person has denied, however it is submitted again.
+//! Keeps back work that another gate holds or a person has denied, in whatever form it is submitted
+//! again.
 
 use jiff::Timestamp;
 
@@ -10,31 +11,36 @@ use super::{copies, log, sensitive};
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// A step's front matter has room for two lists of this many fingerprints.
+/// How many fingerprints go into each of a step's two lists, so that its front matter stays within
+/// the size limit.
 const MOST_IN_A_STEP: usize = 800;
 
-/// What other gates say of one deliverable.
+/// The ways in which other gates hold back parts of a deliverable.
 #[derive(Default)]
 pub struct Holds {
-    /// The id of a gate in which a person denied some of it, or has yet to allow it.
+    /// The id of a gate in which a person denied part of the deliverable, or has yet to approve it.
     pub withheld_by: Option<String>,
-    /// A gate that could not review some of it waits for a person, so it may not skip review.
+    /// Whether a gate that could not review part of the deliverable waits for a person. If so, the
+    /// deliverable may not skip review.
     pub awaits_review: bool,
 }
 
 impl Holds {
+    /// Compares a deliverable with the work that other gates hold or have denied.
     pub fn on(project: &Project, deliverable: &Deliverable) -> Result<Self> {
-        let (content, mut holds) = (deliverable.hash(), Self::default());
+        let content = deliverable.hash();
+        let mut holds = Self::default();
         let unreleased = log::unreleased(project)?;
         let unreleased: Vec<_> = unreleased.iter().filter(|gate| gate.held.is_some()).collect();
         if unreleased.is_empty() {
             return Ok(holds);
         }
-        let (work, mut all_gates) = (Searchable::of(deliverable), None);
+        let work = Searchable::of(deliverable);
+        let mut all_gates = None;
         for gate in unreleased {
-            let mut shared = kept_back(project, gate);
-            shared.retain(|fingerprint| work.has(fingerprint));
-            if shared.is_empty() && !gate.has_content(&content) {
+            let mut matching = kept_back(project, gate);
+            matching.retain(|fingerprint| work.has(fingerprint));
+            if matching.is_empty() && !gate.has_content(&content) {
                 continue;
             }
             if !gate.is_withheld() {
@@ -50,9 +56,9 @@ impl Holds {
             let mut is_approved_whole = false;
             for approved in approvals {
                 is_approved_whole |= approved.content() == content;
-                shared.retain(|fingerprint| !approved.fingerprints.contains(fingerprint));
+                matching.retain(|fingerprint| !approved.fingerprints.contains(fingerprint));
             }
-            if !is_approved_whole && (!shared.is_empty() || gate.has_content(&content)) {
+            if !is_approved_whole && (!matching.is_empty() || gate.has_content(&content)) {
                 holds.withheld_by = Some(gate.id.clone());
                 break;
             }
@@ -63,7 +69,8 @@ impl Holds {
 
 /// Returns the steps that hold a gate for a person, with the fingerprints of its work.
 pub fn steps(project: &Project, gate: &Gate, search: &sensitive::Search) -> Vec<Step> {
-    let (mut all, mut sensitive) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut sensitive = Vec::new();
     let mut contents = vec![gate.content(), &gate.opening.content];
     contents.dedup();
     // What an author has since replaced is not what the person decides on.
@@ -79,7 +86,8 @@ pub fn steps(project: &Project, gate: &Gate, search: &sensitive::Search) -> Vec<
             sensitive.extend(parts.flat_map(|part| Fingerprint::of_part(&work, part)));
         }
     }
-    let (mut all, mut sensitive) = (all.chunks(MOST_IN_A_STEP), sensitive.chunks(MOST_IN_A_STEP));
+    let mut all = all.chunks(MOST_IN_A_STEP);
+    let mut sensitive = sensitive.chunks(MOST_IN_A_STEP);
     let count = all.len().max(1);
     let next_step = || Step::Held {
         fingerprints: all.next().unwrap_or_default().into(),
@@ -88,8 +96,9 @@ pub fn steps(project: &Project, gate: &Gate, search: &sensitive::Search) -> Vec<
     std::iter::repeat_with(next_step).take(count).collect()
 }
 
-/// A denial is of all the work. A gate that awaits approval keeps back only what needs approval,
-/// so that a harmless file is not held for having once been submitted beside it.
+/// Returns the fingerprints of the work that a gate keeps back. A denial covers all the work. A
+/// gate that awaits approval keeps back only what needs approval, so that a harmless file is not
+/// held just because it was submitted alongside.
 fn kept_back(project: &Project, gate: &Gate) -> Vec<Fingerprint> {
     if gate.fingerprints.is_empty() {
         copies::current(project, gate).map(|copy| Fingerprint::all(&copy)).unwrap_or_default()

@@ -1,7 +1,9 @@
-//! The quality gates, which decide when an agent's work is reviewed.
+//! The quality gates, which decide whether an agent's work is reviewed and whether it may be
+//! released.
 //!
-//! Gate 0 is [`classify`], Gate 1 is [`plan`], and Gate 2 is the [`machine`], which only says what
-//! is next. [`drive`] does it, and the [`locked`] has each step before anything follows from it.
+//! Gate 0 is [`classify`], Gate 1 is [`plan`], and Gate 2 is the state [`machine`], which only says
+//! what is to be done next. [`submit`] has the entry points, [`drive`] carries out what the machine
+//! says, and [`log`] stores each [`step`] before anything follows from it.
 
 mod classify;
 mod content;

@@ -1,9 +1,9 @@
-//! Making a gate's first step: who reviews the submission, and what about it needs a person.
+//! Builds a gate's first step, which says who reviews the submission and what in it needs a person.
 
 use super::classify;
 use super::holds::Holds;
 use super::outdated;
-use super::plan::{self, Circumstances, Origin};
+use super::plan::{self, Origin, PlanInputs};
 use super::policy::Policy;
 use super::review::ROUND_VARIABLE;
 use super::role::Role;
@@ -15,12 +15,12 @@ use crate::base::{Error, Result, hash, text};
 use crate::store::config::GateMode;
 use crate::store::project::Project;
 
-/// The journal names no more of a deliverable's files than this.
+/// The most files of a deliverable that a gate's first step lists.
 const MOST_FILES: usize = 100;
-/// Empty work is put before no role. It fails under this name.
+/// The role name under which an empty deliverable fails. No real role reviews empty work.
 const EMPTY_CHECK: &str = "empty";
 
-/// All that is known when a submission arrives.
+/// A submission, with everything that is needed to open a gate for it.
 pub struct Intake<'a> {
     pub project: &'a Project,
     pub models: &'a Models,
@@ -30,12 +30,13 @@ pub struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    /// With `is_approved`, a person has already allowed the operations in this very submission.
+    /// Builds the first step of the submission's gate. `is_approved` says that a person has already
+    /// approved the sensitive operations in this exact submission.
     pub fn opening(&self, solver: Solver, is_approved: bool) -> Result<Opening> {
         let Self { project, models, policy, submission, .. } = *self;
         let work = &submission.deliverable;
         let classification = classify(project, models, &work.task);
-        let plan = plan::plan(work, &classification, &self.circumstances());
+        let plan = plan::plan(work, &classification, &self.plan_inputs());
         if submission.asks_for_async && plan == Plan::Review {
             let warning =
                 Error::new("generated work cannot choose asynchronous mode, so it is reviewed now");
@@ -78,14 +79,16 @@ impl Intake<'_> {
         })
     }
 
-    /// Tells whether an author's new version needs more than the gate that sent it back would do.
-    pub fn outgrows(&self, opening: &Opening) -> Result<bool> {
+    /// Tells whether an author's new version needs other roles, another plan or other settings than
+    /// those of the gate that sent the author back.
+    pub fn needs_other_review(&self, opening: &Opening) -> Result<bool> {
         let work = &self.submission.deliverable;
         if work.is_empty() {
             return Ok(opening.plan != Plan::Review);
         }
-        let plan = plan::plan(work, &opening.classification, &self.circumstances());
-        let has_new_role = self.roles()?.0.iter().any(|role| !opening.roles.contains(&role.name));
+        let plan = plan::plan(work, &opening.classification, &self.plan_inputs());
+        let (roles, _) = self.roles()?;
+        let has_new_role = roles.iter().any(|role| !opening.roles.contains(&role.name));
         Ok(has_new_role
             || opening.roles == [EMPTY_CHECK]
             || (plan == Plan::Review && opening.plan != Plan::Review)
@@ -93,7 +96,8 @@ impl Intake<'_> {
             || opening.settings.as_ref() != Some(&self.policy.hash))
     }
 
-    /// Returns the roles that review it, and those that are idle for want of a model.
+    /// Returns the roles that review the submission, and the roles that cannot because no model is
+    /// set up.
     fn roles(&self) -> Result<(Vec<&Role>, Vec<&Role>)> {
         let work = &self.submission.deliverable;
         if work.is_empty() {
@@ -111,22 +115,24 @@ impl Intake<'_> {
                 }
                 Some(_) => true,
             };
-            roles.extend(takes_part.then_some(role));
+            if takes_part {
+                roles.push(role);
+            }
         }
         Ok((roles, idle))
     }
 
-    fn circumstances(&self) -> Circumstances {
+    fn plan_inputs(&self) -> PlanInputs {
         // The clock is part of the draw, so that no author can tell beforehand.
         let now = jiff::Timestamp::now().to_string();
-        let lot = hash::of(&[&self.submission.deliverable.hash(), &now]);
-        let lot = f64::from(u16::from_str_radix(&lot[..4], 16).unwrap_or(0)) / 65536.0;
-        Circumstances {
+        let draw = hash::of(&[&self.submission.deliverable.hash(), &now]);
+        let draw = f64::from(u16::from_str_radix(&draw[..4], 16).unwrap_or(0)) / 65536.0;
+        PlanInputs {
             origin: self.submission.origin,
             reviews_unattended: self.policy.reviews_unattended,
             asks_for_async: self.submission.asks_for_async,
             is_always_async: self.policy.mode == GateMode::Async,
-            is_sampled: lot < self.project.config.gate.sample,
+            is_sampled: draw < self.project.config.gate.sample,
             awaits_review: self.holds.awaits_review,
         }
     }

@@ -1,4 +1,4 @@
-//! Telling whether a gate's verdict still holds, now that files or settings may have changed.
+//! Tells whether a gate's verdict still holds after files or settings have changed.
 
 use super::content::Content;
 use super::deliverable::Deliverable;
@@ -13,9 +13,9 @@ use crate::store::project::Project;
 
 const FILES_CHANGED: &str = "files have changed since it was reviewed";
 
-/// Tells whether the same submission needs a new gate, because this one's verdict rests on
-/// something that has changed. A pass whose work tree has changed needs only its commands run
-/// again, which happens within the gate.
+/// Tells whether a repeated submission needs a new gate, because the verdict of its earlier gate
+/// rests on something that has changed. A pass whose work tree has changed needs only its commands
+/// run again, which happens within the same gate.
 pub fn needs_new_gate(project: &Project, gate: &Gate, policy: &Policy, holds: &Holds) -> bool {
     if gate.is_withheld() {
         return false;
@@ -37,7 +37,8 @@ pub fn needs_new_gate(project: &Project, gate: &Gate, policy: &Policy, holds: &H
         || (holds.withheld_by.is_some() && !has_failed && !will_wait)
 }
 
-/// Says why a gate that is taken up by its id does not speak for the work as it is now.
+/// Says why a gate's verdict no longer applies to the work as it is now. Returns `None` if it still
+/// applies.
 pub fn reason(project: &Project, gate: &Gate, policy: &Policy) -> Result<Option<String>> {
     if gate.opening.settings.as_ref().is_some_and(|settings| *settings != policy.hash) {
         return Ok(Some("the roles or the settings have changed since it was opened".into()));
@@ -80,7 +81,7 @@ fn commands_ran_in_this_tree(project: &Project, gate: &Gate) -> bool {
     commands.iter().all(|it| it.tree == *started_in)
 }
 
-/// Names a gate that has kept this gate's files back since this one was opened.
+/// Returns the id of another gate that has held back this gate's files since this gate was opened.
 fn withheld_since(project: &Project, gate: &Gate) -> Result<Option<String>> {
     let mut work = Deliverable::default();
     let files = gate.opening.files.iter().map(|path| project.repo.root().join(path));
@@ -91,7 +92,7 @@ fn withheld_since(project: &Project, gate: &Gate) -> Result<Option<String>> {
     Ok((log::read(project, &other)?.held > Some(gate.opened)).then_some(other))
 }
 
-/// Hashes these files as they now are on disk.
+/// Returns one hash of the current content on disk of all the given files.
 pub fn hash_on_disk(project: &Project, files: &[String]) -> Result<String> {
     let mut all = String::new();
     for path in files {

@@ -1,10 +1,10 @@
-//! Gate 1: whether a deliverable is reviewed.
+//! Gate 1, which decides whether a deliverable is reviewed before it is released.
 
 use super::deliverable::Deliverable;
 use super::step::{LookBack, Plan};
 use super::{Class, Classification};
 
-/// Who set the task.
+/// Who set the task that a deliverable was made for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Origin {
     #[default]
@@ -17,31 +17,34 @@ pub enum Origin {
     Platform,
 }
 
-pub struct Circumstances {
+/// What Gate 1 needs to know besides the deliverable and the class of its task.
+pub struct PlanInputs {
     pub origin: Origin,
     pub reviews_unattended: bool,
-    /// The task asks only to be looked back on, or the project has settled that for all.
+    /// Whether the submission asks to be released at once and reviewed afterwards.
     pub asks_for_async: bool,
+    /// Whether the project's settings make every gate asynchronous.
     pub is_always_async: bool,
-    /// It is among the exemptions that are reviewed all the same.
+    /// Whether the submission was drawn for the sample of exempt work that is reviewed afterwards.
     pub is_sampled: bool,
-    /// Another gate holds it because it could not be reviewed.
+    /// Whether another gate holds the same work because it could not be reviewed.
     pub awaits_review: bool,
 }
 
-pub fn plan(deliverable: &Deliverable, classified: &Classification, how: &Circumstances) -> Plan {
+/// Decides whether a deliverable is reviewed now, reviewed after its release, or not reviewed.
+pub fn plan(deliverable: &Deliverable, classified: &Classification, inputs: &PlanInputs) -> Plan {
     let skip = |reason: String, look_back| Plan::Skip { reason, look_back };
-    let sample = how.is_sampled.then_some(LookBack::Sample);
+    let sample = inputs.is_sampled.then_some(LookBack::Sample);
     // Gate 0 saw only the task.
     let is_generated = classified.class == Class::Generate || deliverable.is_artefact();
-    match how.origin {
+    match inputs.origin {
         _ if deliverable.is_empty() => Plan::Review,
         Origin::Platform => skip("it is a subtask of penta's own".into(), None),
-        _ if how.awaits_review => Plan::Review,
-        Origin::Unattended if !how.reviews_unattended => {
+        _ if inputs.awaits_review => Plan::Review,
+        Origin::Unattended if !inputs.reviews_unattended => {
             skip("it is unattended (`gate.review_unattended` is off)".into(), sample)
         }
-        _ if how.is_always_async || (how.asks_for_async && !is_generated) => skip(
+        _ if inputs.is_always_async || (inputs.asks_for_async && !is_generated) => skip(
             "it is asynchronous, so it is only looked back on".into(),
             Some(LookBack::Asynchronous),
         ),

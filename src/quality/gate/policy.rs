@@ -1,4 +1,4 @@
-//! The roles and settings by which work is reviewed, as the default branch has them.
+//! Reads the roles and settings by which work is reviewed from the default branch.
 
 use super::classify::ALLOWLIST;
 use super::deliverable::Deliverable;
@@ -12,19 +12,22 @@ use crate::store::project::Project;
 use crate::store::review::Base;
 use crate::store::trust::Grant;
 
+/// The roles and settings by which work is reviewed, as the default branch has them.
 pub struct Policy {
+    /// The commit of the default branch that the policy was read from.
     pub commit: Option<Oid>,
     roles: Vec<Role>,
     pub mode: GateMode,
     pub reviews_unattended: bool,
     pub sensitive: Search,
-    /// It changes when a role, a gate setting, the allowlist or one of the gate's models does.
+    /// A hash that changes when a role, a gate setting, the allowlist or one of the gate's models
+    /// does.
     pub hash: String,
 }
 
 impl Policy {
-    /// Of a setting that the work tree has too, the stricter value counts, so that a change cannot
-    /// excuse itself by editing the settings.
+    /// Reads the review policy from the default branch. Where the work tree has a stricter setting,
+    /// that one counts too, so a change cannot exempt itself by editing the settings.
     pub fn read(project: &Project) -> Result<Self> {
         let commit = commit(project)?;
         let files = Snapshot::of_commit(&project.repo, commit)?;
@@ -51,6 +54,8 @@ impl Policy {
         fitting.partition(|role| role.command.is_some() || models.has(Purpose::Review))
     }
 
+    /// Warns if the roles in the work tree differ from those on the default branch, which are the
+    /// ones in force.
     pub fn warn_of_other_roles_here(&self, project: &Project) -> Result<()> {
         let texts = |files: &Snapshot<'_>| {
             let read = |path: String| {
@@ -70,14 +75,15 @@ impl Policy {
     }
 }
 
-/// Lists the commands that the roles on the default branch run.
+/// Lists the grants needed for the commands that the roles on the default branch run.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let roles = Role::all(&Snapshot::of_commit(&project.repo, commit(project)?)?)?;
     Ok(roles.iter().filter_map(Role::grant).collect())
 }
 
-/// Finds the default branch's tip. One who works on other branches seldom pulls it, so a fetch is enough.
+/// Finds the latest known tip of the default branch. A fetched commit counts, because people who
+/// work on other branches seldom pull it.
 fn commit(project: &Project) -> Result<Option<Oid>> {
-    let base = Base::look_up(&project.repo, &project.config)?;
-    base.map(|base| Ok(base.latest(&project.repo)?.tip)).transpose()
+    let Some(base) = Base::look_up(&project.repo, &project.config)? else { return Ok(None) };
+    Ok(Some(base.latest(&project.repo)?.tip))
 }

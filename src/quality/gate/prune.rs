@@ -1,11 +1,11 @@
-//! Removing the copies of deliverables that no gate needs any more.
+//! Removes the copies of deliverables that no gate needs any more.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::copies;
-use super::drive::moment;
+use super::drive::clock;
 use super::log;
 use super::machine::{Gate, Next};
 use super::step::{Solver, Step};
@@ -14,10 +14,11 @@ use crate::base::{Context, Result};
 use crate::store::project::Project;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-/// One sweep looks at no more gates than this, so its cost does not grow with their number.
+/// The most gates that one sweep examines, so that its cost does not grow with the number of gates.
 const MOST_SWEPT: usize = 16;
 
-/// Removes a gate's copies and its lock file, unless it needs them. The caller holds its lock.
+/// Removes a gate's copies and its lock file, unless the gate still needs them. The caller must
+/// hold the gate's lock.
 pub fn prune(project: &Project, gate: &Gate) -> Result<()> {
     if needs_copy(project, gate) {
         return Ok(());
@@ -28,9 +29,10 @@ pub fn prune(project: &Project, gate: &Gate) -> Result<()> {
     files::remove(&lock_file(project, gate)).map(drop)
 }
 
-/// Prunes gates that ended while nobody ran them, as by a timeout or a denial in another clone.
+/// Prunes a random sample of gates, to catch those that ended while no process ran them, as by a
+/// timeout or a denial in another clone.
 pub fn sweep(project: &Project) -> Result<()> {
-    sort_shared_copies(project)?;
+    migrate_shared_copies(project)?;
     for folder in fastrand::choose_multiple(list(&copies::root(project)), MOST_SWEPT) {
         let id = folder.file_name().unwrap_or_default().to_string_lossy();
         let Some(_lock) = Lock::if_free(&log::folder(project).join(log::lock_name(&id)))? else {
@@ -49,7 +51,7 @@ pub fn sweep(project: &Project) -> Result<()> {
 
 fn needs_copy(project: &Project, gate: &Gate) -> bool {
     let is_recent = || !is_expired(project, &copies::folder_of(project, gate));
-    match gate.next(moment(project)) {
+    match gate.next(clock(project)) {
         // A gate that recorded no settings has no fingerprints either, so only its copy can tell
         // later gates what was denied.
         _ if gate.is_withheld() && gate.opening.settings.is_none() => true,
@@ -61,7 +63,8 @@ fn needs_copy(project: &Project, gate: &Gate) -> bool {
     }
 }
 
-/// Tells whether the copy is the only place that has a solver's repair, as for an answer.
+/// Tells whether a gate's copy is the only place that holds a solver's repair, as it is for a
+/// repaired answer.
 fn has_repair_on_no_branch(project: &Project, gate: &Gate) -> bool {
     gate.is_repaired_by_model()
         && copies::current(project, gate).is_ok_and(|copy| {
@@ -69,9 +72,10 @@ fn has_repair_on_no_branch(project: &Project, gate: &Gate) -> bool {
         })
 }
 
-/// Older clones have all gates' copies in one folder, with a file named `pruned`. This gives each
-/// gate the copies that it needs and removes the rest, which is done once.
-fn sort_shared_copies(project: &Project) -> Result<()> {
+/// Moves the copies that version 0.1.0 kept in one shared folder into a folder for each gate, and
+/// removes those that are not needed. A file named `pruned` marks the old layout, so this happens
+/// once.
+fn migrate_shared_copies(project: &Project) -> Result<()> {
     let folder = log::folder(project);
     let stamp = folder.join("pruned");
     if !stamp.exists() {

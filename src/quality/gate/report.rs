@@ -1,14 +1,14 @@
-//! A gate as it is shown.
+//! Describes gates for commands, hooks and JSON output.
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Class;
 use super::deliverable::Part;
-use super::drive::moment;
+use super::drive::clock;
 use super::finding::{self, Finding};
 use super::log;
-use super::machine::{Gate, Moment, Next, Round};
+use super::machine::{Clock, Gate, Next, Round};
 use super::policy::Policy;
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use super::{copies, outdated};
@@ -16,75 +16,85 @@ use crate::base::Result;
 use crate::base::model::Fallback;
 use crate::store::project::Project;
 
+/// The most findings that are listed for an agent that has to repair its work.
 const MOST_SENT_BACK: usize = 12;
 
+/// A gate's verdict, findings and state, as commands show them.
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub id: String,
     pub opened: Timestamp,
     pub task: String,
     pub files: Vec<String>,
-    /// The files of its change that no reviewer could read.
+    /// The changed files that no reviewer could read.
     pub unread: Vec<String>,
     pub class: Class,
     pub confidence: f64,
     pub verdict: Verdict,
     pub reason: String,
-    /// Why the verdict no longer speaks for the work as it is now. A list of gates leaves it unset.
+    /// Why the verdict no longer applies to the work as it is now. It is not worked out for a list
+    /// of gates.
     pub outdated: Option<String>,
     pub waits_for: Option<Awaited>,
-    /// Its deliverable is on this machine, as it has to be for an approval.
+    /// Whether the gate's deliverable is on this machine, as it has to be for an approval.
     pub here: bool,
     pub rounds: usize,
-    /// The weight of the findings. Absent unless the last round was reviewed in full.
+    /// The total weight of the findings. It is absent unless every role completed its review in the
+    /// last round.
     pub score: Option<u32>,
     pub findings: Vec<Finding>,
-    /// Findings in all rounds that neither quoted the deliverable nor named a requirement.
+    /// How many findings were discarded, over all rounds, because they neither quoted the
+    /// deliverable nor named a requirement.
     pub dropped: usize,
     pub roles: Vec<String>,
-    /// Roles that need a model, when there is none.
+    /// The roles that did not review because they need a model and none is set up.
     pub idle_roles: Vec<String>,
     pub sensitive: Vec<String>,
     pub decision: Option<Decision>,
     pub fallbacks: Vec<Fallback>,
-    /// Why the solver changed nothing, the last time that it did not.
+    /// The reason for the solver's most recent failure to repair the deliverable.
     pub solver_fault: Option<String>,
-    /// The verdict is on the solver's copy, and not on what was submitted.
+    /// Whether the verdict is on the solver's repaired copy, and not on what was submitted.
     pub repaired: bool,
     pub branch: Option<String>,
-    /// The repaired parts that are on no branch, such as an answer.
+    /// The repaired parts of the deliverable that are on no branch, such as an answer.
     pub repairs: Vec<Part>,
     pub look_back: Option<LookBack>,
-    /// What the look back found.
+    /// The verdict of the review that followed the release of exempt work.
     pub hindsight: Option<Verdict>,
-    /// It was exempt, and did not pass when it was sampled. These allowlist entries let it through.
+    /// The allowlist entries that exempted work from review, if that work then failed when it was
+    /// sampled.
     pub missed_by: Option<Vec<String>>,
     #[serde(skip)]
     pub history: Vec<Reviewed>,
 }
 
-/// What one round found.
+/// The findings and the result of one round of review.
 #[derive(Debug, Serialize)]
+// RENAME Reviewed -> RoundReport
 pub struct Reviewed {
     pub roles: Vec<String>,
     pub findings: Vec<Finding>,
     pub score: u32,
-    /// Why a review is missing.
+    /// Why a role could not review in this round.
     pub fault: Option<String>,
-    /// Every role has reviewed it, and nothing that they found stands in its way.
+    /// Whether every role completed its review in this round, and the findings allow a pass.
     pub passed: bool,
 }
 
+/// Who or what an unfinished gate waits for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Awaited {
     Person,
-    /// The agent that was sent back.
+    /// The gate waits for the agent that was sent back to repair its work.
     Author,
+    /// The gate has work left, which `penta gate resume` continues.
     Resume,
 }
 
-/// Reports on all gates, the newest first, or on one and whether it is outdated. It changes nothing.
+/// Reports on all gates, the newest first. With an id, it reports on that gate alone and checks
+/// whether its verdict is outdated. It changes nothing.
 pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     let gates = log::one_or_all(project, id)?;
     let report_on = |gate| {
@@ -97,11 +107,12 @@ pub fn status(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
     gates.iter().map(report_on).collect()
 }
 
+/// Reports on the gate whose id starts with `id`, without checking whether its verdict is outdated.
 pub fn report(project: &Project, id: &str) -> Result<Report> {
     Ok(Report::of(project, &log::read(project, id)?))
 }
 
-/// The ids of the gates that wait for a person.
+/// Lists the ids of the gates that wait for a person.
 pub fn held(project: &Project) -> Result<Vec<String>> {
     Ok(waiting(project, Timestamp::now())?.into_iter().map(|it| it.id).collect())
 }
@@ -110,18 +121,20 @@ pub fn held(project: &Project) -> Result<Vec<String>> {
 pub struct Waiting {
     pub id: String,
     pub since: Timestamp,
-    /// When it is denied, if nobody decides.
+    /// The time at which the gate's work is denied if nobody has decided by then.
     pub deadline: Option<Timestamp>,
     pub reason: String,
 }
 
+/// Lists the gates that wait for a person, with since when and why.
 pub fn waiting(project: &Project, now: Timestamp) -> Result<Vec<Waiting>> {
-    let moment = Moment { now, ..moment(project) };
+    let clock = Clock { now, ..clock(project) };
     let waiting = |gate: Gate| {
-        let Next::Wait(_, reason) = gate.next(moment) else { return None };
+        let Next::Wait(_, reason) = gate.next(clock) else { return None };
         let since = gate.held.unwrap_or(gate.opened);
-        let patience = moment.patience.filter(|_| !gate.opening.sensitive.is_empty());
-        let deadline = patience.and_then(|it| since.checked_add(it).ok());
+        let approval_timeout =
+            clock.approval_timeout.filter(|_| !gate.opening.sensitive.is_empty());
+        let deadline = approval_timeout.and_then(|it| since.checked_add(it).ok());
         Some(Waiting { id: gate.id, since, deadline, reason })
     };
     Ok(log::held(project)?.into_iter().filter_map(waiting).collect())
@@ -131,12 +144,12 @@ impl Report {
     pub(super) fn of(project: &Project, gate: &Gate) -> Self {
         let opening = &gate.opening;
         let unfinished = |why: &str, whom| (Verdict::Waiting, why.to_owned(), Some(whom));
-        let (verdict, reason, waits_for) = match (gate.next(moment(project)), gate.closed.clone()) {
+        let (verdict, reason, waits_for) = match (gate.next(clock(project)), gate.closed.clone()) {
             (next, Some((verdict, reason))) => {
                 (verdict, reason, (next != Next::Done).then_some(Awaited::Resume))
             }
             (Next::Wait(verdict, reason), _) => (verdict, reason, Some(Awaited::Person)),
-            // Such as an approval that has timed out.
+            // The failure is certain but not yet recorded, as when an approval has timed out.
             (Next::Record(Step::Closed { verdict: Verdict::Fail, reason }), _) => {
                 (Verdict::Fail, reason, None)
             }
@@ -146,15 +159,16 @@ impl Report {
             _ => unfinished("it is at work, or was interrupted", Awaited::Resume),
         };
         let reviews = || gate.rounds.iter().flat_map(|round| round.reviews.values());
-        let is_whole = opening.unreadable.is_none()
-            && gate.rounds.last().is_some_and(|round| gate.is_whole(round));
+        let is_fully_reviewed = opening.unreadable.is_none()
+            && gate.rounds.last().is_some_and(|round| gate.is_fully_reviewed(round));
         let repaired = gate.is_repaired_by_model();
         let branch = gate.branch().map(str::to_owned);
         let kept = copies::current(project, gate).ok();
-        let (here, copy) = (kept.is_some(), kept.filter(|_| repaired));
-        let is_astray = |part: &Part| branch.is_none() || !part.is_in_repository();
-        let is_miss =
-            gate.look_back() == Some(LookBack::Sample) && gate.hindsight() == Some(Verdict::Fail);
+        let here = kept.is_some();
+        let copy = if repaired { kept } else { None };
+        let is_on_no_branch = |part: &Part| branch.is_none() || !part.is_in_repository();
+        let was_wrongly_exempt = gate.look_back() == Some(LookBack::Sample)
+            && gate.look_back_verdict() == Some(Verdict::Fail);
         let fallbacks = reviews()
             .flat_map(|it| &it.fallbacks)
             .chain(gate.rounds.iter().flat_map(|it| &it.repair_fallbacks));
@@ -169,7 +183,7 @@ impl Report {
             class: opening.classification.class,
             confidence: opening.classification.confidence,
             rounds: history.len(),
-            score: is_whole.then(|| finding::total(&gate.findings())),
+            score: is_fully_reviewed.then(|| finding::total(&gate.findings())),
             findings: gate.findings(),
             dropped: reviews().map(|review| review.dropped).sum(),
             roles: opening.roles.clone(),
@@ -178,10 +192,10 @@ impl Report {
             decision: gate.decision.clone(),
             fallbacks: opening.classification.fallbacks.iter().chain(fallbacks).cloned().collect(),
             solver_fault: gate.rounds.iter().rev().find_map(|round| round.repair_fault.clone()),
-            repairs: copy.into_iter().flat_map(|it| it.parts).filter(is_astray).collect(),
+            repairs: copy.into_iter().flat_map(|it| it.parts).filter(is_on_no_branch).collect(),
             look_back: gate.look_back(),
-            hindsight: gate.hindsight(),
-            missed_by: is_miss.then(|| opening.classification.entries.clone()),
+            hindsight: gate.look_back_verdict(),
+            missed_by: was_wrongly_exempt.then(|| opening.classification.entries.clone()),
             verdict,
             reason,
             outdated: None,
@@ -193,7 +207,8 @@ impl Report {
         }
     }
 
-    /// As a list, for the agent that is to put them right.
+    /// Lists the gate's most severe findings as text, for the agent that has to fix them.
+    // RENAME gravest_findings -> worst_findings
     pub fn gravest_findings(&self) -> String {
         let (sent, rest) = self.findings.split_at(self.findings.len().min(MOST_SENT_BACK));
         let mut list = finding::list(sent);
@@ -203,12 +218,12 @@ impl Report {
         list
     }
 
-    /// Tells whether what was submitted may go out as it is, and not only a repaired copy.
+    /// Tells whether the work may be released as it was submitted, and not only as a repaired copy.
     pub(super) fn releases_submission(&self) -> bool {
         self.is_released() && !self.repaired
     }
 
-    /// Whether the deliverable may go out.
+    /// Tells whether the gate's verdict allows its deliverable to be released.
     pub fn is_released(&self) -> bool {
         match self.verdict {
             Verdict::Pass | Verdict::Skipped => true,
@@ -220,11 +235,12 @@ impl Report {
 
 impl Reviewed {
     fn of(gate: &Gate, round: &Round) -> Self {
-        let (findings, fault) = (round.findings(), round.fault());
+        let findings = round.findings();
+        let fault = round.fault();
         Self {
             roles: round.reviews.keys().cloned().collect(),
             score: finding::total(&findings),
-            passed: gate.is_whole(round) && round.is_clean(),
+            passed: gate.is_fully_reviewed(round) && round.is_clean(),
             findings,
             fault,
         }

@@ -1,4 +1,4 @@
-//! One round: each role looks at the deliverable, all at once.
+//! Runs one round of review, in which all roles review the deliverable in parallel.
 
 use std::path::Path;
 use std::sync::{LazyLock, mpsc};
@@ -11,7 +11,7 @@ use super::finding::{self, Finding, Severity};
 use super::reply::{self, Grounds};
 use super::role::Role;
 use super::step::{Review, TOO_LARGE};
-use super::tree_stamp::{Tree, stamp_or_unique};
+use super::tree_stamp::{TreeState, stamp_or_unique};
 use super::workspace::Workspace;
 use crate::base::model::{Models, Purpose};
 use crate::base::process::{ChangedFile, CommandLine, Job, StartFault};
@@ -20,66 +20,67 @@ use crate::base::trace::salient;
 use crate::base::{Result, text};
 use crate::store::project::Project;
 
-/// No part of a deliverable is ever cut, so a larger one is not put before a model at all.
+/// The most bytes in a review prompt. A deliverable is never truncated, so a larger one is not
+/// shown to a model at all.
 pub const MAX_PROMPT: usize = 400 << 10;
-/// It is set for a role's command, and so for whatever that command starts.
+/// The environment variable that gives a role's command the round number. It also tells penta when
+/// it was started from such a command.
 pub const ROUND_VARIABLE: &str = "PENTA_ROUND";
 const MOST_FINDINGS: usize = 30;
 const MOST_UNREAD: usize = 20;
 const INSTRUCTIONS: &str = include_str!("../../../templates/gate/review-prompt.txt");
 
-pub struct Sitting<'a> {
+/// One round of review of a deliverable, ready to be run.
+pub struct ReviewRound<'a> {
     pub project: &'a Project,
     pub models: &'a Models,
     pub deliverable: &'a Deliverable,
     pub round: usize,
-    /// The P0s and P1s of earlier rounds.
+    /// The P0 and P1 findings of earlier rounds, which reviewers are asked to check first.
     pub earlier: Vec<Finding>,
 }
 
-/// What one role does, ready for another thread.
-enum Work<'a> {
+/// What one role does in a round: ask a model, run a command, or report why it cannot review.
+enum RoleAction<'a> {
     Ask(Redacted<String>),
     Run(&'a CommandLine, &'a Path),
     Refuse(String),
 }
 
-/// What those threads share.
-struct Bench<'a> {
+/// The data that is shared by the threads that run the roles of one round.
+struct ReviewContext<'a> {
     models: &'a Models,
     grounds: Grounds,
     input: String,
-    /// What tells whether the work is to blame for a command that could not start.
+    /// The deliverable's changed files, which show whether the work is to blame when a command
+    /// cannot start.
     changes: Vec<ChangedFile>,
     mark: String,
     env: [(&'a str, &'a str); 3],
     timeout: Duration,
 }
 
-impl Sitting<'_> {
-    /// Hands each review to `record` as soon as it is there, so that a crash loses no finished one.
-    pub fn hold(
-        &self,
-        roles: &[&Role],
-        mut record: impl FnMut(Review) -> Result<()>,
-    ) -> Result<()> {
-        let (project, deliverable) = (self.project, self.deliverable);
+impl ReviewRound<'_> {
+    /// Runs the roles in parallel. Each review is passed to `record` as soon as it is finished, so
+    /// that a crash loses no finished review.
+    pub fn run(&self, roles: &[&Role], mut record: impl FnMut(Review) -> Result<()>) -> Result<()> {
+        let &Self { project, deliverable, .. } = self;
         let has_command = roles.iter().any(|role| role.command.is_some());
         let workspace =
-            has_command.then(|| Workspace::of(&project.repo, deliverable)).transpose()?;
+            if has_command { Some(Workspace::of(&project.repo, deliverable)?) } else { None };
         let needs_stamp = has_command && deliverable.commit.is_none();
-        let before = needs_stamp.then(|| Tree::read(&project.repo)).flatten();
+        let before = if needs_stamp { TreeState::read(&project.repo) } else { None };
         let tree = needs_stamp.then(|| stamp_or_unique(before.as_ref()));
         let is_command =
             |name: &str| roles.iter().any(|role| role.name == name && role.command.is_some());
-        let (round, files) =
-            (self.round.to_string(), deliverable.paths().collect::<Vec<_>>().join("\n"));
+        let round = self.round.to_string();
+        let files = deliverable.paths().collect::<Vec<_>>().join("\n");
         let clean = |text: &str| project.redactor().text(text).to_string();
         let texts = deliverable
             .parts
             .iter()
             .flat_map(|part| [part.shown(), part.text.clone().unwrap_or_default()]);
-        let bench = Bench {
+        let context = ReviewContext {
             models: self.models,
             grounds: Grounds {
                 task: deliverable.task.clone(),
@@ -95,13 +96,16 @@ impl Sitting<'_> {
             ],
             timeout: project.config.gate.timeout(),
         };
-        let works: Vec<_> =
-            roles.iter().map(|role| self.work(role, workspace.as_ref())).collect::<Result<_>>()?;
+        let actions: Vec<_> = roles
+            .iter()
+            .map(|role| self.action_of(role, workspace.as_ref()))
+            .collect::<Result<_>>()?;
         std::thread::scope(|scope| {
             let (done, reviews) = mpsc::channel();
-            for (role, work) in roles.iter().zip(works) {
-                let (done, bench) = (done.clone(), &bench);
-                scope.spawn(move || done.send(bench.review(role, work)).ok());
+            for (role, action) in roles.iter().zip(actions) {
+                let done = done.clone();
+                let context = &context;
+                scope.spawn(move || done.send(context.review(role, action)).ok());
             }
             drop(done);
             reviews.into_iter().try_for_each(|mut review: Review| {
@@ -120,17 +124,23 @@ impl Sitting<'_> {
         })
     }
 
-    fn work<'w>(&self, role: &'w Role, workspace: Option<&'w Workspace>) -> Result<Work<'w>> {
-        if !role.grant().map_or(Ok(true), |grant| grant.is_allowed(self.project))? {
-            return Ok(Work::Refuse(
+    fn action_of<'w>(
+        &self,
+        role: &'w Role,
+        workspace: Option<&'w Workspace>,
+    ) -> Result<RoleAction<'w>> {
+        if let Some(grant) = role.grant()
+            && !grant.is_allowed(self.project)?
+        {
+            return Ok(RoleAction::Refuse(
                 "its command is not trusted in this clone; `penta trust` allows it".into(),
             ));
         }
         Ok(match role.command.as_ref().zip(workspace) {
-            Some((command, workspace)) => Work::Run(command, workspace.folder()),
+            Some((command, workspace)) => RoleAction::Run(command, workspace.folder()),
             None => match self.prompt(role) {
-                prompt if prompt.len() > MAX_PROMPT => Work::Refuse(TOO_LARGE.into()),
-                prompt => Work::Ask(self.project.redactor().text(&prompt)),
+                prompt if prompt.len() > MAX_PROMPT => RoleAction::Refuse(TOO_LARGE.into()),
+                prompt => RoleAction::Ask(self.project.redactor().text(&prompt)),
             },
         })
     }
@@ -156,13 +166,13 @@ impl Sitting<'_> {
     }
 }
 
-impl Bench<'_> {
-    fn review(&self, role: &Role, work: Work<'_>) -> Review {
+impl ReviewContext<'_> {
+    fn review(&self, role: &Role, action: RoleAction<'_>) -> Review {
         let mut review = Review { role: role.name.clone(), ..Review::default() };
-        let result = match work {
-            Work::Refuse(why) => Err(why),
-            Work::Ask(prompt) => self.ask(&prompt, &mut review),
-            Work::Run(command, folder) => self.run(command, folder, role, &mut review),
+        let result = match action {
+            RoleAction::Refuse(why) => Err(why),
+            RoleAction::Ask(prompt) => self.ask(&prompt, &mut review),
+            RoleAction::Run(command, folder) => self.run(command, folder, role, &mut review),
         };
         Review { fault: result.err().map(|fault| text::line(&fault, 400)), ..review }
     }
@@ -172,11 +182,12 @@ impl Bench<'_> {
             review.fallbacks = failure.fallbacks;
             failure.cause
         })?;
-        (review.model, review.fallbacks) = (Some(answer.model), answer.fallbacks);
+        review.model = Some(answer.model);
+        review.fallbacks = answer.fallbacks;
         // A reply that only echoes the prompt would bring along whatever the deliverable says.
         let found = reply::findings(&answer.text)
             .filter(|_| !answer.text.contains(&format!("BEGIN {}", self.mark)));
-        self.keep(found.ok_or("its reply could not be read")?, review);
+        self.store_findings(found.ok_or("its reply could not be read")?, review);
         Ok(())
     }
 
@@ -196,7 +207,7 @@ impl Bench<'_> {
         };
         let finished = job.run().map_err(|error| error.to_string())?;
         let output = format!("{}\n{}", finished.stdout, finished.stderr);
-        let said = salient::headline(&output).unwrap_or_default();
+        let headline = salient::headline(&output).unwrap_or_default();
         if let Some(fault) = StartFault::of(&job, &finished)
             && (finished.code == Some(0) || !fault.is_due_to(&self.grounds.task, &self.changes))
         {
@@ -208,14 +219,14 @@ impl Bench<'_> {
             }
             // The shell's codes for a command that it could not start, or that was killed.
             None | Some(126..) => {
-                return Err(format!("its command did not run to its end: {said}"));
+                return Err(format!("its command did not run to its end: {headline}"));
             }
             Some(code) => code,
         };
         static FINDINGS: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r#"(?m)^\{\s*"findings""#));
         if let Some(list) = FINDINGS.find(&finished.stdout) {
-            self.keep(
+            self.store_findings(
                 reply::findings(&finished.stdout[list.start()..])
                     .ok_or("its findings could not be read")?,
                 review,
@@ -234,7 +245,9 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn keep(&self, found: Vec<Finding>, review: &mut Review) {
+    /// Stores in a review the most severe of the findings that quote the deliverable or name a
+    /// requirement, and counts the unsupported ones.
+    fn store_findings(&self, found: Vec<Finding>, review: &mut Review) {
         let all = found.len();
         review.findings =
             found.into_iter().filter_map(|it| self.grounds.check(it, &review.role)).collect();
@@ -245,7 +258,8 @@ impl Bench<'_> {
 }
 
 fn changed_file(part: &Part) -> Option<ChangedFile> {
-    let (before, after) = (part.before.clone(), part.text.clone());
+    let before = part.before.clone();
+    let after = part.text.clone();
     let has_new_mode = before.is_none() || after.is_none();
     Some(ChangedFile { path: part.path.clone()?, before, after, has_new_mode })
 }

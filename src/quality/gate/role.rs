@@ -1,9 +1,10 @@
-//! The reviewers. They are read from the default branch, so that changing one takes a review.
+//! Reads the roles that review deliverables. They come from the default branch, so changing a role
+//! takes a review.
 
 use globset::Glob;
 use serde::Deserialize;
 
-use super::deliverable::{Deliverable, Sort};
+use super::deliverable::{Category, Deliverable};
 use super::finding::Severity;
 use crate::base::Result;
 use crate::base::document::Document;
@@ -21,7 +22,8 @@ macro_rules! built_in {
     };
 }
 
-/// Names and texts. They serve until the default branch has roles of its own.
+/// The name and text of each built-in role. These roles are used until the default branch has roles
+/// of its own.
 const BUILT_IN: [(&str, &str); 8] = built_in![
     "function",
     "architecture",
@@ -33,32 +35,37 @@ const BUILT_IN: [(&str, &str); 8] = built_in![
     "claims"
 ];
 
+/// A reviewer in a gate: either instructions for a model, or a command to run.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Role {
     #[serde(skip)]
     pub name: String,
-    /// What a model is told to look for.
+    /// The body of the role's file, which tells a model what to look for.
     #[serde(skip)]
     pub brief: String,
     #[serde(default, rename = "description")]
     _description: Option<String>,
-    /// With neither of these two, it reviews everything.
+    /// The kinds of content that the role reviews. A role that names no kinds and no paths reviews
+    /// everything.
     #[serde(default, rename = "for")]
-    sorts: Vec<Sort>,
+    categories: Vec<Category>,
+    /// Globs for the files that the role reviews.
     #[serde(default)]
     paths: Vec<String>,
-    /// Run in place of a model. If it fails, that is a finding of this `severity`.
+    /// A command that is run in place of a model. If it fails, that is a finding with the role's
+    /// `severity`.
     pub command: Option<CommandLine>,
     pub severity: Option<Severity>,
 }
 
-/// The paths and texts of the roles that `penta init` writes.
+/// Returns the path and text of each role that `penta init` writes.
 pub fn starters() -> [(String, String); 8] {
     BUILT_IN.map(|(name, text)| (format!("{FOLDER}/{name}.md"), text.into()))
 }
 
 impl Role {
+    /// Reads all the roles in a snapshot, or returns the built-in roles if it has none.
     pub fn all(files: &Snapshot<'_>) -> Result<Vec<Self>> {
         let paths = files.list_through(FOLDER)?.into_iter().filter(|it| is_template(it));
         let mut found: Vec<_> =
@@ -80,18 +87,20 @@ impl Role {
         }
     }
 
+    /// Tells whether the role reviews a deliverable, going by its kinds of content and its paths.
     pub fn is_for(&self, deliverable: &Deliverable) -> bool {
         let globs = self
             .paths
             .iter()
             .filter_map(|glob| Glob::new(glob).ok())
             .map(|it| it.compile_matcher());
-        (self.sorts.is_empty() && self.paths.is_empty())
-            || deliverable.sorts().iter().any(|sort| self.sorts.contains(sort))
+        (self.categories.is_empty() && self.paths.is_empty())
+            || deliverable.categories().iter().any(|category| self.categories.contains(category))
             || globs.into_iter().any(|glob| deliverable.all_paths().any(|path| glob.is_match(path)))
     }
 
-    /// What `penta trust` has to have recorded, if it runs a command.
+    /// Returns the grant that `penta trust` must have recorded before the role's command may run,
+    /// if it has a command.
     pub fn grant(&self) -> Option<Grant> {
         self.command
             .as_ref()
@@ -99,7 +108,8 @@ impl Role {
     }
 }
 
-/// A round has one review under each name, so files of one name go by their folders too.
+/// Returns a unique name for the role at `path`. It is the file's name, with its subfolders if
+/// another role file has the same name.
 fn name_among<'p>(path: &'p str, all: &[Document]) -> &'p str {
     let name = name_of(path);
     if all.iter().all(|other| other.path() == path || name_of(other.path()) != name) {

@@ -1,6 +1,6 @@
-//! What can happen to a gate. The steps in the journal are all that a gate is.
+//! Defines the steps that can happen to a gate. A gate is stored only as these steps.
 //!
-//! A key that holds free text needs an entry in `journal::step_text`.
+//! A new key that holds free text must be added to the lists in `journal::step_text`.
 
 use std::fmt;
 
@@ -13,37 +13,40 @@ use super::fingerprint::Fingerprint;
 use crate::base::model::Fallback;
 use crate::base::trace::RunId;
 
-/// The fault of a review whose deliverable does not fit in a prompt.
+/// The fault that is recorded for a review whose deliverable does not fit in a prompt.
 pub const TOO_LARGE: &str = "the deliverable is over 400 KiB; gate it in parts";
 
+/// One thing that happened to a gate, as it is stored in the journal.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step {
     Opened(Box<Opening>),
     Reviewed(Review),
-    /// Ends a round that did not pass. The next one is of `content`.
+    /// The solver tried to repair the deliverable after a failing round. The next round reviews the
+    /// version with the hash `content`.
     Repaired {
         round: usize,
         content: String,
         /// The hash of the gate's files as an author's repair left them on disk.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on_disk: Option<String>,
-        /// Operations in it that only a person can allow.
+        /// The operations in the repaired deliverable that only a person can allow.
         sensitive: Vec<String>,
         fault: Option<String>,
         fallbacks: Vec<Fallback>,
     },
-    /// The repairs in `content` are on a branch, or have no place on one.
+    /// The repaired version with the hash `content` was put on a review branch, or has nothing that
+    /// a branch could hold.
     Delivered {
         content: String,
         branch: Option<String>,
     },
-    /// From here it waits for a person. Work with many files takes several of these steps.
+    /// The gate began to wait for a person. Work with many files takes several of these steps.
     Held {
-        /// Later gates recognise its work by these.
+        /// The fingerprints by which later gates recognise the held work.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         fingerprints: Vec<Fingerprint>,
-        /// The fingerprints of the parts that need approval.
+        /// The fingerprints of the parts of the held work that need approval.
         #[serde(rename = "needing_approval", default, skip_serializing_if = "Vec::is_empty")]
         sensitive: Vec<Fingerprint>,
     },
@@ -54,55 +57,65 @@ pub enum Step {
     },
 }
 
+/// A gate's first step, which says what was submitted and how it is to be reviewed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
-    /// Its opening words.
+    /// The start of the text of the task that the deliverable was made for.
     pub task: String,
-    /// The hash of the deliverable, which itself stays on the machine that made it.
+    /// The hash of the deliverable. The deliverable itself stays on the machine that submitted it.
     pub content: String,
     pub files: Vec<String>,
-    /// The files of its change that are not text, which no reviewer reads.
+    /// The changed files that are not text, which no reviewer reads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
-    /// Why a person has to look at what no reviewer can read.
+    /// The kind of content that no reviewer can read, if the deliverable needs a person for that
+    /// reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<UnreadKind>,
-    /// The hash of `files` as they were on disk.
+    /// The hash of the submitted files as they were on disk when the gate opened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on_disk: Option<String>,
-    /// The hash of the roles, settings and models that its verdict rests on.
+    /// The hash of the roles, settings and models that the gate's verdict rests on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<String>,
     pub classification: Classification,
     pub plan: Plan,
-    /// The operations in it that only a person can allow.
+    /// The operations in the deliverable that only a person can allow.
     pub sensitive: Vec<String>,
-    /// The commit that the roles were read from, the roles that review it, and those that cannot.
+    /// The commit that the gate's roles were read from.
     pub policy: Option<String>,
+    /// The names of the roles that review the deliverable.
     pub roles: Vec<String>,
+    /// The names of the roles that would review the deliverable if a model were set up.
     pub idle_roles: Vec<String>,
-    /// Those of its roles that are commands. They have to pass even if the review is skipped.
+    /// The names of the gate's roles that run a command. They have to pass even if the review is
+    /// skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
     pub solver: Solver,
-    /// The run whose outcome the verdict is.
+    /// The run whose outcome is set by the gate's verdict.
     pub run: Option<RunId>,
-    /// It goes no further than a review branch, so a person reads it even if no reviewer could.
+    /// Whether the work goes only to a review branch, where a person reads it even if no reviewer
+    /// could.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub for_review: bool,
 }
 
+/// The decision of Gate 1: whether a deliverable is reviewed before it is released.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "gate", rename_all = "snake_case")]
 pub enum Plan {
     Review,
-    /// With `look_back`, one round follows, and changes no verdict.
+    /// The deliverable is released without a review. With `look_back`, one round of review follows,
+    /// which does not change the verdict.
     Skip {
         reason: String,
         look_back: Option<LookBack>,
     },
 }
 
+/// Why work that skipped review is reviewed afterwards: it was sampled, or the gate is
+/// asynchronous.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LookBack {
@@ -110,28 +123,31 @@ pub enum LookBack {
     Asynchronous,
 }
 
-/// Who repairs what does not pass.
+/// Who repairs a deliverable that does not pass a round of review.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Solver {
     Nobody,
     Model,
-    /// The agent that made it, when its host sends it back.
+    /// The agent that made the deliverable repairs it, when its host sends it back to work.
     Author,
 }
 
+/// One role's review of a deliverable in one round.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Review {
     pub round: usize,
     pub role: String,
     pub findings: Vec<Finding>,
-    /// Findings that neither quote the deliverable nor name a requirement.
+    /// How many findings were discarded because they neither quote the deliverable nor name a
+    /// requirement.
     pub dropped: usize,
-    /// Why there is no review. It is never the same as finding nothing.
+    /// Why the role could not review. A fault never counts as a review that found nothing.
     pub fault: Option<String>,
     pub model: Option<String>,
-    /// For a command, the stamp of the work tree that it ran in.
+    /// The stamp of the work tree that the role's command ran in. It is absent for a model's
+    /// review.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
     /// The stamp of the work tree when the command ended, if only files that git ignores had changed.
@@ -140,12 +156,14 @@ pub struct Review {
     pub fallbacks: Vec<Fallback>,
 }
 
+/// A person's approval or denial of the work that a gate holds.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Decision {
     pub approved: bool,
     pub by: String,
     pub reason: Option<String>,
-    /// It holds for this content and no other.
+    /// The hash of the version of the deliverable that was decided on. The decision applies to no
+    /// other version.
     pub content: String,
 }
 
@@ -154,7 +172,7 @@ pub struct Decision {
 pub enum Verdict {
     Pass,
     Fail,
-    /// It could not be reviewed.
+    /// The deliverable could not be reviewed.
     Degraded,
     Skipped,
     Waiting,

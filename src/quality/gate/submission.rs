@@ -1,4 +1,4 @@
-//! What a gate is asked, and what makes two submissions the same gate.
+//! Defines a submission to the gates, and what makes two submissions share one gate.
 
 use super::deliverable::Deliverable;
 use super::plan::Origin;
@@ -6,21 +6,25 @@ use super::role::Role;
 use crate::base::trace::RunId;
 use crate::store::config::{self, GateMode};
 
+/// A deliverable with the options that it is submitted to the gates with.
 #[derive(Default)]
 pub struct Submission {
     pub deliverable: Deliverable,
     pub origin: Origin,
     pub asks_for_async: bool,
+    /// Whether the submitter declares that the work needs a person's approval.
     pub is_sensitive: bool,
-    /// The verdict is to be on what was submitted, and on no copy.
+    /// Whether the verdict must be on the work as it was submitted, so that no solver may repair a
+    /// copy.
     pub forbids_repair: bool,
     pub run: Option<RunId>,
 }
 
-/// Describes what tells one gate from another on the same deliverable. `mode` is the default branch's.
+/// Returns a text that distinguishes gates on the same deliverable by their options, roles and
+/// settings. `mode` is the gate mode on the default branch.
 ///
 /// Stored gates are found by a hash of this text, so its spelling is part of the format. It is
-/// written out so that neither a new setting nor a renamed type changes it.
+/// written out by hand so that neither a new setting nor a renamed type changes it.
 pub fn circumstances(
     submission: &Submission,
     roles: &[&Role],
@@ -39,7 +43,8 @@ pub fn circumstances(
         let command = optional(role.command.as_ref().map(|it| quoted(&it.to_string())));
         format!("({}, {}, {command})", quoted(&role.name), quoted(&role.brief))
     }));
-    let (mode, settings) = (of_mode(mode), of_settings(settings));
+    let mode = of_mode(mode);
+    let settings = of_settings(settings);
     format!(
         "{origin} {asks_for_async} {is_sensitive} {forbids_repair} {run} {roles} {mode} {settings}"
     )
@@ -67,7 +72,7 @@ fn of_mode(mode: GateMode) -> &'static str {
     }
 }
 
-/// As a Rust literal.
+/// Quotes and escapes a text as a Rust string literal.
 fn quoted(text: &str) -> String {
     format!("{text:?}")
 }

@@ -1,6 +1,6 @@
-//! Putting a deliverable before the gates, and taking a gate further.
+//! The entry points of the gates: submitting a deliverable, resuming a gate, and deciding on one.
 
-use super::drive::{after_repair, drive, moment};
+use super::drive::{after_repair, clock, drive};
 use super::holds::Holds;
 use super::log::{self, LockedGate};
 use super::machine::{Gate, Next};
@@ -17,26 +17,29 @@ use crate::base::{Error, Result, hash, text};
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// The same submission goes on with the same gate, unless it is to be reviewed `again` or that
-/// gate's verdict no longer holds.
+/// Takes a submission through the gates, and reports the verdict. A repeated submission continues
+/// its earlier gate, unless it is to be reviewed `again` or that gate's verdict is outdated.
 pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Report> {
     let work = &submission.deliverable;
     if work.task.trim().is_empty() || (work.parts.is_empty() && work.unread.is_empty()) {
         return Err(Error::new("a gate needs a task and a deliverable, and one of them is empty")
             .hint("give --task, and files, --diff or --answer"));
     }
-    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    let models = &trust::models(project)?;
+    let policy = &Policy::read(project)?;
     policy.warn_of_other_roles_here(project)?;
     let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
     let (roles, _) = policy.roles_for(work, models);
-    let mut how = circumstances(submission, &roles, policy.mode, &project.config.gate);
-    // So that a review which lacked only trust is not taken for the last word once that is given.
+    let mut gate_key = circumstances(submission, &roles, policy.mode, &project.config.gate);
+    // Trust is part of the gate's id, so a review that lacked it is repeated once it is given.
     for grant in roles.iter().filter_map(|role| role.grant()) {
-        how.extend((!grant.is_allowed(project)?).then_some(" untrusted"));
+        if !grant.is_allowed(project)? {
+            gate_key.push_str(" untrusted");
+        }
     }
 
     let content = work.hash();
-    let id_of = |attempt: usize| log::id(&content, &[&how, &attempt.to_string()]);
+    let id_of = |attempt: usize| log::id(&content, &[&gate_key, &attempt.to_string()]);
     let earlier = log::attempts(project, id_of)?;
     let still_holds =
         |gate: &&Gate| !again && !outdated::needs_new_gate(project, gate, policy, &intake.holds);
@@ -46,16 +49,18 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
     let may_repair = models.has(Purpose::Solve) && !submission.forbids_repair;
     let solver = if may_repair { Solver::Model } else { Solver::Nobody };
     let locked = LockedGate::open(project, &id, || intake.opening(solver, is_approved))?;
-    let report = go_on(locked, &intake)?;
+    let report = advance(locked, &intake)?;
     project.or_warn(close_superseded(project, &report.id));
     project.or_warn(sweep(project));
     Ok(report)
 }
 
-/// For a host's stop hook: the agent is the solver, and each of its stops is the next round.
+/// Takes a sub-agent's work through the gates from a host's stop hook. The agent is its own solver,
+/// and each of its stops starts the next round.
 pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
     let work = &submission.deliverable;
-    let (models, policy) = (&trust::models(project)?, &Policy::read(project)?);
+    let models = &trust::models(project)?;
+    let policy = &Policy::read(project)?;
     policy.warn_of_other_roles_here(project)?;
     let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
     let open = || intake.opening(Solver::Author, false);
@@ -64,42 +69,44 @@ pub fn run_for_author(project: &Project, submission: &Submission, author: &str) 
     let turns = log::attempts(project, id_of)?.len();
     let mut locked = LockedGate::open(project, &id_of(turns.saturating_sub(1)), open)?;
     let gate = &locked.gate;
-    if gate.next(moment(project)) != Next::Repair {
+    if gate.next(clock(project)) != Next::Repair {
         let is_outdated = gate.content() != work.hash()
             || outdated::needs_new_gate(project, gate, policy, &intake.holds);
         if turns > 0 && is_outdated {
             locked = LockedGate::open(project, &id_of(turns), open)?;
         }
-    } else if intake.outgrows(&gate.opening)? {
+    } else if intake.needs_other_review(&gate.opening)? {
         let reason = format!("its author's next version went to gate {}", id_of(turns));
         locked.record(Step::Closed { verdict: Verdict::Fail, reason })?;
         locked = LockedGate::open(project, &id_of(turns), open)?;
     } else {
         locked.record(after_repair(project, policy, gate, Ok(work), Vec::new())?)?;
     }
-    let report = go_on(locked, &intake)?;
+    let report = advance(locked, &intake)?;
     project.or_warn(sweep(project));
     Ok(report)
 }
 
-/// Goes on with one gate, or with all that were left unfinished on this machine.
+/// Continues the gate with the given id, or with no id every unfinished gate whose deliverable is
+/// on this machine.
 pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
-    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
+    let models = trust::models(project)?;
+    let policy = Policy::read(project)?;
     let mut gates = log::one_or_all(project, id)?;
     gates.retain(|gate| {
         id.is_some()
-            || (gate.next(moment(project)) != Next::Done && copies::current(project, gate).is_ok())
+            || (gate.next(clock(project)) != Next::Done && copies::current(project, gate).is_ok())
     });
     let catch_up = |id: &str| {
         let mut locked = LockedGate::find(project, id)?;
         // Asynchronous work went out when it was submitted, so this call releases nothing.
         let only_looks_back = locked.gate.closed.is_some()
             && locked.gate.look_back() == Some(LookBack::Asynchronous)
-            && locked.gate.hindsight().is_none();
+            && locked.gate.look_back_verdict().is_none();
         drive(&mut locked, &models, &policy, true)?;
         finish(&locked, (!only_looks_back).then_some(&policy))
     };
-    // All are tried before the first fault is told.
+    // Every gate is tried before the first error is returned.
     let reports: Vec<_> = gates.iter().rev().map(|gate| catch_up(&gate.id)).collect();
     project.or_warn(sweep(project));
     reports.into_iter().collect()
@@ -107,10 +114,11 @@ pub fn resume(project: &Project, id: Option<&str>) -> Result<Vec<Report>> {
 
 /// Records a person's decision on a gate that waits for one.
 pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>) -> Result<Report> {
-    let (models, policy) = (trust::models(project)?, Policy::read(project)?);
+    let models = trust::models(project)?;
+    let policy = Policy::read(project)?;
     let mut locked = LockedGate::find(project, id)?;
     let gate = &locked.gate;
-    if !matches!(gate.next(moment(project)), Next::Wait(..)) {
+    if !matches!(gate.next(clock(project)), Next::Wait(..)) {
         let Report { verdict, reason, .. } = Report::of(project, gate);
         return Err(Error::refusal(format!(
             "gate {} waits for no decision. Its verdict is {verdict}: {reason}",
@@ -136,13 +144,14 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
 }
 
 /// Takes a submission's gate as far as it can go now.
-fn go_on(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
+fn advance(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
     copies::keep(intake.project, &locked.gate, &intake.submission.deliverable)?;
     drive(&mut locked, intake.models, intake.policy, false)?;
     finish(&locked, None)
 }
 
-/// Reports on a gate, and then prunes it. With a policy, it checks that a release is not outdated.
+/// Reports on a gate, and then removes the copies that it no longer needs. If a policy is given,
+/// the report also says whether a release is outdated.
 fn finish(
     LockedGate { project, gate, .. }: &LockedGate<'_>,
     policy: Option<&Policy>,
@@ -155,7 +164,8 @@ fn finish(
     Ok(report)
 }
 
-/// The work tree may hold what was submitted or its repair, and this is a file that shows neither.
+/// Returns a changed file, if the work tree holds neither the deliverable as it was submitted nor
+/// its latest repair.
 fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
     let changed = |content| {
         let kept = copies::load(project, gate, content)?;

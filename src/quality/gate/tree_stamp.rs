@@ -1,30 +1,32 @@
-//! Telling whether the work tree is still the one that a role's command ran in.
+//! Tells whether the work tree is still as it was when a role's command ran in it.
 
 use std::path::Path;
 use std::time::Duration;
 
 use crate::base::git::{Oid, Repo, Snapshot, Stamp, stamp_of};
 
-/// HEAD and the files of a work tree at one moment. Files that git ignores and those of submodules
-/// count too, since a command can read them.
-pub struct Tree {
+/// The state of HEAD and of all files in a work tree at one moment. Git-ignored files and the files
+/// of submodules count too, since a command can read them.
+pub struct TreeState {
     files: Vec<(String, Stamp)>,
     head: Option<Oid>,
 }
 
 /// Returns a stamp that changes when HEAD or any file in the work tree does.
 pub fn tree_stamp(repo: &Repo) -> String {
-    stamp_or_unique(Tree::read(repo).as_ref())
+    stamp_or_unique(TreeState::read(repo).as_ref())
 }
 
-/// Returns a tree's stamp. A tree that could not be read gets one that equals no other.
-pub fn stamp_or_unique(tree: Option<&Tree>) -> String {
+/// Returns the stamp of a work tree's state. A state that could not be read gets a random stamp,
+/// which matches no other.
+pub fn stamp_or_unique(tree: Option<&TreeState>) -> String {
     let stamp = tree.map_or_else(|| fastrand::i64(..), |it| stamp_of((&it.files, it.head)));
     format!("{stamp:x}")
 }
 
-impl Tree {
-    /// Returns `None` if the files cannot be listed, or are still being written.
+impl TreeState {
+    /// Reads the current state of the work tree. Returns `None` if the files cannot be listed, or
+    /// are still being written.
     pub fn read(repo: &Repo) -> Option<Self> {
         let settled = || {
             let mut files = Snapshot::of_work_tree(repo).ok()?.stamps("").ok()?;
@@ -41,8 +43,8 @@ impl Tree {
         })
     }
 
-    /// Returns the work tree's present stamp if it differs from this tree, and only in files that
-    /// git ignores. These are taken for the output of a command that has just run.
+    /// Returns the work tree's current stamp if only git-ignored files have changed since this
+    /// state was read. Those files are taken for the output of a command that has just run.
     pub fn stamp_with_output(&self, repo: &Repo) -> Option<String> {
         let now =
             Self::read(repo).filter(|now| now.head == self.head && now.files != self.files)?;

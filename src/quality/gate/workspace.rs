@@ -1,4 +1,5 @@
-//! Where a role's command runs: a folder that holds exactly the content under review.
+//! Prepares the folder in which a role's command runs, which holds exactly the content under
+//! review.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,12 @@ use super::deliverable::Deliverable;
 use crate::base::git::Repo;
 use crate::base::{Context, Result, files};
 
+/// The folder in which the commands of a gate's roles run.
 pub enum Workspace {
-    /// The work tree, which has that content.
+    /// The repository's work tree, which is used when it already holds the content under review.
     Original(PathBuf),
-    /// A commit, or the work tree with the repairs in place, without the files that git ignores.
+    /// A temporary copy of a commit, or of the work tree with the repairs applied. It lacks the
+    /// files that git ignores.
     Copy(TempDir),
 }
 
@@ -26,7 +29,8 @@ impl Workspace {
             .tempdir()
             .could_not("make a folder to review in")?;
         if let Some(commit) = deliverable.commit {
-            return repo.export(commit, copy.path()).map(|()| Self::Copy(copy));
+            repo.export(commit, copy.path())?;
+            return Ok(Self::Copy(copy));
         }
         for path in repo.unignored_files()? {
             // A symlink is copied as the file that it leads to, so nothing is written through one.
@@ -38,7 +42,8 @@ impl Workspace {
         }
         for part in &deliverable.parts {
             let Some(path) = part.path.as_ref().map(Path::new) else { continue };
-            // One from outside the repository goes by its name.
+            // A file from outside the repository is put at the top of the copy, under its file
+            // name.
             let to = copy.path().join(if path.has_root() {
                 path.file_name().map_or(path, Path::new)
             } else {

@@ -1,4 +1,4 @@
-//! Getting the journal ready to be pushed.
+//! Applies the current redaction and privacy settings to the journal before it is pushed.
 //!
 //! A push sends the history as well as the files. So when text is taken out of a file that the
 //! remote lacks, the commits that the remote lacks are replaced by a single one.
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::event_log::{Member, local_copy};
 use super::step_text::StepText;
 use super::traces::{Name, Traces};
-use super::writer::Locked;
+use super::writer::LockedWriter;
 use super::{CHUNK, HEADER_PATH, Journal, RunRecord, Writer, place, recheck, record};
 use crate::base::Result;
 use crate::base::document::Document;
@@ -19,20 +19,21 @@ use crate::base::trace::RunId;
 use crate::store::config::Config;
 use crate::store::project::Project;
 
-/// Files of the journal, as paths and blobs.
+/// A set of journal files, as a map from each path to its blob.
 pub type Files = BTreeMap<String, Oid>;
 
-/// What holding some files to today's rules has changed.
+/// The result of applying the current redaction and privacy settings to a set of journal files.
 #[derive(Default)]
 struct Cleaned {
     files: usize,
-    /// The traces that have been replaced by better redacted ones.
+    /// The names of the traces that were replaced by more fully redacted versions.
     old_traces: Vec<Name>,
 }
 
 impl<'r> Journal<'r> {
-    /// Holds all that `theirs` lacks to today's redaction and privacy settings, and leaves no older
-    /// version of it in the history. Returns the journal to push, and how many files have changed.
+    /// Applies the current redaction and privacy settings to every file that the remote's journal
+    /// lacks, and leaves no older version of those files in the history. Returns the journal to
+    /// push, and how many files changed.
     pub fn ready_to_push(project: &'r Project, theirs: &Journal<'_>) -> Result<(Self, usize)> {
         let repo = &project.repo;
         let mut locked = Writer::new(repo)?.lock()?;
@@ -54,7 +55,7 @@ impl<'r> Journal<'r> {
         if locked.writer.files.is_empty() && !has_replaced_files {
             return Ok((ours, 0));
         }
-        // After a purge, the remote's history is one that has to go.
+        // After a purge, the remote's tip is no ancestor, and its history must not come back.
         let parent = match theirs.tip {
             Some(their_tip) if repo.is_ancestor(their_tip, tip)? => vec![their_tip],
             _ => Vec::new(),
@@ -63,8 +64,8 @@ impl<'r> Journal<'r> {
         Ok((Self::at(repo, Some(tip))?, cleaned.finish(project)?))
     }
 
-    /// Holds the files that `choose` picks to today's redaction and privacy settings, for a caller
-    /// that shares them by other means than the journal. Returns how many have changed.
+    /// Applies the current redaction and privacy settings to the files that `choose` picks, for a
+    /// caller that shares them without pushing the journal. Returns how many files changed.
     pub fn clean_files(
         project: &Project,
         choose: impl FnOnce(&Journal<'_>) -> Result<Files>,
@@ -76,14 +77,14 @@ impl<'r> Journal<'r> {
         cleaned.finish(project)
     }
 
-    /// Lists the files that `other` lacks, or has in another version.
+    /// Lists this journal's files that the `other` journal lacks, or has in another version.
     pub fn files_not_in(&self, other: &Journal<'_>) -> Result<Files> {
         let changes = self.repo.changes(other.tree, self.tree)?.into_iter();
         let files = changes.filter_map(|change| Some((change.path, change.new?.oid)));
         Ok(files.filter(|(path, _)| path != HEADER_PATH).collect())
     }
 
-    /// Lists every file about these runs.
+    /// Lists every journal file about the given runs.
     pub fn files_of<'a>(&self, runs: impl Iterator<Item = &'a RunId>) -> Result<Files> {
         let mut files = Files::new();
         for id in runs {
@@ -94,7 +95,8 @@ impl<'r> Journal<'r> {
         Ok(files)
     }
 
-    /// Whether a commit that `theirs` lacks holds a file that has since been replaced or removed.
+    /// Tells whether a commit that the remote lacks holds a file that has since been replaced or
+    /// removed.
     fn has_replaced_files(&self, tip: Oid, theirs: &Journal<'_>, outgoing: &Files) -> Result<bool> {
         let current: HashSet<_> = outgoing.values().collect();
         for (blob, path) in self.repo.objects_since(theirs.tip, tip)? {
@@ -110,11 +112,13 @@ impl<'r> Journal<'r> {
     }
 }
 
-impl Locked<'_> {
-    /// Gathers a new version of each file that today's rules change.
+impl LockedWriter<'_> {
+    /// Adds to the commit a new version of each file that the current redaction and privacy
+    /// settings change.
     fn clean(&mut self, project: &Project, files: &Files) -> Result<Cleaned> {
-        let (repo, config) = (&project.repo, &project.config);
-        let (traces, mut cleaned) = (Traces::of(repo), Cleaned::default());
+        let Project { repo, config, .. } = project;
+        let traces = Traces::of(repo);
+        let mut cleaned = Cleaned::default();
 
         let runs: Vec<_> =
             files.iter().filter(|(path, _)| path.starts_with(record::RUNS)).collect();
@@ -159,14 +163,19 @@ impl Locked<'_> {
 }
 
 impl Cleaned {
-    /// Removes the old traces, once the journal no longer names them. Returns the count of files.
+    /// Deletes the replaced traces, which is safe once the journal no longer names them. Returns
+    /// how many journal files changed.
     fn finish(self, project: &Project) -> Result<usize> {
         let traces = Traces::of(&project.repo);
-        self.old_traces.iter().try_for_each(|name| traces.remove(name)).map(|()| self.files)
+        for name in &self.old_traces {
+            traces.remove(name)?;
+        }
+        Ok(self.files)
     }
 }
 
-/// Returns the new text of a run's record, and the name of the trace that a new one replaces.
+/// Redacts a run's record again. Returns its new text and the name of any trace that was replaced,
+/// or `None` if nothing changes.
 fn clean_run(
     path: &str,
     bytes: Vec<u8>,

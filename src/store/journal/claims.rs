@@ -1,4 +1,4 @@
-//! Carrying a purge over to the claims of tasks, whose commits hold copies of the tasks' steps.
+//! Applies a purge to the claims of tasks, whose commits hold copies of the tasks' steps.
 
 use std::collections::BTreeMap;
 
@@ -9,19 +9,21 @@ use crate::base::Result;
 use crate::base::document::Document;
 use crate::base::git::{Entry, Oid, Pack};
 
-/// A task's claim is the ref with this prefix and the task's id.
+/// The prefix of the refs that hold claims. A task's id follows it.
 pub const CLAIMS: &str = "refs/penta/claims/";
 
 impl Journal<'_> {
-    /// Makes a commit with no history that can take a claim's place, if the claim holds text that
-    /// this journal has given up.
+    /// Makes a parentless commit to replace a task's claim, without the text that this journal has
+    /// purged. Returns `None` if the claim holds no such text.
     pub fn purged_claim(&self, name: &str, tip: Oid) -> Result<Option<Oid>> {
         let repo = self.repo;
         let ours = self.step_files(Series::Tasks, name.trim_start_matches(CLAIMS))?;
         let tree = repo.tree_of(Some(tip))?;
         let purged = self.purged()?;
 
-        let (mut edits, mut unknown, mut names_purged_run) = (BTreeMap::new(), Vec::new(), false);
+        let mut edits = BTreeMap::new();
+        let mut unknown = Vec::new();
+        let mut names_purged_run = false;
         for (file, entry) in repo.folder(tree)?.iter() {
             let bytes = repo.blob(entry.oid)?;
             let text = String::from_utf8_lossy(&bytes);
@@ -52,6 +54,7 @@ impl Journal<'_> {
         }
         let tree = pack.tree(tree, &edits)?;
         let commit = repo.commit_unsigned(&mut pack, tree, &[], "Start anew after a purge")?;
-        pack.store().map(|()| Some(commit))
+        pack.store()?;
+        Ok(Some(commit))
     }
 }

@@ -1,4 +1,4 @@
-//! Reading what a set of journal files holds: for the preview of a push, and for secrets.
+//! Reads what a set of journal files holds, to preview a push and to search for secrets.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::base::git::Oid;
 use crate::base::trace::RunId;
 use crate::store::config::Config;
 
-/// Journal files, sorted by the kind of record.
+/// A set of journal files, grouped into revisions of runs, marks and steps.
 #[derive(Default)]
 pub struct Contents {
     /// The blob of each revision of a run.
@@ -24,10 +24,11 @@ pub struct Contents {
     pub steps: BTreeMap<Member, Vec<Oid>>,
 }
 
-/// The records in which today's redaction finds a secret.
+/// The runs, gates, tasks and findings in which the current redaction rules find a secret.
 #[derive(Default)]
 pub struct WithSecrets {
     pub runs: BTreeSet<RunId>,
+    // RENAME members -> logs
     pub members: BTreeSet<Member>,
 }
 
@@ -35,8 +36,8 @@ impl Contents {
     pub fn of(files: Files) -> Self {
         let mut contents = Self::default();
         for (path, blob) in files {
-            if let Some(member) = Member::at(&path) {
-                contents.steps.entry(member).or_default().push(blob);
+            if let Some(log) = Member::at(&path) {
+                contents.steps.entry(log).or_default().push(blob);
             } else if path.starts_with(record::MARKS) {
                 contents.marks.push(blob);
             } else if path.starts_with(record::RUNS) {
@@ -48,12 +49,13 @@ impl Contents {
 }
 
 impl Journal<'_> {
-    /// Reads a journal file by its blob.
+    /// Reads and parses a journal file, given the id of its blob.
     pub fn file(&self, blob: Oid) -> Result<Document> {
         Document::parse(&place(&blob.short()), self.repo.blob(blob)?)
     }
 
-    /// Lists the free text in some steps, as the journal has it.
+    /// Lists the free text in the given step files, without any text that is withheld from the
+    /// journal.
     pub fn texts_of_steps(&self, steps: &[Oid]) -> Result<Vec<String>> {
         let mut texts = Vec::new();
         for &blob in steps {
@@ -68,7 +70,7 @@ impl Journal<'_> {
         Ok(steps.filter_map(|file| StepText::of(&file).ok()?.run()).collect())
     }
 
-    /// Searches the whole journal. A file that cannot be read is passed over.
+    /// Searches the whole journal for secrets. A file that cannot be read is skipped.
     pub fn find_secrets(&self, config: &Config) -> Result<WithSecrets> {
         let contents = Contents::of(self.files_not_in(&Journal::at(self.repo, None)?)?);
         let mut found = WithSecrets::default();
@@ -79,10 +81,10 @@ impl Journal<'_> {
             let runs = files.par_iter().filter(|(_, file)| has_secret(file));
             found.runs.par_extend(runs.map(|(id, _)| (*id).clone()));
         }
-        for (member, blobs) in contents.steps {
+        for (log, blobs) in contents.steps {
             let mut steps = blobs.iter().flat_map(|&blob| StepText::of(&self.file(blob)?));
             if steps.any(|step| recheck::redacted_step(&step, config) != step) {
-                found.members.insert(member);
+                found.members.insert(log);
             }
         }
         Ok(found)

@@ -1,25 +1,30 @@
-//! The digest: the part of a run's steps that is shared, and enough to mine lessons from.
+//! Writes and reads a run's digest: the part of its steps that is shared, which is enough to mine
+//! lessons from.
 //!
-//! It is the run format again, in a code block, with long texts shortened. Error signatures are
-//! not stored but derived on reading, so that a better miner can reread old runs.
+//! A digest is the run format in a code block, with long texts shortened. Error signatures are
+//! derived on reading and not stored, so that an improved miner also works on old runs.
 
 use serde_json::Value;
 
 use crate::base::trace::{self, ErrorKind, Step, salient};
 use crate::base::{Result, text};
 
-/// With the largest front matter, this keeps a record under 64 KiB.
+/// The most bytes in a digest. Together with the largest front matter, a run's record stays under
+/// 64 KiB.
 const MAX_DIGEST: usize = 56 << 10;
-/// Bytes kept of each text. Each width is tried in turn, until the digest fits.
+/// How many bytes a digest keeps of each text. Each width is tried in turn, until the digest fits.
 const WIDTHS: [usize; 3] = [600, 240, 100];
 
-/// What the settings allow into the journal.
+/// Says which of a run's texts the settings allow into the journal.
 #[derive(Clone, Copy)]
+// RENAME Keep -> AllowedText
 pub struct Keep {
     pub text: bool,
     pub prompts: bool,
 }
 
+/// Renders a run's steps as a digest. If the shortest texts are still too much, steps are cut from
+/// the middle.
 pub fn render(steps: &[Step], keep: Keep) -> Result<String> {
     let mut lines = String::new();
     for width in WIDTHS {
@@ -45,6 +50,8 @@ pub fn parse(body: &str) -> Result<Vec<Step>> {
     )
 }
 
+/// Returns a step as a digest holds it, with each text cut to about `width` bytes. Returns `None`
+/// for the kinds of step that a digest leaves out.
 pub fn shorten(step: &Step, width: usize, keep: Keep) -> Option<Step> {
     let opening = |text: &str, kept: bool| {
         if kept { text::opening(&text::visible(text), width) } else { String::new() }

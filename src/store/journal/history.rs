@@ -1,5 +1,5 @@
-//! From all the files about a run to what the run is. Every clone reaches the same answer,
-//! whatever order the files arrived in.
+//! Works out a run's current state from all the journal files about it. Every clone reaches the
+//! same answer, whatever order the files arrived in.
 
 use std::time::Duration;
 
@@ -12,12 +12,14 @@ use crate::base::git::Oid;
 use crate::base::trace::{Outcome, OutcomeSource, RunId};
 use crate::base::{Error, Result};
 
-/// Files as paths, blobs and bytes. Parsing them needs no repository, so threads can share it.
+/// The unparsed journal files about one run, each as its path, blob id and bytes. Parsing them
+/// needs no repository, so it can be done on any thread.
 pub struct RawHistory {
     pub(super) id: RunId,
     pub(super) files: Vec<(String, Oid, Vec<u8>)>,
 }
 
+/// The parsed content of a journal file, with the hashes that identify the file.
 #[derive(Debug, Clone)]
 pub struct Stored<T> {
     pub data: T,
@@ -26,20 +28,21 @@ pub struct Stored<T> {
     pub blob: Oid,
 }
 
+/// All the journal files about one run: its revisions, its marks and its tombstones.
 #[derive(Debug, Clone)]
 pub struct History {
     pub id: RunId,
     pub revisions: Vec<Stored<RunRecord>>,
     pub marks: Vec<Stored<Mark>>,
     pub tombstones: Vec<Stored<Tombstone>>,
-    /// Files that could not be read. The others still count.
+    /// The errors of the run's files that could not be read. Its other files still count.
     pub damaged: Vec<Error>,
 }
 
-/// A run as it stands: its winning revision, and any verdict on it.
+/// The current state of a run: the revision that counts, and any verdict on the run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunState {
-    /// With the mark's outcome in place of the recorded one.
+    /// The run's record. If the run has a mark, the mark's outcome replaces the recorded one.
     pub record: RunRecord,
     pub mark: Option<Mark>,
     pub blob: Oid,
@@ -81,32 +84,33 @@ impl History {
         Ok(())
     }
 
-    /// Of the revisions that nothing supersedes: finished wins, then most steps, then the greatest hash.
+    /// Returns the revision of the run that counts. Among those that no other supersedes, a
+    /// finished revision wins, then the longest, and then the one with the greatest hash.
     pub fn winner(&self) -> Option<&Stored<RunRecord>> {
-        standing(&self.revisions, |record| &record.supersedes)
+        not_superseded(&self.revisions, |record| &record.supersedes)
             .max_by_key(|it| (it.data.progress(), &it.hash))
     }
 
-    /// The run, unless it is unknown or forgotten.
+    /// Returns the run's current state, or `None` if the run is unknown or forgotten.
     pub fn state(&self) -> Option<RunState> {
         let winner = self.winner().filter(|_| self.tombstones.is_empty())?;
-        // Two people marked it without seeing each other's mark: the later word stands.
-        let mark = standing(&self.marks, |mark| &mark.supersedes)
+        // A person's mark overrides a gate's. Of two people who did not see each other's marks, the
+        // later one wins.
+        let mark = not_superseded(&self.marks, |mark| &mark.supersedes)
             .max_by_key(|it| (!it.data.gate, it.data.at, &it.hash));
         let mark =
             mark.filter(|it| !it.data.gate || winner.data.outcome_source != OutcomeSource::Stated);
         let mut record = winner.data.clone();
         if let Some(mark) = mark {
-            (record.outcome, record.outcome_source) = (
-                mark.data.outcome,
-                if mark.data.gate { OutcomeSource::Gate } else { OutcomeSource::Mark },
-            );
+            record.outcome = mark.data.outcome;
+            record.outcome_source =
+                if mark.data.gate { OutcomeSource::Gate } else { OutcomeSource::Mark };
         }
         Some(RunState { record, mark: mark.map(|mark| mark.data.clone()), blob: winner.blob })
     }
 }
 
-fn standing<T>(
+fn not_superseded<T>(
     all: &[Stored<T>],
     supersedes: fn(&T) -> &Vec<String>,
 ) -> impl Iterator<Item = &Stored<T>> {
@@ -114,7 +118,8 @@ fn standing<T>(
 }
 
 impl RunRecord {
-    /// How far the run had got when this revision was read.
+    /// Returns how far the run had got in this revision: whether it had finished, and its number of
+    /// steps. A greater value is further along.
     pub fn progress(&self) -> (bool, usize) {
         (self.finished, self.steps)
     }
@@ -124,12 +129,12 @@ impl RunRecord {
         self.started.map(|started| started.checked_add(duration).unwrap_or(started))
     }
 
-    /// Whether two revisions say the same, apart from what they supersede.
+    /// Tells whether two revisions of a run are equal, apart from which revisions they supersede.
     pub fn is_same_reading(&self, other: &Self) -> bool {
         *self == Self { supersedes: self.supersedes.clone(), ..other.clone() }
     }
 
-    /// Whether the outcome counts as a success or failure only on the agent's own account.
+    /// Tells whether the run's success or failure rests only on what the agent itself reported.
     pub fn is_unverified(&self) -> bool {
         self.outcome != Outcome::Unknown && !self.outcome_source.is_verified()
     }

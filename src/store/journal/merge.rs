@@ -1,23 +1,29 @@
-//! Joining two journals.
+//! Merges another clone's journal into this one.
 //!
-//! A union would bring a purged run back through the other side's history. So a purge starts a
-//! new root, and a journal that lacks that purge gives up its commits and keeps only its files.
+//! A plain merge would bring a purged run back through the other side's history. So a purge starts
+//! a new root commit, and a journal that lacks the purge contributes its files but none of its
+//! commits.
 
-use super::purge::let_go_of_history;
+use super::purge::release_old_commits;
 use super::quotes::Quotes;
-use super::writer::Locked;
+use super::writer::LockedWriter;
 use super::{HEADER_PATH, Header, Journal, Tombstone, record};
 use crate::base::git::{Change, Oid};
 use crate::base::{Result, hash};
 
-impl Locked<'_> {
-    /// Makes the journal hold everything that `theirs` does. Returns its tip.
+impl LockedWriter<'_> {
+    /// Merges the journal `theirs` into this clone's journal, and returns the new tip.
+    // RENAME unite -> merge
     pub fn unite(mut self, theirs: &Journal<'_>) -> Result<Option<Oid>> {
-        let (ours, repo) = (self.journal, self.journal.repo);
+        let ours = self.journal;
+        let repo = ours.repo;
         let Some(their_tip) = theirs.tip else { return Ok(ours.tip) };
-        let (only_ours, only_theirs) = (ours.purges_not_in(theirs)?, theirs.purges_not_in(&ours)?);
-        let (we_are_clean, they_are_clean) = (only_theirs.is_empty(), only_ours.is_empty());
-        if let Some(our_tip) = ours.tip.filter(|_| we_are_clean)
+        let only_ours = ours.purges_not_in(theirs)?;
+        let only_theirs = theirs.purges_not_in(&ours)?;
+        let we_have_all_purges = only_theirs.is_empty();
+        let they_have_all_purges = only_ours.is_empty();
+        if we_have_all_purges
+            && let Some(our_tip) = ours.tip
             && repo.is_ancestor(their_tip, our_tip)?
         {
             return Ok(ours.tip);
@@ -36,42 +42,43 @@ impl Locked<'_> {
                 (Some(our_file), Some(their_file)) => {
                     let our_loss = record::text_lost(&path, &repo.blob(our_file.oid)?);
                     let their_loss = record::text_lost(&path, &repo.blob(their_file.oid)?);
-                    (their_loss, they_are_clean) >= (our_loss, we_are_clean)
+                    (their_loss, they_have_all_purges) >= (our_loss, we_have_all_purges)
                 }
             };
             if takes_theirs {
                 self.writer.files.insert(path, new);
             }
         }
-        let mut clean_sides = [(ours, we_are_clean), (*theirs, they_are_clean)]
-            .map(|(journal, is_clean)| Some(journal).filter(|_| is_clean));
+        // Only the history of a side that has every purge may become a parent of the merge.
+        let mut kept_histories =
+            [we_have_all_purges.then_some(ours), they_have_all_purges.then_some(*theirs)];
         let new_purges = [only_ours, only_theirs].concat();
         if !new_purges.is_empty()
-            && self.finish_purges(&Quotes::of(&new_purges, &[ours, *theirs])?, &clean_sides)?
+            && self.finish_purges(&Quotes::of(&new_purges, &[ours, *theirs])?, &kept_histories)?
         {
-            clean_sides = [None, None];
+            kept_histories = [None, None];
         }
 
-        let clean_tips = clean_sides.map(|side| side?.tip);
-        let parents: Vec<_> = match clean_tips {
+        let kept_tips = kept_histories.map(|side| side?.tip);
+        let parents: Vec<_> = match kept_tips {
             [Some(our_tip), Some(_)] if repo.is_ancestor(our_tip, their_tip)? => vec![their_tip],
             tips => tips.into_iter().flatten().collect(),
         };
         let epoch =
             ours.header.epoch.max(theirs.header.epoch).saturating_add(parents.is_empty().into());
         let tip = self.publish(Header { epoch, ..ours.header }, &parents, "Unite journals")?;
-        if clean_sides[0].is_none() {
-            let_go_of_history(repo)?;
+        if kept_histories[0].is_none() {
+            release_old_commits(repo)?;
         }
         Ok(Some(tip))
     }
 
-    /// Removes the quotations that the purging clone could not, because it lacked a step or the
-    /// run's trace. Returns whether one of them is in the history of a side that had the purge.
+    /// Removes the quotations that the purging clone missed because it lacked a step or the run's
+    /// trace. Returns whether any of them is in a history that would have been kept.
     fn finish_purges(
         &mut self,
         quotes: &Quotes,
-        clean_sides: &[Option<Journal<'_>>],
+        kept_histories: &[Option<Journal<'_>>],
     ) -> Result<bool> {
         let before = self.writer.files.clone();
         self.remove_quotes(quotes)?;
@@ -79,7 +86,7 @@ impl Locked<'_> {
         for (path, new) in
             self.writer.files.iter().filter(|(path, new)| before.get(*path) != Some(new))
         {
-            for side in clean_sides.iter().flatten() {
+            for side in kept_histories.iter().flatten() {
                 if side.repo.entry(side.tree, path)?.is_some_and(|old| Some(old) != *new) {
                     missed.push(path.as_str());
                 }
@@ -88,8 +95,9 @@ impl Locked<'_> {
         if missed.is_empty() {
             return Ok(false);
         }
-        // It names no run, and only makes every other clone give up its history once more.
+        // This tombstone names no run. It only makes every other clone drop its history once more.
         let tombstone = Tombstone { run: hash::of(&missed).parse()?, purge: true, steps: None };
-        self.writer.add(tombstone.to_record()?).map(|()| true)
+        self.writer.add(tombstone.to_record()?)?;
+        Ok(true)
     }
 }

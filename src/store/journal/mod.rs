@@ -1,7 +1,12 @@
-//! The execution log: an append-only chain of commits at `refs/penta/journal`.
+//! The journal: an append-only chain of commits at `refs/penta/journal`, which holds the records of
+//! runs and the steps of gates, tasks and findings.
 //!
 //! Its files are named by their content, so two journals merge as the union of their trees. A file
-//! is edited only to take text out of it, and then keeps its name. What a run *is* follows from all the files about it: see [`History`].
+//! is edited only to take text out of it, and then keeps its name.
+//!
+//! [`Journal`] reads one version and [`Writer`] appends. [`record`] defines the files about a run,
+//! and [`history`] works out the run's state from them. [`event_log`] does both for gates, tasks
+//! and findings. [`merge`] and [`before_push`] serve a sync, and [`purge`] removes a run for good.
 
 mod before_push;
 mod claims;
@@ -43,24 +48,24 @@ use crate::base::trace::{RunId, Step};
 use crate::store::config::{FORMAT, check_format};
 
 pub const REF: &str = "refs/penta/journal";
-/// Where each remote's journal is fetched to, as `<remote>/journal`.
+/// The prefix of the refs that remotes' journals are fetched to, each as `<remote>/journal`.
 pub const REMOTES: &str = "refs/penta/remotes/";
-/// How many runs to ask [`Journal::histories`] for at a time.
+/// How many runs a caller should pass to [`Journal::histories`] at a time, to limit memory use.
 pub const CHUNK: usize = 512;
 const HEADER_PATH: &str = "journal.md";
 
-/// The one file that describes the journal itself.
+/// The front matter of `journal.md`, the file that describes the journal itself.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Header {
     format: u32,
-    /// Rises each time a purge starts the history anew.
+    /// A counter that rises each time a purge restarts the journal's history.
     epoch: u32,
 }
 
 impl Header {
     fn read(bytes: Vec<u8>) -> Result<Self> {
         let file = Document::parse(&place(HEADER_PATH), bytes)?;
-        // The format comes first: a newer header may well have other keys.
+        // The format is checked first, because a newer header may have other keys.
         if let Some(format) = file.fields()?.get("format").and_then(|it| it.as_u64()) {
             check_format(format).map_err(|error| error.in_file(REF))?;
         }
@@ -68,11 +73,11 @@ impl Header {
     }
 }
 
-/// The journal as it was at one commit.
+/// A read-only view of the journal at one commit.
 #[derive(Clone, Copy)]
 pub struct Journal<'r> {
     repo: &'r Repo,
-    /// `None` until something has been recorded or fetched.
+    /// The journal's commit, which is `None` until something has been recorded or fetched.
     pub tip: Option<Oid>,
     tree: Option<Oid>,
     header: Header,
@@ -83,6 +88,7 @@ impl<'r> Journal<'r> {
         Self::at(repo, repo.resolve(REF)?)
     }
 
+    /// Opens the journal at a given commit. With no commit, the journal is empty.
     pub fn at(repo: &'r Repo, tip: Option<Oid>) -> Result<Self> {
         let tree = repo.tree_of(tip)?;
         let header = match repo.entry(tree, HEADER_PATH)? {
@@ -92,7 +98,8 @@ impl<'r> Journal<'r> {
         Ok(Self { repo, tip, tree, header })
     }
 
-    /// Changes when the runs do, and not when anything else is recorded.
+    /// Returns a version string that changes when a run's record, mark or tombstone does, and not
+    /// when anything else is recorded.
     pub fn version_of_runs(&self) -> Result<String> {
         let version = |folder| {
             Ok(self.repo.entry(self.tree, folder)?.map_or("-".into(), |it| it.oid.to_string()))
@@ -100,36 +107,39 @@ impl<'r> Journal<'r> {
         [record::RUNS, record::MARKS, record::TOMBSTONES].into_iter().map(version).collect()
     }
 
-    /// Every file about one run, read and not yet parsed.
+    /// Reads every journal file about one run, without parsing the files.
     fn raw_history(&self, id: &RunId) -> Result<RawHistory> {
-        let (mut files, prefix) = (Vec::new(), format!("{id}."));
+        let prefix = format!("{id}.");
+        let mut files = Vec::new();
         for folder in record::folders(id) {
             let entries = self.repo.folder_at(self.tree, &folder)?;
-            for (name, entry) in
-                entries.range(prefix.clone()..).take_while(|it| it.0.starts_with(&prefix))
-            {
+            let from_prefix = entries.range(prefix.clone()..);
+            for (name, entry) in from_prefix.take_while(|(name, _)| name.starts_with(&prefix)) {
                 files.push((format!("{folder}/{name}"), entry.oid, self.repo.blob(entry.oid)?));
             }
         }
         Ok(RawHistory { id: id.clone(), files })
     }
 
+    /// Reads the revisions, marks and tombstones of one run.
     pub fn history(&self, id: &RunId) -> Result<History> {
         self.raw_history(id).map(RawHistory::parse)
     }
 
-    /// Git's objects are read on one thread, and parsed on all.
+    /// Reads the histories of several runs. Git's objects are read on one thread and parsed in
+    /// parallel.
     pub fn histories(&self, ids: &[RunId]) -> Result<Vec<History>> {
         let raw: Vec<_> = ids.iter().map(|id| self.raw_history(id)).collect::<Result<_>>()?;
         Ok(raw.into_par_iter().map(RawHistory::parse).collect())
     }
 
-    /// The runs that have a file here which `other` lacks.
+    /// Lists the runs that have a file in this journal which the `other` journal lacks.
     pub fn runs_not_in(&self, other: &Self) -> Result<Vec<RunId>> {
         Ok(runs_added(&self.repo.changes(other.tree, self.tree)?))
     }
 
-    /// The runs that have gained a file since `earlier`. `None` if any file was taken away.
+    /// Lists the runs that have gained a file since the `earlier` journal. Returns `None` if any
+    /// file was changed or removed since then.
     pub fn runs_changed_since(&self, earlier: &Self) -> Result<Option<Vec<RunId>>> {
         let changes = self.repo.changes(earlier.tree, self.tree)?;
         Ok(changes.iter().all(|change| change.old.is_none()).then(|| runs_added(&changes)))
@@ -143,12 +153,13 @@ fn runs_added(changes: &[Change]) -> Vec<RunId> {
         .collect()
 }
 
-/// The bounded steps that the journal keeps in one revision of a run.
+/// Reads the digest of one revision of a run: the shortened steps that the journal keeps.
 pub fn digest(repo: &Repo, id: &RunId, revision: Oid) -> Result<Vec<Step>> {
     digest_in(id, repo.blob(revision)?)
 }
 
-/// The same from the record's bytes, which any thread can do.
+/// Parses a run's digest from the bytes of its record. It needs no repository, so any thread can
+/// call it.
 pub fn digest_in(id: &RunId, record: Vec<u8>) -> Result<Vec<Step>> {
     let path = place(id.as_str());
     digest::parse(Document::parse(&path, record)?.body()).map_err(|error| error.in_file(path))
@@ -160,7 +171,7 @@ impl RunState {
     }
 }
 
-/// How a journal file is named in messages: as `git show` takes it.
+/// Returns the name by which messages refer to a journal file, in the form that `git show` accepts.
 fn place(path: &str) -> String {
     format!("{REF}:{path}")
 }

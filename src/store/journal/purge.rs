@@ -1,4 +1,4 @@
-//! Taking a run out of the journal for good, along with what gates, tasks and findings quote of it.
+//! Removes a run from the journal for good, along with what gates, tasks and findings quote of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,23 +6,24 @@ use super::event_log::{Member, Series, local_copy};
 use super::quotes::Quotes;
 use super::step_text::StepText;
 use super::traces::{Name, Traces};
-use super::writer::Locked;
+use super::writer::LockedWriter;
 use super::{Header, Journal, REF, REMOTES, RunRecord, Tombstone, place, recheck, record};
 use crate::base::Result;
 use crate::base::document::Document;
 use crate::base::git::{Oid, Repo};
 use crate::base::trace::RunId;
 
-/// A step in the journal, with the whole step if this machine keeps its text apart.
+/// A step file of the journal, with the local copy that this machine keeps if the step's text is
+/// withheld.
 struct StoredStep {
     path: String,
     shared: Document,
     local: Option<Document>,
 }
 
-impl Locked<'_> {
-    /// Starts a new root that has the tombstones, and nothing else of what they name. Returns the
-    /// gates, tasks and findings that lost text.
+impl LockedWriter<'_> {
+    /// Restarts the journal's history with a commit that has the tombstones and no other file about
+    /// the purged runs. Returns the gates, tasks and findings that lost text.
     pub fn purge(mut self, tombstones: &[Tombstone], quotes: &Quotes) -> Result<BTreeSet<Member>> {
         let before = self.journal;
         for tombstone in tombstones {
@@ -32,10 +33,11 @@ impl Locked<'_> {
         let changed = self.remove_quotes(quotes)?;
         let header = Header { epoch: before.header.epoch.saturating_add(1), ..before.header };
         self.publish(header, &[], "Start anew after a purge")?;
-        let_go_of_history(before.repo).map(|()| changed)
+        release_old_commits(before.repo)?;
+        Ok(changed)
     }
 
-    /// Takes away every file about these runs, except their tombstones.
+    /// Removes every journal file about the given runs, except their tombstones.
     pub(super) fn remove_runs<'a>(&mut self, runs: impl Iterator<Item = &'a RunId>) -> Result<()> {
         let paths = self.journal.files_of(runs)?.into_keys();
         let paths = paths.filter(|path| !path.starts_with(record::TOMBSTONES));
@@ -43,39 +45,40 @@ impl Locked<'_> {
         Ok(())
     }
 
-    /// Takes all text out of a gate, task or finding that names a purged run, and only the
-    /// quotations out of any other. Returns those that lost text.
+    /// Takes all text out of each gate, task or finding that names a purged run, and only the
+    /// quotations out of the others. Returns those that lost text.
     pub(super) fn remove_quotes(&mut self, quotes: &Quotes) -> Result<BTreeSet<Member>> {
-        let (repo, mut changed) = (self.journal.repo, BTreeSet::new());
-        let mut members = Vec::new();
-        for (member, files) in self.steps_by_member()? {
+        let repo = self.journal.repo;
+        let mut changed = BTreeSet::new();
+        let mut logs = Vec::new();
+        for (log, files) in self.steps_by_log()? {
             let steps = read_steps(repo, files)?;
-            let loses_all_text = quotes.members.contains(&member)
+            let loses_all_text = quotes.members.contains(&log)
                 || steps.iter().any(|step| quotes.names_a_run(step.whole().text()));
-            members.push((member, steps, loses_all_text));
+            logs.push((log, steps, loses_all_text));
         }
-        let purged_tasks: Vec<_> = members
+        let purged_tasks: Vec<_> = logs
             .iter()
-            .filter(|(member, _, loses_all_text)| *loses_all_text && member.series == Series::Tasks)
-            .map(|(member, ..)| member.id.as_str())
+            .filter(|(log, _, loses_all_text)| *loses_all_text && log.series == Series::Tasks)
+            .map(|(log, ..)| log.id.as_str())
             .collect();
 
-        for (member, steps, loses_all_text) in &members {
-            let without = |step: &StepText| match member.series {
+        for (log, steps, loses_all_text) in &logs {
+            let without = |step: &StepText| match log.series {
                 _ if *loses_all_text => step.without_text(),
                 Series::Tasks => step.with_each_prose(|text| quotes.remove_sentences(text)),
                 _ => step.with_each_prose(|text| quotes.remove_all(text)),
             };
             for step in steps {
                 if self.rewrite_step(step, without)? {
-                    changed.insert(member.clone());
+                    changed.insert(log.clone());
                 }
             }
             // A retry is told why the last attempt failed, and a later task what an earlier one found.
             let follows = |id: &&str| {
-                member.id == *id || steps.iter().any(|step| step.shared.text().contains(id))
+                log.id == *id || steps.iter().any(|step| step.shared.text().contains(id))
             };
-            if member.series == Series::Tasks && purged_tasks.iter().any(follows) {
+            if log.series == Series::Tasks && purged_tasks.iter().any(follows) {
                 let runs = steps.iter().filter_map(|step| StepText::of(&step.shared).ok()?.run());
                 for run in runs.collect::<BTreeSet<_>>() {
                     self.rewrite_run(&run, quotes)?;
@@ -87,13 +90,11 @@ impl Locked<'_> {
 
     /// Takes the quotations of a purged run's results out of another run's records and traces.
     fn rewrite_run(&mut self, id: &RunId, quotes: &Quotes) -> Result<()> {
-        let (repo, traces) = (self.journal.repo, Traces::of(self.journal.repo));
-        let mut files: BTreeMap<_, _> = self
-            .journal
-            .files_of([id].into_iter())?
-            .into_iter()
-            .map(|it| (it.0, Some(it.1)))
-            .collect();
+        let repo = self.journal.repo;
+        let traces = Traces::of(repo);
+        let stored = self.journal.files_of([id].into_iter())?;
+        let mut files: BTreeMap<_, _> =
+            stored.into_iter().map(|(path, blob)| (path, Some(blob))).collect();
         let gathered = self.writer.files.iter().filter(|(path, _)| path.contains(id.as_str()));
         files.extend(gathered.map(|(path, entry)| (path.clone(), entry.map(|it| it.oid))));
 
@@ -127,7 +128,10 @@ impl Locked<'_> {
             Ok(Some(rewrite(&old)).filter(|new| *new != old))
         };
         let new_shared = rewritten(shared)?;
-        let new_local = local.as_ref().map(rewritten).transpose()?.flatten();
+        let new_local = match local {
+            Some(local) => rewritten(local)?,
+            None => None,
+        };
         if let Some(new) = &new_shared {
             self.writer.replace(path, &new.render()?)?;
         }
@@ -138,18 +142,19 @@ impl Locked<'_> {
         Ok(new_shared.is_some() || new_local.is_some())
     }
 
-    /// Lists the step files that the journal will have, once the gathered files are laid over it.
-    fn steps_by_member(&self) -> Result<BTreeMap<Member, BTreeMap<String, Oid>>> {
+    /// Lists the step files of each gate, task and finding, as they will be after this writer's
+    /// commit.
+    fn steps_by_log(&self) -> Result<BTreeMap<Member, BTreeMap<String, Oid>>> {
         let gathered = self.writer.files.iter();
         let gathered =
             gathered.filter_map(|(path, entry)| Some((path.clone(), entry.as_ref()?.oid)));
-        let mut members: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        let mut logs: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for (path, blob) in self.journal.all_step_files()?.into_iter().chain(gathered) {
-            if let Some(member) = Member::at(&path) {
-                members.entry(member).or_default().insert(path, blob);
+            if let Some(log) = Member::at(&path) {
+                logs.entry(log).or_default().insert(path, blob);
             }
         }
-        Ok(members)
+        Ok(logs)
     }
 }
 
@@ -159,7 +164,8 @@ impl StoredStep {
     }
 }
 
-/// Reads steps. A damaged one is passed over, since it must not keep a run from being purged.
+/// Reads step files with their local copies. A damaged file is skipped, because it must not prevent
+/// a purge.
 fn read_steps(repo: &Repo, files: BTreeMap<String, Oid>) -> Result<Vec<StoredStep>> {
     let mut steps = Vec::new();
     for (path, blob) in files {
@@ -174,7 +180,7 @@ fn read_steps(repo: &Repo, files: BTreeMap<String, Oid>) -> Result<Vec<StoredSte
 }
 
 impl Journal<'_> {
-    /// The runs that have a tombstone, and whether it asks for a purge.
+    /// Lists the runs that have a tombstone, each with whether it is purged and not just hidden.
     pub fn forgotten(&self) -> Result<BTreeMap<RunId, bool>> {
         let mut forgotten = BTreeMap::new();
         for Tombstone { run, purge, .. } in self.tombstones()? {
@@ -187,9 +193,10 @@ impl Journal<'_> {
         Ok(self.forgotten()?.into_iter().filter_map(|(id, purge)| purge.then_some(id)).collect())
     }
 
-    /// Lists the purges that this journal has and `other` lacks.
+    /// Lists the tombstones of the purges that this journal has and the `other` journal lacks.
     pub fn purges_not_in(&self, other: &Self) -> Result<Vec<Tombstone>> {
-        let (known, mut tombstones) = (other.purged()?, self.tombstones()?);
+        let known = other.purged()?;
+        let mut tombstones = self.tombstones()?;
         tombstones.retain(|tombstone| tombstone.purge && !known.contains(&tombstone.run));
         Ok(tombstones)
     }
@@ -220,8 +227,9 @@ impl Journal<'_> {
     }
 }
 
-/// Drops what else keeps the old commits alive: the reflog, and the copies fetched from remotes.
-pub(super) fn let_go_of_history(repo: &Repo) -> Result<()> {
+/// Lets git collect the journal's commits from before a purge, by deleting the reflog and the
+/// journals fetched from remotes.
+pub(super) fn release_old_commits(repo: &Repo) -> Result<()> {
     repo.clear_reflog(REF)?;
     repo.refs(&[REMOTES])?.into_iter().try_for_each(|(name, tip)| repo.delete_ref(&name, tip))
 }

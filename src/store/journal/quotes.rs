@@ -1,4 +1,4 @@
-//! Recognising where another text quotes a run that is being purged.
+//! Recognises where another text quotes a run that is being purged.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
@@ -10,31 +10,37 @@ use super::{Journal, Tombstone};
 use crate::base::Result;
 use crate::base::trace::{self, Step, signature};
 
-/// Consecutive words with this many bytes in all are taken for a quotation and not for chance.
+/// How many bytes consecutive matching words must add up to before they count as a quotation and
+/// not as chance.
 const PHRASE: usize = 28;
-/// A shorter line counts only as a whole, and only from this many bytes.
+/// The fewest bytes with which a line that is shorter than a phrase counts as quoted. It has to
+/// match as a whole.
 const SHORTEST_LINE: usize = 16;
-/// A line that has a word made of letters and digits counts from this many bytes.
+/// The fewest bytes with which a line counts as quoted if it has a word that mixes letters and
+/// digits, such as an access code.
 const SHORTEST_CODE: usize = 8;
-/// A text that was cut short may end in the start of a phrase, which counts from this many bytes.
+/// The fewest bytes with which the end of a truncated text counts as the start of a quotation.
 const SHORTEST_START: usize = 8;
-/// Fewer words than this, counted by their spaces, are a command or a path and not a sentence.
+/// The fewest space-separated words that count as a sentence. A shorter match is taken for a
+/// command or a path.
 const SHORTEST_SENTENCE: usize = 5;
-/// The bytes of an answer or an error that another record can hold.
+/// The most bytes of a run's answer or error that another record can quote.
 const MOST_QUOTED: usize = 8000;
-/// What stands in for a quotation.
+/// The text that replaces a quotation of a purged run.
 const MARK: &str = "[purged]";
 
-/// What has to go with a purge.
+/// The ids and phrases of the runs that are being purged, by which their quotations are found in
+/// other texts.
 #[derive(Default)]
 pub struct Quotes {
     /// The short ids of the purged runs.
     runs: BTreeSet<String>,
     /// The gates, tasks and findings that are themselves purged.
+    // RENAME members -> logs
     pub members: BTreeSet<Member>,
-    /// The phrases of the runs' errors and answers.
+    /// The phrases in the purged runs' errors and answers.
     results: Phrases,
-    /// The phrases of their tasks, prompts and calls.
+    /// The phrases in the purged runs' tasks, prompts and tool calls.
     requests: Phrases,
 }
 
@@ -54,7 +60,8 @@ impl Quotes {
             quotes.members.extend(tombstone.steps.as_deref().and_then(Member::at));
             for journal in journals {
                 for revision in journal.history(&tombstone.run)?.revisions {
-                    let (repo, record) = (journal.repo, revision.data);
+                    let repo = journal.repo;
+                    let record = revision.data;
                     // A damaged record or trace must not keep a run from being purged.
                     let digest = super::digest(repo, &record.id, revision.blob).unwrap_or_default();
                     quotes.add_run(record.task.as_deref(), &digest);
@@ -91,8 +98,9 @@ impl Quotes {
         replace(text, self.results.find(text));
     }
 
-    /// Like [`Self::remove_results`], for a text that someone still has to work from. A command,
-    /// a path or the wording of a request stays, since any task may have the same by chance.
+    /// Replaces quotations of a purged run's errors and answers in a text that someone still has to
+    /// work from. A command, a path or the wording of a request stays, because any task may have
+    /// the same by chance.
     pub fn remove_sentences(&self, text: &mut String) {
         let mut found = self.results.find(text);
         found.retain(|range| {
@@ -141,10 +149,10 @@ impl Phrases {
                     }
                 }
                 let has_code = || words.iter().any(Word::is_code);
-                let is_telling_line = || {
+                let is_distinctive_line = || {
                     phrase.len() >= SHORTEST_LINE || (phrase.len() >= SHORTEST_CODE && has_code())
                 };
-                if phrase.len() >= PHRASE || (start == 0 && is_telling_line()) {
+                if phrase.len() >= PHRASE || (start == 0 && is_distinctive_line()) {
                     self.first_words.insert(words[start].lower_case.clone());
                     self.joined.insert(phrase);
                 }
@@ -168,11 +176,12 @@ impl Phrases {
         found.into_iter().map(|it| words[it.start].span.start..words[it.end - 1].span.end).collect()
     }
 
-    /// Counts the words in the longest known phrase that `words` start with. If they were cut
-    /// short, it is enough that a known phrase starts with them.
+    /// Counts the words in the longest known phrase that `words` start with. If the text was
+    /// truncated, it is enough that a known phrase starts with those words.
     fn longest_match(&self, words: &[Word], is_cut_short: bool) -> Option<usize> {
         self.first_words.get(&words.first()?.lower_case)?;
-        let (mut phrase, mut longest) = (String::new(), None);
+        let mut phrase = String::new();
+        let mut longest = None;
         for (index, word) in words.iter().enumerate() {
             phrase.push_str(&word.lower_case);
             if self.joined.contains(&phrase) {

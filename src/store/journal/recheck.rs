@@ -1,4 +1,4 @@
-//! Holding one stored file to today's redaction and privacy settings.
+//! Applies the current redaction rules and privacy settings to one file that is already stored.
 //!
 //! A file may have been written by an older version, or before a setting changed.
 
@@ -13,23 +13,27 @@ use crate::base::trace::{Run, Step, each_string};
 use crate::base::{Result, text};
 use crate::store::config::Config;
 
-/// The keys of a run's record that hold text from its source.
+/// The keys of a run's record whose values come from its transcript, and so may hold a secret.
 const FROM_SOURCE: [&str; 6] = ["task", "task_key", "source_id", "kind", "model", "user"];
 
-/// A run's record as it may be shared today.
+/// The new text of a run's record, after more of it has been redacted, withheld or purged.
 pub struct RecheckedRun {
     pub record: String,
     /// The full trace that the record now names, if redaction has changed it.
     pub trace: Option<Run>,
 }
 
-/// Redacts a run's record again, and withholds what the settings keep back. The full trace, where
-/// there is one, shows secrets that the digest alone would not. Returns `None` if nothing changes.
+/// Redacts a run's record again, and withholds the text that the settings keep local. The full
+/// trace, if given, reveals secrets that the digest alone would not. Returns `None` if nothing
+/// changes.
 pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Option<RecheckedRun>> {
     let record: RunRecord = file.data()?;
     let stored = stored_digest(file)?;
     let mut redactor = redactor_for(config, &record, &stored);
-    let new_trace = trace.map(|run| redact_trace(&mut redactor, run)).transpose()?.flatten();
+    let new_trace = match trace {
+        Some(run) => redact_trace(&mut redactor, run)?,
+        None => None,
+    };
 
     let mut fields = file.fields()?;
     let had_prompts = !record.conversation || record.task.is_some() || stored.iter().any(is_prompt);
@@ -85,8 +89,11 @@ pub fn run_without(
         (new != old).then_some(new)
     });
 
-    let (mut fields, stored) = (file.fields()?, digest::parse(file.body())?);
-    fields.get_mut("task").into_iter().for_each(|task| each_string(task, &mut |text| remove(text)));
+    let mut fields = file.fields()?;
+    let stored = digest::parse(file.body())?;
+    if let Some(task) = fields.get_mut("task") {
+        each_string(task, &mut |text| remove(text));
+    }
     if let Some(run) = &new_trace {
         fields.insert("trace".into(), super::traces::hash_of(run)?.into());
     }
@@ -98,14 +105,15 @@ pub fn run_without(
     Ok(Some(RecheckedRun { record: Document::render(&fields, &digest)?, trace: new_trace }))
 }
 
-/// Whether today's redaction finds a secret in a full trace.
+/// Tells whether the current redaction rules find a secret in a run's full trace.
 pub fn trace_has_secret(trace: Run, config: &Config) -> Result<bool> {
     Ok(redact_trace(&mut Redactor::new(&config.redact.patterns), trace)?.is_some())
 }
 
-/// Whether today's redaction finds a secret in a run's record.
+/// Tells whether the current redaction rules find a secret in a run's record.
 pub fn run_has_secret(file: &Document, config: &Config) -> Result<bool> {
-    let (record, stored): (RunRecord, _) = (file.data()?, stored_digest(file)?);
+    let record: RunRecord = file.data()?;
+    let stored = stored_digest(file)?;
     let redactor = redactor_for(config, &record, &stored);
     let changes = |text: &String| {
         let mut redacted = text.clone();
@@ -136,8 +144,8 @@ fn each_text(step: &mut Step, change: impl Fn(&mut String)) {
     }
 }
 
-/// Shortening can end a text in the middle of a redaction mark, or of the `USER` that stands for a
-/// home folder's name. That part would be redacted again and again, so it is dropped.
+/// Drops a partial redaction mark, or a partial `USER` placeholder, from the end of a truncated
+/// text. Otherwise that fragment would be redacted again on every check.
 fn drop_cut_mark(text: &mut String) {
     let Some(kept) = text.strip_suffix(" [cut]").or_else(|| text.strip_suffix('…')) else {
         return;
@@ -179,7 +187,8 @@ fn redact_steps(redactor: &Redactor<'_>, steps: Vec<Step>) -> Vec<Step> {
     steps.into_iter().map(|step| redactor.step(step, &mut Vec::new()).into_inner()).collect()
 }
 
-/// Changes a text only for a secret's sake. A home folder in a task's check has to stay as it is.
+/// Redacts a text, but only if it holds a secret. A path in a home folder alone is left as it is,
+/// because a task's check command may need it.
 fn redact_in_place(redactor: &Redactor<'_>, text: &mut String) {
     let mut whole = text.clone();
     drop_cut_mark(&mut whole);

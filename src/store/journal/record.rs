@@ -1,4 +1,4 @@
-//! The files in the journal, and where each belongs.
+//! Defines the journal's files about runs (records, marks and tombstones), and the path of each.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -19,25 +19,28 @@ pub const RUNS: &str = "runs";
 pub const MARKS: &str = "marks";
 pub const TOMBSTONES: &str = "tombstones";
 
+/// The most bytes of a task's text that a run's record keeps.
 pub const MAX_TASK: usize = 400;
 
-/// The front matter of one revision of a run. Its body is the digest.
+/// The front matter of the journal file for one revision of a run. The file's body is the run's
+/// digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunRecord {
     pub id: RunId,
     pub agent: AgentId,
     pub kind: String,
-    /// The opening of the task, unless the settings keep it local.
+    /// The start of the task's text. It is absent if the settings keep the text local.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
+    /// The key that is the same for all runs of the same task.
     pub task_key: String,
     pub outcome: Outcome,
     pub outcome_source: OutcomeSource,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
-    /// The source says that the run is over.
+    /// Whether the transcript says that the run is over.
     pub finished: bool,
-    /// It has a call, an answer and no unrecovered error.
+    /// Whether the run has a tool call and an answer, and no error that it failed to recover from.
     pub clean: bool,
     pub steps: usize,
     pub tool_calls: u32,
@@ -55,55 +58,57 @@ pub struct RunRecord {
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
-    /// A main conversation, which holds a person's own words.
+    /// Whether the run is a main conversation, which holds a person's own words.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
-    /// The digest has the shape of the steps and none of their text.
+    /// Whether the run's text was withheld, so that its digest lists the steps without their text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub text_withheld: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub given: Option<Given>,
-    /// The hash of the full trace.
+    /// The hash of the run's full trace, which is stored outside the journal.
     pub trace: String,
-    /// Revisions of the same length that this one corrects, by hash.
+    /// The hashes of earlier revisions of the same length that this revision corrects.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }
 
-/// A person's verdict on a run, or a gate's.
+/// A verdict on a run's outcome, given by a person or a gate.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     pub run: RunId,
     pub outcome: Outcome,
     pub by: String,
-    /// A gate's mark yields to any person's, and to a stated outcome.
+    /// Whether a gate or a check gave this mark. Such a mark yields to any person's mark, and to an
+    /// outcome that the run states.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gate: bool,
     pub at: Timestamp,
-    /// The marks that this one replaces, by hash.
+    /// The hashes of the earlier marks that this mark replaces.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }
 
-/// Hides a run in every clone, and keeps it from being imported again.
+/// A journal file that hides a run in every clone, and keeps the run from being imported again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tombstone {
     pub run: RunId,
-    /// The run's files must be gone from history too.
+    /// Whether the run's files must also be removed from the journal's history.
     pub purge: bool,
-    /// The folder of a gate, task or finding whose text is purged. `run` then names no run.
+    /// The folder of the gate, task or finding whose text is purged. If it is set, `run` is only a
+    /// unique id and names no run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steps: Option<String>,
 }
 
-/// A file ready for the journal.
+/// The path and text of a file that is ready to be added to the journal.
 pub struct Record {
     pub(super) path: String,
     pub(super) text: String,
 }
 
 impl Record {
-    /// The content hash, by which other records name this one.
+    /// Returns the hash of the file's content, by which other records refer to it.
     pub fn hash(&self) -> String {
         hash::of(&[&self.text])
     }
@@ -121,8 +126,8 @@ impl Mark {
 }
 
 impl Tombstone {
-    /// Makes the tombstone that purges the text of the `count` steps in a folder. Once there are
-    /// more steps, another tombstone can purge those.
+    /// Makes the tombstone that purges the text of a gate, task or finding. Its id depends on the
+    /// `count` of steps, so that steps which are added later can be purged by another tombstone.
     pub fn for_steps(folder: String, count: usize) -> Result<Self> {
         let run = hash::of(&[&folder, &count.to_string()]).parse()?;
         Ok(Self { run, purge: true, steps: Some(folder) })
@@ -133,11 +138,12 @@ impl Tombstone {
     }
 }
 
-/// A run in both of the forms in which it is kept.
+/// A run that is ready to be stored: its record and digest for the journal, and its full trace.
+// RENAME Archived -> ArchivedRun
 pub struct Archived {
     pub record: RunRecord,
     digest: String,
-    /// The full trace, in the run format.
+    /// The run's full trace, as lines in the run format.
     pub(super) trace: Lines,
 }
 
@@ -156,7 +162,8 @@ impl Archived {
             buffer.push(step);
         }
         let run = &Run { header: header.into_inner(), steps: buffer.steps };
-        let (header, origin) = (&run.header, &run.header.origin);
+        let header = &run.header;
+        let origin = &header.origin;
         let private = origin.conversation && !settings.share_prompts;
         let judgement = judge(run, &settings.markers);
         let label = |text: &String| text::line(text, MAX_LABEL);
@@ -209,12 +216,12 @@ impl Archived {
     }
 }
 
-/// Returns a key that still tells tasks apart, and holds none of their words.
+/// Hashes a task key, so that it still tells tasks apart but holds none of their words.
 pub fn private_task_key(key: String) -> String {
     if hash::is_hash(&key) { key } else { hash::of(&[&key]) }
 }
 
-/// How much text has been taken out of a file since it was written.
+/// How much text has been taken out of a journal file since it was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TextLost {
     None,
@@ -222,7 +229,8 @@ pub enum TextLost {
     All,
 }
 
-/// Tells from a file's name, which has the hash of its first text, what it has lost.
+/// Tells how much text a journal file has lost, by comparing its content with the hash of the
+/// original in its name.
 pub fn text_lost(path: &str, content: &[u8]) -> TextLost {
     let content = String::from_utf8_lossy(content);
     let front_matter = content.split_inclusive("\n---\n").next().unwrap_or_default();
@@ -235,17 +243,18 @@ pub fn text_lost(path: &str, content: &[u8]) -> TextLost {
     }
 }
 
-/// Runs and marks are spread over two levels, so that an append rewrites only small trees.
+/// Returns the subfolder for a run's records or marks. There are two levels of subfolders, so that
+/// an append rewrites only small git trees.
 fn shard(folder: &str, id: &RunId) -> String {
     format!("{folder}/{}/{}", &id.as_str()[..2], &id.as_str()[2..4])
 }
 
-/// The folders that can hold files about a run.
+/// Returns the folders of the journal that can hold files about a run.
 pub fn folders(id: &RunId) -> [String; 3] {
     [shard(RUNS, id), shard(MARKS, id), TOMBSTONES.to_owned()]
 }
 
-/// The run that a journal file is about.
+/// Returns the id of the run that the journal file at `path` is about, if it is about a run.
 pub fn run_of(path: &str) -> Option<RunId> {
     let (folder, name) = path.rsplit_once('/')?;
     let id = name.split('.').next()?.parse().ok()?;

@@ -1,18 +1,21 @@
-//! What stays in memory of a run's steps while its record is made: enough to judge and digest it.
+//! Holds a run's steps in memory while its record is made, keeping just enough to judge and digest
+//! the run.
 
 use super::digest::{self, Keep};
 use crate::base::trace::Step;
 
-/// About how many bytes of steps are kept whole.
-const WHOLE: usize = 16 << 20;
-/// Bytes kept of each text after that, which is still more than the digest takes.
+/// About how many bytes of a run's steps are buffered before later steps are shortened.
+const MAX_UNSHORTENED: usize = 16 << 20;
+/// How many bytes are kept of each text once the buffer is full. A digest needs fewer.
 const WIDTH: usize = 1000;
 
+/// Collects a run's steps, and shortens their texts once they take too much memory.
 #[derive(Default)]
 pub struct StepBuffer {
     pub steps: Vec<Step>,
     size: usize,
-    /// The last answer stays whole, since a marker may be anywhere in it.
+    /// The index of the run's last answer. That step is never shortened, because an outcome marker
+    /// may be anywhere in it.
     answer: Option<usize>,
 }
 
@@ -23,12 +26,13 @@ impl StepBuffer {
         }
         self.size += step.weight();
         let at = self.steps.len();
-        let dispensable = match step {
+        let to_shorten = match step {
             Step::FinalAnswer { .. } => self.answer.replace(at),
             _ => Some(at),
         };
         self.steps.push(step);
-        if let Some(step) = dispensable.filter(|_| self.size > WHOLE).map(|at| &mut self.steps[at])
+        if self.size > MAX_UNSHORTENED
+            && let Some(step) = to_shorten.map(|at| &mut self.steps[at])
             && let Some(short) = digest::shorten(step, WIDTH, Keep { text: true, prompts: true })
         {
             *step = short;
@@ -46,7 +50,7 @@ mod tests {
 
     #[test]
     fn a_bulky_run_keeps_its_steps_and_its_verdict_in_little_memory() {
-        let bulk = "x".repeat(WHOLE / 20);
+        let bulk = "x".repeat(MAX_UNSHORTENED / 20);
         let mut buffer = StepBuffer::default();
         for n in 0..30 {
             let (id, input) = (n.to_string(), json!({"path": "a.c", "content": bulk}));
@@ -54,7 +58,9 @@ mod tests {
             buffer.push(Step::FinalAnswer { text: format!("{bulk} [FAILURE]") });
         }
         assert_eq!(buffer.steps.len(), 60);
-        assert!(buffer.steps.iter().map(Step::weight).sum::<usize>() < WHOLE + 2 * bulk.len());
+        assert!(
+            buffer.steps.iter().map(Step::weight).sum::<usize>() < MAX_UNSHORTENED + 2 * bulk.len()
+        );
 
         let run = Run { header: Header::new(RUN_FORMAT, AgentId::main()), steps: buffer.steps };
         assert_eq!(judge(&run, &Markers::default()).outcome, Outcome::Failure);

@@ -1,7 +1,8 @@
-//! The free text in a step of a gate, a task or a finding.
+//! Finds and edits the free text in a step of a gate, a task or a finding.
 //!
 //! Everything that redacts, withholds, previews or purges steps goes through [`StepText`], so the
-//! lists here decide what counts as text. A step that gains a key with text needs an entry.
+//! lists of keys in this file decide what counts as text. A new key that holds text must be added
+//! to them.
 
 use serde_json::Value;
 
@@ -9,18 +10,20 @@ use crate::base::Result;
 use crate::base::document::{Document, Fields};
 use crate::base::trace::{RunId, each_string};
 
-/// Keys whose text is left empty when it is withheld.
+/// The keys of a step whose values become empty when its text is withheld.
 const EMPTIED: [&str; 11] = [
     "task", "title", "reason", "problem", "quote", "missing", "subject", "detail", "next", "note",
     "path",
 ];
-/// Keys whose readers need some text, and get [`PLACEHOLDER`] when it is withheld.
+/// The keys of a step whose values become [`PLACEHOLDER`] when its text is withheld, because their
+/// readers need a value that is not empty.
 const REPLACED: [&str; 6] = ["fault", "cause", "sensitive", "files", "unread", "check"];
 const PLACEHOLDER: &str = "withheld";
-/// The key that is set in a step, or a run's record, whose text was taken out.
+/// The key that marks a step, or a run's record, whose text was taken out.
 pub const WITHHELD: &str = "text_withheld";
 
-/// A step of any kind, as its front matter and its body.
+/// A step of any gate, task or finding, held as untyped front matter and a body so that its text
+/// can be edited.
 #[derive(Clone, PartialEq)]
 pub struct StepText {
     fields: Fields,
@@ -41,7 +44,7 @@ impl StepText {
         Document::render(&self.fields, &self.body)
     }
 
-    /// Returns a top-level value that is a string, such as the step's kind under `step`.
+    /// Returns the string under a top-level key of the step, such as its time under `at`.
     pub fn field(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str()
     }
@@ -56,7 +59,7 @@ impl StepText {
         self.fields.get(WITHHELD) == Some(&Value::Bool(true))
     }
 
-    /// Lists the pieces of free text that are not empty.
+    /// Lists the pieces of free text in the step, leaving out empty and withheld ones.
     pub fn texts(&self) -> Vec<String> {
         let mut texts = Vec::new();
         self.clone().visit(&mut |_, text| texts.push(std::mem::take(text)));
@@ -71,7 +74,8 @@ impl StepText {
         changed
     }
 
-    /// Like [`Self::with_each_text`], but leaves a task's check as it is, since that will be run.
+    /// Returns the step with `change` applied to each piece of free text except a task's check
+    /// command, which must stay runnable.
     pub fn with_each_prose(&self, mut change: impl FnMut(&mut String)) -> Self {
         let mut changed = self.clone();
         changed.visit(&mut |key, text| {
@@ -82,7 +86,8 @@ impl StepText {
         changed
     }
 
-    /// Returns the step with all its free text taken out. One that has none stays as it is.
+    /// Returns the step with all its free text taken out. A step with no text is returned
+    /// unchanged.
     pub fn without_text(&self) -> Self {
         let mut bare = self.clone();
         bare.visit(&mut |key, text| {

@@ -1,4 +1,5 @@
-//! Appending to the journal: objects first, and the ref last.
+//! Appends commits to the journal. Objects are written first and the ref is moved last, so a crash
+//! leaves the journal intact.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +10,17 @@ use crate::base::files::Lock;
 use crate::base::git::{Entry, Oid, Pack, Repo};
 use crate::base::trace::RunId;
 
-/// Gathers records for one commit. Nothing is visible until [`Locked::commit`].
+/// Gathers files for one commit to the journal. Readers see none of them until
+/// [`LockedWriter::commit`].
 pub struct Writer<'r> {
     repo: &'r Repo,
     pack: Pack<'r>,
     pub(super) files: BTreeMap<String, Option<Entry>>,
 }
 
-/// A writer that holds the journal's lock, and so knows its tip for certain.
-pub struct Locked<'r> {
+/// A journal writer that holds the journal's lock, so no other process can move the tip before it
+/// commits.
+pub struct LockedWriter<'r> {
     pub journal: Journal<'r>,
     pub writer: Writer<'r>,
     _lock: Lock,
@@ -32,14 +35,14 @@ impl<'r> Writer<'r> {
         self.replace(&record.path, &record.text)
     }
 
-    /// Sets the text of the file at `path`.
+    /// Sets the text that the journal file at `path` will have after the commit.
     pub(super) fn replace(&mut self, path: &str, text: &str) -> Result<()> {
         let blob = self.pack.blob(text.as_bytes())?;
         self.files.insert(path.to_owned(), Some(Entry::file(blob)));
         Ok(())
     }
 
-    /// Takes back everything added about one run.
+    /// Removes every file about one run from the files gathered for the commit.
     pub fn withdraw(&mut self, id: &RunId) {
         for folder in record::folders(id) {
             self.files
@@ -48,32 +51,36 @@ impl<'r> Writer<'r> {
         }
     }
 
-    /// Waits for other writers. Slow work belongs before this.
-    pub fn lock(self) -> Result<Locked<'r>> {
+    /// Takes the journal's lock, waiting for other writers. Callers should do slow work before they
+    /// lock.
+    pub fn lock(self) -> Result<LockedWriter<'r>> {
         let lock = Lock::take(&self.repo.local_dir().join("journal.lock"))?;
-        Ok(Locked { journal: Journal::open(self.repo)?, writer: self, _lock: lock })
+        Ok(LockedWriter { journal: Journal::open(self.repo)?, writer: self, _lock: lock })
     }
 }
 
-impl Locked<'_> {
-    /// Appends one commit. Returns `None` if the journal already held every file.
+impl LockedWriter<'_> {
+    /// Appends the gathered files to the journal as one commit, and returns it. Returns `None` if
+    /// the journal already held every file.
     pub fn commit(mut self, message: &str) -> Result<Option<Oid>> {
         let Journal { tip, header, .. } = self.journal;
         if self.writer.files.is_empty() {
             return Ok(None);
         }
-        Ok(Some(self.publish(header, tip.as_slice(), message)?).filter(|&new| Some(new) != tip))
+        let new_tip = self.publish(header, tip.as_slice(), message)?;
+        Ok((Some(new_tip) != tip).then_some(new_tip))
     }
 
-    /// Moves the journal to a commit with the gathered files laid over its present ones. A lone
-    /// parent that has exactly those files is that commit.
+    /// Moves the journal's ref to a commit that has the present files with the gathered ones
+    /// applied. If there is a single parent and it has exactly those files, the ref moves to that
+    /// parent.
     pub(super) fn publish(
         &mut self,
         header: Header,
         parents: &[Oid],
         message: &str,
     ) -> Result<Oid> {
-        let (repo, old) = (self.journal.repo, self.journal.tip);
+        let Journal { repo, tip: old, .. } = self.journal;
         let Writer { mut pack, mut files, .. } =
             std::mem::replace(&mut self.writer, Writer::new(repo)?);
         let header = pack.blob(Document::render(&header, "")?.as_bytes())?;
@@ -83,7 +90,8 @@ impl Locked<'_> {
             [parent] if repo.commit(parent)?.tree == tree => parent,
             _ => {
                 let commit = repo.commit_unsigned(&mut pack, tree, parents, message)?;
-                pack.store().map(|()| commit)?
+                pack.store()?;
+                commit
             }
         };
         repo.healing(REF, || repo.move_ref(REF, old, new, message)).map_err(|error| {

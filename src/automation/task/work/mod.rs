@@ -1,4 +1,6 @@
-//! The worker: it takes the first task that is ready, sees it through, and looks again.
+//! The worker, which repeatedly takes the first task that is ready and sees it through.
+//!
+//! This file has the loop that picks tasks, and [`one_task`] has the work on a single task.
 
 mod one_task;
 
@@ -7,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::attempt::Typed;
+use super::attempt::Overrides;
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
 use super::queue::Queue;
@@ -24,56 +26,69 @@ use crate::quality::gate::{self, Verdict};
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// How long a worker that stays leaves a task that it could not do. The cause may have passed by then.
-const MEMORY: Duration = Duration::from_secs(3600);
+/// How long a continuous worker skips a task that it could not do. The cause may be gone by then.
+const SKIP_FOR: Duration = Duration::from_secs(3600);
 const SHORT_PAUSE: Duration = Duration::from_millis(100);
 const LONG_PAUSE: Duration = Duration::from_secs(30);
 
+/// The options of `penta task work`: which tasks to take, and when to stop.
 #[derive(Default)]
+// RENAME Shift -> WorkOptions
 pub struct Shift {
-    /// The start of one task's id.
+    /// A prefix of the id of the only task to work on.
     pub only: Option<String>,
+    /// The most attempts to finish before the worker stops.
     pub limit: Option<usize>,
-    /// For the tasks that name none.
+    /// The kernel to use for tasks that name none.
     pub kernel: Option<String>,
-    /// Takes the place of the check of the one task that is named.
+    /// A check command that replaces the check of the task named in `only`.
     pub check: Option<CommandLine>,
     pub until: Until,
-    /// Claims, results and the journal may be pushed.
+    /// Whether the user agrees that claims, results and the journal are pushed to the remote.
     pub agrees: bool,
 }
 
+/// When a worker stops.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Until {
+    /// The worker stops as soon as no task is ready.
     #[default]
     NoneReady,
-    /// No other worker has a task, and no retry is to come.
+    /// The worker stops once no task is ready, no other worker is running one, and no retry is
+    /// scheduled.
     Settled,
+    /// The worker keeps waiting for tasks until its process is stopped.
     Stopped,
 }
 
+/// A progress report from a worker to its caller.
 pub enum Event<'a> {
     Started(&'a Task, &'a AgentId),
-    /// An earlier attempt left finished work, which is verified in place of running the agent.
+    /// An earlier attempt left finished work, which the worker verifies instead of running the
+    /// agent again.
     Resumed,
     /// The files of an attempt that was not delivered are in this commit.
     Kept(Oid),
-    /// The agent wanted to teach itself something.
+    /// The agent proposed refinements to its own instructions, which were turned into suggestions.
     Refined(&'a Refined),
-    /// As it stands afterwards.
+    /// An attempt has ended. The task is given in its new state.
     Ended(&'a Task),
-    /// It was cancelled or taken over meanwhile, and the result was dropped.
+    /// The task was cancelled or taken over during the attempt, so the result was not delivered.
     Lost(&'a Task),
-    /// This clone cannot do the task. It stays in the queue.
+    /// This clone cannot do the task, which stays in the queue for other clones.
+    // RENAME Passed -> Skipped
     Passed(&'a Task, &'a Error),
-    /// It has found nothing to do, and is about to pause.
+    /// The worker has found no task that is ready, and is about to pause.
     Idle,
 }
 
+/// The tasks that a worker took, and those that remain when it stops.
+// RENAME Worked -> WorkSummary
 pub struct Worked {
-    /// Those that were taken up, as each was left. One that this clone cannot do is blocked.
+    /// The tasks that the worker took, each in the state that it was left in. A task that this
+    /// clone cannot do is listed as blocked.
     pub tasks: Vec<Task>,
-    /// Those that are still to do.
+    /// The tasks that are still unfinished when the worker stops.
     pub left: Vec<Task>,
 }
 
@@ -82,114 +97,119 @@ struct Worker<'a> {
     claims: Claims<'a>,
     queue: Queue,
     clone: String,
-    tell: &'a dyn Fn(Event<'_>),
+    notify: &'a dyn Fn(Event<'_>),
     only: Option<String>,
-    typed: Typed<'a>,
-    /// The last word on each task that it has taken up.
+    overrides: Overrides<'a>,
+    /// The latest state of each task that this worker has taken, by id.
     taken: BTreeMap<String, Task>,
-    /// About templates, each made once.
-    complaints: Vec<Error>,
+    /// The errors in templates that have been reported already, so that each is reported once.
+    template_errors: Vec<Error>,
+    /// How many attempts this worker has finished.
     ended: usize,
 }
 
-pub fn work(project: &Project, shift: &Shift, tell: &dyn Fn(Event<'_>)) -> Result<Worked> {
+/// Runs a worker, which takes ready tasks until its options tell it to stop. It reports progress
+/// through `notify`.
+pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> Result<Worked> {
     if std::env::var_os(INTERNAL_VARIABLE).is_some() {
         return Err(Error::new("a command that penta started cannot start a worker")
             .hint("say in your answer what else should be done"));
     }
     let claims = Claims::fetched(project)?;
-    if let Some(remote) = claims.venue.0.as_ref().filter(|_| shift.agrees) {
+    if let Some(remote) = claims.venue.0.as_ref().filter(|_| options.agrees) {
         Grant::push_journal(&remote.urls).give(project)?;
     }
     claims.demand_consent()?;
-    let (queue, taken, clone) = (Queue::default(), BTreeMap::new(), lease::this_clone(project)?);
     let mut worker = Worker {
         project,
         claims,
-        queue,
-        clone,
-        tell,
+        queue: Queue::default(),
+        clone: lease::this_clone(project)?,
+        notify,
         only: None,
-        typed: Typed { kernel: shift.kernel.as_deref(), check: shift.check.as_ref() },
-        taken,
-        complaints: Vec::new(),
+        overrides: Overrides { kernel: options.kernel.as_deref(), check: options.check.as_ref() },
+        taken: BTreeMap::new(),
+        template_errors: Vec::new(),
         ended: 0,
     };
     worker.claims.look(&mut worker.queue, Timestamp::now())?;
-    worker.only = shift
-        .only
-        .as_ref()
-        .map(|it| worker.queue.find(it).map(|task| task.id.clone()))
-        .transpose()?;
-    worker.review_queue()?;
+    if let Some(prefix) = &options.only {
+        worker.only = Some(worker.queue.find(prefix)?.id.clone());
+    }
+    worker.check_queue()?;
     worker.prune();
 
-    let (mut pause, mut shared, mut remembered) = (SHORT_PAUSE, 0, Instant::now());
-    while shift.limit.is_none_or(|limit| worker.ended < limit) {
+    let mut pause = SHORT_PAUSE;
+    let mut ended_at_last_sync = 0;
+    let mut skipping_since = Instant::now();
+    while options.limit.is_none_or(|limit| worker.ended < limit) {
         if worker.take_one() {
             pause = SHORT_PAUSE;
-        } else if worker.has_hope(shift.until) {
-            if std::mem::replace(&mut shared, worker.ended) < worker.ended {
+        } else if worker.should_wait(options.until) {
+            if ended_at_last_sync < worker.ended {
+                ended_at_last_sync = worker.ended;
                 worker.share();
             }
-            tell(Event::Idle);
+            notify(Event::Idle);
             std::thread::sleep(pause);
             pause = LONG_PAUSE.min(pause + pause / 2);
         } else {
             break;
         }
-        if shift.until == Until::Stopped && remembered.elapsed() >= MEMORY {
-            (worker.taken, remembered) = (BTreeMap::new(), Instant::now());
+        if options.until == Until::Stopped && skipping_since.elapsed() >= SKIP_FOR {
+            worker.taken.clear();
+            skipping_since = Instant::now();
             worker.prune();
         }
-        match worker.look() {
-            // A worker that is to stay outlasts a remote that is away for a while.
-            Err(error) if shift.until == Until::Stopped => {
+        match worker.refresh() {
+            // A continuous worker keeps going while the remote is unreachable.
+            Err(error) if options.until == Until::Stopped => {
                 project.warn(error);
                 std::thread::sleep(LONG_PAUSE);
             }
             other => other?,
         }
     }
-    if shared < worker.ended {
+    if ended_at_last_sync < worker.ended {
         worker.share();
     }
-    let left = worker.mine().filter(|task| !task.state.is_over());
-    let left = left.map(|task| worker.passed(task).unwrap_or(task).clone()).collect();
+    let left = worker.candidates().filter(|task| !task.state.is_over());
+    let left = left.map(|task| worker.skipped(task).unwrap_or(task).clone()).collect();
     let mut tasks: Vec<_> = worker.taken.into_values().collect();
     tasks.sort_by_key(|task| task.added);
     Ok(Worked { tasks, left })
 }
 
 impl Worker<'_> {
-    fn look(&mut self) -> Result<()> {
+    fn refresh(&mut self) -> Result<()> {
         self.claims.look(&mut self.queue, Timestamp::now())?;
-        self.review_queue()
+        self.check_queue()
     }
 
-    /// Queues what schedules have due, and reports what can never be ready.
-    fn review_queue(&mut self) -> Result<()> {
-        let (project, now) = (self.project, Timestamp::now());
-        let mut sound = Vec::new();
+    /// Queues the scheduled tasks that are due, and reports broken templates and dependency cycles.
+    fn check_queue(&mut self) -> Result<()> {
+        let project = self.project;
+        let now = Timestamp::now();
+        let mut valid = Vec::new();
         for template in Registry::read(&project.files()?)?.all() {
             match template {
-                Ok(template) => sound.push(template),
-                Err(error) if self.complaints.contains(&error) => {}
+                Ok(template) => valid.push(template),
+                Err(error) if self.template_errors.contains(&error) => {}
                 Err(error) => {
                     project.warn(error.clone());
-                    self.complaints.push(error);
+                    self.template_errors.push(error);
                 }
             }
         }
-        if schedule::queue_due(project, &sound, &self.queue, now) {
+        if schedule::queue_due(project, &valid, &self.queue, now) {
             self.queue.refresh(project, now)?;
         }
         let blocked =
-            self.mine().filter(|it| it.state == State::Blocked && self.passed(it).is_none());
+            self.candidates().filter(|it| it.state == State::Blocked && self.skipped(it).is_none());
         let cycle =
             |task: &Task| Some((self.queue.cycle(&task.id, &task.opening.after)?, task.clone()));
         for (error, task) in blocked.filter_map(cycle).collect::<Vec<_>>() {
-            self.pass(task, &error);
+            self.skip(task, &error);
         }
         Ok(())
     }
@@ -199,26 +219,31 @@ impl Worker<'_> {
         self.project.or_warn(kept::prune(self.project, &self.queue, Timestamp::now()));
     }
 
-    fn mine(&self) -> impl Iterator<Item = &Task> {
+    /// Lists the tasks that this worker may take, in the order in which it would take them.
+    fn candidates(&self) -> impl Iterator<Item = &Task> {
         self.queue
             .in_order()
             .into_iter()
             .filter(|task| self.only.as_ref().is_none_or(|id| *id == task.id))
     }
 
-    /// A task that this clone could not do is left alone until something happens to it.
-    fn passed(&self, task: &Task) -> Option<&Task> {
-        let is_news = |known: &Task| {
+    /// Returns the blocked state of a task that this worker has skipped. It keeps skipping the task
+    /// until a person changes or retries it.
+    fn skipped(&self, task: &Task) -> Option<&Task> {
+        let was_changed_since = |known: &Task| {
             task.steps
                 .iter()
                 .skip(known.steps.len())
                 .any(|it| matches!(it.step, Step::Changed(_) | Step::Retried))
         };
-        self.taken.get(&task.id).filter(|known| known.state == State::Blocked && !is_news(known))
+        self.taken
+            .get(&task.id)
+            .filter(|known| known.state == State::Blocked && !was_changed_since(known))
     }
 
-    fn has_hope(&self, until: Until) -> bool {
-        let mut tasks = self.mine().filter(|task| self.passed(task).is_none());
+    /// Tells whether the worker should wait for a task to become ready instead of stopping.
+    fn should_wait(&self, until: Until) -> bool {
+        let mut tasks = self.candidates().filter(|task| self.skipped(task).is_none());
         until == Until::Stopped
             || tasks.any(|task| match task.state {
                 // Another worker of this clone is about to claim it.
@@ -229,18 +254,19 @@ impl Worker<'_> {
             })
     }
 
-    /// Returns false if there was nothing to do.
+    /// Takes the first task that is ready, and sees it through. Returns false if no task was ready.
     fn take_one(&mut self) -> bool {
         let is_ready = |task: &&Task| {
-            self.passed(task).is_none()
+            self.skipped(task).is_none()
                 && (task.state == State::Queued
                     || self.held_here(task).is_some_and(|it| self.is_decided(task, it)))
         };
         let locked = |task: &Task| Some((lease::lock(self.project, &task.id)?, task.clone()));
-        let Some((_lock, task)) = self.mine().filter(is_ready).find_map(locked) else {
+        let Some((_lock, task)) = self.candidates().filter(is_ready).find_map(locked) else {
             return false;
         };
-        let (project, id) = (self.project, task.id.clone());
+        let project = self.project;
+        let id = task.id.clone();
         let kept = || project.or_warn(kept::list(project, &id)).unwrap_or_default();
         let kept_before = kept();
         let taken = match self.held_here(&task) {
@@ -248,23 +274,24 @@ impl Worker<'_> {
             None => self.attempt(&task),
         };
         if let Err(error) = taken {
-            self.pass(task, &error);
+            self.skip(task, &error);
         }
         if self.queue.get(&id).is_some_and(|it| it.state != State::Waiting) {
             let new = kept().into_iter().filter(|commit| !kept_before.contains(commit));
-            new.for_each(|commit| (self.tell)(Event::Kept(commit)));
+            new.for_each(|commit| (self.notify)(Event::Kept(commit)));
         }
         true
     }
 
-    fn pass(&mut self, task: Task, error: &Error) {
-        (self.tell)(Event::Passed(&task, error));
+    /// Reports that this clone cannot do a task, and skips the task from now on.
+    fn skip(&mut self, task: Task, error: &Error) {
+        (self.notify)(Event::Passed(&task, error));
         let reason = Some(error.to_string());
         self.taken.insert(task.id.clone(), Task { state: State::Blocked, reason, ..task });
     }
 
-    /// Finds the result that this clone holds for a task. Any clone can write the step that says
-    /// so, which is why a commit has to be under this clone's own ref too.
+    /// Finds the undelivered result that this clone holds for a task. Any clone can write the step
+    /// that says so, so the result's commit must also be under this clone's own ref.
     fn held_here<'t>(&self, task: &'t Task) -> Option<&'t Product> {
         let (Phase::Held { clone }, Some(result)) = (&task.phase, &task.result) else {
             return None;
@@ -276,7 +303,8 @@ impl Worker<'_> {
         is_here.then_some(result)
     }
 
-    /// Tells whether a held result waits for nobody any more.
+    /// Tells whether a held result no longer waits for a person, so that it can be delivered or
+    /// failed.
     fn is_decided(&self, task: &Task, result: &Product) -> bool {
         let project = self.project;
         let Some(gate) = project.or_warn(gate::report(project, &result.gate)) else { return false };
@@ -285,7 +313,8 @@ impl Worker<'_> {
         gate.verdict == Verdict::Fail || (gate.is_released() && !waits_for_reader)
     }
 
-    /// The claims have told the other clones all but the runs and the gates.
+    /// Syncs the journal with the remote. Claims have already shared the tasks' steps, but not
+    /// their runs and gates.
     fn share(&self) {
         if self.claims.venue.0.is_some() && self.claims.demand_consent().is_ok() {
             let agrees = |_: &Outgoing| true;

@@ -1,4 +1,4 @@
-//! Seeing one task through, from the claim to the step that ends it.
+//! Sees one task through, from winning its claim to the step that ends the attempt.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::automation::task::history::{State, Task, TaskLog};
 use crate::automation::task::kept::{self, Unchecked};
 use crate::automation::task::lease::Lease;
 use crate::automation::task::step::{Entry, Product, Step};
-use crate::automation::task::verify::{End, refusal};
+use crate::automation::task::verify::{AttemptEnd, refusal};
 use crate::automation::task::{result, secrets};
 use crate::base::trace::RunId;
 use crate::base::{Error, Result, text};
@@ -18,10 +18,12 @@ use crate::learning::gepa::Refined;
 use crate::quality::gate;
 use crate::store::project::Project;
 
-/// Workers that may die on one task before it is taken to be what kills them.
+/// How many workers may die on one task before the task is taken to be the cause, and fails.
 const MAX_CRASHES: u32 = 10;
 
 impl Worker<'_> {
+    /// Claims a task, makes one attempt at it, and records how the attempt ended. It does nothing
+    /// if another worker wins the claim.
     pub(super) fn attempt(&mut self, task: &Task) -> Result<()> {
         let project = self.project;
         // Consent may have been revoked since the worker started.
@@ -30,25 +32,25 @@ impl Worker<'_> {
             let why = format!("{} died on it", text::count(task.crashes, "worker"));
             return self.end(task, Step::Failed { run: None, retry_at: None }, &why);
         }
-        let plan = Plan::of(project, &self.claims, &self.queue, task, self.typed)?;
+        let plan = Plan::of(project, &self.claims, &self.queue, task, self.overrides)?;
         let length = Duration::from_secs(project.config.tasks.lease_seconds.get().into());
         let claim = Step::Claimed { clone: self.clone.clone(), until: Timestamp::now() + length };
         let won = self.claims.take_step(task, claim, "")?;
         let Some(tip) = self.claims.tip(&task.id).filter(|_| won) else { return Ok(()) };
 
-        (self.tell)(Event::Started(task, &plan.agent));
+        (self.notify)(Event::Started(task, &plan.agent));
         if plan.unchecked.is_some() {
-            (self.tell)(Event::Resumed);
+            (self.notify)(Event::Resumed);
         }
         let lease = Lease { venue: &self.claims.venue, id: &task.id, tip, length };
-        let tell = |refined: &Refined| (self.tell)(Event::Refined(refined));
-        let (end, tip) = lease.keep(project, || plan.perform(tip, tell));
+        let notify = |refined: &Refined| (self.notify)(Event::Refined(refined));
+        let (end, tip) = lease.keep(project, || plan.perform(tip, notify));
         self.claims.renewed(&task.id, tip);
         match end {
-            Ok(End::Made { result, answer, is_released: true }) => {
+            Ok(AttemptEnd::Produced { result, answer, is_released: true }) => {
                 self.deliver(task, result, &answer)
             }
-            Ok(End::Made { result, answer, .. }) => {
+            Ok(AttemptEnd::Produced { result, answer, .. }) => {
                 result::hold(project, &task.id, &result)?;
                 self.end(
                     task,
@@ -56,15 +58,16 @@ impl Worker<'_> {
                     &answer,
                 )
             }
-            Ok(End::Failed { why, run }) => self.fail(task, run, &why),
+            Ok(AttemptEnd::Failed { why, run }) => self.fail(task, run, &why),
             Err(error) => {
                 project.or_warn(self.claims.take_step(task, Step::Released, &error.to_string()));
-                Err(with_way_on(project, task, error))
+                Err(with_resume_hint(project, task, error))
             }
         }
     }
 
-    /// Goes on with a result that was held. A person's no is final.
+    /// Delivers a held result if its gate has released it. Otherwise the task fails with no retry,
+    /// because a person's denial is final.
     pub(super) fn release(&mut self, task: &Task, result: &Product) -> Result<()> {
         let gate = gate::report(self.project, &result.gate)?;
         self.claims.demand_consent()?;
@@ -77,10 +80,13 @@ impl Worker<'_> {
         } else {
             (Step::Failed { run: None, retry_at: None }, refusal(&gate))
         };
-        self.end(task, step, &text).map(|()| result::let_go(self.project, &task.id))
+        self.end(task, step, &text)?;
+        result::remove_held(self.project, &task.id);
+        Ok(())
     }
 
-    /// If the remote does not take it, the result is kept for the next worker of this clone.
+    /// Delivers a task's result. If the remote does not accept it, the result is held for the next
+    /// worker in this clone.
     fn deliver(&mut self, task: &Task, result: Product, answer: &str) -> Result<()> {
         let project = self.project;
         let delivered = self.end(task, Step::Delivered { result: result.clone().into() }, answer);
@@ -93,8 +99,11 @@ impl Worker<'_> {
         Err(error.hint("the result is kept, and the next `penta task work` delivers it"))
     }
 
+    /// Records a failed attempt. If the task has retries left, it schedules the next with an
+    /// exponential backoff.
     fn fail(&mut self, task: &Task, run: Option<RunId>, why: &str) -> Result<()> {
-        let (settings, failures) = (&self.project.config.tasks, task.failures.len() as u32);
+        let settings = &self.project.config.tasks;
+        let failures = task.failures.len() as u32;
         let wait = SignedDuration::from_secs(i64::from(settings.retry_seconds) << failures.min(10));
         let may_retry = failures < task.opening.terms.retries.unwrap_or(settings.retries);
         self.end(
@@ -104,32 +113,35 @@ impl Worker<'_> {
         )
     }
 
+    /// Records the step that ends an attempt, unless the task was cancelled or taken over
+    /// meanwhile.
     fn end(&mut self, task: &Task, step: Step, text: &str) -> Result<()> {
         // A cancellation that could not reach the claim is in the journal alone.
         self.queue.refresh(self.project, Timestamp::now())?;
         let is_cancelled = self.queue.find(&task.id)?.state == State::Cancelled;
         if is_cancelled || !self.claims.take_step(task, step, text)? {
-            (self.tell)(Event::Lost(task));
+            (self.notify)(Event::Lost(task));
             return Ok(());
         }
         self.ended += 1;
         Unchecked::remove(self.project, &task.id);
         self.queue.refresh(self.project, Timestamp::now())?;
         let task = self.queue.find(&task.id)?;
-        if let (State::Done, Some(commit)) =
-            (task.state, task.result.as_ref().and_then(|it| it.commit))
+        if task.state == State::Done
+            && let Some(commit) = task.result.as_ref().and_then(|it| it.commit)
         {
             self.project.or_warn(kept::remove_delivered(self.project, &task.id, commit));
         }
-        (self.tell)(Event::Ended(task));
+        (self.notify)(Event::Ended(task));
         self.taken.insert(task.id.clone(), task.clone());
         self.project.or_warn(self.project.repo.tidy());
         Ok(())
     }
 }
 
-/// Adds to an error's hint that the agent's work is kept, if it is, and how to go on with it.
-fn with_way_on(project: &Project, task: &Task, error: Error) -> Error {
+/// If the agent's work on a task is kept, extends an error's hint to say so and how to continue
+/// with it.
+fn with_resume_hint(project: &Project, task: &Task, error: Error) -> Error {
     if Unchecked::read(project, &task.id).is_none() {
         return error;
     }

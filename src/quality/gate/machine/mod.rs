@@ -1,4 +1,5 @@
-//! The state machine. It does nothing itself: a gate is the sum of its steps, and says what is next.
+//! The state machine of a gate. It has no side effects: it builds a gate's state from its steps,
+//! and says what is to be done next.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -12,58 +13,72 @@ use crate::base::model::Fallback;
 use crate::base::text;
 use crate::store::journal::{Replay, Series, TimedStep};
 
+/// How many rounds of review a deliverable needs before it can pass.
 pub const MIN_ROUNDS: usize = 2;
+/// The round in which a gate gives up on a deliverable that still does not pass.
 pub const MAX_ROUNDS: usize = 5;
 
+/// The state of the review of one submission, as its steps so far describe it.
 #[derive(Debug, Clone)]
 pub struct Gate {
     pub id: String,
     pub opening: Opening,
     pub opened: Timestamp,
-    /// Never empty.
+    /// The gate's rounds of review in order. There is always at least one.
     pub rounds: Vec<Round>,
-    /// The content whose repairs were last delivered, and the branch that has them.
+    /// The hash of the repaired deliverable that was last delivered, and the review branch that has
+    /// it, if any.
     pub delivered: Option<(String, Option<String>)>,
+    /// When the gate was first held for a person.
     pub held: Option<Timestamp>,
-    /// The fingerprints of the work that it held, and of the parts of it that need approval.
+    /// The fingerprints of all the work that the gate held for a person.
     pub fingerprints: Vec<Fingerprint>,
+    /// The fingerprints of the parts of the held work that need a person's approval.
     pub sensitive_fingerprints: Vec<Fingerprint>,
     pub decision: Option<Decision>,
     pub decided: Option<Timestamp>,
+    /// The gate's final verdict and the reason for it, once the gate is closed.
     pub closed: Option<(Verdict, String)>,
-    /// Why its release no longer holds, if a command was run again and did not pass.
+    /// Why the gate's release no longer holds, if a role's command was run again and did not pass.
     overturned: Option<String>,
 }
 
+/// One round of a gate, in which each role reviews the same version of the deliverable.
 #[derive(Debug, Clone, Default)]
 pub struct Round {
+    /// The hash of the version of the deliverable that this round reviews.
     pub content: String,
     pub reviews: BTreeMap<String, Review>,
-    /// Why the solver left it as it was.
+    /// Why the solver did not change the deliverable after this round, if it did not.
     pub repair_fault: Option<String>,
     pub repair_fallbacks: Vec<Fallback>,
 }
 
+/// What has to be done next for a gate.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Next {
-    /// These roles have not reviewed the last round yet.
+    /// The named roles have yet to review the deliverable.
     Review(Vec<String>),
+    /// The deliverable did not pass, and the solver has to repair it.
     Repair,
+    /// A model's repairs have to be put on a review branch.
     Deliver,
-    /// Record that it waits for a person.
+    /// The gate has to record that it waits for a person.
     Hold,
+    /// The given step has to be recorded, and needs no other work.
     Record(Step),
-    /// For a person.
+    /// The gate waits for a person's decision, with this provisional verdict and reason.
     Wait(Verdict, String),
     Done,
 }
 
-/// What the clock and the settings say, which no step does.
+/// The current time and the approval timeout. A gate's next action depends on them, and no step
+/// records them.
 #[derive(Debug, Clone, Copy)]
-pub struct Moment {
+pub struct Clock {
     pub now: Timestamp,
-    /// After this, an approval that has not come is a denial.
-    pub patience: Option<SignedDuration>,
+    /// How long sensitive work may wait for an approval before it counts as denied.
+    pub approval_timeout: Option<SignedDuration>,
 }
 
 impl Round {
@@ -71,11 +86,14 @@ impl Round {
         finding::merged(self.reviews.values().flat_map(|review| &review.findings))
     }
 
+    /// Tells whether a round's findings allow a pass: none of them blocks, and their total weight
+    /// is under the limit.
     pub fn is_clean(&self) -> bool {
         let findings = self.findings();
         finding::total(&findings) < MAX_TOTAL && !findings.iter().any(|it| it.severity.blocks())
     }
 
+    /// Says why a role could not review in this round, if one could not.
     pub fn fault(&self) -> Option<String> {
         let mut faults =
             self.reviews.values().filter_map(|it| Some((&it.role, it.fault.as_ref()?)));
@@ -106,7 +124,8 @@ impl Replay for Gate {
         })
     }
 
-    /// Two clones can take one gate further at once, so a step that no longer fits is passed over.
+    /// Updates a gate with one step. Two clones can append to a gate at once, so a step that no
+    /// longer fits is ignored.
     fn apply(&mut self, TimedStep { at, step }: Self::Entry) {
         let is_open = self.closed.is_none();
         match step {
@@ -114,7 +133,7 @@ impl Replay for Gate {
                 self.replace_review(review);
             }
             Step::Reviewed(review) => {
-                if review.round == self.rounds.len() + 1 && self.needs_a_second_look() {
+                if review.round == self.rounds.len() + 1 && self.needs_second_round() {
                     self.rounds.push(Round { content: self.content().into(), ..Round::default() });
                 }
                 if let Some(round) = self.rounds.get_mut(review.round.wrapping_sub(1)) {
@@ -128,7 +147,8 @@ impl Replay for Gate {
                 sensitive.retain(|it| !self.opening.sensitive.contains(it));
                 self.opening.sensitive.extend(sensitive);
                 let ended = &mut self.rounds[round - 1];
-                (ended.repair_fault, ended.repair_fallbacks) = (fault, fallbacks);
+                ended.repair_fault = fault;
+                ended.repair_fallbacks = fallbacks;
                 self.rounds.push(Round { content, ..Round::default() });
             }
             Step::Delivered { content, branch } => self.delivered = Some((content, branch)),
@@ -137,10 +157,11 @@ impl Replay for Gate {
                 self.fingerprints.extend(fingerprints);
                 self.sensitive_fingerprints.extend(sensitive);
             }
-            // A denial beats an approval that was given beside it.
+            // A denial overrides an approval that another clone gave at the same time.
             Step::Decided(decision) if decision.content == self.content() => {
-                self.decision =
-                    self.decision.take().filter(|known| !known.approved).or(Some(decision));
+                if self.decision.as_ref().is_none_or(|known| known.approved) {
+                    self.decision = Some(decision);
+                }
                 self.decided = Some(at);
             }
             Step::Closed { verdict, reason } if is_open || verdict == Verdict::Fail => {
@@ -152,25 +173,28 @@ impl Replay for Gate {
 }
 
 impl Gate {
-    /// Tells whether this is a command of the last round, run again in a work tree that has changed.
+    /// Tells whether a review comes from running a command of the last round again, in a work tree
+    /// that has changed.
     fn repeats_a_command(&self, review: &Review) -> bool {
         let earlier = self.last().reviews.get(&review.role);
         review.round == self.rounds.len() && earlier.is_some_and(|it| it.tree != review.tree)
     }
 
     fn replace_review(&mut self, review: Review) {
-        let (role, has_fault) = (review.role.clone(), review.fault.is_some());
+        let role = review.role.clone();
+        let has_fault = review.fault.is_some();
         if let Some(round) = self.rounds.last_mut() {
             round.reviews.insert(role.clone(), review);
         }
-        let mut binding = self.last().clone();
-        binding.reviews.retain(|role, _| self.deciding_roles().contains(role));
-        if has_fault || !binding.is_clean() {
+        let mut deciding = self.last().clone();
+        deciding.reviews.retain(|role, _| self.deciding_roles().contains(role));
+        if has_fault || !deciding.is_clean() {
             self.overturned = Some(format!("files have changed, and {role} no longer passes"));
         }
     }
 
-    pub fn next(&self, moment: Moment) -> Next {
+    /// Says what has to be done next for the gate.
+    pub fn next(&self, clock: Clock) -> Next {
         let close = |verdict, reason| Next::Record(Step::Closed { verdict, reason });
         let is_undelivered = self.is_repaired_by_model()
             && self.delivered.as_ref().is_none_or(|(content, _)| content != self.content());
@@ -198,7 +222,8 @@ impl Gate {
             return close(verdict, reason);
         }
         let is_overdue = |held| {
-            is_sensitive && moment.patience.is_some_and(|it| moment.now.duration_since(held) >= it)
+            is_sensitive
+                && clock.approval_timeout.is_some_and(|it| clock.now.duration_since(held) >= it)
         };
         match (&self.decision, self.held) {
             // The person has to see what they decide on.
@@ -229,8 +254,8 @@ impl Gate {
         }
     }
 
-    /// Tells whether a person's review of the branch makes up for a model's that is missing. It does
-    /// not for a command that reached no result, or for work that cannot be read.
+    /// Tells whether a person's review of the branch can make up for a missing model review. It
+    /// cannot if a command reached no result, or if the work is unreadable or too large.
     fn may_go_to_review_branch(&self) -> bool {
         let Opening { for_review, unreadable, commands, .. } = &self.opening;
         let needs_person = |review: &Review| {
@@ -242,9 +267,11 @@ impl Gate {
         *for_review && unreadable.is_none() && !self.last().reviews.values().any(needs_person)
     }
 
-    /// The verdict of the reviews, or else the work that it takes to reach one.
+    /// Continues with the verdict of the reviews so far, or breaks with the work that is needed to
+    /// reach a verdict.
     fn judge(&self) -> ControlFlow<Next, (Verdict, String)> {
-        let (round, count) = (self.last(), self.rounds.len());
+        let round = self.last();
+        let count = self.rounds.len();
         if self.opening.plan == Plan::Review && self.opening.roles.is_empty() {
             return Continue((
                 Verdict::Degraded,
@@ -252,8 +279,9 @@ impl Gate {
                     .into(),
             ));
         }
-        if let awaited @ [_, ..] = &self.awaited(self.deciding_roles())[..] {
-            return Break(Next::Review(awaited.into()));
+        let awaited = self.awaited(self.deciding_roles());
+        if !awaited.is_empty() {
+            return Break(Next::Review(awaited));
         }
         // What one role has found stands, even if another could not review.
         if self.failing_round().is_none() {
@@ -284,7 +312,8 @@ impl Gate {
         }
     }
 
-    /// Lists the roles that the verdict depends on. Of exempt work, these are only the commands.
+    /// Lists the roles that the gate's verdict depends on. For work that is exempt from review,
+    /// these are only the roles that run commands.
     fn deciding_roles(&self) -> &[String] {
         match self.opening.plan {
             Plan::Review => &self.opening.roles,
@@ -292,7 +321,8 @@ impl Gate {
         }
     }
 
-    /// Lists the commands that reached their result in another work tree than the one stamped `now`.
+    /// Lists the command roles whose last result came from a work tree that differs from the
+    /// current one. `now` computes the current stamp, and is called only if it is needed.
     pub fn commands_run_elsewhere(&self, now: impl FnOnce() -> String) -> Vec<String> {
         let reviews = self.last().reviews.values();
         let mut commands: Vec<_> =
@@ -302,24 +332,25 @@ impl Gate {
         commands.iter().map(|review| review.role.clone()).collect()
     }
 
-    /// Content that has failed does not pass by being asked about again.
+    /// Returns the last round in which the current version of the deliverable failed. A version
+    /// that has failed cannot pass by being reviewed again.
     fn failing_round(&self) -> Option<&Round> {
         self.rounds.iter().rfind(|round| round.content == self.content() && !round.is_clean())
     }
 
-    fn needs_a_second_look(&self) -> bool {
+    fn needs_second_round(&self) -> bool {
         self.rounds.len() < MIN_ROUNDS
             && self.is_complete()
             && self.last().fault().is_none()
             && self.last().is_clean()
     }
 
-    /// The round that the reviews of [`Next::Review`] belong to.
+    /// Returns the number of the round that the gate's next reviews belong to, counting from 1.
     pub fn round_under_review(&self) -> usize {
         self.rounds.len() + usize::from(self.is_complete())
     }
 
-    /// Lists those of these roles that have not reviewed the last round.
+    /// Lists the given roles that have not yet reviewed in the gate's last round.
     fn awaited(&self, roles: &[String]) -> Vec<String> {
         roles.iter().filter(|role| !self.last().reviews.contains_key(*role)).cloned().collect()
     }
@@ -328,18 +359,19 @@ impl Gate {
         self.awaited(&self.opening.roles).is_empty()
     }
 
-    /// Whether every role has reviewed it.
-    pub fn is_whole(&self, round: &Round) -> bool {
+    /// Tells whether every role of the gate completed its review in the given round.
+    pub fn is_fully_reviewed(&self, round: &Round) -> bool {
         let reviews = round.reviews.len();
         reviews > 0 && reviews == self.opening.roles.len() && round.fault().is_none()
     }
 
-    /// Those that stand against the present content.
+    /// Lists the findings against the current version of the deliverable.
     pub fn findings(&self) -> Vec<Finding> {
         self.failing_round().unwrap_or(self.last()).findings()
     }
 
-    /// The P0s and P1s of the rounds before this one, which a reviewer is to check first.
+    /// Lists the P0 and P1 findings of the rounds before the given one, which a reviewer is asked
+    /// to check first.
     pub fn blockers_before(&self, round: usize) -> Vec<Finding> {
         let earlier =
             self.rounds.iter().take(round.saturating_sub(1)).flat_map(|it| it.reviews.values());
@@ -348,14 +380,16 @@ impl Gate {
         )
     }
 
-    /// Whether a person has refused it, or has yet to allow an operation in it.
+    /// Tells whether a person has denied the gate's work, or has yet to approve a sensitive
+    /// operation in it.
     pub fn is_withheld(&self) -> bool {
-        self.decision
-            .as_ref()
-            .map_or(self.held.is_some() && !self.opening.sensitive.is_empty(), |it| !it.approved)
+        match &self.decision {
+            Some(decision) => !decision.approved,
+            None => self.held.is_some() && !self.opening.sensitive.is_empty(),
+        }
     }
 
-    /// Tells whether a person has allowed the sensitive operations in it.
+    /// Tells whether a person has approved the sensitive operations in the gate's work.
     pub fn is_approved(&self) -> bool {
         !self.opening.sensitive.is_empty() && self.decision.as_ref().is_some_and(|it| it.approved)
     }
@@ -367,16 +401,23 @@ impl Gate {
         }
     }
 
-    /// What a look back found, once it is complete.
-    pub fn hindsight(&self) -> Option<Verdict> {
+    /// Returns the verdict of the review that follows the release of exempt work, once that review
+    /// is complete.
+    pub fn look_back_verdict(&self) -> Option<Verdict> {
+        if self.look_back().is_none() || !self.is_complete() {
+            return None;
+        }
         let round = self.last();
-        self.look_back().filter(|_| self.is_complete()).map(|_| match round.is_clean() {
-            false => Verdict::Fail,
-            true if round.fault().is_some() || round.reviews.is_empty() => Verdict::Degraded,
-            true => Verdict::Pass,
+        Some(if !round.is_clean() {
+            Verdict::Fail
+        } else if round.fault().is_some() || round.reviews.is_empty() {
+            Verdict::Degraded
+        } else {
+            Verdict::Pass
         })
     }
 
+    /// Returns the hash of the current version of the deliverable, after any repairs.
     pub fn content(&self) -> &str {
         &self.last().content
     }
@@ -385,17 +426,19 @@ impl Gate {
         self.content() != self.opening.content
     }
 
-    /// Tells whether its verdict is on a solver's copy, and not on what was submitted.
+    /// Tells whether the gate's verdict is on a copy that a model repaired, and not on what was
+    /// submitted.
     pub fn is_repaired_by_model(&self) -> bool {
         self.is_repaired() && self.opening.solver == Solver::Model
     }
 
-    /// Tells whether this is the hash of what was submitted, or of its last repair.
+    /// Tells whether `content` is the hash of the deliverable as it was submitted, or of its last
+    /// repair.
     pub fn has_content(&self, content: &str) -> bool {
         self.opening.content == content || self.content() == content
     }
 
-    /// Returns the review branch that has its repairs.
+    /// Returns the review branch that holds the gate's repairs, if there is one.
     pub fn branch(&self) -> Option<&str> {
         self.delivered.as_ref()?.1.as_deref()
     }

@@ -1,4 +1,4 @@
-//! The machine in a world where anything fails at any time.
+//! Tests the state machine with random sequences of findings, faults, crashes and decisions.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -9,13 +9,13 @@ use crate::quality::gate::finding::Severity;
 
 const ROLES: [&str; 2] = ["a", "b"];
 
-/// What happens to the next piece of work.
+/// What happens when the simulated gate does its next piece of work.
 #[derive(Debug, Clone, Copy)]
-enum Luck {
+enum Event {
     Fine,
     Finds(Severity),
     Fault,
-    /// The work is lost with the process, which starts again from the journal.
+    /// The process crashes and loses the work, and then starts again from the journal.
     Crash,
     /// A person decides, perhaps on content that has since changed.
     Decides {
@@ -25,7 +25,7 @@ enum Luck {
     TimePasses,
 }
 
-fn luck() -> impl Strategy<Value = Luck> {
+fn event() -> impl Strategy<Value = Event> {
     let severity = prop::sample::select(vec![
         Severity::P0,
         Severity::P1,
@@ -34,12 +34,12 @@ fn luck() -> impl Strategy<Value = Luck> {
         Severity::P4,
     ]);
     prop_oneof![
-        10 => Just(Luck::Fine),
-        4 => severity.prop_map(Luck::Finds),
-        1 => Just(Luck::Fault),
-        4 => Just(Luck::Crash),
-        2 => any::<(bool, bool)>().prop_map(|(approved, is_current)| Luck::Decides { approved, is_current }),
-        1 => Just(Luck::TimePasses),
+        10 => Just(Event::Fine),
+        4 => severity.prop_map(Event::Finds),
+        1 => Just(Event::Fault),
+        4 => Just(Event::Crash),
+        2 => any::<(bool, bool)>().prop_map(|(approved, is_current)| Event::Decides { approved, is_current }),
+        1 => Just(Event::TimePasses),
     ]
 }
 
@@ -53,26 +53,26 @@ fn opening(is_sensitive: bool) -> Step {
     serde_json::from_value(opening).unwrap()
 }
 
-/// Returns the journal once the luck has run out.
-fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<TimedStep<Step>> {
-    let mut moment =
-        Moment { now: Timestamp::UNIX_EPOCH, patience: Some(SignedDuration::from_hours(1)) };
-    let mut journal = vec![TimedStep { at: moment.now, step: opening(is_sensitive) }];
-    for (at, &luck) in lucks.iter().enumerate() {
-        // Through the stored form each time, as after a restart.
+/// Drives a gate through the given events, and returns the steps that it recorded.
+fn simulate(is_sensitive: bool, events: &[Event]) -> Vec<TimedStep<Step>> {
+    let mut clock =
+        Clock { now: Timestamp::UNIX_EPOCH, approval_timeout: Some(SignedDuration::from_hours(1)) };
+    let mut journal = vec![TimedStep { at: clock.now, step: opening(is_sensitive) }];
+    for (at, &event) in events.iter().enumerate() {
+        // The steps go through their stored form each time, as they do after a restart.
         let stored = serde_json::to_string(&journal).unwrap();
         let gate = Gate::replay("", serde_json::from_str::<Vec<_>>(&stored).unwrap()).unwrap();
-        let fault = matches!(luck, Luck::Fault).then(|| "fault".to_owned());
-        let step = match (luck, gate.next(moment)) {
-            (Luck::TimePasses, _) => {
-                moment.now = moment.now.checked_add(SignedDuration::from_mins(40)).unwrap();
+        let fault = matches!(event, Event::Fault).then(|| "fault".to_owned());
+        let step = match (event, gate.next(clock)) {
+            (Event::TimePasses, _) => {
+                clock.now = clock.now.checked_add(SignedDuration::from_mins(40)).unwrap();
                 continue;
             }
-            (Luck::Decides { approved, is_current }, Next::Wait(..)) => {
+            (Event::Decides { approved, is_current }, Next::Wait(..)) => {
                 let content = if is_current { gate.content() } else { "other" }.into();
                 Step::Decided(Decision { approved, by: String::new(), reason: None, content })
             }
-            (Luck::Crash, _) | (_, Next::Wait(..) | Next::Done) => continue,
+            (Event::Crash, _) | (_, Next::Wait(..) | Next::Done) => continue,
             (_, Next::Review(roles)) => {
                 let finding = |severity| Finding {
                     severity,
@@ -81,8 +81,11 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<TimedStep<Step>> {
                     missing: String::new(),
                     roles: vec![],
                 };
-                let findings =
-                    if let Luck::Finds(severity) = luck { vec![finding(severity)] } else { vec![] };
+                let findings = if let Event::Finds(severity) = event {
+                    vec![finding(severity)]
+                } else {
+                    vec![]
+                };
                 let role = roles[at % roles.len()].clone();
                 Step::Reviewed(Review {
                     round: gate.round_under_review(),
@@ -108,7 +111,7 @@ fn live(is_sensitive: bool, lucks: &[Luck]) -> Vec<TimedStep<Step>> {
             (_, Next::Hold) => Step::Held { fingerprints: vec![], sensitive: vec![] },
             (_, Next::Record(step)) => step,
         };
-        journal.push(TimedStep { at: moment.now, step });
+        journal.push(TimedStep { at: clock.now, step });
     }
     journal
 }
@@ -119,11 +122,11 @@ proptest! {
     #[test]
     fn no_order_of_faults_and_restarts_passes_what_was_not_reviewed(
         is_sensitive: bool,
-        lucks in prop::collection::vec(luck(), 0..45),
+        events in prop::collection::vec(event(), 0..45),
     ) {
-        // Judged from the bare steps, without the machine's help.
+        // The expected verdict is worked out from the steps alone, without the state machine.
         let (mut contents, mut reviews, mut approved) = (vec!["0".to_owned(); MAX_ROUNDS + 1], Vec::new(), None);
-        for TimedStep { step, .. } in live(is_sensitive, &lucks) {
+        for TimedStep { step, .. } in simulate(is_sensitive, &events) {
             match step {
                 Step::Reviewed(review) => {
                     prop_assert!(review.round <= MAX_ROUNDS);
@@ -152,7 +155,7 @@ proptest! {
 }
 
 #[test]
-fn with_no_bad_luck_it_passes_in_two_rounds() {
-    let gate = Gate::replay("", live(false, &[Luck::Fine; 9])).unwrap();
+fn a_gate_with_no_findings_or_faults_passes_in_two_rounds() {
+    let gate = Gate::replay("", simulate(false, &[Event::Fine; 9])).unwrap();
     assert_eq!((gate.closed.map(|it| it.0), gate.rounds.len()), (Some(Verdict::Pass), 2));
 }

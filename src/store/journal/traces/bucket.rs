@@ -1,4 +1,4 @@
-//! The four calls that a trace store needs of an S3-compatible bucket.
+//! Lists, reads, writes and deletes traces in an S3-compatible bucket.
 
 use std::time::Duration;
 
@@ -21,7 +21,8 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    /// Keys come from the environment alone: never from a file, or from a metadata service.
+    /// Makes a client for the bucket in the settings. Access keys come only from environment
+    /// variables, never from a file or a metadata service.
     pub fn new(settings: &config::Bucket) -> Result<Self> {
         let config::Bucket { endpoint, name, region, prefix } = settings.clone();
         let address = format!("{endpoint}/").parse().ok();
@@ -42,8 +43,8 @@ impl Bucket {
     }
 
     pub fn list(&self) -> Result<Vec<String>> {
-        let (mut names, mut action) =
-            (Vec::new(), self.bucket.list_objects_v2(Some(&self.credentials)));
+        let mut names = Vec::new();
+        let mut action = self.bucket.list_objects_v2(Some(&self.credentials));
         action.with_prefix(self.prefix.as_str());
         loop {
             let body = self.body(self.http.get(action.sign(SIGNED_FOR).as_str()).call())?;
@@ -84,6 +85,7 @@ impl Bucket {
         format!("{}{name}", self.prefix)
     }
 
+    /// Returns the body of a successful response, or an error that says what to check.
     fn body(&self, response: Result<Response<ureq::Body>, ureq::Error>) -> Result<Vec<u8>> {
         let address = self.bucket.base_url();
         let read = response.and_then(|mut response| {
@@ -98,7 +100,8 @@ impl Bucket {
         if status.is_success() {
             return Ok(body);
         }
-        // Only the code is quoted: the rest of a refusal can repeat the signed request.
+        // Only the error code is quoted, because the rest of the response can repeat the signed
+        // request.
         let body = String::from_utf8_lossy(&body);
         let code = body
             .split_once("<Code>")

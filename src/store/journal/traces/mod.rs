@@ -1,5 +1,7 @@
-//! Full traces: one compressed file in the run format for each revision of a run. They stay on
-//! this machine unless the settings name a [`Shared`] store.
+//! Stores full traces: one compressed file in the run format for each revision of a run.
+//!
+//! Traces stay on this machine unless the settings name a [`SharedTraces`] store, which is a folder
+//! or an S3-compatible [`bucket`].
 
 mod bucket;
 mod shared;
@@ -19,21 +21,25 @@ use crate::base::git::Repo;
 use crate::base::trace::{Run, RunId};
 use crate::base::{Context, Error, Result, files, hash};
 
-/// The most that a trace is downloaded or unpacked to.
+/// The most bytes of a trace that are downloaded or decompressed.
 const MAX_TRACE: u64 = 1 << 30;
 
-/// A trace's file name. It is made of two hashes, so it is safe whoever supplied it.
+/// The file name of a trace. It consists of two hashes, so it is safe to use in a path even if it
+/// came from a remote.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+// RENAME Name -> TraceName
 pub struct Name {
     pub run: RunId,
     hash: String,
 }
 
+/// The folder on this machine that holds the full traces of runs.
 pub struct Traces {
     folder: PathBuf,
 }
 
-/// A trace on this machine.
+/// The name, size and age of a trace file on this machine.
+// RENAME Kept -> LocalTrace
 pub struct Kept {
     pub name: Name,
     pub size: u64,
@@ -45,7 +51,7 @@ impl Traces {
         Self { folder: repo.local_dir().join("traces") }
     }
 
-    /// Keeps a run's trace, unless it is here already.
+    /// Saves a run's full trace on this machine, unless it is already saved.
     pub fn save(&self, run: &mut Archived) -> Result<()> {
         let Some(path) = Name::of(&run.record).map(|name| self.path(&name)) else { return Ok(()) };
         // A power cut can leave a renamed file empty.
@@ -55,21 +61,27 @@ impl Traces {
         write_packed(&path, run.trace.read()?)
     }
 
-    /// Keeps a trace that has been redacted again, under the name that [`hash_of`] gives it.
+    /// Saves a trace that has been redacted again, under the hash of its new content.
     pub fn save_run(&self, id: &RunId, run: &Run) -> Result<()> {
         let name = Name { run: id.clone(), hash: hash_of(run)? };
         write_packed(&self.path(&name), run.to_lines()?.as_bytes())
     }
 
-    /// The full run, if its trace is on this machine. A damaged one is removed, so that the
-    /// next import can put it back.
+    /// Reads a run's full trace, or returns `None` if it is not on this machine. A damaged trace is
+    /// deleted, so that the next import can restore it.
     pub fn load(&self, record: &RunRecord) -> Result<Option<Run>> {
         let Some(name) = Name::of(record) else { return Ok(None) };
         let Some(packed) = self.packed(&name)? else { return Ok(None) };
-        let text = name.text(&packed).or_else(|error| self.remove(&name).and(Err(error)))?;
-        name.read(&text).map(Some)
+        match name.text(&packed) {
+            Ok(text) => name.read(&text).map(Some),
+            Err(damaged) => {
+                self.remove(&name)?;
+                Err(damaged)
+            }
+        }
     }
 
+    /// Reads the compressed bytes of a trace, or returns `None` if it is not on this machine.
     pub fn packed(&self, name: &Name) -> Result<Option<Vec<u8>>> {
         files::read(&self.path(name))
     }
@@ -80,7 +92,8 @@ impl Traces {
 
     pub fn all(&self) -> Vec<Kept> {
         let kept = |entry: walkdir::DirEntry| {
-            let (name, file) = (Name::parse(entry.file_name().to_str()?)?, entry.metadata().ok()?);
+            let name = Name::parse(entry.file_name().to_str()?)?;
+            let file = entry.metadata().ok()?;
             Some(Kept { name, size: file.len(), written: file.modified().ok()?.try_into().ok()? })
         };
         walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter_map(kept).collect()
@@ -119,7 +132,8 @@ impl Name {
         self.read(&self.text(packed)?)
     }
 
-    /// The text is whole, so it is what some version of penta wrote.
+    /// Parses a trace whose hash has been checked. Some version of penta wrote such a text, so a
+    /// failure means that the format is newer.
     fn read(&self, text: &str) -> Result<Run> {
         Run::from_lines(text).map_err(|_| {
             Error::new(format!("the trace of run {} is in a newer format", self.run.short()))
@@ -127,7 +141,7 @@ impl Name {
         })
     }
 
-    /// Unpacks a trace, and holds it to the hash in its name.
+    /// Decompresses a trace, and checks it against the hash in its name.
     fn text(&self, packed: &[u8]) -> Result<String> {
         let mut text = String::new();
         if GzDecoder::new(packed).take(MAX_TRACE).read_to_string(&mut text).is_err()

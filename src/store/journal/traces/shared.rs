@@ -1,4 +1,4 @@
-//! Where a team keeps its traces: a folder that everyone can reach, or a bucket.
+//! Reads and writes the store in which a team shares its full traces.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,13 +12,16 @@ use crate::store::config::{self, Store};
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
+/// The store in which a team shares full traces: a folder that everyone can reach, or a bucket.
+// RENAME Shared -> SharedTraces
 pub enum Shared {
     Folder(PathBuf),
     Bucket(Box<Bucket>),
 }
 
 impl Shared {
-    /// The store that the settings name. Until it is trusted there is none, and a warning.
+    /// Opens the trace store that the settings name, if any. If this clone does not trust that
+    /// store, it warns and returns `None`.
     pub fn open(project: &Project) -> Result<Option<Self>> {
         let Some(store) = &project.config.traces.store else { return Ok(None) };
         if !Grant::share_traces(store).is_allowed(project)? {
@@ -35,7 +38,7 @@ impl Shared {
         }))
     }
 
-    /// The traces in the store. Whatever else is there is left alone.
+    /// Lists the traces in the shared store, ignoring any other files in it.
     pub fn list(&self) -> Result<BTreeSet<Name>> {
         let files = match self {
             Self::Bucket(bucket) => bucket.list()?,
