@@ -4,9 +4,7 @@
 //! or the output of a check, may then repeat the value with no context that a rule could match.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -101,8 +99,5 @@ pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String>
         return Ok(String::new());
     };
     let bytes = project.repo.blob(entry.oid)?;
-    let mut decoded = Vec::new();
-    let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes.as_slice());
-    reader.read_to_end(&mut decoded).could_not("read a file of the result")?;
-    Ok(text::visible(&String::from_utf8_lossy(&decoded)).into_owned())
+    Ok(text::visible(&text::decode(&bytes)).into_owned())
 }

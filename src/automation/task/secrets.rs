@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::history::Phase;
+use super::history::{Phase, Task};
 use super::queue::Queue;
 use super::result;
 use super::secret_values::text_of;
@@ -68,9 +68,19 @@ pub(super) fn named(places: &[String]) -> String {
     }
 }
 
+impl Task {
+    /// Tells whether the task's result has what looks like a secret, and no person in this clone
+    /// has yet read it and allowed its delivery.
+    pub fn awaits_secret_review(&self, project: &Project) -> Result<bool> {
+        let suspect = self.result.as_ref().filter(|result| result.may_hold_secret);
+        let Some(commit) = suspect.and_then(|result| result.commit) else { return Ok(false) };
+        Ok(!is_allowed(project, &self.id, commit)?)
+    }
+}
+
 /// Tells whether a person has allowed this exact commit to be delivered. `--trust` does not allow
 /// it, since nobody has then read the commit.
-pub(super) fn is_allowed(project: &Project, id: &str, commit: Oid) -> Result<bool> {
+fn is_allowed(project: &Project, id: &str, commit: Oid) -> Result<bool> {
     grant(id, commit).is_given(project)
 }
 

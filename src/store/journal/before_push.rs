@@ -22,14 +22,6 @@ use crate::store::project::Project;
 /// A set of journal files, as a map from each path to its blob.
 pub type Files = BTreeMap<String, Oid>;
 
-/// The result of applying the current redaction and privacy settings to a set of journal files.
-#[derive(Default)]
-struct Cleaned {
-    files: usize,
-    /// The names of the traces that were replaced by more fully redacted versions.
-    old_traces: Vec<Name>,
-}
-
 impl<'r> Journal<'r> {
     /// Applies the current redaction and privacy settings to every file that the remote's journal
     /// lacks, and leaves no older version of those files in the history. Returns the journal to
@@ -51,7 +43,7 @@ impl<'r> Journal<'r> {
         let unwanted = outgoing.extract_if(.., is_forgotten);
         locked.writer.files.extend(unwanted.map(|(path, _)| (path, None)));
 
-        let cleaned = locked.clean(project, &outgoing)?;
+        let changed = locked.clean(project, &outgoing)?;
         if locked.writer.files.is_empty() && !has_replaced_files {
             return Ok((ours, 0));
         }
@@ -61,7 +53,7 @@ impl<'r> Journal<'r> {
             _ => Vec::new(),
         };
         let tip = locked.publish(ours.header, &parent, "Record what was not yet shared")?;
-        Ok((Self::at(repo, Some(tip))?, cleaned.finish(project)?))
+        Ok((Self::at(repo, Some(tip))?, changed))
     }
 
     /// Applies the current redaction and privacy settings to the files that `choose` picks, for a
@@ -72,9 +64,9 @@ impl<'r> Journal<'r> {
     ) -> Result<usize> {
         let mut locked = Writer::new(&project.repo)?.lock()?;
         let files = choose(&locked.journal)?;
-        let cleaned = locked.clean(project, &files)?;
+        let changed = locked.clean(project, &files)?;
         locked.commit("Apply today's redaction and privacy settings")?;
-        cleaned.finish(project)
+        Ok(changed)
     }
 
     /// Lists this journal's files that the `other` journal lacks, or has in another version.
@@ -114,11 +106,11 @@ impl<'r> Journal<'r> {
 
 impl LockedWriter<'_> {
     /// Adds to the commit a new version of each file that the current redaction and privacy
-    /// settings change.
-    fn clean(&mut self, project: &Project, files: &Files) -> Result<Cleaned> {
+    /// settings change. Returns how many such files there are.
+    fn clean(&mut self, project: &Project, files: &Files) -> Result<usize> {
         let Project { repo, config, .. } = project;
         let traces = Traces::of(repo);
-        let mut cleaned = Cleaned::default();
+        let mut changed = 0;
 
         let runs: Vec<_> =
             files.iter().filter(|(path, _)| path.starts_with(record::RUNS)).collect();
@@ -135,8 +127,8 @@ impl LockedWriter<'_> {
                     result.map_err(|error| error.hint(purge_hint(path)))?
                 {
                     self.writer.replace(path, &text)?;
-                    cleaned.files += 1;
-                    cleaned.old_traces.extend(old_trace);
+                    self.replaced_traces.extend(old_trace);
+                    changed += 1;
                 }
             }
         }
@@ -156,21 +148,9 @@ impl LockedWriter<'_> {
                 local_copy::save(repo, path, &StepText::of(&whole)?)?;
             }
             self.writer.replace(path, &new.render()?)?;
-            cleaned.files += 1;
+            changed += 1;
         }
-        Ok(cleaned)
-    }
-}
-
-impl Cleaned {
-    /// Deletes the replaced traces, which is safe once the journal no longer names them. Returns
-    /// how many journal files changed.
-    fn finish(self, project: &Project) -> Result<usize> {
-        let traces = Traces::of(&project.repo);
-        for name in &self.old_traces {
-            traces.remove(name)?;
-        }
-        Ok(self.files)
+        Ok(changed)
     }
 }
 

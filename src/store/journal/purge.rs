@@ -110,7 +110,7 @@ impl LockedWriter<'_> {
             self.writer.replace(&path, &new.record)?;
             if let Some((trace, old_name)) = new.trace.zip(Name::of(&old)) {
                 traces.save_run(id, &trace)?;
-                traces.remove(&old_name)?;
+                self.replaced_traces.push(old_name);
             }
         }
         Ok(())

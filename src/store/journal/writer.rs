@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use super::traces::{Name, Traces};
 use super::{HEADER_PATH, Header, Journal, REF, Record, record};
 use crate::base::Result;
 use crate::base::document::Document;
@@ -23,6 +24,9 @@ pub struct Writer<'r> {
 pub struct LockedWriter<'r> {
     pub journal: Journal<'r>,
     pub writer: Writer<'r>,
+    /// The traces that the gathered records no longer name. They are deleted only after the commit,
+    /// because the journal's present records still need them if the commit fails.
+    pub(super) replaced_traces: Vec<Name>,
     _lock: Lock,
 }
 
@@ -55,7 +59,8 @@ impl<'r> Writer<'r> {
     /// lock.
     pub fn lock(self) -> Result<LockedWriter<'r>> {
         let lock = Lock::take(&self.repo.local_dir().join("journal.lock"))?;
-        Ok(LockedWriter { journal: Journal::open(self.repo)?, writer: self, _lock: lock })
+        let journal = Journal::open(self.repo)?;
+        Ok(LockedWriter { journal, writer: self, replaced_traces: Vec::new(), _lock: lock })
     }
 }
 
@@ -97,6 +102,10 @@ impl LockedWriter<'_> {
         repo.healing(REF, || repo.move_ref(REF, old, new, message)).map_err(|error| {
             error.hint("the journal is as it was; once the cause is gone, run the command again")
         })?;
+        let traces = Traces::of(repo);
+        for name in self.replaced_traces.drain(..) {
+            traces.remove(&name)?;
+        }
         Ok(new)
     }
 }

@@ -64,3 +64,31 @@ fn a_damaged_record_is_reported_and_a_newer_format_is_refused() {
     rewrite("journal.md", "---\nformat: 2\nepoch: 0\n---\n");
     repo.penta(&["library", "stats"]).exits(2).says("upgrade penta");
 }
+
+#[test]
+fn steps_are_replayed_by_number_and_only_a_finding_outlives_a_damaged_one() {
+    let repo = Sandbox::new();
+    let task = repo.json(&["task", "add", "Tidy up"])["id"].as_str().unwrap().to_owned();
+    repo.git(&["worktree", "add", "-q", "--detach", "../journal", "refs/penta/journal"]);
+    let journal = repo.at("../journal");
+    let write_step = |folder: &str, number: &str, fields: &str| {
+        let text = format!("---\nat: 2026-01-01T00:00:00Z\n{fields}\n---\n");
+        journal.write(&format!("{folder}/{number}.0.md"), text);
+    };
+    let finding = "findings/ab/abcdef012345";
+    let opened =
+        "step: opened\nscanner: s\nrule: r\nsubject: s\nseverity: low\ntitle: t\ndetail: d";
+    write_step(finding, "0000", opened);
+    write_step(finding, "0001", "step: [");
+    write_step(finding, "9999", "step: closed");
+    write_step(finding, "10000", opened);
+    write_step(&format!("tasks/{}/{task}", &task[..2]), "0001", "step: [");
+    journal.commit("Edit by hand");
+    journal.git(&["update-ref", "refs/penta/journal", "HEAD"]);
+
+    let findings = repo.penta(&["watch", "findings", "--all", "--json"]).ok().says("0001.0.md");
+    assert_eq!(findings.json()[0]["state"], "open");
+    assert_eq!(findings.json()[0]["reopened"], 1);
+    let tasks = repo.penta(&["task", "list", "--json"]).ok().says("0001.0.md");
+    assert_eq!(tasks.json(), serde_json::json!([]));
+}

@@ -14,7 +14,7 @@ use super::claim::Claims;
 use super::history::{Phase, State, Task};
 use super::queue::Queue;
 use super::step::{Product, Step};
-use super::{kept, lease, result, schedule, secrets};
+use super::{kept, lease, result, schedule};
 use crate::archive::{self, Direction, Outgoing};
 use crate::base::git::Oid;
 use crate::base::process::{CommandLine, INTERNAL_VARIABLE};
@@ -308,8 +308,7 @@ impl Worker<'_> {
     fn is_decided(&self, task: &Task, result: &Product) -> bool {
         let project = self.project;
         let Some(gate) = project.or_warn(gate::report(project, &result.gate)) else { return false };
-        let is_unread = |commit| secrets::is_allowed(project, &task.id, commit) != Ok(true);
-        let waits_for_reader = result.may_hold_secret && result.commit.is_some_and(is_unread);
+        let waits_for_reader = task.awaits_secret_review(project) != Ok(false);
         gate.verdict == Verdict::Fail || (gate.is_released() && !waits_for_reader)
     }
 

@@ -130,6 +130,23 @@ fn a_later_tasks_run_loses_the_answer_that_it_was_told() {
 }
 
 #[test]
+fn a_purge_that_fails_leaves_a_later_tasks_trace_in_place() {
+    let repo = sharing_clone(KERNEL);
+    let work = |word| run(repo.command("penta", &["task", "work"]).env("WORD", word), "").ok();
+    let first = repo.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
+    work("the Orchid in the garden shed");
+    repo.penta(&["task", "add", "Write it down", "--after", &first]).ok();
+    work("nothing");
+    let traces = repo.penta(&["library", "export"]).ok().says("Write it down").stdout;
+
+    // Git cannot move the journal's ref while a folder is in the place of its reflog.
+    std::fs::remove_file(repo.path(".git/logs/refs/penta/journal")).unwrap();
+    repo.write(".git/logs/refs/penta/journal/obstacle", "");
+    repo.penta(&["library", "forget", &first, "--purge"]).exits(2).says("the journal is as it was");
+    assert_eq!(repo.penta(&["library", "export"]).ok().stdout, traces);
+}
+
+#[test]
 fn a_queued_task_keeps_the_paths_and_commands_that_it_shares_with_the_run() {
     let repo = Sandbox::new();
     let (command, path) = ("npm run test:integration", "src/billing/exports/monthly_invoice.py");
