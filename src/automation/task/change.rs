@@ -66,9 +66,9 @@ pub fn cancel(project: &Project, prefix: &str, now: Timestamp) -> Result<Task> {
     let id = queue.find(prefix)?.id.clone();
     let mut through_claim = || {
         let mut claims = Claims::find(project)?;
-        claims.demand_consent()?;
+        claims.require_push_consent()?;
         for _ in 0..MAX_CLAIM_TRIES {
-            claims.look(&mut queue, now)?;
+            claims.refresh(&mut queue, now)?;
             let task = queue.find(&id)?;
             if matches!(task.state, State::Done | State::Cancelled)
                 || claims.take_step(task, Step::Cancelled, "")?

@@ -1,17 +1,18 @@
-//! Claims: a ref for each task, which moves only by compare-and-swap, so a race has one winner.
+//! Decides which worker gets a task. Each task has a claim: a ref that moves only by
+//! compare-and-swap, so that a race has one winner.
 //!
-//! A claim's commit holds all of its task's steps. Whoever sees one copies them into the journal,
-//! so nothing is lost if its writer dies first.
+//! A claim's commit holds all of its task's steps. Any clone that sees the claim copies them into
+//! its journal, so nothing is lost if the writer dies before it pushes its own journal.
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::add::is_id;
+use super::claim_store::{ClaimStore, RENEWAL, Renewal, branch_ref, claim_ref};
 use super::history::{Task, TaskLog};
 use super::queue::Queue;
 use super::step::{self, Step};
-use super::venue::{RENEWAL, Renewal, Venue, branch_ref, claim_ref};
 use crate::archive::{self, Direction};
 use crate::base::document::Document;
 use crate::base::git::{Entry, Move, Oid, Pack, Repo};
@@ -21,48 +22,55 @@ use crate::store::project::Project;
 use crate::store::review::Base;
 use crate::store::trust::Grant;
 
-/// A worker that had seen a task before it was claimed would win it again once the claim is gone.
+/// How long the claim of a finished task is kept. If it were deleted at once, a worker that had
+/// read the task earlier could claim it again.
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// At a time, to keep git's command line short.
+/// The most claims that are deleted at a time, to keep git's command line short.
 const MOST_PRUNED: usize = 100;
 
+/// The claims of all tasks, as this process last saw them in the claim store.
 pub(super) struct Claims<'p> {
     project: &'p Project,
-    pub venue: Venue,
-    /// The claims, the tasks' branches and the base, as they were last seen there.
+    pub store: ClaimStore,
+    /// The tips of the claims, the tasks' branches, the journal and the base branch, as last seen
+    /// in the claim store.
     refs: BTreeMap<String, Oid>,
+    /// The full ref name of the branch that tasks start from.
     base: Option<String>,
 }
 
 /// Lists the tasks after fetching the journal and the claims from the remote.
 pub fn fetch(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
     let mut queue = Queue::default();
-    Claims::fetched(project)?.look(&mut queue, now)?;
+    Claims::fetched(project)?.refresh(&mut queue, now)?;
     Ok(queue.into_list())
 }
 
 impl<'p> Claims<'p> {
+    /// Finds out where claims are stored, without reading any yet.
     pub fn find(project: &'p Project) -> Result<Self> {
-        let venue = Venue(archive::shared_through(&project.repo)?);
+        let store = ClaimStore { remote: archive::shared_through(&project.repo)? };
         let base = Base::look_up(&project.repo, &project.config)?;
         let base = base.map(|base| format!("refs/heads/{}", base.name));
-        Ok(Self { project, venue, refs: BTreeMap::new(), base })
+        Ok(Self { project, store, refs: BTreeMap::new(), base })
     }
 
-    /// After fetching the journal. A remote that has never had it need not be within reach.
+    /// Fetches the journal, and then finds out where claims are stored. An unreachable remote is
+    /// only a warning if the journal has never been shared there.
     pub fn fetched(project: &'p Project) -> Result<Self> {
         let fetched = archive::sync(project, None, &Direction::FetchOnly);
         let claims = Self::find(project)?;
         match fetched {
-            Err(error) if claims.venue.0.is_some() => return Err(error),
+            Err(error) if claims.store.remote.is_some() => return Err(error),
             other => project.or_warn(other),
         };
         Ok(claims)
     }
 
-    /// Claims hold what the journal does, so they leave this machine on the same terms.
-    pub fn demand_consent(&self) -> Result<()> {
-        let Some(remote) = &self.venue.0 else {
+    /// Fails unless the user has agreed to push the journal to the remote, since claims hold the
+    /// same text. It then applies the current privacy settings to the tasks' steps.
+    pub fn require_push_consent(&self) -> Result<()> {
+        let Some(remote) = &self.store.remote else {
             return Ok(());
         };
         if !Grant::push_journal(&remote.urls).is_allowed(self.project)? {
@@ -75,24 +83,28 @@ impl<'p> Claims<'p> {
         archive::ready_tasks_to_share(self.project, remote)
     }
 
-    /// Brings the journal, and then the queue, up to date with every claim.
-    pub fn look(&mut self, queue: &mut Queue, now: Timestamp) -> Result<()> {
-        let (project, repo) = (self.project, &self.project.repo);
-        let claims = format!("{CLAIMS}*");
-        let names = [&claims, "refs/heads/penta/task/*", journal::REF];
-        let refs =
-            self.venue.list(repo, &[&names[..], self.base.as_deref().as_slice()].concat())?;
+    /// Reads the claims that have moved, copies their new steps into the journal, and refreshes the
+    /// queue.
+    pub fn refresh(&mut self, queue: &mut Queue, now: Timestamp) -> Result<()> {
+        let project = self.project;
+        let repo = &project.repo;
+        let all_claims = format!("{CLAIMS}*");
+        let mut patterns = vec![all_claims.as_str(), "refs/heads/penta/task/*", journal::REF];
+        patterns.extend(self.base.as_deref());
+        let refs = self.store.list(repo, &patterns)?;
         let moved = refs.iter().filter(|&(name, tip)| self.refs.get(name) != Some(tip));
         let moved: Vec<_> = moved.map(|(name, tip)| (name.as_str(), *tip)).collect();
-        let claims: Vec<_> = moved.iter().copied().filter(|it| it.0.starts_with(CLAIMS)).collect();
-        if self.venue.0.is_some() && moved.iter().any(|it| it.0 == journal::REF) {
+        let claims: Vec<_> =
+            moved.iter().copied().filter(|(name, _)| name.starts_with(CLAIMS)).collect();
+        if self.store.remote.is_some() && moved.iter().any(|(name, _)| *name == journal::REF) {
             archive::sync(project, None, &Direction::FetchOnly)?;
         }
-        self.venue.fetch(repo, &claims)?;
+        self.store.fetch(repo, &claims)?;
 
         let mut log = TaskLog::open(project)?;
         for (id, tip) in claims.iter().map(|(name, tip)| (&name[CLAIMS.len()..], *tip)) {
-            // One that moved again before it was fetched is read next time, and cannot be swapped.
+            // A claim that moved again before it was fetched is read next time. Until then, no swap
+            // on it can succeed.
             if is_id(id) && repo.has_commit(tip) {
                 let (steps, renewal) =
                     project.or_warn(read(repo, &log, id, tip)).unwrap_or_default();
@@ -106,60 +118,78 @@ impl<'p> Claims<'p> {
         queue.refresh(project, now)
     }
 
-    /// Deletes the old claims of tasks that are over, once the journal beside them has their steps.
+    /// Deletes the old claims of finished tasks, once the journal in the claim store has all their
+    /// steps.
     pub fn prune(&mut self, queue: &Queue, now: Timestamp) -> Result<()> {
         let repo = &self.project.repo;
         let tip = self.refs.get(journal::REF).copied().filter(|&tip| repo.has_commit(tip));
         let log = TaskLog::at(self.project, Journal::at(repo, tip)?);
-        let mut spent = Vec::new();
+        let mut expired = Vec::new();
         for (name, &tip) in &self.refs {
-            let task = name.strip_prefix(CLAIMS).and_then(|id| queue.get(id));
-            if let Some(task) = task.filter(|it| it.state.is_over() && spent.len() < MOST_PRUNED)
+            if expired.len() == MOST_PRUNED {
+                break;
+            }
+            if let Some(task) = name.strip_prefix(CLAIMS).and_then(|id| queue.get(id))
+                && task.state.is_over()
                 && now.duration_since(repo.commit(tip)?.time) >= KEPT_FOR
-                && read(repo, &log, &task.id, tip)?.0.is_empty()
             {
-                spent.push((name.clone(), tip));
+                let (missing_steps, _) = read(repo, &log, &task.id, tip)?;
+                if missing_steps.is_empty() {
+                    expired.push((name.clone(), tip));
+                }
             }
         }
-        self.venue
-            .delete(repo, &Vec::from_iter(spent.iter().map(|(name, tip)| (&**name, *tip))))?;
-        self.refs.retain(|name, _| spent.iter().all(|it| it.0 != *name));
+        let claims: Vec<_> = expired.iter().map(|(name, tip)| (name.as_str(), *tip)).collect();
+        self.store.delete(repo, &claims)?;
+        for (name, _) in &expired {
+            self.refs.remove(name);
+        }
         Ok(())
     }
 
-    /// The commit that new work starts from. A shared result carries nothing that is not pushed.
+    /// Returns the commit that new work starts from. With a shared queue this is the remote's
+    /// default branch, so that a pushed result carries no unpushed commits.
     pub fn base(&self) -> Result<Oid> {
-        let Some(remote) = &self.venue.0 else { return Ok(Base::find(self.project)?.tip) };
-        let tip = self.base.as_ref().map(|name| self.commit_of(name)).transpose()?.flatten();
+        let Some(remote) = &self.store.remote else { return Ok(Base::find(self.project)?.tip) };
+        let tip = match &self.base {
+            Some(name) => self.commit_of(name)?,
+            None => None,
+        };
         tip.ok_or_else(|| {
             Error::new(format!("{} has no default branch to start from", remote.name))
                 .hint("push it, or set `review.base` in .penta/config.md")
         })
     }
 
-    /// A task's result, for as long as its branch is there.
+    /// Returns the tip of a task's review branch, if that branch still exists.
     pub fn branch_of(&self, id: &str) -> Result<Option<Oid>> {
         self.commit_of(&branch_ref(id))
     }
 
+    /// Returns the commit that a ref was last seen at, after fetching it if this clone lacks it.
     fn commit_of(&self, name: &str) -> Result<Option<Oid>> {
-        let tip = self.refs.get(name).copied();
-        self.venue.fetch(&self.project.repo, tip.map(|tip| (name, tip)).as_slice()).map(|()| tip)
+        let Some(&tip) = self.refs.get(name) else { return Ok(None) };
+        self.store.fetch(&self.project.repo, &[(name, tip)])?;
+        Ok(Some(tip))
     }
 
+    /// Returns the commit that a task's claim was last seen at.
     pub fn tip(&self, id: &str) -> Option<Oid> {
         self.refs.get(&claim_ref(id)).copied()
     }
 
-    /// Notes where a renewal has left a claim.
+    /// Remembers the commit that a task's claim is at after its lease was renewed.
     pub fn renewed(&mut self, id: &str, tip: Oid) {
         self.refs.insert(claim_ref(id), tip);
     }
 
-    /// Adds a step, unless the claim has moved since it was last seen. A delivery's branch is set
-    /// in the same move. Returns whether it was added.
+    /// Appends a step to a task's claim and then to the journal. A delivery also sets the task's
+    /// branch, in the same atomic update. Returns false, and adds nothing, if the claim has moved
+    /// since it was last seen.
     pub fn take_step(&mut self, task: &Task, step: Step, text: &str) -> Result<bool> {
-        let (project, repo, id) = (self.project, &self.project.repo, &task.id);
+        let project = self.project;
+        let repo = &project.repo;
+        let id = &task.id;
         let result = match &step {
             Step::Delivered { result } => result.commit,
             _ => None,
@@ -171,7 +201,9 @@ impl<'p> Claims<'p> {
         let mut files: BTreeMap<_, _> =
             known.iter().map(|(name, it)| (name.clone(), Some(*it))).collect();
         files.insert(file.name.clone(), Some(Entry::file(pack.blob(file.text.as_bytes())?)));
-        let (name, old, tree) = (claim_ref(id), self.tip(id), pack.tree(None, &files)?);
+        let tree = pack.tree(None, &files)?;
+        let name = claim_ref(id);
+        let old = self.tip(id);
         let message = format!("Record step {} of task {id}", known.len());
         let new = repo.commit_unsigned(&mut pack, tree, old.as_slice(), &message)?;
         pack.store()?;
@@ -179,11 +211,11 @@ impl<'p> Claims<'p> {
         let branch = branch_ref(id);
         let delivery =
             result.map(|new| Move { name: &branch, old: self.refs.get(&branch).copied(), new });
-        if !self.venue.swap(repo, Move { name: &name, old, new }, delivery)? {
+        if !self.store.swap(repo, Move { name: &name, old, new }, delivery)? {
             return Ok(false);
         }
         self.refs.insert(name, new);
-        if let Some(delivery) = delivery.filter(|_| self.venue.0.is_some()) {
+        if let Some(delivery) = delivery.filter(|_| self.store.remote.is_some()) {
             project.or_warn(repo.move_ref(&branch, None, delivery.new, "penta: deliver"));
         }
         log.add_file(id, file);
@@ -192,7 +224,8 @@ impl<'p> Claims<'p> {
     }
 }
 
-/// The steps in a claim that the journal lacks, and until when it has been renewed.
+/// Reads a claim. Returns its steps that the journal lacks, and the time until which its lease has
+/// been renewed.
 fn read(
     repo: &Repo,
     log: &TaskLog<'_>,

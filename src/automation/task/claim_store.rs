@@ -1,4 +1,5 @@
-//! Where claims are swapped: on the remote once the journal is shared there, and here until then.
+//! Reads and updates the refs of claims: on the remote once the journal is shared there, and in
+//! this clone until then.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,24 +14,32 @@ use crate::base::files::Lock;
 use crate::base::git::{Entry, Move, Oid, Pack, Remote, Repo};
 use crate::store::journal::CLAIMS;
 
-/// The one file of a claim that is no step.
+/// The name of the file in a claim that holds the renewal of its lease. Every other file in a claim
+/// is a step.
 pub const RENEWAL: &str = "lease.md";
 
+/// The repository in which the claims of tasks are stored.
 #[derive(Clone)]
-pub struct Venue(pub Option<Remote>);
+pub struct ClaimStore {
+    /// The remote that the queue is shared on. With no remote, claims are refs in this clone.
+    pub remote: Option<Remote>,
+}
 
+/// The content of the file that says until when a worker has extended its lease on a task.
 #[derive(Serialize, Deserialize)]
 pub struct Renewal {
     pub until: Timestamp,
 }
 
-impl Venue {
+impl ClaimStore {
+    /// Looks up the commit that a task's claim is at now.
     pub fn tip(&self, repo: &Repo, id: &str) -> Result<Option<Oid>> {
         let name = claim_ref(id);
         Ok(self.list(repo, &[&name])?.remove(&name))
     }
 
-    /// The claim's new tip, or `None` if it is no longer at `old`.
+    /// Extends the lease in a task's claim. Returns the claim's new tip, or `None` if the claim is
+    /// no longer at `old`.
     pub fn renew(&self, repo: &Repo, id: &str, old: Oid, until: Timestamp) -> Result<Option<Oid>> {
         let mut pack = Pack::new(repo)?;
         let file = Entry::file(pack.blob(Document::render(&Renewal { until }, "")?.as_bytes())?);
@@ -41,33 +50,36 @@ impl Venue {
         Ok(self.swap(repo, claim, None)?.then_some(new))
     }
 
+    /// Lists the refs in the claim store that match the given names or patterns, with their tips.
     pub fn list(&self, repo: &Repo, names: &[&str]) -> Result<BTreeMap<String, Oid>> {
-        match &self.0 {
+        match &self.remote {
             Some(remote) => repo.remote_refs(remote, names),
             None => Ok(repo.refs(names)?.into_iter().collect()),
         }
     }
 
+    /// Fetches those of the given refs whose commits this clone lacks.
     pub fn fetch(&self, repo: &Repo, refs: &[(&str, Oid)]) -> Result<()> {
         let missing: Vec<_> =
-            refs.iter().filter(|it| !repo.has_commit(it.1)).map(|it| it.0).collect();
-        match &self.0 {
+            refs.iter().filter(|(_, tip)| !repo.has_commit(*tip)).map(|(name, _)| *name).collect();
+        match &self.remote {
             Some(remote) if !missing.is_empty() => repo.fetch_objects(remote, &missing),
             _ => Ok(()),
         }
     }
 
-    /// Each claim only if it is still at that tip.
+    /// Deletes claims, each only if it is still at the given tip.
     pub fn delete(&self, repo: &Repo, claims: &[(&str, Oid)]) -> Result<()> {
-        match &self.0 {
+        match &self.remote {
             Some(remote) if !claims.is_empty() => repo.delete_on(remote, claims),
             _ => claims.iter().try_for_each(|&(name, tip)| repo.delete_ref(name, tip)),
         }
     }
 
-    /// Returns false if someone else has moved the claim.
+    /// Moves a claim by compare-and-swap, and in the same atomic update a task's branch if one is
+    /// given. Returns false if someone else has moved the claim.
     pub fn swap(&self, repo: &Repo, claim: Move<'_>, branch: Option<Move<'_>>) -> Result<bool> {
-        let attempt = || match (&self.0, branch) {
+        let attempt = || match (&self.remote, branch) {
             (Some(remote), Some(branch)) => repo.push_atomically(remote, &[claim, branch]),
             (Some(remote), None) => repo.push_unhooked(remote, claim),
             (None, _) => {
@@ -76,18 +88,21 @@ impl Venue {
             }
         };
         let mut result = attempt();
-        for pause in [100, 1000] {
-            // A push can fail after it took effect, or while a rival's holds the ref for a moment.
-            match result.is_err().then(|| self.list(repo, &[claim.name])).transpose()? {
-                None => break,
-                Some(now) if now.get(claim.name) != claim.old.as_ref() => {
-                    return Ok(now.get(claim.name) == Some(&claim.new));
-                }
-                Some(_) => std::thread::sleep(Duration::from_millis(pause)),
+        for pause_ms in [100, 1000] {
+            if result.is_ok() {
+                break;
             }
+            // A push can report failure after it took effect, or fail because another worker's
+            // push has the ref locked for a moment.
+            let current = self.list(repo, &[claim.name])?.remove(claim.name);
+            if current != claim.old {
+                return Ok(current == Some(claim.new));
+            }
+            std::thread::sleep(Duration::from_millis(pause_ms));
             result = attempt();
         }
-        result.map(|()| true)
+        result?;
+        Ok(true)
     }
 }
 

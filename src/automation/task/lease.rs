@@ -1,7 +1,7 @@
-//! Holding on to a task, and telling whether someone else still does.
+//! Keeps a worker's hold on a task alive, and tells whether another worker still holds one.
 //!
-//! Within a clone a worker holds an OS lock, which a crash gives up at once. To other clones it
-//! shows a time in the claim, which it keeps moving on.
+//! Within a clone, a worker holds a file lock, which the operating system releases on a crash. For
+//! other clones, it writes an expiry time into the claim and keeps renewing it.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,28 +9,35 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::venue::Venue;
+use super::claim_store::ClaimStore;
 use crate::base::files::{self, Lock};
 use crate::base::git::{Oid, Repo};
 use crate::base::process::Stop;
 use crate::base::{Result, hash};
 use crate::store::project::Project;
 
-/// How often a worker looks whether its task was cancelled or taken over.
-const LOOK_HERE: Duration = Duration::from_secs(1);
-const LOOK_AFAR: Duration = Duration::from_secs(20);
+/// How often a worker checks a claim in its own clone, to learn whether its task was cancelled or
+/// taken over.
+const LOCAL_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// The longest time between a worker's checks of a claim that is on a remote.
+const REMOTE_CHECK_INTERVAL: Duration = Duration::from_secs(20);
 
-/// `None` if another worker of this clone has the task.
+/// Takes this clone's lock on a task. Returns `None` if another worker in this clone holds it.
 pub fn lock(project: &Project, id: &str) -> Option<Lock> {
     Lock::if_free(&local_folder(project).join(format!("{id}.lock"))).ok()?
 }
 
-/// Whether the worker that claimed a task is alive. `None` if it is not of this clone.
+/// Tells whether the worker that claimed a task is still alive. Returns `None` if that worker is in
+/// another clone.
 pub fn is_live(project: &Project, id: &str, clone: &str) -> Option<bool> {
-    (this_clone(project).ok()? == clone).then(|| lock(project, id).is_none())
+    if this_clone(project).ok()? != clone {
+        return None;
+    }
+    Some(lock(project, id).is_none())
 }
 
-/// A name for this clone that tells nothing about it. A copy in another folder gets another.
+/// Returns a name for this clone that reveals nothing about it. A copy of the clone in another
+/// folder gets a different name.
 pub fn this_clone(project: &Project) -> Result<String> {
     let path = local_folder(project).join("clone");
     let _lock = Lock::take(&path.with_extension("lock"))?;
@@ -38,7 +45,8 @@ pub fn this_clone(project: &Project) -> Result<String> {
         Some(salt) => String::from_utf8_lossy(&salt).into_owned(),
         None => {
             let salt = format!("{} {}", Timestamp::now(), std::process::id());
-            files::replace_private(&path, salt.as_bytes()).map(|()| salt)?
+            files::replace_private(&path, salt.as_bytes())?;
+            salt
         }
     };
     Ok(hash::of(&[&salt, &path.to_string_lossy()]))
@@ -49,44 +57,56 @@ fn local_folder(project: &Project) -> PathBuf {
     project.repo.local_dir().join("tasks")
 }
 
+/// A worker's time-limited hold on a task that it has claimed.
 pub struct Lease<'a> {
-    pub venue: &'a Venue,
+    pub store: &'a ClaimStore,
     pub id: &'a str,
-    /// The claim, as this worker left it.
+    /// The commit that the task's claim was at when this worker last updated it.
     pub tip: Oid,
     pub length: Duration,
 }
 
 impl Lease<'_> {
-    /// Does the work, which is told to stop if the task is lost. Returns the claim's last tip too.
-    pub fn keep<T>(self, project: &Project, work: impl FnOnce() -> T) -> (T, Oid) {
-        let (root, stop, first) = (project.repo.root(), Stop::default(), self.tip);
+    /// Runs `work` while another thread renews the lease, and asks the work to stop if the task is
+    /// cancelled or taken over. Returns the work's result and the claim's last tip.
+    pub fn renew_during<T>(self, project: &Project, work: impl FnOnce() -> T) -> (T, Oid) {
+        let root = project.repo.root();
+        let stop = Stop::default();
+        let first = self.tip;
         let (working, ended) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             let stop = &stop;
-            let keeper = scope.spawn(move || {
+            let renewer = scope.spawn(move || {
                 Repo::discover(root).map_or(first, |repo| self.renew_until(&repo, &ended, stop))
             });
             let result = stop.watching(work);
             drop(working);
-            (result, keeper.join().unwrap_or(first))
+            (result, renewer.join().unwrap_or(first))
         })
     }
 
     fn renew_until(mut self, repo: &Repo, ended: &mpsc::Receiver<()>, stop: &Stop) -> Oid {
-        let is_shared = self.venue.0.is_some();
-        let pause = if is_shared { LOOK_AFAR.min(self.length / 4) } else { LOOK_HERE };
+        let is_shared = self.store.remote.is_some();
+        let pause = if is_shared {
+            REMOTE_CHECK_INTERVAL.min(self.length / 4)
+        } else {
+            LOCAL_CHECK_INTERVAL
+        };
         let mut renewed = Instant::now();
         while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
             let is_due = is_shared && renewed.elapsed() >= self.length / 4;
             let tip = if is_due {
-                self.venue.renew(repo, self.id, self.tip, Timestamp::now() + self.length)
+                self.store.renew(repo, self.id, self.tip, Timestamp::now() + self.length)
             } else {
-                self.venue.tip(repo, self.id).map(|tip| tip.filter(|&tip| tip == self.tip))
+                self.store.tip(repo, self.id).map(|tip| tip.filter(|&tip| tip == self.tip))
             };
             match tip {
-                Ok(Some(tip)) if is_due => (self.tip, renewed) = (tip, Instant::now()),
-                // Out of reach for now. If that lasts, the delivery finds out who has the task.
+                Ok(Some(tip)) if is_due => {
+                    self.tip = tip;
+                    renewed = Instant::now();
+                }
+                // The claim is unchanged, or the remote is unreachable for now. If it stays
+                // unreachable, the delivery finds out who has the task.
                 Ok(Some(_)) | Err(_) => {}
                 Ok(None) => {
                     stop.request();

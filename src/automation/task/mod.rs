@@ -16,6 +16,7 @@ mod history;
 mod kept;
 mod lease;
 // RENAME mend -> verify_fix
+mod claim_store;
 mod mend;
 mod queue;
 mod result;
@@ -23,7 +24,6 @@ mod schedule;
 mod secret_values;
 mod secrets;
 mod step;
-mod venue;
 mod verify;
 mod work;
 

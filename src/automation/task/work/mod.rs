@@ -116,10 +116,10 @@ pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> R
             .hint("say in your answer what else should be done"));
     }
     let claims = Claims::fetched(project)?;
-    if let Some(remote) = claims.venue.0.as_ref().filter(|_| options.agrees) {
+    if let Some(remote) = claims.store.remote.as_ref().filter(|_| options.agrees) {
         Grant::push_journal(&remote.urls).give(project)?;
     }
-    claims.demand_consent()?;
+    claims.require_push_consent()?;
     let mut worker = Worker {
         project,
         claims,
@@ -132,7 +132,7 @@ pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> R
         template_errors: Vec::new(),
         ended: 0,
     };
-    worker.claims.look(&mut worker.queue, Timestamp::now())?;
+    worker.claims.refresh(&mut worker.queue, Timestamp::now())?;
     if let Some(prefix) = &options.only {
         worker.only = Some(worker.queue.find(prefix)?.id.clone());
     }
@@ -182,7 +182,7 @@ pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> R
 
 impl Worker<'_> {
     fn refresh(&mut self) -> Result<()> {
-        self.claims.look(&mut self.queue, Timestamp::now())?;
+        self.claims.refresh(&mut self.queue, Timestamp::now())?;
         self.check_queue()
     }
 
@@ -315,7 +315,7 @@ impl Worker<'_> {
     /// Syncs the journal with the remote. Claims have already shared the tasks' steps, but not
     /// their runs and gates.
     fn share(&self) {
-        if self.claims.venue.0.is_some() && self.claims.demand_consent().is_ok() {
+        if self.claims.store.remote.is_some() && self.claims.require_push_consent().is_ok() {
             let agrees = |_: &Outgoing| true;
             self.project.or_warn(archive::sync(
                 self.project,

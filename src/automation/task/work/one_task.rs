@@ -27,7 +27,7 @@ impl Worker<'_> {
     pub(super) fn attempt(&mut self, task: &Task) -> Result<()> {
         let project = self.project;
         // Consent may have been revoked since the worker started.
-        self.claims.demand_consent()?;
+        self.claims.require_push_consent()?;
         if task.crashes >= MAX_CRASHES {
             let why = format!("{} died on it", text::count(task.crashes, "worker"));
             return self.end(task, Step::Failed { run: None, retry_at: None }, &why);
@@ -42,9 +42,9 @@ impl Worker<'_> {
         if plan.unchecked.is_some() {
             (self.notify)(Event::Resumed);
         }
-        let lease = Lease { venue: &self.claims.venue, id: &task.id, tip, length };
+        let lease = Lease { store: &self.claims.store, id: &task.id, tip, length };
         let notify = |refined: &Refined| (self.notify)(Event::Refined(refined));
-        let (end, tip) = lease.keep(project, || plan.perform(tip, notify));
+        let (end, tip) = lease.renew_during(project, || plan.perform(tip, notify));
         self.claims.renewed(&task.id, tip);
         match end {
             Ok(AttemptEnd::Produced { result, answer, is_released: true }) => {
@@ -70,7 +70,7 @@ impl Worker<'_> {
     /// because a person's denial is final.
     pub(super) fn release(&mut self, task: &Task, result: &Product) -> Result<()> {
         let gate = gate::report(self.project, &result.gate)?;
-        self.claims.demand_consent()?;
+        self.claims.require_push_consent()?;
         let (step, text) = if gate.is_released() {
             if let Some(commit) = result.commit {
                 secrets::demand_allowed(self.project, &task.id, commit)?;
