@@ -9,6 +9,7 @@ use crate::base::Error;
 use crate::base::git::Oid;
 use crate::base::trace::RunId;
 use crate::store::journal::{EventLog, Replay, Series};
+use crate::store::review::Key;
 
 /// The event log that holds the steps of all tasks.
 pub(super) type TaskLog<'p> = EventLog<'p, Task>;
@@ -212,7 +213,7 @@ impl Task {
 }
 
 pub(super) fn branch_name(id: &str) -> String {
-    format!("penta/task/{id}")
+    Key::task(id).branch().to_owned()
 }
 
 impl Opening {

@@ -112,14 +112,20 @@ fn the_files_that_still_quote_the_run_are_named() {
         .says(&format!(".gepa/applied/{suggestion}.md, on penta/"));
 }
 
+/// Has the toy kernel do a task, and then another that is told its answer. Returns the first's id.
+fn do_two_dependent_tasks(repo: &Sandbox) -> String {
+    let work = |word| run(repo.command("penta", &["task", "work"]).env("WORD", word), "").ok();
+    let first = repo.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
+    work("the Orchid in the garden shed");
+    repo.penta(&["task", "add", "Write it down", "--after", &first]).ok();
+    work("nothing");
+    first
+}
+
 #[test]
 fn a_later_tasks_run_loses_the_answer_that_it_was_told() {
     let clone = sharing_clone(KERNEL);
-    let work = |word| run(clone.command("penta", &["task", "work"]).env("WORD", word), "").ok();
-    let first = clone.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
-    work("the Orchid in the garden shed");
-    clone.penta(&["task", "add", "Write it down", "--after", &first]).ok();
-    work("nothing");
+    let first = do_two_dependent_tasks(&clone);
 
     // The task's id stands for the task, its run and its gate.
     clone.penta(&["library", "forget", &first, "--purge"]).ok().says("Purged 1 run");
@@ -132,11 +138,7 @@ fn a_later_tasks_run_loses_the_answer_that_it_was_told() {
 #[test]
 fn a_purge_that_fails_leaves_a_later_tasks_trace_in_place() {
     let repo = sharing_clone(KERNEL);
-    let work = |word| run(repo.command("penta", &["task", "work"]).env("WORD", word), "").ok();
-    let first = repo.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
-    work("the Orchid in the garden shed");
-    repo.penta(&["task", "add", "Write it down", "--after", &first]).ok();
-    work("nothing");
+    let first = do_two_dependent_tasks(&repo);
     let traces = repo.penta(&["library", "export"]).ok().says("Write it down").stdout;
 
     // Git cannot move the journal's ref while a folder is in the place of its reflog.
