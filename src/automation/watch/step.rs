@@ -31,6 +31,8 @@ pub enum Step {
     /// each other write the same `number`, and only the first of their steps counts.
     Acted {
         number: usize,
+        #[serde(rename = "deed")]
+        // RENAME deed -> kind
         deed: Deed,
     },
     /// The action with this `number` reached an outcome.
@@ -48,7 +50,7 @@ pub enum Step {
 /// What a scanner reports about a finding. Its texts are redacted and shortened before they are
 /// stored.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-// RENAME Sighting -> Details
+// RENAME Sighting -> FindingDetails
 pub struct Sighting {
     pub scanner: String,
     /// The rule that produced the finding, such as `wiki/broken-link`. Feedback is learned for each

@@ -73,8 +73,8 @@ impl Fingerprint {
         fingerprints
     }
 
-    /// Returns a fingerprint of the lines that these parts add, which stays the same when comment
-    /// lines change, and when lines move within a part or from one to another.
+    /// Returns a fingerprint of the lines that the given parts of a deliverable add. It stays the
+    /// same when comments change, and when lines move within a part or between parts.
     fn of_lines<'p>(parts: impl IntoIterator<Item = &'p Part>) -> Option<Self> {
         let is_comment = |line: &String| COMMENT_STARTS.iter().any(|start| line.starts_with(start));
         let mut lines = Vec::new();

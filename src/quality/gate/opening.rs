@@ -56,7 +56,7 @@ impl Intake<'_> {
         let commands: Vec<_> = roles.iter().copied().filter(|it| it.command.is_some()).collect();
         let clean = |text: &str| text::line(&project.redactor().text(text), 400);
         let files: Vec<_> = work.paths().take(MOST_FILES).map(clean).collect();
-        // A model neither writes the work from nothing, nor rewrites what no model is to review.
+        // A model does not repair empty work, or work that no model is going to review.
         let is_repairable = plan == Plan::Review && !work.is_empty();
         Ok(Opening {
             task: clean(&work.task),

@@ -17,7 +17,7 @@ use crate::store::config::Config;
 /// A set of journal files, grouped into revisions of runs, marks and steps.
 #[derive(Default)]
 pub struct Contents {
-    /// The blob of each revision of a run.
+    /// The run id and the blob of each file that holds a revision of a run.
     pub revisions: Vec<(RunId, Oid)>,
     pub marks: Vec<Oid>,
     /// The blobs of each gate's, task's and finding's steps.

@@ -23,7 +23,7 @@ pub struct RawHistory {
 #[derive(Debug, Clone)]
 pub struct Stored<T> {
     pub data: T,
-    /// The content hash in the file's name.
+    /// The hash of the journal file's original content, as its name gives it.
     pub hash: String,
     pub blob: Oid,
 }

@@ -67,7 +67,7 @@ pub enum Event<'a> {
     /// An earlier attempt left finished work, which the worker verifies instead of running the
     /// agent again.
     Resumed,
-    /// The files of an attempt that was not delivered are in this commit.
+    /// An attempt was not delivered, and its files are kept in the given commit.
     Kept(Oid),
     /// The agent proposed refinements to its own instructions, which were turned into suggestions.
     Refined(&'a Refined),

@@ -248,7 +248,7 @@ impl Gate {
                     format!("it is sensitive ({operations}){}", unreviewed.unwrap_or_default()),
                 )
             }
-            // To a task, a degraded result is one that may go on to its branch.
+            // A task would deliver a degraded result, so this one is reported as waiting.
             (None, _) if self.opening.for_review => Next::Wait(Verdict::Waiting, reason),
             (None, _) => Next::Wait(verdict, reason),
         }

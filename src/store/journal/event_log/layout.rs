@@ -27,6 +27,7 @@ pub enum Series {
 // RENAME Member -> LogId
 pub struct Member {
     #[serde(rename = "kind")]
+    // RENAME series -> kind
     pub series: Series,
     pub id: String,
 }
