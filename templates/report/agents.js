@@ -1,7 +1,7 @@
 // Agents by stage, each with its way to the next.
 
 /** @import { Agent, Requirement } from "./data.js" */
-import { badge, count, desk, el, facts, fold, listing, number, passes, percent, rate, set } from "./kit.js";
+import { badge, count, desk, el, facts, fold, listing, number, passes, percent, rate, set } from "./common.js";
 
 /** Agents that a stage shows at first. */
 const CARDS = 6;

@@ -19,7 +19,7 @@ import {
   rate,
   set,
   table,
-} from "./kit.js";
+} from "./common.js";
 
 /** @typedef {Tally & { first: number }} Period */
 

@@ -19,7 +19,7 @@ import {
   rows,
   table,
   time,
-} from "./kit.js";
+} from "./common.js";
 import { runLink } from "./runs.js";
 
 const SHELVES = { pending: "pending", applied: "adopted", rejected: "rejected" };

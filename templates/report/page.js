@@ -1,6 +1,6 @@
 // The page as a whole: its sections in order, and the filter that redraws them.
 
-/** @import { Drawn } from "./kit.js" */
+/** @import { Drawn } from "./common.js" */
 import { drawAgents } from "./agents.js";
 import { drawSuccess, runsIn, sum } from "./chart.js";
 import {
@@ -17,7 +17,7 @@ import {
   rate,
   set,
   time,
-} from "./kit.js";
+} from "./common.js";
 import { drawErrors, drawSuggestions } from "./lessons.js";
 import { drawRuns } from "./runs.js";
 import { drawFindings, drawGates, drawTasks, drawWaiting } from "./work.js";

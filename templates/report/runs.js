@@ -19,7 +19,7 @@ import {
   present,
   rows,
   time,
-} from "./kit.js";
+} from "./common.js";
 
 const short = (/** @type {string} */ id) => id.slice(0, 10);
 const runs = new Map(itemsOf(desk.runs).map((it) => [short(it.id), it]));

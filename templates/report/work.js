@@ -18,7 +18,7 @@ import {
   prose,
   rows,
   time,
-} from "./kit.js";
+} from "./common.js";
 import { lessonBody, lessonOf } from "./lessons.js";
 import { runLink } from "./runs.js";
 

@@ -12,7 +12,7 @@ const SHELL: &str = include_str!("../../../templates/report/page.html");
 const STYLE: &str = include_str!("../../../templates/report/page.css");
 /// Modules, each after those that it imports. On the page they are one, without their imports.
 const SCRIPTS: [&str; 7] = [
-    include_str!("../../../templates/report/kit.js"),
+    include_str!("../../../templates/report/common.js"),
     include_str!("../../../templates/report/agents.js"),
     include_str!("../../../templates/report/runs.js"),
     include_str!("../../../templates/report/chart.js"),

@@ -2,13 +2,13 @@
 //!
 //! This module gathers a [`Desk`] and [`html`] wraps it. The script in `templates/report` draws it.
 
+mod destination;
+mod gates_and_tasks;
 mod html;
 mod lessons;
-mod place;
 mod runs;
 mod section;
 mod waiting;
-mod work;
 
 use std::path::{Path, PathBuf};
 
@@ -25,11 +25,11 @@ use crate::store::cache::{Cache, Day, Tenants};
 use crate::store::config::Module;
 use crate::store::project::Project;
 use crate::store::review;
+use gates_and_tasks::{Gate, Task};
 use lessons::{Lesson, RecurringError};
 use runs::Run;
 use section::{Bounded, Section};
 use waiting::{Sources, Waiting};
-use work::{Gate, Task};
 
 /// Where the page is, and how much there was to show. A count is `None` if its module is off or
 /// could not be read.
@@ -79,7 +79,7 @@ struct Standing {
 
 /// Writes the page to `output`, or else inside the git folder, where no commit can take it.
 pub fn write(project: &Project, output: Option<&Path>) -> Result<Written> {
-    let place = place::Place::choose(project, output)?;
+    let place = destination::Place::choose(project, output)?;
     let desk = Desk::gather(project, Timestamp::now());
     let page = html::page(&desk)?;
     let path = place.write(project, &page)?;
@@ -138,8 +138,8 @@ impl Desk {
             runs: newest.map(|runs| runs::list(project, &runs, total)),
             agents: agents.map(|all| Bounded::of(all).map(|it| Standing::of(project, it))),
             suggestions: lessons.map(|all| Bounded::of(all).map(|it| it.with_diff(project))),
-            gates: gates.map(work::gates),
-            tasks: tasks.map(work::tasks),
+            gates: gates.map(gates_and_tasks::gates),
+            tasks: tasks.map(gates_and_tasks::tasks),
             findings: findings.map(Bounded::of),
             days,
         };

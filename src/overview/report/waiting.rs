@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::gates_and_tasks;
 use super::lessons::Lesson;
 use super::section::{Bounded, quoted};
-use super::work;
 use crate::automation::task::{self, Task};
 use crate::automation::watch::Finding;
 use crate::base::text;
@@ -83,7 +83,7 @@ impl Sources<'_> {
         };
         Some(Waiting {
             detail: task.reason.clone(),
-            agents: Vec::from_iter(work::agent_of(task)),
+            agents: Vec::from_iter(gates_and_tasks::agent_of(task)),
             ..Waiting::new(Kind::Task, &task.id, &task.opening.title, "task", &[verb, "cancel"])
         })
     }

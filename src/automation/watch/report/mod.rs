@@ -1,7 +1,7 @@
 //! The daily report: what changed, how much of it led to action, and whether the watcher idles.
 
+mod folder;
 mod markdown;
-mod shelf;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-pub use shelf::Shelf;
+pub use folder::Shelf;
 
 use super::change::Changes;
 use super::finding::{Finding, Findings};

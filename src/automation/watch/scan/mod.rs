@@ -3,13 +3,13 @@
 //! A scan asks no model, reaches no network and changes nothing in the repository.
 
 mod agents;
+mod cache;
 mod commands;
 mod decline;
 mod errors;
 mod files;
 mod fix;
 mod hooks;
-mod memo;
 mod memory;
 mod observation;
 mod problems;
