@@ -1,7 +1,9 @@
-//! Work that happens without a person: the watcher, the task queue and pull requests.
+//! Work that happens without a person: the watcher, the task queue and pull requests. What that
+//! work leaves for a person to decide is listed by [`waiting`].
 //!
 //! Start with [`watch`], which finds work, and [`task`], which has an agent do it.
 
 pub mod publish;
 pub mod task;
+pub mod waiting;
 pub mod watch;

@@ -1,4 +1,4 @@
-//! `penta context`.
+//! Runs `penta context`, which prints the text that an agent starts with.
 
 use std::collections::BTreeMap;
 
@@ -8,13 +8,13 @@ use crate::cli::{Door, Exit};
 use crate::knowledge::memory;
 use crate::learning::context::{self, Context, Item, Request};
 
-/// Items named for each reason. JSON has them all.
+/// How many left-out items `--explain` names for each reason. The JSON output has all of them.
 const LISTED: usize = 10;
 
 /// Print what an agent should know before it starts
 ///
-/// Its stage sets the byte budget and what is open to it, and its task picks the notes. An agent
-/// that has never been seen is transient.
+/// The agent's stage sets the byte budget and which memories it may read, and its task picks the
+/// notes. An agent that has never been seen is transient.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta context sql-helper --task 'Count refunded orders'
@@ -22,10 +22,10 @@ const LISTED: usize = 10;
 pub struct Args {
     /// The agent's name
     agent: String,
-    /// What it is about to be asked
+    /// The task that the agent is about to be given
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
-    /// Relay this run's result, or this agent's latest, as project background; repeatable
+    /// Pass on a run's result, or an agent's latest result, as project background; repeatable
     #[arg(long, value_name = "RUN")]
     from: Vec<String>,
     /// After the text, say what went in, what did not, and why
@@ -49,7 +49,8 @@ impl Args {
 }
 
 fn explain(page: &mut Page, context: &Context, excluded: &[Item]) {
-    let (used, budget) = (text::number(context.bytes), text::count(context.budget, "byte"));
+    let used = text::number(context.bytes);
+    let budget = text::count(context.budget, "byte");
     page.blank().styled(
         BOLD,
         format_args!("{} is {}, and gets {used} of {budget}", context.agent, context.stage),

@@ -1,4 +1,4 @@
-//! `penta report`.
+//! Runs `penta report`, which writes the review desk and prints its path.
 
 use std::path::PathBuf;
 
@@ -15,7 +15,7 @@ use crate::overview::report;
   penta report
   penta report --output ../desk.html")]
 pub struct Args {
-    /// Where to write it [default: in the git folder, where no commit can take it]
+    /// The file to write the page to [default: in the git folder, where it cannot be committed]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -25,12 +25,11 @@ impl Args {
         door.show(&report::write(door.project()?, self.output.as_deref())?, |page, written| {
             page.field("Waiting", text::count(written.waiting, "item"));
             if let Some((runs, listed)) = written.runs.zip(written.listed_runs) {
-                let [all, some] = [text::number(runs), text::number(listed)];
-                let is_whole = runs == listed;
-                page.field(
-                    "Runs",
-                    if is_whole { all } else { format!("{all}; the newest {some} are listed") },
-                );
+                let mut description = text::number(runs);
+                if listed != runs {
+                    description += &format!("; the newest {} are listed", text::number(listed));
+                }
+                page.field("Runs", description);
             }
             page.next("Open it in a browser", written.path.display());
         })

@@ -1,4 +1,4 @@
-//! `penta search`.
+//! Runs `penta search`, which searches memory, the wiki and skills.
 
 use crate::base::Result;
 use crate::cli::page::{CYAN, DIM, YELLOW};
@@ -7,7 +7,8 @@ use crate::knowledge::search::{Kind, search};
 
 /// Search memory, the wiki and skills
 ///
-/// A few words or a whole question, in English, Chinese or Japanese. No punctuation is syntax.
+/// Give a few words or a whole question, in English, Chinese or Japanese. Punctuation has no
+/// special meaning.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta search 'how do I roll back a deploy?'
@@ -16,10 +17,10 @@ pub struct Args {
     /// What to look for
     #[arg(required = true)]
     query: Vec<String>,
-    /// Search only here
+    /// Search only one of memory, the wiki and skills
     #[arg(long = "in", value_name = "PLACE")]
     place: Option<Kind>,
-    /// At most N results, best first
+    /// Show at most N results, best first
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
 }

@@ -1,14 +1,15 @@
-//! `penta status`.
+//! Runs `penta status`, and lays out its text.
 
+use crate::automation::waiting::Item;
 use crate::base::{Result, text};
-use crate::cli::page::{self, BOLD, Page};
+use crate::cli::page::{self, BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 use crate::cli::{Door, Exit};
 use crate::overview::status::{Agents, Host, Status, status};
 
-/// Names that a line lists before it counts the rest.
-const LISTED: usize = 3;
+/// How many waiting items the text shows before it only counts the rest.
+const MAX_WAITING: usize = 20;
 
-/// Show what is there, and what to do next
+/// Show what is there, what waits for a person, and what to do next
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta status")]
 pub struct Args {}
@@ -20,16 +21,9 @@ impl Args {
 }
 
 fn render(page: &mut Page, status: &Status) {
-    let runs = status.runs.map(|it| match it.rate() {
-        Some(_) => format!("{}; success rate {}", text::number(it.runs), page::rate(&it)),
-        None => text::number(it.runs),
-    });
-    let apart = status.sub_agent_runs.filter(|it| Some(*it) != status.runs && it.rate().is_some());
-    let apart = apart.map(|it| format!("\nsub-agents alone: {}", page::rate(&it)));
-    let runs = runs.map(|runs| runs + &apart.unwrap_or_default());
     let pending = status.pending_suggestions.map(|it| text::count(it, "pending suggestion"));
     for (name, value) in [
-        ("Runs", runs),
+        ("Runs", runs(status)),
         ("Agents", status.agents.as_ref().map(agents)),
         ("Memory", status.notes.map(|it| text::count(it, "note"))),
         ("Wiki", status.wiki_pages.map(|it| text::count(it, "page"))),
@@ -37,15 +31,12 @@ fn render(page: &mut Page, status: &Status) {
     ] {
         page.field(name, value.as_deref().unwrap_or("off"));
     }
-    let tasks: Vec<_> = status.waiting_tasks.iter().map(|id| format!("task {id}")).collect();
-    let branches = status.reviews.iter().map(|it| it.branch.as_str());
-    let waiting: Vec<_> = tasks.iter().map(String::as_str).chain(branches).collect();
-    page.field("Waiting", or_none(some_of(&waiting)));
-    if !status.held_gates.is_empty() {
-        page.field("Held", text::count(status.held_gates.len(), "gate"));
+    if status.waiting.is_empty() {
+        page.field("Waiting", "none");
     }
     if let Some(it) = &status.findings {
-        let (open, when) = (text::number(it.open), page::time(Some(it.last_tick)));
+        let open = text::number(it.open);
+        let when = page::time(Some(it.last_tick));
         page.field("Findings", format_args!("{open} open, as of the tick at {when}"));
     }
     page.field("Hosts", or_none(Vec::from_iter(status.hosts.iter().map(host)).join("\n")));
@@ -53,9 +44,13 @@ fn render(page: &mut Page, status: &Status) {
         page.field("Unsynced", format_args!("{}, to {}", text::count(it.runs, "run"), it.remote));
     }
     if let Some(last) = status.faults.first() {
-        let (count, when) = (text::number(status.faults.len()), page::time(Some(last.time)));
+        let count = text::number(status.faults.len());
+        let when = page::time(Some(last.time));
         let cause = page::brief(&last.error.to_string(), 200);
         page.field("Faults", format_args!("{count} in hooks this week, last at {when}:\n{cause}"));
+    }
+    if !status.waiting.is_empty() {
+        waiting(page, &status.waiting);
     }
     page.blank().styled(BOLD, if status.next.is_empty() { "Nothing is waiting." } else { "Next" });
     for step in &status.next {
@@ -63,13 +58,41 @@ fn render(page: &mut Page, status: &Status) {
     }
 }
 
+fn waiting(page: &mut Page, items: &[Item]) {
+    page.blank().styled(BOLD, format_args!("Waiting for a person ({})", text::number(items.len())));
+    for item in items.iter().take(MAX_WAITING) {
+        page.span(YELLOW, format_args!("  {}: ", item.kind.label()));
+        page.line(page::brief(&item.title, 120));
+        if let Some(detail) = &item.detail {
+            page.styled(DIM, format_args!("    {}", page::brief(detail, 200)));
+        }
+        for command in &item.commands {
+            page.span(PLAIN, "    ").verbatim(CYAN, command);
+        }
+    }
+    if items.len() > MAX_WAITING {
+        let rest = text::number(items.len() - MAX_WAITING);
+        page.next(&format!("  and {rest} more"), "penta status --json");
+    }
+}
+
+/// Describes the archive's runs and their success rate, or returns `None` if its module is off.
+fn runs(status: &Status) -> Option<String> {
+    let all = status.runs?;
+    let mut description = text::number(all.runs);
+    if all.rate().is_some() {
+        description += &format!("; success rate {}", page::rate(&all));
+    }
+    if let Some(sub_agents) = status.sub_agent_runs.filter(|it| *it != all && it.rate().is_some()) {
+        description += &format!("\nsub-agents alone: {}", page::rate(&sub_agents));
+    }
+    Some(description)
+}
+
 fn agents(agents: &Agents) -> String {
     let stages = agents.stages.iter().rev().filter(|(_, count)| **count > 0);
     let stages: Vec<_> = stages.map(|(stage, n)| format!("{} {stage}", text::number(*n))).collect();
-    match Vec::from_iter(agents.due.iter().map(|id| id.as_str())) {
-        due if due.is_empty() => or_none(stages.join(", ")),
-        due => format!("{}\ndue for promotion: {}", stages.join(", "), some_of(&due)),
-    }
+    or_none(stages.join(", "))
 }
 
 fn host(it: &Host) -> String {
@@ -77,13 +100,6 @@ fn host(it: &Host) -> String {
     match it.last_fired {
         Some(_) => format!("{name}: a hook last fired at {}", page::time(it.last_fired)),
         None => format!("{name}: no hook has fired yet"),
-    }
-}
-
-fn some_of(names: &[&str]) -> String {
-    match names.split_at_checked(LISTED) {
-        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
     }
 }
 

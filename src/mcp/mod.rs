@@ -1,7 +1,8 @@
-//! The Model Context Protocol, on standard input and output.
+//! Serves penta's features to agents over the Model Context Protocol, on standard input and output.
 //!
-//! [`server`] is all that knows the SDK. Each of the [`tools`] is a type that holds its arguments
-//! and calls one feature, and [`reply`] keeps what comes back fit for a model to read.
+//! Start with [`tools`], where each tool is a type that holds its arguments and calls one feature.
+//! [`tool`] defines what such a type provides, and [`reply`] redacts and shortens what it returns.
+//! Only [`server`] uses the protocol's SDK.
 
 mod reply;
 mod server;
@@ -17,19 +18,21 @@ pub use server::serve;
 use crate::hook;
 use crate::store::project::Project;
 use reply::Reply;
-use tool::{Call, Entry};
+use tool::{Call, ToolEntry};
 
-/// Whom the server works for. It is fixed at the start, so that no tool's argument can change it.
+/// The tenant that the MCP server works for, and whether it trusts the project's settings. Both are
+/// fixed when the server starts, so that no tool's argument can change them.
 #[derive(Clone)]
 pub struct Caller {
-    /// The tenant's name as it was given.
+    /// The tenant's name, exactly as it was given with `--user`.
     pub user: Option<String>,
     pub trust: bool,
 }
 
 impl Caller {
-    /// Opens the project anew for each call, since a server outlives edits and branch switches.
-    fn call(&self, tool: &Entry, arguments: Value) -> Reply {
+    /// Runs one tool call. The project is opened again for each call, since files and the
+    /// checked-out branch change while a server runs.
+    fn call(&self, tool: &ToolEntry, arguments: Value) -> Reply {
         let user = self.user.as_deref();
         match Project::open(Path::new(".")).map(|it| it.used_by(user, self.trust)) {
             Ok(project) => {

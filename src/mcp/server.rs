@@ -1,4 +1,4 @@
-//! The protocol, which is the official SDK's work.
+//! Connects penta's tools to the official MCP SDK, which implements the protocol.
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
@@ -9,7 +9,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::Caller;
 use super::reply::Reply;
-use super::tool::{Effect, Entry};
+use super::tool::{Effect, ToolEntry};
 use super::tools::ALL;
 use crate::base::{Context, Error, Result, text};
 
@@ -18,13 +18,14 @@ const INSTRUCTIONS: &str = "This project's memory, wiki and record of its sub-ag
     delegate, `route` finds an agent and `context` gives its briefing. Reviews, suggestions and \
     stages are a person's to decide, so no tool here changes them.";
 
-/// Serves until the client closes standard input.
+/// Runs the MCP server until the client closes standard input.
 pub fn serve(caller: Caller) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     runtime.could_not("start the server")?.block_on(async {
-        let session = match Server(caller).serve(rmcp::transport::stdio()).await {
+        let server = Server { caller };
+        let session = match server.serve(rmcp::transport::stdio()).await {
             Ok(session) => session,
-            // A client may leave after `server/discover`.
+            // A client may disconnect right after `server/discover`, which is not an error.
             Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
             Err(cause) => {
                 let cause = text::line(&cause.to_string(), 200);
@@ -39,7 +40,9 @@ pub fn serve(caller: Caller) -> Result<()> {
     })
 }
 
-struct Server(Caller);
+struct Server {
+    caller: Caller,
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -62,12 +65,15 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = ALL.iter().find(|tool| tool.name == request.name) else {
-            let (asked, known) = (text::code(&request.name, 80), ALL.map(|it| it.name).join(", "));
+            let asked = text::code(&request.name, 80);
+            let known = ALL.map(|it| it.name).join(", ");
             let message = format!("there is no tool {asked}; the tools are {known}");
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (caller, arguments) = (self.0.clone(), request.arguments.unwrap_or_default());
-        // On a thread of its own, a call that waits for a lock holds up no other.
+        let caller = self.caller.clone();
+        let arguments = request.arguments.unwrap_or_default();
+        // Each call gets its own thread, so that a call which waits for a lock delays no other
+        // call.
         let reply = tokio::task::spawn_blocking(move || caller.call(tool, arguments.into())).await;
         let reply = reply.could_not("finish the call").unwrap_or_else(Reply::failure);
         let result = match reply.failed {
@@ -78,7 +84,7 @@ impl ServerHandler for Server {
     }
 }
 
-fn describe(tool: &Entry) -> Tool {
+fn describe(tool: &ToolEntry) -> Tool {
     let (description, arguments) = (tool.describe)();
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads)

@@ -1,4 +1,4 @@
-//! What a tool is: a type whose fields are its arguments, and whose comments are what a model reads.
+//! Defines what an MCP tool provides, and derives a tool's description and schema from its type.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -10,15 +10,17 @@ use crate::base::trace::lenient::to_text;
 use crate::base::{Error, Result};
 use crate::store::project::Project;
 
+/// An MCP tool. The type's fields are the tool's arguments, and its doc comments are the
+/// descriptions that a model reads.
 pub trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const EFFECT: Effect = Effect::Reads;
 
-    /// Returns a JSON object of bounded size.
+    /// Runs the tool, and returns its result as a JSON object of limited size.
     fn call(self, call: &Call<'_>) -> Result<Value>;
 }
 
-/// What a host is told, so that it knows when to ask its user first.
+/// Whether a tool reads, adds or removes data. Hosts use this to decide when to ask the user first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
@@ -26,23 +28,25 @@ pub enum Effect {
     Removes,
 }
 
+/// The project that a tool call works on, and the tenant that the call is made for.
 pub struct Call<'a> {
     pub project: &'a Project,
-    /// The tenant's name as it was given, which the ids of runs depend on.
+    /// The tenant's name exactly as it was given, since the ids of recorded runs are derived from
+    /// it.
     pub user: Option<&'a str>,
 }
 
-/// A tool without its type, so that all fit in one list.
+/// An MCP tool with its type erased, so that all the tools fit in one array.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct ToolEntry {
     pub name: &'static str,
     pub effect: Effect,
-    /// What it does, and the schema of its arguments.
+    /// Returns the tool's description and the JSON Schema of its arguments.
     pub describe: fn() -> (String, Map<String, Value>),
     pub call: fn(Value, &Call<'_>) -> Result<Value>,
 }
 
-impl Entry {
+impl ToolEntry {
     pub const fn of<T: Tool>() -> Self {
         Self { name: T::NAME, effect: T::EFFECT, describe: describe::<T>, call: call::<T> }
     }
@@ -56,10 +60,14 @@ fn call<T: Tool>(arguments: Value, call: &Call<'_>) -> Result<Value> {
     tool.call(call)
 }
 
-/// Hosts pass schemas on to models that know only the plainest JSON Schema, so there is no `$ref`.
+/// Derives a tool's description and argument schema from its type. The schema has no `$ref`, since
+/// hosts pass it on to models that know only the plainest JSON Schema.
 fn describe<T: Tool>() -> (String, Map<String, Value>) {
     let settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(simplify));
-    let settings = settings.with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let settings = settings.with(|it| {
+        it.inline_subschemas = true;
+        it.meta_schema = None;
+    });
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     let description = schema.remove("description").map(to_text).unwrap_or_default();

@@ -1,7 +1,8 @@
-//! What a project holds and what in it needs a person: `penta status`, `penta doctor` and the
+//! Shows what a project holds and what in it needs a person: `penta status`, `penta doctor` and the
 //! review desk that `penta report` writes.
 //!
-//! Start with [`status`], the shortest of the three.
+//! Start with [`status`], the shortest of the three. The list of what needs a person comes from
+//! [`crate::automation::waiting`], which the watcher's daily report shows too.
 
 pub mod doctor;
 pub mod report;

@@ -1,4 +1,7 @@
-//! What is there, and what to do next. It reads totals, and looks into no host's own folder.
+//! Gathers what `penta status` shows: what the project holds, what waits, and what to do next.
+//!
+//! To stay quick, it reads a large archive's totals and none of its runs. It looks into no host's
+//! own folder.
 
 use std::collections::BTreeMap;
 
@@ -6,57 +9,58 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::archive::{self, Unsynced};
-use crate::automation::task;
+use crate::automation::waiting::{self, Kind, Sources};
 use crate::automation::watch::{self, Glance};
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::knowledge::memory::{self, Fate, Fates, Stage};
 use crate::knowledge::wiki;
-use crate::learning::cluster;
-use crate::learning::gepa;
-use crate::quality::gate;
 use crate::setup::init::NextStep;
-use crate::setup::install::AGENTS;
+use crate::setup::install::Installer;
 use crate::store::cache::{Cache, Tally};
 use crate::store::config::{self, Module};
 use crate::store::hook_log::{self, Fault};
 use crate::store::project::Project;
-use crate::store::review::{self, Base, State, Summary};
+use crate::store::review::{Base, Summary};
 
-/// A part is `None` if its module is off.
+/// Everything that `penta status` shows. A module's figures are `None` while that module is off.
 #[derive(Debug, Serialize)]
 pub struct Status {
     pub initialised: bool,
     pub runs: Option<Tally>,
-    /// The same without main conversations, which seldom end in a failure.
+    /// The totals of all runs but main conversations, which seldom end in a failure.
     pub sub_agent_runs: Option<Tally>,
     pub agents: Option<Agents>,
-    /// Those in force.
+    /// How many notes are in force.
     pub notes: Option<usize>,
     pub wiki_pages: Option<usize>,
     pub pending_suggestions: Option<usize>,
-    /// Those that wait for a person.
+    /// Everything that needs a person, the most pressing first.
+    pub waiting: Vec<waiting::Item>,
+    /// The ids of the gates that wait for a person.
     pub held_gates: Vec<String>,
     /// The ids of the tasks whose results wait for a person, or to be delivered again.
     pub waiting_tasks: Vec<String>,
+    /// The review branches that have not landed.
     pub reviews: Vec<Summary>,
-    /// `None` before the first tick.
+    /// How many findings the watcher's last tick left open, or `None` before the first tick.
     pub findings: Option<Glance>,
     pub hosts: Vec<Host>,
-    /// `None` if there is no remote.
+    /// How many runs the remote lacks, or `None` if the repository has no remote.
     pub unsynced: Option<Unsynced>,
     pub faults: Vec<Fault>,
     pub next: Vec<NextStep>,
 }
 
+/// How many sub-agents are at each stage, and which of them are due for promotion.
 #[derive(Debug, Serialize)]
 pub struct Agents {
     pub stages: BTreeMap<Stage, usize>,
-    /// Those with a promotion due that is not on a review branch yet.
+    /// The agents that have earned a promotion which no review branch proposes yet.
     pub due: Vec<AgentId>,
 }
 
-/// A host that is installed, or whose hooks have fired.
+/// An agent host that penta is installed in, or whose hooks have fired in this clone.
 #[derive(Debug, Serialize)]
 pub struct Host {
     pub host: &'static str,
@@ -64,92 +68,99 @@ pub struct Host {
     pub last_fired: Option<Timestamp>,
 }
 
+/// Reads the project's totals and waiting list, and works out which commands to suggest next.
 pub fn status(project: &Project) -> Result<Status> {
-    let (repo, files) = (&project.repo, project.files()?);
-    let mut reviews = project.or_warn(review::list(project)).unwrap_or_default();
-    reviews.retain(|it| it.state != State::Landed);
+    let repo = &project.repo;
+    let files = project.files()?;
+    let now = Timestamp::now();
     let tallies = if_on(project, Module::Library, || Cache::open(project)?.tallies())?;
+    let sources = Sources::read(project, now, watch::unattended_findings(project, now));
+    let has_decided_tasks = sources.has_decided_tasks();
     let mut status = Status {
         initialised: files.exists(config::PATH)?,
-        runs: tallies.as_ref().map(|it| it.values().copied().sum()),
-        sub_agent_runs: tallies
-            .map(|all| all.into_iter().filter(|it| !it.0.is_main()).map(|it| it.1).sum()),
-        agents: if_on(project, Module::Cluster, || agents(project, &reviews))?,
+        runs: tallies.as_ref().map(|by_agent| by_agent.values().copied().sum()),
+        sub_agent_runs: tallies.map(|by_agent| {
+            by_agent.into_iter().filter(|(agent, _)| !agent.is_main()).map(|(_, it)| it).sum()
+        }),
+        agents: project.config.is_on(Module::Cluster).then(|| agents(&sources)),
         notes: if_on(project, Module::Memory, || {
             let notes = memory::notes(project, &files)?;
-            let fates = Fates::new(&files, &notes);
-            Ok(notes.iter().filter(|note| fates.of(note) == Fate::InForce).count())
+            let statuses = Fates::new(&files, &notes);
+            Ok(notes.iter().filter(|note| statuses.of(note) == Fate::InForce).count())
         })?,
         wiki_pages: if_on(project, Module::Wiki, || {
             Ok(files.list_through(wiki::FOLDER)?.iter().filter(|it| wiki::is_page(it)).count())
         })?,
-        pending_suggestions: if_on(project, Module::Gepa, || Ok(gepa::pending(project)?.len()))?,
-        held_gates: project.or_warn(gate::held(project)).unwrap_or_default(),
-        waiting_tasks: waiting_tasks(project),
-        reviews,
+        pending_suggestions: project
+            .config
+            .is_on(Module::Gepa)
+            .then_some(sources.suggestions.len()),
+        waiting: sources.items(),
+        held_gates: sources.held_gates.iter().map(|gate| gate.id.clone()).collect(),
+        waiting_tasks: sources.held_tasks().map(|task| task.id.clone()).collect(),
+        reviews: sources.reviews,
         findings: watch::glance(project),
         hosts: hosts(project),
         unsynced: project.or_warn(archive::unsynced(project)).flatten(),
-        faults: hook_log::faults(repo, Timestamp::now()),
+        faults: hook_log::faults(repo, now),
         next: Vec::new(),
     };
-    // What is due here may have been merged there.
-    if status.agents.as_ref().is_some_and(|it| !it.due.is_empty()) {
-        Base::look_up(repo, &project.config)?
-            .iter()
-            .try_for_each(|it| it.warn_if_stale(project))?;
+    // A promotion that looks due here may already be merged on the remote's default branch.
+    if status.has_waiting(Kind::Promotion)
+        && let Some(base) = Base::look_up(repo, &project.config)?
+    {
+        base.warn_if_stale(project)?;
     }
-    status.next = status.next_steps();
+    status.next = status.next_steps(project, has_decided_tasks);
     Ok(status)
 }
 
+/// Reads one module's figures, or returns `None` if the module is off.
 fn if_on<T>(
     project: &Project,
     module: Module,
     read: impl FnOnce() -> Result<T>,
 ) -> Result<Option<T>> {
-    project.config.is_on(module).then(read).transpose()
+    if project.config.is_on(module) { read().map(Some) } else { Ok(None) }
 }
 
-fn agents(project: &Project, reviews: &[Summary]) -> Result<Agents> {
-    let mut agents = Agents { stages: Stage::ALL.map(|stage| (stage, 0)).into(), due: Vec::new() };
-    for agent in cluster::list(project)?.into_iter().filter(|agent| !agent.id.is_main()) {
-        *agents.stages.entry(agent.stage).or_default() += 1;
-        if agent.due && agent.waiting_in(reviews).is_none() {
-            agents.due.push(agent.id);
-        }
+fn agents(sources: &Sources<'_>) -> Agents {
+    let count_at = |stage| sources.agents.iter().filter(|agent| agent.stage == stage).count();
+    Agents {
+        stages: Stage::ALL.map(|stage| (stage, count_at(stage))).into(),
+        due: sources.due_for_promotion().map(|agent| agent.id.clone()).collect(),
     }
-    Ok(agents)
-}
-
-fn waiting_tasks(project: &Project) -> Vec<String> {
-    let tasks = project.or_warn(task::list(project, Timestamp::now())).unwrap_or_default();
-    tasks.into_iter().filter(|it| it.state == task::State::Waiting).map(|it| it.id).collect()
 }
 
 fn hosts(project: &Project) -> Vec<Host> {
-    let all = AGENTS.map(|agent| Host {
-        host: agent.host.name(),
-        installed: project.or_warn(agent.is_installed(&project.repo)).unwrap_or(false),
-        last_fired: hook_log::last_fired(&project.repo, agent.host).into_values().max(),
+    let all = Installer::all().map(|installer| Host {
+        host: installer.host.name(),
+        installed: project.or_warn(installer.is_installed(&project.repo)).unwrap_or(false),
+        last_fired: hook_log::last_fired(&project.repo, installer.host).into_values().max(),
     });
-    all.into_iter().filter(|it| it.installed || it.last_fired.is_some()).collect()
+    all.filter(|it| it.installed || it.last_fired.is_some()).collect()
 }
 
 impl Status {
-    fn next_steps(&self) -> Vec<NextStep> {
+    fn has_waiting(&self, kind: Kind) -> bool {
+        self.waiting.iter().any(|item| item.kind == kind)
+    }
+
+    /// Lists the commands to suggest: first for setting up, then for each kind of thing that waits.
+    fn next_steps(&self, project: &Project, has_decided_tasks: bool) -> Vec<NextStep> {
         let has_no_runs = self.runs.is_some_and(|it| it.runs == 0);
-        let is_silent =
+        let has_no_hook_fired =
             !self.hosts.is_empty() && self.hosts.iter().all(|it| it.last_fired.is_none());
-        let is_due = self.agents.as_ref().is_some_and(|it| !it.due.is_empty());
         let has_unsynced = self.unsynced.as_ref().is_some_and(|it| it.runs > 0);
-        let has_findings = self.findings.as_ref().is_some_and(|it| it.open > 0);
+        let waits = |kind| self.has_waiting(kind);
+        let list_tasks = waiting::for_tenant("penta task list", project.tenant.as_ref());
+        let work_on_tasks = waiting::for_tenant("penta task work", project.tenant.as_ref());
         let steps = [
             (!self.initialised, "Set up this repository", "penta init"),
             (!self.faults.is_empty(), "See what went wrong in the hooks", "penta doctor"),
             (self.hosts.is_empty(), "Connect your agent host", "penta install HOST"),
             (
-                is_silent && self.faults.is_empty(),
+                has_no_hook_fired && self.faults.is_empty(),
                 "Start a session, then check that the hooks fired",
                 "penta doctor",
             ),
@@ -159,23 +170,17 @@ impl Status {
                 "penta sync --fetch-only",
             ),
             (has_no_runs, "Archive your agents' past runs", "penta library import"),
-            (!self.reviews.is_empty(), "Review what is waiting", "penta review list"),
-            (
-                !self.held_gates.is_empty(),
-                "Decide on the deliverables that are held",
-                "penta gate status",
-            ),
-            (
-                !self.waiting_tasks.is_empty(),
-                "See why tasks are waiting",
-                "penta task list --state waiting",
-            ),
-            (is_due, "Propose the promotions", "penta cluster promote --due"),
-            (self.pending_suggestions > Some(0), "Decide on the suggestions", "penta gepa pending"),
-            (has_findings, "See what the watcher has found", "penta watch findings"),
+            (waits(Kind::Gate), "See why deliverables are held", "penta gate status"),
+            (waits(Kind::Harm), "See how the rules did harm", "penta gepa impact"),
+            (waits(Kind::Task), "See why tasks are stuck", list_tasks.as_str()),
+            (has_decided_tasks, "Finish the tasks that were decided on", work_on_tasks.as_str()),
+            (waits(Kind::Review), "See the review branches", "penta review list"),
+            (waits(Kind::Promotion), "Propose the promotions", "penta cluster promote --due"),
+            (waits(Kind::Suggestion), "See the suggestions", "penta gepa pending"),
+            (waits(Kind::Finding), "See what the watcher has found", "penta watch findings"),
             (has_unsynced, "Share the new runs", "penta sync"),
         ];
-        let wanted = steps.into_iter().filter(|(wanted, ..)| *wanted);
+        let wanted = steps.into_iter().filter(|(is_wanted, ..)| *is_wanted);
         wanted.map(|(_, what, command)| NextStep { what, command: command.into() }).collect()
     }
 }

@@ -1,11 +1,11 @@
-// Agents by stage, each with its way to the next.
+// Draws the agents by stage, each with its progress towards the next stage.
 
 /** @import { Agent, Requirement } from "./data.js" */
-import { badge, count, desk, el, facts, fold, listing, number, passes, percent, rate, set } from "./common.js";
+import { badge, count, report, el, facts, fold, listing, number, passes, percent, rate, set } from "./common.js";
 
-/** Agents that a stage shows at first. */
+/** How many agents each stage shows before the rest are collapsed. */
 const CARDS = 6;
-const LADDER = ["transient", "candidate", "permanent", "evolved"];
+const STAGES = ["transient", "candidate", "permanent", "evolved"];
 const REQUIRED = {
   successes: "Successes",
   high_quality: "High-quality runs",
@@ -13,20 +13,21 @@ const REQUIRED = {
 };
 
 export function drawAgents() {
-  return listing(desk.agents, {
+  return listing(report.agents, {
     keep: (it) => passes(it, [it.id]),
-    draw: ladder,
+    draw: byStage,
     none: "No agent has been seen yet. `penta library import` archives the history that your hosts already have.",
     all: "penta cluster list",
   });
 }
 
 /** @param {Agent[]} agents */
-function ladder(agents) {
+function byStage(agents) {
   const stage = (/** @type {string} */ name) => {
     const here = agents.filter((it) => it.stage === name);
     const title = el("h3", name, " ", el("span.count", number(here.length)));
-    const [first, rest] = [here.slice(0, CARDS), here.slice(CARDS)];
+    const first = here.slice(0, CARDS);
+    const rest = here.slice(CARDS);
     const cards = (/** @type {Agent[]} */ some) => el("div.cards", ...some.map(agentCard));
     const more = rest.length > 0 && fold([`${number(rest.length)} more`], () => [cards(rest)]);
     return el(
@@ -35,7 +36,7 @@ function ladder(agents) {
       first.length > 0 ? el("div", cards(first), more) : el("p.vacant", "Nobody"),
     );
   };
-  const stages = [...LADDER].reverse().concat(agents.some((it) => it.stage === "retired") ? ["retired"] : []);
+  const stages = [...STAGES].reverse().concat(agents.some((it) => it.stage === "retired") ? ["retired"] : []);
   return el("div.ladder", ...stages.map(stage));
 }
 

@@ -1,11 +1,11 @@
-// Success over time, over every run, with the adopted rules marked.
+// Draws the chart of the success rate over time, for all runs, with a mark for each adopted rule.
 
 /** @import { Day, Lesson, Tally } from "./data.js" */
 import {
   button,
   byId,
   count,
-  desk,
+  report,
   drawn,
   el,
   empty,
@@ -24,8 +24,10 @@ import {
 /** @typedef {Tally & { first: number }} Period */
 
 const DAY_MS = 86_400_000;
-/** Pixels that a period needs, and the lengths in days that it may have. */
-const [ROOM, LENGTHS] = [22, [1, 2, 7, 14, 28, 91, 364]];
+/** The fewest pixels of width that one period of the chart needs. */
+const MIN_PERIOD_WIDTH = 22;
+/** The lengths in days that a period of the chart may have. The shortest that fits is used. */
+const LENGTHS = [1, 2, 7, 14, 28, 91, 364];
 /** @type {[name: string, days: number][]} */
 const SPANS = [
   ["30 days", 30],
@@ -58,11 +60,12 @@ const date = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 const dayOf = (rule) => Date.parse(rule.decided ?? "") / DAY_MS;
 
 export function drawSuccess() {
-  return drawn(desk.days, (all) => {
+  return drawn(report.days, (all) => {
     const days = all.filter((it) => !filter.agent || it.agent === filter.agent);
     // One run from a machine with a wrong clock must not stretch the axis.
-    const dated = days.filter((it) => it.day !== null && it.day <= Date.parse(desk.made) / DAY_MS + 1);
-    const [total, undated] = [sum(days), runsIn(sum(days)) - runsIn(sum(dated))];
+    const dated = days.filter((it) => it.day !== null && it.day <= Date.parse(report.made) / DAY_MS + 1);
+    const total = sum(days);
+    const undated = runsIn(total) - runsIn(sum(dated));
     if (days.length === 0) return { body: [empty("There are no runs to chart yet.")] };
     const about = `Success: ${rate(total)}, over all ${count(runsIn(total), "run")}${filter.agent && " of this agent"}.`;
     const caveat =
@@ -71,9 +74,9 @@ export function drawSuccess() {
   });
 }
 
-/** @param {Day[]} days Oldest first. @returns {HTMLElement} */
+/** Makes the chart's card from daily totals, oldest first. @param {Day[]} days @returns {HTMLElement} */
 function chart(days) {
-  const adopted = itemsOf(desk.suggestions)
+  const adopted = itemsOf(report.suggestions)
     .filter((it) => it.status === "applied" && it.decided && !it.retires)
     .filter((it) => !filter.agent || it.agents.includes(filter.agent))
     .sort((a, b) => dayOf(a) - dayOf(b));
@@ -83,7 +86,7 @@ function chart(days) {
   const first = Math.max(...ends) - span + 1;
   const rules = adopted.filter((it) => dayOf(it) >= first);
   const width = byId("desk").clientWidth - 34;
-  const most = (width - PLOT.left - PLOT.right) / ROOM;
+  const most = (width - PLOT.left - PLOT.right) / MIN_PERIOD_WIDTH;
   const length = LENGTHS.find((it) => span / it <= most) ?? Math.ceil(span / most);
   const periods = Array.from({ length: Math.ceil(span / length) }, (_, at) => {
     const start = first + at * length;
@@ -128,7 +131,7 @@ function legend(rule, at) {
   return el("li", el("span.pin", String(at + 1)), el("p", when, phrase(rule.rule)));
 }
 
-/** The Wilson interval, as in `src/base/stats`. @param {number} share @param {number} n */
+/** Computes the 95% Wilson interval, as `src/base/stats` does. @param {number} share @param {number} n */
 function interval(share, n) {
   const z = 1.96;
   const spread = z * Math.sqrt((share * (1 - share)) / n + (z * z) / (4 * n * n));
@@ -147,7 +150,8 @@ function shape(spec, attributes, ...children) {
 /** @param {Period[]} periods @param {number} length @param {Lesson[]} rules @param {number} width */
 function plot(periods, length, rules, width) {
   const { left, right, top, rates, gap, bars, labels } = PLOT;
-  const [floor, step] = [top + rates + gap + bars, (width - left - right) / periods.length];
+  const baseline = top + rates + gap + bars;
+  const step = (width - left - right) / periods.length;
   const x = (/** @type {number} */ day) => left + ((day - periods[0].first) / length) * step;
   const y = (/** @type {number} */ share) => top + (1 - share) * rates;
   const middle = (/** @type {Period} */ it) => x(it.first) + step / 2;
@@ -160,7 +164,7 @@ function plot(periods, length, rules, width) {
   ]);
   const dates = periods
     .filter((it, at) => at % Math.ceil(96 / step) === 0 && middle(it) < width - 36)
-    .map((it) => shape("text.centre", { x: middle(it), y: floor + labels - 5 }, date(it.first)));
+    .map((it) => shape("text.centre", { x: middle(it), y: baseline + labels - 5 }, date(it.first)));
   const decided = periods.filter((it) => it.successes + it.failures > 0);
   const line = shape("polyline.rate", {
     points: decided.map((it) => `${middle(it)},${y(shareOf(it))}`).join(" "),
@@ -173,9 +177,9 @@ function plot(periods, length, rules, width) {
       {},
       shape("title", {}, `${date(it.first)}: ${count(runsIn(it), "run")}; success: ${rate(it)}`),
     );
-    group.append(shape("rect.hover", { x: x(it.first), y: top, width: step, height: floor - top }));
+    group.append(shape("rect.hover", { x: x(it.first), y: top, width: step, height: baseline - top }));
     const thick = Math.min(step * 0.7, 28);
-    let base = floor;
+    let base = baseline;
     for (const key of /** @type {const} */ (["successes", "failures", "unknown"])) {
       const height = (bars * it[key]) / busiest;
       base -= height;
@@ -193,12 +197,13 @@ function plot(periods, length, rules, width) {
   /** @type {{ at: number, numbers: number[] }[]} */
   const pins = [];
   for (const [index, rule] of rules.entries()) {
-    const [at, last] = [x(dayOf(rule)), pins.at(-1)];
+    const at = x(dayOf(rule));
+    const last = pins.at(-1);
     if (last && at - last.at < 26) last.numbers.push(index + 1);
     else pins.push({ at, numbers: [index + 1] });
   }
   const marks = rules.map((it) =>
-    shape("line.adopted", { x1: x(dayOf(it)), x2: x(dayOf(it)), y1: 20, y2: floor }),
+    shape("line.adopted", { x1: x(dayOf(it)), x2: x(dayOf(it)), y1: 20, y2: baseline }),
   );
   const heads = pins.flatMap(({ at, numbers }) => [
     shape("circle.head", { cx: at, cy: 12, r: 11 }),
@@ -207,11 +212,11 @@ function plot(periods, length, rules, width) {
 
   const scale = shape(
     "text.end",
-    { x: left - 6, y: floor - bars + 8 },
+    { x: left - 6, y: baseline - bars + 8 },
     busiest.toLocaleString("en", { notation: "compact" }),
   );
   const frame = {
-    viewBox: `0 0 ${width} ${floor + labels}`,
+    viewBox: `0 0 ${width} ${baseline + labels}`,
     role: "img",
     "aria-label": "Success over time. Its figures follow.",
   };

@@ -1,13 +1,16 @@
-// What every section shares: the desk, the filter, and making elements. Text only ever becomes text nodes.
+// Holds what every section of the page shares: the data, the filter, and helpers that make elements.
+// Text from the data only ever becomes text nodes, never markup.
 
-/** @import { Bounded, Desk, Problem, Section, Tally } from "./data.js" */
+/** @import { Bounded, PageData, Problem, Section, Tally } from "./data.js" */
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {{ count?: string, body: Child[] }} Drawn */
 
-/** Items that a list shows at first, and then with each request for more. */
-const [FIRST, MORE] = [12, 100];
+/** How many items a list shows at first. */
+const FIRST = 12;
+/** How many items each click on "Show more" adds to a list. */
+const MORE = 100;
 
-/** @type {Record<string, string[]>} */
+/** The words that give a badge each of its colours. @type {Record<string, string[]>} */
 const TONES = {
   good: ["success", "pass", "done", "helped", "adopted"],
   bad: ["failure", "fail", "failed", "harmed", "high", "P0", "P1"],
@@ -18,12 +21,16 @@ const TONES = {
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {Desk} */
-export const desk = JSON.parse(byId("data").textContent);
+/** All the data that `penta report` embedded in the page. @type {PageData} */
+export const report = JSON.parse(byId("data").textContent);
 
 export const filter = { words: /** @type {string[]} */ ([]), agent: "", outcome: "" };
 
-/** @param {string} spec A tag with its classes, such as `p.dim`. @param {Child[]} children */
+/**
+ * Makes an element, leaving out any child that is empty or false.
+ * @param {string} spec A tag with its classes, such as `p.dim`.
+ * @param {Child[]} children
+ */
 export function el(spec, ...children) {
   const [tag, ...classes] = spec.split(".");
   const element = document.createElement(tag);
@@ -32,7 +39,7 @@ export function el(spec, ...children) {
   return element;
 }
 
-/** @param {Child[]} children */
+/** Drops the children that are empty or false. @param {Child[]} children */
 export const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
 
 /** @template {Element} E @param {E} element @param {Record<string, string | number>} attributes */
@@ -54,10 +61,14 @@ export const number = (n) => n.toLocaleString("en");
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-/** Rounded down, as in the terminal, so that a near miss never reads as the threshold. @param {number} share */
+/**
+ * Formats a share as a percentage. It is rounded down, as in the terminal, so that a rate just below
+ * a threshold never looks as if it had reached the threshold.
+ * @param {number} share
+ */
 export const percent = (share) => `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 
-/** A rate never stands without its sample size. @param {Tally} tally */
+/** Formats a success rate, always together with its sample size. @param {Tally} tally */
 export function rate({ successes, failures, unverified }) {
   const decided = successes + failures;
   if (decided === 0) return "no known outcome";
@@ -65,7 +76,7 @@ export function rate({ successes, failures, unverified }) {
   return `${percent(successes / decided)} of ${number(decided)}${caveat}`;
 }
 
-/** To the minute, in the reader's time zone. @param {string | null | undefined} moment */
+/** Formats a time to the minute, in the reader's time zone. @param {string | null | undefined} moment */
 export const time = (moment) =>
   moment ? new Date(moment).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }) : "";
 
@@ -74,10 +85,10 @@ export function badge(word, tone = Object.keys(TONES).find((it) => TONES[it].inc
   return el(`span.badge.${tone ?? "plain"}`, word.replaceAll("_", " "));
 }
 
-/** A line of small facts. @param {Child[]} parts */
+/** Makes a line of short facts in small print. @param {Child[]} parts */
 export const facts = (...parts) => el("p.facts", ...present(parts).map((it) => el("span", it)));
 
-/** A sentence with its Markdown code spans as code. Nothing else in it has a meaning. @param {string} text */
+/** Turns a text's Markdown code spans into code, and leaves the rest as plain text. @param {string} text */
 export function prose(text) {
   const parts = text.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
   const unfenced = parts.filter((_, at) => at % 3 !== 1);
@@ -99,29 +110,33 @@ export function problem({ path, line, message, hint }) {
   return el("p.problem", place, " ", ...prose(message), hint && el("span.dim", " — ", ...prose(hint)));
 }
 
-/** Tells a screen reader, and shows it for a moment. @param {string} text */
-export function say(text) {
+/** Shows a short message for two seconds, which screen readers announce. @param {string} text */
+export function announce(text) {
   const words = el("span", text);
   byId("said").replaceChildren(words);
   setTimeout(() => words.remove(), 2000);
 }
 
-/** A command, which a click copies. @param {string} line */
+/** Makes a button that shows a command and copies it when clicked. @param {string} line */
 export function command(line) {
   const code = el("code", line);
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(line);
-      say("Copied");
+      announce("Copied");
     } catch {
       getSelection()?.selectAllChildren(code);
-      say("Selected, for you to copy");
+      announce("Selected, for you to copy");
     }
   };
   return set(button("command", copy, code), { title: "Copy" });
 }
 
-/** Something that opens, whose body is made only then. @param {Child[]} summary @param {() => Child[]} body */
+/**
+ * Makes a collapsed block, whose body is built only when the reader first opens the block.
+ * @param {Child[]} summary
+ * @param {() => Child[]} body
+ */
 export function fold(summary, body) {
   const details = el("details", el("summary", ...summary));
   details.addEventListener("toggle", () => details.append(el("div.body", ...body())), { once: true });
@@ -138,7 +153,11 @@ export function diff(text) {
   return el("pre.diff", ...lines.map((line) => el(`span.${kind(line)}`, `${line}\n`)));
 }
 
-/** A table, which on a phone is a list of labelled cells. @param {string[]} titles @param {Child[][]} rows */
+/**
+ * Makes a table, which a narrow screen shows as a list of labelled cells.
+ * @param {string[]} titles
+ * @param {Child[][]} rows
+ */
 export function table(titles, rows) {
   const cell = (/** @type {Child} */ it, /** @type {number} */ at) =>
     set(el("td", it), { "data-title": titles[at] });
@@ -146,8 +165,8 @@ export function table(titles, rows) {
   return el("table", head, el("tbody", ...rows.map((row) => el("tr", ...row.map(cell)))));
 }
 
-/** @param {string} text */
-export const folded = (text) => text.normalize("NFKC").toLowerCase();
+/** Normalizes a text, so that the filter ignores case and character width. @param {string} text */
+export const normalized = (text) => text.normalize("NFKC").toLowerCase();
 
 /** @param {unknown} value @returns {string} */
 function wordsOf(value) {
@@ -155,22 +174,32 @@ function wordsOf(value) {
   return value && typeof value === "object" ? Object.values(value).map(wordsOf).join("\n") : "";
 }
 
-/** @type {WeakMap<object, string>} */
-const haystacks = new WeakMap();
+/** The searchable text of each item, kept once it has been worked out. @type {WeakMap<object, string>} */
+const searchTexts = new WeakMap();
 
-/** Whether an item passes the filter. One that names no agent concerns them all. @param {object} item @param {string[]} agents */
+/**
+ * Tells whether an item matches the filter. An item that names no agent matches every agent.
+ * @param {object} item
+ * @param {string[]} agents
+ */
 export function passes(item, agents) {
   if (filter.agent && agents.length > 0 && !agents.includes(filter.agent)) return false;
   return filter.words.every((word) => {
-    if (!haystacks.has(item)) haystacks.set(item, folded(wordsOf(item)));
-    return haystacks.get(item)?.includes(word);
+    if (!searchTexts.has(item)) searchTexts.set(item, normalized(wordsOf(item)));
+    return searchTexts.get(item)?.includes(word);
   });
 }
 
 /** @template T @param {Section<Bounded<T>>} section */
 export const itemsOf = (section) => (section.state === "read" ? section.data.items : []);
 
-/** @template T @param {Section<T>} section @param {(data: T) => Drawn} draw @returns {Drawn} */
+/**
+ * Draws a section's data, or says that its module is off or that it could not be read.
+ * @template T
+ * @param {Section<T>} section
+ * @param {(data: T) => Drawn} draw
+ * @returns {Drawn}
+ */
 export function drawn(section, draw) {
   if (section.state === "read") return draw(section.data);
   if (section.state === "off")
@@ -178,7 +207,12 @@ export function drawn(section, draw) {
   return { count: "!", body: [el("div.notices", el("b", "This could not be read."), problem(section.data))] };
 }
 
-/** A list that grows on request, and moves the focus to what is new. @template T @param {T[]} items @param {(item: T) => HTMLElement} row */
+/**
+ * Makes a list with a "Show more" button, which adds rows and moves the focus to the first new row.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} row
+ */
 export function rows(items, row) {
   const list = el("ul.rows");
   const grow = (/** @type {number} */ by) => {
@@ -197,7 +231,7 @@ export function rows(items, row) {
 }
 
 /**
- * A filtered list, which says why it is empty and what it leaves out.
+ * Draws a section as a filtered list, and says why the list is empty or what it leaves out.
  * @template T
  * @param {Section<Bounded<T>>} section
  * @param {object} how

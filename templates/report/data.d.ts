@@ -1,8 +1,8 @@
-// What the script reads of the desk, which `src/overview/report` writes.
+// Declares the data that `src/overview/report` embeds in the page, as far as the script reads it.
 
 export type Section<T> = { state: "read"; data: T } | { state: "off" } | { state: "failed"; data: Problem };
 
-export interface Desk {
+export interface PageData {
   project: string;
   tenant: string | null;
   made: string;
@@ -32,7 +32,7 @@ export interface Problem {
 }
 
 export interface Waiting {
-  kind: "gate" | "harm" | "task" | "review" | "promotion" | "suggestion" | "findings";
+  kind: "gate" | "harm" | "task" | "review" | "promotion" | "suggestion" | "finding";
   id: string;
   title: string;
   detail: string | null;
@@ -183,10 +183,10 @@ export interface Run {
   user?: string;
   conversation?: boolean;
   text_withheld?: boolean;
-  timeline: Moment[] | null;
+  timeline: TimelineEntry[] | null;
 }
 
-export interface Moment {
+export interface TimelineEntry {
   kind: string;
   tool?: string;
   text: string;

@@ -1,10 +1,10 @@
-// Recurring errors, and suggestions with their evidence, diff and impact.
+// Draws the recurring errors, and the suggestions with their evidence, diff and impact.
 
 /** @import { Comparison, Impact, Lesson, RecurringError, Side } from "./data.js" */
 import {
   badge,
   count,
-  desk,
+  report,
   diff,
   el,
   facts,
@@ -22,7 +22,7 @@ import {
 } from "./common.js";
 import { runLink } from "./runs.js";
 
-const SHELVES = { pending: "pending", applied: "adopted", rejected: "rejected" };
+const STATUS_LABELS = { pending: "pending", applied: "adopted", rejected: "rejected" };
 const MEASURES = {
   recurrence: "Met the error",
   recovery: "Got over it",
@@ -31,11 +31,11 @@ const MEASURES = {
 };
 
 /** @param {string} id */
-export const lessonOf = (id) => itemsOf(desk.suggestions).find((it) => it.id === id);
+export const lessonOf = (id) => itemsOf(report.suggestions).find((it) => it.id === id);
 
 export function drawErrors() {
-  const searched = count(itemsOf(desk.runs).length, "run");
-  return listing(desk.errors, {
+  const searched = count(itemsOf(report.runs).length, "run");
+  return listing(report.errors, {
     keep: (it) => passes(it, it.agents),
     draw: (kept) => rows(kept, errorRow),
     none: `No error has been met in two different tasks, in the newest ${searched}.`,
@@ -45,8 +45,8 @@ export function drawErrors() {
 
 /** @param {RecurringError} it */
 function errorRow(it) {
-  const shelves = new Set(it.suggestions.flatMap((id) => lessonOf(id)?.status ?? []));
-  const answer = [...shelves].map((shelf) => `a rule is ${SHELVES[shelf]}`).join(", ") || "no rule yet";
+  const statuses = new Set(it.suggestions.flatMap((id) => lessonOf(id)?.status ?? []));
+  const answer = [...statuses].map((status) => `a rule is ${STATUS_LABELS[status]}`).join(", ") || "no rule yet";
   return el(
     "div.row",
     badge(count(it.tasks, "task")),
@@ -65,7 +65,7 @@ function errorRow(it) {
 }
 
 export function drawSuggestions() {
-  return listing(desk.suggestions, {
+  return listing(report.suggestions, {
     keep: (it) => passes(it, it.agents),
     draw: (kept) => rows(kept, lessonRow),
     none: "There is no suggestion yet. `penta gepa run` mines the archive, and `penta gepa candidates` has early leads.",
@@ -84,7 +84,7 @@ function lessonRow(it) {
     time(it.decided),
     el("code", it.id),
   );
-  return fold([badge(SHELVES[it.status]), el("div", el("p.title", ...prose(it.rule)), about)], () =>
+  return fold([badge(STATUS_LABELS[it.status]), el("div", el("p.title", ...prose(it.rule)), about)], () =>
     lessonBody(it),
   );
 }
@@ -105,7 +105,7 @@ export function lessonBody({ explanation, rejected, impact, sampled, target, dif
   ];
 }
 
-/** A list item or a paragraph, in which the ids of runs open them. @param {string} line */
+/** Draws a line of evidence as a list item or a paragraph, with run ids as links. @param {string} line */
 function evidenceLine(line) {
   const linked = (/** @type {string | HTMLElement} */ part) =>
     typeof part === "string"

@@ -1,4 +1,4 @@
-// The page as a whole: its sections in order, and the filter that redraws them.
+// Draws the whole page: its header, its sections in order, and the filter that redraws them.
 
 /** @import { Drawn } from "./common.js" */
 import { drawAgents } from "./agents.js";
@@ -6,10 +6,10 @@ import { drawSuccess, runsIn, sum } from "./chart.js";
 import {
   byId,
   count,
-  desk,
+  report,
   el,
   filter,
-  folded,
+  normalized,
   itemsOf,
   note,
   present,
@@ -48,25 +48,26 @@ function drawSection([id, title, draw]) {
 }
 
 function applyFilter() {
-  filter.words = folded(textField.value).split(/\s+/).filter(Boolean);
-  [filter.agent, filter.outcome] = [agentField.value, outcomeField.value];
+  filter.words = normalized(textField.value).split(/\s+/).filter(Boolean);
+  filter.agent = agentField.value;
+  filter.outcome = outcomeField.value;
   byId("clear").hidden = !(textField.value || filter.agent || filter.outcome);
   SECTIONS.forEach(drawSection);
 }
 
 function drawFrame() {
-  const days = desk.days.state === "read" ? desk.days.data : [];
+  const days = report.days.state === "read" ? report.days.data : [];
   const total = sum(days);
   const parts = [
-    desk.tenant && `for the tenant ${desk.tenant}`,
+    report.tenant && `for the tenant ${report.tenant}`,
     days.length > 0 && count(runsIn(total), "run"),
     days.length > 0 && `success: ${rate(total)}`,
-    `as of ${time(desk.made)}`,
+    `as of ${time(report.made)}`,
   ];
-  document.title = `${desk.project}: review desk`;
-  document.querySelector("h1")?.prepend(el("bdi.project", desk.project), " ");
+  document.title = `${report.project}: review desk`;
+  document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");
   byId("about").append(...present(parts).map((it) => el("span", it)));
-  if (desk.tenant) {
+  if (report.tenant) {
     byId("about").after(
       note(
         "Runs, errors and tasks are this tenant's. Stages, suggestions, branches, gates and findings are the whole project's.",
@@ -74,11 +75,11 @@ function drawFrame() {
     );
   }
 
-  const agents = new Set([...itemsOf(desk.agents).map((it) => it.id), ...days.map((it) => it.agent)]);
+  const agents = new Set([...itemsOf(report.agents).map((it) => it.id), ...days.map((it) => it.agent)]);
   for (const agent of [...agents].sort()) agentField.append(new Option(agent, agent));
-  if (desk.notices.length > 0) {
+  if (report.notices.length > 0) {
     byId("desk").append(
-      el("div.notices", el("b", "Not everything could be read."), ...desk.notices.map(problem)),
+      el("div.notices", el("b", "Not everything could be read."), ...report.notices.map(problem)),
     );
   }
   for (const [id, title] of SECTIONS) {
@@ -89,7 +90,7 @@ function drawFrame() {
 
 function listen() {
   for (const field of [textField, agentField, outcomeField]) field.addEventListener("input", applyFilter);
-  // Only runs have an outcome, and they are far down the page.
+  // The outcome filter only affects the runs, which are far down the page, so scroll to them.
   outcomeField.addEventListener("input", () => byId("runs").scrollIntoView());
   byId("clear").addEventListener("click", () => {
     for (const field of [textField, agentField, outcomeField]) field.value = "";
@@ -103,7 +104,7 @@ function listen() {
   });
   const dialog = /** @type {HTMLDialogElement} */ (byId("run"));
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  // A phone's browser resizes its height at every scroll, which is no reason to draw again.
+  // Only a change of width redraws the chart, since a phone's browser changes height as it scrolls.
   let width = innerWidth;
   addEventListener("resize", () => {
     if (width !== innerWidth) SECTIONS.filter(([id]) => id === "success").forEach(drawSection);

@@ -1,12 +1,12 @@
-// The newest runs, and one run's timeline.
+// Draws the list of the newest runs, and the dialog that shows one run's timeline.
 
-/** @import { Moment, Run } from "./data.js" */
+/** @import { TimelineEntry, Run } from "./data.js" */
 import {
   badge,
   button,
   byId,
   count,
-  desk,
+  report,
   el,
   empty,
   facts,
@@ -22,12 +22,12 @@ import {
 } from "./common.js";
 
 const short = (/** @type {string} */ id) => id.slice(0, 10);
-const runs = new Map(itemsOf(desk.runs).map((it) => [short(it.id), it]));
+const runs = new Map(itemsOf(report.runs).map((it) => [short(it.id), it]));
 
 export function drawRuns() {
   const timelines = [...runs.values()].filter((it) => it.timeline).length;
   const which = timelines < runs.size ? ` The newest ${number(timelines)} have their timelines here.` : "";
-  return listing(desk.runs, {
+  return listing(report.runs, {
     keep: (it) => (!filter.outcome || it.outcome === filter.outcome) && passes(it, [it.agent]),
     draw: (kept) => rows(kept, runRow),
     none: "No run is archived yet. `penta library import` takes in past runs, and `penta install HOST` the new ones.",
@@ -36,9 +36,10 @@ export function drawRuns() {
   });
 }
 
-/** A run's short id, which opens it if it is on the page. @param {string} id */
+/** Shows a run's short id, as a link to its timeline if the run is on the page. @param {string} id */
 export function runLink(id) {
-  const [run, name] = [runs.get(short(id)), el("code", short(id))];
+  const run = runs.get(short(id));
+  const name = el("code", short(id));
   return run ? button("link", () => openRun(run), name) : name;
 }
 
@@ -58,11 +59,11 @@ const sizeOf = (run) => [
 ];
 
 /** @param {Run} run */
-const doubt = (run) => !run.verified && run.outcome !== "unknown" && "unverified";
+const unverifiedLabel = (run) => !run.verified && run.outcome !== "unknown" && "unverified";
 
 /** @param {Run} run */
 function runRow(run) {
-  const about = facts(el("bdi", run.agent), time(run.started), ...sizeOf(run), doubt(run));
+  const about = facts(el("bdi", run.agent), time(run.started), ...sizeOf(run), unverifiedLabel(run));
   return button("row", () => openRun(run), badge(run.outcome), el("div", el("p.title", taskOf(run)), about));
 }
 
@@ -82,10 +83,10 @@ function openRun(run) {
     run.model,
     run.user && `tenant ${run.user}`,
     run.marked_by && `marked by ${run.marked_by}`,
-    doubt(run),
+    unverifiedLabel(run),
   );
   const steps = run.timeline?.length
-    ? el("ol.timeline", ...run.timeline.flatMap(moment))
+    ? el("ol.timeline", ...run.timeline.flatMap(timelineEntry))
     : empty(run.timeline ? "The journal has no steps of this run." : "Its timeline is not on this page.");
   const whole = note(
     `\`penta library show ${short(run.id)} --full\` prints the full trace, where there is one.`,
@@ -95,19 +96,24 @@ function openRun(run) {
   dialog.scrollTop = 0;
 }
 
-/** A silent success after a lone call is a tick on that call. @param {Moment[]} all @param {number} at */
-const isTick = (all, at) =>
+/**
+ * Tells whether a step is drawn as a check mark on the call before it. That is so for a successful
+ * result with no output that follows a single call.
+ * @param {TimelineEntry[]} all
+ * @param {number} at
+ */
+const isCheckMark = (all, at) =>
   all[at]?.kind === "ok" && !all[at].text && all[at - 1]?.kind === "calls" && all[at - 2]?.kind !== "calls";
 
-/** @param {Moment} it @param {number} at @param {Moment[]} all */
-function moment({ kind, tool, text }, at, all) {
-  if (isTick(all, at)) return [];
+/** @param {TimelineEntry} it @param {number} at @param {TimelineEntry[]} all */
+function timelineEntry({ kind, tool, text }, at, all) {
+  if (isCheckMark(all, at)) return [];
   const words = el(
     "p",
     tool && el("b", tool),
     " ",
     el("bdi", text),
-    isTick(all, at + 1) && el("span.tick", " ✓"),
+    isCheckMark(all, at + 1) && el("span.tick", " ✓"),
   );
   return el(`li.${kind}`, el("span.kind", kind === "cut" ? "…" : kind), words);
 }

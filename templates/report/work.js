@@ -1,11 +1,11 @@
-// What waits for a person, and the gates, tasks and findings.
+// Draws the list of what waits for a person, and the sections for gates, tasks and findings.
 
 /** @import { Finding, Gate, Round, Task, Waiting } from "./data.js" */
 import {
   badge,
   command,
   count,
-  desk,
+  report,
   diff,
   el,
   facts,
@@ -22,48 +22,48 @@ import {
 import { lessonBody, lessonOf } from "./lessons.js";
 import { runLink } from "./runs.js";
 
-const WAITS = {
+/** The label and the colour of the badge for each kind of waiting item. */
+const WAITING_BADGES = {
   gate: ["held gate", "bad"],
   harm: ["harmful rule", "bad"],
   task: ["stuck task", "warn"],
   review: ["review", "calm"],
   promotion: ["promotion", "good"],
   suggestion: ["suggestion", "calm"],
-  findings: ["findings", "plain"],
+  finding: ["finding", "plain"],
 };
 const AWAITED = { person: "a person", author: "its author", resume: "penta gate resume" };
 
 export function drawWaiting() {
   return listing(
-    { state: "read", data: desk.waiting },
+    { state: "read", data: report.waiting },
     {
       keep: (it) => passes(it, it.agents),
       draw: (kept) => rows(kept, waitingRow),
-      none: desk.notices.length > 0 ? "Nothing waits, in what could be read." : "Nothing waits for a person.",
+      none: report.notices.length > 0 ? "Nothing waits, in what could be read." : "Nothing waits for a person.",
     },
   );
 }
 
 /** @param {Waiting} it */
 function waitingRow(it) {
-  const [word, tone] = WAITS[it.kind];
-  const title =
-    it.kind === "findings"
-      ? [Object.assign(el("a", it.title), { href: "#findings" })]
-      : prose(it.title || it.id);
+  const [word, tone] = WAITING_BADGES[it.kind];
+  const title = prose(it.title);
   const about = facts(
     it.detail && phrase(it.detail),
     it.kind !== "promotion" && it.agents.join(", "),
     it.since && `since ${time(it.since)}`,
   );
   const actions = el("div.actions", ...it.commands.map(command));
-  return el("div.row", badge(word, tone), el("div", el("p.title", ...title), about, actions, grounds(it)));
+  return el("div.row", badge(word, tone), el("div", el("p.title", ...title), about, actions, evidenceFor(it)));
 }
 
-/** What a person needs in order to decide. @param {Waiting} it */
-function grounds({ kind, id, change }) {
+/** Makes the collapsed block with the evidence or diff for deciding on an item. @param {Waiting} it */
+function evidenceFor({ kind, id, change }) {
   const lesson = (kind === "suggestion" || kind === "harm") && lessonOf(id);
-  const gate = kind === "gate" && itemsOf(desk.gates).find((it) => it.id === id);
+  const gate = kind === "gate" && itemsOf(report.gates).find((it) => it.id === id);
+  const finding = kind === "finding" && itemsOf(report.findings).find((it) => it.id === id);
+  if (finding) return fold(["Details"], () => findingBody(finding));
   if (lesson)
     return fold([kind === "harm" ? "Impact and evidence" : "Evidence and diff"], () => lessonBody(lesson));
   if (gate) return gate.rounds.length > 0 && fold(["Rounds"], () => gateBody(gate));
@@ -71,7 +71,7 @@ function grounds({ kind, id, change }) {
 }
 
 export function drawGates() {
-  return listing(desk.gates, {
+  return listing(report.gates, {
     keep: (it) => passes(it, []),
     draw: (kept) => rows(kept, gateRow),
     none: "No deliverable has been gated yet. `penta gate run --task TASK FILE` reviews one.",
@@ -133,7 +133,7 @@ function roundOf(round, at) {
 }
 
 export function drawTasks() {
-  return listing(desk.tasks, {
+  return listing(report.tasks, {
     keep: (it) => passes(it, it.agent ? [it.agent] : []),
     draw: (kept) => rows(kept, taskRow),
     none: "The queue is empty. `penta task add TEXT` adds a task, and `penta task work` does it.",
@@ -161,8 +161,8 @@ function taskRow(it) {
 }
 
 export function drawFindings() {
-  const tick = desk.last_tick && `As of the tick at ${time(desk.last_tick)}.`;
-  return listing(desk.findings, {
+  const tick = report.last_tick && `As of the tick at ${time(report.last_tick)}.`;
+  return listing(report.findings, {
     keep: (it) => passes(it, []),
     draw: (kept) => rows(kept, findingRow),
     none: tick ? `Nothing is open. ${tick}` : "No tick has run here yet. `penta watch tick` looks for work.",
@@ -175,9 +175,16 @@ export function drawFindings() {
 function findingRow(it) {
   const about = facts(it.rule, it.path, `since ${time(it.opened)}`, el("code", it.id));
   return fold([badge(it.severity), el("div", el("p.title", ...prose(it.title)), about)], () => [
+    ...findingBody(it),
+    el("div.actions", ...["useful", "noise"].map((word) => command(`penta watch feedback ${it.id} ${word}`))),
+  ]);
+}
+
+/** @param {Finding} it */
+function findingBody(it) {
+  return [
     it.detail && el("p.text", it.detail),
     it.next && el("p", "Next: ", it.next.startsWith("penta ") ? command(it.next) : phrase(it.next)),
     note(`The filter's decision is to ${it.decision}: ${it.reason}.`),
-    el("div.actions", ...["useful", "noise"].map((word) => command(`penta watch feedback ${it.id} ${word}`))),
-  ]);
+  ];
 }

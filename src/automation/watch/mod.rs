@@ -15,6 +15,7 @@ mod local;
 mod query;
 mod report;
 mod reward;
+// RENAME round -> repositories
 mod round;
 mod run;
 mod scan;
@@ -23,15 +24,19 @@ mod settle;
 mod step;
 mod tick;
 mod timer;
+mod unattended;
 mod version;
+mod visit;
 
 pub use change::{Taken, headcount};
 pub use finding::Finding;
 pub use local::{Glance, glance};
 pub use query::{Listed, feedback, find, findings};
 pub use report::Shelf;
-pub use round::{Round, Visit};
+pub use round::Round;
 pub use run::{Turn, Watcher};
 pub use step::{Deed, Verdict};
 pub use tick::Tick;
 pub use timer::{Scheduler, set_up};
+pub use unattended::unattended_findings;
+pub use visit::Visit;

@@ -1,33 +1,30 @@
-//! Going round several repositories, of which any may be unreadable.
+//! Opens the repositories that are watched together, and works on each in turn. A repository that
+//! cannot be read does not stop the others.
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
-use super::report::{Part, Report};
+use super::report::{RepoReport, Report};
 use super::tick::{Tick, tick};
+use super::visit::Visit;
 use crate::base::{Error, Result};
 use crate::store::project::Project;
 
 /// The repositories that are watched together, each with its settings as they are now.
-pub struct Round(Vec<(PathBuf, Result<Project>)>);
-
-/// What came of one repository: a result or an error.
-#[derive(Debug, Serialize)]
-pub struct Visit<T> {
-    pub repository: PathBuf,
-    #[serde(flatten)]
-    pub result: Option<T>,
-    pub error: Option<Error>,
-    pub warnings: Vec<Error>,
+// RENAME Round -> WatchedRepos
+pub struct Round {
+    /// Each repository's path, with its project or the reason why it could not be opened.
+    repositories: Vec<(PathBuf, Result<Project>)>,
 }
 
 impl Round {
-    /// No folder means the current one. A repository that is named twice is visited once.
+    /// Opens the repository in each folder, or in the current folder if none is given. A repository
+    /// that is named twice is opened once.
     pub fn open(folders: &[PathBuf], open: impl Fn(&Path) -> Result<Project>) -> Self {
-        let (here, mut round) = ([PathBuf::from(".")], Self(Vec::new()));
+        let here = [PathBuf::from(".")];
+        let mut watched = Self { repositories: Vec::new() };
         for folder in if folders.is_empty() { &here } else { folders } {
             let project = match folder.is_dir() {
                 true => open(folder),
@@ -35,27 +32,30 @@ impl Round {
             };
             let path = match &project {
                 Ok(new)
-                    if round.projects().any(|it| it.repo.local_dir() == new.repo.local_dir()) =>
+                    if watched.projects().any(|it| it.repo.local_dir() == new.repo.local_dir()) =>
                 {
                     continue;
                 }
                 Ok(new) => new.repo.root().into(),
                 Err(_) => std::path::absolute(folder).unwrap_or(folder.clone()),
             };
-            round.0.push((path, project));
+            watched.repositories.push((path, project));
         }
-        round
+        watched
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().map(|(path, _)| path.as_path())
+        self.repositories.iter().map(|(path, _)| path.as_path())
     }
 
+    /// Lists the projects of the watched repositories that could be opened.
     pub fn projects(&self) -> impl Iterator<Item = &Project> {
-        self.0.iter().filter_map(|(_, project)| project.as_ref().ok())
+        self.repositories.iter().filter_map(|(_, project)| project.as_ref().ok())
     }
 
-    /// The first that can be read, whose settings say when and where to report.
+    /// Returns the first watched repository that can be read. Its settings say when and where the
+    /// daily report is written.
+    // RENAME leader -> first_readable
     pub fn leader(&self) -> Result<&Project> {
         self.projects().next().ok_or_else(|| {
             let error = self.visit(|_| Ok(())).into_iter().find_map(|it| it.located_error());
@@ -63,16 +63,18 @@ impl Round {
         })
     }
 
-    /// Treats a repository as unreadable if `admit` refuses it.
-    pub(super) fn admitting(mut self, mut admit: impl FnMut(&Project) -> Result<()>) -> Self {
-        for (_, project) in &mut self.0 {
-            if let Ok(Err(refusal)) = project.as_ref().map(&mut admit) {
+    /// Runs a check on each watched repository, and treats a repository that fails it as
+    /// unreadable.
+    pub(super) fn checked_by(mut self, mut check: impl FnMut(&Project) -> Result<()>) -> Self {
+        for (_, project) in &mut self.repositories {
+            if let Ok(Err(refusal)) = project.as_ref().map(&mut check) {
                 *project = Err(refusal);
             }
         }
         self
     }
 
+    /// Does some work in each watched repository, and collects the results, errors and warnings.
     pub fn visit<T>(&self, work: impl Fn(&Project) -> Result<T>) -> Vec<Visit<T>> {
         let visit = |(path, project): &(PathBuf, Result<Project>)| {
             let result = project.as_ref().map_err(Error::clone).and_then(&work);
@@ -83,28 +85,16 @@ impl Round {
                 warnings: project.iter().flat_map(Project::take_warnings).collect(),
             }
         };
-        self.0.iter().map(visit).collect()
+        self.repositories.iter().map(visit).collect()
     }
 
     pub fn tick(&self, now: Timestamp, dry_run: bool) -> Vec<Visit<Tick>> {
         self.visit(|project| tick(project, now, dry_run))
     }
 
-    /// The next daily report as far as it has got. Nothing is written.
+    /// Returns what the next daily report would say now, without saving it.
     pub fn report(&self, now: Timestamp) -> Report {
         let today = TimeZone::system().to_datetime(now).date();
-        Report::new(today, 0, now, self.visit(|project| Part::of(project, now)))
-    }
-}
-
-impl<T> Visit<T> {
-    /// The error, saying which repository it is about.
-    pub fn located_error(&self) -> Option<Error> {
-        self.error.as_ref().map(|error| self.locate(error))
-    }
-
-    pub fn locate(&self, error: &Error) -> Error {
-        let placed = Error { message: error.to_string(), ..error.clone() };
-        placed.in_file(self.repository.display())
+        Report::new(today, 0, now, self.visit(|project| RepoReport::of(project, now)))
     }
 }

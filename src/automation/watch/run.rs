@@ -1,4 +1,5 @@
-//! The watcher: each turn does what is due, and says when the next one is.
+//! Runs one turn of `penta watch run`: it ticks and reports if they are due, and says when the next
+//! turn is.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
@@ -10,55 +11,60 @@ use serde::Serialize;
 
 use super::ledger::Ledger;
 use super::local::{self, Local, Period};
-use super::report::{Part, Report, Saved, Shelf};
-use super::round::{Round, Visit};
+use super::report::{RepoReport, Report, Saved, Shelf};
+use super::round::Round;
 use super::schedule::{Daily, Every};
 use super::tick::{Tick, tick};
+use super::visit::Visit;
 use crate::base::files::Lock;
 use crate::base::{Error, Result};
 use crate::store::config;
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 
-/// While it lives, no other watcher takes its repositories.
+/// A running `penta watch run`. It locks its repositories, so that no second watcher takes them.
 pub struct Watcher {
     reports: Option<PathBuf>,
     locks: BTreeMap<PathBuf, Lock>,
 }
 
+/// What the watcher did in one turn, and when its next turn is due.
 #[derive(Debug, Serialize)]
 pub struct Turn {
-    /// The repositories that were due, or could not be read.
+    /// The tick of each repository that was due, and the error of each that could not be read.
     pub ticks: Vec<Visit<Tick>>,
     pub report: Option<Saved>,
-    /// Why a report that is due could not be written. It stays due.
+    /// Why the daily report could not be written. The report then stays due for the next turn.
     pub error: Option<Error>,
     pub next: Timestamp,
 }
 
 impl Watcher {
-    /// `reports` is a folder for them, in place of the one in the settings.
+    /// Makes a watcher. If `reports` is given, daily reports go in that folder and not in the
+    /// folder that the settings name.
     pub fn new(reports: Option<PathBuf>) -> Self {
         Self { reports, locks: BTreeMap::new() }
     }
 
-    /// Whether any repository has been its own so far.
+    /// Tells whether the watcher has been able to lock any repository so far.
     pub fn has_work(&self) -> bool {
         !self.locks.is_empty()
     }
 
-    pub fn turn(&mut self, round: Round, now: Timestamp) -> Turn {
-        let round = round.admitting(|project| self.claim(project));
+    /// Ticks in each repository that is due, and writes the daily report if that is due.
+    pub fn turn(&mut self, watched: Round, now: Timestamp) -> Turn {
+        let watched = watched.checked_by(|project| self.lock(project));
         let settings =
-            round.projects().next().map(|it| it.config.watch.clone()).unwrap_or_default();
+            watched.projects().next().map(|it| it.config.watch.clone()).unwrap_or_default();
         let daily = Daily { time: settings.report_at, zone: TimeZone::system() };
         let due =
-            last_reported(&round, &daily).and_then(|last| Some((last, daily.due(last, now)?)));
+            last_reported(&watched, &daily).and_then(|last| Some((last, daily.due(last, now)?)));
 
         let every = |settings: &config::Watch| Every(settings.tick_minutes);
-        let visits = round.visit(|project| {
+        let visits = watched.visit(|project| {
             let is_due = every(&project.config.watch).is_due(Local::load(project).last_tick, now);
-            (is_due || due.is_some()).then(|| tick(project, now, false)).transpose()
+            // A daily report always follows a tick, so that it shows the latest findings.
+            if is_due || due.is_some() { tick(project, now, false).map(Some) } else { Ok(None) }
         });
         let ticks = visits.into_iter().map(|Visit { repository, result, error, warnings }| Visit {
             repository,
@@ -67,14 +73,18 @@ impl Watcher {
             warnings,
         });
         let ticks = ticks.filter(|it| it.result.is_some() || it.error.is_some()).collect();
-        let report = due.map(|(last, day)| self.report(&round, last, day, now)).transpose();
+        let (report, error) = match due.map(|(last, day)| self.report(&watched, last, day, now)) {
+            Some(Ok(saved)) => (Some(saved), None),
+            Some(Err(error)) => (None, Some(error)),
+            None => (None, None),
+        };
 
-        let sections = round.projects().map(|it| &it.config.watch).chain([&settings]);
-        let next = sections.map(|it| every(it).next(now)).fold(daily.next(now), Timestamp::min);
-        Turn { ticks, error: report.as_ref().err().cloned(), report: report.ok().flatten(), next }
+        let all_settings = watched.projects().map(|it| &it.config.watch).chain([&settings]);
+        let next = all_settings.map(|it| every(it).next(now)).fold(daily.next(now), Timestamp::min);
+        Turn { ticks, report, error, next }
     }
 
-    fn claim(&mut self, project: &Project) -> Result<()> {
+    fn lock(&mut self, project: &Project) -> Result<()> {
         let path = local::folder(&project.repo).join("run.lock");
         if let Entry::Vacant(slot) = self.locks.entry(path) {
             let lock = Lock::if_free(slot.key())?.ok_or_else(|| {
@@ -86,16 +96,21 @@ impl Watcher {
         Ok(())
     }
 
-    /// The file comes first, so a crash can repeat a report and cannot lose one.
-    fn report(&self, round: &Round, last: Date, day: Date, now: Timestamp) -> Result<Saved> {
-        let shelf = Shelf::new(round.leader()?, self.reports.as_deref())?;
-        // Whatever the journal gains from here on is for the next report.
+    /// Writes the daily report, and then starts a new period. In that order, a crash can repeat a
+    /// report but cannot lose one.
+    fn report(&self, watched: &Round, last: Date, day: Date, now: Timestamp) -> Result<Saved> {
+        let folder = Shelf::new(watched.leader()?, self.reports.as_deref())?;
+        // Anything that is added to a journal after these tips belongs in the next report.
         let tips =
-            Vec::from_iter(round.projects().map(|it| Journal::open(&it.repo).map(|it| it.tip)));
+            Vec::from_iter(watched.projects().map(|it| Journal::open(&it.repo).map(|it| it.tip)));
         let missed = (day.duration_since(last).as_hours() / 24 - 1).try_into().unwrap_or(0);
-        let saved =
-            shelf.save(Report::new(day, missed, now, round.visit(|it| Part::of(it, now))))?;
-        for (project, tip) in round.projects().zip(tips) {
+        let saved = folder.save(Report::new(
+            day,
+            missed,
+            now,
+            watched.visit(|it| RepoReport::of(it, now)),
+        ))?;
+        for (project, tip) in watched.projects().zip(tips) {
             project.or_warn(
                 tip.and_then(|tip| start_period(project, Period::starting(now, tip, Some(day)))),
             );
@@ -104,9 +119,10 @@ impl Watcher {
     }
 }
 
-/// The day of the last report. A watcher's first one is for the first day that it sees out.
-fn last_reported(round: &Round, daily: &Daily) -> Option<Date> {
-    let periods: Vec<_> = round.projects().filter_map(|it| Local::load(it).period).collect();
+/// Returns the day of the last daily report. Before the first report, it returns the last day whose
+/// report time had passed at the first tick, so that reports begin with the next such time.
+fn last_reported(watched: &Round, daily: &Daily) -> Option<Date> {
+    let periods: Vec<_> = watched.projects().filter_map(|it| Local::load(it).period).collect();
     let reported = periods.iter().filter_map(|it| it.reported).max();
     reported.or(periods.iter().map(|it| daily.latest(it.since)).min())
 }

@@ -1,7 +1,7 @@
-//! When ticks and reports are due, as pure functions of the time.
+//! Works out when ticks and daily reports are due, as pure functions of the time.
 //!
-//! Both belong to stretches of the clock, and are due when the clock is in another stretch than
-//! it was last time. So nothing drifts, and after a sleep each is due once.
+//! The clock is divided into fixed intervals, and work is due when the clock is in another interval
+//! than it was last time. So the schedule does not drift, and after a sleep the work is due once.
 
 use std::num::NonZeroU16;
 
@@ -9,11 +9,12 @@ use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-/// Ticks go by UTC, which has no gaps or repeats.
+/// The schedule of ticks, as the minutes between two ticks. It goes by UTC, which has no skipped or
+/// repeated hours.
 #[derive(Debug, Clone, Copy)]
 pub struct Every(pub NonZeroU16);
 
-/// A report for each day, at a local time.
+/// The schedule of daily reports: one for each day, at a local time.
 #[derive(Debug, Clone)]
 pub struct Daily {
     pub time: Time,
@@ -33,28 +34,30 @@ impl Every {
 }
 
 impl Daily {
-    /// The last day whose time has come.
+    /// Returns the latest day whose report time has passed.
     pub fn latest(&self, now: Timestamp) -> Date {
         let today = self.zone.to_datetime(now).date();
         let mut days = std::iter::successors(Some(today), |day| day.yesterday().ok());
-        days.find(|&day| self.moment(day) <= now).unwrap_or(today)
+        days.find(|&day| self.report_time(day) <= now).unwrap_or(today)
     }
 
-    /// The day to report on, if `last` was the last one.
+    /// Returns the day whose report is due, given the day of the last report, or `None` if no
+    /// report is due.
     ///
-    /// A clock that is set back over a report does not repeat it. One that is set back by days was
-    /// wrong, and waiting for it to catch up would silence the reports.
+    /// Setting the clock back a little does not repeat a report. A clock that is set back by more
+    /// than two days was wrong before, and waiting for it to catch up would stop the reports.
     pub fn due(&self, last: Date, now: Timestamp) -> Option<Date> {
         let day = self.latest(now);
         (day > last || last.duration_since(day) > SignedDuration::from_hours(48)).then_some(day)
     }
 
     pub fn next(&self, now: Timestamp) -> Timestamp {
-        self.latest(now).tomorrow().map_or(Timestamp::MAX, |day| self.moment(day))
+        self.latest(now).tomorrow().map_or(Timestamp::MAX, |day| self.report_time(day))
     }
 
-    /// A time that the clocks skip comes as much later, and one that they repeat counts the first time.
-    fn moment(&self, day: Date) -> Timestamp {
+    /// Returns when a day's report is due. A time that daylight saving skips is moved later by the
+    /// length of the gap, and a time that occurs twice counts at its first occurrence.
+    fn report_time(&self, day: Date) -> Timestamp {
         self.zone.to_timestamp(day.to_datetime(self.time)).unwrap_or(Timestamp::MAX)
     }
 }
@@ -67,13 +70,14 @@ mod tests {
         text.parse().unwrap()
     }
 
-    /// In Berlin, by a rule that needs no time zone database.
+    /// Makes a daily schedule in Berlin's time zone, from a rule that needs no time zone database.
     fn daily(time: &str) -> Daily {
         let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
         Daily { time: time.parse().unwrap(), zone }
     }
 
-    /// The reports of a watcher that starts at the first of these moments and wakes at the others.
+    /// Lists the reports of a watcher that starts at the first given moment and wakes at the
+    /// others.
     fn reports(daily: &Daily, moments: impl IntoIterator<Item = Timestamp>) -> Vec<String> {
         let (mut last, mut written) = (None, Vec::new());
         for now in moments {

@@ -1,4 +1,4 @@
-//! Set-ups that have cron or systemd call `penta watch run --once`, which ticks and reports when due.
+//! Writes the crontab line or the systemd units that call `penta watch run --once` regularly.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::round::Round;
 use crate::base::{Context, Error, Result, hash, text};
 
+/// The length in bytes from which many cron programs reject a crontab line.
 const MAX_CRON_LINE: usize = 1000;
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -16,10 +17,11 @@ pub enum Scheduler {
     Systemd,
 }
 
+/// The files that make cron or systemd run the watcher, with instructions for installing them.
 #[derive(Debug, Serialize)]
 pub struct SetUp {
     pub files: Vec<File>,
-    /// What to do with them.
+    /// A sentence that tells the user how to install the files.
     pub install: String,
 }
 
@@ -29,35 +31,40 @@ pub struct File {
     pub text: String,
 }
 
-/// `options` are further words for the command. Nothing is written.
-pub fn set_up(round: &Round, scheduler: Scheduler, options: &[String]) -> Result<SetUp> {
+/// Returns the files with which a scheduler would run the watcher, without writing them. `options`
+/// are further arguments for `penta watch run`.
+pub fn set_up(watched: &Round, scheduler: Scheduler, options: &[String]) -> Result<SetUp> {
     let program = std::env::current_exe().could_not("find penta")?;
     let word = |path: &Path| path.to_string_lossy().into_owned();
     let mut command = vec![word(&program), "watch".into(), "run".into(), "--once".into()];
-    command.extend(options.iter().cloned().chain(round.paths().map(word)));
-    // Neither gives a job the PATH or time zone of the shell, and scanners and reports need them.
+    command.extend(options.iter().cloned().chain(watched.paths().map(word)));
+    // Neither cron nor systemd gives a job the shell's PATH or time zone, which scanners and
+    // reports need.
     let variable = |name| Some(format!("{name}={}", std::env::var(name).ok()?));
     let variables: Vec<_> = ["PATH", "TZ"].into_iter().filter_map(variable).collect();
     if let Some(word) = command.iter().chain(&variables).find(|it| it.contains(char::is_control)) {
-        let error = Error::new(format!("{} cannot be written in a set-up", text::code(word, 200)));
+        let error = Error::new(format!(
+            "{} cannot be written in a crontab line or a systemd unit",
+            text::code(word, 200)
+        ));
         return Err(error.hint("rename it, so that it has no line break or control character"));
     }
-    let minutes = minutes(round)?;
+    let minutes = minutes(watched)?;
     Ok(match scheduler {
         Scheduler::Cron => cron(&minutes, &variables, &command),
         Scheduler::Systemd => {
-            let paths = Vec::from_iter(round.paths().map(word)).join("\n");
+            let paths = Vec::from_iter(watched.paths().map(word)).join("\n");
             let name = format!("penta-watch-{}", &hash::of(&[&paths])[..6]);
             systemd(&name, &minutes, &variables, &command)
         }
     })
 }
 
-/// The minutes of the hour at which a tick or the report can fall due.
-fn minutes(round: &Round) -> Result<String> {
+/// Lists the minutes of the hour at which a tick or the daily report can fall due, such as `0,30`.
+fn minutes(watched: &Round) -> Result<String> {
     let mut minutes =
-        BTreeSet::from([round.leader()?.config.watch.report_at.minute().unsigned_abs().into()]);
-    for project in round.projects() {
+        BTreeSet::from([watched.leader()?.config.watch.report_at.minute().unsigned_abs().into()]);
+    for project in watched.projects() {
         let step = u32::from(project.config.watch.tick_minutes.get());
         minutes.extend((0..60).map(|ticks| ticks * step % 60));
     }

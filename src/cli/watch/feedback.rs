@@ -1,4 +1,4 @@
-//! `penta watch feedback`.
+//! Runs `penta watch feedback`, which records whether a finding was useful or noise.
 
 use super::Clock;
 use crate::automation::watch::{self, Deed, Listed, Verdict};
@@ -14,9 +14,9 @@ use crate::cli::{Door, Exit};
 pub struct Args {
     /// The finding's id, or the start of it
     finding: String,
-    /// What it was to you
+    /// Whether the finding was useful to you, or noise
     verdict: Verdict,
-    /// Why, for whoever reads the finding later
+    /// Your reason, which is shown with the finding
     #[arg(long)]
     note: Option<String>,
     #[command(flatten)]
@@ -32,20 +32,20 @@ impl Args {
             page.line(format_args!("Marked {} as {}.", finding.id, page::word(verdict)));
             page.field("Rule", format_args!("{}: {standing}", finding.sighting.rule));
             if finding.is_open() {
-                let ruling = &finding.ruling;
+                let decided = &finding.ruling;
                 page.field(
                     "Decision",
-                    format_args!("{}: {}", page::word(ruling.decision), ruling.reason),
+                    format_args!("{}: {}", page::word(decided.decision), decided.reason),
                 );
             }
             if let Some(action) = finding.waiting().filter(|_| verdict == Verdict::Noise) {
-                let fate = match action.deed {
+                let what_happens = match action.deed {
                     Deed::Task { .. } => {
                         "is cancelled at the next tick, unless it has been started"
                     }
                     Deed::Branch { .. } => "was left as it is",
                 };
-                page.field("Waiting", format_args!("{} {fate}", action.deed));
+                page.field("Waiting", format_args!("{} {what_happens}", action.deed));
             }
         })
     }

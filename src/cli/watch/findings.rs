@@ -1,4 +1,4 @@
-//! `penta watch findings`.
+//! Runs `penta watch findings`, which lists the watcher's findings or shows a single finding.
 
 use super::Clock;
 use crate::automation::watch::{self, Finding, Listed};
@@ -6,7 +6,7 @@ use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Door, Exit};
 
-/// List the open findings, the gravest first, or show one in full
+/// List the open findings, the most severe first, or show one in full
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta watch findings
@@ -14,7 +14,7 @@ use crate::cli::{Door, Exit};
 pub struct Args {
     /// A finding's id, or the start of it
     finding: Option<String>,
-    /// Those that are closed, or that the filter drops, too
+    /// Also list the findings that are closed, or that the filter drops
     #[arg(long, conflicts_with = "finding")]
     all: bool,
     #[command(flatten)]
@@ -23,7 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let (project, now) = (door.project()?, self.clock.now());
+        let project = door.project()?;
+        let now = self.clock.now();
         if let Some(prefix) = &self.finding {
             return door.show(&watch::find(project, prefix, now)?, in_full);
         }
@@ -54,10 +55,12 @@ impl Args {
     }
 }
 
+/// Prints findings as a table, or nothing if there are none.
 pub fn table<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>) {
     let cells = |it: &Finding| {
-        let (seen, decision) = (&it.sighting, page::word(it.ruling.decision));
-        let decision = if it.is_open() { decision } else { page::word(it.state) };
+        let seen = &it.sighting;
+        let decision =
+            if it.is_open() { page::word(it.ruling.decision) } else { page::word(it.state) };
         [it.id.clone(), page::word(seen.severity), decision, seen.rule.clone(), seen.title.clone()]
     };
     let rows: Vec<_> = findings.into_iter().map(cells).collect();
@@ -67,19 +70,24 @@ pub fn table<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding
 }
 
 fn in_full(page: &mut Page, Listed { finding, standing }: &Listed) {
-    let (seen, ruling) = (&finding.sighting, &finding.ruling);
+    let seen = &finding.sighting;
+    let decided = &finding.ruling;
     page.styled(BOLD, &seen.title).field("Id", &finding.id);
     page.field("Rule", format_args!("{}, of the scanner {}\n{standing}", seen.rule, seen.scanner));
     page.field("Severity", page::word(seen.severity));
-    seen.path.as_ref().inspect(|path| _ = page.field("File", path));
+    if let Some(path) = &seen.path {
+        page.field("File", path);
+    }
     page.field("Opened", page::time(Some(finding.opened)));
     if finding.reopened > 0 {
         page.field("Came back", text::count(finding.reopened, "time"));
     }
     match finding.closed {
         Some(_) => page.field("Closed", page::time(finding.closed)),
-        None => page
-            .field("Decision", format_args!("{}: {}", page::word(ruling.decision), ruling.reason)),
+        None => page.field(
+            "Decision",
+            format_args!("{}: {}", page::word(decided.decision), decided.reason),
+        ),
     };
     for action in &finding.actions {
         let outcome = action.outcome.map_or("is waiting", |it| it.told());

@@ -1,4 +1,4 @@
-//! `penta watch`.
+//! Defines `penta watch`, with a file for each subcommand and here the options that they share.
 
 mod feedback;
 mod findings;
@@ -33,14 +33,14 @@ pub enum Command {
 
 #[derive(clap::Args)]
 struct Repositories {
-    /// Work trees; the current one if none is given
+    /// The work trees of the repositories to watch; the current one if none is given
     #[arg(value_name = "REPO")]
     folders: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
 struct Clock {
-    /// Take this as the time, such as 2027-01-04T21:00Z, to try out a schedule
+    /// Use this time in place of the clock's, such as 2027-01-04T21:00Z, to try out a schedule
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
 }
@@ -59,7 +59,8 @@ impl Command {
 }
 
 impl Repositories {
-    /// Findings are the whole project's, so no tenant is set.
+    /// Opens the repositories to watch. No tenant is set, since findings belong to the whole
+    /// project.
     fn open(&self, door: &Door) -> Round {
         Round::open(&self.folders, |folder| {
             Ok(Project::open(folder)?.used_by(None, door.trust)).inspect(hook::drain)
@@ -73,11 +74,13 @@ impl Clock {
     }
 }
 
-/// Prints what went wrong in each repository, and gives the exit code for that.
-fn tell_problems<T>(door: &Door, visits: &[Visit<T>]) -> Exit {
+/// Prints each repository's warnings and error, and returns the exit code that the errors call for.
+fn print_problems<T>(door: &Door, visits: &[Visit<T>]) -> Exit {
     for visit in visits {
         visit.warnings.iter().for_each(|warning| door.print_warning(&visit.locate(warning)));
-        visit.located_error().inspect(|error| door.print_error(error));
+        if let Some(error) = visit.located_error() {
+            door.print_error(&error);
+        }
     }
     match Vec::from_iter(visits.iter().filter_map(|visit| visit.error.as_ref())) {
         errors if errors.is_empty() => Exit::Fine,

@@ -1,14 +1,14 @@
-//! `penta watch report`.
+//! Runs `penta watch report`, which previews the next daily report or lists the saved reports.
 
 use std::path::PathBuf;
 
-use super::{Clock, Repositories, tell_problems};
+use super::{Clock, Repositories, print_problems};
 use crate::automation::watch::Shelf;
 use crate::base::Result;
 use crate::cli::page::PLAIN;
 use crate::cli::{Door, Exit};
 
-/// Print the report for the time since the last daily one
+/// Print a report on the time since the last daily report
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta watch report ../api ../web
@@ -19,7 +19,7 @@ pub struct Args {
     /// List the files of the daily reports instead
     #[arg(long)]
     list: bool,
-    /// The folder that `penta watch run` was given for them
+    /// The folder of the daily reports, if `penta watch run` was given one
     #[arg(long, value_name = "DIR", requires = "list")]
     reports: Option<PathBuf>,
     #[command(flatten)]
@@ -28,13 +28,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let round = self.repositories.open(door);
-        let leader = round.leader()?;
+        let watched = self.repositories.open(door);
+        let project = watched.leader()?;
         if self.list {
             return door.show(
-                &Shelf::new(leader, self.reports.as_deref())?.list()?,
+                &Shelf::new(project, self.reports.as_deref())?.list()?,
                 |page, paths| {
-                    paths.iter().for_each(|path| _ = page.line(path.display()));
+                    for path in paths {
+                        page.line(path.display());
+                    }
                     if paths.is_empty() {
                         page.next(
                             "There is no daily report yet. They are written by",
@@ -44,9 +46,9 @@ impl Args {
                 },
             );
         }
-        let report = round.report(self.clock.now());
-        let exit = tell_problems(door, &report.repositories);
-        door.show(&report, |page, report| _ = page.verbatim(PLAIN, report.to_markdown()))
-            .map(|_| exit)
+        let report = watched.report(self.clock.now());
+        let exit = print_problems(door, &report.repositories);
+        door.show(&report, |page, report| _ = page.verbatim(PLAIN, report.to_markdown()))?;
+        Ok(exit)
     }
 }

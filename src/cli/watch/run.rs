@@ -1,18 +1,19 @@
-//! `penta watch run`.
+//! Runs `penta watch run`, the loop that ticks and writes daily reports until it is stopped.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Clock, Repositories, tell_problems, tick};
+use super::{Clock, Repositories, print_problems, tick};
 use crate::automation::watch::{Turn, Watcher};
 use crate::base::{Context, Result};
 use crate::cli::page::{self, DIM, Page, YELLOW};
 use crate::cli::{Door, Exit};
 
-/// A sleep does not count the time for which the machine is suspended, so the clock is read often.
-const NAP: Duration = Duration::from_secs(20);
+/// The longest that the watcher sleeps before it reads the clock again. It is short because a sleep
+/// does not count the time for which the machine is suspended.
+const MAX_SLEEP: Duration = Duration::from_secs(20);
 
 /// Tick every 15 minutes and write a daily report at 21:00, or as the settings say
 ///
@@ -41,8 +42,10 @@ impl Args {
         loop {
             let now = self.clock.now();
             let turn = watcher.turn(self.repositories.open(door), now);
-            let exit = tell_problems(door, &turn.ticks);
-            turn.error.as_ref().inspect(|error| door.print_error(error));
+            let exit = print_problems(door, &turn.ticks);
+            if let Some(error) = &turn.error {
+                door.print_error(error);
+            }
             if door.json && !self.once {
                 door.print_data(&(serde_json::to_string(&turn).could_not("write JSON")? + "\n"))?;
             } else {
@@ -56,22 +59,22 @@ impl Args {
     }
 }
 
-/// Returns early if the clock is set back to before `start`.
+/// Sleeps until the time `end`, or until the clock is set back to before `start`.
 fn wait(start: Timestamp, end: Timestamp) {
     while let Some(now) = Some(Timestamp::now()).filter(|now| (start..end).contains(now)) {
-        std::thread::sleep(end.duration_since(now).unsigned_abs().min(NAP));
+        std::thread::sleep(end.duration_since(now).unsigned_abs().min(MAX_SLEEP));
     }
 }
 
-fn render(page: &mut Page, turn: &Turn, goes_on: bool) {
+fn render(page: &mut Page, turn: &Turn, has_next_turn: bool) {
     turn.ticks.iter().for_each(|visit| tick::render(page, visit));
     if let Some(saved) = &turn.report {
-        page.line(format_args!("Wrote {}", saved.path.display())).line(saved.head.share());
-        if saved.head.idling {
+        page.line(format_args!("Wrote {}", saved.path.display())).line(saved.totals.in_words());
+        if saved.totals.idling {
             page.styled(YELLOW, "The watcher is idling; the report says how.");
         }
     }
-    if goes_on {
+    if has_next_turn {
         page.styled(DIM, format_args!("Next due at {}.", page::time(Some(turn.next))));
     }
 }

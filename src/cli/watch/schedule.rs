@@ -1,8 +1,8 @@
-//! `penta watch schedule`.
+//! Runs `penta watch schedule`, which prints a crontab line or systemd units for the watcher.
 
 use std::path::PathBuf;
 
-use super::{Repositories, tell_problems};
+use super::{Repositories, print_problems};
 use crate::automation::watch::{self, Scheduler};
 use crate::base::{Context, Result};
 use crate::cli::page::{DIM, PLAIN, Page};
@@ -14,7 +14,7 @@ use crate::cli::{Door, Exit};
   penta watch schedule cron
   penta watch schedule systemd ../api ../web")]
 pub struct Args {
-    /// What will start it
+    /// The scheduler that will start the watcher
     scheduler: Scheduler,
     #[command(flatten)]
     repositories: Repositories,
@@ -25,12 +25,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
-        let round = self.repositories.open(door);
+        let watched = self.repositories.open(door);
         let reports =
             self.reports.map(std::path::absolute).transpose().could_not("find that folder")?;
         let options = Vec::from_iter(reports.map(|it| format!("--reports={}", it.display())));
-        let set_up = watch::set_up(&round, self.scheduler, &options)?;
-        let exit = tell_problems(door, &round.visit(|_| Ok(())));
+        let set_up = watch::set_up(&watched, self.scheduler, &options)?;
+        let exit = print_problems(door, &watched.visit(|_| Ok(())));
         door.show(&set_up, |page, set_up| {
             for file in &set_up.files {
                 page.styled(DIM, format_args!("# {}", file.name))

@@ -1,14 +1,15 @@
-//! `penta watch tick`.
+//! Runs `penta watch tick`, which scans once and acts on the findings.
 
-use super::{Clock, Repositories, findings, tell_problems};
+use super::{Clock, Repositories, findings, print_problems};
 use crate::automation::watch::{Taken, Tick, Visit, headcount};
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Door, Exit};
 
+/// How many new, reopened or closed findings a tick prints before it only counts the rest.
 const LISTED: usize = 20;
 
-/// Scan once, and open review branches and tasks for what deserves them
+/// Scan once, and open review branches and tasks for the findings that deserve them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta watch tick
@@ -26,14 +27,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, door: &Door) -> Result<Exit> {
         let visits = self.repositories.open(door).tick(self.clock.now(), self.dry_run);
-        let exit = tell_problems(door, &visits);
+        let exit = print_problems(door, &visits);
         door.show(&visits, |page, visits| {
             visits.iter().for_each(|visit| render(page, visit));
-            if visits
-                .iter()
-                .flat_map(|it| &it.result)
-                .any(|it| !it.dry_run && !it.findings.is_empty())
-            {
+            let mut ticks = visits.iter().flat_map(|visit| &visit.result);
+            if ticks.any(|tick| !tick.dry_run && !tick.findings.is_empty()) {
                 page.blank().next("See what is open, and why", "penta watch findings");
             }
         })?;
@@ -41,6 +39,7 @@ impl Args {
     }
 }
 
+/// Prints what a tick changed in one repository.
 pub fn render(page: &mut Page, visit: &Visit<Tick>) {
     let Some(tick) = &visit.result else { return };
     let changes = &tick.changes;

@@ -1,38 +1,51 @@
-//! What the main conversation is told beside its rules: whom to delegate to, and what waits for a person.
+//! Offers what only the main conversation is told: which agents to delegate to, and what awaits
+//! review.
+//!
+//! The full list of what needs a person is in `automation::waiting`, above this layer, and is too
+//! slow for a hook. So this only names the review branches and counts the suggestions.
 
 use std::collections::BTreeSet;
 
-use super::{Brief, Item, Section};
+use super::{Builder, Item, Section};
 use crate::base::document::Document;
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::knowledge::memory::{AgentFile, Note, Scope, Stage};
 use crate::knowledge::skill::Shelf;
-use crate::store::review::Branch;
+use crate::store::review::{Branch, Key};
 
-impl Brief<'_> {
+impl Builder<'_> {
+    /// Lists the permanent and retired agents, the review branches, and how many suggestions are
+    /// pending without a branch.
     pub(super) fn briefing(&self) -> Result<Vec<Item>> {
         let agents = AgentFile::owners(self.files)?;
         let mut items: Vec<_> =
             agents.iter().filter_map(|agent| self.introduction(agent)).collect();
+        let mut undecided = self.suggestion_ids(Shelf::Pending);
+        for decided in [Shelf::Rejected, Shelf::Applied] {
+            undecided = &undecided - &self.suggestion_ids(decided);
+        }
         for Branch { name, tip } in Branch::all(&self.project.repo)? {
+            undecided.retain(|id| Key::apply(id).branch() != name);
             let title = text::line(tip.message.lines().next().unwrap_or_default(), 100);
             let text = format!("{}: {title}", text::code(&name, 200));
             items.push(Item::new(Section::Review, &name, &text, "a review branch"));
         }
-        let [pending, rejected, applied] = Shelf::ALL.map(|shelf| {
-            let paths = shelf.paths(self.files).unwrap_or_default();
-            BTreeSet::from_iter(paths.iter().filter_map(|it| Some(Shelf::of(it)?.1.to_owned())))
-        });
-        let waiting = pending.difference(&(&rejected | &applied)).count();
-        if waiting > 0 {
-            let text = format!("{}: `penta gepa pending`", text::count(waiting, "suggested rule"));
+        if !undecided.is_empty() {
+            let count = text::count(undecided.len(), "suggested rule");
+            let text = format!("{count}: `penta gepa pending`");
             items.push(Item::new(Section::Review, "pending", &text, "pending suggestions"));
         }
         Ok(items)
     }
 
-    /// A permanent agent with its domains, or a retired one.
+    /// Lists the ids of the suggestions in one state, from their files' names alone.
+    fn suggestion_ids(&self, state: Shelf) -> BTreeSet<String> {
+        let paths = state.paths(self.files).unwrap_or_default();
+        paths.iter().filter_map(|path| Shelf::of(path)).map(|(_, id)| id.to_owned()).collect()
+    }
+
+    /// Describes a permanent, evolved or retired agent in one line. Other agents are not mentioned.
     fn introduction(&self, agent: &AgentId) -> Option<Item> {
         let scope = Scope::specialist(agent);
         let file = self.project.or_warn(Document::read(self.files, &scope.file())).flatten()?;

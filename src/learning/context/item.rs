@@ -1,40 +1,41 @@
-//! One piece of a context. It goes in whole or not at all.
+//! Defines the items and sections of an agent's context. An item goes in whole or not at all.
 
 use serde::Serialize;
 
 use crate::base::{hash, text};
 use crate::knowledge::memory::Note;
 
-/// In the order in which they are written.
+/// The sections of an agent's context, in the order in which they are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Section {
     Pinned,
     Rule,
-    /// For the main conversation: the agents that are permanent or retired.
+    /// The section that tells the main conversation which agents are permanent or retired.
     Team,
-    /// For the main conversation: what waits for a person.
+    /// The section that tells the main conversation which branches and suggestions await review.
     Review,
-    /// Notes that bear on the task, from the project or from another agent.
+    /// The section for notes that are relevant to the task, from the project or another agent.
     Inherited,
     Specialist,
     Wiki,
     SharedSkill,
-    /// Another agent's result, which is written as project background.
+    /// The section for other agents' results, which are written under "Project background".
     Relay,
     Background,
 }
 
+/// One note, rule, passage or result that can go into an agent's context.
 #[derive(Debug, Clone, Serialize)]
 pub struct Item {
     pub section: Section,
-    /// A note's or a rule's id, a page's path, or a run's id.
+    /// The id of the note, rule or run that the item comes from, or the path of its page.
     pub id: String,
-    /// A hash of the text.
+    /// A short hash of the item's text, which tells versions of one note or rule apart.
     pub version: String,
     pub path: Option<String>,
     pub text: String,
-    /// Why it went in, or why not.
+    /// Why the item was included in the context, or why it was left out.
     pub reason: String,
 }
 
@@ -53,7 +54,7 @@ impl Section {
         }
     }
 
-    /// How fast it takes up room, beside the others, while all have more to say.
+    /// Returns a section's relative share of the budget, for when not every offered item fits.
     pub(super) fn weight(self) -> usize {
         match self {
             Self::Pinned | Self::Rule | Self::Inherited | Self::Relay => 8,
@@ -80,7 +81,7 @@ impl Item {
         Self { path: Some(path.to_owned()), ..self }
     }
 
-    /// As it is written into the context.
+    /// Formats an item as the Markdown list entry that is written into the context.
     pub(super) fn line(&self) -> String {
         text::item(&self.text) + "\n"
     }

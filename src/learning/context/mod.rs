@@ -1,7 +1,7 @@
-//! The text that an agent starts with: what its stage opens to it and its task calls for.
+//! Builds the text that an agent starts with, from what its stage allows and its task calls for.
 //!
-//! Each of [`notes`], [`skills`] and [`relay`] offers items, best first, and [`pack`] takes as
-//! many as the stage's budget holds.
+//! [`notes`], [`skills`], [`relay`] and, for the main conversation, [`briefing`] each offer items,
+//! best first. [`pack`] then takes as many as fit in the stage's byte budget.
 
 mod briefing;
 mod item;
@@ -24,15 +24,17 @@ use crate::knowledge::search::Knowledge;
 use crate::store::config::Module;
 use crate::store::project::Project;
 
+/// The agent and the task that a context is built for.
 pub struct Request<'a> {
     pub agent: &'a AgentId,
     pub task: &'a str,
-    /// Runs whose results it is to be told, each by its id or its agent's name.
+    /// The runs whose results are passed on to the agent, each named by its id or by its agent.
     pub from: &'a [String],
-    /// Also list what was left out, which takes a look at every note.
+    /// Whether to list the items that were left out as well, which requires reading every note.
     pub explain: bool,
 }
 
+/// The text that an agent starts with, and a record of what went into that text.
 #[derive(Debug, Serialize)]
 pub struct Context {
     pub agent: AgentId,
@@ -41,45 +43,47 @@ pub struct Context {
     pub bytes: usize,
     pub text: String,
     pub included: Vec<Item>,
-    /// The rules and notes among them, as the run format takes them.
+    /// The included rules and notes, in the form in which a run records what its agent was given.
     pub given: Given,
-    /// How many notes in force, rules and results it could have been given, and was not.
+    /// How many notes in force, rules and results the agent was allowed to get but did not get.
     pub omitted: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excluded: Option<Vec<Item>>,
 }
 
-/// What the offers are drawn up from.
-struct Brief<'a> {
+/// The inputs from which one agent's context is built.
+struct Builder<'a> {
     project: &'a Project,
     files: &'a Snapshot<'a>,
     request: &'a Request<'a>,
-    findings: &'a [Finding],
+    results: &'a [Finding],
     file: AgentFile,
     query: Query,
     budget: usize,
 }
 
-/// Items that may go in, and items that may not, each with its reason.
+/// The items that may go into an agent's context and the items that may not, each with a reason.
 #[derive(Default)]
 struct Offers {
     offered: Vec<Item>,
     withheld: Vec<Item>,
-    /// Notes that it may read, and that were not even offered.
-    passed_over: usize,
+    /// How many notes the agent may read that were never offered for its context.
+    not_offered: usize,
 }
 
+/// Builds the context for an agent and its task.
 pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
     build_with(project, request, &[])
 }
 
-/// Also relays what runs have found that are not in the archive yet.
+/// Builds an agent's context, and also passes on the results of runs that are not archived yet.
 pub fn build_with(
     project: &Project,
     request: &Request<'_>,
-    findings: &[Finding],
+    results: &[Finding],
 ) -> Result<Context> {
-    let (files, budgets) = (project.files()?, &project.config.context.budgets);
+    let files = project.files()?;
+    let budgets = &project.config.context.budgets;
     // An agent whose file is broken still gets what every agent gets.
     let file = project.or_warn(AgentFile::read(&files, request.agent)).unwrap_or_default();
     let budget = match file.stage {
@@ -90,16 +94,17 @@ pub fn build_with(
         Stage::Permanent => budgets.permanent,
         Stage::Evolved => budgets.evolved,
     };
-    let (stage, query) = (file.stage, Query::new(request.task));
-    let brief = Brief { project, files: &files, request, findings, file, query, budget };
+    let stage = file.stage;
+    let query = Query::new(request.task);
+    let builder = Builder { project, files: &files, request, results, file, query, budget };
     let offers = if stage == Stage::Retired {
         let warning = Error::new(format!("{} is retired, so it gets no context", request.agent));
         project.warn(warning.hint("`penta cluster route TASK` finds an agent that is in use"));
         Offers::default()
     } else {
-        brief.offers()?
+        builder.offers()?
     };
-    let packed = pack::pack(offers.offered, offers.passed_over, budget);
+    let packed = pack::pack(offers.offered, offers.not_offered, budget);
     Ok(Context {
         agent: request.agent.clone(),
         stage,
@@ -122,7 +127,7 @@ fn given(items: &[Item]) -> Given {
     Given { rules: versions(&[Section::Rule]), notes: versions(&notes), cut: 0 }
 }
 
-impl Brief<'_> {
+impl Builder<'_> {
     fn offers(&self) -> Result<Offers> {
         let rules = self.rules()?;
         let mut offers = Knowledge::with(self.project, self.files, |knowledge| {

@@ -1,72 +1,77 @@
-//! Which notes and wiki passages an agent is offered, and why not the others.
+//! Chooses the notes and wiki passages to offer an agent, and records why the others are left out.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Brief, Item, Offers, Section};
+use super::{Builder, Item, Offers, Section};
 use crate::base::{Result, text};
 use crate::knowledge::memory::{AgentFile, Fate, Fates, Note, Scope, Stage};
 use crate::knowledge::search::{Entry, Kind, Knowledge};
 use crate::store::cache::texts::Match;
 
-/// A match is relevant if it scores at least this share of the best one.
+/// The share of the best search match's score that another match needs in order to count as
+/// relevant.
 const NEAR_BEST: f64 = 0.25;
-/// Matches that are looked at, beside those that are already decided.
-const MOST_MATCHES: usize = 100;
+/// The most search matches that are considered, not counting notes already offered or withheld.
+const MAX_MATCHES: usize = 100;
+/// The most wiki pages that one context quotes.
 const WIKI_PAGES: usize = 3;
 
-/// What a memory is to this agent.
+/// How a memory relates to the agent whose context is built, which decides what the agent may read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Access {
     Project,
     Own,
-    /// Another specialist's, from which it may inherit.
+    /// The memory belongs to another permanent agent, so relevant notes may be inherited from it.
     Related,
-    /// Of an agent that is not permanent.
+    /// The memory belongs to an agent that is not permanent, so none of its notes are given out.
     Closed,
 }
 
-/// Notes being sorted into offered and withheld. Each is decided once.
-struct Sorting<'a> {
+/// The state of sorting notes into offered and withheld ones. Each note is decided on only once.
+struct Selection<'a> {
     offers: &'a mut Offers,
-    fates: Fates<'a>,
+    statuses: Fates<'a>,
     access: BTreeMap<Scope, Access>,
     decided: HashSet<(String, usize)>,
-    /// Notes of the project's or its own that were offered, or are not in force.
+    /// How many of the project's and the agent's own notes were offered or are no longer in force.
     accounted: usize,
     budget: usize,
-    /// Bytes offered in each section, not counting notes that could never fit.
+    /// How many bytes have been offered in each section, not counting notes that could never fit.
     filled: BTreeMap<Section, usize>,
 }
 
-impl Brief<'_> {
+impl Builder<'_> {
+    /// Offers the pinned notes, then the notes that match the task, and then background notes.
     pub(super) fn offer_notes(&self, knowledge: &Knowledge<'_>, offers: &mut Offers) -> Result<()> {
         let access = knowledge.memories().map(|(scope, _)| (scope.clone(), self.access(&scope)));
-        let (fates, decided) = (knowledge.fates(), HashSet::new());
-        let mut sorting = Sorting {
+        let mut selection = Selection {
             offers,
-            fates,
+            statuses: knowledge.fates(),
             access: access.collect(),
-            decided,
+            decided: HashSet::new(),
             accounted: 0,
             budget: self.budget,
             filled: BTreeMap::new(),
         };
 
         for note in knowledge.flagged.iter().chain(&knowledge.replaced()?) {
-            let (fate, is_read) = (sorting.fates.of(note), sorting.is_read(&note.scope));
-            fate.warning(note).filter(|_| is_read).into_iter().for_each(|it| self.project.warn(it));
-            match fate {
-                Fate::InForce if is_read && note.about.pinned => {
-                    sorting.offer(Section::Pinned, note, "pinned".into());
+            let status = selection.statuses.of(note);
+            let is_readable = selection.is_readable(&note.scope);
+            if is_readable && let Some(warning) = status.warning(note) {
+                self.project.warn(warning);
+            }
+            match status {
+                Fate::InForce if is_readable && note.about.pinned => {
+                    selection.offer(Section::Pinned, note, "pinned".into());
                 }
                 Fate::InForce => {}
-                _ => sorting.withhold(note, fate.to_string(), is_read),
+                _ => selection.withhold(note, status.to_string(), is_readable),
             }
         }
-        self.offer_relevant(knowledge, &mut sorting)?;
+        self.offer_relevant(knowledge, &mut selection)?;
 
-        // A tenant's own word comes before everyone's.
-        for (scope, access) in sorting.access.clone().into_iter().rev() {
+        // In reverse order, a tenant's own notes come before the notes that everyone shares.
+        for (scope, access) in selection.access.clone().into_iter().rev() {
             let (section, reason) = match access {
                 Access::Own => (Section::Specialist, "its specialist memory"),
                 Access::Project if self.file.stage >= Stage::Candidate => {
@@ -75,52 +80,58 @@ impl Brief<'_> {
                 _ => continue,
             };
             knowledge.browse(&scope, |note| {
-                sorting.offer(section, note, reason.into());
-                sorting.has_room(section)
+                selection.offer(section, note, reason.into());
+                selection.has_room(section)
             })?;
         }
 
-        let readable = knowledge.memories().filter(|(scope, _)| sorting.is_read(scope));
+        let readable = knowledge.memories().filter(|(scope, _)| selection.is_readable(scope));
         let readable: usize = readable.map(|(_, notes)| notes).sum();
-        sorting.offers.passed_over = readable.saturating_sub(sorting.accounted);
-        for (scope, access) in sorting.access.clone().into_iter().filter(|_| self.request.explain) {
+        selection.offers.not_offered = readable.saturating_sub(selection.accounted);
+        for (scope, access) in selection.access.clone().into_iter().filter(|_| self.request.explain)
+        {
             knowledge.browse(&scope, |note| {
-                sorting.withhold(note, self.why_not(&scope, access), false);
+                selection.withhold(note, self.why_left_out(&scope, access), false);
                 true
             })?;
         }
         Ok(())
     }
 
-    fn offer_relevant(&self, knowledge: &Knowledge<'_>, sorting: &mut Sorting<'_>) -> Result<()> {
-        let (mut best, mut inherited) = (None, 0);
+    fn offer_relevant(
+        &self,
+        knowledge: &Knowledge<'_>,
+        selection: &mut Selection<'_>,
+    ) -> Result<()> {
+        let mut best = None;
+        let mut inherited = 0;
         let limit = self.project.config.context.inherit;
         let matches = knowledge.rank(&self.query, |kind| kind == Kind::Memory)?;
         let matches = matches.iter().filter(|found| self.query.is_met_by(&found.terms));
-        for found in matches.take(MOST_MATCHES + sorting.decided.len()) {
+        for found in matches.take(MAX_MATCHES + selection.decided.len()) {
             let Entry::Note(note) = knowledge.get(found)? else { continue };
-            let access = sorting.access.get(&note.scope).copied().unwrap_or(Access::Closed);
-            // What describes another agent is of no use to this one.
+            let access = selection.access.get(&note.scope).copied().unwrap_or(Access::Closed);
+            // Another agent's profile describes only that agent, so it is never inherited.
             if access == Access::Closed
                 || (access == Access::Related && note.about.is_profile())
-                || sorting.decided.contains(&key(&note))
+                || selection.decided.contains(&key(&note))
             {
                 continue;
             }
             if found.score < NEAR_BEST * *best.get_or_insert(found.score)
-                || !sorting.has_room(Section::Inherited)
+                || !selection.has_room(Section::Inherited)
             {
                 break;
             }
-            let reason = self.why(found);
+            let reason = self.why_relevant(found);
             match access {
-                Access::Own => sorting.offer(Section::Specialist, &note, reason),
+                Access::Own => selection.offer(Section::Specialist, &note, reason),
                 Access::Project if self.file.stage >= Stage::Candidate => {
-                    sorting.offer(Section::Inherited, &note, reason);
+                    selection.offer(Section::Inherited, &note, reason);
                 }
                 _ if inherited < limit => {
                     inherited += 1;
-                    sorting.offer(
+                    selection.offer(
                         Section::Inherited,
                         &note,
                         format!("{reason}, in {}", note.scope),
@@ -128,13 +139,14 @@ impl Brief<'_> {
                 }
                 _ => {
                     let reason = format!("it inherits only the best {limit} (`context.inherit`)");
-                    sorting.withhold(&note, reason, false);
+                    selection.withhold(&note, reason, false);
                 }
             }
         }
         Ok(())
     }
 
+    /// Offers the best passage of each wiki page that matches the task, if the agent is permanent.
     pub(super) fn offer_wiki(&self, knowledge: &Knowledge<'_>, offers: &mut Offers) -> Result<()> {
         let is_open = self.file.stage >= Stage::Permanent;
         if !is_open && !self.request.explain {
@@ -142,19 +154,21 @@ impl Brief<'_> {
         }
         let mut matches = knowledge.rank(&self.query, |kind| kind == Kind::Wiki)?;
         matches.retain(|found| self.query.is_met_by(&found.terms));
-        let bar = matches.first().map_or(0.0, |best| NEAR_BEST * best.score);
-        for found in matches.iter().take(WIKI_PAGES).filter(|found| found.score >= bar) {
+        let min_score = matches.first().map_or(0.0, |best| NEAR_BEST * best.score);
+        for found in matches.iter().take(WIKI_PAGES).filter(|found| found.score >= min_score) {
             let Entry::Page(page) = knowledge.get(found)? else { continue };
             let Some(part) = page.best_part(&self.query) else { continue };
             if !self.query.is_answered_by(&page.title, &part.text) {
                 continue;
             }
-            let (place, title) = (text::code(&page.path, 200), text::line(&page.title, 80));
+            let place = text::code(&page.path, 200);
+            let title = text::line(&page.title, 80);
             let text = match format!("{title} ({place}): {}", part.text) {
                 quoted if quoted.len() <= self.budget / 4 => quoted,
                 _ => format!("{title}: read {place}, from line {}", part.line),
             };
-            let item = Item::new(Section::Wiki, &page.path, &text, self.why(found)).at(&page.path);
+            let item = Item::new(Section::Wiki, &page.path, &text, self.why_relevant(found))
+                .at(&page.path);
             if is_open {
                 offers.offered.push(item);
             } else {
@@ -177,12 +191,12 @@ impl Brief<'_> {
         }
     }
 
-    pub(super) fn why(&self, found: &Match) -> String {
+    fn why_relevant(&self, found: &Match) -> String {
         let words = found.terms.iter().take(6).map(|&at| self.query.terms[at].word.as_str());
         format!("matches {}", words.collect::<Vec<_>>().join(", "))
     }
 
-    fn why_not(&self, scope: &Scope, access: Access) -> String {
+    fn why_left_out(&self, scope: &Scope, access: Access) -> String {
         match access {
             Access::Closed => format!("{scope} is closed while that agent is not permanent"),
             Access::Project if self.file.stage < Stage::Candidate => {
@@ -194,26 +208,30 @@ impl Brief<'_> {
     }
 }
 
-impl Sorting<'_> {
-    fn is_read(&self, scope: &Scope) -> bool {
+impl Selection<'_> {
+    /// Tells whether a memory is the project's or the agent's own, which the agent may read in
+    /// full.
+    fn is_readable(&self, scope: &Scope) -> bool {
         matches!(self.access.get(scope), Some(Access::Project | Access::Own))
     }
 
-    /// Once a section could fill the budget alone, there is no use in reading more for it.
+    /// Tells whether more notes are worth reading for a section. They are not once the section
+    /// could fill the whole budget by itself.
     fn has_room(&self, section: Section) -> bool {
         self.filled.get(&section).is_none_or(|&filled| filled < self.budget)
     }
 
     fn offer(&mut self, section: Section, note: &Note, reason: String) {
         if self.decided.insert(key(note)) {
-            self.accounted += usize::from(self.is_read(&note.scope));
+            self.accounted += usize::from(self.is_readable(&note.scope));
             let size = Some(note.text.len()).filter(|&size| size < self.budget);
             *self.filled.entry(section).or_default() += size.unwrap_or(0);
             self.offers.offered.push(Item::of_note(section, note, reason));
         }
     }
 
-    /// A note that has `lapsed` is not counted as omitted.
+    /// Records why a note is left out of the context. A note that has `lapsed`, meaning that it is
+    /// no longer in force, is not counted as omitted.
     fn withhold(&mut self, note: &Note, reason: String, lapsed: bool) {
         if self.decided.insert(key(note)) {
             self.accounted += usize::from(lapsed);

@@ -1,13 +1,14 @@
-//! Fitting items into a budget, so that no section can starve the others.
+//! Fits the offered items into a context's byte budget, so that no section crowds out the others.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Item, Section};
 use crate::base::text;
 
-/// The share of the budget, in percent, that pinned notes get before anything else gets any.
+/// The percentage of a context's budget that pinned notes may fill before other sections get any.
 const PINNED_SHARE: usize = 60;
 
+/// The text of a context, with the items that fitted in its budget and the items that did not.
 pub struct Packed {
     pub text: String,
     pub included: Vec<Item>,
@@ -15,21 +16,25 @@ pub struct Packed {
     pub omitted: usize,
 }
 
-/// `passed_over` notes were never offered, and count as omitted too.
-pub fn pack(offered: Vec<Item>, passed_over: usize, budget: usize) -> Packed {
-    let (mut queue, mut repeats) = (Vec::new(), Vec::new());
-    let (mut said, mut ahead) = (HashSet::new(), BTreeMap::<Section, usize>::new());
+/// Writes as many of the offered items as fit in `budget` bytes. `not_offered` is the number of
+/// notes that were never offered, which count as omitted too.
+pub fn pack(offered: Vec<Item>, not_offered: usize, budget: usize) -> Packed {
+    let mut queue = Vec::new();
+    let mut repeats = Vec::new();
+    let mut seen_texts = HashSet::new();
+    let mut section_bytes = BTreeMap::<Section, usize>::new();
     for item in offered {
-        if !said.insert(text::line(&item.text, usize::MAX)) {
+        if !seen_texts.insert(text::line(&item.text, usize::MAX)) {
             repeats.push(Item { reason: "another item says the same".into(), ..item });
             continue;
         }
-        // Fair queueing: an item's turn comes when its section has had its share up to there.
-        let wanted = ahead.entry(item.section).or_default();
+        // This is weighted fair queueing: an item's turn is the bytes that its section needs up to
+        // and including the item, divided by the section's weight.
+        let wanted = section_bytes.entry(item.section).or_default();
         *wanted += item.line().len();
         let head_start = match item.section {
             Section::Pinned => budget * PINNED_SHARE / 100,
-            // These were cut to fit.
+            // Relayed results go first, since they have already been shortened to fit.
             Section::Relay => budget,
             _ => 0,
         };
@@ -37,11 +42,11 @@ pub fn pack(offered: Vec<Item>, passed_over: usize, budget: usize) -> Packed {
     }
     queue.sort_by_key(|(turn, at, _)| (*turn, *at));
 
-    let mut packed = fill(&queue, passed_over, budget);
+    let mut packed = fill(&queue, not_offered, budget);
     if packed.omitted > 0 && !queue.is_empty() {
-        let room = budget.saturating_sub(footer(passed_over + queue.len()).len());
-        packed = fill(&queue, passed_over, room);
-        if room > 0 {
+        let available = budget.saturating_sub(footer(not_offered + queue.len()).len());
+        packed = fill(&queue, not_offered, available);
+        if available > 0 {
             packed.text = (packed.text + &footer(packed.omitted)).trim_start().to_owned();
         }
     }
@@ -49,8 +54,12 @@ pub fn pack(offered: Vec<Item>, passed_over: usize, budget: usize) -> Packed {
     packed
 }
 
-fn fill(queue: &[(usize, usize, Item)], passed_over: usize, room: usize) -> Packed {
-    let (mut taken, mut crowded_out, mut left) = (BTreeMap::new(), Vec::new(), room);
+/// Takes each queued item that still fits in `available` bytes, and writes the taken items by
+/// section.
+fn fill(queue: &[(usize, usize, Item)], not_offered: usize, available: usize) -> Packed {
+    let mut taken = BTreeMap::new();
+    let mut crowded_out = Vec::new();
+    let mut left = available;
     let mut titles = HashSet::new();
     for (_, at, item) in queue {
         let title = item.section.title();
@@ -61,7 +70,7 @@ fn fill(queue: &[(usize, usize, Item)], passed_over: usize, room: usize) -> Pack
             titles.insert(title);
             taken.insert((item.section, *at), item.clone());
         } else {
-            let reason = if size > room {
+            let reason = if size > available {
                 "larger than the whole budget"
             } else {
                 "no room left in the budget"
@@ -69,12 +78,13 @@ fn fill(queue: &[(usize, usize, Item)], passed_over: usize, room: usize) -> Pack
             crowded_out.push(Item { reason: reason.into(), ..item.clone() });
         }
     }
-    let (included, mut text): (Vec<Item>, _) = (taken.into_values().collect(), String::new());
+    let included: Vec<Item> = taken.into_values().collect();
+    let mut text = String::new();
     for section in included.chunk_by(|a, b| a.section.title() == b.section.title()) {
         text += &heading(section[0].section.title());
         text.extend(section.iter().map(Item::line));
     }
-    let omitted = passed_over + crowded_out.len();
+    let omitted = not_offered + crowded_out.len();
     Packed { text: text.trim_start().to_owned(), included, crowded_out, omitted }
 }
 

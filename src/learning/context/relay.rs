@@ -1,24 +1,28 @@
-//! Sub-agents cannot talk to each other, so the parent hands one's result to the next. It arrives
-//! as project background: the next agent should weigh what was found, not who found it.
+//! Passes one sub-agent's result on to the next, since sub-agents cannot talk to each other.
+//!
+//! A result arrives as project background, without its sender's name: the next agent should weigh
+//! what was found, and not who found it.
 
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Brief, Item, Offers, Section};
+use super::{Builder, Item, Offers, Section};
 use crate::archive;
 use crate::base::trace::{AgentId, Outcome};
 use crate::base::{Error, Result, text};
 use crate::store::cache::{Cache, Tenants};
 use crate::store::journal::RunState;
 
-/// For the headings and the line that counts omissions.
+/// The bytes of a context's budget that are kept for its headings and the line that counts
+/// omissions.
 const OVERHEAD: usize = 200;
 const CUT: &str = " […]";
 const ANONYMOUS: &str = "an earlier agent";
 
-/// What a finished run answered.
+/// The answer of a finished run, which can be passed on to the next agent.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+// RENAME Finding -> RunResult
 pub struct Finding {
     pub id: String,
     pub sender: AgentId,
@@ -26,38 +30,41 @@ pub struct Finding {
     pub answer: String,
 }
 
-impl Brief<'_> {
-    /// Results share what the pinned notes, the rules and the best note leave, which is at least
-    /// half of the budget. A longer one ends after a whole sentence.
+impl Builder<'_> {
+    /// Offers the results of earlier runs. They share the space that the pinned notes, the rules
+    /// and the best note leave, which is at least half of the budget. A result that is too long is
+    /// cut after a whole sentence.
     pub(super) fn offer_results(&self, offers: &mut Offers) -> Result<()> {
-        let findings = [self.findings, &self.archived_findings(offers)?].concat();
+        let results = [self.results, &self.archived_results(offers)?].concat();
         let offered = &offers.offered;
         let best_note = offered.iter().find(|item| item.section == Section::Inherited);
         let vital = offered.iter().filter(|item| item.section <= Section::Rule).chain(best_note);
         let taken = vital.map(|item| item.line().len()).sum::<usize>().min(self.budget / 2);
-        let mut room = self.budget.saturating_sub(taken + OVERHEAD);
+        let mut max_bytes = self.budget.saturating_sub(taken + OVERHEAD);
 
-        let mut texts: Vec<_> = findings.iter().map(|it| self.retold(it)).collect();
-        // What a short one does not need goes to the longer ones.
+        let mut texts: Vec<_> = results.iter().map(|it| self.relayed_text(it)).collect();
+        // The shortest result goes first, so that the space it does not need goes to longer
+        // results.
         let mut by_length: Vec<_> = texts.iter_mut().collect();
         by_length.sort_by_key(|text| Reverse(text.len()));
         while let Some(text) = by_length.pop() {
-            *text = opening(text, room / (by_length.len() + 1));
-            room = room.saturating_sub(text::item(text).len() + 1);
+            *text = shortened(text, max_bytes / (by_length.len() + 1));
+            max_bytes = max_bytes.saturating_sub(text::item(text).len() + 1);
         }
-        offers.offered.extend(findings.iter().zip(&texts).map(|(finding, text)| {
+        offers.offered.extend(results.iter().zip(&texts).map(|(result, text)| {
             let reason =
                 if text.ends_with(CUT) { "relayed, and shortened to fit" } else { "relayed" };
-            Item::new(Section::Relay, &finding.id, text, reason)
+            Item::new(Section::Relay, &result.id, text, reason)
         }));
         Ok(())
     }
 
-    fn archived_findings(&self, offers: &mut Offers) -> Result<Vec<Finding>> {
-        let mut findings = Vec::new();
+    fn archived_results(&self, offers: &mut Offers) -> Result<Vec<Finding>> {
+        let mut results = Vec::new();
         for wanted in self.request.from {
-            let run = self.run_meant_by(&Cache::open(self.project)?, wanted)?;
-            let (id, why) = (&run.record.id, "it has no answer to relay");
+            let run = self.find_run(&Cache::open(self.project)?, wanted)?;
+            let id = &run.record.id;
+            let why = "it has no answer to relay";
             let Some(answer) = archive::answer(self.project, &run)? else {
                 let warning = Error::new(format!("run {} is left out: {why}", id.short()));
                 self.project.warn(warning.hint("import it again once it has finished"));
@@ -65,17 +72,20 @@ impl Brief<'_> {
                 continue;
             };
             let failed = run.record.outcome == Outcome::Failure;
-            findings.push(Finding { id: id.to_string(), sender: run.record.agent, failed, answer });
+            results.push(Finding { id: id.to_string(), sender: run.record.agent, failed, answer });
         }
-        Ok(findings)
+        Ok(results)
     }
 
-    /// An agent's name means its latest run.
-    fn run_meant_by(&self, cache: &Cache<'_>, wanted: &str) -> Result<RunState> {
+    /// Finds the run that a `--from` value names: the latest run of an agent, or else a run by its
+    /// id.
+    fn find_run(&self, cache: &Cache<'_>, wanted: &str) -> Result<RunState> {
         let tenants = Tenants::SharedAnd(self.project.tenant.clone());
-        let latest =
-            wanted.parse().ok().map(|agent| archive::latest(self.project, cache, agent, &tenants));
-        match latest.transpose()?.flatten() {
+        let latest = match wanted.parse() {
+            Ok(agent) => archive::latest(self.project, cache, agent, &tenants)?,
+            Err(_) => None,
+        };
+        match latest {
             Some(run) => Ok(run),
             None => cache.run_among(wanted, &tenants).map_err(|error| {
                 error.hint(
@@ -85,20 +95,22 @@ impl Brief<'_> {
         }
     }
 
-    fn retold(&self, Finding { sender, failed, answer, .. }: &Finding) -> String {
+    /// Words a run's answer for the next agent, without outcome markers or the sender's name.
+    fn relayed_text(&self, Finding { sender, failed, answer, .. }: &Finding) -> String {
         let markers = &self.project.config.library.markers;
         let markers = markers.success.iter().chain(&markers.failure).filter(|it| !it.is_empty());
         let answer =
             markers.fold(text::visible(answer).into_owned(), |it, marker| it.replace(marker, ""));
         let opening =
             if *failed { "Reported by an earlier attempt, which failed" } else { "Found earlier" };
-        format!("{opening}: {}", unsigned(&answer, sender).trim())
+        format!("{opening}: {}", anonymized(&answer, sender).trim())
     }
 }
 
-/// The text without the sender's name, where that stands as a name and not in a path or in code.
-/// The names of built-in agents, such as `main` and `Plan`, are ordinary words and stay.
-fn unsigned(text: &str, sender: &AgentId) -> String {
+/// Replaces the sender's name in an answer, except where the name is part of a path or an
+/// identifier. The names of built-in agents, such as `main` and `Plan`, are ordinary words and
+/// stay.
+fn anonymized(text: &str, sender: &AgentId) -> String {
     let text = AgentId::without_tags(text);
     if sender.is_built_in() || !text.to_lowercase().contains(&sender.as_str().to_lowercase()) {
         return text;
@@ -107,7 +119,8 @@ fn unsigned(text: &str, sender: &AgentId) -> String {
     let joins = |c: char| c.is_ascii_alphanumeric() || "/\\_-".contains(c);
     let replaced = name.replace_all(&text, |found: &regex::Captures<'_>| {
         let name = found.get_match();
-        let (before, after) = (&text[..name.start()], &text[name.end()..]);
+        let before = &text[..name.start()];
+        let after = &text[name.end()..];
         let is_part = before.ends_with(|c| joins(c) || c == '.')
             || after.strip_prefix('.').unwrap_or(after).starts_with(joins);
         if is_part { name.as_str() } else { ANONYMOUS }.to_owned()
@@ -115,19 +128,19 @@ fn unsigned(text: &str, sender: &AgentId) -> String {
     replaced.into_owned()
 }
 
-/// As many whole sentences as make an item of at most `room` bytes. If the first is too long,
-/// as many of its words.
-fn opening(whole: &str, room: usize) -> String {
+/// Shortens a text to as many whole sentences as fit in a list item of `max_bytes` bytes. If the
+/// first sentence is too long, it keeps as many of that sentence's words as fit.
+fn shortened(whole: &str, max_bytes: usize) -> String {
     let size = |text: &str| text::item(text).len() + 1;
-    if size(whole) <= room {
+    if size(whole) <= max_bytes {
         return whole.to_owned();
     }
     let fitting = |pieces: Vec<&str>| {
         let kept = |count: &usize| pieces[..*count].concat().trim_end().to_owned() + CUT;
         let counts = Vec::from_iter(1..=pieces.len());
-        counts[..counts.partition_point(|count| size(&kept(count)) <= room)].last().map(kept)
+        counts[..counts.partition_point(|count| size(&kept(count)) <= max_bytes)].last().map(kept)
     };
-    let start = text::head(whole, room);
+    let start = text::head(whole, max_bytes);
     fitting(text::sentences(start))
         .or_else(|| fitting(start.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).collect()))
         .unwrap_or_else(|| whole.to_owned())

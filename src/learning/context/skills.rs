@@ -1,24 +1,27 @@
-//! What an agent is offered from skills: its adopted rules, and the skills shared with it.
+//! Offers an agent its adopted rules, and passages from the skills that are shared with it.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Brief, Item, Offers, Section};
+use super::{Builder, Item, Offers, Section};
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::knowledge::search::Knowledge;
 use crate::knowledge::skill::{self, Skills};
 
-/// Of all shared skills together. The agent can read the rest in the files.
+/// The most passages that a context quotes from all shared skills together. The agent can read the
+/// rest in the skills' files.
 const PASSAGES: usize = 8;
 
-impl Brief<'_> {
-    /// Its own rules before the project's, and of each the one nearest to the task first.
+impl Builder<'_> {
+    /// Lists the adopted rules for an agent: its own before the project's, and within each group
+    /// the most relevant to the task first.
     pub(super) fn rules(&self) -> Result<Vec<Item>> {
         let agent = self.request.agent;
         let mut rules = skill::adopted_rules(self.project, self.files)?;
-        // The main conversation is where the host's own agents get their orders.
+        // The main conversation also gets the rules for the host's built-in agents, since it writes
+        // their instructions.
         let is_passed_on =
             |rule: &skill::Rule| agent.is_main() && rule.agents.iter().any(AgentId::is_built_in);
         rules.retain(|rule| rule.is_for(agent) || is_passed_on(rule));
@@ -33,8 +36,8 @@ impl Brief<'_> {
         Ok(rules.iter().map(item).collect())
     }
 
-    /// Each skill is named, with its description. Then come the passages nearest to the task, and
-    /// then adopted rules.
+    /// Offers the name and description of each shared skill, and then the passages that are most
+    /// relevant to the task. Among equally relevant passages, adopted rules come first.
     pub(super) fn offer_shared_skills(
         &self,
         knowledge: &Knowledge<'_>,
@@ -62,7 +65,8 @@ impl Brief<'_> {
         Ok(())
     }
 
-    /// Those that were handed to it, and for an evolved agent those of its peers.
+    /// Maps the path of each skill that is shared with the agent to the reason why. An evolved
+    /// agent also gets the skills of the other evolved agents.
     fn shared_skills(&self) -> Result<BTreeMap<String, String>> {
         let mut shared = BTreeMap::new();
         if self.file.stage == Stage::Evolved {

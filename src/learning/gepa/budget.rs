@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::impact::{Impact, Verdict};
+use super::impact::{Impact, Verdict, retirement_id};
 use crate::base::git::Snapshot;
 use crate::knowledge::skill::{self, Shelf, Suggestion, SuggestionId};
 use crate::store::config::Config;
@@ -127,7 +127,7 @@ impl<'a> Budget<'a> {
                 }
                 _ => return None,
             };
-            let id = SuggestionId::of(&["retire", old.id.as_str()]);
+            let id = retirement_id(&old.id);
             let blank = Suggestion::new(
                 id,
                 old.kind,

@@ -18,8 +18,6 @@ use crate::store::review::{Base, Branch, Key, outcome};
 /// The heading that opens the body of a suggestion's file.
 pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
 
-const BRANCH_PREFIX: &str = "penta/gepa/";
-
 /// A suggestion together with its file and its state.
 #[derive(Debug, Serialize)]
 // RENAME Filed -> SuggestionFile
@@ -201,11 +199,6 @@ impl Filed {
             "delete this file or reword it; if you do want the rule, write it into the skill yourself",
         ))
     }
-}
-
-/// The id of the suggestion that a review branch applies.
-pub fn suggestion_on(branch: &str) -> Option<&str> {
-    branch.strip_prefix(BRANCH_PREFIX)
 }
 
 /// Lists the suggestions that await a decision, best first. A suggestion that gets round a

@@ -29,8 +29,10 @@ mod wording;
 
 pub use candidates::{Candidates, candidates, suggest_lead};
 pub use decide::{apply, apply_draft, reject, reject_declined};
-pub use desk::{Filed, history, pending, suggestion_on};
-pub use impact::{Comparison, Impact, Measure, Verdict, impact, impact_so_far};
+pub use desk::{Filed, history, pending};
+pub use impact::{
+    Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
+};
 pub use mine::{Draft, Funnel, Mined, lessons_for, recoveries, run};
 pub use patterns::{Hurdle, LeftOut};
 pub use refined::{Refined, suggest_refinements};

@@ -1,4 +1,4 @@
-//! Choosing an agent, and briefing it.
+//! Defines the tools that choose a sub-agent for a task and build its context.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,7 +18,7 @@ use crate::mcp::tool::{Call, Tool};
 pub struct Context {
     /// The agent's name, such as `sql-helper`. A new name is fine.
     agent: String,
-    /// What it is about to be asked. This picks the notes.
+    /// The task that the agent is about to be given, which decides the notes that it gets.
     #[serde(default)]
     task: String,
     /// Earlier results to hand on: each is a run's id, or an agent's name for its latest run.
@@ -32,21 +32,22 @@ impl Tool for Context {
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let agent = &memory::agent_named(&project.files()?, &self.agent)?;
         let request = Request { agent, task: &self.task, from: &self.from, explain: false };
-        // Its stage's budget bounds the text.
+        // The text is not shortened here, since the byte budget of the agent's stage limits it.
         let context::Context { agent, stage, text, omitted, .. } =
             context::build(project, &request)?;
         Ok(json!({ "agent": agent, "stage": stage, "text": text, "omitted": omitted }))
     }
 }
 
-/// Find which sub-agent to give a task to. Ranks them, best first, by what their history and memory
-/// know of it, their stage and their success rate. If none is listed, start a new one.
+/// Find which sub-agent to give a task to. Ranks the agents, best first, by how well their history
+/// and memory match the task, their stage and their success rate. If none is listed, start a new
+/// agent.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Route {
     /// What has to be done, as you would put it to the agent.
     task: String,
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next page, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }

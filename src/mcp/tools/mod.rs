@@ -1,5 +1,7 @@
-//! The tools. What a person has to decide is left out on purpose: none accepts a review, applies a
-//! suggestion, approves a gate or changes a stage.
+//! Lists the MCP tools, with a file for each group of them.
+//!
+//! A person's decisions are left out on purpose: no tool accepts a review, applies a suggestion,
+//! approves a gate or changes a stage.
 
 mod agents;
 mod notes;
@@ -11,32 +13,32 @@ mod wiki;
 
 use jiff::Timestamp;
 
-use super::tool::Entry;
+use super::tool::ToolEntry;
 use crate::base::trace::lenient::parse_expiry;
 use crate::base::{Error, Result};
 
-pub const ALL: [Entry; 18] = [
-    Entry::of::<agents::Context>(),
-    Entry::of::<agents::Route>(),
-    Entry::of::<search::Search>(),
-    Entry::of::<notes::Add>(),
-    Entry::of::<notes::Show>(),
-    Entry::of::<notes::Forget>(),
-    Entry::of::<wiki::List>(),
-    Entry::of::<wiki::Show>(),
-    Entry::of::<record::Record>(),
-    Entry::of::<suggestions::Pending>(),
-    Entry::of::<tasks::Add>(),
-    Entry::of::<tasks::List>(),
-    Entry::of::<tasks::Show>(),
-    Entry::of::<tasks::Templates>(),
-    Entry::of::<tasks::Set>(),
-    Entry::of::<tasks::Cancel>(),
-    Entry::of::<tasks::Retry>(),
-    Entry::of::<tasks::Work>(),
+pub const ALL: [ToolEntry; 18] = [
+    ToolEntry::of::<agents::Context>(),
+    ToolEntry::of::<agents::Route>(),
+    ToolEntry::of::<search::Search>(),
+    ToolEntry::of::<notes::Add>(),
+    ToolEntry::of::<notes::Show>(),
+    ToolEntry::of::<notes::Forget>(),
+    ToolEntry::of::<wiki::List>(),
+    ToolEntry::of::<wiki::Show>(),
+    ToolEntry::of::<record::Record>(),
+    ToolEntry::of::<suggestions::Pending>(),
+    ToolEntry::of::<tasks::Add>(),
+    ToolEntry::of::<tasks::List>(),
+    ToolEntry::of::<tasks::Show>(),
+    ToolEntry::of::<tasks::Templates>(),
+    ToolEntry::of::<tasks::Set>(),
+    ToolEntry::of::<tasks::Cancel>(),
+    ToolEntry::of::<tasks::Retry>(),
+    ToolEntry::of::<tasks::Work>(),
 ];
 
-/// An argument that is a date, or a span from now.
+/// Parses a tool's optional argument that is either a date or a span of time from now.
 fn time_in(argument: &str, given: Option<String>) -> Result<Option<Timestamp>> {
     let refusal = |cause| Error::new(cause).hint(format!("correct `{argument}`, or leave it out"));
     given.as_deref().map(parse_expiry).transpose().map_err(refusal)

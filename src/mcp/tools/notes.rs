@@ -1,4 +1,4 @@
-//! Writing, reading and removing notes.
+//! Defines the tools that add, list and remove notes.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,29 +11,31 @@ use crate::mcp::reply;
 use crate::mcp::tool::{Call, Effect, Tool};
 
 /// Save something that later agents should know and cannot see from the code. It becomes a file for
-/// a person to commit, with secrets taken out. Adding the same words again adds nothing. If a note in
-/// the result's `similar` is now wrong, call again with its id in `supersedes`.
+/// a person to commit, with secrets taken out. Adding the same words again adds nothing. If a note
+/// in the result's `similar` is now wrong, call again with its id in `supersedes`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Add {
-    /// One point, in a sentence or two. At most 4,000 bytes.
+    /// The note's text: one point, in a sentence or two. At most 4,000 bytes.
     text: String,
-    /// A permanent agent whose specialist memory it belongs in. Leave out for the project's memory.
+    /// A permanent agent whose specialist memory the note goes in. Leave out for the project's
+    /// memory.
     agent: Option<String>,
-    /// More words to find it by.
+    /// Further words by which a search can find the note.
     #[serde(default)]
     tags: Vec<String>,
-    /// Give it to agents whatever their task. Use sparingly.
+    /// Give the note to agents whatever their task. Use sparingly.
     #[serde(default)]
     pinned: bool,
-    /// Files that it is about, from the repository's root. If one is deleted, the note is held back.
+    /// Files that the note is about, from the repository's root. If one is deleted, the note is
+    /// held back.
     #[serde(default)]
     files: Vec<String>,
-    /// The id of the run in which it was learned.
+    /// The id of the run in which the note's point was learned.
     run: Option<String>,
-    /// When it stops being true: a date such as `2027-01-31`, or a span such as `30d`.
+    /// When the note stops being true: a date such as `2027-01-31`, or a span such as `30d`.
     expires: Option<String>,
-    /// The ids of the notes that it replaces.
+    /// The ids of the notes that the new note replaces.
     #[serde(default)]
     supersedes: Vec<String>,
     /// Your name as an agent. Default: the git user.
@@ -53,8 +55,8 @@ impl Tool for Add {
     }
 }
 
-/// List the notes in the project's memory, or in one agent's, with their ids. To find a note on some
-/// subject, `search` is shorter.
+/// List the notes in the project's memory, or in one agent's, with their ids. To find a note on
+/// some subject, `search` is shorter.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Show {
@@ -63,7 +65,7 @@ pub struct Show {
     /// Also list superseded and expired notes.
     #[serde(default)]
     all: bool,
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next page, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }

@@ -1,7 +1,7 @@
-//! Recording a run.
+//! Defines the tool that archives a run.
 //!
-//! The arguments are the run format without `user` and `penta`, with which a caller could write as
-//! another tenant, or over any run whose id it knows.
+//! Its arguments are the run format without the keys `user` and `penta`. With those keys, a caller
+//! could write as another tenant, or overwrite any run whose id it knows.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -13,49 +13,49 @@ use crate::base::trace::{self, ErrorKind, Header, Outcome, RUN_FORMAT, Run, leni
 use crate::base::{Error, Result};
 use crate::mcp::tool::{Call, Effect, Tool};
 
-/// Archive what an agent did on one task, so that it counts towards the agent's stage and lessons can
-/// be learned from its errors. Secrets are taken out. Give failed calls as they happened. Do not
-/// record a run that penta's hooks archive, or it counts twice.
+/// Archive what an agent did on one task, so that it counts towards the agent's stage and lessons
+/// can be learned from its errors. Secrets are taken out. Give failed calls as they happened. Do
+/// not record a run that penta's hooks archive, or it counts twice.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Record {
     /// The agent's name, the same in all its runs.
     agent: String,
-    /// What it was asked.
+    /// The task that the agent was given.
     #[serde(default, deserialize_with = "lenient::label")]
     task: Option<String>,
-    /// Only if it was checked, by tests or by a person. Left out, it is inferred from the steps.
+    /// The run's outcome, only if tests or a person checked it. Default: inferred from the steps.
     outcome: Option<Outcome>,
-    /// What happened, in order.
+    /// The steps of the run, in order.
     #[serde(default)]
     steps: Vec<Step>,
-    /// Your own id for the run. The same id, agent and task again update it.
+    /// Your own id for the run. Recording the same id, agent and task again updates the run.
     #[serde(default, deserialize_with = "lenient::label")]
     id: Option<String>,
-    /// Equal for attempts at one task. Default: from the task's words.
+    /// A key that all attempts at one task share. Default: made from the task's words.
     #[serde(default, deserialize_with = "lenient::label")]
     task_key: Option<String>,
-    /// The family of tasks. Default: the agent.
+    /// The family of tasks that this task belongs to. Default: the agent's name.
     #[serde(default, deserialize_with = "lenient::label")]
     kind: Option<String>,
     /// The model that did the work.
     model: Option<String>,
-    /// When it began, such as `2027-01-31T09:30:00Z`.
+    /// When the run began, such as `2027-01-31T09:30:00Z`.
     #[serde(default, deserialize_with = "lenient::time")]
     #[schemars(with = "Option<String>")]
     started: Option<Timestamp>,
-    /// How long it took.
+    /// How long the run took, in milliseconds.
     duration_ms: Option<u64>,
-    /// Input and output together.
+    /// How many tokens the run used, input and output together.
     tokens: Option<u64>,
 }
 
-// One shape for every type of step, since not every host passes on a schema with alternatives.
+// Every type of step has this one shape, since not every host passes on a schema with alternatives.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Step {
-    /// A `tool_call` is followed by its `tool_result`, or by an `error` if it failed. A `correction`
-    /// is a person putting the agent right, and a `prompt` is a further request.
+    /// A `tool_call` is followed by its `tool_result`, or by an `error` if it failed. A
+    /// `correction` is a person putting the agent right, and a `prompt` is a further request.
     r#type: StepType,
     /// The words of a `thinking`, `correction`, `prompt` or `final_answer`.
     text: Option<String>,
@@ -98,7 +98,9 @@ impl Tool for Record {
         let id = run.id()?;
         let mut imported = archive::import_runs(project, [run])?;
         imported.warnings.into_iter().for_each(|warning| project.warn(warning));
-        imported.errors.pop().map_or(Ok(()), Err)?;
+        if let Some(error) = imported.errors.pop() {
+            return Err(error);
+        }
         let status = match (imported.added, imported.updated, imported.skipped.pop()) {
             (_, _, Some(skipped)) => {
                 let error = Error::refusal(format!("this was skipped, as {}", skipped.reason));
@@ -137,7 +139,8 @@ impl Record {
 impl Step {
     fn into_trace(self, at: usize) -> Result<trace::Step> {
         let Self { id, parallel, kind, .. } = self;
-        // No step has both, so words under the wrong key need not be lost.
+        // No type of step uses both `text` and `output`, so joining them keeps words that a model
+        // put under the wrong key.
         let text = [self.text, self.output].into_iter().flatten().collect::<Vec<_>>().join("\n");
         Ok(match self.r#type {
             StepType::Thinking => trace::Step::Thinking { text },

@@ -1,4 +1,4 @@
-//! Searching.
+//! Defines the tool that searches memory, the wiki and skills.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use crate::knowledge::search::{Kind, search};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Tool};
 
-const USUAL_HITS: usize = 10;
+const DEFAULT_HITS: usize = 10;
 const MAX_HITS: usize = 25;
 
 /// Search the project's memory, wiki and skills, best match first. It matches words and knows no
@@ -17,12 +17,12 @@ const MAX_HITS: usize = 25;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// A few words, an error message or a whole question. No punctuation is syntax.
+    /// A few words, an error message or a whole question. Punctuation has no special meaning.
     query: String,
-    /// Search only here.
+    /// Search only one of memory, the wiki and skills.
     #[serde(rename = "in")]
     place: Option<Kind>,
-    /// At most this many results. Default: 10.
+    /// The most results to return. Default: 10.
     #[schemars(range(min = 1, max = MAX_HITS))]
     limit: Option<usize>,
 }
@@ -31,7 +31,7 @@ impl Tool for Search {
     const NAME: &str = "search";
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        let limit = self.limit.unwrap_or(USUAL_HITS);
+        let limit = self.limit.unwrap_or(DEFAULT_HITS);
         if limit > MAX_HITS {
             let warning = Error::new(format!("a search gives at most {MAX_HITS} results"));
             project.warn(warning.hint("narrow it with more words, or with `in`"));

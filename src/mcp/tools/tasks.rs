@@ -1,4 +1,4 @@
-//! The task queue. A check command runs in a shell, so no tool takes one.
+//! Defines the tools for the task queue. None accepts a check command, since that runs in a shell.
 
 use std::num::NonZeroU32;
 
@@ -17,27 +17,28 @@ use crate::mcp::tool::{Call, Effect, Tool};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Add {
-    /// What is to be done, for an agent that has not seen this conversation. The first line is its title.
+    /// What is to be done, for an agent that has not seen this conversation. The first line is its
+    /// title.
     #[serde(default)]
     text: String,
     /// A name from `task_templates`, which the text is put into.
     template: Option<String>,
-    /// Higher goes first. Default: 0.
+    /// Tasks with a higher priority are done first. Default: 0.
     priority: Option<i32>,
-    /// The ids of tasks that have to be done first. This one starts from their results.
+    /// The ids of tasks that have to be done first. The new task starts from their results.
     #[serde(default)]
     after: Vec<String>,
-    /// Not before this: a time, or a span such as `2h`.
+    /// The earliest start of the task: a time, or a span such as `2h`.
     at: Option<String>,
-    /// Default: the agent that knows most of it.
+    /// The agent to do the task. Default: the agent that knows most about it.
     agent: Option<String>,
-    /// What runs the agent. Default: the project's.
+    /// The kernel, which is the program that runs the agent. Default: the project's.
     kernel: Option<String>,
     /// The time limit of one attempt.
     timeout_seconds: Option<NonZeroU32>,
-    /// Further attempts after one that failed.
+    /// How many more attempts to make after an attempt fails.
     retries: Option<u32>,
-    /// Any text. A second task with the same key is not added.
+    /// Any text that identifies the task. A second task with the same key is not added.
     key: Option<String>,
 }
 
@@ -70,9 +71,9 @@ impl Tool for Add {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct List {
-    /// Only the tasks in this state.
+    /// List only the tasks in this state.
     state: Option<State>,
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next page, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }
@@ -130,7 +131,7 @@ impl Tool for Show {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Templates {
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next page, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }
@@ -149,11 +150,11 @@ impl Tool for Templates {
 pub struct Set {
     /// The task's id.
     id: String,
-    /// Higher goes first.
+    /// Tasks with a higher priority are done first.
     priority: Option<i32>,
-    /// Who does it.
+    /// The agent to do the task.
     agent: Option<String>,
-    /// What runs the agent.
+    /// The kernel, which is the program that runs the agent.
     kernel: Option<String>,
     /// The ids of all the tasks that have to be done first.
     after: Option<Vec<String>>,

@@ -1,4 +1,4 @@
-//! Reading the wiki.
+//! Defines the tools that list and read wiki pages.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use crate::mcp::tool::{Call, Tool};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct List {
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next page, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }
@@ -31,9 +31,9 @@ impl Tool for List {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Show {
-    /// Its path, name, alias or title.
+    /// The page's path, name, alias or title.
     page: String,
-    /// The `next_offset` of the last result, to read on.
+    /// To get the next part, the `next_offset` of the previous result.
     #[serde(default)]
     offset: usize,
 }
@@ -43,7 +43,7 @@ impl Tool for Show {
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
         let page = wiki::show(project, &self.page)?;
-        // Before it is cut, so that no secret escapes by lying across two parts.
+        // The page is redacted before it is cut, so that a secret which spans two parts is found.
         let whole = reply::clean(&page.text, &project.redactor());
         let start = text::head(&whole, self.offset).len();
         let part = text::head(&whole[start..], MAX_PART);

@@ -1,4 +1,5 @@
-//! Where the page goes. It quotes transcripts, so it must not be committed unawares.
+//! Chooses and writes the review desk's file. The page quotes transcripts, so it must not be
+//! committed by accident.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,17 +10,19 @@ use crate::archive;
 use crate::base::{Context, Error, Result, files, text};
 use crate::store::project::Project;
 
-/// Bytes of a file in which its mark is looked for.
-const HEAD: u64 = 1024;
+/// How many bytes at the start of an existing file are searched for the mark of an earlier report.
+const MARK_SEARCH_BYTES: u64 = 1024;
 
-pub enum Place {
-    /// In the git folder, for its owner's eyes only.
+/// The file that the review desk is written to.
+pub enum Destination {
+    /// The default file, which is in the git folder and which only its owner can read.
     Private(PathBuf),
+    /// A file that the user named with `--output`.
     Chosen(PathBuf),
 }
 
-impl Place {
-    /// It refuses a file that has other content than an earlier page.
+impl Destination {
+    /// Chooses the page's file, and refuses one that holds anything but an earlier report.
     pub fn choose(project: &Project, output: Option<&Path>) -> Result<Self> {
         let Some(output) = output else {
             let tenant =
@@ -36,7 +39,7 @@ impl Place {
         let mut head = Vec::new();
         if path.is_file() {
             File::open(&path)
-                .and_then(|it| it.take(HEAD).read_to_end(&mut head))
+                .and_then(|it| it.take(MARK_SEARCH_BYTES).read_to_end(&mut head))
                 .could_not(&what)?;
         }
         if !head.is_empty() && !String::from_utf8_lossy(&head).contains(MARK) {
@@ -47,9 +50,13 @@ impl Place {
         Ok(Self::Chosen(path))
     }
 
+    /// Writes the page and returns its path, with a warning if git would add the file.
     pub fn write(self, project: &Project, page: &str) -> Result<PathBuf> {
         match self {
-            Self::Private(path) => files::replace_private(&path, page.as_bytes()).map(|()| path),
+            Self::Private(path) => {
+                files::replace_private(&path, page.as_bytes())?;
+                Ok(path)
+            }
             Self::Chosen(path) => {
                 files::replace(&path, page.as_bytes())?;
                 if project.or_warn(project.repo.would_add(&path)) == Some(true) {

@@ -1,4 +1,4 @@
-//! Gates and tasks, without the deliverables and answers that they carry.
+//! Prepares gates and tasks for the review desk, leaving out their deliverables and answers.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -17,7 +17,7 @@ pub struct Gate {
     verdict: Verdict,
     reason: String,
     waits_for: Option<Awaited>,
-    /// Who approved or denied it.
+    /// The person who approved or denied the gate's deliverable.
     decided_by: Option<String>,
     branch: Option<String>,
     rounds: Vec<Reviewed>,
@@ -37,7 +37,7 @@ pub struct Task {
     run: Option<RunId>,
 }
 
-/// Those that wait for a person, and then the newest.
+/// Lists gates for the page: first the gates that wait for a person, and then the newest.
 pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
     reports.sort_by_key(|it| it.waits_for != Some(Awaited::Person));
     Bounded::of(reports).map(|it| Gate {
@@ -54,7 +54,7 @@ pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
     })
 }
 
-/// Those that are open, in the order in which they would be taken, and then the newest.
+/// Lists tasks for the page: first the open tasks in queue order, and then the newest of the rest.
 pub fn tasks(mut tasks: Vec<task::Task>) -> Bounded<Task> {
     let is_over = |it: &task::Task| matches!(it.state, State::Done | State::Cancelled);
     tasks.sort_by_key(|it| is_over(it).then_some(std::cmp::Reverse(it.added)));
@@ -72,7 +72,7 @@ pub fn tasks(mut tasks: Vec<task::Task>) -> Bounded<Task> {
     })
 }
 
-/// The agent that did it, or else the one that it asks for.
-pub fn agent_of(task: &task::Task) -> Option<AgentId> {
+/// Returns the agent that did a task, or else the agent that the task asks for.
+fn agent_of(task: &task::Task) -> Option<AgentId> {
     task.result.as_ref().map(|it| &it.agent).or(task.opening.terms.agent.as_ref()).cloned()
 }

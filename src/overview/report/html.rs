@@ -1,16 +1,17 @@
-//! The page: a fixed shell, style and script around the desk as JSON.
+//! Builds the review desk's HTML: a fixed template, style and script around the data as JSON.
 //!
-//! No text of the desk is ever written as markup. The script makes text nodes of it, and the
-//! shell's Content-Security-Policy lets nothing else run or load.
+//! No text from the data is ever written as markup. The script makes text nodes of it, and the
+//! template's Content-Security-Policy lets nothing else run or load.
 
 use serde::Serialize;
 
 use crate::base::trace;
 use crate::base::{Context, Result, hash, text};
 
-const SHELL: &str = include_str!("../../../templates/report/page.html");
+const TEMPLATE: &str = include_str!("../../../templates/report/page.html");
 const STYLE: &str = include_str!("../../../templates/report/page.css");
-/// Modules, each after those that it imports. On the page they are one, without their imports.
+/// The page's JavaScript modules, each after the modules that it imports. They are joined into one
+/// script, with their `import` statements removed.
 const SCRIPTS: [&str; 7] = [
     include_str!("../../../templates/report/common.js"),
     include_str!("../../../templates/report/agents.js"),
@@ -21,18 +22,20 @@ const SCRIPTS: [&str; 7] = [
     include_str!("../../../templates/report/page.js"),
 ];
 
-/// Near the start of every page, by which an earlier one is known.
+/// The tag near the start of every report, by which a file is recognised as an earlier report.
 pub const MARK: &str = r#"<meta name="generator" content="penta report">"#;
 
-pub fn page(desk: &impl Serialize) -> Result<String> {
-    let mut data = serde_json::to_value(desk).could_not("write the page")?;
+/// Returns the whole HTML page, with the given data embedded as JSON.
+pub fn page(page_data: &impl Serialize) -> Result<String> {
+    let mut data = serde_json::to_value(page_data).could_not("write the page")?;
     trace::each_string(&mut data, &mut |words| *words = text::visible(words).into_owned());
-    // With no `<` in it, nothing can close the element that holds it.
+    // With every `<` escaped, no text in the data can close the `<script>` element that holds it.
     let data = data.to_string().replace('<', "\\u003c");
     let script =
         text::pattern("(?m)^import [^;]*;").replace_all(&SCRIPTS.concat(), "").into_owned();
-    // The data goes in last, so that nothing in it is taken for a slot. It cannot know its own hash.
-    Ok(SHELL
+    // The data goes in last, so that none of its text is taken for a placeholder. The nonce is the
+    // data's hash, which the data itself cannot contain.
+    Ok(TEMPLATE
         .replace("{{nonce}}", &hash::of(&[&data]))
         .replace("{{style}}", STYLE)
         .replace("{{script}}", &script)

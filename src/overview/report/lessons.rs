@@ -1,4 +1,4 @@
-//! Suggestions with what came of them, and the errors that they answer.
+//! Prepares suggestions with their impact, and recurring errors, for the review desk.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::section::{Bounded, quoted};
+use super::section::{Bounded, sanitized};
 use crate::base::Result;
 use crate::base::trace::{AgentId, RunId};
 use crate::knowledge::skill::{Shelf, SuggestionId};
@@ -14,19 +14,21 @@ use crate::learning::gepa::{self, Filed, Impact, Recurring};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-/// An error recurs once this many tasks have met it.
+/// How many different tasks must have met an error for the page to list it as recurring.
 const MIN_TASKS: usize = 2;
+/// How many example runs the page links to for each recurring error.
 const EXAMPLES: usize = 3;
 
+/// A suggestion with its evidence, diff and impact, as the review desk shows it.
 #[derive(Serialize)]
 pub struct Lesson {
     #[serde(flatten)]
-    pub filed: Filed,
+    filed: Filed,
     explanation: String,
-    /// What applying it would do, while it is pending.
+    /// The change that applying the suggestion would make. Only a pending suggestion has a diff.
     diff: Option<String>,
-    pub impact: Option<Impact>,
-    /// The impact is that in the newest runs only.
+    impact: Option<Impact>,
+    /// Whether the impact was measured on only the newest runs, because the archive is large.
     sampled: bool,
 }
 
@@ -34,7 +36,7 @@ pub struct Lesson {
 pub struct RecurringError {
     error: String,
     tasks: usize,
-    /// The tasks whose newest run with it got over it.
+    /// How many tasks recovered from the error in their newest run that met it.
     recovered: usize,
     last: Option<Timestamp>,
     agents: BTreeSet<AgentId>,
@@ -42,22 +44,23 @@ pub struct RecurringError {
     suggestions: Vec<SuggestionId>,
 }
 
-/// The pending ones, best first, and then the decided ones, latest first.
+/// Lists the pending suggestions, best first, and then the decided suggestions, latest first.
 pub fn all(project: &Project) -> Result<Vec<Lesson>> {
-    let (pending, decided) = (gepa::pending(project)?, gepa::history(project)?);
+    let pending = gepa::pending(project)?;
+    let decided = gepa::history(project)?;
     let has_rules = decided.iter().any(|it| it.status == Shelf::Applied);
-    let impacts = has_rules.then(|| project.or_warn(gepa::impact_so_far(project)));
-    let (mut impacts, sampled) = impacts.flatten().unwrap_or_default();
+    let measured = if has_rules { project.or_warn(gepa::impact_so_far(project)) } else { None };
+    let (mut impacts, sampled) = measured.unwrap_or_default();
     let lesson = |mut filed: Filed| {
         let rule = &mut filed.suggestion;
         let impact = impacts.extract_if(.., |it| it.id == rule.id).next();
-        rule.rule = quoted(project, &rule.rule);
+        rule.rule = sanitized(project, &rule.rule);
         for reason in rule.rejected.iter_mut().flat_map(|it| &mut it.reason) {
-            *reason = quoted(project, reason);
+            *reason = sanitized(project, reason);
         }
         Lesson {
             impact: impact.map(|it| Impact { rule: rule.rule.clone(), ..it }),
-            explanation: quoted(project, &filed.to_draft().explanation),
+            explanation: sanitized(project, &filed.to_draft().explanation),
             diff: None,
             sampled,
             filed,
@@ -67,30 +70,34 @@ pub fn all(project: &Project) -> Result<Vec<Lesson>> {
 }
 
 impl Lesson {
+    /// Adds to a pending suggestion the diff that applying it would make.
     pub fn with_diff(self, project: &Project) -> Self {
-        let show = || project.or_warn(gepa::show(project, self.filed.suggestion.id.as_str()));
-        let shown = (self.filed.status == Shelf::Pending).then(show).flatten();
-        Self { diff: shown.map(|it| quoted(project, &it.diff)), ..self }
+        if self.filed.status != Shelf::Pending {
+            return self;
+        }
+        let shown = project.or_warn(gepa::show(project, self.filed.suggestion.id.as_str()));
+        Self { diff: shown.map(|it| sanitized(project, &it.diff)), ..self }
     }
 }
 
-/// Those that most tasks met come first.
+/// Lists the errors that recur in the given runs, starting with the error that most tasks met.
 pub fn errors(project: &Project, runs: &[RunState], lessons: &[Lesson]) -> Bounded<RecurringError> {
     let agents: HashMap<_, _> = runs.iter().map(|it| (&it.record.id, &it.record.agent)).collect();
     let mut errors = Recurring::among(project, runs, MIN_TASKS);
     errors.sort_by_key(|it| Reverse(it.meetings.len()));
     Bounded::of(errors).map(|it| {
-        let (meetings, rules) = (it.meetings.iter(), lessons.iter().map(|it| &it.filed.suggestion));
+        let occurrences = it.meetings.iter();
+        let rules = lessons.iter().map(|it| &it.filed.suggestion);
         RecurringError {
-            tasks: meetings.len(),
-            recovered: meetings.clone().filter(|it| it.recovered).count(),
-            last: meetings.clone().filter_map(|it| it.started).max(),
-            agents: meetings
+            tasks: occurrences.len(),
+            recovered: occurrences.clone().filter(|it| it.recovered).count(),
+            last: occurrences.clone().filter_map(|it| it.started).max(),
+            agents: occurrences
                 .clone()
                 .filter_map(|it| agents.get(&it.run).copied())
                 .cloned()
                 .collect(),
-            examples: meetings.take(EXAMPLES).map(|it| it.run.clone()).collect(),
+            examples: occurrences.take(EXAMPLES).map(|it| it.run.clone()).collect(),
             suggestions: rules
                 .filter(|rule| it.is_subject_of(rule))
                 .map(|it| it.id.clone())

@@ -1,6 +1,8 @@
-//! The review desk: what the features know, as one HTML page.
+//! Writes the review desk: one HTML page that shows what all of penta's features know.
 //!
-//! This module gathers a [`Desk`] and [`html`] wraps it. The script in `templates/report` draws it.
+//! This file gathers the [`PageData`], with a file for each of the larger sections and [`section`]
+//! for what they share. [`html`] embeds the data in a page, and [`destination`] writes that page.
+//! The script in `templates/report` draws it in the browser.
 
 mod destination;
 mod gates_and_tasks;
@@ -16,6 +18,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::automation::task;
+use crate::automation::waiting::{Item, Sources};
 use crate::automation::watch::{self, Finding};
 use crate::base::trace::Tenant;
 use crate::base::{Error, Result};
@@ -24,20 +27,22 @@ use crate::quality::gate;
 use crate::store::cache::{Cache, Day, Tenants};
 use crate::store::config::Module;
 use crate::store::project::Project;
-use crate::store::review;
+use destination::Destination;
 use gates_and_tasks::{Gate, Task};
 use lessons::{Lesson, RecurringError};
 use runs::Run;
 use section::{Bounded, Section};
-use waiting::{Sources, Waiting};
+use waiting::Waiting;
 
-/// Where the page is, and how much there was to show. A count is `None` if its module is off or
-/// could not be read.
+/// What `penta report` prints: where the page is, and how much each section had to show. A count
+/// is `None` if its module is off or could not be read.
 #[derive(Debug, Serialize)]
 pub struct Written {
     pub path: PathBuf,
     pub bytes: usize,
     pub waiting: usize,
+    /// Everything that needs a person, including the items that did not fit on the page.
+    pub waiting_items: Vec<Item>,
     pub runs: Option<usize>,
     pub listed_runs: Option<usize>,
     pub timelines: Option<usize>,
@@ -50,16 +55,17 @@ pub struct Written {
     pub notices: Vec<Error>,
 }
 
-/// All that is on the page. `templates/report/data.d.ts` is the same for the script.
+/// All the data on the review desk. `templates/report/data.d.ts` declares the same shape for the
+/// page's script.
 #[derive(Serialize)]
-struct Desk {
+struct PageData {
     project: String,
     tenant: Option<Tenant>,
     made: Timestamp,
     last_tick: Option<Timestamp>,
     notices: Vec<Error>,
     waiting: Bounded<Waiting>,
-    agents: Section<Bounded<Standing>>,
+    agents: Section<Bounded<AgentProgress>>,
     days: Section<Vec<Day>>,
     errors: Section<Bounded<RecurringError>>,
     suggestions: Section<Bounded<Lesson>>,
@@ -69,90 +75,90 @@ struct Desk {
     runs: Section<Bounded<Run>>,
 }
 
+/// An agent with its progress towards the next stage, as the review desk shows it.
 #[derive(Serialize)]
-struct Standing {
+struct AgentProgress {
     #[serde(flatten)]
     agent: Agent,
-    /// The runs behind the rate that its stage is judged by.
+    /// How many runs count towards the success rate that the agent's stage is judged by.
     counted: u64,
 }
 
-/// Writes the page to `output`, or else inside the git folder, where no commit can take it.
+/// Writes the review desk to `output`, or else inside the git folder, where it cannot be committed.
 pub fn write(project: &Project, output: Option<&Path>) -> Result<Written> {
-    let place = destination::Place::choose(project, output)?;
-    let desk = Desk::gather(project, Timestamp::now());
-    let page = html::page(&desk)?;
-    let path = place.write(project, &page)?;
-    let listed = desk.runs.data().map(|runs| &runs.items);
+    let destination = Destination::choose(project, output)?;
+    let (data, waiting_items) = PageData::gather(project, Timestamp::now());
+    let page = html::page(&data)?;
+    let path = destination.write(project, &page)?;
+    let listed = data.runs.data().map(|runs| &runs.items);
     Ok(Written {
         path,
         bytes: page.len(),
-        waiting: desk.waiting.total,
-        runs: desk.runs.total(),
+        waiting: waiting_items.len(),
+        waiting_items,
+        runs: data.runs.total(),
         listed_runs: listed.map(Vec::len),
         timelines: listed.map(|runs| runs.iter().filter(|it| it.timeline.is_some()).count()),
-        agents: desk.agents.total(),
-        errors: desk.errors.total(),
-        suggestions: desk.suggestions.total(),
-        gates: desk.gates.total(),
-        tasks: desk.tasks.total(),
-        findings: desk.findings.total(),
-        notices: desk.notices,
+        agents: data.agents.total(),
+        errors: data.errors.total(),
+        suggestions: data.suggestions.total(),
+        gates: data.gates.total(),
+        tasks: data.tasks.total(),
+        findings: data.findings.total(),
+        notices: data.notices,
     })
 }
 
-impl Desk {
-    fn gather(project: &Project, now: Timestamp) -> Self {
-        let of = |name, module| section::Reader { project, name, module };
-        let days = of("the totals", Some(Module::Library))
+impl PageData {
+    /// Reads every section of the page. Also returns the whole waiting list, of which the page
+    /// holds only the first items.
+    fn gather(project: &Project, now: Timestamp) -> (Self, Vec<Item>) {
+        let part = |name, module| section::Reader { project, name, module };
+        let days = part("the totals", Some(Module::Library))
             .read(|| Cache::open(project)?.days(&Tenants::listed_for(project)));
-        let newest = of("the runs", Some(Module::Library)).read(|| runs::newest(project));
-        let agents = of("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
-        let lessons = of("the suggestions", Some(Module::Gepa)).read(|| lessons::all(project));
-        let gates = of("the gates", Some(Module::Gate)).read(|| gate::status(project, None));
-        let reviews = of("the review branches", None).read(|| review::list(project));
-        let tasks = of("the tasks", None).read(|| task::list(project, now));
-        let findings = of("the findings", None).read(|| {
+        let newest = part("the runs", Some(Module::Library)).read(|| runs::newest(project));
+        let agents = part("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
+        let lessons = part("the suggestions", Some(Module::Gepa)).read(|| lessons::all(project));
+        let gates = part("the gates", Some(Module::Gate)).read(|| gate::status(project, None));
+        let tasks = part("the tasks", None).read(|| task::list(project, now));
+        let findings = part("the findings", None).read(|| {
             let all = watch::findings(project, now)?.into_iter().map(|it| it.finding);
             Ok(all.filter(Finding::is_shown).collect::<Vec<_>>())
         });
+        // This comes after the lessons, whose new impact figures decide which rules count as
+        // harmful.
+        let items = Sources::read(project, now, watch::unattended_findings(project, now)).items();
 
-        let sources = Sources {
-            gates: gates.items(),
-            reviews: reviews.items(),
-            agents: agents.items(),
-            lessons: lessons.items(),
-            tasks: tasks.items(),
-            findings: findings.items(),
-        };
-        let total = days.items().iter().map(Day::runs).sum();
+        let total_runs = days.items().iter().map(Day::runs).sum();
         let folder = project.repo.root().file_name().unwrap_or_default();
-        let mut desk = Self {
+        let mut data = Self {
             project: folder.to_string_lossy().into_owned(),
             tenant: project.tenant.clone(),
             made: now,
             last_tick: watch::glance(project).map(|it| it.last_tick),
             notices: Vec::new(),
-            waiting: sources.waiting(project),
-            errors: newest.clone().map(|runs| lessons::errors(project, &runs, sources.lessons)),
-            runs: newest.map(|runs| runs::list(project, &runs, total)),
-            agents: agents.map(|all| Bounded::of(all).map(|it| Standing::of(project, it))),
+            waiting: waiting::section(project, items.clone()),
+            errors: newest.clone().map(|runs| lessons::errors(project, &runs, lessons.items())),
+            runs: newest.map(|runs| runs::list(project, &runs, total_runs)),
+            agents: agents.map(|all| Bounded::of(all).map(|it| AgentProgress::of(project, it))),
             suggestions: lessons.map(|all| Bounded::of(all).map(|it| it.with_diff(project))),
             gates: gates.map(gates_and_tasks::gates),
             tasks: tasks.map(gates_and_tasks::tasks),
             findings: findings.map(Bounded::of),
             days,
         };
-        // They are for the reader of the page, and for whoever ran the command too.
-        desk.notices = project.take_warnings();
-        desk.notices.iter().for_each(|notice| project.warn(notice.clone()));
-        desk
+        // The warnings go on the page, and are then put back so that the terminal shows them too.
+        data.notices = project.take_warnings();
+        for notice in &data.notices {
+            project.warn(notice.clone());
+        }
+        (data, items)
     }
 }
 
-impl Standing {
+impl AgentProgress {
     fn of(project: &Project, agent: Agent) -> Self {
-        let merit = Merit::new(agent.tally, agent.adopted, project.config.thresholds(&agent.id));
-        Self { counted: merit.tally.decided(), agent }
+        let record = Merit::new(agent.tally, agent.adopted, project.config.thresholds(&agent.id));
+        Self { counted: record.tally.decided(), agent }
     }
 }

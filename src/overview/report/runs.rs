@@ -1,5 +1,5 @@
-//! The newest runs and their timelines. They come from the journal and never from a local trace,
-//! so the page holds nothing of a run that the settings keep on this machine.
+//! Prepares the newest runs and their timelines for the review desk. They come from the journal and
+//! never from a local trace, so the page holds nothing that the settings keep on this machine.
 
 use serde::Serialize;
 
@@ -11,57 +11,63 @@ use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-const MOST_TIMELINES: usize = 300;
-/// Steps kept at each end of a long run.
+/// How many of the newest runs have their timeline on the page.
+const MAX_TIMELINES: usize = 300;
+/// How many steps a timeline keeps at each end of a long run.
 const END_STEPS: usize = 40;
-const WIDTH: usize = 300;
+/// The most characters that a timeline shows of one step.
+const MAX_STEP_CHARS: usize = 300;
 
 #[derive(Serialize)]
 pub struct Run {
     #[serde(flatten)]
     row: Row,
-    pub timeline: Option<Vec<Moment>>,
+    pub timeline: Option<Vec<TimelineEntry>>,
 }
 
+/// One step of a run's timeline, cut to one line.
 #[derive(Serialize)]
-pub struct Moment {
+pub struct TimelineEntry {
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<String>,
     text: String,
 }
 
+/// Reads the newest runs that the current tenant may see.
 pub fn newest(project: &Project) -> Result<Vec<RunState>> {
     let tenants = Tenants::listed_for(project);
     Cache::open(project)?.runs(&Filter { tenants, limit: Some(RECENT_RUNS), ..Filter::default() })
 }
 
-/// `total` is the number of runs that these are the newest of.
+/// Prepares the newest runs for the page. `total` is the number of runs in the whole archive.
 pub fn list(project: &Project, runs: &[RunState], total: usize) -> Bounded<Run> {
-    let one = |(at, run): (usize, &RunState)| {
-        let steps = (at < MOST_TIMELINES).then(|| project.or_warn(run.digest(&project.repo)));
-        Run { row: run.clone().into(), timeline: steps.flatten().map(timeline) }
+    let row = |(index, run): (usize, &RunState)| {
+        let has_timeline = index < MAX_TIMELINES;
+        let steps = if has_timeline { project.or_warn(run.digest(&project.repo)) } else { None };
+        Run { row: run.clone().into(), timeline: steps.map(timeline) }
     };
-    Bounded { total: total.max(runs.len()), items: runs.iter().enumerate().map(one).collect() }
+    Bounded { total: total.max(runs.len()), items: runs.iter().enumerate().map(row).collect() }
 }
 
-fn timeline(mut steps: Vec<Step>) -> Vec<Moment> {
+fn timeline(mut steps: Vec<Step>) -> Vec<TimelineEntry> {
     if steps.len() > 2 * END_STEPS + 1 {
         let middle = steps.drain(END_STEPS..steps.len() - END_STEPS);
         let left_out = middle.map(|it| if let Step::Cut { steps } = it { steps } else { 1 });
         let left_out = left_out.fold(0, usize::saturating_add);
         steps.insert(END_STEPS, Step::Cut { steps: left_out });
     }
-    steps.iter().filter_map(Moment::of).collect()
+    steps.iter().filter_map(TimelineEntry::of).collect()
 }
 
-impl Moment {
+impl TimelineEntry {
     fn of(step: &Step) -> Option<Self> {
-        let said = |kind, said: &str| Self { kind, tool: None, text: text::line(said, WIDTH) };
+        let entry =
+            |kind, words: &str| Self { kind, tool: None, text: text::line(words, MAX_STEP_CHARS) };
         Some(match step {
             Step::ToolCall { tool, input, .. } => {
                 let arguments = action::in_brief(input).unwrap_or_default();
-                Self { tool: Some(text::line(tool, WIDTH)), ..said("calls", &arguments) }
+                Self { tool: Some(text::line(tool, MAX_STEP_CHARS)), ..entry("calls", &arguments) }
             }
             Step::Error { output, kind, .. } => {
                 let kind = match kind {
@@ -70,14 +76,14 @@ impl Moment {
                     ErrorKind::Interrupt => "stopped",
                     ErrorKind::Cancelled => "cancelled",
                 };
-                said(kind, salient::headline(output).unwrap_or(output))
+                entry(kind, salient::headline(output).unwrap_or(output))
             }
-            Step::ToolResult { output, .. } => said("ok", output),
-            Step::Correction { text } => said("corrected", text),
-            Step::Prompt { text } => said("asked", text),
-            Step::FinalAnswer { text } => said("answers", text),
+            Step::ToolResult { output, .. } => entry("ok", output),
+            Step::Correction { text } => entry("corrected", text),
+            Step::Prompt { text } => entry("asked", text),
+            Step::FinalAnswer { text } => entry("answers", text),
             Step::Cut { steps } => {
-                said("cut", &format!("{} left out", text::count(*steps, "step")))
+                entry("cut", &format!("{} left out", text::count(*steps, "step")))
             }
             Step::Thinking { .. } | Step::Unknown => return None,
         })

@@ -1,16 +1,19 @@
-//! A part of the page, which fails alone and never grows without bound.
+//! Defines a section of the review desk, which has a size limit and can fail without failing the
+//! page.
 
 use serde::Serialize;
 
+use crate::automation::waiting::warn_left_out;
 use crate::base::{Error, Result, text};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
-/// Items in one section.
-const MOST_ITEMS: usize = 200;
-/// Bytes of a diff or a message.
-const MOST_TEXT: usize = 20_000;
+/// The most items that one section of the page holds.
+const MAX_ITEMS: usize = 200;
+/// The most bytes that the page holds of one diff or message.
+const MAX_TEXT_BYTES: usize = 20_000;
 
+/// The data of one section of the review desk, or the reason why the section has none.
 #[derive(Clone, Serialize)]
 #[serde(tag = "state", content = "data", rename_all = "snake_case")]
 pub enum Section<T> {
@@ -19,14 +22,16 @@ pub enum Section<T> {
     Failed(Error),
 }
 
+/// Reads one section of the review desk, if the section's module is on.
 pub struct Reader<'p> {
     pub project: &'p Project,
+    /// What a warning calls the section's items, such as "the tasks".
     pub name: &'static str,
-    /// Absent for a feature that cannot be turned off.
+    /// The module that the section belongs to, or `None` for a feature that cannot be turned off.
     pub module: Option<Module>,
 }
 
-/// The first items of a list, and how many there were.
+/// The first items of a list, together with the length of the whole list.
 #[derive(Serialize)]
 pub struct Bounded<T> {
     pub total: usize,
@@ -34,14 +39,13 @@ pub struct Bounded<T> {
 }
 
 impl Reader<'_> {
-    /// A failure is a warning too.
+    /// Reads a section's data. A failure is shown in the section, and is also raised as a warning.
     pub fn read<T>(self, read: impl FnOnce() -> Result<T>) -> Section<T> {
         if self.module.is_some_and(|module| !self.project.config.is_on(module)) {
             return Section::Off;
         }
         read().map(Section::Read).unwrap_or_else(|error| {
-            let message = format!("{} are left out: {}", self.name, error.message);
-            self.project.warn(Error { message, ..error.clone() });
+            warn_left_out(self.project, self.name, &error);
             Section::Failed(error)
         })
     }
@@ -76,7 +80,7 @@ impl<T> Section<Bounded<T>> {
 impl<T> Bounded<T> {
     pub fn of(mut items: Vec<T>) -> Self {
         let total = items.len();
-        items.truncate(MOST_ITEMS);
+        items.truncate(MAX_ITEMS);
         Self { total, items }
     }
 
@@ -85,7 +89,8 @@ impl<T> Bounded<T> {
     }
 }
 
-/// Text from a file or a branch, which unlike the journal's has been neither redacted nor bounded.
-pub fn quoted(project: &Project, raw: &str) -> String {
-    text::opening(&project.redactor().text(&text::visible(raw)), MOST_TEXT)
+/// Redacts and shortens text from a file or a branch. Unlike the journal's text, it may hold
+/// secrets and be of any length.
+pub fn sanitized(project: &Project, raw: &str) -> String {
+    text::opening(&project.redactor().text(&text::visible(raw)), MAX_TEXT_BYTES)
 }

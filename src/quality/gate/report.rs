@@ -112,11 +112,6 @@ pub fn report(project: &Project, id: &str) -> Result<Report> {
     Ok(Report::of(project, &log::read(project, id)?))
 }
 
-/// Lists the ids of the gates that wait for a person.
-pub fn held(project: &Project) -> Result<Vec<String>> {
-    Ok(waiting(project, Timestamp::now())?.into_iter().map(|it| it.id).collect())
-}
-
 /// A gate that waits for a person.
 pub struct Waiting {
     pub id: String,

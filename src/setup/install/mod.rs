@@ -79,13 +79,3 @@ impl Target {
 pub fn checks_commits(project: &Project) -> bool {
     git::install(project).is_ok_and(|plan| plan.changes_nothing() && plan.by_hand.is_empty())
 }
-
-/// Lists the installers for the callers that do not use [`Installer::all`] yet.
-pub const AGENTS: AllInstallers = AllInstallers;
-pub struct AllInstallers;
-
-impl AllInstallers {
-    pub fn map<T>(self, convert: impl FnMut(Installer) -> T) -> Vec<T> {
-        Installer::all().map(convert).collect()
-    }
-}

@@ -56,7 +56,7 @@ fn status_follows_a_project_and_says_what_is_next() {
     repo.penta(&["memory", "add", "Use pnpm here, never npm."]).ok();
     repo.penta(&["install", "claude-code"]).ok();
     assert_eq!(next(&repo), "penta doctor; penta cluster promote --due; penta sync");
-    let output = repo.penta(&["status"]).ok().says("due for promotion: tester").says("1 note");
+    let output = repo.penta(&["status"]).ok().says("promotion: tester is").says("1 note");
     output.says("3 runs, to origin").says("claude-code: no hook has fired yet");
     assert_eq!(findings(&repo, "journal"), ["warning unsynced"]);
 

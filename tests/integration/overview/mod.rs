@@ -1,4 +1,6 @@
-//! `status`, `doctor` and the review desk.
+//! Tests `status`, `doctor`, the review desk and the list of what waits for a person.
 
 mod health;
 mod report;
+#[cfg(unix)]
+mod waiting;

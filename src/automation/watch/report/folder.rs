@@ -1,4 +1,4 @@
-//! The folder that holds the daily reports.
+//! Saves daily reports in their folder, and lists the saved reports.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,18 @@ use crate::base::document::Document;
 use crate::base::{Context, Result, files};
 use crate::store::project::Project;
 
+/// The folder that holds the daily reports.
+// RENAME Shelf -> ReportFolder
 pub struct Shelf {
     folder: PathBuf,
-    /// The folder is penta's own, in the git folder, and not one that the user chose.
+    /// Whether the folder is inside the git folder, where only their owner may read the reports.
     is_private: bool,
 }
 
 impl Shelf {
-    /// Only the command line can name a folder outside the repository.
+    /// Picks the folder for daily reports: the one chosen on the command line, or else the one in
+    /// the settings, or else one in the git folder. Only the command line can name a folder outside
+    /// the repository.
     pub fn new(project: &Project, chosen: Option<&Path>) -> Result<Self> {
         let folder = match (chosen, &project.config.watch.reports) {
             (Some(folder), _) => folder.into(),
@@ -26,9 +30,10 @@ impl Shelf {
         Ok(Self { is_private: folder.starts_with(project.repo.local_dir()), folder })
     }
 
-    /// It never replaces a report: a second one for a day gets a number.
+    /// Writes a report to a file named for its date. A second report for the same day gets a
+    /// numbered name, so no report is ever replaced.
     pub fn save(&self, report: Report) -> Result<Saved> {
-        let date = report.head.date;
+        let date = report.totals.date;
         let mut path = self.folder.join(format!("{date}.md"));
         for number in 2.. {
             if !path.exists() {
@@ -36,12 +41,13 @@ impl Shelf {
             }
             path = self.folder.join(format!("{date}_{number}.md"));
         }
-        let text = Document::render(&report.head, &report.to_markdown())?;
+        let text = Document::render(&report.totals, &report.to_markdown())?;
         let replace = if self.is_private { files::replace_private } else { files::replace };
-        replace(&path, text.as_bytes()).map(|()| Saved { path, head: report.head })
+        replace(&path, text.as_bytes())?;
+        Ok(Saved { path, totals: report.totals })
     }
 
-    /// The oldest first.
+    /// Lists the files of the saved daily reports, the oldest first.
     pub fn list(&self) -> Result<Vec<PathBuf>> {
         let entries = files::absent_as_none(fs::read_dir(&self.folder))
             .could_not(format_args!("read {}", self.folder.display()))?;

@@ -1,45 +1,57 @@
-//! A report as a person reads it. Whatever a scanner or a path says stays inside a code span.
+//! Writes a daily report as Markdown. Text from a scanner, a path or a branch goes in a code span,
+//! so that it cannot act as markup.
 
-use super::{Head, Part, Report};
+use super::{RepoReport, Report, Totals};
+use crate::automation::waiting;
 use crate::automation::watch::change::{Taken, headcount};
 use crate::automation::watch::finding::Finding;
 use crate::base::text::{self, code, count};
 
-/// Items that a list names before it counts the rest.
-const LISTED: usize = 20;
+/// How many items a list in the report shows before it only counts the rest.
+const MAX_LISTED: usize = 20;
+/// The most characters that the report quotes of a title, a reason or a path.
 const MAX_QUOTE: usize = 300;
 
 impl Report {
     pub fn to_markdown(&self) -> String {
-        let mut blocks = vec![format!("# Watch report for {}", self.head.date)];
-        let (mut lead, mut warnings, mut details) = (Vec::new(), Vec::new(), Vec::new());
+        let mut blocks = vec![format!("# Watch report for {}", self.totals.date)];
+        let mut summaries = Vec::new();
+        let mut warnings = Vec::new();
+        let mut details = Vec::new();
         for visit in &self.repositories {
             let name = code(&visit.repository.to_string_lossy(), MAX_QUOTE);
             if let Some(error) = &visit.error {
-                lead.push(format!(
+                summaries.push(format!(
                     "{name} could not be read: {}",
                     code(&error.to_string(), MAX_QUOTE)
                 ));
             }
             let Some(part) = &visit.result else { continue };
-            lead.push(format!("{name}: {}; {}", part.changes.summary(), headcount(&part.open)));
+            let mut summary =
+                format!("{name}: {}; {}", part.changes.summary(), headcount(&part.open));
+            if !part.waiting.is_empty() {
+                summary += &format!("; {} waiting for a person", count(part.waiting.len(), "item"));
+            }
+            summaries.push(summary);
             warnings.extend(part.idling.iter().map(|how| format!("{name}: {how}")));
             let sections = part.sections();
-            details.extend((!sections.is_empty()).then(|| format!("## {name}")));
+            if !sections.is_empty() {
+                details.push(format!("## {name}"));
+            }
             details.extend(sections);
         }
-        blocks.extend([items(&lead), self.head.share()]);
-        blocks.extend(
-            (!warnings.is_empty())
-                .then(|| format!("**The watcher is idling.**\n\n{}", items(&warnings))),
-        );
+        blocks.extend([bullet_list(&summaries), self.totals.in_words()]);
+        if !warnings.is_empty() {
+            blocks.push(format!("**The watcher is idling.**\n\n{}", bullet_list(&warnings)));
+        }
         blocks.extend(details);
         blocks.join("\n\n") + "\n"
     }
 }
 
-impl Head {
-    pub fn share(&self) -> String {
+impl Totals {
+    /// Says in words how many findings led to action, and how many ticks acted on nothing.
+    pub fn in_words(&self) -> String {
         let share = match self.findings {
             0 => "There was no finding to act on.".into(),
             all => format!(
@@ -64,43 +76,61 @@ impl Head {
     }
 }
 
-impl Part {
+impl RepoReport {
     fn sections(&self) -> Vec<String> {
         let changes = &self.changes;
-        let is_news = |it: &Finding| {
+        let is_new = |it: &Finding| {
             changes.opened.iter().chain(&changes.reopened).any(|new| new.id == it.id)
         };
-        let older = self.open.iter().filter(|it| !is_news(it));
+        let older = self.open.iter().filter(|it| !is_new(it));
         let (shown, dropped): (Vec<_>, Vec<_>) = older.partition(|it| it.is_shown());
         let rules = self.rules.iter().map(|(rule, it)| format!("{}: {it}", code(rule, MAX_QUOTE)));
-        let acted: Vec<_> = changes.acted.iter().map(taken).collect();
+        let acted: Vec<_> = changes.acted.iter().map(action_item).collect();
         let sections: [(_, Vec<_>); 8] = [
             ("Acted on", acted.clone()),
             (
                 "Settled",
-                changes.settled.iter().map(taken).filter(|it| !acted.contains(it)).collect(),
+                changes.settled.iter().map(action_item).filter(|it| !acted.contains(it)).collect(),
             ),
-            ("New", changes.opened.iter().map(explained).collect()),
-            ("Back again", changes.reopened.iter().map(explained).collect()),
-            ("Closed", changes.closed.iter().map(explained).collect()),
-            ("Still open", shown.into_iter().map(explained).collect()),
-            ("Dropped by the filter", dropped.into_iter().map(explained).collect()),
+            ("New", changes.opened.iter().map(finding_item).collect()),
+            ("Back again", changes.reopened.iter().map(finding_item).collect()),
+            ("Closed", changes.closed.iter().map(finding_item).collect()),
+            ("Still open", shown.into_iter().map(finding_item).collect()),
+            ("Dropped by the filter", dropped.into_iter().map(finding_item).collect()),
             ("What the filter has learned", rules.collect()),
         ];
-        let filled = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-        filled
-            .map(|(title, mut lines)| {
-                let more = lines.drain(LISTED.min(lines.len())..).count();
-                lines.extend(
-                    (more > 0).then(|| format!("and {more} more: `penta watch findings --all`")),
-                );
-                format!("### {title}\n\n{}", items(&lines))
-            })
-            .collect()
+        let waiting = self.waiting.iter().map(waiting_item).collect();
+        let mut blocks =
+            Vec::from_iter(section("Waiting for a person", waiting, "penta status --json"));
+        for (title, lines) in sections {
+            blocks.extend(section(title, lines, "penta watch findings --all"));
+        }
+        blocks
     }
 }
 
-fn explained(it: &Finding) -> String {
+/// Writes a titled list, or returns `None` if the list is empty. A long list is cut, and ends with
+/// the command that shows all of it.
+fn section(title: &str, mut lines: Vec<String>, command_for_all: &str) -> Option<String> {
+    if lines.is_empty() {
+        return None;
+    }
+    if lines.len() > MAX_LISTED {
+        let rest = lines.split_off(MAX_LISTED).len();
+        lines.push(format!("and {rest} more: `{command_for_all}`"));
+    }
+    Some(format!("### {title}\n\n{}", bullet_list(&lines)))
+}
+
+fn waiting_item(item: &waiting::Item) -> String {
+    let mut lines = vec![format!("{}: {}", item.kind.label(), code(&item.title, MAX_QUOTE))];
+    lines.extend(item.detail.iter().map(|detail| format!("Why: {}", code(detail, MAX_QUOTE))));
+    let commands: Vec<_> = item.commands.iter().map(|command| code(command, usize::MAX)).collect();
+    lines.push(format!("Next: {}", commands.join(" or ")));
+    lines.join("\n")
+}
+
+fn finding_item(it: &Finding) -> String {
     let Finding { id, sighting, ruling, .. } = it;
     let severity = format!("{:?}", sighting.severity).to_lowercase();
     let mut lines = vec![format!("{id} ({severity}) {}", code(&sighting.title, MAX_QUOTE))];
@@ -111,12 +141,12 @@ fn explained(it: &Finding) -> String {
     lines.join("\n")
 }
 
-fn taken(Taken { finding, about, action }: &Taken) -> String {
-    let deed = code(&action.deed.to_string(), MAX_QUOTE);
+fn action_item(Taken { finding, about, action }: &Taken) -> String {
+    let branch_or_task = code(&action.deed.to_string(), MAX_QUOTE);
     let outcome = action.outcome.map_or("is under way", |it| it.told());
-    format!("{finding} {}: {deed} {outcome}", code(about, MAX_QUOTE))
+    format!("{finding} {}: {branch_or_task} {outcome}", code(about, MAX_QUOTE))
 }
 
-fn items(lines: &[String]) -> String {
+fn bullet_list(lines: &[String]) -> String {
     Vec::from_iter(lines.iter().map(|line| text::item(line))).join("\n")
 }

@@ -1,4 +1,7 @@
-//! The daily report: what changed, how much of it led to action, and whether the watcher idles.
+//! Gathers the daily report: what waits for a person, what changed, how much of that led to action,
+//! and whether the watcher is idling.
+//!
+//! [`markdown`] turns a report into text, and [`folder`] saves it.
 
 mod folder;
 mod markdown;
@@ -16,61 +19,67 @@ use super::change::Changes;
 use super::finding::{Finding, Findings};
 use super::local::{Local, Period};
 use super::reward::{Rewards, Standing};
-use super::round::Visit;
 use super::scan::NO_SOURCE;
+use super::unattended::unattended_findings;
+use super::visit::Visit;
 use super::{ledger, query};
-use crate::automation::task;
+use crate::automation::{task, waiting};
 use crate::base::{Result, text};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 
-/// How long a task may be ready with no worker before that is idling.
-const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+/// How long a queued task may wait for a worker before the report warns that the queue is idling.
+const MAX_QUEUE_WAIT: SignedDuration = SignedDuration::from_hours(1);
 
-/// One report covers all the repositories that are watched together.
+/// A daily report, which covers all the repositories that are watched together.
 #[derive(Debug, Serialize)]
 pub struct Report {
     #[serde(flatten)]
-    pub head: Head,
-    pub repositories: Vec<Visit<Part>>,
+    pub totals: Totals,
+    pub repositories: Vec<Visit<RepoReport>>,
 }
 
-/// The file's front matter.
+/// The totals of a daily report, which are written as the front matter of its file.
 #[derive(Debug, Serialize)]
-pub struct Head {
+pub struct Totals {
     pub date: Date,
     pub since: Timestamp,
     pub until: Timestamp,
-    /// Earlier days that it covers too, since the watcher was not running at their time.
+    /// How many earlier days the report also covers, because the watcher was not running when
+    /// their reports were due.
     pub missed_days: u32,
     pub ticks: u64,
     pub idle_ticks: u64,
-    /// Those that were open at some time in the period.
+    /// How many findings were open at some time in the report's period.
     pub findings: usize,
-    /// Those of them that have had a branch or a task.
+    /// How many of the period's findings have had a review branch or a task.
     pub led_to_action: usize,
     pub idling: bool,
 }
 
+/// The part of a daily report that is about one repository.
 #[derive(Debug, Serialize)]
-pub struct Part {
+pub struct RepoReport {
     pub since: Timestamp,
     pub ticks: u64,
     pub idle_ticks: u64,
+    /// Everything in the repository that needs a person, the most pressing first.
+    pub waiting: Vec<waiting::Item>,
     pub changes: Changes,
-    /// Ranked, with those that the filter drops.
+    /// The open findings in order of rank, including the findings that the filter drops.
     pub open: Vec<Finding>,
-    /// The ways in which it idles.
+    /// A warning for each way in which the watcher or the task queue is idling.
     pub idling: Vec<String>,
-    /// The rules that anyone has judged.
+    /// What the filter has learned about each scanner rule whose findings someone has judged.
     pub rules: BTreeMap<String, Standing>,
 }
 
+/// The path and the totals of a daily report that has been written to a file.
 #[derive(Debug, Serialize)]
 pub struct Saved {
     pub path: PathBuf,
     #[serde(flatten)]
-    pub head: Head,
+    pub totals: Totals,
 }
 
 impl Report {
@@ -78,11 +87,11 @@ impl Report {
         date: Date,
         missed_days: u32,
         now: Timestamp,
-        repositories: Vec<Visit<Part>>,
+        repositories: Vec<Visit<RepoReport>>,
     ) -> Self {
         let parts = || repositories.iter().filter_map(|it| it.result.as_ref());
         let findings = || parts().flat_map(|part| part.open.iter().chain(&part.changes.closed));
-        let head = Head {
+        let totals = Totals {
             date,
             since: parts().map(|it| it.since).min().unwrap_or(now),
             until: now,
@@ -93,14 +102,15 @@ impl Report {
             led_to_action: findings().filter(|it| !it.actions.is_empty()).count(),
             idling: parts().any(|it| !it.idling.is_empty()),
         };
-        Self { head, repositories }
+        Self { totals, repositories }
     }
 }
 
-impl Part {
-    /// Of the time since the last daily report.
+impl RepoReport {
+    /// Reports on one repository, for the time since the last daily report.
     pub fn of(project: &Project, now: Timestamp) -> Result<Self> {
-        let (findings, period) = (query::current(project)?, Local::load(project).period);
+        let findings = query::current(project)?;
+        let period = Local::load(project).period;
         let before = match &period {
             Some(period) => findings_at(project, period, &findings)?,
             None => findings.clone(),
@@ -110,55 +120,62 @@ impl Part {
         let rewards = Rewards::learn(&findings, now);
         let judged = rewards.by_rule().filter(|(_, it)| it.welcome + it.unwelcome > 0);
         let open = rewards.rank(findings.values().filter(|it| it.is_open()));
+        let sources = waiting::Sources::read(project, now, unattended_findings(project, now));
         let mut part = Self {
             since,
             ticks,
             idle_ticks,
+            waiting: sources.items(),
             changes: Changes::between(&before, &findings, &rewards),
             open: open.into_iter().cloned().collect(),
             idling: Vec::new(),
-            rules: judged.map(|(rule, standing)| (rule.into(), standing)).collect(),
+            rules: judged.map(|(rule, reward)| (rule.into(), reward)).collect(),
         };
         part.idling = part.idle_watcher().into_iter().chain(idle_queue(project, now)?).collect();
         Ok(part)
     }
 
+    /// Returns a warning if no tick has run, or if findings are open and no tick acted on any.
     fn idle_watcher(&self) -> Option<String> {
-        // What the filter drops by itself counts, or it could hide its own idling.
+        // Findings that the filter dropped without a person's feedback still count. Otherwise the
+        // filter could hide that the watcher is idling.
         let open = self.open.iter().filter(|it| it.is_shown() || it.feedback.is_empty());
-        // Having nothing to look at yet is not idling.
+        // A scanner that has nothing to scan yet does not make the watcher idle.
         let open = open.filter(|it| it.sighting.rule != NO_SOURCE).count();
         match self.ticks {
             0 => Some("no tick has run".into()),
             _ if open == 0 || !self.changes.acted.is_empty() => None,
             ticks => {
-                let (ticks, open) = (text::count(ticks, "tick"), text::count(open, "finding"));
+                let ticks = text::count(ticks, "tick");
+                let open = text::count(open, "finding");
                 Some(format!("{ticks} acted on nothing, with {open} open"))
             }
         }
     }
 }
 
-/// By the journal and not the clock, so that what a sync brings in late is still reported.
-fn findings_at(project: &Project, period: &Period, now: &Findings) -> Result<Findings> {
+/// Reads the findings as they were at the start of a report's period. It goes by the journal's tip
+/// at that time and not by the clock, so that findings which a sync brings in late are reported.
+fn findings_at(project: &Project, period: &Period, current: &Findings) -> Result<Findings> {
     let repo = &project.repo;
     if period.journal.is_none_or(|tip| repo.has_commit(tip)) {
         return ledger::read(project, &Journal::at(repo, period.journal)?);
     }
-    // A purge has taken that commit away.
-    let mut before = now.clone();
+    // A purge has removed that journal commit, so the findings' own times have to do.
+    let mut before = current.clone();
     before.retain(|_, finding| finding.opened < period.since);
     before.values_mut().for_each(|it| it.actions.retain(|action| action.at < period.since));
     Ok(before)
 }
 
+/// Returns a warning if queued tasks have waited too long for a worker.
 fn idle_queue(project: &Project, now: Timestamp) -> Result<Option<String>> {
     let tasks = task::list(project, now)?;
     let queued = tasks.iter().filter(|it| it.state == task::State::Queued);
     let ready = queued.filter_map(|it| Some(it.added).max(it.opening.not_before));
-    let waits = ready.map(|since| now.duration_since(since)).filter(|wait| *wait >= PATIENCE);
-    let (count, longest) = (waits.clone().count(), waits.max());
-    Ok(longest.map(|longest| {
+    let waits = ready.map(|since| now.duration_since(since)).filter(|wait| *wait >= MAX_QUEUE_WAIT);
+    let count = waits.clone().count();
+    Ok(waits.max().map(|longest| {
         format!(
             "no worker has taken {}, the oldest in {}; `penta task work` starts one",
             text::count(count, "queued task"),

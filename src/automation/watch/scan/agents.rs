@@ -1,4 +1,5 @@
-//! Agents that are getting worse. It also says, for all who read runs, when there are none.
+//! Reports agents whose success rate is falling. On behalf of all the scanners that read runs, it
+//! also reports an archive that has none.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -12,23 +13,28 @@ use crate::knowledge::memory::{AgentFile, Stage};
 use crate::store::cache::{Cache, Filter};
 use crate::store::journal::RunRecord;
 
-/// Of each agent. Some will be repeats, or have no outcome.
+/// How many of each agent's newest runs are read. Repeated tasks and runs with no outcome are then
+/// left out, so fewer runs count.
 const RUNS_READ: usize = 1000;
-const GRAVE_FALL: f64 = 0.3;
+/// The fall in an agent's success rate from which the finding has a high severity.
+const SEVERE_FALL: f64 = 0.3;
+/// How many failed runs a finding names as examples.
 const EXAMPLES: usize = 5;
 
-/// An observation, and the start of the newest run that it rests on.
+/// An observation, with the start time of the newest run that it is based on.
 type Dated = (Observation, Option<Timestamp>);
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
-    let (project, cache) = (scan.project, Cache::open(scan.project)?);
+    let project = scan.project;
+    let cache = Cache::open(project)?;
     if scan.run_count()? == 0 {
         seen.push(no_runs(scan)?);
         return Ok(());
     }
     let version = cache.journal.version_of_runs()?;
-    let found = scan.recall("agents", &[&version], |_| true, || examine(scan, &cache))?;
-    let (files, recent) = (project.files()?, days(scan.bar().recent_days));
+    let found = scan.recall("agents", &[&version], |_| true, || find_declines(scan, &cache))?;
+    let files = project.files()?;
+    let recent = days(scan.bar().recent_days);
     for (observation, newest) in found {
         let agent = observation.sighting.subject.parse::<AgentId>().ok();
         let file = agent.and_then(|id| AgentFile::read(&files, &id).ok());
@@ -42,17 +48,18 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
 
 fn no_runs(scan: &Scan<'_>) -> Result<Observation> {
     let missing = Observation::no_source("runs", "There are no runs to scan");
-    let blind = "Agents, errors and stages cannot be watched without them.";
+    let consequence = "Agents, errors and stages cannot be watched without them.";
     Ok(match scan.project.repo.remote(None) {
         Ok(Some(_)) => missing.next("penta sync --fetch-only").detail(format!(
-            "{blind} Cloning does not bring the journal. If nobody has any, `penta library import` finds past runs."
+            "{consequence} Cloning does not bring the journal. If nobody has any, `penta library import` finds past runs."
         )),
-        _ => missing.next("penta library import").detail(format!("{blind} `penta install HOST` archives new ones.")),
+        _ => missing.next("penta library import").detail(format!("{consequence} `penta install HOST` archives new ones.")),
     })
 }
 
-fn examine(scan: &Scan<'_>, cache: &Cache<'_>) -> Result<Vec<Dated>> {
-    let (mut found, mut undated) = (Vec::new(), Vec::new());
+fn find_declines(scan: &Scan<'_>, cache: &Cache<'_>) -> Result<Vec<Dated>> {
+    let mut found = Vec::new();
+    let mut undated = Vec::new();
     let tallies = cache.tallies()?.into_iter();
     for (agent, _) in tallies.filter(|(_, it)| it.decided() >= decline::MIN_OUTCOMES as u64) {
         let filter =
@@ -64,7 +71,9 @@ fn examine(scan: &Scan<'_>, cache: &Cache<'_>) -> Result<Vec<Dated>> {
         let trials = trials(&runs, scan.project.config.thresholds(&agent).count_unverified);
         let outcomes: Vec<_> = trials.iter().map(|it| it.outcome == Outcome::Success).collect();
         let decline = Decline::find(&outcomes, scan.bar());
-        found.extend(decline.map(|it| (worse(&agent, &it, &trials), trials[0].started)));
+        found.extend(
+            decline.map(|it| (decline_observation(&agent, &it, &trials), trials[0].started)),
+        );
     }
     if !undated.is_empty() {
         let missing = Observation::no_source("times of runs", "Some agents' runs have no times");
@@ -74,7 +83,8 @@ fn examine(scan: &Scan<'_>, cache: &Cache<'_>) -> Result<Vec<Dated>> {
     Ok(found)
 }
 
-/// The runs that count. A day's tries at one task are one trial, which ends as the last of them did.
+/// Picks the runs that count towards an agent's trend. Of several attempts at one task on one day,
+/// only the last counts.
 fn trials(runs: &[RunRecord], count_unverified: bool) -> Vec<&RunRecord> {
     let mut tried = HashSet::new();
     let day = |time: Timestamp| time.as_second().div_euclid(days(1).as_secs());
@@ -86,7 +96,7 @@ fn trials(runs: &[RunRecord], count_unverified: bool) -> Vec<&RunRecord> {
         .collect()
 }
 
-fn worse(agent: &AgentId, decline: &Decline, trials: &[&RunRecord]) -> Observation {
+fn decline_observation(agent: &AgentId, decline: &Decline, trials: &[&RunRecord]) -> Observation {
     let Decline { recent, before, chance } = *decline;
     let (now, then) = trials[..recent.trials + before.trials].split_at(recent.trials);
     let mut lines = vec![
@@ -106,7 +116,7 @@ fn worse(agent: &AgentId, decline: &Decline, trials: &[&RunRecord]) -> Observati
             text::code(new, 80)
         ));
     }
-    // A tenant's runs are for no other to read.
+    // Findings are shared by everyone, so they must not name a tenant's runs.
     let failed = now.iter().filter(|it| it.outcome == Outcome::Failure && it.user.is_none());
     let failed: Vec<_> = failed.take(EXAMPLES).map(|it| it.id.as_str()).collect();
     if !failed.is_empty() {
@@ -114,13 +124,14 @@ fn worse(agent: &AgentId, decline: &Decline, trials: &[&RunRecord]) -> Observati
     }
     let [from, to] = [before, recent].map(|it| text::percent(it.rate()));
     let title = format!("{agent} is getting worse: its success rate fell from {from} to {to}");
-    let severity = if decline.fall() >= GRAVE_FALL { Severity::High } else { Severity::Medium };
+    let severity = if decline.fall() >= SEVERE_FALL { Severity::High } else { Severity::Medium };
     let seen = Observation::new("agents/worse", agent, severity, title)
         .detail(lines.join("\n"))
         .next(format!("penta library list --agent {} --outcome failure", agent.quoted()));
     if failed.is_empty() { seen } else { seen.task("investigate") }
 }
 
+/// Returns the model that more than half of the given runs used, if there is such a model.
 fn usual_model<'r>(runs: &[&'r RunRecord]) -> Option<&'r str> {
     let mut counts = BTreeMap::<_, usize>::new();
     runs.iter()

@@ -1,7 +1,8 @@
-//! Whether a success rate has fallen by more than luck would explain.
+//! Tests whether a success rate has fallen by more than chance would explain.
 //!
-//! The newest outcomes are set against those before them, by Fisher's exact test. A sharp fall
-//! shows in a short window and a slight one in a long window, so several share the allowed chance.
+//! The newest outcomes are compared with the outcomes before them by Fisher's exact test. A sharp
+//! fall shows in a short window and a slight fall in a long window, so several windows are tested,
+//! and the allowed chance of a false alarm is divided among them.
 
 use std::fmt;
 
@@ -9,22 +10,25 @@ use crate::base::stats;
 use crate::base::text;
 use crate::store::config::ScanThresholds;
 
+/// The numbers of newest outcomes that are each compared with the outcomes before them.
 const WINDOWS: [usize; 4] = [10, 20, 40, 80];
 const MIN_BEFORE: usize = 20;
 const MAX_BEFORE: usize = 200;
-/// The newest outcomes, by which a fall is seen to be over.
+/// How many of the newest outcomes are used to tell whether an agent has recovered from a fall.
 const LATEST: usize = 20;
-/// The fewest outcomes that can show a fall.
+/// The fewest outcomes in which a fall of the success rate can be detected.
 pub const MIN_OUTCOMES: usize = WINDOWS[0] + MIN_BEFORE;
 
+/// A fall in a success rate that is unlikely to be due to chance.
 #[derive(Debug, Clone, Copy)]
 pub struct Decline {
     pub recent: Score,
     pub before: Score,
-    /// Of so great a fall in any window, if nothing had changed.
+    /// The probability of seeing so great a fall in any window if the true rate had not changed.
     pub chance: f64,
 }
 
+/// How many trials there were in a window of outcomes, and how many of them succeeded.
 #[derive(Debug, Clone, Copy)]
 pub struct Score {
     successes: usize,
@@ -32,19 +36,26 @@ pub struct Score {
 }
 
 impl Decline {
-    /// `outcomes` are newest first, and true is a success.
-    pub fn find(outcomes: &[bool], bar: &ScanThresholds) -> Option<Self> {
+    /// Finds the most significant fall of the success rate in a list of outcomes, if there is one.
+    /// The outcomes are newest first, and `true` is a success.
+    pub fn find(outcomes: &[bool], thresholds: &ScanThresholds) -> Option<Self> {
         let latest = Score::of(outcomes, LATEST);
-        let at = |window| {
+        let in_window = |window| {
             let earlier = outcomes.get(window..).filter(|it| it.len() >= MIN_BEFORE)?;
-            let (recent, before) = (Score::of(outcomes, window), Score::of(earlier, MAX_BEFORE));
-            let is_over = window > LATEST && before.rate() - latest.rate() < bar.decline / 2.0;
-            let chance =
-                || stats::chance_of_lead(before.pair(), recent.pair()) * WINDOWS.len() as f64;
-            let it = Self { recent, before, chance: 1.0 };
-            (it.fall() >= bar.decline && !is_over).then(|| Self { chance: chance(), ..it })
+            let recent = Score::of(outcomes, window);
+            let before = Score::of(earlier, MAX_BEFORE);
+            let has_recovered =
+                window > LATEST && before.rate() - latest.rate() < thresholds.decline / 2.0;
+            if has_recovered || before.rate() - recent.rate() < thresholds.decline {
+                return None;
+            }
+            let chance = stats::chance_of_lead(before.pair(), recent.pair()) * WINDOWS.len() as f64;
+            Some(Self { recent, before, chance })
         };
-        let falls = WINDOWS.into_iter().filter_map(at).filter(|it| it.chance <= bar.decline_chance);
+        let falls = WINDOWS
+            .into_iter()
+            .filter_map(in_window)
+            .filter(|it| it.chance <= thresholds.decline_chance);
         falls.min_by(|a, b| a.chance.total_cmp(&b.chance))
     }
 
@@ -83,10 +94,10 @@ mod tests {
 
     const AGENTS: usize = 200;
 
-    /// Of many agents with `runs` at one rate and then `more` at another, those that are flagged by
-    /// a look after any of the later runs.
+    /// Simulates agents that have `runs` at one success rate and then `more` at another. Counts the
+    /// agents that a scan after any of the later runs would report.
     fn flagged((runs, rate): (usize, f64), (more, later_rate): (usize, f64)) -> usize {
-        let bar = ScanThresholds::default();
+        let thresholds = ScanThresholds::default();
         let is_flagged = |agent: &usize| {
             let outcome = |run: usize| {
                 let dice =
@@ -94,7 +105,7 @@ mod tests {
                 (dice as f64 / u64::MAX as f64) < if run < runs { rate } else { later_rate }
             };
             let outcomes: Vec<_> = (0..runs + more).rev().map(outcome).collect();
-            (0..more).any(|unseen| Decline::find(&outcomes[unseen..], &bar).is_some())
+            (0..more).any(|unseen| Decline::find(&outcomes[unseen..], &thresholds).is_some())
         };
         (0..AGENTS).filter(is_flagged).count()
     }

@@ -1,4 +1,4 @@
-//! Errors that recur with no rule: those that the runs show a cure for, and those that they do not.
+//! Reports recurring errors that no rule covers, with a suggested rule if the runs show a fix.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,10 +9,13 @@ use crate::knowledge::skill::{self, Suggestion};
 use crate::learning::gepa::{self, Draft, Recurring, Survey};
 use crate::store::journal::Journal;
 
-/// Mining reads every run, so a large archive waits until it has grown by one part in this many.
+/// A large archive is mined again once it has grown by one run in this many, since mining reads
+/// every run.
 const GROWTH: u64 = 100;
+/// How many runs a finding names as examples of an error.
 const EXAMPLES: usize = 5;
 
+/// The cached result of mining, with the time and the state of the archive that it was made from.
 #[derive(Serialize, Deserialize)]
 struct Mined {
     at: Timestamp,
@@ -23,7 +26,7 @@ struct Mined {
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
-    // Filing a lesson with `gepa run` does not settle it, so it stays the same finding.
+    // A lesson that `gepa run` has filed as pending is still undecided, so its finding stays open.
     let pending = gepa::pending(project)?;
     let mined = pending.iter().filter(|it| is_mined(&it.suggestion));
     seen.extend(mined.map(|it| lesson(it.to_draft(), "penta gepa show")));
@@ -32,35 +35,38 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     }
     let (drafts, recurring) = survey(scan)?.news(project, scan.now)?;
     seen.extend(drafts.into_iter().map(|it| lesson(it, "penta gepa suggest")));
-    seen.extend(recurring.into_iter().filter_map(|it| without_cure(scan, it)));
+    seen.extend(recurring.into_iter().filter_map(|it| without_fix(scan, it)));
     Ok(())
 }
 
-/// As opposed to written by a person or a model.
+/// Tells whether a suggestion was mined from runs, and not written by a person or a model.
 pub fn is_mined(suggestion: &Suggestion) -> bool {
     suggestion.evidence.is_some() || suggestion.retires.is_some()
 }
 
+/// Mines the archive, or returns the cached result if too little has changed since the last mining.
 fn survey(scan: &Scan<'_>) -> Result<Survey> {
-    let (project, runs) = (scan.project, scan.run_count()?);
+    let project = scan.project;
+    let runs = scan.run_count()?;
     let version = Journal::open(&project.repo)?.version_of_runs()?;
-    let holds = |old: &Mined| {
-        let is_little = runs.checked_sub(old.runs).is_some_and(|new| new.max(1) * GROWTH < runs);
+    let is_valid = |old: &Mined| {
+        let has_grown_little =
+            runs.checked_sub(old.runs).is_some_and(|new| new.max(1) * GROWTH < runs);
         let is_fresh =
             old.at <= scan.now && !scan.has_passed(hours(project.config.gepa.due_hours), old.at);
-        old.version == version || (is_little && is_fresh)
+        old.version == version || (has_grown_little && is_fresh)
     };
     let mine = || {
         let survey = Survey::take(project, scan.bar().error_tasks)?;
         Ok(Mined { at: scan.now, version: version.clone(), runs, survey })
     };
-    Ok(scan.recall("errors", &[&Survey::grounds(project)?], holds, mine)?.survey)
+    Ok(scan.recall("errors", &[&Survey::grounds(project)?], is_valid, mine)?.survey)
 }
 
 fn lesson(draft: Draft, command: &str) -> Observation {
     let Suggestion { id, rule, target, retires, evidence, .. } = &draft.suggestion;
-    let (skill, error) =
-        (skill::name_of(target), evidence.as_ref().and_then(|it| it.errors().next()));
+    let skill = skill::name_of(target);
+    let error = evidence.as_ref().and_then(|it| it.errors().next());
     let (name, severity, title) = match (retires, error) {
         (Some(_), _) => {
             ("errors/bad-rule", Severity::Medium, format!("A rule of {skill} should be retired"))
@@ -78,7 +84,8 @@ fn lesson(draft: Draft, command: &str) -> Observation {
         .fix(Some(Fix::Apply(draft.into())))
 }
 
-fn without_cure(
+/// Reports an error that enough recent tasks met, and for which the runs show no reliable fix.
+fn without_fix(
     scan: &Scan<'_>,
     Recurring { error, mut meetings }: Recurring,
 ) -> Option<Observation> {

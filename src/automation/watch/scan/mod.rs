@@ -1,6 +1,8 @@
-//! Looking for what needs doing: a file for each dimension, and one for the user's own commands.
+//! Scans a repository for work that needs doing.
 //!
-//! A scan asks no model, reaches no network and changes nothing in the repository.
+//! Each built-in scanner has a file of its own and an entry in [`BUILT_IN`], and [`commands`] runs
+//! the user's scanners. All of them return [`Observation`]s. A built-in scanner asks no model,
+//! uses no network and changes nothing in the repository.
 
 mod agents;
 mod cache;
@@ -32,21 +34,21 @@ use crate::store::config::{Module, ScanThresholds};
 use crate::store::project::Project;
 use crate::store::review::Base;
 
-/// What one scanner saw.
+/// The observations that one scanner made in one tick.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Scanned {
-    /// A dimension's name, or that of a user's scanner.
+    /// The name of the built-in scanner or the user's scanner that made the observations.
     pub scanner: String,
-    /// False if it failed, so that its silence closes no finding.
+    /// Whether the scanner finished. If it failed, the findings that it did not report stay open.
     pub complete: bool,
     pub observations: Vec<Observation>,
 }
 
-/// What a scanner has added before it fails is kept.
+/// A built-in scanner, which adds its observations to a list. They are kept even if it then fails.
 type Scanner = fn(&Scan<'_>, &mut Vec<Observation>) -> Result<()>;
 
-/// Each with the module without which it has nothing to look at.
-const DIMENSIONS: [(&str, Option<Module>, Scanner); 9] = [
+/// The built-in scanners, each with its name and the module that must be on for it to run.
+const BUILT_IN: [(&str, Option<Module>, Scanner); 9] = [
     ("agents", Some(Module::Library), agents::scan),
     ("errors", Some(Module::Gepa), errors::scan),
     ("stages", Some(Module::Cluster), stages::scan),
@@ -58,28 +60,27 @@ const DIMENSIONS: [(&str, Option<Module>, Scanner); 9] = [
     ("repository", None, repository::scan),
 ];
 
-/// What the scanners of one scan share.
+/// The project and the time, which every scanner of one tick is given.
 struct Scan<'p> {
     project: &'p Project,
     now: Timestamp,
 }
 
-/// Never fails as a whole: a scanner's failure is an observation.
+/// Runs every scanner that is on. A scanner's failure becomes an observation, so this never fails.
 pub fn scan(project: &Project, now: Timestamp) -> Vec<Scanned> {
     let scan = Scan { project, now };
     let is_on = |module: Option<Module>| module.is_none_or(|it| project.config.is_on(it));
-    let dimensions = DIMENSIONS.into_iter().filter(|(_, module, _)| is_on(*module));
-    let built_in =
-        dimensions.map(|(name, _, scanner)| Scanned::by(name, |seen| scanner(&scan, seen)));
-    let own = project.config.watch.scanners.iter().map(|(name, settings)| {
-        let is_taken = DIMENSIONS.iter().any(|(dimension, ..)| dimension == name);
+    let enabled = BUILT_IN.into_iter().filter(|(_, module, _)| is_on(*module));
+    let built_in = enabled.map(|(name, _, scanner)| Scanned::by(name, |seen| scanner(&scan, seen)));
+    let users_scanners = project.config.watch.scanners.iter().map(|(name, settings)| {
+        let is_taken = BUILT_IN.iter().any(|(built_in_name, ..)| built_in_name == name);
         commands::scan(
             &scan,
             &if is_taken { format!("{name}-command") } else { name.clone() },
             settings,
         )
     });
-    built_in.chain(own).collect()
+    built_in.chain(users_scanners).collect()
 }
 
 impl Scanned {
@@ -93,10 +94,12 @@ impl Scanned {
 }
 
 impl<'p> Scan<'p> {
+    // RENAME bar -> thresholds
     fn bar(&self) -> &ScanThresholds {
         &self.project.config.watch.thresholds
     }
 
+    /// Tells whether at least the time `wait` has passed between `since` and this scan.
     fn has_passed(&self, wait: SignedDuration, since: Timestamp) -> bool {
         self.now.duration_since(since).max(SignedDuration::ZERO) >= wait
     }
@@ -105,7 +108,9 @@ impl<'p> Scan<'p> {
         Ok(Cache::open(self.project)?.tallies()?.values().map(|it| it.runs).sum())
     }
 
-    /// The default branch's files, which branches and tasks start from.
+    /// Returns the default branch's files, which review branches and tasks start from, or `None` if
+    /// there is no default branch.
+    // RENAME committed -> default_branch_files
     fn committed(&self) -> Result<Option<Snapshot<'p>>> {
         let Project { repo, config, .. } = self.project;
         Base::look_up(repo, config)?.map(|base| base.files(repo)).transpose()

@@ -1,4 +1,5 @@
-//! The repository's health: runs that are not shared, branches that are dead, and growth.
+//! Reports on the repository's health: unsynced runs, dead branches, and a journal or traces that
+//! have grown large.
 
 use indicatif::HumanBytes;
 use jiff::Timestamp;
@@ -16,7 +17,7 @@ use crate::store::review::{Base, Branch, State};
 
 const MEGABYTE: u64 = 1 << 20;
 
-/// In bytes.
+/// The sizes in bytes of the journal and of the full traces, and when they were measured.
 #[derive(Serialize, Deserialize)]
 struct Sizes {
     at: Timestamp,
@@ -40,10 +41,11 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
 }
 
 fn unsynced(scan: &Scan<'_>) -> Result<Option<Observation>> {
-    let (project, bar) = (scan.project, scan.bar());
+    let project = scan.project;
+    let thresholds = scan.bar();
     let Some(all) = archive::unsynced(project)?.filter(|it| it.runs > 0) else { return Ok(None) };
-    let overdue = scan.now.checked_sub(hours(bar.unsynced_hours)).unwrap_or(Timestamp::MIN);
-    if all.runs < bar.unsynced_runs && !archive::is_unsynced_since(project, overdue)? {
+    let overdue = scan.now.checked_sub(hours(thresholds.unsynced_hours)).unwrap_or(Timestamp::MIN);
+    if all.runs < thresholds.unsynced_runs && !archive::is_unsynced_since(project, overdue)? {
         return Ok(None);
     }
     let title = format!("{} lacks {} of this clone's", all.remote, text::count(all.runs, "run"));
@@ -53,10 +55,11 @@ fn unsynced(scan: &Scan<'_>) -> Result<Option<Observation>> {
     ))
 }
 
-/// Review branches that have landed, and any other branch that has long had no commit. penta
-/// deletes none.
+/// Reports review branches that have landed, and other local branches that have had no commit for
+/// a long time. The watcher never deletes a branch itself.
 fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
-    let (repo, mut dead) = (&scan.project.repo, Vec::new());
+    let repo = &scan.project.repo;
+    let mut dead = Vec::new();
     for branch in Branch::all(repo)? {
         if branch.summary(repo, base)?.state == State::Landed {
             let drop = format!("penta review drop {}", text::shell_word(&branch.name));
@@ -64,14 +67,16 @@ fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
         }
     }
     for (full_name, tip) in repo.refs(&["refs/heads"])? {
-        let (name, time) = (full_name.trim_start_matches("refs/heads/"), repo.commit(tip)?.time);
+        let name = full_name.trim_start_matches("refs/heads/");
+        let time = repo.commit(tip)?.time;
         if name == base.name
             || name.starts_with("penta/")
             || !scan.has_passed(days(scan.bar().branch_days), time)
         {
             continue;
         }
-        let (word, last) = (text::shell_word(name), time.strftime("%Y-%m-%d"));
+        let word = text::shell_word(name);
+        let last = time.strftime("%Y-%m-%d");
         let (state, next) = match repo.is_ancestor(tip, base.tip)? {
             true => ("merged", format!("git branch -d {word}")),
             false => ("unmerged", format!("git log {}..{word}", text::shell_word(&base.name))),
@@ -83,13 +88,18 @@ fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
         ));
     }
     let mut unused = Vec::new();
-    for (full_name, told, next) in dead {
-        unused.extend(repo.checkout_of(&full_name)?.is_none().then_some((told, next)));
+    for (full_name, description, next) in dead {
+        if repo.checkout_of(&full_name)?.is_none() {
+            unused.push((description, next));
+        }
     }
     let Some((_, first)) = unused.first() else { return Ok(None) };
     let title = format!("This clone has {}", text::count(unused.len(), "dead branch"));
     let detail = listed(
-        unused.iter().map(|(told, next)| format!("{told}: {}", text::code(next, 300))).collect(),
+        unused
+            .iter()
+            .map(|(description, next)| format!("{description}: {}", text::code(next, 300)))
+            .collect(),
     );
     Ok(Some(
         Observation::new("repository/dead-branches", "branches", Severity::Low, title)
@@ -99,11 +109,13 @@ fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
 }
 
 fn growth(scan: &Scan<'_>) -> Result<Vec<Observation>> {
-    let (repo, bar) = (&scan.project.repo, scan.bar());
-    let [journal_limit, traces_limit] =
-        [bar.journal_megabytes, bar.traces_megabytes].map(|it| u64::from(it) * MEGABYTE);
-    // Measuring visits every record. So it is done daily, and hourly while there is too much.
-    let holds = |old: &Sizes| {
+    let repo = &scan.project.repo;
+    let thresholds = scan.bar();
+    let [journal_limit, traces_limit] = [thresholds.journal_megabytes, thresholds.traces_megabytes]
+        .map(|it| u64::from(it) * MEGABYTE);
+    // Measuring visits every record, so it is done once a day, or once an hour while a size is
+    // over its limit.
+    let is_valid = |old: &Sizes| {
         let is_over = old.journal > journal_limit || old.traces > traces_limit;
         old.at <= scan.now && !scan.has_passed(hours(if is_over { 1 } else { 24 }), old.at)
     };
@@ -115,7 +127,7 @@ fn growth(scan: &Scan<'_>) -> Result<Vec<Observation>> {
             traces: Traces::of(repo).all().into_iter().map(|it| it.size).sum(),
         })
     };
-    let sizes = scan.recall("sizes", &[], holds, measure)?;
+    let sizes = scan.recall("sizes", &[], is_valid, measure)?;
     let parts = [
         ("journal", "The journal takes", sizes.journal, journal_limit, "git gc"),
         ("traces", "Full traces take", sizes.traces, traces_limit, "penta library prune"),

@@ -1,28 +1,29 @@
-//! Review branches, suggestions and gates that have been left waiting for a person.
+//! Reports the review branches, suggestions and gates that have waited too long for a person.
 
 use jiff::Timestamp;
 
 use super::errors::is_mined;
 use super::{Fix, Observation, Scan, Severity, days, hours};
+use crate::automation::waiting;
 use crate::base::{Result, text};
 use crate::knowledge::skill::{self, Shelf};
 use crate::learning::gepa::{self, Filed};
 use crate::quality::gate::{self, Waiting};
 use crate::store::config::Module;
-use crate::store::review::{self, Branch, State, Summary};
+use crate::store::review::{Branch, State, Summary};
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
     if project.config.is_on(Module::Gate) {
-        let patience = hours(scan.bar().approval_hours);
+        let max_wait = hours(scan.bar().approval_hours);
         let gates = gate::waiting(project, scan.now)?.into_iter();
-        seen.extend(gates.filter(|it| scan.has_passed(patience, it.since)).map(approval));
+        seen.extend(gates.filter(|it| scan.has_passed(max_wait, it.since)).map(approval));
     }
     if project.config.is_on(Module::Gepa) {
         seen.extend(suggestions(scan)?);
     }
     if !Branch::all(&project.repo)?.is_empty() && scan.committed()?.is_some() {
-        seen.extend(review::list(project)?.into_iter().filter_map(|it| branch(scan, it)));
+        seen.extend(waiting::open_reviews(project)?.into_iter().filter_map(|it| branch(scan, it)));
     }
     Ok(())
 }
@@ -36,10 +37,11 @@ fn approval(Waiting { id, since, deadline, reason }: Waiting) -> Observation {
         .next(format!("penta gate status {id}"))
 }
 
+/// Reports a review branch that cannot land, or that has waited longer than the settings allow.
 fn branch(scan: &Scan<'_>, it: Summary) -> Option<Observation> {
-    let (name, title) = (text::shell_word(&it.branch), text::line(&it.title, 100));
+    let name = text::shell_word(&it.branch);
+    let title = text::line(&it.title, 100);
     let (rule, title, detail) = match it.state {
-        State::Landed => return None,
         State::Conflict => (
             "reviews/conflict",
             format!("\"{title}\" can no longer land"),
@@ -56,9 +58,11 @@ fn branch(scan: &Scan<'_>, it: Summary) -> Option<Observation> {
     Some(seen.detail(detail).next(format!("penta review show {name}")))
 }
 
-/// Those that are on no branch. Mined ones are the `errors` scanner's.
+/// Reports the old pending suggestions that are on no review branch. Mined suggestions are left to
+/// the `errors` scanner.
 fn suggestions(scan: &Scan<'_>) -> Result<Vec<Observation>> {
-    let (project, mut pending) = (scan.project, gepa::pending(scan.project)?);
+    let project = scan.project;
+    let mut pending = gepa::pending(project)?;
     pending.retain(|it| it.branch.is_none() && !is_mined(&it.suggestion));
     if pending.is_empty() {
         return Ok(Vec::new());
@@ -66,7 +70,8 @@ fn suggestions(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     let updates = project.repo.last_updates(Shelf::Pending.folder())?;
     let observe = |filed: &Filed| {
         let written = *updates.get(&filed.path)?;
-        let (id, skill) = (&filed.suggestion.id, skill::name_of(&filed.suggestion.target));
+        let id = &filed.suggestion.id;
+        let skill = skill::name_of(&filed.suggestion.target);
         scan.has_passed(days(scan.bar().review_days), written).then(|| {
             Observation::new(
                 "reviews/suggestion",

@@ -2,6 +2,7 @@
 //! similar runs that were not. `exposure` works out which runs were given it.
 
 mod exposure;
+mod harm;
 
 use std::collections::HashMap;
 
@@ -18,6 +19,8 @@ use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 use exposure::{Exposure, exposure};
+pub(super) use harm::retirement_id;
+pub use harm::{HarmfulRule, harmful_rules};
 
 /// The z-score at which a difference decides a verdict. It allows a 5% chance of luck, shared among
 /// the four measures.
@@ -139,7 +142,9 @@ pub(super) fn of_adopted(
     samples: &[Sample],
 ) -> Result<Vec<Impact>> {
     let all = exposures(project, desk, suggestions, runs)?;
-    Ok(all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect())
+    let impacts: Vec<_> = all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect();
+    harm::save(project, &impacts);
+    Ok(impacts)
 }
 
 fn exposures<'s>(

@@ -23,7 +23,7 @@ fn it_waits_in_its_clone_until_a_person_has_read_it() {
     ann.penta(&["sync", "--yes"]).ok();
 
     work(&ann, &[]).exits(3).says("`login.py:2`").says(&format!("penta trust --result {id}"));
-    ann.penta(&["status"]).ok().says(&format!("task {id}")).says("--state waiting");
+    ann.penta(&["status"]).ok().says("stuck task").says(&format!("trust --result {id}"));
     ann.penta(&["task", "retry", &id]).exits(1).says("has a result that is held");
     ann.penta(&["trust"]).ok();
     work(&ann, &["--trust"]).ok().says("No task is ready");
@@ -34,6 +34,7 @@ fn it_waits_in_its_clone_until_a_person_has_read_it() {
 
     ann.git(&["gc", "-q", "--prune=now"]);
     ann.penta(&["trust", "--result", &id]).ok().says("login.py:2");
+    assert_eq!(ann.json(&["status"])["waiting_tasks"], json!([]));
     work(&ann, &[]).ok();
     assert_eq!(pick(&show(&ann, &id), &["state", "attempts", "kept"]), json!(["done", 1, []]));
     assert!(remote.git(&["show", &format!("penta/task/{id}:login.py")]).contains(&secret));

@@ -25,7 +25,7 @@ fn a_reviewer_that_returns_nothing_degrades_the_gate_once_and_the_way_out_is_pri
     desk.repo.penta(&["gate", "resume"]).exits(3).says(&way_out);
     assert_eq!(desk.server.requests().len(), asked);
 
-    desk.repo.penta(&["status"]).ok().says("1 gate").says("penta gate status");
+    desk.repo.penta(&["status"]).ok().says("held gate").says("penta gate status");
     let released = desk.repo.json(&["gate", "approve", &id(&report)[..6]]);
     assert_eq!(pick(&released, &["verdict", "score"]), json!(["degraded", null]));
     desk.gate(TASK, &["mean.py"]).ok().says("released unreviewed by");

@@ -1,0 +1,82 @@
+//! Lists the adopted rules that did harm, quickly enough for `penta status`.
+//!
+//! Measuring a rule's impact reads runs. So every measurement leaves its harmful verdicts in a
+//! small file in the git folder, and a large archive is answered from that file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{Impact, Verdict, impact};
+use crate::base::{Result, dry_run, files};
+use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
+use crate::learning::gepa::desk::Desk;
+use crate::store::cache::Cache;
+use crate::store::project::Project;
+
+/// The most runs that an archive may have for its harmful rules to be measured on every request.
+const MAX_RUNS_TO_MEASURE: u64 = 1_000;
+
+/// How each harmful rule made runs worse, by the rule's id.
+type Reasons = BTreeMap<String, String>;
+
+/// An adopted rule with which runs did worse than without it.
+pub struct HarmfulRule {
+    pub rule: Suggestion,
+    /// How the runs did worse, such as "fewer runs succeed".
+    pub reason: String,
+    /// The id that a suggestion to retire the rule has, or would have once it is mined.
+    pub retirement: SuggestionId,
+}
+
+/// Lists the harmful rules that are still adopted, except those that a person has chosen to keep.
+/// In a large archive this reads no run, and gives the verdicts of the last measurement.
+pub fn harmful_rules(project: &Project) -> Result<Vec<HarmfulRule>> {
+    let on_file = Desk::open(project)?;
+    let mut adopted = on_file.suggestions();
+    adopted.retain(|(state, _)| *state == Shelf::Applied);
+    if adopted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut reasons = if Cache::open(project)?.total()?.runs <= MAX_RUNS_TO_MEASURE {
+        reasons_in(&impact(project, None)?)
+    } else {
+        saved_reasons(project)
+    };
+    let mut harmful = Vec::new();
+    for (_, rule) in adopted {
+        let Some(reason) = reasons.remove(rule.id.as_str()) else { continue };
+        let retirement = retirement_id(&rule.id);
+        if !on_file.is_turned_down(&retirement) {
+            harmful.push(HarmfulRule { rule, reason, retirement });
+        }
+    }
+    Ok(harmful)
+}
+
+/// Returns the id of the suggestion to retire a rule, which is the same in every clone.
+pub fn retirement_id(rule: &SuggestionId) -> SuggestionId {
+    SuggestionId::of(&["retire", rule.as_str()])
+}
+
+/// Saves which rules did harm, given the newly measured impact of every adopted rule.
+pub(super) fn save(project: &Project, impacts: &[Impact]) {
+    let reasons = reasons_in(impacts);
+    if !dry_run::is_on() && reasons != saved_reasons(project) {
+        project.or_warn(files::replace_json(&path(project), &reasons));
+    }
+}
+
+fn reasons_in(impacts: &[Impact]) -> Reasons {
+    let harmful = impacts.iter().filter(|impact| impact.verdict == Verdict::Harmed);
+    harmful.map(|impact| (impact.id.to_string(), impact.reason.clone())).collect()
+}
+
+/// Reads the harmful verdicts of the last measurement. A damaged file counts as empty until a
+/// measurement replaces it.
+fn saved_reasons(project: &Project) -> Reasons {
+    files::read_json(&path(project)).ok().flatten().unwrap_or_default()
+}
+
+fn path(project: &Project) -> PathBuf {
+    project.repo.local_dir().join("harmful-rules.json")
+}
