@@ -1,4 +1,5 @@
-//! Front matter and Markdown: what is written reads back, and an edit keeps everything else.
+//! Checks that front matter and Markdown read back as they were written, and that an edit keeps
+//! everything else.
 
 use serde_json::{Value, json};
 
@@ -34,7 +35,7 @@ pub fn front_matter(input: &[u8]) {
     }
 }
 
-/// The input is a text to store, and if it is JSON, also a value.
+/// Checks that the input reads back from YAML as a text, and also as a value if the input is JSON.
 pub fn yaml_writer(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let value = serde_json::from_str(&text).ok().filter(is_storable);
@@ -51,7 +52,8 @@ pub fn yaml_writer(input: &[u8]) {
     assert_eq!(file.with_keys(&edit).unwrap().fields().unwrap()["value"], fields["value"]);
 }
 
-/// Within the limit of depth, and YAML's own of 1,024 bytes for a key as it is written.
+/// Tells whether a value is within penta's limit on nesting, and within YAML's limit of 1,024 bytes
+/// for a written key.
 fn is_storable(value: &Value) -> bool {
     fn fits(value: &Value, levels: usize) -> bool {
         match value {

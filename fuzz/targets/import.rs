@@ -1,4 +1,5 @@
-//! The importers: whatever one reads can be stored, read back, exported and imported again.
+//! Checks that every run which an importer reads can be stored, read back, exported and imported
+//! again.
 
 use crate::archive::Formats;
 use crate::base::document::Document;
@@ -45,7 +46,8 @@ pub fn any_format(input: &[u8]) {
     read(input).into_iter().for_each(survives);
 }
 
-/// The input is a log of Cursor's hooks.
+/// Takes the input for a log of Cursor's hooks, and checks that adding its results to a run loses
+/// no step.
 pub fn cursor_results(input: &[u8]) {
     let add_results = hosts::named("cursor").unwrap().history.logged_results().unwrap();
     let log = tempfile::NamedTempFile::new().unwrap();

@@ -1,4 +1,5 @@
-//! Changing one value in JSON Lines. Most changes of a byte get no further than the JSON parser.
+//! Mutates one value in JSON Lines, since most changes to a single byte get no further than the
+//! JSON parser.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -39,7 +40,7 @@ pub fn mutate(input: &[u8], dice: &mut Rng) -> Option<Vec<u8>> {
     Some(rows.as_array()?.iter().flat_map(|row| format!("{row}\n").into_bytes()).collect())
 }
 
-/// The value, or one anywhere inside it.
+/// Picks at random either a JSON value itself or any value inside it.
 fn pick<'v>(value: &'v mut Value, dice: &mut Rng) -> &'v mut Value {
     let path = match &*value {
         _ if dice.u8(..6) == 0 => None,

@@ -1,4 +1,5 @@
-//! What must hold for any input. The unit tests compile this too, and run it on the seeds.
+//! Lists the fuzz targets, each of which checks what must hold for any input. The unit tests
+//! compile these targets too, and run them on the seeds.
 
 mod document;
 mod import;
@@ -7,10 +8,10 @@ mod redact;
 mod review;
 mod shell;
 
-/// A parser's properties.
+/// One fuzz target, which checks the properties of one parser.
 pub struct Target {
     name: &'static str,
-    /// Panics if one does not hold.
+    /// Runs the parser on an input, and panics if one of the parser's properties does not hold.
     pub check: fn(&[u8]),
     reads_json: bool,
 }
@@ -27,12 +28,13 @@ static TARGETS: [Target; 8] = [
 ];
 
 impl Target {
-    /// Panics if there is none.
+    /// Finds the fuzz target with the given name, and panics if there is no such target.
     pub fn named(name: &str) -> &'static Self {
         TARGETS.iter().find(|it| it.name == name).expect("a target is named like its seeds")
     }
 
-    /// A changed input that is still JSON, or `None` to have its bytes changed blindly.
+    /// Returns a changed input that is still JSON, or `None` to let the fuzzer change the bytes at
+    /// random.
     pub fn mutate(&self, input: &[u8], seed: u32) -> Option<Vec<u8>> {
         let mut dice = fastrand::Rng::with_seed(seed.into());
         (self.reads_json && dice.bool()).then(|| json::mutate(input, &mut dice))?

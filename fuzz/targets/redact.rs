@@ -1,4 +1,5 @@
-//! Redaction: no text around a token hides it, and what is stored has nothing left to redact.
+//! Checks that no text around a token hides the token from redaction, and that redacted text has
+//! nothing left to redact.
 
 use crate::base::redact::Redactor;
 

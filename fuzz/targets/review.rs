@@ -1,4 +1,5 @@
-//! Reviewers' replies: one that holds a blocker is never a pass, whatever else is in it.
+//! Checks that a reviewer's reply which holds a blocker never counts as a pass, whatever else is in
+//! the reply.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! The shell splitter, the allowlist's stricter use of it, and quoting.
+//! Checks the splitting of shell commands, the allowlist's stricter splitting, and quoting.
 
 use crate::base::text::shell_word;
 use crate::base::trace::action::Action;
