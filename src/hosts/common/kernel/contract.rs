@@ -64,7 +64,7 @@ pub enum Ending {
 }
 
 impl Work {
-    pub fn not_started(error: Error) -> Self {
+    pub(in crate::hosts) fn not_started(error: Error) -> Self {
         Self {
             ending: Ending::NotStarted(error),
             answer: None,
@@ -78,7 +78,7 @@ impl Work {
 
 impl Assignment<'_> {
     /// Joins the context and the task into one prompt.
-    pub fn prompt(&self) -> String {
+    pub(in crate::hosts) fn prompt(&self) -> String {
         match self.context.trim() {
             "" => format!("{}\n", self.task),
             context => format!("{context}\n\n# Your task\n\n{}\n", self.task),

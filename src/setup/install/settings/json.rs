@@ -57,6 +57,11 @@ pub fn insert(text: &str, path: &[&str], value: &Value) -> Result<String> {
             node.as_object().ok_or_else(|| wrong_type(&node, &path[..depth], "an object"))?;
         let Some(inner) = descend(node, &[Key::Name(name)]) else {
             object.append(name, to_input(&nested_under(&path[depth + 1..])));
+            // A new list gets a line for each item, so that later items get their own lines too.
+            let keys: Vec<_> = path.iter().map(|name| Key::Name(name)).collect();
+            if let Some(list) = root.value().and_then(|top| descend(top, &keys)?.as_array()) {
+                list.ensure_multiline();
+            }
             return Ok(root.to_string());
         };
         node = inner;

@@ -109,17 +109,14 @@ fn a_task_is_delivered_in_a_sha256_repository() {
 #[test]
 fn the_adapter_has_at_most_ten_entry_points() {
     let read = |name| {
-        std::fs::read_to_string(format!(
-            "{}/src/hosts/kernel/{name}.rs",
-            env!("CARGO_MANIFEST_DIR")
-        ))
-        .unwrap()
+        let path = format!("{}/src/hosts/{name}.rs", env!("CARGO_MANIFEST_DIR"));
+        std::fs::read_to_string(path).unwrap()
     };
-    let mod_rs = read("mod");
+    let mod_rs = read("kernel/mod");
     assert!(!mod_rs.contains("pub mod"));
-    let exports =
-        mod_rs.lines().filter_map(|line| line.strip_prefix("pub use ")?.split("::").next());
-    let public: String = exports.map(read).chain([mod_rs.clone()]).collect();
+    // These two files define the types that `kernel/mod.rs` re-exports.
+    assert_eq!(mod_rs.matches("pub use ").count(), 2);
+    let public = [mod_rs, read("kernel/settings"), read("common/kernel/contract")].concat();
     assert!((1..=10).contains(&public.matches("pub fn ").count()), "{public}");
 }
 
