@@ -67,7 +67,7 @@ impl Exchange {
     }
 
     pub fn on_line(&mut self, line: &str) -> Action {
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = line.trim();
         match serde_json::from_str(line) {
             Ok(record) => self.on_record(record),
             Err(error) if error.is_data() && line.starts_with('{') => {
