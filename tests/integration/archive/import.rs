@@ -1,4 +1,4 @@
-//! `library import` of the run format, and looking at what came in.
+//! Tests `penta library import` on penta's own run format, and what an import stores.
 
 use serde_json::{Value, json};
 
@@ -69,7 +69,7 @@ fn two_runs_with_one_id_count_once_and_are_reported() {
 }
 
 #[test]
-fn a_bad_line_costs_only_its_run_and_is_reported_by_file_and_line() {
+fn a_bad_line_fails_only_its_own_run_and_is_reported_by_file_and_line() {
     let repo = Sandbox::new();
     let good = |n| runs::successes("a", n..n + 1);
     repo.write(
@@ -190,7 +190,7 @@ fn secrets_reach_neither_the_journal_nor_the_trace() {
 }
 
 #[test]
-fn text_from_a_run_cannot_drive_the_terminal() {
+fn terminal_control_codes_in_a_run_are_not_printed() {
     let repo = Sandbox::new();
     repo.import(runs::run(
         "a\x1b[2Jb",
@@ -218,13 +218,13 @@ fn the_agent_and_the_tenant_can_be_given() {
     assert_eq!(column(&repo.json(&["library", "list"]), "agent"), ["named", "named"]);
 }
 
-/// All that an import stored: the journal's objects, and the full traces.
+/// Returns all the text that imports have stored: every git object, and the full traces.
 fn all_stored(repo: &Sandbox) -> String {
     repo.all_objects() + &repo.penta(&["library", "export"]).ok().stdout
 }
 
 #[test]
-fn a_secret_that_one_step_gives_away_is_removed_from_its_whole_run() {
+fn a_secret_that_one_step_reveals_is_removed_from_its_whole_run() {
     let repo = Sandbox::new();
     let call = |id, command| json!({"type": "tool_call", "id": id, "tool": "Bash", "input": {"command": command}});
     let run = lines([
@@ -242,7 +242,7 @@ fn a_secret_that_one_step_gives_away_is_removed_from_its_whole_run() {
 
     let export = repo.penta(&["library", "export"]).ok().stdout;
     assert_eq!(counts(&repo.import(export)), json!([0, 0, 1, 0]));
-    // What one run gives away says nothing about another.
+    // A secret that one run reveals is not looked for in other runs.
     repo.import(lines([
         json!({"type": "run", "id": "2", "agent": "a", "task": "Buy lantern44z7"}),
     ]));

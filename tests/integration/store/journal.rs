@@ -1,4 +1,4 @@
-//! The journal and its cache: nothing is lost, and nothing leaks.
+//! Tests that the journal and its cache lose no run, and publish none by accident.
 
 use std::fs;
 
@@ -35,7 +35,7 @@ fn the_cache_follows_a_journal_that_was_set_back() {
 }
 
 #[test]
-fn the_journal_is_by_the_user_unsigned_and_needs_no_identity() {
+fn journal_commits_are_unsigned_and_use_the_users_name_if_git_has_one() {
     let repo = Sandbox::new();
     repo.git(&["config", "commit.gpgsign", "true"]);
     repo.import(runs::successes("a", 0..1));

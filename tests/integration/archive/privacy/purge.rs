@@ -1,4 +1,5 @@
-//! A purge also removes what other records quote of the run, and names the files that still do.
+//! Tests that purging a run also removes its text from other records, and names the files that
+//! still quote the run.
 
 use super::{first_id, sharing_clone};
 use crate::support::runs;
@@ -7,7 +8,8 @@ use crate::support::sandbox::{Sandbox, column, row, run};
 const KERNEL: &str = "kernels: {default: toy, definitions: {toy: {command: 'echo Found $WORD'}}}";
 const ERROR: &str = "error: the account of Ada Orchid in Tarn Street is frozen";
 
-/// Has the toy kernel do a task, and answer with a word that is in no committed file.
+/// Has the toy kernel do a task and answer with a word that is in no committed file. Returns the
+/// id of the task's run.
 fn do_a_task(repo: &Sandbox) -> String {
     repo.penta(&["task", "add", "Find the word"]).ok();
     run(repo.command("penta", &["task", "work"]).env("WORD", "Orchid"), "").ok();
@@ -15,7 +17,7 @@ fn do_a_task(repo: &Sandbox) -> String {
     row(&runs, "agent", "general-purpose")["id"].as_str().unwrap().to_owned()
 }
 
-/// Asserts that the word is in no git object, and in no file of penta's own.
+/// Asserts that the word "Orchid" is in no git object and in no file under `.git/penta`.
 #[track_caller]
 fn assert_gone(repo: &Sandbox) {
     repo.git(&["gc", "-q", "--prune=now"]);
@@ -25,7 +27,7 @@ fn assert_gone(repo: &Sandbox) {
 }
 
 #[test]
-fn a_tasks_answer_goes_from_the_journal_the_claims_and_every_clone() {
+fn a_tasks_answer_is_removed_from_the_journal_the_claims_and_every_clone() {
     let clone = sharing_clone(KERNEL);
     let run = do_a_task(&clone);
     let teammate = clone.at("../remote").clone_as("two", &[]);
@@ -44,7 +46,7 @@ fn a_tasks_answer_goes_from_the_journal_the_claims_and_every_clone() {
 }
 
 #[test]
-fn a_purge_reaches_a_queue_that_is_not_shared_and_text_that_is_kept_only_here() {
+fn a_purge_reaches_an_unshared_queue_and_text_that_is_only_stored_locally() {
     for journal_text in [true, false] {
         let repo = Sandbox::new();
         repo.configure(&format!("{KERNEL}\nlibrary: {{journal_text: {journal_text}}}"));
@@ -57,7 +59,7 @@ fn a_purge_reaches_a_queue_that_is_not_shared_and_text_that_is_kept_only_here() 
 }
 
 #[test]
-fn a_quotation_in_a_record_that_the_purging_clone_never_saw_goes_too() {
+fn a_quotation_is_removed_from_a_record_that_the_purging_clone_never_saw() {
     let clone = sharing_clone("");
     clone.import(runs::run("a", "Charge the account", "failure", &[&format!("charge => {ERROR}")]));
     clone.penta(&["sync"]).ok();
@@ -112,7 +114,8 @@ fn the_files_that_still_quote_the_run_are_named() {
         .says(&format!(".gepa/applied/{suggestion}.md, on penta/"));
 }
 
-/// Has the toy kernel do a task, and then another that is told its answer. Returns the first's id.
+/// Has the toy kernel do a task, and then a second task that is given the first task's answer.
+/// Returns the id of the first task.
 fn do_two_dependent_tasks(repo: &Sandbox) -> String {
     let work = |word| run(repo.command("penta", &["task", "work"]).env("WORD", word), "").ok();
     let first = repo.json(&["task", "add", "Find the word"])["id"].as_str().unwrap().to_owned();
@@ -123,7 +126,7 @@ fn do_two_dependent_tasks(repo: &Sandbox) -> String {
 }
 
 #[test]
-fn a_later_tasks_run_loses_the_answer_that_it_was_told() {
+fn a_purged_answer_is_removed_from_the_run_of_a_later_task_that_was_given_it() {
     let clone = sharing_clone(KERNEL);
     let first = do_two_dependent_tasks(&clone);
 

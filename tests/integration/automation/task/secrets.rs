@@ -1,4 +1,4 @@
-//! Results that have what looks like a secret.
+//! Tests how a task's result is handled when it seems to contain a secret.
 
 use serde_json::json;
 
@@ -14,7 +14,7 @@ fn failures(repo: &Sandbox) -> serde_json::Value {
 }
 
 #[test]
-fn it_waits_in_its_clone_until_a_person_has_read_it() {
+fn a_result_with_a_secret_stays_in_its_clone_until_a_person_has_read_it() {
     let [ann, bob] = workshop("gate: {approval_seconds: 0}").team(["ann", "bob"]);
     let (remote, secret) = (ann.at("../remote"), token("a1B2c3"));
     ann.write("../home/login.py", format!("# Log in\nlogin(token='{secret}')\n"));
@@ -85,7 +85,7 @@ fn with_no_text_in_the_journal_a_branch_quotes_neither_task_nor_answer() {
 }
 
 #[test]
-fn a_value_that_only_a_file_gives_away_is_removed_from_all_that_is_stored() {
+fn a_secret_that_only_a_file_reveals_is_removed_from_all_that_is_stored() {
     let (repo, value) = (workshop("tasks: {retries: 0}"), "Vt47nRw2hBq9");
     repo.write("../home/value", value);
     repo.write(".gitignore", "local.env\n");
@@ -96,12 +96,12 @@ fn a_value_that_only_a_file_gives_away_is_removed_from_all_that_is_stored() {
     let write = |file: &str| {
         format!(r#"v=$(cat "$HOME/value"); echo "SMTP_PASSWORD=$v" > {file}; echo "It is $v now""#)
     };
-    let tell = r#"cat "$HOME/value""#;
+    let print_value = r#"cat "$HOME/value""#;
     for (script, check, state) in [
         (write("mail.env"), "true".into(), "waiting"),
-        (write("mail.env"), format!("{tell}; false"), "failed"),
-        (write("mail.env"), format!("{tell}; exit 125"), "queued"),
-        (format!("{}; {tell} >&2; exit 3", write("mail.env")), "true".into(), "failed"),
+        (write("mail.env"), format!("{print_value}; false"), "failed"),
+        (write("mail.env"), format!("{print_value}; exit 125"), "queued"),
+        (format!("{}; {print_value} >&2; exit 3", write("mail.env")), "true".into(), "failed"),
         (format!("{}; echo 'f()' > refused", write("mail.env")), "true".into(), "failed"),
         (format!("{}; echo x > x.txt", write("local.env")), "true".to_owned(), "done"),
     ] {
@@ -109,7 +109,7 @@ fn a_value_that_only_a_file_gives_away_is_removed_from_all_that_is_stored() {
         work(&repo, &[&id, "--trust"]);
         assert_eq!(show(&repo, &id)["state"], state, "{script} | {check}");
         if state == "queued" {
-            work(&repo, &[&id, "--trust", "--check", &format!("{tell}; false")]).exits(1);
+            work(&repo, &[&id, "--trust", "--check", &format!("{print_value}; false")]).exits(1);
         }
         let stored = repo.journal_text() + &repo.git(&["log", "--all", "--format=%B"]);
         assert!(!stored.contains(value), "{script} | {check}");

@@ -6,7 +6,7 @@ use std::process::Child;
 use serde_json::json;
 
 use super::{
-    PROMOTION, break_links, earn_promotion, link, mend_link, promotion, review_branches, tasks,
+    PROMOTION, break_links, earn_promotion, fix_link, link, promotion, review_branches, tasks,
     text, tick,
 };
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
@@ -74,7 +74,7 @@ fn what_a_person_turned_down_is_not_opened_again() {
         crate::support::sandbox::run(&mut repo.command(drop[0], &drop[1..]), "").ok();
         repo.penta(&["task", "cancel", text(&tasks(&repo)[0], "id")]).ok();
         assert_eq!(column(&tick(&repo, &[])["changes"]["settled"], "outcome"), ["dropped"; 2]);
-        for change in [mend_link, |repo: &Sandbox, name: &str| break_links(repo, &[name])] {
+        for change in [fix_link, |repo: &Sandbox, name: &str| break_links(repo, &[name])] {
             change(&repo, "a");
             assert_eq!(tick(&repo, &[])["actions"], 0);
         }
@@ -109,7 +109,7 @@ fn a_task_is_cancelled_when_its_finding_closes_and_is_queued_at_most_three_times
     for queued in [1, 1, 1, 0] {
         break_links(&repo, &["a"]);
         assert_eq!(tick(&repo, &[])["actions"], queued);
-        mend_link(&repo, "a");
+        fix_link(&repo, "a");
         tick(&repo, &[]);
     }
     assert_eq!(column(&tasks(&repo).into(), "state"), ["cancelled"; 3]);

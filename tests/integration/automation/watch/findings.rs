@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    break_links, earn_promotion, finding, link, mend_link, review_branches, tasks, text, tick,
+    break_links, earn_promotion, finding, fix_link, link, review_branches, tasks, text, tick,
     wiki_only,
 };
 use crate::support::sandbox::{Sandbox, column, pick};
@@ -40,7 +40,7 @@ fn a_finding_keeps_its_id_while_it_closes_and_comes_back() {
     repo.penta(&["status"]).ok().says("1 open, as of");
     repo.penta(&["watch", "findings", &id[..5]]).ok().says("gone-a.md").says("queue: ");
 
-    mend_link(&repo, "a");
+    fix_link(&repo, "a");
     assert_eq!(column(&tick(&repo, &[])["changes"]["closed"], "id"), [&id]);
     assert_eq!(repo.json(&["watch", "findings"]), json!([]));
     break_links(&repo, &["a"]);
@@ -143,7 +143,7 @@ fn clones_with_different_files_do_not_keep_closing_and_reopening_a_finding() {
     tick_and_sync();
     // Clone one is ahead, with the link fixed. Clone two has a broken link that it has not
     // committed.
-    mend_link(&one, "a");
+    fix_link(&one, "a");
     super::write_page(&two, "b", "See [this](gone.md).");
     tick_and_sync();
     let tip = tick_and_sync();

@@ -35,9 +35,9 @@ fn break_links(repo: &Sandbox, names: &[&str]) {
     repo.commit("Break links");
 }
 
-fn mend_link(repo: &Sandbox, name: &str) {
+fn fix_link(repo: &Sandbox, name: &str) {
     write_page(repo, name, &format!("There is no plan for {name}."));
-    repo.commit("Mend a link");
+    repo.commit("Fix a link");
 }
 
 fn write_page(repo: &Sandbox, name: &str, text: &str) {

@@ -1,4 +1,5 @@
-//! `watch run`, its daily reports, and the set-ups that stand in for it.
+//! Tests `penta watch run`, its daily reports, and the cron and systemd schedules that can start
+//! it.
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
@@ -6,12 +7,12 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use super::{
-    PROMOTION, break_links, earn_promotion, mend_link, review_branches, tasks, text, tick,
-    wiki_only,
+    PROMOTION, break_links, earn_promotion, fix_link, review_branches, tasks, text, tick, wiki_only,
 };
 use crate::support::sandbox::{self, PENTA, Sandbox, pick};
 
-/// The day that is so many from today, since commits and runs have the real time.
+/// Returns the date that lies `days` days from today. Tests cannot use fixed dates, because commits
+/// and runs carry the real time.
 fn day(days: i64) -> String {
     super::in_days(days)[..10].to_owned()
 }
@@ -24,14 +25,15 @@ fn turn(repo: &Sandbox, day: &str, time: &str, more: &[&str]) -> Value {
 fn a_week_over_three_repositories_gives_seven_reports_and_no_action_twice() {
     let repos = [wiki_only(""), Sandbox::new(), wiki_only("")];
     repos[2].commit("Keep only a wiki");
-    let ([wiki, agents, quiet], mut deeds) = (&repos, Vec::new());
+    let [wiki, agents, quiet] = &repos;
+    let mut acted_on = Vec::new();
     let folders = repos.each_ref().map(|repo| repo.dir.to_str().unwrap());
     let days: Vec<_> = (1..=7).map(day).collect();
     for (number, day) in days.iter().enumerate() {
         match number {
             0 => break_links(wiki, &["a", "b"]),
             1 => earn_promotion(agents),
-            2 => mend_link(wiki, "a"),
+            2 => fix_link(wiki, "a"),
             3 => _ = agents.penta(&["review", "drop", PROMOTION]).ok(),
             5 => break_links(agents, &["c"]),
             _ => {}
@@ -41,11 +43,11 @@ fn a_week_over_three_repositories_gives_seven_reports_and_no_action_twice() {
             assert_eq!(turn["report"].is_null(), time != "21:00");
             for tick in turn["ticks"].as_array().unwrap() {
                 let acted = tick["changes"]["acted"].as_array().unwrap();
-                deeds.extend(acted.iter().map(|it| text(it, "finding").to_owned()));
+                acted_on.extend(acted.iter().map(|it| text(it, "finding").to_owned()));
             }
         }
     }
-    assert_eq!((deeds.len(), BTreeSet::from_iter(&deeds).len()), (4, 4));
+    assert_eq!((acted_on.len(), BTreeSet::from_iter(&acted_on).len()), (4, 4));
     assert_eq!([wiki, agents, quiet].map(|repo| tasks(repo).len()), [2, 1, 0]);
     assert_eq!(review_branches(agents), "");
 
@@ -70,7 +72,7 @@ fn a_week_over_three_repositories_gives_seven_reports_and_no_action_twice() {
 }
 
 #[test]
-fn the_settings_give_the_times_and_a_sleep_is_made_up_for() {
+fn the_settings_give_the_times_and_a_report_covers_the_days_that_were_missed() {
     let repo = Sandbox::new();
     repo.configure("watch: {tick_minutes: 60, report_at: 7:30, reports: notes/daily}");
     let at = |day: &str, time: &str| {
@@ -91,7 +93,8 @@ fn the_settings_give_the_times_and_a_sleep_is_made_up_for() {
 
 #[test]
 fn a_report_that_cannot_be_written_stays_due_and_names_an_unreadable_repository() {
-    let (repo, day) = (Sandbox::new(), day(1));
+    let repo = Sandbox::new();
+    let day = day(1);
     repo.configure("watch: {reports: ../outside}");
     turn(&repo, &day, "20:00", &[]);
     let args = ["watch", "run", "--once", "--now", &format!("{day}T21:00Z")];
@@ -119,13 +122,15 @@ fn a_second_watcher_is_refused_until_the_first_is_gone() {
     let repo = Sandbox::new();
     let mut first = repo.command(PENTA, &["watch", "run", "--json"]).spawn().unwrap();
     let line = BufReader::new(first.stdout.as_mut().unwrap()).lines().next();
-    let (second, beside) = (repo.penta(&["watch", "run"]), repo.penta(&["watch", "tick"]));
-    first.kill().and_then(|()| first.wait()).unwrap();
+    let second = repo.penta(&["watch", "run"]);
+    let single_tick = repo.penta(&["watch", "tick"]);
+    first.kill().unwrap();
+    first.wait().unwrap();
 
     let turn: Value = serde_json::from_str(&line.unwrap().unwrap()).unwrap();
     assert_eq!(turn["ticks"][0]["error"], json!(null));
     second.exits(1).says("another `penta watch run`");
-    beside.ok();
+    single_tick.ok();
     repo.penta(&["watch", "run", "--once"]).ok();
 }
 
@@ -151,7 +156,8 @@ fn the_cron_line_ticks_and_reports() {
 #[test]
 #[ignore = "needs systemd-analyze"]
 fn systemd_accepts_the_units() {
-    let (repo, mut args) = (in_an_awkward_folder(), vec!["verify".to_owned()]);
+    let repo = in_an_awkward_folder();
+    let mut args = vec!["verify".to_owned()];
     for file in repo.json(&["watch", "schedule", "systemd"])["files"].as_array().unwrap() {
         args.push(format!("../units/{}", text(file, "name")));
         repo.write(args.last().unwrap(), text(file, "text"));

@@ -1,4 +1,5 @@
-//! What each agent host gets, and what hosts and repositories share.
+//! Tests what `penta install` writes for each agent host, and the files that several hosts or
+//! repositories share.
 
 use std::os::unix::fs::symlink;
 
@@ -11,7 +12,7 @@ const HOSTS: [&str; 5] = ["claude-code", "codex", "cursor", "hermes", "prime-age
 const COPY: &str = ".agents/skills/gepa/SKILL.md";
 const PLUGIN: &str = "../home/.hermes/plugins/penta/__init__.py";
 
-fn each(repo: &Sandbox, verb: &str, hosts: &[&str]) {
+fn for_each_host(repo: &Sandbox, verb: &str, hosts: &[&str]) {
     for host in hosts {
         repo.penta(&[verb, host]).ok();
     }
@@ -44,7 +45,7 @@ fn each_host_can_be_previewed_repeated_and_undone() {
 #[test]
 fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
     let repo = Sandbox::new();
-    each(&repo, "install", &HOSTS);
+    for_each_host(&repo, "install", &HOSTS);
     repo.penta(&["install", "codex"]).ok().says("/hooks");
     assert!(!repo.home().join(".codex").exists());
     repo.commit("Install");
@@ -82,38 +83,38 @@ fn hooks_are_registered_and_let_a_teammate_without_penta_work() {
 }
 
 #[test]
-fn an_install_that_was_mended_is_still_undone() {
+fn an_install_that_was_repaired_is_still_undone() {
     let repo = Sandbox::new();
     leaves_no_trace(&repo, || {
-        each(&repo, "install", &["claude-code"]);
+        for_each_host(&repo, "install", &["claude-code"]);
         std::fs::remove_file(repo.path(".claude/settings.json")).unwrap();
-        each(&repo, "install", &["claude-code"]);
-        each(&repo, "uninstall", &["claude-code"]);
+        for_each_host(&repo, "install", &["claude-code"]);
+        for_each_host(&repo, "uninstall", &["claude-code"]);
     });
 }
 
 #[test]
-fn what_hosts_share_goes_with_the_last_of_them() {
+fn files_that_hosts_share_are_removed_with_the_last_host() {
     let repo = Sandbox::new();
     repo.write("AGENTS.md", "# Ours\r\n\r\nBe brief.");
     std::fs::create_dir(repo.path(".agents")).unwrap();
     leaves_no_trace(&repo, || {
-        each(&repo, "install", &HOSTS);
+        for_each_host(&repo, "install", &HOSTS);
         assert_eq!(repo.read("AGENTS.md").matches("## penta").count(), 1);
-        each(&repo, "uninstall", &HOSTS[..4]);
+        for_each_host(&repo, "uninstall", &HOSTS[..4]);
         assert!(repo.read("AGENTS.md").contains("penta search") && repo.path(COPY).exists());
-        each(&repo, "uninstall", &HOSTS[4..]);
+        for_each_host(&repo, "uninstall", &HOSTS[4..]);
     });
 }
 
 #[test]
 fn skills_are_copied_only_where_needed_and_kept_once_edited() {
     let repo = Sandbox::new();
-    each(&repo, "install", &["claude-code", "cursor"]);
+    for_each_host(&repo, "install", &["claude-code", "cursor"]);
     assert!(!repo.path(".agents").exists());
 
     repo.configure("modules: [gepa, wiki]");
-    each(&repo, "install", &["codex"]);
+    for_each_host(&repo, "install", &["codex"]);
     assert_eq!(repo.path(".agents/skills").read_dir().unwrap().count(), 2);
     repo.write(COPY, repo.read(COPY).replace("# ", "# Our "));
     repo.penta(&["uninstall", "codex"]).ok().says("it has been edited");
@@ -121,24 +122,24 @@ fn skills_are_copied_only_where_needed_and_kept_once_edited() {
 }
 
 #[test]
-fn claude_md_leads_to_the_section_once() {
+fn claude_md_includes_pentas_section_exactly_once() {
     let repo = Sandbox::new();
-    each(&repo, "install", &["claude-code"]);
+    for_each_host(&repo, "install", &["claude-code"]);
     assert!(repo.read("CLAUDE.md").contains("\n@AGENTS.md\n"));
-    each(&repo, "uninstall", &["claude-code"]);
+    for_each_host(&repo, "uninstall", &["claude-code"]);
 
     repo.write("CLAUDE.md", "See @AGENTS.md\n");
-    each(&repo, "install", &["claude-code"]);
+    for_each_host(&repo, "install", &["claude-code"]);
     assert_eq!(repo.read("CLAUDE.md"), "See @AGENTS.md\n");
 
     let linked = Sandbox::new();
     linked.write("AGENTS.md", "Be brief.\n");
     symlink("AGENTS.md", linked.path("CLAUDE.md")).unwrap();
     leaves_no_trace(&linked, || {
-        each(&linked, "install", &["claude-code"]);
+        for_each_host(&linked, "install", &["claude-code"]);
         let text = linked.read("CLAUDE.md");
         assert!(text.contains("## penta") && !text.contains("@AGENTS.md"));
-        each(&linked, "uninstall", &["claude-code"]);
+        for_each_host(&linked, "uninstall", &["claude-code"]);
     });
 }
 
@@ -147,10 +148,10 @@ fn a_teammate_can_uninstall_what_was_committed() {
     let repo = Sandbox::new();
     repo.write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}");
     repo.commit("Settings");
-    each(&repo, "install", &HOSTS[..3]);
+    for_each_host(&repo, "install", &HOSTS[..3]);
     repo.commit("Install");
     let clone = repo.clone_as("clone", &[]);
-    each(&clone, "uninstall", &HOSTS[..3]);
+    for_each_host(&clone, "uninstall", &HOSTS[..3]);
     clone.commit("Uninstall");
     assert_eq!(clone.git(&["diff", "HEAD~2"]), "");
 }
@@ -160,13 +161,13 @@ fn the_users_files_stay_while_another_repository_uses_them() {
     let repo = Sandbox::new();
     let other = repo.clone_as("other", &[]);
     leaves_no_trace(&repo, || {
-        each(&repo, "install", &HOSTS[3..]);
-        each(&other, "install", &HOSTS[3..]);
-        each(&repo, "uninstall", &HOSTS[3..]);
+        for_each_host(&repo, "install", &HOSTS[3..]);
+        for_each_host(&other, "install", &HOSTS[3..]);
+        for_each_host(&repo, "uninstall", &HOSTS[3..]);
         assert!(repo.path(PLUGIN).exists());
         assert!(repo.read("../home/.prime/agent/settings.json").contains("mcpServers"));
         repo.write("../home/.hermes/plugins/penta/__pycache__/__init__.cpython-313.pyc", "");
-        each(&other, "uninstall", &HOSTS[3..]);
+        for_each_host(&other, "uninstall", &HOSTS[3..]);
     });
 }
 
@@ -199,7 +200,7 @@ fn a_timeout_that_the_user_has_changed_is_kept() {
         ("cursor", ".cursor/hooks.json"),
     ] {
         let repo = Sandbox::new();
-        each(&repo, "install", &[host]);
+        for_each_host(&repo, "install", &[host]);
         let changed = repo.read(file).replace(": 1500", ": 60");
         assert_ne!(changed, repo.read(file));
 

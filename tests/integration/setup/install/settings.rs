@@ -1,4 +1,5 @@
-//! Installing over the user's own settings, and getting the same bytes back.
+//! Tests that installing into a user's settings files and then uninstalling restores the same
+//! bytes.
 
 use serde_json::{Value, json};
 
@@ -8,8 +9,9 @@ use crate::support::sandbox::Sandbox;
 const CLAUDE: &str = ".claude/settings.json";
 const HERMES: &str = "../home/.hermes/config.yaml";
 
-/// Tries each text as it is and as other editors save it. `check` sees the installed text.
-fn round_trips(host: &str, file: &str, texts: &[&str], check: impl Fn(&str, &str)) {
+/// Asserts that installing and then uninstalling restores each text, also with Windows line endings
+/// or no final newline. `check` gets the original and the installed text.
+fn assert_round_trips(host: &str, file: &str, texts: &[&str], check: impl Fn(&str, &str)) {
     let repo = Sandbox::new();
     for text in texts {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
@@ -32,11 +34,11 @@ fn round_trips(host: &str, file: &str, texts: &[&str], check: impl Fn(&str, &str
     }
 }
 
-/// Whether `new` has everything that `old` has.
-fn keeps(old: &Value, new: &Value) -> bool {
+/// Tells whether the JSON value `new` contains everything that `old` contains.
+fn is_kept_in(old: &Value, new: &Value) -> bool {
     match old {
         Value::Null => true,
-        Value::Object(fields) => fields.iter().all(|(key, it)| keeps(it, &new[key])),
+        Value::Object(fields) => fields.iter().all(|(key, it)| is_kept_in(it, &new[key])),
         Value::Array(items) => items.iter().all(|it| new.as_array().unwrap().contains(it)),
         _ => old == new,
     }
@@ -62,8 +64,8 @@ fn json_settings_come_back_byte_for_byte() {
     for (host, file, event) in
         [("claude-code", CLAUDE, "Stop"), ("cursor", ".cursor/hooks.json", "stop")]
     {
-        round_trips(host, file, &texts, |old, new| {
-            assert!(keeps(&jsonc(old), &jsonc(new)), "{new}");
+        assert_round_trips(host, file, &texts, |old, new| {
+            assert!(is_kept_in(&jsonc(old), &jsonc(new)), "{new}");
             let last = jsonc(new)["hooks"][event].as_array().unwrap().last().unwrap().to_string();
             assert!(last.contains("penta hook"), "{new}");
             let is_strict = |text| serde_json::from_str::<Value>(text).is_ok();
@@ -73,12 +75,12 @@ fn json_settings_come_back_byte_for_byte() {
 }
 
 #[test]
-fn an_mcp_server_of_the_same_name_is_the_users() {
+fn a_users_own_mcp_server_called_penta_is_left_alone() {
     let texts = [
         r#"{"mcpServers": {"penta": {"command": "/opt/penta", "args": ["mcp"]}}}"#,
         r#"{"mcpServers": {"penta": {"type": "stdio", "command": "penta", "args": ["mcp"]}}}"#,
     ];
-    round_trips("claude-code", ".mcp.json", &texts, |old, new| assert_eq!(old, new));
+    assert_round_trips("claude-code", ".mcp.json", &texts, |old, new| assert_eq!(old, new));
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn toml_settings_come_back_byte_for_byte() {
         "# ours\nmodel = 'x'\n\n[mcp_servers.db]\ncommand = \"db\" # local\n\n",
         "[mcp_servers]\n",
     ];
-    round_trips("codex", ".codex/config.toml", &texts, |old, new| {
+    assert_round_trips("codex", ".codex/config.toml", &texts, |old, new| {
         let file = toml_edit::Document::parse(new).unwrap();
         assert!(new.starts_with(old));
         assert_eq!(file["mcp_servers"]["penta"]["command"].as_str(), Some("penta"));
@@ -108,9 +110,9 @@ fn yaml_settings_come_back_byte_for_byte() {
         "---\nplugins:\n  disabled: [x]\n  enabled:\nmcp_servers: # later\n",
         "plugins:\n  enabled: [penta]\n",
     ];
-    round_trips("hermes", HERMES, &texts, |old, new| {
+    assert_round_trips("hermes", HERMES, &texts, |old, new| {
         let [old, new] = [old, new].map(|text| serde_yaml::from_str::<Value>(text).unwrap());
-        assert!(keeps(&old, &new), "{new}");
+        assert!(is_kept_in(&old, &new), "{new}");
         assert_eq!(new["plugins"]["enabled"][0], "penta");
         assert_eq!(new["mcp_servers"]["penta"], json!({"command": "penta", "args": ["mcp"]}));
     });
@@ -120,7 +122,8 @@ fn yaml_settings_come_back_byte_for_byte() {
 fn changes_made_since_the_install_are_kept() {
     let repo = Sandbox::new();
     repo.penta(&["install", "claude-code"]).ok();
-    let (mut file, theirs) = (jsonc(&repo.read(CLAUDE)), json!({"command": "say"}));
+    let mut file = jsonc(&repo.read(CLAUDE));
+    let theirs = json!({"command": "say"});
     file["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
     file["model"] = json!("opus");
     repo.write(CLAUDE, format!("{file:#}"));
@@ -130,7 +133,7 @@ fn changes_made_since_the_install_are_kept() {
     assert_eq!(repo.read(CLAUDE), format!("{left:#}"));
     assert_eq!(repo.read("AGENTS.md"), "Before.\n\nAfter.\n");
 
-    // Hermes writes its settings anew whenever one is changed.
+    // Hermes rewrites its whole settings file whenever one setting changes.
     repo.penta(&["install", "hermes"]).ok();
     let server = "mcp_servers:\n  penta:\n    args:\n    - mcp\n    command: penta\n";
     repo.write(HERMES, format!("{server}# ours\nplugins:\n  enabled:\n  - a\n  - penta\nx: 1\n"));
