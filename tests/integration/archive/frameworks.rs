@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::sandbox::{Sandbox, pick, run};
 
 fn read(path: &str) -> String {
@@ -19,16 +19,20 @@ fn snippets(language: &str) -> Vec<String> {
 }
 
 fn assert_gets_context_and_records_run(repo: &Sandbox, program: &str, script: &str) {
-    repo.note("Refunded orders are in the table refunds, 退款", &[]);
-    repo.note("Deploys are frozen on Fridays", &[]);
+    repo.add_note("Refunded orders are in the table refunds, 退款", &[]);
+    repo.add_note("Deploys are frozen on Fridays", &[]);
     for _ in 0..2 {
         let prompt = run(&mut repo.command(program, &[script]), "").ok().stdout;
-        holds(&prompt, &["table refunds, 退款", "\nCount refunded orders"], &["Fridays"]);
+        assert_contains(&prompt, &["table refunds, 退款", "\nCount refunded orders"], &["Fridays"]);
         let stats = repo.json(&["library", "stats"]);
         let counts = pick(&stats, &["runs", "successes", "tool_calls", "tool_errors"]);
         assert_eq!(counts, json!([1, 1, 2, 1]));
     }
-    holds(&repo.context("next", "", &["--from", "sql-helper"]), &["12 orders were refunded"], &[]);
+    assert_contains(
+        &repo.context("next", "", &["--from", "sql-helper"]),
+        &["12 orders were refunded"],
+        &[],
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::{ClaudeSession, with_notes_and_rules};
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, row};
 
@@ -15,7 +15,7 @@ fn a_child_gets_its_context_is_archived_once_and_its_record_says_what_it_got() {
     let host = ClaudeSession { repo: &repo, session: "s" };
     host.fire("SessionStart", Value::Null);
     assert_eq!(host.delegate("reader", "Read the minutes"), Value::Null);
-    holds(
+    assert_contains(
         &host.start("a1", "reader"),
         &["notes.txt", "List the folder", "--set-upstream"],
         &["Tuesdays"],
@@ -45,12 +45,12 @@ fn a_child_gets_its_context_is_archived_once_and_its_record_says_what_it_got() {
 fn the_main_conversation_is_told_the_rules_the_team_and_what_awaits_review() {
     let repo = with_notes_and_rules();
     repo.import(runs::with_three_lessons() + &runs::successes("junior", 0..3));
-    repo.accept(&["cluster", "promote", "builder"]);
+    repo.propose_and_accept(&["cluster", "promote", "builder"]);
     repo.penta(&["cluster", "promote", "junior"]).ok();
     repo.penta(&["gepa", "run"]).ok();
     let answer = ClaudeSession { repo: &repo, session: "s" }.fire("SessionStart", Value::Null);
     assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "SessionStart");
-    holds(
+    assert_contains(
         answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap(),
         &[
             "--set-upstream",
@@ -68,23 +68,27 @@ fn children_get_their_own_tasks_and_their_finished_siblings_results() {
     let host = ClaudeSession { repo: &repo, session: "s" };
     host.delegate("reader", "Read the minutes");
     host.delegate("reader", "When do releases go out?");
-    holds(&host.start("a1", "reader"), &["notes.txt"], &["Tuesdays", "Found earlier"]);
-    holds(&host.start("a2", "reader"), &["Tuesdays"], &["notes.txt"]);
+    assert_contains(&host.start("a1", "reader"), &["notes.txt"], &["Tuesdays", "Found earlier"]);
+    assert_contains(&host.start("a2", "reader"), &["Tuesdays"], &["notes.txt"]);
     host.stop("a1", "reader", &format!("The reader saw a vote, and ghp_{}", "a1B2".repeat(9)));
-    holds(
+    assert_contains(
         &host.start("a3", "writer"),
         &["## Project background", "saw a vote"],
         &["reader", "a1B2"],
     );
-    holds(&ClaudeSession { repo: &repo, session: "other" }.start("b1", "writer"), &[], &["vote"]);
+    assert_contains(
+        &ClaudeSession { repo: &repo, session: "other" }.start("b1", "writer"),
+        &[],
+        &["vote"],
+    );
     repo.configure("hooks: {relay: 0}");
-    holds(&host.start("a4", "writer"), &[], &["vote"]);
+    assert_contains(&host.start("a4", "writer"), &[], &["vote"]);
 }
 
 #[test]
 fn a_retired_agent_is_refused_under_its_tag_too() {
     let repo = with_notes_and_rules();
-    repo.stage("reader", "retired");
+    repo.set_stage("reader", "retired");
     let host = ClaudeSession { repo: &repo, session: "s" };
     for (agent, task) in [("reader", "Read"), ("general-purpose", "[agent: reader] Read")] {
         assert_eq!(host.delegate(agent, task)["hookSpecificOutput"]["permissionDecision"], "deny");
@@ -175,7 +179,7 @@ fn the_hosts_internal_sub_agents_are_not_recorded_as_agents() {
 fn a_child_in_its_own_worktree_gets_the_checkouts_notes_and_a_tenant_its_own() {
     let repo = with_notes_and_rules();
     repo.git(&["worktree", "add", "-q", ".claude/worktrees/agent-a1"]);
-    repo.note("Not committed yet", &["--pin", "--user", "ann"]);
+    repo.add_note("Not committed yet", &["--pin", "--user", "ann"]);
     let cwd = repo.path(".claude/worktrees/agent-a1");
     let payload = json!({"hook_event_name": "SubagentStart", "session_id": "s", "agent_id": "a1", "agent_type": "reader", "cwd": cwd});
     let fire = |payload: &Value| {

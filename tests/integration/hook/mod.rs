@@ -43,10 +43,10 @@ impl Sandbox {
 /// project.
 fn with_notes_and_rules() -> Sandbox {
     let repo = Sandbox::new();
-    repo.note("The minutes are in notes.txt", &[]);
-    repo.note("Releases go out on Tuesdays", &[]);
-    repo.adopt("r1", "reader", "reader", "List the folder first.");
-    repo.adopt("p1", "main", "project-lessons", "Push with --set-upstream.");
+    repo.add_note("The minutes are in notes.txt", &[]);
+    repo.add_note("Releases go out on Tuesdays", &[]);
+    repo.adopt_rule("r1", "reader", "reader", "List the folder first.");
+    repo.adopt_rule("p1", "main", "project-lessons", "Push with --set-upstream.");
     repo.commit("Teach");
     repo
 }

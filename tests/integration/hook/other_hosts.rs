@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::with_notes_and_rules;
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, column};
 
@@ -23,7 +23,7 @@ fn codex_picks_notes_by_the_tasks_name_when_its_message_is_encrypted() {
     let input = json!({"agent_type": "reader", "message": "gAAAAB".repeat(20), "task_name": "read_minutes"});
     fire("PreToolUse", json!({"tool_name": "collaborationspawn_agent", "tool_input": input}));
     let answer = fire("SubagentStart", json!({"agent_id": "c", "agent_type": "reader"}));
-    holds(&answer.to_string(), &["notes.txt", "List the folder"], &[]);
+    assert_contains(&answer.to_string(), &["notes.txt", "List the folder"], &[]);
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
     let repo = with_notes_and_rules();
     let base = json!({"conversation_id": "p", "cursor_version": "3.17.8", "workspace_roots": [repo.dir], "transcript_path": null});
     let fire = |event, fields| repo.hook("cursor", &payload(&base, event, fields));
-    holds(
+    assert_contains(
         fire("sessionStart", Value::Null)["additional_context"].as_str().unwrap(),
         &["--set-upstream"],
         &[],
@@ -85,7 +85,7 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
     let run = &repo.json(&["library", "list"])[0];
     assert!(run["task"] == "Read the minutes" && run["given"]["rules"]["r1"].is_string(), "{run}");
 
-    repo.stage("reader", "retired");
+    repo.set_stage("reader", "retired");
     assert_eq!(fire("subagentStart", child)["permission"], "deny");
     let start = payload(&base, "sessionStart", Value::Null);
     assert!(repo.hook("claude-code", &start)["additional_context"].is_string());
@@ -108,7 +108,11 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
             json!({"session_id": id, "is_first_turn": true, "user_message": goal, "conversation_history": history}),
         )
     };
-    holds(start("c1")["context"].as_str().unwrap(), &["notes.txt", "List the folder"], &[]);
+    assert_contains(
+        start("c1")["context"].as_str().unwrap(),
+        &["notes.txt", "List the folder"],
+        &[],
+    );
     let result =
         json!({"output": format!("bad token=\"ghp_{}\"", "a1B2".repeat(9)), "exit_code": 1})
             .to_string();
@@ -121,15 +125,15 @@ fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
         json!({"parent_session_id": "p", "child_session_id": "c1", "child_status": "interrupted"}),
     );
     assert_eq!(repo.archived(), ["reader unknown 1/1"]);
-    holds(&repo.all_objects(), &["[redacted:token]"], &["a1B2"]);
-    holds(&hook_log_text(&repo), &["[redacted:token]"], &["a1B2"]);
+    assert_contains(&repo.all_objects(), &["[redacted:token]"], &["a1B2"]);
+    assert_contains(&hook_log_text(&repo), &["[redacted:token]"], &["a1B2"]);
 
     fire(
         "subagent_stop",
         json!({"parent_session_id": "p", "child_session_id": "c2", "child_status": "completed", "child_summary": "A vote."}),
     );
-    holds(start("c3")["context"].as_str().unwrap(), &["Found earlier: A vote."], &[]);
-    repo.stage("reader", "retired");
+    assert_contains(start("c3")["context"].as_str().unwrap(), &["Found earlier: A vote."], &[]);
+    repo.set_stage("reader", "retired");
     let batch = json!({"session_id": "p", "tool_name": "delegate_task", "args": {"tasks": [{"goal": "Other"}, {"goal": goal}]}});
     assert_eq!(fire("pre_tool_call", batch)["action"], "block");
 }
@@ -157,8 +161,8 @@ fn a_secret_in_one_payload_is_removed_from_the_others() {
         json!({"parent_session_id": "p", "child_session_id": "c", "child_status": "completed", "child_summary": "heron42lake works."}),
     );
     assert_eq!(repo.archived().len(), 1);
-    holds(&repo.all_objects(), &["./unlock [redacted:password]"], &["heron42lake"]);
-    holds(&hook_log_text(&repo), &["./unlock [redacted:password]"], &["heron42lake"]);
+    assert_contains(&repo.all_objects(), &["./unlock [redacted:password]"], &["heron42lake"]);
+    assert_contains(&hook_log_text(&repo), &["./unlock [redacted:password]"], &["heron42lake"]);
 }
 
 #[test]
@@ -184,10 +188,14 @@ fn a_nested_prime_agent_session_is_treated_as_a_child() {
     };
     let answer =
         fire("before_agent_start", json!({"prompt": "[task from parent]\n\nRead the minutes"}));
-    holds(answer["message"]["content"].as_str().unwrap(), &["notes.txt", "List the folder"], &[]);
+    assert_contains(
+        answer["message"]["content"].as_str().unwrap(),
+        &["notes.txt", "List the folder"],
+        &[],
+    );
     fire("session_shutdown", Value::Null);
     assert_eq!(column(&repo.json(&["library", "list"]), "task"), ["Read the minutes"]);
-    repo.stage("reader", "retired");
+    repo.set_stage("reader", "retired");
     assert_eq!(
         fire("tool_call", json!({"input": {"code": "await rlm(f('x'), name='reader')"}}))["block"],
         true

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::sandbox::{Sandbox, column, pick, run};
 
 /// Runs `wiki lint`, and returns each finding as `rule path:line`.
@@ -132,11 +132,15 @@ fn lint_says_where_text_belongs_that_is_in_both_the_wiki_and_memory() {
         "We have two stores. The orders service keeps its data in\nPostgreSQL 15 on port 5433.\n\n\
          I tried raising the pool size and the import failed again.\n\n生产环境的数据库每天凌晨自动备份。\n",
     );
-    repo.note("The orders service keeps data in PostgreSQL 15, on port 5433", &[]);
-    repo.note("I tried raising the pool size, and the import failed again", &[]);
-    repo.note("生产环境数据库每天凌晨自动备份", &[]);
-    repo.note("The orders page is slow on Mondays", &[]);
+    repo.add_note("The orders service keeps data in PostgreSQL 15, on port 5433", &[]);
+    repo.add_note("I tried raising the pool size, and the import failed again", &[]);
+    repo.add_note("生产环境数据库每天凌晨自动备份", &[]);
+    repo.add_note("The orders page is slow on Mondays", &[]);
     let findings = repo.json(&["wiki", "lint"]);
     assert_eq!(column(&findings, "belongs_in"), ["wiki", "memory", "wiki"]);
-    holds(findings[0]["hint"].as_str().unwrap(), &["penta memory forget the-orders-service"], &[]);
+    assert_contains(
+        findings[0]["hint"].as_str().unwrap(),
+        &["penta memory forget the-orders-service"],
+        &[],
+    );
 }

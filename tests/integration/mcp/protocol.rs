@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Client, initialize, session_of};
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick, row, run};
 
 /// Returns the request parameters with which a client describes itself in place of `initialize`.
@@ -42,7 +42,7 @@ fn the_list_of_tools_is_fixed_and_matches_the_docs() {
         ("task_work", false),
     ];
     assert_eq!(column(&tools, "name"), expected.map(|(name, _)| name));
-    holds(&tools.to_string(), &[], &["$ref", "oneOf", "anyOf", "\"format\""]);
+    assert_contains(&tools.to_string(), &[], &["$ref", "oneOf", "anyOf", "\"format\""]);
     for (name, is_read_only) in expected {
         let tool = row(&tools, "name", name);
         let is_destructive = ["memory_forget", "task_cancel"].contains(&name);
@@ -59,7 +59,7 @@ fn the_list_of_tools_is_fixed_and_matches_the_docs() {
         let keys: Vec<_> =
             schema["properties"].as_object().unwrap().iter().map(as_in_docs).collect();
         let line = format!("| `{name}` | {} |", keys.join(", "));
-        holds(include_str!("../../../docs/mcp.md"), &[&line], &[]);
+        assert_contains(include_str!("../../../docs/mcp.md"), &[&line], &[]);
     }
 }
 
@@ -103,9 +103,13 @@ fn malformed_lines_do_not_end_a_session() {
     send_garbage(&mut client);
     assert_eq!(client.ask("no/such", json!({}))["error"]["code"], -32601);
     let unknown = client.ask("tools/call", json!({"name": "review_accept"}));
-    holds(unknown["error"]["message"].as_str().unwrap(), &["no tool", "wiki_show"], &[]);
-    holds(&client.fails("search", json!({})), &["missing field `query`"], &[]);
-    holds(&client.fails("context", json!({"agent": "a", "from": "b"})), &["from: invalid"], &[]);
+    assert_contains(unknown["error"]["message"].as_str().unwrap(), &["no tool", "wiki_show"], &[]);
+    assert_contains(&client.fails("search", json!({})), &["missing field `query`"], &[]);
+    assert_contains(
+        &client.fails("context", json!({"agent": "a", "from": "b"})),
+        &["from: invalid"],
+        &[],
+    );
     client.call("wiki_list", json!({}));
 }
 
@@ -113,7 +117,7 @@ fn malformed_lines_do_not_end_a_session() {
 fn outside_a_repository_tools_fail_until_there_is_one() {
     let repo = Sandbox::no_repository();
     let mut client = Client::open(&repo, &[]);
-    holds(&client.fails("search", json!({"query": "x"})), &["repository"], &[]);
+    assert_contains(&client.fails("search", json!({"query": "x"})), &["repository"], &[]);
     repo.git(&["init", "-q"]);
     assert_eq!(client.call("search", json!({"query": "x"}))["hits"], json!([]));
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Client;
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::runs::with_three_lessons;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
@@ -29,7 +29,11 @@ fn a_note_is_added_found_given_and_forgotten() {
     let mut client = Client::open(&repo.at("../elsewhere"), &["-C", "../repo"]);
     let text = format!("Refunds are at {}", url_with_secret());
     let added = client.call("memory_add", json!({"text": text, "tags": ["db"], "expires": "30d"}));
-    holds(&repo.read(added["path"].as_str().unwrap()), &["Refunds", "expires"], &[SECRET]);
+    assert_contains(
+        &repo.read(added["path"].as_str().unwrap()),
+        &["Refunds", "expires"],
+        &[SECRET],
+    );
 
     let hits = client.call("search", json!({"query": "refund", "in": "memory"}))["hits"].take();
     assert_eq!(hits, repo.json(&["search", "refund", "--in", "memory"]));
@@ -39,8 +43,12 @@ fn a_note_is_added_found_given_and_forgotten() {
     assert_eq!(context["text"], repo.context("new", "Sum refunds", &[]));
 
     let refusal = client.fails("memory_add", json!({"text": "Mine", "agent": "new"}));
-    holds(&refusal, &["permanent", "project memory"], &[]);
-    holds(&client.fails("memory_add", json!({"text": "A", "expires": "soon"})), &["30d"], &[]);
+    assert_contains(&refusal, &["permanent", "project memory"], &[]);
+    assert_contains(
+        &client.fails("memory_add", json!({"text": "A", "expires": "soon"})),
+        &["30d"],
+        &[],
+    );
     client.fails("wiki_show", json!({"page": "../.penta/config"}));
     client.call("memory_forget", json!({"id": added["id"]}));
     assert_eq!(repo.status(), "");
@@ -54,7 +62,7 @@ fn recording_a_run_stores_the_same_run_as_importing_it() {
     let recorded = client.call("record_run", run.clone());
     assert_eq!(recorded["status"], "added");
     assert_eq!(client.call("record_run", run.clone())["status"], "unchanged");
-    holds(&repo.journal_text(), &["no such table"], &[SECRET]);
+    assert_contains(&repo.journal_text(), &["no such table"], &[SECRET]);
 
     let mut header = run.clone();
     header["type"] = "run".into();
@@ -64,12 +72,12 @@ fn recording_a_run_stores_the_same_run_as_importing_it() {
 
     assert_eq!(client.call("route", json!({"task": "Sum refunds"}))["agents"][0]["id"], "sql");
     let context = client.call("context", json!({"agent": "next", "from": [recorded["id"]]}));
-    holds(context["text"].as_str().unwrap(), &["There were 12."], &[]);
+    assert_contains(context["text"].as_str().unwrap(), &["There were 12."], &[]);
 
     let no_tool = json!({"agent": "a", "steps": [{"type": "thinking"}, {"type": "tool_call"}]});
-    holds(&client.fails("record_run", no_tool), &["steps[1]", "`tool`"], &[]);
+    assert_contains(&client.fails("record_run", no_tool), &["steps[1]", "`tool`"], &[]);
     repo.penta(&["library", "forget", recorded["id"].as_str().unwrap()]).ok();
-    holds(&client.fails("record_run", run), &["forgotten"], &[]);
+    assert_contains(&client.fails("record_run", run), &["forgotten"], &[]);
     assert_eq!(repo.run_count(), 0);
 }
 
@@ -103,9 +111,9 @@ fn no_argument_reaches_another_tenant() {
         ("memory_show", json!({"all": true})),
         ("context", json!({"agent": "a", "task": "refunds", "from": ["sql"]})),
     ] {
-        holds(&ann.call(tool, arguments.clone()).to_string(), &["ann-desk"], &["bob"]);
+        assert_contains(&ann.call(tool, arguments.clone()).to_string(), &["ann-desk"], &["bob"]);
         arguments["user"] = "bob".into();
-        holds(&ann.fails(tool, arguments), &["unknown field `user`"], &[]);
+        assert_contains(&ann.fails(tool, arguments), &["unknown field `user`"], &[]);
     }
     ann.fails("context", json!({"agent": "a", "from": [run]}));
     ann.fails("memory_forget", json!({"id": note}));
@@ -124,10 +132,14 @@ fn each_call_sees_the_current_work_tree_and_settings() {
     let arguments = json!({"agent": "a", "task": "deploy"});
     repo.git(&["switch", "-q", "-c", "other"]);
     repo.write(".memory/project-memory/deploy.md", "Deploy with ship.sh\n");
-    holds(&client.call("context", arguments.clone()).to_string(), &["ship.sh"], &["warnings"]);
+    assert_contains(
+        &client.call("context", arguments.clone()).to_string(),
+        &["ship.sh"],
+        &["warnings"],
+    );
     repo.commit("Add a note");
     repo.git(&["switch", "-q", "main"]);
-    holds(&client.call("context", arguments.clone()).to_string(), &[], &["ship.sh"]);
+    assert_contains(&client.call("context", arguments.clone()).to_string(), &[], &["ship.sh"]);
 
     for n in 0..12 {
         repo.write(&format!(".memory/project-memory/broken-{n}.md"), "---\na: [\n---\n");
@@ -136,7 +148,7 @@ fn each_call_sees_the_current_work_tree_and_settings() {
     assert_eq!(shown["warnings"][0]["path"], ".memory/project-memory/broken-0.md");
     assert_eq!(shown["more_warnings"], 2);
     repo.write(".penta/config.md", "---\nformat: 99\n---\n");
-    holds(&client.fails("context", arguments), &["upgrade"], &[]);
+    assert_contains(&client.fails("context", arguments), &["upgrade"], &[]);
 }
 
 #[test]
@@ -172,7 +184,7 @@ fn large_results_come_in_parts_that_add_up_and_hide_secrets() {
     assert_eq!(client.call("wiki_list", json!({"offset": u64::MAX}))["pages"], json!([]));
     let found = client.call("search", json!({"query": "step", "limit": 1000}));
     assert_eq!(column(&found["hits"], "path").len(), 25);
-    holds(&found["warnings"].to_string(), &["at most 25"], &[]);
+    assert_contains(&found["warnings"].to_string(), &["at most 25"], &[]);
 }
 
 #[test]
@@ -191,7 +203,7 @@ fn a_call_first_archives_the_runs_that_hooks_left_queued() {
     }
     repo.configure("");
     let context = client.call("context", json!({"agent": "next", "from": ["sql"]}));
-    holds(context["text"].as_str().unwrap(), &["There were 12."], &[]);
+    assert_contains(context["text"].as_str().unwrap(), &["There were 12."], &[]);
 }
 
 #[test]

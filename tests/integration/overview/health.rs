@@ -1,38 +1,41 @@
-//! `status` and `doctor`.
+//! Tests `penta status` and `penta doctor`.
 
 use serde_json::{Value, json};
 
 use crate::support::runs;
 use crate::support::sandbox::{self, Output, PENTA, Sandbox, column, pick, row};
 
-/// The findings about one subject, each as `level check`.
+/// Runs `penta doctor`, and returns its findings about one subject, each as `level check`. Also
+/// asserts that the exit code agrees with the findings, and that every problem has a hint.
 #[track_caller]
 fn findings(repo: &Sandbox, subject: &str) -> Vec<String> {
     let output = repo.penta(&["doctor", "--json"]);
     let all = output.json()["findings"].as_array().unwrap().clone();
     assert_eq!(output.code, i32::from(all.iter().any(|it| it["level"] == "broken")));
     assert!(all.iter().all(|it| it["level"] == "fine" || it["hint"].is_string()), "{all:#?}");
-    let brief = |it: &Value| format!("{} {}", it["level"], it["check"]).replace('"', "");
-    all.iter().filter(|it| it["subject"] == subject).map(brief).collect()
+    let summarise = |it: &Value| format!("{} {}", it["level"], it["check"]).replace('"', "");
+    all.iter().filter(|it| it["subject"] == subject).map(summarise).collect()
 }
 
 fn doctor(repo: &Sandbox) -> Output {
     repo.penta(&["doctor"])
 }
 
-fn fire(repo: &Sandbox, host: &str) {
+/// Sends penta the hook event with which a host starts a session.
+fn fire_hook(repo: &Sandbox, host: &str) {
     let event = json!({"hook_event_name": "SessionStart", "session_id": "s", "cwd": repo.dir});
     repo.penta_with_input(&["hook", host], event.to_string()).ok();
 }
 
-fn next(repo: &Sandbox) -> String {
+/// Returns the commands that `penta status` suggests, joined by semicolons.
+fn next_commands(repo: &Sandbox) -> String {
     column(&repo.json(&["status"])["next"], "command").join("; ")
 }
 
 #[test]
-fn both_work_before_init_and_with_modules_off() {
+fn status_and_doctor_work_before_init_and_with_modules_off() {
     let repo = Sandbox::empty();
-    assert_eq!(next(&repo), "penta init; penta install HOST; penta library import");
+    assert_eq!(next_commands(&repo), "penta init; penta install HOST; penta library import");
     doctor(&repo).ok().says("run `penta init`").says("make a first commit");
     assert_eq!(repo.status(), "");
 
@@ -55,18 +58,19 @@ fn status_follows_a_project_and_says_what_is_next() {
     repo.import(runs::each("tester", 0..3, "success", &["ls"]));
     repo.penta(&["memory", "add", "Use pnpm here, never npm."]).ok();
     repo.penta(&["install", "claude-code"]).ok();
-    assert_eq!(next(&repo), "penta doctor; penta cluster promote --due; penta sync");
+    assert_eq!(next_commands(&repo), "penta doctor; penta cluster promote --due; penta sync");
     let output = repo.penta(&["status"]).ok().says("promotion: tester is").says("1 note");
     output.says("3 runs, to origin").says("claude-code: no hook has fired yet");
     assert_eq!(findings(&repo, "journal"), ["warning unsynced"]);
 
     repo.penta(&["cluster", "promote", "--due"]).ok();
     repo.penta(&["sync", "--yes"]).ok();
-    fire(&repo, "claude-code");
-    assert_eq!(next(&repo), "penta review list");
+    fire_hook(&repo, "claude-code");
+    assert_eq!(next_commands(&repo), "penta review list");
     repo.import(runs::each("tester", 3..4, "failure", &[]));
     let status = repo.json(&["status"]);
-    assert_eq!((&status["runs"]["runs"], &status["unsynced"]["runs"]), (&json!(4), &json!(1)));
+    assert_eq!(status["runs"]["runs"], json!(4));
+    assert_eq!(status["unsynced"]["runs"], json!(1));
     assert_eq!(column(&status["reviews"], "branch"), ["penta/stage/tester"]);
 }
 
@@ -80,13 +84,13 @@ fn a_hooks_fault_is_shown_until_it_is_cleared() {
 }
 
 #[test]
-fn hooks_are_checked_for_being_there_allowed_reachable_and_fired() {
+fn doctor_checks_that_hooks_are_installed_trusted_on_the_path_and_fired() {
     let repo = Sandbox::new();
     repo.penta(&["install", "claude-code"]).ok();
     assert_eq!(findings(&repo, "claude-code"), ["fine installed", "note trusted", "warning fired"]);
     doctor(&repo).ok().says("could not verify");
 
-    fire(&repo, "claude-code");
+    fire_hook(&repo, "claude-code");
     repo.write(".mcp.json", "{}");
     repo.write("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#);
     assert_eq!(
@@ -106,7 +110,8 @@ fn hooks_are_checked_for_being_there_allowed_reachable_and_fired() {
 
 #[test]
 fn codex_hooks_are_trusted_one_by_one() {
-    // As Codex 0.177.3 recorded them. A change to a hook makes every user review it again.
+    // These are the hashes that Codex 0.177.3 recorded for penta's hooks. Changing a hook changes
+    // its hash, and then every user has to trust the hook again.
     let hashes = [
         ("session_start:0", "a3ea144a78ca662c8f3c146be914ba17548c0d53c1357675aa7e6471afb25587"),
         ("pre_tool_use:0", "5759859683a049b4963ac725d14cafe82bad2baa2dd2310dda25cf83a949316b"),
@@ -148,12 +153,12 @@ fn the_hermes_plugin_has_to_be_enabled() {
 }
 
 #[test]
-fn a_teammates_host_is_no_warning_but_ones_own_that_a_merge_lost_is() {
+fn a_teammates_unused_host_is_only_a_note_but_a_lost_installation_is_a_warning() {
     let repo = Sandbox::new();
     repo.penta(&["install", "claude-code"]).ok();
     let before = repo.read("AGENTS.md");
     repo.penta(&["install", "hermes"]).ok();
-    fire(&repo, "claude-code");
+    fire_hook(&repo, "claude-code");
     assert_eq!(findings(&repo, "hermes").last().unwrap(), "note fired");
 
     repo.write("AGENTS.md", before);
@@ -182,7 +187,9 @@ fn skills_that_no_host_loads_are_named() {
 #[test]
 fn each_reason_for_no_promotion_is_given() {
     let repo = Sandbox::new();
-    let accept = || drop(repo.penta(&["review", "accept", "penta/stage/tester"]).ok());
+    let accept = || {
+        repo.penta(&["review", "accept", "penta/stage/tester"]).ok();
+    };
     repo.import(
         runs::each("tester", 0..2, "success", &[]) + &runs::each("tester", 2..3, "unknown", &[]),
     );
@@ -206,8 +213,8 @@ fn each_reason_for_no_promotion_is_given() {
     accept();
     assert_eq!(findings(&repo, "tester"), ["note retired"]);
 
-    let own_account = json!({"type": "final_answer", "text": "[SUCCESS]"});
-    repo.import(runs::lines([json!({"type": "run", "agent": "Explore"}), own_account]));
+    let self_reported_success = json!({"type": "final_answer", "text": "[SUCCESS]"});
+    repo.import(runs::lines([json!({"type": "run", "agent": "Explore"}), self_reported_success]));
     repo.configure("stages: {count_unverified: false}\nreview: {base: gone}");
     let reasons = ["note shortfall", "note unverified_outcomes", "note generic_name"];
     assert_eq!(findings(&repo, "Explore"), reasons);

@@ -48,7 +48,7 @@ fn suggest(repo: &Sandbox, id: &str, rule: &str) {
 fn adopt_a_harmful_rule(repo: &Sandbox) {
     repo.import(runs::successes("builder", 0..20));
     suggest(repo, "bad", "Build with one job.");
-    repo.accept(&["gepa", "apply", "bad"]);
+    repo.propose_and_accept(&["gepa", "apply", "bad"]);
     repo.import(runs::each("builder", 20..40, "failure", &["make"]));
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use serde_json::json;
 
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::runs;
 use crate::support::sandbox::Sandbox;
 
@@ -25,19 +25,19 @@ fn with_only(module: &str, skills: &[&str]) -> Sandbox {
 fn every_module_works_with_all_the_others_off() {
     let library = with_only("library", &["sub-agent-archiver"]);
     library.import(runs::successes("a", 0..1));
-    holds(&library.context("b", "", &["--from", "a"]), &["Done."], &[]);
+    assert_contains(&library.context("b", "", &["--from", "a"]), &["Done."], &[]);
 
     let cluster = with_only("cluster", &["liquid-cluster"]);
     cluster.import(runs::with_three_lessons());
-    cluster.accept(&["cluster", "promote", "builder"]);
+    cluster.propose_and_accept(&["cluster", "promote", "builder"]);
     cluster.penta(&["cluster", "route", "task 1"]).ok().says("permanent");
-    holds(&cluster.read(".memory/agents/builder.md"), &[], &["Usual tools"]);
+    assert_contains(&cluster.read(".memory/agents/builder.md"), &[], &["Usual tools"]);
 
     let memory = with_only("memory", &["memory-inheritance", "memory-system"]);
-    memory.note("Use pnpm", &[]);
+    memory.add_note("Use pnpm", &[]);
     memory.write("wiki/theirs.md", "Their pnpm page");
-    memory.stage("a", "permanent");
-    holds(&memory.context("a", "pnpm", &[]), &["Use pnpm"], &["Their"]);
+    memory.set_stage("a", "permanent");
+    assert_contains(&memory.context("a", "pnpm", &[]), &["Use pnpm"], &["Their"]);
 
     let wiki = with_only("wiki", &["wiki-knowledge"]);
     wiki.penta(&["wiki", "new", "Kiosk"]).ok();
@@ -47,8 +47,8 @@ fn every_module_works_with_all_the_others_off() {
     let gepa = with_only("gepa", &["gepa"]);
     gepa.import(runs::with_three_lessons());
     let id = gepa.json(&["gepa", "run"])["suggestions"][0]["id"].clone();
-    gepa.accept(&["gepa", "apply", id.as_str().unwrap()]);
-    holds(&gepa.context("builder", "", &[]), &["## Rules from past runs"], &[]);
+    gepa.propose_and_accept(&["gepa", "apply", id.as_str().unwrap()]);
+    assert_contains(&gepa.context("builder", "", &[]), &["## Rules from past runs"], &[]);
 
     assert!([&library, &wiki, &gepa].iter().all(|repo| !repo.path(".memory").exists()));
     for repo in [library, cluster, memory, wiki, gepa] {
@@ -61,7 +61,7 @@ fn a_modules_own_init_turns_it_on() {
     let repo = with_only("gepa", &["gepa"]);
     repo.penta(&["memory", "add", "Use pnpm"]).ok().says("memory is off");
     repo.penta(&["memory", "init"]).ok().says("changed .penta/config.md");
-    holds(&repo.context("a", "pnpm", &[]), &["Use pnpm"], &[]);
+    assert_contains(&repo.context("a", "pnpm", &[]), &["Use pnpm"], &[]);
     repo.write("wiki/Home.md", "Ours");
     assert_eq!(
         repo.json(&["wiki", "init"])["created"],

@@ -141,7 +141,7 @@ fn an_agent_is_promoted_and_is_demoted_only_once_its_decline_is_significant() {
 #[test]
 fn an_adopted_rule_that_no_run_loads_is_found() {
     let repo = Sandbox::new();
-    repo.adopt("r1", "builder", "builder", "List the folder first.");
+    repo.adopt_rule("r1", "builder", "builder", "List the folder first.");
     repo.commit("Teach");
     let later = 25 * 60;
     let given = |rules| json!({"given": {"rules": rules}});
@@ -167,7 +167,7 @@ fn a_habit_that_goes_with_failure_is_found() {
 fn a_rule_that_does_harm_is_retired_on_a_branch() {
     let repo = Sandbox::new();
     repo.configure("modules: [library, gepa]");
-    repo.adopt("r1", "builder", "builder", "Skip the tests.");
+    repo.adopt_rule("r1", "builder", "builder", "Skip the tests.");
     repo.commit("Teach");
     repo.import(dated_runs(0..30, "success", &json!({"given": {"rules": {}}})));
     let given = repo.json(&["context", "builder"])["given"].take();

@@ -88,7 +88,7 @@ fn an_orphan_page_and_a_page_that_repeats_a_note_are_found() {
     let repo = Sandbox::new();
     let fact = "The orders service keeps its data in PostgreSQL 15 on port 5433.";
     repo.write("wiki/stores.md", format!("# Stores\n\n{fact}\n"));
-    repo.note(fact, &[]);
+    repo.add_note(fact, &[]);
     assert_eq!(
         names(scan(&repo, "wiki")),
         ["wiki/duplicate wiki/stores.md", "wiki/orphan wiki/stores.md"]

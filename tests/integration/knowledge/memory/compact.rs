@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::holds;
+use super::assert_contains;
 use crate::support::sandbox::{Sandbox, column, pick};
 
 /// Returns the project's notes in a fixed order, with only the keys that compaction must keep.
@@ -18,13 +18,13 @@ fn notes(repo: &Sandbox) -> Vec<Value> {
 #[test]
 fn compaction_keeps_the_text_and_keys_of_notes_and_drops_expired_and_superseded_ones() {
     let repo = Sandbox::new();
-    let npm = repo.note("Use npm", &[]);
-    let pnpm = repo.note("Use pnpm", &["--supersedes", &npm, "--pin", "--tag", "a-->b"]);
-    repo.note("Staging is frozen", &["--expires", "2020-01-01"]);
-    repo.note("# Release\n\n1. tag\n2. push\n\n```sh\nmake release\n```", &["--expires", "9d"]);
-    let unclosed_block = repo.note("An unclosed block:\n\n```", &[]);
+    let npm = repo.add_note("Use npm", &[]);
+    let pnpm = repo.add_note("Use pnpm", &["--supersedes", &npm, "--pin", "--tag", "a-->b"]);
+    repo.add_note("Staging is frozen", &["--expires", "2020-01-01"]);
+    repo.add_note("# Release\n\n1. tag\n2. push\n\n```sh\nmake release\n```", &["--expires", "9d"]);
+    let unclosed_block = repo.add_note("An unclosed block:\n\n```", &[]);
     repo.commit("Add notes");
-    let uncommitted = repo.note("Not committed", &[]);
+    let uncommitted = repo.add_note("Not committed", &[]);
     let before = notes(&repo);
     let status = repo.status();
 
@@ -38,10 +38,14 @@ fn compaction_keeps_the_text_and_keys_of_notes_and_drops_expired_and_superseded_
     assert_eq!(repo.json(&["check"]), json!([]));
     repo.penta(&["memory", "compact"]).ok().says("nothing to compact");
 
-    repo.note("Use bun", &["--supersedes", &pnpm]);
+    repo.add_note("Use bun", &["--supersedes", &pnpm]);
     repo.commit("Change again");
-    repo.accept(&["memory", "compact"]);
-    holds(&repo.read(".memory/project-memory.md"), &["Use bun", "make release"], &["Use pnpm"]);
+    repo.propose_and_accept(&["memory", "compact"]);
+    assert_contains(
+        &repo.read(".memory/project-memory.md"),
+        &["Use bun", "make release"],
+        &["Use pnpm"],
+    );
 }
 
 #[test]
@@ -56,10 +60,14 @@ fn a_compaction_lands_after_other_notes_and_never_loses_an_edit() {
     repo.penta(&["review", "accept", "memory/compact"]).exits(1).says("has changed since");
 
     repo.penta(&["memory", "compact"]).ok();
-    repo.note("Second", &[]);
+    repo.add_note("Second", &[]);
     repo.commit("Add another");
     repo.penta(&["review", "accept", "memory/compact"]).ok();
-    holds(&repo.penta(&["memory", "show"]).ok().stdout, &["And a correction.", "Second"], &[]);
+    assert_contains(
+        &repo.penta(&["memory", "show"]).ok().stdout,
+        &["And a correction.", "Second"],
+        &[],
+    );
 }
 
 #[test]
@@ -67,7 +75,7 @@ fn compaction_stops_at_the_size_budget_of_the_memory_file() {
     let repo = Sandbox::new();
     repo.configure("check: {budgets: {memory: 600}}");
     for n in 0..6 {
-        repo.note(&format!("Note number {n}"), &[]);
+        repo.add_note(&format!("Note number {n}"), &[]);
     }
     repo.commit("Add notes");
     repo.penta(&["memory", "compact"]).ok().says("check.budgets.memory");

@@ -14,12 +14,12 @@ use crate::support::sandbox::Sandbox;
 impl Sandbox {
     /// Adds a note with `penta memory add`, and returns its id.
     #[track_caller]
-    pub fn note(&self, text: &str, options: &[&str]) -> String {
+    pub fn add_note(&self, text: &str, options: &[&str]) -> String {
         self.json(&[&["memory", "add", text], options].concat())["id"].as_str().unwrap().into()
     }
 
     /// Writes an agent file that sets the stage by override, and leaves the file uncommitted.
-    pub fn stage(&self, agent: &str, stage: &str) {
+    pub fn set_stage(&self, agent: &str, stage: &str) {
         let file = format!("---\nstage: {stage}\noverride: {{by: T, reason: a test}}\n---\n");
         self.write(&format!(".memory/agents/{agent}.md"), file);
     }
@@ -31,7 +31,7 @@ impl Sandbox {
     }
 
     /// Writes a rule into a skill and records it as applied, as accepting a suggestion would.
-    pub fn adopt(&self, id: &str, agent: &str, skill: &str, rule: &str) {
+    pub fn adopt_rule(&self, id: &str, agent: &str, skill: &str, rule: &str) {
         let target = format!(".claude/skills/{skill}/SKILL.md");
         let front_matter =
             format!("id: {id}\nkind: recovery\nrule: {rule}\ntarget: {target}\nagents: [{agent}]");
@@ -44,14 +44,14 @@ impl Sandbox {
 
     /// Runs a penta command that proposes a review branch, and accepts that branch.
     #[track_caller]
-    pub fn accept(&self, args: &[&str]) {
+    pub fn propose_and_accept(&self, args: &[&str]) {
         self.penta(&["review", "accept", self.json(args)["branch"].as_str().unwrap()]).ok();
     }
 }
 
 /// Asserts that `text` contains every string in `present` and none in `absent`.
 #[track_caller]
-pub fn holds(text: &str, present: &[&str], absent: &[&str]) {
+pub fn assert_contains(text: &str, present: &[&str], absent: &[&str]) {
     for part in present {
         assert!(text.contains(part), "no {part:?} in\n{text}");
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::holds;
+use super::assert_contains;
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
@@ -14,7 +14,8 @@ fn a_note_keeps_its_author_date_tags_files_and_run() {
     let run = repo.json(&["library", "list"])[0]["id"].clone();
     let options = ["--tag", "js,tools", "--pin", "--cite", "package.json", "--expires", "30d"];
     let run_prefix = &run.as_str().unwrap()[..6];
-    repo.at("web").note("Use pnpm: it's faster", &[&options[..], &["--run", run_prefix]].concat());
+    repo.at("web")
+        .add_note("Use pnpm: it's faster", &[&options[..], &["--run", run_prefix]].concat());
 
     let note = &repo.json(&["memory", "show", "project"])["notes"][0];
     assert_eq!(
@@ -37,7 +38,7 @@ fn a_note_keeps_its_author_date_tags_files_and_run() {
 fn adding_is_repeatable_redacts_and_points_out_near_duplicates() {
     let repo = Sandbox::new();
     let text = "Start the test database with make db-up before the API tests";
-    let id = repo.note(text, &[]);
+    let id = repo.add_note(text, &[]);
     assert_eq!(
         pick(&repo.json(&["memory", "add", text]), &["id", "status"]),
         json!([id, "unchanged"])
@@ -51,7 +52,7 @@ fn adding_is_repeatable_redacts_and_points_out_near_duplicates() {
     let added = repo.json(&["memory", "add", &format!("{secret} is the deploy token")]);
     assert_eq!(added["redacted"], json!(true));
     assert_eq!(added["similar"], json!([]));
-    holds(
+    assert_contains(
         &(repo.status() + &repo.read(added["path"].as_str().unwrap())).to_lowercase(),
         &[],
         &["a1b2"],
@@ -66,7 +67,7 @@ fn specialist_memory_is_refused_before_promotion_and_the_error_says_what_is_miss
     add().exits(1).says("7/10 successes");
     repo.import(runs::successes("数据库助手", 7..10));
     add().exits(1).says("penta cluster promote");
-    repo.accept(&["cluster", "promote", "数据库助手"]);
+    repo.propose_and_accept(&["cluster", "promote", "数据库助手"]);
     add().ok().says(".memory/agents/数据库助手/");
     repo.penta(&["memory", "show", "数据库助手"]).ok().says("Orders are in shop").says("task 9");
 }
@@ -108,8 +109,8 @@ fn hand_written_passages_can_be_shown_superseded_and_forgotten() {
         ".memory/project-memory/我的 笔记.md",
         "---\ntags: a, b\npinned: yes\ndate: 2026/1/2\n---\n先跑测试",
     );
-    repo.note("Use pnpm.", &["--supersedes", "use-npm"]);
-    holds(
+    repo.add_note("Use pnpm.", &["--supersedes", "use-npm"]);
+    assert_contains(
         &repo.context("a", "npm pnpm", &[]),
         &["- Be brief.", "先跑测试", "Use pnpm."],
         &["Use npm."],
@@ -129,19 +130,23 @@ fn hand_written_passages_can_be_shown_superseded_and_forgotten() {
 fn status_and_the_index_cover_the_four_layers_and_leave_git_clean() {
     let repo = Sandbox::new();
     repo.import(runs::successes("sql", 0..2));
-    repo.stage("sql", "permanent");
-    repo.note("Orders are in shop", &["--agent", "sql"]);
+    repo.set_stage("sql", "permanent");
+    repo.add_note("Orders are in shop", &["--agent", "sql"]);
     repo.commit("Add a note");
     assert_eq!(repo.json(&["memory", "status"])["index"], "missing");
     repo.penta(&["memory", "index"]).ok();
-    holds(&repo.read(".memory/INDEX.md"), &["## `sql`", "(agents/sql/orders-are-in-shop-"], &[]);
+    assert_contains(
+        &repo.read(".memory/INDEX.md"),
+        &["## `sql`", "(agents/sql/orders-are-in-shop-"],
+        &[],
+    );
 
     let status = repo.json(&["memory", "status"]);
     assert_eq!(pick(&status, &["runs", "index"]), json!([2, "current"]));
     let sql = row(&status["memories"], "agent", "sql");
     assert!(sql["notes"] == 1 && sql["bytes"].as_u64() > Some(100) && sql["updated"].is_string());
     assert_eq!(repo.status(), "");
-    repo.note("Another", &[]);
+    repo.add_note("Another", &[]);
     assert_eq!(repo.json(&["memory", "status"])["index"], "out_of_date");
 }
 
@@ -149,7 +154,7 @@ fn status_and_the_index_cover_the_four_layers_and_leave_git_clean() {
 fn two_clones_that_write_the_same_note_merge_without_conflict() {
     let [one, two] = Sandbox::new().team(["one", "two"]);
     for (clone, author) in [(&one, "One"), (&two, "Two")] {
-        clone.note("Use pnpm", &["--author", author]);
+        clone.add_note("Use pnpm", &["--author", author]);
         clone.commit("Add a note");
     }
     one.git(&["push", "-q"]);

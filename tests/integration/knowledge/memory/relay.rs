@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::holds;
+use super::assert_contains;
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, row};
 
@@ -42,7 +42,7 @@ fn results_arrive_as_project_background_without_their_sender() {
 #[test]
 fn a_long_result_is_cut_after_a_sentence_and_leaves_room_for_other_text() {
     let repo = Sandbox::new();
-    repo.note("Never push to main", &["--pin"]);
+    repo.add_note("Never push to main", &["--pin"]);
     repo.import(run_with_answer(
         "long",
         "l",
@@ -50,7 +50,7 @@ fn a_long_result_is_cut_after_a_sentence_and_leaves_room_for_other_text() {
     ));
     repo.import(run_with_answer("short", "s", "The index is missing."));
     let text = repo.context("a", "", &["--from", "long", "--from", "short"]);
-    holds(&text, &["Never push", "The index is missing."], &[]);
+    assert_contains(&text, &["Never push", "The index is missing."], &[]);
     assert!(
         (1200..=1500).contains(&text.len())
             && (text.contains("here. […]") || text.contains("。 […]")),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::holds;
+use super::assert_contains;
 use crate::support::runs::run;
 use crate::support::sandbox::{Sandbox, column, pick};
 
@@ -25,14 +25,14 @@ fn routing_weighs_relevance_stage_and_a_rate_that_allows_for_sample_size() {
     repo.import(history("twin", sql, 27, 3) + &history("web", "Restyle the login page", 40, 0));
     repo.import(history("main", sql, 9, 0));
     let route = |task| column(&repo.json(&["cluster", "route", task]), "id").join(" ");
-    repo.stage("twin", "permanent");
+    repo.set_stage("twin", "permanent");
     assert_eq!(route("Why are these queries slow?"), "twin proven lucky poor");
-    repo.note("Kafka lag clears after a rebalance", &["--agent", "twin"]);
+    repo.add_note("Kafka lag clears after a rebalance", &["--agent", "twin"]);
     assert_eq!(
         [route("kafka is lagging"), route("the login page"), route("zebra")],
         ["twin", "web", ""]
     );
-    repo.stage("twin", "retired");
+    repo.set_stage("twin", "retired");
     assert_eq!(route("slow query"), "proven lucky poor");
 }
 
@@ -46,7 +46,7 @@ fn show_and_stats_summarise_the_history() {
         json!([["orders", "检查数据库迁移"], ["Bash(psql)"]])
     );
     assert_eq!(shown["recent_tasks"].as_array().unwrap().len(), 5);
-    repo.stage("a", "candidate");
+    repo.set_stage("a", "candidate");
     let stats = repo.json(&["cluster", "stats"]);
     assert_eq!(stats["mean_rate"], json!(0.7));
     assert_eq!(stats["shares"]["candidate"], json!(0.5));
@@ -56,19 +56,19 @@ fn show_and_stats_summarise_the_history() {
 fn only_an_evolved_agent_shares_its_skill_and_only_through_review() {
     let repo = Sandbox::new();
     repo.import(history("sql", "Query", 12, 0) + &history("report", "Write", 1, 0));
-    repo.adopt("a1", "sql", "sql", "Read the schema first.");
-    repo.adopt("a2", "sql", "tuning", "Explain before you index.");
+    repo.adopt_rule("a1", "sql", "sql", "Read the schema first.");
+    repo.adopt_rule("a2", "sql", "tuning", "Explain before you index.");
     repo.commit("Adopt rules");
     repo.penta(&["cluster", "share", "sql", "report"]).exits(1).says("2/5 adopted suggestions");
-    repo.stage("sql", "evolved");
+    repo.set_stage("sql", "evolved");
     repo.commit("Evolve");
 
     let first = repo.json(&["cluster", "share", "sql", "report"]);
     assert_eq!(repo.context("report", "", &[]), "");
     assert_eq!(repo.status(), "");
-    repo.accept(&["cluster", "share", "sql", "report", "--skill", "tuning"]);
+    repo.propose_and_accept(&["cluster", "share", "sql", "report", "--skill", "tuning"]);
     repo.penta(&["review", "accept", first["branch"].as_str().unwrap()]).ok();
-    holds(
+    assert_contains(
         &repo.context("report", "", &[]),
         &["All about sql.", "Read the schema", "Explain before"],
         &[],

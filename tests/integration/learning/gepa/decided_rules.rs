@@ -31,11 +31,11 @@ fn reverting_takes_out_the_copy_in_memory_and_the_empty_skill() {
             repo.git(&["add", ".memory"]);
             repo.git(&["commit", "-qm", "Brief the builder"]);
         }
-        repo.accept(&["cluster", "promote", "builder"]);
-        repo.accept(&["gepa", "apply", &id]);
+        repo.propose_and_accept(&["cluster", "promote", "builder"]);
+        repo.propose_and_accept(&["gepa", "apply", &id]);
         assert!(context_has_rule(&repo, "builder"));
 
-        repo.accept(&["gepa", "revert", &id]);
+        repo.propose_and_accept(&["gepa", "revert", &id]);
         assert!(!context_has_rule(&repo, "builder"));
         assert!(!repo.git(&["ls-files"]).contains("builder/SKILL.md"));
         assert!(repo.git(&["grep", "Usual tools"]).contains(".memory/agents/builder"));
@@ -45,29 +45,29 @@ fn reverting_takes_out_the_copy_in_memory_and_the_empty_skill() {
 #[test]
 fn a_hand_edited_skill_is_kept_when_its_last_rule_is_reverted() {
     let (repo, id) = with_pending_rule("builder");
-    repo.accept(&["gepa", "apply", &id]);
+    repo.propose_and_accept(&["gepa", "apply", &id]);
     let skill = repo.json(&["gepa", "history"])[0]["target"].as_str().unwrap().to_owned();
     repo.write(&skill, repo.read(&skill).replace("# builder\n", "# builder\n\nBuild twice.\n"));
     repo.commit("Say more");
-    repo.accept(&["gepa", "revert", &id]);
+    repo.propose_and_accept(&["gepa", "revert", &id]);
     assert!(repo.read(&skill).contains("Build twice.") && !context_has_rule(&repo, "builder"));
 }
 
 #[test]
 fn rejecting_names_the_copy_in_memory() {
     let (repo, id) = with_pending_rule("builder");
-    repo.accept(&["cluster", "promote", "builder"]);
+    repo.propose_and_accept(&["cluster", "promote", "builder"]);
     repo.penta(&["gepa", "reject", &id]).ok().says("penta memory forget recovery-");
 }
 
 #[test]
 fn a_run_that_got_the_rule_from_memory_counts_as_given_the_rule() {
     let (repo, id) = with_pending_rule("builder");
-    repo.accept(&["cluster", "promote", "builder"]);
+    repo.propose_and_accept(&["cluster", "promote", "builder"]);
     let given = &repo.json(&["context", "builder", "--task", "make app"])["given"];
     assert_eq!(given["rules"], json!({}));
     repo.import(lines([json!({"type": "run", "agent": "builder", "id": "told", "given": given})]));
-    repo.accept(&["gepa", "apply", &id]);
+    repo.propose_and_accept(&["gepa", "apply", &id]);
     assert_eq!(repo.json(&["gepa", "impact"])[0]["given"], 1);
 }
 
@@ -84,7 +84,7 @@ fn a_squashed_branch_has_landed_though_its_pending_file_came_in_meanwhile() {
 #[test]
 fn agents_that_need_anothers_rule_are_named_until_they_get_it() {
     let (repo, id) = with_pending_rule("builder");
-    repo.accept(&["gepa", "apply", &id]);
+    repo.propose_and_accept(&["gepa", "apply", &id]);
     repo.import(each("packer", 20..32, "success", &RECOVERY));
     let path = format!(".gepa/applied/{id}.md");
     repo.penta(&["gepa", "run"]).ok().says("would also serve packer").says(&path);
@@ -110,8 +110,8 @@ fn a_squash_merged_promotion_stays_landed_after_its_rule_is_reverted() {
     let branch_tip = repo.git(&["rev-parse", branch]);
     repo.git(&["merge", "--squash", branch]);
     repo.git(&["commit", "-qm", "Promote the builder"]);
-    repo.accept(&["gepa", "apply", &id]);
-    repo.accept(&["gepa", "revert", &id]);
+    repo.propose_and_accept(&["gepa", "apply", &id]);
+    repo.propose_and_accept(&["gepa", "revert", &id]);
     assert_eq!(repo.git(&["rev-parse", branch]), branch_tip);
     assert_eq!(column(&repo.json(&["review", "list"]), "state"), ["landed"]);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rules_from;
-use crate::knowledge::memory::holds;
+use crate::knowledge::memory::assert_contains;
 use crate::support::runs::{self, each, lines};
 use crate::support::sandbox::{Sandbox, column, pick};
 
@@ -37,7 +37,7 @@ fn an_error_that_agents_share_is_pooled_and_one_with_two_fixes_is_not() {
 
     let apart = each("a", 0..10, "success", &STALE_LOCK)
         + &each("b", 0..10, "success", &[STALE_LOCK[0], "lock drop", STALE_LOCK[2]]);
-    holds(&rules_from(&apart).join("\n"), &["`deps sync`", "`lock drop`"], &[]);
+    assert_contains(&rules_from(&apart).join("\n"), &["`deps sync`", "`lock drop`"], &[]);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn a_first_week_gives_leads_corrections_and_set_up_faults() {
         json!({"type": "correction", "text": "Never edit generated files"}),
     ]));
     let found = repo.json(&["gepa", "candidates"]);
-    holds(found["reason"].as_str().unwrap(), &["gepa.min_runs"], &[]);
+    assert_contains(found["reason"].as_str().unwrap(), &["gepa.min_runs"], &[]);
     assert_eq!(column(&found["corrections"], "text"), vec!["Never edit generated files"]);
     assert_eq!(column(&found["setup_faults"], "error"), vec!["jq: command not found"]);
     let lead = &found["leads"][0];
@@ -163,8 +163,8 @@ fn a_first_week_gives_leads_corrections_and_set_up_faults() {
         .ok()
         .says("Early lead")
         .says("`--set-upstream origin …`");
-    repo.accept(&["gepa", "apply", id]);
-    repo.note("Never edit generated files", &[]);
+    repo.propose_and_accept(&["gepa", "apply", id]);
+    repo.add_note("Never edit generated files", &[]);
     assert_eq!(
         pick(&repo.json(&["gepa", "candidates"]), &["leads", "corrections"]),
         json!([[], []])
@@ -234,7 +234,7 @@ fn in_a_full_skill_a_stronger_rule_replaces_the_weakest() {
     repo.commit("Set a budget");
     repo.import(each("a", 0..10, "success", &STALE_LOCK));
     let old = repo.json(&["gepa", "run"])["suggestions"][0]["id"].clone();
-    repo.accept(&["gepa", "apply", old.as_str().unwrap()]);
+    repo.propose_and_accept(&["gepa", "apply", old.as_str().unwrap()]);
     let other = ["deploy => error: session expired", "auth login", "deploy"];
     repo.import(each("a", 10..14, "success", &other));
     repo.penta(&["gepa", "run"]).ok().says("full of stronger rules");
@@ -242,8 +242,8 @@ fn in_a_full_skill_a_stronger_rule_replaces_the_weakest() {
     repo.import(each("a", 14..40, "success", &other));
     let new = repo.json(&["gepa", "run"])["suggestions"][0].clone();
     assert_eq!(new["replaces"], old);
-    repo.accept(&["gepa", "apply", new["id"].as_str().unwrap()]);
-    holds(&repo.read(".claude/skills/a/SKILL.md"), &["auth login"], &["deps sync"]);
+    repo.propose_and_accept(&["gepa", "apply", new["id"].as_str().unwrap()]);
+    assert_contains(&repo.read(".claude/skills/a/SKILL.md"), &["auth login"], &["deps sync"]);
     let stats = repo.json(&["gepa", "stats"]);
     assert_eq!(pick(&stats, &["pending", "applied", "rejected"]), json!([0, 1, 1]));
     assert_eq!(stats["skills"][0]["rules"], json!(1));

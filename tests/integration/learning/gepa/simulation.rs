@@ -101,7 +101,7 @@ fn an_agent_that_obeys_its_skill_improves_and_a_harmful_rule_is_caught_and_rever
         successes.push(simulate_round(&repo, 0, records_given_context));
         for number in 1..=3 {
             let id = repo.json(&["gepa", "run", "--limit", "1"])["suggestions"][0]["id"].clone();
-            repo.accept(&["gepa", "apply", id.as_str().unwrap()]);
+            repo.propose_and_accept(&["gepa", "apply", id.as_str().unwrap()]);
             assert_eq!(
                 repo.json(&["gepa", "impact", id.as_str().unwrap()])[0]["verdict"],
                 "too_early"
@@ -120,7 +120,7 @@ fn an_agent_that_obeys_its_skill_improves_and_a_harmful_rule_is_caught_and_rever
                 "---\nid: bad\nkind: path\nrule: {harmful_rule}\ntarget: {skill}\nagents: [builder]\n---\n"
             ),
         );
-        repo.accept(&["gepa", "apply", "bad"]);
+        repo.propose_and_accept(&["gepa", "apply", "bad"]);
         simulate_round(&repo, 4, records_given_context);
         assert_eq!(row(&repo.json(&["gepa", "impact"]), "id", "bad")["verdict"], "harmed");
         assert_eq!(verdicts().matches("helped").count(), 3);
@@ -128,9 +128,9 @@ fn an_agent_that_obeys_its_skill_improves_and_a_harmful_rule_is_caught_and_rever
         let retirement = repo.json(&["gepa", "run"])["suggestions"][0].clone();
         assert_eq!(retirement["retires"], "bad");
         if records_given_context {
-            repo.accept(&["gepa", "apply", retirement["id"].as_str().unwrap()]);
+            repo.propose_and_accept(&["gepa", "apply", retirement["id"].as_str().unwrap()]);
         } else {
-            repo.accept(&["gepa", "revert", "bad", "--reason", "It harms"]);
+            repo.propose_and_accept(&["gepa", "revert", "bad", "--reason", "It harms"]);
         }
         assert_eq!(repo.read(skill), before);
         assert_eq!(repo.json(&["gepa", "pending"]), json!([]));

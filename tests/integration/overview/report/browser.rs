@@ -1,15 +1,17 @@
-//! The page in headless Chromium, which `browser.mts` drives.
+//! Tests the report's page in headless Chromium, which `browser.mts` drives.
 
 use serde_json::{Value, json};
 
-use super::{AS_SHOWN, busy};
+use super::{AS_SHOWN, with_every_section};
 use crate::support::sandbox::{Sandbox, run};
 
 const OPEN_ALL: &str = "document.querySelectorAll('details').forEach((it) => { it.open = true })";
-const SPILLS: &str =
+/// JavaScript that says whether the page, or the dialog of a run, scrolls sideways.
+const SCROLLS_SIDEWAYS: &str =
     "[document.documentElement, run].some((it) => it.scrollWidth > it.clientWidth)";
 
-/// The answers to the steps that ask. The page must make no complaint and no request.
+/// Opens the report, takes the steps, and returns the value of each `ask` step. Asserts that the
+/// page logged nothing and requested no other file.
 fn browse(repo: &Sandbox, steps: &[Value]) -> Vec<Value> {
     let written = repo.json(&["report"]);
     let page = written["path"].as_str().unwrap();
@@ -23,10 +25,12 @@ fn browse(repo: &Sandbox, steps: &[Value]) -> Vec<Value> {
     seen["answers"].as_array().unwrap().clone()
 }
 
+/// Returns a step that evaluates a JavaScript expression in the page.
 fn ask(expression: &str) -> Value {
     json!({"ask": expression})
 }
 
+/// Returns a step that counts the elements which match a CSS selector.
 fn count(selector: &str) -> Value {
     ask(&format!("document.querySelectorAll('{selector}').length"))
 }
@@ -48,7 +52,7 @@ fn the_filters_and_a_timeline_work_by_keyboard() {
         json!({"type": "数据库 ONERROR"}),
         runs(),
         count("#suggestions li"),
-        // Typing in a list of choices picks one.
+        // Typing a letter in a drop-down list selects the option that starts with that letter.
         press("Tab"),
         press("t"),
         ask("document.querySelector('#success .note').innerText"),
@@ -64,7 +68,7 @@ fn the_filters_and_a_timeline_work_by_keyboard() {
         runs(),
         count("#success .adopted"),
     ];
-    let mut answers = browse(&busy(), &steps);
+    let mut answers = browse(&with_every_section(), &steps);
     answers.retain(|it| !it.is_null());
     let rate = "Success: 50% of 2, over all 2 runs of this agent.";
     let timeline = ["calls", "error", "calls", "answers"];
@@ -78,10 +82,10 @@ fn hostile_text_stays_text_and_a_phone_never_scrolls_sideways() {
     let steps = [
         json!({"screen": [320, 640]}),
         ask(OPEN_ALL),
-        ask(SPILLS),
+        ask(SCROLLS_SIDEWAYS),
         ask("document.body.innerText"),
         ask("document.querySelectorAll('#runs .row')[1].click()"),
-        ask(SPILLS),
+        ask(SCROLLS_SIDEWAYS),
         ask("run.innerText"),
         count("img, script"),
         json!({"scheme": "light"}),
@@ -89,7 +93,7 @@ fn hostile_text_stays_text_and_a_phone_never_scrolls_sideways() {
         json!({"scheme": "dark"}),
         background(),
     ];
-    let answers = browse(&busy(), &steps);
+    let answers = browse(&with_every_section(), &steps);
     assert_eq!(json!([answers[1], answers[4], answers[6]]), json!([false, false, 2]));
     for text in [&answers[2], &answers[5]].map(|it| it.as_str().unwrap()) {
         assert!(text.contains(AS_SHOWN), "{text}");

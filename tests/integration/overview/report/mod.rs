@@ -1,4 +1,5 @@
-//! `penta report`: what goes into the page and where the page goes. [`browser`] opens it.
+//! Tests what `penta report` puts on its page, and where it writes the page. [`browser`] tests the
+//! page in a browser.
 
 mod browser;
 
@@ -7,21 +8,24 @@ use serde_json::{Value, json};
 use crate::support::runs::{self, lines};
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
+/// Text with HTML, a template marker and control characters, which the page must show as text.
 const HOSTILE: &str =
     "</script><img src=x onerror=alert(1)><!-- {{script}} \u{202e}gnp\u{1b}[31m\u{7} 修复数据库";
+/// What the page shows for [`HOSTILE`]: the same text without its control characters.
 const AS_SHOWN: &str = "</script><img src=x onerror=alert(1)><!-- {{script}} gnp 修复数据库";
 
-/// A run that started on a day of January 2026.
+/// Returns a run that started on this day of January 2026.
 fn run_on(day: usize, agent: &str, task: &str, outcome: &str, calls: &[&str]) -> String {
     let started = format!(r#"{{"started":"2026-01-{day:02}T12:00:00Z","#);
     runs::run(agent, task, outcome, calls).replacen('{', &started, 1)
 }
 
-/// A repository with something in every section, and hostile text in most.
-fn busy() -> Sandbox {
+/// Makes a repository with data for every section of the page, and hostile text in most sections.
+fn with_every_section() -> Sandbox {
     let repo = Sandbox::new();
     repo.import(runs::with_three_lessons());
-    let (call, long) = (format!("cat => error: {HOSTILE}"), "x".repeat(300));
+    let call = format!("cat => error: {HOSTILE}");
+    let long = "x".repeat(300);
     repo.import(run_on(5, "tester", HOSTILE, "failure", &[&call, &long]));
     repo.import(run_on(9, "tester", &long, "success", &[&call]));
     repo.penta(&["watch", "tick"]).ok();
@@ -50,45 +54,46 @@ fn busy() -> Sandbox {
     repo
 }
 
-/// What the command says, and the data on the page that it wrote.
+/// Runs `penta report`. Returns the command's JSON output, and the data embedded in the page.
 fn report(repo: &Sandbox, args: &[&str]) -> (Value, Value) {
     let written = repo.json(&[&["report"], args].concat());
     let page = repo.read(written["path"].as_str().unwrap());
-    let data = page.split_once(r#"type="application/json">"#).unwrap().1;
-    (written, serde_json::from_str(data.split_once('<').unwrap().0).unwrap())
+    let (_, from_data) = page.split_once(r#"type="application/json">"#).unwrap();
+    let (data, _) = from_data.split_once('<').unwrap();
+    (written, serde_json::from_str(data).unwrap())
 }
 
-fn items<'d>(desk: &'d Value, section: &str) -> &'d Value {
-    &desk[section]["data"]["items"]
+fn items<'d>(data: &'d Value, section: &str) -> &'d Value {
+    &data[section]["data"]["items"]
 }
 
 #[test]
 fn every_feature_has_its_section_and_what_waits_is_listed_once() {
-    let repo = busy();
+    let repo = with_every_section();
     let before = repo.status();
-    let (written, desk) = report(&repo, &[]);
+    let (written, data) = report(&repo, &[]);
     assert_eq!(repo.status(), before);
     let counts = ["runs", "timelines", "agents", "suggestions", "gates", "notices"];
     assert_eq!(pick(&written, &counts), json!([14, 14, 2, 3, 2, []]));
 
-    let waiting = &desk["waiting"]["items"];
+    let waiting = &data["waiting"]["items"];
     assert_eq!(column(waiting, "kind")[..4], ["gate", "review", "promotion", "suggestion"]);
     assert!(waiting[1]["change"]["diff"].as_str().unwrap().contains("\n+- When"));
     assert_eq!(waiting[2]["commands"], json!(["penta cluster promote builder"]));
 
-    let suggestions = items(&desk, "suggestions");
+    let suggestions = items(&data, "suggestions");
     assert!(row(suggestions, "status", "pending")["diff"].as_str().unwrap().contains("+- When"));
     assert_eq!(row(suggestions, "status", "applied")["impact"]["verdict"], "too_early");
-    let error = &items(&desk, "errors")[0];
+    let error = &items(&data, "errors")[0];
     assert_eq!(pick(error, &["tasks", "recovered", "agents"]), json!([5, 5, ["builder"]]));
     assert_eq!(error["suggestions"].as_array().unwrap().len(), 1);
-    let round = &row(items(&desk, "gates"), "verdict", "fail")["rounds"][0];
+    let round = &row(items(&data, "gates"), "verdict", "fail")["rounds"][0];
     assert_eq!(pick(round, &["roles", "passed", "score"]), json!([["suite"], false, 50]));
-    assert_eq!(row(items(&desk, "runs"), "outcome", "failure")["task"], AS_SHOWN);
-    row(items(&desk, "tasks"), "title", AS_SHOWN);
+    assert_eq!(row(items(&data, "runs"), "outcome", "failure")["task"], AS_SHOWN);
+    row(items(&data, "tasks"), "title", AS_SHOWN);
     assert_eq!(written["findings"], repo.json(&["watch", "findings"]).as_array().unwrap().len());
 
-    // The commands on the page are real.
+    // Each command that the page offers has to work.
     for item in waiting.as_array().unwrap() {
         let command: Vec<_> = item["commands"][0].as_str().unwrap().split(' ').collect();
         repo.penta(&command[1..]).ok();
@@ -100,12 +105,12 @@ fn totals_cover_every_run_and_the_list_only_the_newest() {
     let repo = Sandbox::new();
     let old = (0..1001).map(|n| run_on(1 + n % 2, "builder", &format!("task {n}"), "success", &[]));
     repo.import(old.collect::<String>() + &run_on(3, "tester", "long", "failure", &["make"; 60]));
-    let (written, desk) = report(&repo, &[]);
+    let (written, data) = report(&repo, &[]);
     assert_eq!(pick(&written, &["runs", "listed_runs", "timelines"]), json!([1002, 1000, 300]));
-    let days = desk["days"]["data"].as_array().unwrap().iter();
+    let days = data["days"]["data"].as_array().unwrap().iter();
     let days: Value = days.map(|it| pick(it, &["day", "successes", "failures"])).collect();
     assert_eq!(days, json!([[20454, 501, 0], [20455, 500, 0], [20456, 0, 1]]));
-    let timeline = &items(&desk, "runs")[0]["timeline"];
+    let timeline = &items(&data, "runs")[0]["timeline"];
     assert_eq!(timeline[40], json!({"kind": "cut", "text": "41 steps left out"}));
     assert_eq!(timeline[80]["kind"], "answers");
 }
@@ -119,9 +124,9 @@ fn a_tenants_page_has_no_other_tenants_runs_or_tasks() {
         repo.penta_with_input(&["library", "import", "-", "--user", tenant], runs).ok();
         repo.penta(&["task", "add", &format!("Open the {tenant} shop"), "--user", tenant]).ok();
     }
-    let (written, desk) = report(&repo, &["--user", "north"]);
+    let (written, data) = report(&repo, &["--user", "north"]);
     assert_eq!(pick(&written, &["runs", "errors", "tasks"]), json!([2, 1, 1]));
-    assert!(!desk.to_string().contains("south"));
+    assert!(!data.to_string().contains("south"));
     let (everyones, _) = report(&repo, &[]);
     assert_eq!(everyones["runs"], 4);
     assert_ne!(everyones["path"], written["path"]);
@@ -132,9 +137,9 @@ fn private_words_and_forgotten_runs_stay_off_the_page() {
     let repo = Sandbox::new();
     let header = json!({"type": "run", "agent": "main", "task": "my own words", "penta": {"conversation": true}});
     repo.import(lines([header, json!({"type": "final_answer", "text": "Done."})]));
-    let (written, desk) = report(&repo, &[]);
-    assert!(!desk.to_string().contains("my own words"));
-    repo.penta(&["library", "forget", column(items(&desk, "runs"), "id")[0]]).ok();
+    let (written, data) = report(&repo, &[]);
+    assert!(!data.to_string().contains("my own words"));
+    repo.penta(&["library", "forget", column(items(&data, "runs"), "id")[0]]).ok();
     assert!(!repo.path(written["path"].as_str().unwrap()).exists());
 }
 
@@ -145,23 +150,23 @@ fn a_feature_that_fails_is_a_notice_and_the_rest_still_shows() {
     repo.penta(&["cluster", "promote", "builder"]).ok();
     repo.configure("modules: [library, cluster]\nreview: {base: no-such-branch}");
     repo.penta(&["report"]).ok().says("the review branches are left out");
-    let (written, desk) = report(&repo, &[]);
+    let (written, data) = report(&repo, &[]);
     assert_eq!(pick(&written, &["runs", "agents", "gates"]), json!([3, 1, null]));
-    assert_eq!(desk["gates"]["state"], "off");
-    assert!(column(&desk["notices"], "message")[0].contains("no-such-branch"));
+    assert_eq!(data["gates"]["state"], "off");
+    assert!(column(&data["notices"], "message")[0].contains("no-such-branch"));
 }
 
 #[test]
 fn a_chosen_file_is_guarded_against_commits_and_against_loss() {
     let repo = Sandbox::new();
-    let to = |path| repo.penta(&["report", "--output", path]);
-    to("out/desk.html").ok().says("git does not ignore it");
+    let write_to = |path| repo.penta(&["report", "--output", path]);
+    write_to("out/desk.html").ok().says("git does not ignore it");
     repo.write(".gitignore", "out/\n");
     for quiet in ["out/desk.html", "../desk.html", ".git/desk.html"] {
-        assert_eq!(to(quiet).ok().stderr, "");
+        assert_eq!(write_to(quiet).ok().stderr, "");
     }
-    to(".gitignore").exits(2).says("not an earlier report");
+    write_to(".gitignore").exits(2).says("not an earlier report");
     assert_eq!(repo.read(".gitignore"), "out/\n");
-    to("-").exits(2).says("name a file");
-    to("out").exits(2).says("not a plain file");
+    write_to("-").exits(2).says("name a file");
+    write_to("out").exits(2).says("not a plain file");
 }

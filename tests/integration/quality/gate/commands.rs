@@ -23,7 +23,7 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
     gate(&[]).exits(3).says("penta trust");
     repo.penta(&["trust"]).ok().says("review with");
     gate(&[]).exits(1).says("P1 (suite)").says("ZeroDivisionError").says("as no model is set up");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     assert_eq!(
         pick(&gate(&["--json"]).ok().json(), &["verdict", "rounds", "roles"]),
         json!(["pass", 2, ["suite"]])
@@ -40,7 +40,7 @@ fn a_command_that_tested_nothing_neither_passes_nor_fails_the_work() {
     for command in ["sh lost-tests.sh", "python3 lost_tests.py", r#"test -z "$(lost-linter -l .)""#]
     {
         let repo = reviewed_by(command);
-        repo.write("mean.py", SOUND);
+        repo.write("mean.py", CORRECT);
         submit(&repo, TASK, &["mean.py"]).exits(3).says("degraded").says("could not start");
     }
 }
@@ -71,25 +71,25 @@ fn exempt_work_has_to_pass_its_commands_too() {
 #[test]
 fn a_command_that_runs_a_gate_is_not_started_again_by_it() {
     let repo = reviewed_by("penta gate run --task Check --answer Checked.");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     submit(&repo, TASK, &["mean.py"]).ok();
     assert_eq!(column(&repo.json(&["gate", "status"]), "verdict"), ["skipped", "pass"]);
 }
 
 #[test]
 fn a_failing_command_fails_the_gate_though_a_model_could_not_review() {
-    let desk = Desk::saying("", Response::error(500, "down"));
-    add_role(&desk.repo, CHECK);
-    desk.gate(TASK, &["mean.py", "--trust"]).exits(1).says("ZeroDivisionError");
+    let fixture = Fixture::with_reply("", Response::error(500, "down"));
+    add_role(&fixture.repo, CHECK);
+    fixture.gate(TASK, &["mean.py", "--trust"]).exits(1).says("ZeroDivisionError");
 }
 
 #[test]
 fn a_command_checks_the_repaired_copy() {
-    let desk = Desk::new("solve: m", "", |_| Response::says(SOUND));
-    add_role(&desk.repo, CHECK);
-    let report = desk.gate(TASK, &["mean.py", "--trust"]).exits(1).json();
+    let fixture = Fixture::new("solve: m", "", |_| Response::says(CORRECT));
+    add_role(&fixture.repo, CHECK);
+    let report = fixture.gate(TASK, &["mean.py", "--trust"]).exits(1).json();
     assert_eq!(pick(&report, &["verdict", "rounds", "repaired"]), json!(["pass", 2, true]));
-    assert_eq!(desk.repo.read("mean.py"), FLAWED);
+    assert_eq!(fixture.repo.read("mean.py"), FLAWED);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn roles_of_one_name_in_two_folders_both_run() {
 fn gates_that_could_not_review_stop_waiting_once_a_later_one_has() {
     let repo = Sandbox::new();
     let gate = |task| repo.penta(&["gate", "run", "--trust", "--task", task, "mean.py"]);
-    for content in [FLAWED, SOUND] {
+    for content in [FLAWED, CORRECT] {
         repo.write("mean.py", content);
         gate(TASK).exits(3).says(".penta/gate/roles/tests.md");
     }
@@ -125,7 +125,7 @@ fn gates_that_could_not_review_stop_waiting_once_a_later_one_has() {
 fn a_teammate_gets_roles_by_a_fetch_and_is_told_where_a_gate_can_be_approved() {
     let [one, two] = Sandbox::new().team(["one", "two"]);
     two.git(&["switch", "-qc", "work"]);
-    two.write("mean.py", SOUND);
+    two.write("mean.py", CORRECT);
     let held = two.penta(&["gate", "run", "--json", "--task", TASK, "mean.py"]).exits(3).json();
     two.penta(&["sync", "--yes"]).ok();
     one.penta(&["sync", "--fetch-only"]).ok();

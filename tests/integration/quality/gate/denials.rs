@@ -22,7 +22,7 @@ fn denied_work_waits_in_any_form_until_a_person_approves_it() {
 
     std::fs::remove_file(repo.path("close.sh")).unwrap();
     repo.write("tidy.sh", SCRIPT.replace("  ", "\t").replace('\n', "\r\n\r\n"));
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     let quoted = format!("Here it is:\n```sh\n{SCRIPT}```\nThat is all.");
     let patch = format!("--- a/x\n+++ b/x\n@@ -0,0 +1,3 @@\n+{}", SCRIPT.replace('\n', "\n+"));
     for args in [
@@ -64,7 +64,7 @@ fn a_pending_approval_holds_only_what_needs_it() {
     submit(&repo, TASK, &["close.sh"]).exits(3).says(HELD);
 
     repo.write("wipe.sql", "DROP TABLE orders;\n");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     submit(&repo, TASK, &["wipe.sql", "mean.py"]).exits(3);
     submit(&repo, TASK, &["mean.py"]).ok();
     deny(&repo, &["--answer", "Done."]);

@@ -24,15 +24,15 @@ const TASK: &str = "Write a function that returns the mean of a list, and handle
 /// A solution to [`TASK`] that divides by zero for an empty list.
 const FLAWED: &str = "def mean(xs):\n    return sum(xs) / len(xs)\n";
 /// A correct solution to [`TASK`].
-const SOUND: &str = "def mean(xs):\n    return sum(xs) / max(len(xs), 1)\n";
+const CORRECT: &str = "def mean(xs):\n    return sum(xs) / max(len(xs), 1)\n";
 
 /// A repository with a flawed `mean.py` to deliver, and the scripted model that reviews the file.
-struct Desk {
+struct Fixture {
     repo: Sandbox,
     server: ModelServer,
 }
 
-impl Desk {
+impl Fixture {
     /// Sets up the repository and its model. `purposes` is the content of the setting `models.use`,
     /// and `gate` is the content of the `gate` settings. No exempt work is sampled unless `gate`
     /// asks for it.
@@ -55,7 +55,7 @@ impl Desk {
     }
 
     /// Sets up a model that gives this reply to every review, and is not used for repairs.
-    fn saying(gate: &str, reply: Response) -> Self {
+    fn with_reply(gate: &str, reply: Response) -> Self {
         Self::new("review: m", gate, move |_| reply.clone())
     }
 
@@ -86,17 +86,17 @@ fn submit(repo: &Sandbox, task: &str, args: &[&str]) -> Output {
 }
 
 /// Returns a reviewer's reply with these findings.
-fn found(findings: Value) -> Response {
+fn reply_with(findings: Value) -> Response {
     Response::says(&json!({"findings": findings}).to_string())
 }
 
-fn nothing() -> Response {
-    found(json!([]))
+fn no_findings() -> Response {
+    reply_with(json!([]))
 }
 
 /// Returns a reviewer's reply with one finding of this severity, about the division in `mean.py`.
-fn finding(severity: &str) -> Response {
-    found(
+fn one_finding(severity: &str) -> Response {
+    reply_with(
         json!([{"severity": severity, "problem": "An empty list divides by zero", "quote": "sum(xs) /"}]),
     )
 }

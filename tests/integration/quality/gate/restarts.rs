@@ -13,7 +13,7 @@ use crate::support::sandbox::{PENTA, pick};
 fn a_reviewer_that_always_finds_a_p1_ends_at_round_5_across_restarts() {
     let (repairing, is_repairing) = mpsc::channel();
     let seen = Mutex::new(BTreeSet::new());
-    let desk = Desk::new("review: m, solve: m", "", move |request| {
+    let fixture = Fixture::new("review: m, solve: m", "", move |request| {
         let tries = request.prompt().matches("# try").count();
         match is_repair(request) {
             // Each repair hangs the first time, so that the test can kill the gate during it.
@@ -22,23 +22,24 @@ fn a_reviewer_that_always_finds_a_p1_ends_at_round_5_across_restarts() {
                 Response::Hang
             }
             true => Response::says(&format!("{FLAWED}{}", "# try\n".repeat(tries + 1))),
-            false => finding("P1"),
+            false => one_finding("P1"),
         }
     });
     let first = ["gate", "run", "--task", TASK, "mean.py"];
     let resume = ["gate", "resume"];
     for args in [&first[..], &resume, &first, &resume] {
-        let mut process = desk.repo.command(PENTA, args).spawn().unwrap();
+        let mut process = fixture.repo.command(PENTA, args).spawn().unwrap();
         is_repairing.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
         process.kill().unwrap();
         process.wait().unwrap();
-        assert_eq!(desk.repo.json(&["gate", "status"])[0]["waits_for"], "resume");
+        assert_eq!(fixture.repo.json(&["gate", "status"])[0]["waits_for"], "resume");
     }
-    let report = &desk.repo.penta(&["gate", "resume", "--json"]).exits(1).says("breaker").json()[0];
+    let report =
+        &fixture.repo.penta(&["gate", "resume", "--json"]).exits(1).says("breaker").json()[0];
     assert_eq!(pick(report, &["verdict", "rounds"]), json!(["fail", 5]));
     let roles = report["roles"].as_array().unwrap().len();
     assert_eq!(
-        [1, 2, 3, 4, 5, 6].map(|round| desk.reviews_of_round(round).len()),
+        [1, 2, 3, 4, 5, 6].map(|round| fixture.reviews_of_round(round).len()),
         [roles, roles, roles, roles, roles, 0]
     );
 }
@@ -46,26 +47,27 @@ fn a_reviewer_that_always_finds_a_p1_ends_at_round_5_across_restarts() {
 #[test]
 fn a_crash_in_a_round_repeats_only_the_review_that_was_not_finished() {
     let has_hung = Mutex::new(false);
-    let desk = Desk::new("review: m", "", move |request| {
+    let fixture = Fixture::new("review: m", "", move |request| {
         let hangs = request.prompt().contains("the security reviewer")
             && !std::mem::replace(&mut *has_hung.lock().unwrap(), true);
-        if hangs { Response::Hang } else { nothing() }
+        if hangs { Response::Hang } else { no_findings() }
     });
-    desk.repo.git(&["rm", "-qr", ".penta/gate/roles"]);
+    fixture.repo.git(&["rm", "-qr", ".penta/gate/roles"]);
     for role in ["function", "security"] {
-        desk.repo.write(&format!(".penta/gate/roles/{role}.md"), "Look closely.\n");
+        fixture.repo.write(&format!(".penta/gate/roles/{role}.md"), "Look closely.\n");
     }
-    desk.repo.commit("Keep two roles");
+    fixture.repo.commit("Keep two roles");
     let mut process =
-        desk.repo.command(PENTA, &["gate", "run", "--task", TASK, "mean.py"]).spawn().unwrap();
-    while desk.server.requests().len() < 2 || desk.repo.json(&["gate", "status"])[0]["rounds"] != 1
+        fixture.repo.command(PENTA, &["gate", "run", "--task", TASK, "mean.py"]).spawn().unwrap();
+    while fixture.server.requests().len() < 2
+        || fixture.repo.json(&["gate", "status"])[0]["rounds"] != 1
     {
         assert!(process.try_wait().unwrap().is_none());
     }
     process.kill().unwrap();
     process.wait().unwrap();
-    assert_eq!(desk.repo.json(&["gate", "resume"])[0]["verdict"], "pass");
-    assert_eq!([1, 2].map(|round| desk.reviews_of_round(round).len()), [3, 2]);
+    assert_eq!(fixture.repo.json(&["gate", "resume"])[0]["verdict"], "pass");
+    assert_eq!([1, 2].map(|round| fixture.reviews_of_round(round).len()), [3, 2]);
 }
 
 #[test]
@@ -92,11 +94,12 @@ fn the_id_of_a_submission_never_changes_so_stored_gates_are_found_again() {
 
 #[test]
 fn a_gate_that_cannot_be_resumed_does_not_stop_the_others() {
-    let desk = Desk::saying("mode: async", nothing());
-    let [stuck, other] = [TASK, "Write a mean"].map(|it| desk.gate(it, &["mean.py"]).ok().json());
-    let lock = desk.repo.path(&format!(".git/penta/gates/{}.lock", id(&stuck)));
+    let fixture = Fixture::with_reply("mode: async", no_findings());
+    let [stuck, other] =
+        [TASK, "Write a mean"].map(|it| fixture.gate(it, &["mean.py"]).ok().json());
+    let lock = fixture.repo.path(&format!(".git/penta/gates/{}.lock", id(&stuck)));
     std::fs::remove_file(&lock).unwrap();
     std::fs::create_dir(&lock).unwrap();
-    desk.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
-    assert_eq!(desk.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
+    fixture.repo.penta(&["gate", "resume"]).exits(2).says(id(&stuck));
+    assert_eq!(fixture.repo.json(&["gate", "status", id(&other)])["hindsight"], "pass");
 }

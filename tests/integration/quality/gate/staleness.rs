@@ -11,7 +11,7 @@ fn with_passing_suite() -> Sandbox {
     let repo = reviewed_by(SUITE);
     repo.write(".gitignore", "*.local\n");
     repo.write("lib/sum.py", "sound\n");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     repo.commit("Add a mean");
     repo
 }
@@ -58,16 +58,16 @@ fn resuming_a_pass_whose_files_have_changed_releases_nothing() {
     repo.write("lib/sum.py", "broken\n");
     repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("Outdated");
 
-    let desk = Desk::saying("", nothing());
-    let passed = desk.gate(TASK, &["mean.py"]).ok().json();
-    desk.repo.write("mean.py", SOUND);
-    desk.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("Outdated");
+    let fixture = Fixture::with_reply("", no_findings());
+    let passed = fixture.gate(TASK, &["mean.py"]).ok().json();
+    fixture.repo.write("mean.py", CORRECT);
+    fixture.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("Outdated");
 }
 
 #[test]
 fn a_stricter_role_or_another_model_reviews_again() {
     let repo = reviewed_by("false");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     for (severity, code) in [("P4", 0), ("P1", 1)] {
         let role = format!("---\ncommand: \"false\"\nseverity: {severity}\n---\n");
         repo.write(".penta/gate/roles/suite.md", role);
@@ -75,13 +75,15 @@ fn a_stricter_role_or_another_model_reviews_again() {
         submit(&repo, TASK, &["mean.py"]).exits(code);
     }
 
-    let desk = Desk::saying("", nothing());
-    let passed = desk.gate(TASK, &["mean.py"]).ok().json();
-    let strict = ModelServer::new(|_| finding("P1"));
-    let [old, new] = [&desk.server, &strict].map(|server| server.backend("retries: 0"));
-    desk.repo.write(".penta/config.md", desk.repo.read(".penta/config.md").replace(&old, &new));
-    desk.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("settings have changed");
-    desk.gate(TASK, &["mean.py", "--trust"]).exits(1);
+    let fixture = Fixture::with_reply("", no_findings());
+    let passed = fixture.gate(TASK, &["mean.py"]).ok().json();
+    let strict = ModelServer::new(|_| one_finding("P1"));
+    let [old, new] = [&fixture.server, &strict].map(|server| server.backend("retries: 0"));
+    fixture
+        .repo
+        .write(".penta/config.md", fixture.repo.read(".penta/config.md").replace(&old, &new));
+    fixture.repo.penta(&["gate", "resume", id(&passed)]).exits(3).says("settings have changed");
+    fixture.gate(TASK, &["mean.py", "--trust"]).exits(1);
 }
 
 #[test]
@@ -114,7 +116,7 @@ fn only_a_commands_ignored_output_leaves_its_pass_current() {
     for (output, code) in [("build.local", 0), ("notes.txt", 3)] {
         let repo = reviewed_by(&format!("echo built >> {output}"));
         repo.write(".gitignore", "*.local\n");
-        repo.write("mean.py", SOUND);
+        repo.write("mean.py", CORRECT);
         let passed = submit(&repo, TASK, &["mean.py"]).ok().json();
         for command in ["status", "resume"] {
             repo.penta(&["gate", command, id(&passed)]).exits(code);

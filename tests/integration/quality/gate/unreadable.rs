@@ -7,7 +7,7 @@ use crate::support::sandbox::pick;
 
 fn with_code() -> Sandbox {
     let repo = reviewed_by("true");
-    repo.write("mean.py", SOUND);
+    repo.write("mean.py", CORRECT);
     repo
 }
 
