@@ -56,6 +56,7 @@ fn search_takes_text_tool_error_agent_outcome_and_date() {
         );
     }
     repo.penta(&["library", "search", "pool"]).ok().says("a connection pool");
+    repo.penta(&["library", "list"]).ok().matches_snapshot("library_list");
 }
 
 #[test]
@@ -71,6 +72,7 @@ fn stats_list_repeated_errors() {
         repo.json(&["library", "stats"])["repeated_errors"],
         json!([{"error": "cannot open …", "times": 6, "runs": 3}])
     );
+    repo.penta(&["library", "stats"]).ok().matches_snapshot("library_stats");
 }
 
 #[test]

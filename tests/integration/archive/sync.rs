@@ -75,13 +75,7 @@ PATH=${PATH#*:} exec git "$@"
 fn the_first_push_shows_the_text_and_needs_a_yes_for_each_remote() {
     let [clone] = Sandbox::new().team(["one"]);
     clone.import(runs::run("a", "Ship it", "success", &["deploy --now => no route"]));
-    clone
-        .penta(&["sync"])
-        .exits(1)
-        .says("Ship it")
-        .says("deploy --now")
-        .says("no route")
-        .says("--yes");
+    clone.penta(&["sync"]).exits(1).matches_snapshot("sync_first_push");
     clone.penta(&["sync", "--fetch-only"]).ok();
     assert_eq!(clone.at("../remote").git(&["for-each-ref", "refs/penta"]), "");
 

@@ -109,14 +109,7 @@ fn with_nothing_found_it_says_where_it_looked_and_what_to_do() {
     save_transcript(&repo, "broken", "not JSON\n");
     session(&repo, "lost", "../gone");
     repo.write("../home/.hermes/state.db", "not a database");
-    repo.penta(&IMPORT)
-        .ok()
-        .says("~/.codex/archived_sessions")
-        .says("broken.jsonl:1: this is not valid JSON")
-        .says("state.db: could not read the sessions")
-        .says("such as ~/.claude/projects/-repo/lost.jsonl")
-        .says("Found no history")
-        .says("penta library import PATH");
+    repo.penta(&IMPORT).ok().matches_snapshot("library_import_finds_nothing");
     repo.penta(&["library", "import", "--agent", "everyone"]).exits(2).says("PATH");
 }
 

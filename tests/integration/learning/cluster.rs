@@ -52,7 +52,7 @@ fn a_stage_is_earned_exactly_at_its_thresholds() {
             "{agent}"
         );
     }
-    repo.penta(&["cluster", "list"]).ok().says("candidate: 2/3 successes").says("rate 78.9%/80%");
+    repo.penta(&["cluster", "list"]).ok().matches_snapshot("cluster_list");
     repo.penta(&["cluster", "promote", "two"]).exits(1).says("2/3 successes");
     repo.penta(&["cluster", "promote", "main"]).exits(1).says("never promoted");
     repo.penta(&["cluster", "promote", "eigthy"]).exits(2).says("did you mean `eighty`?");
@@ -100,6 +100,7 @@ fn promoting_touches_nothing_but_the_branch_and_its_message_gives_the_evidence()
     assert_eq!(std::fs::read(repo.path(".git/index")).unwrap(), index);
     assert_eq!(repo.status(), "");
     assert_eq!(repo.git(&["branch", "--show-current"]), "feature");
+    repo.penta(&["review", "list"]).ok().matches_snapshot("review_list");
     assert_eq!(repo.git(&["rev-parse", "penta/stage/a^"]), repo.git(&["rev-parse", "main"]));
     let message = repo.git(&["log", "-1", "--format=%an%n%B", "penta/stage/a"]);
     for part in [

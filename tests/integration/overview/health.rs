@@ -36,7 +36,7 @@ fn next_commands(repo: &Sandbox) -> String {
 fn status_and_doctor_work_before_init_and_with_modules_off() {
     let repo = Sandbox::empty();
     assert_eq!(next_commands(&repo), "penta init; penta install HOST; penta library import");
-    doctor(&repo).ok().says("run `penta init`").says("make a first commit");
+    doctor(&repo).ok().matches_snapshot("doctor_before_init");
     assert_eq!(repo.status(), "");
 
     repo.configure("modules: [wiki]");
@@ -59,8 +59,8 @@ fn status_follows_a_project_and_says_what_is_next() {
     repo.penta(&["memory", "add", "Use pnpm here, never npm."]).ok();
     repo.penta(&["install", "claude-code"]).ok();
     assert_eq!(next_commands(&repo), "penta doctor; penta cluster promote --due; penta sync");
-    let output = repo.penta(&["status"]).ok().says("promotion: tester is").says("1 note");
-    output.says("3 runs, to origin").says("claude-code: no hook has fired yet");
+    repo.penta(&["status"]).ok().matches_snapshot("status");
+    doctor(&repo).ok().matches_snapshot("doctor");
     assert_eq!(findings(&repo, "journal"), ["warning unsynced"]);
 
     repo.penta(&["cluster", "promote", "--due"]).ok();

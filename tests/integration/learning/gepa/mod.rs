@@ -219,10 +219,8 @@ fn applying_makes_one_commit_with_a_valid_skill_and_the_record_of_it() {
         pick(&repo.json(&["gepa", "pending"])[0], &["kind", "target", "agents"]),
         json!(["recovery", skill, ["builder"]])
     );
-    repo.penta(&["gepa", "show", &id[..5]])
-        .ok()
-        .says("5 of 5 times (100%), on 5 distinct tasks")
-        .says("+- When `make app`");
+    repo.penta(&["gepa", "pending"]).ok().matches_snapshot("gepa_pending");
+    repo.penta(&["gepa", "show", &id[..5]]).ok().matches_snapshot("gepa_show");
 
     let branch = repo.json(&["gepa", "apply", id])["branch"].as_str().unwrap().to_owned();
     assert_eq!(

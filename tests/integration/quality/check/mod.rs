@@ -81,6 +81,7 @@ fn faults_are_reported_by_file_and_line_and_do_not_hide_each_other() {
             json!([".penta/config.md", 3, "schema", "error"]),
         ]
     );
+    repo.penta(&["check"]).exits(1).matches_snapshot("check_errors");
     repo.at(".memory")
         .penta(&["check", "agents/twice.md"])
         .exits(1)

@@ -11,19 +11,7 @@ use crate::support::sandbox::Sandbox;
 fn a_diagnostic_points_at_its_cause() {
     let repo = Sandbox::new();
     repo.write("wiki/a.md", "# A\n\nSee [b](b.md) first.\n");
-    let expected = "\
-warning[broken-link]: there is no file `b.md`
- --> wiki/a.md:3:5
-  |
-3 | See [b](b.md) first.
-  |     ^^^^^^^^^
-  |
-  = help: correct the link, which counts from this file's folder, or add the file
-
-Checked 1 file: 0 errors, 1 warning.
-More about a rule: penta check --explain broken-link
-";
-    assert_eq!(repo.penta(&["check", "wiki/a.md"]).ok().stdout, expected);
+    repo.penta(&["check", "wiki/a.md"]).ok().matches_snapshot("check_warning");
 }
 
 #[test]

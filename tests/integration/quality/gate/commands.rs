@@ -20,9 +20,9 @@ fn a_command_gates_with_no_model_once_it_is_trusted() {
     repo.write("mean.py", FLAWED);
     let gate =
         |more: &[&str]| repo.penta(&[&["gate", "run", "--task", TASK, "mean.py"], more].concat());
-    gate(&[]).exits(3).says("penta trust");
+    gate(&[]).exits(3).matches_snapshot("gate_run_untrusted");
     repo.penta(&["trust"]).ok().says("review with");
-    gate(&[]).exits(1).says("P1 (suite)").says("ZeroDivisionError").says("as no model is set up");
+    gate(&[]).exits(1).matches_snapshot("gate_run_failed");
     repo.write("mean.py", CORRECT);
     assert_eq!(
         pick(&gate(&["--json"]).ok().json(), &["verdict", "rounds", "roles"]),
