@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use serde::Serialize;
 
 use crate::base::Result;
-use crate::cli::{Door, Exit, help};
+use crate::cli::{Exit, Invocation, help};
 
 /// The program's other name, for machines where another `penta` is installed.
 const LONG_NAME: &str = "penta-harness";
@@ -29,7 +29,7 @@ struct Completions {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let called_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
         let name =
             if called_as.file_stem() == Some(LONG_NAME.as_ref()) { LONG_NAME } else { "penta" };
@@ -39,6 +39,7 @@ impl Args {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut help::public(), &plain, &mut script);
         let script = String::from_utf8_lossy(&script).replace(&plain, name);
-        door.show_data(&Completions { shell: self.shell.to_string(), script }, |it| &it.script)
+        invocation
+            .show_data(&Completions { shell: self.shell.to_string(), script }, |it| &it.script)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory;
 use crate::learning::context::{self, Context, Item, Request};
 
@@ -34,12 +34,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let agent = &memory::agent_named(&project.files()?, &self.agent)?;
         let task = self.task.as_deref().unwrap_or_default();
         let request = Request { agent, task, from: &self.from, explain: self.explain };
-        door.show(&context::build(project, &request)?, |page, context| {
+        invocation.show(&context::build(project, &request)?, |page, context| {
             page.span(page::PLAIN, &context.text);
             if let Some(excluded) = &context.excluded {
                 explain(page, context, excluded);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, COLUMNS_VARIABLE, CYAN, PLAIN, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::setup::demo::demo;
 
 /// Show the whole loop in a scratch repository, on a made-up history
@@ -16,12 +16,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         // The tour's commands write to a pipe, so they are told the terminal's width, less the
         // indent.
-        let columns = Page::for_stdout().width().filter(|_| !door.json);
+        let columns = Page::for_stdout().width().filter(|_| !invocation.json);
         let columns = columns.map(|width| (COLUMNS_VARIABLE, width.saturating_sub(3).to_string()));
-        door.show(&demo(self.dir.as_deref(), columns.into_iter().collect())?, |page, tour| {
+        invocation.show(&demo(self.dir.as_deref(), columns.into_iter().collect())?, |page, tour| {
             page.line("The commands below are real. The agents and their runs are made up.");
             let mut number = 0;
             for step in &tour.steps {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::base::{Error, Result, Severity, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::overview::doctor::{Report, examine};
 use crate::store::hook_log;
 
@@ -25,16 +25,16 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let (project, bad_settings) = match door.project() {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let (project, bad_settings) = match invocation.project() {
             Ok(project) => (project, None),
-            Err(error) => (door.unconfigured_project()?, Some(error)),
+            Err(error) => (invocation.unconfigured_project()?, Some(error)),
         };
         if self.clear {
             hook_log::clear_faults(&project.repo);
         }
         let report = examine(project, bad_settings)?;
-        door.show(&to_json(&report), |page, _| render(page, &report))?;
+        invocation.show(&to_json(&report), |page, _| render(page, &report))?;
         Ok(Exit::no_if(report.count(Severity::Error) > 0))
     }
 }

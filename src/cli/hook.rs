@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::hook;
 use crate::hosts::HookHost;
 
@@ -21,8 +21,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        hook::run(self.host, door.user.as_deref(), &mut std::io::stdout()).map(|()| Exit::Fine)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        hook::run(self.host, invocation.user.as_deref(), &mut std::io::stdout())
+            .map(|()| Exit::Fine)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::setup::init::{Initialised, init};
 use crate::store::config::Module;
 
@@ -20,8 +20,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&init(door.project()?, &self.only)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&init(invocation.project()?, &self.only)?, render)
     }
 }
 

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::base::Result;
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::setup::install::{Action, Plan, Target};
 
 /// Connect an agent host, git or GitHub to penta
@@ -43,18 +43,18 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        self.request.carry_out(door, self.request.host.plan_install(door.project()?)?)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        self.request.carry_out(invocation, self.request.host.plan_install(invocation.project()?)?)
     }
 }
 
 impl Request {
     /// Applies a plan unless this is a dry run, and prints the plan.
-    pub fn carry_out(&self, door: &Door, mut plan: Plan) -> Result<Exit> {
+    pub fn carry_out(&self, invocation: &Invocation, mut plan: Plan) -> Result<Exit> {
         if !self.dry_run {
             plan.apply()?;
         }
-        door.show(&plan, render)
+        invocation.show(&plan, render)
     }
 }
 

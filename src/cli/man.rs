@@ -8,7 +8,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::base::{Context, Result, files, text};
-use crate::cli::{Door, Exit, help};
+use crate::cli::{Exit, Invocation, help};
 
 /// Write the man pages, one for each command
 #[derive(clap::Args)]
@@ -19,14 +19,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let mut written = Vec::new();
         for command in help::every_command() {
             let path = self.dir.join(format!("{}.1", help::name(&command).replace(' ', "-")));
             files::replace_unsynced(&path, &roff(&command).could_not("render a man page")?)?;
             written.push(path);
         }
-        door.show(&written, |page, written| {
+        invocation.show(&written, |page, written| {
             let pages = text::count(written.len(), "page");
             page.line(format_args!("Wrote {pages} to {}.", self.dir.display()));
             let first = std::path::absolute(&written[0]).unwrap_or_default().display().to_string();

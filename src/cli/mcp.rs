@@ -1,7 +1,7 @@
 //! Implements `penta mcp`, which starts the MCP server.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::mcp::{self, Caller};
 
 /// Serve context, search, memory, the wiki and routing to an agent, over MCP
@@ -15,12 +15,12 @@ use crate::mcp::{self, Caller};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        match mcp::serve(Caller { user: door.user.clone(), trust: door.trust }) {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        match mcp::serve(Caller { user: invocation.user.clone(), trust: invocation.trust }) {
             Ok(()) => Ok(Exit::Fine),
             // A returned error would also go to stdout with `--json`, where the host reads MCP.
             Err(error) => {
-                door.print_error(&error);
+                invocation.print_error(&error);
                 Ok(Exit::CouldNotRun)
             }
         }

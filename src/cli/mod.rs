@@ -11,7 +11,6 @@ mod completions;
 mod context;
 mod demo;
 mod doctor;
-mod door;
 mod eval;
 mod gate;
 mod gepa;
@@ -19,6 +18,7 @@ mod help;
 mod hook;
 mod init;
 mod install;
+mod invocation;
 mod library;
 mod man;
 mod mcp;
@@ -45,7 +45,7 @@ use std::process::ExitCode;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::base::{Context, Error, Result, dry_run};
-use door::{Door, Exit};
+use invocation::{Exit, Invocation};
 
 /// Gives AI sub-agents a career inside a git repository
 ///
@@ -140,8 +140,8 @@ pub fn main() -> ExitCode {
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, has_dry_run_flag(&matches))));
     let exit = match parsed {
         Ok((cli, is_dry_run)) => {
-            let door = Door::new(cli.json && !is_hook, cli.trust, cli.user.clone());
-            door.close(cli.run(&door, is_dry_run))
+            let invocation = Invocation::new(cli.json && !is_hook, cli.trust, cli.user.clone());
+            invocation.close(cli.run(&invocation, is_dry_run))
         }
         Err(unparsed) => usage::answer(unparsed, usage::asks_for_json() && !is_hook),
     };
@@ -157,7 +157,7 @@ fn has_dry_run_flag(matches: &ArgMatches) -> bool {
 }
 
 impl Cli {
-    fn run(self, door: &Door, is_dry_run: bool) -> Result<Exit> {
+    fn run(self, invocation: &Invocation, is_dry_run: bool) -> Result<Exit> {
         let typed = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
         crate::hook::refuse_if_unattended(&Vec::from_iter(typed))?;
         let _temporary_files = if is_dry_run { Some(dry_run::begin()?) } else { None };
@@ -166,35 +166,35 @@ impl Cli {
                 .could_not(format_args!("enter {}", folder.display()))?;
         }
         match self.command {
-            Command::Init(args) => args.run(door),
-            Command::Install(args) => args.run(door),
-            Command::Uninstall(args) => args.run(door),
-            Command::Status(args) => args.run(door),
-            Command::Report(args) => args.run(door),
-            Command::Doctor(args) => args.run(door),
-            Command::Demo(args) => args.run(door),
-            Command::Library(command) => command.run(door),
-            Command::Cluster(command) => command.run(door),
-            Command::Memory(command) => command.run(door),
-            Command::Wiki(command) => command.run(door),
-            Command::Search(args) => args.run(door),
-            Command::Context(args) => args.run(door),
-            Command::Gepa(command) => command.run(door),
-            Command::Review(command) => command.run(door),
-            Command::Model(command) => command.run(door),
-            Command::Gate(command) => command.run(door),
-            Command::Watch(command) => command.run(door),
-            Command::Task(command) => command.run(door),
-            Command::Eval(command) => command.run(door),
-            Command::Check(args) => args.run(door),
-            Command::Sync(args) => args.run(door),
-            Command::Trust(args) => args.run(door),
-            Command::Mcp(args) => args.run(door),
-            Command::Hook(args) => args.run(door),
-            Command::Completions(args) => args.run(door),
-            Command::Man(args) => args.run(door),
-            Command::Reference(args) => args.run(door),
-            Command::Drain => door.project().map(|_| Exit::Fine),
+            Command::Init(args) => args.run(invocation),
+            Command::Install(args) => args.run(invocation),
+            Command::Uninstall(args) => args.run(invocation),
+            Command::Status(args) => args.run(invocation),
+            Command::Report(args) => args.run(invocation),
+            Command::Doctor(args) => args.run(invocation),
+            Command::Demo(args) => args.run(invocation),
+            Command::Library(command) => command.run(invocation),
+            Command::Cluster(command) => command.run(invocation),
+            Command::Memory(command) => command.run(invocation),
+            Command::Wiki(command) => command.run(invocation),
+            Command::Search(args) => args.run(invocation),
+            Command::Context(args) => args.run(invocation),
+            Command::Gepa(command) => command.run(invocation),
+            Command::Review(command) => command.run(invocation),
+            Command::Model(command) => command.run(invocation),
+            Command::Gate(command) => command.run(invocation),
+            Command::Watch(command) => command.run(invocation),
+            Command::Task(command) => command.run(invocation),
+            Command::Eval(command) => command.run(invocation),
+            Command::Check(args) => args.run(invocation),
+            Command::Sync(args) => args.run(invocation),
+            Command::Trust(args) => args.run(invocation),
+            Command::Mcp(args) => args.run(invocation),
+            Command::Hook(args) => args.run(invocation),
+            Command::Completions(args) => args.run(invocation),
+            Command::Man(args) => args.run(invocation),
+            Command::Reference(args) => args.run(invocation),
+            Command::Drain => invocation.project().map(|_| Exit::Fine),
         }
     }
 }

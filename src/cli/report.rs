@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::overview::report;
 
 /// Write the review desk: one HTML page that works offline
@@ -21,17 +21,20 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&report::write(door.project()?, self.output.as_deref())?, |page, written| {
-            page.field("Waiting", text::count(written.waiting, "item"));
-            if let Some((runs, listed)) = written.runs.zip(written.listed_runs) {
-                let mut description = text::number(runs);
-                if listed != runs {
-                    description += &format!("; the newest {} are listed", text::number(listed));
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(
+            &report::write(invocation.project()?, self.output.as_deref())?,
+            |page, written| {
+                page.field("Waiting", text::count(written.waiting, "item"));
+                if let Some((runs, listed)) = written.runs.zip(written.listed_runs) {
+                    let mut description = text::number(runs);
+                    if listed != runs {
+                        description += &format!("; the newest {} are listed", text::number(listed));
+                    }
+                    page.field("Runs", description);
                 }
-                page.field("Runs", description);
-            }
-            page.next("Open it in a browser", written.path.display());
-        })
+                page.next("Open it in a browser", written.path.display());
+            },
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::{CYAN, DIM, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::search::{Kind, search};
 
 /// Search memory, the wiki and skills
@@ -26,9 +26,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let hits = search(door.project()?, &self.query.join(" "), self.place, self.limit)?;
-        door.show(&hits, |page, hits| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let hits = search(invocation.project()?, &self.query.join(" "), self.place, self.limit)?;
+        invocation.show(&hits, |page, hits| {
             if hits.is_empty() {
                 page.next(
                     "Nothing in memory, the wiki or skills matches. For past runs",

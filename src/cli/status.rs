@@ -3,7 +3,7 @@
 use crate::automation::waiting::Item;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::overview::status::{Agents, Host, Status, status};
 
 /// How many waiting items the text shows before it only counts the rest.
@@ -15,8 +15,8 @@ const MAX_WAITING: usize = 20;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&status(door.project()?)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&status(invocation.project()?)?, render)
     }
 }
 

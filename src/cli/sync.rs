@@ -6,7 +6,7 @@ use crate::archive::{self, Direction, Outgoing, Synced};
 use crate::base::{Result, text};
 use crate::cli::library::show;
 use crate::cli::page::{self, BOLD, DIM, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Share the journal with a remote: fetch, merge and push
 ///
@@ -28,15 +28,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let agrees = |outgoing: &Outgoing| self.yes || asks(door, outgoing);
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let agrees = |outgoing: &Outgoing| self.yes || asks(invocation, outgoing);
         let direction = if self.fetch_only {
             Direction::FetchOnly
         } else {
             Direction::Both { agrees: &agrees }
         };
-        let synced = archive::sync(door.project()?, self.remote.as_deref(), &direction)?;
-        door.show(&synced, render)?;
+        let synced = archive::sync(invocation.project()?, self.remote.as_deref(), &direction)?;
+        invocation.show(&synced, render)?;
         Ok(Exit::no_if(synced.withheld.is_some()))
     }
 }
@@ -49,8 +49,8 @@ const TEXT_SHOWN: usize = 300;
 /// Shows what a push would send, and asks the person at the terminal to confirm it. Without a
 /// terminal, the answer is no.
 // RENAME asks -> confirm_push
-pub fn asks(door: &Door, outgoing: &Outgoing) -> bool {
-    let ask = || door.ask(preview(&mut Page::for_stderr(), outgoing), "Push? [y/N]");
+pub fn asks(invocation: &Invocation, outgoing: &Outgoing) -> bool {
+    let ask = || invocation.ask(preview(&mut Page::for_stderr(), outgoing), "Push? [y/N]");
     std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
 }
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use crate::automation::task;
 use crate::base::{Result, text};
 use crate::cli::page::{PLAIN, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::eval;
 use crate::quality::gate;
 use crate::store::journal::REMOTES;
@@ -39,24 +39,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         if let Some(task) = &self.result {
-            return allow_result(door, task);
+            return allow_result(invocation, task);
         }
         if !self.list && !self.revoke_all && self.revoke.is_empty() {
-            return give(door);
+            return give(invocation);
         }
         // Broken settings must not stand in the way of taking trust back.
-        let project = door.project().or_else(|_| door.unconfigured_project())?;
+        let project = invocation.project().or_else(|_| invocation.unconfigured_project())?;
         let known = known_grants(project);
         if self.list {
-            return door.show(&trust::list(project, &known)?, |page, all| show_list(page, all));
+            return invocation
+                .show(&trust::list(project, &known)?, |page, all| show_list(page, all));
         }
         let revoked = match self.revoke_all {
             true => trust::revoke_all(project, &known)?,
             false => trust::revoke(project, &self.revoke, &known)?,
         };
-        door.show(&revoked, |page, revoked| {
+        invocation.show(&revoked, |page, revoked| {
             for given in revoked {
                 page.verbatim(PLAIN, format_args!("Revoked {}: {}", given.id, describe(given)));
             }
@@ -67,8 +68,8 @@ impl Args {
     }
 }
 
-fn give(door: &Door) -> Result<Exit> {
-    let project = door.project()?;
+fn give(invocation: &Invocation) -> Result<Exit> {
+    let project = invocation.project()?;
     let mut grants = Vec::new();
     for grant in needed_grants(project).into_iter().collect::<Result<Vec<_>>>()?.concat() {
         if !grants.contains(&grant) {
@@ -76,7 +77,7 @@ fn give(door: &Door) -> Result<Exit> {
         }
     }
     trust::give_all(project, &grants)?;
-    door.show(&grants, |page, grants| {
+    invocation.show(&grants, |page, grants| {
         for Grant { purpose, target } in grants {
             page.verbatim(PLAIN, format_args!("This clone may now {purpose} {target}"));
         }
@@ -86,14 +87,17 @@ fn give(door: &Door) -> Result<Exit> {
     })
 }
 
-fn allow_result(door: &Door, task: &str) -> Result<Exit> {
-    door.show(&task::allow_result(door.project()?, task, Timestamp::now())?, |page, allowed| {
-        page.line(format_args!("The result of task {} may be delivered, with:", allowed.task));
-        for place in &allowed.places {
-            page.verbatim(PLAIN, format_args!("  {}", text::line(place, 300)));
-        }
-        page.next("Deliver it", "penta task work");
-    })
+fn allow_result(invocation: &Invocation, task: &str) -> Result<Exit> {
+    invocation.show(
+        &task::allow_result(invocation.project()?, task, Timestamp::now())?,
+        |page, allowed| {
+            page.line(format_args!("The result of task {} may be delivered, with:", allowed.task));
+            for place in &allowed.places {
+                page.verbatim(PLAIN, format_args!("  {}", text::line(place, 300)));
+            }
+            page.next("Deliver it", "penta task work");
+        },
+    )
 }
 
 fn needed_grants(project: &Project) -> [Result<Vec<Grant>>; 4] {

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::install::Request;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Undo `penta install`
 ///
@@ -17,8 +17,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let plan = self.request.host.plan_uninstall(door.unconfigured_project()?)?;
-        self.request.carry_out(door, plan)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let plan = self.request.host.plan_uninstall(invocation.unconfigured_project()?)?;
+        self.request.carry_out(invocation, plan)
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::error::ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
 
-use super::{Door, Exit, help};
+use super::{Exit, Invocation, help};
 use crate::base::Error;
 
 /// Prints the help, the version or the usage error that clap gave, and returns the exit code.
@@ -19,7 +19,7 @@ pub fn answer(unparsed: clap::Error, json: bool) -> Exit {
     if !unparsed.use_stderr() {
         return Exit::Fine;
     }
-    Door::new(json, false, None).show_error(&mistake(&unparsed));
+    Invocation::new(json, false, None).show_error(&mistake(&unparsed));
     Exit::CouldNotRun
 }
 

@@ -17,7 +17,6 @@ mod kept;
 mod lease;
 // RENAME mend -> verify_fix
 mod claim_store;
-mod mend;
 mod queue;
 mod result;
 mod schedule;
@@ -25,6 +24,7 @@ mod secret_values;
 mod secrets;
 mod step;
 mod verify;
+mod verify_fix;
 mod work;
 
 pub use add::{NewTask, add};

@@ -9,7 +9,7 @@ use super::history::Task;
 use super::kept::{self, Unchecked};
 use super::result::CommitMessage;
 use super::step::Product;
-use super::{mend, secrets};
+use super::{secrets, verify_fix};
 use crate::archive;
 use crate::base::git::Oid;
 use crate::base::process::{CANNOT_JUDGE, CommandLine, Finished, Job, StartFault, Stop};
@@ -135,7 +135,7 @@ impl Verifier<'_> {
         let terms = &task.opening.terms;
         Ok(match work.draft {
             Some(draft) if terms.must_mend == Some(true) => {
-                let error = mend::unmended(project, &task.text, work.start, draft)?;
+                let error = verify_fix::unmended(project, &task.text, work.start, draft)?;
                 error.map(|error| format!("it left an error: {error}"))
             }
             None if work.answer.is_empty() => Some("it changed no file and gave no answer".into()),

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::advice;
 use super::finding::Finding;
-use super::ledger::Ledger;
+use super::log::Ledger;
 use super::scan::{Fix, Remedy, Severity};
 use super::step::{Decision, Deed, Outcome, Ruling, Step};
 use crate::automation::task::{self, NewTask};

@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::Finding;
-use super::ledger::Ledger;
 use super::local::Local;
+use super::log::Ledger;
 use super::scan::{Observation, Scanned};
 use super::step::{Sighting, Step};
 use super::version::Version;

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::filter::{Weighed, weigh};
 use super::finding::{Finding, Findings};
-use super::ledger::{self, Ledger};
 use super::local::Local;
+use super::log::{self, Ledger};
 use super::reward::{Rewards, Standing};
 use super::step::{Decision, Feedback, Step, Verdict};
 use crate::base::error::by_prefix;
@@ -73,7 +73,7 @@ pub fn feedback(
 
 /// Reads the findings from the journal, updated with what this clone's last tick saw.
 pub(super) fn current(project: &Project) -> Result<Findings> {
-    let mut findings = ledger::read(project, &Journal::open(&project.repo)?)?;
+    let mut findings = log::read(project, &Journal::open(&project.repo)?)?;
     Local::load(project).overlay(&mut findings);
     Ok(findings)
 }

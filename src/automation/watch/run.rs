@@ -9,10 +9,10 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::ledger::Ledger;
 use super::local::{self, Local, Period};
+use super::log::Ledger;
 use super::report::{RepoReport, Report, Saved, Shelf};
-use super::round::Round;
+use super::repositories::Round;
 use super::schedule::{Daily, Every};
 use super::tick::{Tick, tick};
 use super::visit::Visit;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::finding::{Finding, Findings};
-use super::ledger::Ledger;
+use super::log::Ledger;
 use super::step::{Deed, Outcome, Step, Verdict};
 use crate::automation::task::{self, State, Task};
 use crate::base::Result;

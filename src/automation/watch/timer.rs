@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::round::Round;
+use super::repositories::Round;
 use crate::base::{Context, Error, Result, hash, text};
 
 /// The length in bytes from which many cron programs reject a crontab line.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::base::Result;
 use crate::cli::page::{BOLD, DIM, GREEN, PLAIN, Page, RED};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::check::{RULES, Rule, reveal};
 
 #[derive(Serialize)]
@@ -31,8 +31,8 @@ impl From<&Rule> for Explained {
 }
 
 /// Prints every rule's name and summary.
-pub fn all(door: &Door) -> Result<Exit> {
-    door.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
+pub fn all(invocation: &Invocation) -> Result<Exit> {
+    invocation.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
         let rows = rules.iter().map(|rule| [rule.name.to_owned(), rule.summary.to_owned()]);
         page.table(["RULE", "HOLDS THAT"], rows);
         page.blank().next("More about one", "penta check --explain RULE");
@@ -40,8 +40,8 @@ pub fn all(door: &Door) -> Result<Exit> {
 }
 
 /// Prints one rule's explanation and examples.
-pub fn one(door: &Door, name: &str) -> Result<Exit> {
-    door.show(&Explained::from(Rule::named(name)?), |page, rule| {
+pub fn one(invocation: &Invocation, name: &str) -> Result<Exit> {
+    invocation.show(&Explained::from(Rule::named(name)?), |page, rule| {
         page.styled(BOLD, format_args!("{}: {}", rule.name, rule.summary));
         page.blank().line(rule.explanation);
         example(page.blank().styled(RED, "Bad:"), &rule.bad);

@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::base::git::Repo;
 use crate::base::{Error, Result, Severity};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::check::{self, Change, SchemaKind, Scope};
 
 /// Validate settings, agents, memory, the wiki, skills and instruction files
@@ -62,24 +62,24 @@ enum Format {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match (&self.explain, self.schema) {
-            (Some(Some(rule)), _) => explain::one(door, rule),
-            (Some(None), _) => explain::all(door),
+            (Some(Some(rule)), _) => explain::one(invocation, rule),
+            (Some(None), _) => explain::all(invocation),
             (None, Some(kind)) => {
-                door.print_data(&format!("{:#}\n", kind.schema()))?;
+                invocation.print_data(&format!("{:#}\n", kind.schema()))?;
                 Ok(Exit::Fine)
             }
-            (None, None) => self.check(door),
+            (None, None) => self.check(invocation),
         }
     }
 
-    fn check(&self, door: &Door) -> Result<Exit> {
-        if door.json && self.format != Format::Text {
+    fn check(&self, invocation: &Invocation) -> Result<Exit> {
+        if invocation.json && self.format != Format::Text {
             return Err(Error::new("--json and --format each choose the output")
                 .hint("give only one of them"));
         }
-        let project = door.unconfigured_project()?;
+        let project = invocation.unconfigured_project()?;
         let scope = self.scope(&project.repo)?;
         let checked =
             if self.fix { check::fix(project, &scope) } else { check::check(project, &scope) }?;
@@ -88,16 +88,18 @@ impl Args {
                 // A pre-commit hook that finds nothing stays silent.
                 let is_silent = self.staged && checked.findings.is_empty();
                 let rows: Vec<_> = checked.findings.iter().map(json::row).collect();
-                door.show(&rows, |page, _| {
+                invocation.show(&rows, |page, _| {
                     if !is_silent {
                         terminal::render(page, &checked);
                     }
                 })?;
             }
-            Format::Github => door.print_data(&github::render(&checked))?,
-            Format::Sarif => door.print_data(&format!("{:#}\n", sarif::log(&checked.findings)))?,
+            Format::Github => invocation.print_data(&github::render(&checked))?,
+            Format::Sarif => {
+                invocation.print_data(&format!("{:#}\n", sarif::log(&checked.findings)))?
+            }
         }
-        door.print_aside(&mut terminal::fixed(&checked));
+        invocation.print_aside(&mut terminal::fixed(&checked));
         Ok(Exit::no_if(checked.count(Severity::Error) > 0))
     }
 

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::{RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Audited, Verdict};
 
 /// Audit every recorded stage against the journal
@@ -18,11 +18,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let audited = cluster::audit(door.project()?)?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let audited = cluster::audit(invocation.project()?)?;
         let is_error =
             |it: &Audited| matches!(it.verdict, Verdict::NeverEarned(_) | Verdict::Unreadable);
-        door.show(&audited, |page, audited| {
+        invocation.show(&audited, |page, audited| {
             if audited.is_empty() {
                 page.line("No stage is recorded yet.");
                 return;

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Agent, Requirement};
 
 /// List agents, with their progress towards the next stage
@@ -11,8 +11,8 @@ use crate::learning::cluster::{self, Agent, Requirement};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&cluster::list(door.project()?)?, |page, agents| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&cluster::list(invocation.project()?)?, |page, agents| {
             if agents.is_empty() {
                 page.next("No agent has been seen yet. Archive some runs", "penta library import");
                 return;

@@ -10,7 +10,7 @@ mod share;
 mod show;
 mod stats;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 use crate::learning::cluster::{Agent, Requirement};
 
@@ -32,17 +32,17 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::List(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Stats(args) => args.run(door),
-            Self::Promote(args) => args.run(door),
-            Self::Demote(args) => args.run(door),
-            Self::Retire(args) => args.run(door),
-            Self::Check(args) => args.run(door),
-            Self::Route(args) => args.run(door),
-            Self::Share(args) => args.run(door),
+            Self::List(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Stats(args) => args.run(invocation),
+            Self::Promote(args) => args.run(invocation),
+            Self::Demote(args) => args.run(invocation),
+            Self::Retire(args) => args.run(invocation),
+            Self::Check(args) => args.run(invocation),
+            Self::Route(args) => args.run(invocation),
+            Self::Share(args) => args.run(invocation),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::Result;
 use crate::cli::page::Page;
 use crate::cli::review::{proposed, what_next};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::Stage;
 use crate::learning::cluster::{Proposer, StageChange};
 use crate::store::project::Project;
@@ -33,24 +33,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let proposer = Proposer::new(project)?;
         let render = |page: &mut Page, change: &StageChange| render(page, project, change);
         match (&self.agent, &self.reason) {
             (Some(agent), Some(reason)) => {
-                door.show(&proposer.force(agent, self.to, reason)?, render)
+                invocation.show(&proposer.force(agent, self.to, reason)?, render)
             }
-            (Some(agent), None) => door.show(&proposer.promote(agent)?, render),
-            (None, _) => promote_due(door, project, &proposer),
+            (Some(agent), None) => invocation.show(&proposer.promote(agent)?, render),
+            (None, _) => promote_due(invocation, project, &proposer),
         }
     }
 }
 
-fn promote_due(door: &Door, project: &Project, proposer: &Proposer<'_>) -> Result<Exit> {
+fn promote_due(
+    invocation: &Invocation,
+    project: &Project,
+    proposer: &Proposer<'_>,
+) -> Result<Exit> {
     let due = proposer.promote_due()?;
     let problems: Vec<_> = due.unreadable.iter().chain(&due.failed).collect();
-    door.show(&due.changes, |page, changes| match &changes[..] {
+    invocation.show(&due.changes, |page, changes| match &changes[..] {
         [] if !problems.is_empty() => {
             page.line("No promotion was proposed.");
         }
@@ -63,7 +67,7 @@ fn promote_due(door: &Door, project: &Project, proposer: &Proposer<'_>) -> Resul
             what_next(page, project, "BRANCH");
         }
     })?;
-    problems.iter().for_each(|problem| door.print_error(problem));
+    problems.iter().for_each(|problem| invocation.print_error(problem));
     if due.failed.iter().any(|error| !error.refusal) {
         return Ok(Exit::CouldNotRun);
     }

@@ -2,7 +2,7 @@
 
 use super::promote::render;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::Proposer;
 
 /// Propose to take an agent out of use, on a review branch
@@ -23,9 +23,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(
             &Proposer::new(project)?.retire(&self.agent, self.reason.as_deref())?,
             |page, change| render(page, project, change),
         )

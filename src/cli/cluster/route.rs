@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Routed};
 
 /// Rank the agents for a task
@@ -20,10 +20,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let mut ranked = cluster::route(door.project()?, &self.task)?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let mut ranked = cluster::route(invocation.project()?, &self.task)?;
         ranked.truncate(self.limit);
-        door.show(&ranked, |page, ranked| {
+        invocation.show(&ranked, |page, ranked| {
             let cells = |it: &Routed| {
                 [
                     it.id.to_string(),

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster;
 
 /// Hand an evolved agent's skill to another agent, on a review branch
@@ -19,10 +19,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let shared = cluster::share(project, &self.from, &self.to, self.skill.as_deref())?;
-        door.show(&shared, |page, it| {
+        invocation.show(&shared, |page, it| {
             proposed(page, &it.proposed, format_args!("to share {} with {}", it.skill, it.to));
             what_next(page, project, &it.proposed.branch);
         })

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Profile, Shown};
 
 /// Show one agent's record, stage, progress and specialities
@@ -14,8 +14,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&cluster::show(door.project()?, &self.agent)?, |page, shown| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&cluster::show(invocation.project()?, &self.agent)?, |page, shown| {
             let agent = &shown.agent;
             let tally = &shown.agent.tally;
             let successes = text::count(tally.successes, "success");

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::Stage;
 use crate::learning::cluster;
 
@@ -12,8 +12,8 @@ use crate::learning::cluster;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&cluster::stats(door.project()?)?, |page, stats| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&cluster::stats(invocation.project()?)?, |page, stats| {
             let cells = |stage: Stage| {
                 let agents = stats.stages.get(&stage).copied().unwrap_or(0);
                 [

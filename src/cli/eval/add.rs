@@ -9,7 +9,7 @@ use crate::automation::task;
 use crate::base::process::CommandLine;
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit, or_stdin, parse};
+use crate::cli::{Exit, Invocation, or_stdin, parse};
 use crate::knowledge::case::CaseFile;
 use crate::learning::eval::{self, NewCase, Source};
 
@@ -67,8 +67,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let task = self.text.map(or_stdin).transpose()?;
         let check_files = self.check_files.iter().map(|file| project.repo.project_path(file));
         let file = CaseFile {
@@ -88,7 +88,7 @@ impl Args {
             (None, Some(id)) => Some(Source::Task(Box::new(task::case_draft(project, &id)?))),
             (None, None) => None,
         };
-        door.show(
+        invocation.show(
             &eval::add(project, NewCase { source, name: self.name, task, file })?,
             |page, added| {
                 page.line(format_args!("Wrote {}, for you to commit.", added.path));

@@ -1,7 +1,7 @@
 //! Implements `penta eval list`, which lists the regression cases.
 
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit, page};
+use crate::cli::{Exit, Invocation, page};
 use crate::learning::eval;
 
 /// List the regression cases
@@ -10,8 +10,8 @@ use crate::learning::eval;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&eval::list(door.project()?)?, |page, cases| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&eval::list(invocation.project()?)?, |page, cases| {
             if cases.is_empty() {
                 page.next("No cases yet. Make one", "penta eval add --help");
                 return;

@@ -5,7 +5,7 @@ mod list;
 mod run;
 mod show;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Keep regression cases, and measure skills and memory on them
@@ -21,12 +21,12 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Add(args) => args.run(door),
-            Self::List(args) => args.run(door),
-            Self::Run(args) => args.run(door),
-            Self::Show(args) => args.run(door),
+            Self::Add(args) => args.run(invocation),
+            Self::List(args) => args.run(invocation),
+            Self::Run(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::base::stats::FEWEST_PAIRS;
 use crate::base::trace::salient;
 use crate::base::{Error, Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit, progress};
+use crate::cli::{Exit, Invocation, progress};
 use crate::learning::eval::{self, CaseResult, Comparison, Options, Report, State, Verdict};
 
 /// Run the regression cases, or compare two versions of skills and memory on them
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let options = Options {
             cases: &self.cases,
             against: self.against.as_deref(),
@@ -44,9 +44,9 @@ impl Args {
             repeat: self.repeat,
         };
         let bar = progress::of_trials();
-        let report = eval::run(door.project()?, &options, &bar)?;
+        let report = eval::run(invocation.project()?, &options, &bar)?;
         drop(bar);
-        door.show(&report, render)?;
+        invocation.show(&report, render)?;
         Ok(match report.errors {
             _ if report.says_no() => Exit::SaidNo,
             0 => Exit::Fine,

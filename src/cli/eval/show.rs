@@ -4,7 +4,7 @@ use crate::base::trace::Step;
 use crate::base::{Result, text};
 use crate::cli::library::show::step;
 use crate::cli::page::{self, BOLD, Page, RED};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::eval::{self, Trials};
 
 /// Show a case's last run: each trial's steps, answer and feedback
@@ -16,8 +16,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&eval::last(door.project()?, &self.case)?, |page, result| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&eval::last(invocation.project()?, &self.case)?, |page, result| {
             page.styled(BOLD, format_args!("Case {}: {}", result.name, page::word(result.state)));
             if let (Some(error), []) = (&result.error, &result.current.trials[..]) {
                 page.problem("error", RED, error);

@@ -2,7 +2,7 @@
 
 use super::decision::Decision;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Release a deliverable that waits for a person
 ///
@@ -15,8 +15,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let report = self.decision.record(door, true)?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let report = self.decision.record(invocation, true)?;
         Ok(Exit::no_if(!report.is_released()))
     }
 }

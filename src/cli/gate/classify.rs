@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::word;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::gate::classify;
 use crate::store::trust;
 
@@ -20,10 +20,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let found = classify(project, &trust::models(project)?, &self.task.join(" "));
-        door.show(&found, |page, found| {
+        invocation.show(&found, |page, found| {
             page.field("Class", found.class);
             page.field("Confidence", format_args!("{:.2}", found.confidence));
             page.field("By", format_args!("{}: {}", word(found.by), found.reason));

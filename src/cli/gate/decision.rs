@@ -2,7 +2,7 @@
 
 use super::view;
 use crate::base::Result;
-use crate::cli::Door;
+use crate::cli::Invocation;
 use crate::quality::gate::{self, Report};
 
 #[derive(clap::Args)]
@@ -16,9 +16,10 @@ pub struct Decision {
 
 impl Decision {
     /// Records a person's decision on a gate, and prints the gate's report.
-    pub fn record(self, door: &Door, is_approved: bool) -> Result<Report> {
-        let report = gate::decide(door.project()?, &self.id, is_approved, self.reason.as_deref())?;
-        door.show(&report, view::describe)?;
+    pub fn record(self, invocation: &Invocation, is_approved: bool) -> Result<Report> {
+        let report =
+            gate::decide(invocation.project()?, &self.id, is_approved, self.reason.as_deref())?;
+        invocation.show(&report, view::describe)?;
         Ok(report)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::decision::Decision;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Refuse a deliverable that waits for a person
 #[derive(clap::Args)]
@@ -13,8 +13,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        self.decision.record(door, false)?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        self.decision.record(invocation, false)?;
         Ok(Exit::Fine)
     }
 }

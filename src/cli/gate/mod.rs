@@ -10,7 +10,7 @@ mod run;
 mod status;
 mod view;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Review an agent's work before it is delivered
@@ -29,14 +29,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Classify(args) => args.run(door),
-            Self::Run(args) => args.run(door),
-            Self::Status(args) => args.run(door),
-            Self::Resume(args) => args.run(door),
-            Self::Approve(args) => args.run(door),
-            Self::Deny(args) => args.run(door),
+            Self::Classify(args) => args.run(invocation),
+            Self::Run(args) => args.run(invocation),
+            Self::Status(args) => args.run(invocation),
+            Self::Resume(args) => args.run(invocation),
+            Self::Approve(args) => args.run(invocation),
+            Self::Deny(args) => args.run(invocation),
         }
     }
 }

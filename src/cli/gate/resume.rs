@@ -2,7 +2,7 @@
 
 use super::view;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::gate;
 
 /// Continue a gate, or all the gates that are unfinished on this machine
@@ -19,12 +19,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let reports = gate::resume(door.project()?, self.id.as_deref())?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let reports = gate::resume(invocation.project()?, self.id.as_deref())?;
         if let ([report], Some(_)) = (&reports[..], &self.id) {
-            return view::show(door, report);
+            return view::show(invocation, report);
         }
-        door.show(&reports, |page, reports| {
+        invocation.show(&reports, |page, reports| {
             for report in reports {
                 view::describe(page, report);
                 page.blank();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::view;
 use crate::base::process::INTERNAL_VARIABLE;
 use crate::base::{Error, Result};
-use crate::cli::{Door, Exit, or_stdin};
+use crate::cli::{Exit, Invocation, or_stdin};
 use crate::quality::gate::{self, Class, Deliverable, Origin, Submission};
 use crate::store::cache::Cache;
 use crate::store::trust;
@@ -56,8 +56,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let mut deliverable = Deliverable { task: self.task, ..Deliverable::default() };
         if let Some(commit) = &self.diff {
             deliverable.add_diff(&project.repo, commit)?;
@@ -95,6 +95,6 @@ impl Args {
             forbids_repair: self.no_repair,
             is_sensitive: self.sensitive,
         };
-        view::show(door, &gate::run(project, &submission, self.again)?)
+        view::show(invocation, &gate::run(project, &submission, self.again)?)
     }
 }

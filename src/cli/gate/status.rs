@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::view;
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page, time};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::gate::{self, Awaited, LookBack, Report};
 
 /// List the gates, or show one
@@ -21,11 +21,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let reports = gate::status(door.project()?, self.id.as_deref())?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let reports = gate::status(invocation.project()?, self.id.as_deref())?;
         match &reports[..] {
-            [report] if self.id.is_some() => view::show(door, report),
-            _ => door.show(&reports, |page, reports| list(page, reports)),
+            [report] if self.id.is_some() => view::show(invocation, report),
+            _ => invocation.show(&reports, |page, reports| list(page, reports)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, PLAIN, Page, word};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::quality::gate::{Awaited, LookBack, Report, Verdict};
 
 const NO_REVIEWER: &str = "A command can review it: add a line such as `command: npm test` to a \
@@ -10,8 +10,8 @@ const NO_REVIEWER: &str = "A command can review it: add a line such as `command:
     that is on the default branch, run `penta trust` and repeat this command.";
 
 /// Prints a gate's report, and returns the exit code for its verdict.
-pub fn show(door: &Door, report: &Report) -> Result<Exit> {
-    door.show(report, describe)?;
+pub fn show(invocation: &Invocation, report: &Report) -> Result<Exit> {
+    invocation.show(report, describe)?;
     Ok(exit(report))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Put a suggestion's rule into its skill, on a review branch
@@ -16,9 +16,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(&gepa::apply(project, &self.id)?, |page, applied| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(&gepa::apply(project, &self.id)?, |page, applied| {
             proposed(page, &applied.proposed, format_args!("an edit of {}", applied.target));
             what_next(page, project, &applied.proposed.branch);
         })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, DIM, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Candidates, Hurdle};
 use crate::store::config::Gepa;
 
@@ -16,9 +16,9 @@ use crate::store::config::Gepa;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(&gepa::candidates(project)?, |page, found| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(&gepa::candidates(project)?, |page, found| {
             super::funnel(page, &found.funnel);
             stopped_patterns(page, found, &project.config.gepa);
             if let Some(reason) = &found.funnel.reason {

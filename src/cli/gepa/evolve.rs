@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, Page};
-use crate::cli::{Door, Exit, progress};
+use crate::cli::{Exit, Invocation, progress};
 use crate::learning::evolve::{self, Evolved, Halt, Options};
 use crate::store::config::Evolve;
 
@@ -46,8 +46,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let settings = project.config.evolve;
         let options = Options {
             skill: &self.skill,
@@ -63,7 +63,7 @@ impl Args {
             restart: self.restart,
         };
         let evolved = evolve::evolve(project, &options, &progress::of_trials())?;
-        door.show(&evolved, render)
+        invocation.show(&evolved, render)
     }
 }
 

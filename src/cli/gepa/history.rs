@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Filed};
 
 /// List the suggestions that were applied or rejected
@@ -11,7 +11,7 @@ use crate::learning::gepa::{self, Filed};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let cells = |filed: &Filed| {
             let when = filed.decided.map_or("not committed".into(), |time| page::time(Some(time)));
             [
@@ -21,7 +21,7 @@ impl Args {
                 page::brief(&filed.suggestion.rule, 100),
             ]
         };
-        door.show(&gepa::history(door.project()?)?, |page, history| {
+        invocation.show(&gepa::history(invocation.project()?)?, |page, history| {
             match history.len() {
                 0 => page.line("No suggestion has been applied or rejected yet."),
                 _ => page.table(["ID", "STATUS", "WHEN", "RULE"], history.iter().map(cells)),

@@ -3,7 +3,7 @@
 use crate::base::stats::Effect;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Comparison, Impact, Measure, Verdict};
 
 const CAVEAT: &str =
@@ -22,14 +22,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::impact(door.project()?, self.id.as_deref())?, |page, impacts| {
-            impacts.iter().for_each(|impact| render(page, impact));
-            match impacts.len() {
-                0 => page.next("No rule is adopted yet", "penta gepa pending"),
-                _ => page.styled(DIM, CAVEAT),
-            };
-        })
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(
+            &gepa::impact(invocation.project()?, self.id.as_deref())?,
+            |page, impacts| {
+                impacts.iter().for_each(|impact| render(page, impact));
+                match impacts.len() {
+                    0 => page.next("No rule is adopted yet", "penta gepa pending"),
+                    _ => page.styled(DIM, CAVEAT),
+                };
+            },
+        )
     }
 }
 

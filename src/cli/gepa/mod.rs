@@ -13,7 +13,7 @@ mod show;
 mod stats;
 mod suggest;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::knowledge::skill::Suggestion;
@@ -42,20 +42,20 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Run(args) => args.run(door),
-            Self::Pending(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Apply(args) => args.run(door),
-            Self::Reject(args) => args.run(door),
-            Self::History(args) => args.run(door),
-            Self::Candidates(args) => args.run(door),
-            Self::Suggest(args) => args.run(door),
-            Self::Stats(args) => args.run(door),
-            Self::Impact(args) => args.run(door),
-            Self::Revert(args) => args.run(door),
-            Self::Evolve(args) => args.run(door),
+            Self::Run(args) => args.run(invocation),
+            Self::Pending(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Apply(args) => args.run(invocation),
+            Self::Reject(args) => args.run(invocation),
+            Self::History(args) => args.run(invocation),
+            Self::Candidates(args) => args.run(invocation),
+            Self::Suggest(args) => args.run(invocation),
+            Self::Stats(args) => args.run(invocation),
+            Self::Impact(args) => args.run(invocation),
+            Self::Revert(args) => args.run(invocation),
+            Self::Evolve(args) => args.run(invocation),
         }
     }
 }

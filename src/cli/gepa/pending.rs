@@ -1,7 +1,7 @@
 //! Defines the arguments and the output of `penta gepa pending`.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// List the suggestions that await a decision, best first
@@ -10,8 +10,8 @@ use crate::learning::gepa;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::pending(door.project()?)?, |page, pending| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&gepa::pending(invocation.project()?)?, |page, pending| {
             pending.iter().for_each(|filed| super::card(page, filed));
             match pending.len() {
                 0 => page.next("No suggestion is pending. Look for some", "penta gepa run"),

@@ -1,7 +1,7 @@
 //! Defines the arguments and the output of `penta gepa reject`.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Turn a suggestion down, so that it is not suggested again
@@ -17,9 +17,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(
-            &gepa::reject(door.project()?, &self.id, self.reason.as_deref())?,
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(
+            &gepa::reject(invocation.project()?, &self.id, self.reason.as_deref())?,
             |page, filed| {
                 page.line(format_args!("Rejected {}, in {}.", filed.suggestion.id, filed.path));
                 page.line(

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::review::{proposed, what_next};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Take an adopted rule out of its skill, on a review branch
@@ -19,9 +19,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(&gepa::revert(project, &self.id, self.reason.as_deref())?, |page, it| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(&gepa::revert(project, &self.id, self.reason.as_deref())?, |page, it| {
             proposed(page, &it.proposed, format_args!("to take {} out of {}", it.id, it.target));
             what_next(page, project, &it.proposed.branch);
         })

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::Page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Mined};
 
 /// Mine the archive for lessons, and write the best as suggestions
@@ -26,8 +26,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::run(door.project()?, self.limit, self.if_due, self.polish)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation
+            .show(&gepa::run(invocation.project()?, self.limit, self.if_due, self.polish)?, render)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::cli::page::{self, BOLD};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::skill::Shelf;
 use crate::learning::gepa;
 
@@ -16,8 +16,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::show(door.project()?, &self.id)?, |page, shown| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&gepa::show(invocation.project()?, &self.id)?, |page, shown| {
             let filed = &shown.filed;
             let suggestion = &shown.filed.suggestion;
             let id = &suggestion.id;

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Count suggestions by kind and decision, and show how full the skills are
@@ -11,9 +11,9 @@ use crate::learning::gepa;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(&gepa::stats(project)?, |page, stats| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(&gepa::stats(project)?, |page, stats| {
             let rows = stats
                 .kinds
                 .iter()

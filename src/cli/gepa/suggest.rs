@@ -1,7 +1,7 @@
 //! Defines the arguments and the output of `penta gepa suggest`.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Turn an early lead from `gepa candidates` into a suggestion
@@ -13,8 +13,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&gepa::suggest_lead(door.project()?, &self.id)?, |page, filed| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&gepa::suggest_lead(invocation.project()?, &self.id)?, |page, filed| {
             super::card(page, filed);
             page.next(
                 &format!("Wrote {}. Propose it", filed.path),

@@ -9,7 +9,7 @@ use crate::archive::{self, ExportFormat, Exported};
 use crate::base::files::Replacement;
 use crate::base::{Context, Error, Result, text};
 use crate::cli::page::Page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Write full traces out, as the run format or as OpenAI chat
 #[derive(clap::Args)]
@@ -31,8 +31,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let filter = self.filter.into_filter(project);
         let export = |write: &mut dyn FnMut(&str) -> Result<()>| {
             archive::export(project, &self.runs, &filter, self.format, write)
@@ -48,26 +48,26 @@ impl Args {
                     .hint("widen the choice of runs, or import their transcripts again"));
             }
             file.finish(true)?;
-            return door.show(&report, render);
+            return invocation.show(&report, render);
         }
         // The runs go to stdout, so the report goes to stderr.
         let mut all = String::new();
         let report = export(&mut |lines| {
-            if !door.json {
-                return door.print_data(lines);
+            if !invocation.json {
+                return invocation.print_data(lines);
             }
             all.push_str(lines);
             Ok(())
         })?;
         let mut page = Page::for_stderr();
         render(&mut page, &report);
-        door.print_aside(&mut page);
+        invocation.print_aside(&mut page);
         let rows: Vec<&RawValue> = all
             .lines()
             .map(serde_json::from_str)
             .collect::<Result<_, _>>()
             .could_not("write JSON")?;
-        door.show(&rows, |_, _| {})
+        invocation.show(&rows, |_, _| {})
     }
 }
 

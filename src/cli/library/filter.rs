@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::base::Result;
 use crate::base::trace::lenient::parse_time;
 use crate::base::trace::{AgentId, Outcome};
-use crate::cli::{Door, parse};
+use crate::cli::{Invocation, parse};
 use crate::store::cache::{Filter, Tenants};
 use crate::store::project::Project;
 
@@ -41,13 +41,13 @@ impl FilterArgs {
     /// `--limit`, text output gets one page of rows and JSON gets them all.
     pub fn page<T>(
         self,
-        door: &Door,
+        invocation: &Invocation,
         find: impl FnOnce(&Filter) -> Result<Vec<T>>,
     ) -> Result<(Vec<T>, bool)> {
-        let shown = if door.json { self.limit } else { self.limit.or(Some(PAGE)) };
+        let shown = if invocation.json { self.limit } else { self.limit.or(Some(PAGE)) };
         // One extra row is fetched, to learn whether there are more.
         let limit = shown.map(|shown| shown.saturating_add(1));
-        let mut rows = find(&Filter { limit, ..self.into_filter(door.project()?) })?;
+        let mut rows = find(&Filter { limit, ..self.into_filter(invocation.project()?) })?;
         let has_more = Some(rows.len()) == limit && rows.pop().is_some();
         Ok((rows, has_more))
     }

@@ -3,7 +3,7 @@
 use crate::archive::{self, Forgotten, Quoting};
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::journal::Series;
 
 /// How many of the files and commits that still quote a purged run are listed. `--json` has them
@@ -26,8 +26,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&archive::forget(door.project()?, &self.runs, self.purge)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&archive::forget(invocation.project()?, &self.runs, self.purge)?, render)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::archive::{self, Discovered, Imported, Options};
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
-use crate::cli::{Door, Exit, parse, progress};
+use crate::cli::{Exit, Invocation, parse, progress};
 use crate::hosts::history::Searched;
 use crate::store::cache::Tally;
 
@@ -32,21 +32,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let options = Options { agent: self.agent, user: door.user.clone() };
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let options = Options { agent: self.agent, user: invocation.user.clone() };
         let bar = progress::of_import();
         if self.paths.is_empty() {
-            let found = archive::discover(door.project()?, &options, &bar)?;
+            let found = archive::discover(invocation.project()?, &options, &bar)?;
             drop(bar);
             let unreadable = found.hosts.iter().flat_map(|host| &host.unreadable);
-            unreadable.take(SHOWN).for_each(|warning| door.print_warning(warning));
-            let exit = print_problems(door, &found.imported);
-            return door.show(&found, render_discovered).and(Ok(exit));
+            unreadable.take(SHOWN).for_each(|warning| invocation.print_warning(warning));
+            let exit = print_problems(invocation, &found.imported);
+            return invocation.show(&found, render_discovered).and(Ok(exit));
         }
-        let imported = archive::import(door.project()?, &self.paths, &options, &bar)?;
+        let imported = archive::import(invocation.project()?, &self.paths, &options, &bar)?;
         drop(bar);
-        let exit = print_problems(door, &imported);
-        door.show(&imported, render).and(Ok(exit))
+        let exit = print_problems(invocation, &imported);
+        invocation.show(&imported, render).and(Ok(exit))
     }
 }
 
@@ -56,9 +56,9 @@ const SHOWN: usize = 20;
 /// How many agents the table after an import lists, so that the output fits on a screen.
 const AGENTS_SHOWN: usize = 15;
 
-fn print_problems(door: &Door, imported: &Imported) -> Exit {
-    imported.warnings.iter().take(SHOWN).for_each(|warning| door.print_warning(warning));
-    imported.errors.iter().take(SHOWN).for_each(|error| door.print_error(error));
+fn print_problems(invocation: &Invocation, imported: &Imported) -> Exit {
+    imported.warnings.iter().take(SHOWN).for_each(|warning| invocation.print_warning(warning));
+    imported.errors.iter().take(SHOWN).for_each(|error| invocation.print_error(error));
     if imported.failed > 0 { Exit::CouldNotRun } else { Exit::Fine }
 }
 

@@ -4,7 +4,7 @@ use super::filter::FilterArgs;
 use crate::archive::{self, Row};
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// List runs, newest first
 #[derive(clap::Args)]
@@ -15,10 +15,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let (rows, has_more) =
-            self.filter.page(door, |filter| archive::list(door.project()?, filter))?;
-        door.show(&rows, |page, rows| {
+            self.filter.page(invocation, |filter| archive::list(invocation.project()?, filter))?;
+        invocation.show(&rows, |page, rows| {
             let rows: Vec<_> = rows.iter().map(|row| (row, row.record.task.as_deref())).collect();
             table(page, "TASK", &rows, has_more);
         })

@@ -6,7 +6,7 @@ use crate::base::trace::{AgentId, Outcome};
 use crate::base::{Result, text};
 use crate::cli::page::Page;
 use crate::cli::parse;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::cache::{Filter, Tenants};
 
 /// Give your verdict on a run, or step through the unverified ones
@@ -29,21 +29,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self.run.zip(self.outcome) {
-            Some((run, outcome)) => {
-                door.show(&archive::mark(door.project()?, &run, outcome)?, |page, marked| {
+            Some((run, outcome)) => invocation.show(
+                &archive::mark(invocation.project()?, &run, outcome)?,
+                |page, marked| {
                     page.line(format_args!(
                         "Marked run {} as {}; it was {}.",
                         marked.id.short(),
                         marked.outcome,
                         marked.was
                     ));
-                })
-            }
+                },
+            ),
             None => {
-                let tenants = Tenants::listed_for(door.project()?);
-                step_through(door, &Filter { agent: self.agent, tenants, ..Filter::default() })
+                let tenants = Tenants::listed_for(invocation.project()?);
+                step_through(
+                    invocation,
+                    &Filter { agent: self.agent, tenants, ..Filter::default() },
+                )
             }
         }
     }
@@ -54,8 +58,8 @@ const STEPS_SHOWN: usize = 8;
 
 /// Asks for a verdict on each unverified run. Each verdict is recorded at once, so quitting loses
 /// none.
-fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
-    let project = door.project()?;
+fn step_through(invocation: &Invocation, filter: &Filter) -> Result<Exit> {
+    let project = invocation.project()?;
     let runs = archive::unverified(project, filter)?;
     let mut marks: Vec<Marked> = Vec::new();
     'runs: for (at, id) in runs.iter().enumerate() {
@@ -70,7 +74,7 @@ fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
             runs.len()
         );
         let outcome = loop {
-            match door.ask(&mut page, &question).as_deref() {
+            match invocation.ask(&mut page, &question).as_deref() {
                 Some("s" | "success") => break Outcome::Success,
                 Some("f" | "failure") => break Outcome::Failure,
                 Some("u" | "unknown") => break Outcome::Unknown,
@@ -81,7 +85,7 @@ fn step_through(door: &Door, filter: &Filter) -> Result<Exit> {
         };
         marks.push(archive::mark(project, id.as_str(), outcome)?);
     }
-    door.show(&marks, |page, marks| {
+    invocation.show(&marks, |page, marks| {
         page.line(format_args!(
             "Marked {} of {}.",
             text::number(marks.len()),

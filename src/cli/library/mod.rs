@@ -12,7 +12,7 @@ mod search;
 pub mod show;
 mod stats;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Archive runs, and look at them
@@ -34,17 +34,17 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Import(args) => args.run(door),
-            Self::List(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Search(args) => args.run(door),
-            Self::Stats(args) => args.run(door),
-            Self::Mark(args) => args.run(door),
-            Self::Export(args) => args.run(door),
-            Self::Prune(args) => args.run(door),
-            Self::Forget(args) => args.run(door),
+            Self::Import(args) => args.run(invocation),
+            Self::List(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Search(args) => args.run(invocation),
+            Self::Stats(args) => args.run(invocation),
+            Self::Mark(args) => args.run(invocation),
+            Self::Export(args) => args.run(invocation),
+            Self::Prune(args) => args.run(invocation),
+            Self::Forget(args) => args.run(invocation),
         }
     }
 }

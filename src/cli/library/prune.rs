@@ -4,7 +4,7 @@ use indicatif::HumanBytes;
 
 use crate::archive;
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Drop old full traces from this machine
 ///
@@ -21,16 +21,19 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&archive::prune(door.project()?, self.days, self.dry_run)?, |page, report| {
-            page.line(format_args!(
-                "{} {} ({}) past {} or outdated, and kept {}. Every record stays.",
-                if self.dry_run { "Would have dropped" } else { "Dropped" },
-                text::count(report.pruned, "trace"),
-                HumanBytes(report.bytes),
-                text::count(report.days, "day"),
-                text::number(report.kept),
-            ));
-        })
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(
+            &archive::prune(invocation.project()?, self.days, self.dry_run)?,
+            |page, report| {
+                page.line(format_args!(
+                    "{} {} ({}) past {} or outdated, and kept {}. Every record stays.",
+                    if self.dry_run { "Would have dropped" } else { "Dropped" },
+                    text::count(report.pruned, "trace"),
+                    HumanBytes(report.bytes),
+                    text::count(report.days, "day"),
+                    text::number(report.kept),
+                ));
+            },
+        )
     }
 }

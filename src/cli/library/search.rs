@@ -4,7 +4,7 @@ use super::filter::FilterArgs;
 use super::list::table;
 use crate::archive::{self, Query};
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Find runs by text, tool, error, agent, outcome and date
 #[derive(clap::Args)]
@@ -25,11 +25,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let query = Query { text: self.text, tool: self.tool, error: self.error };
-        let (hits, has_more) =
-            self.filter.page(door, |filter| archive::search(door.project()?, &query, filter))?;
-        door.show(&hits, |page, hits| {
+        let (hits, has_more) = self
+            .filter
+            .page(invocation, |filter| archive::search(invocation.project()?, &query, filter))?;
+        invocation.show(&hits, |page, hits| {
             let rows: Vec<_> = hits
                 .iter()
                 .map(|hit| (&hit.row, hit.snippet.as_deref().or(hit.row.record.task.as_deref())))

@@ -4,7 +4,7 @@ use crate::archive::{self, Shown};
 use crate::base::trace::{ErrorKind, OutcomeSource, Step, action, salient};
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Show one run as a timeline
 #[derive(clap::Args)]
@@ -18,8 +18,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&archive::show(door.project()?, &self.run)?, |page, shown| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&archive::show(invocation.project()?, &self.run)?, |page, shown| {
             heading(page, shown);
             shown.timeline.iter().for_each(|it| step(page, it, self.full));
             if !shown.full_trace {

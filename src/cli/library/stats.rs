@@ -3,7 +3,7 @@
 use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
 use crate::base::{Result, text};
 use crate::cli::page::{self, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::cache::Tally;
 
 /// Count runs, outcomes, calls and errors, and list the errors that keep coming back
@@ -12,8 +12,8 @@ use crate::store::cache::Tally;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&archive::stats(door.project()?)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&archive::stats(invocation.project()?)?, render)
     }
 }
 

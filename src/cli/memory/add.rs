@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::base::trace::lenient::parse_expiry;
 use crate::base::{Context, Result, text};
 use crate::cli::page::{self, CYAN, PLAIN, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::{self, About, Addition, Draft};
 use crate::learning::cluster;
 
@@ -56,8 +56,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let scope = cluster::writable_memory(project, self.agent.as_deref())?;
         let Self { mut text, tag: tags, pin: pinned, run, expires, supersedes, author, .. } = self;
         if text == "-" {
@@ -70,7 +70,7 @@ impl Args {
             |typed: String| project.repo.project_path(Path::new(&typed)).unwrap_or(typed);
         let files = self.cite.into_iter().map(from_root).collect();
         let about = About { author, date: None, tags, pinned, files, run, expires, supersedes };
-        door.show(&memory::add(project, &scope, &Draft { text, about })?, |page, added| {
+        invocation.show(&memory::add(project, &scope, &Draft { text, about })?, |page, added| {
             let verb = match added.status {
                 Addition::Added => "Added ",
                 Addition::Updated => "Updated ",

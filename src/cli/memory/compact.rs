@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::review::{proposed, what_next};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory;
 
 const LISTED: usize = 10;
@@ -18,10 +18,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let only = self.whose.map(|whose| memory::whose(&project.files()?, &whose)).transpose()?;
-        door.show(&memory::compact(project, only, jiff::Timestamp::now())?, |page, report| {
+        invocation.show(&memory::compact(project, only, jiff::Timestamp::now())?, |page, report| {
             for left in report.left.iter().take(LISTED) {
                 page.line(format_args!("Left {}: {}", left.id, left.reason));
             }

@@ -1,7 +1,7 @@
 //! Implements `penta memory forget`.
 
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit, page};
+use crate::cli::{Exit, Invocation, page};
 use crate::knowledge::memory;
 
 /// Remove a note from the work tree
@@ -15,8 +15,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&memory::forget(door.project()?, &self.note)?, |page, gone| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&memory::forget(invocation.project()?, &self.note)?, |page, gone| {
             let note = &gone.note;
             page.line(format_args!(
                 "Forgot {}, from {}: {}",

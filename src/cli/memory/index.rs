@@ -1,7 +1,7 @@
 //! Implements `penta memory index`.
 
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory;
 
 /// Write .memory/INDEX.md, a list of the notes in force
@@ -12,8 +12,8 @@ use crate::knowledge::memory;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&memory::index(door.project()?)?, |page, index| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&memory::index(invocation.project()?)?, |page, index| {
             page.line(format_args!(
                 "Wrote {}, with {}.",
                 index.path,

@@ -8,7 +8,7 @@ mod init;
 mod show;
 mod status;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Write, read and tidy what agents remember
@@ -27,15 +27,15 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Init(args) => args.run(door),
-            Self::Status(args) => args.run(door),
-            Self::Index(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Add(args) => args.run(door),
-            Self::Forget(args) => args.run(door),
-            Self::Compact(args) => args.run(door),
+            Self::Init(args) => args.run(invocation),
+            Self::Status(args) => args.run(invocation),
+            Self::Index(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Add(args) => args.run(invocation),
+            Self::Forget(args) => args.run(invocation),
+            Self::Compact(args) => args.run(invocation),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::{self, Fate, Judged, Stage};
 
 /// Show the project's memory, or an agent's with its recent runs
@@ -20,10 +20,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let agent = memory::whose(&project.files()?, &self.whose)?;
-        door.show(&memory::show(project, agent, self.all)?, |page, shown| {
+        invocation.show(&memory::show(project, agent, self.all)?, |page, shown| {
             match shown.agent.as_ref().zip(shown.stage) {
                 Some((agent, stage)) => {
                     page.styled(BOLD, format_args!("Memory of {agent} ({stage})"))

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::{self, IndexState};
 
 /// Show the size and last update of each layer of memory
@@ -11,8 +11,8 @@ use crate::knowledge::memory::{self, IndexState};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&memory::status(door.project()?)?, |page, status| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&memory::status(invocation.project()?)?, |page, status| {
             let rows = status.memories.iter().map(|it| {
                 [
                     text::number(it.in_force),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::base::model::{Fallback, Purpose};
 use crate::base::{Error, Result, text};
 use crate::cli::page::{DIM, PLAIN, Page, YELLOW};
-use crate::cli::{Door, Exit, or_stdin};
+use crate::cli::{Exit, Invocation, or_stdin};
 use crate::store::trust;
 
 /// Send one prompt, and show which model answered and which did not
@@ -27,25 +27,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let prompt = project.redactor().text(&or_stdin(self.prompt)?);
         let timeout = Duration::from_secs(self.timeout);
         match trust::models(project)?.ask(self.purpose, &prompt, timeout) {
-            Ok(answer) => door.show(&answer, |page, answer| {
+            Ok(answer) => invocation.show(&answer, |page, answer| {
                 let tokens = text::count(answer.tokens, "token");
                 let who = format_args!("{} answered, for {tokens}", answer.model);
-                door.print_aside(list_fallbacks(&answer.fallbacks).styled(DIM, who));
+                invocation.print_aside(list_fallbacks(&answer.fallbacks).styled(DIM, who));
                 page.verbatim(PLAIN, &answer.text);
             }),
             Err(failure) if failure.fallbacks.is_empty() => Err(Error::new(failure.cause)),
             Err(failure) => {
                 let error =
                     Error::new("no model answered").hint("`penta model list` shows the set-up");
-                door.print_aside(&mut list_fallbacks(&failure.fallbacks));
-                door.print_error(&error);
+                invocation.print_aside(&mut list_fallbacks(&failure.fallbacks));
+                invocation.print_error(&error);
                 let value = serde_json::json!({"error": error, "fallbacks": failure.fallbacks});
-                door.show(&value, |_, _| {}).map(|_| Exit::CouldNotRun)
+                invocation.show(&value, |_, _| {}).map(|_| Exit::CouldNotRun)
             }
         }
     }

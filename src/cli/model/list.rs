@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::Result;
 use crate::base::model::{Backend, Kind, Purpose};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::config;
 use crate::store::trust;
 
@@ -30,8 +30,8 @@ struct Row<'a> {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let settings = &project.config.models;
         let models = trust::models(project)?;
         let rows = settings.backends.iter().map(|(name, Backend { kind, .. })| {
@@ -53,7 +53,7 @@ impl Args {
                 missing_key: endpoint.and_then(|it| it.key_env.as_deref()).filter(is_unset),
             }
         });
-        door.show(&rows.collect::<Vec<_>>(), |page, rows| {
+        invocation.show(&rows.collect::<Vec<_>>(), |page, rows| {
             if rows.is_empty() {
                 page.next("No model is set up. To use one, fill in `models` in", config::PATH);
                 return;

@@ -3,7 +3,7 @@
 mod ask;
 mod list;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Try the models that the settings name
@@ -17,10 +17,10 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::List(args) => args.run(door),
-            Self::Ask(args) => args.run(door),
+            Self::List(args) => args.run(invocation),
+            Self::Ask(args) => args.run(invocation),
         }
     }
 }

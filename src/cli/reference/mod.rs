@@ -8,7 +8,7 @@ mod settings;
 use std::path::PathBuf;
 
 use crate::base::{Result, files};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 const NOTICE: &str = "<!-- Generated. To refresh: cargo run -- reference docs/reference -->";
 
@@ -24,7 +24,7 @@ pub struct Args {
 type Blocks = Vec<String>;
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let mut written = Vec::new();
         for (name, blocks) in [
             ("cli.md", commands::page()),
@@ -35,7 +35,7 @@ impl Args {
             files::replace(&path, format!("{NOTICE}\n\n{}\n", blocks.join("\n\n")).as_bytes())?;
             written.push(path);
         }
-        door.show(&written, |page, written| {
+        invocation.show(&written, |page, written| {
             for path in written {
                 page.line(format_args!("Wrote {}", path.display()));
             }

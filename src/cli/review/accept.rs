@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::DIM;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::cluster;
 use crate::store::review::{self, How};
 
@@ -18,12 +18,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let accepted = review::accept(project, &self.branch, |before, after| {
             cluster::refuse_unearned(project, before, after)
         })?;
-        door.show(&accepted, |page, accepted| {
+        invocation.show(&accepted, |page, accepted| {
             let base = &accepted.base;
             let commit = accepted.commit.short();
             let title = &accepted.title;

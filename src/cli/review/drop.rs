@@ -1,7 +1,7 @@
 //! Defines the arguments and the output of `penta review drop`.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::review::{self, Branch};
 
 /// Delete a review branch without landing it
@@ -13,9 +13,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
-        door.show(
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
+        invocation.show(
             &review::drop_and_warn(project, &Branch::find(&project.repo, &self.branch)?)?,
             |page, dropped| {
                 page.line(format_args!("Dropped {}.", dropped.branch));

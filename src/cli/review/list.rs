@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::review::{self, State, Summary};
 
 /// List review branches
@@ -11,8 +11,8 @@ use crate::store::review::{self, State, Summary};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let cells = |it: &Summary| {
             [
                 it.branch.clone(),
@@ -21,7 +21,7 @@ impl Args {
                 it.title.clone(),
             ]
         };
-        door.show(&review::list(project)?, |page, branches| {
+        invocation.show(&review::list(project)?, |page, branches| {
             if branches.is_empty() {
                 page.line("Nothing awaits review.");
                 return;

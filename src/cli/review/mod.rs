@@ -7,7 +7,7 @@ mod push;
 mod refresh;
 mod show;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 use crate::cli::page::{self, CYAN, PLAIN, Page};
 use crate::store::project::Project;
@@ -28,14 +28,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::List(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Accept(args) => args.run(door),
-            Self::Refresh(args) => args.run(door),
-            Self::Push(args) => args.run(door),
-            Self::Drop(args) => args.run(door),
+            Self::List(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Accept(args) => args.run(invocation),
+            Self::Refresh(args) => args.run(invocation),
+            Self::Push(args) => args.run(invocation),
+            Self::Drop(args) => args.run(invocation),
         }
     }
 }

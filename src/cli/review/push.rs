@@ -5,7 +5,7 @@ use crate::automation::publish::{self, Options, Publication, Published, Status};
 use crate::base::Result;
 use crate::cli::page::{CYAN, PLAIN, Page};
 use crate::cli::sync;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Sync the evidence, push review branches, and open their pull requests
 ///
@@ -35,14 +35,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let options =
             Options { branches: &self.branches, remote: self.remote.as_deref(), again: self.again };
         let direction =
-            Direction::Both { agrees: &|outgoing| self.yes || sync::asks(door, outgoing) };
+            Direction::Both { agrees: &|outgoing| self.yes || sync::asks(invocation, outgoing) };
         let Publication { synced, branches } =
-            publish::push(door.project()?, &options, &direction)?;
-        door.show(&branches, |page, branches| {
+            publish::push(invocation.project()?, &options, &direction)?;
+        invocation.show(&branches, |page, branches| {
             if synced.fetched + synced.pushed + synced.traces_shared > 0
                 || synced.purged
                 || synced.withheld.is_some()

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::review::{self, Refresh, Refreshed};
 
 /// Rebuild review branches that have fallen behind the default branch
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let cells = |it: &Refreshed| {
             let note = match it.status {
                 Refresh::Edited => "a person has edited it, so it was left alone",
@@ -30,18 +30,21 @@ impl Args {
                 it.problem.clone().unwrap_or_else(|| note.into()),
             ]
         };
-        door.show(&review::refresh(door.project()?, &self.branches)?, |page, branches| {
-            if branches.is_empty() {
-                page.line("Nothing awaits review.");
-                return;
-            }
-            page.table(["BRANCH", "STATUS", ""], branches.iter().map(cells));
-            if branches.iter().any(|it| it.status == Refresh::Conflict) {
-                super::suggest_dropping(page.blank());
-            }
-            if branches.iter().any(|it| it.status == Refresh::Rebuilt) {
-                page.blank().next("Update their pull requests", "penta review push");
-            }
-        })
+        invocation.show(
+            &review::refresh(invocation.project()?, &self.branches)?,
+            |page, branches| {
+                if branches.is_empty() {
+                    page.line("Nothing awaits review.");
+                    return;
+                }
+                page.table(["BRANCH", "STATUS", ""], branches.iter().map(cells));
+                if branches.iter().any(|it| it.status == Refresh::Conflict) {
+                    super::suggest_dropping(page.blank());
+                }
+                if branches.iter().any(|it| it.status == Refresh::Rebuilt) {
+                    page.blank().next("Update their pull requests", "penta review push");
+                }
+            },
+        )
     }
 }

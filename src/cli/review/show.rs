@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::{self, BOLD};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::store::review;
 
 /// Show a review branch's evidence, and what accepting it would change
@@ -14,8 +14,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&review::show(door.project()?, &self.branch)?, |page, details| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&review::show(invocation.project()?, &self.branch)?, |page, details| {
             let summary = &details.summary;
             page.styled(BOLD, &summary.branch)
                 .field("Base", &details.base)

@@ -9,7 +9,7 @@ use crate::base::Result;
 use crate::base::process::CommandLine;
 use crate::base::trace::AgentId;
 use crate::base::trace::lenient::parse_expiry;
-use crate::cli::{Door, Exit, or_stdin, parse};
+use crate::cli::{Exit, Invocation, or_stdin, parse};
 use crate::knowledge::template::Terms;
 
 /// Put a task in the queue
@@ -55,8 +55,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let terms = Terms {
             agent: self.agent,
             kernel: self.kernel,
@@ -88,7 +88,7 @@ impl Args {
                 task::choose_kernel(project, &task)?;
             }
         }
-        door.show(&added, |page, added| {
+        invocation.show(&added, |page, added| {
             match (added.created, &added.with[..]) {
                 (false, _) => page.line(format_args!("Task {} has that key already.", added.id)),
                 (true, []) => page.line(format_args!("Queued task {}.", added.id)),

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::view;
 use crate::automation::task;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Take a task out of the queue
 ///
@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::cancel(door.project()?, &self.task, Timestamp::now())?, view::status)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation
+            .show(&task::cancel(invocation.project()?, &self.task, Timestamp::now())?, view::status)
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::view;
 use crate::automation::task::{self, State};
 use crate::base::{Result, text};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// List the tasks, in the order in which they would be taken
 ///
@@ -27,11 +27,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let read = if self.fetch { task::fetch } else { task::list };
-        let mut tasks = read(door.project()?, Timestamp::now())?;
+        let mut tasks = read(invocation.project()?, Timestamp::now())?;
         tasks.retain(|task| self.state.is_none_or(|state| state == task.state));
-        door.show(&tasks, |page, tasks| {
+        invocation.show(&tasks, |page, tasks| {
             let (shown, past): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| {
                 self.all
                     || self.state.is_some()

@@ -10,7 +10,7 @@ mod templates;
 mod view;
 mod work;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Queue work for agents, and have it done on review branches
@@ -30,16 +30,16 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Add(args) => args.run(door),
-            Self::List(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::Work(args) => args.run(door),
-            Self::Set(args) => args.run(door),
-            Self::Cancel(args) => args.run(door),
-            Self::Retry(args) => args.run(door),
-            Self::Templates(args) => args.run(door),
+            Self::Add(args) => args.run(invocation),
+            Self::List(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::Work(args) => args.run(invocation),
+            Self::Set(args) => args.run(invocation),
+            Self::Cancel(args) => args.run(invocation),
+            Self::Retry(args) => args.run(invocation),
+            Self::Templates(args) => args.run(invocation),
         }
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::view;
 use crate::automation::task;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Queue a failed or cancelled task again, or a scheduled one now
 #[derive(clap::Args)]
@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&task::retry(door.project()?, &self.task, Timestamp::now())?, view::status)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation
+            .show(&task::retry(invocation.project()?, &self.task, Timestamp::now())?, view::status)
     }
 }

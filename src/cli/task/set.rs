@@ -6,7 +6,7 @@ use super::view;
 use crate::automation::task::{self, Change};
 use crate::base::Result;
 use crate::base::trace::AgentId;
-use crate::cli::{Door, Exit, parse};
+use crate::cli::{Exit, Invocation, parse};
 
 /// Change a task's priority, agent, kernel or dependencies
 #[derive(clap::Args)]
@@ -31,9 +31,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let Self { task, priority, agent, kernel, after } = self;
-        let project = door.project()?;
+        let project = invocation.project()?;
         let before = task::find(project, &task)?;
         // A kernel that the user has chosen stays trusted when the user changes the task.
         let was_chosen = task::is_kernel_chosen(project, &before)?;
@@ -43,6 +43,6 @@ impl Args {
         if chosen.is_some() && chosen == changed.opening.terms.kernel {
             task::choose_kernel(project, &changed)?;
         }
-        door.show(&changed, view::status)
+        invocation.show(&changed, view::status)
     }
 }

@@ -3,7 +3,7 @@
 use super::view;
 use crate::automation::task;
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Show a task, its result, and all that has happened to it
 #[derive(clap::Args)]
@@ -14,10 +14,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let task = task::find(project, &self.task)?;
         let kept = task::kept_work(project, &task.id)?;
-        door.show(&task.with_history(kept), view::details)
+        invocation.show(&task.with_history(kept), view::details)
     }
 }

@@ -1,7 +1,7 @@
 //! Implements `penta task templates`, which lists the task templates.
 
 use crate::base::Result;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::template::{self, FOLDER, Template};
 
 /// List the task templates
@@ -10,8 +10,8 @@ use crate::knowledge::template::{self, FOLDER, Template};
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&template::templates(door.project()?)?, |page, templates| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&template::templates(invocation.project()?)?, |page, templates| {
             let row = |it: &Template| {
                 let schedule =
                     it.schedule.as_ref().map(|it| format!("{} ({})", it.cron, it.time_zone));

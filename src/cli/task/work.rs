@@ -7,7 +7,7 @@ use crate::automation::task::{self, Event, Shift, State, Task, Until};
 use crate::base::process::CommandLine;
 use crate::base::{Error, Result, text};
 use crate::cli::page::{self, DIM, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{Filed, Refined};
 
 /// Do the tasks that are ready, each on a review branch
@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let until = match (self.wait, self.follow) {
             (_, true) => Until::Stopped,
             (true, _) => Until::Settled,
@@ -59,8 +59,10 @@ impl Args {
             until,
             agrees: self.yes,
         };
-        let worked = task::work(door.project()?, &options, &|event| report_progress(door, event))?;
-        door.show(&worked.tasks, |page, tasks| summary(page, tasks, &worked.left))?;
+        let worked = task::work(invocation.project()?, &options, &|event| {
+            report_progress(invocation, event)
+        })?;
+        invocation.show(&worked.tasks, |page, tasks| summary(page, tasks, &worked.left))?;
         let any = |states: &[State]| worked.tasks.iter().any(|task| states.contains(&task.state));
         Ok(if any(&[State::Blocked]) {
             Exit::CouldNotRun
@@ -74,8 +76,8 @@ impl Args {
     }
 }
 
-fn report_progress(door: &Door, event: Event<'_>) {
-    door.print_warnings();
+fn report_progress(invocation: &Invocation, event: Event<'_>) {
+    invocation.print_warnings();
     let page = &mut Page::for_stderr();
     match event {
         Event::Started(task, agent) => {
@@ -100,11 +102,11 @@ fn report_progress(door: &Door, event: Event<'_>) {
         }
         Event::Passed(task, error) => {
             let message = format!("task {} cannot be done here: {error}", task.id);
-            door.print_error(&Error { hint: error.hint.clone(), ..Error::new(message) });
+            invocation.print_error(&Error { hint: error.hint.clone(), ..Error::new(message) });
         }
         Event::Idle => {}
     }
-    door.print_aside(page);
+    invocation.print_aside(page);
 }
 
 fn refinements(page: &mut Page, refined: &Refined) {

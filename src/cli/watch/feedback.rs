@@ -4,7 +4,7 @@ use super::Clock;
 use crate::automation::watch::{self, Deed, Listed, Verdict};
 use crate::base::Result;
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Tell the filter whether a finding was worth your attention
 #[derive(clap::Args)]
@@ -24,11 +24,16 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let Self { finding, verdict, note, clock } = self;
-        let listed =
-            watch::feedback(door.project()?, &finding, verdict, note.as_deref(), clock.now())?;
-        door.show(&listed, |page, Listed { finding, standing }| {
+        let listed = watch::feedback(
+            invocation.project()?,
+            &finding,
+            verdict,
+            note.as_deref(),
+            clock.now(),
+        )?;
+        invocation.show(&listed, |page, Listed { finding, standing }| {
             page.line(format_args!("Marked {} as {}.", finding.id, page::word(verdict)));
             page.field("Rule", format_args!("{}: {standing}", finding.sighting.rule));
             if finding.is_open() {

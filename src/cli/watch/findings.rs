@@ -4,7 +4,7 @@ use super::Clock;
 use crate::automation::watch::{self, Finding, Listed};
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// List the open findings, the most severe first, or show one in full
 #[derive(clap::Args)]
@@ -22,17 +22,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let project = door.project()?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let project = invocation.project()?;
         let now = self.clock.now();
         if let Some(prefix) = &self.finding {
-            return door.show(&watch::find(project, prefix, now)?, in_full);
+            return invocation.show(&watch::find(project, prefix, now)?, in_full);
         }
         let (listed, hidden): (Vec<_>, Vec<_>) = watch::findings(project, now)?
             .into_iter()
             .partition(|it| self.all || it.finding.is_shown());
         let dropped = hidden.iter().filter(|it| it.finding.is_open()).count();
-        door.show(&listed, |page, listed| {
+        invocation.show(&listed, |page, listed| {
             table(page, listed.iter().map(|it| &it.finding));
             match (listed.is_empty(), watch::glance(project)) {
                 (true, None) => {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::automation::watch::{Round, Visit};
 use crate::base::Result;
 use crate::hook;
@@ -46,14 +46,14 @@ struct Clock {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Tick(args) => args.run(door),
-            Self::Findings(args) => args.run(door),
-            Self::Feedback(args) => args.run(door),
-            Self::Report(args) => args.run(door),
-            Self::Run(args) => args.run(door),
-            Self::Schedule(args) => args.run(door),
+            Self::Tick(args) => args.run(invocation),
+            Self::Findings(args) => args.run(invocation),
+            Self::Feedback(args) => args.run(invocation),
+            Self::Report(args) => args.run(invocation),
+            Self::Run(args) => args.run(invocation),
+            Self::Schedule(args) => args.run(invocation),
         }
     }
 }
@@ -61,9 +61,9 @@ impl Command {
 impl Repositories {
     /// Opens the repositories to watch. No tenant is set, since findings belong to the whole
     /// project.
-    fn open(&self, door: &Door) -> Round {
+    fn open(&self, invocation: &Invocation) -> Round {
         Round::open(&self.folders, |folder| {
-            Ok(Project::open(folder)?.used_by(None, door.trust)).inspect(hook::drain)
+            Ok(Project::open(folder)?.used_by(None, invocation.trust)).inspect(hook::drain)
         })
     }
 }
@@ -75,11 +75,11 @@ impl Clock {
 }
 
 /// Prints each repository's warnings and error, and returns the exit code that the errors call for.
-fn print_problems<T>(door: &Door, visits: &[Visit<T>]) -> Exit {
+fn print_problems<T>(invocation: &Invocation, visits: &[Visit<T>]) -> Exit {
     for visit in visits {
-        visit.warnings.iter().for_each(|warning| door.print_warning(&visit.locate(warning)));
+        visit.warnings.iter().for_each(|warning| invocation.print_warning(&visit.locate(warning)));
         if let Some(error) = visit.located_error() {
-            door.print_error(&error);
+            invocation.print_error(&error);
         }
     }
     match Vec::from_iter(visits.iter().filter_map(|visit| visit.error.as_ref())) {

@@ -6,7 +6,7 @@ use super::{Clock, Repositories, print_problems};
 use crate::automation::watch::Shelf;
 use crate::base::Result;
 use crate::cli::page::PLAIN;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Print a report on the time since the last daily report
 #[derive(clap::Args)]
@@ -27,11 +27,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let watched = self.repositories.open(door);
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let watched = self.repositories.open(invocation);
         let project = watched.leader()?;
         if self.list {
-            return door.show(
+            return invocation.show(
                 &Shelf::new(project, self.reports.as_deref())?.list()?,
                 |page, paths| {
                     for path in paths {
@@ -47,8 +47,8 @@ impl Args {
             );
         }
         let report = watched.report(self.clock.now());
-        let exit = print_problems(door, &report.repositories);
-        door.show(&report, |page, report| _ = page.verbatim(PLAIN, report.to_markdown()))?;
+        let exit = print_problems(invocation, &report.repositories);
+        invocation.show(&report, |page, report| _ = page.verbatim(PLAIN, report.to_markdown()))?;
         Ok(exit)
     }
 }

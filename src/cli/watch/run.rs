@@ -9,7 +9,7 @@ use super::{Clock, Repositories, print_problems, tick};
 use crate::automation::watch::{Turn, Watcher};
 use crate::base::{Context, Result};
 use crate::cli::page::{self, DIM, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// The longest that the watcher sleeps before it reads the clock again. It is short because a sleep
 /// does not count the time for which the machine is suspended.
@@ -37,19 +37,20 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let mut watcher = Watcher::new(self.reports);
         loop {
             let now = self.clock.now();
-            let turn = watcher.turn(self.repositories.open(door), now);
-            let exit = print_problems(door, &turn.ticks);
+            let turn = watcher.turn(self.repositories.open(invocation), now);
+            let exit = print_problems(invocation, &turn.ticks);
             if let Some(error) = &turn.error {
-                door.print_error(error);
+                invocation.print_error(error);
             }
-            if door.json && !self.once {
-                door.print_data(&(serde_json::to_string(&turn).could_not("write JSON")? + "\n"))?;
+            if invocation.json && !self.once {
+                invocation
+                    .print_data(&(serde_json::to_string(&turn).could_not("write JSON")? + "\n"))?;
             } else {
-                door.show(&turn, |page, turn| render(page, turn, watcher.has_work()))?;
+                invocation.show(&turn, |page, turn| render(page, turn, watcher.has_work()))?;
             }
             if self.once || !watcher.has_work() {
                 return Ok(turn.error.map_or(exit, |_| Exit::CouldNotRun));

@@ -6,7 +6,7 @@ use super::{Repositories, print_problems};
 use crate::automation::watch::{self, Scheduler};
 use crate::base::{Context, Result};
 use crate::cli::page::{DIM, PLAIN, Page};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// Print a cron line or systemd units that do what `penta watch run` does
 #[derive(clap::Args)]
@@ -24,20 +24,20 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let watched = self.repositories.open(door);
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let watched = self.repositories.open(invocation);
         let reports =
             self.reports.map(std::path::absolute).transpose().could_not("find that folder")?;
         let options = Vec::from_iter(reports.map(|it| format!("--reports={}", it.display())));
         let set_up = watch::set_up(&watched, self.scheduler, &options)?;
-        let exit = print_problems(door, &watched.visit(|_| Ok(())));
-        door.show(&set_up, |page, set_up| {
+        let exit = print_problems(invocation, &watched.visit(|_| Ok(())));
+        invocation.show(&set_up, |page, set_up| {
             for file in &set_up.files {
                 page.styled(DIM, format_args!("# {}", file.name))
                     .verbatim(PLAIN, &file.text)
                     .blank();
             }
-            door.print_aside(Page::for_stderr().verbatim(PLAIN, &set_up.install));
+            invocation.print_aside(Page::for_stderr().verbatim(PLAIN, &set_up.install));
         })?;
         Ok(exit)
     }

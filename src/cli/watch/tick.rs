@@ -4,7 +4,7 @@ use super::{Clock, Repositories, findings, print_problems};
 use crate::automation::watch::{Taken, Tick, Visit, headcount};
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 
 /// How many new, reopened or closed findings a tick prints before it only counts the rest.
 const LISTED: usize = 20;
@@ -25,10 +25,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let visits = self.repositories.open(door).tick(self.clock.now(), self.dry_run);
-        let exit = print_problems(door, &visits);
-        door.show(&visits, |page, visits| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let visits = self.repositories.open(invocation).tick(self.clock.now(), self.dry_run);
+        let exit = print_problems(invocation, &visits);
+        invocation.show(&visits, |page, visits| {
             visits.iter().for_each(|visit| render(page, visit));
             let mut ticks = visits.iter().flat_map(|visit| &visit.result);
             if ticks.any(|tick| !tick.dry_run && !tick.findings.is_empty()) {

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::init::render;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::setup::init::init_module;
 use crate::store::config::Module;
 
@@ -14,7 +14,7 @@ use crate::store::config::Module;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&init_module(door.project()?, Module::Wiki)?, render)
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&init_module(invocation.project()?, Module::Wiki)?, render)
     }
 }

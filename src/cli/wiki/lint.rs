@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::{Diagnostic, Result, text};
 use crate::cli::page::{self, Page, RED, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::wiki;
 
 /// Find broken links, orphans, stale pages, and text that memory repeats
@@ -19,9 +19,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        let findings = wiki::lint(door.project()?)?;
-        door.show(&findings, |page, findings| render(page, findings))?;
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        let findings = wiki::lint(invocation.project()?)?;
+        invocation.show(&findings, |page, findings| render(page, findings))?;
         Ok(Exit::no_if(findings.iter().any(|finding| self.strict || finding.is_error())))
     }
 }

@@ -7,7 +7,7 @@ mod new;
 mod show;
 mod status;
 
-use super::{Door, Exit};
+use super::{Exit, Invocation};
 use crate::base::Result;
 
 /// Keep stable knowledge in pages, for people and agents
@@ -25,14 +25,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, door: &Door) -> Result<Exit> {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         match self {
-            Self::Init(args) => args.run(door),
-            Self::Status(args) => args.run(door),
-            Self::Log(args) => args.run(door),
-            Self::Show(args) => args.run(door),
-            Self::New(args) => args.run(door),
-            Self::Lint(args) => args.run(door),
+            Self::Init(args) => args.run(invocation),
+            Self::Status(args) => args.run(invocation),
+            Self::Log(args) => args.run(invocation),
+            Self::Show(args) => args.run(invocation),
+            Self::New(args) => args.run(invocation),
+            Self::Lint(args) => args.run(invocation),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::{GREEN, YELLOW};
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::wiki::{self, Template};
 
 /// Start a page from a template, and list it in wiki/index.md
@@ -17,12 +17,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&wiki::new(door.project()?, &self.title, self.template)?, |page, created| {
-            page.span(GREEN, "created ").line(&created.path);
-            if let Some(index) = created.linked_from {
-                page.span(YELLOW, "changed ").line(index);
-            }
-        })
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(
+            &wiki::new(invocation.project()?, &self.title, self.template)?,
+            |page, created| {
+                page.span(GREEN, "created ").line(&created.path);
+                if let Some(index) = created.linked_from {
+                    page.span(YELLOW, "changed ").line(index);
+                }
+            },
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::cli::page::PLAIN;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::wiki;
 
 /// Print a page
@@ -14,8 +14,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&wiki::show(door.project()?, &self.page)?, |page, shown| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&wiki::show(invocation.project()?, &self.page)?, |page, shown| {
             page.verbatim(PLAIN, &shown.text);
         })
     }

@@ -2,7 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
-use crate::cli::{Door, Exit};
+use crate::cli::{Exit, Invocation};
 use crate::knowledge::wiki;
 
 /// List the pages, with their sizes and last updates
@@ -11,8 +11,8 @@ use crate::knowledge::wiki;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, door: &Door) -> Result<Exit> {
-        door.show(&wiki::status(door.project()?)?, |page, status| {
+    pub fn run(self, invocation: &Invocation) -> Result<Exit> {
+        invocation.show(&wiki::status(invocation.project()?)?, |page, status| {
             if status.pages.is_empty() {
                 page.next("There is no page yet. Start a wiki", "penta wiki init");
                 return;

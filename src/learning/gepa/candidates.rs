@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::desk::Filed;
 use super::hints::{self, Correction, Fault};
 use super::mine::{Funnel, MiningResult, mine};
 use super::patterns::Hurdle;
+use super::suggestions::Filed;
 use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::knowledge::skill::Suggestion;

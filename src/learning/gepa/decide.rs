@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::copies;
-use super::desk::{Desk, Filed};
 use super::edits::{self, describe_removal};
 use super::mine::Draft;
+use super::suggestions::{Desk, Filed};
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::copies;
-use super::desk::{Desk, Filed};
+use super::suggestions::{Desk, Filed};
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;

@@ -3,8 +3,8 @@
 
 use serde::Serialize;
 
-use super::desk::Desk;
 use super::patterns::{Advice, Lesson, Remedy};
+use super::suggestions::Desk;
 use super::wording::quote;
 use crate::base::document::Document;
 use crate::base::relevance::gist;

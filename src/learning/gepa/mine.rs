@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
-use super::desk::{Desk, EVIDENCE_HEADING, Filed};
 use super::known::{Known, Unreached};
 use super::material::{self, Sample, Selection};
 use super::patterns::{self, Findings, Hurdle, LeftOut, Lesson, Sieve};
 use super::polish::polish;
+use super::suggestions::{Desk, EVIDENCE_HEADING, Filed};
 use super::{impact, schedule, wording};
 use crate::base::document::Document;
 use crate::base::model::Purpose;

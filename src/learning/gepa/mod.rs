@@ -9,8 +9,6 @@ mod budget;
 mod candidates;
 mod copies;
 mod decide;
-// RENAME desk -> suggestions
-mod desk;
 mod edits;
 mod hints;
 mod impact;
@@ -24,12 +22,12 @@ mod revert;
 mod schedule;
 mod show;
 mod stats;
+mod suggestions;
 mod survey;
 mod wording;
 
 pub use candidates::{Candidates, candidates, suggest_lead};
 pub use decide::{apply, apply_draft, reject, reject_declined};
-pub use desk::{Filed, history, pending};
 pub use impact::{
     Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
 };
@@ -39,5 +37,6 @@ pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
 pub use show::show;
 pub use stats::stats;
+pub use suggestions::{Filed, history, pending};
 pub use survey::{Recurring, Survey};
 pub use wording::{cautions, in_brief};

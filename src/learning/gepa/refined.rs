@@ -1,8 +1,8 @@
 //! Turns the instructions that an agent wrote for itself during a run into suggestions, which wait
 //! for a person like any other.
 
-use super::desk::{Desk, Filed};
 use super::mine::Draft;
+use super::suggestions::{Desk, Filed};
 use crate::base::document::Document;
 use crate::base::relevance::{gist, likeness};
 use crate::base::safeguard;

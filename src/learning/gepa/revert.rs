@@ -1,9 +1,9 @@
 //! Proposes taking an adopted rule out of its skill again.
 
 use super::decide::Applied;
-use super::desk::Desk;
 use super::edits::{describe_removal, withdraw};
 use super::impact::impact;
+use super::suggestions::Desk;
 use crate::base::{Result, text};
 use crate::knowledge::skill;
 use crate::store::project::Project;

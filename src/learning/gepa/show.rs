@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::desk::{Desk, Filed};
 use super::edits;
+use super::suggestions::{Desk, Filed};
 use crate::base::Result;
 use crate::knowledge::skill::Shelf;
 use crate::store::project::Project;

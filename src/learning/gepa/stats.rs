@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::budget::Usage;
-use super::desk::Desk;
 use super::schedule::Due;
+use super::suggestions::Desk;
 use crate::base::Result;
 use crate::knowledge::skill::{Kind, Shelf, Suggestion};
 use crate::store::project::Project;

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::desk::{Desk, Filed};
 use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
 use super::mine::{Draft, MiningResult, mine};
+use super::suggestions::{Desk, Filed};
 use super::wording::quote;
 use crate::base::git::Snapshot;
 use crate::base::trace::{RunId, signature};

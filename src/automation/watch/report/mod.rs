@@ -22,7 +22,7 @@ use super::reward::{Rewards, Standing};
 use super::scan::NO_SOURCE;
 use super::unattended::unattended_findings;
 use super::visit::Visit;
-use super::{ledger, query};
+use super::{log, query};
 use crate::automation::{task, waiting};
 use crate::base::{Result, text};
 use crate::store::journal::Journal;
@@ -159,7 +159,7 @@ impl RepoReport {
 fn findings_at(project: &Project, period: &Period, current: &Findings) -> Result<Findings> {
     let repo = &project.repo;
     if period.journal.is_none_or(|tip| repo.has_commit(tip)) {
-        return ledger::read(project, &Journal::at(repo, period.journal)?);
+        return log::read(project, &Journal::at(repo, period.journal)?);
     }
     // A purge has removed that journal commit, so the findings' own times have to do.
     let mut before = current.clone();

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::problems::Checker;
+use super::diagnostics::Checker;
 use super::{Observation, Scan, Severity};
 use crate::base::git::Snapshot;
 use crate::base::{Diagnostic, Result};

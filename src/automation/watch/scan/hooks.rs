@@ -3,8 +3,8 @@
 
 use jiff::Timestamp;
 
+use super::diagnostics::listed;
 use super::observation::in_full;
-use super::problems::listed;
 use super::{Observation, Scan, Severity, days};
 use crate::base::{Result, text};
 use crate::hosts::install::Trust;

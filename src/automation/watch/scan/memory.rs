@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::problems::{Checker, listed};
+use super::diagnostics::{Checker, listed};
 use super::{Fix, Observation, Scan, Severity, days};
 use crate::base::git::Snapshot;
 use crate::base::{Diagnostic, Result, text};

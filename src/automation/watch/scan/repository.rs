@@ -5,8 +5,8 @@ use indicatif::HumanBytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::diagnostics::listed;
 use super::observation::in_full;
-use super::problems::listed;
 use super::{Observation, Scan, Severity, days, hours};
 use crate::archive;
 use crate::base::{Result, text};

@@ -1,6 +1,6 @@
 //! Scans the wiki with the rules of `penta wiki lint`.
 
-use super::problems::Checker;
+use super::diagnostics::Checker;
 use super::{Observation, Scan, Severity};
 use crate::base::{Diagnostic, Result};
 use crate::knowledge::wiki::{self, rule};

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::{Impact, Verdict, impact};
 use crate::base::{Result, dry_run, files};
 use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
-use crate::learning::gepa::desk::Desk;
+use crate::learning::gepa::suggestions::Desk;
 use crate::store::cache::Cache;
 use crate::store::project::Project;
 

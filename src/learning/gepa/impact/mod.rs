@@ -8,9 +8,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::desk::Desk;
 use super::material::{self, Sample, SeenError};
 use super::patterns::Numbering;
+use super::suggestions::Desk;
 use super::wording::quote;
 use crate::base::stats::{Design, Effect, Observation};
 use crate::base::{Error, Result, text};

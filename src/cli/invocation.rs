@@ -32,7 +32,7 @@ impl Exit {
 
 /// One run of the command line. It holds the global options, opens the project when a command first
 /// asks for it, and prints results and errors.
-pub struct Door {
+pub struct Invocation {
     pub json: bool,
     /// The tenant's name exactly as it was given, since the ids of imported runs depend on it.
     pub user: Option<String>,
@@ -40,7 +40,7 @@ pub struct Door {
     project: OnceCell<Project>,
 }
 
-impl Door {
+impl Invocation {
     pub fn new(json: bool, trust: bool, user: Option<String>) -> Self {
         Self { json, trust, user: user.filter(|user| !user.is_empty()), project: OnceCell::new() }
     }
