@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use crate::base::document::{Document, Fields, Revision};
 
 pub fn front_matter(input: &[u8]) {
-    let Ok((file, fault)) = Document::salvage("a.md", input.into()) else { return };
+    let Ok((file, fault)) = Document::parse_leniently("a.md", input.into()) else { return };
     assert_eq!(file.text().as_bytes(), input);
     assert!(file.text().ends_with(file.body()));
     assert!(fault.is_none_or(|it| it.line().is_some()));
 
-    let repaired = |splices| Document::salvage("a.md", file.spliced(splices).into()).unwrap().0;
+    let repaired =
+        |splices| Document::parse_leniently("a.md", file.spliced(splices).into()).unwrap().0;
     for after in [repaired(file.plain_fences()), repaired(file.quoted_values())] {
         assert_eq!((after.body(), after.loose_fields()), (file.body(), file.loose_fields()));
     }

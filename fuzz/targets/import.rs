@@ -10,7 +10,7 @@ use crate::hosts;
 use crate::hosts::transcript::Sink;
 use crate::hosts::transcript::input::Input;
 use crate::store::config::Library;
-use crate::store::journal::{Archived, RunRecord};
+use crate::store::journal::{ArchivedRun, RunRecord};
 
 #[derive(Default)]
 struct Runs(Vec<Run>);
@@ -71,7 +71,7 @@ fn survives(mut run: Run) {
     let Ok((header, steps)) = redacted(run) else { return };
 
     let archived =
-        Archived::new(id, header.clone(), steps.iter().cloned().map(Ok), &Library::default());
+        ArchivedRun::new(id, header.clone(), steps.iter().cloned().map(Ok), &Library::default());
     let record = RunRecord { given, ..archived.unwrap().record };
     let file = Document::parse("a.md", Document::render(&record, "").unwrap()).unwrap();
     assert_eq!(file.data::<RunRecord>().unwrap(), record);

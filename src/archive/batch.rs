@@ -10,8 +10,8 @@ use crate::base::redact::Redactor;
 use crate::base::trace::{Given, Incoming, RUN_FORMAT, RunId};
 use crate::base::{Error, Result, text};
 use crate::store::config::Library;
-use crate::store::journal::traces::{Name, Traces};
-use crate::store::journal::{Archived, History, Journal, RunRecord, Writer};
+use crate::store::journal::traces::{TraceName, Traces};
+use crate::store::journal::{ArchivedRun, History, Journal, RunRecord, Writer};
 use crate::store::project::Project;
 
 /// The approximate number of bytes of runs that are collected before they are redacted together.
@@ -126,10 +126,10 @@ impl<'p> Batch<'p> {
         report.commit = locked.commit(&format!("Record {}", text::count(written.len(), "run")))?;
         if report.commit.is_some() {
             let gone = outdated.iter().flatten().filter(|old| written.contains_key(&old.id));
-            for name in gone.filter_map(Name::of) {
+            for name in gone.filter_map(TraceName::of) {
                 project.or_warn(Traces::of(&project.repo).remove(&name));
             }
-            project.or_warn(project.repo.tidy());
+            project.or_warn(project.repo.repack_if_needed());
         }
         Ok(report)
     }
@@ -166,7 +166,7 @@ impl<'p> Batch<'p> {
 
     /// Adds a run to the commit if it has new information. Returns whether this revision will be
     /// the current one in the journal, in which case its trace should be saved.
-    fn record(&mut self, run: &mut Archived, path: &str, line: usize) -> Result<bool> {
+    fn record(&mut self, run: &mut ArchivedRun, path: &str, line: usize) -> Result<bool> {
         let id = run.record.id.clone();
         let progress = run.record.progress();
         let history = self.journal.history(&id)?;
@@ -249,7 +249,7 @@ fn prepare(
     mut redactor: Redactor<'_>,
     settings: &Library,
     renames: bool,
-) -> Result<(Archived, Vec<Error>)> {
+) -> Result<(ArchivedRun, Vec<Error>)> {
     let id = run.id()?;
     run.header.origin.id = Some(id.clone());
     // The id may depend on the agent, so it is computed before any renaming. A new alias then
@@ -265,7 +265,7 @@ fn prepare(
     let mut cuts = Vec::new();
     let header = redactor.header(run.header, &mut cuts)?;
     let steps = redactor.steps(&mut learned, &mut cuts)?;
-    let mut archived = Archived::new(id, header, steps, settings)?;
+    let mut archived = ArchivedRun::new(id, header, steps, settings)?;
     archived.record.given = given;
 
     let mut warnings = Vec::new();

@@ -10,7 +10,7 @@ use crate::base::error::by_prefix;
 use crate::base::trace::RunId;
 use crate::base::{Error, Result, text};
 use crate::store::cache::Cache;
-use crate::store::journal::{Journal, Member, Quotes, Series, Tombstone, Writer};
+use crate::store::journal::{Journal, LogId, LogKind, Quotes, Tombstone, Writer};
 use crate::store::project::Project;
 
 #[derive(Debug, Default, Serialize)]
@@ -18,7 +18,7 @@ pub struct Forgotten {
     pub runs: BTreeSet<RunId>,
     pub purged: bool,
     /// The tasks, gates and findings from which the purge removed text.
-    pub text_removed_from: BTreeSet<Member>,
+    pub text_removed_from: BTreeSet<LogId>,
     /// The project's files and commits that still quote the purged runs. Only a person can change
     /// them.
     pub still_quoted_in: Vec<Quoting>,
@@ -27,7 +27,7 @@ pub struct Forgotten {
 /// The thing that an id given to `forget` names: a run, or a task, gate or finding.
 enum Target {
     Run(RunId),
-    Steps(Member),
+    Steps(LogId),
 }
 
 /// Hides runs in every clone that syncs. With `purge`, it also removes them from the journal's
@@ -41,16 +41,16 @@ pub fn forget(project: &Project, wanted: &[String], purge: bool) -> Result<Forgo
     for id in wanted {
         match find(&cache, hidden.keys(), id)? {
             Target::Run(run) => forgotten.runs.extend([run]),
-            Target::Steps(member) if purge => {
+            Target::Steps(log) if purge => {
                 // Each run of a task contains the task's text as well.
-                if member.series == Series::Tasks {
-                    forgotten.runs.extend(before.runs_of_task(&member.id)?);
+                if log.kind == LogKind::Tasks {
+                    forgotten.runs.extend(before.runs_of_task(&log.id)?);
                 }
-                let steps = before.step_files(member.series, &member.id)?;
-                tombstones.push(Tombstone::for_steps(member.folder(), steps.len())?);
+                let steps = before.step_files(log.kind, &log.id)?;
+                tombstones.push(Tombstone::for_steps(log.folder(), steps.len())?);
             }
-            Target::Steps(member) => {
-                let message = format!("{id} is a {}, which cannot be hidden", member.series.noun());
+            Target::Steps(log) => {
+                let message = format!("{id} is a {}, which cannot be hidden", log.kind.noun());
                 return Err(Error::new(message).hint("add --purge to remove its text for good"));
             }
         }
@@ -92,11 +92,11 @@ fn find<'a>(
 
 /// Finds the tasks, gates and findings whose whole id is `wanted`. A prefix is not enough, so that
 /// a mistyped run id cannot purge something else.
-fn members_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<Member>> {
+fn members_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<LogId>> {
     let mut found = Vec::new();
-    for series in Series::ALL {
-        let ids = journal.members(series, wanted)?.into_iter().map(|(id, _)| id);
-        found.extend(ids.filter(|id| id == wanted).map(|id| Member { series, id }));
+    for kind in LogKind::ALL {
+        let ids = journal.log_ids(kind, wanted)?.into_iter().map(|(id, _)| id);
+        found.extend(ids.filter(|id| id == wanted).map(|id| LogId { kind, id }));
     }
     Ok(found)
 }

@@ -164,6 +164,9 @@ impl Importer<'_> {
                     .hint(hint));
             }
         }
+        if let Some(warning) = input.encoding_warning() {
+            self.warn(warning);
+        }
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::base::trace::each_string;
 use crate::base::{Context, Result, files, hash};
 use crate::store::cache::Cache;
 use crate::store::journal::traces::Traces;
-use crate::store::journal::{CLAIMS, Journal, Quotes, Series};
+use crate::store::journal::{CLAIMS, Journal, LogKind, Quotes};
 use crate::store::project::Project;
 
 /// The local folders that may quote a purged run but cannot simply be deleted: the watcher's state
@@ -72,10 +72,10 @@ fn replace_claims(repo: &Repo, journal: &Journal<'_>) -> Result<()> {
 /// copies by hash.
 fn remove_deliverables(repo: &Repo, journal: &Journal<'_>, quotes: &Quotes) -> Result<()> {
     let mut purged_steps = String::new();
-    for (id, _) in journal.members(Series::Gates, "")? {
-        let files = journal.steps(Series::Gates, &id)?.flatten();
+    for (id, _) in journal.log_ids(LogKind::Gates, "")? {
+        let files = journal.steps(LogKind::Gates, &id)?.flatten();
         let steps: String = files.map(|file| file.text().to_owned()).collect();
-        if quotes.names_a_run(&steps) || quotes.members.iter().any(|member| member.id == id) {
+        if quotes.names_a_run(&steps) || quotes.logs.iter().any(|log| log.id == id) {
             purged_steps.push_str(&steps);
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::git::{Oid, Remote};
 use crate::base::trace::{AgentId, RunId, Step};
 use crate::base::{Result, text};
-use crate::store::journal::{self, Contents, Journal, Mark, Member, RunRecord, Series};
+use crate::store::journal::{self, Contents, Journal, LogId, LogKind, Mark, RunRecord};
 use crate::store::project::Project;
 
 /// How many records of each kind a preview shows in full.
@@ -41,7 +41,7 @@ pub struct Sample {
 #[derive(Debug, Serialize)]
 pub struct StepSample {
     #[serde(flatten)]
-    pub member: Member,
+    pub log: LogId,
     pub texts: Vec<String>,
 }
 
@@ -53,7 +53,7 @@ impl Outgoing {
         theirs: &Journal<'_>,
     ) -> Result<Self> {
         let Contents { revisions, marks, steps } = Contents::of(ours.files_not_in(theirs)?);
-        let count = |series| steps.keys().filter(|member| member.series == series).count();
+        let count = |kind| steps.keys().filter(|log| log.kind == kind).count();
         let sample = |(id, blob): &(RunId, Oid)| {
             let RunRecord { agent, task, .. } = ours.file(*blob)?.data()?;
             let digest = journal::digest(&project.repo, id, *blob)?;
@@ -63,9 +63,9 @@ impl Outgoing {
         Ok(Self {
             url: text::line(&project.redactor().text(&remote.urls.join(" and ")), 300),
             records: revisions.len(),
-            tasks: count(Series::Tasks),
-            gates: count(Series::Gates),
-            findings: count(Series::Findings),
+            tasks: count(LogKind::Tasks),
+            gates: count(LogKind::Gates),
+            findings: count(LogKind::Findings),
             marks: marks.len(),
             samples: revisions.iter().take(PREVIEWED).map(sample).collect::<Result<_>>()?,
             step_samples: step_samples(ours, &steps)?,
@@ -76,12 +76,12 @@ impl Outgoing {
 
 fn step_samples(
     journal: &Journal<'_>,
-    steps: &BTreeMap<Member, Vec<Oid>>,
+    steps: &BTreeMap<LogId, Vec<Oid>>,
 ) -> Result<Vec<StepSample>> {
     let mut samples = Vec::new();
-    for series in Series::ALL {
+    for kind in LogKind::ALL {
         let enough = samples.len() + PREVIEWED;
-        for (member, blobs) in steps.iter().filter(|(member, _)| member.series == series) {
+        for (log, blobs) in steps.iter().filter(|(log, _)| log.kind == kind) {
             let mut texts: Vec<String> = Vec::new();
             for text in journal.texts_of_steps(blobs)? {
                 // Show each text once: a task's title is the start of its text, and a finding's
@@ -92,7 +92,7 @@ fn step_samples(
                 }
             }
             if !texts.is_empty() {
-                samples.push(StepSample { member: member.clone(), texts });
+                samples.push(StepSample { log: log.clone(), texts });
             }
             if samples.len() == enough {
                 break;

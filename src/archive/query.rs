@@ -8,7 +8,7 @@ use super::repeats::{Repeat, repeated_errors};
 use crate::base::trace::{AgentId, Run, Step};
 use crate::base::{Result, text};
 use crate::store::cache::{Cache, Filter, Tally};
-use crate::store::journal::traces::{Name, Shared, Traces};
+use crate::store::journal::traces::{SharedTraces, TraceName, Traces};
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
 
@@ -47,7 +47,7 @@ pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
 
 pub fn show(project: &Project, id: &str) -> Result<Shown> {
     let run = Cache::open(project)?.run(id)?;
-    let from_store = || any_trace(project, Shared::open(project)?.as_ref(), &run.record);
+    let from_store = || any_trace(project, SharedTraces::open(project)?.as_ref(), &run.record);
     let trace =
         local_trace(project, &run.record).or_else(|| project.or_warn(from_store()).flatten());
     let mut shown =
@@ -104,10 +104,10 @@ pub(super) fn local_trace(project: &Project, record: &RunRecord) -> Option<Run> 
 /// Loads a run's full trace from this machine, or else from the team's trace store.
 pub(super) fn any_trace(
     project: &Project,
-    store: Option<&Shared>,
+    store: Option<&SharedTraces>,
     record: &RunRecord,
 ) -> Result<Option<Run>> {
-    match (local_trace(project, record), store.zip(Name::of(record))) {
+    match (local_trace(project, record), store.zip(TraceName::of(record))) {
         (None, Some((store, name))) => store.load(&name),
         (trace, _) => Ok(trace),
     }

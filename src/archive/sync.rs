@@ -11,7 +11,7 @@ use crate::base::files::Lock;
 use crate::base::git::{Move, Remote, Repo};
 use crate::base::{Error, Result};
 use crate::store::cache::Cache;
-use crate::store::journal::{self, CLAIMS, Journal, Member, REMOTES, Series, WithSecrets, Writer};
+use crate::store::journal::{self, CLAIMS, Journal, LogId, LogKind, REMOTES, WithSecrets, Writer};
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
@@ -108,7 +108,7 @@ fn sync_journal(
         synced.fetched += after.runs_not_in(&before)?.len();
         synced.purged |= before.tip.is_some() && after.purged()? != before.purged()?;
         leftovers::remove(project, &before)?;
-        project.or_warn(repo.tidy());
+        project.or_warn(repo.repack_if_needed());
     }
     exchanged
 }
@@ -126,7 +126,7 @@ pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     }
     let repo = &project.repo;
     let theirs = Journal::at(repo, repo.resolve(&tracking_ref(remote))?)?;
-    let is_task = |path: &str| Member::at(path).is_some_and(|it| it.series == Series::Tasks);
+    let is_task = |path: &str| LogId::at(path).is_some_and(|it| it.kind == LogKind::Tasks);
     let unshared_tasks = |ours: &Journal<'_>| {
         Ok(ours.files_not_in(&theirs)?.into_iter().filter(|(path, _)| is_task(path)).collect())
     };
@@ -145,7 +145,7 @@ pub fn shared_secrets(project: &Project) -> Result<Vec<(SharedPlace, WithSecrets
     }
     let runs = project.or_warn(trace_store::with_secrets(project)).unwrap_or_default();
     found.push((SharedPlace::TraceStore, WithSecrets { runs, ..WithSecrets::default() }));
-    found.retain(|(_, records)| !records.runs.is_empty() || !records.members.is_empty());
+    found.retain(|(_, records)| !records.runs.is_empty() || !records.logs.is_empty());
     Ok(found)
 }
 
@@ -157,7 +157,7 @@ pub fn unsynced(project: &Project) -> Result<Option<Unsynced>> {
     let Some(remote) = repo.remote(None)? else { return Ok(None) };
     let runs = match repo.resolve(&tracking_ref(&remote))? {
         None => cache.total()?.runs,
-        tip => cache.lead_over(&Journal::at(repo, tip)?)? as u64,
+        tip => cache.count_runs_not_in(&Journal::at(repo, tip)?)? as u64,
     };
     Ok(Some(Unsynced { remote: remote.name, runs }))
 }
@@ -193,7 +193,7 @@ fn exchange(
     synced.remote = Some(remote.name.clone());
     for attempt in 1.. {
         let theirs = fetch(project, remote, &tracking)?;
-        let ours = Journal::at(repo, Writer::new(repo)?.lock()?.unite(&theirs)?)?;
+        let ours = Journal::at(repo, Writer::new(repo)?.lock()?.merge(&theirs)?)?;
         // The local mirror of the remote's journal still has what was purged here, and must not
         // keep those objects reachable.
         let carries_a_purge = !ours.purges_not_in(&theirs)?.is_empty();
@@ -224,7 +224,7 @@ fn exchange(
         let Err(error) = repo.push(remote, journal::REF, theirs.tip, tip) else {
             synced.pushed += ours.runs_not_in(&theirs)?.len();
             synced.purged |= theirs.tip.is_some() && carries_a_purge;
-            return repo.healing(&tracking, || repo.set_mirror_ref(&tracking, tip));
+            return repo.clearing_stale_lock(&tracking, || repo.set_mirror_ref(&tracking, tip));
         };
         // The wait depends on the process id, so that two processes which collided do not collide
         // again.
@@ -247,7 +247,7 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
         None => Ok(None),
         tip if tip == repo.resolve(tracking)? => Ok(tip),
         _ => repo
-            .healing(tracking, || repo.fetch(remote, journal::REF, tracking))
+            .clearing_stale_lock(tracking, || repo.fetch(remote, journal::REF, tracking))
             .and_then(|()| repo.resolve(tracking)),
     };
     let hint = format!("the journal here is safe; sync again when {} can be reached", remote.name);
@@ -266,9 +266,9 @@ fn purge_claims(repo: &Repo, remote: &Remote, journal: &Journal<'_>) -> Result<(
     }
     for (name, &tip) in &claims {
         if let Some(new) = journal.purged_claim(name, tip)? {
-            repo.push_unhooked(remote, Move { name, old: Some(tip), new }).map_err(|error| {
-                error.hint("the purge has not reached this remote yet; sync again")
-            })?;
+            repo.push_without_hook(remote, Move { name, old: Some(tip), new }).map_err(
+                |error| error.hint("the purge has not reached this remote yet; sync again"),
+            )?;
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::base::Result;
 use crate::base::trace::RunId;
 use crate::store::cache::{Cache, Filter};
-use crate::store::journal::traces::{Name, Shared, Traces};
+use crate::store::journal::traces::{SharedTraces, TraceName, Traces};
 use crate::store::journal::{History, Journal, RunRecord, RunState, trace_has_secret};
 use crate::store::project::Project;
 
@@ -21,7 +21,7 @@ pub struct Uploaded {
 /// Uploads the traces that the team's store lacks, and removes those that should no longer be in
 /// it.
 pub fn share(project: &Project) -> Result<Uploaded> {
-    let Some(store) = Shared::open(project)? else { return Ok(Uploaded::default()) };
+    let Some(store) = SharedTraces::open(project)? else { return Ok(Uploaded::default()) };
     let stored = store.list()?;
     let cache = Cache::open(project)?;
     let runs = cache.runs(&Filter::default())?;
@@ -45,7 +45,7 @@ pub fn share(project: &Project) -> Result<Uploaded> {
     }
 
     let local = Traces::of(&project.repo);
-    let upload = |name: &Name| -> Result<usize> {
+    let upload = |name: &TraceName| -> Result<usize> {
         let Some(packed) = local.packed(name)? else { return Ok(0) };
         store.put(name, &packed)?;
         Ok(1)
@@ -56,12 +56,12 @@ pub fn share(project: &Project) -> Result<Uploaded> {
 /// Finds the runs whose trace is in the team's store and contains a secret that the current
 /// redaction rules would remove. Only the traces that this machine also has are read.
 pub fn with_secrets(project: &Project) -> Result<BTreeSet<RunId>> {
-    let Some(store) = Shared::open(project)? else { return Ok(BTreeSet::new()) };
+    let Some(store) = SharedTraces::open(project)? else { return Ok(BTreeSet::new()) };
     let stored = store.list()?;
     let local = Traces::of(&project.repo);
     let config = &project.config;
     let has_secret = |record: &RunRecord| {
-        if !Name::of(record).is_some_and(|name| stored.contains(&name)) {
+        if !TraceName::of(record).is_some_and(|name| stored.contains(&name)) {
             return false;
         }
         let Ok(Some(trace)) = local.load(record) else { return false };
@@ -80,13 +80,13 @@ pub fn with_secrets(project: &Project) -> Result<BTreeSet<RunId>> {
 fn unwanted(
     journal: &Journal<'_>,
     runs: &[RunState],
-    stored: &BTreeSet<Name>,
-) -> Result<Vec<Name>> {
-    let current: BTreeSet<_> = runs.iter().filter_map(|run| Name::of(&run.record)).collect();
+    stored: &BTreeSet<TraceName>,
+) -> Result<Vec<TraceName>> {
+    let current: BTreeSet<_> = runs.iter().filter_map(|run| TraceName::of(&run.record)).collect();
     let mut unwanted = Vec::new();
     for name in stored.difference(&current) {
         let History { revisions, tombstones, .. } = journal.history(&name.run)?;
-        let is_named = revisions.iter().any(|it| Name::of(&it.data).as_ref() == Some(name));
+        let is_named = revisions.iter().any(|it| TraceName::of(&it.data).as_ref() == Some(name));
         // A run that this journal does not have at all is a teammate's, whose record has yet to
         // arrive.
         if !tombstones.is_empty() || (!revisions.is_empty() && !is_named) {
@@ -97,11 +97,11 @@ fn unwanted(
 }
 
 /// Lists the traces of `runs` that are on this machine, may be shared, and are not `stored` yet.
-fn to_upload(project: &Project, runs: &[RunState], stored: &BTreeSet<Name>) -> Vec<Name> {
+fn to_upload(project: &Project, runs: &[RunState], stored: &BTreeSet<TraceName>) -> Vec<TraceName> {
     let local: BTreeSet<_> =
         Traces::of(&project.repo).all().into_iter().map(|it| it.name).collect();
     let shareable =
         runs.iter().filter(|run| !run.record.conversation || project.config.library.share_prompts);
-    let names = shareable.filter_map(|run| Name::of(&run.record));
+    let names = shareable.filter_map(|run| TraceName::of(&run.record));
     names.filter(|name| local.contains(name) && !stored.contains(name)).collect()
 }

@@ -156,8 +156,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 
 /// Returns the folder that an environment variable names, unless the variable is unset or empty.
 /// Agent hosts let users move their files in this way.
-// RENAME moved_by -> folder_from_env
-pub fn moved_by(variable: &str) -> Option<PathBuf> {
+pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 

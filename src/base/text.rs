@@ -115,8 +115,7 @@ pub fn tail(text: &str, max: usize) -> &str {
 }
 
 /// Returns `text`, or its first `max` bytes followed by ` [cut]` if it is longer than that.
-// RENAME opening -> shortened
-pub fn opening(text: &str, max: usize) -> String {
+pub fn shortened(text: &str, max: usize) -> String {
     if text.len() <= max { text.to_owned() } else { format!("{} [cut]", head(text, max)) }
 }
 

@@ -62,7 +62,7 @@ impl Invocation {
             Some(project) => Ok(project),
             None => {
                 let project = open(Path::new("."))?.used_by(self.user.as_deref(), self.trust);
-                hook::drain(&project);
+                hook::archive_pending(&project);
                 Ok(self.project.get_or_init(|| project))
             }
         }
@@ -101,8 +101,7 @@ impl Invocation {
     }
 
     /// Prints a page to stderr, which leaves stdout to the command's result.
-    // RENAME print_aside -> print_to_stderr
-    pub fn print_aside(&self, page: &mut Page) {
+    pub fn print_to_stderr(&self, page: &mut Page) {
         // If stderr cannot be written, there is nowhere to report that.
         anstream::stderr().write_all(page.finish().as_bytes()).ok();
     }
@@ -110,16 +109,16 @@ impl Invocation {
     /// Shows a page and asks a question. Returns the answer in lower case, or `None` if input has
     /// ended.
     pub fn ask(&self, page: &mut Page, question: &str) -> Option<String> {
-        self.print_aside(page.blank().span(BOLD, format_args!("{question} ")));
+        self.print_to_stderr(page.blank().span(BOLD, format_args!("{question} ")));
         Some(std::io::stdin().lines().next()?.ok()?.trim().to_lowercase())
     }
 
     pub fn print_warning(&self, warning: &Error) {
-        self.print_aside(Page::for_stderr().problem("warning", YELLOW, warning));
+        self.print_to_stderr(Page::for_stderr().problem("warning", YELLOW, warning));
     }
 
     pub fn print_error(&self, error: &Error) {
-        self.print_aside(Page::for_stderr().problem("error", RED, error));
+        self.print_to_stderr(Page::for_stderr().problem("error", RED, error));
     }
 
     /// Prints an error as a JSON value on stdout, if `--json` was given.

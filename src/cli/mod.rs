@@ -130,7 +130,7 @@ enum Command {
 
 /// Runs penta with this process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(exit) = crate::base::process::serve_as_keeper() {
+    if let Some(exit) = crate::base::process::serve_as_supervisor() {
         return exit;
     }
     // Hosts read an exit code of 2 as "block", so a hook exits with 0 whatever goes wrong.

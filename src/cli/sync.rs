@@ -29,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let agrees = |outgoing: &Outgoing| self.yes || asks(invocation, outgoing);
+        let agrees = |outgoing: &Outgoing| self.yes || confirm_push(invocation, outgoing);
         let direction = if self.fetch_only {
             Direction::FetchOnly
         } else {
@@ -48,8 +48,7 @@ const TEXT_SHOWN: usize = 300;
 
 /// Shows what a push would send, and asks the person at the terminal to confirm it. Without a
 /// terminal, the answer is no.
-// RENAME asks -> confirm_push
-pub fn asks(invocation: &Invocation, outgoing: &Outgoing) -> bool {
+pub fn confirm_push(invocation: &Invocation, outgoing: &Outgoing) -> bool {
     let ask = || invocation.ask(preview(&mut Page::for_stderr(), outgoing), "Push? [y/N]");
     std::io::stdin().is_terminal() && matches!(ask().as_deref(), Some("y" | "yes"))
 }
@@ -124,8 +123,8 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
         }
     }
     for sample in &outgoing.step_samples {
-        let member = &sample.member;
-        page.blank().styled(BOLD, format_args!("{} {}", member.series.noun(), member.id));
+        let log = &sample.member;
+        page.blank().styled(BOLD, format_args!("{} {}", log.kind.noun(), log.id));
         for text in sample.texts.iter().take(STEPS_SHOWN) {
             page.line(format_args!("  {}", text::line(text, TEXT_SHOWN)));
         }

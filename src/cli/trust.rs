@@ -11,7 +11,7 @@ use crate::learning::eval;
 use crate::quality::gate;
 use crate::store::journal::REMOTES;
 use crate::store::project::Project;
-use crate::store::trust::{self, Given, Grant};
+use crate::store::trust::{self, Grant, ListedGrant};
 
 /// Let this clone use what the settings name, or list or revoke that trust
 ///
@@ -118,7 +118,7 @@ fn known_grants(project: &Project) -> Vec<Grant> {
     needed_grants(project).into_iter().flatten().flatten().chain(pushes).chain(checks).collect()
 }
 
-fn show_list(page: &mut Page, all: &[Given]) {
+fn show_list(page: &mut Page, all: &[ListedGrant]) {
     if all.is_empty() {
         page.line("This clone trusts nothing.");
         return;
@@ -130,7 +130,7 @@ fn show_list(page: &mut Page, all: &[Given]) {
     page.next("Revoke one", "penta trust --revoke ID");
 }
 
-fn describe(given: &Given) -> String {
+fn describe(given: &ListedGrant) -> String {
     match given.purpose.as_ref().zip(given.target.as_ref()) {
         Some((purpose, target)) => format!("{purpose} {}", text::line(target, usize::MAX)),
         None => "use something that nothing here names any more".into(),

@@ -50,8 +50,7 @@ fn has_work(repo: &Repo) -> bool {
 
 /// Archives the runs that hooks have reported. An error is logged, and the work that it held up is
 /// tried again next time. A dry run only warns that runs are waiting.
-// RENAME drain -> archive_pending
-pub fn drain(project: &Project) {
+pub fn archive_pending(project: &Project) {
     let repo = &project.repo;
     if !has_work(repo) {
         return;

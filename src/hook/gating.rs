@@ -92,7 +92,7 @@ fn with_secrets_of(run: &Run, answer: &str, project: &Project) -> Result<Project
     redactor.learn(run.header.task.as_deref().unwrap_or_default());
     run.steps.iter().for_each(|step| redactor.learn_step(step));
     redactor.learn(answer);
-    let mut gating = project.elsewhere(project.repo.root())?;
+    let mut gating = project.with_folder(project.repo.root())?;
     gating.config.redact.patterns.extend(redactor.learned_patterns());
     Ok(gating)
 }
@@ -118,7 +118,7 @@ fn edited_files(run: &Run) -> BTreeSet<PathBuf> {
 
 /// Writes the message that sends a sub-agent back with the gate's findings.
 fn findings(report: &Report) -> String {
-    let list = report.gravest_findings();
+    let list = report.worst_findings();
     format!(
         "The quality gate sent your work back (round {} of at most {MAX_ROUNDS}). Put these right, the gravest first:\n{list}\
          Then give your whole report again, since only your last message is delivered.",

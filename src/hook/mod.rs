@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use archiving::drain;
+pub use archiving::archive_pending;
 pub use guard::refuse_if_unattended;
 
 use crate::base::git::Repo;

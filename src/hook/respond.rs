@@ -8,7 +8,7 @@ use crate::base::{Result, text};
 use crate::hosts::HookHost;
 use crate::hosts::hook::{Event, Reply, Reported};
 use crate::knowledge::memory::{AgentFile, Stage};
-use crate::learning::context::{self, Context, Finding};
+use crate::learning::context::{self, Context, RunResult};
 use crate::store::project::Project;
 
 struct Responder<'a> {
@@ -92,7 +92,7 @@ impl Responder<'_> {
     /// found.
     fn stopped(&self, session: &Session, run: &Reported) -> Result<Reply> {
         if let Some(answer) = &run.answer {
-            session.add_finding(&Finding {
+            session.add_finding(&RunResult {
                 id: run.id.clone().or(run.task.clone()).unwrap_or_default(),
                 sender: run.agent.clone().unwrap_or_else(AgentId::unnamed),
                 failed: run.ending.is_some_and(|ending| ending != Ending::Completed)
@@ -124,7 +124,7 @@ impl Responder<'_> {
         self.context(agent, task, &session.findings(self.project.config.hooks.relay))
     }
 
-    fn context(&self, agent: &AgentId, task: &str, findings: &[Finding]) -> Result<Context> {
+    fn context(&self, agent: &AgentId, task: &str, findings: &[RunResult]) -> Result<Context> {
         context::build_with(
             self.project,
             &context::Request { agent, task, from: &[], explain: false },

@@ -13,7 +13,7 @@ use crate::base::trace::{AgentId, Given};
 use crate::base::{Result, files, text};
 use crate::hosts::HookHost;
 use crate::hosts::hook::Event;
-use crate::learning::context::Finding;
+use crate::learning::context::RunResult;
 use crate::store::hook_log::state;
 
 /// The folder, among the hooks' state, that has one subfolder for each conversation.
@@ -122,17 +122,19 @@ impl Session {
         open.into_iter().find(|(_, path)| files::remove(path) == Ok(true)).map(|(it, _)| it)
     }
 
-    pub fn add_finding(&self, finding: &Finding) -> Result<()> {
+    pub fn add_finding(&self, finding: &RunResult) -> Result<()> {
         state::write(&self.finding_path(&finding.id), finding)
     }
 
     /// Redacts a sub-agent's saved answer again, with the secrets that were found in the rest of
     /// its run.
     pub fn redact_finding(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
-        let Some(finding) = state::read::<Finding>(&self.finding_path(id))? else { return Ok(()) };
+        let Some(finding) = state::read::<RunResult>(&self.finding_path(id))? else {
+            return Ok(());
+        };
         match redactor.text(&finding.answer).into_inner() {
             answer if answer == finding.answer => Ok(()),
-            answer => self.add_finding(&Finding { answer, ..finding }),
+            answer => self.add_finding(&RunResult { answer, ..finding }),
         }
     }
 
@@ -141,7 +143,7 @@ impl Session {
     }
 
     /// Returns the answers of the last `most` sub-agents that finished, oldest first.
-    pub fn findings(&self, most: usize) -> Vec<Finding> {
+    pub fn findings(&self, most: usize) -> Vec<RunResult> {
         let mut files = state::list(&self.folder.join("findings"));
         files.sort_by_cached_key(|path| state::modified(path));
         let latest = &files[files.len().saturating_sub(most)..];

@@ -36,7 +36,8 @@ pub struct Tracked {
     session: String,
     run: Reported,
     /// The time of the run's latest event.
-    heard: Timestamp,
+    #[serde(rename = "heard")]
+    last_event: Timestamp,
     state: State,
 }
 
@@ -64,7 +65,7 @@ impl Tracked {
     /// Returns the run's state, taking into account how long the run has been silent.
     fn current_state(&self) -> State {
         let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
-        let last = files.filter_map(|path| state::modified(path)).fold(self.heard, Ord::max);
+        let last = files.filter_map(|path| state::modified(path)).fold(self.last_event, Ord::max);
         match (self.state, state::age(last)) {
             (_, silence) if silence > ABANDONED => State::DueForTheLastTime,
             (State::AtWork, silence) if silence > IDLE => State::Due,
@@ -179,7 +180,7 @@ impl<'p> Tracker<'p> {
     fn track(
         &mut self,
         host: HookHost,
-        heard: Timestamp,
+        last_event: Timestamp,
         session: &str,
         mut run: Reported,
         state: State,
@@ -189,7 +190,7 @@ impl<'p> Tracker<'p> {
             it.session == session && it.run.agent.is_some() && it.run.task == run.task
         };
         let same_task =
-            self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.heard));
+            self.runs.values().filter(by_task).min_by_key(|it| (it.run.is_over, it.last_event));
         let named_by_file =
             || Some(run.transcript.as_ref()?.file_stem()?.to_string_lossy().into_owned());
         let id = run.id.clone().or_else(|| same_task?.run.id.clone()).or_else(named_by_file);
@@ -208,8 +209,10 @@ impl<'p> Tracker<'p> {
         run.id = Some(id);
         let mut known = self.runs.remove(&path).map(|tracked| tracked.run).unwrap_or_default();
         known.update(run);
-        self.runs
-            .insert(path, Tracked { host, session: session.to_owned(), run: known, heard, state });
+        self.runs.insert(
+            path,
+            Tracked { host, session: session.to_owned(), run: known, last_event, state },
+        );
     }
 
     fn set_state(&mut self, state: State, chosen: impl Fn(&Tracked) -> bool) {

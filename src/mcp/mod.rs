@@ -36,7 +36,7 @@ impl Caller {
         let user = self.user.as_deref();
         match Project::open(Path::new(".")).map(|it| it.used_by(user, self.trust)) {
             Ok(project) => {
-                hook::drain(&project);
+                hook::archive_pending(&project);
                 let result = (tool.call)(arguments, &Call { project: &project, user });
                 Reply::new(result, project.take_warnings(), &project.redactor())
             }

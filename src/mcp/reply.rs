@@ -79,6 +79,6 @@ pub fn list(
 }
 
 fn sanitized(mut value: Value, redactor: &Redactor<'_>) -> Value {
-    each_string(&mut value, &mut |it| *it = text::opening(&clean(it, redactor), MAX_TEXT));
+    each_string(&mut value, &mut |it| *it = text::shortened(&clean(it, redactor), MAX_TEXT));
     value
 }

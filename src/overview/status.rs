@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use crate::archive::{self, Unsynced};
 use crate::automation::waiting::{self, Kind, Sources};
-use crate::automation::watch::{self, Glance};
+use crate::automation::watch::{self, LastTick};
 use crate::base::Result;
 use crate::base::trace::AgentId;
-use crate::knowledge::memory::{self, Fate, Fates, Stage};
+use crate::knowledge::memory::{self, NoteStatus, NoteStatuses, Stage};
 use crate::knowledge::wiki;
 use crate::setup::init::NextStep;
 use crate::setup::install::Installer;
@@ -44,7 +44,7 @@ pub struct Status {
     /// The review branches that have not landed.
     pub reviews: Vec<Summary>,
     /// How many findings the watcher's last tick left open, or `None` before the first tick.
-    pub findings: Option<Glance>,
+    pub findings: Option<LastTick>,
     pub hosts: Vec<Host>,
     /// How many runs the remote lacks, or `None` if the repository has no remote.
     pub unsynced: Option<Unsynced>,
@@ -85,8 +85,8 @@ pub fn status(project: &Project) -> Result<Status> {
         agents: project.config.is_on(Module::Cluster).then(|| agents(&sources)),
         notes: if_on(project, Module::Memory, || {
             let notes = memory::notes(project, &files)?;
-            let statuses = Fates::new(&files, &notes);
-            Ok(notes.iter().filter(|note| statuses.of(note) == Fate::InForce).count())
+            let statuses = NoteStatuses::new(&files, &notes);
+            Ok(notes.iter().filter(|note| statuses.of(note) == NoteStatus::InForce).count())
         })?,
         wiki_pages: if_on(project, Module::Wiki, || {
             Ok(files.list_through(wiki::FOLDER)?.iter().filter(|it| wiki::is_page(it)).count())
@@ -99,7 +99,7 @@ pub fn status(project: &Project) -> Result<Status> {
         held_gates: sources.held_gates.iter().map(|gate| gate.id.clone()).collect(),
         waiting_tasks: sources.held_tasks().map(|task| task.id.clone()).collect(),
         reviews: sources.reviews,
-        findings: watch::glance(project),
+        findings: watch::last_tick(project),
         hosts: hosts(project),
         unsynced: project.or_warn(archive::unsynced(project)).flatten(),
         faults: hook_log::faults(repo, now),

@@ -100,7 +100,7 @@ fn starters_of(project: &Project, module: Module) -> Result<Vec<Starter>> {
             plain(memory::IGNORE_FILE),
         ],
         // A wiki that people have already started gets no starting pages.
-        Module::Wiki if wiki::is_begun(&files)? => Vec::new(),
+        Module::Wiki if wiki::has_own_pages(&files)? => Vec::new(),
         Module::Wiki => {
             wiki::STARTERS.map(|(path, it, title)| (path.into(), it.with_title(title))).into()
         }

@@ -10,7 +10,7 @@ use super::query;
 use crate::base::Result;
 use crate::base::trace::to_lines;
 use crate::store::cache::{Cache, Filter};
-use crate::store::journal::traces::Shared;
+use crate::store::journal::traces::SharedTraces;
 use crate::store::project::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -41,7 +41,7 @@ pub fn export(
     write: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<Exported> {
     let cache = Cache::open(project)?;
-    let store = Shared::open(project)?;
+    let store = SharedTraces::open(project)?;
     let runs = match named {
         [] => cache.runs(filter)?,
         _ => named.iter().map(|id| cache.run(id)).collect::<Result<_>>()?,

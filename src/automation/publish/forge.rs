@@ -109,7 +109,7 @@ impl Forge {
 
     /// Returns the address of the web page on which a person can open a pull request for a branch.
     pub fn link(&self, branch: &str, base: &str) -> Option<String> {
-        let address = self.address.on_the_web()?;
+        let address = self.address.web_address()?;
         let [branch, base] = [branch, base]
             .map(|name| name.split('/').map(text::escape).collect::<Vec<_>>().join("/"));
         Some(match self.is_gitlab() {
@@ -130,7 +130,7 @@ impl Forge {
         command.args(args).current_dir(&self.folder).env("GH_PROMPT_DISABLED", "1");
         // In a fork, gh would choose the upstream repository. A host with no dot is an SSH alias,
         // which it has to resolve itself.
-        let address = self.address.on_the_web().filter(|_| self.address.host.contains('.'));
+        let address = self.address.web_address().filter(|_| self.address.host.contains('.'));
         command.envs(address.map(|address| ("GH_REPO", address)));
         let mut child = match command
             .stdin(Stdio::piped())

@@ -160,7 +160,7 @@ impl Publisher<'_> {
         };
         for head in earlier(PullState::Merged).filter_map(PullRequest::head) {
             // This very branch was merged, and someone has undone its change since.
-            if self.project.repo.has_held(&branch.full_name(), head)? {
+            if self.project.repo.reflog_contains(&branch.full_name(), head)? {
                 review::drop_unless_edited(self.project, branch)?;
                 return Ok(Some(Published::unpushed(branch, Status::Landed, None)));
             }
@@ -282,7 +282,7 @@ impl Publisher<'_> {
         Ok(summary.state == State::Landed
             || (was_decided && !is_edited_by_hand(theirs)?)
             || repo.is_ancestor(theirs.tip.id, ours.tip.id)?
-            || (repo.has_held(&ours.full_name(), theirs.tip.id)?
+            || (repo.reflog_contains(&ours.full_name(), theirs.tip.id)?
                 && (!is_edited_by_hand(theirs)? || is_edited_by_hand(ours)?)))
     }
 

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         let terms = &task.opening.terms;
         let settings = &project.config.tasks;
         if let Some(grant) = terms.grant().filter(|_| overrides.check.is_none()) {
-            grant.demand(project)?;
+            grant.require(project)?;
         }
         let unchecked = Unchecked::read(project, &task.id);
         let kernel = match consent::kernel(project, task, overrides.kernel) {
@@ -239,7 +239,7 @@ fn prompt(queue: &Queue, task: &Task) -> String {
     for earlier in task.opening.after.iter().filter_map(|id| queue.get(id)) {
         if let Some(answer) = &earlier.answer {
             let title = text::code(&earlier.opening.title, 100);
-            let answer = text::opening(answer, 2000);
+            let answer = text::shortened(answer, 2000);
             write!(prompt, "\n\nThe task before this one, {title}, reported:\n\n{answer}").ok();
         }
     }

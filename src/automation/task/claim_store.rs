@@ -71,7 +71,7 @@ impl ClaimStore {
     /// Deletes claims, each only if it is still at the given tip.
     pub fn delete(&self, repo: &Repo, claims: &[(&str, Oid)]) -> Result<()> {
         match &self.remote {
-            Some(remote) if !claims.is_empty() => repo.delete_on(remote, claims),
+            Some(remote) if !claims.is_empty() => repo.delete_remote_refs(remote, claims),
             _ => claims.iter().try_for_each(|&(name, tip)| repo.delete_ref(name, tip)),
         }
     }
@@ -81,7 +81,7 @@ impl ClaimStore {
     pub fn swap(&self, repo: &Repo, claim: Move<'_>, branch: Option<Move<'_>>) -> Result<bool> {
         let attempt = || match (&self.remote, branch) {
             (Some(remote), Some(branch)) => repo.push_atomically(remote, &[claim, branch]),
-            (Some(remote), None) => repo.push_unhooked(remote, claim),
+            (Some(remote), None) => repo.push_without_hook(remote, claim),
             (None, _) => {
                 let _lock = Lock::take(&repo.local_dir().join("claims.lock"))?;
                 repo.move_refs(&Vec::from_iter(branch.into_iter().chain([claim])), "penta: task")

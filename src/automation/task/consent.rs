@@ -35,7 +35,7 @@ pub(super) fn fault(project: &Project, task: &Task) -> Option<Error> {
     let terms = &task.opening.terms;
     let has_kernel = terms.kernel.is_some() || project.config.kernels.default.is_some();
     if let Some(grant) = terms.grant()
-        && let Err(untrusted) = grant.demand(project)
+        && let Err(untrusted) = grant.require(project)
     {
         return Some(untrusted);
     }

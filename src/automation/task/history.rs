@@ -4,11 +4,11 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::step::{Change, Entry, Opening, Product, Step};
+use super::step::{Change, Entry, Opening, Step, TaskResult};
 use crate::base::Error;
 use crate::base::git::Oid;
 use crate::base::trace::RunId;
-use crate::store::journal::{EventLog, Replay, Series};
+use crate::store::journal::{EventLog, LogKind, Replay};
 use crate::store::review::Key;
 
 /// The event log that holds the steps of all tasks.
@@ -28,7 +28,7 @@ pub struct Task {
     pub attempts: u32,
     /// The task's review branch, once a result with changed files has been delivered.
     pub branch: Option<String>,
-    pub result: Option<Product>,
+    pub result: Option<TaskResult>,
     pub answer: Option<String>,
     /// The run of the task's most recent attempt that produced a run.
     pub run: Option<RunId>,
@@ -91,15 +91,14 @@ pub(super) enum Phase {
 pub struct History {
     #[serde(flatten)]
     pub task: Task,
-    pub steps: Vec<Told>,
+    pub steps: Vec<StepWithText>,
     /// The commits in this clone that hold the files of attempts that were not delivered.
     pub kept: Vec<Oid>,
 }
 
 /// A step of a task together with its text, for JSON output.
 #[derive(Serialize)]
-// RENAME Told -> StepWithText
-pub struct Told {
+pub struct StepWithText {
     #[serde(flatten)]
     pub entry: Entry,
     pub text: String,
@@ -112,7 +111,7 @@ impl State {
 }
 
 impl Replay for Task {
-    const KIND: Series = Series::Tasks;
+    const KIND: LogKind = LogKind::Tasks;
     type Entry = Entry;
 
     fn start(id: &str, entry: Entry) -> Option<Self> {
@@ -187,7 +186,7 @@ impl Task {
         }
     }
 
-    fn set_result(&mut self, result: &Product, answer: &str, phase: Phase) {
+    fn set_result(&mut self, result: &TaskResult, answer: &str, phase: Phase) {
         self.run = Some(result.run.clone());
         self.result = Some(result.clone());
         self.answer = Some(answer.to_owned()).filter(|it| !it.is_empty());
@@ -195,7 +194,8 @@ impl Task {
     }
 
     pub fn with_history(self, kept: Vec<Oid>) -> History {
-        let with_text = |entry: &Entry| Told { entry: entry.clone(), text: entry.text.clone() };
+        let with_text =
+            |entry: &Entry| StepWithText { entry: entry.clone(), text: entry.text.clone() };
         History { steps: self.steps.iter().map(with_text).collect(), task: self, kept }
     }
 

@@ -4,7 +4,7 @@
 use super::claim::Claims;
 use super::history::Task;
 use super::kept::Unchecked;
-use super::step::Product;
+use super::step::TaskResult;
 use crate::base::git::{Merge, Oid};
 use crate::base::process::CommandLine;
 use crate::base::{Error, Result, text};
@@ -118,14 +118,14 @@ impl CommitMessage<'_> {
 /// Indents a text as a code block, so that none of its lines is taken for a git trailer, a mention
 /// or a heading.
 fn quoted(text: &str) -> String {
-    text::opening(&text::visible(text), 4000)
+    text::shortened(&text::visible(text), 4000)
         .lines()
         .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
         .collect()
 }
 
 /// Puts a ref on a result that cannot be delivered yet, so that git does not collect its commit.
-pub(super) fn hold(project: &Project, id: &str, result: &Product) -> Result<()> {
+pub(super) fn hold(project: &Project, id: &str, result: &TaskResult) -> Result<()> {
     result.commit.iter().try_for_each(|&commit| project.repo.set_mirror_ref(&held_ref(id), commit))
 }
 

@@ -34,7 +34,9 @@ impl SecretValues {
         let mut values = Self::default();
         for change in repo.changes(repo.tree_of(Some(start))?, Some(tree))? {
             for entry in [change.old, change.new] {
-                values.add_from(project, &text_of(project, entry)?);
+                for text in texts_of(project, entry)? {
+                    values.add_from(project, &text);
+                }
             }
         }
         for file in worktree.ignored_files_beside(repo, tree) {
@@ -76,7 +78,7 @@ impl SecretValues {
         if self.0.is_empty() {
             return action(project);
         }
-        let mut redacting = project.elsewhere(project.repo.root())?;
+        let mut redacting = project.with_folder(project.repo.root())?;
         redacting.config.redact.patterns.extend(self.patterns()?);
         let result = action(&redacting);
         redacting.take_warnings().into_iter().for_each(|warning| project.warn(warning));
@@ -93,11 +95,15 @@ impl SecretValues {
     }
 }
 
-/// Reads a file of a commit as text, to search it for secrets. An absent file gives an empty text.
-pub(super) fn text_of(project: &Project, entry: Option<Entry>) -> Result<String> {
+/// Reads a file of a commit in each way in which it could hold a secret: as its byte order mark
+/// says, and as UTF-8, which a shell appends even to a UTF-16 file. An absent file gives no text.
+pub(super) fn texts_of(project: &Project, entry: Option<Entry>) -> Result<Vec<String>> {
     let Some(entry) = entry.filter(|it| it.mode != Mode::Submodule) else {
-        return Ok(String::new());
+        return Ok(Vec::new());
     };
     let bytes = project.repo.blob(entry.oid)?;
-    Ok(text::visible(&text::decode(&bytes)).into_owned())
+    let readings = [text::decode(&bytes), String::from_utf8_lossy(&bytes)];
+    let mut texts: Vec<_> = readings.iter().map(|it| text::visible(it).into_owned()).collect();
+    texts.dedup();
+    Ok(texts)
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::history::{Phase, Task};
 use super::queue::Queue;
 use super::result;
-use super::secret_values::text_of;
+use super::secret_values::texts_of;
 use crate::base::git::Oid;
 use crate::base::{Error, Result, text};
 use crate::store::project::Project;
@@ -40,22 +40,24 @@ pub(super) fn added_by(project: &Project, commit: Oid) -> Result<Vec<String>> {
         repo.changes(repo.tree_of(commit.parents.first().copied())?, Some(commit.tree))?;
     let mut known = BTreeSet::new();
     for change in &changes {
-        let old = text_of(project, change.old)?;
-        known.extend(redactor.secrets(&old).into_iter().map(|it| old[it.range].to_owned()));
+        for old in texts_of(project, change.old)? {
+            known.extend(redactor.secrets(&old).into_iter().map(|it| old[it.range].to_owned()));
+        }
     }
     let mut places = Vec::new();
     for change in &changes {
         let path = redactor.text(&change.path);
-        let new = text_of(project, change.new)?;
         if change.old.is_none() && !redactor.secrets(&change.path).is_empty() {
             places.push(path.to_string());
         }
-        let mut added = redactor.secrets(&new);
-        added.retain(|it| !known.contains(&new[it.range.clone()]));
-        let lines = added.iter().map(|it| text::line_at(new.as_bytes(), it.range.start));
-        places.extend(lines.map(|line| format!("{}:{line}", *path)));
+        let mut lines = BTreeSet::new();
+        for new in texts_of(project, change.new)? {
+            let mut added = redactor.secrets(&new);
+            added.retain(|it| !known.contains(&new[it.range.clone()]));
+            lines.extend(added.iter().map(|it| text::line_at(new.as_bytes(), it.range.start)));
+        }
+        places.extend(lines.iter().map(|line| format!("{}:{line}", *path)));
     }
-    places.dedup();
     Ok(places)
 }
 

@@ -82,10 +82,10 @@ pub enum Step {
     /// releases it and the remote accepts it.
     Held {
         clone: String,
-        result: Box<Product>,
+        result: Box<TaskResult>,
     },
     Delivered {
-        result: Box<Product>,
+        result: Box<TaskResult>,
     },
     Cancelled,
     Retried,
@@ -116,8 +116,7 @@ pub struct Change {
 
 /// The result of an attempt at a task: its commit, its run and its gate's verdict.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-// RENAME Product -> TaskResult
-pub struct Product {
+pub struct TaskResult {
     pub agent: AgentId,
     pub run: RunId,
     /// The commit that the task's work started from.

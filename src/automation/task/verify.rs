@@ -8,7 +8,7 @@ use regex::Regex;
 use super::history::Task;
 use super::kept::{self, Unchecked};
 use super::result::CommitMessage;
-use super::step::Product;
+use super::step::TaskResult;
 use super::{secrets, verify_fix};
 use crate::archive;
 use crate::base::git::Oid;
@@ -27,7 +27,7 @@ const MAX_TEXT: usize = 8000;
 /// held.
 pub(super) enum AttemptEnd {
     Failed { why: String, run: Option<RunId> },
-    Produced { result: Product, answer: String, is_released: bool },
+    Produced { result: TaskResult, answer: String, is_released: bool },
 }
 
 /// Judges the finished work of one attempt at a task.
@@ -101,7 +101,7 @@ impl Verifier<'_> {
             project.warn(Error::new(format!("what looks like a secret is in {places}")));
         }
         let is_released = gate.is_released() && !may_hold_secret;
-        let result = Product {
+        let result = TaskResult {
             agent: work.agent.clone(),
             run: run.clone(),
             start: work.start,
@@ -110,7 +110,7 @@ impl Verifier<'_> {
             verdict: gate.verdict,
             may_hold_secret,
         };
-        Ok(AttemptEnd::Produced { result, answer: text::opening(&answer, MAX_TEXT), is_released })
+        Ok(AttemptEnd::Produced { result, answer: text::shortened(&answer, MAX_TEXT), is_released })
     }
 
     fn mark(&self, outcome: Outcome) -> Result<()> {
@@ -135,12 +135,12 @@ impl Verifier<'_> {
         let terms = &task.opening.terms;
         Ok(match work.draft {
             Some(draft) if terms.must_mend == Some(true) => {
-                let error = verify_fix::unmended(project, &task.text, work.start, draft)?;
+                let error = verify_fix::remaining_error(project, &task.text, work.start, draft)?;
                 error.map(|error| format!("it left an error: {error}"))
             }
             None if work.answer.is_empty() => Some("it changed no file and gave no answer".into()),
             None if terms.must_change == Some(true) => {
-                let said = text::opening(&self.answer_to_share(), 1000);
+                let said = text::shortened(&self.answer_to_share(), 1000);
                 Some(format!("it changed no file, and said: {said}"))
             }
             _ => None,
@@ -242,6 +242,6 @@ impl Verifier<'_> {
 
 /// Explains why a gate failed a task's result, with the most severe findings.
 pub(super) fn refusal(gate: &Report) -> String {
-    let findings = gate.gravest_findings();
+    let findings = gate.worst_findings();
     format!("gate {} refused it: {}\n\n{findings}", gate.id, gate.reason)
 }

@@ -10,8 +10,7 @@ use crate::store::project::Project;
 
 /// Returns the first error in the commit `result` that the task's text quotes, or that the commit
 /// `start` did not have.
-// RENAME unmended -> remaining_error
-pub(super) fn unmended(
+pub(super) fn remaining_error(
     project: &Project,
     task: &str,
     start: Oid,

@@ -15,7 +15,7 @@ pub use sources::{Finding, Sources, open_reviews, warn_left_out};
 use crate::automation::task::{self, Task};
 use crate::base::text;
 use crate::learning::cluster::Agent;
-use crate::learning::gepa::{Filed, HarmfulRule};
+use crate::learning::gepa::{HarmfulRule, SuggestionFile};
 use crate::quality::gate;
 use crate::store::config::Severity;
 use crate::store::review::{self, Key, Summary};
@@ -68,8 +68,9 @@ impl Sources<'_> {
     /// Makes the item for a harmful rule, unless a review branch already takes the rule out.
     fn harm_item(&self, harm: &HarmfulRule) -> Option<Item> {
         let id = harm.rule.id.as_str();
-        let is_replacement_proposed =
-            |it: &Filed| it.branch.is_some() && it.suggestion.removes() == Some(&harm.rule.id);
+        let is_replacement_proposed = |it: &SuggestionFile| {
+            it.branch.is_some() && it.suggestion.removes() == Some(&harm.rule.id)
+        };
         let revert = Key::revert(id);
         if self.reviews.iter().any(|review| review.key == revert)
             || self.has_branch_for(harm.retirement.as_str())
@@ -112,7 +113,7 @@ impl Sources<'_> {
 
     /// Makes the item for a pending suggestion, unless it is listed as a review branch, or retires
     /// a rule that is listed as harmful.
-    fn suggestion_item(&self, filed: &Filed) -> Option<Item> {
+    fn suggestion_item(&self, filed: &SuggestionFile) -> Option<Item> {
         let suggestion = &filed.suggestion;
         let retires = |harm: &HarmfulRule| suggestion.retires.as_ref() == Some(&harm.rule.id);
         if filed.branch.is_some() || self.harmful_rules.iter().any(retires) {

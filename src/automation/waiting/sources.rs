@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use crate::automation::task::{self, Task};
 use crate::base::{Error, Result};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::learning::cluster::{self, Agent};
-use crate::learning::gepa::{self, Filed, HarmfulRule};
+use crate::learning::gepa::{self, HarmfulRule, SuggestionFile};
 use crate::quality::gate;
 use crate::store::config::{Module, Severity};
 use crate::store::project::Project;
@@ -27,7 +27,7 @@ pub struct Sources<'p> {
     /// The sub-agents that have a run or a file. The main conversation is left out.
     pub agents: Vec<Agent>,
     /// The pending suggestions, including the ones that are on a review branch.
-    pub suggestions: Vec<Filed>,
+    pub suggestions: Vec<SuggestionFile>,
     pub(super) findings: Vec<Finding>,
     /// The ids of all suggestions that have a file in the work tree, whether pending or decided.
     pub(super) filed_ids: BTreeSet<String>,
@@ -107,9 +107,11 @@ fn sub_agents(project: &Project) -> Result<Vec<Agent>> {
 fn filed_ids(project: &Project) -> Result<Vec<String>> {
     let files = project.files()?;
     let mut ids = Vec::new();
-    for state in Shelf::ALL {
+    for state in SuggestionState::ALL {
         let paths = state.paths(&files)?;
-        ids.extend(paths.iter().filter_map(|path| Shelf::of(path)).map(|(_, id)| id.to_owned()));
+        ids.extend(
+            paths.iter().filter_map(|path| SuggestionState::of(path)).map(|(_, id)| id.to_owned()),
+        );
     }
     Ok(ids)
 }

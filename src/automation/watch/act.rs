@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::advice;
 use super::finding::Finding;
-use super::log::Ledger;
+use super::log::LockedFindings;
 use super::scan::{Fix, Remedy, Severity};
-use super::step::{Decision, Deed, Outcome, Ruling, Step};
+use super::step::{ActionKind, Assessment, Decision, Outcome, Step};
 use crate::automation::task::{self, NewTask};
 use crate::base::{Result, text};
 use crate::store::project::Project;
@@ -29,7 +29,12 @@ pub struct Actor<'p> {
 }
 
 impl<'p> Actor<'p> {
-    pub fn new(project: &'p Project, locked: &Ledger<'_>, now: Timestamp, dry_run: bool) -> Self {
+    pub fn new(
+        project: &'p Project,
+        locked: &LockedFindings<'_>,
+        now: Timestamp,
+        dry_run: bool,
+    ) -> Self {
         let waiting = locked.findings.values().filter(|it| it.is_open() && it.waiting().is_some());
         Self { project, now, dry_run, taken: 0, waiting: waiting.count(), may_ask: !dry_run }
     }
@@ -42,11 +47,11 @@ impl<'p> Actor<'p> {
     /// advice or an error stops the action, the finding is only reported.
     pub fn act(
         &mut self,
-        locked: &mut Ledger<'_>,
+        locked: &mut LockedFindings<'_>,
         id: &str,
         remedy: &Remedy,
         reason: &str,
-    ) -> Ruling {
+    ) -> Assessment {
         self.try_act(locked, id, remedy, reason).unwrap_or_else(|error| {
             let cause = text::line(&self.project.redactor().text(&error.to_string()), 300);
             self.project.warn(error);
@@ -56,11 +61,11 @@ impl<'p> Actor<'p> {
 
     fn try_act(
         &mut self,
-        locked: &mut Ledger<'_>,
+        locked: &mut LockedFindings<'_>,
         id: &str,
         remedy: &Remedy,
         reason: &str,
-    ) -> Result<Ruling> {
+    ) -> Result<Assessment> {
         let finding = locked.findings[id].clone();
         let obstacle = match (self.reached_limit(), remedy) {
             (None, Remedy::Task { .. }) => self.model_objection(locked, &finding),
@@ -84,12 +89,11 @@ impl<'p> Actor<'p> {
                 },
             };
             let number = finding.actions.len();
-            locked.add(id, Step::Acted { number, deed: action_kind.clone() });
+            locked.add(id, Step::Acted { number, kind: action_kind.clone() });
             if was_dropped {
                 locked.add(id, Step::Settled { number, outcome: Outcome::Dropped });
-                return Ok(
-                    Decision::Report.because(format!("{action_kind} {}", Outcome::Dropped.told()))
-                );
+                return Ok(Decision::Report
+                    .because(format!("{action_kind} {}", Outcome::Dropped.describe())));
             }
         }
         self.taken += 1;
@@ -113,14 +117,18 @@ impl<'p> Actor<'p> {
     }
 
     /// Returns the reason not to queue a task for a finding, if the model advises against one.
-    fn model_objection(&mut self, locked: &mut Ledger<'_>, finding: &Finding) -> Option<String> {
+    fn model_objection(
+        &mut self,
+        locked: &mut LockedFindings<'_>,
+        finding: &Finding,
+    ) -> Option<String> {
         // A finding that a person has judged, or that has a high severity, needs no model's advice.
-        if !finding.feedback.is_empty() || finding.sighting.severity == Severity::High {
+        if !finding.feedback.is_empty() || finding.details.severity == Severity::High {
             return None;
         }
         let mut advice = finding.advice;
         if advice.is_none() && self.may_ask {
-            let asked = advice::ask(self.project, &finding.sighting, self.now);
+            let asked = advice::ask(self.project, &finding.details, self.now);
             advice = self.project.or_warn(asked).flatten();
             self.may_ask = advice.is_some();
             advice.inspect(|&worthwhile| locked.add(&finding.id, Step::Advised { worthwhile }));
@@ -131,7 +139,7 @@ impl<'p> Actor<'p> {
     /// Opens the review branch for a fix, and also returns whether a person had dropped the same
     /// proposal before any tick recorded it. Such a branch is deleted again at once: its key is
     /// known only after it has been made.
-    fn open(&self, fix: &Fix) -> Result<Option<(Deed, bool)>> {
+    fn open(&self, fix: &Fix) -> Result<Option<(ActionKind, bool)>> {
         let project = self.project;
         let repo = &project.repo;
         let earlier = Branch::all(repo)?;
@@ -148,21 +156,24 @@ impl<'p> Actor<'p> {
             outcome::record_open(repo, &key)?;
         }
         let title = project.redactor().text(&branch.title(repo, &base)?).to_string();
-        Ok(Some((Deed::Branch { branch: branch.name, commit: branch.tip.id, title }, was_dropped)))
+        Ok(Some((
+            ActionKind::Branch { branch: branch.name, commit: branch.tip.id, title },
+            was_dropped,
+        )))
     }
 
-    fn queue(&self, finding: &Finding, template: &str, text: &str) -> Result<Deed> {
+    fn queue(&self, finding: &Finding, template: &str, text: &str) -> Result<ActionKind> {
         let new = NewTask {
             text: text.into(),
             template: Some(template.into()),
             key: Some(format!("finding {} action {}", finding.id, finding.actions.len())),
-            priority: Some(match finding.sighting.severity {
+            priority: Some(match finding.details.severity {
                 Severity::High => 1,
                 Severity::Medium => 0,
                 Severity::Low => -1,
             }),
             ..NewTask::default()
         };
-        Ok(Deed::Task { task: task::add(self.project, &new, self.now)?.id })
+        Ok(ActionKind::Task { task: task::add(self.project, &new, self.now)?.id })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::local;
-use super::step::Sighting;
+use super::step::FindingDetails;
 use crate::base::model::Purpose;
 use crate::base::trace::OWN_CALL_MARK;
 use crate::base::{Error, Result, files, text};
@@ -29,7 +29,7 @@ const QUESTION: &str = "Is this finding in a git repository worth an AI agent's 
 /// Asks the model whether a finding is worth an agent's time. Returns `None` if no model is
 /// configured for this, or the day's calls are used up. The caller must hold the lock on the
 /// findings.
-pub fn ask(project: &Project, details: &Sighting, now: Timestamp) -> Result<Option<bool>> {
+pub fn ask(project: &Project, details: &FindingDetails, now: Timestamp) -> Result<Option<bool>> {
     let chain = project.config.models.chain(Purpose::Watch);
     if chain.is_empty() {
         return Ok(None);
@@ -39,7 +39,7 @@ pub fn ask(project: &Project, details: &Sighting, now: Timestamp) -> Result<Opti
     if chain.iter().all(|(name, _)| models.is_trusted(name)) && !reserve_call(project, now)? {
         return Ok(None);
     }
-    let Sighting { rule, title, detail, .. } = details;
+    let FindingDetails { rule, title, detail, .. } = details;
     let whole = format!("{QUESTION}\n{rule}: {title}\n{}", text::line(detail, MAX_PROMPT));
     // Cutting the prompt can leave text that looks like a secret, and redacting can make it longer.
     // So the cut moves back until the redacted prompt fits.

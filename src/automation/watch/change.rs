@@ -11,15 +11,14 @@ pub struct Changes {
     pub opened: Vec<Finding>,
     pub reopened: Vec<Finding>,
     pub closed: Vec<Finding>,
-    pub acted: Vec<Taken>,
+    pub acted: Vec<FindingAction>,
     /// The actions that reached an outcome between the two states.
-    pub settled: Vec<Taken>,
+    pub settled: Vec<FindingAction>,
 }
 
 /// An action, with the id and title of the finding that it was taken for.
 #[derive(Debug, Serialize)]
-// RENAME Taken -> FindingAction
-pub struct Taken {
+pub struct FindingAction {
     pub finding: String,
     /// The title of the finding that the action was taken for.
     pub about: String,
@@ -45,9 +44,9 @@ impl Changes {
             }
             for (number, action) in new.actions.iter().enumerate() {
                 let old_action = old.and_then(|old| old.actions.get(number));
-                let with_finding = || Taken {
+                let with_finding = || FindingAction {
                     finding: new.id.clone(),
-                    about: new.sighting.title.clone(),
+                    about: new.details.title.clone(),
                     action: action.clone(),
                 };
                 if old_action.is_none() {
@@ -83,8 +82,7 @@ impl Changes {
 }
 
 /// Counts open findings for a message, such as `3 open, 1 dropped`.
-// RENAME headcount -> count_open
-pub fn headcount(open: &[Finding]) -> String {
+pub fn count_open(open: &[Finding]) -> String {
     match open.iter().filter(|it| !it.is_shown()).count() {
         0 => format!("{} open", open.len()),
         dropped => format!("{} open, {dropped} dropped", open.len() - dropped),

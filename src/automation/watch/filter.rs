@@ -1,10 +1,10 @@
 //! Decides whether a finding is dropped, reported or acted on, from its rule's reward and from
 //! people's feedback.
 
-use super::finding::{Action, Finding, Given};
-use super::reward::Standing;
+use super::finding::{Action, DatedFeedback, Finding};
+use super::reward::RuleScore;
 use super::scan::{self, Remedy, Severity};
-use super::step::{Decision, Deed, Outcome, Ruling, Verdict};
+use super::step::{ActionKind, Assessment, Decision, Outcome, Verdict};
 use crate::base::text;
 
 /// The reward that a rule needs for the watcher to act on its findings.
@@ -14,20 +14,20 @@ const ACTION_THRESHOLD: f64 = 0.5;
 const MAX_UNMERGED: usize = 3;
 
 /// The reward filter's answer for one finding.
-// RENAME Weighed -> Filtered
-pub enum Weighed<'r> {
+pub enum Filtered<'r> {
     /// The finding needs no new action, and this is the decision on it.
-    // RENAME Ruled -> Decided
-    Ruled(Ruling),
+    Decided(Assessment),
     /// The finding's remedy should be tried, for the given reason.
-    // RENAME Worthy -> ActOn
-    Worthy(&'r Remedy, String),
+    ActOn(&'r Remedy, String),
 }
 
 /// Decides what to do about a finding, given its remedy and its rule's score.
-// RENAME weigh -> filter_finding
-pub fn weigh<'r>(finding: &Finding, remedy: Option<&'r Remedy>, score: Standing) -> Weighed<'r> {
-    let report = |reason: String| Weighed::Ruled(Decision::Report.because(reason));
+pub fn filter_finding<'r>(
+    finding: &Finding,
+    remedy: Option<&'r Remedy>,
+    score: RuleScore,
+) -> Filtered<'r> {
+    let report = |reason: String| Filtered::Decided(Decision::Report.because(reason));
     // A person's feedback on this finding outweighs its rule's score.
     let last_feedback = finding.feedback.last();
     let basis = last_feedback.map_or(score.to_string(), describe_feedback);
@@ -35,32 +35,32 @@ pub fn weigh<'r>(finding: &Finding, remedy: Option<&'r Remedy>, score: Standing)
         Some(it) => (it.feedback.verdict == Verdict::Noise, it.feedback.verdict == Verdict::Useful),
         None => (score.reward < drop_threshold(finding), score.reward >= ACTION_THRESHOLD),
     };
-    if is_unwanted && scan::is_never_dropped(&finding.sighting.rule) {
+    if is_unwanted && scan::is_never_dropped(&finding.details.rule) {
         return report(format!("{basis}, but a secret or a failed scanner is never dropped"));
     }
     match (finding.waiting(), why_no_more_actions(finding), remedy) {
         _ if is_unwanted && (last_feedback.is_some() || finding.waiting().is_none()) => {
-            Weighed::Ruled(Decision::Drop.because(basis))
+            Filtered::Decided(Decision::Drop.because(basis))
         }
         _ if !finding.is_open() => report("a clone at a newer commit has closed it".into()),
-        (Some(action), ..) => Weighed::Ruled(under_way(&action.deed)),
+        (Some(action), ..) => Filtered::Decided(under_way(&action.kind)),
         (_, Some(reason), _) => report(reason),
         (.., None) => report("it takes a person, as penta has no remedy for it".into()),
-        (.., Some(remedy)) if is_wanted => Weighed::Worthy(remedy, basis),
+        (.., Some(remedy)) if is_wanted => Filtered::ActOn(remedy, basis),
         (.., Some(_)) => report(format!("{basis}, and acting takes {ACTION_THRESHOLD:.2}")),
     }
 }
 
 /// Returns the reward below which a finding of this severity is not even reported.
 fn drop_threshold(finding: &Finding) -> f64 {
-    match finding.sighting.severity {
+    match finding.details.severity {
         Severity::Low => 0.35,
         Severity::Medium => 0.3,
         Severity::High => 0.0,
     }
 }
 
-fn describe_feedback(Given { feedback, .. }: &Given) -> String {
+fn describe_feedback(DatedFeedback { feedback, .. }: &DatedFeedback) -> String {
     let verdict = match feedback.verdict {
         Verdict::Useful => "useful",
         Verdict::Noise => "noise",
@@ -68,10 +68,10 @@ fn describe_feedback(Given { feedback, .. }: &Given) -> String {
     format!("{} marked it as {verdict}", feedback.by)
 }
 
-fn under_way(action: &Deed) -> Ruling {
+fn under_way(action: &ActionKind) -> Assessment {
     match action {
-        Deed::Branch { .. } => Decision::Act.because(format!("{action} awaits review")),
-        Deed::Task { .. } => Decision::Queue.because(format!("{action} is under way")),
+        ActionKind::Branch { .. } => Decision::Act.because(format!("{action} awaits review")),
+        ActionKind::Task { .. } => Decision::Queue.because(format!("{action} is under way")),
     }
 }
 
@@ -80,7 +80,7 @@ fn under_way(action: &Deed) -> Ruling {
 fn why_no_more_actions(finding: &Finding) -> Option<String> {
     let last = finding.actions.last()?;
     let outcome = last.outcome?;
-    let ending = format!("{} {}", last.deed, outcome.told());
+    let ending = format!("{} {}", last.kind, outcome.describe());
     let is_unmerged = |it: &&Action| it.outcome != Some(Outcome::Merged);
     match finding.actions.iter().rev().take_while(is_unmerged).count() {
         _ if outcome == Outcome::Dropped => Some(format!("{ending}, so it gets no other")),

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::step::{Decision, Deed, Feedback, Outcome, Ruling, Sighting, Step};
-use super::version::Version;
-use crate::store::journal::{Replay, Series, TimedStep};
+use super::step::{ActionKind, Assessment, Decision, Feedback, FindingDetails, Outcome, Step};
+use super::version::ScannedCommit;
+use crate::store::journal::{LogKind, Replay, TimedStep};
 
 /// A problem that a scanner has seen, with all that has been decided and done about it.
 #[derive(Debug, Clone, Serialize)]
@@ -16,11 +16,9 @@ pub struct Finding {
     pub id: String,
     pub state: State,
     #[serde(flatten)]
-    // RENAME sighting -> details
-    pub sighting: Sighting,
+    pub details: FindingDetails,
     #[serde(flatten)]
-    // RENAME ruling -> assessment
-    pub ruling: Ruling,
+    pub assessment: Assessment,
     /// When the finding was first seen.
     pub opened: Timestamp,
     pub closed: Option<Timestamp>,
@@ -28,12 +26,12 @@ pub struct Finding {
     pub reopened: usize,
     pub actions: Vec<Action>,
     /// Each person's latest feedback on the finding, the newest last.
-    pub feedback: Vec<Given>,
+    pub feedback: Vec<DatedFeedback>,
     /// Whether a model thought the finding worth a task. It is absent if no model was asked.
     pub advice: Option<bool>,
     /// The commit at which the finding was last opened or closed.
     #[serde(skip)]
-    pub(super) version: Option<Version>,
+    pub(super) version: Option<ScannedCommit>,
     /// Whether the finding has closed and come back since its last action.
     #[serde(skip)]
     pub(super) is_back: bool,
@@ -53,8 +51,7 @@ pub enum State {
 #[derive(Debug, Clone, Serialize)]
 pub struct Action {
     #[serde(flatten)]
-    // RENAME deed -> kind
-    pub deed: Deed,
+    pub kind: ActionKind,
     pub at: Timestamp,
     /// How the action ended. It is absent while the action waits for a worker or a person.
     pub outcome: Option<Outcome>,
@@ -63,8 +60,7 @@ pub struct Action {
 
 /// A person's feedback on a finding, with the time at which it was given.
 #[derive(Debug, Clone, Serialize)]
-// RENAME Given -> DatedFeedback
-pub struct Given {
+pub struct DatedFeedback {
     pub at: Timestamp,
     #[serde(flatten)]
     pub feedback: Feedback,
@@ -74,17 +70,17 @@ pub struct Given {
 pub type Findings = BTreeMap<String, Finding>;
 
 impl Replay for Finding {
-    const KIND: Series = Series::Findings;
+    const KIND: LogKind = LogKind::Findings;
     const SKIPS_DAMAGED_STEPS: bool = true;
     type Entry = TimedStep<Step>;
 
     fn start(id: &str, TimedStep { at, step }: Self::Entry) -> Option<Self> {
-        let Step::Opened { sighting, version } = step else { return None };
+        let Step::Opened { details, version } = step else { return None };
         Some(Self {
             id: id.into(),
             state: State::Open,
-            sighting: *sighting,
-            ruling: Decision::Report.because("it has not been weighed yet"),
+            details: *details,
+            assessment: Decision::Report.because("it has not been weighed yet"),
             opened: at,
             closed: None,
             reopened: 0,
@@ -100,13 +96,13 @@ impl Replay for Finding {
     fn apply(&mut self, TimedStep { at, step }: Self::Entry) {
         self.steps += 1;
         match step {
-            Step::Opened { sighting, version } => {
+            Step::Opened { details, version } => {
                 if self.closed.take().is_some() {
                     self.reopened += 1;
                     self.is_back |= version.is_some();
                 }
                 self.state = State::Open;
-                self.sighting = *sighting;
+                self.details = *details;
                 self.version = version;
             }
             Step::Closed { version } => {
@@ -114,9 +110,9 @@ impl Replay for Finding {
                 self.version = version;
                 self.closed.get_or_insert(at);
             }
-            Step::Decided(ruling) => self.ruling = ruling,
-            Step::Acted { number, deed } if number == self.actions.len() => {
-                self.actions.push(Action { deed, at, outcome: None, settled: None });
+            Step::Decided(assessment) => self.assessment = assessment,
+            Step::Acted { number, kind } if number == self.actions.len() => {
+                self.actions.push(Action { kind, at, outcome: None, settled: None });
                 self.is_back = false;
             }
             Step::Acted { .. } => {}
@@ -131,7 +127,7 @@ impl Replay for Finding {
             }
             Step::Feedback(feedback) => {
                 self.feedback.retain(|it| it.feedback.by != feedback.by);
-                self.feedback.push(Given { at, feedback });
+                self.feedback.push(DatedFeedback { at, feedback });
             }
             Step::Advised { worthwhile } => self.advice = Some(worthwhile),
         }
@@ -146,7 +142,7 @@ impl Finding {
     /// Tells whether the finding is shown by default, which means that it is open and the filter
     /// has not dropped it.
     pub fn is_shown(&self) -> bool {
-        self.is_open() && self.ruling.decision != Decision::Drop
+        self.is_open() && self.assessment.decision != Decision::Drop
     }
 
     /// Returns the finding's last action, if that action has no outcome yet.

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Action, Findings, State};
-use super::step::{Decision, Deed, Ruling, Sighting};
+use super::step::{ActionKind, Assessment, Decision, FindingDetails};
 use crate::base::git::{Oid, Repo};
 use crate::base::{Result, files};
 use crate::store::project::Project;
@@ -17,8 +17,7 @@ use crate::store::project::Project;
 /// The watcher's state in this clone, which is never shared.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-// RENAME Local -> LocalState
-pub struct Local {
+pub struct LocalState {
     pub last_tick: Option<Timestamp>,
     /// What the scanners last saw in this clone, by finding id. A change in a finding's wording
     /// alone is kept here, and not in the journal.
@@ -32,11 +31,9 @@ pub struct Local {
 #[derive(Serialize, Deserialize)]
 pub struct Seen {
     #[serde(rename = "sighting")]
-    // RENAME sighting -> details
-    pub sighting: Sighting,
+    pub details: FindingDetails,
     #[serde(rename = "ruling")]
-    // RENAME ruling -> assessment
-    pub ruling: Ruling,
+    pub assessment: Assessment,
 }
 
 /// The time that the next daily report covers: since the last report, or else since the first tick.
@@ -54,13 +51,12 @@ pub struct Period {
 
 /// How many findings the watcher's last tick left open, and when that tick ran.
 #[derive(Debug, Serialize)]
-// RENAME Glance -> LastTick
-pub struct Glance {
+pub struct LastTick {
     pub open: usize,
     pub last_tick: Timestamp,
 }
 
-impl Local {
+impl LocalState {
     /// Reads the watcher's state for this clone. A damaged file gives a warning and an empty state.
     pub fn load(project: &Project) -> Self {
         project.or_warn(files::read_json(&path(&project.repo))).flatten().unwrap_or_default()
@@ -76,7 +72,7 @@ impl Local {
         let mut is_idle = true;
         for action in taken.filter(|action| action.outcome.is_none()) {
             is_idle = false;
-            if let Deed::Branch { branch, commit, .. } = &action.deed {
+            if let ActionKind::Branch { branch, commit, .. } = &action.kind {
                 self.branches.insert(branch.clone(), *commit);
             }
         }
@@ -92,12 +88,12 @@ impl Local {
     pub fn overlay(&self, findings: &mut Findings) {
         for (id, seen) in &self.seen {
             let Some(finding) = findings.get_mut(id) else { continue };
-            if !finding.is_open() || finding.ruling.decision == seen.ruling.decision {
-                finding.ruling = seen.ruling.clone();
+            if !finding.is_open() || finding.assessment.decision == seen.assessment.decision {
+                finding.assessment = seen.assessment.clone();
             }
             finding.state = State::Open;
             finding.closed = None;
-            finding.sighting = seen.sighting.clone();
+            finding.details = seen.details.clone();
         }
     }
 }
@@ -110,11 +106,10 @@ impl Period {
 
 /// Summarises the watcher's last tick without reading the journal. Returns `None` before the first
 /// tick.
-// RENAME glance -> last_tick
-pub fn glance(project: &Project) -> Option<Glance> {
-    let local = Local::load(project);
-    let open = local.seen.values().filter(|it| it.ruling.decision != Decision::Drop).count();
-    Some(Glance { open, last_tick: local.last_tick? })
+pub fn last_tick(project: &Project) -> Option<LastTick> {
+    let local = LocalState::load(project);
+    let open = local.seen.values().filter(|it| it.assessment.decision != Decision::Drop).count();
+    Some(LastTick { open, last_tick: local.last_tick? })
 }
 
 /// Returns the folder below `.git/penta` that holds the watcher's local files.

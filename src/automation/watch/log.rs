@@ -11,8 +11,7 @@ use crate::store::project::Project;
 
 /// All of a project's findings, with the lock that keeps other processes of this clone from
 /// changing them. New steps are stored only by [`Self::commit`].
-// RENAME Ledger -> LockedFindings
-pub struct Ledger<'p> {
+pub struct LockedFindings<'p> {
     project: &'p Project,
     pub findings: Findings,
     /// The time that is recorded in each new step.
@@ -21,7 +20,7 @@ pub struct Ledger<'p> {
     _lock: Lock,
 }
 
-impl<'p> Ledger<'p> {
+impl<'p> LockedFindings<'p> {
     pub fn open(project: &'p Project, now: Timestamp) -> Result<Self> {
         let _lock = Lock::take(&super::local::folder(&project.repo).join("findings.lock"))?;
         let journal = Journal::open(&project.repo)?;
@@ -44,7 +43,7 @@ impl<'p> Ledger<'p> {
     /// Stores the added steps in the journal. With no new step, the repository is not touched.
     pub fn commit(&mut self, message: &str) -> Result<()> {
         if self.log.commit(message)? {
-            self.project.or_warn(self.project.repo.tidy());
+            self.project.or_warn(self.project.repo.repack_if_needed());
         }
         Ok(())
     }
@@ -54,7 +53,7 @@ impl<'p> Ledger<'p> {
 pub fn read(project: &Project, journal: &Journal<'_>) -> Result<Findings> {
     let mut findings = Findings::new();
     for mut finding in EventLog::<Finding>::at(project, *journal).read_all()? {
-        finding.sighting.explain_missing_text();
+        finding.details.explain_missing_text();
         findings.insert(finding.id.clone(), finding);
     }
     Ok(findings)

@@ -3,11 +3,11 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::filter::{Weighed, weigh};
+use super::filter::{Filtered, filter_finding};
 use super::finding::{Finding, Findings};
-use super::local::Local;
-use super::log::{self, Ledger};
-use super::reward::{Rewards, Standing};
+use super::local::LocalState;
+use super::log::{self, LockedFindings};
+use super::reward::{Rewards, RuleScore};
 use super::step::{Decision, Feedback, Step, Verdict};
 use crate::base::error::by_prefix;
 use crate::base::{Result, text};
@@ -18,25 +18,29 @@ const MAX_NOTE: usize = 500;
 
 /// A finding as commands show it, with what feedback has taught about its rule.
 #[derive(Debug, Serialize)]
-// RENAME Listed -> ListedFinding
-pub struct Listed {
+pub struct ListedFinding {
     #[serde(flatten)]
     pub finding: Finding,
     /// How useful the findings of this finding's rule have proved so far.
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub rule_score: RuleScore,
 }
 
 /// Lists all findings in ranked order, including those that are closed or dropped.
-pub fn findings(project: &Project, now: Timestamp) -> Result<Vec<Listed>> {
+pub fn findings(project: &Project, now: Timestamp) -> Result<Vec<ListedFinding>> {
     let findings = current(project)?;
     let rewards = Rewards::learn(&findings, now);
-    Ok(rewards.rank(findings.values()).into_iter().map(|it| Listed::new(it, &rewards)).collect())
+    Ok(rewards
+        .rank(findings.values())
+        .into_iter()
+        .map(|it| ListedFinding::new(it, &rewards))
+        .collect())
 }
 
 /// Looks up the finding whose id starts with `prefix`.
-pub fn find(project: &Project, prefix: &str, now: Timestamp) -> Result<Listed> {
+pub fn find(project: &Project, prefix: &str, now: Timestamp) -> Result<ListedFinding> {
     let findings = current(project)?;
-    Ok(Listed::new(find_by_prefix(&findings, prefix)?, &Rewards::learn(&findings, now)))
+    Ok(ListedFinding::new(find_by_prefix(&findings, prefix)?, &Rewards::learn(&findings, now)))
 }
 
 /// Records a person's feedback on a finding, replacing any earlier feedback of theirs on it.
@@ -46,8 +50,8 @@ pub fn feedback(
     verdict: Verdict,
     note: Option<&str>,
     now: Timestamp,
-) -> Result<Listed> {
-    let mut locked = Ledger::open(project, now)?;
+) -> Result<ListedFinding> {
+    let mut locked = LockedFindings::open(project, now)?;
     let id = find_by_prefix(&locked.findings, prefix)?.id.clone();
     let clean = |text: &str| text::line(&project.redactor().text(&text::visible(text)), MAX_NOTE);
     let feedback = Feedback { verdict, by: clean(&project.person()), note: note.map(clean) };
@@ -55,16 +59,21 @@ pub fn feedback(
 
     // Feedback drops or restores a finding at once. Acting on it waits for the next tick.
     let finding = &locked.findings[&id];
-    let mut local = Local::load(project);
-    let standing = Rewards::learn(&locked.findings, now).of(&finding.sighting.rule);
-    let ruling = match (verdict, weigh(finding, None, standing), finding.ruling.decision) {
-        (Verdict::Noise, Weighed::Ruled(ruling), _) => Some(ruling),
-        (_, _, Decision::Drop) => Some(Decision::Report.because("the next tick weighs it anew")),
-        _ => None,
-    };
-    if let Some(ruling) = ruling.filter(|_| finding.is_open() || local.seen.contains_key(&id)) {
-        locked.add(&id, Step::Decided(ruling.clone()));
-        local.seen.entry(id.clone()).and_modify(|seen| seen.ruling = ruling);
+    let mut local = LocalState::load(project);
+    let rule_score = Rewards::learn(&locked.findings, now).of(&finding.details.rule);
+    let assessment =
+        match (verdict, filter_finding(finding, None, rule_score), finding.assessment.decision) {
+            (Verdict::Noise, Filtered::Decided(assessment), _) => Some(assessment),
+            (_, _, Decision::Drop) => {
+                Some(Decision::Report.because("the next tick weighs it anew"))
+            }
+            _ => None,
+        };
+    if let Some(assessment) =
+        assessment.filter(|_| finding.is_open() || local.seen.contains_key(&id))
+    {
+        locked.add(&id, Step::Decided(assessment.clone()));
+        local.seen.entry(id.clone()).and_modify(|seen| seen.assessment = assessment);
     }
     locked.commit(&format!("Record feedback on finding {id}"))?;
     local.save(&project.repo)?;
@@ -74,7 +83,7 @@ pub fn feedback(
 /// Reads the findings from the journal, updated with what this clone's last tick saw.
 pub(super) fn current(project: &Project) -> Result<Findings> {
     let mut findings = log::read(project, &Journal::open(&project.repo)?)?;
-    Local::load(project).overlay(&mut findings);
+    LocalState::load(project).overlay(&mut findings);
     Ok(findings)
 }
 
@@ -82,8 +91,8 @@ fn find_by_prefix<'f>(findings: &'f Findings, prefix: &str) -> Result<&'f Findin
     by_prefix(findings.values(), |it| &it.id, prefix, "finding", "penta watch findings --all")
 }
 
-impl Listed {
+impl ListedFinding {
     fn new(finding: &Finding, rewards: &Rewards) -> Self {
-        Self { finding: finding.clone(), standing: rewards.of(&finding.sighting.rule) }
+        Self { finding: finding.clone(), rule_score: rewards.of(&finding.details.rule) }
     }
 }

@@ -8,18 +8,17 @@ use jiff::tz::TimeZone;
 
 use super::report::{RepoReport, Report};
 use super::tick::{Tick, tick};
-use super::visit::Visit;
+use super::visit::RepoOutcome;
 use crate::base::{Error, Result};
 use crate::store::project::Project;
 
 /// The repositories that are watched together, each with its settings as they are now.
-// RENAME Round -> WatchedRepos
-pub struct Round {
+pub struct WatchedRepos {
     /// Each repository's path, with its project or the reason why it could not be opened.
     repositories: Vec<(PathBuf, Result<Project>)>,
 }
 
-impl Round {
+impl WatchedRepos {
     /// Opens the repository in each folder, or in the current folder if none is given. A repository
     /// that is named twice is opened once.
     pub fn open(folders: &[PathBuf], open: impl Fn(&Path) -> Result<Project>) -> Self {
@@ -55,8 +54,7 @@ impl Round {
 
     /// Returns the first watched repository that can be read. Its settings say when and where the
     /// daily report is written.
-    // RENAME leader -> first_readable
-    pub fn leader(&self) -> Result<&Project> {
+    pub fn first_readable(&self) -> Result<&Project> {
         self.projects().next().ok_or_else(|| {
             let error = self.visit(|_| Ok(())).into_iter().find_map(|it| it.located_error());
             error.unwrap_or_else(|| Error::new("there is no repository to watch"))
@@ -75,10 +73,10 @@ impl Round {
     }
 
     /// Does some work in each watched repository, and collects the results, errors and warnings.
-    pub fn visit<T>(&self, work: impl Fn(&Project) -> Result<T>) -> Vec<Visit<T>> {
+    pub fn visit<T>(&self, work: impl Fn(&Project) -> Result<T>) -> Vec<RepoOutcome<T>> {
         let visit = |(path, project): &(PathBuf, Result<Project>)| {
             let result = project.as_ref().map_err(Error::clone).and_then(&work);
-            Visit {
+            RepoOutcome {
                 repository: path.clone(),
                 error: result.as_ref().err().cloned(),
                 result: result.ok(),
@@ -88,7 +86,7 @@ impl Round {
         self.repositories.iter().map(visit).collect()
     }
 
-    pub fn tick(&self, now: Timestamp, dry_run: bool) -> Vec<Visit<Tick>> {
+    pub fn tick(&self, now: Timestamp, dry_run: bool) -> Vec<RepoOutcome<Tick>> {
         self.visit(|project| tick(project, now, dry_run))
     }
 

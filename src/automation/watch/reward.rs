@@ -21,8 +21,7 @@ const PRIOR_AGAINST: f64 = 1.0;
 
 /// How welcome the findings of one watcher rule have been.
 #[derive(Debug, Clone, Copy, Serialize)]
-// RENAME Standing -> RuleScore
-pub struct Standing {
+pub struct RuleScore {
     /// How likely a finding of the rule is to be wanted, from 0 to 1.
     pub reward: f64,
     /// How many of the rule's findings were marked useful, plus how many of its branches were
@@ -34,22 +33,22 @@ pub struct Standing {
 }
 
 /// The score of every watcher rule that has a finding, by the rule's name.
-pub struct Rewards(BTreeMap<String, Standing>);
+pub struct Rewards(BTreeMap<String, RuleScore>);
 
 impl Rewards {
     pub fn learn(findings: &Findings, now: Timestamp) -> Self {
         let mut by_rule = BTreeMap::<_, Vec<_>>::new();
         for finding in findings.values() {
-            by_rule.entry(finding.sighting.rule.clone()).or_default().extend(votes(finding));
+            by_rule.entry(finding.details.rule.clone()).or_default().extend(votes(finding));
         }
-        Self(by_rule.into_iter().map(|(rule, votes)| (rule, Standing::of(&votes, now))).collect())
+        Self(by_rule.into_iter().map(|(rule, votes)| (rule, RuleScore::of(&votes, now))).collect())
     }
 
-    pub fn of(&self, rule: &str) -> Standing {
-        self.0.get(rule).copied().unwrap_or_else(|| Standing::of(&[], Timestamp::UNIX_EPOCH))
+    pub fn of(&self, rule: &str) -> RuleScore {
+        self.0.get(rule).copied().unwrap_or_else(|| RuleScore::of(&[], Timestamp::UNIX_EPOCH))
     }
 
-    pub fn by_rule(&self) -> impl Iterator<Item = (&str, Standing)> {
+    pub fn by_rule(&self) -> impl Iterator<Item = (&str, RuleScore)> {
         self.0.iter().map(|(rule, score)| (rule.as_str(), *score))
     }
 
@@ -62,14 +61,14 @@ impl Rewards {
         let mut counts = BTreeMap::<_, usize>::new();
         let mut turns = BTreeMap::new();
         for finding in &ranked {
-            let group = (&finding.state, finding.sighting.severity, &finding.sighting.rule);
+            let group = (&finding.state, finding.details.severity, &finding.details.rule);
             let count = counts.entry(group).or_default();
             *count += 1;
             turns.insert(&finding.id, *count);
         }
         ranked.sort_by_cached_key(|it| {
-            let reward = (self.of(&it.sighting.rule).reward * 1000.0) as u32;
-            (it.state, Reverse(it.sighting.severity), turns[&it.id], Reverse(reward))
+            let reward = (self.of(&it.details.rule).reward * 1000.0) as u32;
+            (it.state, Reverse(it.details.severity), turns[&it.id], Reverse(reward))
         });
         ranked
     }
@@ -87,7 +86,7 @@ fn votes(finding: &Finding) -> impl Iterator<Item = (Timestamp, bool)> {
     from_feedback.chain(from_outcomes)
 }
 
-impl Standing {
+impl RuleScore {
     fn of(votes: &[(Timestamp, bool)], now: Timestamp) -> Self {
         let side = |in_favour| votes.iter().filter(move |(_, vote)| *vote == in_favour);
         let weight = |(at, _): &(Timestamp, bool)| {
@@ -101,7 +100,7 @@ impl Standing {
     }
 }
 
-impl std::fmt::Display for Standing {
+impl std::fmt::Display for RuleScore {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.welcome + self.unwelcome {
             0 => write!(f, "nobody has judged this rule yet"),

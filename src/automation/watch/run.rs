@@ -9,13 +9,13 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::local::{self, Local, Period};
-use super::log::Ledger;
-use super::report::{RepoReport, Report, Saved, Shelf};
-use super::repositories::Round;
+use super::local::{self, LocalState, Period};
+use super::log::LockedFindings;
+use super::report::{RepoReport, Report, ReportFolder, Saved};
+use super::repositories::WatchedRepos;
 use super::schedule::{Daily, Every};
 use super::tick::{Tick, tick};
-use super::visit::Visit;
+use super::visit::RepoOutcome;
 use crate::base::files::Lock;
 use crate::base::{Error, Result};
 use crate::store::config;
@@ -32,7 +32,7 @@ pub struct Watcher {
 #[derive(Debug, Serialize)]
 pub struct Turn {
     /// The tick of each repository that was due, and the error of each that could not be read.
-    pub ticks: Vec<Visit<Tick>>,
+    pub ticks: Vec<RepoOutcome<Tick>>,
     pub report: Option<Saved>,
     /// Why the daily report could not be written. The report then stays due for the next turn.
     pub error: Option<Error>,
@@ -52,7 +52,7 @@ impl Watcher {
     }
 
     /// Ticks in each repository that is due, and writes the daily report if that is due.
-    pub fn turn(&mut self, watched: Round, now: Timestamp) -> Turn {
+    pub fn turn(&mut self, watched: WatchedRepos, now: Timestamp) -> Turn {
         let watched = watched.checked_by(|project| self.lock(project));
         let settings =
             watched.projects().next().map(|it| it.config.watch.clone()).unwrap_or_default();
@@ -62,16 +62,15 @@ impl Watcher {
 
         let every = |settings: &config::Watch| Every(settings.tick_minutes);
         let visits = watched.visit(|project| {
-            let is_due = every(&project.config.watch).is_due(Local::load(project).last_tick, now);
+            let is_due =
+                every(&project.config.watch).is_due(LocalState::load(project).last_tick, now);
             // A daily report always follows a tick, so that it shows the latest findings.
             if is_due || due.is_some() { tick(project, now, false).map(Some) } else { Ok(None) }
         });
-        let ticks = visits.into_iter().map(|Visit { repository, result, error, warnings }| Visit {
-            repository,
-            result: result.flatten(),
-            error,
-            warnings,
-        });
+        let ticks =
+            visits.into_iter().map(|RepoOutcome { repository, result, error, warnings }| {
+                RepoOutcome { repository, result: result.flatten(), error, warnings }
+            });
         let ticks = ticks.filter(|it| it.result.is_some() || it.error.is_some()).collect();
         let (report, error) = match due.map(|(last, day)| self.report(&watched, last, day, now)) {
             Some(Ok(saved)) => (Some(saved), None),
@@ -98,8 +97,14 @@ impl Watcher {
 
     /// Writes the daily report, and then starts a new period. In that order, a crash can repeat a
     /// report but cannot lose one.
-    fn report(&self, watched: &Round, last: Date, day: Date, now: Timestamp) -> Result<Saved> {
-        let folder = Shelf::new(watched.leader()?, self.reports.as_deref())?;
+    fn report(
+        &self,
+        watched: &WatchedRepos,
+        last: Date,
+        day: Date,
+        now: Timestamp,
+    ) -> Result<Saved> {
+        let folder = ReportFolder::new(watched.first_readable()?, self.reports.as_deref())?;
         // Anything that is added to a journal after these tips belongs in the next report.
         let tips =
             Vec::from_iter(watched.projects().map(|it| Journal::open(&it.repo).map(|it| it.tip)));
@@ -121,13 +126,13 @@ impl Watcher {
 
 /// Returns the day of the last daily report. Before the first report, it returns the last day whose
 /// report time had passed at the first tick, so that reports begin with the next such time.
-fn last_reported(watched: &Round, daily: &Daily) -> Option<Date> {
-    let periods: Vec<_> = watched.projects().filter_map(|it| Local::load(it).period).collect();
+fn last_reported(watched: &WatchedRepos, daily: &Daily) -> Option<Date> {
+    let periods: Vec<_> = watched.projects().filter_map(|it| LocalState::load(it).period).collect();
     let reported = periods.iter().filter_map(|it| it.reported).max();
     reported.or(periods.iter().map(|it| daily.latest(it.since)).min())
 }
 
 fn start_period(project: &Project, period: Period) -> Result<()> {
-    let _no_tick_meanwhile = Ledger::open(project, period.since)?;
-    Local { period: Some(period), ..Local::load(project) }.save(&project.repo)
+    let _no_tick_meanwhile = LockedFindings::open(project, period.since)?;
+    LocalState { period: Some(period), ..LocalState::load(project) }.save(&project.repo)
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::finding::{Finding, Findings};
-use super::log::Ledger;
-use super::step::{Deed, Outcome, Step, Verdict};
+use super::log::LockedFindings;
+use super::step::{ActionKind, Outcome, Step, Verdict};
 use crate::automation::task::{self, State, Task};
 use crate::base::Result;
 use crate::base::git::Oid;
@@ -37,22 +37,22 @@ enum Progress {
 impl Settler<'_> {
     /// Records the outcome of each action that has ended, and returns the tips of the branches that
     /// still wait.
-    pub fn settle(&self, locked: &mut Ledger<'_>) -> Result<BTreeMap<String, Oid>> {
+    pub fn settle(&self, locked: &mut LockedFindings<'_>) -> Result<BTreeMap<String, Oid>> {
         let waiting = locked
             .findings
             .values()
-            .filter_map(|it| Some((it.clone(), it.waiting()?.deed.clone())));
+            .filter_map(|it| Some((it.clone(), it.waiting()?.kind.clone())));
         let waiting = Vec::from_iter(waiting);
         let mut local_tips = BTreeMap::new();
         let has_tasks =
-            waiting.iter().any(|(_, action_kind)| matches!(action_kind, Deed::Task { .. }));
+            waiting.iter().any(|(_, action_kind)| matches!(action_kind, ActionKind::Task { .. }));
         let tasks = if has_tasks { task::list(self.project, self.now)? } else { Vec::new() };
         for (finding, action_kind) in &waiting {
             let progress = match action_kind {
-                Deed::Branch { branch, commit, title } => {
+                ActionKind::Branch { branch, commit, title } => {
                     self.of_branch(finding, branch, *commit, title)
                 }
-                Deed::Task { task } => match tasks.iter().find(|it| it.id == *task) {
+                ActionKind::Task { task } => match tasks.iter().find(|it| it.id == *task) {
                     Some(task) => self.of_task(finding, task),
                     None => continue,
                 },

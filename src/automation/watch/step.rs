@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::version::Version;
+use super::version::ScannedCommit;
 use crate::base::git::Oid;
 use crate::store::config::Severity;
 
@@ -15,25 +15,23 @@ pub enum Step {
     /// A scanner saw the finding for the first time, saw it come back, or saw its severity change.
     Opened {
         #[serde(flatten)]
-        // RENAME sighting -> details
-        sighting: Box<Sighting>,
+        details: Box<FindingDetails>,
         /// The commit at which the finding was seen. It is absent if only some of the clones at
         /// that commit see the finding.
-        version: Option<Version>,
+        version: Option<ScannedCommit>,
     },
     /// A scanner no longer saw the finding at this commit.
     Closed {
-        version: Option<Version>,
+        version: Option<ScannedCommit>,
     },
     /// The filter decided what to do about the finding.
-    Decided(Ruling),
+    Decided(Assessment),
     /// A branch was opened or a task was queued for the finding. Clones that act without seeing
     /// each other write the same `number`, and only the first of their steps counts.
     Acted {
         number: usize,
         #[serde(rename = "deed")]
-        // RENAME deed -> kind
-        deed: Deed,
+        kind: ActionKind,
     },
     /// The action with this `number` reached an outcome.
     Settled {
@@ -50,8 +48,7 @@ pub enum Step {
 /// What a scanner reports about a finding. Its texts are redacted and shortened before they are
 /// stored.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-// RENAME Sighting -> FindingDetails
-pub struct Sighting {
+pub struct FindingDetails {
     pub scanner: String,
     /// The rule that produced the finding, such as `wiki/broken-link`. Feedback is learned for each
     /// rule.
@@ -69,8 +66,7 @@ pub struct Sighting {
 
 /// The filter's decision on a finding, with the reason for it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-// RENAME Ruling -> Assessment
-pub struct Ruling {
+pub struct Assessment {
     pub decision: Decision,
     pub reason: String,
 }
@@ -90,8 +86,7 @@ pub enum Decision {
 /// The review branch or the task that was created for a finding.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-// RENAME Deed -> ActionKind
-pub enum Deed {
+pub enum ActionKind {
     Branch { branch: String, commit: Oid, title: String },
     Task { task: String },
 }
@@ -125,7 +120,7 @@ pub enum Verdict {
     Noise,
 }
 
-impl Sighting {
+impl FindingDetails {
     /// Gives a title to a finding whose text was withheld from the journal, or purged.
     pub fn explain_missing_text(&mut self) {
         if self.title.is_empty() {
@@ -137,12 +132,12 @@ impl Sighting {
 }
 
 impl Decision {
-    pub fn because(self, reason: impl ToString) -> Ruling {
-        Ruling { decision: self, reason: reason.to_string() }
+    pub fn because(self, reason: impl ToString) -> Assessment {
+        Assessment { decision: self, reason: reason.to_string() }
     }
 }
 
-impl std::fmt::Display for Deed {
+impl std::fmt::Display for ActionKind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Branch { branch, .. } => write!(f, "branch {branch}"),
@@ -154,8 +149,7 @@ impl std::fmt::Display for Deed {
 impl Outcome {
     /// Describes the outcome in words that follow the name of a branch or task, such as "was
     /// merged".
-    // RENAME told -> describe
-    pub fn told(self) -> &'static str {
+    pub fn describe(self) -> &'static str {
         match self {
             Self::Merged => "was merged",
             Self::Dropped => "was turned down",

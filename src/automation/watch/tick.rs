@@ -5,12 +5,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::act::Actor;
-use super::analyse::Survey;
+use super::analyse::Observations;
 use super::change::Changes;
-use super::filter::{Weighed, weigh};
+use super::filter::{Filtered, filter_finding};
 use super::finding::Finding;
-use super::local::{self, Local, Period, Seen};
-use super::log::Ledger;
+use super::local::{self, LocalState, Period, Seen};
+use super::log::LockedFindings;
 use super::reward::Rewards;
 use super::scan::scan;
 use super::settle::Settler;
@@ -38,10 +38,10 @@ pub struct Tick {
 pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
     // Without the lock, a slow tick could record an older view over a newer one.
     let _one_at_a_time = Lock::take(&local::folder(&project.repo).join("tick.lock"))?;
-    let survey = Survey::new(project, scan(project, now))?;
-    let mut locked = Ledger::open(project, now)?;
+    let survey = Observations::new(project, scan(project, now))?;
+    let mut locked = LockedFindings::open(project, now)?;
     let mut before = locked.findings.clone();
-    let mut local = Local::load(project);
+    let mut local = LocalState::load(project);
     local.overlay(&mut before);
     if local.period.is_none() {
         local.period = Some(Period::starting(now, Journal::open(&project.repo)?.tip, None));
@@ -75,30 +75,32 @@ pub fn tick(project: &Project, now: Timestamp, dry_run: bool) -> Result<Tick> {
 /// Decides on each finding that the scanners saw, the most important first, so that the limits on
 /// actions leave out what matters least.
 fn decide(
-    survey: &Survey,
+    survey: &Observations,
     rewards: &Rewards,
     actor: &mut Actor<'_>,
-    locked: &mut Ledger<'_>,
-    local: &mut Local,
+    locked: &mut LockedFindings<'_>,
+    local: &mut LocalState,
 ) {
-    local.seen.retain(|id, seen| !survey.misses(id, &seen.sighting));
+    local.seen.retain(|id, seen| !survey.is_gone(id, &seen.details));
     let present = locked.findings.values().filter(|it| survey.present.contains_key(&it.id));
     for finding in Vec::from_iter(rewards.rank(present).into_iter().cloned()) {
         let id = &finding.id;
         let present = &survey.present[id];
-        let score = rewards.of(&finding.sighting.rule);
-        let decided = match weigh(&finding, present.remedy.as_ref(), score) {
-            Weighed::Ruled(decided) => decided,
-            Weighed::Worthy(remedy, reason) => actor.act(locked, id, remedy, &reason),
+        let score = rewards.of(&finding.details.rule);
+        let decided = match filter_finding(&finding, present.remedy.as_ref(), score) {
+            Filtered::Decided(decided) => decided,
+            Filtered::ActOn(remedy, reason) => actor.act(locked, id, remedy, &reason),
         };
         // A decision that this clone has made before is not recorded again, whatever another clone
         // has recorded since.
         let has_changed =
-            local.seen.get(id).is_none_or(|it| it.ruling.decision != decided.decision)
-                && finding.ruling.decision != decided.decision;
+            local.seen.get(id).is_none_or(|it| it.assessment.decision != decided.decision)
+                && finding.assessment.decision != decided.decision;
         if finding.is_open() && (has_changed || finding.steps == 1) {
             locked.add(id, Step::Decided(decided.clone()));
         }
-        local.seen.insert(id.clone(), Seen { sighting: present.sighting.clone(), ruling: decided });
+        local
+            .seen
+            .insert(id.clone(), Seen { details: present.details.clone(), assessment: decided });
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::repositories::Round;
+use super::repositories::WatchedRepos;
 use crate::base::{Context, Error, Result, hash, text};
 
 /// The length in bytes from which many cron programs reject a crontab line.
@@ -33,7 +33,7 @@ pub struct File {
 
 /// Returns the files with which a scheduler would run the watcher, without writing them. `options`
 /// are further arguments for `penta watch run`.
-pub fn set_up(watched: &Round, scheduler: Scheduler, options: &[String]) -> Result<SetUp> {
+pub fn set_up(watched: &WatchedRepos, scheduler: Scheduler, options: &[String]) -> Result<SetUp> {
     let program = std::env::current_exe().could_not("find penta")?;
     let word = |path: &Path| path.to_string_lossy().into_owned();
     let mut command = vec![word(&program), "watch".into(), "run".into(), "--once".into()];
@@ -61,9 +61,15 @@ pub fn set_up(watched: &Round, scheduler: Scheduler, options: &[String]) -> Resu
 }
 
 /// Lists the minutes of the hour at which a tick or the daily report can fall due, such as `0,30`.
-fn minutes(watched: &Round) -> Result<String> {
-    let mut minutes =
-        BTreeSet::from([watched.leader()?.config.watch.report_at.minute().unsigned_abs().into()]);
+fn minutes(watched: &WatchedRepos) -> Result<String> {
+    let mut minutes = BTreeSet::from([watched
+        .first_readable()?
+        .config
+        .watch
+        .report_at
+        .minute()
+        .unsigned_abs()
+        .into()]);
     for project in watched.projects() {
         let step = u32::from(project.config.watch.tick_minutes.get());
         minutes.extend((0..60).map(|ticks| ticks * step % 60));

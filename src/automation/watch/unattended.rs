@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::finding::Finding;
 use super::query;
 use super::scan::is_never_dropped;
-use super::step::{Deed, Outcome};
+use super::step::{ActionKind, Outcome};
 use crate::automation::waiting;
 use crate::base::Result;
 use crate::store::project::Project;
@@ -35,15 +35,15 @@ fn needs_a_person(finding: &Finding) -> bool {
     finding.is_shown()
         && finding.waiting().is_none()
         && last_outcome != Some(Outcome::Dropped)
-        && !ALREADY_LISTED.contains(&finding.sighting.rule.as_str())
+        && !ALREADY_LISTED.contains(&finding.details.rule.as_str())
 }
 
 fn for_waiting_list(finding: Finding) -> waiting::Finding {
-    let task = match finding.actions.last().map(|action| &action.deed) {
-        Some(Deed::Task { task }) => Some(task.clone()),
+    let task = match finding.actions.last().map(|action| &action.kind) {
+        Some(ActionKind::Task { task }) => Some(task.clone()),
         _ => None,
     };
-    let seen = finding.sighting;
+    let seen = finding.details;
     waiting::Finding {
         id: finding.id,
         title: seen.title,

@@ -9,15 +9,14 @@ use crate::base::git::{Oid, Repo};
 
 /// The commit that was checked out when a scan ran.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-// RENAME Version -> ScannedCommit
-pub struct Version {
+pub struct ScannedCommit {
     commit: Oid,
     /// The commit's time. It orders two commits when ancestry cannot, as after a rebase or in a
     /// clone that lacks one of them.
     time: Timestamp,
 }
 
-impl Version {
+impl ScannedCommit {
     pub fn checked_out(repo: &Repo) -> Result<Option<Self>> {
         let Some(commit) = repo.resolve("HEAD")? else { return Ok(None) };
         Ok(Some(Self { commit, time: repo.commit(commit)?.time }))

@@ -8,8 +8,7 @@ use crate::base::Error;
 
 /// The outcome of a tick or a report in one repository: a result or an error, and any warnings.
 #[derive(Debug, Serialize)]
-// RENAME Visit -> RepoOutcome
-pub struct Visit<T> {
+pub struct RepoOutcome<T> {
     pub repository: PathBuf,
     #[serde(flatten)]
     pub result: Option<T>,
@@ -17,7 +16,7 @@ pub struct Visit<T> {
     pub warnings: Vec<Error>,
 }
 
-impl<T> Visit<T> {
+impl<T> RepoOutcome<T> {
     /// Returns the error that stopped the work in a repository, with that repository's path added.
     pub fn located_error(&self) -> Option<Error> {
         self.error.as_ref().map(|error| self.locate(error))

@@ -72,8 +72,7 @@ impl Document {
     /// Parses a file even if its front matter is not closed. The whole text then counts as the
     /// body, and the error is returned beside the document. Fails only for a file that is too large
     /// or not UTF-8.
-    // RENAME salvage -> parse_leniently
-    pub fn salvage(path: &str, bytes: Vec<u8>) -> Result<(Self, Option<Error>)> {
+    pub fn parse_leniently(path: &str, bytes: Vec<u8>) -> Result<(Self, Option<Error>)> {
         let text = decode(path, bytes)?;
         let (layout, fault) = match fence::locate(path, &text) {
             Ok(layout) => (layout, None),

@@ -109,8 +109,7 @@ impl Document {
 impl Passage {
     /// Returns the passage's text after a heading and the line that introduces its list. Without
     /// them, the item "main" would not say "never push to".
-    // RENAME standing_alone -> text_in_context
-    pub fn standing_alone(&self, heading: Option<&str>) -> String {
+    pub fn text_in_context(&self, heading: Option<&str>) -> String {
         let heading = heading.map(|it| format!("{}:", it.trim().trim_end_matches([':', '：'])));
         let opening = Vec::from_iter(heading.into_iter().chain(self.lead.clone())).join(" ");
         let is_prose = !self.text.starts_with(['|', '~']) && !self.text.starts_with("```");

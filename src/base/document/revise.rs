@@ -34,8 +34,7 @@ pub struct Statement {
 
 impl Revision {
     /// Returns the revision that undoes this revision.
-    // RENAME undone -> inverse
-    pub fn undone(&self) -> Self {
+    pub fn inverse(&self) -> Self {
         Self { section: self.section.clone(), old: self.new.clone(), new: self.old.clone() }
     }
 }

@@ -44,7 +44,7 @@ impl Repo {
         let checkout =
             Checkout { folder: parent.join(name), index: parent.join(format!("{name}.index")) };
         let format = if self.objects.format == ObjectFormat::Sha256 { "sha256" } else { "sha1" };
-        Git::apart(parent)
+        Git::in_other_work_tree(parent)
             .args(["init", "--quiet", "--template=", "--initial-branch=work"])
             .args([&format!("--object-format={format}"), "--", name])
             .run()?;
@@ -61,7 +61,10 @@ impl Repo {
         fs::copy(&checkout.index, dot_git.join("index")).could_not("copy the index")?;
         let refs = [("HEAD", commit)].into_iter().chain(refs.iter().copied());
         let lines: String = refs.map(|(name, tip)| format!("update {name} {tip}\n")).collect();
-        Git::apart(&checkout.folder).args(["update-ref", "--stdin"]).input(lines).run()?;
+        Git::in_other_work_tree(&checkout.folder)
+            .args(["update-ref", "--stdin"])
+            .input(lines)
+            .run()?;
         Ok(checkout)
     }
 
@@ -96,7 +99,7 @@ impl Repo {
     /// Starts a git command that uses this repository with the checkout's folder and index.
     fn git_for(&self, Checkout { folder, index }: &Checkout) -> Git {
         let off = ["splitIndex", "fsmonitor", "sparseCheckout", "untrackedCache"];
-        Git::apart(folder)
+        Git::in_other_work_tree(folder)
             .env("GIT_DIR", &self.git_dir)
             .env("GIT_WORK_TREE", folder)
             .env("GIT_INDEX_FILE", index)
@@ -107,9 +110,8 @@ impl Repo {
 impl Checkout {
     /// Commits all changes in the checkout to its own repository, so that `git status` is clean
     /// there.
-    // RENAME settle -> commit_all
-    pub fn settle(&self) -> Result<()> {
-        let git = || Git::apart(&self.folder);
+    pub fn commit_all(&self) -> Result<()> {
+        let git = || Git::in_other_work_tree(&self.folder);
         git().args(["add", "--all"]).run()?;
         git().args(["commit", "--quiet", "--allow-empty", "-m", "Update skills and memory"]).run()
     }

@@ -33,8 +33,7 @@ impl Git {
 
     /// Starts a git command in a work tree other than the one that penta was started for. Inherited
     /// variables such as `GIT_DIR` are removed, since they would point at the wrong repository.
-    // RENAME apart -> in_other_work_tree
-    pub fn apart(folder: &Path) -> Self {
+    pub fn in_other_work_tree(folder: &Path) -> Self {
         let mut git = Self::at(folder);
         for variable in LOCATION_VARIABLES {
             git.command.env_remove(variable);
@@ -73,19 +72,18 @@ impl Git {
     /// Runs git and returns its standard output without the last line feed. If git fails, the error
     /// holds git's own message.
     pub fn text(self) -> Result<String> {
-        self.answer(&[0]).map(|(_, text)| text)
+        self.code_and_text(&[0]).map(|(_, text)| text)
     }
 
     /// Runs a git command that answers "no" by exiting with 1. Returns its output, or `None` for
     /// "no".
     pub fn text_if_yes(self) -> Result<Option<String>> {
-        self.answer(&[0, 1]).map(|(code, text)| (code == 0).then_some(text))
+        self.code_and_text(&[0, 1]).map(|(code, text)| (code == 0).then_some(text))
     }
 
     /// Runs git and returns its exit code and standard output. A code that is not among those
     /// `expected` is an error.
-    // RENAME answer -> code_and_text
-    pub fn answer(mut self, expected: &[i32]) -> Result<(i32, String)> {
+    pub fn code_and_text(mut self, expected: &[i32]) -> Result<(i32, String)> {
         let output = self.output()?;
         let stdout = String::from_utf8_lossy(&output.stdout);
         match output.status.code() {
@@ -107,7 +105,7 @@ impl Git {
     fn output(&mut self) -> Result<Output> {
         let mut child = match self.command.spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Err(Error::new("could not start git").hint(version::how_to_get_one()));
+                return Err(Error::new("could not start git").hint(version::install_hint()));
             }
             other => other.could_not("start git")?,
         };

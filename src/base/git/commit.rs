@@ -24,7 +24,7 @@ pub enum Merge {
 
 impl Repo {
     pub fn commit(&self, id: Oid) -> Result<Commit> {
-        self.fetching(id, |store| {
+        self.read_or_fetch(id, |store| {
             let commit = store.find_commit(id.0)?;
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             let author = commit.author();
@@ -150,8 +150,7 @@ impl Repo {
 
     /// Returns the time at which a file was last added to a branch. For a file that was merged in,
     /// this is the time of the merge.
-    // RENAME arrival -> last_added_at
-    pub fn arrival(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
+    pub fn last_added_at(&self, tip: Oid, path: &str) -> Result<Option<jiff::Timestamp>> {
         let git = self.git().args([
             "--literal-pathspecs",
             "log",
@@ -199,7 +198,7 @@ impl Repo {
             .git()
             .args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"])
             .args([ours, theirs].map(String::from))
-            .answer(&[0, 1])?;
+            .code_and_text(&[0, 1])?;
         let mut fields = output.split('\0').filter(|field| !field.is_empty());
         let tree = fields.next().ok_or_else(|| Error::new("git merge-tree gave no result"))?;
         Ok(match code {

@@ -39,8 +39,7 @@ impl RemoteAddress {
 
     /// Returns the remote's web address, such as `github.com/owner/repo`, or `None` if the remote
     /// is a local path.
-    // RENAME on_the_web -> web_address
-    pub fn on_the_web(&self) -> Option<String> {
+    pub fn web_address(&self) -> Option<String> {
         (!self.host.is_empty()).then(|| format!("{}{}/{}", self.host, self.web_port, self.path))
     }
 }
@@ -74,7 +73,7 @@ impl Repo {
 
     /// Returns whether `folder` is in one of this repository's work trees.
     fn contains_folder(&self, folder: &Path) -> bool {
-        let git = Git::apart(folder).args(["rev-parse", "--path-format=absolute"]);
+        let git = Git::in_other_work_tree(folder).args(["rev-parse", "--path-format=absolute"]);
         let theirs = git.arg("--git-common-dir").text().map(PathBuf::from);
         theirs.is_ok_and(|theirs| theirs.canonicalize().ok() == self.common_dir.canonicalize().ok())
     }

@@ -81,7 +81,7 @@ impl Repo {
     /// Creates a repository on branch `main` whose commits are unsigned and made by the given
     /// author.
     pub fn create_scratch(folder: &Path, name: &str, email: &str) -> Result<()> {
-        let git = || Git::apart(folder);
+        let git = || Git::in_other_work_tree(folder);
         git().args(["init", "--quiet", "--template=", "--initial-branch=main"]).run()?;
         for setting in [
             ["user.name", name],

@@ -135,7 +135,7 @@ pub(super) fn wrap(odb: Odb<'_>) -> Result<Repository, git2::Error> {
 
 impl Repo {
     pub fn blob(&self, oid: Oid) -> Result<Vec<u8>> {
-        self.fetching(oid, |store| Ok(store.find_blob(oid.0)?.content().to_vec()))
+        self.read_or_fetch(oid, |store| Ok(store.find_blob(oid.0)?.content().to_vec()))
     }
 
     /// Computes the id that a blob with this content would have, without storing the blob.
@@ -157,7 +157,7 @@ impl Repo {
         if let Some(folder) = self.objects.large_trees.borrow().get(&tree) {
             return Ok(Arc::clone(folder));
         }
-        let folder = self.fetching(tree, |store| {
+        let folder = self.read_or_fetch(tree, |store| {
             let tree = store.find_tree(tree.0)?;
             let entries = tree.iter().map(|entry| {
                 let name = String::from_utf8_lossy(entry.name_bytes()).into_owned();
@@ -230,8 +230,7 @@ impl Repo {
     }
 
     /// Reads an object with `read`. If a partial clone lacks the object, git fetches it first.
-    // RENAME fetching -> read_or_fetch
-    pub(super) fn fetching<T>(
+    pub(super) fn read_or_fetch<T>(
         &self,
         oid: Oid,
         read: impl Fn(&Repository) -> Result<T, git2::Error>,

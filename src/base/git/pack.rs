@@ -149,7 +149,7 @@ impl<'r> Pack<'r> {
         let is_unpacked = count < UNPACK_LIMIT && !dry_run::is_on();
         let command =
             if is_unpacked { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
-        despite_tidying(|| {
+        retry_after_repack(|| {
             let file = (&file).rewind().and_then(|()| file.try_clone()).could_not("read a pack")?;
             let git =
                 repo.git().args(["-c", "core.fsync=committed", "-c", "core.fsyncMethod=batch"]);
@@ -177,8 +177,7 @@ impl<'r> Pack<'r> {
 /// Runs a git command that writes objects, and runs it once more if it fails while unpacking them.
 /// A concurrent `git repack` removes the object folders that it empties, which makes a write of a
 /// loose object into such a folder fail.
-// RENAME despite_tidying -> retry_after_repack
-pub(super) fn despite_tidying(write: impl Fn() -> Result<()>) -> Result<()> {
+pub(super) fn retry_after_repack(write: impl Fn() -> Result<()>) -> Result<()> {
     match write() {
         Err(error) if error.message.contains("unpack-objects") => write(),
         other => other,
@@ -193,8 +192,7 @@ impl Repo {
     }
 
     /// Packs loose objects once there are many, unless the user has turned off `gc.auto`.
-    // RENAME tidy -> repack_if_needed
-    pub fn tidy(&self) -> Result<()> {
+    pub fn repack_if_needed(&self) -> Result<()> {
         // Ids are evenly spread, so four of the 256 folders are a fair sample.
         let folder = |name| fs::read_dir(format!("{}/{name}", self.objects.dir));
         let sample: usize =

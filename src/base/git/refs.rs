@@ -72,8 +72,7 @@ impl Repo {
     /// Runs `change` on a ref, and recovers from a lock file that a crashed git left on it. The
     /// caller must hold a lock that all writers of the ref take. A git lock file that outlasts
     /// git's timeout can then only be stale, so it is removed and `change` runs again.
-    // RENAME healing -> clearing_stale_lock
-    pub fn healing(&self, name: &str, change: impl Fn() -> Result<()>) -> Result<()> {
+    pub fn clearing_stale_lock(&self, name: &str, change: impl Fn() -> Result<()>) -> Result<()> {
         self.clearing_stale_locks(&[name], change)
     }
 
@@ -100,8 +99,7 @@ impl Repo {
     }
 
     /// Returns whether a ref has ever pointed at `commit`, according to its reflog.
-    // RENAME has_held -> reflog_contains
-    pub fn has_held(&self, name: &str, commit: Oid) -> Result<bool> {
+    pub fn reflog_contains(&self, name: &str, commit: Oid) -> Result<bool> {
         let held = self.git().args(["rev-list", "--walk-reflogs", name, "--"]).text()?;
         Ok(held.lines().any(|id| id == commit.to_string()))
     }

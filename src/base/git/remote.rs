@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::command::Git;
-use super::pack::despite_tidying;
+use super::pack::retry_after_repack;
 use super::{Move, Oid, Repo};
 use crate::base::{Error, Result, files};
 
@@ -48,13 +48,13 @@ impl Repo {
     /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
     pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
         let refspec = format!("+{name}:{into}");
-        despite_tidying(|| self.unfiltered_fetch().args(["--", &remote.name, &refspec]).run())
+        retry_after_repack(|| self.unfiltered_fetch().args(["--", &remote.name, &refspec]).run())
     }
 
     /// Fetches the objects of these refs from a remote, without moving any local ref.
     pub fn fetch_objects(&self, remote: &Remote, names: &[&str]) -> Result<()> {
         let git = || self.unfiltered_fetch().args(["--stdin", "--", &remote.name]);
-        despite_tidying(|| git().input(names.join("\n") + "\n").run())
+        retry_after_repack(|| git().input(names.join("\n") + "\n").run())
     }
 
     /// Starts a fetch that gets every object, also in a partial clone.
@@ -86,7 +86,7 @@ impl Repo {
                     let git = self.quiet_fetch().args(self.is_shallow().then_some("--depth=1"));
                     git.args(["--", &remote.name, &format!("+{name}:{into}")]).run()
                 };
-                self.healing(&into, || despite_tidying(fetch))?;
+                self.clearing_stale_lock(&into, || retry_after_repack(fetch))?;
                 // The branch may have moved since it was listed.
                 tip = self.resolve(&into)?.unwrap_or(tip);
             }
@@ -100,7 +100,7 @@ impl Repo {
     /// Updates and prunes the remote-tracking branches that have these names or match these globs.
     pub fn fetch_branches(&self, remote: &Remote, names: &[&str]) -> Result<()> {
         let refspec = |name| format!("+refs/heads/{name}:refs/remotes/{}/{name}", remote.name);
-        despite_tidying(|| {
+        retry_after_repack(|| {
             self.git()
                 .args(["-c", "fetch.pruneTags=false", "fetch", "--quiet", "--no-tags", "--prune"])
                 .args(["--no-write-fetch-head", "--no-recurse-submodules", "--", &remote.name])
@@ -134,15 +134,13 @@ impl Repo {
 
     /// Pushes a ref without running the pre-push hook. Use it only for refs that hold no code,
     /// since code is what that hook is meant to check.
-    // RENAME push_unhooked -> push_without_hook
-    pub fn push_unhooked(&self, remote: &Remote, change: Move<'_>) -> Result<()> {
+    pub fn push_without_hook(&self, remote: &Remote, change: Move<'_>) -> Result<()> {
         self.push_with(remote, &[change], &["--no-verify"])
     }
 
     /// Deletes refs on a remote, each provided that it is still at the given commit. The pre-push
     /// hook is skipped, so use it only for refs that hold no code.
-    // RENAME delete_on -> delete_remote_refs
-    pub fn delete_on(&self, remote: &Remote, refs: &[(&str, Oid)]) -> Result<()> {
+    pub fn delete_remote_refs(&self, remote: &Remote, refs: &[(&str, Oid)]) -> Result<()> {
         self.git()
             .args(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--no-verify"])
             .args(refs.iter().map(|(name, old)| format!("--force-with-lease={name}:{old}")))

@@ -9,8 +9,7 @@ use crate::base::{Error, Result};
 /// --write-tree`.
 const OLDEST: (u32, u32) = (2, 38);
 
-// RENAME how_to_get_one -> install_hint
-pub(super) fn how_to_get_one() -> String {
+pub(super) fn install_hint() -> String {
     let (major, minor) = OLDEST;
     format!("install git {major}.{minor} or newer and put it on the PATH")
 }
@@ -22,7 +21,7 @@ pub fn check_version() -> Result<()> {
     match parse_version(&String::from_utf8_lossy(&output)) {
         Some((major, minor)) if (major, minor) < OLDEST => {
             Err(Error::new(format!("git {major}.{minor} is too old for penta"))
-                .hint(how_to_get_one()))
+                .hint(install_hint()))
         }
         _ => Ok(()),
     }

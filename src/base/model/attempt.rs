@@ -26,8 +26,7 @@ pub struct Reply {
 
 /// The way in which a model's reply ended.
 pub enum Ending {
-    // RENAME Whole -> Complete
-    Whole,
+    Complete,
     Truncated,
     /// The back end stopped the reply early, for example by a content filter. The text is the
     /// reason that it gave.
@@ -56,8 +55,7 @@ impl Request<'_> {
 
     /// Returns the most tokens that this request could cost, given that no token is shorter than a
     /// byte.
-    // RENAME most_tokens -> max_cost
-    pub fn most_tokens(&self) -> u64 {
+    pub fn max_cost(&self) -> u64 {
         self.prompt.len() as u64 + TEMPLATE_TOKENS + u64::from(self.max_tokens)
     }
 
@@ -78,11 +76,10 @@ impl Request<'_> {
 impl Reply {
     /// Returns the reply's text if it is complete and not empty. A partial reply is a failure,
     /// because part of a review could read as a pass.
-    // RENAME whole -> into_complete_text
-    pub fn whole(self) -> Result<String, Fault> {
+    pub fn into_complete_text(self) -> Result<String, Fault> {
         let cause = match self.ending {
-            Ending::Whole if !self.text.trim().is_empty() => return Ok(self.text),
-            Ending::Whole => "the reply was empty".into(),
+            Ending::Complete if !self.text.trim().is_empty() => return Ok(self.text),
+            Ending::Complete => "the reply was empty".into(),
             Ending::Truncated => "the reply was truncated; raise `max_tokens`, or ask less".into(),
             Ending::Stopped(reason) => format!("the reply was stopped early: {reason}"),
         };

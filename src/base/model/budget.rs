@@ -56,8 +56,7 @@ impl Budget {
 
     /// Reserves one call and `tokens` from the budget. If the tokens are only tied up in other
     /// calls' reservations, it waits for those calls until `deadline`.
-    // RENAME hold -> reserve
-    pub fn hold(&self, tokens: u64, deadline: Instant) -> Result<Reservation<'_>, String> {
+    pub fn reserve(&self, tokens: u64, deadline: Instant) -> Result<Reservation<'_>, String> {
         let mut usage = self.usage();
         loop {
             if usage.calls >= self.limits.calls {
@@ -114,7 +113,7 @@ mod tests {
     fn made(limits: Limits, cost: u64) -> usize {
         let (budget, deadline) = (Budget::new(limits), Instant::now() + Duration::from_secs(60));
         let call = || {
-            let hold = budget.hold(100, deadline).ok()?;
+            let hold = budget.reserve(100, deadline).ok()?;
             thread::sleep(Duration::from_millis(2));
             hold.settle(cost);
             Some(())

@@ -15,7 +15,7 @@ pub fn call(command: &CommandLine, folder: &Path, request: &Request) -> Result<R
         Finished { code: Some(0), stdout, .. } => {
             let ending = match stdout.len() > MAX_OUTPUT {
                 true => Ending::Stopped(format!("it is over {} MiB", MAX_OUTPUT >> 20)),
-                false => Ending::Whole,
+                false => Ending::Complete,
             };
             Ok(Reply { text: stdout, ending, tokens: None })
         }

@@ -124,8 +124,7 @@ impl Models {
     }
 
     /// Starts a new budget of at most `tokens`, or of the configured limit if that is lower.
-    // RENAME within -> with_token_limit
-    pub fn within(self, tokens: u64) -> Self {
+    pub fn with_token_limit(self, tokens: u64) -> Self {
         let limits = self.settings.budget;
         Self { budget: Budget::new(Limits { tokens: tokens.min(limits.tokens), ..limits }), ..self }
     }
@@ -139,14 +138,13 @@ impl Models {
                 max_tokens: backend.max_tokens,
                 deadline: Instant::now(),
             };
-            self.budget.covers(request.most_tokens())
+            self.budget.covers(request.max_cost())
         })
     }
 
     /// Returns an error unless a trusted model is configured for `purpose`. Call it before work
     /// that is pointless without a model.
-    // RENAME demand -> require
-    pub fn demand(&self, purpose: Purpose) -> Result<(), Error> {
+    pub fn require(&self, purpose: Purpose) -> Result<(), Error> {
         self.why_unusable(purpose).map_or(Ok(()), |cause| Err(Error::new(cause)))
     }
 
@@ -220,7 +218,7 @@ impl Models {
             return Err(Fault::free("no time was left to ask it"));
         }
         let reservation =
-            self.budget.hold(request.most_tokens(), request.deadline).map_err(Fault::free)?;
+            self.budget.reserve(request.max_cost(), request.deadline).map_err(Fault::free)?;
         let reply = match &backend.kind {
             Kind::Api(endpoint) => api::call(endpoint, request),
             Kind::Command(line) => command::call(line, &self.folder, request),
@@ -228,7 +226,7 @@ impl Models {
         let cost = request.cost(&reply);
         reservation.settle(cost);
         *tokens = tokens.saturating_add(cost);
-        reply.and_then(Reply::whole)
+        reply.and_then(Reply::into_complete_text)
     }
 
     /// Makes the cause of a failure safe to store. Secrets are removed before the text is

@@ -64,8 +64,7 @@ fn backoff(retried: u8) -> Duration {
 }
 
 /// Parses a `Retry-After` header, which holds seconds or a date, into the time to wait.
-// RENAME after -> parse_retry_after
-pub fn after(header: &str, now: Timestamp) -> Option<Duration> {
+pub fn parse_retry_after(header: &str, now: Timestamp) -> Option<Duration> {
     match header.trim().parse::<f64>() {
         Ok(seconds) if seconds >= 0.0 => {
             Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
@@ -92,8 +91,12 @@ mod tests {
             ("NaN", None),
             ("soon", None),
         ] {
-            assert_eq!(super::after(header, now).map(|it| it.as_millis()), millis, "{header}");
+            assert_eq!(
+                super::parse_retry_after(header, now).map(|it| it.as_millis()),
+                millis,
+                "{header}"
+            );
         }
-        assert_eq!(super::after("1e99", now), Some(std::time::Duration::MAX));
+        assert_eq!(super::parse_retry_after("1e99", now), Some(std::time::Duration::MAX));
     }
 }

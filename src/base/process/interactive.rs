@@ -19,8 +19,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A running command to which lines can be sent, and from which lines can be read. Dropping it
 /// kills the command and every process that the command started.
-// RENAME Dialogue -> InteractiveJob
-pub struct Dialogue {
+pub struct InteractiveJob {
     group: Group,
     input: Option<Sender<Vec<u8>>>,
     lines: Receiver<String>,
@@ -31,20 +30,17 @@ pub struct Dialogue {
 }
 
 /// The result of waiting briefly for a line of output from an interactive command.
-// RENAME Heard -> Polled
-pub enum Heard {
+pub enum Polled {
     Line(String),
     /// The command is still running, but printed no line during the wait.
-    // RENAME Silence -> NoLineYet
-    Silence,
+    NoLineYet,
     /// The command has closed its stdout or exited.
     End,
     /// The job's timeout has passed, or a [`Stop`] was requested.
-    // RENAME TimeUp -> TimedOut
-    TimeUp,
+    TimedOut,
 }
 
-impl Dialogue {
+impl InteractiveJob {
     /// Starts a job and sends it the job's input. Its stdin stays open for further lines.
     pub fn start(job: &Job<'_>) -> Result<Self> {
         let mut group = job.start()?;
@@ -68,37 +64,34 @@ impl Dialogue {
     }
 
     /// Sends a line to the command's stdin. It is not an error if the command does not read it.
-    // RENAME say -> send_line
-    pub fn say(&self, line: &str) {
+    pub fn send_line(&self, line: &str) {
         if let Some(input) = &self.input {
             input.send(format!("{line}\n").into_bytes()).ok();
         }
     }
 
     /// Closes the command's stdin once all lines that were sent have been written.
-    // RENAME hang_up -> close_input
-    pub fn hang_up(&mut self) {
+    pub fn close_input(&mut self) {
         self.input = None;
     }
 
     /// Waits briefly for the command's next line of output.
-    // RENAME listen -> poll
-    pub fn listen(&mut self) -> Heard {
+    pub fn poll(&mut self) -> Polled {
         if self.started.elapsed() >= self.timeout || Stop::is_requested() {
-            return Heard::TimeUp;
+            return Polled::TimedOut;
         }
         match self.lines.recv_timeout(POLL_INTERVAL) {
-            Ok(line) => Heard::Line(line),
-            Err(RecvTimeoutError::Disconnected) => Heard::End,
+            Ok(line) => Polled::Line(line),
+            Err(RecvTimeoutError::Disconnected) => Polled::End,
             // The command has exited, but a process that it started may still hold stdout open.
             Err(_) if self.exited.is_some_and(|at| at.elapsed() > OUTPUT_GRACE_PERIOD) => {
-                Heard::End
+                Polled::End
             }
             Err(_) => {
                 if let Ok(Some(_)) = self.group.wait(Duration::ZERO) {
                     self.exited.get_or_insert_with(Instant::now);
                 }
-                Heard::Silence
+                Polled::NoLineYet
             }
         }
     }
@@ -106,7 +99,7 @@ impl Dialogue {
     /// Closes the command's stdin, and kills the command unless it exits within `grace_period`. The
     /// result has the command's stderr, but not its stdout.
     pub fn finish(mut self, grace_period: Duration) -> Result<Finished> {
-        self.hang_up();
+        self.close_input();
         let left = self.timeout.saturating_sub(self.started.elapsed());
         let status = self.group.wait(grace_period.min(left)).could_not("wait for a command")?;
         drop(self.group);

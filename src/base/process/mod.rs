@@ -21,10 +21,10 @@ use std::time::{Duration, Instant};
 
 pub use capture::MAX_OUTPUT;
 pub use command_line::CommandLine;
-pub use interactive::{Dialogue, Heard};
+pub use interactive::{InteractiveJob, Polled};
 pub use start_fault::{ChangedFile, StartFault};
 pub use stop::Stop;
-pub use supervisor::serve_as_keeper;
+pub use supervisor::serve_as_supervisor;
 
 use self::capture::Capture;
 use self::group::Group;

@@ -7,8 +7,7 @@ pub fn wrap(_: &Command) -> Option<Command> {
     None
 }
 
-// RENAME serve_as_keeper -> serve_as_supervisor
-pub fn serve_as_keeper() -> Option<ExitCode> {
+pub fn serve_as_supervisor() -> Option<ExitCode> {
     None
 }
 

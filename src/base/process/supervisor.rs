@@ -57,8 +57,7 @@ fn is_executable(program: &OsStr, folder: &Path) -> bool {
 
 /// Runs this process as a supervisor if it was started as one, and returns its exit code. Otherwise
 /// returns `None`.
-// RENAME serve_as_keeper -> serve_as_supervisor
-pub fn serve_as_keeper() -> Option<ExitCode> {
+pub fn serve_as_supervisor() -> Option<ExitCode> {
     let mut words = env::args_os().skip(1);
     words.next().filter(|word| word == SUPERVISOR_ARGUMENT)?;
     let parent = Pid::from_raw(words.next()?.to_str()?.parse().ok()?);

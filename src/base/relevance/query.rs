@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::{Strength, gist, is_commonplace, terms};
+use super::{Strength, content_terms, is_generic_term, terms};
 use crate::base::text;
 
 /// How many bytes of a query's text are used. A task says what it is about early, and the rest
@@ -17,19 +17,17 @@ const CHARACTER_WEIGHT: f64 = 0.25;
 /// The terms to search for, with those that can make a text match listed first.
 #[derive(Debug)]
 pub struct Query {
-    pub terms: Vec<Sought>,
+    pub terms: Vec<QueryTerm>,
 }
 
 /// One term of a search query, with its weight.
 #[derive(Debug)]
-// RENAME Sought -> QueryTerm
-pub struct Sought {
+pub struct QueryTerm {
     pub key: String,
     pub word: String,
     pub weight: f64,
     /// Whether this term is enough to make a text match. The other terms only affect the ranking.
-    // RENAME decides -> is_primary
-    pub decides: bool,
+    pub is_primary: bool,
 }
 
 impl Query {
@@ -43,11 +41,11 @@ impl Query {
             let decides = Some(term.strength) == best;
             let weight = if decides { 1.0 } else { CHARACTER_WEIGHT };
             let counts = decides || term.strength == Strength::Character;
-            (counts && seen.insert(term.key.clone())).then_some(Sought {
+            (counts && seen.insert(term.key.clone())).then_some(QueryTerm {
                 key: term.key,
                 word: term.word,
                 weight,
-                decides,
+                is_primary: decides,
             })
         });
         Self { terms: sought.take(MAX_TERMS).collect() }
@@ -57,8 +55,8 @@ impl Query {
     /// of the terms that it has. At least one of them must be specific, or they must be most of the
     /// query.
     pub fn is_met_by(&self, found: &[usize]) -> bool {
-        let deciding = self.terms.iter().filter(|term| term.decides).count();
-        found.len() * 2 > deciding || found.iter().any(|&at| !is_commonplace(&self.terms[at].key))
+        let deciding = self.terms.iter().filter(|term| term.is_primary).count();
+        found.len() * 2 > deciding || found.iter().any(|&at| !is_generic_term(&self.terms[at].key))
     }
 
     /// Returns whether a passage of a long page has enough of the query's specific terms to match.
@@ -66,20 +64,21 @@ impl Query {
     /// chance.
     pub fn is_answered_by(&self, title: &str, passage: &str) -> bool {
         let specific = |text: &str| {
-            let keys = gist(text);
+            let keys = content_terms(text);
             self.terms
                 .iter()
-                .filter(|it| keys.contains(&it.key) && !is_commonplace(&it.key))
+                .filter(|it| keys.contains(&it.key) && !is_generic_term(&it.key))
                 .count()
         };
-        let asked = self.terms.iter().filter(|it| it.decides && !is_commonplace(&it.key)).count();
+        let asked =
+            self.terms.iter().filter(|it| it.is_primary && !is_generic_term(&it.key)).count();
         specific(title) > 0 || specific(passage) >= asked.div_ceil(3).clamp(1, 2)
     }
 
     /// Counts how many of the query's primary terms occur in `text`.
     pub fn overlap(&self, text: &str) -> usize {
         let keys: HashSet<_> = terms(text).into_iter().map(|term| term.key).collect();
-        self.terms.iter().filter(|term| term.decides && keys.contains(&term.key)).count()
+        self.terms.iter().filter(|term| term.is_primary && keys.contains(&term.key)).count()
     }
 
     /// Returns the position of the first text that has the most of the query's primary terms, or

@@ -38,8 +38,7 @@ pub enum Strength {
     /// The term is one character of a script that is written without spaces.
     Character,
     /// The term is a stop word, such as "how" or "the".
-    // RENAME Filler -> StopWord
-    Filler,
+    StopWord,
     Word,
 }
 
@@ -96,7 +95,7 @@ fn push_word(run: &[char], terms: &mut Vec<Term>) {
     for part in whole.into_iter().chain(parts) {
         let word = String::from_iter(part.iter().take(MAX_WORD)).to_lowercase();
         let key = Stemmer::create(Algorithm::English).stem(&word).into_owned();
-        let strength = if is_stop_word(&word) { Strength::Filler } else { Strength::Word };
+        let strength = if is_stop_word(&word) { Strength::StopWord } else { Strength::Word };
         terms.push(Term { key, word, strength });
     }
 }
@@ -109,7 +108,7 @@ fn push_pairs(run: &[char], terms: &mut Vec<Term>) {
         let is_grammar = pair.iter().all(is_hiragana)
             || pair.iter().any(|&c| PARTICLES.contains(c))
             || is_stop_word(&word);
-        push(word, if is_grammar { Strength::Filler } else { Strength::Word });
+        push(word, if is_grammar { Strength::StopWord } else { Strength::Word });
     }
     for c in run {
         // A character that stands alone is a word of its own.
@@ -120,8 +119,7 @@ fn push_pairs(run: &[char], terms: &mut Vec<Term>) {
 
 /// Returns whether a stem is so common in tasks, like "fix" or "file", that it says little about
 /// their subject.
-// RENAME is_commonplace -> is_generic_term
-pub fn is_commonplace(key: &str) -> bool {
+pub fn is_generic_term(key: &str) -> bool {
     GENERIC_STEMS.split_whitespace().any(|it| it == key)
 }
 
@@ -132,10 +130,10 @@ fn is_stop_word(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::base::relevance::gist;
+    use crate::base::relevance::content_terms;
 
     fn words(text: &str) -> String {
-        Vec::from_iter(gist(text)).join(" ")
+        Vec::from_iter(content_terms(text)).join(" ")
     }
 
     #[test]

@@ -21,8 +21,7 @@ pub struct Interval {
 }
 
 /// Returns the 95% Wilson interval of a rate that was observed in `trials` trials.
-// RENAME interval -> wilson_interval
-pub fn interval(rate: f64, trials: usize) -> Interval {
+pub fn wilson_interval(rate: f64, trials: usize) -> Interval {
     let n = trials.max(1) as f64;
     let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
     let end =
@@ -32,8 +31,7 @@ pub fn interval(rate: f64, trials: usize) -> Interval {
 
 /// Returns the one-sided p-value of Fisher's exact test: the probability that `ours` does this well
 /// or better if it is no different from `theirs`. Each argument is a pair of successes and trials.
-// RENAME chance_of_lead -> fisher_exact
-pub fn chance_of_lead(ours: (u64, u64), theirs: (u64, u64)) -> f64 {
+pub fn fisher_exact(ours: (u64, u64), theirs: (u64, u64)) -> f64 {
     let (our_successes, our_trials) = ours;
     let (their_successes, their_trials) = theirs;
     let trials = our_trials + their_trials;
@@ -45,22 +43,19 @@ pub fn chance_of_lead(ours: (u64, u64), theirs: (u64, u64)) -> f64 {
 
 /// Returns the one-sided p-value of the sign test: the probability of at most `successes` heads in
 /// `trials` tosses of a fair coin.
-// RENAME chance_of_so_few -> sign_test
-pub fn chance_of_so_few(successes: u64, trials: u64) -> f64 {
+pub fn sign_test(successes: u64, trials: u64) -> f64 {
     Binomial::new(0.5, trials).map_or(1.0, |tosses| tosses.cdf(successes))
 }
 
 /// Returns the two-sided p-value of a z statistic under the standard normal distribution.
-// RENAME chance_of -> z_test
-pub fn chance_of(z: f64) -> f64 {
+pub fn z_test(z: f64) -> f64 {
     2.0 * Normal::standard().sf(z.abs())
 }
 
 /// Returns the Benjamini-Hochberg threshold for a list of p-values. If every p-value up to the
 /// threshold counts as a discovery, at most the share `rate` of the discoveries is expected to be
 /// false. The threshold is negative if no p-value qualifies.
-// RENAME discovery_bar -> benjamini_hochberg
-pub fn discovery_bar(p_values: impl IntoIterator<Item = f64>, rate: f64) -> f64 {
+pub fn benjamini_hochberg(p_values: impl IntoIterator<Item = f64>, rate: f64) -> f64 {
     let mut p_values: Vec<_> = p_values.into_iter().collect();
     p_values.sort_by(f64::total_cmp);
     let allowed = |rank: usize| rate * rank as f64 / p_values.len() as f64;
@@ -87,10 +82,10 @@ mod tests {
 
     #[test]
     fn known_values_come_out() {
-        assert_eq!(rounded(chance_of_lead((3, 4), (1, 4))), rounded(17.0 / 70.0));
-        assert!((chance_of_so_few(1, 5) - 6.0 / 32.0).abs() < 1e-9);
-        assert_eq!((rounded(chance_of(1.96)), rounded(interval(0.9, 50).low)), (0.05, 0.786));
-        assert_eq!(discovery_bar([0.04, 0.9, 0.03, 0.2], 0.1), 0.05);
-        assert!(discovery_bar([0.06, 0.9], 0.1) < 0.0);
+        assert_eq!(rounded(fisher_exact((3, 4), (1, 4))), rounded(17.0 / 70.0));
+        assert!((sign_test(1, 5) - 6.0 / 32.0).abs() < 1e-9);
+        assert_eq!((rounded(z_test(1.96)), rounded(wilson_interval(0.9, 50).low)), (0.05, 0.786));
+        assert_eq!(benjamini_hochberg([0.04, 0.9, 0.03, 0.2], 0.1), 0.05);
+        assert!(benjamini_hochberg([0.06, 0.9], 0.1) < 0.0);
     }
 }

@@ -85,7 +85,7 @@ mod tests {
     use proptest::test_runner::{RngAlgorithm, TestRng};
 
     use super::*;
-    use crate::base::stats::{chance_of_so_few, rounded};
+    use crate::base::stats::{rounded, sign_test};
 
     const SIMULATIONS: usize = 2000;
 
@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn passes_and_failures_get_mcnemars_exact_test() {
-        assert!((of_counts(3, 11, 20).chance - chance_of_so_few(3, 14)).abs() < 1e-9);
+        assert!((of_counts(3, 11, 20).chance - sign_test(3, 14)).abs() < 1e-9);
         let Interval { low, high } = of_counts(3, 12, 20).interval;
         assert_eq!((rounded(low), rounded(high)), (-0.447, -0.0394));
         assert_eq!(Paired::of(&[]), None);

@@ -60,8 +60,7 @@ pub struct Action {
     /// and as `limit: 10`.
     pub flags: BTreeSet<String>,
     /// The commands that come before the main command on its shell line, such as `cd web`.
-    // RENAME lead -> preceding_commands
-    pub lead: BTreeSet<String>,
+    pub preceding_commands: BTreeSet<String>,
     /// The arguments that name what the call works on, such as files.
     pub operands: Vec<String>,
     pub effect: Effect,
@@ -149,8 +148,7 @@ impl Action {
 
     /// Tells whether this call does a failed call's work by other means: it uses another command or
     /// tool with the same kind of effect on the same operands.
-    // RENAME stands_in_for -> is_substitute_for
-    pub fn stands_in_for(&self, failed: &Self) -> bool {
+    pub fn is_substitute_for(&self, failed: &Self) -> bool {
         if self.style != failed.style
             || (self.effect != failed.effect && !self.may_read_like(failed))
             || (is_in(FILE_COMMANDS, self.program()) && !is_in(FILE_COMMANDS, failed.program()))
@@ -192,7 +190,7 @@ impl Action {
             style,
             head: head.to_owned(),
             flags: BTreeSet::new(),
-            lead: BTreeSet::new(),
+            preceding_commands: BTreeSet::new(),
             operands: Vec::new(),
             effect: Effect::Other,
             after_edit: false,
@@ -265,7 +263,7 @@ impl Action {
             return Self::new(tool, Style::Shell, first, line);
         };
         let lead = heads[..at].iter().map(|command| command.words.join(" ")).collect();
-        Self { after_edit, lead, ..action }
+        Self { after_edit, preceding_commands: lead, ..action }
     }
 
     /// Works out the action of one shell command. Returns `None` for a command that only prepares,
@@ -446,15 +444,15 @@ mod tests {
     #[test]
     fn looking_at_a_file_does_not_stand_in_for_running_it() {
         let failed = sh("python -m pytest t/a.py");
-        assert!(sh("./run-tests t/a.py").stands_in_for(&failed));
-        assert!(!sh("head t/a.py").stands_in_for(&failed));
-        assert!(!sh("rm t/a.py").stands_in_for(&failed));
-        assert!(sh("pnpm install").stands_in_for(&sh("npm install")));
+        assert!(sh("./run-tests t/a.py").is_substitute_for(&failed));
+        assert!(!sh("head t/a.py").is_substitute_for(&failed));
+        assert!(!sh("rm t/a.py").is_substitute_for(&failed));
+        assert!(sh("pnpm install").is_substitute_for(&sh("npm install")));
     }
 
     #[test]
     fn a_long_line_takes_memory_in_proportion() {
         let line: String = (0..30_000).map(|n| format!("make a{n};")).collect();
-        assert_eq!(action("Bash", json!({"command": line})).lead.len(), 29_999);
+        assert_eq!(action("Bash", json!({"command": line})).preceding_commands.len(), 29_999);
     }
 }

@@ -41,7 +41,7 @@ impl Incoming {
 
 impl From<Run> for Incoming {
     fn from(Run { header, steps }: Run) -> Self {
-        let size = steps.iter().map(Step::weight).sum();
+        let size = steps.iter().map(Step::memory_size).sum();
         Self { header, steps: Steps { first: steps, size, rest: None } }
     }
 }
@@ -49,7 +49,7 @@ impl From<Run> for Incoming {
 impl Steps {
     pub fn push(&mut self, step: Step) {
         if self.size < IN_MEMORY {
-            self.size += step.weight();
+            self.size += step.memory_size();
             return self.first.push(step);
         }
         let rest = self.rest.take().unwrap_or_else(|| Ok(Lines::default()));

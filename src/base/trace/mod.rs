@@ -306,8 +306,7 @@ impl Step {
     }
 
     /// Estimates how many bytes of memory the step takes.
-    // RENAME weight -> memory_size
-    pub fn weight(&self) -> usize {
+    pub fn memory_size(&self) -> usize {
         512 + match self {
             Self::ToolCall { input, .. } => json_size(input),
             _ => self.text().map_or(0, str::len),

@@ -132,7 +132,7 @@ pub fn judge(run: &Run, markers: &Markers) -> Judgement {
         let replaced = || {
             let later =
                 &successes[successes.partition_point(|(call, _)| call.turn <= failed.turn)..];
-            later.iter().any(|(_, other)| failed.tool.is_empty() || other.stands_in_for(action))
+            later.iter().any(|(_, other)| failed.tool.is_empty() || other.is_substitute_for(action))
         };
         matches!(failed.reply, Reply::Error(_)) && !harmless && !retried() && !replaced()
     };

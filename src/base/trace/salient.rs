@@ -83,7 +83,7 @@ pub fn excerpt(output: &str, max: usize) -> String {
     let mut size = 0;
     for at in by_priority {
         let (_, line) = lines[at];
-        let line = text::opening(line, (max / 2).max(120));
+        let line = text::shortened(line, (max / 2).max(120));
         if size > 0 && size + line.len() > max {
             break;
         }

@@ -99,7 +99,7 @@ impl Args {
                 invocation.print_data(&format!("{:#}\n", sarif::log(&checked.findings)))?
             }
         }
-        invocation.print_aside(&mut terminal::fixed(&checked));
+        invocation.print_to_stderr(&mut terminal::fixed(&checked));
         Ok(Exit::no_if(checked.count(Severity::Error) > 0))
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, DIM, Page};
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Candidates, Hurdle};
+use crate::learning::gepa::{self, Candidates, Requirement};
 use crate::store::config::Gepa;
 
 /// Show the funnel from runs to suggestions, and what a young archive offers
@@ -36,19 +36,19 @@ impl Args {
 fn stopped_patterns(page: &mut Page, found: &Candidates, settings: &Gepa) {
     let errors = &found.funnel.errors.stopped;
     let habits = &found.funnel.habits.stopped;
-    let row = |check: &Hurdle| {
+    let row = |check: &Requirement| {
         let why = match check {
-            Hurdle::Runs => {
+            Requirement::Runs => {
                 format!("under {} runs of its kind (`gepa.min_runs`)", settings.min_runs)
             }
-            Hurdle::Tasks => {
+            Requirement::Tasks => {
                 format!("under {} distinct tasks (`gepa.min_tasks`)", settings.min_tasks)
             }
-            Hurdle::Size => "works too seldom, or makes too little difference".into(),
-            Hurdle::Comparison => "no better than the rest, like for like".into(),
-            Hurdle::Chance => "could be luck (`gepa.false_discovery_rate`)".into(),
-            Hurdle::Confirmation => "did not hold on held-out tasks".into(),
-            Hurdle::Safety => "not safe to put in a skill".into(),
+            Requirement::Size => "works too seldom, or makes too little difference".into(),
+            Requirement::Comparison => "no better than the rest, like for like".into(),
+            Requirement::Chance => "could be luck (`gepa.false_discovery_rate`)".into(),
+            Requirement::Confirmation => "did not hold on held-out tasks".into(),
+            Requirement::Safety => "not safe to put in a skill".into(),
         };
         let [errors, habits] =
             [errors, habits].map(|it| text::number(it.get(check).copied().unwrap_or(0)));

@@ -3,7 +3,7 @@
 use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Filed};
+use crate::learning::gepa::{self, SuggestionFile};
 
 /// List the suggestions that were applied or rejected
 #[derive(clap::Args)]
@@ -12,7 +12,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        let cells = |filed: &Filed| {
+        let cells = |filed: &SuggestionFile| {
             let when = filed.decided.map_or("not committed".into(), |time| page::time(Some(time)));
             [
                 filed.suggestion.id.to_string(),

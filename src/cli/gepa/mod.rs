@@ -17,7 +17,7 @@ use super::{Exit, Invocation};
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::knowledge::skill::Suggestion;
-use crate::learning::gepa::{self, Filed, Funnel, LeftOut};
+use crate::learning::gepa::{self, Funnel, LeftOut, SuggestionFile};
 
 /// Turn runs into skill edits
 #[derive(clap::Subcommand)]
@@ -61,7 +61,7 @@ impl Command {
 }
 
 /// Prints a suggestion in a few lines, with its review branch and a blank line after it.
-fn card(page: &mut Page, filed: &Filed) {
+fn card(page: &mut Page, filed: &SuggestionFile) {
     summary(page, &filed.suggestion);
     if let Some(branch) = &filed.branch {
         page.styled(DIM, format_args!("  In review on {branch}."));

@@ -4,7 +4,7 @@ use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::cli::page::{self, BOLD};
 use crate::cli::{Exit, Invocation};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::learning::gepa;
 
 /// Show a suggestion's rule, evidence and diff
@@ -43,7 +43,7 @@ impl Args {
                 .line(&shown.explanation)
                 .blank()
                 .diff(&shown.diff);
-            if filed.status == Shelf::Pending && suggestion.bypass().is_none() {
+            if filed.status == SuggestionState::Pending && suggestion.bypass().is_none() {
                 page.blank().next("Take it", format_args!("penta gepa apply {id}"));
                 page.next("Or not", format_args!("penta gepa reject {id}"));
             }

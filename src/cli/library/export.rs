@@ -61,7 +61,7 @@ impl Args {
         })?;
         let mut page = Page::for_stderr();
         render(&mut page, &report);
-        invocation.print_aside(&mut page);
+        invocation.print_to_stderr(&mut page);
         let rows: Vec<&RawValue> = all
             .lines()
             .map(serde_json::from_str)

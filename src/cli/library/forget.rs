@@ -4,7 +4,7 @@ use crate::archive::{self, Forgotten, Quoting};
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, Page};
 use crate::cli::{Exit, Invocation};
-use crate::store::journal::Series;
+use crate::store::journal::LogKind;
 
 /// How many of the files and commits that still quote a purged run are listed. `--json` has them
 /// all.
@@ -43,10 +43,10 @@ fn render(page: &mut Page, forgotten: &Forgotten) {
     if !forgotten.runs.is_empty() {
         page.line(format_args!("Purged {runs} from the journal and its history."));
     }
-    for member in &forgotten.text_removed_from {
-        page.line(format_args!("Purged text from {} {}.", member.series.noun(), member.id));
+    for log in &forgotten.text_removed_from {
+        page.line(format_args!("Purged text from {} {}.", log.kind.noun(), log.id));
     }
-    if forgotten.text_removed_from.iter().any(|member| member.series == Series::Tasks) {
+    if forgotten.text_removed_from.iter().any(|log| log.kind == LogKind::Tasks) {
         page.line(
             "A task that has lost all its text cannot be tried again. Add it anew if need be.",
         );

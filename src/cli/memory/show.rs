@@ -3,7 +3,7 @@
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, Page, YELLOW};
 use crate::cli::{Exit, Invocation};
-use crate::knowledge::memory::{self, Fate, Judged, Stage};
+use crate::knowledge::memory::{self, NoteStatus, NoteWithStatus, Stage};
 
 /// Show the project's memory, or an agent's with its recent runs
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ impl Args {
     }
 }
 
-fn render_note(page: &mut Page, listed: &Judged) {
+fn render_note(page: &mut Page, listed: &NoteWithStatus) {
     let note = &listed.note;
     let about = &note.about;
     let facts = [
@@ -64,8 +64,8 @@ fn render_note(page: &mut Page, listed: &Judged) {
     let facts: String =
         facts.chain(about.files.iter().cloned()).map(|it| format!("  {it}")).collect();
     page.span(CYAN, &note.id).span(DIM, text::visible(&facts).replace('\n', " "));
-    match &listed.fate {
-        Fate::InForce => page.blank(),
+    match &listed.status {
+        NoteStatus::InForce => page.blank(),
         status => page.styled(YELLOW, format_args!("  {status}")),
     };
     page.line(format_args!("  {}", note.text.replace('\n', "\n  ")));

@@ -35,7 +35,7 @@ impl Args {
                 "; `penta memory index` writes it"
             };
             page.field("Index", format_args!("{}{hint}", page::word(status.index)));
-            for warning in status.stale.iter().filter_map(|it| it.fate.warning(&it.note)) {
+            for warning in status.stale.iter().filter_map(|it| it.status.warning(&it.note)) {
                 page.blank().problem("warning", YELLOW, &warning);
             }
         })

@@ -35,14 +35,14 @@ impl Args {
             Ok(answer) => invocation.show(&answer, |page, answer| {
                 let tokens = text::count(answer.tokens, "token");
                 let who = format_args!("{} answered, for {tokens}", answer.model);
-                invocation.print_aside(list_fallbacks(&answer.fallbacks).styled(DIM, who));
+                invocation.print_to_stderr(list_fallbacks(&answer.fallbacks).styled(DIM, who));
                 page.verbatim(PLAIN, &answer.text);
             }),
             Err(failure) if failure.fallbacks.is_empty() => Err(Error::new(failure.cause)),
             Err(failure) => {
                 let error =
                     Error::new("no model answered").hint("`penta model list` shows the set-up");
-                invocation.print_aside(&mut list_fallbacks(&failure.fallbacks));
+                invocation.print_to_stderr(&mut list_fallbacks(&failure.fallbacks));
                 invocation.print_error(&error);
                 let value = serde_json::json!({"error": error, "fallbacks": failure.fallbacks});
                 invocation.show(&value, |_, _| {}).map(|_| Exit::CouldNotRun)

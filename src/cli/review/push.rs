@@ -38,8 +38,9 @@ impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let options =
             Options { branches: &self.branches, remote: self.remote.as_deref(), again: self.again };
-        let direction =
-            Direction::Both { agrees: &|outgoing| self.yes || sync::asks(invocation, outgoing) };
+        let direction = Direction::Both {
+            agrees: &|outgoing| self.yes || sync::confirm_push(invocation, outgoing),
+        };
         let Publication { synced, branches } =
             publish::push(invocation.project()?, &options, &direction)?;
         invocation.show(&branches, |page, branches| {

@@ -1,6 +1,6 @@
 //! Prints tasks as text: in a table, as a line of status, or with their whole history.
 
-use crate::automation::task::{History, State, Step, Task, Told};
+use crate::automation::task::{History, State, Step, StepWithText, Task};
 use crate::cli::page::{self, BOLD, GREEN, PLAIN, Page, RED, YELLOW, time, word};
 use crate::quality::gate::Verdict;
 
@@ -123,11 +123,13 @@ pub fn details(page: &mut Page, History { task, steps, kept }: &History) {
     for (title, text) in texts.iter().filter_map(|(title, text)| Some((title, (*text)?))) {
         page.blank().styled(BOLD, title).line(if text.is_empty() { NO_TEXT } else { text });
     }
-    let row = |step: &Told| [time(Some(step.entry.at)), step.entry.by.clone(), describe_step(step)];
+    let row = |step: &StepWithText| {
+        [time(Some(step.entry.at)), step.entry.by.clone(), describe_step(step)]
+    };
     page.blank().table(["WHEN", "BY", "STEP"], steps.iter().map(row));
 }
 
-fn describe_step(Told { entry, text }: &Told) -> String {
+fn describe_step(StepWithText { entry, text }: &StepWithText) -> String {
     let why = page::brief(text.lines().next().unwrap_or_default(), 100);
     let why = if why.is_empty() { why } else { format!(": {why}") };
     match entry.step {

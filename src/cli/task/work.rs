@@ -3,12 +3,12 @@
 use clap::builder::NonEmptyStringValueParser;
 
 use super::view;
-use crate::automation::task::{self, Event, Shift, State, Task, Until};
+use crate::automation::task::{self, Event, State, Task, Until, WorkOptions};
 use crate::base::process::CommandLine;
 use crate::base::{Error, Result, text};
 use crate::cli::page::{self, DIM, Page};
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{Filed, Refined};
+use crate::learning::gepa::{Refined, SuggestionFile};
 
 /// Do the tasks that are ready, each on a review branch
 ///
@@ -51,7 +51,7 @@ impl Args {
             (true, _) => Until::Settled,
             _ => Until::NoneReady,
         };
-        let options = Shift {
+        let options = WorkOptions {
             only: self.task,
             limit: self.limit,
             kernel: self.kernel,
@@ -100,17 +100,17 @@ fn report_progress(invocation: &Invocation, event: Event<'_>) {
                 task.id
             ));
         }
-        Event::Passed(task, error) => {
+        Event::Skipped(task, error) => {
             let message = format!("task {} cannot be done here: {error}", task.id);
             invocation.print_error(&Error { hint: error.hint.clone(), ..Error::new(message) });
         }
         Event::Idle => {}
     }
-    invocation.print_aside(page);
+    invocation.print_to_stderr(page);
 }
 
 fn refinements(page: &mut Page, refined: &Refined) {
-    for Filed { suggestion, .. } in &refined.suggestions {
+    for SuggestionFile { suggestion, .. } in &refined.suggestions {
         let rule = page::brief(&suggestion.rule, 80);
         page.line(format_args!("A refinement waits as suggestion {}: {rule}", suggestion.id));
     }

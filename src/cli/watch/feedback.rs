@@ -1,7 +1,7 @@
 //! Runs `penta watch feedback`, which records whether a finding was useful or noise.
 
 use super::Clock;
-use crate::automation::watch::{self, Deed, Listed, Verdict};
+use crate::automation::watch::{self, ActionKind, ListedFinding, Verdict};
 use crate::base::Result;
 use crate::cli::page;
 use crate::cli::{Exit, Invocation};
@@ -33,24 +33,24 @@ impl Args {
             note.as_deref(),
             clock.now(),
         )?;
-        invocation.show(&listed, |page, Listed { finding, standing }| {
+        invocation.show(&listed, |page, ListedFinding { finding, rule_score }| {
             page.line(format_args!("Marked {} as {}.", finding.id, page::word(verdict)));
-            page.field("Rule", format_args!("{}: {standing}", finding.sighting.rule));
+            page.field("Rule", format_args!("{}: {rule_score}", finding.details.rule));
             if finding.is_open() {
-                let decided = &finding.ruling;
+                let decided = &finding.assessment;
                 page.field(
                     "Decision",
                     format_args!("{}: {}", page::word(decided.decision), decided.reason),
                 );
             }
             if let Some(action) = finding.waiting().filter(|_| verdict == Verdict::Noise) {
-                let what_happens = match action.deed {
-                    Deed::Task { .. } => {
+                let what_happens = match action.kind {
+                    ActionKind::Task { .. } => {
                         "is cancelled at the next tick, unless it has been started"
                     }
-                    Deed::Branch { .. } => "was left as it is",
+                    ActionKind::Branch { .. } => "was left as it is",
                 };
-                page.field("Waiting", format_args!("{} {what_happens}", action.deed));
+                page.field("Waiting", format_args!("{} {what_happens}", action.kind));
             }
         })
     }

@@ -1,7 +1,7 @@
 //! Runs `penta watch findings`, which lists the watcher's findings or shows a single finding.
 
 use super::Clock;
-use crate::automation::watch::{self, Finding, Listed};
+use crate::automation::watch::{self, Finding, ListedFinding};
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Exit, Invocation};
@@ -34,7 +34,7 @@ impl Args {
         let dropped = hidden.iter().filter(|it| it.finding.is_open()).count();
         invocation.show(&listed, |page, listed| {
             table(page, listed.iter().map(|it| &it.finding));
-            match (listed.is_empty(), watch::glance(project)) {
+            match (listed.is_empty(), watch::last_tick(project)) {
                 (true, None) => {
                     page.next("No tick has run here yet. To look now", "penta watch tick")
                 }
@@ -58,9 +58,9 @@ impl Args {
 /// Prints findings as a table, or nothing if there are none.
 pub fn table<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>) {
     let cells = |it: &Finding| {
-        let seen = &it.sighting;
+        let seen = &it.details;
         let decision =
-            if it.is_open() { page::word(it.ruling.decision) } else { page::word(it.state) };
+            if it.is_open() { page::word(it.assessment.decision) } else { page::word(it.state) };
         [it.id.clone(), page::word(seen.severity), decision, seen.rule.clone(), seen.title.clone()]
     };
     let rows: Vec<_> = findings.into_iter().map(cells).collect();
@@ -69,11 +69,14 @@ pub fn table<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding
     }
 }
 
-fn in_full(page: &mut Page, Listed { finding, standing }: &Listed) {
-    let seen = &finding.sighting;
-    let decided = &finding.ruling;
+fn in_full(page: &mut Page, ListedFinding { finding, rule_score }: &ListedFinding) {
+    let seen = &finding.details;
+    let decided = &finding.assessment;
     page.styled(BOLD, &seen.title).field("Id", &finding.id);
-    page.field("Rule", format_args!("{}, of the scanner {}\n{standing}", seen.rule, seen.scanner));
+    page.field(
+        "Rule",
+        format_args!("{}, of the scanner {}\n{rule_score}", seen.rule, seen.scanner),
+    );
     page.field("Severity", page::word(seen.severity));
     if let Some(path) = &seen.path {
         page.field("File", path);
@@ -90,8 +93,8 @@ fn in_full(page: &mut Page, Listed { finding, standing }: &Listed) {
         ),
     };
     for action in &finding.actions {
-        let outcome = action.outcome.map_or("is waiting", |it| it.told());
-        page.field("Action", format_args!("{} {outcome}", action.deed));
+        let outcome = action.outcome.map_or("is waiting", |it| it.describe());
+        page.field("Action", format_args!("{} {outcome}", action.kind));
     }
     for it in finding.feedback.iter().map(|it| &it.feedback) {
         let note = it.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();

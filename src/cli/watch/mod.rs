@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::{Exit, Invocation};
-use crate::automation::watch::{Round, Visit};
+use crate::automation::watch::{RepoOutcome, WatchedRepos};
 use crate::base::Result;
 use crate::hook;
 use crate::store::project::Project;
@@ -61,9 +61,10 @@ impl Command {
 impl Repositories {
     /// Opens the repositories to watch. No tenant is set, since findings belong to the whole
     /// project.
-    fn open(&self, invocation: &Invocation) -> Round {
-        Round::open(&self.folders, |folder| {
-            Ok(Project::open(folder)?.used_by(None, invocation.trust)).inspect(hook::drain)
+    fn open(&self, invocation: &Invocation) -> WatchedRepos {
+        WatchedRepos::open(&self.folders, |folder| {
+            Ok(Project::open(folder)?.used_by(None, invocation.trust))
+                .inspect(hook::archive_pending)
         })
     }
 }
@@ -75,7 +76,7 @@ impl Clock {
 }
 
 /// Prints each repository's warnings and error, and returns the exit code that the errors call for.
-fn print_problems<T>(invocation: &Invocation, visits: &[Visit<T>]) -> Exit {
+fn print_problems<T>(invocation: &Invocation, visits: &[RepoOutcome<T>]) -> Exit {
     for visit in visits {
         visit.warnings.iter().for_each(|warning| invocation.print_warning(&visit.locate(warning)));
         if let Some(error) = visit.located_error() {

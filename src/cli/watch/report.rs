@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Clock, Repositories, print_problems};
-use crate::automation::watch::Shelf;
+use crate::automation::watch::ReportFolder;
 use crate::base::Result;
 use crate::cli::page::PLAIN;
 use crate::cli::{Exit, Invocation};
@@ -29,10 +29,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let watched = self.repositories.open(invocation);
-        let project = watched.leader()?;
+        let project = watched.first_readable()?;
         if self.list {
             return invocation.show(
-                &Shelf::new(project, self.reports.as_deref())?.list()?,
+                &ReportFolder::new(project, self.reports.as_deref())?.list()?,
                 |page, paths| {
                     for path in paths {
                         page.line(path.display());

@@ -37,7 +37,7 @@ impl Args {
                     .verbatim(PLAIN, &file.text)
                     .blank();
             }
-            invocation.print_aside(Page::for_stderr().verbatim(PLAIN, &set_up.install));
+            invocation.print_to_stderr(Page::for_stderr().verbatim(PLAIN, &set_up.install));
         })?;
         Ok(exit)
     }

@@ -1,7 +1,7 @@
 //! Runs `penta watch tick`, which scans once and acts on the findings.
 
 use super::{Clock, Repositories, findings, print_problems};
-use crate::automation::watch::{Taken, Tick, Visit, headcount};
+use crate::automation::watch::{FindingAction, RepoOutcome, Tick, count_open};
 use crate::base::{Result, text};
 use crate::cli::page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW};
 use crate::cli::{Exit, Invocation};
@@ -40,11 +40,11 @@ impl Args {
 }
 
 /// Prints what a tick changed in one repository.
-pub fn render(page: &mut Page, visit: &Visit<Tick>) {
+pub fn render(page: &mut Page, visit: &RepoOutcome<Tick>) {
     let Some(tick) = &visit.result else { return };
     let changes = &tick.changes;
     page.span(BOLD, visit.repository.display());
-    page.line(format_args!(": {}; {}", changes.summary(), headcount(&tick.findings)));
+    page.line(format_args!(": {}; {}", changes.summary(), count_open(&tick.findings)));
     if !tick.incomplete.is_empty() {
         page.styled(YELLOW, format_args!("  did not finish: {}", tick.incomplete.join(", ")));
     }
@@ -61,17 +61,17 @@ pub fn render(page: &mut Page, visit: &Visit<Tick>) {
     ] {
         for it in list.iter().take(LISTED) {
             page.span(style, format_args!("  {label:<8}"))
-                .line(format_args!("{}  {}", it.id, it.sighting.title));
+                .line(format_args!("{}  {}", it.id, it.details.title));
         }
         if list.len() > LISTED {
             page.styled(DIM, format_args!("  and {} more", text::number(list.len() - LISTED)));
         }
     }
     for (label, list) in [("acted", &changes.acted), ("settled", &changes.settled)] {
-        for Taken { finding, action, .. } in list {
-            let outcome = action.outcome.map_or("", |it| it.told());
+        for FindingAction { finding, action, .. } in list {
+            let outcome = action.outcome.map_or("", |it| it.describe());
             page.span(CYAN, format_args!("  {label:<8}"))
-                .line(format_args!("{finding}  {} {outcome}", action.deed));
+                .line(format_args!("{finding}  {} {outcome}", action.kind));
         }
     }
 }

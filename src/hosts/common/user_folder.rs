@@ -23,13 +23,14 @@ pub struct UserFolder {
 impl FolderLocation {
     /// Returns the folder that the environment variable names, or else the usual folder in `home`.
     pub fn path(self, home: &Path) -> PathBuf {
-        files::moved_by(self.variable).unwrap_or_else(|| home.join(self.usual))
+        files::folder_from_env(self.variable).unwrap_or_else(|| home.join(self.usual))
     }
 
     /// Finds the host's folder for the current user. The folder need not exist.
     pub fn find(self) -> Result<UserFolder> {
         let Self { variable, usual } = self;
-        let moved = files::moved_by(variable).and_then(|path| std::path::absolute(path).ok());
+        let moved =
+            files::folder_from_env(variable).and_then(|path| std::path::absolute(path).ok());
         if let Some(path) = moved {
             return Ok(UserFolder { base: path.parent().unwrap_or(&path).to_owned(), path });
         }

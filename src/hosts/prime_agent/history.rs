@@ -13,7 +13,7 @@ pub struct PrimeAgentHistory;
 impl History for PrimeAgentHistory {
     fn find(&self, search: &mut Search<'_>, home: &Path) {
         for name in ["sessions", "session-artifacts"] {
-            search.take_from(&home.join(USER_FOLDER.usual).join(name), pi::history::header);
+            search.take_from(&USER_FOLDER.path(home).join(name), pi::history::header);
         }
     }
 

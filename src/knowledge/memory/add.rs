@@ -4,10 +4,10 @@ use jiff::{Timestamp, Unit};
 use serde::Serialize;
 
 use super::note::new_id;
-use super::{About, Fate, Fates, Note, Scope, missing_file};
+use super::{About, Note, NoteStatus, NoteStatuses, Scope, missing_file};
 use crate::base::document::{Document, to_fields};
 use crate::base::git::Snapshot;
-use crate::base::relevance::{gist, likeness};
+use crate::base::relevance::{content_terms, dice_coefficient};
 use crate::base::{Error, Result, text};
 use crate::store::cache::Cache;
 use crate::store::config::{self, Module};
@@ -60,17 +60,17 @@ pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let _lock = super::lock(project)?;
     let files = project.files()?;
     let notes = super::notes(project, &files)?;
-    let statuses = Fates::new(&files, &notes);
+    let statuses = NoteStatuses::new(&files, &notes);
     let about = resolve(project, &files, scope, &notes, &draft.about)?;
 
     let words = |text: &str| text::line(text, usize::MAX);
     let is_duplicate = |note: &&Note| {
         let lapsed_alike =
-            || statuses.of(note) == Fate::Expired && note.about.expires == about.expires;
+            || statuses.of(note) == NoteStatus::Expired && note.about.expires == about.expires;
         note.scope == *scope
             && words(&note.text) == words(&text)
             && !about.supersedes.contains(&note.id)
-            && (statuses.of(note) == Fate::InForce || lapsed_alike())
+            && (statuses.of(note) == NoteStatus::InForce || lapsed_alike())
     };
     let (id, path, status) = match notes.iter().find(is_duplicate) {
         Some(existing) => {
@@ -85,7 +85,7 @@ pub fn add(project: &Project, scope: &Scope, draft: &Draft) -> Result<Added> {
     let others = notes.iter().filter(|note| {
         note.id != id && !about.supersedes.contains(&note.id) && scope.reaches(&note.scope)
     });
-    let similar = nearest(&text, others).filter(|note| statuses.of(note) == Fate::InForce);
+    let similar = nearest(&text, others).filter(|note| statuses.of(note) == NoteStatus::InForce);
     let similar = similar.take(MAX_SIMILAR).cloned().collect();
     Ok(Added {
         id,
@@ -198,10 +198,10 @@ fn nearest<'n>(
     text: &str,
     notes: impl Iterator<Item = &'n Note>,
 ) -> impl Iterator<Item = &'n Note> {
-    let ours = gist(text);
+    let ours = content_terms(text);
     let measure = |note: &'n Note| {
-        let theirs = gist(&note.text);
-        (likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()), note)
+        let theirs = content_terms(&note.text);
+        (dice_coefficient(ours.intersection(&theirs).count(), ours.len(), theirs.len()), note)
     };
     let mut near: Vec<_> =
         notes.map(measure).filter(|(likeness, _)| *likeness >= MIN_LIKENESS).collect();

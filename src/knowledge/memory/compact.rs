@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::note::label_of;
-use super::{Fate, Fates, Note, Scope};
+use super::{Note, NoteStatus, NoteStatuses, Scope};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
@@ -70,7 +70,7 @@ pub fn plan_compaction(
         |it: &Note| it.scope == own || (only.is_none() && it.scope.tenant == own.tenant);
     let files = base.files(&project.repo)?;
     let notes = super::notes(project, &files)?;
-    let statuses = Fates::new(&files, &notes).at(now);
+    let statuses = NoteStatuses::new(&files, &notes).at(now);
     let mut chosen: Vec<_> = notes.iter().filter(|note| is_chosen(note)).collect();
     chosen.sort_by_key(|note| (&note.scope, note.about.date));
     // A note that supersedes a note which this compaction keeps has to stay too. Otherwise the
@@ -93,7 +93,7 @@ pub fn plan_compaction(
                 _ if is_hand_written(note) => {}
                 (status, _) if status.has_lapsed() && !must_stay(note) => compaction.drop(note)?,
                 _ if !note.has_own_file() => {}
-                (status @ Fate::Stale { .. }, _) => {
+                (status @ NoteStatus::Stale { .. }, _) => {
                     compaction.leave(note, format!("it is {status}"))
                 }
                 (_, Ok(file)) => compaction.fold(note, file)?,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Fate, Fates, Note};
+use super::{Note, NoteStatus, NoteStatuses};
 use crate::base::document::Document;
 use crate::base::{Error, Result, files};
 use crate::store::project::Project;
@@ -44,9 +44,9 @@ pub fn forget(project: &Project, id: &str) -> Result<Forgotten> {
         project.repo.write_file(&note.path, file.without(&passage)?.text())?;
     }
     notes.retain(|other| *other != note);
-    let statuses = Fates::new(&files, &notes);
+    let statuses = NoteStatuses::new(&files, &notes);
     let replaced = notes.iter().filter(|old| note.superseded_ids().any(|id| id == old.id));
     let revived =
-        replaced.filter(|old| statuses.of(old) == Fate::InForce).map(|old| old.id.clone());
+        replaced.filter(|old| statuses.of(old) == NoteStatus::InForce).map(|old| old.id.clone());
     Ok(Forgotten { revived: revived.collect(), note })
 }

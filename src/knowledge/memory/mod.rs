@@ -19,8 +19,8 @@ pub use agent_file::{AgentFile, Evidence, Override, Stage};
 pub use compact::{compact, plan_compaction};
 pub use forget::forget;
 pub use note::{About, Note};
-pub use note_status::{Fate, Fates, missing_file};
-pub use overview::{IndexState, Judged, index, show, status};
+pub use note_status::{NoteStatus, NoteStatuses, missing_file};
+pub use overview::{IndexState, NoteWithStatus, index, show, status};
 pub use scope::{Scope, agent_named, whose};
 
 use crate::base::Result;

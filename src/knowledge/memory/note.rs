@@ -139,7 +139,7 @@ impl Note {
                 let is_pin =
                     |it: &&str| PINNED_HEADINGS.contains(&it.trim().to_lowercase().as_str());
                 let pinned = pinned || heading.as_ref().is_some_and(is_pin);
-                let text = passage.standing_alone(heading.filter(|it| !is_pin(it)));
+                let text = passage.text_in_context(heading.filter(|it| !is_pin(it)));
                 (None, text, About { pinned, ..About::default() })
             }
         };

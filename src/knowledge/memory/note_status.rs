@@ -13,8 +13,7 @@ use crate::base::{Error, text};
 /// Whether agents still get a note, and if they do not, why.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
-// RENAME Fate -> NoteStatus
-pub enum Fate {
+pub enum NoteStatus {
     InForce,
     Superseded {
         by: String,
@@ -27,8 +26,7 @@ pub enum Fate {
 }
 
 /// Works out the status of each note from the other notes, the files and the time.
-// RENAME Fates -> NoteStatuses
-pub struct Fates<'a> {
+pub struct NoteStatuses<'a> {
     files: &'a Snapshot<'a>,
     /// The notes that supersede others, by the id that they supersede. A note that has itself
     /// lapsed still counts, since that does not make the note that it replaced true again.
@@ -36,7 +34,7 @@ pub struct Fates<'a> {
     now: Timestamp,
 }
 
-impl<'a> Fates<'a> {
+impl<'a> NoteStatuses<'a> {
     /// Prepares to work out statuses as of now. `notes` must include every visible note that
     /// supersedes another.
     pub fn new(files: &'a Snapshot<'a>, notes: &'a [Note]) -> Self {
@@ -54,17 +52,18 @@ impl<'a> Fates<'a> {
         Self { now, ..self }
     }
 
-    pub fn of(&self, note: &Note) -> Fate {
+    pub fn of(&self, note: &Note) -> NoteStatus {
         let mut successors = self.successors.get(note.id.as_str()).into_iter().flatten();
         if let Some(later) = successors.find(|it| it.id != note.id && it.scope.reaches(&note.scope))
         {
-            return Fate::Superseded { by: later.id.clone() };
+            return NoteStatus::Superseded { by: later.id.clone() };
         }
         if note.about.expires.is_some_and(|expires| expires <= self.now) {
-            return Fate::Expired;
+            return NoteStatus::Expired;
         }
-        missing_file(self.files, &note.about.files)
-            .map_or(Fate::InForce, |missing| Fate::Stale { missing: missing.to_owned() })
+        missing_file(self.files, &note.about.files).map_or(NoteStatus::InForce, |missing| {
+            NoteStatus::Stale { missing: missing.to_owned() }
+        })
     }
 }
 
@@ -86,7 +85,7 @@ impl Note {
     }
 }
 
-impl Fate {
+impl NoteStatus {
     /// Tells whether a note is superseded or expired, which leaves nothing for a person to decide.
     pub fn has_lapsed(&self) -> bool {
         matches!(self, Self::Superseded { .. } | Self::Expired)
@@ -106,7 +105,7 @@ impl Fate {
     }
 }
 
-impl fmt::Display for Fate {
+impl fmt::Display for NoteStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::InForce => f.write_str("in force"),

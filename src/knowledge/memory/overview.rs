@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{AgentFile, FOLDER, Fate, Fates, IGNORE_FILE, INDEX, Note, Scope, Stage};
+use super::{AgentFile, FOLDER, IGNORE_FILE, INDEX, Note, NoteStatus, NoteStatuses, Scope, Stage};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
@@ -20,13 +20,11 @@ const MAX_INDEX_LINE: usize = 100;
 
 /// A note together with its status, such as in force or expired.
 #[derive(Debug, Serialize)]
-// RENAME Judged -> NoteWithStatus
-pub struct Judged {
+pub struct NoteWithStatus {
     #[serde(flatten)]
     pub note: Note,
     #[serde(flatten)]
-    // RENAME fate -> status
-    pub fate: Fate,
+    pub status: NoteStatus,
 }
 
 /// One memory in full, as `penta memory show` prints it.
@@ -34,7 +32,7 @@ pub struct Judged {
 pub struct Shown {
     pub agent: Option<AgentId>,
     pub stage: Option<Stage>,
-    pub notes: Vec<Judged>,
+    pub notes: Vec<NoteWithStatus>,
     /// How many superseded and expired notes are left out of the list.
     pub hidden: usize,
     /// The agent's latest runs, newest first.
@@ -51,7 +49,7 @@ pub struct Status {
     pub last_recorded: Option<Timestamp>,
     /// The state of the generated index, which is layer 4 of memory.
     pub index: IndexState,
-    pub stale: Vec<Judged>,
+    pub stale: Vec<NoteWithStatus>,
 }
 
 /// The size and the last update of one memory.
@@ -89,7 +87,7 @@ pub fn show(project: &Project, agent: Option<AgentId>, all: bool) -> Result<Show
     let mut notes = notes_with_status(project, &files)?;
     notes.retain(|it| it.note.scope.agent == agent);
     let known = notes.len();
-    notes.retain(|it| all || !it.fate.has_lapsed());
+    notes.retain(|it| all || !it.status.has_lapsed());
     let hidden = known - notes.len();
     let Some(id) = &agent else {
         return Ok(Shown { agent, stage: None, notes, hidden, recent_runs: Vec::new() });
@@ -118,13 +116,13 @@ pub fn status(project: &Project) -> Result<Status> {
     let updates = project.repo.last_updates(&files.resolve(FOLDER)?)?;
     let mut memories = by_scope(&notes);
     memories.entry(Scope::default()).or_default();
-    let summary = |(scope, notes): (Scope, Vec<&Judged>)| {
+    let summary = |(scope, notes): (Scope, Vec<&NoteWithStatus>)| {
         let path = scope.file();
         let paths: BTreeSet<_> = notes.iter().map(|it| &it.note.path).chain([&path]).collect();
         let size = |path: &&String| Some(files.read(path).ok()??.len());
         Summary {
             notes: notes.len(),
-            in_force: notes.iter().filter(|it| it.fate == Fate::InForce).count(),
+            in_force: notes.iter().filter(|it| it.status == NoteStatus::InForce).count(),
             bytes: paths.iter().filter_map(size).sum(),
             updated: paths
                 .iter()
@@ -148,7 +146,10 @@ pub fn status(project: &Project) -> Result<Status> {
             Some(old) if old == index_text(&notes).as_bytes() => IndexState::Current,
             Some(_) => IndexState::OutOfDate,
         },
-        stale: notes.into_iter().filter(|it| matches!(it.fate, Fate::Stale { .. })).collect(),
+        stale: notes
+            .into_iter()
+            .filter(|it| matches!(it.status, NoteStatus::Stale { .. }))
+            .collect(),
     })
 }
 
@@ -167,18 +168,18 @@ pub fn index(project: &Project) -> Result<Indexed> {
 
 /// Tells whether a note is listed in the index. Everyone who uses the work tree reads the same
 /// index, so it holds no tenant's notes.
-fn is_indexed(it: &Judged) -> bool {
-    it.fate == Fate::InForce && it.note.scope.tenant.is_none()
+fn is_indexed(it: &NoteWithStatus) -> bool {
+    it.status == NoteStatus::InForce && it.note.scope.tenant.is_none()
 }
 
-fn index_text(notes: &[Judged]) -> String {
+fn index_text(notes: &[NoteWithStatus]) -> String {
     let mut page =
         "# Memory index\n\nMade by `penta memory index`. Edit the notes, not this file.\n"
             .to_owned();
     for (scope, notes) in by_scope(notes.iter().filter(|it| is_indexed(it))) {
         let title = scope.agent.map_or("Project".into(), |it| text::code(it.as_str(), 200));
         page += &format!("\n## {title}\n\n");
-        for Judged { note, .. } in notes {
+        for NoteWithStatus { note, .. } in notes {
             let link = note.path[FOLDER.len() + 1..].split('/').map(text::escape);
             let link = link.collect::<Vec<_>>().join("/");
             let pin = if note.about.pinned { " (pinned)" } else { "" };
@@ -191,14 +192,19 @@ fn index_text(notes: &[Judged]) -> String {
     page
 }
 
-fn notes_with_status(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Judged>> {
+fn notes_with_status(project: &Project, files: &Snapshot<'_>) -> Result<Vec<NoteWithStatus>> {
     let mut notes = super::notes(project, files)?;
     notes.sort_by_key(|note| (note.scope.clone(), note.about.date));
-    let statuses = Fates::new(files, &notes);
-    Ok(notes.iter().map(|note| Judged { fate: statuses.of(note), note: note.clone() }).collect())
+    let statuses = NoteStatuses::new(files, &notes);
+    Ok(notes
+        .iter()
+        .map(|note| NoteWithStatus { status: statuses.of(note), note: note.clone() })
+        .collect())
 }
 
-fn by_scope<'n>(notes: impl IntoIterator<Item = &'n Judged>) -> BTreeMap<Scope, Vec<&'n Judged>> {
+fn by_scope<'n>(
+    notes: impl IntoIterator<Item = &'n NoteWithStatus>,
+) -> BTreeMap<Scope, Vec<&'n NoteWithStatus>> {
     let mut scopes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for it in notes {
         scopes.entry(it.note.scope.clone()).or_default().push(it);

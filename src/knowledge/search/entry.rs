@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::redact::Redactor;
-use crate::base::relevance::{Bag, Query};
+use crate::base::relevance::{Query, TermCounts};
 use crate::base::trace::lenient::{to_list, to_text};
 use crate::base::{Result, text};
 use crate::knowledge::memory::Note;
@@ -109,13 +109,13 @@ pub(super) fn read(
 
 fn of_note(note: Note) -> Text<Entry> {
     let about = &note.about;
-    let mut terms = Bag::default();
+    let mut terms = TermCounts::default();
     terms.add(&note.text, 1.0);
     terms.add(&about.tags.join(" "), KEYWORD_WEIGHT);
     terms.add(&about.files.join(" "), 1.0);
     let undated = if note.has_own_file() { 0 } else { HAND_WRITTEN - note.line as i64 };
     Text {
-        shelf: note.scope.file(),
+        collection: note.scope.file(),
         name: note.id.clone(),
         precedence: about.date.map_or(undated, |date| date.as_second()),
         // Flagged notes are loaded for every query, since they are pinned or affect a note's
@@ -124,7 +124,7 @@ fn of_note(note: Note) -> Text<Entry> {
             || about.expires.is_some()
             || !about.supersedes.is_empty()
             || !about.files.is_empty(),
-        bag: terms,
+        term_counts: terms,
         data: Entry::Note(note),
     }
 }
@@ -132,7 +132,7 @@ fn of_note(note: Note) -> Text<Entry> {
 fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<Entry> {
     let path = file.path();
     let mut fields = file.loose_fields();
-    let mut terms = Bag::default();
+    let mut terms = TermCounts::default();
     let description = fields.remove("description");
     let mut field =
         |key: &str| clean(&fields.remove(key).map(to_list).unwrap_or_default().join(", "));
@@ -157,19 +157,19 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
             terms.add(&clean(passage.lead.as_deref().unwrap_or_default()), 1.0);
             lead.clone_from(&passage.lead);
         }
-        let text = clean(&passage.standing_alone(passage.heading.as_deref()));
+        let text = clean(&passage.text_in_context(passage.heading.as_deref()));
         parts.push(Part { line: file.line_at(passage.span.start), text });
     }
     if kind == Kind::Skill && skill::is_bundled(path) {
         terms.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
     }
     Text {
-        shelf: if kind == Kind::Wiki { Kind::WIKI_COLLECTION } else { Kind::SKILL_COLLECTION }
+        collection: if kind == Kind::Wiki { Kind::WIKI_COLLECTION } else { Kind::SKILL_COLLECTION }
             .into(),
         name: path.to_owned(),
         precedence: 0,
         flagged: false,
-        bag: terms,
+        term_counts: terms,
         data: Entry::Page(Page { kind, path: path.to_owned(), title, description, parts }),
     }
 }

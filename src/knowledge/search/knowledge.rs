@@ -5,10 +5,10 @@ use super::entry::{self, Entry, Kind, Page};
 use crate::base::git::{Snapshot, stamp_of};
 use crate::base::relevance::Query;
 use crate::base::{Error, Result};
-use crate::knowledge::memory::{self, Fates, Note, Scope};
+use crate::knowledge::memory::{self, Note, NoteStatuses, Scope};
 use crate::knowledge::skill::Skills;
 use crate::knowledge::wiki;
-use crate::store::cache::texts::{Match, Shelf, Sources, Texts};
+use crate::store::cache::texts::{Collection, Match, Sources, Texts};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
@@ -16,7 +16,7 @@ use crate::store::project::Project;
 pub struct Knowledge<'a> {
     texts: &'a Texts<Entry>,
     files: &'a Snapshot<'a>,
-    shelves: Vec<(Kind, Shelf)>,
+    collections: Vec<(Kind, Collection)>,
     /// The notes that are pinned, expire, cite a file or supersede another.
     pub flagged: Vec<Note>,
 }
@@ -65,26 +65,27 @@ impl<'a> Knowledge<'a> {
         for (_, fault) in faults {
             project.warn(fault);
         }
-        let with_kind = |shelf: Shelf| match shelf.name.as_str() {
-            Kind::WIKI_COLLECTION => (Kind::Wiki, shelf),
-            Kind::SKILL_COLLECTION => (Kind::Skill, shelf),
-            _ => (Kind::Memory, shelf),
+        let with_kind = |collection: Collection| match collection.name.as_str() {
+            Kind::WIKI_COLLECTION => (Kind::Wiki, collection),
+            Kind::SKILL_COLLECTION => (Kind::Skill, collection),
+            _ => (Kind::Memory, collection),
         };
-        let shelves = texts.shelves()?.into_iter().filter(|shelf| is_open(&shelf.name));
+        let collections =
+            texts.collections()?.into_iter().filter(|collection| is_open(&collection.name));
         let flagged = notes(texts.flagged()?).filter(|note| is_open(&note.path)).collect();
-        Ok(Self { texts, files, shelves: shelves.map(with_kind).collect(), flagged })
+        Ok(Self { texts, files, collections: collections.map(with_kind).collect(), flagged })
     }
 
     /// Returns the means to work out the status of any indexed note.
-    // RENAME fates -> note_statuses
-    pub fn fates(&self) -> Fates<'_> {
-        Fates::new(self.files, &self.flagged)
+    pub fn note_statuses(&self) -> NoteStatuses<'_> {
+        NoteStatuses::new(self.files, &self.flagged)
     }
 
     /// Ranks the indexed entries of the `wanted` kinds by how well they match a query.
     pub fn rank(&self, query: &Query, wanted: impl Fn(Kind) -> bool) -> Result<Vec<Match>> {
-        let shelves = self.shelves.iter().filter(|(kind, _)| wanted(*kind));
-        self.texts.rank(query, &shelves.map(|(_, shelf)| shelf.clone()).collect::<Vec<_>>())
+        let collections = self.collections.iter().filter(|(kind, _)| wanted(*kind));
+        self.texts
+            .rank(query, &collections.map(|(_, collection)| collection.clone()).collect::<Vec<_>>())
     }
 
     pub fn get(&self, found: &Match) -> Result<Entry> {
@@ -100,15 +101,18 @@ impl<'a> Knowledge<'a> {
 
     /// Lists each memory that has any notes, with how many it has, whether in force or not.
     pub fn memories(&self) -> impl Iterator<Item = (Scope, usize)> {
-        self.shelves.iter().filter_map(|(_, shelf)| Some((Scope::of(&shelf.name)?, shelf.texts)))
+        self.collections
+            .iter()
+            .filter_map(|(_, collection)| Some((Scope::of(&collection.name)?, collection.texts)))
     }
 
     /// Passes one memory's notes to `visit` until it returns false. The hand-written passages of
     /// the memory file come first, and then the other notes from the newest.
     pub fn browse(&self, scope: &Scope, mut visit: impl FnMut(&Note) -> bool) -> Result<()> {
-        let mut shelves = self.shelves.iter().filter(|(_, shelf)| shelf.name == scope.file());
-        shelves.try_for_each(|(_, shelf)| {
-            self.texts.browse(shelf, |entry| match &entry {
+        let mut collections =
+            self.collections.iter().filter(|(_, collection)| collection.name == scope.file());
+        collections.try_for_each(|(_, collection)| {
+            self.texts.browse(collection, |entry| match &entry {
                 Entry::Note(note) => visit(note),
                 Entry::Page(_) => true,
             })
@@ -119,8 +123,9 @@ impl<'a> Knowledge<'a> {
     pub fn replaced(&self) -> Result<Vec<Note>> {
         let mut replaced = Vec::new();
         for id in self.flagged.iter().flat_map(Note::superseded_ids) {
-            let is_open =
-                |note: &Note| self.shelves.iter().any(|(_, shelf)| shelf.name == note.scope.file());
+            let is_open = |note: &Note| {
+                self.collections.iter().any(|(_, collection)| collection.name == note.scope.file())
+            };
             replaced.extend(notes(self.texts.named(id)?).filter(is_open));
         }
         Ok(replaced)

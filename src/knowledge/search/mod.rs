@@ -13,7 +13,7 @@ pub use knowledge::Knowledge;
 
 use crate::base::relevance::Query;
 use crate::base::{Error, Result, text};
-use crate::knowledge::memory::Fate;
+use crate::knowledge::memory::NoteStatus;
 use crate::store::project::Project;
 
 /// The length to which the text of a search result is cut.
@@ -40,7 +40,7 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
     }
     let query = Query::new(text);
     Knowledge::with(project, &project.files()?, |knowledge| {
-        let statuses = knowledge.fates();
+        let statuses = knowledge.note_statuses();
         let mut hits = Vec::new();
         for found in knowledge.rank(&query, |kind| only.is_none_or(|only| only == kind))? {
             if hits.len() == limit {
@@ -52,7 +52,7 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
                     status if status.has_lapsed() => None,
                     status => Some(Hit {
                         snippet: snippet(&note.text, &query),
-                        stale: status != Fate::InForce,
+                        stale: status != NoteStatus::InForce,
                         path: note.path,
                         line: note.line,
                         kind: Kind::Memory,

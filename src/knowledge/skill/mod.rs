@@ -13,7 +13,7 @@ pub use bundled::{BUNDLED, Bundled, is_bundled};
 pub use evidence::{Evidence, HeldOut, Measure};
 pub use evolution::{Ancestor, Evolution, Gain, Origin, bypass_in};
 pub use rule::{Rule, adopted_rules};
-pub use suggestion::{Kind, Rejection, Shelf, Suggestion, SuggestionId, adopted_counts};
+pub use suggestion::{Kind, Rejection, Suggestion, SuggestionId, SuggestionState, adopted_counts};
 
 use std::path::Path;
 
@@ -88,7 +88,7 @@ impl<'a> Skills<'a> {
         let taught = rules.filter(|rule| rule.agents.contains(agent)).map(|rule| rule.target);
         let mut own = Vec::new();
         for path in self.of_agent(agent)?.into_iter().chain(taught) {
-            if self.paths.contains(&path) && !own.contains(&path) && !is_projects(&path) {
+            if self.paths.contains(&path) && !own.contains(&path) && !is_project_skill(&path) {
                 own.push(path);
             }
         }
@@ -164,8 +164,7 @@ pub fn name_of(path: &str) -> &str {
 }
 
 /// Tells whether a path is that of the project's skill, whose rules are for every agent.
-// RENAME is_projects -> is_project_skill
-pub fn is_projects(path: &str) -> bool {
+pub fn is_project_skill(path: &str) -> bool {
     name_of(path) == PROJECT_SKILL
 }
 
@@ -199,7 +198,7 @@ fn label(id: &SuggestionId) -> String {
 /// it.
 pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
     if let Some(evolution) = &suggestion.evolution {
-        return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::undone)));
+        return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::inverse)));
     }
     let path = &suggestion.target;
     let removals = [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]

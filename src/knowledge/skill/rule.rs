@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Shelf, Suggestion, SuggestionId, is_projects, label};
+use super::{Suggestion, SuggestionId, SuggestionState, is_project_skill, label};
 use crate::base::Result;
 use crate::base::document::{Document, Passage, Statement};
 use crate::base::git::Snapshot;
@@ -22,7 +22,7 @@ pub struct Rule {
 impl Rule {
     /// Tells whether an agent gets the rule. Rules in the project's skill are for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent) || is_projects(&self.target)
+        self.agents.contains(agent) || is_project_skill(&self.target)
     }
 }
 
@@ -30,7 +30,7 @@ impl Rule {
 pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
     let (mut rules, mut skills) =
         (Vec::new(), BTreeMap::<String, (Vec<Passage>, Vec<Statement>)>::new());
-    for path in Shelf::Applied.paths(files)? {
+    for path in SuggestionState::Applied.paths(files)? {
         let parse = |file: Option<Document>| file.map(|file| file.data()).transpose();
         let read = Document::read(files, &path).and_then(parse);
         let Some(Suggestion { id, rule, target, agents, evolution, .. }) =

@@ -19,8 +19,7 @@ use crate::store::project::Project;
 /// later variant wins, so a decision outranks a leftover pending file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME Shelf -> SuggestionState
-pub enum Shelf {
+pub enum SuggestionState {
     Pending,
     Rejected,
     Applied,
@@ -124,7 +123,7 @@ impl Suggestion {
     /// Tells whether an agent would get the suggested rule. Rules in the project's skill are for
     /// every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent) || super::is_projects(&self.target)
+        self.agents.contains(agent) || super::is_project_skill(&self.target)
     }
 
     /// Finds how applying the suggestion would get round a safeguard. A retirement never does,
@@ -143,7 +142,7 @@ impl Suggestion {
     }
 }
 
-impl Shelf {
+impl SuggestionState {
     pub const ALL: [Self; 3] = [Self::Pending, Self::Rejected, Self::Applied];
 
     pub fn folder(self) -> &'static str {
@@ -181,7 +180,7 @@ pub fn adopted_counts(project: &Project, files: &Snapshot<'_>) -> Result<BTreeMa
         agents: BTreeSet<AgentId>,
     }
     let mut counts = BTreeMap::new();
-    for path in Shelf::Applied.paths(files)? {
+    for path in SuggestionState::Applied.paths(files)? {
         let listed = Document::read(files, &path)
             .and_then(|file| file.map(|file| file.data::<Listed>()).transpose());
         for agent in project.or_warn(listed).flatten().into_iter().flat_map(|listed| listed.agents)

@@ -28,7 +28,7 @@ pub fn is_page(path: &str) -> bool {
 /// Reads a wiki page. A page that opens with a horizontal rule is taken to have no front matter.
 pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     let Some(bytes) = files.read(path)? else { return Ok(None) };
-    match Document::salvage(path, bytes)? {
+    match Document::parse_leniently(path, bytes)? {
         (page, _) if page.opens_with_rule() => Ok(Some(page.into_all_body())),
         (page, None) => Ok(Some(page)),
         (_, Some(fault)) => Err(fault),
@@ -36,8 +36,7 @@ pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
 }
 
 /// Tells whether the wiki has any page besides those that `penta wiki init` writes.
-// RENAME is_begun -> has_own_pages
-pub fn is_begun(files: &Snapshot<'_>) -> Result<bool> {
+pub fn has_own_pages(files: &Snapshot<'_>) -> Result<bool> {
     Ok(paths(files)?.iter().any(|path| STARTERS.iter().all(|(starter, ..)| starter != path)))
 }
 

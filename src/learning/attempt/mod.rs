@@ -66,10 +66,10 @@ pub struct Attempt {
 /// Makes the worktree for an attempt, and builds the agent's context from that worktree.
 pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
     let worktree = Worktree::new(project, request.start)?;
-    let in_worktree = project.elsewhere(worktree.folder())?;
+    let in_worktree = project.with_folder(worktree.folder())?;
     if let Some(knowledge) = request.knowledge {
         knowledge.replace_in(&in_worktree, request.overlay)?;
-        worktree.checkout.settle()?;
+        worktree.checkout.commit_all()?;
     }
     let &Request { agent, task, .. } = request;
     let context =

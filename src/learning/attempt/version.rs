@@ -8,7 +8,7 @@ use crate::base::git::{Oid, Snapshot};
 use crate::base::{Result, files, hash};
 use crate::knowledge::case;
 use crate::knowledge::memory::{self, Scope};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::knowledge::wiki;
 use crate::store::project::Project;
 
@@ -31,7 +31,8 @@ impl Version {
         let list =
             |folder: &str| project.or_warn(snapshot.list_through(folder)).unwrap_or_default();
         let globs = &project.config.skills;
-        let mut paths = [memory::FOLDER, wiki::FOLDER, Shelf::Applied.folder()].map(list).concat();
+        let mut paths =
+            [memory::FOLDER, wiki::FOLDER, SuggestionState::Applied.folder()].map(list).concat();
         paths.retain(|path| path != memory::INDEX && Scope::is_open(path, project.tenant.as_ref()));
         for path in globs.folders().into_iter().flat_map(list) {
             // A skill's folder has its scripts too, and may be a symlink.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::thresholds::Measure;
-use super::{Merit, Requirement};
+use super::{Qualification, Requirement};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::stats;
@@ -40,7 +40,7 @@ pub struct Agent {
     #[serde(rename = "override")]
     pub overridden: Option<Override>,
     #[serde(skip)]
-    pub(super) qualification: Merit,
+    pub(super) qualification: Qualification,
     #[serde(skip)]
     pub(super) peak: Option<Stage>,
 }
@@ -63,7 +63,7 @@ impl Agent {
         adopted: u64,
     ) -> Result<Self> {
         let AgentFile { stage, peak, evidence, overridden, .. } = AgentFile::read(files, id)?;
-        let qualification = Merit::new(tally, adopted, project.config.thresholds(id));
+        let qualification = Qualification::new(tally, adopted, project.config.thresholds(id));
         let earned = if id.is_main() { Stage::Transient } else { qualification.earned() };
         let is_held_down = overridden.is_some() && peak > Some(stage);
         let can_rise = !id.is_main() && stage != Stage::Retired;
@@ -93,7 +93,7 @@ impl Agent {
         let requirements = self.qualification.requirements(self.stage);
         let is_near = |it: &Requirement| {
             let trials = self.qualification.tally.decided() as usize;
-            it.measure == Measure::Rate && stats::interval(it.has, trials).high >= it.needs
+            it.measure == Measure::Rate && stats::wilson_interval(it.has, trials).high >= it.needs
         };
         (self.stage > self.earned && !is_decided).then(|| Shortfall {
             lacking: Requirement::unmet(&requirements),

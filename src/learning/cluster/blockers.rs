@@ -19,8 +19,7 @@ pub struct Blocker {
 type Reason = (&'static str, Error);
 
 /// Lists every reason why a sub-agent is not being promoted.
-// RENAME holdups -> blockers
-pub fn holdups(project: &Project) -> Result<Vec<Blocker>> {
+pub fn blockers(project: &Project) -> Result<Vec<Blocker>> {
     let base = Base::look_up(&project.repo, &project.config)?;
     let reviews = if base.is_some() { review::list(project)? } else { Vec::new() };
     let mut blockers = Vec::new();

@@ -20,12 +20,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use agent::{Agent, Shortfall};
-pub use blockers::holdups;
+pub use blockers::blockers;
 pub use profile::Profile;
 pub use propose::{Proposer, StageChange};
 pub use route::{Routed, route};
 pub use share::share;
-pub use thresholds::{Merit, Requirement};
+pub use thresholds::{Qualification, Requirement};
 pub use verify::{Audited, Claim, Verdict, audit, refuse_unearned, verify};
 
 use crate::base::error::by_prefix;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::history;
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
-use crate::base::relevance::{Strength, Term, is_commonplace, terms};
+use crate::base::relevance::{Strength, Term, is_generic_term, terms};
 use crate::base::trace::action::{Action, Style};
 use crate::base::trace::{AgentId, Outcome, Reply, calls};
 use crate::base::{Result, hash, text};
@@ -123,7 +123,7 @@ fn domains(runs: &[&RunState], agent: &AgentId) -> Vec<String> {
         term.strength == Strength::Word
             && term.key.chars().count() > 1
             && term.key.starts_with(char::is_alphabetic)
-            && !(term.key.is_ascii() && is_commonplace(&term.key))
+            && !(term.key.is_ascii() && is_generic_term(&term.key))
     };
     let task = |run: &RunState| {
         terms(&AgentId::without_tags(run.record.task.as_deref().unwrap_or_default()))

@@ -4,7 +4,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::thresholds::{Measure, Merit, Requirement};
+use super::thresholds::{Measure, Qualification, Requirement};
 use super::{Agent, Profile, pick, read_agents};
 use crate::base::document::to_fields;
 use crate::base::trace::AgentId;
@@ -261,7 +261,7 @@ impl<'p> Proposer<'p> {
         Ok(Override { by: self.project.person(), reason, stage: Some(stage) })
     }
 
-    fn evidence(&self, qualification: &Merit) -> Evidence {
+    fn evidence(&self, qualification: &Qualification) -> Evidence {
         Evidence {
             journal: self.cache.journal.tip.map(String::from).unwrap_or_default(),
             successes: qualification.tally.successes,

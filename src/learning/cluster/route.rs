@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::{Agent, history, read_agents};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
-use crate::base::relevance::{Query, gist, rarity};
+use crate::base::relevance::{Query, content_terms, inverse_document_frequency};
 use crate::base::stats;
 use crate::base::trace::lenient::to_text;
 use crate::base::trace::{AgentId, Outcome};
 use crate::base::{Error, Result};
 use crate::hosts;
-use crate::knowledge::memory::{self, Fate, Fates, Note, Stage};
+use crate::knowledge::memory::{self, Note, NoteStatus, NoteStatuses, Stage};
 use crate::store::cache::{Cache, Tally, Tenants};
 use crate::store::project::Project;
 
@@ -58,10 +58,10 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
     let files = project.files()?;
     let query = Query::new(task);
     let notes = memory::notes(project, &files)?;
-    let statuses = Fates::new(&files, &notes);
+    let statuses = NoteStatuses::new(&files, &notes);
     let notes: Vec<_> = notes
         .iter()
-        .filter(|it| it.scope.agent.is_some() && statuses.of(it) == Fate::InForce)
+        .filter(|it| it.scope.agent.is_some() && statuses.of(it) == NoteStatus::InForce)
         .collect();
     let agents =
         read_agents(project, &cache, &files)?.into_values().filter_map(|it| project.or_warn(it));
@@ -71,9 +71,10 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
 
     let holders = |key: &str| agents.iter().filter(|(known, _)| known.contains_key(key)).count();
     // A word that nobody knows weighs as much as one that only one agent does.
-    let words = query.terms.iter().filter(|term| term.decides);
-    let words: Vec<_> =
-        words.map(|it| (it, rarity(holders(&it.key).max(1), agents.len()))).collect();
+    let words = query.terms.iter().filter(|term| term.is_primary);
+    let words: Vec<_> = words
+        .map(|it| (it, inverse_document_frequency(holders(&it.key).max(1), agents.len())))
+        .collect();
     let total_weight: f64 = words.iter().map(|(_, weight)| weight).sum();
     let rank = |(known, agent): &(BTreeMap<String, f64>, Agent)| {
         let found: Vec<_> = words
@@ -88,7 +89,7 @@ pub fn route(project: &Project, task: &str) -> Result<Vec<Routed>> {
         let counted = agent.qualification.tally;
         let sure_rate = counted
             .rate()
-            .map_or(0.0, |rate| stats::interval(rate, counted.decided() as usize).low);
+            .map_or(0.0, |rate| stats::wilson_interval(rate, counted.decided() as usize).low);
         (!found.is_empty()).then(|| Routed {
             id: agent.id.clone(),
             stage: agent.stage,
@@ -128,7 +129,7 @@ fn familiarity(
 ) -> Result<BTreeMap<String, f64>> {
     let mut known: BTreeMap<String, f64> = BTreeMap::new();
     let mut add = |text: &str, weight| {
-        gist(text).into_iter().for_each(|it| *known.entry(it).or_default() += weight)
+        content_terms(text).into_iter().for_each(|it| *known.entry(it).or_default() += weight)
     };
     let mut seen = BTreeSet::new();
     for run in history::recent(cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))? {

@@ -12,8 +12,7 @@ use crate::store::config::Thresholds;
 /// An agent's counts together with the thresholds that apply to it, which decide the stage that it
 /// earns.
 #[derive(Debug, Clone, Copy)]
-// RENAME Merit -> Qualification
-pub struct Merit {
+pub struct Qualification {
     /// The agent's runs as they count towards a stage. Unverified outcomes are left out if
     /// `count_unverified` is off.
     pub tally: Tally,
@@ -38,7 +37,7 @@ pub enum Measure {
     Adopted,
 }
 
-impl Merit {
+impl Qualification {
     pub fn new(tally: Tally, adopted: u64, thresholds: Thresholds) -> Self {
         Self {
             tally: if thresholds.count_unverified { tally } else { tally.verified_only() },

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::Merit;
+use super::Qualification;
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result};
@@ -123,8 +123,12 @@ pub fn verify(
         Some(decision) if decision.covers(file.stage) => return Ok(Verdict::Overridden),
         _ => {}
     }
-    let qualification = |cache: Cache<'_>, adopted, thresholds| -> Result<Merit> {
-        Ok(Merit::new(cache.tallies()?.remove(agent).unwrap_or_default(), adopted, thresholds))
+    let qualification = |cache: Cache<'_>, adopted, thresholds| -> Result<Qualification> {
+        Ok(Qualification::new(
+            cache.tallies()?.remove(agent).unwrap_or_default(),
+            adopted,
+            thresholds,
+        ))
     };
     let cache = Cache::open(project)?;
     let has_journal = cache.journal.tip.is_some();

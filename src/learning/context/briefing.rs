@@ -11,7 +11,7 @@ use crate::base::document::Document;
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
 use crate::knowledge::memory::{AgentFile, Note, Scope, Stage};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::store::review::{Branch, Key};
 
 impl Builder<'_> {
@@ -21,8 +21,8 @@ impl Builder<'_> {
         let agents = AgentFile::owners(self.files)?;
         let mut items: Vec<_> =
             agents.iter().filter_map(|agent| self.introduction(agent)).collect();
-        let mut undecided = self.suggestion_ids(Shelf::Pending);
-        for decided in [Shelf::Rejected, Shelf::Applied] {
+        let mut undecided = self.suggestion_ids(SuggestionState::Pending);
+        for decided in [SuggestionState::Rejected, SuggestionState::Applied] {
             undecided = &undecided - &self.suggestion_ids(decided);
         }
         for Branch { name, tip } in Branch::all(&self.project.repo)? {
@@ -40,9 +40,13 @@ impl Builder<'_> {
     }
 
     /// Lists the ids of the suggestions in one state, from their files' names alone.
-    fn suggestion_ids(&self, state: Shelf) -> BTreeSet<String> {
+    fn suggestion_ids(&self, state: SuggestionState) -> BTreeSet<String> {
         let paths = state.paths(self.files).unwrap_or_default();
-        paths.iter().filter_map(|path| Shelf::of(path)).map(|(_, id)| id.to_owned()).collect()
+        paths
+            .iter()
+            .filter_map(|path| SuggestionState::of(path))
+            .map(|(_, id)| id.to_owned())
+            .collect()
     }
 
     /// Describes a permanent, evolved or retired agent in one line. Other agents are not mentioned.

@@ -13,7 +13,7 @@ mod skills;
 use serde::Serialize;
 
 pub use item::{Item, Section};
-pub use relay::Finding;
+pub use relay::RunResult;
 
 use crate::base::git::Snapshot;
 use crate::base::relevance::Query;
@@ -56,7 +56,7 @@ struct Builder<'a> {
     project: &'a Project,
     files: &'a Snapshot<'a>,
     request: &'a Request<'a>,
-    results: &'a [Finding],
+    results: &'a [RunResult],
     file: AgentFile,
     query: Query,
     budget: usize,
@@ -80,7 +80,7 @@ pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
 pub fn build_with(
     project: &Project,
     request: &Request<'_>,
-    results: &[Finding],
+    results: &[RunResult],
 ) -> Result<Context> {
     let files = project.files()?;
     let budgets = &project.config.context.budgets;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Builder, Item, Offers, Section};
 use crate::base::{Result, text};
-use crate::knowledge::memory::{AgentFile, Fate, Fates, Note, Scope, Stage};
+use crate::knowledge::memory::{AgentFile, Note, NoteStatus, NoteStatuses, Scope, Stage};
 use crate::knowledge::search::{Entry, Kind, Knowledge};
 use crate::store::cache::texts::Match;
 
@@ -30,7 +30,7 @@ enum Access {
 /// The state of sorting notes into offered and withheld ones. Each note is decided on only once.
 struct Selection<'a> {
     offers: &'a mut Offers,
-    statuses: Fates<'a>,
+    statuses: NoteStatuses<'a>,
     access: BTreeMap<Scope, Access>,
     decided: HashSet<(String, usize)>,
     /// How many of the project's and the agent's own notes were offered or are no longer in force.
@@ -46,7 +46,7 @@ impl Builder<'_> {
         let access = knowledge.memories().map(|(scope, _)| (scope.clone(), self.access(&scope)));
         let mut selection = Selection {
             offers,
-            statuses: knowledge.fates(),
+            statuses: knowledge.note_statuses(),
             access: access.collect(),
             decided: HashSet::new(),
             accounted: 0,
@@ -61,10 +61,10 @@ impl Builder<'_> {
                 self.project.warn(warning);
             }
             match status {
-                Fate::InForce if is_readable && note.about.pinned => {
+                NoteStatus::InForce if is_readable && note.about.pinned => {
                     selection.offer(Section::Pinned, note, "pinned".into());
                 }
-                Fate::InForce => {}
+                NoteStatus::InForce => {}
                 _ => selection.withhold(note, status.to_string(), is_readable),
             }
         }

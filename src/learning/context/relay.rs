@@ -22,8 +22,7 @@ const ANONYMOUS: &str = "an earlier agent";
 
 /// The answer of a finished run, which can be passed on to the next agent.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-// RENAME Finding -> RunResult
-pub struct Finding {
+pub struct RunResult {
     pub id: String,
     pub sender: AgentId,
     pub failed: bool,
@@ -59,7 +58,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn archived_results(&self, offers: &mut Offers) -> Result<Vec<Finding>> {
+    fn archived_results(&self, offers: &mut Offers) -> Result<Vec<RunResult>> {
         let mut results = Vec::new();
         for wanted in self.request.from {
             let run = self.find_run(&Cache::open(self.project)?, wanted)?;
@@ -72,7 +71,12 @@ impl Builder<'_> {
                 continue;
             };
             let failed = run.record.outcome == Outcome::Failure;
-            results.push(Finding { id: id.to_string(), sender: run.record.agent, failed, answer });
+            results.push(RunResult {
+                id: id.to_string(),
+                sender: run.record.agent,
+                failed,
+                answer,
+            });
         }
         Ok(results)
     }
@@ -96,7 +100,7 @@ impl Builder<'_> {
     }
 
     /// Words a run's answer for the next agent, without outcome markers or the sender's name.
-    fn relayed_text(&self, Finding { sender, failed, answer, .. }: &Finding) -> String {
+    fn relayed_text(&self, RunResult { sender, failed, answer, .. }: &RunResult) -> String {
         let markers = &self.project.config.library.markers;
         let markers = markers.success.iter().chain(&markers.failure).filter(|it| !it.is_empty());
         let answer =

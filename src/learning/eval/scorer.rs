@@ -13,7 +13,7 @@ use crate::base::{Context, Error, Result, text};
 use crate::hosts::kernel::{Ending, Kernel};
 use crate::knowledge::case::{Case, Judge};
 use crate::learning::attempt::{self, Request, Version};
-use crate::store::journal::digest::{self, Keep};
+use crate::store::journal::digest::{self, AllowedText};
 use crate::store::project::Project;
 use crate::store::trust;
 
@@ -92,7 +92,7 @@ impl AgentSetup {
 impl Scorer {
     pub fn new(project: &Project) -> Result<Self> {
         let root = project.repo.root().to_owned();
-        Ok(Self { project: Mutex::new(project.elsewhere(&root)?), root })
+        Ok(Self { project: Mutex::new(project.with_folder(&root)?), root })
     }
 
     /// Runs a case once with a version of the skills and memory. `overlay` has the paths and texts
@@ -270,7 +270,7 @@ impl Scorer {
 fn digest_of(steps: Vec<Step>, redactor: &Redactor<'_>) -> Result<Vec<Step>> {
     let redacted = |step| redactor.step(step, &mut Vec::new()).into_inner();
     let steps: Vec<_> = steps.into_iter().map(redacted).collect();
-    digest::parse(&digest::render(&steps, Keep { text: true, prompts: true })?)
+    digest::parse(&digest::render(&steps, AllowedText { text: true, prompts: true })?)
 }
 
 /// Cuts the middle out of a long text. The end is kept because test runners print their summary

@@ -213,7 +213,7 @@ impl<'a> Budget<'a> {
             Some(Entry::Reply { text, tokens }) => (text.clone(), *tokens),
             _ => {
                 let left = self.tokens_left(1).ok_or(Halt::Tokens)?;
-                let models = trust::models(project)?.within(left);
+                let models = trust::models(project)?.with_token_limit(left);
                 let prompt = project.redactor().text(prompt);
                 if !models.can_afford(Purpose::Reflect, &prompt) {
                     return Err(Halt::Tokens);

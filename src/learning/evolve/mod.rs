@@ -35,7 +35,7 @@ use crate::knowledge::case;
 use crate::knowledge::skill::{self, Evolution, Gain, Skills};
 use crate::learning::attempt::Version;
 use crate::learning::eval::{self, PreparedCase, Scorer};
-use crate::learning::gepa::{self, Filed};
+use crate::learning::gepa::{self, SuggestionFile};
 use crate::store::config::Evolve;
 use crate::store::project::Project;
 use crate::store::trust;
@@ -56,7 +56,7 @@ pub struct Options<'a> {
 #[derive(Debug, Serialize)]
 pub struct Evolved {
     pub skill: String,
-    pub suggestion: Option<Filed>,
+    pub suggestion: Option<SuggestionFile>,
     /// The reason why no suggestion was made.
     pub reason: Option<String>,
     pub is_gain: bool,
@@ -81,7 +81,7 @@ pub fn evolve(
     let start = skill(project, options.skill)?;
     let cases = cases(project, options)?;
     let split = Split::of(&cases, limits.evaluations)?;
-    trust::models(project)?.demand(Purpose::Reflect)?;
+    trust::models(project)?.require(Purpose::Reflect)?;
     let agents = cases.iter().map(|it| it.case.agent()).collect();
     let subject = Subject { path: start.path().into(), agents };
     let lessons = gepa::lessons_for(project, &subject.path)?;

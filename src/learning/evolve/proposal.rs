@@ -7,7 +7,9 @@ use super::reflect;
 use crate::base::document::Document;
 use crate::base::trace::AgentId;
 use crate::base::{Result, text};
-use crate::knowledge::skill::{Ancestor, Evolution, Kind, Origin, Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{
+    Ancestor, Evolution, Kind, Origin, Suggestion, SuggestionId, SuggestionState,
+};
 use crate::learning::gepa::Draft;
 
 /// The skill that is being evolved, and the agents that its cases are for.
@@ -23,7 +25,10 @@ impl Subject {
         let mut files = vec![(self.path.clone(), candidate.skill.text().to_owned())];
         if candidate.edits.iter().any(|edit| edit.new.is_some()) {
             let suggestion = self.suggestion(candidate);
-            files.push((Shelf::Applied.path(&suggestion.id), Document::render(&suggestion, "")?));
+            files.push((
+                SuggestionState::Applied.path(&suggestion.id),
+                Document::render(&suggestion, "")?,
+            ));
         }
         Ok(files)
     }

@@ -52,8 +52,9 @@ pub fn prompt(skill: &Document, shortfalls: &[Shortfall<'_>], rejected: &[Reject
             ("Feedback", score.feedback.clone()),
         ];
         let parts = parts.iter().filter(|(_, part)| !part.is_empty());
-        let part =
-            |(name, part): &(&str, String)| format!("{name}: {}\n", text::opening(part, MAX_PART));
+        let part = |(name, part): &(&str, String)| {
+            format!("{name}: {}\n", text::shortened(part, MAX_PART))
+        };
         framed("CASE", &parts.map(part).collect::<String>())
     };
     let latest = &rejected[rejected.len().saturating_sub(REJECTIONS_SHOWN)..];

@@ -13,7 +13,7 @@ use super::pool::{Member, Pool};
 use super::precheck::Precheck;
 use super::reflect::{self, Rejected, Shortfall};
 use crate::base::document::{Document, Revision};
-use crate::base::relevance::gist;
+use crate::base::relevance::content_terms;
 use crate::base::safeguard::Bypass;
 use crate::knowledge::skill::{LESSONS_HEADING, Origin, bypass_in};
 
@@ -411,10 +411,10 @@ impl<'a, 'l> Search<'a, 'l> {
             .iter()
             .flat_map(|it| [&it.old, &it.new])
             .flatten()
-            .flat_map(|it| gist(it))
+            .flat_map(|it| content_terms(it))
             .collect();
         cases.sort_by_cached_key(|&case| {
-            Reverse(gist(self.budget.task(case)).intersection(&words).count())
+            Reverse(content_terms(self.budget.task(case)).intersection(&words).count())
         });
         cases
     }

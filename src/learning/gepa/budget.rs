@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::impact::{Impact, Verdict, retirement_id};
 use crate::base::git::Snapshot;
-use crate::knowledge::skill::{self, Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{self, Suggestion, SuggestionId, SuggestionState};
 use crate::store::config::Config;
 
 /// How many rules, bytes and lines one skill has.
@@ -61,7 +61,7 @@ impl<'a> Budget<'a> {
     pub fn new(
         config: &'a Config,
         files: &'a Snapshot<'a>,
-        on_file: &'a [(Shelf, Suggestion)],
+        on_file: &'a [(SuggestionState, Suggestion)],
         impacts: &'a [Impact],
     ) -> Self {
         let in_state = |wanted| {
@@ -75,12 +75,12 @@ impl<'a> Budget<'a> {
         Self {
             config,
             files,
-            adopted: in_state(Shelf::Applied).filter_map(measured).collect(),
-            already_leaving: in_state(Shelf::Pending)
+            adopted: in_state(SuggestionState::Applied).filter_map(measured).collect(),
+            already_leaving: in_state(SuggestionState::Pending)
                 .filter_map(Suggestion::removes)
                 .cloned()
                 .collect(),
-            pending_rules: in_state(Shelf::Pending)
+            pending_rules: in_state(SuggestionState::Pending)
                 .filter(|it| it.removes().is_none())
                 .cloned()
                 .collect(),

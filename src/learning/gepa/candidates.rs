@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::hints::{self, Correction, Fault};
 use super::mine::{Funnel, MiningResult, mine};
-use super::patterns::Hurdle;
-use super::suggestions::Filed;
+use super::patterns::Requirement;
+use super::suggestions::SuggestionFile;
 use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::knowledge::skill::Suggestion;
@@ -32,7 +32,7 @@ pub struct Lead {
     pub suggestion: Suggestion,
     pub early: bool,
     /// The first threshold that the lead does not pass.
-    pub stopped_by: Hurdle,
+    pub stopped_by: Requirement,
 }
 
 /// Mines the archive and reports what it finds, without writing any suggestion.
@@ -51,7 +51,7 @@ pub fn candidates(project: &Project) -> Result<Candidates> {
 }
 
 /// Writes one early lead, or one lesson that is ready, as a pending suggestion.
-pub fn suggest_lead(project: &Project, id: &str) -> Result<Filed> {
+pub fn suggest_lead(project: &Project, id: &str) -> Result<SuggestionFile> {
     let MiningResult { drafts, leads, .. } = mine(project)?;
     let all = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));
     by_prefix(all, |it| it.suggestion.id.as_str(), id, "new lead", "penta gepa candidates")?

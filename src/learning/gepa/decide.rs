@@ -6,11 +6,11 @@ use serde_json::json;
 use super::copies;
 use super::edits::{self, describe_removal};
 use super::mine::Draft;
-use super::suggestions::{Desk, Filed};
+use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;
-use crate::knowledge::skill::{self, Rejection, Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{self, Rejection, Suggestion, SuggestionId, SuggestionState};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Edit, Key, Proposal, Proposed};
@@ -26,42 +26,46 @@ pub struct Applied {
 
 /// Makes the review branch that edits a suggestion's skill and records the suggestion as applied.
 pub fn apply(project: &Project, id: &str) -> Result<Applied> {
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     propose(project, &suggestions, &suggestions.find(id)?)
 }
 
 /// Makes the review branch for a suggestion that may have no file yet. Returns `None` if the
 /// suggestion has been applied or rejected in the meantime.
 pub fn apply_draft(project: &Project, draft: &Draft) -> Result<Option<Applied>> {
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let id = &draft.suggestion.id;
     let filed = if suggestions.contains(id.as_str()) {
         suggestions.find(id.as_str())?
     } else {
         draft.as_pending()?
     };
-    let is_open = filed.status == Shelf::Pending && !suggestions.is_turned_down(id);
+    let is_open = filed.status == SuggestionState::Pending && !suggestions.is_rejected(id);
     if !is_open {
         return Ok(None);
     }
     propose(project, &suggestions, &filed).map(Some)
 }
 
-fn propose(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<Applied> {
+fn propose(
+    project: &Project,
+    suggestions: &Suggestions<'_>,
+    filed: &SuggestionFile,
+) -> Result<Applied> {
     let repo = &project.repo;
     let base = Base::find(project)?;
     let Suggestion { id, target, .. } = &filed.suggestion;
     match filed.status {
-        Shelf::Pending => {}
-        Shelf::Applied => {
+        SuggestionState::Pending => {}
+        SuggestionState::Applied => {
             return Err(Error::refusal(format!("{id} is already applied"))
                 .hint(format!("its rule is in {target}")));
         }
-        Shelf::Rejected => {
+        SuggestionState::Rejected => {
             return Err(Error::refusal(format!("{id} was rejected")).hint(format!(
                 "to reconsider it, move {} to {} and commit",
                 filed.path,
-                Shelf::Pending.folder()
+                SuggestionState::Pending.folder()
             )));
         }
     }
@@ -75,7 +79,7 @@ fn propose(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<A
         .in_file(target)
         .hint(format!("commit it to {} first", base.name)));
     }
-    edits.push(Edit::Forbid { path: Shelf::Rejected.path(id) });
+    edits.push(Edit::Forbid { path: SuggestionState::Rejected.path(id) });
     edits.push(Edit::Remove {
         path: filed.path.clone(),
         blob: repo.blob_id(filed.file.text().as_bytes())?,
@@ -83,7 +87,7 @@ fn propose(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<A
     if filed.suggestion.retires.is_none() {
         let journal = Journal::open(repo)?.tip.map(String::from);
         let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
-        edits.write(repo, Shelf::Applied.path(id), file.text().to_owned())?;
+        edits.write(repo, SuggestionState::Applied.path(id), file.text().to_owned())?;
     }
     let message = message(suggestions, filed);
     let proposed = review::propose(
@@ -94,7 +98,7 @@ fn propose(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<A
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })
 }
 
-fn message(suggestions: &Desk<'_>, filed: &Filed) -> String {
+fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile) -> String {
     let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
     let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
     let about = text::code(about.map_or(id.as_str(), |it| it), 56);
@@ -121,13 +125,13 @@ fn message(suggestions: &Desk<'_>, filed: &Filed) -> String {
 }
 
 /// Moves a suggestion to `.gepa/rejected` in the work tree, and drops its review branch.
-pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed> {
-    let filed = Desk::open(project)?.find(id)?;
+pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<SuggestionFile> {
+    let filed = Suggestions::open(project)?.find(id)?;
     let id = &filed.suggestion.id;
     match filed.status {
-        Shelf::Pending => {}
-        Shelf::Rejected => return Ok(filed),
-        Shelf::Applied => {
+        SuggestionState::Pending => {}
+        SuggestionState::Rejected => return Ok(filed),
+        SuggestionState::Applied => {
             return Err(Error::refusal(format!("{id} is already applied"))
                 .hint(format!("`penta gepa revert {id}` takes it back")));
         }
@@ -142,17 +146,17 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Filed
     }
     let reason = reason.map(|reason| project.redactor().text(reason).to_string());
     let rejected = Rejection { by: project.repo.user_name(), reason };
-    let path = Shelf::Rejected.path(id);
+    let path = SuggestionState::Rejected.path(id);
     let file = filed.file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?;
     project.repo.write_file(&path, file.text())?;
     files::remove(&project.repo.file(&filed.path)?)?;
-    Filed::new(Shelf::Rejected, Document::parse(&path, file.text())?)
+    SuggestionFile::new(SuggestionState::Rejected, Document::parse(&path, file.text())?)
 }
 
 /// Moves a suggestion whose pull request was closed unmerged to `.gepa/rejected`, and returns its
 /// new path. Returns `None` if this clone has no file for the suggestion.
 pub fn reject_declined(project: &Project, id: &str, pull_request: &str) -> Result<Option<String>> {
-    if !Desk::open(project)?.contains(id) {
+    if !Suggestions::open(project)?.contains(id) {
         return Ok(None);
     }
     let reason = format!("Its pull request was closed unmerged: {pull_request}");

@@ -3,17 +3,21 @@
 use serde_json::json;
 
 use super::copies;
-use super::suggestions::{Desk, Filed};
+use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;
-use crate::knowledge::skill::{self, Rejection, Shelf, Suggestion};
+use crate::knowledge::skill::{self, Rejection, Suggestion, SuggestionState};
 use crate::store::project::Project;
 use crate::store::review::{Edit, Edits};
 
 /// Builds the edits that apply a suggestion: to its skill, and to the files of any rule that it
 /// replaces or retires.
-pub(super) fn to_apply(project: &Project, suggestions: &Desk<'_>, filed: &Filed) -> Result<Edits> {
+pub(super) fn to_apply(
+    project: &Project,
+    suggestions: &Suggestions<'_>,
+    filed: &SuggestionFile,
+) -> Result<Edits> {
     let Suggestion { id, rule, retires, .. } = &filed.suggestion;
     filed.refuse_other_targets(project, suggestions.reviewed_files())?;
     if rule.trim().is_empty() {
@@ -37,14 +41,14 @@ pub(super) fn to_apply(project: &Project, suggestions: &Desk<'_>, filed: &Filed)
 /// suggestion is then rejected, so it is never made again.
 pub(super) fn withdraw(
     project: &Project,
-    suggestions: &Desk<'_>,
-    filed: &Filed,
+    suggestions: &Suggestions<'_>,
+    filed: &SuggestionFile,
     reason: &str,
     edits: &mut Edits,
 ) -> Result<()> {
     let suggestion = &filed.suggestion;
     let files = suggestions.reviewed_files();
-    let Some(file) = Document::read(files, &Shelf::Applied.path(&suggestion.id))? else {
+    let Some(file) = Document::read(files, &SuggestionState::Applied.path(&suggestion.id))? else {
         return Err(Error::refusal(format!(
             "{} is not adopted on the default branch",
             suggestion.id
@@ -64,11 +68,11 @@ pub(super) fn withdraw(
     });
     let rejected = Rejection { by: project.repo.user_name(), reason: Some(reason.into()) };
     let file = file.with_keys(&to_fields(&json!({"rejected": rejected}))?)?;
-    edits.write(&project.repo, Shelf::Rejected.path(&suggestion.id), file.text().into())
+    edits.write(&project.repo, SuggestionState::Rejected.path(&suggestion.id), file.text().into())
 }
 
 /// Writes the paragraph of a commit message that says which rule is taken out of which skill.
-pub(super) fn describe_removal(Filed { suggestion, .. }: &Filed) -> String {
+pub(super) fn describe_removal(SuggestionFile { suggestion, .. }: &SuggestionFile) -> String {
     format!(
         "Takes this rule out of {}:\n\n> {}",
         text::code(&suggestion.target, 200),

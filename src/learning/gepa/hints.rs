@@ -97,7 +97,7 @@ pub fn setup_faults(samples: &[Sample]) -> Vec<Fault> {
     });
     let mut by_line: BTreeMap<&str, Vec<&Sample>> = BTreeMap::new();
     for sample in samples {
-        sample.troubles.iter().for_each(|it| by_line.entry(&it.line).or_default().push(sample));
+        sample.errors.iter().for_each(|it| by_line.entry(&it.line).or_default().push(sample));
     }
     // The name of what is missing matters here, so the line is not masked as a signature is.
     let mut faults: BTreeMap<String, (BTreeSet<u64>, &RunId)> = BTreeMap::new();
@@ -113,7 +113,7 @@ pub fn setup_faults(samples: &[Sample]) -> Vec<Fault> {
             continue;
         }
         let (tasks, _) = faults.entry(error).or_insert((BTreeSet::new(), &samples[0].label.id));
-        tasks.extend(samples.iter().map(|it| it.label.lot));
+        tasks.extend(samples.iter().map(|it| it.label.task_hash));
     }
     let faults = faults.into_iter().map(|(error, (tasks, run))| Fault {
         error,

@@ -4,14 +4,14 @@
 use serde::Serialize;
 
 use super::patterns::{Advice, Lesson, Remedy};
-use super::suggestions::Desk;
+use super::suggestions::Suggestions;
 use super::wording::quote;
 use crate::base::document::Document;
-use crate::base::relevance::gist;
+use crate::base::relevance::content_terms;
 use crate::base::text;
 use crate::base::trace::{AgentId, signature};
 use crate::hosts::agent_files::ROOT_INSTRUCTIONS;
-use crate::knowledge::skill::{self, Kind, Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{self, Kind, Suggestion, SuggestionId, SuggestionState};
 use crate::store::config::Granularity;
 use crate::store::project::Project;
 
@@ -29,23 +29,21 @@ pub struct Unreached {
 /// The suggestions and skills that a mined lesson is compared with, to see whether it is new.
 pub struct Known<'a> {
     project: &'a Project,
-    suggestions: &'a Desk<'a>,
-    pub on_file: Vec<(Shelf, Suggestion)>,
+    suggestions: &'a Suggestions<'a>,
+    pub on_file: Vec<(SuggestionState, Suggestion)>,
 }
 
 impl<'a> Known<'a> {
-    pub fn new(project: &'a Project, suggestions: &'a Desk<'a>) -> Self {
-        Self { project, suggestions, on_file: suggestions.suggestions() }
+    pub fn new(project: &'a Project, suggestions: &'a Suggestions<'a>) -> Self {
+        Self { project, suggestions, on_file: suggestions.list() }
     }
 
     /// Tells whether a lesson, or a suggestion about the same thing, has been rejected.
-    // RENAME is_turned_down -> is_rejected
-    pub fn is_turned_down(&self, lesson: &Lesson) -> bool {
-        lesson.ids().any(|id| self.suggestions.is_turned_down(id))
-            || self
-                .on_file
-                .iter()
-                .any(|(state, old)| *state == Shelf::Rejected && self.is_about(old, lesson))
+    pub fn is_rejected(&self, lesson: &Lesson) -> bool {
+        lesson.ids().any(|id| self.suggestions.is_rejected(id))
+            || self.on_file.iter().any(|(state, old)| {
+                *state == SuggestionState::Rejected && self.is_about(old, lesson)
+            })
     }
 
     /// Tells whether a lesson is already pending, adopted or rejected, or is already stated in the
@@ -61,7 +59,7 @@ impl<'a> Known<'a> {
             old.rule == rule || ((same_action || reaches_them(old)) && self.is_about(old, lesson))
         };
         self.suggestions.contains(lesson.id.as_str())
-            || self.is_turned_down(lesson)
+            || self.is_rejected(lesson)
             || self.on_file.iter().any(|(_, old)| is_same(old))
             || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
     }
@@ -73,13 +71,16 @@ impl<'a> Known<'a> {
             old.evidence.as_ref().is_some_and(|it| it.action == lesson.evidence.action)
                 && self.is_about(old, lesson)
         };
-        let adopted =
-            self.on_file.iter().filter(|(state, _)| *state == Shelf::Applied).map(|(_, rule)| rule);
+        let adopted = self
+            .on_file
+            .iter()
+            .filter(|(state, _)| *state == SuggestionState::Applied)
+            .map(|(_, rule)| rule);
         let rules: Vec<_> = adopted.filter(says_it).collect();
         let lacks_it = |agent: &&AgentId| !rules.iter().any(|rule| rule.is_for(agent));
         let agents: Vec<_> = lesson.audience.agents.iter().filter(lacks_it).cloned().collect();
         let id = &rules.first().filter(|_| !agents.is_empty())?.id;
-        Some(Unreached { id: id.clone(), path: Shelf::Applied.path(id), agents })
+        Some(Unreached { id: id.clone(), path: SuggestionState::Applied.path(id), agents })
     }
 
     /// Tells whether an existing suggestion and a lesson are about the same error or habit.
@@ -117,7 +118,7 @@ impl<'a> Known<'a> {
             || file
                 .passages()
                 .iter()
-                .any(|it| says(&it.standing_alone(it.heading.as_deref()), lesson))
+                .any(|it| says(&it.text_in_context(it.heading.as_deref()), lesson))
     }
 }
 
@@ -141,7 +142,7 @@ fn says(passage: &str, lesson: &Lesson) -> bool {
     let action = &advised(lesson);
     let command = &evidence.command;
     let words = text::line(passage, usize::MAX).to_lowercase();
-    let terms = gist(passage);
+    let terms = content_terms(passage);
     let names = |name: &str| {
         let is_apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
         let stands_alone = |(at, found): (usize, &str)| {
@@ -152,7 +153,7 @@ fn says(passage: &str, lesson: &Lesson) -> bool {
     };
     let has_any = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
     let describes = |error: &String| {
-        let asked = gist(error);
+        let asked = content_terms(error);
         !asked.is_empty() && 2 * asked.intersection(&terms).count() > asked.len()
     };
     let is_about_it = names(command) || evidence.errors().any(describes);

@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::budget::Budget;
 use super::known::{Known, Unreached};
 use super::material::{self, Sample, Selection};
-use super::patterns::{self, Findings, Hurdle, LeftOut, Lesson, Sieve};
+use super::patterns::{self, Findings, LeftOut, Lesson, PatternCounts, Requirement};
 use super::polish::polish;
-use super::suggestions::{Desk, EVIDENCE_HEADING, Filed};
+use super::suggestions::{EVIDENCE_HEADING, SuggestionFile, Suggestions};
 use super::{impact, schedule, wording};
 use crate::base::document::Document;
 use crate::base::model::Purpose;
 use crate::base::safeguard;
 use crate::base::{Result, text};
-use crate::knowledge::skill::{Evidence, Shelf, Skills, Suggestion};
+use crate::knowledge::skill::{Evidence, Skills, Suggestion, SuggestionState};
 use crate::store::config::Gepa;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
@@ -27,8 +27,8 @@ pub struct Funnel {
     /// How many runs were mined: those whose kind of task has enough runs, alone or pooled.
     pub runs_mined: usize,
     pub recurring_errors: usize,
-    pub errors: Sieve,
-    pub habits: Sieve,
+    pub errors: PatternCounts,
+    pub habits: PatternCounts,
     pub lessons: usize,
     /// The lessons and leads that get round a safeguard. They are not counted in `lessons`.
     pub left_out: Vec<LeftOut>,
@@ -47,7 +47,7 @@ pub struct Funnel {
 /// The result of `penta gepa run`.
 #[derive(Debug, Default, Serialize)]
 pub struct Mined {
-    pub suggestions: Vec<Filed>,
+    pub suggestions: Vec<SuggestionFile>,
     /// Whether mining ran. It is false if `--if-due` found that it was too soon.
     pub ran: bool,
     #[serde(flatten)]
@@ -67,7 +67,7 @@ pub struct MiningResult {
     /// The new suggestions, best first.
     pub drafts: Vec<Draft>,
     /// The possible lessons that are not ready, each with the first threshold that it fails.
-    pub leads: Vec<(Draft, Hurdle)>,
+    pub leads: Vec<(Draft, Requirement)>,
     pub runs: Vec<RunState>,
     pub samples: Vec<Sample>,
 }
@@ -76,7 +76,7 @@ pub struct MiningResult {
 pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool) -> Result<Mined> {
     let models = if polishes { Some(trust::models(project)?) } else { None };
     if let Some(models) = &models {
-        models.demand(Purpose::Reflect)?;
+        models.require(Purpose::Reflect)?;
     }
     let due = schedule::Due::now(project)?;
     if let Some(reason) = due.why_not().filter(|_| if_due) {
@@ -127,7 +127,7 @@ pub fn mine(project: &Project) -> Result<MiningResult> {
         ..Funnel::default()
     };
 
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let known = Known::new(project, &suggestions);
     let skills = Skills::find(suggestions.reviewed_files(), &project.config)?;
     let if_new = |lesson: &Lesson| -> Result<Option<Suggestion>> {
@@ -154,7 +154,7 @@ pub fn mine(project: &Project) -> Result<MiningResult> {
         }
     }
     let retirements = budget.retirements().into_iter().filter(|(it, _)| {
-        !suggestions.contains(it.id.as_str()) && !suggestions.is_turned_down(&it.id)
+        !suggestions.contains(it.id.as_str()) && !suggestions.is_rejected(&it.id)
     });
     drafts.splice(
         0..0,
@@ -200,12 +200,11 @@ pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
 /// Words as rules how one agent recovered from its errors in the given runs, best first. Rules that
 /// were rejected, need a caution or get round a safeguard are left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let settings = &project.config.gepa;
     let mut lessons = patterns::recoveries(&material::read(project, runs), settings);
     let known = Known::new(project, &suggestions);
-    lessons
-        .retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_turned_down(it));
+    lessons.retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_rejected(it));
     lessons.retain(|it| why_left_out(it, settings).is_none());
     Ok(lessons.iter().map(|it| wording::rule(&it.advice, settings.language)).collect())
 }
@@ -221,29 +220,29 @@ impl From<Suggestion> for Draft {
 
 impl Draft {
     /// Writes the draft as a pending suggestion, unless it has been applied or rejected.
-    pub fn file_unless_decided(&self, project: &Project) -> Result<Option<Filed>> {
-        let suggestions = Desk::open(project)?;
+    pub fn file_unless_decided(&self, project: &Project) -> Result<Option<SuggestionFile>> {
+        let suggestions = Suggestions::open(project)?;
         let id = &self.suggestion.id;
-        if suggestions.is_turned_down(id) || suggestions.is_adopted(id) {
+        if suggestions.is_rejected(id) || suggestions.is_adopted(id) {
             return Ok(None);
         }
         self.file(project).map(Some)
     }
 
     /// Writes the draft to `.gepa/pending`.
-    pub fn file(&self, project: &Project) -> Result<Filed> {
+    pub fn file(&self, project: &Project) -> Result<SuggestionFile> {
         let filed = self.as_pending()?;
         project.repo.write_file(&filed.path, filed.file.text())?;
         Ok(filed)
     }
 
-    pub(super) fn as_pending(&self) -> Result<Filed> {
+    pub(super) fn as_pending(&self) -> Result<SuggestionFile> {
         let text = Document::render(
             &self.suggestion,
             &format!("{EVIDENCE_HEADING}\n\n{}\n", self.explanation.trim_end()),
         )?;
-        let path = Shelf::Pending.path(&self.suggestion.id);
-        Filed::new(Shelf::Pending, Document::parse(&path, text)?)
+        let path = SuggestionState::Pending.path(&self.suggestion.id);
+        SuggestionFile::new(SuggestionState::Pending, Document::parse(&path, text)?)
     }
 }
 
@@ -268,10 +267,10 @@ impl Funnel {
             _ if !self.left_out.is_empty() => "what worked gets round a safeguard".into(),
             Self { recurring_errors: 0, .. } => format!("no error was met and retried on {tasks} (`gepa.min_tasks`)"),
             _ => match self.errors.stopped.keys().next_back() {
-                Some(Hurdle::Comparison) => "no response to an error did better than the others".into(),
-                Some(Hurdle::Chance) => "the best response to an error could still be luck (`gepa.false_discovery_rate`)".into(),
-                Some(Hurdle::Confirmation) => "the best response to an error did not hold on held-out tasks".into(),
-                Some(Hurdle::Safety) => "the best response to an error is not safe to put in a skill".into(),
+                Some(Requirement::Comparison) => "no response to an error did better than the others".into(),
+                Some(Requirement::Chance) => "the best response to an error could still be luck (`gepa.false_discovery_rate`)".into(),
+                Some(Requirement::Confirmation) => "the best response to an error did not hold on held-out tasks".into(),
+                Some(Requirement::Safety) => "the best response to an error is not safe to put in a skill".into(),
                 _ => format!("no response cleared its error reliably on {tasks} (`gepa.min_tasks`)"),
             },
         }

@@ -32,11 +32,11 @@ pub use impact::{
     Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
 };
 pub use mine::{Draft, Funnel, Mined, lessons_for, recoveries, run};
-pub use patterns::{Hurdle, LeftOut};
+pub use patterns::{LeftOut, Requirement};
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
 pub use show::show;
 pub use stats::stats;
-pub use suggestions::{Filed, history, pending};
+pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};
 pub use wording::{cautions, in_brief};

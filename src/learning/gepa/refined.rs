@@ -2,14 +2,14 @@
 //! for a person like any other.
 
 use super::mine::Draft;
-use super::suggestions::{Desk, Filed};
+use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::document::Document;
-use crate::base::relevance::{gist, likeness};
+use crate::base::relevance::{content_terms, dice_coefficient};
 use crate::base::safeguard;
 use crate::base::trace::{AgentId, RunId};
 use crate::base::{Error, Result, text};
 use crate::hosts::kernel::Refinement;
-use crate::knowledge::skill::{Kind, Shelf, Skills, Suggestion, SuggestionId};
+use crate::knowledge::skill::{Kind, Skills, Suggestion, SuggestionId, SuggestionState};
 use crate::store::project::Project;
 
 /// The most characters that a rule written by an agent may have.
@@ -20,7 +20,7 @@ const MIN_SIMILARITY: f64 = 0.85;
 /// What became of the refinements that an agent wrote in one run.
 #[derive(Debug, Default)]
 pub struct Refined {
-    pub suggestions: Vec<Filed>,
+    pub suggestions: Vec<SuggestionFile>,
     /// How many refinements were already pending, applied or rejected, or already in their skill.
     pub known: usize,
     /// How many refinements were dropped because `gepa.limit` of them already wait.
@@ -42,14 +42,14 @@ pub fn suggest_refinements(
     if project.tenant.is_some() && !settings.mine_tenants {
         return Ok(Refined { private: refinements.len(), ..refined });
     }
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let agents = vec![agent.clone()];
     let target =
         Skills::find(suggestions.reviewed_files(), &project.config)?.target(None, &agents)?;
     let skill = project.or_warn(Document::read(suggestions.reviewed_files(), &target)).flatten();
-    let on_file = suggestions.suggestions();
+    let on_file = suggestions.list();
     let waiting = on_file.iter().filter(|(state, it)| {
-        let is_open = *state == Shelf::Pending && !suggestions.is_turned_down(&it.id);
+        let is_open = *state == SuggestionState::Pending && !suggestions.is_rejected(&it.id);
         is_open && it.kind == Kind::Refined && it.bypass().is_none()
     });
     let free_places = settings.limit.saturating_sub(waiting.count());
@@ -60,7 +60,7 @@ pub fn suggest_refinements(
         // A comment would hide words from the reviewer, and could pose as another rule's marker.
         let rule = clean(project, &refinement.text, MAX_RULE).replace("<!--", "<! --");
         let id = SuggestionId::of(&["refined", &text::slug(&rule, usize::MAX)]);
-        let is_decided = suggestions.contains(id.as_str()) || suggestions.is_turned_down(&id);
+        let is_decided = suggestions.contains(id.as_str()) || suggestions.is_rejected(&id);
         if rule.is_empty() || is_decided || existing_rules.iter().any(|old| is_alike(old, &rule)) {
             refined.known += 1;
         } else if let Some(bypass) = safeguard::in_rule(&rule) {
@@ -88,10 +88,11 @@ fn clean(project: &Project, words: &str, max: usize) -> String {
 }
 
 fn is_alike(a: &str, b: &str) -> bool {
-    let ours = gist(a);
-    let theirs = gist(b);
+    let ours = content_terms(a);
+    let theirs = content_terms(b);
     a == b
-        || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len()) >= MIN_SIMILARITY
+        || dice_coefficient(ours.intersection(&theirs).count(), ours.len(), theirs.len())
+            >= MIN_SIMILARITY
 }
 
 fn explain(project: &Project, refinement: &Refinement, rule: &str, run: &RunId) -> String {

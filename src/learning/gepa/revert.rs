@@ -3,7 +3,7 @@
 use super::decide::Applied;
 use super::edits::{describe_removal, withdraw};
 use super::impact::impact;
-use super::suggestions::Desk;
+use super::suggestions::Suggestions;
 use crate::base::{Result, text};
 use crate::knowledge::skill;
 use crate::store::project::Project;
@@ -13,7 +13,7 @@ use crate::store::review::{self, Base, Edits, Key, Proposal};
 /// rejected.
 pub fn revert(project: &Project, id: &str, reason: Option<&str>) -> Result<Applied> {
     let base = Base::find(project)?;
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let filed = suggestions.find(id)?;
     let mut edits = Edits::default();
     let id = filed.suggestion.id.clone();

@@ -3,16 +3,16 @@
 use serde::Serialize;
 
 use super::edits;
-use super::suggestions::{Desk, Filed};
+use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::Result;
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::store::project::Project;
 
 /// A suggestion with all that a person needs in order to decide on it.
 #[derive(Debug, Serialize)]
 pub struct Details {
     #[serde(flatten)]
-    pub filed: Filed,
+    pub filed: SuggestionFile,
     /// The evidence for the suggestion, in words.
     pub explanation: String,
     /// The diff that applying the suggestion would make. It is empty for one that is applied.
@@ -21,9 +21,9 @@ pub struct Details {
 
 /// Finds a suggestion by the start of its id, and previews what applying it would change.
 pub fn show(project: &Project, id: &str) -> Result<Details> {
-    let suggestions = Desk::open(project)?;
+    let suggestions = Suggestions::open(project)?;
     let filed = suggestions.find(id)?;
-    if filed.status == Shelf::Pending {
+    if filed.status == SuggestionState::Pending {
         project.or_warn(filed.refuse_bypass());
     }
     let preview = || {
@@ -31,7 +31,7 @@ pub fn show(project: &Project, id: &str) -> Result<Details> {
             .preview(&project.repo, suggestions.reviewed_files())
     };
     let diff = match filed.status {
-        Shelf::Applied => String::new(),
+        SuggestionState::Applied => String::new(),
         _ => project.or_warn(preview()).unwrap_or_default(),
     };
     Ok(Details { explanation: filed.explanation(), filed, diff })

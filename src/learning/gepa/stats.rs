@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::budget::Usage;
 use super::schedule::Due;
-use super::suggestions::Desk;
+use super::suggestions::Suggestions;
 use crate::base::Result;
-use crate::knowledge::skill::{Kind, Shelf, Suggestion};
+use crate::knowledge::skill::{Kind, Suggestion, SuggestionState};
 use crate::store::project::Project;
 
 #[derive(Debug, Serialize)]
@@ -33,26 +33,26 @@ pub struct Counts {
 }
 
 pub fn stats(project: &Project) -> Result<Stats> {
-    let suggestions = Desk::open(project)?;
-    let on_file = suggestions.suggestions();
+    let suggestions = Suggestions::open(project)?;
+    let on_file = suggestions.list();
     let mut total = Counts::default();
     let mut kinds = BTreeMap::new();
     for (state, suggestion) in &on_file {
         for counts in [&mut total, kinds.entry(suggestion.kind).or_default()] {
             let count = match state {
-                Shelf::Pending if suggestions.is_turned_down(&suggestion.id) => {
+                SuggestionState::Pending if suggestions.is_rejected(&suggestion.id) => {
                     &mut counts.rejected
                 }
-                Shelf::Pending => &mut counts.pending,
-                Shelf::Applied => &mut counts.applied,
-                Shelf::Rejected => &mut counts.rejected,
+                SuggestionState::Pending => &mut counts.pending,
+                SuggestionState::Applied => &mut counts.applied,
+                SuggestionState::Rejected => &mut counts.rejected,
             };
             *count += 1;
         }
     }
     let adopted: Vec<&Suggestion> = on_file
         .iter()
-        .filter(|(state, _)| *state == Shelf::Applied)
+        .filter(|(state, _)| *state == SuggestionState::Applied)
         .map(|(_, rule)| rule)
         .collect();
     let targets: BTreeSet<_> = adopted.iter().map(|it| &it.target).collect();

@@ -10,7 +10,7 @@ use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, text};
-use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{Base, Branch, Key, outcome};
@@ -20,11 +20,10 @@ pub(super) const EVIDENCE_HEADING: &str = "# Evidence";
 
 /// A suggestion together with its file and its state.
 #[derive(Debug, Serialize)]
-// RENAME Filed -> SuggestionFile
-pub struct Filed {
+pub struct SuggestionFile {
     #[serde(flatten)]
     pub suggestion: Suggestion,
-    pub status: Shelf,
+    pub status: SuggestionState,
     pub path: String,
     /// The name of the suggestion's review branch, while it has one.
     pub branch: Option<String>,
@@ -38,8 +37,7 @@ pub struct Filed {
 
 /// The suggestions in `.gepa`. They are read from the default branch as well as from the work tree,
 /// so that a decision holds whichever branch is checked out.
-// RENAME Desk -> Suggestions
-pub struct Desk<'p> {
+pub struct Suggestions<'p> {
     project: &'p Project,
     pub(super) base: Option<Base>,
     journal: Journal<'p>,
@@ -47,19 +45,19 @@ pub struct Desk<'p> {
     snapshots: Vec<Snapshot<'p>>,
     /// Each suggestion's state, and the index of the snapshot that has its file. The key is the id
     /// in the file's name, so that an unreadable file still counts.
-    on_file: BTreeMap<String, (Shelf, usize)>,
+    on_file: BTreeMap<String, (SuggestionState, usize)>,
 }
 
-impl<'p> Desk<'p> {
+impl<'p> Suggestions<'p> {
     pub fn open(project: &'p Project) -> Result<Self> {
         let base = Base::look_up(&project.repo, &project.config)?;
         let snapshots = base.iter().map(|base| base.files(&project.repo)).chain([project.files()]);
         let snapshots: Vec<_> = snapshots.collect::<Result<_>>()?;
         let mut on_file = BTreeMap::new();
-        for state in Shelf::ALL {
+        for state in SuggestionState::ALL {
             for (snapshot, files) in snapshots.iter().enumerate() {
                 for path in state.paths(files)? {
-                    if let Some((_, id)) = Shelf::of(&path) {
+                    if let Some((_, id)) = SuggestionState::of(&path) {
                         on_file.insert(id.to_owned(), (state, snapshot));
                     }
                 }
@@ -79,8 +77,7 @@ impl<'p> Desk<'p> {
     }
 
     /// Lists the readable suggestions with their states.
-    // RENAME suggestions -> list
-    pub fn suggestions(&self) -> Vec<(Shelf, Suggestion)> {
+    pub fn list(&self) -> Vec<(SuggestionState, Suggestion)> {
         let read = self
             .on_file
             .iter()
@@ -89,13 +86,13 @@ impl<'p> Desk<'p> {
     }
 
     pub fn is_adopted(&self, id: &SuggestionId) -> bool {
-        matches!(self.on_file.get(id.as_str()), Some((Shelf::Applied, _)))
+        matches!(self.on_file.get(id.as_str()), Some((SuggestionState::Applied, _)))
     }
 
     /// Tells whether a suggestion is in `.gepa/rejected`, or had its pull request closed unmerged.
-    // RENAME is_turned_down -> is_rejected
-    pub fn is_turned_down(&self, id: &SuggestionId) -> bool {
-        matches!(self.on_file.get(id.as_str()), Some((Shelf::Rejected, _))) || self.is_declined(id)
+    pub fn is_rejected(&self, id: &SuggestionId) -> bool {
+        matches!(self.on_file.get(id.as_str()), Some((SuggestionState::Rejected, _)))
+            || self.is_declined(id)
     }
 
     fn is_declined(&self, id: &SuggestionId) -> bool {
@@ -103,15 +100,22 @@ impl<'p> Desk<'p> {
         self.project.or_warn(is_declined) == Some(true)
     }
 
-    fn load(&self, id: &str, place: &(Shelf, usize)) -> Result<Filed> {
+    fn load(&self, id: &str, place: &(SuggestionState, usize)) -> Result<SuggestionFile> {
         let filed = self.read(id, place)?;
-        Ok(Filed { branch: filed.review_branch(self.project)?.map(|branch| branch.name), ..filed })
+        Ok(SuggestionFile {
+            branch: filed.review_branch(self.project)?.map(|branch| branch.name),
+            ..filed
+        })
     }
 
-    fn read(&self, id: &str, &(state, snapshot): &(Shelf, usize)) -> Result<Filed> {
+    fn read(
+        &self,
+        id: &str,
+        &(state, snapshot): &(SuggestionState, usize),
+    ) -> Result<SuggestionFile> {
         let path = format!("{}/{id}.md", state.folder());
         let file = Document::read(&self.snapshots[snapshot], &path)?;
-        let filed = Filed::new(
+        let filed = SuggestionFile::new(
             state,
             file.ok_or_else(|| Error::new("this is not a file").in_file(&path))?,
         )?;
@@ -126,20 +130,20 @@ impl<'p> Desk<'p> {
     }
 
     /// Finds a suggestion by its id, or by a unique start of its id.
-    pub(super) fn find(&self, id: &str) -> Result<Filed> {
+    pub(super) fn find(&self, id: &str) -> Result<SuggestionFile> {
         let (id, place) =
             by_prefix(&self.on_file, |(id, _)| id, id, "suggestion", "penta gepa pending")?;
         self.load(id, place)
     }
 
-    fn all(&self, wanted: impl Fn(Shelf) -> bool) -> Vec<Filed> {
+    fn all(&self, wanted: impl Fn(SuggestionState) -> bool) -> Vec<SuggestionFile> {
         let on_file = self.on_file.iter().filter(|(_, (state, _))| wanted(*state));
         on_file.filter_map(|(id, place)| self.project.or_warn(self.load(id, place))).collect()
     }
 }
 
-impl Filed {
-    pub(super) fn new(status: Shelf, file: Document) -> Result<Self> {
+impl SuggestionFile {
+    pub(super) fn new(status: SuggestionState, file: Document) -> Result<Self> {
         Ok(Self {
             suggestion: file.data()?,
             status,
@@ -203,10 +207,10 @@ impl Filed {
 
 /// Lists the suggestions that await a decision, best first. A suggestion that gets round a
 /// safeguard gives a warning instead, so that a script which applies the whole list never meets it.
-pub fn pending(project: &Project) -> Result<Vec<Filed>> {
-    let suggestions = Desk::open(project)?;
-    let mut pending = suggestions.all(|state| state == Shelf::Pending);
-    pending.retain(|Filed { suggestion, .. }| {
+pub fn pending(project: &Project) -> Result<Vec<SuggestionFile>> {
+    let suggestions = Suggestions::open(project)?;
+    let mut pending = suggestions.all(|state| state == SuggestionState::Pending);
+    pending.retain(|SuggestionFile { suggestion, .. }| {
         !suggestions.is_declined(&suggestion.id)
             && suggestion.retires.as_ref().is_none_or(|old| suggestions.is_adopted(old))
     });
@@ -216,9 +220,9 @@ pub fn pending(project: &Project) -> Result<Vec<Filed>> {
 }
 
 /// Lists the applied and rejected suggestions, latest first.
-pub fn history(project: &Project) -> Result<Vec<Filed>> {
-    let suggestions = Desk::open(project)?;
-    let mut history = suggestions.all(|state| state != Shelf::Pending);
+pub fn history(project: &Project) -> Result<Vec<SuggestionFile>> {
+    let suggestions = Suggestions::open(project)?;
+    let mut history = suggestions.all(|state| state != SuggestionState::Pending);
     if let Some(base) = &suggestions.base {
         for filed in &mut history {
             filed.decided = project.repo.last_change(base.tip, &filed.path)?;

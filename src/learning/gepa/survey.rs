@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
 use super::mine::{Draft, MiningResult, mine};
-use super::suggestions::{Desk, Filed};
+use super::suggestions::{SuggestionFile, Suggestions};
 use super::wording::quote;
 use crate::base::git::Snapshot;
 use crate::base::trace::{RunId, signature};
 use crate::base::{Result, hash, text};
-use crate::knowledge::memory::{self, Fate, Fates};
-use crate::knowledge::skill::{Shelf, Skills, Suggestion};
+use crate::knowledge::memory::{self, NoteStatus, NoteStatuses};
+use crate::knowledge::skill::{Skills, Suggestion, SuggestionState};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
@@ -40,8 +40,7 @@ pub struct Recurring {
     pub error: String,
     /// The newest occurrence of the error in each task, newest first.
     #[serde(rename = "meetings")]
-    // RENAME meetings -> occurrences
-    pub meetings: Vec<Occurrence>,
+    pub occurrences: Vec<Occurrence>,
 }
 
 /// One run in which a recurring error happened.
@@ -62,13 +61,14 @@ impl Survey {
 
     /// Hashes the files that mining depends on beside the runs and the settings, so that a cached
     /// survey can be told to be out of date.
-    // RENAME grounds -> input_hash
-    pub fn grounds(project: &Project) -> Result<String> {
-        let suggestions = Desk::open(project)?;
+    pub fn input_hash(project: &Project) -> Result<String> {
+        let suggestions = Suggestions::open(project)?;
         let mut parts = Vec::new();
         for files in [suggestions.reviewed_files(), &project.files()?] {
-            let on_file =
-                Shelf::ALL.iter().map(|it| it.paths(files)).collect::<Result<Vec<_>>>()?;
+            let on_file = SuggestionState::ALL
+                .iter()
+                .map(|it| it.paths(files))
+                .collect::<Result<Vec<_>>>()?;
             for path in on_file.concat().into_iter().chain(instruction_paths(project, files)?) {
                 parts.extend([hash::of(&[&text_of(files, &path)]), path]);
             }
@@ -78,19 +78,22 @@ impl Survey {
 
     /// Returns the drafts that nobody has rejected, and the recurring errors that no suggestion,
     /// skill or note mentions.
-    // RENAME news -> unhandled
-    pub fn news(self, project: &Project, now: Timestamp) -> Result<(Vec<Draft>, Vec<Recurring>)> {
+    pub fn unhandled(
+        self,
+        project: &Project,
+        now: Timestamp,
+    ) -> Result<(Vec<Draft>, Vec<Recurring>)> {
         let Self { mut drafts, mut recurring } = self;
-        let suggestions = Desk::open(project)?;
+        let suggestions = Suggestions::open(project)?;
         if !recurring.is_empty() {
-            let on_file = suggestions.suggestions();
+            let on_file = suggestions.list();
             let files = project.files()?;
             let known =
                 on_file.iter().map(|(_, rule)| rule).chain(drafts.iter().map(|it| &it.suggestion));
             let known: Vec<_> = known.collect();
             let notes = memory::notes(project, &files)?;
-            let statuses = Fates::new(&files, &notes).at(now);
-            let in_force = notes.iter().filter(|it| statuses.of(it) == Fate::InForce);
+            let statuses = NoteStatuses::new(&files, &notes).at(now);
+            let in_force = notes.iter().filter(|it| statuses.of(it) == NoteStatus::InForce);
             let instructions =
                 instruction_paths(project, &files)?.into_iter().map(|it| text_of(&files, &it));
             let texts: Vec<_> = instructions
@@ -104,7 +107,7 @@ impl Survey {
         }
         // A survey is cached, so its drafts may be older than today's checks for bypasses.
         drafts.retain(|Draft { suggestion, .. }| {
-            !suggestions.is_turned_down(&suggestion.id) && suggestion.bypass().is_none()
+            !suggestions.is_rejected(&suggestion.id) && suggestion.bypass().is_none()
         });
         Ok((drafts, recurring))
     }
@@ -120,11 +123,11 @@ impl Recurring {
     fn of(runs: &[RunState], samples: &[Sample], min_tasks: usize) -> Vec<Self> {
         let (mut errors, mut counted) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (run, sample) in runs.iter().zip(samples) {
-            for failure in &sample.troubles {
+            for failure in &sample.errors {
                 let error = quote::error(&failure.signature);
                 if letters(&error).len() >= MIN_QUOTE
                     && !error.starts_with("Traceback (")
-                    && counted.insert((error.clone(), sample.label.lot))
+                    && counted.insert((error.clone(), sample.label.task_hash))
                 {
                     errors.entry(error).or_default().push(Occurrence {
                         run: run.record.id.clone(),
@@ -134,8 +137,9 @@ impl Recurring {
                 }
             }
         }
-        let recurring = errors.into_iter().filter(|(_, meetings)| meetings.len() >= min_tasks);
-        recurring.map(|(error, meetings)| Self { error, meetings }).collect()
+        let recurring =
+            errors.into_iter().filter(|(_, occurrences)| occurrences.len() >= min_tasks);
+        recurring.map(|(error, occurrences)| Self { error, occurrences }).collect()
     }
 
     pub fn is_subject_of(&self, rule: &Suggestion) -> bool {
@@ -153,7 +157,7 @@ impl Recurring {
     }
 }
 
-impl Filed {
+impl SuggestionFile {
     /// Copies a suggestion into a draft, so that it can be proposed later.
     pub fn to_draft(&self) -> Draft {
         Draft { suggestion: self.suggestion.clone(), explanation: self.explanation() }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::Result;
-use crate::learning::gepa::{self, Filed};
+use crate::learning::gepa::{self, SuggestionFile};
 use crate::mcp::reply;
 use crate::mcp::tool::{Call, Tool};
 
@@ -30,7 +30,7 @@ impl Tool for Pending {
 }
 
 /// Turns a suggestion into a row of the reply, without the ids of its runs, which can be many.
-fn row(Filed { suggestion, path, branch, .. }: &Filed) -> Value {
+fn row(SuggestionFile { suggestion, path, branch, .. }: &SuggestionFile) -> Value {
     let evidence = suggestion.evidence.as_ref().map(|it| {
         json!({
             "error": it.error,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::automation::task::{self, Change, NewTask, Shift, State, Task};
+use crate::automation::task::{self, Change, NewTask, State, Task, WorkOptions};
 use crate::base::Result;
 use crate::knowledge::template::{self, Terms};
 use crate::mcp::reply;
@@ -223,7 +223,7 @@ impl Tool for Work {
     const EFFECT: Effect = Effect::Adds;
 
     fn call(self, &Call { project, .. }: &Call<'_>) -> Result<Value> {
-        let shift = Shift { only: self.id, limit: Some(1), ..Shift::default() };
-        reply::list("tasks", &task::work(project, &shift, &|_| {})?.tasks, 0, project)
+        let options = WorkOptions { only: self.id, limit: Some(1), ..WorkOptions::default() };
+        reply::list("tasks", &task::work(project, &options, &|_| {})?.tasks, 0, project)
     }
 }

@@ -161,7 +161,7 @@ impl Report {
                 self.add(severity, "review", "no_base", error);
             }
         }
-        for blocker in cluster::holdups(project)? {
+        for blocker in cluster::blockers(project)? {
             self.add(Severity::Note, blocker.agent, blocker.reason, blocker.detail);
         }
         Ok(())

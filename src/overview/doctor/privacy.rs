@@ -3,7 +3,7 @@
 use super::{Report, could_not_verify};
 use crate::archive::{self, SharedPlace};
 use crate::base::{Error, Severity, text};
-use crate::store::journal::{Series, WithSecrets};
+use crate::store::journal::{LogKind, WithSecrets};
 use crate::store::project::Project;
 
 /// Reports the privacy settings that are faulty or overruled.
@@ -37,14 +37,12 @@ pub fn examine_shared(report: &mut Report, project: &Project) {
     }
 }
 
-fn describe(place: &SharedPlace, WithSecrets { runs, members }: &WithSecrets) -> Error {
-    let of_series = |series: Series| {
-        (members.iter().filter(|member| member.series == series).count(), series.noun())
-    };
-    let counts = [(runs.len(), "run")].into_iter().chain(Series::ALL.map(of_series));
+fn describe(place: &SharedPlace, WithSecrets { runs, logs }: &WithSecrets) -> Error {
+    let of_kind = |kind: LogKind| (logs.iter().filter(|log| log.kind == kind).count(), kind.noun());
+    let counts = [(runs.len(), "run")].into_iter().chain(LogKind::ALL.map(of_kind));
     let counts: Vec<_> =
         counts.filter(|(count, _)| *count > 0).map(|(n, noun)| text::count(n, noun)).collect();
-    let ids = runs.iter().map(|run| run.short()).chain(members.iter().map(|it| it.id.as_str()));
+    let ids = runs.iter().map(|run| run.short()).chain(logs.iter().map(|it| it.id.as_str()));
     let ids = ids.collect::<Vec<_>>().join(" ");
     let (place, sync) = match place {
         SharedPlace::Remote(name) => {

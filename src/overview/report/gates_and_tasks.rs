@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::section::Bounded;
 use crate::automation::task::{self, State};
 use crate::base::trace::{AgentId, RunId};
-use crate::quality::gate::{Awaited, Report, Reviewed, Verdict};
+use crate::quality::gate::{Awaited, Report, RoundReport, Verdict};
 
 #[derive(Serialize)]
 pub struct Gate {
@@ -20,7 +20,7 @@ pub struct Gate {
     /// The person who approved or denied the gate's deliverable.
     decided_by: Option<String>,
     branch: Option<String>,
-    rounds: Vec<Reviewed>,
+    rounds: Vec<RoundReport>,
 }
 
 #[derive(Serialize)]

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::section::{Bounded, sanitized};
 use crate::base::Result;
 use crate::base::trace::{AgentId, RunId};
-use crate::knowledge::skill::{Shelf, SuggestionId};
-use crate::learning::gepa::{self, Filed, Impact, Recurring};
+use crate::knowledge::skill::{SuggestionId, SuggestionState};
+use crate::learning::gepa::{self, Impact, Recurring, SuggestionFile};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
@@ -23,7 +23,7 @@ const EXAMPLES: usize = 3;
 #[derive(Serialize)]
 pub struct Lesson {
     #[serde(flatten)]
-    filed: Filed,
+    filed: SuggestionFile,
     explanation: String,
     /// The change that applying the suggestion would make. Only a pending suggestion has a diff.
     diff: Option<String>,
@@ -48,10 +48,10 @@ pub struct RecurringError {
 pub fn all(project: &Project) -> Result<Vec<Lesson>> {
     let pending = gepa::pending(project)?;
     let decided = gepa::history(project)?;
-    let has_rules = decided.iter().any(|it| it.status == Shelf::Applied);
+    let has_rules = decided.iter().any(|it| it.status == SuggestionState::Applied);
     let measured = if has_rules { project.or_warn(gepa::impact_so_far(project)) } else { None };
     let (mut impacts, sampled) = measured.unwrap_or_default();
-    let lesson = |mut filed: Filed| {
+    let lesson = |mut filed: SuggestionFile| {
         let rule = &mut filed.suggestion;
         let impact = impacts.extract_if(.., |it| it.id == rule.id).next();
         rule.rule = sanitized(project, &rule.rule);
@@ -72,7 +72,7 @@ pub fn all(project: &Project) -> Result<Vec<Lesson>> {
 impl Lesson {
     /// Adds to a pending suggestion the diff that applying it would make.
     pub fn with_diff(self, project: &Project) -> Self {
-        if self.filed.status != Shelf::Pending {
+        if self.filed.status != SuggestionState::Pending {
             return self;
         }
         let shown = project.or_warn(gepa::show(project, self.filed.suggestion.id.as_str()));
@@ -84,9 +84,9 @@ impl Lesson {
 pub fn errors(project: &Project, runs: &[RunState], lessons: &[Lesson]) -> Bounded<RecurringError> {
     let agents: HashMap<_, _> = runs.iter().map(|it| (&it.record.id, &it.record.agent)).collect();
     let mut errors = Recurring::among(project, runs, MIN_TASKS);
-    errors.sort_by_key(|it| Reverse(it.meetings.len()));
+    errors.sort_by_key(|it| Reverse(it.occurrences.len()));
     Bounded::of(errors).map(|it| {
-        let occurrences = it.meetings.iter();
+        let occurrences = it.occurrences.iter();
         let rules = lessons.iter().map(|it| &it.filed.suggestion);
         RecurringError {
             tasks: occurrences.len(),

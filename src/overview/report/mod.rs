@@ -22,7 +22,7 @@ use crate::automation::waiting::{Item, Sources};
 use crate::automation::watch::{self, Finding};
 use crate::base::trace::Tenant;
 use crate::base::{Error, Result};
-use crate::learning::cluster::{self, Agent, Merit};
+use crate::learning::cluster::{self, Agent, Qualification};
 use crate::quality::gate;
 use crate::store::cache::{Cache, Day, Tenants};
 use crate::store::config::Module;
@@ -135,7 +135,7 @@ impl PageData {
             project: folder.to_string_lossy().into_owned(),
             tenant: project.tenant.clone(),
             made: now,
-            last_tick: watch::glance(project).map(|it| it.last_tick),
+            last_tick: watch::last_tick(project).map(|it| it.last_tick),
             notices: Vec::new(),
             waiting: waiting::section(project, items.clone()),
             errors: newest.clone().map(|runs| lessons::errors(project, &runs, lessons.items())),
@@ -158,7 +158,8 @@ impl PageData {
 
 impl AgentProgress {
     fn of(project: &Project, agent: Agent) -> Self {
-        let record = Merit::new(agent.tally, agent.adopted, project.config.thresholds(&agent.id));
+        let record =
+            Qualification::new(agent.tally, agent.adopted, project.config.thresholds(&agent.id));
         Self { counted: record.tally.decided(), agent }
     }
 }

@@ -92,5 +92,5 @@ impl<T> Bounded<T> {
 /// Redacts and shortens text from a file or a branch. Unlike the journal's text, it may hold
 /// secrets and be of any length.
 pub fn sanitized(project: &Project, raw: &str) -> String {
-    text::opening(&project.redactor().text(&text::visible(raw)), MAX_TEXT_BYTES)
+    text::shortened(&project.redactor().text(&text::visible(raw)), MAX_TEXT_BYTES)
 }

@@ -15,7 +15,7 @@ use crate::base::{Error, Result, text};
 use crate::hosts;
 use crate::knowledge::case;
 use crate::knowledge::memory::{self, AgentFile};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::knowledge::template;
 use crate::knowledge::wiki;
 use crate::quality::gate;
@@ -32,7 +32,7 @@ fn fixed_folders<'a>() -> Vec<(&'a str, Role)> {
         (case::FOLDER, Role::Case),
         (gate::ROLES_FOLDER, Role::Reviewer),
         (memory::FOLDER, Role::Memory),
-        (".gepa", Role::Suggestion(Shelf::Pending)),
+        (".gepa", Role::Suggestion(SuggestionState::Pending)),
     ];
     folders.extend(hosts::definition_folders().map(|folder| (folder.path, Role::Definition)));
     folders.push((wiki::FOLDER, Role::Wiki));
@@ -105,7 +105,9 @@ impl<'a> Places<'a> {
             // The memory index is generated, so any fault in it is also in the note that it came
             // from.
             Role::Memory => (path != memory::INDEX).then(|| memory_role(path)),
-            Role::Suggestion(_) => Shelf::of(path).map(|(shelf, _)| Role::Suggestion(shelf)),
+            Role::Suggestion(_) => {
+                SuggestionState::of(path).map(|(state, _)| Role::Suggestion(state))
+            }
             Role::Skill => self.config.skills.matches(path).then_some(Role::Skill),
             Role::Case => case::name_of(path).map(|_| Role::Case),
             Role::Template => template::is_template(path).then_some(Role::Template),

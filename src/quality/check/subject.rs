@@ -13,7 +13,7 @@ use crate::base::redact::{Redactor, Secret};
 use crate::base::trace::AgentId;
 use crate::base::{Diagnostic, Error, Severity, text};
 use crate::hosts;
-use crate::knowledge::skill::{Shelf, Suggestion};
+use crate::knowledge::skill::{Suggestion, SuggestionState};
 
 /// What a known file is to penta. The role decides which rules apply, and at what severity.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Role {
     /// A note in an agent's folder, which is part of that agent's specialist memory.
     Note(AgentId),
     Memory,
-    Suggestion(Shelf),
+    Suggestion(SuggestionState),
     Case,
     Template,
     /// A file that defines one of the gate's reviewer roles.
@@ -183,14 +183,14 @@ impl Subject {
 
 /// Returns the file's document, and what is wrong with its encoding or its front matter's fences.
 fn parse(path: &str, role: &Role, bytes: Vec<u8>) -> (Option<Document>, Option<Error>) {
-    match Document::salvage(path, bytes.clone()) {
+    match Document::parse_leniently(path, bytes.clone()) {
         Ok((file, _)) if role.is_free_form() || (*role == Role::Wiki && file.opens_with_rule()) => {
             (Some(file.into_all_body()), None)
         }
         Ok((file, fault)) => (Some(file), fault),
         Err(fault) => match decode(&bytes) {
             Some(text) => {
-                let file = Document::salvage(path, text.into()).ok();
+                let file = Document::parse_leniently(path, text.into()).ok();
                 (file.map(|(file, _)| file.into_all_body()), Some(fault))
             }
             // An instruction file may import a picture.

@@ -249,7 +249,7 @@ impl Deliverable {
     /// Tells whether the deliverable is something that was made, as opposed to a report or a log of
     /// what was done.
     pub fn is_artefact(&self) -> bool {
-        let is_made = |part: &Part| match part.kind().as_deref() {
+        let is_made = |part: &Part| match part.extension().as_deref() {
             Some("log" | "out" | "txt") | None if part.categories() != [Category::Config] => {
                 part.path.is_none() && part.shown().chars().count() >= DOCUMENT_LENGTH
             }
@@ -333,8 +333,7 @@ impl Part {
     }
 
     /// Returns the file's extension in lower case, or its whole name if it has none.
-    // RENAME kind -> extension
-    pub fn kind(&self) -> Option<String> {
+    pub fn extension(&self) -> Option<String> {
         Some(self.path.as_ref()?.rsplit(['/', '.']).next()?.to_lowercase())
     }
 
@@ -349,7 +348,7 @@ impl Part {
         let is_build_file = |path: &String| {
             ["requirements", "constraints", "CMakeLists"].iter().any(|it| path.contains(it))
         };
-        match self.kind().as_deref() {
+        match self.extension().as_deref() {
             Some("txt") if self.path.as_ref().is_some_and(is_build_file) => vec![Category::Config],
             Some(kind) if CONFIG.contains(&kind) => vec![Category::Config],
             Some(kind) if SCRIPTS.contains(&kind) => vec![Category::Code, Category::Config],

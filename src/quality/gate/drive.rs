@@ -21,7 +21,7 @@ use crate::store::project::Project;
 
 /// Returns the current time and the project's approval timeout.
 pub fn clock(project: &Project) -> Clock {
-    Clock { now: Timestamp::now(), approval_timeout: project.config.gate.patience() }
+    Clock { now: Timestamp::now(), approval_timeout: project.config.gate.approval_timeout() }
 }
 
 /// Takes a gate forward until it is done, or waits for a person or its author. An asynchronous

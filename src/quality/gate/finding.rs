@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::relevance::{gist, likeness};
+use crate::base::relevance::{content_terms, dice_coefficient};
 
 /// The total weight of findings at which a round of review fails. A P0 or P1 finding always fails
 /// the round.
@@ -63,9 +63,9 @@ impl Finding {
     fn is_same(&self, other: &Self) -> bool {
         let overlap =
             |a: &str, b: &str| !a.is_empty() && !b.is_empty() && (a.contains(b) || b.contains(a));
-        let (ours, theirs) = (gist(&self.problem), gist(&other.problem));
+        let (ours, theirs) = (content_terms(&self.problem), content_terms(&other.problem));
         let is_alike = self.problem == other.problem
-            || likeness(ours.intersection(&theirs).count(), ours.len(), theirs.len())
+            || dice_coefficient(ours.intersection(&theirs).count(), ours.len(), theirs.len())
                 >= MIN_LIKENESS;
         overlap(&self.missing, &other.missing) || (overlap(&self.quote, &other.quote) && is_alike)
     }

@@ -40,7 +40,7 @@ pub use plan::Origin;
 pub use policy::grants;
 #[cfg(any(test, fuzzing))]
 pub use reply::findings;
-pub use report::{Awaited, Report, Reviewed, Waiting, report, status, waiting};
+pub use report::{Awaited, Report, RoundReport, Waiting, report, status, waiting};
 pub use role::{FOLDER as ROLES_FOLDER, Role, starters};
 pub use step::{LookBack, Verdict};
 pub use submission::Submission;

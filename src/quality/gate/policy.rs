@@ -43,7 +43,9 @@ impl Policy {
             roles,
             mode: adopted.mode,
             reviews_unattended: adopted.review_unattended || own.review_unattended,
-            sensitive: Search { own: [&adopted.sensitive[..], &own.sensitive[..]].concat() },
+            sensitive: Search {
+                project_patterns: [&adopted.sensitive[..], &own.sensitive[..]].concat(),
+            },
             hash: hash::of(&[&settings, &String::from_utf8_lossy(&allowlist)]),
         })
     }

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::finding::{Finding, Severity};
-use crate::base::relevance::gist;
+use crate::base::relevance::content_terms;
 use crate::base::text;
 use crate::base::trace::lenient::to_text;
 
@@ -172,13 +172,12 @@ fn severity(word: &str) -> Severity {
 }
 
 /// Everything that a reviewer was shown, against which the reviewer's findings are verified.
-// RENAME Grounds -> ReviewedText
-pub struct Grounds {
+pub struct ReviewedText {
     pub task: String,
     pub texts: Vec<String>,
 }
 
-impl Grounds {
+impl ReviewedText {
     /// Returns a finding's quotation if the reviewed text contains it, or else the longest such
     /// quotation in the finding's description. A quotation may leave out words with an ellipsis.
     fn quote(&self, finding: &Finding) -> Option<String> {
@@ -208,7 +207,7 @@ impl Grounds {
     /// requirement only if the task asks for that. Returns `None` if neither is confirmed.
     pub fn check(&self, finding: Finding, role: &str) -> Option<Finding> {
         let quote = self.quote(&finding);
-        let (named, asked) = (gist(&finding.missing), gist(&self.task));
+        let (named, asked) = (content_terms(&finding.missing), content_terms(&self.task));
         let is_asked = !named.is_empty() && 2 * named.intersection(&asked).count() >= named.len();
         let kept =
             |text: &str, is_kept| if is_kept { text::line(text, MAX_TEXT) } else { String::new() };

@@ -66,13 +66,12 @@ pub struct Report {
     /// sampled.
     pub missed_by: Option<Vec<String>>,
     #[serde(skip)]
-    pub history: Vec<Reviewed>,
+    pub history: Vec<RoundReport>,
 }
 
 /// The findings and the result of one round of review.
 #[derive(Debug, Serialize)]
-// RENAME Reviewed -> RoundReport
-pub struct Reviewed {
+pub struct RoundReport {
     pub roles: Vec<String>,
     pub findings: Vec<Finding>,
     pub score: u32,
@@ -168,7 +167,7 @@ impl Report {
             .flat_map(|it| &it.fallbacks)
             .chain(gate.rounds.iter().flat_map(|it| &it.repair_fallbacks));
         let reviewed = gate.rounds.iter().filter(|round| !round.reviews.is_empty());
-        let history: Vec<_> = reviewed.map(|round| Reviewed::of(gate, round)).collect();
+        let history: Vec<_> = reviewed.map(|round| RoundReport::of(gate, round)).collect();
         Self {
             id: gate.id.clone(),
             opened: gate.opened,
@@ -203,8 +202,7 @@ impl Report {
     }
 
     /// Lists the gate's most severe findings as text, for the agent that has to fix them.
-    // RENAME gravest_findings -> worst_findings
-    pub fn gravest_findings(&self) -> String {
+    pub fn worst_findings(&self) -> String {
         let (sent, rest) = self.findings.split_at(self.findings.len().min(MOST_SENT_BACK));
         let mut list = finding::list(sent);
         if !rest.is_empty() {
@@ -228,7 +226,7 @@ impl Report {
     }
 }
 
-impl Reviewed {
+impl RoundReport {
     fn of(gate: &Gate, round: &Round) -> Self {
         let findings = round.findings();
         let fault = round.fault();

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::deliverable::{Deliverable, Part};
 use super::finding::{self, Finding, Severity};
-use super::reply::{self, Grounds};
+use super::reply::{self, ReviewedText};
 use super::role::Role;
 use super::step::{Review, TOO_LARGE};
 use super::tree_stamp::{TreeState, stamp_or_unique};
@@ -50,7 +50,7 @@ enum RoleAction<'a> {
 /// The data that is shared by the threads that run the roles of one round.
 struct ReviewContext<'a> {
     models: &'a Models,
-    grounds: Grounds,
+    reviewed: ReviewedText,
     input: String,
     /// The deliverable's changed files, which show whether the work is to blame when a command
     /// cannot start.
@@ -82,7 +82,7 @@ impl ReviewRound<'_> {
             .flat_map(|part| [part.shown(), part.text.clone().unwrap_or_default()]);
         let context = ReviewContext {
             models: self.models,
-            grounds: Grounds {
+            reviewed: ReviewedText {
                 task: deliverable.task.clone(),
                 texts: texts.flat_map(|it| [clean(&it), it]).collect(),
             },
@@ -209,7 +209,7 @@ impl ReviewContext<'_> {
         let output = format!("{}\n{}", finished.stdout, finished.stderr);
         let headline = salient::headline(&output).unwrap_or_default();
         if let Some(fault) = StartFault::of(&job, &finished)
-            && (finished.code == Some(0) || !fault.is_due_to(&self.grounds.task, &self.changes))
+            && (finished.code == Some(0) || !fault.is_due_to(&self.reviewed.task, &self.changes))
         {
             return Err(fault.error("its command").message);
         }
@@ -250,7 +250,7 @@ impl ReviewContext<'_> {
     fn store_findings(&self, found: Vec<Finding>, review: &mut Review) {
         let all = found.len();
         review.findings =
-            found.into_iter().filter_map(|it| self.grounds.check(it, &review.role)).collect();
+            found.into_iter().filter_map(|it| self.reviewed.check(it, &review.role)).collect();
         review.dropped = all - review.findings.len();
         review.findings.sort_by_key(|finding| finding.severity);
         review.findings.truncate(MOST_FINDINGS);

@@ -58,7 +58,7 @@ fn of_settings(settings: &config::Gate) -> String {
         settings.hooks,
         of_mode(settings.mode),
         settings.timeout().as_secs(),
-        optional(settings.patience().map(|it| it.as_secs().to_string())),
+        optional(settings.approval_timeout().map(|it| it.as_secs().to_string())),
         settings.review_unattended,
         settings.sample,
         list(patterns),

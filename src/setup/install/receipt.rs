@@ -17,7 +17,8 @@ use crate::base::{Context, Result, files, hash};
 pub struct Receipt {
     /// The replacements that restore each file's original text, by a hash of the file's path and of
     /// its text without penta's entries.
-    mends: BTreeMap<String, Vec<Replacement>>,
+    #[serde(rename = "mends")]
+    replacements: BTreeMap<String, Vec<Replacement>>,
     empty_folders: BTreeSet<PathBuf>,
 }
 
@@ -56,16 +57,19 @@ impl Receipt {
     /// the file's `original` text.
     pub fn note_file(&mut self, path: &Path, original: Option<&str>, stripped: &str) {
         let Some(original) = original.filter(|&it| it != stripped || it.is_empty()) else {
-            self.mends.remove(&key(path, stripped));
+            self.replacements.remove(&key(path, stripped));
             return;
         };
         let diff = TextDiff::from_chars(stripped, original);
         let chars = Vec::from_iter(original.chars());
         let changes = diff.ops().iter().map(|op| op.as_tag_tuple());
-        let mends = changes.filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, old, new)| {
-            Replacement { start: old.start, end: old.end, text: chars[new].iter().collect() }
-        });
-        self.mends.insert(key(path, stripped), mends.collect());
+        let replacements =
+            changes.filter(|(tag, ..)| *tag != DiffTag::Equal).map(|(_, old, new)| Replacement {
+                start: old.start,
+                end: old.end,
+                text: chars[new].iter().collect(),
+            });
+        self.replacements.insert(key(path, stripped), replacements.collect());
     }
 
     /// Returns a file's text from before the install, if nothing but penta's entries has changed in
@@ -73,7 +77,7 @@ impl Receipt {
     pub fn take_original(&mut self, path: &Path, stripped: &str) -> Option<String> {
         let mut chars = Vec::from_iter(stripped.chars());
         for Replacement { start, end, text } in
-            self.mends.remove(&key(path, stripped))?.into_iter().rev()
+            self.replacements.remove(&key(path, stripped))?.into_iter().rev()
         {
             chars.get(start..end)?;
             chars.splice(start..end, text.chars());

@@ -146,8 +146,7 @@ impl<'p> Cache<'p> {
 
     /// Counts the runs that have a file which the journal `other` lacks. Counting takes time in
     /// proportion to the result, so the last count is cached.
-    // RENAME lead_over -> count_runs_not_in
-    pub fn lead_over(&self, other: &Journal<'_>) -> Result<usize> {
+    pub fn count_runs_not_in(&self, other: &Journal<'_>) -> Result<usize> {
         if self.journal.tip == other.tip {
             return Ok(0);
         }

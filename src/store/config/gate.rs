@@ -46,8 +46,7 @@ impl Gate {
     }
 
     /// Returns how long a sensitive operation waits for approval, or `None` if there is no limit.
-    // RENAME patience -> approval_timeout
-    pub fn patience(&self) -> Option<SignedDuration> {
+    pub fn approval_timeout(&self) -> Option<SignedDuration> {
         self.approval_seconds.map(|seconds| SignedDuration::from_secs(seconds.into()))
     }
 }

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::event_log::{Member, local_copy};
+use super::event_log::{LogId, local_copy};
 use super::step_text::StepText;
-use super::traces::{Name, Traces};
+use super::traces::{TraceName, Traces};
 use super::writer::LockedWriter;
 use super::{CHUNK, HEADER_PATH, Journal, RunRecord, Writer, place, recheck, record};
 use crate::base::Result;
@@ -133,7 +133,7 @@ impl LockedWriter<'_> {
             }
         }
 
-        for (path, blob) in files.iter().filter(|(path, _)| Member::at(path).is_some()) {
+        for (path, blob) in files.iter().filter(|(path, _)| LogId::at(path).is_some()) {
             let shared = Document::parse(&place(path), repo.blob(*blob)?)?;
             let old = StepText::of(&shared)?;
             let new = match config.library.journal_text {
@@ -161,14 +161,14 @@ fn clean_run(
     bytes: Vec<u8>,
     traces: &Traces,
     config: &Config,
-) -> Result<Option<(String, Option<Name>)>> {
+) -> Result<Option<(String, Option<TraceName>)>> {
     let file = Document::parse(&place(path), bytes)?;
     let record: RunRecord = file.data()?;
     // Without its trace, a record is still checked by itself.
     let trace = traces.load(&record).ok().flatten();
     let Some(new) = recheck::run(&file, trace, config)? else { return Ok(None) };
     new.trace.iter().try_for_each(|run| traces.save_run(&record.id, run))?;
-    Ok(Some((new.record, new.trace.and(Name::of(&record)))))
+    Ok(Some((new.record, new.trace.and(TraceName::of(&record)))))
 }
 
 fn purge_hint(path: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::event_log::{Series, StepFile};
+use super::event_log::{LogKind, StepFile};
 use super::step_text::StepText;
 use super::{Journal, place, record};
 use crate::base::Result;
@@ -17,7 +17,7 @@ impl Journal<'_> {
     /// purged. Returns `None` if the claim holds no such text.
     pub fn purged_claim(&self, name: &str, tip: Oid) -> Result<Option<Oid>> {
         let repo = self.repo;
-        let ours = self.step_files(Series::Tasks, name.trim_start_matches(CLAIMS))?;
+        let ours = self.step_files(LogKind::Tasks, name.trim_start_matches(CLAIMS))?;
         let tree = repo.tree_of(Some(tip))?;
         let purged = self.purged()?;
 

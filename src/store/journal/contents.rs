@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::before_push::Files;
-use super::event_log::{Member, Series};
+use super::event_log::{LogId, LogKind};
 use super::step_text::StepText;
 use super::{CHUNK, Journal, place, recheck, record};
 use crate::base::Result;
@@ -21,22 +21,21 @@ pub struct Contents {
     pub revisions: Vec<(RunId, Oid)>,
     pub marks: Vec<Oid>,
     /// The blobs of each gate's, task's and finding's steps.
-    pub steps: BTreeMap<Member, Vec<Oid>>,
+    pub steps: BTreeMap<LogId, Vec<Oid>>,
 }
 
 /// The runs, gates, tasks and findings in which the current redaction rules find a secret.
 #[derive(Default)]
 pub struct WithSecrets {
     pub runs: BTreeSet<RunId>,
-    // RENAME members -> logs
-    pub members: BTreeSet<Member>,
+    pub logs: BTreeSet<LogId>,
 }
 
 impl Contents {
     pub fn of(files: Files) -> Self {
         let mut contents = Self::default();
         for (path, blob) in files {
-            if let Some(log) = Member::at(&path) {
+            if let Some(log) = LogId::at(&path) {
                 contents.steps.entry(log).or_default().push(blob);
             } else if path.starts_with(record::MARKS) {
                 contents.marks.push(blob);
@@ -66,7 +65,7 @@ impl Journal<'_> {
 
     /// Lists the runs that a task's steps report on.
     pub fn runs_of_task(&self, id: &str) -> Result<BTreeSet<RunId>> {
-        let steps = self.steps(Series::Tasks, id)?.flatten();
+        let steps = self.steps(LogKind::Tasks, id)?.flatten();
         Ok(steps.filter_map(|file| StepText::of(&file).ok()?.run()).collect())
     }
 
@@ -84,7 +83,7 @@ impl Journal<'_> {
         for (log, blobs) in contents.steps {
             let mut steps = blobs.iter().flat_map(|&blob| StepText::of(&self.file(blob)?));
             if steps.any(|step| recheck::redacted_step(&step, config) != step) {
-                found.members.insert(log);
+                found.logs.insert(log);
             }
         }
         Ok(found)

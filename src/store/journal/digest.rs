@@ -17,15 +17,14 @@ const WIDTHS: [usize; 3] = [600, 240, 100];
 
 /// Says which of a run's texts the settings allow into the journal.
 #[derive(Clone, Copy)]
-// RENAME Keep -> AllowedText
-pub struct Keep {
+pub struct AllowedText {
     pub text: bool,
     pub prompts: bool,
 }
 
 /// Renders a run's steps as a digest. If the shortest texts are still too much, steps are cut from
 /// the middle.
-pub fn render(steps: &[Step], keep: Keep) -> Result<String> {
+pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
     let mut lines = String::new();
     for width in WIDTHS {
         lines = trace::to_lines(steps.iter().filter_map(|step| shorten(step, width, keep)))?;
@@ -52,9 +51,9 @@ pub fn parse(body: &str) -> Result<Vec<Step>> {
 
 /// Returns a step as a digest holds it, with each text cut to about `width` bytes. Returns `None`
 /// for the kinds of step that a digest leaves out.
-pub fn shorten(step: &Step, width: usize, keep: Keep) -> Option<Step> {
+pub fn shorten(step: &Step, width: usize, keep: AllowedText) -> Option<Step> {
     let opening = |text: &str, kept: bool| {
-        if kept { text::opening(&text::visible(text), width) } else { String::new() }
+        if kept { text::shortened(&text::visible(text), width) } else { String::new() }
     };
     let label = |text: &str| text::line(text, 80);
     Some(match step {
@@ -82,9 +81,11 @@ pub fn shorten(step: &Step, width: usize, keep: Keep) -> Option<Step> {
 
 fn shorten_input(input: &Value, width: usize) -> Value {
     let mut input = input.clone();
-    trace::each_string(&mut input, &mut |text| *text = text::opening(&text::visible(text), width));
+    trace::each_string(&mut input, &mut |text| {
+        *text = text::shortened(&text::visible(text), width)
+    });
     match input.to_string() {
-        whole if whole.len() > 4 * width => text::opening(&whole, width).into(),
+        whole if whole.len() > 4 * width => text::shortened(&whole, width).into(),
         _ => input,
     }
 }

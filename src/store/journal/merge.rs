@@ -13,8 +13,7 @@ use crate::base::{Result, hash};
 
 impl LockedWriter<'_> {
     /// Merges the journal `theirs` into this clone's journal, and returns the new tip.
-    // RENAME unite -> merge
-    pub fn unite(mut self, theirs: &Journal<'_>) -> Result<Option<Oid>> {
+    pub fn merge(mut self, theirs: &Journal<'_>) -> Result<Option<Oid>> {
         let ours = self.journal;
         let repo = ours.repo;
         let Some(their_tip) = theirs.tip else { return Ok(ours.tip) };

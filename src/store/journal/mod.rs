@@ -33,12 +33,12 @@ use serde::{Deserialize, Serialize};
 pub use claims::CLAIMS;
 pub use contents::{Contents, WithSecrets};
 pub use declined::Declined;
-pub use event_log::{EventLog, LogEntry, Member, Replay, Series, StepFile, TimedStep};
+pub use event_log::{EventLog, LogEntry, LogId, LogKind, Replay, StepFile, TimedStep};
 use history::RawHistory;
 pub use history::{History, RunState};
 pub use quotes::Quotes;
 pub use recheck::trace_has_secret;
-pub use record::{Archived, Mark, Record, RunRecord, Tombstone};
+pub use record::{ArchivedRun, Mark, Record, RunRecord, Tombstone};
 pub use writer::Writer;
 
 use crate::base::Result;

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::event_log::{Member, Series, local_copy};
+use super::event_log::{LogId, LogKind, local_copy};
 use super::quotes::Quotes;
 use super::step_text::StepText;
-use super::traces::{Name, Traces};
+use super::traces::{TraceName, Traces};
 use super::writer::LockedWriter;
 use super::{Header, Journal, REF, REMOTES, RunRecord, Tombstone, place, recheck, record};
 use crate::base::Result;
@@ -24,7 +24,7 @@ struct StoredStep {
 impl LockedWriter<'_> {
     /// Restarts the journal's history with a commit that has the tombstones and no other file about
     /// the purged runs. Returns the gates, tasks and findings that lost text.
-    pub fn purge(mut self, tombstones: &[Tombstone], quotes: &Quotes) -> Result<BTreeSet<Member>> {
+    pub fn purge(mut self, tombstones: &[Tombstone], quotes: &Quotes) -> Result<BTreeSet<LogId>> {
         let before = self.journal;
         for tombstone in tombstones {
             self.writer.add(tombstone.to_record()?)?;
@@ -47,26 +47,26 @@ impl LockedWriter<'_> {
 
     /// Takes all text out of each gate, task or finding that names a purged run, and only the
     /// quotations out of the others. Returns those that lost text.
-    pub(super) fn remove_quotes(&mut self, quotes: &Quotes) -> Result<BTreeSet<Member>> {
+    pub(super) fn remove_quotes(&mut self, quotes: &Quotes) -> Result<BTreeSet<LogId>> {
         let repo = self.journal.repo;
         let mut changed = BTreeSet::new();
         let mut logs = Vec::new();
         for (log, files) in self.steps_by_log()? {
             let steps = read_steps(repo, files)?;
-            let loses_all_text = quotes.members.contains(&log)
+            let loses_all_text = quotes.logs.contains(&log)
                 || steps.iter().any(|step| quotes.names_a_run(step.whole().text()));
             logs.push((log, steps, loses_all_text));
         }
         let purged_tasks: Vec<_> = logs
             .iter()
-            .filter(|(log, _, loses_all_text)| *loses_all_text && log.series == Series::Tasks)
+            .filter(|(log, _, loses_all_text)| *loses_all_text && log.kind == LogKind::Tasks)
             .map(|(log, ..)| log.id.as_str())
             .collect();
 
         for (log, steps, loses_all_text) in &logs {
-            let without = |step: &StepText| match log.series {
+            let without = |step: &StepText| match log.kind {
                 _ if *loses_all_text => step.without_text(),
-                Series::Tasks => step.with_each_prose(|text| quotes.remove_sentences(text)),
+                LogKind::Tasks => step.with_each_prose(|text| quotes.remove_sentences(text)),
                 _ => step.with_each_prose(|text| quotes.remove_all(text)),
             };
             for step in steps {
@@ -78,7 +78,7 @@ impl LockedWriter<'_> {
             let follows = |id: &&str| {
                 log.id == *id || steps.iter().any(|step| step.shared.text().contains(id))
             };
-            if log.series == Series::Tasks && purged_tasks.iter().any(follows) {
+            if log.kind == LogKind::Tasks && purged_tasks.iter().any(follows) {
                 let runs = steps.iter().filter_map(|step| StepText::of(&step.shared).ok()?.run());
                 for run in runs.collect::<BTreeSet<_>>() {
                     self.rewrite_run(&run, quotes)?;
@@ -108,7 +108,7 @@ impl LockedWriter<'_> {
                 continue;
             };
             self.writer.replace(&path, &new.record)?;
-            if let Some((trace, old_name)) = new.trace.zip(Name::of(&old)) {
+            if let Some((trace, old_name)) = new.trace.zip(TraceName::of(&old)) {
                 traces.save_run(id, &trace)?;
                 self.replaced_traces.push(old_name);
             }
@@ -144,13 +144,13 @@ impl LockedWriter<'_> {
 
     /// Lists the step files of each gate, task and finding, as they will be after this writer's
     /// commit.
-    fn steps_by_log(&self) -> Result<BTreeMap<Member, BTreeMap<String, Oid>>> {
+    fn steps_by_log(&self) -> Result<BTreeMap<LogId, BTreeMap<String, Oid>>> {
         let gathered = self.writer.files.iter();
         let gathered =
             gathered.filter_map(|(path, entry)| Some((path.clone(), entry.as_ref()?.oid)));
         let mut logs: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for (path, blob) in self.journal.all_step_files()?.into_iter().chain(gathered) {
-            if let Some(log) = Member::at(&path) {
+            if let Some(log) = LogId::at(&path) {
                 logs.entry(log).or_default().insert(path, blob);
             }
         }
@@ -217,7 +217,7 @@ impl Journal<'_> {
     /// Lists the path and the blob of every step of every gate, task and finding.
     fn all_step_files(&self) -> Result<Vec<(String, Oid)>> {
         let mut files = Vec::new();
-        for root in Series::ALL.map(Series::root) {
+        for root in LogKind::ALL.map(LogKind::root) {
             let folder = self.repo.entry(self.tree, root)?.map(|entry| entry.oid);
             for change in self.repo.changes(None, folder)? {
                 files.extend(change.new.map(|file| (format!("{root}/{}", change.path), file.oid)));

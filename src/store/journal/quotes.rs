@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::digest::{self, Keep};
-use super::event_log::Member;
+use super::digest::{self, AllowedText};
+use super::event_log::LogId;
 use super::traces::Traces;
 use super::{Journal, Tombstone};
 use crate::base::Result;
@@ -36,8 +36,7 @@ pub struct Quotes {
     /// The short ids of the purged runs.
     runs: BTreeSet<String>,
     /// The gates, tasks and findings that are themselves purged.
-    // RENAME members -> logs
-    pub members: BTreeSet<Member>,
+    pub logs: BTreeSet<LogId>,
     /// The phrases in the purged runs' errors and answers.
     results: Phrases,
     /// The phrases in the purged runs' tasks, prompts and tool calls.
@@ -57,7 +56,7 @@ impl Quotes {
         let mut quotes = Self::default();
         for tombstone in tombstones {
             quotes.runs.insert(tombstone.run.short().to_owned());
-            quotes.members.extend(tombstone.steps.as_deref().and_then(Member::at));
+            quotes.logs.extend(tombstone.steps.as_deref().and_then(LogId::at));
             for journal in journals {
                 for revision in journal.history(&tombstone.run)?.revisions {
                     let repo = journal.repo;
@@ -116,7 +115,7 @@ impl Quotes {
 
     fn add_run(&mut self, task: Option<&str>, steps: &[Step]) {
         self.requests.add(task.unwrap_or_default());
-        let keep = Keep { text: true, prompts: true };
+        let keep = AllowedText { text: true, prompts: true };
         for step in steps.iter().filter_map(|step| digest::shorten(step, MOST_QUOTED, keep)) {
             let is_result = matches!(step, Step::Error { .. } | Step::FinalAnswer { .. });
             // Findings and suggestions quote an error with its numbers and paths masked.

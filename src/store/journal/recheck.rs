@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::digest::{self, Keep};
+use super::digest::{self, AllowedText};
 use super::record::{MAX_TASK, RunRecord, private_task_key};
 use super::step_text::{StepText, WITHHELD};
 use crate::base::document::Document;
@@ -37,7 +37,7 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
 
     let mut fields = file.fields()?;
     let had_prompts = !record.conversation || record.task.is_some() || stored.iter().any(is_prompt);
-    let keep = Keep {
+    let keep = AllowedText {
         text: config.library.journal_text && !record.text_withheld,
         prompts: had_prompts && (!record.conversation || config.library.share_prompts),
     };
@@ -101,7 +101,7 @@ pub fn run_without(
     if steps == stored && fields == file.fields()? {
         return Ok(None);
     }
-    let digest = digest::render(&steps, Keep { text: true, prompts: true })?;
+    let digest = digest::render(&steps, AllowedText { text: true, prompts: true })?;
     Ok(Some(RecheckedRun { record: Document::render(&fields, &digest)?, trace: new_trace }))
 }
 

@@ -139,15 +139,14 @@ impl Tombstone {
 }
 
 /// A run that is ready to be stored: its record and digest for the journal, and its full trace.
-// RENAME Archived -> ArchivedRun
-pub struct Archived {
+pub struct ArchivedRun {
     pub record: RunRecord,
     digest: String,
     /// The run's full trace, as lines in the run format.
     pub(super) trace: Lines,
 }
 
-impl Archived {
+impl ArchivedRun {
     pub fn new(
         id: RunId,
         header: Redacted<Header>,
@@ -207,7 +206,7 @@ impl Archived {
             supersedes: Vec::new(),
             id,
         };
-        let keep = digest::Keep { text: settings.journal_text, prompts: !private };
+        let keep = digest::AllowedText { text: settings.journal_text, prompts: !private };
         Ok(Self { record, digest: digest::render(&run.steps, keep)?, trace })
     }
 

@@ -1,7 +1,7 @@
 //! Holds a run's steps in memory while its record is made, keeping just enough to judge and digest
 //! the run.
 
-use super::digest::{self, Keep};
+use super::digest::{self, AllowedText};
 use crate::base::trace::Step;
 
 /// About how many bytes of a run's steps are buffered before later steps are shortened.
@@ -24,7 +24,7 @@ impl StepBuffer {
         if let Step::Thinking { text } | Step::ToolResult { output: text, .. } = &mut step {
             *text = String::new();
         }
-        self.size += step.weight();
+        self.size += step.memory_size();
         let at = self.steps.len();
         let to_shorten = match step {
             Step::FinalAnswer { .. } => self.answer.replace(at),
@@ -33,7 +33,8 @@ impl StepBuffer {
         self.steps.push(step);
         if self.size > MAX_UNSHORTENED
             && let Some(step) = to_shorten.map(|at| &mut self.steps[at])
-            && let Some(short) = digest::shorten(step, WIDTH, Keep { text: true, prompts: true })
+            && let Some(short) =
+                digest::shorten(step, WIDTH, AllowedText { text: true, prompts: true })
         {
             *step = short;
         }
@@ -59,7 +60,8 @@ mod tests {
         }
         assert_eq!(buffer.steps.len(), 60);
         assert!(
-            buffer.steps.iter().map(Step::weight).sum::<usize>() < MAX_UNSHORTENED + 2 * bulk.len()
+            buffer.steps.iter().map(Step::memory_size).sum::<usize>()
+                < MAX_UNSHORTENED + 2 * bulk.len()
         );
 
         let run = Run { header: Header::new(RUN_FORMAT, AgentId::main()), steps: buffer.steps };

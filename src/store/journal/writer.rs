@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::traces::{Name, Traces};
+use super::traces::{TraceName, Traces};
 use super::{HEADER_PATH, Header, Journal, REF, Record, record};
 use crate::base::Result;
 use crate::base::document::Document;
@@ -26,7 +26,7 @@ pub struct LockedWriter<'r> {
     pub writer: Writer<'r>,
     /// The traces that the gathered records no longer name. They are deleted only after the commit,
     /// because the journal's present records still need them if the commit fails.
-    pub(super) replaced_traces: Vec<Name>,
+    pub(super) replaced_traces: Vec<TraceName>,
     _lock: Lock,
 }
 
@@ -99,9 +99,12 @@ impl LockedWriter<'_> {
                 commit
             }
         };
-        repo.healing(REF, || repo.move_ref(REF, old, new, message)).map_err(|error| {
-            error.hint("the journal is as it was; once the cause is gone, run the command again")
-        })?;
+        repo.clearing_stale_lock(REF, || repo.move_ref(REF, old, new, message)).map_err(
+            |error| {
+                error
+                    .hint("the journal is as it was; once the cause is gone, run the command again")
+            },
+        )?;
         let traces = Traces::of(repo);
         for name in self.replaced_traces.drain(..) {
             traces.remove(&name)?;

@@ -54,8 +54,7 @@ impl Project {
     }
 
     /// Opens another repository or work tree with this project's settings, tenant and trust.
-    // RENAME elsewhere -> with_folder
-    pub fn elsewhere(&self, folder: &Path) -> Result<Self> {
+    pub fn with_folder(&self, folder: &Path) -> Result<Self> {
         let config = self.config.clone();
         let tenant = self.tenant.clone();
         Ok(Self {
@@ -97,7 +96,7 @@ impl Project {
     /// Returns this project with the privacy settings that apply to a push to `remote`. They are
     /// stricter than the project's own if the remote's default branch has stricter ones.
     pub fn for_push_to(&self, remote: Option<&Remote>) -> Result<Self> {
-        let mut project = self.elsewhere(self.repo.root())?;
+        let mut project = self.with_folder(self.repo.root())?;
         if let Some(remote) = remote {
             project.overruled =
                 privacy::tighten_by_remote(&self.repo, remote, &mut project.config)?;

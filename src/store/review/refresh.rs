@@ -84,7 +84,10 @@ fn follow(project: &Project, base: &Base, theirs: &Branch) -> Result<()> {
     let follows = match &ours {
         None if is_over()? => false,
         None => theirs.summary(repo, base)?.state != State::Landed,
-        Some(_) if repo.has_held(&name, theirs.tip.id)? || repo.checkout_of(&name)?.is_some() => {
+        Some(_)
+            if repo.reflog_contains(&name, theirs.tip.id)?
+                || repo.checkout_of(&name)?.is_some() =>
+        {
             false
         }
         Some(ours) => {

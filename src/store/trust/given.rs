@@ -11,8 +11,7 @@ use crate::store::project::Project;
 
 /// A grant that was given in this clone, as `penta trust --list` shows it.
 #[derive(Debug, Clone, Serialize)]
-// RENAME Given -> ListedGrant
-pub struct Given {
+pub struct ListedGrant {
     pub id: String,
     /// What the grant allows. This and `target` are `None` if only the grant's hash was stored and
     /// no known grant matches it.
@@ -23,13 +22,13 @@ pub struct Given {
 
 /// Lists the given grants, sorted by purpose. A grant that was stored only as a hash is described
 /// by its match in `known`.
-pub fn list(project: &Project, known: &[Grant]) -> Result<Vec<Given>> {
+pub fn list(project: &Project, known: &[Grant]) -> Result<Vec<ListedGrant>> {
     Ok(describe_all(project, &Store::read(project)?, known))
 }
 
 /// Revokes the grants whose ids start with the prefixes in `ids`. Nothing is revoked if any prefix
 /// does not identify a grant.
-pub fn revoke(project: &Project, ids: &[String], known: &[Grant]) -> Result<Vec<Given>> {
+pub fn revoke(project: &Project, ids: &[String], known: &[Grant]) -> Result<Vec<ListedGrant>> {
     Store::update(project, |store| {
         let mut all = describe_all(project, store, known);
         let find = |start: &String| {
@@ -43,7 +42,7 @@ pub fn revoke(project: &Project, ids: &[String], known: &[Grant]) -> Result<Vec<
     })
 }
 
-pub fn revoke_all(project: &Project, known: &[Grant]) -> Result<Vec<Given>> {
+pub fn revoke_all(project: &Project, known: &[Grant]) -> Result<Vec<ListedGrant>> {
     Store::update(project, |store| {
         let all = describe_all(project, store, known);
         store.ids.clear();
@@ -51,10 +50,10 @@ pub fn revoke_all(project: &Project, known: &[Grant]) -> Result<Vec<Given>> {
     })
 }
 
-fn describe_all(project: &Project, store: &Store, known: &[Grant]) -> Vec<Given> {
+fn describe_all(project: &Project, store: &Store, known: &[Grant]) -> Vec<ListedGrant> {
     let describe = |id: &String| {
         if let Some(stored) = store.descriptions.get(id).cloned() {
-            return Given {
+            return ListedGrant {
                 id: id.clone(),
                 purpose: Some(stored.purpose),
                 target: Some(stored.target),
@@ -62,7 +61,7 @@ fn describe_all(project: &Project, store: &Store, known: &[Grant]) -> Vec<Given>
             };
         }
         let grant = known.iter().find(|it| it.id() == *id || it.bare_id() == *id);
-        Given {
+        ListedGrant {
             id: id.clone(),
             purpose: grant.map(|it| it.purpose.into()),
             target: grant.map(|it| it.shown_target(project)),

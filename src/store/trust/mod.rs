@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use regex::Regex;
 use serde::Serialize;
 
-pub use self::given::{Given, list, revoke, revoke_all};
+pub use self::given::{ListedGrant, list, revoke, revoke_all};
 use self::store::{Description, Store};
 use crate::base::model::{Backend, Models};
 use crate::base::process::CommandLine;
@@ -94,8 +94,7 @@ impl Grant {
     }
 
     /// Returns an error that points to `penta trust`, unless this grant is allowed.
-    // RENAME demand -> require
-    pub fn demand(&self, project: &Project) -> Result<()> {
+    pub fn require(&self, project: &Project) -> Result<()> {
         if self.is_allowed(project)? {
             return Ok(());
         }
@@ -182,7 +181,7 @@ pub fn kernel(project: &Project, name: Option<&str>, is_chosen: bool) -> Result<
     let grant = Grant::run_kernel(&kernel);
     match kernel.built_in_name() {
         None => {
-            grant.demand(project)?;
+            grant.require(project)?;
             Ok(kernel)
         }
         Some(_) if is_chosen || grant.is_allowed(project)? => Ok(kernel),

@@ -143,7 +143,8 @@ fn what_had_to_be_repaired_or_cut_is_reported() {
     let import = |input: &[u8]| {
         repo.penta_with_input(&["library", "import", "-"], input).ok().says("Added 1 run")
     };
-    import(b"\n{\"type\":\"run\",\"agent\":\"a\",\"task\":\"caf\xe9\"}");
+    import(b"\n{\"type\":\"run\",\"agent\":\"a\",\"task\":\"caf\xe9\"}")
+        .says("<stdin>:2: bytes that are not UTF-8");
     repo.penta(&["library", "list"]).ok().says("caf\u{fffd}");
     import(br#"{"type":"run","agent":"a","task":"half \ud83d","outcom":"success"}"#)
         .says("did you mean `outcome`?");

@@ -13,7 +13,7 @@ use super::attempt::Overrides;
 use super::claim::Claims;
 use super::history::{Phase, State, Task};
 use super::queue::Queue;
-use super::step::{Product, Step};
+use super::step::{Step, TaskResult};
 use super::{kept, lease, result, schedule};
 use crate::archive::{self, Direction, Outgoing};
 use crate::base::git::Oid;
@@ -33,8 +33,7 @@ const LONG_PAUSE: Duration = Duration::from_secs(30);
 
 /// The options of `penta task work`: which tasks to take, and when to stop.
 #[derive(Default)]
-// RENAME Shift -> WorkOptions
-pub struct Shift {
+pub struct WorkOptions {
     /// A prefix of the id of the only task to work on.
     pub only: Option<String>,
     /// The most attempts to finish before the worker stops.
@@ -76,15 +75,13 @@ pub enum Event<'a> {
     /// The task was cancelled or taken over during the attempt, so the result was not delivered.
     Lost(&'a Task),
     /// This clone cannot do the task, which stays in the queue for other clones.
-    // RENAME Passed -> Skipped
-    Passed(&'a Task, &'a Error),
+    Skipped(&'a Task, &'a Error),
     /// The worker has found no task that is ready, and is about to pause.
     Idle,
 }
 
 /// The tasks that a worker took, and those that remain when it stops.
-// RENAME Worked -> WorkSummary
-pub struct Worked {
+pub struct WorkSummary {
     /// The tasks that the worker took, each in the state that it was left in. A task that this
     /// clone cannot do is listed as blocked.
     pub tasks: Vec<Task>,
@@ -110,7 +107,11 @@ struct Worker<'a> {
 
 /// Runs a worker, which takes ready tasks until its options tell it to stop. It reports progress
 /// through `notify`.
-pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> Result<Worked> {
+pub fn work(
+    project: &Project,
+    options: &WorkOptions,
+    notify: &dyn Fn(Event<'_>),
+) -> Result<WorkSummary> {
     if std::env::var_os(INTERNAL_VARIABLE).is_some() {
         return Err(Error::new("a command that penta started cannot start a worker")
             .hint("say in your answer what else should be done"));
@@ -177,7 +178,7 @@ pub fn work(project: &Project, options: &Shift, notify: &dyn Fn(Event<'_>)) -> R
     let left = left.map(|task| worker.skipped(task).unwrap_or(task).clone()).collect();
     let mut tasks: Vec<_> = worker.taken.into_values().collect();
     tasks.sort_by_key(|task| task.added);
-    Ok(Worked { tasks, left })
+    Ok(WorkSummary { tasks, left })
 }
 
 impl Worker<'_> {
@@ -285,14 +286,14 @@ impl Worker<'_> {
 
     /// Reports that this clone cannot do a task, and skips the task from now on.
     fn skip(&mut self, task: Task, error: &Error) {
-        (self.notify)(Event::Passed(&task, error));
+        (self.notify)(Event::Skipped(&task, error));
         let reason = Some(error.to_string());
         self.taken.insert(task.id.clone(), Task { state: State::Blocked, reason, ..task });
     }
 
     /// Finds the undelivered result that this clone holds for a task. Any clone can write the step
     /// that says so, so the result's commit must also be under this clone's own ref.
-    fn held_here<'t>(&self, task: &'t Task) -> Option<&'t Product> {
+    fn held_here<'t>(&self, task: &'t Task) -> Option<&'t TaskResult> {
         let (Phase::Held { clone }, Some(result)) = (&task.phase, &task.result) else {
             return None;
         };
@@ -305,7 +306,7 @@ impl Worker<'_> {
 
     /// Tells whether a held result no longer waits for a person, so that it can be delivered or
     /// failed.
-    fn is_decided(&self, task: &Task, result: &Product) -> bool {
+    fn is_decided(&self, task: &Task, result: &TaskResult) -> bool {
         let project = self.project;
         let Some(gate) = project.or_warn(gate::report(project, &result.gate)) else { return false };
         let waits_for_reader = task.awaits_secret_review(project) != Ok(false);

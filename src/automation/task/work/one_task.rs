@@ -9,7 +9,7 @@ use crate::automation::task::attempt::Plan;
 use crate::automation::task::history::{State, Task, TaskLog};
 use crate::automation::task::kept::{self, Unchecked};
 use crate::automation::task::lease::Lease;
-use crate::automation::task::step::{Entry, Product, Step};
+use crate::automation::task::step::{Entry, Step, TaskResult};
 use crate::automation::task::verify::{AttemptEnd, refusal};
 use crate::automation::task::{result, secrets};
 use crate::base::trace::RunId;
@@ -68,14 +68,14 @@ impl Worker<'_> {
 
     /// Delivers a held result if its gate has released it. Otherwise the task fails with no retry,
     /// because a person's denial is final.
-    pub(super) fn release(&mut self, task: &Task, result: &Product) -> Result<()> {
+    pub(super) fn release(&mut self, task: &Task, result: &TaskResult) -> Result<()> {
         let gate = gate::report(self.project, &result.gate)?;
         self.claims.require_push_consent()?;
         let (step, text) = if gate.is_released() {
             if let Some(commit) = result.commit {
                 secrets::demand_allowed(self.project, &task.id, commit)?;
             }
-            let result = Product { verdict: gate.verdict, ..result.clone() }.into();
+            let result = TaskResult { verdict: gate.verdict, ..result.clone() }.into();
             (Step::Delivered { result }, task.answer.clone().unwrap_or_default())
         } else {
             (Step::Failed { run: None, retry_at: None }, refusal(&gate))
@@ -87,7 +87,7 @@ impl Worker<'_> {
 
     /// Delivers a task's result. If the remote does not accept it, the result is held for the next
     /// worker in this clone.
-    fn deliver(&mut self, task: &Task, result: Product, answer: &str) -> Result<()> {
+    fn deliver(&mut self, task: &Task, result: TaskResult, answer: &str) -> Result<()> {
         let project = self.project;
         let delivered = self.end(task, Step::Delivered { result: result.clone().into() }, answer);
         let Err(error) = delivered else { return Ok(()) };
@@ -134,7 +134,7 @@ impl Worker<'_> {
         }
         (self.notify)(Event::Ended(task));
         self.taken.insert(task.id.clone(), task.clone());
-        self.project.or_warn(self.project.repo.tidy());
+        self.project.or_warn(self.project.repo.repack_if_needed());
         Ok(())
     }
 }

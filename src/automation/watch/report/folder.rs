@@ -10,14 +10,13 @@ use crate::base::{Context, Result, files};
 use crate::store::project::Project;
 
 /// The folder that holds the daily reports.
-// RENAME Shelf -> ReportFolder
-pub struct Shelf {
+pub struct ReportFolder {
     folder: PathBuf,
     /// Whether the folder is inside the git folder, where only their owner may read the reports.
     is_private: bool,
 }
 
-impl Shelf {
+impl ReportFolder {
     /// Picks the folder for daily reports: the one chosen on the command line, or else the one in
     /// the settings, or else one in the git folder. Only the command line can name a folder outside
     /// the repository.

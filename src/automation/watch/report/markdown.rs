@@ -3,7 +3,7 @@
 
 use super::{RepoReport, Report, Totals};
 use crate::automation::waiting;
-use crate::automation::watch::change::{Taken, headcount};
+use crate::automation::watch::change::{FindingAction, count_open};
 use crate::automation::watch::finding::Finding;
 use crate::base::text::{self, code, count};
 
@@ -28,7 +28,7 @@ impl Report {
             }
             let Some(part) = &visit.result else { continue };
             let mut summary =
-                format!("{name}: {}; {}", part.changes.summary(), headcount(&part.open));
+                format!("{name}: {}; {}", part.changes.summary(), count_open(&part.open));
             if !part.waiting.is_empty() {
                 summary += &format!("; {} waiting for a person", count(part.waiting.len(), "item"));
             }
@@ -131,19 +131,19 @@ fn waiting_item(item: &waiting::Item) -> String {
 }
 
 fn finding_item(it: &Finding) -> String {
-    let Finding { id, sighting, ruling, .. } = it;
-    let severity = format!("{:?}", sighting.severity).to_lowercase();
-    let mut lines = vec![format!("{id} ({severity}) {}", code(&sighting.title, MAX_QUOTE))];
+    let Finding { id, details, assessment, .. } = it;
+    let severity = format!("{:?}", details.severity).to_lowercase();
+    let mut lines = vec![format!("{id} ({severity}) {}", code(&details.title, MAX_QUOTE))];
     if it.is_open() {
-        lines.push(format!("{:?}: {}", ruling.decision, code(&ruling.reason, MAX_QUOTE)));
-        lines.extend(sighting.next.iter().map(|next| format!("Next: {}", code(next, MAX_QUOTE))));
+        lines.push(format!("{:?}: {}", assessment.decision, code(&assessment.reason, MAX_QUOTE)));
+        lines.extend(details.next.iter().map(|next| format!("Next: {}", code(next, MAX_QUOTE))));
     }
     lines.join("\n")
 }
 
-fn action_item(Taken { finding, about, action }: &Taken) -> String {
-    let branch_or_task = code(&action.deed.to_string(), MAX_QUOTE);
-    let outcome = action.outcome.map_or("is under way", |it| it.told());
+fn action_item(FindingAction { finding, about, action }: &FindingAction) -> String {
+    let branch_or_task = code(&action.kind.to_string(), MAX_QUOTE);
+    let outcome = action.outcome.map_or("is under way", |it| it.describe());
     format!("{finding} {}: {branch_or_task} {outcome}", code(about, MAX_QUOTE))
 }
 

@@ -13,15 +13,15 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-pub use folder::Shelf;
+pub use folder::ReportFolder;
 
 use super::change::Changes;
 use super::finding::{Finding, Findings};
-use super::local::{Local, Period};
-use super::reward::{Rewards, Standing};
+use super::local::{LocalState, Period};
+use super::reward::{Rewards, RuleScore};
 use super::scan::NO_SOURCE;
 use super::unattended::unattended_findings;
-use super::visit::Visit;
+use super::visit::RepoOutcome;
 use super::{log, query};
 use crate::automation::{task, waiting};
 use crate::base::{Result, text};
@@ -36,7 +36,7 @@ const MAX_QUEUE_WAIT: SignedDuration = SignedDuration::from_hours(1);
 pub struct Report {
     #[serde(flatten)]
     pub totals: Totals,
-    pub repositories: Vec<Visit<RepoReport>>,
+    pub repositories: Vec<RepoOutcome<RepoReport>>,
 }
 
 /// The totals of a daily report, which are written as the front matter of its file.
@@ -71,7 +71,7 @@ pub struct RepoReport {
     /// A warning for each way in which the watcher or the task queue is idling.
     pub idling: Vec<String>,
     /// What the filter has learned about each scanner rule whose findings someone has judged.
-    pub rules: BTreeMap<String, Standing>,
+    pub rules: BTreeMap<String, RuleScore>,
 }
 
 /// The path and the totals of a daily report that has been written to a file.
@@ -87,7 +87,7 @@ impl Report {
         date: Date,
         missed_days: u32,
         now: Timestamp,
-        repositories: Vec<Visit<RepoReport>>,
+        repositories: Vec<RepoOutcome<RepoReport>>,
     ) -> Self {
         let parts = || repositories.iter().filter_map(|it| it.result.as_ref());
         let findings = || parts().flat_map(|part| part.open.iter().chain(&part.changes.closed));
@@ -110,7 +110,7 @@ impl RepoReport {
     /// Reports on one repository, for the time since the last daily report.
     pub fn of(project: &Project, now: Timestamp) -> Result<Self> {
         let findings = query::current(project)?;
-        let period = Local::load(project).period;
+        let period = LocalState::load(project).period;
         let before = match &period {
             Some(period) => findings_at(project, period, &findings)?,
             None => findings.clone(),
@@ -141,7 +141,7 @@ impl RepoReport {
         // filter could hide that the watcher is idling.
         let open = self.open.iter().filter(|it| it.is_shown() || it.feedback.is_empty());
         // A scanner that has nothing to scan yet does not make the watcher idle.
-        let open = open.filter(|it| it.sighting.rule != NO_SOURCE).count();
+        let open = open.filter(|it| it.details.rule != NO_SOURCE).count();
         match self.ticks {
             0 => Some("no tick has run".into()),
             _ if open == 0 || !self.changes.acted.is_empty() => None,

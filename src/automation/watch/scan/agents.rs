@@ -32,11 +32,11 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         return Ok(());
     }
     let version = cache.journal.version_of_runs()?;
-    let found = scan.recall("agents", &[&version], |_| true, || find_declines(scan, &cache))?;
+    let found = scan.cached("agents", &[&version], |_| true, || find_declines(scan, &cache))?;
     let files = project.files()?;
-    let recent = days(scan.bar().recent_days);
+    let recent = days(scan.thresholds().recent_days);
     for (observation, newest) in found {
-        let agent = observation.sighting.subject.parse::<AgentId>().ok();
+        let agent = observation.details.subject.parse::<AgentId>().ok();
         let file = agent.and_then(|id| AgentFile::read(&files, &id).ok());
         let is_retired = file.is_some_and(|it| it.stage == Stage::Retired);
         if !is_retired && !newest.is_some_and(|it| scan.has_passed(recent, it)) {
@@ -70,7 +70,7 @@ fn find_declines(scan: &Scan<'_>, cache: &Cache<'_>) -> Result<Vec<Dated>> {
         }
         let trials = trials(&runs, scan.project.config.thresholds(&agent).count_unverified);
         let outcomes: Vec<_> = trials.iter().map(|it| it.outcome == Outcome::Success).collect();
-        let decline = Decline::find(&outcomes, scan.bar());
+        let decline = Decline::find(&outcomes, scan.thresholds());
         found.extend(
             decline.map(|it| (decline_observation(&agent, &it, &trials), trials[0].started)),
         );

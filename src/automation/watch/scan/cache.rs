@@ -16,8 +16,7 @@ struct Cached<T> {
 impl Scan<'_> {
     /// Returns a scan's cached result if penta's version, the settings and `inputs` are unchanged
     /// and `is_valid` accepts it. Otherwise it calls `work`, and caches the new result.
-    // RENAME recall -> cached
-    pub(super) fn recall<T: Serialize + DeserializeOwned>(
+    pub(super) fn cached<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
         inputs: &[&str],

@@ -12,7 +12,7 @@ use crate::base::process::{Finished, Job};
 use crate::base::trace::{lenient, salient, signature};
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::store::config::{Scanner, ScannerOutput};
 use crate::store::review::Base;
 use crate::store::trust::Grant;
@@ -77,7 +77,7 @@ pub fn scan(scan: &Scan<'_>, name: &str, settings: &Scanner) -> Scanned {
     let is_recent = |old: &LastRun| {
         old.scanned.complete && old.at <= scan.now && !scan.has_passed(pause, old.at)
     };
-    let ran = scan.recall(&format!("command {name}"), &[], is_recent, || {
+    let ran = scan.cached(&format!("command {name}"), &[], is_recent, || {
         Ok(LastRun { at: scan.now, scanned: run() })
     });
     match ran {
@@ -186,14 +186,14 @@ impl Command<'_> {
         let next = line.next.unwrap_or_else(|| self.settings.command.to_string());
         let mut seen =
             Observation::new(&self.rule(line.rule.as_deref()), subject, severity, &title);
-        seen.sighting.path = path;
+        seen.details.path = path;
         seen.detail(clean(&line.detail.unwrap_or_default())).next(clean(&next))
     }
 
     /// Offers a task for a scanner's finding, or adds to the finding why no task is offered.
     fn with_task(&self, it: Observation, obstacle: Option<&str>) -> Observation {
-        let (path, detail) = (it.sighting.path.as_ref(), &it.sighting.detail);
-        let files = self.scan.committed().ok().flatten();
+        let (path, detail) = (it.details.path.as_ref(), &it.details.detail);
+        let files = self.scan.default_branch_files().ok().flatten();
         let is_risky = path.zip(files).is_some_and(|(path, files)| {
             files.read(path).is_ok() && !self.scan.may_send(&files, path)
         });
@@ -219,7 +219,9 @@ impl Command<'_> {
             return Ok(Some("there is no default branch".into()));
         };
         let reports = project.config.watch.reports.as_deref();
-        let own = [memory::FOLDER, ".penta", Shelf::Pending.folder()].into_iter().chain(reports);
+        let own = [memory::FOLDER, ".penta", SuggestionState::Pending.folder()]
+            .into_iter()
+            .chain(reports);
         let is_own =
             |path: &String| own.clone().any(|it| std::path::Path::new(path).starts_with(it));
         // Untracked files do not count, since scanners themselves leave such files behind.

@@ -49,7 +49,7 @@ impl Decline {
             if has_recovered || before.rate() - recent.rate() < thresholds.decline {
                 return None;
             }
-            let chance = stats::chance_of_lead(before.pair(), recent.pair()) * WINDOWS.len() as f64;
+            let chance = stats::fisher_exact(before.pair(), recent.pair()) * WINDOWS.len() as f64;
             Some(Self { recent, before, chance })
         };
         let falls = WINDOWS
@@ -81,7 +81,7 @@ impl Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stats::Interval { low, high } = stats::interval(self.rate(), self.trials);
+        let stats::Interval { low, high } = stats::wilson_interval(self.rate(), self.trials);
         let [rate, low, high] = [self.rate(), low, high].map(text::percent);
         write!(f, "{} of {} ({rate}; 95% interval {low} to {high})", self.successes, self.trials)
     }

@@ -37,7 +37,7 @@ impl Checker {
     ) -> Result<Vec<Observation>> {
         let in_work_tree = find(&scan.project.files()?)?;
         let wants_task = in_work_tree.iter().any(|it| (self.template)(it).is_some());
-        let committed = if wants_task { scan.committed()? } else { None };
+        let committed = if wants_task { scan.default_branch_files()? } else { None };
         // The work tree's diagnostics are reported even if the default branch cannot be checked.
         let on_branch = committed.as_ref().and_then(|files| scan.project.or_warn(find(files)));
         let mut on_branch = by_rule_and_file(on_branch.iter().flatten());

@@ -33,7 +33,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     if scan.run_count()? == 0 {
         return Ok(());
     }
-    let (drafts, recurring) = survey(scan)?.news(project, scan.now)?;
+    let (drafts, recurring) = survey(scan)?.unhandled(project, scan.now)?;
     seen.extend(drafts.into_iter().map(|it| lesson(it, "penta gepa suggest")));
     seen.extend(recurring.into_iter().filter_map(|it| without_fix(scan, it)));
     Ok(())
@@ -57,10 +57,10 @@ fn survey(scan: &Scan<'_>) -> Result<Survey> {
         old.version == version || (has_grown_little && is_fresh)
     };
     let mine = || {
-        let survey = Survey::take(project, scan.bar().error_tasks)?;
+        let survey = Survey::take(project, scan.thresholds().error_tasks)?;
         Ok(Mined { at: scan.now, version: version.clone(), runs, survey })
     };
-    Ok(scan.recall("errors", &[&Survey::grounds(project)?], is_valid, mine)?.survey)
+    Ok(scan.cached("errors", &[&Survey::input_hash(project)?], is_valid, mine)?.survey)
 }
 
 fn lesson(draft: Draft, command: &str) -> Observation {
@@ -87,23 +87,23 @@ fn lesson(draft: Draft, command: &str) -> Observation {
 /// Reports an error that enough recent tasks met, and for which the runs show no reliable fix.
 fn without_fix(
     scan: &Scan<'_>,
-    Recurring { error, mut meetings }: Recurring,
+    Recurring { error, mut occurrences }: Recurring,
 ) -> Option<Observation> {
-    let recent = days(scan.bar().recent_days);
-    meetings.retain(|it| !it.started.is_some_and(|it| scan.has_passed(recent, it)));
-    if meetings.len() < scan.bar().error_tasks {
+    let recent = days(scan.thresholds().recent_days);
+    occurrences.retain(|it| !it.started.is_some_and(|it| scan.has_passed(recent, it)));
+    if occurrences.len() < scan.thresholds().error_tasks {
         return None;
     }
-    let stuck = meetings.iter().filter(|it| !it.recovered).count();
-    let examples: Vec<_> = meetings.iter().take(EXAMPLES).map(|it| it.run.as_str()).collect();
+    let stuck = occurrences.iter().filter(|it| !it.recovered).count();
+    let examples: Vec<_> = occurrences.iter().take(EXAMPLES).map(|it| it.run.as_str()).collect();
     let title = format!("{} recurs, and no rule speaks of it", text::code(&error, 80));
     let detail = format!(
         "{} met it, and in {stuck} the failed work never succeeded. The runs show no reliable cure.\n\
          Runs, for `penta library show`: {}.",
-        text::count(meetings.len(), "recent task"),
+        text::count(occurrences.len(), "recent task"),
         examples.join(", ")
     );
-    let is_costly = 2 * stuck >= meetings.len();
+    let is_costly = 2 * stuck >= occurrences.len();
     let severity = if is_costly { Severity::Medium } else { Severity::Low };
     let seen = Observation::new("errors/no-rule", error, severity, title).detail(detail);
     let seen = seen.next(format!("penta library show {}", examples.first()?));

@@ -8,7 +8,7 @@ use super::{Observation, Scan, Severity};
 use crate::base::git::Snapshot;
 use crate::base::{Diagnostic, Result};
 use crate::knowledge::memory::{self, AgentFile, Scope};
-use crate::knowledge::skill::Shelf;
+use crate::knowledge::skill::SuggestionState;
 use crate::knowledge::wiki;
 use crate::quality::check;
 use crate::store::config::{self, Module};
@@ -63,7 +63,7 @@ fn module_of(path: &str, wiki_folder: &str) -> Option<Module> {
         _ if path.starts_with(wiki_folder) => Some(Module::Wiki),
         _ if AgentFile::owner(path).is_some() => Some(Module::Cluster),
         _ if path.starts_with(memory::FOLDER) => Some(Module::Memory),
-        _ => Shelf::of(path).map(|_| Module::Gepa),
+        _ => SuggestionState::of(path).map(|_| Module::Gepa),
     }
 }
 

@@ -8,7 +8,7 @@ use super::observation::in_full;
 use super::{Observation, Scan, Severity, days};
 use crate::base::{Result, text};
 use crate::hosts::install::Trust;
-use crate::knowledge::skill::{self, Rule, Shelf};
+use crate::knowledge::skill::{self, Rule, SuggestionState};
 use crate::setup::install::{Installer, unloaded_skills};
 use crate::store::cache::{Cache, Filter};
 use crate::store::config::Module;
@@ -70,7 +70,7 @@ fn silent(installer: Installer, severity: Severity, why: String) -> Observation 
 /// Reports an installed host whose hooks are not trusted, or have not fired for too long.
 fn silence(scan: &Scan<'_>, installer: Installer) -> Result<Option<Observation>> {
     let repo = &scan.project.repo;
-    let patience = days(scan.bar().silent_days);
+    let patience = days(scan.thresholds().silent_days);
     let day = |time: Timestamp| time.strftime("%Y-%m-%d").to_string();
     let (severity, why) = match (installer.trust(repo)?, last_fired(scan, installer)) {
         (Trust::Withheld(why), _) => (Severity::High, in_full(&why)),
@@ -122,7 +122,7 @@ fn faults(scan: &Scan<'_>) -> Option<Observation> {
 /// hooks' records.
 fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     let project = scan.project;
-    let enough = scan.bar().unloaded_runs.max(1);
+    let enough = scan.thresholds().unloaded_runs.max(1);
     let Some(base) = Base::look_up(&project.repo, &project.config)? else { return Ok(Vec::new()) };
     let rules = skill::adopted_rules(project, &base.files(&project.repo)?)?;
     if rules.is_empty() {
@@ -140,7 +140,8 @@ fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
         if latest.len() < enough || latest.iter().any(|run| may_have_had(run, rule)) {
             continue;
         }
-        let adopted = project.repo.arrival(base.tip, &Shelf::Applied.path(&rule.id))?;
+        let adopted =
+            project.repo.last_added_at(base.tip, &SuggestionState::Applied.path(&rule.id))?;
         if latest.iter().all(|run| run.started > adopted) {
             let skill = skill::name_of(&rule.target);
             let agent = latest[0].agent.quoted();

@@ -6,7 +6,7 @@ use super::diagnostics::{Checker, listed};
 use super::{Fix, Observation, Scan, Severity, days};
 use crate::base::git::Snapshot;
 use crate::base::{Diagnostic, Result, text};
-use crate::knowledge::memory::{self, Fate, Fates, Note, Scope};
+use crate::knowledge::memory::{self, Note, NoteStatus, NoteStatuses, Scope};
 
 const REVIEW_TEMPLATE: &str = "review-memory";
 
@@ -27,7 +27,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
         return Ok(());
     }
     seen.extend(STALE_NOTES.observe(scan, |files| stale(scan, files))?);
-    if let Some(committed) = scan.committed()? {
+    if let Some(committed) = scan.default_branch_files()? {
         seen.extend(old(scan, &committed)?);
         seen.extend(compaction(scan)?);
     }
@@ -43,9 +43,9 @@ pub fn stale(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
 
 /// Lists the notes that everyone shares, each with its status. Tenants' notes are left out, since
 /// the watcher's findings are shared with the team.
-fn shared_notes(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<(Note, Fate)>> {
+fn shared_notes(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<(Note, NoteStatus)>> {
     let notes = memory::notes(scan.project, files)?;
-    let statuses = Fates::new(files, &notes).at(scan.now);
+    let statuses = NoteStatuses::new(files, &notes).at(scan.now);
     let shared = notes.iter().filter(|it| it.scope.tenant.is_none());
     Ok(shared.map(|it| (it.clone(), statuses.of(it))).collect())
 }
@@ -53,13 +53,13 @@ fn shared_notes(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<(Note, Fate
 /// Makes one observation for each memory that has notes older than `note_days`. Notes that are
 /// pinned, have an expiry or describe an agent are exempt.
 fn old(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Observation>> {
-    let limit = scan.bar().note_days;
+    let limit = scan.thresholds().note_days;
     let mut memories: BTreeMap<Scope, Vec<Note>> = BTreeMap::new();
     for (note, status) in shared_notes(scan, files)? {
         let about = &note.about;
         let is_exempt = about.pinned || about.expires.is_some() || about.is_profile();
         let is_old = limit > 0 && about.date.is_some_and(|it| scan.has_passed(days(limit), it));
-        if status == Fate::InForce && is_old && !is_exempt {
+        if status == NoteStatus::InForce && is_old && !is_exempt {
             memories.entry(note.scope.clone()).or_default().push(note);
         }
     }
@@ -97,7 +97,7 @@ fn compaction(scan: &Scan<'_>) -> Result<Option<Observation>> {
         "It would drop {} that expired or were superseded, and fold {loose} into their memory files.",
         text::count(lapsed, "note")
     );
-    let is_due = lapsed > 0 || loose >= scan.bar().loose_notes.max(1);
+    let is_due = lapsed > 0 || loose >= scan.thresholds().loose_notes.max(1);
     Ok(is_due.then(|| {
         Observation::new("memory/compact", "memory", Severity::Low, "Memory is due to be compacted")
             .detail(detail)

@@ -94,8 +94,7 @@ impl Scanned {
 }
 
 impl<'p> Scan<'p> {
-    // RENAME bar -> thresholds
-    fn bar(&self) -> &ScanThresholds {
+    fn thresholds(&self) -> &ScanThresholds {
         &self.project.config.watch.thresholds
     }
 
@@ -110,8 +109,7 @@ impl<'p> Scan<'p> {
 
     /// Returns the default branch's files, which review branches and tasks start from, or `None` if
     /// there is no default branch.
-    // RENAME committed -> default_branch_files
-    fn committed(&self) -> Result<Option<Snapshot<'p>>> {
+    fn default_branch_files(&self) -> Result<Option<Snapshot<'p>>> {
         let Project { repo, config, .. } = self.project;
         Base::look_up(repo, config)?.map(|base| base.files(repo)).transpose()
     }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use super::{Fix, Severity};
-use crate::automation::watch::step::Sighting;
+use crate::automation::watch::step::FindingDetails;
 use crate::base::Error;
 
 const SECRET: &str = "files/secret";
@@ -17,8 +17,7 @@ pub const NO_SOURCE: &str = "scanner/no-source";
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {
     #[serde(flatten)]
-    // RENAME sighting -> details
-    pub sighting: Sighting,
+    pub details: FindingDetails,
     pub remedy: Option<Remedy>,
 }
 
@@ -39,7 +38,7 @@ pub fn is_never_dropped(rule: &str) -> bool {
 
 impl Observation {
     pub fn new(rule: &str, subject: impl Display, severity: Severity, title: impl Display) -> Self {
-        let seen = Sighting {
+        let seen = FindingDetails {
             scanner: String::new(),
             rule: rule.into(),
             subject: subject.to_string(),
@@ -49,7 +48,7 @@ impl Observation {
             detail: String::new(),
             next: None,
         };
-        Self { sighting: seen, remedy: None }
+        Self { details: seen, remedy: None }
     }
 
     /// Reports that a scanner failed.
@@ -64,23 +63,23 @@ impl Observation {
     }
 
     pub fn path(mut self, path: impl Display) -> Self {
-        self.sighting.path = Some(path.to_string());
+        self.details.path = Some(path.to_string());
         self
     }
 
     pub fn severity(mut self, severity: Severity) -> Self {
-        self.sighting.severity = severity;
+        self.details.severity = severity;
         self
     }
 
     pub fn detail(mut self, detail: impl Display) -> Self {
-        self.sighting.detail = detail.to_string();
+        self.details.detail = detail.to_string();
         self
     }
 
     /// Sets the command that a person can run about the observation.
     pub fn next(mut self, command: impl Display) -> Self {
-        self.sighting.next = Some(command.to_string());
+        self.details.next = Some(command.to_string());
         self
     }
 
@@ -90,7 +89,7 @@ impl Observation {
 
     /// Sets the remedy to a task, whose text is the observation's title and detail as set so far.
     pub fn task(self, template: &str) -> Self {
-        let Sighting { title, detail, .. } = &self.sighting;
+        let FindingDetails { title, detail, .. } = &self.details;
         let text = format!("{title}\n\n{detail}").trim_end().to_owned();
         Self { remedy: Some(Remedy::Task { template: template.into(), text }), ..self }
     }

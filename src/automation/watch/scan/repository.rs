@@ -42,7 +42,7 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
 
 fn unsynced(scan: &Scan<'_>) -> Result<Option<Observation>> {
     let project = scan.project;
-    let thresholds = scan.bar();
+    let thresholds = scan.thresholds();
     let Some(all) = archive::unsynced(project)?.filter(|it| it.runs > 0) else { return Ok(None) };
     let overdue = scan.now.checked_sub(hours(thresholds.unsynced_hours)).unwrap_or(Timestamp::MIN);
     if all.runs < thresholds.unsynced_runs && !archive::is_unsynced_since(project, overdue)? {
@@ -71,7 +71,7 @@ fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
         let time = repo.commit(tip)?.time;
         if name == base.name
             || name.starts_with("penta/")
-            || !scan.has_passed(days(scan.bar().branch_days), time)
+            || !scan.has_passed(days(scan.thresholds().branch_days), time)
         {
             continue;
         }
@@ -110,7 +110,7 @@ fn dead_branches(scan: &Scan<'_>, base: &Base) -> Result<Option<Observation>> {
 
 fn growth(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     let repo = &scan.project.repo;
-    let thresholds = scan.bar();
+    let thresholds = scan.thresholds();
     let [journal_limit, traces_limit] = [thresholds.journal_megabytes, thresholds.traces_megabytes]
         .map(|it| u64::from(it) * MEGABYTE);
     // Measuring visits every record, so it is done once a day, or once an hour while a size is
@@ -127,7 +127,7 @@ fn growth(scan: &Scan<'_>) -> Result<Vec<Observation>> {
             traces: Traces::of(repo).all().into_iter().map(|it| it.size).sum(),
         })
     };
-    let sizes = scan.recall("sizes", &[], is_valid, measure)?;
+    let sizes = scan.cached("sizes", &[], is_valid, measure)?;
     let parts = [
         ("journal", "The journal takes", sizes.journal, journal_limit, "git gc"),
         ("traces", "Full traces take", sizes.traces, traces_limit, "penta library prune"),

@@ -6,8 +6,8 @@ use super::errors::is_mined;
 use super::{Fix, Observation, Scan, Severity, days, hours};
 use crate::automation::waiting;
 use crate::base::{Result, text};
-use crate::knowledge::skill::{self, Shelf};
-use crate::learning::gepa::{self, Filed};
+use crate::knowledge::skill::{self, SuggestionState};
+use crate::learning::gepa::{self, SuggestionFile};
 use crate::quality::gate::{self, Waiting};
 use crate::store::config::Module;
 use crate::store::review::{Branch, State, Summary};
@@ -15,14 +15,14 @@ use crate::store::review::{Branch, State, Summary};
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
     if project.config.is_on(Module::Gate) {
-        let max_wait = hours(scan.bar().approval_hours);
+        let max_wait = hours(scan.thresholds().approval_hours);
         let gates = gate::waiting(project, scan.now)?.into_iter();
         seen.extend(gates.filter(|it| scan.has_passed(max_wait, it.since)).map(approval));
     }
     if project.config.is_on(Module::Gepa) {
         seen.extend(suggestions(scan)?);
     }
-    if !Branch::all(&project.repo)?.is_empty() && scan.committed()?.is_some() {
+    if !Branch::all(&project.repo)?.is_empty() && scan.default_branch_files()?.is_some() {
         seen.extend(waiting::open_reviews(project)?.into_iter().filter_map(|it| branch(scan, it)));
     }
     Ok(())
@@ -47,7 +47,7 @@ fn branch(scan: &Scan<'_>, it: Summary) -> Option<Observation> {
             format!("\"{title}\" can no longer land"),
             it.problem.unwrap_or_default(),
         ),
-        _ if !scan.has_passed(days(scan.bar().review_days), it.created) => return None,
+        _ if !scan.has_passed(days(scan.thresholds().review_days), it.created) => return None,
         _ => (
             "reviews/waiting",
             format!("\"{title}\" awaits review"),
@@ -67,12 +67,12 @@ fn suggestions(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     if pending.is_empty() {
         return Ok(Vec::new());
     }
-    let updates = project.repo.last_updates(Shelf::Pending.folder())?;
-    let observe = |filed: &Filed| {
+    let updates = project.repo.last_updates(SuggestionState::Pending.folder())?;
+    let observe = |filed: &SuggestionFile| {
         let written = *updates.get(&filed.path)?;
         let id = &filed.suggestion.id;
         let skill = skill::name_of(&filed.suggestion.target);
-        scan.has_passed(days(scan.bar().review_days), written).then(|| {
+        scan.has_passed(days(scan.thresholds().review_days), written).then(|| {
             Observation::new(
                 "reviews/suggestion",
                 id,

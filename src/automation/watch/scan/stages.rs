@@ -7,7 +7,7 @@ use crate::store::journal::Journal;
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
     let project = scan.project;
-    let Some(files) = scan.committed()? else { return Ok(()) };
+    let Some(files) = scan.default_branch_files()? else { return Ok(()) };
     if scan.run_count()? == 0 {
         return Ok(());
     }

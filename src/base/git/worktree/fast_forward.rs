@@ -44,7 +44,7 @@ impl Repo {
         old: Option<Oid>,
         new: Oid,
     ) -> Result<()> {
-        let git = || Git::apart(folder);
+        let git = || Git::in_other_work_tree(folder);
         let git_dir = PathBuf::from(git().args(["rev-parse", "--absolute-git-dir"]).text()?);
         let changes = self.changes(self.tree_of(old)?, self.tree_of(Some(new))?)?;
         let paths: BTreeSet<_> = changes.into_iter().map(|change| change.path).collect();

@@ -79,7 +79,7 @@ impl Repo {
 
     /// Runs a git command that prints paths separated by NUL, and returns those that are files.
     fn paths(&self, args: &[&str]) -> Result<BTreeSet<String>> {
-        let list = self.with_substitutes(Git::apart(&self.root)).args(args).text()?;
+        let list = self.with_substitutes(Git::in_other_work_tree(&self.root)).args(args).text()?;
         // A repository inside this one is listed as a folder.
         Ok(list
             .split('\0')
@@ -92,7 +92,8 @@ impl Repo {
     pub fn remove_untracked(&self, worktree: &Path, path: &str, blob: Oid) -> Result<()> {
         let file = worktree.join(path);
         let Some(content) = files::read(&file)? else { return Ok(()) };
-        let tracked = Git::apart(worktree).args(["--literal-pathspecs", "ls-files", "--", path]);
+        let tracked =
+            Git::in_other_work_tree(worktree).args(["--literal-pathspecs", "ls-files", "--", path]);
         if self.blob_id(&content)? == blob && tracked.text()?.is_empty() {
             files::remove(&file)?;
         }

@@ -23,7 +23,7 @@ pub fn http_request(endpoint: &Endpoint, request: &Request, key: Option<String>)
 
 pub fn reply(body: &Value) -> Option<Reply> {
     let ending = match body["stop_reason"].as_str() {
-        None | Some("end_turn" | "stop_sequence") => Ending::Whole,
+        None | Some("end_turn" | "stop_sequence") => Ending::Complete,
         Some("max_tokens" | "model_context_window_exceeded") => Ending::Truncated,
         Some(reason) => Ending::Stopped(reason.into()),
     };

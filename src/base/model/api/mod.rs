@@ -96,7 +96,7 @@ fn status_fault(
         return fault;
     }
     let asked = headers.get("retry-after").and_then(|value| value.to_str().ok());
-    let pause = asked.and_then(|asked| retry::after(asked, Timestamp::now()));
+    let pause = asked.and_then(|asked| retry::parse_retry_after(asked, Timestamp::now()));
     fault.retry(pause.map_or(Retry::Soon, Retry::After))
 }
 

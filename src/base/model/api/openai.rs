@@ -35,7 +35,7 @@ pub fn reply(body: &Value) -> Option<Reply> {
         | "abort"
         | "insufficient_system_resource") => Ending::Stopped(reason.into()),
         _ if has_refused => Ending::Stopped("refusal".into()),
-        _ => Ending::Whole,
+        _ => Ending::Complete,
     };
     let usage = &body["usage"];
     let tokens =

@@ -82,7 +82,7 @@ pub fn run<H: HeadlessHost>(command: &CommandLine, assignment: &Assignment<'_>) 
         (_, Some(reported)) => reported,
     };
     let FolderLocation { variable, usual } = H::USER_FOLDER;
-    let home = files::moved_by(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
+    let home = files::folder_from_env(variable).or_else(|| Some(std::env::home_dir()?.join(usual)));
     let transcripts = home.zip(report.session).and_then(|(home, id)| H::transcripts(&home, &id));
     let warning = transcripts.is_none().then(|| {
         Error::new(format!("{} left no transcript, so the run has no steps", H::TITLE))

@@ -1,5 +1,6 @@
 //! Splits a file or a stream into JSON rows, one at a time, whatever its layout and line endings.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -28,6 +29,8 @@ pub struct Input<'a> {
     /// The rows that have been read ahead and not yet returned.
     ahead: VecDeque<Row>,
     line: usize,
+    /// The numbers of the lines in which invalid bytes were replaced.
+    lossy_lines: Vec<usize>,
 }
 
 /// The text of one JSON value of an input, with the line that it starts on.
@@ -47,17 +50,15 @@ impl<'a> Input<'a> {
     /// Opens a stream of bytes, which are UTF-8 unless a byte order mark says UTF-16. Invalid bytes
     /// become U+FFFD.
     pub fn new(name: &str, path: Option<&Path>, bytes: impl Read + 'a) -> Result<Self> {
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .strip_bom(true)
-            .build(bytes);
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut input = Self {
             name: name.into(),
             path: path.map(Path::to_owned),
             reader: BufReader::with_capacity(1 << 16, Box::new(decoded)),
             ahead: VecDeque::new(),
             line: 0,
+            lossy_lines: Vec::new(),
         };
         input.find_layout()?;
         Ok(input)
@@ -81,10 +82,18 @@ impl<'a> Input<'a> {
         Ok(self.ahead.get(n))
     }
 
+    /// Returns a warning that names the first line in which invalid bytes were replaced, if any were.
+    pub fn encoding_warning(&self) -> Option<Error> {
+        let first = *self.lossy_lines.first()?;
+        let lines = text::count(self.lossy_lines.len(), "line");
+        let message = format!("bytes that are not UTF-8 were replaced with U+FFFD, on {lines}");
+        Some(Error::new(message).at(&self.name, first).hint("save the file as UTF-8 to keep them"))
+    }
+
     fn read_line(&mut self) -> Result<Option<Row>> {
         loop {
-            let mut text = String::new();
-            let read = self.reader.by_ref().take(MAX_LINE + 1).read_line(&mut text);
+            let mut bytes = Vec::new();
+            let read = self.reader.by_ref().take(MAX_LINE + 1).read_until(b'\n', &mut bytes);
             self.line += 1;
             let size =
                 read.could_not("read it").map_err(|error| error.at(&self.name, self.line))?;
@@ -95,6 +104,11 @@ impl<'a> Input<'a> {
                 let error = Error::new("this line is over the limit of 256 MiB");
                 return Err(error.at(&self.name, self.line).hint("remove or shorten it"));
             }
+            let text = String::from_utf8_lossy(&bytes);
+            if matches!(text, Cow::Owned(_)) {
+                self.lossy_lines.push(self.line);
+            }
+            let mut text = text.into_owned();
             // Joining files leaves their byte order marks in the middle.
             if text.starts_with('\u{feff}') {
                 text.remove(0);
@@ -215,6 +229,11 @@ fn json_error(name: &str, first_line: usize, error: &serde_json::Error) -> Error
         _ if error.is_eof() => (
             "the JSON stops before its end".to_owned(),
             "complete or remove this line, then import again",
+        ),
+        _ if error.is_syntax() && error.line() == 1 && first_line == 1 => (
+            format!("this is not valid JSON: {cause} at column {}", error.column()),
+            "correct or remove this line; if the file is compressed, unpack it, and if it is in \
+             another encoding, save it as UTF-8",
         ),
         _ if error.is_syntax() => (
             format!("this is not valid JSON: {cause} at column {}", error.column()),

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use self::exchange::{Action, Exchange};
-use crate::base::process::{CommandLine, Dialogue, Heard, Job};
+use crate::base::process::{CommandLine, InteractiveJob, Job, Polled};
 use crate::base::{Context, Error, Result, text};
 use crate::hosts::common::kernel::command;
 use crate::hosts::common::kernel::contract::{Assignment, Ending, Work};
@@ -50,7 +50,7 @@ pub fn run_with_folder(
     let &Assignment { folder, timeout, .. } = assignment;
     let sessions = store.join(SESSIONS);
     let command = &command.with(&["--mode", "rpc", "--session-dir", &sessions.to_string_lossy()]);
-    let mut host = Dialogue::start(&Job { command, folder, input: &[], env, timeout })?;
+    let mut host = InteractiveJob::start(&Job { command, folder, input: &[], env, timeout })?;
     let (exchange, stop_cause) = exchange_messages(&mut host, prompt(assignment))?;
     let exit_wait =
         if matches!(stop_cause, StopCause::Exited) { EXIT_CODE_TIMEOUT } else { Duration::ZERO };
@@ -94,27 +94,31 @@ pub fn run_with_folder(
 
 /// Sends the prompt and follows the host's events until the work is over. Stdin stays open until
 /// all agents are done, since closing it cuts the sub-agents off.
-fn exchange_messages(host: &mut Dialogue, prompt: String) -> Result<(Exchange, StopCause)> {
+fn exchange_messages(host: &mut InteractiveJob, prompt: String) -> Result<(Exchange, StopCause)> {
     let (mut exchange, greeting) = Exchange::open(prompt);
     let mut next = Action::Send(greeting);
     let mut last_line = Instant::now();
     loop {
         match next {
             Action::Wait => {}
-            Action::Send(it) => host.say(&serde_json::to_string(&it).could_not("write JSON")?),
-            Action::CloseInput => host.hang_up(),
+            Action::Send(it) => {
+                host.send_line(&serde_json::to_string(&it).could_not("write JSON")?)
+            }
+            Action::CloseInput => host.close_input(),
             Action::GiveUp(why) => return Ok((exchange, StopCause::GivenUp(why))),
         }
-        next = match host.listen() {
-            Heard::Line(line) => {
+        next = match host.poll() {
+            Polled::Line(line) => {
                 last_line = Instant::now();
                 exchange.on_line(&line)
             }
-            Heard::Silence if last_line.elapsed() < EXIT_TIMEOUT || exchange.ending().is_none() => {
+            Polled::NoLineYet
+                if last_line.elapsed() < EXIT_TIMEOUT || exchange.ending().is_none() =>
+            {
                 exchange.on_silence(last_line.elapsed())
             }
-            Heard::Silence | Heard::TimeUp => return Ok((exchange, StopCause::TimeUp)),
-            Heard::End => return Ok((exchange, StopCause::Exited)),
+            Polled::NoLineYet | Polled::TimedOut => return Ok((exchange, StopCause::TimeUp)),
+            Polled::End => return Ok((exchange, StopCause::Exited)),
         };
     }
 }

@@ -82,7 +82,7 @@ impl TemporaryHome {
 }
 
 fn users_folder() -> Option<PathBuf> {
-    let named = files::moved_by(USER_FOLDER.variable)
+    let named = files::folder_from_env(USER_FOLDER.variable)
         .unwrap_or_else(|| Path::new("~").join(USER_FOLDER.usual));
     match named.strip_prefix("~") {
         Ok(below) => Some(env::home_dir()?.join(below)),

@@ -9,9 +9,9 @@ use regex::Regex;
 
 use super::{Page, rule};
 use crate::base::git::Snapshot;
-use crate::base::relevance::{gist, likeness};
+use crate::base::relevance::{content_terms, dice_coefficient};
 use crate::base::{Diagnostic, Error, Result, text};
-use crate::knowledge::memory::{self, Fate, Fates, Note};
+use crate::knowledge::memory::{self, Note, NoteStatus, NoteStatuses};
 use crate::store::project::Project;
 
 /// How alike a passage and a note must be, from 0 to 1, to count as the same text.
@@ -27,8 +27,8 @@ pub fn find(
     now: Timestamp,
 ) -> Result<Vec<Diagnostic>> {
     let notes = memory::notes(project, files)?;
-    let statuses = Fates::new(files, &notes).at(now);
-    let in_force = notes.iter().filter(|note| statuses.of(note) == Fate::InForce);
+    let statuses = NoteStatuses::new(files, &notes).at(now);
+    let in_force = notes.iter().filter(|note| statuses.of(note) == NoteStatus::InForce);
     let pieces: Vec<_> =
         in_force.flat_map(|note| gists(&note.text).map(move |it| (note, it))).collect();
     let mut pieces_by_term: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -48,7 +48,7 @@ pub fn find(
                 }
                 shared.retain(|&at, shared| {
                     let (_, theirs) = &pieces[at];
-                    likeness(*shared, ours.len(), theirs.len()) >= MIN_LIKENESS
+                    dice_coefficient(*shared, ours.len(), theirs.len()) >= MIN_LIKENESS
                 });
                 for at in shared.into_keys() {
                     let (note, _) = pieces[at];
@@ -65,7 +65,8 @@ pub fn find(
 /// Returns the key words of a whole text and those of each of its sentences, as separate sets.
 fn gists(text: &str) -> impl Iterator<Item = BTreeSet<String>> {
     let text = text::line(text, usize::MAX);
-    let all: BTreeSet<_> = text::sentences(&text).into_iter().chain([&*text]).map(gist).collect();
+    let all: BTreeSet<_> =
+        text::sentences(&text).into_iter().chain([&*text]).map(content_terms).collect();
     all.into_iter().filter(|terms| terms.len() >= MIN_TERMS)
 }
 

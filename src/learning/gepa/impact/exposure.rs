@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::base::Result;
 use crate::base::trace::RunId;
 use crate::knowledge::memory::Note;
-use crate::knowledge::skill::{Shelf, Suggestion};
+use crate::knowledge::skill::{Suggestion, SuggestionState};
 use crate::learning::gepa::copies;
 use crate::store::journal::{Journal, RunState};
 use crate::store::project::Project;
@@ -28,9 +28,9 @@ pub fn exposure(
     notes: &[Note],
     runs: &[RunState],
 ) -> Result<Exposure> {
-    let path = Shelf::Applied.path(&rule.id);
+    let path = SuggestionState::Applied.path(&rule.id);
     let adopted = match base {
-        Some(base) => project.repo.arrival(base.tip, &path)?,
+        Some(base) => project.repo.last_added_at(base.tip, &path)?,
         None => None,
     };
     let is_undated = |run: &RunState| run.record.given.is_none() && run.record.started.is_none();

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use super::{Impact, Verdict, impact};
 use crate::base::{Result, dry_run, files};
-use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
-use crate::learning::gepa::suggestions::Desk;
+use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
+use crate::learning::gepa::suggestions::Suggestions;
 use crate::store::cache::Cache;
 use crate::store::project::Project;
 
@@ -31,9 +31,9 @@ pub struct HarmfulRule {
 /// Lists the harmful rules that are still adopted, except those that a person has chosen to keep.
 /// In a large archive this reads no run, and gives the verdicts of the last measurement.
 pub fn harmful_rules(project: &Project) -> Result<Vec<HarmfulRule>> {
-    let on_file = Desk::open(project)?;
-    let mut adopted = on_file.suggestions();
-    adopted.retain(|(state, _)| *state == Shelf::Applied);
+    let on_file = Suggestions::open(project)?;
+    let mut adopted = on_file.list();
+    adopted.retain(|(state, _)| *state == SuggestionState::Applied);
     if adopted.is_empty() {
         return Ok(Vec::new());
     }
@@ -46,7 +46,7 @@ pub fn harmful_rules(project: &Project) -> Result<Vec<HarmfulRule>> {
     for (_, rule) in adopted {
         let Some(reason) = reasons.remove(rule.id.as_str()) else { continue };
         let retirement = retirement_id(&rule.id);
-        if !on_file.is_turned_down(&retirement) {
+        if !on_file.is_rejected(&retirement) {
             harmful.push(HarmfulRule { rule, reason, retirement });
         }
     }

@@ -10,12 +10,12 @@ use serde::Serialize;
 
 use super::material::{self, Sample, SeenError};
 use super::patterns::Numbering;
-use super::suggestions::Desk;
+use super::suggestions::Suggestions;
 use super::wording::quote;
 use crate::base::stats::{Design, Effect, Observation};
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;
-use crate::knowledge::skill::{Shelf, Suggestion, SuggestionId};
+use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 use exposure::{Exposure, exposure};
@@ -92,9 +92,9 @@ pub enum Measure {
 
 /// Measures the impact of the adopted rule `id`, or of every adopted rule.
 pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
-    let desk = Desk::open(project)?;
-    let wanted = id.map(|id| desk.find(id)).transpose()?;
-    if let Some(filed) = wanted.as_ref().filter(|filed| filed.status != Shelf::Applied) {
+    let on_file = Suggestions::open(project)?;
+    let wanted = id.map(|id| on_file.find(id)).transpose()?;
+    if let Some(filed) = wanted.as_ref().filter(|filed| filed.status != SuggestionState::Applied) {
         return Err(Error::new(format!(
             "{} is not adopted, so no run has had it",
             filed.suggestion.id
@@ -103,7 +103,7 @@ pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
     }
     let (_, runs) = material::select(project)?;
     let mut impacts =
-        of_adopted(project, &desk, &desk.suggestions(), &runs, &material::read(project, &runs))?;
+        of_adopted(project, &on_file, &on_file.list(), &runs, &material::read(project, &runs))?;
     impacts.retain(|it| wanted.as_ref().is_none_or(|filed| filed.suggestion.id == it.id));
     Ok(impacts)
 }
@@ -112,12 +112,12 @@ pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
 /// large archive, only the newest runs with each rule and the newest without it are read. The flag
 /// in the result says whether any runs were left out.
 pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
-    let desk = Desk::open(project)?;
-    let suggestions = desk.suggestions();
+    let on_file = Suggestions::open(project)?;
+    let suggestions = on_file.list();
     let (_, mut runs) = material::select(project)?;
     let total = runs.len();
     if total > MAX_QUICK_RUNS {
-        let rules = exposures(project, &desk, &suggestions, &runs)?;
+        let rules = exposures(project, &on_file, &suggestions, &runs)?;
         let per_side = (MAX_QUICK_RUNS / 2 / rules.len().max(1)).max(MIN_RUNS_PER_SIDE);
         let mut is_kept = vec![false; total];
         for (_, exposure) in &rules {
@@ -129,19 +129,20 @@ pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
         }
         runs = runs.into_iter().zip(is_kept).filter_map(|(run, is)| is.then_some(run)).collect();
     }
-    let impacts = of_adopted(project, &desk, &suggestions, &runs, &material::read(project, &runs))?;
+    let impacts =
+        of_adopted(project, &on_file, &suggestions, &runs, &material::read(project, &runs))?;
     Ok((impacts, runs.len() < total))
 }
 
 /// Measures the impact of every adopted rule on runs whose samples have been read already.
 pub(super) fn of_adopted(
     project: &Project,
-    desk: &Desk<'_>,
-    suggestions: &[(Shelf, Suggestion)],
+    on_file: &Suggestions<'_>,
+    suggestions: &[(SuggestionState, Suggestion)],
     runs: &[RunState],
     samples: &[Sample],
 ) -> Result<Vec<Impact>> {
-    let all = exposures(project, desk, suggestions, runs)?;
+    let all = exposures(project, on_file, suggestions, runs)?;
     let impacts: Vec<_> = all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect();
     harm::save(project, &impacts);
     Ok(impacts)
@@ -149,16 +150,17 @@ pub(super) fn of_adopted(
 
 fn exposures<'s>(
     project: &Project,
-    desk: &Desk<'_>,
-    suggestions: &'s [(Shelf, Suggestion)],
+    on_file: &Suggestions<'_>,
+    suggestions: &'s [(SuggestionState, Suggestion)],
     runs: &[RunState],
 ) -> Result<Vec<(&'s Suggestion, Exposure)>> {
-    let rules: Vec<_> = suggestions.iter().filter(|(state, _)| *state == Shelf::Applied).collect();
+    let rules: Vec<_> =
+        suggestions.iter().filter(|(state, _)| *state == SuggestionState::Applied).collect();
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let base = desk.base.as_ref();
-    let notes = memory::notes(project, desk.reviewed_files())?;
+    let base = on_file.base.as_ref();
+    let notes = memory::notes(project, on_file.reviewed_files())?;
     let exposed =
         |(_, rule): &'s (_, Suggestion)| Ok((rule, exposure(project, base, rule, &notes, runs)?));
     rules.into_iter().map(exposed).collect()
@@ -192,7 +194,7 @@ fn assess(
         let Some(values) = scope.measure(sample) else { continue };
         let others: Vec<_> =
             apart.iter().map(|it: &&(_, Exposure)| it.1[at] == Some(true)).collect();
-        let task = tasks.of(sample.label.lot);
+        let task = tasks.of(sample.label.task_hash);
         let stratum = strata.of((&sample.label.agent, others));
         for (seen, value) in seen.iter_mut().zip(values) {
             seen.extend(value.map(|value| Observation { task, stratum, exposed, value }));
@@ -321,7 +323,7 @@ impl<'a> Scope<'a> {
             };
             *self.matches_by_line.entry(&error.line).or_insert_with(fits)
         };
-        let met: Vec<_> = sample.troubles.iter().filter(&mut is_rule_error).collect();
+        let met: Vec<_> = sample.errors.iter().filter(&mut is_rule_error).collect();
         let is_named = |name: &str| self.commands.contains(&name);
         let is_concerned = self.commands.is_empty()
             || (!self.errors.is_empty() && !met.is_empty())

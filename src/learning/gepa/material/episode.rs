@@ -102,7 +102,7 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
     let mut is_repeat = vec![false; calls.len()];
 
     for (at, known) in errors.iter().enumerate() {
-        let Some(error) = known.map(|known| &mut sample.troubles[known]) else { continue };
+        let Some(error) = known.map(|known| &mut sample.errors[known]) else { continue };
         let mut attempts = std::iter::successors(next[at], |&it| next[it]);
         let recovered = attempts.find(|&it| worked(it) == Some(true));
         error.calls_to_recover = error.calls_to_recover.or(recovered.map(|it| it - at));
@@ -174,14 +174,14 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
 fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
     let Reply::Error(output) = call.reply else { return None };
     let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
-    let troubles = &mut sample.troubles;
-    Some(troubles.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
-        troubles.push(SeenError {
+    let errors = &mut sample.errors;
+    Some(errors.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
+        errors.push(SeenError {
             line: line.into(),
             signature: signature::of(line).into(),
             calls_to_recover: None,
         });
-        troubles.len() - 1
+        errors.len() - 1
     }))
 }
 
@@ -201,7 +201,11 @@ fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
     };
     later.style == Style::Shell
         && later.effect != Effect::Reads
-        && later.lead.difference(&failed.lead).chain([&later.text]).any(is_spelled_out)
+        && later
+            .preceding_commands
+            .difference(&failed.preceding_commands)
+            .chain([&later.text])
+            .any(is_spelled_out)
 }
 
 /// Finds the position of the call that tries a failed call's work again. Calls that were issued in
@@ -216,7 +220,7 @@ fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usi
     let is_retry = |it: &Action| it.is_retry_of(failed) && same_subject(failed, it, output);
     let stands_in = |it: &Action| {
         failed.style != Style::Statement
-            && (it.stands_in_for(failed) || response::wrapper(failed, it).is_some())
+            && (it.is_substitute_for(failed) || response::wrapper(failed, it).is_some())
     };
     // A retry of the same script is preferred. Another script that ran before that retry was a
     // step, however alike the two are named.

@@ -50,8 +50,7 @@ pub struct Label {
     pub kind: String,
     /// A hash of the run's task. It identifies the task, and decides which tasks are held out, in
     /// the same way in every clone.
-    // RENAME lot -> task_hash
-    pub lot: u64,
+    pub task_hash: u64,
 }
 
 /// The facts about one run that mining needs.
@@ -65,8 +64,7 @@ pub struct Sample {
     pub duration_ms: Option<u64>,
     pub uses: Vec<Use>,
     pub episodes: Vec<Episode>,
-    // RENAME troubles -> errors
-    pub troubles: Vec<SeenError>,
+    pub errors: Vec<SeenError>,
 }
 
 /// Lists the runs that may be mined, newest first, with counts of those that were left out.
@@ -127,7 +125,7 @@ impl Sample {
             id: run.id.clone(),
             agent: run.agent.clone(),
             kind: run.kind.clone(),
-            lot: u64::from_str_radix(&hash::of(&[&run.task_key]), 16).unwrap_or_default(),
+            task_hash: u64::from_str_radix(&hash::of(&[&run.task_key]), 16).unwrap_or_default(),
         });
         let is_known = outcome_counts && run.outcome != Outcome::Unknown;
         let mut sample = Self {
@@ -138,7 +136,7 @@ impl Sample {
             duration_ms: run.duration_ms,
             uses: Vec::new(),
             episodes: Vec::new(),
-            troubles: Vec::new(),
+            errors: Vec::new(),
         };
         // The steps are split at cuts and prompts. Calls on either side of a cut are not
         // neighbours, and a person who sent a prompt may also have changed anything.

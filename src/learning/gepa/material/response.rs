@@ -88,7 +88,11 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
             .filter(|it| failed.style != Style::Structured || !it.contains(": "))
             .map(Response::Without),
     );
-    found.extend(only_in(&attempt.lead, &failed.lead).into_iter().map(Response::After));
+    found.extend(
+        only_in(&attempt.preceding_commands, &failed.preceding_commands)
+            .into_iter()
+            .map(Response::After),
+    );
     // Creating the very file that was looked for silences the error and fixes nothing.
     let creates_target =
         |step: &Action| failed.effect == Effect::Reads && matches!(&*step.head, "mkdir" | "touch");

@@ -131,7 +131,7 @@ impl Audience {
 
 /// Picks a few runs as examples, each from a different task.
 pub fn examples<'a>(runs: impl IntoIterator<Item = &'a Label>) -> Vec<RunId> {
-    let mut runs: Vec<_> = runs.into_iter().map(|run| (run.lot, &run.id)).collect();
+    let mut runs: Vec<_> = runs.into_iter().map(|run| (run.task_hash, &run.id)).collect();
     runs.sort_unstable();
     runs.dedup_by_key(|(task, _)| *task);
     runs.into_iter().take(EXAMPLES).map(|(_, id)| id.clone()).collect()

@@ -93,7 +93,7 @@ fn split_by_name(
     episodes.iter().for_each(|it| by_line.entry(&it.line).or_default().push(it));
     let cleared = fixes(&episodes, |it| &*it.line);
     let has_own_fix = |episodes: &[&Episode]| {
-        let best = fixes(episodes, |it| it.run.lot).into_iter().max_by_key(|it| it.1.len());
+        let best = fixes(episodes, |it| it.run.task_hash).into_iter().max_by_key(|it| it.1.len());
         best.is_some_and(|(fix, tasks)| tasks.len() >= 2 * min_tasks && cleared[fix].len() == 1)
     };
     let names: BTreeMap<_, _> = by_line
@@ -130,7 +130,7 @@ fn split_by_kind(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>
     episodes.into_iter().for_each(|it| by_kind.entry(&it.run.kind).or_default().push(it));
     let mut parts: BTreeMap<Option<&Response>, Vec<&Episode>> = BTreeMap::new();
     for episodes in by_kind.into_values() {
-        let fixes = fixes(&episodes, |it| it.run.lot);
+        let fixes = fixes(&episodes, |it| it.run.task_hash);
         let shared = parts
             .keys()
             .flatten()

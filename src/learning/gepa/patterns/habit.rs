@@ -52,7 +52,7 @@ impl Habit {
         let mut seen: BTreeMap<&str, Vec<(u64, &Use)>> = BTreeMap::new();
         for sample in samples {
             for used in &sample.uses {
-                seen.entry(&used.name).or_default().push((sample.label.lot, used));
+                seen.entry(&used.name).or_default().push((sample.label.task_hash, used));
             }
         }
         let tasks = |uses: &mut dyn Iterator<Item = &(u64, &Use)>| {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::advice::{Audience, examples};
-use super::{Advice, Findings, Habit, Hurdle, Lesson, Numbering, Relation};
+use super::{Advice, Findings, Habit, Lesson, Numbering, Relation, Requirement};
 use crate::base::stats::{self, Design, Effect, Observation};
 use crate::knowledge::skill::{Evidence, HeldOut, Kind, Measure, SuggestionId};
 use crate::learning::gepa::material::{FILE_EDIT, Sample};
@@ -45,7 +45,7 @@ struct Test<'h> {
 /// Adds the lessons about habits in the runs of one kind of task to `findings`.
 pub fn find(samples: &[&Sample], settings: &Gepa, findings: &mut Findings) {
     let mut samples: Vec<_> = samples.iter().copied().filter(|it| it.success.is_some()).collect();
-    samples.sort_by_key(|it| (it.label.lot, &it.label.id));
+    samples.sort_by_key(|it| (it.label.task_hash, &it.label.id));
     samples.truncate(MAX_RUNS);
     let habits = Habit::all(&samples, settings.min_tasks);
     let mut chosen: Vec<&Habit> = Vec::new();
@@ -53,8 +53,10 @@ pub fn find(samples: &[&Sample], settings: &Gepa, findings: &mut Findings) {
         let mut study = Study::new(&samples, settings);
         let tests: Vec<_> =
             habits.par_iter().filter_map(|habit| study.test(habit, measure)).collect();
-        let threshold =
-            stats::discovery_bar(tests.iter().map(Test::chance), settings.false_discovery_rate);
+        let threshold = stats::benjamini_hochberg(
+            tests.iter().map(Test::chance),
+            settings.false_discovery_rate,
+        );
         let mut passing = Vec::new();
         for test in tests {
             let requirement = study.failed_requirement(&test, measure, threshold);
@@ -79,7 +81,7 @@ pub fn find(samples: &[&Sample], settings: &Gepa, findings: &mut Findings) {
 
 impl Test<'_> {
     fn chance(&self) -> f64 {
-        stats::chance_of(self.found.z)
+        stats::z_test(self.found.z)
     }
 
     /// Ranks a habit by the strength of its evidence. Between two ways to say the same thing, the
@@ -93,7 +95,7 @@ impl<'a> Study<'a> {
     fn new(samples: &[&'a Sample], settings: &'a Gepa) -> Self {
         let mut task_numbers = Numbering::new();
         let mut agents = Numbering::new();
-        let tasks: Vec<_> = samples.iter().map(|it| task_numbers.of(it.label.lot)).collect();
+        let tasks: Vec<_> = samples.iter().map(|it| task_numbers.of(it.label.task_hash)).collect();
         let distinct = tasks.last().map_or(0, |last| last + 1);
         Self {
             strata: samples.iter().map(|it| agents.of(&it.label.agent)).collect(),
@@ -154,7 +156,7 @@ impl<'a> Study<'a> {
         test: &Test<'_>,
         measure: Measure,
         threshold: f64,
-    ) -> Option<Hurdle> {
+    ) -> Option<Requirement> {
         let Test { habit, found } = test;
         let effect =
             |measure, held_out| Effect::of(&self.observe(habit, measure, held_out), found.design);
@@ -165,19 +167,19 @@ impl<'a> Study<'a> {
         let is_comparable =
             || found.design == Design::SameTaskAndAgent || self.replaced_by(habit).is_some();
         if !is_large(habit, found, measure) {
-            Some(Hurdle::Size)
+            Some(Requirement::Size)
         } else if found.raw * found.estimate <= 0.0
             || (measure != Measure::Success && !(keeps_success() && is_comparable()))
         {
-            Some(Hurdle::Comparison)
+            Some(Requirement::Comparison)
         } else if test.chance() > threshold {
-            Some(Hurdle::Chance)
+            Some(Requirement::Chance)
         } else if !effect(measure, Some(true))
             .is_some_and(|it| it.z * found.z.signum() >= CONFIRMING_Z)
         {
-            Some(Hurdle::Confirmation)
+            Some(Requirement::Confirmation)
         } else if !effect(measure, None).is_some_and(|it| is_large(habit, &it, measure)) {
-            Some(Hurdle::Size)
+            Some(Requirement::Size)
         } else {
             None
         }
@@ -237,7 +239,7 @@ impl<'a> Study<'a> {
             others_worked: runs(false, Some(true)).count(),
             measure: Some(measure),
             effect: Some(effect),
-            chance: Some(stats::chance_of(effect.z)),
+            chance: Some(stats::z_test(effect.z)),
             held_out: Effect::of(&held_out, design)
                 .and_then(|it| HeldOut::new(Observation::tasks_on(&held_out, true), it.estimate)),
             score: least_effect

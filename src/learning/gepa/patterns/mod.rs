@@ -29,8 +29,7 @@ use crate::store::config::Gepa;
 /// A requirement that a pattern must meet to become a lesson. They are checked in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME Hurdle -> Requirement
-pub enum Hurdle {
+pub enum Requirement {
     /// The pattern's kinds of task must have enough runs.
     Runs,
     /// The pattern must have worked on enough distinct tasks.
@@ -49,10 +48,9 @@ pub enum Hurdle {
 
 /// How many patterns of one sort were examined, and how many failed each requirement.
 #[derive(Debug, Default, Serialize)]
-// RENAME Sieve -> PatternCounts
-pub struct Sieve {
+pub struct PatternCounts {
     pub seen: usize,
-    pub stopped: BTreeMap<Hurdle, usize>,
+    pub stopped: BTreeMap<Requirement, usize>,
 }
 
 /// Everything that mining found in a set of runs.
@@ -60,15 +58,15 @@ pub struct Sieve {
 pub struct Findings {
     pub lessons: Vec<Lesson>,
     /// The recoveries that still lack evidence, each with the requirement that it failed.
-    pub leads: Vec<(Lesson, Hurdle)>,
+    pub leads: Vec<(Lesson, Requirement)>,
     /// The fixes that worked by getting round a safeguard, for errors that have no other lesson.
     pub left_out: Vec<LeftOut>,
     /// Counts of the errors after which the failed work was tried again.
-    pub errors: Sieve,
+    pub errors: PatternCounts,
     /// How many errors occurred on enough tasks to be mined.
     pub recurring: usize,
     /// Counts of the habits that were tested against success and cost.
-    pub habits: Sieve,
+    pub habits: PatternCounts,
     /// The kinds of task that had enough runs, alone or pooled with others.
     pub kinds: BTreeSet<String>,
 }
@@ -111,8 +109,8 @@ impl Findings {
     }
 }
 
-impl Sieve {
-    fn add(&mut self, stopped: Option<Hurdle>) {
+impl PatternCounts {
+    fn add(&mut self, stopped: Option<Requirement>) {
         self.seen += 1;
         if let Some(requirement) = stopped {
             *self.stopped.entry(requirement).or_default() += 1;

@@ -88,7 +88,7 @@ pub fn find(
             });
         }
     }
-    let threshold = stats::discovery_bar(
+    let threshold = stats::benjamini_hochberg(
         candidates.iter().map(Attempts::chance),
         settings.false_discovery_rate / 2.0,
     );
@@ -100,13 +100,13 @@ pub fn find(
 impl Attempts<'_> {
     fn chance(&self) -> f64 {
         let (worked, tasks) = Tally::of(&self.tried).votes();
-        stats::chance_of_so_few(worked, tasks)
+        stats::sign_test(worked, tasks)
     }
 
     fn lesson(&self) -> Option<Lesson> {
         let all = Tally::of(&self.tried);
         let first = self.groups.first()?;
-        let held_out = Tally::of(self.tried.iter().filter(|it| it.run.lot % 3 == 0));
+        let held_out = Tally::of(self.tried.iter().filter(|it| it.run.task_hash % 3 == 0));
         if all.rate > MAX_RATE || held_out.rate > 2.0 * MAX_RATE {
             return None;
         }
@@ -181,7 +181,7 @@ impl<'a> Routine<'a> {
         let mut commands: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for sample in samples {
             for used in &sample.uses {
-                commands.entry(&*used.name).or_default().insert(sample.label.lot);
+                commands.entry(&*used.name).or_default().insert(sample.label.task_hash);
             }
         }
         Self(commands)

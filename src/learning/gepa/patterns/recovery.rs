@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::advice::{Audience, POOLED, examples};
 use super::errors::Group;
 use super::tally::{Tally, advantage, usual};
-use super::{Advice, Findings, Hurdle, LeftOut, Lesson, Remedy, remedy};
+use super::{Advice, Findings, LeftOut, Lesson, Remedy, Requirement, remedy};
 use crate::base::safeguard::Bypass;
 use crate::base::stats::{self, Effect};
 use crate::base::trace::action;
@@ -69,7 +69,7 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
     }
     let thresholds: BTreeMap<_, _> = chances
         .into_iter()
-        .map(|(key, all)| (key, stats::discovery_bar(all, settings.false_discovery_rate)))
+        .map(|(key, all)| (key, stats::benjamini_hochberg(all, settings.false_discovery_rate)))
         .collect();
 
     let mut cured = BTreeSet::new();
@@ -81,12 +81,12 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
         findings.recurring += usize::from(is_recurring);
         findings.kinds.extend(group.audience.kinds.iter().filter(|_| is_recurring).cloned());
         let best = best(trials, settings, threshold);
-        let requirement =
-            best.map_or(Some(Hurdle::Tasks), |trial| trial.failed_requirement(settings, threshold));
-        findings.errors.add(
-            requirement
-                .map(|it| if is_recurring { it.max(Hurdle::Size) } else { it.min(Hurdle::Tasks) }),
-        );
+        let requirement = best.map_or(Some(Requirement::Tasks), |trial| {
+            trial.failed_requirement(settings, threshold)
+        });
+        findings.errors.add(requirement.map(|it| {
+            if is_recurring { it.max(Requirement::Size) } else { it.min(Requirement::Tasks) }
+        }));
         if requirement.is_some() {
             findings.left_out.extend(left_out(trials));
         }
@@ -181,7 +181,7 @@ fn changes_something(response: &Response) -> bool {
 
 /// Tallies episodes by task, judging a series of repeats by how it ended.
 fn tally_final<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Tally {
-    Tally::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.ended_well())))
+    Tally::of_trials(episodes.into_iter().map(|it| (it.run.task_hash, it.ended_well())))
 }
 
 /// Picks the best response to an error. Meeting the requirements counts most, then working without
@@ -190,7 +190,7 @@ fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, threshold: f64) -> Opt
     let rank = |it: &Trial<'_>| {
         let requirement = it
             .failed_requirement(settings, threshold)
-            .filter(|&requirement| requirement != Hurdle::Confirmation);
+            .filter(|&requirement| requirement != Requirement::Confirmation);
         let is_gentle = it.is_lead() && !it.is_forceful;
         let progress = (requirement.is_none(), is_gentle, it.is_lead(), it.is_promising());
         (progress, it.found.score(), it.all.score())
@@ -205,11 +205,11 @@ impl<'a> Trial<'a> {
         tried: Vec<&'a Episode>,
         others: Vec<&'a Episode>,
     ) -> Self {
-        let tasks = BTreeSet::from_iter(tried.iter().map(|it| it.run.lot));
+        let tasks = BTreeSet::from_iter(tried.iter().map(|it| it.run.task_hash));
         let held_out_tasks: BTreeSet<_> = tasks.into_iter().skip(2).step_by(3).collect();
         let part = |is_held_out| {
             tally_final(
-                tried.iter().filter(|it| held_out_tasks.contains(&it.run.lot) == is_held_out),
+                tried.iter().filter(|it| held_out_tasks.contains(&it.run.task_hash) == is_held_out),
             )
         };
         // That an error goes away by itself is worth knowing whatever else clears it, so a retry is
@@ -228,7 +228,7 @@ impl<'a> Trial<'a> {
             effect: (!is_retry && all.rate >= MIN_RATE)
                 .then(|| advantage(&tried, &others))
                 .flatten(),
-            chance: stats::chance_of_lead(all.votes(), controls),
+            chance: stats::fisher_exact(all.votes(), controls),
             group,
             response,
             tried,
@@ -239,18 +239,18 @@ impl<'a> Trial<'a> {
     }
 
     /// Returns the first requirement that the response fails, if it fails any.
-    fn failed_requirement(&self, settings: &Gepa, threshold: f64) -> Option<Hurdle> {
+    fn failed_requirement(&self, settings: &Gepa, threshold: f64) -> Option<Requirement> {
         let is_confirmed = self.held_out.tasks == 0
             || (self.held_out.rate >= MIN_CONFIRMED
                 && self.beats_the_rest(self.held_out.rate, 0.0));
         let passed = [
-            (Hurdle::Runs, self.group.runs >= settings.min_runs),
-            (Hurdle::Tasks, self.all.tasks_worked >= settings.min_tasks),
-            (Hurdle::Size, self.all.rate >= MIN_RATE),
-            (Hurdle::Comparison, self.is_better()),
-            (Hurdle::Chance, self.chance <= threshold),
-            (Hurdle::Confirmation, is_confirmed),
-            (Hurdle::Safety, self.bypass.is_none() && self.remedy().is_some()),
+            (Requirement::Runs, self.group.runs >= settings.min_runs),
+            (Requirement::Tasks, self.all.tasks_worked >= settings.min_tasks),
+            (Requirement::Size, self.all.rate >= MIN_RATE),
+            (Requirement::Comparison, self.is_better()),
+            (Requirement::Chance, self.chance <= threshold),
+            (Requirement::Confirmation, is_confirmed),
+            (Requirement::Safety, self.bypass.is_none() && self.remedy().is_some()),
         ];
         passed.into_iter().find(|(_, passed)| !passed).map(|(requirement, _)| requirement)
     }

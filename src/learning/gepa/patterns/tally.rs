@@ -24,7 +24,7 @@ pub struct Numbering<T>(HashMap<T, usize>);
 
 impl Tally {
     pub fn of<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Self {
-        Self::of_trials(episodes.into_iter().map(|it| (it.run.lot, it.worked)))
+        Self::of_trials(episodes.into_iter().map(|it| (it.run.task_hash, it.worked)))
     }
 
     /// Tallies attempts, each given as its task's hash and whether the attempt worked.
@@ -44,7 +44,7 @@ impl Tally {
     }
 
     pub fn interval(&self) -> Interval {
-        stats::interval(self.rate, self.tasks)
+        stats::wilson_interval(self.rate, self.tasks)
     }
 
     /// Returns the tally as whole numbers: the tasks that count as successes, and all tasks.
@@ -78,7 +78,7 @@ pub fn advantage(with: &[&Episode], without: &[&Episode]) -> Option<Effect> {
     for (exposed, episode) in
         with.iter().map(|it| (true, it)).chain(without.iter().map(|it| (false, it)))
     {
-        let cell = (tasks.of(episode.run.lot), agents.of(&episode.run.agent), exposed);
+        let cell = (tasks.of(episode.run.task_hash), agents.of(&episode.run.agent), exposed);
         let (worked, tried) = cells.entry(cell).or_default();
         *worked += f64::from(episode.worked);
         *tried += 1.0;
@@ -99,7 +99,7 @@ pub fn usual<'e, T: Ord>(
     value: impl Fn(&'e Episode) -> Option<T>,
 ) -> Option<T> {
     let mut pairs: Vec<_> =
-        episodes.iter().filter_map(|it| Some((value(it)?, it.run.lot))).collect();
+        episodes.iter().filter_map(|it| Some((value(it)?, it.run.task_hash))).collect();
     pairs.sort_unstable();
     pairs.dedup();
     let mut tasks_with: BTreeMap<T, usize> = BTreeMap::new();

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use super::{Check, Context, Rule, Subject};
 use crate::base::{Diagnostic, Error, Result, text};
-use crate::knowledge::skill::{self, Shelf};
+use crate::knowledge::skill::{self, SuggestionState};
 use crate::quality::check::Role;
 
 pub const RULE: Rule = Rule {
@@ -68,7 +68,7 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
         | Role::Allowlist
         | Role::Instructions
         | Role::SkillResource
-        | Role::Suggestion(Shelf::Pending) => {
+        | Role::Suggestion(SuggestionState::Pending) => {
             return None;
         }
         Role::Agent(agent) => (subject.folder(), "id", agent.to_string()),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Check, Context, Rule};
 use crate::base::{Diagnostic, Result, text};
-use crate::knowledge::skill::{self, Shelf};
+use crate::knowledge::skill::{self, SuggestionState};
 use crate::quality::check::Role;
 
 const APPLIED: (&str, &str) = (
@@ -35,7 +35,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     let catalog = &context.catalog;
-    let applied = Role::Suggestion(Shelf::Applied);
+    let applied = Role::Suggestion(SuggestionState::Applied);
     if !catalog.touches_any(|role| *role == Role::Skill || *role == applied) {
         return Ok(Vec::new());
     }
@@ -63,7 +63,7 @@ fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
             RULE.name,
             error.hint(format!(
                 "put the rule back, correct `target` if it has moved, or move this file to {}",
-                Shelf::Rejected.folder()
+                SuggestionState::Rejected.folder()
             )),
         ));
     }

@@ -3,7 +3,7 @@
 use super::schema::misspelt;
 use super::{Check, Context, Rule, Subject};
 use crate::base::{Diagnostic, Result};
-use crate::knowledge::memory::{Fates, Note, Scope};
+use crate::knowledge::memory::{Note, NoteStatuses, Scope};
 
 pub const RULE: Rule = Rule {
     name: "unusable-note",
@@ -27,7 +27,7 @@ fn check(subject: &Subject, context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     };
     let mut errors = match Note::all_in(file, &scope) {
         Ok(notes) => {
-            let statuses = Fates::new(context.files, &notes);
+            let statuses = NoteStatuses::new(context.files, &notes);
             notes.iter().filter_map(|note| statuses.of(note).warning(note)).collect()
         }
         Err(error) => vec![error],

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Check, Context, Rule, Subject, did_you_mean};
 use crate::base::{Diagnostic, Error, Result, text};
-use crate::knowledge::skill::{self, Shelf, Skills};
+use crate::knowledge::skill::{self, Skills, SuggestionState};
 use crate::knowledge::template::{self, Registry, Template};
 use crate::quality::check::Role;
 use crate::store::config;
@@ -37,7 +37,7 @@ fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
 fn target(subject: &Subject, context: &Context<'_>) -> Option<Diagnostic> {
     let (suggestion, file) = subject.suggestion()?;
     // A rejected suggestion is history, and the skills may have moved since.
-    if subject.role == Role::Suggestion(Shelf::Rejected) {
+    if subject.role == Role::Suggestion(SuggestionState::Rejected) {
         return None;
     }
     let is_skill = |real: String| {

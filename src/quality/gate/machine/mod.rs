@@ -11,7 +11,7 @@ use super::fingerprint::Fingerprint;
 use super::step::{Decision, LookBack, Opening, Plan, Review, Solver, Step, TOO_LARGE, Verdict};
 use crate::base::model::Fallback;
 use crate::base::text;
-use crate::store::journal::{Replay, Series, TimedStep};
+use crate::store::journal::{LogKind, Replay, TimedStep};
 
 /// How many rounds of review a deliverable needs before it can pass.
 pub const MIN_ROUNDS: usize = 2;
@@ -102,7 +102,7 @@ impl Round {
 }
 
 impl Replay for Gate {
-    const KIND: Series = Series::Gates;
+    const KIND: LogKind = LogKind::Gates;
     type Entry = TimedStep<Step>;
 
     fn start(id: &str, TimedStep { at: opened, step }: Self::Entry) -> Option<Self> {

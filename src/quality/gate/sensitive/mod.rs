@@ -42,8 +42,7 @@ enum Syntax {
 /// patterns.
 pub struct Search {
     /// The patterns that the project's settings add to the built-in rules.
-    // RENAME own -> project_patterns
-    pub own: Vec<Regex>,
+    pub project_patterns: Vec<Regex>,
 }
 
 impl Search {
@@ -83,7 +82,7 @@ impl Search {
     /// it was changed. Whole texts are compared, since changing one line of a statement can make it
     /// destructive.
     pub fn in_part(&self, part: &Part) -> Vec<String> {
-        let syntax = match part.kind().as_deref() {
+        let syntax = match part.extension().as_deref() {
             Some("sql" | "psql" | "ddl" | "cql") => Syntax::Sql,
             _ if part.is_prose() => Syntax::Prose,
             _ if part.path.as_deref().is_some_and(paths::is_test) => Syntax::Test,
@@ -108,7 +107,10 @@ impl Search {
     }
 
     fn by_project_patterns(&self, text: &str) -> Vec<String> {
-        self.own.iter().filter_map(|it| Some(it.find(text)?.as_str().to_owned())).collect()
+        self.project_patterns
+            .iter()
+            .filter_map(|it| Some(it.find(text)?.as_str().to_owned()))
+            .collect()
     }
 }
 

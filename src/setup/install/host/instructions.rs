@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::base::Result;
-use crate::setup::install::settings::{Addition, fault, lines};
+use crate::setup::install::settings::{Addition, error_at_offset, lines};
 
 const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
 const IMPORT: &str = "@AGENTS.md\n";
@@ -44,7 +44,7 @@ impl Addition for Section {
         if self.body == IMPORT { "the import of AGENTS.md" } else { "penta's section" }
     }
 
-    fn what_went(&self, rest: &str) -> &'static str {
+    fn what_was_removed(&self, rest: &str) -> &'static str {
         if rest.contains(BEGIN) { "this host's name; others need the section" } else { self.what() }
     }
 
@@ -84,8 +84,9 @@ fn marked(text: &str) -> Result<Option<Marked<'_>>> {
         starts.find(|&at| at >= from && lines::start_of(text, at) == at)
     };
     let Some(start) = line_with(BEGIN, 0) else { return Ok(None) };
-    let end = line_with(END, start)
-        .ok_or_else(|| fault(text, start, format!("penta's section has no `{END}` line")))?;
+    let end = line_with(END, start).ok_or_else(|| {
+        error_at_offset(text, start, format!("penta's section has no `{END}` line"))
+    })?;
     let first = text[start..].lines().next().unwrap_or_default();
     Ok(Some(Marked {
         lines: lines::around(text, start..end),

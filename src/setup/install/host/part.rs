@@ -49,7 +49,7 @@ impl PartEditor {
             Self::File(_) => Ok(Found::at(path)?.is_written_by_penta()),
             Self::Entry(entry) => {
                 let text = settings::read(path)?.unwrap_or_default();
-                settings::within(path, &text, |text| Ok(entry.remove(text)? != text))
+                settings::inspect_text(path, &text, |text| Ok(entry.remove(text)? != text))
             }
         }
     }
@@ -62,9 +62,9 @@ impl PartEditor {
             Self::Entry(entry) => entry,
         };
         let old = settings::read(path)?;
-        let new = settings::changed(path, old.as_deref().unwrap_or(""), |it| entry.add(it))?;
+        let new = settings::edit_text(path, old.as_deref().unwrap_or(""), |it| entry.add(it))?;
         if is_first || !self.is_at(path)? {
-            let stripped = settings::changed(path, &new, |it| entry.remove(it))?;
+            let stripped = settings::edit_text(path, &new, |it| entry.remove(it))?;
             job.receipt.note_file(path, old.as_deref(), &stripped);
         }
         match old {
@@ -83,7 +83,7 @@ impl PartEditor {
     pub fn take(&self, job: &mut Job, path: &Path, base: &Path) -> Result<()> {
         let Self::Entry(entry) = self else { return job.remove(path, base) };
         let Some(old) = settings::read(path)? else { return Ok(()) };
-        let stripped = settings::changed(path, &old, |it| entry.remove(it))?;
+        let stripped = settings::edit_text(path, &old, |it| entry.remove(it))?;
         match job.receipt.take_original(path, &stripped) {
             _ if stripped == old && !old.contains("penta") => {}
             None if stripped.is_empty() => {
@@ -92,7 +92,9 @@ impl PartEditor {
             }
             original => match original.unwrap_or(stripped) {
                 text if text == old => job.plan.keep(path, "nothing in it is as penta wrote it"),
-                text => job.plan.step(path, Action::TakeOut { what: entry.what_went(&text), text }),
+                text => job
+                    .plan
+                    .step(path, Action::TakeOut { what: entry.what_was_removed(&text), text }),
             },
         }
         Ok(())

@@ -17,14 +17,14 @@ impl SettingsReader for DiskReader {
     }
 
     fn json(&self, path: &Path) -> Result<Value> {
-        settings::within(path, &self.text(path)?, json::value)
+        settings::inspect_text(path, &self.text(path)?, json::value)
     }
 
     fn yaml(&self, path: &Path) -> Result<Value> {
-        settings::within(path, &self.text(path)?, yaml::value)
+        settings::inspect_text(path, &self.text(path)?, yaml::value)
     }
 
     fn toml(&self, path: &Path) -> Result<toml_edit::DocumentMut> {
-        settings::within(path, &self.text(path)?, |text| Ok(toml::parse(text)?.into_mut()))
+        settings::inspect_text(path, &self.text(path)?, |text| Ok(toml::parse(text)?.into_mut()))
     }
 }

@@ -9,7 +9,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{fault, lines};
+use super::{error_at_offset, lines};
 use crate::base::Result;
 
 /// The syntax that hosts accept: strict JSON, plus comments and trailing commas.
@@ -50,7 +50,7 @@ pub fn insert(text: &str, path: &[&str], value: &Value) -> Result<String> {
         return Ok(lines::append(text, &format!("{:#}\n", nested_under(path))));
     };
     let wrong_type = |node: &CstNode, keys: &[&str], expected| {
-        fault(text, offset_of(node), format!("`{}` has to be {expected}", keys.join(".")))
+        error_at_offset(text, offset_of(node), format!("`{}` has to be {expected}", keys.join(".")))
     };
     for (depth, name) in path.iter().enumerate() {
         let object =
@@ -95,10 +95,16 @@ pub fn remove(text: &str, path: &[Key<'_>]) -> Result<String> {
 /// Parses a settings file, which has to hold one object or no value at all.
 fn parse(text: &str) -> Result<CstRootNode> {
     let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| {
-        fault(text, error.range().start, format!("this is not valid JSON: {}", error.kind()))
+        error_at_offset(
+            text,
+            error.range().start,
+            format!("this is not valid JSON: {}", error.kind()),
+        )
     })?;
     match root.value().filter(|value| value.as_object().is_none()) {
-        Some(other) => Err(fault(text, offset_of(&other), "this file has to hold one JSON object")),
+        Some(other) => {
+            Err(error_at_offset(text, offset_of(&other), "this file has to hold one JSON object"))
+        }
         None => Ok(root),
     }
 }

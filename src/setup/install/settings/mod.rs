@@ -19,8 +19,7 @@ pub trait Addition {
     fn what(&self) -> &'static str;
     /// Returns the name that an uninstall's plan shows for what [`Self::remove`] took out, given
     /// the text that is left.
-    // RENAME what_went -> what_was_removed
-    fn what_went(&self, _rest: &str) -> &'static str {
+    fn what_was_removed(&self, _rest: &str) -> &'static str {
         self.what()
     }
     /// Returns the file's text with the entry added or brought up to date. What the user has
@@ -43,8 +42,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// Calls `work` on a file's text without its byte order mark, and adds the file's path to any
 /// error.
-// RENAME within -> inspect_text
-pub fn within<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+pub fn inspect_text<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     work(text::without_bom(text)).map_err(|error| match error.line() {
         Some(line) => error.at(path.display(), line),
         None => error.in_file(path.display()),
@@ -53,20 +51,18 @@ pub fn within<T>(path: &Path, text: &str, work: impl FnOnce(&str) -> Result<T>) 
 
 /// Returns a file's text as `change` rewrites it. `change` does not see the byte order mark, which
 /// is put back afterwards, and any error gets the file's path.
-// RENAME changed -> edit_text
-pub fn changed(
+pub fn edit_text(
     path: &Path,
     text: &str,
     change: impl FnOnce(&str) -> Result<String>,
 ) -> Result<String> {
     let mark = &text[..text.len() - text::without_bom(text).len()];
-    Ok(format!("{mark}{}", within(path, text, change)?))
+    Ok(format!("{mark}{}", inspect_text(path, text, change)?))
 }
 
 /// Makes an error for the line that holds the byte at `offset`. [`inspect_text`] adds the file's
 /// path.
-// RENAME fault -> error_at_offset
-pub fn fault(text: &str, offset: usize, message: impl std::fmt::Display) -> Error {
+pub fn error_at_offset(text: &str, offset: usize, message: impl std::fmt::Display) -> Error {
     Error::new(message)
         .at("", text::line_at(text.as_bytes(), offset))
         .hint("correct the file, then run the command again")

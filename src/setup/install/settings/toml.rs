@@ -2,7 +2,7 @@
 
 use toml_edit::{Document, Item};
 
-use super::{Addition, fault, lines};
+use super::{Addition, error_at_offset, lines};
 use crate::base::{Error, Result};
 
 /// A TOML table that penta adds to a user's file, such as `[mcp_servers.penta]`.
@@ -19,7 +19,7 @@ pub struct Table {
 pub fn parse(text: &str) -> Result<Document<&str>> {
     Document::parse(text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
-        fault(text, at, format!("this is not valid TOML: {}", error.message()))
+        error_at_offset(text, at, format!("this is not valid TOML: {}", error.message()))
     })
 }
 

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::fault;
+use super::error_at_offset;
 use crate::base::document::{self, yaml_editor};
 use crate::base::{Error, Result};
 
@@ -21,7 +21,7 @@ pub fn insert(text: &str, [section, name]: [&str; 2], new: &Value) -> Result<Str
     let mut wanted = value(text)?;
     let wrong_type = |key: &str, expected| {
         let offset = yaml_editor::offset_of_key(text, section).unwrap_or(0);
-        fault(text, offset, format!("`{key}` has to be {expected}"))
+        error_at_offset(text, offset, format!("`{key}` has to be {expected}"))
     };
     if !wanted[section].is_null() && !wanted[section].is_object() {
         return Err(wrong_type(section, "a set of `key: value` lines"));

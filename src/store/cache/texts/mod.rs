@@ -16,27 +16,25 @@ use serde::de::DeserializeOwned;
 
 use super::database::{Database, each_row, json_rows};
 use crate::base::git::{Repo, Stamp};
-use crate::base::relevance::Bag;
+use crate::base::relevance::TermCounts;
 use crate::base::{Error, Result};
 pub use rank::Match;
 
 /// The version of the search index. Raise it when the tables, the terms, or what is stored for a
 /// text change.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 /// A text to add to the search index, with the data that a search returns for it.
 pub struct Text<T> {
     /// The name of the collection that the text belongs to. Texts are searched and counted by
     /// collection.
-    // RENAME shelf -> collection
-    pub shelf: String,
+    pub collection: String,
     pub name: String,
     /// The text's rank when there is no query. [`Texts::browse`] lists the highest first.
     pub precedence: i64,
     /// Whether [`Texts::flagged`] lists this text.
     pub flagged: bool,
-    // RENAME bag -> term_counts
-    pub bag: Bag,
+    pub term_counts: TermCounts,
     pub data: T,
 }
 
@@ -49,11 +47,9 @@ pub struct Sources<'a, T> {
     pub read: &'a dyn Fn(&str) -> Result<Vec<Text<T>>>,
 }
 
-/// A named group of texts in the search index, which a search can include or leave out. The SQL
-/// tables call it a shelf.
+/// A named group of texts in the search index, which a search can include or leave out.
 #[derive(Debug, Clone, serde::Deserialize)]
-// RENAME Shelf -> Collection
-pub struct Shelf {
+pub struct Collection {
     number: i64,
     pub name: String,
     pub texts: usize,
@@ -80,9 +76,8 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
     }
 
     /// Lists the collections that have at least one text.
-    // RENAME shelves -> collections
-    pub fn shelves(&self) -> Result<Vec<Shelf>> {
-        let sql = "SELECT json_array(number, name, texts, length) FROM shelves WHERE texts > 0";
+    pub fn collections(&self) -> Result<Vec<Collection>> {
+        let sql = "SELECT json_array(number, name, texts, length) FROM collections WHERE texts > 0";
         json_rows(&self.db, sql, [])
     }
 
@@ -110,8 +105,8 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
 
     /// Passes the texts of a collection to `visit`, highest precedence first, until that returns
     /// false.
-    pub fn browse(&self, collection: &Shelf, visit: impl FnMut(T) -> bool) -> Result<()> {
-        let sql = "SELECT data FROM texts WHERE shelf = ?1 ORDER BY precedence DESC, name";
+    pub fn browse(&self, collection: &Collection, visit: impl FnMut(T) -> bool) -> Result<()> {
+        let sql = "SELECT data FROM texts WHERE collection = ?1 ORDER BY precedence DESC, name";
         each_row(&self.db, sql, [collection.number], visit)
     }
 }

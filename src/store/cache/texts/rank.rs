@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Shelf, Texts};
-use crate::base::relevance::{Query, Sought, prominence, rarity};
+use super::{Collection, Texts};
+use crate::base::relevance::{Query, QueryTerm, inverse_document_frequency, term_frequency_weight};
 use crate::base::{Context, Result};
 
 /// The fewest letters in a prefix match. A term also matches words that start with it or that it
@@ -40,7 +40,7 @@ struct Posting {
 
 impl<T> Texts<T> {
     /// Lists the texts in `collections` that match a query, best first.
-    pub fn rank(&self, query: &Query, collections: &[Shelf]) -> Result<Vec<Match>> {
+    pub fn rank(&self, query: &Query, collections: &[Collection]) -> Result<Vec<Match>> {
         let texts: usize = collections.iter().map(|collection| collection.texts).sum();
         let mean_length =
             collections.iter().map(|collection| collection.length).sum::<f64>() / texts as f64;
@@ -48,16 +48,16 @@ impl<T> Texts<T> {
         for (at, term) in query.terms.iter().enumerate() {
             let postings = self.postings(term, collections).could_not("read the search index")?;
             let exact = postings.values().filter(|posting| posting.is_exact).count();
-            let exact_weight = rarity(exact, texts);
-            let prefix_weight = PREFIX_WEIGHT * rarity(postings.len(), texts);
+            let exact_weight = inverse_document_frequency(exact, texts);
+            let prefix_weight = PREFIX_WEIGHT * inverse_document_frequency(postings.len(), texts);
             for (number, Posting { count, length, tiebreak, is_exact, is_close }) in postings {
                 let found = matches.entry(number).or_default();
                 found.number = number;
                 found.tiebreak = tiebreak;
                 let weight = term.weight * if is_exact { exact_weight } else { prefix_weight };
-                found.score += weight * prominence(count, length / mean_length.max(1.0));
-                found.has_primary_term |= term.decides;
-                if term.decides && is_close {
+                found.score += weight * term_frequency_weight(count, length / mean_length.max(1.0));
+                found.has_primary_term |= term.is_primary;
+                if term.is_primary && is_close {
                     found.terms.push(at);
                 }
             }
@@ -70,15 +70,15 @@ impl<T> Texts<T> {
 
     fn postings(
         &self,
-        term: &Sought,
-        collections: &[Shelf],
+        term: &QueryTerm,
+        collections: &[Collection],
     ) -> rusqlite::Result<HashMap<i64, Posting>> {
         let key = term.key.as_str();
         let matches_prefixes =
             key.len() >= MIN_PREFIX && key.bytes().all(|byte| byte.is_ascii_lowercase());
         let shorter =
             (MIN_PREFIX..key.len()).filter(|_| matches_prefixes).map(|end| (&key[..end], ""));
-        let sql = "SELECT text, shelf, count, length, tiebreak, term = ?3 FROM postings
+        let sql = "SELECT text, collection, count, length, tiebreak, term = ?3 FROM postings
             WHERE term BETWEEN ?1 AND ?1 || ?2";
         let mut select = self.db.prepare_cached(sql)?;
         let mut found = HashMap::<_, Posting>::new();

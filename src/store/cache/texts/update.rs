@@ -14,19 +14,19 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS summary (stamp INTEGER);
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp INTEGER, fault TEXT);
     CREATE INDEX IF NOT EXISTS faults ON files (path) WHERE fault IS NOT NULL;
-    CREATE TABLE IF NOT EXISTS shelves (
+    CREATE TABLE IF NOT EXISTS collections (
         number INTEGER PRIMARY KEY, name TEXT UNIQUE, texts INTEGER, length REAL);
-    CREATE TABLE IF NOT EXISTS texts (number INTEGER PRIMARY KEY, path TEXT, shelf INTEGER,
+    CREATE TABLE IF NOT EXISTS texts (number INTEGER PRIMARY KEY, path TEXT, collection INTEGER,
         name TEXT, precedence INTEGER, flagged INTEGER, length REAL, data TEXT, terms TEXT);
     CREATE INDEX IF NOT EXISTS by_path ON texts (path);
     CREATE INDEX IF NOT EXISTS by_name ON texts (name);
-    CREATE INDEX IF NOT EXISTS by_shelf ON texts (shelf, precedence DESC, name, length);
+    CREATE INDEX IF NOT EXISTS by_collection ON texts (collection, precedence DESC, name, length);
     CREATE INDEX IF NOT EXISTS flagged ON texts (precedence DESC, name) WHERE flagged;
-    CREATE TABLE IF NOT EXISTS postings (term TEXT, text INTEGER, shelf INTEGER, count REAL,
+    CREATE TABLE IF NOT EXISTS postings (term TEXT, text INTEGER, collection INTEGER, count REAL,
         length REAL, tiebreak INTEGER, PRIMARY KEY (term, text)) WITHOUT ROWID;
     PRAGMA secure_delete = ON;";
-const TOTALS: &str = "UPDATE shelves SET (texts, length) =
-    (SELECT count(*), total(length) FROM texts WHERE shelf = shelves.number); DELETE FROM summary";
+const TOTALS: &str = "UPDATE collections SET (texts, length) =
+    (SELECT count(*), total(length) FROM texts WHERE collection = collections.number); DELETE FROM summary";
 const WRITE: &str = "update the search index";
 
 pub fn catch_up<T: Serialize>(db: &mut Connection, sources: &Sources<'_, T>) -> Result<()> {
@@ -76,21 +76,23 @@ fn remove(db: &Connection, path: &str) -> rusqlite::Result<()> {
 }
 
 fn add<T: Serialize>(db: &Connection, path: &str, text: &Text<T>) -> Result<()> {
-    let Text { shelf, name, precedence, flagged, bag, data } = text;
+    let Text { collection, name, precedence, flagged, term_counts, data } = text;
     let data = json(data)?;
-    let terms = json(&Vec::from_iter(bag.counts.keys()))?;
+    let terms = json(&Vec::from_iter(term_counts.counts.keys()))?;
     let add = || {
-        let sql = "INSERT INTO shelves (name) VALUES (?1)
+        let sql = "INSERT INTO collections (name) VALUES (?1)
             ON CONFLICT DO UPDATE SET name = name RETURNING number";
-        let shelf: i64 = db.prepare_cached(sql)?.query_row([shelf], |row| row.get(0))?;
-        let row = params![path, shelf, name, precedence, flagged, bag.length, data, terms];
+        let collection: i64 = db.prepare_cached(sql)?.query_row([collection], |row| row.get(0))?;
+        let row =
+            params![path, collection, name, precedence, flagged, term_counts.length, data, terms];
         execute(db, "INSERT INTO texts VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
         // Texts with equal scores must come out in the same order, however the index was built.
         let tiebreak = precedence.saturating_mul(1 << 16) | (stamp_of(name) & 0xffff);
         let number = db.last_insert_rowid();
         let mut post = db.prepare_cached("INSERT INTO postings VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
-        bag.counts.iter().try_for_each(|(term, count)| {
-            post.execute(params![term, number, shelf, count, bag.length, tiebreak]).map(drop)
+        term_counts.counts.iter().try_for_each(|(term, count)| {
+            post.execute(params![term, number, collection, count, term_counts.length, tiebreak])
+                .map(drop)
         })
     };
     add().could_not(WRITE)

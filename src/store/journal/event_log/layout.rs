@@ -12,8 +12,7 @@ use crate::store::journal::step_text::StepText;
 
 /// The kinds of thing that the journal stores as a log of steps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-// RENAME Series -> LogKind
-pub enum Series {
+pub enum LogKind {
     #[serde(rename = "gate")]
     Gates,
     #[serde(rename = "task")]
@@ -24,11 +23,9 @@ pub enum Series {
 
 /// Identifies the log of one gate, task or finding.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-// RENAME Member -> LogId
-pub struct Member {
+pub struct LogId {
     #[serde(rename = "kind")]
-    // RENAME series -> kind
-    pub series: Series,
+    pub kind: LogKind,
     pub id: String,
 }
 
@@ -60,7 +57,7 @@ pub(super) fn step_number(file_name: &str) -> Option<usize> {
     file_name.split('.').next()?.parse().ok()
 }
 
-impl Series {
+impl LogKind {
     pub const ALL: [Self; 3] = [Self::Tasks, Self::Gates, Self::Findings];
 
     /// Returns "gate", "task" or "finding", for use in a message.
@@ -86,26 +83,25 @@ impl Series {
     }
 }
 
-impl Member {
+impl LogId {
     /// Finds the gate, task or finding that a path in the journal belongs to.
     pub fn at(path: &str) -> Option<Self> {
         let mut parts = path.split('/');
         let root = parts.next()?;
-        let series = Series::ALL.into_iter().find(|kind| kind.root() == root)?;
-        Some(Self { series, id: parts.nth(1)?.to_owned() })
+        let kind = LogKind::ALL.into_iter().find(|kind| kind.root() == root)?;
+        Some(Self { kind, id: parts.nth(1)?.to_owned() })
     }
 
     /// Returns the folder of the journal that holds this log's step files.
     pub fn folder(&self) -> String {
-        self.series.folder(&self.id)
+        self.kind.folder(&self.id)
     }
 }
 
 impl Journal<'_> {
     /// Lists the ids of the gates, tasks or findings that start with `prefix`. Each comes with a
     /// version, which changes whenever its steps do.
-    // RENAME members -> log_ids
-    pub fn members(&self, kind: Series, prefix: &str) -> Result<Vec<(String, Oid)>> {
+    pub fn log_ids(&self, kind: LogKind, prefix: &str) -> Result<Vec<(String, Oid)>> {
         let shards = self.repo.folder_at(self.tree, kind.root())?;
         let shard_prefix = text::head(prefix, 2);
         let mut found = Vec::new();
@@ -118,7 +114,7 @@ impl Journal<'_> {
     }
 
     /// Lists the step files of a gate, task or finding. The list is empty for an unknown id.
-    pub fn step_files(&self, kind: Series, id: &str) -> Result<Folder> {
+    pub fn step_files(&self, kind: LogKind, id: &str) -> Result<Folder> {
         self.repo.folder_at(self.tree, &kind.folder(id))
     }
 }

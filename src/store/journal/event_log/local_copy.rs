@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::layout::{Member, Series};
+use super::layout::{LogId, LogKind};
 use crate::base::document::{Document, Fields};
 use crate::base::git::Repo;
 use crate::base::{Result, files, hash};
@@ -22,7 +22,7 @@ pub fn read(repo: &Repo, path: &str, shared: &Document) -> Result<Option<Documen
         return Document::parse(shared.path(), copy).map(Some);
     }
     let Some((kind, older)) = copy_path_of_0_1(repo, path, shared) else { return Ok(None) };
-    if kind == Series::Gates {
+    if kind == LogKind::Gates {
         // Version 0.1.0 stored a gate's copy as JSON, and without the step's time.
         let Ok(Some(mut fields)) = files::read_json::<Fields>(&older) else { return Ok(None) };
         fields.insert("at".into(), step.field("at").into());
@@ -46,12 +46,12 @@ fn copy_path(repo: &Repo, path: &str) -> PathBuf {
 }
 
 /// Returns where version 0.1.0 kept the withheld text of a task's or a gate's step.
-fn copy_path_of_0_1(repo: &Repo, path: &str, shared: &Document) -> Option<(Series, PathBuf)> {
-    let log = Member::at(path)?;
-    let name = match log.series {
-        Series::Tasks => hash::of(&[shared.text()]),
-        Series::Gates => hash::of(&[&log.id, shared.strict_fields().ok()?.get("at")?.as_str()?]),
-        Series::Findings => return None,
+fn copy_path_of_0_1(repo: &Repo, path: &str, shared: &Document) -> Option<(LogKind, PathBuf)> {
+    let log = LogId::at(path)?;
+    let name = match log.kind {
+        LogKind::Tasks => hash::of(&[shared.text()]),
+        LogKind::Gates => hash::of(&[&log.id, shared.strict_fields().ok()?.get("at")?.as_str()?]),
+        LogKind::Findings => return None,
     };
-    Some((log.series, repo.local_dir().join(log.series.root()).join(name)))
+    Some((log.kind, repo.local_dir().join(log.kind.root()).join(name)))
 }

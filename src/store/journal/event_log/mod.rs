@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use layout::step_number;
-pub use layout::{Member, Series, StepFile};
+pub use layout::{LogId, LogKind, StepFile};
 
 use super::step_text::StepText;
 use super::{Journal, Record, Writer, place};
@@ -26,7 +26,7 @@ use crate::store::project::Project;
 /// A gate, task or finding, whose whole state follows from its steps in the journal.
 pub trait Replay: Sized {
     /// The folder of the journal in which this type's steps are stored.
-    const KIND: Series;
+    const KIND: LogKind;
     /// Whether a step that cannot be read is skipped with a warning. By default it is an error,
     /// because the missing step could be a denial or a cancellation.
     const SKIPS_DAMAGED_STEPS: bool = false;
@@ -110,7 +110,7 @@ impl<'p, T: Replay> EventLog<'p, T> {
 
     /// Lists the ids that start with `prefix`, each with a version that changes when its steps do.
     pub fn ids(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        self.journal.members(T::KIND, prefix)
+        self.journal.log_ids(T::KIND, prefix)
     }
 
     /// Tells whether the journal has any step for an id.
@@ -237,7 +237,7 @@ impl Journal<'_> {
     /// machine keeps. A file is read only when the iterator reaches it.
     pub fn steps(
         &self,
-        kind: Series,
+        kind: LogKind,
         id: &str,
     ) -> Result<impl DoubleEndedIterator<Item = Result<Document>>> {
         let folder = self.step_files(kind, id)?;

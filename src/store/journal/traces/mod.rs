@@ -13,9 +13,9 @@ use std::path::{Path, PathBuf};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use jiff::Timestamp;
 
-pub use shared::Shared;
+pub use shared::SharedTraces;
 
-use super::{Archived, RunRecord};
+use super::{ArchivedRun, RunRecord};
 use crate::base::files::Replacement;
 use crate::base::git::Repo;
 use crate::base::trace::{Run, RunId};
@@ -27,8 +27,7 @@ const MAX_TRACE: u64 = 1 << 30;
 /// The file name of a trace. It consists of two hashes, so it is safe to use in a path even if it
 /// came from a remote.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-// RENAME Name -> TraceName
-pub struct Name {
+pub struct TraceName {
     pub run: RunId,
     hash: String,
 }
@@ -39,9 +38,8 @@ pub struct Traces {
 }
 
 /// The name, size and age of a trace file on this machine.
-// RENAME Kept -> LocalTrace
-pub struct Kept {
-    pub name: Name,
+pub struct LocalTrace {
+    pub name: TraceName,
     pub size: u64,
     pub written: Timestamp,
 }
@@ -52,8 +50,10 @@ impl Traces {
     }
 
     /// Saves a run's full trace on this machine, unless it is already saved.
-    pub fn save(&self, run: &mut Archived) -> Result<()> {
-        let Some(path) = Name::of(&run.record).map(|name| self.path(&name)) else { return Ok(()) };
+    pub fn save(&self, run: &mut ArchivedRun) -> Result<()> {
+        let Some(path) = TraceName::of(&run.record).map(|name| self.path(&name)) else {
+            return Ok(());
+        };
         // A power cut can leave a renamed file empty.
         if path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
@@ -63,14 +63,14 @@ impl Traces {
 
     /// Saves a trace that has been redacted again, under the hash of its new content.
     pub fn save_run(&self, id: &RunId, run: &Run) -> Result<()> {
-        let name = Name { run: id.clone(), hash: hash_of(run)? };
+        let name = TraceName { run: id.clone(), hash: hash_of(run)? };
         write_packed(&self.path(&name), run.to_lines()?.as_bytes())
     }
 
     /// Reads a run's full trace, or returns `None` if it is not on this machine. A damaged trace is
     /// deleted, so that the next import can restore it.
     pub fn load(&self, record: &RunRecord) -> Result<Option<Run>> {
-        let Some(name) = Name::of(record) else { return Ok(None) };
+        let Some(name) = TraceName::of(record) else { return Ok(None) };
         let Some(packed) = self.packed(&name)? else { return Ok(None) };
         match name.text(&packed) {
             Ok(text) => name.read(&text).map(Some),
@@ -82,24 +82,28 @@ impl Traces {
     }
 
     /// Reads the compressed bytes of a trace, or returns `None` if it is not on this machine.
-    pub fn packed(&self, name: &Name) -> Result<Option<Vec<u8>>> {
+    pub fn packed(&self, name: &TraceName) -> Result<Option<Vec<u8>>> {
         files::read(&self.path(name))
     }
 
-    pub fn remove(&self, name: &Name) -> Result<()> {
+    pub fn remove(&self, name: &TraceName) -> Result<()> {
         files::remove(&self.path(name)).map(drop)
     }
 
-    pub fn all(&self) -> Vec<Kept> {
+    pub fn all(&self) -> Vec<LocalTrace> {
         let kept = |entry: walkdir::DirEntry| {
-            let name = Name::parse(entry.file_name().to_str()?)?;
+            let name = TraceName::parse(entry.file_name().to_str()?)?;
             let file = entry.metadata().ok()?;
-            Some(Kept { name, size: file.len(), written: file.modified().ok()?.try_into().ok()? })
+            Some(LocalTrace {
+                name,
+                size: file.len(),
+                written: file.modified().ok()?.try_into().ok()?,
+            })
         };
         walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter_map(kept).collect()
     }
 
-    fn path(&self, name: &Name) -> PathBuf {
+    fn path(&self, name: &TraceName) -> PathBuf {
         self.folder.join(&name.run.as_str()[..2]).join(name.to_string())
     }
 }
@@ -117,7 +121,7 @@ fn write_packed(path: &Path, mut text: impl Read) -> Result<()> {
     file.finish(false)
 }
 
-impl Name {
+impl TraceName {
     pub fn of(record: &RunRecord) -> Option<Self> {
         hash::is_hash(&record.trace)
             .then(|| Self { run: record.id.clone(), hash: record.trace.clone() })
@@ -154,7 +158,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for TraceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.jsonl.gz", self.run, self.hash)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::Name;
+use super::TraceName;
 use super::bucket::Bucket;
 use crate::base::trace::Run;
 use crate::base::{Context, Error, Result, files};
@@ -13,13 +13,12 @@ use crate::store::project::Project;
 use crate::store::trust::Grant;
 
 /// The store in which a team shares full traces: a folder that everyone can reach, or a bucket.
-// RENAME Shared -> SharedTraces
-pub enum Shared {
+pub enum SharedTraces {
     Folder(PathBuf),
     Bucket(Box<Bucket>),
 }
 
-impl Shared {
+impl SharedTraces {
     /// Opens the trace store that the settings name, if any. If this clone does not trust that
     /// store, it warns and returns `None`.
     pub fn open(project: &Project) -> Result<Option<Self>> {
@@ -39,7 +38,7 @@ impl Shared {
     }
 
     /// Lists the traces in the shared store, ignoring any other files in it.
-    pub fn list(&self) -> Result<BTreeSet<Name>> {
+    pub fn list(&self) -> Result<BTreeSet<TraceName>> {
         let files = match self {
             Self::Bucket(bucket) => bucket.list()?,
             Self::Folder(folder) => {
@@ -53,10 +52,10 @@ impl Shared {
                     .collect()
             }
         };
-        Ok(files.iter().filter_map(|file| Name::parse(file)).collect())
+        Ok(files.iter().filter_map(|file| TraceName::parse(file)).collect())
     }
 
-    pub fn load(&self, name: &Name) -> Result<Option<Run>> {
+    pub fn load(&self, name: &TraceName) -> Result<Option<Run>> {
         let packed = match self {
             Self::Bucket(bucket) => bucket.get(&name.to_string())?,
             Self::Folder(folder) => files::read(&folder.join(name.to_string()))?,
@@ -64,14 +63,14 @@ impl Shared {
         packed.map(|packed| name.unpack(&packed)).transpose()
     }
 
-    pub fn put(&self, name: &Name, packed: &[u8]) -> Result<()> {
+    pub fn put(&self, name: &TraceName, packed: &[u8]) -> Result<()> {
         match self {
             Self::Bucket(bucket) => bucket.put(&name.to_string(), packed),
             Self::Folder(folder) => files::replace(&folder.join(name.to_string()), packed),
         }
     }
 
-    pub fn remove(&self, name: &Name) -> Result<()> {
+    pub fn remove(&self, name: &TraceName) -> Result<()> {
         match self {
             Self::Bucket(bucket) => bucket.remove(&name.to_string()),
             Self::Folder(folder) => files::remove(&folder.join(name.to_string())).map(drop),

@@ -88,7 +88,7 @@ fn search_sees_edits_and_branch_switches_at_once_and_rebuilds_a_damaged_index() 
     repo.commit("Change");
     repo.git(&["switch", "-q", "main"]);
     assert_eq!([paths(&repo, "apple").len(), paths(&repo, "grape lemon").len()], [1, 0]);
-    repo.write(".git/penta/texts-1.sqlite", "not a database");
+    repo.write(".git/penta/texts-2.sqlite", "not a database");
     assert_eq!(paths(&repo, "apple").len(), 1);
     assert_eq!(repo.status(), "");
 }

@@ -6,7 +6,7 @@ use crate::base::git::Snapshot;
 
 pub fn readable(files: &Snapshot<'_>, path: &str) -> Option<Document> {
     let bytes = files.read(path).ok()??;
-    Document::salvage(path, bytes).ok().map(|(file, _)| file)
+    Document::parse_leniently(path, bytes).ok().map(|(file, _)| file)
 }
 
 /// Reads each file below a folder whose path is `wanted`, and skips the files that cannot be read.
