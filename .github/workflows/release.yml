@@ -59,9 +59,21 @@ jobs:
             penta-*.zip
           if-no-files-found: error
 
+  install:
+    name: Install from the crate and from git
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: .ci/package --install
+
   release:
     if: github.event_name == 'push'
-    needs: build
+    needs: [build, install]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:

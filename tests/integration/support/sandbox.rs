@@ -5,12 +5,31 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const PENTA: &str = env!("CARGO_BIN_EXE_penta");
+
+/// The files and folders of a repository with penta set up, from which each test's own is written.
+static PREPARED: LazyLock<Vec<PreparedEntry>> = LazyLock::new(|| {
+    let repo = Sandbox::with_git_options(&[]);
+    let read = |entry: walkdir::DirEntry| PreparedEntry {
+        path: entry.path().strip_prefix(&repo.dir).unwrap().to_owned(),
+        permissions: entry.metadata().unwrap().permissions(),
+        content: entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()),
+    };
+    let entries = walkdir::WalkDir::new(&repo.dir).min_depth(1).into_iter().map(Result::unwrap);
+    entries.filter(|it| it.path().extension() != Some("sample".as_ref())).map(read).collect()
+});
+
+struct PreparedEntry {
+    path: PathBuf,
+    permissions: fs::Permissions,
+    /// The bytes of a file, or `None` for a folder.
+    content: Option<Vec<u8>>,
+}
 
 #[derive(Clone)]
 pub struct Sandbox {
@@ -29,7 +48,16 @@ pub struct Output {
 impl Sandbox {
     /// A repository with penta set up and committed.
     pub fn new() -> Self {
-        Self::with_git_options(&[])
+        let repo = Self::no_repository();
+        for entry in PREPARED.iter() {
+            let path = repo.dir.join(&entry.path);
+            match &entry.content {
+                Some(content) => fs::write(&path, content).unwrap(),
+                None => fs::create_dir(&path).unwrap(),
+            }
+            fs::set_permissions(path, entry.permissions.clone()).unwrap();
+        }
+        repo
     }
 
     pub fn with_git_options(options: &[&str]) -> Self {
@@ -53,7 +81,7 @@ impl Sandbox {
         fs::create_dir(&sandbox.dir).unwrap();
         sandbox.write(
             "../home/.gitconfig",
-            "[user]\nname = Test User\nemail = user@example.invalid\n",
+            "[user]\nname = Test User\nemail = user@example.invalid\n[maintenance]\nauto = false\n",
         );
         sandbox
     }
