@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use git2::ObjectFormat;
 
 use super::command::Git;
+use super::pack::retry_after_repack;
 use super::{Oid, Repo};
 use crate::base::{Context, Result, files};
 
@@ -84,8 +85,8 @@ impl Repo {
                 .or_else(|_| fs::remove_file(&dot_git))
                 .could_not(format_args!("add the files of the nested repository {nested}"))?;
         }
-        self.git_for(checkout).args(["add", "--all"]).run()?;
-        self.git_for(checkout).arg("write-tree").text()?.parse()
+        retry_after_repack(|| self.git_for(checkout).args(["add", "--all"]).run())?;
+        retry_after_repack(|| self.git_for(checkout).arg("write-tree").text())?.parse()
     }
 
     /// Writes a commit's files into a checkout. Git runs on the user's repository for this, so that

@@ -2,6 +2,7 @@
 
 use git2::ObjectType;
 
+use super::pack::retry_after_repack;
 use super::{Oid, Pack, Repo};
 use crate::base::{Error, Result};
 
@@ -57,13 +58,16 @@ impl Repo {
     ) -> Result<Oid> {
         let sign = self.git().args(["config", "--type=bool", "commit.gpgsign"]).text_if_yes()?;
         let sign = sign.as_deref() == Some("true");
-        let mut git = self.git().args(["-c", "i18n.commitEncoding=UTF-8", "commit-tree"]);
-        git = git.args(sign.then_some("-S")).args(parents.iter().map(|id| format!("-p{id}")));
-        if let Some(original) = original {
-            git = git.env("GIT_AUTHOR_NAME", &original.author);
-            git = git.env("GIT_AUTHOR_EMAIL", &original.author_email);
-        }
-        let made = git.arg(tree.to_string()).input(message).text().map_err(|error| {
+        let commit_tree = || {
+            let mut git = self.git().args(["-c", "i18n.commitEncoding=UTF-8", "commit-tree"]);
+            git = git.args(sign.then_some("-S")).args(parents.iter().map(|id| format!("-p{id}")));
+            if let Some(original) = original {
+                git = git.env("GIT_AUTHOR_NAME", &original.author);
+                git = git.env("GIT_AUTHOR_EMAIL", &original.author_email);
+            }
+            git.arg(tree.to_string()).input(message).text()
+        };
+        let made = retry_after_repack(commit_tree).map_err(|error| {
             error.hint(if sign {
                 "commit.gpgsign is on: make `git commit` work here first; nothing was changed"
             } else {
@@ -194,11 +198,12 @@ impl Repo {
     /// Merges two commits with `git merge-tree`, so that rename detection and the user's merge
     /// drivers apply.
     pub fn merge(&self, ours: Oid, theirs: Oid) -> Result<Merge> {
-        let (code, output) = self
-            .git()
-            .args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"])
-            .args([ours, theirs].map(String::from))
-            .code_and_text(&[0, 1])?;
+        let (code, output) = retry_after_repack(|| {
+            self.git()
+                .args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"])
+                .args([ours, theirs].map(String::from))
+                .code_and_text(&[0, 1])
+        })?;
         let mut fields = output.split('\0').filter(|field| !field.is_empty());
         let tree = fields.next().ok_or_else(|| Error::new("git merge-tree gave no result"))?;
         Ok(match code {

@@ -174,14 +174,18 @@ impl<'r> Pack<'r> {
     }
 }
 
-/// Runs a git command that writes objects, and runs it once more if it fails while unpacking them.
-/// A concurrent `git repack` removes the object folders that it empties, which makes a write of a
-/// loose object into such a folder fail.
-pub(super) fn retry_after_repack(write: impl Fn() -> Result<()>) -> Result<()> {
-    match write() {
-        Err(error) if error.message.contains("unpack-objects") => write(),
-        other => other,
+/// Runs a git command that writes objects, and runs it up to twice more if it could not write a
+/// loose object. That happens when a concurrent `git repack` removes an emptied object folder just
+/// as the command is about to write into it.
+pub(super) fn retry_after_repack<T>(write: impl Fn() -> Result<T>) -> Result<T> {
+    const SIGNS: [&str; 2] = ["unpack-objects", "unable to create temporary file"];
+    for _ in 0..2 {
+        match write() {
+            Err(error) if SIGNS.iter().any(|sign| error.message.contains(sign)) => {}
+            other => return other,
+        }
     }
+    write()
 }
 
 impl Repo {

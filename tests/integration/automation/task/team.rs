@@ -157,6 +157,30 @@ fn an_old_claim_goes_once_its_task_is_over_and_the_journal_there_has_its_steps()
     work(&bob, &[]).ok().says("Did 1 of 1 task");
 }
 
+/// A stand-in for git fails once at each command that writes loose objects, as git does when
+/// another worker repacks at that moment.
+#[test]
+fn a_result_is_delivered_although_a_repack_gets_in_its_way() {
+    let repo = workshop("");
+    let id = add(&repo, "Write", "echo x > x.txt", &[]);
+    repo.write_program(
+        "../bin/git",
+        r#"#!/bin/sh
+for word in add write-tree commit-tree; do
+    case " $* " in *" $word "*)
+        mkdir "$HOME/$word" 2>/dev/null &&
+            echo 'error: unable to create temporary file: No such file or directory' >&2 && exit 128
+    esac
+done
+PATH=${PATH#*:} exec git "$@"
+"#,
+    );
+    let line = format!("PATH={}:$PATH penta task work", repo.path("../bin").display());
+    run(&mut repo.command("sh", &["-c", &line]), "").ok();
+    assert!(["add", "write-tree", "commit-tree"].iter().all(|it| repo.home().join(it).exists()));
+    assert_eq!(repo.git(&["show", &format!("penta/task/{id}:x.txt")]), "x");
+}
+
 /// Four workers in two clones. One of them is killed about once for every two tasks that start.
 /// `benches/workers.py` does the same with hundreds of tasks.
 #[test]
@@ -186,7 +210,8 @@ fn killed_workers_deliver_each_task_once() {
 
     let log = ann.read("../log");
     assert!(started() > count, "no kill hit a running task");
-    assert!(!log.contains("error"), "{log}");
+    let errors: Vec<_> = log.lines().filter(|line| line.contains("error")).collect();
+    assert!(errors.is_empty(), "{errors:#?}");
     for (n, id) in ids.iter().enumerate() {
         let branch = format!("penta/task/{id}");
         assert_eq!(remote.git(&["reflog", &branch]).lines().count(), 1, "{log}");
