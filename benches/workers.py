@@ -107,7 +107,7 @@ def load_test(penta: Path, count: int, scratch: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--penta", type=Path, default=Path("target/release/penta"))
+    parser.add_argument("penta", type=Path, help="a release build")
     parser.add_argument("--tasks", type=int, default=200)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
