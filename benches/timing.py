@@ -1,4 +1,4 @@
-"""Measuring a whole process, with a HOME of its own and a cleared environment."""
+"""Measures whole processes, each with a temporary HOME and a cleared environment."""
 
 import os
 import statistics
@@ -18,7 +18,7 @@ Name = TypeVar("Name")
 class Measured:
     seconds: float
     output: str = ""
-    # The peak of the process, or of its largest child.
+    # The peak memory of the process, or of its largest child.
     megabytes: float = 0
 
 
@@ -31,7 +31,7 @@ class Repository:
 
     @classmethod
     def create(cls, inside: Path) -> "Repository":
-        """Make an empty one, in a new folder."""
+        """Make an empty repository in a new folder below `inside`."""
         top = Path(tempfile.mkdtemp(dir=inside))
         repo = cls(top / "repo", top / "home")
         repo.root.mkdir()
@@ -90,7 +90,8 @@ class Repository:
 def in_turns(
     contestants: Mapping[Name, Callable[[], Measured]], rounds: int, warm_up: int = 1
 ) -> dict[Name, Measured]:
-    """Each one's median time and peak memory. They take turns, so noise hits all alike."""
+    """Measure each contestant's median time and peak memory. The contestants take
+    turns, so that noise affects all alike."""
     taken: dict[Name, list[Measured]] = {name: [] for name in contestants}
     for _ in range(warm_up + rounds):
         for name, contestant in contestants.items():

@@ -7,7 +7,7 @@ use super::Cli;
 use super::page::{BOLD, Page};
 
 pub const EXIT_CODES: &str =
-    "0 is fine, 1 a check said no, 2 could not run, 3 a gate waits for a person.";
+    "0 is fine, 1 a check or gate failed, 2 could not run, 3 a gate waits for a person.";
 
 /// The commands by topic, in the order in which a team comes to need them.
 pub const TOPICS: [(&str, &[&str]); 6] = [

@@ -47,7 +47,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::base::{Context, Error, Result, dry_run};
 use invocation::{Exit, Invocation};
 
-/// Gives AI sub-agents a career inside a git repository
+/// Makes a team's AI agents learn from their own history, inside a git repository
 ///
 /// penta archives the runs of Claude Code, Codex and other hosts, promotes the agents that earn it,
 /// and turns the errors they keep meeting into skill edits. Those wait for you on review branches.

@@ -85,7 +85,7 @@ pub fn render(page: &mut Page, synced: &Synced) {
     }
     if let Some(remote) = synced.remote.as_ref().filter(|_| synced.withheld.is_some()) {
         page.next(
-            "This push needs a yes",
+            "Nothing was pushed. To agree to this push",
             format_args!("penta sync {} --yes", text::shell_word(remote)),
         );
     }

@@ -100,6 +100,18 @@ pub fn split_key(entry: &str) -> Option<(&str, &str)> {
     entry.split_once(':').filter(|(key, _)| is_key(key))
 }
 
+/// Replaces the Rust type with which serde ends a message by words that a user knows.
+fn with_plain_type_name(message: String) -> String {
+    let Some((start, expected)) = message.rsplit_once(", expected ") else { return message };
+    let plain = match expected {
+        "usize" | "u8" | "u16" | "u32" | "u64" => "a whole number",
+        "f64" => "a number",
+        _ if expected.starts_with("a nonzero ") => "a whole number above 0",
+        _ => return message,
+    };
+    format!("{start}, expected {plain}")
+}
+
 impl ParseError {
     /// Returns the next step for this error, given the YAML text in which it was found.
     pub fn hint_for(&self, yaml: &str) -> &str {
@@ -113,6 +125,7 @@ impl ParseError {
 
     /// Makes an error, and chooses its hint by the words of the parser's message.
     fn new(line: usize, message: String) -> Self {
+        let message = with_plain_type_name(message);
         let says = |words| message.contains(words);
         let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
         let hint = match quoted[..] {
@@ -131,6 +144,9 @@ impl ParseError {
             }
             _ if says("alias") || says("anchor") => {
                 "write the value out, and quote it if it starts with `*`".into()
+            }
+            _ if says("invalid type") || says("invalid value") => {
+                "write a value of the kind that is expected".into()
             }
             _ if says("appears twice") => "keep one of the two".into(),
             _ => "correct the front matter at or just above this line".into(),

@@ -38,7 +38,10 @@ pub fn describe(page: &mut Page, report: &Report) {
         page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
     }
     if report.rounds > 0 && !report.idle_roles.is_empty() {
-        page.field("Idle", format_args!("{}, as no model is set up", report.idle_roles.join(", ")));
+        page.field(
+            "Not run",
+            format_args!("{}, as no model is set up", report.idle_roles.join(", ")),
+        );
     }
     for path in &report.unread {
         page.field("Unread", path);

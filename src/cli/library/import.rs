@@ -98,7 +98,7 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
         [host.host.to_owned(), found, others, unknown, unreadable, places.join(", ")]
     };
     let titles =
-        ["HOST", ">TRANSCRIPTS", ">OTHER PROJECTS", ">COULD NOT TELL", ">UNREADABLE", "LOOKED IN"];
+        ["HOST", ">TRANSCRIPTS", ">OTHER PROJECTS", ">PROJECT UNKNOWN", ">UNREADABLE", "LOOKED IN"];
     page.table(titles, hosts.iter().map(cells)).blank();
     if let Some(first) = hosts.iter().find_map(|host| host.could_not_tell.first()) {
         page.line(format_args!(

@@ -132,7 +132,7 @@ impl Target {
                 .hint("write the page, or correct the link")
         } else {
             Error::new(format!("there is no file {name}"))
-                .hint("correct the link, which counts from this file's folder, or add the file")
+                .hint("correct the link, which is relative to this file's folder, or add the file")
         })
     }
 }

@@ -86,7 +86,7 @@ impl Agent {
             ),
             _ if self.due => (
                 "due",
-                format!("it has earned {earned}, and that has not been proposed"),
+                format!("it has earned the stage {earned}, and no review branch proposes that yet"),
                 format!("run `{promote}`"),
             ),
             _ if earned > stage => (

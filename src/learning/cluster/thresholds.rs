@@ -106,7 +106,7 @@ impl fmt::Display for Requirement {
         match self.measure {
             Measure::Successes => write!(f, "{has}/{needs} successes"),
             Measure::Rate => {
-                write!(f, "rate {}/{}", text::percent(self.has), text::percent(self.needs))
+                write!(f, "rate {} (needs {})", text::percent(self.has), text::percent(self.needs))
             }
             Measure::HighQuality => write!(f, "{has}/{needs} high-quality runs"),
             Measure::Adopted => write!(f, "{has}/{needs} adopted suggestions"),

@@ -136,7 +136,7 @@ impl Report {
             }
             Ok(Some(it)) => {
                 let runs = text::count(it.runs, "run");
-                let error = Error::new(format!("{} lacks {runs} of this clone's", it.remote));
+                let error = Error::new(format!("{} lacks {runs} that this clone has", it.remote));
                 (Severity::Warning, error.hint("run `penta sync`; `git push` does not send runs"))
             }
             Err(error) => (Severity::Note, could_not_verify("what is unsynced", error)),

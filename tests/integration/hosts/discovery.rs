@@ -139,10 +139,13 @@ fn environment_variables_move_the_hosts_folders() {
     let repo = Sandbox::empty();
     repo.write("../moved/projects/p/s.jsonl", claude("s", &repo.dir, json!({})));
     repo.write("../moved/archived_sessions/rollout.jsonl", rollout(&repo.dir, Value::Null));
+    let header = json!({"type": "session", "version": 3, "id": "p", "cwd": repo.dir});
+    repo.write("../prime/sessions/p.jsonl", lines([header]));
     let mut command = repo.command(PENTA, &["library", "import", "--json"]);
     command.envs(["CLAUDE_CONFIG_DIR", "CODEX_HOME"].map(|name| (name, repo.path("../moved"))));
+    command.env("PRIME_AGENT_CODING_AGENT_DIR", repo.path("../prime"));
     let report = run(&mut command, "").ok().json();
-    for host in ["Claude Code", "Codex"] {
+    for host in ["Claude Code", "Codex", "PrimeAgent"] {
         assert_eq!(counts(&report, host), json!([1, 0, 0]));
     }
 }

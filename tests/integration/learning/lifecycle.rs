@@ -32,7 +32,10 @@ fn an_agent_below_its_thresholds_is_a_warning_that_suggests_demoting_it() {
     repo.commit("Add memory");
     repo.penta(&["cluster", "check", "--strict"]).ok().says("supported");
     repo.import(runs::each("a", 10..20, "failure", &[]));
-    repo.penta(&["cluster", "check"]).ok().says("rate 50%/80%").says("`penta cluster demote a`");
+    repo.penta(&["cluster", "check"])
+        .ok()
+        .says("rate 50% (needs 80%)")
+        .says("`penta cluster demote a`");
     repo.penta(&["cluster", "check", "--strict"]).exits(1);
 
     assert_eq!(change_stage(&repo, &["demote", "a"]), "candidate");

@@ -209,7 +209,7 @@ fn a_call_first_archives_the_runs_that_hooks_left_queued() {
 #[test]
 #[cfg(unix)]
 fn tasks_are_queued_changed_and_done() {
-    let repo = crate::automation::task::workshop("");
+    let repo = crate::automation::task::with_script_kernel("");
     let mut client = Client::open(&repo, &[]);
     let mut add = |text| client.call("task_add", json!({"text": text}))["id"].take();
     let first = add("First\n$ echo one");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::automation::task::workshop;
+use crate::automation::task::with_script_kernel;
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, row};
 
@@ -54,7 +54,7 @@ fn adopt_a_harmful_rule(repo: &Sandbox) {
 
 #[test]
 fn each_kind_is_listed_once_everywhere_until_it_is_dealt_with() {
-    let repo = workshop("watch: {max_actions: 0}");
+    let repo = with_script_kernel("watch: {max_actions: 0}");
     adopt_a_harmful_rule(&repo);
     repo.import(runs::successes("senior", 0..3));
     repo.penta(&["cluster", "promote", "senior"]).ok();
@@ -100,7 +100,7 @@ fn each_kind_is_listed_once_everywhere_until_it_is_dealt_with() {
 
 #[test]
 fn a_tenants_task_is_listed_for_that_tenant_with_commands_that_find_it() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add_task(&repo, "Open the shop\n$ exit 1", &["--retries", "0", "--user", "north"]);
     repo.penta(&["task", "work", "--user", "north"]).exits(1);
     let waiting_for = |tenant| repo.json(&["status", "--user", tenant])["waiting"].take();

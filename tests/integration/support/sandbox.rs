@@ -1,4 +1,4 @@
-//! A repository in a temporary folder, with its own HOME and a cleared environment.
+//! Runs commands in a temporary repository, with a temporary HOME and a cleared environment.
 
 use std::fs;
 use std::io::Write;
@@ -34,7 +34,7 @@ struct PreparedEntry {
 #[derive(Clone)]
 pub struct Sandbox {
     top: Arc<TempDir>,
-    /// Where commands run.
+    /// The folder in which the sandbox runs commands.
     pub dir: PathBuf,
 }
 
@@ -46,7 +46,7 @@ pub struct Output {
 }
 
 impl Sandbox {
-    /// A repository with penta set up and committed.
+    /// Creates a repository in which `penta init` has been run and its files committed.
     pub fn new() -> Self {
         let repo = Self::no_repository();
         for entry in PREPARED.iter() {
@@ -68,7 +68,7 @@ impl Sandbox {
         repo
     }
 
-    /// A repository with no commit.
+    /// Creates a git repository that has no commit.
     pub fn empty() -> Self {
         let repo = Self::no_repository();
         repo.git(&["init", "-q", "-b", "main"]);
@@ -86,20 +86,21 @@ impl Sandbox {
         sandbox
     }
 
-    /// The same sandbox, in another folder.
+    /// Returns a handle to the same sandbox that runs commands in `path`, and creates that folder.
     pub fn at(&self, path: &str) -> Self {
         fs::create_dir_all(self.path(path)).unwrap();
         Self { top: Arc::clone(&self.top), dir: self.path(path).canonicalize().unwrap() }
     }
 
-    /// A clone of this repository, in a folder beside it.
+    /// Clones this repository into a sibling folder called `name`.
     pub fn clone_as(&self, name: &str, options: &[&str]) -> Self {
         let (url, path) = (format!("file://{}", self.dir.display()), format!("../{name}"));
         self.git(&[&["clone", "-q", &url, &path], options].concat());
         self.at(&path)
     }
 
-    /// Clones of a bare remote that has this repository's branches, and is at `../remote`.
+    /// Makes a bare copy of this repository at `../remote`, and clones that copy once for each
+    /// name.
     pub fn team<const N: usize>(&self, names: [&str; N]) -> [Self; N] {
         let remote = self.clone_as("remote", &["--bare"]);
         names.map(|name| remote.clone_as(name, &[]))
@@ -109,7 +110,7 @@ impl Sandbox {
         self.json(&["library", "stats"])["runs"].as_u64().unwrap()
     }
 
-    /// The content of every object, reachable or not.
+    /// Returns the content of every git object, whether or not a ref reaches the object.
     pub fn all_objects(&self) -> String {
         self.git(&["cat-file", "--batch-all-objects", "--batch"])
     }
@@ -136,19 +137,16 @@ impl Sandbox {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
-    /// Replaces the settings with these lines, uncommitted.
+    /// Replaces the project's settings with the given YAML, without committing the change.
     pub fn configure(&self, yaml: &str) {
         self.write(".penta/config.md", format!("---\nformat: 1\n{yaml}\n---\n"));
     }
 
-    /// A command with penta on its PATH, and nothing else of this machine's environment.
+    /// Builds a command that has penta on its PATH, and inherits no environment variable but PATH.
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
-        let path = std::env::var_os("PATH").unwrap();
-        let path = Path::new(PENTA)
-            .parent()
-            .map(Path::to_owned)
-            .into_iter()
-            .chain(std::env::split_paths(&path));
+        let inherited = std::env::var_os("PATH").unwrap();
+        let mut path = vec![Path::new(PENTA).parent().unwrap().to_owned()];
+        path.extend(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.dir).env_clear();
         command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.home());
@@ -166,13 +164,13 @@ impl Sandbox {
         run(&mut self.command(PENTA, args), input)
     }
 
-    /// The `--json` output of a command that has to succeed.
+    /// Runs penta with `--json`, asserts that it succeeds, and parses its output.
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Value {
         self.penta(&[args, &["--json"]].concat()).ok().json()
     }
 
-    /// Imports text that has to go in whole.
+    /// Imports runs from text, asserts that the import succeeds, and returns its JSON report.
     #[track_caller]
     pub fn import(&self, runs: impl AsRef<[u8]>) -> Value {
         self.penta_with_input(&["library", "import", "-", "--json"], runs).ok().json()
@@ -197,7 +195,7 @@ impl Sandbox {
         self.git(&["status", "--porcelain", "--untracked-files=all"])
     }
 
-    /// The text of every record in the journal's history.
+    /// Returns the text of every record in the journal's history.
     pub fn journal_text(&self) -> String {
         self.git(&["log", "-p", "-m", "refs/penta/journal"])
     }
@@ -205,7 +203,8 @@ impl Sandbox {
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     let mut child = command.spawn().unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.as_ref();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
@@ -230,7 +229,7 @@ impl Output {
         self
     }
 
-    /// Asserts that either stream holds the text.
+    /// Asserts that standard output or standard error contains the text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(
@@ -248,17 +247,18 @@ impl Output {
     }
 }
 
-/// Some keys of a JSON object as an array, to compare several at once.
+/// Returns the values of some keys of a JSON object as an array, so that one assertion can compare
+/// them all.
 pub fn pick(object: &Value, keys: &[&str]) -> Value {
     keys.iter().map(|key| object[key].clone()).collect()
 }
 
-/// One key of each object in a JSON array, as text.
+/// Returns the string that each object in a JSON array has under `key`.
 pub fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
     rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
 }
 
-/// The object in a JSON array that has this value for this key.
+/// Finds the object in a JSON array whose `key` has the given value.
 #[track_caller]
 pub fn row<'a>(rows: &'a Value, key: &str, value: &str) -> &'a Value {
     let found = rows.as_array().unwrap().iter().find(|row| row[key] == value);

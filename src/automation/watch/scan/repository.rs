@@ -48,7 +48,8 @@ fn unsynced(scan: &Scan<'_>) -> Result<Option<Observation>> {
     if all.runs < thresholds.unsynced_runs && !archive::is_unsynced_since(project, overdue)? {
         return Ok(None);
     }
-    let title = format!("{} lacks {} of this clone's", all.remote, text::count(all.runs, "run"));
+    let title =
+        format!("{} lacks {} that this clone has", all.remote, text::count(all.runs, "run"));
     let seen = Observation::new("repository/unsynced", &all.remote, Severity::Medium, title);
     Ok(Some(
         seen.detail("`git push` does not send runs, so they are only here.").next("penta sync"),

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::{add, show, work, workshop};
+use super::{add, show, with_script_kernel, work};
 use crate::support::sandbox::{Sandbox, column, pick};
 
 fn with_reviewer(command: &str) -> Sandbox {
-    let repo = workshop("tasks: {retry_seconds: 0}");
+    let repo = with_script_kernel("tasks: {retry_seconds: 0}");
     repo.git(&["rm", "-qr", ".penta/gate/roles"]);
     repo.write(".penta/gate/roles/tests.md", format!("---\ncommand: '{command}'\n---\n"));
     repo.write("expected.txt", "42\n");

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::{add, show, wait_until, work, workshop};
+use super::{add, show, wait_until, with_script_kernel, work};
 use crate::support::sandbox::{PENTA, Sandbox, pick};
 
 const WRITE: &str = "echo 42 > n.txt; echo Written";
@@ -19,7 +19,7 @@ fn kept_file(repo: &Sandbox, id: &str, path: &str) -> String {
 
 #[test]
 fn a_check_that_cannot_start_costs_no_attempt_and_runs_on_the_same_work_later() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     repo.write("old.txt", "old");
     repo.commit("Add a file");
     let script = format!("rm old.txt; {WRITE}");
@@ -46,7 +46,7 @@ fn a_check_that_cannot_start_costs_no_attempt_and_runs_on_the_same_work_later() 
 
 #[test]
 fn a_misspelt_check_is_replaced_for_the_kept_work() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     let [good, bad] =
         ["Good", "Bad"].map(|it| add(&repo, it, WRITE, &["--check", "grpe 42 n.txt"]));
     work(&repo, &[]).exits(2).says("--check COMMAND");
@@ -60,7 +60,7 @@ fn a_misspelt_check_is_replaced_for_the_kept_work() {
 
 #[test]
 fn kept_work_that_lacks_its_ignored_files_is_redone_and_counts_as_no_failure() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     repo.write(".gitignore", "built\n");
     repo.commit("Ignore what is built");
     let id = add(
@@ -76,7 +76,7 @@ fn kept_work_that_lacks_its_ignored_files_is_redone_and_counts_as_no_failure() {
 
 #[test]
 fn a_check_that_the_agent_broke_or_left_unmet_counts_as_its_failure() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     repo.write_program("verify", "#!/bin/sh\ngrep -q 42 n.txt\n");
     repo.commit("Add the check");
     for (title, script, check) in [
@@ -93,7 +93,7 @@ fn a_check_that_the_agent_broke_or_left_unmet_counts_as_its_failure() {
 
 #[test]
 fn a_result_that_cannot_be_committed_is_delivered_once_it_can() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Write", WRITE, &[]);
     repo.git(&["config", "commit.gpgsign", "true"]);
     repo.git(&["config", "gpg.program", "false"]);
@@ -105,7 +105,7 @@ fn a_result_that_cannot_be_committed_is_delivered_once_it_can() {
 
 #[test]
 fn a_worker_that_is_killed_in_the_check_leaves_the_work_to_the_next() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let check = r#"[ -e "$HOME/checking" ] || { touch "$HOME/checking"; sleep 600; }"#;
     add(&repo, "Write", WRITE, &["--check", check]);
     let mut worker = repo.command(PENTA, &["task", "work"]).spawn().unwrap();
@@ -118,7 +118,7 @@ fn a_worker_that_is_killed_in_the_check_leaves_the_work_to_the_next() {
 
 #[test]
 fn a_task_that_is_cancelled_in_its_check_is_no_failure_of_the_agent() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Write", WRITE, &["--check", r#"touch "$HOME/checking"; sleep 600"#]);
     let mut worker = repo.command(PENTA, &["task", "work"]).spawn().unwrap();
     wait_until(|| repo.home().join("checking").exists());
@@ -130,7 +130,7 @@ fn a_task_that_is_cancelled_in_its_check_is_no_failure_of_the_agent() {
 
 #[test]
 fn the_files_of_a_failed_attempt_are_kept_until_long_after_its_task_is_closed() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     let crashed = add(&repo, "Crash", &format!("{WRITE}; exit 3"), &[]);
     let refused = add(&repo, "Fail", WRITE, &["--check", "false"]);
     let mut worker = repo.command(PENTA, &["task", "work"]);
@@ -162,7 +162,7 @@ fn a_kernel_whose_script_is_missing_or_broken_costs_no_attempt() {
 
 #[test]
 fn a_missing_module_that_the_tests_import_fails_the_attempt_and_is_retried() {
-    let repo = workshop("tasks: {retries: 1, retry_seconds: 0}");
+    let repo = with_script_kernel("tasks: {retries: 1, retry_seconds: 0}");
     repo.write("test_tax.py", "from tax import rate\nassert rate() == 7\n");
     repo.commit("Add the test first");
     add(&repo, "Make the test pass", WRITE, &["--check", "python3 test_tax.py"]);
@@ -172,7 +172,7 @@ fn a_missing_module_that_the_tests_import_fails_the_attempt_and_is_retried() {
 
 #[test]
 fn a_check_that_penta_refuses_is_no_failure_of_the_agent() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     add(&repo, "Write", WRITE, &["--check", &format!("'{PENTA}' trust")]);
     work(&repo, &[]).exits(2).says("only a person may").says("take that out of the command");
     let totals = pick(&repo.json(&["library", "stats"]), &["successes", "failures"]);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{add, show, work, workshop};
+use super::{add, show, with_script_kernel, work};
 use crate::support::runs;
 use crate::support::sandbox::{Sandbox, column, pick};
 
@@ -10,7 +10,7 @@ use crate::support::sandbox::{Sandbox, column, pick};
 /// data, or raise the contract's version.
 #[test]
 fn a_command_gets_the_request_and_environment_of_contract_1() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.penta(&["memory", "add", "Use pnpm", "--pin"]).ok();
     repo.commit("Add a note");
     let script =
@@ -41,7 +41,7 @@ fn a_command_gets_the_request_and_environment_of_contract_1() {
 
 #[test]
 fn a_trace_gives_the_steps_and_the_sub_agents_but_not_the_outcome() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     let own = runs::run("anyone", "anything", "success", &["make => no rule", "make all"]);
     repo.write("../home/trace", own + &runs::run("scout", "Look around", "success", &["ls"]));
     let id = add(&repo, "Build", r#"cp "$HOME/trace" "$PENTA_TRACE""#, &["--check", "false"]);
@@ -74,7 +74,7 @@ fn a_kernel_that_cannot_be_used_says_why_and_costs_no_attempt() {
 
 #[test]
 fn git_works_in_the_worktree_and_reaches_nothing_of_the_users() {
-    let origin = workshop("");
+    let origin = with_script_kernel("");
     origin.write(".gitignore", "built\n");
     origin.write("deep/file.txt", "one\n");
     origin.commit("Add files");
@@ -122,7 +122,7 @@ fn the_adapter_has_at_most_ten_entry_points() {
 
 #[test]
 fn a_repository_that_the_agent_makes_is_delivered_as_files() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let script =
         "git init -q new; echo a > new/a; git clone -q . new/copy; git -C new/copy rm -qr .";
     let id = add(&repo, "Scaffold", &format!("{script}; echo b > new/copy/b"), &[]);

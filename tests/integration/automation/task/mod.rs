@@ -28,7 +28,7 @@ eval "$(printf '%s\n' "$prompt" | sed -n 's/^[$] //p')"
 
 /// Creates a repository with the given settings, whose default kernel is the trusted [`KERNEL`]
 /// script.
-pub fn workshop(settings: &str) -> Sandbox {
+pub fn with_script_kernel(settings: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.write("../home/kernel.sh", KERNEL);
     let kernels =

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{add, show, work, workshop};
+use super::{add, show, with_script_kernel, work};
 use crate::support::sandbox::{Sandbox, column, pick};
 
 #[test]
@@ -38,7 +38,7 @@ fn one_key_is_one_task_in_every_clone() {
 
 #[test]
 fn a_cycle_is_refused_and_one_that_two_clones_make_stops_only_its_own_tasks() {
-    let [ann, bob] = workshop("").team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel("").team(["ann", "bob"]);
     let [a, b, other] = ["a", "b", "other"].map(|title| add(&ann, title, "echo fine", &[]));
     ann.penta(&["sync", "--yes"]).ok();
     bob.penta(&["sync", "--yes"]).ok();
@@ -95,7 +95,7 @@ fn secrets_and_escapes_never_reach_the_journal() {
 
 #[test]
 fn with_no_text_in_the_journal_only_its_own_clone_can_do_a_task() {
-    let [ann, bob] = workshop("library: {journal_text: false}").team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel("library: {journal_text: false}").team(["ann", "bob"]);
     let id = add(&ann, "Count the walruses", "echo walruses: 3", &[]);
     ann.penta(&["sync", "--yes"]).ok();
     work(&bob, &["--trust"]).ok().says("its text stays in the clone that added it");
@@ -109,7 +109,7 @@ fn with_no_text_in_the_journal_only_its_own_clone_can_do_a_task() {
 
 #[test]
 fn a_task_whose_kernel_is_unknown_here_is_listed_with_that_reason() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Odd", "echo fine", &["--kernel", "scrpt"]);
     repo.penta(&["task", "list"])
         .ok()
@@ -121,7 +121,7 @@ fn a_task_whose_kernel_is_unknown_here_is_listed_with_that_reason() {
 
 #[test]
 fn a_queued_task_says_what_this_clone_does_not_trust() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let plain = add(&repo, "Plain", "echo fine", &[]);
     let checked = add(&repo, "Checked", "echo fine", &["--check", "grep fine"]);
     repo.penta(&["trust", "--revoke-all"]).ok();
@@ -133,7 +133,7 @@ fn a_queued_task_says_what_this_clone_does_not_trust() {
 
 #[test]
 fn a_failed_task_shows_its_cause_or_else_that_its_text_is_withheld() {
-    let [ann, bob] = workshop("library: {journal_text: false}").team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel("library: {journal_text: false}").team(["ann", "bob"]);
     let id = add(&ann, "Count", "echo 3", &["--check", "echo Wrong; false", "--retries", "0"]);
     ann.penta(&["sync", "--yes"]).ok();
     work(&ann, &["--trust"]).exits(1).says("failed: Wrong").says("penta task retry");
@@ -145,7 +145,7 @@ fn a_failed_task_shows_its_cause_or_else_that_its_text_is_withheld() {
 
 #[test]
 fn new_empty_files_are_a_result_if_they_are_markers_or_were_asked_for() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     for (title, path, state) in [
         ("Keep the logs folder", "logs/.gitkeep", "done"),
         ("Make it a package", "shop/__init__.py", "done"),

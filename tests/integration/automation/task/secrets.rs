@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{add, show, work, workshop};
+use super::{add, show, with_script_kernel, work};
 use crate::support::sandbox::{Sandbox, column, pick};
 
 fn token(seed: &str) -> String {
@@ -15,7 +15,7 @@ fn failures(repo: &Sandbox) -> serde_json::Value {
 
 #[test]
 fn a_result_with_a_secret_stays_in_its_clone_until_a_person_has_read_it() {
-    let [ann, bob] = workshop("gate: {approval_seconds: 0}").team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel("gate: {approval_seconds: 0}").team(["ann", "bob"]);
     let (remote, secret) = (ann.at("../remote"), token("a1B2c3"));
     ann.write("../home/login.py", format!("# Log in\nlogin(token='{secret}')\n"));
     let id = add(&ann, "Test the login", r#"cp "$HOME/login.py" ."#, &["--check", "true"]);
@@ -42,7 +42,7 @@ fn a_result_with_a_secret_stays_in_its_clone_until_a_person_has_read_it() {
 
 #[test]
 fn a_secret_that_is_swapped_in_or_encoded_is_held_and_one_that_is_moved_is_not() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let (old, new) = (token("a1B2c3"), token("z9Y8x7"));
     repo.write("old.txt", &old);
     repo.commit("Add a fixture");
@@ -54,6 +54,7 @@ fn a_secret_that_is_swapped_in_or_encoded_is_held_and_one_that_is_moved_is_not()
         ("mv old.txt moved.txt", None, "done"),
         (r#"cp "$HOME/new" old.txt"#, None, "waiting"),
         (r#"cp "$HOME/wide" wide.txt; echo x > x.txt"#, None, "waiting"),
+        (r#"printf '\377\376a\0\n\0' > mixed.txt; cat "$HOME/new" >> mixed.txt"#, None, "waiting"),
         (r#"echo x > "$(cat "$HOME/new")""#, None, "waiting"),
         (r#"mkdir -p wiki; cp "$HOME/new" wiki/a.md"#, Some("--template=fix-wiki"), "waiting"),
     ] {
@@ -66,7 +67,7 @@ fn a_secret_that_is_swapped_in_or_encoded_is_held_and_one_that_is_moved_is_not()
 
 #[test]
 fn a_secret_at_the_place_where_an_answer_is_cut_is_not_stored_in_part() {
-    let (repo, secret) = (workshop(""), token("a1B2c3"));
+    let (repo, secret) = (with_script_kernel(""), token("a1B2c3"));
     let filler = "word ".repeat(795);
     repo.write("../home/answer", format!("{filler}{secret} {}{secret}", &filler[..3960]));
     let id = add(&repo, "Report", r#"echo x > x.txt; cat "$HOME/answer""#, &[]);
@@ -77,7 +78,7 @@ fn a_secret_at_the_place_where_an_answer_is_cut_is_not_stored_in_part() {
 
 #[test]
 fn with_no_text_in_the_journal_a_branch_quotes_neither_task_nor_answer() {
-    let repo = workshop("library: {journal_text: false}");
+    let repo = with_script_kernel("library: {journal_text: false}");
     let id = add(&repo, "Count the walruses", "echo 3 > n.txt; echo Three walruses", &[]);
     work(&repo, &[]).ok();
     assert!(!repo.git(&["log", "-1", &format!("penta/task/{id}")]).contains("walruses"));
@@ -86,7 +87,7 @@ fn with_no_text_in_the_journal_a_branch_quotes_neither_task_nor_answer() {
 
 #[test]
 fn a_secret_that_only_a_file_reveals_is_removed_from_all_that_is_stored() {
-    let (repo, value) = (workshop("tasks: {retries: 0}"), "Vt47nRw2hBq9");
+    let (repo, value) = (with_script_kernel("tasks: {retries: 0}"), "Vt47nRw2hBq9");
     repo.write("../home/value", value);
     repo.write(".gitignore", "local.env\n");
     let role =
@@ -119,7 +120,7 @@ fn a_secret_that_only_a_file_reveals_is_removed_from_all_that_is_stored() {
 
 #[test]
 fn a_value_that_the_agent_takes_out_is_removed_and_an_ordinary_word_is_not() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.write("db.env", "DB_PASSWORD=Vt47nRw2hBq9\nPGPASSWORD=postgres\n");
     repo.commit("Add the settings");
     let script =

@@ -1,4 +1,4 @@
-//! Workers in several clones, which meet in the claims on the remote.
+//! Tests workers in several clones, which coordinate through the claims on their remote.
 
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -7,12 +7,12 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::json;
 
-use super::{PAUSED, add, paused_worker, show, wait_until, work, workshop};
+use super::{PAUSED, add, paused_worker, show, wait_until, with_script_kernel, work};
 use crate::support::sandbox::{PENTA, Sandbox, column, pick, run};
 
-/// Two clones that trust the kernel, and their remote, which logs every move of a ref.
+/// Creates two clones that trust the kernel, and their remote, which logs every update of a ref.
 fn team(settings: &str) -> [Sandbox; 3] {
-    let [ann, bob] = workshop(settings).team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel(settings).team(["ann", "bob"]);
     let remote = ann.at("../remote");
     remote.git(&["config", "core.logAllRefUpdates", "always"]);
     ann.penta(&["trust"]).ok();
@@ -161,7 +161,7 @@ fn an_old_claim_goes_once_its_task_is_over_and_the_journal_there_has_its_steps()
 /// another worker repacks at that moment.
 #[test]
 fn a_result_is_delivered_although_a_repack_gets_in_its_way() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Write", "echo x > x.txt", &[]);
     repo.write_program(
         "../bin/git",

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::{show, work, workshop};
+use super::{show, with_script_kernel, work};
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
 #[test]
 fn a_template_gives_a_task_its_text_its_settings_and_its_dependencies() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.write(".penta/tasks/survey.md", "Survey {{text}}\n$ echo it has two callers");
     repo.write(
         ".penta/tasks/rename.md",
@@ -25,7 +25,7 @@ fn a_template_gives_a_task_its_text_its_settings_and_its_dependencies() {
 
 #[test]
 fn broken_templates_are_named_and_the_others_go_on() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     for (name, heading) in [
         ("a", "after: [b]"),
         ("b", "after: [a]"),
@@ -49,7 +49,7 @@ fn broken_templates_are_named_and_the_others_go_on() {
 
 #[test]
 fn a_schedule_is_done_once_for_each_time_by_all_clones_together() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.write(".penta/tasks/audit.md", "---\nschedule: '0 0 1 1 *'\n---\nAudit\n$ echo fine");
     repo.commit("Add a schedule");
     let [ann, bob] = repo.team(["ann", "bob"]);
@@ -78,7 +78,7 @@ fn check_refuses_a_broken_template() {
 
 #[test]
 fn a_fix_has_to_remove_the_reported_problem_and_add_no_other() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     repo.write("wiki/a.md", "# A\n\n[[gone]]\n");
     repo.write("wiki/b.md", "# B\n\n[[lost]]\n");
     repo.commit("Break two links");

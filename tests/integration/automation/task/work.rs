@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use super::{PAUSED, add, paused_worker, show, wait_until, work, workshop};
+use super::{PAUSED, add, paused_worker, show, wait_until, with_script_kernel, work};
 use crate::support::runs;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
 #[test]
 fn a_task_is_routed_given_context_archived_and_left_on_a_branch() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.import(runs::run("sql-helper", "Count the orders table", "success", &["ls"]));
     repo.penta(&["memory", "add", "The orders table is partitioned by month"]).ok();
     repo.write("old.txt", "old");
@@ -45,7 +45,7 @@ fn a_task_is_routed_given_context_archived_and_left_on_a_branch() {
 
 #[test]
 fn a_task_starts_from_the_results_that_it_comes_after() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let [a, b] = ["a", "b"].map(|name| add(&repo, name, &format!("echo {name} > {name}.txt"), &[]));
     let both = add(
         &repo,
@@ -61,7 +61,7 @@ fn a_task_starts_from_the_results_that_it_comes_after() {
 
 #[test]
 fn a_failed_check_is_retried_with_its_output_and_decides_the_outcome() {
-    let repo = workshop("tasks: {retry_seconds: 0}");
+    let repo = with_script_kernel("tasks: {retry_seconds: 0}");
     let script = r#"case $prompt in *discard?d*"want 4"2*) echo 42;; *) echo 41;; esac > n.txt"#;
     let check = "touch leavings; grep -q 42 n.txt || { echo error: want 42; exit 1; }";
     let id = add(&repo, "Write the number", script, &["--check", check]);
@@ -73,7 +73,7 @@ fn a_failed_check_is_retried_with_its_output_and_decides_the_outcome() {
 
 #[test]
 fn retries_wait_and_run_out() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Fail", "exit 7", &["--retries", "1"]);
     work(&repo, &[]).exits(1).says("is scheduled: again at");
     work(&repo, &[]).ok().says("No task is ready");
@@ -85,7 +85,7 @@ fn retries_wait_and_run_out() {
 
 #[test]
 fn an_attempt_without_a_result_fails() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     add(&repo, "Be silent", "true", &[]);
     add(&repo, "A link", "echo I would rather not", &["--template", "fix-wiki"]);
     let worked = work(&repo, &[]).exits(1);
@@ -95,7 +95,7 @@ fn an_attempt_without_a_result_fails() {
 
 #[test]
 fn what_this_clone_cannot_run_is_an_error_and_the_rest_goes_on() {
-    let [ann, bob] = workshop("").team(["ann", "bob"]);
+    let [ann, bob] = with_script_kernel("").team(["ann", "bob"]);
     let odd = add(&ann, "Odd", "echo fine", &["--kernel", "nonesuch", "--priority", "1"]);
     let checked = add(&ann, "Checked", "echo fine", &["--check", "touch \"$HOME/ran\""]);
     let plain = add(&ann, "Plain", "echo fine", &[]);
@@ -116,7 +116,7 @@ fn what_this_clone_cannot_run_is_an_error_and_the_rest_goes_on() {
 
 #[test]
 fn a_tenants_task_is_only_for_that_tenants_worker() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     add(&repo, "Mine", "echo fine", &["--user", "ann"]);
     work(&repo, &[]).ok().says("No task is ready");
     assert_eq!(repo.json(&["task", "list", "--user", "bob"]), json!([]));
@@ -139,7 +139,7 @@ fn assert_background_job_ends(repo: &Sandbox) {
 
 #[test]
 fn a_kernels_background_processes_end_with_it() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     add(&repo, "Leave a daemon", &format!("{BACKGROUND_JOB}; echo fine"), &[]);
     work(&repo, &[]).ok();
     assert_background_job_ends(&repo);
@@ -147,7 +147,7 @@ fn a_kernels_background_processes_end_with_it() {
 
 #[test]
 fn a_kernel_is_stopped_at_its_time_limit_with_all_it_started() {
-    let repo = workshop("tasks: {retries: 0}");
+    let repo = with_script_kernel("tasks: {retries: 0}");
     add(&repo, "Hang", &format!("{BACKGROUND_JOB}; sleep 600"), &["--timeout", "3"]);
     work(&repo, &[]).exits(1).says("time");
     assert_background_job_ends(&repo);
@@ -156,7 +156,7 @@ fn a_kernel_is_stopped_at_its_time_limit_with_all_it_started() {
 
 #[test]
 fn a_killed_worker_leaves_no_process_and_gives_its_task_up_at_once() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Pause", &format!("{BACKGROUND_JOB}; {PAUSED}"), &[]);
     let mut worker = paused_worker(&repo);
     assert_eq!(show(&repo, &id)["state"], "running");
@@ -174,7 +174,7 @@ fn a_killed_worker_leaves_no_process_and_gives_its_task_up_at_once() {
 
 #[test]
 fn cancelling_stops_the_kernel_and_nothing_is_delivered() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Pause", PAUSED, &[]);
     let worker = paused_worker(&repo);
     repo.penta(&["task", "cancel", &id]).ok();
@@ -189,7 +189,7 @@ fn cancelling_stops_the_kernel_and_nothing_is_delivered() {
 
 #[test]
 fn a_kernel_cannot_start_a_worker() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let id = add(&repo, "Recurse", "penta task work 2>&1; true", &[]);
     work(&repo, &[]).ok();
     assert!(show(&repo, &id)["answer"].as_str().unwrap().contains("cannot start a worker"));
@@ -197,7 +197,7 @@ fn a_kernel_cannot_start_a_worker() {
 
 #[test]
 fn a_worker_that_follows_takes_tasks_as_they_come() {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     let first = add(&repo, "First", "echo a > a.txt", &[]);
     let args = ["task", "work", "--follow", "--limit=2"];
     let mut worker = repo.command(PENTA, &args).spawn().unwrap();

@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::{break_links, link, review_branches, tasks, text, tick};
-use crate::automation::task::workshop;
+use crate::automation::task::with_script_kernel;
 use crate::support::sandbox::{Sandbox, column, pick};
 
 /// A kernel script that fixes the broken link that its prompt names. It also appends a paragraph,
@@ -25,7 +25,7 @@ echo "It now leads to the index."
 /// Breaks a link, and lets the watcher and a worker fix it. Returns the repository and the branch
 /// with the fix.
 fn with_delivered_fix() -> (Sandbox, String) {
-    let repo = workshop("");
+    let repo = with_script_kernel("");
     repo.write("../home/kernel.sh", KERNEL);
     repo.git(&["rm", "-qr", ".penta/gate/roles"]);
     repo.write(".penta/gate/roles/tests.md", "---\ncommand: '! grep -r gone- wiki'\n---\n");

@@ -125,7 +125,7 @@ fn an_earned_stage_is_a_warning_when_the_agent_falls_below_it_or_it_cannot_be_ve
     let repo = with_permanent_agent();
     repo.clone_as("fresh", &[]).penta(&["check"]).ok().says("could not verify");
     repo.import(runs::each("a", 10..20, "failure", &[]));
-    repo.penta(&["check"]).ok().says("fallen below it: rate 50%/80%");
+    repo.penta(&["check"]).ok().says("fallen below it: rate 50% (needs 80%)");
 }
 
 #[test]

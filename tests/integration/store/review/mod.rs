@@ -204,7 +204,9 @@ fn a_promotion_that_is_no_longer_earned_lands_only_when_forced() {
     let repo = with_promotion();
     let before = repo.git(&["rev-parse", "main", BRANCH]);
     repo.import(runs::each("a", 10..20, "failure", &[]));
-    repo.penta(&["review", "accept", "a"]).exits(1).says("not earn permanent now: rate 50%/80%");
+    repo.penta(&["review", "accept", "a"])
+        .exits(1)
+        .says("not earn permanent now: rate 50% (needs 80%)");
     assert_eq!(repo.git(&["rev-parse", "main", BRANCH]), before);
 
     repo.penta(&["cluster", "promote", "a", "--to", "permanent", "--force", "--reason", "Outage"])
