@@ -217,7 +217,7 @@ fn exchange(
                 grant.give(project)?;
             }
         }
-        // The claims are purged first, so that a failure leaves the whole purge to the next sync.
+        // Tasks' claim refs are purged first, so that a failure leaves the whole purge to the next sync.
         if carries_a_purge {
             purge_claims(repo, remote, &ours)?;
         }

@@ -123,8 +123,7 @@ fn preview<'p>(page: &'p mut Page, outgoing: &Outgoing) -> &'p mut Page {
         }
     }
     for sample in &outgoing.step_samples {
-        let log = &sample.member;
-        page.blank().styled(BOLD, format_args!("{} {}", log.kind.noun(), log.id));
+        page.blank().styled(BOLD, format_args!("{} {}", sample.log.kind.noun(), sample.log.id));
         for text in sample.texts.iter().take(STEPS_SHOWN) {
             page.line(format_args!("  {}", text::line(text, TEXT_SHOWN)));
         }

@@ -29,7 +29,8 @@ pub use common::{agent_files, history, hook, install, transcript};
 pub use hermes::add_messages as add_sharegpt_messages;
 pub use hook_host::HookHost;
 
-/// The table of hosts, in the order in which help and reports list them.
+/// The table of hosts, in the order in which help and reports list them. A transcript is read by
+/// the first host that recognises it.
 pub static HOSTS: &[&Host] = &[
     &claude_code::HOST,
     &codex::HOST,
@@ -42,6 +43,12 @@ pub static HOSTS: &[&Host] = &[
 /// Finds the host that has the given command-line name.
 pub fn named(name: &str) -> Option<&'static Host> {
     HOSTS.iter().copied().find(|host| host.name == name)
+}
+
+/// Tells whether an agent is the main conversation or comes with some host, as opposed to being
+/// defined by the project.
+pub fn is_built_in_agent(agent: &AgentId) -> bool {
+    agent.is_main() || HOSTS.iter().any(|host| host.built_in_agents.contains(&agent.as_str()))
 }
 
 /// Lists the files and folders that any host, or a similar program, gives to agents.

@@ -60,21 +60,6 @@ impl AgentId {
         self.0 == "main"
     }
 
-    /// Tells whether the agent comes with a host, as opposed to being defined by the project.
-    pub fn is_built_in(&self) -> bool {
-        const NAMES: [&str; 8] = [
-            "main",
-            "general-purpose",
-            "Explore",
-            "Plan",
-            "claude-code-guide",
-            "default",
-            "explorer",
-            "worker",
-        ];
-        NAMES.contains(&self.0.as_str())
-    }
-
     pub fn as_str(&self) -> &str {
         &self.0
     }

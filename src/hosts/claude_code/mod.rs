@@ -20,6 +20,7 @@ const USER_FOLDER: FolderLocation =
 pub static HOST: Host = Host {
     name: NAME,
     title: TITLE,
+    built_in_agents: &["general-purpose", "Explore", "Plan", "claude-code-guide"],
     history: &history::ClaudeCodeHistory,
     agent_files: AgentFiles {
         loaded: &[

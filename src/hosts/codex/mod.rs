@@ -22,6 +22,7 @@ const HOOKS_FILE: &str = ".codex/hooks.json";
 pub static HOST: Host = Host {
     name: NAME,
     title: TITLE,
+    built_in_agents: &["default", "explorer", "worker"],
     history: &history::CodexHistory,
     agent_files: AgentFiles::loaded(&[
         (Instructions, "agents.override.md"),

@@ -23,6 +23,8 @@ pub struct Host {
     pub name: &'static str,
     /// The host's name in messages to people.
     pub title: &'static str,
+    /// The names of the sub-agents that come with the host, as opposed to a project's own.
+    pub built_in_agents: &'static [&'static str],
     /// Where the host keeps its transcripts, and how they are read.
     pub history: &'static dyn History,
     /// The files of a repository that the host gives to its agents, which `penta check` reads.

@@ -16,6 +16,7 @@ const HOOKS_FILE: &str = ".cursor/hooks.json";
 pub static HOST: Host = Host {
     name: NAME,
     title: "Cursor",
+    built_in_agents: &[],
     history: &history::CursorHistory,
     agent_files: AgentFiles {
         loaded: &[

@@ -18,6 +18,7 @@ const USER_FOLDER: FolderLocation = FolderLocation { variable: "HERMES_HOME", us
 pub static HOST: Host = Host {
     name: NAME,
     title: "Hermes",
+    built_in_agents: &[],
     history: &history::HermesHistory,
     agent_files: AgentFiles::loaded(&[(Instructions, ".hermes.md"), (Instructions, "hermes.md")]),
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::HermesHooks }),

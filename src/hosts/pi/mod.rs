@@ -15,6 +15,7 @@ pub const NAME: &str = "pi";
 pub static HOST: Host = Host {
     name: NAME,
     title: NAME,
+    built_in_agents: &[],
     history: &history::PiHistory,
     agent_files: AgentFiles::loaded(&[
         (Instructions, ".pi/system.md"),

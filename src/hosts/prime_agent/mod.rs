@@ -19,6 +19,7 @@ const USER_FOLDER: FolderLocation =
 pub static HOST: Host = Host {
     name: NAME,
     title: "PrimeAgent",
+    built_in_agents: &[],
     history: &history::PrimeAgentHistory,
     agent_files: AgentFiles::loaded(&[
         (Instructions, ".prime/agent/system.md"),

@@ -73,7 +73,7 @@ impl<'a> Skills<'a> {
         let kind = kind.unwrap_or(PROJECT_SKILL);
         match (self.named(kind), agents) {
             (Some(existing), _) => Ok(existing),
-            (None, _) if agents.iter().all(AgentId::is_built_in) => {
+            (None, _) if agents.iter().all(hosts::is_built_in_agent) => {
                 self.named_or_new(PROJECT_SKILL)
             }
             (None, [agent]) => self.named_or_new(agent.as_str()),

@@ -3,6 +3,7 @@
 use super::{Agent, Requirement, list};
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
+use crate::hosts;
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::store::config;
 use crate::store::project::Project;
@@ -135,6 +136,7 @@ impl Agent {
                  `library.aliases` in {}",
             config::PATH
         ));
-        (self.id.is_built_in() && self.next.is_some()).then_some(("generic_name", error))
+        (hosts::is_built_in_agent(&self.id) && self.next.is_some())
+            .then_some(("generic_name", error))
     }
 }

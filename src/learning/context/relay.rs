@@ -11,6 +11,7 @@ use super::{Builder, Item, Offers, Section};
 use crate::archive;
 use crate::base::trace::{AgentId, Outcome};
 use crate::base::{Error, Result, text};
+use crate::hosts;
 use crate::store::cache::{Cache, Tenants};
 use crate::store::journal::RunState;
 
@@ -116,7 +117,9 @@ impl Builder<'_> {
 /// stay.
 fn anonymized(text: &str, sender: &AgentId) -> String {
     let text = AgentId::without_tags(text);
-    if sender.is_built_in() || !text.to_lowercase().contains(&sender.as_str().to_lowercase()) {
+    if hosts::is_built_in_agent(sender)
+        || !text.to_lowercase().contains(&sender.as_str().to_lowercase())
+    {
         return text;
     }
     let name = text::pattern(&format!("(?i){}", regex::escape(sender.as_str())));

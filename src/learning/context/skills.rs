@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::{Builder, Item, Offers, Section};
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
+use crate::hosts;
 use crate::knowledge::memory::{AgentFile, Stage};
 use crate::knowledge::search::Knowledge;
 use crate::knowledge::skill::{self, Skills};
@@ -22,8 +23,9 @@ impl Builder<'_> {
         let mut rules = skill::adopted_rules(self.project, self.files)?;
         // The main conversation also gets the rules for the host's built-in agents, since it writes
         // their instructions.
-        let is_passed_on =
-            |rule: &skill::Rule| agent.is_main() && rule.agents.iter().any(AgentId::is_built_in);
+        let is_passed_on = |rule: &skill::Rule| {
+            agent.is_main() && rule.agents.iter().any(hosts::is_built_in_agent)
+        };
         rules.retain(|rule| rule.is_for(agent) || is_passed_on(rule));
         rules.sort_by_cached_key(|rule| {
             (!rule.agents.contains(agent), Reverse(self.query.overlap(&rule.text)))

@@ -42,7 +42,7 @@ pub fn drive(
         let is_asynchronous = gate.look_back() == Some(LookBack::Asynchronous);
         let is_left_for_later =
             gate.closed.is_some() && is_asynchronous && matches!(next, Next::Review(_));
-        // Asynchronous work has unknown_role out already, so catching up on it repeats no command.
+        // Asynchronous work has been released already, so catching up on it repeats no command.
         if is_left_for_later && catches_up {
             have_run.clone_from(&gate.opening.commands);
         }

@@ -5,7 +5,7 @@ use regex::Regex;
 use super::files;
 
 /// The only texts outside `src/hosts` that may name a host, besides comments and unit tests.
-const ALLOWED: [(&str, &str); 7] = [
+const ALLOWED: [(&str, &str); 6] = [
     // These are examples in help and in a hint.
     ("cli", "penta install claude-code"),
     ("cli", "penta uninstall codex"),
@@ -13,8 +13,6 @@ const ALLOWED: [(&str, &str); 7] = [
     ("knowledge/skill", "such as `.claude/skills/*/SKILL.md`"),
     // This is the documented default of the `skills` setting, which a new host must not change.
     ("store/config", "\".claude/skills\""),
-    // This is the name of a built-in agent, and `base` cannot read the table.
-    ("base/trace", "\"claude-code-guide\""),
     // These are the example files by which a rule of `penta check` is explained.
     ("quality/check/rules", "(\".claude/agents/"),
 ];

@@ -8,15 +8,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::super::NAME;
 use super::delegations::{Delegations, Sidecar};
 use super::rows::{Entry, Role};
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending, ErrorKind};
-use crate::hosts::claude_code::NAME;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{Block, Content};
 use crate::hosts::common::transcript::input::Row;
-use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
+use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
 
 /// The prefixes of the ids of Claude Code's own helper agents.
 const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
@@ -280,7 +280,7 @@ impl Thread {
         let sidecar = self.file.as_deref().map(Sidecar::beside).unwrap_or_default();
         let name = sidecar.agent_type.or(self.name).or_else(|| delegation?.agent.clone());
         if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
-            return sink.skip(HOSTS_HELPER);
+            return sink.skip(SKIPPED_AS_HELPER);
         }
         if let Some(agent) = name.and_then(|name| name.parse().ok()) {
             self.transcript.header.agent = agent;

@@ -6,16 +6,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::json;
 
+use super::super::NAME;
 use super::rows::{Body, Call, Completed, Entry, Event, Execution, Item, Meta};
 use super::{output, requests};
 use crate::base::text;
 use crate::base::trace::action::command_line;
 use crate::base::trace::{Ending, ErrorKind};
-use crate::hosts::codex::NAME;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::Content;
 use crate::hosts::common::transcript::tool_output::ToolOutput;
-use crate::hosts::common::transcript::{HOSTS_HELPER, Sink};
+use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
 
 /// The opening of the tool result that ends the rows which a forked sub-agent has inherited, in
 /// versions of Codex without ordinals.
@@ -95,7 +95,7 @@ impl Thread {
 
     pub fn finish(mut self, sink: &mut dyn Sink) {
         if self.meta.is_internal() {
-            return sink.skip(HOSTS_HELPER);
+            return sink.skip(SKIPPED_AS_HELPER);
         }
         self.close_scripts();
         self.transcript.finish(sink);

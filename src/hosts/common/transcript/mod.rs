@@ -17,7 +17,7 @@ use input::{Input, Probe, Row};
 /// The reason given for skipping a transcript in which nothing was said.
 pub const NO_CONVERSATION: &str = "no conversation in it";
 /// The reason given for skipping the transcript of an agent that a host runs for its own needs.
-pub const HOSTS_HELPER: &str = "the host's own helper, such as a compaction agent";
+pub const SKIPPED_AS_HELPER: &str = "the host's own helper, such as a compaction agent";
 
 /// A reader of one transcript format.
 pub trait Format {

@@ -6,6 +6,7 @@ mod hook_log;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::NAME;
 use crate::base::Result;
 use crate::base::trace::{AgentId, Ending, ErrorKind};
 use crate::hosts::common::transcript::builder::Transcript;
@@ -14,7 +15,6 @@ use crate::hosts::common::transcript::content::{self, starts_with_any};
 use crate::hosts::common::transcript::input::{Input, Probe};
 use crate::hosts::common::transcript::tool_output::ToolOutput;
 use crate::hosts::common::transcript::{Format, Sink, each_row};
-use crate::hosts::hermes::NAME;
 use hook_log::HookLog;
 
 /// The openings of the messages that Hermes writes in the place of the person or the model.

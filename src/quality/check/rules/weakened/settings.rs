@@ -13,7 +13,7 @@ use crate::knowledge::skill::Skills;
 use crate::store::config::{self, Config, GateMode, Level, Module, Thresholds};
 
 /// The rules that find only warnings, so that setting them to `warning` weakens nothing.
-const ONLY_WARN: [&str; 3] = ["agent-skills", "unusable-note", "weakened-safeguard"];
+const ONLY_WARN: &[&str] = &["agent-skills", "unusable-note", "weakened-safeguard"];
 
 /// The weakened settings found so far, each as its dotted key and a description of the change.
 #[derive(Default)]
