@@ -190,7 +190,8 @@ impl Publisher<'_> {
         let description = on_remote.pull_request_text(repo, base)?;
         let (status, url) = match known.iter().find(|pull| pull.state == PullState::Open) {
             Some(open) => {
-                // A repair's text states the gate's verdict, which a later round can change.
+                // The pull request for a gate's repair states the verdict, which a later round can
+                // change.
                 if pushed && (!self.is_about(open, key) || key.is_repair()) {
                     project.or_warn(self.forge.reword(name, &description));
                 }
@@ -216,8 +217,9 @@ impl Publisher<'_> {
         Ok(Published { branch: name.clone(), pushed, status, url, note })
     }
 
-    /// Tells whether a pull request is for the given proposal, and not for another that used the
-    /// same branch. Its commit says so, or else its text. If it has neither, the answer is yes.
+    /// Tells whether a pull request is for the proposed change with this key, and not for another
+    /// that used the same branch. The key is read from the request's commit, or else from its title
+    /// and body. If neither is available, the answer is yes.
     fn is_about(&self, pull: &PullRequest, key: &Key) -> bool {
         let key_of_commit = || {
             let repo = &self.project.repo;

@@ -1,4 +1,5 @@
-//! Adds a task to the queue, along with the tasks that its template comes after.
+//! Adds a task to the queue. If its template names other templates in `after`, a task is queued for
+//! each of those too, to be done first.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -13,13 +14,13 @@ use crate::store::project::Project;
 const ID_LENGTH: usize = 12;
 const MAX_TEXT: usize = 32_000;
 
-/// What a person, a schedule or a finding asks to have queued.
+/// A request to queue a task, from a person, a template's schedule or the watcher.
 #[derive(Debug, Default)]
 pub struct NewTask {
     pub text: String,
     pub template: Option<String>,
-    /// A key that determines the task's id, so that adding the same key twice, in any clone, gives
-    /// one task.
+    /// An optional key that determines the task's id, so that adding the same key twice, in any
+    /// clone, gives one task. Without a key, the task is always new.
     pub key: Option<String>,
     pub priority: Option<i32>,
     /// Prefixes of the ids of the tasks that have to be done first.
@@ -34,7 +35,8 @@ pub struct Added {
     pub id: String,
     /// Whether a new task was queued. It is false if a task with the same key already existed.
     pub created: bool,
-    /// The ids of the tasks that the template comes after, which were queued along with this task.
+    /// The ids of the prerequisite tasks that were queued along with this task, because its
+    /// template names their templates in `after`.
     pub with: Vec<String>,
 }
 

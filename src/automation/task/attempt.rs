@@ -37,7 +37,8 @@ pub(super) struct Plan<'a> {
     project: &'a Project,
     task: &'a Task,
     pub agent: AgentId,
-    /// Work that an earlier attempt left with no verdict.
+    /// Finished work from an earlier attempt at the task that has yet to be checked, if this clone
+    /// has any.
     pub unchecked: Option<Unchecked>,
     /// The kernel to run. It may be an error only if there is unchecked work, which needs no kernel
     /// to continue.
@@ -81,8 +82,9 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Makes the attempt, and returns how it ended. An error means a problem on this machine, and
-    /// does not count against the task.
+    /// Makes one attempt at the task, and returns how it ended. If an earlier attempt left
+    /// unchecked work, that is tried before the agent is run. An error means a problem on this
+    /// machine, and does not count against the task.
     pub fn perform(&self, claim: Oid, notify: impl Fn(&Refined)) -> Result<AttemptEnd> {
         if let Some(work) = &self.unchecked {
             if let Some(end) = self.resume(work)? {

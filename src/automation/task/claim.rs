@@ -28,14 +28,15 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// The most claims that are deleted at a time, to keep git's command line short.
 const MOST_PRUNED: usize = 100;
 
-/// The claims of all tasks, as this process last saw them in the claim store.
+/// The claims of all tasks, as this process last saw them. A claim is the git ref that decides
+/// which worker gets a task.
 pub(super) struct Claims<'p> {
     project: &'p Project,
     pub store: ClaimStore,
     /// The tips of the claims, the tasks' branches, the journal and the base branch, as last seen
     /// in the claim store.
     refs: BTreeMap<String, Oid>,
-    /// The full ref name of the branch that tasks start from.
+    /// The full ref name of the default branch, which tasks start from, if there is one.
     base: Option<String>,
 }
 
@@ -47,7 +48,8 @@ pub fn fetch(project: &Project, now: Timestamp) -> Result<Vec<Task>> {
 }
 
 impl<'p> Claims<'p> {
-    /// Finds out where claims are stored, without reading any yet.
+    /// Finds out whether tasks' claims are stored on the remote or in this clone, without reading
+    /// any claim yet.
     pub fn find(project: &'p Project) -> Result<Self> {
         let store = ClaimStore { remote: archive::shared_through(&project.repo)? };
         let base = Base::look_up(&project.repo, &project.config)?;
@@ -83,8 +85,8 @@ impl<'p> Claims<'p> {
         archive::ready_tasks_to_share(self.project, remote)
     }
 
-    /// Reads the claims that have moved, copies their new steps into the journal, and refreshes the
-    /// queue.
+    /// Reads the task claims whose refs have moved since the last call, copies their new steps into
+    /// the journal, and refreshes the queue.
     pub fn refresh(&mut self, queue: &mut Queue, now: Timestamp) -> Result<()> {
         let project = self.project;
         let repo = &project.repo;
@@ -224,8 +226,8 @@ impl<'p> Claims<'p> {
     }
 }
 
-/// Reads a claim. Returns its steps that the journal lacks, and the time until which its lease has
-/// been renewed.
+/// Reads a task's claim. Returns the task's steps in it that the journal lacks, and the time at
+/// which the worker's lease ends, if the lease has been renewed.
 fn read(
     repo: &Repo,
     log: &TaskLog<'_>,

@@ -1,5 +1,5 @@
-//! Reads and updates the refs of claims: on the remote once the journal is shared there, and in
-//! this clone until then.
+//! Reads and updates the claims, which are the refs that decide which worker gets a task. They are
+//! on the remote once the journal is shared there, and in this clone until then.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,8 +14,8 @@ use crate::base::files::Lock;
 use crate::base::git::{Entry, Move, Oid, Pack, Remote, Repo};
 use crate::store::journal::CLAIMS;
 
-/// The name of the file in a claim that holds the renewal of its lease. Every other file in a claim
-/// is a step.
+/// The name of the file in a task's claim that says until when the worker's lease has been renewed.
+/// Every other file in the claim is a step of the task.
 pub const RENEWAL: &str = "lease.md";
 
 /// The repository in which the claims of tasks are stored.
@@ -68,7 +68,7 @@ impl ClaimStore {
         }
     }
 
-    /// Deletes claims, each only if it is still at the given tip.
+    /// Deletes the claim refs of tasks, each only if it is still at the given commit.
     pub fn delete(&self, repo: &Repo, claims: &[(&str, Oid)]) -> Result<()> {
         match &self.remote {
             Some(remote) if !claims.is_empty() => repo.delete_remote_refs(remote, claims),

@@ -19,7 +19,8 @@ pub(super) type TaskLog<'p> = EventLog<'p, Task>;
 pub struct Task {
     pub id: String,
     pub state: State,
-    /// Why the task is in its current state.
+    /// Why the task is in its current state, if there is anything to explain, such as a failure or
+    /// a task that blocks it.
     pub reason: Option<String>,
     #[serde(flatten)]
     pub opening: Opening,
@@ -30,10 +31,10 @@ pub struct Task {
     pub branch: Option<String>,
     pub result: Option<TaskResult>,
     pub answer: Option<String>,
-    /// The run of the task's most recent attempt that produced a run.
+    /// The run of the task's most recent attempt that produced a run, if any did.
     pub run: Option<RunId>,
-    /// The error that keeps this clone from doing a queued task. Another clone may be able to do
-    /// it.
+    /// The error that keeps this clone from doing a queued task, if there is one, such as an
+    /// untrusted kernel. Another clone may be able to do the task.
     #[serde(skip)]
     pub local_fault: Option<Error>,
     #[serde(skip)]

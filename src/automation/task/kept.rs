@@ -20,7 +20,7 @@ const PREFIX: &str = "refs/penta/kept/";
 /// How long the files of a task that is done or cancelled are kept after they were made.
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-/// Work that a kernel has completed, and that the check and the gates have yet to decide on.
+/// An agent's finished work on a task, on which the task's check and the gates have yet to decide.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Unchecked {
     pub agent: AgentId,

@@ -67,8 +67,9 @@ pub struct Lease<'a> {
 }
 
 impl Lease<'_> {
-    /// Runs `work` while another thread renews the lease, and asks the work to stop if the task is
-    /// cancelled or taken over. Returns the work's result and the claim's last tip.
+    /// Runs `work` while another thread renews this worker's lease on a task, and asks the work to
+    /// stop if the task is cancelled or taken over. Returns the work's result, and the commit that
+    /// this worker last set the task's claim to.
     pub fn renew_during<T>(self, project: &Project, work: impl FnOnce() -> T) -> (T, Oid) {
         let root = project.repo.root();
         let stop = Stop::default();

@@ -19,7 +19,8 @@ use crate::store::project::Project;
 #[derive(Default)]
 pub(super) struct Queue {
     tasks: BTreeMap<String, Task>,
-    /// The version of each task's steps when the task was last read.
+    /// A git object id for each task's steps when the task was last read, which shows whether the
+    /// steps have changed since.
     versions: BTreeMap<String, Oid>,
     /// The time until which each task's lease has been renewed. Renewals are stored only in claims,
     /// not in the journal.

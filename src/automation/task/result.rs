@@ -115,8 +115,8 @@ impl CommitMessage<'_> {
     }
 }
 
-/// Indents a text as a code block, so that none of its lines is taken for a git trailer, a mention
-/// or a heading.
+/// Indents a text as a code block for a commit message, so that none of its lines is taken for a
+/// git trailer, a mention or a heading. A long text is cut.
 fn quoted(text: &str) -> String {
     text::shortened(&text::visible(text), 4000)
         .lines()
@@ -124,7 +124,8 @@ fn quoted(text: &str) -> String {
         .collect()
 }
 
-/// Puts a ref on a result that cannot be delivered yet, so that git does not collect its commit.
+/// Puts a ref on a task's result that cannot be delivered yet, so that git does not collect its
+/// commit.
 pub(super) fn hold(project: &Project, id: &str, result: &TaskResult) -> Result<()> {
     result.commit.iter().try_for_each(|&commit| project.repo.set_mirror_ref(&held_ref(id), commit))
 }

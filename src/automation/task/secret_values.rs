@@ -1,7 +1,8 @@
 //! Keeps the secrets in an agent's files out of everything that is stored about its attempt.
 //!
 //! In a file, a secret is recognised by its context, as in `DB_PASSWORD=...`. The agent's answer,
-//! or the output of a check, may then repeat the value with no context that a rule could match.
+//! or the output of a check, may then repeat the value with no context that a redaction pattern
+//! could match.
 
 use std::collections::BTreeSet;
 

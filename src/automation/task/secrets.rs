@@ -1,7 +1,7 @@
 //! Holds back a task's result that adds what looks like a secret, until a person has read it.
 //!
-//! A branch is never redacted, and may be pushed. No rule can tell a test's dummy password from a
-//! real one, so such a result is neither delivered nor counted as a failure.
+//! A branch is never redacted, and may be pushed. No pattern can tell a test's dummy password from
+//! a real one, so such a result is neither delivered nor counted as a failure.
 
 use std::collections::BTreeSet;
 
@@ -80,8 +80,8 @@ impl Task {
     }
 }
 
-/// Tells whether a person has allowed this exact commit to be delivered. `--trust` does not allow
-/// it, since nobody has then read the commit.
+/// Tells whether a person has allowed this exact commit of a task to be delivered, although it
+/// seems to hold a secret. `--trust` does not allow it, since nobody has then read the commit.
 fn is_allowed(project: &Project, id: &str, commit: Oid) -> Result<bool> {
     grant(id, commit).is_given(project)
 }

@@ -1,4 +1,5 @@
-//! Defines the steps that can happen to a task.
+//! Defines a task's steps: the events, such as being added, claimed or delivered, that the journal
+//! records for it.
 //!
 //! A new key that holds free text must be added to the lists in `journal::step_text`.
 
@@ -91,7 +92,8 @@ pub enum Step {
     Retried,
 }
 
-/// What the step that adds a task says about the task, apart from its text.
+/// What a task is given when it is queued, apart from its text: its title, template, prerequisites
+/// and options.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Opening {
     pub title: String,

@@ -1,4 +1,5 @@
-//! Judges an agent's finished work by the task's terms, its check and the gates.
+//! Judges an agent's finished work on a task by the task's requirements (`must_change` and
+//! `must_mend`), its check command and the gates.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -23,8 +24,8 @@ use crate::store::project::Project;
 /// The most bytes of an agent's answer, or of a check's output, that a task's step keeps.
 const MAX_TEXT: usize = 8000;
 
-/// How an attempt at a task ended: with a failure, or with a result that is either released or
-/// held.
+/// How an attempt at a task ended: with a failure, or with a result that either may be delivered
+/// now or has to wait for a person.
 pub(super) enum AttemptEnd {
     Failed { why: String, run: Option<RunId> },
     Produced { result: TaskResult, answer: String, is_released: bool },
@@ -51,8 +52,8 @@ impl AttemptEnd {
 }
 
 impl Verifier<'_> {
-    /// Returns why the work fails the task's terms or its check, if it does. An error means that
-    /// the check could not reach a verdict, and does not count against the work.
+    /// Returns why an agent's work fails its task's requirements or check command, if it does. An
+    /// error means that the check could not reach a verdict, and does not count against the work.
     pub fn find_failure(&self, worktree: &Worktree) -> Result<Option<String>> {
         match (self.unmet_term()?, self.check) {
             (None, Some(command)) => {
@@ -129,7 +130,8 @@ impl Verifier<'_> {
         }
     }
 
-    /// Says which of the task's terms the work does not meet, if any.
+    /// Says how an agent's work falls short of its task, if it does: it has neither a change nor an
+    /// answer, changed no file despite `must_change`, or left an error despite `must_mend`.
     fn unmet_term(&self) -> Result<Option<String>> {
         let Self { project, task, work, .. } = self;
         let terms = &task.opening.terms;
@@ -188,8 +190,8 @@ impl Verifier<'_> {
         salient::excerpt(&self.redacted(&format!("{stdout}\n{stderr}")), MAX_TEXT)
     }
 
-    /// Takes the work through the gates. No solver repairs it, because the next attempt gets the
-    /// findings instead.
+    /// Takes a task's finished work through the gates. No model repairs work that fails, because
+    /// the task's next attempt is given the reviewers' findings instead.
     fn gate(&self) -> Result<Report> {
         let &Self { project, task, work, .. } = self;
         let commit = match work.draft {

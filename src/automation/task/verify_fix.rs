@@ -8,8 +8,8 @@ use crate::knowledge::wiki;
 use crate::quality::check;
 use crate::store::project::Project;
 
-/// Returns the first error in the commit `result` that the task's text quotes, or that the commit
-/// `start` did not have.
+/// Returns the first error of `penta check` or `penta wiki lint` in the commit `result` that the
+/// task's text quotes, or that the commit `start` did not have. A new secret does not count.
 pub(super) fn remaining_error(
     project: &Project,
     task: &str,

@@ -1,4 +1,5 @@
-//! Defines an item of the waiting list, and writes the commands that deal with an item.
+//! Defines an item of the list of what waits for a person, and writes the commands that deal with
+//! an item.
 
 use jiff::Timestamp;
 use serde::Serialize;

@@ -65,7 +65,8 @@ impl Sources<'_> {
         })
     }
 
-    /// Makes the item for a harmful rule, unless a review branch already takes the rule out.
+    /// Makes the waiting-list item for a skill's rule that made runs worse, unless a review branch
+    /// already takes the rule out.
     fn harm_item(&self, harm: &HarmfulRule) -> Option<Item> {
         let id = harm.rule.id.as_str();
         let is_replacement_proposed = |it: &SuggestionFile| {
@@ -128,7 +129,8 @@ impl Sources<'_> {
         })
     }
 
-    /// Makes the item for a finding, unless a suggestion or a task has taken the finding's place.
+    /// Makes the waiting-list item for a watcher's finding, unless a suggestion or a task already
+    /// covers the same problem.
     fn finding_item(&self, finding: &Finding) -> Option<Item> {
         let is_suggested = |id: &str| self.filed_ids.contains(id) || self.has_branch_for(id);
         // A failed task has an item of its own, and a retried task is under way again.

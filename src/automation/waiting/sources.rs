@@ -33,7 +33,8 @@ pub struct Sources<'p> {
     pub(super) filed_ids: BTreeSet<String>,
 }
 
-/// An open finding for which the watcher has no review branch or task under way.
+/// A problem that the watcher has found, which is still open and has no review branch or task under
+/// way.
 pub struct Finding {
     pub id: String,
     pub title: String,
@@ -43,7 +44,7 @@ pub struct Finding {
     pub can_be_dismissed: bool,
     /// The id of the suggestion that the finding is about, if it is about a mined rule.
     pub suggestion: Option<String>,
-    /// The id of the task that the watcher last queued for the finding.
+    /// The id of the task that the watcher queued for the finding, if its last action was a task.
     pub task: Option<String>,
 }
 

@@ -15,14 +15,16 @@ use crate::base::{Result, text};
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Branch, outcome};
 
-/// Takes the actions of one watcher tick, and counts them against the limits.
+/// Opens review branches and queues tasks for the findings of one watcher tick, and counts these
+/// actions against `watch.max_actions` and `watch.max_waiting`.
 pub struct Actor<'p> {
     project: &'p Project,
     now: Timestamp,
     dry_run: bool,
     /// How many actions the current tick has taken.
     taken: usize,
-    /// How many actions from earlier ticks still wait for an outcome.
+    /// How many review branches and tasks that earlier ticks created for open findings have no
+    /// outcome yet.
     waiting: usize,
     /// Whether a model may still be asked for advice in the current tick.
     may_ask: bool,
@@ -100,7 +102,8 @@ impl<'p> Actor<'p> {
         Ok(decision.because(format!("{ability}, and {reason}")))
     }
 
-    /// Says which limit on actions has been reached, if any has.
+    /// Says which limit on the watcher's branches and tasks has been reached, if either has:
+    /// `watch.max_actions` or `watch.max_waiting`.
     fn reached_limit(&self) -> Option<String> {
         let settings = &self.project.config.watch;
         let waiting = self.waiting + self.taken;

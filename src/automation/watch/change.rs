@@ -12,11 +12,13 @@ pub struct Changes {
     pub reopened: Vec<Finding>,
     pub closed: Vec<Finding>,
     pub acted: Vec<FindingAction>,
-    /// The actions that reached an outcome between the two states.
+    /// The watcher's review branches and tasks that ended between the two points in time, for
+    /// example by being merged.
     pub settled: Vec<FindingAction>,
 }
 
-/// An action, with the id and title of the finding that it was taken for.
+/// A review branch or task that the watcher created, with the id and title of the finding that it
+/// was for.
 #[derive(Debug, Serialize)]
 pub struct FindingAction {
     pub finding: String,

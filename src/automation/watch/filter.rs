@@ -1,5 +1,6 @@
-//! Decides whether a finding is dropped, reported or acted on, from its rule's reward and from
-//! people's feedback.
+//! Decides whether a watcher's finding is hidden, reported or acted on. It goes by people's
+//! feedback on the finding, or else by how welcome the findings of the same scanner rule have been,
+//! which is that rule's reward.
 
 use super::finding::{Action, DatedFeedback, Finding};
 use super::reward::RuleScore;
@@ -7,13 +8,15 @@ use super::scan::{self, Remedy, Severity};
 use super::step::{ActionKind, Assessment, Decision, Outcome, Verdict};
 use crate::base::text;
 
-/// The reward that a rule needs for the watcher to act on its findings.
+/// The lowest reward at which the watcher opens a branch or queues a task for a scanner rule's
+/// findings. The reward is the estimated chance, from 0 to 1, that such a finding is wanted.
 const ACTION_THRESHOLD: f64 = 0.5;
-/// How many actions in a row may end without a merge before the watcher stops acting on a finding
-/// that keeps coming back, as a flaky test does.
+/// How many branches or tasks in a row may end without a merge before the watcher stops acting on a
+/// finding that keeps coming back, as a flaky test does.
 const MAX_UNMERGED: usize = 3;
 
-/// The reward filter's answer for one finding.
+/// Whether the watcher should now open a branch or queue a task for a finding, or what it has
+/// decided instead.
 pub enum Filtered<'r> {
     /// The finding needs no new action, and this is the decision on it.
     Decided(Assessment),
@@ -21,7 +24,8 @@ pub enum Filtered<'r> {
     ActOn(&'r Remedy, String),
 }
 
-/// Decides what to do about a finding, given its remedy and its rule's score.
+/// Decides whether the watcher hides, reports or acts on a finding, given the fix that its scanner
+/// offers and how welcome its scanner rule's findings have been.
 pub fn filter_finding<'r>(
     finding: &Finding,
     remedy: Option<&'r Remedy>,
@@ -51,7 +55,8 @@ pub fn filter_finding<'r>(
     }
 }
 
-/// Returns the reward below which a finding of this severity is not even reported.
+/// Returns the reward that a finding's scanner rule needs for the finding to be reported at all.
+/// The more severe the finding, the less is needed.
 fn drop_threshold(finding: &Finding) -> f64 {
     match finding.details.severity {
         Severity::Low => 0.35,
@@ -75,8 +80,9 @@ fn under_way(action: &ActionKind) -> Assessment {
     }
 }
 
-/// Says why a finding whose last action has ended gets no further action. A finding gets another
-/// only by closing and coming back, and never after a person turned an action down.
+/// Says why the watcher creates no further branch or task for a finding whose last one has ended,
+/// or returns `None` if it may. A finding gets another only by closing and coming back, and never
+/// after a person turned one down.
 fn why_no_more_actions(finding: &Finding) -> Option<String> {
     let last = finding.actions.last()?;
     let outcome = last.outcome?;

@@ -29,7 +29,8 @@ pub struct Finding {
     pub feedback: Vec<DatedFeedback>,
     /// Whether a model thought the finding worth a task. It is absent if no model was asked.
     pub advice: Option<bool>,
-    /// The commit at which the finding was last opened or closed.
+    /// The commit that was checked out when the finding was last opened or closed, if one was
+    /// recorded.
     #[serde(skip)]
     pub(super) version: Option<ScannedCommit>,
     /// Whether the finding has closed and come back since its last action.
@@ -145,7 +146,8 @@ impl Finding {
         self.is_open() && self.assessment.decision != Decision::Drop
     }
 
-    /// Returns the finding's last action, if that action has no outcome yet.
+    /// Returns the last review branch or task that was created for the finding, if it has no
+    /// outcome yet.
     pub fn waiting(&self) -> Option<&Action> {
         self.actions.last().filter(|action| action.outcome.is_none())
     }

@@ -22,7 +22,8 @@ pub struct LocalState {
     /// What the scanners last saw in this clone, by finding id. A change in a finding's wording
     /// alone is kept here, and not in the journal.
     pub seen: BTreeMap<String, Seen>,
-    /// The last commit that each waiting action's branch had in this clone, by branch name.
+    /// The last tip seen in this clone of each of the watcher's undecided review branches, by
+    /// branch name.
     pub branches: BTreeMap<String, Oid>,
     pub period: Option<Period>,
 }
@@ -40,12 +41,12 @@ pub struct Seen {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Period {
     pub since: Timestamp,
-    /// The journal's tip when the period started.
+    /// The journal's tip when the report's period started, or `None` if there was no journal yet.
     pub journal: Option<Oid>,
     /// The date of the daily report that started the period, if one did.
     pub reported: Option<Date>,
     pub ticks: u64,
-    /// How many ticks of the period took no action.
+    /// How many ticks since the last daily report opened no branch and queued no task.
     pub idle_ticks: u64,
 }
 

@@ -16,12 +16,13 @@ use crate::store::project::Project;
 
 const MAX_NOTE: usize = 500;
 
-/// A finding as commands show it, with what feedback has taught about its rule.
+/// A watcher's finding as commands show it, with a score for how welcome its scanner rule's
+/// findings have been.
 #[derive(Debug, Serialize)]
 pub struct ListedFinding {
     #[serde(flatten)]
     pub finding: Finding,
-    /// How useful the findings of this finding's rule have proved so far.
+    /// How welcome the findings of the scanner rule that produced this finding have been so far.
     #[serde(rename = "standing")]
     pub rule_score: RuleScore,
 }

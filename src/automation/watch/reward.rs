@@ -11,8 +11,9 @@ use super::step::{Outcome, Verdict};
 use crate::base::stats;
 use crate::base::text;
 
-/// How many days it takes for a vote on a watcher rule to lose half its weight. Votes fade so that
-/// a rule which fell out of favour is tried again.
+/// How many days it takes for a vote on a scanner rule, such as a person's feedback or a merged
+/// branch, to lose half its weight. Votes fade so that a rule whose findings were unwelcome is
+/// tried again.
 const HALF_LIFE_DAYS: f64 = 30.0;
 /// How many votes in its favour every watcher rule is taken to start with.
 const PRIOR_FOR: f64 = 2.0;
@@ -74,7 +75,9 @@ impl Rewards {
     }
 }
 
-/// Lists the votes that a finding gives its rule, each as a time and whether it is in favour.
+/// Lists the votes for and against the scanner rule that produced a finding, each as a time and
+/// whether it is in favour. A person's feedback is a vote, and so is a branch or task that was
+/// merged or turned down.
 fn votes(finding: &Finding) -> impl Iterator<Item = (Timestamp, bool)> {
     let from_feedback =
         finding.feedback.iter().map(|it| (it.at, it.feedback.verdict == Verdict::Useful));

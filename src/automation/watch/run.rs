@@ -34,7 +34,8 @@ pub struct Turn {
     /// The tick of each repository that was due, and the error of each that could not be read.
     pub ticks: Vec<RepoOutcome<Tick>>,
     pub report: Option<Saved>,
-    /// Why the daily report could not be written. The report then stays due for the next turn.
+    /// Why the daily report could not be written, if it could not. The report then stays due for
+    /// the next turn.
     pub error: Option<Error>,
     pub next: Timestamp,
 }

@@ -15,28 +15,31 @@ use crate::store::project::Project;
 use crate::store::review::outcome::{self, KnownTips, Outcome as Proposal};
 use crate::store::review::{Base, Key};
 
-/// What one watcher tick needs in order to settle the actions that still wait.
+/// What one watcher tick needs in order to find out how the review branches and tasks of earlier
+/// ticks have ended.
 pub struct Settler<'a> {
     pub project: &'a Project,
     pub now: Timestamp,
     pub dry_run: bool,
     /// The findings as they were before the current tick.
     pub before: &'a Findings,
-    /// The last commit that each waiting action's branch had in this clone, by branch name.
+    /// The last tip seen in this clone of each of the watcher's undecided review branches, by
+    /// branch name.
     pub local_tips: &'a BTreeMap<String, Oid>,
 }
 
-/// Whether one of the watcher's actions still waits or has an outcome.
+/// Whether a review branch or task that the watcher created is still under way, or how it ended.
 enum Progress {
-    /// The action still waits. It holds the branch's name and tip, if this clone has had the
-    /// branch.
+    /// The branch or task has no outcome yet. The value is the branch's name and tip, if this clone
+    /// has had the branch.
     Waiting(Option<(String, Oid)>),
     Settled(Outcome),
 }
 
 impl Settler<'_> {
-    /// Records the outcome of each action that has ended, and returns the tips of the branches that
-    /// still wait.
+    /// Records the outcome of each of the watcher's review branches and tasks that has ended, and
+    /// returns the tips of the branches that are still undecided. It cancels a task that is still
+    /// in the queue if its finding has closed or been marked as noise.
     pub fn settle(&self, locked: &mut LockedFindings<'_>) -> Result<BTreeMap<String, Oid>> {
         let waiting = locked
             .findings
@@ -113,8 +116,8 @@ impl Settler<'_> {
         self.of_proposal(finding, &base, &key, commit)
     }
 
-    /// Translates what became of a proposal into the outcome of the action that made it. The end of
-    /// a branch counts against a finding only if that finding was still open.
+    /// Works out the outcome of the watcher's action from what became of its review branch. A
+    /// branch that ended unmerged counts as turned down only if its finding was still open.
     fn of_proposal(
         &self,
         finding: &Finding,

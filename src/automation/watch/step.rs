@@ -1,4 +1,5 @@
-//! Defines the steps that can happen to a finding.
+//! Defines the steps of a watcher's finding: the events, such as being opened, acted on or closed,
+//! that the journal records for it.
 //!
 //! A new key that holds free text must be added to the lists in `journal::step_text`.
 
@@ -33,7 +34,8 @@ pub enum Step {
         #[serde(rename = "deed")]
         kind: ActionKind,
     },
-    /// The action with this `number` reached an outcome.
+    /// The finding's review branch or task with this `number`, counting from 0, has ended with the
+    /// given outcome.
     Settled {
         number: usize,
         outcome: Outcome,
@@ -50,8 +52,8 @@ pub enum Step {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FindingDetails {
     pub scanner: String,
-    /// The rule that produced the finding, such as `wiki/broken-link`. Feedback is learned for each
-    /// rule.
+    /// The scanner rule that produced the finding, such as `wiki/broken-link`. The watcher scores
+    /// each such rule by the feedback on its findings.
     pub rule: String,
     /// What the finding is about. The subject and the rule make the finding's id, so the subject
     /// must hold no count, date or line number.
@@ -60,18 +62,20 @@ pub struct FindingDetails {
     pub severity: Severity,
     pub title: String,
     pub detail: String,
-    /// The next step that a person can take to resolve the finding.
+    /// A command or other advice with which a person can deal with the finding, if its scanner
+    /// gives any.
     pub next: Option<String>,
 }
 
-/// The filter's decision on a finding, with the reason for it.
+/// The watcher's decision to act on, report or hide a finding, with the reason for it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Assessment {
     pub decision: Decision,
     pub reason: String,
 }
 
-/// What the filter can decide to do about a finding.
+/// What the watcher can do about a finding: open a review branch, queue a task, only report it, or
+/// hide it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
@@ -101,7 +105,8 @@ pub enum Outcome {
     /// The task ended with an answer and no change.
     Answered,
     Failed,
-    /// The finding went away before its branch or task was finished.
+    /// The branch or task was no longer needed: its finding went away first, or was marked as noise
+    /// while the task was still in the queue.
     Moot,
 }
 

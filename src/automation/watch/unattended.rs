@@ -10,8 +10,9 @@ use crate::automation::waiting;
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// The scanner rules whose subjects the waiting list reads for itself. Their findings would repeat
-/// the list's own items, and would stay until the next tick after a person has dealt with them.
+/// The scanner rules whose findings are left off the list of what waits for a person, because that
+/// list reads the same gates, branches, suggestions and promotions directly. The findings would
+/// repeat those items, and would stay until the next tick after a person has dealt with them.
 const ALREADY_LISTED: [&str; 6] = [
     "errors/bad-rule",
     "reviews/approval",

@@ -5,11 +5,12 @@ use crate::base::{Error, Result};
 use crate::store::config::Config;
 use crate::store::review::Base;
 
-/// The change that is being checked.
+/// Which change `penta check` looks at: the uncommitted edits, the staged edits, or everything
+/// since a base commit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Change {
-    /// The work tree is compared with HEAD. Only this kind of check also audits the stages that
-    /// have not changed.
+    /// The work tree is compared with HEAD. Only this kind of check also verifies the stages of
+    /// agents whose stage has not changed.
     Uncommitted,
     /// The index is compared with HEAD, as the pre-commit hook does.
     Staged,

@@ -1,4 +1,5 @@
-//! Lists the files that `penta check` knows, gives each its role, and selects the ones to check.
+//! Lists the files that `penta check` knows, works out what kind of file each is (its role), and
+//! selects the ones to check.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +26,8 @@ use crate::store::project::Project;
 const FILES: [(&str, Role); 2] =
     [(config::PATH, Role::Config), (gate::ALLOWLIST.0, Role::Allowlist)];
 
-/// Lists the folders of known files that no setting moves, each with the role of its files.
+/// Lists the folders that `penta check` reads whatever the settings say, each with the kind of file
+/// that it holds.
 fn fixed_folders<'a>() -> Vec<(&'a str, Role)> {
     let mut folders = vec![
         (template::FOLDER, Role::Template),
@@ -39,7 +41,8 @@ fn fixed_folders<'a>() -> Vec<(&'a str, Role)> {
     folders
 }
 
-/// The folders that hold known files. With these folders, a path alone tells a file's role.
+/// The folders whose files `penta check` reads, such as those of memory and skills. With these, a
+/// path alone tells what kind of file it is.
 pub struct Places<'a> {
     config: &'a Config,
     list: Vec<Place<'a>>,
@@ -80,14 +83,15 @@ impl<'a> Places<'a> {
         Self { config, list }
     }
 
-    /// Returns the role that a path has by its name and folder, or `None` if penta does not know
-    /// it.
+    /// Returns the kind of file, such as a skill or a note, that a path is by its name and folder,
+    /// or `None` if `penta check` does not know it.
     pub fn role(&self, path: &str) -> Option<Role> {
         let file = FILES.into_iter().find(|(file, _)| *file == path);
         file.or_else(|| self.locate(path)).map(|(_, role)| role)
     }
 
-    /// Returns the known folder that holds a file, spelled as the settings spell that folder.
+    /// Returns which of the folders that `penta check` reads holds a file, if any does. The folder
+    /// is spelled as in the settings, even if it is a symlink.
     pub fn folder_of(&self, path: &str) -> Option<&'a str> {
         self.locate(path).map(|(folder, _)| folder)
     }
@@ -169,7 +173,8 @@ fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
 }
 
 impl<'a> Catalog<'a> {
-    /// Lists the known files, and selects none. Hosts' files are looked for among `candidates`.
+    /// Lists the files that `penta check` knows, without yet selecting any to be checked. The files
+    /// that hosts load, such as `AGENTS.md`, are looked for among the paths in `candidates`.
     pub fn list(
         files: &'a Snapshot<'a>,
         config: &'a Config,
@@ -277,8 +282,9 @@ impl<'a> Catalog<'a> {
         self.named.is_empty() || self.named.iter().any(holds_it)
     }
 
-    /// Ranks a file among several that are at fault together, such as two files with one id. The
-    /// finding goes to the highest: a file that is being checked, and above all a staged file.
+    /// Returns a sort key that decides which of several files at fault together, such as two with
+    /// one id, gets the diagnostic. The highest gets it: a file that is being checked, and above
+    /// all a staged file.
     pub fn involvement(&self, path: &str) -> (bool, bool) {
         (self.touches(path), self.staged.is_some_and(|staged| staged.paths.contains(path)))
     }
@@ -294,7 +300,7 @@ impl<'a> Catalog<'a> {
         self.touched.contains_key(path)
     }
 
-    /// Tells whether any path that is being checked has a `wanted` role.
+    /// Tells whether any path that is being checked is a kind of file that `wanted` accepts.
     pub fn touches_any(&self, wanted: impl Fn(&Role) -> bool) -> bool {
         self.touched.values().any(wanted)
     }

@@ -60,7 +60,7 @@ impl<'a> Context<'a> {
         self.config_before.get_or_init(|| load().unwrap_or_default())
     }
 
-    /// Counts the adopted suggestions that list an agent.
+    /// Counts the suggested rules for an agent that have been adopted into skills.
     pub fn adopted(&self, agent: &AgentId) -> Result<u64> {
         match self.adopted.get_or_init(|| skill::adopted_counts(self.project, self.files)) {
             Ok(counts) => Ok(counts.get(agent).copied().unwrap_or(0)),

@@ -15,7 +15,8 @@ use crate::hosts::agent_files::{AgentFile, FileKind};
 pub static ENDINGS: LazyLock<Vec<&str>> =
     LazyLock::new(|| [hosts::markdown_endings(), &[".toml"]].concat());
 
-/// The last parts of the paths that hosts read, each with its kind. A folder's entry ends in `/`.
+/// The paths that hosts load agents' files from, each with the kind of file. An entry may stand
+/// below any folder of the repository, and a folder's entry ends in `/`.
 static HOST_PATHS: LazyLock<Vec<AgentFile>> = LazyLock::new(|| hosts::all_agent_files().collect());
 
 /// Finds the files among `candidates` that hosts load, and adds the files that those import.
@@ -82,7 +83,8 @@ fn kind_of(path: &str) -> Option<FileKind> {
     })
 }
 
-/// Lists where the hosts' folders at the root really are, for those that are symlinks.
+/// Lists the hosts' folders at the repository's root that are symlinks, each as the kind of file
+/// that it holds and the folder that it leads to.
 fn linked_folders(files: &Snapshot<'_>) -> Vec<(FileKind, String)> {
     let linked = |(kind, end): &(FileKind, &str)| {
         let folder = end.strip_suffix('/')?;

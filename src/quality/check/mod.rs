@@ -71,8 +71,9 @@ pub fn check(project: &Project, scope: &Scope) -> Result<Checked> {
     Ok(checked)
 }
 
-/// Checks every known file in a snapshot, such as a commit. The rule for stages is left out, since
-/// judging a stage can cost a read of the whole journal.
+/// Runs `penta check` on every file that it knows in a snapshot, such as a commit. The
+/// `unearned-stage` rule is left out, since judging an agent's stage can cost a read of the whole
+/// journal.
 pub fn files(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     let before = Baseline::of(&project.repo, &Change::Uncommitted)?;
     let mut config = settings(files);
@@ -211,8 +212,9 @@ fn run_rules(
     Ok(found)
 }
 
-/// Returns a rule's entry in `check.severity`. A change must not lower the rules that judge the
-/// change itself, so those rules take the stricter of the settings before and after it.
+/// Returns the level that `check.severity` sets for a rule of `penta check`, if it sets one. With
+/// `--staged` or `--base`, `unearned-stage` and `weakened-safeguard` take the stricter of the
+/// levels before and after the change, so that a change cannot lower the rules that judge it.
 fn configured_level(context: &Context<'_>, rule: &Rule) -> Option<Level> {
     let level_in = |config: &Config| config.check.severity.get(rule.name).copied();
     let now = level_in(context.config);

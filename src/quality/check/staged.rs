@@ -52,7 +52,8 @@ impl Staged {
         self.removes_a_file || self.changes_a_symlink
     }
 
-    /// Tells whether the commit can give the single-file rules anything new to find in a file.
+    /// Tells whether the staged changes can cause a new diagnostic in a file, from those rules of
+    /// `penta check` that read one file at a time.
     pub fn affects(&self, subject: &Subject) -> bool {
         let may_be_newly_loaded = subject.role.is_free_form();
         self.paths.contains(&subject.path)

@@ -15,7 +15,8 @@ use crate::base::{Diagnostic, Error, Severity, text};
 use crate::hosts;
 use crate::knowledge::skill::{Suggestion, SuggestionState};
 
-/// What a known file is to penta. The role decides which rules apply, and at what severity.
+/// The kind of a file that `penta check` reads, such as a skill, a note or the settings. It decides
+/// which rules apply, and at what severity.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Role {
     Config,
@@ -55,7 +56,8 @@ pub struct Subject {
     /// The parsed file, or `None` if the file is not text or could not be read. Text that is not
     /// UTF-8 is decoded as far as possible, so that a stray byte hides no secret.
     pub document: Option<Document>,
-    /// The reason why the file could not be parsed, or why its front matter was not found.
+    /// Why the file could not be read or parsed, or why its front matter was not found. It is
+    /// `None` if there was no such problem.
     pub fault: Option<Error>,
     /// The file's front matter, read as leniently as hosts read it.
     pub fields: Fields,
@@ -181,7 +183,8 @@ impl Subject {
     }
 }
 
-/// Returns the file's document, and what is wrong with its encoding or its front matter's fences.
+/// Parses a file for `penta check`. Returns the document unless the file is binary, and any fault
+/// in its encoding or in the `---` lines around its front matter.
 fn parse(path: &str, role: &Role, bytes: Vec<u8>) -> (Option<Document>, Option<Error>) {
     match Document::parse_leniently(path, bytes.clone()) {
         Ok((file, _)) if role.is_free_form() || (*role == Role::Wiki && file.opens_with_rule()) => {

@@ -63,8 +63,8 @@ pub struct Part {
     pub path: Option<String>,
     /// The text of the file or the answer. It is `None` for a file that the change deletes.
     pub text: Option<String>,
-    /// The file's text before the change. It is `None` unless the part comes from a diff or a
-    /// commit.
+    /// The file's text before the change, which is empty for a new file. It is `None` unless the
+    /// part comes from a diff or a commit.
     pub before: Option<String>,
 }
 

@@ -24,8 +24,9 @@ pub fn clock(project: &Project) -> Clock {
     Clock { now: Timestamp::now(), approval_timeout: project.config.gate.approval_timeout() }
 }
 
-/// Takes a gate forward until it is done, or waits for a person or its author. An asynchronous
-/// gate's review is run only if `catches_up` is set.
+/// Runs a gate's reviews and repairs until the gate is done, or has to wait for a person or for the
+/// agent whose work it is. The review of work that an asynchronous gate has already released is run
+/// only if `catches_up` is set.
 pub fn drive(
     locked: &mut LockedGate<'_>,
     models: &Models,
@@ -86,8 +87,8 @@ pub fn drive(
     }
 }
 
-/// Lists the commands that have to pass again before a closed gate lets its work out, because the
-/// work tree has changed since they ran.
+/// Lists the reviewer roles whose commands have to pass again before a closed gate releases its
+/// work, because the work tree has changed since they ran.
 fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<String> {
     let is_on_disk = |copy: Deliverable| copy.differs_from_disk(&project.repo).is_none();
     let may_be_stale = !matches!(gate.closed, Some((Verdict::Fail, _)))
@@ -101,8 +102,8 @@ fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<St
     stale
 }
 
-/// Builds the step that ends a failing round, with the solver's repaired deliverable or the reason
-/// why there is none.
+/// Builds the gate's step that records a repair after a failed round of review. It has the hash of
+/// the repaired deliverable, or the reason why there is none.
 pub fn after_repair(
     project: &Project,
     policy: &Policy,
@@ -180,8 +181,8 @@ fn empty_work(role: &str, round: usize) -> Step {
     })
 }
 
-/// Marks the gate's run with the verdict. Work that a model had to repair counts as the run's
-/// failure.
+/// Sets the outcome of the run that made a gate's deliverable from the gate's verdict, if that is a
+/// pass or a failure. Work that a model had to repair counts as the run's failure.
 fn set_outcome(LockedGate { project, gate, .. }: &LockedGate<'_>) -> Result<()> {
     let outcome = match gate.closed {
         Some((Verdict::Pass, _))

@@ -11,8 +11,8 @@ use super::{copies, log, sensitive};
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// How many fingerprints go into each of a step's two lists, so that its front matter stays within
-/// the size limit.
+/// How many fingerprints of held work go into each of the two lists of one `Step::Held`, so that
+/// the step's front matter stays within the size limit.
 const MOST_IN_A_STEP: usize = 800;
 
 /// The ways in which other gates hold back parts of a deliverable.
@@ -67,7 +67,8 @@ impl Holds {
     }
 }
 
-/// Returns the steps that hold a gate for a person, with the fingerprints of its work.
+/// Returns the journal steps which record that a gate waits for a person. They carry the
+/// fingerprints by which later gates recognise the same work.
 pub fn steps(project: &Project, gate: &Gate, search: &sensitive::Search) -> Vec<Step> {
     let mut all = Vec::new();
     let mut sensitive = Vec::new();

@@ -74,7 +74,8 @@ pub fn held(project: &Project) -> Result<Vec<Gate>> {
     filter_by_last_step(project, |step, _| matches!(step, Step::Held { .. }))
 }
 
-/// Lists the gates that may not have released their work.
+/// Lists the gates that are open or have failed, and the closed gates that two clones wrote to at
+/// once, since one of those clones may have denied the work.
 pub fn unreleased(project: &Project) -> Result<Vec<Gate>> {
     filter_by_last_step(project, |step, has_concurrent_steps| match step {
         // Another clone may have denied the work while this step released it.
@@ -121,8 +122,8 @@ pub fn one_or_all(project: &Project, prefix: Option<&str>) -> Result<Vec<Gate>> 
     }
 }
 
-/// Reads the gates of the earlier attempts at one submission. `id_of` returns the id of the gate
-/// for attempt 0, 1, 2 and so on.
+/// Reads the series of gates that have been opened for one submission or one author, the oldest
+/// first. `id_of` returns the id of gate number 0, 1, 2 and so on in the series.
 pub fn attempts(project: &Project, id_of: impl Fn(usize) -> String) -> Result<Vec<Gate>> {
     let log = GateLog::open(project)?;
     let mut gates = Vec::new();

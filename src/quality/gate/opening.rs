@@ -79,8 +79,9 @@ impl Intake<'_> {
         })
     }
 
-    /// Tells whether an author's new version needs other roles, another plan or other settings than
-    /// those of the gate that sent the author back.
+    /// Tells whether an agent's repaired work needs a new gate, because the gate that sent the
+    /// agent back has other reviewer roles or settings than the work now needs, or skipped a review
+    /// that is now due.
     pub fn needs_other_review(&self, opening: &Opening) -> Result<bool> {
         let work = &self.submission.deliverable;
         if work.is_empty() {
@@ -109,7 +110,8 @@ impl Intake<'_> {
             let takes_part = match role.grant() {
                 None => !work.parts.is_empty(),
                 // A role's command may itself run a gate, which must not start that command again.
-                // And a task's checkout trusts nothing, but the task's own gate follows.
+                // An untrusted command is left out too: none is trusted in a task's worktree, and
+                // the task's result goes through its own gate afterwards.
                 Some(grant) if self.submission.origin == Origin::Platform => {
                     std::env::var_os(ROUND_VARIABLE).is_none() && grant.is_allowed(self.project)?
                 }
@@ -123,7 +125,8 @@ impl Intake<'_> {
     }
 
     fn plan_inputs(&self) -> PlanInputs {
-        // The clock is part of the draw, so that no author can tell beforehand.
+        // The time goes into the hash, so that no author can tell beforehand whether the work will
+        // be sampled for review.
         let now = jiff::Timestamp::now().to_string();
         let draw = hash::of(&[&self.submission.deliverable.hash(), &now]);
         let draw = f64::from(u16::from_str_radix(&draw[..4], 16).unwrap_or(0)) / 65536.0;

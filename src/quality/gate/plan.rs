@@ -17,7 +17,8 @@ pub enum Origin {
     Platform,
 }
 
-/// What Gate 1 needs to know besides the deliverable and the class of its task.
+/// What decides whether a deliverable is reviewed before its release, besides the deliverable
+/// itself and the class of its task.
 pub struct PlanInputs {
     pub origin: Origin,
     pub reviews_unattended: bool,

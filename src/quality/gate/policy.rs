@@ -14,7 +14,8 @@ use crate::store::trust::Grant;
 
 /// The roles and settings by which work is reviewed, as the default branch has them.
 pub struct Policy {
-    /// The commit of the default branch that the policy was read from.
+    /// The commit that the gate's roles and settings were read from, or `None` if there is no
+    /// default branch.
     pub commit: Option<Oid>,
     roles: Vec<Role>,
     pub mode: GateMode,
@@ -77,7 +78,8 @@ impl Policy {
     }
 }
 
-/// Lists the grants needed for the commands that the roles on the default branch run.
+/// Lists what `penta trust` has to allow for the commands of the gate's reviewer roles, as the
+/// default branch has them.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let roles = Role::all(&Snapshot::of_commit(&project.repo, commit(project)?)?)?;
     Ok(roles.iter().filter_map(Role::grant).collect())

@@ -14,7 +14,8 @@ use crate::base::{Context, Result};
 use crate::store::project::Project;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-/// The most gates that one sweep examines, so that its cost does not grow with the number of gates.
+/// The most gates that one search for unneeded copies of deliverables examines, so that its cost
+/// does not grow with the number of gates.
 const MOST_SWEPT: usize = 16;
 
 /// Removes a gate's copies and its lock file, unless the gate still needs them. The caller must
@@ -29,8 +30,8 @@ pub fn prune(project: &Project, gate: &Gate) -> Result<()> {
     files::remove(&lock_file(project, gate)).map(drop)
 }
 
-/// Prunes a random sample of gates, to catch those that ended while no process ran them, as by a
-/// timeout or a denial in another clone.
+/// Removes the unneeded copies of deliverables for a random sample of gates. This catches the gates
+/// that ended while no process ran them, as by a timeout or a denial in another clone.
 pub fn sweep(project: &Project) -> Result<()> {
     migrate_shared_copies(project)?;
     for folder in fastrand::choose_multiple(list(&copies::root(project)), MOST_SWEPT) {

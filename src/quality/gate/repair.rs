@@ -20,8 +20,8 @@ const INSTRUCTIONS: &str = include_str!("../../../templates/gate/repair-prompt.t
 /// taken as the repaired text.
 const MIN_SIMILARITY: f64 = 0.4;
 
-/// Asks the solver to fix the findings. Returns the repaired deliverable or the reason why there is
-/// none, along with any fallbacks to other models.
+/// Asks a model to fix what a gate's reviewers found in a deliverable. Returns the repaired
+/// deliverable or the reason why there is none, along with any fallbacks to other models.
 pub fn repair(
     project: &Project,
     models: &Models,

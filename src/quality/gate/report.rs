@@ -32,8 +32,8 @@ pub struct Report {
     pub confidence: f64,
     pub verdict: Verdict,
     pub reason: String,
-    /// Why the verdict no longer applies to the work as it is now. It is not worked out for a list
-    /// of gates.
+    /// Why the gate's verdict no longer applies to the work as it is now. It is `None` if the
+    /// verdict still applies, or if that was not checked, as in a list of gates.
     pub outdated: Option<String>,
     pub waits_for: Option<Awaited>,
     /// Whether the gate's deliverable is on this machine, as it has to be for an approval.
@@ -52,15 +52,16 @@ pub struct Report {
     pub sensitive: Vec<String>,
     pub decision: Option<Decision>,
     pub fallbacks: Vec<Fallback>,
-    /// The reason for the solver's most recent failure to repair the deliverable.
+    /// Why the most recent failed repair of the deliverable failed, if any did.
     pub solver_fault: Option<String>,
-    /// Whether the verdict is on the solver's repaired copy, and not on what was submitted.
+    /// Whether the verdict is on a copy that a model repaired, and not on what was submitted.
     pub repaired: bool,
     pub branch: Option<String>,
     /// The repaired parts of the deliverable that are on no branch, such as an answer.
     pub repairs: Vec<Part>,
     pub look_back: Option<LookBack>,
-    /// The verdict of the review that followed the release of exempt work.
+    /// The verdict of the later review, if the work was released without a review and has been
+    /// reviewed since.
     pub hindsight: Option<Verdict>,
     /// The allowlist entries that exempted work from review, if that work then failed when it was
     /// sampled.
@@ -75,7 +76,7 @@ pub struct RoundReport {
     pub roles: Vec<String>,
     pub findings: Vec<Finding>,
     pub score: u32,
-    /// Why a role could not review in this round.
+    /// Why a reviewer role could not review in this round, if one could not.
     pub fault: Option<String>,
     /// Whether every role completed its review in this round, and the findings allow a pass.
     pub passed: bool,

@@ -1,4 +1,5 @@
-//! Defines the steps that can happen to a gate. A gate is stored only as these steps.
+//! Defines a gate's steps: the events, such as a review, a repair or a person's decision, that the
+//! journal records for it. A gate is stored only as these steps.
 //!
 //! A new key that holds free text must be added to the lists in `journal::step_text`.
 
@@ -22,12 +23,13 @@ pub const TOO_LARGE: &str = "the deliverable is over 400 KiB; gate it in parts";
 pub enum Step {
     Opened(Box<Opening>),
     Reviewed(Review),
-    /// The solver tried to repair the deliverable after a failing round. The next round reviews the
-    /// version with the hash `content`.
+    /// A model or the work's author tried to repair the deliverable after a failing round. The next
+    /// round reviews the version with the hash `content`.
     Repaired {
         round: usize,
         content: String,
-        /// The hash of the gate's files as an author's repair left them on disk.
+        /// The hash of the gate's files on disk after the agent that wrote them repaired them. It
+        /// is absent for a model's repair.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         on_disk: Option<String>,
         /// The operations in the repaired deliverable that only a person can allow.
@@ -65,7 +67,7 @@ pub struct Opening {
     /// The hash of the deliverable. The deliverable itself stays on the machine that submitted it.
     pub content: String,
     pub files: Vec<String>,
-    /// The changed files that are not text, which no reviewer reads.
+    /// The changed files that no reviewer can read, such as binary or very large files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
     /// The kind of content that no reviewer can read, if the deliverable needs a person for that
@@ -82,7 +84,8 @@ pub struct Opening {
     pub plan: Plan,
     /// The operations in the deliverable that only a person can allow.
     pub sensitive: Vec<String>,
-    /// The commit that the gate's roles were read from.
+    /// The commit that the gate's reviewer roles were read from. It is absent if there was no
+    /// default branch.
     pub policy: Option<String>,
     /// The names of the roles that review the deliverable.
     pub roles: Vec<String>,
@@ -93,7 +96,8 @@ pub struct Opening {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
     pub solver: Solver,
-    /// The run whose outcome is set by the gate's verdict.
+    /// The run that made the deliverable, if the submission names one. The gate's verdict sets that
+    /// run's outcome.
     pub run: Option<RunId>,
     /// Whether the work goes only to a review branch, where a person reads it even if no reviewer
     /// could.
@@ -101,7 +105,7 @@ pub struct Opening {
     pub for_review: bool,
 }
 
-/// The decision of Gate 1: whether a deliverable is reviewed before it is released.
+/// The decision on whether a deliverable is reviewed before it is released.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "gate", rename_all = "snake_case")]
 pub enum Plan {
@@ -143,14 +147,16 @@ pub struct Review {
     /// How many findings were discarded because they neither quote the deliverable nor name a
     /// requirement.
     pub dropped: usize,
-    /// Why the role could not review. A fault never counts as a review that found nothing.
+    /// Why the role could not review, if it could not. Such a fault never counts as a review that
+    /// found nothing.
     pub fault: Option<String>,
     pub model: Option<String>,
-    /// The stamp of the work tree that the role's command ran in. It is absent for a model's
-    /// review.
+    /// A hash of the state of the work tree that the role's command ran in. It is absent for a
+    /// model's review, and for a deliverable that is a commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<String>,
-    /// The stamp of the work tree when the command ended, if only files that git ignores had changed.
+    /// A hash of the work tree's state when the role's command ended. It is set only if files
+    /// changed while the command ran, and git ignores all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree_after: Option<String>,
     pub fallbacks: Vec<Fallback>,

@@ -55,8 +55,8 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
     Ok(report)
 }
 
-/// Takes a sub-agent's work through the gates from a host's stop hook. The agent is its own solver,
-/// and each of its stops starts the next round.
+/// Takes a sub-agent's work through the gates from a host's stop hook. The agent repairs its own
+/// work, and each of its stops starts the next round of review.
 pub fn run_for_author(project: &Project, submission: &Submission, author: &str) -> Result<Report> {
     let work = &submission.deliverable;
     let models = &trust::models(project)?;
@@ -164,8 +164,8 @@ fn finish(
     Ok(report)
 }
 
-/// Returns a changed file, if the work tree holds neither the deliverable as it was submitted nor
-/// its latest repair.
+/// Returns the path of a file that has changed since a gate ran, if the work tree holds neither the
+/// deliverable as it was submitted nor its latest repair.
 fn changed_file(project: &Project, gate: &Gate) -> Result<Option<String>> {
     let changed = |content| {
         let kept = copies::load(project, gate, content)?;

@@ -9,7 +9,8 @@ use super::step::{Step, Verdict};
 use crate::base::Result;
 use crate::store::project::Project;
 
-/// Closes the degraded gates that gate `id` has superseded. A gate that holds sensitive work stays
+/// Closes the gates that wait for a person because they could not review their work, if the later
+/// gate `id` has reviewed that work or its next version. A gate that holds sensitive work stays
 /// open.
 pub fn close_superseded(project: &Project, id: &str) -> Result<()> {
     let new = log::read(project, id)?;

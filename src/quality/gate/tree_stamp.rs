@@ -12,7 +12,8 @@ pub struct TreeState {
     head: Option<Oid>,
 }
 
-/// Returns a stamp that changes when HEAD or any file in the work tree does.
+/// Returns the work tree's stamp: a short hash that changes when HEAD or any file in the work tree
+/// does.
 pub fn tree_stamp(repo: &Repo) -> String {
     stamp_or_unique(TreeState::read(repo).as_ref())
 }

@@ -34,9 +34,9 @@ const LONG_PAUSE: Duration = Duration::from_secs(30);
 /// The options of `penta task work`: which tasks to take, and when to stop.
 #[derive(Default)]
 pub struct WorkOptions {
-    /// A prefix of the id of the only task to work on.
+    /// A prefix of the id of the only task to work on, or `None` to work on any task.
     pub only: Option<String>,
-    /// The most attempts to finish before the worker stops.
+    /// The most attempts at tasks to finish before the worker stops, or `None` for no limit.
     pub limit: Option<usize>,
     /// The kernel to use for tasks that name none.
     pub kernel: Option<String>,
@@ -228,8 +228,8 @@ impl Worker<'_> {
             .filter(|task| self.only.as_ref().is_none_or(|id| *id == task.id))
     }
 
-    /// Returns the blocked state of a task that this worker has skipped. It keeps skipping the task
-    /// until a person changes or retries it.
+    /// If this worker is skipping a task that it cannot do, returns its copy of that task, which is
+    /// marked as blocked. It keeps skipping the task until a person changes or retries it.
     fn skipped(&self, task: &Task) -> Option<&Task> {
         let was_changed_since = |known: &Task| {
             task.steps

@@ -66,8 +66,8 @@ impl Worker<'_> {
         }
     }
 
-    /// Delivers a held result if its gate has released it. Otherwise the task fails with no retry,
-    /// because a person's denial is final.
+    /// Delivers a task's result that waited for a person, if its gate has now released it.
+    /// Otherwise the task fails with no retry, because a person's denial is final.
     pub(super) fn release(&mut self, task: &Task, result: &TaskResult) -> Result<()> {
         let gate = gate::report(self.project, &result.gate)?;
         self.claims.require_push_consent()?;

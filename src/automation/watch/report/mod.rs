@@ -1,5 +1,6 @@
-//! Gathers the daily report: what waits for a person, what changed, how much of that led to action,
-//! and whether the watcher is idling.
+//! Gathers the watcher's daily report: what waits for a person, how the findings changed, how many
+//! of them led to a branch or a task, and whether the watcher or the task queue is getting nothing
+//! done.
 //!
 //! [`markdown`] turns a report into text, and [`folder`] saves it.
 
@@ -68,9 +69,11 @@ pub struct RepoReport {
     pub changes: Changes,
     /// The open findings in order of rank, including the findings that the filter drops.
     pub open: Vec<Finding>,
-    /// A warning for each way in which the watcher or the task queue is idling.
+    /// A warning for each sign that nothing is getting done: no tick has run, no open finding was
+    /// acted on, or queued tasks have no worker.
     pub idling: Vec<String>,
-    /// What the filter has learned about each scanner rule whose findings someone has judged.
+    /// The score of each scanner rule whose findings have had feedback, or a branch or task that
+    /// was merged or turned down.
     pub rules: BTreeMap<String, RuleScore>,
 }
 

@@ -17,8 +17,8 @@ use crate::store::config::{Scanner, ScannerOutput};
 use crate::store::review::Base;
 use crate::store::trust::Grant;
 
-/// The most bytes of a scanner's output that a finding quotes. The excerpt then fits in a finding
-/// even after every line is indented.
+/// The most bytes of a scanner's output that a finding quotes. It leaves room to indent every line
+/// within `MAX_DETAIL` in `watch::analyse`.
 const MAX_EXCERPT: usize = 1200;
 /// The most findings that are taken from one run of a scanner, since each finding stays in the
 /// journal permanently.

@@ -1,5 +1,6 @@
-//! Turns diagnostics into the watcher's observations. All the diagnostics of one rule in one file
-//! become one observation, so that one task can fix them together.
+//! Turns the diagnostics of a checker, such as `penta check`, into the watcher's observations. All
+//! the diagnostics of one checker rule in one file become one observation, so that one task can fix
+//! them together.
 
 use std::collections::BTreeMap;
 
@@ -59,7 +60,8 @@ impl Checker {
         Ok(observations)
     }
 
-    /// Makes the task that fixes some diagnostics of one rule in one file, if an agent may.
+    /// Describes a task that would fix the diagnostics of one checker rule in one file. Returns
+    /// `None` if there are no diagnostics, or if only a person should fix them.
     fn task(&self, diagnostics: &[&Diagnostic]) -> Option<Remedy> {
         let first = diagnostics.first()?;
         let template = (self.template)(first)?;

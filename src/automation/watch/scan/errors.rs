@@ -1,4 +1,6 @@
-//! Reports recurring errors that no rule covers, with a suggested rule if the runs show a fix.
+//! Reports the errors that recur in agents' runs and that no rule in a skill covers, with a
+//! suggested rule if the runs show a fix. It also reports the other lessons that are mined from the
+//! runs.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,8 +11,8 @@ use crate::knowledge::skill::{self, Suggestion};
 use crate::learning::gepa::{self, Draft, Recurring, Survey};
 use crate::store::journal::Journal;
 
-/// A large archive is mined again once it has grown by one run in this many, since mining reads
-/// every run.
+/// The archive is mined for lessons again when new runs make up at least 1/`GROWTH` of it, or when
+/// `gepa.due_hours` have passed. Mining reads every run, so it is not repeated for each new one.
 const GROWTH: u64 = 100;
 /// How many runs a finding names as examples of an error.
 const EXAMPLES: usize = 5;

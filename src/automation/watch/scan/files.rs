@@ -13,8 +13,8 @@ use crate::knowledge::wiki;
 use crate::quality::check;
 use crate::store::config::{self, Module};
 
-/// The rules whose findings cause others. A file that breaks one of these rules is reported only
-/// for that rule, for secrets and for invisible characters.
+/// The rules of `penta check` whose faults make a file break other rules too. A file that breaks
+/// one of these is reported only for that rule, for secrets and for invisible characters.
 const ROOT_CAUSES: [&str; 2] = ["conflict-marker", "front-matter"];
 const INVISIBLE: &str = "invisible-character";
 

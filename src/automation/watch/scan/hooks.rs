@@ -16,7 +16,8 @@ use crate::store::hook_log::{self, Fault};
 use crate::store::journal::RunRecord;
 use crate::store::review::Base;
 
-/// How many of the newest runs are searched for adopted rules.
+/// How many of the newest runs are read to tell whether the rules adopted into skills are being
+/// given to agents.
 const RUNS_READ: usize = 500;
 
 pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
@@ -166,8 +167,8 @@ fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     Ok(seen)
 }
 
-/// Tells whether a run was given a rule, or has a record that is cut short and so may omit the
-/// rule.
+/// Tells whether a run may have been given a skill's rule: either its record lists the rule, or
+/// that list was cut short.
 fn may_have_had(run: &RunRecord, rule: &Rule) -> bool {
     run.given.as_ref().is_some_and(|it| it.cut > 0 || it.rules.contains_key(rule.id.as_str()))
 }

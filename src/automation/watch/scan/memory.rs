@@ -85,7 +85,8 @@ fn old(scan: &Scan<'_>, files: &Snapshot<'_>) -> Result<Vec<Observation>> {
     Ok(memories.into_iter().map(observe).collect())
 }
 
-/// Proposes a compaction if any note has lapsed, or if many notes are in files of their own.
+/// Proposes to compact memory if any note has expired or been superseded, or if at least
+/// `watch.thresholds.loose_notes` notes are in files of their own.
 fn compaction(scan: &Scan<'_>) -> Result<Option<Observation>> {
     if scan.project.tenant.is_some() {
         return Ok(None);

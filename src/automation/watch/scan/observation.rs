@@ -31,7 +31,8 @@ pub enum Remedy {
     Task { template: String, text: String },
 }
 
-/// Tells whether a rule's findings are always shown, however unwelcome they have been.
+/// Tells whether a scanner rule's findings are always shown, even if people have marked them as
+/// noise. That is so for secrets and for failed scanners.
 pub fn is_never_dropped(rule: &str) -> bool {
     [SECRET, FAILED].contains(&rule)
 }

@@ -1,8 +1,9 @@
 //! Lists the rules of `penta check`, each of which has a file of its own.
 //!
 //! To add a rule, write a file here with a `pub const RULE: Rule` whose check returns
-//! [`Diagnostic`]s, and add it to [`ALL`]. The rule's explanation and examples then appear in
-//! `--explain` and in the reference, and the tests run the examples.
+//! [`Diagnostic`]s, and add it to [`ALL`]. If it only warns, also add it to `ONLY_WARN` in
+//! `weakened/settings.rs`. The rule's explanation and examples then appear in `--explain` and in
+//! the reference, and the tests run the examples.
 
 mod agent_skills;
 mod conflict_marker;

@@ -98,8 +98,9 @@ impl StageInputs {
     }
 }
 
-/// Tells whether the change leaves a stage unearned that passed before it. The journal is read
-/// only if the change touches what the stage rests on.
+/// Tells whether an agent's stage passed this check before the change, and is unearned after it, as
+/// when an override is deleted. The journal is read only if the change touches what the stage
+/// depends on.
 fn loses_support(context: &Context<'_>, agent: &AgentId) -> Result<bool> {
     let project = context.project;
     let repo = &project.repo;

@@ -1,4 +1,5 @@
-//! Asks a model to classify a task that the rules are unsure of.
+//! Asks a model to classify a task for the gate, when the allowlist and the word lists give no
+//! confident answer.
 
 use std::sync::LazyLock;
 use std::time::Duration;

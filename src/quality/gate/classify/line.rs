@@ -56,8 +56,8 @@ pub fn is_risky(command: &[String], arguments: &[String]) -> bool {
     moves_a_ref || options.any(|option| arguments.iter().any(|word| spells(word, option)))
 }
 
-/// Tells whether a word gives an option. The option may have a value, be shortened, or stand among
-/// other one-letter options.
+/// Tells whether a word of a command line is the given option. The option may have a value, be
+/// shortened, or stand among other one-letter options.
 fn spells(word: &str, option: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
     match (option.strip_prefix('-'), name.starts_with("--")) {

@@ -1,4 +1,5 @@
-//! Classifies a task, which is the gate's first step (Gate 0).
+//! Classifies the task behind a deliverable as GENERATE, ACTION, MAINTENANCE or QUERY. This is Gate
+//! 0, the first stage in deciding whether the deliverable is reviewed.
 //!
 //! The `allowlist` is tried first, then the `rules` with their `words`, and then a model through
 //! `ask`. `line` reads shell lines for the first two. Any doubt or failure gives GENERATE, which is
@@ -34,9 +35,10 @@ pub enum Class {
     Query,
     /// The task is routine, low-risk upkeep, or a check.
     Maintenance,
-    /// The task changes something outside, without authoring an artefact.
+    /// The task acts on the outside world, as by deploying, sending or deleting, without writing
+    /// anything such as code or a document.
     Action,
-    /// The task makes or changes an artefact.
+    /// The task makes or changes an artefact, such as code, configuration or a document.
     Generate,
 }
 
@@ -60,12 +62,13 @@ pub struct Classification {
     pub confidence: f64,
     pub by: Decider,
     pub reason: String,
-    /// The allowlist entries that matched.
+    /// The entries of the gate's allowlist that cover the task's commands. It is empty unless the
+    /// allowlist decided the class.
     pub entries: Vec<String>,
     pub fallbacks: Vec<Fallback>,
 }
 
-/// The class that the rules or a model propose for a task, before its confidence is checked.
+/// The class that the word lists or a model propose for a task, before its confidence is checked.
 #[derive(Debug, Clone, PartialEq)]
 struct Guess {
     class: Class,
@@ -96,7 +99,8 @@ fn without_a_model(allowlist: &Allowlist, task: &str) -> Classification {
 }
 
 impl Guess {
-    /// Accepts a guess that is confident enough, and otherwise falls back on GENERATE.
+    /// Takes a guess as the task's class if its confidence is high enough, and otherwise gives the
+    /// task the class GENERATE, which gets reviewed.
     fn settle(self, by: Decider) -> Classification {
         let Self { class, confidence, reason } = self;
         if confidence >= MIN_CONFIDENCE {

@@ -31,7 +31,8 @@ fn the_tuning_tasks_are_classified_as_labelled() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// A failure shows only counts, so that the held-out tasks stay unseen.
+/// Checks the classifier's accuracy on tasks that it was not tuned on. A failure shows only counts,
+/// so that those tasks stay unseen.
 #[test]
 fn accuracy_on_the_held_out_tasks_is_no_worse_than_documented() {
     let (tasks, wrong) = measure("tasks-held-out.jsonl");

@@ -26,10 +26,10 @@ pub struct Gate {
     pub opened: Timestamp,
     /// The gate's rounds of review in order. There is always at least one.
     pub rounds: Vec<Round>,
-    /// The hash of the repaired deliverable that was last delivered, and the review branch that has
-    /// it, if any.
+    /// The hash of the model's repair that was last handed over, and the review branch that has it,
+    /// if any. It is `None` until a repair has been handed over.
     pub delivered: Option<(String, Option<String>)>,
-    /// When the gate was first held for a person.
+    /// When the gate began to wait for a person, if it ever has.
     pub held: Option<Timestamp>,
     /// The fingerprints of all the work that the gate held for a person.
     pub fingerprints: Vec<Fingerprint>,
@@ -59,7 +59,7 @@ pub struct Round {
 pub enum Next {
     /// The named roles have yet to review the deliverable.
     Review(Vec<String>),
-    /// The deliverable did not pass, and the solver has to repair it.
+    /// The deliverable did not pass, and a model or the agent that made it has to repair it.
     Repair,
     /// A model's repairs have to be put on a review branch.
     Deliver,
@@ -77,7 +77,8 @@ pub enum Next {
 #[derive(Debug, Clone, Copy)]
 pub struct Clock {
     pub now: Timestamp,
-    /// How long sensitive work may wait for an approval before it counts as denied.
+    /// How long sensitive work may wait for an approval before it counts as denied, or `None` if it
+    /// may wait for ever.
     pub approval_timeout: Option<SignedDuration>,
 }
 
@@ -267,8 +268,8 @@ impl Gate {
         *for_review && unreadable.is_none() && !self.last().reviews.values().any(needs_person)
     }
 
-    /// Continues with the verdict of the reviews so far, or breaks with the work that is needed to
-    /// reach a verdict.
+    /// Works out a gate's verdict from its reviews so far. Returns `Continue` with the verdict and
+    /// its reason, or `Break` with the review or repair that has to come first.
     fn judge(&self) -> ControlFlow<Next, (Verdict, String)> {
         let round = self.last();
         let count = self.rounds.len();
@@ -321,8 +322,9 @@ impl Gate {
         }
     }
 
-    /// Lists the command roles whose last result came from a work tree that differs from the
-    /// current one. `now` computes the current stamp, and is called only if it is needed.
+    /// Lists the reviewer roles whose command last ran in a work tree that differs from the current
+    /// one. `now` computes the hash of the current work tree's state, and is called only if it is
+    /// needed.
     pub fn commands_run_elsewhere(&self, now: impl FnOnce() -> String) -> Vec<String> {
         let reviews = self.last().reviews.values();
         let mut commands: Vec<_> =
@@ -401,8 +403,8 @@ impl Gate {
         }
     }
 
-    /// Returns the verdict of the review that follows the release of exempt work, once that review
-    /// is complete.
+    /// For work that was released without a review and reviewed afterwards, returns the verdict of
+    /// that later review once it is complete.
     pub fn look_back_verdict(&self) -> Option<Verdict> {
         if self.look_back().is_none() || !self.is_complete() {
             return None;

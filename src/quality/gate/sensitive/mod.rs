@@ -38,10 +38,11 @@ enum Syntax {
     Test,
 }
 
-/// The search for sensitive operations, which uses the built-in rules and the project's own
-/// patterns.
+/// The search for operations that only a person may allow, such as dropping a table. It uses
+/// built-in patterns and the project's own.
 pub struct Search {
-    /// The patterns that the project's settings add to the built-in rules.
+    /// The project's own patterns for operations that only a person may allow, from
+    /// `gate.sensitive`.
     pub project_patterns: Vec<Regex>,
 }
 

@@ -59,8 +59,9 @@ impl Rule {
     }
 }
 
-/// Tells whether a rule's words appear in order among a command's arguments, with only options,
-/// their values and variables between them.
+/// Tells whether the words of a row of `commands.txt` appear in order among a command's arguments,
+/// with only options, their values and variables between them. Where the row has `...`, any
+/// arguments may stand.
 fn has_words(words: &[&str], arguments: &[String]) -> bool {
     let (may_skip_any, words) =
         words.strip_prefix(&["..."]).map_or((false, words), |it| (true, it));

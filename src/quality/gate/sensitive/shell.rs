@@ -64,8 +64,9 @@ fn search_line(line: &str, depth: usize, found: &mut Vec<String>) {
     }
 }
 
-/// Returns a command's words from its program on, if the command is destructive. After any kind of
-/// wrapper, every later word is tried as the program.
+/// Returns a command's words from its program on, if the command is destructive. After a program
+/// that runs another, such as `sudo`, or a verb such as "run", every later word is tried as the
+/// program.
 fn destructive_part(words: &[String]) -> Option<String> {
     let words = &words[..words.len().min(MAX_WORDS)];
     let mut is_wrapped = false;

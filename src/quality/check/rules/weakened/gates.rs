@@ -1,5 +1,5 @@
-//! Finds the gate's roles that a change removes or weakens, and the entries that it adds to the
-//! allowlist.
+//! Finds the gate's reviewer roles that a change removes or weakens, and the commands that it adds
+//! to the allowlist, which exempts them from review.
 
 use serde_json::Value;
 

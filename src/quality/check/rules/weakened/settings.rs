@@ -12,7 +12,8 @@ use crate::base::{Error, text};
 use crate::knowledge::skill::Skills;
 use crate::store::config::{self, Config, GateMode, Level, Module, Thresholds};
 
-/// The rules that find only warnings, so that setting them to `warning` weakens nothing.
+/// The rules of `penta check` that only ever warn, so that setting one to `warning` in
+/// `check.severity` weakens nothing.
 const ONLY_WARN: &[&str] = &["agent-skills", "unusable-note", "weakened-safeguard"];
 
 /// The weakened settings found so far, each as its dotted key and a description of the change.
@@ -180,7 +181,8 @@ impl Weakened {
         self.note_if(new > old, key, format_args!("is raised from {old} to {new}"));
     }
 
-    /// Records a limit that is raised or removed, where 0 means no limit.
+    /// Records a setting as weakened if it is a limit that the change raises or removes. A value of
+    /// 0 means no limit.
     fn limit_raised(&mut self, key: &str, old: usize, new: usize) {
         match (old, new) {
             (0, _) => {}

@@ -64,7 +64,8 @@ fn is_noun(before: &str, after: &str) -> bool {
         || (grammar().fronted.are_in(before) && grammar().document_after.are_in(after))
 }
 
-/// Returns the highest class among a clause's commands and verbs that start before byte `end`.
+/// Returns the class of what a Chinese clause orders, going by its commands and verbs that start
+/// before byte `end`. Of several classes, the one with the highest precedence wins.
 fn orders(text: &str, end: usize) -> Option<Class> {
     let mut classes = Vec::new();
     let mut object_is_read = false;
@@ -101,21 +102,22 @@ fn orders(text: &str, end: usize) -> Option<Class> {
     classes.into_iter().max()
 }
 
-/// Lists the runs of Latin letters that may be commands to run.
+/// Lists the stretches of Latin text in a Chinese clause that may be commands to run.
 fn possible_commands(text: &str) -> impl Iterator<Item = &str> {
     let runs = grammar().latin.regex().find_iter(text);
     let asked_for = runs.filter(|run| !grammar().about_command.are_in(&text[run.end()..]));
     asked_for.map(|run| run.as_str().trim_end_matches([' ', '?']))
 }
 
-/// Tells whether a clause has a tool's command for updating or tidying.
+/// Tells whether a Chinese clause has a tool's own command for updating or tidying, such as
+/// `brew upgrade`.
 fn has_upkeep_command(text: &str) -> bool {
     let context = if runs(text) { Context::Command } else { Context::Bare };
     possible_commands(text).any(|command| upkeep::is_command(command, context))
 }
 
-/// Tells whether a verb only says what an upkeep command does and asks for nothing more, as in "用
-/// brew upgrade 升级一下".
+/// Tells whether a Chinese verb only says what a tool's update command does, and asks for nothing
+/// more, as in "用 brew upgrade 升级一下".
 fn only_describes_upkeep(verb: &str, rest: &str) -> bool {
     WORDS.upkeep.verb_zh.are_in(verb) && !WORDS.upkeep.written_zh.are_in(rest)
 }
@@ -133,7 +135,8 @@ fn all_verbs() -> &'static Regex {
     &ALL
 }
 
-/// Tells whether a text has a verb after which everything is only the subject of an explanation.
+/// Tells whether a Chinese text has a verb such as "explain", after which other verbs only name the
+/// topic and ask for nothing.
 fn explains(text: &str) -> bool {
     all_verbs().find_iter(text).any(|verb| grammar().explain.are_in(verb.as_str()))
 }

@@ -59,8 +59,8 @@ pub fn read_all(task: &str) -> Vec<Clause> {
     clauses
 }
 
-/// Replaces quoted text with a placeholder, since it asks for nothing. A command that updates or
-/// tidies is kept, without its quotes.
+/// Replaces a quotation in a task with a placeholder, since quoted text asks for nothing. A quoted
+/// command that updates or tidies, such as `brew upgrade`, is kept without its quotes.
 fn unquoted(found: &Captures<'_>) -> String {
     let inside = found[0].trim_matches(|c: char| c.is_whitespace() || "`\"'“”「」".contains(c));
     let is_command = upkeep::is_command(inside, Context::Bare);

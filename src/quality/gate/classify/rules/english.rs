@@ -61,8 +61,9 @@ pub fn read(clause: &str, link: Link) -> Reading {
     }
 }
 
-/// Classifies the first of two clauses again, with the words that it shares with the second, as in
-/// "run the unit and integration tests" or "compress and archive the logs".
+/// Classifies the first of two clauses again, after completing it with words from the second, as in
+/// "run the unit and integration tests" or "compress and archive the logs". Returns `None` if that
+/// gives no class.
 pub fn completed(first: &str, was: Reading, second: &str, is: Reading) -> Option<Class> {
     let (first, _) = strip_courtesies(first);
     match (was, is) {
@@ -119,7 +120,8 @@ fn order(text: &str) -> Option<Class> {
     })
 }
 
-/// Tells whether a text starts with a verb that some rule knows, with whatever object.
+/// Tells whether a text starts with a verb from the task classifier's English word lists, whatever
+/// the verb's object is.
 fn opens_with_verb(text: &str) -> bool {
     WORDS.english.table.0.iter().any(|rule| rule.verbs.are_in(text))
 }

@@ -13,20 +13,21 @@ mod upkeep;
 use super::{Class, Guess};
 use crate::base::text;
 
-/// The most bytes in a task that the rules may exempt from review. A longer task has too many ways
-/// to ask for an artefact to rule them all out.
+/// The most bytes that a task may have and still be exempted from review by its words alone. A
+/// longer task has too many ways to ask for an artefact to rule them all out.
 const MAX_EXEMPT_BYTES: usize = 1500;
-/// The most bytes of a task that the rules read.
+/// The most bytes of a task that are read when it is classified by its words.
 const MAX_READ: usize = 16_000;
 
-/// What the rules make of one clause of a task.
+/// What one clause of a task asks for, going by its words: work of some class, nothing, or
+/// something unknown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Reading {
     Asks(Class),
     /// The clause asks for nothing: it is background, a condition, a courtesy, or the rest of a
     /// list.
     Aside,
-    /// No rule knows the clause, so it may ask for anything.
+    /// The classifier does not recognise the clause, so it may ask for anything.
     Unknown,
 }
 
@@ -39,7 +40,7 @@ pub enum Link {
     Continued,
 }
 
-/// The text of a clause, and what the rules make of it.
+/// The text of one clause of a task, and what that clause asks for.
 type Clause = (String, Reading);
 
 /// Guesses a task's class from its words. The confidence is low if an unknown clause could raise

@@ -4,7 +4,8 @@
 use crate::quality::gate::classify::line;
 use crate::quality::gate::classify::words::WORDS;
 
-/// The most words that stand between a program and its subcommand, as `self` does.
+/// The most words that may stand between a program and its update subcommand, as `self` does in
+/// `rustup self update`.
 const MAX_GROUPS: usize = 2;
 
 /// Whether anything around some words shows that they are a command. Their shape is not enough,
@@ -33,8 +34,8 @@ pub fn is_command(words: &str, context: Context) -> bool {
     is_upkeep && !lists.never.are_in(words)
 }
 
-/// Finds an upkeep command at the start of a clause. Returns the command and the rest of the
-/// clause.
+/// Finds a tool's command for updating or tidying, such as `brew upgrade`, at the start of a
+/// clause. Returns the command and the rest of the clause.
 pub fn opening(clause: &str, context: Context) -> Option<(&str, &str)> {
     let lists = &WORDS.upkeep;
     let grammar = &WORDS.english.grammar;
@@ -82,7 +83,8 @@ pub fn is_asked_in(clause: &str, after_run: Option<&str>) -> bool {
     names_its_means || opening(clause, Context::Bare).is_some()
 }
 
-/// Returns the name of the tool whose upkeep command stands anywhere in a clause.
+/// Finds a command for updating or tidying anywhere in a clause, and returns its program's name,
+/// such as `brew` for `brew upgrade`.
 pub fn tool_in(clause: &str) -> Option<&str> {
     let mut runs = WORDS.chinese.grammar.latin.regex().find_iter(clause);
     runs.find_map(|run| {
@@ -134,8 +136,9 @@ fn operands<'w>(after_program: &'w [&'w str], is_manager: bool) -> Option<&'w [&
     None
 }
 
-/// Tells whether the operands are options and names of packages, as opposed to the rest of a
-/// sentence or the name of something outside.
+/// Tells whether the words after a subcommand such as `update` are only options and names of
+/// packages. They are not if they continue a sentence, or name a live system or something that has
+/// to be written.
 fn are_packages(operands: &[&str], may_be_many: bool) -> bool {
     let lists = &WORDS.upkeep;
     let is_value = |at: usize| operands[..at].last().is_some_and(|it| it.starts_with('-'));
@@ -149,7 +152,8 @@ fn are_packages(operands: &[&str], may_be_many: bool) -> bool {
     !is_live && !is_written && !is_prose && (may_be_many || names.len() <= 1)
 }
 
-/// Tells whether a word could be the name of a program that is on no list.
+/// Tells whether a word could be the name of a program, although it is not one of the known package
+/// managers.
 fn is_program(word: &str, context: Context) -> bool {
     let lists = &WORDS.upkeep;
     let english = &WORDS.english;

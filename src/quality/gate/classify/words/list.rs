@@ -1,4 +1,4 @@
-//! Defines a list of words, and how it is matched against a text.
+//! Defines one of the task classifier's word lists, and how it is matched against a text.
 
 use std::sync::OnceLock;
 

@@ -32,7 +32,8 @@ pub struct Lists {
     pub upkeep: Upkeep,
 }
 
-/// The command-line options with which a check changes something, or runs something else.
+/// The command-line options, such as `--fix`, with which an otherwise harmless command changes
+/// files or runs something else.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RiskyOptions {
@@ -75,7 +76,8 @@ pub struct Commands {
     pub cleans_by_force: Words,
 }
 
-/// The English words that shape a clause, whatever it is about.
+/// The task classifier's lists of English words that show how a clause is built, such as
+/// courtesies, question words and articles.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EnglishGrammar {
@@ -105,7 +107,8 @@ pub struct EnglishGrammar {
     pub article: Words,
 }
 
-/// The Chinese words that shape a clause, whatever it is about.
+/// The task classifier's lists of Chinese words that show how a clause is built, such as requests,
+/// question words and particles.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ChineseGrammar {

@@ -1,4 +1,5 @@
-//! Defines rules of the form "one of these verbs, with such an object, means this class".
+//! Defines the rules that classify a clause of a task, which have the form "one of these verbs,
+//! with such an object, means this class".
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +9,8 @@ use serde::Deserialize;
 use super::list::Words;
 use crate::quality::gate::classify::Class;
 
-/// The classification rules of one language. The first rule that fits a clause wins.
+/// The rules that give a clause of a task its class by its verb and object, for one language. The
+/// first rule that matches wins.
 #[derive(Deserialize)]
 #[serde(try_from = "RawTable")]
 pub struct Table(pub Vec<Rule>);
@@ -19,7 +21,7 @@ pub struct Rule {
     pub class: Class,
 }
 
-/// What a rule requires of a verb's object.
+/// What a rule for classifying a task requires of the object of a clause's verb.
 pub enum Object {
     Any,
     /// The object must end in one of the nouns. In both languages the last noun says what a thing
@@ -29,7 +31,8 @@ pub enum Object {
     Mentions(Arc<Words>),
 }
 
-/// A table of rules as `words.yaml` has it, where rules refer to word lists by name.
+/// One language's rules for classifying a task by verb and object, as they are written in
+/// `words.yaml`, where each rule refers to its word lists by name.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RawTable {
