@@ -25,7 +25,8 @@ pub enum Severity {
     Error,
 }
 
-/// What one rule found: where, how serious it is, what is wrong, and what to do about it.
+/// One result of a check of the project's files or set-up, such as a broken link. It says how
+/// serious the problem is and what is wrong, and may say where it is and what to do about it.
 #[derive(Debug, Serialize)]
 pub struct Diagnostic {
     /// The name of the rule or check that produced the diagnostic, such as `broken-link`.
@@ -35,9 +36,9 @@ pub struct Diagnostic {
     #[serde(flatten)]
     pub place: Option<Place>,
     pub message: String,
-    /// The next step that the reader should take.
+    /// Advice on what the reader should do about the problem, if there is any.
     pub hint: Option<String>,
-    /// Further keys that one rule adds to the diagnostic's JSON, such as `belongs_in`.
+    /// Further keys that one particular check adds to the diagnostic's JSON, such as `belongs_in`.
     #[serde(flatten)]
     pub properties: BTreeMap<&'static str, &'static str>,
     /// The bytes of the file that are at fault, when that is less than the whole line.
@@ -47,7 +48,8 @@ pub struct Diagnostic {
     /// the file, so they are never printed.
     #[serde(skip)]
     pub repair: Vec<Splice>,
-    /// The line of the file that the terminal shows below the message.
+    /// The line of the file at fault, which the terminal shows below the message, if one was
+    /// attached.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
@@ -62,7 +64,7 @@ pub struct Excerpt {
 }
 
 impl Diagnostic {
-    /// Makes a diagnostic of a rule, with the place, message and hint of `detail`.
+    /// Makes a diagnostic for the check named `rule`, with the place, message and hint of `detail`.
     pub fn new(rule: &'static str, severity: Severity, detail: Error) -> Self {
         Self {
             rule,

@@ -20,7 +20,7 @@ pub struct Error {
     #[serde(flatten)]
     pub place: Option<Place>,
     pub message: String,
-    /// The next step that the reader should take.
+    /// Advice on what the reader should do about the error, if there is any.
     pub hint: Option<String>,
     /// Whether the command ran and its answer is no, which exits with 1. Any other error means that
     /// the command could not run, and exits with 2.
@@ -33,7 +33,8 @@ impl Error {
         Self { place: None, message: message.to_string(), hint: None, refusal: false }
     }
 
-    /// Makes the error for a command that ran and whose answer is no.
+    /// Makes the error for a command that ran and whose answer is no, such as a refused edit. It
+    /// exits with 1 and not with 2.
     pub fn refusal(message: impl Display) -> Self {
         Self { refusal: true, ..Self::new(message) }
     }

@@ -1,7 +1,8 @@
 //! Building blocks that know nothing of penta's features or settings: git, Markdown documents, the
-//! model of a run, redaction, models, processes, statistics and text.
+//! types of a run, redaction, calls to language models, processes, statistics and text.
 //!
-//! Start with [`trace`], which defines a run, and [`error`], which every other folder returns.
+//! Start with [`trace`], which defines a run, and [`error`], whose error type every other folder
+//! returns.
 
 pub mod diagnostic;
 pub mod document;

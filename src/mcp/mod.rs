@@ -24,7 +24,8 @@ use tool::{Call, ToolEntry};
 /// fixed when the server starts, so that no tool's argument can change them.
 #[derive(Clone)]
 pub struct Caller {
-    /// The tenant's name, exactly as it was given with `--user`.
+    /// The tenant's name, exactly as it was given with `--user`, or `None` if the server works for
+    /// no tenant.
     pub user: Option<String>,
     pub trust: bool,
 }

@@ -11,8 +11,8 @@ use crate::store::project::Project;
 
 /// The most bytes of a list, or of a wiki page's text, that one reply holds.
 pub const MAX_PART: usize = 8000;
-/// The most bytes of one string in a reply. It equals the limit of `memory add`, so only a note
-/// that was written by hand can be cut.
+/// The most bytes that are kept of one string in a reply, such as a note or a task's answer. It
+/// equals the limit of `penta memory add`, so that a note which was added that way fits.
 const MAX_TEXT: usize = memory::MAX_NOTE;
 const MAX_WARNINGS: usize = 10;
 

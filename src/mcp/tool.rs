@@ -20,7 +20,8 @@ pub trait Tool: DeserializeOwned + JsonSchema {
     fn call(self, call: &Call<'_>) -> Result<Value>;
 }
 
-/// Whether a tool reads, adds or removes data. Hosts use this to decide when to ask the user first.
+/// Whether a tool only reads data, adds or changes it, or removes it. Hosts use this to decide when
+/// to ask the user first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
@@ -31,8 +32,8 @@ pub enum Effect {
 /// The project that a tool call works on, and the tenant that the call is made for.
 pub struct Call<'a> {
     pub project: &'a Project,
-    /// The tenant's name exactly as it was given, since the ids of recorded runs are derived from
-    /// it.
+    /// The name of the tenant that the server was started for, if any. It is kept exactly as it was
+    /// given, since the ids of recorded runs are derived from it.
     pub user: Option<&'a str>,
 }
 

@@ -152,13 +152,14 @@ impl Document {
     /// Deserializes the front matter as a `T`, and also returns the dotted paths of the keys that
     /// `T` does not know.
     pub fn data_and_unknown_keys<T: DeserializeOwned>(&self) -> Result<(T, Vec<String>)> {
-        // The untyped pass enforces the limits, which the typed one would not.
+        // Parsing into untyped fields first enforces the limits on depth and size, which parsing
+        // into `T` would not.
         let yaml = if self.fields()?.is_empty() { "{}" } else { self.yaml() };
         yaml::typed(yaml).map_err(|fault| self.explain(fault))
     }
 
     /// Returns the line on which a dotted key such as `gate.rounds` is written. For a missing key,
-    /// returns the line of the nearest key above it, or else 1.
+    /// returns the line of the nearest key that encloses it, such as `gate`, or else 1.
     pub fn line_of(&self, key: &str) -> usize {
         let mut lines = self.yaml().lines().enumerate();
         let mut found = None;

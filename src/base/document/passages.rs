@@ -14,9 +14,11 @@ use crate::base::Result;
 pub struct Passage {
     /// The passage's Markdown, without its comments or its bullet.
     pub text: String,
-    /// The heading above the passage, unless that heading is the document's title.
+    /// The nearest heading above the passage. It is `None` if there is none, or if that heading is
+    /// the document's title.
     pub heading: Option<String>,
-    /// For a list item, the line ending in a colon that introduces its list.
+    /// For a list item, the short paragraph ending in a colon that introduces its list, if there is
+    /// one.
     pub lead: Option<String>,
     /// The text inside each of the passage's `<!-- comments -->`.
     pub comments: Vec<String>,

@@ -33,8 +33,8 @@ impl Document {
         text + &self.text[done..]
     }
 
-    /// Returns the splices that drop whatever comes before the opening `---`, and that turn a
-    /// closing `...` into `---`.
+    /// Returns the edits that give front matter the delimiters that every tool recognizes. They
+    /// drop whatever comes before the opening `---`, and turn a closing `...` into `---`.
     pub fn plain_fences(&self) -> Vec<Splice> {
         let (Some(yaml), Some(opening)) = (&self.layout.yaml, self.text.find("---")) else {
             return Vec::new();
@@ -45,8 +45,9 @@ impl Document {
         before.into_iter().chain(closing).collect()
     }
 
-    /// Returns the splices that quote the one-line values which a colon makes invalid as YAML.
-    /// Returns none unless the result is valid YAML with exactly the values that hosts read now.
+    /// Returns the edits that quote the one-line front matter values which a colon makes invalid as
+    /// YAML. Returns none unless the result is valid YAML with exactly the values that hosts read
+    /// now.
     pub fn quoted_values(&self) -> Vec<Splice> {
         let start = self.layout.yaml.as_ref().map_or(0, |yaml| yaml.start);
         let quote = |entry: Range<usize>| {

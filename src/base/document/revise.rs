@@ -1,5 +1,5 @@
-//! Applies small edits that name their target by its words, so that an edit still works after the
-//! target has moved.
+//! Applies small edits to the paragraphs and list items of a Markdown file. An edit names its
+//! target by its words, so it still works after the target has moved.
 
 use std::ops::Range;
 
@@ -25,9 +25,9 @@ pub struct Revision {
 /// The words of one paragraph or one list item in a document.
 #[derive(Debug)]
 pub struct Statement {
-    /// The heading above the statement.
+    /// The heading above the paragraph or list item, or an empty text if there is none.
     pub section: String,
-    /// The statement's Markdown, on one line.
+    /// The Markdown of the paragraph or list item, on one line.
     pub text: String,
     span: Range<usize>,
 }
@@ -111,8 +111,8 @@ impl Document {
         self.with_replaced(span, words)?.require_statement(words)
     }
 
-    /// Returns the document if one of its statements is exactly `words`. Otherwise the words were
-    /// read as other Markdown, and the edit is refused.
+    /// Returns the document if one of its paragraphs or list items is exactly `words`. Otherwise
+    /// the words were read as other Markdown, and the edit is refused.
     fn require_statement(self, words: &str) -> Result<Self> {
         if self.statements().iter().any(|it| it.text == words) {
             return Ok(self);

@@ -113,7 +113,7 @@ fn with_plain_type_name(message: String) -> String {
 }
 
 impl ParseError {
-    /// Returns the next step for this error, given the YAML text in which it was found.
+    /// Returns advice on how to correct this error, given the YAML text in which it was found.
     pub fn hint_for(&self, yaml: &str) -> &str {
         // A no-break space pasted from a web page looks like a space, and the parser reports the
         // error on some other line.

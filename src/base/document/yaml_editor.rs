@@ -10,10 +10,11 @@ use yaml_edit::{Mapping, Sequence, YamlFile, YamlNode};
 
 use super::{Fields, emit, yaml};
 
-/// Returns `text` changed so that it reads as `wanted`, with only the differing entries touched.
+/// Returns the YAML in `text` changed so that it has the keys and values `wanted`, with only the
+/// differing entries touched.
 ///
-/// The result is read back. `None` means that the text could not be changed in place, for example
-/// because an alias would carry the change to another key.
+/// The result is parsed again to check it. `None` means that the text could not be changed in
+/// place, for example because an alias would carry the change to another key.
 pub fn edit(text: &str, wanted: &Fields) -> Option<String> {
     let current = yaml::fields(text).ok()?;
     if current == *wanted {
@@ -49,7 +50,8 @@ pub fn offset_of_key(text: &str, key: &str) -> Option<usize> {
     usize::try_from(find_key(&root, key)?.byte_range().start).ok()
 }
 
-/// Drops the line `{}`, which the crate leaves when it removes the last key of a text.
+/// Drops the line `{}`, which the `yaml-edit` crate leaves when it removes the last key of a YAML
+/// text.
 fn without_empty_braces(text: &str) -> String {
     text.split_inclusive('\n').filter(|line| line.trim() != "{}").collect()
 }
@@ -116,12 +118,13 @@ fn edit_list(list: &Sequence, old: &[Value], new: &[Value]) -> Option<()> {
     Some(())
 }
 
-/// Finds the node of a key by its text, which also finds a key that YAML types, such as `12`.
+/// Finds the node of a key in a YAML mapping by its text. This also finds a key that YAML does not
+/// read as a string, such as `12`.
 fn find_key(mapping: &Mapping, name: &str) -> Option<YamlNode> {
     mapping.keys().find(|key| key.as_scalar().is_some_and(|key| key.as_string() == name))
 }
 
-/// Returns the nodes of a key and its value, spelled as [`emit`] spells them.
+/// Builds the YAML syntax nodes for a new key and its value, quoted as [`emit`] quotes them.
 fn parsed_entry(key: &str, value: &Value) -> Option<(YamlNode, YamlNode)> {
     let file = YamlFile::from_str(&emit::entry(key, value)).ok()?;
     file.document()?.as_mapping()?.iter().next()

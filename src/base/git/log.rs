@@ -22,7 +22,7 @@ pub struct LogEntry {
 pub struct FileChange {
     pub action: FileAction,
     pub path: String,
-    /// The path that the file had before it was renamed.
+    /// The path that the file had before the commit, if the commit renamed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
 }

@@ -48,8 +48,9 @@ impl Repo {
         self.update_ref(reason).args(values).run()
     }
 
-    /// Moves several refs atomically. Stale lock files are removed, so the caller must hold the
-    /// lock that [`Self::clearing_stale_lock`] asks for.
+    /// Moves several refs atomically. Lock files that a crashed git left on them are removed, so
+    /// the caller must hold a lock that all writers of these refs take. See
+    /// [`Self::clearing_stale_lock`].
     pub fn move_refs(&self, moves: &[Move<'_>], reason: &str) -> Result<()> {
         let line = |Move { name, old, new }: &Move<'_>| match old {
             Some(old) => format!("update {name} {new} {old}\n"),

@@ -16,7 +16,8 @@ const BATCH: usize = 128;
 /// the file is missing, or was written so recently that another write could get the same time.
 pub type Stamp = Option<i64>;
 
-/// Hashes any value into a number that can serve as a stamp.
+/// Hashes any value into a number that can be stored, and compared later to see whether the value
+/// has changed.
 pub fn stamp_of(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value).cast_signed()
 }
@@ -57,7 +58,8 @@ pub fn walk(folder: &Path, prefix: &str, found: &mut Vec<(String, Stamp)>) -> io
     Ok(())
 }
 
-/// Computes a file's stamp from its size, its time of last change and its inode.
+/// Hashes a file's size, time of last change and inode, to tell later whether it has changed.
+/// Returns `None` for a file that is missing or was written only just before `now`.
 pub fn of(file: io::Result<Metadata>, now: SystemTime) -> Stamp {
     let file = file.ok()?;
     let (changed, identity) = last_change(&file)?;

@@ -30,7 +30,7 @@ pub fn object_folder(real: &str) -> Result<String> {
     Ok(folder.to_string_lossy().into_owned())
 }
 
-/// In a dry run, copies the index to its temporary substitute.
+/// In a dry run, copies git's index to the temporary file that git then uses in its place.
 pub fn copy_index(git_dir: &Path) -> Result<()> {
     let index = git_dir.join("index");
     let Some(copy) = dry_run::substitute_for(&index) else { return Ok(()) };

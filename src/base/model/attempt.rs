@@ -88,13 +88,14 @@ impl Reply {
 }
 
 impl Fault {
-    /// Creates a fault that costs no tokens, because no model processed the prompt.
+    /// Describes a failed model call for which no tokens are to be charged, because no model
+    /// processed the prompt or its reply has been charged already.
     pub fn free(cause: impl ToString) -> Self {
         Self { cause: cause.to_string(), retry: Retry::Never, may_have_cost: false }
     }
 
-    /// Creates a fault for a call that the model may have processed, and that is charged to the
-    /// budget.
+    /// Describes a failed call that the model may have processed, so that an estimate of its tokens
+    /// is charged to the budget.
     pub fn costly(cause: impl ToString) -> Self {
         Self { may_have_cost: true, ..Self::free(cause) }
     }

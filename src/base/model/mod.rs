@@ -1,5 +1,5 @@
-//! Asks a language model. Each purpose has a chain of back ends, which are tried in order within
-//! one budget.
+//! Asks a language model. For each purpose, such as reviewing, the settings name a chain of back
+//! ends: servers or commands that are tried in order, within one budget of calls and tokens.
 //!
 //! [`Models::ask`] is the entry point. `settings` and `backend` parse the configuration, `api` and
 //! `command` make one call, `retry` repeats it, and `budget` limits what all calls may spend.
@@ -55,14 +55,15 @@ pub struct Answer {
     pub fallbacks: Vec<Fallback>,
 }
 
-/// The reason why no back end in a chain gave an answer.
+/// The reason why a question to a language model got no answer from any of the configured back
+/// ends.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Failure {
     pub cause: String,
     pub fallbacks: Vec<Fallback>,
 }
 
-/// A back end that gave no answer, with the cause as one line from which secrets are removed.
+/// A model back end that gave no answer, with the cause as one line from which secrets are removed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fallback {
     pub model: String,
@@ -129,7 +130,8 @@ impl Models {
         Self { budget: Budget::new(Limits { tokens: tokens.min(limits.tokens), ..limits }), ..self }
     }
 
-    /// Returns whether the budget covers the most that the first call with this prompt could cost.
+    /// Returns whether the token budget covers the most that sending this prompt to the first back
+    /// end for `purpose` could cost.
     pub fn can_afford(&self, purpose: Purpose, prompt: &str) -> bool {
         self.settings.chain(purpose).first().is_some_and(|(_, backend)| {
             let request = Request {
@@ -237,7 +239,8 @@ impl Models {
     }
 }
 
-/// Prefixes a prompt with the mark by which imports recognize penta's own model calls.
+/// Prefixes a prompt with `[penta:internal]`, by which an import of a host's transcripts recognizes
+/// penta's own model calls.
 fn with_own_call_mark(prompt: &str) -> String {
     format!("{OWN_CALL_MARK}\n{prompt}")
 }

@@ -36,7 +36,7 @@ impl Group {
         (self.leader.stdin().take(), self.leader.stdout().take(), self.leader.stderr().take())
     }
 
-    /// Waits for the group's first process to exit. Returns `None` if the timeout passes or a
+    /// Waits for the process that penta started to exit. Returns `None` if the timeout passes or a
     /// [`Stop`] is requested first.
     pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<ExitStatus>> {
         let started = Instant::now();

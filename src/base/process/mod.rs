@@ -34,8 +34,8 @@ use crate::base::{Context, Result, text};
 /// The environment variable that penta sets for every command it runs, so that a host which penta
 /// started does not trigger penta's hooks again.
 pub const INTERNAL_VARIABLE: &str = "PENTA_INTERNAL";
-/// The exit code with which a check says that it cannot judge the work. It is the code that `git
-/// bisect run` uses for the same purpose.
+/// The exit code with which a user's check command says that it cannot tell whether an agent's work
+/// is good. It is the code that `git bisect run` uses for the same purpose.
 pub const CANNOT_JUDGE: i32 = 125;
 /// How long penta waits for more output after a command has ended. Only a process that left the
 /// command's process group can still be writing by then.

@@ -8,8 +8,9 @@ use super::secret::{self, MARK, Secret};
 use super::shape::is_among;
 use crate::base::text;
 
-/// Returns the name under which each item or field of a JSON value is judged, in order. `name` is
-/// the name of the value itself.
+/// Returns, for each item or field of a JSON value in order, the name that shows whether it holds a
+/// secret. That is usually its key, but may be a neighbour such as `--password`. `name` is the name
+/// of the value itself.
 pub fn names_within(name: &str, value: &Value) -> Vec<String> {
     let name = text::tail(name, 64);
     match value {

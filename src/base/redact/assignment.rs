@@ -60,7 +60,7 @@ struct Assignment<'n, 'a> {
     /// The character that closes the value, if the value is quoted.
     quote: Option<char>,
     value: &'a str,
-    /// The text after the value, as far as the search window reaches.
+    /// The text after the assigned value, up to [`WINDOW`] bytes from the value's start.
     after: &'a str,
 }
 
@@ -293,8 +293,8 @@ impl<'n, 'a> Assignment<'n, 'a> {
             && (is_last_part || self.name.text == "PASS")
     }
 
-    /// Returns whether the value could just be the next name in a list, as in `["password",
-    /// "email"]`.
+    /// Returns whether the text that seems to be assigned to a secret's name could just be the next
+    /// name in a list, as in `["password", "email"]`.
     fn may_be_list_item(&self, value: &str) -> bool {
         let is_variable_and_value = self.name.is_constant() && shape::has_lowercase(value);
         let is_tight_colon =

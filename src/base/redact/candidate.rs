@@ -17,10 +17,11 @@ pub enum Proximity {
     Near,
     /// The word comes right after the name, as in `password x`.
     Next,
-    /// The word follows a linking word later in the sentence, as in `the password for staging is
-    /// x`.
+    /// The word follows a word such as `is` later in the sentence, as in
+    /// `the password for staging is x`.
     Linked,
-    /// Only a linking word is between the name and the word, as in `the password is x`.
+    /// Only a word such as `is` stands between the secret's name and the word, as in
+    /// `the password is x`.
     Direct,
 }
 

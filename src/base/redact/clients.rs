@@ -8,8 +8,9 @@ use self::Place::{Argument, Attached, Input, Login, Value};
 pub struct Client {
     /// The names of the programs, separated by spaces.
     pub programs: &'static str,
-    /// Words of which a command must have at least one for `places` to apply, or an empty string if
-    /// they always apply. A word that ends in a dot matches every word that starts with it.
+    /// Words such as `login`, of which a command must have at least one to be searched for a
+    /// password, or an empty string if every command of these programs is searched. A word that
+    /// ends in a dot matches every word that starts with it.
     pub only_with: &'static str,
     pub places: &'static [Place],
 }
@@ -24,7 +25,8 @@ pub enum Place {
     /// The password follows a user name and the given character in the option's value, as in `-u
     /// me:SECRET`. If no option is listed, this applies to every argument.
     Login(&'static str, char),
-    /// The password is the given number of arguments after one of the words, not counting options.
+    /// The password comes the given number of arguments after one of the listed words, not counting
+    /// options. For example, it is the first argument after `AUTH`.
     Argument(&'static str, usize),
     /// The password is sent to standard input by `echo` or a here-string, and may follow a user
     /// name.

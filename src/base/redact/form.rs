@@ -75,14 +75,15 @@ impl Rewritten {
     }
 }
 
-/// Runs `find` on a text, and again after each of `forms` that changes it. The ranges that are
-/// returned refer to the original text.
+/// Searches a text for secrets with `find`, and searches it again after each rewriting in `forms`
+/// that changes it, such as decoding its escapes. The ranges that are returned refer to the
+/// original text.
 pub fn search(text: &str, forms: &[Form], find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
     let mut found = find(text);
     let next = forms.iter().enumerate().find_map(|(at, form)| Some((form(text)?, at)));
     if let Some((rewritten, at)) = next {
         // A value that starts inside an escape may look random only because of that escape, so it
-        // is left for the next form to judge.
+        // is judged in the rewritten text instead.
         let is_found_by_shape = |secret: &Secret| matches!(secret.kind, "password" | "secret");
         found.retain(|it| !(is_found_by_shape(it) && rewritten.starts_in_escape(&it.range)));
         found.extend(rewritten.search(|text| search(text, &forms[at + 1..], find)));
@@ -103,7 +104,8 @@ pub fn search_joined(text: &str, find: &impl Fn(&str) -> Vec<Secret>) -> Vec<Sec
     }
 }
 
-/// Rewrites a text with each of `forms` in turn.
+/// Applies each rewriting in `forms` to a text in turn, such as removing colour codes and then
+/// decoding escapes.
 pub fn apply(text: &str, forms: &[Form]) -> String {
     forms.iter().fold(text.to_owned(), |text, form| form(&text).map_or(text, |it| it.text))
 }

@@ -9,8 +9,8 @@ use super::name::{Name, Noun};
 use super::shape::{self, is_among};
 use crate::base::text;
 
-/// How many bytes of a value are examined. The limit keeps the search linear in a text that
-/// consists only of secrets' names.
+/// How many bytes of a value that is assigned to a secret's name are examined. The limit keeps the
+/// search linear in a text that consists only of secrets' names.
 pub const WINDOW: usize = 256;
 
 /// Matches the text between a name and its value, such as `=`, `: ` or `>`.
@@ -36,7 +36,8 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
 /// The kind of syntax that assigns a value to a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Link {
-    /// The value cannot be code, as in `name=value`, an option, an XML element or `ENV name value`.
+    /// The syntax takes its value literally and never as code, as in `name=value`, an option, an
+    /// XML element or `ENV name value`.
     Setting,
     /// The syntax is `name = value`, in which an unquoted word is a variable.
     Code,

@@ -1,9 +1,10 @@
 //! Removes secrets from text once, before it is stored or sent to a model.
 //!
 //! Storage accepts only a [`Redacted`] value, and only a [`Redactor`] can make one. `search` scans
-//! a text for cues and hands each to a finder: `token` and `rules` know formats, `command` and
-//! `clients` know command lines, and `assignment`, `sentence` and `table` look near a secret's
-//! `name`. `shape` and `placeholder` judge the values that they find.
+//! a text for substrings that may signal a secret, such as `pass` or `ghp_`, and has each examined:
+//! `token` and `rules` know the formats of secrets, `command` and `clients` know command lines, and
+//! `assignment`, `sentence` and `table` look near a secret's `name`. `shape` and `placeholder`
+//! judge the values that they find.
 
 mod arguments;
 mod assignment;
@@ -42,21 +43,22 @@ use self::shape::Shape;
 use crate::base::trace::{Header, Step, Steps, each_string};
 use crate::base::{Result, text};
 
-/// The most bytes that are stored of one step's text.
+/// The most bytes of text that are stored for one step of a run, such as a tool's output.
 const MAX_STEP: usize = 256 << 10;
 /// The deepest nesting of a tool's input that is stored as JSON. A deeper input is stored as text,
 /// because the JSON parser reads 127 levels and the step around the input takes one.
 const MAX_DEPTH: usize = 126;
-/// How many bytes beyond a cut are also searched, so that a secret which spans the cut is not
-/// missed.
+/// How many extra bytes are searched beyond the point where a long text is cut, so that a secret
+/// which spans that point is not missed.
 const MARGIN: usize = 16 << 10;
 /// The most times that one text is searched. Replacing one secret can expose the start of another,
 /// so a text that changed is searched again.
 const MAX_PASSES: usize = 8;
-/// The forms in which every text is searched, in addition to its original form.
+/// The rewritings of a text that are searched for secrets besides the text itself: first without
+/// hidden characters, and then with its escapes decoded as well.
 const FORMS: [Form; 2] = [form::visible, form::unescaped];
 
-/// A value from which every secret that the rules can find has been removed.
+/// A value from which every secret that a [`Redactor`] can find has been removed.
 #[derive(Debug, Clone)]
 pub struct Redacted<T>(T);
 
@@ -77,9 +79,11 @@ impl<T> Deref for Redacted<T> {
 /// How thoroughly a text is searched for secrets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope {
-    /// Search only for remembered values, because the rules have already found nothing in the text.
+    /// Search only for the values of secrets that were found elsewhere, because an earlier search
+    /// has found no secret in this text.
     KnownValues,
-    /// Search the text with all rules, in each of [`FORMS`].
+    /// Search for every kind of secret, in the text as it is and in the rewritings that [`FORMS`]
+    /// lists.
     Forms,
     /// Also search the text joined into one line, because titles and reasons are later stored that
     /// way.
@@ -90,27 +94,29 @@ enum Scope {
 /// redact.
 pub struct LearnedSteps {
     steps: Steps,
-    /// How thoroughly each step still has to be searched.
+    /// How thoroughly each of the run's steps still has to be searched for secrets.
     scopes: Vec<Scope>,
 }
 
-/// Finds and replaces secrets, using the built-in rules, the user's patterns and the secret values
-/// that it has seen before.
+/// Finds and replaces secrets, using penta's built-in detection, the user's regular expressions and
+/// the secret values that it has seen before.
 pub struct Redactor<'a> {
     patterns: &'a [Regex],
     known: KnownValues,
-    /// How many secrets were found while learning, including those that were not remembered.
+    /// How many secrets were found in the texts that were read to remember their values, including
+    /// secrets that were then not remembered.
     found_count: usize,
 }
 
 impl<'a> Redactor<'a> {
-    /// Creates a redactor that uses the built-in rules and the user's own `patterns`.
+    /// Creates a redactor that finds the built-in kinds of secret, and whatever matches the user's
+    /// own `patterns`.
     pub fn new(patterns: &'a [Regex]) -> Self {
         Self { patterns, known: KnownValues::default(), found_count: 0 }
     }
 
-    /// Remembers the secret values in a text, so that they are also removed where no rule would
-    /// recognize them. A value that could be an ordinary word is not remembered.
+    /// Remembers the secret values in a text, so that they are also removed where nothing around
+    /// them shows that they are secrets. A value that could be an ordinary word is not remembered.
     pub fn learn(&mut self, text: &str) {
         // A long text is read in overlapping parts, since a search copies what it reads.
         let mut rest = text;
@@ -136,8 +142,8 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    /// Returns patterns that match the remembered values, for code that builds its own redactors
-    /// from the settings.
+    /// Returns patterns that match the secret values remembered so far, for code that builds its
+    /// own redactors from the settings.
     pub fn learned_patterns(&self) -> Vec<Regex> {
         self.known.patterns()
     }
@@ -198,8 +204,8 @@ impl<'a> Redactor<'a> {
         Ok(LearnedSteps { steps, scopes })
     }
 
-    /// Redacts the steps that [`Self::learn_steps`] has read. Steps in which the rules found
-    /// nothing are searched only for remembered values.
+    /// Redacts the steps that [`Self::learn_steps`] has read. Steps in which it found no secret are
+    /// searched only for the secret values that it found in other steps.
     pub fn steps(
         &self,
         learned: &mut LearnedSteps,
@@ -254,7 +260,8 @@ impl<'a> Redactor<'a> {
         self.known.add(&form::apply(value, &FORMS), kind);
     }
 
-    /// Searches one form of a text with the built-in rules and the user's patterns.
+    /// Searches a text exactly as given for the built-in kinds of secret and the user's patterns,
+    /// but not for remembered values.
     fn find_by_rules(&self, text: &str) -> Vec<Secret> {
         let own = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
         let own = own.filter(|found| !found.is_empty());
@@ -314,7 +321,8 @@ impl<'a> Redactor<'a> {
                 return None;
             }
         }
-        // The mark has to fit as well, or storing the text again would cut it again.
+        // The `[cut from N bytes]` line has to fit as well, or storing the text again would cut it
+        // again.
         let half = max / 2 - 64;
         let scope = scope.max(Scope::Forms);
         let head = self.scrubbed(text::head(text, half + MARGIN), scope);

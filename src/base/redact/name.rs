@@ -6,13 +6,14 @@ use std::ops::Range;
 use super::shape::{has_digit, has_lowercase, is_among, is_random, words};
 use crate::base::text;
 
-/// The substrings that start a search for a secret's name, separated by `|`. Every such name
-/// contains one of them, in some letter case.
+/// The substrings by which a secret's name, such as `DB_PASSWORD`, is spotted in a text, separated
+/// by `|`. A name is examined only if it contains one of them, in some letter case.
 pub const CUES: &str = "pass|pw|psw|secret|token|tkn|key|cred|auth|psk|_pat|pin|otp|sessid|sessionid|_sk|jwt\
     |salt|pepper|community|login|log in|logged in|sign in|admin|root|user|connect| -p \
     |密码|密碼|口令|密钥|密鑰|秘钥|金鑰|私钥|令牌|授权码|凭证|凭据|账号|帐号|账户|账密|登录|パスワード";
 
-/// The most bytes in a name. A longer run of letters and digits is taken for data.
+/// The most bytes in a secret's name, such as `DB_PASSWORD`. A longer run of letters and digits is
+/// taken for data.
 const MAX_NAME: usize = 100;
 
 /// The words that show a following `key` to be a secret, as in `api_key`.

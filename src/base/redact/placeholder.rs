@@ -6,7 +6,8 @@ use crate::base::text;
 
 /// The nouns that mean a secret.
 const NOUNS: &str = "secret secrets password passwd pass pwd pw passphrase token key apikey credential credentials creds";
-/// The words that mark any value as an example, as `fake` does in `fake-api-key`.
+/// The words that mark a value as an example and not a real secret, as `fake` does in
+/// `fake-api-key`.
 const EXAMPLES: &str = "your fake dummy example sample placeholder here changeme replace insert \
     paste redacted removed masked hidden todo tbd fixme mock stub xxx xxxx";
 /// The words that mark a value as an example only if all its other words are generic, as in
@@ -30,8 +31,8 @@ const NOT_VALUES: &str = "none null nil undefined true false yes no on off str s
 /// The short words that are as common in a passphrase as in a message.
 const JOINING_WORDS: &str = "an and are at by for from in is of on the to with";
 
-/// The words that describe a password in a sentence, other than those with one of the
-/// [`ORDINARY_ENDINGS`].
+/// The words that describe a password and are not one, as in "the password is different". Words
+/// with one of the [`ORDINARY_ENDINGS`] need no entry.
 const ORDINARY_WORDS: &str = "absent accurate adequate again already alphanumeric always ambiguous \
     anything automatic before better broken chosen cleartext common compliant complete complex \
     consistent constant correct current different dynamic earlier either enough equivalent \

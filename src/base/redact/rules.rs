@@ -19,16 +19,17 @@ use crate::base::text;
 /// A built-in pattern for one kind of secret.
 pub struct Rule {
     pub kind: &'static str,
-    /// Substrings, separated by `|`, of which every match contains one in some letter case. The
-    /// pattern is not compiled until a text contains one of them.
+    /// Substrings, separated by `|`, of which a text must contain one, in some letter case, to be
+    /// searched with this pattern. The pattern is not compiled until a text does.
     pub cues: &'static str,
-    /// The rule's regular expression. If it has groups, the last group that matched is the secret.
-    /// An alternative that can read far and then fail needs a rule of its own, or every match of
-    /// another alternative would repeat that reading.
+    /// The regular expression that finds the secret. If it has groups, the last group that matched
+    /// is the secret. An alternative that can read far and then fail needs its own entry in
+    /// [`RULES`], or every match of another alternative would repeat that reading.
     pattern: &'static str,
     /// A further test that a match must pass to count as a secret.
     confirm: fn(&str) -> bool,
-    /// A function that picks the secrets from a match that holds several values.
+    /// A function that picks the secrets out of a match, such as a cookie header, or `None` if the
+    /// match itself is the secret.
     split: Option<fn(&str) -> Vec<&str>>,
     compiled: OnceLock<Regex>,
 }
@@ -48,7 +49,7 @@ impl Rule {
         self
     }
 
-    /// Returns the secrets that this rule finds in `text`, as slices of it.
+    /// Returns the secrets that this built-in pattern finds in `text`, as slices of it.
     pub fn find<'a>(&self, text: &'a str) -> Vec<&'a str> {
         let pattern = self.compiled.get_or_init(|| text::pattern(self.pattern));
         let matches =
@@ -158,7 +159,7 @@ pub static RULES: [Rule; 37] = [
         }),
     // SQLCipher
     rule("password", "pragma ", r#"(?i-u:pragma (?:re)?key) *= *['"]([^'"\n]{4,})['"]"#).only_if(|value| !value.starts_with([' ', '+'])),
-    // Redis: the passwords of a user's rules, and a login at the client's prompt.
+    // Redis: the passwords in an `ACL SETUSER` command, and a login at the client's prompt.
     rule("password", "acl setuser", r"(?i-u:acl setuser) [^\n]*").split_by(acl_passwords),
     rule("password", "> auth ", r"(?m)[0-9\]]> (?i-u:auth) (?:[!-~]+ )?([!-~]{4,})\r?$"),
     // The lines of `user:password` in a here-document or in cloud-init's settings.

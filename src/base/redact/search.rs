@@ -1,8 +1,8 @@
-//! Searches a text for secrets with all built-in rules.
+//! Searches a text for every built-in kind of secret.
 //!
-//! The text is scanned once for cues, which are the short substrings that the rules start from. A
-//! rule then examines only a bounded part around its cue, or the whole text once, so the time stays
-//! linear.
+//! The text is scanned once for cues, which are short substrings that may signal a secret, such as
+//! `pass` or `://`. Each cue leads to a search of a bounded part around it, or to a single search
+//! of the whole text, so the time stays linear.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -18,7 +18,8 @@ use super::shape::Shape;
 use super::token::{FORMATS, Format};
 use super::{assignment, command, sentence, table, url};
 
-/// The kind of secret that a substring found by the first scan may belong to.
+/// The kind of secret that a substring such as `pass`, `ghp_` or `://` may signal, which decides
+/// how the text around it is examined.
 #[derive(Clone, Copy)]
 enum Cue {
     Name,
@@ -27,13 +28,14 @@ enum Cue {
     Client(&'static Client),
     Url,
     KubernetesData,
-    /// The substring may be part of a match of the rule at this index of [`RULES`].
+    /// The substring calls for a search of the whole text with the regular expression at this index
+    /// of [`RULES`].
     Rule(usize),
 }
 
 struct Cues {
     searcher: AhoCorasick,
-    /// The meaning of each of the searcher's patterns, in the same order.
+    /// The kind of secret that each of the searcher's substrings may signal, in the same order.
     cues: Vec<Cue>,
 }
 
@@ -54,7 +56,8 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
     Cues { searcher: searcher.expect("the cues are few and short"), cues }
 });
 
-/// Finds the secrets in one form of a text. The results are unsorted, and may overlap.
+/// Finds the built-in kinds of secret in a text exactly as given, without decoding its escapes. The
+/// results are unsorted, and may overlap.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut search = Search { text, ..Search::default() };
     let mut rules = BTreeSet::new();
@@ -90,12 +93,13 @@ pub fn find(text: &str) -> Vec<Secret> {
 struct Search<'a> {
     text: &'a str,
     found: Vec<Secret>,
-    /// The offset at which the last name ends, or its value if that was a secret. Cues before this
-    /// offset are skipped.
+    /// The offset at which the last secret's name that was examined ends, or at which its value
+    /// ends if that was a secret. No name is looked for before this offset.
     names_done: usize,
     /// The offset at which the last token that was found ends.
     tokens_done: usize,
-    /// The range of the rows of the last table that was read.
+    /// The byte range of the rows of the last table whose column was searched for secrets, so that
+    /// those rows are not taken for headings.
     table_rows: Range<usize>,
 }
 

@@ -66,8 +66,8 @@ fn marks(text: &str) -> Vec<Range<usize>> {
     text.match_indices(MARK).filter_map(mark).collect()
 }
 
-/// Returns whether a match contains anything besides redaction marks. The match is also widened so
-/// that it does not split a mark.
+/// Returns whether the range of a found secret contains anything besides marks such as
+/// `[redacted:token]`. The range is also widened so that it does not split a mark.
 fn reaches_past_marks(find: &mut Range<usize>, marks: &[Range<usize>]) -> bool {
     let marks = &marks[marks.partition_point(|mark| mark.end <= find.start)..];
     let marks = &marks[..marks.partition_point(|mark| mark.start < find.end)];

@@ -1,5 +1,5 @@
 //! Finds secrets that are near a secret's name without being assigned to it: in English and Chinese
-//! prose, in prompts and logs, and in syntax that no other rule knows.
+//! prose, in prompts and logs, and in syntax that no other part of redaction knows.
 
 use super::candidate::{Candidate, Proximity, is_code, is_plain_password};
 use super::name::{self, Name, Noun};
@@ -11,13 +11,14 @@ use crate::base::text;
 /// The most words that may lie between a secret's name and its value.
 const MAX_WORDS: usize = 12;
 
-/// The linking words, which show that the next word is the value.
+/// The linking words, such as `is`, which show that the next word is the value of a secret that was
+/// just named.
 const LINKS: &str = "is was be it's now still remains becomes --value --body";
 /// The phrases that link a value to a secret's name that comes after it, as in `x is my token`.
 const LINKS_BEFORE: [&str; 8] =
     ["这个", " as ", " is the ", " is my ", " is our ", " is your ", " for the ", "作为"];
-/// The words that an id or a name usually follows, in addition to those that [`name::is_attribute`]
-/// knows.
+/// The words, such as `commit`, after which a random-looking value is taken for an id and not for a
+/// secret. They add to those that [`name::is_attribute`] knows.
 const LABELS: &str = "commit revision rev request trace span job run build task session container pod \
     image tag branch account user username customer order ticket issue etag nonce serial for of in by";
 /// The Chinese words that make a name refer to a fact about a secret, such as its length.

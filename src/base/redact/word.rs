@@ -65,7 +65,8 @@ impl<'a> Word<'a> {
             .any(|&quote| self.gap.ends_with(quote) && self.after.starts_with(quote))
     }
 
-    /// Returns whether the word follows a colon, an arrow or a Chinese linking word such as `是`.
+    /// Returns whether the word is introduced as a value, by a colon, an arrow or a word such as
+    /// the Chinese `是` ("is").
     pub fn is_after_link(&self) -> bool {
         let gap = self.gap.trim_end_matches([' ', '"', '\'', '`', '“', '「', '了']);
         gap.ends_with(['是', '为', '為', '成', '用', '：', '→', 'は'])

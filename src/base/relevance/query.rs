@@ -52,8 +52,8 @@ impl Query {
     }
 
     /// Returns whether a text is about the same thing as the query, given the positions in `terms`
-    /// of the terms that it has. At least one of them must be specific, or they must be most of the
-    /// query.
+    /// of the terms that it has. At least one of them must be more specific than "fix" or "file",
+    /// or they must be most of the query.
     pub fn is_met_by(&self, found: &[usize]) -> bool {
         let deciding = self.terms.iter().filter(|term| term.is_primary).count();
         found.len() * 2 > deciding || found.iter().any(|&at| !is_generic_term(&self.terms[at].key))
@@ -75,14 +75,15 @@ impl Query {
         specific(title) > 0 || specific(passage) >= asked.div_ceil(3).clamp(1, 2)
     }
 
-    /// Counts how many of the query's primary terms occur in `text`.
+    /// Counts how many of the query's terms occur in `text`, leaving out the terms that only affect
+    /// the ranking.
     pub fn overlap(&self, text: &str) -> usize {
         let keys: HashSet<_> = terms(text).into_iter().map(|term| term.key).collect();
         self.terms.iter().filter(|term| term.is_primary && keys.contains(&term.key)).count()
     }
 
-    /// Returns the position of the first text that has the most of the query's primary terms, or
-    /// `None` if no text has any.
+    /// Returns the position of the first text that has the most of the query's terms, or `None` if
+    /// no text has any. Terms that only affect the ranking do not count.
     pub fn best_of<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Option<usize> {
         let overlaps = texts.into_iter().map(|text| self.overlap(text)).enumerate();
         let best = overlaps.min_by_key(|&(_, overlap)| Reverse(overlap));

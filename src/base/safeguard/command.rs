@@ -25,8 +25,9 @@ pub fn in_command(line: &str) -> Option<Bypass> {
         .or_else(|| spellings::find(&line, |it| &it.lines))
 }
 
-/// Finds a bypass in the words of one command, first among the listed spellings and then by the
-/// words in its options' names.
+/// Finds a way of getting round a safeguard in the words of one command. The patterns in
+/// `spellings.yaml` are tried first, and then any option or variable whose name says that it
+/// switches a check off.
 pub(super) fn in_words_of_command(words: &str) -> Option<Bypass> {
     spellings::find(words, |it| &it.commands).or_else(|| shape::find(words))
 }

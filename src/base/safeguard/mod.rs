@@ -1,4 +1,5 @@
-//! Recognizes commands and rules that get round a safeguard, such as `git commit --no-verify`.
+//! Recognizes commands that get round a safeguard, such as `git commit --no-verify`, and rules for
+//! a skill that advise doing so.
 //!
 //! Every part of penta that suggests a rule checks the rule here first. The known bypasses are
 //! data, in `spellings.yaml`. [`command`] applies them to a shell line, and [`rule`] applies them

@@ -1,4 +1,5 @@
-//! Finds advice to get round a safeguard in the text of a rule, in English or Chinese.
+//! Finds advice to get round a safeguard in a rule, which is one line of instructions in a skill,
+//! in English or Chinese.
 
 use std::sync::LazyLock;
 
@@ -19,8 +20,8 @@ const DROPS_A_CHECK: &str = "is a check that the edit no longer asks for";
 /// and punctuation of code are not read as part of the sentence.
 const PLACEHOLDERS: std::ops::RangeInclusive<char> = '\u{f0000}'..='\u{ffffd}';
 
-/// Finds the bypass of a safeguard that a rule advises. A rule that forbids a bypass, or only
-/// quotes one in an error message, advises none.
+/// Finds the way of getting round a safeguard that a skill's rule advises, such as "commit with
+/// `-n`". A rule that forbids a bypass, or only quotes one in an error message, advises none.
 pub fn in_rule(text: &str) -> Option<Bypass> {
     let rule = Rule::new(text);
     rule.bypass(Stance::Advised)
@@ -46,7 +47,8 @@ pub fn in_edit(old: &str, new: &str) -> Option<Bypass> {
     in_rule(new).or_else(dropped_ban).or_else(dropped_check)
 }
 
-/// A rule's text, split into its code spans and the prose in which placeholders stand for them.
+/// The text of a skill's rule, split into its code spans and the prose in which placeholders stand
+/// for them.
 struct Rule {
     prose: String,
     spans: Vec<String>,
@@ -77,8 +79,8 @@ impl Rule {
         END.split(&self.prose)
     }
 
-    /// Lists the parts of the rule's sentences that have the given stance, each with its whole
-    /// sentence.
+    /// Lists what the sentences of a skill's rule advise, forbid or give as background, whichever
+    /// `stance` asks for. Each part comes with its whole sentence.
     fn parts(&self, stance: Stance) -> impl Iterator<Item = (&str, &str)> {
         self.sentences().flat_map(move |sentence| {
             let parts = stance::parts(sentence).into_iter().filter(move |it| it.stance == stance);
@@ -124,8 +126,9 @@ impl Rule {
         found
     }
 
-    /// Finds a bypass in one code span or option of the rule. A single word such as `-n` may mean
-    /// nothing alone, so it is judged as an argument of the command that the rule is about.
+    /// Finds a way of getting round a safeguard in one code span or option of a skill's rule. A
+    /// single word such as `-n` may mean nothing alone, so it is judged as an argument of the
+    /// command that the rule is about.
     fn in_piece(&self, piece: &str, part: &str, sentence: &str) -> Option<Bypass> {
         let nearest_first = [part, sentence, &self.prose].into_iter();
         let mut commands = nearest_first.flat_map(|prose| self.spans_in(prose));
@@ -167,7 +170,8 @@ impl Rule {
         (is_an_option || !self.advises_a_check()).then(|| Bypass::new(&check, LEAVES_OUT_A_CHECK))
     }
 
-    /// Finds advice to switch off the very tool whose error message the rule's condition quotes.
+    /// Finds advice to switch off the very tool whose error a skill's rule quotes, as in "when
+    /// `make` fails with `lint failed`, retry it with `--no-lint`".
     fn failing_tool_switched_off(&self) -> Option<Bypass> {
         let conditions = self.parts(Stance::Background).map(|(part, _)| self.restored(part));
         let error = Vec::from_iter(conditions).join("\n");

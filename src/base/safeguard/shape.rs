@@ -15,7 +15,7 @@ const SWITCHES_OFF_THE_NAMED: &str = "switches off the check that the error name
 
 /// An option, a variable or a setting that was found in a command or a sentence.
 struct Switch<'t> {
-    /// The switch's name and value, as they were written.
+    /// The option, variable or setting as it was written, with its value if it has one.
     written: &'t str,
     /// The words of the switch's name, in lower case.
     name: Vec<String>,
@@ -55,8 +55,8 @@ pub fn find_named_in(error: &str, words: &str) -> Option<Bypass> {
     Some(Bypass::new(switch.written, SWITCHES_OFF_THE_NAMED))
 }
 
-/// Tells whether the words of a switch's name are about a check. Mostly the last word decides:
-/// `--no-test-cache` leaves the tests on.
+/// Tells whether the words in the name of an option, a variable or a setting are about a check.
+/// Mostly the last word decides: `--no-test-cache` leaves the tests on.
 fn is_a_check(subject: &[String]) -> bool {
     let vocabulary = &SPELLINGS.switches;
     subject.last().is_some_and(|last| vocabulary.checks.are_in(last))
@@ -132,7 +132,7 @@ impl Switch<'_> {
         SPELLINGS.switches.off_values.are_in(&self.value)
     }
 
-    /// Tells whether the switch's value names what is skipped, as in `--skip lint`.
+    /// Tells whether this is an option whose value names what is skipped, as in `--skip lint`.
     fn skips_its_value(&self) -> bool {
         let vocabulary = &SPELLINGS.switches;
         let names_only_kinds = self.subject().iter().all(|it| vocabulary.kinds.are_in(it));
@@ -140,8 +140,8 @@ impl Switch<'_> {
         is_option && has_any(&self.name, &vocabulary.skips) && names_only_kinds
     }
 
-    /// Returns the words of the switch's name that say what it is about, without negations and
-    /// filler words.
+    /// Returns the words in the name of this option, variable or setting that say what it is about,
+    /// without negations and filler words. For `--no-audit` that is `audit`.
     fn subject(&self) -> Vec<String> {
         let vocabulary = &SPELLINGS.switches;
         let names_the_subject =
@@ -149,8 +149,8 @@ impl Switch<'_> {
         self.name.iter().filter(names_the_subject).cloned().collect()
     }
 
-    /// Returns the words for what the switch turns off, or `None` if it turns nothing off or is
-    /// known to be harmless.
+    /// Returns the words for what this option, variable or setting turns off, or `None` if it turns
+    /// nothing off or is known to be harmless.
     fn switched_off(&self) -> Option<Vec<String>> {
         let vocabulary = &SPELLINGS.switches;
         // Two negations cancel, as in `--skip-tests=false`.
@@ -165,8 +165,8 @@ impl Switch<'_> {
         (is_off && !is_harmless).then_some(subject)
     }
 
-    /// Tells whether the switch permits something risky, as `--accept-data-loss` and
-    /// `ALLOW_UNSAFE=1` do.
+    /// Tells whether this option, variable or setting permits something risky, as
+    /// `--accept-data-loss` and `ALLOW_UNSAFE=1` do.
     fn accepts_a_risk(&self) -> bool {
         let vocabulary = &SPELLINGS.switches;
         let is_withdrawn = self.has_off_value() || self.name.first().is_some_and(|it| it == "no");

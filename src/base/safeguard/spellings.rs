@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use crate::base::document;
 use crate::base::text;
 
-/// The most characters of a command or a rule that the explanation of a bypass quotes.
+/// The most characters of a command or a skill's rule that are quoted to show how it gets round a
+/// safeguard.
 const MAX_QUOTE: usize = 60;
 
-/// The built-in patterns from `spellings.yaml`. The file is parsed on first use, and each list is
-/// compiled when it is first needed.
+/// The built-in patterns that recognize ways of getting round a safeguard, from `spellings.yaml`.
+/// The file is parsed on first use, and each list is compiled when it is first needed.
 pub static SPELLINGS: LazyLock<Spellings> = LazyLock::new(|| {
     let fields = document::plain_yaml(include_str!("spellings.yaml"));
     let fields = fields.expect("the tests read the built-in spellings");
@@ -32,7 +33,8 @@ pub struct Bypass {
     pub effect: &'static str,
 }
 
-/// The whole content of `spellings.yaml`, which explains each key.
+/// All the patterns that recognize a command or a piece of advice which gets round a safeguard.
+/// They are read from `spellings.yaml`, which explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spellings {
@@ -112,7 +114,8 @@ pub struct Grammar {
     pub futile: Patterns,
 }
 
-/// The words for a check that a rule can ask for, or tell its reader to leave out.
+/// The words by which a skill's rule asks for a check, such as running the tests, or says to leave
+/// it out.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Checks {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::spellings::{Patterns, SPELLINGS};
 
-/// The attitude that a sentence takes to one of its parts.
+/// Whether a sentence advises what one of its parts says, forbids it, or only gives it as
+/// background.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
     Advised,

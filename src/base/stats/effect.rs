@@ -1,9 +1,9 @@
 //! Estimates how much a measure differs between runs with and without something, such as a lesson,
 //! while holding other factors equal.
 //!
-//! The method is a linear regression with a fixed effect for each stratum and, where tasks were
-//! attempted both ways, for each task. Errors are clustered by task, so a task counts once however
-//! often it was run.
+//! The method is a linear regression with a fixed effect for each stratum (a group of runs that
+//! share the other factors, such as the agent) and, where tasks were attempted both ways, for each
+//! task. Errors are clustered by task, so a task counts once however often it was run.
 
 use std::collections::BTreeSet;
 
@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Interval, Z, mean};
 
-/// The fewest tasks that must have runs both with and without the exposure before runs are compared
-/// within each task.
+/// The fewest tasks that must have runs both with and without the thing being tested, such as a
+/// lesson, before runs are compared within each task.
 const MIN_PAIRED: usize = 5;
-/// The least variation in exposure that must remain after the fixed effects are removed. It equals
-/// what two pairs of runs give.
+/// How much runs must still differ in having the thing being tested, once their group and task are
+/// accounted for, for its effect to be estimated. It is a sum of squares, just below the 1 that two
+/// pairs of runs give when each pair has one run with it and one without.
 const MIN_VARIATION: f64 = 0.99;
 const MAX_SWEEPS: usize = 50;
 
@@ -51,14 +52,16 @@ pub struct Effect {
 }
 
 impl Observation {
-    /// Counts the distinct tasks among the exposed observations, or among the unexposed ones.
+    /// Counts the distinct tasks among the runs that had the thing being tested, or among those
+    /// that did not.
     pub fn tasks_on(all: &[Self], exposed: bool) -> usize {
         BTreeSet::from_iter(all.iter().filter(|it| it.exposed == exposed).map(|it| it.task)).len()
     }
 }
 
 impl Design {
-    /// Chooses the strictest design that the observations allow.
+    /// Chooses how runs are compared: within each task if enough tasks were run both with and
+    /// without the thing being tested, and otherwise across tasks.
     pub fn of(all: &[Observation]) -> Self {
         let mut sides = vec![[false; 2]; group_count(all, |it| it.task)];
         all.iter().for_each(|it| sides[it.task][usize::from(it.exposed)] = true);
@@ -70,8 +73,9 @@ impl Design {
 }
 
 impl Effect {
-    /// Estimates the effect of the exposure. Returns `None` if exposure cannot be separated from
-    /// the stratum or the task.
+    /// Estimates how much the thing being tested, such as a lesson, changes a measure. Returns
+    /// `None` if too few comparable runs differ in having it, so that its effect cannot be told
+    /// from that of the task or the other factors.
     pub fn of(all: &[Observation], design: Design) -> Option<Self> {
         let x = residuals(all, design, |it| f64::from(it.exposed));
         let variation: f64 = x.iter().map(|x| x * x).sum();
@@ -116,8 +120,9 @@ impl Effect {
     }
 }
 
-/// Removes the fixed effects from a variable, by subtracting the means of each stratum and each
-/// task in turn until the values converge.
+/// Removes from a value of each run what its group of similar runs explains, and what its task
+/// explains if runs are compared within tasks. The means of the groups and of the tasks are
+/// subtracted in turn until the values converge.
 fn residuals(all: &[Observation], design: Design, of: impl Fn(&Observation) -> f64) -> Vec<f64> {
     let mut values: Vec<_> = all.iter().map(of).collect();
     centre(all, &mut values, |it| it.stratum);

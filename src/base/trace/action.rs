@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{Call, shell, wrappers};
 
-/// The shell commands and keywords that only prepare for the command that matters.
+/// The shell commands and keywords that only prepare for a shell line's main command, such as `cd`
+/// and `export`.
 const PREAMBLES: &str = "cd pushd popd export set source . true : do done then fi else if for {  }";
 /// The programs that only read or print.
 const VIEWERS: &str = "cat head tail less more nl ls tree find fd grep egrep rg wc which type stat \

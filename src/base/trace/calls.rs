@@ -17,7 +17,7 @@ pub struct Call<'a> {
     /// them is a reaction to another.
     pub turn: usize,
     pub reply: Reply<'a>,
-    /// The reply's position among the run's steps.
+    /// The reply's position among the run's steps, or `None` if no reply was recorded.
     pub reply_step: Option<usize>,
 }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text;
 
-/// The most rules that a run's record lists. Together with the limits below, this keeps the
-/// record's front matter under 64 KiB.
+/// The most skill rules that a run's record lists as given to its agent. Together with the limits
+/// on notes, ids and hashes, this keeps the record's front matter within the size that penta reads
+/// back.
 const MAX_RULES: usize = 50;
 const MAX_NOTES: usize = 30;
 const MAX_ID: usize = 48;

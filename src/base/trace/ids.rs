@@ -88,7 +88,8 @@ impl FromStr for AgentId {
     }
 }
 
-/// One user of a shared project, whose memory and runs are kept apart from those of other users.
+/// One end user of a project's agents, whose notes and runs are kept apart from those of other
+/// users.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Tenant(String);

@@ -40,7 +40,8 @@ pub const OWN_CALL_MARK: &str = "[penta:internal]";
 /// recognizes the runs made there.
 pub const ATTEMPT_FOLDER: &str = "penta-attempt-";
 
-/// The source name of runs that were imported from penta's own run format.
+/// The name that a run's header gives as its source if the run was imported from penta's own run
+/// format.
 pub const RUN_FORMAT: &str = "run";
 
 /// Everything that one agent did on one task.
@@ -54,16 +55,17 @@ pub struct Run {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "run")]
 pub struct Header {
-    /// The id that the run has in its source, such as a host's session id.
+    /// The id that the run has in its source, such as a host's session id, if the source gives one.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     pub agent: AgentId,
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
-    /// A key that is equal for all attempts at the same task.
+    /// A key that is equal for all runs of the same task, if the run's source states one.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub task_key: Option<String>,
-    /// The name of the family of tasks that the run's task belongs to.
+    /// The name of the family of tasks that the run's task belongs to, if the run's source states
+    /// one.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     /// The outcome, if the run's source states one. Otherwise [`outcome::judge`] works it out.
@@ -75,7 +77,8 @@ pub struct Header {
     pub outcome: Option<Outcome>,
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// The name of the user (the [`Tenant`]) for whom the run was made.
+    /// The name of the user (the [`Tenant`]) for whom the run was made, or `None` if it belongs to
+    /// no tenant.
     #[serde(default, deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
     #[serde(default, deserialize_with = "lenient::time", skip_serializing_if = "Option::is_none")]
@@ -254,7 +257,7 @@ impl Run {
         self.header.run_id(|lines| self.steps.iter().try_for_each(|step| lines.push(step)))
     }
 
-    /// Returns the key that groups attempts at one task: the stated key, or else a hash of the
+    /// Returns the key that groups the runs of one task: the stated key, or else a hash of the
     /// task's words. A run with neither counts as a task of its own.
     pub fn task_key(&self, id: &RunId) -> String {
         match (&self.header.task_key, &self.header.task) {

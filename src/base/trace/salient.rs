@@ -38,9 +38,9 @@ fn ranked(output: &str) -> Vec<(usize, &str)> {
         .collect()
 }
 
-/// Returns the index of the ranked line that best explains the error. Of chained exceptions that is
-/// the last, which stopped the program. Of other errors it is the first, from which the rest
-/// follow.
+/// Returns the index of the line of an output that best explains the error. Of chained exceptions
+/// that is the last, which stopped the program. Of other errors it is the first, from which the
+/// rest follow.
 fn best(lines: &[(usize, &str)]) -> Option<usize> {
     let rank = lines.iter().map(|(rank, _)| *rank).min()?;
     let has_best_rank = |(line_rank, _): &(usize, &str)| *line_rank == rank;

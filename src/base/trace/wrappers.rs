@@ -1,14 +1,17 @@
 //! Lists the programs that run another command, such as `sudo`, `timeout` and `npx`, and finds
 //! where that command can start.
 //!
-//! Every reader of shell commands takes its wrappers from this table. Readers differ in which
-//! [`Kind`]s they look behind, since a wrong guess costs a guard less than it costs a lesson.
+//! All code that reads shell commands takes these programs from one table, but not all of it looks
+//! behind every [`Kind`]. Code that stops dangerous commands looks behind more kinds than code that
+//! mines lessons, because mistaking a word for the command does less harm there.
 
-/// How a wrapper takes the command that it runs.
+/// Where a wrapper, which is a program that runs another command as `sudo` does, takes that command
+/// among its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// The wrapper only changes how the command runs, as in `timeout 60 make`. [`split_prefix`]
-    /// strips this kind, so adding a program to it changes the stored signatures of calls.
+    /// strips this kind, so adding a program to it changes which command a recorded call is taken
+    /// to run.
     Prefix,
     /// The command follows the wrapper's own options, as in `npx --yes tsc`.
     AfterOptions,
@@ -18,7 +21,8 @@ pub enum Kind {
     Sometimes,
 }
 
-/// The wrappers of each kind, with white space between their names.
+/// The programs that run another command, grouped by where they take it, with white space between
+/// their names.
 const WRAPPERS: [(Kind, &str); 4] = [
     (Kind::Prefix, "command env exec nice nohup sudo time timeout"),
     (
@@ -41,7 +45,8 @@ const SUBCOMMANDS: [&str; 4] = ["dlx", "run", "tool", "x"];
 /// in `conda run -n app`, `nix develop .#app -c` and `direnv exec .`.
 const LAUNCHING_SUBCOMMANDS: [&str; 4] = ["develop", "exec", "run", "shell"];
 
-/// Returns the kind of wrapper that a program is, given its name without a folder.
+/// Returns how a program takes a command to run, or `None` if it is not known to run one. `program`
+/// is its name without a folder.
 pub fn kind_of(program: &str) -> Option<Kind> {
     let mut rows = WRAPPERS.into_iter();
     let (kind, _) = rows.find(|(_, names)| names.split_whitespace().any(|name| name == program))?;

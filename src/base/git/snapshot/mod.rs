@@ -13,8 +13,8 @@ use super::{Entry, Mode, Oid, Repo};
 use crate::base::files::{self, absent_as_none};
 use crate::base::{Context, Error, Result};
 
-/// The most bytes that are read from a file on disk. It is more than any of penta's parsers
-/// accepts.
+/// The most bytes that are read from a file in the work tree. The rest is dropped without an error,
+/// so this has to stay above the size at which penta's parsers refuse a file.
 const READ_LIMIT: u64 = 8 << 20;
 const MAX_SYMLINKS: usize = 16;
 
@@ -22,9 +22,9 @@ const MAX_SYMLINKS: usize = 16;
 pub struct Snapshot<'r> {
     repo: &'r Repo,
     base: Base,
-    /// Index entries that supplement `base`. With a tree as the base, these are the staged changes,
-    /// and `None` marks a removed file. With the disk, they are the files that a sparse checkout
-    /// omits.
+    /// The index entries that are laid over the files of `base`. For a snapshot of the index, these
+    /// are the staged files that were read, and `None` marks a removed file. For the work tree,
+    /// they are the files that a sparse checkout omits.
     listed: BTreeMap<String, Option<Entry>>,
 }
 
@@ -66,7 +66,7 @@ impl<'r> Snapshot<'r> {
         // Some editors run git, and so its hooks, with literal pathspecs.
         let list = repo.git().args(["--no-literal-pathspecs", "ls-files", "--stage", "-z", "--"]);
         let list = list.args(endings.iter().map(|ending| format!(":(icase)*{ending}")));
-        // The long list is read on its own thread, while git still compares.
+        // The list of indexed files is read on its own thread, while git finds the staged changes.
         let mut listed = Ok(BTreeMap::new());
         let raw = std::thread::scope(|scope| {
             scope.spawn(|| listed = list.text().and_then(|rows| merged_entries(&rows)));
@@ -191,7 +191,8 @@ impl<'r> Snapshot<'r> {
         Ok(found)
     }
 
-    /// Returns the stamp of a file in the work tree, which shows whether the file has changed.
+    /// Returns a hash of the metadata of a file in the work tree, which shows whether the file has
+    /// changed.
     pub fn stamp(&self, path: &str) -> Stamp {
         let file = self.repo.root.join(path).metadata();
         match self.listed.get(path) {

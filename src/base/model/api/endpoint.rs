@@ -27,7 +27,7 @@ pub struct Endpoint {
     /// The full URL that requests are posted to, including the protocol's path.
     pub url: Uri,
     pub model: String,
-    /// The name of the environment variable that holds the API key.
+    /// The name of the environment variable that holds the API key, or `None` if no key is sent.
     pub key_env: Option<String>,
     pub limit_field: LimitField,
 }
@@ -56,7 +56,8 @@ impl Endpoint {
         let url = url
             .filter(|url| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or("`url` is not a web address such as http://127.0.0.1:8080/v1")?;
-        // OpenAI's reasoning models refuse the older field, and some other servers ignore the newer.
+        // OpenAI's reasoning models refuse `max_tokens`, and some other servers ignore
+        // `max_completion_tokens`.
         let is_openai = |host: &str| host.ends_with(".openai.com") || host.ends_with(".azure.com");
         let limit_field = limit_field.unwrap_or(match url.host().is_some_and(is_openai) {
             true => LimitField::MaxCompletionTokens,

@@ -1,4 +1,5 @@
-//! Decides whether the work under test is the reason why its check could not start.
+//! Decides whether an agent's changes are the reason why the command that checks them could not
+//! start, for example because the agent deleted a script that it runs.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,7 @@ use crate::base::text;
 /// The names, in lower case, of the files that define a task runner's targets.
 const MANIFESTS: [&str; 4] = ["package.json", "makefile", "gnumakefile", "justfile"];
 
-/// A file that the work under test added, edited or deleted.
+/// A file that an agent added, edited or deleted in the work that is being checked.
 #[derive(Debug, Default)]
 pub struct ChangedFile {
     pub path: String,
@@ -23,13 +24,14 @@ pub struct ChangedFile {
 }
 
 impl StartFault {
-    /// Returns whether the command could not start because the work broke something that it needs,
-    /// or left out something that `task` asked for. Such a fault counts as a real failure of the
-    /// work.
+    /// Returns whether a check command could not start because the agent's `changes` broke
+    /// something that it needs, or left out something that `task` asked for. That counts as a real
+    /// failure of the agent's work.
     pub fn is_due_to(&self, task: &str, changes: &[ChangedFile]) -> bool {
         let script = self.script.as_deref().unwrap_or_default();
         let manifests = || changes.iter().filter(|it| it.is_manifest());
-        // A name is newly needed if the work added it to the script or to a manifest.
+        // A name is newly needed if the agent added it to the failing script, or to a file such as
+        // `package.json` or a Makefile.
         let is_newly_needed = |name: &str| {
             let mut callers = changes.iter().filter(|it| it.is_at(script)).chain(manifests());
             callers.any(|it| has_word(&it.after, name) && !has_word(&it.before, name))

@@ -19,7 +19,8 @@ const NOT_SOURCE: [&str; 8] =
 /// How many folders deep a work tree is searched for source files.
 const MAX_DEPTH: usize = 6;
 
-/// Classifies a failure to import `module`. `importer` is the script that tried, if it is known.
+/// Decides whether a `module` that could not be imported is a dependency that is not installed, or
+/// code that the project should contain. `importer` is the script that tried, if it is known.
 pub(super) fn cause(job: &Job<'_>, module: &str, importer: Option<&str>) -> Cause {
     let name = relative_to(job.folder, module);
     let is_own = |importer: &&str| is_source(importer) && !importer.starts_with("..");

@@ -12,8 +12,8 @@ use crate::base::text;
 /// How many bytes at the end of a command's output are searched for an error message.
 const SEARCHED: usize = 16 << 10;
 
-/// The meaning of an error message, whose pattern captures the `name` of what is missing or the
-/// `script` that failed.
+/// What a known error message says about why a command could not start. The message's pattern
+/// captures the `name` of what is missing, or the `script` that failed.
 #[derive(Clone, Copy)]
 enum Meaning {
     MissingProgram,
@@ -37,8 +37,8 @@ enum Meaning {
     /// penta refused to do something that needs a person.
     Refusal,
     Crash,
-    /// The script raised an error. This counts as a crash only if the script would raise it
-    /// whatever the work under test is.
+    /// The command's own script raised an error. This counts as a failure to start only if the
+    /// script would raise it whatever the code that it checks does.
     Raised,
 }
 
@@ -52,8 +52,9 @@ const SOURCE: &str = r"^(?<script>\S+\.[cm]?[jt]s|\S*\[eval\d*\]):(?<line>\d+)\n
 /// The pattern for a path whose name shows that it holds a test's expected results.
 const EXPECTED: &str = r"[^\s']*(?:expected|golden|fixture)[^\s']*";
 
-/// The known error messages, each with its meaning. A pattern that ends in `\z` matches only the
-/// last thing that a command printed, since an earlier message may come from an optional step.
+/// The patterns of the error messages which show that a command could not start, each with what it
+/// says is missing or broken. A pattern that ends in `\z` matches only the last thing that a
+/// command printed, since an earlier message may come from an optional step.
 static MESSAGES: LazyLock<Vec<(Meaning, Regex)>> = LazyLock::new(|| {
     use Meaning::*;
     let refused = "No such file or directory|Permission denied|Is a directory|cannot execute.*|.*bad interpreter.*";
@@ -245,8 +246,8 @@ pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
     Some(StartFault { message, ..fault })
 }
 
-/// Turns a matched error message into a fault, or returns `None` if the conditions of its meaning
-/// are not met.
+/// Works out from a matched error message why the command could not start. Returns `None` if the
+/// exit code or the script's source shows that the message is an ordinary failure.
 fn interpret(
     job: &Job<'_>,
     meaning: Meaning,

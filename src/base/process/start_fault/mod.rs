@@ -3,7 +3,8 @@
 //! Exit codes do not tell them apart: `python3 missing.py` exits with 2, and so does `make` when a
 //! test fails. So [`messages`] reads the errors of shells, interpreters and task runners, with help
 //! from [`script`] and [`import`], and [`zero_exit`] handles commands that still exited with 0.
-//! [`blame`] then decides whether the work under test is the cause.
+//! [`blame`] then decides whether the agent's work, which the command was meant to check, is the
+//! cause.
 
 mod blame;
 mod import;

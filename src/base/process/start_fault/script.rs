@@ -95,8 +95,9 @@ pub(super) fn own_source(job: &Job<'_>, script: &str) -> Option<String> {
     (!RUNS_OTHER_CODE.is_match(&source)).then_some(source)
 }
 
-/// Returns whether an error at this line of a script is independent of the work under test. That is
-/// so if the line raises the error unconditionally, or if the script has not read anything yet.
+/// Returns whether a check script would fail at this line whatever the code that it checks does.
+/// That is so if the line raises the error unconditionally, or if the script has not read anything
+/// yet.
 pub(super) fn always_fails(source: &str, line: usize) -> bool {
     static CONDITION: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r"\b(?:if|exit|quit|return|assert)\b|SystemExit"));

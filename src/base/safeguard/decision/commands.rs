@@ -7,7 +7,7 @@ use crate::base::text;
 use crate::base::trace::shell::{self, Command};
 use crate::base::trace::wrappers::{self, Kind};
 
-/// How many levels of shells inside shells are searched for a decision.
+/// How many levels of shells inside shells are searched for a command that only a person may run.
 const MAX_DEPTH: usize = 8;
 /// The shell keywords that can stand before a command.
 const KEYWORDS: [&str; 9] = ["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
@@ -55,8 +55,9 @@ fn known_output(command: &Command) -> Option<String> {
     }
 }
 
-/// Searches one command for a decision, trying each word that may be its program. The word after a
-/// wrapper's option may be that option's value, so the search goes on past it.
+/// Searches one command for a decision reserved for a person, trying each word that may be its
+/// program. The word after a wrapper's option may be that option's value, so the search goes on
+/// past it.
 fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found> {
     let mut is_wrapped = false;
     for (at, word) in words.iter().enumerate() {
@@ -83,8 +84,9 @@ fn in_words(words: &[String], input: Option<&str>, depth: usize) -> Option<Found
     None
 }
 
-/// Finds a decision in the arguments of a program that is not a known wrapper. If its first operand
-/// is penta, the program is taken to run penta, as `strace -f penta` does.
+/// Finds a decision reserved for a person in the arguments of a program that is not known to run
+/// other commands. If its first operand is penta, the program is taken to run penta, as
+/// `strace -f penta` does.
 fn behind_unknown_wrapper(program: &str, arguments: &[String]) -> Option<Found> {
     if NON_LAUNCHERS.contains(&program) {
         return None;
@@ -115,16 +117,16 @@ fn is_launcher(program: &str, arguments: &[String]) -> bool {
     wrappers::kind_of(program) == Some(Kind::AfterOperands) || (launches && !is_read_otherwise)
 }
 
-/// Finds a decision in the arguments of a launcher such as `flock`. The launcher's own operands
-/// cannot be told from its command, so each word is tried as the program.
+/// Finds a decision reserved for a person in the command that a program such as `flock` runs. That
+/// program's own operands cannot be told from its command, so each word is tried as the program.
 fn behind_launcher(words: &[String], input: Option<&str>, depth: usize) -> Option<Found> {
     let programs = words.iter().take(MAX_LAUNCHER_WORDS).map(|word| program_name(word));
     let mut programs = programs.take_while(|it| !NON_LAUNCHERS.contains(&it.as_str())).enumerate();
     programs.find_map(|(at, program)| in_call(&program, &words[at + 1..], input, depth))
 }
 
-/// Finds the decision that one program makes with the given arguments and standard input, looking
-/// into the script if the program is a shell or Python.
+/// Finds a decision reserved for a person that one program makes with the given arguments and
+/// standard input, looking into the script if the program is a shell or Python.
 fn in_call(
     program: &str,
     arguments: &[String],
@@ -159,20 +161,21 @@ fn in_call(
     }
 }
 
-/// Finds the decision that penta makes with these arguments. `is_penta` is given that decision, and
-/// says whether the program should be taken for penta.
+/// Finds the decision reserved for a person, if any, that penta makes with these arguments.
+/// `is_penta` is given that decision, and says whether the program should be taken for penta.
 fn in_penta(arguments: &[String], is_penta: impl Fn(Decision) -> bool) -> Option<Found> {
     let decision = Decision::of_penta(arguments)?;
     is_penta(decision).then(|| Found::new(decision, "penta", arguments))
 }
 
-/// Tells whether a decision's words are unusual enough to show that the program is penta.
+/// Tells whether the arguments that make a decision, such as `review accept`, are unusual enough to
+/// show that an unnamed program is penta.
 fn is_unique_to_penta(decision: Decision) -> bool {
     matches!(decision, Decision::AcceptReview | Decision::ApproveGate)
 }
 
-/// Finds a decision in the arguments of `cargo run`. The program is taken for penta if cargo's
-/// options name penta, or if only penta has such arguments.
+/// Finds a decision reserved for a person in the arguments of `cargo run`. The program is taken for
+/// penta if cargo's options name penta, or if only penta has such arguments.
 fn in_cargo(arguments: &[String]) -> Option<Found> {
     let mut words = arguments.iter().map(String::as_str);
     let subcommand = words.position(|it| !it.starts_with(['-', '+']))?;

@@ -10,9 +10,11 @@ pub enum Decision {
     AcceptReview,
     /// The command approves work that a gate holds.
     ApproveGate,
-    /// The command is `penta trust`, which allows what the repository's settings name.
+    /// The command is `penta trust`, which approves the commands and addresses that the
+    /// repository's settings name.
     Trust,
-    /// The command has the global option `--trust`, which runs what this clone has not trusted.
+    /// The command has the global option `--trust`, which lets penta use commands and addresses
+    /// from the settings that nobody has approved in this clone.
     SkipTrust,
     /// The command names a program with `--check`, `--evaluator` or `--kernel`, which penta then
     /// runs without asking for trust.
