@@ -21,8 +21,8 @@ const WAITING_LIMIT: usize = 4 << 20;
 pub struct Batch<'p> {
     project: &'p Project,
     pub report: Imported,
-    /// Whether tags and aliases may assign a run to another agent. They may not if the user has
-    /// named the agent.
+    /// Whether an `[agent: NAME]` tag in a run's task, or an alias in the settings, may assign the
+    /// run to another agent. They may not if the user has named the agent for the import.
     renames: bool,
     journal: Journal<'p>,
     writer: Writer<'p>,
@@ -164,8 +164,9 @@ impl<'p> Batch<'p> {
         kept.par_iter_mut().try_for_each(|run| traces.save(run))
     }
 
-    /// Adds a run to the commit if it has new information. Returns whether this revision will be
-    /// the current one in the journal, in which case its trace should be saved.
+    /// Adds a revision of a run to the import's commit, if it says anything that the journal lacks.
+    /// Returns whether this revision will be the run's current one, in which case its trace should
+    /// be saved.
     fn record(&mut self, run: &mut ArchivedRun, path: &str, line: usize) -> Result<bool> {
         let id = run.record.id.clone();
         let progress = run.record.progress();

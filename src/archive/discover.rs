@@ -15,7 +15,8 @@ use crate::hosts::history::{Owners, Search, Searched};
 use crate::store::cache::Tally;
 use crate::store::project::Project;
 
-/// The result of importing hosts' own history, with a first view of the archive.
+/// The result of importing hosts' own history, with each agent's run counts and the errors that
+/// recur in the archive afterwards.
 #[derive(Debug, Serialize)]
 pub struct Discovered {
     #[serde(flatten)]

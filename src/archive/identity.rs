@@ -1,11 +1,12 @@
-//! Decides which agent a run belongs to when its host gave it a generic name: first by a tag in the
-//! task, and then by the alias rules.
+//! Decides which agent a sub-agent's run is counted for. An `[agent: NAME]` tag in the task
+//! replaces the name of a host's built-in agent, and then `library.aliases` may rename any agent.
 
 use crate::base::trace::{AgentId, Header};
 use crate::hosts;
 use crate::store::config::Library;
 
-/// Returns the agent that a run is counted for, after tags and aliases are applied.
+/// Returns the agent that a run is counted for, after any `[agent: NAME]` tag in its task and the
+/// aliases in the settings are applied. A main conversation is never renamed.
 pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
     if header.origin.conversation {
         return header.agent.clone();
@@ -13,8 +14,8 @@ pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
     agent_for(&header.agent, header.task.as_deref(), settings)
 }
 
-/// Returns penta's name for a sub-agent that its host calls `given`, after tags and aliases are
-/// applied.
+/// Returns penta's name for a sub-agent that its host calls `given`, after any `[agent: NAME]` tag
+/// in its task and the aliases in the settings are applied.
 pub fn agent_for(given: &AgentId, task: Option<&str>, settings: &Library) -> AgentId {
     let is_generic = hosts::is_built_in_agent(given) && !given.is_main();
     let agent =

@@ -18,9 +18,10 @@ const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
 
 #[derive(Default)]
 pub struct Options {
-    /// The agent that every imported run counts for, whatever its transcript says.
+    /// The agent that every imported run counts for, whatever its transcript says, if the user has
+    /// named one.
     pub agent: Option<AgentId>,
-    /// The tenant of the imported runs that name no tenant.
+    /// The tenant to assign to the imported runs that name none, if the user has given one.
     pub user: Option<String>,
 }
 
@@ -50,7 +51,8 @@ pub fn import_runs(project: &Project, runs: impl IntoIterator<Item = Run>) -> Re
     batch.commit()
 }
 
-/// Imports the sources as one commit to the journal, and returns `report` with the results added.
+/// Imports transcript files and streams as one commit to the journal, and returns `report` with the
+/// results added.
 pub(super) fn import_sources(
     project: &Project,
     sources: Vec<Source>,
@@ -78,7 +80,8 @@ pub(super) fn import_sources(
     importer.batch.commit()
 }
 
-/// Lists the sources that a path stands for: standard input, one file, or a folder's JSON files.
+/// Lists the inputs to import for a path: standard input for `-`, one file, or the JSON files at
+/// any depth in a folder.
 fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
     if path == Path::new("-") {
         return vec![Source::Stream { name: "<stdin>".into(), rows: Box::new(std::io::stdin()) }];
@@ -131,7 +134,7 @@ struct Importer<'a> {
     options: &'a Options,
     /// The name of the input that is being read.
     name: String,
-    /// An error of the repository, such as a full disk, which ends the whole import.
+    /// The error in storing a run, such as a full disk, if there was one. It ends the whole import.
     fault: Option<Error>,
 }
 

@@ -12,9 +12,9 @@ use crate::store::journal::traces::Traces;
 use crate::store::journal::{CLAIMS, Journal, LogKind, Quotes};
 use crate::store::project::Project;
 
-/// The local folders that may quote a purged run but cannot simply be deleted: the watcher's state
-/// and daily reports, the answers that hooks relay between sub-agents, and the answers that wait
-/// for a check.
+/// The local folders that may quote a purged run but cannot simply be deleted. They hold the
+/// watcher's state and daily reports, the answers that hooks relay between sub-agents, and the
+/// answers to tasks that have yet to be checked.
 const QUOTING_FOLDERS: [&str; 3] = ["watch", "hooks/sessions", "unchecked"];
 
 /// Removes the local data about runs that were forgotten or purged since the journal was at
@@ -56,8 +56,8 @@ pub fn pages_folder(repo: &Repo) -> PathBuf {
     repo.local_dir().join("pages")
 }
 
-/// Rewrites this clone's task claims that contain purged text. Local claims exist only until the
-/// queue is first shared.
+/// Removes purged text from this clone's claims, the refs by which workers take tasks. Such refs
+/// are local only until the task queue is first shared.
 fn replace_claims(repo: &Repo, journal: &Journal<'_>) -> Result<()> {
     for (name, tip) in repo.refs(&[CLAIMS])? {
         if let Some(new) = journal.purged_claim(&name, tip)? {

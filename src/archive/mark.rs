@@ -36,8 +36,8 @@ pub fn mark(project: &Project, run: &str, outcome: Outcome) -> Result<Marked> {
     Ok(Marked { id, outcome, was: state.record.outcome })
 }
 
-/// Records the verdict of a gate or a check command on a run, once for each source `by`. The run
-/// need not be archived yet.
+/// Records the verdict of a gate or a check command on a run. `by` names the gate or check, and
+/// only its first verdict on the run is recorded. The run need not be archived yet.
 ///
 /// An outcome of `Unknown` means that the verdict is still to come, and the real verdict replaces
 /// it.

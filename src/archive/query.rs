@@ -26,8 +26,8 @@ pub struct Row {
 pub struct Shown {
     #[serde(flatten)]
     pub row: Row,
-    /// Whether the timeline comes from the run's full trace. If not, it comes from the digest in
-    /// the journal.
+    /// Whether the steps shown for the run come from its full trace. If not, they come from the
+    /// digest in the journal.
     pub full_trace: bool,
     pub timeline: Vec<Step>,
 }

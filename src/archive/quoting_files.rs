@@ -13,8 +13,8 @@ use crate::base::git::{Oid, Repo};
 use crate::store::journal::{CHUNK, Quotes};
 use crate::store::project::Project;
 
-/// The largest file, in bytes, that is searched for quotations. A larger file is taken for data or
-/// generated code.
+/// The largest committed file, in bytes, that is searched for quotations of a purged run. A larger
+/// file is taken for data or generated code.
 const MAX_FILE: usize = 1 << 20;
 /// The folders in which penta writes what it has learned from runs, before anyone commits it.
 const WRITTEN_BY_PENTA: [&str; 3] = [".gepa", ".memory", ".penta/evals"];
@@ -23,7 +23,8 @@ const WRITTEN_BY_PENTA: [&str; 3] = [".gepa", ".memory", ".penta/evals"];
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Quoting {
-    /// A file in the work tree, or on `branch` if that is set.
+    /// A file quotes the purged run. It is on `branch` if that is set, and otherwise in the
+    /// checked-out commit or the work tree.
     File { path: String, branch: Option<String> },
     /// A commit whose message names the purged run.
     Commit { commit: Oid, subject: String },
@@ -75,8 +76,8 @@ fn other_branches(project: &Project) -> Result<Vec<(String, Oid)>> {
     Ok(branches.into_iter().map(|(name, tip)| (short(&name), tip)).collect())
 }
 
-/// Searches the files in which `tree` differs from `base` for quotations, skipping those already in
-/// `searched`.
+/// Lists the files of `tree` that differ from `base` and quote a purged run, skipping the file
+/// versions that are already in `searched`.
 fn search_changes(
     repo: &Repo,
     base: Option<Oid>,

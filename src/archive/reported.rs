@@ -14,8 +14,8 @@ use crate::hosts::transcript::Sink;
 use crate::hosts::transcript::input::Input;
 use crate::store::project::Project;
 
-/// Archives the reported runs as one commit. A transcript that cannot be read is listed in the
-/// result's `errors`, and does not stop the others.
+/// Archives the runs that hooks have reported, as one commit to the journal. A transcript that
+/// cannot be read is listed in the result's `errors`, and does not stop the others.
 pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?.replacing_traces();
     for report in reports {
@@ -45,7 +45,8 @@ pub fn run_so_far(report: &Reported) -> Run {
 fn read_reported(report: &Reported) -> Found {
     let existing = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
     let log = existing(&report.log);
-    // A log holds either the results that a host's transcript lacks, or the whole conversation.
+    // A log of hook payloads holds either the tool results that a host's transcript lacks, or the
+    // whole conversation.
     let add_results = hosts::named(&report.source).and_then(|host| host.history.logged_results());
     let results = add_results.zip(log.clone());
     let logged_conversation = log.filter(|_| results.is_none());
@@ -128,7 +129,8 @@ impl Found {
     }
 }
 
-/// Warnings are dropped, since a host that is still running may be in the middle of writing a line.
+/// Collects the runs and errors from reading a transcript. Warnings are dropped, since a host that
+/// is still running may be in the middle of writing a line.
 impl Sink for Found {
     fn run(&mut self, run: Incoming, _: usize) {
         match run.into_run() {

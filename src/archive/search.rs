@@ -27,7 +27,8 @@ pub struct Query {
 pub struct Hit {
     #[serde(flatten)]
     pub row: Row,
-    /// The text around the match of the searched words, or else of the searched error.
+    /// The text of a run around the words that were searched for, or else around the error. It is
+    /// `None` if the search has neither.
     pub snippet: Option<String>,
 }
 

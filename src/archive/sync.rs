@@ -15,7 +15,7 @@ use crate::store::journal::{self, CLAIMS, Journal, LogId, LogKind, REMOTES, With
 use crate::store::project::Project;
 use crate::store::trust::Grant;
 
-/// How many times a push is tried when teammates keep pushing first.
+/// How many times a push of the journal is tried when teammates keep pushing first.
 const MAX_ATTEMPTS: u32 = 12;
 
 /// The report of what one `penta sync` fetched and pushed.
@@ -41,7 +41,8 @@ pub struct Unsynced {
     pub runs: u64,
 }
 
-/// A place from which teammates can read records.
+/// A place from which teammates can read archived runs: a remote's journal, or the team's store of
+/// full traces.
 pub enum SharedPlace {
     Remote(String),
     TraceStore,
@@ -49,7 +50,8 @@ pub enum SharedPlace {
 
 pub enum Direction<'a> {
     FetchOnly,
-    /// Fetch and push. `agrees` asks the user before the first push to a remote.
+    /// The sync fetches the journal and then pushes it. `agrees` asks the user before the first
+    /// push to a remote.
     Both {
         agrees: &'a dyn Fn(&Outgoing) -> bool,
     },
@@ -113,9 +115,9 @@ fn sync_journal(
     exchanged
 }
 
-/// Applies the current redaction and privacy settings to the task steps that a remote does not have
-/// yet. This is needed before a claim, which carries its task's steps to the remote ahead of any
-/// sync.
+/// Applies the current redaction and privacy settings to the steps of queued tasks that a remote
+/// does not have yet. A worker needs this before it claims a task, since the claim carries the
+/// task's steps to the remote ahead of any sync.
 pub fn ready_tasks_to_share(project: &Project, remote: &Remote) -> Result<()> {
     project.require_clear_privacy()?;
     // The worker writes new steps under its own settings, so applying stricter ones here would not
@@ -217,7 +219,8 @@ fn exchange(
                 grant.give(project)?;
             }
         }
-        // Tasks' claim refs are purged first, so that a failure leaves the whole purge to the next sync.
+        // Tasks' claim refs are purged first, so that a failure leaves the whole purge to the next
+        // sync.
         if carries_a_purge {
             purge_claims(repo, remote, &ours)?;
         }
@@ -255,8 +258,8 @@ fn fetch<'p>(project: &'p Project, remote: &Remote, tracking: &str) -> Result<Jo
     Journal::at(repo, tip).map_err(|error| error.in_file(format!("the journal on {}", remote.name)))
 }
 
-/// Rewrites the task claims on a remote that contain text which a purge has removed from the
-/// journal.
+/// Removes the text that has been purged from the journal from a remote's claims, the refs by which
+/// workers take tasks.
 fn purge_claims(repo: &Repo, remote: &Remote, journal: &Journal<'_>) -> Result<()> {
     let claims = repo.remote_refs(remote, &[&format!("{CLAIMS}*")])?;
     let missing = claims.iter().filter(|(_, tip)| !repo.has_commit(**tip));

@@ -1,4 +1,5 @@
-//! Keeps the team's trace store in step with the journal.
+//! Uploads full traces to the team's trace store and removes them from it, so that the store
+//! matches the journal.
 
 use std::collections::BTreeSet;
 

@@ -21,8 +21,8 @@ use crate::store::config::Module;
 use crate::store::hook_log::{record_fault, state};
 use crate::store::project::Project;
 
-/// How long a command waits for another process that is archiving the spool, which may itself be
-/// waiting for a signing key.
+/// How long a command waits for another process that is archiving hooks' saved events. That process
+/// may itself be waiting for a key to sign a promotion's commit.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Starts a process that archives the spooled events. The host does not wait for that process, and
@@ -115,8 +115,8 @@ fn archive_spooled(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Proposes the promotions that are due. Each is proposed only once in a clone, so that a branch
-/// which a person dropped does not come back.
+/// Makes a review branch for each agent that has earned a higher stage. Each promotion is proposed
+/// only once in a clone, so that a branch which a person dropped does not come back.
 fn promote(project: &Project) -> Result<()> {
     let path = state::folder(&project.repo, "offered");
     let mut offered: BTreeMap<AgentId, Stage> =

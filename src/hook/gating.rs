@@ -32,8 +32,8 @@ pub fn due<'e>(project: &Project, host: HookHost, events: &'e [Event]) -> Option
     })
 }
 
-/// Reviews a sub-agent's work, and returns the reply for its host. The person gets a notice if the
-/// gate could not run, or if the work is neither released nor sent back.
+/// Runs the gate on a sub-agent's work, and returns the reply for its host. The reply is a notice
+/// for the person if the gate could not run, or if the work is neither released nor sent back.
 pub fn gate(project: &Project, reported: &Reported) -> Reply {
     let agent = text::code(reported.agent.as_ref().map_or("", |it| it.as_str()), 100);
     let notice = match review(project, reported) {

@@ -9,8 +9,9 @@ use crate::base::safeguard::decision::{self, Decision, Found};
 use crate::base::{Error, Result, text};
 use crate::hosts::hook::{Reply, Script};
 
-/// Returns the reply that stops a script if the script makes a person's decision. The reply asks
-/// the person where the host can ask, and refuses the call otherwise.
+/// Returns the reply that stops a shell command or Python cell, if it would do something that only
+/// a person may do. The reply asks the person where the host can ask, and refuses the call
+/// otherwise.
 pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
     let Found { decision, command } = match script {
         Script::Shell(line) => decision::in_shell(line),
@@ -31,8 +32,9 @@ pub fn check(script: &Script<'_>, host_can_ask: bool) -> Option<Reply> {
     })
 }
 
-/// Returns an error if penta's own arguments make a person's decision inside a kernel, a check or
-/// any other command that penta started. This guard works even in a host that has no hooks.
+/// Returns an error if penta is asked to do something that only a person may do, from inside a
+/// kernel, a check or any other command that penta started. This works even in a host that has no
+/// hooks.
 pub fn refuse_if_unattended(arguments: &[String]) -> Result<()> {
     match Decision::of_penta(arguments).filter(|_| is_started_by_penta()).map(Decision::action) {
         // Exit code 1 would say that the command ran and said no, as a failed check does.

@@ -33,9 +33,10 @@ use crate::store::config;
 use crate::store::hook_log::{record_fault, record_firing};
 use crate::store::project::Project;
 
-/// How long a hook may take. After this time the host gets no answer, and goes on without one.
+/// How long a hook may take to make its reply, unless it is running a gate. After this time the
+/// host gets an empty answer, and goes on without penta's context.
 const DEADLINE: Duration = Duration::from_secs(4);
-/// The most bytes of a payload that are read, which is also the limit for a line of a transcript.
+/// The most bytes that are read of the JSON which a host sends to a hook.
 const MAX_PAYLOAD: u64 = 256 << 20;
 
 /// One call of a hook by its host.
@@ -43,7 +44,8 @@ struct Call<'a> {
     host: HookHost,
     payload: Value,
     deadline: Instant,
-    /// The stream that the answer goes to. It is `None` once an answer has been written.
+    /// The stream to which a hook writes its answer for the host. It is `None` once an answer has
+    /// been written, or if another hook answers in its place.
     output: Option<&'a mut dyn Write>,
 }
 
@@ -151,13 +153,14 @@ impl Call<'_> {
         answered
     }
 
-    /// Returns the host that really sent the payload.
+    /// Returns the host that sent the hook's payload. It differs from the host that `penta hook`
+    /// was given when one host runs another's hooks.
     fn caller(&self) -> HookHost {
         self.host.sender_of(&self.payload)
     }
 
-    /// Writes the answer, unless an answer was written before. Returns whether the answer reached
-    /// the host.
+    /// Writes the hook's answer to the host, unless an answer was written before. Returns whether
+    /// the answer reached the host.
     fn answer(&mut self, reply: Reply) -> bool {
         let answer = self.caller().hooks().answer(&self.payload, reply);
         self.output.take().is_some_and(|output| {
@@ -166,9 +169,9 @@ impl Call<'_> {
     }
 }
 
-/// Makes the reply in another thread, and gives up at the deadline unless that thread is running a
-/// gate, which has time limits of its own. Returns the reply with the events as the reply left
-/// them.
+/// Makes a hook's reply in another thread, and gives up at the deadline unless that thread is
+/// running a gate, which has time limits of its own. Also returns the events, which now record the
+/// context that was given, or are empty if a sub-agent was refused or sent back.
 fn reply_by(
     deadline: Instant,
     mut project: Project,

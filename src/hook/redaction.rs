@@ -12,8 +12,9 @@ use crate::base::{Result, files};
 use crate::hosts::hook::Reported;
 use crate::store::project::Project;
 
-/// Redacts a run's task, its answer, the copy of the answer that is kept for sibling agents, and
-/// its log of payloads. A secret that is found in any of these is removed from all of them.
+/// Redacts what hooks keep of a run: its task, its answer, the copy of the answer for the session's
+/// later sub-agents, and its log of hook payloads. A secret in the task, the answer or the log is
+/// removed from all of them.
 pub fn redact(project: &Project, session: &Session, run: &mut Reported) -> Result<()> {
     let log = run.log.as_deref().map(files::read).transpose()?.flatten().unwrap_or_default();
     let log = String::from_utf8_lossy(&log);

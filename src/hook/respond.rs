@@ -1,5 +1,5 @@
-//! Makes the reply that a host waits for. No archived run is read here, so a hook's cost does not
-//! grow with the archive.
+//! Makes a hook's reply to its host: the context for a starting agent, or the refusal of a retired
+//! one. No archived run is read here, so a hook's cost does not grow with the archive.
 
 use super::session::{MAX_TEXT, Session};
 use crate::archive;
@@ -54,8 +54,8 @@ impl Responder<'_> {
         }
     }
 
-    /// Refuses a retired agent, and returns the sub-agent's context if the host takes it with the
-    /// task.
+    /// Answers a parent's request for a sub-agent. It refuses a retired agent, and otherwise
+    /// returns the sub-agent's context if the host can only add that to the task.
     fn delegating(
         &self,
         session: &Session,
@@ -75,7 +75,8 @@ impl Responder<'_> {
         Ok(context.into())
     }
 
-    /// Returns the context for a starting sub-agent, unless the context went in with its task.
+    /// Returns the context for a starting sub-agent. In a host where the context has already been
+    /// added to the task, it only refuses a retired agent.
     fn started(&self, session: &Session, run: &mut Reported) -> Result<Reply> {
         let agent = run.agent.clone().unwrap_or_else(AgentId::unnamed);
         let task = run.task.as_deref().unwrap_or_default();
@@ -103,7 +104,8 @@ impl Responder<'_> {
         Ok(Reply::Nothing)
     }
 
-    /// Returns the agent that the archive will count a run for, after tags and aliases are applied.
+    /// Returns the agent that the archive will count a run for, after any `[agent: NAME]` tag in
+    /// its task and the aliases in the settings are applied.
     fn archived_name(&self, agent: &AgentId, task: &str) -> AgentId {
         archive::agent_for(agent, Some(task), &self.project.config.library)
     }

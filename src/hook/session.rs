@@ -1,5 +1,6 @@
-//! Keeps what one hook has to tell a later hook of the same conversation, which cannot wait until
-//! the spool is archived.
+//! Keeps what later hooks of a conversation need from earlier ones: the requests for sub-agents,
+//! each sub-agent's parent, and the answers of finished sub-agents. These are needed at once,
+//! before the hooks' events are archived.
 
 use std::fs;
 use std::path::PathBuf;
@@ -22,7 +23,8 @@ pub const FOLDER: &str = "sessions";
 /// than the latest request by more than this is taken to have been turned down.
 const BATCH_WINDOW: SignedDuration = SignedDuration::from_secs(30);
 
-/// The most bytes of a task or an answer that are kept, which is more than any context can use.
+/// The most bytes of a sub-agent's task or answer that are saved for later hooks of the same
+/// conversation.
 pub const MAX_TEXT: usize = 16 << 10;
 
 /// The saved state of one conversation: its open requests for sub-agents, and their answers.
@@ -39,16 +41,18 @@ struct Request {
     call: Option<String>,
     agent: AgentId,
     task: String,
-    /// The rules and notes that were added to the request, in a host that takes context with the
-    /// task.
+    /// The skill rules and notes that were added to the sub-agent's task. It is `None` unless the
+    /// host takes a sub-agent's context as part of its task.
     given: Option<Given>,
 }
 
 /// The requests for sub-agents that one hook has saved, each with the path of its file.
 pub struct Requests(Vec<(PathBuf, Request)>);
 
-/// Saves what later hooks need from these events, and adds to the events what earlier hooks have
-/// saved. Linking needs no settings, so it is done before anything that can be slow.
+/// Connects each starting sub-agent with its parent's request. It saves the requests and parent
+/// sessions that the events report, and fills in a start event's session, task and given context
+/// from those saved earlier. This needs no settings, so it is done before anything that can be
+/// slow.
 pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Requests> {
     let session_of = |id: &str| Session::of(repo, host, id);
     let mut requests = Vec::new();
@@ -80,8 +84,8 @@ pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Request
 }
 
 impl Requests {
-    /// Removes the saved requests if the hook refused them, or else records the context that was
-    /// added to each request.
+    /// Deletes the saved requests for sub-agents if the hook refused them, or else records the
+    /// context that was added to each request.
     pub fn amend(self, answered: &[Event]) -> Result<()> {
         let mut contexts = answered.iter().filter_map(|event| match event {
             Event::Delegating { given, .. } => Some(given.clone()),
@@ -106,8 +110,8 @@ impl Session {
         Ok(path)
     }
 
-    /// Takes the request that a starting sub-agent answers: the request with the same call id, or
-    /// else the oldest recent request for that agent.
+    /// Removes and returns the parent's saved request for a starting sub-agent: the request with
+    /// the same call id, or else the oldest recent request for that agent.
     fn take_request(&self, call: Option<&str>, agent: &AgentId) -> Option<Request> {
         let read = |path: PathBuf| Some((state::read::<Request>(&path).ok()??, path));
         let mut open: Vec<_> =

@@ -35,7 +35,8 @@ pub struct Saved {
     _lock: File,
 }
 
-/// Saves the events that archiving needs. Returns `None` if there are no such events.
+/// Saves in a locked file those of a hook's events from which runs are archived. Returns `None` if
+/// there are no such events.
 pub fn save(
     repo: &Repo,
     host: HookHost,
@@ -67,7 +68,9 @@ pub fn save(
 }
 
 impl Saved {
-    /// Replaces the saved events with the events as the hook's answer left them.
+    /// Updates a hook's saved events once it has answered, so that they record the context that was
+    /// given. If `answered` is empty, because a sub-agent was refused or sent back, the saved
+    /// events are deleted.
     pub fn amend(mut self, answered: &[Event]) -> Result<()> {
         if answered.is_empty() {
             return files::remove(&self.path).map(drop);

@@ -1,7 +1,7 @@
 //! Tracks the runs that hooks have reported, until each has been archived for the last time.
 //!
-//! What is kept of a run is not redacted until the run is over (see [`redaction`]), so only the
-//! files' owner may read them.
+//! The files about a run are not redacted until the run is over (see [`redaction`]), so only their
+//! owner may read them.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -24,9 +24,11 @@ use crate::store::project::Project;
 
 const RUNS: &str = "runs";
 const LOGS: &str = "logs";
-/// How long a run may be silent before it is archived as it stands.
+/// How long a run may go without a hook event or a change to its transcript before it is archived
+/// as it stands.
 const IDLE: SignedDuration = SignedDuration::from_mins(30);
-/// How long a run may be silent before it is archived for the last time and no longer tracked.
+/// How long a run may go without a hook event or a change to its transcript before it is archived
+/// for the last time and no longer tracked.
 const ABANDONED: SignedDuration = SignedDuration::from_hours(24);
 
 /// One run that hooks have reported, and how far its archiving has got.
@@ -62,7 +64,8 @@ pub struct Tracker<'p> {
 }
 
 impl Tracked {
-    /// Returns the run's state, taking into account how long the run has been silent.
+    /// Returns whether and how a tracked run has to be archived now. A run that has long shown no
+    /// activity is due even though no event has ended it.
     fn current_state(&self) -> State {
         let files = [&self.run.transcript, &self.run.log].into_iter().flatten();
         let last = files.filter_map(|path| state::modified(path)).fold(self.last_event, Ord::max);
@@ -219,7 +222,8 @@ impl<'p> Tracker<'p> {
         self.runs.values_mut().filter(|it| chosen(it)).for_each(|it| it.state = state);
     }
 
-    /// Adds a payload to a run's log, or replaces the log with the payload.
+    /// Appends a hook's payload to the file of a run's logged payloads, or replaces that file's
+    /// content with it if `replaces` is set.
     fn log(&self, host: HookHost, id: &str, payload: Value, replaces: bool) -> Result<()> {
         let path = self.log_path(host, id);
         let line = format!("{payload}\n");

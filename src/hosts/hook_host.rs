@@ -1,4 +1,5 @@
-//! Picks from the table the hosts that `penta install` connects and whose hooks call `penta hook`.
+//! Picks from the table of hosts those that `penta install` connects and whose hooks call
+//! `penta hook`.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -55,8 +56,8 @@ impl HookHost {
         Self::all().find(|it| it.hooks().has_called_hook_of(self.name, payload)).unwrap_or(self)
     }
 
-    /// Tells whether another host sent a payload to this host's hook, and also has a hook of its own
-    /// that answers the same event.
+    /// Tells whether another host sent a payload to this host's hook, and also has a hook of its
+    /// own that answers the same event.
     pub fn is_answered_by_another_hook(self, payload: &Value, repo: &Repo) -> bool {
         let sender = self.sender_of(payload);
         sender != self && sender.hooks().has_own_hooks(repo)
@@ -87,8 +88,9 @@ impl HookHost {
     }
 }
 
-/// Leaves any host's temporary worktree for the checkout that the worktree was made from. Such a
-/// worktree lacks uncommitted notes, and is gone before its run is archived.
+/// Returns the checkout that a host's temporary worktree was made from, or `folder` itself if it is
+/// in no such worktree. Such a worktree lacks uncommitted notes, and is gone before its run is
+/// archived.
 fn lasting_checkout(folder: &Path) -> PathBuf {
     let checkout = HookHost::all().find_map(|it| it.hooks().checkout_of_temporary_worktree(folder));
     checkout.unwrap_or(folder).to_owned()

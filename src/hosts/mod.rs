@@ -71,8 +71,8 @@ pub fn definition_folders() -> impl Iterator<Item = DefinitionFolder> {
     HOSTS.iter().filter_map(|host| host.agent_files.definitions)
 }
 
-/// Returns the path of the file in which a project defines a sub-agent. Only the first host's folder
-/// of definitions is used, since other hosts read that folder too.
+/// Returns the path of the file in which a project defines a sub-agent. Only the first host's
+/// folder of definitions is used, since other hosts read that folder too.
 pub fn definition_path(agent: &AgentId) -> Option<String> {
     let folder = definition_folders().next()?;
     Some(format!("{}/{}.md", folder.path, agent.escaped()))

@@ -47,7 +47,8 @@ struct Step {
     observation: Option<Observation>,
     #[serde(deserialize_with = "or_default")]
     metrics: Metrics,
-    /// Whether the step is repeated from the trajectory that this trajectory continues.
+    /// Whether this step of an ATIF trajectory is a copy of a step in an earlier trajectory, which
+    /// this one continues.
     #[serde(deserialize_with = "or_default")]
     is_copied_context: bool,
 }
@@ -120,8 +121,9 @@ impl Trajectory {
         }
     }
 
-    /// Makes the run's id. Sub-agents and continuations can share a session's id, so a hash of the
-    /// trajectory's opening is added to tell them apart.
+    /// Makes a run's id from the ids in an ATIF trajectory, if it has any. Sub-agents and
+    /// continuations can share a session's id, so a hash of the agent's name, the task and the
+    /// copied steps is added to tell them apart.
     fn id(&self) -> Option<String> {
         let ids: Vec<_> = self.session_id.iter().chain(&self.trajectory_id).cloned().collect();
         let task = self.steps.iter().find(|step| step.source == "user");

@@ -21,7 +21,8 @@ const ROWS_TO_RECOGNISE: usize = 50;
 pub struct Formats(Vec<Box<dyn Format>>);
 
 impl Formats {
-    /// Creates the readers. If `agent` is given, runs in penta's own format need not name an agent.
+    /// Creates a reader for each transcript format. If `agent` is given, runs in penta's own format
+    /// need not name an agent.
     pub fn new(agent: Option<AgentId>) -> Self {
         let mut formats: Vec<Box<dyn Format>> = vec![Box::new(run_format::RunFormat { agent })];
         formats.extend(HOSTS.iter().filter_map(|host| host.history.format()));

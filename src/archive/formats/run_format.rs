@@ -9,7 +9,7 @@ use crate::base::{Error, Result, text};
 use crate::hosts::transcript::input::{Input, Probe, Row};
 use crate::hosts::transcript::{Format, Sink};
 
-/// The keys that a `run` line may have.
+/// The keys that penta's own run format allows on the line that opens a run.
 const KEYS: [&str; 12] = [
     "type",
     "id",
@@ -29,7 +29,8 @@ pub struct RunFormat {
     pub agent: Option<AgentId>,
 }
 
-/// How far the reader has got in the current run.
+/// The state of reading a file in penta's own run format: before the first run, inside a run, or
+/// skipping a bad run.
 enum Reading {
     NothingYet,
     /// A run is being read, which started on the given line.

@@ -43,8 +43,9 @@ impl Hooks for ClaudeCodeHooks {
         }
     }
 
-    /// In its other permission modes, such as `auto` and `bypassPermissions`, some releases of
-    /// Claude Code skip a hook's question.
+    /// Tells whether Claude Code is in a permission mode that shows a hook's question to the
+    /// person. In the other modes, such as `auto` and `bypassPermissions`, some releases skip the
+    /// question.
     fn can_ask(&self, payload: &Value) -> bool {
         matches!(payload["permission_mode"].as_str(), Some("default" | "acceptEdits"))
     }
@@ -53,7 +54,8 @@ impl Hooks for ClaudeCodeHooks {
         true
     }
 
-    /// Claude Code's variable stays the same when an agent changes its working folder.
+    /// Returns the project's folder from `CLAUDE_PROJECT_DIR`, which stays the same when an agent
+    /// changes its working folder.
     fn folder_from_environment(&self) -> Option<PathBuf> {
         std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from)
     }
@@ -125,8 +127,8 @@ impl Payload {
         })
     }
 
-    /// Translates a payload about the main conversation into an event. `source` names the host's
-    /// transcript format.
+    /// Translates a hook's payload about the main conversation into an event, or returns `None` for
+    /// any other payload. `source` names the host's transcript format.
     pub fn conversation_event(&self, source: &str) -> Option<Event> {
         let session = self.session_id.clone();
         let transcript = self.transcript_path.clone();
@@ -159,8 +161,9 @@ impl Payload {
         }
     }
 
-    /// Describes a sub-agent's run. Returns `None` for Claude Code's own helper agents, which have
-    /// no name or have an id that marks them.
+    /// Builds the report of a sub-agent's run from the id and name in a hook's payload. Returns
+    /// `None` for Claude Code's own helper agents, which have no name or have an id that marks
+    /// them.
     fn child(&self, id: &str, agent: &str) -> Option<Reported> {
         let agent: AgentId = agent.parse().ok().filter(|_| !is_hosts_helper(id))?;
         let file = format!("subagents/agent-{}.jsonl", text::escape(id));

@@ -14,9 +14,9 @@ const SETTINGS: &str = ".claude/settings.json";
 const DELEGATION: Option<&str> = Some("Agent|Task");
 /// The matcher for the tools that run a command line.
 const SHELLS: Option<&str> = Some("Bash|PowerShell|Monitor");
-/// The rules that make Claude Code ask before a person's decision even where hooks are off. They
-/// match only the plain spellings, and leave out `penta trust` with options, so that listing and
-/// revoking need no question.
+/// The permission rules that make Claude Code ask before it runs a penta command that is only for a
+/// person, even where hooks are off. They match only the plain spellings, and leave out
+/// `penta trust` with options, so that listing and revoking need no question.
 const ASK_RULES: [&str; 3] =
     ["Bash(penta review accept *)", "Bash(penta gate approve *)", "Bash(penta trust)"];
 
@@ -52,7 +52,8 @@ fn entries(command: &str) -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// Finds out whether `disableAllHooks` is on. The nearest settings file that sets it decides.
+/// Finds out whether `disableAllHooks` keeps Claude Code from running penta's hooks. The first of
+/// the local, the project's and the user's settings that sets it decides.
 fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
     let own = [".claude/settings.local.json", SETTINGS].map(|path| repo.root().join(path));
     let user = USER_FOLDER.find()?.file("settings.json");

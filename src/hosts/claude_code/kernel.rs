@@ -74,8 +74,8 @@ impl HeadlessHost for ClaudeCode {
         }
     }
 
-    /// Looks for the session in every project's folder, since the way in which Claude Code names
-    /// those folders has changed.
+    /// Lists the transcripts of a Claude Code session and of its sub-agents. It looks in every
+    /// project's folder, since the way in which Claude Code names those folders has changed.
     fn transcripts(folder: &Path, session: &str) -> Option<Vec<PathBuf>> {
         let projects = folder.join("projects").read_dir().ok()?.flatten();
         let mut places = projects.map(|it| it.path().join(format!("{session}.jsonl")));

@@ -1,5 +1,5 @@
-//! Finds Codex's history, which has one rollout file for each thread, filed by date for all
-//! projects together.
+//! Finds Codex's history. It has one transcript, which Codex calls a rollout, for each conversation
+//! or sub-agent, filed by date for all projects together.
 
 use std::path::Path;
 

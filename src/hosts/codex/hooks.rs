@@ -1,6 +1,7 @@
 //! Understands and answers Codex's hooks, where they differ from Claude Code's.
 //!
-//! Codex runs a call that a hook asks about, so penta never relies on it to ask the person.
+//! Codex runs a tool call even if a hook says to ask the person first, so penta refuses such a call
+//! instead.
 
 use serde::Deserialize;
 use serde_json::Value;

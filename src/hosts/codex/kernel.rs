@@ -87,8 +87,9 @@ impl HeadlessHost for Codex {
         }
     }
 
-    /// Looks for sub-agents only from the parent's day onward, since Codex files rollouts by day
-    /// and a sub-agent is never older than its parent.
+    /// Lists the transcripts of a Codex session and of all the sub-agents below it. Codex files
+    /// transcripts by day and a sub-agent is never older than its parent, so earlier days are not
+    /// read.
     fn transcripts(folder: &Path, thread: &str) -> Option<Vec<PathBuf>> {
         let walk = WalkDir::new(folder.join("sessions")).follow_links(true).sort_by_file_name();
         let all: Vec<_> = walk.into_iter().flatten().map(walkdir::DirEntry::into_path).collect();
@@ -109,7 +110,7 @@ impl HeadlessHost for Codex {
     }
 }
 
-/// The ids in the first row of a sub-agent's rollout.
+/// A Codex sub-agent's own id and its parent's, from the first row of the sub-agent's transcript.
 #[derive(Deserialize)]
 struct Child {
     id: String,

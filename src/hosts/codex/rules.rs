@@ -1,4 +1,5 @@
-//! Reads the file of rules by which Codex asks before it runs a command that is a person's to run.
+//! Reads `.codex/rules/penta.rules`, which makes Codex ask before it runs a command that only a
+//! person may run.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -7,7 +8,8 @@ use regex::Regex;
 
 use crate::base::text;
 
-/// Says how many rules the old text of the rules file has and its new text lacks, if any.
+/// Describes how many command patterns Codex asks about or refuses under the old text of its rules
+/// file, but not under the new text. Returns `None` if there are none.
 pub fn loss(old: &str, new: &str) -> Option<String> {
     let lost = guarded_patterns(old).difference(&guarded_patterns(new)).count();
     let rules = text::count(lost, "rule");

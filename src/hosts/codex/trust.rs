@@ -63,8 +63,8 @@ fn verdict(skipped: &[&str], changed: &[&str]) -> Trust {
     }
 }
 
-/// Computes the hash that Codex records when a handler is trusted. The hash covers the handler,
-/// with defaults filled in, and its event.
+/// Computes the hash that Codex records when the user trusts a hook. The hash covers the hook's
+/// settings with defaults filled in, its event, and any matcher.
 fn fingerprint(event: &str, group: &Value, handler: &Value) -> String {
     let mut identity = json!({"event_name": event, "hooks": [handler]});
     identity["hooks"][0]["async"] = json!(handler["async"] == true);

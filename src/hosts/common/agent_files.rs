@@ -15,7 +15,8 @@ pub struct AgentFiles {
     pub loaded: &'static [AgentFile],
     /// The endings, besides `.md`, of the host's files that hold Markdown.
     pub markdown_endings: &'static [&'static str],
-    /// The folder of sub-agent definitions whose front matter `penta check` validates.
+    /// The folder of sub-agent definitions whose front matter `penta check` validates, if the host
+    /// has such a folder.
     pub definitions: Option<DefinitionFolder>,
 }
 

@@ -1,4 +1,5 @@
-//! Defines what a host's folder has to say about its host, and the helpers for saying it.
+//! Defines the types with which each host's folder describes its host, and the helpers that those
+//! folders share.
 //!
 //! Each field of [`Host`] has a module here that defines its type. No module here uses the table
 //! of hosts, or the folder of any host.

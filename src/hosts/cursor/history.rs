@@ -47,8 +47,9 @@ fn owner(project: &Path, owners: &Owners<'_>) -> Owner {
     }
 }
 
-/// Decides which repository owns a project folder from the folder's name. Many paths give the same
-/// name, so all such paths that are known have to agree.
+/// Decides which repository owns a project folder in Cursor's history from the folder's name, which
+/// is the workspace's path with dashes. Many paths give the same name, so all such paths that are
+/// known have to agree.
 fn owner_by_name(name: &Path, owners: &Owners<'_>) -> Owner {
     let wanted = words(name);
     let mut folders = folders_spelling(Path::new("/"), &wanted);
@@ -57,7 +58,8 @@ fn owner_by_name(name: &Path, owners: &Owners<'_>) -> Owner {
     verdicts.reduce(|a, b| if a == b { a } else { Owner::Unknown }).unwrap_or(Owner::Unknown)
 }
 
-/// Lists the folders whose path below `top` consists of exactly the wanted words.
+/// Lists the folders whose path below `top`, split at everything but ASCII letters and digits,
+/// gives exactly the `wanted` words.
 fn folders_spelling(top: &Path, wanted: &[String]) -> Vec<PathBuf> {
     let mut found = Vec::from_iter(wanted.is_empty().then(|| top.to_owned()));
     for entry in fs::read_dir(top).into_iter().flatten().flatten() {

@@ -95,7 +95,8 @@ impl Hooks for CursorHooks {
         }])
     }
 
-    /// Cursor blocks a call if its permission hook prints no JSON, so there is always an answer.
+    /// Translates a reply into Cursor's JSON. There is always an answer, since Cursor blocks a call
+    /// if its permission hook prints no JSON.
     fn answer(&self, payload: &Value, reply: Reply) -> Option<Value> {
         Some(match (payload["hook_event_name"].as_str(), reply) {
             (_, Reply::Refusal(why) | Reply::Ask(why)) => {

@@ -8,8 +8,8 @@ use crate::base::{Error, Result};
 use crate::hosts::common::install::hook_file::{GATE_SECONDS, HookFile, TIMEOUT_SECONDS};
 use crate::hosts::common::install::{Content, Install, Part, SettingsReader, Trust};
 
-/// The hooks fall back on printing `{}`, since Cursor blocks an action if its permission hook
-/// prints no JSON.
+/// The hooks that penta adds to Cursor's settings. They print `{}` if penta is missing or fails,
+/// since Cursor blocks an action if its permission hook prints no JSON.
 const HOOKS: HookFile =
     HookFile { fallback: "echo '{}'", version: Some(1), entries, ask_rules: &[] };
 

@@ -26,8 +26,8 @@ struct Payload {
     is_interrupt: bool,
 }
 
-/// Puts each logged result after its call in a run. A run that has no calls gets the logged calls
-/// too.
+/// Puts each tool result from a log of Cursor's hook payloads after its call in a run. A run that
+/// has no calls gets the logged calls too.
 pub fn add_results(run: &mut Run, log: &Path) -> Result<()> {
     let mut input = Input::open(log)?;
     let mut logged = Vec::<Payload>::new();

@@ -1,6 +1,6 @@
 //! Finds Hermes's history, which is one SQLite database for all projects. This repository's
-//! sessions are turned into the lines that `hermes sessions export` writes, so that both ways give
-//! the same runs.
+//! sessions are turned into the lines that `hermes sessions export` writes, so that importing the
+//! database and importing an export give the same runs.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};

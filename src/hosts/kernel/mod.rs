@@ -41,8 +41,9 @@ impl Kernel {
         self.preset.filter(|_| self.is_built_in).map(|preset| preset.name)
     }
 
-    /// Says what trusting the kernel's command allows. A preset adds permissions to the command, so
-    /// each preset has its own wording.
+    /// Returns the words for what trusting the kernel's command allows, such as "run codex agents
+    /// with". penta adds permission flags to a known host's command, so each such host has its own
+    /// wording.
     pub fn purpose(&self) -> &'static str {
         static PURPOSES: LazyLock<BTreeMap<&str, String>> = LazyLock::new(|| {
             Preset::names().iter().map(|&name| (name, format!("run {name} agents with"))).collect()

@@ -1,4 +1,4 @@
-//! Picks from the table the hosts that penta can run as kernels.
+//! Picks from the table of hosts those that penta can run as kernels.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -47,7 +47,8 @@ impl<'de> Deserialize<'de> for Preset {
     }
 }
 
-/// Parses a preset's name while the parser is still at it, so that an error has the name's line.
+/// A serde visitor that finds the host which a kernel's `preset` setting names. An unknown name is
+/// refused inside the visitor, so that the error has the name's line.
 struct PresetName;
 
 impl serde::de::Visitor<'_> for PresetName {

@@ -1,7 +1,7 @@
 //! Reads the sessions of pi, and of PrimeAgent, which is built on pi.
 //!
-//! A session is a header followed by entries that form a tree. The run is the branch that the last
-//! entry is on.
+//! A session is a header followed by entries that form a tree, since a user can go back and
+//! continue from an earlier entry. The run is the path from the root to the last entry.
 
 use std::collections::HashMap;
 use std::io::BufRead;
@@ -23,8 +23,8 @@ use crate::hosts::common::transcript::{Format, Sink, each_row};
 
 pub struct Pi;
 
-/// An entry's id, parent and time. These are parsed apart from the entry's [`Body`], since
-/// flattening one into the other would copy every text.
+/// The id, parent and time of an entry in a pi session. These are parsed apart from the entry's
+/// [`Body`], since flattening one into the other would copy every text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
@@ -96,15 +96,17 @@ struct Sidecar {
 struct Session {
     transcript: Transcript,
     line: usize,
-    /// When the session was forked from another session, whose entries up to that time it repeats.
+    /// When the session was forked from another session, if it was. A forked session repeats the
+    /// other's entries up to that time.
     forked: Option<Timestamp>,
     name: Option<String>,
-    /// The session's entries, kept out of memory until the branch is known, or the error from
-    /// storing them.
+    /// The session's entries as JSON lines, or the error from storing them. They are kept out of
+    /// memory until the last entry shows which of them belong to the run.
     rows: Result<Lines>,
     nodes: Vec<Node>,
     positions: HashMap<String, usize>,
-    /// The report that a sub-agent has sent to its parent, which replaces its closing remark.
+    /// The report that a sub-agent has sent to its parent, if its last tool call sent one. The
+    /// report becomes the run's answer, in place of the last message.
     report: Option<String>,
 }
 
@@ -187,7 +189,8 @@ impl Session {
         }
     }
 
-    /// Adds the entries on the last entry's branch to the transcript.
+    /// Adds to the run the session's entries on the path from the root to the last entry, except
+    /// those that a forked session repeats.
     fn read_branch(&mut self) -> Result<()> {
         const READ: &str = "read a session's entry back";
         let mut wanted = self.nodes.len().checked_sub(1);
@@ -237,7 +240,7 @@ impl Session {
                 "toolResult" => self.add_result(&message),
                 _ => return,
             },
-            // Other custom messages are injected context, or reports from children.
+            // Other custom messages are injected context, or reports from sub-agents.
             Body::CustomMessage { custom_type, content, details }
                 if custom_type == "agent_message" && details["fromRelationship"] != "child" =>
             {

@@ -31,13 +31,15 @@ impl Hooks for PrimeAgentHooks {
         }
     }
 
-    /// PrimeAgent runs Python cells, and pi, which loads the same extension, runs shell commands.
+    /// Returns the code that a tool call is about to run: a Python cell in PrimeAgent, or a shell
+    /// command in pi, which loads the same extension.
     fn script<'p>(&self, event: &str, payload: &'p Value) -> Option<Script<'p>> {
         let input = (event == "tool_call").then_some(&payload["event"]["input"])?;
         input["code"].as_str().map(Script::Python).or(input["command"].as_str().map(Script::Shell))
     }
 
-    /// Only the main session can ask, since no person watches a sub-agent's session.
+    /// Tells whether the payload comes from the main session. Only there can the person be asked to
+    /// allow a call, since no person watches a sub-agent's session.
     fn can_ask(&self, payload: &Value) -> bool {
         payload["session"]["header"]["rlmDepth"].as_u64().unwrap_or(0) == 0
     }

@@ -23,7 +23,8 @@ pub const INSTALL: Install = Install {
     notes: &["The MCP server is in your own settings, so each teammate who wants it installs too."],
 };
 
-/// Says that the extension is gone, if its file had text and now has none.
+/// Returns a message that penta's PrimeAgent extension was removed, if its file had text and now
+/// has none.
 fn loss(old: &str, new: &str) -> Option<String> {
     let is_removed = !old.is_empty() && new.trim().is_empty();
     is_removed.then(|| "penta's extension, with its hooks, is removed".to_owned())

@@ -20,8 +20,8 @@ pub struct Database {
 }
 
 impl Database {
-    /// Runs `work` on the database file. If that fails it tries a new file, and then a database in
-    /// memory. An error that the file did not cause happens again in memory, and is then returned.
+    /// Runs `work` on the database file. If that fails it tries a new, empty file, and then a
+    /// database in memory. Only an error that also happens in memory is returned.
     pub fn with<T>(&self, work: impl Fn(Connection) -> Result<T>) -> Result<T> {
         let copy = self.copy_for_dry_run();
         copy.as_ref().unwrap_or(self).on_disk(&work).or_else(|_| in_memory(&work))

@@ -31,8 +31,8 @@ use crate::store::project::Project;
 pub struct Cache<'p> {
     project: &'p Project,
     pub journal: Journal<'p>,
-    /// Whether the index is kept in a file. An index of an earlier journal commit is kept in
-    /// memory, so that it does not set the file back.
+    /// Whether the index of runs is kept in a file. An index of an earlier journal commit is kept
+    /// in memory, so that the file stays up to date with the journal's tip.
     on_disk: bool,
 }
 
@@ -53,7 +53,8 @@ pub enum Tenants {
     #[default]
     All,
     Only(Tenant),
-    /// The runs that belong to no tenant, and those of the given tenant.
+    /// A query sees the runs that belong to no tenant, and those of the given tenant if there is
+    /// one.
     SharedAnd(Option<Tenant>),
 }
 
@@ -111,8 +112,8 @@ impl<'p> Cache<'p> {
         self.query(|db| json_rows(db, &sql, values))
     }
 
-    /// Finds the run whose id starts with `wanted`, or whose id in its source is `wanted`. A tenant
-    /// cannot find another tenant's runs.
+    /// Finds the run whose id starts with `wanted`, or whose id in its original transcript is
+    /// `wanted`. A tenant cannot find another tenant's runs.
     pub fn run(&self, wanted: &str) -> Result<RunState> {
         let tenant = self.project.tenant.clone();
         self.run_among(wanted, &tenant.map_or(Tenants::All, |own| Tenants::SharedAnd(Some(own))))
@@ -199,7 +200,7 @@ impl Tenants {
         all || owner.map_or(shared, |owner| Some(owner) == own)
     }
 
-    /// Splits the selection into SQL parameters: whether all runs are selected, whether runs
+    /// Splits a choice of tenants into SQL parameters: whether all runs are selected, whether runs
     /// without a tenant are, and which tenant's runs are.
     fn parts(&self) -> (bool, bool, Option<&str>) {
         match self {

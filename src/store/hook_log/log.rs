@@ -14,7 +14,7 @@ use crate::hosts::HookHost;
 
 /// How long a hook's fault is reported after it last happened.
 const SHOWN_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// How many distinct faults are kept on disk.
+/// How many distinct errors of hooks are kept on disk.
 const MOST_KEPT: usize = 50;
 
 /// An error that a hook met, or that archiving the hooks' events met.
@@ -27,8 +27,8 @@ pub struct Fault {
     pub error: Error,
 }
 
-/// Logs a fault. Each distinct fault has one file, so that repeats take no space and writers need
-/// no lock.
+/// Logs an error that a hook, or the archiving of hooks' events, has met. Each distinct error has
+/// one file, so that repeats take no space and writers need no lock.
 pub fn record_fault(repo: &Repo, host: Option<HookHost>, error: &Error) {
     let folder = state::folder(repo, "faults");
     let fault = Fault { time: Timestamp::now(), host, error: error.clone() };

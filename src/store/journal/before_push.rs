@@ -105,8 +105,8 @@ impl<'r> Journal<'r> {
 }
 
 impl LockedWriter<'_> {
-    /// Adds to the commit a new version of each file that the current redaction and privacy
-    /// settings change. Returns how many such files there are.
+    /// Adds to the next journal commit a new version of each of `files` that the current redaction
+    /// and privacy settings change. Returns how many such files there are.
     fn clean(&mut self, project: &Project, files: &Files) -> Result<usize> {
         let Project { repo, config, .. } = project;
         let traces = Traces::of(repo);

@@ -1,4 +1,5 @@
-//! Applies a purge to the claims of tasks, whose commits hold copies of the tasks' steps.
+//! Removes purged text from claims. A claim is the ref by which a worker takes a task, and its
+//! commits hold copies of the task's steps.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,7 @@ use crate::base::Result;
 use crate::base::document::Document;
 use crate::base::git::{Entry, Oid, Pack};
 
-/// The prefix of the refs that hold claims. A task's id follows it.
+/// The prefix of the refs by which workers claim tasks. A task's id follows it.
 pub const CLAIMS: &str = "refs/penta/claims/";
 
 impl Journal<'_> {

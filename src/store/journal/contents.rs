@@ -14,7 +14,8 @@ use crate::base::git::Oid;
 use crate::base::trace::RunId;
 use crate::store::config::Config;
 
-/// A set of journal files, grouped into revisions of runs, marks and steps.
+/// A set of journal files, grouped into revisions of runs, verdicts on runs, and the steps of
+/// gates, tasks and findings.
 #[derive(Default)]
 pub struct Contents {
     /// The run id and the blob of each file that holds a revision of a run.
@@ -53,8 +54,8 @@ impl Journal<'_> {
         Document::parse(&place(&blob.short()), self.repo.blob(blob)?)
     }
 
-    /// Lists the free text in the given step files, without any text that is withheld from the
-    /// journal.
+    /// Lists the free text in the given steps of gates, tasks or findings, without any text that is
+    /// withheld from the journal.
     pub fn texts_of_steps(&self, steps: &[Oid]) -> Result<Vec<String>> {
         let mut texts = Vec::new();
         for &blob in steps {

@@ -22,8 +22,8 @@ pub struct AllowedText {
     pub prompts: bool,
 }
 
-/// Renders a run's steps as a digest. If the shortest texts are still too much, steps are cut from
-/// the middle.
+/// Renders a run's steps as a digest. If the digest is too large even with its texts shortened as
+/// far as they go, steps are cut from the middle.
 pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
     let mut lines = String::new();
     for width in WIDTHS {

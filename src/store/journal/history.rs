@@ -28,7 +28,8 @@ pub struct Stored<T> {
     pub blob: Oid,
 }
 
-/// All the journal files about one run: its revisions, its marks and its tombstones.
+/// All the journal files about one run: its revisions, the verdicts marked on it, and the
+/// tombstones that say it was forgotten.
 #[derive(Debug, Clone)]
 pub struct History {
     pub id: RunId,
@@ -42,7 +43,8 @@ pub struct History {
 /// The current state of a run: the revision that counts, and any verdict on the run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RunState {
-    /// The run's record. If the run has a mark, the mark's outcome replaces the recorded one.
+    /// The record of the run's current revision. If a person or a gate has marked a verdict on the
+    /// run, that verdict replaces the recorded outcome.
     pub record: RunRecord,
     pub mark: Option<Mark>,
     pub blob: Oid,

@@ -74,7 +74,8 @@ impl LockedWriter<'_> {
                     changed.insert(log.clone());
                 }
             }
-            // A retry is told why the last attempt failed, and a later task what an earlier one found.
+            // A task's retry is told why the last attempt failed, and a later task what an earlier
+            // one found, so the runs of such tasks may quote the purged run too.
             let follows = |id: &&str| {
                 log.id == *id || steps.iter().any(|step| step.shared.text().contains(id))
             };
@@ -116,7 +117,8 @@ impl LockedWriter<'_> {
         Ok(())
     }
 
-    /// Rewrites a step and its local copy. Returns whether either has changed.
+    /// Applies `rewrite` to a step of a gate, task or finding, both in the journal and in this
+    /// machine's copy of its withheld text. Returns whether either has changed.
     fn rewrite_step(
         &mut self,
         StoredStep { path, shared, local }: &StoredStep,
@@ -164,8 +166,8 @@ impl StoredStep {
     }
 }
 
-/// Reads step files with their local copies. A damaged file is skipped, because it must not prevent
-/// a purge.
+/// Reads steps of gates, tasks and findings, each with this machine's copy of any withheld text. A
+/// damaged file is skipped, because it must not prevent a purge.
 fn read_steps(repo: &Repo, files: BTreeMap<String, Oid>) -> Result<Vec<StoredStep>> {
     let mut steps = Vec::new();
     for (path, blob) in files {

@@ -13,18 +13,19 @@ use crate::base::trace::{self, Step, signature};
 /// How many bytes consecutive matching words must add up to before they count as a quotation and
 /// not as chance.
 const PHRASE: usize = 28;
-/// The fewest bytes with which a line that is shorter than a phrase counts as quoted. It has to
-/// match as a whole.
+/// The fewest bytes that a purged run's line must have to be recognised in another text, if it is
+/// shorter than [`PHRASE`]. Such a line has to match as a whole.
 const SHORTEST_LINE: usize = 16;
-/// The fewest bytes with which a line counts as quoted if it has a word that mixes letters and
-/// digits, such as an access code.
+/// The fewest bytes that a purged run's line must have to be recognised in another text, if it has
+/// a word that mixes letters and digits, such as an access code.
 const SHORTEST_CODE: usize = 8;
 /// The fewest bytes with which the end of a truncated text counts as the start of a quotation.
 const SHORTEST_START: usize = 8;
-/// The fewest space-separated words that count as a sentence. A shorter match is taken for a
-/// command or a path.
+/// The fewest space-separated words with which a quotation of a purged run counts as a sentence. A
+/// shorter match is taken for a command or a path.
 const SHORTEST_SENTENCE: usize = 5;
-/// The most bytes of a run's answer or error that another record can quote.
+/// The most bytes of each text in a purged run's steps that are looked for in other records. It has
+/// to cover the longest answer or error that another record can quote.
 const MOST_QUOTED: usize = 8000;
 /// The text that replaces a quotation of a purged run.
 const MARK: &str = "[purged]";
@@ -86,20 +87,20 @@ impl Quotes {
         [&self.results, &self.requests].iter().any(|phrases| !phrases.find(text).is_empty())
     }
 
-    /// Replaces each quotation of a purged run with a mark.
+    /// Replaces each quotation of a purged run in a text with `[purged]`.
     pub fn remove_all(&self, text: &mut String) {
         self.remove_results(text);
         replace(text, self.requests.find(text));
     }
 
-    /// Replaces each quotation of a purged run's errors and answers with a mark.
+    /// Replaces each quotation of a purged run's errors and answers in a text with `[purged]`.
     pub fn remove_results(&self, text: &mut String) {
         replace(text, self.results.find(text));
     }
 
-    /// Replaces quotations of a purged run's errors and answers in a text that someone still has to
-    /// work from. A command, a path or the wording of a request stays, because any task may have
-    /// the same by chance.
+    /// Replaces the sentences and codes that a task's text quotes from a purged run's errors and
+    /// answers. An agent may still have to work from that text, so a command, a path or the wording
+    /// of a request stays: any task may have the same by chance.
     pub fn remove_sentences(&self, text: &mut String) {
         let mut found = self.results.find(text);
         found.retain(|range| {

@@ -71,8 +71,8 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
     Ok(Some(RecheckedRun { record, trace: new_trace }))
 }
 
-/// Applies `remove` to a run's task and steps, in its record and its trace. Returns `None` if
-/// nothing changes.
+/// Takes text out of a run's record and trace, by calling `remove` on its task and on each text in
+/// its steps. Returns `None` if nothing changes.
 pub fn run_without(
     file: &Document,
     trace: Option<Run>,

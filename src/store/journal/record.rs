@@ -38,7 +38,8 @@ pub struct RunRecord {
     pub outcome_source: OutcomeSource,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
-    /// Whether the transcript says that the run is over.
+    /// Whether the transcript says that the run is over. It is never set for a main conversation,
+    /// which can always go on.
     pub finished: bool,
     /// Whether the run has a tool call and an answer, and no error that it failed to recover from.
     pub clean: bool,
@@ -68,7 +69,8 @@ pub struct RunRecord {
     pub given: Option<Given>,
     /// The hash of the run's full trace, which is stored outside the journal.
     pub trace: String,
-    /// The hashes of earlier revisions of the same length that this revision corrects.
+    /// The hashes of the run's earlier revisions that had got equally far, and that this revision
+    /// corrects.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
 }

@@ -6,7 +6,8 @@ use crate::base::trace::Step;
 
 /// About how many bytes of a run's steps are buffered before later steps are shortened.
 const MAX_UNSHORTENED: usize = 16 << 20;
-/// How many bytes are kept of each text once the buffer is full. A digest needs fewer.
+/// How many bytes are kept of each text in a run's steps, once the steps take too much memory. It
+/// must not be less than a digest keeps.
 const WIDTH: usize = 1000;
 
 /// Collects a run's steps, and shortens their texts once they take too much memory.
@@ -14,8 +15,8 @@ const WIDTH: usize = 1000;
 pub struct StepBuffer {
     pub steps: Vec<Step>,
     size: usize,
-    /// The index of the run's last answer. That step is never shortened, because an outcome marker
-    /// may be anywhere in it.
+    /// The index of the run's last answer, if it has one. That step is never shortened, because a
+    /// marker of the outcome, such as `[FAILURE]`, may be anywhere in it.
     answer: Option<usize>,
 }
 

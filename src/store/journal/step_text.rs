@@ -10,13 +10,14 @@ use crate::base::Result;
 use crate::base::document::{Document, Fields};
 use crate::base::trace::{RunId, each_string};
 
-/// The keys of a step whose values become empty when its text is withheld.
+/// The keys in a gate's, task's or finding's step whose values become empty when its text is
+/// withheld from the journal.
 const EMPTIED: [&str; 11] = [
     "task", "title", "reason", "problem", "quote", "missing", "subject", "detail", "next", "note",
     "path",
 ];
-/// The keys of a step whose values become [`PLACEHOLDER`] when its text is withheld, because their
-/// readers need a value that is not empty.
+/// The keys in a gate's, task's or finding's step whose values become [`PLACEHOLDER`] when its text
+/// is withheld from the journal, because their readers need a value that is not empty.
 const REPLACED: [&str; 6] = ["fault", "cause", "sensitive", "files", "unread", "check"];
 const PLACEHOLDER: &str = "withheld";
 /// The key that marks a step, or a run's record, whose text was taken out.

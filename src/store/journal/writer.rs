@@ -24,8 +24,8 @@ pub struct Writer<'r> {
 pub struct LockedWriter<'r> {
     pub journal: Journal<'r>,
     pub writer: Writer<'r>,
-    /// The traces that the gathered records no longer name. They are deleted only after the commit,
-    /// because the journal's present records still need them if the commit fails.
+    /// The traces that the run records in the next commit no longer name. They are deleted only
+    /// after the commit, because the journal's present records still need them if the commit fails.
     pub(super) replaced_traces: Vec<TraceName>,
     _lock: Lock,
 }
@@ -76,9 +76,9 @@ impl LockedWriter<'_> {
         Ok((Some(new_tip) != tip).then_some(new_tip))
     }
 
-    /// Moves the journal's ref to a commit that has the present files with the gathered ones
-    /// applied. If there is a single parent and it has exactly those files, the ref moves to that
-    /// parent.
+    /// Commits the journal's files, with this writer's additions and removals, on the given
+    /// parents, and moves the journal's ref there. If there is a single parent and it has exactly
+    /// those files, the ref moves to that parent instead.
     pub(super) fn publish(
         &mut self,
         header: Header,

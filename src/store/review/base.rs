@@ -9,9 +9,11 @@ use crate::store::project::Project;
 #[derive(Debug, Clone)]
 pub struct Base {
     pub name: String,
-    /// The tip of the local default branch. A CI checkout may have only the remote's branch.
+    /// The tip of the local default branch, or `None` if only the remote's exists, as in some CI
+    /// checkouts.
     pub local: Option<Oid>,
-    /// The tip of the remote's default branch, as last fetched.
+    /// The tip of the remote's default branch as last fetched, or `None` if there is no such
+    /// branch.
     pub remote: Option<Oid>,
     /// The commit that review branches are built on.
     pub tip: Oid,
@@ -46,8 +48,8 @@ impl Base {
         }))
     }
 
-    /// Builds on the remote's default branch instead of the local one, if the remote's has every
-    /// local commit.
+    /// Chooses the remote's default branch as the commit that review branches are built on, if it
+    /// has every commit of the local one.
     pub fn latest(self, repo: &Repo) -> Result<Self> {
         match self.remote {
             Some(tip) if repo.is_ancestor(self.tip, tip)? => Ok(Self { tip, ..self }),

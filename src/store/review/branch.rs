@@ -264,7 +264,8 @@ impl Branch {
         Ok(self.description(repo, base)?.lines().next().unwrap_or_default().to_owned())
     }
 
-    /// Commits a landing on top of the default branch: as the same edits again, or else as a merge.
+    /// Commits a review branch's change on top of the default branch, without moving any ref. The
+    /// commit repeats the recorded edits if they were replayed, and is otherwise a merge.
     pub fn replay(&self, repo: &Repo, base: &Base, landing: &Landing) -> Result<Oid> {
         match &landing.edits {
             Some(edits) => {

@@ -11,12 +11,13 @@ use crate::base::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::base::trace::lenient::to_list;
 use crate::base::{Error, Result, text};
 
-/// One step of a proposed change, as a review commit's `Penta-Operation` trailer records it.
+/// One operation on one file in a proposed change, as a review commit's `Penta-Operation` trailer
+/// records it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Edit {
-    /// Creates a long file, unless the file exists. The content is a blob in the review commit's
-    /// own tree.
+    /// Creates a file whose content is too long for a commit trailer, unless the file exists. The
+    /// content is a blob in the review commit's own tree.
     Write { path: String, blob: Oid },
     /// Gives a file the content `blob`, or removes the file if `blob` is `None`. The file must
     /// still have the content `was`, or have the new content already.
@@ -27,18 +28,20 @@ pub enum Edit {
     /// the values that the proposal saw; if they have the new values, the whole change has been
     /// made already.
     SetKeys { path: String, keys: Fields, expect: Fields },
-    /// Gives a body to a file that has none.
+    /// Adds a body below a Markdown file's front matter, unless the file already has a body.
     FillBody { path: String, body: String },
     /// Adds a list item under a heading, unless the file already contains `marker`.
     AddItem { path: String, heading: String, item: String, marker: String },
-    /// Removes a leftover file, but only if the other edits change something: a file that was
-    /// committed after they landed must not make them look undone. Accepting the branch also
-    /// removes an untracked copy that holds exactly `blob`.
+    /// Removes a file that the change makes obsolete, such as the suggestion that it applies. This
+    /// happens only if the other edits change something, so that committing the file after they
+    /// landed does not make them look undone. Accepting the branch also removes an untracked copy
+    /// that holds exactly `blob`.
     Remove { path: String, blob: Oid },
     /// Removes a file if it holds exactly `text`, and otherwise leaves it.
     Discard { path: String, text: String },
     /// Removes a file whose content the other edits move elsewhere, so the file must still hold
-    /// `blob`. Once all consumed files are gone, the change counts as made.
+    /// `blob`. Once all the files that a change removes in this way are gone, the change counts as
+    /// made.
     Consume { path: String, blob: Oid },
     /// Removes the Markdown passage that has `sign` as a comment, or as its whole text.
     RemovePassage { path: String, sign: String },
@@ -259,8 +262,8 @@ impl Edits {
 }
 
 impl Edit {
-    /// Tells whether another proposal has already set the same front matter keys. The other edits
-    /// of that proposal then stay as they are.
+    /// Tells whether this edit sets a front matter key that another proposal has already changed to
+    /// the same value. The whole change then counts as made, and none of its edits is applied.
     fn is_already_made(&self, content: Option<&[u8]>) -> bool {
         let (Self::SetKeys { path, keys, expect }, Some(content)) = (self, content) else {
             return false;

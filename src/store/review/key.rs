@@ -25,8 +25,8 @@ pub struct Key {
     change: Option<Change>,
 }
 
-/// The part of a key that tells apart the proposals which use one branch name in turn. Stages are
-/// given by name.
+/// The stage change or compaction that a proposal makes. It tells apart the proposals that use one
+/// branch name in turn. Stages are given by name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
@@ -63,7 +63,7 @@ impl Key {
         Self::new(format!("{SUGGESTION_PREFIX}{suggestion}"), None)
     }
 
-    /// Returns the key for reverting the rule that the suggestion with the given id added.
+    /// Returns the key for reverting the skill rule that the suggestion with the given id added.
     pub fn revert(suggestion: &str) -> Self {
         Self::new(format!("penta/revert/{suggestion}"), None)
     }
@@ -118,7 +118,8 @@ impl Key {
         self.branch.starts_with(REPAIR_PREFIX)
     }
 
-    /// Renders the line that records the key's change, unless the branch name is the whole key.
+    /// Renders the `Penta-Change` line that records a proposal's stage change or compaction.
+    /// Returns `None` for any other proposal, which its branch name alone identifies.
     pub(super) fn trailer(&self) -> Result<Option<String>> {
         let Some(change) = &self.change else { return Ok(None) };
         let json = serde_json::to_string(change).could_not("record the change")?;

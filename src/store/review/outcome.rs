@@ -33,16 +33,19 @@ pub enum Outcome {
 pub struct KnownTips {
     /// The commit with which the change was proposed, perhaps in another clone.
     pub proposed: Oid,
-    /// The last commit that the branch had in this clone.
+    /// The last commit that the proposal's branch had in this clone, or `None` if the branch was
+    /// never seen here.
     pub local: Option<Oid>,
 }
 
 /// What this clone remembers about the proposals that have used one branch name.
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
-    /// The last proposal whose branch penta deleted.
+    /// The last proposal with this branch name whose branch penta deleted, if any, with whether it
+    /// had landed.
     ended: Option<Ended>,
-    /// The last proposal whose branch was seen on a remote, until that proposal lands.
+    /// The last proposal with this branch name that was seen on a remote, if any. It is cleared
+    /// when a branch of that name is deleted after landing.
     seen_on_remote: Option<Key>,
 }
 
@@ -129,7 +132,8 @@ pub fn record_seen_on_remote(repo: &Repo, key: &Key) -> Result<()> {
     Record::update(repo, key.branch(), |record| record.seen_on_remote = Some(key.clone()))
 }
 
-/// Records that a proposal is open, so that an earlier ending of its branch no longer counts.
+/// Records that a proposal awaits review, by forgetting that an earlier branch of the same name
+/// landed or was dropped.
 pub fn record_open(repo: &Repo, key: &Key) -> Result<()> {
     Record::update(repo, key.branch(), |record| record.ended = None)
 }

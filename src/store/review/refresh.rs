@@ -12,7 +12,7 @@ use crate::store::project::Project;
 pub struct Refreshed {
     pub branch: String,
     pub status: Refresh,
-    /// Why the review branch could not be rebuilt or removed.
+    /// Why the review branch could not be rebuilt or removed, if there was a problem.
     pub problem: Option<String>,
 }
 

@@ -1,4 +1,5 @@
-//! Lists and revokes the grants that were given in this clone.
+//! Lists and revokes this clone's grants: the permissions to use a command or an address, which
+//! `penta trust` gives.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -20,8 +21,8 @@ pub struct ListedGrant {
     pub given: Option<Timestamp>,
 }
 
-/// Lists the given grants, sorted by purpose. A grant that was stored only as a hash is described
-/// by its match in `known`.
+/// Lists the grants that the user has given in this clone, sorted by purpose. A grant that was
+/// stored only as a hash is described by its match in `known`.
 pub fn list(project: &Project, known: &[Grant]) -> Result<Vec<ListedGrant>> {
     Ok(describe_all(project, &Store::read(project)?, known))
 }

@@ -88,7 +88,8 @@ impl Grant {
         Ok(self.is_in(&Store::read(project)?))
     }
 
-    /// Returns whether this grant was given, or `--trust` makes it unnecessary.
+    /// Returns whether the user has given this permission in this clone, or `--trust` makes that
+    /// unnecessary.
     pub fn is_allowed(&self, project: &Project) -> Result<bool> {
         Ok(project.trusts_settings || self.is_given(project)?)
     }

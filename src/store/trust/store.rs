@@ -1,4 +1,5 @@
-//! Reads and writes the files in which a clone keeps its grants.
+//! Reads and writes the files in which a clone keeps its grants, the permissions that `penta trust`
+//! gives.
 //!
 //! The file `trust` has the id of each grant on a line, and alone decides what is allowed.
 //! `trust.json` describes each id. A grant without a description is still valid.
@@ -49,8 +50,8 @@ impl Store {
         Ok(result)
     }
 
-    /// Returns whether an id is stored without a description, which is how the first release stored
-    /// grants.
+    /// Returns whether a grant's id is stored without a description, which is how the first release
+    /// stored grants.
     pub fn has_bare(&self, id: &str) -> bool {
         self.ids.contains(id) && !self.descriptions.contains_key(id)
     }

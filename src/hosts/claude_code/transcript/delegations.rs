@@ -1,5 +1,5 @@
-//! Reads what only the files around a sub-agent's transcript know: the agent's name, and how it
-//! ended.
+//! Reads a Claude Code sub-agent's name and how it ended from its parent's transcript and its
+//! metadata file, since its own transcript may not say.
 
 use std::path::Path;
 
@@ -43,8 +43,8 @@ struct Report {
 }
 
 impl Delegations {
-    /// Reads as many calls as it can from a parent's transcript. Errors are ignored here, and
-    /// reported when that transcript is imported itself.
+    /// Reads the calls that started sub-agents from a parent's transcript. Errors are ignored here,
+    /// and reported when that transcript is imported itself.
     pub fn read(parent: &Path) -> Self {
         let mut found = Self::default();
         let Ok(mut input) = Input::open(parent) else { return found };

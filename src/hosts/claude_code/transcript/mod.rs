@@ -21,8 +21,8 @@ pub use thread::is_hosts_helper;
 
 #[derive(Default)]
 pub struct ClaudeCode {
-    /// The parent transcript that was read last, with its calls. It is cached because the files of
-    /// one parent's sub-agents come one after another.
+    /// The parent transcript that was read last, if any, with its calls that started sub-agents. It
+    /// is cached because the files of one parent's sub-agents come one after another.
     parent: Option<(PathBuf, Delegations)>,
 }
 

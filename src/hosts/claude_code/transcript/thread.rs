@@ -45,13 +45,14 @@ pub struct Thread {
     child: Option<String>,
     file: Option<PathBuf>,
     name: Option<String>,
-    /// The slash command that becomes the task, unless a plain message follows before the agent
-    /// starts.
+    /// The slash command in the person's last message, if it had one. It counts as their request,
+    /// unless a plain message follows before the agent responds.
     command: Option<String>,
-    /// The id of the response that made the last tool call.
+    /// The id of the model's response that made the last tool call, if there has been a call. Calls
+    /// from one response are recorded as parallel.
     response: Option<String>,
-    /// The report that the sub-agent sent with the hand-back tool, which replaces its closing
-    /// remark.
+    /// The report that the sub-agent sent to its parent, if its last call was `SubagentHandback`.
+    /// The report becomes the run's answer, in place of the last message.
     handed_back: Option<String>,
     /// The hashes of the rows read so far, since resuming a session can write its rows again.
     seen: HashSet<u64>,
@@ -84,14 +85,16 @@ impl Thread {
         }
     }
 
-    /// Tells whether a row has this thread's session and sub-agent.
+    /// Tells whether a transcript's row has the same session id and sub-agent id as the run that is
+    /// being built.
     pub fn holds(&self, entry: &Entry<'_>) -> bool {
         self.session == entry.session_id
             && self.child.as_ref() == entry.agent_id.as_ref().filter(|_| entry.is_sidechain)
     }
 
-    /// Tells whether a sub-agent's row belongs to this thread although a row of another type broke
-    /// its chain of parents.
+    /// Tells whether a sub-agent's row that has no agent id continues the run that is being built.
+    /// This decides when the row's `parentUuid` leads to no known row, as after a row of an ignored
+    /// type.
     pub fn continues_with(&self, entry: &Entry<'_>) -> bool {
         let opens = entry.parent_uuid.is_none()
             && matches!(

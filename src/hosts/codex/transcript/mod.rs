@@ -1,4 +1,5 @@
-//! Reads Codex's rollouts. Each thread has one rollout file, and a sub-agent is a thread too.
+//! Reads Codex's transcripts, which it calls rollouts. Each thread, meaning a main conversation or
+//! a sub-agent, has one rollout file.
 //!
 //! [`rows`] parses a row, and [`thread`] builds the run, with the help of [`requests`] for the
 //! person's messages and [`output`] for tool results.

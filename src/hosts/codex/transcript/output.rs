@@ -52,8 +52,9 @@ pub fn reply(output: String) -> ToolOutput {
     ToolOutput { output, error }
 }
 
-/// Decides whether a script failed whose commands were not recorded one by one. The script may have
-/// printed their results.
+/// Decides whether a JavaScript call of Codex's code mode failed, when the transcript does not
+/// record its commands one by one. A failed command's result in the script's output counts as a
+/// failure.
 pub fn script_reply(output: &Content) -> ToolOutput {
     let failed = output.texts().filter_map(from_json).find(|reply| reply.error.is_some());
     failed.unwrap_or_else(|| reply(output.text()))

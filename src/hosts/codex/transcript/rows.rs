@@ -32,7 +32,8 @@ pub struct Meta {
     pub forked_from_id: Option<String>,
     #[serde(deserialize_with = "lenient::text")]
     pub cwd: String,
-    /// The ordinal of the first row that a forked sub-agent did not inherit from its parent.
+    /// The number of the first transcript row that a forked sub-agent did not inherit from its
+    /// parent, if Codex has recorded it.
     #[serde(deserialize_with = "lenient::amount")]
     pub subagent_history_start_ordinal: Option<u64>,
     parent_thread_id: Option<String>,

@@ -25,21 +25,22 @@ pub struct Thread {
     meta: Meta,
     line: usize,
     transcript: Transcript,
-    /// The ids of the calls that the model made itself. Their events only tell whether they failed,
-    /// and add no second call.
+    /// The ids of the tool calls that the model made directly, and not from a script. Codex's
+    /// events about these calls only tell whether they failed, and add no second call to the run.
     direct: HashSet<String>,
     /// The errors that events have reported for calls whose output has not been read yet.
     call_errors: HashMap<String, ErrorKind>,
-    /// The scripts of Codex's code mode that have no output yet.
+    /// The scripts whose output has not been read yet. In Codex's code mode, the model calls tools
+    /// by writing such scripts in JavaScript.
     scripts: Vec<Script>,
     code_mode: bool,
-    /// Whether the thread has usage records. Newer versions of Codex report usage in events too,
-    /// which are then ignored.
+    /// Whether the transcript has `token_usage_record` rows. If so, the token counts in its events
+    /// are ignored, since they repeat those rows.
     has_usage_records: bool,
 }
 
-/// A piece of JavaScript that calls tools. The run shows the commands that the script runs in its
-/// place.
+/// A piece of JavaScript with which the model calls tools in Codex's code mode. The archived run
+/// shows the script's shell commands instead of the script.
 struct Script {
     call: Call,
     commands: usize,
@@ -155,8 +156,9 @@ impl Thread {
         self.transcript.replied(id, ToolOutput { output, error });
     }
 
-    /// Adds a finished script as a call of its own, but only if its commands do not show all that
-    /// it did.
+    /// Adds a finished code-mode script to the run as a tool call, but only if its recorded
+    /// commands do not show all that it did: it has none, it failed by itself, or it used other
+    /// tools.
     fn add_script(&mut self, script: Script, output: &Content) {
         let reply = match script.commands {
             0 => output::script_reply(output),

@@ -15,7 +15,8 @@ use super::transcript::Format;
 use crate::base::Result;
 use crate::base::trace::Run;
 
-/// A function that adds to a run the tool results in a log of hook payloads, given the log's path.
+/// A function that reads a log of hook payloads from the given path, and adds the tool results in
+/// that log to a run.
 pub type AddLoggedResults = fn(&mut Run, &Path) -> Result<()>;
 
 /// Where one host keeps its transcripts, and how they are read.

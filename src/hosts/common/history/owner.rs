@@ -25,7 +25,8 @@ pub struct RecordedAt {
 }
 
 impl RecordedAt {
-    /// Reads the place from the values in a transcript's header, any of which may be absent.
+    /// Reads where a transcript was recorded from the working folder, the remote's URL and the
+    /// commit in its header, any of which may be absent.
     pub fn from_header(cwd: &Value, remote: &Value, commit: &Value) -> Self {
         let [cwd, remote, commit] =
             [cwd, remote, commit].map(|value| value.as_str().filter(|text| !text.is_empty()));

@@ -89,8 +89,8 @@ impl<'a> Search<'a> {
         files
     }
 
-    /// Collects the files in a folder that belong to this repository, judging each file by the
-    /// first row in which `read` finds a place.
+    /// Collects the transcripts in a folder that belong to this repository. `read` extracts from a
+    /// row where the transcript was recorded, and the first row that tells this decides.
     pub fn take_from(&mut self, folder: &Path, read: fn(&Value) -> Option<RecordedAt>) {
         for file in self.files_in(folder) {
             let place = find_in_first_rows(&file, read).map(Option::unwrap_or_default);
@@ -98,7 +98,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Counts a file under its owner, and collects the file if it belongs to this repository.
+    /// Counts a transcript as this repository's, another's, undetermined or unreadable, and
+    /// collects it for import if it is this repository's.
     pub fn take(&mut self, file: PathBuf, owner: Result<Owner>) {
         match owner {
             Err(error) => self.report.unreadable.push(error),

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::reported::Reported;
 use crate::base::trace::{AgentId, Given};
 
-/// Something that a host's hook has reported. In every event, `session` is the id of the main
-/// conversation, which its sub-agents share.
+/// Something that a host's hook has reported. Where an event has a `session`, that is the id of the
+/// main conversation, which its sub-agents share.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
@@ -20,17 +20,19 @@ pub enum Event {
         call: Option<String>,
         agent: AgentId,
         task: String,
-        /// The rules and notes that the hook's answer adds to the task, in a host that takes
-        /// context with the task.
+        /// The skill rules and notes that the hook's answer adds to the sub-agent's task. It is
+        /// `None` unless the host takes a sub-agent's context as part of its task.
         given: Option<Given>,
     },
-    /// A sub-agent belongs to a conversation. Only a host whose other events omit the parent sends
-    /// this event.
+    /// The sub-agent whose id is `child` was started by the conversation `session`. Only a host
+    /// whose other events omit the parent sends this event.
     Spawned { session: String, child: String },
-    /// A sub-agent starts. `call` is the id of the parent's tool call that asked for the sub-agent.
+    /// A sub-agent starts. `call` is the id of the parent's tool call that asked for the sub-agent,
+    /// if the host tells that.
     Started { session: String, call: Option<String>, run: Reported },
-    /// A payload has to be logged, since the host's transcript lacks its content. `replaces` is set
-    /// if the payload holds the whole conversation so far, and so replaces the earlier payloads.
+    /// An agent has done work that the host's transcript lacks, so the hook's payload is logged for
+    /// the run `id`. `replaces` is set if the payload holds the whole conversation so far, and so
+    /// replaces the earlier payloads.
     Worked { id: String, payload: Value, replaces: bool },
     /// A sub-agent has ended, though a gate may yet send it back to work.
     Stopped { session: String, run: Reported },
@@ -64,12 +66,13 @@ impl Event {
         !matches!(self, Self::Delegating { .. } | Self::Spawned { .. })
     }
 
-    /// Tells whether the event records which rules and notes a run was given.
+    /// Tells whether the event records which skill rules and notes a run was given.
     pub fn has_given(&self) -> bool {
         matches!(self, Self::Opened { run, .. } | Self::Started { run, .. } if run.given.is_some())
     }
 
-    /// Tells whether the event makes a run due for the archive.
+    /// Tells whether the event can make a run ready to be archived, so that the hook starts
+    /// archiving at once.
     pub fn is_urgent(&self) -> bool {
         matches!(
             self,

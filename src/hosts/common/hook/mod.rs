@@ -24,7 +24,8 @@ pub enum Script<'a> {
     Python(&'a str),
 }
 
-/// How one host's hooks speak. Every payload names its event under the key `hook_event_name`.
+/// Translates one host's hook payloads into events, and penta's replies into that host's JSON.
+/// Every payload names its event under the key `hook_event_name`.
 pub trait Hooks: Sync {
     /// Translates a payload into events. A payload that penta has no use for gives no events.
     fn events(&self, payload: &Value) -> serde_json::Result<Vec<Event>>;
@@ -80,8 +81,8 @@ pub trait Hooks: Sync {
         false
     }
 
-    /// Tells whether a host that also runs other hosts' hooks has its own in the repository, and so
-    /// reports each event twice.
+    /// Tells whether penta's hooks for this host are installed in the repository. It matters for a
+    /// host that runs other hosts' hooks too, which then reports each event twice.
     fn has_own_hooks(&self, _repo: &Repo) -> bool {
         false
     }

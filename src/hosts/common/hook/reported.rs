@@ -14,14 +14,15 @@ use crate::base::trace::{AgentId, Ending, Given};
 pub struct Reported {
     /// The name of the format of the run's transcript.
     pub source: String,
-    /// The id that the run has in its transcript.
+    /// The id that the run has in its transcript, if the hooks have told it.
     pub id: Option<String>,
     /// The sub-agent that does the run, or `None` for a main conversation.
     pub agent: Option<AgentId>,
     pub task: Option<String>,
     pub answer: Option<String>,
     pub ending: Option<Ending>,
-    /// The rules and notes that a hook gave to the run.
+    /// The skill rules and notes that a hook gave to the run, or `None` if no hook has recorded
+    /// that.
     pub given: Option<Given>,
     pub user: Option<String>,
     pub started: Option<Timestamp>,

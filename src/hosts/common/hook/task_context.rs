@@ -1,4 +1,5 @@
-//! Wraps penta's context into a sub-agent's task, for hosts that take a context in no other way.
+//! Adds penta's context to a sub-agent's task and removes it again, for hosts that take a context
+//! in no other way.
 
 /// Puts a context before a sub-agent's task. The host then stores the two together as the task.
 pub fn with_context(task: &str, context: &str) -> String {

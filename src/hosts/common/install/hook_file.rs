@@ -3,32 +3,37 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-/// How many seconds a host waits for a hook: over twice the deadline that `penta hook` sets itself.
+/// How many seconds a host waits for an ordinary hook. It has to be well above the deadline at
+/// which `penta hook` gives up by itself.
 pub const TIMEOUT_SECONDS: u32 = 10;
 
 /// How many seconds a host waits for the hook on a sub-agent's stop, in which a gate may review the
-/// work in two rounds of ten minutes.
+/// work. A gate that takes longer is left unfinished.
 pub const GATE_SECONDS: u32 = 1500;
 
 /// The name by which Claude Code and Codex match their shell tool.
 pub const SHELL_TOOL: &str = "Bash";
 
-/// The keys that lead to the list of calls that a host asks the person about.
+/// The path of keys, in a host's JSON settings, to the list of tool calls that the host asks the
+/// person about.
 pub const ASK_RULES_PATH: [&str; 2] = ["permissions", "ask"];
 
 /// What penta adds to one host's JSON file of hooks.
 pub struct HookFile {
     /// The shell command that runs if penta is missing or fails. It must exit with 0.
     pub fallback: &'static str,
-    /// The file's `version`, for a host that demands a version.
+    /// The value of the `version` key in the file of hooks, if the host demands one.
     pub version: Option<u32>,
-    /// Lists each event with the entry for that event's list, given the command that calls penta.
+    /// Lists the hooks to install, each as an event's name and the JSON entry to add under it,
+    /// given the shell command that calls penta.
     pub entries: fn(&str) -> Vec<(&'static str, Value)>,
-    /// The rules that go under `permissions.ask`, for a host that has such a list.
+    /// The patterns of the commands that the host is to ask the person about, which go under
+    /// `permissions.ask`. It is empty for a host that has no such list.
     pub ask_rules: &'static [&'static str],
 }
 
-/// One command hook in an event's list.
+/// One hook that runs a command, with its position among the hooks that a host's settings list for
+/// an event.
 pub struct Handler<'v> {
     /// The position in the event's list of the entry that is, or holds, the handler.
     pub entry_index: usize,
@@ -52,7 +57,8 @@ impl Handler<'_> {
     }
 }
 
-/// Builds an entry in the nested form of Claude Code and Codex: a group that holds one handler.
+/// Builds a hook's entry in the nested form of Claude Code and Codex: a group, with an optional
+/// matcher of tool names, that holds one command.
 pub fn group(matcher: Option<&str>, command: &str) -> Value {
     let hooks = json!([{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]);
     matcher.map_or(json!({"hooks": hooks}), |it| json!({"matcher": it, "hooks": hooks}))
@@ -79,8 +85,9 @@ pub fn handlers(list: &Value) -> Vec<Handler<'_>> {
     all
 }
 
-/// Tells whether an entry that is already in the file does the work of an entry that penta wants.
-/// The entry for shell calls shares its event with another entry, so their matchers tell them apart.
+/// Tells whether a hook entry that is already in a host's settings makes an entry that penta would
+/// add for the same event unnecessary. The entry for shell calls shares its event with another
+/// entry, so their matchers of tool names tell them apart.
 pub fn does_the_work_of(present: &Value, wanted: &Value) -> bool {
     let matcher = |entry: &Value| entry["matcher"].as_str().unwrap_or_default().to_owned();
     let is_for_the_shell = |matcher: &str| matcher.starts_with(SHELL_TOOL);

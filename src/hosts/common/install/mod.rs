@@ -20,7 +20,8 @@ use hook_file::HookFile;
 pub struct Install {
     /// What the host gets, in one line for `penta install --help`.
     pub summary: &'static str,
-    /// What goes into the repository. The host counts as installed if the first part is present.
+    /// The files, and entries in files, that `penta install` writes into the repository. The host
+    /// counts as installed if the first of them is present.
     pub parts: &'static [Part],
     /// The repository's folders from which the host loads skills. New skills go into the first.
     pub skill_folders: &'static [&'static str],
@@ -62,8 +63,8 @@ pub struct Part {
 pub enum Content {
     /// The whole file is penta's, and has this text.
     File(&'static str),
-    /// The whole file is penta's and keeps agents from a person's decisions, so `penta check`
-    /// reports what a change takes out of the file.
+    /// The whole file is penta's and keeps agents from doing what only a person may do, so
+    /// `penta check` reports what a change takes out of the file.
     GuardedFile {
         text: &'static str,
         /// Describes what was lost between the file's old text and its new text, if anything.
@@ -117,7 +118,8 @@ impl Part {
         matches!(self.content, Content::Hooks(_) | Content::GuardedFile { .. })
     }
 
-    /// Describes the hooks and rules of penta's that the file's old text has and its new text lacks.
+    /// Describes the hooks and permission rules of penta's that an installed file's old text has
+    /// and its new text lacks.
     pub fn losses(&self, old: &str, new: &str) -> Vec<String> {
         match self.content {
             Content::Hooks(_) => weakened::losses(old, new),

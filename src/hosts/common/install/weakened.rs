@@ -1,4 +1,5 @@
-//! Finds the hooks and rules of penta's that a change takes out of a host's JSON file of hooks.
+//! Finds the hooks and permission rules of penta's that a change takes out of a host's JSON file of
+//! hooks.
 
 use std::collections::BTreeSet;
 
@@ -66,7 +67,7 @@ impl Hook<'_> {
     }
 }
 
-/// Lists the rules by which Claude Code asks before a command of penta, or refuses it.
+/// Lists the permission rules by which Claude Code asks before a command of penta, or refuses it.
 fn ask_rules(settings: &Value) -> BTreeSet<&str> {
     let lists = ["ask", "deny"].map(|key| settings["permissions"][key].as_array());
     let rules = lists.into_iter().flatten().flatten().filter_map(Value::as_str);

@@ -1,5 +1,5 @@
-//! Runs any command as a kernel: the prompt goes to stdin, the answer comes from stdout, and files
-//! carry the rest.
+//! Runs any command as a kernel. The prompt goes to stdin and the answer comes from stdout. The
+//! details of the request, and the run's trace, are passed in files.
 
 use serde::Serialize;
 

@@ -19,7 +19,7 @@ pub struct Assignment<'a> {
     pub id: &'a str,
     pub agent: &'a AgentId,
     pub task: &'a str,
-    /// The agent's rules and notes, as text for its prompt. The text may be empty.
+    /// The agent's skill rules and notes, as text for its prompt. The text may be empty.
     pub context: &'a str,
     /// The worktree that the agent works in, whose files are the result.
     pub folder: &'a Path,
@@ -35,7 +35,7 @@ pub struct Assignment<'a> {
 pub struct Work {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// How many tokens the agent used, without those of its sub-agents.
+    /// How many tokens the agent used, without those of its sub-agents, if the kernel reports that.
     pub tokens: Option<u64>,
     /// The run's transcripts, in any format that penta imports. The first run in these files is the
     /// agent's own, and the others are its sub-agents'.

@@ -23,8 +23,8 @@ pub trait HeadlessHost {
     const LOG_IN: &str;
     type Event: DeserializeOwned;
 
-    /// Returns the arguments to add to the command. An option that the command already sets is not
-    /// added.
+    /// Returns the arguments that make the host run without a person and print JSON events. A
+    /// choice of permissions that the command already makes is left as it is.
     fn arguments(command: &CommandLine) -> Vec<&'static str>;
 
     /// Updates the report with one of the events that the host printed.

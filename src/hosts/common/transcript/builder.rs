@@ -55,7 +55,8 @@ impl Transcript {
         self.last_time = self.last_time.max(time);
     }
 
-    /// Records the folder that the agent started in.
+    /// Records whether the run is one that penta started for a task or a case, which shows in the
+    /// path of the folder that the agent started in.
     pub fn folder(&mut self, folder: &str) {
         self.is_kernel_run = folder.split(['/', '\\']).any(|name| name.starts_with(ATTEMPT_FOLDER));
     }
@@ -150,7 +151,8 @@ impl Transcript {
         self.header.origin.ending = Some(ending);
     }
 
-    /// Sets an answer that the agent sent another way, and keeps its last words as thoughts.
+    /// Makes a report that the agent sent through a tool its answer, and keeps what it said since
+    /// its last call as thoughts.
     pub fn replace_answer(&mut self, text: &str) {
         self.turn_remarks_into_thoughts();
         self.said(text);
@@ -188,7 +190,8 @@ impl Transcript {
         self.steps.push(step);
     }
 
-    /// Adds a step which shows that the agent is still working.
+    /// Adds a thought or a tool call to the run. The agent is evidently still working, so any
+    /// recorded ending is withdrawn, and what it has just said is no longer its answer.
     fn push_work(&mut self, step: Step) {
         self.header.origin.ending = None;
         self.stopped = false;

@@ -142,10 +142,10 @@ impl Message {
 pub struct ConversationIds(HashMap<String, Vec<String>>);
 
 impl ConversationIds {
-    /// Returns an id that stays the same as the conversation grows. The id comes from the task and
-    /// the stated id, or else from all messages up to the first call with a random id, since the
-    /// task alone would merge separate attempts at one task. Returns `None` if the run has to be
-    /// identified by its whole content.
+    /// Returns an id for a conversation that stays the same as the conversation grows. The id comes
+    /// from the task and the id that the file states, or else from all messages up to the first
+    /// tool call with a random id, since the task alone would merge separate runs of one task.
+    /// Returns `None` if the run has to be identified by its whole content.
     pub fn id(&mut self, stated: Option<&str>, messages: &[Message]) -> Option<String> {
         let last = match stated {
             Some(_) => messages.iter().position(|message| message.role == "user")?,

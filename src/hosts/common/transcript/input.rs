@@ -82,7 +82,8 @@ impl<'a> Input<'a> {
         Ok(self.ahead.get(n))
     }
 
-    /// Returns a warning that names the first line in which invalid bytes were replaced, if any were.
+    /// Returns a warning that names the first line in which bytes that are not UTF-8 were replaced,
+    /// if any were.
     pub fn encoding_warning(&self) -> Option<Error> {
         let first = *self.lossy_lines.first()?;
         let lines = text::count(self.lossy_lines.len(), "line");

@@ -1,8 +1,8 @@
 //! Decides whether a tool's output is an error, for formats that have no error flag.
 //!
-//! A false error teaches a false lesson, so only what an output says about itself counts: its own
-//! fields, its opening words or a stated exit code. A log that merely mentions an error does not
-//! count.
+//! An output that is wrongly taken for an error leads to wrong lessons, so only what an output says
+//! about itself counts: its own fields, its opening words or a stated exit code. A log that merely
+//! mentions an error does not count.
 
 use std::sync::LazyLock;
 
@@ -61,8 +61,8 @@ pub fn leading_object(text: &str) -> Option<Map<String, Value>> {
     serde_json::Deserializer::from_str(text).into_iter().next()?.ok()
 }
 
-/// Tells whether a field's value says anything. A number does not count, since an `error` of 0.02
-/// is a measurement.
+/// Tells whether a field of a tool's JSON output, such as `error`, is `true` or a text, list or
+/// object that is not empty. A number does not count, since an `error` of 0.02 is a measurement.
 fn is_stated(value: &Value) -> bool {
     match value {
         Value::Null | Value::Number(_) => false,

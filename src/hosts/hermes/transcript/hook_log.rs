@@ -22,7 +22,8 @@ pub struct Payload {
     tool_name: Option<String>,
     #[serde(default, alias = "tool_input")]
     args: Value,
-    /// The details of a shell hook's payload, which a plugin's payload has at the top level.
+    /// The fields that Hermes nests under `extra` when it calls a shell hook. It is `None` in a
+    /// plugin's payload, which has those fields at the top level.
     extra: Option<Details>,
     #[serde(flatten)]
     details: Details,

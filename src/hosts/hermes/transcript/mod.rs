@@ -31,7 +31,8 @@ const TURN_LIMIT: &str = "You've reached the maximum number of tool-calling iter
 
 pub struct Hermes;
 
-/// One session, as an export has it. The aliases are the names that a snapshot uses.
+/// One Hermes session, as `hermes sessions export` writes it. The serde aliases are the keys that
+/// Hermes's snapshot of a single session uses.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Session {

@@ -18,7 +18,7 @@ const SHORT_SILENCE: Duration = Duration::from_millis(500);
 const LONG_SILENCE: Duration = Duration::from_secs(30);
 /// How long a host may take to answer the first request.
 const START_TIMEOUT: Duration = Duration::from_secs(180);
-/// The user-interface requests that expect no answer.
+/// The methods of pi's `extension_ui_request` that only display something, and so expect no answer.
 const NOTICES: [&str; 5] = ["notify", "setStatus", "setWidget", "setTitle", "set_editor_text"];
 
 /// What the caller has to do next in the exchange with the host.
@@ -53,7 +53,8 @@ pub struct Exchange {
     last: Option<Reply>,
     /// Whether the model has answered at least once without an error.
     has_model_answered: bool,
-    /// The first line from the host that was no record of the protocol.
+    /// The first line that the host printed which was not a message of pi's RPC protocol, if there
+    /// was one.
     noise: Option<String>,
     /// How many questions the host asked that no person was there to answer.
     pub questions: usize,

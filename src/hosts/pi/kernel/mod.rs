@@ -130,7 +130,8 @@ fn prompt(assignment: &Assignment<'_>) -> String {
     if prompt.trim_start().starts_with('/') { format!("# Your task\n\n{prompt}") } else { prompt }
 }
 
-/// Lists the wanted files at any depth in a folder, sorted by name, which for sessions is by age.
+/// Lists the files at any depth in a folder that `is_wanted` accepts, sorted by name. For pi's
+/// session files, that is oldest first.
 pub fn files_below(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let found = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let files = found.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path);

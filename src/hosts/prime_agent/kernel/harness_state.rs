@@ -1,4 +1,5 @@
-//! Reads the file in which PrimeAgent keeps what `/refine` has taught it.
+//! Reads the file in which PrimeAgent keeps the notes that its `/refine` command writes for later
+//! sessions.
 
 use std::collections::BTreeMap;
 
@@ -39,7 +40,7 @@ impl Harness {
         serde_json::from_slice(bytes).could_not("read what PrimeAgent has refined")
     }
 
-    /// Lists the notes whose text is not in an earlier state.
+    /// Lists PrimeAgent's notes that were added or changed since the state `before`.
     pub fn news_since(&self, before: &Self) -> Vec<Refinement> {
         let known: Vec<_> = before.all().map(|(.., entry)| &entry.content).collect();
         let news = self.all().filter(|(.., entry)| !known.contains(&&entry.content));

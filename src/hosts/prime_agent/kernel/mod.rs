@@ -1,8 +1,8 @@
 //! Runs PrimeAgent as a kernel, with a temporary copy of the user's PrimeAgent folder.
 //!
-//! PrimeAgent applies a refinement at once, and the agent's Python can write a refinement with no
-//! event at all. So nothing is intercepted: PrimeAgent refines the copy, whose [`harness_state`] is
-//! read afterwards and thrown away.
+//! A refinement is a note that PrimeAgent keeps for its later sessions. It takes effect at once,
+//! and the agent's Python can write one with no event at all. So nothing is intercepted: PrimeAgent
+//! writes to the copy, whose [`harness_state`] is read afterwards and thrown away.
 
 mod harness_state;
 
@@ -16,12 +16,13 @@ use crate::hosts::common::kernel::contract::{Assignment, Refinement, Work};
 use crate::hosts::pi::kernel::{ARTIFACTS, SESSIONS, files_below, is_session, run_with_folder};
 use harness_state::Harness;
 
-/// The prefixes of the entries in the user's folder that a run does not get: what earlier runs left
-/// behind, and what the user's daemon works on.
+/// The prefixes of the names in the user's PrimeAgent folder that are not linked into a kernel's
+/// temporary copy of it: what earlier sessions left behind, and what the user's daemon works on.
 const NOT_LINKED: [&str; 7] =
     [SESSIONS, ARTIFACTS, "harness", "session-leases", "rlm-ledger", "daemon-", "cron-jobs"];
 
-/// Runs PrimeAgent on an assignment, and collects its work and its refinements.
+/// Runs PrimeAgent on an assignment, and collects its work and the notes that it wanted to keep for
+/// later runs.
 pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
     let home = TemporaryHome::create(assignment.scratch)?;
     // The run gets a daemon of its own, since the user's daemon would do the work out of penta's
@@ -37,7 +38,7 @@ pub fn run(command: &CommandLine, assignment: &Assignment<'_>) -> Result<Work> {
 /// The folder that serves as PrimeAgent's own folder for one run.
 struct TemporaryHome {
     folder: PathBuf,
-    /// The user's own refinements, with which the run starts.
+    /// The notes in the user's own PrimeAgent folder, with which the run starts.
     before: Harness,
 }
 
@@ -67,8 +68,8 @@ impl TemporaryHome {
         Ok(home)
     }
 
-    /// Lists the refinements that the agent and its sub-agents have added or changed, whether for
-    /// one session or for all sessions.
+    /// Lists the PrimeAgent notes that the agent and its sub-agents have added or changed during
+    /// the run, whether for one session or for all sessions.
     fn refinements(&self, warnings: &mut Vec<Error>) -> Vec<Refinement> {
         let mut found = Vec::new();
         for path in files_below(&self.folder, |path| path.ends_with(harness_state::PATH)) {

@@ -32,7 +32,8 @@ pub struct Text<T> {
     pub name: String,
     /// The text's rank when there is no query. [`Texts::browse`] lists the highest first.
     pub precedence: i64,
-    /// Whether [`Texts::flagged`] lists this text.
+    /// Whether [`Texts::flagged`] lists this text, so that a caller can load it whatever the query.
+    /// Pinned notes are an example.
     pub flagged: bool,
     pub term_counts: TermCounts,
     pub data: T,

@@ -11,8 +11,8 @@ use crate::base::{Context, Result};
 const MIN_PREFIX: usize = 4;
 /// The weight of a prefix match, where an exact match weighs 1.
 const PREFIX_WEIGHT: f64 = 0.5;
-/// The length from which a prefix match counts as the same word, since different words rarely share
-/// so many letters.
+/// The fewest letters that a search term and a word must share at their start to count as the same
+/// word, since different words rarely share so many.
 const CLOSE_PREFIX: usize = 6;
 
 /// A text that matches a search, with its score.

@@ -29,8 +29,8 @@ pub struct LogId {
     pub id: String,
 }
 
-/// The journal file of one step. Its name is made of the step's number and the hash of its text,
-/// so the name is the same in every clone.
+/// The journal file of one step of a gate, task or finding. Its name is made of the step's number
+/// and the hash of its text, so the name is the same in every clone.
 #[derive(Clone)]
 pub struct StepFile {
     pub name: String,

@@ -1,4 +1,5 @@
-//! Keeps a step's free text on this machine when the settings withhold it from the journal.
+//! Keeps the free text of a gate's, task's or finding's step on this machine when the settings
+//! withhold it from the journal.
 
 use std::path::PathBuf;
 
@@ -8,12 +9,14 @@ use crate::base::git::Repo;
 use crate::base::{Result, files, hash};
 use crate::store::journal::step_text::StepText;
 
-/// Saves a whole step on this machine, for the journal file at `path`, which lacks its text.
+/// Saves on this machine a step of a gate, task or finding with all its text. `path` is the journal
+/// file that holds the same step without the text.
 pub fn save(repo: &Repo, path: &str, whole: &StepText) -> Result<()> {
     files::replace_private(&copy_path(repo, path), whole.render()?.as_bytes())
 }
 
-/// Reads the whole step that this machine keeps for the journal file `shared`, if there is one.
+/// Reads this machine's copy, with all its text, of a step whose text is withheld from the journal
+/// file `shared`. Returns `None` if there is no such copy.
 pub fn read(repo: &Repo, path: &str, shared: &Document) -> Result<Option<Document>> {
     let step = StepText::of(shared)?;
     if step.is_withheld()
@@ -32,7 +35,7 @@ pub fn read(repo: &Repo, path: &str, shared: &Document) -> Result<Option<Documen
     Document::parse(shared.path(), copy).map(Some)
 }
 
-/// Deletes the copy that this machine keeps for the journal file `shared`.
+/// Deletes this machine's copy of the step whose text is withheld from the journal file `shared`.
 pub fn remove(repo: &Repo, path: &str, shared: &Document) -> Result<()> {
     if let Some((_, older)) = copy_path_of_0_1(repo, path, shared) {
         files::remove(&older)?;

@@ -34,15 +34,17 @@ pub trait Replay: Sized {
     /// The content of one of this type's step files.
     type Entry: LogEntry;
 
-    /// Builds the initial state from an opening step. Returns `None` for any other kind of step.
+    /// Builds the initial state of a gate, task or finding from the step that creates it. Returns
+    /// `None` for any other kind of step.
     fn start(id: &str, entry: Self::Entry) -> Option<Self>;
 
-    /// Updates the state with one more step. Clones append without seeing each other's steps, so
-    /// an implementation has to accept steps that are repeated or no longer fit.
+    /// Updates a gate, task or finding with one more step. Clones append without seeing each
+    /// other's steps, so an implementation has to accept a step that is repeated, or that makes no
+    /// sense in the present state.
     fn apply(&mut self, entry: Self::Entry);
 
-    /// Builds the state from the first opening step and all the steps after it. Returns `None` if
-    /// there is no opening step.
+    /// Builds the state of a gate, task or finding from the first step that creates it and all the
+    /// steps after that. Returns `None` if no step creates it.
     fn replay(id: &str, entries: impl IntoIterator<Item = Self::Entry>) -> Option<Self> {
         let mut entries = entries.into_iter();
         let mut state = entries.find_map(|entry| Self::start(id, entry))?;
@@ -86,7 +88,8 @@ impl<S: Serialize + DeserializeOwned> LogEntry for TimedStep<S> {}
 pub struct EventLog<'p, T: Replay> {
     project: &'p Project,
     journal: Journal<'p>,
-    /// The number of the next step, for each id that this log has numbered a step for.
+    /// The number that the next step will get, for each gate, task or finding that this log has
+    /// already numbered a step for.
     next_numbers: BTreeMap<String, usize>,
     /// The steps that the next commit writes, each with the id that it belongs to.
     pending: Vec<(String, Pending<T::Entry>)>,
@@ -108,17 +111,19 @@ impl<'p, T: Replay> EventLog<'p, T> {
         Self { project, journal, next_numbers: BTreeMap::new(), pending: Vec::new() }
     }
 
-    /// Lists the ids that start with `prefix`, each with a version that changes when its steps do.
+    /// Lists the ids of the log's gates, tasks or findings that start with `prefix`, each with a
+    /// version that changes when its steps do.
     pub fn ids(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
         self.journal.log_ids(T::KIND, prefix)
     }
 
-    /// Tells whether the journal has any step for an id.
+    /// Tells whether the journal has any step of the gate, task or finding with this id.
     pub fn contains(&self, id: &str) -> Result<bool> {
         Ok(!self.step_files(id)?.is_empty())
     }
 
-    /// Lists the names and blobs of the step files that the journal has for an id.
+    /// Lists the names and blobs of the step files that the journal has for one gate, task or
+    /// finding.
     pub fn step_files(&self, id: &str) -> Result<Folder> {
         self.journal.step_files(T::KIND, id)
     }
@@ -145,19 +150,22 @@ impl<'p, T: Replay> EventLog<'p, T> {
         Ok(ids.iter().filter_map(|(id, _)| self.project.or_warn(self.read(id))).collect())
     }
 
-    /// Reads only the step with the highest number, which is much cheaper than a replay.
+    /// Reads only the highest-numbered step of a gate, task or finding, which is much cheaper than
+    /// a replay.
     pub fn last_entry(&self, id: &str) -> Result<Option<T::Entry>> {
         self.entries(id)?.next_back().transpose()
     }
 
-    /// Tells whether two clones appended steps for an id without seeing each other's.
+    /// Tells whether two clones appended steps to a gate, task or finding without seeing each
+    /// other's.
     pub fn has_concurrent_steps(&self, id: &str) -> Result<bool> {
         let files = self.step_files(id)?;
         let numbers: BTreeSet<_> = files.keys().map(|name| step_number(name)).collect();
         Ok(numbers.len() < files.len())
     }
 
-    /// Returns the number that the next step to be drafted or committed for an id will get.
+    /// Returns the number that the next step of a gate, task or finding will get when it is drafted
+    /// or committed.
     pub fn next_number(&mut self, id: &str) -> Result<usize> {
         if let Some(&number) = self.next_numbers.get(id) {
             return Ok(number);
@@ -167,14 +175,15 @@ impl<'p, T: Replay> EventLog<'p, T> {
         Ok(number)
     }
 
-    /// Adds an opening step to the next commit. It gets the number 0 even if the journal has other
-    /// steps for the id, so that it is replayed before them.
+    /// Adds the step that creates a gate, task or finding to the next commit. It gets the number 0
+    /// even if the journal has other steps for the id, so that it is replayed before them.
     pub fn add_first(&mut self, id: &str, entry: T::Entry) {
         self.next_numbers.insert(id.to_owned(), 0);
         self.add(id, entry);
     }
 
-    /// Adds a step to the next commit. Nothing is stored before then.
+    /// Adds a step of a gate, task or finding to the next journal commit. Nothing is stored before
+    /// then.
     pub fn add(&mut self, id: &str, entry: T::Entry) {
         self.pending.push((id.to_owned(), Pending::Entry(entry)));
     }
