@@ -49,7 +49,8 @@ impl Args {
 }
 
 impl Request {
-    /// Applies a plan unless this is a dry run, and prints the plan.
+    /// Applies the plan of an install or an uninstall unless this is a dry run, and prints the
+    /// plan.
     pub fn carry_out(&self, invocation: &Invocation, mut plan: Plan) -> Result<Exit> {
         if !self.dry_run {
             plan.apply()?;

@@ -34,7 +34,8 @@ impl Exit {
 /// asks for it, and prints results and errors.
 pub struct Invocation {
     pub json: bool,
-    /// The tenant's name exactly as it was given, since the ids of imported runs depend on it.
+    /// The tenant's name from `--user` or `PENTA_USER`, if there is one. It is kept exactly as it
+    /// was given, since the ids of imported runs depend on it.
     pub user: Option<String>,
     pub trust: bool,
     project: OnceCell<Project>,
@@ -46,7 +47,7 @@ impl Invocation {
     }
 
     /// Returns the project of the current folder. The first call opens the project, and archives
-    /// what hooks have left for it.
+    /// the runs whose events hooks have saved but not yet processed.
     pub fn project(&self) -> Result<&Project> {
         self.open(Project::open)
     }
@@ -106,8 +107,8 @@ impl Invocation {
         anstream::stderr().write_all(page.finish().as_bytes()).ok();
     }
 
-    /// Shows a page and asks a question. Returns the answer in lower case, or `None` if input has
-    /// ended.
+    /// Prints the text in `page` to stderr, and asks the user a question. Returns the answer in
+    /// lower case, or `None` if input has ended.
     pub fn ask(&self, page: &mut Page, question: &str) -> Option<String> {
         self.print_to_stderr(page.blank().span(BOLD, format_args!("{question} ")));
         Some(std::io::stdin().lines().next()?.ok()?.trim().to_lowercase())

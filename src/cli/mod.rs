@@ -1,9 +1,9 @@
-//! The command line. Each command parses its arguments, calls one feature, and prints the value
-//! that comes back as text or JSON.
+//! Implements the command line. Each command parses its arguments, calls one feature, and prints
+//! the value that comes back as text or JSON.
 //!
 //! Start with [`main`] and the list of commands below, then read a short command such as `init`.
-//! Each command has a file, and a command with subcommands has a folder. They all reach the project
-//! and print through `Invocation`, and lay out text with `page`.
+//! Each command has a file, and a command with subcommands has a folder. Commands open the current
+//! project and print through `Invocation`, and lay out text with `page`.
 
 mod check;
 mod cluster;

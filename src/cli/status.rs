@@ -6,7 +6,8 @@ use crate::cli::page::{self, BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
 use crate::cli::{Exit, Invocation};
 use crate::overview::status::{Agents, Host, Status, status};
 
-/// How many waiting items the text shows before it only counts the rest.
+/// How many of the things that wait for a person `penta status` prints before it only counts the
+/// rest.
 const MAX_WAITING: usize = 20;
 
 /// Show what is there, what waits for a person, and what to do next

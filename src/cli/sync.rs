@@ -41,7 +41,8 @@ impl Args {
     }
 }
 
-/// How many steps or texts of each sample are shown before a push.
+/// How many steps of a sample run, or texts of a sample task, gate or finding, are shown to the
+/// person who is asked to confirm a push.
 const STEPS_SHOWN: usize = 10;
 /// How many characters of each text of a task, gate or finding are shown before a push.
 const TEXT_SHOWN: usize = 300;

@@ -105,8 +105,8 @@ fn needed_grants(project: &Project) -> [Result<Vec<Grant>>; 4] {
     [in_settings, gate::grants(project), task::grants(project), eval::grants(project)]
 }
 
-/// Lists every grant that this clone might have given, so that a grant stored as a bare hash can be
-/// described.
+/// Lists every command, kernel and address that this clone might have been told to trust, so that a
+/// permission which is stored as a bare hash can be described.
 fn known_grants(project: &Project) -> Vec<Grant> {
     let repo = &project.repo;
     let synced = repo.refs(&[REMOTES]).unwrap_or_default();

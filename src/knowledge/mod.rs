@@ -1,5 +1,5 @@
-//! What agents can be told: notes, wiki pages, skills, regression cases and task templates, with
-//! one search over them.
+//! Holds what agents can be told: notes, wiki pages, skills, regression cases and task templates.
+//! One search covers the notes, pages and skills.
 //!
 //! Start with [`memory`] for notes, and [`skill`] for skills and their rules.
 

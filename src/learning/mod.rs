@@ -1,7 +1,8 @@
-//! Learning from archived runs: lessons and their impact, agents' stages, the context that an agent
-//! starts with, evaluations and the evolution of skills.
+//! Learns from archived runs. This folder holds mined lessons and their impact, agents' stages, the
+//! context that an agent starts with, evaluations and the evolution of skills.
 //!
-//! Start with [`gepa`], which turns runs into suggested rules, and [`context`], which delivers them.
+//! Start with [`gepa`], which turns runs into suggested rules for skills, and [`context`], which
+//! delivers the adopted rules to agents.
 
 pub mod attempt;
 pub mod cluster;

@@ -28,10 +28,11 @@ use crate::store::review::{Base, Summary};
 pub struct Status {
     pub initialised: bool,
     pub runs: Option<Tally>,
-    /// The totals of all runs but main conversations, which seldom end in a failure.
+    /// The totals of all runs but main conversations, which seldom end in a failure. It is `None`
+    /// while the library module is off.
     pub sub_agent_runs: Option<Tally>,
     pub agents: Option<Agents>,
-    /// How many notes are in force.
+    /// How many notes are in force, or `None` while the memory module is off.
     pub notes: Option<usize>,
     pub wiki_pages: Option<usize>,
     pub pending_suggestions: Option<usize>,
@@ -43,7 +44,8 @@ pub struct Status {
     pub waiting_tasks: Vec<String>,
     /// The review branches that have not landed.
     pub reviews: Vec<Summary>,
-    /// How many findings the watcher's last tick left open, or `None` before the first tick.
+    /// When the watcher last scanned the repository, and how many findings it left open. It is
+    /// `None` before the first scan.
     pub findings: Option<LastTick>,
     pub hosts: Vec<Host>,
     /// How many runs the remote lacks, or `None` if the repository has no remote.

@@ -1,4 +1,4 @@
-//! Getting started: `penta init`, `penta demo` and `penta install`.
+//! Gets a user started, through `penta init`, `penta demo` and `penta install`.
 //!
 //! Start with [`init`] for the files of a new project, and [`install`] for hosts, git hooks and CI.
 

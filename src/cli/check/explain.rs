@@ -30,7 +30,7 @@ impl From<&Rule> for Explained {
     }
 }
 
-/// Prints every rule's name and summary.
+/// Prints the name and summary of every rule of `penta check`.
 pub fn all(invocation: &Invocation) -> Result<Exit> {
     invocation.show(&RULES.iter().map(Explained::from).collect::<Vec<_>>(), |page, rules| {
         let rows = rules.iter().map(|rule| [rule.name.to_owned(), rule.summary.to_owned()]);
@@ -39,7 +39,7 @@ pub fn all(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-/// Prints one rule's explanation and examples.
+/// Prints the explanation and examples of one rule of `penta check`.
 pub fn one(invocation: &Invocation, name: &str) -> Result<Exit> {
     invocation.show(&Explained::from(Rule::named(name)?), |page, rule| {
         page.styled(BOLD, format_args!("{}: {}", rule.name, rule.summary));

@@ -47,7 +47,8 @@ pub struct Args {
     schema: Option<SchemaKind>,
 }
 
-/// The arguments that mean nothing unless files are checked.
+/// The arguments of `penta check` that only apply to checking files, and so conflict with
+/// `--explain` and `--schema`.
 const CHECKING: [&str; 5] = ["paths", "staged", "base", "fix", "format"];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -1,4 +1,5 @@
-//! Holds the arguments and the step that `penta gate approve` and `penta gate deny` share.
+//! Holds the arguments, and the recording of a person's decision, that `penta gate approve` and
+//! `penta gate deny` share.
 
 use super::view;
 use crate::base::Result;

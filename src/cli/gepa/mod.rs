@@ -104,7 +104,8 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
     }
 }
 
-/// Prints one line of counts for each of the three steps of mining.
+/// Prints one line of counts for each of the three steps of mining: selecting runs, extracting
+/// lessons and suggesting rules.
 fn funnel(page: &mut Page, funnel: &Funnel) {
     let selection = &funnel.selection;
     let mut left_out = String::new();

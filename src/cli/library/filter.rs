@@ -37,8 +37,9 @@ impl FilterArgs {
         Filter { agent, outcome, since, until, limit, tenants: Tenants::listed_for(project) }
     }
 
-    /// Runs `find` with these options, and returns the rows with whether there are more. Without
-    /// `--limit`, text output gets one page of rows and JSON gets them all.
+    /// Calls `find` with the filter on runs that these options give, and returns the rows and
+    /// whether more were left out. Without `--limit`, text output gets one page of rows and JSON
+    /// gets them all.
     pub fn page<T>(
         self,
         invocation: &Invocation,

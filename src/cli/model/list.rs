@@ -18,10 +18,11 @@ pub struct Args {}
 #[derive(Serialize)]
 struct Row<'a> {
     name: &'a str,
-    /// The name by which the server knows the model.
+    /// The name by which the server knows the model, or `None` for a back end that is a command.
     model: Option<&'a str>,
     target: String,
-    /// The back end's position in each purpose's chain, counted from 1.
+    /// For each purpose, such as review, the back end's position in the order in which models are
+    /// tried, counted from 1.
     purposes: BTreeMap<&'static str, usize>,
     trusted: bool,
     /// The environment variable that should hold the back end's key, if that variable is unset or

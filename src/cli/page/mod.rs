@@ -178,7 +178,8 @@ impl Page {
         self
     }
 
-    /// Adds text that another renderer has styled. The caller must have cleaned the text's parts.
+    /// Adds text that another renderer has styled. The caller must already have removed terminal
+    /// escapes and invisible characters from what it gave to that renderer.
     pub fn rendered(&mut self, text: &str) -> &mut Self {
         self.text += text;
         self.blank()

@@ -1,4 +1,4 @@
-//! Defines `penta watch`, with a file for each subcommand and here the options that they share.
+//! Defines `penta watch`, with a file for each subcommand. The options that they share are here.
 
 mod feedback;
 mod findings;

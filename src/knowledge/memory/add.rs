@@ -13,8 +13,8 @@ use crate::store::cache::Cache;
 use crate::store::config::{self, Module};
 use crate::store::project::Project;
 
-/// The most bytes that a note may have, which is half of the largest context. Longer text belongs
-/// in the wiki.
+/// The most bytes that a new note may have, since a note has to fit whole in an agent's context.
+/// Longer text belongs in the wiki.
 pub const MAX_NOTE: usize = 4000;
 /// The length to which a note's author and each of its tags are cut.
 const MAX_LABEL: usize = 120;

@@ -1,4 +1,5 @@
-//! Folds notes into their memory files, on a review branch.
+//! Moves notes from their own files into the one Markdown file of their memory, on a review branch.
+//! This is called folding.
 //!
 //! A folded note keeps its id and its keys in a comment, so it can still expire, be superseded and
 //! be forgotten. Notes that have expired or been superseded are dropped.
@@ -23,7 +24,7 @@ pub struct Compacted {
     pub folded: Vec<String>,
     /// The ids of the notes that are removed because they are superseded or expired.
     pub dropped: Vec<String>,
-    /// The notes that stay in their own files, each with the reason.
+    /// The notes that the compaction could not move into their memory's file, each with the reason.
     pub left: Vec<Left>,
     /// The review branch that holds the compaction. It is absent if there was nothing to do.
     #[serde(flatten)]
@@ -183,7 +184,8 @@ impl Compaction<'_> {
     }
 }
 
-/// Tells whether reading a memory file gives back a folded note exactly as it was.
+/// Tells whether a note that was moved into a memory file reads back from that file exactly as it
+/// was.
 fn reads_back(file: &Document, note: &Note) -> bool {
     let is_it = |it: &Note| (&it.id, &it.text, &it.about) == (&note.id, &note.text, &note.about);
     Note::all_in(file, &note.scope).is_ok_and(|notes| notes.iter().any(is_it))

@@ -39,15 +39,16 @@ pub struct Shown {
     pub recent_runs: Vec<RunRecord>,
 }
 
-/// A summary of the four layers of memory, as `penta memory status` prints it.
+/// A summary of project memory, agents' memories, the archived runs and the memory index, as
+/// `penta memory status` prints it.
 #[derive(Debug, Serialize)]
 pub struct Status {
-    /// The project's memory and the agents' specialist memories, which are layers 1 and 2.
+    /// A summary of the project's memory, and of each agent's or tenant's memory that has notes.
     pub memories: Vec<Summary>,
-    /// How many runs are in the execution log, which is layer 3 of memory.
+    /// How many runs the journal holds, which `penta memory status` shows as the log.
     pub runs: u64,
     pub last_recorded: Option<Timestamp>,
-    /// The state of the generated index, which is layer 4 of memory.
+    /// Whether the generated list of notes, `.memory/INDEX.md`, exists and is up to date.
     pub index: IndexState,
     pub stale: Vec<NoteWithStatus>,
 }

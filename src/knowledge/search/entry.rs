@@ -21,8 +21,9 @@ const KEYWORD_WEIGHT: f64 = 2.0;
 /// The factor that lowers the search weight of penta's own skills. They are in every project, and
 /// so say nothing about this project.
 const BUNDLED_WEIGHT: f64 = 0.15;
-/// The precedence of undated passages in a memory file. It is greater than any date in seconds, so
-/// that what a person wrote there comes before dated notes.
+/// The sort key of undated passages in a memory file, where other notes sort by their date in
+/// seconds. It is greater than any date, so that what a person wrote there comes before dated
+/// notes.
 const HAND_WRITTEN: i64 = 1 << 40;
 
 /// The kind of file that a search result comes from.

@@ -17,7 +17,8 @@ pub struct Knowledge<'a> {
     texts: &'a Texts<Entry>,
     files: &'a Snapshot<'a>,
     collections: Vec<(Kind, Collection)>,
-    /// The notes that are pinned, expire, cite a file or supersede another.
+    /// The notes that are loaded whatever the query: those that are pinned, expire, cite a file or
+    /// supersede another.
     pub flagged: Vec<Note>,
 }
 

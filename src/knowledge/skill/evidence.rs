@@ -92,7 +92,8 @@ impl Evidence {
                 .interval
                 .map(|it| Interval { low: rounded(it.low), high: rounded(it.high) }),
             effect: self.effect.map(Effect::rounded),
-            // YAML 1.1 does not read `1e-9` as a number, and nobody needs a smaller chance than this.
+            // YAML 1.1 does not read `1e-9` as a number, and nobody needs a smaller chance than
+            // this.
             chance: self.chance.map(|it| rounded(it.max(1e-4))),
             score: rounded(self.score),
             ..self

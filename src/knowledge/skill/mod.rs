@@ -29,8 +29,8 @@ use crate::store::project::Project;
 use crate::store::review::Edit;
 
 pub const LESSONS_HEADING: &str = "Lessons from past runs";
-/// The name of the skill that takes the lessons of agents which have no definition of their own to
-/// load a skill.
+/// The name of the skill whose rules are for every agent. It takes the lessons that belong in no
+/// other skill, such as those of a host's built-in agents.
 const PROJECT_SKILL: &str = "project-lessons";
 /// The longest skill name that the Agent Skills specification allows.
 pub const MAX_NAME: usize = 64;
@@ -168,8 +168,8 @@ pub fn is_project_skill(path: &str) -> bool {
     name_of(path) == PROJECT_SKILL
 }
 
-/// Turns a name into one that the Agent Skills specification allows. A name that loses letters
-/// gains a hash, to keep it distinct.
+/// Turns a name into one that the Agent Skills specification allows. A name that is too long, or is
+/// not all ASCII, gains a hash to keep it distinct.
 fn valid_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = words.collect::<Vec<_>>().join("-").to_lowercase();

@@ -19,18 +19,18 @@ pub struct Terms {
     pub kernel: Option<String>,
     pub timeout_seconds: Option<NonZeroU32>,
     pub retries: Option<u32>,
-    /// A command that runs in the worktree once the kernel is done. If the command fails, the
-    /// attempt fails.
+    /// An optional command that checks the agent's work on a task. It runs in the worktree once the
+    /// kernel is done, and if it fails, that attempt at the task fails.
     pub check: Option<CommandLine>,
-    /// Whether an attempt fails if it gives an answer but changes no file.
+    /// Whether an agent's attempt at a task fails if it gives an answer but changes no file.
     pub must_change: Option<bool>,
-    /// Whether an attempt fails if its result has an error of `penta check` or `penta wiki lint`
-    /// that is new, or that the task's text quotes.
+    /// Whether an agent's attempt at a task fails if its result has an error of `penta check` or
+    /// `penta wiki lint` that is new, or that the task's text quotes.
     pub must_mend: Option<bool>,
 }
 
 impl Terms {
-    /// Fills each unset option from `other`.
+    /// Fills each unset option of a task from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {
             priority: self.priority.or(other.priority),

@@ -27,8 +27,8 @@ pub enum Target {
 pub struct Links<'a> {
     files: &'a Snapshot<'a>,
     names: OnceCell<HashMap<String, String>>,
-    /// The path of each page by its aliases. It is built separately from the names, and only when
-    /// needed, since it takes a read of every page.
+    /// The path of each page by its aliases. It is built only when a wikilink matches no file's
+    /// name, since building it reads every page.
     aliases: OnceCell<HashMap<String, String>>,
 }
 

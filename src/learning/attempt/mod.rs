@@ -1,8 +1,8 @@
 //! Runs an agent on a task in a temporary worktree. Queued tasks and evaluations both use this.
 //!
 //! [`prepare`] makes the `worktree` in a `temp_folder`, and can give it another `version` of the
-//! skills and memory. The kernel runs between [`prepare`] and [`Attempt::archive`]. It needs no
-//! project, so several can run at once.
+//! skills and memory. [`Prepared::run`] then runs the kernel, and [`Attempt::archive`] stores the
+//! run. Running the kernel needs no [`Project`], so several kernels can run at once.
 
 mod temp_folder;
 mod version;
@@ -26,21 +26,22 @@ const SOURCE: &str = "kernel";
 
 /// What an agent is asked to do, and the commit and knowledge that it starts with.
 pub struct Request<'a> {
-    /// The id that the attempt's run gets in its transcript.
+    /// The id that is written into the header of the agent's run.
     pub id: &'a str,
     pub task: &'a str,
     pub agent: &'a AgentId,
     pub kernel: &'a Kernel,
     pub start: Oid,
-    /// The skills, memory and wiki that replace those of the commit `start`, both as files and in
-    /// the agent's context.
+    /// If set, these skills, memory and wiki replace those of the commit `start`, both as files and
+    /// in the agent's context.
     pub knowledge: Option<&'a Version>,
-    /// The paths and texts of files that are written over `knowledge`, such as a candidate skill.
+    /// The paths and texts of files, such as a skill under evaluation, that are written over the
+    /// files of `knowledge`. They are ignored if `knowledge` is `None`.
     pub overlay: &'a [(String, String)],
     pub timeout: Duration,
 }
 
-/// An attempt whose worktree and context are ready, and whose kernel has not run yet.
+/// An agent's attempt at a task, with its worktree and context ready and its kernel not yet run.
 pub struct Prepared {
     header: Header,
     context: String,
@@ -53,7 +54,8 @@ pub struct Prepared {
 pub struct Attempt {
     pub ending: Ending,
     pub answer: Option<String>,
-    /// The tokens that the agent and its sub-agents used.
+    /// The tokens that the agent and its sub-agents used, if the kernel or a transcript reported
+    /// any.
     pub tokens: Option<u64>,
     pub refinements: Vec<Refinement>,
     run: Run,
@@ -92,7 +94,8 @@ pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
 }
 
 impl Prepared {
-    /// Runs the kernel. A kernel that could not start also gives an attempt, whose ending says so.
+    /// Has the kernel run the agent on its task. A kernel that could not start is no error: the
+    /// `ending` of the returned [`Attempt`] says so.
     pub fn run(self) -> Result<Attempt> {
         let Self { mut header, context, kernel, timeout, worktree } = self;
         let clock = Instant::now();

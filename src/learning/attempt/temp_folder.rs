@@ -10,8 +10,9 @@ use crate::base::trace::ATTEMPT_FOLDER;
 use crate::base::{Context, Result};
 use crate::store::project::Project;
 
-/// A private temporary folder for one attempt. A locked marker file in the clone names the folder,
-/// so a marker that is not locked shows a folder that a crash left behind.
+/// A private temporary folder for one attempt by an agent at a task. While it is in use, a locked
+/// marker file in the clone holds its path. So a marker that is not locked points to a folder that
+/// a crash left behind.
 pub struct TempFolder {
     folder: TempDir,
     marker: PathBuf,
@@ -37,7 +38,7 @@ impl TempFolder {
         self.folder.path()
     }
 
-    /// Leaves the folder on disk, where later runs will not remove it.
+    /// Leaves the temporary folder on disk, where later runs of penta will not remove it.
     pub fn keep(mut self) -> Result<()> {
         self.folder.disable_cleanup(true);
         files::remove(&self.marker).map(drop)

@@ -1,5 +1,5 @@
-//! Reads one version of the project's skills, adopted rules, memory and wiki, and copies it to
-//! where a trial needs it.
+//! Reads one version of the project's skills, adopted rules, memory and wiki, and copies it into an
+//! agent's worktree or an evaluator's folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -21,8 +21,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// Reads the version in a commit. With no commit, it reads the work tree with its uncommitted
-    /// edits.
+    /// Reads the skills, adopted rules, memory and wiki from a commit. With no commit, it reads
+    /// them from the work tree, with its uncommitted edits.
     pub fn of(project: &Project, commit: Option<Oid>) -> Result<Self> {
         let snapshot = match commit {
             Some(_) => Snapshot::of_commit(&project.repo, commit)?,
@@ -59,7 +59,7 @@ impl Version {
         hash::of(&[&self.files.iter().map(file).collect::<String>()])
     }
 
-    /// Lists the paths whose content differs between two versions.
+    /// Lists the paths whose content differs between two versions of the skills, memory and wiki.
     pub fn paths_unlike(&self, other: &Self) -> Vec<String> {
         let paths: BTreeSet<_> = self.files.keys().chain(other.files.keys()).collect();
         paths
@@ -69,8 +69,9 @@ impl Version {
             .collect()
     }
 
-    /// Replaces the knowledge in a temporary worktree with this version and `overlay`. The
-    /// evaluation cases are removed, since they hold answers.
+    /// Replaces the skills, adopted rules, memory and wiki in a temporary worktree with this
+    /// version of them, and then writes the files in `overlay`. The evaluation cases are removed,
+    /// since they hold answers.
     pub(super) fn replace_in(
         &self,
         worktree: &Project,
@@ -87,8 +88,8 @@ impl Version {
             .try_for_each(|(path, content)| put(&worktree.repo.file(path)?, content))
     }
 
-    /// Lists the version's files and then the overlay's, so that the overlay wins when all are
-    /// written.
+    /// Lists the files of the skills, memory and wiki, followed by the files in `overlay`. Writing
+    /// them in that order lets an `overlay` file replace one with the same path.
     fn with_overlay<'a>(
         &'a self,
         overlay: &'a [(String, String)],
@@ -97,9 +98,9 @@ impl Version {
         own.chain(overlay.iter().map(|(path, text)| (path, text.as_bytes())))
     }
 
-    /// Copies all the files to `root`, and copies the skills again into the single folder `skills`.
-    /// If two skills have the same name, the skill from the folder listed first in the settings
-    /// wins.
+    /// Copies the skills, adopted rules, memory, wiki and `overlay` to `root`, and copies the
+    /// skills again into the single folder `skills`. If two skills have the same name, the skill
+    /// from the folder listed first in the settings wins.
     pub fn copy_to(&self, root: &Path, skills: &Path, overlay: &[(String, String)]) -> Result<()> {
         self.with_overlay(overlay)
             .try_for_each(|(path, content)| put(&root.join(path), content))?;

@@ -32,7 +32,8 @@ pub struct Agent {
     /// Whether the agent has earned a higher stage than its file records, and no person has decided
     /// against the promotion.
     pub due: bool,
-    /// The first stage above both the agent's recorded stage and its earned stage.
+    /// The first stage above both the agent's recorded stage and its earned stage. It is `None` if
+    /// there is no higher stage, and for `main` and retired agents.
     pub next: Option<Stage>,
     /// The requirements of the agent's next stage, each with how much of it is met.
     pub progress: Vec<Requirement>,
@@ -47,10 +48,11 @@ pub struct Agent {
 
 /// How an agent falls short of the stage that it holds.
 pub struct Shortfall {
-    /// The requirements that the agent does not meet, in words.
+    /// The requirements of its recorded stage that the agent does not meet, such as "2/10
+    /// successes".
     pub lacking: String,
-    /// Whether only the agent's success rate is too low, and the threshold lies within that rate's
-    /// 95% interval.
+    /// Whether the agent misses its stage only by its success rate, and the rate that the stage
+    /// requires lies within the 95% interval of the agent's own.
     pub could_be_luck: bool,
 }
 

@@ -12,7 +12,8 @@ use crate::store::review::{self, Base, Key, State, Summary};
 /// One reason why an agent is not being promoted.
 pub struct Blocker {
     pub agent: AgentId,
-    /// A stable name for the kind of blocker, such as `awaiting_review`, for scripts to match.
+    /// A stable name for why the agent is not promoted, such as `awaiting_review`, for scripts to
+    /// match.
     pub reason: &'static str,
     pub detail: Error,
 }

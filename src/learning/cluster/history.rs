@@ -1,4 +1,4 @@
-//! Reads the recent runs from which an agent is profiled and routed to.
+//! Reads an agent's recent runs, which are used to build its profile and to route tasks to it.
 
 use crate::base::Result;
 use crate::base::trace::AgentId;

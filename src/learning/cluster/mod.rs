@@ -59,7 +59,7 @@ pub struct Stats {
     /// The share of all agents that is at each stage, from 0 to 1.
     pub shares: BTreeMap<Stage, f64>,
     /// The mean of the agents' own success rates, whereas `rate` is taken over all runs. Agents
-    /// with no known outcome are left out.
+    /// with no known outcome are left out, and it is `None` if that leaves no agent.
     pub mean_rate: Option<f64>,
     pub rated_agents: usize,
     /// How many agents are due for promotion.

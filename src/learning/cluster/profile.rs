@@ -23,8 +23,8 @@ use crate::store::review::Edit;
 const MAX_DOMAINS: usize = 8;
 const MAX_TOOLS: usize = 8;
 const MAX_RECOVERIES: usize = 5;
-/// The share of an agent's tasks in which a word or a tool must occur to count as usual. It must
-/// also occur in two tasks, unless the agent has only one.
+/// The share of an agent's tasks in which a word or a tool must occur to be listed in the agent's
+/// profile. It must also occur in two tasks, unless the agent has only one.
 const USUAL_SHARE: f64 = 0.05;
 
 /// What an agent usually works on, which tools it uses, and how it recovers from errors.

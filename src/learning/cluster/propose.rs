@@ -32,7 +32,8 @@ pub struct StageChange {
 #[derive(Default)]
 pub struct DuePromotions {
     pub changes: Vec<StageChange>,
-    /// The errors for agents whose files cannot be read, and who may or may not be due.
+    /// The errors for agents whose files cannot be read, and who may or may not be due for
+    /// promotion.
     pub unreadable: Vec<Error>,
     /// Why promotions that are due could not be proposed.
     pub failed: Vec<Error>,
@@ -79,8 +80,8 @@ impl<'p> Proposer<'p> {
         self.propose_due(|_| true)
     }
 
-    /// Proposes the promotions that are due for the chosen agents. Problems are warnings, unless no
-    /// proposal could be made.
+    /// Proposes the promotions that are due for the agents that `chosen` accepts. A proposal that
+    /// fails is only a warning, unless no other proposal was made.
     pub fn promote_due_of(&self, chosen: impl Fn(&AgentId) -> bool) -> Result<Vec<StageChange>> {
         let DuePromotions { changes, unreadable, mut failed } = self.propose_due(chosen)?;
         let error = failed.pop_if(|_| changes.is_empty());
@@ -238,7 +239,8 @@ impl<'p> Proposer<'p> {
         Ok(StageChange { agent: id.clone(), from: *from, to, evidence, overridden, proposed })
     }
 
-    /// Refuses an agent whose file or branch would differ from another's only in case or form.
+    /// Refuses an agent whose file or review branch would have the same name as another agent's,
+    /// apart from letter case or Unicode normalization.
     fn refuse_other_spelling(&self, agent: &AgentId) -> Result<()> {
         let repo = &self.project.repo;
         (self.base.files(repo)?.refuse_other_spelling(&AgentFile::path(agent)))

@@ -17,15 +17,16 @@ use crate::knowledge::memory::{self, Note, NoteStatus, NoteStatuses, Stage};
 use crate::store::cache::{Cache, Tally, Tenants};
 use crate::store::project::Project;
 
-/// How much a word in a failed task counts towards an agent's familiarity with that word. A word in
-/// any other task counts 1.
+/// How much a word in a failed task counts towards an agent's familiarity with that word, when
+/// agents are ranked for a new task. A word in any other task counts 1.
 const FAILED_TASK_WEIGHT: f64 = 0.25;
 const NOTE_WEIGHT: f64 = 1.0;
 const DESCRIPTION_WEIGHT: f64 = 3.0;
-/// The total weight at which an agent counts as half familiar with a word.
+/// The summed weight of a word, over an agent's tasks, notes and description, at which routing
+/// counts the agent as half familiar with that word.
 const HALF_FAMILIAR: f64 = 2.0;
-/// The trust, from 0 to 1, that an agent with no record gets, so that relevance still orders such
-/// agents.
+/// The lowest factor, from 0 to 1, by which an agent's success rate scales its routing score. It is
+/// above 0 so that agents with no record are still ordered by their relevance to the task.
 const MIN_TRUST: f64 = 0.2;
 
 /// An agent that could take a task, with the figures that it was ranked by.
@@ -33,8 +34,8 @@ const MIN_TRUST: f64 = 0.2;
 pub struct Routed {
     pub id: AgentId,
     pub stage: Stage,
-    /// The product of the agent's relevance, a weight for its stage, and a weight for its
-    /// `sure_rate`.
+    /// The score by which agents are ranked for a task: the product of the agent's `relevance`, a
+    /// weight for its stage, and a weight for its `sure_rate`.
     pub score: f64,
     /// How much of the task the agent's runs and memory cover, from 0 to 1.
     pub relevance: f64,

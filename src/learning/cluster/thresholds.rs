@@ -93,7 +93,7 @@ impl Requirement {
         self.has >= self.needs
     }
 
-    /// Describes the requirements that are not met, separated by commas.
+    /// Describes those of a stage's requirements that an agent does not meet, separated by commas.
     pub fn unmet(all: &[Self]) -> String {
         all.iter().filter(|it| !it.is_met()).map(Self::to_string).collect::<Vec<_>>().join(", ")
     }

@@ -1,4 +1,5 @@
-//! Checks whether the journal supports a recorded stage. Nothing here depends on today's date.
+//! Checks whether the journal supports the stage that an agent's file records. Nothing here depends
+//! on today's date.
 //!
 //! Anyone who can push can invent runs, so this catches mistakes and not fraud.
 
@@ -49,7 +50,7 @@ pub struct Audited {
     pub problem: Option<Error>,
 }
 
-/// Judges every stage that is recorded in the work tree.
+/// Checks the stage in every agent's file in the work tree against the runs in the journal.
 pub fn audit(project: &Project) -> Result<Vec<Audited>> {
     if Journal::open(&project.repo)?.tip.is_none() {
         return Err(Error::new("this clone has no journal to check stages against")
@@ -108,9 +109,9 @@ pub fn refuse_unearned(
     Ok(())
 }
 
-/// Checks a claimed stage against the journal as it is now, using the claim's thresholds. If that
-/// falls short, it checks the journal commit that the evidence names, using the evidence's
-/// thresholds.
+/// Checks whether the runs now in the journal earn the stage that an agent's file records, by the
+/// thresholds in the [`Claim`]. If they do not, it checks whether they did at the journal commit
+/// that the file's evidence names, by the thresholds recorded there.
 pub fn verify(
     project: &Project,
     &Claim { agent, file, adopted, thresholds }: &Claim<'_>,
@@ -148,7 +149,7 @@ pub fn verify(
             )?;
             match then.earned() >= file.stage {
                 true if has_journal => Verdict::FallenBelow(lacking),
-                // A clone made on one machine has the journal's objects without its ref.
+                // A clone from a local path has the journal's objects without its ref.
                 true => Verdict::Supported,
                 false => Verdict::NeverEarned(lacking),
             }
@@ -157,7 +158,9 @@ pub fn verify(
 }
 
 impl Verdict {
-    /// Turns a verdict into an error that says what is wrong and what to do, if anything is wrong.
+    /// Turns the verdict on an agent's recorded stage into an error that says what is wrong and
+    /// what to do. Returns `None` for a stage that is supported or overridden, and for an
+    /// unreadable file.
     pub fn problem(&self, Claim { agent, file, .. }: &Claim<'_>) -> Option<Error> {
         let stage = file.stage;
         let name = agent.quoted();

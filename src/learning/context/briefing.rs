@@ -1,5 +1,5 @@
-//! Offers what only the main conversation is told: which agents to delegate to, and what awaits
-//! review.
+//! Builds the part of a context that only the main conversation gets: which agents to delegate to,
+//! and what awaits review.
 //!
 //! The full list of what needs a person is in `automation::waiting`, above this layer, and is too
 //! slow for a hook. So this only names the review branches and counts the suggestions.

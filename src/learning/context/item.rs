@@ -35,7 +35,8 @@ pub struct Item {
     pub version: String,
     pub path: Option<String>,
     pub text: String,
-    /// Why the item was included in the context, or why it was left out.
+    /// Why a note, rule, passage or result was included in an agent's context, or why it was left
+    /// out.
     pub reason: String,
 }
 
@@ -54,7 +55,8 @@ impl Section {
         }
     }
 
-    /// Returns a section's relative share of the budget, for when not every offered item fits.
+    /// Returns a section's relative share of the byte budget of an agent's context, for when not
+    /// everything fits.
     pub(super) fn weight(self) -> usize {
         match self {
             Self::Pinned | Self::Rule | Self::Inherited | Self::Relay => 8,

@@ -30,7 +30,8 @@ pub struct Request<'a> {
     pub task: &'a str,
     /// The runs whose results are passed on to the agent, each named by its id or by its agent.
     pub from: &'a [String],
-    /// Whether to list the items that were left out as well, which requires reading every note.
+    /// Whether to also list what was left out of the agent's context, which requires reading every
+    /// note.
     pub explain: bool,
 }
 
@@ -45,7 +46,8 @@ pub struct Context {
     pub included: Vec<Item>,
     /// The included rules and notes, in the form in which a run records what its agent was given.
     pub given: Given,
-    /// How many notes in force, rules and results the agent was allowed to get but did not get.
+    /// How many notes in force, rules and other items the agent was allowed to get, but that are
+    /// not in its context.
     pub omitted: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excluded: Option<Vec<Item>>,
@@ -67,7 +69,8 @@ struct Builder<'a> {
 struct Offers {
     offered: Vec<Item>,
     withheld: Vec<Item>,
-    /// How many notes the agent may read that were never offered for its context.
+    /// How many notes the agent may read, but that were never considered for a place in its
+    /// context.
     not_offered: usize,
 }
 

@@ -8,10 +8,11 @@ use crate::knowledge::memory::{AgentFile, Note, NoteStatus, NoteStatuses, Scope,
 use crate::knowledge::search::{Entry, Kind, Knowledge};
 use crate::store::cache::texts::Match;
 
-/// The share of the best search match's score that another match needs in order to count as
-/// relevant.
+/// The share of the best search match's score that a note or a wiki page needs in order to count as
+/// relevant to an agent's task.
 const NEAR_BEST: f64 = 0.25;
-/// The most search matches that are considered, not counting notes already offered or withheld.
+/// The most notes matching a task that are considered for an agent's context, not counting the
+/// notes that have already been chosen or left out.
 const MAX_MATCHES: usize = 100;
 /// The most wiki pages that one context quotes.
 const WIKI_PAGES: usize = 3;
@@ -27,21 +28,25 @@ enum Access {
     Closed,
 }
 
-/// The state of sorting notes into offered and withheld ones. Each note is decided on only once.
+/// The progress of deciding which notes may go into an agent's context and which are left out. Each
+/// note is decided on only once.
 struct Selection<'a> {
     offers: &'a mut Offers,
     statuses: NoteStatuses<'a>,
     access: BTreeMap<Scope, Access>,
     decided: HashSet<(String, usize)>,
-    /// How many of the project's and the agent's own notes were offered or are no longer in force.
+    /// How many of the project's and the agent's own notes are candidates for the context, or are
+    /// no longer in force. The rest of those notes count as omitted.
     accounted: usize,
     budget: usize,
-    /// How many bytes have been offered in each section, not counting notes that could never fit.
+    /// How many bytes of notes have been chosen so far for each section of the context, not
+    /// counting notes that could never fit in its budget.
     filled: BTreeMap<Section, usize>,
 }
 
 impl Builder<'_> {
-    /// Offers the pinned notes, then the notes that match the task, and then background notes.
+    /// Chooses the notes that may go into an agent's context: the pinned notes, then those that
+    /// match the task, and then the rest of the memories that the agent's stage lets it read.
     pub(super) fn offer_notes(&self, knowledge: &Knowledge<'_>, offers: &mut Offers) -> Result<()> {
         let access = knowledge.memories().map(|(scope, _)| (scope.clone(), self.access(&scope)));
         let mut selection = Selection {
@@ -146,7 +151,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Offers the best passage of each wiki page that matches the task, if the agent is permanent.
+    /// Offers for an agent's context the best passage of each of the few wiki pages that best match
+    /// its task. Only permanent and evolved agents get them.
     pub(super) fn offer_wiki(&self, knowledge: &Knowledge<'_>, offers: &mut Offers) -> Result<()> {
         let is_open = self.file.stage >= Stage::Permanent;
         if !is_open && !self.request.explain {
@@ -215,8 +221,8 @@ impl Selection<'_> {
         matches!(self.access.get(scope), Some(Access::Project | Access::Own))
     }
 
-    /// Tells whether more notes are worth reading for a section. They are not once the section
-    /// could fill the whole budget by itself.
+    /// Tells whether more notes are worth reading for a section of an agent's context. They are not
+    /// once the section's notes could fill the context's whole byte budget.
     fn has_room(&self, section: Section) -> bool {
         self.filled.get(&section).is_none_or(|&filled| filled < self.budget)
     }

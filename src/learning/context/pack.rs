@@ -1,4 +1,5 @@
-//! Fits the offered items into a context's byte budget, so that no section crowds out the others.
+//! Fits notes, rules and other items into the byte budget of an agent's context, so that no section
+//! crowds out the others.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -16,8 +17,9 @@ pub struct Packed {
     pub omitted: usize,
 }
 
-/// Writes as many of the offered items as fit in `budget` bytes. `not_offered` is the number of
-/// notes that were never offered, which count as omitted too.
+/// Writes an agent's context from as many of the `offered` items as fit in `budget` bytes.
+/// `not_offered` is the number of further notes that the agent may read, which count as omitted
+/// too.
 pub fn pack(offered: Vec<Item>, not_offered: usize, budget: usize) -> Packed {
     let mut queue = Vec::new();
     let mut repeats = Vec::new();
@@ -54,8 +56,8 @@ pub fn pack(offered: Vec<Item>, not_offered: usize, budget: usize) -> Packed {
     packed
 }
 
-/// Takes each queued item that still fits in `available` bytes, and writes the taken items by
-/// section.
+/// Builds a context's text from each item in `queue` that still fits in `available` bytes, and
+/// groups those items by section.
 fn fill(queue: &[(usize, usize, Item)], not_offered: usize, available: usize) -> Packed {
     let mut taken = BTreeMap::new();
     let mut crowded_out = Vec::new();

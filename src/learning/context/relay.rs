@@ -31,9 +31,9 @@ pub struct RunResult {
 }
 
 impl Builder<'_> {
-    /// Offers the results of earlier runs. They share the space that the pinned notes, the rules
-    /// and the best note leave, which is at least half of the budget. A result that is too long is
-    /// cut after a whole sentence.
+    /// Offers the answers of earlier runs for an agent's context. They share the bytes that the
+    /// pinned notes, the rules and the best note leave, which is about half of the budget or more.
+    /// An answer that is too long is cut, after a whole sentence if possible.
     pub(super) fn offer_results(&self, offers: &mut Offers) -> Result<()> {
         let results = [self.results, &self.archived_results(offers)?].concat();
         let offered = &offers.offered;
@@ -100,7 +100,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Words a run's answer for the next agent, without outcome markers or the sender's name.
+    /// Rewrites a run's answer for the next agent's context, without outcome markers or the name of
+    /// the agent that gave it.
     fn relayed_text(&self, RunResult { sender, failed, answer, .. }: &RunResult) -> String {
         let markers = &self.project.config.library.markers;
         let markers = markers.success.iter().chain(&markers.failure).filter(|it| !it.is_empty());
@@ -112,9 +113,9 @@ impl Builder<'_> {
     }
 }
 
-/// Replaces the sender's name in an answer, except where the name is part of a path or an
-/// identifier. The names of built-in agents, such as `main` and `Plan`, are ordinary words and
-/// stay.
+/// Replaces an agent's name in its own answer with "an earlier agent", except where the name is
+/// part of a path or an identifier. The names of built-in agents, such as `main` and `Plan`, are
+/// ordinary words and stay.
 fn anonymized(text: &str, sender: &AgentId) -> String {
     let text = AgentId::without_tags(text);
     if hosts::is_built_in_agent(sender)

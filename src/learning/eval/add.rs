@@ -16,17 +16,18 @@ const MAX_NAME: usize = 48;
 pub struct NewCase {
     pub source: Option<Source>,
     pub name: Option<String>,
-    /// The text of the case's task. It overrides the source's task, as the fields of `file`
-    /// override the source's fields.
+    /// The text of the new case's task, if the user gave one. It overrides the task of the run or
+    /// queued task in `source`, as the fields of `file` override that source's settings.
     pub task: Option<String>,
     pub file: CaseFile,
 }
 
-/// Where a new case takes its task and settings from.
+/// Where a new evaluation case takes its task and settings from.
 pub enum Source {
     /// An archived run, given by its id.
     Run(String),
-    /// A task of the queue, given by what it supplies to the case.
+    /// A task from the queue, as the text, settings and start commit that the new case takes from
+    /// it.
     Task(Box<CaseDraft>),
 }
 
@@ -38,7 +39,8 @@ pub struct Added {
     pub trusted: bool,
 }
 
-/// The parts of a new case that its run or task supplies.
+/// The parts of a new evaluation case that come from the archived run or queued task that it is
+/// made from.
 #[derive(Default)]
 pub struct CaseDraft {
     pub task: Option<String>,

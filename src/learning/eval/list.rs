@@ -21,7 +21,8 @@ pub struct Listed {
     #[serde(flatten)]
     pub judge: Judge,
     pub trusted: bool,
-    /// The result of the case's last run in this work tree.
+    /// The result of the evaluation case's last run in this work tree, or `None` if it has not been
+    /// run here.
     pub last: Option<State>,
 }
 
@@ -35,7 +36,8 @@ pub fn list(project: &Project) -> Result<Vec<Listed>> {
     readable_cases(project)?.map(listed).collect()
 }
 
-/// Lists the grants that the cases' commands and kernels, and the evaluator in the settings, need.
+/// Lists the permissions, given with `penta trust`, that the evaluation cases' commands and kernels
+/// need, and that the evaluator in the settings needs.
 pub fn grants(project: &Project) -> Result<Vec<Grant>> {
     let evaluator = project.config.eval.evaluator.clone().map(Judge::Evaluator);
     let mut grants = BTreeSet::from_iter(evaluator.map(|judge| judge.grant()));

@@ -1,6 +1,6 @@
 //! Runs regression cases, to measure what skills and memory are worth.
 //!
-//! `run` plans the trials, and a [`Scorer`] runs each under one
+//! A trial is one run of one case. `run` plans the trials, and a [`Scorer`] runs each under one
 //! [`crate::learning::attempt::Version`] of the skills and memory. `score` reads a trial's score,
 //! `report` sums the trials up, and `last_result` saves them. `add` and `list` manage the cases.
 //!

@@ -23,20 +23,25 @@ pub struct Report {
 pub struct CaseResult {
     pub name: String,
     pub state: State,
-    /// The reason why the case could not start, or else the first error in its trials.
+    /// The reason why the evaluation case could not start, or else the first error in its trials.
+    /// It is `None` if there was no error.
     pub error: Option<Error>,
     /// The trials with the work tree's skills and memory.
     #[serde(flatten)]
     pub current: Trials,
-    /// The trials with the skills and memory of the commit given to `--against`.
+    /// The case's trials with the skills and memory of the commit given to `--against`, or `None`
+    /// without that option.
     pub base: Option<Trials>,
-    /// The mean of the current score minus the base score, over the pairs of trials that have both.
+    /// How much higher the case scored with the work tree's skills and memory than with those of
+    /// the `--against` commit, averaged over pairs of trials. It is `None` if no pair has both
+    /// scores.
     pub difference: Option<f64>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Trials {
-    /// The mean score of the trials that have a score.
+    /// The mean score of a case's trials, leaving out those that had an error. It is `None` if no
+    /// trial has a score.
     pub score: Option<f64>,
     pub trials: Vec<Trial>,
 }
@@ -69,7 +74,8 @@ pub enum Verdict {
     Better,
     Worse,
     NoClearChange,
-    /// There were too few pairs of trials for any result to show a change.
+    /// There were too few pairs of trials to tell whether one version of the skills and memory is
+    /// better than the other.
     TooFew,
 }
 

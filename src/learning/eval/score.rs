@@ -34,7 +34,8 @@ pub struct Score {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Work {
     pub answer: Option<String>,
-    /// The kernel's steps, shortened as the journal would.
+    /// The steps of the agent's run, such as its tool calls and errors, shortened as in a journal
+    /// record.
     pub trace: Vec<Step>,
     pub tokens: Option<u64>,
 }
@@ -63,7 +64,8 @@ impl Trial {
 }
 
 impl Grade {
-    /// Grades a plain check: 1 if it exited with 0, and 0 if it failed. A crash is an error.
+    /// Grades an evaluation case by its check command's exit code: 1 if the command succeeded, and
+    /// 0 if it failed. A crash or a timeout is an error.
     pub fn of_exit_code(finished: &Finished) -> Result<Self> {
         match finished.code {
             Some(code @ 0..CANNOT_JUDGE) => {
@@ -76,7 +78,8 @@ impl Grade {
         }
     }
 
-    /// Grades a check that could not start through the agent's own fault.
+    /// Gives a score of 0 to a trial in which the agent's own changes kept the case's check command
+    /// from starting.
     pub fn of_broken_check(ended: Result<Finished>) -> Self {
         let feedback = ended.map_or_else(|error| error.message, |finished| output(&finished));
         Self { score: 0.0, feedback: Some(feedback), tokens: None }

@@ -36,7 +36,8 @@ pub struct PreparedCase {
     agent_setup: Option<AgentSetup>,
 }
 
-/// The kernel that attempts a case, the commit that it starts from, and the files for its check.
+/// The kernel that runs an agent on an evaluation case, the commit that the agent starts from, and
+/// the files that the case's check command needs.
 struct AgentSetup {
     kernel: Kernel,
     start: Oid,
@@ -213,7 +214,8 @@ impl Scorer {
     }
 
     /// Runs a case's check or evaluator, and reads its grade. A command that cannot start is an
-    /// error, unless it is a plain check and the agent broke it.
+    /// error, unless it is a check that is judged by its exit code and the agent's changes broke
+    /// it.
     fn judge(
         &self,
         ready: &PreparedCase,

@@ -1,5 +1,5 @@
-//! Runs the trials and model calls of a search, and counts their cost. Nothing is started that the
-//! budget cannot pay for.
+//! Runs the trials and model calls of a search for a better skill, and counts their cost. Nothing
+//! is started that the budget cannot pay for.
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
@@ -20,7 +20,8 @@ use crate::store::config::Evolve;
 use crate::store::project::Project;
 use crate::store::trust;
 
-/// How many trials in a row may have an error before the evaluator is taken to be broken.
+/// How many evaluation trials in a row may have an error before `gepa evolve` stops and takes the
+/// set-up to be broken.
 const MAX_ERRORS: usize = 8;
 const MODEL_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -33,14 +34,14 @@ pub enum Halt {
     ModelCalls,
     /// Every case has a full score, apart from cases on which many edits have already failed.
     NothingLeft,
-    /// Too many edits in a row brought no gain.
+    /// Too many proposed edits of the skill in a row brought no gain.
     Stalled,
     /// An error ended the search. The log keeps what has been paid for, so that the run can resume.
     #[serde(skip)]
     Fault(Error),
 }
 
-/// What a search has spent so far.
+/// The evaluations, model calls and tokens that a search for a better skill has spent so far.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Spent {
     pub evaluations: usize,
@@ -51,23 +52,24 @@ pub struct Spent {
     pub tokens: u64,
 }
 
-/// The limits of a search and what it has spent. Every trial and model call goes through the
-/// budget.
+/// The limits of a search for a better skill, and what it has spent. Every trial and model call
+/// goes through the budget.
 pub struct Budget<'a> {
     pub spent: Spent,
-    /// How many trials the search has to leave for the held-out cases.
+    /// How many of the allowed evaluation trials are kept back for the final test of the best
+    /// edited skill, on the cases that the search never sees.
     pub reserved: usize,
     /// The last error of each case that had an error, by the case's name.
     pub errors: BTreeMap<&'a str, Error>,
     setup: Setup<'a>,
-    /// The finished trials, by skill text and case. They are kept because a candidate that was
-    /// dropped may be proposed again.
+    /// The finished evaluation trials, by the skill's text and the case. They are kept because a
+    /// version of the skill that was dropped may be proposed again.
     done: HashMap<String, Vec<Trial>>,
     max_trial_tokens: u64,
     errors_in_a_row: usize,
 }
 
-/// The inputs of a search, which stay the same from its start to its end.
+/// The inputs of a search for a better skill, which stay the same from its start to its end.
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub project: &'a Project,
@@ -111,8 +113,8 @@ impl<'a> Budget<'a> {
         self.setup.limits.deterministic
     }
 
-    /// Runs a member of the pool once more on each case, and records the scores. A trial that has
-    /// an error adds no score.
+    /// Evaluates one version of the skill once more on each of `cases`, and records the scores in
+    /// `member`. A trial that has an error adds no score.
     pub fn measure(&mut self, member: &mut Member, cases: &[usize]) -> Result<(), Halt> {
         let pairs: Vec<_> = cases.iter().map(|&case| (&member.candidate, case)).collect();
         for (&case, trial) in cases.iter().zip(self.trials(&pairs)?) {
@@ -121,8 +123,8 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// Runs a trial for each pair of candidate and case, in parallel. If scores are deterministic,
-    /// a pair that has been run before is not run again.
+    /// Evaluates each pair of a version of the skill and a case, in parallel. If scores are
+    /// deterministic, a pair that has been run before is not run again.
     pub fn trials(&mut self, pairs: &[(&Candidate, usize)]) -> Result<Vec<Trial>, Halt> {
         let Setup { subject, cases, scorer, version, log, jobs, progress, .. } = self.setup;
         let key = |&(candidate, case): &(&Candidate, usize)| {
@@ -166,7 +168,8 @@ impl<'a> Budget<'a> {
         Ok(pairs.iter().filter_map(|pair| self.done.get(&key(pair))?.last().cloned()).collect())
     }
 
-    /// Adds a trial's cost to what has been spent. Fails once too many trials in a row had an error.
+    /// Adds an evaluation trial's cost to what the search has spent. Fails once too many trials in
+    /// a row had an error.
     fn record(&mut self, case: usize, trial: &Trial) -> Result<()> {
         let tokens = trial.work().tokens.unwrap_or(0);
         let name = &self.setup.cases[case].case.name;
@@ -191,15 +194,17 @@ impl<'a> Budget<'a> {
         .hint("make `penta eval run` work first"))
     }
 
-    /// Returns how many tokens would be left after `trials` more trials and the reserved ones, or
-    /// `None` if they cannot be paid for. A trial's tokens are known only afterwards, so each is
-    /// assumed to cost as much as the costliest so far.
+    /// Returns how many of the allowed tokens would be left after `trials` more evaluation trials
+    /// and those kept back for the final test, or `None` if they cannot be paid for. A trial's
+    /// tokens are known only afterwards, so each is assumed to cost as much as the costliest so
+    /// far.
     fn tokens_left(&self, trials: usize) -> Option<u64> {
         let promised = self.max_trial_tokens.saturating_mul((trials + self.reserved) as u64);
         self.setup.limits.tokens.checked_sub(self.spent.tokens.saturating_add(promised))
     }
 
-    /// Asks the model for a reflection, or replays the reply from the log of an interrupted run.
+    /// Sends the model a prompt that asks for edits to the skill, and returns its reply. If an
+    /// interrupted run has logged the reply, that is returned instead.
     pub fn ask(&mut self, prompt: &str) -> Result<String, Halt> {
         let Setup { project, log, limits, .. } = self.setup;
         if self.spent.evaluations + self.reserved >= limits.evaluations {

@@ -1,5 +1,5 @@
-//! Defines a candidate, which is a version of the skill that is described by its edits to the
-//! original.
+//! Defines a candidate: a version of the skill that `gepa evolve` tries out, described by its edits
+//! to the original skill.
 
 use std::collections::BTreeSet;
 
@@ -22,8 +22,8 @@ impl Candidate {
         Ok(Self { edits, skill })
     }
 
-    /// Returns this candidate's edits followed by `further`. Edits to the same line are combined,
-    /// and dropped if they cancel out.
+    /// Returns the edits that make this version of the skill, followed by the edits in `further`.
+    /// Edits to the same line are combined, and dropped if they cancel out.
     pub fn edits_followed_by(&self, further: &[Revision]) -> Vec<Revision> {
         let mut edits = self.edits.clone();
         for edit in further {
@@ -40,9 +40,9 @@ impl Candidate {
         edits
     }
 
-    /// Merges two candidates' edits, taking each section from the candidate that changed it since
-    /// their common `ancestor`. Where both changed a section, this candidate's version stays, and
-    /// gains the lines that only the other added.
+    /// Merges the edits of two versions of a skill, taking each section from the version that
+    /// changed it since their common `ancestor`. Where both changed a section, the edits of `self`
+    /// stay, and gain the lines that only `other` added.
     pub fn merged(&self, other: &Self, ancestor: &Self) -> Vec<Revision> {
         let sections = [self, other].into_iter().flat_map(|it| &it.edits).map(|it| &it.section);
         let of_section = |section| {

@@ -1,5 +1,5 @@
-//! Holds some cases out of the search, and tests the best candidate on them once, to decide whether
-//! its gain is real.
+//! Keeps some evaluation cases out of the search for a better skill, and tests the best edited
+//! skill on them once, to decide whether its gain is real.
 
 use super::budget::{Budget, Halt};
 use super::candidate::Candidate;
@@ -8,30 +8,35 @@ use crate::base::{Error, Result, hash};
 use crate::knowledge::skill::Gain;
 use crate::learning::eval::PreparedCase;
 
-/// How many cases are held out if there are enough. With fewer, a gain that half of the cases show
+/// How many evaluation cases are kept out of the search for the final test of the edited skill, as
+/// a minimum, if the cases and the budget allow. With fewer, a gain that half of the cases show
 /// would often go unproven.
 const PREFERRED_HELD_OUT: usize = 16;
-/// How many held-out cases run at the same time. The number does not depend on `--jobs`, so no
-/// result does.
+/// How many cases the final test of an edited skill runs before it checks whether to stop early.
+/// The number does not depend on `--jobs`, so no result does.
 const BATCH_SIZE: usize = 4;
 const MIN_EVALUATIONS: usize = 4 * FEWEST_PAIRS;
 
-/// The positions of the cases that the search may use, and of those kept for the final test.
+/// The positions of the evaluation cases that the search for a better skill may use, and of those
+/// kept for the final test of its result.
 pub struct Split {
     pub search: Vec<usize>,
     pub held_out: Vec<usize>,
 }
 
-/// The result of the final test on the held-out cases.
+/// The result of comparing the best edited skill with the original, on the evaluation cases that
+/// the search never saw.
 pub enum FinalTest {
     Gain(Gain),
-    /// No gain was proven. The variant holds the measurement, if there was any, and the reason.
+    /// The edited skill was not proven better than the original. The variant holds the measurement,
+    /// if there was any, and the reason.
     NoGain(Option<Gain>, String),
 }
 
 impl Split {
-    /// Splits the cases by their names and not by the seed, so that no run searches on a case that
-    /// another run holds out.
+    /// Divides the evaluation cases between the search for a better skill and the final test. The
+    /// division depends on their names and not on the seed, so that no run searches on a case that
+    /// another run keeps for its test.
     pub fn of(cases: &[PreparedCase], evaluations: usize) -> Result<Self> {
         let count = cases.len();
         let fewest = 2 * FEWEST_PAIRS;

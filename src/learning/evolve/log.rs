@@ -1,5 +1,6 @@
-//! Logs the trials and model replies that an unfinished run has paid for. The search is
-//! deterministic, so a run resumes by searching again and taking the logged results from this file.
+//! Logs the trials and model replies that an unfinished run of `gepa evolve` has paid for. The
+//! search is deterministic, so a run resumes by searching again and taking the logged results from
+//! this file.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -28,9 +29,9 @@ pub struct Log {
     path: PathBuf,
     file: File,
     earlier: HashMap<String, Entry>,
-    /// How many trials earlier runs started.
+    /// How many evaluation trials were started by earlier, interrupted runs of the same search.
     pub started: usize,
-    /// How many of the trials that earlier runs started never ended.
+    /// How many evaluation trials an interrupted run of the same search started and never finished.
     pub lost: usize,
     _lock: Lock,
 }

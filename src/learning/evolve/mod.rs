@@ -48,7 +48,7 @@ pub struct Options<'a> {
     pub limits: Evolve,
     pub jobs: NonZeroU16,
     pub seed: u64,
-    /// Whether to start afresh and ignore what an interrupted run has logged.
+    /// Whether to start the search afresh, and ignore what an interrupted `gepa evolve` has logged.
     pub restart: bool,
 }
 
@@ -57,7 +57,7 @@ pub struct Options<'a> {
 pub struct Evolved {
     pub skill: String,
     pub suggestion: Option<SuggestionFile>,
-    /// The reason why no suggestion was made.
+    /// Why evolving the skill led to no suggestion, or `None` if it led to one.
     pub reason: Option<String>,
     pub is_gain: bool,
     pub held_out: Option<Gain>,
@@ -65,7 +65,8 @@ pub struct Evolved {
     pub search_cases: usize,
     pub lessons: usize,
     pub children: Tally,
-    /// The ways in which refused edits got round a safeguard.
+    /// The ways in which proposed edits of the skill would have got round a safeguard. Those edits
+    /// were refused.
     pub left_out: Vec<Bypass>,
     #[serde(flatten)]
     pub spent: Spent,
@@ -180,8 +181,9 @@ fn cases(project: &Project, options: &Options<'_>) -> Result<Vec<PreparedCase>> 
     Ok(ready.into_iter().filter_map(|case| project.or_warn(case)).collect())
 }
 
-/// Opens the log for this run. The log's name is a hash of the run's inputs, so a change to any of
-/// them starts a new run.
+/// Opens the log from which an interrupted `gepa evolve` resumes. Its name is a hash of the skill,
+/// kernel, seed, cases and the files that agents read, so a change to any of them starts a new
+/// search.
 fn log(
     project: &Project,
     options: &Options<'_>,

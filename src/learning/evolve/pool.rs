@@ -1,7 +1,9 @@
-//! Holds the candidates that a search has kept, and works out which is best on which case.
+//! Holds the versions of a skill that `gepa evolve` has kept, and works out which is best on which
+//! evaluation case.
 //!
-//! The published algorithm spends most of its budget on running every kept child on every case.
-//! Here an edit is small, so a child is assumed to score as its parent does until it has been run.
+//! The published GEPA algorithm spends most of its budget on running every kept version on every
+//! case. Here an edit is small, so until a version has been run on a case, it is assumed to score
+//! as its parent does. Its parent is the version that it was made from.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,19 +15,21 @@ use crate::learning::eval::Score;
 /// The largest difference between scores that is put down to rounding.
 const EPSILON: f64 = 1e-9;
 
-/// A candidate in the pool, with its parents and its scores so far.
+/// A version of the evolving skill, with the versions that it was made from and its scores so far.
 pub struct Member {
     pub candidate: Candidate,
     pub origin: Origin,
     pub parents: Vec<usize>,
-    /// The member's scores, by case. A case with an empty list was run and had an error.
+    /// The scores of this version of the skill, by evaluation case. A case with an empty list was
+    /// run and had an error.
     pub scores: BTreeMap<usize, Vec<Score>>,
 }
 
-/// The candidates that a search has kept, in the order in which they were made.
+/// The versions of a skill that the search has kept, in the order in which they were made.
 pub struct Pool {
     pub members: Vec<Member>,
-    /// The positions of the cases that the search may use.
+    /// The positions of the evaluation cases that the search may use, which leaves out those kept
+    /// for the final test.
     pub cases: Vec<usize>,
 }
 
@@ -44,8 +48,8 @@ impl Member {
 }
 
 impl Pool {
-    /// Returns a member's score on a case, or else its nearest ancestor's score, with the number of
-    /// generations back to that ancestor.
+    /// Returns the score of a version of the skill on a case, or else the score of the nearest
+    /// earlier version that it descends from, with the number of generations between the two.
     pub fn inherited(&self, member: usize, case: usize) -> Option<(f64, usize)> {
         let mut generation = vec![member];
         for age in 0..self.members.len() {
@@ -61,8 +65,8 @@ impl Pool {
         None
     }
 
-    /// Estimates a member's score on a case. If no ancestor has a score, the estimate is the score
-    /// of the first member that was run on the case.
+    /// Estimates the score of a version of the skill on a case. If neither it nor a version that it
+    /// descends from has a score, the estimate is that of the first version that has one.
     pub fn estimate(&self, member: usize, case: usize) -> Option<f64> {
         let first = || self.members.iter().find_map(|it| it.score(case));
         self.inherited(member, case).map(|(score, _)| score).or_else(first)
@@ -80,14 +84,15 @@ impl Pool {
         mean(squares).unwrap_or(0.0).sqrt().min(0.5) + EPSILON
     }
 
-    /// Tells whether one member is better than another on a case, by more than noise.
+    /// Tells whether one version of the skill scores higher than another on a case, by more than
+    /// luck would explain.
     pub fn leads(&self, one: usize, other: usize, case: usize) -> bool {
         let scores = self.estimate(one, case).zip(self.estimate(other, case));
         scores.is_some_and(|(one, other)| one > other + self.noise())
     }
 
-    /// Lists the members by mean score, best first. Among equals the later member comes first,
-    /// since it has had more fixes.
+    /// Lists the versions of the skill by mean score, best first. Among equals the later version
+    /// comes first, since it has had more fixes.
     pub fn ranked(&self) -> Vec<usize> {
         let mut ranked: Vec<_> =
             (0..self.members.len()).rev().map(|it| (self.mean(it), it)).collect();
@@ -95,8 +100,8 @@ impl Pool {
         ranked.into_iter().map(|(_, member)| member).collect()
     }
 
-    /// Returns the winning member for each case, which together are the Pareto front. A tie goes to
-    /// the member that is best overall, so a dominated member wins no case.
+    /// Returns the best version of the skill for each case. Together they are the Pareto front. A
+    /// tie goes to the version that is best overall, so a dominated version wins no case.
     pub fn winners(&self) -> Vec<usize> {
         let ranked = self.ranked();
         let noise = self.noise();
@@ -111,7 +116,7 @@ impl Pool {
         self.cases.iter().map(winner).collect()
     }
 
-    /// Lists a member's ancestors, including the member itself.
+    /// Lists a version of the skill together with all the earlier versions that it descends from.
     pub fn ancestors(&self, member: usize) -> BTreeSet<usize> {
         let mut ancestors = BTreeSet::from([member]);
         for earlier in (0..=member).rev() {
@@ -144,7 +149,8 @@ mod tests {
     use super::{Candidate, Member, Origin, Pool, Score};
     use crate::base::document::Document;
 
-    /// Builds a pool from each member's parents and its scores by case, where `-` means not run.
+    /// Builds a pool of skill versions for a test. Each is given as its parents' positions and a
+    /// string with one score for each case, where `-` means not run.
     fn pool(members: &[(&[usize], &str)]) -> Pool {
         let member = |&(parents, scores): &(&[usize], &str)| {
             let candidate =

@@ -1,5 +1,5 @@
-//! Checks edits before any trial, and refuses those that copy one case, hold a secret or a comment,
-//! or make the skill too large.
+//! Checks proposed edits of a skill before they are evaluated, and refuses those that copy text
+//! from one evaluation case, hold a secret or an HTML comment, or make the skill too large.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -13,11 +13,11 @@ use crate::base::trace::each_string;
 use crate::knowledge::case::Case;
 use crate::store::config::Config;
 
-/// How many words in a row count as a quotation from a case. A Chinese character counts as half a
-/// word.
+/// How many words in a row an edit of the skill must share with an evaluation case to count as
+/// copied from it. A Chinese character counts as half a word.
 const QUOTATION: usize = 6;
 
-/// The checks that an edit must pass before a trial is spent on it.
+/// The checks that a proposed edit of a skill must pass before any evaluation is spent on it.
 pub struct Precheck<'a> {
     config: &'a Config,
     start: &'a Document,
@@ -41,7 +41,8 @@ impl<'a> Precheck<'a> {
         Self { config, start, own_data: own.map(|(data, _)| data).collect() }
     }
 
-    /// Returns the reason to refuse `edits`, which result in `skill`, if there is a reason.
+    /// Returns the reason to refuse proposed `edits` of a skill, if there is one. `skill` is the
+    /// text with those edits made.
     pub fn objection(&self, edits: &[Revision], skill: &Document) -> Option<String> {
         let new = edits
             .iter()

@@ -19,8 +19,8 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Returns the files as they would be once a candidate was adopted, so that a trial's agent
-    /// gets the same context as it would then.
+    /// Returns the skill's file and its suggestion's file as they would be once this version of the
+    /// skill was adopted, so that an agent under evaluation gets the same context as it would then.
     pub fn overlay(&self, candidate: &Candidate) -> Result<Vec<(String, String)>> {
         let mut files = vec![(self.path.clone(), candidate.skill.text().to_owned())];
         if candidate.edits.iter().any(|edit| edit.new.is_some()) {
@@ -41,7 +41,8 @@ impl Subject {
         }
     }
 
-    /// Makes the suggestion for a candidate. The same edits in any order give the same id.
+    /// Makes the suggestion that proposes an edited version of the skill. The same edits in any
+    /// order give the same id.
     fn suggestion(&self, Candidate { edits, .. }: &Candidate) -> Suggestion {
         let each = BTreeSet::from_iter(edits.chunks(1).map(reflect::describe));
         let id = SuggestionId::of(&Vec::from_iter(

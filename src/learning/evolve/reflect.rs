@@ -14,17 +14,19 @@ const MAX_PART: usize = 4000;
 const REJECTIONS_SHOWN: usize = 10;
 const DEFAULT_SECTION: &str = "Rules";
 
-/// A case on which a candidate did not get a full score.
+/// An evaluation case on which a version of the skill did not get a full score.
 pub struct Shortfall<'a> {
     pub task: &'a str,
     pub score: &'a Score,
 }
 
-/// Edits that the search turned down. The model is shown them, so that it does not repeat them.
+/// Proposed edits of a skill that the search turned down. The model is shown them, so that it does
+/// not repeat them.
 pub struct Rejected {
     pub edits: Vec<Revision>,
     pub why: String,
-    /// The cases on which the edits did no better. It is `None` if the edits had another fault.
+    /// The evaluation cases on which the edited skill did no better. It is `None` if the edits were
+    /// turned down for another reason.
     pub cases: Option<Vec<usize>>,
 }
 
@@ -67,13 +69,15 @@ pub fn prompt(skill: &Document, shortfalls: &[Shortfall<'_>], rejected: &[Reject
     format!("{INSTRUCTIONS}\n{}{cases}{}", framed("SKILL", skill.body()), tried.unwrap_or_default())
 }
 
-/// Puts a text between marker lines. The text cannot imitate them, since they hold its hash.
+/// Puts a text between BEGIN and END lines for the model's prompt. The text cannot imitate those
+/// lines, since they hold its hash.
 fn framed(name: &str, text: &str) -> String {
     let mark = &hash::of(&[text])[..8];
     format!("=== BEGIN {name} {mark} ===\n{}\n=== END {mark} ===\n\n", text.trim())
 }
 
-/// Tells the model why edits that broke a case were rejected.
+/// Writes the reason that the model is given for rejecting edits that made an evaluation case score
+/// worse.
 pub fn harmed(task: &str, feedback: &str) -> String {
     format!(
         "it broke the case {}, with the feedback {}",
@@ -144,8 +148,9 @@ fn heading(skill: &Document, asked: Option<&str>) -> String {
     known.find(|title| title.eq_ignore_ascii_case(&asked)).unwrap_or(asked)
 }
 
-/// Finds the statement that the model quoted, and returns its section and text. A statement with a
-/// comment is refused, since it is an adopted rule with a record of its own.
+/// Finds the paragraph or list item of the skill that the model quoted, and returns its section and
+/// text. One with an HTML comment is refused, since it may be an adopted rule with a record of its
+/// own.
 fn find(statements: &[Statement], quoted: &str) -> Result<(String, String), String> {
     let words = plain_line(quoted);
     match statements

@@ -1,5 +1,6 @@
-//! Runs the Genetic-Pareto loop: draw a parent, find the cases on which it falls short, ask the
-//! model for edits, and keep the child if it does better.
+//! Runs the Genetic-Pareto search for a better skill. It picks a version of the skill (the parent),
+//! finds evaluation cases on which that falls short, asks the model for edits, and keeps the edited
+//! version (the child) if it does better.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,20 +20,23 @@ use crate::knowledge::skill::{LESSONS_HEADING, Origin, bypass_in};
 
 /// How many failing cases the model is shown at once.
 const MINIBATCH: usize = 3;
-/// How many further cases a child is run on, to check that it keeps its parent's score there.
+/// How many evaluation cases that went well before an edit of the skill are run again after it, to
+/// check that the edit does no harm there.
 const REGRESSION_CASES: usize = 2;
-/// How many reflections in a row may fail on one case before the search gives that case up.
+/// How many times in a row the model's edits of the skill may fail to improve one evaluation case
+/// before the search gives that case up.
 const MAX_TRIES_PER_CASE: usize = 8;
-/// How many reflections in a row may fail, on any cases, before the search ends.
+/// How many times in a row the model may be asked for edits of the skill, with none of them kept,
+/// before the search ends.
 const MAX_FAILURES: usize = 20;
 
-/// Counts of the children that a search made, by what became of them.
+/// Counts of the edited versions of a skill that a search proposed, by what became of them.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Tally {
     pub kept: usize,
     pub no_better: usize,
-    /// How many children were refused without a trial: repeats, copies of a case, bypasses, and
-    /// edits that do not fit.
+    /// How many proposed edits of the skill were refused before any evaluation, for example as
+    /// repeats, as copies of a case's text, or for getting round a safeguard.
     pub refused: usize,
     pub merges: usize,
 }
@@ -41,14 +45,16 @@ pub struct Tally {
 pub struct Search<'a, 'l> {
     pub pool: Pool,
     pub tally: Tally,
-    /// The different ways in which refused edits got round a safeguard.
+    /// The different ways in which proposed edits of the skill would have got round a safeguard.
+    /// Those edits were refused.
     pub left_out: Vec<Bypass>,
     budget: &'a mut Budget<'l>,
     precheck: &'a Precheck<'a>,
     start: &'a Document,
     random: Rng,
     rejected: Vec<Rejected>,
-    /// For each case, how many reflections on the case have failed since its score last improved.
+    /// For each evaluation case, how many times the model was asked for edits that help on it, with
+    /// none kept, since its score last improved.
     tries: BTreeMap<usize, usize>,
     merges_tried: BTreeSet<(usize, usize)>,
 }
@@ -82,8 +88,8 @@ impl<'a, 'l> Search<'a, 'l> {
         }
     }
 
-    /// Tries the mined lessons, then evolves the skill until something stops the search. Returns
-    /// what stopped it.
+    /// Tries adding each mined lesson to the skill, and then tries the model's edits until
+    /// something stops the search. Returns what stopped it.
     pub fn run(&mut self, lessons: &[String]) -> Halt {
         if let Err(halt) = self.try_lessons(lessons) {
             return halt;
@@ -103,7 +109,8 @@ impl<'a, 'l> Search<'a, 'l> {
         }
     }
 
-    /// Tries each mined lesson as an edit, on the cases whose tasks share the most words with it.
+    /// Tries adding each mined lesson to the skill, and evaluates that on the cases whose tasks
+    /// share the most words with the lesson.
     fn try_lessons(&mut self, lessons: &[String]) -> Result<(), Halt> {
         for lesson in lessons {
             let edits = [Revision {
@@ -152,8 +159,9 @@ impl<'a, 'l> Search<'a, 'l> {
         Err(Halt::Stalled)
     }
 
-    /// Finds a few cases on which the parent falls short. Looking for them also checks the parent's
-    /// other scores, so the likely cases are run first and the least recently run come next.
+    /// Finds a few evaluation cases on which the skill version `parent` falls short, to show to the
+    /// model. Cases that probably fail are run first. Then come the cases that have gone longest
+    /// without a run, which also tests the scores that are only assumed for that version.
     fn minibatch(&mut self, parent: usize) -> Result<Vec<usize>, Halt> {
         let tries = |search: &Self, case| search.tries.get(&case).copied().unwrap_or(0);
         let best = self.pool.ranked()[0];
@@ -195,8 +203,8 @@ impl<'a, 'l> Search<'a, 'l> {
         self.pool.members[member].score(case).is_some_and(|score| score < 1.0 - self.pool.noise())
     }
 
-    /// Asks the model for edits to the parent. Returns `None` if the reply holds no edit that can
-    /// be made.
+    /// Asks the model for edits to the skill version `parent`, showing it the failing cases in
+    /// `batch`. Returns `None` if the reply holds no edit that can be made.
     fn reflect(&mut self, parent: usize, batch: &[usize]) -> Result<Option<Vec<Revision>>, Halt> {
         let Member { candidate, scores, .. } = &self.pool.members[parent];
         let shortfall = |&case: &usize| {
@@ -215,7 +223,8 @@ impl<'a, 'l> Search<'a, 'l> {
         }
     }
 
-    /// Makes a child by editing the parent, tests the child, and returns whether it was kept.
+    /// Applies `edits` to the skill version `parent`, evaluates the new version, and returns
+    /// whether it was kept.
     fn try_child(
         &mut self,
         parent: usize,
@@ -279,9 +288,9 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(true)
     }
 
-    /// Tells whether a child revises an earlier edit and so changes a case's feedback. That counts
-    /// as progress: where two earlier edits both break a case, undoing one leaves the score
-    /// unchanged.
+    /// Tells whether a new version of the skill only revises lines that earlier edits wrote, and so
+    /// changes a case's feedback. With deterministic scores that counts as progress: where two
+    /// earlier edits both break a case, undoing one leaves the score unchanged.
     fn undoes_harm(&self, child: &Member, parent: usize, edits: &[Revision]) -> bool {
         let parent = &self.pool.members[parent];
         let is_own_line = |edit: &Revision| {
@@ -294,8 +303,8 @@ impl<'a, 'l> Search<'a, 'l> {
             })
     }
 
-    /// Tells whether the same edits have failed too often to be tried again. One failure can come
-    /// from the wrong cases, and with noisy scores two can come from luck.
+    /// Tells whether the same edits of the skill have failed too often to be tried again. One
+    /// failure can come from the wrong cases, and with noisy scores two can come from luck.
     fn is_ruled_out(&self, edits: &[Revision], batch: &[usize]) -> bool {
         let earlier: Vec<_> = self.rejected.iter().filter(|it| it.edits == edits).collect();
         let is_final = |it: &&Rejected| {
@@ -307,9 +316,10 @@ impl<'a, 'l> Search<'a, 'l> {
         }
     }
 
-    /// Runs the child on cases that went well before, starting with those nearest to the edits.
-    /// Returns the case at which the child has lost all its gain, which it cannot win back on such
-    /// cases.
+    /// Checks that an edited skill does no harm, by running it on a few cases that went well
+    /// before, starting with those whose tasks share the most words with the edits. Returns the
+    /// case at which its losses use up `slack`, the amount that it gained on the failing cases.
+    /// Cases that already went well could not win that back.
     fn find_harmed_case(
         &mut self,
         child: &mut Member,
@@ -345,7 +355,8 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(None)
     }
 
-    /// Merges the best candidate with a candidate from another lineage that is better on some case.
+    /// Merges the best version of the skill with a version that is best on some case, where neither
+    /// descends from the other. The result is kept if it scores better.
     fn merge(&mut self) -> Result<(), Halt> {
         let best = self.pool.ranked()[0];
         let lineage = self.pool.ancestors(best);
@@ -378,8 +389,8 @@ impl<'a, 'l> Search<'a, 'l> {
         Ok(())
     }
 
-    /// Makes the candidate with `all` the edits, after checking those that are `new`. The error
-    /// says why the candidate is refused.
+    /// Makes the version of the skill that has `all` the edits, and checks the `new` edits among
+    /// them. The error says why that version is refused without an evaluation.
     fn admit(&self, new: &[Revision], all: Vec<Revision>) -> Result<Candidate, String> {
         let candidate = Candidate::of(self.start, all).map_err(|error| error.message)?;
         if self.pool.members.iter().any(|it| it.candidate.skill.text() == candidate.skill.text()) {
@@ -388,8 +399,8 @@ impl<'a, 'l> Search<'a, 'l> {
         self.precheck.objection(new, &candidate.skill).map_or(Ok(candidate), Err)
     }
 
-    /// Sums how much better a child scores than its parent on some cases. A case with an error
-    /// counts for neither.
+    /// Sums, over `cases`, how much higher an edited skill (`child`) scores than the version that
+    /// it was made from (`parent`). A case with an error counts for neither.
     fn gain(&self, child: &Member, parent: usize, cases: &[usize]) -> f64 {
         cases
             .iter()
@@ -397,7 +408,7 @@ impl<'a, 'l> Search<'a, 'l> {
             .sum()
     }
 
-    /// Runs a member on those of `cases` that it has not been run on yet.
+    /// Evaluates a version of the skill on those of `cases` that it has not been run on yet.
     fn measure(&mut self, member: usize, cases: &[usize]) -> Result<(), Halt> {
         let member = &mut self.pool.members[member];
         let unseen: Vec<_> =
@@ -405,7 +416,8 @@ impl<'a, 'l> Search<'a, 'l> {
         self.budget.measure(member, &unseen)
     }
 
-    /// Sorts cases by how many words their tasks share with the edits, most first.
+    /// Sorts evaluation cases by how many words their tasks share with some edits of the skill,
+    /// most first.
     fn nearest(&self, edits: &[Revision], mut cases: Vec<usize>) -> Vec<usize> {
         let words: BTreeSet<_> = edits
             .iter()
@@ -419,13 +431,13 @@ impl<'a, 'l> Search<'a, 'l> {
         cases
     }
 
-    /// Records edits that were tried and did not help.
+    /// Records edits of the skill that were evaluated and did not help.
     fn reject(&mut self, edits: &[Revision], why: String, cases: Option<Vec<usize>>) {
         self.tally.no_better += 1;
         self.rejected.push(Rejected { edits: edits.into(), why, cases });
     }
 
-    /// Records edits that were turned down without a trial.
+    /// Records edits of the skill that were turned down before any evaluation.
     fn refuse(&mut self, edits: &[Revision], why: String) {
         self.tally.refused += 1;
         self.rejected.push(Rejected { edits: edits.into(), why, cases: None });

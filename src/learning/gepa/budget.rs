@@ -20,7 +20,8 @@ pub struct Usage {
     pub lines: usize,
 }
 
-/// Tracks the room left in each skill while new suggestions are being made.
+/// Tracks how many more rules, bytes and lines each skill can take while new suggestions are being
+/// made.
 pub struct Budget<'a> {
     config: &'a Config,
     files: &'a Snapshot<'a>,

@@ -1,4 +1,5 @@
-//! Reports what mining would suggest, and what a young archive offers before it has any lessons.
+//! Reports what mining would suggest, and what else the runs show before they yield any lesson:
+//! possible lessons that lack evidence, people's corrections, and set-up faults.
 
 use serde::Serialize;
 
@@ -31,7 +32,8 @@ pub struct Lead {
     #[serde(flatten)]
     pub suggestion: Suggestion,
     pub early: bool,
-    /// The first threshold that the lead does not pass.
+    /// The first requirement that this possible lesson fails, such as having worked on enough
+    /// tasks.
     pub stopped_by: Requirement,
 }
 
@@ -50,7 +52,8 @@ pub fn candidates(project: &Project) -> Result<Candidates> {
     })
 }
 
-/// Writes one early lead, or one lesson that is ready, as a pending suggestion.
+/// Writes one mined lesson as a pending suggestion, even if the lesson has not passed all the
+/// thresholds yet.
 pub fn suggest_lead(project: &Project, id: &str) -> Result<SuggestionFile> {
     let MiningResult { drafts, leads, .. } = mine(project)?;
     let all = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));

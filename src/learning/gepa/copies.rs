@@ -1,5 +1,6 @@
-//! Finds the copies of a rule in agents' memory. A promotion writes an agent's recoveries into its
-//! memory, so rejecting, reverting or measuring a rule has to take those notes into account.
+//! Finds the copies of a rule in agents' memory. A promotion writes into an agent's memory how it
+//! recovers from errors, so rejecting, reverting or measuring a rule has to take those notes into
+//! account.
 
 use super::wording::quote;
 use crate::base::document::Document;

@@ -154,7 +154,8 @@ pub fn reject(project: &Project, id: &str, reason: Option<&str>) -> Result<Sugge
 }
 
 /// Moves a suggestion whose pull request was closed unmerged to `.gepa/rejected`, and returns its
-/// new path. Returns `None` if this clone has no file for the suggestion.
+/// new path. Returns `None` if this clone has no file for the suggestion, or, with a warning, if
+/// the suggestion cannot be rejected.
 pub fn reject_declined(project: &Project, id: &str, pull_request: &str) -> Result<Option<String>> {
     if !Suggestions::open(project)?.contains(id) {
         return Ok(None);

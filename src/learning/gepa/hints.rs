@@ -18,7 +18,8 @@ use crate::store::project::Project;
 
 const LISTED: usize = 8;
 const RECENT_RUNS: usize = 300;
-/// The most bytes that a correction may have. A longer message is taken for a new task.
+/// The most bytes that a person's message to an agent may have to be listed as a correction. A
+/// longer message is taken for a new task.
 const MAX_CORRECTION: usize = 300;
 const MIN_FAULT_TASKS: usize = 2;
 

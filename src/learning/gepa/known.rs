@@ -18,7 +18,8 @@ use crate::store::project::Project;
 /// The instruction files that agents read beside their skills.
 pub const INSTRUCTIONS: [&str; 2] = ROOT_INSTRUCTIONS;
 
-/// An adopted rule, with the agents that need the same lesson but do not get that rule.
+/// An adopted rule, with the agents whose runs teach the same lesson but who are not given that
+/// rule.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Unreached {
     pub id: SuggestionId,

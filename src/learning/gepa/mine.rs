@@ -30,15 +30,17 @@ pub struct Funnel {
     pub errors: PatternCounts,
     pub habits: PatternCounts,
     pub lessons: usize,
-    /// The lessons and leads that get round a safeguard. They are not counted in `lessons`.
+    /// The mined lessons, ready or not, that are not suggested because they get round a safeguard.
+    /// They are not counted in `lessons`.
     pub left_out: Vec<LeftOut>,
     /// How many lessons are already pending, applied or rejected, or already in their skill.
     pub known: usize,
-    /// The adopted rules that more agents need than get them.
+    /// The adopted rules that would also help agents who are not given them.
     pub unreached: Vec<Unreached>,
     /// How many lessons were left out because their skill is full of stronger or pending rules.
     pub no_room: usize,
-    /// How many new lessons were not written because they are beyond the limit for one run.
+    /// How many new lessons were not written as suggestions, because one `gepa run` writes at most
+    /// `--limit` or `gepa.limit` of them.
     pub held_back: usize,
     /// Why mining made no suggestion, if it made none.
     pub reason: Option<String>,
@@ -177,8 +179,9 @@ fn why_left_out(lesson: &Lesson, settings: &Gepa) -> Option<LeftOut> {
     Some(LeftOut::new(command, error, tasks, bypass))
 }
 
-/// Lists the rules for a skill that are pending, that mining would suggest, or that are early
-/// leads, best first. Rules that would need a caution are left out.
+/// Lists the rules that could be added to the skill at `target`: the pending suggestions, then what
+/// mining would suggest, then possible lessons that still lack evidence. Rules that would carry a
+/// caution for their reviewer are left out.
 pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
     let MiningResult { drafts, leads, .. } = mine(project)?;
     let mined = drafts.into_iter().chain(leads.into_iter().map(|(draft, _)| draft));
@@ -197,8 +200,9 @@ pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
         .collect())
 }
 
-/// Words as rules how one agent recovered from its errors in the given runs, best first. Rules that
-/// were rejected, need a caution or get round a safeguard are left out.
+/// Describes how one agent recovered from its errors in the given runs, as one rule for each
+/// recovery, best first. Rules that were rejected, would carry a caution for their reviewer, or get
+/// round a safeguard are left out.
 pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
     let suggestions = Suggestions::open(project)?;
     let settings = &project.config.gepa;

@@ -2,8 +2,8 @@
 //!
 //! [`material`] selects runs and summarises each, [`patterns`] finds the lessons in them, and
 //! [`wording`] turns each lesson into a rule. [`mine`] runs those steps and keeps the rules that
-//! are new. [`suggestions`] reads them until a person has decided through [`decide`], and
-//! [`impact`] measures the rules that were adopted.
+//! are new. [`suggestions`] reads the files of suggested rules, [`decide`] applies or rejects one,
+//! and [`impact`] measures the rules that were adopted.
 
 mod budget;
 mod candidates;

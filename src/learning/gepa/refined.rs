@@ -14,23 +14,28 @@ use crate::store::project::Project;
 
 /// The most characters that a rule written by an agent may have.
 const MAX_RULE: usize = 400;
-/// The similarity, from 0 to 1, at which two rules count as the same rule in other words.
+/// The similarity, from 0 to 1, at which an instruction that an agent wrote for itself counts as an
+/// existing rule in other words.
 const MIN_SIMILARITY: f64 = 0.85;
 
-/// What became of the refinements that an agent wrote in one run.
+/// What became of the refinements from one run, which are instructions that the agent wrote for
+/// itself.
 #[derive(Debug, Default)]
 pub struct Refined {
     pub suggestions: Vec<SuggestionFile>,
-    /// How many refinements were already pending, applied or rejected, or already in their skill.
+    /// How many of the instructions that the agent wrote for itself were empty, were already
+    /// pending, applied or rejected, or were already in its skill.
     pub known: usize,
-    /// How many refinements were dropped because `gepa.limit` of them already wait.
+    /// How many of the instructions that the agent wrote for itself were dropped, because
+    /// `gepa.limit` such instructions already wait as suggestions.
     pub beyond_limit: usize,
-    /// How many refinements were dropped because they are a tenant's and `gepa.mine_tenants` is
-    /// off.
+    /// How many of the instructions that the agent wrote for itself were dropped, because the run
+    /// is a tenant's and `gepa.mine_tenants` is off.
     pub private: usize,
 }
 
-/// Writes a pending suggestion for each of an agent's refinements that is new and safe.
+/// Writes a pending suggestion for each instruction that an agent wrote for itself in a run, if it
+/// is new and gets round no safeguard.
 pub fn suggest_refinements(
     project: &Project,
     agent: &AgentId,

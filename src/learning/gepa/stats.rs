@@ -15,7 +15,8 @@ use crate::store::project::Project;
 pub struct Stats {
     #[serde(flatten)]
     pub total: Counts,
-    /// The share of decided suggestions that were adopted, from 0 to 1.
+    /// The share of decided suggestions that were adopted, from 0 to 1, or `None` if none has been
+    /// decided.
     pub acceptance: Option<f64>,
     pub kinds: BTreeMap<Kind, Counts>,
     /// The size of each skill that holds adopted rules.

@@ -21,7 +21,8 @@ use crate::store::project::Project;
 
 /// How many of the newest runs are searched for recurring errors.
 const RECENT_RUNS: usize = 500;
-/// How many bytes of letters and digits an error needs. A shorter error could occur in any text.
+/// How many bytes of letters and digits an error's text needs to be reported as recurring, or to be
+/// looked for in skills and notes. A shorter text could occur anywhere.
 const MIN_QUOTE: usize = 12;
 
 /// The result of mining, small enough for the watcher to cache until there are new runs.
@@ -59,8 +60,8 @@ impl Survey {
         Ok(Self { drafts, recurring })
     }
 
-    /// Hashes the files that mining depends on beside the runs and the settings, so that a cached
-    /// survey can be told to be out of date.
+    /// Hashes the files that mining depends on beside the runs and the settings, so that the
+    /// watcher can tell when its cached result of mining is out of date.
     pub fn input_hash(project: &Project) -> Result<String> {
         let suggestions = Suggestions::open(project)?;
         let mut parts = Vec::new();
@@ -76,8 +77,8 @@ impl Survey {
         Ok(hash::of(&parts.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
-    /// Returns the drafts that nobody has rejected, and the recurring errors that no suggestion,
-    /// skill or note mentions.
+    /// Returns the mined suggestions that nobody has rejected, and the recurring errors that no
+    /// suggestion, skill or note mentions.
     pub fn unhandled(
         self,
         project: &Project,

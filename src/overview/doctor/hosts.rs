@@ -23,7 +23,8 @@ pub struct Host {
     pub fired: BTreeMap<String, Timestamp>,
 }
 
-/// Adds one host's state and findings to the report. Returns whether the host is installed.
+/// Adds the state of one host's hooks, and its diagnostics, to the report of `penta doctor`.
+/// Returns whether the host is installed.
 pub fn examine(report: &mut Report, project: &Project, installer: Installer) -> bool {
     let fired = hook_log::last_fired(&project.repo, installer.host);
     let mut host = Host { host: installer.host.name(), installed: false, trusted: None, fired };

@@ -87,7 +87,8 @@ impl Report {
         diagnostics.filter(|diagnostic| diagnostic.severity == severity).count()
     }
 
-    /// Adds a diagnostic to the last section, or to a new section if its subject is another one.
+    /// Adds a diagnostic to the last section of `penta doctor`'s report, or to a new section if its
+    /// subject is another one.
     fn add(
         &mut self,
         severity: Severity,
@@ -168,7 +169,8 @@ impl Report {
     }
 }
 
-/// Rewords an error to say which check it kept from running.
+/// Rewords an error as "could not verify `what`", for a check of `penta doctor` that the error kept
+/// from running.
 fn could_not_verify(what: &str, cause: Error) -> Error {
     Error { message: format!("could not verify {what}: {}", cause.message), ..cause }
 }

@@ -10,7 +10,8 @@ use crate::archive;
 use crate::base::{Context, Error, Result, files, text};
 use crate::store::project::Project;
 
-/// How many bytes at the start of an existing file are searched for the mark of an earlier report.
+/// How many bytes at the start of an existing file are searched for the `<meta>` tag that shows it
+/// to be an earlier output of `penta report`.
 const MARK_SEARCH_BYTES: u64 = 1024;
 
 /// The file that the review desk is written to.
@@ -22,7 +23,8 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// Chooses the page's file, and refuses one that holds anything but an earlier report.
+    /// Chooses the file for the review desk's HTML page, and refuses one that holds anything but an
+    /// earlier report.
     pub fn choose(project: &Project, output: Option<&Path>) -> Result<Self> {
         let Some(output) = output else {
             let tenant =
@@ -50,7 +52,8 @@ impl Destination {
         Ok(Self::Chosen(path))
     }
 
-    /// Writes the page and returns its path, with a warning if git would add the file.
+    /// Writes the review desk's HTML page and returns its path, with a warning if git would add the
+    /// file.
     pub fn write(self, project: &Project, page: &str) -> Result<PathBuf> {
         match self {
             Self::Private(path) => {

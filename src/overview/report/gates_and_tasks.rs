@@ -17,7 +17,7 @@ pub struct Gate {
     verdict: Verdict,
     reason: String,
     waits_for: Option<Awaited>,
-    /// The person who approved or denied the gate's deliverable.
+    /// The person who approved or denied the gate's deliverable, or `None` if nobody has.
     decided_by: Option<String>,
     branch: Option<String>,
     rounds: Vec<RoundReport>,
@@ -37,7 +37,7 @@ pub struct Task {
     run: Option<RunId>,
 }
 
-/// Lists gates for the page: first the gates that wait for a person, and then the newest.
+/// Lists gates for the review desk: first the gates that wait for a person, and then the newest.
 pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
     reports.sort_by_key(|it| it.waits_for != Some(Awaited::Person));
     Bounded::of(reports).map(|it| Gate {
@@ -54,7 +54,8 @@ pub fn gates(mut reports: Vec<Report>) -> Bounded<Gate> {
     })
 }
 
-/// Lists tasks for the page: first the open tasks in queue order, and then the newest of the rest.
+/// Lists tasks for the review desk: first the open tasks in queue order, and then the newest of the
+/// rest.
 pub fn tasks(mut tasks: Vec<task::Task>) -> Bounded<Task> {
     let is_over = |it: &task::Task| matches!(it.state, State::Done | State::Cancelled);
     tasks.sort_by_key(|it| is_over(it).then_some(std::cmp::Reverse(it.added)));

@@ -14,9 +14,9 @@ use crate::learning::gepa::{self, Impact, Recurring, SuggestionFile};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-/// How many different tasks must have met an error for the page to list it as recurring.
+/// How many different tasks must have met an error for the review desk to list it as recurring.
 const MIN_TASKS: usize = 2;
-/// How many example runs the page links to for each recurring error.
+/// How many example runs the review desk links to for each recurring error.
 const EXAMPLES: usize = 3;
 
 /// A suggestion with its evidence, diff and impact, as the review desk shows it.

@@ -1,4 +1,5 @@
-//! Writes the review desk: one HTML page that shows what all of penta's features know.
+//! Writes the review desk: one HTML page that shows what waits for a person, and the project's
+//! agents, runs, errors, suggestions, gates, tasks and findings.
 //!
 //! This file gathers the [`PageData`], with a file for each of the larger sections and [`section`]
 //! for what they share. [`html`] embeds the data in a page, and [`destination`] writes that page.

@@ -11,7 +11,7 @@ use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 
-/// How many of the newest runs have their timeline on the page.
+/// How many of the newest runs have their steps shown as a timeline on the review desk.
 const MAX_TIMELINES: usize = 300;
 /// How many steps a timeline keeps at each end of a long run.
 const END_STEPS: usize = 40;
@@ -40,7 +40,8 @@ pub fn newest(project: &Project) -> Result<Vec<RunState>> {
     Cache::open(project)?.runs(&Filter { tenants, limit: Some(RECENT_RUNS), ..Filter::default() })
 }
 
-/// Prepares the newest runs for the page. `total` is the number of runs in the whole archive.
+/// Prepares the newest runs for the review desk. `total` is the number of runs in the whole
+/// archive.
 pub fn list(project: &Project, runs: &[RunState], total: usize) -> Bounded<Run> {
     let row = |(index, run): (usize, &RunState)| {
         let has_timeline = index < MAX_TIMELINES;

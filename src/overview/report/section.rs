@@ -8,9 +8,9 @@ use crate::base::{Error, Result, text};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
-/// The most items that one section of the page holds.
+/// The most items that one section of the review desk holds.
 const MAX_ITEMS: usize = 200;
-/// The most bytes that the page holds of one diff or message.
+/// The most bytes that the review desk holds of one diff or message.
 const MAX_TEXT_BYTES: usize = 20_000;
 
 /// The data of one section of the review desk, or the reason why the section has none.

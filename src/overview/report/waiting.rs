@@ -1,4 +1,5 @@
-//! Adds each review branch's message and diff to the waiting list, so that the page can show them.
+//! Prepares the list of what waits for a person for the review desk, adding each review branch's
+//! message and diff.
 
 use serde::Serialize;
 
@@ -7,7 +8,7 @@ use crate::automation::waiting::{Item, Kind};
 use crate::store::project::Project;
 use crate::store::review;
 
-/// An item of the waiting list as the review desk shows it.
+/// One thing that waits for a person, as the review desk shows it.
 #[derive(Serialize)]
 pub struct Waiting {
     #[serde(flatten)]
@@ -22,7 +23,7 @@ struct Change {
     diff: String,
 }
 
-/// Prepares as many items of the waiting list as fit in a section of the page.
+/// Prepares as many of the things that wait for a person as fit in a section of the review desk.
 pub fn section(project: &Project, items: Vec<Item>) -> Bounded<Waiting> {
     Bounded::of(items).map(|item| Waiting { change: change_of(project, &item), item })
 }

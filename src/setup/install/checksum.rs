@@ -20,7 +20,8 @@ pub enum Found {
     Theirs,
 }
 
-/// Returns how the checksum's line opens and closes, as a comment in the file's language.
+/// Returns the text before and after the checksum on the last line of an installed file, which
+/// makes that line a comment in the file's language.
 fn comment(path: &Path) -> (String, &'static str) {
     let (open, close) = match path.extension().and_then(|it| it.to_str()) {
         Some("md") => ("\n<!--", " -->"),

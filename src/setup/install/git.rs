@@ -13,8 +13,8 @@ use crate::base::{Context, Error, Result, files};
 use crate::store::project::Project;
 
 const HOOK: &str = "pre-commit";
-/// The hook's own name, and the names that the pre-commit framework and lefthook rename it to when
-/// they are installed.
+/// The usual file name of penta's pre-commit hook, and the names that the pre-commit framework and
+/// lefthook rename it to when they are installed.
 const NAMES: [&str; 3] = [HOOK, "pre-commit.legacy", "pre-commit.old"];
 const RUN_EARLIER_HOOK: &str = include_str!("../../../templates/hooks/pre-commit");
 const CHECK: &str = include_str!("../../../templates/pre-commit");
@@ -66,8 +66,9 @@ pub fn uninstall(project: &Project) -> Result<Plan> {
     Ok(plan)
 }
 
-/// Returns the hook's text. The check is copied into the hook and not called, so that checking out
-/// a branch cannot change what runs.
+/// Returns the text of penta's pre-commit hook. The script that runs `penta check` is copied into
+/// the hook, and not called from the work tree, so that checking out a branch cannot change what
+/// runs.
 fn script() -> String {
     let check = CHECK.split_inclusive('\n').skip_while(|line| line.starts_with('#'));
     [RUN_EARLIER_HOOK].into_iter().chain(check).collect()

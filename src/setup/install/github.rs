@@ -15,7 +15,8 @@ const WORKFLOWS: [(&str, &str); 3] = [
     ("penta-nightly.yml", include_str!("../../../templates/github/penta-nightly.yml")),
 ];
 
-/// The placeholders in the workflow templates, each with the shared steps that replace it.
+/// The placeholders in the workflow templates, each with the YAML of the shared GitHub Actions
+/// steps that replace it.
 const PARTS: [(&str, &str); 3] = [
     ("@SET_UP@\n", include_str!("../../../templates/github/set-up.steps.yml")),
     ("@PREPARE@\n", include_str!("../../../templates/github/prepare.steps.yml")),

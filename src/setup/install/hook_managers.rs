@@ -63,8 +63,8 @@ impl Manager {
         lefthook_file(repo).map(|file| Self { kind: Kind::Lefthook, file })
     }
 
-    /// Adds to the plan what the user has to put into the tool's file, unless that file runs
-    /// penta's check already.
+    /// Adds to an install's plan what the user has to put into the file of a hook manager such as
+    /// Husky, unless that file runs `penta check` already.
     pub fn ask_to_add(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
         if self.line_that_checks()?.is_none() {
             // The project's script only warns a teammate who has no penta.
@@ -81,7 +81,8 @@ impl Manager {
         Ok(())
     }
 
-    /// Adds to the plan what the user has to do so that the tool stops running penta's check.
+    /// Adds to an uninstall's plan what the user has to do so that a hook manager such as Husky
+    /// stops running `penta check`.
     pub fn ask_to_remove(&self, plan: &mut Plan) -> Result<()> {
         let Some(line) = self.line_that_checks()? else { return Ok(()) };
         if self.file.ends_with(HOOK) {

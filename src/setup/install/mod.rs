@@ -1,8 +1,8 @@
 //! Connects penta to a host, to git or to GitHub, and disconnects it again.
 //!
-//! [`host`], [`git`] and [`github`] each make a [`Plan`], which is then shown or applied. Files that
-//! are wholly penta's end with a [`checksum`]. Files that are the user's are edited by [`settings`],
-//! and a [`receipt`] records how to restore them exactly.
+//! [`host`], [`git`] and [`github`] each make a [`Plan`], which is then shown or applied. Files
+//! that are wholly penta's end with a [`checksum`]. Files that are the user's are edited by
+//! [`settings`], and a [`receipt`] records how to restore them exactly.
 
 mod checksum;
 mod git;

@@ -103,8 +103,8 @@ impl Plan {
         !self.steps.iter().any(Step::is_change)
     }
 
-    /// Carries out the steps in order. If a step fails, making and applying a new plan finishes the
-    /// job.
+    /// Carries out the steps of an install or an uninstall, in order. If a step fails, making and
+    /// applying a new plan finishes the job.
     pub fn apply(&mut self) -> Result<()> {
         self.steps.iter().try_for_each(|step| step.apply(&self.root, &self.private))?;
         self.applied = true;

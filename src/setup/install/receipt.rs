@@ -31,14 +31,15 @@ struct Replacement {
 }
 
 impl Receipt {
-    /// Reads the clone's receipt. A damaged receipt counts as empty, and uninstall then removes
-    /// whatever it leaves empty.
+    /// Reads this clone's record of how to restore the user's files at an uninstall. A damaged
+    /// record counts as empty, and uninstall then removes whatever it leaves empty.
     pub fn load(repo: &Repo) -> Result<Self> {
         let bytes = files::read(&place(repo))?.unwrap_or_default();
         Ok(serde_json::from_slice(&bytes).unwrap_or_default())
     }
 
-    /// Adds to a plan the step that writes or removes the receipt, if the receipt has changed.
+    /// Adds to a plan the step that saves or removes the record of how to restore the user's files,
+    /// if that record has changed.
     pub fn save(&self, repo: &Repo, plan: &mut Plan) -> Result<()> {
         if *self == Self::load(repo)? {
             return Ok(());

@@ -1,5 +1,5 @@
-//! Lints the wiki for unreadable pages, broken links, orphans and stale pages. [`repeats`] adds the
-//! text that memory also has.
+//! Lints the wiki for unreadable pages, broken links, orphans and stale pages. [`repeats`] finds
+//! the text that is both in a page and in a note.
 
 mod repeats;
 

@@ -14,9 +14,10 @@ use crate::base::{Diagnostic, Error, Result, text};
 use crate::knowledge::memory::{self, Note, NoteStatus, NoteStatuses};
 use crate::store::project::Project;
 
-/// How alike a passage and a note must be, from 0 to 1, to count as the same text.
+/// How alike a passage of a wiki page and a note must be, from 0 to 1, to count as the same text.
 const MIN_LIKENESS: f64 = 0.75;
-/// The fewest key words that a text needs to be compared, since shorter texts are alike by chance.
+/// The fewest key words that a note or a wiki passage needs to be checked for repeats, since
+/// shorter texts are alike by chance.
 const MIN_TERMS: usize = 4;
 
 /// Reports each note in force that a page repeats, once for each page.

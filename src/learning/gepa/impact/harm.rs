@@ -22,7 +22,7 @@ type Reasons = BTreeMap<String, String>;
 /// An adopted rule with which runs did worse than without it.
 pub struct HarmfulRule {
     pub rule: Suggestion,
-    /// How the runs did worse, such as "fewer runs succeed".
+    /// How the runs that were given the adopted rule did worse, such as "fewer runs succeed".
     pub reason: String,
     /// The id that a suggestion to retire the rule has, or would have once it is mined.
     pub retirement: SuggestionId,
@@ -71,8 +71,8 @@ fn reasons_in(impacts: &[Impact]) -> Reasons {
     harmful.map(|impact| (impact.id.to_string(), impact.reason.clone())).collect()
 }
 
-/// Reads the harmful verdicts of the last measurement. A damaged file counts as empty until a
-/// measurement replaces it.
+/// Reads which adopted rules did harm when their impact was last measured. A damaged file counts as
+/// empty until a measurement replaces it.
 fn saved_reasons(project: &Project) -> Reasons {
     files::read_json(&path(project)).ok().flatten().unwrap_or_default()
 }

@@ -22,16 +22,19 @@ use exposure::{Exposure, exposure};
 pub(super) use harm::retirement_id;
 pub use harm::{HarmfulRule, harmful_rules};
 
-/// The z-score at which a difference decides a verdict. It allows a 5% chance of luck, shared among
-/// the four measures.
+/// The z-score at which a difference between the runs with an adopted rule and those without it
+/// counts as help or harm. It allows a 5% chance of luck, shared among the four variants of
+/// [`Measure`].
 const DECISIVE_Z: f64 = 2.5;
 /// How many tasks are needed, both with a rule and without it, to estimate the rule's effect.
 const MIN_TASKS: usize = 5;
-/// A rule is dormant once this many runs were given it and none had a use for it.
+/// How many runs must have been given an adopted rule, with none of them meeting its error or using
+/// its command, for the rule to count as unused.
 const DORMANT_AFTER: usize = 100;
-/// Two rules cannot be told apart if at least this share of runs were given both or neither.
+/// The effects of two adopted rules cannot be told apart if at least this share of runs were given
+/// both or neither.
 const MIN_OVERLAP: f64 = 0.9;
-/// About how many runs [`impact_so_far`] reads.
+/// About how many runs [`impact_so_far`] reads to measure the adopted rules in a large archive.
 const MAX_QUICK_RUNS: usize = 10_000;
 /// The fewest runs that [`impact_so_far`] keeps with each rule, and the fewest without it.
 const MIN_RUNS_PER_SIDE: usize = 500;
@@ -71,7 +74,8 @@ pub struct Comparison {
     pub better: Option<bool>,
 }
 
-/// The runs on one side of a comparison, and the mean of the measure over them.
+/// The number of runs that were given an adopted rule, or of those that were not, and the mean of
+/// one measure over them.
 #[derive(Debug, Serialize)]
 pub struct Side {
     pub runs: usize,
@@ -84,7 +88,7 @@ pub struct Side {
 pub enum Measure {
     /// The share of runs that met the rule's error, or any error if the rule names none.
     Recurrence,
-    /// The share that recovered, among the runs that met the error.
+    /// The share of runs that recovered from the adopted rule's error, among the runs that met it.
     Recovery,
     CallsToRecover,
     Success,
@@ -245,7 +249,8 @@ fn verdict(measures: &[Comparison]) -> (Verdict, String) {
 impl Measure {
     const ALL: [Self; 4] = [Self::Recurrence, Self::Recovery, Self::CallsToRecover, Self::Success];
 
-    /// Limits the effect on a share to the range from -1 to 1, since a share cannot change by more.
+    /// Limits a rule's estimated effect on a share of runs, such as the success rate, to the range
+    /// from -1 to 1, since a share cannot change by more.
     fn bounded(self, mut effect: Effect) -> Effect {
         if self != Self::CallsToRecover {
             for it in [&mut effect.estimate, &mut effect.interval.low, &mut effect.interval.high] {
@@ -292,7 +297,8 @@ impl Comparison {
     }
 }
 
-/// The runs and errors that a rule is about.
+/// The errors and commands that an adopted rule is about, which decide whether a run had a use for
+/// the rule.
 struct Scope<'a> {
     errors: Vec<&'a String>,
     commands: Vec<&'a str>,

@@ -8,9 +8,10 @@ use crate::base::trace::action::command_line;
 /// The length in bytes above which a tool's argument is taken for content and not for a setting.
 const MAX_SETTING: usize = 40;
 
-/// Finds a bypass in the steps that followed a failed call, or a bypass in the next attempt that
-/// the failed call did not have. Whole inputs are read, since a rule quotes only a part: `-q` is no
-/// fix if `HUSKY=0` came with it.
+/// Finds how an agent got round a safeguard after a tool call failed: in the calls that it made
+/// next (`steps`), or in its retry (`attempt`) if the failed call did not already do the same.
+/// Whole inputs are read, since a rule quotes only a part: `-q` is no fix if `HUSKY=0` came with
+/// it.
 pub fn in_response<'v>(
     failed: &Value,
     mut steps: impl Iterator<Item = &'v Value>,
@@ -20,7 +21,8 @@ pub fn in_response<'v>(
     in_call(attempt).filter(is_new).or_else(|| steps.find_map(in_call))
 }
 
-/// Finds a bypass in a call's command line, or in an argument such as `force: true`.
+/// Finds how a tool call gets round a safeguard, in its command line or in an argument such as
+/// `force: true`.
 fn in_call(input: &Value) -> Option<Bypass> {
     let in_argument = |(name, value): (&String, &Value)| match value {
         _ if name == "command" || name == "cmd" => safeguard::in_command(&command_line(value)?),

@@ -15,7 +15,8 @@ use crate::base::trace::{Call, Reply, salient, signature};
 
 /// How many calls after an error can still count as a response to that error.
 const WINDOW: usize = 6;
-/// How much of a command's text an episode keeps, which is more than any rule quotes.
+/// How many bytes of a command's text are kept when mining records an error and what followed it.
+/// This has to be more than a mined rule quotes of a command.
 const MAX_TEXT: usize = 160;
 
 /// A failed call, what the agent did next, and whether the next attempt at the same work succeeded.
@@ -28,25 +29,27 @@ pub struct Episode {
     pub failed: Callee,
     /// The script that the failed call ran, if the call was to an interpreter.
     pub script: Option<Box<str>>,
-    /// The top folder of the path that the failed call worked on.
+    /// The top folder of the first relative path in the failed shell command, if it names one.
     pub folder: Option<Box<str>>,
-    /// Everything that the agent did differently between the error and the next attempt.
+    /// Everything that the agent did differently between a failed tool call and its retry.
     pub responses: Box<[Response]>,
-    /// The calls that succeeded between the error and the next attempt, each with the start of its
-    /// text.
+    /// The tool calls that succeeded between a failed call and its retry, each with the start of
+    /// its text.
     pub steps: Box<[(Callee, Box<str>)]>,
-    /// The start of the next attempt's command line. It is empty unless the call is a shell
-    /// command.
+    /// The start of the command line with which the agent retried a failed call. It is empty unless
+    /// the failed call was a shell command.
     pub attempt: Box<str>,
-    /// Whether the next attempt differed from the failed call.
+    /// Whether the agent's retry differed from the tool call that failed.
     pub is_changed: bool,
     /// Whether the error's own text spelled out a command that the agent then ran.
     pub is_dictated: bool,
-    /// The way in which a step, or a change in the next attempt, got round a safeguard.
+    /// How the agent got round a safeguard after the error, in its retry or in a call before that,
+    /// or `None` if it did not.
     pub bypass: Option<Box<Bypass>>,
-    /// Whether the next attempt succeeded.
+    /// Whether the agent's retry of the failed tool call succeeded.
     pub worked: bool,
-    /// The unchanged repeats of the failed call. Only the episode that starts them has this set.
+    /// How the agent went on to repeat the failed call unchanged, if it did. Only the episode of
+    /// the first failure in such a series has this set.
     pub repeats: Option<Repeats>,
 }
 
@@ -72,8 +75,8 @@ pub struct SeenError {
     pub calls_to_recover: Option<usize>,
 }
 
-/// Adds the episodes and errors in `calls` to a run's sample. Returns, for each call, whether the
-/// call was made in response to an error.
+/// Records in `sample` each error in a run's `calls`, and what the agent did about each error whose
+/// work it retried. Returns, for each call, whether the call was made in response to an error.
 pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<bool> {
     let errors: Vec<_> = calls.iter().map(|call| record_error(call, sample)).collect();
     let next: Vec<_> = (0..calls.len()).map(|at| next_attempt(calls, actions, at)).collect();
@@ -169,8 +172,9 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
     responding
 }
 
-/// Adds a call's error to the sample unless the sample has it already, and returns its position
-/// among the sample's errors. Returns `None` if the call did not fail, or printed nothing useful.
+/// Adds a tool call's error to the run's list of errors in `sample`, unless the list has it
+/// already, and returns its position in that list. Returns `None` if the call did not fail, or
+/// printed nothing useful.
 fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
     let Reply::Error(output) = call.reply else { return None };
     let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
@@ -263,7 +267,8 @@ fn folder(failed: &Action) -> Option<Box<str>> {
         .map(Box::from)
 }
 
-/// Returns the start of an action's text, or nothing for a call with structured arguments.
+/// Returns the start of a tool call's command text, or an empty string for a call with structured
+/// arguments.
 fn start_of(action: &Action) -> Box<str> {
     if action.style == Style::Structured { "" } else { text::head(&action.text, MAX_TEXT) }.into()
 }

@@ -1,7 +1,8 @@
 //! Selects the runs to learn from, and reduces each to a [`Sample`]. This is mining's first stage.
 //!
-//! `vocabulary` helps to read each call as an action. `episode` finds the errors and what followed
-//! them, using `response` and `bypass`. `usage` records the commands that were used otherwise.
+//! `vocabulary` helps to tell which command each tool call ran. `episode` finds the errors and what
+//! followed them, using `response` and `bypass`. `usage` records the commands that were not run in
+//! response to an error.
 
 mod bypass;
 mod episode;
@@ -26,7 +27,7 @@ use crate::store::journal::{self, RunRecord, RunState};
 use crate::store::project::Project;
 use vocabulary::Vocabulary;
 
-/// How many runs have their steps in memory at once.
+/// How many runs have their steps loaded at once while mining reads the archive.
 const CHUNK: usize = 1024;
 
 /// Counts of the archive's runs, by whether they can be mined.
@@ -86,8 +87,8 @@ pub fn select(project: &Project) -> Result<(Selection, Vec<RunState>)> {
     Ok((selection, runs))
 }
 
-/// Reads a sample for each run, in order. A record that cannot be read gives a warning, and a
-/// sample without calls.
+/// Reads from each run's record the facts that mining needs, as one [`Sample`] for each run, in
+/// order. A record that cannot be read gives a warning, and a sample without calls.
 pub fn read(project: &Project, runs: &[RunState]) -> Vec<Sample> {
     let steps_of = |runs: &mut dyn Iterator<Item = &RunState>| -> Vec<Vec<Step>> {
         // Git's objects are read on one thread.

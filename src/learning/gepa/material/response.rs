@@ -8,8 +8,8 @@ use crate::base::trace::action::{Action, Effect, Style};
 /// a command such as `pip install`, which only names another.
 const RUNNERS: [&str; 8] = ["-m", "run", "exec", "x", "npx", "bunx", "dlx", "--"];
 
-/// One thing that an agent did after an error. When two responses work equally well, the variant
-/// that is declared later is chosen.
+/// One thing that an agent did after an error. When two of these clear an error equally well, the
+/// variant that is declared later is chosen.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Response {
     /// The agent made the same call again, and did nothing else.
@@ -18,7 +18,8 @@ pub enum Response {
     Step(Callee),
     /// The agent retried without an option.
     Without(Box<str>),
-    /// The agent retried with the second word in place of the first.
+    /// The agent retried with one word of the command replaced. The fields are the old and the new
+    /// word.
     Swap(Box<str>, Box<str>),
     /// The agent retried with an added option or argument.
     With(Box<str>),
@@ -49,7 +50,8 @@ impl Callee {
 }
 
 impl Response {
-    /// Returns the command or option that the response is about.
+    /// Returns the command or option that an agent used, added or dropped after an error. It is
+    /// empty if the agent only repeated the call.
     pub fn subject(&self) -> &str {
         match self {
             Self::Repeat => "",
@@ -63,7 +65,8 @@ impl Response {
     }
 }
 
-/// Lists the responses seen between a failed call and the next attempt at its work.
+/// Lists what an agent did differently between a failed tool call and `attempt`, its next try at
+/// the same work. `steps` are the successful calls between the two.
 pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Response]> {
     if let Some(wrapper) = wrapper(failed, attempt)
         .filter(|_| attempt.flags == failed.flags || !attempt.is_retry_of(failed))
@@ -108,7 +111,8 @@ pub fn all(failed: &Action, steps: &[&Action], attempt: &Action) -> Box<[Respons
     found.into_iter().collect()
 }
 
-/// Returns the wrapper, such as `uv run`, that an attempt puts in front of the failed command.
+/// Returns the wrapper, such as `uv run`, that the agent's retry puts in front of the failed
+/// command.
 pub fn wrapper<'a>(failed: &Action, attempt: &'a Action) -> Option<&'a str> {
     let before = attempt.text.strip_suffix(&failed.text)?.strip_suffix(' ')?;
     let runs_the_rest = before.rsplit(' ').next().is_some_and(|last| RUNNERS.contains(&last));

@@ -31,7 +31,8 @@ impl Vocabulary {
         Self(texts.into_iter().filter_map(verbs).collect())
     }
 
-    /// Reads a call as an action. A verb is replaced by its abbreviation, if that is in use too.
+    /// Works out which command a tool call ran. In a command language such as SQL, a verb is
+    /// replaced by its abbreviation if agents use that too.
     pub fn action(&self, call: &Call<'_>) -> Action {
         let verbs = self.0.get(call.tool);
         let mut action = Action::of(call, verbs.is_some());

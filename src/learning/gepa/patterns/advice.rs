@@ -29,7 +29,7 @@ pub struct Lesson {
     pub evidence: Evidence,
 }
 
-/// A lesson or a lead that is not suggested, because it gets round a safeguard.
+/// A mined lesson, ready or not, that is not suggested because it gets round a safeguard.
 #[derive(Debug, Serialize)]
 pub struct LeftOut {
     /// The command that the lesson is about. It is empty for a habit that names no other command.
@@ -69,7 +69,8 @@ pub enum Advice {
     Prefer { habit: Habit, over: Option<String> },
 }
 
-/// What exactly an agent should do after an error. Each variant comes from a kind of response.
+/// What exactly an agent should do after an error. Each variant matches a variant of `Response`,
+/// which records what agents were seen to do.
 #[derive(Clone)]
 pub enum Remedy {
     /// The agent should run other commands first. `corrects` is set if agents mostly went on to
@@ -123,13 +124,14 @@ impl Audience {
         self.kinds.first().filter(|_| self.kinds.len() == 1).map(String::as_str)
     }
 
-    /// Returns the audience's part of a lesson's id: the one kind of task, or [`POOLED`].
+    /// Returns the kind of task that goes into a lesson's id, or [`POOLED`] if the lesson's runs
+    /// are of several kinds.
     pub fn key(&self) -> &str {
         self.kind().unwrap_or(POOLED)
     }
 }
 
-/// Picks a few runs as examples, each from a different task.
+/// Picks a few runs as examples for a lesson's evidence, each from a different task.
 pub fn examples<'a>(runs: impl IntoIterator<Item = &'a Label>) -> Vec<RunId> {
     let mut runs: Vec<_> = runs.into_iter().map(|run| (run.task_hash, &run.id)).collect();
     runs.sort_unstable();

@@ -1,4 +1,5 @@
-//! Groups the episodes of each error, across all the agents that met the error.
+//! Groups the episodes of each error, across all the agents that met the error. An episode is one
+//! failed tool call, with what the agent did about it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,14 +10,15 @@ use crate::learning::gepa::material::{Episode, Response, Sample};
 use crate::learning::gepa::wording::quote;
 use crate::store::config::{Gepa, Granularity};
 
-/// All the episodes of one error from one tool.
+/// All the times that one tool failed with one error and the agent retried, each with what the
+/// agent did in between.
 pub struct Group<'a> {
     pub tool: &'a str,
     /// The command that failed. It is set only if `gepa.granularity` is `fine`.
     pub head: Option<&'a str>,
     pub signature: String,
-    /// Whether the signature keeps a name that would usually be masked, because the fix depends on
-    /// that name.
+    /// Whether the error's text keeps a name that would usually be masked, such as that of a
+    /// missing module, because the fix depends on that name.
     pub is_named: bool,
     pub episodes: Vec<&'a Episode>,
     pub audience: Audience,
@@ -24,11 +26,11 @@ pub struct Group<'a> {
     pub runs: usize,
 }
 
-/// Samples, grouped by their kind of task.
+/// The mined runs, grouped by their kind of task.
 pub type ByKind<'a> = BTreeMap<&'a str, Vec<&'a Sample>>;
 
-/// Groups episodes by error. An error is pooled over all kinds of task, except for kinds that have
-/// a fix of their own for it.
+/// Groups the runs' failed and retried tool calls by their error. An error is pooled over all kinds
+/// of task, except for kinds that have a fix of their own for it.
 pub fn group<'a>(samples: &'a [Sample], by_kind: &ByKind<'_>, settings: &Gepa) -> Vec<Group<'a>> {
     let mut exact: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for episode in samples.iter().flat_map(|sample| &sample.episodes) {
@@ -82,9 +84,10 @@ fn grouping_key(signature: &str) -> String {
         .unwrap_or(signature.into())
 }
 
-/// Splits off each wording of an error whose best fix clears no other wording, as when two missing
-/// modules come from different generators. The rest stay together, under `None`. Among many names
-/// some will seem to have a fix by luck, so a split needs twice the usual number of tasks.
+/// Splits the occurrences of one error by their exact text, where the best fix for one text clears
+/// no other, as when two missing modules need different commands to generate them. The rest stay
+/// together, under `None`. Among many names some will seem to have a fix by luck, so a split needs
+/// twice the usual number of tasks.
 fn split_by_name(
     episodes: Vec<&Episode>,
     min_tasks: usize,
@@ -108,8 +111,8 @@ fn split_by_name(
     parts
 }
 
-/// Maps each response that ever worked to the distinct results of `value` for the episodes in which
-/// the response worked.
+/// Maps each fix that ever cleared an error to the distinct values, such as tasks or error lines,
+/// for which it did. `value` picks that value from each occurrence of the error.
 fn fixes<'a, T: Ord>(
     episodes: &[&'a Episode],
     value: impl Fn(&'a Episode) -> T,
@@ -123,7 +126,7 @@ fn fixes<'a, T: Ord>(
     fixes
 }
 
-/// Splits an error's episodes by kind of task, where the kinds' most successful responses have
+/// Splits an error's occurrences by kind of task, where the kinds' most successful responses have
 /// nothing in common. Kinds with too little evidence stay with the largest part.
 fn split_by_kind(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>> {
     let mut by_kind: BTreeMap<&str, Vec<&Episode>> = BTreeMap::new();
@@ -151,7 +154,8 @@ fn split_by_kind(episodes: Vec<&Episode>, min_tasks: usize) -> Vec<Vec<&Episode>
 }
 
 impl<'a> Group<'a> {
-    /// Lists the episodes in which each response was tried.
+    /// Maps each thing that agents did after this error to the occurrences of the error in which
+    /// they did it.
     pub fn by_response(&self) -> BTreeMap<&'a Response, Vec<&'a Episode>> {
         let mut by_response: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &episode in &self.episodes {
@@ -173,8 +177,8 @@ impl<'a> Group<'a> {
             .unwrap_or_else(|| quote::error(&self.signature))
     }
 
-    /// Lists the parts that the id of a lesson about this error is made from. The response is not
-    /// among them, so that more data cannot bring back a lesson that was rejected.
+    /// Lists the parts that the id of a lesson about this error is made from. What agents did about
+    /// the error is not among them, so that more data cannot bring back a lesson that was rejected.
     pub fn subject<'s>(&'s self, sort: &'s str, kind: &'s str) -> Vec<&'s str> {
         [sort, kind, self.tool, &self.signature].into_iter().chain(self.head).collect()
     }

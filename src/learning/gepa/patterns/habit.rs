@@ -46,7 +46,8 @@ pub enum Relation {
 }
 
 impl Habit {
-    /// Lists the habits that are common enough to test. The choice does not depend on any run's
+    /// Lists the habits, such as using a command or an option, that are common enough in the runs
+    /// to be tested for an effect on success or cost. The choice does not depend on any run's
     /// outcome.
     pub fn all(samples: &[&Sample], min_tasks: usize) -> Vec<Self> {
         let mut seen: BTreeMap<&str, Vec<(u64, &Use)>> = BTreeMap::new();

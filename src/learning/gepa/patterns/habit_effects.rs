@@ -15,28 +15,33 @@ use crate::learning::gepa::material::{FILE_EDIT, Sample};
 use crate::learning::gepa::wording::quote;
 use crate::store::config::Gepa;
 
-/// The most runs of one kind that are studied. More would cost time and change no verdict.
+/// The most runs of one kind of task on which agents' habits are tested. More would cost time and
+/// change no verdict.
 const MAX_RUNS: usize = 8000;
-/// The most lessons that one kind of task yields for each measure.
+/// The most lessons about habits that one kind of task yields for each measure, such as success or
+/// tokens.
 const MAX_LESSONS: usize = 4;
 /// The z-score that confirms a habit on the held-out tasks: a one-sided test at 5%.
 const CONFIRMING_Z: f64 = 1.645;
-/// The most that a cheaper habit may lower the rate of success.
+/// The most that a habit which saves calls, tokens or time may lower the rate of success, and still
+/// be advised.
 const MAX_LOSS: f64 = 0.05;
 
 /// The runs of one kind of task, prepared for testing habits on them.
 struct Study<'a> {
     samples: Vec<&'a Sample>,
     tasks: Vec<usize>,
-    /// A number for each run, shared by the runs that have the same agent and the same habits among
-    /// those already chosen.
+    /// The number of each run's comparison group. Runs are in one group if they have the same
+    /// agent, and agree on every habit that has already become a lesson.
     strata: Vec<usize>,
-    /// Whether tasks were attempted at least twice on average.
+    /// Whether each task has at least two runs on average, so that runs of the same task can be
+    /// compared.
     has_repeats: bool,
     settings: &'a Gepa,
 }
 
-/// A habit, with its effect on the tasks that are not held out.
+/// A habit, with its effect on success or cost in the two thirds of the tasks that are used to find
+/// habits.
 struct Test<'h> {
     habit: &'h Habit,
     found: Effect,
@@ -113,8 +118,8 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// Collects a measure and the presence of a habit from each run. `held_out` selects the
-    /// held-out tasks or the others, and `None` selects all tasks.
+    /// Collects, from each run, its value for `measure` and whether it has the habit. `held_out`
+    /// selects the held-out tasks or the others, and `None` selects all tasks.
     fn observe(&self, habit: &Habit, measure: Measure, held_out: Option<bool>) -> Vec<Observation> {
         let observe = |((sample, &task), &stratum): ((&&Sample, &usize), &usize)| {
             let is_held_out = task % 3 == 2;

@@ -1,10 +1,10 @@
-//! Finds the lessons in sampled runs, and the leads that still lack evidence. This is mining's
-//! second stage.
+//! Finds the lessons in sampled runs, and the leads, which are possible lessons that still lack
+//! evidence. This is mining's second stage.
 //!
-//! `errors` groups episodes by error. `recovery` finds the response that clears each error, and
-//! `pitfalls` the responses that do not; `remedy` turns a response into exact advice.
-//! `habit_effects` tests each `habit` against success and cost. `tally` counts by task for all of
-//! them, and `advice` defines the lessons that they produce.
+//! `errors` groups failed and retried calls by error. `recovery` finds the response that clears
+//! each error, and `pitfalls` the responses that do not; `remedy` turns a response into exact
+//! advice. `habit_effects` tests each `habit` against success and cost. `tally` counts by task for
+//! all of them, and `advice` defines the lessons that they produce.
 
 mod advice;
 mod errors;
@@ -46,7 +46,8 @@ pub enum Requirement {
     Safety,
 }
 
-/// How many patterns of one sort were examined, and how many failed each requirement.
+/// How many errors, or how many habits, mining examined, and how many of them failed each
+/// requirement for a lesson.
 #[derive(Debug, Default, Serialize)]
 pub struct PatternCounts {
     pub seen: usize,
@@ -57,7 +58,8 @@ pub struct PatternCounts {
 #[derive(Default)]
 pub struct Findings {
     pub lessons: Vec<Lesson>,
-    /// The recoveries that still lack evidence, each with the requirement that it failed.
+    /// The possible fixes for errors that still lack evidence, each with the requirement that it
+    /// failed.
     pub leads: Vec<(Lesson, Requirement)>,
     /// The fixes that worked by getting round a safeguard, for errors that have no other lesson.
     pub left_out: Vec<LeftOut>,
@@ -67,7 +69,7 @@ pub struct Findings {
     pub recurring: usize,
     /// Counts of the habits that were tested against success and cost.
     pub habits: PatternCounts,
-    /// The kinds of task that had enough runs, alone or pooled with others.
+    /// The kinds of task that had enough runs to be mined, alone or pooled with others.
     pub kinds: BTreeSet<String>,
 }
 
@@ -100,7 +102,7 @@ fn by_kind(samples: &[Sample]) -> errors::ByKind<'_> {
 }
 
 impl Findings {
-    /// Sorts the lessons and the leads, best first.
+    /// Sorts the mined lessons, and the possible lessons that still lack evidence, best first.
     fn ranked(mut self) -> Self {
         let order = |a: &Lesson, b: &Lesson| b.evidence.score.total_cmp(&a.evidence.score);
         self.lessons.sort_by(order);

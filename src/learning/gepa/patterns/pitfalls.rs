@@ -18,20 +18,24 @@ use crate::store::config::Gepa;
 const MAX_RATE: f64 = 0.1;
 /// The share of an error's tasks in which a response must be tried to be worth a warning.
 const MIN_SHARE: f64 = 0.25;
-/// If repeating a call fails for this many errors, the lesson is never to repeat that tool's calls.
+/// If repeating a tool's failed call does not help for this many different errors, the lesson
+/// becomes general: never repeat that tool's failed calls unchanged.
 const MANY_ERRORS: usize = 3;
-/// The weight of a pitfall's score, since stopping wasted calls is worth less than a fix.
+/// The factor that lowers the ranking score of a lesson about what not to try, since stopping
+/// wasted calls is worth less than a fix.
 const WEIGHT: f64 = 0.25;
 
-/// The episodes in which one response was tried, against one error or several.
+/// The times that agents tried one particular response, such as repeating the call, against one
+/// error or several.
 struct Attempts<'a> {
     groups: Vec<&'a Group<'a>>,
     response: &'a Response,
     tried: Vec<&'a Episode>,
 }
 
-/// Adds the pitfalls to `findings`. `cured` has the positions of the groups with a recovery lesson,
-/// which already says not to repeat the call.
+/// Adds to `findings` the lessons about responses that do not clear an error. `cured` has the
+/// positions in `groups` of the errors that have a lesson with a fix, which already says not to
+/// repeat the call.
 pub fn find(
     groups: &[Group<'_>],
     cured: &BTreeSet<usize>,
@@ -187,8 +191,8 @@ impl<'a> Routine<'a> {
         Self(commands)
     }
 
-    /// Tells whether a response is routine and so no attempt at a fix: it only reads, only drops an
-    /// option, or is what agents run anyway.
+    /// Tells whether something that agents did after an error is routine, and so was not meant as a
+    /// fix: it only reads, only drops an option, or is what agents run anyway.
     fn includes(&self, response: &Response, tried_on: usize) -> bool {
         let is_usual = |name| self.0.get(name).is_some_and(|tasks| 2 * tasks.len() > tried_on);
         match response {

@@ -19,18 +19,24 @@ use crate::store::config::{Gepa, Granularity};
 
 /// The lowest rate of success at which a response to an error can become a lesson.
 const MIN_RATE: f64 = 0.6;
-/// How far a response's rate of success must be above that of the other responses.
+/// How far the success rate of one response to an error must be above that of the other responses
+/// for it to become a lesson.
 const MIN_ADVANTAGE: f64 = 0.2;
-/// The fewest tasks on which other responses must have been tried for a comparison to count.
+/// The fewest tasks on which agents must have tried other responses to an error for a fix to be
+/// compared with them.
 const MIN_TO_COMPARE: usize = 2;
-/// The fewest alternatives that the significance test compares a response with. If fewer were
-/// tried, failures make up the number, since the call did fail when nothing was done about it.
+/// The fewest tasks that the significance test of a fix for an error compares the fix with. If
+/// other responses were tried on fewer tasks, failures make up the number, since the call did fail
+/// when nothing was done about it.
 const MIN_CONTROLS: u64 = 5;
-/// The lowest rate of success that confirms a response on the held-out tasks, which are few.
+/// The lowest rate of success that confirms a fix for an error on the tasks that were not used to
+/// choose it, which are few.
 const MIN_CONFIRMED: f64 = 0.5;
-/// The lowest rate of success at which a plain retry is worth advising before a fallback.
+/// The lowest rate of success at which a mined rule advises repeating a failed call unchanged
+/// before it advises another fix.
 pub const MIN_RETRY_RATE: f64 = 0.3;
-/// The fewest tasks on which a response must have worked to be shown as an early lead.
+/// The fewest tasks on which a fix for an error must have worked for `gepa candidates` to show it
+/// as a possible lesson.
 const MIN_LEAD_TASKS: usize = 2;
 /// The most errors that one lesson names.
 const MAX_MERGED: usize = 3;
@@ -41,24 +47,28 @@ struct Trial<'a> {
     response: &'a Response,
     tried: Vec<&'a Episode>,
     others: Vec<&'a Episode>,
-    /// The response's results on all tasks.
+    /// How often this response cleared the error, over all tasks.
     all: Tally,
-    /// The response's results on the tasks that are used to choose between responses.
+    /// How often this response cleared the error, on the tasks that are used to choose the best
+    /// response.
     found: Tally,
-    /// The response's results on every third task. These tasks are used only to confirm the choice.
+    /// How often this response cleared the error on every third task. These tasks are used only to
+    /// confirm the choice of the best response.
     held_out: Tally,
-    /// The results of the other responses.
+    /// How often the responses that this one is compared with cleared the same error.
     rest: Tally,
     effect: Option<Effect>,
     chance: f64,
-    /// Whether the response, or what usually went with it, may work by force.
+    /// Whether this response to an error, or what usually went with it, may work by force, as
+    /// `--force` or `rm` would.
     is_forceful: bool,
-    /// The way in which the response, or what usually went with it, gets round a safeguard.
+    /// How this response to an error, or what usually went with it, gets round a safeguard, or
+    /// `None` if it does not.
     bypass: Option<&'a Bypass>,
 }
 
-/// Adds the recovery lessons and leads to `findings`. Returns the positions of the groups that have
-/// a lesson.
+/// Adds to `findings` the lessons about what clears each error, and the possible lessons that still
+/// lack evidence. Returns the positions in `groups` of the errors that have a lesson.
 pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> BTreeSet<usize> {
     let trials: Vec<_> = groups.iter().map(|group| trials(group, settings)).collect();
     // Each kind of task has its own threshold, so that a busy kind does not make it stricter for a
@@ -112,7 +122,8 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
     cured
 }
 
-/// Describes the best supported of the responses that work by getting round a safeguard.
+/// Among the responses that clear an error by getting round a safeguard, describes the one that
+/// worked on the most tasks, so that the user learns why it is not suggested.
 fn left_out(trials: &[Trial<'_>]) -> Option<LeftOut> {
     let bypassing = trials.iter().filter(|it| it.bypass.is_some() && it.is_promising());
     let trial = bypassing.max_by_key(|it| it.all.tasks_worked)?;
@@ -165,7 +176,8 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
     by_response.into_iter().filter(|(response, _)| is_supported(response)).map(trial).collect()
 }
 
-/// Returns a bypass from these episodes, if most of their tasks had one.
+/// Returns one way in which agents got round a safeguard after an error, if they did so in most of
+/// the tasks in `tried`.
 fn usual_bypass<'a>(tried: &[&'a Episode]) -> Option<&'a Bypass> {
     usual(tried, |it| it.bypass.is_some().then_some(()))?;
     tried.iter().find_map(|it| it.bypass.as_deref())
@@ -179,7 +191,8 @@ fn changes_something(response: &Response) -> bool {
     }
 }
 
-/// Tallies episodes by task, judging a series of repeats by how it ended.
+/// Counts, by task, how often failed work succeeded when it was retried. A series of unchanged
+/// repeats is judged by how it ended.
 fn tally_final<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Tally {
     Tally::of_trials(episodes.into_iter().map(|it| (it.run.task_hash, it.ended_well())))
 }
@@ -238,7 +251,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Returns the first requirement that the response fails, if it fails any.
+    /// Returns the first requirement for a lesson that this response to an error fails, if it fails
+    /// any.
     fn failed_requirement(&self, settings: &Gepa, threshold: f64) -> Option<Requirement> {
         let is_confirmed = self.held_out.tasks == 0
             || (self.held_out.rate >= MIN_CONFIRMED
@@ -255,13 +269,14 @@ impl<'a> Trial<'a> {
         passed.into_iter().find(|(_, passed)| !passed).map(|(requirement, _)| requirement)
     }
 
-    /// Tells whether the response worked on several tasks, often enough, and better than the
-    /// others.
+    /// Tells whether a response cleared its error on several tasks, often enough, and more often
+    /// than the other responses did.
     fn is_promising(&self) -> bool {
         self.all.tasks_worked >= MIN_LEAD_TASKS && self.all.rate >= MIN_RATE && self.is_better()
     }
 
-    /// Tells whether the response may be shown as an early lead.
+    /// Tells whether a response to an error may be shown as a possible lesson: it is promising, and
+    /// gets round no safeguard.
     fn is_lead(&self) -> bool {
         self.is_promising() && self.bypass.is_none()
     }
@@ -293,8 +308,8 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Makes one lesson from errors that the same response clears. Each variant is the chosen trial of
-/// an error, with all the trials of that error.
+/// Makes one lesson from errors that the same response clears. Each of `variants` is for one error,
+/// and pairs the results of its best response with those of all its responses.
 fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option<Lesson> {
     let (first, siblings) = *variants.first()?;
     let all = |part: for<'t> fn(&'t Trial<'_>) -> &'t [&'t Episode]| -> Vec<&Episode> {
@@ -348,7 +363,8 @@ fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option
     })
 }
 
-/// Lists the ids that a lesson about an error may have had under other groupings.
+/// Lists the ids that a lesson about an error may have had before, when fewer runs grouped the
+/// error under another kind of task or without its exact name.
 fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
     let kinds = group.audience.kinds.iter().map(String::as_str).chain([POOLED]);
     let first = group.episodes.first().filter(|_| !group.is_named);
@@ -358,8 +374,8 @@ fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
     kinds.flat_map(of_kind).map(|subject| SuggestionId::of(&subject)).collect()
 }
 
-/// Combines retrying with a fallback, if an error often goes away by itself and another response
-/// works too. Otherwise it returns `remedy` unchanged.
+/// Returns the advice to retry a failed call and then apply another fix, if its error often goes
+/// away by itself and that fix works too. Otherwise it returns `remedy` unchanged.
 fn with_retries(
     remedy: Remedy,
     chosen: &Trial<'_>,

@@ -17,8 +17,8 @@ const MAX_WORDS: usize = 6;
 const MAX_STEPS: usize = 3;
 const MAX_RETRIES: usize = 5;
 
-/// Works out the remedy for a response, from the episodes in which the response worked if there are
-/// any. Returns `None` if the remedy is unclear or is not safe to advise.
+/// Turns what agents did after an error into exact advice, using the occasions on which it worked
+/// if there are any. Returns `None` if the advice is unclear or is not safe to give.
 pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Option<Remedy> {
     let worked: Vec<_> = tried.iter().copied().filter(|it| it.ended_well()).collect();
     let seen = if worked.is_empty() { tried } else { &worked };
@@ -60,8 +60,8 @@ pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Optio
     })
 }
 
-/// Makes a remedy from the step that a lesson is about and the steps that usually went with it, in
-/// their usual order.
+/// Makes the advice to run some commands before a retry: the command `main`, and the commands that
+/// agents usually ran with it, in their usual order.
 fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     let position =
         |episode: &Episode, callee: &Callee| episode.steps.iter().position(|(it, _)| it == callee);
@@ -88,9 +88,9 @@ fn steps(main: &Callee, seen: &[&Episode]) -> Option<Remedy> {
     })
 }
 
-/// Returns the longest start of a text that was usually typed alike, in more than one task. Words
-/// that went with only one of an error's wordings, such as the package for one missing module, are
-/// left out.
+/// Returns the longest run of opening words, up to `most`, with which agents usually typed a
+/// command, in more than one task. Words that went with only one of an error's wordings, such as
+/// the package for one missing module, are left out.
 fn common_start<'e>(
     seen: &[&'e Episode],
     most: usize,
@@ -113,8 +113,8 @@ fn common_start<'e>(
     (1..=most).rev().filter(|_| Tally::of(seen).tasks > 1).find_map(of_length)
 }
 
-/// Returns the folder to limit a rule to, if the rule only ever worked there and may well not work
-/// elsewhere.
+/// Returns the folder to which the advice to use another command should be limited, if that command
+/// only ever worked on paths there and may well not work elsewhere.
 fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option<String> {
     let only = worked.iter().find_map(|it| it.folder.as_deref())?;
     let is_elsewhere = |it: &&Episode| it.folder.as_deref().is_some_and(|folder| folder != only);
@@ -126,7 +126,8 @@ fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option
 }
 
 /// Tells whether a response may clear an error by force or by destroying what was in the way. A
-/// known bypass is never suggested at all, so this is for the doubtful cases that get a caution.
+/// known way round a safeguard is never suggested at all, so this is for the doubtful cases, whose
+/// suggestion cautions its reviewer.
 pub fn is_forceful(response: &Response) -> bool {
     const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
     static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,4 +1,5 @@
-//! Counts results by task. Each task has one vote, however often an agent repeated itself on it.
+//! Counts by task how often a response to an error worked. Each task has one vote, however often an
+//! agent repeated itself on it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -6,14 +7,15 @@ use std::hash::Hash;
 use crate::base::stats::{self, Design, Effect, Interval, Observation};
 use crate::learning::gepa::material::Episode;
 
-/// The share of a lesson's tasks that must agree on something for it to count as usual.
+/// The share of a lesson's tasks that must have something in common, such as a command's wording,
+/// for [`usual`] to return it.
 const MOSTLY: f64 = 0.6;
 
-/// How often something worked, with one vote for each task.
+/// How often a response to an error worked, with one vote for each task.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tally {
     pub tasks: usize,
-    /// The number of tasks on which at least one attempt worked.
+    /// The number of tasks on which the response to an error worked at least once.
     pub tasks_worked: usize,
     /// The mean of the tasks' own rates of success.
     pub rate: f64,
@@ -27,7 +29,8 @@ impl Tally {
         Self::of_trials(episodes.into_iter().map(|it| (it.run.task_hash, it.worked)))
     }
 
-    /// Tallies attempts, each given as its task's hash and whether the attempt worked.
+    /// Counts, by task, the results of retrying failed calls. Each is given as its task's hash and
+    /// whether the retry worked.
     pub fn of_trials(trials: impl IntoIterator<Item = (u64, bool)>) -> Self {
         let mut by_task: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
         for (task, did_work) in trials {
@@ -47,13 +50,14 @@ impl Tally {
         stats::wilson_interval(self.rate, self.tasks)
     }
 
-    /// Returns the tally as whole numbers: the tasks that count as successes, and all tasks.
+    /// Returns the rate of success as two whole numbers, for a significance test: the tasks that
+    /// count as successes, and all tasks.
     pub fn votes(&self) -> (u64, u64) {
         ((self.rate * self.tasks as f64).round() as u64, self.tasks as u64)
     }
 
-    /// Returns a score for ranking. It grows with the lower bound of the rate of success, and
-    /// slowly with the number of tasks.
+    /// Returns the score by which responses to an error are ranked. It grows with the lower bound
+    /// of the rate of success, and slowly with the number of tasks.
     pub fn score(&self) -> f64 {
         self.interval().low * (self.tasks_worked as f64).ln_1p()
     }
@@ -93,7 +97,8 @@ pub fn advantage(with: &[&Episode], without: &[&Episode]) -> Option<Effect> {
     Effect::of(&all, Design::of(&all))
 }
 
-/// Returns the value that most of the episodes' tasks share, if there is such a value.
+/// Returns the result of `value` that most tasks have in common, over some occurrences of an error,
+/// if there is such a result.
 pub fn usual<'e, T: Ord>(
     episodes: &[&'e Episode],
     value: impl Fn(&'e Episode) -> Option<T>,

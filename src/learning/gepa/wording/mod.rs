@@ -1,4 +1,4 @@
-//! Puts a lesson into words: one or two imperative sentences, and a description of the evidence.
+//! Puts a lesson into words: a few imperative sentences, and a description of the evidence.
 //!
 //! `english` and `chinese` hold the sentences, which are penta's own. Text from transcripts first
 //! goes through [`quote`], and then into code spans. `evidence` describes the figures.

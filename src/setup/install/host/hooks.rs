@@ -1,4 +1,5 @@
-//! Adds penta's hooks and ask rules to a host's JSON file of hooks, and takes them out again.
+//! Adds penta's hooks to a host's JSON file of hooks, and takes them out again. With them go any
+//! ask rules, which make the host ask a person before it runs certain commands.
 
 use serde_json::{Value, json};
 
@@ -14,7 +15,8 @@ pub struct HookEntries {
 }
 
 impl HookEntries {
-    /// Finds the path of one of penta's handlers, or of the handler's group if it is alone in it.
+    /// Finds the JSON path of one of the hook entries that run penta. If the entry is alone in its
+    /// group of hooks, the group's path is returned.
     fn find_handler<'v>(&self, settings: &'v Value) -> Option<Vec<Key<'v>>> {
         let command = self.file.command(self.host);
         settings["hooks"].as_object()?.iter().find_map(|(event, list)| {

@@ -13,7 +13,8 @@ const IMPORT: &str = "@AGENTS.md\n";
 const BEGIN: &str = "<!-- penta:begin";
 const END: &str = "<!-- penta:end -->";
 
-/// A marked section of an instruction file, as one host needs it.
+/// The text that one host needs in an instruction file such as AGENTS.md, where it goes between
+/// penta's `begin` and `end` comments.
 pub struct Section {
     host: &'static str,
     body: &'static str,

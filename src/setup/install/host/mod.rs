@@ -1,8 +1,10 @@
-//! Installs and uninstalls any host in the table of hosts, and tells how an install stands.
+//! Installs and uninstalls any host in the table of hosts, and tells whether a host is installed,
+//! trusted and up to date.
 //!
-//! [`Installer`] goes through the parts that the table lists for a host. [`part`] edits one file,
-//! with the help of [`hooks`], [`mcp`] and [`instructions`]. [`skills`] copies the bundled skills,
-//! and [`user_files`] handles what goes into the user's own folder.
+//! [`Installer`] goes through the parts that the table lists for a host. A part is a file of
+//! penta's, or penta's entries in a file of the user's. [`part`] edits one file, with the help of
+//! [`hooks`], [`mcp`] and [`instructions`]. [`skills`] copies the bundled skills, and
+//! [`user_files`] handles what goes into the user's own folder.
 
 mod hooks;
 mod instructions;
@@ -122,8 +124,8 @@ impl Installer {
         (self.host.install().trust)(repo, &DiskReader)
     }
 
-    /// Tells whether this user has installed the host for this repository, as recorded in the user's
-    /// own folder of the host.
+    /// Tells whether this user has installed the host for this repository, as recorded in the
+    /// user's own folder of the host.
     pub fn is_installed_by_user(self, repo: &Repo) -> bool {
         self.host
             .install()
@@ -142,8 +144,9 @@ impl Installer {
         Ok(changes.map(|step| step.path.display().to_string()).collect())
     }
 
-    /// Pairs the real path of each of the host's parts with its editor. A file gets only one part,
-    /// so an instruction file that is a symlink to AGENTS.md does not import itself.
+    /// Lists the real path of each file that installing the host changes, with the editor that
+    /// changes it. A file is listed only once, so an instruction file that is a symlink to
+    /// AGENTS.md does not import itself.
     fn editors(self, repo: &Repo) -> Result<Vec<(PathBuf, PartEditor)>> {
         let mut editors = Vec::<(PathBuf, PartEditor)>::new();
         for part in self.host.install().parts {

@@ -15,7 +15,8 @@ use crate::setup::install::plan::{Action, Plan};
 use crate::setup::install::receipt::Receipt;
 use crate::setup::install::settings::{self, Addition};
 
-/// The way to put one part of a host's install into its file, and to take it out again.
+/// The way to write one of the files that a host needs, or to add penta's entries to it, and to
+/// undo that again.
 pub enum PartEditor {
     /// The whole file is penta's, and has this text.
     File(&'static str),
@@ -23,7 +24,8 @@ pub enum PartEditor {
     Entry(Box<dyn Addition>),
 }
 
-/// An install or an uninstall while it is being planned: its steps so far, and its receipt.
+/// An install or an uninstall while it is being planned: its steps so far, and the record of how to
+/// restore the user's files.
 pub struct Job {
     pub plan: Plan,
     pub receipt: Receipt,
@@ -43,7 +45,7 @@ impl PartEditor {
         })
     }
 
-    /// Tells whether the file at `path` has this part.
+    /// Tells whether the file at `path` is one that penta wrote, or has penta's entries.
     pub fn is_at(&self, path: &Path) -> Result<bool> {
         match self {
             Self::File(_) => Ok(Found::at(path)?.is_written_by_penta()),
@@ -54,8 +56,9 @@ impl PartEditor {
         }
     }
 
-    /// Plans to put the part into the file at `path`. `is_first` marks a host's first install, when
-    /// all that the file holds is the user's, however much it looks like penta's.
+    /// Plans to write penta's file at `path`, or to add penta's entries to the user's file there.
+    /// `is_first` marks a host's first install, when all that the file holds is the user's, however
+    /// much it looks like penta's.
     pub fn put(&self, job: &mut Job, path: &Path, is_first: bool) -> Result<()> {
         let entry = match self {
             Self::File(text) => return job.write(path, text),
@@ -78,8 +81,8 @@ impl PartEditor {
         Ok(())
     }
 
-    /// Plans to take the part out of the file at `path`, and to remove the folders below `base`
-    /// that are left empty.
+    /// Plans to remove penta's file at `path`, or penta's entries from the user's file there, and
+    /// then the folders below `base` that are left empty.
     pub fn take(&self, job: &mut Job, path: &Path, base: &Path) -> Result<()> {
         let Self::Entry(entry) = self else { return job.remove(path, base) };
         let Some(old) = settings::read(path)? else { return Ok(()) };

@@ -1,4 +1,5 @@
-//! Reads hosts' settings files for the functions in the table of hosts, with install's parsers.
+//! Reads and parses a host's settings files for code in `hosts`, which cannot import the JSON, YAML
+//! and TOML parsers in `setup`.
 
 use std::path::Path;
 

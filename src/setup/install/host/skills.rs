@@ -38,8 +38,8 @@ pub fn install(job: &mut Job, project: &Project, host: HookHost) -> Result<()> {
     Ok(())
 }
 
-/// Plans to remove a host's copies of the bundled skills, except each copy that is the last that
-/// another installed host loads.
+/// Plans to remove a host's copies of the bundled skills. A copy stays if another installed host
+/// loads it and has no other copy of that skill.
 pub fn uninstall(job: &mut Job, repo: &Repo, host: HookHost, others: &[HookHost]) -> Result<()> {
     for skill in &BUNDLED {
         let mut gone = Vec::new();

@@ -1,6 +1,6 @@
-//! Installs and uninstalls the parts that a host takes only from the user's folder. All of a user's
-//! repositories share those parts, so a list there names the repositories, and the parts are
-//! removed with the last repository.
+//! Installs and uninstalls the files and settings that a host reads only from its folder in the
+//! user's home, and not from a repository. All of a user's repositories share them, so a list there
+//! names the repositories, and they are removed with the last repository.
 
 use std::path::Path;
 
@@ -18,7 +18,8 @@ use crate::store::project::Project;
 /// The file, in the user's folder of a host, that lists the repositories which use penta there.
 const REPOSITORIES: &str = "penta-repositories.txt";
 
-/// Plans to put a host's parts into the user's folder, and to list this repository there.
+/// Plans to put penta's files and settings into the user's own folder of a host, and to list this
+/// repository there as using them.
 pub fn install(job: &mut Job, project: &Project, host: HookHost, user: &UserInstall) -> Result<()> {
     let folder = (user.folder)(&DiskReader)?;
     let mut repositories = read_repositories(&folder)?;
@@ -44,8 +45,8 @@ pub fn lists_repository(user: &UserInstall, repo: &Repo) -> bool {
     repositories.unwrap_or_default().iter().any(|root| Path::new(root) == repo.root())
 }
 
-/// Plans to take this repository off the list in the user's folder of a host, and to remove the
-/// host's parts if no other repository uses them.
+/// Plans to take this repository off the list in the user's folder of a host, and to remove penta's
+/// files and settings from that folder if no other repository uses them.
 pub fn uninstall(job: &mut Job, repo: &Repo, host: HookHost, user: &UserInstall) -> Result<()> {
     let folder = (user.folder)(&DiskReader)?;
     let repositories = read_repositories(&folder)?;

@@ -143,7 +143,7 @@ fn is_on_one_line(list: &CstArray) -> bool {
     !list.elements().is_empty() && !list.to_string().contains('\n')
 }
 
-/// Puts a line break between a member and the comments on its line, because the crate removes
+/// Puts a line break between a member and the comments on its line, because `jsonc-parser` removes
 /// those comments together with the member.
 fn move_comments_off_the_line(root: &CstRootNode, member: &CstNode) {
     let newline = lines::newline(&root.to_string());
@@ -168,7 +168,7 @@ fn without_value(root: &CstRootNode) -> String {
     root.to_string()
 }
 
-/// Converts a value to the crate's input type, which the crate lays out over several lines.
+/// Converts a JSON value to the input type of `jsonc-parser`, which lays it out over several lines.
 fn to_input(value: &Value) -> CstInputValue {
     match value {
         Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
@@ -179,8 +179,8 @@ fn to_input(value: &Value) -> CstInputValue {
     }
 }
 
-/// Converts a value to input that stays on one line. The crate writes a number's text as it is, so
-/// any JSON can be passed as a number.
+/// Converts a JSON value to input that `jsonc-parser` writes on one line. That crate writes a
+/// number's text as it is, so any JSON can be passed as a number.
 fn compact(value: &Value) -> CstInputValue {
     CstInputValue::Number(value.to_string())
 }

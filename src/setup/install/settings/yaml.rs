@@ -72,7 +72,8 @@ fn remove_member(value: &mut Value, path: &[&str]) -> Option<Value> {
     }
 }
 
-/// Returns `text` changed so that it reads as `wanted`. An error names the top-level key `section`.
+/// Returns the YAML `text` edited in place so that it parses to `wanted`. An error names the
+/// top-level key `section`.
 fn edited(text: &str, wanted: &Value, section: &str) -> Result<String> {
     wanted.as_object().and_then(|wanted| yaml_editor::edit(text, wanted)).ok_or_else(|| {
         Error::new(format!("`{section}` cannot be edited here without rewriting the file"))
