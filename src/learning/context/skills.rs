@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Builder, Item, Offers, Section};
-use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::hosts;
 use crate::knowledge::memory::{AgentFile, Stage};

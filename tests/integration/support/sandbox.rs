@@ -17,7 +17,7 @@ static PREPARED: LazyLock<Vec<PreparedEntry>> = LazyLock::new(|| {
     let repo = Sandbox::with_git_options(&[]);
     let read = |entry: walkdir::DirEntry| PreparedEntry {
         path: entry.path().strip_prefix(&repo.dir).unwrap().to_owned(),
-        permissions: entry.metadata().unwrap().permissions(),
+        permissions: fs::metadata(entry.path()).unwrap().permissions(),
         content: entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()),
     };
     let entries = walkdir::WalkDir::new(&repo.dir).min_depth(1).into_iter().map(Result::unwrap);
