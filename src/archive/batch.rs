@@ -279,7 +279,7 @@ fn prepare(
     }
     if redactor.has_forgotten_values() {
         warnings.push(Error::new(
-            "this run has over 1 MiB of secrets, so the later ones are removed only where a rule finds them",
+            "this run has over 1 MiB of secrets, so the later ones are removed only where a redaction pattern matches them",
         ));
     }
     Ok((archived, warnings))

@@ -87,12 +87,12 @@ fn find<'a>(
     if let Ok(run) = by_prefix(hidden, |run| run.as_str(), wanted, "run", "") {
         return Ok(Target::Run(run.clone()));
     }
-    members_named(&cache.journal, wanted)?.pop().map(Target::Steps).ok_or(no_such_run)
+    logs_named(&cache.journal, wanted)?.pop().map(Target::Steps).ok_or(no_such_run)
 }
 
 /// Finds the tasks, gates and findings whose whole id is `wanted`. A prefix is not enough, so that
 /// a mistyped run id cannot purge something else.
-fn members_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<LogId>> {
+fn logs_named(journal: &Journal<'_>, wanted: &str) -> Result<Vec<LogId>> {
     let mut found = Vec::new();
     for kind in LogKind::ALL {
         let ids = journal.log_ids(kind, wanted)?.into_iter().map(|(id, _)| id);

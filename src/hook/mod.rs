@@ -194,8 +194,11 @@ fn reply_by(
         None => Err(cause),
     });
     received.unwrap_or_else(|cause| {
-        Err(Error::new(format!("the hook gave no answer in {} s: {cause}", DEADLINE.as_secs()))
-            .hint("if this recurs, see whether `penta context main` is slow"))
+        Err(Error::new(format!(
+            "the hook failed, or gave no answer in {} s: {cause}",
+            DEADLINE.as_secs()
+        ))
+        .hint("if this recurs, see whether `penta context main` is slow"))
     })
 }
 

@@ -32,7 +32,7 @@ pub fn redact(project: &Project, session: &Session, run: &mut Reported) -> Resul
     for payload in &mut payloads {
         each_string(payload, &mut |text| redact_within(text, &redactor));
     }
-    run.id.iter().try_for_each(|id| session.redact_finding(id, &redactor))?;
+    run.id.iter().try_for_each(|id| session.redact_answer(id, &redactor))?;
     let redacted = trace::to_lines(&payloads)?;
     match &run.log {
         Some(path) if redacted != log => files::replace_private(path, redacted.as_bytes()),

@@ -93,7 +93,7 @@ impl Responder<'_> {
     /// found.
     fn stopped(&self, session: &Session, run: &Reported) -> Result<Reply> {
         if let Some(answer) = &run.answer {
-            session.add_finding(&RunResult {
+            session.add_answer(&RunResult {
                 id: run.id.clone().or(run.task.clone()).unwrap_or_default(),
                 sender: run.agent.clone().unwrap_or_else(AgentId::unnamed),
                 failed: run.ending.is_some_and(|ending| ending != Ending::Completed)

@@ -126,19 +126,19 @@ impl Session {
         open.into_iter().find(|(_, path)| files::remove(path) == Ok(true)).map(|(it, _)| it)
     }
 
-    pub fn add_finding(&self, finding: &RunResult) -> Result<()> {
+    pub fn add_answer(&self, finding: &RunResult) -> Result<()> {
         state::write(&self.finding_path(&finding.id), finding)
     }
 
     /// Redacts a sub-agent's saved answer again, with the secrets that were found in the rest of
     /// its run.
-    pub fn redact_finding(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
+    pub fn redact_answer(&self, id: &str, redactor: &Redactor<'_>) -> Result<()> {
         let Some(finding) = state::read::<RunResult>(&self.finding_path(id))? else {
             return Ok(());
         };
         match redactor.text(&finding.answer).into_inner() {
             answer if answer == finding.answer => Ok(()),
-            answer => self.add_finding(&RunResult { answer, ..finding }),
+            answer => self.add_answer(&RunResult { answer, ..finding }),
         }
     }
 

@@ -87,7 +87,7 @@ impl OpenAi {
         for message in chat.messages {
             message.add_to(&mut transcript, ToolOutput::judged);
         }
-        transcript.make_child_if_tagged();
+        transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
     }
 }

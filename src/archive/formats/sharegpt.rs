@@ -73,7 +73,7 @@ impl ShareGpt {
         if trajectory.completed == Some(false) && transcript.header.origin.ending.is_none() {
             transcript.ended(Ending::Interrupted);
         }
-        transcript.make_child_if_tagged();
+        transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
     }
 }

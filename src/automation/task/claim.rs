@@ -78,7 +78,7 @@ impl<'p> Claims<'p> {
         if !Grant::push_journal(&remote.urls).is_allowed(self.project)? {
             let name = &remote.name;
             return Err(Error::new(format!(
-                "the queue is shared on {name}, and nothing was ever agreed to go there"
+                "the queue is shared on {name}, and you have not yet agreed to push to it"
             ))
             .hint("agree with `penta task work --yes`"));
         }

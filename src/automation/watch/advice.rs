@@ -48,7 +48,7 @@ pub fn ask(project: &Project, details: &FindingDetails, now: Timestamp) -> Resul
     let Some(prompt) = prompts.find(|it| it.len() <= MAX_PROMPT) else { return Ok(None) };
 
     let no_advice =
-        |cause: &str| Error::new(format!("the filter went on without its model: {cause}"));
+        |cause: &str| Error::new(format!("the watcher decided without a model's advice: {cause}"));
     let answer = models.ask(Purpose::Watch, &prompt, TIMEOUT).map_err(|it| no_advice(&it.cause))?;
     let first = answer.text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     match first.map(str::to_lowercase).as_deref() {

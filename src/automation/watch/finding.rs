@@ -81,7 +81,7 @@ impl Replay for Finding {
             id: id.into(),
             state: State::Open,
             details: *details,
-            assessment: Decision::Report.because("it has not been weighed yet"),
+            assessment: Decision::Report.because("no tick has decided on it yet"),
             opened: at,
             closed: None,
             reopened: 0,

@@ -66,7 +66,7 @@ pub fn feedback(
         match (verdict, filter_finding(finding, None, rule_score), finding.assessment.decision) {
             (Verdict::Noise, Filtered::Decided(assessment), _) => Some(assessment),
             (_, _, Decision::Drop) => {
-                Some(Decision::Report.because("the next tick weighs it anew"))
+                Some(Decision::Report.because("the next tick decides on it again"))
             }
             _ => None,
         };

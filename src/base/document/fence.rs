@@ -56,7 +56,7 @@ pub fn locate(path: &str, text: &str) -> Result<Layout> {
 }
 
 /// Tells whether a text opens with `---` and the next line is not a `key:` line.
-pub fn opens_with_rule(text: &str) -> bool {
+pub fn opens_with_horizontal_rule(text: &str) -> bool {
     let mut lines = text::without_bom(text).trim_start().lines();
     lines.next().is_some_and(|line| line.trim_end() == "---")
         && lines.next().and_then(super::yaml::split_key).is_none()

@@ -83,8 +83,8 @@ impl Document {
 
     /// Tells whether the `---` that opens the file is a horizontal rule and not the start of front
     /// matter, because no key follows it.
-    pub fn opens_with_rule(&self) -> bool {
-        fence::opens_with_rule(&self.text)
+    pub fn opens_with_horizontal_rule(&self) -> bool {
+        fence::opens_with_horizontal_rule(&self.text)
             && (self.layout.yaml.is_none() || self.strict_fields().is_err())
     }
 

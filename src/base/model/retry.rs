@@ -41,8 +41,10 @@ pub fn until_answered(
                 continue;
             }
             Some(pause) => {
-                cause =
-                    format!("no time to wait {:.0} s after: {cause}", pause.as_secs_f64().ceil());
+                cause = format!(
+                    "a retry would have to wait {:.0} s, which is too long: {cause}",
+                    pause.as_secs_f64().ceil()
+                );
             }
             None => {}
         }

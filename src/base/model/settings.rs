@@ -132,5 +132,5 @@ fn check_name<'a>(
         return Ok(());
     }
     let guess = text::nearest(name, among).map(|meant| format!("; did you mean `{meant}`?"));
-    Err(format!("{place} names `{name}`, which is no {noun}{}", guess.unwrap_or_default()))
+    Err(format!("{place} names `{name}`, which is not a known {noun}{}", guess.unwrap_or_default()))
 }

@@ -15,7 +15,7 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 /// The first argument that makes penta run as a supervisor. It is checked before the command line
 /// is parsed.
-const SUPERVISOR_ARGUMENT: &str = "__keep";
+const SUPERVISOR_ARGUMENT: &str = "__supervise";
 /// The path of the running program. Unlike its install path, it stays valid after an upgrade has
 /// replaced the file.
 const THIS_PROGRAM: &str = "/proc/self/exe";

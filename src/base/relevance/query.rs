@@ -54,7 +54,7 @@ impl Query {
     /// Returns whether a text is about the same thing as the query, given the positions in `terms`
     /// of the terms that it has. At least one of them must be more specific than "fix" or "file",
     /// or they must be most of the query.
-    pub fn is_met_by(&self, found: &[usize]) -> bool {
+    pub fn matches_terms(&self, found: &[usize]) -> bool {
         let deciding = self.terms.iter().filter(|term| term.is_primary).count();
         found.len() * 2 > deciding || found.iter().any(|&at| !is_generic_term(&self.terms[at].key))
     }
@@ -62,7 +62,7 @@ impl Query {
     /// Returns whether a passage of a long page has enough of the query's specific terms to match.
     /// A long query needs two, unless one is in the title, since a long page has any single word by
     /// chance.
-    pub fn is_answered_by(&self, title: &str, passage: &str) -> bool {
+    pub fn matches_passage(&self, title: &str, passage: &str) -> bool {
         let specific = |text: &str| {
             let keys = content_terms(text);
             self.terms

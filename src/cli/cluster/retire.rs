@@ -7,13 +7,10 @@ use crate::learning::cluster::Proposer;
 
 /// Propose to take an agent out of use, on a review branch
 ///
-/// Its runs and its specialist memory are kept.
+/// The agent's runs and its specialist memory are kept.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   penta cluster retire sql-helper --reason 'Replaced by db-helper'")]
-/// Propose to take an agent out of use, on a review branch
-///
-/// The agent's runs and its specialist memory are kept.
 pub struct Args {
     /// The agent's name, or the start of it
     agent: String,

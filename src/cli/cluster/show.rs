@@ -74,7 +74,7 @@ fn history(page: &mut Page, shown: &Shown) {
         ("Domains", domains, ", "),
         ("Tools", tools, ", "),
         ("Recoveries", recoveries, "\n"),
-        ("Given", &shown.shared_skills, ", "),
+        ("Shared skills", &shown.shared_skills, ", "),
     ] {
         if !values.is_empty() {
             page.field(name, values.join(gap));

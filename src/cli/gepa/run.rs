@@ -16,7 +16,7 @@ pub struct Args {
     /// Write at most N new suggestions [default: 3, or `gepa.limit`]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Do nothing unless there are 50 new runs, or a day has passed with any
+    /// Do nothing unless there are `gepa.due_runs` new runs, or `gepa.due_hours` have passed with any
     #[arg(long)]
     if_due: bool,
     /// Let the model for `reflect` reword each new rule. The rule's evidence and quoted text do not

@@ -7,18 +7,14 @@ use crate::cli::page::{CYAN, PLAIN, Page};
 use crate::cli::sync;
 use crate::cli::{Exit, Invocation};
 
-/// Sync the evidence, push review branches, and open their pull requests
-///
-/// Pull requests are opened through `gh`. Without it, the link to open each one is printed. One that
-/// was closed unmerged counts as a rejection.
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  penta review push
-  penta review push penta/stage/sql-helper --yes")]
 /// Sync the journal, push review branches, and open their pull requests
 ///
 /// Pull requests are opened through `gh`. Without `gh`, a link for opening each is printed. A pull
 /// request that was closed unmerged counts as a rejection.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  penta review push
+  penta review push penta/stage/sql-helper --yes")]
 pub struct Args {
     /// Push only these review branches
     #[arg(value_name = "BRANCH")]

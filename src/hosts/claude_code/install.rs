@@ -67,6 +67,7 @@ fn trust(repo: &Repo, settings: &dyn SettingsReader) -> Result<Trust> {
             None => {}
         }
     }
-    let why = Error::new("that depends on the folder's trust, and on any managed settings");
+    let why =
+        Error::new("whether hooks run depends on the folder's trust, and on any managed settings");
     Ok(Trust::Unknown(why.hint("if none fires, trust the folder in Claude Code, and see /hooks")))
 }

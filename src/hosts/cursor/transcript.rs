@@ -61,7 +61,7 @@ impl Format for Cursor {
             Ok(())
         })?;
         transcript.header.id = path.and_then(|path| id(&path, &opening?));
-        transcript.make_child_if_tagged();
+        transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
         Ok(())
     }

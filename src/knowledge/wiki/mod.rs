@@ -29,7 +29,7 @@ pub fn is_page(path: &str) -> bool {
 pub fn read(files: &Snapshot<'_>, path: &str) -> Result<Option<Document>> {
     let Some(bytes) = files.read(path)? else { return Ok(None) };
     match Document::parse_leniently(path, bytes)? {
-        (page, _) if page.opens_with_rule() => Ok(Some(page.into_all_body())),
+        (page, _) if page.opens_with_horizontal_rule() => Ok(Some(page.into_all_body())),
         (page, None) => Ok(Some(page)),
         (_, Some(fault)) => Err(fault),
     }

@@ -112,7 +112,7 @@ impl Builder<'_> {
         let mut inherited = 0;
         let limit = self.project.config.context.inherit;
         let matches = knowledge.rank(&self.query, |kind| kind == Kind::Memory)?;
-        let matches = matches.iter().filter(|found| self.query.is_met_by(&found.terms));
+        let matches = matches.iter().filter(|found| self.query.matches_terms(&found.terms));
         for found in matches.take(MAX_MATCHES + selection.decided.len()) {
             let Entry::Note(note) = knowledge.get(found)? else { continue };
             let access = selection.access.get(&note.scope).copied().unwrap_or(Access::Closed);
@@ -159,12 +159,12 @@ impl Builder<'_> {
             return Ok(());
         }
         let mut matches = knowledge.rank(&self.query, |kind| kind == Kind::Wiki)?;
-        matches.retain(|found| self.query.is_met_by(&found.terms));
+        matches.retain(|found| self.query.matches_terms(&found.terms));
         let min_score = matches.first().map_or(0.0, |best| NEAR_BEST * best.score);
         for found in matches.iter().take(WIKI_PAGES).filter(|found| found.score >= min_score) {
             let Entry::Page(page) = knowledge.get(found)? else { continue };
             let Some(part) = page.best_part(&self.query) else { continue };
-            if !self.query.is_answered_by(&page.title, &part.text) {
+            if !self.query.matches_passage(&page.title, &part.text) {
                 continue;
             }
             let place = text::code(&page.path, 200);
@@ -178,7 +178,10 @@ impl Builder<'_> {
             if is_open {
                 offers.offered.push(item);
             } else {
-                offers.withheld.push(Item { reason: "the wiki opens at permanent".into(), ..item });
+                offers.withheld.push(Item {
+                    reason: "only permanent and evolved agents get wiki pages".into(),
+                    ..item
+                });
             }
         }
         Ok(())

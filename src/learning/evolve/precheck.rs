@@ -22,7 +22,7 @@ pub struct Precheck<'a> {
     config: &'a Config,
     start: &'a Document,
     /// The phrases and values that only one case has, and that an edit therefore must not copy.
-    own_data: BTreeSet<String>,
+    unique_to_one_case: BTreeSet<String>,
 }
 
 impl<'a> Precheck<'a> {
@@ -38,7 +38,7 @@ impl<'a> Precheck<'a> {
         let text_words = spaced(&words(start.text()));
         let own =
             owners.into_iter().filter(|(data, owners)| *owners == 1 && !text_words.contains(data));
-        Self { config, start, own_data: own.map(|(data, _)| data).collect() }
+        Self { config, start, unique_to_one_case: own.map(|(data, _)| data).collect() }
     }
 
     /// Returns the reason to refuse proposed `edits` of a skill, if there is one. `skill` is the
@@ -58,7 +58,7 @@ impl<'a> Precheck<'a> {
             return Some("it holds a comment or a secret".into());
         }
         let text_words = spaced(&words(line));
-        let copied = self.own_data.iter().find(|data| text_words.contains(*data))?;
+        let copied = self.unique_to_one_case.iter().find(|data| text_words.contains(*data))?;
         Some(format!("it copies {} from one case", text::code(copied.trim(), 80)))
     }
 

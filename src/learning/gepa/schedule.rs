@@ -52,7 +52,7 @@ impl Due {
         let new = text::count(self.new_runs, "new run");
         let hours = text::count(self.due_hours, "hour");
         (!self.due).then(|| {
-            format!("it is not due, with {new}: it takes {}, or one and {hours}", self.due_runs)
+            format!("it is not due, with {new}: it needs {} new runs, or one new run and {hours} since the last mining", self.due_runs)
         })
     }
 

@@ -187,7 +187,10 @@ impl Subject {
 /// in its encoding or in the `---` lines around its front matter.
 fn parse(path: &str, role: &Role, bytes: Vec<u8>) -> (Option<Document>, Option<Error>) {
     match Document::parse_leniently(path, bytes.clone()) {
-        Ok((file, _)) if role.is_free_form() || (*role == Role::Wiki && file.opens_with_rule()) => {
+        Ok((file, _))
+            if role.is_free_form()
+                || (*role == Role::Wiki && file.opens_with_horizontal_rule()) =>
+        {
             (Some(file.into_all_body()), None)
         }
         Ok((file, fault)) => (Some(file), fault),

@@ -97,7 +97,7 @@ fn stale_commands(project: &Project, gate: &Gate, have_run: &[String]) -> Vec<St
     if !may_be_stale {
         return Vec::new();
     }
-    let mut stale = gate.commands_run_elsewhere(|| tree_stamp(&project.repo));
+    let mut stale = gate.roles_with_stale_results(|| tree_stamp(&project.repo));
     stale.retain(|role| !have_run.contains(role));
     stale
 }

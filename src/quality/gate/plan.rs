@@ -46,7 +46,7 @@ pub fn plan(deliverable: &Deliverable, classified: &Classification, inputs: &Pla
             skip("it is unattended (`gate.review_unattended` is off)".into(), sample)
         }
         _ if inputs.is_always_async || (inputs.asks_for_async && !is_generated) => skip(
-            "it is asynchronous, so it is only looked back on".into(),
+            "it is asynchronous, so it is reviewed only after its release".into(),
             Some(LookBack::Asynchronous),
         ),
         _ if !is_generated => {

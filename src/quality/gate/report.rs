@@ -151,7 +151,7 @@ impl Report {
             (Next::Repair, _) if opening.solver == Solver::Author => {
                 unfinished("its author was sent back", Awaited::Author)
             }
-            _ => unfinished("it is at work, or was interrupted", Awaited::Resume),
+            _ => unfinished("it is still running, or was interrupted", Awaited::Resume),
         };
         let reviews = || gate.rounds.iter().flat_map(|round| round.reviews.values());
         let is_fully_reviewed = opening.unreadable.is_none()

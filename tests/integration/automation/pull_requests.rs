@@ -92,7 +92,7 @@ fn three_clones_proposing_one_promotion_open_one_pull_request_and_ci_refuses_a_f
         clone.penta(&["cluster", "promote", "--due"]).ok();
     }
     let [one, two, three] = &team;
-    review_push(one, &[]).exits(1).says("needs a yes");
+    review_push(one, &[]).exits(1).says("To agree to this push");
     assert_eq!(one.at("../remote").git(&["for-each-ref", "refs/heads/penta"]), "");
     assert_eq!(
         team.each_ref().map(push),

@@ -110,7 +110,7 @@ fn what_a_person_denied_in_a_hooks_gate_waits_again_in_any_other() {
     repo.configure("gate: {hooks: true}");
     repo.penta(&["gate", "run", "--task", task, "--answer", TESTED])
         .exits(3)
-        .says(&format!("gate {id} has not let it out"));
+        .says(&format!("gate {id} holds or has denied this work"));
 }
 
 #[test]

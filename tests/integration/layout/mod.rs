@@ -6,6 +6,7 @@ mod imports;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -40,6 +41,10 @@ fn files() -> Vec<(PathBuf, String)> {
     files
 }
 
+/// The files whose items each source file uses. Parsing takes seconds, so the tests share it.
+static IMPORTS: LazyLock<BTreeMap<PathBuf, BTreeSet<PathBuf>>> =
+    LazyLock::new(|| imports::graph(&files()));
+
 fn entries(folder: &str) -> BTreeSet<String> {
     let entries = fs::read_dir(Path::new(ROOT).join(folder)).unwrap();
     entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
@@ -68,7 +73,7 @@ fn each_folder_says_where_to_start_reading() {
 #[test]
 fn imports_never_point_up() {
     let position = |file: &Path| FOLDERS.iter().position(|folder| file.starts_with(folder));
-    let graph = imports::graph(&files());
+    let graph = IMPORTS.clone();
     let (importer, behind_re_export) = (Path::new("store/project/mod.rs"), "base/error.rs");
     assert!(graph[importer].contains(Path::new(behind_re_export)), "imports are not followed");
     for (file, imported) in graph {
@@ -80,7 +85,7 @@ fn imports_never_point_up() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut graph = imports::graph(&files());
+    let mut graph = IMPORTS.clone();
     // A `mod.rs` may use the files of its folder, and they may use the types that it defines.
     for (file, imported) in graph.iter_mut().filter(|(file, _)| file.ends_with("mod.rs")) {
         imported.retain(|other| !other.starts_with(file.parent().unwrap()));
@@ -92,7 +97,7 @@ fn no_files_import_each_other_in_a_circle() {
 fn no_modules_of_a_folder_import_each_other_in_a_circle() {
     let module = |file: &Path| file.iter().take(2).collect::<PathBuf>();
     let mut graph = BTreeMap::<_, BTreeSet<_>>::new();
-    for (file, imported) in imports::graph(&files()) {
+    for (file, imported) in IMPORTS.clone() {
         let from = module(&file);
         if !from.ends_with("mod.rs") {
             let others = imported.iter().map(|other| module(other)).filter(|other| *other != from);

@@ -253,7 +253,7 @@ impl Thread {
         {
             Some(bytes) => text::decode(&bytes).into_owned(),
             None => {
-                sink.warn(row.error("a long tool result was saved apart and is not here, so only its preview is kept"));
+                sink.warn(row.error("the file that holds a long tool result is missing, so only its preview is kept"));
                 output
             }
         }

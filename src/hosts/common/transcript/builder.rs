@@ -68,7 +68,7 @@ impl Transcript {
 
     /// Turns a main conversation into a sub-agent's run if its task has an `[agent: NAME]` tag.
     /// Formats that cannot tell the two apart rely on the tag, which only delegated tasks have.
-    pub fn make_child_if_tagged(&mut self) {
+    pub fn make_sub_agent_if_tagged(&mut self) {
         let header = &mut self.header;
         if header.origin.conversation
             && header.task.as_deref().and_then(AgentId::tagged_in).is_some()

@@ -186,8 +186,8 @@ impl Exchange {
         let failed = |why: &str| Ending::Failed(why.into());
         let last = self.last.as_ref();
         (self.phase == Phase::Over).then(|| match last.map(|reply| reply.stop_reason) {
-            _ if !self.children.is_empty() => failed("it left a sub-agent at work"),
-            None => failed("it passed on no message from the model"),
+            _ if !self.children.is_empty() => failed("a sub-agent was still running when it ended"),
+            None => failed("it reported no message from the model"),
             Some(StopReason::Error) => {
                 let said = last.and_then(|it| it.error_message.as_deref()).unwrap_or("no reason");
                 failed(&format!("the model's API gave an error: {}", text::line(said, 300)))

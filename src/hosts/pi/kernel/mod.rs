@@ -86,7 +86,9 @@ pub fn run_with_folder(
     }
     if exchange.questions > 0 {
         let questions = text::count(exchange.questions, "question");
-        warnings.push(Error::new(format!("nobody was there for {questions} of the kernel's")));
+        warnings.push(Error::new(format!(
+            "the kernel asked {questions}, which nobody was there to answer"
+        )));
     }
     let answer = exchange.answer().filter(|_| ending == Ending::Completed);
     Ok(Work { ending, answer, tokens: None, transcripts, refinements: Vec::new(), warnings })

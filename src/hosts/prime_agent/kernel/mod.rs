@@ -50,7 +50,7 @@ impl TemporaryHome {
         fs::create_dir(&folder).could_not("make a temporary folder")?;
         let mut home = Self { folder, before: Harness::default() };
         let Some(users) = users_folder() else { return Ok(home) };
-        let action = format!("lend {} to the kernel", users.display());
+        let action = format!("link {} into the kernel's temporary folder", users.display());
         let entries = files::absent_as_none(fs::read_dir(&users)).could_not(&action)?;
         for entry in entries.into_iter().flatten().flatten() {
             let name = entry.file_name();

@@ -42,7 +42,7 @@ const MIN_LEAD_TASKS: usize = 2;
 const MAX_MERGED: usize = 3;
 
 /// The comparison of one response to an error with the other responses to that error.
-struct Trial<'a> {
+struct ResponseComparison<'a> {
     group: &'a Group<'a>,
     response: &'a Response,
     tried: Vec<&'a Episode>,
@@ -124,7 +124,7 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
 
 /// Among the responses that clear an error by getting round a safeguard, describes the one that
 /// worked on the most tasks, so that the user learns why it is not suggested.
-fn left_out(trials: &[Trial<'_>]) -> Option<LeftOut> {
+fn left_out(trials: &[ResponseComparison<'_>]) -> Option<LeftOut> {
     let bypassing = trials.iter().filter(|it| it.bypass.is_some() && it.is_promising());
     let trial = bypassing.max_by_key(|it| it.all.tasks_worked)?;
     let error = quote::error(&trial.group.signature);
@@ -133,7 +133,7 @@ fn left_out(trials: &[Trial<'_>]) -> Option<LeftOut> {
 }
 
 /// Compares each response that was tried against an error with the alternatives.
-fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
+fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<ResponseComparison<'a>> {
     let mut by_response = group.by_response();
     // Retrying is judged by how a series of repeats ends, and not by each repeat.
     by_response.entry(&Response::Repeat).and_modify(|all| all.retain(|it| it.repeats.is_some()));
@@ -169,7 +169,7 @@ fn trials<'a>(group: &'a Group<'a>, settings: &Gepa) -> Vec<Trial<'a>> {
         } else {
             without(&|it| it == response)
         };
-        Trial::new(group, response, tried, others)
+        ResponseComparison::new(group, response, tried, others)
     };
     // A response that only one task in thousands tried is not worth comparing.
     let is_supported = |it: &Response| tallies[it].tasks >= tasks_needed;
@@ -199,8 +199,12 @@ fn tally_final<'e>(episodes: impl IntoIterator<Item = &'e &'e Episode>) -> Tally
 
 /// Picks the best response to an error. Meeting the requirements counts most, then working without
 /// force, and then the score on the tasks that are not held out.
-fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, threshold: f64) -> Option<&'t Trial<'a>> {
-    let rank = |it: &Trial<'_>| {
+fn best<'t, 'a>(
+    trials: &'t [ResponseComparison<'a>],
+    settings: &Gepa,
+    threshold: f64,
+) -> Option<&'t ResponseComparison<'a>> {
+    let rank = |it: &ResponseComparison<'_>| {
         let requirement = it
             .failed_requirement(settings, threshold)
             .filter(|&requirement| requirement != Requirement::Confirmation);
@@ -211,7 +215,7 @@ fn best<'t, 'a>(trials: &'t [Trial<'a>], settings: &Gepa, threshold: f64) -> Opt
     trials.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
 }
 
-impl<'a> Trial<'a> {
+impl<'a> ResponseComparison<'a> {
     fn new(
         group: &'a Group<'a>,
         response: &'a Response,
@@ -310,16 +314,19 @@ impl<'a> Trial<'a> {
 
 /// Makes one lesson from errors that the same response clears. Each of `variants` is for one error,
 /// and pairs the results of its best response with those of all its responses.
-fn lesson(variants: &[(&Trial<'_>, &Vec<Trial<'_>>)], settings: &Gepa) -> Option<Lesson> {
+fn lesson(
+    variants: &[(&ResponseComparison<'_>, &Vec<ResponseComparison<'_>>)],
+    settings: &Gepa,
+) -> Option<Lesson> {
     let (first, siblings) = *variants.first()?;
-    let all = |part: for<'t> fn(&'t Trial<'_>) -> &'t [&'t Episode]| -> Vec<&Episode> {
+    let all = |part: for<'t> fn(&'t ResponseComparison<'_>) -> &'t [&'t Episode]| -> Vec<&Episode> {
         variants.iter().flat_map(|(trial, _)| part(trial)).copied().collect()
     };
     let tried = all(|it| &it.tried);
     let everything = all(|it| &it.group.episodes);
     let others: Vec<_> =
         everything.iter().copied().filter(|it| !it.responses.contains(first.response)).collect();
-    let whole = Trial::new(first.group, first.response, tried, all(|it| &it.others));
+    let whole = ResponseComparison::new(first.group, first.response, tried, all(|it| &it.others));
     let repeats =
         Tally::of(everything.iter().filter(|it| it.responses.contains(&Response::Repeat)));
     let remedy = with_retries(whole.remedy()?, first, siblings, settings)?;
@@ -378,8 +385,8 @@ fn ids(group: &Group<'_>) -> Vec<SuggestionId> {
 /// away by itself and that fix works too. Otherwise it returns `remedy` unchanged.
 fn with_retries(
     remedy: Remedy,
-    chosen: &Trial<'_>,
-    trials: &[Trial<'_>],
+    chosen: &ResponseComparison<'_>,
+    trials: &[ResponseComparison<'_>],
     settings: &Gepa,
 ) -> Option<Remedy> {
     let supported = || {
@@ -388,7 +395,7 @@ fn with_retries(
     let retry =
         supported().find(|it| *it.response == Response::Repeat && it.all.rate >= MIN_RETRY_RATE);
     // A fallback is what was done once retrying had failed.
-    let is_fallback = |trial: &&Trial<'_>| {
+    let is_fallback = |trial: &&ResponseComparison<'_>| {
         let retried: BTreeSet<_> =
             retry.iter().flat_map(|it| &it.tried).map(|it| &it.run.id).collect();
         let after_retrying = usual(&trial.tried, |it| retried.contains(&it.run.id).then_some(()));
@@ -402,10 +409,15 @@ fn with_retries(
         }
         _ => Some(chosen).filter(is_fallback),
     };
-    Some(match (retry.and_then(Trial::remedy), fallback.and_then(Trial::remedy)) {
-        (Some(Remedy::Retry { times, .. }), Some(then)) => {
-            Remedy::Retry { times, fallback: Some(Box::new(then)) }
-        }
-        _ => remedy,
-    })
+    Some(
+        match (
+            retry.and_then(ResponseComparison::remedy),
+            fallback.and_then(ResponseComparison::remedy),
+        ) {
+            (Some(Remedy::Retry { times, .. }), Some(then)) => {
+                Remedy::Retry { times, fallback: Some(Box::new(then)) }
+            }
+            _ => remedy,
+        },
+    )
 }

@@ -131,7 +131,8 @@ fn for_hosts(subject: &Subject, file: &Document) -> Vec<Diagnostic> {
         !folder.requires_name_and_description && Path::new(&subject.path).starts_with(folder.path)
     });
     let missing = ["name", "description"].into_iter().filter(lacking).filter_map(|key| {
-        let message = format!("there is no `{key}`, which hosts use to offer this");
+        let message =
+            format!("there is no `{key}`, which hosts need in order to list this skill or agent");
         misspelt(file, fields.keys(), key, &message).or_else(|| {
             let hint = format!("add a line `{key}: ...` to the front matter");
             (!keys_are_optional).then(|| file.error_at(key, message).hint(hint))

@@ -325,7 +325,7 @@ impl Gate {
     /// Lists the reviewer roles whose command last ran in a work tree that differs from the current
     /// one. `now` computes the hash of the current work tree's state, and is called only if it is
     /// needed.
-    pub fn commands_run_elsewhere(&self, now: impl FnOnce() -> String) -> Vec<String> {
+    pub fn roles_with_stale_results(&self, now: impl FnOnce() -> String) -> Vec<String> {
         let reviews = self.last().reviews.values();
         let mut commands: Vec<_> =
             reviews.filter(|it| it.tree.is_some() && it.fault.is_none()).collect();

@@ -118,7 +118,7 @@ impl Search {
 /// Returns the reason that is recorded for work which is sensitive because another gate still holds
 /// it.
 pub fn withheld_by(gate: &str) -> String {
-    format!("gate {gate} has not let it out")
+    format!("gate {gate} holds or has denied this work")
 }
 
 /// Lists the destructive commands, statements and calls in a text.

@@ -49,7 +49,7 @@ fn the_model_is_asked_at_most_ten_times_a_day_across_restarts_in_500_tokens_each
 fn a_call_is_redacted_and_never_repeated_and_its_failure_stops_nothing() {
     let server = ModelServer::scripted([Response::error(503, "busy")]);
     let repo = advised_by(&server, "watch: both", &["a", "b"]);
-    repo.penta(&["watch", "tick", "--trust"]).ok().says("went on without its model");
+    repo.penta(&["watch", "tick", "--trust"]).ok().says("without a model's advice");
     let requests = server.requests();
     assert_eq!(requests.len(), 1);
     let request = &requests[0];

@@ -74,7 +74,10 @@ fn retry_after_is_honoured_in_seconds_and_as_a_date() {
 fn a_long_retry_after_falls_back_without_waiting_or_retrying() {
     let first = ModelServer::scripted([busy("3600")]);
     let answer = ask(&with_chain(&first.backend(""), &working_server(), ""), &[]).ok().json();
-    assert!(cause_of_fallback(&answer).starts_with("no time to wait 3600 s"), "{answer}");
+    assert!(
+        cause_of_fallback(&answer).starts_with("a retry would have to wait 3600 s"),
+        "{answer}"
+    );
     assert_eq!(first.requests().len(), 1);
 }
 

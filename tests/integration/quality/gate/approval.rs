@@ -128,5 +128,5 @@ fn an_approval_is_for_that_exact_content() {
     assert_eq!(gate().ok().json()["verdict"], "pass");
     fixture.repo.write("mean.py", FLAWED);
     fixture.repo.penta(&["gate", "deny", id(&gate().exits(3).json())]).ok();
-    fixture.gate(TASK, &["mean.py"]).exits(3).says("has not let it out");
+    fixture.gate(TASK, &["mean.py"]).exits(3).says("holds or has denied this work");
 }

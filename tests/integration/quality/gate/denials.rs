@@ -4,7 +4,7 @@ use super::*;
 
 const SCRIPT: &str = "for account in $(list-accounts); do\n  close-account \"$account\"\ndone\n";
 /// Words of the message which says that the same work is held or was denied at another gate.
-const HELD: &str = "has not let it out";
+const HELD: &str = "holds or has denied this work";
 
 /// Submits work as sensitive, and then denies it.
 fn deny(repo: &Sandbox, args: &[&str]) {
