@@ -130,7 +130,7 @@ class Pi(unittest.TestCase):
     def test_a_question_is_answered_with_no(self) -> None:
         task, said = self.work(GUARDED_TASK)
         self.assertEqual((task["state"], task["branch"]), ("done", None), said)
-        self.assertIn("nobody was there for 1 question", said)
+        self.assertIn("asked 1 question, which nobody", said)
         self.assertIn("Nobody agreed", json.dumps(self.model.requests[GUARDED_TASK]))
 
 

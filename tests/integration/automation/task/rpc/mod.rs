@@ -63,7 +63,7 @@ fn a_parent_and_its_child_are_waited_for_and_archived_once_each() {
     let repo = with_hosts();
     let dialogue = full_session(&format!("{}{ANSWER}", include_str!("parent_and_child.dialogue")));
     let (id, output) = run_task(&repo, "prime-agent", &dialogue);
-    output.ok().says("nobody was there for 1 question");
+    output.ok().says("asked 1 question, which nobody");
     assert_eq!(show(&repo, &id)["answer"], "There are 417.");
     assert_eq!(
         repo.git(&["diff", "--name-only", "main", &format!("penta/task/{id}")]),
