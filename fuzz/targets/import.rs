@@ -52,8 +52,13 @@ pub fn cursor_results(input: &[u8]) {
     let add_results = hosts::named("cursor").unwrap().history.logged_results().unwrap();
     let log = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&log, input).unwrap();
-    let call =
-        Step::ToolCall { id: "".into(), tool: "Shell".into(), input: "ls".into(), parallel: false };
+    let call = Step::ToolCall {
+        id: "".into(),
+        tool: "Shell".into(),
+        input: "ls".into(),
+        parallel: false,
+        input_hash: None,
+    };
     for steps in [vec![], vec![call.clone(), call]] {
         let mut run = Run { header: Header::new("cursor", AgentId::main()), steps: steps.clone() };
         if add_results(&mut run, log.path()).is_ok() {

@@ -28,7 +28,8 @@ pub fn check(input: &[u8]) {
     }
 
     let (id, tool) = (String::new(), "Bash".into());
-    let steps = [Step::ToolCall { id, tool, input: (*line).into(), parallel: false }];
+    let steps =
+        [Step::ToolCall { id, tool, input: (*line).into(), parallel: false, input_hash: None }];
     let action = Action::of(&calls(&steps)[0], false);
     assert!(action.is_same_as(&action) && action.is_retry_of(&action));
 }

@@ -147,6 +147,7 @@ mod tests {
             tool: tool.into(),
             input,
             parallel: false,
+            input_hash: None,
         });
         let run = Run { header: Header::new("codex", AgentId::unnamed()), steps: steps.into() };
         assert_eq!(

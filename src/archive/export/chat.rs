@@ -65,7 +65,7 @@ pub fn conversation<'a>(
         Vec::from_iter(run.header.task.as_deref().map(|content| Message::User { content }));
     for (at, step) in run.steps.iter().enumerate() {
         match step {
-            Step::Prompt { text } | Step::Correction { text } => {
+            Step::Prompt { text } | Step::Correction { text } | Step::Context { text } => {
                 messages.push(Message::User { content: text })
             }
             Step::FinalAnswer { text } => {

@@ -173,8 +173,14 @@ fn every_field_of_a_run_is_redacted_and_a_cut_splits_no_secret() {
     let input = json!({"env": {"password": "swordfish", &key: 1}, "headers": [{"Authorization": "Basic hunter2Zq8"}]});
     let output = format!("{}{key}{}", " ".repeat(MAX_STEP / 2 - 80), " ".repeat(1 << 20));
     let steps = vec![
-        Step::ToolCall { id: key.clone(), tool: "http".into(), input, parallel: false },
-        Step::ToolResult { id: key, output },
+        Step::ToolCall {
+            id: key.clone(),
+            tool: "http".into(),
+            input,
+            parallel: false,
+            input_hash: None,
+        },
+        Step::ToolResult { id: key, output, failed: false },
     ];
     let (redactor, mut cuts) = (Redactor::new(&patterns), Vec::new());
     let header = redactor.header(header, &mut cuts).unwrap().into_inner();
@@ -355,7 +361,13 @@ proptest! {
 fn the_deepest_input_and_a_blank_label_read_back() {
     for levels in [126, 127] {
         let input = (0..levels).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
-        let call = Step::ToolCall { id: "1".into(), tool: "a".into(), input, parallel: false };
+        let call = Step::ToolCall {
+            id: "1".into(),
+            tool: "a".into(),
+            input,
+            parallel: false,
+            input_hash: None,
+        };
         let header = Header { id: Some(String::new()), ..Header::new("run", AgentId::main()) };
         let (redactor, cuts) = (Redactor::new(&[]), &mut Vec::new());
         let header = redactor.header(header, cuts).unwrap().into_inner();
@@ -400,6 +412,7 @@ fn a_learned_value_is_removed_everywhere_unless_it_is_an_ordinary_word() {
         tool: "a".into(),
         input,
         parallel: false,
+        input_hash: None,
     });
     assert_eq!(
         *redactor.text(&format!("x{BODY}y hunter\x1b[0m2Zq8 p@ssW0rd9 admin1")),

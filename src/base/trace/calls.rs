@@ -29,6 +29,8 @@ pub enum Reply<'a> {
     Success,
     /// The tool reported an error, with this output.
     Error(&'a str),
+    /// The host reported no error, but this output shows that the call failed.
+    HiddenFailure(&'a str),
     /// The call was refused, interrupted or cancelled, so the tool never gave a result.
     Stopped,
 }
@@ -42,7 +44,7 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
     let mut replied = true;
     for (step, content) in steps.iter().enumerate() {
         let (id, reply) = match content {
-            Step::ToolCall { id, tool, input, parallel } => {
+            Step::ToolCall { id, tool, input, parallel, .. } => {
                 turn += usize::from(replied && !parallel);
                 replied = false;
                 waiting.entry(id).or_default().push_back(calls.len());
@@ -56,6 +58,7 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
                 });
                 continue;
             }
+            Step::ToolResult { id, output, failed: true } => (id, Reply::HiddenFailure(output)),
             Step::ToolResult { id, .. } => (id, Reply::Success),
             Step::Error { id, output, kind: ErrorKind::Tool } => (id, Reply::Error(output)),
             Step::Error { id, .. } => (id, Reply::Stopped),

@@ -107,7 +107,8 @@ mod tests {
 
     #[test]
     fn a_run_that_outgrows_memory_keeps_its_steps_and_its_id() {
-        let result = |n: usize, output| Step::ToolResult { id: n.to_string(), output };
+        let result =
+            |n: usize, output| Step::ToolResult { id: n.to_string(), output, failed: false };
         let long = result(0, "x".repeat(IN_MEMORY));
         let all = [long].into_iter().chain((1..4).map(|n| result(n, format!("\"第{n}行\"\n"))));
         let run = Run { header: Header::new(RUN_FORMAT, AgentId::main()), steps: all.collect() };

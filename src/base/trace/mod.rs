@@ -17,6 +17,7 @@ pub mod outcome;
 pub mod salient;
 pub mod shell;
 pub mod signature;
+mod usage;
 pub mod wrappers;
 
 use jiff::Timestamp;
@@ -29,6 +30,7 @@ pub use ids::{AgentId, MAX_LABEL, RunId, Tenant};
 pub use incoming::{Incoming, Steps};
 pub use lines::Lines;
 pub use outcome::{Ending, Outcome, OutcomeSource};
+pub use usage::{Tokens, Usage};
 
 use crate::base::{Context, Result, hash};
 
@@ -95,6 +97,9 @@ pub struct Header {
         skip_serializing_if = "Option::is_none"
     )]
     pub tokens: Option<u64>,
+    /// The run's tokens by model and by kind, which is empty if the run's source does not say.
+    #[serde(default, skip_serializing_if = "Usage::is_empty")]
+    pub usage: Usage,
     /// The rules and notes that the agent was given. `None` means that they are not known, which
     /// differs from having been given none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -117,11 +122,20 @@ pub struct Origin {
     /// Whether the run is a main conversation, whose task and follow-ups are a person's own words.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
+    /// Whether the run was read from another run's transcript, which holds only a part of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }
 
 impl Default for Origin {
     fn default() -> Self {
-        Self { id: None, source: RUN_FORMAT.into(), ending: None, conversation: false }
+        Self {
+            id: None,
+            source: RUN_FORMAT.into(),
+            ending: None,
+            conversation: false,
+            partial: false,
+        }
     }
 }
 
@@ -144,6 +158,9 @@ pub enum Step {
         /// call's result.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         parallel: bool,
+        /// The hash of the whole input, if `input` has been shortened for a digest.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input_hash: Option<String>,
     },
     ToolResult {
         #[serde(default, deserialize_with = "lenient::text")]
@@ -154,6 +171,9 @@ pub enum Step {
             skip_serializing_if = "String::is_empty"
         )]
         output: String,
+        /// Whether the output shows that the call failed, although the host reported no error.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        failed: bool,
     },
     Error {
         #[serde(default, deserialize_with = "lenient::text")]
@@ -174,6 +194,11 @@ pub enum Step {
     },
     /// A further request that the user made in the same conversation.
     Prompt {
+        #[serde(default, deserialize_with = "lenient::text")]
+        text: String,
+    },
+    /// Text that a host, a slash command or another tool put into the prompt, and no person typed.
+    Context {
         #[serde(default, deserialize_with = "lenient::text")]
         text: String,
     },
@@ -223,6 +248,7 @@ impl Header {
             started: None,
             duration_ms: None,
             tokens: None,
+            usage: Usage::new(),
             given: None,
             origin: Origin { source: source.into(), ..Origin::default() },
         }
@@ -289,6 +315,7 @@ impl Step {
             Self::Thinking { text }
             | Self::Correction { text }
             | Self::Prompt { text }
+            | Self::Context { text }
             | Self::FinalAnswer { text }
             | Self::ToolResult { output: text, .. }
             | Self::Error { output: text, .. } => Some(text),
@@ -301,6 +328,7 @@ impl Step {
             Self::Thinking { text }
             | Self::Correction { text }
             | Self::Prompt { text }
+            | Self::Context { text }
             | Self::FinalAnswer { text }
             | Self::ToolResult { output: text, .. }
             | Self::Error { output: text, .. } => Some(text),

@@ -218,9 +218,10 @@ mod tests {
                 tool: "Bash".into(),
                 input,
                 parallel: false,
+                input_hash: None,
             });
             steps.extend(match sign {
-                "+" => Some(Step::ToolResult { id, output }),
+                "+" => Some(Step::ToolResult { id, output, failed: false }),
                 "-" => Some(Step::Error { id, output, kind: ErrorKind::Tool }),
                 "?" => Some(Step::Error { id, output, kind: ErrorKind::Refusal }),
                 _ => None,

@@ -73,6 +73,7 @@ pub fn heading(page: &mut Page, shown: &Shown) {
 /// Prints one step of a run: on one line, or with its whole text if `full` is set.
 pub fn step(page: &mut Page, step: &Step, full: bool) {
     let (label, style, content) = match step {
+        Step::Context { text } => ("given", DIM, text.clone()),
         Step::Thinking { text } => ("thinks", DIM, text.clone()),
         Step::ToolCall { tool, input, .. } => {
             let whole = (full && !input.is_null()).then(|| input.to_string());

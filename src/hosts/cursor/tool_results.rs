@@ -66,7 +66,13 @@ impl Payload {
     fn call(&self) -> Step {
         let id = self.tool_use_id.clone();
         let tool = self.tool_name.clone();
-        Step::ToolCall { id, tool, input: self.tool_input.clone(), parallel: false }
+        Step::ToolCall {
+            id,
+            tool,
+            input: self.tool_input.clone(),
+            parallel: false,
+            input_hash: None,
+        }
     }
 
     fn result(self, id: String) -> Step {
@@ -79,7 +85,7 @@ impl Payload {
         };
         match kind {
             Some(kind) => Step::Error { id, output, kind },
-            None => Step::ToolResult { id, output },
+            None => Step::ToolResult { id, output, failed: false },
         }
     }
 }

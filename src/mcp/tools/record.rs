@@ -147,14 +147,20 @@ impl Step {
             StepType::Correction => trace::Step::Correction { text },
             StepType::Prompt => trace::Step::Prompt { text },
             StepType::FinalAnswer => trace::Step::FinalAnswer { text },
-            StepType::ToolResult => trace::Step::ToolResult { id, output: text },
+            StepType::ToolResult => trace::Step::ToolResult { id, output: text, failed: false },
             StepType::Error => trace::Step::Error { id, output: text, kind },
             StepType::ToolCall => {
                 let tool = self.tool.ok_or_else(|| {
                     Error::new(format!("steps[{at}] is a `tool_call` that names no `tool`"))
                         .hint("add the tool's name, and call again")
                 })?;
-                trace::Step::ToolCall { id, tool, input: self.input.into(), parallel }
+                trace::Step::ToolCall {
+                    id,
+                    tool,
+                    input: self.input.into(),
+                    parallel,
+                    input_hash: None,
+                }
             }
         })
     }

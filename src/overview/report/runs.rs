@@ -86,7 +86,7 @@ impl TimelineEntry {
             Step::Cut { steps } => {
                 entry("cut", &format!("{} left out", text::count(*steps, "step")))
             }
-            Step::Thinking { .. } | Step::Unknown => return None,
+            Step::Thinking { .. } | Step::Context { .. } | Step::Unknown => return None,
         })
     }
 }

@@ -57,13 +57,16 @@ pub fn shorten(step: &Step, width: usize, keep: AllowedText) -> Option<Step> {
     };
     let label = |text: &str| text::line(text, 80);
     Some(match step {
-        Step::ToolCall { id, tool, input, parallel } => Step::ToolCall {
+        Step::ToolCall { id, tool, input, parallel, input_hash } => Step::ToolCall {
             id: label(id),
             tool: label(tool),
             input: if keep.text { shorten_input(input, width) } else { Value::Null },
             parallel: *parallel,
+            input_hash: input_hash.clone(),
         },
-        Step::ToolResult { id, .. } => Step::ToolResult { id: label(id), output: String::new() },
+        Step::ToolResult { id, failed, .. } => {
+            Step::ToolResult { id: label(id), output: String::new(), failed: *failed }
+        }
         Step::Error { id, output, kind } => {
             let kept = keep.text && *kind == ErrorKind::Tool;
             let output = if kept { salient::excerpt(output, width) } else { String::new() };
@@ -75,7 +78,7 @@ pub fn shorten(step: &Step, width: usize, keep: AllowedText) -> Option<Step> {
         Step::Prompt { text } => Step::Prompt { text: opening(text, keep.text && keep.prompts) },
         Step::FinalAnswer { text } => Step::FinalAnswer { text: opening(text, keep.text) },
         Step::Cut { steps } => Step::Cut { steps: *steps },
-        Step::Thinking { .. } | Step::Unknown => return None,
+        Step::Thinking { .. } | Step::Context { .. } | Step::Unknown => return None,
     })
 }
 

@@ -11,6 +11,7 @@ use crate::base::redact::Redacted;
 use crate::base::trace::outcome::judge;
 use crate::base::trace::{
     AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step,
+    Usage,
 };
 use crate::base::{Result, hash, text};
 use crate::store::config::Library;
@@ -36,6 +37,9 @@ pub struct RunRecord {
     pub task_key: String,
     pub outcome: Outcome,
     pub outcome_source: OutcomeSource,
+    /// A word for the evidence that the outcome rests on, which says more than `outcome_source`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome_basis: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Ending>,
     /// Whether the transcript says that the run is over. It is never set for a main conversation,
@@ -46,6 +50,9 @@ pub struct RunRecord {
     pub steps: usize,
     pub tool_calls: u32,
     pub tool_errors: u32,
+    /// How many calls failed by their output, although the host reported no error.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub hidden_failures: u32,
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_id: Option<String>,
@@ -59,6 +66,12 @@ pub struct RunRecord {
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
+    /// The run's tokens by model and by kind, which is empty if the run's source does not say.
+    #[serde(default, skip_serializing_if = "Usage::is_empty")]
+    pub usage: Usage,
+    /// Whether this revision was read from another run's transcript, which holds only a part of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Whether the run is a main conversation, which holds a person's own words.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
@@ -73,6 +86,10 @@ pub struct RunRecord {
     /// corrects.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 /// A verdict on a run's outcome, given by a person or a gate.
@@ -184,6 +201,7 @@ impl ArchivedRun {
             },
             outcome: judgement.outcome,
             outcome_source: judgement.source,
+            outcome_basis: None,
             ending: origin.ending,
             // A host's transcript can go on after an answer, and a conversation after anything.
             finished: !origin.conversation
@@ -194,6 +212,7 @@ impl ArchivedRun {
             steps: run.steps.len(),
             tool_calls: count(|step| matches!(step, Step::ToolCall { .. })),
             tool_errors: count(|step| matches!(step, Step::Error { .. })),
+            hidden_failures: count(|step| matches!(step, Step::ToolResult { failed: true, .. })),
             source: label(&origin.source),
             source_id: header.id.as_ref().filter(|_| settings.journal_text).map(label),
             model: header.model.as_ref().map(label),
@@ -201,6 +220,8 @@ impl ArchivedRun {
             started: header.started,
             duration_ms: header.duration_ms,
             tokens: header.tokens,
+            usage: header.usage.clone(),
+            partial: origin.partial,
             conversation: origin.conversation,
             text_withheld: !settings.journal_text,
             given: None,

@@ -56,7 +56,13 @@ mod tests {
         let mut buffer = StepBuffer::default();
         for n in 0..30 {
             let (id, input) = (n.to_string(), json!({"path": "a.c", "content": bulk}));
-            buffer.push(Step::ToolCall { id, tool: "Write".into(), input, parallel: false });
+            buffer.push(Step::ToolCall {
+                id,
+                tool: "Write".into(),
+                input,
+                parallel: false,
+                input_hash: None,
+            });
             buffer.push(Step::FinalAnswer { text: format!("{bulk} [FAILURE]") });
         }
         assert_eq!(buffer.steps.len(), 60);

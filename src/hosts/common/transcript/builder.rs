@@ -9,6 +9,7 @@ use super::tool_output::ToolOutput;
 use super::{NO_CONVERSATION, Sink};
 use crate::base::trace::{
     ATTEMPT_FOLDER, AgentId, Ending, ErrorKind, Header, Incoming, OWN_CALL_MARK, Step, Steps,
+    Tokens,
 };
 
 /// A run that is being built from a transcript's messages, in their order.
@@ -23,6 +24,9 @@ pub struct Transcript {
     /// The token count of each response by its id, since hosts repeat one response's usage on
     /// several rows.
     tokens: HashMap<String, u64>,
+    /// The model and the tokens of each request by its id, since hosts repeat one request's usage on
+    /// several rows.
+    requests: HashMap<String, (String, Tokens)>,
     /// Whether the person has stopped the agent, which makes the person's next message a
     /// correction.
     stopped: bool,
@@ -44,6 +48,7 @@ impl Transcript {
             said: vec![],
             last_time: None,
             tokens: HashMap::new(),
+            requests: HashMap::new(),
             stopped: false,
             is_kernel_run: false,
         }
@@ -81,6 +86,22 @@ impl Transcript {
     pub fn tokens(&mut self, response: &str, count: u64) {
         let known = self.tokens.entry(response.to_owned()).or_default();
         *known = count.max(*known);
+    }
+
+    /// Records the tokens of one request to a model. Of several reports on one request, the largest
+    /// counts, since a streamed response reports its output as it grows.
+    pub fn usage(&mut self, request: &str, model: Option<&str>, tokens: Tokens) {
+        let model = model.or(self.header.model.as_deref()).unwrap_or("unknown");
+        if self.requests.get(request).is_none_or(|(_, known)| known.total() < tokens.total()) {
+            self.requests.insert(request.to_owned(), (model.to_owned(), tokens));
+        }
+    }
+
+    /// Adds text that a host, a slash command or another tool put into the prompt.
+    pub fn injected(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.steps.push(Step::Context { text: text.trim().to_owned() });
+        }
     }
 
     /// Adds a message from the person or the parent agent: the task, a correction or a further
@@ -123,11 +144,12 @@ impl Transcript {
             tool: tool.to_owned(),
             input,
             parallel,
+            input_hash: None,
         });
     }
 
     pub fn succeeded(&mut self, id: &str, output: String) {
-        self.steps.push(Step::ToolResult { id: id.to_owned(), output });
+        self.steps.push(Step::ToolResult { id: id.to_owned(), output, failed: false });
     }
 
     pub fn failed(&mut self, id: &str, output: String, kind: ErrorKind) {
@@ -169,7 +191,7 @@ impl Transcript {
     /// Hands the run to the sink, or tells the sink why the transcript is skipped.
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
-        let Self { mut header, steps, line, last_time, tokens, is_kernel_run, .. } = self;
+        let Self { mut header, steps, line, last_time, tokens, requests, is_kernel_run, .. } = self;
         match header.task.as_deref() {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
                 return sink.skip("penta's own model call");
@@ -180,7 +202,12 @@ impl Transcript {
         let span =
             header.started.zip(last_time).map(|(start, end)| end.duration_since(start).as_millis());
         header.duration_ms = header.duration_ms.or(span.and_then(|span| span.try_into().ok()));
-        header.tokens = header.tokens.or(tokens.into_values().reduce(u64::saturating_add));
+        for (model, tokens) in requests.into_values() {
+            let sum = header.usage.entry(model).or_default();
+            *sum = sum.plus(tokens);
+        }
+        let totals = header.usage.values().map(|tokens| tokens.total()).chain(tokens.into_values());
+        header.tokens = header.tokens.or(totals.reduce(u64::saturating_add));
         let run = Incoming { header, steps };
         if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }

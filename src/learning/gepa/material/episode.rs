@@ -83,7 +83,9 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
     let worked = |at: usize| match calls[at].reply {
         Reply::Success => Some(true),
         // A failing test means that the tests ran, which is what the call was for.
-        Reply::Error(output) => Some(signature::is_test_failure(output)),
+        Reply::Error(output) | Reply::HiddenFailure(output) => {
+            Some(signature::is_test_failure(output))
+        }
         Reply::Missing | Reply::Stopped => None,
     };
     let steps_of = |at: usize, attempt: usize| {
