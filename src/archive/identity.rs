@@ -6,12 +6,14 @@ use crate::hosts;
 use crate::store::config::Library;
 
 /// Returns the agent that a run is counted for, after any `[agent: NAME]` tag in its task and the
-/// aliases in the settings are applied. A main conversation is never renamed.
+/// aliases in the settings are applied. A main conversation is renamed only if it ran as a named
+/// agent, and then not by what the person typed.
 pub fn agent_of(header: &Header, settings: &Library) -> AgentId {
-    if header.origin.conversation {
+    let is_conversation = header.origin.conversation;
+    if is_conversation && header.agent.is_main() {
         return header.agent.clone();
     }
-    agent_for(&header.agent, header.task.as_deref(), settings)
+    agent_for(&header.agent, header.task.as_deref().filter(|_| !is_conversation), settings)
 }
 
 /// Returns penta's name for a sub-agent that its host calls `given`, after any `[agent: NAME]` tag

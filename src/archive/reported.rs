@@ -38,7 +38,8 @@ pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
 /// Reads a sub-agent's run as far as it has got, without archiving it.
 pub fn run_so_far(report: &Reported) -> Run {
     let mut runs = read_reported(report).runs.into_iter();
-    runs.rfind(|run| !run.header.origin.conversation).unwrap_or_else(|| run_from_events(report))
+    let is_own = |run: &Run| !run.header.origin.conversation && !run.header.origin.partial;
+    runs.rfind(is_own).unwrap_or_else(|| run_from_events(report))
 }
 
 /// Reads the runs in the transcript that hooks have reported, and adds what only the hooks know.
@@ -69,7 +70,8 @@ fn read_reported(report: &Reported) -> Found {
     for run in &mut found.runs {
         run.header.user = run.header.user.take().or(report.user.clone());
         // In older versions of a host, a conversation's transcript holds its sub-agents too.
-        let is_the_reported_run = run.header.origin.conversation == report.agent.is_none();
+        let origin = &run.header.origin;
+        let is_the_reported_run = !origin.partial && origin.conversation == report.agent.is_none();
         if is_the_reported_run {
             if let Some((add_results, log)) = &results {
                 found.errors.extend(add_results(run, log).err());

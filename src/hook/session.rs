@@ -75,6 +75,10 @@ pub fn link(repo: &Repo, host: HookHost, events: &mut [Event]) -> Result<Request
                 if let Some(request) = session_of(session).take_request(call.as_deref(), &agent) {
                     run.task = run.task.take().or(Some(request.task));
                     run.given = request.given;
+                    // A host may name the sub-agent's type only in the request.
+                    if agent == AgentId::unnamed() && request.agent != agent {
+                        run.agent = Some(request.agent);
+                    }
                 }
             }
             _ => {}

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::NAME;
-use super::transcript::is_hosts_helper;
+use super::transcript::names::{Sidecar, agent_of_type, is_hosts_helper};
 use crate::base::text;
 use crate::base::trace::{AgentId, Ending};
-use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script, agent_or_unnamed};
+use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script};
 
 pub struct ClaudeCodeHooks;
 
@@ -103,8 +103,15 @@ impl Payload {
         Some(match self.hook_event_name.as_str() {
             "PreToolUse" if is_delegation => Event::Delegating {
                 session,
-                call: self.tool_use_id.clone(),
-                agent: agent_or_unnamed(self.tool_input["subagent_type"].as_str()),
+                // A teammate starts with no record of the call, and is known only by its nickname.
+                call: self.tool_input["name"]
+                    .as_str()
+                    .map(str::to_owned)
+                    .or(self.tool_use_id.clone()),
+                agent: self.tool_input["subagent_type"]
+                    .as_str()
+                    .and_then(agent_of_type)
+                    .unwrap_or_else(AgentId::unnamed),
                 task: self.tool_input["prompt"].as_str().unwrap_or_default().into(),
                 given: None,
             },
@@ -116,7 +123,10 @@ impl Payload {
             }
             "SubagentStart" => {
                 let run = own()?;
-                Event::Started { session, call: run.transcript.as_deref().and_then(call_of), run }
+                let sidecar = run.transcript.as_deref().map(Sidecar::beside).unwrap_or_default();
+                let nickname = self.nickname().map(str::to_owned);
+                let call = sidecar.name.or(nickname).or(sidecar.tool_use_id);
+                Event::Started { session, call, run }
             }
             "SubagentStop" => Event::Stopped { session, run: self.finished(own()?) },
             "StopFailure" if self.agent_id.is_some() => Event::Stopped {
@@ -165,21 +175,24 @@ impl Payload {
     /// `None` for Claude Code's own helper agents, which have no name or have an id that marks
     /// them.
     fn child(&self, id: &str, agent: &str) -> Option<Reported> {
-        let agent: AgentId = agent.parse().ok().filter(|_| !is_hosts_helper(id))?;
+        let stated = agent_of_type(agent).filter(|_| !is_hosts_helper(id))?;
+        let stated = if self.nickname().is_some() { AgentId::unnamed() } else { stated };
         let file = format!("subagents/agent-{}.jsonl", text::escape(id));
+        let transcript = self.transcript_path.as_ref().map(|it| it.with_extension("").join(file));
+        let known = self.agent_transcript_path.as_ref().or(transcript.as_ref());
         Some(Reported {
             source: NAME.into(),
             id: Some(format!("{}/{id}", self.session_id)),
-            agent: Some(agent),
-            transcript: self.transcript_path.as_ref().map(|it| it.with_extension("").join(file)),
+            agent: Some(known.and_then(|file| Sidecar::beside(file).agent()).unwrap_or(stated)),
+            transcript,
             ..Reported::default()
         })
     }
-}
 
-/// Reads the id of the parent's call from a sub-agent's metadata file, if that file is written by
-/// now.
-fn call_of(transcript: &Path) -> Option<String> {
-    let sidecar = std::fs::read(transcript.with_extension("meta.json")).ok()?;
-    Some(serde_json::from_slice::<Value>(&sidecar).ok()?["toolUseId"].as_str()?.to_owned())
+    /// Returns the sub-agent's nickname if it is a teammate. A teammate's payloads have the nickname
+    /// in place of its type, and its id has the form `a<nickname>-<digits>`.
+    fn nickname(&self) -> Option<&str> {
+        let (name, _) = self.agent_id.as_deref()?.strip_prefix('a')?.rsplit_once('-')?;
+        self.agent_type.as_deref().filter(|stated| *stated == name)
+    }
 }

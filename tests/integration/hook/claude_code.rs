@@ -203,3 +203,14 @@ fn a_growing_conversation_keeps_one_trace() {
     let traces = walkdir::WalkDir::new(repo.path(".git/penta/traces")).into_iter().flatten();
     assert_eq!(traces.filter(|it| it.file_type().is_file()).count(), 1);
 }
+
+#[test]
+fn a_teammate_is_given_and_archived_under_its_type_and_not_its_nickname() {
+    let repo = with_notes_and_rules();
+    let host = ClaudeSession { repo: &repo, session: "s" };
+    let input = json!({"name": "scout", "subagent_type": "reader", "prompt": "Read the minutes"});
+    host.fire("PreToolUse", json!({"tool_name": "Agent", "tool_input": input}));
+    assert_contains(&host.start("ascout-1f", "scout"), &["List the folder"], &[]);
+    host.stop("ascout-1f", "scout", "They say hello.");
+    assert_eq!(repo.archived(), ["reader success 2/1"]);
+}

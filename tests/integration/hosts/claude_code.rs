@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{only_run, with};
+use super::{imported, only_run, step_summaries, with};
 use crate::support::runs::lines;
 use crate::support::sandbox::{Sandbox, column, pick, row};
 
@@ -181,12 +181,13 @@ fn a_conversation_keeps_the_persons_words_local_and_tells_errors_apart() {
         pick(&run, &["task", "outcome", "tool_errors"]),
         json!(["Fix my typo", "success", 2])
     );
+    assert_eq!(column(&run["timeline"], "type")[..3], ["context"; 3]);
     assert_eq!(
-        column(&run["timeline"], "type"),
+        column(&run["timeline"], "type")[3..],
         ["tool_call", "error", "correction", "tool_call", "error", "final_answer"]
     );
     assert_eq!(
-        [&run["timeline"][1]["kind"], &run["timeline"][2]["text"], &run["timeline"][4]["kind"]],
+        [&run["timeline"][4]["kind"], &run["timeline"][5]["text"], &run["timeline"][7]["kind"]],
         ["refusal", "use a branch", "cancelled"]
     );
     assert!(!repo.journal_text().contains("typo") && !repo.journal_text().contains("use a branch"));
@@ -199,4 +200,167 @@ fn a_conversation_that_goes_on_after_an_answer_updates_its_run() {
     repo.import(&first);
     assert_eq!(repo.import(first + &lines([user("Two"), bash("1", "ls")]))["updated"], 1);
     assert_eq!(pick(&only_run(&repo), &["outcome", "tool_calls"]), json!(["unknown", 1]));
+}
+
+#[test]
+fn words_typed_in_mid_turn_are_kept_once_in_either_form() {
+    let queue = |operation: &str, content: Value| json!({"type": "queue-operation", "operation": operation, "content": content});
+    let attached = json!({"type": "attachment", "sessionId": "s",
+        "attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": "use yarn"}});
+    for own_row in [None, Some(attached)] {
+        let before = [
+            user("Install"),
+            bash("1", "ls"),
+            queue("enqueue", json!("taken back")),
+            queue("popAll", json!("taken back")),
+            queue("enqueue", json!(r#"{"task_id":"a"}"#)),
+            queue("enqueue", json!("use yarn")),
+            result("1", "ok", false),
+            queue("remove", Value::Null),
+            queue("remove", Value::Null),
+        ];
+        let run = imported(before.into_iter().chain(own_row).chain([says("Done")]));
+        assert_eq!(step_summaries(&run)[2..], ["prompt: use yarn", "final_answer: Done"]);
+    }
+}
+
+#[test]
+fn a_typed_answer_to_a_question_is_a_prompt_and_a_picked_one_is_not() {
+    let question =
+        |text: &str| json!({"question": text, "options": [{"label": "A"}, {"label": "B"}]});
+    let answered = json!({"questions": [question("One?"), question("Two?")],
+        "answers": {"One?": "B, A", "Two?": "A, but keep the old name"}});
+    let run = imported([
+        user("Rename it"),
+        calls("1", "AskUserQuestion", json!({})),
+        with(result("1", "answered", false), json!({"toolUseResult": answered})),
+        says("Done"),
+    ]);
+    assert_eq!(step_summaries(&run)[2..], ["prompt: but keep the old name", "final_answer: Done"]);
+}
+
+#[test]
+fn what_programs_add_to_a_prompt_is_kept_apart_and_stays_out_of_the_journal() {
+    let wrapped = "<desk_rules>\nBOILERPLATE\n</desk_rules>\n\nFix <b>my</b> typo";
+    let plan = "Implement the following plan:\n\n# Plan: Cache the index\n\nBOILERPLATE";
+    let command = "<command-name>/ship</command-name>\n<command-args>now</command-args>";
+    let expansion = with(user("BOILERPLATE"), json!({"isMeta": true}));
+    for (opening, task) in [
+        (vec![user(wrapped)], "Fix <b>my</b> typo"),
+        (vec![user(plan)], "Cache the index"),
+        (vec![user(command), expansion], "/ship now"),
+    ] {
+        let repo = Sandbox::new();
+        repo.configure("library: {share_prompts: true}");
+        let closing = [
+            says("Done"),
+            user("Operation stopped by hook: busy"),
+            user("<command-name>/exit</command-name>"),
+            user("<local-command-stdout>Bye</local-command-stdout>"),
+        ];
+        repo.import(lines(opening.into_iter().chain(closing)));
+        let run = only_run(&repo);
+        assert_eq!(pick(&run, &["task", "outcome"]), json!([task, "success"]));
+        assert_eq!(column(&run["timeline"], "type"), ["context", "final_answer"]);
+        assert!(step_summaries(&run)[0].contains("BOILERPLATE"));
+        assert!(repo.journal_text().contains(task) && !repo.journal_text().contains("BOILERPLATE"));
+    }
+}
+
+#[test]
+fn a_sub_agents_task_and_follow_up_lose_the_hosts_wrappers() {
+    let meta = |text: &str| with(user(text), json!({"isMeta": true}));
+    let follow_up = "The coordinator sent a message while you were working:\nAgain\n\nAddress this before completing your current task.";
+    let parents_call =
+        calls("t", "Agent", json!({"subagent_type": "fork", "prompt": "Count\nall"}));
+    for opening in [
+        vec![
+            parents_call,
+            user("<fork-boilerplate>x</fork-boilerplate>\nYour directive: Count\nall"),
+        ],
+        vec![user("<teammate-message teammate_id=\"team-lead\">\nCount\nall\n</teammate-message>")],
+        vec![user("[Workflow harness] The computed task text follows:\n  Count\n  all")],
+        vec![meta("Base directory for this skill: /p\n\nCount\nall")],
+    ] {
+        let repo = Sandbox::empty();
+        repo.import(child("c", [opening, vec![says("1"), meta(follow_up), says("2")]].concat()));
+        let run = only_run(&repo);
+        assert_eq!(run["task"].as_str().unwrap().replace('\n', " "), "Count all");
+        let mut steps = step_summaries(&run);
+        steps.retain(|step| !step.starts_with("context"));
+        assert_eq!(steps, ["final_answer: 1", "correction: Again", "final_answer: 2"]);
+    }
+}
+
+/// Builds the rows in which a parent's transcript repeats the steps of the sub-agent `c`.
+fn progress(steps: &[Value]) -> Vec<Value> {
+    let repeat = |step: &Value| {
+        json!({"type": "progress", "sessionId": "s", "parentToolUseID": "t",
+            "data": {"type": "agent_progress", "agentId": "c", "prompt": "Read it", "message": step}})
+    };
+    steps.iter().map(repeat).collect()
+}
+
+#[test]
+fn a_sub_agent_without_a_file_is_a_partial_run_until_its_file_turns_up() {
+    let spawn = calls("t", "Agent", json!({"subagent_type": "reader", "prompt": "Read it"}));
+    let reported = |report: Value| with(result("t", "ok", false), json!({"toolUseResult": report}));
+    let completed = reported(json!({"status": "completed", "agentId": "c",
+        "content": [{"type": "text", "text": "Hi"}], "usage": {"input_tokens": 7}}));
+    let launched = reported(json!({"status": "async_launched", "agentId": "c"}));
+    let notified = |status: &str| {
+        user(format!(
+            "<task-notification><task-id>c</task-id><status>{status}</status><result>Hi</result>\
+             <usage><total_tokens>9</total_tokens></usage></task-notification>"
+        ))
+    };
+    let steps = progress(&reader_rows()[..5]);
+    let stopped = result("t", "[Request interrupted by user for tool use]", true);
+    for (between, expected, last) in [
+        (vec![completed.clone()], json!(["completed", 0, 7]), "final_answer: Hi"),
+        (
+            [steps.clone(), vec![completed]].concat(),
+            json!(["completed", 2, 247]),
+            "final_answer: Hi",
+        ),
+        ([steps, vec![stopped]].concat(), json!(["interrupted", 2, 240]), "tool_result: hi"),
+        (
+            vec![launched.clone(), notified("completed")],
+            json!(["completed", 0, 9]),
+            "final_answer: Hi",
+        ),
+        (vec![launched, notified("killed")], json!(["interrupted", 0, 9]), "thinking: Hi"),
+    ] {
+        let repo = Sandbox::empty();
+        let parent = lines([vec![user("Go"), spawn.clone()], between, vec![says("Done")]].concat());
+        let reader = || {
+            let runs = repo.json(&["library", "list"]);
+            assert_eq!(runs.as_array().unwrap().len(), 2, "{runs:#}");
+            assert_eq!(
+                pick(row(&runs, "agent", "main"), &["tool_calls", "tokens"]),
+                json!([1, 240])
+            );
+            repo.json(&["library", "show", row(&runs, "agent", "reader")["id"].as_str().unwrap()])
+        };
+        repo.import(&parent);
+        let partial = reader();
+        assert_eq!(pick(&partial, &["task", "partial"]), json!(["Read it", true]));
+        assert_eq!(pick(&partial, &["ending", "tool_calls", "tokens"]), expected);
+        assert_eq!(step_summaries(&partial).last().unwrap(), last);
+
+        repo.write("../s.jsonl", &parent);
+        repo.write("../s/subagents/agent-c.jsonl", child("c", reader_rows()));
+        repo.penta(&["library", "import", "../s", "../s.jsonl"]).ok();
+        repo.import(&parent);
+        let whole = reader();
+        assert_eq!(pick(&whole, &["id", "tokens"]), json!([partial["id"], 360]));
+        assert_ne!(whole["partial"], true);
+    }
+}
+
+#[test]
+fn a_denied_call_is_a_refusal_whatever_its_wording() {
+    let denied = with(result("1", "Not today", true), json!({"toolDenialKind": "permission-rule"}));
+    let run = imported([user("Go"), bash("1", "ls"), denied]);
+    assert_eq!(step_summaries(&run)[1], "refusal: Not today");
 }

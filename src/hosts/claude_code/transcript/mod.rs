@@ -2,22 +2,35 @@
 //!
 //! A sub-agent's rows are in `<session>/subagents/agent-<id>.jsonl`. In older versions they are in
 //! `agent-<id>.jsonl` beside the session, or among the session's own rows. [`rows`] parses a row,
-//! [`thread`] builds the run of one agent, and [`delegations`] adds what the parent's rows know.
+//! and [`thread`] builds the run of one agent, with [`messages`] for the user's side of it.
+//! [`delegations`] adds what the parent's rows know of a sub-agent, and [`partial`] builds a run from
+//! those alone.
 
 mod delegations;
+mod messages;
+pub mod names;
+mod partial;
+mod questions;
+mod queue;
+mod reports;
 mod rows;
 mod thread;
+mod tool_errors;
+mod usage;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crate::base::Result;
-use crate::hosts::common::transcript::input::{Input, Probe};
+use crate::base::trace::AgentId;
+use crate::hosts::common::transcript::input::{Input, Probe, Row};
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
 use delegations::Delegations;
-use rows::Entry;
+use messages::Sender;
+use partial::PartialRuns;
+use queue::Queue;
+use rows::{Entry, Line, Role};
 use thread::Thread;
-pub use thread::is_hosts_helper;
 
 #[derive(Default)]
 pub struct ClaudeCode {
@@ -38,39 +51,25 @@ impl Format for ClaudeCode {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let mut threads: Vec<Thread> = Vec::new();
-        let mut thread_of_row: HashMap<String, usize> = HashMap::new();
-        let mut own = Delegations::default();
-        let path = input.path.clone();
+        let mut file = File::new(input.path.clone());
         each_row(input, sink, |row, sink| {
-            let Some(entry) = Entry::parse(row)? else { return Ok(()) };
-            own.note(&entry);
-            // In the oldest layout a sub-agent has no id, and its rows form a chain of their own.
-            let known = match entry.is_sidechain && entry.agent_id.is_none() {
-                true => {
-                    entry.parent_uuid.as_ref().and_then(|parent| thread_of_row.get(parent).copied())
-                }
-                false => threads.iter().rposition(|thread| thread.holds(&entry)),
-            };
-            let known = known.or(threads
-                .len()
-                .checked_sub(1)
-                .filter(|&last| threads[last].continues_with(&entry)));
-            let at = known.unwrap_or(threads.len());
-            if known.is_none() {
-                threads.push(Thread::starting_with(&entry, path.as_deref(), row.line));
-            }
-            thread_of_row.extend(entry.uuid.clone().map(|uuid| (uuid, at)));
-            threads[at].add(entry, row, sink);
+            file.add(Line::parse(row)?, row, sink);
             Ok(())
         })?;
+        let File { path, threads, delegations, partial_runs, agent, has_chained_child, .. } = file;
         if threads.is_empty() {
             sink.skip(NO_CONVERSATION);
         }
-        for thread in threads {
+        let children: Vec<_> = threads.iter().filter_map(|thread| thread.child.clone()).collect();
+        for mut thread in threads {
+            if let Some(agent) = agent.as_ref().filter(|_| thread.child.is_none()) {
+                thread.transcript.header.agent = agent.clone();
+            }
             let parent = thread.parent_file().filter(|parent| Some(parent) != path.as_ref());
-            thread.finish(parent.map_or(&own, |parent| self.delegations_in(parent)), sink);
+            thread.finish(parent.map_or(&delegations, |parent| self.delegations_in(parent)), sink);
         }
+        let has_rows = |child: &str| has_chained_child || children.iter().any(|it| it == child);
+        partial_runs.finish(has_rows, &delegations, sink);
         Ok(())
     }
 }
@@ -79,5 +78,87 @@ impl ClaudeCode {
     fn delegations_in(&mut self, parent: PathBuf) -> &Delegations {
         self.parent.take_if(|(known, _)| *known != parent);
         &self.parent.get_or_insert_with(|| (parent.clone(), Delegations::read(&parent))).1
+    }
+}
+
+/// All that has been read of one transcript.
+struct File {
+    path: Option<PathBuf>,
+    threads: Vec<Thread>,
+    /// The index in `threads` for each row's id.
+    thread_of_row: HashMap<String, usize>,
+    delegations: Delegations,
+    partial_runs: PartialRuns,
+    queue: Queue,
+    /// The agent that the session itself runs as, if it was started as one.
+    agent: Option<AgentId>,
+    /// Whether the transcript has the oldest layout, which holds all its sub-agents' rows.
+    has_chained_child: bool,
+}
+
+impl File {
+    fn new(path: Option<PathBuf>) -> Self {
+        Self {
+            partial_runs: PartialRuns::of(path.as_deref()),
+            path,
+            threads: Vec::new(),
+            thread_of_row: HashMap::new(),
+            delegations: Delegations::default(),
+            queue: Queue::default(),
+            agent: None,
+            has_chained_child: false,
+        }
+    }
+
+    fn add(&mut self, line: Line<'_>, row: &Row, sink: &mut dyn Sink) {
+        for report in self.delegations.note(&line) {
+            self.partial_runs.add_report(report, &self.delegations, row.line);
+        }
+        match line {
+            Line::Message(entry) => self.add_message(*entry, row, sink),
+            Line::Progress(progress) => {
+                self.partial_runs.add_step(&progress, &self.delegations, row, sink)
+            }
+            Line::Queue(operation) => self.queue.apply(&operation),
+            Line::AgentSetting(name) => {
+                self.agent = names::agent_of_type(&name).filter(|it| *it != AgentId::unnamed())
+            }
+            Line::Other => {}
+        }
+    }
+
+    fn add_message(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
+        let at = self.thread_for(&entry, row.line);
+        self.thread_of_row.extend(entry.uuid.clone().map(|uuid| (uuid, at)));
+        let thread = &mut self.threads[at];
+        match entry.role {
+            _ if entry.is_sidechain => {}
+            Role::Queued => self.queue.has_attachments = true,
+            Role::User => self.queue.forget_up_to(&entry.message.content.text()),
+            Role::Assistant => {
+                for text in self.queue.take_delivered() {
+                    thread.add_message(&text, Sender::User);
+                }
+            }
+        }
+        thread.add(entry, row, sink);
+    }
+
+    /// Returns the index of the thread that a row belongs to, and starts the thread if it is new.
+    fn thread_for(&mut self, entry: &Entry<'_>, line: usize) -> usize {
+        // In the oldest layout a sub-agent has no id, and its rows form a chain of their own.
+        let is_chained = entry.is_sidechain && entry.agent_id.is_none();
+        self.has_chained_child |= is_chained;
+        let known = if is_chained {
+            entry.parent_uuid.as_ref().and_then(|parent| self.thread_of_row.get(parent).copied())
+        } else {
+            self.threads.iter().rposition(|thread| thread.holds(entry))
+        };
+        let last = self.threads.len().checked_sub(1);
+        let continued = last.filter(|&last| self.threads[last].continues_with(entry));
+        known.or(continued).unwrap_or_else(|| {
+            self.threads.push(Thread::starting_with(entry, self.path.as_deref(), line));
+            self.threads.len() - 1
+        })
     }
 }

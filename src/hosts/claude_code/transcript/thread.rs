@@ -4,50 +4,32 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::super::NAME;
-use super::delegations::{Delegations, Sidecar};
+use super::delegations::{Delegation, Delegations};
+use super::messages::{FORK_OPENING, Messages, Sender};
+use super::names::{Sidecar, agent_of_type, is_hosts_helper};
 use super::rows::{Entry, Role};
+use super::{questions, tool_errors};
 use crate::base::text;
-use crate::base::trace::{AgentId, Ending, ErrorKind};
+use crate::base::trace::{AgentId, Ending};
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{Block, Content};
 use crate::hosts::common::transcript::input::Row;
 use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
 
-/// The prefixes of the ids of Claude Code's own helper agents.
-const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
-const INTERRUPT: &str = "[Request interrupted by user";
-/// The openings of the results that Claude Code writes for a call that was not allowed.
-const REFUSALS: [&str; 5] = [
-    "The user doesn't want to",
-    "User rejected",
-    "Permission to use",
-    "Permission for this",
-    "Claude requested permissions",
-];
-
-/// Tells whether a sub-agent's id is that of one of Claude Code's own helpers, such as the
-/// compaction agent.
-pub fn is_hosts_helper(id: &str) -> bool {
-    INTERNAL_AGENTS.iter().any(|start| id.starts_with(start))
-}
-
 /// One agent's run, while its rows are being read.
 pub struct Thread {
-    transcript: Transcript,
+    pub transcript: Transcript,
     session: Option<String>,
     /// The sub-agent's id, or in the oldest layout the id of its first row. A main conversation has
     /// none.
-    child: Option<String>,
+    pub child: Option<String>,
     file: Option<PathBuf>,
     name: Option<String>,
-    /// The slash command in the person's last message, if it had one. It counts as their request,
-    /// unless a plain message follows before the agent responds.
-    command: Option<String>,
+    messages: Messages,
+    /// The id of the last call in which the agent asked the person multiple-choice questions.
+    questions: Option<String>,
     /// The id of the model's response that made the last tool call, if there has been a call. Calls
     /// from one response are recorded as parallel.
     response: Option<String>,
@@ -64,20 +46,44 @@ impl Thread {
         let child = entry
             .is_sidechain
             .then(|| entry.agent_id.clone().or(entry.uuid.clone()).unwrap_or_default());
-        let id = entry.session_id.as_ref().or(entry.uuid.as_ref()).map(|session| match &child {
+        let id = entry.session_id.as_ref().or(entry.uuid.as_ref());
+        let mut thread = Self::new(id, child, &entry.cwd, file, line);
+        thread.session.clone_from(&entry.session_id);
+        thread.transcript.header.origin.partial = entry.is_copy;
+        thread
+    }
+
+    /// Starts the run of a sub-agent that is known only from its parent's transcript, `file`.
+    pub fn partial(delegation: &Delegation, child: &str, file: Option<&Path>, line: usize) -> Self {
+        let child = Some(child.to_owned());
+        let mut thread =
+            Self::new(delegation.session.as_ref(), child, &delegation.folder, file, line);
+        thread.transcript.header.origin.partial = true;
+        thread
+    }
+
+    fn new(
+        session: Option<&String>,
+        child: Option<String>,
+        folder: &str,
+        file: Option<&Path>,
+        line: usize,
+    ) -> Self {
+        let id = session.map(|session| match &child {
             Some(child) => format!("{session}/{child}"),
             None => session.clone(),
         });
         let agent = child.as_ref().map(|_| AgentId::unnamed());
         let mut transcript = Transcript::new(NAME, id, agent, line);
-        transcript.folder(&entry.cwd);
+        transcript.folder(folder);
         Self {
             transcript,
-            session: entry.session_id.clone(),
+            session: session.cloned(),
             child,
             file: file.map(Path::to_owned),
             name: None,
-            command: None,
+            messages: Messages::default(),
+            questions: None,
             response: None,
             handed_back: None,
             seen: HashSet::new(),
@@ -108,27 +114,54 @@ impl Thread {
         if entry.uuid.is_some() && !self.seen.insert(self.hasher.hash_one(row.text())) {
             return;
         }
+        if self.child.is_some() && opens_a_fork(&entry) {
+            return self.start_fork(&entry, row.line);
+        }
         self.transcript.time(entry.timestamp);
         match entry.role {
             Role::Assistant if entry.is_api_error_message => {
                 self.transcript.ended(Ending::ApiError)
             }
             Role::Assistant => self.add_response(entry, row.line),
-            Role::User if entry.is_compact_summary => {}
-            Role::User => {
-                let mut words = Vec::new();
-                for block in entry.message.content.0 {
-                    match block {
-                        Block::ToolResult { tool_use_id, content, is_error } => {
-                            let output = self.full_output(content.text(), row, sink);
-                            self.add_result(&tool_use_id, output, is_error == Some(true));
-                        }
-                        other => words.push(other),
-                    }
-                }
-                self.add_user_text(&Content(words).text(), entry.is_meta);
+            _ if entry.is_compact_summary => {
+                self.transcript.injected(&entry.message.content.text())
+            }
+            Role::User | Role::Queued => self.add_results_and_message(entry, row, sink),
+        }
+    }
+
+    /// Adds a message on the user's side of the conversation.
+    pub fn add_message(&mut self, text: &str, sender: Sender) {
+        self.messages.add(text, sender, &mut self.transcript);
+    }
+
+    /// Starts the run again at a fork's task, since the rows before the task are the parent's.
+    fn start_fork(&mut self, entry: &Entry<'_>, line: usize) {
+        *self = Self::starting_with(entry, self.file.as_deref(), line);
+        self.transcript.time(entry.timestamp);
+        self.add_message(&entry.message.content.text(), Sender::User);
+    }
+
+    fn add_results_and_message(&mut self, entry: Entry<'_>, row: &Row, sink: &mut dyn Sink) {
+        let sender = Sender::of(&entry);
+        let mut words = Vec::new();
+        for block in entry.message.content.0 {
+            let Block::ToolResult { tool_use_id: id, content, is_error } = block else {
+                words.push(block);
+                continue;
+            };
+            let output = self.full_output(content.text(), row, sink);
+            if is_error == Some(true) {
+                tool_errors::add(&id, output, &entry.tool_denial_kind, &mut self.transcript);
+                continue;
+            }
+            self.transcript.succeeded(&id, output);
+            let answered = entry.tool_use_result.filter(|_| self.questions.as_ref() == Some(&id));
+            for answer in answered.map(questions::typed_answers).unwrap_or_default() {
+                self.transcript.interjected(&answer);
             }
         }
+        self.add_message(&Content(words).text(), sender);
     }
 
     fn add_response(&mut self, entry: Entry<'_>, line: usize) {
@@ -138,14 +171,12 @@ impl Thread {
         if message.model.as_deref() == Some("<synthetic>") {
             return;
         }
-        if let Some(command) = self.command.take() {
-            transcript.asked(&command);
-        }
+        self.messages.before_response(transcript);
         self.name = self.name.take().or(entry.attribution_agent);
         transcript.model(message.model);
         let response = message.id.unwrap_or_else(|| line.to_string());
         if let Some(usage) = message.usage {
-            transcript.tokens(&response, usage.total());
+            usage.record(transcript, &response, None);
         }
         for block in message.content.0 {
             match block {
@@ -155,81 +186,15 @@ impl Thread {
                     let report = input.get("message").and_then(|report| report.as_str());
                     self.handed_back =
                         report.filter(|_| name == "SubagentHandback").map(str::to_owned);
+                    if name == questions::TOOL {
+                        self.questions = Some(id.clone());
+                    }
                     let parallel =
                         self.response.replace(response.clone()).as_ref() == Some(&response);
                     transcript.called(&id, &name, input, parallel);
                 }
                 _ => {}
             }
-        }
-    }
-
-    fn add_result(&mut self, id: &str, output: String, is_error: bool) {
-        if !is_error {
-            return self.transcript.succeeded(id, output);
-        }
-        let bare = output
-            .trim()
-            .strip_prefix("<tool_use_error>")
-            .map(|rest| rest.trim_end_matches("</tool_use_error>"));
-        let output = bare.map(str::to_owned).unwrap_or(output);
-        let starts = |opening: &str| output.starts_with(opening);
-        let kind = match () {
-            _ if REFUSALS.into_iter().any(starts) || starts("PreToolUse:") => ErrorKind::Refusal,
-            _ if starts(INTERRUPT) || starts("Interrupted by user") => ErrorKind::Interrupt,
-            _ if starts("Sibling tool call errored") || starts("Cancelled: parallel tool call") => {
-                ErrorKind::Cancelled
-            }
-            _ => ErrorKind::Tool,
-        };
-        match output.split_once("the user said:").filter(|_| kind == ErrorKind::Refusal) {
-            Some((notice, words)) => {
-                self.transcript.failed(
-                    id,
-                    notice.trim_end_matches("To tell you how to proceed, ").trim().to_owned(),
-                    kind,
-                );
-                // Claude Code writes this message itself, when a question is answered with "let's
-                // talk".
-                if !words.trim().starts_with("The user wants to clarify") {
-                    self.transcript.corrected(words);
-                }
-            }
-            None => self.transcript.failed(id, output, kind),
-        }
-    }
-
-    fn add_user_text(&mut self, text: &str, is_meta: bool) {
-        static WRAPPED: LazyLock<Regex> = LazyLock::new(|| {
-            let tags = "system-reminder task-notification ide_opened_file ide_selection command-name command-message \
-                        command-args local-command-caveat local-command-stdout local-command-stderr bash-input \
-                        bash-stdout bash-stderr user-prompt-submit-hook";
-            text::pattern(
-                &tags
-                    .split_whitespace()
-                    .map(|tag| format!("(?s:<{tag}>.*?</{tag}>)"))
-                    .collect::<Vec<_>>()
-                    .join("|"),
-            )
-        });
-        let inside = |tag: &str| {
-            Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
-        };
-        if let Some(feedback) = text.strip_prefix("Stop hook feedback:") {
-            self.transcript.corrected(feedback);
-        } else if text.starts_with(INTERRUPT) {
-            self.transcript.ended(Ending::Interrupted);
-        } else if !is_meta
-            && !text.is_empty()
-            && !text.starts_with("This session is being continued from")
-        {
-            self.command = inside("command-name")
-                .map(|name| format!("{name} {}", inside("command-args").unwrap_or_default()));
-            self.transcript.asked(&if text.contains("</") {
-                WRAPPED.replace_all(text, "")
-            } else {
-                text.into()
-            });
         }
     }
 
@@ -280,12 +245,14 @@ impl Thread {
         let Some(child) = &self.child else { return self.transcript.finish(sink) };
         let task = self.transcript.header.task.as_deref().unwrap_or_default();
         let delegation = delegations.of(child, task);
-        let sidecar = self.file.as_deref().map(Sidecar::beside).unwrap_or_default();
-        let name = sidecar.agent_type.or(self.name).or_else(|| delegation?.agent.clone());
+        // A partial run's file is its parent's, and so is any metadata beside that file.
+        let own_file = self.file.as_deref().filter(|_| !self.transcript.header.origin.partial);
+        let sidecar = own_file.map(Sidecar::beside).unwrap_or_default();
+        let name = sidecar.agent_type.clone().or(self.name).or_else(|| delegation?.agent.clone());
         if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
             return sink.skip(SKIPPED_AS_HELPER);
         }
-        if let Some(agent) = name.and_then(|name| name.parse().ok()) {
+        if let Some(agent) = sidecar.agent().or_else(|| agent_of_type(name.as_deref()?)) {
             self.transcript.header.agent = agent;
         }
         if let Some(report) = self.handed_back {
@@ -298,4 +265,9 @@ impl Thread {
         }
         self.transcript.finish(sink);
     }
+}
+
+fn opens_a_fork(entry: &Entry<'_>) -> bool {
+    entry.role == Role::User
+        && entry.message.content.texts().next().is_some_and(|text| text.starts_with(FORK_OPENING))
 }

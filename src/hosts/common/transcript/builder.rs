@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::prompt::{self, Blocks};
 use super::tool_output::ToolOutput;
 use super::{NO_CONVERSATION, Sink};
 use crate::base::trace::{
@@ -20,6 +21,11 @@ pub struct Transcript {
     /// What the agent has said since its last tool call, which becomes the answer if no call
     /// follows.
     said: Vec<String>,
+    /// The texts that programs have put into the prompt. They become steps once the conversation
+    /// goes on, since until then no model has seen them.
+    injected: Vec<String>,
+    /// The number of tokens that the run is known to have reached, whatever its requests add up to.
+    least_tokens: Option<u64>,
     last_time: Option<Timestamp>,
     /// The token count of each response by its id, since hosts repeat one response's usage on
     /// several rows.
@@ -46,6 +52,8 @@ impl Transcript {
             line,
             steps: Steps::default(),
             said: vec![],
+            injected: vec![],
+            least_tokens: None,
             last_time: None,
             tokens: HashMap::new(),
             requests: HashMap::new(),
@@ -97,28 +105,66 @@ impl Transcript {
         }
     }
 
+    /// Records a lower limit for the run's tokens, which is used if no request reports any.
+    pub fn tokens_at_least(&mut self, count: Option<u64>) {
+        self.least_tokens = self.least_tokens.max(count);
+    }
+
     /// Adds text that a host, a slash command or another tool put into the prompt.
     pub fn injected(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.steps.push(Step::Context { text: text.trim().to_owned() });
+            self.injected.push(text.trim().to_owned());
         }
     }
 
     /// Adds a message from the person or the parent agent: the task, a correction or a further
-    /// request.
-    pub fn asked(&mut self, text: &str) {
-        let text = text.trim().to_owned();
+    /// request. What a program added to the message is kept apart from it.
+    pub fn asked(&mut self, message: &str) {
+        // A run without an id is identified by its content, which therefore must not change.
+        if self.header.id.is_none() {
+            return self.add_request(message.trim());
+        }
+        let is_conversation = self.header.origin.conversation;
+        let blocks = if is_conversation { Blocks::MarkedOrLeading } else { Blocks::Marked };
+        let mut parts = prompt::split(message, blocks);
+        // A person may put their whole task in a tag of their own.
+        if parts.typed.is_empty() && self.header.task.is_none() {
+            parts = prompt::split(message, Blocks::Marked);
+        }
+        parts.added.iter().for_each(|block| self.injected(block));
+        match prompt::plan_title(&parts.typed).filter(|_| is_conversation) {
+            Some(title) => {
+                self.answered();
+                self.injected(&parts.typed);
+                self.header.task.get_or_insert_with(|| title.to_owned());
+            }
+            None => self.add_request(&parts.typed),
+        }
+    }
+
+    /// Adds a message that arrived while the agent was working. What the agent had said by then was
+    /// no answer.
+    pub fn interjected(&mut self, message: &str) {
+        if !message.trim().is_empty() {
+            self.turn_remarks_into_thoughts();
+            self.asked(message);
+        }
+    }
+
+    fn add_request(&mut self, text: &str) {
         match self.header.task {
             _ if text.is_empty() => {}
-            None => self.header.task = Some(text),
-            Some(_) if self.stopped => self.corrected(&text),
-            Some(_) => self.end_turn(Step::Prompt { text }),
+            None => self.header.task = Some(text.to_owned()),
+            Some(_) if self.stopped => self.corrected(text),
+            Some(_) => self.end_turn(Step::Prompt { text: text.to_owned() }),
         }
     }
 
     pub fn corrected(&mut self, text: &str) {
-        self.stopped = false;
-        self.end_turn(Step::Correction { text: text.trim().to_owned() });
+        if !text.trim().is_empty() {
+            self.stopped = false;
+            self.end_turn(Step::Correction { text: text.trim().to_owned() });
+        }
     }
 
     pub fn thought(&mut self, text: &str) {
@@ -132,6 +178,7 @@ impl Transcript {
         if !text.trim().is_empty() {
             self.header.origin.ending = None;
             self.stopped = false;
+            self.push_injected();
             self.said.push(text.to_owned());
         }
     }
@@ -191,6 +238,7 @@ impl Transcript {
     /// Hands the run to the sink, or tells the sink why the transcript is skipped.
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
+        let least_tokens = self.least_tokens;
         let Self { mut header, steps, line, last_time, tokens, requests, is_kernel_run, .. } = self;
         match header.task.as_deref() {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
@@ -207,14 +255,19 @@ impl Transcript {
             *sum = sum.plus(tokens);
         }
         let totals = header.usage.values().map(|tokens| tokens.total()).chain(tokens.into_values());
-        header.tokens = header.tokens.or(totals.reduce(u64::saturating_add));
+        header.tokens = header.tokens.or(totals.reduce(u64::saturating_add)).or(least_tokens);
         let run = Incoming { header, steps };
         if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }
     }
 
     fn end_turn(&mut self, step: Step) {
         self.answered();
+        self.push_injected();
         self.steps.push(step);
+    }
+
+    fn push_injected(&mut self) {
+        self.injected.drain(..).for_each(|text| self.steps.push(Step::Context { text }));
     }
 
     /// Adds a thought or a tool call to the run. The agent is evidently still working, so any
@@ -223,6 +276,7 @@ impl Transcript {
         self.header.origin.ending = None;
         self.stopped = false;
         self.turn_remarks_into_thoughts();
+        self.push_injected();
         self.steps.push(step);
     }
 

@@ -2,12 +2,14 @@
 //!
 //! A [`Format`] takes JSON rows from an [`input::Input`], builds each run with a
 //! [`builder::Transcript`], and hands the run to a [`Sink`]. [`content`], [`chat`] and
-//! [`tool_output`] parse the pieces that several formats share.
+//! [`tool_output`] parse the pieces that several formats share, and [`prompt`] finds what a person
+//! typed in a message.
 
 pub mod builder;
 pub mod chat;
 pub mod content;
 pub mod input;
+mod prompt;
 pub mod tool_output;
 
 use crate::base::trace::Incoming;

@@ -1,0 +1,112 @@
+//! Parses what a parent's transcript says of a sub-agent: in the result of a call, or in the
+//! notification that a background sub-agent has stopped.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::messages::inside;
+use super::usage::Usage;
+use crate::base::trace::{Ending, lenient};
+use crate::hosts::common::transcript::content::{Content, or_default, starts_with_any};
+
+/// What a parent was told about one sub-agent at one time.
+#[derive(Default)]
+pub struct Report {
+    /// The sub-agent's id.
+    pub child: String,
+    /// How the sub-agent ended, or `None` if it has only just started or is still working.
+    pub ending: Option<Ending>,
+    pub answer: String,
+    pub model: Option<String>,
+    pub duration_ms: Option<u64>,
+    /// The tokens of the sub-agent's last request. Claude Code reports no sum of all its requests.
+    pub last_request: Option<Usage>,
+    /// The same tokens as one number, which is all that a notification gives.
+    pub tokens: Option<u64>,
+}
+
+/// The `toolUseResult` of a call that starts or resumes a sub-agent, or asks for its output.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CallResult {
+    #[serde(alias = "task_id")]
+    agent_id: Option<String>,
+    resumed_agent_id: Option<String>,
+    #[serde(deserialize_with = "lenient::text")]
+    status: String,
+    turn_limit: Option<IgnoredAny>,
+    content: Content,
+    #[serde(deserialize_with = "lenient::text")]
+    result: String,
+    resolved_model: Option<String>,
+    #[serde(deserialize_with = "lenient::amount")]
+    total_duration_ms: Option<u64>,
+    #[serde(deserialize_with = "lenient::amount")]
+    total_tokens: Option<u64>,
+    #[serde(deserialize_with = "or_default")]
+    usage: Option<Usage>,
+    /// The background task whose output was asked for.
+    task: Option<Box<CallResult>>,
+}
+
+impl Report {
+    /// Parses a call's `toolUseResult`, if it is about a sub-agent.
+    pub fn in_result(result: &RawValue) -> Option<Self> {
+        let json = result.get();
+        if !json.contains("gentId\"") && !json.contains("\"local_agent\"") {
+            return None;
+        }
+        let mut result: CallResult = serde_json::from_str(json).ok()?;
+        let result = result.task.take().map_or(result, |task| *task);
+        // Older versions list the sub-agent's calls in its output, ahead of its answer.
+        let said = result.result.lines().filter(|line| !line.starts_with("[Tool: "));
+        // A model's name may end in the size of its context, as in `[1m]`.
+        let model = result.resolved_model.as_deref().and_then(|it| it.split('[').next());
+        Some(Self {
+            child: result.agent_id.or(result.resumed_agent_id)?,
+            ending: ending(&result.status, result.turn_limit.is_some()),
+            answer: result.content.texts().chain(said).collect::<Vec<_>>().join("\n"),
+            model: model.map(str::to_owned),
+            duration_ms: result.total_duration_ms,
+            last_request: result.usage,
+            tokens: result.total_tokens,
+        })
+    }
+
+    /// Parses the notifications in a message, if it consists of such. `at_turn_limit` is what the
+    /// message's row says of the sub-agent.
+    pub fn in_notifications(text: &str, at_turn_limit: bool) -> Vec<Self> {
+        if !starts_with_any(text, &["<task-notification>", "<agent-notification>"]) {
+            return Vec::new();
+        }
+        let parse = |text: &str| {
+            // The answer may hold any tag, so the other fields are looked for around it.
+            let (head, rest) = text.split_once("<result>").unwrap_or((text, text));
+            let (answer, tail) = rest.rsplit_once("</result>").unwrap_or(("", text));
+            let number = |tag: &str| inside(tail, tag)?.trim().parse::<u64>().ok();
+            let summary = inside(head, "summary").and_then(|it| it.rsplit('"').next());
+            let says_turn_limit = summary.is_some_and(|it| it.contains("-turn limit"));
+            Some(Self {
+                child: inside(head, "task-id").or_else(|| inside(head, "agent-id"))?.to_owned(),
+                ending: ending(inside(head, "status")?, at_turn_limit || says_turn_limit),
+                answer: answer.to_owned(),
+                duration_ms: number("duration_ms"),
+                tokens: number("subagent_tokens").or_else(|| number("total_tokens")),
+                ..Self::default()
+            })
+        };
+        text.split_inclusive("</task-notification>").filter_map(parse).collect()
+    }
+}
+
+fn ending(status: &str, at_turn_limit: bool) -> Option<Ending> {
+    match status {
+        // Claude Code also reports a sub-agent that ran out of turns as completed.
+        _ if at_turn_limit => Some(Ending::TurnLimit),
+        "completed" | "forked" => Some(Ending::Completed),
+        "failed" => Some(Ending::ApiError),
+        "killed" | "stopped" => Some(Ending::Interrupted),
+        _ => None,
+    }
+}
