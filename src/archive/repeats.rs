@@ -1,4 +1,4 @@
-//! Finds the tool errors that recur across recent runs.
+//! Finds the tool errors and hidden failures that recur across recent runs.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::base::Result;
-use crate::base::trace::{Reply, calls, signature};
+use crate::base::trace::{calls, signature};
 use crate::store::cache::{Cache, Filter, Tenants};
 use crate::store::project::Project;
 
@@ -32,11 +32,12 @@ pub fn repeated_errors(project: &Project, cache: &Cache) -> Result<Vec<Repeat>> 
         ..Filter::default()
     })?;
     let mut seen: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (at, run) in runs.iter().enumerate().filter(|(_, run)| run.record.tool_errors > 0) {
+    for (at, run) in runs.iter().enumerate() {
+        if run.record.tool_errors == 0 && run.record.hidden_failures == 0 {
+            continue;
+        }
         for call in calls(&project.or_warn(run.digest(&project.repo)).unwrap_or_default()) {
-            if let Reply::Error(output) = call.reply
-                && let Some(line) = signature::obstacle(output)
-            {
+            if let Some(line) = call.reply.failure().and_then(signature::obstacle) {
                 seen.entry(signature::of(line)).or_default().push(at);
             }
         }

@@ -61,7 +61,9 @@ impl Query {
         }
         let mut snippet = None;
         if let Some(wanted) = &self.error {
-            let errors = steps.iter().filter(|step| matches!(step, Step::Error { .. }));
+            let errors = steps.iter().filter(|step| {
+                matches!(step, Step::Error { .. } | Step::ToolResult { failed: true, .. })
+            });
             snippet =
                 Some(errors.filter_map(Step::text).find_map(|output| around(output, wanted))?);
         }

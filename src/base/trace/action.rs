@@ -1,11 +1,12 @@
 //! Works out what a tool call was trying to do, in terms that let two calls be compared.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::Hash;
 
 use serde_json::Value;
 
 use super::{Call, shell, wrappers};
+use crate::base::hash;
 
 /// The shell commands and keywords that only prepare for a shell line's main command, such as `cd`
 /// and `export`.
@@ -71,18 +72,16 @@ pub struct Action {
     pub text: String,
     /// A hash of everything that the call asked for: the whole shell line with its here-documents,
     /// or every argument.
-    fingerprint: u64,
+    fingerprint: String,
 }
 
 impl Action {
     /// Works out the action of a tool call. A text argument counts as a statement when its first
     /// word is in capitals, or when `opens_with_verb` says that this tool's texts open with verbs.
     pub fn of(call: &Call<'_>, opens_with_verb: bool) -> Self {
-        let command = call.input.get("command").or(call.input.get("cmd"));
-        let command =
-            command.filter(|_| !has_word(call.tool, EDITING_TOOLS)).and_then(command_line);
+        let command = shell_line(call.tool, call.input);
         let text = command.as_deref().or(main_text(call.input));
-        let is_shell = command.is_some() || has_word(call.tool, SHELL_TOOLS);
+        let is_shell = command.is_some();
         let verb = text.and_then(opening_word);
         let in_capitals = verb.is_some_and(|verb| verb.len() > 2 && verb == verb.to_uppercase());
         let action = match (text, verb) {
@@ -93,10 +92,8 @@ impl Action {
             _ => Self::structured(call.tool, call.input),
         };
         let whole = text.filter(|_| action.style == Style::Shell).map_or(&*action.text, str::trim);
-        Self {
-            fingerprint: BuildHasherDefault::<DefaultHasher>::default().hash_one(whole),
-            ..action
-        }
+        let fingerprint = call.input_hash.map_or_else(|| hash::of(&[whole]), str::to_owned);
+        Self { fingerprint, ..action }
     }
 
     /// Tells whether the call only thinks or plans, or is a shell loop or condition, which names no
@@ -196,7 +193,7 @@ impl Action {
             effect: Effect::Other,
             after_edit: false,
             text: text.trim().to_owned(),
-            fingerprint: 0,
+            fingerprint: String::new(),
         }
     }
 
@@ -314,6 +311,19 @@ impl Action {
     }
 }
 
+/// Returns the shell line that a tool call runs, or `None` if the call is not to a shell.
+pub fn shell_line(tool: &str, input: &Value) -> Option<String> {
+    let command = input.get("command").or(input.get("cmd"));
+    let command = command.filter(|_| !has_word(tool, EDITING_TOOLS)).and_then(command_line);
+    command.or_else(|| main_text(input).filter(|_| has_word(tool, SHELL_TOOLS)).map(str::to_owned))
+}
+
+/// Hashes all that a tool call asks for: its shell line, or else its whole input. The hash lets
+/// [`Action::is_same_as`] compare calls whose input has since been shortened.
+pub fn input_hash(tool: &str, input: &Value) -> String {
+    hash::of(&[shell_line(tool, input).unwrap_or_else(|| input.to_string()).trim()])
+}
+
 pub fn is_interpreter(program: &str) -> bool {
     is_in(INTERPRETERS, program)
 }
@@ -413,6 +423,7 @@ mod tests {
                 step: 0,
                 tool,
                 input: &input,
+                input_hash: None,
                 turn: 0,
                 reply: Reply::Missing,
                 reply_step: None,

@@ -13,6 +13,8 @@ pub struct Call<'a> {
     pub step: usize,
     pub tool: &'a str,
     pub input: &'a Value,
+    /// The hash of the whole input, if `input` has been shortened for a digest.
+    pub input_hash: Option<&'a str>,
     /// The number of the agent's turn. Calls with the same turn were issued together, so none of
     /// them is a reaction to another.
     pub turn: usize,
@@ -35,6 +37,16 @@ pub enum Reply<'a> {
     Stopped,
 }
 
+impl<'a> Reply<'a> {
+    /// Returns the output of a call that failed, whether or not its host reported an error.
+    pub fn failure(self) -> Option<&'a str> {
+        match self {
+            Self::Error(output) | Self::HiddenFailure(output) => Some(output),
+            Self::Missing | Self::Success | Self::Stopped => None,
+        }
+    }
+}
+
 /// Lists the tool calls of a run in order, each with its reply. An error that answers no call
 /// counts as a call with an empty tool name.
 pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
@@ -44,7 +56,7 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
     let mut replied = true;
     for (step, content) in steps.iter().enumerate() {
         let (id, reply) = match content {
-            Step::ToolCall { id, tool, input, parallel, .. } => {
+            Step::ToolCall { id, tool, input, parallel, input_hash } => {
                 turn += usize::from(replied && !parallel);
                 replied = false;
                 waiting.entry(id).or_default().push_back(calls.len());
@@ -52,6 +64,7 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
                     step,
                     tool,
                     input,
+                    input_hash: input_hash.as_deref(),
                     turn,
                     reply: Reply::Missing,
                     reply_step: None,
@@ -77,6 +90,7 @@ pub fn calls(steps: &[Step]) -> Vec<Call<'_>> {
                 step,
                 tool: "",
                 input: &Value::Null,
+                input_hash: None,
                 turn,
                 reply,
                 reply_step: Some(step),

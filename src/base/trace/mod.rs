@@ -8,6 +8,7 @@
 
 pub mod action;
 mod calls;
+pub mod failure;
 mod given;
 mod ids;
 mod incoming;

@@ -1,21 +1,64 @@
 //! Picks the lines that say what went wrong out of a long error output.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::RegexSet;
 
+use super::failure::line::{self, LineKind};
 use crate::base::text;
 
-/// The patterns of lines that report an error, from the most informative kind to the least.
-static ERROR_LINES: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new([
-        r"^(?:E +)?[A-Za-z_.]+(?:Error|Exception)(?::|$)",
-        r"^[^A-Za-z0-9]*(?i-u:error|fatal|panic)[:\[\] ]",
-        r"(?i-u:error|fatal|denied|cannot|can't|could not|unable|no such|not found|no module|invalid|missing|unknown|refused|timed out|conflict|not exist)|错误|失败|无法|找不到|不存在|拒绝",
-        r"(?i-u:fail)",
-    ])
-    .unwrap_or_default()
-});
+/// How many lines before or after a failed test's name can still be that test's output.
+const TEST_OUTPUT: usize = 30;
+
+/// How much a line says about an error, from the most to the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Exception,
+    /// A known tool's own report of one error.
+    Diagnostic,
+    /// The line opens with a word such as `error`.
+    Error,
+    /// The line names a test or a check that failed.
+    FailedCheck,
+    /// The line has words such as `denied` or `not found`.
+    Complaint,
+    /// The line has the word `fail`.
+    Fail,
+    /// The line counts failures without naming one.
+    Summary,
+    Plain,
+    /// A script runner or build tool only says that a step failed.
+    Closing,
+    /// The line is a warning, quoted source code, or a report of success.
+    Noise,
+    Framing,
+    /// The line looks like an error, but a passing test seems to have logged it.
+    TestLog,
+}
+
+/// A line of an output that is not blank.
+struct Line<'a> {
+    whole: &'a str,
+    /// The line without its indentation, and without a task runner's label.
+    message: &'a str,
+    kind: LineKind,
+    rank: Rank,
+}
+
+/// Ranks a line of no known kind by its words.
+fn rank_by_words(line: &str) -> Rank {
+    static WORDS: LazyLock<RegexSet> = LazyLock::new(|| {
+        RegexSet::new([
+            r"^[^A-Za-z0-9]*(?i-u:error|fatal|panic)[:\[\] ]",
+            r"(?i-u:error|fatal|denied|cannot|can't|could not|unable|no such|not found|no module|invalid|missing|unknown|refused|timed out|conflict|not exist)|错误|失败|无法|找不到|不存在|拒绝",
+            r"(?i-u:fail)",
+        ])
+        .unwrap_or_default()
+    });
+    let first = WORDS.matches(text::head(line, 400)).iter().next();
+    first.map_or(Rank::Plain, |at| [Rank::Error, Rank::Complaint, Rank::Fail][at])
+}
 
 /// Tells whether a line only surrounds the real output: a lone tag, an exit code, or a line without
 /// letters or digits.
@@ -26,38 +69,99 @@ fn is_framing(line: &str) -> bool {
     is_tag || is_status || !line.contains(char::is_alphanumeric)
 }
 
-/// Lists the lines of an output that are not blank, each with its rank. A lower rank means that the
-/// line says more about the error.
-fn ranked(output: &str) -> Vec<(usize, &str)> {
-    let lines = output.lines().filter(|line| !line.trim().is_empty());
+/// Lists the lines of an output that are not blank, each with its rank.
+fn ranked(output: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    for whole in output.lines().filter(|line| !line.trim().is_empty()) {
+        let (kind, message) = line::read(whole);
+        let rank = match kind {
+            _ if is_framing(message) => Rank::Framing,
+            LineKind::Exception => Rank::Exception,
+            LineKind::Diagnostic | LineKind::Assertion => Rank::Diagnostic,
+            // These two only announce the line that names the error.
+            LineKind::Error if message.starts_with("Traceback") => Rank::Summary,
+            LineKind::TestCrash => Rank::Summary,
+            LineKind::Error => Rank::Error,
+            LineKind::FailedTest | LineKind::Cross => Rank::FailedCheck,
+            LineKind::FailedTests | LineKind::Summary => Rank::Summary,
+            LineKind::Closing => Rank::Closing,
+            LineKind::PassedTest | LineKind::Noise | LineKind::Success => Rank::Noise,
+            LineKind::Other => rank_by_words(message),
+        };
+        lines.push(Line { whole, message, kind, rank });
+    }
+    demote_test_logs(&mut lines);
     lines
-        .map(|line| match ERROR_LINES.matches(text::head(line, 400)).iter().next() {
-            _ if is_framing(line.trim()) => (ERROR_LINES.len() + 1, line),
-            rank => (rank.unwrap_or(ERROR_LINES.len()), line),
-        })
-        .collect()
+}
+
+/// Demotes the errors that passing tests logged. If tests failed, those are the errors that are not
+/// next to a failed test's name. If a later step failed, they are the errors before the success.
+fn demote_test_logs(lines: &mut [Line<'_>]) {
+    let names_test = |it: &Line<'_>| matches!(it.kind, LineKind::FailedTest | LineKind::TestCrash);
+    let has_failed_tests =
+        lines.iter().any(|it| names_test(it) || it.kind == LineKind::FailedTests);
+    let last_verdict =
+        lines.iter().rposition(|it| matches!(it.rank, Rank::Summary | Rank::Closing));
+    // A count of errors right after `0 fail` belongs to the same summary.
+    let is_success =
+        |&at: &usize| lines[at].kind == LineKind::Success && lines[at + 1].rank != Rank::Summary;
+    let success = (0..last_verdict.unwrap_or(0)).rfind(is_success);
+    let mut is_near = vec![false; lines.len()];
+    for at in (0..lines.len()).filter(|&at| names_test(&lines[at])) {
+        let is_same_test = |&other: &usize| lines[other].kind != LineKind::PassedTest;
+        let before = (0..at).rev().take(TEST_OUTPUT).take_while(is_same_test);
+        let after = (at..lines.len()).take(TEST_OUTPUT).take_while(is_same_test);
+        before.chain(after).for_each(|other| is_near[other] = true);
+    }
+    for (at, line) in lines.iter_mut().enumerate().filter(|(at, _)| !is_near[*at]) {
+        let is_before_success = !has_failed_tests && success.is_some_and(|success| at < success);
+        let is_logged = match line.rank {
+            Rank::Error | Rank::Complaint | Rank::Fail => has_failed_tests || is_before_success,
+            Rank::Exception => is_before_success,
+            _ => false,
+        };
+        if is_logged {
+            line.rank = Rank::TestLog;
+        }
+    }
 }
 
 /// Returns the index of the line of an output that best explains the error. Of chained exceptions
 /// that is the last, which stopped the program. Of other errors it is the first, from which the
-/// rest follow.
-fn best(lines: &[(usize, &str)]) -> Option<usize> {
-    let rank = lines.iter().map(|(rank, _)| *rank).min()?;
-    let has_best_rank = |(line_rank, _): &(usize, &str)| *line_rank == rank;
-    let is_exception = rank == 0;
-    if is_exception {
-        lines.iter().rposition(has_best_rank)
-    } else {
-        lines.iter().position(has_best_rank)
+/// rest follow. Of plain lines it is the one just above a runner's closing line.
+fn best(lines: &[Line<'_>]) -> Option<usize> {
+    let rank = lines.iter().map(|line| line.rank).min()?;
+    let has_best_rank = |line: &Line<'_>| line.rank == rank;
+    match (rank, lines.iter().position(|line| line.rank == Rank::Closing)) {
+        (Rank::Exception, _) => lines.iter().rposition(has_best_rank),
+        (Rank::Plain, Some(closing)) => {
+            // A runner may interleave the lines of several tasks, each under its own label.
+            let Line { whole, message, .. } = lines[closing];
+            let label = whole.trim().strip_suffix(message).unwrap_or_default();
+            let is_of_task = |line: &Line<'_>| {
+                line.whole.strip_prefix(label).is_some_and(|rest| !rest.starts_with(' '))
+            };
+            let above = &lines[..closing];
+            let of_task = above.iter().rposition(|line| has_best_rank(line) && is_of_task(line));
+            of_task.or_else(|| above.iter().rposition(has_best_rank)).or(Some(closing))
+        }
+        _ => lines.iter().position(has_best_rank),
     }
+}
+
+/// Returns the index of the line that tells whether tests failed or could not run, which an excerpt
+/// needs so that the two can still be told apart.
+fn test_verdict(lines: &[Line<'_>]) -> Option<usize> {
+    let first = |kind| lines.iter().position(|line| line.kind == kind);
+    let did_not_run = lines.iter().position(|line| line::says_tests_did_not_run(line.message));
+    did_not_run.or_else(|| first(LineKind::FailedTest)).or_else(|| first(LineKind::FailedTests))
 }
 
 /// Returns the one line of an output that best says what went wrong, or `None` if the output has no
 /// real content.
 pub fn headline(output: &str) -> Option<&str> {
     let lines = ranked(output);
-    let (_, line) = lines[best(&lines)?];
-    let line = line.trim();
+    let line = lines[best(&lines)?].message;
     let untagged = line.strip_prefix('<').and_then(|rest| {
         let (tag, text) = rest.split_once('>')?;
         text.strip_suffix(&format!("</{tag}>"))
@@ -73,21 +177,25 @@ pub fn excerpt(output: &str, max: usize) -> String {
         return output.trim_end().to_owned();
     }
     let lines = ranked(&output);
-    let last = lines.iter().rposition(|(_, line)| !is_framing(line.trim()));
+    let last = lines.iter().rposition(|line| line.rank != Rank::Framing);
     let mut by_rank: Vec<usize> = (0..lines.len()).collect();
-    by_rank.sort_by_key(|&at| lines[at].0);
+    by_rank.sort_by_key(|&at| lines[at].rank);
+    let shortened = |at: usize| text::shortened(lines[at].whole, (max / 2).max(120));
 
+    let needed = best(&lines).into_iter().chain(test_verdict(&lines));
+    let mut kept: BTreeMap<_, _> = needed.map(|at| (at, shortened(at))).collect();
+    let mut size: usize = kept.values().map(|line| line.len() + 1).sum();
     let first = (!lines.is_empty()).then_some(0);
-    let by_priority = best(&lines).into_iter().chain(last).chain(first).chain(by_rank);
-    let mut kept = std::collections::BTreeMap::new();
-    let mut size = 0;
-    for at in by_priority {
-        let (_, line) = lines[at];
-        let line = text::shortened(line, (max / 2).max(120));
-        if size > 0 && size + line.len() > max {
+    for at in last.into_iter().chain(first).chain(by_rank) {
+        if kept.contains_key(&at) || lines[at].rank == Rank::TestLog {
+            continue;
+        }
+        let line = shortened(at);
+        if size + line.len() > max {
             break;
         }
-        size += kept.entry(at).or_insert(line).len() + 1;
+        size += line.len() + 1;
+        kept.insert(at, line);
     }
     let mut excerpt = Vec::new();
     for (at, line) in &kept {
@@ -113,6 +221,22 @@ mod tests {
         );
         assert_eq!(headline("开始\n找不到文件"), Some("找不到文件"));
         assert_eq!(headline("Exit code 1\n"), None);
+    }
+
+    #[test]
+    fn a_runners_closing_line_yields_to_the_cause_above_it() {
+        for (output, cause) in [
+            (
+                "$ vite build\nsh: vite: command not found\nerror: script \"build\" exited with code 127",
+                "sh: vite: command not found",
+            ),
+            ("[lint] a.go:1:2: undefined: x\n[lint] ERROR task failed", "a.go:1:2: undefined: x"),
+            ("./gen\nNode 20 is required\nmake: *** [all] Error 1", "Node 20 is required"),
+            ("make: *** [all] Error 1", "make: *** [all] Error 1"),
+            ("error: logged\n(pass) a\nerror: no URL\n(fail) b\n 1 fail", "error: no URL"),
+        ] {
+            assert_eq!(headline(output), Some(cause));
+        }
     }
 
     #[test]

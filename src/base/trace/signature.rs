@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::failure::line::{self, LineKind};
 use super::salient;
 use crate::base::text;
 
@@ -25,7 +26,15 @@ pub fn of(line: &str) -> String {
             r"((?i-u:http|status|errno|error)[ :\[]+[A-Z]{0,3}[0-9]{1,5}(?-u:\b))|[A-Za-z0-9_./\\@~$-]*[A-Za-z0-9_/]",
         )
     });
+    // Each shell words a missing program in its own way, so all get one wording.
+    static MISSING_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"^(?:\(eval\)|[^ ]*sh):(?:[0-9]+:| [0-9]+:| line [0-9]+:)? ",
+            r"(?:command not found: ([^ ]+)|([^ ]+): (?:command )?not found)$",
+        ))
+    });
     let line = text::line(line, 2 * MAX_LENGTH);
+    let line = MISSING_PROGRAM.replace(&line, "${1}${2}: command not found");
     // A branch's name may be a plain word, which the later patterns would not mask.
     static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"\b([Bb]ranch |refspec )\S+( (?:has|is|was|does|already)\b)|\S+ -> \S+")
@@ -67,7 +76,15 @@ pub fn is_test_failure(output: &str) -> bool {
             r"(?m)AssertionError|[Aa]ssertion.* failed|[1-9][0-9]* (?:tests? )?(?:failed|failing|failures?|exceptions)(?:[ ,]|$)|^(?:--- )?FAIL(?:ED)?[: ]|test result: FAILED|(?:测试|用例|断言)(?:失败|[未不]通过)",
         )
     });
-    FAILING.is_match(output)
+    let mut has_failing_test = FAILING.is_match(output);
+    for (kind, message) in output.lines().map(line::read) {
+        if line::says_tests_did_not_run(message) {
+            return false;
+        }
+        has_failing_test |=
+            matches!(kind, LineKind::FailedTests | LineKind::FailedTest | LineKind::Assertion);
+    }
+    has_failing_test
 }
 
 /// Tells whether a tool call's output starts by saying that a person did not let the call run.
@@ -117,6 +134,8 @@ mod tests {
         for (line, signature) in [
             ("Bucket 'logs.eu' doesn't exist", "Bucket '…' doesn't exist"),
             ("/opt/py3/bin/python: No module named yaml", "No module named yaml"),
+            ("zsh:1: command not found: jq", "jq: command not found"),
+            ("/bin/sh: 1: jq: not found", "jq: command not found"),
             ("fatal: branch fix-12 has no upstream.", "fatal: branch … has no upstream."),
             (
                 "a.b.TimeoutError: HTTP 429 after 30s, see --wait",

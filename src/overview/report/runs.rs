@@ -79,6 +79,9 @@ impl TimelineEntry {
                 };
                 entry(kind, salient::headline(output).unwrap_or(output))
             }
+            Step::ToolResult { output, failed: true, .. } => {
+                entry("error", salient::headline(output).unwrap_or(output))
+            }
             Step::ToolResult { output, .. } => entry("ok", output),
             Step::Correction { text } => entry("corrected", text),
             Step::Prompt { text } => entry("asked", text),

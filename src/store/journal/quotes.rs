@@ -8,7 +8,7 @@ use super::event_log::LogId;
 use super::traces::Traces;
 use super::{Journal, Tombstone};
 use crate::base::Result;
-use crate::base::trace::{self, Step, signature};
+use crate::base::trace::{self, Step, salient, signature};
 
 /// How many bytes consecutive matching words must add up to before they count as a quotation and
 /// not as chance.
@@ -118,10 +118,16 @@ impl Quotes {
         self.requests.add(task.unwrap_or_default());
         let keep = AllowedText { text: true, prompts: true };
         for step in steps.iter().filter_map(|step| digest::shorten(step, MOST_QUOTED, keep)) {
-            let is_result = matches!(step, Step::Error { .. } | Step::FinalAnswer { .. });
+            let is_result = matches!(
+                step,
+                Step::Error { .. } | Step::ToolResult { .. } | Step::FinalAnswer { .. }
+            );
             // Findings and suggestions quote an error with its numbers and paths masked.
             let masked: Vec<_> = match &step {
-                Step::Error { output, .. } => output.lines().map(signature::of).collect(),
+                Step::Error { output, .. } | Step::ToolResult { output, .. } => {
+                    let quoted = output.lines().chain(salient::headline(output));
+                    quoted.map(signature::of).collect()
+                }
                 _ => Vec::new(),
             };
             let phrases = if is_result { &mut self.results } else { &mut self.requests };

@@ -79,9 +79,12 @@ pub fn run_without(
     remove: impl Fn(&mut String),
 ) -> Result<Option<RecheckedRun>> {
     let remove_from = |steps: &[Step]| {
-        let mut steps = steps.to_vec();
-        steps.iter_mut().for_each(|step| each_text(step, &remove));
-        steps
+        let without = |old: &Step| {
+            let mut new = old.clone();
+            each_text(&mut new, &remove);
+            without_stale_hash(old, new)
+        };
+        steps.iter().map(without).collect::<Vec<_>>()
     };
     let new_trace = trace.and_then(|old| {
         let mut new = Run { header: old.header.clone(), steps: remove_from(&old.steps) };
@@ -184,7 +187,22 @@ fn redact_trace(redactor: &mut Redactor<'_>, old: Run) -> Result<Option<Run>> {
 }
 
 fn redact_steps(redactor: &Redactor<'_>, steps: Vec<Step>) -> Vec<Step> {
-    steps.into_iter().map(|step| redactor.step(step, &mut Vec::new()).into_inner()).collect()
+    let redact = |old: Step| {
+        let new = redactor.step(old.clone(), &mut Vec::new()).into_inner();
+        without_stale_hash(&old, new)
+    };
+    steps.into_iter().map(redact).collect()
+}
+
+/// Drops the hash of a call's input if text was taken out of the call, since the hash would confirm
+/// a guess at that text.
+fn without_stale_hash(old: &Step, mut new: Step) -> Step {
+    if new != *old
+        && let Step::ToolCall { input_hash, .. } = &mut new
+    {
+        *input_hash = None;
+    }
+    new
 }
 
 /// Redacts a text, but only if it holds a secret. A path in a home folder alone is left as it is,

@@ -8,6 +8,7 @@ use super::step_buffer::StepBuffer;
 use super::step_text::WITHHELD;
 use crate::base::document::Document;
 use crate::base::redact::Redacted;
+use crate::base::trace::failure;
 use crate::base::trace::outcome::judge;
 use crate::base::trace::{
     AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step,
@@ -174,8 +175,10 @@ impl ArchivedRun {
     ) -> Result<Self> {
         let mut trace = Lines::of(&*header)?;
         let mut buffer = StepBuffer::default();
+        let mut failures = failure::Marker::default();
         for step in steps {
-            let step = step?.into_inner();
+            let mut step = step?.into_inner();
+            failures.mark(&mut step);
             trace.push(&step)?;
             buffer.push(step);
         }

@@ -2,6 +2,7 @@
 //! the run.
 
 use super::digest::{self, AllowedText};
+use crate::base::text;
 use crate::base::trace::Step;
 
 /// About how many bytes of a run's steps are buffered before later steps are shortened.
@@ -9,6 +10,9 @@ const MAX_UNSHORTENED: usize = 16 << 20;
 /// How many bytes are kept of each text in a run's steps, once the steps take too much memory. It
 /// must not be less than a digest keeps.
 const WIDTH: usize = 1000;
+/// How many bytes are kept of a successful call's output, which is enough to see that its command
+/// was still running.
+const RESULT_OPENING: usize = 200;
 
 /// Collects a run's steps, and shortens their texts once they take too much memory.
 #[derive(Default)]
@@ -22,8 +26,12 @@ pub struct StepBuffer {
 
 impl StepBuffer {
     pub fn push(&mut self, mut step: Step) {
-        if let Step::Thinking { text } | Step::ToolResult { output: text, .. } = &mut step {
-            *text = String::new();
+        match &mut step {
+            Step::Thinking { text } => *text = String::new(),
+            Step::ToolResult { output, failed: false, .. } => {
+                *output = text::head(output, RESULT_OPENING).to_owned();
+            }
+            _ => {}
         }
         self.size += step.memory_size();
         let at = self.steps.len();

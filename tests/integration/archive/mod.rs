@@ -1,5 +1,6 @@
 //! Tests the import, search, sync, retention and privacy of archived runs.
 
+mod failures;
 mod frameworks;
 mod import;
 mod library;

@@ -178,7 +178,7 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
 /// already, and returns its position in that list. Returns `None` if the call did not fail, or
 /// printed nothing useful.
 fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
-    let Reply::Error(output) = call.reply else { return None };
+    let output = call.reply.failure()?;
     let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
     let errors = &mut sample.errors;
     Some(errors.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
@@ -192,13 +192,13 @@ fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
 }
 
 fn is_test_failure(call: &Call<'_>) -> bool {
-    matches!(call.reply, Reply::Error(output) if signature::is_test_failure(output))
+    call.reply.failure().is_some_and(signature::is_test_failure)
 }
 
 /// Tells whether a call's error spells out the first words of a later command, when the failed call
 /// did not itself contain those words.
 fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
-    let Reply::Error(output) = call.reply else { return false };
+    let Some(output) = call.reply.failure() else { return false };
     let is_spelled_out = |command: &String| {
         let first_words = Vec::from_iter(command.split(' ').take(3)).join(" ");
         first_words.contains([' ', '/'])
@@ -217,7 +217,7 @@ fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
 /// Finds the position of the call that tries a failed call's work again. Calls that were issued in
 /// the same turn do not count, and nor does a dry run of a real call.
 fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usize> {
-    let Reply::Error(output) = calls[at].reply else { return None };
+    let output = calls[at].reply.failure()?;
     let failed = &actions[at];
     let mut later = (at + 1..calls.len())
         .filter(|&it| calls[it].turn > calls[at].turn)

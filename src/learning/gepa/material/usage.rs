@@ -50,7 +50,7 @@ pub fn add(calls: &[Call<'_>], actions: &[Action], responding: &[bool], uses: &m
         let known = &mut uses[at];
         known.last = turn;
         known.times += 1;
-        known.failed |= matches!(call.reply, Reply::Error(_));
+        known.failed |= call.reply.failure().is_some();
         let options = action
             .flags
             .iter()

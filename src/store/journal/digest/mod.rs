@@ -4,16 +4,23 @@
 //! A digest is the run format in a code block, with long texts shortened. Error signatures are
 //! derived on reading and not stored, so that an improved miner also works on old runs.
 
+mod long_run;
+
 use serde_json::Value;
 
-use crate::base::trace::{self, ErrorKind, Step, salient};
+use crate::base::trace::{self, ErrorKind, Step, action, salient};
 use crate::base::{Result, text};
+use long_run::Limits;
 
 /// The most bytes in a digest. Together with the largest front matter, a run's record stays under
-/// 64 KiB.
-const MAX_DIGEST: usize = 56 << 10;
-/// How many bytes a digest keeps of each text. Each width is tried in turn, until the digest fits.
-const WIDTHS: [usize; 3] = [600, 240, 100];
+/// 64 KiB, unless its failures and the calls around them need more.
+const LIMITS: Limits = Limits { usual: 56 << 10, for_failures: 1 << 20 };
+/// How many bytes a digest keeps of each text, if the whole run fits that way.
+const FULL_WIDTH: usize = 600;
+/// How many bytes the digest of a longer run keeps of each text.
+const NARROW_WIDTH: usize = 240;
+/// How many bytes the digest of a very long run keeps of each text that is far from any failure.
+const QUIET_WIDTH: usize = 100;
 
 /// Says which of a run's texts the settings allow into the journal.
 #[derive(Clone, Copy)]
@@ -22,22 +29,17 @@ pub struct AllowedText {
     pub prompts: bool,
 }
 
-/// Renders a run's steps as a digest. If the digest is too large even with its texts shortened as
-/// far as they go, steps are cut from the middle.
+/// Renders a run's steps as a digest. If the digest is too large even with its texts shortened,
+/// stretches without a failure are cut.
 pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
-    let mut lines = String::new();
-    for width in WIDTHS {
-        lines = trace::to_lines(steps.iter().filter_map(|step| shorten(step, width, keep)))?;
-        if lines.len() <= MAX_DIGEST {
-            break;
+    let shortened = |width| Vec::from_iter(steps.iter().filter_map(|it| shorten(it, width, keep)));
+    let mut lines = trace::to_lines(shortened(FULL_WIDTH))?;
+    if lines.len() > LIMITS.usual {
+        let narrow = shortened(NARROW_WIDTH);
+        lines = trace::to_lines(&narrow)?;
+        if lines.len() > LIMITS.usual {
+            lines = long_run::render(&narrow, &LIMITS, |it| shorten(it, QUIET_WIDTH, keep))?;
         }
-    }
-    if lines.len() > MAX_DIGEST {
-        let head =
-            text::head(&lines, MAX_DIGEST / 2).rsplit_once('\n').map_or("", |(head, _)| head);
-        let tail = text::tail(&lines, MAX_DIGEST / 2).split_once('\n').map_or("", |(_, tail)| tail);
-        let steps = lines.lines().count() - head.lines().count() - tail.lines().count();
-        lines = format!("{head}\n{}{tail}", trace::to_lines([Step::Cut { steps }])?);
     }
     // A line of JSON cannot start with a backtick, so no text can close the block.
     Ok(format!("```jsonl\n{lines}```\n"))
@@ -57,15 +59,23 @@ pub fn shorten(step: &Step, width: usize, keep: AllowedText) -> Option<Step> {
     };
     let label = |text: &str| text::line(text, 80);
     Some(match step {
-        Step::ToolCall { id, tool, input, parallel, input_hash } => Step::ToolCall {
-            id: label(id),
-            tool: label(tool),
-            input: if keep.text { shorten_input(input, width) } else { Value::Null },
-            parallel: *parallel,
-            input_hash: input_hash.clone(),
-        },
-        Step::ToolResult { id, failed, .. } => {
-            Step::ToolResult { id: label(id), output: String::new(), failed: *failed }
+        Step::ToolCall { id, tool, input, parallel, input_hash } => {
+            // A hash would confirm a guess at the input, so it is withheld with the text.
+            let (input, input_hash) = if keep.text {
+                let short = shorten_input(input, width);
+                let of_whole = || (short != *input).then(|| action::input_hash(tool, input));
+                let input_hash = input_hash.clone().or_else(of_whole);
+                (short, input_hash)
+            } else {
+                (Value::Null, None)
+            };
+            let (id, tool) = (label(id), label(tool));
+            Step::ToolCall { id, tool, input, parallel: *parallel, input_hash }
+        }
+        Step::ToolResult { id, output, failed } => {
+            let kept = keep.text && *failed;
+            let output = if kept { salient::excerpt(output, width) } else { String::new() };
+            Step::ToolResult { id: label(id), output, failed: *failed }
         }
         Step::Error { id, output, kind } => {
             let kept = keep.text && *kind == ErrorKind::Tool;
