@@ -1,17 +1,17 @@
 //! Turns imported runs into one journal commit. Runs are redacted a few at a time on all cores, so
 //! memory use does not grow with the size of the import.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::{Imported, identity};
+use super::{Imported, identity, rereading};
 use crate::base::redact::Redactor;
 use crate::base::trace::{Given, Incoming, RUN_FORMAT, RunId};
 use crate::base::{Error, Result, text};
 use crate::store::config::Library;
 use crate::store::journal::traces::{TraceName, Traces};
-use crate::store::journal::{ArchivedRun, History, Journal, RunRecord, Writer};
+use crate::store::journal::{ArchivedRun, History, Journal, RowOwners, RunRecord, Writer};
 use crate::store::project::Project;
 
 /// The approximate number of bytes of runs that are collected before they are redacted together.
@@ -21,6 +21,10 @@ const WAITING_LIMIT: usize = 4 << 20;
 pub struct Batch<'p> {
     project: &'p Project,
     pub report: Imported,
+    /// The session that each row of a transcript counts for.
+    pub rows: RowOwners<'p>,
+    /// The ids that the conversations of this import have in their transcripts.
+    sessions: HashSet<String>,
     /// Whether an `[agent: NAME]` tag in a run's task, or an alias in the settings, may assign the
     /// run to another agent. They may not if the user has named the agent for the import.
     renames: bool,
@@ -52,21 +56,29 @@ struct Written {
 /// revision never replaces a more complete one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Completeness {
+    authority: (bool, u32),
     progress: (bool, usize),
     has_tokens: bool,
 }
 
 fn completeness(record: &RunRecord) -> Completeness {
-    Completeness { progress: record.progress(), has_tokens: record.tokens.is_some() }
+    Completeness {
+        authority: record.authority(),
+        progress: record.progress(),
+        has_tokens: record.tokens.is_some(),
+    }
 }
 
 impl<'p> Batch<'p> {
     pub fn new(project: &'p Project, report: Imported, renames: bool) -> Result<Self> {
+        let journal = Journal::open(&project.repo)?;
         Ok(Self {
             project,
             report,
+            rows: RowOwners::new(journal),
+            sessions: HashSet::new(),
             renames,
-            journal: Journal::open(&project.repo)?,
+            journal,
             writer: Writer::new(&project.repo)?,
             waiting: Vec::new(),
             waiting_size: 0,
@@ -81,10 +93,33 @@ impl<'p> Batch<'p> {
         Self { outdated: Some(Vec::new()), ..self }
     }
 
-    pub fn add(&mut self, run: Incoming, path: &str, line: usize) -> Result<()> {
+    pub fn add(&mut self, mut run: Incoming, path: &str, line: usize) -> Result<()> {
+        let header = &run.header;
+        self.sessions.extend(header.id.clone().filter(|_| header.origin.conversation));
+        let is_sub_agent = !header.origin.conversation && header.id.is_some();
+        if is_sub_agent
+            && rereading::is_from_transcript(header)
+            && let Some(old) = self.journal.history(&run.id()?)?.winner()
+        {
+            rereading::keep_what_hooks_reported(&mut run.header, &old.data);
+        }
         self.waiting_size += 1024 + run.steps.size();
         self.waiting.push(PendingRun { run, path: path.to_owned(), line });
         if self.waiting_size > WAITING_LIMIT { self.flush() } else { Ok(()) }
+    }
+
+    /// Takes an empty run for a session that has copied history. If the session has no run of its
+    /// own, the empty run replaces what an older reader made of the copies, or else is skipped.
+    pub fn add_fork(&mut self, mut empty: Incoming, path: &str) -> Result<()> {
+        if empty.header.id.as_ref().is_some_and(|id| self.sessions.contains(id)) {
+            return Ok(());
+        }
+        let history = self.journal.history(&empty.id()?)?;
+        if history.winner().is_some_and(|old| old.data.reader < rereading::READER) {
+            return self.add(empty, path, 1);
+        }
+        self.report.skip(path, "only history copied from another session");
+        Ok(())
     }
 
     /// Records in the import's report that something could not be read.
@@ -101,7 +136,8 @@ impl<'p> Batch<'p> {
     /// Writes the collected runs to the journal in one commit, and returns the import's report.
     pub fn commit(mut self) -> Result<Imported> {
         self.flush()?;
-        let Self { project, mut report, journal, writer, mut written, outdated, .. } = self;
+        let Self { project, mut report, journal, mut writer, mut written, outdated, .. } = self;
+        self.rows.write(&self.sessions, &mut writer)?;
         let mut locked = writer.lock()?;
         // In the meantime, another import may have added the same runs, or a person may have
         // forgotten one of them.
@@ -169,7 +205,7 @@ impl<'p> Batch<'p> {
     /// be saved.
     fn record(&mut self, run: &mut ArchivedRun, path: &str, line: usize) -> Result<bool> {
         let id = run.record.id.clone();
-        let progress = run.record.progress();
+        let (authority, progress) = (run.record.authority(), run.record.progress());
         let history = self.journal.history(&id)?;
         if !history.tombstones.is_empty() {
             self.report.skip(path, "a run that was forgotten");
@@ -177,6 +213,13 @@ impl<'p> Batch<'p> {
         }
         let winner = history.winner().map(|it| &it.data);
         let ours = self.written.get(&id);
+        let best =
+            ours.map(|ours| ours.completeness.authority).or(winner.map(RunRecord::authority));
+        // What another run's transcript holds of this run is not counted as a run of the import,
+        // once the run's own transcript has been read.
+        if run.record.partial && matches!(best, Some((true, _))) {
+            return Ok(false);
+        }
 
         // Only a hook knows what context a run was given, and the first hook to report it saw the
         // run start.
@@ -194,7 +237,12 @@ impl<'p> Batch<'p> {
             self.report.unchanged += 1;
             return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
         }
-        let duplicate = ours.filter(|ours| ours.completeness.progress == progress);
+        if ours.is_some_and(|ours| ours.completeness.authority < authority) {
+            self.writer.withdraw(&id);
+        }
+        let duplicate = ours.filter(|ours| {
+            (ours.completeness.authority, ours.completeness.progress) == (authority, progress)
+        });
         // A host may keep one session in several forms, which is no mistake. But the ids in a run
         // file are chosen by its author, so a repeated id gets a warning.
         if duplicate.is_some() && run.record.source == RUN_FORMAT {
@@ -203,8 +251,13 @@ impl<'p> Batch<'p> {
             );
             self.report.warnings.push(warning.at(path, line).hint("give each run its own `id`"));
         }
-        let as_long = history.revisions.iter().filter(|known| known.data.progress() == progress);
-        run.record.supersedes = as_long
+        // The first release knows no authority, and learns from `supersedes` which longer
+        // revisions lose.
+        let replaced = history.revisions.iter().filter(|known| {
+            let is_longer = known.data.authority() < authority && known.data.progress() > progress;
+            is_longer || known.data.progress() == progress
+        });
+        run.record.supersedes = replaced
             .map(|known| known.hash.clone())
             .chain(duplicate.map(|duplicate| duplicate.hash.clone()))
             .collect();
@@ -238,7 +291,9 @@ fn adds_information(record: &RunRecord, history: &History, ours: Option<&Written
     // back.
     let changes_back =
         winner.is_some_and(|it| (it.outcome, &it.agent) != (record.outcome, &record.agent));
+    let is_cut_off = ours.is_none() && winner.is_some_and(|old| rereading::is_cut_off(record, old));
     (!was_seen || changes_back)
+        && !is_cut_off
         && best <= Some(completeness(record))
         && ours.is_none_or(|ours| ours.trace != record.trace)
 }
@@ -252,6 +307,9 @@ fn prepare(
     renames: bool,
 ) -> Result<(ArchivedRun, Vec<Error>)> {
     let id = run.id()?;
+    if rereading::is_from_transcript(&run.header) {
+        run.header.origin.reader = rereading::READER;
+    }
     run.header.origin.id = Some(id.clone());
     // The id may depend on the agent, so it is computed before any renaming. A new alias then
     // updates a run instead of duplicating it.

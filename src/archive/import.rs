@@ -11,6 +11,7 @@ use crate::base::{Error, Result, text};
 use crate::hosts::HOSTS;
 use crate::hosts::history::Source;
 use crate::hosts::transcript::Sink;
+use crate::hosts::transcript::claims::RowClaims;
 use crate::hosts::transcript::input::{Input, open_file};
 use crate::store::project::Project;
 
@@ -181,6 +182,17 @@ impl Sink for Importer<'_> {
         if self.fault.is_none() {
             self.fault = self.batch.add(run, &self.name, line).err();
         }
+    }
+
+    fn fork(&mut self, mut empty: Incoming) {
+        empty.header.user.clone_from(&self.options.user);
+        if self.fault.is_none() {
+            self.fault = self.batch.add_fork(empty, &self.name).err();
+        }
+    }
+
+    fn row_claims(&mut self) -> Option<&mut dyn RowClaims> {
+        Some(&mut self.batch.rows)
     }
 
     fn fail(&mut self, error: Error) {

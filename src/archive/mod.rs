@@ -20,6 +20,7 @@ mod query;
 mod quoting_files;
 mod repeats;
 mod reported;
+mod rereading;
 mod retention;
 mod search;
 mod sync;

@@ -11,6 +11,7 @@ use crate::base::{Error, Result};
 use crate::hosts;
 use crate::hosts::hook::Reported;
 use crate::hosts::transcript::Sink;
+use crate::hosts::transcript::claims::RowClaims;
 use crate::hosts::transcript::input::Input;
 use crate::store::project::Project;
 
@@ -19,9 +20,9 @@ use crate::store::project::Project;
 pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
     let mut batch = Batch::new(project, Imported::default(), true)?.replacing_traces();
     for report in reports {
-        let found = read_reported(report);
-        found.errors.into_iter().for_each(|error| batch.fail(error));
-        for run in found.runs {
+        let Found { runs, errors, .. } = read_reported(report, Some(&mut batch.rows));
+        errors.into_iter().for_each(|error| batch.fail(error));
+        for run in runs {
             batch.add(run.into(), &report.source, 1)?;
         }
     }
@@ -37,13 +38,13 @@ pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
 
 /// Reads a sub-agent's run as far as it has got, without archiving it.
 pub fn run_so_far(report: &Reported) -> Run {
-    let mut runs = read_reported(report).runs.into_iter();
+    let mut runs = read_reported(report, None).runs.into_iter();
     let is_own = |run: &Run| !run.header.origin.conversation && !run.header.origin.partial;
     runs.rfind(is_own).unwrap_or_else(|| run_from_events(report))
 }
 
 /// Reads the runs in the transcript that hooks have reported, and adds what only the hooks know.
-fn read_reported(report: &Reported) -> Found {
+fn read_reported<'c>(report: &Reported, claims: Option<&'c mut dyn RowClaims>) -> Found<'c> {
     let existing = |path: &Option<PathBuf>| path.clone().filter(|path| path.is_file());
     let log = existing(&report.log);
     // A log of hook payloads holds either the tool results that a host's transcript lacks, or the
@@ -52,7 +53,7 @@ fn read_reported(report: &Reported) -> Found {
     let results = add_results.zip(log.clone());
     let logged_conversation = log.filter(|_| results.is_none());
 
-    let mut found = Found::default();
+    let mut found = Found { claims, ..Found::default() };
     match existing(&report.transcript).or(logged_conversation) {
         Some(file) => found.read(&file),
         None if report.is_over && (report.agent.is_some() || results.is_some()) => {
@@ -109,12 +110,13 @@ fn fill_in(Run { header, steps }: &mut Run, report: &Reported) {
 
 /// Collects the runs that are read from transcripts, and the errors that are met.
 #[derive(Default)]
-struct Found {
+struct Found<'c> {
+    claims: Option<&'c mut dyn RowClaims>,
     runs: Vec<Run>,
     errors: Vec<Error>,
 }
 
-impl Found {
+impl Found<'_> {
     fn read(&mut self, file: &Path) {
         let mut read = || {
             let mut input = Input::open(file)?;
@@ -133,7 +135,7 @@ impl Found {
 
 /// Collects the runs and errors from reading a transcript. Warnings are dropped, since a host that
 /// is still running may be in the middle of writing a line.
-impl Sink for Found {
+impl Sink for Found<'_> {
     fn run(&mut self, run: Incoming, _: usize) {
         match run.into_run() {
             Ok(run) => self.runs.push(run),
@@ -143,6 +145,10 @@ impl Sink for Found {
 
     fn kernels_run(&mut self, run: Incoming, line: usize) {
         self.run(run, line);
+    }
+
+    fn row_claims(&mut self) -> Option<&mut dyn RowClaims> {
+        Some(&mut **self.claims.as_mut()?)
     }
 
     fn fail(&mut self, error: Error) {

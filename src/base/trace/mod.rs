@@ -126,6 +126,15 @@ pub struct Origin {
     /// Whether the run was read from another run's transcript, which holds only a part of it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// The version of the transcript reader that read the run. It is 0 for the first release's
+    /// reader, and for a run that was written in the run format.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub reader: u32,
+}
+
+/// Tells whether a number is zero, for leaving it out of a stored file.
+pub fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 impl Default for Origin {
@@ -136,6 +145,7 @@ impl Default for Origin {
             ending: None,
             conversation: false,
             partial: false,
+            reader: 0,
         }
     }
 }

@@ -34,6 +34,12 @@ impl History for ClaudeCodeHistory {
             let owner = inherited.map_or_else(|| owner(&file, owners), Ok);
             search.take(file, owner);
         }
+        // Copied history counts for the first session that is read with it, so the oldest session
+        // is read first. The sub-agents' files stay together, before the sessions.
+        search.sources.sort_by_cached_key(|source| {
+            let session = source.path().filter(|file| session_of(file).is_none())?;
+            session.metadata().and_then(|file| file.created()).ok()
+        });
     }
 
     fn format(&self) -> Option<Box<dyn Format>> {

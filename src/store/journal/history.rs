@@ -1,6 +1,7 @@
 //! Works out a run's current state from all the journal files about it. Every clone reaches the
 //! same answer, whatever order the files arrived in.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -86,10 +87,13 @@ impl History {
         Ok(())
     }
 
-    /// Returns the revision of the run that counts. Among those that no other supersedes, a
-    /// finished revision wins, then the longest, and then the one with the greatest hash.
+    /// Returns the revision of the run that counts. Only the revisions with the greatest
+    /// [`RunRecord::authority`] compete. Among those that no other of them supersedes, a finished
+    /// revision wins, then the longest, and then the one with the greatest hash.
     pub fn winner(&self) -> Option<&Stored<RunRecord>> {
-        not_superseded(&self.revisions, |record| &record.supersedes)
+        let greatest = self.revisions.iter().map(|it| it.data.authority()).max()?;
+        let competing = self.revisions.iter().filter(move |it| it.data.authority() == greatest);
+        not_superseded(competing, |record| &record.supersedes)
             .max_by_key(|it| (it.data.progress(), &it.hash))
     }
 
@@ -98,7 +102,7 @@ impl History {
         let winner = self.winner().filter(|_| self.tombstones.is_empty())?;
         // A person's mark overrides a gate's. Of two people who did not see each other's marks, the
         // later one wins.
-        let mark = not_superseded(&self.marks, |mark| &mark.supersedes)
+        let mark = not_superseded(self.marks.iter(), |mark| &mark.supersedes)
             .max_by_key(|it| (!it.data.gate, it.data.at, &it.hash));
         let mark =
             mark.filter(|it| !it.data.gate || winner.data.outcome_source != OutcomeSource::Stated);
@@ -112,14 +116,21 @@ impl History {
     }
 }
 
-fn not_superseded<T>(
-    all: &[Stored<T>],
+fn not_superseded<'a, T: 'a>(
+    all: impl Iterator<Item = &'a Stored<T>> + Clone,
     supersedes: fn(&T) -> &Vec<String>,
-) -> impl Iterator<Item = &Stored<T>> {
-    all.iter().filter(move |it| !all.iter().any(|other| supersedes(&other.data).contains(&it.hash)))
+) -> impl Iterator<Item = &'a Stored<T>> {
+    let superseded: HashSet<_> = all.clone().flat_map(|it| supersedes(&it.data)).collect();
+    all.filter(move |it| !superseded.contains(&it.hash))
 }
 
 impl RunRecord {
+    /// Returns how far this revision can be trusted, whatever its length: whether it was read from
+    /// the run's own transcript, and the version of its reader. A greater value is trusted more.
+    pub fn authority(&self) -> (bool, u32) {
+        (!self.partial, self.reader)
+    }
+
     /// Returns how far the run had got in this revision: whether it had finished, and its number of
     /// steps. A greater value is further along.
     pub fn progress(&self) -> (bool, usize) {

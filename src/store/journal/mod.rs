@@ -7,6 +7,7 @@
 //! [`Journal`] reads one version and [`Writer`] appends. [`record`] defines the files about a run,
 //! and [`history`] works out the run's state from them. [`event_log`] does both for gates, tasks
 //! and findings. [`merge`] and [`before_push`] serve a sync, and [`purge`] removes a run for good.
+//! [`row_owners`] makes copied history count once.
 
 mod before_push;
 mod claims;
@@ -20,6 +21,7 @@ mod purge;
 mod quotes;
 mod recheck;
 mod record;
+mod row_owners;
 mod step_buffer;
 mod step_text;
 pub mod traces;
@@ -39,6 +41,7 @@ pub use history::{History, RunState};
 pub use quotes::Quotes;
 pub use recheck::trace_has_secret;
 pub use record::{ArchivedRun, Mark, Record, RunRecord, Tombstone};
+pub use row_owners::RowOwners;
 pub use writer::Writer;
 
 use crate::base::Result;

@@ -12,7 +12,7 @@ use crate::base::trace::failure;
 use crate::base::trace::outcome::judge;
 use crate::base::trace::{
     AgentId, Ending, Given, Header, Lines, MAX_LABEL, Outcome, OutcomeSource, Run, RunId, Step,
-    Usage,
+    Usage, is_zero,
 };
 use crate::base::{Result, hash, text};
 use crate::store::config::Library;
@@ -73,6 +73,9 @@ pub struct RunRecord {
     /// Whether this revision was read from another run's transcript, which holds only a part of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// The version of the transcript reader that made this revision, or 0 if none is known.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reader: u32,
     /// Whether the run is a main conversation, which holds a person's own words.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
@@ -83,14 +86,10 @@ pub struct RunRecord {
     pub given: Option<Given>,
     /// The hash of the run's full trace, which is stored outside the journal.
     pub trace: String,
-    /// The hashes of the run's earlier revisions that had got equally far, and that this revision
-    /// corrects.
+    /// The hashes of the run's earlier revisions that had got at least as far, and that this
+    /// revision corrects.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supersedes: Vec<String>,
-}
-
-fn is_zero(count: &u32) -> bool {
-    *count == 0
 }
 
 /// A verdict on a run's outcome, given by a person or a gate.
@@ -225,6 +224,7 @@ impl ArchivedRun {
             tokens: header.tokens,
             usage: header.usage.clone(),
             partial: origin.partial,
+            reader: origin.reader,
             conversation: origin.conversation,
             text_withheld: !settings.journal_text,
             given: None,

@@ -7,6 +7,7 @@
 
 pub mod builder;
 pub mod chat;
+pub mod claims;
 pub mod content;
 pub mod input;
 mod prompt;
@@ -14,6 +15,7 @@ pub mod tool_output;
 
 use crate::base::trace::Incoming;
 use crate::base::{Error, Result};
+use claims::RowClaims;
 use input::{Input, Probe, Row};
 
 /// The reason given for skipping a transcript in which nothing was said.
@@ -39,6 +41,13 @@ pub trait Sink {
     /// since the task that it was for archives it.
     fn kernels_run(&mut self, _run: Incoming, _line: usize) {
         self.skip("a kernel's run, for a task or an evaluation");
+    }
+    /// Receives an empty run for a session that has copied history, after the transcript's other
+    /// runs. It stands for the session if the session has nothing of its own.
+    fn fork(&mut self, _empty: Incoming) {}
+    /// Returns the record of which session each row counts for, if the runs are being archived.
+    fn row_claims(&mut self) -> Option<&mut dyn RowClaims> {
+        None
     }
     /// Receives the error of a run that could not be read.
     fn fail(&mut self, error: Error);

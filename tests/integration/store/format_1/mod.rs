@@ -1,5 +1,6 @@
 //! Tests that penta can open and work in a repository that its first release wrote.
 
+mod forks;
 mod newer;
 mod proposals;
 
