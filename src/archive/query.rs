@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::repeats::{Repeat, repeated_errors};
-use crate::base::trace::{AgentId, Run, Step};
+use crate::base::trace::{AgentId, Run, Step, Tokens, usage};
 use crate::base::{Result, text};
-use crate::store::cache::{Cache, Filter, Tally};
+use crate::store::cache::{Cache, Filter, Tally, TokenTotals};
 use crate::store::journal::traces::{SharedTraces, TraceName, Traces};
 use crate::store::journal::{RunRecord, RunState};
 use crate::store::project::Project;
@@ -38,7 +38,28 @@ pub struct Stats {
     pub total: Tally,
     pub rate: Option<f64>,
     pub agents: BTreeMap<AgentId, Tally>,
+    pub tokens: AllTokens,
+    /// The tokens that each model has used.
+    pub models: BTreeMap<String, ModelTokens>,
     pub repeated_errors: Vec<Repeat>,
+}
+
+/// The tokens of all runs and all models together.
+#[derive(Debug, Serialize)]
+pub struct AllTokens {
+    #[serde(flatten)]
+    pub kinds: Tokens,
+    /// The tokens whose model and kind are not known, because a run's record has only a total.
+    pub not_broken_down: u64,
+    pub total: u64,
+}
+
+/// The tokens that one model has used in all runs.
+#[derive(Debug, Serialize)]
+pub struct ModelTokens {
+    #[serde(flatten)]
+    pub kinds: Tokens,
+    pub total: u64,
 }
 
 pub fn list(project: &Project, filter: &Filter) -> Result<Vec<Row>> {
@@ -66,10 +87,17 @@ pub fn stats(project: &Project) -> Result<Stats> {
     let cache = Cache::open(project)?;
     let agents = cache.tallies()?;
     let total: Tally = agents.values().copied().sum();
+    let TokenTotals { models, not_broken_down } = cache.tokens()?;
+    let kinds = usage::sum(&models);
+    let all_tokens = kinds.total().saturating_add(not_broken_down);
+    let with_total =
+        |(model, kinds): (String, Tokens)| (model, ModelTokens { kinds, total: kinds.total() });
     Ok(Stats {
         total,
         rate: total.rate(),
         agents,
+        tokens: AllTokens { kinds, not_broken_down, total: all_tokens },
+        models: models.into_iter().map(with_total).collect(),
         repeated_errors: repeated_errors(project, &cache)?,
     })
 }

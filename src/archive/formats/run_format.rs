@@ -4,13 +4,13 @@
 use serde_json::Value;
 
 use crate::base::document::Fields;
-use crate::base::trace::{AgentId, Header, Incoming, Step, Steps};
+use crate::base::trace::{AgentId, Header, Incoming, Step, Steps, Usage, stated_usage};
 use crate::base::{Error, Result, text};
 use crate::hosts::transcript::input::{Input, Probe, Row};
 use crate::hosts::transcript::{Format, Sink};
 
 /// The keys that penta's own run format allows on the line that opens a run.
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "type",
     "id",
     "agent",
@@ -23,6 +23,7 @@ const KEYS: [&str; 12] = [
     "started",
     "duration_ms",
     "tokens",
+    "usage",
 ];
 
 pub struct RunFormat {
@@ -103,9 +104,28 @@ impl RunFormat {
                 .error("this run names no `agent`")
                 .hint(r#"add "agent":"NAME", or import with --agent NAME"#));
         }
-        serde_json::from_value(fields.into())
-            .map_err(|error| row.error(error).hint("correct this line, then import again"))
+        let usage = take_usage(&mut fields, row, sink);
+        let header: Header = serde_json::from_value(fields.into())
+            .map_err(|error| row.error(error).hint("correct this line, then import again"))?;
+        Ok(Header { usage, ..header })
     }
+}
+
+/// Takes the usage out of a run's fields. A usage that cannot be read gives a warning, and the run
+/// is imported without it.
+fn take_usage(fields: &mut Fields, row: &Row, sink: &mut dyn Sink) -> Usage {
+    let stated = fields.shift_remove("usage").filter(|usage| !usage.is_null());
+    let model = fields.get("model").and_then(Value::as_str);
+    let Some(stated) = stated else {
+        // The key `tokens` may hold an object of counts, whose total is read in any case.
+        let counts = fields.get("tokens").and_then(|it| stated_usage::read(it, model).ok());
+        return counts.unwrap_or_default();
+    };
+    stated_usage::read(&stated, model).unwrap_or_else(|why| {
+        let warning = row.error(format!("this run's `usage` is left out: {why}"));
+        sink.warn(warning.hint(r#"write "usage":{"MODEL":{"input":1200,"output":300}}"#));
+        Usage::new()
+    })
 }
 
 impl Reading {

@@ -40,7 +40,7 @@ pub use self::home::USER;
 use self::known::KnownValues;
 pub use self::secret::{MARK, Secret};
 use self::shape::Shape;
-use crate::base::trace::{Header, Step, Steps, each_string};
+use crate::base::trace::{Header, Step, Steps, each_string, usage};
 use crate::base::{Result, text};
 
 /// The most bytes of text that are stored for one step of a run, such as a tool's output.
@@ -171,6 +171,8 @@ impl<'a> Redactor<'a> {
     pub fn header(&self, mut header: Header, cuts: &mut Vec<usize>) -> Result<Redacted<Header>> {
         header.agent = self.text(header.agent.as_str()).parse()?;
         self.scrub(&mut header.origin.source, Scope::FormsAndOneLine);
+        header.usage =
+            usage::renamed_and_bounded(&header.usage, |model| self.text(model).into_inner());
         let Header { id, task_key, kind, model, user, task, .. } = &mut header;
         for label in [id, task_key, kind, model, user, task] {
             // A blank field is read back from storage as `None`, so make it `None` now.

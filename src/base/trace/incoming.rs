@@ -28,8 +28,8 @@ impl Incoming {
     /// Returns the id that [`Run::id`] gives for the same run, without loading all its steps.
     pub fn id(&mut self) -> Result<RunId> {
         self.header.run_id(|lines| {
-            self.steps.first.iter().try_for_each(|step| lines.push(step))?;
-            self.steps.rest()?.map_or(Ok(()), |rest| lines.append(rest))
+            self.steps.first.iter().try_for_each(|step| step.add_to_id(lines))?;
+            self.steps.read_rest()?.try_for_each(|step| step?.add_to_id(lines))
         })
     }
 

@@ -42,10 +42,6 @@ impl Lines {
         parts.try_for_each(|part| self.0.write_all(part.as_bytes())).could_not(STORE_RUN)
     }
 
-    pub fn append(&mut self, other: &mut Self) -> Result<()> {
-        io::copy(&mut other.read()?, &mut self.0).map(drop).could_not(STORE_RUN)
-    }
-
     /// Returns the hash that [`hash::of`] would give for `parts` followed by the buffer's whole
     /// text.
     pub fn hash_after(&mut self, parts: &[&str]) -> Result<String> {

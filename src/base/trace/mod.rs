@@ -4,7 +4,8 @@
 //! stored. `incoming` and `lines` hold a run of any length during an import. `calls` pairs tool
 //! calls with their replies, and [`action`] works out what a call was for, with help from [`shell`]
 //! and [`wrappers`]. [`outcome`] decides how a run ended. [`salient`] and [`signature`] reduce an
-//! error's output to one line that can be compared.
+//! error's output to one line that can be compared. [`usage`] counts a run's tokens, and
+//! [`stated_usage`] reads the counts that a framework gives.
 
 pub mod action;
 mod calls;
@@ -18,7 +19,8 @@ pub mod outcome;
 pub mod salient;
 pub mod shell;
 pub mod signature;
-mod usage;
+pub mod stated_usage;
+pub mod usage;
 pub mod wrappers;
 
 use jiff::Timestamp;
@@ -265,6 +267,12 @@ impl Header {
         }
     }
 
+    /// Returns how many tokens the run used: its stated total, or the sum of its usage if that is
+    /// larger.
+    pub fn total_tokens(&self) -> Option<u64> {
+        self.tokens.max((!self.usage.is_empty()).then(|| usage::sum(&self.usage).total()))
+    }
+
     /// Computes the run's id. If the source gave the run no id, the content is hashed, and only
     /// then is `add_steps` called to supply the steps.
     fn run_id(&self, add_steps: impl FnOnce(&mut Lines) -> Result<()>) -> Result<RunId> {
@@ -279,7 +287,8 @@ impl Header {
             }
             (None, Some(id)) => RunId::of(&[source, user, id]),
             (None, None) => {
-                let mut content = Lines::of(self)?;
+                // The usage is left out, so that a run archived without it keeps its id.
+                let mut content = Lines::of(&Self { usage: Usage::new(), ..self.clone() })?;
                 add_steps(&mut content)?;
                 RunId::of_content(&[source, user, ""], &mut content)?
             }
@@ -291,7 +300,7 @@ impl Run {
     /// Returns the run's id, which depends only on the run's source, and never on the clock, the
     /// clone or the settings.
     pub fn id(&self) -> Result<RunId> {
-        self.header.run_id(|lines| self.steps.iter().try_for_each(|step| lines.push(step)))
+        self.header.run_id(|lines| self.steps.iter().try_for_each(|step| step.add_to_id(lines)))
     }
 
     /// Returns the key that groups the runs of one task: the stated key, or else a hash of the
@@ -320,6 +329,12 @@ impl Run {
 }
 
 impl Step {
+    /// Adds the step to the content by which a run with no id is known. Injected text is left out,
+    /// so that a run archived without it keeps its id.
+    fn add_to_id(&self, content: &mut Lines) -> Result<()> {
+        if matches!(self, Self::Context { .. }) { Ok(()) } else { content.push(self) }
+    }
+
     /// Returns the step's free text. A tool call has none, since its content is its input.
     pub fn text(&self) -> Option<&str> {
         match self {

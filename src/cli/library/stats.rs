@@ -1,12 +1,15 @@
-//! Implements `penta library stats`, which counts the archive's runs and errors.
+//! Implements `penta library stats`, which counts the archive's runs, errors and tokens.
+
+use std::cmp::Reverse;
 
 use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
+use crate::base::trace::Tokens;
 use crate::base::{Result, text};
-use crate::cli::page::{self, Page};
+use crate::cli::page::{self, DIM, Page};
 use crate::cli::{Exit, Invocation};
 use crate::store::cache::Tally;
 
-/// Count runs, outcomes, calls and errors, and list the errors that keep coming back
+/// Count runs, outcomes, calls, errors and tokens, and list the errors that keep coming back
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library stats --json")]
 pub struct Args {}
@@ -22,17 +25,68 @@ fn render(page: &mut Page, stats: &Stats) {
         page.next("There are no runs yet. Archive some", "penta library import");
         return;
     }
+    agents(page, stats);
+    tokens(page, stats);
+    repeats(page, &stats.repeated_errors, stats.total.runs);
+}
+
+/// Prints a table of each agent's outcomes, calls and errors.
+fn agents(page: &mut Page, stats: &Stats) {
     let cells = |name: &str, tally: &Tally| {
-        let Tally { runs, successes, failures, unknown, tool_calls, tool_errors, .. } = *tally;
-        let [runs, successes, failures, unknown, calls, errors] =
-            [runs, successes, failures, unknown, tool_calls, tool_errors].map(text::number);
-        [name.to_owned(), runs, successes, failures, unknown, calls, errors, page::rate(tally)]
+        [
+            name.to_owned(),
+            text::number(tally.runs),
+            text::number(tally.successes),
+            text::number(tally.failures),
+            text::number(tally.unknown),
+            text::number(tally.tool_calls),
+            text::number(tally.tool_errors),
+            text::number(tally.hidden_failures),
+            page::rate(tally),
+        ]
     };
     let rows = stats.agents.iter().map(|(agent, tally)| cells(agent.as_str(), tally));
-    let titles =
-        ["AGENT", ">RUNS", ">SUCCESSES", ">FAILURES", ">UNKNOWN", ">CALLS", ">ERRORS", "RATE"];
+    let titles = [
+        "AGENT",
+        ">RUNS",
+        ">SUCCESSES",
+        ">FAILURES",
+        ">UNKNOWN",
+        ">CALLS",
+        ">ERRORS",
+        ">HIDDEN",
+        "RATE",
+    ];
     page.table(titles, rows.chain([cells("(all)", &stats.total)]));
-    repeats(page, &stats.repeated_errors, stats.total.runs);
+    if stats.total.hidden_failures > 0 {
+        page.styled(DIM, "HIDDEN counts calls that failed although the host reported no error.");
+    }
+}
+
+/// Prints a table of the tokens by model and by kind, with the most used model first.
+fn tokens(page: &mut Page, stats: &Stats) {
+    let all = &stats.tokens;
+    if all.total == 0 {
+        return;
+    }
+    let cells = |name: &str, kinds: Option<Tokens>, total: u64| {
+        let counts = kinds.map(|it| [it.input, it.output, it.cache_read, it.cache_write]);
+        let [input, output, read, write] =
+            counts.map(|it| it.map(text::number)).unwrap_or_default();
+        [page::brief(name, 60), input, output, read, write, text::number(total)]
+    };
+    let mut models = Vec::from_iter(&stats.models);
+    models.sort_by_key(|(_, used)| Reverse(used.total));
+    let mut rows =
+        Vec::from_iter(models.iter().map(|(name, used)| cells(name, Some(used.kinds), used.total)));
+    if all.not_broken_down > 0 {
+        rows.push(cells("(not broken down)", None, all.not_broken_down));
+    }
+    if rows.len() > 1 {
+        rows.push(cells("(all)", Some(all.kinds), all.total));
+    }
+    let titles = ["MODEL", ">INPUT", ">OUTPUT", ">CACHE READ", ">CACHE WRITE", ">TOKENS"];
+    page.blank().table(titles, rows);
 }
 
 /// Prints a table of the errors that keep coming back. `runs` is the size of the archive.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use super::transcript::usage::Usage;
 use crate::base::process::CommandLine;
 use crate::hosts::common::kernel::contract::Ending;
 use crate::hosts::common::kernel::headless::{HeadlessHost, Report};
@@ -27,7 +28,7 @@ pub enum Event {
         parent_tool_use_id: Option<String>,
     },
     /// A turn has ended. A sub-agent that ends in the background starts another turn.
-    Result(Turn),
+    Result(Box<Turn>),
 }
 
 #[derive(Deserialize)]
@@ -39,15 +40,6 @@ pub struct Turn {
     errors: Vec<String>,
     #[serde(default)]
     usage: Usage,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Usage {
-    input_tokens: u64,
-    cache_creation_input_tokens: u64,
-    cache_read_input_tokens: u64,
-    output_tokens: u64,
 }
 
 impl HeadlessHost for ClaudeCode {
@@ -89,7 +81,7 @@ impl HeadlessHost for ClaudeCode {
 
 impl Turn {
     fn close(self, report: &mut Report) {
-        report.add_tokens(self.usage.total());
+        report.add_tokens(self.usage.tokens());
         match (self.subtype.as_str(), self.is_error) {
             ("success", false) => {
                 report.ending = Some(Ending::Completed);
@@ -98,15 +90,5 @@ impl Turn {
             ("error_max_turns", _) => report.ending = Some(Ending::OutOfTurns),
             _ => report.fail(self.result.as_ref().or(self.errors.first()).unwrap_or(&self.subtype)),
         }
-    }
-}
-
-impl Usage {
-    fn total(&self) -> u64 {
-        let cached = [self.cache_creation_input_tokens, self.cache_read_input_tokens];
-        cached
-            .into_iter()
-            .chain([self.input_tokens, self.output_tokens])
-            .fold(0, u64::saturating_add)
     }
 }

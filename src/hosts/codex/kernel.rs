@@ -8,6 +8,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::base::process::CommandLine;
+use crate::base::trace::Tokens;
 use crate::hosts::common::kernel::contract::Ending;
 use crate::hosts::common::kernel::headless::{HeadlessHost, Report};
 use crate::hosts::common::user_folder::FolderLocation;
@@ -43,12 +44,14 @@ pub enum Item {
     Other,
 }
 
-/// The tokens of one turn. Cached and reasoning tokens are included in the two counts.
+/// The tokens of one turn. The input includes the cached tokens, and the output the reasoning.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
     input_tokens: u64,
     output_tokens: u64,
+    cached_input_tokens: u64,
+    cache_write_input_tokens: u64,
 }
 
 #[derive(Deserialize)]
@@ -76,8 +79,13 @@ impl HeadlessHost for Codex {
             Event::Item { item: Item::Error {} } => {}
             Event::Completed { usage } => {
                 report.ending = Some(Ending::Completed);
-                if let Some(Usage { input_tokens, output_tokens }) = usage {
-                    report.add_tokens(input_tokens.saturating_add(output_tokens));
+                if let Some(usage) = usage {
+                    report.add_tokens(Tokens::from_whole_input(
+                        usage.input_tokens,
+                        usage.output_tokens,
+                        usage.cached_input_tokens,
+                        usage.cache_write_input_tokens,
+                    ));
                 }
             }
             Event::Failed { error: Fault { message } } => {

@@ -16,7 +16,8 @@ pub use worktree::Worktree;
 
 use crate::archive;
 use crate::base::git::Oid;
-use crate::base::trace::{self, AgentId, Header, Run, RunId, Step};
+use crate::base::trace::usage::UNKNOWN_MODEL;
+use crate::base::trace::{self, AgentId, Header, Run, RunId, Step, Tokens, Usage};
 use crate::base::{Error, Result};
 use crate::hosts::kernel::{Assignment, Ending, Kernel, Refinement};
 use crate::learning::context;
@@ -123,25 +124,42 @@ impl Prepared {
         if let Some(own) = runs.next() {
             header.model = own.header.model;
             header.tokens = own.header.tokens;
+            header.usage = own.header.usage;
             steps = own.steps;
         }
-        header.tokens = work.tokens.or(header.tokens);
+        if let Some(reported) = work.tokens {
+            add_reported_tokens(&mut header, reported);
+        }
         let final_step = steps.pop_if(|step| matches!(step, Step::FinalAnswer { .. }));
         let answer = work.answer.or_else(|| Some(final_step?.text()?.to_owned()));
         steps.extend(answer.clone().map(|text| Step::FinalAnswer { text }));
         let of_user =
             |run: Run| Run { header: Header { user: header.user.clone(), ..run.header }, ..run };
-        let spent = runs.as_slice().iter().map(|run| run.header.tokens).chain([header.tokens]);
+        let spent = runs.as_slice().iter().map(|run| &run.header).chain([&header]);
         Ok(Attempt {
             ending: work.ending,
             answer,
-            tokens: spent.flatten().reduce(u64::saturating_add),
+            tokens: spent.filter_map(Header::total_tokens).reduce(u64::saturating_add),
             refinements: work.refinements,
             sub_agents: runs.map(of_user).collect(),
             run: Run { header, steps },
             warnings: [work.warnings, warnings].concat(),
             worktree,
         })
+    }
+}
+
+/// Completes a run's tokens with the kernel's own count, if the transcript is missing or has fewer.
+/// That count names no model, so with several models only the run's total can be corrected.
+fn add_reported_tokens(header: &mut Header, reported: Tokens) {
+    if header.total_tokens() > Some(reported.total()) {
+        return;
+    }
+    header.tokens = Some(reported.total());
+    if header.usage.len() <= 1 && trace::usage::sum(&header.usage).total() < reported.total() {
+        let model = header.usage.keys().next().or(header.model.as_ref());
+        let model = model.map_or(UNKNOWN_MODEL, String::as_str).to_owned();
+        header.usage = Usage::from([(model, reported)]);
     }
 }
 

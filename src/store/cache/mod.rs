@@ -2,13 +2,14 @@
 //! record.
 //!
 //! The index holds only derived data. `update` brings it up to date before each query, and
-//! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`
-//! and `days` compute totals, and `texts` is a separate index for searching the work tree.
+//! `database` rebuilds it if it is missing, damaged or not writable, in memory if need be. `tally`,
+//! `tokens` and `days` compute totals, and `texts` is a separate index for searching the work tree.
 
 mod database;
 mod days;
 mod tally;
 pub mod texts;
+mod tokens;
 mod update;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use rusqlite::{Connection, named_params};
 use database::{Database, json_rows};
 pub use days::Day;
 pub use tally::Tally;
+pub use tokens::TokenTotals;
 
 use crate::base::error::by_prefix;
 use crate::base::git::Repo;
@@ -81,6 +83,11 @@ impl<'p> Cache<'p> {
     /// Returns the totals of all agents' runs together.
     pub fn total(&self) -> Result<Tally> {
         Ok(self.tallies()?.into_values().sum())
+    }
+
+    /// Returns the tokens of all runs together. The cost does not grow with the number of runs.
+    pub fn tokens(&self) -> Result<TokenTotals> {
+        self.query(tokens::read)
     }
 
     /// Counts each agent's outcomes on each day.
@@ -183,7 +190,7 @@ impl<'p> Cache<'p> {
 }
 
 fn file(repo: &Repo) -> Database {
-    Database { folder: repo.local_dir(), name: "cache", layout: 2 }
+    Database { folder: repo.local_dir(), name: "cache", layout: 3 }
 }
 
 impl Tenants {

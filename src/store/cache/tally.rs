@@ -25,6 +25,8 @@ pub struct Tally {
     pub unverified_high_quality: u64,
     pub tool_calls: u64,
     pub tool_errors: u64,
+    /// The number of calls that failed by their output, although the host reported no error.
+    pub hidden_failures: u64,
 }
 
 impl Tally {
@@ -43,6 +45,7 @@ impl Tally {
             unverified_high_quality: unverified * high_quality,
             tool_calls: run.tool_calls.into(),
             tool_errors: run.tool_errors.into(),
+            hidden_failures: run.hidden_failures.into(),
         }
     }
 
@@ -90,6 +93,7 @@ impl Tally {
             ),
             tool_calls: with(self.tool_calls, other.tool_calls),
             tool_errors: with(self.tool_errors, other.tool_errors),
+            hidden_failures: with(self.hidden_failures, other.hidden_failures),
         }
     }
 }

@@ -6,13 +6,15 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::database::json;
 use super::tally::{self, Tally};
+use super::tokens::{self, TokenTotals};
 use crate::base::git::{Oid, Repo};
 use crate::base::trace::AgentId;
 use crate::base::{Context, Result};
 use crate::store::journal::{CHUNK, History, Journal, RunState};
 
 const SCHEMA: &str = "
-    CREATE TABLE IF NOT EXISTS summary (tip TEXT NOT NULL, tallies TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS summary (
+        tip TEXT NOT NULL, tallies TEXT NOT NULL, tokens TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS runs (
         id TEXT PRIMARY KEY, agent TEXT NOT NULL, outcome TEXT NOT NULL, started INTEGER,
         tenant TEXT, state TEXT NOT NULL);
@@ -53,15 +55,16 @@ pub fn catch_up(db: &mut Connection, repo: &Repo, journal: &Journal<'_>) -> Resu
     };
 
     let mut tallies = tally::read_all(&db)?;
+    let mut tokens = tokens::read(&db)?;
     for ids in changed.chunks(CHUNK) {
         for history in journal.histories(ids)? {
-            replace(&db, &history, &mut tallies)?;
+            replace(&db, &history, &mut tallies, &mut tokens)?;
         }
     }
     tallies.retain(|_, tally| tally.runs > 0);
-    let summary = params![journal.tip.map(String::from), json(&tallies)?];
+    let summary = params![journal.tip.map(String::from), json(&tallies)?, json(&tokens)?];
     db.execute("DELETE FROM summary", []).could_not(WRITE)?;
-    db.execute("INSERT INTO summary VALUES (?1, ?2)", summary).could_not(WRITE)?;
+    db.execute("INSERT INTO summary VALUES (?1, ?2, ?3)", summary).could_not(WRITE)?;
     db.commit().could_not(WRITE)
 }
 
@@ -70,10 +73,12 @@ fn replace(
     db: &Connection,
     history: &History,
     tallies: &mut BTreeMap<AgentId, Tally>,
+    tokens: &mut TokenTotals,
 ) -> Result<()> {
-    let mut count = |run: &RunState, with| {
+    let mut count = |run: &RunState, with: fn(u64, u64) -> u64| {
         let tally = tallies.entry(run.record.agent.clone()).or_default();
         *tally = tally.combine(Tally::of(&run.record), with);
+        tokens.combine(&run.record, with);
     };
     let former: Option<String> = db
         .prepare_cached("DELETE FROM runs WHERE id = ?1 RETURNING state")

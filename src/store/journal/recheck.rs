@@ -9,8 +9,8 @@ use super::record::{MAX_TASK, RunRecord, private_task_key};
 use super::step_text::{StepText, WITHHELD};
 use crate::base::document::Document;
 use crate::base::redact::{MARK, Redactor, USER};
-use crate::base::trace::{Run, Step, each_string};
-use crate::base::{Result, text};
+use crate::base::trace::{Run, Step, each_string, usage};
+use crate::base::{Context, Result, text};
 use crate::store::config::Config;
 
 /// The keys of a run's record whose values come from its transcript, and so may hold a secret.
@@ -54,6 +54,14 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
     let steps = redact_steps(&redactor, steps);
     for (_, value) in fields.iter_mut().filter(|(key, _)| FROM_SOURCE.contains(&key.as_str())) {
         each_string(value, &mut |text| redact_in_place(&redactor, text));
+    }
+    let usage = usage::renamed_and_bounded(&record.usage, |model| {
+        let mut model = model.to_owned();
+        redact_in_place(&redactor, &mut model);
+        model
+    });
+    if usage != record.usage {
+        fields.insert("usage".into(), serde_json::to_value(usage).could_not("redact a record")?);
     }
     if !keep.text || !keep.prompts {
         fields.shift_remove("task");
@@ -124,7 +132,8 @@ pub fn run_has_secret(file: &Document, config: &Config) -> Result<bool> {
         redacted != *text
     };
     let labels = [record.task, record.source_id, Some(record.task_key), Some(record.kind)];
-    Ok(labels.iter().flatten().any(changes) || redact_steps(&redactor, stored.clone()) != stored)
+    let mut labels = labels.iter().flatten().chain(record.usage.keys());
+    Ok(labels.any(changes) || redact_steps(&redactor, stored.clone()) != stored)
 }
 
 /// Redacts a step of a gate, a task or a finding again.

@@ -221,7 +221,7 @@ impl ArchivedRun {
             user: header.user.as_ref().map(label),
             started: header.started,
             duration_ms: header.duration_ms,
-            tokens: header.tokens,
+            tokens: header.total_tokens(),
             usage: header.usage.clone(),
             partial: origin.partial,
             reader: origin.reader,

@@ -9,3 +9,4 @@ pub mod outside_data;
 mod privacy;
 mod sync;
 mod trace_store;
+mod usage;

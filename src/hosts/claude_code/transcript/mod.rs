@@ -4,9 +4,10 @@
 //! `agent-<id>.jsonl` beside the session, or among the session's own rows. [`rows`] parses a row,
 //! and [`thread`] builds the run of one agent, with [`messages`] for the user's side of it.
 //! [`delegations`] adds what the parent's rows know of a sub-agent, and [`partial`] builds a run from
-//! those alone.
+//! those alone. [`usage`] reads a request's tokens, and [`helpers`] adds those of the host's own agents.
 
 mod delegations;
+mod helpers;
 mod messages;
 pub mod names;
 mod partial;
@@ -16,7 +17,7 @@ mod reports;
 mod rows;
 mod thread;
 mod tool_errors;
-mod usage;
+pub mod usage;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ use crate::base::trace::AgentId;
 use crate::hosts::common::transcript::input::{Input, Probe, Row};
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
 use delegations::Delegations;
+use helpers::Helpers;
 use messages::Sender;
 use partial::PartialRuns;
 use queue::Queue;
@@ -37,6 +39,7 @@ pub struct ClaudeCode {
     /// The parent transcript that was read last, if any, with its calls that started sub-agents. It
     /// is cached because the files of one parent's sub-agents come one after another.
     parent: Option<(PathBuf, Delegations)>,
+    helpers: Helpers,
 }
 
 impl Format for ClaudeCode {
@@ -64,6 +67,12 @@ impl Format for ClaudeCode {
         for mut thread in threads {
             if let Some(agent) = agent.as_ref().filter(|_| thread.child.is_none()) {
                 thread.transcript.header.agent = agent.clone();
+            }
+            if thread.child.is_none()
+                && !thread.transcript.header.origin.partial
+                && let (Some(file), Some(session)) = (&path, &thread.session)
+            {
+                self.helpers.add_tokens(file, session, &mut thread.transcript, sink);
             }
             let parent = thread.parent_file().filter(|parent| Some(parent) != path.as_ref());
             thread.finish(parent.map_or(&delegations, |parent| self.delegations_in(parent)), sink);

@@ -8,6 +8,8 @@ use crate::base::trace::AgentId;
 
 /// The prefixes of the ids of Claude Code's own helper agents.
 const INTERNAL_AGENTS: [&str; 3] = ["acompact-", "aprompt_suggestion-", "aside_question-"];
+/// The task of the helper agents that Claude Code starts to fill the prompt cache.
+pub const WARMUP: &str = "Warmup";
 /// The built-in types that stand for no role in a project. Their runs count as unnamed.
 const GENERIC_TYPES: [&str; 4] = ["claude", "fork", "statusline-setup", "workflow-subagent"];
 

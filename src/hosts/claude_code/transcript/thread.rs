@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::super::NAME;
 use super::delegations::{Delegation, Delegations};
 use super::messages::{FORK_OPENING, Messages, Sender};
-use super::names::{Sidecar, agent_of_type, is_hosts_helper};
+use super::names::{Sidecar, WARMUP, agent_of_type, is_hosts_helper};
 use super::rows::{Entry, Role};
 use super::{questions, tool_errors};
 use crate::base::text;
@@ -21,7 +21,7 @@ use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
 /// One agent's run, while its rows are being read.
 pub struct Thread {
     pub transcript: Transcript,
-    session: Option<String>,
+    pub session: Option<String>,
     /// The sub-agent's id, or in the oldest layout the id of its first row. A main conversation has
     /// none.
     pub child: Option<String>,
@@ -249,7 +249,7 @@ impl Thread {
         let own_file = self.file.as_deref().filter(|_| !self.transcript.header.origin.partial);
         let sidecar = own_file.map(Sidecar::beside).unwrap_or_default();
         let name = sidecar.agent_type.clone().or(self.name).or_else(|| delegation?.agent.clone());
-        if is_hosts_helper(child) || name.as_deref() == Some("") || task == "Warmup" {
+        if is_hosts_helper(child) || name.as_deref() == Some("") || task == WARMUP {
             return sink.skip(SKIPPED_AS_HELPER);
         }
         if let Some(agent) = sidecar.agent().or_else(|| agent_of_type(name.as_deref()?)) {

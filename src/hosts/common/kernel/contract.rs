@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::base::Error;
-use crate::base::trace::AgentId;
+use crate::base::trace::{AgentId, Tokens};
 
 /// The version of the contract with kernels. It rises when a kernel that was written for the
 /// previous version would break.
@@ -36,7 +36,7 @@ pub struct Work {
     pub ending: Ending,
     pub answer: Option<String>,
     /// How many tokens the agent used, without those of its sub-agents, if the kernel reports that.
-    pub tokens: Option<u64>,
+    pub tokens: Option<Tokens>,
     /// The run's transcripts, in any format that penta imports. The first run in these files is the
     /// agent's own, and the others are its sub-agents'.
     pub transcripts: Vec<PathBuf>,

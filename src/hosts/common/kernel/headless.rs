@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::command;
 use super::contract::{Assignment, Ending, Work};
 use crate::base::process::{CommandLine, Job};
+use crate::base::trace::Tokens;
 use crate::base::{Error, Result, files, text};
 use crate::hosts::common::user_folder::FolderLocation;
 
@@ -41,7 +42,7 @@ pub struct Report {
     pub session: Option<String>,
     pub ending: Option<Ending>,
     pub answer: Option<String>,
-    pub tokens: Option<u64>,
+    pub tokens: Option<Tokens>,
     /// Whether the model has answered at least once.
     pub has_begun: bool,
     /// Whether the run failed because the host is not logged in.
@@ -49,8 +50,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn add_tokens(&mut self, tokens: u64) {
-        self.tokens = Some(tokens.saturating_add(self.tokens.unwrap_or_default()));
+    pub fn add_tokens(&mut self, tokens: Tokens) {
+        self.tokens = Some(tokens.plus(self.tokens.unwrap_or_default()));
     }
 
     pub fn fail(&mut self, why: &str) {

@@ -123,6 +123,9 @@ fn claude_code_needs_no_definition_and_its_runs_are_archived_once() {
     assert_eq!(repo.read("../home/prompt"), format!("{TASK}\n"));
     let runs = json!([["general-purpose", "completed", 4321, 1, 1], ["counter", null, null, 1, 1]]);
     assert_eq!(archived_runs(&repo), runs);
+    let kinds = ["input", "cache_write", "cache_read", "output"];
+    let tokens = pick(&repo.json(&["library", "stats"])["tokens"], &kinds);
+    assert_eq!(tokens, json!([1, 20, 300, 4000]));
 
     let imported = repo.json(&["library", "import", "../home/.claude"]);
     let skipped = column(&imported["skipped"], "reason");
