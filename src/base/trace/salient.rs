@@ -100,12 +100,12 @@ fn demote_test_logs(lines: &mut [Line<'_>]) {
     let names_test = |it: &Line<'_>| matches!(it.kind, LineKind::FailedTest | LineKind::TestCrash);
     let has_failed_tests =
         lines.iter().any(|it| names_test(it) || it.kind == LineKind::FailedTests);
-    let last_verdict =
-        lines.iter().rposition(|it| matches!(it.rank, Rank::Summary | Rank::Closing));
+    let first_verdict =
+        lines.iter().position(|it| matches!(it.rank, Rank::Summary | Rank::Closing));
     // A count of errors right after `0 fail` belongs to the same summary.
     let is_success =
         |&at: &usize| lines[at].kind == LineKind::Success && lines[at + 1].rank != Rank::Summary;
-    let success = (0..last_verdict.unwrap_or(0)).rfind(is_success);
+    let success = (0..first_verdict.unwrap_or(0)).rfind(is_success);
     let mut is_near = vec![false; lines.len()];
     for at in (0..lines.len()).filter(|&at| names_test(&lines[at])) {
         let is_same_test = |&other: &usize| lines[other].kind != LineKind::PassedTest;

@@ -25,6 +25,9 @@ pub struct ShellLine {
     pub loses_end: bool,
     /// Whether the line runs a script that is written on it, as with `python -c`.
     pub has_inline_script: bool,
+    /// Whether the line prints the exit code of a program that is no check, as an agent does to try
+    /// out how that program handles an error.
+    pub tries_a_program: bool,
     programs: Vec<String>,
     words: Vec<String>,
     echoed: Vec<String>,
@@ -66,6 +69,7 @@ impl ShellLine {
     fn add_commands(&mut self, commands: &[Command], depth: usize) {
         // Whether the current pipeline carries the output of a program at work.
         let mut carries_output = false;
+        let mut last_was_check = true;
         for command in commands {
             self.add_commands(&command.substitutions, depth);
             let words = without_keywords(&command.words);
@@ -78,7 +82,8 @@ impl ShellLine {
             }
             carries_output &= command.piped;
             let at_work_before = self.programs_at_work;
-            match programs::role(words) {
+            let role = programs::role(words);
+            match role {
                 Role::Check(kind) => {
                     self.checks.push(kind);
                     self.programs_at_work += 1;
@@ -92,12 +97,19 @@ impl ShellLine {
                         action::is_interpreter(program) && (gives_code || command.input.is_some());
                     self.programs_at_work += 1;
                 }
-                Role::Quiet if program == "echo" => self.echoed.push(arguments.join(" ")),
+                Role::Quiet if program == "echo" => {
+                    let text = arguments.join(" ");
+                    self.tries_a_program |= !last_was_check && text.contains("$?");
+                    self.echoed.push(text);
+                }
                 Role::Quiet => {}
                 Role::ShowsLog => self.shows_log |= !command.writes,
                 Role::ShowsFiles => self.add_viewer(command, program, arguments, carries_output),
             }
-            carries_output |= self.programs_at_work > at_work_before;
+            if self.programs_at_work > at_work_before {
+                carries_output = true;
+                last_was_check = role != Role::Other;
+            }
             if carries_output && program == "tee" {
                 self.output_files.extend(arguments.iter().cloned());
             }

@@ -90,7 +90,11 @@ fn shows_failure(command: &str, output: &str) -> bool {
     if shell.programs_at_work == 0 || shell.shows_log {
         return false;
     }
-    reports_failure(&shell, &lines) || echoes_failing_status(command, &shell, &output)
+    // An error that the line provokes or falls back from is expected, unlike a tool's verdict.
+    let expects_errors =
+        shell.tries_a_program || (shell.checks.is_empty() && command.contains("||"));
+    reports_failure(&shell, &lines, expects_errors)
+        || (!expects_errors && echoes_failing_status(command, &shell, &output))
 }
 
 /// Tells whether the shell or a program refused one of the line's own commands. The message has to
@@ -122,7 +126,7 @@ fn could_not_start(command: &str, shell: &ShellLine, lines: &[&str]) -> bool {
 }
 
 /// Tells whether the programs that a shell line ran report a failure in their output.
-fn reports_failure(shell: &ShellLine, lines: &[&str]) -> bool {
+fn reports_failure(shell: &ShellLine, lines: &[&str], expects_errors: bool) -> bool {
     let kind_of = |line: &&str| {
         // A search over files numbers its lines as a filter does, so there the numbers stay on.
         let is_search_result = shell.shows_files && line::is_search_result(line);
@@ -147,6 +151,7 @@ fn reports_failure(shell: &ShellLine, lines: &[&str]) -> bool {
             LineKind::Closing => !(success_follows && shell.programs_at_work == 1),
             LineKind::FailedTests | LineKind::Summary => true,
             LineKind::FailedTest | LineKind::TestCrash => is_check || !success_follows,
+            LineKind::Diagnostic | LineKind::Error if expects_errors => false,
             LineKind::Diagnostic => !(success_follows && success_covers_all),
             LineKind::Assertion => !success_follows,
             LineKind::Cross => is_check && !success_follows,

@@ -68,7 +68,7 @@ const NOISE: &[&str] = &[
     // Source code, stack frames and echoed commands.
     r"(?:> *)?\d+(?: +\d+)? +(?:\||│)|\||│|at \S.*[\d)]$|File \x22.*\x22, line \d|\$ |> \S+@\S+ ",
     // Timings.
-    r"(?:Finished|Done) in [\d.]+ ?m?s|Ran \d+ tests? |Checked \d+ files? in |\d+ (?:pass|expect\(\) calls)$",
+    r"Finished in [\d.]+ ?m?s|Ran \d+ tests? |Checked \d+ files? in |\d+ (?:pass|expect\(\) calls)$",
     // Warnings.
     r"(?:npm )?\[?(?i:warn(?:ing)?|hint|note|help)[\]: \[]|[\w.]*Warning: |w: |⚠|\d+:\d+ +[Ww]arning",
     r"\S+(?::\d+|\(\d+,\d+\)):? (?:- )?(?:\w*[Ww]arning|note|info)\b",
@@ -112,7 +112,8 @@ const SUMMARY: &[&str] = &[
     r"\[ERROR\] Found [1-9]\d* errors?|FOUND [1-9]\d* ERRORS?|Done linting! Found \d+ violations?, [1-9]",
     r"FAIL\s+\S+ \[(?:build|setup) failed\]|For more information about (?:this|an) error, try `rustc",
     r"Some errors have detailed explanations|!+ Interrupted: \d+ errors?|=* ?(?:\d+ \w+, )*[1-9]\d* errors? in [\d.]+s",
-    r"Automatic merge failed",
+    r"\[\*\] \d+ fixable with|No fixes available \(|=* ?no tests ran in |Testing failed:",
+    r"Automatic merge failed|# \S+ \[\S+\.test\]$|no packages to test|The following filters did not match",
 ];
 
 const FAILED_TESTS: &[&str] = &[
@@ -138,6 +139,7 @@ const FAILED_TEST: &[&str] = &[
     r"(?:FAILED|ERROR) +\S+(?:\.py\b|::)|FAILED +Tests\\|\S+::\S.* (?:FAILED|ERROR)(?: +\[|$)|\S+\.py [.sxX]*[FE][.sxXFE]* +\[",
     r"test \S+ .*\.\.\. FAILED|---- \S+ stdout ----|\S+ > .* FAILED$|.*<<< (?:FAILURE|ERROR)!",
     r"Failed \S+.* \[[<\d].*s\]$|\[xUnit\.net .*\[FAIL\]|rspec \./\S+:\d+|Test [Cc]ase .* failed|\[  FAILED  \]|\d+/\d+ Test +#\d+: .*\*\*\*",
+    r"❯ .*\| [1-9]\d* failed|[.sxX]*F[.sxXFE]* +\[ *\d+%\]|_{3,} (?:\w+\.)?test_\S+ _{3,}$|\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) ",
     r"Error Trace:\s|\d+\) \[\w[\w -]*\] › |\d+\) [\w\\]+Test::\w+",
 ];
 
@@ -160,7 +162,7 @@ const DIAGNOSTIC: &[&str] = &[
     r".*import cycle not allowed|no required module provides|no Go files in |pattern \S+: directory prefix|package \S+ is not in (?:std|GOROOT)|stat \S+: directory not found",
     r"\S+\.pyi?:\d+:\d+: [A-VX-Z][A-Z]*\d{3,4}\b|[A-Z]{1,4}\d{3,4} \[\*\] |\S+:\d+:\d+: [CEF]: |\S+ (?:format|parse|organizeImports) (?:━)+",
     r"\^-*\^? SC\d+ \(error\)|[Ww]ould reformat:? \S|Diff in \S+(?: at line |:)\d+|Type error: |Module not found: |ERROR in \S|(?:✘|X) \[ERROR\]",
-    r"E {3,}[A-Za-z]|[EF]\d{3} [A-Z`]",
+    r"E {3,}[A-Za-z]|[EF]\d{3} [A-Z`]|error (?:•|-) .*\.dart:\d",
     // The JVM, PHP, Elixir, linkers and build tools.
     r"e: (?:file:|/)|\[(?:ERROR|error)\] +(?:\S+\.\w+:\[?\d|Failed to execute goal|The goal you specified)|\[ant:\w+\] \[ERROR\]|Task '.*' not found in",
     r"(?:PHP )?(?:Parse|Fatal) error: |\*\* \((?:Mix|CompileError)\)|CMake Error|.*: undefined reference to |Undefined symbols for|(?:\S*/)?ld: (?:cannot|library|symbol)",
@@ -191,6 +193,7 @@ const SUCCESS: &[&str] = &[
     r"(?:\d+ \w+, )+0 failures|Passed! +-|Test Run Successful|Executed \d+ tests?, with .*0 failures|100% tests passed|\[  PASSED  \]|.*All tests passed",
     // Builds, installs and commits.
     r"(?:\[INFO\] )?BUILD SUCCESS|Build (?:succeeded|complete)|\*\* [A-Z ]+ SUCCEEDED|Finished `?(?:dev|release|test)\b|(?:✓ )?(?:[Cc]ompiled successfully|built in )",
+    r"Tasks: +\d+ successful|(?:✨ +)?Done in [\d.]+ ?m?s|Complete!$|.{0,4} Test run with .* passed",
     r"Successfully (?:installed|built|ran target)|added \d+ packages?|Bundle complete|naming to \S+",
     r"\[[^\]]+ [0-9a-f]{7,}\] ",
 ];

@@ -100,6 +100,7 @@ fn what_was_shown_logged_or_only_warned_of_is_no_failure() {
         ("pytest | tail -1", "=== 3 passed, 1 xfailed in 0.1s ==="),
         ("dotnet build | tail", "    2 Warning(s)\n    0 Error(s)"),
         ("tsc | grep a.ts; echo \"exit: $?\"", "exit: 1"),
+        ("./app --bogus; echo \"exit: $?\"", "Error: unknown flag: --bogus\nexit: 1"),
         ("make; grep -n FAIL a.sh", "3:FAIL"),
         ("ls a 2>&1 | head", "ls: a: No such file or directory"),
     ] {
