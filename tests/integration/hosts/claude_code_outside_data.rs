@@ -108,3 +108,16 @@ fn every_way_to_start_an_agent_gives_its_name_and_its_bare_task() {
         &["note-reader | @@p@@ read notes | success | call, error, call, answer: done"],
     );
 }
+
+#[test]
+#[ignore = "needs outside data"]
+fn forks_hold_only_what_was_said_in_them() {
+    assert_runs(
+        "forked-session",
+        &[
+            "main | @@p@@ build it | success | call, error, call",
+            "main | @@q@@ question 1 | success | ",
+            "main | @@q@@ question 2 | success | ",
+        ],
+    );
+}

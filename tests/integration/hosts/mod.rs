@@ -2,6 +2,7 @@
 
 mod chat;
 mod claude_code;
+mod claude_code_copies;
 mod claude_code_outside_data;
 mod codex;
 mod discovery;

@@ -4,8 +4,10 @@
 //! `agent-<id>.jsonl` beside the session, or among the session's own rows. [`rows`] parses a row,
 //! and [`thread`] builds the run of one agent, with [`messages`] for the user's side of it.
 //! [`delegations`] adds what the parent's rows know of a sub-agent, and [`partial`] builds a run from
-//! those alone. [`usage`] reads a request's tokens, and [`helpers`] adds those of the host's own agents.
+//! those alone. [`usage`] reads a request's tokens, and [`helpers`] adds those of the host's own
+//! agents. [`copies`] sets apart the history that a fork has copied.
 
+mod copies;
 mod delegations;
 mod helpers;
 mod messages;
@@ -25,7 +27,8 @@ use std::path::PathBuf;
 use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::hosts::common::transcript::input::{Input, Probe, Row};
-use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
+use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink};
+use copies::Copies;
 use delegations::Delegations;
 use helpers::Helpers;
 use messages::Sender;
@@ -55,12 +58,17 @@ impl Format for ClaudeCode {
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
         let mut file = File::new(input.path.clone());
-        each_row(input, sink, |row, sink| {
-            file.add(Line::parse(row)?, row, sink);
+        let mut copies = Copies::in_file(input.path.as_deref());
+        copies.each_row(input, sink, |row, original, sink| {
+            let mut line = Line::parse(row)?;
+            if let Some(session) = original {
+                line.copied_from(session);
+            }
+            file.add(line, row, sink);
             Ok(())
         })?;
         let File { path, threads, delegations, partial_runs, agent, has_chained_child, .. } = file;
-        if threads.is_empty() {
+        if threads.is_empty() && !copies.has_any() {
             sink.skip(NO_CONVERSATION);
         }
         let children: Vec<_> = threads.iter().filter_map(|thread| thread.child.clone()).collect();
@@ -79,6 +87,7 @@ impl Format for ClaudeCode {
         }
         let has_rows = |child: &str| has_chained_child || children.iter().any(|it| it == child);
         partial_runs.finish(has_rows, &delegations, sink);
+        copies.finish(sink);
         Ok(())
     }
 }

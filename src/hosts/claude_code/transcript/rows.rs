@@ -183,7 +183,6 @@ impl<'a> Line<'a> {
     }
 
     /// Gives a row that was copied from another session's transcript back to that session.
-    #[expect(dead_code)]
     pub fn copied_from(&mut self, session: &str) {
         match self {
             Self::Message(entry) => {

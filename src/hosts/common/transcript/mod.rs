@@ -67,9 +67,14 @@ pub fn each_row(
 ) -> Result<()> {
     while let Some(row) = input.next_row()? {
         if let Err(error) = read(&row, sink) {
-            let message = format!("{}; this line is left out", error.message);
-            sink.warn(Error { message, ..error });
+            warn_of_bad_row(error, sink);
         }
     }
     Ok(())
+}
+
+/// Warns that a row is left out because it could not be read.
+pub fn warn_of_bad_row(error: Error, sink: &mut dyn Sink) {
+    let message = format!("{}; this line is left out", error.message);
+    sink.warn(Error { message, ..error });
 }
