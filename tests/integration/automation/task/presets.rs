@@ -248,7 +248,7 @@ fn a_host_that_cannot_work_costs_the_task_no_attempt() {
 fn outside_data_recordings_of_both_hosts_give_the_same_runs() {
     for (case, calls, child) in [
         ("claude-code/foreground", 1, json!(["completed", 2, 1])),
-        ("claude-code/background", 1, json!([null, 2, 1])),
+        ("claude-code/background", 1, json!(["completed", 2, 1])),
         ("claude-code/api-error", 1, json!(["api_error", 1, 0])),
         ("claude-code/turn-limit", 1, json!(["turn_limit", 2, 0])),
         ("codex/v1", 2, json!([null, 2, 1])),
