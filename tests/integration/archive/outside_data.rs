@@ -125,6 +125,8 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
         runs += usize::from(is_run);
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let row: Value = serde_json::from_str(line).unwrap();
+            // A forked sub-agent's file repeats the parent's call that started it.
+            calls -= usize::from(row["type"] == "fork-context-ref");
             let blocks = row["message"]["content"]
                 .as_array()
                 .filter(|_| row["type"] == "user" || row["type"] == "assistant");

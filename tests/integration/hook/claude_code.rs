@@ -211,6 +211,9 @@ fn a_teammate_is_given_and_archived_under_its_type_and_not_its_nickname() {
     let input = json!({"name": "scout", "subagent_type": "reader", "prompt": "Read the minutes"});
     host.fire("PreToolUse", json!({"tool_name": "Agent", "tool_input": input}));
     assert_contains(&host.start("ascout-1f", "scout"), &["List the folder"], &[]);
-    host.stop("ascout-1f", "scout", "They say hello.");
+    host.write_transcript(Some(("ascout-1f", "scout")), Some("They say hello."));
+    let sidecar = json!({"agentType": "scout", "taskKind": "in_process_teammate", "customAgentType": "reader"});
+    repo.write("../home/t/s/subagents/agent-ascout-1f.meta.json", sidecar.to_string());
+    host.fire("SubagentStop", json!({"agent_id": "ascout-1f", "agent_type": "scout"}));
     assert_eq!(repo.archived(), ["reader success 2/1"]);
 }

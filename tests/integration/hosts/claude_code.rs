@@ -244,14 +244,18 @@ fn what_programs_add_to_a_prompt_is_kept_apart_and_stays_out_of_the_journal() {
     let wrapped = "<desk_rules>\nBOILERPLATE\n</desk_rules>\n\nFix <b>my</b> typo";
     let plan = "Implement the following plan:\n\n# Plan: Cache the index\n\nBOILERPLATE";
     let command = "<command-name>/ship</command-name>\n<command-args>now</command-args>";
+    let output = "<local-command-stdout>BOILERPLATE</local-command-stdout>";
     let expansion = with(user("BOILERPLATE"), json!({"isMeta": true}));
     for (opening, task) in [
         (vec![user(wrapped)], "Fix <b>my</b> typo"),
         (vec![user(plan)], "Cache the index"),
         (vec![user(command), expansion], "/ship now"),
+        (vec![user(command), user(output)], "/ship now"),
     ] {
         let repo = Sandbox::new();
         repo.configure("library: {share_prompts: true}");
+        repo.commit("Share prompts");
+        repo.penta(&["trust"]).ok();
         let closing = [
             says("Done"),
             user("Operation stopped by hook: busy"),

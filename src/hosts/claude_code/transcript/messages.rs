@@ -114,8 +114,15 @@ impl Messages {
                  bash-stdout bash-stderr",
             )
         });
+        // A command with output of its own was handled by Claude Code, and is no request. But one
+        // with arguments may be all that sets the agent to work, as `/goal TEXT` is.
+        let is_output = text.starts_with("<local-command-stdout>");
+        let may_be_task = |command: &String| {
+            is_output && transcript.header.task.is_none() && command.trim().contains(' ')
+        };
         self.command = inside(text, "command-name")
-            .map(|name| format!("{name} {}", inside(text, "command-args").unwrap_or_default()));
+            .map(|name| format!("{name} {}", inside(text, "command-args").unwrap_or_default()))
+            .or(self.command.take().filter(may_be_task));
         if let Some((plan, feedback)) = text.rsplit_once(PLAN_FEEDBACK) {
             transcript.asked(plan);
             transcript.asked(feedback);

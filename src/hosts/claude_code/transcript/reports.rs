@@ -60,7 +60,8 @@ impl Report {
         let mut result: CallResult = serde_json::from_str(json).ok()?;
         let result = result.task.take().map_or(result, |task| *task);
         // Older versions list the sub-agent's calls in its output, ahead of its answer.
-        let said = result.result.lines().filter(|line| !line.starts_with("[Tool: "));
+        let output = result.result.rsplit("--- RESULT ---\n").next().unwrap_or_default();
+        let said = output.lines().filter(|line| !line.starts_with("[Tool: "));
         // A model's name may end in the size of its context, as in `[1m]`.
         let model = result.resolved_model.as_deref().and_then(|it| it.split('[').next());
         Some(Self {
