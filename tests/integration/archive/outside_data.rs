@@ -151,7 +151,7 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
     let agents = repo.json(&["cluster", "list"]);
     assert_eq!(
         pick(row(&agents, "id", "note-reader"), &["successes", "failures", "unknown"]),
-        json!([8, 1, 2])
+        json!([10, 2, 1])
     );
     assert_eq!(
         [&row(&agents, "id", "Explore")["runs"], &row(&agents, "id", "claude-code-guide")["runs"]],
