@@ -65,5 +65,5 @@ pub fn mark_by_machine(project: &Project, run: &RunId, outcome: Outcome, by: &st
 /// Lists the runs whose outcome nobody has verified, newest first.
 pub fn unverified(project: &Project, filter: &Filter) -> Result<Vec<RunId>> {
     let runs = Cache::open(project)?.runs(filter)?.into_iter().map(|run| run.record);
-    Ok(runs.filter(|run| !run.outcome_source.is_verified()).map(|run| run.id).collect())
+    Ok(runs.filter(|run| !run.is_verified()).map(|run| run.id).collect())
 }

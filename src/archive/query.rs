@@ -117,11 +117,7 @@ pub(super) fn row(project: &Project, run: RunState) -> Row {
 
 impl From<RunState> for Row {
     fn from(RunState { record, mark, .. }: RunState) -> Self {
-        Self {
-            verified: record.outcome_source.is_verified(),
-            marked_by: mark.map(|mark| mark.by),
-            record,
-        }
+        Self { verified: record.is_verified(), marked_by: mark.map(|mark| mark.by), record }
     }
 }
 

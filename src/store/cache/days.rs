@@ -27,28 +27,36 @@ impl Day {
     }
 }
 
-/// The number of runs that share a day, an agent, an outcome and a source of that outcome.
+/// The number of runs that share a day, an agent, an outcome, and the evidence for that outcome.
 #[derive(Deserialize)]
 struct Group {
     day: Option<i64>,
     agent: AgentId,
     outcome: Outcome,
     source: OutcomeSource,
+    basis: Option<String>,
     runs: usize,
 }
 
 /// Counts the outcomes of each agent on each day, oldest day first.
 pub(super) fn read(db: &Connection, tenants: &Tenants) -> Result<Vec<Day>> {
-    let sql = "SELECT json_array(started / 86400000, agent, outcome, source, count(*))
-        FROM (SELECT started, agent, outcome, state ->> '$.record.outcome_source' AS source
+    let sql = "SELECT json_array(started / 86400000, agent, outcome, source, basis, count(*))
+        FROM (SELECT started, agent, outcome, state ->> '$.record.outcome_source' AS source,
+                state ->> '$.record.outcome_basis' AS basis
             FROM runs WHERE :all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
-        GROUP BY started / 86400000, agent, outcome, source ORDER BY started / 86400000, agent";
+        GROUP BY started / 86400000, agent, outcome, source, basis
+        ORDER BY started / 86400000, agent";
     let (all, shared, tenant) = tenants.parts();
     let values = named_params! { ":all": all, ":shared": shared, ":tenant": tenant };
     let groups: Vec<Group> = json_rows(db, sql, values)?;
     let days = groups.chunk_by(|a, b| a.day == b.day && a.agent == b.agent).map(|groups| {
-        let sum = |is_counted: &dyn Fn(Outcome, OutcomeSource) -> bool| {
-            groups.iter().filter(|it| is_counted(it.outcome, it.source)).map(|it| it.runs).sum()
+        let sum = |is_counted: &dyn Fn(Outcome, bool) -> bool| {
+            let is_verified = |it: &Group| it.source.is_verified(it.basis.as_deref());
+            groups
+                .iter()
+                .filter(|it| is_counted(it.outcome, is_verified(it)))
+                .map(|it| it.runs)
+                .sum()
         };
         Day {
             day: groups[0].day,
@@ -56,7 +64,7 @@ pub(super) fn read(db: &Connection, tenants: &Tenants) -> Result<Vec<Day>> {
             successes: sum(&|outcome, _| outcome == Outcome::Success),
             failures: sum(&|outcome, _| outcome == Outcome::Failure),
             unknown: sum(&|outcome, _| outcome == Outcome::Unknown),
-            unverified: sum(&|outcome, by| outcome != Outcome::Unknown && !by.is_verified()),
+            unverified: sum(&|outcome, verified| outcome != Outcome::Unknown && !verified),
         }
     });
     Ok(days.collect())

@@ -35,8 +35,8 @@ pub struct Stages {
     candidate: Candidate,
     permanent: Permanent,
     evolved: Evolved,
-    /// Whether unverified outcomes count. If not, only those that a person, the source or the host
-    /// confirms do.
+    /// Whether unverified outcomes count. If not, only those that a person, the source, a gate,
+    /// the host, or the project's tests or build confirm do.
     count_unverified: Option<bool>,
 }
 

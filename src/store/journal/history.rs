@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::record::{MARKS, Mark, RUNS, RunRecord, Tombstone};
 use crate::base::document::Document;
 use crate::base::git::Oid;
+use crate::base::trace::outcome::Basis;
 use crate::base::trace::{Outcome, OutcomeSource, RunId};
 use crate::base::{Error, Result};
 
@@ -111,6 +112,8 @@ impl History {
             record.outcome = mark.data.outcome;
             record.outcome_source =
                 if mark.data.gate { OutcomeSource::Gate } else { OutcomeSource::Mark };
+            let basis = if mark.data.gate { Basis::Gate } else { Basis::Mark };
+            record.outcome_basis = Some(basis.word().to_owned());
         }
         Some(RunState { record, mark: mark.map(|mark| mark.data.clone()), blob: winner.blob })
     }
@@ -147,8 +150,13 @@ impl RunRecord {
         *self == Self { supersedes: self.supersedes.clone(), ..other.clone() }
     }
 
+    /// Tells whether the run's outcome rests on something other than the agent's own account.
+    pub fn is_verified(&self) -> bool {
+        self.outcome_source.is_verified(self.outcome_basis.as_deref())
+    }
+
     /// Tells whether the run's success or failure rests only on what the agent itself reported.
     pub fn is_unverified(&self) -> bool {
-        self.outcome != Outcome::Unknown && !self.outcome_source.is_verified()
+        self.outcome != Outcome::Unknown && !self.is_verified()
     }
 }

@@ -203,7 +203,7 @@ impl ArchivedRun {
             },
             outcome: judgement.outcome,
             outcome_source: judgement.source,
-            outcome_basis: None,
+            outcome_basis: Some(judgement.basis.word().to_owned()),
             ending: origin.ending,
             // A host's transcript can go on after an answer, and a conversation after anything.
             finished: !origin.conversation

@@ -4,6 +4,7 @@ mod failures;
 mod frameworks;
 mod import;
 mod library;
+mod outcomes;
 pub mod outside_data;
 #[cfg(unix)]
 mod privacy;

@@ -179,7 +179,7 @@ fn a_conversation_keeps_the_persons_words_local_and_tells_errors_apart() {
     let run = only_run(&repo);
     assert_eq!(
         pick(&run, &["task", "outcome", "tool_errors"]),
-        json!(["Fix my typo", "success", 2])
+        json!(["Fix my typo", "unknown", 2])
     );
     assert_eq!(column(&run["timeline"], "type")[..3], ["context"; 3]);
     assert_eq!(
