@@ -41,7 +41,7 @@ pub fn discover(
     let mut hosts = Vec::new();
     let mut sources = Vec::new();
     for host in HOSTS {
-        let mut search = Search::new(host.title, &owners);
+        let mut search = Search::new(host.title, host.history, &owners);
         host.history.find(&mut search, &home);
         hosts.push(search.report);
         sources.extend(search.sources);

@@ -10,9 +10,9 @@ use crate::base::trace::{AgentId, Incoming, Run};
 use crate::base::{Error, Result, text};
 use crate::hosts::HOSTS;
 use crate::hosts::history::Source;
-use crate::hosts::transcript::Sink;
 use crate::hosts::transcript::claims::RowClaims;
 use crate::hosts::transcript::input::{Input, open_file};
+use crate::hosts::transcript::{NO_CONVERSATION, Sink, compression};
 use crate::store::project::Project;
 
 const EXTENSIONS: [&str; 3] = ["jsonl", "json", "ndjson"];
@@ -62,7 +62,8 @@ pub(super) fn import_sources(
     progress: &dyn Progress,
 ) -> Result<Imported> {
     let batch = Batch::new(project, report, options.agent.is_none())?;
-    let mut importer = Importer { batch, options, name: String::new(), fault: None };
+    let mut importer =
+        Importer { batch, options, name: String::new(), is_accounted_for: false, fault: None };
     progress.expect(
         sources
             .iter()
@@ -101,21 +102,32 @@ fn sources(path: &Path, report: &mut Imported) -> Vec<Source> {
             Err(error) => {
                 report.errors.push(Error::new(error).hint("check the folder's permissions"))
             }
-            Ok(file) if !file.is_file() => {}
-            Ok(file)
-                if EXTENSIONS.iter().any(|known| {
-                    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(known))
-                }) =>
-            {
-                found.push(Source::Found(file));
-            }
-            Ok(file) => report.skip(&file.display().to_string(), "not a .jsonl or .json file"),
+            Ok(folder) if folder.is_dir() && (folder == path || !folder.is_symlink()) => {}
+            Ok(file) => match reason_to_skip(&file) {
+                Some(reason) => report.skip(&file.display().to_string(), reason),
+                None => found.push(Source::Found(file)),
+            },
         }
     }
     if found.is_empty() {
         report.skip(&path.display().to_string(), "a folder with no .jsonl or .json file");
     }
     found
+}
+
+/// Returns why an import does not open something that it has found in a folder, or `None` for a
+/// JSON file, which may be compressed.
+fn reason_to_skip(path: &Path) -> Option<&'static str> {
+    if path.is_dir() {
+        return Some("a link to a folder, which is imported only if it is named");
+    }
+    if !path.is_file() {
+        return Some("a broken link or a special file");
+    }
+    let plain = compression::plain_path(path);
+    let ending = plain.extension().unwrap_or_default();
+    let is_json = EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+    (!is_json).then_some("not a .jsonl or .json file")
 }
 
 /// Returns a warning if a session's file was named without the folder of its sub-agents, since a
@@ -135,6 +147,8 @@ struct Importer<'a> {
     options: &'a Options,
     /// The name of the input that is being read.
     name: String,
+    /// Whether the input that is being read has given a run, an error or a reason to skip it.
+    is_accounted_for: bool,
     /// The error in storing a run, such as a full disk, if there was one. It ends the whole import.
     fault: Option<Error>,
 }
@@ -146,6 +160,7 @@ impl Importer<'_> {
         formats: &mut Formats,
         progress: &dyn Progress,
     ) -> Result<()> {
+        self.is_accounted_for = false;
         let path = source.path().map(Path::to_owned);
         let may_be_anything = matches!(source, Source::Found(_));
         let bytes: Box<dyn Read>;
@@ -168,6 +183,9 @@ impl Importer<'_> {
                     .hint(hint));
             }
         }
+        if !self.is_accounted_for {
+            self.skip(NO_CONVERSATION);
+        }
         if let Some(warning) = input.encoding_warning() {
             self.warn(warning);
         }
@@ -177,6 +195,7 @@ impl Importer<'_> {
 
 impl Sink for Importer<'_> {
     fn run(&mut self, mut run: Incoming, line: usize) {
+        self.is_accounted_for = true;
         run.header.agent = self.options.agent.clone().unwrap_or(run.header.agent);
         run.header.user = run.header.user.or_else(|| self.options.user.clone());
         if self.fault.is_none() {
@@ -185,6 +204,7 @@ impl Sink for Importer<'_> {
     }
 
     fn fork(&mut self, mut empty: Incoming) {
+        self.is_accounted_for = true;
         empty.header.user.clone_from(&self.options.user);
         if self.fault.is_none() {
             self.fault = self.batch.add_fork(empty, &self.name).err();
@@ -196,6 +216,7 @@ impl Sink for Importer<'_> {
     }
 
     fn fail(&mut self, error: Error) {
+        self.is_accounted_for = true;
         self.batch.fail(error);
     }
 
@@ -213,6 +234,7 @@ impl Sink for Importer<'_> {
     }
 
     fn skip(&mut self, reason: &str) {
+        self.is_accounted_for = true;
         self.batch.report.skip(&self.name, reason);
     }
 }

@@ -107,7 +107,10 @@ impl<'p> Tracker<'p> {
         };
         match event {
             Event::Delegating { .. } | Event::Spawned { .. } => {}
-            Event::Worked { id, payload, replaces } => self.log(host, &id, payload, replaces)?,
+            Event::Worked { id, payload, replaces } => {
+                self.assign_new_log(host, &id);
+                self.log(host, &id, payload, replaces)?;
+            }
             Event::Started { session, run, .. } => {
                 track(&session, Reported { started: Some(at), ..run }, State::AtWork)
             }
@@ -211,11 +214,36 @@ impl<'p> Tracker<'p> {
         let path = state::folder(&self.project.repo, RUNS).join(state::name_for(host, &id));
         run.id = Some(id);
         let mut known = self.runs.remove(&path).map(|tracked| tracked.run).unwrap_or_default();
+        if !run.log.as_ref().is_some_and(|log| log.exists()) {
+            run.log = known.log.take().filter(|log| log.exists()).or(run.log);
+        }
         known.update(run);
         self.runs.insert(
             path,
             Tracked { host, session: session.to_owned(), run: known, last_event, state },
         );
+    }
+
+    /// Gives a log that is about to begin, under an id that no tracked run has, to the sub-agent that
+    /// must be its author: the only one at work with neither a transcript nor a log. A host may
+    /// start a sub-agent under one id, and report its tool calls under another.
+    fn assign_new_log(&mut self, host: HookHost, id: &str) {
+        let log = self.log_path(host, id);
+        let is_known = |it: &Tracked| it.session == id || it.run.id.as_deref() == Some(id);
+        if log.exists() || self.runs.values().any(is_known) {
+            return;
+        }
+        let mut possible = self.runs.values_mut().filter(|it| {
+            let Reported { agent, transcript, log, .. } = &it.run;
+            let has_no_record = transcript.is_none() && !log.as_ref().is_some_and(|it| it.exists());
+            it.host.name() == host.name()
+                && it.state == State::AtWork
+                && agent.is_some()
+                && has_no_record
+        });
+        if let (Some(only), None) = (possible.next(), possible.next()) {
+            only.run.log = Some(log);
+        }
     }
 
     fn set_state(&mut self, state: State, chosen: impl Fn(&Tracked) -> bool) {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::trace::{AgentId, lenient};
+use crate::base::trace::{AgentId, Tokens, lenient};
 use crate::base::{Result, hash};
 use crate::hosts::transcript::builder::Transcript;
 use crate::hosts::transcript::content::{self, Content, arguments, or_default};
@@ -84,6 +84,10 @@ struct Metrics {
     prompt_tokens: Option<u64>,
     #[serde(alias = "total_completion_tokens")]
     completion_tokens: Option<u64>,
+    #[serde(alias = "total_cached_tokens")]
+    cached_tokens: Option<u64>,
+    #[serde(default)]
+    extra: Value,
 }
 
 impl Format for Atif {
@@ -108,8 +112,10 @@ impl Trajectory {
         transcript.model(self.agent.model_name);
         // A trajectory's totals can include its sub-agents and the trajectory that it continues, so
         // they are used only if no step has a count.
-        if self.steps.iter().all(|step| step.metrics.total().is_none()) {
-            transcript.header.tokens = self.final_metrics.total();
+        if self.steps.iter().all(|step| step.metrics.tokens().is_none())
+            && let Some(tokens) = self.final_metrics.tokens()
+        {
+            transcript.usage("total", None, tokens);
         }
         for (at, step) in self.steps.into_iter().enumerate() {
             step.add_to(&mut transcript, &format!("step-{}", at + 1));
@@ -153,8 +159,8 @@ impl Step {
 
     fn add_response(self, transcript: &mut Transcript, name: &str) {
         transcript.model(self.model_name);
-        if let Some(count) = self.metrics.total() {
-            transcript.tokens(name, count);
+        if let Some(tokens) = self.metrics.tokens() {
+            transcript.usage(name, None, tokens);
         }
         transcript.thought(&self.reasoning_content.unwrap_or_default());
         let calls = self.tool_calls.unwrap_or_default();
@@ -182,9 +188,10 @@ impl Step {
 
 impl Observed {
     /// Returns a call's output, and whether the call failed. ATIF has no error flag, though some
-    /// writers add `is_error`.
+    /// writers add one to `extra`.
     fn reply(&self) -> ToolOutput {
-        match self.extra["is_error"].as_bool() {
+        match ["is_error", "tool_result_is_error"].iter().find_map(|key| self.extra[key].as_bool())
+        {
             Some(failed) => ToolOutput::new(self.content.text(), failed),
             None => ToolOutput::judged(self.content.text()),
         }
@@ -192,7 +199,13 @@ impl Observed {
 }
 
 impl Metrics {
-    fn total(&self) -> Option<u64> {
-        self.prompt_tokens.into_iter().chain(self.completion_tokens).reduce(u64::saturating_add)
+    fn tokens(&self) -> Option<Tokens> {
+        self.prompt_tokens.or(self.completion_tokens)?;
+        let keys = ["cache_creation_input_tokens", "total_cache_creation_input_tokens"];
+        let cache_write = keys.iter().find_map(|key| self.extra[key].as_u64());
+        let [input, output, cache_read, cache_write] =
+            [self.prompt_tokens, self.completion_tokens, self.cached_tokens, cache_write]
+                .map(Option::unwrap_or_default);
+        Some(Tokens::from_whole_input(input, output, cache_read, cache_write))
     }
 }

@@ -3,9 +3,10 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::base::Result;
-use crate::base::trace::lenient;
+use crate::base::trace::{Tokens, lenient};
 use crate::hosts::transcript::builder::Transcript;
 use crate::hosts::transcript::chat::{ConversationIds, Message};
 use crate::hosts::transcript::content::{self, or_default};
@@ -36,8 +37,13 @@ struct Conversation {
     created: Option<Timestamp>,
 }
 
+/// The tokens of a conversation. Cached tokens are included in the prompt's count.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Usage {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    prompt_tokens_details: Value,
     total_tokens: Option<u64>,
 }
 
@@ -73,6 +79,17 @@ impl Format for OpenAi {
     }
 }
 
+impl Usage {
+    /// Returns the tokens by kind, if the conversation states its total and how that divides.
+    fn tokens(&self) -> Option<Tokens> {
+        let input = self.prompt_tokens?;
+        // Some providers count reasoning in the total, but not in the completion.
+        let output = self.completion_tokens?.max(self.total_tokens?.saturating_sub(input));
+        let cached = self.prompt_tokens_details["cached_tokens"].as_u64().unwrap_or(0);
+        Some(Tokens::from_whole_input(input, output, cached, 0))
+    }
+}
+
 impl OpenAi {
     fn finish(&mut self, chat: Conversation, line: usize, sink: &mut dyn Sink) {
         if chat.messages.is_empty() {
@@ -84,6 +101,9 @@ impl OpenAi {
         transcript.model(chat.model);
         transcript.time(chat.created);
         transcript.header.tokens = chat.usage.total_tokens;
+        if let Some(tokens) = chat.usage.tokens() {
+            transcript.usage("total", None, tokens);
+        }
         for message in chat.messages {
             message.add_to(&mut transcript, ToolOutput::judged);
         }

@@ -107,6 +107,15 @@ fn render_hosts(page: &mut Page, hosts: &[Searched]) {
         ));
         page.line("--json lists them all. Import any that are yours by path.");
     }
+    let left_out: Vec<_> = hosts.iter().flat_map(|host| &host.left_out).collect();
+    if let Some(first) = left_out.first() {
+        page.line(format_args!(
+            "Skipped {} in a form that penta does not read, such as {}",
+            text::count(left_out.len(), "file"),
+            from_home(first)
+        ));
+        page.line("--json lists them all. penta reads .jsonl, .jsonl.zst and .jsonl.gz there.");
+    }
 }
 
 /// Prints a table of the agents that have the most runs.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::USER_FOLDER;
 use super::transcript::Codex;
+use super::{HISTORY_FOLDERS, USER_FOLDER};
 use crate::hosts::common::history::{History, RecordedAt, Search};
 use crate::hosts::common::transcript::Format;
 
@@ -15,13 +15,18 @@ pub struct CodexHistory;
 impl History for CodexHistory {
     fn find(&self, search: &mut Search<'_>, home: &Path) {
         let folder = USER_FOLDER.path(home);
-        for name in ["sessions", "archived_sessions"] {
+        for name in HISTORY_FOLDERS {
             search.take_from(&folder.join(name), header);
         }
     }
 
     fn format(&self) -> Option<Box<dyn Format>> {
-        Some(Box::new(Codex))
+        Some(Box::new(Codex::default()))
+    }
+
+    /// The first versions of Codex wrote each rollout as one `.json` document.
+    fn may_hold_a_conversation(&self, file: &Path) -> bool {
+        file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-"))
     }
 }
 

@@ -17,6 +17,8 @@ use super::common::{Connection, Host};
 const NAME: &str = "codex";
 const TITLE: &str = "Codex";
 const USER_FOLDER: FolderLocation = FolderLocation { variable: "CODEX_HOME", usual: ".codex" };
+/// The folders in the user's folder that hold Codex's transcripts.
+const HISTORY_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 const HOOKS_FILE: &str = ".codex/hooks.json";
 
 pub static HOST: Host = Host {

@@ -23,7 +23,7 @@ pub struct UserFolder {
 impl FolderLocation {
     /// Returns the folder that the environment variable names, or else the usual folder in `home`.
     pub fn path(self, home: &Path) -> PathBuf {
-        files::folder_from_env(self.variable).unwrap_or_else(|| home.join(self.usual))
+        named_by(self.variable, home).unwrap_or_else(|| home.join(self.usual))
     }
 
     /// Finds the host's folder for the current user. The folder need not exist.
@@ -39,6 +39,13 @@ impl FolderLocation {
         })?;
         Ok(UserFolder { path: home.join(usual), base: home })
     }
+}
+
+/// Returns the folder that an environment variable names, if it is set. A leading `~` stands for
+/// `home`.
+pub fn named_by(variable: &str, home: &Path) -> Option<PathBuf> {
+    let folder = files::folder_from_env(variable)?;
+    Some(folder.strip_prefix("~").map_or_else(|_| folder.clone(), |below| home.join(below)))
 }
 
 impl UserFolder {

@@ -13,6 +13,8 @@ use crate::hosts::common::history::{
 };
 use crate::hosts::common::transcript::Format;
 
+const TRANSCRIPTS: &str = "agent-transcripts";
+
 pub struct CursorHistory;
 
 impl History for CursorHistory {
@@ -20,7 +22,7 @@ impl History for CursorHistory {
         let owners = search.owners;
         let mut projects = HashMap::new();
         for file in search.files_in(&home.join(".cursor/projects")) {
-            let transcripts = file.ancestors().find(|folder| folder.ends_with("agent-transcripts"));
+            let transcripts = file.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS));
             let Some(project) = transcripts.and_then(Path::parent).map(Path::to_owned) else {
                 continue;
             };
@@ -32,6 +34,11 @@ impl History for CursorHistory {
 
     fn format(&self) -> Option<Box<dyn Format>> {
         Some(Box::new(Cursor))
+    }
+
+    /// Older versions of Cursor write their transcripts as plain text.
+    fn may_hold_a_conversation(&self, file: &Path) -> bool {
+        file.ancestors().any(|folder| folder.ends_with(TRANSCRIPTS))
     }
 
     fn logged_results(&self) -> Option<AddLoggedResults> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{HOOKS_FILE, NAME};
+use super::{DELEGATING_TOOLS, HOOKS_FILE, NAME};
 use crate::base::git::Repo;
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::claude_code;
@@ -55,9 +55,11 @@ impl Hooks for CursorHooks {
             task: payload.task.as_deref().map(without_context),
             ..run
         };
+        let delegates =
+            payload.tool_name.as_deref().is_some_and(|it| DELEGATING_TOOLS.contains(&it));
         Ok(vec![match payload.hook_event_name.as_str() {
             "sessionStart" => Event::Opened { session, run: main },
-            "preToolUse" if payload.tool_name.as_deref() == Some("Task") => Event::Delegating {
+            "preToolUse" if delegates => Event::Delegating {
                 session,
                 call: payload.tool_use_id,
                 agent: agent(payload.tool_input["subagent_type"].as_str()),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::HOOKS_FILE;
+use super::{DELEGATING_TOOLS, HOOKS_FILE};
 use crate::base::git::Repo;
 use crate::base::{Error, Result};
 use crate::hosts::common::install::hook_file::{GATE_SECONDS, HookFile, TIMEOUT_SECONDS};
@@ -29,9 +29,10 @@ pub const INSTALL: Install = Install {
 
 fn entries(command: &str) -> Vec<(&'static str, Value)> {
     let always = || json!({"command": command, "timeout": TIMEOUT_SECONDS});
+    let tools = DELEGATING_TOOLS.join("|");
     vec![
         ("sessionStart", always()),
-        ("preToolUse", json!({"command": command, "matcher": "Task", "timeout": TIMEOUT_SECONDS})),
+        ("preToolUse", json!({"command": command, "matcher": tools, "timeout": TIMEOUT_SECONDS})),
         ("beforeShellExecution", always()),
         ("subagentStart", always()),
         ("subagentStop", json!({"command": command, "timeout": GATE_SECONDS})),

@@ -12,6 +12,9 @@ use super::common::{Connection, Host};
 
 const NAME: &str = "cursor";
 const HOOKS_FILE: &str = ".cursor/hooks.json";
+/// The names under which Cursor's hooks are known to report the tool that starts a sub-agent. Only
+/// the first is documented.
+const DELEGATING_TOOLS: [&str; 3] = ["Task", "Subagent", "mcp_task"];
 
 pub static HOST: Host = Host {
     name: NAME,

@@ -53,14 +53,14 @@ impl Format for Cursor {
         let agent = folder.filter(|it| it.ends_with("subagents")).map(|_| AgentId::unnamed());
         let line = input.peek(0)?.map_or(1, |row| row.line);
         let mut transcript = Transcript::new(NAME, None, agent, line);
-        let mut opening = None;
         each_row(input, sink, |row, _| {
             let entry: Entry = row.parse()?;
-            opening.get_or_insert_with(|| entry.message.content.text());
+            if let (Some(path), None) = (&path, &transcript.header.id) {
+                transcript.header.id = id(path, &entry.message.content.text());
+            }
             entry.add_to(&mut transcript);
             Ok(())
         })?;
-        transcript.header.id = path.and_then(|path| id(&path, &opening?));
         transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
         Ok(())
@@ -81,7 +81,7 @@ impl Entry {
     fn add_to(self, transcript: &mut Transcript) {
         let mut content = self.message.content;
         match (self.role.as_str(), self.kind.as_str(), self.status.as_str()) {
-            ("user", ..) => transcript.asked(&without_context(&persons_words(&content.text()))),
+            ("user", ..) => add_user_message(&content.text(), transcript),
             ("assistant", ..) => {
                 for block in &mut content.0 {
                     // Cursor writes this mark in place of the model's reasoning.
@@ -99,8 +99,8 @@ impl Entry {
     }
 }
 
-/// Returns what the person typed, without the elements that Cursor adds to a user's message.
-fn persons_words(text: &str) -> String {
+/// Adds what the person typed, apart from the elements that Cursor adds to a user's message.
+fn add_user_message(text: &str, transcript: &mut Transcript) {
     static QUERY: LazyLock<Regex> = LazyLock::new(|| content::elements("user_query"));
     static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
         content::elements(
@@ -109,5 +109,15 @@ fn persons_words(text: &str) -> String {
         )
     });
     let query = content::insides(&QUERY, text).last();
-    query.map_or_else(|| INJECTED.replace_all(text, "").into_owned(), str::to_owned)
+    let typed = match query {
+        Some(query) => {
+            transcript.injected(&QUERY.replace_all(text, ""));
+            query.into()
+        }
+        None => {
+            INJECTED.find_iter(text).for_each(|found| transcript.injected(found.as_str()));
+            INJECTED.replace_all(text, "")
+        }
+    };
+    transcript.asked(&without_context(&typed));
 }

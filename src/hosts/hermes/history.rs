@@ -1,23 +1,25 @@
-//! Finds Hermes's history, which is one SQLite database for all projects. This repository's
-//! sessions are turned into the lines that `hermes sessions export` writes, so that importing the
-//! database and importing an export give the same runs.
+//! Finds Hermes's history, which is one SQLite database for each profile, shared by all projects.
+//! This repository's sessions are turned into the lines that `hermes sessions export` writes, so
+//! that importing the database and importing an export give the same runs.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::Value;
 
-use super::USER_FOLDER;
 use super::transcript::Hermes;
-use crate::base::Context;
+use super::{USER_FOLDER, compaction};
+use crate::base::{Context, Result, files};
 use crate::hosts::common::history::{History, Owner, Owners, RecordedAt, Search, Source};
 use crate::hosts::common::transcript::Format;
 
 /// The prefix that marks a message's content as a JSON list of parts, and not as plain text.
 const JSON_CONTENT: &str = "\0json:";
+
+const PROFILES: &str = "profiles";
 
 struct Session {
     id: String,
@@ -31,17 +33,43 @@ pub struct HermesHistory;
 
 impl History for HermesHistory {
     fn find(&self, search: &mut Search<'_>, home: &Path) {
-        let file = USER_FOLDER.path(home).join("state.db");
-        if search.look_in(&file)
-            && let Err(error) = take_ours(search, &file).could_not("read the sessions")
-        {
-            let hint = "write them out with `hermes sessions export FILE`, and import that";
-            search.report.unreadable.push(error.in_file(file.display()).hint(hint));
+        let folder = USER_FOLDER.path(home);
+        // Hermes sets its variable to the active profile's folder for the programs that it starts.
+        let above = folder.parent().filter(|it| it.ends_with(PROFILES)).and_then(Path::parent);
+        let top = above.unwrap_or(&folder);
+        take_from_profile(search, top);
+        let others = top.join(PROFILES);
+        match profiles_in(&others) {
+            Ok(profiles) => profiles.iter().for_each(|profile| take_from_profile(search, profile)),
+            Err(error) => {
+                let error = error.in_file(others.display()).hint("check the folder's permissions");
+                search.report.unreadable.push(error);
+            }
         }
     }
 
     fn format(&self) -> Option<Box<dyn Format>> {
         Some(Box::new(Hermes))
+    }
+}
+
+/// Lists the profiles in Hermes's folder of profiles, which does not hold the default one.
+fn profiles_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let list = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
+    let listed = files::absent_as_none(list()).could_not("list the profiles");
+    let mut profiles: Vec<PathBuf> = listed?.unwrap_or_default();
+    profiles.retain(|profile| profile.is_dir());
+    profiles.sort();
+    Ok(profiles)
+}
+
+fn take_from_profile(search: &mut Search<'_>, profile: &Path) {
+    let file = profile.join("state.db");
+    if search.look_in(&file)
+        && let Err(error) = take_ours(search, &file).could_not("read the sessions")
+    {
+        let hint = "write them out with `hermes sessions export FILE`, and import that";
+        search.report.unreadable.push(error.in_file(file.display()).hint(hint));
     }
 }
 
@@ -108,9 +136,9 @@ fn exported(db: &Connection, id: &str) -> rusqlite::Result<Value> {
     )?;
     let mut all = db.prepare("SELECT * FROM messages WHERE session_id = ?1 ORDER BY id")?;
     let messages = all.query_map([id], object)?.collect::<rusqlite::Result<Vec<_>>>()?;
-    // An export leaves out the messages that were undone.
-    session["messages"] =
-        messages.into_iter().filter(|message| message["active"] != 0).map(decoded).collect();
+    // A message that is neither active nor compacted was undone.
+    let kept = messages.into_iter().filter(|it| it["active"] != 0 || it["compacted"] == 1);
+    session["messages"] = compaction::without_copies(kept.map(decoded).collect()).into();
     Ok(session)
 }
 

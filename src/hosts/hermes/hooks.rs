@@ -7,7 +7,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::NAME;
+use super::{NAME, compaction};
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::common::hook::{Event, Hooks, Reply, Reported, Script};
 
@@ -20,7 +20,7 @@ impl Hooks for HermesHooks {
         if let Some(Value::Object(extra)) = flat.remove("extra") {
             flat.extend(extra);
         }
-        let flat = Value::Object(flat);
+        let mut flat = Value::Object(flat);
         let payload = Payload::deserialize(&flat)?;
         let Some(id) = payload.child_session_id.clone().or(payload.session_id.clone()) else {
             return Ok(Vec::new());
@@ -31,7 +31,8 @@ impl Hooks for HermesHooks {
         let agent = is_child.then(AgentId::unnamed);
         let run =
             Reported { source: NAME.into(), id: Some(id.clone()), agent, ..Reported::default() };
-        let replaces = flat["conversation_history"].is_array();
+        let history = flat.get_mut("conversation_history").and_then(Value::as_array_mut);
+        let replaces = history.is_some_and(|history| !compaction::shorten(history));
         let worked = Event::Worked { id: id.clone(), payload: flat, replaces };
         let is_first = payload.is_first_turn == Some(true);
 

@@ -1,6 +1,7 @@
 //! Describes Hermes. Each file of this folder fills in a part of [`HOST`], and `plugin` holds the
 //! Python plugin that `penta install` copies into the user's folder.
 
+mod compaction;
 mod history;
 mod hooks;
 mod install;

@@ -82,7 +82,7 @@ fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<E
     let run = Reported {
         source: pi::NAME.into(),
         id: Some(own.id),
-        agent: is_child.then(|| agent_or_unnamed(own.name.as_deref())),
+        agent: is_child.then(|| pi::sub_agent_named(own.name.as_deref())),
         transcript: own.file.map(PathBuf::from),
         ..Reported::default()
     };

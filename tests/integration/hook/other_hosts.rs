@@ -94,6 +94,20 @@ fn cursor_takes_context_with_the_task_and_results_from_its_tool_hooks() {
 }
 
 #[test]
+fn a_cursor_sub_agent_with_no_transcript_gets_the_calls_that_were_logged_under_another_id() {
+    let repo = Sandbox::new();
+    let base = json!({"conversation_id": "p", "workspace_roots": [repo.dir]});
+    let fire = |event, fields| repo.hook("cursor", &payload(&base, event, fields));
+    let child = json!({"subagent_id": "call-1", "subagent_type": "reader", "task": "Read", "summary": "Hello."});
+    fire("subagentStart", child.clone());
+    for conversation in ["p", "child"] {
+        fire("postToolUse", json!({"conversation_id": conversation, "tool_name": "Read"}));
+    }
+    fire("subagentStop", child);
+    assert_eq!(repo.archived(), ["reader success 1/0"]);
+}
+
+#[test]
 fn hermes_names_children_by_tag_and_keeps_no_secret_in_its_log() {
     let repo = with_notes_and_rules();
     let goal = "[agent: reader] Read the minutes";

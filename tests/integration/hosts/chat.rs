@@ -138,6 +138,16 @@ fn an_atif_trajectory_is_a_run_of_the_agent_that_it_names() {
 }
 
 #[test]
+fn an_atif_result_may_flag_its_own_failure() {
+    let mut steps = steps();
+    steps[2]["observation"]["results"][0] =
+        json!({"content": "No such skill", "extra": {"tool_result_is_error": true}});
+    let run = imported([trajectory(&steps)]);
+    assert_eq!(step_summaries(&run)[2], "error: No such skill");
+    assert_eq!(pick(&run["usage"]["m"], &["input", "cache_read", "output"]), json!([2, 5, 3]));
+}
+
+#[test]
 fn atif_continuations_and_sub_agents_are_runs_that_count_nothing_twice() {
     let copied: Vec<_> =
         steps().into_iter().map(|step| with(step, json!({"is_copied_context": true}))).collect();
@@ -171,7 +181,10 @@ fn a_cursor_transcript_has_no_results_and_so_no_outcome() {
         pick(&run, &["source", "agent", "task", "outcome"]),
         json!(["cursor", "main", "Build it", "unknown"])
     );
-    assert_eq!(step_summaries(&run), ["tool_call: Shell", "final_answer: Built"]);
+    assert_eq!(
+        step_summaries(&run),
+        ["context: <timestamp>Monday</timestamp>", "tool_call: Shell", "final_answer: Built"]
+    );
     assert_grows(&cursor(), 2);
 }
 

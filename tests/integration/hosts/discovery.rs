@@ -2,8 +2,11 @@
 //! path, and how it names the agents.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
+use flate2::write::GzEncoder;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
 use crate::support::runs::lines;
@@ -140,14 +143,78 @@ fn environment_variables_move_the_hosts_folders() {
     repo.write("../moved/projects/p/s.jsonl", claude("s", &repo.dir, json!({})));
     repo.write("../moved/archived_sessions/rollout.jsonl", rollout(&repo.dir, Value::Null));
     let header = json!({"type": "session", "version": 3, "id": "p", "cwd": repo.dir});
-    repo.write("../prime/sessions/p.jsonl", lines([header]));
+    for folder in ["prime/sessions", "other/kept", "other/session-artifacts", "pi/sessions"] {
+        repo.write(&format!("../{folder}/p.jsonl"), lines([header.clone()]));
+    }
     let mut command = repo.command(PENTA, &["library", "import", "--json"]);
     command.envs(["CLAUDE_CONFIG_DIR", "CODEX_HOME"].map(|name| (name, repo.path("../moved"))));
     command.env("PRIME_AGENT_CODING_AGENT_DIR", repo.path("../prime"));
+    command.env("PRIME_AGENT_SESSION_DIR", repo.path("../other/kept"));
+    command.env("PI_CODING_AGENT_DIR", repo.path("../pi"));
+    command.env("PI_CODING_AGENT_SESSION_DIR", "~/../other/kept");
     let report = run(&mut command, "").ok().json();
-    for host in ["Claude Code", "Codex", "PrimeAgent"] {
-        assert_eq!(counts(&report, host), json!([1, 0, 0]));
+    for (host, found) in [("Claude Code", 1), ("Codex", 1), ("PrimeAgent", 3), ("pi", 2)] {
+        assert_eq!(counts(&report, host), json!([found, 0, 0]), "{host}");
     }
+}
+
+#[test]
+fn compressed_transcripts_are_imported_and_other_forms_are_named() {
+    let repo = Sandbox::empty();
+    let frame = |text: &str| compress_to_vec(text.as_bytes(), CompressionLevel::Fastest);
+    let request = json!({"type": "message", "role": "user", "content": "zst"});
+    let request = lines([json!({"type": "response_item", "payload": request})]);
+    let frames = [frame(&rollout(&repo.dir, Value::Null)), frame(&request)].concat();
+    repo.write("../home/.codex/sessions/rollout-a.jsonl.zst", &frames);
+    repo.write("../home/.codex/sessions/rollout-b.jsonl.xz", "");
+    let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(claude("gz", &repo.dir, json!({})).as_bytes()).unwrap();
+    repo.write("../home/.claude/projects/p/s.jsonl.gz", gzip.finish().unwrap());
+    repo.penta(&IMPORT).ok().says("Skipped 1 file").says("rollout-b.jsonl.xz");
+    assert_eq!(listed(&repo, "task"), ["gz", "zst"]);
+
+    let by_path = repo.json(&["library", "import", "../home/.codex", "../home/.claude"]);
+    assert_eq!(by_path["unchanged"], 2);
+    assert_eq!(column(&by_path["skipped"], "reason"), ["not a .jsonl or .json file"]);
+    repo.write("../cut.jsonl.zst", &frames[..frames.len() - 9]);
+    repo.penta(&["library", "import", "../cut.jsonl.zst"]).exits(2).says("damaged or cut off");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_import_of_a_folder_names_the_links_that_it_does_not_follow() {
+    let repo = Sandbox::empty();
+    repo.write("../in/s.jsonl", claude("s", &repo.dir, json!({})));
+    std::os::unix::fs::symlink(&repo.dir, repo.path("../in/folder")).unwrap();
+    std::os::unix::fs::symlink("nowhere", repo.path("../in/lost.jsonl")).unwrap();
+    let output = repo.penta(&["library", "import", "../in"]).ok();
+    output.says("Added 1 run").says("in/folder").says("in/lost.jsonl");
+}
+
+#[test]
+fn a_hermes_profiles_compacted_session_has_each_message_once() {
+    let repo = Sandbox::empty();
+    let file = repo.at("../home/.hermes/profiles/work").path("state.db");
+    let db = rusqlite::Connection::open(file).unwrap();
+    db.execute_batch(&format!(
+        "CREATE TABLE sessions (id, source, cwd, started_at);
+        INSERT INTO sessions VALUES ('a', 'cli', '{}', 1.5);
+        CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id DEFAULT 'a', role, content,
+            timestamp, active, compacted);
+        INSERT INTO messages (role, content, active, compacted) VALUES
+            ('user', 'Go', 0, 1), ('assistant', 'One', 0, 1), ('user', 'More', 0, 1),
+            ('assistant', 'Two', 0, 1), ('user', 'Undone', 0, 0),
+            ('user', 'Go', 1, 0), ('user', '[CONTEXT COMPACTION]', 1, 0), ('assistant', 'Two', 1, 0),
+            ('user', 'Next', 1, 0), ('assistant', 'Three', 1, 0), ('user', 'More', 1, 0);",
+        repo.dir.display()
+    ))
+    .unwrap();
+    repo.penta(&IMPORT).ok();
+    assert_eq!(
+        super::step_summaries(&super::only_run(&repo)).join("|"),
+        "final_answer: One|prompt: More|final_answer: Two|context: [CONTEXT COMPACTION]|\
+         prompt: Next|final_answer: Three|prompt: More"
+    );
 }
 
 #[test]

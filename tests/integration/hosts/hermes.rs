@@ -40,7 +40,7 @@ fn a_session_is_one_run_from_every_source() {
     ] {
         repo.import(lines([source]));
         let run = only_run(&repo);
-        assert_eq!(pick(&run, &["agent", "outcome"]), json!(["general-purpose", "success"]));
+        assert_eq!(pick(&run, &["agent", "tool_errors"]), json!(["general-purpose", 1]));
         assert_eq!(
             step_summaries(&run).join("|"),
             "thinking: Hm|tool_call: terminal|error: no rule|tool_call: terminal|\
@@ -80,6 +80,37 @@ fn the_hosts_notices_are_read_as_endings_and_not_as_answers() {
         assert_eq!(pick(&run, &["outcome", "ending"]), json!(expected));
         assert_eq!(run["task"], "Build it");
     }
+}
+
+#[test]
+fn words_typed_in_mid_turn_are_taken_out_of_the_tools_result() {
+    let words =
+        "\n\n[OUT-OF-BAND USER MESSAGE, from the user]\nUse ninja\n[/OUT-OF-BAND USER MESSAGE]";
+    let steered = result("1", &format!("ok{words}"));
+    let run = imported([export(vec![says("user", "Go"), calls("1", "t"), steered])]);
+    assert_eq!(step_summaries(&run), ["tool_call: t", "tool_result: ok", "prompt: Use ninja"]);
+}
+
+#[test]
+fn hooks_keep_the_steps_that_a_compaction_has_summarized() {
+    let repo = Sandbox::new();
+    let fire = |event, details| {
+        repo.penta_with_input(&["hook", "hermes"], plugin(event, details).to_string()).ok();
+    };
+    let compacted = |last: &[Value]| {
+        let opening = [says("user", "Build it"), says("user", "[CONTEXT COMPACTION] Earlier")];
+        json!({"conversation_history": ([&opening[..], &history()[3..], last].concat())})
+    };
+    fire("post_llm_call", json!({"conversation_history": history()}));
+    fire("pre_llm_call", compacted(&[says("user", "Test it")]));
+    fire("post_tool_call", json!({"tool_name": "terminal", "tool_call_id": "3", "result": "ok"}));
+    fire("post_llm_call", compacted(&[says("user", "Test it"), says("assistant", "Tested")]));
+    fire("on_session_end", json!({}));
+    let steps = step_summaries(&only_run(&repo));
+    assert_eq!(
+        steps[5..].join("|"),
+        "final_answer: Built|prompt: Test it|tool_call: terminal|tool_result: ok|final_answer: Tested"
+    );
 }
 
 #[test]

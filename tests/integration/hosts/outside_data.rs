@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::only_run;
 use crate::archive::outside_data::{data, files_in};
-use crate::support::sandbox::{Sandbox, pick};
+use crate::support::sandbox::{Sandbox, pick, row};
 
 fn rows(file: &Path) -> Vec<Value> {
     let text = std::fs::read_to_string(file).unwrap();
@@ -54,18 +55,53 @@ fn chat_counts<'a>(messages: impl Iterator<Item = &'a Value>, error: &str) -> [u
 #[test]
 #[ignore = "needs outside data"]
 fn codex_rollouts_match_a_count_of_their_items() {
-    let files = [files(&["transcripts/codex"], ""), files(&["hosts/codex"], "rollout-")].concat();
+    let mut files =
+        [files(&["transcripts/codex"], ""), files(&["hosts/codex"], "rollout-")].concat();
+    // The two files of this case give one run, which the next test checks.
+    files.retain(|file| !file.to_string_lossy().contains("edited-prompt"));
     assert_counts(&files, |rows| {
-        let start = rows[0]["payload"]["subagent_history_start_ordinal"].as_u64().unwrap_or(0);
-        let own = || rows[start as usize..].iter().map(|row| &row["payload"]);
-        let calls =
-            own().filter(|it| it["type"] == "function_call" || it["type"] == "custom_tool_call");
+        let own = || rows.iter().map(|row| &row["payload"]);
+        let calls = own()
+            .filter(|it| it["type"] == "function_call" || it["type"] == "custom_tool_call")
+            .filter(|it| it["name"] != "write_stdin");
         let errors = own().filter(|it| {
             it["item"]["exit_code"].as_i64().is_some_and(|code| code != 0)
                 || it["output"].to_string().contains("verification failed")
         });
         [calls.count(), errors.count()]
     });
+}
+
+#[test]
+#[ignore = "needs outside data"]
+fn codex_captures_give_their_right_results() {
+    let import = |case: &str, task: &str, calls: usize| {
+        let repo = Sandbox::empty();
+        let folder = data(&format!("hosts/codex/{case}/transcripts"));
+        let report = repo.json(&["library", "import", &folder]);
+        assert_eq!(pick(&report, &["warnings", "skipped"]), json!([[], []]), "{case}");
+        let run = only_run(&repo);
+        let keys = ["agent", "task", "tool_calls", "tool_errors", "outcome"];
+        assert_eq!(pick(&run, &keys), json!(["main", task, calls, 1, "success"]), "{case}");
+        run
+    };
+    let texts = |run: &Value, kind: &str| -> Vec<Value> {
+        let steps = items(&run["timeline"]).filter(|step| step["type"] == kind);
+        steps.map(|step| step["text"].clone()).collect()
+    };
+
+    let slow = import("slow-command", "@@p@@ build part 1", 2);
+    let error = row(&slow["timeline"], "type", "error");
+    let call = row(&slow["timeline"], "id", error["id"].as_str().unwrap());
+    assert_eq!(call["input"]["cmd"], "bin/build");
+
+    let edited = import("edited-prompt", "@@p@@ first task", 6);
+    assert_eq!(texts(&edited, "prompt"), ["@@r@@ the edited prompt"]);
+    assert_eq!(texts(&edited, "final_answer"), ["done", "third"]);
+
+    let hinted = import("hint-after-failure", "@@p@@ go", 2);
+    assert!(texts(&hinted, "correction").is_empty() && texts(&hinted, "prompt").is_empty());
+    assert!(texts(&hinted, "context").contains(&json!("FAILCTX-HINT")));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{assert_grows, imported, only_run, step_summaries, with};
 use crate::support::runs::lines;
-use crate::support::sandbox::{Sandbox, pick};
+use crate::support::sandbox::{Sandbox, pick, row};
 
 fn header(depth: u64) -> Value {
     json!({"type": "session", "id": "s", "cwd": "/p", "rlmDepth": depth})
@@ -54,7 +54,7 @@ fn a_child_has_its_name_its_task_and_the_report_that_it_sent() {
     );
     assert_eq!(
         step_summaries(&run).join("|"),
-        "tool_call: ipython|error: NameError|tool_call: ipython|tool_result: sent|thinking: Bye|\
+        "context: Context|tool_call: ipython|error: NameError|tool_call: ipython|tool_result: sent|thinking: Bye|\
          final_answer: Built|correction: Prove it"
     );
     assert_grows(&rows, 5);
@@ -69,6 +69,42 @@ fn the_sidecar_names_a_child_but_a_title_does_not_name_a_conversation() {
     assert_eq!(only_run(&repo)["agent"], "builder");
     let title = json!({"type": "session_info", "name": "Monday"});
     assert_eq!(imported([header(0), title, says("user", "Go")])["agent"], "main");
+}
+
+#[test]
+fn a_name_that_the_host_made_up_is_no_agent() {
+    for (name, agent) in [
+        ("subagent-build-it-594ccf01", "general-purpose"),
+        ("subagent-code-reviewer", "subagent-code-reviewer"),
+    ] {
+        let info = json!({"type": "session_info", "name": name});
+        assert_eq!(imported([header(1), info, task()])["agent"], agent);
+    }
+}
+
+#[test]
+fn a_forks_copied_entries_count_once_and_are_kept_without_the_parent() {
+    let at = |hour: u32, row| with(row, json!({"timestamp": format!("2026-01-31T{hour}:00:00Z")}));
+    let turn = |hour, task| vec![at(hour, says("user", task)), at(hour, call())];
+    let fork = json!({"id": "f", "parentSession": "/gone/2026-01-31T10-00-00-000Z_s.jsonl"});
+    let fork = vec![at(12, with(header(0), fork))];
+    let bare = lines([fork.clone(), turn(11, "First")].concat());
+    let fork = lines([fork, turn(11, "First"), turn(13, "Forked")].concat());
+    let parent = lines([vec![at(10, header(0))], turn(11, "First"), turn(14, "More")].concat());
+    for (files, runs, calls) in [
+        (vec![&bare], 1, 1),
+        (vec![&fork], 2, 1),
+        (vec![&fork, &parent], 2, 2),
+        (vec![&parent, &fork], 2, 2),
+    ] {
+        let repo = Sandbox::empty();
+        for file in files {
+            assert_eq!(repo.import(file)["skipped"], json!([]));
+        }
+        let listed = repo.json(&["library", "list"]);
+        assert_eq!(listed.as_array().unwrap().len(), runs);
+        assert_eq!(row(&listed, "task", "First")["tool_calls"], calls);
+    }
 }
 
 #[test]

@@ -1,21 +1,31 @@
 //! Reads Codex's transcripts, which it calls rollouts. Each thread, meaning a main conversation or
-//! a sub-agent, has one rollout file.
+//! a sub-agent, has a rollout of its own.
 //!
-//! [`rows`] parses a row, and [`thread`] builds the run, with the help of [`requests`] for the
-//! person's messages and [`output`] for tool results.
+//! [`parts`] finds the files of a rollout, and [`rows`] parses a row. [`rollout`] tells the thread's
+//! own rows from those that a fork has copied. [`thread`] builds a run, with the help of
+//! [`requests`] for the person's messages, [`output`] and [`processes`] for tool results, and
+//! [`sub_agents`] for what a parent knows of its sub-agents.
 
 mod output;
+mod parts;
+mod processes;
 mod requests;
+mod rollout;
 mod rows;
+mod sub_agents;
 mod thread;
 
 use crate::base::Result;
 use crate::hosts::common::transcript::input::{Input, Probe};
 use crate::hosts::common::transcript::{Format, NO_CONVERSATION, Sink, each_row};
+use parts::Folders;
+use rollout::Rollout;
 use rows::{Body, Entry, Meta};
-use thread::Thread;
 
-pub struct Codex;
+#[derive(Default)]
+pub struct Codex {
+    folders: Folders,
+}
 
 impl Format for Codex {
     fn recognises(&self, row: &Probe<'_>) -> bool {
@@ -23,26 +33,46 @@ impl Format for Codex {
     }
 
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
-        let mut current: Option<Thread> = None;
-        each_row(input, sink, |row, sink| {
-            let Some(entry) = Entry::parse(row)? else { return Ok(()) };
-            match (&entry.body, &current) {
-                (_, Some(thread)) if thread.inherits(&entry) => return Ok(()),
-                // A stream can hold several rollouts, one after another.
-                (Body::Meta(meta), _) if !current.as_ref().is_some_and(|it| it.is(meta)) => {
-                    if let Some(last) = current.replace(Thread::new(meta.clone(), row.line)) {
-                        last.finish(sink);
-                    }
-                }
-                _ => {}
-            }
-            current.get_or_insert_with(|| Thread::new(Meta::default(), row.line)).add(entry);
-            Ok(())
-        })?;
+        let mut current = None;
+        let parts = self.folders.parts_of(input, sink)?;
+        if parts.is_empty() {
+            read_rows(input, None, &mut current, sink)?;
+        }
+        for part in parts {
+            read_rows(&mut Input::open(&part.file)?, part.end, &mut current, sink)?;
+        }
         match current {
             Some(last) => last.finish(sink),
             None => sink.skip(NO_CONVERSATION),
         }
         Ok(())
     }
+}
+
+/// Adds an input's rows to the current rollout, except those whose ordinal is `end` or more.
+fn read_rows(
+    input: &mut Input<'_>,
+    end: Option<u64>,
+    current: &mut Option<Rollout>,
+    sink: &mut dyn Sink,
+) -> Result<()> {
+    each_row(input, sink, |row, sink| {
+        let Some(entry) = Entry::parse(row)? else { return Ok(()) };
+        if end.is_some() && entry.ordinal >= end {
+            return Ok(());
+        }
+        match &entry.body {
+            // A stream can hold several rollouts, one after another.
+            Body::Meta(meta) if !current.as_ref().is_some_and(|it| it.holds(meta, &entry)) => {
+                if let Some(last) = current.replace(Rollout::new(meta, &entry, row.line)) {
+                    last.finish(sink);
+                }
+            }
+            _ => {
+                let without_header = || Rollout::new(&Meta::default(), &entry, row.line);
+                current.get_or_insert_with(without_header).add(entry, sink);
+            }
+        }
+        Ok(())
+    })
 }

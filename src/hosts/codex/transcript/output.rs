@@ -35,6 +35,16 @@ const REFUSALS: [&str; 6] = [
     "Tool call blocked by PreToolUse hook",
 ];
 
+/// The opening of the line which says that a command has not ended yet.
+pub const RUNNING: &str = "Process running with session ID ";
+
+/// Returns the id of a command's process and its output so far, if the command has not ended yet.
+pub fn still_running(output: &str) -> Option<(&str, &str)> {
+    let (heading, body) = output.split_once("\nOutput:")?;
+    let id = heading.lines().find_map(|line| line.strip_prefix(RUNNING))?;
+    Some((id.trim(), body.strip_prefix('\n').unwrap_or(body)))
+}
+
 /// Decides from a tool's output whether the call failed.
 pub fn reply(output: String) -> ToolOutput {
     static ABORTED: LazyLock<Regex> =
@@ -70,7 +80,7 @@ fn from_json(output: &str) -> Option<ToolOutput> {
 
 /// Reads an output that has lines such as `Exit code: 1` before `Output:`. Those lines are dropped,
 /// since their ids and timings would make equal errors look different.
-fn from_heading(output: &str) -> Option<ToolOutput> {
+pub fn from_heading(output: &str) -> Option<ToolOutput> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?[0-9]+)$")
     });

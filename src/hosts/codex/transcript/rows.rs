@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::base::Result;
-use crate::base::trace::{AgentId, lenient};
+use crate::base::trace::{AgentId, Tokens, lenient};
 use crate::hosts::common::transcript::content::{self, Content, arguments, or_default};
 use crate::hosts::common::transcript::input::Row;
 
@@ -17,7 +17,7 @@ pub struct Entry {
 }
 
 pub enum Body {
-    Meta(Meta),
+    Meta(Box<Meta>),
     Context(Context),
     Item(Item),
     Event(Event),
@@ -36,9 +36,25 @@ pub struct Meta {
     /// parent, if Codex has recorded it.
     #[serde(deserialize_with = "lenient::amount")]
     pub subagent_history_start_ordinal: Option<u64>,
+    #[serde(deserialize_with = "or_default")]
+    pub history_base: Option<HistoryBase>,
     parent_thread_id: Option<String>,
     agent_role: Option<String>,
     source: Value,
+}
+
+/// The file that holds the rows which come before a rollout file's own.
+#[derive(Clone, Deserialize)]
+pub struct HistoryBase {
+    /// The id at the end of that file's name.
+    pub thread_id: String,
+    pub end_ordinal_exclusive: u64,
+}
+
+/// Codex's labels for the blocks of a message, which tell who wrote each block.
+#[derive(Default, Deserialize)]
+pub struct Labels {
+    pub content_item_kinds: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +70,9 @@ pub enum Item {
         role: String,
         #[serde(default)]
         content: Content,
+        #[serde(default, deserialize_with = "or_default")]
+        #[serde(rename = "internal_chat_message_metadata_passthrough")]
+        labels: Labels,
     },
     AgentMessage {
         #[serde(default, deserialize_with = "lenient::text")]
@@ -84,7 +103,7 @@ pub enum Item {
     Other,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Call {
     #[serde(deserialize_with = "lenient::text")]
@@ -100,6 +119,13 @@ pub struct Call {
 pub enum Event {
     ItemCompleted {
         item: Completed,
+    },
+    /// The end of a command, in versions of Codex without [`Event::ItemCompleted`].
+    ExecCommandEnd(Execution),
+    #[serde(alias = "turn_started")]
+    TaskStarted {
+        #[serde(default, deserialize_with = "lenient::text")]
+        turn_id: String,
     },
     TokenCount {
         #[serde(default, deserialize_with = "or_default")]
@@ -122,6 +148,14 @@ pub enum Completed {
     CommandExecution(Execution),
     #[serde(alias = "FileChange")]
     McpToolCall(Execution),
+    SubAgentActivity {
+        /// The id of the call that started the sub-agent, if this item reports the start.
+        #[serde(default, deserialize_with = "lenient::text")]
+        id: String,
+        #[serde(default, deserialize_with = "lenient::text")]
+        agent_thread_id: String,
+        agent_path: Option<String>,
+    },
     #[serde(other)]
     Other,
 }
@@ -129,6 +163,7 @@ pub enum Completed {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Execution {
+    #[serde(alias = "call_id")]
     pub id: String,
     pub command: Value,
     #[serde(deserialize_with = "lenient::text")]
@@ -150,12 +185,19 @@ pub struct TokenCount {
 #[serde(default)]
 pub struct UsageRecord {
     pub response_id: String,
+    pub model: Option<String>,
     pub usage: Usage,
 }
 
+/// The tokens of a request, or of a thread so far. The input includes the cached tokens, and the
+/// output includes the reasoning.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
+    input_tokens: u64,
+    cached_input_tokens: u64,
+    cache_write_input_tokens: u64,
+    output_tokens: u64,
     pub total_tokens: u64,
 }
 
@@ -192,7 +234,36 @@ fn payload<T: DeserializeOwned>(row: &Row) -> Result<T> {
     row.parse().map(|Wrapped { payload }| payload)
 }
 
+impl Usage {
+    /// Returns the tokens by kind. A total that is not broken down counts as input.
+    pub fn tokens(&self) -> Tokens {
+        Tokens::from_whole_input(
+            self.input_tokens.max(self.total_tokens.saturating_sub(self.output_tokens)),
+            self.output_tokens,
+            self.cached_input_tokens,
+            self.cache_write_input_tokens,
+        )
+    }
+}
+
+/// Returns when an id was made, if it is a UUID of version 7, as the ids of threads and turns are.
+pub fn time_in_id(id: &str) -> Option<Timestamp> {
+    let (high, rest) = id.split_at_checked(8)?;
+    let (low, version) = rest.strip_prefix('-')?.split_at_checked(4)?;
+    let milliseconds = i64::from_str_radix(&format!("{high}{low}"), 16).ok()?;
+    Timestamp::from_millisecond(milliseconds).ok().filter(|_| version.starts_with("-7"))
+}
+
 impl Meta {
+    pub fn created(&self) -> Option<Timestamp> {
+        time_in_id(self.id.as_deref()?)
+    }
+
+    /// Returns what a fork's header tells about the thread that it was forked from.
+    pub fn of_parent(&self) -> Self {
+        Self { id: self.forked_from_id.clone(), cwd: self.cwd.clone(), ..Self::default() }
+    }
+
     /// Returns the thread's agent, or `None` for a main conversation. A sub-agent is named by its
     /// role, since its nickname is random.
     pub fn agent(&self) -> Option<AgentId> {

@@ -38,6 +38,12 @@ pub trait History: Sync {
         false
     }
 
+    /// Tells whether a file in the host's history that is not JSON Lines may still hold a
+    /// conversation, so that an import has to name it as left out.
+    fn may_hold_a_conversation(&self, _file: &Path) -> bool {
+        false
+    }
+
     /// Returns the function that completes a run from its hooks' log, if the host's transcripts
     /// lack the results of tool calls.
     fn logged_results(&self) -> Option<AddLoggedResults> {

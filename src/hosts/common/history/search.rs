@@ -1,5 +1,6 @@
 //! Goes through one host's history files, collects this repository's, and counts the others.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +8,10 @@ use serde::Serialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::History;
 use super::owner::{Owner, Owners, RecordedAt};
 use crate::base::{Error, Result};
+use crate::hosts::common::transcript::compression;
 use crate::hosts::common::transcript::input::Input;
 
 /// How many rows of a transcript are searched for its working folder. Summaries and snapshots may
@@ -28,6 +31,8 @@ pub struct Searched {
     /// The errors of the files that could not be read. Those files may belong to any project, so
     /// they do not fail the import.
     pub unreadable: Vec<Error>,
+    /// The files that may hold a conversation, but are in a form that penta does not read.
+    pub left_out: Vec<String>,
 }
 
 /// A place from which transcripts are imported.
@@ -54,21 +59,29 @@ pub struct Search<'a> {
     pub owners: &'a Owners<'a>,
     pub report: Searched,
     pub sources: Vec<Source>,
+    history: &'a dyn History,
+    /// The files that have been listed, since a host's folders can lie within each other.
+    listed: HashSet<PathBuf>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(host: &'static str, owners: &'a Owners<'a>) -> Self {
-        Self { owners, report: Searched { host, ..Searched::default() }, sources: Vec::new() }
+    pub fn new(host: &'static str, history: &'a dyn History, owners: &'a Owners<'a>) -> Self {
+        let report = Searched { host, ..Searched::default() };
+        Self { owners, report, sources: Vec::new(), history, listed: HashSet::new() }
     }
 
     /// Records that a file or folder was searched. Returns `false` if that place surely does not
     /// exist.
     pub fn look_in(&mut self, place: &Path) -> bool {
-        self.report.looked_in.push(place.display().to_string());
+        let name = place.display().to_string();
+        if !self.report.looked_in.contains(&name) {
+            self.report.looked_in.push(name);
+        }
         place.try_exists().unwrap_or(true)
     }
 
-    /// Lists the `.jsonl` files at any depth in a folder.
+    /// Lists the `.jsonl` files at any depth in a folder, compressed or not. Other files that may
+    /// hold a conversation are reported as left out.
     pub fn files_in(&mut self, folder: &Path) -> Vec<PathBuf> {
         let mut files = Vec::new();
         if !self.look_in(folder) {
@@ -76,10 +89,9 @@ impl<'a> Search<'a> {
         }
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             match entry.map(walkdir::DirEntry::into_path) {
-                Ok(path) if path.extension().is_some_and(|it| it == "jsonl") && path.is_file() => {
-                    files.push(path);
-                }
-                Ok(_) => {}
+                Ok(path) if path.is_dir() || !self.listed.insert(path.clone()) => {}
+                Ok(path) if is_json_lines(&path) && path.is_file() => files.push(path),
+                Ok(path) => self.leave_out(&path),
                 Err(error) => self
                     .report
                     .unreadable
@@ -87,6 +99,15 @@ impl<'a> Search<'a> {
             }
         }
         files
+    }
+
+    /// Reports a file that is not read, if it may hold a conversation. A name such as `a.jsonl.xz`
+    /// or `a.jsonl.bak` suggests that it does.
+    fn leave_out(&mut self, file: &Path) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if name.contains(".jsonl") || self.history.may_hold_a_conversation(file) {
+            self.report.left_out.push(file.display().to_string());
+        }
     }
 
     /// Collects the transcripts in a folder that belong to this repository. `read` extracts from a
@@ -117,6 +138,10 @@ impl<'a> Search<'a> {
             Owner::Unknown => self.report.could_not_tell.push(name.to_string()),
         }
     }
+}
+
+fn is_json_lines(file: &Path) -> bool {
+    compression::plain_path(file).extension().is_some_and(|it| it == "jsonl")
 }
 
 /// Returns the first value that `read` finds in a file's first rows. A broken row is an error only

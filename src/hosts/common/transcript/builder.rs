@@ -27,9 +27,6 @@ pub struct Transcript {
     /// The number of tokens that the run is known to have reached, whatever its requests add up to.
     least_tokens: Option<u64>,
     last_time: Option<Timestamp>,
-    /// The token count of each response by its id, since hosts repeat one response's usage on
-    /// several rows.
-    tokens: HashMap<String, u64>,
     /// The model and the tokens of each request by its id, since hosts repeat one request's usage on
     /// several rows.
     requests: HashMap<String, (String, Tokens)>,
@@ -55,7 +52,6 @@ impl Transcript {
             injected: vec![],
             least_tokens: None,
             last_time: None,
-            tokens: HashMap::new(),
             requests: HashMap::new(),
             stopped: false,
             is_kernel_run: false,
@@ -89,11 +85,6 @@ impl Transcript {
             header.agent = AgentId::unnamed();
             header.origin.conversation = false;
         }
-    }
-
-    pub fn tokens(&mut self, response: &str, count: u64) {
-        let known = self.tokens.entry(response.to_owned()).or_default();
-        *known = count.max(*known);
     }
 
     /// Records the tokens of one request to a model. Of several reports on one request, the largest
@@ -239,7 +230,7 @@ impl Transcript {
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.answered();
         let least_tokens = self.least_tokens;
-        let Self { mut header, steps, line, last_time, tokens, requests, is_kernel_run, .. } = self;
+        let Self { mut header, steps, line, last_time, requests, is_kernel_run, .. } = self;
         match header.task.as_deref() {
             Some(task) if task.starts_with(OWN_CALL_MARK) => {
                 return sink.skip("penta's own model call");
@@ -254,10 +245,17 @@ impl Transcript {
             let sum = header.usage.entry(model).or_default();
             *sum = sum.plus(tokens);
         }
-        let totals = header.usage.values().map(|tokens| tokens.total()).chain(tokens.into_values());
+        let totals = header.usage.values().map(|tokens| tokens.total());
         header.tokens = header.tokens.or(totals.reduce(u64::saturating_add)).or(least_tokens);
         let run = Incoming { header, steps };
         if is_kernel_run { sink.kernels_run(run, line) } else { sink.run(run, line) }
+    }
+
+    /// Tells the sink that the transcript is a fork's, and holds nothing but copied history.
+    pub fn finish_as_empty_fork(mut self, sink: &mut dyn Sink) {
+        self.header.started = self.last_time;
+        self.header.duration_ms = Some(0);
+        sink.fork(Incoming { header: self.header, steps: Steps::default() });
     }
 
     fn end_turn(&mut self, step: Step) {

@@ -101,7 +101,9 @@ impl Message {
                         transcript.replied(tool_use_id, reply);
                     }
                 }
-                transcript.asked(&INJECTED.replace_all(&self.content.text(), ""));
+                let text = self.content.text();
+                INJECTED.find_iter(&text).for_each(|found| transcript.injected(found.as_str()));
+                transcript.asked(&INJECTED.replace_all(&text, ""));
             }
             _ => {}
         }

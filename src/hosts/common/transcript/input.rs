@@ -13,6 +13,7 @@ use regex::{Captures, Regex};
 use serde::de::{Deserialize, IgnoredAny};
 use serde_json::value::RawValue;
 
+use super::compression;
 use crate::base::{Context, Error, Result, text};
 
 /// The most bytes that one line, or one JSON document over many lines, may have.
@@ -23,7 +24,7 @@ const MAX_LINE: u64 = 256 << 20;
 pub struct Input<'a> {
     /// The name by which messages refer to the input.
     pub name: Rc<str>,
-    /// The input's file, or `None` for a stream.
+    /// The path that the input's file has when it is not compressed, or `None` for a stream.
     pub path: Option<PathBuf>,
     reader: BufReader<Box<dyn Read + 'a>>,
     /// The rows that have been read ahead and not yet returned.
@@ -47,14 +48,16 @@ pub struct Row {
 pub struct Probe<'a>(HashMap<String, &'a RawValue>);
 
 impl<'a> Input<'a> {
-    /// Opens a stream of bytes, which are UTF-8 unless a byte order mark says UTF-16. Invalid bytes
-    /// become U+FFFD.
+    /// Opens a stream of bytes, which may be compressed. The text is UTF-8 unless a byte order mark
+    /// says UTF-16. Invalid bytes become U+FFFD.
     pub fn new(name: &str, path: Option<&Path>, bytes: impl Read + 'a) -> Result<Self> {
+        let bytes =
+            compression::unpacked(bytes).could_not("read it").map_err(|error| error.at(name, 1))?;
         let decoded =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut input = Self {
             name: name.into(),
-            path: path.map(Path::to_owned),
+            path: path.map(compression::plain_path),
             reader: BufReader::with_capacity(1 << 16, Box::new(decoded)),
             ahead: VecDeque::new(),
             line: 0,
@@ -217,8 +220,9 @@ impl Probe<'_> {
     }
 }
 
+/// Opens a file, or its compressed form if only that exists.
 pub fn open_file(path: &Path) -> Result<File> {
-    File::open(path)
+    File::open(compression::existing_path(path))
         .could_not("open it")
         .map_err(|error| error.in_file(path.display()).hint("check the path"))
 }

@@ -8,6 +8,7 @@
 pub mod builder;
 pub mod chat;
 pub mod claims;
+pub mod compression;
 pub mod content;
 pub mod input;
 mod prompt;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::super::compaction;
 use super::Session;
 use crate::base::trace::lenient;
 use crate::hosts::common::transcript::chat::{Call, Function, Message};
@@ -55,6 +56,12 @@ impl HookLog {
         session.source = session.source.take().or(details.platform);
         session.model = details.model.or(session.model.take());
         match (payload.hook_event_name.as_str(), details.conversation_history) {
+            // A compacted history lacks earlier steps, so it adds only the request or the answer
+            // that it ends with. The calls in between come from their own events.
+            (_, Some(mut history)) if !session.messages.is_empty() && is_compacted(&history) => {
+                session.messages.extend(history.pop());
+                session.interrupted = false;
+            }
             (_, Some(history)) => (session.messages, session.interrupted) = (history, false),
             // An interrupted turn sends no history, so its calls are known only from these events.
             ("post_tool_call", _) if !session.messages.is_empty() => {
@@ -81,4 +88,8 @@ impl HookLog {
     pub(super) fn into_sessions(self) -> impl Iterator<Item = (Session, usize)> {
         self.0.into_values()
     }
+}
+
+fn is_compacted(history: &[Message]) -> bool {
+    history.iter().any(|it| it.content.texts().any(|text| compaction::is_summary(&it.role, text)))
 }

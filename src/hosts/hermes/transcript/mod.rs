@@ -8,10 +8,10 @@ use serde::Deserialize;
 
 use super::NAME;
 use crate::base::Result;
-use crate::base::trace::{AgentId, Ending, ErrorKind};
+use crate::base::trace::{AgentId, Ending, ErrorKind, Tokens};
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::chat::Message;
-use crate::hosts::common::transcript::content::{self, starts_with_any};
+use crate::hosts::common::transcript::content::{self, Block, starts_with_any};
 use crate::hosts::common::transcript::input::{Input, Probe};
 use crate::hosts::common::transcript::tool_output::ToolOutput;
 use crate::hosts::common::transcript::{Format, Sink, each_row};
@@ -28,6 +28,9 @@ const INJECTED: [&str; 7] = [
     "[Your active task list",
 ];
 const TURN_LIMIT: &str = "You've reached the maximum number of tool-calling iterations";
+/// The marks around a message that a person typed while the agent was at work. Hermes appends it to
+/// a tool's result, or sends it as a message of its own.
+const MID_TURN: [&str; 2] = ["[OUT-OF-BAND USER MESSAGE", "[/OUT-OF-BAND USER MESSAGE]"];
 
 pub struct Hermes;
 
@@ -90,13 +93,18 @@ impl Session {
         transcript.model(self.model);
         transcript.time(self.started_at);
         transcript.time(self.ended_at);
-        let tokens = [
+        let counts = [
             self.input_tokens,
             self.output_tokens,
             self.cache_read_tokens,
             self.cache_write_tokens,
         ];
-        transcript.header.tokens = tokens.into_iter().flatten().reduce(u64::saturating_add);
+        // Hermes keeps only a session's totals, and counts the cached tokens apart from the input.
+        if counts.iter().any(Option::is_some) {
+            let [input, output, cache_read, cache_write] = counts.map(Option::unwrap_or_default);
+            let tokens = Tokens { input, output, cache_read, cache_write, ..Tokens::default() };
+            transcript.usage("session", None, tokens);
+        }
         transcript.header.duration_ms = self.duration_ms;
         add_messages(self.messages, &mut transcript);
         if self.interrupted {
@@ -110,7 +118,8 @@ impl Session {
 pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
     let mut out_of_turns = false;
     let mut sent_back = false;
-    for message in messages {
+    for mut message in messages {
+        let mid_turn = take_mid_turn_words(&mut message);
         let words = if message.role == "tool" { String::new() } else { message.content.text() };
         let was_sent_back = std::mem::replace(
             &mut sent_back,
@@ -118,7 +127,9 @@ pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
         );
         match message.role.as_str() {
             "user" if was_sent_back => transcript.corrected(&words),
-            _ if starts_with_any(&words, &INJECTED) && message.calls().is_empty() => {}
+            _ if starts_with_any(&words, &INJECTED) && message.calls().is_empty() => {
+                transcript.injected(&words);
+            }
             "user" if words.starts_with(TURN_LIMIT) => out_of_turns = true,
             "assistant" if words.starts_with("Operation interrupted") => {
                 transcript.ended(Ending::Interrupted);
@@ -128,6 +139,7 @@ pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
                 message.add_to(transcript, reply);
             }
         }
+        mid_turn.iter().for_each(|words| transcript.asked(words));
         // The turn is closed here because Hermes seldom saves the gate's message, and the next
         // answer must not be joined to this answer.
         if sent_back {
@@ -138,6 +150,18 @@ pub fn add_messages(messages: Vec<Message>, transcript: &mut Transcript) {
         transcript.answered();
         transcript.ended(Ending::TurnLimit);
     }
+}
+
+/// Takes the words that a person typed in mid-turn off the end of a tool's result or a user's
+/// message.
+fn take_mid_turn_words(message: &mut Message) -> Option<String> {
+    let [open, close] = MID_TURN;
+    let Some(Block::Text { text }) = message.content.0.last_mut() else { return None };
+    let marked = text.trim_end().strip_suffix(close).filter(|_| message.role != "assistant")?;
+    let start = marked.rfind(open)?;
+    let words = marked[start..].split_once(']')?.1.trim().to_owned();
+    text.truncate(text[..start].trim_end().len());
+    Some(words)
 }
 
 fn reply(output: String) -> ToolOutput {

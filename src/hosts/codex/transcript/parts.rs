@@ -1,0 +1,126 @@
+//! Finds the files of a thread whose rollout is in several.
+//!
+//! When a person takes back a prompt, Codex goes on in a new file, `rollout-TIME-THREAD_PART.jsonl`.
+//! That file's header names the file before it, and says how many of its rows still stand.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::super::HISTORY_FOLDERS;
+use super::rows::{Body, Entry, Meta};
+use crate::base::{Error, Result};
+use crate::hosts::common::transcript::input::Input;
+use crate::hosts::common::transcript::{Sink, compression};
+
+/// How many levels of folders Codex files its rollouts in: by year, month and day.
+const DATE_LEVELS: usize = 3;
+
+/// One file of a thread's rollout.
+pub struct Part {
+    pub file: PathBuf,
+    /// The ordinal of the first row that was taken back, or `None` for the thread's last file.
+    pub end: Option<u64>,
+}
+
+/// The rollout files below each folder that has been searched, so that an import searches a folder
+/// only once.
+#[derive(Default)]
+pub struct Folders(HashMap<PathBuf, Vec<RolloutFile>>);
+
+struct RolloutFile {
+    path: PathBuf,
+    /// The file's name without its endings, which ends in the id by which other files refer to it.
+    stem: String,
+}
+
+impl Folders {
+    /// Lists in order the files that hold an input's thread as it now stands. The list is empty if
+    /// the input is to be read by itself. Every file of a thread gives the same list, so the order
+    /// of imports does not matter.
+    pub fn parts_of(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<Vec<Part>> {
+        let Some(mut meta) = header(input)? else { return Ok(Vec::new()) };
+        let thread = meta.id.clone().unwrap_or_default();
+        let path = input.path.as_deref().and_then(|path| std::path::absolute(path).ok());
+        let files = path.as_deref().map_or(&[][..], |path| self.files_near(path));
+
+        let mut parts = Vec::new();
+        let mark = format!("{thread}_");
+        let continuations = files.iter().filter_map(|it| Some((it.stem.split_once(&mark)?.1, it)));
+        // The parts' ids sort by time, while the times in the names are local.
+        let last = continuations.max_by_key(|(part, _)| *part).map(|(_, file)| &file.path);
+        match last.and_then(|file| Some((file, header_of(file)?))) {
+            Some((file, latest)) if latest.id == meta.id => {
+                meta = latest;
+                parts.push(Part { file: file.clone(), end: None });
+            }
+            _ => parts.extend(path.clone().map(|file| Part { file, end: None })),
+        }
+        while let Some(base) = meta.history_base.take() {
+            let is_unread = |it: &&RolloutFile| parts.iter().all(|part| part.file != it.path);
+            let file = files.iter().filter(is_unread).find(|it| it.stem.ends_with(&base.thread_id));
+            match file.and_then(|file| Some((file, header_of(&file.path)?))) {
+                Some((file, earlier)) if earlier.id == meta.id => {
+                    let end = Some(base.end_ordinal_exclusive);
+                    parts.insert(0, Part { file: file.path.clone(), end });
+                    meta = earlier;
+                }
+                None if meta.forked_from_id.is_none() || base.thread_id == thread => {
+                    sink.warn(missing_start(&input.name, &base.thread_id));
+                }
+                // A fork refers to its parent's rows in the same way, and those are the parent's run.
+                _ => {}
+            }
+        }
+        let is_only_the_input = parts.iter().all(|part| Some(&part.file) == path.as_ref());
+        Ok(if is_only_the_input { Vec::new() } else { parts })
+    }
+
+    /// Lists the rollout files in the same history as a file, or else in the same folder.
+    fn files_near(&mut self, file: &Path) -> &[RolloutFile] {
+        let is_date = |folder: &&Path| {
+            folder.file_name().is_some_and(|it| it.to_string_lossy().parse::<u16>().is_ok())
+        };
+        let levels = file.ancestors().skip(1).take(DATE_LEVELS).take_while(is_date).count();
+        let top = file.ancestors().nth(levels + 1).unwrap_or(file);
+        self.0.entry(top.to_owned()).or_insert_with(|| {
+            if HISTORY_FOLDERS.iter().any(|name| top.ends_with(name)) {
+                let folders = HISTORY_FOLDERS.map(|name| top.with_file_name(name));
+                folders.iter().flat_map(|folder| rollout_files(folder, DATE_LEVELS)).collect()
+            } else {
+                rollout_files(top, levels)
+            }
+        })
+    }
+}
+
+/// Lists the `.jsonl` files in a folder and in `levels` levels of folders below it. A file that
+/// cannot be listed is reported by the import itself.
+fn rollout_files(folder: &Path, levels: usize) -> Vec<RolloutFile> {
+    let entries = WalkDir::new(folder).max_depth(levels + 1).sort_by_file_name().into_iter();
+    let file = |entry: walkdir::DirEntry| {
+        let path = compression::plain_path(entry.path());
+        let stem = path.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned();
+        Some(RolloutFile { path, stem })
+    };
+    entries.flatten().filter_map(file).collect()
+}
+
+/// Returns an input's header if its rows have ordinals, without which a thread has only one file.
+fn header(input: &mut Input<'_>) -> Result<Option<Meta>> {
+    Ok(match input.peek(0)?.map(Entry::parse) {
+        Some(Ok(Some(Entry { body: Body::Meta(meta), ordinal: Some(_), .. }))) => Some(*meta),
+        _ => None,
+    })
+}
+
+fn header_of(file: &Path) -> Option<Meta> {
+    header(&mut Input::open(file).ok()?).ok()?
+}
+
+fn missing_start(input: &str, part: &str) -> Error {
+    Error::new("this conversation begins in another file, which was not found")
+        .at(input, 1)
+        .hint(format!("put the rollout whose name ends in {part} beside it, and import again"))
+}

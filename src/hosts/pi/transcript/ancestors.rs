@@ -1,0 +1,65 @@
+//! Finds the sessions whose entries a forked session has copied. A fork names its parent only by the
+//! parent's file, and the copied entries keep their times.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::rows::{Body, Entry};
+use crate::hosts::common::transcript::input::Input;
+
+/// How many generations are followed, which ends a circle of files that name each other.
+const MOST_GENERATIONS: usize = 100;
+
+/// A session that a fork descends from.
+pub struct Ancestor {
+    pub id: String,
+    /// When the next generation was forked from this session. Older entries are copies.
+    pub until: Timestamp,
+    pub has_file: bool,
+}
+
+/// Lists the ancestors of the session in `file` that has the given header, oldest first. The list
+/// starts with the first ancestor whose file is absent, if there is one.
+pub fn of(header: &Entry, body: &Body, file: Option<&Path>) -> Vec<Ancestor> {
+    let mut ancestors = Vec::new();
+    let mut next = fork(header, body);
+    while let Some((parent, until)) = next.take().filter(|_| ancestors.len() < MOST_GENERATIONS) {
+        let name = parent.rsplit(['/', '\\']).next().unwrap_or_default();
+        // The sessions may have been moved together since the fork.
+        let places = file.map(|file| file.with_file_name(name)).into_iter();
+        let found = places.chain([PathBuf::from(&parent)]).find_map(|place| header_of(&place));
+        next = found.as_ref().and_then(|(header, body)| fork(header, body));
+        let has_file = found.is_some();
+        let id = found.and_then(|(header, _)| header.id).unwrap_or_else(|| id_in_name(name));
+        ancestors.insert(0, Ancestor { id, until, has_file });
+    }
+    ancestors
+}
+
+/// Returns the parent's file and the time of the fork, if a header is a fork's. A sub-agent names
+/// its parent too, but copies nothing.
+fn fork(header: &Entry, body: &Body) -> Option<(String, Timestamp)> {
+    match body {
+        Body::Session { rlm_depth: None | Some(0), parent_session } => {
+            parent_session.clone().zip(header.timestamp)
+        }
+        _ => None,
+    }
+}
+
+fn header_of(file: &Path) -> Option<(Entry, Body)> {
+    // The path comes from a transcript, and reading a pipe or a device might never end.
+    if file.exists() && !file.is_file() {
+        return None;
+    }
+    let row = Input::open(file).ok()?.next_row().ok()??;
+    let body = row.parse().ok().filter(|body| matches!(body, Body::Session { .. }))?;
+    Some((row.parse().ok()?, body))
+}
+
+/// Returns the session's id in a file name such as `TIME_ID.jsonl` or `ID.jsonl`.
+fn id_in_name(name: &str) -> String {
+    let stem = name.strip_suffix(".jsonl").unwrap_or(name);
+    stem.split_once("Z_").map_or(stem, |(_, id)| id).to_owned()
+}
