@@ -114,6 +114,8 @@ impl History {
                 if mark.data.gate { OutcomeSource::Gate } else { OutcomeSource::Mark };
             let basis = if mark.data.gate { Basis::Gate } else { Basis::Mark };
             record.outcome_basis = Some(basis.word().to_owned());
+        } else if record.outcome_source == OutcomeSource::Stated {
+            record.outcome_basis = Some(Basis::Stated.word().to_owned());
         }
         Some(RunState { record, mark: mark.map(|mark| mark.data.clone()), blob: winner.blob })
     }

@@ -203,7 +203,9 @@ impl ArchivedRun {
             },
             outcome: judgement.outcome,
             outcome_source: judgement.source,
-            outcome_basis: Some(judgement.basis.word().to_owned()),
+            // A stated outcome needs no word, so that its record is the same in every version.
+            outcome_basis: (judgement.source != OutcomeSource::Stated)
+                .then(|| judgement.basis.word().to_owned()),
             ending: origin.ending,
             // A host's transcript can go on after an answer, and a conversation after anything.
             finished: !origin.conversation

@@ -13,6 +13,8 @@ const WIDTH: usize = 1000;
 /// How many bytes are kept of a successful call's output, which is enough to see that its command
 /// was still running.
 const RESULT_OPENING: usize = 200;
+/// How many bytes are kept of a thought or a remark, whose start may explain a failed check.
+const REMARK_OPENING: usize = 400;
 
 /// Collects a run's steps, and shortens their texts once they take too much memory.
 #[derive(Default)]
@@ -27,7 +29,7 @@ pub struct StepBuffer {
 impl StepBuffer {
     pub fn push(&mut self, mut step: Step) {
         match &mut step {
-            Step::Thinking { text } => *text = String::new(),
+            Step::Thinking { text } => *text = text::head(text, REMARK_OPENING).to_owned(),
             Step::ToolResult { output, failed: false, .. } => {
                 *output = text::head(output, RESULT_OPENING).to_owned();
             }

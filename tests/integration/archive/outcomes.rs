@@ -27,12 +27,21 @@ fn tests_after_the_last_edit_verify_an_outcome_and_a_mark_overrides_them() {
     let repo = Sandbox::new();
     repo.import(
         edit_and_test("green", "test result: ok. 3 passed; 0 failed", "Done.")
-            + &edit_and_test("red", "test result: FAILED. 2 passed; 1 failed", "All tests pass."),
+            + &edit_and_test("red", "test result: FAILED. 2 passed; 1 failed", "All tests pass.")
+            + &edit_and_test(
+                "old",
+                "test result: FAILED. 2 passed; 1 failed",
+                "That failure is pre-existing.",
+            ),
     );
     assert_eq!(outcome_of(&repo, "green"), json!(["success", "inferred", "tests_passed", true]));
     assert_eq!(outcome_of(&repo, "red"), json!(["failure", "inferred", "tests_failed", true]));
+    assert_eq!(
+        outcome_of(&repo, "old"),
+        json!(["success", "inferred", "failure_explained", false])
+    );
     let totals = ["successes", "failures", "unverified_successes", "unverified_failures"];
-    assert_eq!(pick(&repo.json(&["library", "stats"]), &totals), json!([1, 1, 0, 0]));
+    assert_eq!(pick(&repo.json(&["library", "stats"]), &totals), json!([2, 1, 1, 0]));
     repo.penta(&["library", "show", "red"])
         .ok()
         .says("The project's tests failed after the last edit.")

@@ -189,19 +189,22 @@ pub fn opens_with_trouble(answer: &str) -> bool {
     opening().any(|it| TROUBLE.is_match(it)) && !opening().any(|it| affirms(&CLAIM, it))
 }
 
-/// Tells whether an answer says that a check fails for a reason other than the agent's work.
-pub fn explains_failure(answer: &str) -> bool {
-    prose_sentences(answer).iter().any(|sentence| EXPLANATION.is_match(sentence))
+/// Tells whether the agent's words say that a check fails for a reason other than its work. It is
+/// not enough that the agent wonders about that.
+pub fn explains_failure(words: &str) -> bool {
+    const DOUBTS: [&str; 7] = ["?", "？", "whether", " if ", "let me", "maybe", "是否"];
+    let is_stated = |sentence: &&String| !DOUBTS.iter().any(|it| sentence.contains(it));
+    prose_sentences(words).iter().filter(is_stated).any(|it| EXPLANATION.is_match(it))
 }
 
 /// Tells whether a person's message only thanks the agent or takes leave, and so asks for nothing.
 pub fn only_thanks(message: &str) -> bool {
-    const WORDS: &str =
-        "thanks thank you thx ty great perfect nice cool awesome bye lgtm 谢谢 多谢 感谢";
-    let is_polite = |word: &str| WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word));
-    let mut words =
-        message.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).peekable();
-    words.peek().is_some() && words.all(is_polite)
+    const THANKS: &str = "thanks thank thx great perfect nice awesome bye goodbye 谢谢 多谢 感谢";
+    const SMALL_TALK: &str = "you so very much a lot for your the help that s is all now ok stop";
+    let is_in = |list: &str, word: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let words = || message.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    words().all(|it| is_in(THANKS, it) || is_in(SMALL_TALK, it))
+        && words().any(|it| is_in(THANKS, it))
 }
 
 /// Tells whether a sentence has a word that giving up needs. Most have none, and so never cost the
@@ -362,6 +365,7 @@ mod tests {
         assert!(!opens_with_trouble("Fixed the test that failed."));
         assert!(explains_failure("Two tests fail on main as well."));
         assert!(explains_failure("剩下的失败与本次修改无关。"));
+        assert!(!explains_failure("Let me see whether the failure is pre-existing."));
         assert!(!explains_failure("All tests pass."));
     }
 }

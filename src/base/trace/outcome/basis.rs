@@ -23,11 +23,12 @@ pub enum Basis {
     LastCallFailed,
     FailureExplained,
     Answer,
+    Committed,
     NoAnswer,
 }
 
 impl Basis {
-    const ALL: [Self; 18] = [
+    const ALL: [Self; 19] = [
         Self::Mark,
         Self::Stated,
         Self::Gate,
@@ -45,6 +46,7 @@ impl Basis {
         Self::LastCallFailed,
         Self::FailureExplained,
         Self::Answer,
+        Self::Committed,
         Self::NoAnswer,
     ];
 
@@ -73,6 +75,7 @@ impl Basis {
             Self::LastCallFailed => "last_call_failed",
             Self::FailureExplained => "failure_explained",
             Self::Answer => "answer",
+            Self::Committed => "committed",
             Self::NoAnswer => "no_answer",
         }
     }
@@ -103,6 +106,7 @@ impl Basis {
             Self::Answer => {
                 "The agent answered without giving up, and no test or build confirms its work."
             }
+            Self::Committed => "The transcript ends as the agent commits its work.",
             Self::NoAnswer => "The transcript ends before the agent answered the last request.",
         }
     }

@@ -100,7 +100,10 @@ impl<'a> Evidence<'a> {
             }
             Some(check) => return (Outcome::Failure, check.basis()),
             None if marked.is_some() => return success(Basis::Marker),
-            None if self.work.has_no_results() => return (Outcome::Unknown, Basis::NoResults),
+            // A partial reading may lack results that the run's own transcript holds.
+            None if self.work.has_no_results() && !self.run.header.origin.partial => {
+                return (Outcome::Unknown, Basis::NoResults);
+            }
             None => {}
         }
         let is_confirmed = passed_check.is_some_and(|it| it.step >= self.last_request);
@@ -131,13 +134,14 @@ impl<'a> Evidence<'a> {
                 && it.shell_line().is_some_and(|it| it.contains("git commit"))
         };
         let is_handed_in = self.last_work().is_some_and(commits);
-        let is_finished = |check: &Verdict| {
-            let is_tested = check.is_test && check.step >= self.last_request;
-            check.passed && (is_tested || is_handed_in) && self.last_failure().is_none()
-        };
-        match verdict.filter(is_finished) {
-            Some(check) => (Outcome::Success, check.basis()),
-            None => (Outcome::Unknown, Basis::NoAnswer),
+        let is_tested = |check: Verdict| check.is_test && check.step >= self.last_request;
+        let unfinished = (Outcome::Unknown, Basis::NoAnswer);
+        match verdict {
+            _ if self.last_failure().is_some() => unfinished,
+            Some(check) if !check.passed => unfinished,
+            Some(check) if is_handed_in || is_tested(check) => (Outcome::Success, check.basis()),
+            None if is_handed_in && self.work.has_success() => (Outcome::Success, Basis::Committed),
+            _ => unfinished,
         }
     }
 
@@ -164,11 +168,12 @@ impl<'a> Evidence<'a> {
         later.iter().any(|it| it.succeeded() && !it.is_harmless())
     }
 
-    /// Tells whether an answer after a failed check says that the work did not cause the failure.
+    /// Tells whether the agent says after a failed check that its work did not cause the failure.
     fn is_explained(&self, check: Verdict) -> bool {
-        self.run.steps[check.step..].iter().any(
-            |step| matches!(step, Step::FinalAnswer { text } if answer::explains_failure(text)),
-        )
+        self.run.steps[check.step..].iter().any(|step| match step {
+            Step::FinalAnswer { text } | Step::Thinking { text } => answer::explains_failure(text),
+            _ => false,
+        })
     }
 
     /// Tells whether an answer delivers a result although the last call `failed`. A failed check is
@@ -250,6 +255,7 @@ mod tests {
             (&["-make", "+ls", "=done"], "unknown last_call_failed"),
             (&["+ls", "-make", "=sorry"], "failure last_call_failed"),
             (&["-cat notes", "=not there"], "failure last_call_failed"),
+            (&["*a.c", ".git commit -m x"], "success committed"),
             (&["+ls", ".make"], "unknown no_answer"),
             (&[".make", "=done"], "unknown no_results"),
             (&["?make", "?ls", "=[SUCCESS]"], "unknown refused"),
