@@ -133,3 +133,38 @@ fn a_session_of_nothing_but_copies_is_named_as_skipped_until_it_goes_on() {
     import(&repo, &[&write(&repo, 2, &[copied, turn(2, 3)])]);
     assert_eq!(totals(&repo), [3, 600]);
 }
+
+#[test]
+fn hooks_archive_a_fork_without_its_copied_history() {
+    for style in [Style::RequestSession, Style::SaysNothing] {
+        let repo = Sandbox::new();
+        for (session, rows) in
+            [(1, vec![turn(1, 1)]), (2, vec![copies(2, &[1], style), turn(2, 2)])]
+        {
+            let transcript = repo.path(&write(&repo, session, &rows));
+            let stop = json!({"hook_event_name": "Stop", "session_id": uuid(session),
+                "transcript_path": transcript, "cwd": repo.dir});
+            repo.penta_with_input(&["hook", "claude-code"], stop.to_string()).ok();
+            assert_eq!(repo.run_count(), u64::from(session), "{style:?}");
+        }
+        assert_eq!(totals(&repo), [2, 400], "{style:?}");
+    }
+}
+
+#[test]
+fn a_copied_delegation_is_not_archived_beside_the_sub_agents_own_file() {
+    let repo = Sandbox::new();
+    let mut delegation = turn(2, 1);
+    let task = json!({"subagent_type": "reader", "prompt": "Question 2"});
+    delegation[1]["message"]["content"][0]["name"] = json!("Agent");
+    delegation[1]["message"]["content"][0]["input"] = task;
+    delegation[2]["toolUseResult"] = json!({"status": "completed", "agentId": "a1b2c3d"});
+    let fork = write(&repo, 2, &[delegation]);
+    let without_own_file = Sandbox::new();
+    assert_eq!(without_own_file.import(repo.read(&fork))["added"], 2);
+
+    let own_file = format!("{}/subagents/agent-a1b2c3d.jsonl", uuid(1));
+    let as_child = |row| with(row, json!({"isSidechain": true, "agentId": "a1b2c3d"}));
+    repo.write(&own_file, lines(turn(1, 2).into_iter().map(as_child)));
+    assert_eq!(import(&repo, &[&fork, &own_file])["added"], 2);
+}

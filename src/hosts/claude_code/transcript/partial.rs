@@ -16,6 +16,10 @@ use crate::base::trace::Ending;
 use crate::hosts::common::transcript::Sink;
 use crate::hosts::common::transcript::input::Row;
 
+/// The length of the shortest random ids that Claude Code gives sub-agents. A shorter id is hand-made,
+/// and may repeat in another session.
+const RANDOM_ID_LENGTH: usize = 7;
+
 /// The sub-agents that one parent's transcript tells of.
 pub struct PartialRuns {
     parent: Option<PathBuf>,
@@ -109,12 +113,19 @@ impl PartialRuns {
     }
 
     /// Tells whether a sub-agent's transcript is in any of the places that Claude Code has used.
+    /// A fork's sub-agent may be in the folder of any session, since a fork need not name its parent.
     fn has_own_file(&self, session: &str, child: &str) -> bool {
         let Some(parent) = &self.parent else { return false };
         let name = format!("agent-{}.jsonl", text::escape(child));
         let sessions = [parent.with_extension(""), parent.with_file_name(text::escape(session))];
-        let mut in_folders = sessions.iter().map(|folder| folder.join("subagents").join(&name));
-        parent.with_file_name(&name).is_file() || in_folders.any(|file| file.is_file())
+        let is_in = |session: PathBuf| session.join("subagents").join(&name).is_file();
+        let is_in_another_session = || {
+            let entries = parent.with_file_name(".").read_dir().into_iter().flatten().flatten();
+            entries.map(|it| it.path()).filter(|it| it.extension().is_none()).any(&is_in)
+        };
+        parent.with_file_name(&name).is_file()
+            || sessions.into_iter().any(&is_in)
+            || (child.len() >= RANDOM_ID_LENGTH && is_in_another_session())
     }
 }
 
