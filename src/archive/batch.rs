@@ -234,7 +234,8 @@ impl<'p> Batch<'p> {
             return Ok(false);
         }
         if !adds_information(&run.record, &history, ours) {
-            self.report.unchanged += 1;
+            // Many transcripts may hold a part of one run, which this import has counted already.
+            self.report.unchanged += usize::from(!run.record.partial || ours.is_none());
             return Ok(winner.is_some_and(|winner| winner.trace == run.record.trace));
         }
         if ours.is_some_and(|ours| ours.completeness.authority < authority) {
