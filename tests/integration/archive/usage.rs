@@ -172,3 +172,13 @@ fn outside_data_of_claude_code_has_the_tokens_that_ccusage_counts() {
         assert_eq!(pick(&totals["models"][model], &KINDS), json!(tokens), "{model}");
     }
 }
+
+/// The total is the sum of the recordings' `token_usage_record` rows, one for each response. One of
+/// them belongs to a turn that was taken back.
+#[test]
+#[ignore = "needs outside data"]
+fn outside_data_of_codex_has_the_tokens_of_every_response() {
+    let repo = Sandbox::empty();
+    repo.json(&["library", "import", &data("hosts/codex")]);
+    assert_eq!(pick(&stats(&repo)["tokens"], &["total", "not_broken_down"]), json!([4920, 0]));
+}

@@ -49,7 +49,7 @@ impl Format for Codex {
     }
 }
 
-/// Adds an input's rows to the current rollout, except those whose ordinal is `end` or more.
+/// Adds an input's rows to the current rollout, except the steps whose ordinal is `end` or more.
 fn read_rows(
     input: &mut Input<'_>,
     end: Option<u64>,
@@ -58,7 +58,8 @@ fn read_rows(
 ) -> Result<()> {
     each_row(input, sink, |row, sink| {
         let Some(entry) = Entry::parse(row)? else { return Ok(()) };
-        if end.is_some() && entry.ordinal >= end {
+        // The tokens of a turn that was taken back have been spent all the same.
+        if end.is_some() && entry.ordinal >= end && !matches!(entry.body, Body::Usage(_)) {
             return Ok(());
         }
         match &entry.body {
