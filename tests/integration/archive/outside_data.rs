@@ -117,6 +117,7 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
         [files_in("transcripts/claude-code", "jsonl"), files_in("hosts/claude-code", "jsonl")]
             .concat();
     let (mut runs, mut calls, mut errors) = (0, 0, 0);
+    let mut seen = std::collections::HashSet::new();
     for file in transcripts.iter().filter(|file| file.iter().any(|part| part == "transcripts")) {
         // Compaction transcripts and a workflow's journal are in the same folders, but are not
         // runs.
@@ -125,6 +126,13 @@ fn claude_code_transcripts_match_a_count_of_their_blocks() {
         runs += usize::from(is_run);
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let row: Value = serde_json::from_str(line).unwrap();
+            // A forked session repeats its parent's rows.
+            if row["uuid"].is_string()
+                && row["isSidechain"] == false
+                && !seen.insert(row["uuid"].to_string())
+            {
+                continue;
+            }
             // A forked sub-agent's file repeats the parent's call that started it.
             calls -= usize::from(row["type"] == "fork-context-ref");
             let blocks = row["message"]["content"]
