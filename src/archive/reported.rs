@@ -30,10 +30,15 @@ pub fn archive(project: &Project, reports: &[Reported]) -> Result<Imported> {
 }
 
 /// Reads the runs in transcript files without archiving them, and lists the errors that were met.
+/// Partial runs come last, and only if their own transcript is not among the files.
 pub fn read_runs(transcripts: &[PathBuf]) -> (Vec<Run>, Vec<Error>) {
     let mut found = Found::default();
     transcripts.iter().for_each(|file| found.read(file));
-    (found.runs, found.errors)
+    let (mut partial, mut runs): (Vec<Run>, Vec<Run>) =
+        found.runs.into_iter().partition(|run| run.header.origin.partial);
+    partial.retain(|part| runs.iter().all(|whole| whole.header.id != part.header.id));
+    runs.append(&mut partial);
+    (runs, found.errors)
 }
 
 /// Reads a sub-agent's run as far as it has got, without archiving it.
