@@ -209,7 +209,7 @@ impl Builder<'_> {
         match access {
             Access::Closed => format!("{scope} is closed while that agent is not permanent"),
             Access::Project if self.file.stage < Stage::Candidate => {
-                "not relevant to the task, and project background opens at candidate".into()
+                "not relevant to the task, and a transient agent gets no project background".into()
             }
             Access::Related => "another agent's, and not relevant to the task".into(),
             _ => "more relevant or newer notes fill the budget".into(),

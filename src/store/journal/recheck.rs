@@ -51,6 +51,9 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
         }
         fields.insert("trace".into(), super::traces::hash_of(run)?.into());
     }
+    if !config.library.share_prompts {
+        digest::withhold_reasons_for_stopping(&mut steps);
+    }
     let steps = redact_steps(&redactor, steps);
     for (_, value) in fields.iter_mut().filter(|(key, _)| FROM_SOURCE.contains(&key.as_str())) {
         each_string(value, &mut |text| redact_in_place(&redactor, text));

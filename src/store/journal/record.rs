@@ -181,6 +181,9 @@ impl ArchivedRun {
             trace.push(&step)?;
             buffer.push(step);
         }
+        if !settings.share_prompts {
+            digest::withhold_reasons_for_stopping(&mut buffer.steps);
+        }
         let run = &Run { header: header.into_inner(), steps: buffer.steps };
         let header = &run.header;
         let origin = &header.origin;

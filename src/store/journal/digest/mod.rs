@@ -45,6 +45,22 @@ pub fn render(steps: &[Step], keep: AllowedText) -> Result<String> {
     Ok(format!("```jsonl\n{lines}```\n"))
 }
 
+/// Takes the text out of each correction that follows a refused or interrupted call. A person types
+/// such a correction, even in a sub-agent's run, whose other prompts come from its parent.
+pub fn withhold_reasons_for_stopping(steps: &mut [Step]) {
+    let mut was_stopped = false;
+    for step in steps {
+        match step {
+            Step::Error { kind: ErrorKind::Refusal | ErrorKind::Interrupt, .. } => {
+                was_stopped = true
+            }
+            Step::Correction { text } if was_stopped => text.clear(),
+            Step::ToolCall { .. } | Step::FinalAnswer { .. } => was_stopped = false,
+            _ => {}
+        }
+    }
+}
+
 pub fn parse(body: &str) -> Result<Vec<Step>> {
     trace::steps_from_lines(
         body.trim().trim_start_matches("```jsonl").trim_end_matches("```").trim(),

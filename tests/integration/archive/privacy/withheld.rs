@@ -86,3 +86,20 @@ fn a_shared_queue_sends_no_text_that_the_settings_withhold() {
     assert_ne!(clone.at("../remote").git(&["for-each-ref", "refs/heads/penta/task"]), "");
     assert!(!on_remote(&clone).contains(WORD));
 }
+
+#[test]
+fn the_reason_for_refusing_a_sub_agents_call_stays_out_of_the_journal() {
+    let repo = Sandbox::new();
+    repo.import(
+        r#"{"type":"run","agent":"gardener","task":"Weed the beds"}
+{"type":"tool_call","id":"1","tool":"Bash","input":{"command":"weed --all"}}
+{"type":"error","id":"1","kind":"refusal"}
+{"type":"correction","text":"Leave the orchid alone"}
+{"type":"final_answer","text":"I left it."}
+{"type":"correction","text":"The reviewer found weeds"}"#,
+    );
+    let journal = repo.journal_text();
+    assert!(!journal.contains(WORD) && journal.contains("reviewer found weeds"), "{journal}");
+    let id = first_id(&repo.json(&["library", "list"]));
+    repo.penta(&["library", "show", &id]).ok().says("Leave the orchid alone");
+}
