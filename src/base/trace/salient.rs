@@ -232,6 +232,7 @@ mod tests {
             ),
             ("[lint] a.go:1:2: undefined: x\n[lint] ERROR task failed", "a.go:1:2: undefined: x"),
             ("./gen\nNode 20 is required\nmake: *** [all] Error 1", "Node 20 is required"),
+            ("  1) test a (T)\n     ** (KeyError) no :a\n1 test, 1 failure", "** (KeyError) no :a"),
             ("make: *** [all] Error 1", "make: *** [all] Error 1"),
             ("error: logged\n(pass) a\nerror: no URL\n(fail) b\n 1 fail", "error: no URL"),
         ] {

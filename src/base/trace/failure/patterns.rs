@@ -201,6 +201,7 @@ const SUCCESS: &[&str] = &[
 const EXCEPTION: &[&str] = &[
     r"(?:E +|Caused by: |Uncaught |Unhandled exception\. |Exception in thread \x22.*\x22 )?[A-Za-z_.]+(?:Error|Exception)(?: \[\w+\])?(?::|$)",
     r"\S+\.rb:\d+:in .*\([\w:]+(?:Error|Exception)\)$|[a-z_]+(?:\.\w+)*\.(?:exceptions|errors)\.\w+: ",
+    r"\*\* \([\w.]+Error\) ",
 ];
 
 const ERROR: &[&str] = &[
