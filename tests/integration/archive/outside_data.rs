@@ -107,7 +107,8 @@ fn a_few_real_sessions_give_an_early_lead() {
     repo.penta(&["library", "import", &data("transcripts/claude-code")]).ok();
     let found = repo.json(&["gepa", "candidates"]);
     assert!(column(&found["leads"], "rule")[0].contains("--set-upstream"), "{found:#}");
-    assert!(column(&found["setup_faults"], "error")[0].contains("secret_key_base"), "{found:#}");
+    let faults = column(&found["setup_faults"], "error").join("\n");
+    assert!(faults.contains("secret_key_base") && faults.contains("lazy_html"), "{found:#}");
 }
 
 #[test]

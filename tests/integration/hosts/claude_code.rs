@@ -333,6 +333,14 @@ fn a_sub_agent_without_a_file_is_a_partial_run_until_its_file_turns_up() {
             json!(["completed", 0, 9]),
             "final_answer: Hi",
         ),
+        (
+            vec![reported(
+                json!({"status": "completed", "agentId": "c", "usage": {"input_tokens": 7},
+                "content": [{"type": "text", "text": "Prompt is too long"}]}),
+            )],
+            json!(["api_error", 0, 7]),
+            "thinking: Prompt is too long",
+        ),
         (vec![launched, notified("killed")], json!(["interrupted", 0, 9]), "thinking: Hi"),
     ] {
         let repo = Sandbox::empty();

@@ -10,6 +10,9 @@ use super::usage::Usage;
 use crate::base::trace::{Ending, lenient};
 use crate::hosts::common::transcript::content::{Content, or_default, starts_with_any};
 
+/// The openings of the errors that Claude Code hands to a parent as if they were a sub-agent's answer.
+const API_ERRORS: [&str; 3] = ["API Error:", "Prompt is too long", "Request timed out"];
+
 /// What a parent was told about one sub-agent at one time.
 #[derive(Default)]
 pub struct Report {
@@ -64,10 +67,11 @@ impl Report {
         let said = output.lines().filter(|line| !line.starts_with("[Tool: "));
         // A model's name may end in the size of its context, as in `[1m]`.
         let model = result.resolved_model.as_deref().and_then(|it| it.split('[').next());
+        let answer = result.content.texts().chain(said).collect::<Vec<_>>().join("\n");
         Some(Self {
             child: result.agent_id.or(result.resumed_agent_id)?,
-            ending: ending(&result.status, result.turn_limit.is_some()),
-            answer: result.content.texts().chain(said).collect::<Vec<_>>().join("\n"),
+            ending: ending(&result.status, result.turn_limit.is_some(), &answer),
+            answer,
             model: model.map(str::to_owned),
             duration_ms: result.total_duration_ms,
             last_request: result.usage,
@@ -90,7 +94,7 @@ impl Report {
             let says_turn_limit = summary.is_some_and(|it| it.contains("-turn limit"));
             Some(Self {
                 child: inside(head, "task-id").or_else(|| inside(head, "agent-id"))?.to_owned(),
-                ending: ending(inside(head, "status")?, at_turn_limit || says_turn_limit),
+                ending: ending(inside(head, "status")?, at_turn_limit || says_turn_limit, answer),
                 answer: answer.to_owned(),
                 duration_ms: number("duration_ms"),
                 tokens: number("subagent_tokens").or_else(|| number("total_tokens")),
@@ -101,10 +105,12 @@ impl Report {
     }
 }
 
-fn ending(status: &str, at_turn_limit: bool) -> Option<Ending> {
+/// Works out how a sub-agent ended from the status and the answer that its parent was given.
+fn ending(status: &str, at_turn_limit: bool, answer: &str) -> Option<Ending> {
     match status {
         // Claude Code also reports a sub-agent that ran out of turns as completed.
         _ if at_turn_limit => Some(Ending::TurnLimit),
+        "completed" if starts_with_any(answer, &API_ERRORS) => Some(Ending::ApiError),
         "completed" | "forked" => Some(Ending::Completed),
         "failed" => Some(Ending::ApiError),
         "killed" | "stopped" => Some(Ending::Interrupted),
