@@ -12,7 +12,7 @@ use super::content::{Content, Unread, UnreadKind};
 use crate::base::git::{Oid, Repo, Snapshot};
 use crate::base::{Context, Error, Result, hash, text};
 
-/// The number of characters below which a deliverable with no code is too trivial to review.
+/// The number of characters below which a deliverable of only prose is too trivial to review.
 const TRIVIAL_LENGTH: usize = 200;
 /// The number of characters from which an answer counts as a document.
 const DOCUMENT_LENGTH: usize = 2000;
@@ -239,7 +239,7 @@ impl Deliverable {
         self.parts.iter().flat_map(Part::categories).chain(unread).collect()
     }
 
-    /// Tells whether the whole deliverable is short and has no code.
+    /// Tells whether the whole deliverable is short and holds only prose.
     pub fn is_trivial(&self) -> bool {
         let length: usize = self.parts.iter().map(Part::length).sum();
         length < TRIVIAL_LENGTH
@@ -312,7 +312,7 @@ impl Part {
         self.path.as_ref().is_some_and(|path| !Path::new(path).has_root())
     }
 
-    /// Tells whether the part is short and has no code.
+    /// Tells whether the part is short and holds only prose.
     pub fn is_trivial(&self) -> bool {
         self.length() < TRIVIAL_LENGTH && self.categories() == [Category::Prose]
     }

@@ -37,7 +37,8 @@ struct CacheLifetimes {
 }
 
 impl Usage {
-    /// Returns the request's own counts, without those of an advisor or a compaction.
+    /// Returns the request's own token counts, without the further model calls that the server made
+    /// for the request, such as a compaction.
     pub fn tokens(&self) -> Tokens {
         let cache_write = self.cache_creation_input_tokens.unwrap_or(0);
         let for_an_hour = self.cache_creation.as_ref().and_then(|it| it.ephemeral_1h_input_tokens);

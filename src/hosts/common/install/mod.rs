@@ -91,7 +91,7 @@ pub enum Trust {
     Given(&'static str),
     /// The host will skip the hooks, for the reason given.
     Withheld(Error),
-    /// penta cannot find out, for the reason given.
+    /// penta cannot find out whether the host will run the hooks, for the reason given.
     Unknown(Error),
     /// The user has no folder of this host, so a teammate has probably installed the hooks.
     Unused,
