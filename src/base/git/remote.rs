@@ -45,7 +45,7 @@ impl Repo {
         rows.map(|(id, name)| Ok((name.to_owned(), id.parse()?))).collect()
     }
 
-    /// Fetches one ref with all its objects, also in a partial clone, and touches no other ref.
+    /// Fetches one ref with all its objects, also in a partial clone, and sets only the ref `into`.
     pub fn fetch(&self, remote: &Remote, name: &str, into: &str) -> Result<()> {
         let refspec = format!("+{name}:{into}");
         retry_after_repack(|| self.unfiltered_fetch().args(["--", &remote.name, &refspec]).run())

@@ -6,8 +6,8 @@ use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::starts_with_any;
 
 pub const INTERRUPT: &str = "[Request interrupted by user";
-/// The openings of the results for a call that was not allowed. They decide in the versions of
-/// Claude Code that write no `toolDenialKind`.
+/// The openings of the results for a call that was not allowed. They identify a refusal in the
+/// versions of Claude Code that write no `toolDenialKind`.
 const REFUSALS: [&str; 8] = [
     "The user doesn't want to",
     "User rejected",

@@ -40,8 +40,11 @@ pub trait Sink {
     fn run(&mut self, run: Incoming, line: usize);
     /// Receives a run that took place in a kernel's worktree. By default such a run is skipped,
     /// since the task that it was for archives it.
-    fn kernels_run(&mut self, _run: Incoming, _line: usize) {
-        self.skip("a kernel's run, for a task or an evaluation");
+    fn kernels_run(&mut self, run: Incoming, _line: usize) {
+        // A partial run comes with its transcript's own run, whose skip names the file already.
+        if !run.header.origin.partial {
+            self.skip("a kernel's run, for a task or an evaluation");
+        }
     }
     /// Receives an empty run for a session that has copied history, after the transcript's other
     /// runs. It stands for the session if the session has nothing of its own.
