@@ -10,3 +10,4 @@ pub mod context;
 pub mod eval;
 pub mod evolve;
 pub mod gepa;
+pub mod topics;

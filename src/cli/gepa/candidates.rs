@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::{Result, text};
-use crate::cli::page::{BOLD, DIM, Page};
+use crate::cli::page::{BOLD, Page};
 use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Candidates, Requirement};
 use crate::store::config::Gepa;
@@ -65,20 +65,5 @@ fn hints(page: &mut Page, found: &Candidates) {
         page.blank().styled(BOLD, "Early leads, below the thresholds");
         found.leads.iter().for_each(|it| super::summary(page, &it.suggestion));
         page.next("Make one a suggestion", "penta gepa suggest ID");
-    }
-    if !found.corrections.is_empty() {
-        page.blank().styled(BOLD, "Corrections that may be worth a note");
-        for it in &found.corrections {
-            page.span(DIM, format_args!("{}  ", it.run.short())).line(&it.text);
-        }
-        page.next("Keep one, in your own words", "penta memory add TEXT --run RUN");
-    }
-    if !found.setup_faults.is_empty() {
-        page.blank().styled(BOLD, "Set-up faults to fix in the repository");
-        let rows = found
-            .setup_faults
-            .iter()
-            .map(|it| [text::number(it.tasks), it.run.short().into(), it.error.clone()]);
-        page.table([">TASKS", "RUN", "ERROR"], rows);
     }
 }

@@ -3,13 +3,13 @@
 
 use serde::Serialize;
 
-use super::hints::{self, Correction, Fault};
 use super::mine::{Funnel, MiningResult, mine};
 use super::patterns::Requirement;
 use super::suggestions::SuggestionFile;
 use crate::base::Result;
 use crate::base::error::by_prefix;
 use crate::knowledge::skill::Suggestion;
+use crate::learning::topics::{Topic, Topics};
 use crate::store::project::Project;
 
 const MAX_LEADS: usize = 10;
@@ -22,8 +22,7 @@ pub struct Candidates {
     /// The suggestions that `gepa run` would write, best first.
     pub ready: Vec<Suggestion>,
     pub leads: Vec<Lead>,
-    pub corrections: Vec<Correction>,
-    pub setup_faults: Vec<Fault>,
+    pub topics: Vec<Topic>,
 }
 
 /// A possible lesson that has not passed all the thresholds yet.
@@ -39,7 +38,7 @@ pub struct Lead {
 
 /// Mines the archive and reports what it finds, without writing any suggestion.
 pub fn candidates(project: &Project) -> Result<Candidates> {
-    let MiningResult { funnel, drafts, leads, runs, samples } = mine(project)?;
+    let MiningResult { funnel, drafts, leads, runs, .. } = mine(project)?;
     let leads = leads.into_iter().take(MAX_LEADS);
     Ok(Candidates {
         funnel,
@@ -47,8 +46,7 @@ pub fn candidates(project: &Project) -> Result<Candidates> {
         leads: leads
             .map(|(it, stopped_by)| Lead { suggestion: it.suggestion, early: true, stopped_by })
             .collect(),
-        corrections: hints::corrections(project, &runs)?,
-        setup_faults: hints::setup_faults(&samples),
+        topics: Topics::of(project, &runs)?.all,
     })
 }
 

@@ -10,7 +10,6 @@ mod candidates;
 mod copies;
 mod decide;
 mod edits;
-mod hints;
 mod impact;
 mod known;
 mod material;

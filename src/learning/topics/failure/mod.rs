@@ -1,0 +1,27 @@
+//! Finds the causes of failed calls that recur across conversations.
+
+use super::{History, Topic};
+
+/// What the failed calls of one topic have in common.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    /// The error's line, with the parts that vary between occurrences masked.
+    pub error: String,
+    /// The longest literal text that the outputs of the failed calls share, if there is a telling
+    /// one. A rule can use it as its trigger.
+    pub literal: Option<String>,
+    /// The command or tool that failed, if it was mostly the same one.
+    pub command: Option<String>,
+    pub class: Class,
+}
+
+/// The sort of a failure, which decides how much a rule about it could save.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Unknown,
+}
+
+/// Finds the failure topics of a history.
+pub fn find(_history: &History) -> Vec<Topic> {
+    Vec::new()
+}

@@ -1,0 +1,68 @@
+//! Finds what keeps coming up in a project's history, without a model.
+//!
+//! Start with [`find`]. [`history`] holds the runs in the form that topics are found in. [`failure`],
+//! [`instruction`] and [`command`] each find one kind of [`topic`]. [`cure`] works out what cleared
+//! a failure, [`guidance`] compares topics with the project's instruction files, and [`rank`] puts
+//! the best first.
+
+pub mod command;
+pub mod cure;
+pub mod failure;
+pub mod guidance;
+pub mod history;
+pub mod instruction;
+mod rank;
+mod topic;
+
+pub use guidance::Guidance;
+pub use history::History;
+pub use topic::{Kind, Moment, Occurrence, Subject, Topic, TopicId};
+
+use crate::archive;
+use crate::base::Result;
+use crate::base::error::by_prefix;
+use crate::store::journal::RunState;
+use crate::store::project::Project;
+use history::PastRun;
+
+/// How many of the newest runs are searched for topics. The limit bounds time and memory.
+pub const RECENT_RUNS: usize = 5000;
+
+/// A project's topics, with what they were found in.
+pub struct Topics {
+    pub history: History,
+    pub guidance: Guidance,
+    /// The topics, best first.
+    pub all: Vec<Topic>,
+}
+
+impl Topics {
+    /// Finds the topics of archived runs, which must be given newest first.
+    pub fn of(project: &Project, runs: &[RunState]) -> Result<Self> {
+        let recent = &runs[..runs.len().min(RECENT_RUNS)];
+        let history = History::new(archive::read_each(project, recent, |record, run| {
+            PastRun::new(record.id.clone(), run)
+        }));
+        let guidance = Guidance::read(project, &project.files()?)?;
+        Ok(Self { all: find(&history, &guidance), history, guidance })
+    }
+
+    /// Finds a topic by its id, or by a unique start of its id.
+    pub fn get(&self, id: &str) -> Result<&Topic> {
+        by_prefix(&self.all, |it| it.id.as_str(), id, "topic", "penta gepa candidates")
+    }
+}
+
+/// Finds the topics of a history, best first.
+pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
+    let (mut topics, (instructions, commands)) = rayon::join(
+        || failure::find(history),
+        || rayon::join(|| instruction::find(history), || command::find(history, guidance)),
+    );
+    cure::add_to(&mut topics, history);
+    topics.extend(instructions);
+    topics.extend(commands);
+    guidance.compare(&mut topics, history);
+    rank::sort(&mut topics, history);
+    topics
+}

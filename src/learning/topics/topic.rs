@@ -1,0 +1,172 @@
+//! Defines a topic: something that keeps coming up in a project's history.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::history::History;
+use super::{command, cure, failure, guidance, instruction};
+use crate::base::{hash, text};
+
+/// The most bytes of a title or an example.
+const MAX_TEXT: usize = 300;
+/// How many examples a topic lists.
+const EXAMPLES: usize = 3;
+
+/// Something that keeps coming up in a project's history.
+#[derive(Debug, Clone, Serialize)]
+pub struct Topic {
+    pub id: TopicId,
+    pub kind: Kind,
+    /// One line that names the cause, the request or the command.
+    pub title: String,
+    /// Whether a maintainer should act on the topic.
+    pub strong: bool,
+    /// How much a rule about the topic could save. Topics are ranked by it.
+    pub score: f64,
+    /// How many distinct conversations show the topic.
+    pub sessions: usize,
+    /// When the latest run that shows the topic started, if any run has a date.
+    pub last_seen: Option<Timestamp>,
+    /// How many calls were spent on the topic before the same work went on.
+    pub wasted_calls: usize,
+    /// A few quotations of the topic, the most typical first. They can hold a person's words.
+    pub examples: Vec<String>,
+    /// The `path:line` of an instruction file that already says what the topic teaches.
+    pub already_said: Option<String>,
+    #[serde(skip)]
+    pub subject: Subject,
+    /// What cleared the topic's failure, if the history shows it.
+    #[serde(skip)]
+    pub cure: Option<cure::Cure>,
+    /// The line of an instruction file that the history contradicts, for a conflict.
+    #[serde(skip)]
+    pub contradicted: Option<guidance::Line>,
+    /// Everywhere that the topic came up, the most typical first.
+    #[serde(skip)]
+    pub occurrences: Vec<Occurrence>,
+}
+
+/// The kinds of topic.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// One cause of failed calls that recurs, whatever their exit code was.
+    Failure,
+    /// Something that people keep telling their agents.
+    Instruction,
+    /// How the project is built, tested, linted or released.
+    Command,
+    /// A line of an instruction file that the history contradicts.
+    Conflict,
+}
+
+/// What is known about a topic, which depends on where in the history it was found.
+#[derive(Debug, Clone)]
+pub enum Subject {
+    Failure(failure::Failure),
+    Instruction(instruction::Instruction),
+    Command(command::ProjectCommand),
+}
+
+/// The id of a topic.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct TopicId(String);
+
+/// One place in the history where a topic came up.
+#[derive(Debug, Clone)]
+pub struct Occurrence {
+    /// The position of the run in [`History::runs`].
+    pub run: usize,
+    pub moment: Moment,
+    /// The telling error line with its command, the command, or the person's words.
+    pub quote: String,
+    /// The position of the later call with which the same work went on, if there is one.
+    pub resolved_by: Option<usize>,
+    /// How many calls this occurrence cost.
+    pub wasted_calls: usize,
+}
+
+/// A position in a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    /// The position of a tool call among the run's calls.
+    Call(usize),
+    /// The position of a person's message among the run's messages.
+    Message(usize),
+}
+
+impl Topic {
+    /// Makes a topic from its occurrences, which are given with the most typical first. `weight`
+    /// says how much a rule could save in each conversation: 1 for a mistake that one sentence
+    /// would prevent, and near 0 for a part of ordinary work. The topic starts as not strong.
+    pub fn new(
+        id: TopicId,
+        title: &str,
+        subject: Subject,
+        occurrences: Vec<Occurrence>,
+        weight: f64,
+        history: &History,
+    ) -> Self {
+        let runs = || occurrences.iter().map(|it| &history.runs[it.run]);
+        let sessions = runs().map(|run| run.conversation).collect::<BTreeSet<_>>().len();
+        Self {
+            id,
+            kind: match subject {
+                Subject::Failure(_) => Kind::Failure,
+                Subject::Instruction(_) => Kind::Instruction,
+                Subject::Command(_) => Kind::Command,
+            },
+            title: text::line(title, MAX_TEXT),
+            strong: false,
+            score: (sessions.max(1) as f64).log2() * weight,
+            sessions,
+            last_seen: runs().filter_map(|run| run.started).max(),
+            wasted_calls: occurrences.iter().map(|it| it.wasted_calls).sum(),
+            examples: examples(&occurrences, history),
+            already_said: None,
+            subject,
+            cure: None,
+            contradicted: None,
+            occurrences,
+        }
+    }
+}
+
+/// Picks the first few quotations that differ from each other and come from different
+/// conversations.
+fn examples(occurrences: &[Occurrence], history: &History) -> Vec<String> {
+    let mut conversations = BTreeSet::new();
+    let mut examples = Vec::new();
+    for occurrence in occurrences {
+        let quote = text::line(&occurrence.quote, MAX_TEXT);
+        if !examples.contains(&quote)
+            && conversations.insert(history.runs[occurrence.run].conversation)
+        {
+            examples.push(quote);
+        }
+        if examples.len() == EXAMPLES {
+            break;
+        }
+    }
+    examples
+}
+
+impl TopicId {
+    /// Derives an id from what a topic is about, so that it stays the same as the history grows.
+    pub fn of(subject: &[&str]) -> Self {
+        Self(hash::of(subject)[..8].to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TopicId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
