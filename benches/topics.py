@@ -77,13 +77,17 @@ def start_of(transcript: Path) -> bytes:
     return found[1] if found else b"~"
 
 
-def transcripts(project: Path, first: int | None) -> list[Path]:
-    """List a project's folders of transcripts, or else its `first` oldest files."""
+def transcripts(project: Path, first: int | None, inside: Path) -> list[Path]:
+    """List a project's folders of transcripts. If only the `first` oldest files are
+    wanted, they are copied to a new folder below `inside`."""
     folders = [it for it in sorted(project.iterdir()) if it.name != "instructions"]
     if first is None:
         return folders
     files = [file for folder in folders for file in sorted(folder.rglob("*.jsonl"))]
-    return sorted(files, key=start_of)[:first]
+    oldest = Path(tempfile.mkdtemp(dir=inside))
+    for file in sorted(files, key=start_of)[:first]:
+        shutil.copy(file, oldest)
+    return [oldest]
 
 
 def set_up(penta: Path, project: Path, inside: Path) -> Repository:
@@ -100,8 +104,8 @@ def measure(penta: Path, project: Path, items: list[Item], first: int | None) ->
     """Print a project's topics and misses, and return how many items were found."""
     with tempfile.TemporaryDirectory() as folder:
         repo = set_up(penta, project, Path(folder))
-        files = transcripts(project, first)
-        imported = repo.run(penta, "library", "import", *files, findings=True)
+        folders = transcripts(project, first, Path(folder))
+        imported = repo.run(penta, "library", "import", *folders, findings=True)
         listed = repo.run(penta, "gepa", "candidates", "--json")
     rows = json.loads(listed.output)["topics"]
     topics = [Topic(*(row[name] for name in Topic.__annotations__)) for row in rows]
