@@ -5,3 +5,4 @@ mod cluster;
 mod eval;
 pub mod gepa;
 mod lifecycle;
+pub mod topics;
