@@ -6,10 +6,12 @@
 //!
 //! [`common`] holds the types and helpers with which the hosts' folders are written. [`HookHost`]
 //! and [`kernel`] pick a host from the table by name, for hooks and for running an agent.
+//! [`tool_error`] recognizes the errors of the hosts' own tools.
 
 mod common;
 mod hook_host;
 pub mod kernel;
+mod tool_errors;
 
 mod claude_code;
 mod codex;
@@ -28,6 +30,7 @@ pub use common::{agent_files, history, hook, install, transcript};
 /// format, so its notices have to be told from a person's words there too.
 pub use hermes::add_messages as add_sharegpt_messages;
 pub use hook_host::HookHost;
+pub use tool_errors::{ToolError, is_protocol_error, tool_error};
 
 /// The table of hosts, in the order in which help and reports list them. A transcript is read by
 /// the first host that recognises it.

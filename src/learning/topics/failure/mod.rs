@@ -18,7 +18,25 @@ pub struct Failure {
 /// The sort of a failure, which decides how much a rule about it could save.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
+    /// A command, option or request was written wrongly.
+    Usage,
+    /// Something was not installed, built, set or started first.
+    Setup,
+    Lint,
+    Format,
+    /// The shell or the system's own programs differ from what the agent expected.
+    Platform,
+    /// A sandbox or a missing permission stopped the call.
+    Sandbox,
     Unknown,
+    /// The code that was being written did not compile or did not work yet.
+    Code,
+}
+
+/// Returns the line of a failed call's output that best names its cause, or `None` if the output
+/// names none, as when a test only fails an assertion.
+pub fn cause_line(output: &str) -> Option<String> {
+    crate::base::trace::signature::obstacle(output).map(str::to_owned)
 }
 
 /// Finds the failure topics of a history.
