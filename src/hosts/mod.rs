@@ -7,10 +7,12 @@
 //! [`common`] holds the types and helpers with which the hosts' folders are written. [`HookHost`]
 //! and [`kernel`] pick a host from the table by name, for hooks and for running an agent.
 //! [`tool_error`] recognizes the errors of the hosts' own tools.
+//! [`loaded`] finds the files of a repository that any host gives to its agents.
 
 mod common;
 mod hook_host;
 pub mod kernel;
+pub mod loaded;
 mod tool_errors;
 
 mod claude_code;

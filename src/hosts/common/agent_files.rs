@@ -8,6 +8,10 @@ pub const AGENTS_MD: &str = "AGENTS.md";
 pub const CLAUDE_MD: &str = "CLAUDE.md";
 /// The instruction files at a repository's root that most hosts read.
 pub const ROOT_INSTRUCTIONS: [&str; 2] = [AGENTS_MD, CLAUDE_MD];
+/// The start of the comment that opens the section that `penta install` adds to an instruction file.
+pub const SECTION_BEGIN: &str = "<!-- penta:begin";
+/// The comment that closes the section that `penta install` adds to an instruction file.
+pub const SECTION_END: &str = "<!-- penta:end -->";
 
 /// The files of a repository that one host gives to its agents.
 pub struct AgentFiles {

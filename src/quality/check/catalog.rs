@@ -8,12 +8,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::instructions;
 use super::staged::Staged;
-use super::subject::{Content, Role, Subject, is_markdown};
+use super::subject::{Content, Role, Subject};
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, text};
 use crate::hosts;
+use crate::hosts::agent_files::FileKind;
+use crate::hosts::loaded::{self, is_markdown};
 use crate::knowledge::case;
 use crate::knowledge::memory::{self, AgentFile};
 use crate::knowledge::skill::SuggestionState;
@@ -184,7 +185,10 @@ impl<'a> Catalog<'a> {
         let own = places.list(files)?;
         let mut known = skill_resources(&own, candidates);
         // If a file has several roles, the role with more rules wins, so that role is added last.
-        known.extend(instructions::find(files, candidates));
+        known.extend(loaded::find(files, candidates).into_iter().map(|(path, kind)| match kind {
+            FileKind::Instructions | FileKind::Definition => (path, Role::Instructions),
+            FileKind::Skill => (path, Role::SkillResource),
+        }));
         known.extend(own);
         let known = known.into_iter().map(|(path, role)| (path, (role, OnceCell::new()))).collect();
         Ok(Self {

@@ -11,7 +11,6 @@ mod catalog;
 mod context;
 mod excerpt;
 mod fix;
-mod instructions;
 mod mask;
 mod rules;
 mod schemas;
@@ -26,6 +25,7 @@ use serde::Deserialize;
 use crate::base::document::{Document, Splice};
 use crate::base::git::Snapshot;
 use crate::base::{Diagnostic, Result, Severity};
+use crate::hosts::loaded;
 use crate::store::config::{self, Config, Level};
 use crate::store::project::Project;
 use baseline::Baseline;
@@ -101,7 +101,7 @@ fn examine(project: &Project, scope: &Scope) -> Result<(Checked, Vec<Repair>)> {
 
 /// Checks the files that the next commit changes, and finds what that commit breaks in other files.
 fn examine_staged(project: &Project, paths: &[String]) -> Result<Checked> {
-    let (changes, documents) = Snapshot::of_staged(&project.repo, &instructions::ENDINGS)?;
+    let (changes, documents) = Snapshot::of_staged(&project.repo, &loaded::ENDINGS)?;
     let staged = Staged::of(&changes, &documents);
     // Most commits end here, before even HEAD is looked up.
     if paths.is_empty() && staged.is_only_source(&documents) {

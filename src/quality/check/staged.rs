@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::instructions;
-use super::subject::{Subject, is_markdown};
+use super::subject::Subject;
 use crate::base::git::{Mode, Snapshot};
+use crate::hosts::loaded::{self, is_markdown};
 use crate::store::config;
 
 /// The changes that are staged for the next commit.
@@ -44,7 +44,7 @@ impl Staged {
     pub fn is_only_source(&self, documents: &Snapshot<'_>) -> bool {
         !self.can_break_links()
             && !self.changes_markdown
-            && !instructions::loads_any(documents, &self.candidates, &self.paths)
+            && !loaded::loads_any(documents, &self.candidates, &self.paths)
     }
 
     /// Tells whether a path that led to a file may lead nowhere after the commit.

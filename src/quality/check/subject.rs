@@ -12,7 +12,7 @@ use crate::base::document::{Document, Fields};
 use crate::base::redact::{Redactor, Secret};
 use crate::base::trace::AgentId;
 use crate::base::{Diagnostic, Error, Severity, text};
-use crate::hosts;
+use crate::hosts::loaded::is_markdown;
 use crate::knowledge::skill::{Suggestion, SuggestionState};
 
 /// The kind of a file that `penta check` reads, such as a skill, a note or the settings. It decides
@@ -210,18 +210,4 @@ fn parse(path: &str, role: &Role, bytes: Vec<u8>) -> (Option<Document>, Option<E
 fn decode(bytes: &[u8]) -> Option<String> {
     let decoded = text::decode(bytes);
     (!decoded.contains('\0')).then(|| decoded.into_owned())
-}
-
-/// Tells whether a file's name marks it as Markdown.
-pub fn is_markdown(path: &str) -> bool {
-    has_ending(path, hosts::markdown_endings())
-}
-
-/// Tells whether a path has one of some endings, in any letter case.
-pub fn has_ending(path: &str, endings: &[&str]) -> bool {
-    let ends_with = |ending: &&str| {
-        let end = path.get(path.len().saturating_sub(ending.len())..);
-        end.is_some_and(|end| end.eq_ignore_ascii_case(ending))
-    };
-    endings.iter().any(ends_with)
 }

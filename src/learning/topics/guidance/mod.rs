@@ -1,6 +1,10 @@
 //! Reads a project's instruction files and skills, and compares topics with what they say.
 
-use serde::Serialize;
+mod files;
+mod line;
+mod statements;
+
+pub use line::{Form, Line};
 
 use super::{History, Topic};
 use crate::base::Result;
@@ -10,27 +14,25 @@ use crate::store::project::Project;
 /// What a project's instruction files and skills tell its agents.
 #[derive(Debug, Default)]
 pub struct Guidance {
+    /// The statements of all the files. Those of the files that most agents read come first.
     pub lines: Vec<Line>,
-}
-
-/// One statement of an instruction file.
-#[derive(Debug, Clone, Serialize)]
-pub struct Line {
-    pub path: String,
-    /// The number of the line on which the statement starts, counted from 1.
-    pub line: usize,
-    pub text: String,
 }
 
 impl Guidance {
     /// Reads the instruction files and skills among a project's files.
-    pub fn read(_project: &Project, _files: &Snapshot<'_>) -> Result<Self> {
-        Ok(Self::default())
+    pub fn read(project: &Project, files: &Snapshot<'_>) -> Result<Self> {
+        Ok(Self::of(files::read(project, files)?))
     }
 
-    /// Finds a line that gives a command, in a list or in a sentence.
+    /// Splits files, each given as its path and its text, into their statements.
+    pub fn of(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
+        let split = files.into_iter().map(|(path, it)| statements::of(path.as_ref(), it.as_ref()));
+        Self { lines: split.flatten().collect() }
+    }
+
+    /// Finds the first line that has a command or a word as a whole, in a list or in a sentence.
     pub fn naming(&self, command: &str) -> Option<&Line> {
-        self.lines.iter().find(|line| line.text.contains(command))
+        self.lines.iter().find(|line| line.names(command))
     }
 
     /// Lists the lines that bear on a topic, the closest first.

@@ -8,8 +8,8 @@ use regex::Regex;
 use super::{Check, Rule, Subject};
 use crate::base::document::{Document, Splice};
 use crate::base::{Diagnostic, Error, Severity, text};
+use crate::hosts::loaded::is_markdown;
 use crate::quality::check::mask::is_unseen;
-use crate::quality::check::subject::is_markdown;
 use crate::store::config::Config;
 
 pub const RULE: Rule = Rule {

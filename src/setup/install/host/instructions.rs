@@ -6,12 +6,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::base::Result;
+use crate::hosts::agent_files::{SECTION_BEGIN as BEGIN, SECTION_END as END};
 use crate::setup::install::settings::{Addition, error_at_offset, lines};
 
 const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
 const IMPORT: &str = "@AGENTS.md\n";
-const BEGIN: &str = "<!-- penta:begin";
-const END: &str = "<!-- penta:end -->";
 
 /// The text that one host needs in an instruction file such as AGENTS.md, where it goes between
 /// penta's `begin` and `end` comments.

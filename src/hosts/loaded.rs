@@ -4,23 +4,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use super::subject::{Role, has_ending, is_markdown};
+use super::agent_files::{AgentFile, FileKind};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::text;
-use crate::hosts;
-use crate::hosts::agent_files::{AgentFile, FileKind};
 
 /// The endings of the files that hosts load by their path. An imported file may have any ending.
 pub static ENDINGS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [hosts::markdown_endings(), &[".toml"]].concat());
+    LazyLock::new(|| [super::markdown_endings(), &[".toml"]].concat());
 
 /// The paths that hosts load agents' files from, each with the kind of file. An entry may stand
 /// below any folder of the repository, and a folder's entry ends in `/`.
-static HOST_PATHS: LazyLock<Vec<AgentFile>> = LazyLock::new(|| hosts::all_agent_files().collect());
+static HOST_PATHS: LazyLock<Vec<AgentFile>> = LazyLock::new(|| super::all_agent_files().collect());
 
 /// Finds the files among `candidates` that hosts load, and adds the files that those import.
-pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<String, Role> {
+pub fn find(files: &Snapshot<'_>, candidates: &BTreeSet<String>) -> BTreeMap<String, FileKind> {
     find_wanted(files, candidates, |_| true)
 }
 
@@ -37,26 +35,25 @@ fn find_wanted(
     files: &Snapshot<'_>,
     candidates: &BTreeSet<String>,
     is_wanted: impl Fn(&str) -> bool,
-) -> BTreeMap<String, Role> {
+) -> BTreeMap<String, FileKind> {
     let linked_folders = linked_folders(files);
     let mut found = BTreeMap::new();
     let mut importers = Vec::new();
-    let mut add = |path: &String, role| {
+    let mut add = |path: &String, kind| {
         if is_wanted(path) {
-            found.insert(path.clone(), role);
+            found.insert(path.clone(), kind);
         }
     };
     for path in candidates.iter().filter(|path| has_ending(path, &ENDINGS)) {
         let behind_link = || linked_folders.iter().find(|(_, real)| path.starts_with(real));
         match kind_of(path).or_else(|| behind_link().map(|(kind, _)| *kind)) {
             Some(FileKind::Instructions) => {
-                // `CLAUDE.md` is often a symlink to `AGENTS.md`, and the two are checked as one.
+                // `CLAUDE.md` is often a symlink to `AGENTS.md`, and the two count as one.
                 let real = files.resolve(path).ok();
                 let real = real.filter(|real| can_be_committed(files, candidates, real));
                 importers.push(real.unwrap_or_else(|| path.clone()));
             }
-            Some(FileKind::Definition) => add(path, Role::Instructions),
-            Some(FileKind::Skill) => add(path, Role::SkillResource),
+            Some(kind) => add(path, kind),
             None => {}
         }
     }
@@ -64,10 +61,24 @@ fn find_wanted(
     while let Some(path) = importers.pop() {
         if visited.insert(path.clone()) {
             importers.extend(imported_by(files, candidates, &path));
-            add(&path, Role::Instructions);
+            add(&path, FileKind::Instructions);
         }
     }
     found
+}
+
+/// Tells whether a file's name marks it as Markdown.
+pub fn is_markdown(path: &str) -> bool {
+    has_ending(path, super::markdown_endings())
+}
+
+/// Tells whether a path has one of some endings, in any letter case.
+fn has_ending(path: &str, endings: &[&str]) -> bool {
+    let ends_with = |ending: &&str| {
+        let end = path.get(path.len().saturating_sub(ending.len())..);
+        end.is_some_and(|end| end.eq_ignore_ascii_case(ending))
+    };
+    endings.iter().any(ends_with)
 }
 
 fn kind_of(path: &str) -> Option<FileKind> {
@@ -95,14 +106,14 @@ fn linked_folders(files: &Snapshot<'_>) -> Vec<(FileKind, String)> {
 }
 
 /// Tells whether a file could be committed. A file that git ignores, such as an imported `.env`, is
-/// never pushed, so it is not checked.
+/// never pushed, so it is left out.
 fn can_be_committed(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> bool {
     candidates.contains(path) || matches!(files.entry(path), Ok(Some(it)) if it.mode.is_file())
 }
 
 /// Lists the files that a Markdown file imports with `@path`, outside code.
 fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> Vec<String> {
-    // A file that cannot be read is reported when it is checked.
+    // A file that cannot be read is reported by whoever reads it next.
     let Some(Ok(Some(bytes))) = is_markdown(path).then(|| files.read(path)) else {
         return Vec::new();
     };
