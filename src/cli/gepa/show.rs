@@ -1,52 +1,67 @@
 //! Defines the arguments and the output of `penta gepa show`.
 
+use anstyle::Style;
+
 use crate::base::Result;
 use crate::base::trace::AgentId;
-use crate::cli::page::{self, BOLD};
+use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Exit, Invocation};
 use crate::knowledge::skill::SuggestionState;
-use crate::learning::gepa;
+use crate::learning::gepa::{self, Details, Shown};
+use crate::learning::topics::evidence::Evidence;
 
-/// Show a suggestion's rule, evidence and diff
+/// Show a topic's evidence, or a suggestion's rule, evidence and diff
+///
+/// A topic's evidence quotes people's words from this machine's traces.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gepa show 3f9a1c")]
 pub struct Args {
-    /// The suggestion's id, or the start of it
+    /// The id of the topic or the suggestion, or the start of it
     id: String,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&gepa::show(invocation.project()?, &self.id)?, |page, shown| {
-            let filed = &shown.filed;
-            let suggestion = &shown.filed.suggestion;
-            let id = &suggestion.id;
-            let kind = page::word(suggestion.kind);
-            let status = page::word(filed.status);
-            page.styled(BOLD, format_args!("Suggestion {id} ({kind}, {status})"))
-                .field("Rule", &suggestion.rule);
-            page.field(
-                "Agents",
-                suggestion.agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(", "),
-            );
-            if let Some(mined) = &suggestion.mined {
-                page.field("As mined", mined);
-            }
-            page.field("Skill", &suggestion.target).field("File", &filed.path);
-            if let Some(reason) =
-                suggestion.rejected.as_ref().and_then(|rejected| rejected.reason.as_ref())
-            {
-                page.field("Rejected", reason);
-            }
-            page.blank()
-                .styled(BOLD, "Evidence")
-                .line(&shown.explanation)
-                .blank()
-                .diff(&shown.diff);
-            if filed.status == SuggestionState::Pending && suggestion.bypass().is_none() {
-                page.blank().next("Take it", format_args!("penta gepa apply {id}"));
-                page.next("Or not", format_args!("penta gepa reject {id}"));
-            }
+        invocation.show(&gepa::show(invocation.project()?, &self.id)?, |page, shown| match shown {
+            Shown::Topic(evidence) => topic(page, evidence),
+            Shown::Suggestion(details) => suggestion(page, details),
         })
+    }
+}
+
+fn topic(page: &mut Page, evidence: &Evidence) {
+    // A wrapped quotation would go on without the mark that it stands after.
+    for line in evidence.to_text().lines() {
+        page.verbatim(Style::new(), line);
+    }
+    let id = &evidence.topic.id;
+    page.blank().next("Suggest a rule", format_args!("penta gepa suggest {id} --rule TEXT"));
+    page.next("Or dismiss the topic", format_args!("penta gepa reject {id}"));
+}
+
+fn suggestion(page: &mut Page, shown: &Details) {
+    let filed = &shown.filed;
+    let suggestion = &shown.filed.suggestion;
+    let id = &suggestion.id;
+    let kind = page::word(suggestion.kind);
+    let status = page::word(filed.status);
+    page.styled(BOLD, format_args!("Suggestion {id} ({kind}, {status})"))
+        .field("Rule", &suggestion.rule);
+    page.field(
+        "Agents",
+        suggestion.agents.iter().map(AgentId::as_str).collect::<Vec<_>>().join(", "),
+    );
+    if let Some(mined) = &suggestion.mined {
+        page.field("As mined", mined);
+    }
+    page.field("Skill", &suggestion.target).field("File", &filed.path);
+    if let Some(reason) = suggestion.rejected.as_ref().and_then(|rejected| rejected.reason.as_ref())
+    {
+        page.field("Rejected", reason);
+    }
+    page.blank().styled(BOLD, "Evidence").line(&shown.explanation).blank().diff(&shown.diff);
+    if filed.status == SuggestionState::Pending && suggestion.bypass().is_none() {
+        page.blank().next("Take it", format_args!("penta gepa apply {id}"));
+        page.next("Or not", format_args!("penta gepa reject {id}"));
     }
 }

@@ -12,6 +12,7 @@ mod decide;
 mod edits;
 mod impact;
 mod known;
+mod lead;
 mod material;
 mod mine;
 mod patterns;
@@ -25,16 +26,17 @@ mod suggestions;
 mod survey;
 mod wording;
 
-pub use candidates::{Candidates, candidates, suggest_lead};
+pub use candidates::{Candidates, candidates};
 pub use decide::{apply, apply_draft, reject, reject_declined};
 pub use impact::{
     Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
 };
+pub use lead::suggest_lead;
 pub use mine::{Draft, Funnel, Mined, lessons_for, recoveries, run};
 pub use patterns::{LeftOut, Requirement};
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
-pub use show::show;
+pub use show::{Details, Shown, details, evidence, show};
 pub use stats::stats;
 pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};

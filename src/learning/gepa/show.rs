@@ -1,12 +1,23 @@
-//! Gathers one suggestion with its evidence and its diff, for `penta gepa show`.
+//! Gathers what `penta gepa show` prints: a suggestion with its diff, or a topic's evidence.
 
 use serde::Serialize;
 
-use super::edits;
 use super::suggestions::{SuggestionFile, Suggestions};
+use super::{edits, material};
 use crate::base::Result;
+use crate::base::error::by_prefix;
 use crate::knowledge::skill::SuggestionState;
+use crate::learning::topics::Topics;
+use crate::learning::topics::evidence::Evidence;
 use crate::store::project::Project;
+
+/// What an id stands for.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Shown {
+    Suggestion(Box<Details>),
+    Topic(Box<Evidence>),
+}
 
 /// A suggestion with all that a person needs in order to decide on it.
 #[derive(Debug, Serialize)]
@@ -19,8 +30,25 @@ pub struct Details {
     pub diff: String,
 }
 
+/// Finds a suggestion by the start of its id, or else a topic.
+pub fn show(project: &Project, id: &str) -> Result<Shown> {
+    if Suggestions::open(project)?.has_id_starting_with(id) {
+        return Ok(Shown::Suggestion(details(project, id)?.into()));
+    }
+    let topics = Topics::of(project, &material::select(project)?.1)?;
+    let lists = "penta gepa candidates";
+    let topic = by_prefix(&topics.all, |it| it.id.as_str(), id, "suggestion or topic", lists)?;
+    Ok(Shown::Topic(Evidence::of(&topics, topic).into()))
+}
+
+/// Finds a topic by the start of its id, and gathers its evidence.
+pub fn evidence(project: &Project, id: &str) -> Result<Evidence> {
+    let topics = Topics::of(project, &material::select(project)?.1)?;
+    Ok(Evidence::of(&topics, topics.get(id)?))
+}
+
 /// Finds a suggestion by the start of its id, and previews what applying it would change.
-pub fn show(project: &Project, id: &str) -> Result<Details> {
+pub fn details(project: &Project, id: &str) -> Result<Details> {
     let suggestions = Suggestions::open(project)?;
     let filed = suggestions.find(id)?;
     if filed.status == SuggestionState::Pending {

@@ -76,6 +76,11 @@ impl<'p> Suggestions<'p> {
         self.on_file.contains_key(id)
     }
 
+    /// Tells whether the id of any suggestion that has a file starts with the given text.
+    pub fn has_id_starting_with(&self, start: &str) -> bool {
+        self.on_file.keys().any(|id| id.starts_with(start))
+    }
+
     /// Lists the readable suggestions with their states.
     pub fn list(&self) -> Vec<(SuggestionState, Suggestion)> {
         let read = self

@@ -3,10 +3,11 @@
 //! Start with [`find`]. [`history`] holds the runs in the form that topics are found in. [`failure`],
 //! [`instruction`] and [`command`] each find one kind of [`topic`]. [`cure`] works out what cleared
 //! a failure, [`guidance`] compares topics with the project's instruction files, and [`rank`] puts
-//! the best first.
+//! the best first. [`evidence`] gathers what the history shows about one topic.
 
 pub mod command;
 pub mod cure;
+pub mod evidence;
 pub mod failure;
 pub mod guidance;
 pub mod history;

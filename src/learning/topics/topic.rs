@@ -30,6 +30,8 @@ pub struct Topic {
     pub sessions: usize,
     /// When the latest run that shows the topic started, if any run has a date.
     pub last_seen: Option<Timestamp>,
+    /// Whether the same work has gone on for long without the topic.
+    pub stopped: bool,
     /// How many calls were spent on the topic before the same work went on.
     pub wasted_calls: usize,
     /// A few quotations of the topic, the most typical first. They can hold a person's words.
@@ -121,6 +123,7 @@ impl Topic {
             },
             title: text::line(title, MAX_TEXT),
             strong: false,
+            stopped: false,
             score: (sessions.max(1) as f64).log2() * weight,
             sessions,
             last_seen: runs().filter_map(|run| run.started).max(),
@@ -152,6 +155,17 @@ fn examples(occurrences: &[Occurrence], history: &History) -> Vec<String> {
         }
     }
     examples
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Failure => "failure",
+            Self::Instruction => "instruction",
+            Self::Command => "command",
+            Self::Conflict => "conflict",
+        })
+    }
 }
 
 impl TopicId {

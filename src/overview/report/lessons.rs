@@ -75,7 +75,7 @@ impl Lesson {
         if self.filed.status != SuggestionState::Pending {
             return self;
         }
-        let shown = project.or_warn(gepa::show(project, self.filed.suggestion.id.as_str()));
+        let shown = project.or_warn(gepa::details(project, self.filed.suggestion.id.as_str()));
         Self { diff: shown.map(|it| sanitized(project, &it.diff)), ..self }
     }
 }

@@ -1,0 +1,156 @@
+//! Gathers the evidence for one topic, from which a person or an agent can write a rule.
+//!
+//! [`scene`] describes one occurrence with what followed it, and [`report`] writes all of the
+//! evidence as text. Every quotation is cut to one line, because the history is untrusted text.
+
+mod report;
+mod scene;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::guidance::Line;
+use super::{History, Moment, Occurrence, Topic, Topics};
+use crate::base::text;
+use scene::Scene;
+
+/// The size in bytes at which the evidence, as text, takes no further occurrence.
+const MAX_BYTES: usize = 8000;
+/// How many lines of the instruction files are quoted.
+const MAX_LINES: usize = 5;
+/// How many rows each tally of commands has.
+const MAX_TALLY: usize = 4;
+/// How many of people's wordings are listed for an instruction.
+const MAX_WORDINGS: usize = 12;
+/// The most characters of one quotation.
+const MAX_QUOTE: usize = 240;
+
+/// What the history shows about one topic.
+#[derive(Debug, Serialize)]
+pub struct Evidence {
+    #[serde(flatten)]
+    pub topic: Topic,
+    /// How many conversations the whole history has.
+    pub conversations: usize,
+    pub first_seen: Option<Timestamp>,
+    /// The commonest commands with which the topic came up.
+    pub commands: Vec<Counted>,
+    /// The commonest commands with which the same work then went on.
+    pub went_on_with: Vec<Counted>,
+    /// How people worded the request, once for each conversation.
+    pub wordings: Vec<String>,
+    /// The lines of the instruction files that bear on the topic.
+    pub instruction_lines: Vec<Line>,
+    /// A sample of the topic's occurrences, each from another conversation, oldest first.
+    pub occurrences: Vec<Scene>,
+}
+
+/// A command, with the number of conversations that ran it.
+#[derive(Debug, Serialize)]
+pub struct Counted {
+    pub command: String,
+    pub sessions: usize,
+}
+
+impl Evidence {
+    /// Gathers a topic's evidence, with as many occurrences as fit in about 8 KB of text.
+    pub fn of(topics: &Topics, topic: &Topic) -> Self {
+        let history = &topics.history;
+        let sample = spread_over_conversations(topic, history);
+        let quoted = |line: &Line| {
+            let mut line = line.clone();
+            line.text = text::line(&line.text, MAX_QUOTE);
+            line
+        };
+        let starts = topic.occurrences.iter().filter_map(|it| history.runs[it.run].started);
+        let lines = topics.guidance.touching(topic).into_iter().take(MAX_LINES);
+        let mut evidence = Self {
+            topic: topic.clone(),
+            conversations: history.conversations,
+            first_seen: starts.min(),
+            commands: tally(topic, history, call_of),
+            went_on_with: tally(topic, history, |it| it.resolved_by),
+            wordings: wordings(&sample),
+            instruction_lines: lines.map(quoted).collect(),
+            occurrences: Vec::new(),
+        };
+
+        let mut room = MAX_BYTES.saturating_sub(evidence.to_text().len());
+        for occurrence in sample {
+            let scene = Scene::of(occurrence, history);
+            let size = report::scene(&scene).len();
+            if size > room && !evidence.occurrences.is_empty() {
+                break;
+            }
+            room = room.saturating_sub(size);
+            evidence.occurrences.push(scene);
+        }
+        evidence.occurrences.sort_by_key(|scene| scene.started);
+        evidence
+    }
+
+    /// Writes the evidence as plain text.
+    pub fn to_text(&self) -> String {
+        report::whole(self)
+    }
+}
+
+fn call_of(occurrence: &Occurrence) -> Option<usize> {
+    match occurrence.moment {
+        Moment::Call(at) => Some(at),
+        Moment::Message(_) => None,
+    }
+}
+
+/// Picks one occurrence from each conversation, preferring one after which the work went on. They
+/// are ordered so that any start of the list covers the whole stretch of time: the newest, the
+/// oldest, and then always the middle of what lies between two that were picked.
+fn spread_over_conversations<'t>(topic: &'t Topic, history: &History) -> Vec<&'t Occurrence> {
+    let mut by_conversation = BTreeMap::new();
+    for occurrence in &topic.occurrences {
+        let conversation = history.runs[occurrence.run].conversation;
+        let picked = by_conversation.entry(conversation).or_insert(occurrence);
+        if picked.resolved_by.is_none() && occurrence.resolved_by.is_some() {
+            *picked = occurrence;
+        }
+    }
+    // Sorting positions by their reversed bits gives 0, the middle, the quarters, and so on.
+    let mut oldest_first: Vec<_> = by_conversation.into_values().enumerate().collect();
+    let newest = oldest_first.pop();
+    oldest_first.sort_by_key(|(position, _)| position.reverse_bits());
+    newest.into_iter().chain(oldest_first).map(|(_, occurrence)| occurrence).collect()
+}
+
+/// Counts in how many conversations each command was the call that `pick` takes from an occurrence.
+fn tally(topic: &Topic, history: &History, pick: fn(&Occurrence) -> Option<usize>) -> Vec<Counted> {
+    let mut conversations: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
+    for occurrence in &topic.occurrences {
+        let run = &history.runs[occurrence.run];
+        let Some(call) = pick(occurrence).map(|at| &run.calls[at]) else { continue };
+        let command = if call.shell_line.is_some() { &call.action.text } else { &call.action.tool };
+        conversations.entry(text::line(command, MAX_QUOTE)).or_default().insert(run.conversation);
+    }
+    let mut rows: Vec<_> = conversations
+        .into_iter()
+        .map(|(command, conversations)| Counted { command, sessions: conversations.len() })
+        .filter(|row| row.sessions > 1)
+        .collect();
+    rows.sort_by_key(|row| Reverse(row.sessions));
+    rows.truncate(MAX_TALLY);
+    rows
+}
+
+/// Lists the different ways in which people made a request.
+fn wordings(sample: &[&Occurrence]) -> Vec<String> {
+    let mut wordings = Vec::new();
+    for occurrence in sample.iter().filter(|it| call_of(it).is_none()) {
+        let words = text::line(&occurrence.quote, MAX_QUOTE);
+        if !wordings.contains(&words) && wordings.len() < MAX_WORDINGS {
+            wordings.push(words);
+        }
+    }
+    wordings
+}
