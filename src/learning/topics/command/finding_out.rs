@@ -1,0 +1,109 @@
+//! Measures what it took an agent to find a command out: the build files and task lists that it
+//! read, and the other commands that it tried in vain.
+
+use super::invocation::Invocation;
+use super::part::{Part, Role};
+use super::purpose::{Purpose, file_name};
+use super::roots;
+use super::vocabulary::{self, has};
+use crate::base::trace::action::Effect;
+use crate::base::trace::failure::line::{self, LineKind};
+use crate::learning::topics::history::{PastCall, PastRun};
+
+/// How many calls before a command's first use are searched. What an agent read earlier than that,
+/// it most likely read for its task.
+const WINDOW: usize = 8;
+
+/// The calls that one run spent on finding a command out, by their positions.
+pub struct FindingOut {
+    /// The calls that read a build file, a CI workflow, a task list or a program's help.
+    pub lookups: Vec<usize>,
+    /// The calls in which another command for the same purpose failed.
+    pub wrong_tries: Vec<usize>,
+}
+
+/// Looks at what led up to `worked`, the first use of a command that worked in a run. `all` lists
+/// the run's uses of any command.
+pub fn before(worked: &Invocation, run: &PastRun, all: &[Invocation]) -> FindingOut {
+    // The command was known when it was first run, even if the code then failed its check.
+    let known = all.iter().find(|it| is_same_form(it, worked)).unwrap_or(worked).call;
+    let start = known.saturating_sub(WINDOW);
+    let is_edit = |call: &PastCall| call.action.effect == Effect::EditsFiles;
+
+    // An agent that changes a build file has read it for that reason.
+    let mut nearby = run.calls[start..].iter().take(3 * WINDOW);
+    let changes_build = nearby.any(|call| is_edit(call) && names_build_file(call));
+    let is_lookup = |&at: &usize| {
+        let call = &run.calls[at];
+        let reads = call.action.effect == Effect::Reads && !changes_build;
+        call.turn < run.calls[known].turn
+            && ((reads && names_build_file(call)) || asks_for_tasks(call, worked))
+    };
+
+    // A failure that an edit followed was the code's fault, and not the command's.
+    let last_edit = run.calls[start..known].iter().rposition(is_edit);
+    let since = last_edit.map_or(start, |at| start + at);
+    let is_wrong_try = |it: &&Invocation| {
+        let call = &run.calls[it.call];
+        (since..known).contains(&it.call)
+            && call.has_failed()
+            && call.turn < run.calls[known].turn
+            && it.purpose.map(family) == worked.purpose.map(family)
+            && !ran_its_check(call)
+            && !all.iter().any(|later| later.call > known && is_retried(it, later, run))
+    };
+    let mut wrong_tries: Vec<_> = all.iter().filter(is_wrong_try).map(|it| it.call).collect();
+    wrong_tries.dedup();
+    FindingOut { lookups: (start..known).filter(is_lookup).collect(), wrong_tries }
+}
+
+/// Returns one purpose for all kinds of tests, since a wrong try often lacks what tells them apart.
+fn family(purpose: Purpose) -> Purpose {
+    if purpose.runs_tests() { Purpose::Test } else { purpose }
+}
+
+/// Tells whether two uses are of one command, in one folder, with the same options and variables.
+fn is_same_form(a: &Invocation, b: &Invocation) -> bool {
+    (&a.name, &a.folder) == (&b.name, &b.folder) && options(a).eq(options(b))
+}
+
+fn options(invocation: &Invocation) -> impl Iterator<Item = &Part> {
+    invocation.parts.iter().filter(|part| part.role != Role::Incidental && !part.slot.is_empty())
+}
+
+/// Tells whether a failed call got as far as running tests, which shows that its command was right.
+fn ran_its_check(call: &PastCall) -> bool {
+    call.output.lines().any(|it| line::read(it).0 == LineKind::PassedTest)
+}
+
+/// Tells whether a later use shows that a failed command was a right one, since it then worked.
+fn is_retried(failed: &Invocation, later: &Invocation, run: &PastRun) -> bool {
+    let may_be_elsewhere = later.earlier_folder.as_ref().is_some_and(|it| *it != failed.folder);
+    is_same_form(failed, later) && !may_be_elsewhere && !run.calls[later.call].has_failed()
+}
+
+fn names_build_file(call: &PastCall) -> bool {
+    let is_build_file = |path: &str| {
+        let name = file_name(path).trim_matches(['"', '\'', ';']).to_lowercase();
+        has(vocabulary::BUILD_FILES, &name)
+            || vocabulary::BUILD_PATHS.split(' ').any(|part| path.contains(part))
+    };
+    match &call.shell_line {
+        Some(line) => roots::with_slashes(line).split_whitespace().any(is_build_file),
+        None => roots::paths_in(call).any(|path| is_build_file(&path)),
+    }
+}
+
+/// Tells whether a call asks where a command's program is, what its tasks and options are, or what
+/// its script holds.
+fn asks_for_tasks(call: &PastCall, command: &Invocation) -> bool {
+    let mut names = command.name.split(' ');
+    let is_script = |name: &&str| name.contains(['/', '.']);
+    let reads =
+        |script: &str| call.action.effect == Effect::Reads && call.action.text.contains(script);
+    let program = names.clone().next().unwrap_or_default();
+    let words = || call.shell_line.iter().flat_map(|line| line.split_whitespace());
+    let asks = words().any(|word| has(vocabulary::LISTING, word) || has("which where", word));
+    let is_about_it = words().any(|word| file_name(word) == program || word == "simctl");
+    (asks && is_about_it) || names.find(is_script).is_some_and(reads)
+}

@@ -1,0 +1,131 @@
+//! Splits a command into parts that can be kept or left out one by one, and writes parts as a shell
+//! line.
+
+use super::purpose::{Purpose, Task, file_name};
+use super::roots;
+use super::vocabulary::{self, has};
+use crate::base::text;
+
+/// A word of a command, an option with its value, or a command that prepares for it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Part {
+    pub role: Role,
+    /// The part as it is written on a shell line.
+    pub text: String,
+    /// What the part has in common with parts that differ only in their value: the name of its
+    /// option or variable. It is empty for an operand.
+    pub slot: String,
+}
+
+/// What a part does in its command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The part is a command of its own that prepares the shell.
+    Activation,
+    Variable,
+    /// The part is the program, a launcher before it, or the task.
+    Name,
+    /// The part is an option that is known to need its value, such as a scheme or a build tag.
+    Setting,
+    /// The part is any other option, or an operand.
+    Argument,
+    /// The part picks one test or changes what is printed, so it is never needed.
+    Incidental,
+}
+
+impl Part {
+    pub fn variable(assignment: &str) -> Self {
+        let name = assignment.split('=').next().unwrap_or_default();
+        Self { role: Role::Variable, text: quoted(assignment), slot: name.to_owned() }
+    }
+
+    /// Reads an assignment such as `$env:CI=1`, which PowerShell runs as a statement of its own.
+    pub fn powershell_variable(assignment: &str) -> Option<Self> {
+        let (name, value) = assignment.split_once('=')?;
+        let text = format!("{name}=\"{value}\";");
+        Some(Self { role: Role::Activation, text, slot: name.to_owned() })
+    }
+
+    pub fn activation(words: &[String]) -> Self {
+        let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
+        let slot = words.first().cloned().unwrap_or_default();
+        Self { role: Role::Activation, text: format!("{} &&", words.join(" ")), slot }
+    }
+}
+
+/// Splits a command's words, from its program on, into parts.
+pub fn split(words: &[String], task: &Task) -> Vec<Part> {
+    let runs_tests = task.purpose.is_some_and(Purpose::runs_tests);
+    let mut parts = Vec::new();
+    let mut rest = words.iter().enumerate().peekable();
+    while let Some((at, word)) = rest.next() {
+        let is_in_name = at < task.length;
+        if !word.starts_with('-') || at + 1 == task.length {
+            let role = match is_in_name {
+                true => Role::Name,
+                false if roots::is_absolute(word) => Role::Incidental,
+                false if runs_tests && is_one_test(word) => Role::Incidental,
+                false => Role::Argument,
+            };
+            parts.push(Part { role, text: quoted(word), slot: String::new() });
+            continue;
+        }
+        let option = word.split(['=', ':']).next().unwrap_or(word);
+        let selects = runs_tests && !is_in_name && has(vocabulary::TEST_SELECTORS, option);
+        let is_setting = has(vocabulary::OPTIONS_WITH_VALUE, option);
+        let is_value = |&(next_at, next): &(usize, &String)| {
+            let is_plain = !next.contains(['/', '.']) && !is_in_name && option.len() > 2;
+            let may_follow = option == word && next_at + 1 != task.length && !next.starts_with('-');
+            may_follow && (selects || is_setting || is_plain || next.parse::<u32>().is_ok())
+        };
+        let value = rest.next_if(is_value).map(|(_, value)| format!(" {}", quoted(value)));
+        let role = match is_setting {
+            _ if selects || has(vocabulary::OUTPUT_OPTIONS, option) => Role::Incidental,
+            true => Role::Setting,
+            false => Role::Argument,
+        };
+        let text = quoted(word) + &value.unwrap_or_default();
+        parts.push(Part { role, text, slot: option.to_owned() });
+    }
+    parts
+}
+
+/// Writes parts as a shell line that is run from the repository's root.
+pub fn line<'p>(folder: &str, parts: impl IntoIterator<Item = &'p Part>) -> String {
+    let mut words: Vec<_> = parts.into_iter().map(|part| part.text.as_str()).collect();
+    // The `--` before a task's own arguments is not needed without them.
+    words.pop_if(|last| *last == "--");
+    match folder {
+        "" => words.join(" "),
+        _ => format!("cd {} && {}", quoted(folder), words.join(" ")),
+    }
+}
+
+/// Tells whether an operand of a test command is one file of tests, or one test in such a file.
+fn is_one_test(operand: &str) -> bool {
+    let Some((stem, ending)) = file_name(operand).rsplit_once('.') else {
+        return operand.contains("::");
+    };
+    let stem = stem.to_lowercase();
+    let is_project_file =
+        ending.ends_with("proj") || has("json sln slnx toml xml yaml yml", ending);
+    (stem.contains("test") || stem.contains("spec")) && !is_project_file
+}
+
+/// Quotes a word where a shell needs it. Variables and patterns stay as the shell expands them.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "$%*+,-./:=@_{}~".contains(c);
+    if word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    let (name, value) = match word.split_once('=') {
+        Some((name, _)) if name.chars().all(|c| c.is_ascii_uppercase() || c == '_') => {
+            word.split_at(name.len() + 1)
+        }
+        _ => ("", word),
+    };
+    match value.contains("$(") {
+        true => format!("{name}\"{value}\""),
+        false => format!("{name}{}", text::shell_word(value)),
+    }
+}

@@ -1,0 +1,139 @@
+//! Works out where the project was checked out, so that a working folder can be given relative to
+//! the repository. A history spans many machines and worktrees, and does not record their roots.
+
+use std::collections::{HashMap, HashSet};
+
+use super::vocabulary::{self, has};
+use crate::base::trace::action::Effect;
+use crate::base::trace::shell;
+use crate::learning::topics::History;
+use crate::learning::topics::history::PastCall;
+
+/// The folders in which the project was checked out.
+#[derive(Default)]
+pub struct Roots {
+    /// How many calls speak for each folder being a root.
+    votes: HashMap<String, usize>,
+    /// The relative folders that agents changed into.
+    subfolders: HashSet<String>,
+}
+
+impl Roots {
+    /// Takes a folder for a root if git was run in it, or if it is what is left of an edited file's
+    /// absolute path without the relative path by which git knew that file.
+    pub fn of(history: &History) -> Self {
+        let mut roots = Self::default();
+        let mut known_to_git = HashSet::new();
+        let calls = || history.runs.iter().flat_map(|run| &run.calls);
+        for call in calls() {
+            roots.read_shell_call(call, &mut known_to_git);
+        }
+        let edits = calls().filter(|call| call.action.effect == Effect::EditsFiles);
+        for path in edits.flat_map(paths_in).filter(|path| is_absolute(path)) {
+            let mut splits = path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
+            if let Some((root, _)) = splits.find(|(_, rest)| known_to_git.contains(*rest)) {
+                *roots.votes.entry(root.to_owned()).or_default() += 1;
+            }
+        }
+        roots
+    }
+
+    fn read_shell_call(&mut self, call: &PastCall, known_to_git: &mut HashSet<String>) {
+        let is_telling = |line: &&str| line.contains("git ") || line.contains("cd ");
+        let Some(line) = call.shell_line.as_deref().filter(is_telling) else { return };
+        let mut folder = stated_folder(call);
+        for command in shell::split(&with_slashes(line)) {
+            match &command.words[..] {
+                [cd, target] if cd == "cd" => {
+                    let target = target.trim_start_matches("./").trim_end_matches('/');
+                    if folder.is_none() && !is_absolute(target) {
+                        self.subfolders.insert(target.to_owned());
+                    }
+                    folder = Some(target.to_owned());
+                }
+                [git, action, rest @ ..]
+                    if git == "git" && has("add commit diff log push status", action) =>
+                {
+                    let output = call.output.split_whitespace().map(str::to_owned);
+                    let words = rest.iter().cloned().chain(output);
+                    known_to_git.extend(words.filter(|word| word.contains('/')));
+                    if let Some(root) = folder.clone().filter(|it| is_absolute(it)) {
+                        *self.votes.entry(root).or_default() += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Returns an absolute path relative to the root that holds it, if a known root does.
+    pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        let candidates = ends.filter_map(|end| {
+            let rest = path[end..].trim_start_matches('/');
+            Some((*self.votes.get(&path[..end])?, rest))
+        });
+        let (_, rest) = candidates.max_by_key(|&(votes, rest)| (votes, rest.len()))?;
+        // A worktree may lie inside the main checkout, as `.worktrees/NAME` does.
+        let in_worktree = rest.split_once("worktrees/").map(|(_, named)| named);
+        Some(in_worktree.map_or(rest, |named| named.split_once('/').map_or("", |(_, it)| it)))
+    }
+
+    /// Returns the folder, relative to the root, that a change from `current` to `target` leads to.
+    /// Returns `None` if that folder is outside the project, or cannot be told.
+    pub fn change(&self, current: Option<&str>, target: &str) -> Option<String> {
+        if target.contains("--show-toplevel") {
+            return Some(String::new());
+        }
+        if is_absolute(target) {
+            let target = target.trim_end_matches('/');
+            let mut endings = target.match_indices('/').map(|(at, _)| &target[at + 1..]);
+            let known = self.inside(target).or(endings.find(|it| self.subfolders.contains(*it)));
+            let is_temporary = target.split('/').any(|part| has("tmp Temp", part));
+            return known.or((!is_temporary).then_some("")).map(str::to_owned);
+        }
+        let mut parts: Vec<_> = current?.split('/').filter(|part| !part.is_empty()).collect();
+        for part in target.split('/') {
+            match part {
+                "" | "." => {}
+                // Above the root, the shell was still in a subfolder that an earlier call chose.
+                ".." => _ = parts.pop(),
+                _ if part.contains(['$', '%', '*']) || part == "-" => return None,
+                _ => parts.push(part),
+            }
+        }
+        Some(parts.join("/"))
+    }
+}
+
+/// Returns the working folder that a call gives as an argument of its own.
+pub fn stated_folder(call: &PastCall) -> Option<String> {
+    let folder = vocabulary::FOLDER_ARGUMENTS.iter().find_map(|key| call.input[key].as_str())?;
+    Some(folder.replace('\\', "/").trim_end_matches('/').to_owned())
+}
+
+/// Lists the paths and file patterns among the named arguments of a call.
+pub fn paths_in(call: &PastCall) -> impl Iterator<Item = String> {
+    let fields = call.input.as_object().into_iter().flatten();
+    let is_path = |key: &str| ["path", "Path", "file", "glob"].iter().any(|it| key.contains(it));
+    let paths = fields.filter(move |(key, _)| is_path(key));
+    paths.filter_map(|(_, value)| Some(value.as_str()?.replace('\\', "/")))
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '~']) || path.starts_with("$HOME") || path.get(1..3) == Some(":/")
+}
+
+/// Turns the backslashes in a shell line's Windows paths into slashes, since the line is split by
+/// the rules of a POSIX shell.
+pub fn with_slashes(line: &str) -> String {
+    let is_in_name = |c: char| c.is_alphanumeric() || ".:_".contains(c);
+    let mut pieces = line.split('\\');
+    let mut changed = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_in_path = changed.ends_with(is_in_name) && piece.starts_with(is_in_name);
+        changed.push(if is_in_path { '/' } else { '\\' });
+        changed.push_str(piece);
+    }
+    changed
+}

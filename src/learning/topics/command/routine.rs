@@ -1,0 +1,107 @@
+//! Puts a project's commands together into routines: its usual checks, and each separate job such as
+//! a release.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::purpose::Purpose;
+use super::usage::Usage;
+
+/// The most commands in one routine, so that its title stays readable.
+const MAX_COMMANDS: usize = 5;
+/// The least share of the conversations of a routine's commonest command that another of its
+/// commands must reach.
+const MIN_SHARE: f64 = 0.2;
+/// The least share of a command's conversations in which another command with the same purpose must
+/// be run too, for both to belong to the routine. Below it, they are alternatives.
+const COMPANION_SHARE: f64 = 0.5;
+/// How much a conversation counts for an ecosystem's default command when the project has a command
+/// of its own for the same purpose. Agents use the default for quick runs of single tests.
+const DEFAULT_WEIGHT: f64 = 0.4;
+
+/// Commands that are run together.
+pub struct Routine<'u> {
+    pub job: Job,
+    pub folder: &'u str,
+    /// The commands in the order in which they are usually run.
+    pub commands: Vec<&'u Usage<'u>>,
+}
+
+/// What a routine is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Job {
+    /// The routine is the checks that follow any change.
+    Checks,
+    Separate(Purpose),
+    /// The routine is one command that is run too seldom to be among the others of its purpose.
+    Occasional(Purpose),
+}
+
+/// Groups commands into routines.
+pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for usage in usages.iter().filter(|usage| !repeats_root(usage, usages)) {
+        let is_check = usage.purpose.is_usual_check();
+        let job = if is_check { Job::Checks } else { Job::Separate(usage.purpose) };
+        groups.entry((usage.folder, job)).or_default().push(usage);
+    }
+    let mut routines = Vec::new();
+    for ((folder, job), mut group) in groups {
+        group.sort_by(|a, b| standing(b).total_cmp(&standing(a)));
+        let most = group.first().map_or(0.0, |it| standing(it));
+        let mut commands = Vec::new();
+        for usage in group {
+            let is_common = standing(usage) >= MIN_SHARE * most;
+            if is_common && commands.len() < MAX_COMMANDS && goes_with(usage, &commands) {
+                commands.push(usage);
+            } else {
+                let job = Job::Occasional(usage.purpose);
+                routines.push(Routine { job, folder, commands: vec![usage] });
+            }
+        }
+        routines.push(Routine { job, folder, commands: in_usual_order(commands) });
+    }
+    routines
+}
+
+fn standing(usage: &Usage<'_>) -> f64 {
+    usage.conversations.len() as f64 * if usage.is_default { DEFAULT_WEIGHT } else { 1.0 }
+}
+
+/// Tells whether a command in a subfolder is only a narrower run of one that is commoner in the root.
+fn repeats_root(usage: &Usage<'_>, all: &[Usage<'_>]) -> bool {
+    let is_commoner_in_root = |other: &Usage<'_>| {
+        (other.folder, other.name) == ("", usage.name)
+            && other.conversations.len() > usage.conversations.len()
+    };
+    !usage.folder.is_empty() && all.iter().any(is_commoner_in_root)
+}
+
+/// Tells whether a command adds to those already chosen, and is no alternative to one of them.
+fn goes_with(usage: &Usage<'_>, chosen: &[&Usage<'_>]) -> bool {
+    chosen.iter().filter(|other| other.purpose == usage.purpose).all(|other| {
+        let shared = usage.conversations.intersection(&other.conversations).count();
+        !usage.is_default && shared as f64 >= COMPANION_SHARE * other.conversations.len() as f64
+    })
+}
+
+/// Orders commands by how many of the others they usually come before, and else by their purpose.
+fn in_usual_order<'u>(commands: Vec<&'u Usage<'u>>) -> Vec<&'u Usage<'u>> {
+    // The last use in a run is the one before the work was handed over.
+    let last_uses = |usage: &Usage<'_>| -> BTreeMap<usize, (usize, usize)> {
+        usage.uses.iter().map(|&(run, it)| (run, (it.call, it.position))).collect()
+    };
+    let last: Vec<_> = commands.iter().map(|usage| last_uses(usage)).collect();
+    let times_before = |a: usize, b: usize| {
+        last[a].iter().filter(|(run, at)| last[b].get(run).is_some_and(|it| *at < it)).count()
+    };
+    let comes_before = |a: usize, b: usize| {
+        let by_purpose = commands[a].purpose < commands[b].purpose;
+        (times_before(a, b), by_purpose) > (times_before(b, a), false)
+    };
+    let all = 0..commands.len();
+    let wins = |a: usize| all.clone().filter(|&b| comes_before(a, b)).count();
+    let order: BTreeSet<_> =
+        all.clone().map(|at| (Reverse(wins(at)), commands[at].purpose, at)).collect();
+    order.into_iter().map(|(_, _, at)| commands[at]).collect()
+}
