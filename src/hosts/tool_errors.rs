@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
+use serde_json::Value;
 
 use crate::base::text;
 
@@ -120,4 +121,14 @@ pub fn tool_error(output: &str) -> Option<ToolError> {
 pub fn is_protocol_error(output: &str) -> bool {
     use ToolError::{MissingPath, Protocol, TextNotFound};
     matches!(tool_error(output), Some(Protocol | TextNotFound | MissingPath))
+}
+
+/// Tells whether a tool call's input asks the host to run it outside the sandbox.
+pub fn leaves_sandbox(input: &Value) -> bool {
+    let is_on = |name: &str| input.get(name).is_some_and(|value| value == true);
+    let is_set = |name: &str| input.get(name).is_some_and(|value| value != "use_default");
+    is_on("dangerouslyDisableSandbox")
+        || is_on("with_escalated_permissions")
+        || is_set("sandbox_permissions")
+        || is_set("required_permissions")
 }

@@ -13,7 +13,7 @@ const TEST_OUTPUT: usize = 30;
 
 /// How much a line says about an error, from the most to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+pub enum Rank {
     Exception,
     /// A known tool's own report of one error.
     Diagnostic,
@@ -38,12 +38,12 @@ enum Rank {
 }
 
 /// A line of an output that is not blank.
-struct Line<'a> {
-    whole: &'a str,
+pub struct Line<'a> {
+    pub whole: &'a str,
     /// The line without its indentation, and without a task runner's label.
-    message: &'a str,
-    kind: LineKind,
-    rank: Rank,
+    pub message: &'a str,
+    pub kind: LineKind,
+    pub rank: Rank,
 }
 
 /// Ranks a line of no known kind by its words.
@@ -70,7 +70,7 @@ fn is_framing(line: &str) -> bool {
 }
 
 /// Lists the lines of an output that are not blank, each with its rank.
-fn ranked(output: &str) -> Vec<Line<'_>> {
+pub fn ranked(output: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     for whole in output.lines().filter(|line| !line.trim().is_empty()) {
         let (kind, message) = line::read(whole);
@@ -129,7 +129,7 @@ fn demote_test_logs(lines: &mut [Line<'_>]) {
 /// Returns the index of the line of an output that best explains the error. Of chained exceptions
 /// that is the last, which stopped the program. Of other errors it is the first, from which the
 /// rest follow. Of plain lines it is the one just above a runner's closing line.
-fn best(lines: &[Line<'_>]) -> Option<usize> {
+pub fn best(lines: &[Line<'_>]) -> Option<usize> {
     let rank = lines.iter().map(|line| line.rank).min()?;
     let has_best_rank = |line: &Line<'_>| line.rank == rank;
     match (rank, lines.iter().position(|line| line.rank == Rank::Closing)) {

@@ -13,10 +13,11 @@ const MAX_LINE: usize = 400;
 /// How many labels are taken off a line, as when one task runner starts another.
 const MAX_LABELS: usize = 3;
 
+static LABEL: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(patterns::LABEL));
+
 /// Returns the kind of a line, and the line without the labels that a task runner put before it.
 /// A line of no known kind keeps its labels, since they may be part of its message.
 pub fn read(line: &str) -> (LineKind, &str) {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| ascii_pattern(patterns::LABEL));
     let mut rest = line.trim_end();
     for _ in 0..=MAX_LABELS {
         let kind = kind_of(rest.trim_start());
@@ -31,6 +32,13 @@ pub fn read(line: &str) -> (LineKind, &str) {
         rest = after;
     }
     (LineKind::Other, line.trim())
+}
+
+/// Returns a line without the label that a task runner seems to have put before it.
+pub fn without_label(line: &str) -> &str {
+    let label = LABEL.find(text::head(line, MAX_LINE).as_bytes());
+    let label = label.filter(|label| label.as_bytes().ends_with(b" "));
+    label.and_then(|label| line.get(label.end()..)).unwrap_or(line)
 }
 
 /// Tells whether a test runner's line says that tests could not be compiled or loaded. The runner

@@ -1,6 +1,26 @@
 //! Finds the causes of failed calls that recur across conversations.
+//!
+//! Start with [`find`]. `output` finds the lines that name a cause, with the `table`s in
+//! `causes.txt` and `linters.txt`. `cause` gives each cause its key, `culprit` names the command that
+//! failed, and `cost` follows what happened next. `group` gathers equal causes, `worth` weighs each
+//! group, and `wording` gives it a title. `edits` handles the one error of a host's own tools that
+//! can be a project's trouble.
 
-use super::{History, Topic};
+mod cause;
+mod cost;
+mod culprit;
+mod edits;
+mod group;
+mod output;
+mod table;
+mod wording;
+mod worth;
+
+use super::{History, Moment, Occurrence, Subject, Topic, TopicId};
+use group::Group;
+
+/// The most topics that are listed although they are not strong.
+const MAX_WEAK: usize = 12;
 
 /// What the failed calls of one topic have in common.
 #[derive(Debug, Clone)]
@@ -13,6 +33,10 @@ pub struct Failure {
     /// The command or tool that failed, if it was mostly the same one.
     pub command: Option<String>,
     pub class: Class,
+    /// The name of the linter, if the failures are a linter's findings.
+    pub linter: Option<String>,
+    /// The linter's commonest rules, the commonest first.
+    pub rules: Vec<String>,
 }
 
 /// The sort of a failure, which decides how much a rule about it could save.
@@ -28,18 +52,74 @@ pub enum Class {
     Platform,
     /// A sandbox or a missing permission stopped the call.
     Sandbox,
+    /// A server was out of order or overloaded.
+    Outage,
     Unknown,
-    /// The code that was being written did not compile or did not work yet.
+    /// The code that was being written did not compile.
     Code,
+}
+
+impl Class {
+    /// Returns the class that has this name in `causes.txt`.
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "usage" => Self::Usage,
+            "setup" => Self::Setup,
+            "format" => Self::Format,
+            "platform" => Self::Platform,
+            "sandbox" => Self::Sandbox,
+            "outage" => Self::Outage,
+            "code" => Self::Code,
+            _ => return None,
+        })
+    }
+
+    /// Tells whether a tool did its work and found fault with the code.
+    fn is_about_code(self) -> bool {
+        matches!(self, Self::Lint | Self::Format | Self::Code)
+    }
 }
 
 /// Returns the line of a failed call's output that best names its cause, or `None` if the output
 /// names none, as when a test only fails an assertion.
 pub fn cause_line(output: &str) -> Option<String> {
-    crate::base::trace::signature::obstacle(output).map(str::to_owned)
+    output::signs(output, false).into_iter().next().map(|sign| sign.line)
 }
 
 /// Finds the failure topics of a history.
-pub fn find(_history: &History) -> Vec<Topic> {
-    Vec::new()
+pub fn find(history: &History) -> Vec<Topic> {
+    let mut topics: Vec<_> =
+        group::all(history).iter().filter_map(|it| topic(it, history)).collect();
+    topics.sort_by(|a, b| {
+        b.strong
+            .cmp(&a.strong)
+            .then(b.score.total_cmp(&a.score))
+            .then(b.wasted_calls.cmp(&a.wasted_calls))
+    });
+    topics.truncate(topics.iter().filter(|topic| topic.strong).count() + MAX_WEAK);
+    topics
+}
+
+/// Makes a topic of a group of failures, unless the group is not worth listing.
+fn topic(group: &Group, history: &History) -> Option<Topic> {
+    let worth = worth::of(group, history)?;
+    let cases = wording::typical_first(group);
+    let failure = wording::shared(group, &cases);
+    let mut title = wording::title(group, &cases, &failure);
+    if group.key == cause::TEXT_NOT_FOUND {
+        title =
+            format!("{}, because {}", title.trim_end_matches('.'), edits::reason(group, history)?);
+    }
+    let rules = group::rules(group);
+    let occurrences = cases.iter().map(|case| Occurrence {
+        run: case.run,
+        moment: Moment::Call(case.call),
+        quote: wording::quote(case, &rules, history),
+        resolved_by: case.sequel.resolved_by,
+        wasted_calls: case.sequel.wasted_calls,
+    });
+    let id = TopicId::of(&["failure", &group.key]);
+    let subject = Subject::Failure(failure);
+    let topic = Topic::new(id, &title, subject, occurrences.collect(), worth.weight, history);
+    Some(Topic { strong: worth.is_strong, ..topic })
 }

@@ -1,0 +1,110 @@
+//! Follows a run from a failed call to the call with which the same work went on.
+
+use std::collections::BTreeSet;
+
+use super::cause::Cause;
+use crate::base::trace::action::Effect;
+use crate::base::trace::{failure, wrappers};
+use crate::hosts;
+use crate::learning::topics::history::{PastCall, Status};
+
+/// How many calls after a failure are searched. A later call belongs to other work.
+const WINDOW: usize = 25;
+
+/// What followed one failure.
+#[derive(Debug, Clone)]
+pub struct Sequel {
+    /// The position of the call with which the same work went on.
+    pub resolved_by: Option<usize>,
+    /// The calls from the failure until the work went on or failed again in the same way. If the
+    /// work never went on, only the failed call counts.
+    pub wasted_calls: usize,
+    pub change: Change,
+}
+
+/// What was different when the work went on.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// The work never went on.
+    Unresolved,
+    /// The same call worked after nothing but reading and waiting.
+    Nothing,
+    EditedFiles,
+    LeftSandbox,
+    /// The call set these environment variables.
+    Variables(BTreeSet<String>),
+    /// The call was written differently, or another command ran first.
+    Commands,
+}
+
+/// Works out what followed the failure of the call at `at`. `causes` has those of each call.
+pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Cause) -> Sequel {
+    let failed = &calls[at];
+    let recurs = |later: usize| causes[later].iter().any(|it| it.key == cause.key);
+    let check = failed.shell_line.as_deref().and_then(failure::check_kind);
+    let is_same_work = |call: &PastCall| {
+        let line = call.shell_line.as_deref();
+        call.action.is_retry_of(&failed.action)
+            || call.action.is_substitute_for(&failed.action)
+            || (call.action.effect != Effect::Reads
+                && line.is_some_and(|it| has_command(it, &cause.command)))
+            || (check.is_some() && line.and_then(failure::check_kind) == check)
+    };
+    let goes_on = |&later: &usize| {
+        let call = &calls[later];
+        // A check that now gets as far as failing on the code has got past this cause.
+        let got_past = call.status == Status::Worked
+            || (check.is_some()
+                && call.has_failed()
+                && causes[later]
+                    .iter()
+                    .all(|it| it.class.is_about_code() && !cause.class.is_about_code()));
+        call.turn != failed.turn && got_past && !recurs(later) && is_same_work(call)
+    };
+    let Some(resolved) = (at + 1..calls.len()).take(WINDOW).find(goes_on) else {
+        return Sequel { resolved_by: None, wasted_calls: 1, change: Change::Unresolved };
+    };
+    let until = (at + 1..resolved).find(|&later| recurs(later)).unwrap_or(resolved);
+    let change = change(failed, &calls[at + 1..resolved], &calls[resolved]);
+    Sequel { resolved_by: Some(resolved), wasted_calls: until - at, change }
+}
+
+/// Tells whether a shell line has a command's name as whole words.
+fn has_command(line: &str, command: &str) -> bool {
+    format!(" {line} ").contains(&format!(" {command} "))
+}
+
+fn change(failed: &PastCall, between: &[PastCall], resolved: &PastCall) -> Change {
+    let variables = &variables(resolved) - &variables(failed);
+    let edits = |call: &PastCall| call.action.effect == Effect::EditsFiles;
+    let waits = |call: &PastCall| {
+        call.action.effect == Effect::Reads
+            || call.action.head == "sleep"
+            || call.action.is_same_as(&failed.action)
+    };
+    let is_repeat = resolved.action.text == failed.action.text
+        && resolved
+            .action
+            .preceding_commands
+            .iter()
+            .all(|it| it.starts_with("sleep") || failed.action.preceding_commands.contains(it));
+    if hosts::leaves_sandbox(&resolved.input) && !hosts::leaves_sandbox(&failed.input) {
+        Change::LeftSandbox
+    } else if !variables.is_empty() {
+        Change::Variables(variables)
+    } else if between.iter().any(edits) || resolved.action.after_edit {
+        Change::EditedFiles
+    } else if is_repeat && between.iter().all(waits) {
+        Change::Nothing
+    } else {
+        Change::Commands
+    }
+}
+
+/// Lists the environment variables that a call's shell line sets.
+fn variables(call: &PastCall) -> BTreeSet<String> {
+    let words = call.shell_line.as_deref().unwrap_or_default().split_whitespace();
+    let names =
+        words.filter(|it| wrappers::is_assignment(it)).filter_map(|it| it.split('=').next());
+    names.filter(|it| !it.contains(char::is_lowercase)).map(str::to_owned).collect()
+}

@@ -1,0 +1,132 @@
+//! Gathers the failed calls of a history by their cause.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::Class;
+use super::cause::{self, Cause};
+use super::cost::{self, Change, Sequel};
+use crate::learning::topics::History;
+use crate::learning::topics::history::PastRun;
+
+/// How many conversations must share a name before it sets their failure apart from similar ones.
+const OWN_TOPIC: usize = 3;
+
+/// One cause in one failed call.
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub run: usize,
+    pub call: usize,
+    pub conversation: usize,
+    pub cause: Cause,
+    pub sequel: Sequel,
+}
+
+/// The cases of one cause, oldest first. There is at least one.
+pub struct Group {
+    pub key: String,
+    pub class: Class,
+    pub cases: Vec<Case>,
+}
+
+/// Lists the causes of a history's failed calls, each with its cases.
+pub fn all(history: &History) -> Vec<Group> {
+    let runs = history.runs.par_iter().enumerate();
+    let cases: Vec<Case> = runs.flat_map_iter(|(at, run)| cases_of(at, run)).collect();
+    let name = |case: &Case| format!("{}; {}", case.cause.key, case.cause.variant);
+    let named = cases.iter().filter(|it| !it.cause.variant.is_empty());
+    let shared: BTreeMap<_, _> = ranked(named.map(|it| (name(it), it))).into_iter().collect();
+    let mut groups = BTreeMap::<String, Vec<Case>>::new();
+    for case in cases {
+        let own = Some(name(&case)).filter(|it| shared.get(it).is_some_and(|&n| n >= OWN_TOPIC));
+        groups.entry(own.unwrap_or_else(|| case.cause.key.clone())).or_default().push(case);
+    }
+    let group = |(key, cases): (_, Vec<Case>)| Group { key, class: cases[0].cause.class, cases };
+    merge_by_cure(groups.into_iter().map(group).collect())
+}
+
+fn cases_of(position: usize, run: &PastRun) -> Vec<Case> {
+    let causes =
+        run.calls.iter().map(|it| if it.has_failed() { cause::of(it) } else { Vec::new() });
+    let causes: Vec<_> = causes.collect();
+    let case = |call: usize, cause: &Cause| Case {
+        run: position,
+        call,
+        conversation: run.conversation,
+        sequel: cost::sequel(&run.calls, &causes, call, cause),
+        cause: cause.clone(),
+    };
+    let each =
+        causes.iter().enumerate().flat_map(|(call, all)| all.iter().map(move |it| (call, it)));
+    each.map(|(call, cause)| case(call, cause)).collect()
+}
+
+/// Merges the refusals of a sandbox that have the same cure, since one rule covers them. The merged
+/// group keeps the key of its oldest case, so that its id lasts.
+fn merge_by_cure(mut groups: Vec<Group>) -> Vec<Group> {
+    groups.sort_by_key(|group| (group.cases[0].run, group.cases[0].call));
+    let mut merged = Vec::<Group>::new();
+    let mut positions = BTreeMap::<Change, usize>::new();
+    for mut group in groups {
+        let cure = group.usual_change();
+        // Whatever the error says, a failure that ends outside the sandbox came from the sandbox.
+        if cure == Change::LeftSandbox && !matches!(group.class, Class::Lint | Class::Format) {
+            group.class = Class::Sandbox;
+        }
+        let is_shared = group.class == Class::Sandbox
+            && matches!(cure, Change::LeftSandbox | Change::Variables(_));
+        match is_shared.then(|| *positions.entry(cure).or_insert(merged.len())) {
+            Some(at) if at < merged.len() => merged[at].cases.append(&mut group.cases),
+            _ => merged.push(group),
+        }
+    }
+    for group in &mut merged {
+        group.cases.sort_by_key(|case| (case.run, case.call));
+        group.cases.dedup_by_key(|case| (case.run, case.call));
+    }
+    merged
+}
+
+impl Group {
+    /// Counts the conversations that show the cause.
+    pub fn conversations(&self) -> usize {
+        self.conversations_with(|_| true)
+    }
+
+    /// Counts the conversations that have a case of some sort.
+    pub fn conversations_with(&self, is_wanted: impl Fn(&Case) -> bool) -> usize {
+        let wanted = self.cases.iter().filter(|case| is_wanted(case));
+        wanted.map(|case| case.conversation).collect::<BTreeSet<_>>().len()
+    }
+
+    /// Returns what most often was different when the work went on.
+    pub fn usual_change(&self) -> Change {
+        let resolved = self.cases.iter().filter(|it| it.sequel.resolved_by.is_some());
+        let changes = ranked(resolved.map(|it| (&it.sequel.change, it)));
+        changes.first().map_or(Change::Unresolved, |(change, _)| (*change).clone())
+    }
+}
+
+/// Counts the conversations that have each value, and lists the commonest value first.
+pub fn ranked<'a, T: Ord>(values: impl Iterator<Item = (T, &'a Case)>) -> Vec<(T, usize)> {
+    let mut conversations = BTreeMap::<T, BTreeSet<usize>>::new();
+    for (value, case) in values {
+        conversations.entry(value).or_default().insert(case.conversation);
+    }
+    let mut counts: Vec<_> = conversations.into_iter().map(|(it, all)| (it, all.len())).collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts
+}
+
+/// Lists the rules that a group's linter reported, the commonest first, with their conversations.
+pub fn rules(group: &Group) -> Vec<(&str, usize)> {
+    let each = group.cases.iter().flat_map(|case| {
+        let findings = match &case.cause.detail {
+            cause::Detail::Lint { findings, .. } => findings.as_slice(),
+            _ => &[],
+        };
+        findings.iter().map(move |(rule, _)| (rule.as_str(), case))
+    });
+    ranked(each.filter(|(rule, _)| !rule.is_empty()))
+}

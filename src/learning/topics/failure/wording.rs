@@ -1,0 +1,211 @@
+//! Words a group of failures: its title, its error without what varies, and its quotations.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::cause::Detail;
+use super::group::{self, Case, Group};
+use super::{Class, Failure};
+use crate::base::text;
+use crate::base::trace::signature::{self, MASK};
+use crate::learning::topics::History;
+
+/// How many conversations' lines are compared to see what varies.
+const SAMPLE: usize = 40;
+/// How many of a linter's rules, or of a sandbox's errors, a title names.
+const NAMED: usize = 5;
+const NAMED_ERRORS: usize = 3;
+/// The most characters of the error in a title, which leaves room for the cure.
+const TITLE_ERROR: usize = 110;
+/// The most characters of the error in a quotation, which leaves room for the command.
+const QUOTED_ERROR: usize = 220;
+/// The fewest bytes of a literal that can tell one error from others.
+const SHORTEST_LITERAL: usize = 10;
+
+/// Orders a group's cases with the most typical first: those with the commonest form of the error,
+/// and among them the newest. The first case of each other common form comes right after the first.
+pub fn typical_first(group: &Group) -> Vec<&Case> {
+    let rules = group::rules(group);
+    let form = |case: &Case| match finding(case, &rules) {
+        Some((rule, _)) => rule.to_owned(),
+        None => signature::of(&case.cause.line),
+    };
+    let mut cases: Vec<_> = group.cases.iter().rev().map(|case| (form(case), case)).collect();
+    let forms = group::ranked(cases.iter().map(|(form, case)| (form.clone(), *case)));
+    let mut seen = BTreeSet::new();
+    let mut order = |form: &String| {
+        let place = forms.iter().take(SAMPLE).position(|(it, count)| it == form && *count > 1);
+        (place.is_none() || !seen.insert(place), place.unwrap_or(SAMPLE))
+    };
+    let mut keyed: Vec<_> = cases.drain(..).map(|(form, case)| (order(&form), case)).collect();
+    keyed.sort_by_key(|(order, _)| *order);
+    keyed.into_iter().map(|(_, case)| case).collect()
+}
+
+/// Returns the finding of a lint failure that has the commonest rule.
+fn finding<'a>(case: &'a Case, rules: &[(&str, usize)]) -> Option<(&'a str, &'a str)> {
+    let Detail::Lint { findings, .. } = &case.cause.detail else { return None };
+    let found = rules.iter().find_map(|(rule, _)| findings.iter().find(|(it, _)| it == rule));
+    found.map(|(rule, line)| (rule.as_str(), line.as_str()))
+}
+
+/// Quotes a case: the error, and then the call that met it.
+pub fn quote(case: &Case, rules: &[(&str, usize)], history: &History) -> String {
+    let call = &history.runs[case.run].calls[case.call];
+    let line = finding(case, rules).map_or(case.cause.line.as_str(), |(_, line)| line);
+    let command = call.shell_line.as_deref().unwrap_or(&call.action.tool);
+    format!("{} ← {}", fitted(line, QUOTED_ERROR), text::line(command, QUOTED_ERROR))
+}
+
+/// Shortens a line to `max` characters by leaving out its middle, since a rule's name or the
+/// system's reason often stands at the end.
+fn fitted(line: &str, max: usize) -> String {
+    if line.chars().count() <= max {
+        return line.to_owned();
+    }
+    format!("{}{MASK}{}", text::head(line, max * 2 / 3 - 1), text::tail(line, max / 3))
+}
+
+/// Works out what the cases of a group share. `cases` has the most typical first.
+pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
+    let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
+    let command = commands.first().filter(|(_, count)| 2 * count > group.conversations());
+    let error = masked(cases[0], cases);
+    let rules = group::rules(group);
+    let recurs = rules.first().is_some_and(|(_, count)| *count > 1);
+    let rules = rules.iter().take(NAMED).filter(|(_, count)| *count > 1 || !recurs);
+    Failure {
+        linter: match cases[0].cause.detail {
+            Detail::Lint { linter, .. } => Some(linter.to_owned()),
+            _ => None,
+        },
+        rules: rules.map(|(rule, _)| (*rule).to_owned()).collect(),
+        literal: literal(&error, &sample(cases.iter().copied())),
+        error,
+        command: command.map(|(command, _)| (*command).clone()),
+        class: group.class,
+    }
+}
+
+/// Returns the title of a group: what fails, and with which error.
+pub fn title(group: &Group, cases: &[&Case], failure: &Failure) -> String {
+    let subject = match &failure.command {
+        Some(command) => format!("{} fails", text::code(command, 60)),
+        None => several_commands(group),
+    };
+    match &cases[0].cause.detail {
+        Detail::Lint { linter, .. } => {
+            let named = &failure.rules;
+            let most = if named.is_empty() {
+                String::new()
+            } else {
+                format!(", most often {}", named.join(", "))
+            };
+            format!("{subject} on findings of {linter}{most}")
+        }
+        Detail::MissingPath { path, .. } => {
+            format!(
+                "Agents look for {}, which does not exist",
+                text::code(&shared_end(path, group), 100)
+            )
+        }
+        _ if group.class == Class::Sandbox => {
+            let mut keys = BTreeSet::new();
+            let firsts = cases.iter().filter(|it| keys.insert(&it.cause.key)).take(NAMED_ERRORS);
+            let errors: Vec<_> = firsts.map(|it| masked(it, cases)).collect();
+            let each: Vec<_> =
+                errors.iter().map(|it| fitted(it, (TITLE_ERROR + 50) / errors.len())).collect();
+            format!("{subject}: {}", each.join("; "))
+        }
+        _ if group.class == Class::Format => {
+            format!("{subject} on unformatted code: {}", fitted(&failure.error, TITLE_ERROR))
+        }
+        _ => format!("{subject}: {}", fitted(&failure.error, TITLE_ERROR)),
+    }
+}
+
+/// Says what fails when no one command mostly does.
+fn several_commands(group: &Group) -> String {
+    let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
+    let named: Vec<_> = commands.iter().take(2).map(|(it, _)| text::code(it, 40)).collect();
+    if commands.len() > named.len() {
+        format!("{} and others fail", named.join(", "))
+    } else {
+        format!("{} fail", named.join(" and "))
+    }
+}
+
+/// Returns the end of a path that all of a group's missing paths share, without a checkout's folder.
+fn shared_end(path: &str, group: &Group) -> String {
+    let parts: Vec<_> = path.split('/').collect();
+    let is_shared = |end: &String| {
+        let has_end = |case: &Case| matches!(&case.cause.detail, Detail::MissingPath { path, .. } if path.ends_with(end));
+        group.cases.iter().all(has_end)
+    };
+    let ends =
+        (1..=parts.len().min(NAMED)).rev().map(|count| parts[parts.len() - count..].join("/"));
+    ends.into_iter().find(is_shared).unwrap_or_else(|| path.to_owned())
+}
+
+/// Takes one error line from each of the first conversations.
+fn sample<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<&'a str> {
+    let mut conversations = BTreeSet::new();
+    let firsts = cases.filter(|case| conversations.insert(case.conversation));
+    firsts.take(SAMPLE).map(|case| case.cause.line.as_str()).collect()
+}
+
+/// Returns a case's error line, in which absolute paths and the words that most other cases lack are
+/// masked, and from which a shell's own name and line number are dropped.
+fn masked(case: &Case, cases: &[&Case]) -> String {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line \d+:| ?\d+:)? ?")
+    });
+    static WORD: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"[!#-&*+\--9=?-Z\\^_a-z~]+"));
+    static MASKS: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"…(?:[ :,()\[\]]*…)+"));
+    let form = signature::of(&case.cause.line);
+    let similar = || cases.iter().copied().filter(|it| it.cause.key == case.cause.key);
+    let mut lines =
+        sample(similar().take(SAMPLE * SAMPLE).filter(|it| signature::of(&it.cause.line) == form));
+    if lines.len() < 2 {
+        lines = vec![&case.cause.line];
+    }
+    let line = PLACE.replace(&case.cause.line, "");
+    let line = WORD.replace_all(&line, |found: &Captures<'_>| {
+        let word = &found[0];
+        let is_absolute =
+            word.starts_with(['/', '~', '\\']) && word.matches(['/', '\\']).count() > 1;
+        let is_shared = 2 * lines.iter().filter(|it| it.contains(word)).count() > lines.len();
+        let may_vary =
+            lines.len() == 1 && word.contains(['/', '\\']) && !case.cause.key.contains(word);
+        match word.rsplit(['/', '\\']).next() {
+            Some(name) if is_absolute && !name.is_empty() && case.cause.key.contains(name) => {
+                format!("{MASK}/{name}")
+            }
+            _ if is_shared && !is_absolute && !may_vary => word.to_owned(),
+            _ => MASK.to_owned(),
+        }
+    });
+    MASKS.replace_all(&line, MASK).trim_start_matches("…: ").to_owned()
+}
+
+/// Returns the longest run of words in a masked error that the most lines share.
+fn literal(error: &str, lines: &[&str]) -> Option<String> {
+    let mut candidates = Vec::new();
+    for piece in error.split(MASK) {
+        let words: Vec<_> = piece.split(' ').take(SAMPLE).collect();
+        for start in 0..words.len() {
+            candidates.extend((start + 1..=words.len()).map(|end| words[start..end].join(" ")));
+        }
+    }
+    let trimmed =
+        candidates.iter().map(|it| it.trim_matches([' ', ':', ',']).trim_end_matches(" '"));
+    let scored = trimmed
+        .filter(|it| it.len() >= SHORTEST_LITERAL)
+        .map(|it| (lines.iter().filter(|line| line.contains(it)).count(), it));
+    // A text that a few lines lack is still better than a shorter one that other errors have too.
+    let best = scored.filter(|(count, _)| 2 * count > lines.len());
+    let best = best.max_by_key(|(count, it)| (5 * count >= 4 * lines.len(), it.len()));
+    best.map(|(_, it)| it.to_owned())
+}

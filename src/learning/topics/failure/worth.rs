@@ -1,0 +1,102 @@
+//! Decides whether a recurring failure is a topic, how much it weighs, and whether it is strong.
+
+use jiff::SignedDuration;
+
+use super::Class;
+use super::cause::Detail;
+use super::cost::Change;
+use super::group::{self, Case, Group};
+use crate::learning::topics::History;
+
+/// The fewest conversations in which a failure is more than chance, in a history of any size.
+const FEWEST_STRONG: usize = 3;
+/// Failures that all fall within this time may come from one piece of work, or from one outage.
+const BURST: SignedDuration = SignedDuration::from_hours(12);
+/// How many times as long as a burst the history must be for the burst to stand out.
+const LONGER_HISTORY: i32 = 5;
+
+/// The weight of a mistake that one sentence would prevent.
+const PREVENTABLE: f64 = 1.0;
+/// The weight of an unknown error that another way of calling cured.
+const LIKELY_PREVENTABLE: f64 = 0.75;
+/// The weight of an error that the history does not show to be preventable.
+const DOUBTFUL: f64 = 0.4;
+/// The weight of a failure that is part of writing code.
+const ORDINARY: f64 = 0.04;
+
+/// How much a rule about a failure could save.
+pub struct Worth {
+    pub weight: f64,
+    pub is_strong: bool,
+}
+
+/// Returns how many conversations make a failure strong. Chance repeats more in a long history, so
+/// the number grows with it: 3 of 100, 4 of 250, and 8 of 1,000.
+pub fn enough(history: &History) -> usize {
+    FEWEST_STRONG.max(((history.conversations as f64).sqrt() / 4.0).round() as usize)
+}
+
+/// Weighs a group of failures. Returns `None` if the group is no topic.
+pub fn of(group: &Group, history: &History) -> Option<Worth> {
+    let (seen, enough) = (group.conversations(), enough(history));
+    if seen < 2 {
+        return None;
+    }
+    let span = span(group.cases.iter().map(|case| case.run), history);
+    let is_brief = span.is_some_and(|span| span < BURST);
+    let change = group.usual_change();
+    let passes = change == Change::Nothing && !group.class.is_about_code();
+    if is_brief && (passes || group.class == Class::Outage) {
+        return None;
+    }
+    let (weight, is_convincing) = match (group.class, &group.cases[0].cause.detail) {
+        (Class::Code, _) if seen < 2 * enough => return None,
+        (Class::Code | Class::Outage, _) => (ORDINARY, false),
+        (_, Detail::MissingPath { .. }) if seen < FEWEST_STRONG => return None,
+        (_, Detail::MissingPath { .. }) => {
+            let expects_it = |case: &Case| {
+                matches!(case.cause.detail, Detail::MissingPath { is_probe: false, .. })
+            };
+            let is_expected = group.conversations_with(expects_it) > enough;
+            (if is_expected { LIKELY_PREVENTABLE } else { DOUBTFUL }, is_expected)
+        }
+        (Class::Lint, _) => {
+            // A rule can name only what comes back, so findings that all differ teach little.
+            let commonest = group::rules(group).first().map_or(seen, |(_, count)| *count);
+            (PREVENTABLE, commonest >= enough || (commonest > 1 && seen >= 2 * enough))
+        }
+        (Class::Unknown, _) => unknown(group, &change, enough)?,
+        _ => (PREVENTABLE, true),
+    };
+    let whole = self::span(0..history.runs.len(), history);
+    let is_burst = is_brief && whole.is_some_and(|whole| whole > BURST * LONGER_HISTORY);
+    let is_strong = is_convincing && seen >= enough && !is_burst;
+    Some(Worth { weight: if is_burst { weight / 2.0 } else { weight }, is_strong })
+}
+
+/// Weighs an error that no table knows by what followed it, and tells whether that is convincing.
+/// An error that went away with no edit came from how the work was done, and not from the code.
+fn unknown(group: &Group, change: &Change, enough: usize) -> Option<(f64, bool)> {
+    let seen = group.conversations();
+    let in_test = 2 * group.conversations_with(|it| it.cause.detail == Detail::InTest) > seen;
+    let by_calling =
+        |it: &Case| matches!(it.sequel.change, Change::Commands | Change::Variables(_));
+    let cured = group.conversations_with(by_calling);
+    match change {
+        Change::Commands | Change::Variables(_) if 2 * cured >= seen => {
+            Some((LIKELY_PREVENTABLE, cured >= enough))
+        }
+        _ if in_test && seen < enough => None,
+        Change::EditedFiles if in_test => Some((ORDINARY, false)),
+        Change::Nothing => Some((DOUBTFUL, false)),
+        _ if seen >= 2 * enough => Some((LIKELY_PREVENTABLE, true)),
+        _ => Some((DOUBTFUL, false)),
+    }
+}
+
+/// Returns the time from the first to the last of some runs, if they have dates that differ.
+fn span(runs: impl Iterator<Item = usize> + Clone, history: &History) -> Option<SignedDuration> {
+    let starts = runs.filter_map(|at| history.runs[at].started);
+    let span = starts.clone().max()?.duration_since(starts.min()?);
+    (!span.is_zero()).then_some(span)
+}
