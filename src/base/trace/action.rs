@@ -235,7 +235,7 @@ impl Action {
 
     /// Works out the action of a shell line, which is its last command that does more than read, or
     /// else its first command.
-    fn shell(tool: &str, line: &str) -> Self {
+    pub fn shell(tool: &str, line: &str) -> Self {
         let commands = shell::split(line);
         // `heads` has the first command of each pipeline, and each action has its index in `heads`.
         let mut actions = Vec::<(usize, Self)>::new();
