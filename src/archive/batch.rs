@@ -115,7 +115,7 @@ impl<'p> Batch<'p> {
             return Ok(());
         }
         let history = self.journal.history(&empty.id()?)?;
-        if history.winner().is_some_and(|old| old.data.reader < rereading::READER) {
+        if history.winner().is_some_and(|old| old.data.reader < rereading::READER_OF_FORKS) {
             return self.add(empty, path, 1);
         }
         self.report.skip(path, "only history copied from another session");

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::base::Result;
-use crate::base::trace::{Header, Run};
+use crate::base::trace::{Header, Run, Step};
+use crate::base::{Result, hash};
 use crate::store::journal::traces::Traces;
 use crate::store::journal::{self, RunRecord, RunState};
 use crate::store::project::Project;
@@ -13,17 +13,19 @@ const CHUNK: usize = 256;
 
 /// Reads each run and keeps only what `reduce` makes of it. A run is read from its full trace if
 /// that is on this machine, and otherwise from its digest in the journal. A run that cannot be read
-/// gives a warning, and is left out.
+/// gives a warning, and is left out. `shorten` is applied to each step of a trace as it is read,
+/// which bounds the memory that a very long run takes.
 pub fn read_each<T: Send>(
     project: &Project,
     runs: &[RunState],
+    shorten: impl Fn(&mut Step) + Sync,
     reduce: impl Fn(&RunRecord, &Run) -> T + Sync,
 ) -> Vec<T> {
     let traces = Traces::of(&project.repo);
     let mut reduced = Vec::with_capacity(runs.len());
     for runs in runs.chunks(CHUNK) {
         let from_trace = |RunState { record, .. }: &RunState| -> Result<Option<T>> {
-            Ok(traces.load(record)?.map(|run| reduce(record, &run)))
+            Ok(traces.load_shortened(record, &shorten)?.map(|run| reduce(record, &run)))
         };
         let from_traces: Vec<_> = runs.par_iter().map(from_trace).collect();
         // Git's objects are read on one thread.
@@ -50,6 +52,11 @@ fn header_of(record: &RunRecord) -> Header {
     header.id = record.source_id.clone();
     header.task = record.task.clone();
     header.started = record.started;
+    // A key that the run's source did not state is a hash.
+    header.task_key = Some(record.task_key.clone()).filter(|key| !hash::is_hash(key));
+    header.user = record.user.clone();
     header.origin.conversation = record.conversation;
+    header.origin.conversation_id = record.conversation_id.clone();
+    header.origin.reader = record.reader;
     header
 }

@@ -93,6 +93,7 @@ fn run_from_events(report: &Reported) -> Run {
     let agent = report.agent.clone().unwrap_or_else(AgentId::main);
     let mut header = Header::new(&report.source, agent);
     header.id.clone_from(&report.id);
+    header.belongs_to(report.conversation_id.as_deref());
     header.task.clone_from(&report.task);
     header.origin.conversation = report.agent.is_none();
     let answer = report.answer.clone().map(|text| Step::FinalAnswer { text });
@@ -103,6 +104,7 @@ fn run_from_events(report: &Reported) -> Run {
 fn fill_in(Run { header, steps }: &mut Run, report: &Reported) {
     header.given.clone_from(&report.given);
     header.started = header.started.or(report.started);
+    header.belongs_to(report.conversation_id.as_deref());
     if let Some(agent) = report.agent.as_ref().filter(|_| header.agent == AgentId::unnamed()) {
         header.agent = agent.clone();
     }

@@ -8,7 +8,9 @@ use crate::store::journal::RunRecord;
 
 /// The version of the transcript readers. Raise it when a reader changes what it makes of a
 /// transcript, so that the next import replaces the archived runs even if they have more steps.
-pub const READER: u32 = 1;
+pub const READER: u32 = 2;
+/// The first version of the readers that gives the history which a fork has copied to its original.
+pub const READER_OF_FORKS: u32 = 1;
 
 /// Tells whether a run has just been read from a transcript. A run in the run format has not, and
 /// neither has an exported run, which keeps the version of the reader that first read it.

@@ -109,6 +109,7 @@ impl Trajectory {
     fn finish(self, line: usize, sink: &mut dyn Sink) {
         let agent = self.agent.name.parse().unwrap_or_else(|_| AgentId::unnamed());
         let mut transcript = Transcript::new("atif", self.id(), Some(agent), line);
+        transcript.header.belongs_to(self.session_id.as_deref());
         transcript.model(self.agent.model_name);
         // A trajectory's totals can include its sub-agents and the trajectory that it continues, so
         // they are used only if no step has a count.

@@ -4,15 +4,16 @@
 use serde_json::Value;
 
 use crate::base::document::Fields;
-use crate::base::trace::{AgentId, Header, Incoming, Step, Steps, Usage, stated_usage};
+use crate::base::trace::{AgentId, Header, Incoming, Step, Steps, Usage, lenient, stated_usage};
 use crate::base::{Error, Result, text};
 use crate::hosts::transcript::input::{Input, Probe, Row};
 use crate::hosts::transcript::{Format, Sink};
 
 /// The keys that penta's own run format allows on the line that opens a run.
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "type",
     "id",
+    "conversation_id",
     "agent",
     "task",
     "task_key",
@@ -105,8 +106,10 @@ impl RunFormat {
                 .hint(r#"add "agent":"NAME", or import with --agent NAME"#));
         }
         let usage = take_usage(&mut fields, row, sink);
-        let header: Header = serde_json::from_value(fields.into())
-            .map_err(|error| row.error(error).hint("correct this line, then import again"))?;
+        let conversation = fields.shift_remove("conversation_id").unwrap_or_default();
+        let bad_line = |error| row.error(error).hint("correct this line, then import again");
+        let mut header: Header = serde_json::from_value(fields.into()).map_err(bad_line)?;
+        header.belongs_to(lenient::label(conversation).map_err(bad_line)?.as_deref());
         Ok(Header { usage, ..header })
     }
 }

@@ -173,8 +173,8 @@ impl<'a> Redactor<'a> {
         self.scrub(&mut header.origin.source, Scope::FormsAndOneLine);
         header.usage =
             usage::renamed_and_bounded(&header.usage, |model| self.text(model).into_inner());
-        let Header { id, task_key, kind, model, user, task, .. } = &mut header;
-        for label in [id, task_key, kind, model, user, task] {
+        let Header { id, task_key, kind, model, user, task, origin, .. } = &mut header;
+        for label in [id, task_key, kind, model, user, task, &mut origin.conversation_id] {
             // A blank field is read back from storage as `None`, so make it `None` now.
             label.take_if(|text| text.trim().is_empty());
             if let Some(text) = label {

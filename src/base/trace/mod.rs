@@ -125,6 +125,10 @@ pub struct Origin {
     /// Whether the run is a main conversation, whose task and follow-ups are a person's own words.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conversation: bool,
+    /// The id of the conversation that the run belongs to, if its source names one: that of the run
+    /// which started it, or which it was forked or continued from. That run may name another.
+    #[serde(deserialize_with = "lenient::label", skip_serializing_if = "Option::is_none")]
+    pub conversation_id: Option<String>,
     /// Whether the run was read from another run's transcript, which holds only a part of it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
@@ -146,6 +150,7 @@ impl Default for Origin {
             source: RUN_FORMAT.into(),
             ending: None,
             conversation: false,
+            conversation_id: None,
             partial: false,
             reader: 0,
         }
@@ -267,6 +272,15 @@ impl Header {
         }
     }
 
+    /// Records the conversation that the run belongs to, unless one is known already. An id that is
+    /// empty or the run's own says nothing, and is ignored.
+    pub fn belongs_to(&mut self, conversation: Option<&str>) {
+        let other = conversation.filter(|it| !it.is_empty() && Some(*it) != self.id.as_deref());
+        if self.origin.conversation_id.is_none() {
+            self.origin.conversation_id = other.map(str::to_owned);
+        }
+    }
+
     /// Returns how many tokens the run used: its stated total, or the sum of its usage if that is
     /// larger.
     pub fn total_tokens(&self) -> Option<u64> {
@@ -287,8 +301,10 @@ impl Header {
             }
             (None, Some(id)) => RunId::of(&[source, user, id]),
             (None, None) => {
-                // The usage is left out, so that a run archived without it keeps its id.
-                let mut content = Lines::of(&Self { usage: Usage::new(), ..self.clone() })?;
+                // The usage and the conversation are left out, so that a run archived without them
+                // keeps its id.
+                let origin = Origin { conversation_id: None, ..origin.clone() };
+                let mut content = Lines::of(&Self { usage: Usage::new(), origin, ..self.clone() })?;
                 add_steps(&mut content)?;
                 RunId::of_content(&[source, user, ""], &mut content)?
             }

@@ -183,6 +183,7 @@ impl Payload {
         Some(Reported {
             source: NAME.into(),
             id: Some(format!("{}/{id}", self.session_id)),
+            conversation_id: Some(self.session_id.clone()),
             agent: Some(known.and_then(|file| Sidecar::beside(file).agent()).unwrap_or(stated)),
             transcript,
             ..Reported::default()

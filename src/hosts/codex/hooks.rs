@@ -20,6 +20,7 @@ impl Hooks for CodexHooks {
         let child = payload.agent_id.clone().map(|id| Reported {
             source: NAME.into(),
             id: Some(id),
+            conversation_id: Some(session.clone()),
             agent: Some(role(payload.agent_type.as_deref())),
             ..Reported::default()
         });

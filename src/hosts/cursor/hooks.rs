@@ -51,6 +51,7 @@ impl Hooks for CursorHooks {
         };
         let child = Reported {
             id: payload.subagent_id.clone(),
+            conversation_id: Some(session.clone()),
             agent: Some(agent(payload.subagent_type.as_deref())),
             task: payload.task.as_deref().map(without_context),
             ..run

@@ -50,7 +50,8 @@ impl Format for Cursor {
     fn read(&mut self, input: &mut Input<'_>, sink: &mut dyn Sink) -> Result<()> {
         let path = input.path.as_deref().and_then(|path| std::path::absolute(path).ok());
         let folder = path.as_deref().and_then(Path::parent);
-        let agent = folder.filter(|it| it.ends_with("subagents")).map(|_| AgentId::unnamed());
+        let sub_agents = folder.filter(|it| it.ends_with("subagents"));
+        let agent = sub_agents.map(|_| AgentId::unnamed());
         let line = input.peek(0)?.map_or(1, |row| row.line);
         let mut transcript = Transcript::new(NAME, None, agent, line);
         each_row(input, sink, |row, _| {
@@ -61,6 +62,9 @@ impl Format for Cursor {
             entry.add_to(&mut transcript);
             Ok(())
         })?;
+        // A sub-agent's folder lies in one that is named after its conversation.
+        let parent = sub_agents.and_then(|it| it.parent()?.file_name()?.to_str());
+        transcript.header.belongs_to(parent.filter(|name| name.len() == UUID_LENGTH));
         transcript.make_sub_agent_if_tagged();
         transcript.finish(sink);
         Ok(())

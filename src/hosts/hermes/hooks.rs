@@ -29,8 +29,13 @@ impl Hooks for HermesHooks {
         let is_child =
             payload.child_session_id.is_some() || payload.platform.as_deref() == Some("subagent");
         let agent = is_child.then(AgentId::unnamed);
-        let run =
-            Reported { source: NAME.into(), id: Some(id.clone()), agent, ..Reported::default() };
+        let run = Reported {
+            source: NAME.into(),
+            id: Some(id.clone()),
+            conversation_id: payload.parent_session_id.clone(),
+            agent,
+            ..Reported::default()
+        };
         let history = flat.get_mut("conversation_history").and_then(Value::as_array_mut);
         let replaces = history.is_some_and(|history| !compaction::shorten(history));
         let worked = Event::Worked { id: id.clone(), payload: flat, replaces };

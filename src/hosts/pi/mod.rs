@@ -9,7 +9,7 @@ use super::common::Host;
 use super::common::agent_files::AgentFiles;
 use super::common::agent_files::FileKind::{Instructions, Skill};
 use super::common::kernel::Launcher;
-pub use transcript::sub_agent_named;
+pub use transcript::{id_in_name, sub_agent_named};
 
 pub const NAME: &str = "pi";
 

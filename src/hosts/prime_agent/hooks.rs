@@ -75,6 +75,7 @@ struct Header {
 fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<Event> {
     let header = own.header.unwrap_or_default();
     let is_child = header.rlm_depth > Some(0);
+    let conversation_id = header.parent_session.as_deref().map(pi::id_in_name);
     // A sub-agent knows its parent only by the parent's file, so that file serves as the session's
     // id.
     let session =
@@ -82,6 +83,7 @@ fn events_of(Payload { hook_event_name, event, session: own }: Payload) -> Vec<E
     let run = Reported {
         source: pi::NAME.into(),
         id: Some(own.id),
+        conversation_id,
         agent: is_child.then(|| pi::sub_agent_named(own.name.as_deref())),
         transcript: own.file.map(PathBuf::from),
         ..Reported::default()

@@ -20,14 +20,18 @@ pub use history::History;
 pub use topic::{Kind, Moment, Occurrence, Subject, Topic, TopicId};
 
 use crate::archive;
-use crate::base::Result;
 use crate::base::error::by_prefix;
+use crate::base::{Error, Result, text};
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 use history::PastRun;
 
 /// How many of the newest runs are searched for topics. The limit bounds time and memory.
 pub const RECENT_RUNS: usize = 5000;
+/// The bytes of memory after which no older runs are read.
+const MAX_HISTORY_SIZE: usize = 1 << 30;
+/// How many runs are read before their size is checked.
+const RUNS_AT_ONCE: usize = 128;
 
 /// A project's topics, with what they were found in.
 pub struct Topics {
@@ -40,10 +44,7 @@ pub struct Topics {
 impl Topics {
     /// Finds the topics of archived runs, which must be given newest first.
     pub fn of(project: &Project, runs: &[RunState]) -> Result<Self> {
-        let recent = &runs[..runs.len().min(RECENT_RUNS)];
-        let history = History::new(archive::read_each(project, recent, |record, run| {
-            PastRun::new(record.id.clone(), run)
-        }));
+        let history = recent_history(project, runs);
         let guidance = Guidance::read(project, &project.files()?)?;
         Ok(Self { all: find(&history, &guidance), history, guidance })
     }
@@ -52,6 +53,26 @@ impl Topics {
     pub fn get(&self, id: &str) -> Result<&Topic> {
         by_prefix(&self.all, |it| it.id.as_str(), id, "topic", "penta gepa candidates")
     }
+}
+
+/// Reads the newest of some archived runs, as far as the limits on their number and size allow.
+fn recent_history(project: &Project, runs: &[RunState]) -> History {
+    let (mut read, mut size) = (Vec::new(), 0);
+    for runs in runs[..runs.len().min(RECENT_RUNS)].chunks(RUNS_AT_ONCE) {
+        if size > MAX_HISTORY_SIZE {
+            let newest = text::count(read.len(), "run");
+            project.warn(Error::new(format!(
+                "topics were found in the newest {newest} only, to limit the memory that is used"
+            )));
+            break;
+        }
+        let mut more = archive::read_each(project, runs, history::shorten, |record, run| {
+            PastRun::new(record.id.clone(), run)
+        });
+        size += more.iter().map(PastRun::memory_size).sum::<usize>();
+        read.append(&mut more);
+    }
+    History::new(read)
 }
 
 /// Finds the topics of a history, best first.

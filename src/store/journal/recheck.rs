@@ -14,7 +14,8 @@ use crate::base::{Context, Result, text};
 use crate::store::config::Config;
 
 /// The keys of a run's record whose values come from its transcript, and so may hold a secret.
-const FROM_SOURCE: [&str; 6] = ["task", "task_key", "source_id", "kind", "model", "user"];
+const FROM_SOURCE: [&str; 7] =
+    ["task", "task_key", "source_id", "conversation_id", "kind", "model", "user"];
 
 /// The new text of a run's record, after more of it has been redacted, withheld or purged.
 pub struct RecheckedRun {
@@ -71,6 +72,7 @@ pub fn run(file: &Document, trace: Option<Run>, config: &Config) -> Result<Optio
     }
     if !keep.text {
         fields.shift_remove("source_id");
+        fields.shift_remove("conversation_id");
         fields.insert("task_key".into(), private_task_key(record.task_key).into());
         fields.insert(WITHHELD.into(), Value::Bool(true));
     }
@@ -134,7 +136,13 @@ pub fn run_has_secret(file: &Document, config: &Config) -> Result<bool> {
         redact_in_place(&redactor, &mut redacted);
         redacted != *text
     };
-    let labels = [record.task, record.source_id, Some(record.task_key), Some(record.kind)];
+    let labels = [
+        record.task,
+        record.source_id,
+        record.conversation_id,
+        Some(record.task_key),
+        Some(record.kind),
+    ];
     let mut labels = labels.iter().flatten().chain(record.usage.keys());
     Ok(labels.any(changes) || redact_steps(&redactor, stored.clone()) != stored)
 }

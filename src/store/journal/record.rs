@@ -57,6 +57,10 @@ pub struct RunRecord {
     pub source: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_id: Option<String>,
+    /// The id that the run's conversation has in its source, if the source names one. Like
+    /// `source_id`, it is absent if the settings keep the text local.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -222,6 +226,11 @@ impl ArchivedRun {
             hidden_failures: count(|step| matches!(step, Step::ToolResult { failed: true, .. })),
             source: label(&origin.source),
             source_id: header.id.as_ref().filter(|_| settings.journal_text).map(label),
+            conversation_id: origin
+                .conversation_id
+                .as_ref()
+                .filter(|_| settings.journal_text)
+                .map(label),
             model: header.model.as_ref().map(label),
             user: header.user.as_ref().map(label),
             started: header.started,

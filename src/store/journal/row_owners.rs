@@ -97,6 +97,12 @@ impl RowClaims for RowOwners<'_> {
         Ok(self.belongs_to_another(row_key(row), key_of(row.session)))
     }
 
+    fn owner(&self, row: &RowId<'_>) -> Option<String> {
+        let key = row_key(row);
+        let first = self.owners.range((key, Key::MIN)..=(key, Key::MAX)).next();
+        first.map(|&(_, session)| to_hex(session))
+    }
+
     fn claim(&mut self, row: &RowId<'_>) -> Result<bool> {
         let (key, session, folder) = (row_key(row), key_of(row.session), folder_of(row.time));
         self.load(&folder)?;

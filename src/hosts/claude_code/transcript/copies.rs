@@ -65,6 +65,9 @@ pub struct Copies {
     has_conversation: bool,
     /// The session that the last message of the main conversation was copied from, if it is known.
     original: Option<String>,
+    /// The session that the first copied message came from. If only a claim shows that, this is the
+    /// hash of the session's id.
+    pub first_original: Option<String>,
     /// Whether the last response was the session's own, after which no copied prompt is expected.
     has_own_response: bool,
     /// The ids of the rows that are ignored if they come again.
@@ -136,10 +139,17 @@ impl Copies {
         if is_unique || self.original.is_some() {
             self.seen.insert(uuid.clone());
         }
-        let is_taken = fields.timestamp.filter(|_| is_unique).is_some_and(|time| {
-            let session = self.original.as_ref().unwrap_or(session);
-            self.is_taken(&RowId { session, id: uuid, time }, sink)
+        let row_id = fields.timestamp.filter(|_| is_unique).map(|time| RowId {
+            session: self.original.as_ref().unwrap_or(session),
+            id: uuid,
+            time,
         });
+        let taken = row_id.filter(|row| self.is_taken(row, sink));
+        let is_taken = taken.is_some();
+        if is_main_message && self.first_original.is_none() {
+            let owner = || sink.row_claims()?.owner(&taken?);
+            self.first_original = original.clone().or_else(owner);
+        }
         let counts_for = match original {
             _ if is_taken => CountsFor::Nobody,
             Some(original) => CountsFor::Original(original),
@@ -246,7 +256,7 @@ fn holds_a_step(row: &Row) -> bool {
         .any(|kind| row.text().contains(kind))
 }
 
-fn is_uuid(text: &str) -> bool {
+pub fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
 }

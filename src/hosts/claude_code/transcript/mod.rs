@@ -76,6 +76,7 @@ impl Format for ClaudeCode {
             if let Some(agent) = agent.as_ref().filter(|_| thread.child.is_none()) {
                 thread.transcript.header.agent = agent.clone();
             }
+            thread.transcript.header.belongs_to(copies.first_original.as_deref());
             if thread.child.is_none()
                 && !thread.transcript.header.origin.partial
                 && let (Some(file), Some(session)) = (&path, &thread.session)

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use super::super::NAME;
+use super::copies::is_uuid;
 use super::delegations::{Delegation, Delegations};
 use super::messages::{FORK_OPENING, Messages, Sender};
 use super::names::{Sidecar, WARMUP, agent_of_type, is_hosts_helper};
@@ -17,6 +18,10 @@ use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::content::{Block, Content};
 use crate::hosts::common::transcript::input::Row;
 use crate::hosts::common::transcript::{SKIPPED_AS_HELPER, Sink};
+
+/// The words before the path of the earlier transcript, in the message that carries a plan or a
+/// summary over to a new session.
+const EARLIER_TRANSCRIPT: &str = "read the full transcript at:";
 
 /// One agent's run, while its rows are being read.
 pub struct Thread {
@@ -75,6 +80,7 @@ impl Thread {
         });
         let agent = child.as_ref().map(|_| AgentId::unnamed());
         let mut transcript = Transcript::new(NAME, id, agent, line);
+        transcript.header.belongs_to(session.map(String::as_str));
         transcript.folder(folder);
         Self {
             transcript,
@@ -118,6 +124,11 @@ impl Thread {
             return self.start_fork(&entry, row.line);
         }
         self.transcript.time(entry.timestamp);
+        if entry.role == Role::User && self.response.is_none() {
+            self.transcript
+                .header
+                .belongs_to(entry.message.content.texts().find_map(continued_session));
+        }
         match entry.role {
             Role::Assistant if entry.is_api_error_message => {
                 self.transcript.ended(Ending::ApiError)
@@ -265,6 +276,12 @@ impl Thread {
         }
         self.transcript.finish(sink);
     }
+}
+
+/// Returns the session that a plan or a summary was carried over from, if a message names it.
+fn continued_session(message: &str) -> Option<&str> {
+    let path = message.rsplit_once(EARLIER_TRANSCRIPT)?.1.split_once(".jsonl")?.0;
+    path.rsplit(['/', '\\']).next().filter(|name| is_uuid(name))
 }
 
 fn opens_a_fork(entry: &Entry<'_>) -> bool {

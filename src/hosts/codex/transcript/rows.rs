@@ -27,8 +27,10 @@ pub enum Body {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Meta {
-    /// The thread's own id. The row's `session_id` is the id of the root thread.
+    /// The thread's own id.
     pub id: Option<String>,
+    /// The id of the root thread, which only newer versions of Codex write.
+    session_id: Option<String>,
     pub forked_from_id: Option<String>,
     #[serde(deserialize_with = "lenient::text")]
     pub cwd: String,
@@ -272,6 +274,19 @@ impl Meta {
         let role = role.or(kind.as_str()).and_then(|role| role.parse().ok());
         (self.parent_thread_id.is_some() || !kind.is_null())
             .then(|| role.unwrap_or_else(AgentId::unnamed))
+    }
+
+    /// Returns the id of the thread that this one works for or was forked from: the root thread if
+    /// the header names it, and otherwise the nearest one.
+    pub fn conversation(&self) -> Option<&str> {
+        let spawned_by = self.source["subagent"]["thread_spawn"]["parent_thread_id"].as_str();
+        let named = [
+            self.session_id.as_deref(),
+            self.parent_thread_id.as_deref(),
+            spawned_by,
+            self.forked_from_id.as_deref(),
+        ];
+        named.into_iter().flatten().find(|id| Some(*id) != self.id.as_deref())
     }
 
     /// Tells whether the thread is one of Codex's own helpers, such as the compaction agent.

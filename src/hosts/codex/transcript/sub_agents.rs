@@ -8,13 +8,15 @@ use serde_json::Value;
 
 use super::super::NAME;
 use super::requests;
-use super::rows::Call;
+use super::rows::{Call, Meta};
 use crate::base::trace::{AgentId, Ending};
 use crate::hosts::common::transcript::Sink;
 use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::tool_output::leading_object;
 
 pub struct SubAgents {
+    /// The id of the parent's thread.
+    parent: Option<String>,
     /// The folder that the parent works in.
     folder: String,
     line: usize,
@@ -34,9 +36,9 @@ struct SubAgent {
 }
 
 impl SubAgents {
-    pub fn new(folder: &str, line: usize) -> Self {
-        let folder = folder.to_owned();
-        Self { folder, line, now: None, calls: HashMap::new(), started: Vec::new() }
+    pub fn new(parent: &Meta, line: usize) -> Self {
+        let (parent, folder) = (parent.id.clone(), parent.cwd.clone());
+        Self { parent, folder, line, now: None, calls: HashMap::new(), started: Vec::new() }
     }
 
     pub fn add_call(&mut self, call: &Call) {
@@ -101,6 +103,7 @@ impl SubAgents {
         let agent = role.unwrap_or_else(AgentId::unnamed);
         let mut transcript = Transcript::new(NAME, Some(id.to_owned()), Some(agent), self.line);
         transcript.header.origin.partial = true;
+        transcript.header.belongs_to(self.parent.as_deref());
         transcript.folder(&self.folder);
         transcript.time(self.now);
         transcript.model(request["model"].as_str().map(str::to_owned));

@@ -59,10 +59,11 @@ struct Script {
 impl Thread {
     pub fn new(meta: Meta, line: usize) -> Self {
         let mut transcript = Transcript::new(NAME, meta.id.clone(), meta.agent(), line);
+        transcript.header.belongs_to(meta.conversation());
         transcript.folder(&meta.cwd);
         Self {
             transcript,
-            sub_agents: SubAgents::new(&meta.cwd, line),
+            sub_agents: SubAgents::new(&meta, line),
             meta,
             direct: HashSet::new(),
             call_errors: HashMap::new(),

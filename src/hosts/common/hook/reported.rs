@@ -16,6 +16,8 @@ pub struct Reported {
     pub source: String,
     /// The id that the run has in its transcript, if the hooks have told it.
     pub id: Option<String>,
+    /// The id of the conversation that a sub-agent works for, if the hooks have told it.
+    pub conversation_id: Option<String>,
     /// The sub-agent that does the run, or `None` for a main conversation.
     pub agent: Option<AgentId>,
     pub task: Option<String>,
@@ -42,6 +44,7 @@ impl Reported {
         let named = later.agent.clone().filter(|agent| *agent != AgentId::unnamed());
         *self = Self {
             id: earlier.id.or(later.id),
+            conversation_id: earlier.conversation_id.or(later.conversation_id),
             agent: named.or(earlier.agent).or(later.agent),
             task: earlier.task.or(later.task),
             answer: later.answer.or(earlier.answer),

@@ -18,6 +18,10 @@ pub trait RowClaims {
     /// Tells whether a row counts for another session, and not for the one that it names.
     fn is_taken(&mut self, row: &RowId<'_>) -> Result<bool>;
 
+    /// Returns the hash of the id of the session that a row counts for, once [`Self::is_taken`] or
+    /// [`Self::claim`] has found the row to be taken.
+    fn owner(&self, row: &RowId<'_>) -> Option<String>;
+
     /// Makes a row count for its session, unless it is taken. Returns whether it counts for that
     /// session now.
     fn claim(&mut self, row: &RowId<'_>) -> Result<bool>;

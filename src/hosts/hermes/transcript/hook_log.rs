@@ -41,6 +41,7 @@ struct Details {
     #[serde(deserialize_with = "lenient::text")]
     result: String,
     interrupted: Option<bool>,
+    parent_session_id: Option<String>,
     child_session_id: Option<String>,
     child_status: Option<String>,
     #[serde(deserialize_with = "or_default")]
@@ -54,6 +55,7 @@ impl HookLog {
         let new = || (Session { id: Some(id.clone()), ..Session::default() }, line);
         let (session, _) = self.0.entry(id.clone()).or_insert_with(new);
         session.source = session.source.take().or(details.platform);
+        session.parent_session_id = session.parent_session_id.take().or(details.parent_session_id);
         session.model = details.model.or(session.model.take());
         match (payload.hook_event_name.as_str(), details.conversation_history) {
             // A compacted history lacks earlier steps, so it adds only the request or the answer

@@ -41,6 +41,8 @@ pub struct Hermes;
 struct Session {
     #[serde(alias = "session_id")]
     id: Option<String>,
+    /// The session that started this one, or that this one continues after a compression.
+    parent_session_id: Option<String>,
     #[serde(alias = "platform")]
     source: Option<String>,
     model: Option<String>,
@@ -90,6 +92,7 @@ impl Session {
         // compressed.
         let agent = (self.source.as_deref() == Some("subagent")).then(AgentId::unnamed);
         let mut transcript = Transcript::new(NAME, self.id, agent, line);
+        transcript.header.belongs_to(self.parent_session_id.as_deref());
         transcript.model(self.model);
         transcript.time(self.started_at);
         transcript.time(self.ended_at);

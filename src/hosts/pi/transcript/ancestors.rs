@@ -25,16 +25,34 @@ pub fn of(header: &Entry, body: &Body, file: Option<&Path>) -> Vec<Ancestor> {
     let mut ancestors = Vec::new();
     let mut next = fork(header, body);
     while let Some((parent, until)) = next.take().filter(|_| ancestors.len() < MOST_GENERATIONS) {
-        let name = parent.rsplit(['/', '\\']).next().unwrap_or_default();
-        // The sessions may have been moved together since the fork.
-        let places = file.map(|file| file.with_file_name(name)).into_iter();
-        let found = places.chain([PathBuf::from(&parent)]).find_map(|place| header_of(&place));
+        let found = header_of_parent(&parent, file);
         next = found.as_ref().and_then(|(header, body)| fork(header, body));
         let has_file = found.is_some();
-        let id = found.and_then(|(header, _)| header.id).unwrap_or_else(|| id_in_name(name));
+        let id = found.and_then(|(header, _)| header.id).unwrap_or_else(|| id_in_name(&parent));
         ancestors.insert(0, Ancestor { id, until, has_file });
     }
     ancestors
+}
+
+/// Returns the id of the session that started the sub-agent in `file`, if the header is a
+/// sub-agent's.
+pub fn of_sub_agent(body: &Body, file: Option<&Path>) -> Option<String> {
+    let Body::Session { rlm_depth: Some(1..), parent_session: Some(parent) } = body else {
+        return None;
+    };
+    let stated = header_of_parent(parent, file).and_then(|(header, _)| header.id);
+    Some(stated.unwrap_or_else(|| id_in_name(parent)))
+}
+
+/// Reads the header of the file `parent`, which the session in `file` names.
+fn header_of_parent(parent: &str, file: Option<&Path>) -> Option<(Entry, Body)> {
+    // The sessions may have been moved together since.
+    let beside = file.map(|file| file.with_file_name(name_in(parent)));
+    beside.into_iter().chain([PathBuf::from(parent)]).find_map(|place| header_of(&place))
+}
+
+fn name_in(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 /// Returns the parent's file and the time of the fork, if a header is a fork's. A sub-agent names
@@ -58,8 +76,9 @@ fn header_of(file: &Path) -> Option<(Entry, Body)> {
     Some((row.parse().ok()?, body))
 }
 
-/// Returns the session's id in a file name such as `TIME_ID.jsonl` or `ID.jsonl`.
-fn id_in_name(name: &str) -> String {
+/// Returns the session's id in the path of a file such as `TIME_ID.jsonl` or `ID.jsonl`.
+pub fn id_in_name(path: &str) -> String {
+    let name = name_in(path);
     let stem = name.strip_suffix(".jsonl").unwrap_or(name);
     stem.split_once("Z_").map_or(stem, |(_, id)| id).to_owned()
 }

@@ -25,6 +25,7 @@ use crate::hosts::common::transcript::builder::Transcript;
 use crate::hosts::common::transcript::input::{Input, Probe};
 use crate::hosts::common::transcript::{Format, Sink, each_row};
 use ancestors::Ancestor;
+pub use ancestors::id_in_name;
 use conversation::Conversation;
 use rows::{Body, Entry};
 
@@ -109,16 +110,21 @@ impl Session {
     fn opened_by(header: &Entry, body: &Body, file: Option<&Path>, line: usize) -> Option<Self> {
         let Body::Session { rlm_depth, .. } = body else { return None };
         let agent = (*rlm_depth > Some(0)).then(AgentId::unnamed);
+        let ancestors = ancestors::of(header, body, file);
+        let oldest = ancestors.first().map(|ancestor| ancestor.id.clone());
+        let conversation = oldest.or_else(|| ancestors::of_sub_agent(body, file));
         let copy = |Ancestor { id, until, .. }| {
             let mut transcript = Transcript::new(NAME, Some(id), None, line);
+            transcript.header.belongs_to(conversation.as_deref());
             transcript.header.origin.partial = true;
             (until, Conversation::new(transcript))
         };
-        let ancestors = ancestors::of(header, body, file);
+        // The id comes from the header, since the file's name can differ from it.
+        let mut own = Transcript::new(NAME, header.id.clone(), agent, line);
+        own.header.belongs_to(conversation.as_deref());
         Some(Self {
             has_ancestors_files: ancestors.iter().all(|ancestor| ancestor.has_file),
-            // The id comes from the header, since the file's name can differ from it.
-            own: Conversation::new(Transcript::new(NAME, header.id.clone(), agent, line)),
+            own: Conversation::new(own),
             copies: ancestors.into_iter().map(copy).collect(),
             line,
             name: None,

@@ -51,7 +51,9 @@ impl<'a> Evidence<'a> {
     /// Makes the topic of a routine, unless the routine is not worth listing.
     pub fn topic(&self, routine: &Routine<'a>) -> Option<Topic> {
         let commands: Vec<_> = routine.commands.iter().map(|it| self.assess(it)).collect();
-        let strong = commands.iter().any(|it| self.is_worth_a_rule(it, routine.job));
+        let worth_a_rule: Vec<_> =
+            commands.iter().filter(|it| self.is_worth_a_rule(it, routine.job)).collect();
+        let strong = !worth_a_rule.is_empty();
         let is_all_default = routine.commands.iter().all(|it| it.is_default);
         let is_listed = match routine.job {
             Job::Checks => true,
@@ -76,7 +78,14 @@ impl<'a> Evidence<'a> {
             commands: routine.commands.iter().map(|it| (it.purpose, it.line.clone())).collect(),
             before_commit: routine.job == Job::Checks && self.comes_before_commits(routine),
         };
-        let title = title(routine, &subject);
+        let mut title = title(routine, &subject);
+        // Where the files give some of the commands, the news is in the others.
+        if commands.iter().any(|it| it.said.is_some())
+            && let Some(missing) = worth_a_rule.iter().find(|it| it.said.is_none())
+        {
+            let command = text::code(&missing.usage.line, MAX_COMMAND);
+            title += &format!("; no instruction file gives {command}");
+        }
         let subject = Subject::Command(subject);
         let topic = Topic::new(id(routine), &title, subject, occurrences, weight, self.history);
         let is_all_said = commands.iter().all(|it| it.said.is_some() || it.usage.is_default);

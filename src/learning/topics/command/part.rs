@@ -73,14 +73,18 @@ pub fn split(words: &[String], task: &Task) -> Vec<Part> {
         let option = word.split(['=', ':']).next().unwrap_or(word);
         let selects = runs_tests && !is_in_name && has(vocabulary::TEST_SELECTORS, option);
         let is_setting = has(vocabulary::OPTIONS_WITH_VALUE, option);
+        let is_output = has(vocabulary::OUTPUT_FILES, option);
         let is_value = |&(next_at, next): &(usize, &String)| {
             let is_plain = !next.contains(['/', '.']) && !is_in_name && option.len() > 2;
             let may_follow = option == word && next_at + 1 != task.length && !next.starts_with('-');
-            may_follow && (selects || is_setting || is_plain || next.parse::<u32>().is_ok())
+            may_follow
+                && (selects || is_setting || is_output || is_plain || next.parse::<u32>().is_ok())
         };
         let value = rest.next_if(is_value).map(|(_, value)| format!(" {}", quoted(value)));
         let role = match is_setting {
-            _ if selects || has(vocabulary::OUTPUT_OPTIONS, option) => Role::Incidental,
+            _ if selects || is_output || has(vocabulary::OUTPUT_OPTIONS, option) => {
+                Role::Incidental
+            }
             true => Role::Setting,
             false => Role::Argument,
         };

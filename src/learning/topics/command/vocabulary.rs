@@ -64,10 +64,13 @@ pub const OPTIONS_WITH_VALUE: &str = "-B -C -F -P -S -c -f -m -p -pl --build --c
 pub const TEST_SELECTORS: &str = "-Dit.test -Dtest -R -g -k -only-testing -run -t --example \
     --filter --grep --gtest_filter --name --plain-name --run --test-name-pattern \
     --testNamePattern --testPathPattern --testPathPatterns --tests";
-/// The options that only change how much a command prints or caches, without any value.
+/// The options that only change how much a command prints or caches.
 pub const OUTPUT_OPTIONS: &str = "-count -q -quiet -v -vv -vvv -xvs --color --colors --console \
     --message-format --no-ansi --no-color --no-header --no-progress --nocapture --nologo \
     --output-on-failure --quiet --reporter --silent --stacktrace --tb --verbose --verbosity";
+/// The options that say where a command writes its result or its log.
+pub const OUTPUT_FILES: &str =
+    "-coverprofile -o -resultBundlePath --junitxml --log-file --logger --outfile --output";
 /// The arguments that anyone would give to an ecosystem's default command.
 pub const USUAL_ARGUMENTS: &str = "- -- . ./... -l -s -w -x --all --all-targets --check --fix \
     --lib --no-build --no-restore --noEmit --release --run --workspace --write build check clean \

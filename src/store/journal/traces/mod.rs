@@ -5,6 +5,7 @@
 
 mod bucket;
 mod shared;
+mod streaming;
 
 use std::fmt;
 use std::io::{self, BufWriter, Read, Write};

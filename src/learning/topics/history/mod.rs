@@ -1,22 +1,25 @@
 //! Holds a project's runs in the form that topics are found in: their calls, and what people said.
+//!
+//! [`conversations`] works out which runs belong together, [`messages`] which messages are a
+//! person's, and [`shortening`] how much of each text is kept.
 
-use std::collections::HashMap;
+mod conversations;
+mod messages;
+mod shortening;
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::base::text;
-use crate::base::trace::action::{self, Action};
-use crate::base::trace::{self, AgentId, Call, Header, Reply, Run, RunId, Step, signature};
+pub use shortening::shorten;
 
-/// The most bytes that are kept of the output of a call that failed.
-const FAILURE_OUTPUT: usize = 16 << 10;
-/// The most bytes that are kept of the output of a call that worked.
-const SUCCESS_OUTPUT: usize = 300;
-/// The most bytes that are kept of each text in a call's input.
-const INPUT_TEXT: usize = 2 << 10;
-/// The most bytes that are kept of a person's message.
-const MESSAGE: usize = 16 << 10;
+use crate::base::trace::action::{self, Action};
+use crate::base::trace::{self, AgentId, Call, Reply, Run, RunId, Step, signature};
+use conversations::Links;
+use shortening::Limits;
+
+/// The most calls that are kept of one run. A run with more is stuck in a loop, or was left to work
+/// for days.
+const MAX_CALLS: usize = 20_000;
 
 /// The runs of a project.
 #[derive(Debug, Default)]
@@ -35,10 +38,9 @@ pub struct PastRun {
     /// The name of the format that the run was read from.
     pub source: String,
     /// The number of the run's conversation, counted from the oldest. A sub-agent has the number of
-    /// its parent.
+    /// its parent, a fork that of its original, and all attempts at one stated task have one number.
     pub conversation: usize,
-    /// The id that the run's conversation has in its source.
-    conversation_key: String,
+    links: Links,
     pub started: Option<Timestamp>,
     pub calls: Vec<PastCall>,
     /// What people typed in the run. A parent agent's messages to a sub-agent are not among them.
@@ -85,59 +87,41 @@ impl History {
     /// Orders runs by their start, and numbers their conversations.
     pub fn new(mut runs: Vec<PastRun>) -> Self {
         runs.sort_by(|a, b| (a.started, &a.id).cmp(&(b.started, &b.id)));
-        let mut numbers = HashMap::new();
-        for run in &mut runs {
-            let next = numbers.len();
-            run.conversation = *numbers.entry(run.conversation_key.clone()).or_insert(next);
-        }
-        Self { runs, conversations: numbers.len() }
+        let numbers = conversations::number(&runs.iter().map(|it| &it.links).collect::<Vec<_>>());
+        runs.iter_mut().zip(&numbers).for_each(|(run, &number)| run.conversation = number);
+        Self { runs, conversations: numbers.iter().max().map_or(0, |last| last + 1) }
     }
 }
 
 impl PastRun {
     /// Keeps what topics need of a run.
     pub fn new(id: RunId, Run { header, steps }: &Run) -> Self {
-        let calls = trace::calls(steps);
+        let mut calls = trace::calls(steps);
+        calls.truncate(MAX_CALLS);
+        let limits = Limits::for_calls(&calls);
         Self {
-            conversation_key: conversation_key(&id, header),
+            links: Links::of(header),
             conversation: 0,
             id,
             agent: header.agent.clone(),
             source: header.origin.source.clone(),
             started: header.started,
-            messages: messages(header, steps, &calls),
-            calls: calls.iter().map(|call| PastCall::new(call, steps)).collect(),
+            messages: messages::typed(header, steps, &calls),
+            calls: calls.iter().map(|call| PastCall::new(call, steps, limits)).collect(),
         }
     }
-}
 
-/// Returns a key that a run shares with its parent and its sub-agents.
-fn conversation_key(id: &RunId, header: &Header) -> String {
-    match header.id.as_deref().filter(|_| header.origin.source != trace::RUN_FORMAT) {
-        Some(own) => own.split('/').next().unwrap_or(own).to_owned(),
-        None => id.to_string(),
+    /// Estimates how many bytes of memory the run takes.
+    pub fn memory_size(&self) -> usize {
+        // A call's text is held as its input, as its action's text, and as its operands.
+        let call = |it: &PastCall| 1024 + 3 * it.action.text.len() + it.output.len();
+        let messages = self.messages.iter().map(|it| size_of::<Message>() + it.text.len());
+        self.calls.iter().map(call).chain(messages).sum()
     }
-}
-
-/// Lists what people typed in a run.
-fn messages(header: &Header, steps: &[Step], calls: &[Call<'_>]) -> Vec<Message> {
-    let is_conversation = header.origin.conversation;
-    let message = |text: &str, step: usize, is_correction| Message {
-        text: text::head(text, MESSAGE).to_owned(),
-        calls_before: calls.partition_point(|call| call.step < step),
-        is_correction,
-    };
-    let task = header.task.iter().filter(|_| is_conversation).map(|task| message(task, 0, false));
-    let later = steps.iter().enumerate().filter_map(|(at, step)| match step {
-        Step::Prompt { text } if is_conversation => Some(message(text, at, false)),
-        Step::Correction { text } => Some(message(text, at, true)),
-        _ => None,
-    });
-    task.chain(later).filter(|it| !it.text.is_empty()).collect()
 }
 
 impl PastCall {
-    fn new(call: &Call<'_>, steps: &[Step]) -> Self {
+    fn new(call: &Call<'_>, steps: &[Step], limits: Limits) -> Self {
         let status = match call.reply {
             Reply::Success => Status::Worked,
             // Not every transcript format marks refused calls, so they are also known by their text.
@@ -147,16 +131,14 @@ impl PastCall {
             Reply::Missing | Reply::Stopped => Status::NoResult,
         };
         let output = call.reply_step.and_then(|at| steps[at].text()).unwrap_or_default();
-        let output = match status {
-            Status::Failed | Status::FailedUnreported => both_ends(output, FAILURE_OUTPUT),
-            Status::Worked | Status::NoResult => text::head(output, SUCCESS_OUTPUT).to_owned(),
-        };
-        let shell_line = action::shell_line(call.tool, call.input);
-        let mut input = call.input.clone();
-        trace::each_string(&mut input, &mut |it| *it = text::head(it, INPUT_TEXT).to_owned());
+        let output =
+            limits.output(output, matches!(status, Status::Failed | Status::FailedUnreported));
+        let (input, whole_hash) = limits.input(call.tool, call.input);
+        let input_hash = call.input_hash.or(whole_hash.as_deref());
+        let shell_line = action::shell_line(call.tool, &input);
         Self {
-            action: Action::of(&Call { input: &input, ..*call }, false),
-            shell_line: shell_line.map(|line| text::head(&line, INPUT_TEXT).to_owned()),
+            action: Action::of(&Call { input: &input, input_hash, ..*call }, false),
+            shell_line,
             input,
             turn: call.turn,
             status,
@@ -168,12 +150,4 @@ impl PastCall {
     pub fn has_failed(&self) -> bool {
         matches!(self.status, Status::Failed | Status::FailedUnreported)
     }
-}
-
-/// Shortens a text to about `max` bytes by leaving out its middle.
-fn both_ends(whole: &str, max: usize) -> String {
-    if whole.len() <= max {
-        return whole.to_owned();
-    }
-    format!("{}\n{}", text::head(whole, max / 2), text::tail(whole, max / 2))
 }
