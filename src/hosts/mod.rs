@@ -32,7 +32,7 @@ pub use common::{agent_files, history, hook, install, transcript};
 /// format, so its notices have to be told from a person's words there too.
 pub use hermes::add_messages as add_sharegpt_messages;
 pub use hook_host::HookHost;
-pub use tool_errors::{ToolError, is_protocol_error, leaves_sandbox, tool_error};
+pub use tool_errors::{ToolError, is_own_file, is_protocol_error, leaves_sandbox, tool_error};
 
 /// The table of hosts, in the order in which help and reports list them. A transcript is read by
 /// the first host that recognises it.

@@ -132,3 +132,15 @@ pub fn leaves_sandbox(input: &Value) -> bool {
         || is_set("sandbox_permissions")
         || is_set("required_permissions")
 }
+
+/// Tells whether a path is one of the notes, plans or saved outputs that a host keeps for itself.
+pub fn is_own_file(path: &str) -> bool {
+    const FOLDERS: [&str; 5] = [
+        "/.claude/projects/",
+        "/.claude/plans/",
+        "/.codex/memories/",
+        "/.cursor/projects/",
+        "/.gemini/tmp/",
+    ];
+    FOLDERS.iter().any(|folder| path.contains(folder))
+}

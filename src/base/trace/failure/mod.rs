@@ -117,7 +117,10 @@ fn could_not_start(command: &str, shell: &ShellLine, lines: &[&str]) -> bool {
             // An agent lists a path to learn whether it exists, so a missing one is an answer.
             "ls" | "which" | "stat" => shell.has_program(speaker) && BAD_USAGE.is_match(message),
             _ if shell.has_program(speaker) => {
-                BAD_USAGE.is_match(message) || (is_whole_output && line::is_os_error(message))
+                // The rest of a pipeline may still print a server's answer after its refusal.
+                let is_answer = message.contains("(HTTP ") && !command.contains("||");
+                BAD_USAGE.is_match(message)
+                    || ((is_whole_output || is_answer) && line::is_os_error(message))
             }
             _ => false,
         }

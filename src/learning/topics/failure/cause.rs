@@ -52,6 +52,8 @@ pub enum Detail {
     },
     /// The error stands in the output of a failing test.
     InTest,
+    /// The line only names a test that failed.
+    FailedTest,
 }
 
 /// Lists the distinct causes of a failed call.
@@ -106,6 +108,11 @@ fn of_sign(call: &PastCall, Sign { line, meaning }: Sign) -> Option<Cause> {
     let only_reads = call.action.effect == Effect::Reads;
     match meaning {
         Meaning::MissingPath(path) => missing_path(call, &path, &line),
+        Meaning::FailedTest => {
+            let name: String = line.chars().filter(|it| it.is_alphabetic()).collect();
+            let cause = Cause::new(Class::Code, name, line, call.action.head.clone());
+            Some(Cause { detail: Detail::FailedTest, ..cause })
+        }
         Meaning::Lint { linter, findings } => {
             let command = culprit::of(call, Class::Lint, &line, "");
             let cause = Cause::new(Class::Lint, format!("lint {linter}"), line, command);
@@ -160,8 +167,10 @@ fn opens_error(line: &str) -> bool {
 
 fn missing_path(call: &PastCall, path: &str, line: &str) -> Option<Cause> {
     let path = path.replace('\\', "/").trim_end_matches('/').to_owned();
-    let end = path_end(&path);
-    if !end.contains(char::is_alphabetic) {
+    // A hidden file mostly lies at the top of a checkout, whose own name differs between people.
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let end = if name.starts_with('.') { name.to_owned() } else { path_end(&path) };
+    if !end.contains(char::is_alphabetic) || hosts::is_own_file(&path) {
         return None;
     }
     let command = culprit::of(call, Class::Unknown, line, "");
@@ -199,7 +208,8 @@ fn scope(module: &str) -> String {
     }
 }
 
-fn program(command: &str) -> &str {
+/// Returns the program in a command's name.
+pub fn program(command: &str) -> &str {
     command.split(' ').next().unwrap_or(command)
 }
 

@@ -14,7 +14,7 @@ use crate::learning::topics::History;
 use crate::learning::topics::history::{PastCall, Status};
 
 /// The error has to hit at least one in this many conversations.
-const ONE_IN: usize = 10;
+const ONE_IN: usize = 6;
 /// The reason has to show in at least one in this many of the conversations that were hit.
 const EXPLAINED_ONE_IN: usize = 3;
 /// How many calls after a failed edit are searched for the reason.

@@ -83,7 +83,8 @@ impl Class {
 /// Returns the line of a failed call's output that best names its cause, or `None` if the output
 /// names none, as when a test only fails an assertion.
 pub fn cause_line(output: &str) -> Option<String> {
-    output::signs(output, false).into_iter().next().map(|sign| sign.line)
+    let sign = output::signs(output, false).into_iter().next()?;
+    (!matches!(sign.meaning, output::Meaning::FailedTest)).then_some(sign.line)
 }
 
 /// Finds the failure topics of a history.

@@ -34,6 +34,8 @@ pub enum Meaning {
     Lint { linter: &'static str, findings: Vec<(String, String)> },
     /// A program that reads files did not find this path.
     MissingPath(String),
+    /// The line names the first test that failed, and nothing shows a cause outside the code.
+    FailedTest,
     /// The line is the output's most telling one, but no table has it.
     Unknown { in_test: bool },
 }
@@ -73,10 +75,13 @@ pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
     // A test may well provoke a vague error, and a quiet line is no better than a known one.
     let is_quiet = lines[at].rank > Rank::Error;
     let chosen = if in_test { of_headline } else { telling.or(of_headline) };
-    match chosen.or(vague.first().filter(|_| is_quiet && !in_test)) {
-        Some((line, found)) => known(line, found).into_iter().collect(),
-        None => unknown(&lines, at, in_test).into_iter().collect(),
-    }
+    let sign = match chosen.or(vague.first().filter(|_| is_quiet && !in_test)) {
+        Some((line, found)) => known(line, found),
+        None => unknown(&lines, at, in_test),
+    };
+    let failed_test = lines.iter().find(|line| line.kind == LineKind::FailedTest);
+    let failed_test = failed_test.map(|it| Sign { line: shown(it), meaning: Meaning::FailedTest });
+    sign.or(failed_test).into_iter().collect()
 }
 
 /// Makes a sign of the first line of each distinct cause.
@@ -119,7 +124,7 @@ fn lint(lines: &[Line<'_>], is_lint: bool, counts_warnings: bool) -> Vec<Sign> {
         }
         // Clippy writes one rule both with hyphens and with underscores.
         let rule = if found.label == "Clippy" { found.name.replace('-', "_") } else { found.name };
-        let finding = (rule, text::line(line.message, MAX_LINE));
+        let finding = (rule, shown(line));
         match linters.iter_mut().find(|(linter, _)| *linter == found.label) {
             Some((_, findings)) if findings.iter().any(|(rule, _)| *rule == finding.0) => {}
             Some((_, findings)) => findings.push(finding),
@@ -167,5 +172,6 @@ fn unknown(lines: &[Line<'_>], at: usize, in_test: bool) -> Option<Sign> {
 fn shown(line: &Line<'_>) -> String {
     let is_labelled = line.kind == LineKind::Other;
     let message = if is_labelled { line::without_label(line.message) } else { line.message };
-    text::line(message.strip_prefix("E  ").unwrap_or(message), MAX_LINE)
+    let message = message.strip_prefix("E  ").unwrap_or(message);
+    text::line(message.trim_end_matches('━'), MAX_LINE)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::cause::Detail;
+use super::cause::{self, Detail};
 use super::group::{self, Case, Group};
 use super::{Class, Failure};
 use crate::base::text;
@@ -111,9 +111,18 @@ pub fn title(group: &Group, cases: &[&Case], failure: &Failure) -> String {
                 text::code(&shared_end(path, group), 100)
             )
         }
-        _ if group.class == Class::Sandbox => {
+        Detail::FailedTest => {
+            format!(
+                "A test fails, and passes when run again: {}",
+                fitted(&failure.error, TITLE_ERROR)
+            )
+        }
+        _ if matches!(group.class, Class::Sandbox | Class::Platform) => {
             let mut keys = BTreeSet::new();
-            let firsts = cases.iter().filter(|it| keys.insert(&it.cause.key)).take(NAMED_ERRORS);
+            let firsts = cases
+                .iter()
+                .filter(|it| keys.insert((&it.cause.key, &it.cause.variant)))
+                .take(NAMED_ERRORS);
             let errors: Vec<_> = firsts.map(|it| masked(it, cases)).collect();
             let each: Vec<_> =
                 errors.iter().map(|it| fitted(it, (TITLE_ERROR + 50) / errors.len())).collect();
@@ -130,7 +139,11 @@ pub fn title(group: &Group, cases: &[&Case], failure: &Failure) -> String {
 fn several_commands(group: &Group) -> String {
     let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
     let named: Vec<_> = commands.iter().take(2).map(|(it, _)| text::code(it, 40)).collect();
-    if commands.len() > named.len() {
+    let programs =
+        group::ranked(group.cases.iter().map(|it| (cause::program(&it.cause.command), it)));
+    if let [(program, _)] = programs[..] {
+        format!("{} commands fail", text::code(program, 40))
+    } else if commands.len() > named.len() {
         format!("{} and others fail", named.join(", "))
     } else {
         format!("{} fail", named.join(" and "))
@@ -157,10 +170,12 @@ fn sample<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<&'a str> {
 }
 
 /// Returns a case's error line, in which absolute paths and the words that most other cases lack are
-/// masked, and from which a shell's own name and line number are dropped.
+/// masked, and from which a shell's own name or the word "error" is dropped.
 fn masked(case: &Case, cases: &[&Case]) -> String {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line \d+:| ?\d+:)? ?")
+        text::pattern(
+            r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line \d+:| ?\d+:)? ?|^(?i:error|fatal): ",
+        )
     });
     static WORD: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"[!#-&*+\--9=?-Z\\^_a-z~]+"));
     static MASKS: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"…(?:[ :,()\[\]]*…)+"));

@@ -50,6 +50,11 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
         return None;
     }
     let (weight, is_convincing) = match (group.class, &group.cases[0].cause.detail) {
+        (_, Detail::FailedTest) => {
+            // A failing test is ordinary work, unless it passes as soon as it is run again.
+            let flaky = group.conversations_with(|it| it.sequel.change == Change::Nothing);
+            (flaky > 1 && 2 * flaky >= seen).then_some((LIKELY_PREVENTABLE, flaky >= enough))?
+        }
         (Class::Code, _) if seen < 2 * enough => return None,
         (Class::Code | Class::Outage, _) => (ORDINARY, false),
         (_, Detail::MissingPath { .. }) if seen < FEWEST_STRONG => return None,
@@ -57,7 +62,7 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
             let expects_it = |case: &Case| {
                 matches!(case.cause.detail, Detail::MissingPath { is_probe: false, .. })
             };
-            let is_expected = group.conversations_with(expects_it) > enough;
+            let is_expected = group.conversations_with(expects_it) > enough + 1;
             (if is_expected { LIKELY_PREVENTABLE } else { DOUBTFUL }, is_expected)
         }
         (Class::Lint, _) => {
