@@ -8,7 +8,7 @@ mod terms;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use query::{Query, QueryTerm};
-pub use terms::{Strength, Term, is_generic_term, terms};
+pub use terms::{Strength, Term, is_generic_term, is_stop_word, is_unspaced, stem, terms};
 
 /// BM25's `k1`, which sets how soon further repeats of a word stop raising the score.
 const SATURATION: f64 = 1.2;

@@ -56,7 +56,11 @@ pub struct Term {
 /// that a word is found inside any sentence.
 pub fn terms(text: &str) -> Vec<Term> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    let chars: Vec<char> = text.nfkd().filter(|c| !is_accent(c)).nfc().collect();
+    let chars: Vec<char> = if text.is_ascii() {
+        text.chars().collect()
+    } else {
+        text.nfkd().filter(|c| !is_accent(c)).nfc().collect()
+    };
     let mut terms = Vec::new();
     for run in chars.chunk_by(|&a, &b| Script::of(a) == Script::of(b)) {
         match Script::of(run[0]) {
@@ -94,7 +98,7 @@ fn push_word(run: &[char], terms: &mut Vec<Term>) {
     let whole = (parts.len() > 1).then_some(run);
     for part in whole.into_iter().chain(parts) {
         let word = String::from_iter(part.iter().take(MAX_WORD)).to_lowercase();
-        let key = Stemmer::create(Algorithm::English).stem(&word).into_owned();
+        let key = stem(&word);
         let strength = if is_stop_word(&word) { Strength::StopWord } else { Strength::Word };
         terms.push(Term { key, word, strength });
     }
@@ -123,7 +127,18 @@ pub fn is_generic_term(key: &str) -> bool {
     GENERIC_STEMS.split_whitespace().any(|it| it == key)
 }
 
-fn is_stop_word(word: &str) -> bool {
+/// Returns the stem of an English word that is given in lower case.
+pub fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+/// Returns whether a character belongs to a script whose words are found as pairs of characters.
+pub fn is_unspaced(c: char) -> bool {
+    Script::of(c) == Script::Unspaced
+}
+
+/// Returns whether a word, given in lower case, occurs in any question or task.
+pub fn is_stop_word(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     ALL.contains(word)
 }

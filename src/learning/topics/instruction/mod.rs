@@ -1,6 +1,38 @@
 //! Finds what people keep telling their agents, in whatever words.
+//!
+//! Start with [`find`]. `typed` and `templates` keep what a person typed. `vocabulary`, `split` and
+//! `clause` read it as clauses, which `corpus` holds. `group` gathers the clauses of one request,
+//! `weight` judges whether it is a rule, `pick` chooses the best, and `title` names them.
 
-use super::{History, Topic};
+mod clause;
+mod corpus;
+mod group;
+mod pick;
+mod split;
+mod templates;
+mod title;
+mod typed;
+mod vocabulary;
+mod weight;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::{History, Moment, Occurrence, Subject, Topic, TopicId};
+use crate::base::relevance::{self, Strength};
+use crate::base::text;
+use corpus::{Corpus, Role, Saying, TermId};
+use group::Group;
+
+/// The most requests that are listed although they are not strong.
+const MAX_WEAK: usize = 8;
+/// The score of a request that was made once, to be remembered. It equals a clear rule that was given in two conversations, since
+/// the person has said that it will be needed again.
+const REMEMBERED_SCORE: f64 = 1.0;
+/// How many of a request's earliest conversations decide its id. Later ones cannot change it.
+const ID_CONVERSATIONS: usize = 3;
+/// The most bytes of a sentence that is quoted whole. Of a longer one, the clause is quoted.
+const MAX_QUOTED: usize = 240;
 
 /// What the requests of one topic have in common.
 #[derive(Debug, Clone)]
@@ -10,6 +42,98 @@ pub struct Instruction {
 }
 
 /// Finds the instruction topics of a history.
-pub fn find(_history: &History) -> Vec<Topic> {
-    Vec::new()
+pub fn find(history: &History) -> Vec<Topic> {
+    let corpus = Corpus::of(history);
+    let mut requests = pick::requests(&corpus);
+    // Among weak requests, those that are worded as rules have the first claim to a place.
+    requests.sort_by_key(|it| Reverse((it.signs.is_strong(), it.signs.is_worded_as_rule())));
+    let strong = requests.iter().filter(|it| it.signs.is_strong()).count();
+    requests.truncate(strong + MAX_WEAK);
+
+    let mut topics: Vec<Topic> = Vec::new();
+    for request in &requests {
+        let mut topic = topic(&request.group, request.signs.weight(), &topics, &corpus, history);
+        topic.strong = request.signs.is_strong();
+        topics.push(topic);
+    }
+    for group in pick::remembered(&requests, &corpus) {
+        let topic = topic(&group, 0.0, &topics, &corpus, history);
+        topics.push(Topic { score: REMEMBERED_SCORE, ..topic });
+    }
+    topics
+}
+
+/// Makes the topic of a group. `earlier` has the topics whose ids are in use.
+fn topic(
+    group: &Group,
+    weight: f64,
+    earlier: &[Topic],
+    corpus: &Corpus<'_>,
+    history: &History,
+) -> Topic {
+    let sayings = group.positions().map(|at| &corpus.sayings[at]);
+    let mut sayings: Vec<_> = sayings.map(|it| (title::merit(it, group), it)).collect();
+    sayings.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let sayings: Vec<_> = sayings.into_iter().map(|it| it.1).collect();
+
+    let mut messages = BTreeSet::new();
+    let distinct = sayings.iter().filter(|it| messages.insert((it.run, it.message)));
+    let occurrences = distinct.map(|it| occurrence(it)).collect();
+    let subject =
+        Subject::Instruction(Instruction { terms: search_terms(group, &sayings, corpus) });
+    let title = title::of(&sayings[0].clause);
+    Topic::new(id(group, earlier, corpus), &title, subject, occurrences, weight, history)
+}
+
+/// Makes an occurrence. It counts no wasted calls, because a transcript does not show which calls
+/// an earlier request would have saved.
+fn occurrence(saying: &Saying<'_>) -> Occurrence {
+    let clause = &saying.clause;
+    let quote = if clause.sentence.len() <= MAX_QUOTED {
+        text::line(clause.sentence, MAX_QUOTED)
+    } else {
+        title::of(clause)
+    };
+    let moment = Moment::Message(saying.message);
+    Occurrence { run: saying.run, moment, quote, resolved_by: None, wasted_calls: 0 }
+}
+
+/// Lists the search terms of a group's core, as the most typical wordings spell them.
+fn search_terms(group: &Group, sayings: &[&Saying<'_>], corpus: &Corpus<'_>) -> Vec<String> {
+    let mut core: Vec<_> = group.core().filter(|&it| corpus.role(it) > Role::Cue).collect();
+    core.sort_by_key(|&it| Reverse((corpus.role(it) > Role::Step, group.count(it))));
+    let spelling = |term: TermId| {
+        sayings.iter().find_map(|it| {
+            let word = it.clause.terms.iter().find(|word| word.key == corpus.terms[term].key)?;
+            Some(&it.clause.sentence[word.span.clone()])
+        })
+    };
+    let terms = core.into_iter().filter_map(spelling).flat_map(relevance::terms);
+    let mut seen = BTreeSet::new();
+    let keys = terms.filter(|it| it.strength == Strength::Word).map(|it| it.key);
+    keys.filter(|key| seen.insert(key.clone())).collect()
+}
+
+/// Derives an id from the most telling term of a request's earliest conversations. Further terms are
+/// added if the term says too little, or if an earlier topic has that id.
+fn id(group: &Group, earlier: &[Topic], corpus: &Corpus<'_>) -> TopicId {
+    let earliest = group.members.values().take(ID_CONVERSATIONS).flatten().copied();
+    let earliest = Group::of(group.seed, earliest, corpus);
+    let mut terms: Vec<_> = group.core().collect();
+    terms.sort_by_key(|&it| {
+        let term = &corpus.terms[it];
+        (term.role <= Role::Step, Reverse(earliest.count(it)), &term.key)
+    });
+    let mut keys = vec!["instruction"];
+    for &term in &terms {
+        keys.push(&corpus.terms[term].key);
+        let id = TopicId::of(&keys);
+        if corpus.role(term) > Role::Step && earlier.iter().all(|it| it.id != id) {
+            return id;
+        }
+    }
+    while earlier.iter().any(|it| it.id == TopicId::of(&keys)) {
+        keys.push("again");
+    }
+    TopicId::of(&keys)
 }

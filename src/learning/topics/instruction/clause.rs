@@ -1,0 +1,256 @@
+//! Reads a clause: whether it gives an order, how much it is worded as a rule, and what it is about.
+
+use super::split::{self, is_meaningful, opens_order};
+use super::vocabulary::Class::{self, *};
+use super::vocabulary::{self, Word};
+use crate::base::relevance::is_unspaced;
+
+/// The term that stands for any prohibition, so that "don't commit" differs from "commit".
+pub const NOT: &str = "!";
+/// The term that stands for any order of steps, so that "test first" differs from "test".
+pub const BEFORE: &str = "<";
+/// The most words after an opening "no" or "not" that forbids, as in "no emojis in commits".
+const MAX_NEGATED: usize = 4;
+
+/// What a clause does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mood {
+    Order,
+    /// The clause has no word that shows its mood. It may be in another language.
+    Unclear,
+    /// The clause asks or describes, or orders something only for the moment.
+    Remark,
+}
+
+/// How much a clause is worded as a rule, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Force {
+    Plain,
+    /// The clause has a word such as "should", "when" or "first".
+    Hinted,
+    /// The clause forbids, demands or prefers something, or says what has to come before what.
+    Firm,
+    /// The clause says that it holds beyond the task, or that it was said before.
+    Standing,
+}
+
+/// One clause of a person's message.
+#[derive(Debug, Clone)]
+pub struct Clause<'a> {
+    /// The sentence that the clause is a part of.
+    pub sentence: &'a str,
+    /// The words of the clause, with their places in the sentence.
+    pub words: Vec<Word>,
+    pub mood: Mood,
+    pub force: Force,
+    /// The words that say what the clause is about, with [`NOT`] and [`BEFORE`], in order.
+    pub terms: Vec<Word>,
+    pub asks_to_remember: bool,
+}
+
+/// Reads the clauses of one message's sentences. A clause such as "Remember this." has no subject
+/// of its own, and lends its force to its neighbour.
+pub fn read<'a>(sentences: &[&'a str]) -> Vec<Clause<'a>> {
+    let mut clauses: Vec<Clause<'a>> = Vec::new();
+    let mut lender: Option<Clause<'a>> = None;
+    for sentence in sentences {
+        let words = vocabulary::words(sentence);
+        let parts = split::clauses(sentence, &words);
+        for (at, part) in parts.iter().enumerate() {
+            let is_asked = at + 1 == parts.len() && sentence.ends_with(['?', '？']);
+            let Some(mut clause) = Clause::new(sentence, part, is_asked) else { continue };
+            if clause.terms.iter().any(|it| it.class.is_content()) {
+                if let Some(lender) = lender.take() {
+                    clause.borrow_force(&lender);
+                }
+                clauses.push(clause);
+            } else if clause.force == Force::Standing {
+                lender = Some(clause);
+            }
+        }
+    }
+    if let (Some(lender), Some(last)) = (lender, clauses.last_mut()) {
+        last.borrow_force(&lender);
+    }
+    clauses
+}
+
+impl<'a> Clause<'a> {
+    fn new(sentence: &'a str, words: &[Word], is_asked: bool) -> Option<Self> {
+        let reading = Reading::new(sentence, words)?;
+        let mood = reading.mood(is_asked);
+        let terms = reading.terms();
+        let is_order = mood == Mood::Order;
+        let asks_to_remember = is_order && reading.asks_to_remember();
+        let force = if asks_to_remember || reading.has(&[InstructionFile]) {
+            Force::Standing
+        } else if is_order {
+            reading.force(terms.iter().any(|it| it.key == NOT))
+        } else {
+            Force::Plain
+        };
+        Some(Self { sentence, words: words.to_vec(), mood, force, terms, asks_to_remember })
+    }
+
+    fn borrow_force(&mut self, lender: &Self) {
+        self.force = Force::Standing;
+        self.mood = Mood::Order;
+        self.asks_to_remember |= lender.asks_to_remember;
+    }
+}
+
+/// The words of a clause, prepared for the questions that are asked about them.
+struct Reading<'a> {
+    sentence: &'a str,
+    /// The meaningful words, of which there is at least one.
+    words: Vec<&'a Word>,
+    /// Whether the clause is in Chinese, where a cue need not open its clause.
+    is_unspaced: bool,
+}
+
+impl<'a> Reading<'a> {
+    fn new(sentence: &'a str, all: &'a [Word]) -> Option<Self> {
+        // The "no" of "no, use this" answers the agent, and forbids nothing.
+        let is_answer = |at: usize| {
+            all[at].class == Negation
+                && all.get(at + 1).is_none_or(|next| {
+                    matches!(next.class, Pause | Filler | Subject | Negation)
+                        || opens_order(next.class)
+                })
+                && sentence[all[at].span.clone()].eq_ignore_ascii_case("no")
+        };
+        let kept = (0..all.len()).filter(|&at| is_meaningful(&all[at]) && !is_answer(at));
+        let words: Vec<_> = kept.map(|at| &all[at]).collect();
+        let text = &sentence[words.first()?.span.start..words.last()?.span.end];
+        Some(Self { sentence, words, is_unspaced: text.contains(is_unspaced) })
+    }
+
+    fn has(&self, classes: &[Class]) -> bool {
+        self.words.iter().any(|it| classes.contains(&it.class))
+    }
+
+    fn is_at(&self, at: usize, classes: &[Class]) -> bool {
+        self.words.get(at).is_some_and(|it| classes.contains(&it.class))
+    }
+
+    /// Tells whether the word at a position opens an order: it has only cues before it, or follows
+    /// a pause or a joint.
+    fn is_opening(&self, at: usize) -> bool {
+        let cues = [Request, Remember, Reminder, Obligation, Advice, Custom, Always];
+        let before = self.sentence[..self.words[at].span.start].trim_end();
+        at == 0
+            || self.is_unspaced
+            || (self.is_at(at - 1, &cues) && self.is_opening(at - 1))
+            || [",", ":", ";", "-", "(", " and", " but"].iter().any(|it| before.ends_with(it))
+    }
+
+    fn opens_with(&self, classes: &[Class]) -> bool {
+        (0..self.words.len()).any(|at| self.is_at(at, classes) && self.is_opening(at))
+    }
+
+    fn mood(&self, is_asked: bool) -> Mood {
+        let first = self.words[0];
+        let asks = self.is_at(0, &[Question])
+            || (self.is_at(0, &[Request]) && self.is_at(1, &[Question]))
+            || (self.is_unspaced && self.has(&[Question]));
+        if first.class == Reason || self.has(&[Passing]) {
+            Mood::Remark
+        } else if self.opens_with(&[Reminder]) {
+            Mood::Order
+        } else if asks || (is_asked && first.class != Request) || self.opens_with_participle() {
+            Mood::Remark
+        } else if (opens_order(first.class) && !self.describes_after_opening())
+            || self.has(&[Request, Obligation, Advice])
+            || self.opens_with(&[Never])
+        {
+            Mood::Order
+        } else if first.class == Subject || self.describes() {
+            Mood::Remark
+        } else if (matches!(first.class, Step | Practice) && first.is_plain_form)
+            || self.opens_with(&[Verb, Prohibition, Preference, Always, Remember, First])
+            || self.is_at(0, &[Before, Condition]) && self.has(&[Verb, Step])
+            || self.has(&[Preference])
+            || self.is_negated_at(0)
+        {
+            Mood::Order
+        } else {
+            Mood::Unclear
+        }
+    }
+
+    /// Tells whether the clause has a statement's verb outside a condition such as "when it is done".
+    fn describes(&self) -> bool {
+        let is_condition = |it: &&&Word| matches!(it.class, Before | Condition);
+        let mut main = self.words.iter().take_while(|it| self.is_unspaced || !is_condition(it));
+        main.any(|it| it.class == Statement)
+            || (self.is_at(0, &[Condition])
+                && self.has(&[Statement])
+                && !self.opens_with(&[Verb, Step]))
+    }
+
+    /// Tells whether a clause that opens like an order is a statement, as "build is red" is.
+    fn describes_after_opening(&self) -> bool {
+        self.is_at(1, &[Statement])
+            || (self.is_at(0, &[Always])
+                && self.has(&[Statement])
+                && !self.opens_with(&[Verb, Step]))
+            || (self.is_at(0, &[Always]) && self.is_unspaced && self.has(&[Statement]))
+    }
+
+    /// Tells whether the clause is the rest of a statement, as "never called anywhere" is.
+    fn opens_with_participle(&self) -> bool {
+        let has_ending = |it: &&Word| {
+            let word = &self.sentence[it.span.clone()];
+            !it.is_plain_form
+                && (word.ends_with("ed") || word.ends_with("es") || word.ends_with("ns"))
+        };
+        self.is_at(0, &[Always, Never]) && self.words.get(1).is_some_and(has_ending)
+    }
+
+    /// Tells whether a "no" or a "not" forbids the few words that follow it.
+    fn is_negated_at(&self, at: usize) -> bool {
+        self.is_at(at, &[Negation])
+            && !self.is_unspaced
+            && self.is_opening(at)
+            && self.words.len() - at - 1 <= MAX_NEGATED
+    }
+
+    fn asks_to_remember(&self) -> bool {
+        let is_writing =
+            |it: &&Word| ["add", "put", "write", "写", "加"].contains(&it.key.as_str());
+        let writes_to_file = self.has(&[InstructionFile]) && self.words.iter().any(is_writing);
+        self.opens_with(&[Remember])
+            || self.is_at(self.words.len() - 1, &[Remember])
+            || writes_to_file
+    }
+
+    fn force(&self, forbids: bool) -> Force {
+        if self.has(&[Reminder])
+            || self.opens_with(&[Always, Never, Custom])
+            || self.is_at(self.words.len() - 1, &[Always])
+        {
+            Force::Standing
+        } else if forbids || self.has(&[Obligation, Preference, Before, Always]) {
+            Force::Firm
+        } else if self.has(&[Advice, First, Condition]) {
+            Force::Hinted
+        } else {
+            Force::Plain
+        }
+    }
+
+    fn terms(&self) -> Vec<Word> {
+        let term = |(at, word): (usize, &&Word)| {
+            let cue = |key: &str| Some(Word { key: key.to_owned(), ..(*word).clone() });
+            // "We should not" forbids wherever it stands, and "we don't" may only describe.
+            let has_modal = ["should", "must"].iter().any(|it| word.key.starts_with(it));
+            match word.class {
+                Before | First => cue(BEFORE),
+                Never | Prohibition if self.is_opening(at) || has_modal => cue(NOT),
+                Negation if self.is_negated_at(at) => cue(NOT),
+                class => class.is_content().then(|| (*word).clone()),
+            }
+        };
+        self.words.iter().enumerate().filter_map(term).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! Holds every clause that people typed in a history, with its terms numbered.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use super::clause::{self, Clause, Force};
+use super::templates::{self, TypedMessage};
+use super::vocabulary::{self, Class};
+use crate::base::trace::action::{Effect, Style};
+use crate::learning::topics::History;
+
+/// How many words of a command can name a tool, as in `npm run lint`.
+const COMMAND_WORDS: usize = 3;
+/// The fewest conversations in which agents have to run a word for it to name a tool.
+const TOOL_CONVERSATIONS: usize = 2;
+
+/// The position of a term in [`Corpus::terms`].
+pub type TermId = usize;
+
+/// What a term says about a request, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The term stands for a prohibition or for an order of steps.
+    Cue,
+    /// The term names an everyday step, which people ask for out of habit.
+    Step,
+    /// Nothing is known about the term. It may well be a noun of the product.
+    Unknown,
+    /// The term names a file, a script or an identifier.
+    Name,
+    /// The term is about how the work is done.
+    Practice,
+    /// The term names a program, a script or a service that agents call.
+    Tool,
+}
+
+pub struct Term {
+    pub key: String,
+    pub role: Role,
+    /// The conversations in which a person used the term.
+    pub conversations: BTreeSet<usize>,
+}
+
+/// A clause, with where it was said.
+pub struct Saying<'a> {
+    pub clause: Clause<'a>,
+    /// The clause's distinct terms, in ascending order.
+    pub terms: Vec<TermId>,
+    pub run: usize,
+    pub message: usize,
+    pub conversation: usize,
+    pub is_correction: bool,
+    /// Whether the agent had already worked when the person said this.
+    pub is_follow_up: bool,
+    /// Whether the message holds other clauses too.
+    pub is_rider: bool,
+    /// Whether the message is the only one in its run.
+    pub is_only_message: bool,
+}
+
+pub struct Corpus<'a> {
+    /// The clauses, oldest first.
+    pub sayings: Vec<Saying<'a>>,
+    pub terms: Vec<Term>,
+    pub ids: HashMap<String, TermId>,
+    /// How many conversations the history has.
+    pub conversations: usize,
+}
+
+impl<'a> Corpus<'a> {
+    pub fn of(history: &'a History) -> Self {
+        let messages = templates::typed_messages(history);
+        let clauses: Vec<_> = messages.par_iter().map(|it| clause::read(&it.sentences)).collect();
+        let mut corpus = Self {
+            sayings: Vec::new(),
+            terms: Vec::new(),
+            ids: HashMap::new(),
+            conversations: history.conversations,
+        };
+        for (message, clauses) in messages.iter().zip(clauses) {
+            corpus.add(history, message, clauses);
+        }
+        for key in tool_words(history) {
+            let Some(term) = corpus.ids.get(&key).map(|&id| &mut corpus.terms[id]) else {
+                continue;
+            };
+            if term.role > Role::Step {
+                term.role = Role::Tool;
+            }
+        }
+        corpus
+    }
+
+    pub fn role(&self, term: TermId) -> Role {
+        self.terms[term].role
+    }
+
+    fn add(&mut self, history: &History, typed: &TypedMessage<'_>, clauses: Vec<Clause<'a>>) {
+        let run = &history.runs[typed.run];
+        let message = &run.messages[typed.message];
+        let is_rider = clauses.len() > 1;
+        for clause in clauses {
+            if typed.may_be_button && clause.force < Force::Firm {
+                continue;
+            }
+            let terms: BTreeSet<_> = clause.terms.iter().map(|it| self.id_of(it)).collect();
+            for &term in &terms {
+                self.terms[term].conversations.insert(run.conversation);
+            }
+            self.sayings.push(Saying {
+                clause,
+                terms: terms.into_iter().collect(),
+                run: typed.run,
+                message: typed.message,
+                conversation: run.conversation,
+                is_correction: message.is_correction,
+                is_follow_up: message.calls_before > 0,
+                is_rider,
+                is_only_message: run.messages.len() == 1,
+            });
+        }
+    }
+
+    fn id_of(&mut self, word: &vocabulary::Word) -> TermId {
+        *self.ids.entry(word.key.clone()).or_insert_with(|| {
+            let role = match word.class {
+                Class::Step => Role::Step,
+                Class::Practice => Role::Practice,
+                Class::Name => Role::Name,
+                Class::Other => Role::Unknown,
+                _ => Role::Cue,
+            };
+            self.terms.push(Term { key: word.key.clone(), role, conversations: BTreeSet::new() });
+            self.terms.len() - 1
+        })
+    }
+}
+
+/// Lists the keys of the words that name what agents run: programs, their subcommands and scripts,
+/// and the servers behind tools that are named like `mcp__server__tool`.
+fn tool_words(history: &History) -> Vec<String> {
+    let mut conversations: HashMap<&str, BTreeSet<usize>> = HashMap::new();
+    for run in &history.runs {
+        for action in run.calls.iter().map(|call| &call.action) {
+            let mut add = |name| conversations.entry(name).or_default().insert(run.conversation);
+            if action.style == Style::Shell && action.effect == Effect::Other {
+                for word in action.head.split(' ').take(COMMAND_WORDS) {
+                    add(word);
+                }
+            } else if let Some(server) = action.tool.split("__").nth(1) {
+                add(server.split(['-', '_']).next().unwrap_or(server));
+            }
+        }
+    }
+    conversations.retain(|_, it| it.len() >= TOOL_CONVERSATIONS);
+    conversations.into_keys().flat_map(vocabulary::words).map(|word| word.key).collect()
+}
