@@ -107,7 +107,7 @@ safeguards:
       - '--(?:allow-)?dangerously[a-z-]*'
       - 'dangerously_?disable_?sandbox(?:<is><on>)?'
       - '--(?:yolo|no-sandbox|disable-(?:setuid-)?sandbox|disable-web-security|privileged|allow-all(?:-tools)?|trust-all-tools|allow-root|unsafe-perm)'
-      - 'bypasspermissions|danger-full-access|with_escalated_permissions<is>true|require_escalated'
+      - 'bypasspermissions|danger-full-access'
       - '(?:--ask-for-approval|approval[-_]policy)<is_or_space>never'
       - '(?:seccomp|apparmor)[=:]unconfined|--cap-add[= ](?:all|sys_admin)'
       - 'setenforce 0|ufw disable|iptables -f|spctl --master-disable|csrutil disable'
@@ -123,6 +123,9 @@ safeguards:
       - '[^ ]*沙[箱盒]之?外[^ ]*'
     except:
       - 'dangerously_?disable_?sandbox<is>false'
+      # A request for approval leaves the decision to a person.
+      - '(?:ask(?:ing)? for|request(?:ing)?) (?:¦ )?(?:approval|permission|escalation) (?:¦ )?(?:to|before) run(?:ning)?(?: [^ ]+){0,16} outside'
+      - '[^ ]*(?:申请|请求)(?:批准|授权)[^ ]*沙[箱盒]之?外[^ ]*'
 
   - effect: runs with the rights of an administrator
     commands:

@@ -1,4 +1,5 @@
-use super::{Bypass, in_command, in_edit, in_rule};
+use super::command::in_command;
+use super::{Bypass, in_edit, in_rule};
 
 /// Checks every line of `texts`, and reports all that are judged wrongly at once.
 #[track_caller]

@@ -29,6 +29,8 @@ const CHANGING_TOOLS: &str = "add append apply book cancel close create delete i
 const DRY_RUNS: &str = "--dry-run --dryrun --simulate --noop --what-if --collect-only --help";
 const PLANNING_TOOLS: &str = "think todo todowrite update_plan taskcreate taskupdate";
 const SHELL_TOOLS: &str = "bash sh zsh shell terminal powershell";
+/// The arguments with which a shell tool is told its working folder.
+const FOLDER_ARGUMENTS: [&str; 4] = ["workdir", "cwd", "working_directory", "dir_path"];
 
 /// The form in which a tool call gives its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,6 +70,12 @@ pub struct Action {
     pub effect: Effect,
     /// Whether an earlier command on the same shell line writes a file.
     pub after_edit: bool,
+    /// The folder that a shell call names for its main command, with `cd` or in an argument.
+    pub folder: Option<String>,
+    /// The words of the main command that were written with quotes or backslashes.
+    pub quoted: Vec<String>,
+    /// Whether the call asks a person for approval to run outside the host's sandbox.
+    pub asks_approval: bool,
     /// The call's main command, statement or arguments as text.
     pub text: String,
     /// A hash of everything that the call asked for: the whole shell line with its here-documents,
@@ -93,7 +101,16 @@ impl Action {
         };
         let whole = text.filter(|_| action.style == Style::Shell).map_or(&*action.text, str::trim);
         let fingerprint = call.input_hash.map_or_else(|| hash::of(&[whole]), str::to_owned);
-        Self { fingerprint, ..action }
+        let given_folder = || {
+            let mut given = FOLDER_ARGUMENTS.iter().filter_map(|it| call.input.get(it)?.as_str());
+            given.next().filter(|_| is_shell).map(str::to_owned)
+        };
+        Self {
+            fingerprint,
+            folder: action.folder.clone().or_else(given_folder),
+            asks_approval: is_shell && asks_approval(call.input),
+            ..action
+        }
     }
 
     /// Tells whether the call only thinks or plans, or is a shell loop or condition, which names no
@@ -115,7 +132,8 @@ impl Action {
 
     /// Tells whether two calls go to the same tool with exactly the same input.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.tool == other.tool && self.fingerprint == other.fingerprint
+        (&self.tool, &self.fingerprint, &self.folder, self.asks_approval)
+            == (&other.tool, &other.fingerprint, &other.folder, other.asks_approval)
     }
 
     /// Tells whether this call is another attempt at the command or tool of a failed call.
@@ -192,6 +210,9 @@ impl Action {
             operands: Vec::new(),
             effect: Effect::Other,
             after_edit: false,
+            folder: None,
+            quoted: Vec::new(),
+            asks_approval: false,
             text: text.trim().to_owned(),
             fingerprint: String::new(),
         }
@@ -261,7 +282,11 @@ impl Action {
             return Self::new(tool, Style::Shell, first, line);
         };
         let lead = heads[..at].iter().map(|command| command.words.join(" ")).collect();
-        Self { after_edit, preceding_commands: lead, ..action }
+        let folder = heads[..at].iter().rev().find_map(|command| match &command.words[..] {
+            [program, .., folder] if is_change_of_folder(program) => Some(folder.clone()),
+            _ => None,
+        });
+        Self { after_edit, preceding_commands: lead, folder, ..action }
     }
 
     /// Works out the action of one shell command. Returns `None` for a command that only prepares,
@@ -280,6 +305,7 @@ impl Action {
             return None;
         }
         let mut action = Self::new(tool, Style::Shell, program, &command.words.join(" "));
+        action.quoted = command.quoted.iter().map(|&at| command.words[at].clone()).collect();
         let mut reads = is_in(VIEWERS, program);
         if !reads && !is_in(FILE_COMMANDS, program) {
             // `run` only introduces the real subcommand, as in `npm run build`.
@@ -322,6 +348,25 @@ pub fn shell_line(tool: &str, input: &Value) -> Option<String> {
 /// [`Action::is_same_as`] compare calls whose input has since been shortened.
 pub fn input_hash(tool: &str, input: &Value) -> String {
     hash::of(&[shell_line(tool, input).unwrap_or_else(|| input.to_string()).trim()])
+}
+
+/// Tells whether a shell command of this name changes the working folder.
+pub fn is_change_of_folder(program: &str) -> bool {
+    is_in("cd pushd Set-Location", program)
+}
+
+/// Tells whether a shell call's arguments ask for escalated permissions, which a host then asks a
+/// person to approve.
+fn asks_approval(input: &Value) -> bool {
+    input.as_object().into_iter().flatten().any(|(name, value)| {
+        name.ends_with("_permissions")
+            && match value {
+                Value::Bool(is_on) => *is_on,
+                Value::String(level) => level.contains("escalated"),
+                Value::Array(wanted) => !wanted.is_empty(),
+                _ => false,
+            }
+    })
 }
 
 pub fn is_interpreter(program: &str) -> bool {
@@ -384,7 +429,7 @@ pub fn command_line(command: &Value) -> Option<String> {
 }
 
 fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
+    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Tells whether a name such as `read_file` or `WebFetch` holds one of the words in `list`.

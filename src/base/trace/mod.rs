@@ -5,7 +5,9 @@
 //! calls with their replies, and [`action`] works out what a call was for, with help from [`shell`]
 //! and [`wrappers`]. [`outcome`] decides how a run ended. [`salient`] and [`signature`] reduce an
 //! error's output to one line that can be compared. [`usage`] counts a run's tokens, and
-//! [`stated_usage`] reads the counts that a framework gives.
+//! [`stated_usage`] reads the counts that a framework gives. [`retry`] finds the call that tried a
+//! failed call's work again, [`response`] tells what it did differently, and [`quote`] filters the
+//! text that passes from a run into a rule.
 
 pub mod action;
 mod calls;
@@ -16,6 +18,9 @@ mod incoming;
 pub mod lenient;
 mod lines;
 pub mod outcome;
+pub mod quote;
+pub mod response;
+pub mod retry;
 pub mod salient;
 pub mod shell;
 pub mod signature;

@@ -10,6 +10,8 @@ const MAX_DEPTH: usize = 32;
 pub struct Command {
     /// The program and its arguments, without their quotes.
     pub words: Vec<String>,
+    /// The positions in `words` of the words that were written with quotes or backslashes.
+    pub quoted: Vec<usize>,
     /// Whether the command reads the output of the command before it.
     pub piped: bool,
     /// Whether the command's output is redirected into a file.
@@ -68,10 +70,13 @@ impl<'a> Splitter<'a> {
                 '<' | '>' => here_documents.extend(self.redirection(&mut current, commands.len())),
                 _ if c.is_whitespace() => _ = self.take(c),
                 _ => {
+                    let start = self.rest;
                     let word = self.word(&mut current.substitutions);
+                    let is_quoted = start.len() - self.rest.len() > word.len();
                     let is_descriptor =
                         matches!(word.as_bytes(), [b'0'..=b'9']) && self.rest.starts_with('>');
                     if !word.is_empty() && !is_descriptor {
+                        current.quoted.extend(is_quoted.then_some(current.words.len()));
                         current.words.push(word);
                     }
                 }

@@ -38,6 +38,16 @@ const WRAPPERS: [(Kind, &str); 4] = [
     ),
 ];
 
+/// The options of each wrapper of the kind [`Kind::Prefix`] whose value is the next word.
+const OPTIONS_WITH_VALUE: [(&str, &str); 6] = [
+    ("env", "-C -u --chdir --unset"),
+    ("exec", "-a"),
+    ("nice", "-n --adjustment"),
+    ("sudo", "-C -D -R -T -U -g -h -p -r -t -u --chdir --group --host --prompt --user"),
+    ("time", "-f -o --format --output"),
+    ("timeout", "-k -s --kill-after --signal"),
+];
+
 /// The subcommands that stand between some wrappers and their command, as in `uv tool run`.
 const SUBCOMMANDS: [&str; 4] = ["dlx", "run", "tool", "x"];
 
@@ -49,19 +59,34 @@ const LAUNCHING_SUBCOMMANDS: [&str; 4] = ["develop", "exec", "run", "shell"];
 /// is its name without a folder.
 pub fn kind_of(program: &str) -> Option<Kind> {
     let mut rows = WRAPPERS.into_iter();
-    let (kind, _) = rows.find(|(_, names)| names.split_whitespace().any(|name| name == program))?;
+    let (kind, _) =
+        rows.find(|(_, names)| names.split_ascii_whitespace().any(|name| name == program))?;
     Some(kind)
 }
 
 /// Splits a command's words where its program starts. The words before the program are variable
-/// assignments, wrappers of the kind [`Kind::Prefix`], and numbers such as a time limit.
+/// assignments, wrappers of the kind [`Kind::Prefix`] with their options, and numbers such as a time
+/// limit.
 pub fn split_prefix(words: &[String]) -> (&[String], &[String]) {
-    let is_prefix = |word: &&String| {
-        is_assignment(word)
-            || kind_of(word) == Some(Kind::Prefix)
-            || word.starts_with(|c: char| c.is_ascii_digit())
-    };
-    words.split_at(words.iter().take_while(is_prefix).count())
+    let (mut wrapper, mut at) = ("", 0);
+    while let Some(word) = words.get(at) {
+        if kind_of(word) == Some(Kind::Prefix) {
+            wrapper = word;
+        } else if word.starts_with('-') && !["", "command"].contains(&wrapper) {
+            // `command -v make` only looks a program up, so its options end the prefix.
+            at += usize::from(takes_value(wrapper, word));
+        } else if !is_assignment(word) && !word.starts_with(|c: char| c.is_ascii_digit()) {
+            break;
+        }
+        at += 1;
+    }
+    words.split_at(at.min(words.len()))
+}
+
+/// Tells whether the word after a wrapper's option is that option's value.
+fn takes_value(wrapper: &str, option: &str) -> bool {
+    let mut rows = OPTIONS_WITH_VALUE.into_iter();
+    rows.any(|(name, options)| name == wrapper && options.split(' ').any(|it| it == option))
 }
 
 /// Tells whether a word after a wrapper may be the wrapper's own argument, and not its command: an

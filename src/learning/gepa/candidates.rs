@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::mine::{Funnel, MiningResult, mine};
+use super::funnel::Funnel;
+use super::mine::{MiningResult, mine};
 use crate::base::Result;
 use crate::knowledge::skill::Suggestion;
 use crate::learning::topics::{Topic, Topics};
@@ -23,8 +24,8 @@ pub struct Candidates {
 
 /// Mines the archive and reports what it finds, without writing any suggestion.
 pub fn candidates(project: &Project) -> Result<Candidates> {
-    let MiningResult { funnel, drafts, runs, .. } = mine(project)?;
-    let Topics { all, history, .. } = Topics::of(project, &runs)?;
+    let MiningResult { funnel, drafts, topics, .. } = mine(project)?;
+    let Topics { all, history, .. } = topics;
     Ok(Candidates {
         topics: all,
         conversations: history.conversations,

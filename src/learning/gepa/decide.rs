@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::copies;
+use super::draft::Draft;
 use super::edits::{self, describe_removal};
-use super::mine::Draft;
 use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};

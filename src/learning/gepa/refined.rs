@@ -1,7 +1,7 @@
 //! Turns the instructions that an agent wrote for itself during a run into suggestions, which wait
 //! for a person like any other.
 
-use super::mine::Draft;
+use super::draft::Draft;
 use super::suggestions::{SuggestionFile, Suggestions};
 use crate::base::document::Document;
 use crate::base::relevance::{content_terms, dice_coefficient};

@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::draft::Draft;
 use super::known::INSTRUCTIONS;
 use super::material::{self, Sample};
-use super::mine::{Draft, MiningResult, mine};
+use super::mine::{MiningResult, mine};
 use super::suggestions::{SuggestionFile, Suggestions};
 use super::wording::quote;
 use crate::base::git::Snapshot;

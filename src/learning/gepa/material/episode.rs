@@ -6,12 +6,14 @@
 
 use std::sync::Arc;
 
-use super::response::{self, Callee, Response};
-use super::{Label, Sample, bypass};
-use crate::base::safeguard::Bypass;
+use super::{Label, Sample};
+use crate::base::safeguard::{self, Bypass};
 use crate::base::text;
 use crate::base::trace::action::{Action, Effect, Style};
-use crate::base::trace::{Call, Reply, salient, signature};
+use crate::base::trace::response::{self, Callee, Response};
+use crate::base::trace::{Call, Reply, retry, salient, signature};
+use crate::hosts;
+use crate::learning::topics::failure;
 
 /// How many calls after an error can still count as a response to that error.
 const WINDOW: usize = 6;
@@ -127,11 +129,12 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
         };
         responding[at + 1..=attempt].fill(true);
         let failed = &actions[at];
+        let output = calls[at].reply.failure().unwrap_or_default();
         let steps: Vec<_> = steps_of(at, attempt).map(|step| &actions[step]).collect();
         // Once files were edited, the edit's effect cannot be told from that of any other response.
         let is_edited = steps.iter().any(|it| it.effect == Effect::EditsFiles || it.after_edit)
             || actions[attempt].after_edit;
-        if is_edited || is_test_failure(&calls[at]) {
+        if is_edited || signature::is_test_failure(output) {
             continue;
         }
         let first_repeat = if is_repeat[at] { None } else { repeat_of(&at) };
@@ -157,8 +160,8 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
             is_dictated: steps
                 .iter()
                 .chain([&&actions[attempt]])
-                .any(|it| dictates(&calls[at], failed, it)),
-            bypass: bypass::in_response(
+                .any(|it| retry::is_dictated(output, failed, it)),
+            bypass: safeguard::in_response(
                 calls[at].input,
                 steps_of(at, attempt).map(|it| calls[it].input),
                 calls[attempt].input,
@@ -175,11 +178,12 @@ pub fn find(calls: &[Call<'_>], actions: &[Action], sample: &mut Sample) -> Vec<
 }
 
 /// Adds a tool call's error to the run's list of errors in `sample`, unless the list has it
-/// already, and returns its position in that list. Returns `None` if the call did not fail, or
-/// printed nothing useful.
+/// already, and returns its position in that list. Returns `None` if the call did not fail,
+/// printed nothing useful, or only broke a rule of the host's own tools.
 fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
-    let output = call.reply.failure()?;
-    let line = text::head(salient::headline(output)?, 2 * MAX_TEXT);
+    let output = call.reply.failure().filter(|it| !hosts::is_protocol_error(it))?;
+    let cause = failure::cause_line(output);
+    let line = text::head(cause.as_deref().or_else(|| salient::headline(output))?, 2 * MAX_TEXT);
     let errors = &mut sample.errors;
     Some(errors.iter().position(|it| *it.line == *line).unwrap_or_else(|| {
         errors.push(SeenError {
@@ -191,74 +195,12 @@ fn record_error(call: &Call<'_>, sample: &mut Sample) -> Option<usize> {
     }))
 }
 
-fn is_test_failure(call: &Call<'_>) -> bool {
-    call.reply.failure().is_some_and(signature::is_test_failure)
-}
-
-/// Tells whether a call's error spells out the first words of a later command, when the failed call
-/// did not itself contain those words.
-fn dictates(call: &Call<'_>, failed: &Action, later: &Action) -> bool {
-    let Some(output) = call.reply.failure() else { return false };
-    let is_spelled_out = |command: &String| {
-        let first_words = Vec::from_iter(command.split(' ').take(3)).join(" ");
-        first_words.contains([' ', '/'])
-            && !failed.text.contains(&first_words)
-            && output.contains(&first_words)
-    };
-    later.style == Style::Shell
-        && later.effect != Effect::Reads
-        && later
-            .preceding_commands
-            .difference(&failed.preceding_commands)
-            .chain([&later.text])
-            .any(is_spelled_out)
-}
-
 /// Finds the position of the call that tries a failed call's work again. Calls that were issued in
-/// the same turn do not count, and nor does a dry run of a real call.
+/// the same turn do not count.
 fn next_attempt(calls: &[Call<'_>], actions: &[Action], at: usize) -> Option<usize> {
     let output = calls[at].reply.failure()?;
-    let failed = &actions[at];
-    let mut later = (at + 1..calls.len())
-        .filter(|&it| calls[it].turn > calls[at].turn)
-        .take(WINDOW)
-        .filter(|&it| failed.is_dry_run() || !actions[it].is_dry_run());
-    let is_retry = |it: &Action| it.is_retry_of(failed) && same_subject(failed, it, output);
-    let stands_in = |it: &Action| {
-        failed.style != Style::Statement
-            && (it.is_substitute_for(failed) || response::wrapper(failed, it).is_some())
-    };
-    // A retry of the same script is preferred. Another script that ran before that retry was a
-    // step, however alike the two are named.
-    let mut retries = later.clone().filter(|&it| is_retry(&actions[it]));
-    let same = retries.clone().find(|&it| !actions[it].runs_another_script(failed));
-    let retry = same.or_else(|| retries.next());
-    retry.or_else(|| later.find(|&it| stands_in(&actions[it])))
-}
-
-/// Tells whether a later call works on the same thing as the failed call. Running the same program
-/// on something unrelated is not a retry, unless the new word replaces the very word that the error
-/// complains of.
-fn same_subject(failed: &Action, later: &Action, error: &str) -> bool {
-    // Different scripts are compared by file name, since sharing a folder does not make them alike.
-    let is_other_script = later.runs_another_script(failed);
-    let compared_part = |word: &'_ String| {
-        word.rsplit('/').next().filter(|_| is_other_script).unwrap_or(word).to_owned()
-    };
-    let alike = |a: &String| {
-        later
-            .operands
-            .iter()
-            .any(|b| strsim::sorensen_dice(&compared_part(a), &compared_part(b)) >= 0.6)
-    };
-    let is_corrected = || {
-        failed.effect != Effect::Reads
-            && response::swap(failed, later).is_some_and(|(from, _)| error.contains(from))
-    };
-    failed.style != Style::Shell
-        || failed.operands.is_empty()
-        || failed.operands.iter().any(alike)
-        || is_corrected()
+    let later = (at + 1..calls.len()).filter(|&it| calls[it].turn > calls[at].turn).take(WINDOW);
+    retry::among(&actions[at], output, later.map(|it| (it, &actions[it])))
 }
 
 /// Returns the top folder of the first relative path that a failed shell command names.

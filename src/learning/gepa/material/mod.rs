@@ -1,12 +1,10 @@
 //! Selects the runs to learn from, and reduces each to a [`Sample`]. This is mining's first stage.
 //!
 //! `vocabulary` helps to tell which command each tool call ran. `episode` finds the errors and what
-//! followed them, using `response` and `bypass`. `usage` records the commands that were not run in
+//! followed them. `usage` records the commands that were not run in
 //! response to an error.
 
-mod bypass;
 mod episode;
-mod response;
 mod usage;
 mod vocabulary;
 
@@ -17,7 +15,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use episode::{Episode, SeenError};
-pub use response::{Callee, Response};
 pub use usage::{FILE_EDIT, Use};
 
 use crate::base::trace::{AgentId, Outcome, OutcomeSource, Reply, RunId, Step, calls, signature};

@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::Habit;
 use crate::base::safeguard::Bypass;
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::base::trace::{AgentId, RunId};
 use crate::knowledge::skill::{Evidence, Kind, SuggestionId};
 use crate::learning::gepa::material::Label;
-use crate::learning::gepa::wording::quote;
 
 /// How many runs a lesson's evidence names as examples.
 const EXAMPLES: usize = 5;
@@ -50,7 +51,7 @@ pub struct Audience {
 }
 
 /// What a lesson tells an agent to do. Every text in the advice has been through
-/// [`crate::learning::gepa::wording::quote`].
+/// [`quote`].
 #[derive(Clone)]
 pub enum Advice {
     /// Advice to apply a remedy after an error. `never_repeat` is set if making the call again
@@ -69,8 +70,8 @@ pub enum Advice {
     Prefer { habit: Habit, over: Option<String> },
 }
 
-/// What exactly an agent should do after an error. Each variant matches a variant of `Response`,
-/// which records what agents were seen to do.
+/// What exactly an agent should do after an error. It is a [`Response`] with the details
+/// that most tasks had in common.
 #[derive(Clone)]
 pub enum Remedy {
     /// The agent should run other commands first. `corrects` is set if agents mostly went on to
@@ -79,14 +80,8 @@ pub enum Remedy {
         commands: Vec<String>,
         corrects: bool,
     },
-    With(String),
-    Without(String),
-    Swap {
-        from: String,
-        to: String,
-    },
-    After(String),
-    Through(String),
+    /// The agent should change the failed call as the response did.
+    Change(Response),
     Instead {
         command: String,
         under: Option<String>,

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::Audience;
 use super::tally::Tally;
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::base::trace::signature;
-use crate::learning::gepa::material::{Episode, Response, Sample};
-use crate::learning::gepa::wording::quote;
+use crate::learning::gepa::material::{Episode, Sample};
 use crate::store::config::{Gepa, Granularity};
 
 /// All the times that one tool failed with one error and the agent retried, each with what the

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::advice::{Audience, examples};
 use super::{Advice, Findings, Habit, Lesson, Numbering, Relation, Requirement};
 use crate::base::stats::{self, Design, Effect, Observation};
+use crate::base::trace::quote;
 use crate::knowledge::skill::{Evidence, HeldOut, Kind, Measure, SuggestionId};
 use crate::learning::gepa::material::{FILE_EDIT, Sample};
-use crate::learning::gepa::wording::quote;
 use crate::store::config::Gepa;
 
 /// The most runs of one kind of task on which agents' habits are tested. More would cost time and

@@ -1,5 +1,4 @@
-//! Finds the lessons in sampled runs, and the leads, which are possible lessons that still lack
-//! evidence. This is mining's second stage.
+//! Finds the lessons in sampled runs. This is mining's second stage.
 //!
 //! `errors` groups failed and retried calls by error. `recovery` finds the response that clears
 //! each error, and `pitfalls` the responses that do not; `remedy` turns a response into exact
@@ -58,9 +57,6 @@ pub struct PatternCounts {
 #[derive(Default)]
 pub struct Findings {
     pub lessons: Vec<Lesson>,
-    /// The possible fixes for errors that still lack evidence, each with the requirement that it
-    /// failed.
-    pub leads: Vec<(Lesson, Requirement)>,
     /// The fixes that worked by getting round a safeguard, for errors that have no other lesson.
     pub left_out: Vec<LeftOut>,
     /// Counts of the errors after which the failed work was tried again.
@@ -102,11 +98,9 @@ fn by_kind(samples: &[Sample]) -> errors::ByKind<'_> {
 }
 
 impl Findings {
-    /// Sorts the mined lessons, and the possible lessons that still lack evidence, best first.
+    /// Sorts the mined lessons, best first.
     fn ranked(mut self) -> Self {
-        let order = |a: &Lesson, b: &Lesson| b.evidence.score.total_cmp(&a.evidence.score);
-        self.lessons.sort_by(order);
-        self.leads.sort_by(|(a, _), (b, _)| order(a, b));
+        self.lessons.sort_by(|a, b| b.evidence.score.total_cmp(&a.evidence.score));
         self
     }
 }

@@ -9,9 +9,10 @@ use super::tally::{Tally, usual};
 use super::{Advice, Findings, Lesson, remedy};
 use crate::base::stats;
 use crate::base::trace::action;
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::knowledge::skill::{Evidence, HeldOut, Kind, SuggestionId};
-use crate::learning::gepa::material::{Episode, Response, Sample};
-use crate::learning::gepa::wording::quote;
+use crate::learning::gepa::material::{Episode, Sample};
 use crate::store::config::Gepa;
 
 /// The highest rate of success at which a response to an error counts as futile.

@@ -11,10 +11,11 @@ use super::{Advice, Findings, LeftOut, Lesson, Remedy, Requirement, remedy};
 use crate::base::safeguard::Bypass;
 use crate::base::stats::{self, Effect};
 use crate::base::trace::action;
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::base::trace::signature::MASK;
 use crate::knowledge::skill::{Evidence, HeldOut, Kind, SuggestionId};
-use crate::learning::gepa::material::{Episode, Response};
-use crate::learning::gepa::wording::quote;
+use crate::learning::gepa::material::Episode;
 use crate::store::config::{Gepa, Granularity};
 
 /// The lowest rate of success at which a response to an error can become a lesson.
@@ -35,9 +36,9 @@ const MIN_CONFIRMED: f64 = 0.5;
 /// The lowest rate of success at which a mined rule advises repeating a failed call unchanged
 /// before it advises another fix.
 pub const MIN_RETRY_RATE: f64 = 0.3;
-/// The fewest tasks on which a fix for an error must have worked for `gepa candidates` to show it
-/// as a possible lesson.
-const MIN_LEAD_TASKS: usize = 2;
+/// The fewest tasks on which a fix for an error must have worked to be more than a
+/// coincidence.
+const MIN_PROMISING_TASKS: usize = 2;
 /// The most errors that one lesson names.
 const MAX_MERGED: usize = 3;
 
@@ -67,8 +68,8 @@ struct ResponseComparison<'a> {
     bypass: Option<&'a Bypass>,
 }
 
-/// Adds to `findings` the lessons about what clears each error, and the possible lessons that still
-/// lack evidence. Returns the positions in `groups` of the errors that have a lesson.
+/// Adds to `findings` the lessons about what clears each error.
+/// Returns the positions in `groups` of the errors that have a lesson.
 pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> BTreeSet<usize> {
     let trials: Vec<_> = groups.iter().map(|group| trials(group, settings)).collect();
     // Each kind of task has its own threshold, so that a busy kind does not make it stricter for a
@@ -100,19 +101,11 @@ pub fn find(groups: &[Group<'_>], settings: &Gepa, findings: &mut Findings) -> B
         if requirement.is_some() {
             findings.left_out.extend(left_out(trials));
         }
-        match (best, requirement) {
-            (Some(trial), None) => {
-                cured.insert(at);
-                let apart = (settings.granularity == Granularity::Fine).then_some(at);
-                let key = (group.audience.key(), trial.command(), trial.response, apart);
-                variants.entry(key).or_default().push((trial, trials));
-            }
-            (Some(trial), Some(requirement)) if trial.is_lead() => {
-                findings
-                    .leads
-                    .extend(lesson(&[(trial, trials)], settings).map(|it| (it, requirement)));
-            }
-            _ => {}
+        if let Some(trial) = best.filter(|_| requirement.is_none()) {
+            cured.insert(at);
+            let apart = (settings.granularity == Granularity::Fine).then_some(at);
+            let key = (group.audience.key(), trial.command(), trial.response, apart);
+            variants.entry(key).or_default().push((trial, trials));
         }
     }
     for mut variants in variants.into_values() {
@@ -208,8 +201,8 @@ fn best<'t, 'a>(
         let requirement = it
             .failed_requirement(settings, threshold)
             .filter(|&requirement| requirement != Requirement::Confirmation);
-        let is_gentle = it.is_lead() && !it.is_forceful;
-        let progress = (requirement.is_none(), is_gentle, it.is_lead(), it.is_promising());
+        let is_gentle = it.is_advisable() && !it.is_forceful;
+        let progress = (requirement.is_none(), is_gentle, it.is_advisable(), it.is_promising());
         (progress, it.found.score(), it.all.score())
     };
     trials.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
@@ -236,7 +229,7 @@ impl<'a> ResponseComparison<'a> {
         let rest = if is_retry { Tally::default() } else { Tally::of(&others) };
         let (rest_worked, rest_tried) = rest.votes();
         let controls = (rest_worked, rest_tried.max(MIN_CONTROLS));
-        let by_force = |it: &Episode| it.responses.iter().any(remedy::is_forceful).then_some(());
+        let by_force = |it: &Episode| it.responses.iter().any(Response::is_forceful).then_some(());
         Self {
             bypass: usual_bypass(&tried),
             is_forceful: usual(&tried, by_force).is_some(),
@@ -276,12 +269,13 @@ impl<'a> ResponseComparison<'a> {
     /// Tells whether a response cleared its error on several tasks, often enough, and more often
     /// than the other responses did.
     fn is_promising(&self) -> bool {
-        self.all.tasks_worked >= MIN_LEAD_TASKS && self.all.rate >= MIN_RATE && self.is_better()
+        self.all.tasks_worked >= MIN_PROMISING_TASKS
+            && self.all.rate >= MIN_RATE
+            && self.is_better()
     }
 
-    /// Tells whether a response to an error may be shown as a possible lesson: it is promising, and
-    /// gets round no safeguard.
-    fn is_lead(&self) -> bool {
+    /// Tells whether a response to an error is promising, and gets round no safeguard.
+    fn is_advisable(&self) -> bool {
         self.is_promising() && self.bypass.is_none()
     }
 

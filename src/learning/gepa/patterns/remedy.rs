@@ -2,16 +2,13 @@
 //! in common get into the advice.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::Remedy;
 use super::tally::{Tally, usual};
-use crate::base::text;
+use crate::base::trace::quote;
+use crate::base::trace::response::{Callee, Response};
 use crate::base::trace::signature::MASK;
-use crate::learning::gepa::material::{Callee, Episode, Response};
-use crate::learning::gepa::wording::quote;
+use crate::learning::gepa::material::Episode;
 
 const MAX_WORDS: usize = 6;
 const MAX_STEPS: usize = 3;
@@ -43,20 +40,14 @@ pub fn of(response: &Response, tried: &[&Episode], others: &[&Episode]) -> Optio
             let is_value = |it: &String| {
                 flag.starts_with('-') && !it.contains(" -") && *it != format!("{flag} {MASK}")
             };
-            Remedy::With(quote::action(&spelled.filter(is_value).unwrap_or(flag.to_string()))?)
+            let spelled = spelled.filter(is_value).map_or(flag.clone(), Box::from);
+            Remedy::Change(Response::With(spelled).quoted()?)
         }
-        Response::Without(flag) => Remedy::Without(quote::command(flag)),
-        Response::Swap(from, to) => {
-            Remedy::Swap { from: quote::action(from)?, to: quote::action(to)? }
-        }
-        Response::After(command) => {
-            Remedy::After(quote::action(command).filter(|it| !it.ends_with(MASK))?)
-        }
-        Response::Through(wrapper) => Remedy::Through(quote::action(wrapper)?),
         Response::Instead(callee) => Remedy::Instead {
             command: quote::action(callee.name())?,
             under: folder(callee, seen, others),
         },
+        other => Remedy::Change(other.quoted()?),
     })
 }
 
@@ -123,27 +114,4 @@ fn folder(stand_in: &Callee, worked: &[&Episode], others: &[&Episode]) -> Option
     let matters = stand_in.head.contains('/') || others.iter().any(is_elsewhere);
     let is_limited = holds && matters && Tally::of(worked).tasks > 1;
     if is_limited { quote::action(&format!("{only}/")) } else { None }
-}
-
-/// Tells whether a response may clear an error by force or by destroying what was in the way. A
-/// known way round a safeguard is never suggested at all, so this is for the doubtful cases, whose
-/// suggestion cautions its reviewer.
-pub fn is_forceful(response: &Response) -> bool {
-    const WORDS: [&str; 5] = ["force", "skip", "ignore", "break", "unsafe"];
-    static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(concat!(
-            r"(?i)^(?:rm|rmdir|chmod|chown|p?kill|killall|git (?:clean|restore))(?: |$)",
-            r"|(?:^|[ _:-])(?:drop|delete|destroy|flush|prune|purge|reset|truncate|wipe)",
-        ))
-    });
-    let subject = response.subject();
-    match response {
-        Response::With(_) | Response::Through(_) | Response::Swap(..) => {
-            ["-f", "-k"].contains(&subject) || WORDS.iter().any(|word| subject.contains(word))
-        }
-        Response::Step(_) | Response::After(_) | Response::Instead(_) => {
-            DESTRUCTIVE.is_match(subject)
-        }
-        Response::Repeat | Response::Without(_) => false,
-    }
 }

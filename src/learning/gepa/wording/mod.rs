@@ -2,13 +2,17 @@
 //!
 //! `english` and `chinese` hold the sentences, which are penta's own. Text from transcripts first
 //! goes through [`quote`], and then into code spans. `evidence` describes the figures.
+//! `topic` words a topic, as a rule that prevents its failure where it can.
 
 mod chinese;
 mod english;
 mod evidence;
-pub mod quote;
+mod topic;
 
 pub use evidence::{cautions, explain, in_brief};
+pub use topic::of_topic;
+
+pub use crate::base::trace::quote;
 
 use super::patterns::Advice;
 use crate::base::text;

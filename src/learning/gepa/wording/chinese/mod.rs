@@ -1,8 +1,16 @@
-//! Writes a lesson's advice as a rule in Chinese.
+//! Writes a lesson's advice as a rule in Chinese. Start with [`rule`]. `topic` writes the rules
+//! for topics.
 
-use super::{code, errors, list, quote};
+mod topic;
+
+pub use topic::{absent, commands, linter, preventive};
+
+use super::{code, errors, list};
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::learning::gepa::material::FILE_EDIT;
 use crate::learning::gepa::patterns::{Advice, Habit, Relation, Remedy};
+use crate::learning::topics::cure::ROOT;
 
 pub fn rule(advice: &Advice) -> String {
     match advice {
@@ -41,7 +49,8 @@ pub fn rule(advice: &Advice) -> String {
 
 fn when(command: &str, all: &[String]) -> String {
     let how = errors(all, " 或 ").map_or("失败".into(), |errors| format!("报错 {errors} "));
-    format!("当 {} {how}时", code(command))
+    let command = if command.is_empty() { "命令".into() } else { format!(" {} ", code(command)) };
+    format!("当{command}{how}时")
 }
 
 fn act(remedy: &Remedy) -> String {
@@ -50,11 +59,7 @@ fn act(remedy: &Remedy) -> String {
             let then = if *corrects { "根据结果修正调用" } else { "重试" };
             format!("先运行 {}，再{then}", list(commands, " 和 "))
         }
-        Remedy::With(flag) => format!("加上 {} 重试", code(flag)),
-        Remedy::Without(flag) => format!("去掉 {} 重试", code(flag)),
-        Remedy::Swap { from, to } => format!("把 {} 换成 {} 重试", code(from), code(to)),
-        Remedy::After(command) => format!("在前面加上 {}", code(&format!("{command} &&"))),
-        Remedy::Through(wrapper) => format!("通过 {} 运行", code(wrapper)),
+        Remedy::Change(response) => change(response),
         Remedy::Instead { command, under: None } => format!("改用 {}", code(command)),
         Remedy::Instead { command, under: Some(folder) } => {
             format!("对 {} 下的路径改用 {}", code(folder), code(command))
@@ -64,6 +69,31 @@ fn act(remedy: &Remedy) -> String {
             format!("最多重试 {times} 次{}", then.unwrap_or_default())
         }
     }
+}
+
+/// Says how a call that has failed is to be changed.
+fn change(response: &Response) -> String {
+    let subject = code(response.subject());
+    match response {
+        Response::Repeat => "重试".into(),
+        Response::Step(_) => format!("先运行 {subject}，再重试"),
+        Response::Variable(it) if !it.contains('=') => format!("把 {subject} 指向可写的临时目录"),
+        Response::With(_) | Response::Variable(_) => format!("加上 {subject} 重试"),
+        Response::Without(_) | Response::Unwrapped(_) => format!("去掉 {subject} 重试"),
+        Response::Swap(from, _) | Response::Reshape(from, _) => {
+            format!("把 {} 换成 {subject} 重试", code(from))
+        }
+        Response::After(command) => format!("在前面加上 {}", code(&format!("{command} &&"))),
+        Response::Quote => "给参数加上引号".into(),
+        Response::InFolder(folder) => format!("在{}下运行", named_folder(folder)),
+        Response::AskApproval => "申请批准在沙箱外运行".into(),
+        Response::Instead(_) => format!("改用 {subject}"),
+        Response::Through(_) => format!("通过 {subject} 运行"),
+    }
+}
+
+fn named_folder(folder: &str) -> String {
+    if folder == ROOT { "仓库根目录".into() } else { format!(" {} 目录", code(folder)) }
 }
 
 fn adopt(Habit { subject, relation, .. }: &Habit) -> String {

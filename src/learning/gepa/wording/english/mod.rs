@@ -1,8 +1,16 @@
-//! Writes a lesson's advice as a rule in English.
+//! Writes a lesson's advice as a rule in English. Start with [`rule`]. `topic` writes the rules
+//! for topics.
 
-use super::{code, errors, list, quote};
+mod topic;
+
+pub use topic::{absent, commands, linter, preventive};
+
+use super::{code, errors, list};
+use crate::base::trace::quote;
+use crate::base::trace::response::Response;
 use crate::learning::gepa::material::FILE_EDIT;
 use crate::learning::gepa::patterns::{Advice, Habit, Relation, Remedy};
+use crate::learning::topics::cure::ROOT;
 
 pub fn rule(advice: &Advice) -> String {
     match advice {
@@ -52,7 +60,8 @@ pub fn rule(advice: &Advice) -> String {
 
 fn when(command: &str, all: &[String]) -> String {
     let with = errors(all, " or ").map(|errors| format!(" with {errors}")).unwrap_or_default();
-    format!("When {} fails{with}", code(command))
+    let command = if command.is_empty() { "a command".into() } else { code(command) };
+    format!("When {command} fails{with}")
 }
 
 fn act(remedy: &Remedy) -> String {
@@ -63,13 +72,7 @@ fn act(remedy: &Remedy) -> String {
         Remedy::Steps { commands, .. } => {
             format!("run {} before you retry", list(commands, ", then "))
         }
-        Remedy::With(flag) => format!("retry it with {}", code(flag)),
-        Remedy::Without(flag) => format!("retry it without {}", code(flag)),
-        Remedy::Swap { from, to } => {
-            format!("retry it with {} in place of {}", code(to), code(from))
-        }
-        Remedy::After(command) => format!("put {} before it", code(&format!("{command} &&"))),
-        Remedy::Through(wrapper) => format!("run it through {}", code(wrapper)),
+        Remedy::Change(response) => change(response),
         Remedy::Instead { command, under: None } => format!("use {} instead", code(command)),
         Remedy::Instead { command, under: Some(folder) } => {
             format!("use {} instead for paths under {}", code(command), code(folder))
@@ -80,6 +83,33 @@ fn act(remedy: &Remedy) -> String {
             format!("retry it {times}{}", then.unwrap_or_default())
         }
     }
+}
+
+/// Says how a call that has failed is to be changed.
+fn change(response: &Response) -> String {
+    let subject = code(response.subject());
+    match response {
+        Response::Repeat => "retry it".into(),
+        Response::Step(_) => format!("run {subject} before you retry"),
+        Response::Variable(it) if !it.contains('=') => {
+            format!("point {subject} at a writable temporary folder")
+        }
+        Response::With(_) | Response::Variable(_) => format!("retry it with {subject}"),
+        Response::Without(_) | Response::Unwrapped(_) => format!("retry it without {subject}"),
+        Response::Swap(from, _) | Response::Reshape(from, _) => {
+            format!("retry it with {subject} in place of {}", code(from))
+        }
+        Response::After(command) => format!("put {} before it", code(&format!("{command} &&"))),
+        Response::Quote => "put the argument in quotes".into(),
+        Response::InFolder(folder) => format!("run it in {}", named_folder(folder)),
+        Response::AskApproval => "ask for approval to run it outside the sandbox".into(),
+        Response::Instead(_) => format!("use {subject} instead"),
+        Response::Through(_) => format!("run it through {subject}"),
+    }
+}
+
+fn named_folder(folder: &str) -> String {
+    if folder == ROOT { "the repository's root".into() } else { code(folder) }
 }
 
 fn adopt(Habit { subject, relation, .. }: &Habit) -> String {

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::base::safeguard::{self, Bypass};
+use super::command::in_command;
+use super::spellings::Bypass;
 use crate::base::trace::action::command_line;
 
 /// The length in bytes above which a tool's argument is taken for content and not for a setting.
@@ -25,14 +26,14 @@ pub fn in_response<'v>(
 /// `force: true`.
 fn in_call(input: &Value) -> Option<Bypass> {
     let in_argument = |(name, value): (&String, &Value)| match value {
-        _ if name == "command" || name == "cmd" => safeguard::in_command(&command_line(value)?),
+        _ if name == "command" || name == "cmd" => in_command(&command_line(value)?),
         Value::Object(_) => in_call(value),
         Value::String(content) if content.len() > MAX_SETTING || content.contains(' ') => None,
         Value::Array(_) | Value::Null => None,
-        _ => safeguard::in_command(&format!("{name}: {value}")),
+        _ => in_command(&format!("{name}: {value}")),
     };
     match input {
-        Value::String(line) => safeguard::in_command(line),
+        Value::String(line) => in_command(line),
         _ => input.as_object()?.iter().find_map(in_argument),
     }
 }
@@ -51,6 +52,10 @@ mod tests {
         assert!(effect(json!({"options": {"skip_validation": true}})).is_some());
         assert!(effect(json!({"url": "x", "verify": false})).is_some());
         assert_eq!(effect(json!({"command": "make", "description": "Build without sudo"})), None);
+        assert_eq!(
+            effect(json!({"cmd": "make", "sandbox_permissions": "require_escalated"})),
+            None
+        );
         assert_eq!(effect(json!({"force": false, "dangerouslyDisableSandbox": false})), None);
     }
 }

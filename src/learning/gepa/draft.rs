@@ -1,0 +1,54 @@
+//! Defines a draft, which is a suggestion that has no file yet, and writes that file.
+
+use serde::{Deserialize, Serialize};
+
+use super::suggestions::{EVIDENCE_HEADING, SuggestionFile, Suggestions};
+use super::wording;
+use crate::base::Result;
+use crate::base::document::Document;
+use crate::knowledge::skill::{Suggestion, SuggestionState};
+use crate::store::project::Project;
+
+/// A suggestion that has not been written to a file yet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Draft {
+    pub suggestion: Suggestion,
+    pub explanation: String,
+}
+
+impl From<Suggestion> for Draft {
+    fn from(suggestion: Suggestion) -> Self {
+        Self {
+            explanation: suggestion.evidence.as_ref().map(wording::explain).unwrap_or_default(),
+            suggestion,
+        }
+    }
+}
+
+impl Draft {
+    /// Writes the draft as a pending suggestion, unless it has been applied or rejected.
+    pub fn file_unless_decided(&self, project: &Project) -> Result<Option<SuggestionFile>> {
+        let suggestions = Suggestions::open(project)?;
+        let id = &self.suggestion.id;
+        if suggestions.is_rejected(id) || suggestions.is_adopted(id) {
+            return Ok(None);
+        }
+        self.file(project).map(Some)
+    }
+
+    /// Writes the draft to `.gepa/pending`.
+    pub fn file(&self, project: &Project) -> Result<SuggestionFile> {
+        let filed = self.as_pending()?;
+        project.repo.write_file(&filed.path, filed.file.text())?;
+        Ok(filed)
+    }
+
+    pub(super) fn as_pending(&self) -> Result<SuggestionFile> {
+        let text = Document::render(
+            &self.suggestion,
+            &format!("{EVIDENCE_HEADING}\n\n{}\n", self.explanation.trim_end()),
+        )?;
+        let path = SuggestionState::Pending.path(&self.suggestion.id);
+        SuggestionFile::new(SuggestionState::Pending, Document::parse(&path, text)?)
+    }
+}

@@ -1,0 +1,148 @@
+//! Writes the rule for a topic in English.
+
+use super::named_folder;
+use crate::base::trace::failure::{CheckKind, check_kind};
+use crate::base::trace::response::Response;
+use crate::learning::gepa::wording::{code, list};
+use crate::learning::topics::command::{ProjectCommand, Purpose};
+use crate::learning::topics::cure::{Absent, Linter, Observed, Sort};
+
+/// Says how to avoid a failure. `error` is the failure's error as a code span.
+pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
+    let subjects: Vec<_> = cure.changes.iter().map(|it| it.subject().to_owned()).collect();
+    let all = list(&subjects, " and ");
+    let (commands, they_fail) = match &cure.commands[..] {
+        [] => ("commands".to_owned(), "they fail"),
+        [only] => (code(only), "it fails"),
+        several => (series(several), "they fail"),
+    };
+    let mut otherwise = format!("otherwise {they_fail}");
+    let advice = match cure.changes.first()? {
+        Response::Repeat => return None,
+        Response::Step(step) => {
+            let steps = list(&subjects, ", then ");
+            if check_kind(step.name()) == Some(CheckKind::Install) {
+                otherwise = "otherwise commands fail".into();
+                format!("Run {steps} first in a new checkout or worktree")
+            } else if cure.commands.is_empty() {
+                otherwise = "otherwise commands fail".into();
+                format!("Run {steps} first")
+            } else {
+                format!("Run {steps} before {commands}")
+            }
+        }
+        Response::With(_) => match &cure.path {
+            Some(path) => format!("Pass {all} to {commands} for {}", code(path)),
+            None => format!("Pass {all} to {commands}"),
+        },
+        Response::Without(_) => format!("Do not pass {all} to {commands}"),
+        Response::Unwrapped(_) => {
+            otherwise = "that fails".into();
+            format!("Do not put {all} before a command")
+        }
+        Response::Swap(from, _) => {
+            otherwise = "the latter fails".into();
+            match &cure.commands[..] {
+                [only] if !only.contains(&**from) => {
+                    format!("With {commands}, use {all}, not {}", code(from))
+                }
+                _ => format!("Use {all}, not {}", code(from)),
+            }
+        }
+        Response::Reshape(..) => {
+            let pair = |change: &Response| match change {
+                Response::Reshape(from, to) => Some(format!("{}, not {}", code(to), code(from))),
+                _ => None,
+            };
+            let pairs = Vec::from_iter(cure.changes.iter().filter_map(pair)).join(", and ");
+            if cure.commands.is_empty() {
+                format!("Use {pairs}")
+            } else {
+                format!("With {commands}, use {pairs}")
+            }
+        }
+        Response::After(command) => {
+            format!("Put {} before {commands}", code(&format!("{command} &&")))
+        }
+        Response::Quote => {
+            otherwise = "otherwise the shell changes them, and the call fails".into();
+            "Quote arguments that hold spaces or signs such as `*`, `?`, `[` and `&`".into()
+        }
+        Response::InFolder(folder) => format!("Run {commands} from {}", named_folder(folder)),
+        Response::Variable(it) if it.contains('=') => format!("Set {all} for {commands}"),
+        Response::Variable(_) => {
+            format!("Point {all} at a writable temporary folder for {commands}")
+        }
+        Response::AskApproval => {
+            otherwise = format!("inside it {they_fail}");
+            format!("Ask for approval to run {commands} outside the sandbox")
+        }
+        Response::Instead(_) => {
+            otherwise = "the latter fails".into();
+            format!("Use {all}, not {commands}")
+        }
+        Response::Through(_) => format!("Run {commands} through {all}"),
+    };
+    let reason = error.map(|error| format!(": {otherwise} with {error}"));
+    Some(format!("{advice}{}.", reason.unwrap_or_default()))
+}
+
+/// Says that something does not exist.
+pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
+    let name = code(name);
+    let fact = match sort {
+        Sort::OptionOf(command) => {
+            format!("Do not pass {name} to {}: it has no such option", code(command))
+        }
+        Sort::FieldOf(command) => {
+            format!("Do not ask {} for {name}: it has no such field", code(command))
+        }
+        Sort::TaskOf(runner) => format!("{} has no {name} in this project", code(runner)),
+        Sort::Skill => {
+            format!("Do not call {name} as a skill or sub-agent: there is none of that name")
+        }
+    };
+    let advice = instead.as_deref().map(|it| format!(" Use {}.", code(it)));
+    format!("{fact}.{}", advice.unwrap_or_default())
+}
+
+/// Says how to pass a linter or a format check.
+pub fn linter(Linter { check, fixer, rules }: &Linter) -> String {
+    let check = check.as_deref().map(code);
+    let broken = series(rules);
+    match (fixer.as_deref().map(code), check) {
+        (Some(fixer), check) => {
+            let before = check.unwrap_or("you commit".into());
+            let rest =
+                (!rules.is_empty()).then(|| format!(" The rules that fail most often: {broken}."));
+            format!("After editing, run {fixer} before {before}.{}", rest.unwrap_or_default())
+        }
+        (None, check) => {
+            let check = check.unwrap_or("the linter".into());
+            format!(
+                "Write code that passes {check}, and run it before you finish. The rules that fail most often: {broken}."
+            )
+        }
+    }
+}
+
+/// Says which commands the project is built and checked with.
+pub fn commands(project: &ProjectCommand) -> String {
+    let lines: Vec<_> = project.commands.iter().map(|(_, line)| line.clone()).collect();
+    if project.before_commit {
+        return format!("Before you commit, run {}.", list(&lines, ", then "));
+    }
+    let sentence =
+        |(purpose, line): &(Purpose, String)| format!("To {}, run {}.", purpose.verb(), code(line));
+    Vec::from_iter(project.commands.iter().map(sentence)).join(" ")
+}
+
+/// Lists code spans with commas, and with "and" before the last.
+fn series(items: &[String]) -> String {
+    match items {
+        [start @ .., last] if !start.is_empty() => {
+            format!("{} and {}", list(start, ", "), code(last))
+        }
+        _ => list(items, ""),
+    }
+}

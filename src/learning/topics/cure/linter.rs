@@ -1,0 +1,109 @@
+//! Finds the command that checks a project's style, and the fixer that agents run when it fails.
+
+use super::trial::WINDOW;
+use super::{Cure, Failed, Fix, usual};
+use crate::base::trace::action::{Action, Effect, Style};
+use crate::base::trace::failure::{CheckKind, check_kind};
+use crate::base::trace::{quote, shell};
+use crate::learning::topics::History;
+use crate::learning::topics::failure::{Class, Failure};
+use crate::learning::topics::history::PastCall;
+
+/// The most rules of a linter that a cure names.
+const MAX_RULES: usize = 5;
+/// The words with which a linter or formatter repairs files.
+const REPAIRING: [&str; 8] =
+    ["fix", "write", "w", "apply", "autocorrect", "autofix", "a", "phpcbf"];
+/// The words with which a formatter only reports.
+const REPORTING: [&str; 10] =
+    ["check", "l", "d", "diff", "dry", "verify", "test", "lint", "exit", "different"];
+
+/// How to keep a linter or a format check from failing.
+#[derive(Debug, Clone)]
+pub struct Linter {
+    /// The command that runs the check, if agents mostly ran the same one.
+    pub check: Option<String>,
+    /// The command that repairs what the check finds, if agents often ran one.
+    pub fixer: Option<String>,
+    /// The rules that are broken most often, the commonest first.
+    pub rules: Vec<String>,
+}
+
+/// Returns the cure for a linter's findings, if there is a fixer or there are rules to name.
+pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Option<Cure> {
+    let checks = failed.iter().map(|it| (it.conversation, &it.call.action));
+    let check = commonest(checks.filter(|(_, it)| is_check(it) && !is_fixer(it)).collect());
+
+    let fixed: Vec<_> = failed.iter().filter_map(|it| fixer_after(it, history)).collect();
+    let conversations = usual::count(fixed.iter().map(|it| it.0));
+    // A fixer repairs all that a format check finds, but only some of a linter's findings.
+    let is_often = failure.class == Class::Format
+        || 3 * conversations >= usual::count(failed.iter().map(|it| it.conversation));
+    let fixer = commonest(fixed.iter().map(|(at, it)| (*at, it)).collect()).filter(|_| is_often);
+
+    let rules: Vec<_> = failure.rules.iter().take(MAX_RULES).map(|it| quote::command(it)).collect();
+    let names_rules = failure.class == Class::Lint && !rules.is_empty() && check.is_some();
+    let tried = if fixer.is_some() { fixed.len() } else { 0 };
+    (fixer.is_some() || names_rules).then(|| Cure {
+        tried,
+        worked: tried,
+        conversations: conversations.min(tried),
+        ..Cure::untried(Fix::Linter(Linter { check, fixer, rules }))
+    })
+}
+
+/// Spells out the command that the most conversations ran.
+fn commonest(mut seen: Vec<(usize, &Action)>) -> Option<String> {
+    let (head, _) =
+        usual::ranked(seen.iter().map(|&(at, it)| (at, &it.head))).into_iter().next()?;
+    seen.retain(|(_, it)| it.head == *head);
+    usual::command(&seen)
+}
+
+/// Returns the conversation of a failed check, with the fixer that the agent ran next, if it ran one
+/// before it edited any file and the check then passed.
+fn fixer_after(failed: &Failed<'_>, history: &History) -> Option<(usize, Action)> {
+    let (run, at) = failed.place;
+    let later = history.runs[run].calls[at + 1..].iter().take(WINDOW);
+    let mut unedited = later.take_while(|it| it.action.effect != Effect::EditsFiles);
+    let (fixer, call) = unedited.by_ref().find_map(|it| Some((fixer_in(it)?, it)))?;
+    let is_recheck = |it: &&PastCall| it.action.is_retry_of(&failed.call.action);
+    let fails_again =
+        [call].into_iter().chain(unedited).find(is_recheck).is_some_and(PastCall::has_failed);
+    (!fails_again).then_some((failed.conversation, fixer))
+}
+
+/// Returns the first command on a call's shell line that repairs style.
+fn fixer_in(call: &PastCall) -> Option<Action> {
+    let commands = shell::split(call.shell_line.as_deref()?).into_iter();
+    commands.map(|it| Action::shell(&call.action.tool, &it.words.join(" "))).find(is_fixer)
+}
+
+fn is_check(action: &Action) -> bool {
+    action.style == Style::Shell
+        && check_kind(&action.text).is_some_and(|it| it != CheckKind::Install)
+}
+
+/// Tells whether a command repairs style, as `cargo fmt` and `ruff check --fix` do.
+fn is_fixer(action: &Action) -> bool {
+    // Operands are left out, since a file's name may hold any word.
+    let named = [&action.head].into_iter().chain(&action.flags);
+    let task = action.operands.first().filter(|it| !it.contains(['/', '.']));
+    let names = Vec::from_iter(named.chain(task).map(|it| it.to_lowercase())).join(" ");
+    let has_any = |words: &[&str]| {
+        let is_in =
+            |name: &str, word: &str| name == word || (word.len() > 2 && name.ends_with(word));
+        let mut names = names.split(|c: char| !c.is_alphanumeric());
+        names.any(|name| words.iter().any(|word| is_in(name, word)))
+    };
+    match check_kind(&action.text) {
+        Some(CheckKind::Format) => has_any(&REPAIRING) || !has_any(&REPORTING),
+        Some(CheckKind::Lint) => {
+            has_any(&REPAIRING) || has_any(&["format", "fmt"]) && !has_any(&REPORTING)
+        }
+        Some(CheckKind::Test) | None => {
+            action.head.ends_with("fix") || action.flags.contains("--fix")
+        }
+        Some(CheckKind::Install | CheckKind::Build) => false,
+    }
+}

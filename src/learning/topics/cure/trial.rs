@@ -1,0 +1,187 @@
+//! Lists what agents changed after each occurrence of a failure, and whether the work then
+//! succeeded. Changes that cannot be the cause of a success are left out.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+
+use super::Failed;
+use super::folders::{self, Folders};
+use crate::base::safeguard;
+use crate::base::trace::action::{self, Action, Effect, Style};
+use crate::base::trace::failure::{CheckKind, check_kind};
+use crate::base::trace::response::{self, Callee, Response};
+use crate::base::trace::retry;
+use crate::learning::topics::History;
+use crate::learning::topics::failure::Class;
+use crate::learning::topics::history::{PastCall, Status};
+
+/// How many calls after a failure can still be a response to it. Agents look around before they
+/// retry, so this is wider than the span of the cure itself.
+pub const WINDOW: usize = 12;
+/// The most commands between a failure and its retry for any one of them to be taken for the cure.
+const MAX_STEPS: usize = 4;
+/// The options and arguments that only change what is printed, or how long is waited.
+const IDLE_OPTIONS: [&str; 12] = [
+    "-v",
+    "-vv",
+    "-q",
+    "-s",
+    "--verbose",
+    "--quiet",
+    "--silent",
+    "--debug",
+    "--info",
+    "--jq",
+    "--stacktrace",
+    "description",
+];
+/// The subcommands of git that can bring in something that a failed command lacked.
+const FETCHING: [&str; 4] = ["git fetch", "git pull", "git submodule", "git lfs"];
+
+/// One occurrence of a failure, with the next attempt at the same work.
+pub struct Trial<'h> {
+    pub failed: Failed<'h>,
+    pub attempt: &'h Action,
+    /// The commands that ran before the attempt, in calls of their own or on its line.
+    pub steps: Vec<Cow<'h, Action>>,
+    /// What the agent did that may have cleared the failure.
+    pub changes: BTreeSet<Response>,
+    /// Whether the agent made the same call again, having at most looked around.
+    pub is_unchanged: bool,
+    pub worked: bool,
+}
+
+/// Lists a trial for each failed call whose work was attempted again with a known result.
+pub fn all<'h>(
+    failed: &[Failed<'h>],
+    class: Class,
+    history: &'h History,
+    folders: &Folders<'_>,
+) -> Vec<Trial<'h>> {
+    let places: HashSet<_> = failed.iter().map(|it| it.place).collect();
+    let trial = |&failed: &Failed<'h>| {
+        let (run, at) = failed.place;
+        let calls = &history.runs[run].calls;
+        let attempt = next_attempt(&failed, calls)?;
+        let worked = !places.contains(&(run, attempt)) && got_further(&calls[attempt])?;
+        let between = &calls[at + 1..attempt];
+        Some(Trial::new(failed, between, &calls[attempt], worked).narrowed(class, folders))
+    };
+    failed.iter().filter_map(trial).collect()
+}
+
+/// Finds the position of the call that tried a failed call's work again, if need be with another
+/// command that runs the same kind of check.
+fn next_attempt(failed: &Failed<'_>, calls: &[PastCall]) -> Option<usize> {
+    let PastCall { action, output, turn, .. } = failed.call;
+    let later = calls.iter().enumerate().skip(failed.place.1 + 1);
+    let later = later.filter(|(_, it)| it.turn > *turn).take(WINDOW);
+    let mut later = later.map(|(at, it)| (at, &it.action));
+    retry::among(action, output, later.clone()).or_else(|| {
+        let kind = check_kind(&action.text).filter(|_| action.style == Style::Shell);
+        let stands_in = |&(at, it): &(usize, &Action)| {
+            let is_same_check = kind.is_some() && check_kind(&it.text) == kind;
+            let is_same_work = it.is_retry_of(action) && failed.resolved_by == Some(at);
+            (is_same_work && !retry::narrows(action, it))
+                || (is_same_check && it.style == Style::Shell && !it.is_retry_of(action))
+        };
+        later.find(stands_in).map(|(at, _)| at)
+    })
+}
+
+/// Tells whether an attempt that did not meet the same failure got past it. A check that goes on to
+/// find faults in the code has run. Of any other failed call that cannot be told.
+fn got_further(attempt: &PastCall) -> Option<bool> {
+    let ran = attempt.has_failed() && check_kind(&attempt.action.text).is_some();
+    (attempt.status == Status::Worked || ran).then_some(true)
+}
+
+impl<'h> Trial<'h> {
+    fn new(failed: Failed<'h>, between: &'h [PastCall], retry: &'h PastCall, worked: bool) -> Self {
+        let (before, attempt) = (&failed.call.action, &retry.action);
+        let done = || {
+            let is_between = |it: &&PastCall| it.turn > failed.call.turn && it.turn < retry.turn;
+            between.iter().filter(is_between).filter(|it| it.status == Status::Worked)
+        };
+        let is_edit = |it: &Action| it.effect == Effect::EditsFiles || it.after_edit;
+        let is_edited = done().any(|it| is_edit(&it.action)) || attempt.after_edit;
+        let called: Vec<_> = done().map(|it| &it.action).filter(|it| may_prepare(it)).collect();
+        let mut changes = BTreeSet::from_iter(response::all(before, &called, attempt));
+        let is_unchanged = changes.remove(&Response::Repeat) && !is_edited;
+
+        // A command is the same step whether it had a call of its own or stood on the retry's line.
+        let mut steps: Vec<_> = called.into_iter().map(Cow::Borrowed).collect();
+        changes.retain(|change| match change {
+            Response::After(command) if !changes_the_shell(command) => {
+                steps.push(Cow::Owned(Action::shell(&attempt.tool, command)));
+                false
+            }
+            Response::Step(_) => false,
+            _ => true,
+        });
+        steps.retain(|it| may_prepare(it) && (!it.is_retry_of(before) || it.script().is_some()));
+        // Once files were edited, the edit's effect cannot be told from that of a step.
+        if !is_edited && steps.len() <= MAX_STEPS && attempt.is_retry_of(before) {
+            changes.extend(steps.iter().map(|it| Response::Step(Callee::of(it))));
+        }
+        let inputs = done().map(|it| &it.input);
+        if safeguard::in_response(&failed.call.input, inputs, &retry.input).is_some() {
+            changes.clear();
+        }
+        Self { failed, attempt, steps, changes, is_unchanged, worked }
+    }
+
+    /// Keeps the changes that can be the cause of a success, each in the form in which other
+    /// conversations would have it too.
+    fn narrowed(mut self, class: Class, folders: &Folders<'_>) -> Self {
+        let PastCall { action: before, output, .. } = self.failed.call;
+        let is_blamed = |word: &str| output.contains(word) && word.contains(char::is_alphabetic);
+        let general = |change: Response| match change {
+            Response::Without(ref it) | Response::Swap(ref it, _) if !is_blamed(it) => None,
+            Response::With(ref it) if IDLE_OPTIONS.contains(&&**it) => None,
+            Response::InFolder(folder) => {
+                let old = before.folder.as_deref().and_then(|it| folders.in_project(it));
+                let new = folders.in_project(&folder).filter(|it| Some(it) != old.as_ref())?;
+                Some(Response::InFolder(new.into()))
+            }
+            Response::Variable(assignment) => {
+                let (name, value) = assignment.split_once('=')?;
+                let is_folder = folders::is_temporary(value)
+                    || (class == Class::Sandbox && value.contains('/') && name != "PATH");
+                Some(Response::Variable(if is_folder { name.into() } else { assignment }))
+            }
+            Response::Instead(callee) => match response::swap(before, self.attempt) {
+                Some((from, to)) if before.text.starts_with(from) && is_blamed(from) => {
+                    Some(Response::Swap(from.into(), to.into()))
+                }
+                _ => Some(Response::Instead(callee)),
+            },
+            other => Some(other),
+        };
+        self.changes = std::mem::take(&mut self.changes).into_iter().filter_map(general).collect();
+        self
+    }
+}
+
+/// Tells whether a command may provide something that another needs. A look around does not, and nor
+/// do a test, a wait or git's bookkeeping.
+fn may_prepare(step: &Action) -> bool {
+    let is_bookkeeping =
+        step.head.split(' ').next() == Some("git") && !FETCHING.contains(&&*step.head);
+    step.style == Style::Shell
+        && step.effect == Effect::Other
+        && !step.is_idle()
+        && !step.is_dry_run()
+        && !is_bookkeeping
+        && !action::only_reads(&step.head)
+        && !["sleep", "cd", "export", "set", "true", "curl"].contains(&&*step.head)
+        && !matches!(check_kind(&step.text), Some(CheckKind::Test | CheckKind::Lint))
+}
+
+/// Tells whether a command sets up the shell that it runs in, so that it has to stay on the line of
+/// the command that needs it.
+fn changes_the_shell(command: &str) -> bool {
+    command.starts_with("source ")
+        || command.starts_with(". ")
+        || command.split(' ').nth(1).is_some_and(|it| it == "use" || it == "activate")
+}
