@@ -89,6 +89,7 @@ export interface Lesson {
   target: string;
   agents: string[];
   status: "pending" | "applied" | "rejected";
+  topic?: { kind: string };
   retires?: string;
   decided?: string;
   rejected?: { by?: string; reason?: string };
@@ -104,6 +105,7 @@ export interface Impact {
   given: number;
   measures: Comparison[];
   together_with: string[];
+  topic?: { trend: "too_early" | "stopped" | "less_often" | "continues" };
 }
 
 export interface Comparison {

@@ -68,18 +68,17 @@ export function drawSuggestions() {
   return listing(report.suggestions, {
     keep: (it) => passes(it, it.agents),
     draw: (kept) => rows(kept, lessonRow),
-    none: "There is no suggestion yet. `penta gepa run` mines the archive, and `penta gepa candidates` has early leads.",
+    none: "There is no suggestion yet. `penta gepa run` mines the archive, and `penta gepa candidates` lists its topics.",
     all: "penta gepa history",
   });
 }
 
 /** @param {Lesson} it */
 function lessonRow(it) {
-  const verdict =
-    it.impact && badge(it.impact.verdict === "too_early" ? "too early to tell" : it.impact.verdict);
+  const verdict = it.impact && badge(verdictOf(it.impact));
   const about = facts(
     verdict,
-    it.retires ? "takes this rule out" : it.kind,
+    it.retires ? "takes this rule out" : (it.topic?.kind ?? it.kind),
     it.agents.join(", "),
     time(it.decided),
     el("code", it.id),
@@ -87,6 +86,12 @@ function lessonRow(it) {
   return fold([badge(STATUS_LABELS[it.status]), el("div", el("p.title", ...prose(it.rule)), about)], () =>
     lessonBody(it),
   );
+}
+
+/** Puts an adopted rule's verdict into words. @param {Impact} it */
+function verdictOf({ verdict, topic }) {
+  if (topic?.trend === "continues") return "still recurring";
+  return verdict === "too_early" ? "too early to tell" : verdict;
 }
 
 /** @param {Lesson} it */
@@ -116,7 +121,8 @@ function evidenceLine(line) {
 }
 
 /** @param {Impact} it @param {boolean} sampled */
-function impactOf({ reason, given, measures, together_with }, sampled) {
+function impactOf({ reason, given, measures, together_with, topic }, sampled) {
+  if (topic || measures.length === 0) return [el("h4", "Impact"), el("p", `So far, ${reason}.`)];
   const others = together_with.length > 0 ? ` The same runs got ${together_with.join(", ")}.` : "";
   return [
     el("h4", "Impact"),

@@ -19,6 +19,7 @@ mod objects;
 mod pack;
 mod refs;
 mod remote;
+mod search;
 mod snapshot;
 mod stamps;
 mod substitutes;

@@ -4,14 +4,15 @@ use crate::base::stats::Effect;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Comparison, Impact, Measure, Verdict};
+use crate::learning::gepa::{self, Comparison, Impact, Measure, Trend, Verdict};
 
 const CAVEAT: &str =
     "These are associations: whatever else changed at the same time is in them too.";
 
 /// Say whether adopted rules helped, harmed, or it is too early to tell
 ///
-/// Runs that got a rule are compared with runs of the same agents that did not.
+/// Runs that got a rule are compared with runs of the same agents that did not. For a topic's
+/// rule, the conversations since it was adopted are compared with those before.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gepa impact
@@ -42,11 +43,16 @@ fn render(page: &mut Page, impact: &Impact) {
         Verdict::Harmed => (RED, "harmed"),
         Verdict::TooEarly => (YELLOW, "too early to tell"),
     };
+    let verdict = impact.topic.map_or(verdict.to_owned(), |since| since.trend.to_string());
     page.span(BOLD, format_args!("{}  ", impact.id))
         .span(style, verdict)
         .line(format_args!(": {}", impact.reason));
     page.line(text::line(&impact.rule, usize::MAX));
-    if impact.given > 0 {
+    if let Some(since) = impact.topic {
+        render_topic(page, impact, since.trend);
+        return;
+    }
+    if impact.given > 0 && !impact.measures.is_empty() {
         page.table(
             ["", ">WITHOUT", ">WITH", "CHANGE, LIKE FOR LIKE (95% INTERVAL)"],
             impact.measures.iter().map(cells),
@@ -54,6 +60,7 @@ fn render(page: &mut Page, impact: &Impact) {
     }
     let has_runs = |it: &Comparison| it.with.runs + it.without.runs > 0;
     if impact.given > 0
+        && !impact.measures.is_empty()
         && !impact.measures.iter().any(|it| it.measure == Measure::Success && has_runs(it))
     {
         page.styled(
@@ -73,6 +80,24 @@ fn render(page: &mut Page, impact: &Impact) {
     }
     if impact.verdict == Verdict::Harmed {
         page.next("Take it out", format_args!("penta gepa revert {}", impact.id));
+    }
+    page.blank();
+}
+
+/// Prints what a topic costs each time that it comes up, and the next step if it still does.
+fn render_topic(page: &mut Page, impact: &Impact, trend: Trend) {
+    let cost = impact.measures.iter().find(|it| it.measure == Measure::CallsToRecover);
+    if let Some((since, before)) = cost.and_then(|it| it.with.mean.zip(it.without.mean)) {
+        page.styled(
+            DIM,
+            format_args!(
+                "Where it came up, it cost {since:.1} calls since, and {before:.1} before."
+            ),
+        );
+    }
+    if trend == Trend::Continues {
+        let revert = format!("penta gepa revert {}", impact.id);
+        page.next("Reword it in its skill, or take it out", revert);
     }
     page.blank();
 }

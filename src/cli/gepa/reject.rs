@@ -4,14 +4,14 @@ use crate::base::Result;
 use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
-/// Turn a suggestion down, so that it is not suggested again
+/// Turn a suggestion or a topic down, so that it is not suggested again
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   penta gepa reject 3f9a1c --reason 'We are removing that script'")]
 pub struct Args {
-    /// The suggestion's id, or the start of it
+    /// The id of a suggestion or of a topic, or the start of it
     id: String,
-    /// Why the suggestion is rejected, for people who read the history
+    /// Why it is rejected, for people who read the history
     #[arg(long)]
     reason: Option<String>,
 }
@@ -19,7 +19,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         invocation.show(
-            &gepa::reject(invocation.project()?, &self.id, self.reason.as_deref())?,
+            &gepa::reject_suggestion_or_topic(
+                invocation.project()?,
+                &self.id,
+                self.reason.as_deref(),
+            )?,
             |page, filed| {
                 page.line(format_args!("Rejected {}, in {}.", filed.suggestion.id, filed.path));
                 page.line(

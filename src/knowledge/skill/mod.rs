@@ -1,19 +1,24 @@
 //! Finds the user's skills, and builds the edits that add rules to them and take rules out.
 //!
-//! A [`suggestion`] is a proposed rule, with its [`evidence`] or its [`evolution`]. [`rule`] reads
-//! the rules that have been adopted, and [`bundled`] lists penta's own skills.
+//! A [`suggestion`] is a proposed rule, with its [`evidence`], its [`evolution`] or its
+//! [`topic_record`], and perhaps a [`trigger`]. [`rule`] reads the rules that have been adopted, and
+//! [`bundled`] lists penta's own skills.
 
 mod bundled;
 mod evidence;
 mod evolution;
 mod rule;
 mod suggestion;
+mod topic_record;
+mod trigger;
 
 pub use bundled::{BUNDLED, Bundled, is_bundled};
 pub use evidence::{Evidence, HeldOut, Measure};
 pub use evolution::{Ancestor, Evolution, Gain, Origin, bypass_in};
 pub use rule::{Rule, adopted_rules};
 pub use suggestion::{Kind, Rejection, Suggestion, SuggestionId, SuggestionState, adopted_counts};
+pub use topic_record::{Author, CureCounts, TopicRecord, Writer};
+pub use trigger::{Occasion, Replay, Trigger};
 
 use std::path::Path;
 

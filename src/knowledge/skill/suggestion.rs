@@ -7,7 +7,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Evolution, bypass_in};
+use super::{Author, Evidence, Evolution, TopicRecord, Trigger, bypass_in};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::safeguard::{self, Bypass};
@@ -44,6 +44,15 @@ pub struct Suggestion {
     /// The path of the skill that the rule goes into.
     pub target: String,
     pub agents: Vec<AgentId>,
+    /// The text in a tool call that marks the moment at which the rule is needed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Trigger>,
+    /// Who worded the rule, if it is for a topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
+    /// The topic that the rule is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<TopicRecord>,
     /// The id of an adopted rule that is taken out to make room for this rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaces: Option<SuggestionId>,
@@ -54,7 +63,7 @@ pub struct Suggestion {
     /// The journal's commit when the suggestion was applied. No run up to that commit had the rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub journal: Option<String>,
-    /// The evidence from runs for the rule. A suggestion that a person wrote has none.
+    /// The evidence from runs for a mined lesson. Other suggestions have none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
     /// The edits that `gepa evolve` found. If present, they are what is applied, and `rule` only
@@ -102,6 +111,9 @@ impl Suggestion {
             mined,
             target,
             agents,
+            trigger: None,
+            author: None,
+            topic: None,
             replaces,
             retires,
             journal,
@@ -114,9 +126,18 @@ impl Suggestion {
     /// Returns the score by which suggestions are ranked. Retiring a bad rule outranks adding any
     /// rule.
     pub fn score(&self) -> f64 {
-        match self.retires {
-            Some(_) => f64::INFINITY,
-            None => self.evidence.as_ref().map_or(0.0, |it| it.score),
+        match (&self.retires, &self.topic) {
+            (Some(_), _) => f64::INFINITY,
+            (None, Some(topic)) => topic.score,
+            (None, None) => self.evidence.as_ref().map_or(0.0, |it| it.score),
+        }
+    }
+
+    /// Returns the word for what sort of suggestion this is: its topic's kind, or else its own.
+    pub fn label(&self) -> String {
+        match &self.topic {
+            Some(topic) => text::line(&topic.kind, 20),
+            None => format!("{:?}", self.kind).to_lowercase(),
         }
     }
 

@@ -25,7 +25,9 @@ pub struct Usage {
 pub struct Budget<'a> {
     config: &'a Config,
     files: &'a Snapshot<'a>,
-    adopted: Vec<(&'a Suggestion, &'a Impact)>,
+    adopted: Vec<&'a Suggestion>,
+    /// The adopted rules whose impact is known. Only these are replaced or retired.
+    measured: Vec<(&'a Suggestion, &'a Impact)>,
     /// The adopted rules that some suggestion already replaces or retires.
     already_leaving: BTreeSet<SuggestionId>,
     /// The suggestions that will add a rule to a skill once they are adopted.
@@ -76,7 +78,8 @@ impl<'a> Budget<'a> {
         Self {
             config,
             files,
-            adopted: in_state(SuggestionState::Applied).filter_map(measured).collect(),
+            adopted: in_state(SuggestionState::Applied).collect(),
+            measured: in_state(SuggestionState::Applied).filter_map(measured).collect(),
             already_leaving: in_state(SuggestionState::Pending)
                 .filter_map(Suggestion::removes)
                 .cloned()
@@ -97,9 +100,11 @@ impl<'a> Budget<'a> {
             return Some(new);
         }
         let is_useless = |impact: &Impact| impact.verdict == Verdict::Harmed || impact.dormant;
-        let replaceable = self.adopted.iter().filter(|(old, impact)| {
+        let replaceable = self.measured.iter().filter(|(old, impact)| {
+            // The score of a topic cannot be compared with that of a mined lesson.
             let is_weaker = impact.verdict != Verdict::Helped
                 && old.evidence.is_some()
+                && new.topic.is_none()
                 && old.score() < new.score();
             old.target == new.target
                 && !self.already_leaving.contains(&old.id)
@@ -138,7 +143,7 @@ impl<'a> Budget<'a> {
             );
             Some((Suggestion { retires: Some(old.id.clone()), ..blank }, reason))
         };
-        self.adopted
+        self.measured
             .iter()
             .filter(|(old, _)| !self.already_leaving.contains(&old.id))
             .filter_map(retire)
@@ -146,7 +151,6 @@ impl<'a> Budget<'a> {
     }
 
     fn can_hold(&self, target: &str, more: &[&Suggestion]) -> bool {
-        Usage::of(self.files, target, self.adopted.iter().map(|(rule, _)| *rule))
-            .can_hold(self.config, more)
+        Usage::of(self.files, target, self.adopted.iter().copied()).can_hold(self.config, more)
     }
 }

@@ -7,6 +7,7 @@ use super::copies;
 use super::draft::Draft;
 use super::edits::{self, describe_removal};
 use super::suggestions::{SuggestionFile, Suggestions};
+use super::topic_explanation;
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;
@@ -111,7 +112,8 @@ fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile) -> String {
         let target = text::code(target, 200);
         let rule = text::line(rule, usize::MAX);
         vec![
-            format!("Teach {skill} about {about}"),
+            topic_explanation::subject(&filed.suggestion)
+                .unwrap_or_else(|| format!("Teach {skill} about {about}")),
             format!("Adds this rule to {target}:\n\n> {rule}"),
         ]
     };

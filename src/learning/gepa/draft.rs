@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::suggestions::{EVIDENCE_HEADING, SuggestionFile, Suggestions};
-use super::wording;
+use super::suggestions::{EVIDENCE_HEADING, SuggestionFile, Suggestions, explain};
 use crate::base::Result;
 use crate::base::document::Document;
 use crate::knowledge::skill::{Suggestion, SuggestionState};
@@ -18,10 +17,7 @@ pub struct Draft {
 
 impl From<Suggestion> for Draft {
     fn from(suggestion: Suggestion) -> Self {
-        Self {
-            explanation: suggestion.evidence.as_ref().map(wording::explain).unwrap_or_default(),
-            suggestion,
-        }
+        Self { explanation: explain(&suggestion).unwrap_or_default(), suggestion }
     }
 }
 

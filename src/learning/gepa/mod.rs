@@ -2,9 +2,9 @@
 //!
 //! [`material`] selects runs and summarises each, [`patterns`] finds the lessons in them, and
 //! [`wording`] turns each lesson into a rule. [`mine`] runs those steps and keeps the rules that
-//! are new, beside those of topics, and [`run`] writes the best.
-//! [`suggestions`] reads the files of suggested rules, [`decide`] applies or rejects one,
-//! and [`impact`] measures the rules that were adopted.
+//! are new, beside those of topics, and [`run`] writes the best. [`topic_rules`] makes a checked
+//! suggestion from a topic, and [`suggest`] writes one on request. [`suggestions`] reads the files of
+//! suggested rules, [`decide`] applies or rejects one, and [`impact`] measures the adopted rules.
 
 mod budget;
 mod candidates;
@@ -15,7 +15,6 @@ mod edits;
 mod funnel;
 mod impact;
 mod known;
-mod lead;
 mod material;
 mod mine;
 mod patterns;
@@ -27,18 +26,20 @@ mod run;
 mod schedule;
 mod show;
 mod stats;
+mod suggest;
 mod suggestions;
 mod survey;
+mod topic_explanation;
+mod topic_rules;
 mod wording;
 
 pub use candidates::{Candidates, candidates};
-pub use decide::{apply, apply_draft, reject, reject_declined};
+pub use decide::{apply, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;
 pub use impact::{
     Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
 };
-pub use lead::suggest_lead;
 pub use patterns::{LeftOut, Requirement};
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
@@ -46,6 +47,9 @@ pub use rule_texts::{lessons_for, recoveries};
 pub use run::{Mined, run};
 pub use show::{Details, Shown, details, evidence, show};
 pub use stats::stats;
+pub use suggest::{Request, reject_suggestion_or_topic, suggest};
 pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};
+pub use topic_explanation::{cautions as topic_cautions, summary as topic_summary};
+pub use topic_rules::{RuleStatus, Trend};
 pub use wording::{cautions, in_brief};

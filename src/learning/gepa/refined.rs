@@ -92,7 +92,8 @@ fn clean(project: &Project, words: &str, max: usize) -> String {
     text::line(&project.redactor().text(&text::visible(words)), max)
 }
 
-fn is_alike(a: &str, b: &str) -> bool {
+/// Tells whether two rules say the same in nearly the same words.
+pub(super) fn is_alike(a: &str, b: &str) -> bool {
     let ours = content_terms(a);
     let theirs = content_terms(b);
     a == b

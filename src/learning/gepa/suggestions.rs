@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::wording;
+use super::{topic_explanation, wording};
 use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
@@ -100,7 +100,8 @@ impl<'p> Suggestions<'p> {
             || self.is_declined(id)
     }
 
-    fn is_declined(&self, id: &SuggestionId) -> bool {
+    /// Tells whether a suggestion's pull request was closed unmerged.
+    pub(super) fn is_declined(&self, id: &SuggestionId) -> bool {
         let is_declined = outcome::is_declined(&self.journal, &Key::apply(id.as_str()));
         self.project.or_warn(is_declined) == Some(true)
     }
@@ -167,7 +168,7 @@ impl SuggestionFile {
     pub(super) fn explanation(&self) -> String {
         let written =
             || self.file.body().trim().trim_start_matches(EVIDENCE_HEADING).trim().to_owned();
-        self.suggestion.evidence.as_ref().map_or_else(written, wording::explain)
+        explain(&self.suggestion).unwrap_or_else(written)
     }
 
     /// Refuses a suggestion whose target is not a skill. Anyone may have written its file, and it
@@ -208,6 +209,12 @@ impl SuggestionFile {
             "delete this file or reword it; if you do want the rule, write it into the skill yourself",
         ))
     }
+}
+
+/// Puts a suggestion's evidence into words, if it is for a mined lesson or for a topic.
+pub(super) fn explain(suggestion: &Suggestion) -> Option<String> {
+    let of_lesson = suggestion.evidence.as_ref().map(wording::explain);
+    of_lesson.or_else(|| topic_explanation::explain(suggestion))
 }
 
 /// Lists the suggestions that await a decision, best first. A suggestion that gets round a

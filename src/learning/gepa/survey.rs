@@ -179,7 +179,7 @@ fn text_of(files: &Snapshot<'_>, path: &str) -> String {
 
 /// Reduces a text to its letters and digits in lower case, so that case, quotes and wrapping make
 /// no difference.
-fn letters(words: &str) -> String {
+pub(super) fn letters(words: &str) -> String {
     text::visible(words)
         .chars()
         .filter(|c| c.is_alphanumeric())

@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Impact, Verdict, impact};
+use super::{Impact, Verdict, of_adopted};
 use crate::base::{Result, dry_run, files};
 use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
+use crate::learning::gepa::material;
 use crate::learning::gepa::suggestions::Suggestions;
 use crate::store::cache::Cache;
 use crate::store::project::Project;
@@ -34,11 +35,19 @@ pub fn harmful_rules(project: &Project) -> Result<Vec<HarmfulRule>> {
     let on_file = Suggestions::open(project)?;
     let mut adopted = on_file.list();
     adopted.retain(|(state, _)| *state == SuggestionState::Applied);
-    if adopted.is_empty() {
+    // A topic's rule is never found harmful, so a status does not have to look for topics.
+    if adopted.iter().all(|(_, rule)| rule.topic.is_some()) {
         return Ok(Vec::new());
     }
     let mut reasons = if Cache::open(project)?.total()?.runs <= MAX_RUNS_TO_MEASURE {
-        reasons_in(&impact(project, None)?)
+        let (_, runs) = material::select(project)?;
+        reasons_in(&of_adopted(
+            project,
+            &on_file,
+            &adopted,
+            &runs,
+            &material::read(project, &runs),
+        )?)
     } else {
         saved_reasons(project)
     };

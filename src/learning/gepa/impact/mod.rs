@@ -1,8 +1,10 @@
 //! Measures whether an adopted rule helped, by comparing the runs that were given the rule with
-//! similar runs that were not. `exposure` works out which runs were given it.
+//! similar runs that were not. `exposure` works out which runs were given it, and `topic` measures
+//! the rules that are for topics.
 
 mod exposure;
 mod harm;
+mod topic;
 
 use std::collections::HashMap;
 
@@ -11,11 +13,13 @@ use serde::Serialize;
 use super::material::{self, Sample, SeenError};
 use super::patterns::Numbering;
 use super::suggestions::Suggestions;
+use super::topic_rules::{Since, TopicRules};
 use super::wording::quote;
 use crate::base::stats::{Design, Effect, Observation};
 use crate::base::{Error, Result, text};
 use crate::knowledge::memory;
 use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
+use crate::learning::topics::Topics;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
 use exposure::{Exposure, exposure};
@@ -53,6 +57,10 @@ pub struct Impact {
     pub measures: Vec<Comparison>,
     /// Other rules that the same runs were given, and whose effect is in these figures too.
     pub together_with: Vec<SuggestionId>,
+    /// How often the rule's topic came up before and since, if it is a topic's rule. Its measures
+    /// then count conversations, and not runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Since>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -106,8 +114,10 @@ pub fn impact(project: &Project, id: Option<&str>) -> Result<Vec<Impact>> {
         .hint("`penta gepa history` lists those that are"));
     }
     let (_, runs) = material::select(project)?;
+    let suggestions = on_file.list();
     let mut impacts =
-        of_adopted(project, &on_file, &on_file.list(), &runs, &material::read(project, &runs))?;
+        of_adopted(project, &on_file, &suggestions, &runs, &material::read(project, &runs))?;
+    impacts.extend(of_topic_rules(project, &on_file, &suggestions, &runs)?);
     impacts.retain(|it| wanted.as_ref().is_none_or(|filed| filed.suggestion.id == it.id));
     Ok(impacts)
 }
@@ -119,6 +129,7 @@ pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
     let on_file = Suggestions::open(project)?;
     let suggestions = on_file.list();
     let (_, mut runs) = material::select(project)?;
+    let of_topics = of_topic_rules(project, &on_file, &suggestions, &runs)?;
     let total = runs.len();
     if total > MAX_QUICK_RUNS {
         let rules = exposures(project, &on_file, &suggestions, &runs)?;
@@ -133,12 +144,34 @@ pub fn impact_so_far(project: &Project) -> Result<(Vec<Impact>, bool)> {
         }
         runs = runs.into_iter().zip(is_kept).filter_map(|(run, is)| is.then_some(run)).collect();
     }
-    let impacts =
+    let mut impacts =
         of_adopted(project, &on_file, &suggestions, &runs, &material::read(project, &runs))?;
+    impacts.extend(of_topics);
     Ok((impacts, runs.len() < total))
 }
 
-/// Measures the impact of every adopted rule on runs whose samples have been read already.
+/// Measures the impact of the adopted rules that are for topics. Topics are only looked for if there
+/// is such a rule.
+fn of_topic_rules(
+    project: &Project,
+    on_file: &Suggestions<'_>,
+    suggestions: &[(SuggestionState, Suggestion)],
+    runs: &[RunState],
+) -> Result<Vec<Impact>> {
+    let is_wanted = |(state, rule): &&(SuggestionState, Suggestion)| {
+        *state == SuggestionState::Applied && rule.topic.is_some()
+    };
+    let adopted: Vec<_> = suggestions.iter().filter(is_wanted).collect();
+    if adopted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let topics = Topics::of(project, runs)?;
+    let rules = TopicRules::new(project, on_file, &topics, runs);
+    Ok(adopted.into_iter().map(|(_, rule)| topic::assess(&rules, rule)).collect())
+}
+
+/// Measures the impact of every adopted rule that is not for a topic, on runs whose samples have
+/// been read already.
 pub(super) fn of_adopted(
     project: &Project,
     on_file: &Suggestions<'_>,
@@ -147,7 +180,9 @@ pub(super) fn of_adopted(
     samples: &[Sample],
 ) -> Result<Vec<Impact>> {
     let all = exposures(project, on_file, suggestions, runs)?;
-    let impacts: Vec<_> = all.iter().map(|(rule, got)| assess(rule, got, &all, samples)).collect();
+    let without_topic = all.iter().filter(|(rule, _)| rule.topic.is_none());
+    let impacts: Vec<_> =
+        without_topic.map(|(rule, got)| assess(rule, got, &all, samples)).collect();
     harm::save(project, &impacts);
     Ok(impacts)
 }
@@ -217,6 +252,7 @@ fn assess(
         reason,
         given,
         measures,
+        topic: None,
     }
 }
 

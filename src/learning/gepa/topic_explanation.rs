@@ -1,0 +1,127 @@
+//! Describes a topic's suggestion in plain words, for its file, its commit and its pull request.
+//! Anyone may have edited the suggestion's file, so every text from it goes into a code span.
+
+use crate::base::text::{self, code, count, number};
+use crate::knowledge::skill::{Kind, Replay, Suggestion, TopicRecord, Writer};
+
+/// The most characters in a commit's subject, beyond which git's tools and forges cut it.
+const MAX_SUBJECT: usize = 72;
+/// The most characters of an error, a command or a place that are quoted.
+const MAX_QUOTE: usize = 200;
+
+/// Writes the subject of the commit that adds a topic's rule.
+pub fn subject(suggestion: &Suggestion) -> Option<String> {
+    let topic = suggestion.topic.as_ref()?;
+    let quoting = |opening: &str, quoted: &str| {
+        format!("{opening}{}", code(quoted, MAX_SUBJECT - opening.len() - 2))
+    };
+    Some(match (&topic.error, &topic.command) {
+        (Some(error), _) => quoting("Add a rule for ", error),
+        (None, Some(command)) if suggestion.kind == Kind::Recovery => {
+            quoting("Add a rule for failures of ", command)
+        }
+        (None, Some(command)) => quoting("Tell agents about ", command),
+        (None, None) => format!("Add a rule: {}", opening_of(&suggestion.rule)),
+    })
+}
+
+/// Returns as many whole words of a rule's first sentence as fit into a subject, without backticks.
+fn opening_of(rule: &str) -> String {
+    let rule = text::line(&rule.replace('`', ""), usize::MAX);
+    let sentence = text::sentences(&rule).first().copied().unwrap_or_default();
+    let sentence = sentence.trim_end().trim_end_matches(['.', '。']);
+    let opening = text::line(sentence, MAX_SUBJECT - "Add a rule: ".len());
+    match opening.rsplit_once(' ') {
+        Some((whole_words, _)) if opening != sentence && whole_words.len() > opening.len() / 2 => {
+            format!("{}…", whole_words.trim_end_matches([',', ';', ':']))
+        }
+        _ => opening,
+    }
+}
+
+/// Explains a topic's suggestion in full, as Markdown.
+pub fn explain(suggestion: &Suggestion) -> Option<String> {
+    let topic = suggestion.topic.as_ref()?;
+    let facts = [
+        Some(frequency(suggestion.kind, topic)),
+        what_failed(topic),
+        topic.cure.map(|it| {
+            format!("This cure worked {} of {}.", number(it.worked), count(it.tried, "time"))
+        }),
+        topic.already_said.as_ref().map(|place| {
+            format!("{} says so already, and it still came up.", code(place, MAX_QUOTE))
+        }),
+        trigger(suggestion),
+        author(suggestion),
+    ];
+    let facts: String = facts.into_iter().flatten().map(|fact| format!("- {fact}\n")).collect();
+    let cautions: String = cautions(suggestion).iter().map(|it| format!("\n{it}\n")).collect();
+    Some(format!("{facts}{cautions}"))
+}
+
+/// Sums up a topic's suggestion in a line or two: how often the topic came up, and its trigger.
+pub fn summary(suggestion: &Suggestion) -> Vec<String> {
+    let frequency = suggestion.topic.iter().map(|topic| frequency(suggestion.kind, topic));
+    frequency.chain(trigger(suggestion)).collect()
+}
+
+/// Lists what a reviewer should check or do before adopting a topic's rule.
+pub fn cautions(suggestion: &Suggestion) -> Vec<String> {
+    let Some(topic) = &suggestion.topic else { return Vec::new() };
+    let contradicted = topic.contradicts.iter().map(|place| {
+        let place = code(place, MAX_QUOTE);
+        format!("{place} is wrong, going by the history. This change leaves that line as it is, so correct it too.")
+    });
+    let dictated = topic.dictated.iter().map(|name| {
+        let name = code(name, MAX_QUOTE);
+        format!("Caution: {name} comes from an error's own text. Check that you trust whatever printed it.")
+    });
+    let forceful = topic.forceful.then(|| {
+        "Caution: this may work by overriding a safeguard, or by destroying something.".to_owned()
+    });
+    contradicted.chain(dictated).chain(forceful).collect()
+}
+
+fn frequency(kind: Kind, topic: &TopicRecord) -> String {
+    let happened = match kind {
+        Kind::Recovery => "This went wrong",
+        Kind::Path => "People asked for this",
+        _ => "Agents needed this",
+    };
+    let share = format!("{} of {}", number(topic.sessions), count(topic.out_of, "conversation"));
+    let last = topic.last_seen.as_ref().map(|day| format!(", last on {}", text::line(day, 10)));
+    let last = last.unwrap_or_default();
+    let cost = match topic.wasted_calls {
+        0 => String::new(),
+        calls => format!(" It cost {}.", count(calls, "tool call")),
+    };
+    format!("{happened} in {share}{last}.{cost}")
+}
+
+fn what_failed(topic: &TopicRecord) -> Option<String> {
+    let error = code(topic.error.as_ref()?, MAX_QUOTE);
+    Some(match &topic.command {
+        Some(command) => format!("{} failed with {error}.", code(command, MAX_QUOTE)),
+        None => format!("The error was {error}."),
+    })
+}
+
+fn trigger(suggestion: &Suggestion) -> Option<String> {
+    let trigger = suggestion.trigger.as_ref()?;
+    let replayed = trigger.replay.map(|Replay { runs, fired, on_topic }| {
+        let on_topic = if on_topic == fired { "always".into() } else { count(on_topic, "time") };
+        let share = format!("{} of {}", number(fired), count(runs, "past run"));
+        format!(" It would have fired in {share}, {on_topic} on this topic.")
+    });
+    Some(format!("The trigger is {trigger}.{}", replayed.unwrap_or_default()))
+}
+
+fn author(suggestion: &Suggestion) -> Option<String> {
+    let author = suggestion.author.as_ref()?;
+    Some(match author.by {
+        Writer::Penta => "Worded by penta, from what worked in those conversations.".to_owned(),
+        _ => format!(
+            "Worded by {author}. penta checked its commands and paths against the history and the repository, but not that the advice works."
+        ),
+    })
+}

@@ -1,0 +1,260 @@
+//! Turns a topic and a wording into a checked suggestion, and tells what became of each topic's
+//! rule.
+//!
+//! [`TopicRules`] is the entry point. `checks` refuses a rule by its text, `names` lists the
+//! commands, flags and paths in it, `sources` and `repository` look for them, and `replay` tries its
+//! trigger on past runs. `matching` ties suggestions to topics, `status` tells whether a topic
+//! stopped, and `by_model` has a model word the rule.
+
+mod by_model;
+mod checks;
+mod matching;
+mod names;
+mod replay;
+mod repository;
+mod sources;
+mod status;
+
+use std::collections::BTreeSet;
+
+pub use matching::covers;
+pub use status::{Conversation, RuleStatus, Since, Trend};
+
+use super::draft::Draft;
+use super::suggestions::Suggestions;
+use super::wording::{self, quote};
+use crate::base::stats::rounded;
+use crate::base::{Error, Result, text};
+use crate::knowledge::skill::{
+    self, Author, CureCounts, Skills, Suggestion, SuggestionId, SuggestionState, TopicRecord,
+    Trigger, Writer,
+};
+use crate::learning::topics::{Kind, Subject, Topic, Topics};
+use crate::store::journal::RunState;
+use crate::store::project::Project;
+
+/// A rule for a topic as someone worded it, before it is checked.
+pub struct Wording {
+    pub rule: String,
+    pub trigger: Option<Trigger>,
+    /// The name or the path of the skill that the rule goes into. By default that is the skill
+    /// which takes the lessons of the topic's agents.
+    pub target: Option<String>,
+    pub author: Author,
+}
+
+/// A project's topics together with its suggestions.
+pub struct TopicRules<'a> {
+    project: &'a Project,
+    suggestions: &'a Suggestions<'a>,
+    topics: &'a Topics,
+    /// The runs that the topics were found in, newest first.
+    runs: &'a [RunState],
+    /// The suggestions that add a rule. One whose pull request was closed counts as rejected.
+    on_file: Vec<(SuggestionState, Suggestion)>,
+}
+
+impl<'a> TopicRules<'a> {
+    pub fn new(
+        project: &'a Project,
+        suggestions: &'a Suggestions<'a>,
+        topics: &'a Topics,
+        runs: &'a [RunState],
+    ) -> Self {
+        let mut on_file = suggestions.list();
+        on_file.retain(|(_, it)| it.retires.is_none());
+        for (state, suggestion) in &mut on_file {
+            if *state == SuggestionState::Pending && suggestions.is_rejected(&suggestion.id) {
+                *state = SuggestionState::Rejected;
+            }
+        }
+        Self { project, suggestions, topics, runs, on_file }
+    }
+
+    /// Lists the suggestions that are about a topic, with their states.
+    pub fn suggestions_for(&self, topic: &Topic) -> Vec<&(SuggestionState, Suggestion)> {
+        let identity = matching::Identity::of(topic, self.topics);
+        self.on_file.iter().filter(|(_, it)| identity.is_subject_of(it)).collect()
+    }
+
+    /// Returns penta's own wording for a topic. It has one if the history shows the cure or the
+    /// command.
+    pub fn penta_wording(&self, topic: &Topic) -> Result<Wording> {
+        let id = &topic.id;
+        let own = wording::of_topic(topic, self.project.config.gepa.language).map_err(|why| {
+            Error::refusal(format!("penta cannot word topic {id}, because {why}")).hint(format!(
+                "read `penta gepa show {id}`, then run `penta gepa suggest {id} --rule TEXT`"
+            ))
+        })?;
+        // A trigger that penta chose is left out if it fails its replay, since the rule still holds.
+        let trigger = own.on_error.map(Trigger::on_error);
+        let trigger = trigger.and_then(|it| self.checked_trigger(topic, it).ok());
+        Ok(Wording { rule: own.rule, trigger, target: None, author: Author::penta() })
+    }
+
+    /// Checks a wording, and makes it a topic's suggestion without writing it. The suggestion has
+    /// the id of the topic's pending suggestion, if there is one.
+    pub fn draft(&self, topic: &Topic, wording: Wording) -> Result<Draft> {
+        let Wording { rule, trigger, target, author } = wording;
+        let pending = self.refuse_if_decided(topic)?;
+        let rule = checks::one_plain_paragraph(&rule)?;
+        checks::refuse_secrets(self.project, "rule", &rule)?;
+        checks::refuse_bypass(&rule)?;
+        let mut suggestion = self.blank(topic)?;
+        suggestion.id = pending.unwrap_or(suggestion.id);
+        checks::refuse_repeat(&rule, &suggestion.id, &self.on_file)?;
+
+        let mut record = self.record(topic);
+        if author.by != Writer::Penta {
+            if !self.project.config.library.share_prompts {
+                checks::refuse_quotation(&rule, self.topics)?;
+            }
+            record.dictated = sources::check(self.project, self.topics, topic, &rule)?;
+        } else if let Some(cure) = &topic.cure {
+            record.cure = Some(CureCounts { tried: cure.tried, worked: cure.worked });
+            record.forceful = cure.is_forceful;
+            record.dictated.extend(cure.is_dictated.then(|| quote::command(&cure.action())));
+        }
+        if let Some(target) = target {
+            suggestion.target = self.named_skill(&target)?;
+        }
+        let trigger = trigger.map(|it| self.checked_trigger(topic, it)).transpose()?;
+        let (topic, author) = (Some(record), Some(author));
+        Ok(Suggestion { rule, trigger, topic, author, ..suggestion }.into())
+    }
+
+    /// Makes the suggestion that stands for a topic which is rejected before anyone worded a rule.
+    pub fn blank(&self, topic: &Topic) -> Result<Suggestion> {
+        let record = self.record(topic);
+        let about = match record.error.as_ref().or(record.command.as_ref()) {
+            Some(about) => text::code(about, 200),
+            None => format!("topic {}", topic.id),
+        };
+        let runs = topic.occurrences.iter().map(|it| &self.topics.history.runs[it.run]);
+        let agents = Vec::from_iter(runs.map(|run| run.agent.clone()).collect::<BTreeSet<_>>());
+        let target = self.skills()?.target(None, &agents)?;
+        let rule = format!("No rule is wanted for {about}.");
+        let blank = Suggestion::new(suggestion_id(topic), stored_kind(topic), rule, target, agents);
+        Ok(Suggestion { topic: Some(record), ..blank })
+    }
+
+    /// Refuses a topic that was rejected or has an adopted rule. Otherwise returns the id of its
+    /// pending suggestion, if it has one.
+    fn refuse_if_decided(&self, topic: &Topic) -> Result<Option<SuggestionId>> {
+        let Some((state, id)) = self.deciding_suggestion(topic) else { return Ok(None) };
+        let (topic, path) = (&topic.id, state.path(&id));
+        match state {
+            SuggestionState::Pending => Ok(Some(id)),
+            SuggestionState::Applied => {
+                Err(Error::refusal(format!("topic {topic} already has the adopted rule {id}"))
+                    .hint(format!(
+                        "edit the rule in its skill, which `penta gepa show {id}` names"
+                    )))
+            }
+            SuggestionState::Rejected => {
+                let error = Error::refusal(format!("topic {topic} was rejected before, as {id}"));
+                Err(error.hint(match self.suggestions.is_declined(&id) {
+                    true => {
+                        "its pull request was closed, so write any rule into the skill yourself"
+                            .into()
+                    }
+                    false => format!("to reconsider it, delete {path} and commit"),
+                }))
+            }
+        }
+    }
+
+    /// Finds the suggestion that decides a topic's state. An adoption outranks a rejection, and
+    /// both outrank a pending suggestion.
+    fn deciding_suggestion(&self, topic: &Topic) -> Option<(SuggestionState, SuggestionId)> {
+        let all = self.suggestions_for(topic).into_iter();
+        let filed = all.max_by_key(|(state, it)| (*state, it.topic.is_some()));
+        // A pull request that was closed on another clone leaves no file in this one.
+        let declined = || {
+            let id = suggestion_id(topic);
+            self.suggestions.is_rejected(&id).then_some((SuggestionState::Rejected, id))
+        };
+        filed.map(|(state, it)| (*state, it.id.clone())).or_else(declined)
+    }
+
+    /// Checks a trigger's text and replays it, unless that has been done.
+    fn checked_trigger(&self, topic: &Topic, trigger: Trigger) -> Result<Trigger> {
+        if trigger.replay.is_some() {
+            return Ok(trigger);
+        }
+        checks::refuse_unusable_trigger(&trigger.text)?;
+        checks::refuse_secrets(self.project, "trigger", &trigger.text)?;
+        let replay = replay::replay(self.project, self.runs, &self.topics.history, topic, &trigger);
+        replay::refuse_if_off_topic(&trigger, replay, topic)?;
+        Ok(Trigger { replay: Some(replay), ..trigger })
+    }
+
+    fn skills(&self) -> Result<Skills<'_>> {
+        Skills::find(self.suggestions.reviewed_files(), &self.project.config)
+    }
+
+    /// Finds the skill with a name or a path. A path may also be that of a new skill.
+    fn named_skill(&self, target: &str) -> Result<String> {
+        let skills = self.skills()?;
+        let path = target.trim_start_matches("./").trim_end_matches('/');
+        let existing = skills.named(path).or_else(|| skills.named(&format!("{path}/SKILL.md")));
+        let is_new_skill = self.project.config.skills.matches(path)
+            && !path.split('/').any(|part| part == "..")
+            && !path.contains(text::is_hidden);
+        match existing {
+            Some(existing) => Ok(existing),
+            None if is_new_skill => self.suggestions.reviewed_files().resolve(path),
+            None => Err(Error::refusal(format!("the target {} is not a skill", text::code(target, 200)))
+                .hint("name a skill, or a path that matches `skills` in .penta/config.md, or leave out --target")),
+        }
+    }
+
+    /// Records what may be committed of a topic. Its title and examples can be a person's words.
+    fn record(&self, topic: &Topic) -> TopicRecord {
+        let (error, command) = match &topic.subject {
+            Subject::Failure(failure) => (Some(&failure.error), failure.command.as_ref()),
+            Subject::Command(command) => (None, command.commands.first().map(|(_, line)| line)),
+            Subject::Instruction(_) => (None, None),
+        };
+        let redacted = |words: String| {
+            Some(self.project.redactor().text(&words).into_inner()).filter(|it| !it.is_empty())
+        };
+        let kind = match topic.kind {
+            Kind::Failure => "failure",
+            Kind::Instruction => "instruction",
+            Kind::Command => "command",
+            Kind::Conflict => "conflict",
+        };
+        let contradicts = topic.contradicted.as_ref().map(|it| format!("{}:{}", it.path, it.line));
+        TopicRecord {
+            id: topic.id.to_string(),
+            kind: kind.to_owned(),
+            error: error.map(|it| quote::error(it)).and_then(redacted),
+            command: command.map(|it| quote::command(it)).and_then(redacted),
+            sessions: topic.sessions,
+            out_of: self.topics.history.conversations,
+            last_seen: topic.last_seen.map(|it| it.strftime("%Y-%m-%d").to_string()),
+            wasted_calls: topic.wasted_calls,
+            already_said: topic.already_said.clone().filter(|_| contradicts.is_none()),
+            contradicts,
+            score: rounded(topic.score),
+            sample: matching::sample(topic, &self.topics.history),
+            ..TopicRecord::default()
+        }
+    }
+}
+
+/// Returns the id that a topic's first suggestion gets in every clone.
+fn suggestion_id(topic: &Topic) -> SuggestionId {
+    SuggestionId::of(&["topic", topic.id.as_str()])
+}
+
+/// Chooses the `kind` of a topic's suggestion among the kinds of mined lessons, because a version
+/// of penta without topics cannot read a file with any other kind.
+fn stored_kind(topic: &Topic) -> skill::Kind {
+    match topic.subject {
+        Subject::Failure(_) => skill::Kind::Recovery,
+        Subject::Instruction(_) => skill::Kind::Path,
+        Subject::Command(_) => skill::Kind::Tools,
+    }
+}

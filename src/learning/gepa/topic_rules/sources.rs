@@ -1,0 +1,156 @@
+//! Checks that each command, flag, path and address in a rule comes from somewhere: the topic's
+//! evidence, a call that worked, or the repository.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+
+use super::names::{self, Name, Sort, has_words};
+use super::repository;
+use crate::base::{Error, Result, text};
+use crate::learning::gepa::wording::quote;
+use crate::learning::topics::history::{PastCall, Status};
+use crate::learning::topics::{Moment, Topic, Topics};
+use crate::store::project::Project;
+
+/// How many calls after an occurrence of a topic count as what was done next.
+const CALLS_AFTER: usize = 12;
+/// The programs that fetch from the network whatever address they are given.
+const DOWNLOADERS: &str = "curl wget iwr irm Invoke-WebRequest Invoke-RestMethod install clone";
+
+/// The texts in which a rule's names may occur.
+struct Sources<'a> {
+    /// What people said about the topic, and what the instruction files say.
+    said: Vec<&'a str>,
+    /// The input of each call that worked, anywhere in the history.
+    worked: Vec<Cow<'a, str>>,
+    /// The input of each call of the topic and of what was done next, whether or not it worked.
+    tried: Vec<Cow<'a, str>>,
+    /// The same calls, each as its input followed by its output. Anyone may have written an output.
+    printed: Vec<String>,
+}
+
+/// Refuses a rule that names something which occurs nowhere, or an address that only a tool's
+/// output gives. Returns the names that come from a tool's output and call for a caution.
+pub fn check(project: &Project, topics: &Topics, topic: &Topic, rule: &str) -> Result<Vec<String>> {
+    let sources = Sources::of(topics, topic);
+    let calls = topics.history.runs.iter().flat_map(|run| &run.calls);
+    let programs: HashSet<_> =
+        calls.filter_map(|call| call.action.head.split(' ').next()).collect();
+    let is_program = |word: &str| programs.contains(word) || repository::runs_tasks(word);
+    let downloads = DOWNLOADERS.split(' ').any(|it| has_words(rule, it));
+
+    let mut dictated = Vec::new();
+    for part in names::in_rule(rule, is_program) {
+        // A span that quotes an error or a command whole needs no look at its words.
+        let is_known = |code: &String| sources.has_as_own(|it| has_words(it, code));
+        let is_printed = |code: &String| sources.printed.iter().any(|it| has_words(it, code));
+        let is_quotation = part.code.as_ref().is_some_and(|it| is_known(it) || is_printed(it));
+        let is_advised = part.code.as_ref().is_none_or(|code| !is_quoted_error(code, topic));
+        for name in &part.names {
+            let is_printed = sources.printed.iter().any(|it| name.is_in(it));
+            let is_vouched = || -> Result<bool> {
+                Ok(sources.said.iter().any(|it| name.is_in(it)) || repository::has(project, name)?)
+            };
+            let is_own = sources.has_as_own(|it| name.is_in(it));
+            if name.sort == Sort::Address && is_printed && !is_vouched()? {
+                if !is_own {
+                    return Err(untrusted(name));
+                }
+                dictated.extend(downloads.then(|| name.text.clone()));
+            } else if !is_own && !is_vouched()? {
+                if !is_printed && !is_quotation {
+                    return Err(unknown(name, topic));
+                }
+                if is_advised && name.sort == Sort::Command {
+                    dictated.push(part.code.clone().unwrap_or_else(|| name.text.clone()));
+                }
+            }
+        }
+    }
+    dictated.dedup();
+    Ok(dictated)
+}
+
+/// Tells whether a code span is a part of the topic's own error line that holds no advice.
+fn is_quoted_error(code: &str, topic: &Topic) -> bool {
+    topic.occurrences.iter().any(|it| has_words(&quote::error(&it.quote), code))
+}
+
+fn unknown(name: &Name, topic: &Topic) -> Error {
+    let sort = match name.sort {
+        Sort::Command => "command",
+        Sort::Flag => "flag",
+        Sort::Path => "path",
+        Sort::Address => "address",
+        Sort::Word => "name",
+    };
+    let owner = name.program.as_ref().map(|it| format!(" of {}", text::code(it, 60)));
+    let named = text::code(&name.text, 100) + &owner.unwrap_or_default();
+    Error::refusal(format!(
+        "the {sort} {named} occurs neither in the evidence, nor in a call that worked, nor in the repository"
+    ))
+    .hint(format!(
+        "name only what `penta gepa show {}` or the repository has, and write a placeholder as `<name>`",
+        topic.id
+    ))
+}
+
+fn untrusted(address: &Name) -> Error {
+    let address = text::code(&address.text, 100);
+    Error::refusal(format!(
+        "only a tool's output gives the address {address}, and anyone may have written that"
+    ))
+    .hint("leave the address out, or commit it to the repository's own documents first")
+}
+
+impl<'a> Sources<'a> {
+    fn of(topics: &'a Topics, topic: &Topic) -> Self {
+        let runs = &topics.history.runs;
+        let (mut calls, mut messages) = (BTreeSet::new(), BTreeSet::new());
+        for occurrence in &topic.occurrences {
+            let run = &runs[occurrence.run];
+            let first = match occurrence.moment {
+                Moment::Call(at) => at,
+                Moment::Message(at) => run.messages.get(at).map_or(0, |it| it.calls_before),
+            };
+            let end = first + CALLS_AFTER;
+            let following = (first..=end).chain(occurrence.resolved_by);
+            calls.extend(following.map(|at| (occurrence.run, at)));
+            let said_then = run.messages.iter().enumerate();
+            let said_then = said_then.filter(|(_, it)| (first..=end).contains(&it.calls_before));
+            messages.extend(said_then.map(|(at, _)| (occurrence.run, at)));
+        }
+        let calls: Vec<_> = calls.iter().filter_map(|&(run, at)| runs[run].calls.get(at)).collect();
+        let messages = messages.iter().map(|&(run, at)| runs[run].messages[at].text.as_str());
+        let worked =
+            runs.iter().flat_map(|run| &run.calls).filter(|it| it.status == Status::Worked);
+        let printed = |call: &&PastCall| {
+            format!("{}\n{}", input_of(call), text::visible(&call.output).replace('\\', "/"))
+        };
+        Self {
+            said: messages.chain(topics.guidance.lines.iter().map(|it| it.text.as_str())).collect(),
+            worked: worked.map(input_of).collect(),
+            tried: calls.iter().map(|call| input_of(call)).collect(),
+            printed: calls.iter().map(printed).collect(),
+        }
+    }
+
+    /// Tells whether any text passes a test, among those that people and agents wrote themselves.
+    fn has_as_own(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.said.iter().any(|it| test(it))
+            || self.tried.iter().chain(&self.worked).any(|it| test(it))
+    }
+}
+
+/// Returns a call's shell line, or else its tool with its arguments. Paths get forward slashes, as
+/// they do in a rule's names.
+fn input_of(call: &PastCall) -> Cow<'_, str> {
+    match &call.shell_line {
+        Some(line) if !line.contains('\\') => line.into(),
+        Some(line) => line.replace('\\', "/").into(),
+        None => {
+            let input = call.input.to_string().replace(r"\\", "/").replace(r"\n", "\n");
+            format!("{} {input}", call.action.tool).into()
+        }
+    }
+}
