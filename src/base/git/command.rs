@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use super::version;
 use crate::base::{Context, Error, Result};
@@ -63,6 +63,12 @@ impl Git {
     pub fn input_file(mut self, file: File) -> Self {
         self.command.stdin(file);
         self
+    }
+
+    /// Starts git with pipes for its input and output, and leaves it running. Its messages are
+    /// discarded.
+    pub fn start(mut self) -> std::io::Result<Child> {
+        self.command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn()
     }
 
     pub fn run(self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use git2::ObjectType;
 
+use super::authors::Role;
 use super::pack::retry_after_repack;
 use super::{Oid, Pack, Repo};
 use crate::base::{Error, Result};
@@ -77,12 +78,6 @@ impl Repo {
         made?.parse()
     }
 
-    /// Returns the user's name as git would record it in a commit, if git knows a name.
-    pub fn user_name(&self) -> Option<String> {
-        let identity = self.identity("GIT_AUTHOR_IDENT")?;
-        identity.split_once(" <").map(|(name, _)| name.to_owned())
-    }
-
     /// Adds an unsigned commit to `pack`. If git knows no identity, as is common in CI, the author
     /// is "penta".
     pub fn commit_unsigned(
@@ -92,7 +87,7 @@ impl Repo {
         parents: &[Oid],
         message: &str,
     ) -> Result<Oid> {
-        let [author, committer] = ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map(|role| {
+        let [author, committer] = [Role::Author, Role::Committer].map(|role| {
             self.identity(role).unwrap_or_else(|| {
                 format!("penta <penta@localhost> {} +0000", jiff::Timestamp::now().as_second())
             })
@@ -101,10 +96,6 @@ impl Repo {
         let text =
             format!("tree {tree}\n{parents}author {author}\ncommitter {committer}\n\n{message}\n");
         pack.add(ObjectType::Commit, text.as_bytes())
-    }
-
-    fn identity(&self, role: &str) -> Option<String> {
-        self.git().args(["var", role]).text().ok()
     }
 
     pub fn is_ancestor(&self, ancestor: Oid, of: Oid) -> Result<bool> {

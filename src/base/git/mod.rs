@@ -8,6 +8,7 @@
 //! the index, config, signing and the network go through the `git` program. So penta works with
 //! every repository format that the user's git understands.
 
+mod authors;
 mod checkout;
 mod command;
 mod commit;
@@ -17,6 +18,7 @@ mod log;
 mod nested;
 mod objects;
 mod pack;
+mod ref_reader;
 mod refs;
 mod remote;
 mod search;
@@ -26,6 +28,7 @@ mod substitutes;
 mod version;
 mod worktree;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 pub use checkout::Checkout;
@@ -42,8 +45,10 @@ pub use stamps::{Stamp, stamp_of};
 pub use version::check_version;
 
 use crate::base::{Error, Result};
+use authors::RecentIdentities;
 use command::Git;
 use objects::Objects;
+use ref_reader::RefReader;
 
 /// A git repository, opened from one of its work trees.
 pub struct Repo {
@@ -51,6 +56,9 @@ pub struct Repo {
     git_dir: PathBuf,
     common_dir: PathBuf,
     objects: Objects,
+    /// The git process that looks up refs. The first lookup starts it.
+    ref_reader: RefCell<Option<RefReader>>,
+    identities: RefCell<RecentIdentities>,
 }
 
 impl Repo {
@@ -76,6 +84,8 @@ impl Repo {
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             objects: Objects::open(&substitutes::object_folder(objects)?, format)?,
+            ref_reader: RefCell::default(),
+            identities: RefCell::default(),
         })
     }
 

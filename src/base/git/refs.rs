@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::command::Git;
+use super::ref_reader::{RefReader, Tip};
 use super::{Oid, Repo};
 use crate::base::{Result, files};
 
@@ -23,8 +24,31 @@ pub struct Move<'a> {
 impl Repo {
     /// Returns the commit that a ref or revision names, or `None` if there is no such commit.
     pub fn resolve(&self, revision: &str) -> Result<Option<Oid>> {
-        let git = self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
-        git.arg(format!("{revision}^{{commit}}")).text_if_yes()?.map(|id| id.parse()).transpose()
+        match self.ask_ref_reader(revision) {
+            Some(Tip::Commit(id)) => Ok(Some(id)),
+            Some(Tip::Missing) => Ok(None),
+            // A process of its own understands any revision, and says what is wrong if it fails.
+            None => {
+                let git = self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
+                let id = git.arg(format!("{revision}^{{commit}}")).text_if_yes()?;
+                id.map(|id| id.parse()).transpose()
+            }
+        }
+    }
+
+    /// Looks up a ref in the git process that keeps running. Returns `None` if that process cannot
+    /// answer. One that has failed is replaced at the next lookup.
+    fn ask_ref_reader(&self, revision: &str) -> Option<Tip> {
+        // A running git would take a repository that was deleted for one without refs.
+        if !RefReader::can_read(revision) || !self.git_dir.exists() {
+            return None;
+        }
+        // The path is absolute, so that git still reads the right folder if it is ever replaced.
+        let start = || RefReader::start(self.git().env("GIT_DIR", &self.git_dir));
+        let mut reader = self.ref_reader.take().or_else(start)?;
+        let tip = reader.read(revision)?;
+        self.ref_reader.replace(Some(reader));
+        Some(tip)
     }
 
     /// Lists the refs that match any of `patterns` or lie below one, each with its full name and

@@ -3,6 +3,7 @@
 mod gates;
 mod kept;
 mod kernel;
+mod moving_refs;
 mod presets;
 mod queue;
 mod rpc;
