@@ -227,10 +227,14 @@ pub fn shell_word(word: &str) -> String {
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distance = |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_lowercase());
-    candidates
-        .into_iter()
-        .filter(|candidate| distance(candidate) <= (candidate.len() / 4).clamp(1, 2))
-        .min_by_key(|candidate| distance(candidate))
+    let length = word.chars().count();
+    let is_close = |candidate: &&str| {
+        let limit = (candidate.len() / 4).clamp(1, 2);
+        // The distance is at least the difference in length, which is much quicker to work out.
+        candidate.to_lowercase().chars().count().abs_diff(length) <= limit
+            && distance(candidate) <= limit
+    };
+    candidates.into_iter().filter(is_close).min_by_key(|candidate| distance(candidate))
 }
 
 /// Returns the unified diff between two versions of one file. `None` stands for a version in which

@@ -229,6 +229,10 @@ pub(super) fn find(job: &Job<'_>, finished: &Finished) -> Option<StartFault> {
     let ending = |stream: &str| text::visible(text::tail(stream, SEARCHED)).trim_end().to_owned();
     let stdout = ending(&finished.stdout);
     let stderr = ending(&finished.stderr);
+    // Many checks fail in silence, and then none of the patterns needs to be compiled.
+    if stdout.is_empty() && stderr.is_empty() {
+        return None;
+    }
     let is_refused = matches!(finished.code, Some(126 | 127))
         || ["] Error 126", "] Error 127"].iter().any(|code| stderr.contains(code));
     if !is_refused && (FAILED_TEST.is_match(&stdout) || FAILED_TEST.is_match(&stderr)) {

@@ -99,11 +99,11 @@ pub fn widened_allowlist(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Err
     let (old_entries, old_list) = (old.code_opening_items(), gate::Allowlist::parse(&old).ok());
     let was_allowed = |entry: &str| {
         let fixed = entry.strip_suffix(" ...");
-        let covering = old_list.as_ref().and_then(|it| it.entries_for(fixed.unwrap_or(entry)));
+        let covering = || old_list.as_ref()?.entries_for(fixed.unwrap_or(entry));
         // An entry that admits arguments is covered only by one that admitted them too.
         let admits_as_much = |old: &String| fixed.is_none() || old.ends_with(" ...");
         old_entries.iter().any(|(old, _)| old == entry)
-            || covering.is_some_and(|entries| entries.iter().all(admits_as_much))
+            || covering().is_some_and(|entries| entries.iter().all(admits_as_much))
     };
     let added = new.code_opening_items().into_iter().filter(|(entry, _)| !was_allowed(entry));
     let point_out = |(entry, line): (String, usize)| {
