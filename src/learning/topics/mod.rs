@@ -85,6 +85,7 @@ pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     topics.extend(instructions);
     topics.extend(commands);
     guidance.compare(&mut topics, history);
+    command::yield_to_failures(&mut topics);
     rank::sort(&mut topics, history);
     topics
 }

@@ -100,6 +100,9 @@ fn copied_steps_and_tokens_count_once_in_any_order_and_without_the_parent() {
             let all = repo.json(&["library", "list"]);
             assert_eq!(row(&all, "source_id", &uuid(2))["task"], "Question 4", "{style:?}");
             assert_eq!(row(&all, "source_id", &uuid(1))["partial"], Value::Null, "{style:?}");
+            let linked =
+                all.as_array().unwrap().iter().filter(|it| it["conversation_id"].is_string());
+            assert!(linked.count() >= 2, "{style:?}");
             let again = import(repo, &[&late, &parent, &early]);
             assert_eq!(again["commit"], Value::Null, "{style:?}");
         }

@@ -13,6 +13,9 @@ use crate::learning::topics::history::{PastCall, PastRun};
 /// How many calls before a command's first use are searched. What an agent read earlier than that,
 /// it most likely read for its task.
 const WINDOW: usize = 8;
+/// The length of the shortest name of a script or its folder that is looked for in other calls.
+/// Shorter ones, such as `bin` and `test`, are in many paths.
+const MIN_NAME: usize = 5;
 
 /// The calls that one run spent on finding a command out, by their positions.
 pub struct FindingOut {
@@ -23,8 +26,13 @@ pub struct FindingOut {
 }
 
 /// Looks at what led up to `worked`, the first use of a command that worked in a run. `all` lists
-/// the run's uses of any command.
-pub fn before(worked: &Invocation, run: &PastRun, all: &[Invocation]) -> FindingOut {
+/// the run's uses of any command. A command for which `is_main` holds is never a wrong try.
+pub fn before(
+    worked: &Invocation,
+    run: &PastRun,
+    all: &[Invocation],
+    is_main: impl Fn(&Invocation) -> bool,
+) -> FindingOut {
     // The command was known when it was first run, even if the code then failed its check.
     let known = all.iter().find(|it| is_same_form(it, worked)).unwrap_or(worked).call;
     let start = known.saturating_sub(WINDOW);
@@ -49,6 +57,7 @@ pub fn before(worked: &Invocation, run: &PastRun, all: &[Invocation]) -> Finding
             && call.has_failed()
             && call.turn < run.calls[known].turn
             && it.purpose.map(family) == worked.purpose.map(family)
+            && !is_main(it)
             && !ran_its_check(call)
             && !all.iter().any(|later| later.call > known && is_retried(it, later, run))
     };
@@ -94,16 +103,23 @@ fn names_build_file(call: &PastCall) -> bool {
     }
 }
 
-/// Tells whether a call asks where a command's program is, what its tasks and options are, or what
-/// its script holds.
+/// Tells whether a call lists a runner's tasks, asks for the help or the place of a command's
+/// program, or looks for a command's script.
 fn asks_for_tasks(call: &PastCall, command: &Invocation) -> bool {
-    let mut names = command.name.split(' ');
-    let is_script = |name: &&str| name.contains(['/', '.']);
-    let reads =
-        |script: &str| call.action.effect == Effect::Reads && call.action.text.contains(script);
-    let program = names.clone().next().unwrap_or_default();
     let words = || call.shell_line.iter().flat_map(|line| line.split_whitespace());
-    let asks = words().any(|word| has(vocabulary::LISTING, word) || has("which where", word));
-    let is_about_it = words().any(|word| file_name(word) == program || word == "simctl");
-    (asks && is_about_it) || names.find(is_script).is_some_and(reads)
+    let program = command.name.split(' ').next().unwrap_or_default();
+    let asks = words().any(|word| has(vocabulary::ASKING, word));
+    let lists = words().any(|word| has(vocabulary::LISTING, word));
+    let is_about_it = words().any(|word| file_name(word) == program);
+    let is_about_git = words().any(|word| has("git gh", word));
+    if (asks && is_about_it) || (lists && !is_about_git && call.action.effect != Effect::EditsFiles)
+    {
+        return true;
+    }
+    // A script's folders and name are separated by dots if it is run as a module.
+    let script = command.name.split(' ').find(|word| word.contains(['/', '.']));
+    let mut pieces = script.into_iter().flat_map(|it| it.split(['/', '.']));
+    let text = &call.action.text;
+    call.action.effect == Effect::Reads
+        && pieces.any(|it| it.len() >= MIN_NAME && text.contains(it))
 }

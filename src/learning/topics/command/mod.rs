@@ -2,24 +2,31 @@
 //!
 //! [`invocation`] finds the commands in shell lines, with the help of [`purpose`], [`part`] and
 //! [`roots`]. [`usage`] works out each command's usual form, and [`routine`] puts commands together.
-//! [`assess`] makes each routine a topic, and judges it by what [`finding_out`] measures. All lists
-//! of words are in [`vocabulary`].
+//! [`worth`] judges each command by what [`finding_out`] measures, and [`summary`] and [`title`] make
+//! each routine a topic. All lists of words are in [`vocabulary`].
 
-mod assess;
 mod finding_out;
 mod invocation;
 mod part;
 mod purpose;
 mod roots;
 mod routine;
+mod summary;
+mod title;
 mod usage;
 mod vocabulary;
+mod worth;
+
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
 pub use purpose::Purpose;
 
-use super::{Guidance, History, Topic};
+use super::{Guidance, History, Moment, Subject, Topic};
+
+/// The share of its score that a command topic keeps if a failure topic shows the same trouble.
+const WEIGHT_ONCE_SHOWN: f64 = 0.5;
 
 /// The commands of one topic.
 #[derive(Debug, Clone)]
@@ -29,6 +36,8 @@ pub struct ProjectCommand {
     pub commands: Vec<(Purpose, String)>,
     /// Whether agents mostly ran the commands before a commit.
     pub before_commit: bool,
+    /// The failed tries of other commands, by run and call, if only they make the topic strong.
+    rests_on: Vec<(usize, usize)>,
 }
 
 /// Finds the command topics of a history.
@@ -37,6 +46,28 @@ pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {
     let invocations: Vec<_> =
         history.runs.par_iter().map(|run| invocation::in_run(run, &roots)).collect();
     let usages = usage::all(&invocations, history);
-    let evidence = assess::Evidence { history, guidance, invocations: &invocations };
+    let evidence =
+        worth::Evidence { history, guidance, invocations: &invocations, usages: &usages };
     routine::all(&usages).iter().filter_map(|routine| evidence.topic(routine)).collect()
+}
+
+/// Makes a command topic not strong if strong failure topics already show most of the failed tries
+/// that it rests on. One rule is enough for both.
+pub fn yield_to_failures(topics: &mut [Topic]) {
+    let is_failure = |it: &&Topic| it.strong && matches!(it.subject, Subject::Failure(_));
+    let failures = topics.iter().filter(is_failure).flat_map(|it| &it.occurrences);
+    let shown: HashSet<_> = failures
+        .filter_map(|it| match it.moment {
+            Moment::Call(call) => Some((it.run, call)),
+            Moment::Message(_) => None,
+        })
+        .collect();
+    for topic in topics {
+        if let Subject::Command(ProjectCommand { rests_on, .. }) = &topic.subject
+            && rests_on.iter().filter(|it| shown.contains(it)).count() * 2 > rests_on.len()
+        {
+            topic.strong = false;
+            topic.score *= WEIGHT_ONCE_SHOWN;
+        }
+    }
 }

@@ -46,6 +46,12 @@ impl Part {
         Some(Self { role: Role::Activation, text, slot: name.to_owned() })
     }
 
+    /// Tells whether the part is an operand that names one file, and not a folder or a pattern.
+    pub fn names_a_file(&self) -> bool {
+        let ending = file_name(&self.text).rsplit_once('.').map_or("", |(_, ending)| ending);
+        self.slot.is_empty() && !ending.is_empty()
+    }
+
     pub fn activation(words: &[String]) -> Self {
         let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
         let slot = words.first().cloned().unwrap_or_default();

@@ -28,6 +28,8 @@ pub enum Purpose {
     Integration,
     EndToEnd,
     Release,
+    /// The command is a task or script of the project's whose name does not tell what it is for.
+    Other,
 }
 
 impl Purpose {
@@ -46,6 +48,7 @@ impl Purpose {
             Self::Integration => "run the integration tests",
             Self::EndToEnd => "run the end-to-end tests",
             Self::Release => "release",
+            Self::Other => "do a recurring task",
         }
     }
 
@@ -79,7 +82,10 @@ pub struct Task {
 /// Finds the task that a command runs. `words` starts with the program.
 pub fn task_of(words: &[String]) -> Option<Task> {
     let words = &words[..words.len().min(MAX_WORDS)];
-    if words.iter().any(|word| has("--help -h --version --dry-run", word)) {
+    let only_asks = |word: &String| {
+        has("--help -h --version --dry-run", word) || has(vocabulary::LISTING, word)
+    };
+    if words.iter().any(only_asks) {
         return None;
     }
     let routine = (0..words.len()).find_map(|at| routine_at(words, at));
@@ -156,7 +162,16 @@ fn own_task(words: &[String]) -> Option<Task> {
     {
         return Some(Task { purpose: Some(purpose_of(kind, task)), length: at + 2 });
     }
-    let (last, before) = words.split_last().filter(|_| words.len() <= 3)?;
+    // Any other program with arguments may be the project's product, which is being tried out.
+    let is_in_script_folder = |&at: &usize| {
+        words[at].split(['/', '.']).rev().skip(1).any(|it| has(vocabulary::SCRIPT_FOLDERS, it))
+    };
+    let words = match script.filter(is_in_script_folder) {
+        Some(at) => &words[..=at],
+        None if words.len() <= 3 => words,
+        None => return None,
+    };
+    let (last, before) = words.split_last()?;
     let is_task = !last.contains(['/', '.', ' ']) && !last.starts_with('-') && takes_tasks(before);
     if !is_task && script != Some(before.len()) {
         return None;
@@ -216,7 +231,8 @@ fn is_launcher(words: &[String]) -> bool {
 fn script_position(words: &[String]) -> Option<usize> {
     let interpreter = words.iter().take(3).position(|it| action::is_interpreter(file_name(it)));
     let interpreter = interpreter.filter(|&at| is_launcher(&words[..at]));
-    let at = interpreter.map_or(0, |at| at + 1);
+    let after = |at: usize| at + 1 + usize::from(words.get(at + 1).is_some_and(|it| it == "-m"));
+    let at = interpreter.map_or(0, after);
     let path = words.get(at)?;
     let is_path = path.contains('/') || (at > 0 && path.contains('.'));
     let is_elsewhere = path.starts_with(['/', '~', '$', '-']) || path.contains([' ', ':']);

@@ -51,7 +51,8 @@ pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
         let most = group.first().map_or(0.0, |it| standing(it));
         let mut commands = Vec::new();
         for usage in group {
-            let is_common = standing(usage) >= MIN_SHARE * most;
+            // Tasks of unknown purposes have nothing to do with each other.
+            let is_common = standing(usage) >= MIN_SHARE * most && usage.purpose != Purpose::Other;
             if is_common && commands.len() < MAX_COMMANDS && goes_with(usage, &commands) {
                 commands.push(usage);
             } else {
@@ -59,7 +60,9 @@ pub fn all<'u>(usages: &'u [Usage<'u>]) -> Vec<Routine<'u>> {
                 routines.push(Routine { job, folder, commands: vec![usage] });
             }
         }
-        routines.push(Routine { job, folder, commands: in_usual_order(commands) });
+        if !commands.is_empty() {
+            routines.push(Routine { job, folder, commands: in_usual_order(commands) });
+        }
     }
     routines
 }

@@ -31,6 +31,8 @@ pub struct Usage<'i> {
     pub line: String,
     /// The usual form without its folder, followed by the other ways in which it was spelled.
     pub spellings: Vec<String>,
+    /// The usual form without its options and operands, unless that is another command.
+    pub bare: Option<String>,
     /// Whether the usual form is what anyone who knows the ecosystem would try first.
     pub is_default: bool,
     /// The uses that worked, oldest first, each with the position of its run.
@@ -58,15 +60,34 @@ pub fn all<'i>(invocations: &'i [Vec<Invocation>], history: &History) -> Vec<Usa
             return None;
         }
         let is_check = || acts_as_check(&uses, invocations, history);
-        let purpose = purpose.or_else(|| is_check().then_some(Purpose::AllChecks))?;
+        let purpose =
+            purpose.unwrap_or_else(|| if is_check() { Purpose::AllChecks } else { Purpose::Other });
         let forms = usual_forms(&uses, history);
         let usual = forms.first()?;
-        let is_default = is_default(name, usual);
+        // An option or a path may be all that turns a plain test command into another suite's.
+        let picks_suite = matches!(purpose, Purpose::Integration | Purpose::EndToEnd)
+            && Purpose::Test.narrowed_by(name) != purpose;
+        let is_default = !picks_suite && is_default(name, usual);
         let line = part::line(folder, usual.iter().copied());
         let is_respelling = |form: &&Vec<&Part>| options(form).eq(options(usual));
         let spellings = forms.iter().filter(is_respelling).take(MAX_SPELLINGS);
         let spellings = spellings.map(|form| part::line("", form.iter().copied())).collect();
-        Some(Usage { name, folder, purpose, line, spellings, is_default, uses, conversations })
+        let is_prepared =
+            usual.iter().any(|it| matches!(it.role, Role::Activation | Role::Variable));
+        let name_parts =
+            usual.iter().copied().filter(|it| it.role == Role::Name || it.text == "-m");
+        let bare = (!is_prepared && !picks_suite).then(|| part::line("", name_parts));
+        Some(Usage {
+            name,
+            folder,
+            purpose,
+            line,
+            spellings,
+            bare,
+            is_default,
+            uses,
+            conversations,
+        })
     };
     groups.into_iter().filter_map(usage).collect()
 }
@@ -120,6 +141,10 @@ fn usual_forms<'i>(uses: &[(usize, &'i Invocation)], history: &History) -> Vec<V
         Role::Name => true,
         Role::Incidental => false,
         _ if by_slot[part.slot.as_str()] < NEEDED_SHARE => false,
+        // A file is needed only if it is always the same one, as a solution file is.
+        Role::Argument if part.names_a_file() => {
+            by_text[part.text.as_str()] >= NEEDED_SHARE.max(agreed)
+        }
         Role::Argument => by_text[part.text.as_str()] >= agreed,
         Role::Activation | Role::Variable | Role::Setting => true,
     };

@@ -2,8 +2,8 @@
 //! separates the entries of a list, unless its comment says otherwise.
 
 /// The words in the name of a task or script that generates code.
-pub const GENERATING_TASKS: &str = "bindgen bindings codegen gen generate mocks proto protobuf \
-    protos regen regenerate sqlc swagger";
+pub const GENERATING_TASKS: &str = "bindgen bindings codegen gen generate mocks openapi proto \
+    protobuf protos regen regenerate sqlc swagger";
 /// The words in the name of a task or script that changes a database's schema.
 pub const MIGRATING_TASKS: &str = "ef makemigrations migrate migration migrations";
 /// The words in the name of a task or script that makes a release.
@@ -42,6 +42,8 @@ pub const END_TO_END_TESTS: &str = "acceptance connected cypress detox e2e playw
 /// The names of tasks and scripts that start the project's own program, or clean up after it.
 pub const STARTING_TASKS: &str =
     "app clean cli demo dev down main preview restart run serve server start stop up watch";
+/// The folders that hold a project's scripts.
+pub const SCRIPT_FOLDERS: &str = "ci dev devtools hack script scripts tasks tool tooling tools";
 /// The folders that hold a project's own program, and not its scripts.
 pub const PRODUCT_FOLDERS: &str = "build cmd debug dist lib out release src target";
 
@@ -103,10 +105,12 @@ pub const BUILD_FILES: &str = ".gitlab-ci.yml .mise.toml .pre-commit-config.yaml
     rakefile releasing.md settings.gradle settings.gradle.kts setup.cfg taskfile.yaml taskfile.yml \
     tox.ini turbo.json";
 /// The parts of a path that mark a CI workflow, or a build file with a name of the project's own.
-pub const BUILD_PATHS: &str = ".buildkite/ .circleci/ .csproj .github/workflows .sln .xcscheme";
-/// The arguments with which a program lists its tasks, targets or options.
-pub const LISTING: &str =
-    "--help --list --list-presets --list-all --tasks -T -list -showdestinations help simctl tasks";
+pub const BUILD_PATHS: &str =
+    ".buildkite/ .cargo/config .circleci/ .csproj .github/workflows .sln .xcscheme";
+/// The words with which any program lists its tasks, schemes or destinations.
+pub const LISTING: &str = "--list --list-all --list-presets --tasks -list -showdestinations simctl";
+/// The words with which an agent asks for the help, the tasks or the place of one program.
+pub const ASKING: &str = "--help -T help tasks where which";
 
 /// Tells whether one of this file's lists has a word.
 pub fn has(list: &str, word: &str) -> bool {

@@ -68,3 +68,37 @@ fn is_plan_title(task: &str, steps: &[Step]) -> bool {
     let mut lines = injected.flat_map(|text| text.lines());
     lines.any(|line| line.starts_with('#') && line.trim_start_matches('#').trim() == task)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::typed;
+    use crate::base::trace::{AgentId, Header, RUN_FORMAT, steps_from_lines};
+
+    const STEPS: &str = r##"{"type":"context","text":"Implement this plan:\n# Add a cart"}
+{"type":"correction","text":"after an interrupt"}
+{"type":"final_answer","text":"Done."}
+{"type":"correction","text":"from a gate"}
+{"type":"tool_call","id":"1","tool":"Bash"}
+{"type":"error","id":"1","kind":"refusal"}
+{"type":"correction","text":"a reason"}
+{"type":"final_answer","text":"Done."}
+{"type":"prompt","text":"a request"}"##;
+
+    fn typed_in(source: &str, is_conversation: bool, task: &str) -> Vec<String> {
+        let mut header = Header::new(source, AgentId::main());
+        header.task = Some(task.to_owned());
+        header.origin.conversation = is_conversation;
+        let steps = steps_from_lines(STEPS).unwrap();
+        typed(&header, &steps, &[]).into_iter().map(|message| message.text).collect()
+    }
+
+    #[test]
+    fn only_a_persons_messages_are_kept() {
+        let in_conversation = ["Go", "after an interrupt", "a reason", "a request"];
+        assert_eq!(typed_in("host", true, "Go"), in_conversation);
+        assert_eq!(typed_in("host", true, "Add a cart"), in_conversation[1..]);
+        assert_eq!(typed_in("host", false, "Go"), ["a reason"]);
+        let stated = ["after an interrupt", "from a gate", "a reason", "a request"];
+        assert_eq!(typed_in(RUN_FORMAT, false, "Go"), stated);
+    }
+}

@@ -12,7 +12,7 @@ use crate::store::journal::RunRecord;
 
 /// The size from which a trace is decompressed twice, to check it and to parse it, and not held in
 /// memory.
-const LARGE_TRACE: u64 = 16 << 20;
+const LARGE_TRACE: u64 = 2 << 20;
 
 impl Traces {
     /// Reads a run's full trace as [`Self::load`] does, but applies `shorten` to each step.

@@ -1,6 +1,9 @@
 //! Tests the topics that `penta gepa candidates` finds. This file writes made-up conversations, and
 //! each file beside it tests one part.
 
+mod commands;
+mod conversations;
+
 use std::ops::Range;
 
 use serde_json::{Value, json};

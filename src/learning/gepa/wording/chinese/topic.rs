@@ -103,5 +103,6 @@ fn aim(purpose: Purpose) -> &'static str {
         Purpose::Integration => "集成测试",
         Purpose::EndToEnd => "端到端测试",
         Purpose::Release => "发布",
+        Purpose::Other => "常用任务",
     }
 }

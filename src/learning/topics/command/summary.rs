@@ -1,0 +1,137 @@
+//! Turns a routine into a topic, with its occurrences and its weight.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::invocation::Invocation;
+use super::routine::{Job, Routine};
+use super::usage::conversations_of;
+use super::worth::{Assessed, Evidence, Worth};
+use super::{ProjectCommand, Purpose, part, title};
+use crate::base::trace::action::Effect;
+use crate::learning::topics::{Moment, Occurrence, Subject, Topic, TopicId};
+
+/// The weight of a routine that is worth a rule. The share of its conversations that had to find it
+/// out makes up the rest to 1.
+const STRONG_WEIGHT: f64 = 0.6;
+/// The weight of the usual checks if a rule would add nothing. They are still worth a look.
+const CHECKS_WEIGHT: f64 = 0.5;
+/// The weight of any other routine for which a rule would add nothing.
+const OTHER_WEIGHT: f64 = 0.25;
+/// The weight of a single command beside the routines, for which a rule would add nothing.
+const OCCASIONAL_WEIGHT: f64 = 0.15;
+/// The fewest conversations in which such a command must have worked to be listed.
+const MIN_OCCASIONAL: usize = 3;
+
+impl<'a> Evidence<'a> {
+    /// Makes the topic of a routine, unless the routine is not worth listing.
+    pub fn topic(&self, routine: &Routine<'a>) -> Option<Topic> {
+        let commands: Vec<_> =
+            routine.commands.iter().map(|it| self.assess(it, routine.job)).collect();
+        let strong = commands.iter().any(|it| it.worth != Worth::Nothing);
+        let is_listed = match (routine.job, &routine.commands[..]) {
+            (Job::Checks, _) => true,
+            (Job::Separate(Purpose::Install) | Job::Occasional(Purpose::Install), _) => strong,
+            (Job::Occasional(_), [only]) if only.conversations.len() < MIN_OCCASIONAL => false,
+            // A task runner's own subcommands, such as `version`, look like tasks of unknown purpose.
+            (Job::Occasional(Purpose::Other), [only]) => strong || only.name.contains(['/', '.']),
+            (_, all) => strong || all.iter().any(|it| !it.is_default),
+        };
+        if !is_listed {
+            return None;
+        }
+        let occurrences = self.occurrences(&commands);
+        let conversations = |only_costly: bool| {
+            let chosen = occurrences.iter().filter(|it| it.wasted_calls > 0 || !only_costly);
+            conversations_of(chosen.map(|it| it.run), self.history).len()
+        };
+        let costly_share = conversations(true) as f64 / conversations(false) as f64;
+        let weight = match routine.job {
+            _ if strong => STRONG_WEIGHT + (1.0 - STRONG_WEIGHT) * costly_share,
+            Job::Checks if routine.folder.is_empty() => CHECKS_WEIGHT,
+            Job::Occasional(_) => OCCASIONAL_WEIGHT,
+            _ => OTHER_WEIGHT,
+        };
+        let subject = ProjectCommand {
+            commands: routine.commands.iter().map(|it| (it.purpose, it.line.clone())).collect(),
+            before_commit: routine.job == Job::Checks && self.comes_before_commits(routine),
+            rests_on: wrong_tries(&commands),
+        };
+        let title = title::of(routine, &commands, subject.before_commit);
+        let subject = Subject::Command(subject);
+        let topic = Topic::new(id(routine), &title, subject, occurrences, weight, self.history);
+        let is_all_said = commands.iter().all(|it| it.said.is_some() || it.usage.is_default);
+        let said = commands.iter().find_map(|it| it.said).filter(|_| is_all_said);
+        let already_said = said.map(|line| line.place());
+        Some(Topic { strong, already_said, ..topic })
+    }
+
+    /// Lists the first use of each command in each run, with the commonest command lines first. A
+    /// call that was spent on finding several commands out counts once.
+    fn occurrences(&self, commands: &[Assessed<'_>]) -> Vec<Occurrence> {
+        let mut spent = BTreeMap::<(usize, usize), BTreeSet<usize>>::new();
+        for (&run, (call, found)) in commands.iter().flat_map(|it| &it.first_uses) {
+            let calls = found.lookups.iter().chain(&found.wrong_tries);
+            spent.entry((run, *call)).or_default().extend(calls);
+        }
+        let mut counted = BTreeSet::new();
+        let occurrence = |((run, call), spent): ((usize, usize), BTreeSet<usize>)| Occurrence {
+            run,
+            moment: Moment::Call(call),
+            quote: whole_line(&self.invocations[run], call),
+            resolved_by: None,
+            wasted_calls: spent.into_iter().filter(|&at| counted.insert((run, at))).count(),
+        };
+        let mut occurrences: Vec<_> = spent.into_iter().map(occurrence).collect();
+        let mut counts = HashMap::<String, usize>::new();
+        occurrences.iter().for_each(|it| *counts.entry(it.quote.clone()).or_default() += 1);
+        occurrences.sort_by_key(|it| (Reverse(counts[&it.quote]), Reverse(it.run)));
+        occurrences
+    }
+
+    /// Tells whether most runs that use a routine go on to commit with no edit in between.
+    fn comes_before_commits(&self, routine: &Routine<'_>) -> bool {
+        let mut runs = BTreeMap::<usize, bool>::new();
+        for &(run, it) in routine.commands.iter().flat_map(|usage| &usage.uses) {
+            let later = self.history.runs[run].calls[it.call..].iter();
+            let mut lines = later
+                .take_while(|call| call.action.effect != Effect::EditsFiles)
+                .filter_map(|call| call.shell_line.as_deref());
+            let commits = runs.entry(run).or_default();
+            *commits = *commits || lines.any(|line| line.contains("git commit"));
+        }
+        runs.values().filter(|commits| **commits).count() * 2 > runs.len()
+    }
+}
+
+/// Lists the failed tries, by run and call, if they are the only reason for a rule.
+fn wrong_tries(commands: &[Assessed<'_>]) -> Vec<(usize, usize)> {
+    if commands.iter().any(|it| it.worth == Worth::SavesLooking) {
+        return Vec::new();
+    }
+    let troubled = commands.iter().filter(|it| it.worth == Worth::SavesFailures);
+    let runs = troubled.flat_map(|it| &it.first_uses);
+    runs.flat_map(|(&run, (_, found))| found.wrong_tries.iter().map(move |&at| (run, at))).collect()
+}
+
+/// Writes the project's commands in one call as a shell line, with all their arguments.
+fn whole_line(all: &[Invocation], call: usize) -> String {
+    let from = all.partition_point(|it| it.call < call);
+    let mut folder = "";
+    let mut lines = Vec::new();
+    for it in all[from..].iter().take_while(|it| it.call == call) {
+        lines.push(part::line(if it.folder == folder { "" } else { &it.folder }, &it.parts));
+        folder = &it.folder;
+    }
+    lines.join(" && ")
+}
+
+/// Derives a topic's id from the routine's job, so that it stays when the commands change.
+fn id(routine: &Routine<'_>) -> TopicId {
+    let job = match (routine.job, &routine.commands[..]) {
+        (Job::Occasional(_), [only]) => only.name,
+        (Job::Separate(purpose), _) => purpose.verb(),
+        _ => "checks",
+    };
+    TopicId::of(&["command", routine.folder, job])
+}
