@@ -21,11 +21,11 @@ pub fn replay(
     trigger: &Trigger,
 ) -> Replay {
     let recent = &runs[..runs.len().min(RECENT_RUNS)];
-    let first_calls: HashMap<_, _> = archive::read_each(project, recent, |record, run| {
+    let keep_whole = |_: &mut trace::Step| {};
+    let first_calls = archive::read_each(project, recent, keep_whole, |record, run| {
         (record.id.clone(), first_call(trigger, run))
-    })
-    .into_iter()
-    .collect();
+    });
+    let first_calls: HashMap<_, _> = first_calls.into_iter().collect();
     let mut by_run = HashMap::<_, Vec<_>>::new();
     for occurrence in &topic.occurrences {
         by_run.entry(occurrence.run).or_default().push(occurrence);
