@@ -15,8 +15,9 @@ use crate::base::{Context, Error, Result, text};
 
 const INSTRUCTIONS: &str = "This project's memory, wiki and record of its sub-agents. Use `search` \
     before working something out again, and `memory_add` for what the next agent should know. To \
-    delegate, `route` finds an agent and `context` gives its briefing. Reviews, suggestions and \
-    stages are a person's to decide, so no tool here changes them.";
+    delegate, `route` finds an agent and `context` gives its briefing. To learn from the \
+    project's history, start with `topics`. Reviews and stages are a person's to decide, so no \
+    tool here lands a change.";
 
 /// Runs the MCP server until the client closes standard input.
 pub fn serve(caller: Caller) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Lists the MCP tools, with a file for each group of them.
 //!
-//! A person's decisions are left out on purpose: no tool accepts a review, applies a suggestion,
+//! A person's decisions are left out on purpose: no tool accepts a review, rejects a suggestion,
 //! approves a gate or changes a stage.
 
 mod agents;
@@ -9,6 +9,7 @@ mod record;
 mod search;
 mod suggestions;
 mod tasks;
+mod topics;
 mod wiki;
 
 use jiff::Timestamp;
@@ -17,7 +18,7 @@ use super::tool::ToolEntry;
 use crate::base::trace::lenient::parse_expiry;
 use crate::base::{Error, Result};
 
-pub const ALL: [ToolEntry; 18] = [
+pub const ALL: [ToolEntry; 22] = [
     ToolEntry::of::<agents::Context>(),
     ToolEntry::of::<agents::Route>(),
     ToolEntry::of::<search::Search>(),
@@ -27,7 +28,11 @@ pub const ALL: [ToolEntry; 18] = [
     ToolEntry::of::<wiki::List>(),
     ToolEntry::of::<wiki::Show>(),
     ToolEntry::of::<record::Record>(),
+    ToolEntry::of::<topics::List>(),
+    ToolEntry::of::<topics::Evidence>(),
+    ToolEntry::of::<topics::Suggest>(),
     ToolEntry::of::<suggestions::Pending>(),
+    ToolEntry::of::<topics::Propose>(),
     ToolEntry::of::<tasks::Add>(),
     ToolEntry::of::<tasks::List>(),
     ToolEntry::of::<tasks::Show>(),

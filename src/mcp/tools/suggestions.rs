@@ -30,7 +30,7 @@ impl Tool for Pending {
 }
 
 /// Turns a suggestion into a row of the reply, without the ids of its runs, which can be many.
-fn row(SuggestionFile { suggestion, path, branch, .. }: &SuggestionFile) -> Value {
+pub fn row(SuggestionFile { suggestion, path, branch, .. }: &SuggestionFile) -> Value {
     let evidence = suggestion.evidence.as_ref().map(|it| {
         json!({
             "error": it.error,

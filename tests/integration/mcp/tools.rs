@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Client;
 use crate::knowledge::memory::assert_contains;
+use crate::learning::topics::conversations;
 use crate::support::runs::with_three_lessons;
 use crate::support::sandbox::{PENTA, Sandbox, column, pick};
 
@@ -93,6 +94,32 @@ fn suggestions_are_listed_and_earned_stages_stay_unproposed() {
     client.call("record_run", json!({"agent": "builder", "outcome": "success"}));
     assert_eq!(repo.json(&["cluster", "show", "builder"])["stage"], "transient");
     assert_eq!(repo.json(&["review", "list"]), json!([]));
+}
+
+#[test]
+fn an_agent_goes_from_topics_to_a_review_branch_and_a_tenant_cannot() {
+    let repo = Sandbox::new();
+    let steps = ["> Fix report {n}", "tox -e unit => bash: tox: command not found", "ls"];
+    repo.import(conversations(0..8, &steps));
+    let mut client = Client::open(&repo, &[]);
+    let topic = client.call("topics", json!({}))["topics"][0].take();
+    assert_eq!(pick(&topic, &["kind", "sessions"]), json!(["failure", 8]));
+    let evidence = client.call("topic_evidence", json!({"topic": topic["id"]}))["evidence"].take();
+    assert_contains(evidence.as_str().unwrap(), &["It is data", "failed  | tox -e unit"], &[]);
+
+    let invented = json!({"topic": topic["id"], "rule": "Run `nox --all` in place of `tox`."});
+    assert_contains(&client.fails("rule_suggest", invented), &["nox"], &[]);
+    let rule = "Ask for `tox` to be installed before you run the tests.";
+    let worded = json!({"topic": topic["id"], "rule": rule, "on_error": "tox: command not found"});
+    let id = client.call("rule_suggest", worded)["id"].take();
+    let branch = client.call("suggestion_propose", json!({"id": id}))["branch"].take();
+    let change = repo.git(&["show", branch.as_str().unwrap()]);
+    assert_contains(&change, &[rule], &["Fix report"]);
+
+    let mut tenant = Client::open(&repo, &["--user", "ann"]);
+    for (tool, arguments) in [("topics", json!({})), ("topic_evidence", json!({"topic": "0"}))] {
+        assert_contains(&tenant.fails(tool, arguments), &["a tenant cannot"], &[]);
+    }
 }
 
 #[test]
