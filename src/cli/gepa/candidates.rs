@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, Page};
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Candidates, Requirement};
-use crate::learning::topics::Topic;
+use crate::learning::gepa::{self, Candidates, ListedTopic, Requirement};
 use crate::store::config::Gepa;
 
 /// List what keeps coming up in this project's history, best first
@@ -42,44 +41,64 @@ impl Args {
 }
 
 fn topics(page: &mut Page, found: &Candidates, with_weak: bool) {
-    let strong_count = found.topics.iter().take_while(|topic| topic.strong).count();
-    let (strong, weak) = found.topics.split_at(strong_count);
+    let (strong, others): (Vec<_>, Vec<_>) = found.topics.iter().partition(|it| it.topic.strong);
+    let (adopted, weak): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|it| it.has_adopted_rule());
     let conversations = text::count(found.conversations, "conversation");
     if strong.is_empty() {
-        page.line(format_args!("Nothing comes up often enough to act on, in {conversations}."));
+        page.line(format_args!("No topic needs a rule, in {conversations}."));
     } else {
-        page.styled(BOLD, format_args!("What keeps coming up, in {conversations}"));
-        table(page, strong);
+        table(page.styled(BOLD, format_args!("What keeps coming up, in {conversations}")), &strong);
     }
-    if weak.is_empty() {
-        return;
+    if !adopted.is_empty() {
+        table(page.blank().styled(BOLD, "Topics that have a rule"), &adopted);
     }
-    if with_weak {
-        table(page.blank().styled(BOLD, "Weak topics"), weak);
-    } else {
-        let weak = text::count(weak.len(), "weak topic");
-        page.styled(DIM, format_args!("Left out {weak}, which `--all` lists."));
+    if with_weak && !weak.is_empty() {
+        table(page.blank().styled(BOLD, "Weak topics"), &weak);
+    }
+
+    let left_out = [
+        (if with_weak { 0 } else { weak.len() }, "weak topic", " (`--all` lists them)"),
+        (found.rejected_topics, "rejected topic", ""),
+        (found.older_runs, "older run", ""),
+    ];
+    let left_out: Vec<_> = left_out
+        .into_iter()
+        .filter(|(count, ..)| *count > 0)
+        .map(|(count, noun, remark)| text::count(count, noun) + remark)
+        .collect();
+    if !strong.is_empty() || with_weak {
+        page.styled(DIM, "SEEN counts conversations, and WASTED the calls until the work went on.");
+    }
+    if !left_out.is_empty() {
+        page.styled(DIM, format_args!("Left out: {}.", left_out.join(", ")));
     }
 }
 
-fn table(page: &mut Page, topics: &[Topic]) {
-    let row = |topic: &Topic| {
-        let wasted =
-            if topic.wasted_calls > 0 { text::number(topic.wasted_calls) } else { "".into() };
-        let title = format!("{}{}", topic.title, remark(topic).unwrap_or_default());
-        [topic.id.to_string(), topic.kind.to_string(), text::number(topic.sessions), wasted, title]
+fn table(page: &mut Page, topics: &[&ListedTopic]) {
+    let row = |listed: &&ListedTopic| {
+        let topic = &listed.topic;
+        let wasted = Some(topic.wasted_calls).filter(|&calls| calls > 0).map(text::number);
+        let remark = remark(listed).map(|remark| format!(" [{remark}]"));
+        [
+            topic.id.to_string(),
+            topic.kind.to_string(),
+            text::number(topic.sessions),
+            wasted.unwrap_or_default(),
+            format!("{}{}", topic.title, remark.unwrap_or_default()),
+        ]
     };
-    page.table(["ID", "KIND", ">SEEN IN", ">WASTED CALLS", "TOPIC"], topics.iter().map(row));
+    page.table(["ID", "KIND", ">SEEN", ">WASTED", "TOPIC"], topics.iter().map(row));
 }
 
 /// Says what else a reader should know before acting on a topic.
-fn remark(topic: &Topic) -> Option<String> {
-    let remark = match &topic.already_said {
-        _ if topic.stopped => format!("not seen since {}", page::date(topic.last_seen)),
-        Some(place) if topic.contradicted.is_none() => format!("{place} says so already"),
-        _ => return None,
-    };
-    Some(format!(" [{remark}]"))
+fn remark(ListedTopic { topic, rule }: &ListedTopic) -> Option<String> {
+    match (rule, &topic.already_said) {
+        (Some(rule), _) => Some(rule.to_string()),
+        _ if topic.stopped => Some(format!("not seen since {}", page::date(topic.last_seen))),
+        (None, Some(place)) if topic.contradicted.is_none() => Some(format!("said in {place}")),
+        _ => None,
+    }
 }
 
 fn next_steps(page: &mut Page, found: &Candidates) {

@@ -43,7 +43,7 @@ fn suggestion(page: &mut Page, shown: &Details) {
     let filed = &shown.filed;
     let suggestion = &shown.filed.suggestion;
     let id = &suggestion.id;
-    let kind = page::word(suggestion.kind);
+    let kind = suggestion.label();
     let status = page::word(filed.status);
     page.styled(BOLD, format_args!("Suggestion {id} ({kind}, {status})"))
         .field("Rule", &suggestion.rule);

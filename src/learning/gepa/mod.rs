@@ -33,7 +33,7 @@ mod topic_explanation;
 mod topic_rules;
 mod wording;
 
-pub use candidates::{Candidates, candidates};
+pub use candidates::{Candidates, ListedTopic, candidates};
 pub use decide::{apply, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;

@@ -142,7 +142,9 @@ impl Tool for Propose {
 fn team_project<'a>(call: &Call<'a>) -> Result<&'a Project> {
     match call.user {
         None => Ok(call.project),
-        Some(_) => Err(Error::refusal("a tenant cannot read the team's history or change its rules")
-            .hint("use a server that was started without `--user` and `PENTA_USER`")),
+        Some(_) => {
+            Err(Error::refusal("a tenant cannot read the team's history or change its rules")
+                .hint("use a server that was started without `--user` and `PENTA_USER`"))
+        }
     }
 }
