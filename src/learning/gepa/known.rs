@@ -1,17 +1,19 @@
 //! Decides whether a mined lesson is new. More runs can change a lesson's words, agents and id, so
 //! lessons are compared by what they are about.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 
 use super::patterns::{Advice, Lesson, Remedy};
 use super::suggestions::Suggestions;
 use super::wording::quote;
 use crate::base::document::Document;
-use crate::base::relevance::content_terms;
-use crate::base::text;
+use crate::base::trace::response::Response;
 use crate::base::trace::{AgentId, signature};
 use crate::hosts::agent_files::ROOT_INSTRUCTIONS;
 use crate::knowledge::skill::{self, Kind, Suggestion, SuggestionId, SuggestionState};
+use crate::learning::topics::guidance::{Guidance, Takeaway, Teaching};
 use crate::store::config::Granularity;
 use crate::store::project::Project;
 
@@ -27,16 +29,26 @@ pub struct Unreached {
     pub agents: Vec<AgentId>,
 }
 
+/// A lesson that is not suggested because an instruction file or a skill already says it.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Said {
+    pub rule: String,
+    /// The `path:line` that says the lesson.
+    pub already_said: String,
+}
+
 /// The suggestions and skills that a mined lesson is compared with, to see whether it is new.
 pub struct Known<'a> {
     project: &'a Project,
     suggestions: &'a Suggestions<'a>,
     pub on_file: Vec<(SuggestionState, Suggestion)>,
+    /// The reviewed instruction files and skills, which are read when they are first needed.
+    guidance: OnceCell<Guidance>,
 }
 
 impl<'a> Known<'a> {
     pub fn new(project: &'a Project, suggestions: &'a Suggestions<'a>) -> Self {
-        Self { project, suggestions, on_file: suggestions.list() }
+        Self { project, suggestions, on_file: suggestions.list(), guidance: OnceCell::new() }
     }
 
     /// Tells whether a lesson, or a suggestion about the same thing, has been rejected.
@@ -62,7 +74,7 @@ impl<'a> Known<'a> {
         self.suggestions.contains(lesson.id.as_str())
             || self.is_rejected(lesson)
             || self.on_file.iter().any(|(_, old)| is_same(old))
-            || [target].iter().chain(&INSTRUCTIONS).any(|path| self.is_said_in(path, lesson, rule))
+            || self.said_at(lesson, rule, target).is_some()
     }
 
     /// Finds an adopted rule that states a lesson, if some of the lesson's agents do not get that
@@ -110,16 +122,32 @@ impl<'a> Known<'a> {
         }
     }
 
-    fn is_said_in(&self, path: &str, lesson: &Lesson, rule: &str) -> bool {
-        let Ok(Some(file)) = Document::read(self.suggestions.reviewed_files(), path) else {
-            return false;
-        };
-        file.body().contains(rule)
-            || lesson.ids().any(|id| file.body().contains(&skill::marker(id)))
-            || file
-                .passages()
-                .iter()
-                .any(|it| says(&it.text_in_context(it.heading.as_deref()), lesson))
+    /// Finds the line of the skill at `target`, or of an instruction file, that already says a
+    /// lesson. Other skills do not count, since the lesson's agents may not be given them.
+    pub fn said_at(&self, lesson: &Lesson, rule: &str, target: &str) -> Option<Said> {
+        let is_skill =
+            |path: &str| path.ends_with("/SKILL.md") || self.project.config.skills.matches(path);
+        let is_read = |path: &str| path == target || !is_skill(path);
+        let mut files = [target].into_iter().chain(INSTRUCTIONS);
+        let already_said = files
+            .find_map(|path| self.rule_in(path, lesson, rule))
+            .or_else(|| self.guidance().saying(&teaching(lesson), is_read))?;
+        Some(Said { rule: rule.to_owned(), already_said })
+    }
+
+    /// Finds a lesson's own rule in a file, by its words or by its marker, as `path:line`.
+    fn rule_in(&self, path: &str, lesson: &Lesson, rule: &str) -> Option<String> {
+        let file = Document::read(self.suggestions.reviewed_files(), path).ok()??;
+        let marked = || lesson.ids().find_map(|id| file.text().find(&skill::marker(id)));
+        let offset = file.text().find(rule).or_else(marked)?;
+        Some(format!("{path}:{}", file.line_at(offset)))
+    }
+
+    fn guidance(&self) -> &Guidance {
+        self.guidance.get_or_init(|| {
+            let read = Guidance::read(self.project, self.suggestions.reviewed_files());
+            self.project.or_warn(read).unwrap_or_default()
+        })
     }
 }
 
@@ -136,34 +164,23 @@ fn advised(Lesson { advice, evidence, .. }: &Lesson) -> String {
     Vec::from_iter(words).join(" ")
 }
 
-/// Tells whether a passage that a person wrote names both a lesson's advice and what the advice is
-/// for.
-fn says(passage: &str, lesson: &Lesson) -> bool {
-    let Lesson { evidence, kind, .. } = lesson;
-    let action = &advised(lesson);
-    let command = &evidence.command;
-    let words = text::line(passage, usize::MAX).to_lowercase();
-    let terms = content_terms(passage);
-    let names = |name: &str| {
-        let is_apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
-        let stands_alone = |(at, found): (usize, &str)| {
-            is_apart(words[..at].chars().last())
-                && is_apart(words[at + found.len()..].chars().next())
-        };
-        !name.is_empty() && words.match_indices(&name.to_lowercase()).any(stands_alone)
+/// Describes what a lesson teaches, for comparing it with what people wrote.
+fn teaching(lesson: &Lesson) -> Teaching<'_> {
+    let Lesson { evidence, kind, advice, .. } = lesson;
+    let takeaway = match (advised(lesson), kind, advice) {
+        (action, Kind::Pitfall, _) if action.is_empty() => Takeaway::NeverRepeat,
+        (action, ..) if action.is_empty() => Takeaway::Retry,
+        (action, Kind::Pitfall, _)
+        | (
+            action,
+            _,
+            Advice::Recover {
+                remedy: Remedy::Change(Response::Without(_) | Response::Unwrapped(_)),
+                ..
+            },
+        ) => Takeaway::Avoid(action),
+        (action, ..) => Takeaway::Use(action),
     };
-    let has_any = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
-    let describes = |error: &String| {
-        let asked = content_terms(error);
-        !asked.is_empty() && 2 * asked.intersection(&terms).count() > asked.len()
-    };
-    let is_about_it = names(command) || evidence.errors().any(describes);
-    let is_about_repeating = has_any(&["repeat", "retry", "re-run", "rerun", "重复", "重试"]);
-    match (action.as_str(), kind) {
-        ("", Kind::Pitfall) => {
-            is_about_repeating && has_any(&["unchanged", "same", "identical", "原样", "相同"])
-        }
-        ("", _) => is_about_repeating && is_about_it,
-        _ => names(action) && (is_about_it || (command.is_empty() && evidence.error.is_empty())),
-    }
+    let errors = evidence.errors().map(String::as_str).filter(|it| !it.is_empty()).collect();
+    Teaching { takeaway, command: &evidence.command, errors }
 }

@@ -153,7 +153,7 @@ impl Cure {
     }
 
     /// Returns the words that the cure adds to a title, or `None` if the symptom says as much.
-    fn for_title(&self) -> Option<String> {
+    pub fn for_title(&self) -> Option<String> {
         match &self.fix {
             Fix::Absent(Absent { instead: None, .. }) | Fix::Linter(Linter { fixer: None, .. }) => {
                 None

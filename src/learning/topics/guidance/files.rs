@@ -15,11 +15,15 @@ const MAX_FILE: usize = 512 << 10;
 
 /// Reads the project's instruction files and then its skills, each as its path and its text. The
 /// files nearest to the root come first, since more agents read them. A file that cannot be read
-/// becomes a warning.
-pub fn read(project: &Project, files: &Snapshot<'_>) -> Result<Vec<(String, String)>> {
+/// becomes a warning. `all` has the paths of all the project's files.
+pub fn read(
+    project: &Project,
+    files: &Snapshot<'_>,
+    all: &BTreeSet<String>,
+) -> Result<Vec<(String, String)>> {
     let mut instructions = Vec::new();
     let mut skills = BTreeSet::from_iter(Skills::find(files, &project.config)?.paths);
-    for (path, kind) in loaded::find(files, &files.unignored()?) {
+    for (path, kind) in loaded::find(files, all) {
         match kind {
             FileKind::Instructions => instructions.push(path),
             FileKind::Skill if path.ends_with("/SKILL.md") => drop(skills.insert(path)),

@@ -1,6 +1,14 @@
 //! Defines a statement of an instruction file, and finds the commands and names in it.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use serde::Serialize;
+
+use super::tone;
+use crate::base::relevance::content_terms;
+use crate::base::text;
 
 /// One statement of an instruction file: a paragraph, a list item, a row of a table, or a line of
 /// a code block.
@@ -18,6 +26,9 @@ pub struct Line {
     /// list item that holds it, or the comment above it.
     #[serde(skip)]
     pub lead: String,
+    /// The search terms of the text, which are worked out when they are first needed.
+    #[serde(skip)]
+    pub(super) terms: OnceLock<BTreeSet<String>>,
 }
 
 /// The kind of Markdown in which a statement is written.
@@ -39,23 +50,65 @@ impl Line {
     pub fn names(&self, name: &str) -> bool {
         find_name(&self.text, name).is_some()
     }
+
+    pub(super) fn terms(&self) -> &BTreeSet<String> {
+        self.terms.get_or_init(|| content_terms(&self.text))
+    }
+
+    /// Returns the place, as `path:line`, of the very line that holds a byte of the statement's
+    /// text.
+    pub(super) fn place_of(&self, offset: usize) -> String {
+        format!("{}:{}", self.path, self.line + text::line_at(self.text.as_bytes(), offset) - 1)
+    }
+
+    /// Tells whether a `path:line` is one of the lines that the statement takes up.
+    pub(super) fn holds(&self, place: &str) -> bool {
+        let number =
+            place.strip_prefix(&self.path).and_then(|it| it.strip_prefix(':')?.parse().ok());
+        number.is_some_and(|it| (self.line..self.line + self.text.lines().count()).contains(&it))
+    }
+
+    /// Lists the statement's code: its code spans, or a line of a code block without its comment.
+    pub(super) fn code(&self) -> Vec<&str> {
+        let code = match self.form {
+            Form::Code => vec![self.text.split('#').next().unwrap_or_default()],
+            Form::Prose | Form::Table => self.text.split('`').skip(1).step_by(2).collect(),
+        };
+        code.into_iter().map(str::trim).filter(|code| !code.is_empty()).collect()
+    }
+
+    /// Tells whether the statement, or the text that introduces it, warns against the words at a
+    /// byte offset of its text.
+    pub(super) fn forbids(&self, offset: usize) -> bool {
+        let is_negated = match self.form {
+            Form::Code => self.text.split_once('#').is_some_and(|it| tone::ends_negated(it.1)),
+            Form::Prose | Form::Table => tone::is_negated_at(&self.text, offset),
+        };
+        // "If the tests do not start:" introduces a cure, and "Do not:" introduces what to avoid.
+        is_negated || (tone::ends_negated(&self.lead) && !tone::is_condition(&self.lead))
+    }
 }
 
-/// Finds a command or a name as a whole in a text, and returns the byte offset at which it starts.
-/// Letter case and spacing may differ. `make lint` is not found in `make lint-fix`.
+/// Returns the byte offset at which a text first has a command or a name as a whole.
 pub fn find_name(text: &str, name: &str) -> Option<usize> {
+    find_names(text, name).first().map(|span| span.start)
+}
+
+/// Lists where a text has a command or a name as a whole. Letter case and spacing may differ. `make
+/// lint` is not found in `make lint-fix`.
+pub fn find_names(text: &str, name: &str) -> Vec<Range<usize>> {
     let (text, name) = (text.to_ascii_lowercase(), name.to_ascii_lowercase());
-    let first = name.split_whitespace().next()?;
-    let is_whole = |&start: &usize| {
+    let Some(first) = name.split_whitespace().next() else { return Vec::new() };
+    let whole = |(start, _): (usize, &str)| {
         let mut words = name.split_whitespace().skip(1);
         let rest = words.try_fold(&text[start + first.len()..], |rest, word| {
             let spaced = rest.strip_prefix(char::is_whitespace)?;
             spaced.trim_start().strip_prefix(word)
-        });
-        let starts_inside = continues(text[..start].chars().rev());
-        !starts_inside && rest.is_some_and(|rest| !continues(rest.chars()))
+        })?;
+        let is_part = continues(text[..start].chars().rev()) || continues(rest.chars());
+        (!is_part).then_some(start..text.len() - rest.len())
     };
-    text.match_indices(first).map(|(start, _)| start).find(is_whole)
+    text.match_indices(first).filter_map(whole).collect()
 }
 
 /// Tells whether the characters beside a name, given nearest first, make it part of a longer name.

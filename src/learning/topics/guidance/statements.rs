@@ -1,6 +1,7 @@
 //! Splits an instruction file into its statements, and keeps the line on which each starts.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -152,7 +153,7 @@ impl Reader<'_> {
         let text = unindented(&self.source[span]);
         if text.contains(char::is_alphanumeric) {
             let (path, heading) = (self.path.to_owned(), self.heading.clone());
-            self.lines.push(Line { path, line, text, heading, form, lead });
+            self.lines.push(Line { path, line, text, heading, form, lead, terms: OnceLock::new() });
         }
     }
 }

@@ -3,6 +3,7 @@
 
 mod commands;
 mod conversations;
+mod guidance;
 mod listing;
 
 use std::ops::Range;

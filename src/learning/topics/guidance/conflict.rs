@@ -1,0 +1,195 @@
+//! Turns a topic into a conflict when the history contradicts a line of an instruction file.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::attempts::{self, MIN_CONVERSATIONS, Position, Suspect};
+use super::directive::{self, Directive, Target};
+use super::line::{self, Form};
+use super::{Guidance, departure, gone, tone, usage};
+use crate::base::text;
+use crate::learning::topics::cure::Cure;
+use crate::learning::topics::failure::{Class, Failure};
+use crate::learning::topics::{History, Kind, Moment, Occurrence, Subject, Topic, TopicId};
+
+/// How many times a conflict's score is that of an equal failure. A wrong line sends every agent
+/// into the failure, and it takes one edit to correct.
+const WEIGHT: f64 = 1.5;
+/// A missing file makes a strong conflict only in this many conversations, since agents also guess
+/// at paths.
+const STRONG_FOR_A_FILE: usize = 3;
+/// The most characters of a command in a title.
+const MAX_COMMAND: usize = 60;
+/// The most characters of a title.
+const MAX_TITLE: usize = 300;
+
+/// Finds the lines that the history contradicts, and makes a conflict of the topic that shows it.
+pub fn mark(guidance: &Guidance, topics: &mut Vec<Topic>, history: &History) {
+    let mut suspects = attempts::suspects(&guidance.lines, history);
+    // Of two directives that explain the same calls, the more exact one is the line to change.
+    suspects
+        .sort_by_key(|it| (Reverse(it.failures.len()), Reverse(it.directive.target.words().len())));
+    let mut explained = BTreeSet::new();
+    for suspect in suspects.iter().filter(|it| !guidance.has_file(&it.directive.target)) {
+        let Some(reports) = gone::reports(suspect, history) else { continue };
+        if !reports.iter().any(|(at, _)| explained.contains(at)) {
+            explained.extend(reports.iter().map(|(at, _)| *at));
+            mark_gone(suspect, &suspects, &reports, topics, history);
+        }
+    }
+    for topic in topics.iter_mut().filter(|topic| topic.kind != Kind::Conflict) {
+        match &topic.subject {
+            Subject::Failure(failure) if may_be_due_to_a_line(failure.class) => {
+                mark_failing(&suspects, topic, history);
+            }
+            Subject::Instruction(_) if topic.strong => mark_overruled(guidance, topic),
+            _ => {}
+        }
+    }
+}
+
+/// Tells whether a line can be the cause of a class of failure. A check that finds fault with the
+/// code works as its line says.
+fn may_be_due_to_a_line(class: Class) -> bool {
+    !matches!(class, Class::Lint | Class::Format | Class::Code | Class::Outage)
+}
+
+/// Makes a conflict of the calls that reported something as missing. They get a topic of their own
+/// unless they make up most of a failure topic.
+fn mark_gone(
+    suspect: &Suspect<'_>,
+    suspects: &[Suspect<'_>],
+    reports: &[(Position, String)],
+    topics: &mut Vec<Topic>,
+    history: &History,
+) {
+    let target = &suspect.directive.target;
+    let name = gone::name_of(target).unwrap_or_default();
+    let is_theirs = |topic: &Topic| {
+        let calls = attempts::of_topic(topic);
+        let shared = reports.iter().filter(|(at, _)| calls.contains(at)).count();
+        topic.kind == Kind::Failure && shared > 0 && 2 * shared >= calls.len().max(reports.len())
+    };
+    let at = topics.iter().position(is_theirs).unwrap_or_else(|| {
+        topics.push(topic_of_reports(name, reports, history));
+        topics.len() - 1
+    });
+    // A program may be named on many lines, and the one to change is the one that agents follow.
+    let runs_it = |it: &&Suspect<'_>| match (target, &it.directive.target) {
+        (Target::Program(program), Target::Command(words)) => words.contains(program),
+        _ => false,
+    };
+    let directive = &suspects.iter().find(runs_it).unwrap_or(suspect).directive;
+    let topic = &mut topics[at];
+    let is_file = matches!(target, Target::Path(_));
+    let (said, missing) = (text::code(directive.text, MAX_COMMAND), text::code(name, MAX_COMMAND));
+    let mut finding = match target {
+        Target::Path(_) => format!("points agents to {said}, which does not exist"),
+        Target::Program(_) => format!("says to use {said}, but {missing} is not found"),
+        _ if directive.text == name => format!("says to use {said}, which does not exist"),
+        _ => format!("says to use {said}, but {missing} does not exist"),
+    };
+    if let Some(cure) = topic.cure.as_ref().and_then(Cure::for_title) {
+        finding += &format!("; {cure}");
+    }
+    contradict(topic, directive, &finding);
+    topic.strong = !is_file || topic.sessions >= STRONG_FOR_A_FILE;
+}
+
+fn topic_of_reports(name: &str, reports: &[(Position, String)], history: &History) -> Topic {
+    let occurrence = |(at, report): &(Position, String)| Occurrence {
+        run: at.run,
+        moment: Moment::Call(at.call),
+        quote: format!("{report} ← {}", at.call_in(history).action.text),
+        resolved_by: None,
+        wasted_calls: 1,
+    };
+    let error = reports.last().map(|(_, report)| report.clone()).unwrap_or_default();
+    let failure = Failure {
+        error: error.clone(),
+        literal: None,
+        command: None,
+        class: Class::Usage,
+        linter: None,
+        rules: Vec::new(),
+    };
+    let occurrences = reports.iter().rev().map(occurrence).collect();
+    let id = TopicId::of(&["missing", name]);
+    Topic::new(id, &error, Subject::Failure(failure), occurrences, 1.0, history)
+}
+
+/// Makes a conflict of a failure topic whose calls fail because they follow a line.
+fn mark_failing(suspects: &[Suspect<'_>], topic: &mut Topic, history: &History) {
+    let calls = attempts::of_topic(topic);
+    let found = suspects.iter().filter_map(|it| Some((it, departure::of(it, &calls, history)?)));
+    let most_exact = found.min_by_key(|(it, _)| Reverse(it.directive.target.words().len()));
+    let Some((suspect, departure)) = most_exact else { return };
+    let mut outcome = format!("that failed {} of {} times", departure.failed, departure.attempts);
+    if let Some(program) = &departure.prefixed {
+        outcome += &format!(" before {}", text::code(program, MAX_COMMAND));
+    }
+    if topic.cure.is_none() {
+        topic.title += &format!("; {} worked", text::code(&departure.instead, MAX_COMMAND));
+    }
+    contradict(topic, &suspect.directive, &says_but(&suspect.directive, &outcome, topic));
+    topic.strong = true;
+}
+
+/// Makes a conflict of an instruction topic in which people mostly forbid a command that a line
+/// asks for.
+fn mark_overruled(guidance: &Guidance, topic: &mut Topic) {
+    if !topic.occurrences.iter().any(|it| tone::has_negation(&it.quote)) {
+        return;
+    }
+    let is_overruled = |directive: &Directive<'_>| {
+        let (Target::Command(_) | Target::Program(_)) = directive.target else { return false };
+        let command = directive.target.words().join(" ");
+        let against = topic.occurrences.iter().filter(|it| forbids(&it.quote, &command)).count();
+        let is_asked_for = directive.line.form == Form::Code || tone::asks(&directive.line.text);
+        is_asked_for && against >= MIN_CONVERSATIONS && 2 * against > topic.occurrences.len()
+    };
+    if let Some(directive) = guidance.lines.iter().flat_map(directive::in_line).find(is_overruled) {
+        contradict(topic, &directive, &says_but(&directive, "people keep saying otherwise", topic));
+    }
+}
+
+/// Tells whether a person's words forbid a command as a whole. "Do not use git add -A" does not
+/// forbid `git`.
+fn forbids(words: &str, command: &str) -> bool {
+    line::find_names(words, command).into_iter().any(|span| {
+        let next = words[span.end..].trim_start_matches(' ');
+        let next = next.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next();
+        let ends = ["", "here", "in", "anymore", "again", "use", "please", "directly"];
+        tone::negates_next(&words[..span.start]) && next.is_none_or(|word| ends.contains(&word))
+    })
+}
+
+/// Words what a directive says and what speaks against it, and goes on with a topic's title.
+fn says_but(directive: &Directive<'_>, objection: &str, topic: &Topic) -> String {
+    let said = text::code(directive.text, MAX_COMMAND);
+    format!("says to use {said}, but {objection}: {}", topic.title)
+}
+
+/// Turns a topic into a conflict with a directive. Its title is the line's place and the `finding`.
+fn contradict(topic: &mut Topic, directive: &Directive<'_>, finding: &str) {
+    let place = directive.line.place_of(directive.offset());
+    topic.title = text::line(&format!("{place} {finding}"), MAX_TITLE);
+    topic.kind = Kind::Conflict;
+    topic.score = WEIGHT * topic.score.max((topic.sessions.max(1) as f64).log2());
+    topic.already_said = Some(place);
+    topic.contradicted = Some(directive.line.clone());
+}
+
+impl Guidance {
+    /// Tells whether a target is a file or a folder that the project has, whatever calls reported.
+    fn has_file(&self, target: &Target) -> bool {
+        let (Target::Path(path) | Target::Program(path)) = target else { return false };
+        let path = path.trim_start_matches("./");
+        let is_it = |file: &String| {
+            let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
+            file.contains(path) && folders.chain([&**file]).any(|it| usage::ends_in_path(it, path))
+        };
+        (matches!(target, Target::Path(_)) || target.words()[0].contains('/'))
+            && self.files.iter().any(is_it)
+    }
+}
