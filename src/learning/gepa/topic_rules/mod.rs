@@ -110,6 +110,8 @@ impl<'a> TopicRules<'a> {
                 checks::refuse_quotation(&rule, self.topics)?;
             }
             record.dictated = sources::check(self.project, self.topics, topic, &rule)?;
+            let stated = self.topics.guidance.stating(&rule).map(|line| line.place());
+            record.already_said = stated.or(record.already_said);
         } else if let Some(cure) = &topic.cure {
             record.cure = Some(CureCounts { tried: cure.tried, worked: cure.worked });
             record.forceful = cure.is_forceful;

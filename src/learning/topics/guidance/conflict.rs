@@ -172,12 +172,13 @@ fn says_but(directive: &Directive<'_>, objection: &str, topic: &Topic) -> String
 
 /// Turns a topic into a conflict with a directive. Its title is the line's place and the `finding`.
 fn contradict(topic: &mut Topic, directive: &Directive<'_>, finding: &str) {
-    let place = directive.line.place_of(directive.offset());
+    let line = directive.line.at(directive.offset());
+    let place = line.place();
     topic.title = text::line(&format!("{place} {finding}"), MAX_TITLE);
     topic.kind = Kind::Conflict;
     topic.score = WEIGHT * topic.score.max((topic.sessions.max(1) as f64).log2());
     topic.already_said = Some(place);
-    topic.contradicted = Some(directive.line.clone());
+    topic.contradicted = Some(line);
 }
 
 impl Guidance {

@@ -55,10 +55,11 @@ impl Line {
         self.terms.get_or_init(|| content_terms(&self.text))
     }
 
-    /// Returns the place, as `path:line`, of the very line that holds a byte of the statement's
-    /// text.
-    pub(super) fn place_of(&self, offset: usize) -> String {
-        format!("{}:{}", self.path, self.line + text::line_at(self.text.as_bytes(), offset) - 1)
+    /// Narrows the statement to the one line of its file that holds a byte of its text.
+    pub(super) fn at(&self, offset: usize) -> Self {
+        let before = text::line_at(self.text.as_bytes(), offset) - 1;
+        let text = self.text.lines().nth(before).unwrap_or_default().to_owned();
+        Self { line: self.line + before, text, terms: OnceLock::new(), ..self.clone() }
     }
 
     /// Tells whether a `path:line` is one of the lines that the statement takes up.

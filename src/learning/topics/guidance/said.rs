@@ -24,8 +24,8 @@ pub fn find<'g>(
 ) -> Option<String> {
     let lesson = Comparison::new(teaching);
     let lines = Vec::from_iter(lines);
-    let with_cure = lines.iter().find_map(|line| Some(line.place_of(lesson.cure_in(line)?)));
-    with_cure.or_else(|| lines.iter().find_map(|line| Some(line.place_of(lesson.trap_in(line)?))))
+    let with_cure = lines.iter().find_map(|line| Some(line.at(lesson.cure_in(line)?).place()));
+    with_cure.or_else(|| lines.iter().find_map(|line| Some(line.at(lesson.trap_in(line)?).place())))
 }
 
 /// A lesson, with the terms by which lines are compared with it.

@@ -31,12 +31,15 @@ pub fn asking(lines: &[Line], terms: &[String], topic: &Topic) -> Option<String>
             true => forbidding == 0,
             false => forbidding == quotes.len() && !tone::has_negation(sentence),
         };
-        wanted.iter().all(|term| has.contains(term)) && tone::is_a_rule(sentence) && !is_opposite
+        // "Update the changelog" has no word that marks a rule, but it is about nothing else.
+        let is_only_that = wanted.len() > 1 && has.len() <= 2 * wanted.len();
+        let is_a_rule = is_only_that || tone::is_a_rule(sentence);
+        wanted.iter().all(|term| has.contains(term)) && is_a_rule && !is_opposite
     };
     let has_terms = |line: &&Line| wanted.iter().all(|term| line.terms().contains(term));
     lines.iter().filter(|line| line.form == Form::Prose).filter(has_terms).find_map(|line| {
         let sentence = tone::sentences(&line.text).into_iter().find(asks_for_it)?;
-        Some(line.place_of(text::range_in(&line.text, sentence).start))
+        Some(line.at(text::range_in(&line.text, sentence).start).place())
     })
 }
 

@@ -45,6 +45,7 @@ pub fn ends_negated(text: &str) -> bool {
     NEGATION.find_iter(&last).last().is_some_and(|it| !END_OF_NEGATION.is_match(&last[it.end()..]))
 }
 
+/// Tells whether a text has a negation anywhere outside its code.
 pub fn has_negation(text: &str) -> bool {
     NEGATION.is_match(&without_code(text))
 }

@@ -50,7 +50,7 @@ fn a_line_is_a_conflict_only_if_following_it_fails_or_what_it_names_is_gone() {
         &[
             (0..3, &["bundle exec rake db:seed:demo"]),
             (
-                3..7,
+                40..54,
                 &[
                     "envtool load && mvn verify => envtool: error: the profile store is corrupt",
                     "mvn verify",
@@ -111,7 +111,7 @@ fn a_line_is_a_conflict_only_if_following_it_fails_or_what_it_names_is_gone() {
         ["AGENTS.md:10", "AGENTS.md:14", "AGENTS.md:17", "AGENTS.md:4", "AGENTS.md:7"]
     );
     let prefix =
-        titled(&topics, "AGENTS.md:4 says to use `envtool load &&`, but that failed 4 of 4");
+        titled(&topics, "AGENTS.md:4 says to use `envtool load &&`, but that failed 14 of 14");
     assert!(prefix["examples"][0].as_str().unwrap().contains("the profile store is corrupt"));
     let task = titled(&topics, "`db:seed:demo` does not exist");
     assert_eq!((&task["sessions"], &task["strong"]), (&json!(2), &json!(true)));
@@ -131,7 +131,7 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
     repo.write("docs/agents.md", Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes)));
     repo.write(
         "skills/release/SKILL.md",
-        "---\nname: release\ndescription: Releases.\n---\n\nKeep it short.\n\
+        "---\nname: release\ndescription: Releases.\n---\n\nFetch the packages in a fresh clone.\n\
          Always update the changelog before a release.\n",
     );
     import(
@@ -166,6 +166,11 @@ fn a_lesson_is_already_said_by_a_line_that_explains_it_and_not_by_a_list() {
         (&json!("docs/agents.md:4"), &json!(true))
     );
     assert_eq!(titled(&topics, "changelog")["already_said"], "skills/release/SKILL.md:7");
+
+    let id = titled(&topics, "missing dependency")["id"].as_str().unwrap();
+    let rule = "In a fresh clone, fetch the packages.";
+    let suggested = repo.json(&["gepa", "suggest", id, "--rule", rule]);
+    assert_eq!(suggested["topic"]["already_said"], "skills/release/SKILL.md:6");
 }
 
 #[test]
