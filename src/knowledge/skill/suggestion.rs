@@ -133,6 +133,12 @@ impl Suggestion {
         }
     }
 
+    /// Lists the errors that the rule is for, with their varying parts masked.
+    pub fn errors(&self) -> impl Iterator<Item = &String> {
+        let of_topic = self.topic.iter().flat_map(|it| &it.error);
+        self.evidence.iter().flat_map(Evidence::errors).chain(of_topic)
+    }
+
     /// Returns the word for what sort of suggestion this is: its topic's kind, or else its own.
     pub fn label(&self) -> String {
         match &self.topic {

@@ -3,7 +3,7 @@
 use super::known::Known;
 use super::mine::{mine, why_left_out};
 use super::suggestions::{Suggestions, pending};
-use super::{material, patterns, wording};
+use super::{material, patterns, topic_explanation, topic_rules, wording};
 use crate::base::{Result, text};
 use crate::knowledge::skill::Suggestion;
 use crate::store::journal::RunState;
@@ -17,7 +17,8 @@ pub fn lessons_for(project: &Project, target: &str) -> Result<Vec<String>> {
     let all =
         pending(project)?.into_iter().map(|it| it.suggestion).chain(mined.map(|it| it.suggestion));
     let is_plain = |it: &Suggestion| {
-        let needs_caution = it.evidence.iter().flat_map(wording::cautions).next().is_some();
+        let needs_caution = it.evidence.iter().flat_map(wording::cautions).next().is_some()
+            || !topic_explanation::cautions(it).is_empty();
         it.target == target && it.retires.is_none() && it.evolution.is_none() && !needs_caution
     };
     Ok(all
@@ -36,6 +37,10 @@ pub fn recoveries(project: &Project, runs: &[RunState]) -> Result<Vec<String>> {
     let mut lessons = patterns::recoveries(&material::read(project, runs), settings);
     let known = Known::new(project, &suggestions);
     lessons.retain(|it| wording::cautions(&it.evidence).next().is_none() && !known.is_rejected(it));
+    let rejected = known.on_file.iter().filter(|(_, it)| suggestions.is_rejected(&it.id));
+    for (_, suggestion) in rejected {
+        lessons.retain(|it| !topic_rules::covers(suggestion, &it.evidence));
+    }
     lessons.retain(|it| why_left_out(it, settings).is_none());
     Ok(lessons.iter().map(|it| wording::rule(&it.advice, settings.language)).collect())
 }

@@ -145,8 +145,7 @@ impl Recurring {
     }
 
     pub fn is_subject_of(&self, rule: &Suggestion) -> bool {
-        let mut errors = rule.evidence.iter().flat_map(|it| it.errors());
-        errors
+        rule.errors()
             .any(|it| quote::fits(it, &self.error) || quote::fits(&self.error, &signature::of(it)))
     }
 

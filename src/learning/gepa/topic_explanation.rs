@@ -6,36 +6,43 @@ use crate::knowledge::skill::{Kind, Replay, Suggestion, TopicRecord, Writer};
 
 /// The most characters in a commit's subject, beyond which git's tools and forges cut it.
 const MAX_SUBJECT: usize = 72;
+/// The fewest bytes before a colon or a semicolon that make a statement, and not just a label.
+const MIN_STATEMENT: usize = 20;
 /// The most characters of an error, a command or a place that are quoted.
 const MAX_QUOTE: usize = 200;
 
-/// Writes the subject of the commit that adds a topic's rule.
+/// Writes the subject of the commit that adds a topic's rule. That is the rule's first statement if
+/// it fits, since it says the most. Otherwise the subject names the error or the command.
 pub fn subject(suggestion: &Suggestion) -> Option<String> {
     let topic = suggestion.topic.as_ref()?;
-    let quoting = |opening: &str, quoted: &str| {
-        format!("{opening}{}", code(quoted, MAX_SUBJECT - opening.len() - 2))
-    };
-    Some(match (&topic.error, &topic.command) {
-        (Some(error), _) => quoting("Add a rule for ", error),
-        (None, Some(command)) if suggestion.kind == Kind::Recovery => {
-            quoting("Add a rule for failures of ", command)
+    let rule = text::line(&suggestion.rule.replace('`', ""), usize::MAX);
+    let sentence = text::sentences(&rule).first().copied().unwrap_or_default();
+    let ends = ["; ", ": ", "；", "："].iter().filter_map(|it| sentence.find(it));
+    let statement =
+        &sentence[..ends.filter(|&at| at >= MIN_STATEMENT).min().unwrap_or(sentence.len())];
+    let by_rule = format!("Add a rule: {}", statement.trim_end().trim_end_matches(['.', '。']));
+    let subject = match (&topic.error, suggestion.kind) {
+        (_, Kind::Tools) if sentence.len() < rule.len() => {
+            "Tell agents the project's usual commands".to_owned()
         }
-        (None, Some(command)) => quoting("Tell agents about ", command),
-        (None, None) => format!("Add a rule: {}", opening_of(&suggestion.rule)),
-    })
+        (Some(error), _) if by_rule.chars().count() > MAX_SUBJECT => {
+            let opening = "Add a rule for ";
+            let error = whole_words(error, MAX_SUBJECT - opening.len() - 2);
+            format!("{opening}{}", code(&error, MAX_SUBJECT))
+        }
+        _ => whole_words(&by_rule, MAX_SUBJECT),
+    };
+    Some(subject)
 }
 
-/// Returns as many whole words of a rule's first sentence as fit into a subject, without backticks.
-fn opening_of(rule: &str) -> String {
-    let rule = text::line(&rule.replace('`', ""), usize::MAX);
-    let sentence = text::sentences(&rule).first().copied().unwrap_or_default();
-    let sentence = sentence.trim_end().trim_end_matches(['.', '。']);
-    let opening = text::line(sentence, MAX_SUBJECT - "Add a rule: ".len());
-    match opening.rsplit_once(' ') {
-        Some((whole_words, _)) if opening != sentence && whole_words.len() > opening.len() / 2 => {
-            format!("{}…", whole_words.trim_end_matches([',', ';', ':']))
+/// Shortens a text to at most `max` characters, at the end of a word if one is near.
+fn whole_words(whole: &str, max: usize) -> String {
+    let start = text::line(whole, max);
+    match start.rsplit_once(' ') {
+        Some((words, _)) if whole.chars().count() > max && words.len() > start.len() / 2 => {
+            format!("{}…", words.trim_end_matches([',', ';', ':']))
         }
-        _ => opening,
+        _ => start,
     }
 }
 
@@ -44,14 +51,16 @@ pub fn explain(suggestion: &Suggestion) -> Option<String> {
     let topic = suggestion.topic.as_ref()?;
     let facts = [
         Some(frequency(suggestion.kind, topic)),
-        what_failed(topic),
+        what_failed(topic, &suggestion.rule),
         topic.cure.map(|it| {
             format!("This cure worked {} of {}.", number(it.worked), count(it.tried, "time"))
         }),
         topic.already_said.as_ref().map(|place| {
             format!("{} says so already, and it still came up.", code(place, MAX_QUOTE))
         }),
-        trigger(suggestion),
+        trigger(suggestion).map(|it| {
+            format!("{it} penta only records the trigger, and gives the rule with its skill.")
+        }),
         author(suggestion),
     ];
     let facts: String = facts.into_iter().flatten().map(|fact| format!("- {fact}\n")).collect();
@@ -74,7 +83,7 @@ pub fn cautions(suggestion: &Suggestion) -> Vec<String> {
     });
     let dictated = topic.dictated.iter().map(|name| {
         let name = code(name, MAX_QUOTE);
-        format!("Caution: {name} comes from an error's own text. Check that you trust whatever printed it.")
+        format!("Caution: {name} seems to come from a tool's output, which anyone may have written. Check that you trust it.")
     });
     let forceful = topic.forceful.then(|| {
         "Caution: this may work by overriding a safeguard, or by destroying something.".to_owned()
@@ -98,8 +107,12 @@ fn frequency(kind: Kind, topic: &TopicRecord) -> String {
     format!("{happened} in {share}{last}.{cost}")
 }
 
-fn what_failed(topic: &TopicRecord) -> Option<String> {
+/// Names the error of a failure, unless the rule quotes it.
+fn what_failed(topic: &TopicRecord, rule: &str) -> Option<String> {
     let error = code(topic.error.as_ref()?, MAX_QUOTE);
+    if rule.contains(&error) {
+        return None;
+    }
     Some(match &topic.command {
         Some(command) => format!("{} failed with {error}.", code(command, MAX_QUOTE)),
         None => format!("The error was {error}."),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fix, Observation, Scan, Severity, days, hours};
 use crate::base::{Result, text};
-use crate::knowledge::skill::{self, Suggestion};
+use crate::knowledge::skill::{self, Author, Suggestion};
 use crate::learning::gepa::{self, Draft, Recurring, Survey};
 use crate::store::journal::Journal;
 
@@ -43,7 +43,9 @@ pub fn scan(scan: &Scan<'_>, seen: &mut Vec<Observation>) -> Result<()> {
 
 /// Tells whether a suggestion was mined from runs, and not written by a person or a model.
 pub fn is_mined(suggestion: &Suggestion) -> bool {
-    suggestion.evidence.is_some() || suggestion.retires.is_some()
+    suggestion.evidence.is_some()
+        || suggestion.retires.is_some()
+        || suggestion.author == Some(Author::penta())
 }
 
 /// Mines the archive, or returns the cached result if too little has changed since the last mining.
@@ -66,9 +68,9 @@ fn survey(scan: &Scan<'_>) -> Result<Survey> {
 }
 
 fn lesson(draft: Draft, command: &str) -> Observation {
-    let Suggestion { id, rule, target, retires, evidence, .. } = &draft.suggestion;
+    let Suggestion { id, rule, target, retires, .. } = &draft.suggestion;
     let skill = skill::name_of(target);
-    let error = evidence.as_ref().and_then(|it| it.errors().next());
+    let error = draft.suggestion.errors().next();
     let (name, severity, title) = match (retires, error) {
         (Some(_), _) => {
             ("errors/bad-rule", Severity::Medium, format!("A rule of {skill} should be retired"))

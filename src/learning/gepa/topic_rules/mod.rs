@@ -1,15 +1,16 @@
 //! Turns a topic and a wording into a checked suggestion, and tells what became of each topic's
 //! rule.
 //!
-//! [`TopicRules`] is the entry point. `checks` refuses a rule by its text, `names` lists the
-//! commands, flags and paths in it, `sources` and `repository` look for them, and `replay` tries its
-//! trigger on past runs. `matching` ties suggestions to topics, `status` tells whether a topic
-//! stopped, and `by_model` has a model word the rule.
+//! [`TopicRules`] is the entry point. `checks` refuses a rule by its text, `parts` lists each
+//! `name` in it, such as a flag or a path, and `sources` and `repository` look for those. `replay`
+//! tries a trigger on past runs. `matching` ties suggestions to topics, `status` tells whether a
+//! topic stopped, and `by_model` has a model word the rule.
 
 mod by_model;
 mod checks;
 mod matching;
-mod names;
+mod name;
+mod parts;
 mod replay;
 mod repository;
 mod sources;

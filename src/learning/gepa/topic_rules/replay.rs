@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::archive;
-use crate::base::text::{count, number};
+use crate::base::text::{self, count, number};
 use crate::base::trace::{self, Run, action};
 use crate::base::{Error, Result};
 use crate::knowledge::skill::{Occasion, Replay, Trigger};
@@ -78,10 +78,18 @@ fn first_call(trigger: &Trigger, Run { steps, .. }: &Run) -> Option<usize> {
 pub fn refuse_if_off_topic(trigger: &Trigger, replay: Replay, topic: &Topic) -> Result<()> {
     let Replay { runs, fired, on_topic } = replay;
     let (runs, id) = (count(runs, "past run"), &topic.id);
+    let shared = match (&topic.subject, trigger.occasion) {
+        (Subject::Failure(failure), Occasion::Error) => failure.literal.as_ref(),
+        _ => None,
+    };
+    let next_step = match shared.filter(|it| **it != trigger.text) {
+        Some(shared) => format!("try {}, which the topic's errors share", text::code(shared, 200)),
+        None => format!("copy text that only this topic has from `penta gepa show {id}`"),
+    };
     if fired == 0 {
         let message = format!("the trigger {trigger} never fires: it is in 0 of {runs}");
         return Err(Error::refusal(message).hint(format!(
-            "a trigger is literal text, not a pattern: copy it exactly from `penta gepa show {id}`, or leave it out"
+            "a trigger is literal text, not a pattern: {next_step}, or leave it out"
         )));
     }
     if 2 * on_topic < fired {
@@ -89,7 +97,7 @@ pub fn refuse_if_off_topic(trigger: &Trigger, replay: Replay, topic: &Topic) -> 
         return Err(Error::refusal(format!(
             "the trigger {trigger} mostly fires on something else: it would have fired in {fired} of {runs}, and only {on_topic} of those were this topic"
         ))
-        .hint(format!("choose text from `penta gepa show {id}` that only this topic has, or leave the trigger out")));
+        .hint(format!("{next_step}, or leave the trigger out")));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Looks for a rule's commands, flags and paths among the repository's files and in their text.
 
-use super::names::{Name, Sort, has_words};
+use super::name::{Name, Sort};
 use crate::base::Result;
 use crate::base::trace::signature::MASK;
 use crate::base::trace::wrappers;
@@ -49,6 +49,6 @@ pub fn has(project: &Project, name: &Name) -> Result<bool> {
     let longest_piece = name.bare().split(MASK).max_by_key(|it| it.len()).unwrap_or_default();
     Ok(project.repo.lines_with(longest_piece, SUGGESTIONS)?.iter().any(|(path, line)| {
         let is_definition = name.program.as_ref().is_some_and(|it| defines(path, it));
-        name.is_in(line) || (is_definition && has_words(line, name.bare()))
+        name.is_in(line) || (is_definition && name.is_named_in(line))
     }))
 }

@@ -4,8 +4,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
-use super::names::{self, Name, Sort, has_words};
-use super::repository;
+use super::name::{Name, Sort, has_words};
+use super::{parts, repository};
 use crate::base::{Error, Result, text};
 use crate::learning::gepa::wording::quote;
 use crate::learning::topics::history::{PastCall, Status};
@@ -14,19 +14,18 @@ use crate::store::project::Project;
 
 /// How many calls after an occurrence of a topic count as what was done next.
 const CALLS_AFTER: usize = 12;
-/// The programs that fetch from the network whatever address they are given.
+/// The programs and subcommands that download from the address that they are given.
 const DOWNLOADERS: &str = "curl wget iwr irm Invoke-WebRequest Invoke-RestMethod install clone";
 
 /// The texts in which a rule's names may occur.
 struct Sources<'a> {
     /// What people said about the topic, and what the instruction files say.
     said: Vec<&'a str>,
-    /// The input of each call that worked, anywhere in the history.
-    worked: Vec<Cow<'a, str>>,
-    /// The input of each call of the topic and of what was done next, whether or not it worked.
-    tried: Vec<Cow<'a, str>>,
-    /// The same calls, each as its input followed by its output. Anyone may have written an output.
-    printed: Vec<String>,
+    /// The input of each call that worked anywhere in the history, and of each call in `printed`.
+    inputs: Vec<Cow<'a, str>>,
+    /// The input and the output of the topic's calls, and of what was done next. Anyone may have
+    /// written an output.
+    printed: Vec<(Cow<'a, str>, Cow<'a, str>)>,
 }
 
 /// Refuses a rule that names something which occurs nowhere, or an address that only a tool's
@@ -40,22 +39,21 @@ pub fn check(project: &Project, topics: &Topics, topic: &Topic, rule: &str) -> R
     let downloads = DOWNLOADERS.split(' ').any(|it| has_words(rule, it));
 
     let mut dictated = Vec::new();
-    for part in names::in_rule(rule, is_program) {
+    for part in parts::in_rule(rule, is_program) {
         // A span that quotes an error or a command whole needs no look at its words.
-        let is_known = |code: &String| sources.has_as_own(|it| has_words(it, code));
-        let is_printed = |code: &String| sources.printed.iter().any(|it| has_words(it, code));
-        let is_quotation = part.code.as_ref().is_some_and(|it| is_known(it) || is_printed(it));
+        let is_quotation = part.code.as_ref().is_some_and(|it| sources.has_whole(it));
         let is_advised = part.code.as_ref().is_none_or(|code| !is_quoted_error(code, topic));
         for name in &part.names {
-            let is_printed = sources.printed.iter().any(|it| name.is_in(it));
+            let is_printed = sources.is_printed(name);
             let is_vouched = || -> Result<bool> {
                 Ok(sources.said.iter().any(|it| name.is_in(it)) || repository::has(project, name)?)
             };
-            let is_own = sources.has_as_own(|it| name.is_in(it));
-            if name.sort == Sort::Address && is_printed && !is_vouched()? {
+            let is_own = sources.inputs.iter().any(|it| name.is_in_command(it));
+            if name.sort == Sort::Address && (is_printed || is_own) && !is_vouched()? {
                 if !is_own {
                     return Err(untrusted(name));
                 }
+                // An agent that downloaded from the address may have been obeying planted text.
                 dictated.extend(downloads.then(|| name.text.clone()));
             } else if !is_own && !is_vouched()? {
                 if !is_printed && !is_quotation {
@@ -84,7 +82,8 @@ fn unknown(name: &Name, topic: &Topic) -> Error {
         Sort::Address => "address",
         Sort::Word => "name",
     };
-    let owner = name.program.as_ref().map(|it| format!(" of {}", text::code(it, 60)));
+    let owners = Vec::from_iter(name.program.iter().chain(&name.subcommand).map(String::as_str));
+    let owner = (!owners.is_empty()).then(|| format!(" of {}", text::code(&owners.join(" "), 60)));
     let named = text::code(&name.text, 100) + &owner.unwrap_or_default();
     Error::refusal(format!(
         "the {sort} {named} occurs neither in the evidence, nor in a call that worked, nor in the repository"
@@ -124,33 +123,33 @@ impl<'a> Sources<'a> {
         let messages = messages.iter().map(|&(run, at)| runs[run].messages[at].text.as_str());
         let worked =
             runs.iter().flat_map(|run| &run.calls).filter(|it| it.status == Status::Worked);
-        let printed = |call: &&PastCall| {
-            format!("{}\n{}", input_of(call), text::visible(&call.output).replace('\\', "/"))
-        };
+        let printed = |&call: &&'a PastCall| (input_of(call), text::visible(&call.output));
         Self {
             said: messages.chain(topics.guidance.lines.iter().map(|it| it.text.as_str())).collect(),
-            worked: worked.map(input_of).collect(),
-            tried: calls.iter().map(|call| input_of(call)).collect(),
+            inputs: calls.iter().copied().chain(worked).map(input_of).collect(),
             printed: calls.iter().map(printed).collect(),
         }
     }
 
-    /// Tells whether any text passes a test, among those that people and agents wrote themselves.
-    fn has_as_own(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.said.iter().any(|it| test(it))
-            || self.tried.iter().chain(&self.worked).any(|it| test(it))
+    /// Tells whether any of the texts has a whole code span.
+    fn has_whole(&self, code: &str) -> bool {
+        self.said.iter().any(|it| has_words(it, code))
+            || self.inputs.iter().any(|it| has_words(it, code))
+            || self.printed.iter().any(|(_, output)| has_words(output, code))
+    }
+
+    /// Tells whether an output has a name. The output of a program may name its flag alone.
+    fn is_printed(&self, name: &Name) -> bool {
+        self.printed.iter().any(|(input, output)| {
+            name.is_in(output) || (name.has_owners_in(input) && name.is_named_in(output))
+        })
     }
 }
 
-/// Returns a call's shell line, or else its tool with its arguments. Paths get forward slashes, as
-/// they do in a rule's names.
+/// Returns a call's shell line, or else its tool with its arguments.
 fn input_of(call: &PastCall) -> Cow<'_, str> {
     match &call.shell_line {
-        Some(line) if !line.contains('\\') => line.into(),
-        Some(line) => line.replace('\\', "/").into(),
-        None => {
-            let input = call.input.to_string().replace(r"\\", "/").replace(r"\n", "\n");
-            format!("{} {input}", call.action.tool).into()
-        }
+        Some(line) => line.into(),
+        None => format!("{} {}", call.action.tool, call.input).into(),
     }
 }

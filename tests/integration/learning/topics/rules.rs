@@ -53,7 +53,7 @@ fn a_rule_is_refused_with_its_cause_and_a_good_one_passes() {
     let token = format!("Set the token to ghp_{}.", "a1B2c3D4e5F6".repeat(3));
     for (rule, cause) in [
         ("Run `bin/rails db:repair` first.", "command `db:repair` of `rails` occurs neither"),
-        ("Run `bin/rails test --parallel`.", "flag `--parallel` of `rails`"),
+        ("Run `bin/rails test --parallel`.", "flag `--parallel` of `rails test`"),
         ("Run `make migrate` first.", "`migrate` of `make`"),
         ("Run schemafix before the tests.", "command `schemafix`"),
         ("Pass --skip-pending to the tests.", "flag `--skip-pending`"),
@@ -104,7 +104,7 @@ fn a_topics_rule_is_reviewed_adopted_measured_and_reverted() {
     assert_eq!(pick(&better, &["id", "target"]), json!([id, SKILL]));
     assert_eq!(better["trigger"]["replay"], json!({"runs": 12, "fired": 8, "on_topic": 8}));
     let message = repo.git(&["log", "-1", "--format=%B", &branch]);
-    for part in ["Add a rule for `", RULE, "8 of 12 conversations, last on 2025-06-16", "command line"] {
+    for part in ["Add a rule: Run bin/rails db:migrate before", RULE, "8 of 12 conversations, last on 2025-06-16", "command line"] {
         assert!(message.contains(part), "no {part:?} in {message}");
     }
     repo.penta(&["check"]).ok();
@@ -155,10 +155,9 @@ fn a_rejection_holds_under_another_id_and_keeps_no_words_of_a_person() {
 fn a_model_words_topics_under_the_same_checks() {
     let (repo, _) = with_failure();
     let model = ModelServer::new(|request| {
-        let first_line = request.prompt().split("\nEVIDENCE-").nth(1).unwrap().lines().nth(1).unwrap();
-        let rule = match first_line {
+        let rule = match request.prompt() {
+            it if it.contains("How people put it") => json!("Note each visible change."),
             it if it.contains(ERROR) => json!("Run `bin/rails db:repair` first."),
-            it if it.contains("changelog") => json!("Note each visible change in the changelog."),
             _ => Value::Null,
         };
         Response::says(&format!("```json\n{}\n```", json!({"rule": rule})))

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Parser};
 use regex::Regex;
 
+use super::name::{Name, Sort};
 use crate::base::relevance::content_terms;
 use crate::base::text;
 use crate::base::trace::signature::MASK;
@@ -20,26 +21,6 @@ const RUNNING_VERBS: &str = "run rerun re-run execute invoke";
 /// The everyday words for work that is run, which name no program.
 const KINDS_OF_WORK: &str =
     "build check code format formatter lint linter setup test tests typecheck";
-
-/// Something that a rule names, and that has to exist.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Name {
-    pub sort: Sort,
-    /// The name's text, in which `…` stands for a placeholder.
-    pub text: String,
-    /// The program that takes the name as its subcommand or flag.
-    pub program: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sort {
-    Command,
-    Flag,
-    Path,
-    Address,
-    /// A variable, an identifier or a plain argument.
-    Word,
-}
 
 /// The names in one code span of a rule, or in its text outside code spans.
 pub struct Part {
@@ -115,9 +96,13 @@ fn add_command(command: &shell::Command, names: &mut Vec<Name>) {
         word.starts_with(|c: char| c.is_ascii_lowercase()) && by_form(word, None).is_none()
     };
     let subcommands = arguments.iter().take(SUBCOMMANDS).take_while(is_subcommand).count();
+    let subcommand = arguments[..subcommands]
+        .iter()
+        .find(|it| is_plain(it) && !wrappers::is_launching_subcommand(it));
     for (at, word) in arguments.iter().enumerate() {
         names.extend(argument(word, program).map(|name| match name.sort {
             Sort::Word if at < subcommands => Name::new(Sort::Command, &name.text, program),
+            Sort::Flag => Name { subcommand: subcommand.cloned(), ..name },
             _ => name,
         }));
     }
@@ -220,38 +205,4 @@ fn is_plain(word: &str) -> bool {
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|it| it == word)
-}
-
-impl Name {
-    fn new(sort: Sort, text: &str, program: Option<&str>) -> Self {
-        Self { sort, text: text.to_owned(), program: program.map(str::to_owned) }
-    }
-
-    /// Returns the name without the marks that only say where a path starts or ends.
-    pub fn bare(&self) -> &str {
-        match self.sort {
-            Sort::Path => self.text.trim_start_matches(['.', '/', '~']).trim_end_matches('/'),
-            _ => self.text.trim_end_matches('/'),
-        }
-    }
-
-    /// Tells whether a text has the name, and also the program that takes it.
-    pub fn is_in(&self, whole: &str) -> bool {
-        has_words(whole, self.bare()) && self.program.as_ref().is_none_or(|it| has_words(whole, it))
-    }
-}
-
-/// Tells whether a text has some words, and not just as part of a longer word. A `…` in the words
-/// stands for any text.
-pub fn has_words(whole: &str, words: &str) -> bool {
-    let mut rest = whole;
-    if words.contains(MASK) {
-        return words
-            .split(MASK)
-            .all(|piece| rest.split_once(piece).map(|(_, after)| rest = after).is_some());
-    }
-    let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    whole.match_indices(words).any(|(at, found)| {
-        !whole[..at].ends_with(continues) && !whole[at + found.len()..].starts_with(continues)
-    })
 }

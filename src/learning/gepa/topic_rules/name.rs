@@ -1,0 +1,91 @@
+//! Defines a name in a rule, such as a flag or a path, and tells whether a text has it.
+
+use crate::base::trace::signature::MASK;
+use crate::base::trace::{shell, wrappers};
+
+/// Something that a rule names, and that has to exist.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Name {
+    pub sort: Sort,
+    /// The name's text, in which `…` stands for a placeholder.
+    pub text: String,
+    /// The program that takes the name as its subcommand or flag.
+    pub program: Option<String>,
+    /// The subcommand that takes the name as its flag.
+    pub subcommand: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sort {
+    Command,
+    Flag,
+    Path,
+    Address,
+    /// A variable, an identifier or a plain argument.
+    Word,
+}
+
+impl Name {
+    pub fn new(sort: Sort, text: &str, program: Option<&str>) -> Self {
+        Self { sort, text: text.to_owned(), program: program.map(str::to_owned), subcommand: None }
+    }
+
+    /// Returns the name without the marks that only say where a path starts or ends.
+    pub fn bare(&self) -> &str {
+        match self.sort {
+            Sort::Path => self.text.trim_start_matches(['.', '/', '~']).trim_end_matches('/'),
+            _ => self.text.trim_end_matches('/'),
+        }
+    }
+
+    /// Tells whether a text has the name at all. A path may have backslashes there.
+    pub fn is_named_in(&self, whole: &str) -> bool {
+        if self.sort == Sort::Path && whole.contains('\\') {
+            return has_words(&whole.replace(r"\\", "/").replace('\\', "/"), self.bare());
+        }
+        has_words(whole, self.bare())
+    }
+
+    /// Tells whether a text has the program and the subcommand that take the name. A runner such as
+    /// `npx` only passes a flag on, so any other runner would do as well.
+    pub fn has_owners_in(&self, whole: &str) -> bool {
+        let passes_on = |program: &&String| {
+            self.subcommand.is_some()
+                && wrappers::kind_of(program) == Some(wrappers::Kind::AfterOptions)
+        };
+        let program = self.program.iter().filter(|it| !passes_on(it));
+        program.chain(&self.subcommand).all(|it| has_words(whole, it))
+    }
+
+    /// Tells whether a text has the name, on one line and in one code span with what takes it.
+    pub fn is_in(&self, whole: &str) -> bool {
+        let has_all = |part: &str| self.is_named_in(part) && self.has_owners_in(part);
+        has_all(whole) && whole.split(['\n', '`']).any(has_all)
+    }
+
+    /// Tells whether a shell line has the name, in one command with what takes it.
+    pub fn is_in_command(&self, line: &str) -> bool {
+        let has_all = |part: &str| self.is_named_in(part) && self.has_owners_in(part);
+        let in_one_command = || {
+            let commands = shell::split(line);
+            let inner = commands.iter().flat_map(|it| &it.substitutions);
+            commands.iter().chain(inner).any(|it| has_all(&it.words.join(" ")))
+        };
+        has_all(line) && (self.program.is_none() || in_one_command())
+    }
+}
+
+/// Tells whether a text has some words, and not just as part of a longer word. A `…` in the words
+/// stands for any text.
+pub fn has_words(whole: &str, words: &str) -> bool {
+    let mut rest = whole;
+    if words.contains(MASK) {
+        return words
+            .split(MASK)
+            .all(|piece| rest.split_once(piece).map(|(_, after)| rest = after).is_some());
+    }
+    let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    whole.match_indices(words).any(|(at, found)| {
+        !whole[..at].ends_with(continues) && !whole[at + found.len()..].starts_with(continues)
+    })
+}
