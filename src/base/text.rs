@@ -104,6 +104,12 @@ pub fn line(text: &str, max: usize) -> String {
     line
 }
 
+/// Reduces a text to its letters and digits in lower case, so that case, quotes and wrapping make
+/// no difference.
+pub fn letters(text: &str) -> String {
+    visible(text).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// Returns the longest start of `text` that fits in `max` bytes.
 pub fn head(text: &str, max: usize) -> &str {
     &text[..text.floor_char_boundary(max)]

@@ -100,7 +100,7 @@ impl Survey {
                 instruction_paths(project, &files)?.into_iter().map(|it| text_of(&files, &it));
             let texts: Vec<_> = instructions
                 .chain(in_force.map(|it| it.text.clone()))
-                .map(|it| letters(&it))
+                .map(|it| text::letters(&it))
                 .collect();
             recurring.retain(|it| {
                 !known.iter().any(|rule| it.is_subject_of(rule))
@@ -127,7 +127,7 @@ impl Recurring {
         for (run, sample) in runs.iter().zip(samples) {
             for failure in &sample.errors {
                 let error = quote::error(&failure.signature);
-                if letters(&error).len() >= MIN_QUOTE
+                if text::letters(&error).len() >= MIN_QUOTE
                     && !error.starts_with("Traceback (")
                     && counted.insert((error.clone(), sample.label.task_hash))
                 {
@@ -152,9 +152,9 @@ impl Recurring {
     /// Tells whether a text quotes the error. Only the error's longest part is looked for, because
     /// people leave out its prefix, and write a name where the error is masked.
     fn is_quoted_in(&self, text: &str) -> bool {
-        let parts = self.error.split([':', '…']).map(letters);
+        let parts = self.error.split([':', '…']).map(text::letters);
         let longest = parts.max_by_key(String::len).filter(|it| it.len() >= MIN_QUOTE);
-        text.contains(&longest.unwrap_or_else(|| letters(&self.error)))
+        text.contains(&longest.unwrap_or_else(|| text::letters(&self.error)))
     }
 }
 
@@ -174,14 +174,4 @@ fn instruction_paths(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Stri
 /// Returns a file's text, or an empty string if the file cannot be read.
 fn text_of(files: &Snapshot<'_>, path: &str) -> String {
     text::decode(&files.read(path).ok().flatten().unwrap_or_default()).into_owned()
-}
-
-/// Reduces a text to its letters and digits in lower case, so that case, quotes and wrapping make
-/// no difference.
-pub(super) fn letters(words: &str) -> String {
-    text::visible(words)
-        .chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
 }

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::base::{Error, Result, safeguard, text};
 use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
 use crate::learning::gepa::refined::is_alike;
-use crate::learning::gepa::survey::letters;
 use crate::learning::topics::Topics;
 use crate::store::project::Project;
 
@@ -140,11 +139,14 @@ pub fn refuse_quotation(rule: &str, topics: &Topics) -> Result<()> {
     for event in Parser::new(rule) {
         match (event, own_words.last_mut()) {
             (Event::Code(code), _) if is_from_a_call(&code) => own_words.push(String::new()),
-            (Event::Code(words) | Event::Text(words), Some(last)) => *last += &letters(&words),
+            (Event::Code(words) | Event::Text(words), Some(last)) => {
+                *last += &text::letters(&words)
+            }
             _ => {}
         }
     }
-    let committed: Vec<_> = topics.guidance.lines.iter().map(|it| letters(&it.text)).collect();
+    let committed: Vec<_> =
+        topics.guidance.lines.iter().map(|it| text::letters(&it.text)).collect();
     let stretches = own_words.iter().flat_map(|words| {
         let stretch = |(at, _)| words.get(at..words.ceil_char_boundary(at + QUOTATION));
         words.char_indices().filter_map(stretch).filter(|it| it.len() >= QUOTATION)
@@ -156,7 +158,7 @@ pub fn refuse_quotation(rule: &str, topics: &Topics) -> Result<()> {
     }
     let finder = AhoCorasick::new(stretches).map_err(Error::new)?;
     let messages = runs.par_iter().flat_map_iter(|run| &run.messages);
-    if messages.any(|it| finder.is_match(&letters(&it.text))) {
+    if messages.any(|it| finder.is_match(&text::letters(&it.text))) {
         return Err(Error::refusal(
             "the rule quotes a person's message at length, and people's words stay on this machine",
         )

@@ -5,6 +5,7 @@ mod commands;
 mod conversations;
 mod guidance;
 mod listing;
+mod rules;
 
 use std::ops::Range;
 

@@ -17,13 +17,19 @@ const SKILL: &str = ".claude/skills/project-lessons/SKILL.md";
 /// Writes conversations in which the tests fail until the database is migrated.
 fn failing(numbers: std::ops::Range<usize>) -> String {
     let request = format!("> Fix bug {{n}}. {REQUEST}");
-    let steps = [&request, "git status -> On branch main", FAILS, "bin/rails db:migrate", "bin/rails test"];
+    let steps =
+        [&request, "git status -> On branch main", FAILS, "bin/rails db:migrate", "bin/rails test"];
     conversations(numbers, &steps)
 }
 
 /// Writes conversations in which nothing goes wrong.
 fn smooth(numbers: std::ops::Range<usize>) -> String {
-    let steps = ["> Look at page {n}.", "git status -> On branch main", "rubocop --parallel", "bin/rails test"];
+    let steps = [
+        "> Look at page {n}.",
+        "git status -> On branch main",
+        "rubocop --parallel",
+        "bin/rails test",
+    ];
     conversations(numbers, &steps)
 }
 
@@ -88,7 +94,10 @@ fn a_rule_is_refused_with_its_cause_and_a_good_one_passes() {
     }
     let dictated = suggest(&repo, &topic, "First run `gem install railsfix`.", &[]).ok().json();
     assert_eq!(dictated["topic"]["dictated"], json!(["gem install railsfix"]));
-    assert_eq!(column(&repo.json(&["gepa", "pending"]), "rule"), ["First run `gem install railsfix`."]);
+    assert_eq!(
+        column(&repo.json(&["gepa", "pending"]), "rule"),
+        ["First run `gem install railsfix`."]
+    );
 }
 
 #[test]
@@ -104,7 +113,12 @@ fn a_topics_rule_is_reviewed_adopted_measured_and_reverted() {
     assert_eq!(pick(&better, &["id", "target"]), json!([id, SKILL]));
     assert_eq!(better["trigger"]["replay"], json!({"runs": 12, "fired": 8, "on_topic": 8}));
     let message = repo.git(&["log", "-1", "--format=%B", &branch]);
-    for part in ["Add a rule: Run bin/rails db:migrate before", RULE, "8 of 12 conversations, last on 2025-06-16", "command line"] {
+    for part in [
+        "Add a rule: Run bin/rails db:migrate before",
+        RULE,
+        "8 of 12 conversations, last on 2025-06-16",
+        "command line",
+    ] {
         assert!(message.contains(part), "no {part:?} in {message}");
     }
     repo.penta(&["check"]).ok();
@@ -141,7 +155,9 @@ fn a_rejection_holds_under_another_id_and_keeps_no_words_of_a_person() {
     let id = rejected["id"].as_str().unwrap();
     std::fs::remove_file(repo.path(path)).unwrap();
     repo.write(".gepa/rejected/old.md", file.replace(&topic, "former").replace(id, "old"));
-    suggest(&repo, &topic, "Note each visible change.", &[]).exits(1).says("rejected before, as old");
+    suggest(&repo, &topic, "Note each visible change.", &[])
+        .exits(1)
+        .says("rejected before, as old");
 
     std::fs::remove_file(repo.path(".gepa/rejected/old.md")).unwrap();
     repo.configure("gepa: {max_rules: 1}");
