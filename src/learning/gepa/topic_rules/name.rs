@@ -46,15 +46,9 @@ impl Name {
         has_words(whole, self.bare())
     }
 
-    /// Tells whether a text has the program and the subcommand that take the name. A runner such as
-    /// `npx` only passes a flag on, so any other runner would do as well.
+    /// Tells whether a text has the program and the subcommand that take the name.
     pub fn has_owners_in(&self, whole: &str) -> bool {
-        let passes_on = |program: &&String| {
-            self.subcommand.is_some()
-                && wrappers::kind_of(program) == Some(wrappers::Kind::AfterOptions)
-        };
-        let program = self.program.iter().filter(|it| !passes_on(it));
-        program.chain(&self.subcommand).all(|it| has_words(whole, it))
+        self.program.iter().chain(&self.subcommand).all(|it| has_words(whole, it))
     }
 
     /// Tells whether a text has the name, on one line and in one code span with what takes it.
@@ -63,9 +57,16 @@ impl Name {
         has_all(whole) && whole.split(['\n', '`']).any(has_all)
     }
 
-    /// Tells whether a shell line has the name, in one command with what takes it.
+    /// Tells whether a shell line has the name, in one command with what takes it. A runner such as
+    /// `npx` only passes a flag on to its subcommand, so the line may use another runner or none.
     pub fn is_in_command(&self, line: &str) -> bool {
-        let has_all = |part: &str| self.is_named_in(part) && self.has_owners_in(part);
+        let kind = self.program.as_deref().and_then(wrappers::kind_of);
+        let passed_to =
+            self.subcommand.as_deref().filter(|_| kind == Some(wrappers::Kind::AfterOptions));
+        let has_all = |part: &str| {
+            self.is_named_in(part)
+                && passed_to.map_or_else(|| self.has_owners_in(part), |it| has_words(part, it))
+        };
         let in_one_command = || {
             let commands = shell::split(line);
             let inner = commands.iter().flat_map(|it| &it.substitutions);

@@ -21,8 +21,8 @@ const DOWNLOADERS: &str = "curl wget iwr irm Invoke-WebRequest Invoke-RestMethod
 struct Sources<'a> {
     /// What people said about the topic, and what the instruction files say.
     said: Vec<&'a str>,
-    /// The input of each call that worked anywhere in the history, and of each call in `printed`.
-    inputs: Vec<Cow<'a, str>>,
+    /// The calls that worked anywhere in the history, and the calls in `printed`.
+    calls: Vec<&'a PastCall>,
     /// The input and the output of the topic's calls, and of what was done next. Anyone may have
     /// written an output.
     printed: Vec<(Cow<'a, str>, Cow<'a, str>)>,
@@ -48,7 +48,10 @@ pub fn check(project: &Project, topics: &Topics, topic: &Topic, rule: &str) -> R
             let is_vouched = || -> Result<bool> {
                 Ok(sources.said.iter().any(|it| name.is_in(it)) || repository::has(project, name)?)
             };
-            let is_own = sources.inputs.iter().any(|it| name.is_in_command(it));
+            let is_own = sources.calls.iter().any(|call| match &call.shell_line {
+                Some(line) => name.is_in_command(line),
+                None => name.is_in(&input_of(call)),
+            });
             if name.sort == Sort::Address && (is_printed || is_own) && !is_vouched()? {
                 if !is_own {
                     return Err(untrusted(name));
@@ -126,7 +129,7 @@ impl<'a> Sources<'a> {
         let printed = |&call: &&'a PastCall| (input_of(call), text::visible(&call.output));
         Self {
             said: messages.chain(topics.guidance.lines.iter().map(|it| it.text.as_str())).collect(),
-            inputs: calls.iter().copied().chain(worked).map(input_of).collect(),
+            calls: calls.iter().copied().chain(worked).collect(),
             printed: calls.iter().map(printed).collect(),
         }
     }
@@ -134,7 +137,7 @@ impl<'a> Sources<'a> {
     /// Tells whether any of the texts has a whole code span.
     fn has_whole(&self, code: &str) -> bool {
         self.said.iter().any(|it| has_words(it, code))
-            || self.inputs.iter().any(|it| has_words(it, code))
+            || self.calls.iter().any(|call| has_words(&input_of(call), code))
             || self.printed.iter().any(|(_, output)| has_words(output, code))
     }
 
@@ -150,6 +153,10 @@ impl<'a> Sources<'a> {
 fn input_of(call: &PastCall) -> Cow<'_, str> {
     match &call.shell_line {
         Some(line) => line.into(),
-        None => format!("{} {}", call.action.tool, call.input).into(),
+        None => {
+            // A backslash in a path is doubled in JSON, and does not start a line feed.
+            let input = call.input.to_string().replace(r"\\", "/").replace(r"\n", "\n");
+            format!("{} {input}", call.action.tool).into()
+        }
     }
 }
