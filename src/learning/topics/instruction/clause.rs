@@ -46,6 +46,8 @@ pub struct Clause<'a> {
     /// The words that say what the clause is about, with [`NOT`] and [`BEFORE`], in order.
     pub terms: Vec<Word>,
     pub asks_to_remember: bool,
+    /// Whether the clause remarks on what the agent did, as "you are mocking it again" does.
+    pub is_reproach: bool,
 }
 
 /// Reads the clauses of one message's sentences. A clause such as "Remember this." has no subject
@@ -82,14 +84,16 @@ impl<'a> Clause<'a> {
         let terms = reading.terms();
         let is_order = mood == Mood::Order;
         let asks_to_remember = is_order && reading.asks_to_remember();
-        let force = if asks_to_remember || reading.has(&[InstructionFile]) {
+        let force = if asks_to_remember || reading.cites_instructions() {
             Force::Standing
         } else if is_order {
             reading.force(terms.iter().any(|it| it.key == NOT))
         } else {
             Force::Plain
         };
-        Some(Self { sentence, words: words.to_vec(), mood, force, terms, asks_to_remember })
+        let is_reproach = !is_order && reading.is_about_agent();
+        let words = words.to_vec();
+        Some(Self { sentence, words, mood, force, terms, asks_to_remember, is_reproach })
     }
 
     fn borrow_force(&mut self, lender: &Self) {
@@ -139,7 +143,7 @@ impl<'a> Reading<'a> {
         let cues = [Request, Remember, Reminder, Obligation, Advice, Custom, Always];
         let before = self.sentence[..self.words[at].span.start].trim_end();
         at == 0
-            || self.is_unspaced
+            || (self.is_unspaced && at + 1 < self.words.len())
             || (self.is_at(at - 1, &cues) && self.is_opening(at - 1))
             || [",", ":", ";", "-", "(", " and", " but"].iter().any(|it| before.ends_with(it))
     }
@@ -166,7 +170,7 @@ impl<'a> Reading<'a> {
             Mood::Order
         } else if first.class == Subject || self.describes() {
             Mood::Remark
-        } else if (matches!(first.class, Step | Practice) && first.is_plain_form)
+        } else if (matches!(first.class, Step | Practice | Ambiguous) && first.is_plain_form)
             || self.opens_with(&[Verb, Prohibition, Preference, Always, Remember, First])
             || self.is_at(0, &[Before, Condition]) && self.has(&[Verb, Step])
             || self.has(&[Preference])
@@ -215,13 +219,24 @@ impl<'a> Reading<'a> {
             && self.words.len() - at - 1 <= MAX_NEGATED
     }
 
+    fn is_about_agent(&self) -> bool {
+        let addressing = ["you", "your", "youv", "again", "whi", "又"];
+        !self.has(&[Passing]) && self.words.iter().any(|it| addressing.contains(&&*it.key))
+    }
+
     fn asks_to_remember(&self) -> bool {
         let is_writing =
             |it: &&Word| ["add", "put", "write", "写", "加"].contains(&it.key.as_str());
         let writes_to_file = self.has(&[InstructionFile]) && self.words.iter().any(is_writing);
-        self.opens_with(&[Remember])
-            || self.is_at(self.words.len() - 1, &[Remember])
-            || writes_to_file
+        // "Save it for future reference" asks for a file, and "use tabs from now on" for a habit.
+        let is_closing = |it: &&Word| it.class == Remember && !it.key.starts_with("for ");
+        self.opens_with(&[Remember]) || self.words.last().is_some_and(is_closing) || writes_to_file
+    }
+
+    /// Tells whether the clause points the agent to what an instruction file says already.
+    fn cites_instructions(&self) -> bool {
+        let citing = ["your", "say", "said", "follow", "read", "per", "didnt", "doesnt", "说了"];
+        self.has(&[InstructionFile]) && self.words.iter().any(|it| citing.contains(&&*it.key))
     }
 
     fn force(&self, forbids: bool) -> Force {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::clause::{self, Clause, Force};
+use super::clause::{self, Clause, Force, Mood};
 use super::templates::{self, TypedMessage};
 use super::vocabulary::{self, Class};
 use crate::base::trace::action::{Effect, Style};
@@ -27,6 +27,8 @@ pub enum Role {
     Step,
     /// Nothing is known about the term. It may well be a noun of the product.
     Unknown,
+    /// The term may be about how the work is done, or about the product.
+    Ambiguous,
     /// The term names a file, a script or an identifier.
     Name,
     /// The term is about how the work is done.
@@ -59,6 +61,13 @@ pub struct Saying<'a> {
     pub is_only_message: bool,
 }
 
+impl Saying<'_> {
+    /// Tells whether the person was objecting to what the agent did.
+    pub fn is_objection(&self) -> bool {
+        self.is_correction || (self.is_follow_up && self.clause.is_reproach)
+    }
+}
+
 pub struct Corpus<'a> {
     /// The clauses, oldest first.
     pub sayings: Vec<Saying<'a>>,
@@ -66,6 +75,10 @@ pub struct Corpus<'a> {
     pub ids: HashMap<String, TermId>,
     /// How many conversations the history has.
     pub conversations: usize,
+    /// How many runs hold exactly one message of a person.
+    pub single_messages: usize,
+    /// Whether most clauses are in a language whose orders cannot be told from other clauses.
+    pub is_in_unknown_language: bool,
 }
 
 impl<'a> Corpus<'a> {
@@ -77,15 +90,19 @@ impl<'a> Corpus<'a> {
             terms: Vec::new(),
             ids: HashMap::new(),
             conversations: history.conversations,
+            single_messages: history.runs.iter().filter(|it| it.messages.len() == 1).count(),
+            is_in_unknown_language: false,
         };
         for (message, clauses) in messages.iter().zip(clauses) {
             corpus.add(history, message, clauses);
         }
+        let unclear = corpus.sayings.iter().filter(|it| it.clause.mood == Mood::Unclear).count();
+        corpus.is_in_unknown_language = unclear * 2 > corpus.sayings.len();
         for key in tool_words(history) {
             let Some(term) = corpus.ids.get(&key).map(|&id| &mut corpus.terms[id]) else {
                 continue;
             };
-            if term.role > Role::Step {
+            if matches!(term.role, Role::Unknown | Role::Name) {
                 term.role = Role::Tool;
             }
         }
@@ -127,6 +144,7 @@ impl<'a> Corpus<'a> {
             let role = match word.class {
                 Class::Step => Role::Step,
                 Class::Practice => Role::Practice,
+                Class::Ambiguous => Role::Ambiguous,
                 Class::Name => Role::Name,
                 Class::Other => Role::Unknown,
                 _ => Role::Cue,

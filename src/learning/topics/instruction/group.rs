@@ -38,7 +38,7 @@ impl Group {
         corpus: &Corpus<'_>,
     ) -> Option<Self> {
         let role = corpus.role(seed[0]).max(corpus.role(seed[1]));
-        let is_lone_word = seed[0] == seed[1] && role == Role::Unknown;
+        let is_lone_word = seed[0] == seed[1] && role <= Role::Ambiguous;
         // An everyday step, or one unknown word, makes a rule only if it is worded as one.
         let needed = match role {
             _ if is_lone_word => Force::Firm,
@@ -47,8 +47,9 @@ impl Group {
             _ => Force::Plain,
         };
         let asks = |&at: &usize| {
-            let clause = &corpus.sayings[at].clause;
-            clause.force == Force::Standing
+            let (saying, clause) = (&corpus.sayings[at], &corpus.sayings[at].clause);
+            (role == Role::Practice && saying.is_objection())
+                || clause.force == Force::Standing
                 || (clause.mood != Mood::Remark && clause.force >= needed)
         };
         let all = Self::of(seed, free.filter(asks), corpus);
@@ -90,12 +91,16 @@ impl Group {
         self.counts.keys().copied().filter(|&it| self.is_core(it))
     }
 
+    /// Tells whether a term says more than an everyday step, and mostly comes up in this request.
+    pub fn owns(&self, term: TermId, corpus: &Corpus<'_>) -> bool {
+        corpus.role(term) > Role::Step
+            && self.count(term) * OWN_ONE_IN >= corpus.terms[term].conversations.len()
+    }
+
     /// Tells whether a clause that lacks the seed is another wording of the request.
     pub fn is_variant(&self, saying: &Saying<'_>, corpus: &Corpus<'_>) -> bool {
         let shared = || saying.terms.iter().copied().filter(|&it| self.is_core(it));
-        let is_own =
-            |term: TermId| self.count(term) * OWN_ONE_IN >= corpus.terms[term].conversations.len();
-        let has_own_term = shared().any(|it| corpus.role(it) > Role::Step && is_own(it));
+        let has_own_term = shared().any(|it| self.owns(it, corpus));
         let is_firm = saying.clause.force >= Force::Firm;
         let content = shared().filter(|&it| corpus.role(it) > Role::Cue).count();
         saying.clause.mood != Mood::Remark
@@ -140,5 +145,6 @@ impl Group {
         coverage >= HALF
             || (coverage >= PARTLY && (has_second_term || force >= Force::Firm))
             || (force == Force::Standing && !is_lone_word)
+            || (role == Role::Practice && (force >= Force::Firm || saying.is_objection()))
     }
 }

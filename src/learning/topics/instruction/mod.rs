@@ -9,6 +9,7 @@ mod corpus;
 mod group;
 mod pick;
 mod split;
+pub mod subject;
 mod templates;
 mod title;
 mod typed;
@@ -23,23 +24,19 @@ use crate::base::relevance::{self, Strength};
 use crate::base::text;
 use corpus::{Corpus, Role, Saying, TermId};
 use group::Group;
+pub use subject::Instruction;
 
 /// The most requests that are listed although they are not strong.
 const MAX_WEAK: usize = 8;
-/// The score of a request that was made once, to be remembered. It equals a clear rule that was given in two conversations, since
-/// the person has said that it will be needed again.
-const REMEMBERED_SCORE: f64 = 1.0;
+/// The least score of a request that people worded as a rule in several conversations. It is the
+/// score of a clear rule in two.
+const RULE_SCORE: f64 = 1.0;
+/// The score of a request that was made once, to be remembered. It ranks just below such a rule.
+const REMEMBERED_SCORE: f64 = 0.95;
 /// How many of a request's earliest conversations decide its id. Later ones cannot change it.
 const ID_CONVERSATIONS: usize = 3;
 /// The most bytes of a sentence that is quoted whole. Of a longer one, the clause is quoted.
 const MAX_QUOTED: usize = 240;
-
-/// What the requests of one topic have in common.
-#[derive(Debug, Clone)]
-pub struct Instruction {
-    /// The search terms that most wordings of the request share, the most telling first.
-    pub terms: Vec<String>,
-}
 
 /// Finds the instruction topics of a history.
 pub fn find(history: &History) -> Vec<Topic> {
@@ -52,8 +49,12 @@ pub fn find(history: &History) -> Vec<Topic> {
 
     let mut topics: Vec<Topic> = Vec::new();
     for request in &requests {
-        let mut topic = topic(&request.group, request.signs.weight(), &topics, &corpus, history);
+        let mut topic =
+            topic(&request.group, request.signs.listed_weight(), &topics, &corpus, history);
         topic.strong = request.signs.is_strong();
+        if request.signs.is_worded_as_rule() {
+            topic.score = topic.score.max(RULE_SCORE);
+        }
         topics.push(topic);
     }
     for group in pick::remembered(&requests, &corpus) {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use rayon::prelude::*;
 
+use super::clause::NOT;
 use super::corpus::{Corpus, Role, Saying, TermId};
 use super::group::{Group, Seed};
 use super::weight::Signs;
@@ -14,7 +15,7 @@ const WINDOW: usize = 3;
 /// The most requests that are picked. Nobody reads further, and the limit bounds the time.
 const MAX_REQUESTS: usize = 40;
 /// The most requests that are listed only because a person asked for them to be remembered.
-const MAX_REMEMBERED: usize = 4;
+const MAX_REMEMBERED: usize = 3;
 /// The most terms of such a request. A longer one explains the task at hand.
 const MAX_NOTE_TERMS: usize = 10;
 
@@ -58,6 +59,8 @@ pub fn requests(corpus: &Corpus<'_>) -> Vec<Request> {
         variants.iter().for_each(|&at| is_taken[at] = true);
         let positions = group.positions().chain(variants);
         match requests.iter_mut().find(|it| is_same_request(&it.group, &group, corpus)) {
+            // A group that only shares the product's nouns with an earlier one adds nothing to it.
+            Some(it) if !group.core().any(|term| it.group.owns(term, corpus)) => {}
             Some(Request { group: earlier, .. }) => {
                 *earlier = Group::of(earlier.seed, earlier.positions().chain(positions), corpus);
             }
@@ -75,7 +78,14 @@ pub fn remembered(listed: &[Request], corpus: &Corpus<'_>) -> Vec<Group> {
     let taken: BTreeSet<_> = listed.iter().flat_map(|it| it.group.positions()).collect();
     let mut by_terms: BTreeMap<&[TermId], Vec<usize>> = BTreeMap::new();
     for (at, saying) in corpus.sayings.iter().enumerate() {
+        let is_telling = || saying.terms.iter().any(|&it| corpus.role(it) > Role::Step);
+        let is_whole = || {
+            is_telling()
+                || saying.clause.terms.iter().any(|it| it.key == NOT)
+                || saying.terms.len() > 2
+        };
         if saying.clause.asks_to_remember
+            && is_whole()
             && saying.terms.len() <= MAX_NOTE_TERMS
             && !taken.contains(&at)
         {

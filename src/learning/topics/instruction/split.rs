@@ -56,7 +56,7 @@ fn starts_clause(sentence: &str, clause: &[Word], rest: &[Word]) -> bool {
     divider.class == Reason
         || is_unspaced
         || opens_order(next.class)
-        || (matches!(next.class, Step | Practice) && next.is_plain_form)
+        || (matches!(next.class, Step | Practice | Ambiguous) && next.is_plain_form)
         || (divider.class == Pause && matches!(next.class, Subject | Question | Statement))
 }
 

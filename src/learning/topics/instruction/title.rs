@@ -10,6 +10,8 @@ use crate::base::relevance::is_unspaced;
 const MAX_WORDS: usize = 14;
 /// The fewest words of a clause that can be understood alone.
 const MIN_WORDS: usize = 3;
+/// The keys of the words that a title does not end in.
+const CLOSING_COURTESIES: [&str; 7] = ["pleas", "pls", "thank", "again", "too", "as wel", "now"];
 
 /// Returns how well a clause speaks for its group. The best one is central, short and whole, and
 /// is worded as a rule.
@@ -18,7 +20,7 @@ pub fn merit(saying: &Saying<'_>, group: &Group) -> f64 {
     let words = trimmed(clause);
     let has_number = words.iter().any(|it| it.key.starts_with(|c: char| c.is_ascii_digit()));
     let factors = [
-        (clause.mood != Mood::Order, 0.7),
+        (clause.mood != Mood::Order, 0.5),
         (clause.force >= Force::Firm, 1.2),
         (words.len() < MIN_WORDS, 0.8),
         (words.len() > MAX_WORDS, 0.7),
@@ -39,7 +41,7 @@ pub fn of(clause: &Clause<'_>) -> String {
     let start = sentence[..first.span.start].trim_end_matches(is_attached).len();
     let is_unlisted = |c: char| is_attached(c) || (is_unspaced(c) && is_last(last, clause));
     let end = sentence.len() - sentence[last.span.end..].trim_start_matches(is_unlisted).len();
-    let mut title = sentence[start..end].trim_end_matches('.').to_owned();
+    let mut title = sentence[start..end].trim_end_matches(['.', '\\']).replace(" please ", " ");
     for (opening, closing) in [('(', ')'), ('（', '）')] {
         if title.matches(opening).count() > title.matches(closing).count() {
             title.push(closing);
@@ -82,8 +84,10 @@ fn trimmed<'a>(clause: &'a Clause<'_>) -> &'a [Word] {
         words = rest;
     }
     while let [rest @ .., last] = words {
-        let is_padding = (last.class == Filler && !is_unspaced(last)) || last.key == "pleas";
-        if !(matches!(last.class, Joint | Pause) || is_padding || last.key == "again") {
+        let stands_alone = rest.last().is_some_and(|it| it.class == Pause);
+        let is_padding =
+            (last.class == Filler && stands_alone) || CLOSING_COURTESIES.contains(&&*last.key);
+        if !(matches!(last.class, Joint | Pause) || is_padding) {
             break;
         }
         words = rest;

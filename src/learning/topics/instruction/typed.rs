@@ -41,7 +41,13 @@ fn without_slash_command(message: &str) -> &str {
 fn prose_lines(message: &str) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut closing: Option<String> = None;
+    let mut is_in_output = false;
     for (number, line) in message.lines().enumerate() {
+        // What a terminal printed runs on to the next empty line.
+        is_in_output &= !line.trim().is_empty();
+        if is_in_output && closing.is_none() && !line.contains("```") {
+            continue;
+        }
         if let Some(mark) = &closing {
             closing = (!line.contains(mark.as_str())).then(|| mark.clone());
             continue;
@@ -57,6 +63,8 @@ fn prose_lines(message: &str) -> Vec<&str> {
             line = &line[..start];
         } else if let Some(end) = end_of_announcement(line) {
             (line, is_last) = (&line[..end], true);
+        } else if let Some(start) = start_of_output(line) {
+            (line, is_in_output) = (&line[..start], true);
         }
         if !is_pasted(line) && !line.trim().is_empty() {
             lines.push(line);
@@ -113,6 +121,18 @@ fn end_of_announcement(line: &str) -> Option<usize> {
     (!is_own).then(|| found.end())
 }
 
+/// Finds where a shell's prompt, a program's message or a stack trace starts on a line.
+fn start_of_output(line: &str) -> Option<usize> {
+    static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"[❯➜⎿]|^\s*\$ |^PS [A-Z]:|^[A-Z]:\\[^ ]*>|^(?:\([a-z.]+\) )?[a-z]+@[^ ]+(?: [^ ]+)? ?[$%#] ",
+            r"|^(?:error|warning|fatal|panic|remote|hint|[A-Za-z.]*(?:Error|Exception))(?:\[[^ ]+\])?: ",
+            r"|^Traceback |^\[?(?:ERROR|WARN|INFO|DEBUG|FAIL)|^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]|^[-=]{3} ",
+        ))
+    });
+    OUTPUT.find(line).map(|it| it.start())
+}
+
 fn without_list_mark(line: &str) -> &str {
     let line = line.trim();
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -132,7 +152,9 @@ fn is_prose(sentence: &str) -> bool {
 fn is_in_title_case(sentence: &str) -> bool {
     // Short words such as "with" stay in lower case in a title.
     let long_words = || sentence.split(' ').filter(|word| word.len() > 4);
+    let is_capitalized =
+        |word: &str| word.chars().find(|c| c.is_alphabetic()).is_none_or(char::is_uppercase);
     long_words().count() > 2
-        && long_words().all(|word| word.starts_with(char::is_uppercase))
+        && long_words().all(is_capitalized)
         && long_words().any(|word| word.contains(char::is_lowercase))
 }

@@ -61,6 +61,9 @@ pub enum Class {
     Step,
     /// The word is about how the work is done, like "squash".
     Practice,
+    /// The word is about how the work is done in some projects, and about the product in others,
+    /// like "label".
+    Ambiguous,
     /// The word is the name of a file that hosts give to agents as instructions.
     InstructionFile,
     /// The word is shaped like the name of a file, a script or an identifier.
@@ -69,7 +72,7 @@ pub enum Class {
 }
 
 /// The sections of `vocabulary.txt`.
-const SECTIONS: [(&str, Class); 26] = [
+const SECTIONS: [(&str, Class); 27] = [
     ("filler", Class::Filler),
     ("joint", Class::Joint),
     ("reason", Class::Reason),
@@ -95,6 +98,7 @@ const SECTIONS: [(&str, Class); 26] = [
     ("generic", Class::Generic),
     ("step", Class::Step),
     ("practice", Class::Practice),
+    ("ambiguous", Class::Ambiguous),
     ("other", Class::Other),
 ];
 
@@ -113,7 +117,7 @@ pub struct Word {
 impl Class {
     /// Tells whether words of this class say what a request is about.
     pub fn is_content(self) -> bool {
-        matches!(self, Self::Step | Self::Practice | Self::Name | Self::Other)
+        matches!(self, Self::Step | Self::Practice | Self::Ambiguous | Self::Name | Self::Other)
     }
 }
 
@@ -166,6 +170,8 @@ fn unlisted(sentence: &str, span: Range<usize>, unit: Option<&Unit>) -> Word {
     let has_inner_capital = || {
         typed.chars().zip(typed.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase())
     };
+    // A word in Latin letters within a Chinese sentence is a technical name.
+    let is_foreign = || typed.is_ascii() && sentence.contains(is_unspaced);
     let class = if !typed.starts_with(char::is_alphanumeric) {
         Class::Pause
     } else if lower.len() < 2
@@ -174,7 +180,7 @@ fn unlisted(sentence: &str, span: Range<usize>, unit: Option<&Unit>) -> Word {
         || is_stop_word(lower)
     {
         Class::Generic
-    } else if !typed.contains(['.', '_', '/', ':', '@']) && !has_inner_capital() {
+    } else if !typed.contains(['.', '_', '/', ':', '@']) && !has_inner_capital() && !is_foreign() {
         Class::Other
     } else if hosts::all_agent_files().any(|it| it == (FileKind::Instructions, lower)) {
         Class::InstructionFile
@@ -189,11 +195,15 @@ fn units(sentence: &str) -> Vec<Unit> {
         let unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー";
         let letters = format!(r"[\p{{L}}\p{{M}}\p{{N}}--[{unspaced}]]+");
         let word = format!(r"{letters}(?:['’._/@-]+{letters}|:[a-z]+)*");
-        text::pattern(&format!(r"[{unspaced}]|{word}|[,;()，；：（）—]|\s-+>?\s|:\s"))
+        text::pattern(&format!(
+            r"[{unspaced}]|https?://[!-~]*[[:alnum:]]|{word}|[,;()，；：（）—]|\s-+>?\s|:\s"
+        ))
     });
     let unit = |found: regex::Match<'_>| {
         let lower = found.as_str().to_lowercase().replace(['\'', '’'], "");
-        let stem = if lower.is_ascii() { stem(&lower) } else { lower.clone() };
+        // People call `CHANGELOG.md` the changelog too.
+        let name = [".md", ".rst", ".txt"].iter().find_map(|it| lower.strip_suffix(it));
+        let stem = if lower.is_ascii() { stem(name.unwrap_or(&lower)) } else { lower.clone() };
         Unit { lower, stem, span: found.range() }
     };
     UNIT.find_iter(sentence).map(unit).collect()

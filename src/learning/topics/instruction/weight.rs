@@ -7,6 +7,9 @@ use super::group::Group;
 /// The likeness of wordings, and the purity, from which a group counts as one request in full.
 const FULL_LIKENESS: f64 = 0.55;
 const FULL_PURITY: f64 = 0.75;
+/// What it adds to the likeness that every wording is plainly a rule. Rules about one thing are
+/// mostly one rule, however little else their wordings share.
+const LIKENESS_OF_RULES: f64 = 0.25;
 /// The part of the weight that any repeated request has.
 const BASE: f64 = 0.1;
 /// What it adds that a request names a tool or a way of working.
@@ -22,8 +25,18 @@ const ONE_STRETCH: f64 = 0.6;
 /// A stretch is short if it has fewer than this many conversations for each one with the request,
 /// and is less than one in this many parts of the history.
 const STRETCH: usize = 4;
-/// The fewest conversations of one message each that mark a request as the template of a batch.
+/// A request is the template of a batch if it has this many conversations, and those are nearly all
+/// of the history's conversations of one message.
 const BATCH: usize = 12;
+const NEARLY_ALL: f64 = 0.8;
+/// The weight that a request has at least, if people worded it as a rule in several conversations.
+const WORDED_AS_RULE: f64 = 0.85;
+/// The least likeness of such a request. Below it, the clauses are different rules.
+const MIN_LIKENESS: f64 = 0.4;
+/// The share of its score that a weak request keeps if it is not worded as a rule.
+const DOUBTFUL: f64 = 0.65;
+/// The least force of a strong request whose wordings share only one word, unless it is a rider.
+const LONE_WORD_FORCE: f64 = 0.35;
 /// The fewest conversations that make a request strong without its being worded as a rule.
 const OFTEN: usize = 4;
 /// The least score of a request that is listed.
@@ -53,6 +66,10 @@ pub struct Signs {
     afterthoughts: f64,
     /// Whether the request names a tool or a way of working.
     has_manner: bool,
+    /// Whether the clauses were gathered around a word that is only ever about a way of working.
+    is_about_practice: bool,
+    /// Whether the wordings share more than one word.
+    has_context: bool,
     /// Whether the request names an everyday step.
     has_step: bool,
     /// Whether the request names nothing but everyday steps.
@@ -82,26 +99,47 @@ impl Signs {
         let orders = sum(&|it| if it.clause.mood == Mood::Unclear { 0.8 } else { 1.0 });
         let numbers = || group.members.keys().copied();
         let stretch = numbers().max().unwrap_or(0) - numbers().min().unwrap_or(0) + 1;
+        let purity = purity(group, orders, mentions, standing, corpus);
+        let likeness = mean(&|it| group.likeness(it));
+        let riders = share(&|it| it.is_rider);
+        let has = |role| roles().any(|it| it == role);
+        // An unlisted word that people keep adding to a step says how the step is to be done.
+        let qualifies_step = has(Role::Step)
+            && roles().any(|it| it > Role::Step)
+            && purity.min(likeness) >= NEARLY_VERBATIM
+            && riders >= 0.5;
+        let has_context = roles().filter(|&it| it > Role::Cue).count() > 1;
+        let may_order = |it: &Saying<'_>| {
+            let is_unreadable = corpus.is_in_unknown_language || !it.clause.sentence.is_ascii();
+            it.clause.mood == Mood::Order || (is_unreadable && it.terms.len() > 2)
+        };
         Self {
             conversations,
-            likeness: mean(&|it| group.likeness(it)),
-            purity: purity(group, orders, mentions, standing, corpus),
+            likeness,
+            purity,
+            is_about_practice: group.seed.iter().any(|&it| corpus.role(it) == Role::Practice),
             force: mean(&force),
-            firm: count(&|it| it.clause.force >= Force::Firm || it.is_correction),
+            firm: count(&|it| it.clause.force >= Force::Firm || it.is_objection()),
             standing,
-            riders: share(&|it| it.is_rider),
+            riders,
             afterthoughts: share(&|it| it.is_rider || it.is_follow_up),
-            has_manner: roles().any(|it| it >= Role::Practice),
-            has_step: roles().any(|it| it == Role::Step),
+            has_manner: has(Role::Practice)
+                || has(Role::Tool)
+                || (has(Role::Ambiguous) && has_context)
+                || qualifies_step,
+            has_step: has(Role::Step),
             is_only_steps: roles().all(|it| it <= Role::Step),
-            is_request: share(&|it| it.clause.mood == Mood::Order || it.terms.len() > 2) >= 0.5,
+            is_request: share(&may_order) >= 0.5,
             is_spread: stretch >= (corpus.conversations / STRETCH).min(conversations * STRETCH),
-            is_batch: conversations >= BATCH && share(&|it| it.is_only_message) >= 0.9,
+            has_context,
+            is_batch: conversations >= BATCH
+                && share(&|it| it.is_only_message) >= NEARLY_ALL
+                && conversations as f64 >= NEARLY_ALL * corpus.single_messages as f64,
         }
     }
 
     /// Returns how much a rule could save in each conversation, which is 1 for a clear standing rule.
-    pub fn weight(&self) -> f64 {
+    fn weight(&self) -> f64 {
         if self.is_batch {
             return 0.0;
         }
@@ -117,6 +155,17 @@ impl Signs {
         (self.conversations as f64).log2() * self.weight()
     }
 
+    /// Returns the weight by which the request competes with topics of other kinds.
+    pub fn listed_weight(&self) -> f64 {
+        if self.is_worded_as_rule() {
+            self.weight().max(WORDED_AS_RULE)
+        } else if self.is_strong() || self.standing > 0 {
+            self.weight()
+        } else {
+            self.weight() * DOUBTFUL
+        }
+    }
+
     /// Tells whether a maintainer would want the request as a line of an instruction file.
     pub fn is_strong(&self) -> bool {
         let (all, is_often) = (self.conversations, self.conversations >= OFTEN && self.is_spread);
@@ -125,7 +174,13 @@ impl Signs {
             && self.force >= 0.5
             && self.is_spread
             && (is_often || self.standing > 0 || self.has_manner);
-        let is_manner = is_often && self.has_manner && self.afterthoughts >= 0.5;
+        let is_one_request =
+            self.has_context || self.force >= LONE_WORD_FORCE || self.riders >= NEARLY_ALL;
+        let is_manner = is_often
+            && is_one_request
+            && self.has_manner
+            && self.is_request
+            && self.afterthoughts >= 0.5;
         let is_twice_a_rule = self.standing == all && !self.is_only_steps;
         self.coherence() >= COHERENT
             && (is_said_to_stand
@@ -137,7 +192,7 @@ impl Signs {
 
     /// Tells whether people worded the request as a rule in several conversations.
     pub fn is_worded_as_rule(&self) -> bool {
-        self.standing > 1 || (self.firm > 1 && self.force >= 0.5)
+        self.likeness >= MIN_LIKENESS && (self.standing > 1 || (self.firm > 1 && self.force >= 0.5))
     }
 
     /// Tells whether there is any sign that the clauses are more than a chance likeness.
@@ -151,8 +206,8 @@ impl Signs {
 
     /// Returns how surely the clauses are one request, from 0 to 1.
     fn coherence(&self) -> f64 {
-        // A request that is said to stand needs less proof that it is one.
-        let likeness = self.likeness + 0.2 * self.standing as f64 / self.conversations as f64;
+        let sure = if self.is_about_practice { self.firm } else { self.standing };
+        let likeness = self.likeness + LIKENESS_OF_RULES * sure as f64 / self.conversations as f64;
         (likeness / FULL_LIKENESS).min(1.0) * (self.purity / FULL_PURITY).min(1.0).powi(2)
     }
 
@@ -175,7 +230,7 @@ fn force(saying: &Saying<'_>) -> f64 {
         Force::Firm => 0.55,
         Force::Standing => 1.0,
     };
-    f64::min(worded + if saying.is_correction { CORRECTION } else { 0.0 }, 1.0)
+    f64::min(worded + if saying.is_objection() { CORRECTION } else { 0.0 }, 1.0)
 }
 
 /// Returns the share of the talk about a group's seed that is the group's request. The nouns of a

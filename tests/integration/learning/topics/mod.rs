@@ -4,6 +4,7 @@
 mod commands;
 mod conversations;
 mod guidance;
+mod instructions;
 mod listing;
 mod rules;
 
