@@ -178,7 +178,9 @@ fn a_model_words_topics_under_the_same_checks() {
         };
         Response::says(&format!("```json\n{}\n```", json!({"rule": rule})))
     });
-    repo.configure(&format!("models: {{backends: {{m: {}}}}}", model.backend("retries: 0")));
+    // With too few runs for a mined lesson, the failure's topic speaks for it.
+    let backend = model.backend("retries: 0");
+    repo.configure(&format!("gepa: {{min_runs: 100}}\nmodels: {{backends: {{m: {backend}}}}}"));
     let output = repo.penta(&["gepa", "run", "--polish", "--trust", "--limit", "9", "--json"]).ok();
     let mined = output.says("keeps penta's wording: the command `db:repair`").json();
     let author = |kind: &str| {
