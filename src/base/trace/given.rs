@@ -1,5 +1,5 @@
-//! Records which rules and notes an agent was given at the start of a run, so that later runs can
-//! show whether a rule helped.
+//! Records which rules and notes an agent was given in a run, so that later runs can show whether a
+//! rule helped.
 
 use std::collections::BTreeMap;
 
@@ -22,12 +22,29 @@ const MAX_VERSION: usize = 8;
 pub struct Given {
     pub rules: BTreeMap<String, String>,
     pub notes: BTreeMap<String, String>,
+    /// For each rule that a trigger brought, the position among the run's calls, from 0, of the call
+    /// that it first came with. A rule is left out if that call is not known.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub calls: BTreeMap<String, usize>,
     /// How many more rules and notes were given than the run's record can list.
     #[serde(skip_serializing_if = "is_zero")]
     pub cut: usize,
 }
 
 impl Given {
+    /// Adds what the same run was given later. The first wording and the first call are kept.
+    pub fn add(&mut self, later: Self) {
+        fn fill<T>(known: &mut BTreeMap<String, T>, later: BTreeMap<String, T>) {
+            for (id, value) in later {
+                known.entry(id).or_insert(value);
+            }
+        }
+        fill(&mut self.rules, later.rules);
+        fill(&mut self.notes, later.notes);
+        fill(&mut self.calls, later.calls);
+        self.cut = self.cut.max(later.cut);
+    }
+
     /// Returns a copy that is small enough for a run's record, and counts what was left out.
     pub fn bounded(&self) -> Self {
         let bound = |all: &BTreeMap<String, String>, most| {
@@ -38,8 +55,12 @@ impl Given {
                 .collect()
         };
         let over = |all: &BTreeMap<_, _>, most| all.len().saturating_sub(most);
+        let rules: BTreeMap<_, _> = bound(&self.rules, MAX_RULES);
+        let mut calls = self.calls.clone();
+        calls.retain(|id, _| rules.contains_key(id));
         Self {
-            rules: bound(&self.rules, MAX_RULES),
+            rules,
+            calls,
             notes: bound(&self.notes, MAX_NOTES),
             cut: self
                 .cut

@@ -127,7 +127,7 @@ fn given(items: &[Item]) -> Given {
         items.map(|item| (item.id.clone(), item.version.clone())).collect()
     };
     let notes = [Section::Pinned, Section::Inherited, Section::Specialist, Section::Background];
-    Given { rules: versions(&[Section::Rule]), notes: versions(&notes), cut: 0 }
+    Given { rules: versions(&[Section::Rule]), notes: versions(&notes), ..Given::default() }
 }
 
 impl Builder<'_> {
