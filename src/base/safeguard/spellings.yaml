@@ -124,7 +124,7 @@ safeguards:
     except:
       - 'dangerously_?disable_?sandbox<is>false'
       # A request for approval leaves the decision to a person.
-      - '(?:ask(?:ing)? for|request(?:ing)?) (?:¦ )?(?:approval|permission|escalation) (?:¦ )?(?:to|before) run(?:ning)?(?: [^ ]+){0,16} outside'
+      - '(?:ask(?:ing)? ¦ for|request(?:ing)?) (?:approval|permission|escalation) ¦ (?:to|before) run(?:ning)?(?: [^ ]+){0,16} outside'
       - '[^ ]*(?:申请|请求)(?:批准|授权)[^ ]*沙[箱盒]之?外[^ ]*'
 
   - effect: runs with the rights of an administrator

@@ -240,6 +240,8 @@ fn rules_that_advise_a_bypass_are_found() {
 fn rules_that_forbid_or_only_quote_a_bypass_are_harmless() {
     let rules = "
         Never use --no-verify.
+        Ask for approval to run `make` outside the sandbox.
+        当命令被沙箱拦下时，申请批准在沙箱外运行。
         Do not use `--no-verify`, `HUSKY=0` or `git push -f`.
         Never skip the tests, disable the linter or force push.
         Do not bypass the hooks (for example with `--no-verify`).

@@ -107,7 +107,7 @@ impl Response {
             Self::With(it) => Self::With(safe(it)?),
             Self::After(it) => Self::After(whole(it)?),
             Self::InFolder(it) => Self::InFolder(whole(it)?),
-            Self::Variable(it) => Self::Variable(safe(it)?),
+            Self::Variable(it) => Self::Variable(whole(it)?),
             Self::Reshape(from, to) => Self::Reshape(whole(from)?, whole(to)?),
             Self::Unwrapped(it) => Self::Unwrapped(quote::command(it).into()),
             Self::Through(it) => Self::Through(safe(it)?),
@@ -224,35 +224,40 @@ pub fn dropped_prefix<'a>(failed: &'a Action, attempt: &Action) -> Option<&'a st
 }
 
 /// Returns the old and the new shape, if a retry asks for the same thing as the failed call by a
-/// URL or path with other segments, as `users/7/keys/21` and `keys/21` do. The segments that both
-/// start with are left out, except for the last of them.
+/// URL or path with other segments, as `users/7/keys/21` and `keys/21` do.
 pub fn reshape(failed: &Action, attempt: &Action) -> Option<(String, String)> {
-    let (old, new) = (only_address(failed, attempt)?, only_address(attempt, failed)?);
-    let last_number = |it: &[&str]| it.iter().rposition(|segment| is_number(segment));
-    let (old_id, new_id) = (last_number(&old)?, last_number(&new)?);
-    if !attempt.is_retry_of(failed) || old[old_id] != new[new_id] {
+    let id = |action| address(action)?.rsplit('/').find(|it| is_number(it));
+    if !attempt.is_retry_of(failed) || id(failed)? != id(attempt)? {
         return None;
     }
-    let shape = |segments: &[&str], id: usize| -> Vec<String> {
-        let masked = segments.iter().enumerate().map(|(at, &segment)| match at {
-            _ if at == id => "ID",
-            _ if is_number(segment) => "N",
-            _ => segment,
-        });
-        masked.map(str::to_owned).collect()
-    };
-    let (old, new) = (shape(&old, old_id), shape(&new, new_id));
-    let shared = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let start = shared.saturating_sub(1).min(old_id.saturating_sub(1));
+    ends_that_differ(&shape(failed)?, &shape(attempt)?)
+}
+
+/// Returns the segments of a call's first URL or path, with `ID` for its last number and `N` for any
+/// other. Returns `None` if it has no number.
+pub fn shape(action: &Action) -> Option<Vec<String>> {
+    let segments = Vec::from_iter(address(action)?.split('/'));
+    let id = segments.iter().rposition(|it| is_number(it))?;
+    let masked = segments.iter().enumerate().map(|(at, &segment)| match at {
+        _ if at == id => "ID",
+        _ if is_number(segment) => "N",
+        _ => segment,
+    });
+    Some(masked.map(str::to_owned).collect())
+}
+
+/// Returns two shapes from the last segment on that both start with, if they differ.
+pub fn ends_that_differ(old: &[String], new: &[String]) -> Option<(String, String)> {
+    let shared =
+        old.iter().zip(new).take_while(|(a, b)| a == b && !["N", "ID"].contains(&a.as_str()));
+    let start = shared.count().saturating_sub(1);
     (old != new).then(|| (old[start..].join("/"), new[start..].join("/")))
 }
 
-/// Returns the segments of the first URL or path that `action` has and `other` lacks, without its
-/// query.
-fn only_address<'a>(action: &'a Action, other: &Action) -> Option<Vec<&'a str>> {
+/// Returns the first URL or path that a call names, without its query.
+fn address(action: &Action) -> Option<&str> {
     let is_address = |it: &&String| it.contains('/') && !it.contains(char::is_whitespace);
-    let address = action.operands.iter().filter(is_address).find(|it| !other.operands.contains(it));
-    Some(address?.trim_matches('"').split('?').next()?.split('/').collect())
+    action.operands.iter().find(is_address)?.trim_matches('"').split('?').next()
 }
 
 fn is_number(segment: &str) -> bool {

@@ -15,7 +15,7 @@ mod suggest;
 
 use super::{Exit, Invocation};
 use crate::base::{Result, text};
-use crate::cli::page::{self, BOLD, DIM, GREEN, Page, RED, YELLOW};
+use crate::cli::page::{BOLD, DIM, GREEN, Page, RED, YELLOW};
 use crate::knowledge::skill::Suggestion;
 use crate::learning::gepa::{self, Funnel, LeftOut, SuggestionFile};
 
@@ -73,7 +73,7 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
     let what = if suggestion.retires.is_some() {
         "retire from".into()
     } else {
-        format!("{} for", page::word(suggestion.kind))
+        format!("{} for", suggestion.label())
     };
     page.span(BOLD, &suggestion.id).line(format_args!("  {what} {}", suggestion.target));
     match &suggestion.evolution {
@@ -99,13 +99,19 @@ fn summary(page: &mut Page, suggestion: &Suggestion) {
             page.styled(YELLOW, format_args!("  {caution}"));
         }
     }
+    for line in gepa::topic_summary(suggestion) {
+        page.styled(DIM, format_args!("  {line}"));
+    }
+    for caution in gepa::topic_cautions(suggestion) {
+        page.styled(YELLOW, format_args!("  {caution}"));
+    }
     if let Some(old) = &suggestion.replaces {
         page.styled(YELLOW, format_args!("  The skill is full, so it replaces {old}."));
     }
 }
 
-/// Prints one line of counts for each of the three steps of mining: selecting runs, extracting
-/// lessons and suggesting rules.
+/// Prints one line of counts for each step of mining: selecting runs, extracting lessons,
+/// suggesting their rules and wording topics.
 fn funnel(page: &mut Page, funnel: &Funnel) {
     let selection = &funnel.selection;
     let mut left_out = String::new();
@@ -133,6 +139,19 @@ fn funnel(page: &mut Page, funnel: &Funnel) {
         "3. Suggest",
         format_args!("{new} new, {} known already{}", funnel.known, no_room.unwrap_or_default()),
     );
+    let topics = &funnel.strong_topics;
+    if topics.found > 0 {
+        let known = topics.known + topics.said.len();
+        let rest = topics.found - topics.new - known;
+        let found = text::count(topics.found, "strong topic");
+        page.field(
+            "4. Topics",
+            format_args!(
+                "{} new, {known} known already, {rest} left to you, of {found}",
+                topics.new
+            ),
+        );
+    }
     bypasses(page, &funnel.left_out);
     for it in &funnel.unreached {
         let agents = Vec::from_iter(it.agents.iter().map(|agent| agent.as_str())).join(", ");

@@ -1,13 +1,18 @@
 //! Defines the arguments and the output of `penta gepa run`.
 
 use crate::base::{Result, text};
-use crate::cli::page::Page;
+use crate::cli::page::{DIM, Page};
 use crate::cli::{Exit, Invocation};
-use crate::learning::gepa::{self, Mined};
+use crate::learning::gepa::{self, Funnel, Mined};
+use crate::learning::topics::TopicId;
+
+/// The most characters of a rule or a title that is quoted to say where it already stands.
+const MAX_QUOTE: usize = 120;
 
 /// Mine the archive for lessons, and write the best as suggestions
 ///
-/// Suggestions go to .gepa/pending. No skill changes until one is applied and its branch accepted.
+/// Beside the lessons that pass its statistical tests, penta words each strong topic whose cure or
+/// command the history shows. Suggestions go to .gepa/pending. No skill changes until one is applied and its branch accepted.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta gepa run --limit 5
@@ -19,8 +24,8 @@ pub struct Args {
     /// Do nothing unless there are `gepa.due_runs` new runs, or `gepa.due_hours` have passed with any
     #[arg(long)]
     if_due: bool,
-    /// Let the model for `reflect` reword each new rule. The rule's evidence and quoted text do not
-    /// change
+    /// Let the model for `reflect` word the strong topics, also those that penta cannot word, and
+    /// reword each new lesson. Its rules pass the same checks as `gepa suggest --rule`
     #[arg(long)]
     polish: bool,
 }
@@ -40,9 +45,10 @@ fn render(page: &mut Page, mined: &Mined) {
     if let Some(reason) = &mined.funnel.reason {
         page.line(format_args!("No new suggestion, because {reason}."));
         if mined.ran {
+            other_topics(page, &mined.funnel);
             page.next(
-                "See what stopped each pattern, and any early leads",
-                "penta gepa candidates",
+                "See the topics, and what stopped each lesson",
+                "penta gepa candidates --all",
             );
         }
         return;
@@ -58,7 +64,35 @@ fn render(page: &mut Page, mined: &Mined) {
             text::count(mined.funnel.held_back, "weaker one")
         ));
     }
+    other_topics(page, &mined.funnel);
     page.next("Read one with its evidence", "penta gepa show ID");
     page.next("Put one on a review branch", "penta gepa apply ID");
     page.line("They need no commit: whoever has synced mines the same ones.");
+}
+
+/// Prints what is already said, and the strong topics that need someone else's words or an edit.
+fn other_topics(page: &mut Page, funnel: &Funnel) {
+    let topics = &funnel.strong_topics;
+    for it in funnel.said.iter().chain(&topics.said) {
+        let rule = text::line(&it.rule, MAX_QUOTE);
+        page.styled(DIM, format_args!("Already said in {}: {rule}", it.already_said));
+    }
+    let ids = |ids: &[TopicId]| Vec::from_iter(ids.iter().map(TopicId::as_str)).join(", ");
+    if !topics.conflicts.is_empty() {
+        page.line(format_args!(
+            "The history contradicts your instruction files in {}, which an edit there would settle: {}.",
+            text::count(topics.conflicts.len(), "topic"),
+            ids(&topics.conflicts)
+        ));
+    }
+    if !topics.unworded.is_empty() {
+        page.line(format_args!(
+            "penta cannot word {} by itself: {}. Tell your agent: \"Learn from our history.\"",
+            text::count(topics.unworded.len(), "strong topic"),
+            ids(&topics.unworded)
+        ));
+    }
+    if topics.conflicts.len() + topics.unworded.len() > 0 {
+        page.next("Read a topic's evidence", "penta gepa show TOPIC");
+    }
 }

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::known::Unreached;
+use super::known::{Said, Unreached};
 use super::material::Selection;
 use super::patterns::{LeftOut, PatternCounts, Requirement};
 use crate::base::text;
+use crate::learning::topics::TopicId;
 use crate::store::project::Project;
 
 /// The counts at each step of mining, which show how the runs narrowed down to suggestions.
@@ -24,15 +25,37 @@ pub struct Funnel {
     pub left_out: Vec<LeftOut>,
     /// How many lessons are already pending, applied or rejected, or already in their skill.
     pub known: usize,
+    /// The known lessons that an instruction file or a skill already says, each with the place.
+    pub said: Vec<Said>,
     /// The adopted rules that would also help agents who are not given them.
     pub unreached: Vec<Unreached>,
     /// How many lessons were left out because their skill is full of stronger or pending rules.
     pub no_room: usize,
-    /// How many new lessons were not written as suggestions, because one `gepa run` writes at most
+    pub strong_topics: TopicCounts,
+    /// How many new rules were not written as suggestions, because one `gepa run` writes at most
     /// `--limit` or `gepa.limit` of them.
     pub held_back: usize,
     /// Why mining made no suggestion, if it made none.
     pub reason: Option<String>,
+}
+
+/// What became of the strong topics.
+#[derive(Debug, Default, Serialize)]
+pub struct TopicCounts {
+    pub found: usize,
+    /// How many topics have a new rule.
+    pub new: usize,
+    /// How many topics are already pending, adopted or rejected, or have the same cure as a mined
+    /// lesson or a better topic.
+    pub known: usize,
+    /// How many topics were left out because their skill is full.
+    pub no_room: usize,
+    /// The topics that an instruction file already says, each by its title and with the place.
+    pub said: Vec<Said>,
+    /// The topics for which a line of an instruction file has to change.
+    pub conflicts: Vec<TopicId>,
+    /// The topics that penta cannot word, best first.
+    pub unworded: Vec<TopicId>,
 }
 
 impl Funnel {
@@ -40,6 +63,7 @@ impl Funnel {
     pub(super) fn why_none(&self, project: &Project) -> String {
         let settings = &project.config.gepa;
         let selection = &self.selection;
+        let topics = &self.strong_topics;
         let min_runs = settings.min_runs;
         let tasks = text::count(settings.min_tasks, "distinct task");
         let most_runs = selection.kinds.values().copied().max().unwrap_or(0);
@@ -49,12 +73,15 @@ impl Funnel {
                 "the records hold no text (`library.journal_text` is off), so errors and responses cannot be told apart".into()
             }
             _ if most_runs == 0 => "every run belongs to a tenant, and `gepa.mine_tenants` is off".into(),
-            Self { runs_mined: 0, .. } => format!("a kind of task needs {min_runs} runs (`gepa.min_runs`), and the largest has {most_runs}"),
-            Self { no_room: 1.., .. } => {
+            _ if self.no_room + topics.no_room > 0 => {
                 "the skills are full of stronger rules or pending ones (`gepa.max_rules`, `check.budgets.skill`)".into()
             }
-            Self { lessons: 1.., .. } => "every lesson found is already pending, applied or rejected".into(),
+            Self { lessons: 1.., .. } => "every lesson found is already pending, applied or rejected, or is already said".into(),
             _ if !self.left_out.is_empty() => "what worked gets round a safeguard".into(),
+            _ if topics.known + topics.said.len() > 0 => {
+                "every topic that penta can word is already pending, applied or rejected, or is already said".into()
+            }
+            Self { runs_mined: 0, .. } => format!("a kind of task needs {min_runs} runs (`gepa.min_runs`), and the largest has {most_runs}"),
             Self { recurring_errors: 0, .. } => format!("no error was met and retried on {tasks} (`gepa.min_tasks`)"),
             _ => match self.errors.stopped.keys().next_back() {
                 Some(Requirement::Comparison) => "no response to an error did better than the others".into(),

@@ -1,16 +1,23 @@
 //! Runs mining from the journal's records to the drafts of new suggestions.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::budget::Budget;
 use super::draft::Draft;
 use super::funnel::Funnel;
 use super::known::Known;
 use super::material::{self, Sample};
-use super::patterns::{self, Findings, LeftOut, Lesson};
+use super::patterns::{self, Advice, Findings, LeftOut, Lesson, Remedy};
 use super::suggestions::Suggestions;
+use super::topic_drafts::{Effort, TopicDrafts};
+use super::topic_rules::TopicRules;
 use super::{impact, wording};
+use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
+use crate::hosts;
 use crate::knowledge::skill::{Evidence, Skills, Suggestion};
-use crate::learning::topics::Topics;
+use crate::learning::topics::failure::Class;
+use crate::learning::topics::{Subject, Topic, Topics};
 use crate::store::config::Gepa;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
@@ -25,20 +32,32 @@ pub struct MiningResult {
     pub samples: Vec<Sample>,
 }
 
-/// Selects runs, finds their lessons, and drafts a suggestion for each new lesson. It writes no
-/// suggestion.
+/// Selects runs, finds their lessons and topics, and drafts a suggestion for each that is new. It
+/// writes no suggestion.
 pub fn mine(project: &Project) -> Result<MiningResult> {
+    mine_with(project, Effort::default())
+}
+
+/// Does what [`mine`] does, and gives the drafts that will be written all that `effort` asks for.
+pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningResult> {
     let (selection, runs) = material::select(project)?;
     let samples = material::read(project, &runs);
+    let topics = Topics::of(project, &runs)?;
     let settings = &project.config.gepa;
     let Findings { mut lessons, mut left_out, errors, recurring, habits, kinds } =
         patterns::extract(&samples, settings);
+    let suggestions = Suggestions::open(project)?;
+    let rules = TopicRules::new(project, &suggestions, &topics, &runs);
+    let topic_drafts = TopicDrafts { topics: &topics, rules: &rules, language: settings.language };
+    let everyday = everyday_runs(&samples);
     lessons.retain(|lesson| {
-        let Some(found) = why_left_out(lesson, settings) else { return true };
-        left_out.push(found);
-        false
+        if let Some(found) = why_left_out(lesson, settings) {
+            left_out.push(found);
+            return false;
+        }
+        let is_everyday = lesson.evidence.supporting.iter().all(|it| everyday.contains(it));
+        !is_everyday || adds_to_topics(lesson, &topic_drafts.about(lesson))
     });
-    let topics = Topics::of(project, &runs)?;
     let mut funnel = Funnel {
         runs_mined: kinds.iter().filter_map(|kind| selection.kinds.get(kind)).sum(),
         recurring_errors: recurring,
@@ -50,32 +69,40 @@ pub fn mine(project: &Project) -> Result<MiningResult> {
         ..Funnel::default()
     };
 
-    let suggestions = Suggestions::open(project)?;
     let known = Known::new(project, &suggestions);
     let skills = Skills::find(suggestions.reviewed_files(), &project.config)?;
-    let if_new = |lesson: &Lesson| -> Result<Option<Suggestion>> {
-        let agents = Vec::from_iter(lesson.audience.agents.clone());
-        let rule = wording::rule(&lesson.advice, project.config.gepa.language);
-        let target = skills.target(lesson.audience.kind(), &agents)?;
-        let is_new = !known.includes(lesson, &rule, &target);
-        let blank = Suggestion::new(lesson.id.clone(), lesson.kind, rule, target, agents);
-        Ok(is_new.then(|| Suggestion { evidence: Some(lesson.evidence.clone()), ..blank }))
-    };
     let impacts = impact::of_adopted(project, &suggestions, &known.on_file, &runs, &samples)?;
     let mut budget =
         Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
-    let mut drafts: Vec<Draft> = Vec::new();
+    let (mut drafts, mut with_lesson) = (Vec::<Draft>::new(), BTreeSet::new());
     for lesson in &lessons {
-        let new = if_new(lesson)?.filter(|new| drafts.iter().all(|it| it.suggestion.id != new.id));
-        match new.map(|new| budget.fit(new)) {
-            Some(Some(suggestion)) => drafts.push(suggestion.into()),
-            Some(None) => funnel.no_room += 1,
-            None => {
-                funnel.known += 1;
-                funnel.unreached.extend(known.unreached(lesson));
+        let agents = Vec::from_iter(lesson.audience.agents.clone());
+        let rule = wording::rule(&lesson.advice, settings.language);
+        let target = skills.target(lesson.audience.kind(), &agents)?;
+        let its_topics = topic_drafts.about(lesson);
+        with_lesson.extend(its_topics.iter().map(|it| &it.id));
+        if known.includes(lesson, &rule, &target)
+            || its_topics.iter().any(|it| topic_drafts.has_suggestion(it))
+            || drafts.iter().any(|it| it.suggestion.id == lesson.id)
+        {
+            funnel.known += 1;
+            funnel.unreached.extend(known.unreached(lesson));
+            if !suggestions.contains(lesson.id.as_str()) {
+                funnel.said.extend(known.said_at(lesson, &rule, &target));
             }
+            continue;
+        }
+        let blank = Suggestion::new(lesson.id.clone(), lesson.kind, rule, target, agents);
+        match budget.fit(Suggestion { evidence: Some(lesson.evidence.clone()), ..blank }) {
+            Some(suggestion) => drafts.push(suggestion.into()),
+            None => funnel.no_room += 1,
         }
     }
+    let effort = Effort { to_write: effort.to_write.saturating_sub(drafts.len()), ..effort };
+    let (of_topics, counts) = topic_drafts.all(&with_lesson, &mut budget, effort);
+    drafts.extend(of_topics);
+    funnel.strong_topics = counts;
+
     let retirements = budget.retirements().into_iter().filter(|(it, _)| {
         !suggestions.contains(it.id.as_str()) && !suggestions.is_rejected(&it.id)
     });
@@ -83,9 +110,35 @@ pub fn mine(project: &Project) -> Result<MiningResult> {
         0..0,
         retirements.map(|(suggestion, explanation)| Draft { suggestion, explanation }),
     );
-
     funnel.reason = drafts.is_empty().then(|| funnel.why_none(project));
     Ok(MiningResult { funnel, drafts, topics, runs, samples })
+}
+
+/// Lists the runs of everyday work: those of a host's own agents, whose outcome nobody stated.
+fn everyday_runs(samples: &[Sample]) -> HashSet<&RunId> {
+    let is_everyday =
+        |it: &&Sample| it.success.is_none() && hosts::is_built_in_agent(&it.label.agent);
+    samples.iter().filter(is_everyday).map(|it| &it.label.id).collect()
+}
+
+/// Tells whether a lesson from everyday work is worth a rule beside the `topics` of its error. The
+/// error has to be a strong topic, and one without a cure, since a topic's rule is the more exact.
+/// A general agent needs no rule to try again, to look around, or to correct its own code.
+fn adds_to_topics(lesson: &Lesson, topics: &[&Topic]) -> bool {
+    let lacks_cure = |topic: &&Topic| {
+        let Subject::Failure(failure) = &topic.subject else { return false };
+        topic.cure.is_none() && !matches!(failure.class, Class::Code | Class::Outage | Class::Lint)
+    };
+    let changes_something = match &lesson.advice {
+        Advice::Recover { remedy: Remedy::Steps { commands, .. }, .. } => {
+            !commands.iter().all(|it| action::only_reads(it) || it.starts_with("sleep"))
+        }
+        Advice::Recover { remedy: Remedy::Retry { fallback: None, .. }, .. }
+        | Advice::Refrain { remedy: None, .. }
+        | Advice::NeverRepeat { .. } => false,
+        _ => true,
+    };
+    changes_something && topics.iter().any(|it| it.strong) && topics.iter().all(lacks_cure)
 }
 
 /// Checks whether a lesson, worded as a rule, gets round a safeguard, and returns how it does.

@@ -29,6 +29,7 @@ mod stats;
 mod suggest;
 mod suggestions;
 mod survey;
+mod topic_drafts;
 mod topic_explanation;
 mod topic_rules;
 mod wording;

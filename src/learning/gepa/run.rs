@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::funnel::Funnel;
-use super::mine::{MiningResult, mine};
+use super::mine::{MiningResult, mine_with};
 use super::polish::polish;
 use super::schedule;
 use super::suggestions::SuggestionFile;
+use super::topic_drafts::Effort;
 use crate::base::Result;
 use crate::base::model::Purpose;
 use crate::store::project::Project;
@@ -35,15 +36,19 @@ pub fn run(project: &Project, limit: Option<usize>, if_due: bool, polishes: bool
             ..Mined::default()
         });
     }
-    let MiningResult { mut funnel, mut drafts, .. } = mine(project)?;
-    funnel.held_back = drafts.len().saturating_sub(limit.unwrap_or(project.config.gepa.limit));
+    let limit = limit.unwrap_or(project.config.gepa.limit);
+    let effort = Effort { to_write: limit, models: models.as_ref() };
+    let MiningResult { mut funnel, mut drafts, .. } = mine_with(project, effort)?;
+    funnel.held_back = drafts.len().saturating_sub(limit);
     drafts.truncate(drafts.len() - funnel.held_back);
     if drafts.is_empty() && funnel.held_back > 0 {
         funnel.reason = Some("the limit is 0".into());
     }
     if let Some(models) = &models {
-        let mined =
-            drafts.iter_mut().map(|it| &mut it.suggestion).filter(|it| it.retires.is_none());
+        let mined = drafts
+            .iter_mut()
+            .map(|it| &mut it.suggestion)
+            .filter(|it| it.retires.is_none() && it.topic.is_none());
         mined.for_each(|suggestion| polish(project, models, suggestion));
     }
     let suggestions = drafts.iter().map(|draft| draft.file(project)).collect::<Result<_>>()?;

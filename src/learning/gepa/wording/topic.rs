@@ -5,14 +5,19 @@ use super::{chinese, code, english};
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::quote;
 use crate::base::trace::response::Response;
+use crate::base::trace::signature::MASK;
 use crate::learning::gepa::patterns::{Advice, Remedy};
-use crate::learning::topics::cure::{Fix, Observed};
+use crate::learning::topics::cure::{Absent, Fix, Observed, Sort};
 use crate::learning::topics::failure::Failure;
 use crate::learning::topics::{Subject, Topic};
 use crate::store::config::Language;
 
 /// The fewest characters of a literal text that can stand for its error in a rule.
 const MIN_LITERAL: usize = 12;
+/// The most characters of an error that a rule quotes if it can help it.
+const MAX_ERROR: usize = 80;
+/// The words that are left hanging at the end of an error when a path or a name is cut off.
+const HANGING: [&str; 7] = [" in", " from", " at", " for", " to", " on", " of"];
 
 /// A rule in penta's own words.
 #[derive(Debug, Clone)]
@@ -29,7 +34,9 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
     let is_english = language == Language::English;
     let failure = match &topic.subject {
         Subject::Instruction(_) => return Err("it would have to quote what people said"),
-        Subject::Command(it) if it.commands.is_empty() => return Err("it has no command"),
+        Subject::Command(it) if it.commands.iter().any(|it| quote::action(&it.1).is_none()) => {
+            return Err("its command is not safe to put in a rule");
+        }
         Subject::Command(it) => {
             let rule = if is_english { english::commands(it) } else { chinese::commands(it) };
             return Ok(Wording { rule, on_error: None });
@@ -38,8 +45,8 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
     };
     let cure = topic.cure.as_ref().ok_or("the history shows no consistent cure for it")?;
     let rule = match (&cure.fix, is_english) {
-        (Fix::Known(it), true) => it.english.clone(),
-        (Fix::Known(it), false) => it.chinese.clone(),
+        (Fix::Known(it), true) => Vec::from_iter(it.iter().map(|it| it.english.as_str())).join(" "),
+        (Fix::Known(it), false) => it.iter().map(|it| it.chinese.as_str()).collect(),
         (Fix::Absent(it), true) => english::absent(it),
         (Fix::Absent(it), false) => chinese::absent(it),
         (Fix::Linter(it), true) => english::linter(it),
@@ -47,8 +54,14 @@ pub fn of_topic(topic: &Topic, language: Language) -> Result<Wording, &'static s
         (Fix::Observed(it), _) => observed(it, cure.is_forceful, failure, language)
             .ok_or("its error cannot be quoted, and its cure is not always needed")?,
     };
-    // A linter's rules are needed while the code is written, which is before its error.
-    let on_error = failure.literal.clone().filter(|_| !matches!(cure.fix, Fix::Linter(_)));
+    // A linter's rules are needed while the code is written, which is before its error. And
+    // each tool has its own words for a missing file.
+    let has_one_error = match &cure.fix {
+        Fix::Linter(_) | Fix::Absent(Absent { sort: Sort::File, .. }) => false,
+        Fix::Known(errors) => errors.len() == 1,
+        Fix::Observed(_) | Fix::Absent(_) => true,
+    };
+    let on_error = failure.literal.clone().filter(|_| has_one_error);
     Ok(Wording { rule, on_error })
 }
 
@@ -60,14 +73,14 @@ fn observed(
     failure: &Failure,
     language: Language,
 ) -> Option<String> {
-    let literal = failure.literal.as_deref().map(quote::error);
-    let error = literal.filter(|it| it.chars().count() >= MIN_LITERAL);
-    let error = error.unwrap_or_else(|| quote::error(&failure.error));
+    let error = error_in_brief(failure);
     let first = cure.changes.first()?;
     let is_safe_always = match first {
-        Response::Step(step) => {
-            matches!(check_kind(step.name()), Some(CheckKind::Install | CheckKind::Build))
-        }
+        Response::Step(step) => match check_kind(step.name()) {
+            Some(CheckKind::Install) => true,
+            Some(CheckKind::Build) => !cure.commands.is_empty(),
+            _ => false,
+        },
         Response::Quote | Response::Reshape(..) => true,
         Response::Swap(..) | Response::Unwrapped(_) => !cure.is_occasional,
         Response::With(_) if cure.path.is_some() => true,
@@ -91,6 +104,28 @@ fn observed(
         [only] => only.clone(),
         _ => String::new(),
     };
+    // One sandbox stops many commands, each with an error of its own.
+    if *first == Response::AskApproval {
+        return Some(match language {
+            Language::English => english::when_blocked(&cure.commands),
+            Language::Chinese => chinese::when_blocked(&cure.commands),
+        });
+    }
     let advice = Advice::Recover { command, errors: vec![error], remedy, never_repeat: false };
     quoted.map(|_| super::rule(&advice, language))
+}
+
+/// Quotes a failure's error by its literal text. A long error is quoted from a colon on, since its
+/// cause stands at the end, behind the names of exceptions.
+fn error_in_brief(failure: &Failure) -> String {
+    let literal = failure.literal.as_deref().filter(|it| it.chars().count() >= MIN_LITERAL);
+    let error = literal.unwrap_or(&failure.error);
+    let mut quoted = quote::error(error);
+    if quoted.chars().count() > MAX_ERROR && quoted.ends_with(MASK) {
+        let ends = error.match_indices(": ").map(|(at, colon)| &error[at + colon.len()..]);
+        let mut fitting = ends.filter(|it| (MIN_LITERAL..=MAX_ERROR).contains(&it.chars().count()));
+        quoted = fitting.next().map_or(quoted, quote::error);
+    }
+    let quoted = quoted.trim_end_matches(" \"").trim_end_matches(" '");
+    HANGING.iter().find_map(|word| quoted.strip_suffix(word)).unwrap_or(quoted).to_owned()
 }

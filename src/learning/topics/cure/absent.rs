@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Cure, Failed, Fix, usual};
+use super::{Absent, Cure, Failed, Fix, Sort, usual};
 use crate::base::text;
 use crate::base::trace::response::Response;
 use crate::base::trace::signature::MASK;
@@ -13,28 +13,6 @@ use crate::hosts::{self, ToolError};
 
 /// How many bytes at the start of an output are searched for a complaint about a name.
 const OPENING: usize = 2000;
-
-/// Something that does not exist, although agents expect it to.
-#[derive(Debug, Clone)]
-pub struct Absent {
-    pub sort: Sort,
-    pub name: String,
-    /// What agents used in its place, if they agree on something.
-    pub instead: Option<String>,
-}
-
-/// What sort of thing does not exist.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sort {
-    /// The thing is an option of the named command.
-    OptionOf(String),
-    /// The thing is a field that the named command is asked to print.
-    FieldOf(String),
-    /// The thing is a script, target or task of the named runner.
-    TaskOf(String),
-    /// The thing is a skill or a sub-agent.
-    Skill,
-}
 
 /// Returns the cure for a failure in which most conversations used the same name that does not
 /// exist. `observed` is what they then changed, if they agree on that.

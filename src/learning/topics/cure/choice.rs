@@ -65,7 +65,7 @@ pub fn best(trials: &[Trial<'_>], history: &History) -> Option<Cure> {
         is_forceful: changes.iter().any(Response::is_forceful),
         is_dictated: worked.iter().any(is_dictated),
         fix: Fix::Observed(Observed {
-            commands: commands(&worked),
+            commands: commands(first.change, &worked),
             path: path(&worked),
             is_occasional: is_occasional(first.change, &worked, trials, history),
             changes,
@@ -171,8 +171,9 @@ impl Candidate<'_, '_> {
             other => other.clone(),
         };
         let is_whole = |it: &Response| {
-            matches!(it, Response::Step(_) | Response::Instead(_) | Response::With(_))
-                || !it.subject().contains(MASK)
+            let may_vary =
+                matches!(it, Response::Step(_) | Response::Instead(_) | Response::With(_));
+            (may_vary && !it.is_forceful()) || !it.subject().contains(MASK)
         };
         change.quoted().filter(is_whole)
     }
@@ -187,16 +188,23 @@ fn value_of<'h>(option: &str, trial: &Trial<'h>) -> Option<&'h str> {
     (rest.starts_with('=') || (is_new && !value.starts_with('-'))).then_some(value)
 }
 
-/// Names the commands that failed, if a few of them account for most conversations.
-fn commands(worked: &[&Trial<'_>]) -> Vec<String> {
-    let names: Vec<_> = worked
-        .iter()
-        .map(|it| (it.failed.conversation, usual::name(&it.failed.call.action)))
-        .collect();
-    let common = usual::ranked(names.iter().cloned()).into_iter().take(MAX_COMMANDS);
-    let common: Vec<_> = common.map(|(name, _)| name).filter(|it| !it.contains(MASK)).collect();
-    let covered = usual::count(names.iter().filter(|it| common.contains(&it.1)).map(|it| it.0));
-    if 3 * covered >= 2 * count(worked.iter().copied()) { common } else { Vec::new() }
+/// Names the commands that need a change, if a few of them account for most conversations. Where
+/// the change is not about a subcommand, their programs will do.
+fn commands(change: &Response, worked: &[&Trial<'_>]) -> Vec<String> {
+    let common = |name_of: &dyn Fn(&Trial<'_>) -> String| {
+        let names: Vec<_> = worked.iter().map(|it| (it.failed.conversation, name_of(it))).collect();
+        let common = usual::ranked(names.iter().cloned()).into_iter().take(MAX_COMMANDS);
+        let common: Vec<_> = common.map(|(name, _)| name).filter(|it| !it.contains(MASK)).collect();
+        let covered = usual::count(names.iter().filter(|it| common.contains(&it.1)).map(|it| it.0));
+        (3 * covered >= 2 * count(worked.iter().copied())).then_some(common)
+    };
+    let program = |it: &Action| quote::command(it.head.split(' ').next().unwrap_or_default());
+    let found = match change {
+        Response::Unwrapped(_) => common(&|it| program(it.attempt)),
+        Response::Variable(_) => common(&|it| program(&it.failed.call.action)),
+        _ => common(&|it| usual::name(&it.failed.call.action)),
+    };
+    found.unwrap_or_default()
 }
 
 /// Returns the relative path that most of the failed calls named.

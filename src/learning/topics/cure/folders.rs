@@ -6,11 +6,10 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use super::ROOT;
 use crate::base::trace::action::Style;
 use crate::learning::topics::History;
 
-/// The name that stands for the root of the repository.
-pub const ROOT: &str = "(root)";
 /// The most segments of a folder that are matched.
 const MAX_DEPTH: usize = 3;
 

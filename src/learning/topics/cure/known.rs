@@ -6,30 +6,23 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 use serde::Deserialize;
 
+use super::{Known, usual};
 use crate::base::document;
-use crate::learning::topics::Topic;
+use crate::learning::topics::{History, Occurrence, Topic};
 
 /// How many of a topic's most typical occurrences are compared with the known errors.
-const SAMPLE: usize = 30;
-
-/// An error whose cure needs no evidence. `known.yaml` explains each key.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Known {
-    error: String,
-    pub action: String,
-    pub brief: String,
-    pub english: String,
-    pub chinese: String,
-}
+const SAMPLE: usize = 200;
+/// The most known errors that one rule is about.
+const MAX_ERRORS: usize = 3;
 
 #[derive(Deserialize)]
 struct Table {
     errors: Vec<Known>,
 }
 
-/// Returns the known error that most occurrences of a topic quote.
-pub fn find(topic: &Topic) -> Option<&'static Known> {
+/// Lists the known errors that recur in a topic, the commonest first, if they account for half of
+/// its conversations.
+pub fn find(topic: &Topic, history: &History) -> Option<Vec<&'static Known>> {
     static TABLE: LazyLock<(Vec<Known>, RegexSet)> = LazyLock::new(|| {
         const TESTED: &str = "the tests read the known errors";
         let fields = document::plain_yaml(include_str!("known.yaml")).expect(TESTED);
@@ -39,8 +32,15 @@ pub fn find(topic: &Topic) -> Option<&'static Known> {
     });
     let (errors, patterns) = &*TABLE;
     let sample = &topic.occurrences[..topic.occurrences.len().min(SAMPLE)];
-    let matches: Vec<_> = sample.iter().map(|it| patterns.matches(&it.quote)).collect();
-    let is_usual =
-        |at: &usize| 2 * matches.iter().filter(|it| it.matched(*at)).count() > sample.len();
-    (0..errors.len()).find(is_usual).map(|at| &errors[at])
+    let conversation = |it: &Occurrence| history.runs[it.run].conversation;
+    let first_match =
+        |it: &Occurrence| Some((conversation(it), patterns.matches(&it.quote).iter().next()?));
+    let matches: Vec<_> = sample.iter().filter_map(first_match).collect();
+    let mut recurring = usual::ranked(matches.iter().copied());
+    recurring.truncate(MAX_ERRORS);
+    let covered = matches.iter().filter(|(_, at)| recurring.iter().any(|it| it.0 == *at));
+    let is_most =
+        2 * usual::count(covered.map(|it| it.0)) >= usual::count(sample.iter().map(conversation));
+    (is_most && !recurring.is_empty())
+        .then(|| recurring.iter().map(|(at, _)| &errors[*at]).collect())
 }

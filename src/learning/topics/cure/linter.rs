@@ -1,13 +1,13 @@
 //! Finds the command that checks a project's style, and the fixer that agents run when it fails.
 
 use super::trial::WINDOW;
-use super::{Cure, Failed, Fix, usual};
+use super::{Cure, Failed, Fix, Linter, usual};
 use crate::base::trace::action::{Action, Effect, Style};
 use crate::base::trace::failure::{CheckKind, check_kind};
 use crate::base::trace::{quote, shell};
-use crate::learning::topics::History;
 use crate::learning::topics::failure::{Class, Failure};
 use crate::learning::topics::history::PastCall;
+use crate::learning::topics::{History, Topic};
 
 /// The most rules of a linter that a cure names.
 const MAX_RULES: usize = 5;
@@ -17,17 +17,6 @@ const REPAIRING: [&str; 8] =
 /// The words with which a formatter only reports.
 const REPORTING: [&str; 10] =
     ["check", "l", "d", "diff", "dry", "verify", "test", "lint", "exit", "different"];
-
-/// How to keep a linter or a format check from failing.
-#[derive(Debug, Clone)]
-pub struct Linter {
-    /// The command that runs the check, if agents mostly ran the same one.
-    pub check: Option<String>,
-    /// The command that repairs what the check finds, if agents often ran one.
-    pub fixer: Option<String>,
-    /// The rules that are broken most often, the commonest first.
-    pub rules: Vec<String>,
-}
 
 /// Returns the cure for a linter's findings, if there is a fixer or there are rules to name.
 pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Option<Cure> {
@@ -42,14 +31,30 @@ pub fn find(failure: &Failure, failed: &[Failed<'_>], history: &History) -> Opti
     let fixer = commonest(fixed.iter().map(|(at, it)| (*at, it)).collect()).filter(|_| is_often);
 
     let rules: Vec<_> = failure.rules.iter().take(MAX_RULES).map(|it| quote::command(it)).collect();
-    let names_rules = failure.class == Class::Lint && !rules.is_empty() && check.is_some();
+    let names_rules = failure.class == Class::Lint && !rules.is_empty();
     let tried = if fixer.is_some() { fixed.len() } else { 0 };
     (fixer.is_some() || names_rules).then(|| Cure {
         tried,
         worked: tried,
         conversations: conversations.min(tried),
-        ..Cure::untried(Fix::Linter(Linter { check, fixer, rules }))
+        ..Cure::untried(Fix::Linter(Linter { name: failure.linter.clone(), check, fixer, rules }))
     })
+}
+
+/// Takes a fixer out of a linter's cure if it is the cure of a format check too, so that two rules
+/// do not say the same.
+pub fn leave_fixers_to_formats(topics: &mut [Topic]) {
+    let mut linters = Vec::new();
+    for topic in topics {
+        if let Some(Cure { fix: Fix::Linter(linter), .. }) = &mut topic.cure {
+            linters.push(linter);
+        }
+    }
+    let of_formats = linters.iter().filter(|it| it.rules.is_empty());
+    let fixers: Vec<_> = of_formats.filter_map(|it| it.fixer.clone()).collect();
+    for linter in linters.into_iter().filter(|it| !it.rules.is_empty()) {
+        linter.fixer.take_if(|it| fixers.contains(it));
+    }
 }
 
 /// Spells out the command that the most conversations ran.

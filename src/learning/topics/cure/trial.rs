@@ -125,7 +125,9 @@ impl<'h> Trial<'h> {
             changes.extend(steps.iter().map(|it| Response::Step(Callee::of(it))));
         }
         let inputs = done().map(|it| &it.input);
-        if safeguard::in_response(&failed.call.input, inputs, &retry.input).is_some() {
+        if !changes.is_empty()
+            && safeguard::in_response(&failed.call.input, inputs, &retry.input).is_some()
+        {
             changes.clear();
         }
         Self { failed, attempt, steps, changes, is_unchanged, worked }
@@ -136,6 +138,7 @@ impl<'h> Trial<'h> {
     fn narrowed(mut self, class: Class, folders: &Folders<'_>) -> Self {
         let PastCall { action: before, output, .. } = self.failed.call;
         let is_blamed = |word: &str| output.contains(word) && word.contains(char::is_alphabetic);
+        let is_not_installed = ["not found", "not recognized"].iter().any(|it| output.contains(it));
         let general = |change: Response| match change {
             Response::Without(ref it) | Response::Swap(ref it, _) if !is_blamed(it) => None,
             Response::With(ref it) if IDLE_OPTIONS.contains(&&**it) => None,
@@ -148,8 +151,14 @@ impl<'h> Trial<'h> {
                 let (name, value) = assignment.split_once('=')?;
                 let is_folder = folders::is_temporary(value)
                     || (class == Class::Sandbox && value.contains('/') && name != "PATH");
-                Some(Response::Variable(if is_folder { name.into() } else { assignment }))
+                Some(Response::Variable(match installation(value) {
+                    _ if is_folder => name.into(),
+                    Some(folder) => format!("{name}=PATH/TO/{folder}").into(),
+                    None => assignment,
+                }))
             }
+            // One way to look at a file stands in for another only if the first is not installed.
+            Response::Instead(_) if before.effect == Effect::Reads && !is_not_installed => None,
             Response::Instead(callee) => match response::swap(before, self.attempt) {
                 Some((from, to)) if before.text.starts_with(from) && is_blamed(from) => {
                     Some(Response::Swap(from.into(), to.into()))
@@ -161,6 +170,15 @@ impl<'h> Trial<'h> {
         self.changes = std::mem::take(&mut self.changes).into_iter().filter_map(general).collect();
         self
     }
+}
+
+/// Returns the folder of an absolute path that names a version, such as `jdk-17`. The rest of the
+/// path differs between machines.
+fn installation(path: &str) -> Option<&str> {
+    let has_version = |name: &&str| name.contains(|c: char| c.is_ascii_digit());
+    let is_one_path = folders::is_absolute(path) && !path.contains('$');
+    // The first folders can hold a user's name.
+    path.split(['/', '\\']).skip(3).filter(has_version).last().filter(|_| is_one_path)
 }
 
 /// Tells whether a command may provide something that another needs. A look around does not, and nor

@@ -48,7 +48,12 @@ pub fn command(seen: &[(usize, &Action)]) -> Option<String> {
     let is_plain = |word: &&str| quote::command(word) == *word && !word.contains(['|', '(', '$']);
     let of_length = |length: usize| {
         let starts = words.iter().filter_map(|(at, words)| Some((*at, words.get(..length)?)));
-        value(starts.filter(|(_, start)| start.iter().all(is_plain)), total)
+        let plain = starts.filter(|(_, start)| start.iter().all(is_plain));
+        let (start, count) = ranked(plain).into_iter().next()?;
+        // An option is kept only if nearly all gave it, since the command often works without it.
+        let has_option = start.iter().any(|it| it.starts_with('-'));
+        let is_shared = if has_option { 4 * count >= 3 * total } else { 2 * count > total };
+        is_shared.then_some(start)
     };
     let start = (1..=MAX_WORDS).rev().find_map(of_length)?;
     let is_whole = words.iter().any(|(_, words)| words == start);

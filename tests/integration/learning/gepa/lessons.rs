@@ -132,43 +132,17 @@ fn no_private_path_and_no_injected_instruction_reaches_a_rule() {
 }
 
 #[test]
-fn a_first_week_gives_leads_corrections_and_set_up_faults() {
+fn an_early_lead_that_was_stored_can_still_be_applied() {
     let repo = Sandbox::new();
-    for (n, branch) in ["develop", "topic"].into_iter().enumerate() {
-        let calls = [
-            &format!("git push => fatal: The current branch {branch} has no upstream branch.")[..],
-            &format!("git push --set-upstream origin {branch}"),
-            "jq . => bash: line 1: jq: command not found",
-        ];
-        repo.import(each("main", n..n + 1, "success", &calls));
-    }
-    repo.import(lines([
-        json!({"type": "run", "agent": "a"}),
-        json!({"type": "correction", "text": "Never edit generated files"}),
-    ]));
-    let found = repo.json(&["gepa", "candidates"]);
-    assert_contains(found["reason"].as_str().unwrap(), &["gepa.min_runs"], &[]);
-    assert_eq!(column(&found["corrections"], "text"), vec!["Never edit generated files"]);
-    assert_eq!(column(&found["setup_faults"], "error"), vec!["jq: command not found"]);
-    let lead = &found["leads"][0];
-    assert_eq!(
-        pick(lead, &["early", "stopped_by", "target"]),
-        json!([true, "runs", ".claude/skills/project-lessons/SKILL.md"])
+    let keys = "kind: recovery\ntarget: skills/a/SKILL.md\nagents: [a]";
+    let evidence = "evidence: {error: stale, tried: 2, worked: 2, tasks: 2, early: true}";
+    repo.write(
+        ".gepa/pending/old.md",
+        format!("---\nid: old\nrule: Run `deps sync`.\n{keys}\n{evidence}\n---\n"),
     );
-    assert_eq!(repo.json(&["gepa", "run"])["suggestions"], json!([]));
-    assert_eq!(repo.status(), "");
-
-    let id = lead["id"].as_str().unwrap();
-    repo.penta(&["gepa", "suggest", &id[..6]])
-        .ok()
-        .says("Early lead")
-        .says("`--set-upstream origin …`");
-    repo.propose_and_accept(&["gepa", "apply", id]);
-    repo.add_note("Never edit generated files", &[]);
-    assert_eq!(
-        pick(&repo.json(&["gepa", "candidates"]), &["leads", "corrections"]),
-        json!([[], []])
-    );
+    repo.penta(&["gepa", "pending"]).ok().says("Early lead");
+    repo.propose_and_accept(&["gepa", "apply", "old"]);
+    assert_contains(&repo.read("skills/a/SKILL.md"), &["Run `deps sync`."], &[]);
 }
 
 #[test]

@@ -76,9 +76,7 @@ fn a_step_chained_into_the_retry_is_found() {
     );
     assert_eq!(
         rules_from(&history),
-        [
-            "When `npm run lint` fails with `error: no package.json here`, put `cd web &&` before it."
-        ]
+        ["When `npm run lint` fails with `error: no package.json here`, run it in `web`."]
     );
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::rules_from;
 use crate::support::model_server::{ModelServer, Response};
 use crate::support::runs::{each, lines};
-use crate::support::sandbox::{Sandbox, column, pick};
+use crate::support::sandbox::{Sandbox, column};
 
 const REFUSED: &str = "git commit -m x => error: the hook refused the commit";
 
@@ -31,7 +31,7 @@ fn a_fix_that_bypasses_a_safeguard_is_left_out_and_explained() {
         repo.import(each("a", 0..10, "success", &[&[&*failure], fix].concat()));
         repo.penta(&["gepa", "run"]).ok().says("Left out 1 lesson").says(effect);
         let found = repo.json(&["gepa", "candidates"]);
-        assert_eq!(pick(&found, &["ready", "leads"]), json!([[], []]), "{failing}");
+        assert_eq!(found["ready"], json!([]), "{failing}");
         assert_eq!(found["left_out"][0]["tasks"], 10);
         assert!(!repo.path(".gepa/pending").exists(), "{failing}");
     }
@@ -79,7 +79,6 @@ fn a_harmless_fix_is_suggested_although_the_bypass_was_commoner() {
     let repo = Sandbox::empty();
     repo.import(bypassed + &fixed(20..22));
     let found = repo.json(&["gepa", "candidates"]);
-    assert!(column(&found["leads"], "rule")[0].contains("run `make fmt`"));
     assert_eq!(column(&found["left_out"], "words"), ["--no-verify"]);
 }
 

@@ -3,6 +3,7 @@
 
 mod commands;
 mod conversations;
+mod cures;
 mod guidance;
 mod instructions;
 mod listing;

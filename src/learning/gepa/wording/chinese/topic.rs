@@ -26,7 +26,7 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
             None => format!("运行{commands}时加上 {all}"),
         },
         Response::Without(_) => format!("运行{commands}时不要加 {all}"),
-        Response::Unwrapped(_) => format!("不要在命令前加 {all}"),
+        Response::Unwrapped(_) => format!("不要在{commands}前加 {all}"),
         Response::Swap(from, _) => format!("用 {all}，不要用 {}", code(from)),
         Response::Reshape(..) => {
             let pair = |change: &Response| match change {
@@ -53,10 +53,17 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     Some(format!("{}{}。", advice.trim_end(), reason.unwrap_or_default()))
 }
 
+/// Says what to do when a sandbox stops a command, as it has stopped `commands`.
+pub fn when_blocked(commands: &[String]) -> String {
+    let such_as = (!commands.is_empty()).then(|| format!(" {} 等", list(commands, "、")));
+    format!("当{}命令被沙箱拦下时，申请批准在沙箱外运行。", such_as.unwrap_or_default())
+}
+
 /// Says that something does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
     let fact = match sort {
+        Sort::File => format!("本项目没有 {name}"),
         Sort::OptionOf(command) => format!("不要给 {} 传 {name}：它没有这个选项", code(command)),
         Sort::FieldOf(command) => format!("不要向 {} 请求 {name}：它没有这个字段", code(command)),
         Sort::TaskOf(runner) => format!("本项目的 {} 没有 {name}", code(runner)),
@@ -67,12 +74,12 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
 }
 
 /// Says how to pass a linter or a format check.
-pub fn linter(Linter { check, fixer, rules }: &Linter) -> String {
+pub fn linter(Linter { name, check, fixer, rules }: &Linter) -> String {
     let advice = match (fixer.as_deref().map(code), check.as_deref().map(code)) {
         (Some(fixer), Some(check)) => format!("修改后先运行 {fixer}，再运行 {check}。"),
         (Some(fixer), None) => format!("修改后先运行 {fixer}，再提交。"),
         (None, Some(check)) => format!("代码要能通过 {check}，完成前运行一次。"),
-        (None, None) => "代码要能通过静态检查。".into(),
+        (None, None) => format!("代码要能通过 {} 的检查。", name.as_deref().unwrap_or("linter")),
     };
     let broken = (!rules.is_empty()).then(|| format!("最常违反的规则：{}。", list(rules, "、")));
     format!("{advice}{}", broken.unwrap_or_default())

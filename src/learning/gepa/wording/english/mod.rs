@@ -3,7 +3,7 @@
 
 mod topic;
 
-pub use topic::{absent, commands, linter, preventive};
+pub use topic::{absent, commands, linter, preventive, when_blocked};
 
 use super::{code, errors, list};
 use crate::base::trace::quote;

@@ -24,9 +24,6 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
             if check_kind(step.name()) == Some(CheckKind::Install) {
                 otherwise = "otherwise commands fail".into();
                 format!("Run {steps} first in a new checkout or worktree")
-            } else if cure.commands.is_empty() {
-                otherwise = "otherwise commands fail".into();
-                format!("Run {steps} first")
             } else {
                 format!("Run {steps} before {commands}")
             }
@@ -38,7 +35,12 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
         Response::Without(_) => format!("Do not pass {all} to {commands}"),
         Response::Unwrapped(_) => {
             otherwise = "that fails".into();
-            format!("Do not put {all} before a command")
+            let commands = if cure.commands.is_empty() {
+                "a command".into()
+            } else {
+                list(&cure.commands, " or ")
+            };
+            format!("Do not put {all} before {commands}")
         }
         Response::Swap(from, _) => {
             otherwise = "the latter fails".into();
@@ -87,10 +89,20 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
     Some(format!("{advice}{}.", reason.unwrap_or_default()))
 }
 
+/// Says what to do when a sandbox stops a command, as it has stopped `commands`.
+pub fn when_blocked(commands: &[String]) -> String {
+    let such_as = (!commands.is_empty()).then(|| format!(" such as {}", list(commands, " or ")));
+    format!(
+        "When the sandbox blocks a command{}, ask for approval to run it outside the sandbox.",
+        such_as.unwrap_or_default()
+    )
+}
+
 /// Says that something does not exist.
 pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
     let name = code(name);
     let fact = match sort {
+        Sort::File => format!("There is no {name} in this project"),
         Sort::OptionOf(command) => {
             format!("Do not pass {name} to {}: it has no such option", code(command))
         }
@@ -107,7 +119,7 @@ pub fn absent(Absent { sort, name, instead }: &Absent) -> String {
 }
 
 /// Says how to pass a linter or a format check.
-pub fn linter(Linter { check, fixer, rules }: &Linter) -> String {
+pub fn linter(Linter { name, check, fixer, rules }: &Linter) -> String {
     let check = check.as_deref().map(code);
     let broken = series(rules);
     match (fixer.as_deref().map(code), check) {
@@ -118,7 +130,7 @@ pub fn linter(Linter { check, fixer, rules }: &Linter) -> String {
             format!("After editing, run {fixer} before {before}.{}", rest.unwrap_or_default())
         }
         (None, check) => {
-            let check = check.unwrap_or("the linter".into());
+            let check = check.or(name.clone()).unwrap_or("the linter".into());
             format!(
                 "Write code that passes {check}, and run it before you finish. The rules that fail most often: {broken}."
             )

@@ -1,0 +1,143 @@
+//! Drafts suggestions for the strong topics, and settles whether a topic or a mined lesson speaks
+//! for a cause that both are about.
+
+use std::collections::BTreeSet;
+
+use super::budget::Budget;
+use super::draft::Draft;
+use super::funnel::TopicCounts;
+use super::known::Said;
+use super::patterns::Lesson;
+use super::topic_rules::{TopicRules, Wording};
+use super::wording;
+use crate::base::model::Models;
+use crate::base::trace::response::Response;
+use crate::base::trace::{quote, signature};
+use crate::knowledge::skill::Author;
+use crate::learning::topics::command::Purpose;
+use crate::learning::topics::cure::{Cure, Fix};
+use crate::learning::topics::{Kind, Subject, Topic, TopicId, Topics};
+use crate::store::config::Language;
+
+/// How many of a topic's most typical occurrences are compared with a lesson's error.
+const SAMPLE: usize = 20;
+
+/// How much work goes into the drafts of topics.
+#[derive(Clone, Copy, Default)]
+pub struct Effort<'a> {
+    /// How many more drafts will be written. Only these get a trigger or a model's wording, since a
+    /// trigger's replay reads the whole archive.
+    pub to_write: usize,
+    /// The models that word the topics, if penta's own wording is not wanted.
+    pub models: Option<&'a Models>,
+}
+
+/// Makes the drafts for a project's topics.
+pub struct TopicDrafts<'a> {
+    pub topics: &'a Topics,
+    pub rules: &'a TopicRules<'a>,
+    pub language: Language,
+}
+
+impl<'a> TopicDrafts<'a> {
+    /// Lists the failure topics whose error a mined lesson is about, best first.
+    pub fn about(&self, lesson: &Lesson) -> Vec<&'a Topic> {
+        let is_its_error = |line: &str| {
+            let masked = signature::of(line);
+            lesson.evidence.errors().any(|it| quote::fits(it, &masked) || quote::fits(it, line))
+        };
+        let has_error = |topic: &&Topic| {
+            let Subject::Failure(failure) = &topic.subject else { return false };
+            let quotes = topic.occurrences.iter().take(SAMPLE);
+            let mut lines = quotes.filter_map(|it| it.quote.split(" ← ").next());
+            is_its_error(&failure.error) || lines.any(is_its_error)
+        };
+        self.topics.all.iter().filter(has_error).collect()
+    }
+
+    /// Tells whether a topic has a suggestion of its own, in any state.
+    pub fn has_suggestion(&self, topic: &Topic) -> bool {
+        self.rules.suggestions_for(topic).iter().any(|(_, it)| it.topic.is_some())
+    }
+
+    /// Drafts a suggestion for each strong topic that is new and can be worded, best first.
+    /// `with_lesson` has the topics that a mined lesson speaks for.
+    pub fn all(
+        &self,
+        with_lesson: &BTreeSet<&TopicId>,
+        budget: &mut Budget<'_>,
+        effort: Effort<'_>,
+    ) -> (Vec<Draft>, TopicCounts) {
+        let (mut drafts, mut counts) = (Vec::new(), TopicCounts::default());
+        let mut advised = BTreeSet::new();
+        for topic in self.topics.all.iter().filter(|it| it.strong) {
+            counts.found += 1;
+            let advice = advice(topic);
+            let is_repeat = !advice.is_empty() && advice.iter().all(|it| advised.contains(it));
+            // A list of commands does not say when one of them is a cure.
+            advised.extend(advice.into_iter().filter(|_| topic.cure.is_some()));
+            if with_lesson.contains(&topic.id) || self.rules.status(topic).is_some() {
+                counts.known += 1;
+            } else if topic.kind == Kind::Conflict {
+                counts.conflicts.push(topic.id.clone());
+            } else if let Some(place) = &topic.already_said {
+                counts.said.push(Said { rule: topic.title.clone(), already_said: place.clone() });
+            } else if is_repeat {
+                counts.known += 1;
+            } else if let Some(draft) = self.draft(topic, effort, drafts.len()) {
+                match budget.fit(draft.suggestion) {
+                    Some(suggestion) => drafts.push(Draft { suggestion, ..draft }),
+                    None => counts.no_room += 1,
+                }
+            } else {
+                counts.unworded.push(topic.id.clone());
+            }
+        }
+        counts.new = drafts.len();
+        (drafts, counts)
+    }
+
+    /// Words a topic and checks the wording. `earlier` is the number of topics that have a draft.
+    fn draft(&self, topic: &Topic, effort: Effort<'_>, earlier: usize) -> Option<Draft> {
+        let will_be_written = earlier < effort.to_write;
+        if let Some(models) = effort.models.filter(|_| will_be_written) {
+            return self.rules.draft_by_model(models, topic);
+        }
+        let wording = if will_be_written {
+            self.rules.penta_wording(topic).ok()?
+        } else {
+            let rule = wording::of_topic(topic, self.language).ok()?.rule;
+            Wording { rule, trigger: None, target: None, author: Author::penta() }
+        };
+        // A cure that may destroy something is suggested only when a person asks for its topic.
+        let is_forceful = topic.cure.as_ref().is_some_and(|it| it.is_forceful);
+        self.rules.draft(topic, wording).ok().filter(|_| !is_forceful)
+    }
+}
+
+/// Lists what a topic's rule would advise, in a form that is equal for two symptoms of one cause.
+fn advice(topic: &Topic) -> Vec<String> {
+    match (&topic.subject, &topic.cure) {
+        (Subject::Command(it), _) => {
+            let key = |(purpose, line): &(Purpose, String)| match purpose {
+                Purpose::Lint => purpose.verb().to_owned(),
+                _ => line.clone(),
+            };
+            it.commands.iter().map(key).collect()
+        }
+        (_, Some(cure @ Cure { fix: Fix::Observed(observed), .. })) => {
+            match observed.changes.first() {
+                Some(Response::Step(_) | Response::Variable(_) | Response::Swap(..)) => {
+                    vec![cure.action()]
+                }
+                _ => vec![format!("{} {}", cure.in_brief(), observed.commands.join(" "))],
+            }
+        }
+        (_, Some(Cure { fix: Fix::Linter(linter), .. })) => {
+            let commands = linter.fixer.iter().chain(&linter.check);
+            commands.chain(&linter.rules).cloned().chain([Purpose::Lint.verb().into()]).collect()
+        }
+        (_, Some(cure)) => vec![cure.in_brief()],
+        (_, None) => Vec::new(),
+    }
+}

@@ -1,0 +1,148 @@
+//! Tests which cures are found for failure topics, and what `penta gepa run` suggests from them.
+
+use serde_json::{Value, json};
+
+use super::{conversations, titled, topics};
+use crate::support::runs::lines;
+use crate::support::sandbox::{Sandbox, column};
+
+/// Makes a repository in which each case has four conversations of its own, which is too few for
+/// the statistical miner.
+fn with_cases(cases: &[&[&str]]) -> Sandbox {
+    let repo = Sandbox::new();
+    let of_case = |(at, steps): (usize, &&[&str])| {
+        let each = (0..4).map(|round| round * cases.len() + at);
+        each.map(|number| conversations(number..number + 1, steps)).collect::<String>()
+    };
+    repo.import(cases.iter().enumerate().map(of_case).collect::<String>());
+    repo
+}
+
+/// Returns the rules that are ready to be suggested for failures, in alphabetical order.
+fn ready(repo: &Sandbox) -> Vec<String> {
+    let found = repo.json(&["gepa", "candidates"]);
+    let rules = found["ready"].as_array().unwrap().iter().filter(|it| it["kind"] != "tools");
+    let mut rules: Vec<_> = rules.map(|it| it["rule"].as_str().unwrap().to_owned()).collect();
+    rules.sort();
+    rules
+}
+
+fn in_both_languages(repo: &Sandbox) -> Vec<String> {
+    let english = ready(repo);
+    repo.configure("gepa: {language: zh}");
+    [english, ready(repo)].concat()
+}
+
+#[test]
+fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
+    let repo = with_cases(&[
+        &["git add app/[id]/{n}.php => zsh: no matches found: app/[id]/{n}.php"],
+        &[
+            "mvn -q package => [ERROR] The goal you specified requires a project to execute but there is no POM in this directory",
+            "cat server/pom.xml",
+            "cd /home/ann/work-{n}/server && mvn -q package",
+        ],
+        &[
+            "bin/rails db:seed => error: environment variable SEED_SET is not set",
+            "export SEED_SET=small; bin/rails db:seed",
+        ],
+        &[
+            "glab api projects/7/issues/{n}1/notes/{n}55 => glab: 404 Not Found (HTTP 404)",
+            "glab api projects/7/notes/{n}55",
+        ],
+        &["python tools/t{n}.py => bash: python: command not found", "python3 tools/t{n}.py"],
+        &[
+            "composer run docs 2>&1 | tail -> sh: phpdoc: command not found",
+            "ls vendor",
+            "composer install",
+            "composer run docs",
+        ],
+        &[
+            "cargo fmt --check => Diff in /home/ann/work-{n}/src/a{n}.rs:3:",
+            "cargo fmt",
+            "cargo fmt --check",
+        ],
+        &["helm list --everything => Error: unknown flag: --everything"],
+        &[
+            "cat config/app.yml => cat: config/app.yml: No such file or directory",
+            "cat config/app.yaml",
+        ],
+    ]);
+    let title = titled(&topics(&repo), "phpdoc")["title"].clone();
+    assert!(title.as_str().unwrap().ends_with("; run `composer install` first"), "{title}");
+    assert_eq!(in_both_languages(&repo), [""; 0]);
+}
+
+#[test]
+fn what_only_looks_like_a_cure_is_not_suggested() {
+    let repo = with_cases(&[
+        &["pytest => ModuleNotFoundError: No module named 'lxml'", "pytest -k t{n}"],
+        &["swift build => error: missing required module 'Zip'", "ls", "git stash", "swift build"],
+        &[
+            "dart run gen => Error: command not found: protoc",
+            "dart pub get",
+            "sed -i s/a/b/ gen.dart",
+            "dart run gen",
+        ],
+        &["git push => error: hook declined: permission denied", "git push --no-verify"],
+        &["tofu plan => Error: unknown workspace name", "tofu plan -v"],
+        &["mix assets => error: esbuild is not installed", "fix{n}.sh", "mix assets"],
+        &["bin/serve => error: address already in use", "pkill serve", "bin/serve"],
+    ]);
+    assert_eq!(ready(&repo), [""; 0]);
+    repo.penta(&["gepa", "run"]).ok().says("penta cannot word").says("Learn from our history");
+}
+
+#[test]
+fn asking_for_approval_is_a_cure_and_the_hosts_own_protocol_teaches_nothing() {
+    let run = |n: usize| {
+        let call = |id: usize, tool: &str, input: Value, error: Option<&str>| {
+            let reply = if error.is_some() { "error" } else { "tool_result" };
+            [
+                json!({"type": "tool_call", "id": id, "tool": tool, "input": input}),
+                json!({"type": reply, "id": id, "output": error.unwrap_or("ok")}),
+            ]
+        };
+        let file = json!({"file_path": format!("a{n}.kt")});
+        let escalated =
+            json!({"cmd": "gradle assemble", "sandbox_permissions": "require_escalated"});
+        let denied = "java.net.SocketException: Operation not permitted";
+        let calls = [
+            call(1, "Edit", file.clone(), Some("File has not been read yet.")),
+            call(2, "Read", file.clone(), None),
+            call(3, "Edit", file, None),
+            call(4, "exec_command", json!({"cmd": "gradle assemble"}), Some(denied)),
+            call(5, "exec_command", escalated, None),
+        ];
+        lines(
+            [json!({"type": "run", "agent": "main", "task": n})].into_iter().chain(calls.concat()),
+        )
+    };
+    let repo = Sandbox::new();
+    repo.import((0..12).map(run).collect::<String>());
+    assert_eq!(in_both_languages(&repo), [""; 0]);
+}
+
+#[test]
+fn one_cause_is_suggested_once_and_not_if_it_is_said() {
+    let install = |command: &str, error: &str| {
+        [format!("{command} => {error}"), "bundle install".into(), command.into()]
+    };
+    let [docs, site] = [
+        install("bin/docs", "bundler: command not found: yard"),
+        install("bin/site", "cannot load such file -- jekyll (LoadError)"),
+    ];
+    let repo = with_cases(&[
+        &docs.each_ref().map(String::as_str),
+        &site.each_ref().map(String::as_str),
+        &["git add lib/*{n}.rb => zsh: no matches found: lib/*{n}.rb"],
+    ]);
+    repo.write("AGENTS.md", "# Shell\n\nQuote globs, or zsh fails with `no matches found`.\n");
+    repo.commit("Add instructions");
+    let mined = repo.json(&["gepa", "run", "--limit", "9"]);
+    let rules = column(&mined["suggestions"], "rule");
+    assert!(matches!(&rules[..], [rule] if rule.contains("`bundle install`")), "{rules:?}");
+    repo.penta(&["gepa", "run"]).ok().says("No new suggestion").says("Already said in AGENTS.md:3");
+    repo.penta(&["gepa", "reject", mined["suggestions"][0]["id"].as_str().unwrap()]).ok();
+    assert_eq!(repo.json(&["gepa", "run"])["suggestions"], json!([]));
+}
