@@ -30,6 +30,7 @@ mod reference;
 mod report;
 mod review;
 mod search;
+mod since;
 mod status;
 mod sync;
 mod task;

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::base::Result;
 use crate::base::trace::lenient::parse_time;
 use crate::base::trace::{AgentId, Outcome};
+use crate::cli::since::SinceArg;
 use crate::cli::{Invocation, parse};
 use crate::store::cache::{Filter, Tenants};
 use crate::store::project::Project;
@@ -20,9 +21,8 @@ pub struct FilterArgs {
     /// Only runs that ended in success, failure or unknown
     #[arg(long, value_parser = parse::<Outcome>)]
     outcome: Option<Outcome>,
-    /// Only runs started at or after this date or time (UTC unless it has a zone)
-    #[arg(long, value_name = "DATE", value_parser = parse_time)]
-    since: Option<Timestamp>,
+    #[command(flatten)]
+    since: SinceArg,
     /// Only runs started before this time, or up to the end of this date
     #[arg(long, value_name = "DATE", value_parser = parse_end)]
     until: Option<Timestamp>,
@@ -33,7 +33,7 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn into_filter(self, project: &Project) -> Filter {
-        let Self { agent, outcome, since, until, limit } = self;
+        let Self { agent, outcome, since: SinceArg { since }, until, limit } = self;
         Filter { agent, outcome, since, until, limit, tenants: Tenants::listed_for(project) }
     }
 

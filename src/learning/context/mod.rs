@@ -1,18 +1,21 @@
 //! Builds the text that an agent starts with, from what its stage allows and its task calls for.
 //!
 //! [`notes`], [`skills`], [`relay`] and, for the main conversation, [`briefing`] each offer items,
-//! best first. [`pack`] then takes as many as fit in the stage's byte budget.
+//! best first. [`pack`] then takes as many as fit in the stage's byte budget. [`prompt`]
+//! chooses the notes that the main conversation gets later, with each prompt.
 
 mod briefing;
 mod item;
 mod notes;
 mod pack;
+mod prompt;
 mod relay;
 mod skills;
 
 use serde::Serialize;
 
 pub use item::{Item, Section};
+pub use prompt::for_prompt;
 pub use relay::RunResult;
 
 use crate::base::git::Snapshot;

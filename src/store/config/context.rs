@@ -26,6 +26,9 @@ pub struct Budgets {
     pub evolved: usize,
     /// The most bytes of context for the main conversation, which has no stage.
     pub main: usize,
+    /// The most bytes of notes that are added to one prompt of the main conversation. With 0, none
+    /// are added.
+    pub prompt: usize,
 }
 
 impl Default for Context {
@@ -37,6 +40,13 @@ impl Default for Context {
 impl Default for Budgets {
     fn default() -> Self {
         // Hosts cut injected text at about 10,000 bytes.
-        Self { transient: 1500, candidate: 3000, permanent: 8000, evolved: 9000, main: 4000 }
+        Self {
+            transient: 1500,
+            candidate: 3000,
+            permanent: 8000,
+            evolved: 9000,
+            main: 4000,
+            prompt: 1500,
+        }
     }
 }
