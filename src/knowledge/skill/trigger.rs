@@ -6,6 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text;
+use crate::base::trace::failure::is_quotation;
+
+/// The start of the comment that marks a rule's line in its file.
+const RULE_MARK: &str = "<!-- penta:";
 
 /// The literal text in a tool call that marks the moment at which a rule is needed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,6 +57,20 @@ impl Trigger {
     /// difference.
     pub fn fires_on_output(&self, output: &str) -> bool {
         self.occasion == Occasion::Error && self.is_in(output)
+    }
+
+    /// Tells whether the trigger fires on the output of a call with the given shell line. Text that
+    /// the output only quotes, from a file that is shown or from a rule's own line, does not count.
+    pub fn fires_after(&self, shell_line: Option<&str>, output: &str) -> bool {
+        if !self.fires_on_output(output) {
+            return false;
+        }
+        let output = text::visible(output);
+        let first_line = self.text.lines().find(|it| !it.is_empty()).unwrap_or_default();
+        let is_met = |line: &str| {
+            !line.contains(RULE_MARK) && !shell_line.is_some_and(|it| is_quotation(it, line))
+        };
+        output.lines().filter(|line| line.contains(first_line)).any(is_met)
     }
 
     /// Tells whether the trigger fires on a call's shell line.

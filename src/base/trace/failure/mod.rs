@@ -9,6 +9,7 @@ mod command;
 pub mod line;
 mod patterns;
 mod programs;
+mod quotation;
 #[cfg(test)]
 mod tests;
 
@@ -22,6 +23,7 @@ use crate::base::{hash, text};
 use command::ShellLine;
 use patterns::LineKind;
 pub use programs::CheckKind;
+pub use quotation::is_quotation;
 
 /// How many unanswered calls are remembered while a run's steps are marked.
 const MAX_WAITING: usize = 256;

@@ -67,7 +67,10 @@ fn first_call(trigger: &Trigger, Run { steps, .. }: &Run) -> Option<usize> {
     trace::calls(steps).iter().position(|call| match trigger.occasion {
         Occasion::Error => {
             let output = call.reply_step.and_then(|at| steps[at].text());
-            output.is_some_and(|it| trigger.fires_on_output(it))
+            let line = action::shell_line(call.tool, call.input);
+            // What another tool returns without an error, such as a file's content, is no failure.
+            let can_fire = line.is_some() || call.reply.failure().is_some();
+            can_fire && output.is_some_and(|it| trigger.fires_after(line.as_deref(), it))
         }
         Occasion::Command => action::shell_line(call.tool, call.input)
             .is_some_and(|it| trigger.fires_on_command(&it)),
