@@ -51,7 +51,7 @@ fn rank_by_words(line: &str) -> Rank {
     static WORDS: LazyLock<RegexSet> = LazyLock::new(|| {
         RegexSet::new([
             r"^[^A-Za-z0-9]*(?i-u:error|fatal|panic)[:\[\] ]",
-            r"(?i-u:error|fatal|denied|cannot|can't|could not|unable|no such|not found|no module|invalid|missing|unknown|refused|timed out|conflict|not exist)|错误|失败|无法|找不到|不存在|拒绝",
+            r"(?i-u:error|fatal|denied|cannot|can't|could not|unable|no such|not found|no module|invalid|missing|unknown|refused|timed out|conflict|not exist| exception )|错误|失败|无法|找不到|不存在|拒绝",
             r"(?i-u:fail)",
         ])
         .unwrap_or_default()

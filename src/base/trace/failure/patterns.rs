@@ -97,7 +97,7 @@ const CLOSING: &[&str] = &[
     r"(?:\[\w+\] )?BUILD FAIL(?:ED|URE)|FAILURE: Build (?:failed|completed with)|> Task \S+ FAILED|Execution failed for task",
     r"\[ERROR\] (?:Failed to execute goal .*(?:Compilation failure:?$|test failures)|COMPILATION ERROR|-> \[Help|To see the full|Re-run Maven|For more information)",
     r"Build FAILED\.|Build failed with \d|The build failed\.|\*\* [A-Z ]+ FAILED \*\*|The following build commands failed",
-    r"(?:FAILED|ERROR): Build did NOT complete|-- Configuring incomplete|\[error\] .*Compilation failed",
+    r"(?:FAILED|ERROR): Build did NOT complete|-- Configuring incomplete|Errors while running CTest|\[error\] .*Compilation failed",
     r"Failed to compile|> Build (?:failed|error occurred)|error during build:|(?:x|✗) Build failed|.*build worker exited with code: [1-9]",
     r"ERROR: (?:failed to (?:build|solve): )*process \x22.*did not complete successfully|failed to solve: process ",
 ];

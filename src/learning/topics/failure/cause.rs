@@ -52,6 +52,8 @@ pub enum Detail {
     },
     /// The error stands in the output of a failing test.
     InTest,
+    /// The call only read or searched something.
+    InRead,
     /// The line only names a test that failed.
     FailedTest,
 }
@@ -97,7 +99,7 @@ fn of_host(call: &PastCall, error: ToolError) -> Option<Cause> {
             let sign = output::signs(&call.output, false).into_iter().next();
             let named =
                 sign.and_then(|it| of_sign(call, it)).filter(|it| it.class == Class::Sandbox);
-            let key = format!("denied {}", program(&command));
+            let key = format!("refused {}", program(&command));
             return named.or(Some(Cause::new(Class::Sandbox, key, message, command)));
         }
     };
@@ -152,12 +154,29 @@ fn of_sign(call: &PastCall, Sign { line, meaning }: Sign) -> Option<Cause> {
             let is_telling = words >= TELLING_WORDS
                 || masked.contains(|it: char| it.is_alphabetic() && !it.is_ascii());
             let key = if is_telling { masked } else { format!("{command}: {masked}") };
-            let detail = if in_test { Detail::InTest } else { Detail::None };
+            let detail = match (in_test, only_reads) {
+                (true, _) => Detail::InTest,
+                (_, true) => Detail::InRead,
+                _ => Detail::None,
+            };
+            let class =
+                if names_source_line(&line) && !in_test { Class::Code } else { Class::Unknown };
             let variant = names_in(&line);
-            let cause = Cause::new(Class::Unknown, key, line, command);
+            let cause = Cause::new(class, key, line, command);
             (words > 0).then_some(Cause { variant, detail, ..cause })
         }
     }
+}
+
+/// Tells whether an error opens with a line and a column of a file, as a compiler's does in any
+/// language.
+fn names_source_line(line: &str) -> bool {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"^(?:[^ ]+ )?[^ ]+\.[A-Za-z]+(?::\[?|\()[0-9]+(?:[:,][0-9]+|: (?:error|错误))",
+        )
+    });
+    PLACE.is_match(line)
 }
 
 /// Tells whether a line opens as a program's own error does: with one word and a colon.

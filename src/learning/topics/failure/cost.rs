@@ -37,6 +37,13 @@ pub enum Change {
     Commands,
 }
 
+impl Change {
+    /// Tells whether the change is one of the cures for what a sandbox refuses.
+    pub fn gets_round_sandbox(&self) -> bool {
+        matches!(self, Self::LeftSandbox | Self::Variables(_))
+    }
+}
+
 /// Works out what followed the failure of the call at `at`. `causes` has those of each call.
 pub fn sequel(calls: &[PastCall], causes: &[Vec<Cause>], at: usize, cause: &Cause) -> Sequel {
     let failed = &calls[at];

@@ -12,6 +12,11 @@ use crate::learning::topics::history::PastCall;
 /// if the call was not to a shell. `name` is what the error complains of, and may be empty.
 pub fn of(call: &PastCall, class: Class, error: &str, name: &str) -> String {
     let commands = call.shell_line.as_deref().map(shell::split).unwrap_or_default();
+    // A wrapper such as `timeout` is itself the culprit if it is the one that is missing.
+    if commands.iter().any(|it| wrappers::split_prefix(&it.words).0.iter().any(|word| word == name))
+    {
+        return name.to_owned();
+    }
     let speaker = error.split_once(':').map_or("", |(speaker, _)| speaker);
     let speaks = |it: &&Command| words(it).first().is_some_and(|program| program == speaker);
     let has_name = |it: &&Command| !name.is_empty() && words(it).iter().any(|word| word == name);

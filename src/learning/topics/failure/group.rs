@@ -43,7 +43,7 @@ pub fn all(history: &History) -> Vec<Group> {
         groups.entry(own.unwrap_or_else(|| case.cause.key.clone())).or_default().push(case);
     }
     let group = |(key, cases): (_, Vec<Case>)| Group { key, class: cases[0].cause.class, cases };
-    merge_by_cure(groups.into_iter().map(group).collect())
+    groups.into_iter().map(group).collect()
 }
 
 fn cases_of(position: usize, run: &PastRun) -> Vec<Case> {
@@ -60,32 +60,6 @@ fn cases_of(position: usize, run: &PastRun) -> Vec<Case> {
     let each =
         causes.iter().enumerate().flat_map(|(call, all)| all.iter().map(move |it| (call, it)));
     each.map(|(call, cause)| case(call, cause)).collect()
-}
-
-/// Merges the refusals of a sandbox that have the same cure, since one rule covers them. The merged
-/// group keeps the key of its oldest case, so that its id lasts.
-fn merge_by_cure(mut groups: Vec<Group>) -> Vec<Group> {
-    groups.sort_by_key(|group| (group.cases[0].run, group.cases[0].call));
-    let mut merged = Vec::<Group>::new();
-    let mut positions = BTreeMap::<Change, usize>::new();
-    for mut group in groups {
-        let cure = group.usual_change();
-        // Whatever the error says, a failure that ends outside the sandbox came from the sandbox.
-        if cure == Change::LeftSandbox && !matches!(group.class, Class::Lint | Class::Format) {
-            group.class = Class::Sandbox;
-        }
-        let is_shared = group.class == Class::Sandbox
-            && matches!(cure, Change::LeftSandbox | Change::Variables(_));
-        match is_shared.then(|| *positions.entry(cure).or_insert(merged.len())) {
-            Some(at) if at < merged.len() => merged[at].cases.append(&mut group.cases),
-            _ => merged.push(group),
-        }
-    }
-    for group in &mut merged {
-        group.cases.sort_by_key(|case| (case.run, case.call));
-        group.cases.dedup_by_key(|case| (case.run, case.call));
-    }
-    merged
 }
 
 impl Group {

@@ -2,8 +2,9 @@
 //!
 //! Start with [`find`]. `output` finds the lines that name a cause, with the `table`s in
 //! `causes.txt` and `linters.txt`. `cause` gives each cause its key, `culprit` names the command that
-//! failed, and `cost` follows what happened next. `group` gathers equal causes, `worth` weighs each
-//! group, and `wording` gives it a title. `edits` handles the one error of a host's own tools that
+//! failed, and `cost` follows what happened next. `group` gathers equal causes, `merge` joins the
+//! groups that one rule covers, `worth` weighs each group, and
+//! `wording` and `title` describe it. `edits` handles the one error of a host's own tools that
 //! can be a project's trouble.
 
 mod cause;
@@ -11,8 +12,10 @@ mod cost;
 mod culprit;
 mod edits;
 mod group;
+mod merge;
 mod output;
 mod table;
+mod title;
 mod wording;
 mod worth;
 
@@ -90,7 +93,7 @@ pub fn cause_line(output: &str) -> Option<String> {
 /// Finds the failure topics of a history.
 pub fn find(history: &History) -> Vec<Topic> {
     let mut topics: Vec<_> =
-        group::all(history).iter().filter_map(|it| topic(it, history)).collect();
+        merge::related(group::all(history)).iter().filter_map(|it| topic(it, history)).collect();
     topics.sort_by(|a, b| {
         b.strong
             .cmp(&a.strong)
@@ -106,7 +109,7 @@ fn topic(group: &Group, history: &History) -> Option<Topic> {
     let worth = worth::of(group, history)?;
     let cases = wording::typical_first(group);
     let failure = wording::shared(group, &cases);
-    let mut title = wording::title(group, &cases, &failure);
+    let mut title = title::of(group, &cases, &failure);
     if group.key == cause::TEXT_NOT_FOUND {
         title =
             format!("{}, because {}", title.trim_end_matches('.'), edits::reason(group, history)?);

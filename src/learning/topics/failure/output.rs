@@ -1,5 +1,6 @@
 //! Finds the lines of a failed call's output that name its causes.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use super::Class;
@@ -9,7 +10,7 @@ use crate::base::trace::failure::line::{self, LineKind};
 use crate::base::trace::salient::{self, Line, Rank};
 
 /// The most causes that are taken from one output. Further ones mostly follow from the first.
-const MAX_CAUSES: usize = 3;
+const MAX_CAUSES: usize = 8;
 /// The most characters that are kept of an error line.
 const MAX_LINE: usize = 400;
 /// The most lines of an output in which a line without any word of complaint can be the error.
@@ -56,9 +57,14 @@ pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
     };
     let matched = lines.iter().filter(can_be_cause);
     let matched = matched.filter_map(|line| Some((line, CAUSES.find(line.message)?)));
-    let (vague, clear): (Vec<_>, Vec<_>) =
+    let (vague, mut clear): (Vec<_>, Vec<_>) =
         matched.filter(|(_, it)| it.label != "quoted").partition(|(_, it)| it.is_vague);
 
+    // Of a formatter's lines, the one with the most words says more than the name of a file.
+    let words = |line: &Line<'_>| {
+        line.message.split(' ').filter(|it| it.chars().all(char::is_alphabetic)).count()
+    };
+    clear.sort_by_key(|(line, it)| (it.label == "format").then(|| Reverse(words(line))));
     let mut signs = distinct(&clear);
     // Warnings scroll by in many outputs, and are the cause only if nothing else went wrong.
     let has_other_fault = in_test || !clear.is_empty() || !vague.is_empty();
@@ -79,9 +85,32 @@ pub fn signs(output: &str, is_lint: bool) -> Vec<Sign> {
         Some((line, found)) => known(line, found),
         None => unknown(&lines, at, in_test),
     };
+    let sign = sign.or_else(|| beside_failed_test(&lines, trusts_logs).filter(|_| in_test));
     let failed_test = lines.iter().find(|line| line.kind == LineKind::FailedTest);
     let failed_test = failed_test.map(|it| Sign { line: shown(it), meaning: Meaning::FailedTest });
-    sign.or(failed_test).into_iter().collect()
+    let is_known = |sign: &Sign| !matches!(sign.meaning, Meaning::Unknown { .. });
+    let failed_test = failed_test.filter(|_| !sign.as_ref().is_some_and(is_known));
+    sign.into_iter().chain(failed_test).collect()
+}
+
+/// Makes a sign of the first complaint in a failing test's output that is not about its assertions.
+fn beside_failed_test(lines: &[Line<'_>], trusts_logs: bool) -> Option<Sign> {
+    let complains = |line: &&Line<'_>| match line.rank {
+        Rank::Exception | Rank::Error | Rank::Complaint => true,
+        Rank::TestLog => trusts_logs,
+        _ => false,
+    };
+    let is_new = |line: &&Line<'_>| !line.message.ends_with(':') && !is_ordinary(line);
+    let line = lines.iter().filter(complains).find(is_new)?;
+    Some(Sign { line: shown(line), meaning: Meaning::Unknown { in_test: true } })
+}
+
+/// Tells whether a line is quoted source code, or an error that is part of writing code.
+fn is_ordinary(line: &Line<'_>) -> bool {
+    line.kind == LineKind::Assertion
+        || CAUSES
+            .find(line.message)
+            .is_some_and(|it| matches!(it.label, "quoted" | "work" | "code"))
 }
 
 /// Makes a sign of the first line of each distinct cause.
@@ -112,7 +141,12 @@ fn known(line: &Line<'_>, found: &Match) -> Option<Sign> {
 /// Makes one sign for each linter that reports findings.
 fn lint(lines: &[Line<'_>], is_lint: bool, counts_warnings: bool) -> Vec<Sign> {
     let mut linters = Vec::<(&'static str, Vec<(String, String)>)>::new();
-    for line in lines.iter().filter(|line| line.kind != LineKind::PassedTest) {
+    // Each finding has a place, a rule's number, or a mark before its rule.
+    let may_be_finding = |line: &Line<'_>| {
+        line.kind != LineKind::PassedTest
+            && line.whole.contains(|it: char| it.is_ascii_digit() || "([`#🪪".contains(it))
+    };
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| may_be_finding(line)) {
         let Some(found) = LINTERS.find(line.whole.trim()) else { continue };
         let is_warning =
             [" warning ", " warning: ", "[WARN"].iter().any(|it| line.whole.contains(it));
@@ -124,7 +158,12 @@ fn lint(lines: &[Line<'_>], is_lint: bool, counts_warnings: bool) -> Vec<Sign> {
         }
         // Clippy writes one rule both with hyphens and with underscores.
         let rule = if found.label == "Clippy" { found.name.replace('-', "_") } else { found.name };
-        let finding = (rule, shown(line));
+        // A note that names the rule stands below the finding that it belongs to.
+        let is_heading = |it: &&Line<'_>| it.message.starts_with("error");
+        let heading =
+            lines[..at].iter().rfind(is_heading).filter(|_| line.message.starts_with("= "));
+        let heading = heading.map(|it| format!("{} ", shown(it))).unwrap_or_default();
+        let finding = (rule, heading + &shown(line));
         match linters.iter_mut().find(|(linter, _)| *linter == found.label) {
             Some((_, findings)) if findings.iter().any(|(rule, _)| *rule == finding.0) => {}
             Some((_, findings)) => findings.push(finding),
@@ -149,7 +188,7 @@ fn unknown(lines: &[Line<'_>], at: usize, in_test: bool) -> Option<Sign> {
         Rank::Plain => !in_test && (has_closing || lines.len() <= SHORT_OUTPUT),
         _ => false,
     };
-    if !names_error {
+    if !names_error || is_ordinary(headline) {
         return None;
     }
     let mut line = shown(headline);
@@ -157,8 +196,7 @@ fn unknown(lines: &[Line<'_>], at: usize, in_test: bool) -> Option<Sign> {
     if line.ends_with(':') {
         let mut below = lines.iter().skip(at + 1).take(ANNOUNCED_WITHIN);
         let error = below.find(|it| it.rank < Rank::Closing || it.rank == Rank::TestLog)?;
-        let is_work = CAUSES.find(error.message).is_some_and(|it| it.rest.is_empty());
-        if is_work || error.kind == LineKind::Assertion {
+        if is_ordinary(error) {
             return None;
         }
         let is_panic = line.contains("panicked at");
@@ -173,5 +211,7 @@ fn shown(line: &Line<'_>) -> String {
     let is_labelled = line.kind == LineKind::Other;
     let message = if is_labelled { line::without_label(line.message) } else { line.message };
     let message = message.strip_prefix("E  ").unwrap_or(message);
-    text::line(message.trim_end_matches('━'), MAX_LINE)
+    // One stroke stands for the ruled line with which some tools end a heading.
+    let end = message.find('━').map_or(message.len(), |at| at + '━'.len_utf8());
+    text::line(&message[..end], MAX_LINE)
 }

@@ -1,24 +1,21 @@
-//! Words a group of failures: its title, its error without what varies, and its quotations.
+//! Words a group of failures: its error without what varies, and its quotations.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::cause::{self, Detail};
+use super::Failure;
+use super::cause::Detail;
 use super::group::{self, Case, Group};
-use super::{Class, Failure};
 use crate::base::text;
 use crate::base::trace::signature::{self, MASK};
 use crate::learning::topics::History;
 
 /// How many conversations' lines are compared to see what varies.
 const SAMPLE: usize = 40;
-/// How many of a linter's rules, or of a sandbox's errors, a title names.
+/// How many of a linter's rules are named.
 const NAMED: usize = 5;
-const NAMED_ERRORS: usize = 3;
-/// The most characters of the error in a title, which leaves room for the cure.
-const TITLE_ERROR: usize = 110;
 /// The most characters of the error in a quotation, which leaves room for the command.
 const QUOTED_ERROR: usize = 220;
 /// The fewest bytes of a literal that can tell one error from others.
@@ -59,13 +56,16 @@ pub fn quote(case: &Case, rules: &[(&str, usize)], history: &History) -> String 
     format!("{} ← {}", fitted(line, QUOTED_ERROR), text::line(command, QUOTED_ERROR))
 }
 
-/// Shortens a line to `max` characters by leaving out its middle, since a rule's name or the
-/// system's reason often stands at the end.
-fn fitted(line: &str, max: usize) -> String {
+/// Shortens a line to at most `max` characters by leaving out words from its middle, since a rule's
+/// name or the innermost of several nested errors stands at the end.
+pub fn fitted(line: &str, max: usize) -> String {
     if line.chars().count() <= max {
         return line.to_owned();
     }
-    format!("{}{MASK}{}", text::head(line, max * 2 / 3 - 1), text::tail(line, max / 3))
+    let (head, tail) = (text::head(line, max / 2 - 2), text::tail(line, max / 2 - 1));
+    let head = head.rsplit_once(' ').map_or(head, |(words, _)| words);
+    let tail = tail.split_once(' ').map_or(tail, |(_, words)| words);
+    format!("{head} {MASK} {tail}")
 }
 
 /// Works out what the cases of a group share. `cases` has the most typical first.
@@ -89,79 +89,6 @@ pub fn shared(group: &Group, cases: &[&Case]) -> Failure {
     }
 }
 
-/// Returns the title of a group: what fails, and with which error.
-pub fn title(group: &Group, cases: &[&Case], failure: &Failure) -> String {
-    let subject = match &failure.command {
-        Some(command) => format!("{} fails", text::code(command, 60)),
-        None => several_commands(group),
-    };
-    match &cases[0].cause.detail {
-        Detail::Lint { linter, .. } => {
-            let named = &failure.rules;
-            let most = if named.is_empty() {
-                String::new()
-            } else {
-                format!(", most often {}", named.join(", "))
-            };
-            format!("{subject} on findings of {linter}{most}")
-        }
-        Detail::MissingPath { path, .. } => {
-            format!(
-                "Agents look for {}, which does not exist",
-                text::code(&shared_end(path, group), 100)
-            )
-        }
-        Detail::FailedTest => {
-            format!(
-                "A test fails, and passes when run again: {}",
-                fitted(&failure.error, TITLE_ERROR)
-            )
-        }
-        _ if matches!(group.class, Class::Sandbox | Class::Platform) => {
-            let mut keys = BTreeSet::new();
-            let firsts = cases
-                .iter()
-                .filter(|it| keys.insert((&it.cause.key, &it.cause.variant)))
-                .take(NAMED_ERRORS);
-            let errors: Vec<_> = firsts.map(|it| masked(it, cases)).collect();
-            let each: Vec<_> =
-                errors.iter().map(|it| fitted(it, (TITLE_ERROR + 50) / errors.len())).collect();
-            format!("{subject}: {}", each.join("; "))
-        }
-        _ if group.class == Class::Format => {
-            format!("{subject} on unformatted code: {}", fitted(&failure.error, TITLE_ERROR))
-        }
-        _ => format!("{subject}: {}", fitted(&failure.error, TITLE_ERROR)),
-    }
-}
-
-/// Says what fails when no one command mostly does.
-fn several_commands(group: &Group) -> String {
-    let commands = group::ranked(group.cases.iter().map(|it| (&it.cause.command, it)));
-    let named: Vec<_> = commands.iter().take(2).map(|(it, _)| text::code(it, 40)).collect();
-    let programs =
-        group::ranked(group.cases.iter().map(|it| (cause::program(&it.cause.command), it)));
-    if let [(program, _)] = programs[..] {
-        format!("{} commands fail", text::code(program, 40))
-    } else if commands.len() > named.len() {
-        format!("{} and others fail", named.join(", "))
-    } else {
-        format!("{} fail", named.join(" and "))
-    }
-}
-
-/// Returns the end of a path that all of a group's missing paths share, without a checkout's folder.
-fn shared_end(path: &str, group: &Group) -> String {
-    let parts: Vec<_> = path.split('/').collect();
-    let is_shared = |end: &String| {
-        let has_end = |case: &Case| matches!(&case.cause.detail, Detail::MissingPath { path, .. } if path.ends_with(end));
-        group.cases.iter().all(has_end)
-    };
-    let ends =
-        (1..=parts.len().min(NAMED)).rev().map(|count| parts[parts.len() - count..].join("/"));
-    ends.into_iter().find(is_shared).unwrap_or_else(|| path.to_owned())
-}
-
 /// Takes one error line from each of the first conversations.
 fn sample<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<&'a str> {
     let mut conversations = BTreeSet::new();
@@ -174,7 +101,7 @@ fn sample<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<&'a str> {
 fn masked(case: &Case, cases: &[&Case]) -> String {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
-            r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line \d+:| ?\d+:)? ?|^(?i:error|fatal): ",
+            r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line \d+:| ?\d+:)? ?|^(?i:error:|fatal:|\[error\]|npm error) ",
         )
     });
     static WORD: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"[!#-&*+\--9=?-Z\\^_a-z~]+"));
@@ -202,7 +129,7 @@ fn masked(case: &Case, cases: &[&Case]) -> String {
             _ => MASK.to_owned(),
         }
     });
-    MASKS.replace_all(&line, MASK).trim_start_matches("…: ").to_owned()
+    MASKS.replace_all(&line, MASK).trim_start_matches("…: ").replace("cd:1:", "cd:")
 }
 
 /// Returns the longest run of words in a masked error that the most lines share.

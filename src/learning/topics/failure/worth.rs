@@ -11,7 +11,7 @@ use crate::learning::topics::History;
 /// The fewest conversations in which a failure is more than chance, in a history of any size.
 const FEWEST_STRONG: usize = 3;
 /// Failures that all fall within this time may come from one piece of work, or from one outage.
-const BURST: SignedDuration = SignedDuration::from_hours(12);
+const BURST: SignedDuration = SignedDuration::from_hours(24);
 /// How many times as long as a burst the history must be for the burst to stand out.
 const LONGER_HISTORY: i32 = 5;
 
@@ -46,7 +46,11 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
     let is_brief = span.is_some_and(|span| span < BURST);
     let change = group.usual_change();
     let passes = change == Change::Nothing && !group.class.is_about_code();
-    if is_brief && (passes || group.class == Class::Outage) {
+    let whole = self::span(0..history.runs.len(), history);
+    let is_burst = is_brief && whole.is_some_and(|whole| whole > BURST * LONGER_HISTORY);
+    // A network that is down looks like a sandbox, but only for a day, and nothing cures it.
+    let was_down = is_burst && group.class == Class::Sandbox && !change.gets_round_sandbox();
+    if was_down || (is_brief && (passes || group.class == Class::Outage)) {
         return None;
     }
     let (weight, is_convincing) = match (group.class, &group.cases[0].cause.detail) {
@@ -55,6 +59,10 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
             let flaky = group.conversations_with(|it| it.sequel.change == Change::Nothing);
             (flaky > 1 && 2 * flaky >= seen).then_some((LIKELY_PREVENTABLE, flaky >= enough))?
         }
+        // Code that compiles again with no edit was not at fault: something had to be generated.
+        (Class::Code, _) if 2 * cured_by_calling(group) > seen.max(enough) => {
+            (DOUBTFUL, cured_by_calling(group) > enough)
+        }
         (Class::Code, _) if seen < 2 * enough => return None,
         (Class::Code | Class::Outage, _) => (ORDINARY, false),
         (_, Detail::MissingPath { .. }) if seen < FEWEST_STRONG => return None,
@@ -62,7 +70,8 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
             let expects_it = |case: &Case| {
                 matches!(case.cause.detail, Detail::MissingPath { is_probe: false, .. })
             };
-            let is_expected = group.conversations_with(expects_it) > enough + 1;
+            let expected = Some(group.conversations_with(expects_it)).filter(|&count| count > 1)?;
+            let is_expected = expected > enough + 1;
             (if is_expected { LIKELY_PREVENTABLE } else { DOUBTFUL }, is_expected)
         }
         (Class::Lint, _) => {
@@ -73,8 +82,6 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
         (Class::Unknown, _) => unknown(group, &change, enough)?,
         _ => (PREVENTABLE, true),
     };
-    let whole = self::span(0..history.runs.len(), history);
-    let is_burst = is_brief && whole.is_some_and(|whole| whole > BURST * LONGER_HISTORY);
     let is_strong = is_convincing && seen >= enough && !is_burst;
     Some(Worth { weight: if is_burst { weight / 2.0 } else { weight }, is_strong })
 }
@@ -84,19 +91,26 @@ pub fn of(group: &Group, history: &History) -> Option<Worth> {
 fn unknown(group: &Group, change: &Change, enough: usize) -> Option<(f64, bool)> {
     let seen = group.conversations();
     let in_test = 2 * group.conversations_with(|it| it.cause.detail == Detail::InTest) > seen;
-    let by_calling =
-        |it: &Case| matches!(it.sequel.change, Change::Commands | Change::Variables(_));
-    let cured = group.conversations_with(by_calling);
+    let in_read = 2 * group.conversations_with(|it| it.cause.detail == Detail::InRead) > seen;
+    let cured = cured_by_calling(group);
     match change {
+        _ if in_read && seen < 2 * enough => Some((DOUBTFUL, false)),
         Change::Commands | Change::Variables(_) if 2 * cured >= seen => {
             Some((LIKELY_PREVENTABLE, cured >= enough))
         }
-        _ if in_test && seen < enough => None,
-        Change::EditedFiles if in_test => Some((ORDINARY, false)),
+        Change::EditedFiles if in_test => None,
+        _ if in_test => (seen >= enough).then_some((DOUBTFUL, false)),
         Change::Nothing => Some((DOUBTFUL, false)),
         _ if seen >= 2 * enough => Some((LIKELY_PREVENTABLE, true)),
         _ => Some((DOUBTFUL, false)),
     }
+}
+
+/// Counts the conversations in which another way of calling, and no edit, got past a failure.
+fn cured_by_calling(group: &Group) -> usize {
+    group.conversations_with(|it| {
+        matches!(it.sequel.change, Change::Commands | Change::Variables(_))
+    })
 }
 
 /// Returns the time from the first to the last of some runs, if they have dates that differ.

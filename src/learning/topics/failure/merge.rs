@@ -1,0 +1,87 @@
+//! Merges groups of failures whose errors differ, but which one rule would prevent.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Class;
+use super::cost::Change;
+use super::group::{self, Case, Group};
+
+/// The key of all failures that went away outside the sandbox.
+const NEEDS_TO_LEAVE: &str = "refused inside the sandbox";
+/// Two groups have one cause if they share a call in at least one in this many of the conversations
+/// of the smaller group.
+const TOGETHER_ONE_IN: usize = 3;
+
+/// Merges the groups that have one cause or one cure.
+pub fn related(groups: Vec<Group>) -> Vec<Group> {
+    let mut groups = by_cure(by_calls(groups));
+    for group in &mut groups {
+        group.cases.sort_by_key(|case| (case.run, case.call));
+        group.cases.dedup_by_key(|case| (case.run, case.call));
+    }
+    groups
+}
+
+/// Merges things of one sort that are missing in the same calls, such as the many modules of a folder
+/// whose dependencies are not installed. The largest group keeps its key.
+fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
+    groups.sort_by_cached_key(|group| Reverse(group.conversations()));
+    let mut merged = Vec::<Group>::new();
+    let mut owners = BTreeMap::<(String, usize, usize), usize>::new();
+    for mut group in groups {
+        if group.class != Class::Setup {
+            merged.push(group);
+            continue;
+        }
+        let sort = group.key.split(' ').next().unwrap_or_default().to_owned();
+        let place = |case: &Case| (sort.clone(), case.run, case.call);
+        let shared = group.cases.iter().filter_map(|it| Some((*owners.get(&place(it))?, it)));
+        let is_together =
+            |(_, count): &(usize, usize)| count * TOGETHER_ONE_IN >= group.conversations();
+        let owner = group::ranked(shared).into_iter().next().filter(is_together).map(|(at, _)| at);
+        for case in &group.cases {
+            owners.entry(place(case)).or_insert(owner.unwrap_or(merged.len()));
+        }
+        match owner {
+            Some(at) => merged[at].cases.append(&mut group.cases),
+            None => merged.push(group),
+        }
+    }
+    merged
+}
+
+/// Merges the refusals of a sandbox that have the same cure. The key is that of the cure or of the
+/// oldest case, so that the topic's id lasts.
+fn by_cure(mut groups: Vec<Group>) -> Vec<Group> {
+    groups.sort_by_key(|group| (group.cases[0].run, group.cases[0].call));
+    let mut merged = Vec::<Group>::new();
+    let mut positions = BTreeMap::<Change, usize>::new();
+    for mut group in groups {
+        let Some(cure) = sandbox_cure(&group) else {
+            merged.push(group);
+            continue;
+        };
+        group.class = Class::Sandbox;
+        if cure == Change::LeftSandbox {
+            NEEDS_TO_LEAVE.clone_into(&mut group.key);
+        }
+        match *positions.entry(cure).or_insert(merged.len()) {
+            at if at < merged.len() => merged[at].cases.append(&mut group.cases),
+            _ => merged.push(group),
+        }
+    }
+    merged
+}
+
+/// Returns how agents got round the sandbox, if it was the cause of a group's failures.
+fn sandbox_cure(group: &Group) -> Option<Change> {
+    if group.class == Class::Sandbox {
+        let cured = group.cases.iter().filter(|it| it.sequel.change.gets_round_sandbox());
+        let cures = group::ranked(cured.map(|it| (&it.sequel.change, it)));
+        return cures.first().map(|(change, _)| (*change).clone());
+    }
+    // Whatever the error says, a failure that ends outside the sandbox came from the sandbox.
+    let names_cause = !group.class.is_about_code();
+    Some(group.usual_change()).filter(|change| names_cause && *change == Change::LeftSandbox)
+}
