@@ -28,6 +28,8 @@ pub struct Group {
     pub key: String,
     pub class: Class,
     pub cases: Vec<Case>,
+    /// How many other things were missing in the same calls.
+    pub companions: usize,
 }
 
 /// Lists the causes of a history's failed calls, each with its cases.
@@ -42,7 +44,7 @@ pub fn all(history: &History) -> Vec<Group> {
         let own = Some(name(&case)).filter(|it| shared.get(it).is_some_and(|&n| n >= OWN_TOPIC));
         groups.entry(own.unwrap_or_else(|| case.cause.key.clone())).or_default().push(case);
     }
-    let group = |(key, cases): (_, Vec<Case>)| Group { key, class: cases[0].cause.class, cases };
+    let group = |(key, cases): (_, Vec<Case>)| Group { key, class: cases[0].cause.class, cases, companions: 0 };
     groups.into_iter().map(group).collect()
 }
 

@@ -12,6 +12,8 @@ const NEEDS_TO_LEAVE: &str = "refused inside the sandbox";
 /// Two groups have one cause if they share a call in at least one in this many of the conversations
 /// of the smaller group.
 const TOGETHER_ONE_IN: usize = 3;
+/// With this many other things missing beside it, no one name is the cause.
+const MANY: usize = 2;
 
 /// Merges the groups that have one cause or one cure.
 pub fn related(groups: Vec<Group>) -> Vec<Group> {
@@ -29,12 +31,12 @@ fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
     groups.sort_by_cached_key(|group| Reverse(group.conversations()));
     let mut merged = Vec::<Group>::new();
     let mut owners = BTreeMap::<(String, usize, usize), usize>::new();
-    for mut group in groups {
+    for group in groups {
         if group.class != Class::Setup {
             merged.push(group);
             continue;
         }
-        let sort = group.key.split(' ').next().unwrap_or_default().to_owned();
+        let sort = sort_of(&group).to_owned();
         let place = |case: &Case| (sort.clone(), case.run, case.call);
         let shared = group.cases.iter().filter_map(|it| Some((*owners.get(&place(it))?, it)));
         let is_together =
@@ -44,11 +46,30 @@ fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
             owners.entry(place(case)).or_insert(owner.unwrap_or(merged.len()));
         }
         match owner {
-            Some(at) => merged[at].cases.append(&mut group.cases),
+            Some(at) => absorb(&mut merged[at], group),
+            None => merged.push(group),
+        }
+    }
+    // Outputs are often cut, so the same trouble can show two sets of names that never meet.
+    let (crowded, mut merged): (Vec<_>, Vec<_>) = merged.into_iter().partition(|it| it.companions >= MANY);
+    for group in crowded {
+        let is_like = |it: &&mut Group| it.companions >= MANY && sort_of(it) == sort_of(&group);
+        match merged.iter_mut().find(is_like) {
+            Some(like) => absorb(like, group),
             None => merged.push(group),
         }
     }
     merged
+}
+
+/// Returns the sort of thing that is missing in a group, which is the first word of its key.
+fn sort_of(group: &Group) -> &str {
+    group.key.split(' ').next().unwrap_or_default()
+}
+
+fn absorb(group: &mut Group, other: Group) {
+    group.companions += other.companions + 1;
+    group.cases.extend(other.cases);
 }
 
 /// Merges the refusals of a sandbox that have the same cure. The key is that of the cure or of the

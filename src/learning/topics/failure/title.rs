@@ -24,7 +24,7 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
     // The subject already names the program with which the error opens.
     let speaker = failure.command.as_deref().map(|it| format!("{}: ", cause::program(it)));
     let error = speaker.and_then(|it| failure.error.strip_prefix(&it)).unwrap_or(&failure.error);
-    let error = wording::fitted(error, MAX_ERROR);
+    let error = wording::fitted(error.trim_end_matches(['.', ':', '。']), MAX_ERROR);
     let causes = group::ranked(group.cases.iter().map(|it| (it.cause.key.as_str(), it)));
     match (&cases[0].cause.detail, group.class) {
         (Detail::Lint { linter, .. }, _) => match failure.rules.join(", ") {
@@ -41,7 +41,7 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
             match denied.take(NAMED).collect::<Vec<_>>().join(", ") {
                 denied if denied.is_empty() => format!("{subject}: {error}"),
                 denied => {
-                    let reason = failure.error.rsplit(": ").find(|it| it.contains(' '));
+                    let reason = failure.error.rsplit([':', '[']).find(|it| it.trim().contains(' ') && !it.ends_with(']'));
                     let reason = text::line(reason.unwrap_or(&error), MAX_NAME);
                     format!("{subject} when denied {denied}: {reason}")
                 }
@@ -59,11 +59,11 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
         (_, Class::Format) => {
             format!(
                 "{subject} on unformatted code: {}",
-                error.trim_start_matches("× ").trim_end_matches(':')
+                error.trim_start_matches("× ")
             )
         }
-        _ if causes.len() > 1 => {
-            format!("{subject}: {error}, and {} like it", text::count(causes.len() - 1, "other"))
+        _ if group.companions > 0 => {
+            format!("{subject}: {error}, and {} like it", text::count(group.companions, "other"))
         }
         _ => format!("{subject}: {error}"),
     }
