@@ -44,7 +44,12 @@ pub fn all(history: &History) -> Vec<Group> {
         let own = Some(name(&case)).filter(|it| shared.get(it).is_some_and(|&n| n >= OWN_TOPIC));
         groups.entry(own.unwrap_or_else(|| case.cause.key.clone())).or_default().push(case);
     }
-    let group = |(key, cases): (_, Vec<Case>)| Group { key, class: cases[0].cause.class, cases, companions: 0 };
+    let group = |(key, cases): (_, Vec<Case>)| Group {
+        key,
+        class: cases[0].cause.class,
+        cases,
+        companions: 0,
+    };
     groups.into_iter().map(group).collect()
 }
 

@@ -51,7 +51,8 @@ fn by_calls(mut groups: Vec<Group>) -> Vec<Group> {
         }
     }
     // Outputs are often cut, so the same trouble can show two sets of names that never meet.
-    let (crowded, mut merged): (Vec<_>, Vec<_>) = merged.into_iter().partition(|it| it.companions >= MANY);
+    let (crowded, mut merged): (Vec<_>, Vec<_>) =
+        merged.into_iter().partition(|it| it.companions >= MANY);
     for group in crowded {
         let is_like = |it: &&mut Group| it.companions >= MANY && sort_of(it) == sort_of(&group);
         match merged.iter_mut().find(is_like) {

@@ -57,4 +57,3 @@ impl Class {
         matches!(self, Self::Lint | Self::Format | Self::Code)
     }
 }
-

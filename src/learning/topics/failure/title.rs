@@ -41,7 +41,10 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
             match denied.take(NAMED).collect::<Vec<_>>().join(", ") {
                 denied if denied.is_empty() => format!("{subject}: {error}"),
                 denied => {
-                    let reason = failure.error.rsplit([':', '[']).find(|it| it.trim().contains(' ') && !it.ends_with(']'));
+                    let reason = failure
+                        .error
+                        .rsplit([':', '['])
+                        .find(|it| it.trim().contains(' ') && !it.ends_with(']'));
                     let reason = text::line(reason.unwrap_or(&error), MAX_NAME);
                     format!("{subject} when denied {denied}: {reason}")
                 }
@@ -57,10 +60,7 @@ pub fn of(group: &Group, cases: &[&Case], failure: &Failure) -> String {
         }
         (_, Class::Format) if error.contains(MASK) => format!("{subject} on unformatted code"),
         (_, Class::Format) => {
-            format!(
-                "{subject} on unformatted code: {}",
-                error.trim_start_matches("× ")
-            )
+            format!("{subject} on unformatted code: {}", error.trim_start_matches("× "))
         }
         _ if group.companions > 0 => {
             format!("{subject}: {error}, and {} like it", text::count(group.companions, "other"))

@@ -113,6 +113,7 @@ fn masked(case: &Case, cases: &[&Case]) -> String {
     if lines.len() < 2 {
         lines = vec![&case.cause.line];
     }
+    let package = case.cause.key.strip_prefix("missing ");
     let line = PLACE.replace(&case.cause.line, "");
     let line = WORD.replace_all(&line, |found: &Captures<'_>| {
         let word = &found[0];
@@ -126,6 +127,10 @@ fn masked(case: &Case, cases: &[&Case]) -> String {
                 format!("{MASK}/{name}")
             }
             _ if is_shared && !is_absolute && !may_vary => word.to_owned(),
+            // The package stays, whichever of its modules was missing.
+            _ if package.is_some_and(|it| word.starts_with(it)) => {
+                format!("{}{MASK}", package.unwrap_or_default())
+            }
             _ => MASK.to_owned(),
         }
     });

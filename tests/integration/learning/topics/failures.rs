@@ -27,24 +27,33 @@ fn with_tools(number: usize, calls: &[(&str, Value, Option<&str>)]) -> String {
 #[test]
 fn one_cause_is_one_topic_whichever_command_met_it() {
     let runs = [
-        conversations(0..2, &[
-            "pytest tests/test_{n}.py => FAILED tests/test_{n}.py::test_a\nE   ModuleNotFoundError: No module named 'yaml'\n1 failed in 0.{n}s",
-            "ls",
-            "pip install pyyaml",
-            "pytest tests/test_{n}.py",
-        ]),
-        conversations(2..4, &[
-            "make docs 2>&1 | tail -5 -> ModuleNotFoundError: No module named 'yaml.loader'\nmake: *** [docs] Error 1",
-        ]),
+        conversations(
+            0..2,
+            &[
+                "pytest tests/test_{n}.py => FAILED tests/test_{n}.py::test_a\nE   ModuleNotFoundError: No module named 'yaml'\n1 failed in 0.{n}s",
+                "ls",
+                "pip install pyyaml",
+                "pytest tests/test_{n}.py",
+            ],
+        ),
+        conversations(
+            2..4,
+            &[
+                "make docs 2>&1 | tail -5 -> ModuleNotFoundError: No module named 'yaml.loader'\nmake: *** [docs] Error 1",
+            ],
+        ),
         conversations(4..6, &["python plot.py => ModuleNotFoundError: No module named 'numpy'"]),
-        conversations(6..9, &[
-            "bundle exec rubocop => app/a{n}.rb:{n}:1: C: Metrics/AbcSize: Too high.\napp/b.rb:2:1: C: Style/Rare{n}: No.\n2 files inspected, 2 offenses detected",
-            "cargo fmt --check => Diff in /home/u{n}/shop/src/a{n}.rs:{n}:\n-a\n+b",
-            "swift test => error: cannot load such file -- alpha\nerror: cannot load such file -- beta",
-            "./ship web => 错误：发布前必须先生成清单 build/{n}/list.json",
-            "./ship manifest",
-            "./ship web",
-        ]),
+        conversations(
+            6..9,
+            &[
+                "bundle exec rubocop => app/a{n}.rb:{n}:1: C: Metrics/AbcSize: Too high.\napp/b.rb:2:1: C: Style/Rare{n}: No.\n2 files inspected, 2 offenses detected",
+                "cargo fmt --check => Diff in /home/u{n}/shop/src/a{n}.rs:{n}:\n-a\n+b",
+                "swift test => error: cannot load such file -- alpha\nerror: cannot load such file -- beta",
+                "./ship web => 错误：发布前必须先生成清单 build/{n}/list.json",
+                "./ship manifest",
+                "./ship web",
+            ],
+        ),
     ];
     let found = failures(&runs.concat());
 
@@ -64,26 +73,32 @@ fn one_cause_is_one_topic_whichever_command_met_it() {
 
 #[test]
 fn ordinary_work_and_passing_outages_are_not_topics() {
-    let ordinary = conversations(0..5, &[
-        "mvn -q compile => [ERROR] /w/src/Cart{n}.java:[{n},9] 找不到符号",
-        "pytest => FAILED tests/test_a.py::test_total\nE   AssertionError: assert 1 == {n}\n1 failed in 1s",
-        "dotnet test => Error: connect ECONNREFUSED 127.0.0.1:9\n(pass) retries\n(fail) adds\n 1 fail",
-        "grep -r total src => Exit code 1",
-        "cat notes/{n}.md => cat: notes/{n}.md: No such file or directory",
-        "git merge main => CONFLICT (content): Merge conflict in a.py",
-        "./release => The user doesn't want to proceed with this tool use.",
-        "twine upload dist/a.whl => HTTPError: 503 Service Unavailable",
-        "sleep 60",
-        "twine upload dist/a.whl",
-    ]);
+    let ordinary = conversations(
+        0..5,
+        &[
+            "mvn -q compile => [ERROR] /w/src/Cart{n}.java:[{n},9] 找不到符号",
+            "pytest => FAILED tests/test_a.py::test_total\nE   AssertionError: assert 1 == {n}\n1 failed in 1s",
+            "dotnet test => Error: connect ECONNREFUSED 127.0.0.1:9\n(pass) retries\n(fail) adds\n 1 fail",
+            "grep -r total src => Exit code 1",
+            "cat notes/{n}.md => cat: notes/{n}.md: No such file or directory",
+            "git merge main => CONFLICT (content): Merge conflict in a.py",
+            "./release => The user doesn't want to proceed with this tool use.",
+            "twine upload dist/a.whl => HTTPError: 503 Service Unavailable",
+            "sleep 60",
+            "twine upload dist/a.whl",
+        ],
+    );
     let edit = json!({"file_path": "/w/a.py", "old_string": "a", "new_string": "b"});
     let protocol = (0..5).map(|number| {
-        with_tools(number, &[
-            ("Edit", edit.clone(), Some("File has not been read yet. Read it first.")),
-            ("Edit", edit.clone(), Some("String to replace not found in file.")),
-            ("apply_patch", json!("x"), Some("apply_patch verification failed: invalid hunk")),
-            ("Edit", edit.clone(), None),
-        ])
+        with_tools(
+            number,
+            &[
+                ("Edit", edit.clone(), Some("File has not been read yet. Read it first.")),
+                ("Edit", edit.clone(), Some("String to replace not found in file.")),
+                ("apply_patch", json!("x"), Some("apply_patch verification failed: invalid hunk")),
+                ("Edit", edit.clone(), None),
+            ],
+        )
     });
     assert_eq!(failures(&(ordinary + &protocol.collect::<String>())), [] as [Value; 0]);
 }
@@ -94,18 +109,37 @@ fn a_hosts_errors_are_topics_where_the_project_is_their_cause() {
     let shell = |line: &str| json!({"cmd": line});
     let outside = |line: &str| json!({"cmd": line, "sandbox_permissions": "require_escalated"});
     let runs = (0..3).map(|number| {
-        with_tools(number, &[
-            ("Edit", edit("    return $total;"), Some("String to replace not found in file.")),
-            ("Edit", edit("\treturn $total;"), None),
-            ("Skill", json!({"skill": "deploy"}), Some("Unknown skill: deploy")),
-            ("Read", json!({"file_path": format!("/w/{number}.php")}), Some("File does not exist.")),
-            ("shell", shell("composer install"), Some("curl: Could not resolve host: example.org")),
-            ("shell", outside("composer install"), None),
-            ("shell", shell("php -S localhost:80"), Some("Failed to listen: Operation not permitted")),
-            ("shell", outside("php -S localhost:80"), None),
-            ("shell", shell("uv sync"), Some("error: /home/a/.cache/uv: Operation not permitted")),
-            ("shell", shell("UV_CACHE_DIR=/tmp/uv uv sync"), None),
-        ])
+        with_tools(
+            number,
+            &[
+                ("Edit", edit("    return $total;"), Some("String to replace not found in file.")),
+                ("Edit", edit("\treturn $total;"), None),
+                ("Skill", json!({"skill": "deploy"}), Some("Unknown skill: deploy")),
+                (
+                    "Read",
+                    json!({"file_path": format!("/w/{number}.php")}),
+                    Some("File does not exist."),
+                ),
+                (
+                    "shell",
+                    shell("composer install"),
+                    Some("curl: Could not resolve host: example.org"),
+                ),
+                ("shell", outside("composer install"), None),
+                (
+                    "shell",
+                    shell("php -S localhost:80"),
+                    Some("Failed to listen: Operation not permitted"),
+                ),
+                ("shell", outside("php -S localhost:80"), None),
+                (
+                    "shell",
+                    shell("uv sync"),
+                    Some("error: /home/a/.cache/uv: Operation not permitted"),
+                ),
+                ("shell", shell("UV_CACHE_DIR=/tmp/uv uv sync"), None),
+            ],
+        )
     });
     let found = failures(&runs.collect::<String>());
 

@@ -4,6 +4,7 @@
 mod commands;
 mod conversations;
 mod cures;
+mod failures;
 mod guidance;
 mod instructions;
 mod listing;
