@@ -16,8 +16,7 @@ use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
 use crate::hosts;
 use crate::knowledge::skill::{Evidence, Skills, Suggestion};
-use crate::learning::topics::failure::Class;
-use crate::learning::topics::{Subject, Topic, Topics};
+use crate::learning::topics::{History, Moment, Occurrence, Topic, Topics};
 use crate::store::config::Gepa;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
@@ -56,7 +55,7 @@ pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningR
             return false;
         }
         let is_everyday = lesson.evidence.supporting.iter().all(|it| everyday.contains(it));
-        !is_everyday || adds_to_topics(lesson, &topic_drafts.about(lesson))
+        !is_everyday || adds_to_topics(lesson, &topic_drafts.about(lesson), &topics.history)
     });
     let mut funnel = Funnel {
         runs_mined: kinds.iter().filter_map(|kind| selection.kinds.get(kind)).sum(),
@@ -123,12 +122,11 @@ fn everyday_runs(samples: &[Sample]) -> HashSet<&RunId> {
 
 /// Tells whether a lesson from everyday work is worth a rule beside the `topics` of its error. The
 /// error has to be a strong topic, and one without a cure, since a topic's rule is the more exact.
-/// A general agent needs no rule to try again, to look around, or to correct its own code.
-fn adds_to_topics(lesson: &Lesson, topics: &[&Topic]) -> bool {
-    let lacks_cure = |topic: &&Topic| {
-        let Subject::Failure(failure) = &topic.subject else { return false };
-        topic.cure.is_none() && !matches!(failure.class, Class::Code | Class::Outage | Class::Lint)
-    };
+/// For a shell command, the search for a cure has already weighed and refused the same responses.
+/// And a general agent needs no rule to try again or to look around.
+fn adds_to_topics(lesson: &Lesson, topics: &[&Topic], history: &History) -> bool {
+    let is_in_a_shell = |it: &Occurrence| matches!(it.moment, Moment::Call(at) if history.runs[it.run].calls[at].shell_line.is_some());
+    let lacks_cure = |it: &&Topic| it.cure.is_none() && !it.occurrences.iter().any(is_in_a_shell);
     let changes_something = match &lesson.advice {
         Advice::Recover { remedy: Remedy::Steps { commands, .. }, .. } => {
             !commands.iter().all(|it| action::only_reads(it) || it.starts_with("sleep"))

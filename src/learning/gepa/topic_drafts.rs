@@ -13,6 +13,7 @@ use super::wording;
 use crate::base::model::Models;
 use crate::base::trace::response::Response;
 use crate::base::trace::{quote, signature};
+use crate::hosts;
 use crate::knowledge::skill::Author;
 use crate::learning::topics::command::Purpose;
 use crate::learning::topics::cure::{Cure, Fix};
@@ -82,6 +83,8 @@ impl<'a> TopicDrafts<'a> {
                 counts.conflicts.push(topic.id.clone());
             } else if let Some(place) = &topic.already_said {
                 counts.said.push(Said { rule: topic.title.clone(), already_said: place.clone() });
+            } else if self.is_routine_of_own_agents(topic) {
+                continue;
             } else if is_repeat {
                 counts.known += 1;
             } else if let Some(draft) = self.draft(topic, effort, drafts.len()) {
@@ -95,6 +98,14 @@ impl<'a> TopicDrafts<'a> {
         }
         counts.new = drafts.len();
         (drafts, counts)
+    }
+
+    /// Tells whether a topic is a command that mostly the project's own agents ran. Those are told
+    /// their commands by their definitions or tasks, and mining tests their habits against outcomes.
+    fn is_routine_of_own_agents(&self, topic: &Topic) -> bool {
+        let agents = topic.occurrences.iter().map(|it| &self.topics.history.runs[it.run].agent);
+        let by_own = agents.filter(|it| !hosts::is_built_in_agent(it)).count();
+        topic.kind == Kind::Command && 2 * by_own > topic.occurrences.len()
     }
 
     /// Words a topic and checks the wording. `earlier` is the number of topics that have a draft.

@@ -10,7 +10,7 @@
 
 mod absent;
 mod choice;
-mod fix;
+pub mod fix;
 mod folders;
 mod known;
 mod linter;
@@ -25,11 +25,14 @@ pub use fix::{Absent, Cure, Fix, Known, Linter, Observed, ROOT, Sort};
 use super::failure::Class;
 use super::history::PastCall;
 use super::{History, Moment, Subject, Topic};
-use crate::base::text;
+use crate::base::{safeguard, text};
 use folders::Folders;
 
 /// The most characters of a title to which a cure has been added.
 const MAX_TITLE: usize = 300;
+
+/// In how many conversations a cure must have worked to make its topic strong, whatever the error.
+const PROVEN: usize = 4;
 
 /// One failed call of a topic.
 #[derive(Clone, Copy)]
@@ -48,6 +51,7 @@ pub fn add_to(topics: &mut [Topic], history: &History) {
     topics.par_iter_mut().for_each(|topic| topic.cure = find(topic, history, &folders));
     linter::leave_fixers_to_formats(topics);
     for topic in topics {
+        topic.strong |= topic.cure.as_ref().is_some_and(is_proven);
         if let Some(brief) = topic.cure.as_ref().and_then(Cure::for_title) {
             let room = MAX_TITLE.saturating_sub(brief.chars().count() + 2);
             topic.title =
@@ -77,9 +81,22 @@ fn find(topic: &Topic, history: &History, folders: &Folders<'_>) -> Option<Cure>
         class => {
             known::find(topic, history).map(|it| Cure::untried(Fix::Known(it))).or_else(|| {
                 let observed = choice::best(&trial::all(&failed, class, history, folders), history);
+                let observed = observed.filter(|it| !switches_off(it, &failure.error));
                 let cure = absent::find(&failed, observed.as_ref()).or(observed);
                 moved::file(&failed, history).or(cure).or_else(|| moved::url(&failed, history))
             })
         }
     }
+}
+
+/// Tells whether agents had to find the same harmless change again in many conversations.
+fn is_proven(cure: &Cure) -> bool {
+    matches!(cure.fix, Fix::Observed(_)) && cure.conversations >= PROVEN && !cure.is_forceful
+}
+
+/// Tells whether a cure switches off the very tool that its error names, which a call alone does not
+/// show.
+fn switches_off(cure: &Cure, error: &str) -> bool {
+    let error = text::code(error, MAX_TITLE);
+    safeguard::in_rule(&format!("When it fails with {error}, {}.", cure.in_brief())).is_some()
 }

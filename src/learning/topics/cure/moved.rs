@@ -1,8 +1,6 @@
 //! Finds the file or URL that agents meant when they asked for one that does not exist. They seldom
 //! retry the same call, so the right one is looked for among other calls.
 
-use std::collections::BTreeMap;
-
 use super::trial::WINDOW;
 use super::{Absent, Cure, Failed, Fix, Observed, Sort, usual};
 use crate::base::trace::action::{Action, Effect};
@@ -63,32 +61,28 @@ fn difference(old: &str, new: &str) -> Option<(String, String)> {
     (is_alike && !is_relative_form).then_some((old, new))
 }
 
-/// Returns the cure for a URL's shape that never worked, if the same command often worked with a
-/// shape that has the same words and ends in the same way.
+/// Returns the cure for a URL's shape that hardly ever worked, if the same command often worked with
+/// a shape that has the same words in the same order.
 pub fn url(failed: &[Failed<'_>], history: &History) -> Option<Cure> {
     let wrong = usual::ranked(failed.iter().filter_map(|it| {
         Some((it.conversation, (&it.call.action.head, response::shape(&it.call.action)?)))
     }));
-    let ((head, wrong), _) = wrong.into_iter().next()?;
-    let mut right: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for run in &history.runs {
-        let calls =
-            run.calls.iter().filter(|it| it.status == Status::Worked && it.action.head == *head);
-        for shape in calls.filter_map(|it| response::shape(&it.action)) {
-            right.entry(shape).or_default().push(run.conversation);
-        }
-    }
+    let head = wrong.first()?.0.0;
+    let right = usual::ranked(history.runs.iter().flat_map(|run| {
+        let worked = run.calls.iter().filter(|it| it.status == Status::Worked);
+        let same_command = worked.filter(|it| it.action.head == *head);
+        same_command.filter_map(|it| Some((run.conversation, response::shape(&it.action)?)))
+    }));
     let words = |shape: &[String]| Vec::from_iter(shape.iter().filter(|it| *it != "N").cloned());
-    let mut alike = right.iter().filter(|(shape, _)| words(shape) == words(&wrong));
-    let (shape, uses) = alike.next().filter(|_| !right.contains_key(&wrong))?;
-    let conversations = usual::count(uses.iter().copied());
-    let (old, new) = response::ends_that_differ(&wrong, shape)?;
-    let observed = Observed {
-        changes: vec![Response::Reshape(old.into(), new.into()).quoted()?],
-        commands: vec![quote::command(head)],
-        path: None,
-        is_occasional: false,
-    };
-    let cure = Cure { conversations, ..Cure::untried(Fix::Observed(observed)) };
-    (conversations >= usual::MIN_SHARED).then_some(cure)
+    let mut never_right = wrong.iter().filter(|((command, shape), _)| {
+        *command == head && right.iter().all(|(other, _)| other != shape)
+    });
+    let (change, conversations) = never_right.find_map(|((_, old), _)| {
+        let (new, conversations) = right.iter().find(|(new, _)| words(new) == words(old))?;
+        let (old, new) = response::ends_that_differ(old, new)?;
+        Some((Response::Reshape(old.into(), new.into()).quoted()?, *conversations))
+    })?;
+    let commands = vec![quote::command(head)];
+    let observed = Observed { changes: vec![change], commands, path: None, is_occasional: false };
+    Some(Cure { conversations, ..Cure::untried(Fix::Observed(observed)) })
 }

@@ -85,7 +85,7 @@ fn next_attempt(failed: &Failed<'_>, calls: &[PastCall]) -> Option<usize> {
             (is_same_work && !retry::narrows(action, it))
                 || (is_same_check && it.style == Style::Shell && !it.is_retry_of(action))
         };
-        later.find(stands_in).map(|(at, _)| at)
+        later.find(|it| !it.1.is_dry_run() && stands_in(it)).map(|(at, _)| at)
     })
 }
 

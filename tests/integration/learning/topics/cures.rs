@@ -63,14 +63,30 @@ fn each_sort_of_cure_is_worded_in_english_and_in_chinese() {
             "cargo fmt --check",
         ],
         &["helm list --everything => Error: unknown flag: --everything"],
-        &[
-            "cat config/app.yml => cat: config/app.yml: No such file or directory",
-            "cat config/app.yaml",
-        ],
     ]);
     let title = titled(&topics(&repo), "phpdoc")["title"].clone();
     assert!(title.as_str().unwrap().ends_with("; run `composer install` first"), "{title}");
-    assert_eq!(in_both_languages(&repo), [""; 0]);
+    assert_eq!(
+        in_both_languages(&repo),
+        [
+            "After editing, run `cargo fmt` before `cargo fmt --check`.",
+            "Do not pass `--everything` to `helm list`: it has no such option.",
+            "Quote arguments that hold `*`, `?` or `[`: the shell is zsh, and fails with `no matches found`.",
+            "Run `composer install` first in a new checkout or worktree: otherwise commands fail with `phpdoc: command not found`.",
+            "Run `mvn` from `server`: otherwise it fails with `[ERROR] The goal you specified requires a project to execute but there is no POM in this directory`.",
+            "Set `SEED_SET=small` for `bin/rails`: otherwise it fails with `environment variable SEED_SET is not set`.",
+            "Use `python3`, not `python`: the latter fails with `python: command not found`.",
+            "With `glab api`, use `projects/N/notes/ID`, not `projects/N/issues/N/notes/ID`: otherwise it fails with `glab: 404 Not Found (HTTP 404)`.",
+            "不要给 `helm list` 传 `--everything`：它没有这个选项。",
+            "修改后先运行 `cargo fmt`，再运行 `cargo fmt --check`。",
+            "含有 `*`、`?` 或 `[` 的参数要加引号：这里的 shell 是 zsh，否则会报错 `no matches found`。",
+            "在 `server` 目录下运行 `mvn`，否则会报错 `[ERROR] The goal you specified requires a project to execute but there is no POM in this directory`。",
+            "在新的检出目录或工作树中先运行 `composer install`，否则会报错 `phpdoc: command not found`。",
+            "用 `python3`，不要用 `python`，否则会报错 `python: command not found`。",
+            "运行 `bin/rails` 时设置 `SEED_SET=small`，否则会报错 `environment variable SEED_SET is not set`。",
+            "运行 `glab api` 时用 `projects/N/notes/ID`，不要用 `projects/N/issues/N/notes/ID`，否则会报错 `glab: 404 Not Found (HTTP 404)`。",
+        ]
+    );
 }
 
 #[test]
@@ -94,7 +110,7 @@ fn what_only_looks_like_a_cure_is_not_suggested() {
 }
 
 #[test]
-fn asking_for_approval_is_a_cure_and_the_hosts_own_protocol_teaches_nothing() {
+fn approval_and_another_file_are_cures_and_the_hosts_own_protocol_teaches_nothing() {
     let run = |n: usize| {
         let call = |id: usize, tool: &str, input: Value, error: Option<&str>| {
             let reply = if error.is_some() { "error" } else { "tool_result" };
@@ -106,6 +122,7 @@ fn asking_for_approval_is_a_cure_and_the_hosts_own_protocol_teaches_nothing() {
         let file = json!({"file_path": format!("a{n}.kt")});
         let escalated =
             json!({"cmd": "gradle assemble", "sandbox_permissions": "require_escalated"});
+        let settings = |ending| json!({"file_path": format!("/w/{n}/config/detekt.{ending}")});
         let denied = "java.net.SocketException: Operation not permitted";
         let calls = [
             call(1, "Edit", file.clone(), Some("File has not been read yet.")),
@@ -113,6 +130,8 @@ fn asking_for_approval_is_a_cure_and_the_hosts_own_protocol_teaches_nothing() {
             call(3, "Edit", file, None),
             call(4, "exec_command", json!({"cmd": "gradle assemble"}), Some(denied)),
             call(5, "exec_command", escalated, None),
+            call(6, "Read", settings("yml"), Some("File does not exist.")),
+            call(7, "Read", settings("yaml"), None),
         ];
         lines(
             [json!({"type": "run", "agent": "main", "task": n})].into_iter().chain(calls.concat()),
@@ -120,7 +139,15 @@ fn asking_for_approval_is_a_cure_and_the_hosts_own_protocol_teaches_nothing() {
     };
     let repo = Sandbox::new();
     repo.import((0..12).map(run).collect::<String>());
-    assert_eq!(in_both_languages(&repo), [""; 0]);
+    assert_eq!(
+        in_both_languages(&repo),
+        [
+            "Ask for approval to run `gradle assemble` outside the sandbox: in the sandbox it fails with `java.net.SocketException: Operation not permitted`.",
+            "There is no `detekt.yml` in this project. Use `detekt.yaml`.",
+            "`gradle assemble` 需要申请批准在沙箱外运行，否则会报错 `java.net.SocketException: Operation not permitted`。",
+            "本项目没有 `detekt.yml`。改用 `detekt.yaml`。",
+        ]
+    );
 }
 
 #[test]

@@ -76,7 +76,7 @@ pub fn preventive(cure: &Observed, error: Option<String>) -> Option<String> {
             format!("Point {all} at a writable temporary folder for {commands}")
         }
         Response::AskApproval => {
-            otherwise = format!("inside it {they_fail}");
+            otherwise = format!("in the sandbox {they_fail}");
             format!("Ask for approval to run {commands} outside the sandbox")
         }
         Response::Instead(_) => {
