@@ -6,8 +6,12 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::command::ProjectCommand;
+use super::cure::Cure;
+use super::failure::Failure;
+use super::guidance::Line;
 use super::history::History;
-use super::{command, cure, failure, guidance, instruction};
+use super::instruction::Instruction;
 use crate::base::{hash, text};
 
 /// The most bytes of a title or an example.
@@ -42,10 +46,10 @@ pub struct Topic {
     pub subject: Subject,
     /// What cleared the topic's failure, if the history shows it.
     #[serde(skip)]
-    pub cure: Option<cure::Cure>,
+    pub cure: Option<Cure>,
     /// The line of an instruction file that the history contradicts, for a conflict.
     #[serde(skip)]
-    pub contradicted: Option<guidance::Line>,
+    pub contradicted: Option<Line>,
     /// Everywhere that the topic came up, the most typical first.
     #[serde(skip)]
     pub occurrences: Vec<Occurrence>,
@@ -68,9 +72,9 @@ pub enum Kind {
 /// What is known about a topic, which depends on where in the history it was found.
 #[derive(Debug, Clone)]
 pub enum Subject {
-    Failure(failure::Failure),
-    Instruction(instruction::Instruction),
-    Command(command::ProjectCommand),
+    Failure(Failure),
+    Instruction(Instruction),
+    Command(ProjectCommand),
 }
 
 /// The id of a topic.

@@ -11,6 +11,7 @@ mod part;
 mod purpose;
 mod roots;
 mod routine;
+mod subject;
 mod summary;
 mod title;
 mod usage;
@@ -22,23 +23,12 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 pub use purpose::Purpose;
+pub use subject::ProjectCommand;
 
 use super::{Guidance, History, Moment, Subject, Topic};
 
 /// The share of its score that a command topic keeps if a failure topic shows the same trouble.
 const WEIGHT_ONCE_SHOWN: f64 = 0.5;
-
-/// The commands of one topic.
-#[derive(Debug, Clone)]
-pub struct ProjectCommand {
-    /// Each command as a rule would give it, with what it is for, in the order in which they are
-    /// run. A command is a whole shell line, which starts with `cd FOLDER &&` if it needs a folder.
-    pub commands: Vec<(Purpose, String)>,
-    /// Whether agents mostly ran the commands before a commit.
-    pub before_commit: bool,
-    /// The failed tries of other commands, by run and call, if only they make the topic strong.
-    rests_on: Vec<(usize, usize)>,
-}
 
 /// Finds the command topics of a history.
 pub fn find(history: &History, guidance: &Guidance) -> Vec<Topic> {

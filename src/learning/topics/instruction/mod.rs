@@ -9,7 +9,7 @@ mod corpus;
 mod group;
 mod pick;
 mod split;
-pub mod subject;
+mod subject;
 mod templates;
 mod title;
 mod typed;

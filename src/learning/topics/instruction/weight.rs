@@ -26,7 +26,7 @@ const ONE_STRETCH: f64 = 0.6;
 /// and is less than one in this many parts of the history.
 const STRETCH: usize = 4;
 /// A request is the template of a batch if it has this many conversations, and those are nearly all
-/// of the history's conversations of one message.
+/// of the history's conversations of one message, unless it is worded as a standing rule.
 const BATCH: usize = 12;
 const NEARLY_ALL: f64 = 0.8;
 /// The weight that a request has at least, if people worded it as a rule in several conversations.
@@ -133,6 +133,7 @@ impl Signs {
             is_spread: stretch >= (corpus.conversations / STRETCH).min(conversations * STRETCH),
             has_context,
             is_batch: conversations >= BATCH
+                && standing * 2 < conversations
                 && share(&|it| it.is_only_message) >= NEARLY_ALL
                 && conversations as f64 >= NEARLY_ALL * corpus.single_messages as f64,
         }
