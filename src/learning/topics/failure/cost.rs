@@ -90,11 +90,9 @@ fn change(failed: &PastCall, between: &[PastCall], resolved: &PastCall) -> Chang
             || call.action.is_same_as(&failed.action)
     };
     let is_repeat = resolved.action.text == failed.action.text
-        && resolved
-            .action
-            .preceding_commands
-            .iter()
-            .all(|it| it.starts_with("sleep") || failed.action.preceding_commands.contains(it));
+        && (resolved.action.preceding_commands)
+            .symmetric_difference(&failed.action.preceding_commands)
+            .all(|it| it.starts_with("sleep"));
     if hosts::leaves_sandbox(&resolved.input) && !hosts::leaves_sandbox(&failed.input) {
         Change::LeftSandbox
     } else if !variables.is_empty() {

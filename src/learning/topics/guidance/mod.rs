@@ -12,7 +12,7 @@ mod departure;
 mod directive;
 mod files;
 mod gone;
-pub mod line;
+mod line;
 mod said;
 mod similar;
 mod statements;

@@ -26,7 +26,7 @@ const ONE_STRETCH: f64 = 0.6;
 /// and is less than one in this many parts of the history.
 const STRETCH: usize = 4;
 /// A request is the template of a batch if it has this many conversations, and those are nearly all
-/// of the history's conversations of one message, unless it is worded as a standing rule.
+/// of the history's conversations of one message, unless it is worded as a rule.
 const BATCH: usize = 12;
 const NEARLY_ALL: f64 = 0.8;
 /// The weight that a request has at least, if people worded it as a rule in several conversations.
@@ -108,6 +108,7 @@ impl Signs {
             && roles().any(|it| it > Role::Step)
             && purity.min(likeness) >= NEARLY_VERBATIM
             && riders >= 0.5;
+        let firm = count(&|it| it.clause.force >= Force::Firm || it.is_objection());
         let has_context = roles().filter(|&it| it > Role::Cue).count() > 1;
         let may_order = |it: &Saying<'_>| {
             let is_unreadable = corpus.is_in_unknown_language || !it.clause.sentence.is_ascii();
@@ -119,7 +120,7 @@ impl Signs {
             purity,
             is_about_practice: group.seed.iter().any(|&it| corpus.role(it) == Role::Practice),
             force: mean(&force),
-            firm: count(&|it| it.clause.force >= Force::Firm || it.is_objection()),
+            firm,
             standing,
             riders,
             afterthoughts: share(&|it| it.is_rider || it.is_follow_up),
@@ -133,7 +134,7 @@ impl Signs {
             is_spread: stretch >= (corpus.conversations / STRETCH).min(conversations * STRETCH),
             has_context,
             is_batch: conversations >= BATCH
-                && standing * 2 < conversations
+                && firm * 2 < conversations
                 && share(&|it| it.is_only_message) >= NEARLY_ALL
                 && conversations as f64 >= NEARLY_ALL * corpus.single_messages as f64,
         }

@@ -120,7 +120,7 @@ fn habits_features_pasted_text_and_templates_are_no_rules() {
             ]],
         ),
         said(&[5, 11, 17, 23], &[&[template, "ls", "> ok"]]),
-        said(&batch, &[&["> {task}. Never touch the grader."]]),
+        said(&batch, &[&["> {task}. Write the answer to solution.txt."]]),
         said(&[7], &[&["> Исправь ошибку 🙂 — (é", "ls", "> ログインを直してください。`"]]),
     ];
     repo.import(noise.concat());
