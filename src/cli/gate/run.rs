@@ -10,19 +10,27 @@ use crate::quality::gate::{self, Class, Deliverable, Origin, Submission};
 use crate::store::cache::Cache;
 use crate::store::trust;
 
+/// The task of a gate that is given checks and no task.
+const DEFAULT_TASK: &str = "Write a change that passes the project's checks";
+
 /// Review a deliverable: files, a diff or an answer
 ///
 /// It exits with 0 if the deliverable may go out, 1 if it failed or needed repair, and 3 if it waits
 /// for a person. The same command repeats no review, unless files, roles or settings have changed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  penta gate run --check 'npm test'
   penta gate run --task 'Add retries to the uploader' src/upload.py
   penta gate run --task 'Fix the login test' --diff=main
   penta gate run --task 'Write the runbook' --answer - < runbook.md")]
 pub struct Args {
     /// The task, as it was given to the agent
-    #[arg(long)]
-    task: String,
+    #[arg(long, required_unless_present = "checks")]
+    task: Option<String>,
+    /// A command that has to pass, run in the repository's root; repeatable. With no files, diff or
+    /// answer, the uncommitted work is reviewed
+    #[arg(long = "check", value_name = "COMMAND", value_parser = parse_check)]
+    checks: Vec<String>,
     /// The files that were delivered
     files: Vec<PathBuf>,
     /// Review everything in the work tree that has changed since it branched from a commit
@@ -58,7 +66,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        let mut deliverable = Deliverable { task: self.task, ..Deliverable::default() };
+        let task = self.task.unwrap_or_else(|| DEFAULT_TASK.into());
+        let mut deliverable = Deliverable { task, ..Deliverable::default() };
+        let names_no_work = self.diff.is_none() && self.files.is_empty() && self.answer.is_none();
+        if names_no_work && !self.checks.is_empty() {
+            deliverable.add_diff(&project.repo, "HEAD")?;
+            if deliverable.all_paths().next().is_none() {
+                return Err(Error::new("there is no uncommitted work to review")
+                    .hint("name the commit that the work started from, as in --diff=main"));
+            }
+        }
         if let Some(commit) = &self.diff {
             deliverable.add_diff(&project.repo, commit)?;
         }
@@ -94,7 +111,16 @@ impl Args {
             asks_for_async: self.asynchronous,
             forbids_repair: self.no_repair,
             is_sensitive: self.sensitive,
+            checks: self.checks,
         };
         view::show(invocation, &gate::run(project, &submission, self.again)?)
+    }
+}
+
+/// Parses the value of `--check`. A blank command is refused, since the shell would let it pass.
+fn parse_check(command: &str) -> Result<String, &'static str> {
+    match command.trim() {
+        "" => Err("the command is empty, so it would check nothing"),
+        command => Ok(command.to_owned()),
     }
 }

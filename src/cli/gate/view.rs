@@ -5,8 +5,9 @@ use crate::cli::page::{self, PLAIN, Page, word};
 use crate::cli::{Exit, Invocation};
 use crate::quality::gate::{Awaited, LookBack, Report, Verdict};
 
-const NO_REVIEWER: &str = "A command can review it: add a line such as `command: npm test` to a \
-    role whose `for` or `paths` covers this work, as .penta/gate/roles/tests.md covers code. Once \
+const NO_REVIEWER: &str = "A command can review it: repeat this with `--check 'npm test'`. \
+    Or add a line such as `command: npm test` to a role whose `for` or `paths` covers this \
+    work, as .penta/gate/roles/tests.md covers code. Once \
     that is on the default branch, run `penta trust` and repeat this command.";
 
 /// Prints a gate's report, and returns the exit code for its verdict.
@@ -36,6 +37,9 @@ pub fn describe(page: &mut Page, report: &Report) {
     }
     if report.rounds > 0 {
         page.field("Rounds", format_args!("{}, by {}", report.rounds, report.roles.join(", ")));
+    }
+    for (number, command) in (1..).zip(&report.checks) {
+        page.field(&format!("Check {number}"), command);
     }
     if report.rounds > 0 && !report.idle_roles.is_empty() {
         page.field(

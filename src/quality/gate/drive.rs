@@ -11,7 +11,7 @@ use super::review::ReviewRound;
 use super::role::Role;
 use super::step::{LookBack, Review, Solver, Step, Verdict};
 use super::tree_stamp::tree_stamp;
-use super::{Deliverable, copies, outdated, repair, sensitive};
+use super::{Deliverable, checks, copies, outdated, repair, sensitive};
 use crate::archive;
 use crate::base::Result;
 use crate::base::git::Snapshot;
@@ -143,16 +143,24 @@ fn review(
         return names.iter().try_for_each(|role| locked.record(empty_work(role, round)));
     }
     let policy = gate.opening.policy.as_ref().map(|commit| commit.parse()).transpose()?;
-    let all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
+    let mut all = Role::all(&Snapshot::of_commit(&project.repo, policy)?)?;
+    let checks = checks::typed_here(project, gate)?;
+    all.retain(|role| checks.iter().all(|check| check.name != role.name));
+    all.extend(checks.iter().cloned());
+    let why_unknown = match gate.opening.checks_hash {
+        Some(_) => "its command was not typed in this clone; repeat `penta gate run` with --again",
+        None => "this version of penta does not have that role",
+    };
     let review_round = ReviewRound {
         project,
         models,
         deliverable: &deliverable,
+        checks: &checks,
         round,
         earlier: gate.blockers_before(round),
     };
     for unknown_role in names.iter().filter(|name| all.iter().all(|role| role.name != **name)) {
-        let fault = Some("this version of penta does not have that role".into());
+        let fault = Some(why_unknown.into());
         locked.record(Step::Reviewed(Review {
             round,
             role: unknown_role.clone(),

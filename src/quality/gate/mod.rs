@@ -5,6 +5,7 @@
 //! what is to be done next. [`submit`] has the entry points, [`drive`] carries out what the machine
 //! says, and [`log`] stores each [`step`] before anything follows from it.
 
+mod checks;
 mod classify;
 mod content;
 mod copies;

@@ -1,6 +1,5 @@
 //! Builds a gate's first step, which says who reviews the submission and what in it needs a person.
 
-use super::classify;
 use super::holds::Holds;
 use super::outdated;
 use super::plan::{self, Origin, PlanInputs};
@@ -10,6 +9,7 @@ use super::role::Role;
 use super::sensitive;
 use super::step::{Opening, Plan, Solver};
 use super::submission::Submission;
+use super::{checks, classify};
 use crate::base::model::Models;
 use crate::base::{Error, Result, hash, text};
 use crate::store::config::GateMode;
@@ -51,7 +51,9 @@ impl Intake<'_> {
         }
         sensitive.extend(self.holds.withheld_by.as_deref().map(sensitive::withheld_by));
 
-        let (roles, idle) = self.roles()?;
+        let (mut roles, idle) = self.roles()?;
+        let checks = checks::roles(&submission.checks);
+        roles.extend(checks.iter().filter(|_| !work.is_empty()));
         let names = |roles: &[&Role]| roles.iter().map(|role| role.name.clone()).collect();
         let commands: Vec<_> = roles.iter().copied().filter(|it| it.command.is_some()).collect();
         let clean = |text: &str| text::line(&project.redactor().text(text), 400);
@@ -70,6 +72,8 @@ impl Intake<'_> {
             settings: Some(policy.hash.clone()),
             roles: if work.is_empty() { vec![EMPTY_CHECK.into()] } else { names(&roles) },
             commands: names(&commands),
+            checks: submission.checks.iter().map(|it| clean(it)).collect(),
+            checks_hash: checks::hash(&submission.checks),
             idle_roles: names(&idle),
             run: submission.run.clone(),
             for_review: work.commit.is_some(),

@@ -47,6 +47,8 @@ pub struct Report {
     /// deliverable nor named a requirement.
     pub dropped: usize,
     pub roles: Vec<String>,
+    /// The commands that were given with `--check`. The first is the role `check 1`.
+    pub checks: Vec<String>,
     /// The roles that did not review because they need a model and none is set up.
     pub idle_roles: Vec<String>,
     pub sensitive: Vec<String>,
@@ -182,6 +184,7 @@ impl Report {
             findings: gate.findings(),
             dropped: reviews().map(|review| review.dropped).sum(),
             roles: opening.roles.clone(),
+            checks: opening.checks.clone(),
             idle_roles: opening.idle_roles.clone(),
             sensitive: opening.sensitive.clone(),
             decision: gate.decision.clone(),

@@ -35,6 +35,8 @@ pub struct ReviewRound<'a> {
     pub project: &'a Project,
     pub models: &'a Models,
     pub deliverable: &'a Deliverable,
+    /// The roles whose commands the user typed in this clone, and that so need no trust.
+    pub checks: &'a [Role],
     pub round: usize,
     /// The P0 and P1 findings of earlier rounds, which reviewers are asked to check first.
     pub earlier: Vec<Finding>,
@@ -130,6 +132,7 @@ impl ReviewRound<'_> {
         workspace: Option<&'w Workspace>,
     ) -> Result<RoleAction<'w>> {
         if let Some(grant) = role.grant()
+            && !self.checks.iter().any(|check| check.name == role.name)
             && !grant.is_allowed(self.project)?
         {
             return Ok(RoleAction::Refuse(

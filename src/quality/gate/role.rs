@@ -36,7 +36,7 @@ const BUILT_IN: [(&str, &str); 8] = built_in![
 ];
 
 /// A reviewer in a gate: either instructions for a model, or a command to run.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Role {
     #[serde(skip)]
@@ -75,6 +75,11 @@ impl Role {
         }
         let found = found.into_iter().collect::<Result<Vec<_>>>()?;
         found.iter().map(|file| Self::read(file, name_among(file.path(), &found))).collect()
+    }
+
+    /// Makes a role that reviews everything by running a command.
+    pub fn of_command(name: String, command: CommandLine) -> Self {
+        Self { name, command: Some(command), ..Self::default() }
     }
 
     pub fn read(file: &Document, name: &str) -> Result<Self> {

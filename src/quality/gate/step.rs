@@ -95,6 +95,12 @@ pub struct Opening {
     /// skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
+    /// The commands that were given with `--check`, redacted. They are only shown, and never run.
+    #[serde(rename = "check", default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
+    /// The hash of the commands that were given with `--check`, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks_hash: Option<String>,
     pub solver: Solver,
     /// The run that made the deliverable, if the submission names one. The gate's verdict sets that
     /// run's outcome.

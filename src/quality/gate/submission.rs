@@ -18,6 +18,8 @@ pub struct Submission {
     /// copy.
     pub forbids_repair: bool,
     pub run: Option<RunId>,
+    /// The commands that the user typed for this submission, and that the work has to pass.
+    pub checks: Vec<String>,
 }
 
 /// Returns a text that distinguishes gates on the same deliverable by their options, roles and

@@ -11,7 +11,7 @@ use super::report::Report;
 use super::step::{Decision, LookBack, Solver, Step, Verdict};
 use super::submission::{Submission, circumstances};
 use super::superseded::close_superseded;
-use super::{copies, outdated};
+use super::{checks, copies, outdated};
 use crate::base::model::Purpose;
 use crate::base::{Error, Result, hash, text};
 use crate::store::project::Project;
@@ -30,7 +30,10 @@ pub fn run(project: &Project, submission: &Submission, again: bool) -> Result<Re
     policy.warn_of_other_roles_here(project)?;
     let intake = Intake { project, models, policy, submission, holds: Holds::on(project, work)? };
     let (roles, _) = policy.roles_for(work, models);
-    let mut gate_key = circumstances(submission, &roles, policy.mode, &project.config.gate);
+    let checks = checks::roles(&submission.checks);
+    checks::refuse_name_clash(&checks, &roles)?;
+    let reviewers: Vec<_> = roles.iter().copied().chain(&checks).collect();
+    let mut gate_key = circumstances(submission, &reviewers, policy.mode, &project.config.gate);
     // Trust is part of the gate's id, so a review that lacked it is repeated once it is given.
     for grant in roles.iter().filter_map(|role| role.grant()) {
         if !grant.is_allowed(project)? {
@@ -145,6 +148,7 @@ pub fn decide(project: &Project, id: &str, approved: bool, reason: Option<&str>)
 
 /// Takes a submission's gate as far as it can go now.
 fn advance(mut locked: LockedGate<'_>, intake: &Intake<'_>) -> Result<Report> {
+    checks::keep(intake.project, &locked.gate, &intake.submission.checks)?;
     copies::keep(intake.project, &locked.gate, &intake.submission.deliverable)?;
     drive(&mut locked, intake.models, intake.policy, false)?;
     finish(&locked, None)

@@ -31,6 +31,12 @@ fn superseding_verdict(project: &Project, old: &Gate, new: &Gate) -> Option<(Ver
     let verdict = new.closed.as_ref().map(|(verdict, _)| *verdict);
     let verdict = verdict.filter(|it| matches!(it, Verdict::Pass | Verdict::Fail))?;
     if old.content() == new.content() {
+        // A verdict with one check says nothing about another. Failing the old gate would fail its
+        // run too, so a gate with a run is left open.
+        if old.opening.checks_hash.is_some() && old.opening.checks_hash != new.opening.checks_hash {
+            let reason = format!("it reached no result, and gate {} had other checks", new.id);
+            return old.opening.run.is_none().then_some((Verdict::Fail, reason));
+        }
         return Some((verdict, format!("gate {} reviewed it later", new.id)));
     }
     // Nobody can approve what is no longer on disk. But a gate with a run is left open, since

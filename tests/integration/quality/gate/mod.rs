@@ -4,6 +4,8 @@
 mod admission;
 mod approval;
 #[cfg(unix)]
+mod checks;
+#[cfg(unix)]
 mod commands;
 #[cfg(unix)]
 mod denials;
