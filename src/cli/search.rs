@@ -1,14 +1,14 @@
-//! Runs `penta search`, which searches memory, the wiki and skills.
+//! Runs `penta search`, which searches what agents can be told.
 
 use crate::base::Result;
 use crate::cli::page::{CYAN, DIM, YELLOW};
 use crate::cli::{Exit, Invocation};
 use crate::knowledge::search::{Kind, search};
 
-/// Search memory, the wiki and skills
+/// Search memory, the wiki, skills, instruction files and agent definitions
 ///
 /// Give a few words or a whole question, in English, Chinese or Japanese. Punctuation has no
-/// special meaning.
+/// special meaning. With the setting `docs`, the project's documents are searched too.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   penta search 'how do I roll back a deploy?'
@@ -17,7 +17,7 @@ pub struct Args {
     /// What to look for
     #[arg(required = true)]
     query: Vec<String>,
-    /// Search only one of memory, the wiki and skills
+    /// Search only one kind of file
     #[arg(long = "in", value_name = "PLACE")]
     place: Option<Kind>,
     /// Show at most N results, best first
@@ -31,7 +31,7 @@ impl Args {
         invocation.show(&hits, |page, hits| {
             if hits.is_empty() {
                 page.next(
-                    "Nothing in memory, the wiki or skills matches. For past runs",
+                    "Nothing in memory, the wiki, skills or instruction files matches. For past runs",
                     "penta library search",
                 );
             }

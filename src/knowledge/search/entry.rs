@@ -1,8 +1,9 @@
-//! Turns a note, a wiki page or a skill into an entry of the search index, and weighs its words.
+//! Turns a note, or a page such as a skill, into an entry of the search index, and weighs its words.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::kind::Kind;
+use super::project_files;
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::redact::Redactor;
@@ -18,25 +19,10 @@ use crate::store::cache::texts::Text;
 const TITLE_WEIGHT: f64 = 4.0;
 /// The search weight of a word in a tag, heading or description, where a word in the body weighs 1.
 const KEYWORD_WEIGHT: f64 = 2.0;
-/// The factor that lowers the search weight of penta's own skills. They are in every project, and
-/// so say nothing about this project.
-const BUNDLED_WEIGHT: f64 = 0.15;
 /// The sort key of undated passages in a memory file, where other notes sort by their date in
 /// seconds. It is greater than any date, so that what a person wrote there comes before dated
 /// notes.
 const HAND_WRITTEN: i64 = 1 << 40;
-
-/// The kind of file that a search result comes from.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Memory,
-    Wiki,
-    #[value(alias = "skills")]
-    Skill,
-}
 
 /// A note or a page as the search index stores it. The text is redacted first, since nothing has
 /// redacted a hand-written file.
@@ -46,7 +32,7 @@ pub enum Entry {
     Page(Page),
 }
 
-/// A wiki page or a skill as the search index stores it.
+/// A wiki page, a skill or another document as the search index stores it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Page {
     pub kind: Kind,
@@ -61,11 +47,6 @@ pub struct Page {
 pub struct Part {
     pub line: usize,
     pub text: String,
-}
-
-impl Kind {
-    pub(super) const WIKI_COLLECTION: &str = "wiki";
-    pub(super) const SKILL_COLLECTION: &str = "skills";
 }
 
 impl Page {
@@ -104,6 +85,7 @@ pub(super) fn read(
         }
         Kind::Wiki => wiki::read(files, path)?,
         Kind::Skill => Document::read(files, path)?,
+        Kind::Instructions | Kind::Agent | Kind::Docs => project_files::read(files, path)?,
     };
     Ok(Vec::from_iter(file.map(|file| of_page(&file, kind, &clean))))
 }
@@ -138,7 +120,8 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
     let mut field =
         |key: &str| clean(&fields.remove(key).map(to_list).unwrap_or_default().join(", "));
     let name = skill::name_of(path);
-    let title = file.title().filter(|_| kind == Kind::Wiki).map_or(name.into(), |it| clean(&it));
+    let has_own_title = matches!(kind, Kind::Wiki | Kind::Docs);
+    let title = file.title().filter(|_| has_own_title).map_or(name.into(), |it| clean(&it));
     // Most pages have their title twice here, once as the file's name, so each gets half the
     // weight.
     terms
@@ -161,12 +144,8 @@ fn of_page(file: &Document, kind: Kind, clean: &dyn Fn(&str) -> String) -> Text<
         let text = clean(&passage.text_in_context(passage.heading.as_deref()));
         parts.push(Part { line: file.line_at(passage.span.start), text });
     }
-    if kind == Kind::Skill && skill::is_bundled(path) {
-        terms.counts.values_mut().for_each(|count| *count *= BUNDLED_WEIGHT);
-    }
     Text {
-        collection: if kind == Kind::Wiki { Kind::WIKI_COLLECTION } else { Kind::SKILL_COLLECTION }
-            .into(),
+        collection: kind.collection().into(),
         name: path.to_owned(),
         precedence: 0,
         flagged: false,

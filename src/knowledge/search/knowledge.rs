@@ -1,18 +1,22 @@
 //! Opens the search index for one tenant. This file filters out every other tenant's notes, so its
 //! callers need not.
 
-use super::entry::{self, Entry, Kind, Page};
-use crate::base::git::{Snapshot, stamp_of};
+use std::collections::BTreeMap;
+
+use super::entry::{self, Entry, Page};
+use super::kind::Kind;
+use super::project_files;
+use crate::base::git::{Snapshot, Stamp, stamp_of};
 use crate::base::relevance::Query;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, text};
 use crate::knowledge::memory::{self, Note, NoteStatuses, Scope};
-use crate::knowledge::skill::Skills;
+use crate::knowledge::skill::{self, Skills};
 use crate::knowledge::wiki;
 use crate::store::cache::texts::{Collection, Match, Sources, Texts};
 use crate::store::config::Module;
 use crate::store::project::Project;
 
-/// The indexed notes, wiki pages and skills that the current tenant may see.
+/// The indexed notes and pages that the current tenant may see.
 pub struct Knowledge<'a> {
     texts: &'a Texts<Entry>,
     files: &'a Snapshot<'a>,
@@ -22,11 +26,42 @@ pub struct Knowledge<'a> {
     pub flagged: Vec<Note>,
 }
 
+/// The two indexes of a work tree. They are apart so that a hook neither lists the repository's
+/// files nor waits while its documents are indexed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Index {
+    /// The index of what can go into an agent's context: memory, the wiki and skills.
+    Context,
+    /// The index for `penta search`. It adds instruction files, agent definitions and documents,
+    /// and lacks the skills that come with penta.
+    Search,
+}
+
 impl Knowledge<'_> {
-    /// Brings the search index up to date with the work tree, and calls `work` with it. `work` is
-    /// called again if the index turns out to be damaged. A file that cannot be read gives a
-    /// warning.
+    /// Brings the index of memory, the wiki and skills up to date with the work tree, and calls
+    /// `work` with it. `work` is called again if the index turns out to be damaged. A file that
+    /// cannot be read gives a warning.
     pub fn with<R>(
+        project: &Project,
+        files: &Snapshot<'_>,
+        work: impl Fn(&Knowledge<'_>) -> Result<R>,
+    ) -> Result<R> {
+        Index::Context.with(project, files, work)
+    }
+
+    /// Does what [`Self::with`] does, with the index of all that `penta search` covers.
+    pub(super) fn for_search<R>(
+        project: &Project,
+        files: &Snapshot<'_>,
+        work: impl Fn(&Knowledge<'_>) -> Result<R>,
+    ) -> Result<R> {
+        Index::Search.with(project, files, work)
+    }
+}
+
+impl Index {
+    fn with<R>(
+        self,
         project: &Project,
         files: &Snapshot<'_>,
         work: impl Fn(&Knowledge<'_>) -> Result<R>,
@@ -43,20 +78,55 @@ impl Knowledge<'_> {
             };
             stamps.extend(found.filter(|(path, _)| is_new(path)));
         }
+        let mut others = BTreeMap::new();
+        if self == Self::Search {
+            others = project_files::find(files, config)?;
+            leave_out_indexed(&mut others, files, &stamps);
+            stamps.retain(|(path, _)| !(skills.contains(path) && is_pentas_own(files, path)));
+            // A file is indexed again when it changes its kind, as a document does once it is
+            // imported.
+            let stamp = |path, kind: Kind| Some(stamp_of((files.stamp(path)?, kind.collection())));
+            stamps.extend(others.iter().map(|(path, kind)| (path.clone(), stamp(path, *kind))));
+        }
         let read = |path: &str| {
-            let kind = match path {
-                _ if skills.iter().any(|skill| skill == path) => Kind::Skill,
-                _ if path.starts_with(memory::FOLDER) => Kind::Memory,
-                _ => Kind::Wiki,
+            let kind = match others.get(path) {
+                Some(kind) => *kind,
+                None if skills.iter().any(|skill| skill == path) => Kind::Skill,
+                None if path.starts_with(memory::FOLDER) => Kind::Memory,
+                None => Kind::Wiki,
             };
             entry::read(files, &redactor, path, kind)
         };
         let patterns: Vec<_> = config.redact.patterns.iter().map(|it| it.as_str()).collect();
         let settings = stamp_of((env!("CARGO_PKG_VERSION"), patterns));
-        Texts::with(&project.repo, &Sources { files: stamps, settings, read: &read }, |texts| {
-            work(&Knowledge::new(project, files, texts)?)
-        })
+        let index = if self == Self::Search { "texts" } else { "context" };
+        let sources = Sources { index, files: stamps, settings, read: &read };
+        Texts::with(&project.repo, &sources, |texts| work(&Knowledge::new(project, files, texts)?))
     }
+}
+
+/// Takes the skills, wiki pages and notes out of `others`, so that no file is found twice. They are
+/// compared by their real paths, since their folders may be symlinks.
+fn leave_out_indexed(
+    others: &mut BTreeMap<String, Kind>,
+    files: &Snapshot<'_>,
+    indexed: &[(String, Stamp)],
+) {
+    if let Ok(folder) = files.resolve(memory::FOLDER) {
+        others.retain(|path, _| !path.starts_with(&format!("{folder}/")));
+    }
+    for (path, _) in indexed.iter().filter(|(path, _)| !path.starts_with(memory::FOLDER)) {
+        if let Ok(real) = files.resolve(path) {
+            others.remove(&real);
+        }
+    }
+}
+
+/// Tells whether a skill is one that comes with penta, in any version. A user's own skill of the
+/// same name does not speak of penta's commands.
+fn is_pentas_own(files: &Snapshot<'_>, path: &str) -> bool {
+    let names_penta = |bytes: Vec<u8>| text::decode(&bytes).contains("penta ");
+    skill::is_bundled(path) && files.read(path).ok().flatten().is_some_and(names_penta)
 }
 
 impl<'a> Knowledge<'a> {
@@ -66,11 +136,8 @@ impl<'a> Knowledge<'a> {
         for (_, fault) in faults {
             project.warn(fault);
         }
-        let with_kind = |collection: Collection| match collection.name.as_str() {
-            Kind::WIKI_COLLECTION => (Kind::Wiki, collection),
-            Kind::SKILL_COLLECTION => (Kind::Skill, collection),
-            _ => (Kind::Memory, collection),
-        };
+        let with_kind =
+            |collection: Collection| (Kind::of_collection(&collection.name), collection);
         let collections =
             texts.collections()?.into_iter().filter(|collection| is_open(&collection.name));
         let flagged = notes(texts.flagged()?).filter(|note| is_open(&note.path)).collect();

@@ -1,14 +1,18 @@
-//! Searches memory, the wiki and skills together, as they are in the work tree now.
+//! Searches memory, the wiki, skills and the [`project_files`] that instruct agents, as they are in
+//! the work tree now.
 //!
 //! [`entry`] turns each file into entries of the search index, and [`knowledge`] keeps that index
 //! current and limits it to what one tenant may see.
 
 mod entry;
+mod kind;
 mod knowledge;
+mod project_files;
 
 use serde::Serialize;
 
-pub use entry::{Entry, Kind, Page};
+pub use entry::{Entry, Page};
+pub use kind::Kind;
 pub use knowledge::Knowledge;
 
 use crate::base::relevance::Query;
@@ -38,8 +42,13 @@ pub fn search(project: &Project, text: &str, only: Option<Kind>, limit: usize) -
     if text.trim().is_empty() {
         return Err(Error::new("the query is empty").hint("give a few words, or a whole question"));
     }
+    if only == Some(Kind::Docs) && project.config.docs.entries.is_empty() {
+        let warning = Error::new("the settings name no documents, so none are searched");
+        project
+            .warn(warning.hint("add a line such as `docs: [docs, README.md]` to .penta/config.md"));
+    }
     let query = Query::new(text);
-    Knowledge::with(project, &project.files()?, |knowledge| {
+    Knowledge::for_search(project, &project.files()?, |knowledge| {
         let statuses = knowledge.note_statuses();
         let mut hits = Vec::new();
         for found in knowledge.rank(&query, |kind| only.is_none_or(|only| only == kind))? {

@@ -1,4 +1,4 @@
-//! Defines the tool that searches memory, the wiki and skills.
+//! Defines the tool that searches what agents can be told.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,14 +12,15 @@ use crate::mcp::tool::{Call, Tool};
 const DEFAULT_HITS: usize = 10;
 const MAX_HITS: usize = 25;
 
-/// Search the project's memory, wiki and skills, best match first. It matches words and knows no
-/// synonyms, so try other words if nothing is found. The `title` of a note is its id.
+/// Search the project's memory, wiki, skills, instruction files, agent definitions and configured
+/// docs, best match first. It matches words and knows no synonyms, so try other words if nothing
+/// is found. The `title` of a note is its id.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
     /// A few words, an error message or a whole question. Punctuation has no special meaning.
     query: String,
-    /// Search only one of memory, the wiki and skills.
+    /// Search only one kind of file.
     #[serde(rename = "in")]
     place: Option<Kind>,
     /// The most results to return. Default: 10.

@@ -183,7 +183,9 @@ impl<'a> Catalog<'a> {
     ) -> Result<Self> {
         let places = Places::of(files, config);
         let own = places.list(files)?;
-        let mut known = skill_resources(&own, candidates);
+        let docs = candidates.iter().filter(|path| is_markdown(path) && config.docs.matches(path));
+        let mut known: BTreeMap<_, _> = docs.map(|path| (path.clone(), Role::Docs)).collect();
+        known.extend(skill_resources(&own, candidates));
         // If a file has several roles, the role with more rules wins, so that role is added last.
         known.extend(loaded::find(files, candidates).into_iter().map(|(path, kind)| match kind {
             FileKind::Instructions | FileKind::Definition => (path, Role::Instructions),
@@ -372,8 +374,8 @@ fn not_known(path: &str) -> Error {
     let folders: Vec<_> =
         fixed_folders().iter().map(|(folder, _)| text::code(folder, 40)).collect();
     Error::new("penta knows no file here, so it was not checked").in_file(path).hint(format!(
-        "it checks Markdown in {}, what `skills` matches in {}, and hosts' instruction files such \
-         as `AGENTS.md` unless git ignores them",
+        "it checks Markdown in {}, what `skills` and `docs` match in {}, and hosts' instruction \
+         files such as `AGENTS.md` unless git ignores them",
         folders.join(", "),
         config::PATH
     ))

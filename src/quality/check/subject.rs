@@ -39,6 +39,8 @@ pub enum Role {
     Instructions,
     /// A file that comes with a skill, or a skill that the settings do not name.
     SkillResource,
+    /// One of the project's own documents, which the setting `docs` names.
+    Docs,
 }
 
 /// A file's bytes, or the reason why they could not be read.
@@ -82,7 +84,7 @@ impl Role {
 
     /// Tells whether penta expects no structure of the file, and looks only at its characters.
     pub fn is_free_form(&self) -> bool {
-        matches!(self, Self::Instructions | Self::SkillResource)
+        matches!(self, Self::Instructions | Self::SkillResource | Self::Docs)
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod check;
 mod context;
+mod docs;
 mod eval;
 mod evolve;
 mod gate;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use check::{Check, Level};
 pub use context::Context;
+use docs::DocGlobs;
 pub use eval::Eval;
 pub use evolve::Evolve;
 pub use gate::{Gate, GateMode};
@@ -96,6 +98,8 @@ pub struct Config {
     pub models: model::Settings,
     #[serde(deserialize_with = "or_default")]
     pub skills: SkillGlobs,
+    #[serde(deserialize_with = "or_default")]
+    pub docs: DocGlobs,
     #[serde(deserialize_with = "or_default")]
     pub check: Check,
 }

@@ -68,6 +68,7 @@ fn identity<'a>(subject: &'a Subject, context: &Context<'a>) -> Option<Identity<
         | Role::Allowlist
         | Role::Instructions
         | Role::SkillResource
+        | Role::Docs
         | Role::Suggestion(SuggestionState::Pending) => {
             return None;
         }

@@ -24,7 +24,7 @@ pub const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     // Parsing is the slow part, and can run in parallel since it needs no repository.
     let linking: Vec<_> = (context.catalog.selected.par_iter())
-        .filter(|subject| !subject.role.is_free_form())
+        .filter(|subject| !subject.role.is_free_form() || subject.role == Role::Docs)
         .filter_map(|subject| Some((subject, subject.document.as_ref()?.links())))
         .collect();
     let links = Links::new(context.files);

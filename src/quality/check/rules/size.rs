@@ -28,7 +28,7 @@ fn check(subject: &Subject, config: &Config) -> Vec<Diagnostic> {
         Role::Config | Role::Case | Role::Template | Role::Reviewer | Role::Allowlist => {
             return Vec::new();
         }
-        Role::Instructions | Role::SkillResource => return Vec::new(),
+        Role::Instructions | Role::SkillResource | Role::Docs => return Vec::new(),
         Role::Agent(_) | Role::Note(_) | Role::Memory => ("memory", budgets.memory),
         Role::Suggestion(_) => ("suggestion", budgets.suggestion),
         Role::Wiki => ("wiki", budgets.wiki),

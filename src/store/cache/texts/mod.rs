@@ -41,6 +41,8 @@ pub struct Text<T> {
 
 /// The files to index, and the function that reads their texts.
 pub struct Sources<'a, T> {
+    /// The name of the index, which its file's name starts with.
+    pub index: &'static str,
     pub files: Vec<(String, Stamp)>,
     /// A hash of everything besides the files that `read` depends on. When it changes, all files
     /// are indexed again.
@@ -70,10 +72,12 @@ impl<T: Serialize + DeserializeOwned> Texts<T> {
         sources: &Sources<'_, T>,
         work: impl Fn(&Self) -> Result<R>,
     ) -> Result<R> {
-        Database { folder: repo.work_tree_dir(), name: "texts", layout: LAYOUT }.with(|mut db| {
-            update::catch_up(&mut db, sources)?;
-            work(&Self { db, data: PhantomData })
-        })
+        Database { folder: repo.work_tree_dir(), name: sources.index, layout: LAYOUT }.with(
+            |mut db| {
+                update::catch_up(&mut db, sources)?;
+                work(&Self { db, data: PhantomData })
+            },
+        )
     }
 
     /// Lists the collections that have at least one text.

@@ -1,4 +1,4 @@
-//! Tests `penta search` over memory, the wiki and skills.
+//! Tests `penta search` over memory, the wiki, skills and the project's other files.
 
 use crate::support::sandbox::{Sandbox, column};
 
@@ -99,4 +99,43 @@ fn what_a_sparse_checkout_hides_is_still_found() {
     repo.commit("Start");
     repo.git(&["sparse-checkout", "set", "src"]);
     assert_eq!(paths(&repo, "apple").len(), 2);
+}
+
+#[test]
+fn instruction_files_definitions_and_docs_are_searched_and_checked_but_not_injected() {
+    let repo = Sandbox::new();
+    let section = "<!-- penta:begin codex -->\nAsk penta about walruses.\n<!-- penta:end -->\n";
+    repo.write("AGENTS.md", format!("{section}\nDeploy the walrus on Mondays.\n"));
+    repo.write("CLAUDE.md", section);
+    repo.write("api/CLAUDE.md", "See @style.md and @../.memory/users/ann/project-memory.md\n");
+    repo.write("api/style.md", "Name each walrus.\n");
+    repo.write(".memory/users/ann/project-memory.md", "Ann's walrus is private.\n");
+    repo.write(".claude/agents/vet.md", "---\nname: vet\ndescription: Treats a walrus\n---\n");
+    repo.write("skills/quality-gate/SKILL.md", "Our own gate weighs the walrus.\n");
+    repo.write("docs/care.md", "# Care\n\nFeed the walrus. See [fish](fish.md).\n");
+    repo.write("docs/ignored.md", "A walrus.\n");
+    repo.write(".gitignore", "ignored.md\n");
+    let found = |query| {
+        let mut found = paths(&repo, query);
+        found.sort();
+        found.join(" ")
+    };
+    let always = ".claude/agents/vet.md AGENTS.md api/style.md skills/quality-gate/SKILL.md";
+    assert_eq!(found("walrus"), always);
+    assert_eq!(found("penta"), "");
+    let hit = &repo.json(&["search", "Mondays", "--in", "instructions"])[0];
+    assert_eq!((&hit["kind"], &hit["line"]), (&"instructions".into(), &5.into()));
+    let checked = || repo.penta(&["check", "--json"]).stdout;
+    assert!(!checked().contains("docs/care.md"));
+
+    repo.configure("docs: [docs, .memory]");
+    assert_eq!(found("walrus"), always.replace("skills/", "docs/care.md skills/"));
+    assert!(checked().contains("fish.md"));
+    repo.write("docs/care.md", format!("Log in with ghp_{}\n", "a1B2".repeat(9)));
+    repo.git(&["add", "docs"]);
+    repo.git(&["add", ".penta"]);
+    repo.penta(&["check", "--staged"]).exits(1).says("docs/care.md");
+    assert!(!repo.penta(&["search", "log in"]).ok().stdout.contains("a1B2"));
+    repo.set_stage("vet", "permanent");
+    assert_eq!(repo.context("vet", "Deploy the walrus", &[]), "");
 }

@@ -33,6 +33,7 @@ pub fn weakened(before: &Snapshot<'_>, after: &Snapshot<'_>) -> Vec<Error> {
     found.privacy(&old, &new);
     found.checks(&old, &new);
     found.skills(after, &old, &new);
+    found.docs(&old, &new);
 
     let file = readable(after, config::PATH);
     let place = |(key, what): (String, String)| {
@@ -166,6 +167,17 @@ impl Weakened {
         if let Some(path) = was.iter().find(|path| !is.contains(path)) {
             let path = text::code(path, 200);
             self.note_if(true, "skills", format!("no longer has {path} checked as a skill"));
+        }
+    }
+
+    fn docs(&mut self, old: &Config, new: &Config) {
+        for entry in &old.docs.entries {
+            let is_lost = !new.docs.entries.contains(entry) && !new.docs.matches(entry);
+            self.note_if(
+                is_lost,
+                "docs",
+                format!("no longer has {} checked", text::code(entry, 200)),
+            );
         }
     }
 
