@@ -83,6 +83,11 @@ impl Item {
         Self { path: Some(path.to_owned()), ..self }
     }
 
+    /// Tells whether two items come from the same note, rule or run, in whatever section.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.id == other.id && self.path == other.path
+    }
+
     /// Formats an item as the Markdown list entry that is written into the context.
     pub(super) fn line(&self) -> String {
         text::item(&self.text) + "\n"

@@ -10,6 +10,8 @@ mod notes;
 mod pack;
 mod prompt;
 mod relay;
+mod reviewer;
+mod short_memory;
 mod skills;
 
 use serde::Serialize;
@@ -75,6 +77,8 @@ struct Offers {
     /// How many notes the agent may read, but that were never considered for a place in its
     /// context.
     not_offered: usize,
+    /// The notes among those that complete a short project memory. They go in if everything fits.
+    rest_of_memory: Vec<Item>,
 }
 
 /// Builds the context for an agent and its task.
@@ -103,14 +107,14 @@ pub fn build_with(
     let stage = file.stage;
     let query = Query::new(request.task);
     let builder = Builder { project, files: &files, request, results, file, query, budget };
-    let offers = if stage == Stage::Retired {
+    let mut offers = if stage == Stage::Retired {
         let warning = Error::new(format!("{} is retired, so it gets no context", request.agent));
         project.warn(warning.hint("`penta cluster route TASK` finds an agent that is in use"));
         Offers::default()
     } else {
         builder.offers()?
     };
-    let packed = pack::pack(offers.offered, offers.not_offered, budget);
+    let packed = offers.pack(budget);
     Ok(Context {
         agent: request.agent.clone(),
         stage,
@@ -133,12 +137,30 @@ fn given(items: &[Item]) -> Given {
     Given { rules: versions(&[Section::Rule]), notes: versions(&notes), ..Given::default() }
 }
 
+impl Offers {
+    /// Fits the offered items into a budget. The rest of a short memory goes in too, if that leaves
+    /// nothing out.
+    fn pack(&mut self, budget: usize) -> pack::Packed {
+        let rest = &self.rest_of_memory;
+        if !rest.is_empty() {
+            let not_offered = self.not_offered.saturating_sub(rest.len());
+            let whole = pack::pack([&self.offered[..], rest].concat(), not_offered, budget);
+            if whole.omitted == 0 {
+                self.withheld.retain(|item| !rest.iter().any(|note| note.is_same_as(item)));
+                return whole;
+            }
+        }
+        pack::pack(std::mem::take(&mut self.offered), self.not_offered, budget)
+    }
+}
+
 impl Builder<'_> {
     fn offers(&self) -> Result<Offers> {
         let rules = self.rules()?;
         let mut offers = Knowledge::with(self.project, self.files, |knowledge| {
             let mut offers = Offers { offered: rules.clone(), ..Offers::default() };
             self.offer_notes(knowledge, &mut offers)?;
+            offers.rest_of_memory = self.rest_of_short_memory(knowledge, &offers.offered)?;
             if self.project.config.is_on(Module::Wiki) {
                 self.offer_wiki(knowledge, &mut offers)?;
             }

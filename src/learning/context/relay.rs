@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+use super::reviewer::is_asked_to_review;
 use super::{Builder, Item, Offers, Section};
 use crate::archive;
 use crate::base::trace::{AgentId, Outcome};
@@ -35,7 +36,7 @@ impl Builder<'_> {
     /// pinned notes, the rules and the best note leave, which is about half of the budget or more.
     /// An answer that is too long is cut, after a whole sentence if possible.
     pub(super) fn offer_results(&self, offers: &mut Offers) -> Result<()> {
-        let results = [self.results, &self.archived_results(offers)?].concat();
+        let results = [self.siblings_results(), &self.archived_results(offers)?].concat();
         let offered = &offers.offered;
         let best_note = offered.iter().find(|item| item.section == Section::Inherited);
         let vital = offered.iter().filter(|item| item.section <= Section::Rule).chain(best_note);
@@ -57,6 +58,14 @@ impl Builder<'_> {
             Item::new(Section::Relay, &result.id, text, reason)
         }));
         Ok(())
+    }
+
+    /// Returns the results that a hook passes on unasked. A reviewer gets none, and is told only
+    /// the results that were named for it with `--from`.
+    fn siblings_results(&self) -> &[RunResult] {
+        let is_withheld =
+            !self.results.is_empty() && is_asked_to_review(self.request.agent, self.request.task);
+        if is_withheld { &[] } else { self.results }
     }
 
     fn archived_results(&self, offers: &mut Offers) -> Result<Vec<RunResult>> {

@@ -10,6 +10,9 @@ pub struct Context {
     pub budgets: Budgets,
     /// The most notes that an agent inherits from memory that its stage does not let it read.
     pub inherit: usize,
+    /// Whether a new agent and the main conversation get all of the project's memory, while it fits
+    /// in their budget.
+    pub whole_memory: bool,
 }
 
 /// The most bytes of context that an agent is given at each stage.
@@ -33,7 +36,7 @@ pub struct Budgets {
 
 impl Default for Context {
     fn default() -> Self {
-        Self { budgets: Budgets::default(), inherit: 5 }
+        Self { budgets: Budgets::default(), inherit: 5, whole_memory: true }
     }
 }
 

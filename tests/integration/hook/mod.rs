@@ -9,6 +9,7 @@ mod gating;
 mod guard;
 #[cfg(unix)]
 mod killed;
+mod notes;
 mod other_hosts;
 mod outside_data;
 
@@ -40,9 +41,10 @@ impl Sandbox {
 }
 
 /// Creates a repository with two notes, one rule for the agent `reader` and one rule for the whole
-/// project.
+/// project. An agent gets only the notes that match its task.
 fn with_notes_and_rules() -> Sandbox {
     let repo = Sandbox::new();
+    repo.configure("context: {whole_memory: false}");
     repo.add_note("The minutes are in notes.txt", &[]);
     repo.add_note("Releases go out on Tuesdays", &[]);
     repo.adopt_rule("r1", "reader", "reader", "List the folder first.");

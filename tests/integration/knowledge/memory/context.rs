@@ -9,6 +9,7 @@ use crate::support::sandbox::{Sandbox, column, row};
 #[test]
 fn one_agents_context_grows_through_the_four_stages() {
     let repo = Sandbox::new();
+    repo.configure("context: {whole_memory: false}");
     repo.add_note("Never push to main", &["--pin"]);
     repo.add_note("The app build needs a fresh lock file", &[]);
     repo.add_note("Releases go out on Tuesdays", &[]);
@@ -80,6 +81,7 @@ fn of_250_notes_the_newest_and_relevant_one_is_injected_and_omissions_are_counte
 #[test]
 fn superseded_expired_and_stale_notes_stay_out_and_explain_says_why() {
     let repo = Sandbox::new();
+    repo.configure("context: {whole_memory: false}");
     repo.write("setup.sh", "");
     let npm = repo.add_note("To install, use npm", &["--pin"]);
     let pnpm = repo.add_note("To install, use pnpm", &["--supersedes", &npm]);
@@ -134,6 +136,7 @@ fn a_new_agent_inherits_only_what_is_relevant_and_only_from_specialists() {
 #[test]
 fn a_common_word_or_one_shared_word_does_not_make_a_text_relevant() {
     let repo = Sandbox::new();
+    repo.configure("context: {whole_memory: false}");
     repo.set_stage("sql", "permanent");
     repo.add_note("When the command fails, retry it with sudo", &[]);
     repo.add_note("Ask 👩\u{200d}🎨 about the billing colours", &[]);
