@@ -47,6 +47,6 @@ pub fn discover(
         sources.extend(search.sources);
     }
     let imported = import_sources(project, sources, Imported::default(), options, progress)?;
-    let Stats { agents, repeated_errors, .. } = stats(project)?;
+    let Stats { agents, repeated_errors, .. } = stats(project, None)?;
     Ok(Discovered { imported, hosts, agents, repeated_errors })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::repeats::{Repeat, repeated_errors};
@@ -83,8 +84,9 @@ pub fn show(project: &Project, id: &str) -> Result<Shown> {
     Ok(shown)
 }
 
-pub fn stats(project: &Project) -> Result<Stats> {
-    let cache = Cache::open(project)?;
+/// Counts all runs, or those that started `since` a time.
+pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
+    let cache = Cache::open(project)?.since(since);
     let agents = cache.tallies()?;
     let total: Tally = agents.values().copied().sum();
     let TokenTotals { models, not_broken_down } = cache.tokens()?;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::{Result, text};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::overview::report;
 
@@ -18,13 +19,17 @@ pub struct Args {
     /// The file to write the page to [default: in the git folder, where it cannot be committed]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         invocation.show(
-            &report::write(invocation.project()?, self.output.as_deref())?,
+            &report::write(invocation.project()?, self.output.as_deref(), self.since.since)?,
             |page, written| {
+                self.since
+                    .explain(page, "That narrows only the runs, their chart and their errors.");
                 page.field("Waiting", text::count(written.waiting, "item"));
                 if let Some((runs, listed)) = written.runs.zip(written.listed_runs) {
                     let mut description = text::number(runs);

@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::base::trace::lenient::parse_time;
+use crate::cli::page::{self, DIM, Page};
 
 /// The units in which `--since` takes an age, each with its number of hours.
 const UNITS: [(char, i64); 3] = [('h', 1), ('d', 24), ('w', 7 * 24)];
@@ -13,6 +14,17 @@ pub struct SinceArg {
     /// ago, such as 12h, 7d or 2w
     #[arg(long, value_name = "DATE", value_parser = parse_since)]
     pub since: Option<Timestamp>,
+}
+
+impl SinceArg {
+    /// Says that only the runs since the time are counted, and then adds a `remark` on what that
+    /// leaves as it is. It prints nothing if no time was given.
+    pub fn explain(&self, page: &mut Page, remark: &str) {
+        if self.since.is_some() {
+            let line = format!("Counted since {}. {remark}", page::time(self.since));
+            page.styled(DIM, line.trim_end());
+        }
+    }
 }
 
 /// Parses the value of `--since`, which is a date, a time or an age.

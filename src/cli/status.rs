@@ -3,6 +3,7 @@
 use crate::automation::waiting::Item;
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, CYAN, DIM, PLAIN, Page, YELLOW};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::overview::status::{Agents, Host, Status, status};
 
@@ -13,11 +14,17 @@ const MAX_WAITING: usize = 20;
 /// Show what is there, what waits for a person, and what to do next
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta status")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    since: SinceArg,
+}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&status(invocation.project()?)?, render)
+        invocation.show(&status(invocation.project()?, self.since.since)?, |page, status| {
+            self.since.explain(page, "That narrows only the runs and their success rate.");
+            render(page, status);
+        })
     }
 }
 

@@ -71,11 +71,13 @@ pub struct Host {
 }
 
 /// Reads the project's totals and waiting list, and works out which commands to suggest next.
-pub fn status(project: &Project) -> Result<Status> {
+/// With `since`, only the runs since that time are counted.
+pub fn status(project: &Project, since: Option<Timestamp>) -> Result<Status> {
     let repo = &project.repo;
     let files = project.files()?;
     let now = Timestamp::now();
-    let tallies = if_on(project, Module::Library, || Cache::open(project)?.tallies())?;
+    let tallies = if_on(project, Module::Library, || Cache::open(project)?.since(since).tallies())?;
+    let all_runs = if_on(project, Module::Library, || Cache::open(project)?.total())?;
     let sources = Sources::read(project, now, watch::unattended_findings(project, now));
     let has_decided_tasks = sources.has_decided_tasks();
     let mut status = Status {
@@ -113,7 +115,8 @@ pub fn status(project: &Project) -> Result<Status> {
     {
         base.warn_if_stale(project)?;
     }
-    status.next = status.next_steps(project, has_decided_tasks);
+    let has_no_runs = all_runs.is_some_and(|it| it.runs == 0);
+    status.next = status.next_steps(project, has_no_runs, has_decided_tasks);
     Ok(status)
 }
 
@@ -149,8 +152,12 @@ impl Status {
     }
 
     /// Lists the commands to suggest: first for setting up, then for each kind of thing that waits.
-    fn next_steps(&self, project: &Project, has_decided_tasks: bool) -> Vec<NextStep> {
-        let has_no_runs = self.runs.is_some_and(|it| it.runs == 0);
+    fn next_steps(
+        &self,
+        project: &Project,
+        has_no_runs: bool,
+        has_decided_tasks: bool,
+    ) -> Vec<NextStep> {
         let has_no_hook_fired =
             !self.hosts.is_empty() && self.hosts.iter().all(|it| it.last_fired.is_none());
         let has_unsynced = self.unsynced.as_ref().is_some_and(|it| it.runs > 0);

@@ -60,6 +60,7 @@ function drawFrame() {
   const total = sum(days);
   const parts = [
     report.tenant && `for the tenant ${report.tenant}`,
+    report.since && `since ${time(report.since)}`,
     days.length > 0 && count(runsIn(total), "run"),
     days.length > 0 && `success: ${rate(total)}`,
     `as of ${time(report.made)}`,
@@ -67,6 +68,9 @@ function drawFrame() {
   document.title = `${report.project}: review desk`;
   document.querySelector("h1")?.prepend(el("bdi.project", report.project), " ");
   byId("about").append(...present(parts).map((it) => el("span", it)));
+  if (report.since) {
+    byId("about").after(note("Earlier runs are left out of the chart, the errors and the list. Stages rest on all runs."));
+  }
   if (report.tenant) {
     byId("about").after(
       note(

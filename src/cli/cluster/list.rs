@@ -2,17 +2,23 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Agent, Requirement};
 
 /// List agents, with their progress towards the next stage
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster list")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    since: SinceArg,
+}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&cluster::list(invocation.project()?)?, |page, agents| {
+        let agents = cluster::list_since(invocation.project()?, self.since.since)?;
+        invocation.show(&agents, |page, agents| {
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             if agents.is_empty() {
                 page.next("No agent has been seen yet. Archive some runs", "penta library import");
                 return;

@@ -14,6 +14,9 @@ use super::{Exit, Invocation};
 use crate::base::Result;
 use crate::learning::cluster::{Agent, Requirement};
 
+/// What `--since` leaves as it is in the commands that show agents.
+const STAGES_IGNORE_SINCE: &str = "Stages and progress rest on all runs.";
+
 /// See agents' stages, and promote those that have earned it
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:

@@ -2,6 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, GREEN, Page, YELLOW};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::learning::cluster::{self, Profile, Shown};
 
@@ -11,11 +12,15 @@ use crate::learning::cluster::{self, Profile, Shown};
 pub struct Args {
     /// The agent's name, or the start of it
     agent: String,
+    #[command(flatten)]
+    since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&cluster::show(invocation.project()?, &self.agent)?, |page, shown| {
+        let shown = cluster::show(invocation.project()?, &self.agent, self.since.since)?;
+        invocation.show(&shown, |page, shown| {
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             let agent = &shown.agent;
             let tally = &shown.agent.tally;
             let successes = text::count(tally.successes, "success");

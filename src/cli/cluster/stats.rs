@@ -2,6 +2,7 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::knowledge::memory::Stage;
 use crate::learning::cluster;
@@ -9,11 +10,15 @@ use crate::learning::cluster;
 /// Count the agents at each stage
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta cluster stats")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    since: SinceArg,
+}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&cluster::stats(invocation.project()?)?, |page, stats| {
+        invocation.show(&cluster::stats(invocation.project()?, self.since.since)?, |page, stats| {
+            self.since.explain(page, super::STAGES_IGNORE_SINCE);
             let cells = |stage: Stage| {
                 let agents = stats.stages.get(&stage).copied().unwrap_or(0);
                 [

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::{Result, text};
 use crate::cli::page::{self, BOLD, DIM, Page};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::learning::gepa::{self, Candidates, ListedTopic, Requirement};
 use crate::store::config::Gepa;
@@ -22,12 +23,16 @@ pub struct Args {
     /// has them
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    since: SinceArg,
 }
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        invocation.show(&gepa::candidates(project)?, |page, found| {
+        invocation.show(&gepa::candidates(project, self.since.since)?, |page, found| {
+            self.since
+                .explain(page, "Topics are still ranked, and rules still mined, from all runs.");
             topics(page, found, self.all);
             if self.all {
                 super::funnel(page.blank(), &found.funnel);

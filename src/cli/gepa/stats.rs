@@ -2,18 +2,24 @@
 
 use crate::base::{Result, text};
 use crate::cli::page;
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::learning::gepa;
 
 /// Count suggestions by kind and decision, and show how full the skills are
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta gepa stats")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    since: SinceArg,
+}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
         let project = invocation.project()?;
-        invocation.show(&gepa::stats(project)?, |page, stats| {
+        invocation.show(&gepa::stats_since(project, self.since.since)?, |page, stats| {
+            self.since
+                .explain(page, "Earlier decisions are left out. What is pending or due is not.");
             let rows = stats
                 .kinds
                 .iter()

@@ -6,17 +6,29 @@ use crate::archive::{self, RECENT_RUNS, Repeat, Stats};
 use crate::base::trace::Tokens;
 use crate::base::{Result, text};
 use crate::cli::page::{self, DIM, Page};
+use crate::cli::since::SinceArg;
 use crate::cli::{Exit, Invocation};
 use crate::store::cache::Tally;
 
 /// Count runs, outcomes, calls, errors and tokens, and list the errors that keep coming back
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  penta library stats --json")]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    since: SinceArg,
+}
 
 impl Args {
     pub fn run(self, invocation: &Invocation) -> Result<Exit> {
-        invocation.show(&archive::stats(invocation.project()?)?, render)
+        let stats = archive::stats(invocation.project()?, self.since.since)?;
+        invocation.show(&stats, |page, stats| {
+            self.since.explain(page, "");
+            if stats.total.runs == 0 && self.since.since.is_some() {
+                page.line("No run has started since then.");
+            } else {
+                render(page, stats);
+            }
+        })
     }
 }
 

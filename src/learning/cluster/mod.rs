@@ -8,6 +8,7 @@
 mod agent;
 mod blockers;
 mod history;
+mod period;
 mod profile;
 mod propose;
 mod route;
@@ -17,6 +18,7 @@ mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 pub use agent::{Agent, Shortfall};
@@ -74,6 +76,13 @@ pub fn list(project: &Project) -> Result<Vec<Agent>> {
     list_in(project, &project.files()?)
 }
 
+/// Lists every agent for showing, with the counts of only its runs `since` a time, if one is given.
+pub fn list_since(project: &Project, since: Option<Timestamp>) -> Result<Vec<Agent>> {
+    let mut agents = list(project)?;
+    period::narrow(project, &mut agents, since)?;
+    Ok(agents)
+}
+
 /// Lists the agents, with their stages read from the given files instead of the work tree.
 pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
     let agents = read_agents(project, &Cache::open(project)?, files)?;
@@ -84,10 +93,13 @@ pub fn list_in(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Agent>> {
     Ok(agents)
 }
 
-pub fn show(project: &Project, name: &str) -> Result<Shown> {
+/// Describes one agent. With `since`, its counts, profile and tasks are those since that time.
+pub fn show(project: &Project, name: &str, since: Option<Timestamp>) -> Result<Shown> {
     let cache = Cache::open(project)?;
     let files = project.files()?;
-    let agent = pick(read_agents(project, &cache, &files)?, name)?;
+    let mut agent = pick(read_agents(project, &cache, &files)?, name)?;
+    period::narrow(project, std::slice::from_mut(&mut agent), since)?;
+    let cache = cache.since(since);
     let recent = history::recent(&cache, &agent.id, Tenants::SharedAnd(project.tenant.clone()))?;
     Ok(Shown {
         profile: Profile::of(project, &cache, &agent.id)?,
@@ -114,8 +126,9 @@ pub fn writable_memory(project: &Project, agent: Option<&str>) -> Result<Scope> 
     Scope::own(project, agent)
 }
 
-pub fn stats(project: &Project) -> Result<Stats> {
-    let agents = list(project)?;
+/// Counts the agents at each stage, and all their runs or those `since` a time.
+pub fn stats(project: &Project, since: Option<Timestamp>) -> Result<Stats> {
+    let agents = list_since(project, since)?;
     let total: Tally = agents.iter().map(|agent| agent.tally).sum();
     let at = |stage| (stage, agents.iter().filter(|agent| agent.stage == stage).count());
     let due = agents.iter().filter(|agent| agent.due).count();

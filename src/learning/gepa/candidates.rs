@@ -1,9 +1,11 @@
 //! Reports a project's topics, and what mining would suggest. It writes nothing.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::funnel::Funnel;
 use super::mine::{MiningResult, mine};
+use super::period;
 use super::suggestions::Suggestions;
 use super::topic_rules::{RuleStatus, TopicRules, Trend};
 use crate::base::Result;
@@ -36,22 +38,23 @@ pub struct ListedTopic {
     pub rule: Option<RuleStatus>,
 }
 
-/// Mines the archive and reports what it finds, without writing any suggestion.
-pub fn candidates(project: &Project) -> Result<Candidates> {
+/// Mines the archive and reports what it finds, without writing any suggestion. With `since`, it
+/// lists the topics that came up since that time, and counts only those occurrences.
+pub fn candidates(project: &Project, since: Option<Timestamp>) -> Result<Candidates> {
     let MiningResult { funnel, drafts, topics, runs, .. } = mine(project)?;
     let suggestions = Suggestions::open(project)?;
     let rules = TopicRules::new(project, &suggestions, &topics, &runs);
-    let mut listed: Vec<_> = topics
-        .all
-        .iter()
-        .map(|topic| ListedTopic::new(topic.clone(), rules.status(topic)))
-        .collect();
+    let to_listed = |whole: &Topic| {
+        Some(ListedTopic::new(period::topic(whole, &topics.history, since)?, rules.status(whole)))
+    };
+    let mut listed: Vec<_> = topics.all.iter().filter_map(to_listed).collect();
+    let with_rejected = listed.len();
     listed.retain(|it| !it.rule.as_ref().is_some_and(RuleStatus::is_rejected));
     listed.sort_by_key(|it| !it.topic.strong);
     Ok(Candidates {
-        rejected_topics: topics.all.len() - listed.len(),
+        rejected_topics: with_rejected - listed.len(),
         topics: listed,
-        conversations: topics.history.conversations,
+        conversations: period::conversations(&topics.history, since),
         older_runs: runs.len().saturating_sub(RECENT_RUNS),
         funnel,
         ready: drafts.into_iter().map(|draft| draft.suggestion).collect(),

@@ -18,6 +18,7 @@ mod known;
 mod material;
 mod mine;
 mod patterns;
+mod period;
 mod polish;
 mod refined;
 mod revert;
@@ -42,12 +43,12 @@ pub use impact::{
     Comparison, HarmfulRule, Impact, Measure, Verdict, harmful_rules, impact, impact_so_far,
 };
 pub use patterns::{LeftOut, Requirement};
+pub use period::stats_since;
 pub use refined::{Refined, suggest_refinements};
 pub use revert::revert;
 pub use rule_texts::{lessons_for, recoveries};
 pub use run::{Mined, run};
 pub use show::{Details, Shown, details, evidence, show};
-pub use stats::stats;
 pub use suggest::{Request, reject_suggestion_or_topic, suggest};
 pub use suggestions::{SuggestionFile, history, pending};
 pub use survey::{Recurring, Survey};

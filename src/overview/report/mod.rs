@@ -62,6 +62,8 @@ pub struct Written {
 struct PageData {
     project: String,
     tenant: Option<Tenant>,
+    /// The time before which runs are left out of the chart, the errors and the list of runs.
+    since: Option<Timestamp>,
     made: Timestamp,
     last_tick: Option<Timestamp>,
     notices: Vec<Error>,
@@ -86,9 +88,13 @@ struct AgentProgress {
 }
 
 /// Writes the review desk to `output`, or else inside the git folder, where it cannot be committed.
-pub fn write(project: &Project, output: Option<&Path>) -> Result<Written> {
+pub fn write(
+    project: &Project,
+    output: Option<&Path>,
+    since: Option<Timestamp>,
+) -> Result<Written> {
     let destination = Destination::choose(project, output)?;
-    let (data, waiting_items) = PageData::gather(project, Timestamp::now());
+    let (data, waiting_items) = PageData::gather(project, since, Timestamp::now());
     let page = html::page(&data)?;
     let path = destination.write(project, &page)?;
     let listed = data.runs.data().map(|runs| &runs.items);
@@ -113,11 +119,11 @@ pub fn write(project: &Project, output: Option<&Path>) -> Result<Written> {
 impl PageData {
     /// Reads every section of the page. Also returns the whole waiting list, of which the page
     /// holds only the first items.
-    fn gather(project: &Project, now: Timestamp) -> (Self, Vec<Item>) {
+    fn gather(project: &Project, since: Option<Timestamp>, now: Timestamp) -> (Self, Vec<Item>) {
         let part = |name, module| section::Reader { project, name, module };
         let days = part("the totals", Some(Module::Library))
-            .read(|| Cache::open(project)?.days(&Tenants::listed_for(project)));
-        let newest = part("the runs", Some(Module::Library)).read(|| runs::newest(project));
+            .read(|| Cache::open(project)?.since(since).days(&Tenants::listed_for(project)));
+        let newest = part("the runs", Some(Module::Library)).read(|| runs::newest(project, since));
         let agents = part("the agents", Some(Module::Cluster)).read(|| cluster::list(project));
         let lessons = part("the suggestions", Some(Module::Gepa)).read(|| lessons::all(project));
         let gates = part("the gates", Some(Module::Gate)).read(|| gate::status(project, None));
@@ -135,6 +141,7 @@ impl PageData {
         let mut data = Self {
             project: folder.to_string_lossy().into_owned(),
             tenant: project.tenant.clone(),
+            since,
             made: now,
             last_tick: watch::last_tick(project).map(|it| it.last_tick),
             notices: Vec::new(),

@@ -1,6 +1,7 @@
 //! Prepares the newest runs and their timelines for the review desk. They come from the journal and
 //! never from a local trace, so the page holds nothing that the settings keep on this machine.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::section::Bounded;
@@ -34,10 +35,15 @@ pub struct TimelineEntry {
     text: String,
 }
 
-/// Reads the newest runs that the current tenant may see.
-pub fn newest(project: &Project) -> Result<Vec<RunState>> {
+/// Reads the newest runs that the current tenant may see, back to `since` at most.
+pub fn newest(project: &Project, since: Option<Timestamp>) -> Result<Vec<RunState>> {
     let tenants = Tenants::listed_for(project);
-    Cache::open(project)?.runs(&Filter { tenants, limit: Some(RECENT_RUNS), ..Filter::default() })
+    Cache::open(project)?.runs(&Filter {
+        tenants,
+        since,
+        limit: Some(RECENT_RUNS),
+        ..Filter::default()
+    })
 }
 
 /// Prepares the newest runs for the review desk. `total` is the number of runs in the whole

@@ -1,5 +1,6 @@
 //! Counts the outcomes of all runs by day and agent, for charts.
 
+use jiff::Timestamp;
 use rusqlite::{Connection, named_params};
 use serde::{Deserialize, Serialize};
 
@@ -39,15 +40,22 @@ struct Group {
 }
 
 /// Counts the outcomes of each agent on each day, oldest day first.
-pub(super) fn read(db: &Connection, tenants: &Tenants) -> Result<Vec<Day>> {
+pub(super) fn read(
+    db: &Connection,
+    tenants: &Tenants,
+    since: Option<Timestamp>,
+) -> Result<Vec<Day>> {
     let sql = "SELECT json_array(started / 86400000, agent, outcome, source, basis, count(*))
         FROM (SELECT started, agent, outcome, state ->> '$.record.outcome_source' AS source,
                 state ->> '$.record.outcome_basis' AS basis
-            FROM runs WHERE :all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
+            FROM runs WHERE (:all OR (:shared AND tenant IS NULL) OR tenant = :tenant)
+                AND (:since IS NULL OR started >= :since))
         GROUP BY started / 86400000, agent, outcome, source, basis
         ORDER BY started / 86400000, agent";
     let (all, shared, tenant) = tenants.parts();
-    let values = named_params! { ":all": all, ":shared": shared, ":tenant": tenant };
+    let since = since.map(Timestamp::as_millisecond);
+    let values =
+        named_params! { ":all": all, ":shared": shared, ":tenant": tenant, ":since": since };
     let groups: Vec<Group> = json_rows(db, sql, values)?;
     let days = groups.chunk_by(|a, b| a.day == b.day && a.agent == b.agent).map(|groups| {
         let sum = |is_counted: &dyn Fn(Outcome, bool) -> bool| {

@@ -36,6 +36,8 @@ pub struct Cache<'p> {
     /// Whether the index of runs is kept in a file. An index of an earlier journal commit is kept
     /// in memory, so that the file stays up to date with the journal's tip.
     on_disk: bool,
+    /// The time before which runs are left out of lists and totals, if any are.
+    since: Option<Timestamp>,
 }
 
 /// The conditions that select runs for a list. The default selects all runs.
@@ -62,12 +64,18 @@ pub enum Tenants {
 
 impl<'p> Cache<'p> {
     pub fn open(project: &'p Project) -> Result<Self> {
-        Ok(Self { project, journal: Journal::open(&project.repo)?, on_disk: true })
+        Ok(Self { project, journal: Journal::open(&project.repo)?, on_disk: true, since: None })
     }
 
     /// Creates an in-memory index of the journal at an earlier commit.
     pub fn of(project: &'p Project, journal: Journal<'p>) -> Self {
-        Self { project, journal, on_disk: false }
+        Self { project, journal, on_disk: false, since: None }
+    }
+
+    /// Narrows the lists and totals to the runs that started at or after a time, if one is given.
+    /// Totals then cost a read of those runs. Stages must never be judged by a narrowed index.
+    pub fn since(self, since: Option<Timestamp>) -> Self {
+        Self { since, ..self }
     }
 
     /// Deletes the index file. The next query builds it again.
@@ -77,7 +85,15 @@ impl<'p> Cache<'p> {
 
     /// Returns the totals of each agent's runs. The cost does not grow with the number of runs.
     pub fn tallies(&self) -> Result<BTreeMap<AgentId, Tally>> {
-        self.query(tally::read_all)
+        if self.since.is_none() {
+            return self.query(tally::read_all);
+        }
+        let mut tallies = BTreeMap::<_, Tally>::new();
+        for RunState { record, .. } in self.runs(&Filter::default())? {
+            let tally = tallies.entry(record.agent.clone()).or_default();
+            *tally = tally.combine(Tally::of(&record), u64::saturating_add);
+        }
+        Ok(tallies)
     }
 
     /// Returns the totals of all agents' runs together.
@@ -87,12 +103,19 @@ impl<'p> Cache<'p> {
 
     /// Returns the tokens of all runs together. The cost does not grow with the number of runs.
     pub fn tokens(&self) -> Result<TokenTotals> {
-        self.query(tokens::read)
+        if self.since.is_none() {
+            return self.query(tokens::read);
+        }
+        let mut totals = TokenTotals::default();
+        for run in self.runs(&Filter::default())? {
+            totals.combine(&run.record, u64::saturating_add);
+        }
+        Ok(totals)
     }
 
     /// Counts each agent's outcomes on each day.
     pub fn days(&self, tenants: &Tenants) -> Result<Vec<Day>> {
-        self.query(|db| days::read(db, tenants))
+        self.query(|db| days::read(db, tenants, self.since))
     }
 
     /// Lists the runs that match a filter, newest first.
@@ -112,7 +135,7 @@ impl<'p> Cache<'p> {
             ":tenant": tenant,
             ":agent": filter.agent.as_ref().map(AgentId::as_str),
             ":outcome": filter.outcome.map(|outcome| outcome.to_string()),
-            ":since": filter.since.map(Timestamp::as_millisecond),
+            ":since": filter.since.max(self.since).map(Timestamp::as_millisecond),
             ":until": filter.until.map(Timestamp::as_millisecond),
             ":limit": filter.limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1),
         };

@@ -5,4 +5,5 @@ mod cluster;
 mod eval;
 pub mod gepa;
 mod lifecycle;
+mod since;
 pub mod topics;
