@@ -12,6 +12,7 @@ pub mod files;
 pub mod git;
 pub mod hash;
 pub mod http;
+pub mod lines;
 pub mod model;
 pub mod process;
 pub mod redact;

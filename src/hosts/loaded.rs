@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use super::agent_files::{AgentFile, FileKind};
+use super::agent_files::{AgentFile, FileKind, InstructionFiles};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::text;
@@ -29,6 +29,26 @@ pub fn loads_any(
     paths: &BTreeSet<String>,
 ) -> bool {
     !find_wanted(files, candidates, |path| paths.contains(path)).is_empty()
+}
+
+/// Lists the real paths of the instruction files that a host loads at the start, in the
+/// repository's root. The files in `planned` count as if they were there.
+pub fn at_start(
+    files: &Snapshot<'_>,
+    host: &InstructionFiles,
+    planned: &[&str],
+) -> BTreeSet<String> {
+    let is_there = |path: &str| planned.contains(&path) || files.exists(path) == Ok(true);
+    let chosen = host.choices.iter().copied().find(|group| group.iter().any(|it| is_there(it)));
+    let present = chosen.unwrap_or_default().iter().filter(|it| is_there(it));
+    let mut unread = Vec::from_iter(present.filter_map(|it| files.resolve(it).ok()));
+    let mut loaded = BTreeSet::new();
+    while let Some(path) = unread.pop() {
+        if loaded.insert(path.clone()) && host.follows_imports {
+            unread.extend(imported_by(files, &path, is_there));
+        }
+    }
+    loaded
 }
 
 fn find_wanted(
@@ -60,7 +80,8 @@ fn find_wanted(
     let mut visited = BTreeSet::new();
     while let Some(path) = importers.pop() {
         if visited.insert(path.clone()) {
-            importers.extend(imported_by(files, candidates, &path));
+            importers
+                .extend(imported_by(files, &path, |it| can_be_committed(files, candidates, it)));
             add(&path, FileKind::Instructions);
         }
     }
@@ -111,8 +132,9 @@ fn can_be_committed(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &
     candidates.contains(path) || matches!(files.entry(path), Ok(Some(it)) if it.mode.is_file())
 }
 
-/// Lists the files that a Markdown file imports with `@path`, outside code.
-fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) -> Vec<String> {
+/// Lists the files that a Markdown file imports with `@path`, outside code. `is_there` tells which
+/// files count.
+fn imported_by(files: &Snapshot<'_>, path: &str, is_there: impl Fn(&str) -> bool) -> Vec<String> {
     // A file that cannot be read is reported by whoever reads it next.
     let Some(Ok(Some(bytes))) = is_markdown(path).then(|| files.read(path)) else {
         return Vec::new();
@@ -128,7 +150,7 @@ fn imported_by(files: &Snapshot<'_>, candidates: &BTreeSet<String>, path: &str) 
         path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""]).collect();
     let locate = |name: &str| {
         let mut places = folders.iter().filter_map(|it| files.resolve(&format!("{it}{name}")).ok());
-        places.find(|place| can_be_committed(files, candidates, place))
+        places.find(|place| is_there(place))
     };
     let import = |(at, name): (usize, String)| {
         let without_punctuation = name.trim_end_matches(|c: char| !c.is_alphanumeric());

@@ -62,6 +62,13 @@ pub fn all_agent_files() -> impl Iterator<Item = AgentFile> {
     of_hosts.chain(OF_OTHER_PROGRAMS).copied()
 }
 
+/// Lists the instruction files that some host loads at the start, without those that are meant
+/// for one person alone. A path may come more than once.
+pub fn instruction_files() -> impl Iterator<Item = &'static str> {
+    let groups = HOSTS.iter().flat_map(|host| host.instructions.choices);
+    groups.flat_map(|group| group.iter().copied()).filter(|path| !path.contains(".local."))
+}
+
 /// Lists the endings of the file names that mark a file as Markdown, for penta or for any host.
 pub fn markdown_endings() -> &'static [&'static str] {
     static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {

@@ -3,8 +3,8 @@
 //!
 //! [`Document`] holds a file's exact text. `fence` finds its front matter, `yaml` parses that, and
 //! [`emit`] writes new YAML. `edit` changes keys through [`yaml_editor`], which also serves files
-//! that are all YAML. `outline` and `passages` read the body, `markdown` and `revise` change it,
-//! and `repair` makes the fixes of `penta check`.
+//! that are all YAML. `outline` and `passages` read the body, `markdown`, `section` and `revise`
+//! change it, and `repair` makes the fixes of `penta check`.
 
 mod edit;
 pub mod emit;
@@ -14,6 +14,7 @@ mod outline;
 mod passages;
 mod repair;
 mod revise;
+mod section;
 mod yaml;
 pub mod yaml_editor;
 

@@ -89,6 +89,11 @@ impl Document {
         found
     }
 
+    /// Returns the byte range of the words of the paragraph or list item that holds a byte.
+    pub fn statement_at(&self, offset: usize) -> Option<Range<usize>> {
+        self.statements().into_iter().map(|it| it.span).find(|span| span.contains(&offset))
+    }
+
     /// Returns the document with a revision applied, and every other byte as it was. A revision
     /// that has already been applied changes nothing.
     pub fn revised(&self, Revision { section, old, new }: &Revision) -> Result<Self> {

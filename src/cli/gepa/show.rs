@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::base::trace::AgentId;
 use crate::cli::page::{self, BOLD, Page};
 use crate::cli::{Exit, Invocation};
-use crate::knowledge::skill::SuggestionState;
+use crate::knowledge::skill::{self, SuggestionState};
 use crate::learning::gepa::{self, Details, Shown};
 use crate::learning::topics::evidence::Evidence;
 
@@ -54,7 +54,9 @@ fn suggestion(page: &mut Page, shown: &Details) {
     if let Some(mined) = &suggestion.mined {
         page.field("As mined", mined);
     }
-    page.field("Skill", &suggestion.target).field("File", &filed.path);
+    let place = if skill::is_instruction_file(&suggestion.target) { "Goes into" } else { "Skill" };
+    let paths = Vec::from_iter(suggestion.paths().map(String::as_str));
+    page.field(place, paths.join(", ")).field("File", &filed.path);
     if let Some(reason) = suggestion.rejected.as_ref().and_then(|rejected| rejected.reason.as_ref())
     {
         page.field("Rejected", reason);

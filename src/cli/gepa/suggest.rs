@@ -29,7 +29,7 @@ pub struct Args {
     /// The rule is for calls whose command has this literal text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     on_command: Option<String>,
-    /// The skill that the rule goes into, by path or name [default: the skill of the topic's agents]
+    /// The instruction file or the skill that the rule goes into [default: by its agents and trigger]
     #[arg(long, value_name = "PATH")]
     target: Option<String>,
 }

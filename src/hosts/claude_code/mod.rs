@@ -7,7 +7,9 @@ mod kernel;
 mod transcript;
 
 use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
-use super::common::agent_files::{AgentFiles, DefinitionFolder};
+use super::common::agent_files::{
+    AGENTS_MD, AgentFiles, CLAUDE_MD, DefinitionFolder, InstructionFiles,
+};
 use super::common::kernel::{Launcher, headless};
 use super::common::user_folder::FolderLocation;
 use super::common::{Connection, Host};
@@ -37,6 +39,12 @@ pub static HOST: Host = Host {
             path: ".claude/agents",
             requires_name_and_description: true,
         }),
+    },
+    instructions: InstructionFiles {
+        choices: &[&[CLAUDE_MD, ".claude/CLAUDE.md", "CLAUDE.local.md"], &[AGENTS_MD]],
+        follows_imports: true,
+        reach_sub_agent: |agent| !["Explore", "Plan"].contains(&agent),
+        preloaded_skills: Some(".claude/skills"),
     },
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::ClaudeCodeHooks }),
     kernel: Some(Launcher { program: "claude", run: headless::run::<kernel::ClaudeCode> }),

@@ -8,8 +8,8 @@ mod rules;
 mod transcript;
 mod trust;
 
-use super::common::agent_files::AgentFiles;
 use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
+use super::common::agent_files::{AGENTS_MD, AgentFiles, InstructionFiles};
 use super::common::kernel::{Launcher, headless};
 use super::common::user_folder::FolderLocation;
 use super::common::{Connection, Host};
@@ -31,6 +31,10 @@ pub static HOST: Host = Host {
         (Definition, ".codex/agents/"),
         (Skill, ".codex/skills/"),
     ]),
+    instructions: InstructionFiles {
+        reach_sub_agent: |_| true,
+        ..InstructionFiles::first_of(&[&["AGENTS.override.md"], &[AGENTS_MD]])
+    },
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::CodexHooks }),
     kernel: Some(Launcher { program: NAME, run: headless::run::<kernel::Codex> }),
 };

@@ -31,6 +31,26 @@ impl AgentFiles {
     }
 }
 
+/// How a host finds the instructions that an agent starts with, at the repository's root.
+pub struct InstructionFiles {
+    /// Groups of paths, in the host's order of preference. The host loads the files of the first
+    /// group that has any.
+    pub choices: &'static [&'static [&'static str]],
+    /// Whether the host also loads the files that those import with `@path`.
+    pub follows_imports: bool,
+    /// Tells whether the named sub-agent is known to get those files too.
+    pub reach_sub_agent: fn(&str) -> bool,
+    /// The folder of the skills that a sub-agent's definition can preload, if the host has that.
+    pub preloaded_skills: Option<&'static str>,
+}
+
+impl InstructionFiles {
+    /// Describes a host that follows no imports, and whose sub-agents may lack the files.
+    pub const fn first_of(choices: &'static [&'static [&'static str]]) -> Self {
+        Self { choices, follows_imports: false, reach_sub_agent: |_| false, preloaded_skills: None }
+    }
+}
+
 /// A kind of file that a host loads, and the end of that file's path.
 ///
 /// The path is in lower case, since hosts on macOS and Windows find a file in any case. The path is

@@ -12,7 +12,7 @@ pub mod kernel;
 pub mod transcript;
 pub mod user_folder;
 
-use agent_files::AgentFiles;
+use agent_files::{AgentFiles, InstructionFiles};
 use history::History;
 use hook::Hooks;
 use install::Install;
@@ -30,6 +30,8 @@ pub struct Host {
     pub history: &'static dyn History,
     /// The files of a repository that the host gives to its agents, which `penta check` reads.
     pub agent_files: AgentFiles,
+    /// Which instruction files the host loads at the start, and so where a rule reaches its agents.
+    pub instructions: InstructionFiles,
     /// How the host is connected to penta, if `penta install` supports the host.
     pub connection: Option<Connection>,
     /// How penta starts the host to run an agent, if the host can be a kernel.

@@ -7,7 +7,9 @@ mod tool_results;
 mod transcript;
 
 use super::common::agent_files::FileKind::{Definition, Instructions, Skill};
-use super::common::agent_files::{AgentFiles, DefinitionFolder};
+use super::common::agent_files::{
+    AGENTS_MD, AgentFiles, CLAUDE_MD, DefinitionFolder, InstructionFiles,
+};
 use super::common::{Connection, Host};
 
 const NAME: &str = "cursor";
@@ -36,6 +38,7 @@ pub static HOST: Host = Host {
             requires_name_and_description: false,
         }),
     },
+    instructions: InstructionFiles::first_of(&[&[AGENTS_MD, CLAUDE_MD]]),
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::CursorHooks }),
     kernel: None,
 };

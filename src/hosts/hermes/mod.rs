@@ -7,8 +7,8 @@ mod hooks;
 mod install;
 mod transcript;
 
-use super::common::agent_files::AgentFiles;
 use super::common::agent_files::FileKind::Instructions;
+use super::common::agent_files::{AGENTS_MD, AgentFiles, CLAUDE_MD, InstructionFiles};
 use super::common::user_folder::FolderLocation;
 use super::common::{Connection, Host};
 pub use transcript::add_messages;
@@ -22,6 +22,12 @@ pub static HOST: Host = Host {
     built_in_agents: &[],
     history: &history::HermesHistory,
     agent_files: AgentFiles::loaded(&[(Instructions, ".hermes.md"), (Instructions, "hermes.md")]),
+    instructions: InstructionFiles::first_of(&[
+        &[".hermes.md"],
+        &["HERMES.md"],
+        &[AGENTS_MD],
+        &[CLAUDE_MD],
+    ]),
     connection: Some(Connection { install: install::INSTALL, hooks: &hooks::HermesHooks }),
     kernel: None,
 };

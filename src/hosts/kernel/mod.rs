@@ -27,6 +27,12 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// Names the host that the kernel runs, unless the settings give the command. Such a command
+    /// may keep the host from loading the project's instruction files.
+    pub fn host(&self) -> Option<&'static str> {
+        self.preset.filter(|_| self.is_built_in).map(|preset| preset.name)
+    }
+
     /// Runs an agent on an assignment. Any process that the kernel started ends with the kernel.
     pub fn run(&self, assignment: &Assignment<'_>) -> Work {
         let work = match self.preset {

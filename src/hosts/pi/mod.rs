@@ -6,8 +6,8 @@ pub mod kernel;
 mod transcript;
 
 use super::common::Host;
-use super::common::agent_files::AgentFiles;
 use super::common::agent_files::FileKind::{Instructions, Skill};
+use super::common::agent_files::{AGENTS_MD, AgentFiles, CLAUDE_MD, InstructionFiles};
 use super::common::kernel::Launcher;
 pub use transcript::{id_in_name, sub_agent_named};
 
@@ -24,6 +24,7 @@ pub static HOST: Host = Host {
         (Instructions, ".pi/prompts/"),
         (Skill, ".pi/skills/"),
     ]),
+    instructions: InstructionFiles::first_of(&[&[AGENTS_MD], &[CLAUDE_MD]]),
     connection: None,
     kernel: Some(Launcher { program: NAME, run: kernel::run }),
 };

@@ -154,7 +154,13 @@ impl Compaction<'_> {
         if file.text().is_empty() {
             self.edits.push(Edit::Create { path: path.clone(), text: String::new() });
         }
-        self.edits.push(Edit::AddItem { path, heading: HEADING.into(), item, marker });
+        self.edits.push(Edit::AddItem {
+            path,
+            heading: HEADING.into(),
+            item,
+            marker,
+            section: None,
+        });
         self.consume(note)?;
         self.report.folded.push(note.id.clone());
         *file = grown;
@@ -167,7 +173,7 @@ impl Compaction<'_> {
         } else if let Some(file) = Document::read(self.files, &note.path)?
             && let Some(sign) = note.passage_in(&file).as_ref().and_then(label_of).cloned()
         {
-            self.edits.push(Edit::RemovePassage { path: note.path.clone(), sign });
+            self.edits.push(Edit::RemovePassage { path: note.path.clone(), sign, section: None });
         }
         self.report.dropped.push(note.id.clone());
         Ok(())

@@ -168,7 +168,7 @@ impl Note {
         }
         Ok(self.passage_in(&file).map(|it| {
             let sign = label_of(&it).cloned().unwrap_or_else(|| text::line(&it.text, usize::MAX));
-            Edit::RemovePassage { path, sign }
+            Edit::RemovePassage { path, sign, section: None }
         }))
     }
 

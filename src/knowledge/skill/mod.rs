@@ -1,41 +1,50 @@
-//! Finds the user's skills, and builds the edits that add rules to them and take rules out.
+//! Finds the user's skills, and the rules in them and in instruction files such as AGENTS.md.
 //!
 //! A [`suggestion`] is a proposed rule, with its [`evidence`], its [`evolution`] or its
-//! [`topic_record`], and perhaps a [`trigger`]. [`rule`] reads the rules that have been adopted, and
-//! [`bundled`] lists penta's own skills.
+//! [`topic_record`], and perhaps a [`trigger`] or the [`correction`] of a line. [`placement`] chooses
+//! its instruction files, [`edits`] puts it in and takes it out, and [`marker`] is how it is written
+//! there. [`rule`] reads the rules in force, and [`bundled`] lists penta's own skills.
 
 mod bundled;
+mod correcting;
+mod correction;
+mod edits;
 mod evidence;
 mod evolution;
+mod marker;
+mod placement;
 mod rule;
 mod suggestion;
 mod topic_record;
 mod trigger;
 
 pub use bundled::{BUNDLED, Bundled, is_bundled};
+pub use correction::Correction;
+pub use edits::{adopt, restore, withdraw};
 pub use evidence::{Evidence, HeldOut, Measure};
 pub use evolution::{Ancestor, Evolution, Gain, Origin, bypass_in};
-pub use rule::{Rule, adopted_rules};
+pub use marker::{marker, trigger_comment, written};
+pub use placement::{
+    RULES_SECTION, files_for_everyone, loaded_by, refuse_switching_off, stray_path,
+};
+pub use rule::{Rule, adopted_rules, rule_sources};
 pub use suggestion::{Kind, Rejection, Suggestion, SuggestionId, SuggestionState, adopted_counts};
 pub use topic_record::{Author, CureCounts, TopicRecord, Writer};
 pub use trigger::{Occasion, Replay, Trigger};
 
 use std::path::Path;
 
-use serde_json::json;
-
-use crate::base::document::{Document, Revision};
+use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
 use crate::base::{Error, Result, hash, text};
 use crate::hosts;
 use crate::store::config::{self, Config};
 use crate::store::project::Project;
-use crate::store::review::Edit;
 
 pub const LESSONS_HEADING: &str = "Lessons from past runs";
-/// The name of the skill whose rules are for every agent. It takes the lessons that belong in no
-/// other skill, such as those of a host's built-in agents.
+/// The name of the skill whose rules are for every agent. It takes those that have a trigger, and
+/// an instruction file takes the others.
 const PROJECT_SKILL: &str = "project-lessons";
 /// The longest skill name that the Agent Skills specification allows.
 pub const MAX_NAME: usize = 64;
@@ -108,16 +117,7 @@ impl<'a> Skills<'a> {
         {
             return self.named_or_new(name).map(Some);
         }
-        let preloaded = || {
-            let definition = Document::read(self.files, &hosts::definition_path(agent)?).ok()??;
-            let listed = definition.loose_fields().remove("skills")?;
-            let names = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
-            names
-                .iter()
-                .filter_map(|names| names.as_str())
-                .flat_map(|names| names.split(','))
-                .find_map(|name| self.named(name.trim()))
-        };
+        let preloaded = || preloaded_names(self.files, agent).iter().find_map(|it| self.named(it));
         Ok(self.named(agent.as_str()).or_else(preloaded))
     }
 
@@ -162,8 +162,24 @@ impl<'a> Skills<'a> {
     }
 }
 
+/// Lists the names of the skills that an agent's definition preloads.
+fn preloaded_names(files: &Snapshot<'_>, agent: &AgentId) -> Vec<String> {
+    let definition =
+        hosts::definition_path(agent).and_then(|it| Document::read(files, &it).ok()?);
+    let Some(listed) = definition.and_then(|it| it.loose_fields().remove("skills")) else {
+        return Vec::new();
+    };
+    let entries = listed.as_array().cloned().unwrap_or_else(|| vec![listed]);
+    let names = entries.iter().filter_map(|it| it.as_str()).flat_map(|it| it.split(','));
+    names.map(|name| name.trim().to_owned()).collect()
+}
+
 /// Returns a skill's name from its path, which ends in `NAME/SKILL.md` or `NAME.md`.
+/// An instruction file goes by its whole path.
 pub fn name_of(path: &str) -> &str {
+    if is_instruction_file(path) {
+        return path;
+    }
     let path = path.strip_suffix("/SKILL.md").or(path.strip_suffix(".md")).unwrap_or(path);
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -171,6 +187,20 @@ pub fn name_of(path: &str) -> &str {
 /// Tells whether a path is that of the project's skill, whose rules are for every agent.
 pub fn is_project_skill(path: &str) -> bool {
     name_of(path) == PROJECT_SKILL
+}
+
+/// Tells whether a path is that of an instruction file such as AGENTS.md, in any folder.
+pub fn is_instruction_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    hosts::instruction_files().any(|it| it == name)
+        && !path.split('/').any(|part| ["", ".."].contains(&part))
+        && !path.contains(text::is_hidden)
+}
+
+/// Tells whether the rules in a file are for every agent: those of an instruction file that hosts
+/// load at the start, and those of the project's skill.
+fn is_for_everyone(path: &str) -> bool {
+    is_project_skill(path) || hosts::instruction_files().any(|it| it == path)
 }
 
 /// Turns a name into one that the Agent Skills specification allows. A name that is too long, or is
@@ -187,65 +217,4 @@ fn valid_name(name: &str) -> String {
         text::head(&slug, MAX_NAME - 7).trim_end_matches('-')
     };
     format!("{start}-{}", &hash::of(&[name])[..6])
-}
-
-/// Returns the HTML comment that ties a rule in a skill to its suggestion.
-pub fn marker(id: &SuggestionId) -> String {
-    format!("<!-- {} -->", label(id))
-}
-
-fn label(id: &SuggestionId) -> String {
-    format!("penta:{id}")
-}
-
-/// Builds the edits that take a rule out of its skill, finding the rule by its comment or by its
-/// words. A skill that penta created is removed with its last rule, unless a person has written in
-/// it.
-pub fn withdraw(suggestion: &Suggestion) -> Result<Vec<Edit>> {
-    if let Some(evolution) = &suggestion.evolution {
-        return Ok(revise(suggestion, evolution.edits.iter().rev().map(Revision::inverse)));
-    }
-    let path = &suggestion.target;
-    let removals = [label(&suggestion.id), text::line(&suggestion.rule, usize::MAX)]
-        .map(|sign| Edit::RemovePassage { path: path.clone(), sign });
-    let taught =
-        Document::parse(path, empty_skill(suggestion)?)?.with_item(LESSONS_HEADING, "A rule")?;
-    let emptied = taught.passages().pop().map(|rule| taught.without(&rule)).transpose()?;
-    let discard = emptied.map(|it| Edit::Discard { path: path.clone(), text: it.text().into() });
-    Ok(removals.into_iter().chain(discard).collect())
-}
-
-fn revise(suggestion: &Suggestion, revisions: impl Iterator<Item = Revision>) -> Vec<Edit> {
-    revisions.map(|revision| Edit::Revise { path: suggestion.target.clone(), revision }).collect()
-}
-
-/// Builds the edits that put a suggestion's rule into its skill, creating a valid skill if there is
-/// none.
-pub fn adopt(suggestion: &Suggestion) -> Result<Vec<Edit>> {
-    if let Some(evolution) = &suggestion.evolution {
-        return Ok(revise(suggestion, evolution.edits.iter().cloned()));
-    }
-    let path = suggestion.target.clone();
-    let marker = marker(&suggestion.id);
-    let item = format!("{} {marker}", text::line(&suggestion.rule, usize::MAX));
-    Ok(vec![
-        Edit::Create { path: path.clone(), text: empty_skill(suggestion)? },
-        Edit::AddItem { path, heading: LESSONS_HEADING.into(), item, marker },
-    ])
-}
-
-/// Renders a new skill for a suggestion, without the rule.
-fn empty_skill(Suggestion { target, agents, .. }: &Suggestion) -> Result<String> {
-    let name = name_of(target);
-    // A skill's name keeps nothing of an agent's name such as 校对员, so the title uses the agent's.
-    let owner = agents.iter().map(AgentId::as_str).find(|it| valid_name(it) == name);
-    let title = owner.filter(|it| !it.is_ascii()).unwrap_or(name);
-    let work = match name {
-        PROJECT_SKILL => "any task in this repository".to_owned(),
-        _ => format!("{title} tasks"),
-    };
-    let description = format!(
-        "Known errors and the steps that clear them. Use for {work}, and when a tool call fails."
-    );
-    Document::render(&json!({"name": name, "description": description}), &format!("# {title}\n"))
 }

@@ -1,57 +1,208 @@
-//! Reads the adopted rules, as their skills have them now.
+//! Reads the rules in force, as their files have them now. A rule that a person has deleted from
+//! its file is not listed, and one that was reworded, moved or given a trigger is listed so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Suggestion, SuggestionId, SuggestionState, is_project_skill, label};
-use crate::base::Result;
-use crate::base::document::{Document, Passage, Statement};
+use super::marker::{self, marker};
+use super::{Skills, Suggestion, SuggestionId, SuggestionState, Trigger, is_for_everyone};
+use crate::base::document::{Document, Passage};
 use crate::base::git::Snapshot;
 use crate::base::trace::AgentId;
+use crate::base::{Result, hash, lines, text};
+use crate::hosts;
+use crate::store::config::{self, Config};
 use crate::store::project::Project;
 
-/// A rule that has been adopted into a skill.
+/// A rule that is in a skill or in an instruction file.
 #[derive(Debug, Clone)]
 pub struct Rule {
+    /// The id of the rule's suggestion. A rule that a person wrote has a hash in its place.
     pub id: SuggestionId,
-    /// The rule's text as its skill has it now, since a person may have reworded it there.
+    /// The rule's text as its file has it now, since a person may have reworded it there.
     pub text: String,
+    /// The path of the file that holds the rule.
     pub target: String,
+    /// The paths of the other files that hold the rule, for hosts that do not load `target`.
+    pub also_in: Vec<String>,
     pub agents: Vec<AgentId>,
+    pub trigger: Option<Trigger>,
+    /// Whether a call that the trigger fires on is refused, with the rule as the reason.
+    pub blocks: bool,
 }
 
 impl Rule {
-    /// Tells whether an agent gets the rule. Rules in the project's skill are for every agent.
+    /// Tells whether an agent gets the rule. Every agent gets a rule in an instruction file or in
+    /// the project's skill, and one that a person wrote with a trigger.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent) || is_project_skill(&self.target)
+        self.agents.contains(agent)
+            || is_for_everyone(&self.target)
+            || (self.agents.is_empty() && self.trigger.is_some())
+    }
+
+    /// Returns the short hash that tells the wordings of one rule apart in the records of runs.
+    pub fn version(&self) -> String {
+        hash::of(&[&text::visible(&self.text)])[..8].to_owned()
+    }
+
+    /// Lists the paths of all the files that hold the rule.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        [&self.target].into_iter().chain(&self.also_in)
+    }
+
+    /// Tells whether one of the files at `real_paths`, which hold no symlink, has the rule.
+    pub fn is_in_any(&self, files: &Snapshot<'_>, real_paths: &BTreeSet<String>) -> bool {
+        !real_paths.is_empty()
+            && self.paths().any(|path| files.resolve(path).is_ok_and(|it| real_paths.contains(&it)))
     }
 }
 
-/// Lists the rules of the applied suggestions. A file that cannot be read gives a warning.
+/// A file that may hold rules.
+struct RuleFile {
+    document: Document,
+    passages: Vec<Passage>,
+    /// The position in `passages` of each rule that has a marker.
+    marked: BTreeMap<SuggestionId, usize>,
+}
+
+/// Lists the rules of the applied suggestions, and then the rules with a trigger that people wrote.
+/// A file that cannot be read gives a warning.
 pub fn adopted_rules(project: &Project, files: &Snapshot<'_>) -> Result<Vec<Rule>> {
-    let (mut rules, mut skills) =
-        (Vec::new(), BTreeMap::<String, (Vec<Passage>, Vec<Statement>)>::new());
-    for path in SuggestionState::Applied.paths(files)? {
-        let parse = |file: Option<Document>| file.map(|file| file.data()).transpose();
-        let read = Document::read(files, &path).and_then(parse);
-        let Some(Suggestion { id, rule, target, agents, evolution, .. }) =
-            project.or_warn(read).flatten()
-        else {
-            continue;
-        };
-        let (passages, statements) = skills.entry(target.clone()).or_insert_with(|| {
-            let skill = project.or_warn(Document::read(files, &target)).flatten();
-            skill.map(|skill| (skill.passages(), skill.statements())).unwrap_or_default()
-        });
-        let label = label(&id);
-        let marked = passages.iter().find(|passage| passage.comments.contains(&label));
-        let is_still_there = |line: &&str| statements.iter().any(|it| it.text == *line);
-        let text = match &evolution {
-            Some(evolution) => Vec::from_iter(evolution.lines().filter(is_still_there)).join(" "),
-            None => marked.map_or(rule, |it| it.text.clone()),
-        };
-        if evolution.is_none() || !text.is_empty() {
-            rules.push(Rule { id, text, target, agents });
+    let read = |path: &String| {
+        let file = Document::read(files, path);
+        project.or_warn(file.and_then(|it| it.map(|it| it.data::<Suggestion>()).transpose()))?
+    };
+    let applied = Vec::from_iter(SuggestionState::Applied.paths(files)?.iter().filter_map(read));
+    let rule_files = read_files(project, files, &applied)?;
+    let mut rules = Vec::from_iter(applied.iter().filter_map(|it| find(project, it, &rule_files)));
+    let mut seen: BTreeSet<_> = applied.into_iter().map(|it| it.id).collect();
+    for file in &rule_files {
+        for passage in file.passages.iter().filter(|it| !it.comments.is_empty()) {
+            let path = file.document.path();
+            let id = passage.comments.iter().find_map(|it| marker::id_in(it));
+            let id = id.unwrap_or_else(|| SuggestionId::of(&[path, &passage.text]));
+            if !seen.contains(&id)
+                && let Some((trigger, blocks)) = file.trigger(project, passage)
+            {
+                seen.insert(id.clone());
+                let (text, target) = (passage.text.clone(), path.to_owned());
+                let (also_in, agents, trigger) = (Vec::new(), Vec::new(), Some(trigger));
+                rules.push(Rule { id, text, target, also_in, agents, trigger, blocks });
+            }
         }
     }
     Ok(rules)
+}
+
+/// Lists the files and folders whose stamps change when a rule with a trigger is added, changed or
+/// removed. Some of them may not exist.
+pub fn rule_sources(config: &Config, files: &Snapshot<'_>) -> Result<Vec<String>> {
+    let fixed = [config::PATH, SuggestionState::Applied.folder()].into_iter();
+    let mut sources: BTreeSet<_> =
+        fixed.chain(hosts::instruction_files()).map(str::to_owned).collect();
+    sources.extend(config.skills.folders().into_iter().map(str::to_owned));
+    sources.extend(Skills::find(files, config)?.paths);
+    Ok(sources.into_iter().collect())
+}
+
+/// Reads the files that suggestions name, and the skills and instruction files that have a marker
+/// or a trigger. A file that several paths lead to is read once.
+fn read_files(
+    project: &Project,
+    files: &Snapshot<'_>,
+    applied: &[Suggestion],
+) -> Result<Vec<RuleFile>> {
+    let named: BTreeSet<_> = applied.iter().flat_map(Suggestion::paths).cloned().collect();
+    let skills = Skills::find(files, &project.config)?.paths;
+    let others = hosts::instruction_files().map(str::to_owned).chain(skills);
+    let (mut read, mut real_paths) = (Vec::new(), BTreeSet::new());
+    for path in named.iter().cloned().chain(others) {
+        let is_named = named.contains(&path);
+        let is_new = files.resolve(&path).is_ok_and(|real| real_paths.insert(real));
+        let bytes = match files.read(&path) {
+            bytes if is_named => project.or_warn(bytes).flatten(),
+            Ok(Some(bytes)) if is_new && marker::may_be_in(&text::decode(&bytes)) => Some(bytes),
+            _ => None,
+        };
+        let document = bytes.and_then(|it| project.or_warn(Document::parse_prose(&path, it)));
+        read.extend(document.map(RuleFile::new));
+    }
+    Ok(read)
+}
+
+/// Finds a suggestion's rule: in the files that it names, or else by its marker in any other file.
+fn find(project: &Project, suggestion: &Suggestion, files: &[RuleFile]) -> Option<Rule> {
+    let named = suggestion.paths().filter_map(|path| files.iter().find(|it| it.is_at(path)));
+    let mut found = Vec::from_iter(named.filter_map(|it| Some((it, it.rule(suggestion)?))));
+    if found.is_empty() {
+        let moved = files.iter().filter(|it| it.marked.contains_key(&suggestion.id));
+        found.extend(moved.filter_map(|it| Some((it, it.rule(suggestion)?))));
+    }
+    let ((file, (text, passage)), others) = found.split_first()?;
+    let (trigger, blocks) = passage.and_then(|it| file.trigger(project, it)).unzip();
+    Some(Rule {
+        id: suggestion.id.clone(),
+        text: text.clone(),
+        target: file.document.path().to_owned(),
+        also_in: others.iter().map(|(it, _)| it.document.path().to_owned()).collect(),
+        agents: suggestion.agents.clone(),
+        trigger,
+        blocks: blocks == Some(true),
+    })
+}
+
+impl RuleFile {
+    fn new(document: Document) -> Self {
+        let passages = document.passages();
+        let mut marked = BTreeMap::new();
+        for (at, passage) in passages.iter().enumerate() {
+            marked.extend(passage.comments.iter().filter_map(|it| Some((marker::id_in(it)?, at))));
+        }
+        Self { document, passages, marked }
+    }
+
+    fn is_at(&self, path: &str) -> bool {
+        self.document.path() == path
+    }
+
+    /// Returns the text that a suggestion's rule has in this file, with the passage that may hold
+    /// its trigger. A rule is found by its marker, or else by its words.
+    fn rule(&self, suggestion: &Suggestion) -> Option<(String, Option<&Passage>)> {
+        if let Some(evolution) = &suggestion.evolution {
+            let statements = self.document.statements();
+            let is_still_there = |line: &&str| statements.iter().any(|it| it.text == *line);
+            let text = Vec::from_iter(evolution.lines().filter(is_still_there)).join(" ");
+            return (!text.is_empty()).then_some((text, None));
+        }
+        let words = text::line(&suggestion.rule, usize::MAX);
+        let marked = self.marked.get(&suggestion.id).map(|&at| &self.passages[at]);
+        if let Some(passage) = marked.filter(|_| !suggestion.stands_in_place()) {
+            return Some((passage.text.clone(), Some(passage)));
+        }
+        let says_it = |it: &&Passage| text::line(&it.text, usize::MAX).contains(&words);
+        match self.passages.iter().find(says_it).filter(|_| !words.is_empty()) {
+            Some(passage) => Some((words, Some(passage))),
+            None => Some((self.words_before(&marker(&suggestion.id))?, marked)),
+        }
+    }
+
+    /// Returns the words before a marker on its line, without a bullet or a table's other cells.
+    fn words_before(&self, marker: &str) -> Option<String> {
+        let whole = self.document.text();
+        let at = whole.find(marker).filter(|&at| !self.document.is_in_code(at))?;
+        let line = whole[lines::start_of(whole, at)..at].trim();
+        let cell = if line.starts_with('|') { line.rsplit("| ").next()? } else { line };
+        let is_bullet = |word: &str| !word.contains(char::is_alphabetic) && !word.contains('`');
+        let words =
+            cell.split_once(' ').filter(|(first, _)| is_bullet(first)).map_or(cell, |it| it.1);
+        let is_in_force = words.contains(char::is_alphabetic) && !line.contains("<!--");
+        is_in_force.then(|| words.replace("\\|", "|"))
+    }
+
+    /// Reads a passage's trigger. One that cannot be understood gives a warning.
+    fn trigger(&self, project: &Project, passage: &Passage) -> Option<(Trigger, bool)> {
+        let read = marker::trigger_in(&passage.comments).map_err(|error| {
+            error.at(self.document.path(), self.document.line_at(passage.span.start))
+        });
+        project.or_warn(read).flatten()
+    }
 }

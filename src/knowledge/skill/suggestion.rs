@@ -7,7 +7,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Evidence, Evolution, TopicRecord, Trigger, bypass_in};
+use super::{Author, Correction, Evidence, Evolution, TopicRecord, Trigger, bypass_in};
 use crate::base::document::Document;
 use crate::base::git::Snapshot;
 use crate::base::safeguard::{self, Bypass};
@@ -31,18 +31,24 @@ pub enum SuggestionState {
 #[serde(try_from = "String")]
 pub struct SuggestionId(String);
 
-/// A proposed rule for a skill, as the front matter of its file holds it.
+/// A proposed rule, as the front matter of its file holds it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Suggestion {
     pub id: SuggestionId,
     pub kind: Kind,
-    /// The rule's text for the skill. A person may edit it before applying the suggestion.
+    /// The rule's text. A person may edit it before applying the suggestion.
     pub rule: String,
     /// The rule as it was mined, if a model has reworded it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mined: Option<String>,
-    /// The path of the skill that the rule goes into.
+    /// The path of the skill or the instruction file that the rule goes into.
     pub target: String,
+    /// The other instruction files that get the rule, for hosts that do not load `target`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_in: Vec<String>,
+    /// The wrong statement that applying the suggestion replaces or removes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrects: Option<Correction>,
     pub agents: Vec<AgentId>,
     /// The text in a tool call that marks the moment at which the rule is needed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,6 +117,8 @@ impl Suggestion {
             mined,
             target,
             agents,
+            also_in: Vec::new(),
+            corrects: None,
             trigger: None,
             author: None,
             topic: None,
@@ -147,10 +155,30 @@ impl Suggestion {
         }
     }
 
-    /// Tells whether an agent would get the suggested rule. Rules in the project's skill are for
-    /// every agent.
+    /// Tells whether an agent would get the suggested rule. Rules in an instruction file or in the
+    /// project's skill are for every agent.
     pub fn is_for(&self, agent: &AgentId) -> bool {
-        self.agents.contains(agent) || super::is_project_skill(&self.target)
+        self.agents.contains(agent) || super::is_for_everyone(&self.target)
+    }
+
+    /// Lists the paths of all the files that the rule goes into.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        [&self.target].into_iter().chain(&self.also_in)
+    }
+
+    /// Tells whether the rule takes the place of a wrong statement, and so joins no list of rules.
+    pub fn stands_in_place(&self) -> bool {
+        self.corrects.as_ref().is_some_and(|it| it.by_rule)
+    }
+
+    /// Moves a rule that is for everyone and has no trigger from the project's skill to the given
+    /// instruction files, which hosts load without penta.
+    pub fn placed_in(self, instruction_files: &[String]) -> Self {
+        let is_plain = self.trigger.is_none() && super::is_project_skill(&self.target);
+        match instruction_files.split_first().filter(|_| is_plain) {
+            Some((first, rest)) => Self { target: first.clone(), also_in: rest.to_vec(), ..self },
+            None => self,
+        }
     }
 
     /// Finds how applying the suggestion would get round a safeguard. A retirement never does,
@@ -159,7 +187,11 @@ impl Suggestion {
         match &self.evolution {
             _ if self.retires.is_some() => None,
             Some(evolution) => evolution.edits.iter().find_map(bypass_in),
-            None => safeguard::in_rule(&self.rule),
+            None => {
+                let command = self.corrects.iter().flat_map(|it| &it.command);
+                let commands = command.map(|it| format!("Run `{it}`."));
+                commands.chain([self.rule.clone()]).find_map(|it| safeguard::in_rule(&it))
+            }
         }
     }
 

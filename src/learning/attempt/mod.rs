@@ -75,8 +75,8 @@ pub fn prepare(project: &Project, request: &Request<'_>) -> Result<Prepared> {
         worktree.checkout.commit_all()?;
     }
     let &Request { agent, task, .. } = request;
-    let context =
-        context::build(&in_worktree, &context::Request { agent, task, from: &[], explain: false })?;
+    let wanted = context::Request { agent, task, from: &[], explain: false };
+    let context = context::build_for_kernel(&in_worktree, &wanted, request.kernel.host())?;
     in_worktree.take_warnings().into_iter().for_each(|warning| project.warn(warning));
     let header = Header {
         id: Some(request.id.into()),

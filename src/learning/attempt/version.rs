@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::base::git::{Oid, Snapshot};
 use crate::base::{Result, files, hash};
+use crate::hosts;
 use crate::knowledge::case;
 use crate::knowledge::memory::{self, Scope};
 use crate::knowledge::skill::SuggestionState;
@@ -34,6 +35,8 @@ impl Version {
         let mut paths =
             [memory::FOLDER, wiki::FOLDER, SuggestionState::Applied.folder()].map(list).concat();
         paths.retain(|path| path != memory::INDEX && Scope::is_open(path, project.tenant.as_ref()));
+        // Rules for everyone are in the instruction files, of which one may link to another.
+        paths.extend(hosts::instruction_files().filter_map(|path| snapshot.resolve(path).ok()));
         for path in globs.folders().into_iter().flat_map(list) {
             // A skill's folder has its scripts too, and may be a symlink.
             let linked = format!("{path}/SKILL.md");

@@ -80,7 +80,13 @@ impl Profile {
                 });
             }
             let (item, marker) = about.item(&id, &text)?;
-            Ok(Edit::AddItem { path: scope.file(), heading: heading.into(), item, marker })
+            Ok(Edit::AddItem {
+                path: scope.file(),
+                heading: heading.into(),
+                item,
+                marker,
+                section: None,
+            })
         };
         // An agent that was permanent before already has some of these notes.
         notes

@@ -19,6 +19,7 @@ use serde::Serialize;
 pub use item::{Item, Section};
 pub use prompt::for_prompt;
 pub use relay::RunResult;
+pub use skills::Delivery;
 
 use crate::base::git::Snapshot;
 use crate::base::relevance::Query;
@@ -28,6 +29,7 @@ use crate::knowledge::memory::{AgentFile, Stage};
 use crate::knowledge::search::Knowledge;
 use crate::store::config::Module;
 use crate::store::project::Project;
+use skills::Delivered;
 
 /// The agent and the task that a context is built for.
 pub struct Request<'a> {
@@ -70,10 +72,12 @@ struct Builder<'a> {
 }
 
 /// The items that may go into an agent's context and the items that may not, each with a reason.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Offers {
     offered: Vec<Item>,
     withheld: Vec<Item>,
+    /// The rules that the host gives to the agent by itself, which count as given.
+    loaded_by_host: Vec<Item>,
     /// How many notes the agent may read, but that were never considered for a place in its
     /// context.
     not_offered: usize,
@@ -83,7 +87,29 @@ struct Offers {
 
 /// Builds the context for an agent and its task.
 pub fn build(project: &Project, request: &Request<'_>) -> Result<Context> {
-    build_with(project, request, &[])
+    assemble(project, request, &[], |_| Delivered::default())
+}
+
+/// Builds the context for an agent that the named host runs as its main conversation.
+pub fn build_for_kernel(
+    project: &Project,
+    request: &Request<'_>,
+    host: Option<&str>,
+) -> Result<Context> {
+    let Some(host) = host else { return build(project, request) };
+    let delivery = Delivery { host, has_call_hooks: false };
+    assemble(project, request, &[], |files| delivery.to(files, &AgentId::main()))
+}
+
+/// Builds an agent's context without the rules that reach it in another way, and passes on the
+/// results of runs that are not archived yet.
+pub fn build_in_host(
+    project: &Project,
+    request: &Request<'_>,
+    results: &[RunResult],
+    delivery: Delivery<'_>,
+) -> Result<Context> {
+    assemble(project, request, results, |files| delivery.to(files, request.agent))
 }
 
 /// Builds an agent's context, and also passes on the results of runs that are not archived yet.
@@ -91,6 +117,15 @@ pub fn build_with(
     project: &Project,
     request: &Request<'_>,
     results: &[RunResult],
+) -> Result<Context> {
+    assemble(project, request, results, |_| Delivered::default())
+}
+
+fn assemble(
+    project: &Project,
+    request: &Request<'_>,
+    results: &[RunResult],
+    delivered: impl FnOnce(&Snapshot<'_>) -> Delivered,
 ) -> Result<Context> {
     let files = project.files()?;
     let budgets = &project.config.context.budgets;
@@ -112,7 +147,7 @@ pub fn build_with(
         project.warn(warning.hint("`penta cluster route TASK` finds an agent that is in use"));
         Offers::default()
     } else {
-        builder.offers()?
+        builder.offers(&delivered(&files))?
     };
     let packed = offers.pack(budget);
     Ok(Context {
@@ -121,10 +156,12 @@ pub fn build_with(
         budget,
         bytes: packed.text.len(),
         text: packed.text,
-        given: given(&packed.included),
+        given: given(&[&packed.included[..], &offers.loaded_by_host].concat()),
         included: packed.included,
         omitted: packed.omitted,
-        excluded: request.explain.then(|| [packed.crowded_out, offers.withheld].concat()),
+        excluded: request
+            .explain
+            .then(|| [packed.crowded_out, offers.loaded_by_host, offers.withheld].concat()),
     })
 }
 
@@ -155,10 +192,10 @@ impl Offers {
 }
 
 impl Builder<'_> {
-    fn offers(&self) -> Result<Offers> {
-        let rules = self.rules()?;
+    fn offers(&self, delivered: &Delivered) -> Result<Offers> {
+        let rules = self.offer_rules(delivered)?;
         let mut offers = Knowledge::with(self.project, self.files, |knowledge| {
-            let mut offers = Offers { offered: rules.clone(), ..Offers::default() };
+            let mut offers = rules.clone();
             self.offer_notes(knowledge, &mut offers)?;
             offers.rest_of_memory = self.rest_of_short_memory(knowledge, &offers.offered)?;
             if self.project.config.is_on(Module::Wiki) {

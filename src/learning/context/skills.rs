@@ -1,9 +1,11 @@
 //! Offers an agent its adopted rules, and passages from the skills that are shared with it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Builder, Item, Offers, Section};
+use crate::base::git::Snapshot;
+use crate::base::trace::AgentId;
 use crate::base::{Error, Result, text};
 use crate::hosts;
 use crate::knowledge::memory::{AgentFile, Stage};
@@ -14,10 +16,34 @@ use crate::knowledge::skill::{self, Skills};
 /// rest in the skills' files.
 const PASSAGES: usize = 8;
 
+/// The host that an agent runs in, which gives it some rules without its context.
+#[derive(Clone, Copy)]
+pub struct Delivery<'a> {
+    /// The host's name, as the table of hosts has it.
+    pub host: &'a str,
+    /// Whether the host's hooks give a rule with a trigger at the call that it fires on.
+    pub has_call_hooks: bool,
+}
+
+/// The rules that reach one agent without its context.
+#[derive(Default)]
+pub(super) struct Delivered {
+    /// The real paths of the files that the host gives to the agent.
+    files: BTreeSet<String>,
+    has_call_hooks: bool,
+}
+
+impl Delivery<'_> {
+    pub(super) fn to(self, files: &Snapshot<'_>, agent: &AgentId) -> Delivered {
+        let files = skill::loaded_by(files, self.host, agent);
+        Delivered { files, has_call_hooks: self.has_call_hooks }
+    }
+}
+
 impl Builder<'_> {
-    /// Lists the adopted rules for an agent: its own before the project's, and within each group
-    /// the most relevant to the task first.
-    pub(super) fn rules(&self) -> Result<Vec<Item>> {
+    /// Offers the adopted rules for an agent: its own before the project's, and within each group
+    /// the most relevant to the task first. Rules that reach it in another way are left out.
+    pub(super) fn offer_rules(&self, delivered: &Delivered) -> Result<Offers> {
         let agent = self.request.agent;
         let mut rules = skill::adopted_rules(self.project, self.files)?;
         // The main conversation also gets the rules for the host's built-in agents, since it writes
@@ -29,12 +55,21 @@ impl Builder<'_> {
         rules.sort_by_cached_key(|rule| {
             (!rule.agents.contains(agent), Reverse(self.query.overlap(&rule.text)))
         });
-        let item = |rule: &skill::Rule| {
-            let whom = if rule.agents.contains(agent) { "this agent" } else { "the project" };
-            Item::new(Section::Rule, rule.id.as_str(), &rule.text, format!("adopted for {whom}"))
-                .at(&rule.target)
-        };
-        Ok(rules.iter().map(item).collect())
+        let mut offers = Offers::default();
+        for rule in &rules {
+            let (list, reason) = if rule.trigger.is_some() && delivered.has_call_hooks {
+                (&mut offers.withheld, "it arrives with the call that its trigger fires on")
+            } else if rule.is_in_any(self.files, &delivered.files) {
+                (&mut offers.loaded_by_host, "the host loads its file")
+            } else if rule.agents.contains(agent) {
+                (&mut offers.offered, "adopted for this agent")
+            } else {
+                (&mut offers.offered, "adopted for the project")
+            };
+            let item = Item::new(Section::Rule, rule.id.as_str(), &worded(rule), reason);
+            list.push(Item { version: rule.version(), ..item.at(&rule.target) });
+        }
+        Ok(offers)
     }
 
     /// Offers the name and description of each shared skill, and then the passages that are most
@@ -87,5 +122,14 @@ impl Builder<'_> {
             shared.insert(path.clone(), "shared with this agent".into());
         }
         Ok(shared)
+    }
+}
+
+/// Returns a rule's text for an agent that gets it at the start. If the text does not name the
+/// rule's trigger, that is added, since the rule may make no sense without it.
+fn worded(rule: &skill::Rule) -> String {
+    match rule.trigger.as_ref().filter(|it| !rule.text.contains(&it.text)) {
+        Some(trigger) => format!("{} (On {trigger}.)", rule.text),
+        None => rule.text.clone(),
     }
 }

@@ -1,5 +1,5 @@
-//! Keeps skills within their size limits, because a skill that only grows stops being read. When a
-//! skill is full, a new rule has to replace a weaker rule. Rules that do harm or never apply are
+//! Keeps skills and instruction files within their size limits, because a file that only grows
+//! stops being read. When one is full, a new rule has to replace a weaker rule. Rules that do harm or never apply are
 //! suggested for retirement.
 
 use std::collections::BTreeSet;
@@ -7,11 +7,16 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::impact::{Impact, Verdict, retirement_id};
+use crate::base::document::Document;
 use crate::base::git::Snapshot;
+use crate::base::text;
 use crate::knowledge::skill::{self, Suggestion, SuggestionId, SuggestionState};
 use crate::store::config::Config;
 
-/// How many rules, bytes and lines one skill has.
+/// How many bytes the marks and the heading of an instruction file's section of rules take.
+const EMPTY_SECTION: usize = 84;
+
+/// How many rules, bytes and lines one skill has, or the section of rules in an instruction file.
 #[derive(Debug, Serialize)]
 pub struct Usage {
     pub path: String,
@@ -40,23 +45,40 @@ impl Usage {
         path: &str,
         adopted: impl Iterator<Item = &'s Suggestion>,
     ) -> Self {
-        let text = files.read(path).ok().flatten().unwrap_or_default();
-        Self {
-            path: path.to_owned(),
-            rules: adopted.filter(|it| it.target == path).count(),
-            bytes: text.len(),
-            lines: text.iter().filter(|&&byte| byte == b'\n').count(),
-        }
+        let bytes = files.read(path).ok().flatten().unwrap_or_default();
+        let whole = text::decode(&bytes).into_owned();
+        let is_there = |it: &&Suggestion| {
+            let is_kept = whole.contains(&skill::marker(&it.id)) || whole.contains(&it.rule);
+            it.paths().any(|it| it == path)
+                && !it.stands_in_place()
+                && (is_kept || it.evolution.is_some())
+        };
+        let rules = adopted.filter(is_there).count();
+        let section = || {
+            let file = Document::parse_prose(path, bytes.clone()).ok()?;
+            bytes.get(file.marked_section(skill::RULES_SECTION).ok()??)
+        };
+        let counted = if skill::is_instruction_file(path) {
+            section().unwrap_or_default()
+        } else {
+            &bytes[..]
+        };
+        let lines = counted.iter().filter(|&&byte| byte == b'\n').count();
+        Self { path: path.to_owned(), rules, bytes: counted.len(), lines }
     }
 
     fn can_hold(&self, config: &Config, more: &[&Suggestion]) -> bool {
-        let line = |it: &&Suggestion| format!("- {} {}\n", it.rule, skill::marker(&it.id));
+        let line = |it: &&Suggestion| format!("- {}\n", skill::written(it, false));
         let bytes: usize = more.iter().map(|it| line(it).len()).sum();
-        let (budgets, fits) =
-            (&config.check.budgets, |size: usize, most: usize| most == 0 || size <= most);
-        fits(self.rules + more.len(), config.gepa.max_rules)
-            && fits(self.bytes + bytes, budgets.skill)
-            && fits(self.lines + more.len(), budgets.skill_lines)
+        let fits = |size: usize, most: usize| most == 0 || size <= most;
+        let budgets = &config.check.budgets;
+        let has_room = if skill::is_instruction_file(&self.path) {
+            fits(self.bytes.max(EMPTY_SECTION) + bytes, config.gepa.max_section_bytes)
+        } else {
+            fits(self.bytes + bytes, budgets.skill)
+                && fits(self.lines + more.len(), budgets.skill_lines)
+        };
+        has_room && fits(self.rules + more.len(), config.gepa.max_rules)
     }
 }
 
@@ -85,7 +107,7 @@ impl<'a> Budget<'a> {
                 .cloned()
                 .collect(),
             pending_rules: in_state(SuggestionState::Pending)
-                .filter(|it| it.removes().is_none())
+                .filter(|it| it.removes().is_none() && !it.stands_in_place())
                 .cloned()
                 .collect(),
         }
@@ -94,6 +116,9 @@ impl<'a> Budget<'a> {
     /// Fits a new suggestion into its skill, marking it as replacing a weaker rule if the skill is
     /// full. Returns `None` if there is no room and no weaker rule.
     pub fn fit(&mut self, mut new: Suggestion) -> Option<Suggestion> {
+        if new.stands_in_place() {
+            return Some(new);
+        }
         let pending_rules = self.pending_rules.iter().filter(|it| it.target == new.target);
         if self.can_hold(&new.target, &Vec::from_iter(pending_rules.chain([&new]))) {
             self.pending_rules.push(new.clone());
@@ -107,6 +132,7 @@ impl<'a> Budget<'a> {
                 && new.topic.is_none()
                 && old.score() < new.score();
             old.target == new.target
+                && !old.stands_in_place()
                 && !self.already_leaving.contains(&old.id)
                 && (is_useless(impact) || is_weaker)
         });

@@ -5,18 +5,20 @@ use serde_json::json;
 
 use super::copies;
 use super::draft::Draft;
-use super::edits::{self, describe_removal};
+use super::edits::{self, describe_paths, describe_removal};
 use super::suggestions::{SuggestionFile, Suggestions};
 use super::topic_explanation;
 use crate::base::document::{Document, to_fields};
 use crate::base::{Error, Result, files, text};
 use crate::knowledge::memory;
-use crate::knowledge::skill::{self, Rejection, Suggestion, SuggestionId, SuggestionState};
+use crate::knowledge::skill::{
+    self, Occasion, Rejection, Suggestion, SuggestionId, SuggestionState,
+};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Edit, Key, Proposal, Proposed};
 
-/// A suggestion whose rule a review branch adds to a skill, or takes out of it.
+/// A suggestion whose rule a review branch adds to a file, or takes out of it.
 #[derive(Debug, Serialize)]
 pub struct Applied {
     pub id: SuggestionId,
@@ -25,10 +27,24 @@ pub struct Applied {
     pub proposed: Proposed,
 }
 
-/// Makes the review branch that edits a suggestion's skill and records the suggestion as applied.
+/// Makes the review branch that edits a suggestion's files and records the suggestion as applied.
 pub fn apply(project: &Project, id: &str) -> Result<Applied> {
     let suggestions = Suggestions::open(project)?;
-    propose(project, &suggestions, &suggestions.find(id)?)
+    propose(project, &suggestions, &suggestions.find(id)?, false)
+}
+
+/// Does what [`apply`] does, and has the rule block the commands that its trigger fires on.
+pub fn apply_blocking(project: &Project, id: &str) -> Result<Applied> {
+    let suggestions = Suggestions::open(project)?;
+    let filed = suggestions.find(id)?;
+    let Suggestion { id, trigger, .. } = &filed.suggestion;
+    if trigger.as_ref().is_none_or(|it| it.occasion != Occasion::Command) {
+        return Err(Error::refusal(format!(
+            "{id} cannot block, because it has no trigger on a command"
+        ))
+        .hint("suggest it again with --on-command TEXT, or leave out --block"));
+    }
+    propose(project, &suggestions, &filed, true)
 }
 
 /// Makes the review branch for a suggestion that may have no file yet. Returns `None` if the
@@ -45,13 +61,14 @@ pub fn apply_draft(project: &Project, draft: &Draft) -> Result<Option<Applied>> 
     if !is_open {
         return Ok(None);
     }
-    propose(project, &suggestions, &filed).map(Some)
+    propose(project, &suggestions, &filed, false).map(Some)
 }
 
 fn propose(
     project: &Project,
     suggestions: &Suggestions<'_>,
     filed: &SuggestionFile,
+    blocks: bool,
 ) -> Result<Applied> {
     let repo = &project.repo;
     let base = Base::find(project)?;
@@ -71,14 +88,14 @@ fn propose(
         }
     }
     filed.refuse_bypass()?;
-    let mut edits = edits::to_apply(project, suggestions, filed)?;
-    if !suggestions.reviewed_files().exists(target)? && project.files()?.exists(target)? {
-        return Err(Error::new(format!(
-            "this skill is not on {}, so a review branch cannot edit it",
-            base.name
-        ))
-        .in_file(target)
-        .hint(format!("commit it to {} first", base.name)));
+    let mut edits = edits::to_apply(project, suggestions, filed, blocks)?;
+    for path in filed.suggestion.paths() {
+        if !suggestions.reviewed_files().exists(path)? && project.files()?.exists(path)? {
+            let what = if skill::is_instruction_file(path) { "file" } else { "skill" };
+            let base = &base.name;
+            let cause = format!("this {what} is not on {base}, so a review branch cannot edit it");
+            return Err(Error::new(cause).in_file(path).hint(format!("commit it to {base} first")));
+        }
     }
     edits.push(Edit::Forbid { path: SuggestionState::Rejected.path(id) });
     edits.push(Edit::Remove {
@@ -90,7 +107,7 @@ fn propose(
         let file = filed.file.with_keys(&to_fields(&json!({"journal": journal}))?)?;
         edits.write(repo, SuggestionState::Applied.path(id), file.text().to_owned())?;
     }
-    let message = message(suggestions, filed);
+    let message = message(suggestions, filed, blocks);
     let proposed = review::propose(
         project,
         &base,
@@ -99,7 +116,7 @@ fn propose(
     Ok(Applied { id: id.clone(), target: target.clone(), proposed })
 }
 
-fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile) -> String {
+fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile, blocks: bool) -> String {
     let Suggestion { id, target, rule, retires, evidence, evolution, .. } = &filed.suggestion;
     let about = evidence.iter().flat_map(|it| [&it.error, &it.action]).find(|it| !it.is_empty());
     let about = text::code(about.map_or(id.as_str(), |it| it), 56);
@@ -109,7 +126,7 @@ fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile) -> String {
     } else if evolution.is_some() {
         vec![format!("Evolve {skill}")]
     } else {
-        let target = text::code(target, 200);
+        let target = describe_paths(&filed.suggestion);
         let rule = text::line(rule, usize::MAX);
         vec![
             topic_explanation::subject(&filed.suggestion)
@@ -117,6 +134,11 @@ fn message(suggestions: &Suggestions<'_>, filed: &SuggestionFile) -> String {
             format!("Adds this rule to {target}:\n\n> {rule}"),
         ]
     };
+    if let Some(trigger) = filed.suggestion.trigger.as_ref().filter(|_| blocks) {
+        paragraphs.push(format!(
+            "The rule blocks a call that has {trigger}, and is given as the reason."
+        ));
+    }
     if let Some(old) = filed.suggestion.removes()
         && let Ok(old) = suggestions.find(old.as_str())
     {

@@ -11,7 +11,7 @@ use super::patterns::{self, Advice, Findings, LeftOut, Lesson, Remedy};
 use super::suggestions::Suggestions;
 use super::topic_drafts::{Effort, TopicDrafts};
 use super::topic_rules::TopicRules;
-use super::{impact, wording};
+use super::{impact, lesson_triggers, wording};
 use crate::base::trace::{RunId, action};
 use crate::base::{Result, safeguard};
 use crate::hosts;
@@ -74,6 +74,7 @@ pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningR
     let mut budget =
         Budget::new(&project.config, suggestions.reviewed_files(), &known.on_file, &impacts);
     let (mut drafts, mut with_lesson) = (Vec::<Draft>::new(), BTreeSet::new());
+    let mut new = Vec::<(&Lesson, Suggestion)>::new();
     for lesson in &lessons {
         let agents = Vec::from_iter(lesson.audience.agents.clone());
         let rule = wording::rule(&lesson.advice, settings.language);
@@ -82,7 +83,7 @@ pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningR
         with_lesson.extend(its_topics.iter().map(|it| &it.id));
         if known.includes(lesson, &rule, &target)
             || its_topics.iter().any(|it| topic_drafts.has_suggestion(it))
-            || drafts.iter().any(|it| it.suggestion.id == lesson.id)
+            || new.iter().any(|(it, _)| it.id == lesson.id)
         {
             funnel.known += 1;
             funnel.unreached.extend(known.unreached(lesson));
@@ -92,7 +93,13 @@ pub(super) fn mine_with(project: &Project, effort: Effort<'_>) -> Result<MiningR
             continue;
         }
         let blank = Suggestion::new(lesson.id.clone(), lesson.kind, rule, target, agents);
-        match budget.fit(Suggestion { evidence: Some(lesson.evidence.clone()), ..blank }) {
+        new.push((lesson, Suggestion { evidence: Some(lesson.evidence.clone()), ..blank }));
+    }
+    let new_lessons = Vec::from_iter(new.iter().map(|(lesson, _)| *lesson));
+    let mut triggers = lesson_triggers::find(project, &runs, &new_lessons);
+    for (_, suggestion) in new {
+        let suggestion = Suggestion { trigger: triggers.remove(&suggestion.id), ..suggestion };
+        match budget.fit(suggestion.placed_in(rules.instruction_files())) {
             Some(suggestion) => drafts.push(suggestion.into()),
             None => funnel.no_room += 1,
         }

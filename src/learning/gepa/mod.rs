@@ -15,6 +15,7 @@ mod edits;
 mod funnel;
 mod impact;
 mod known;
+mod lesson_triggers;
 mod material;
 mod mine;
 mod patterns;
@@ -36,7 +37,7 @@ mod topic_rules;
 mod wording;
 
 pub use candidates::{Candidates, ListedTopic, candidates};
-pub use decide::{apply, apply_draft, reject_declined};
+pub use decide::{apply, apply_blocking, apply_draft, reject_declined};
 pub use draft::Draft;
 pub use funnel::Funnel;
 pub use impact::{

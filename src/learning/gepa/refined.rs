@@ -9,7 +9,7 @@ use crate::base::safeguard;
 use crate::base::trace::{AgentId, RunId};
 use crate::base::{Error, Result, text};
 use crate::hosts::kernel::Refinement;
-use crate::knowledge::skill::{Kind, Skills, Suggestion, SuggestionId, SuggestionState};
+use crate::knowledge::skill::{self, Kind, Skills, Suggestion, SuggestionId, SuggestionState};
 use crate::store::project::Project;
 
 /// The most characters that a rule written by an agent may have.
@@ -52,6 +52,7 @@ pub fn suggest_refinements(
     let target =
         Skills::find(suggestions.reviewed_files(), &project.config)?.target(None, &agents)?;
     let skill = project.or_warn(Document::read(suggestions.reviewed_files(), &target)).flatten();
+    let instruction_files = skill::files_for_everyone(suggestions.reviewed_files(), [].into_iter());
     let on_file = suggestions.list();
     let waiting = on_file.iter().filter(|(state, it)| {
         let is_open = *state == SuggestionState::Pending && !suggestions.is_rejected(&it.id);
@@ -79,7 +80,8 @@ pub fn suggest_refinements(
             existing_rules.push(rule.clone());
             let explanation = explain(project, refinement, &rule, run);
             let suggestion =
-                Suggestion::new(id, Kind::Refined, rule, target.clone(), agents.clone());
+                Suggestion::new(id, Kind::Refined, rule, target.clone(), agents.clone())
+                    .placed_in(&instruction_files);
             refined.suggestions.push(Draft { suggestion, explanation }.file(project)?);
         }
     }

@@ -1,4 +1,4 @@
-//! Proposes taking an adopted rule out of its skill again.
+//! Proposes taking an adopted rule out of its file again.
 
 use super::decide::Applied;
 use super::edits::{describe_removal, withdraw};
@@ -9,8 +9,8 @@ use crate::knowledge::skill;
 use crate::store::project::Project;
 use crate::store::review::{self, Base, Edits, Key, Proposal};
 
-/// Makes the review branch that removes a rule from its skill and records its suggestion as
-/// rejected.
+/// Makes the review branch that removes a rule from its file, puts back any line that it
+/// corrected, and records its suggestion as rejected.
 pub fn revert(project: &Project, id: &str, reason: Option<&str>) -> Result<Applied> {
     let base = Base::find(project)?;
     let suggestions = Suggestions::open(project)?;
@@ -19,7 +19,14 @@ pub fn revert(project: &Project, id: &str, reason: Option<&str>) -> Result<Appli
     let id = filed.suggestion.id.clone();
     let target = filed.suggestion.target.clone();
     let reason = reason.map(|it| text::line(&project.redactor().text(it), 1000));
-    withdraw(project, &suggestions, &filed, reason.as_deref().unwrap_or("Reverted"), &mut edits)?;
+    withdraw(
+        project,
+        &suggestions,
+        &filed,
+        reason.as_deref().unwrap_or("Reverted"),
+        true,
+        &mut edits,
+    )?;
     let measured = impact(project, Some(id.as_str()))?
         .pop()
         .map(|it| format!("In the runs so far: {}.", it.reason));

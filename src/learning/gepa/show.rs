@@ -55,7 +55,7 @@ pub fn details(project: &Project, id: &str) -> Result<Details> {
         project.or_warn(filed.refuse_bypass());
     }
     let preview = || {
-        edits::to_apply(project, &suggestions, &filed)?
+        edits::to_apply(project, &suggestions, &filed, false)?
             .preview(&project.repo, suggestions.reviewed_files())
     };
     let diff = match filed.status {

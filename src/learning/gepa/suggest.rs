@@ -9,7 +9,7 @@ use super::topic_rules::{TopicRules, Wording};
 use super::{impact, material};
 use crate::base::error::by_prefix;
 use crate::base::{Error, Result, text};
-use crate::knowledge::skill::{Author, Suggestion, SuggestionState, Trigger};
+use crate::knowledge::skill::{self, Author, Suggestion, SuggestionState, Trigger};
 use crate::learning::topics::Topics;
 use crate::store::journal::RunState;
 use crate::store::project::Project;
@@ -20,7 +20,7 @@ pub struct Request {
     /// The rule's text. Without it, penta words the rule.
     pub rule: Option<String>,
     pub trigger: Option<Trigger>,
-    /// The name or the path of the skill that the rule goes into.
+    /// The skill, by name or path, or the instruction file that the rule goes into.
     pub target: Option<String>,
     /// Who worded `rule`.
     pub author: Author,
@@ -42,7 +42,10 @@ pub fn suggest(project: &Project, id: &str, request: Request) -> Result<Suggesti
         Some(rule) => Wording { rule, trigger, target, author },
         None => {
             let own = rules.penta_wording(topic)?;
-            Wording { trigger: trigger.or(own.trigger), target, ..own }
+            // A rule that is meant for an instruction file is always loaded, and needs no trigger.
+            let path = target.as_deref().unwrap_or_default().trim_start_matches("./");
+            let own_trigger = own.trigger.filter(|_| !skill::is_instruction_file(path));
+            Wording { trigger: trigger.or(own_trigger), target, ..own }
         }
     };
     let draft = rules.draft(topic, wording)?;
@@ -89,10 +92,13 @@ fn fit_into_skill(
     }
     let samples = material::read(project, runs);
     fit(&impact::of_adopted(project, suggestions, &on_file, runs, &samples)?).ok_or_else(|| {
-        let limits = "`gepa.max_rules`, `check.budgets.skill`";
+        let limits = match skill::is_instruction_file(&new.target) {
+            true => "`gepa.max_rules`, `gepa.max_section_bytes`",
+            false => "`gepa.max_rules`, `check.budgets.skill`",
+        };
         let target = text::code(&new.target, 200);
         Error::refusal(format!("{target} is full of adopted and pending rules ({limits})")).hint(
-            "name another skill with --target, or make room with `penta gepa reject` or `penta gepa revert`",
+            "name another file with --target, or make room with `penta gepa reject` or `penta gepa revert`",
         )
     })
 }

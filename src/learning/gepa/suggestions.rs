@@ -10,7 +10,7 @@ use crate::base::document::Document;
 use crate::base::error::by_prefix;
 use crate::base::git::Snapshot;
 use crate::base::{Error, Result, text};
-use crate::knowledge::skill::{Suggestion, SuggestionId, SuggestionState};
+use crate::knowledge::skill::{self, Suggestion, SuggestionId, SuggestionState};
 use crate::store::journal::Journal;
 use crate::store::project::Project;
 use crate::store::review::{Base, Branch, Key, outcome};
@@ -171,32 +171,20 @@ impl SuggestionFile {
         explain(&self.suggestion).unwrap_or_else(written)
     }
 
-    /// Refuses a suggestion whose target is not a skill. Anyone may have written its file, and it
-    /// must not be able to edit other files.
+    /// Refuses a suggestion that would edit anything but a skill or an instruction file. Anyone may
+    /// have written its file, and it must not be able to edit other files.
     pub(super) fn refuse_other_targets(
         &self,
         project: &Project,
         base: &Snapshot<'_>,
     ) -> Result<()> {
-        let target = &self.suggestion.target;
-        let is_skill = |path: &String| {
-            project.config.skills.matches(path) && !path.split('/').any(|part| part == "..")
+        let Some((key, path)) = skill::stray_path(&self.suggestion, base, &project.config) else {
+            return Ok(());
         };
-        let in_skill_folder = |folder: &&str| {
-            let inside = base
-                .resolve(folder)
-                .ok()
-                .and_then(|real| target.strip_prefix(&real).map(str::to_owned));
-            inside.is_some_and(|rest| is_skill(&format!("{folder}{rest}")))
-        };
-        if !is_skill(target) && !project.config.skills.folders().iter().any(in_skill_folder) {
-            let error = self.file.error_at(
-                "target",
-                format!("the target {} is not a skill", text::code(target, 200)),
-            );
-            return Err(error.hint("name a path that matches `skills` in .penta/config.md"));
-        }
-        Ok(())
+        let cause =
+            format!("the target {} is not a skill or an instruction file", text::code(path, 200));
+        let hint = "name AGENTS.md, or a path that matches `skills` in .penta/config.md";
+        Err(self.file.error_at(key, cause).hint(hint))
     }
 
     /// Refuses a suggestion that gets round a safeguard, no matter who wrote its file.
@@ -213,7 +201,13 @@ impl SuggestionFile {
 
 /// Puts a suggestion's evidence into words, if it is for a mined lesson or for a topic.
 pub(super) fn explain(suggestion: &Suggestion) -> Option<String> {
-    let of_lesson = suggestion.evidence.as_ref().map(wording::explain);
+    let of_lesson = suggestion.evidence.as_ref().map(|evidence| {
+        let explained = wording::explain(evidence);
+        match topic_explanation::trigger(suggestion) {
+            Some(trigger) => format!("{}\n\n{trigger}\n", explained.trim_end()),
+            None => explained,
+        }
+    });
     of_lesson.or_else(|| topic_explanation::explain(suggestion))
 }
 

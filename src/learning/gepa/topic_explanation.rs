@@ -58,9 +58,8 @@ pub fn explain(suggestion: &Suggestion) -> Option<String> {
         topic.already_said.as_ref().map(|place| {
             format!("{} says so already, and it still came up.", code(place, MAX_QUOTE))
         }),
-        trigger(suggestion).map(|it| {
-            format!("{it} penta only records the trigger, and gives the rule with its skill.")
-        }),
+        correction(suggestion),
+        trigger(suggestion),
         author(suggestion),
     ];
     let facts: String = facts.into_iter().flatten().map(|fact| format!("- {fact}\n")).collect();
@@ -71,13 +70,13 @@ pub fn explain(suggestion: &Suggestion) -> Option<String> {
 /// Sums up a topic's suggestion in a line or two: how often the topic came up, and its trigger.
 pub fn summary(suggestion: &Suggestion) -> Vec<String> {
     let frequency = suggestion.topic.iter().map(|topic| frequency(suggestion.kind, topic));
-    frequency.chain(trigger(suggestion)).collect()
+    frequency.chain(correction(suggestion)).chain(trigger(suggestion)).collect()
 }
 
 /// Lists what a reviewer should check or do before adopting a topic's rule.
 pub fn cautions(suggestion: &Suggestion) -> Vec<String> {
     let Some(topic) = &suggestion.topic else { return Vec::new() };
-    let contradicted = topic.contradicts.iter().map(|place| {
+    let contradicted = topic.contradicts.iter().filter(|_| suggestion.corrects.is_none()).map(|place| {
         let place = code(place, MAX_QUOTE);
         format!("{place} is wrong, going by the history. This change leaves that line as it is, so correct it too.")
     });
@@ -119,7 +118,21 @@ fn what_failed(topic: &TopicRecord, rule: &str) -> Option<String> {
     })
 }
 
-fn trigger(suggestion: &Suggestion) -> Option<String> {
+/// Says what becomes of the line that the history contradicts.
+fn correction(suggestion: &Suggestion) -> Option<String> {
+    let correction = suggestion.corrects.as_ref()?;
+    let place = code(&format!("{}:{}", correction.path, correction.line), MAX_QUOTE);
+    let wrong = code(&correction.wrong, MAX_QUOTE);
+    let change = match &correction.command {
+        _ if correction.by_rule => format!("The rule replaces {wrong}"),
+        Some(command) => format!("{} replaces {wrong}", code(command, MAX_QUOTE)),
+        None => format!("This change removes {wrong}"),
+    };
+    Some(format!("{place} is wrong, going by the history. {change} there."))
+}
+
+/// Names a suggestion's trigger, and says how it did on past runs.
+pub fn trigger(suggestion: &Suggestion) -> Option<String> {
     let trigger = suggestion.trigger.as_ref()?;
     let replayed = trigger.replay.map(|Replay { runs, fired, on_topic }| {
         let on_topic = if on_topic == fired { "always".into() } else { count(on_topic, "time") };

@@ -19,8 +19,11 @@ pub struct Gepa {
     pub granularity: Granularity,
     /// The language in which new rules are written.
     pub language: Language,
-    /// The most adopted rules that one skill may hold. 0 means no limit.
+    /// The most adopted rules that one skill or instruction file may hold. 0 means no limit.
     pub max_rules: usize,
+    /// The most bytes in the section of rules in an instruction file such as AGENTS.md, which every
+    /// conversation loads. 0 means no limit.
+    pub max_section_bytes: usize,
     /// The number of new runs after which `gepa run --if-due` runs.
     pub due_runs: u64,
     /// The hours after which `gepa run --if-due` runs, if there is any new run.
@@ -57,6 +60,7 @@ impl Default for Gepa {
             granularity: Granularity::Coarse,
             language: Language::English,
             max_rules: 15,
+            max_section_bytes: 4000,
             due_runs: 50,
             due_hours: 24,
             mine_tenants: false,

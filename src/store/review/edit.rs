@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::LinePlace;
 use crate::base::document::{Document, Fields, Passage, Revision};
 use crate::base::git::{Entry, Mode, Oid, Pack, Repo, Snapshot};
 use crate::base::trace::lenient::to_list;
@@ -30,8 +31,16 @@ pub enum Edit {
     SetKeys { path: String, keys: Fields, expect: Fields },
     /// Adds a body below a Markdown file's front matter, unless the file already has a body.
     FillBody { path: String, body: String },
-    /// Adds a list item under a heading, unless the file already contains `marker`.
-    AddItem { path: String, heading: String, item: String, marker: String },
+    /// Adds a list item under a heading, unless the file already contains `marker`. With
+    /// `section`, the item goes into the marked section of that name.
+    AddItem {
+        path: String,
+        heading: String,
+        item: String,
+        marker: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        section: Option<String>,
+    },
     /// Removes a file that the change makes obsolete, such as the suggestion that it applies. This
     /// happens only if the other edits change something, so that committing the file after they
     /// landed does not make them look undone. Accepting the branch also removes an untracked copy
@@ -43,10 +52,22 @@ pub enum Edit {
     /// `blob`. Once all the files that a change removes in this way are gone, the change counts as
     /// made.
     Consume { path: String, blob: Oid },
-    /// Removes the Markdown passage that has `sign` as a comment, or as its whole text.
-    RemovePassage { path: String, sign: String },
-    /// Adds, replaces or deletes one statement in a Markdown file.
-    Revise { path: String, revision: Revision },
+    /// Removes the Markdown passage that has `sign` as a comment, or as its whole text. With
+    /// `section`, the marked section of that name goes with its last item.
+    RemovePassage {
+        path: String,
+        sign: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        section: Option<String>,
+    },
+    /// Adds, replaces or deletes one statement in a Markdown file. With `lines`, the revision's
+    /// texts are exact lines.
+    Revise {
+        path: String,
+        revision: Revision,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        lines: Option<LinePlace>,
+    },
     /// Adds a value to a list in the front matter, unless the list has it.
     AddToList { path: String, key: String, value: String },
     /// Refuses the whole change while the file at `path` exists.
@@ -158,6 +179,11 @@ impl Edits {
         }
         let mut changes_anything = false;
         for edit in &self.list {
+            if let Edit::Revise { lines: Some(LinePlace { made_with: Some(sign), .. }), .. } = edit
+                && base.exists(sign)?
+            {
+                continue;
+            }
             let path = base.resolve(edit.path())?;
             let before = new_contents.remove(&path).map_or_else(|| base.read(&path), Ok)?;
             if edit.is_already_made(before.as_deref()) {
@@ -187,9 +213,10 @@ impl Edits {
                 .in_file(edit.path())
                 .hint("this proposal is out of date: drop its branch and propose again")
         };
-        let document = |bytes: Option<Vec<u8>>| {
-            Document::parse(edit.path(), bytes.ok_or_else(|| outdated("this file is gone".into()))?)
-        };
+        let content =
+            |bytes: Option<Vec<u8>>| bytes.ok_or_else(|| outdated("this file is gone".into()));
+        let document = |bytes| Document::parse(edit.path(), content(bytes)?);
+        let prose = |bytes| Document::parse_prose(edit.path(), content(bytes)?);
         let edited = match edit {
             Edit::Write { .. } if before.is_some() => return Ok(before),
             Edit::Write { blob, .. } => return self.content(repo, *blob).map(Some),
@@ -209,15 +236,24 @@ impl Edits {
                     _ => Err(outdated("this file has changed since this was proposed".into())),
                 };
             }
+            Edit::RemovePassage { sign, section: Some(name), .. } => {
+                let file = prose(before)?;
+                let rest = file.without_section_item(name, passage_with(&file, sign).as_ref())?;
+                return Ok(Some(rest.into()));
+            }
             Edit::RemovePassage { sign, .. } => {
                 let document = document(before)?;
-                let is_target = |it: &&Passage| {
-                    it.comments.contains(sign) || text::line(&it.text, usize::MAX) == *sign
-                };
-                match document.passages().iter().find(is_target) {
-                    Some(passage) => document.without(passage)?,
+                match passage_with(&document, sign) {
+                    Some(passage) => document.without(&passage)?,
                     None => document,
                 }
+            }
+            Edit::Revise { revision, lines: Some(place), .. } => {
+                let revised = place.revise(prose(before)?.text(), revision).ok_or_else(|| {
+                    let old = text::code(revision.old.as_ref().unwrap_or(&place.above), 120);
+                    outdated(format!("the line {old} has changed since this was proposed"))
+                })?;
+                return Ok(Some(revised.into()));
             }
             Edit::Revise { revision, .. } => {
                 document(before)?.revised(revision).map_err(|error| outdated(error.message))?
@@ -252,6 +288,12 @@ impl Edits {
                 empty if empty.body().trim().is_empty() => empty.with_appended(body)?,
                 written => written,
             },
+            Edit::AddItem { heading, item, marker, section: Some(name), .. } => {
+                match prose(before)? {
+                    has_it if has_it.body().contains(marker) => has_it,
+                    file => return Ok(Some(file.with_section_item(name, heading, item)?.into())),
+                }
+            }
             Edit::AddItem { heading, item, marker, .. } => match document(before)? {
                 has_it if has_it.body().contains(marker) => has_it,
                 lacks_it => lacks_it.with_item(heading, item)?,
@@ -259,6 +301,14 @@ impl Edits {
         };
         Ok(Some(edited.text().into()))
     }
+}
+
+/// Finds the passage that has `sign` as a comment, or as its whole text.
+fn passage_with(file: &Document, sign: &str) -> Option<Passage> {
+    file.passages().into_iter().find(|passage| {
+        passage.comments.iter().any(|it| it == sign)
+            || text::line(&passage.text, usize::MAX) == sign
+    })
 }
 
 impl Edit {

@@ -12,6 +12,7 @@ mod base;
 mod branch;
 mod edit;
 mod key;
+mod line_edit;
 mod old_titles;
 pub mod outcome;
 mod pull_request;
@@ -24,6 +25,7 @@ pub use base::Base;
 pub use branch::{Branch, State, Summary, work_message};
 pub use edit::{Edit, Edits};
 pub use key::{Change, Key};
+pub use line_edit::LinePlace;
 pub use refresh::{Refresh, Refreshed, refresh};
 
 use crate::base::git::{Entry, Mode, Oid, Repo};

@@ -132,7 +132,10 @@ fn rules_not_loaded(scan: &Scan<'_>) -> Result<Vec<Observation>> {
     let runs =
         Cache::open(project)?.runs(&Filter { limit: Some(RUNS_READ), ..Filter::default() })?;
     let mut seen = Vec::new();
-    for rule in &rules {
+    // A rule with a trigger is given only when that fires, and hosts load instruction files.
+    let is_in_context =
+        |it: &&Rule| it.trigger.is_none() && !skill::is_instruction_file(&it.target);
+    for rule in rules.iter().filter(is_in_context) {
         let told = runs
             .iter()
             .map(|it| &it.record)

@@ -4,7 +4,8 @@
 //! [`TopicRules`] is the entry point. `checks` refuses a rule by its text, `parts` lists each
 //! `name` in it, such as a flag or a path, and `sources` and `repository` look for those. `replay`
 //! tries a trigger on past runs. `matching` ties suggestions to topics, `status` tells whether a
-//! topic stopped, and `by_model` has a model word the rule.
+//! topic stopped, `by_model` has a model word the rule, and `wrong_line` finds what the rule of a
+//! conflict replaces.
 
 mod by_model;
 mod checks;
@@ -15,7 +16,9 @@ mod replay;
 mod repository;
 mod sources;
 mod status;
+mod wrong_line;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 pub use matching::covers;
@@ -38,8 +41,8 @@ use crate::store::project::Project;
 pub struct Wording {
     pub rule: String,
     pub trigger: Option<Trigger>,
-    /// The name or the path of the skill that the rule goes into. By default that is the skill
-    /// which takes the lessons of the topic's agents.
+    /// The skill or the instruction file that the rule goes into. By default that follows from the
+    /// topic's agents and from the trigger.
     pub target: Option<String>,
     pub author: Author,
 }
@@ -53,6 +56,7 @@ pub struct TopicRules<'a> {
     runs: &'a [RunState],
     /// The suggestions that add a rule. One whose pull request was closed counts as rejected.
     on_file: Vec<(SuggestionState, Suggestion)>,
+    instruction_files: OnceCell<Vec<String>>,
 }
 
 impl<'a> TopicRules<'a> {
@@ -69,7 +73,15 @@ impl<'a> TopicRules<'a> {
                 *state = SuggestionState::Rejected;
             }
         }
-        Self { project, suggestions, topics, runs, on_file }
+        Self { project, suggestions, topics, runs, on_file, instruction_files: OnceCell::new() }
+    }
+
+    /// Lists the instruction files that take a rule which is for everyone and has no trigger.
+    pub fn instruction_files(&self) -> &[String] {
+        self.instruction_files.get_or_init(|| {
+            let sources = self.runs.iter().map(|run| run.record.source.as_str());
+            skill::files_for_everyone(self.suggestions.reviewed_files(), sources)
+        })
     }
 
     /// Lists the suggestions that are about a topic, with their states.
@@ -88,7 +100,8 @@ impl<'a> TopicRules<'a> {
             ))
         })?;
         // A trigger that penta chose is left out if it fails its replay, since the rule still holds.
-        let trigger = own.on_error.map(Trigger::on_error);
+        // A conflict needs none, because correcting the line prevents the error.
+        let trigger = own.on_error.filter(|_| topic.contradicted.is_none()).map(Trigger::on_error);
         let trigger = trigger.and_then(|it| self.checked_trigger(topic, it).ok());
         Ok(Wording { rule: own.rule, trigger, target: None, author: Author::penta() })
     }
@@ -118,12 +131,32 @@ impl<'a> TopicRules<'a> {
             record.forceful = cure.is_forceful;
             record.dictated.extend(cure.is_dictated.then(|| quote::command(&cure.action())));
         }
-        if let Some(target) = target {
-            suggestion.target = self.named_skill(&target)?;
-        }
         let trigger = trigger.map(|it| self.checked_trigger(topic, it)).transpose()?;
-        let (topic, author) = (Some(record), Some(author));
-        Ok(Suggestion { rule, trigger, topic, author, ..suggestion }.into())
+        let (record, author) = (Some(record), Some(author));
+        let suggestion = Suggestion { rule, trigger, topic: record, author, ..suggestion };
+        Ok(self.placed(topic, suggestion, target.as_deref())?.into())
+    }
+
+    /// Settles which files a topic's rule goes into, and which line it corrects. `named` is the
+    /// target that someone asked for.
+    fn placed(&self, topic: &Topic, new: Suggestion, named: Option<&str>) -> Result<Suggestion> {
+        let files = self.suggestions.reviewed_files();
+        let named = named.map(|it| self.named_target(it)).transpose()?;
+        let has_trigger = new.trigger.is_some();
+        if has_trigger
+            && let Some(path) = named.as_ref().filter(|it| skill::is_instruction_file(it))
+        {
+            let cause = format!("a rule with a trigger lives in a skill, and not in {path}");
+            return Err(Error::refusal(cause).hint("leave out the trigger, or --target"));
+        }
+        let wrong_file = topic.contradicted.as_ref().map(|it| &it.path);
+        let may_stand_there = !has_trigger && (named.is_none() || named.as_ref() == wrong_file);
+        let corrects = wrong_line::correction(files, topic, &new.rule, may_stand_there);
+        let in_place = corrects.as_ref().filter(|it| it.by_rule).map(|it| it.path.clone());
+        Ok(match in_place.or(named) {
+            Some(target) => Suggestion { target, corrects, ..new },
+            None => Suggestion { corrects, ..new }.placed_in(self.instruction_files()),
+        })
     }
 
     /// Makes the suggestion that stands for a topic which is rejected before anyone worded a rule.
@@ -150,9 +183,7 @@ impl<'a> TopicRules<'a> {
             SuggestionState::Pending => Ok(Some(id)),
             SuggestionState::Applied => {
                 Err(Error::refusal(format!("topic {topic} already has the adopted rule {id}"))
-                    .hint(format!(
-                        "edit the rule in its skill, which `penta gepa show {id}` names"
-                    )))
+                    .hint(format!("edit the rule in its file, which `penta gepa show {id}` names")))
             }
             SuggestionState::Rejected => {
                 let error = Error::refusal(format!("topic {topic} was rejected before, as {id}"));
@@ -196,10 +227,17 @@ impl<'a> TopicRules<'a> {
         Skills::find(self.suggestions.reviewed_files(), &self.project.config)
     }
 
-    /// Finds the skill with a name or a path. A path may also be that of a new skill.
-    fn named_skill(&self, target: &str) -> Result<String> {
-        let skills = self.skills()?;
+    /// Finds the skill with a name or a path, or the instruction file with a path. A path may also
+    /// be that of a new file.
+    fn named_target(&self, target: &str) -> Result<String> {
         let path = target.trim_start_matches("./").trim_end_matches('/');
+        if skill::is_instruction_file(path) {
+            let files = self.suggestions.reviewed_files();
+            files.resolve(path)?;
+            skill::refuse_switching_off(files, path)?;
+            return Ok(path.to_owned());
+        }
+        let skills = self.skills()?;
         let existing = skills.named(path).or_else(|| skills.named(&format!("{path}/SKILL.md")));
         let is_new_skill = self.project.config.skills.matches(path)
             && !path.split('/').any(|part| part == "..")
@@ -207,8 +245,8 @@ impl<'a> TopicRules<'a> {
         match existing {
             Some(existing) => Ok(existing),
             None if is_new_skill => self.suggestions.reviewed_files().resolve(path),
-            None => Err(Error::refusal(format!("the target {} is not a skill", text::code(target, 200)))
-                .hint("name a skill, or a path that matches `skills` in .penta/config.md, or leave out --target")),
+            None => Err(Error::refusal(format!("the target {} is not a skill or an instruction file", text::code(target, 200)))
+                .hint("name a skill, AGENTS.md, or a path that matches `skills` in .penta/config.md, or leave out --target")),
         }
     }
 

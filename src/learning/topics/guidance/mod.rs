@@ -24,7 +24,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use line::Line;
+pub use line::{Form, Line};
 pub use teaching::{Takeaway, Teaching};
 
 use super::{History, Subject, Topic};

@@ -33,7 +33,7 @@ fn check(context: &Context<'_>) -> Result<Vec<Diagnostic>> {
     Ok(targets.chain(agents_skills(context)?).chain(prerequisites(context)?).collect())
 }
 
-/// Checks that a suggestion's `target` is a path where a skill may be.
+/// Checks that a suggestion's `target` is an instruction file, or a path where a skill may be.
 fn target(subject: &Subject, context: &Context<'_>) -> Option<Diagnostic> {
     let (suggestion, file) = subject.suggestion()?;
     // A rejected suggestion is history, and the skills may have moved since.
@@ -45,7 +45,8 @@ fn target(subject: &Subject, context: &Context<'_>) -> Option<Diagnostic> {
             || context.catalog.places.role(&real) == Some(Role::Skill)
             || context.catalog.get(&real).is_some_and(|it| it.role == Role::Skill)
     };
-    if context.files.resolve(&suggestion.target).is_ok_and(is_skill) {
+    let is_allowed = || skill::stray_path(suggestion, context.files, context.config).is_none();
+    if context.files.resolve(&suggestion.target).is_ok_and(|real| is_skill(real) || is_allowed()) {
         return None;
     }
     let message = format!("{} is not a place for a skill", text::code(&suggestion.target, 200));

@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::base::Result;
+use crate::base::{Result, lines};
 use crate::hosts::agent_files::{SECTION_BEGIN as BEGIN, SECTION_END as END};
-use crate::setup::install::settings::{Addition, error_at_offset, lines};
+use crate::setup::install::settings::{Addition, error_at_offset};
 
 const TEXT: &str = include_str!("../../../../templates/hosts/instructions.md");
 const IMPORT: &str = "@AGENTS.md\n";

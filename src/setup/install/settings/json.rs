@@ -9,8 +9,9 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{error_at_offset, lines};
+use super::error_at_offset;
 use crate::base::Result;
+use crate::base::lines;
 
 /// The syntax that hosts accept: strict JSON, plus comments and trailing commas.
 const SYNTAX: ParseOptions = ParseOptions {

@@ -1,11 +1,9 @@
 //! Adds penta's entries to settings files that belong to the user, and takes them out again.
 //!
 //! A file is edited in place and never written anew, so its layout and comments stay. Each entry is
-//! an [`Addition`]. [`json`], [`toml`] and [`yaml`] edit one format each, and [`lines`] adds and
-//! cuts paragraphs of plain text.
+//! an [`Addition`]. [`json`], [`toml`] and [`yaml`] edit one format each.
 
 pub mod json;
-pub mod lines;
 pub mod toml;
 pub mod yaml;
 

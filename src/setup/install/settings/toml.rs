@@ -2,7 +2,8 @@
 
 use toml_edit::{Document, Item};
 
-use super::{Addition, error_at_offset, lines};
+use super::{Addition, error_at_offset};
+use crate::base::lines;
 use crate::base::{Error, Result};
 
 /// A TOML table that penta adds to a user's file, such as `[mcp_servers.penta]`.

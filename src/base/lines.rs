@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::text;
+
 /// Returns the line ending that a text uses: CRLF if it has any, and otherwise LF.
 pub fn newline(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
@@ -50,4 +52,14 @@ pub fn cut(text: &str, lines: Range<usize>) -> String {
         before = without_line_ending(before);
     }
     format!("{before}{after}")
+}
+
+/// Finds whole lines in a text, whatever its line endings are. Of several places that have them,
+/// the one nearest to the line number `near` is taken. The range leaves out the last line ending.
+pub fn find(whole: &str, wanted: &str, near: usize) -> Option<Range<usize>> {
+    let rows = Vec::from_iter(text::without_bom(whole).lines());
+    let wanted = Vec::from_iter(wanted.split('\n'));
+    let matches = rows.windows(wanted.len()).enumerate().filter(|(_, rows)| *rows == wanted);
+    let (_, found) = matches.min_by_key(|(at, _)| (at + 1).abs_diff(near))?;
+    Some(text::range_in(whole, found.first()?).start..text::range_in(whole, found.last()?).end)
 }
